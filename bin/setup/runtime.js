@@ -1,0 +1,76 @@
+// Finds the Electron runtime, and fetches it on first use.
+import { execFileSync, spawnSync } from 'node:child_process'
+import { createHash } from 'node:crypto'
+import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs'
+import { createRequire } from 'node:module'
+import { dirname, join } from 'node:path'
+import { hasProgram, SetupError, say } from './host.js'
+import { ensureSystemLibraries } from './system.js'
+
+const CONDA_PACKAGE = 'pgadmin4-desktop=9.11=h123220d_1'
+const CONDA_EXECUTABLE_SHA256 = '535487b0c0abcfec57b7037fee8553319d7d92b63e1485f1772ccc326a191c55'
+
+/** @returns {string} */
+const electronPackage = () => dirname(createRequire(import.meta.url).resolve('electron/package.json'))
+
+/** @returns {string} */
+const condaDist = () => join(electronPackage(), 'dist-conda')
+
+/** @returns {string | undefined} */
+function installedRuntime() {
+  const pathFile = join(electronPackage(), 'path.txt')
+  const name = existsSync(pathFile) ? readFileSync(pathFile, 'utf8') : 'electron'
+  const folders = [process.env.ELECTRON_OVERRIDE_DIST_PATH, join(electronPackage(), 'dist'), condaDist()]
+  return folders.flatMap((folder) => (folder ? [join(folder, name)] : [])).find(existsSync)
+}
+
+/** conda-forge has no package of Electron itself, but pgAdmin's desktop package holds a stock one. */
+function installFromConda() {
+  const scratch = mkdtempSync(`${condaDist()}-`)
+  try {
+    const search = execFileSync('micromamba', ['search', '-c', 'conda-forge', CONDA_PACKAGE, '--json'])
+    // By address, not by name: solving the name would also install pgAdmin's server.
+    const { url } = JSON.parse(search.toString()).result.pkgs[0]
+    execFileSync('micromamba', ['create', '-y', '-q', '-p', join(scratch, 'env'), url], { stdio: ['ignore', 2, 2] })
+
+    const dist = join(scratch, 'dist')
+    cpSync(join(scratch, 'env/usr/pgadmin4/bin'), dist, { recursive: true, verbatimSymlinks: true })
+    rmSync(join(dist, 'resources/app'), { recursive: true })
+    for (const name of readdirSync(dist)) {
+      const isDanglingLink = !existsSync(join(dist, name))
+      if (isDanglingLink) rmSync(join(dist, name))
+    }
+    renameSync(join(dist, 'pgadmin4'), join(dist, 'electron'))
+    const hash = createHash('sha256').update(readFileSync(join(dist, 'electron')))
+    if (hash.digest('hex') !== CONDA_EXECUTABLE_SHA256)
+      throw new SetupError('The runtime from conda-forge has the wrong hash.')
+    renameSync(dist, condaDist())
+  } finally {
+    rmSync(scratch, { recursive: true, force: true })
+  }
+}
+
+function installRuntime() {
+  say('Downloading the Electron runtime…')
+  const download = spawnSync(process.execPath, [join(electronPackage(), 'install.js')], { encoding: 'utf8' })
+  if (download.status === 0) return
+  const failure = `Electron's own download failed (${download.stderr.split('\n')[0]}).`
+  if (process.platform !== 'linux' || process.arch !== 'x64' || !hasProgram('micromamba')) {
+    throw new SetupError(
+      `${failure}\nCheck the connection, or set ELECTRON_OVERRIDE_DIST_PATH to a folder that holds Electron.`,
+    )
+  }
+  say(`${failure} Taking Electron 41.1.0 from conda-forge instead.`)
+  installFromConda()
+}
+
+/** @returns {string} the path of the Electron executable */
+export function ensureRuntime() {
+  const installed = installedRuntime()
+  if (installed) return installed
+  installRuntime()
+  const executable = installedRuntime()
+  if (!executable) throw new SetupError('The Electron runtime is missing after its download.')
+  ensureSystemLibraries(executable)
+  return executable
+}

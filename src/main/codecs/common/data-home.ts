@@ -1,0 +1,14 @@
+import { isAbsolute, join } from 'node:path'
+import type { Host } from '../codec.ts'
+
+/** `$XDG_DATA_HOME` when it is absolute, else `~/.local/share`. */
+export function xdgDataHome({ env, home }: Host): string {
+  return env.XDG_DATA_HOME && isAbsolute(env.XDG_DATA_HOME) ? env.XDG_DATA_HOME : join(home, '.local', 'share')
+}
+
+/** Where the OS keeps application data; `windows` picks the roaming or the local folder there. */
+export function osDataHome(host: Host, windows: 'Roaming' | 'Local'): string {
+  if (host.platform === 'darwin') return join(host.home, 'Library', 'Application Support')
+  if (host.platform !== 'win32') return xdgDataHome(host)
+  return host.env[windows === 'Roaming' ? 'APPDATA' : 'LOCALAPPDATA'] ?? join(host.home, 'AppData', windows)
+}

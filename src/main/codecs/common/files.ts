@@ -1,0 +1,146 @@
+// Read-only access to an untrusted store.
+import { createHash } from 'node:crypto'
+import fs from 'node:fs'
+import { isAbsolute, join, relative, sep } from 'node:path'
+import { codeOf, messageOf, Refusal } from '../../../shared/errors.ts'
+import { inMib, LIMITS } from './limits.ts'
+
+const LITTER = /^(\._|\.DS_Store$|Thumbs\.db$|desktop\.ini$|__MACOSX$)|:Zone\.Identifier$/
+const REASONS: Record<string, string> = {
+  ENOENT: 'it is missing',
+  ENOTDIR: 'it is missing',
+  EACCES: 'permission is denied',
+  ELOOP: 'it is a loop of symbolic links',
+}
+
+const utf8 = new TextDecoder()
+
+/** For display: a BOM is dropped and bad bytes are replaced. */
+export function toText(bytes: Uint8Array): string {
+  return utf8.decode(bytes)
+}
+
+export function sha256(bytes: Uint8Array | string): string {
+  return createHash('sha256').update(bytes).digest('hex')
+}
+
+function unreadable(path: string, error: unknown): Refusal {
+  return new Refusal(`Cannot read ${path}: ${REASONS[codeOf(error) ?? ''] ?? messageOf(error)}.`, { cause: error })
+}
+
+/** Follows symlinks. Null for what is missing or out of reach. */
+export function statOf(path: string): fs.Stats | null {
+  try {
+    return fs.statSync(path, { throwIfNoEntry: false }) ?? null
+  } catch {
+    return null
+  }
+}
+
+export function isFolder(path: string): boolean {
+  return statOf(path)?.isDirectory() ?? false
+}
+
+/** Sorted, without what other systems leave behind. Empty for what is not a readable folder. */
+export function namesIn(folder: string): string[] {
+  try {
+    return fs
+      .readdirSync(folder)
+      .filter((name) => !LITTER.test(name))
+      .sort()
+  } catch {
+    return []
+  }
+}
+
+export function stampOf(...paths: string[]): string {
+  return paths
+    .map(statOf)
+    .map((stats) => (stats ? `${stats.ino}:${stats.size}:${stats.mtimeMs}` : '-'))
+    .join(' ')
+}
+
+/** By name alone; a folder lies within itself. */
+export function isWithin(folder: string, path: string): boolean {
+  const route = relative(folder, path)
+  return route !== '..' && !route.startsWith(`..${sep}`) && !isAbsolute(route)
+}
+
+/** The real path of a file that a record names, refused if `..` or a symlink takes it out of `root`. */
+export function confined(root: string, ...parts: string[]): string {
+  const path = join(root, ...parts)
+  try {
+    if (!isWithin(root, path)) throw new Error('it lies outside the store')
+    const real = fs.realpathSync.native(path)
+    if (!isWithin(fs.realpathSync.native(root), real)) throw new Error('it links to outside the store')
+    return real
+  } catch (error) {
+    throw unreadable(path, error)
+  }
+}
+
+export interface OpenFile {
+  fd: number
+  stats: fs.Stats
+}
+
+/** Opens without blocking, so that a FIFO is refused rather than waited on. The caller closes `fd`. */
+export function openRegular(path: string): OpenFile {
+  try {
+    const fd = fs.openSync(path, fs.constants.O_RDONLY | (fs.constants.O_NONBLOCK ?? 0))
+    const stats = fs.fstatSync(fd)
+    if (stats.isFile()) return { fd, stats }
+    fs.closeSync(fd)
+    throw new Error('it is not a regular file')
+  } catch (error) {
+    throw unreadable(path, error)
+  }
+}
+
+export function withFile<T>(path: string, use: (file: OpenFile) => T): T {
+  const file = openRegular(path)
+  try {
+    return use(file)
+  } finally {
+    fs.closeSync(file.fd)
+  }
+}
+
+/** Shorter than `length` where the file ends first. */
+export function readAt({ fd }: OpenFile, offset: number, length: number): Buffer {
+  const bytes = Buffer.allocUnsafe(length)
+  return bytes.subarray(0, fs.readSync(fd, bytes, 0, length, offset))
+}
+
+export function readBytes(path: string): Buffer {
+  return withFile(path, (file) => {
+    if (file.stats.size > LIMITS.fileBytes) throw unreadable(path, `it is over the limit of ${inMib(LIMITS.fileBytes)}`)
+    return readAt(file, 0, file.stats.size)
+  })
+}
+
+export function readTail(path: string, most: number = LIMITS.logTailBytes): { text: string; omittedBytes: number } {
+  return withFile(path, (file) => {
+    const omittedBytes = Math.max(0, file.stats.size - most)
+    return { text: toText(readAt(file, omittedBytes, file.stats.size - omittedBytes)), omittedBytes }
+  })
+}
+
+/** How far an append-only file has been read, with enough of it to tell growth from a rewrite. */
+export interface Bookmark {
+  offset: number
+  fingerprint: string
+}
+
+const FINGERPRINT_BYTES = 4096
+
+export function bookmark(path: string, offset: number): Bookmark {
+  const length = Math.min(offset, FINGERPRINT_BYTES)
+  const ends = withFile(path, (file) => [readAt(file, 0, length), readAt(file, offset - length, length)])
+  return { offset, fingerprint: sha256(Buffer.concat(ends)) }
+}
+
+/** The file is longer than at the bookmark, and its first and last bytes up to there are as they were. */
+export function hasOnlyGrown(path: string, mark: Bookmark): boolean {
+  return (statOf(path)?.size ?? 0) > mark.offset && bookmark(path, mark.offset).fingerprint === mark.fingerprint
+}

@@ -1,0 +1,46 @@
+import type { HistoryNode } from '../../../shared/model.ts'
+
+export interface Linked {
+  id: string
+  parent: string | null
+}
+
+/**
+ * Keeps the order, except that a parent moves up to before its first descendant. A parent that is not in the list
+ * becomes null; so does one that closes a cycle, after `onCycle` is told.
+ */
+export function parentsFirst<T extends Linked>(items: readonly T[], onCycle: (item: T) => void): T[] {
+  const byId = new Map(items.map((item) => [item.id, item]))
+  const placed = new Set<T>()
+  for (const item of items) {
+    const waiting = new Set<T>()
+    for (let next: T | undefined = item; next && !placed.has(next); ) {
+      waiting.add(next)
+      let parent: T | undefined = next.parent === null ? undefined : byId.get(next.parent)
+      if (parent && waiting.has(parent)) {
+        onCycle(next)
+        parent = undefined
+      }
+      if (!parent) next.parent = null
+      next = parent
+    }
+    for (const ancestor of [...waiting].reverse()) placed.add(ancestor)
+  }
+  return [...placed]
+}
+
+/** Flags each of `nodes` (parents first) that is not an ancestor of `head`, and marks where each such branch leaves. */
+export function markAbandoned(nodes: readonly HistoryNode[], head: string | null, word: string): void {
+  const left = new Set<string>()
+  let onPath = head
+  for (const node of nodes.toReversed()) {
+    if (node.id === onPath) onPath = node.parent
+    else left.add(node.id)
+  }
+  for (const node of nodes) {
+    if (!left.has(node.id)) continue
+    node.abandoned = true
+    if (node.parent === null || !left.has(node.parent))
+      node.marks = [...(node.marks ?? []), { kind: 'info', text: word }]
+  }
+}

@@ -1,0 +1,132 @@
+// Streams JSON Lines. Splits on byte 0x0A alone, since U+2028 occurs raw in strings.
+import fs from 'node:fs'
+import { setImmediate } from 'node:timers/promises'
+import type { Problem, RawRecord } from '../../../shared/model.ts'
+import { type OpenFile, openRegular, readAt, toText, withFile } from './files.ts'
+import { type Parsed, parseJson } from './json.ts'
+import { inMib, LIMITS } from './limits.ts'
+
+const NEWLINE = 0x0a
+const CHUNK_BYTES = 1 << 20
+
+/** Where a line lies in its file. `length` excludes the newline. */
+export interface LineSpan {
+  line: number
+  offset: number
+  length: number
+}
+
+export type JsonLine = LineSpan & Parsed & { terminated: boolean }
+
+/** Whole lines, or the file's unterminated end. `bytes` is null for one line over the limit, and is valid only until the next chunk. */
+export interface Chunk {
+  offset: number
+  length: number
+  bytes: Buffer | null
+  terminated: boolean
+}
+
+/** Where reading goes on: the byte offset, and the number of the line there. */
+export interface ReadPosition {
+  offset: number
+  line: number
+}
+
+export const UNFINISHED_LINE_NOTICE =
+  'The last line is unfinished: it is still being written, or the writer was cut off.'
+
+function endOfLine(file: OpenFile, buffer: Buffer, from: number): { end: number; terminated: boolean } {
+  for (let at = from; ; ) {
+    const read = fs.readSync(file.fd, buffer, 0, buffer.length, at)
+    const newline = buffer.subarray(0, read).indexOf(NEWLINE)
+    if (newline >= 0) return { end: at + newline + 1, terminated: true }
+    if (read === 0) return { end: at, terminated: false }
+    at += read
+  }
+}
+
+/** Covers the file from `start`, which must begin a line, to `end` or its present size. */
+export function* chunksOf(path: string, start = 0, end = Number.POSITIVE_INFINITY): Generator<Chunk> {
+  const file = openRegular(path)
+  try {
+    const last = Math.min(end, file.stats.size)
+    const buffer = Buffer.allocUnsafe(Math.max(0, Math.min(CHUNK_BYTES, last - start)))
+    for (let offset = start; offset < last; ) {
+      const read = fs.readSync(file.fd, buffer, 0, Math.min(buffer.length, last - offset), offset)
+      if (read === 0) return
+      let length = buffer.lastIndexOf(NEWLINE, read - 1) + 1
+      if (length > 0) {
+        yield { offset, length, bytes: buffer.subarray(0, length), terminated: true }
+      } else {
+        const line = endOfLine(file, buffer, offset)
+        length = line.end - offset
+        if (length === 0) return
+        const bytes = length > LIMITS.lineBytes ? null : readAt(file, offset, length)
+        yield { offset, length, bytes, terminated: line.terminated }
+      }
+      offset += length
+    }
+  } finally {
+    fs.closeSync(file.fd)
+  }
+}
+
+/** The lines of `bytes`, blank ones aside. `position` is where they start, and is moved past them. */
+export function* linesIn(bytes: Buffer, position: ReadPosition = { offset: 0, line: 1 }): Generator<JsonLine> {
+  for (let start = 0; start < bytes.length; ) {
+    const newline = bytes.indexOf(NEWLINE, start)
+    const terminated = newline >= 0
+    const content = bytes.subarray(start, terminated ? newline : bytes.length)
+    const { line, offset } = position
+    const parsed = content.length > 0 ? parseJson(content) : null
+    start += content.length + 1
+    // An unterminated line that does not parse may be a write in progress: stay before it.
+    if (terminated || parsed?.error === undefined) position.offset += content.length + Number(terminated)
+    if (terminated) position.line++
+    if (!parsed || (parsed.error !== undefined && toText(content).trim() === '')) continue
+    yield { line, offset, length: content.length, terminated, ...parsed }
+  }
+}
+
+/**
+ * Visits each line from `position` and moves it on, so the same object resumes after an append.
+ * Other work gets a turn between chunks. Throws a `Refusal` if the file cannot be opened.
+ */
+export async function readJsonLines(
+  path: string,
+  visit: (line: JsonLine) => void,
+  position: ReadPosition = { offset: 0, line: 1 },
+  afterChunk?: () => void,
+): Promise<void> {
+  for (const { bytes, offset, length, terminated } of chunksOf(path, position.offset)) {
+    if (bytes) {
+      for (const line of linesIn(bytes, position)) visit(line)
+    } else {
+      const error = `longer than the limit of ${inMib(LIMITS.lineBytes)}`
+      visit({ line: position.line, offset, length, terminated: true, error })
+      position.offset += length
+      if (terminated) position.line++
+    }
+    afterChunk?.()
+    if (length > CHUNK_BYTES / 2) await setImmediate()
+  }
+}
+
+export function badLine(file: string, line: JsonLine): Problem {
+  return { file, line: line.line, message: `The line is ${line.error ?? 'not a record'}.` }
+}
+
+/** Reads lines again by their place. One that no longer parses gives undefined. */
+export function recordsAt(path: string, spans: readonly LineSpan[]): unknown[] {
+  return withFile(path, (file) => spans.map((span) => parseJson(readAt(file, span.offset, span.length)).value))
+}
+
+export function rawAt(path: string, spans: readonly LineSpan[]): RawRecord[] {
+  return withFile(path, (file) =>
+    spans.map(({ line, offset, length }) => ({
+      file: path,
+      line,
+      text: toText(readAt(file, offset, length)).trimEnd(),
+    })),
+  )
+}

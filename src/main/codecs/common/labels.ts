@@ -1,0 +1,13 @@
+import { stripVTControlCharacters } from 'node:util'
+
+const LABEL_LENGTH = 160
+
+/** The start of `text` on one line, for a label or title. */
+export function oneLine(text: string, most: number = LABEL_LENGTH): string {
+  const start = text.trimStart().slice(0, 2 * most)
+  const line = stripVTControlCharacters(start).replace(/\s+/g, ' ').trim()
+  // Copied through bytes: a slice would keep the whole of a huge string alive.
+  return Buffer.from(
+    line.length > most ? `${line.slice(0, most - 1).replace(/[\ud800-\udbff]$/, '')}…` : line,
+  ).toString()
+}

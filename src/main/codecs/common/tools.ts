@@ -1,0 +1,52 @@
+// Agents' tools share a vocabulary of argument names; this reads it once for all sources.
+import type { TextEdit, Tokens, ToolBlock } from '../../../shared/model.ts'
+import { oneLine } from './labels.ts'
+import { arr, type Json, obj, str } from './shape.ts'
+
+const SUBJECT_KEYS = ['command', 'file_path', 'pattern', 'path', 'target_file', 'url', 'query', 'description', 'name']
+
+/** "Bash npm test", "Edit src/cart.js": the tool and what it acts on, with paths relative to `project`. */
+export function toolLabel(name: string, input: unknown, project: string | null = null): string {
+  const args = obj(input)
+  const candidates = [input, ...SUBJECT_KEYS.map((key) => args[key]), ...Object.values(args)]
+  const subject = candidates.map(str).find(Boolean) ?? ''
+  const inProject = project && subject.startsWith(project) && /[\\/]/.test(subject.charAt(project.length))
+  return oneLine(`${name} ${(inProject ? subject.slice(project.length + 1) : subject).slice(0, 400)}`)
+}
+
+function editsOf(args: Json): TextEdit[] {
+  const path = str(args.file_path) ?? str(args.path)
+  if (path === undefined) return []
+  const content = str(args.content)
+  if (content !== undefined) return [{ path, before: '', after: content }]
+  return [args, ...arr(args.edits).map(obj)].flatMap((edit) => {
+    const [before, after] = [str(edit.old_string), str(edit.new_string)]
+    return before === undefined || after === undefined ? [] : [{ path, before, after }]
+  })
+}
+
+/** A call that has no result yet, with its command or edits picked out where the usual names are used. */
+export function toolBlock(id: string, name: string, input: unknown): ToolBlock {
+  const args = obj(input)
+  const block: ToolBlock = { type: 'tool', id, name, input, output: null, isError: false }
+  const command = str(args.command)
+  const edits = editsOf(args)
+  if (command !== undefined) block.command = command
+  if (edits.length > 0) block.edits = edits
+  return block
+}
+
+export function sumTokens(parts: Iterable<Tokens>): Tokens {
+  const sum: Tokens = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 }
+  for (const part of parts) {
+    sum.input += part.input
+    sum.output += part.output
+    sum.cacheRead += part.cacheRead
+    sum.cacheWrite += part.cacheWrite
+  }
+  return sum
+}
+
+export function contextSize(tokens: Tokens): number {
+  return tokens.input + tokens.cacheRead + tokens.cacheWrite
+}

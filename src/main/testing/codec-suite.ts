@@ -1,0 +1,185 @@
+// What every codec must do. Each codec's tests call `describeCodec` once.
+import { appendFileSync, chmodSync, readFileSync, renameSync, symlinkSync, writeFileSync } from 'node:fs'
+import { basename, dirname, join } from 'node:path'
+import fc from 'fast-check'
+import { describe, expect, test } from 'vitest'
+import { diagnosticsOf } from '../../shared/diagnostics.ts'
+import { Refusal } from '../../shared/errors.ts'
+import { sha256 } from '../codecs/common/files.ts'
+import { scratchFolder } from './environment.ts'
+import { factsOf, filesIn, fingerprint, fixtureNames, refsIn, unpack } from './fixtures.ts'
+
+/** `BACKTRAIL_TEST_DEPTH=100` makes every property test a hundred times longer, with a new seed. */
+export function propertyRuns(quick) {
+  const depth = Number(process.env.BACKTRAIL_TEST_DEPTH ?? 1)
+  return { numRuns: quick * depth, ...(depth === 1 && { seed: 1 }) }
+}
+
+const strings = (value) =>
+  typeof value === 'string' ? [value] : value && typeof value === 'object' ? Object.values(value).flatMap(strings) : []
+
+/** Reads all that the window could show of a history, and checks the model's invariants on the way. */
+export async function readWhole(codec, ref) {
+  const { summary } = await codec.summarize(ref)
+  const history = await codec.open(ref)
+  const { graph } = history
+  const seen = new Set()
+  const bodies = []
+  for (const node of graph.nodes) {
+    expect(seen.has(node.id), `${node.id} repeats`).toBe(false)
+    expect(node.parent === null || seen.has(node.parent), `${node.id} comes before its parent`).toBe(true)
+    seen.add(node.id)
+    bodies.push(await history.body(node.id))
+    await history.raw(node.id)
+  }
+  for (const id of [graph.head, graph.stop?.node ?? null]) expect(id === null || seen.has(id)).toBe(true)
+  const problems = [...graph.problems]
+  for await (const batch of history.verify?.() ?? []) problems.push(...batch.problems)
+  return { summary, history, graph, bodies, problems }
+}
+
+async function expectFacts(codec, path, name) {
+  const { histories } = factsOf(name)
+  const refs = await refsIn(codec, path)
+  expect(refs).toHaveLength(histories.length)
+  for (const facts of histories) {
+    const ref = refs.find(({ id }) => id === (facts.id ?? id))
+    const { summary, history, graph, bodies, problems } = await readWhole(codec, ref)
+    const { contains = [], edges = [], snapshots = [], damaged, ...fields } = facts
+    expect({ ...graph, ...summary, nodes: undefined }).toMatchObject(fields)
+    expect(graph.status).toBe(summary.status)
+    expect(graph.stop !== null).toBe(['failed', 'interrupted'].includes(graph.status))
+    if (damaged !== undefined) expect(problems.length > 0, JSON.stringify(problems)).toBe(damaged)
+    expect(graph.nodes.map((node) => Boolean(node.hasDiagnostics))).toEqual(
+      bodies.map((b) => diagnosticsOf(b).length > 0),
+    )
+
+    const shown = strings([summary, graph, bodies]).join('\n')
+    for (const part of contains) expect(shown.includes(part), `${ref.id} shows ${part}`).toBe(true)
+
+    const find = (id) => graph.nodes.find((n) => n.id === id) ?? graph.nodes.find((n) => n.aliases.includes(id))
+    for (const [child, ancestor] of edges) {
+      let node = find(child)
+      while (node && node !== find(ancestor)) node = find(node.parent)
+      expect(node, `${child} descends from ${ancestor}`).toBeDefined()
+    }
+    for (const { node, file, sha256: hash } of snapshots) {
+      const { files } = await history.snapshots.at(node)
+      const found = files.find(({ path }) => !file || path === file || `${history.snapshots.root}/${path}` === file)
+      expect(sha256(await found.read()), `${file} at ${node}`).toBe(hash)
+    }
+  }
+}
+
+const rewrite = (change) => (root, textFiles) => {
+  for (const path of textFiles) writeFileSync(path, change(readFileSync(path, 'latin1')), 'latin1')
+  return root
+}
+
+const SAVED_AS = {
+  'a BOM': rewrite((text) => text && `\xef\xbb\xbf${text}`),
+  CRLF: rewrite((text) => text.replace(/\r?\n/g, '\r\n')),
+  'blank lines': rewrite((text) => text && `\n${text.replaceAll('\n', '\n \n')}`),
+  litter(root) {
+    for (const path of filesIn(root)) {
+      writeFileSync(join(dirname(path), `._${basename(path)}`), '\0\x05\x16\x07')
+      appendFileSync(join(dirname(path), '.DS_Store'), '\0')
+    }
+    return root
+  },
+  'spaces and accents in its path'(root) {
+    const moved = join(dirname(root), 'Copie de café (2)')
+    renameSync(root, moved)
+    return moved
+  },
+  'a symlink to it'(root) {
+    const link = join(scratchFolder(), 'link')
+    symlinkSync(root, link)
+    return link
+  },
+  'no write permission'(root) {
+    for (const path of filesIn(root)) chmodSync(path, 0o444)
+    return root
+  },
+}
+
+const byLine = (change) => (bytes, a, b) => {
+  const lines = bytes.toString('latin1').split('\n')
+  return Buffer.from(change(lines, a % lines.length, b % lines.length).join('\n'), 'latin1')
+}
+
+const DAMAGE = {
+  cut: (bytes, at) => bytes.subarray(0, at % (bytes.length + 1)),
+  flip: (bytes, at, bit) => bytes.map((byte, index) => (index === at % bytes.length ? byte ^ (1 << (bit % 8)) : byte)),
+  drop: byLine((lines, a) => lines.toSpliced(a, 1)),
+  repeat: byLine((lines, a, b) => lines.toSpliced(a, 0, lines[b])),
+  swap: byLine((lines, a, b) => lines.with(a, lines[b]).with(b, lines[a])),
+  reshape: byLine((lines, a, b) => {
+    const keys = [...lines[a].matchAll(/"\w+":/g)]
+    const key = keys[b % keys.length]
+    const odd = ['null', '7', '"text"', '[]', '[null]', '{}', 'true'][(a + b) % 7]
+    return key
+      ? lines.with(
+          a,
+          `${lines[a].slice(0, key.index)}${key[0]}${odd},"was":${lines[a].slice(key.index + key[0].length)}`,
+        )
+      : lines
+  }),
+}
+
+async function readFilesToo(history) {
+  for (const node of history.graph.nodes) {
+    await history.replay?.(node.id)
+    for (const file of (await history.snapshots?.at(node.id))?.files ?? [])
+      if (file.kind !== 'absent') await file.read()
+  }
+}
+
+/** `textFile` matches the paths that hold records as text, and so may have been through an editor. */
+export function describeCodec(codec, textFile) {
+  describe.each(fixtureNames(codec.source))('%s', (name) => {
+    const { open } = factsOf(name)
+
+    test('reads as its facts say, and changes nothing', async () => {
+      const root = unpack(name)
+      const before = fingerprint(root)
+      await expectFacts(codec, join(root, open), name)
+      expect(fingerprint(root)).toEqual(before)
+    })
+
+    test.each(Object.keys(SAVED_AS))('reads the same with %s', async (how) => {
+      const root = unpack(name)
+      const textFiles = filesIn(root).filter((path) => textFile.test(path))
+      await expectFacts(codec, join(SAVED_AS[how](root, textFiles), open), name)
+    })
+
+    test('survives damage to any of its files', async () => {
+      const root = unpack(name)
+      const files = filesIn(root)
+      const textFiles = files.filter((path) => textFile.test(path))
+      const anyFile = fc.constantFrom(...files, ...textFiles, ...textFiles)
+      const damage = fc.asyncProperty(
+        anyFile,
+        fc.constantFrom(...Object.keys(DAMAGE)),
+        fc.noBias(fc.nat()),
+        fc.noBias(fc.nat()),
+        async (path, how, a, b) => {
+          const original = readFileSync(path)
+          chmodSync(path, 0o644)
+          writeFileSync(path, DAMAGE[how](original, a, b))
+          try {
+            for (const ref of await refsIn(codec, join(root, open))) {
+              // A refusal is an answer; any other error is a crash.
+              await readWhole(codec, ref)
+                .then(({ history }) => readFilesToo(history))
+                .catch((error) => expect(error).toBeInstanceOf(Refusal))
+            }
+          } finally {
+            writeFileSync(path, original)
+          }
+        },
+      )
+      await fc.assert(damage, propertyRuns(12))
+    })
+  })
+}

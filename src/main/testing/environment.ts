@@ -1,0 +1,18 @@
+import { mkdirSync, mkdtempSync, realpathSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+
+const PASSED_ON = /^(PATH|LANG|DISPLAY|XAUTHORITY|ELECTRON_OVERRIDE_DIST_PATH|SystemRoot|BACKTRAIL_TEST_\w+)$/
+
+/** An environment whose home and Backtrail data lie under `folder`, without the variables that locate stores. */
+export function isolatedEnv(folder: string): Record<string, string> {
+  const HOME = join(folder, 'home')
+  mkdirSync(HOME, { recursive: true })
+  const kept = Object.entries(process.env).filter(([name]) => PASSED_ON.test(name))
+  return { ...Object.fromEntries(kept), HOME, USERPROFILE: HOME, BACKTRAIL_HOME: join(folder, 'state') }
+}
+
+/** A new folder. Under vitest it is removed with the test file's own. */
+export function scratchFolder(parent = tmpdir()): string {
+  return realpathSync(mkdtempSync(join(parent, 'scratch-')))
+}

@@ -1,0 +1,39 @@
+import type { Block, NodeBody, ToolBlock } from './model.ts'
+
+/** One entry of the Stderr tab. */
+export interface Diagnostic {
+  title: string
+  text: string
+  severity: 'error' | 'warning'
+  /** The source does not keep stderr apart from stdout, so `text` holds both. */
+  merged: boolean
+  omittedBytes?: number
+}
+
+export function toolFailed(tool: Pick<ToolBlock, 'isError' | 'exitCode'>): boolean {
+  return tool.isError || Boolean(tool.exitCode)
+}
+
+function toolDiagnostics(tool: ToolBlock): Diagnostic[] {
+  const failed = toolFailed(tool)
+  if (!failed && !tool.stderr) return []
+  const title = `${tool.command ?? tool.name}${tool.exitCode ? ` (exit ${tool.exitCode})` : ''}`
+  const merged = tool.stderr === undefined && tool.command !== undefined
+  return [{ title, text: tool.stderr || (tool.output ?? ''), severity: failed ? 'error' : 'warning', merged }]
+}
+
+function blockDiagnostics(block: Block): Diagnostic[] {
+  if (block.type === 'tool') return toolDiagnostics(block)
+  if (block.type === 'log') {
+    const { title, text, omittedBytes } = block
+    return [{ title, text, severity: 'warning', merged: false, omittedBytes }]
+  }
+  if (block.type === 'note' && block.severity !== 'info') {
+    return [{ title: block.code ?? block.severity, text: block.text, severity: block.severity, merged: false }]
+  }
+  return []
+}
+
+export function diagnosticsOf(body: Pick<NodeBody, 'blocks'>): Diagnostic[] {
+  return body.blocks.flatMap(blockDiagnostics)
+}

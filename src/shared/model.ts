@@ -1,0 +1,208 @@
+// The one model that every codec yields and every view reads. Times are Unix milliseconds; null is "not recorded".
+
+export const STATUSES = ['complete', 'failed', 'interrupted', 'running', 'empty', 'unknown'] as const
+export type Status = (typeof STATUSES)[number]
+
+export interface HistorySummary {
+  source: string
+  id: string
+  project: string | null
+  /** The id of the history that spawned this one. */
+  parent: string | null
+  title: string
+  status: Status
+  startedAt: number | null
+  updatedAt: number | null
+}
+
+/** `step` is a model call with its tool calls, or one action of a run. */
+export const NODE_KINDS = ['prompt', 'step', 'version', 'run', 'compaction', 'event'] as const
+export type NodeKind = (typeof NODE_KINDS)[number]
+
+export type Outcome = 'ok' | 'failed' | 'interrupted'
+
+/** A short badge on a node: "head", a version's name, "rewound". */
+export interface Mark {
+  kind: 'head' | 'name' | 'info' | 'warning'
+  text: string
+}
+
+export interface ToolSpan {
+  name: string
+  start: number | null
+  end: number | null
+  failed: boolean
+  /** The id of the history that this call spawned. */
+  child?: string
+}
+
+/** The light part of a node, kept in memory for the whole history. */
+export interface HistoryNode {
+  id: string
+  parent: string | null
+  /** Native ids of the records folded into this node. */
+  aliases: string[]
+  kind: NodeKind
+  label: string
+  /** `failed` also when one of its tool calls failed or a command exited non-zero. */
+  outcome: Outcome
+  time: number | null
+  /** When the model call ended; tool calls have spans of their own. */
+  endTime?: number | null
+  tools?: ToolSpan[]
+  /** Ids of the histories that this node spawned. */
+  children?: string[]
+  marks?: Mark[]
+  /** Failed attempts that were tried again. */
+  retries?: number
+  /** Tokens that the model read for this call, cached ones included. */
+  contextTokens?: number
+  /** It changed files. */
+  edits?: boolean
+  /** `diagnosticsOf` its body is not empty. */
+  hasDiagnostics?: boolean
+  /** It lies on a branch that was rewound, undone or rolled back. */
+  abandoned?: boolean
+}
+
+/** `input` excludes cached tokens. */
+export interface Tokens {
+  input: number
+  output: number
+  cacheRead: number
+  cacheWrite: number
+}
+
+/** Damage in a store. */
+export interface Problem {
+  file: string
+  line: number | null
+  message: string
+  node?: string
+}
+
+/** Why a failed or interrupted history ended. */
+export interface Stop {
+  node: string | null
+  /** One plain sentence, drawn from the evidence. */
+  reason: string
+  partialReply?: string
+}
+
+/** How to continue a history. It is quoted for a shell when shown, and never run. */
+export interface Resume {
+  cwd: string | null
+  argv: string[]
+}
+
+export interface HistoryGraph {
+  /** In display order. A parent comes before its children, and ids are unique. */
+  nodes: HistoryNode[]
+  /** The end of the active branch. */
+  head: string | null
+  status: Status
+  toolCalls: number
+  toolErrors: number
+  tokens: Tokens | null
+  stop: Stop | null
+  resume: Resume | null
+  problems: Problem[]
+  /** What a reader should know that is not damage: an unfinished last line, totals that are a lower bound. */
+  notices: string[]
+}
+
+export interface ImageBlock {
+  type: 'image'
+  mediaType: string
+  /** Base64. */
+  data: string
+  caption?: string
+}
+
+/** A change as a tool call states it: fragments, with no line numbers. */
+export interface TextEdit {
+  path: string
+  before: string
+  after: string
+}
+
+export interface ToolBlock {
+  type: 'tool'
+  id: string
+  name: string
+  input: unknown
+  /** Set when the call is a shell command. */
+  command?: string
+  edits?: TextEdit[]
+  /** Null when no result was recorded. */
+  output: string | null
+  /** Set only where the source keeps stderr apart from `output`. */
+  stderr?: string
+  exitCode?: number
+  /** The source flags the result as an error. */
+  isError: boolean
+  images?: ImageBlock[]
+  child?: string
+}
+
+export interface NoteBlock {
+  type: 'note'
+  severity: 'error' | 'warning' | 'info'
+  code?: string
+  text: string
+}
+
+/** A stream of diagnostics, such as a stderr file. Of a huge one, `text` is the tail. */
+export interface LogBlock {
+  type: 'log'
+  title: string
+  text: string
+  omittedBytes?: number
+}
+
+export type Block =
+  /** Markdown. */
+  | { type: 'text'; text: string }
+  | { type: 'thinking'; text: string }
+  /** Preformatted text under a heading; `folded` for what is rarely wanted, such as injected context. */
+  | { type: 'plain'; title: string; text: string; folded?: boolean }
+  | ImageBlock
+  | ToolBlock
+  | NoteBlock
+  | LogBlock
+
+export interface Field {
+  name: string
+  value: string
+}
+
+/** The heavy part of a node, read on demand. */
+export interface NodeBody {
+  blocks: Block[]
+  fields: Field[]
+}
+
+export interface RawRecord {
+  file: string
+  line: number | null
+  text: string
+}
+
+export type Origin = 'recorded' | 'derived'
+
+/** A model request in readable form. */
+export interface ModelRequest {
+  model: string | null
+  system: string
+  messages: { role: string; text: string }[]
+}
+
+export type ReplayResult = 'match' | 'differs' | 'unavailable'
+
+export interface Replay {
+  result: ReplayResult
+  /** Why it is unavailable, or where it first differs. */
+  reason?: string
+  recorded: ModelRequest | null
+  rebuilt: ModelRequest | null
+}
