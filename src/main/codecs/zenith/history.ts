@@ -1,0 +1,121 @@
+// Puts a document's logs together as one graph, a group after another.
+import { Refusal } from '../../../shared/errors.ts'
+import type { HistoryGraph, Status } from '../../../shared/model.ts'
+import type { OpenHistory, OpenOptions, Summarized } from '../codec.ts'
+import { oneLine } from '../common/labels.ts'
+import { timeOf } from '../common/shape.ts'
+import { type Container, ENTRIES, hasObject, openContainer, readJsonEntry } from './container.ts'
+import { addMark, contextFor, type Item } from './items.ts'
+import { endsOfLog, LOG_NAMES, type LogName, type LogRecord, rawOf, readLog } from './logs.ts'
+import { applyState, type Manifest, manifestOf } from './manifest.ts'
+import { resolveRevspec } from './revspec.ts'
+import { snapshotsOf, verifyObjects } from './snapshots.ts'
+import type { ZenithRef } from './stores.ts'
+import { fileNameOf, markWorkingFile } from './working-file.ts'
+import { candidateItems, previewItems, runItems } from './workspace.ts'
+
+const JOURNAL_PREFIX = 'journal:'
+const LONE_MANIFEST_NOTICE = 'This is a manifest on its own: the document’s id, path, head and contents are not in it.'
+
+interface Groups {
+  journal: Manifest
+  versions: Manifest
+  items: Item[]
+}
+
+function statusOf(hasRecords: boolean): Status {
+  return hasRecords ? 'complete' : 'empty'
+}
+
+export function summarizeDocument(ref: ZenithRef): Summarized {
+  const container = openContainer(ref.form, ref.path)
+  const meta = readJsonEntry(container, ENTRIES.meta)
+  const records = LOG_NAMES.flatMap((name) => endsOfLog(container, name))
+  const times = [meta.created_ms, meta.updated_ms, ...records.map((record) => record.timestamp_ms)]
+    .flatMap((time) => timeOf(time) ?? [])
+    .sort((a, b) => a - b)
+  const summary = {
+    source: ref.source,
+    id: ref.id,
+    project: ref.recordedPath,
+    parent: null,
+    title: oneLine(fileNameOf(ref.recordedPath) ?? fileNameOf(ref.path) ?? ref.id),
+    status: statusOf(records.length > 0),
+    startedAt: times[0] ?? null,
+    updatedAt: times.at(-1) ?? null,
+  }
+  return { summary, openEnded: false }
+}
+
+async function readGroups(container: Container, signal?: AbortSignal): Promise<Groups> {
+  const context = contextFor(container)
+  const log = (name: LogName): Promise<LogRecord[]> => readLog(container, name, signal)
+  // Read before the journal, as it is written after it: during an edit the head still names a record.
+  const state = readJsonEntry(container, ENTRIES.state)
+  const journal = manifestOf(context, await log('journal'))
+  applyState(context, journal, state)
+  const versions = manifestOf(context, await log('versions'))
+  if (versions.head) addMark(versions.head.node, 'info', 'latest')
+  const workspace = {
+    Candidates: candidateItems(context, await log('candidates')),
+    Runs: runItems(context, await log('runs')),
+    Previews: previewItems(context, await log('previews')),
+  }
+  for (const { node, snapshot } of Object.values(workspace).flat()) {
+    if (snapshot !== undefined && !hasObject(container, snapshot)) addMark(node, 'warning', 'content unavailable')
+  }
+  const groups: Record<string, Item[]> = {
+    [container.form === 'manifest' ? 'Manifest' : 'Journal']: journal.revisions,
+    Versions: versions.revisions,
+    ...workspace,
+  }
+  for (const [text, [first]] of Object.entries(groups)) {
+    if (first) first.node.marks = [{ kind: 'info', text }, ...(first.node.marks ?? [])]
+  }
+  return { journal, versions, items: Object.values(groups).flat() }
+}
+
+/** As in `zenith restore`, a revspec means a version. The journal answers when asked for, or when it is all there is. */
+function resolveIn({ journal, versions }: Groups, spelling: string): string {
+  if (spelling.startsWith(JOURNAL_PREFIX)) return resolveRevspec(journal, spelling.slice(JOURNAL_PREFIX.length))
+  return resolveRevspec(versions.head ? versions : journal, spelling)
+}
+
+export async function openDocument(ref: ZenithRef, { signal }: OpenOptions = {}): Promise<OpenHistory> {
+  const container = openContainer(ref.form, ref.path)
+  // The ref already has what meta.json says; this reports its damage.
+  readJsonEntry(container, ENTRIES.meta)
+  const groups = await readGroups(container, signal)
+  const { journal, versions, items } = groups
+  const byId = new Map(items.map((item) => [item.node.id, item]))
+  const itemAt = (id: string): Item => {
+    const item = byId.get(id)
+    if (!item) throw new Refusal(`${id} is not a record of this history.`)
+    return item
+  }
+  const alone = ref.form === 'manifest'
+  const graph: HistoryGraph = {
+    nodes: items.map(({ node }) => node),
+    head: (journal.head ?? versions.head ?? items.at(-1))?.node.id ?? null,
+    status: statusOf(items.length > 0),
+    toolCalls: 0,
+    toolErrors: 0,
+    tokens: null,
+    stop: null,
+    resume: null,
+    problems: container.problems,
+    notices: alone ? [LONE_MANIFEST_NOTICE] : markWorkingFile(items, ref.workingFile, ref.recordedPath),
+  }
+  const history: OpenHistory = {
+    graph,
+    body: async (id) => itemAt(id).body(),
+    raw: async (id) => itemAt(id).records.map(rawOf),
+    resolve: (spelling) => itemAt(resolveIn(groups, spelling)).node.id,
+  }
+  if (alone) return history
+  return {
+    ...history,
+    snapshots: snapshotsOf(ref, container, byId),
+    verify: () => verifyObjects(container, [...journal.revisions, ...versions.revisions], items),
+  }
+}

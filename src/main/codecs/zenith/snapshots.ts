@@ -1,0 +1,71 @@
+import { dirname } from 'node:path'
+import { setImmediate } from 'node:timers/promises'
+import { messageOf } from '../../../shared/errors.ts'
+import type { Problem } from '../../../shared/model.ts'
+import type { Snapshot, Snapshots, Verified } from '../codec.ts'
+import { sha256 } from '../common/files.ts'
+import { type Container, hasObject, readObject } from './container.ts'
+import type { Item } from './items.ts'
+import type { ZenithRef } from './stores.ts'
+import { docIdIn, fileNameOf, isLocal } from './working-file.ts'
+
+const OBJECTS_PER_BATCH = 200
+
+export function snapshotsOf(ref: ZenithRef, container: Container, items: ReadonlyMap<string, Item>): Snapshots {
+  const path = fileNameOf(ref.recordedPath) ?? 'document.zen'
+  return {
+    caveat:
+      'zenith records the whole document at each edit, but not the assets and imports that it refers to. ' +
+      'Changes by an editor, zenith fmt or an MCP transaction appear only after zenith sync or the next edit.',
+    root: isLocal(ref.recordedPath) ? dirname(ref.recordedPath) : null,
+    async at(moment: string): Promise<Snapshot | null> {
+      const version = items.get(moment)?.snapshot
+      if (version === undefined) return null
+      const read = async (): Promise<Buffer> => readObject(container, version)
+      return { whole: true, files: [{ path, kind: 'file', version, origin: 'recorded', mode: null, read }] }
+    },
+    refuseTarget(current: Buffer): string | null {
+      const docId = docIdIn(current)
+      if (docId === ref.id || current.length === 0) return null
+      if (docId !== null) return `The file is another zenith document: its doc id is ${docId}, not ${ref.id}.`
+      // A candidate taken before the id was stamped has none, and is still this document.
+      const hash = sha256(current)
+      if (items.values().some(({ snapshot }) => snapshot === hash)) return null
+      return `The file has no doc id, so it is not known to be zenith document ${ref.id}.`
+    },
+    followUp: (target: string): string[] => ['zenith', 'sync', target],
+  }
+}
+
+/** Each object is read once. Only those of `revisions` must exist: gc deletes what the other logs name. */
+export async function* verifyObjects(
+  container: Container,
+  revisions: readonly Item[],
+  items: readonly Item[],
+): AsyncIterable<Verified> {
+  const namedBy = new Map<string, Item>()
+  for (const item of revisions) {
+    if (item.snapshot !== undefined && !namedBy.has(item.snapshot)) namedBy.set(item.snapshot, item)
+  }
+  for (const item of items) {
+    for (const hash of [item.snapshot, item.image]) {
+      if (hash !== undefined && !namedBy.has(hash) && hasObject(container, hash)) namedBy.set(hash, item)
+    }
+  }
+  const objects = [...namedBy]
+  for (let start = 0; start < objects.length; start += OBJECTS_PER_BATCH) {
+    const batch = objects.slice(start, start + OBJECTS_PER_BATCH)
+    const problems = batch.flatMap(([hash, item]) => objectProblems(container, hash, item))
+    yield { done: start + batch.length, total: objects.length, problems }
+    await setImmediate()
+  }
+}
+
+function objectProblems(container: Container, hash: string, { node, records }: Item): Problem[] {
+  try {
+    readObject(container, hash)
+    return []
+  } catch (error) {
+    return records.slice(0, 1).map(({ file, line }) => ({ file, line, node: node.id, message: messageOf(error) }))
+  }
+}
