@@ -1,0 +1,26 @@
+import { join } from 'node:path'
+import type { Codec } from '../codec.ts'
+import { stampOf } from '../common/files.ts'
+import { openRollout } from './history.ts'
+import { type LocodeRef, listRollouts, lookUpRollouts, refAt, SOURCE, storePathAt } from './stores.ts'
+import { summarizeRollout } from './summary.ts'
+
+export const locode: Codec<LocodeRef> = {
+  source: SOURCE,
+  name: 'locode',
+  lookedFor: 'sessions/<folder>/rollout-*.jsonl',
+  defaultPlaces: ({ env, home }) => [join(env.LOCODE_HOME || join(home, '.locode'), 'sessions')],
+  detect(place) {
+    const path = storePathAt(place)
+    return path === null ? null : { source: SOURCE, path, data: [path] }
+  },
+  list: async (store) => listRollouts(store),
+  lookUp: async (store, working) => lookUpRollouts(store, working),
+  async restamp(ref) {
+    if (stampOf(ref.path) === ref.stamp) return ref
+    const fresh = refAt(ref.path)
+    return fresh && { ...fresh, id: ref.id }
+  },
+  summarize: async (ref) => summarizeRollout(ref),
+  open: openRollout,
+}
