@@ -1,0 +1,55 @@
+import { Refusal } from '../../shared/errors.ts'
+import type { RestoreResult } from '../../shared/restore.ts'
+import { attempt } from './disk/errors.ts'
+import { assertUnchanged, Writer } from './disk/writer.ts'
+import type { Journal } from './journal/journal.ts'
+import { findPast, type PastEntry, pastOf } from './journal/past.ts'
+import { chosenSteps, type Intent, intentOf, leavesOut } from './plan/intent.ts'
+import { type Basis, isChange, type Job } from './plan/step.ts'
+import { type OnProgress, Run } from './run.ts'
+
+/** The preview was made without the lock, so another process may have dealt with that restore since. */
+function assertStillApplies(journal: Journal, past: readonly PastEntry[], { purpose, id, record }: Basis): void {
+  const { state } = findPast(past, id)
+  if (journal.read(id).token !== record.token || (purpose === 'finish' && state !== 'unfinished'))
+    throw new Refusal(`Restore ${id} has been finished, undone or pruned since the preview.`)
+}
+
+/** Clears away what restores that died had staged. */
+function sweep(journal: Journal, past: readonly PastEntry[], basis: Basis | null): void {
+  for (const { restore } of past) {
+    if (restore.state !== 'unfinished') continue
+    const clear = (): void => new Writer(journal.read(restore.id)).removeTemporaries()
+    // Trouble in another restore's folder is no reason to stop this one.
+    if (restore.id === basis?.id) clear()
+    else attempt(clear)
+  }
+}
+
+function changesAnything({ steps, foldersToMake, record }: Intent): boolean {
+  return steps.length + foldersToMake.length + record.removedFolders.length > 0
+}
+
+export async function apply(
+  journal: Journal,
+  job: Job,
+  paths: readonly string[],
+  onProgress?: OnProgress,
+): Promise<RestoreResult> {
+  const { basis } = job
+  const chosen = chosenSteps(job, paths)
+  for (const step of chosen) if (!isChange(step)) assertUnchanged(step)
+  // An undo or a finish with no file left to change still has to tidy up and settle its restore.
+  const settles = basis !== null && (basis.purpose === 'finish' || !leavesOut(job, chosen))
+  if (!settles && !chosen.some(isChange)) return { id: null, changed: [] }
+  return journal.exclusively(async () => {
+    const past = pastOf(journal)
+    if (basis) assertStillApplies(journal, past, basis)
+    sweep(journal, past, basis)
+    const intent = intentOf(job, chosen)
+    const id = basis?.purpose === 'finish' ? basis.id : journal.nextId()
+    if (changesAnything(intent) || findPast(past, basis?.id).state !== 'undone')
+      await journal.running(id, () => new Run(journal, id, job, intent, onProgress).carryOut())
+    return { id: changesAnything(intent) ? id : null, changed: intent.steps.map(({ target }) => target) }
+  })
+}

@@ -1,0 +1,99 @@
+import { dirname, resolve } from 'node:path'
+import { setImmediate } from 'node:timers/promises'
+import { Refusal } from '../../../shared/errors.ts'
+import type { SnapshotFile } from '../../codecs/codec.ts'
+import { isWithin, sha256, toText } from '../../codecs/common/files.ts'
+import { LIMITS } from '../../codecs/common/limits.ts'
+import { bytesAt, entryAt, MISSING, observe, sameContent } from '../disk/observe.ts'
+import type { FileState } from '../journal/format.ts'
+import { refuseCollisions } from './collisions.ts'
+import { restoredFile } from './modes.ts'
+import { folded, ignoresCase } from './names.ts'
+import { type Destination, destinationFor, place, realPathOf } from './placement.ts'
+import { checkChange, examining, type Job, newStep, type Step } from './step.ts'
+
+export interface RestoreRequest {
+  title: string
+  files: SnapshotFile[]
+  root: string
+  inPlace: boolean
+  /** Paths that the user named: ticked even if they are harness files or lie outside the project. */
+  picked: ReadonlySet<string>
+  /** Nothing is written within these. */
+  stores: string[]
+  /** Whether the history holds these bytes, which the restore is about to replace or delete. */
+  inHistory(path: string, bytes: Buffer): Promise<boolean>
+  /** Why the file with these bytes must not be replaced, or null. */
+  refuseTarget?(current: Buffer): string | null
+}
+
+/** Stands for content that has not been read, so that a refused file still shows what was meant for it. */
+const UNREAD: FileState = { kind: 'symlink', hash: '' }
+
+function stepFor(file: SnapshotFile, destination: Destination, picked: ReadonlySet<string>): Step {
+  const { path, origin, harness, kind } = file
+  const { target, outside, refusal } = place(path, destination)
+  const selected = picked.has(path) || !(harness || outside)
+  const wanted = async (): Promise<Buffer | null> => (kind === 'absent' ? null : file.read())
+  const step = newStep({ path, target, origin, selected, wanted, after: kind === 'absent' ? MISSING : UNREAD })
+  if (outside) step.warnings.push('It lies outside the project.')
+  return { ...step, refusal }
+}
+
+function refuseStores(target: string, stores: readonly string[], caseless: boolean): void {
+  const store = stores.find((path) => (caseless ? isWithin(folded(path), folded(target)) : isWithin(path, target)))
+  if (store) throw new Refusal(`It lies within ${store}, which holds histories or Backtrail's journal.`)
+}
+
+function linkTo(bytes: Buffer, step: Step, root: string): FileState {
+  if (bytes.length === 0 || bytes.includes(0)) throw new Refusal('It is a symbolic link to an impossible path.')
+  const pointee = resolve(dirname(step.target), toText(bytes))
+  if (!isWithin(root, pointee)) step.warnings.push(`It is a symbolic link to ${pointee}, outside the folder.`)
+  return { kind: 'symlink', hash: sha256(bytes) }
+}
+
+/** Looks at the content that the step would take away. */
+async function weighLoss(step: Step, request: RestoreRequest): Promise<void> {
+  if (step.before.kind === 'missing' || sameContent(step.before, step.after)) return
+  // No history yields a file past the limit, so such a one is not loaded to ask.
+  const bytes = (entryAt(step.target)?.size ?? 0) > LIMITS.fileBytes ? null : bytesAt(step.target)
+  if (step.before.kind === 'file' && request.refuseTarget) {
+    const refusal = bytes ? request.refuseTarget(bytes) : 'The file on disk is too large to check.'
+    if (refusal) throw new Refusal(refusal)
+  }
+  if (!bytes || !(await request.inHistory(step.path, bytes)))
+    step.warnings.push('The content on disk is found nowhere in the history. Undo brings it back.')
+}
+
+/** Reads every source and every target, one at a time, and writes nothing. */
+export async function planSnapshot(request: RestoreRequest, journalFolder: string): Promise<Job> {
+  const destination = destinationFor(request.root, request.inPlace)
+  const stores = [...request.stores, journalFolder].map((path) => realPathOf(resolve(path)))
+  const umask = process.umask()
+  const caseByFolder = new Map<string, boolean>()
+  const onCaselessDisk = new Set<Step>()
+
+  async function examine(step: Step, file: SnapshotFile): Promise<void> {
+    if (ignoresCase(step.target, caseByFolder)) onCaselessDisk.add(step)
+    refuseStores(step.target, stores, onCaselessDisk.has(step))
+    step.before = observe(step.target, step.after.kind)
+    const bytes = await step.wanted()
+    if (bytes && file.kind === 'symlink') step.after = linkTo(bytes, step, destination.root)
+    else if (bytes) step.after = restoredFile(sha256(bytes), file.mode, step.before, umask)
+    await weighLoss(step, request)
+    checkChange(step)
+  }
+
+  const steps: Step[] = []
+  const placed: Step[] = []
+  for (const file of request.files) {
+    const step = stepFor(file, destination, request.picked)
+    steps.push(step)
+    if (step.refusal) continue
+    placed.push(step)
+    await examining(step, () => examine(step, file))
+    await setImmediate()
+  }
+  refuseCollisions(placed, onCaselessDisk)
+  return { title: request.title, root: destination.root, steps, warnings: [], basis: null }
+}

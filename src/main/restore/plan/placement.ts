@@ -1,0 +1,79 @@
+// Where each of a snapshot's paths lands.
+import fs from 'node:fs'
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path'
+import { Refusal } from '../../../shared/errors.ts'
+import { isFolder, isWithin } from '../../codecs/common/files.ts'
+import { tolerating } from '../disk/errors.ts'
+import { entryAt } from '../disk/observe.ts'
+import { badNames, entersGit } from './names.ts'
+
+/** In a chosen folder, the subfolder for files that lay outside the project. */
+const OUTSIDE_FOLDER = 'outside-project'
+const WINDOWS_ABSOLUTE = /^([a-z]:[\\/]|\\\\)/i
+
+export interface Destination {
+  /** Absolute, with links resolved. */
+  root: string
+  /** As the history or the user spelled it. */
+  givenRoot: string
+  inPlace: boolean
+}
+
+export interface Placement {
+  target: string
+  outside: boolean
+  refusal: string | null
+}
+
+function isFromAnotherOs(path: string): boolean {
+  return process.platform === 'win32' ? path.startsWith('/') : WINDOWS_ABSOLUTE.test(path)
+}
+
+/** Null when a restore in place is possible. */
+export function whyFolderIsNeeded(recordedRoot: string | null): string | null {
+  if (!recordedRoot) return 'This history records no folder to put its files back in.'
+  if (isFromAnotherOs(recordedRoot)) return `The project folder ${recordedRoot} is from another operating system.`
+  if (!isAbsolute(recordedRoot)) return `The project folder is recorded only as the relative path ${recordedRoot}.`
+  return isFolder(recordedRoot) ? null : `The project folder ${recordedRoot} no longer exists.`
+}
+
+/** Resolves the links in as much of an absolute path as exists. */
+export function realPathOf(path: string): string {
+  const real = tolerating(['ENOENT', 'ENOTDIR', 'EACCES'], () => fs.realpathSync.native(path))
+  return real ?? (dirname(path) === path ? path : join(realPathOf(dirname(path)), basename(path)))
+}
+
+export function destinationFor(folder: string, inPlace: boolean): Destination {
+  const obstacle = inPlace ? whyFolderIsNeeded(folder) : folder === '' && 'The name of the folder is empty.'
+  if (obstacle) throw new Refusal(`${obstacle} Choose a folder to restore into.`)
+  const givenRoot = resolve(folder)
+  const root = realPathOf(givenRoot)
+  if (entryAt(root)?.isDirectory() === false) throw new Refusal(`${root} is not a folder.`)
+  return { root, givenRoot, inPlace }
+}
+
+function namesOf(path: string, separator: RegExp | string): string[] {
+  return path.split(separator).filter((name) => name !== '' && name !== '.')
+}
+
+function under(folder: string, names: string[], outside: boolean): Placement {
+  return { target: resolve(join(folder, names.join(sep))), outside, refusal: badNames(names, process.platform) }
+}
+
+function placeAbsolute(path: string, { root, givenRoot, inPlace }: Destination): Placement {
+  const names = WINDOWS_ABSOLUTE.test(path) ? namesOf(path.replace(/^(\w):/, '$1'), /[\\/]/) : namesOf(path, '/')
+  const refusal = badNames(names, process.platform)
+  if (!inPlace) return { ...under(root, [OUTSIDE_FOLDER, ...names], true), refusal }
+  if (isFromAnotherOs(path))
+    return { target: path, outside: true, refusal: 'Its path is from another operating system.' }
+  const project = [root, givenRoot].find((folder) => isWithin(folder, path))
+  if (project && !refusal) return under(root, namesOf(relative(project, path), sep), false)
+  return { target: resolve(path), outside: true, refusal }
+}
+
+export function place(path: string, destination: Destination): Placement {
+  const isRelative = !path.startsWith('/') && !WINDOWS_ABSOLUTE.test(path)
+  const placement = isRelative ? under(destination.root, namesOf(path, '/'), false) : placeAbsolute(path, destination)
+  if (entersGit(placement.target)) placement.refusal ??= 'Nothing is written into .git.'
+  return placement
+}

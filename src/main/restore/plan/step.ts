@@ -1,0 +1,95 @@
+import fs from 'node:fs'
+import { Refusal } from '../../../shared/errors.ts'
+import type { PlannedFile, RestoreAction, RestorePlan } from '../../../shared/restore.ts'
+import { explain, tolerating } from '../disk/errors.ts'
+import { approachTo, entryAt, MISSING, sameContent, sameState } from '../disk/observe.ts'
+import type { Change, FileState, RestoreRecord } from '../journal/format.ts'
+
+/** One file of a plan. It holds hashes and never bytes, so a plan of any size fits in memory. */
+export interface Step extends Change {
+  selected: boolean
+  refusal: string | null
+  warnings: string[]
+  /** The bytes of `after`, read afresh; null for a deletion. */
+  wanted(): Promise<Buffer | null>
+}
+
+/** The past restore that a plan takes back or completes. */
+export interface Basis {
+  purpose: 'undo' | 'finish'
+  id: string
+  record: RestoreRecord
+}
+
+export interface Job extends Omit<RestorePlan, 'files'> {
+  steps: Step[]
+  basis: Basis | null
+}
+
+export function isChange({ before, after }: Change): boolean {
+  return !sameState(before, after)
+}
+
+function actionOf(step: Step): RestoreAction {
+  if (!isChange(step) && !step.refusal) return 'unchanged'
+  if (step.after.kind === 'missing') return 'delete'
+  return step.before.kind === 'missing' ? 'create' : 'replace'
+}
+
+export function planOf({ title, root, steps, warnings }: Job): RestorePlan {
+  const files = steps.map((step): PlannedFile => {
+    const { path, target, origin, selected, refusal } = step
+    return { path, target, action: actionOf(step), origin, selected, refusal, warnings: step.warnings }
+  })
+  return { title, root, files, warnings }
+}
+
+/** A step whose target has not been looked at yet. */
+export function newStep(fields: Omit<Step, 'before' | 'refusal' | 'warnings'>): Step {
+  return { ...fields, before: MISSING, refusal: null, warnings: [] }
+}
+
+/** Whatever goes wrong in `examine` costs that file alone. */
+export async function examining(step: Step, examine: () => void | Promise<void>): Promise<void> {
+  try {
+    await examine()
+  } catch (error) {
+    step.refusal ??= explain(error)
+  }
+}
+
+function assertWritable(target: string): void {
+  const { folder } = approachTo(target)
+  const writable = tolerating(['EACCES', 'EPERM', 'EROFS'], () => {
+    fs.accessSync(folder, fs.constants.W_OK)
+    return true
+  })
+  if (!writable) throw new Refusal(`The folder ${folder} is read-only.`)
+}
+
+function octal(state: FileState): string {
+  return state.kind === 'file' ? state.mode.toString(8) : ''
+}
+
+function cautions({ target, before, after }: Change): string[] {
+  const applying: [boolean, string][] = [
+    [sameContent(before, after), `Only its mode changes, from ${octal(before)} to ${octal(after)}.`],
+    [before.kind === 'file' && (before.mode & 0o200) === 0, 'The file on disk is read-only.'],
+    [
+      before.kind === 'file' && (entryAt(target)?.nlink ?? 1) > 1,
+      'The file on disk has other hard links, which keep the present content.',
+    ],
+    [
+      before.kind === 'symlink' && after.kind !== 'symlink',
+      'The symbolic link on disk is removed; what it points to is left alone.',
+    ],
+  ]
+  return applying.filter(([applies]) => applies).map(([, text]) => text)
+}
+
+/** The checks that every kind of restore makes once `before` and `after` are known. */
+export function checkChange(step: Step): void {
+  if (!isChange(step)) return
+  assertWritable(step.target)
+  step.warnings.push(...cautions(step))
+}

@@ -1,0 +1,42 @@
+import type { Origin } from './model.ts'
+
+export type RestoreAction = 'create' | 'replace' | 'delete' | 'unchanged'
+
+export interface PlannedFile {
+  /** As the snapshot names it. */
+  path: string
+  /** Absolute. */
+  target: string
+  action: RestoreAction
+  origin: Origin
+  /** Ticked by default. A refused file stays ticked, so that leaving it out is the user's choice. */
+  selected: boolean
+  /** Why it cannot be written. */
+  refusal: string | null
+  warnings: string[]
+}
+
+export interface RestorePlan {
+  title: string
+  root: string | null
+  files: PlannedFile[]
+  warnings: string[]
+}
+
+export interface RestoreResult {
+  /** Null when nothing had to change. */
+  id: string | null
+  /** The targets that were created, replaced or deleted. */
+  changed: string[]
+}
+
+export interface PastRestore {
+  id: string
+  title: string
+  time: number
+  root: string | null
+  files: number
+  state: 'done' | 'unfinished' | 'undone'
+  /** The id of the restore that this one reverts. */
+  undoes: string | null
+}
