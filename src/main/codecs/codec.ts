@@ -13,6 +13,8 @@ export interface Place {
   path: string
   /** The names in the folder, litter aside; null for a file. */
   names: ReadonlySet<string> | null
+  /** The user opened this very path, so a file is worth a look whatever its name. */
+  chosen?: boolean
 }
 
 export interface Store {
@@ -70,6 +72,8 @@ export interface Snapshots {
   root: string | null
   /** `moment` is a node id or an alias. Null where nothing is recorded for it. */
   at(moment: string): Promise<Snapshot | null>
+  /** Only for a source that knows more of the state before a node than its parent's snapshot tells. */
+  before?(node: string): Promise<Snapshot | null>
   /** Only for a source whose `at` is the state before a node ran: the state after. */
   after?(node: string): Promise<Snapshot | null>
   /** Why the file with these bytes must not be replaced, or null. */
@@ -117,7 +121,8 @@ export interface Passage {
 
 /** For a source whose `ref.path` is JSON Lines with records that stand alone: search without loading the graph. */
 export interface RecordSearch {
-  passage(ref: HistoryRef, record: unknown): Passage | null
+  /** Gives the function that reads one parsed line of that history. */
+  passages(ref: HistoryRef): (record: unknown) => Passage | null
   /** Bytes that occur in every line whose passage holds text from outside that line. */
   outsideMarker: string
 }

@@ -36,7 +36,7 @@ export async function discover(
 ): Promise<Discovery> {
   const stores: Store[] = []
   const seen = new Set([start.path])
-  const queue = [{ place: start, depth: 0 }]
+  const queue = [{ place: { ...start, chosen: true } as Place, depth: 0 }]
   let cutShort = false
   let visited = 0
 

@@ -13,6 +13,10 @@ export function parentsFirst<T extends Linked>(items: readonly T[], onCycle: (it
   const byId = new Map(items.map((item) => [item.id, item]))
   const placed = new Set<T>()
   for (const item of items) {
+    if (item.parent === null || placed.has(byId.get(item.parent) as T)) {
+      placed.add(item)
+      continue
+    }
     const waiting = new Set<T>()
     for (let next: T | undefined = item; next && !placed.has(next); ) {
       waiting.add(next)

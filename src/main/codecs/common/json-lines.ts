@@ -45,12 +45,19 @@ function endOfLine(file: OpenFile, buffer: Buffer, from: number): { end: number;
   }
 }
 
-/** Covers the file from `start`, which must begin a line, to `end` or its present size. */
-export function* chunksOf(path: string, start = 0, end = Number.POSITIVE_INFINITY): Generator<Chunk> {
+export interface ChunkOptions {
+  start?: number
+  end?: number
+  chunkBytes?: number
+}
+
+/** Covers the file from `start` to `end` or its present size. */
+export function* chunksOf(path: string, options: ChunkOptions = {}): Generator<Chunk> {
+  const { start = 0, end = Number.POSITIVE_INFINITY, chunkBytes = CHUNK_BYTES } = options
   const file = openRegular(path)
   try {
     const last = Math.min(end, file.stats.size)
-    const buffer = Buffer.allocUnsafe(Math.max(0, Math.min(CHUNK_BYTES, last - start)))
+    const buffer = Buffer.allocUnsafe(Math.max(0, Math.min(chunkBytes, last - start)))
     for (let offset = start; offset < last; ) {
       const read = fs.readSync(file.fd, buffer, 0, Math.min(buffer.length, last - offset), offset)
       if (read === 0) return
@@ -98,7 +105,7 @@ export async function readJsonLines(
   position: ReadPosition = { offset: 0, line: 1 },
   afterChunk?: () => void,
 ): Promise<void> {
-  for (const { bytes, offset, length, terminated } of chunksOf(path, position.offset)) {
+  for (const { bytes, offset, length, terminated } of chunksOf(path, { start: position.offset })) {
     if (bytes) {
       for (const line of linesIn(bytes, position)) visit(line)
     } else {
@@ -109,6 +116,21 @@ export async function readJsonLines(
     }
     afterChunk?.()
     if (length > CHUNK_BYTES / 2) await setImmediate()
+  }
+}
+
+/** The whole line that holds the byte at `index`. */
+export function lineAround(bytes: Buffer, index: number): { start: number; end: number } {
+  const end = bytes.indexOf(NEWLINE, index)
+  return { start: bytes.lastIndexOf(NEWLINE, index) + 1, end: end < 0 ? bytes.length : end }
+}
+
+/** Each line of `bytes` that holds `needle`, once. */
+export function* linesAround(bytes: Buffer, needle: string): Generator<Buffer> {
+  for (let index = bytes.indexOf(needle); index >= 0; ) {
+    const { start, end } = lineAround(bytes, index)
+    yield bytes.subarray(start, end)
+    index = bytes.indexOf(needle, end)
   }
 }
 

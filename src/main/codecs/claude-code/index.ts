@@ -1,0 +1,39 @@
+import { searchableText } from '../../../shared/searchable.ts'
+import type { Codec, HistoryRef, Passage } from '../codec.ts'
+import { statOf } from '../common/files.ts'
+import { obj, timeOf } from '../common/shape.ts'
+import { blocksOf } from './body.ts'
+import { open } from './history.ts'
+import { defaultPlaces, detect, list, lookUp, refAt, SOURCE, surroundingsOf } from './layout.ts'
+import { kindOf } from './nodes.ts'
+import { identify } from './record.ts'
+import { checkedPath, summarize } from './summary.ts'
+
+function passages(ref: HistoryRef): (value: unknown) => Passage | null {
+  const around = surroundingsOf(ref.path)
+  checkedPath(ref.path, around)
+  return (value) => {
+    const record = obj(value)
+    const identity = identify(record)
+    if (!identity) return null
+    const { id, role } = identity
+    const text = searchableText(blocksOf(record, role, around))
+    return text
+      ? { node: id, kind: role === 'result' ? 'step' : kindOf(role), time: timeOf(record.timestamp), text }
+      : null
+  }
+}
+
+export const claudeCode: Codec = {
+  source: SOURCE,
+  name: 'Claude Code',
+  lookedFor: 'a .claude folder, its projects folder or one project in it, or a session’s .jsonl file',
+  defaultPlaces,
+  detect,
+  list: async (store) => list(store),
+  lookUp: async (store, working) => lookUp(store, working),
+  restamp: async (ref) => (statOf(ref.path) ? refAt(ref.path) : null),
+  summarize: async (ref, previous) => summarize(ref, previous),
+  open,
+  records: { passages, outsideMarker: '<persisted-output>' },
+}

@@ -1,0 +1,163 @@
+// Where Claude Code keeps things, and which of those a dropped path is.
+import { basename, dirname, join, sep } from 'node:path'
+import type { HistoryRef, Host, Place, Store } from '../codec.ts'
+import { isFolder, namesIn, readAt, stampOf, statOf, toText, withFile } from '../common/files.ts'
+import { readHead } from './head.ts'
+
+export const SOURCE = 'claude-code'
+
+const SESSION_FILE = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\.jsonl$/i
+const AGENT_FILE = /^agent-.+\.jsonl$/
+const PROJECT_FOLDER = /^(-|[A-Za-z]--)/
+const HOME_SIGNS = [
+  'file-history',
+  'settings.json',
+  '.credentials.json',
+  '.claude.json',
+  'history.jsonl',
+  'shell-snapshots',
+]
+const TRANSCRIPT_SIGN =
+  /"parentUuid"\s*:|"type"\s*:\s*"(file-history-snapshot|queue-operation|ai-title|custom-title)"|"leafUuid"\s*:/
+const SNIFF_BYTES = 32 * 1024
+const LONGEST_FOLDER_NAME = 200
+const DEEPEST_SUBAGENT = 4
+
+/** The places around one transcript. */
+export interface Surroundings {
+  id: string
+  isAgent: boolean
+  projectFolder: string
+  /** The session that owns the folder of subagents and spilled results; for a 2.0.x agent, only its records tell. */
+  session: string | null
+  /** The folder that holds `file-history`; null for a file copied out of its store. */
+  home: string | null
+}
+
+export function surroundingsOf(path: string): Surroundings {
+  const name = basename(path)
+  const isAgent = AGENT_FILE.test(name)
+  const id = name.replace(/\.jsonl$/, '').slice(isAgent ? 'agent-'.length : 0)
+  const subagents = isAgent ? path.lastIndexOf(`${sep}subagents${sep}`) : -1
+  const sessionFolder = subagents < 0 ? null : path.slice(0, subagents)
+  const projectFolder = dirname(sessionFolder ?? path)
+  const projects = dirname(projectFolder)
+  return {
+    id,
+    isAgent,
+    projectFolder,
+    session: sessionFolder ? basename(sessionFolder) : isAgent ? null : id,
+    home: basename(projects) === 'projects' ? dirname(projects) : null,
+  }
+}
+
+export function defaultPlaces({ env, home }: Host): string[] {
+  return env.CLAUDE_CONFIG_DIR ? [env.CLAUDE_CONFIG_DIR] : [join(home, '.claude'), join(home, '.config', 'claude')]
+}
+
+function isTranscript({ path, chosen }: Place): boolean {
+  const name = basename(path)
+  if (!chosen && (!/\.(jsonl|ndjson)$/.test(name) || name === 'history.jsonl')) return false
+  if (!statOf(path)?.isFile()) return false
+  try {
+    const start = toText(withFile(path, (file) => readAt(file, 0, SNIFF_BYTES)))
+    return start === '' ? SESSION_FILE.test(name) : start.trimStart().startsWith('{') && TRANSCRIPT_SIGN.test(start)
+  } catch {
+    return SESSION_FILE.test(name)
+  }
+}
+
+function isProjectFolder(path: string): boolean {
+  return (
+    PROJECT_FOLDER.test(basename(path)) &&
+    namesIn(path).some((name) => SESSION_FILE.test(name) || AGENT_FILE.test(name))
+  )
+}
+
+function isHome({ path, names }: Place): boolean {
+  if (!names?.has('projects')) return false
+  if (basename(path) === '.claude') return true
+  const projects = namesIn(join(path, 'projects'))
+  return (
+    HOME_SIGNS.some((name) => names.has(name)) &&
+    (projects.length === 0 || projects.some((name) => isProjectFolder(join(path, 'projects', name))))
+  )
+}
+
+function isProjectsFolder({ path, names }: Place): boolean {
+  return basename(path) === 'projects' && [...(names ?? [])].some((name) => isProjectFolder(join(path, name)))
+}
+
+export function detect(place: Place): Store | null {
+  const { path } = place
+  const store = (data: string[], home: string | null): Store => ({
+    source: SOURCE,
+    path: data[0] ?? path,
+    data: home === null ? data : [...data, join(home, 'file-history')],
+  })
+  if (!place.names) {
+    if (!isTranscript(place)) return null
+    const { projectFolder, id, home } = surroundingsOf(path)
+    return store([path, join(projectFolder, id)], home)
+  }
+  if (isHome(place)) return store([join(path, 'projects')], path)
+  if (isProjectsFolder(place)) return store([path], dirname(path))
+  return isProjectFolder(path) ? store([path], surroundingsOf(join(path, 'any')).home) : null
+}
+
+export function refAt(path: string): HistoryRef {
+  return { source: SOURCE, id: surroundingsOf(path).id, path, stamp: stampOf(path) }
+}
+
+/** The subagent transcripts of a session, nested and workflow agents included. */
+export function subagentFiles(projectFolder: string, session: string): string[] {
+  const walk = (folder: string, depth: number): string[] =>
+    namesIn(folder).flatMap((name) => {
+      if (AGENT_FILE.test(name)) return [join(folder, name)]
+      return depth < DEEPEST_SUBAGENT && !name.endsWith('.json') ? walk(join(folder, name), depth + 1) : []
+    })
+  return walk(join(projectFolder, session, 'subagents'), 1)
+}
+
+function filesInProject(folder: string): string[] {
+  return namesIn(folder).flatMap((name) =>
+    name.endsWith('.jsonl') ? [join(folder, name)] : subagentFiles(folder, name),
+  )
+}
+
+function filesOfSession(path: string): string[] {
+  const { isAgent, projectFolder, id } = surroundingsOf(path)
+  if (isAgent) return [path]
+  const flatAgents = namesIn(projectFolder)
+    .filter((name) => AGENT_FILE.test(name))
+    .map((name) => join(projectFolder, name))
+    .filter((agent) => readHead(agent).sessionId === id)
+  return [path, ...flatAgents, ...subagentFiles(projectFolder, id)]
+}
+
+function projectFolders(store: Store): string[] {
+  return basename(store.path) === 'projects' ? namesIn(store.path).map((name) => join(store.path, name)) : [store.path]
+}
+
+export function list(store: Store): HistoryRef[] {
+  if (!statOf(store.path)) return []
+  return (isFolder(store.path) ? projectFolders(store).flatMap(filesInProject) : filesOfSession(store.path)).map(refAt)
+}
+
+/** A folder's name is lossy and can be shared or overridden, so every hit is confirmed by its `cwd`. */
+export function lookUp(store: Store, working: Place): HistoryRef[] {
+  if (!working.names) return []
+  const names = [working.path.replace(/[^A-Za-z0-9]/g, '-'), working.path.replace(/[/.]/g, '-')]
+  const mayHold = (name: string): boolean =>
+    !PROJECT_FOLDER.test(name) ||
+    names.some(
+      (wanted) =>
+        name === wanted || name.startsWith(wanted.slice(0, LONGEST_FOLDER_NAME).padEnd(LONGEST_FOLDER_NAME, '/')),
+    )
+  const files = projectFolders(store)
+    .filter((folder) => mayHold(basename(folder)))
+    .flatMap(filesInProject)
+  const confirmed = new Set(files.filter((path) => readHead(path).cwd === working.path))
+  const sessions = new Set([...confirmed].map((path) => surroundingsOf(path).session).filter(Boolean))
+  return files.filter((path) => confirmed.has(path) || sessions.has(surroundingsOf(path).session)).map(refAt)
+}

@@ -1,0 +1,122 @@
+// What one transcript record is, whatever version wrote it.
+import { sha256 } from '../common/files.ts'
+import { arr, type Json, obj, str } from '../common/shape.ts'
+
+export type Role =
+  | 'prompt'
+  /** A prompt typed in the middle of a turn. */
+  | 'queued'
+  /** The queue's own copy of such a prompt. */
+  | 'absorbed'
+  | 'call'
+  | 'result'
+  | 'retry'
+  | 'boundary'
+  | 'summary'
+  /** A slash command or a `!` command. */
+  | 'command'
+  | 'output'
+  | 'notification'
+  | 'interruption'
+  | 'notice'
+  | 'meta'
+  | 'folded'
+
+const USER_PREFIXES: [string, Role][] = [
+  ['<command-', 'command'],
+  ['<bash-input', 'command'],
+  ['<local-command-', 'output'],
+  ['<bash-', 'output'],
+  ['<task-notification>', 'notification'],
+  ['[Request interrupted by user', 'interruption'],
+]
+
+/** Records with no `uuid` that are neither shown nor searched. */
+export const BOOKKEEPING =
+  /^(api-request.*|call-started|mode|permission-mode|agent-name|tools-used|atis-latch|pr-link|last-prompt|cost-state|queue-operation|custom-title|ai-title|summary)$/
+
+/** Content is a string or a list of blocks. */
+export function partsOf(content: unknown): Json[] {
+  return typeof content === 'string' ? [{ type: 'text', text: content }] : arr(content).map(obj)
+}
+
+export function contentOf(record: Json): Json[] {
+  return partsOf(obj(record.message).content ?? obj(record.attachment).prompt ?? record.content)
+}
+
+export function textOf(parts: readonly Json[]): string {
+  const texts = parts.flatMap((part) => (part.type === 'text' ? (str(part.text) ?? []) : []))
+  return texts.join('\n')
+}
+
+/** The text inside `<name>…</name>`. */
+export function tagged(text: string, name: string): string | undefined {
+  const start = text.indexOf(`<${name}>`)
+  const end = text.lastIndexOf(`</${name}>`)
+  return start < 0 || end < start ? undefined : text.slice(start + name.length + 2, end)
+}
+
+function userRole(record: Json): Role {
+  const parts = contentOf(record)
+  if (parts.some((part) => part.type === 'tool_result')) return 'result'
+  if (record.isCompactSummary === true) return 'summary'
+  if (record.isMeta === true) return 'meta'
+  const text = textOf(parts)
+  return USER_PREFIXES.find(([prefix]) => text.startsWith(prefix))?.[1] ?? 'prompt'
+}
+
+function systemRole(record: Json): Role {
+  if (record.subtype === 'api_error') return 'retry'
+  if (record.subtype === 'compact_boundary') return 'boundary'
+  const text = str(record.content)
+  if (!text) return 'folded'
+  if (record.subtype === 'local_command') return text.startsWith('<command-') ? 'command' : 'output'
+  return record.level === 'error' || record.level === 'warning' ? 'notice' : 'meta'
+}
+
+function nodeRole(record: Json): Role {
+  if (record.type === 'assistant') return 'call'
+  if (record.type === 'user') return userRole(record)
+  if (record.type === 'system') return systemRole(record)
+  if (record.type === 'queue-operation') return record.reason === 'absorbed_mid_turn' ? 'absorbed' : 'folded'
+  if (obj(record.attachment).type !== 'queued_command') return 'folded'
+  return textOf(contentOf(record)).startsWith('<task-notification>') ? 'notification' : 'queued'
+}
+
+/** Null for a record that is no node. A mid-turn prompt without a `uuid` gets an id from its content. */
+export function identify(record: Json): { id: string; role: Role } | null {
+  const [id, role] = [str(record.uuid), nodeRole(record)]
+  if (id) return { id, role }
+  if (role === 'folded') return null
+  return { id: `${role}-${sha256(JSON.stringify(record)).slice(0, 12)}`, role }
+}
+
+/** "500 Internal server error", from a retry record. */
+export function apiErrorOf(record: Json): string {
+  const error = obj(record.error)
+  const body = obj(error.error)
+  const message =
+    str(error.formatted) ?? str(obj(body.error).message) ?? str(error.message) ?? str(obj(error.cause).code)
+  const status = typeof error.status === 'number' ? String(error.status) : ''
+  return message?.startsWith(status) ? message : `${status} ${message ?? str(record.content) ?? 'API error'}`.trim()
+}
+
+/** A slash or `!` command as it was typed. */
+export function commandOf(text: string): string {
+  const shell = tagged(text, 'bash-input')
+  if (shell !== undefined) return `! ${shell}`
+  return `${tagged(text, 'command-name') ?? tagged(text, 'command-message') ?? text} ${tagged(text, 'command-args') ?? ''}`.trim()
+}
+
+export function stderrOf(output: string): string {
+  return (tagged(output, 'bash-stderr') ?? tagged(output, 'local-command-stderr') ?? '').trim()
+}
+
+export function stdoutOf(output: string): string {
+  return tagged(output, 'bash-stdout') ?? tagged(output, 'local-command-stdout') ?? (stderrOf(output) ? '' : output)
+}
+
+/** The recorded path of the file that holds a large result. */
+export function spillOf(output: string): string | undefined {
+  return output.startsWith('<persisted-output>') ? /Full output saved to: (.+)/.exec(output)?.[1]?.trim() : undefined
+}

@@ -1,0 +1,91 @@
+// Finds the few records that a summary needs by searching bytes, without parsing the rest.
+import { dirname, join } from 'node:path'
+import { LRUCache } from 'lru-cache'
+import { type Bookmark, bookmark, hasOnlyGrown, namesIn, stampOf, statOf } from '../common/files.ts'
+import { parseJson } from '../common/json.ts'
+import { chunksOf, linesAround } from '../common/json-lines.ts'
+import { type Json, obj, str } from '../common/shape.ts'
+import { contentOf } from './record.ts'
+
+/** Inside a JSON string the quote would be escaped, so these match keys alone. Rare first bytes keep the search fast. */
+const TITLE_KEY = 'Title"'
+const LEAF_KEY = 'fUuid"'
+
+export interface Titles {
+  custom?: string
+  ai?: string
+  /** The text of `summary` records, by the id of the node that each sums up. */
+  summaries: [leaf: string, text: string][]
+  read: Bookmark
+}
+
+function* recordsWith(path: string, needle: string): Generator<Json> {
+  for (const { bytes } of chunksOf(path)) {
+    for (const line of bytes ? linesAround(bytes, needle) : []) yield obj(parseJson(line).value)
+  }
+}
+
+const scanned = new LRUCache<string, { stamp: string; titles: Titles }>({ max: 50_000 })
+
+/** Title records can be anywhere in a file. After an append, only the new bytes are searched. */
+export function titlesIn(path: string, previous?: Titles): Titles {
+  const [stamp, known] = [stampOf(path), scanned.get(path)]
+  if (known?.stamp === stamp) return known.titles
+  const earlier = known?.titles ?? previous
+  const resumed = earlier && hasOnlyGrown(path, earlier.read) ? earlier : undefined
+  let { custom, ai } = resumed ?? {}
+  let offset = resumed?.read.offset ?? 0
+  const summaries = new Map(resumed?.summaries)
+  for (const { bytes, length, terminated } of chunksOf(path, { start: offset })) {
+    for (const line of bytes ? [...linesAround(bytes, TITLE_KEY), ...linesAround(bytes, LEAF_KEY)] : []) {
+      const record = obj(parseJson(line).value)
+      if (record.type === 'custom-title') custom = str(record.customTitle) ?? custom
+      if (record.type === 'ai-title') ai = str(record.aiTitle) ?? ai
+      if (record.type === 'summary') summaries.set(str(record.leafUuid) ?? '', str(record.summary) ?? '')
+    }
+    if (terminated) offset += length
+  }
+  const titles = { custom, ai, summaries: [...summaries], read: bookmark(path, offset) }
+  scanned.set(path, { stamp, titles })
+  return titles
+}
+
+/** Kept briefly, since a folder's histories are summed up one after another. */
+const folderSummaries = new LRUCache<string, Map<string, string>>({ max: 64, ttl: 2000 })
+
+function summariesIn(folder: string): Map<string, string> {
+  const sessions = namesIn(folder).filter((name) => name.endsWith('.jsonl') && !name.startsWith('agent-'))
+  const pairs = sessions.flatMap((name) => {
+    try {
+      return titlesIn(join(folder, name)).summaries
+    } catch {
+      return []
+    }
+  })
+  return new Map(pairs.filter(([, text]) => text && !/^(API Error|Invalid API key)/.test(text)))
+}
+
+/** A summary is usually written into another session's file, and names its subject by a node id. */
+export function summaryFor(path: string, start: number): string | undefined {
+  const folder = dirname(path)
+  const summaries = folderSummaries.get(folder) ?? summariesIn(folder)
+  if (!folderSummaries.has(folder)) folderSummaries.set(folder, summaries)
+  let found: string | undefined
+  for (const { bytes } of summaries.size > 0 ? chunksOf(path, { start }) : []) {
+    for (const [, id] of bytes?.toString('latin1').matchAll(/"uuid":\s*"([^"]*)"/g) ?? [])
+      found = summaries.get(id ?? '') ?? found
+  }
+  return found
+}
+
+/** The input of the call that started a 2.0.x agent, whose own file omits its prompt. */
+export function spawningInput(sessionFile: string, agentId: string): Json {
+  if (!statOf(sessionFile)?.isFile()) return {}
+  const result = recordsWith(sessionFile, `"${agentId}"`).find(
+    (record) => obj(record.toolUseResult).agentId === agentId,
+  )
+  const callId = result && str(contentOf(result)[0]?.tool_use_id)
+  if (!callId) return {}
+  const parts = recordsWith(sessionFile, callId).flatMap(contentOf)
+  return obj(parts.find((part) => part.id === callId)?.input)
+}

@@ -1,0 +1,51 @@
+// The files beside a transcript: backups, spilled results and subagents' metadata. Their names are untrusted.
+import { basename, dirname, join, win32 } from 'node:path'
+import { messageOf, Refusal } from '../../../shared/errors.ts'
+import { confined, readBytes, statOf, toText } from '../common/files.ts'
+import { readJson } from '../common/json.ts'
+import { type Json, obj } from '../common/shape.ts'
+import type { Surroundings } from './layout.ts'
+
+/** Null when `locate` finds a regular file, else why not. */
+export function whyMissing(locate: () => string): string | null {
+  try {
+    const path = locate()
+    return statOf(path)?.isFile() ? null : `Cannot read ${path}: it is not a regular file.`
+  } catch (error) {
+    return messageOf(error)
+  }
+}
+
+export function backupPath({ home, session, id }: Surroundings, name: string): string {
+  if (home === null) throw new Refusal(`The backup ${name} is not here: the transcript was copied out of its store.`)
+  if (name !== win32.basename(name)) throw new Refusal(`The backup name ${name} is not a file name.`)
+  return confined(join(home, 'file-history'), session ?? id, name)
+}
+
+/** A fork's records still name the session that ran the tool, so that session's folder is tried too. */
+export function spillPath({ projectFolder, session, id }: Surroundings, recorded: string): string {
+  const name = win32.basename(recorded)
+  const own = session ?? id
+  const original = win32.basename(win32.dirname(win32.dirname(recorded)))
+  const holder = [own, original].find((folder) => statOf(join(projectFolder, folder, 'tool-results', name)))
+  return confined(projectFolder, holder ?? own, 'tool-results', name)
+}
+
+export function readSpill(around: Surroundings, recorded: string): string | null {
+  try {
+    return toText(readBytes(spillPath(around, recorded)))
+  } catch {
+    return null
+  }
+}
+
+/** Empty where there is none: it only adds a description and links. */
+export function agentMeta(transcriptPath: string): Json {
+  const name = basename(transcriptPath).replace(/\.jsonl$/, '.meta.json')
+  if (!statOf(join(dirname(transcriptPath), name))) return {}
+  try {
+    return obj(readJson(confined(dirname(transcriptPath), name)))
+  } catch {
+    return {}
+  }
+}
