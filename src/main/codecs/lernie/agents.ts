@@ -1,0 +1,75 @@
+// The agents of a store, each with a stamp of the files that change while it runs.
+import { join } from 'node:path'
+import type { Place, Store } from '../codec.ts'
+import { isFolder, isWithin, namesIn, sha256, stampOf, statOf } from '../common/files.ts'
+import { locate } from './detect.ts'
+import {
+  AGENT_BRANCHES,
+  type AgentRef,
+  agentFolder,
+  agentIds,
+  GITDIR,
+  type Layout,
+  openRepository,
+  PROGRAMS,
+  refsOf,
+  stepNames,
+} from './layout.ts'
+import { currentLocks, type LockLookup } from './liveness.ts'
+import { readMarks } from './marks.ts'
+
+const inside = (folder: string): string[] => namesIn(folder).map((name) => join(folder, name))
+
+function gitFiles({ root, git }: Layout, id: string): string[] {
+  if (git !== GITDIR) return git === null ? [] : [join(root, git)]
+  const marks = PROGRAMS.flatMap((program) => inside(join(root, git, 'refs', program))).map((kind) => join(kind, id))
+  return [join(root, git, 'packed-refs'), join(root, git, AGENT_BRANCHES, id), ...marks.filter(statOf)]
+}
+
+export function stepStamp(folder: string): string {
+  return stampOf(folder, ...inside(folder), ...inside(join(folder, 'tools')).flatMap(inside))
+}
+
+function refOf(layout: Layout, id: string, isLocked: LockLookup): AgentRef {
+  const folder = agentFolder(layout, id)
+  const inbox = join(layout.root, 'inbox', id)
+  const newest = stepNames(folder).at(-1)
+  // Only a workspace has its agents' locks; a copy of the steps may still be growing.
+  const locked = layout.git === GITDIR ? isLocked(inbox) : null
+  const files = stampOf(folder, join(folder, 'driver.log'), inbox, ...gitFiles(layout, id))
+  const stamp = sha256(`${locked} ${files} ${newest && stepStamp(join(folder, newest))}`)
+  const path = layout.git && layout.git !== GITDIR && !isFolder(folder) ? join(layout.root, layout.git) : folder
+  return { source: 'lernie', id, path, stamp, layout, locked }
+}
+
+export async function listAgents({ path }: Store): Promise<AgentRef[]> {
+  const found = locate({ path, names: isFolder(path) ? new Set(namesIn(path)) : null })
+  if (!found) return []
+  const { layout, agent } = found
+  const locks = currentLocks()
+  return agentIds(layout, (id) => agent === undefined || id === agent || id.startsWith(`${agent}-`)).map((id) =>
+    refOf(layout, id, locks),
+  )
+}
+
+export async function restamp({ layout, id }: AgentRef): Promise<AgentRef | null> {
+  const branch = AGENT_BRANCHES + id
+  const exists = isFolder(agentFolder(layout, id)) || refsOf(layout, (name) => name === branch).has(branch)
+  return exists ? refOf(layout, id, currentLocks()) : null
+}
+
+/** An agent works in its own worktree, unless its `cwd` mark sends its tools elsewhere. */
+export async function agentsWorkingIn(store: Store, working: Place): Promise<AgentRef[]> {
+  const agents = await listAgents(store)
+  const layout = agents[0]?.layout
+  const repository = layout && openRepository(layout)
+  if (!layout || !repository) return []
+  const refs = refsOf(layout, (name) => name.includes('/cwd/'))
+  const matching: AgentRef[] = []
+  for (const agent of agents) {
+    const cwd = (await readMarks(repository, refs, agent.id)).find((mark) => mark.kind === 'cwd')?.text
+    const inWorktree = isWithin(join(layout.root, 'agents', agent.id), working.path)
+    if (inWorktree || (cwd && isWithin(working.path, cwd))) matching.push(agent)
+  }
+  return matching
+}

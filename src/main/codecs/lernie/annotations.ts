@@ -1,0 +1,56 @@
+// What belongs to the agent rather than to one step: its marks, its children and its driver's log.
+import { join } from 'node:path'
+import type { Block, NodeBody, Problem } from '../../../shared/model.ts'
+import type { Entry } from './entries.ts'
+import { Folder } from './folder.ts'
+import { type AgentRef, agentIds, parentOf, startOf } from './layout.ts'
+import { type AgentMark, badgeOf } from './marks.ts'
+
+const ROUTINE_LINE = /^\w+: (?:notice: )?setpgid: .*\s*/gm
+
+function extend(entry: Entry, { blocks = [], fields = [] }: Partial<NodeBody>): void {
+  const { body } = entry
+  entry.body = async () => {
+    const own = await body()
+    return { blocks: [...own.blocks, ...blocks], fields: [...own.fields, ...fields] }
+  }
+}
+
+/** Each goes on the entry that ends at its commit, or else on `last`. */
+export function addMarks(entries: readonly Entry[], last: Entry, marks: readonly AgentMark[]): void {
+  for (const mark of marks) {
+    const entry = entries.findLast(({ after }) => after === mark.oid) ?? last
+    entry.node.marks = [...(entry.node.marks ?? []), badgeOf(mark)]
+    extend(entry, { fields: [{ name: `Mark: ${mark.kind}`, value: mark.text ?? mark.oid }] })
+  }
+}
+
+/** A child that lernie started by itself, such as a compactor, goes on the step that was then the newest. */
+export function addChildren(entries: readonly Entry[], { layout, id }: AgentRef): void {
+  const unplaced = new Set(agentIds(layout, (other) => parentOf(other) === id))
+  for (const { node } of entries) {
+    const named = [...(node.children ?? []), ...(node.tools ?? []).flatMap(({ child }) => child ?? [])]
+    if (named.length > 0) node.children = named.filter((child) => unplaced.delete(child))
+  }
+  for (const child of unplaced) {
+    const started = startOf(child) ?? Infinity
+    const entry =
+      entries.findLast(({ node }) => node.kind === 'step' && (node.time ?? Infinity) <= started) ?? entries[0]
+    if (entry) entry.node.children = [...(entry.node.children ?? []), child]
+  }
+}
+
+export function addDriverLog(entry: Entry, { layout, id }: AgentRef, problems: Problem[]): void {
+  const log = new Folder(layout.root, join(layout.steps, id), problems).log('driver.log')
+  if (!log) return
+  const routine = log.text.match(ROUTINE_LINE)?.join('')
+  const text = log.text.replace(ROUTINE_LINE, '')
+  const blocks: Block[] = routine
+    ? [{ type: 'plain', title: 'driver.log, routine lines', text: routine, folded: true }]
+    : []
+  if (text.trim() !== '') {
+    blocks.unshift({ ...log, text })
+    entry.node.hasDiagnostics = true
+  }
+  extend(entry, { blocks })
+}

@@ -1,0 +1,54 @@
+// What an agent's branch says happened between one step's commit and the next.
+import type { Commit, Repository } from './git/repository.ts'
+import { AGENT_ID } from './layout.ts'
+import { isHarness } from './snapshots.ts'
+
+const TRANSCRIPT = /^transcript \d+: (.+) \[\S+\]$/
+const COMPACTION = /^compaction (?:base|merge) \[(\S+)\]/
+const DISPATCH = /^(?:step \d+: dispatch|dispatch: (.+)) \[(\S+)\]$/
+
+export interface Stretch {
+  /** The state once the earlier step's tools had run, or in which the agent began. */
+  settled: string
+  /** The commits that delivered messages since then, oldest first. */
+  deliveries: { from: string; commit: string }[]
+  compaction: { compactor: string; commit: Commit } | null
+}
+
+/** The role that `commit` gives the agent, if it is that agent's first. */
+export function dispatchedRole({ subject }: Commit, id: string): string | null {
+  const [, role = 'worker', agent] = DISPATCH.exec(subject) ?? []
+  return agent === id ? role : null
+}
+
+/** A compaction or a retarget rewrites the branch, and then `from` is not an ancestor of `to`. */
+export async function stretchBetween(
+  repository: Repository,
+  id: string,
+  from: string | null,
+  to: string,
+): Promise<Stretch> {
+  const deliveries: Stretch['deliveries'] = []
+  let settled: string | undefined
+  let compaction: Stretch['compaction'] = null
+  for await (const commit of repository.ancestry(to)) {
+    const compactor = COMPACTION.exec(commit.subject)?.[1]
+    if (compactor && commit.oid !== from) compaction = { compactor, commit }
+    if (commit.oid === from || commit.subject.startsWith('compaction base') || dispatchedRole(commit, id)) {
+      settled ??= commit.oid
+      break
+    }
+    const origin = TRANSCRIPT.exec(commit.subject)?.[1]
+    if (settled || !origin) continue
+    if (origin === 'user' || AGENT_ID.test(origin)) deliveries.unshift({ from: origin, commit: commit.oid })
+    else settled = commit.oid
+  }
+  return { settled: settled ?? to, deliveries, compaction }
+}
+
+/** Whether the user's files differ between two commits. */
+export async function workDiffers(repository: Repository, a: string, b: string): Promise<boolean> {
+  const work = async (commit: string): Promise<string> =>
+    JSON.stringify((await repository.folder(commit)).filter(({ name }) => !isHarness(name)))
+  return a !== b && (await work(a)) !== (await work(b))
+}

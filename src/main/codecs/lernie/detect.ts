@@ -1,0 +1,76 @@
+// Recognises a store from whatever part of it was opened.
+import { basename, dirname, join } from 'node:path'
+import type { Place } from '../codec.ts'
+import { isFolder, namesIn, statOf } from '../common/files.ts'
+import { bundleRefs } from './git/refs.ts'
+import { AGENT_BRANCHES, AGENT_ID, CONFIG_BRANCHES, GITDIR, type Layout, namesUnder, refsOf } from './layout.ts'
+
+const BUNDLE = 'agents.bundle'
+const STEP_FILES = ['request.json', 'response.json']
+const PER_AGENT_FOLDERS = ['agents', 'inbox']
+/** `<id>/<step>/tools/<tool id>/output.json` */
+const DEEPEST_IN_AGENT = 4
+
+export interface Found {
+  layout: Layout
+  /** The agent whose own folder was opened. */
+  agent?: string
+}
+
+function isWorkspace(root: string): boolean {
+  if (!isFolder(join(root, GITDIR))) return false
+  const refs = refsOf({ root, steps: 'steps', git: GITDIR }, (name) => name.startsWith(CONFIG_BRANCHES))
+  return namesUnder(refs, CONFIG_BRANCHES).length > 0 || holdsAgents(join(root, 'steps'))
+}
+
+/** Only files named as bundles are opened, since credentials may lie in a folder that is being searched. */
+function isBundle(path: string): boolean {
+  return /bundle/i.test(basename(path)) && namesUnder(bundleRefs(path), AGENT_BRANCHES).length > 0
+}
+
+function holdsSteps(folder: string, names: Iterable<string> = namesIn(folder)): boolean {
+  return [...names].some((name) => /^\d+$/.test(name) && STEP_FILES.some((file) => statOf(join(folder, name, file))))
+}
+
+function holdsAgents(folder: string): boolean {
+  return namesIn(folder).some((id) => holdsSteps(join(folder, id)))
+}
+
+function layoutAt(root: string): Layout {
+  if (isWorkspace(root)) return { root, steps: 'steps', git: GITDIR }
+  const names = namesIn(root)
+  const git = names.includes(BUNDLE) ? BUNDLE : names.find((name) => isBundle(join(root, name)))
+  return { root, steps: 'steps', git: git ?? null }
+}
+
+/** An agent's folder of steps, or anything in it. It may have been copied out of `steps/`. */
+function inAgentFolder(path: string): Found | null {
+  for (let folder = path, depth = 0; depth <= DEEPEST_IN_AGENT; folder = dirname(folder), depth++) {
+    const [agent, above] = [basename(folder), dirname(folder)]
+    const inSteps = basename(above) === 'steps'
+    if (!((inSteps || AGENT_ID.test(agent)) && holdsSteps(folder))) continue
+    return { agent, layout: inSteps ? layoutAt(dirname(above)) : { root: above, steps: '.', git: null } }
+  }
+  return null
+}
+
+/** The repository, or an agent's worktree or inbox. */
+function besideSteps(path: string): Found | null {
+  const [name, above] = [basename(path), dirname(path)]
+  if ([GITDIR, ...PER_AGENT_FOLDERS].includes(name) && isWorkspace(above)) return { layout: layoutAt(above) }
+  const isAgents = PER_AGENT_FOLDERS.includes(basename(above)) && AGENT_ID.test(name) && isWorkspace(dirname(above))
+  return isAgents ? { layout: layoutAt(dirname(above)), agent: name } : null
+}
+
+export function locate({ path, names }: Place): Found | null {
+  if (!names) {
+    if (isBundle(path)) return { layout: { root: dirname(path), steps: 'steps', git: basename(path) } }
+    return inAgentFolder(path)
+  }
+  if (names.has(GITDIR) || names.has('steps')) {
+    const layout = layoutAt(path)
+    if (layout.git !== null) return { layout }
+  }
+  if (basename(path) === 'steps' && holdsAgents(path)) return { layout: layoutAt(dirname(path)) }
+  return besideSteps(path) ?? inAgentFolder(path)
+}

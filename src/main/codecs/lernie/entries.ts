@@ -1,0 +1,117 @@
+// The nodes that lie between steps: messages and compactions.
+import { join } from 'node:path'
+import { messageOf } from '../../../shared/errors.ts'
+import type { Block, HistoryNode, NodeBody, Problem, RawRecord } from '../../../shared/model.ts'
+import { readBytes, toText } from '../common/files.ts'
+import { oneLine } from '../common/labels.ts'
+import { fieldsOf, timeOf } from '../common/shape.ts'
+import type { Stretch } from './branch.ts'
+import { Folder } from './folder.ts'
+import type { Repository } from './git/repository.ts'
+import { type AgentRef, parentOf } from './layout.ts'
+import { parseMessage } from './transcript.ts'
+
+/** A node, with the way to its content and its files. */
+export interface Entry {
+  node: HistoryNode
+  /** The commits that hold the files before and after it, where they are known. */
+  before: string | null
+  after: string | null
+  body(): Promise<NodeBody>
+  raw(): RawRecord[]
+}
+
+const HEADER_NAMES = new Map([
+  ['from', 'From'],
+  ['from_name', 'Sender’s name'],
+  ['deposited_at', 'Sent'],
+  ['epitaph', 'How it ended'],
+  ['terminal_ref', 'Its last commit'],
+])
+
+export function messageEntry(agent: string, id: string, source: string, file: string): Entry {
+  const { header, text } = parseMessage(source)
+  const { from = 'user', epitaph, deposited_at } = header
+  const fromChild = parentOf(from) === agent
+  const isPrompt = from === 'user' || (from === parentOf(agent) && !epitaph)
+  const badEnd = epitaph && epitaph !== 'final-response'
+  const label = oneLine(text) || (epitaph ?? 'Empty message')
+  const node: HistoryNode = {
+    id,
+    parent: null,
+    aliases: [],
+    kind: isPrompt ? 'prompt' : 'event',
+    label: isPrompt
+      ? label
+      : oneLine(
+          `${fromChild ? 'Report' : 'Message'} from ${header.from_name ?? (fromChild ? 'a child' : 'another agent')}: ${label}`,
+        ),
+    outcome: 'ok',
+    time: timeOf(deposited_at),
+    ...(badEnd && { marks: [{ kind: 'warning', text: oneLine(`child ${epitaph}`) }] }),
+  }
+  const fields = Object.entries(header).map(([key, value]) => ({ name: HEADER_NAMES.get(key) ?? key, value }))
+  return {
+    node,
+    before: null,
+    after: null,
+    body: async () => ({ blocks: [{ type: 'text', text }], fields }),
+    raw: () => [{ file, line: null, text: source }],
+  }
+}
+
+export function inboxEntries({ layout, id }: AgentRef, problems: Problem[]): Entry[] {
+  const inbox = new Folder(layout.root, join('inbox', id), problems)
+  const entries = inbox.names
+    .filter((name) => name.endsWith('.md') && !name.startsWith('.'))
+    .flatMap((name) => {
+      const source = inbox.read(name, (path) => toText(readBytes(path)))
+      return source === null ? [] : [messageEntry(id, `inbox-${name.slice(0, -3)}`, source, inbox.file(name))]
+    })
+  for (const { node } of entries) node.marks = [...(node.marks ?? []), { kind: 'warning', text: 'not delivered' }]
+  return entries.sort((a, b) => (a.node.time ?? 0) - (b.node.time ?? 0))
+}
+
+async function summaryBlocks(repository: Repository, earlier: string | null, base: string): Promise<Block[]> {
+  const old = earlier ? await repository.folder(earlier, 'summary').catch(() => []) : []
+  const blocks: Block[] = []
+  for (const { name, oid, kind } of await repository.folder(base, 'summary')) {
+    if (kind !== 'file' || old.some((entry) => entry.oid === oid)) continue
+    const text = toText(await repository.blob(oid))
+    blocks.push(
+      name.endsWith('.refs.md')
+        ? { type: 'plain', title: `summary/${name}`, text, folded: true }
+        : { type: 'text', text },
+    )
+  }
+  return blocks
+}
+
+/** `earlier` is a commit from before the compaction, whose summaries are not its work. */
+export function compactionEntry(
+  repository: Repository,
+  id: string,
+  { compactor, commit }: NonNullable<Stretch['compaction']>,
+  earlier: string | null,
+): Entry {
+  const unreadable = (error: unknown): Block[] => [{ type: 'note', severity: 'info', text: messageOf(error) }]
+  return {
+    node: {
+      id,
+      parent: null,
+      aliases: [],
+      kind: 'compaction',
+      label: 'Earlier steps compacted into a summary',
+      outcome: 'ok',
+      time: commit.time,
+      children: [compactor],
+    },
+    before: null,
+    after: null,
+    body: async () => ({
+      blocks: await summaryBlocks(repository, earlier, commit.oid).catch(unreadable),
+      fields: fieldsOf({ Compactor: compactor, Commit: commit.oid }),
+    }),
+    raw: () => [{ file: repository.path, line: null, text: `${commit.oid} ${commit.subject}` }],
+  }
+}

@@ -1,0 +1,73 @@
+// Reads the files of one folder of a store. What cannot be read becomes a problem, and the rest goes on.
+import { join } from 'node:path'
+import { Refusal } from '../../../shared/errors.ts'
+import type { LogBlock, Problem, RawRecord } from '../../../shared/model.ts'
+import { confined, namesIn, readBytes, readTail } from '../common/files.ts'
+import { parseJson } from '../common/json.ts'
+import { isObject, type Json } from '../common/shape.ts'
+
+export class Folder {
+  readonly path: string
+  readonly names: readonly string[]
+  readonly problems: Problem[]
+  readonly #root: string
+
+  constructor(root: string, path: string, problems: Problem[] = []) {
+    this.#root = root
+    this.path = path
+    this.problems = problems
+    this.names = namesIn(join(root, path))
+  }
+
+  file(name = ''): string {
+    return join(this.#root, this.path, name)
+  }
+
+  folder(name: string): Folder {
+    return new Folder(this.#root, join(this.path, name), this.problems)
+  }
+
+  report(name: string, message: string, line: number | null = null): void {
+    this.problems.push({ file: this.file(name), line, message })
+  }
+
+  /** Null for a file that is absent, or that `use` is refused. */
+  read<T>(name: string, use: (path: string) => T): T | null {
+    if (!this.names.includes(name)) return null
+    try {
+      return use(confined(this.#root, this.path, name))
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error
+      this.report(name, error.message)
+      return null
+    }
+  }
+
+  json(name: string): Json | null {
+    const parsed = this.read(name, (path) => parseJson(readBytes(path)))
+    if (parsed && isObject(parsed.value)) return parsed.value
+    if (parsed) this.report(name, `The file is ${parsed.error ?? 'not a JSON object'}.`)
+    return null
+  }
+
+  /** Null for a log with nothing in it. */
+  log(name: string, most?: number): LogBlock | null {
+    const tail = this.read(name, (path) => readTail(path, most))
+    if (!tail || (tail.omittedBytes === 0 && tail.text.trim() === '')) return null
+    return {
+      type: 'log',
+      title: name,
+      text: tail.text,
+      ...(tail.omittedBytes > 0 && { omittedBytes: tail.omittedBytes }),
+    }
+  }
+
+  /** The files as they are; of a huge one, its end. */
+  raw(...names: string[]): RawRecord[] {
+    return names.flatMap((name) => {
+      const log = this.log(name)
+      const omitted = log?.omittedBytes ? `[the first ${log.omittedBytes} bytes are left out]\n` : ''
+      return log ? [{ file: this.file(name), line: null, text: omitted + log.text }] : []
+    })
+  }
+}

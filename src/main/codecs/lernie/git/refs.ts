@@ -1,0 +1,57 @@
+// Branches and marks, from a bare repository or a bundle's header.
+import { join } from 'node:path'
+import { confined, isFolder, namesIn, readAt, readBytes, toText, withFile } from '../../common/files.ts'
+
+export type Refs = ReadonlyMap<string, string>
+
+const REF_LINE = /^([0-9a-f]{40}) (refs\/\S+)\s*$/gm
+const BUNDLE_SIGNATURE = /^# v[23] git bundle\n/
+const BUNDLE_HEADER_BYTES = 4 << 20
+const REF_DEPTH = 8
+
+export function isOid(text: string): boolean {
+  return /^[0-9a-f]{40}$/.test(text)
+}
+
+function refLines(text: string): Map<string, string> {
+  return new Map([...text.matchAll(REF_LINE)].map(([, oid = '', name = '']) => [name, oid]))
+}
+
+/** Null when `bytes` do not open with a whole bundle header. */
+export function parseBundleHeader(bytes: Buffer): { refs: Refs; packOffset: number } | null {
+  const end = bytes.indexOf('\n\n')
+  const header = toText(bytes.subarray(0, end + 1))
+  return BUNDLE_SIGNATURE.test(header) ? { refs: refLines(header), packOffset: end + 2 } : null
+}
+
+/** Empty for a file that is not a readable bundle. */
+export function bundleRefs(path: string): Refs {
+  try {
+    const head = withFile(path, (file) => readAt(file, 0, Math.min(file.stats.size, BUNDLE_HEADER_BYTES)))
+    return parseBundleHeader(head)?.refs ?? new Map()
+  } catch {
+    return new Map()
+  }
+}
+
+function textOrEmpty(gitdir: string, name: string): string {
+  try {
+    return toText(readBytes(confined(gitdir, name)))
+  } catch {
+    return ''
+  }
+}
+
+/** The packed refs, and the loose ones that `wanted` accepts. One that is unreadable has a value that is no hash. */
+export function repositoryRefs(gitdir: string, wanted: (name: string) => boolean): Refs {
+  const refs = refLines(textOrEmpty(gitdir, 'packed-refs'))
+  const visit = (folder: string, depth: number): void => {
+    for (const name of namesIn(join(gitdir, folder)).map((entry) => `${folder}/${entry}`)) {
+      if (name.endsWith('.lock')) continue
+      if (isFolder(join(gitdir, name))) depth < REF_DEPTH && visit(name, depth + 1)
+      else if (wanted(name)) refs.set(name, textOrEmpty(gitdir, name).trim())
+    }
+  }
+  visit('refs', 0)
+  return refs
+}

@@ -1,0 +1,107 @@
+// An agent's graph: its timeline, with its inbox, marks, totals and ending.
+import type { HistoryGraph, Problem, Resume } from '../../../shared/model.ts'
+import { UNFINISHED_LINE_NOTICE } from '../common/json-lines.ts'
+import { sumTokens } from '../common/tools.ts'
+import { addChildren, addDriverLog, addMarks } from './annotations.ts'
+import { type Entry, inboxEntries } from './entries.ts'
+import type { Refs } from './git/refs.ts'
+import { AGENT_BRANCHES, type AgentRef, GITDIR, startOf } from './layout.ts'
+import { type AgentMark, readMarks } from './marks.ts'
+import { type Agent, type ScannedStep, stepFolder, wholeStep } from './scan.ts'
+import { GLANCE_BYTES, type Step } from './step.ts'
+import { stopAt } from './stop.ts'
+import { statusOf } from './summary.ts'
+import type { Timeline } from './timeline.ts'
+
+export const TIP = 'tip'
+
+function resumeOf({ layout, id, locked }: AgentRef, program: string): Resume | null {
+  if (layout.git !== GITDIR || locked) return null
+  return { cwd: null, argv: [program, 'message', layout.root, id, 'Continue.'] }
+}
+
+/** Only litany writes its marks under its own name, or a step's config commit, or a request's cache key. */
+function programOf(refs: Refs, last: Step | null): string {
+  return last?.meta?.config_commit || [...refs.keys()].some((name) => name.startsWith('refs/litany/'))
+    ? 'litany'
+    : 'lernie'
+}
+
+function noticesOf({ ref, steps }: Agent, scanned: readonly ScannedStep[], unbundled: number): string[] {
+  return [
+    ref.layout.git === null && 'This copy has no repository, so there are no files and no replay.',
+    ref.layout.git !== null && steps.length === 0 && !ref.locked && 'There are no step records for this agent.',
+    unbundled > 0 && `The bundle lacks the commits of ${unbundled} of the steps, as after a compaction or a retarget.`,
+    scanned.at(-1)?.torn && UNFINISHED_LINE_NOTICE,
+  ].filter((notice) => typeof notice === 'string')
+}
+
+function refProblems({ ref, repository, tip }: Agent, marks: readonly AgentMark[]): Problem[] {
+  if (!repository) return []
+  const messages = marks.flatMap((mark) => (mark.damage ? `${mark.ref}: ${mark.damage}` : []))
+  if (tip === null) messages.push(`The branch ${AGENT_BRANCHES}${ref.id} is missing.`)
+  return messages.map((message) => ({ file: repository.path, line: null, message }))
+}
+
+/** Stands in where there is nothing else to hang the branch tip and the driver's log on. */
+function startEntry({ ref, tip }: Agent): Entry {
+  return {
+    node: {
+      id: 'start',
+      parent: null,
+      aliases: [],
+      kind: 'event',
+      label: 'Agent created',
+      outcome: 'ok',
+      time: startOf(ref.id),
+    },
+    before: tip,
+    after: tip,
+    body: async () => ({ blocks: [], fields: [] }),
+    raw: () => [],
+  }
+}
+
+export function totalsOf(
+  entries: readonly Entry[],
+  scanned: readonly ScannedStep[],
+): Pick<HistoryGraph, 'nodes' | 'head' | 'toolCalls' | 'toolErrors' | 'tokens'> {
+  const nodes = entries.map(({ node }, index) => ({ ...node, parent: entries[index - 1]?.node.id ?? null }))
+  const tools = nodes.flatMap((node) => node.tools ?? [])
+  const tokens = scanned.flatMap((step) => step.tokens)
+  return {
+    nodes,
+    head: nodes.at(-1)?.id ?? null,
+    toolCalls: tools.length,
+    toolErrors: tools.filter(({ failed }) => failed).length,
+    tokens: tokens.length > 0 ? sumTokens(tokens) : null,
+  }
+}
+
+export async function buildGraph(
+  agent: Agent,
+  refs: Refs,
+  timeline: Timeline,
+  scanned: readonly ScannedStep[],
+): Promise<{ graph: HistoryGraph; entries: Entry[] }> {
+  const { ref, repository, steps, tip } = agent
+  const marks = repository ? await readMarks(repository, refs, ref.id) : []
+  const problems = [...timeline.problems, ...refProblems(agent, marks)]
+  const recorded = timeline.entries.length > 0 ? timeline.entries : [startEntry(agent)]
+  const ending = recorded.findLast(({ node }) => node.kind === 'step') ?? (recorded.at(-1) as Entry)
+  addMarks(recorded, ending, marks)
+  addChildren(recorded, ref)
+  addDriverLog(ending, ref, problems)
+  const entries = [...recorded, ...inboxEntries(ref, problems).map((entry) => ({ ...entry, before: tip, after: tip }))]
+  if (tip !== null) (entries.at(-1) as Entry).node.aliases = [TIP]
+
+  const newest = steps.at(-1)
+  const last = newest ? await wholeStep(agent, steps.length - 1, stepFolder(ref, newest), GLANCE_BYTES) : null
+  const status = statusOf(ref, last)
+  const standing = marks.filter(({ kind, oid }) => oid === tip || kind === 'held')
+  const stop =
+    newest && last && (status === 'failed' || status === 'interrupted') ? stopAt(newest, last, standing) : null
+  const resume = resumeOf(ref, programOf(refs, last))
+  const notices = noticesOf(agent, scanned, timeline.unbundled)
+  return { graph: { ...totalsOf(entries, scanned), status, stop, resume, problems, notices }, entries }
+}

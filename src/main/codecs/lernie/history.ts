@@ -1,0 +1,126 @@
+// Opens an agent, and follows it as it grows.
+import { Refusal } from '../../../shared/errors.ts'
+import type { HistoryGraph } from '../../../shared/model.ts'
+import type { OpenHistory, OpenOptions, Snapshot, Snapshots } from '../codec.ts'
+import type { Entry } from './entries.ts'
+import type { Refs } from './git/refs.ts'
+import type { Repository } from './git/repository.ts'
+import { buildGraph, TIP, totalsOf } from './graph.ts'
+import {
+  AGENT_BRANCHES,
+  type AgentRef,
+  agentFolder,
+  CONFIG_BRANCHES,
+  openRepository,
+  refsOf,
+  stepNames,
+} from './layout.ts'
+import { pacer } from './pacing.ts'
+import type { Rebuilder } from './rebuild.ts'
+import { replayStep } from './replay.ts'
+import { type Agent, type ScannedStep, scanStep, stampOfStep, stepFolder } from './scan.ts'
+import { CAVEAT, Trees } from './snapshots.ts'
+import { Timeline } from './timeline.ts'
+import { verify } from './verify.ts'
+
+const STEPS_PER_REPORT = 250
+
+/** What one reading hands to the next. */
+interface Kept {
+  git: { repository: Repository; trees: Trees } | null
+  /** The steps that a later one follows, which no longer change. */
+  finished: readonly ScannedStep[]
+}
+
+function viewOf(graph: HistoryGraph, entries: readonly Entry[], { tip }: Agent, trees: Trees | undefined): OpenHistory {
+  const byId = new Map(entries.map((entry) => [entry.node.id, entry]))
+  const entryOf = (node: string): Entry => {
+    const entry = node === TIP ? entries.at(-1) : byId.get(node)
+    if (!entry) throw new Refusal(`The agent has no node ${node}.`)
+    return entry
+  }
+  const files = async (node: string, side: 'before' | 'after'): Promise<Snapshot | null> => {
+    const commit = node === TIP ? tip : byId.get(node)?.[side]
+    return trees && commit ? trees.snapshot(commit) : null
+  }
+  const snapshots: Snapshots = {
+    caveat: CAVEAT,
+    root: null,
+    at: (node) => files(node, 'before'),
+    after: (node) => files(node, 'after'),
+  }
+  return {
+    graph,
+    body: async (node) => entryOf(node).body(),
+    raw: async (node) => entryOf(node).raw(),
+    ...(trees && { snapshots }),
+  }
+}
+
+function replayerOf({ ref, steps }: Agent, git: Kept['git'], refs: Refs): OpenHistory['replay'] {
+  const configHeads = [...refs].filter(([name]) => name.startsWith(CONFIG_BRANCHES)).map(([, oid]) => oid)
+  let rebuilder: Rebuilder | null = null
+  return async (node) => {
+    if (!steps.includes(node)) return null
+    // Loaded late, with the YAML and glob libraries that only a replay needs.
+    if (git) rebuilder ??= new (await import('./rebuild.ts')).Rebuilder(git.repository, git.trees, ref.id, configHeads)
+    return replayStep(stepFolder(ref, node), rebuilder)
+  }
+}
+
+/** The first and last of the finished steps: enough to tell an agent that grew from one that was replaced. */
+function stampOfEnds(ref: AgentRef, finished: readonly ScannedStep[]): string {
+  return [finished[0], finished.at(-1)].map((step) => step && stampOfStep(ref, step.node.id)).join()
+}
+
+async function read(
+  ref: AgentRef,
+  steps: readonly string[],
+  { git, finished }: Kept,
+  options: OpenOptions,
+): Promise<OpenHistory> {
+  const refs = refsOf(ref.layout, (name) => name.endsWith(`/${ref.id}`) || name.startsWith(CONFIG_BRANCHES))
+  const agent: Agent = {
+    ref,
+    steps,
+    repository: git?.repository ?? null,
+    tip: refs.get(AGENT_BRANCHES + ref.id) ?? null,
+  }
+  const timeline = new Timeline(agent)
+  const scanned: ScannedStep[] = []
+  const soFar = (): OpenHistory => {
+    const { entries, problems } = timeline
+    const rest = { status: 'unknown' as const, stop: null, resume: null, problems: [...problems], notices: [] }
+    return viewOf({ ...totalsOf(entries, scanned), ...rest }, [...entries], agent, git?.trees)
+  }
+  const pace = pacer(options.signal)
+  for (const index of steps.keys()) {
+    const step = finished[index] ?? (await scanStep(agent, index))
+    scanned.push(step)
+    await timeline.addStep(step, index)
+    if (scanned.length % STEPS_PER_REPORT === 0) options.onProgress?.(scanned.length / steps.length, soFar)
+    await pace()
+  }
+  await timeline.finish()
+  const { graph, entries } = await buildGraph(agent, refs, timeline, scanned)
+
+  // The step before the newest may still be waiting for results that the newest one's request holds.
+  const kept = { git, finished: scanned.slice(0, -2) }
+  const ends = stampOfEnds(ref, kept.finished)
+  return {
+    ...viewOf(graph, entries, agent, git?.trees),
+    replay: replayerOf(agent, git, refs),
+    verify: () => verify(agent, entries, graph.problems),
+    async update(next) {
+      const now = stepNames(agentFolder(ref.layout, ref.id))
+      const onlyGrew = steps.every((name, index) => now[index] === name) && stampOfEnds(ref, kept.finished) === ends
+      return onlyGrew ? read(next as AgentRef, now, kept, {}) : null
+    },
+  }
+}
+
+export function openAgent(ref: AgentRef, options: OpenOptions = {}): Promise<OpenHistory> {
+  const repository = openRepository(ref.layout)
+  const git = repository && { repository, trees: new Trees(repository) }
+  return read(ref, stepNames(agentFolder(ref.layout, ref.id)), { git, finished: [] }, options)
+}

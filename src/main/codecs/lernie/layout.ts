@@ -1,0 +1,85 @@
+// What lies where in a workspace, an archive or a partial copy.
+import { readdirSync } from 'node:fs'
+import { join } from 'node:path'
+import type { HistoryRef } from '../codec.ts'
+import { namesIn } from '../common/files.ts'
+import { timeOf } from '../common/shape.ts'
+import { bundleSource, folderSource } from './git/objects.ts'
+import { bundleRefs, type Refs, repositoryRefs } from './git/refs.ts'
+import { Repository } from './git/repository.ts'
+
+export const GITDIR = 'repo.git'
+export const AGENT_BRANCHES = 'refs/heads/agents/'
+export const CONFIG_BRANCHES = 'refs/heads/config/'
+/** After 0.0.11 the program was renamed, and with it its home, its variables and its marks. */
+export const PROGRAMS = ['lernie', 'litany'] as const
+export const AGENT_ID = /^\d{8}T\d{6}Z-[0-9a-f]{8}(-\d{8}T\d{6}Z-[0-9a-f]{8})*$/
+
+export interface Layout {
+  /** Nothing outside it is read. */
+  root: string
+  /** The folder of the agents' step folders, relative to `root`. */
+  steps: string
+  /** `GITDIR` or a bundle's name; null for a partial copy. */
+  git: string | null
+}
+
+export interface AgentRef extends HistoryRef {
+  layout: Layout
+  /** Whether a process holds the agent's lock; null where that cannot be seen. */
+  locked: boolean | null
+}
+
+export function parentOf(id: string): string | null {
+  const tokens = id.split('-')
+  return tokens.length > 2 && AGENT_ID.test(id) ? tokens.slice(0, -2).join('-') : null
+}
+
+export function startOf(id: string): number | null {
+  const [, y, m, d, hour, minute, second] = /(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d)Z-\w+$/.exec(id) ?? []
+  return y ? timeOf(`${y}-${m}-${d}T${hour}:${minute}:${second}Z`) : null
+}
+
+export function agentFolder(layout: Layout, id: string): string {
+  return join(layout.root, layout.steps, id)
+}
+
+function subfolders(folder: string): string[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => (entry.isFile() ? [] : entry.name))
+  } catch {
+    return []
+  }
+}
+
+/** In numeric order. */
+export function stepNames(folder: string): string[] {
+  return subfolders(folder)
+    .filter((name) => /^\d+$/.test(name))
+    .sort((a, b) => Number(a) - Number(b))
+}
+
+export function refsOf({ root, git }: Layout, wanted: (name: string) => boolean): Refs {
+  if (git === null) return new Map()
+  return git === GITDIR ? repositoryRefs(join(root, git), wanted) : bundleRefs(join(root, git))
+}
+
+export function namesUnder(refs: Refs, prefix: string): string[] {
+  return [...refs.keys()].filter((name) => name.startsWith(prefix)).map((name) => name.slice(prefix.length))
+}
+
+export function agentIds(layout: Layout, wanted: (id: string) => boolean): string[] {
+  const refs = refsOf(layout, (name) => name.startsWith(AGENT_BRANCHES) && wanted(name.slice(AGENT_BRANCHES.length)))
+  // An id becomes part of paths, so a ref's name must be a plain one.
+  const ids = new Set(namesUnder(refs, AGENT_BRANCHES).filter((id) => /^\w[\w.-]*$/.test(id) && wanted(id)))
+  for (const id of namesIn(join(layout.root, layout.steps)).filter((name) => !ids.has(name) && wanted(name))) {
+    const folder = agentFolder(layout, id)
+    if (stepNames(folder).length > 0) ids.add(id)
+  }
+  return [...ids].sort()
+}
+
+export function openRepository({ root, git }: Layout): Repository | null {
+  if (git === null) return null
+  return new Repository(join(root, git), git === GITDIR ? folderSource(root, git) : bundleSource(root, git))
+}

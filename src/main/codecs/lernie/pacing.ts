@@ -1,0 +1,14 @@
+import { setImmediate } from 'node:timers/promises'
+
+const TURN_MS = 15
+
+/** Await the result often during long work: it lets the event loop run when a turn is due, and throws once cancelled. */
+export function pacer(signal?: AbortSignal): () => Promise<void> {
+  let due = performance.now() + TURN_MS
+  return async () => {
+    signal?.throwIfAborted()
+    if (performance.now() < due) return
+    await setImmediate()
+    due = performance.now() + TURN_MS
+  }
+}

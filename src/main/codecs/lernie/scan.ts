@@ -1,0 +1,112 @@
+// Reads each step once, and keeps only what the graph needs.
+import { join } from 'node:path'
+import { diagnosticsOf } from '../../../shared/diagnostics.ts'
+import type { HistoryNode, Outcome, Problem, Tokens } from '../../../shared/model.ts'
+import { str, timeOf } from '../common/shape.ts'
+import { contextSize } from '../common/tools.ts'
+import { stepStamp } from './agents.ts'
+import { addResults, spanOf } from './calls.ts'
+import { Folder } from './folder.ts'
+import type { Repository } from './git/repository.ts'
+import type { AgentRef } from './layout.ts'
+import { tokensOf } from './response.ts'
+import { bodyOf, GLANCE_BYTES, labelOf, readStep, type Step, statusAfter } from './step.ts'
+import { mayBringMessages, type News, newsAt, newsFor } from './transcript.ts'
+
+/** An agent at one moment. */
+export interface Agent {
+  ref: AgentRef
+  steps: readonly string[]
+  repository: Repository | null
+  /** The commit that its branch points at. */
+  tip: string | null
+}
+
+export interface ScannedStep {
+  node: HistoryNode
+  /** The call succeeded, so the step added to the branch. */
+  succeeded: boolean
+  commit: string | null
+  tokens: Tokens[]
+  /** The messages that its request holds after the model's last turn. */
+  messages: string[]
+  torn: boolean
+  problems: Problem[]
+}
+
+export function stepFolder({ layout, id }: AgentRef, name: string): Folder {
+  return new Folder(layout.root, join(layout.steps, id, name))
+}
+
+export function stampOfStep(ref: AgentRef, name: string): string {
+  return stepStamp(stepFolder(ref, name).file())
+}
+
+/** Damage met here is reported where the commit itself is read. */
+export async function newsInCommit({ repository }: Agent, commit: string | null): Promise<News | null> {
+  return repository && commit ? newsAt(repository, commit).catch(() => null) : null
+}
+
+/** A step, with the results that only the next request or the transcript holds. */
+export async function wholeStep(agent: Agent, index: number, folder: Folder, logBytes?: number): Promise<Step> {
+  const step = readStep(folder, logBytes)
+  if (step.calls.some(({ block }) => block.output === null)) {
+    const next = agent.steps[index + 1]
+    const news = next ? newsFor(stepFolder(agent.ref, next)) : await newsInCommit(agent, agent.tip)
+    addResults(step.calls, news?.results ?? [])
+  }
+  return step
+}
+
+function outcomeOf(step: Step, toolFailed: boolean, running: boolean): Outcome {
+  if (toolFailed) return 'failed'
+  if (running) return 'ok'
+  if (statusAfter(step) === 'failed') return 'failed'
+  const cutOff = step.calls.some(({ started, block }) => started && block.output === null)
+  return cutOff || step.response?.outcome !== 'complete' ? 'interrupted' : 'ok'
+}
+
+function nodeOf(id: string, step: Step, running: boolean): HistoryNode {
+  const tools = step.calls.map(spanOf)
+  const tokens = step.last && tokensOf(step.last)
+  const retries = (step.response?.attempts.length ?? 1) - 1
+  return {
+    id,
+    parent: null,
+    aliases: [],
+    kind: 'step',
+    label: labelOf(step),
+    outcome: outcomeOf(
+      step,
+      tools.some(({ failed }) => failed),
+      running,
+    ),
+    time: timeOf(step.meta?.started_at),
+    endTime: timeOf(step.meta?.ended_at),
+    tools,
+    ...(retries > 0 && { retries }),
+    ...(tokens && { contextTokens: contextSize(tokens) }),
+    hasDiagnostics: diagnosticsOf(bodyOf(step)).length > 0,
+  }
+}
+
+export async function scanStep(agent: Agent, index: number): Promise<ScannedStep> {
+  const name = agent.steps[index] as string
+  const folder = stepFolder(agent.ref, name)
+  const running = agent.ref.locked === true && index === agent.steps.length - 1
+  const step = await wholeStep(agent, index, folder, GLANCE_BYTES)
+  const commit = str(step.meta?.commit) ?? null
+  if (step.meta && commit === null) folder.report('meta.json', 'It names no commit.')
+  const news = mayBringMessages(folder) ? (newsFor(folder) ?? (await newsInCommit(agent, commit))) : null
+  // A running agent may be halfway through writing any file of its newest step, but not a line that has its newline.
+  const problems = folder.problems.filter(({ line }) => !running || line !== null)
+  return {
+    node: nodeOf(name, step, running),
+    succeeded: folder.names.includes('meta.json') || folder.names.includes('tools'),
+    commit,
+    tokens: step.response?.attempts.flatMap((attempt) => tokensOf(attempt) ?? []) ?? [],
+    messages: news?.messages ?? [],
+    torn: step.response?.torn ?? false,
+    problems: problems.map((problem) => ({ ...problem, node: name })),
+  }
+}

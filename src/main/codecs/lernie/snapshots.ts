@@ -1,0 +1,72 @@
+// The files of a commit, as a snapshot.
+import { Refusal } from '../../../shared/errors.ts'
+import type { Snapshot, SnapshotFile } from '../codec.ts'
+import { listCache, type Repository, type TreeEntry } from './git/repository.ts'
+
+const HARNESS = new Set([
+  'goal.md',
+  'soul.md',
+  'name',
+  'facts.md',
+  'title',
+  'messages',
+  'summary',
+  'skills',
+  'descriptions',
+])
+/** A few small trees that name each other over and over can list billions of files. */
+const MOST_ENTRIES = 1_000_000
+const DEEPEST = 256
+
+export const CAVEAT =
+  'Each step has the files as they were before it ran. Git-ignored files, and edits made outside the agent’s worktree, are not recorded.'
+
+export function isHarness(topLevelName: string): boolean {
+  return HARNESS.has(topLevelName)
+}
+
+/** Lists commits' files, sharing the lists of the folders that are the same between them. */
+export class Trees {
+  readonly #repository: Repository
+  readonly #listed = listCache<SnapshotFile>()
+
+  constructor(repository: Repository) {
+    this.#repository = repository
+  }
+
+  async snapshot(commit: string): Promise<Snapshot> {
+    const { tree } = await this.#repository.commit(commit)
+    return { files: [...(await this.#list(tree, [], { entries: 0 }))], whole: true }
+  }
+
+  async #list(tree: string, folders: readonly string[], seen: { entries: number }): Promise<readonly SnapshotFile[]> {
+    const prefix = folders.map((name) => `${name}/`).join('')
+    const known = this.#listed.get(tree + prefix)
+    const entries = known ? [] : await this.#repository.tree(tree)
+    seen.entries += known?.length ?? entries.length
+    if (seen.entries > MOST_ENTRIES || folders.length > DEEPEST) {
+      throw new Refusal(`The snapshot is over the limit of ${MOST_ENTRIES} files or ${DEEPEST} nested folders.`)
+    }
+    if (known) return known
+    const files: SnapshotFile[] = []
+    for (const entry of entries) {
+      if (entry.kind === 'tree')
+        for (const file of await this.#list(entry.oid, [...folders, entry.name], seen)) files.push(file)
+      else if (entry.kind !== 'submodule') files.push(this.#file(prefix, entry, isHarness(folders[0] ?? entry.name)))
+    }
+    this.#listed.set(tree + prefix, files)
+    return files
+  }
+
+  #file(prefix: string, { name, oid, kind, executable }: TreeEntry, harness: boolean): SnapshotFile {
+    return {
+      path: prefix + name,
+      kind: kind === 'symlink' ? kind : 'file',
+      version: oid,
+      origin: 'recorded',
+      mode: kind === 'symlink' ? null : executable ? 0o755 : 0o644,
+      harness,
+      read: () => this.#repository.blob(oid),
+    }
+  }
+}

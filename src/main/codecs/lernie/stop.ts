@@ -1,0 +1,56 @@
+// Why an agent ended, in one sentence drawn from its last step and its marks.
+import type { Stop } from '../../../shared/model.ts'
+import { parseJson } from '../common/json.ts'
+import { oneLine } from '../common/labels.ts'
+import { obj, str } from '../common/shape.ts'
+import type { Call } from './calls.ts'
+import type { AgentMark } from './marks.ts'
+import { replyOf } from './response.ts'
+import { diedAtStartup, type Step } from './step.ts'
+
+/** 128 plus SIGINT, SIGKILL or SIGTERM. */
+const SIGNAL_EXITS = [130, 137, 143]
+
+const quoted = ({ block, label }: Call): string => `\`${oneLine(block.command ?? label, 80)}\``
+const ending = (text: string): string => oneLine(text).replace(/(?<![.!?…])$/, '.')
+
+function callFailure(step: Step): string | null {
+  if (diedAtStartup(step)) {
+    const lines = step.stderr?.text.split(/[\r\n]+/).filter((line) => line.trim()) ?? []
+    const telling = lines.findLast((line) => /error|panic|fatal/i.test(line)) ?? lines.at(-1)
+    return `The model adapter died at startup: ${ending(telling ?? 'see stderr.log')}`
+  }
+  const error = step.response?.outcome === 'failed' && step.last?.errors.at(-1)
+  if (!error) return null
+  const attempts = step.response?.attempts.length ?? 1
+  const lead = attempts > 1 ? `Retries ran out after ${attempts} attempts` : 'The model call failed'
+  return `${lead} (${error.code}): ${ending(error.message)}`
+}
+
+function moment(step: Step): string {
+  if (step.response?.outcome !== 'complete') {
+    return step.last?.content.size ? 'while the model was replying' : 'while waiting for the model'
+  }
+  const started = step.calls.findLast((call) => call.started)
+  if (started && (started.end === null || SIGNAL_EXITS.includes(started.block.exitCode ?? 0)))
+    return `during ${quoted(started)}`
+  const waiting = step.calls.find(({ block }) => block.output === null)
+  return waiting ? `before running ${quoted(waiting)}` : 'after its tools ran, before the next model call'
+}
+
+function interruption(step: Step, marks: readonly AgentMark[]): string {
+  const marked = (kind: string): AgentMark | undefined => marks.find((mark) => mark.kind === kind)
+  const held = marked('held')
+  if (held) {
+    const { tool, reason } = obj(parseJson(held.text ?? '').value)
+    return `A call to ${str(tool) ?? 'a tool'} is awaiting approval${reason ? `: ${ending(str(reason) ?? '')}` : '.'}`
+  }
+  if (marked('budget-exhausted')) return `The agent ran out of budget ${moment(step)}.`
+  return `The agent was ${marked('abandoned') ? 'stopped' : 'cut off'} ${moment(step)}.`
+}
+
+/** `marks` are those that still stand: one left by an earlier stop says nothing about this one. */
+export function stopAt(node: string, step: Step, marks: readonly AgentMark[]): Stop {
+  const partialReply = step.response?.outcome === 'complete' ? '' : replyOf(step.last) || step.staged
+  return { node, reason: callFailure(step) ?? interruption(step, marks), ...(partialReply && { partialReply }) }
+}

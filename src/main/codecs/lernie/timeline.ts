@@ -1,0 +1,134 @@
+// Puts an agent's steps, messages and compactions in order, each with the commits that hold its files.
+import { join } from 'node:path'
+import { messageOf } from '../../../shared/errors.ts'
+import type { Problem } from '../../../shared/model.ts'
+import { type Stretch, stretchBetween, workDiffers } from './branch.ts'
+import { compactionEntry, type Entry, messageEntry } from './entries.ts'
+import { MissingObject } from './git/objects.ts'
+import { agentFolder, GITDIR, startOf } from './layout.ts'
+import { type Agent, newsInCommit, type ScannedStep, stepFolder, wholeStep } from './scan.ts'
+import { bodyOf, rawOf } from './step.ts'
+import { parseMessage } from './transcript.ts'
+
+export class Timeline {
+  readonly entries: Entry[] = []
+  readonly problems: Problem[] = []
+  /** Steps whose commits a bundle left out, since no branch reaches them. */
+  unbundled = 0
+  readonly #agent: Agent
+  readonly #messages = new Set<string>()
+  readonly #compactors = new Set<string>()
+  #messageCount = 0
+  /** The entries since the last step that succeeded, which wait for the next commit to say where they lie. */
+  #waiting: { entry: Entry; from?: string }[] = []
+  #lastSuccess: Entry | null = null
+
+  constructor(agent: Agent) {
+    this.#agent = agent
+  }
+
+  async addStep(scanned: ScannedStep, index: number): Promise<void> {
+    const agent = this.#agent
+    const { node, succeeded, commit } = scanned
+    this.#addMessages(scanned.messages, join(agentFolder(agent.ref.layout, agent.ref.id), node.id, 'request.json'))
+    for (const problem of scanned.problems) this.problems.push(problem)
+    const entry: Entry = {
+      node: { ...node },
+      before: commit,
+      after: null,
+      body: async () => bodyOf(await wholeStep(agent, index, stepFolder(agent.ref, node.id))),
+      raw: () => rawOf(stepFolder(agent.ref, node.id)),
+    }
+    if (succeeded) {
+      await this.#reach(commit, node.id)
+      this.entries.push(entry)
+      this.#lastSuccess = entry
+    } else {
+      this.#waiting.push({ entry })
+    }
+  }
+
+  /** Adds what the branch holds beyond the last step. */
+  async finish(): Promise<void> {
+    const { tip, repository } = this.#agent
+    this.#addMessages((await newsInCommit(this.#agent, tip))?.messages ?? [], repository?.path ?? '')
+    await this.#reach(tip)
+  }
+
+  /** A message stays at the end of the requests until the model answers it, and a child or a fork inherits some. */
+  #addMessages(sources: readonly string[], file: string): void {
+    const { id } = this.#agent.ref
+    const fresh = sources.filter((source) => !this.#messages.has(source))
+    const isFirst = this.#messages.size === 0
+    for (const source of fresh) {
+      this.#messages.add(source)
+      const entry = messageEntry(id, `message-${this.#messageCount + 1}`, source, file)
+      if (isFirst && source !== fresh.at(-1) && (entry.node.time ?? Infinity) < (startOf(id) ?? 0)) continue
+      this.#messageCount++
+      this.#waiting.push({ entry, from: parseMessage(source).header.from })
+    }
+  }
+
+  async #reach(commit: string | null, node?: string): Promise<void> {
+    const { repository, ref } = this.#agent
+    const first = this.entries.length
+    const earlier = this.#lastSuccess
+    const stretch =
+      repository && commit !== null
+        ? await this.#attempt(node, async () => {
+            await repository.folder(commit)
+            // Ancestors that are lost cost only the detail of what lay between.
+            const whole: Stretch = { settled: commit, deliveries: [], compaction: null }
+            return stretchBetween(repository, ref.id, earlier?.before ?? null, commit).catch(() => whole)
+          })
+        : null
+    if (earlier) earlier.after = stretch?.settled ?? null
+    if (stretch) this.#addCompaction(stretch)
+    this.#place(stretch)
+    for (const entry of [...(earlier ? [earlier] : []), ...this.entries.slice(first)]) await this.#flagEdits(entry)
+  }
+
+  #addCompaction({ compaction, settled }: Stretch): void {
+    const { repository, ref } = this.#agent
+    // A retarget meets the same compaction again.
+    if (!repository || !compaction?.compactor.startsWith(ref.id) || this.#compactors.has(compaction.compactor)) return
+    this.#compactors.add(compaction.compactor)
+    const entry = compactionEntry(
+      repository,
+      `compaction-${this.#compactors.size}`,
+      compaction,
+      this.#lastSuccess?.before ?? null,
+    )
+    this.entries.push({ ...entry, before: settled, after: settled })
+  }
+
+  #place(stretch: Stretch | null): void {
+    const deliveries = [...(stretch?.deliveries ?? [])]
+    let state = stretch?.settled ?? null
+    for (const { entry, from } of this.#waiting) {
+      const delivered = deliveries.findIndex((delivery) => delivery.from === from)
+      entry.before = state
+      state = deliveries.splice(0, delivered + 1).at(-1)?.commit ?? state
+      entry.after = state
+      this.entries.push(entry)
+    }
+    this.#waiting = []
+  }
+
+  async #flagEdits({ node, before, after }: Entry): Promise<void> {
+    const { repository } = this.#agent
+    if (repository && before && after && (await workDiffers(repository, before, after).catch(() => false)))
+      node.edits = true
+  }
+
+  async #attempt<T>(node: string | undefined, read: () => Promise<T>): Promise<T | null> {
+    const { repository, ref } = this.#agent
+    try {
+      return await read()
+    } catch (error) {
+      if (node && error instanceof MissingObject && ref.layout.git !== GITDIR) this.unbundled++
+      else this.problems.push({ file: repository?.path ?? ref.path, line: null, message: messageOf(error), node })
+      return null
+    }
+  }
+}

@@ -1,0 +1,114 @@
+// The conversation as the model is given it: `messages/` in a commit, or `messages` in a step's request.
+import { readAt, withFile } from '../common/files.ts'
+import { parseJson } from '../common/json.ts'
+import { arr, type Json, obj, str } from '../common/shape.ts'
+import type { Folder } from './folder.ts'
+import type { Repository, TreeEntry } from './git/repository.ts'
+
+const REQUEST = 'request.json'
+const REQUEST_END_BYTES = 32 << 10
+const MESSAGE_HEADER = /^\s*---\s*\n(\s*from: .*?)\n---\r?(?:\n|$)/s
+
+export interface Turn {
+  role: string
+  content: unknown[]
+}
+
+/** What the user or another agent sent. */
+export interface Message {
+  header: Readonly<Record<string, string>>
+  text: string
+}
+
+export function parseMessage(source: string): Message {
+  const match = MESSAGE_HEADER.exec(source)
+  const lines = [...(match?.[1] ?? '').matchAll(/^(\w+): (.*)$/gm)]
+  return {
+    header: Object.fromEntries(lines.map(([, key, value]) => [key, value])),
+    text: source.slice(match?.[0].length),
+  }
+}
+
+function roleOf({ name }: TreeEntry): string {
+  if (name.endsWith('.md')) return 'user'
+  return /^\d+-tool\.\w+$/.test(name) ? 'tool' : 'assistant'
+}
+
+async function entriesAt(repository: Repository, commit: string): Promise<TreeEntry[]> {
+  const entries: TreeEntry[] = []
+  for (const entry of await repository.folder(commit, 'messages')) {
+    if (!/^\d+-/.test(entry.name)) continue
+    // A slash in a model's id puts its entry in a subfolder.
+    let file: TreeEntry | undefined = entry
+    while (file?.kind === 'tree') file = (await repository.tree(file.oid))[0]
+    if (file) entries.push({ ...entry, oid: file.oid })
+  }
+  return entries.sort((a, b) => Number.parseInt(a.name, 10) - Number.parseInt(b.name, 10))
+}
+
+async function turnsOf(repository: Repository, entries: readonly TreeEntry[]): Promise<Turn[]> {
+  const turns: Turn[] = []
+  for (const entry of entries) {
+    const [role, bytes] = [roleOf(entry), await repository.blob(entry.oid)]
+    const value = role === 'user' ? [{ type: 'text', text: bytes.toString() }] : parseJson(bytes).value
+    turns.push({ role, content: [...arr(Array.isArray(value) ? value : obj(value).content)] })
+  }
+  return turns
+}
+
+export async function transcriptAt(repository: Repository, commit: string): Promise<Turn[]> {
+  return turnsOf(repository, await entriesAt(repository, commit))
+}
+
+export function turnsIn(request: Json): Turn[] {
+  return arr(request.messages)
+    .map(obj)
+    .map(({ role, content }) => ({ role: str(role) ?? '', content: [...arr(content)] }))
+}
+
+/** What has come in since the model last spoke. */
+export interface News {
+  /** Whole, with their headers. */
+  messages: string[]
+  results: Json[]
+}
+
+function newsIn(turns: readonly Turn[]): News {
+  const blocks = turns
+    .slice(turns.findLastIndex(({ role }) => role === 'assistant') + 1)
+    .flatMap(({ content }) => content.map(obj))
+  return {
+    messages: blocks.map(({ text }) => str(text) ?? '').filter((text) => MESSAGE_HEADER.test(text)),
+    results: blocks.filter(({ type }) => type === 'tool_result'),
+  }
+}
+
+export async function newsAt(repository: Repository, commit: string): Promise<News> {
+  const entries = await entriesAt(repository, commit)
+  return newsIn(
+    await turnsOf(repository, entries.slice(entries.findLastIndex((entry) => roleOf(entry) === 'assistant') + 1)),
+  )
+}
+
+/** Null where the request cannot be read. */
+export function newsFor(step: Folder): News | null {
+  const request = step.json(REQUEST)
+  return request && newsIn(turnsIn(request))
+}
+
+/**
+ * Each request repeats the whole conversation, so parsing them all would take time quadratic in the steps. The end of
+ * one is enough to show that no message follows the model's last turn.
+ */
+export function mayBringMessages(step: Folder): boolean {
+  const end = step.read(REQUEST, (path) =>
+    withFile(path, (file) => readAt(file, Math.max(0, file.stats.size - REQUEST_END_BYTES), REQUEST_END_BYTES)),
+  )
+  const lastTurn = end?.lastIndexOf('"role": "assistant"') ?? -1
+  return !end || lastTurn < 0 || end.includes('from: ', lastTurn)
+}
+
+export function goalOf(step: Folder): string | undefined {
+  const system = str(obj(arr(step.json(REQUEST)?.system)[0]).text) ?? ''
+  return /^<goal>\n(.*?)\n<\/goal>/s.exec(system)?.[1]
+}
