@@ -1,0 +1,79 @@
+// Who spawned whom. An agent never names its parent's id, so it is worked out from the whole shelf.
+import { basename } from 'node:path'
+import { parentsFirst } from '../common/graph.ts'
+import { type Agent, type Backend, type Listed, timeOfId } from './records.ts'
+import type { TaskLink } from './store/tasks.ts'
+
+interface Spawn {
+  lead: string
+  name: string
+  time: number
+}
+
+function bornAt(agent: Agent): number {
+  return timeOfId(agent.id) ?? agent.createdAt ?? 0
+}
+
+function teamKey(teamDir: string | undefined, name: string | undefined): string {
+  return JSON.stringify([teamDir, name])
+}
+
+async function spawnsBy(backend: Backend, shelf: string, leads: readonly Listed[]): Promise<Spawn[]> {
+  const entries = await backend.leadsEntries(shelf, leads)
+  return leads.flatMap(({ agent }, index) =>
+    (entries[index] ?? []).flatMap(({ calls, time }) =>
+      calls
+        .filter(({ name }) => name === 'team_spawn')
+        .map(({ delegates }) => ({ lead: agent.id, name: delegates ?? '', time: time ?? bornAt(agent) })),
+    ),
+  )
+}
+
+/** The last to ask for a teammate of this name. If that call was compacted away, the only namesake then at work. */
+function leadOf(teammate: Agent, namesakes: readonly Listed[], spawns: readonly Spawn[]): string | undefined {
+  const born = bornAt(teammate)
+  const asked = spawns.filter(({ name, time }) => name === teammate.name && time <= born)
+  const lead = asked.sort((a, b) => a.time - b.time).at(-1)?.lead
+  const atWork = namesakes.filter(
+    ({ agent }) => agent !== teammate && bornAt(agent) <= born && (agent.updatedAt ?? 0) >= (teammate.createdAt ?? 0),
+  )
+  if (atWork.length === 1 && !atWork.some(({ agent }) => agent.id === lead)) return atWork[0]?.agent.id
+  return lead ?? spawns.find(({ name }) => name === teammate.name)?.lead
+}
+
+async function leadsOf(
+  backend: Backend,
+  shelf: string,
+  listed: readonly Listed[],
+  teammates: readonly Agent[],
+): Promise<Map<string, string | undefined>> {
+  const byName = Map.groupBy(listed, ({ agent }) => teamKey(agent.teamDir, agent.name))
+  const leads = new Map<string, string | undefined>()
+  for (const [key, team] of Map.groupBy(teammates, ({ teamDir, teammate }) => teamKey(teamDir, teammate?.lead))) {
+    const namesakes = byName.get(key) ?? []
+    const spawns = await spawnsBy(backend, shelf, namesakes)
+    for (const teammate of team) leads.set(teammate.id, leadOf(teammate, namesakes, spawns))
+  }
+  return leads
+}
+
+export async function parentsOf(
+  backend: Backend,
+  shelf: string,
+  listed: readonly Listed[],
+  tasks: readonly TaskLink[],
+): Promise<Map<string, string | null>> {
+  const agents = listed.map(({ agent }) => agent)
+  const bySubagent = new Map(agents.flatMap(({ id, subagents }) => subagents.map((child) => [child, id] as const)))
+  // A teammate's subagent inherits its identity, so being a subagent comes first.
+  const teammates = agents.filter(({ id, teammate }) => teammate && !bySubagent.has(id))
+  const byLead = await leadsOf(backend, shelf, listed, teammates)
+  const agentOfTask = new Map(tasks.map(({ folder, agent }) => [basename(folder), agent]))
+  // The task that started an agent decides, not one that continued it.
+  const byTask = new Map(tasks.toReversed().map(({ agent, parent }) => [agent, agentOfTask.get(parent ?? '')]))
+  const linked = agents.map(({ id }) => ({
+    id,
+    parent: bySubagent.get(id) ?? byLead.get(id) ?? byTask.get(id) ?? null,
+  }))
+  return new Map(parentsFirst(linked, () => {}).map(({ id, parent }) => [id, parent]))
+}

@@ -1,0 +1,116 @@
+// Hangs on the nodes what is recorded beside the transcript: child agents, tasks, jobs and the team.
+import type { Block } from '../../../../shared/model.ts'
+import { asText, fieldsOf, type Json, num, str } from '../../common/shape.ts'
+import { type Agent, type BasisRef, type Coordination, timeOfId } from '../records.ts'
+import type { Task } from '../store/tasks.ts'
+import type { Call } from '../tools.ts'
+import { type Draft, lastBy } from './draft.ts'
+
+function callsOf(draft: Draft): Call[] {
+  return draft.entries[0]?.calls ?? []
+}
+
+/** The call of `step` that spawned `child`: by what it asked for, else by when it ran, else the next that could have. */
+function spawningCall(step: Draft, child: BasisRef['children'][number]): Call | undefined {
+  const born = timeOfId(child.id) ?? 0
+  const asked =
+    step.entries.find(({ delegation }) => delegation?.agent === child.id)?.delegation?.task ?? child.teammate
+  const free = callsOf(step).filter(({ id }) => !step.children.some(({ call }) => call === id))
+  const wasRunning = ({ id }: Call): boolean => {
+    const { start = born + 1, end = born } = step.round?.tools.get(id) ?? {}
+    return start <= born && born <= end
+  }
+  return (
+    free.find(({ delegates }) => delegates === asked) ??
+    free.find(wasRunning) ??
+    free.find(({ delegates }) => delegates !== undefined) ??
+    free.find(({ isCommand }) => isCommand)
+  )
+}
+
+export function attachChildren(drafts: readonly Draft[], children: BasisRef['children']): void {
+  const steps = drafts.filter((draft) => callsOf(draft).length > 0)
+  const timed = steps.filter(({ time }) => time !== null)
+  for (const child of children) {
+    const step =
+      timed[lastBy(timed, timeOfId(child.id) ?? 0, ({ time }) => time)] ??
+      steps.find((each) => spawningCall(each, child)?.delegates !== undefined) ??
+      drafts[0]
+    step?.children.push({ id: child.id, call: spawningCall(step, child)?.id })
+  }
+}
+
+/** The agent's own facts go on its first node, and each task's on the first prompt after it was made. */
+export function attachFacts(drafts: readonly Draft[], agent: Agent, tasks: readonly Task[], version?: string): void {
+  const [first] = drafts
+  first?.fields.push(
+    ...fieldsOf({
+      Agent: agent.name,
+      Role: agent.teammate?.role,
+      Model: agent.model,
+      Provider: agent.provider,
+      'basis version': version,
+      Runtime: agent.project === null ? agent.runtime : undefined,
+      'Working folder': agent.baseDir === agent.project ? undefined : agent.baseDir,
+    }),
+  )
+  for (const { handle, meta, terminal } of tasks) {
+    const made = num(meta.created_ms) ?? 0
+    const prompt = drafts.find(({ kind, time }) => kind === 'prompt' && (time ?? 0) >= made) ?? first
+    const facts = {
+      Task: handle,
+      'Parent task': meta.parent,
+      'Task ended': terminal?.state,
+      'Task error': terminal?.error,
+    }
+    prompt?.fields.push(...fieldsOf({ ...facts, 'Stopped by': terminal?.stopped_by }))
+  }
+}
+
+function listing(title: string, rows: readonly Json[], line: (row: Json) => string): Block[] {
+  const text = rows.map((row) => str(row.unreadable) ?? line(row)).join('\n')
+  return rows.length > 0 ? [{ type: 'plain', title, text }] : []
+}
+
+function jobBlock(job: Json): Block {
+  const title = `Background job ${asText(job.id)} (${asText(job.status)}): ${asText(job.command)}`
+  const text = str(job.output_preview) ?? ''
+  return job.status === 'failed' ? { type: 'log', title, text } : { type: 'plain', title, text }
+}
+
+function taskLine({ id, status, subject, owner, description, blockedBy }: Json): string {
+  const blocked = Array.isArray(blockedBy) && blockedBy.length > 0 && `blocked by ${blockedBy.map(asText).join(', ')}`
+  const parts = [subject, description, owner && `owner ${asText(owner)}`, blocked].filter(Boolean).map(asText)
+  return `#${asText(id)} [${asText(status)}] ${parts.join(' · ')}`
+}
+
+function mailLine({ from, to, content, unread }: Json): string {
+  return `${asText(from)} → ${asText(to)}${unread ? ' (unread)' : ''}: ${asText(content)}`
+}
+
+/** These rows hold only their latest state, and tasks and teams are shared: each goes on the last step that used it. */
+export function attachCoordination(drafts: readonly Draft[], rows: Coordination, agent: Agent, ref: BasisRef): void {
+  const lastUse = (tool: RegExp): Draft | undefined =>
+    drafts.findLast((draft) => callsOf(draft).some(({ name }) => tool.test(name)))
+  const starters = drafts.flatMap((draft) =>
+    callsOf(draft).flatMap(({ name }) => (name === 'background_run' ? [draft] : [])),
+  )
+  for (const [index, job] of rows.jobs.entries()) {
+    const starter = starters.length === rows.jobs.length ? starters[index] : starters.at(-1)
+    ;(starter ?? drafts.at(-1))?.blocks.push(jobBlock(job))
+  }
+  lastUse(/^task_/)?.blocks.push(...listing('Task list, as last saved', rows.taskList, taskLine))
+
+  const mates = new Set<unknown>(agent.teammate ? [agent.name] : ref.children.map(({ teammate }) => teammate))
+  const members = rows.members.filter(({ id }) => ref.children.some((child) => child.id === id))
+  const mail = rows.mail.filter(
+    ({ from, to, timestamp }) =>
+      (mates.has(from) || mates.has(to)) && (num(timestamp) ?? 0) * 1000 >= (agent.createdAt ?? 0),
+  )
+  ;(lastUse(/^team_/) ?? drafts.at(-1))?.blocks.push(
+    ...listing('Team, as last saved', members, ({ name, role, status }) =>
+      [name, role, status].map(asText).join(' · '),
+    ),
+    ...listing('Team mail', mail, mailLine),
+  )
+}

@@ -1,0 +1,117 @@
+// The heavy part of a node.
+import { messageOf } from '../../../../shared/errors.ts'
+import type { Block, Field, NodeBody, ToolBlock } from '../../../../shared/model.ts'
+import { arr, asText, fieldsOf, isObject, type Json, obj, str } from '../../common/shape.ts'
+import { type Entry, messageIn } from '../entries.ts'
+import { basisToolBlock } from '../tools.ts'
+import type { Draft } from './draft.ts'
+import type { Round, ToolTrace } from './rounds.ts'
+
+/** Entries whose text the harness wrote, which is not Markdown. */
+const INJECTED = new Map([
+  ['canonical_context', 'Context'],
+  ['memory_recall', 'Recalled memory'],
+  ['compaction_summary', 'Summary'],
+  ['delegation_request', 'Delegation'],
+  ['delegation_result', 'Delegation result'],
+])
+
+export function notesOf(round: Round | undefined): Block[] {
+  const retries = (round?.errors ?? []).map(
+    (text, index): Block => ({ type: 'note', severity: 'warning', code: `attempt ${index + 1} failed`, text }),
+  )
+  return [...retries, ...(round?.notes ?? [])]
+}
+
+function imageBlock(source: Json): Block | undefined {
+  const { media_type: mediaType, data } = obj(source.Bytes)
+  const url = str(obj(source.Url).url)
+  if (url !== undefined) return { type: 'plain', title: 'Image at an address (not fetched)', text: url }
+  if (typeof mediaType !== 'string' || !Array.isArray(data)) return undefined
+  const bytes = Buffer.from(data.map((byte) => (typeof byte === 'number' ? byte : 0)))
+  return { type: 'image', mediaType, data: bytes.toString('base64') }
+}
+
+/** Undefined for a block that is not understood. */
+function contentBlocks(type: string, payload: Json, entry: Entry, isFolded: boolean): Block[] | Block | undefined {
+  const [text, title] = [str(payload.text), INJECTED.get(entry.type)]
+  if (type === 'Text' && text !== undefined) {
+    return !text ? [] : title ? { type: 'plain', title, text, folded: isFolded } : { type: 'text', text }
+  }
+  if (type === 'Thinking') {
+    const thinking = str(payload.thinking)
+    return thinking ? { type: 'thinking', text: thinking } : []
+  }
+  if (type === 'ToolUse') return basisToolBlock(str(payload.id) ?? '', str(payload.name) ?? 'tool', payload.input)
+  return type === 'Image' ? imageBlock(obj(payload.source)) : undefined
+}
+
+function addResult(blocks: Block[], result: Json): void {
+  const id = str(result.tool_use_id) ?? ''
+  let tool = blocks.find(
+    (block): block is ToolBlock => block.type === 'tool' && block.id === id && block.output === null,
+  )
+  if (!tool) {
+    tool = basisToolBlock(id, 'tool', null)
+    blocks.push(tool)
+  }
+  Object.assign(tool, { output: asText(result.content), isError: result.is_error === true })
+}
+
+function addEntry(blocks: Block[], entry: Entry, isFolded: boolean): void {
+  const value = entry.load()
+  const content = arr(messageIn(value).content)
+  for (const block of content) {
+    const [type = 'block', payload] = Object.entries(obj(block))[0] ?? []
+    if (type === 'ToolResult' && isObject(payload)) {
+      addResult(blocks, payload)
+      continue
+    }
+    const known = isObject(payload) ? contentBlocks(type, payload, entry, isFolded) : undefined
+    blocks.push(...[known ?? ({ type: 'plain', title: type, text: asText(payload ?? block) } as const)].flat())
+  }
+  const isEvent = entry.type !== 'user_turn' && entry.type !== 'assistant_turn'
+  if (isEvent && content.length === 0) blocks.push({ type: 'plain', title: entry.type, text: asText(value) })
+  else if (value.details) blocks.push({ type: 'plain', title: 'Details', text: asText(value.details), folded: true })
+}
+
+/** A result holds one stream only. A task's events hold both. */
+function withTrace(tool: ToolBlock, trace: ToolTrace | undefined): Block[] {
+  if (!trace) return [tool]
+  const { output = null, isError = false, stdout = '', stderr = '' } = trace
+  if (tool.output === null) Object.assign(tool, { output, isError })
+  if (!stdout && !stderr) return [tool]
+  tool.stderr = stderr
+  if (stderr && tool.output?.trim() === stderr.trim()) tool.output = stdout
+  return tool.output?.includes(stdout.trim()) || !stdout
+    ? [tool]
+    : [tool, { type: 'plain', title: 'stdout', text: stdout }]
+}
+
+function roundFields({ model, stopReason, tokens }: Round): Field[] {
+  return fieldsOf({
+    Model: model,
+    'Stop reason': stopReason,
+    'Input tokens': tokens?.input,
+    'Output tokens': tokens?.output,
+    'Cache read': tokens?.cacheRead || undefined,
+    'Cache write': tokens?.cacheWrite || undefined,
+  })
+}
+
+export function bodyOf({ entries, round, children, blocks: added, fields }: Draft): NodeBody {
+  const content: Block[] = []
+  for (const [index, entry] of entries.entries()) {
+    try {
+      addEntry(content, entry, index > 0 || entry.type === 'memory_recall')
+    } catch (error) {
+      content.push({ type: 'note', severity: 'error', text: messageOf(error) })
+    }
+  }
+  const blocks = content.flatMap((block) => {
+    if (block.type !== 'tool') return [block]
+    const child = children.find(({ call }) => call === block.id)?.id
+    return withTrace(child ? { ...block, child } : block, round?.tools.get(block.id))
+  })
+  return { blocks: [...notesOf(round), ...blocks, ...added], fields: [...fields, ...(round ? roundFields(round) : [])] }
+}

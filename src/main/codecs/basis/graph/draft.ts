@@ -1,0 +1,65 @@
+import type { Block, Field, Mark, NodeKind, Outcome, RawRecord } from '../../../../shared/model.ts'
+import type { Entry } from '../entries.ts'
+import type { Round } from './rounds.ts'
+
+/** A node in the making: the entries folded into it, and all that was learnt about it elsewhere. */
+export interface Draft {
+  id: string
+  parent: string | null
+  kind: NodeKind
+  time: number | null
+  entries: Entry[]
+  round?: Round
+  /** Set where the entries do not decide them. */
+  label?: string
+  outcome?: Outcome
+  marks: Mark[]
+  blocks: Block[]
+  fields: Field[]
+  raw: RawRecord[]
+  /** `call` is the id of the tool call that spawned it. */
+  children: { id: string; call: string | undefined }[]
+}
+
+const KINDS = new Map<string, NodeKind>([
+  ['user_turn', 'prompt'],
+  ['assistant_turn', 'step'],
+  ['compaction_summary', 'compaction'],
+])
+
+export function newDraft(id: string, kind: NodeKind, time: number | null, entries: Entry[] = []): Draft {
+  return { id, parent: null, kind, time, entries, marks: [], blocks: [], fields: [], raw: [], children: [] }
+}
+
+export function draftOf(entry: Entry): Draft {
+  return newDraft(entry.id, KINDS.get(entry.type) ?? 'event', entry.time, [entry])
+}
+
+/** The ids from `head` back to its root. */
+export function pathTo(drafts: readonly Draft[], head: Draft | undefined): Set<string> {
+  const byId = new Map(drafts.map((draft) => [draft.id, draft]))
+  const path = new Set<string>()
+  for (let at = head; at && !path.has(at.id); at = byId.get(at.parent ?? '')) path.add(at.id)
+  return path
+}
+
+/** The index of the last of `items`, which are in order of time, that began by `time`; -1 if none did. */
+export function lastBy<T>(items: readonly T[], time: number, startOf: (item: T) => number | null | undefined): number {
+  let [low, high] = [0, items.length]
+  while (low < high) {
+    const middle = (low + high) >>> 1
+    if ((startOf(items[middle] as T) ?? 0) <= time) low = middle + 1
+    else high = middle
+  }
+  return low - 1
+}
+
+/** Stable. An item without a time stays behind the one before it. */
+export function inTimeOrder<T extends { time: number | null }>(items: readonly T[]): T[] {
+  let last = 0
+  const keyed = items.map((item) => {
+    last = item.time ?? last
+    return { item, key: last }
+  })
+  return keyed.sort((a, b) => a.key - b.key).map(({ item }) => item)
+}

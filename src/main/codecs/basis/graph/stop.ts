@@ -1,0 +1,60 @@
+// Why a conversation ended, and how to take it up again.
+import type { Resume, Stop } from '../../../../shared/model.ts'
+import { parseJson } from '../../common/json.ts'
+import { oneLine } from '../../common/labels.ts'
+import { obj, str } from '../../common/shape.ts'
+import type { Conversation } from '../records.ts'
+import { CANCELLED, failureOf } from '../status.ts'
+import type { Task } from '../store/tasks.ts'
+import type { Draft } from './draft.ts'
+
+const SENTENCE_LENGTH = 300
+
+/** Without mentra's wrapping, and with the provider's message in place of its JSON. */
+export function plainError(error: string): string {
+  const bare = error.replace(/^failed to (stream|send|list) provider \w+: /, '')
+  const [, start, body] = /^([^{]*)(\{.*\})\s*$/s.exec(bare) ?? []
+  const message = str(obj(obj(parseJson(body ?? '').value).error).message)
+  return oneLine(message ? `${start}${message}` : bare, SENTENCE_LENGTH)
+}
+
+function sentence(text: string): string {
+  return /[.!?…]$/.test(text) ? text : `${text}.`
+}
+
+function momentOf(head: Draft | undefined, partialReply: string | undefined): string {
+  const answered = new Set(head?.entries.flatMap(({ results }) => results.map(({ id }) => id)))
+  const calls = head?.entries[0]?.calls ?? []
+  const running = calls.find(({ id }) => !answered.has(id) && head?.round?.tools.get(id)?.output === undefined)
+  const error = head?.round?.answered ? undefined : head?.round?.errors.at(-1)
+  if (running) return `during \`${running.isCommand ? running.label.slice('$ '.length) : running.label}\``
+  if (partialReply) return 'while the model was replying'
+  return error ? `while retrying the model call after: ${plainError(error)}` : 'while waiting for the model'
+}
+
+function reasonOf({ agent, memory }: Conversation, head: Draft | undefined, partialReply: string | undefined): string {
+  const failure = memory?.running ? undefined : failureOf(agent)
+  if (failure === CANCELLED) return 'The run was cancelled.'
+  if (failure !== undefined) {
+    const retries = head?.round?.errors.length ?? 0
+    const after = retries === 0 ? '' : ` after ${retries} ${retries === 1 ? 'retry' : 'retries'}`
+    return sentence(`The run failed${after}: ${plainError(failure)}`)
+  }
+  const moment = momentOf(head, partialReply)
+  return sentence(memory?.running ? `The record stops ${moment}` : `The process was stopped ${moment}`)
+}
+
+export function stopOf(conversation: Conversation, head: Draft | undefined): Stop {
+  const cutShort = head?.round?.answered ? undefined : head?.round?.text
+  const partialReply = str(conversation.memory?.pendingTurn.current_text) || cutShort || undefined
+  const stop = { node: head?.id ?? null, reason: reasonOf(conversation, head, partialReply) }
+  return partialReply ? { ...stop, partialReply } : stop
+}
+
+/** Only the releases that write a file store can continue a task that has ended. */
+export function resumeOf(task: Task | undefined, isFileStore: boolean): Resume | null {
+  if (!task) return null
+  const cwd = str(task.meta.workspace) ?? null
+  if (!task.terminal) return { cwd, argv: ['basis', 'wait', task.handle] }
+  return isFileStore ? { cwd, argv: ['basis', 'spawn', '--session', task.handle, 'Continue.'] } : null
+}

@@ -1,0 +1,95 @@
+import { basename, isAbsolute, join, toNamespacedPath } from 'node:path'
+import fnv1a from '@sindresorhus/fnv1a'
+import { Refusal } from '../../../shared/errors.ts'
+import type { Codec, Host, Place, Store } from '../codec.ts'
+import { osDataHome } from '../common/data-home.ts'
+import { isFolder, namesIn, statOf } from '../common/files.ts'
+import { openConversation } from './graph/history.ts'
+import { detect, type Scope, scopeOf, workspaceOf } from './layout.ts'
+import { agentOf, type BasisRef, type Conversation, SOURCE } from './records.ts'
+import { backendOf, type Member, membersOf, refOf, restamp } from './roster.ts'
+import { summaryOf } from './status.ts'
+import { readTask, type Task } from './store/tasks.ts'
+
+function defaultPlaces(host: Host): string[] {
+  const { BASIS_DATA_DIR, XDG_DATA_HOME } = host.env
+  const data = XDG_DATA_HOME && isAbsolute(XDG_DATA_HOME) ? XDG_DATA_HOME : osDataHome(host, 'Roaming')
+  const homes = [BASIS_DATA_DIR || join(data, 'basis'), join(osDataHome(host, 'Local'), 'mentra')]
+  return homes.map((home) => join(home, 'workspaces'))
+}
+
+function scopeOfStore({ path }: Store): Scope {
+  const scope = statOf(path) && scopeOf({ path, names: isFolder(path) ? new Set(namesIn(path)) : null })
+  return scope ?? { shelves: [], data: [] }
+}
+
+/** The members that `wanted` picks, with their descendants. */
+async function refsIn({ shelves, only }: Scope, wanted: (member: Member) => boolean): Promise<BasisRef[]> {
+  const found: BasisRef[][] = []
+  for (const shelf of shelves) {
+    const members = await membersOf(shelf)
+    const byId = new Map(members.map((member) => [member.agent.id, member]))
+    const inScope = members.filter(({ agent, path }) => only === undefined || only === agent.id || only === path)
+    const picked = new Set(inScope.filter(wanted).map(({ agent }) => agent.id))
+    for (const id of picked) for (const child of byId.get(id)?.children ?? []) picked.add(child.id)
+    found.push(members.filter(({ agent }) => picked.has(agent.id)).map(refOf))
+  }
+  return found.flat()
+}
+
+/** The CLI files a workspace under a hash of its path; any other store tags each agent with the path. */
+async function lookUp(store: Store, working: Place): Promise<BasisRef[]> {
+  if (!working.names) return []
+  const spellings = [working.path, toNamespacedPath(working.path)]
+  const keys = spellings.map((path) => fnv1a(path, { size: 64 }).toString(16).padStart(16, '0'))
+  const scope = scopeOfStore(store)
+  const keyOf = new Map(scope.shelves.map((shelf) => [shelf, basename(workspaceOf(shelf) ?? '')]))
+  const isFiledHere = (shelf: string): boolean => keys.includes(keyOf.get(shelf) ?? '')
+  const shelves = scope.shelves.filter((shelf) => isFiledHere(shelf) || !/^[0-9a-f]{16}$/.test(keyOf.get(shelf) ?? ''))
+  return refsIn(
+    { ...scope, shelves },
+    ({ agent, shelf }) => isFiledHere(shelf) || spellings.includes(agent.project ?? ''),
+  )
+}
+
+/** What is left to show of a shelf that cannot be read at all. */
+function unreadable({ id, shelf }: BasisRef, error: unknown): Conversation {
+  if (!(error instanceof Refusal)) throw error
+  return {
+    agent: agentOf(id, {}),
+    memory: null,
+    hasEntries: false,
+    firstPrompt: undefined,
+    transcript: { active: [], archive: [], logs: [] },
+    runs: [],
+    audit: [],
+    raw: [],
+    problems: [{ file: shelf, line: null, message: error.message }],
+    notices: [],
+  }
+}
+
+export const basis: Codec<BasisRef> = {
+  source: SOURCE,
+  name: 'basis',
+  lookedFor: 'a runtime.sqlite database, or agents/<id>/agent.json',
+  defaultPlaces,
+  detect,
+  list: (store) => refsIn(scopeOfStore(store), () => true),
+  lookUp,
+  restamp,
+
+  async summarize(ref) {
+    const glance = backendOf(ref.shelf).glance(ref)
+    return summaryOf(ref, await glance.catch((error) => unreadable(ref, error)))
+  },
+
+  async open(ref, { signal } = {}) {
+    signal?.throwIfAborted()
+    const reading = backendOf(ref.shelf).read(ref, signal)
+    const conversation = await reading.catch((error) => unreadable(ref, error))
+    const tasks: Task[] = []
+    for (const folder of ref.tasks) tasks.push(await readTask(folder, conversation, signal))
+    return openConversation(ref, conversation, tasks)
+  },
+}

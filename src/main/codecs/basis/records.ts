@@ -1,0 +1,154 @@
+// What both kinds of store are read into.
+import type { Problem, RawRecord } from '../../../shared/model.ts'
+import type { HistoryRef } from '../codec.ts'
+import { arr, type Json, obj, str, timeOf } from '../common/shape.ts'
+import type { Entry } from './entries.ts'
+
+export const SOURCE = 'basis'
+
+export interface BasisRef extends HistoryRef {
+  /** The database, or the folder of agents, that holds it. */
+  shelf: string
+  parent: string | null
+  /** `teammate` is the name it was spawned under. */
+  children: { id: string; teammate: string | null }[]
+  /** The folders of the CLI tasks that drove it, oldest first. */
+  tasks: string[]
+}
+
+export interface Agent {
+  id: string
+  project: string | null
+  runtime: string | undefined
+  name: string | undefined
+  model: string | undefined
+  provider: string | undefined
+  baseDir: string | undefined
+  teamDir: string | undefined
+  teammate: { role: string | undefined; lead: string | undefined } | null
+  /** Undefined when the record could not be read. */
+  status: unknown
+  subagents: string[]
+  createdAt: number | null
+  updatedAt: number | null
+}
+
+/** The memory, entries aside. */
+export interface Memory {
+  /** A run was under way at the last write. */
+  running: boolean
+  pendingTurn: Json
+  /** The prompt of a run that was rolled back. */
+  lostPrompt: Json | null
+}
+
+export interface Run {
+  id: string
+  start: number
+  end: number | null
+  state: string
+  error: string | undefined
+  raw: RawRecord[]
+}
+
+export interface AuditEvent {
+  id: string
+  type: string
+  time: number
+  payload: Json
+  raw: RawRecord
+}
+
+/** The least that a list of histories needs. */
+export interface Glance {
+  agent: Agent
+  /** Null when it could not be read. */
+  memory: Memory | null
+  hasEntries: boolean
+  firstPrompt: string | undefined
+}
+
+export interface Transcript {
+  active: Entry[]
+  archive: Entry[]
+  /** Entries that the memory no longer lists, each list in the order written. */
+  logs: Entry[][]
+}
+
+/** Rows that only a database keeps. */
+export interface Coordination {
+  jobs: Json[]
+  taskList: Json[]
+  members: Json[]
+  mail: Json[]
+}
+
+export interface Conversation extends Glance {
+  transcript: Transcript
+  runs: Run[]
+  audit: AuditEvent[]
+  coordination?: Coordination
+  raw: RawRecord[]
+  problems: Problem[]
+  notices: string[]
+}
+
+/** One agent as a listing sees it. `version` changes when it does. */
+export interface Listed {
+  agent: Agent
+  path: string
+  version(): string
+}
+
+/** A kind of store. */
+export interface Backend {
+  /** Changes when an agent comes or goes, and when the record of the agent at `path` does. */
+  stamp(shelf: string, path: string): string
+  list(shelf: string): Promise<Listed[]>
+  /** The entries of each of these agents, where they hold a call to `team_spawn`. */
+  leadsEntries(shelf: string, leads: readonly Listed[]): Promise<Entry[][]>
+  glance(ref: BasisRef): Promise<Glance>
+  read(ref: BasisRef, signal?: AbortSignal): Promise<Conversation>
+}
+
+/** Ids hold Unix nanoseconds in hex. The fraction of a millisecond is kept, since it orders records. */
+export function timeOfId(id: string): number | null {
+  const hex = /^[a-z]+-([0-9a-f]{15,16})-/.exec(id)?.[1]
+  return hex === undefined ? null : Number.parseInt(hex, 16) / 1e6
+}
+
+export function timeOfSeconds(value: unknown): number | null {
+  return value === null || value === undefined ? null : timeOf(Number(value) * 1000)
+}
+
+function projectOf(runtime: string | undefined): string | null {
+  return runtime === 'basis:runtime' ? null : (/^basis:(.+)$/s.exec(runtime ?? '')?.[1] ?? null)
+}
+
+/** `record` is spelt as in `agent.json`, with the two times beside its fields. */
+export function agentOf(id: string, record: Json): Agent {
+  const config = obj(record.config)
+  const identity = obj(record.teammate_identity)
+  const runtime = str(record.runtime_identifier)
+  return {
+    id,
+    project: projectOf(runtime),
+    runtime,
+    name: str(record.name),
+    model: str(record.model),
+    provider: str(record.provider_id),
+    baseDir: str(obj(config.workspace).base_dir),
+    teamDir: str(record.team_dir) ?? str(obj(config.team).team_dir),
+    teammate: record.teammate_identity ? { role: str(identity.role), lead: str(identity.lead) } : null,
+    status: record.status,
+    subagents: arr(record.subagents).flatMap((subagent) => str(obj(subagent).id) ?? []),
+    createdAt: timeOfSeconds(record.created_at),
+    updatedAt: timeOfSeconds(record.updated_at),
+  }
+}
+
+export function memoryOf(state: Json): Memory {
+  const running = Boolean(state.run)
+  const lostPrompt = !running && state.resumable_user_message ? obj(state.resumable_user_message) : null
+  return { running, pendingTurn: obj(state.pending_turn), lostPrompt }
+}

@@ -1,0 +1,78 @@
+// The agents of a shelf as refs. A ref carries its family and tasks, so reading one agent never costs a listing.
+import { basename, join } from 'node:path'
+import { Refusal } from '../../../shared/errors.ts'
+import { isFolder, sha256, stampOf } from '../common/files.ts'
+import { parentsOf } from './family.ts'
+import { workspaceOf } from './layout.ts'
+import { agentOf, type Backend, type BasisRef, type Listed, SOURCE } from './records.ts'
+import { filesBackend } from './store/files.ts'
+import { sqliteBackend } from './store/sqlite.ts'
+import { TASK_FILES, taskLinksIn, taskStamp } from './store/tasks.ts'
+
+export interface Member extends Listed, Pick<BasisRef, 'shelf' | 'parent' | 'children' | 'tasks'> {}
+
+interface Roster {
+  members: Map<string, Member>
+  /** The files whose change may tie a task to an agent. */
+  watched: string[]
+  /** By agent: the stamp under which its place in the roster was last found to hold. */
+  checked: Map<string, string>
+}
+
+const rosters = new Map<string, Roster>()
+
+export function backendOf(shelf: string): Backend {
+  return isFolder(shelf) ? filesBackend : sqliteBackend
+}
+
+/** A database that cannot be read is listed as one history, so that its damage has a place to be shown. */
+async function listOrStandIn(backend: Backend, shelf: string): Promise<Listed[]> {
+  try {
+    return await backend.list(shelf)
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error
+    const agent = agentOf(`${basename(shelf)}-${sha256(shelf).slice(0, 8)}`, {})
+    return [{ agent, path: shelf, version: () => backend.stamp(shelf, shelf) }]
+  }
+}
+
+async function takeRoster(shelf: string): Promise<Roster> {
+  const backend = backendOf(shelf)
+  const workspace = workspaceOf(shelf)
+  const links = workspace ? taskLinksIn(join(workspace, 'agents')) : []
+  const listed = (await listOrStandIn(backend, shelf)).toSorted(
+    ({ agent: a }, { agent: b }) => (a.createdAt ?? 0) - (b.createdAt ?? 0) || (a.id < b.id ? -1 : 1),
+  )
+  const parents = await parentsOf(backend, shelf, listed, links)
+  const members = new Map<string, Member>()
+  for (const each of listed) {
+    members.set(each.agent.id, { ...each, shelf, parent: parents.get(each.agent.id) ?? null, children: [], tasks: [] })
+  }
+  for (const { agent, parent } of members.values()) {
+    const teammate = agent.teammate ? (agent.name ?? null) : null
+    members.get(parent ?? '')?.children.push({ id: agent.id, teammate })
+  }
+  for (const { agent, folder } of links) members.get(agent)?.tasks.push(folder)
+  const unstarted = links.filter(({ agent }) => !agent).map(({ folder }) => join(folder, TASK_FILES.meta))
+  const roster = { members, watched: workspace ? [join(workspace, 'agents'), ...unstarted] : [], checked: new Map() }
+  rosters.set(shelf, roster)
+  return roster
+}
+
+export function refOf({ agent, path, version, shelf, parent, children, tasks }: Member): BasisRef {
+  const stamp = [version(), parent, children.length, ...tasks.map(taskStamp)].join(' ')
+  return { source: SOURCE, id: agent.id, path, stamp, shelf, parent, children, tasks }
+}
+
+export async function membersOf(shelf: string): Promise<Member[]> {
+  return [...(await takeRoster(shelf)).members.values()]
+}
+
+export async function restamp({ shelf, id, path }: BasisRef): Promise<BasisRef | null> {
+  let roster = rosters.get(shelf)
+  const stamp = `${backendOf(shelf).stamp(shelf, path)} ${stampOf(...(roster?.watched ?? []))}`
+  if (roster?.checked.get(id) !== stamp) roster = await takeRoster(shelf)
+  roster.checked.set(id, stamp)
+  const member = roster.members.get(id)
+  return member ? refOf(member) : null
+}

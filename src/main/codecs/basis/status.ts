@@ -1,0 +1,50 @@
+import type { Status } from '../../../shared/model.ts'
+import type { Summarized } from '../codec.ts'
+import { oneLine } from '../common/labels.ts'
+import { asText, obj } from '../common/shape.ts'
+import { textOf } from './entries.ts'
+import { type Agent, type BasisRef, type Glance, SOURCE } from './records.ts'
+
+export const CANCELLED = 'operation cancelled'
+
+export function failureOf(agent: Agent): string | undefined {
+  const failure = obj(agent.status).Failed
+  return failure === undefined ? undefined : asText(failure)
+}
+
+/** The record's status lags during a run, so the memory is asked first. */
+export function statusOf({ agent, memory, hasEntries }: Glance): Status {
+  const failure = failureOf(agent)
+  if (memory?.running || agent.status === 'Interrupted' || failure === CANCELLED) return 'interrupted'
+  if (failure !== undefined) return 'failed'
+  if (!memory) return 'unknown'
+  if (!hasEntries && !memory.lostPrompt) return 'empty'
+  return agent.status === undefined ? 'unknown' : 'complete'
+}
+
+function titleOf({ agent, memory, firstPrompt }: Glance): string {
+  // A teammate's first prompt is the same canned sentence every time.
+  if (agent.teammate && agent.name && !agent.name.includes('::')) {
+    return oneLine(agent.teammate.role ? `${agent.name}: ${agent.teammate.role}` : agent.name)
+  }
+  return (
+    firstPrompt || oneLine(textOf(memory?.lostPrompt ?? {}) || (memory ? '(no prompt)' : `Unreadable: ${agent.id}`))
+  )
+}
+
+export function summaryOf({ id, parent }: BasisRef, glance: Glance): Summarized {
+  const { project, createdAt: startedAt, updatedAt } = glance.agent
+  return {
+    summary: {
+      source: SOURCE,
+      id,
+      project,
+      parent,
+      title: titleOf(glance),
+      status: statusOf(glance),
+      startedAt,
+      updatedAt,
+    },
+    openEnded: glance.memory?.running ?? false,
+  }
+}

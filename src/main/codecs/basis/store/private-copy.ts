@@ -1,0 +1,125 @@
+// SQLite cannot read a WAL database without writing beside it, so each one is read through a copy.
+import fs from 'node:fs'
+import { tmpdir } from 'node:os'
+import { basename, dirname, join } from 'node:path'
+import { DatabaseSync } from 'node:sqlite'
+import { setTimeout } from 'node:timers/promises'
+import { codeOf, messageOf, Refusal } from '../../../../shared/errors.ts'
+import { confined, stampOf, statOf } from '../../common/files.ts'
+import { Tables } from './tables.ts'
+
+const ATTEMPTS = 8
+const RETRY_MS = 15
+const COPIES_KEPT = 16
+
+interface Copy {
+  stamp: string
+  tables: Tables
+  close(): void
+}
+
+/** By the database's path, the least recently used first. */
+const copies = new Map<string, Copy>()
+const underWay = new Map<string, Promise<void>>()
+/** Temporary folders that still exist, each with the database open in it. */
+const folders = new Map<string, DatabaseSync | null>()
+
+function discard(folder: string): void {
+  folders.get(folder)?.close()
+  folders.delete(folder)
+  fs.rmSync(folder, { recursive: true, force: true })
+}
+
+process.once('exit', () => {
+  for (const folder of folders.keys()) discard(folder)
+})
+
+export function databaseStamp(path: string): string {
+  return stampOf(path, `${path}-wal`)
+}
+
+async function copyFile(from: string, to: string): Promise<void> {
+  const source = confined(dirname(from), basename(from))
+  if (statOf(source)?.isFile() === false) throw new Error(`${basename(from)} is not a regular file`)
+  await fs.promises.copyFile(source, to, fs.constants.COPYFILE_FICLONE)
+  fs.chmodSync(to, 0o600)
+}
+
+/** Returns the stamp from before the copy, so that one taken during a write is soon replaced. */
+async function copyAtRest(path: string, target: string): Promise<string> {
+  for (let attempt = 1; ; attempt++) {
+    const stamp = databaseStamp(path)
+    const isLast = (): boolean => attempt === ATTEMPTS || databaseStamp(path) === stamp
+    try {
+      fs.rmSync(`${target}-wal`, { force: true })
+      await copyFile(path, target)
+      if (statOf(`${path}-wal`)) await copyFile(`${path}-wal`, `${target}-wal`)
+      if (isLast()) return stamp
+    } catch (error) {
+      // The writer removes its -wal file after each checkpoint.
+      const vanished = codeOf(error instanceof Refusal ? error.cause : error) === 'ENOENT'
+      if (!vanished || attempt === ATTEMPTS) throw error
+    }
+    await setTimeout(RETRY_MS)
+  }
+}
+
+async function takeCopy(path: string): Promise<Copy> {
+  const folder = fs.mkdtempSync(join(tmpdir(), 'backtrail-basis-'))
+  folders.set(folder, null)
+  try {
+    const target = join(folder, 'copy.sqlite')
+    const stamp = await copyAtRest(path, target)
+    const database = new DatabaseSync(target)
+    folders.set(folder, database)
+    // An exclusive lock keeps the WAL's index in memory, so nothing is opened by name after the first read.
+    database.exec('PRAGMA locking_mode = EXCLUSIVE; PRAGMA trusted_schema = OFF; PRAGMA query_only = ON')
+    const tables = new Tables(database)
+    if (process.platform === 'win32') return { stamp, tables, close: () => discard(folder) }
+    // The open files outlive their names, so not even a kill leaves a copy behind.
+    folders.set(folder, null)
+    discard(folder)
+    return { stamp, tables, close: () => database.close() }
+  } catch (error) {
+    discard(folder)
+    throw error instanceof Refusal ? error : new Refusal(`Cannot read ${path}: ${messageOf(error)}.`)
+  }
+}
+
+function forget(path: string): void {
+  copies.get(path)?.close()
+  copies.delete(path)
+}
+
+async function refresh(path: string): Promise<void> {
+  try {
+    const copy = await takeCopy(path)
+    forget(path)
+    copies.set(path, copy)
+    for (const oldest of [...copies.keys()].slice(0, -COPIES_KEPT)) forget(oldest)
+  } finally {
+    underWay.delete(path)
+  }
+}
+
+/**
+ * `use` must not keep the tables: the copy is closed once another replaces it.
+ * `stillServes` may accept an outdated copy. Throws a `Refusal` for what is not a readable database.
+ */
+export async function withTables<T>(
+  path: string,
+  use: (tables: Tables) => T,
+  stillServes?: (tables: Tables) => boolean,
+): Promise<T> {
+  await underWay.get(path)
+  let copy = copies.get(path)
+  if (copy && copy.stamp !== databaseStamp(path) && !stillServes?.(copy.tables)) copy = undefined
+  while (!copy) {
+    if (!underWay.has(path)) underWay.set(path, refresh(path))
+    await underWay.get(path)
+    copy = copies.get(path)
+  }
+  copies.delete(path)
+  copies.set(path, copy)
+  return use(copy.tables)
+}

@@ -1,0 +1,61 @@
+// Before it compacts, mentra saves the old path to a file. An audit event says where.
+import { realpathSync } from 'node:fs'
+import { basename, dirname, isAbsolute, join } from 'node:path'
+import { statOf } from '../../common/files.ts'
+import { str } from '../../common/shape.ts'
+import type { Entry } from '../entries.ts'
+import type { AuditEvent } from '../records.ts'
+import { type Findings, noFindings, readEntryLog } from './lines.ts'
+
+const FILE_NAME = /[\\/](\d+\.jsonl)$/
+const IN_MENTRA_FOLDER = /[\\/](mentra[\\/]workspaces[\\/][0-9a-f]{1,16}[\\/]transcripts[\\/]\d+\.jsonl)$/
+
+/** A CLI store keeps them in mentra's own folder: beside basis's in a copy, else where it was recorded. */
+function inMentraFolder(database: string, recorded: string): string | undefined {
+  const route = IN_MENTRA_FOLDER.exec(recorded)?.[1]
+  if (route === undefined) return undefined
+  const beside = join(database, '../../../../..', ...route.split(/[\\/]/))
+  // A network path would make Windows call the host that the store names.
+  const local = isAbsolute(recorded) && !/^[\\/]{2}/.test(recorded)
+  return (local ? [beside, recorded] : [beside])
+    .filter((path) => statOf(path))
+    .map((path) => realpathSync.native(path))
+    .find((path) => IN_MENTRA_FOLDER.test(path))
+}
+
+/** Oldest first. A file outside the store is used only if it shares an entry with the conversation. */
+export async function readSavedTranscripts(
+  database: string,
+  audit: readonly AuditEvent[],
+  entries: readonly Entry[],
+  findings: Findings,
+  signal?: AbortSignal,
+): Promise<Entry[][]> {
+  const known = new Set(entries.map(({ id }) => id))
+
+  const read = async (recorded: string): Promise<Entry[]> => {
+    const name = FILE_NAME.exec(recorded)?.[1]
+    const [folder, inStore] = [dirname(database), join('transcripts', name ?? '')]
+    if (name && statOf(join(folder, inStore))) return readEntryLog(folder, inStore, findings, signal)
+    const outside = inMentraFolder(database, recorded)
+    if (outside === undefined) return []
+    const found = noFindings()
+    const log = await readEntryLog(dirname(outside), basename(outside), found, signal)
+    if (!log.some(({ id }) => known.has(id))) return []
+    for (const problem of found.problems) findings.problems.push(problem)
+    return log
+  }
+
+  const logs: Entry[][] = []
+  const paths = audit.flatMap(({ type, payload }) =>
+    type === 'memory_compaction_proposed' ? (str(payload.transcript_path) ?? []) : [],
+  )
+  for (const recorded of new Set(paths.toReversed())) {
+    const log = await read(recorded)
+    if (log.length === 0) findings.notices.push(`What a compaction replaced is not shown: ${recorded} was not found.`)
+    // Entries without ids could not be merged with the rest.
+    logs.unshift(log.filter(({ time }) => time !== null))
+    for (const { id } of log) known.add(id)
+  }
+  return logs
+}

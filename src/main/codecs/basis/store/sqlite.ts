@@ -1,0 +1,217 @@
+// The store of basis 0.2 to 0.4: one database for many agents.
+import { setImmediate } from 'node:timers/promises'
+import { Refusal } from '../../../../shared/errors.ts'
+import type { Problem, RawRecord } from '../../../../shared/model.ts'
+import { sha256, statOf } from '../../common/files.ts'
+import { parseJson } from '../../common/json.ts'
+import { arr, isObject, type Json, obj } from '../../common/shape.ts'
+import { type Entry, heldEntry } from '../entries.ts'
+import {
+  type Agent,
+  type AuditEvent,
+  agentOf,
+  type Backend,
+  type BasisRef,
+  type Conversation,
+  type Coordination,
+  type Glance,
+  type Listed,
+  memoryOf,
+  type Run,
+  timeOfId,
+  timeOfSeconds,
+} from '../records.ts'
+import { databaseStamp, withTables } from './private-copy.ts'
+import { readSavedTranscripts } from './saved-transcripts.ts'
+import type { Tables } from './tables.ts'
+
+const ENTRIES_PER_TURN = 2000
+const PENDING_DELIVERY = '0'
+
+/** One agent's rows, with the damage met while reading them. */
+class AgentRows {
+  readonly problems: Problem[] = []
+  readonly #tables: Tables
+  readonly #file: string
+  readonly #id: string
+
+  constructor(tables: Tables, file: string, id: string) {
+    this.#tables = tables
+    this.#file = file
+    this.#id = id
+  }
+
+  report(message: string): void {
+    this.problems.push({ file: this.#file, line: null, message })
+  }
+
+  #parse(text: string | null | undefined, what: string): unknown {
+    if (text === null || text === undefined) return undefined
+    const { value, error } = parseJson(text)
+    if (error !== undefined) this.report(`${what} is ${error}.`)
+    return value
+  }
+
+  #raw(row: Json): RawRecord {
+    return { file: this.#file, line: null, text: JSON.stringify(row) }
+  }
+
+  record(): RawRecord[] {
+    return this.#tables.rows('agents', this.#id).map((row) => this.#raw(row))
+  }
+
+  agent(): Agent {
+    const [row] = this.#tables.rows('agents', this.#id)
+    const parsed = (['config', 'teammate_identity', 'status', 'subagents'] as const).map((name) => [
+      name,
+      this.#parse(row?.[`${name}_json`], `The ${name}_json of ${this.#id}`),
+    ])
+    return agentOf(this.#id, { ...row, ...Object.fromEntries(parsed) })
+  }
+
+  version(): string {
+    const [tables, id] = [this.#tables, this.#id]
+    const parts = [
+      tables.rows('agents', id, ['runtime_identifier', 'status_json', 'subagents_json', 'updated_at']),
+      tables.rows('agent_memory', id, ['revision']),
+      tables.size('agent_memory', id, 'state_json'),
+      tables.rows('agent_runs', id, ['state']),
+      tables.count('audit_events', id),
+      tables.size('background_jobs', id, 'payload_json'),
+    ]
+    return sha256(JSON.stringify(parts)).slice(0, 16)
+  }
+
+  stateText(): string | undefined {
+    return this.#tables.rows('agent_memory', this.#id)[0]?.state_json ?? undefined
+  }
+
+  state(text = this.stateText()): Json | null {
+    const state = this.#parse(text, `The memory of ${this.#id}`)
+    if (isObject(state)) return state
+    if (text === undefined) this.report(`The memory of ${this.#id} is missing, or over the size limit.`)
+    else if (state !== undefined) this.report(`The memory of ${this.#id} is not a JSON object.`)
+    return null
+  }
+
+  runs(): Run[] {
+    return this.#tables.rows('agent_runs', this.#id).map((row, index) => ({
+      id: row.id ?? `run-${index + 1}`,
+      start: timeOfId(row.id ?? '') ?? timeOfSeconds(row.created_at) ?? 0,
+      end: timeOfSeconds(row.updated_at),
+      state: row.state ?? '',
+      error: row.error ?? undefined,
+      raw: [this.#raw(row)],
+    }))
+  }
+
+  audit(): AuditEvent[] {
+    return this.#tables.rows('audit_events', this.#id).map((row, index) => ({
+      id: row.id ?? `audit-${index + 1}`,
+      type: row.event_type ?? '',
+      time: timeOfId(row.id ?? '') ?? timeOfSeconds(row.created_at) ?? 0,
+      payload: obj(this.#parse(row.payload_json, `The audit event ${row.id}`)),
+      raw: this.#raw(row),
+    }))
+  }
+
+  coordination(): Coordination {
+    const tables = this.#tables
+    const [row] = tables.rows('agents', this.#id, ['team_dir', 'tasks_namespace'])
+    const team = row?.team_dir ?? ''
+    // Tasks and teams are shared by many agents, so a bad row of theirs is shown as it is and blamed on none.
+    const shared = (text: string | null): Json => obj(parseJson(text ?? '').value ?? { unreadable: text })
+    return {
+      jobs: tables
+        .rows('background_jobs', this.#id)
+        .map((job) => obj(this.#parse(job.payload_json, 'A background job'))),
+      taskList: tables.rows('tasks', row?.tasks_namespace ?? '').map((task) => shared(task.payload_json)),
+      members: tables.rows('team_members', team).map((member) => shared(member.summary_json)),
+      mail: tables.rows('team_inbox', team).map((mail) => ({
+        ...shared(mail.payload_json),
+        to: mail.recipient,
+        unread: mail.delivery_state === PENDING_DELIVERY,
+      })),
+    }
+  }
+}
+
+function listsIn(state: Json | null): { items: readonly unknown[]; archive: readonly unknown[] } {
+  const transcript = state?.transcript
+  return { items: arr(obj(transcript).items ?? transcript), archive: arr(obj(transcript).archive) }
+}
+
+function glanceAt(agent: Agent, state: Json | null): Glance {
+  const { items, archive } = listsIn(state)
+  const entries = [items, archive]
+    .values()
+    .flatMap((list) => list.values().map((item) => heldEntry(obj(item), '', null)))
+  const firstPrompt = entries.find(({ type }) => type === 'user_turn')?.gist
+  return { agent, memory: state && memoryOf(state), hasEntries: items.length + archive.length > 0, firstPrompt }
+}
+
+async function entriesIn(list: readonly unknown[], name: string, file: string, rows: AgentRows): Promise<Entry[]> {
+  const entries: Entry[] = []
+  for (const [index, value] of list.entries()) {
+    if (isObject(value)) entries.push(heldEntry(value, `${name}-${index + 1}`, file))
+    else rows.report(`Entry ${index + 1} of the transcript is not a JSON object.`)
+    if ((index + 1) % ENTRIES_PER_TURN === 0) await setImmediate()
+  }
+  return entries
+}
+
+function listAgents(tables: Tables, path: string): Listed[] {
+  const ids = tables.keys('agents')
+  const damage = tables.damage.get('agents')
+  if (ids.length === 0 && damage) throw new Refusal(`Cannot read the agents in ${path}: ${damage}.`)
+  if (!tables.has('agents') && !tables.isBlank) throw new Refusal(`${path} has no table of agents.`)
+  // A memory whose agent's row is lost still holds a conversation.
+  const all = damage ? new Set([...ids, ...tables.keys('agent_memory')]) : ids
+  return [...all].map((id) => {
+    const rows = new AgentRows(tables, path, id)
+    const version = rows.version()
+    return { agent: rows.agent(), path, version: () => version }
+  })
+}
+
+async function read({ shelf, id }: BasisRef, signal?: AbortSignal): Promise<Conversation> {
+  const { rows, agent, state, ...rest } = await withTables(shelf, (tables) => {
+    const rows = new AgentRows(tables, shelf, id)
+    const found = { agent: rows.agent(), state: rows.state(), runs: rows.runs(), audit: rows.audit() }
+    const more = { coordination: rows.coordination(), raw: rows.record() }
+    for (const [table, cause] of tables.damage) rows.report(`Part of the table ${table} cannot be read: ${cause}.`)
+    return { rows, ...found, ...more }
+  })
+  const lists = listsIn(state)
+  const active = await entriesIn(lists.items, 'item', shelf, rows)
+  const archive = await entriesIn(lists.archive, 'archived', shelf, rows)
+  const findings = { problems: rows.problems, notices: [] }
+  const logs = await readSavedTranscripts(shelf, rest.audit, [...active, ...archive], findings, signal)
+  return { ...glanceAt(agent, state), transcript: { active, archive, logs }, ...rest, ...findings }
+}
+
+export const sqliteBackend: Backend = {
+  stamp: databaseStamp,
+  list: async (shelf) => (statOf(shelf) ? withTables(shelf, (tables) => listAgents(tables, shelf)) : []),
+
+  leadsEntries: (shelf, leads) =>
+    withTables(shelf, (tables) =>
+      leads.map(({ agent }) => {
+        const rows = new AgentRows(tables, shelf, agent.id)
+        const text = rows.stateText()
+        const { items, archive } = listsIn(text?.includes('"team_spawn"') ? rows.state(text) : null)
+        return [...items, ...archive].map((item) => heldEntry(obj(item), '', null))
+      }),
+    ),
+
+  glance({ shelf, id, stamp }) {
+    const glance = (tables: Tables): Glance => {
+      const rows = new AgentRows(tables, shelf, id)
+      return glanceAt(rows.agent(), rows.state())
+    }
+    // One busy agent must not cost a new copy for each of the others.
+    return withTables(shelf, glance, (tables) => stamp.startsWith(new AgentRows(tables, shelf, id).version()))
+  },
+
+  read,
+}

@@ -1,0 +1,127 @@
+// An untrusted database as plain rows. Only stored columns of ordinary tables are read, so none of its SQL runs:
+// no view, trigger, generated column or virtual table.
+import type { DatabaseSync, StatementSync } from 'node:sqlite'
+import { messageOf } from '../../../../shared/errors.ts'
+import { LIMITS } from '../../common/limits.ts'
+
+/** The first column of each is the one its rows are found by. */
+const COLUMNS = {
+  agents: [
+    'id',
+    'runtime_identifier',
+    'name',
+    'model',
+    'provider_id',
+    'team_dir',
+    'tasks_namespace',
+    'config_json',
+    'teammate_identity_json',
+    'status_json',
+    'subagents_json',
+    'created_at',
+    'updated_at',
+  ],
+  agent_memory: ['agent_id', 'revision', 'state_json'],
+  agent_runs: ['agent_id', 'id', 'state', 'error', 'created_at', 'updated_at'],
+  audit_events: ['scope', 'id', 'event_type', 'payload_json', 'created_at'],
+  background_jobs: ['agent_id', 'payload_json'],
+  tasks: ['namespace', 'payload_json'],
+  team_members: ['team_dir', 'summary_json'],
+  team_inbox: ['team_dir', 'recipient', 'payload_json', 'delivery_state'],
+} as const
+
+export type Table = keyof typeof COLUMNS
+type Column<T extends Table> = (typeof COLUMNS)[T][number]
+/** A column that is missing, or a value over the size limit, is null. */
+export type Row<T extends Table> = Record<Column<T>, string | null>
+
+export class Tables {
+  /** Why a table could not be read to its end. */
+  readonly damage = new Map<Table, string>()
+  readonly #database: DatabaseSync
+  readonly #stored = new Map<string, Set<unknown>>()
+  readonly #rowIds = new Map<Table, Map<string, string[]>>()
+  readonly #statements = new Map<string, StatementSync>()
+
+  constructor(database: DatabaseSync) {
+    this.#database = database
+    // Only an ordinary table has pages of its own.
+    const ordinary = database.prepare(
+      "SELECT 1 FROM sqlite_schema WHERE type = 'table' AND name = ? AND rootpage > 0 AND sql LIKE 'CREATE TABLE%'",
+    )
+    for (const table of Object.keys(COLUMNS)) {
+      if (!ordinary.get(table)) continue
+      const columns = database.prepare(`PRAGMA table_xinfo(${table})`).all()
+      this.#stored.set(table, new Set(columns.filter(({ hidden }) => hidden === 0).map(({ name }) => name)))
+    }
+  }
+
+  /** The database has no schema yet. */
+  get isBlank(): boolean {
+    return this.#database.prepare('SELECT 1 FROM sqlite_schema').get() === undefined
+  }
+
+  has(table: Table): boolean {
+    return this.#stored.get(table)?.has(COLUMNS[table][0]) ?? false
+  }
+
+  keys(table: Table): string[] {
+    return [...this.#index(table).keys()]
+  }
+
+  count(table: Table, key: string): number {
+    return this.#index(table).get(key)?.length ?? 0
+  }
+
+  /** In the order written. */
+  rows<T extends Table>(table: T, key: string, columns: readonly Column<T>[] = COLUMNS[table]): Row<T>[] {
+    return this.#select(table, key, columns.map((column) => `${this.#text(table, column)} AS ${column}`).join())
+  }
+
+  /** The bytes in one column of a key's rows, found without reading them. */
+  size<T extends Table>(table: T, key: string, column: Column<T>): number {
+    if (!this.#stored.get(table)?.has(column)) return 0
+    const sizes = this.#select<{ size: number | null }>(table, key, `octet_length(${column}) AS size`)
+    return sizes.reduce((sum, { size }) => sum + (size ?? 0), 0)
+  }
+
+  #text(table: Table, column: string): string {
+    if (!this.#stored.get(table)?.has(column)) return 'NULL'
+    return `CASE WHEN octet_length(${column}) <= ${LIMITS.fileBytes} THEN CAST(${column} AS TEXT) END`
+  }
+
+  #select<R>(table: Table, key: string, terms: string): R[] {
+    const sql = `SELECT ${terms} FROM ${table} WHERE rowid = ?`
+    return (this.#index(table).get(key) ?? []).flatMap((rowId) => {
+      try {
+        const statement = this.#statements.get(sql) ?? this.#database.prepare(sql)
+        this.#statements.set(sql, statement)
+        return (statement.get(rowId) as R | undefined) ?? []
+      } catch (error) {
+        this.damage.set(table, messageOf(error))
+        return []
+      }
+    })
+  }
+
+  /** mentra has no index on most of these keys; one scan serves every agent. */
+  #index(table: Table): Map<string, string[]> {
+    const known = this.#rowIds.get(table)
+    if (known) return known
+    const index = new Map<string, string[]>()
+    this.#rowIds.set(table, index)
+    if (!this.has(table)) return index
+    try {
+      const sql = `SELECT CAST(rowid AS TEXT) AS row, ${this.#text(table, COLUMNS[table][0])} AS key FROM ${table} NOT INDEXED`
+      for (const { row, key } of this.#database.prepare(sql).iterate()) {
+        if (typeof key !== 'string') continue
+        const rows = index.get(key)
+        if (rows) rows.push(String(row))
+        else index.set(key, [String(row)])
+      }
+    } catch (error) {
+      this.damage.set(table, messageOf(error))
+    }
+    return index
+  }
+}

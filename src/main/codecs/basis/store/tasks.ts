@@ -1,0 +1,70 @@
+// CLI tasks. Each drives one agent, and keeps what the agent's own store does not.
+import { basename, dirname, join } from 'node:path'
+import type { RawRecord } from '../../../../shared/model.ts'
+import { namesIn, stampOf, statOf } from '../../common/files.ts'
+import { type Json, num, obj, str } from '../../common/shape.ts'
+import { type Findings, readLog, readObject } from './lines.ts'
+import { FolderMemo } from './memo.ts'
+
+export const TASK_ID = /^[0-9a-f]{32}$/
+export const TASK_FILES = { meta: 'meta.json', events: 'events.jsonl', terminal: 'terminal.json' } as const
+
+export interface TaskLink {
+  folder: string
+  /** Empty until the task starts. */
+  agent: string
+  /** The name of its parent's folder. */
+  parent: string | undefined
+  createdAt: number
+}
+
+export interface TaskEvent {
+  event: Json
+  raw(): RawRecord
+}
+
+export interface Task {
+  handle: string
+  meta: Json
+  /** Null until the task ends. */
+  terminal: Json | null
+  events: TaskEvent[]
+}
+
+const links = new FolderMemo<TaskLink>()
+
+export function linkOf(folder: string): TaskLink {
+  const meta = readObject(dirname(folder), join(basename(folder), TASK_FILES.meta))
+  const parent = str(meta?.parent)?.split('/').at(-1)
+  return { folder, agent: str(meta?.agent_id) ?? '', parent, createdAt: num(meta?.created_ms) ?? 0 }
+}
+
+/** Oldest first. */
+export function taskLinksIn(tasksFolder: string): TaskLink[] {
+  const files = namesIn(tasksFolder)
+    .filter((name) => TASK_ID.test(name))
+    .map((name) => join(tasksFolder, name, TASK_FILES.meta))
+  return links.read(tasksFolder, files, (file) => linkOf(dirname(file))).sort((a, b) => a.createdAt - b.createdAt)
+}
+
+export function taskStamp(folder: string): string {
+  return stampOf(join(folder, TASK_FILES.events), join(folder, TASK_FILES.terminal))
+}
+
+export async function readTask(folder: string, findings: Findings, signal?: AbortSignal): Promise<Task> {
+  const workspace = join(folder, '../..')
+  const route = (name: string): string => join('agents', basename(folder), name)
+  const has = (name: string): boolean => statOf(join(folder, name)) !== null
+  const meta = readObject(workspace, route(TASK_FILES.meta), findings) ?? {}
+  const terminal = has(TASK_FILES.terminal) ? (readObject(workspace, route(TASK_FILES.terminal), findings) ?? {}) : null
+  const events: TaskEvent[] = []
+  const visit = (record: Json, { line }: { line: number }, file: string): void => {
+    // Early releases nest the event under `event`; later ones put its fields beside `seq`.
+    const event = record.type === undefined ? obj(record.event) : record
+    events.push({ event, raw: () => ({ file, line, text: JSON.stringify(record) }) })
+  }
+  if (has(TASK_FILES.events)) await readLog(workspace, route(TASK_FILES.events), findings, visit, signal)
+  const recorded = str(meta.id) ?? ''
+  const handle = /^[0-9a-f]{16}\/[0-9a-f]{32}$/.test(recorded) ? recorded : `${basename(workspace)}/${basename(folder)}`
+  return { handle, meta, terminal, events }
+}
