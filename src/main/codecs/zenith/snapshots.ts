@@ -16,7 +16,7 @@ export function snapshotsOf(ref: ZenithRef, container: Container, items: Readonl
   return {
     caveat:
       'zenith records the whole document at each edit, but not the assets and imports that it refers to. ' +
-      'Changes by an editor, zenith fmt or an MCP transaction appear only after zenith sync or the next edit.',
+      'A run’s step and a preview show the document that they started from.',
     root: isLocal(ref.recordedPath) ? dirname(ref.recordedPath) : null,
     async at(moment: string): Promise<Snapshot | null> {
       const version = items.get(moment)?.snapshot
