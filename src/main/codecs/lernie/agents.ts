@@ -43,7 +43,7 @@ function refOf(layout: Layout, id: string, isLocked: LockLookup): AgentRef {
 }
 
 export async function listAgents({ path }: Store): Promise<AgentRef[]> {
-  const found = locate({ path, names: isFolder(path) ? new Set(namesIn(path)) : null })
+  const found = locate({ path, chosen: true, names: isFolder(path) ? new Set(namesIn(path)) : null })
   if (!found) return []
   const { layout, agent } = found
   const locks = currentLocks()

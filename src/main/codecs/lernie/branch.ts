@@ -1,6 +1,6 @@
 // What an agent's branch says happened between one step's commit and the next.
 import type { Commit, Repository } from './git/repository.ts'
-import { AGENT_ID } from './layout.ts'
+import { AGENT_ID, type Program } from './layout.ts'
 import { isHarness } from './snapshots.ts'
 
 const TRANSCRIPT = /^transcript \d+: (.+) \[\S+\]$/
@@ -47,8 +47,8 @@ export async function stretchBetween(
 }
 
 /** Whether the user's files differ between two commits. */
-export async function workDiffers(repository: Repository, a: string, b: string): Promise<boolean> {
+export async function workDiffers(repository: Repository, program: Program, a: string, b: string): Promise<boolean> {
   const work = async (commit: string): Promise<string> =>
-    JSON.stringify((await repository.folder(commit)).filter(({ name }) => !isHarness(name)))
+    JSON.stringify((await repository.folder(commit)).filter(({ name }) => !isHarness(name, program)))
   return a !== b && (await work(a)) !== (await work(b))
 }

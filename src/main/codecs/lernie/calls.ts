@@ -18,7 +18,7 @@ export interface Call {
   started: boolean
 }
 
-function newCall(id: string, name: string, input: unknown): Call {
+export function newCall(id: string, name: string, input: unknown): Call {
   const block = toolBlock(id, name, input)
   const patch = name === 'apply_patch' ? parsePatch(str(obj(input).input) ?? '') : null
   if (patch?.edits.length) block.edits = patch.edits

@@ -1,7 +1,9 @@
 // Recognises a store from whatever part of it was opened.
+
 import { basename, dirname, join } from 'node:path'
 import type { Place } from '../codec.ts'
 import { isFolder, namesIn, statOf } from '../common/files.ts'
+import { worthSniffing } from '../common/first-bytes.ts'
 import { bundleRefs } from './git/refs.ts'
 import { AGENT_BRANCHES, AGENT_ID, CONFIG_BRANCHES, GITDIR, type Layout, namesUnder, refsOf } from './layout.ts'
 
@@ -23,9 +25,8 @@ function isWorkspace(root: string): boolean {
   return namesUnder(refs, CONFIG_BRANCHES).length > 0 || holdsAgents(join(root, 'steps'))
 }
 
-/** Only files named as bundles are opened, since credentials may lie in a folder that is being searched. */
 function isBundle(path: string): boolean {
-  return /bundle/i.test(basename(path)) && namesUnder(bundleRefs(path), AGENT_BRANCHES).length > 0
+  return namesUnder(bundleRefs(path), AGENT_BRANCHES).length > 0
 }
 
 function holdsSteps(folder: string, names: Iterable<string> = namesIn(folder)): boolean {
@@ -39,7 +40,9 @@ function holdsAgents(folder: string): boolean {
 function layoutAt(root: string): Layout {
   if (isWorkspace(root)) return { root, steps: 'steps', git: GITDIR }
   const names = namesIn(root)
-  const git = names.includes(BUNDLE) ? BUNDLE : names.find((name) => isBundle(join(root, name)))
+  const git = names.includes(BUNDLE)
+    ? BUNDLE
+    : names.find((name) => name.includes('bundle') && isBundle(join(root, name)))
   return { root, steps: 'steps', git: git ?? null }
 }
 
@@ -62,9 +65,11 @@ function besideSteps(path: string): Found | null {
   return isAgents ? { layout: layoutAt(dirname(above)), agent: name } : null
 }
 
-export function locate({ path, names }: Place): Found | null {
+export function locate(place: Place): Found | null {
+  const { path, names } = place
   if (!names) {
-    if (isBundle(path)) return { layout: { root: dirname(path), steps: 'steps', git: basename(path) } }
+    if (worthSniffing(place) && isBundle(path))
+      return { layout: { root: dirname(path), steps: 'steps', git: basename(path) } }
     return inAgentFolder(path)
   }
   if (names.has(GITDIR) || names.has('steps')) {

@@ -5,32 +5,34 @@ import { sumTokens } from '../common/tools.ts'
 import { addChildren, addDriverLog, addMarks } from './annotations.ts'
 import { type Entry, inboxEntries } from './entries.ts'
 import type { Refs } from './git/refs.ts'
-import { AGENT_BRANCHES, type AgentRef, GITDIR, startOf } from './layout.ts'
+import { AGENT_BRANCHES, GITDIR, startOf } from './layout.ts'
 import { type AgentMark, readMarks } from './marks.ts'
 import { type Agent, type ScannedStep, stepFolder, wholeStep } from './scan.ts'
-import { GLANCE_BYTES, type Step } from './step.ts'
+import { GLANCE_BYTES } from './step.ts'
 import { stopAt } from './stop.ts'
 import { statusOf } from './summary.ts'
 import type { Timeline } from './timeline.ts'
 
 export const TIP = 'tip'
 
-function resumeOf({ layout, id, locked }: AgentRef, program: string): Resume | null {
+function resumeOf({ ref, program }: Agent, marks: readonly AgentMark[]): Resume | null {
+  const { layout, id, locked } = ref
   if (layout.git !== GITDIR || locked) return null
-  return { cwd: null, argv: [program, 'message', layout.root, id, 'Continue.'] }
-}
-
-/** Only litany writes its marks under its own name, or a step's config commit, or a request's cache key. */
-function programOf(refs: Refs, last: Step | null): string {
-  return last?.meta?.config_commit || [...refs.keys()].some((name) => name.startsWith('refs/litany/'))
-    ? 'litany'
-    : 'lernie'
+  // A message to an agent that is held only queues: the held call has to be judged again.
+  const held = marks.some(({ kind }) => kind === 'held')
+  return {
+    cwd: null,
+    argv: held ? [program, 'advance', layout.root, id] : [program, 'message', layout.root, id, 'Continue.'],
+  }
 }
 
 function noticesOf({ ref, steps }: Agent, scanned: readonly ScannedStep[], unbundled: number): string[] {
   return [
     ref.layout.git === null && 'This copy has no repository, so there are no files and no replay.',
-    ref.layout.git !== null && steps.length === 0 && !ref.locked && 'There are no step records for this agent.',
+    ref.layout.git !== null &&
+      steps.length === 0 &&
+      !ref.locked &&
+      'There are no step records for this agent, so its calls, tokens and ending are unknown.',
     unbundled > 0 && `The bundle lacks the commits of ${unbundled} of the steps, as after a compaction or a retarget.`,
     scanned.at(-1)?.torn && UNFINISHED_LINE_NOTICE,
   ].filter((notice) => typeof notice === 'string')
@@ -101,7 +103,7 @@ export async function buildGraph(
   const standing = marks.filter(({ kind, oid }) => oid === tip || kind === 'held')
   const stop =
     newest && last && (status === 'failed' || status === 'interrupted') ? stopAt(newest, last, standing) : null
-  const resume = resumeOf(ref, programOf(refs, last))
+  const resume = resumeOf(agent, marks)
   const notices = noticesOf(agent, scanned, timeline.unbundled)
   return { graph: { ...totalsOf(entries, scanned), status, stop, resume, problems, notices }, entries }
 }

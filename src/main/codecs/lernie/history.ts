@@ -1,4 +1,5 @@
 // Opens an agent, and follows it as it grows.
+
 import { Refusal } from '../../../shared/errors.ts'
 import type { HistoryGraph } from '../../../shared/model.ts'
 import type { OpenHistory, OpenOptions, Snapshot, Snapshots } from '../codec.ts'
@@ -6,6 +7,7 @@ import type { Entry } from './entries.ts'
 import type { Refs } from './git/refs.ts'
 import type { Repository } from './git/repository.ts'
 import { buildGraph, TIP, totalsOf } from './graph.ts'
+import type { Program } from './layout.ts'
 import {
   AGENT_BRANCHES,
   type AgentRef,
@@ -16,6 +18,7 @@ import {
   stepNames,
 } from './layout.ts'
 import { pacer } from './pacing.ts'
+import { programOf } from './program.ts'
 import type { Rebuilder } from './rebuild.ts'
 import { replayStep } from './replay.ts'
 import { type Agent, type ScannedStep, scanStep, stampOfStep, stepFolder } from './scan.ts'
@@ -27,6 +30,7 @@ const STEPS_PER_REPORT = 250
 
 /** What one reading hands to the next. */
 interface Kept {
+  program: Program
   git: { repository: Repository; trees: Trees } | null
   /** The steps that a later one follows, which no longer change. */
   finished: readonly ScannedStep[]
@@ -76,12 +80,13 @@ function stampOfEnds(ref: AgentRef, finished: readonly ScannedStep[]): string {
 async function read(
   ref: AgentRef,
   steps: readonly string[],
-  { git, finished }: Kept,
+  { program, git, finished }: Kept,
   options: OpenOptions,
 ): Promise<OpenHistory> {
   const refs = refsOf(ref.layout, (name) => name.endsWith(`/${ref.id}`) || name.startsWith(CONFIG_BRANCHES))
   const agent: Agent = {
     ref,
+    program,
     steps,
     repository: git?.repository ?? null,
     tip: refs.get(AGENT_BRANCHES + ref.id) ?? null,
@@ -105,7 +110,7 @@ async function read(
   const { graph, entries } = await buildGraph(agent, refs, timeline, scanned)
 
   // The step before the newest may still be waiting for results that the newest one's request holds.
-  const kept = { git, finished: scanned.slice(0, -2) }
+  const kept = { program, git, finished: scanned.slice(0, -2) }
   const ends = stampOfEnds(ref, kept.finished)
   return {
     ...viewOf(graph, entries, agent, git?.trees),
@@ -113,14 +118,19 @@ async function read(
     verify: () => verify(agent, entries, graph.problems),
     async update(next) {
       const now = stepNames(agentFolder(ref.layout, ref.id))
-      const onlyGrew = steps.every((name, index) => now[index] === name) && stampOfEnds(ref, kept.finished) === ends
+      const onlyGrew =
+        steps.length > 0 &&
+        steps.every((name, index) => now[index] === name) &&
+        stampOfEnds(ref, kept.finished) === ends
       return onlyGrew ? read(next as AgentRef, now, kept, {}) : null
     },
   }
 }
 
-export function openAgent(ref: AgentRef, options: OpenOptions = {}): Promise<OpenHistory> {
+export async function openAgent(ref: AgentRef, options: OpenOptions = {}): Promise<OpenHistory> {
+  const steps = stepNames(agentFolder(ref.layout, ref.id))
+  const program = programOf(ref, steps[0])
   const repository = openRepository(ref.layout)
-  const git = repository && { repository, trees: new Trees(repository) }
-  return read(ref, stepNames(agentFolder(ref.layout, ref.id)), { git, finished: [] }, options)
+  const git = repository && { repository, trees: new Trees(repository, program) }
+  return read(ref, steps, { program, git, finished: [] }, options)
 }

@@ -13,6 +13,7 @@ export const AGENT_BRANCHES = 'refs/heads/agents/'
 export const CONFIG_BRANCHES = 'refs/heads/config/'
 /** After 0.0.11 the program was renamed, and with it its home, its variables and its marks. */
 export const PROGRAMS = ['lernie', 'litany'] as const
+export type Program = (typeof PROGRAMS)[number]
 export const AGENT_ID = /^\d{8}T\d{6}Z-[0-9a-f]{8}(-\d{8}T\d{6}Z-[0-9a-f]{8})*$/
 
 export interface Layout {

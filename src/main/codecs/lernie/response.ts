@@ -3,7 +3,13 @@ import type { Tokens } from '../../../shared/model.ts'
 import { type JsonLine, linesIn } from '../common/json-lines.ts'
 import { asText, isObject, type Json, num, obj, str } from '../common/shape.ts'
 
-const COUNTERS = ['input_tokens', 'output_tokens', 'cache_read_tokens', 'cache_write_tokens'] as const
+const COUNTERS = [
+  'input_tokens',
+  'input_total_tokens',
+  'output_tokens',
+  'cache_read_tokens',
+  'cache_write_tokens',
+] as const
 
 export interface Content {
   /** `text`, `thinking`, `tool_use`, or one that is newer. */
@@ -112,8 +118,9 @@ export function tokensOf({ usage }: Attempt): Tokens | null {
   if (COUNTERS.every((counter) => usage[counter] === undefined)) return null
   const { input_tokens: input = 0, output_tokens: output = 0, cache_read_tokens: cacheRead = 0 } = usage
   const cacheWrite = usage.cache_write_tokens
-  // Providers that report no cache writes count the cached tokens in the input.
-  const uncached = cacheWrite === undefined ? Math.max(0, input - cacheRead) : input
+  // Newer adapters state the whole prompt. Otherwise, providers that report no cache writes count it as the input.
+  const whole = usage.input_total_tokens ?? (cacheWrite === undefined ? input : input + cacheRead + cacheWrite)
+  const uncached = Math.max(0, whole - cacheRead - (cacheWrite ?? 0))
   return { input: uncached, output, cacheRead, cacheWrite: cacheWrite ?? 0 }
 }
 

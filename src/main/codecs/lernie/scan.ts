@@ -8,7 +8,7 @@ import { stepStamp } from './agents.ts'
 import { addResults, spanOf } from './calls.ts'
 import { Folder } from './folder.ts'
 import type { Repository } from './git/repository.ts'
-import type { AgentRef } from './layout.ts'
+import type { AgentRef, Program } from './layout.ts'
 import { tokensOf } from './response.ts'
 import { bodyOf, GLANCE_BYTES, labelOf, readStep, type Step, statusAfter } from './step.ts'
 import { mayBringMessages, type News, newsAt, newsFor } from './transcript.ts'
@@ -16,6 +16,7 @@ import { mayBringMessages, type News, newsAt, newsFor } from './transcript.ts'
 /** An agent at one moment. */
 export interface Agent {
   ref: AgentRef
+  program: Program
   steps: readonly string[]
   repository: Repository | null
   /** The commit that its branch points at. */

@@ -1,19 +1,12 @@
 // The files of a commit, as a snapshot.
+
 import { Refusal } from '../../../shared/errors.ts'
 import type { Snapshot, SnapshotFile } from '../codec.ts'
 import { listCache, type Repository, type TreeEntry } from './git/repository.ts'
+import type { Program } from './layout.ts'
 
-const HARNESS = new Set([
-  'goal.md',
-  'soul.md',
-  'name',
-  'facts.md',
-  'title',
-  'messages',
-  'summary',
-  'skills',
-  'descriptions',
-])
+const LERNIE_FILES = ['goal.md', 'soul.md', 'name', 'messages', 'summary', 'skills', 'descriptions']
+const HARNESS = { lernie: new Set(LERNIE_FILES), litany: new Set([...LERNIE_FILES, 'facts.md', 'title']) }
 /** A few small trees that name each other over and over can list billions of files. */
 const MOST_ENTRIES = 1_000_000
 const DEEPEST = 256
@@ -21,16 +14,18 @@ const DEEPEST = 256
 export const CAVEAT =
   'Each step has the files as they were before it ran. Git-ignored files, and edits made outside the agent’s worktree, are not recorded.'
 
-export function isHarness(topLevelName: string): boolean {
-  return HARNESS.has(topLevelName)
+export function isHarness(topLevelName: string, program: Program): boolean {
+  return HARNESS[program].has(topLevelName)
 }
 
 /** Lists commits' files, sharing the lists of the folders that are the same between them. */
 export class Trees {
   readonly #repository: Repository
+  readonly #program: Program
   readonly #listed = listCache<SnapshotFile>()
 
-  constructor(repository: Repository) {
+  constructor(repository: Repository, program: Program) {
+    this.#program = program
     this.#repository = repository
   }
 
@@ -52,7 +47,8 @@ export class Trees {
     for (const entry of entries) {
       if (entry.kind === 'tree')
         for (const file of await this.#list(entry.oid, [...folders, entry.name], seen)) files.push(file)
-      else if (entry.kind !== 'submodule') files.push(this.#file(prefix, entry, isHarness(folders[0] ?? entry.name)))
+      else if (entry.kind !== 'submodule')
+        files.push(this.#file(prefix, entry, isHarness(folders[0] ?? entry.name, this.#program)))
     }
     this.#listed.set(tree + prefix, files)
     return files

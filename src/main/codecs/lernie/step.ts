@@ -41,7 +41,10 @@ export function readStep(folder: Folder, logBytes?: number): Step {
     folder.report('response.json', 'The call succeeded, but its response is missing or incomplete.')
   }
   const last = response?.attempts.at(-1)
-  const asked = succeeded || response?.outcome === 'complete' ? contentOf(last, 'tool_use') : []
+  const asked =
+    succeeded || (response?.outcome === 'complete' && last?.finish?.reason !== 'length')
+      ? contentOf(last, 'tool_use')
+      : []
   return {
     meta: folder.json('meta.json'),
     response,
@@ -52,13 +55,18 @@ export function readStep(folder: Folder, logBytes?: number): Step {
   }
 }
 
+/** litany commits nothing of a reply that was cut at the output limit, and ends the run; lernie carries on. */
+export function wasTruncated({ response, last, meta }: Step): boolean {
+  return response?.outcome === 'complete' && last?.finish?.reason === 'length' && meta === null
+}
+
 export function diedAtStartup({ response, last, stderr }: Step): boolean {
   return response?.outcome === 'no-terminal' && (!last || last.ended) && stderr !== null
 }
 
 /** The status of an agent that is not running, and whose last step this is. */
 export function statusAfter(step: Step): Status {
-  if (step.response?.outcome === 'failed' || diedAtStartup(step)) return 'failed'
+  if (step.response?.outcome === 'failed' || diedAtStartup(step) || wasTruncated(step)) return 'failed'
   return step.response?.outcome === 'complete' && step.calls.length === 0 ? 'complete' : 'interrupted'
 }
 

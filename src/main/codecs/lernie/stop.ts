@@ -6,25 +6,38 @@ import { obj, str } from '../common/shape.ts'
 import type { Call } from './calls.ts'
 import type { AgentMark } from './marks.ts'
 import { replyOf } from './response.ts'
-import { diedAtStartup, type Step } from './step.ts'
+import { diedAtStartup, type Step, wasTruncated } from './step.ts'
 
 /** 128 plus SIGINT, SIGKILL or SIGTERM. */
 const SIGNAL_EXITS = [130, 137, 143]
+const RETRIED = /^(transport|HTTP 429|HTTP 5\d\d)$/
 
 const quoted = ({ block, label }: Call): string => `\`${oneLine(block.command ?? label, 80)}\``
 const ending = (text: string): string => oneLine(text).replace(/(?<![.!?…])$/, '.')
 
+/** The line of the adapter's stderr that names an error, if one does. */
+function complaintIn({ stderr }: Step): string | undefined {
+  return stderr?.text.split(/[\r\n]+/).findLast((line) => /error|panic|fatal/i.test(line))
+}
+
 function callFailure(step: Step): string | null {
+  const complaint = complaintIn(step)
+  if (wasTruncated(step)) return 'The reply was cut at the output limit, so it was discarded.'
   if (diedAtStartup(step)) {
-    const lines = step.stderr?.text.split(/[\r\n]+/).filter((line) => line.trim()) ?? []
-    const telling = lines.findLast((line) => /error|panic|fatal/i.test(line)) ?? lines.at(-1)
-    return `The model adapter died at startup: ${ending(telling ?? 'see stderr.log')}`
+    const lastLine = step.stderr?.text
+      .trim()
+      .split(/[\r\n]/)
+      .at(-1)
+    return `The model adapter died at startup: ${ending(complaint ?? (lastLine || 'see stderr.log'))}`
   }
   const error = step.response?.outcome === 'failed' && step.last?.errors.at(-1)
   if (!error) return null
+  const cause = `(${error.code}): ${oneLine(error.message)}`
+  // An adapter that dies on a later attempt leaves only its stderr, and then the retries did not run out.
+  if (complaint) return `The model call failed ${cause.replace(/\.$/, '')}; the adapter wrote: ${ending(complaint)}`
   const attempts = step.response?.attempts.length ?? 1
-  const lead = attempts > 1 ? `Retries ran out after ${attempts} attempts` : 'The model call failed'
-  return `${lead} (${error.code}): ${ending(error.message)}`
+  const ranOut = attempts > 1 && RETRIED.test(error.code)
+  return `${ranOut ? `Retries ran out after ${attempts} attempts` : 'The model call failed'} ${ending(cause)}`
 }
 
 function moment(step: Step): string {
@@ -51,6 +64,7 @@ function interruption(step: Step, marks: readonly AgentMark[]): string {
 
 /** `marks` are those that still stand: one left by an earlier stop says nothing about this one. */
 export function stopAt(node: string, step: Step, marks: readonly AgentMark[]): Stop {
-  const partialReply = step.response?.outcome === 'complete' ? '' : replyOf(step.last) || step.staged
+  const partialReply =
+    step.response?.outcome === 'complete' && !wasTruncated(step) ? '' : replyOf(step.last) || step.staged
   return { node, reason: callFailure(step) ?? interruption(step, marks), ...(partialReply && { partialReply }) }
 }

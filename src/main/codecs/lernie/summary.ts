@@ -1,10 +1,11 @@
 // An agent's line in the library, from its first and last steps alone.
+
 import { join } from 'node:path'
 import type { Status } from '../../../shared/model.ts'
 import type { Summarized } from '../codec.ts'
 import { statOf } from '../common/files.ts'
 import { oneLine } from '../common/labels.ts'
-import { str, timeOf } from '../common/shape.ts'
+import { timeOf } from '../common/shape.ts'
 import {
   AGENT_BRANCHES,
   type AgentRef,
@@ -15,6 +16,7 @@ import {
   startOf,
   stepNames,
 } from './layout.ts'
+import { programOf } from './program.ts'
 import { stepFolder } from './scan.ts'
 import { GLANCE_BYTES, readStep, type Step, statusAfter } from './step.ts'
 import { goalOf } from './transcript.ts'
@@ -24,21 +26,26 @@ export function statusOf(ref: AgentRef, last: Step | null): Status {
   return last ? statusAfter(last) : 'empty'
 }
 
-async function goalOnBranch({ layout, id }: AgentRef): Promise<string | null | undefined> {
+async function textOnBranch({ layout, id }: AgentRef, file: string): Promise<string | null | undefined> {
   const tip = refsOf(layout, (name) => name === AGENT_BRANCHES + id).get(AGENT_BRANCHES + id)
   return (
     tip &&
     openRepository(layout)
-      ?.text(tip, 'goal.md')
+      ?.text(tip, file)
       .catch(() => null)
   )
 }
 
-async function titleOf(ref: AgentRef, firstStep: string | undefined): Promise<string | undefined> {
-  const goal = (firstStep && goalOf(stepFolder(ref, firstStep))) || (await goalOnBranch(ref)) || ''
-  // The roles that lernie starts by itself all get the same long goal.
-  const role = /^You are the (\w+) for branch/.exec(goal)?.[1]
-  return role ? `lernie’s ${role}` : oneLine(goal) || undefined
+async function titleOf(ref: AgentRef, firstStep: string | undefined): Promise<string> {
+  // litany has a model give each root a title.
+  const isTitled = parentOf(ref.id) === null && programOf(ref, firstStep) === 'litany'
+  const goal =
+    (isTitled && (await textOnBranch(ref, 'title'))) ||
+    (firstStep && goalOf(stepFolder(ref, firstStep))) ||
+    (await textOnBranch(ref, 'goal.md'))
+  // The roles that the harness starts by itself all get the same long goal.
+  const [, initial, rest] = /^You are the (\w)(\w*) for branch/.exec(goal ?? '') ?? []
+  return initial ? initial.toUpperCase() + rest : oneLine(goal ?? '') || ref.id
 }
 
 /** A step that failed or is still running records no time, and then its response's own is the nearest. */
@@ -47,13 +54,13 @@ function endOf(step: Step, folder: string): number | null {
   return times.findLast((time) => time !== null) ?? statOf(join(folder, 'response.json'))?.mtime.getTime() ?? null
 }
 
-export async function summarize(ref: AgentRef, previous?: Summarized): Promise<Summarized> {
+export async function summarize(ref: AgentRef): Promise<Summarized> {
   const { id, layout } = ref
   const steps = stepNames(agentFolder(layout, id))
   const newest = steps.at(-1)
   const folder = newest === undefined ? null : stepFolder(ref, newest)
   const last = folder && readStep(folder, GLANCE_BYTES)
-  const title = str(previous?.memo) ?? (await titleOf(ref, steps[0]))
+  const title = await titleOf(ref, steps[0])
   const status = statusOf(ref, last)
   const startedAt = startOf(id)
   const updatedAt = (folder && last && endOf(last, folder.file())) ?? startedAt
@@ -63,12 +70,11 @@ export async function summarize(ref: AgentRef, previous?: Summarized): Promise<S
       id,
       project: layout.root,
       parent: parentOf(id),
-      title: title ?? id,
+      title,
       status,
       startedAt,
       updatedAt,
     },
     openEnded: status === 'interrupted' && ref.locked === null,
-    memo: title,
   }
 }

@@ -1,14 +1,25 @@
 // Puts an agent's steps, messages and compactions in order, each with the commits that hold its files.
+
 import { join } from 'node:path'
 import { messageOf } from '../../../shared/errors.ts'
 import type { Problem } from '../../../shared/model.ts'
+import { timeOf } from '../common/shape.ts'
+import { transcriptEntries } from './bare-bundle.ts'
 import { type Stretch, stretchBetween, workDiffers } from './branch.ts'
 import { compactionEntry, type Entry, messageEntry } from './entries.ts'
 import { MissingObject } from './git/objects.ts'
-import { agentFolder, GITDIR, startOf } from './layout.ts'
+import { agentFolder, GITDIR, parentOf, startOf } from './layout.ts'
 import { type Agent, newsInCommit, type ScannedStep, stepFolder, wholeStep } from './scan.ts'
 import { bodyOf, rawOf } from './step.ts'
 import { parseMessage } from './transcript.ts'
+
+/** A child or a fork may begin with messages that were sent to the agent it came from. */
+function withoutInherited(opening: readonly string[], id: string): readonly string[] {
+  const headers = opening.map((source) => parseMessage(source).header)
+  const fromParent = headers.findIndex(({ from }) => from === parentOf(id))
+  const sinceStart = headers.findIndex((header) => (timeOf(header.deposited_at) ?? Infinity) >= (startOf(id) ?? 0))
+  return opening.slice(fromParent >= 0 ? fromParent : sinceStart)
+}
 
 export class Timeline {
   readonly entries: Entry[] = []
@@ -50,21 +61,24 @@ export class Timeline {
 
   /** Adds what the branch holds beyond the last step. */
   async finish(): Promise<void> {
-    const { tip, repository } = this.#agent
+    const { ref, steps, tip, repository } = this.#agent
+    if (repository && tip && steps.length === 0 && ref.layout.git !== GITDIR) {
+      const entries = await this.#attempt(undefined, () => transcriptEntries(repository, ref.id, tip))
+      for (const entry of entries ?? []) this.entries.push(entry)
+      return
+    }
     this.#addMessages((await newsInCommit(this.#agent, tip))?.messages ?? [], repository?.path ?? '')
     await this.#reach(tip)
   }
 
-  /** A message stays at the end of the requests until the model answers it, and a child or a fork inherits some. */
+  /** A message stays at the end of the requests until the model answers it. */
   #addMessages(sources: readonly string[], file: string): void {
     const { id } = this.#agent.ref
     const fresh = sources.filter((source) => !this.#messages.has(source))
-    const isFirst = this.#messages.size === 0
-    for (const source of fresh) {
-      this.#messages.add(source)
-      const entry = messageEntry(id, `message-${this.#messageCount + 1}`, source, file)
-      if (isFirst && source !== fresh.at(-1) && (entry.node.time ?? Infinity) < (startOf(id) ?? 0)) continue
-      this.#messageCount++
+    const own = this.#messages.size === 0 ? withoutInherited(fresh, id) : fresh
+    for (const source of fresh) this.#messages.add(source)
+    for (const source of own) {
+      const entry = messageEntry(id, `message-${++this.#messageCount}`, source, file)
       this.#waiting.push({ entry, from: parseMessage(source).header.from })
     }
   }
@@ -116,8 +130,8 @@ export class Timeline {
   }
 
   async #flagEdits({ node, before, after }: Entry): Promise<void> {
-    const { repository } = this.#agent
-    if (repository && before && after && (await workDiffers(repository, before, after).catch(() => false)))
+    const { repository, program } = this.#agent
+    if (repository && before && after && (await workDiffers(repository, program, before, after).catch(() => false)))
       node.edits = true
   }
 

@@ -1,12 +1,12 @@
 // The conversation as the model is given it: `messages/` in a commit, or `messages` in a step's request.
-import { readAt, withFile } from '../common/files.ts'
+import { type OpenFile, readAt, withFile } from '../common/files.ts'
 import { parseJson } from '../common/json.ts'
 import { arr, type Json, obj, str } from '../common/shape.ts'
 import type { Folder } from './folder.ts'
 import type { Repository, TreeEntry } from './git/repository.ts'
 
 const REQUEST = 'request.json'
-const REQUEST_END_BYTES = 32 << 10
+const REQUEST_END_BYTES = 16 << 10
 const MESSAGE_HEADER = /^\s*---\s*\n(\s*from: .*?)\n---\r?(?:\n|$)/s
 
 export interface Turn {
@@ -96,16 +96,21 @@ export function newsFor(step: Folder): News | null {
   return request && newsIn(turnsIn(request))
 }
 
+function endsInMessage(request: OpenFile): boolean {
+  for (let length = REQUEST_END_BYTES; length < request.stats.size; length *= 4) {
+    const end = readAt(request, request.stats.size - length, length)
+    const lastTurn = Math.max(end.lastIndexOf('"role": "assistant"'), end.lastIndexOf('"role":"assistant"'))
+    if (lastTurn >= 0) return end.includes('\\nfrom: ', lastTurn)
+  }
+  return true
+}
+
 /**
  * Each request repeats the whole conversation, so parsing them all would take time quadratic in the steps. The end of
  * one is enough to show that no message follows the model's last turn.
  */
 export function mayBringMessages(step: Folder): boolean {
-  const end = step.read(REQUEST, (path) =>
-    withFile(path, (file) => readAt(file, Math.max(0, file.stats.size - REQUEST_END_BYTES), REQUEST_END_BYTES)),
-  )
-  const lastTurn = end?.lastIndexOf('"role": "assistant"') ?? -1
-  return !end || lastTurn < 0 || end.includes('from: ', lastTurn)
+  return step.read(REQUEST, (path) => withFile(path, endsInMessage)) ?? true
 }
 
 export function goalOf(step: Folder): string | undefined {

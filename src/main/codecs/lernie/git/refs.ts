@@ -1,12 +1,15 @@
 // Branches and marks, from a bare repository or a bundle's header.
+
 import { join } from 'node:path'
-import { confined, isFolder, namesIn, readAt, readBytes, toText, withFile } from '../../common/files.ts'
+import { confined, isFolder, namesIn, readBytes, toText } from '../../common/files.ts'
+import { firstBytes } from '../../common/first-bytes.ts'
 
 export type Refs = ReadonlyMap<string, string>
 
 const REF_LINE = /^([0-9a-f]{40}) (refs\/\S+)\s*$/gm
 const BUNDLE_SIGNATURE = /^# v[23] git bundle\n/
 const BUNDLE_HEADER_BYTES = 4 << 20
+const SIGNATURE_BYTES = 16
 const REF_DEPTH = 8
 
 export function isOid(text: string): boolean {
@@ -26,12 +29,8 @@ export function parseBundleHeader(bytes: Buffer): { refs: Refs; packOffset: numb
 
 /** Empty for a file that is not a readable bundle. */
 export function bundleRefs(path: string): Refs {
-  try {
-    const head = withFile(path, (file) => readAt(file, 0, Math.min(file.stats.size, BUNDLE_HEADER_BYTES)))
-    return parseBundleHeader(head)?.refs ?? new Map()
-  } catch {
-    return new Map()
-  }
+  const isBundle = BUNDLE_SIGNATURE.test(toText(firstBytes(path, SIGNATURE_BYTES)))
+  return (isBundle && parseBundleHeader(firstBytes(path, BUNDLE_HEADER_BYTES))?.refs) || new Map()
 }
 
 function textOrEmpty(gitdir: string, name: string): string {
