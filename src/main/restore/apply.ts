@@ -9,9 +9,8 @@ import { type Basis, isChange, type Job } from './plan/step.ts'
 import { type OnProgress, Run } from './run.ts'
 
 /** The preview was made without the lock, so another process may have dealt with that restore since. */
-function assertStillApplies(journal: Journal, past: readonly PastEntry[], { purpose, id, record }: Basis): void {
-  const { state } = findPast(past, id)
-  if (journal.read(id).token !== record.token || (purpose === 'finish' && state !== 'unfinished'))
+function assertStillApplies(journal: Journal, past: readonly PastEntry[], { id, state, record }: Basis): void {
+  if (!journal.has(id) || findPast(past, id).state !== state || journal.read(id).token !== record.token)
     throw new Refusal(`Restore ${id} has been finished, undone or pruned since the preview.`)
 }
 
@@ -38,17 +37,21 @@ export async function apply(
 ): Promise<RestoreResult> {
   const { basis } = job
   const chosen = chosenSteps(job, paths)
-  for (const step of chosen) if (!isChange(step)) assertUnchanged(step)
+  const alreadyRight = chosen.filter((step) => !isChange(step))
   // An undo or a finish with no file left to change still has to tidy up and settle its restore.
   const settles = basis !== null && (basis.purpose === 'finish' || !leavesOut(job, chosen))
-  if (!settles && !chosen.some(isChange)) return { id: null, changed: [] }
+  if (!settles && alreadyRight.length === chosen.length) {
+    alreadyRight.forEach(assertUnchanged)
+    return { id: null, changed: [] }
+  }
   return journal.exclusively(async () => {
     const past = pastOf(journal)
     if (basis) assertStillApplies(journal, past, basis)
+    alreadyRight.forEach(assertUnchanged)
     sweep(journal, past, basis)
     const intent = intentOf(job, chosen)
     const id = basis?.purpose === 'finish' ? basis.id : journal.nextId()
-    if (changesAnything(intent) || findPast(past, basis?.id).state !== 'undone')
+    if (changesAnything(intent) || basis?.state !== 'undone')
       await journal.running(id, () => new Run(journal, id, job, intent, onProgress).carryOut())
     return { id: changesAnything(intent) ? id : null, changed: intent.steps.map(({ target }) => target) }
   })

@@ -10,7 +10,7 @@ import { findPast, journalWarnings, type PastEntry, pastOf } from './journal/pas
 import { type Pruned, prune } from './journal/prune.ts'
 import { planFinish, planUndo } from './plan/from-journal.ts'
 import { planSnapshot, type RestoreRequest } from './plan/from-snapshot.ts'
-import { type Job, planOf } from './plan/step.ts'
+import { type Job, planOf, type Step } from './plan/step.ts'
 import type { OnProgress } from './run.ts'
 
 export { whyFolderIsNeeded } from './plan/placement.ts'
@@ -31,8 +31,8 @@ export interface PreparedRestore {
   apply(paths: readonly string[], onProgress?: OnProgress): Promise<RestoreResult>
 }
 
-async function contentsOf({ steps }: Job, path: string): Promise<Contents> {
-  const step = steps.find((candidate) => candidate.path === path)
+async function contentsOf(steps: ReadonlyMap<string, Step>, path: string): Promise<Contents> {
+  const step = steps.get(path)
   if (!step) throw new Refusal(`${path} is not in the plan.`)
   // A refused path may point anywhere, so it is not even read.
   if (step.refusal) throw new Refusal(step.refusal)
@@ -84,9 +84,10 @@ export class Restorer {
     return refusing(async (): Promise<PreparedRestore> => {
       const past = pastOf(this.#journal)
       const job = await planJob(past)
+      const byPath = new Map(job.steps.map((step) => [step.path, step]))
       return {
         plan: planOf({ ...job, warnings: [...job.warnings, ...journalWarnings(past, job.basis?.id)] }),
-        contents: (path) => refusing(() => contentsOf(job, path)),
+        contents: (path) => refusing(() => contentsOf(byPath, path)),
         apply: (paths, onProgress) => refusing(() => apply(this.#journal, job, paths, onProgress)),
       }
     })

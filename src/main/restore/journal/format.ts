@@ -3,6 +3,7 @@ import { isAbsolute } from 'node:path'
 import { z } from 'zod'
 import { Refusal } from '../../../shared/errors.ts'
 import { readJson } from '../../codecs/common/json.ts'
+import { LIMITS } from '../../codecs/common/limits.ts'
 import { num, obj } from '../../codecs/common/shape.ts'
 
 export const FORMAT_VERSION = 1
@@ -36,7 +37,7 @@ const restoreRecord = z.object({
   root: z.string().nullable(),
   /** Names this restore's temporary files, and tells it from a pruned one that had the same id. */
   token: z.string().regex(/^[0-9a-f]{16}$/),
-  /** `whole`: no file of that restore was left out. */
+  /** `whole`: the user left out no file of that restore. */
   undoes: z.object({ id: z.string(), whole: z.boolean() }).nullable(),
   changes: z.array(change),
   madeFolders: z.array(folder),
@@ -68,7 +69,10 @@ export function readRecord(path: string): RestoreRecord {
 }
 
 export function serialized(value: { version: number }): Buffer[] {
-  return [Buffer.from(`${JSON.stringify(value)}\n`)]
+  const bytes = Buffer.from(`${JSON.stringify(value)}\n`)
+  // A record that could not be read again could not be undone.
+  if (bytes.length > LIMITS.fileBytes) throw new Refusal('These are too many files for one restore.')
+  return [bytes]
 }
 
 export function hashesIn({ changes }: RestoreRecord): string[] {

@@ -30,13 +30,16 @@ export async function planUndo(journal: Journal, { id, state }: PastRestore): Pr
   const steps: Step[] = []
   for (const change of record.changes) {
     const step = await stepTo(change.before, { ...change, origin: 'recorded' }, journal.objects)
-    if (editedSince(change, step))
+    if (editedSince(change, step)) {
       step.warnings.push('It has changed since that restore. Undoing this undo brings the change back.')
+      // An unfinished restore may never have reached this file.
+      step.selected = state !== 'unfinished'
+    }
     steps.push(step)
   }
   const title = record.undoes ? record.title.replace(/^(Undo|Redo)/, flip) : `Undo: ${record.title}`
   const warnings = state === 'undone' ? [`Restore ${id} has already been undone.`] : []
-  return { title, root: record.root, steps, warnings, basis: { purpose: 'undo', id, record } }
+  return { title, root: record.root, steps, warnings, basis: { purpose: 'undo', id, state, record } }
 }
 
 function flip(verb: string): string {
@@ -57,5 +60,11 @@ export async function planFinish(journal: Journal, { id, state }: PastRestore): 
     }
     steps.push(step)
   }
-  return { title: record.title, root: record.root, steps, warnings: [], basis: { purpose: 'finish', id, record } }
+  return {
+    title: record.title,
+    root: record.root,
+    steps,
+    warnings: [],
+    basis: { purpose: 'finish', id, state, record },
+  }
 }

@@ -28,10 +28,10 @@ export function chosenSteps({ steps }: Job, paths: readonly string[]): Step[] {
   throw new Refusal([...refusals, ...(unnamed ? [`And ${unnamed} more.`] : []), 'Nothing was changed.'].join('\n'))
 }
 
-/** Whether a file that needs changing was left out. */
+/** Whether the user unticked a file that needs changing. */
 export function leavesOut({ steps }: Job, chosen: readonly Step[]): boolean {
   const ticked = new Set(chosen)
-  return steps.some((step) => !ticked.has(step) && (step.refusal || isChange(step)))
+  return steps.some((step) => step.selected && !ticked.has(step) && (step.refusal || isChange(step)))
 }
 
 /** The folders that the files need, and with `all`, every one of `remembered` that is free to make. */

@@ -1,6 +1,6 @@
 import fs from 'node:fs'
 import { Refusal } from '../../../shared/errors.ts'
-import type { PlannedFile, RestoreAction, RestorePlan } from '../../../shared/restore.ts'
+import type { PastRestore, PlannedFile, RestoreAction, RestorePlan } from '../../../shared/restore.ts'
 import { explain, tolerating } from '../disk/errors.ts'
 import { approachTo, entryAt, MISSING, sameContent, sameState } from '../disk/observe.ts'
 import type { Change, FileState, RestoreRecord } from '../journal/format.ts'
@@ -18,6 +18,7 @@ export interface Step extends Change {
 export interface Basis {
   purpose: 'undo' | 'finish'
   id: string
+  state: PastRestore['state']
   record: RestoreRecord
 }
 
