@@ -105,7 +105,7 @@ function messageBlocks(link: Link, lines: (Line | null)[]): Block[] | undefined 
     const block = contentBlock(message.role, value)
     if (block.type !== 'tool') return block
     const call = calls++
-    const [place, child] = [link.results?.[call], link.node.tools?.[call]?.child]
+    const [place, child] = [link.calls?.[call]?.result, link.node.tools?.[call]?.child]
     const result = place && messageOfLine(lines[place.span] ?? null)?.content[place.block]
     return result ? { ...withResult(block, obj(result)), ...(child && { child }) } : block
   })

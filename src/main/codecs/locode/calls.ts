@@ -24,7 +24,9 @@ export function callLabel({ name, input, edits }: ToolBlock, project: string | n
 function statedExit(tool: string, output: string): string | undefined {
   if (tool === 'Bash') return /\nExit code (-?\d+)$/.exec(`\n${output}`.slice(-STATUS_LINE_LENGTH))?.[1]
   if (tool === 'shell_command') return /^Exit code: (-?\d+)/.exec(output)?.[1]
-  return tool === 'run_terminal_cmd' ? /^exit: (-?\d+)/.exec(output)?.[1] : undefined
+  if (tool !== 'run_terminal_cmd') return undefined
+  // -1 is locode's own code for a command that was killed.
+  return output.startsWith('exit: killed') ? '-1' : /^exit: (-?\d+)/.exec(output)?.[1]
 }
 
 /** Each harness's shell tool states the exit status in its text; none of them flags it as an error. */

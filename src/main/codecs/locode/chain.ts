@@ -1,4 +1,4 @@
-// Folds a rollout's lines, in order, into the light nodes of its one chain.
+// Folds a rollout's lines, in order, into light nodes: one chain, unless two processes wrote to it at once.
 import { toolFailed } from '../../../shared/diagnostics.ts'
 import type { HistoryNode, NodeKind, Problem, Tokens } from '../../../shared/model.ts'
 import { badLine, type JsonLine, type LineSpan } from '../common/json-lines.ts'
@@ -24,21 +24,21 @@ import {
 /** Before this, a usage line held the sum of its run rather than the last call. */
 const LAST_CALL_USAGE_SINCE = Date.UTC(2026, 6, 25)
 
+interface Call {
+  id: string
+  edits: boolean
+  /** Which of the link's spans holds the result, and which block there. */
+  result?: { span: number; block: number }
+}
+
 /** A node with the lines behind it. `node` is replaced, never changed, so a graph handed out earlier stays as it was. */
 export interface Link {
   node: HistoryNode
   /** Its own line, then those folded into it. */
   spans: LineSpan[]
-  /** By call: which of `spans` holds the result, and which block there. */
-  results?: { span: number; block: number }[]
+  calls?: Call[]
   /** The blocks of its own message that are results shown with their calls. */
   shownElsewhere?: number[]
-}
-
-interface Waiting {
-  link: Link
-  index: number
-  edits: boolean
 }
 
 export class Chain {
@@ -48,7 +48,9 @@ export class Chain {
   /** The ids of sessions that name this one as their parent. */
   childIds: readonly string[] = []
   header: Json = {}
+  /** The end of the branch that was written last. */
   last: Link | undefined
+  forked = false
   /** The last line, while it is unterminated and does not parse. */
   torn: LineSpan | null = null
   toolCalls = 0
@@ -59,9 +61,12 @@ export class Chain {
 
   readonly #file: string
   readonly #project: string | null
-  readonly #waiting = new Map<string, Waiting[]>()
+  readonly #holders = new Map<string, Link>()
+  /** The link of the latest record with a uuid. */
+  #holder: Link | undefined
+  /** The step that results belong to. */
+  #step: Link | undefined
   #runSteps: Link[] = []
-  #previousTime: number | null = null
   /** Lines so far, blank ones aside. A node's id is its line's place in this count. */
   #count = 0
 
@@ -82,13 +87,34 @@ export class Chain {
     }
     if (this.#count === 1 && !(line.type === 'session_meta' && str(line.payload.session_id)))
       this.#report(span, 'The first line is not a valid header, so locode ignores this file.')
+    this.#follow(line.parentUuid, span)
     this.#fold(line, span)
+    this.#hold(line.uuid, span)
     noteLine(this.ending, line)
-    this.#previousTime = line.time
   }
 
   #report({ line }: LineSpan, message: string): void {
     this.problems.push({ file: this.#file, line, message })
+  }
+
+  /** Goes back to a record's parent, where that is not what was written last. */
+  #follow(parentUuid: string | undefined, span: LineSpan): void {
+    if (parentUuid === undefined) return
+    const parent = this.#holders.get(parentUuid)
+    if (!parent) this.#report(span, `The record that this one follows, ${parentUuid}, is not in the file before it.`)
+    if (!parent || parent === this.#holder) return
+    this.forked = true
+    this.last = parent
+    this.#step = parent
+    this.#runSteps = parent.node.kind === 'step' ? [parent] : []
+  }
+
+  #hold(uuid: string | undefined, span: LineSpan): void {
+    const link = this.last?.spans[0] === span ? this.last : this.#step
+    if (uuid === undefined || !link) return
+    link.node = { ...link.node, aliases: [...link.node.aliases, uuid] }
+    this.#holders.set(uuid, link)
+    this.#holder = link
   }
 
   #append(kind: NodeKind, label: string, time: number | null, span: LineSpan, more?: Partial<HistoryNode>): Link {
@@ -117,8 +143,9 @@ export class Chain {
     const [first] = calls
     const said = textsIn(content).join(' ').trim() || str(blocksOfType(content, 'reasoning')[0]?.text) || 'Empty reply'
     const more = calls.length > 1 ? ` and ${calls.length - 1} more` : ''
-    // The model is called as soon as the line before is written, and its message is written when it ends.
-    const start = this.ending.last?.role === 'user' && !this.ending.closed ? (this.#previousTime ?? time) : time
+    // The model is called as soon as its prompt or results are written, and its message is written when it ends.
+    const before = this.last?.node
+    const start = (before?.kind === 'prompt' ? before.time : before?.tools?.at(-1)?.end) ?? time
     const link = this.#append('step', first ? callLabel(first, this.#project) + more : said, start, span, {
       endTime: time,
       aliases: calls.map(({ id }) => id).filter(Boolean),
@@ -127,9 +154,8 @@ export class Chain {
         tools: calls.map(({ name }) => ({ name, start: time, end: null, failed: false })),
       }),
     })
-    for (const { id } of calls) this.#waiting.set(id, [])
-    for (const [index, { id, edits }] of calls.entries())
-      this.#waiting.get(id)?.push({ link, index, edits: edits !== undefined })
+    link.calls = calls.map(({ id, edits }) => ({ id, edits: edits !== undefined }))
+    this.#step = link
     this.toolCalls += calls.length
     this.uncounted++
     this.#runSteps.push(link)
@@ -158,17 +184,14 @@ export class Chain {
 
   /** Gives a result to the call that waits for it. False where none does. */
   #answer(result: Json, block: number, time: number | null, span: LineSpan): boolean {
-    const id = str(result.tool_use_id) ?? ''
-    const queue = this.#waiting.get(id)
-    const call = queue?.shift()
-    if (queue?.length === 0) this.#waiting.delete(id)
-    const tool = call?.link.node.tools?.[call.index]
-    if (!call || !tool) return false
+    const link = this.#step
+    const calls = link?.calls ?? []
+    const index = calls.findIndex((call) => !call.result && call.id === result.tool_use_id)
+    const [call, tool] = [calls[index], link?.node.tools?.[index]]
+    if (!link || !call || !tool) return false
 
-    const { link, index } = call
     if (link.spans.at(-1) !== span) link.spans.push(span)
-    link.results ??= []
-    link.results[index] = { span: link.spans.length - 1, block }
+    call.result = { span: link.spans.length - 1, block }
     const output = resultText(result)
     const failed = toolFailed({ isError: result.is_error === true, exitCode: exitCodeOf(tool.name, output) })
     const children = this.childIds.filter((child) => output.includes(child))
@@ -177,7 +200,7 @@ export class Chain {
     if (children.length > 0) node.children = [...new Set([...(node.children ?? []), ...children])]
     if (call.edits && !failed) node.edits = true
     if (failed) Object.assign(node, { outcome: 'failed', hasDiagnostics: true })
-    else if (node.outcome !== 'failed' && Object.keys(link.results).length === node.tools?.length) node.outcome = 'ok'
+    else if (node.outcome !== 'failed' && calls.every((one) => one.result)) node.outcome = 'ok'
     link.node = node
     return true
   }

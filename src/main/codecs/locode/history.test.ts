@@ -22,6 +22,7 @@ describe('tool calls', () => {
     ['shell_command', 'Exit code: 124\nWall time: 1 seconds\nOutput:\n', 124],
     ['shell_command', 'Exit code: 0\nWall time: 1 seconds\nOutput:\nExit code 1', 0],
     ['run_terminal_cmd', 'exit: 1\nboom', 1],
+    ['run_terminal_cmd', 'exit: killed (timeout)\n', -1],
     ['Read', 'Exit code 2', undefined],
   ])('%s with %j has exit code %s', async (name, output, exitCode) => {
     const { graph, bodies } = await read(
@@ -64,6 +65,30 @@ describe('tool calls', () => {
     const path = rolloutOf([header(), PROMPT, assistant(call('a', 'Agent', {}))])
     rolloutOf([header({ session_id: 'kid', parent_id: 'sess-1-1' })], { folder: dirname(path), id: 'kid' })
     expect((await readAt(path)).graph.nodes[2].children).toEqual(['kid'])
+  })
+})
+
+describe('lineage', () => {
+  const linked = (one, uuid, parent_uuid) => `${JSON.stringify({ ...JSON.parse(one), uuid, parent_uuid })}\n`
+
+  test('two processes that wrote at once make two branches, each with its own results', async () => {
+    const { graph, bodies } = await read(
+      linked(PROMPT, 'a1', null),
+      linked(TEST, 'a2', 'a1'),
+      linked(PROMPT, 'b1', 'a2'),
+      linked(TEST, 'b2', 'b1'),
+      linked(user(result('a', 'first')), 'a3', 'a2'),
+      linked(user(result('a', 'second')), 'b3', 'b2'),
+      linked(assistant(text('Done')), 'a4', 'a3'),
+    )
+    expect(graph.nodes.map(({ id, parent }) => `${parent}>${id}`).join(' ')).toBe('null>1 1>2 2>3 3>4 4>5 3>8')
+    expect(graph.nodes.filter(({ abandoned }) => abandoned).map(({ id }) => id)).toEqual(['4', '5'])
+    expect([graph.head, bodies[2].blocks[0].output, bodies[4].blocks[0].output]).toEqual(['8', 'first', 'second'])
+  })
+
+  test('a parent that is lost or comes later is reported, and the order of lines stands in', async () => {
+    const { graph } = await read(linked(PROMPT, 'a', 'b'), linked(TEST, 'b', 'a'))
+    expect(graph).toMatchObject({ nodes: [{}, { parent: '1' }, { parent: '2' }], problems: [{ line: 2 }] })
   })
 })
 
@@ -147,7 +172,7 @@ test('a large rollout reports progress and can be cancelled', async () => {
 describe('update', () => {
   test('after appends cut at any byte, equals a fresh open and leaves the earlier graph alone', async () => {
     const samples = (
-      await Promise.all(['locode-home', 'locode-torn'].map((name) => refsIn(locode, unpack(name))))
+      await Promise.all(['locode-cli', 'locode-torn'].map((name) => refsIn(locode, unpack(name))))
     ).flat()
     const grows = fc.asyncProperty(
       fc.constantFrom(...samples),

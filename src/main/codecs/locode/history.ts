@@ -4,6 +4,7 @@ import { Refusal } from '../../../shared/errors.ts'
 import type { HistoryGraph, HistoryNode, Stop } from '../../../shared/model.ts'
 import type { OpenHistory, OpenOptions } from '../codec.ts'
 import { type Bookmark, bookmark, hasOnlyGrown, readAt, statOf, toText, withFile } from '../common/files.ts'
+import { markAbandoned } from '../common/graph.ts'
 import { type ReadPosition, readJsonLines, UNFINISHED_LINE_NOTICE } from '../common/json-lines.ts'
 import { readBody, readRaw } from './body.ts'
 import { Chain, type Link } from './chain.ts'
@@ -56,12 +57,15 @@ function noticesOf({ torn, tokens, uncounted }: Chain): string[] {
 function graphOf(reading: Reading): HistoryGraph {
   const { ref, chain } = reading
   const { status, reason } = verdictOn(chain.ending, ref.project)
-  const nodes = Array.from(chain.links.values(), ({ node }) => node)
+  const head = chain.last?.node.id ?? null
+  // Marking changes nodes, and the head may move to another branch later.
+  const nodes = Array.from(chain.links.values(), ({ node }) => (chain.forked ? { ...node } : node))
+  if (chain.forked) markAbandoned(nodes, head, 'other branch')
   // locode ignores a file without a header, and would take an id that starts with a hyphen for an option.
   const resumable = chain.header.session_id === ref.id && !ref.id.startsWith('-')
   return {
     nodes: withUnnamedChildren(nodes, chain.childIds),
-    head: chain.last?.node.id ?? null,
+    head,
     status,
     toolCalls: chain.toolCalls,
     toolErrors: chain.toolErrors,

@@ -9,6 +9,9 @@ export interface Line {
   type: string
   time: number | null
   payload: Json
+  /** In newer rollouts, messages and compactions name themselves and the record that they follow. */
+  uuid: string | undefined
+  parentUuid: string | undefined
 }
 
 export interface Message {
@@ -19,7 +22,8 @@ export interface Message {
 /** Null for a value that is not a line of a rollout. */
 export function lineOf(value: unknown): Line | null {
   if (!isObject(value) || typeof value.type !== 'string') return null
-  return { type: value.type, time: timeOf(value.timestamp), payload: obj(value.payload) }
+  const { type, timestamp, payload, uuid, parent_uuid } = value
+  return { type, time: timeOf(timestamp), payload: obj(payload), uuid: str(uuid), parentUuid: str(parent_uuid) }
 }
 
 export function messageIn({ role, content }: Json): Message | null {
