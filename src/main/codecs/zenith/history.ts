@@ -52,9 +52,9 @@ async function readGroups(container: Container, signal?: AbortSignal): Promise<G
   const log = (name: LogName): Promise<LogRecord[]> => readLog(container, name, signal)
   // Read before the journal, as it is written after it: during an edit the head still names a record.
   const state = readJsonEntry(container, ENTRIES.state)
-  const journal = manifestOf(context, await log('journal'))
+  const journal = await manifestOf(context, await log('journal'))
   applyState(context, journal, state)
-  const versions = manifestOf(context, await log('versions'))
+  const versions = await manifestOf(context, await log('versions'))
   if (versions.head) addMark(versions.head.node, 'info', 'latest')
   const workspace = {
     Candidates: candidateItems(context, await log('candidates')),

@@ -20,7 +20,7 @@ const REQUIRED = {
 export type LogName = keyof typeof REQUIRED
 export const LOG_NAMES = Object.keys(REQUIRED) as LogName[]
 
-const LINES_PER_TURN = 4000
+export const LINES_PER_TURN = 4000
 const TAIL_BYTES = 64 * 1024
 
 export interface LogRecord extends LineSpan {

@@ -1,11 +1,12 @@
 // The journal and the versions. Ids repeat after thinning, so records are told apart by position.
+import { setImmediate } from 'node:timers/promises'
 import type { HistoryNode } from '../../../shared/model.ts'
 import { markAbandoned } from '../common/graph.ts'
 import { arr, type Json, str, timeOf } from '../common/shape.ts'
 import { recordFields, renderBlocks } from './blocks.ts'
 import { ENTRIES } from './container.ts'
 import { addMark, type Context, type Item, labelOf, report } from './items.ts'
-import type { LogRecord } from './logs.ts'
+import { LINES_PER_TURN, type LogRecord } from './logs.ts'
 
 export interface Revision extends Item {
   record: LogRecord
@@ -44,16 +45,17 @@ function revisionOf(context: Context, record: LogRecord, parent: Revision | unde
 }
 
 /** A parent is the nearest earlier record with that id, so there are no cycles. The head is the last record. */
-export function manifestOf(context: Context, records: readonly LogRecord[]): Manifest {
+export async function manifestOf(context: Context, records: readonly LogRecord[]): Promise<Manifest> {
   const latest = new Map<string | undefined, Revision>()
-  const revisions = records.map((record) => {
+  const revisions: Revision[] = []
+  for (const record of records) {
     const parentId = str(record.value.parent)
     const revision = revisionOf(context, record, latest.get(parentId))
     if (parentId !== undefined && !revision.parent)
       report(context, record, revision.node.id, `The parent of ${record.id}, ${parentId}, is not an earlier record.`)
     latest.set(record.id, revision)
-    return revision
-  })
+    if (revisions.push(revision) % LINES_PER_TURN === 0) await setImmediate()
+  }
   return { revisions, head: revisions.at(-1) }
 }
 

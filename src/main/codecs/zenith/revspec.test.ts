@@ -17,7 +17,7 @@ const { sets, vectors } = JSON.parse(readFileSync(join(import.meta.dirname, 'fix
 
 async function manifestWith(records, head) {
   const context = contextFor(openContainer('folder', documentOf({ 'versions.jsonl': jsonl(records) })))
-  const manifest = manifestOf(context, await readLog(context.container, 'versions'))
+  const manifest = await manifestOf(context, await readLog(context.container, 'versions'))
   applyState(context, manifest, { head })
   return manifest
 }
