@@ -68,12 +68,13 @@ async function engineAct(w, step) {
   return before.filter(([name, entry]) => now[name] !== entry)
 }
 
-/** Every file that undoing some past restore brings back, each tried on an emptied project. */
+/** Every file that undoing all of some past restore brings back, each tried on an emptied project. */
 async function recoverable(w) {
   const found = new Set()
   for (const { id } of await w.restorer.list()) {
     fs.rmSync(w.root, { recursive: true, force: true })
-    await w.undo(id)
+    const undo = await w.restorer.prepareUndo(id)
+    await undo.apply(undo.plan.files.map((f) => f.path))
     if (fs.existsSync(w.root)) for (const entry of filesOf(w)) found.add(entry.join(': '))
   }
   return found
