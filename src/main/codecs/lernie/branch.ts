@@ -46,9 +46,17 @@ export async function stretchBetween(
   return { settled: settled ?? to, deliveries, compaction }
 }
 
+/** The hash of a commit's `summary/`, which each compaction changes. */
+export async function summariesAt(repository: Repository, commit: string): Promise<string | undefined> {
+  return (await repository.folder(commit)).find(({ name }) => name === 'summary')?.oid
+}
+
 /** Whether the user's files differ between two commits. */
 export async function workDiffers(repository: Repository, program: Program, a: string, b: string): Promise<boolean> {
   const work = async (commit: string): Promise<string> =>
-    JSON.stringify((await repository.folder(commit)).filter(({ name }) => !isHarness(name, program)))
+    (await repository.folder(commit))
+      .filter(({ name }) => !isHarness(name, program))
+      .map(({ name, oid, kind, executable }) => `${name}/${oid}${kind}${executable}`)
+      .join()
   return a !== b && (await work(a)) !== (await work(b))
 }

@@ -1,9 +1,13 @@
 // The files that lernie puts before the transcript, chosen by the role's rules in `manifest.yaml`.
+
 import picomatch from 'picomatch'
+import { Refusal } from '../../../shared/errors.ts'
 import type { SnapshotFile } from '../codec.ts'
 import { arr, type Json, num, str } from '../common/shape.ts'
 
 const BYTES_PER_TOKEN = 4
+/** Each one more multiplies the time that a pattern can take to fail. */
+const MOST_WILDCARDS = 4
 const NEVER_OFFERED = /^(goal\.md$|soul\.md$|name$|messages\/|descriptions\/tools\/)/
 
 interface Document {
@@ -30,6 +34,9 @@ function offered(files: readonly SnapshotFile[]): SnapshotFile[] {
 async function take(left: Set<SnapshotFile>, patterns: unknown): Promise<Document[]> {
   const taken: Document[] = []
   for (const pattern of arr(patterns).flatMap((value) => str(value) || [])) {
+    if (pattern.split(/\*+/).length - 1 > MOST_WILDCARDS) {
+      throw new Refusal(`A pattern in manifest.yaml is over the limit of ${MOST_WILDCARDS} wildcards.`)
+    }
     // Only `*` is special to lernie.
     const matches = picomatch(pattern.replace(/[?[\]{}()!+@|"\\]/g, '\\$&'), { dot: true, windows: false })
     for (const file of left) {

@@ -13,6 +13,7 @@ import {
   type AgentRef,
   agentFolder,
   CONFIG_BRANCHES,
+  GITDIR,
   openRepository,
   refsOf,
   stepNames,
@@ -117,6 +118,8 @@ async function read(
     replay: replayerOf(agent, git, refs),
     verify: () => verify(agent, entries, graph.problems),
     async update(next) {
+      // A bundle never grows: it was replaced.
+      if (git && ref.layout.git !== GITDIR) return null
       const now = stepNames(agentFolder(ref.layout, ref.id))
       const onlyGrew =
         steps.length > 0 &&

@@ -62,7 +62,7 @@ export function stepNames(folder: string): string[] {
 
 export function refsOf({ root, git }: Layout, wanted: (name: string) => boolean): Refs {
   if (git === null) return new Map()
-  return git === GITDIR ? repositoryRefs(join(root, git), wanted) : bundleRefs(join(root, git))
+  return git === GITDIR ? repositoryRefs(root, git, wanted) : bundleRefs(join(root, git))
 }
 
 export function namesUnder(refs: Refs, prefix: string): string[] {

@@ -5,7 +5,7 @@ import { messageOf } from '../../../shared/errors.ts'
 import type { Problem } from '../../../shared/model.ts'
 import { timeOf } from '../common/shape.ts'
 import { transcriptEntries } from './bare-bundle.ts'
-import { type Stretch, stretchBetween, workDiffers } from './branch.ts'
+import { type Stretch, stretchBetween, summariesAt, workDiffers } from './branch.ts'
 import { compactionEntry, type Entry, messageEntry } from './entries.ts'
 import { MissingObject } from './git/objects.ts'
 import { agentFolder, GITDIR, parentOf, startOf } from './layout.ts'
@@ -33,6 +33,7 @@ export class Timeline {
   /** The entries since the last step that succeeded, which wait for the next commit to say where they lie. */
   #waiting: { entry: Entry; from?: string }[] = []
   #lastSuccess: Entry | null = null
+  #summaries: string | undefined
 
   constructor(agent: Agent) {
     this.#agent = agent
@@ -84,22 +85,26 @@ export class Timeline {
   }
 
   async #reach(commit: string | null, node?: string): Promise<void> {
-    const { repository, ref } = this.#agent
     const first = this.entries.length
     const earlier = this.#lastSuccess
-    const stretch =
-      repository && commit !== null
-        ? await this.#attempt(node, async () => {
-            await repository.folder(commit)
-            // Ancestors that are lost cost only the detail of what lay between.
-            const whole: Stretch = { settled: commit, deliveries: [], compaction: null }
-            return stretchBetween(repository, ref.id, earlier?.before ?? null, commit).catch(() => whole)
-          })
-        : null
+    const stretch = await this.#attempt(node, () => this.#stretchTo(commit))
     if (earlier) earlier.after = stretch?.settled ?? null
     if (stretch) this.#addCompaction(stretch)
     this.#place(stretch)
     for (const entry of [...(earlier ? [earlier] : []), ...this.entries.slice(first)]) await this.#flagEdits(entry)
+  }
+
+  async #stretchTo(commit: string | null): Promise<Stretch | null> {
+    const { repository, ref } = this.#agent
+    if (!repository || commit === null) return null
+    const summaries = await summariesAt(repository, commit)
+    const from = this.#lastSuccess?.before ?? null
+    const direct: Stretch = { settled: commit, deliveries: [], compaction: null }
+    // Most steps follow the last one directly, and then the commits between them need not be read.
+    const isDirect = this.#waiting.length === 0 && summaries === this.#summaries
+    this.#summaries = summaries
+    // Ancestors that are lost cost only the detail of what lay between.
+    return isDirect ? direct : stretchBetween(repository, ref.id, from, commit).catch(() => direct)
   }
 
   #addCompaction({ compaction, settled }: Stretch): void {

@@ -33,22 +33,22 @@ export function bundleRefs(path: string): Refs {
   return (isBundle && parseBundleHeader(firstBytes(path, BUNDLE_HEADER_BYTES))?.refs) || new Map()
 }
 
-function textOrEmpty(gitdir: string, name: string): string {
+function textOrEmpty(root: string, ...parts: string[]): string {
   try {
-    return toText(readBytes(confined(gitdir, name)))
+    return toText(readBytes(confined(root, ...parts)))
   } catch {
     return ''
   }
 }
 
 /** The packed refs, and the loose ones that `wanted` accepts. One that is unreadable has a value that is no hash. */
-export function repositoryRefs(gitdir: string, wanted: (name: string) => boolean): Refs {
-  const refs = refLines(textOrEmpty(gitdir, 'packed-refs'))
+export function repositoryRefs(root: string, gitdir: string, wanted: (name: string) => boolean): Refs {
+  const refs = refLines(textOrEmpty(root, gitdir, 'packed-refs'))
   const visit = (folder: string, depth: number): void => {
-    for (const name of namesIn(join(gitdir, folder)).map((entry) => `${folder}/${entry}`)) {
+    for (const name of namesIn(join(root, gitdir, folder)).map((entry) => `${folder}/${entry}`)) {
       if (name.endsWith('.lock')) continue
-      if (isFolder(join(gitdir, name))) depth < REF_DEPTH && visit(name, depth + 1)
-      else if (wanted(name)) refs.set(name, textOrEmpty(gitdir, name).trim())
+      if (isFolder(join(root, gitdir, name))) depth < REF_DEPTH && visit(name, depth + 1)
+      else if (wanted(name)) refs.set(name, textOrEmpty(root, gitdir, name).trim())
     }
   }
   visit('refs', 0)
