@@ -52,7 +52,7 @@ export class Timeline {
       raw: () => rawOf(stepFolder(agent.ref, node.id)),
     }
     if (succeeded) {
-      await this.#reach(commit, node.id)
+      if (!(await this.#reach(commit, node.id))) entry.before = null
       this.entries.push(entry)
       this.#lastSuccess = entry
     } else {
@@ -84,7 +84,8 @@ export class Timeline {
     }
   }
 
-  async #reach(commit: string | null, node?: string): Promise<void> {
+  /** Places what was waiting for `commit`. False where that commit is unknown or cannot be read. */
+  async #reach(commit: string | null, node?: string): Promise<boolean> {
     const first = this.entries.length
     const earlier = this.#lastSuccess
     const stretch = await this.#attempt(node, () => this.#stretchTo(commit))
@@ -92,6 +93,7 @@ export class Timeline {
     if (stretch) this.#addCompaction(stretch)
     this.#place(stretch)
     for (const entry of [...(earlier ? [earlier] : []), ...this.entries.slice(first)]) await this.#flagEdits(entry)
+    return stretch !== null
   }
 
   async #stretchTo(commit: string | null): Promise<Stretch | null> {

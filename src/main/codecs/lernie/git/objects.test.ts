@@ -61,7 +61,17 @@ test('a lost pack costs the files, not the steps', async () => {
   const history = await openIn(lernie, root)
   expect(history.graph).toMatchObject({ status: 'complete', toolCalls: 6 })
   expect(history.graph.problems[0]).toMatchObject({ node: '001', message: expect.stringContaining('is missing') })
+  expect(await history.snapshots.at('001')).toBeNull()
   expect((await history.replay('001')).result).toBe('unavailable')
+})
+
+test('a commit that a bundle left out is a notice, not damage', async () => {
+  const root = join(unpack('lernie-exports'), 'archive')
+  const [ref] = await refsIn(lernie, root)
+  put(join(ref.path, '001/meta.json'), JSON.stringify({ commit: SOME_OID }))
+  const { history, graph, problems } = await readWhole(lernie, ref)
+  expect([problems, graph.notices]).toEqual([[], [expect.stringContaining('lacks the commits of 1')]])
+  expect(await history.snapshots.at('001')).toBeNull()
 })
 
 test('nothing is read through a hash that is a path, an alternate or a link', async () => {
