@@ -5,7 +5,7 @@ import { arr, isObject, type Json, obj, str } from '../common/shape.ts'
 import { timeOfId } from './records.ts'
 import { type Call, callOf } from './tools.ts'
 
-export interface EntrySource {
+interface EntrySource {
   load(): Json
   raw(): RawRecord[]
 }

@@ -1,7 +1,7 @@
 import { basename, isAbsolute, join, toNamespacedPath } from 'node:path'
 import fnv1a from '@sindresorhus/fnv1a'
 import { Refusal } from '../../../shared/errors.ts'
-import type { Codec, Host, Place, Store } from '../codec.ts'
+import type { Codec, HistoryRef, Host, OpenHistory, Place, Store } from '../codec.ts'
 import { osDataHome } from '../common/data-home.ts'
 import { isFolder, namesIn, statOf } from '../common/files.ts'
 import { openConversation } from './graph/history.ts'
@@ -9,6 +9,7 @@ import { detect, type Scope, scopeOf, workspaceOf } from './layout.ts'
 import { agentOf, type BasisRef, type Conversation, SOURCE } from './records.ts'
 import { backendOf, type Member, membersOf, refOf, restamp } from './roster.ts'
 import { summaryOf } from './status.ts'
+import { canResume, type EntryLog } from './store/lines.ts'
 import { readTask, type Task } from './store/tasks.ts'
 
 function defaultPlaces(host: Host): string[] {
@@ -19,7 +20,7 @@ function defaultPlaces(host: Host): string[] {
 }
 
 function scopeOfStore({ path }: Store): Scope {
-  const scope = statOf(path) && scopeOf({ path, names: isFolder(path) ? new Set(namesIn(path)) : null })
+  const scope = statOf(path) && scopeOf({ path, chosen: true, names: isFolder(path) ? new Set(namesIn(path)) : null })
   return scope ?? { shelves: [], data: [] }
 }
 
@@ -69,6 +70,20 @@ function unreadable({ id, shelf }: BasisRef, error: unknown): Conversation {
   }
 }
 
+async function open(ref: BasisRef, signal?: AbortSignal, earlier?: EntryLog): Promise<OpenHistory> {
+  signal?.throwIfAborted()
+  const reading = backendOf(ref.shelf).read(ref, signal, earlier)
+  const conversation = await reading.catch((error) => unreadable(ref, error))
+  const tasks: Task[] = []
+  for (const folder of ref.tasks) tasks.push(await readTask(folder, conversation, signal))
+  const { log } = conversation
+  const history = await openConversation(ref, conversation, tasks)
+  // A database's memory is rewritten whole as a matter of course, so that is an update too.
+  const update = async (next: HistoryRef): Promise<OpenHistory | null> =>
+    log?.seen && !canResume(log) ? null : open({ ...ref, ...next }, undefined, log)
+  return { ...history, update }
+}
+
 export const basis: Codec<BasisRef> = {
   source: SOURCE,
   name: 'basis',
@@ -84,12 +99,5 @@ export const basis: Codec<BasisRef> = {
     return summaryOf(ref, await glance.catch((error) => unreadable(ref, error)))
   },
 
-  async open(ref, { signal } = {}) {
-    signal?.throwIfAborted()
-    const reading = backendOf(ref.shelf).read(ref, signal)
-    const conversation = await reading.catch((error) => unreadable(ref, error))
-    const tasks: Task[] = []
-    for (const folder of ref.tasks) tasks.push(await readTask(folder, conversation, signal))
-    return openConversation(ref, conversation, tasks)
-  },
+  open: (ref, options) => open(ref, options?.signal),
 }

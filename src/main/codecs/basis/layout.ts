@@ -1,15 +1,18 @@
-// Where stores lie, and what a dropped path means. A shelf is one database, or one folder of agents.
+// Where stores lie, and what a dropped path means. A shelf is one database, one folder of agents, or a lone log.
 import { basename, dirname, join } from 'node:path'
-import { Refusal } from '../../../shared/errors.ts'
 import type { Place, Store } from '../codec.ts'
-import { confined, isFolder, namesIn, readAt, statOf, withFile } from '../common/files.ts'
+import { confined, isFolder, namesIn, statOf } from '../common/files.ts'
+import { firstBytes, worthSniffing } from '../common/first-bytes.ts'
 import { SOURCE } from './records.ts'
-import { AGENT_FILES, AGENT_ID, RUNS_FILE } from './store/files.ts'
+import { AGENT_FILES, AGENT_ID } from './store/files.ts'
+import { isEntryLog } from './store/lone-log.ts'
+import { RUNS_FILE } from './store/run-log.ts'
 import { linkOf, TASK_FILES, TASK_ID } from './store/tasks.ts'
 
 const DATABASE_NAME = /^runtime(-[0-9a-f]+)?\.sqlite$/
 const WORKSPACE_KEY = /^[0-9a-f]{1,16}$/
-const SMALLEST_PAGE = 512
+const ANY_DATABASE = /\.(sqlite3?|db)\b[^\\/]*$/i
+const MAGIC = 'SQLite format 3'
 /** The schema is written first, so it lies within a database's first pages. */
 const SCHEMA_BYTES = 256 * 1024
 
@@ -20,23 +23,14 @@ export interface Scope {
   data: string[]
 }
 
-function headOf(path: string, length: number): Buffer {
-  try {
-    return withFile(path, (file) => readAt(file, 0, length))
-  } catch (error) {
-    if (error instanceof Refusal) return Buffer.alloc(0)
-    throw error
-  }
-}
-
-function isDatabase(path: string): boolean {
-  const named = DATABASE_NAME.test(basename(path))
-  if (named && (workspaceOf(path) || basename(join(path, '../..')) === 'workspaces')) return true
-  const size = statOf(path)?.size
-  if (!size || size % SMALLEST_PAGE !== 0 || path.endsWith('-memory.sqlite')) return false
-  if (headOf(path, 15).toString() !== 'SQLite format 3') return false
+function isDatabase(place: Place): boolean {
+  const { path, chosen } = place
+  const isInPlace = (): boolean => workspaceOf(path) !== null || basename(join(path, '../..')) === 'workspaces'
+  if (DATABASE_NAME.test(basename(path)) && (chosen || isInPlace())) return true
+  if (path.endsWith('-memory.sqlite') || !(ANY_DATABASE.test(path) || worthSniffing(place))) return false
+  if (firstBytes(path, MAGIC.length).toString() !== MAGIC) return false
   return [path, `${path}-wal`].some((file) => {
-    const head = headOf(file, SCHEMA_BYTES)
+    const head = firstBytes(file, SCHEMA_BYTES)
     return head.includes('CREATE TABLE agent_memory') && head.includes('runtime_identifier')
   })
 }
@@ -48,11 +42,12 @@ export function workspaceOf(shelf: string): string | null {
   return basename(dirname(shelf)) === 'store' && marked() ? workspace : null
 }
 
-function staysIn(root: string, route: string): boolean {
+/** Its real path, or none if it has gone or leads out of `root`. */
+function inside(root: string, ...route: string[]): string[] {
   try {
-    return Boolean(confined(root, route))
+    return [confined(root, ...route)]
   } catch {
-    return false
+    return []
   }
 }
 
@@ -61,8 +56,7 @@ function shelvesOf(workspace: string): string[] {
   const store = isFolder(join(workspace, 'store')) ? 'store' : ''
   return namesIn(join(workspace, store))
     .filter((name) => DATABASE_NAME.test(name) || (name === 'agents' && !statOf(join(workspace, store, 'workspace'))))
-    .filter((name) => staysIn(workspace, join(store, name)))
-    .map((name) => confined(workspace, store, name))
+    .flatMap((name) => inside(workspace, store, name))
 }
 
 function isCliWorkspace(path: string, names: ReadonlySet<string>): boolean {
@@ -82,10 +76,10 @@ function isWorkspacesFolder(path: string, names: ReadonlySet<string>): boolean {
   return names.values().some((name) => {
     if (!WORKSPACE_KEY.test(name)) return false
     const folder = join(path, name)
-    const inside = namesIn(folder)
+    const held = namesIn(folder)
     return (
-      isCliWorkspace(folder, new Set(inside)) ||
-      inside.some((each) => DATABASE_NAME.test(each)) ||
+      isCliWorkspace(folder, new Set(held)) ||
+      held.some((each) => DATABASE_NAME.test(each)) ||
       holdsAgents(join(folder, 'agents'), namesIn(join(folder, 'agents')))
     )
   })
@@ -104,7 +98,7 @@ function scopeOfAgent(folder: string): Scope | null {
     return basename(dirname(folder)) === 'agents' ? scope : { ...scope, data: [folder] }
   }
   const hasBoth = statOf(join(folder, AGENT_FILES.state)) && statOf(join(folder, AGENT_FILES.record))
-  const isOurs = hasBoth && headOf(join(folder, AGENT_FILES.record), 1024).includes('"runtime_identifier"')
+  const isOurs = hasBoth && firstBytes(join(folder, AGENT_FILES.record), 1024).includes('"runtime_identifier"')
   return isOurs ? { shelves: [folder], data: [folder] } : null
 }
 
@@ -116,7 +110,7 @@ function scopeOfTasks(tasksFolder: string, task?: string): Scope | null {
 
 function scopeOfFolder(path: string, names: ReadonlySet<string>): Scope | null {
   if (isWorkspacesFolder(path, names)) {
-    const shelves = [...names].filter((name) => staysIn(path, name)).flatMap((name) => shelvesOf(join(path, name)))
+    const shelves = [...names].flatMap((name) => inside(path, name)).flatMap(shelvesOf)
     return { shelves, data: [path] }
   }
   if (isCliWorkspace(path, names)) return { shelves: shelvesOf(path), data: [path] }
@@ -126,16 +120,22 @@ function scopeOfFolder(path: string, names: ReadonlySet<string>): Scope | null {
   return holdsAgents(path, names) ? scopeOfShelf(path) : scopeOfTasks(path)
 }
 
-function scopeOfFile(path: string): Scope | null {
+function scopeOfFile(place: Place): Scope | null {
+  const { path, chosen } = place
   const [name, folder] = [basename(path), dirname(path)]
   const isOneOf = (files: Record<string, string>): boolean => Object.values(files).includes(name)
-  if (isOneOf(AGENT_FILES)) return statOf(join(folder, AGENT_FILES.record)) && scopeOfAgent(folder)
+  if (isOneOf(AGENT_FILES) && statOf(join(folder, AGENT_FILES.record))) return scopeOfAgent(folder)
   if (isOneOf(TASK_FILES)) return TASK_ID.test(basename(folder)) ? scopeOfTasks(dirname(folder), folder) : null
-  return isDatabase(path) ? scopeOfShelf(path) : null
+  // A search meets the database too, and must not claim it twice.
+  if (chosen && /-(wal|shm)$/.test(name)) return scopeOfFile({ ...place, path: path.slice(0, -'-wal'.length) })
+  if (isDatabase(place)) return scopeOfShelf(path)
+  // In a store, a folder without its agent.json is an agent that was deleted.
+  const mayBeLog = chosen || (worthSniffing(place) && !AGENT_ID.test(basename(folder)))
+  return mayBeLog && isEntryLog(path) ? { shelves: [path], data: [path] } : null
 }
 
-export function scopeOf({ path, names }: Place): Scope | null {
-  return names ? scopeOfFolder(path, names) : scopeOfFile(path)
+export function scopeOf(place: Place): Scope | null {
+  return place.names ? scopeOfFolder(place.path, place.names) : scopeOfFile(place)
 }
 
 export function detect(place: Place): Store | null {

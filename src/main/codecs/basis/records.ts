@@ -3,6 +3,7 @@ import type { Problem, RawRecord } from '../../../shared/model.ts'
 import type { HistoryRef } from '../codec.ts'
 import { arr, type Json, obj, str, timeOf } from '../common/shape.ts'
 import type { Entry } from './entries.ts'
+import type { EntryLog } from './store/lines.ts'
 
 export const SOURCE = 'basis'
 
@@ -34,7 +35,7 @@ export interface Agent {
 }
 
 /** The memory, entries aside. */
-export interface Memory {
+interface Memory {
   /** A run was under way at the last write. */
   running: boolean
   pendingTurn: Json
@@ -85,6 +86,8 @@ export interface Coordination {
 
 export interface Conversation extends Glance {
   transcript: Transcript
+  /** Where the entries come from a log, what lets the next read go on from this one. */
+  log?: EntryLog
   runs: Run[]
   audit: AuditEvent[]
   coordination?: Coordination
@@ -108,7 +111,7 @@ export interface Backend {
   /** The entries of each of these agents, where they hold a call to `team_spawn`. */
   leadsEntries(shelf: string, leads: readonly Listed[]): Promise<Entry[][]>
   glance(ref: BasisRef): Promise<Glance>
-  read(ref: BasisRef, signal?: AbortSignal): Promise<Conversation>
+  read(ref: BasisRef, signal?: AbortSignal, earlier?: EntryLog): Promise<Conversation>
 }
 
 /** Ids hold Unix nanoseconds in hex. The fraction of a millisecond is kept, since it orders records. */

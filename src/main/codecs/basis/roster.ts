@@ -6,6 +6,7 @@ import { parentsOf } from './family.ts'
 import { workspaceOf } from './layout.ts'
 import { agentOf, type Backend, type BasisRef, type Listed, SOURCE } from './records.ts'
 import { filesBackend } from './store/files.ts'
+import { isEntryLog, loneLogBackend } from './store/lone-log.ts'
 import { sqliteBackend } from './store/sqlite.ts'
 import { TASK_FILES, taskLinksIn, taskStamp } from './store/tasks.ts'
 
@@ -22,7 +23,8 @@ interface Roster {
 const rosters = new Map<string, Roster>()
 
 export function backendOf(shelf: string): Backend {
-  return isFolder(shelf) ? filesBackend : sqliteBackend
+  if (isFolder(shelf)) return filesBackend
+  return isEntryLog(shelf) ? loneLogBackend : sqliteBackend
 }
 
 /** A database that cannot be read is listed as one history, so that its damage has a place to be shown. */

@@ -58,13 +58,13 @@ function addResult(blocks: Block[], result: Json): void {
   Object.assign(tool, { output: asText(result.content), isError: result.is_error === true })
 }
 
-function addEntry(blocks: Block[], entry: Entry, isFolded: boolean): void {
+function addEntry(blocks: Block[], results: Json[], entry: Entry, isFolded: boolean): void {
   const value = entry.load()
   const content = arr(messageIn(value).content)
   for (const block of content) {
     const [type = 'block', payload] = Object.entries(obj(block))[0] ?? []
     if (type === 'ToolResult' && isObject(payload)) {
-      addResult(blocks, payload)
+      results.push(payload)
       continue
     }
     const known = isObject(payload) ? contentBlocks(type, payload, entry, isFolded) : undefined
@@ -101,15 +101,18 @@ function roundFields({ model, stopReason, tokens }: Round): Field[] {
 
 export function bodyOf({ entries, round, children, blocks: added, fields }: Draft): NodeBody {
   const content: Block[] = []
+  const results: Json[] = []
   for (const [index, entry] of entries.entries()) {
     try {
-      addEntry(content, entry, index > 0 || entry.type === 'memory_recall')
+      addEntry(content, results, entry, index > 0 || entry.type === 'memory_recall')
     } catch (error) {
       content.push({ type: 'note', severity: 'error', text: messageOf(error) })
     }
   }
+  for (const result of results) addResult(content, result)
+  const callIds = new Set(entries.flatMap(({ calls }) => calls.map(({ id }) => id)))
   const blocks = content.flatMap((block) => {
-    if (block.type !== 'tool') return [block]
+    if (block.type !== 'tool' || !callIds.has(block.id)) return [block]
     const child = children.find(({ call }) => call === block.id)?.id
     return withTrace(child ? { ...block, child } : block, round?.tools.get(block.id))
   })

@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises'
 import { Refusal } from '../../../../shared/errors.ts'
 import type { HistoryGraph, HistoryNode, RawRecord, Tokens } from '../../../../shared/model.ts'
 import type { OpenHistory } from '../../codec.ts'
@@ -9,8 +10,9 @@ import type { Task } from '../store/tasks.ts'
 import { attachChildren, attachCoordination, attachFacts } from './annotate.ts'
 import { bodyOf } from './body.ts'
 import type { Draft } from './draft.ts'
+import { Journal } from './journal.ts'
 import { nodeOf } from './node.ts'
-import { auditRounds, enrich, type Journal, journalOf, type Round } from './rounds.ts'
+import { auditRounds } from './rounds.ts'
 import { completeRuns } from './runs.ts'
 import { resumeOf, stopOf } from './stop.ts'
 import { matchRounds, threadOf } from './thread.ts'
@@ -21,10 +23,6 @@ function markBranches(nodes: readonly HistoryNode[], head: string | null, rolled
     if (!rolledBack.has(node.id) || rolledBack.has(node.parent ?? '')) continue
     node.marks = [...(node.marks ?? []).filter(({ text }) => text !== 'rewound'), { kind: 'info', text: 'rolled back' }]
   }
-}
-
-function usageOf(audited: readonly Round[], journal: Journal): Tokens[] {
-  return audited.length > 0 ? audited.flatMap(({ tokens }) => tokens ?? []) : journal.usage
 }
 
 function noticesOf({ agent, notices, audit }: Conversation, journal: Journal, drafts: readonly Draft[]): string[] {
@@ -53,53 +51,81 @@ function rawOf({ entries, round, raw }: Draft): RawRecord[] {
   return [...readable, ...raw, ...(round?.raw ?? []).map((read) => read())]
 }
 
-export function openConversation(ref: BasisRef, conversation: Conversation, tasks: readonly Task[]): OpenHistory {
+interface Assembly {
+  /** Parents first. */
+  drafts: Draft[]
+  head: Draft | undefined
+  rolledBack: Set<string>
+  journal: Journal
+  usage: Tokens[]
+}
+
+async function assemble(ref: BasisRef, conversation: Conversation, tasks: readonly Task[]): Promise<Assembly> {
   const { agent, memory, coordination, problems } = conversation
   const onCycle = (id: string): void => {
-    problems.push({ file: ref.path, line: null, message: `The entry ${id} is its own ancestor.`, node: id })
+    problems.push({ file: ref.path, line: null, message: `The entry ${id} is its own ancestor.` })
   }
-  const journal = journalOf(tasks, agent.id, agent.provider)
+  const journal = new Journal(tasks, agent)
   const audited = auditRounds(conversation.audit, agent.provider)
-  enrich(audited, journal)
+  journal.enrich(audited)
   const rounds = audited.length > 0 ? audited : journal.rounds
+  await setImmediate()
 
   const thread = threadOf(conversation.transcript, memory !== null, onCycle)
+  await setImmediate()
   matchRounds(thread.drafts, rounds)
   const rolledBack = completeRuns(thread, conversation, rounds, journal, ref.path)
-  const byId = new Map(thread.drafts.map((draft) => [draft.id, draft]))
-  const inOrder = [...byId.values()]
-  attachChildren(inOrder, ref.children)
-  attachFacts(inOrder, agent, tasks, journal.version)
-  if (coordination) attachCoordination(inOrder, coordination, agent, ref)
+  // A damaged store may use one id for both a run and an entry.
+  const drafts = [...new Map(thread.drafts.map((draft) => [draft.id, draft])).values()]
+  await setImmediate()
 
-  const nodes = parentsFirst(inOrder, ({ id }) => onCycle(id)).map(nodeOf)
-  const head = thread.head?.id ?? null
-  markBranches(nodes, head, rolledBack)
+  journal.attachStreams(drafts)
+  attachChildren(drafts, ref.children)
+  attachFacts(drafts, agent, tasks, journal.version)
+  if (coordination) attachCoordination(drafts, coordination, agent, ref)
+  const usage = audited.length > 0 ? audited.flatMap(({ tokens }) => tokens ?? []) : journal.usage
+  return { drafts: parentsFirst(drafts, ({ id }) => onCycle(id)), head: thread.head, rolledBack, journal, usage }
+}
+
+function graphOf(assembly: Assembly, conversation: Conversation, lastTask: Task | undefined): HistoryGraph {
+  const { drafts, head, rolledBack, journal, usage } = assembly
+  const nodes = drafts.map(nodeOf)
+  markBranches(nodes, head?.id ?? null, rolledBack)
   const tools = nodes.flatMap((node) => node.tools ?? [])
-  const usage = usageOf(audited, journal)
   const status = statusOf(conversation)
-  const graph: HistoryGraph = {
+  return {
     nodes,
-    head,
+    head: head?.id ?? null,
     status,
     toolCalls: tools.length,
     toolErrors: tools.filter(({ failed }) => failed).length,
     tokens: usage.length > 0 ? sumTokens(usage) : null,
-    stop: status === 'failed' || status === 'interrupted' ? stopOf(conversation, thread.head) : null,
-    resume: resumeOf(tasks.at(-1), coordination === undefined),
-    problems,
-    notices: noticesOf(conversation, journal, inOrder),
+    stop: status === 'failed' || status === 'interrupted' ? stopOf(conversation, head) : null,
+    resume: resumeOf(lastTask, conversation.coordination === undefined),
+    problems: conversation.problems,
+    notices: noticesOf(conversation, journal, drafts),
   }
+}
 
-  for (const draft of inOrder) for (const { id } of draft.entries) if (!byId.has(id)) byId.set(id, draft)
+export async function openConversation(
+  ref: BasisRef,
+  conversation: Conversation,
+  tasks: readonly Task[],
+): Promise<OpenHistory> {
+  const assembly = await assemble(ref, conversation, tasks)
+  await setImmediate()
+  const { drafts } = assembly
+  const record = conversation.raw
+  const byId = new Map<string, Draft>()
+  for (const draft of drafts) for (const { id } of [draft, ...draft.entries]) byId.set(id, draft)
   const draftAt = (id: string): Draft => {
     const draft = byId.get(id)
     if (!draft) throw new Refusal(`${ref.id} has no node ${id}.`)
     return draft
   }
   return {
-    graph,
+    graph: graphOf(assembly, conversation, tasks.at(-1)),
     body: async (id) => bodyOf(draftAt(id)),
-    raw: async (id) => [...rawOf(draftAt(id)), ...(id === nodes[0]?.id ? conversation.raw : [])],
+    raw: async (id) => [...rawOf(draftAt(id)), ...(id === drafts[0]?.id ? record : [])],
   }
 }

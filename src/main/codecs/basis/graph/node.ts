@@ -34,13 +34,14 @@ function labelOf({ kind, entries: [entry] }: Draft): string {
 
 export function nodeOf(draft: Draft): HistoryNode {
   const { id, parent, kind, entries, round, marks, children } = draft
-  const results = new Map(entries.flatMap(({ results }) => results.map(({ id, isError }) => [id, isError] as const)))
+  const results = entries.flatMap((entry) => entry.results)
+  const unpaired = Map.groupBy(results, (result) => result.id)
   const calls = entries
     .flatMap(({ calls }) => calls)
     .map((call) => {
       const trace = round?.tools.get(call.id)
       // Undefined while there is no result.
-      const failed = results.get(call.id) ?? trace?.isError
+      const failed = unpaired.get(call.id)?.shift()?.isError ?? trace?.isError
       return { call, trace, failed }
     })
   const tools = calls.map(({ call, trace, failed }): ToolSpan => {
@@ -48,7 +49,7 @@ export function nodeOf(draft: Draft): HistoryNode {
     const child = children.find((each) => each.call === call.id)?.id
     return child ? { ...span, child } : span
   })
-  const toolFailed = tools.some(({ failed }) => failed) || results.values().some(Boolean)
+  const toolFailed = tools.some(({ failed }) => failed) || results.some(({ isError }) => isError)
   const failed = toolFailed || entries.some(({ delegation }) => delegation?.failed)
   const outcome: Outcome = failed ? 'failed' : calls.some((each) => each.failed === undefined) ? 'interrupted' : 'ok'
   const node: HistoryNode = {

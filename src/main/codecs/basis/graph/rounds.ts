@@ -3,7 +3,6 @@
 import type { NoteBlock, RawRecord, Tokens } from '../../../../shared/model.ts'
 import { asText, isObject, type Json, num, str } from '../../common/shape.ts'
 import type { AuditEvent } from '../records.ts'
-import type { Task } from '../store/tasks.ts'
 
 export interface ToolTrace {
   name: string
@@ -33,23 +32,11 @@ export interface Round {
   raw: (() => RawRecord)[]
 }
 
-export interface Journal {
-  rounds: Round[]
-  usage: Tokens[]
-  /** Some of `usage` was spent by subagents or on compaction. */
-  hasSideUsage: boolean
-  /** The prompt of each run, with the error that ended it. */
-  prompts: { text: string; error?: string }[]
-  version?: string
+export function newRound(): Round {
+  return { answered: false, text: '', errors: [], notes: [], tools: new Map(), raw: [] }
 }
 
-function newRound(rounds: Round[]): Round {
-  const round = { answered: false, text: '', errors: [], notes: [], tools: new Map(), raw: [] }
-  rounds.push(round)
-  return round
-}
-
-function traceOf(round: Round, event: Json): ToolTrace {
+export function traceOf(round: Round, event: Json): ToolTrace {
   const id = str(event.tool_call_id) ?? ''
   const trace = round.tools.get(id) ?? { name: str(event.tool_name) ?? 'tool' }
   round.tools.set(id, trace)
@@ -57,7 +44,7 @@ function traceOf(round: Round, event: Json): ToolTrace {
 }
 
 /** Every provider but Anthropic counts cache reads within its input. */
-function tokensOf(usage: Json, provider: string | undefined): Tokens {
+export function tokensOf(usage: Json, provider: string | undefined): Tokens {
   const cacheRead = num(usage.cache_read_input_tokens ?? usage.cache_read_tokens) ?? 0
   const input = num(usage.input_tokens) ?? 0
   return {
@@ -91,91 +78,12 @@ export function auditRounds(audit: readonly AuditEvent[], provider: string | und
     const responds =
       event.type === 'model_response_finished' && (!round || round.end !== undefined) && !round?.errors[0]
     if (starts || responds) {
-      round = Object.assign(newRound(rounds), { id: event.id, start: event.time, model: str(event.payload.model) })
+      round = { ...newRound(), id: event.id, start: event.time, model: str(event.payload.model) }
+      rounds.push(round)
     }
     if (!round) continue
     applyAudit(round, event, provider)
     round.raw.push(() => event.raw)
   }
   return rounds
-}
-
-function applyToolEvent(round: Round, event: Json): void {
-  const trace = traceOf(round, event)
-  const [, stream, line] = /^(stdout|stderr): ?(.*)$/s.exec(str(event.progress) ?? '') ?? []
-  if (stream === 'stdout' || stream === 'stderr') trace[stream] = `${trace[stream] ?? ''}${line}\n`
-  if (event.type === 'tool_queued') trace.input = event.input
-  if (event.type === 'tool_completed') {
-    Object.assign(trace, { output: str(event.summary) ?? '', isError: event.is_error === true })
-  }
-}
-
-const STARTS_A_REPLY = /^(assistant_|retry$)/
-/** Too many to show raw, and their text is shown anyway. */
-const FRAGMENT = /_delta$|^tool_progress$/
-
-/** Subagents and compactions report their usage here too, under a blank agent id and with no message before it. */
-function isOwnUsage(event: Json, round: Round, agent: string): boolean {
-  const toolIsRunning = round.tools.values().some(({ output }) => output === undefined)
-  return round.tokens ? event.agent_id === agent && !toolIsRunning : round.answered || event.agent_id === agent
-}
-
-export function journalOf(tasks: readonly Task[], agent: string, provider: string | undefined): Journal {
-  const journal: Journal = { rounds: [], usage: [], hasSideUsage: false, prompts: [] }
-  let round: Round | undefined
-  for (const { event, raw } of tasks.flatMap(({ events }) => events)) {
-    const type = str(event.type) ?? ''
-    if (type === 'run_started') journal.version = str(event.basis)
-    if (type === 'user_message') journal.prompts.push({ text: str(event.text) ?? '' })
-    if (type === 'run_started' || type === 'user_message') round = undefined
-    if (!round || (round.answered && STARTS_A_REPLY.test(type))) round = newRound(journal.rounds)
-
-    if (type === 'usage' && (!event.agent_id || event.agent_id === agent)) {
-      const tokens = tokensOf(event, provider)
-      journal.usage.push(tokens)
-      if (isOwnUsage(event, round, agent)) {
-        if (round.tokens) round = newRound(journal.rounds)
-        Object.assign(round, { tokens, answered: true })
-      } else {
-        journal.hasSideUsage = true
-      }
-    } else if (type === 'assistant_message') {
-      Object.assign(round, { text: str(event.text) ?? '', answered: true })
-    } else if (type === 'assistant_delta') {
-      round.text += str(event.text) ?? ''
-    } else if (type === 'retry') {
-      round.errors.push(asText(event.error))
-      round.text = ''
-    } else if (type === 'notice') {
-      round.notes.push({
-        type: 'note',
-        severity: event.severity === 'info' ? 'info' : 'warning',
-        text: asText(event.message),
-      })
-    } else if (type === 'run_finished') {
-      Object.assign(journal.prompts.at(-1) ?? {}, { error: str(event.message) })
-    } else if (type.startsWith('tool_')) {
-      applyToolEvent(round, event)
-    }
-    if (!FRAGMENT.test(type)) round.raw.push(raw)
-  }
-  return journal
-}
-
-/** Adds what only a task's events hold (text, tool input, streams) to the audited rounds. */
-export function enrich(audited: readonly Round[], journal: Journal): void {
-  const ours = audited.filter(({ answered }) => answered)
-  const theirs = journal.rounds.filter(({ answered }) => answered)
-  const firstTool = (round: Round): string | undefined => round.tools.keys().next().value
-  const byTool = Map.groupBy(theirs, firstTool)
-  for (const [index, round] of ours.entries()) {
-    const tool = firstTool(round)
-    const inStep = ours.length === theirs.length ? theirs[index] : undefined
-    const told = tool === undefined ? inStep : byTool.get(tool)?.shift()
-    if (!told) continue
-    Object.assign(round, { text: told.text, notes: told.notes, raw: [...round.raw, ...told.raw] })
-    for (const [id, trace] of told.tools) round.tools.set(id, { ...trace, ...round.tools.get(id) })
-  }
-  const [last, lastTold] = [audited.at(-1), journal.rounds.at(-1)]
-  if (last && lastTold && !last.answered && !lastTold.answered) last.text = lastTold.text
 }

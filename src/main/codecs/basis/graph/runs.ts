@@ -6,7 +6,8 @@ import { heldEntry } from '../entries.ts'
 import type { Conversation, Run } from '../records.ts'
 import { CANCELLED, failureOf } from '../status.ts'
 import { type Draft, draftOf, inTimeOrder, lastBy, newDraft, pathTo } from './draft.ts'
-import type { Journal, Round } from './rounds.ts'
+import type { Journal } from './journal.ts'
+import type { Round } from './rounds.ts'
 import { plainError } from './stop.ts'
 import type { Thread } from './thread.ts'
 
@@ -22,7 +23,8 @@ function rebuiltStep(round: Round, id: string): Draft {
   const uses = [...round.tools].map(([id, { name, input }]) => ({ ToolUse: { id, name, input } }))
   const content = [{ Text: { text: round.text } }, ...uses]
   const step = messageDraft(round.id ?? id, round.end ?? null, { role: 'assistant', content })
-  return { ...step, round, blocks: [{ type: 'note', severity: 'info', text: REBUILT }] }
+  const label = round.text || uses.length > 0 ? undefined : 'A reply that was not kept'
+  return { ...step, label, round, blocks: [{ type: 'note', severity: 'info', text: REBUILT }] }
 }
 
 function failureDraft(run: Run, time: number | null, round: Round | undefined): Draft {

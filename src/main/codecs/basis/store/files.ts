@@ -15,16 +15,13 @@ import {
   type Glance,
   type Listed,
   memoryOf,
-  type Run,
-  timeOfId,
-  timeOfSeconds,
 } from '../records.ts'
-import { type Findings, noFindings, readEntryLog, readLog, readObject } from './lines.ts'
+import { type EntryLog, type Findings, noFindings, readEntryLog, readObject } from './lines.ts'
 import { FolderMemo } from './memo.ts'
+import { readRuns } from './run-log.ts'
 
 export const AGENT_ID = /^agent-[0-9a-f]+-[0-9a-f]+$/
 export const AGENT_FILES = { record: 'agent.json', state: 'state.json', log: 'transcript.jsonl' } as const
-export const RUNS_FILE = 'runs.jsonl'
 
 const records = new FolderMemo<Listed>()
 
@@ -53,7 +50,7 @@ function list(shelf: string): Listed[] {
   })
 }
 
-function firstPromptIn(shelf: string, log: string): string | undefined {
+export function firstPromptIn(shelf: string, log: string): string | undefined {
   try {
     for (const { bytes } of chunksOf(confined(shelf, log))) {
       for (const { value } of bytes ? linesIn(bytes) : []) {
@@ -79,46 +76,31 @@ function readHead({ shelf, path }: BasisRef, findings: Findings): Glance & { sta
   return { agent, memory: state && memoryOf(state), hasEntries, firstPrompt, state, file }
 }
 
-async function readEntries(shelf: string, path: string, findings: Findings, signal?: AbortSignal): Promise<Entry[]> {
-  if (!statOf(join(path, AGENT_FILES.log))) return []
-  return readEntryLog(shelf, inShelf(shelf, path, AGENT_FILES.log), findings, signal)
+/** An agent without entries has no log. */
+async function logOf(
+  { shelf, path }: Pick<BasisRef, 'shelf' | 'path'>,
+  findings: Findings,
+  signal?: AbortSignal,
+  earlier?: EntryLog,
+): Promise<EntryLog | undefined> {
+  if (!statOf(join(path, AGENT_FILES.log))) return undefined
+  return readEntryLog(shelf, inShelf(shelf, path, AGENT_FILES.log), findings, signal, earlier)
 }
 
-/** All agents share the log, so a bad line is laid at the door of the run just before it. */
-async function readRuns({ shelf, id }: BasisRef, findings: Findings, signal?: AbortSignal): Promise<Run[]> {
-  const store = dirname(shelf)
-  if (!statOf(join(store, RUNS_FILE))) return []
-  const runs = new Map<unknown, Run>()
-  const shared = noFindings()
-  let current: Run | undefined
-  const takeProblems = (): void => {
-    for (const problem of shared.problems.splice(0))
-      if (current || problem.line === null) findings.problems.push(problem)
-  }
-  const visit = (record: Json, { line }: { line: number }, file: string): void => {
-    const [runId, at] = [str(record.run_id), timeOfSeconds(record.at)]
-    if (runId && record.agent_id === id && !runs.has(runId)) {
-      current = { id: runId, start: timeOfId(runId) ?? at ?? 0, end: at, state: '', error: undefined, raw: [] }
-      runs.set(runId, current)
-    }
-    current ??= runs.get(runId)
-    takeProblems()
-    current = runs.get(runId)
-    if (!current) return
-    Object.assign(current, { end: at, state: str(record.state) ?? current.state, error: str(record.error) })
-    current.raw = [...current.raw.slice(0, 1), { file, line, text: JSON.stringify(record) }]
-  }
-  await readLog(store, RUNS_FILE, shared, visit, signal)
-  takeProblems()
-  return [...runs.values()]
+/** A run logs an entry before its state names it. These are the entries caught in between. */
+function loggedSince(last: Entry | undefined, log: readonly Entry[]): Entry[] {
+  const after = last ? log.slice(log.indexOf(last) + 1) : []
+  const breaks = after.findIndex(({ parentId }, index) => parentId !== (after[index - 1] ?? last)?.id)
+  return breaks < 0 ? after : after.slice(0, breaks)
 }
 
-async function read(ref: BasisRef, signal?: AbortSignal): Promise<Conversation> {
+async function read(ref: BasisRef, signal?: AbortSignal, earlier?: EntryLog): Promise<Conversation> {
   const findings = noFindings()
   // The state is read first: the writer appends to the log before it names an entry there.
   const { state, file, ...glance } = readHead(ref, findings)
-  const log = await readEntries(ref.shelf, ref.path, findings, signal)
-  const byId = new Map<unknown, Entry>(log.map((entry) => [entry.id, entry]))
+  const log = await logOf(ref, findings, signal, earlier)
+  const entries = log?.entries ?? []
+  const byId = new Map<unknown, Entry>(entries.map((entry) => [entry.id, entry]))
   const resolve = (ids: unknown): Entry[] =>
     arr(ids).flatMap((id) => {
       const message = `${AGENT_FILES.state} names the entry ${JSON.stringify(id)}, which is not in the log.`
@@ -126,12 +108,15 @@ async function read(ref: BasisRef, signal?: AbortSignal): Promise<Conversation> 
       return byId.get(id) ?? []
     })
   const { items, archive } = obj(state?.transcript)
-  const transcript = { active: resolve(items), archive: resolve(archive), logs: [log] }
-  const runs = await readRuns(ref, findings, signal)
+  const transcript = { active: resolve(items), archive: resolve(archive), logs: [entries] }
+  const late = glance.memory?.running ? loggedSince(transcript.active.at(-1), entries) : []
+  transcript.active = transcript.active.concat(late)
+  if (glance.memory && late.length > 0) glance.memory.pendingTurn = {}
+  const runs = await readRuns(ref, findings)
   const raw: RawRecord[] = file
     ? [{ file: join(ref.path, AGENT_FILES.record), line: null, text: JSON.stringify(file) }]
     : []
-  return { ...glance, transcript, runs, audit: [], raw, ...findings }
+  return { ...glance, transcript, log, runs, audit: [], raw, ...findings }
 }
 
 export const filesBackend: Backend = {
@@ -139,7 +124,7 @@ export const filesBackend: Backend = {
   list: async (shelf) => list(shelf),
   async leadsEntries(shelf, leads) {
     const all: Entry[][] = []
-    for (const { path } of leads) all.push(await readEntries(shelf, path, noFindings()))
+    for (const { path } of leads) all.push((await logOf({ shelf, path }, noFindings()))?.entries ?? [])
     return all
   },
   glance: async (ref) => readHead(ref, noFindings()),

@@ -3,12 +3,13 @@
 import { join } from 'node:path'
 import { messageOf, Refusal } from '../../../../shared/errors.ts'
 import type { Problem } from '../../../../shared/model.ts'
-import { confined } from '../../common/files.ts'
+import { type Bookmark, bookmark, confined, hasOnlyGrown, stampOf } from '../../common/files.ts'
 import { readJson } from '../../common/json.ts'
 import {
   badLine,
   type JsonLine,
   type LineSpan,
+  type ReadPosition,
   rawAt,
   readJsonLines,
   recordsAt,
@@ -49,6 +50,7 @@ export async function readLog(
   findings: Findings,
   visit: (record: Json, line: JsonLine, file: string) => void,
   signal?: AbortSignal,
+  position?: ReadPosition,
 ): Promise<void> {
   try {
     const file = confined(root, name)
@@ -57,26 +59,49 @@ export async function readLog(
       else if (line.terminated) findings.problems.push(badLine(file, line))
       else findings.notices.push(UNFINISHED_LINE_NOTICE)
     }
-    await readJsonLines(file, onLine, undefined, () => signal?.throwIfAborted())
+    await readJsonLines(file, onLine, position, () => signal?.throwIfAborted())
   } catch (error) {
     findings.problems.push(refused(join(root, name), error))
   }
 }
 
-/** In the order first written. The last line of an id wins. */
+/** A log as far as it has been read. */
+export interface EntryLog {
+  /** In the order first written. The last line of an id wins. */
+  entries: Entry[]
+  problems: Problem[]
+  position: ReadPosition
+  /** Absent where the file could not be read. */
+  seen?: { file: string; stamp: string; mark: Bookmark }
+}
+
+export function canResume({ seen }: EntryLog): boolean {
+  return seen !== undefined && (stampOf(seen.file) === seen.stamp || hasOnlyGrown(seen.file, seen.mark))
+}
+
+/** Reads only what was appended since `earlier`, unless the file was rewritten. */
 export async function readEntryLog(
   root: string,
   name: string,
   findings: Findings,
   signal?: AbortSignal,
-): Promise<Entry[]> {
-  const entries = new Map<string, Entry>()
+  earlier?: EntryLog,
+): Promise<EntryLog> {
+  const path = join(root, name)
+  const kept = earlier && canResume(earlier) ? earlier : undefined
+  const entries = new Map(kept?.entries.map((entry) => [entry.id, entry]))
+  const position = { offset: 0, line: 1, ...kept?.position }
+  const found = { problems: [...(kept?.problems ?? [])], notices: findings.notices }
   const visit = (record: Json, { line, offset, length }: JsonLine, file: string): void => {
     const entry = lazyEntry(record, file, { line, offset, length })
     entries.set(entry.id, entry)
   }
-  await readLog(root, name, findings, visit, signal)
-  return [...entries.values()]
+  const stamp = stampOf(path)
+  await readLog(root, name, found, visit, signal, position)
+  for (const problem of found.problems) findings.problems.push(problem)
+  const wasRead = found.problems.every(({ line }) => line !== null)
+  const seen = wasRead ? { file: path, stamp, mark: bookmark(path, position.offset) } : undefined
+  return { entries: [...entries.values()], problems: found.problems, position, seen }
 }
 
 function lazyEntry(record: Json, file: string, span: LineSpan): Entry {

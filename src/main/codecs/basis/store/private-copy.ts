@@ -11,9 +11,11 @@ import { Tables } from './tables.ts'
 const ATTEMPTS = 8
 const RETRY_MS = 15
 const COPIES_KEPT = 16
+const PAGE_COUNT = { offset: 28, bytes: 4 }
 
 interface Copy {
-  stamp: string
+  /** Null for a copy that may have caught a write half done. */
+  stamp: string | null
   tables: Tables
   close(): void
 }
@@ -45,22 +47,38 @@ async function copyFile(from: string, to: string): Promise<void> {
   fs.chmodSync(to, 0o600)
 }
 
-/** Returns the stamp from before the copy, so that one taken during a write is soon replaced. */
-async function copyAtRest(path: string, target: string): Promise<string> {
-  for (let attempt = 1; ; attempt++) {
-    const stamp = databaseStamp(path)
-    const isLast = (): boolean => attempt === ATTEMPTS || databaseStamp(path) === stamp
+/** A second write within the same tick of the clock would leave the stamp as it is. */
+function wasJustWritten(path: string): boolean {
+  return Math.abs(Date.now() - (statOf(path)?.mtimeMs ?? 0)) < RETRY_MS
+}
+
+/** Returns the stamp of what was copied, or null if the writer never paused for long enough. */
+async function copyAtRest(path: string, target: string): Promise<string | null> {
+  for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {
+    if (attempt > 1 || wasJustWritten(path)) await setTimeout(RETRY_MS)
+    const [stamp, isSettled] = [databaseStamp(path), !wasJustWritten(path)]
     try {
       fs.rmSync(`${target}-wal`, { force: true })
       await copyFile(path, target)
       if (statOf(`${path}-wal`)) await copyFile(`${path}-wal`, `${target}-wal`)
-      if (isLast()) return stamp
+      if (databaseStamp(path) === stamp && isSettled) return stamp
     } catch (error) {
       // The writer removes its -wal file after each checkpoint.
       const vanished = codeOf(error instanceof Refusal ? error.cause : error) === 'ENOENT'
-      if (!vanished || attempt === ATTEMPTS) throw error
+      if (!vanished || !statOf(path)) throw error
     }
-    await setTimeout(RETRY_MS)
+  }
+  return null
+}
+
+/** SQLite refuses the whole of a file that is shorter than its header says. Without a count it reads what is there. */
+function clearPageCount(copy: string): void {
+  const fd = fs.openSync(copy, 'r+')
+  try {
+    const { offset, bytes } = PAGE_COUNT
+    if (fs.fstatSync(fd).size > offset + bytes) fs.writeSync(fd, Buffer.alloc(bytes), 0, bytes, offset)
+  } finally {
+    fs.closeSync(fd)
   }
 }
 
@@ -70,6 +88,7 @@ async function takeCopy(path: string): Promise<Copy> {
   try {
     const target = join(folder, 'copy.sqlite')
     const stamp = await copyAtRest(path, target)
+    clearPageCount(target)
     const database = new DatabaseSync(target)
     folders.set(folder, database)
     // An exclusive lock keeps the WAL's index in memory, so nothing is opened by name after the first read.
@@ -94,6 +113,8 @@ function forget(path: string): void {
 async function refresh(path: string): Promise<void> {
   try {
     const copy = await takeCopy(path)
+    // An outdated copy is better than a torn one.
+    if (copy.stamp === null && copies.get(path)?.stamp) return copy.close()
     forget(path)
     copies.set(path, copy)
     for (const oldest of [...copies.keys()].slice(0, -COPIES_KEPT)) forget(oldest)

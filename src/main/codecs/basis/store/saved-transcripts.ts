@@ -36,11 +36,11 @@ export async function readSavedTranscripts(
   const read = async (recorded: string): Promise<Entry[]> => {
     const name = FILE_NAME.exec(recorded)?.[1]
     const [folder, inStore] = [dirname(database), join('transcripts', name ?? '')]
-    if (name && statOf(join(folder, inStore))) return readEntryLog(folder, inStore, findings, signal)
+    if (name && statOf(join(folder, inStore))) return (await readEntryLog(folder, inStore, findings, signal)).entries
     const outside = inMentraFolder(database, recorded)
     if (outside === undefined) return []
     const found = noFindings()
-    const log = await readEntryLog(dirname(outside), basename(outside), found, signal)
+    const { entries: log } = await readEntryLog(dirname(outside), basename(outside), found, signal)
     if (!log.some(({ id }) => known.has(id))) return []
     for (const problem of found.problems) findings.problems.push(problem)
     return log

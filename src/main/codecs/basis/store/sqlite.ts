@@ -89,7 +89,7 @@ class AgentRows {
   state(text = this.stateText()): Json | null {
     const state = this.#parse(text, `The memory of ${this.#id}`)
     if (isObject(state)) return state
-    if (text === undefined) this.report(`The memory of ${this.#id} is missing, or over the size limit.`)
+    if (text === undefined) this.report(`The memory of ${this.#id} is missing, unreadable or over the size limit.`)
     else if (state !== undefined) this.report(`The memory of ${this.#id} is not a JSON object.`)
     return null
   }
@@ -179,7 +179,12 @@ async function read({ shelf, id }: BasisRef, signal?: AbortSignal): Promise<Conv
     const rows = new AgentRows(tables, shelf, id)
     const found = { agent: rows.agent(), state: rows.state(), runs: rows.runs(), audit: rows.audit() }
     const more = { coordination: rows.coordination(), raw: rows.record() }
-    for (const [table, cause] of tables.damage) rows.report(`Part of the table ${table} cannot be read: ${cause}.`)
+    for (const [table, cause] of tables.damage) {
+      // An agent has one memory, and a lost one is reported already.
+      if (table !== 'agent_memory') rows.report(`Part of the table ${table} cannot be read: ${cause}.`)
+    }
+    const badRow = tables.badRows.get(id)
+    if (badRow) rows.report(badRow)
     return { rows, ...found, ...more }
   })
   const lists = listsIn(state)

@@ -30,14 +30,16 @@ const COLUMNS = {
   team_inbox: ['team_dir', 'recipient', 'payload_json', 'delivery_state'],
 } as const
 
-export type Table = keyof typeof COLUMNS
+type Table = keyof typeof COLUMNS
 type Column<T extends Table> = (typeof COLUMNS)[T][number]
 /** A column that is missing, or a value over the size limit, is null. */
-export type Row<T extends Table> = Record<Column<T>, string | null>
+type Row<T extends Table> = Record<Column<T>, string | null>
 
 export class Tables {
   /** Why a table could not be read to its end. */
   readonly damage = new Map<Table, string>()
+  /** Why a row could not be read, by its key. */
+  readonly badRows = new Map<string, string>()
   readonly #database: DatabaseSync
   readonly #stored = new Map<string, Set<unknown>>()
   readonly #rowIds = new Map<Table, Map<string, string[]>>()
@@ -98,7 +100,7 @@ export class Tables {
         this.#statements.set(sql, statement)
         return (statement.get(rowId) as R | undefined) ?? []
       } catch (error) {
-        this.damage.set(table, messageOf(error))
+        this.badRows.set(key, `A row of ${table} cannot be read: ${messageOf(error)}.`)
         return []
       }
     })

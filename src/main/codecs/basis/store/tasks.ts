@@ -34,7 +34,7 @@ export interface Task {
 const links = new FolderMemo<TaskLink>()
 
 export function linkOf(folder: string): TaskLink {
-  const meta = readObject(dirname(folder), join(basename(folder), TASK_FILES.meta))
+  const meta = readObject(join(folder, '../..'), join('agents', basename(folder), TASK_FILES.meta))
   const parent = str(meta?.parent)?.split('/').at(-1)
   return { folder, agent: str(meta?.agent_id) ?? '', parent, createdAt: num(meta?.created_ms) ?? 0 }
 }

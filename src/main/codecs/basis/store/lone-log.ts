@@ -1,0 +1,34 @@
+// A transcript.jsonl that was sent on its own. It holds every entry, but not how the conversation ended.
+import { basename, dirname } from 'node:path'
+import { sha256, stampOf, statOf, toText } from '../../common/files.ts'
+import { firstBytes } from '../../common/first-bytes.ts'
+import { agentOf, type Backend, type Glance } from '../records.ts'
+import { firstPromptIn } from './files.ts'
+import { noFindings, readEntryLog } from './lines.ts'
+
+const ALONE = 'This transcript is without its agent.json and state.json, so its workspace and status are unknown.'
+
+export function isEntryLog(path: string): boolean {
+  return /^\s*\{"schema":\d+,"id":"entry-/.test(toText(firstBytes(path, 64)))
+}
+
+function glanceAt(log: string): Glance {
+  const written = statOf(log)?.mtimeMs
+  const agent = agentOf(`transcript-${sha256(log).slice(0, 8)}`, { updated_at: written && Math.floor(written / 1000) })
+  return { agent, memory: null, hasEntries: true, firstPrompt: firstPromptIn(dirname(log), basename(log)) }
+}
+
+export const loneLogBackend: Backend = {
+  stamp: (log) => stampOf(log),
+  list: async (log) => (statOf(log) ? [{ agent: glanceAt(log).agent, path: log, version: () => stampOf(log) }] : []),
+  leadsEntries: async () => [],
+  glance: async ({ path }) => glanceAt(path),
+
+  async read({ path }, signal, earlier) {
+    const findings = noFindings()
+    findings.notices.push(ALONE)
+    const log = await readEntryLog(dirname(path), basename(path), findings, signal, earlier)
+    const transcript = { active: [], archive: [], logs: [log.entries] }
+    return { ...glanceAt(path), transcript, log, runs: [], audit: [], raw: [], ...findings }
+  },
+}

@@ -1,0 +1,57 @@
+// A file store logs the runs of all its agents in one file, which is read once for all of them.
+import { basename, dirname, join } from 'node:path'
+import type { Problem } from '../../../../shared/model.ts'
+import { type Json, str } from '../../common/shape.ts'
+import { type BasisRef, type Run, timeOfId, timeOfSeconds } from '../records.ts'
+import { type Findings, noFindings, readLog } from './lines.ts'
+import { FolderMemo } from './memo.ts'
+
+export const RUNS_FILE = 'runs.jsonl'
+
+interface OwnedRun extends Run {
+  agent: string
+}
+
+interface RunLog {
+  byAgent: Map<string, OwnedRun[]>
+  /** A bad line names no agent, so it is reported for those on the lines around it; with none, for all. */
+  damage: { problem: Problem; agents: string[] }[]
+}
+
+const logs = new FolderMemo<Promise<RunLog>>()
+
+async function readRunLog(store: string): Promise<RunLog> {
+  const runs = new Map<string, OwnedRun>()
+  const findings = noFindings()
+  const damage: RunLog['damage'] = []
+  let previous: string | undefined
+  const blame = (next?: string): void => {
+    const agents = [previous, next].filter((agent) => agent !== undefined)
+    for (const problem of findings.problems.splice(0)) damage.push({ problem, agents })
+    previous = next
+  }
+  const visit = (record: Json, { line }: { line: number }, file: string): void => {
+    const [id, end] = [str(record.run_id) ?? '', timeOfSeconds(record.at)]
+    const known = runs.get(id)
+    // Only a run's first line names its agent.
+    const agent = known?.agent ?? str(record.agent_id)
+    if (!id || agent === undefined) return
+    blame(agent)
+    const start = known?.start ?? timeOfId(id) ?? end ?? 0
+    const raw = [{ file, line, text: JSON.stringify(record) }]
+    runs.set(id, { id, agent, start, end, state: str(record.state) ?? '', error: str(record.error), raw })
+  }
+  await readLog(store, RUNS_FILE, findings, visit)
+  blame()
+  return { byAgent: Map.groupBy(runs.values(), ({ agent }) => agent), damage }
+}
+
+export async function readRuns({ shelf, id }: BasisRef, findings: Findings): Promise<Run[]> {
+  if (basename(shelf) !== 'agents') return []
+  const store = dirname(shelf)
+  const log = await logs.read(store, [join(store, RUNS_FILE)], () => readRunLog(store))[0]
+  for (const { problem, agents } of log?.damage ?? []) {
+    if (agents.length === 0 || agents.includes(id)) findings.problems.push(problem)
+  }
+  return log?.byAgent.get(id) ?? []
+}
