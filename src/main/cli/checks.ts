@@ -1,0 +1,52 @@
+import { messageOf, Refusal } from '../../shared/errors.ts'
+import { counted } from '../../shared/format.ts'
+import type { Problem } from '../../shared/model.ts'
+import { codecOf } from '../codecs/index.ts'
+import { replayAll, verifyHistory } from '../engine/verifying.ts'
+import type { Library, Shelved } from '../library/library.ts'
+import { type CommonOptions, findHistory, loadPlaces, openHistory } from './context.ts'
+import { describeProblem } from './readable.ts'
+import { print, printJson, warn } from './terminal.ts'
+
+const REPLAY_STYLES = { match: 'green', differs: 'red', unavailable: 'dim' } as const
+
+async function problemsOf({ ref }: Shelved): Promise<Problem[]> {
+  try {
+    return await verifyHistory(await codecOf(ref).open(ref))
+  } catch (error) {
+    return [{ file: ref.path, line: null, message: messageOf(error) }]
+  }
+}
+
+export async function verify(library: Library, id: string | undefined, options: CommonOptions): Promise<void> {
+  await loadPlaces(library, options)
+  const histories = id === undefined ? library.all() : [await findHistory(library, id)]
+  const found: (Problem & { history: string })[] = []
+  for (const history of histories) {
+    for (const problem of await problemsOf(history)) {
+      found.push({ history: history.ref.id, ...problem })
+      if (!options.json) await print(['red', history.ref.id], ` ${describeProblem(problem)}`)
+    }
+  }
+  if (options.json) await printJson(found)
+  else
+    await print(
+      `Checked ${counted(histories.length, 'history', 'histories')}: ${found.length > 0 ? counted(found.length, 'problem') : 'no damage'}.`,
+    )
+  if (found.length > 0) process.exitCode = 1
+}
+
+export async function replay(library: Library, id: string, options: CommonOptions): Promise<void> {
+  const { tree } = await openHistory(library, id, options)
+  if (!tree.history.replay)
+    throw new Refusal('This history cannot be replayed: its source does not record what a request was built from.')
+  const results = await replayAll(
+    tree.history,
+    tree.nodes.map((node) => node.id),
+  )
+  if (results.some(({ result }) => result === 'differs')) process.exitCode = 1
+  if (options.json) return printJson(results)
+  if (results.length === 0) warn('The history has no model call.')
+  for (const { node, result, reason } of results)
+    await print(`${node}  `, [REPLAY_STYLES[result], result], reason ? `  ${reason}` : '')
+}

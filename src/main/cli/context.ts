@@ -1,0 +1,68 @@
+// What every command starts from: a library of the stores that it was pointed at.
+import { Refusal } from '../../shared/errors.ts'
+import type { LibraryEntry } from '../../shared/library.ts'
+import { codecOf } from '../codecs/index.ts'
+import { Tree } from '../engine/history/tree.ts'
+import { addKnownPlaces } from '../engine/known-places.ts'
+import { SOURCES } from '../engine/sources.ts'
+import { SEARCH_LIMITS } from '../library/discover.ts'
+import type { Library, Shelved } from '../library/library.ts'
+import { warn } from './terminal.ts'
+
+const MOST_LISTED = 8
+
+export interface CommonOptions {
+  in?: string[]
+  json?: boolean
+}
+
+export interface Opened {
+  shelved: Shelved
+  entry: LibraryEntry
+  tree: Tree
+}
+
+function nothingFound(paths: readonly string[] | undefined): string {
+  const where = paths ? `in ${paths.join(', ')}, or for it in the default stores` : 'in the default stores'
+  return [
+    `No history was found ${where}. Backtrail looked for:`,
+    ...SOURCES.map(({ name, lookedFor }) => `  ${name}: ${lookedFor}`),
+  ].join('\n')
+}
+
+export async function loadPlaces(library: Library, options: CommonOptions): Promise<void> {
+  if (!options.in) await addKnownPlaces(library)
+  for (const path of options.in ?? []) {
+    if (path === '') throw new Refusal('The path given to --in is empty.')
+    const { cutShort } = await library.add(path)
+    if (cutShort)
+      warn(
+        `The search of ${path} stopped at ${SEARCH_LIMITS.depth} levels or ${SEARCH_LIMITS.folders} folders. Name a folder nearer the store to see more.`,
+      )
+  }
+  if (library.all().length === 0) warn(nothingFound(options.in))
+}
+
+/** By id or, failing that, by a unique prefix. Of several copies of one history, the newest. */
+export async function findHistory(library: Library, id: string): Promise<Shelved> {
+  const exact = library.all().filter(({ ref }) => ref.id === id)
+  const matches = exact.length > 0 ? exact : library.all().filter(({ ref }) => id !== '' && ref.id.startsWith(id))
+  const ids = [...new Set(matches.map(({ ref }) => ref.id))]
+  if (ids.length > 1)
+    throw new Refusal(
+      `${ids.length} histories have ids that start with ${id}:\n  ${ids.slice(0, MOST_LISTED).join('\n  ')}`,
+    )
+  await library.summarize(matches)
+  const [newest] = library.entries(matches)
+  if (!newest) throw new Refusal(`No history has the id ${id}. \`backtrail list\` shows them all.`)
+  if (matches.length > 1)
+    warn(`${matches.length} stores hold ${newest.id}. Reading ${newest.path}; use --in for another.`)
+  return library.get(newest.key) as Shelved
+}
+
+export async function openHistory(library: Library, id: string, options: CommonOptions): Promise<Opened> {
+  await loadPlaces(library, options)
+  const shelved = await findHistory(library, id)
+  const tree = new Tree(await codecOf(shelved.ref).open(shelved.ref))
+  return { shelved, entry: library.entries([shelved])[0] as LibraryEntry, tree }
+}

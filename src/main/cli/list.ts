@@ -1,0 +1,28 @@
+import { formatTime, NO_PROJECT } from '../../shared/format.ts'
+import { flatten, nest } from '../../shared/nesting.ts'
+import type { Library } from '../library/library.ts'
+import { type CommonOptions, loadPlaces } from './context.ts'
+import { statusPart } from './readable.ts'
+import { print, printJson } from './terminal.ts'
+
+export async function list(library: Library, options: CommonOptions): Promise<void> {
+  await loadPlaces(library, options)
+  await library.summarize()
+  const entries = library.entries()
+  if (options.json) return printJson(entries.map(({ key: _key, places: _places, ...summary }) => summary))
+
+  for (const [project, histories] of nest(entries)) {
+    await print(['bold', project ?? NO_PROJECT])
+    for (const { entry, depth } of flatten(histories)) {
+      const time = entry.updatedAt === null ? '' : formatTime(entry.updatedAt).slice(0, -3)
+      const indent = depth > 0 ? `${'  '.repeat(depth - 1)}└ ` : ''
+      await print(
+        '  ',
+        statusPart(entry.status, 12),
+        ['dim', `${time.padEnd(17)} ${entry.source.padEnd(12)}`],
+        `${indent}${entry.id}  `,
+        ['cyan', entry.title],
+      )
+    }
+  }
+}

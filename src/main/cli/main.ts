@@ -1,0 +1,29 @@
+// The entry point of the commands.
+import { join } from 'node:path'
+import { CommanderError } from 'commander'
+import { codeOf, messageOf } from '../../shared/errors.ts'
+import { backtrailHome, thisHost } from '../library/home.ts'
+import { Library } from '../library/library.ts'
+import { buildProgram } from './program.ts'
+import { warn } from './terminal.ts'
+
+const WRONG_USAGE = 2
+
+/** Sets `process.exitCode`: 0 done, 1 damage found or refused, 2 wrong usage. */
+export async function runCli(args: string[], openWindow: (paths: string[]) => Promise<void>): Promise<void> {
+  // A reader that has seen enough, such as `head`, is no failure.
+  process.stdout.on('error', (error) => {
+    if (codeOf(error) !== 'EPIPE') warn(messageOf(error))
+    process.exit(codeOf(error) === 'EPIPE' ? 0 : 1)
+  })
+  const host = thisHost()
+  const library = new Library({ host, home: backtrailHome(host), workerFile: join(import.meta.dirname, 'worker.js') })
+  try {
+    await buildProgram(library, openWindow).parseAsync(args, { from: 'user' })
+  } catch (error) {
+    if (!(error instanceof CommanderError)) warn(`backtrail: ${messageOf(error)}`)
+    process.exitCode = error instanceof CommanderError ? error.exitCode && WRONG_USAGE : 1
+  } finally {
+    library.close()
+  }
+}

@@ -1,0 +1,134 @@
+// The commands and their arguments.
+import { existsSync } from 'node:fs'
+import { Command, InvalidArgumentError, Option } from 'commander'
+import manifest from '../../../package.json' with { type: 'json' }
+import { NODE_KINDS, STATUSES } from '../../shared/model.ts'
+import { EXPORT_FORMATS } from '../../shared/preferences.ts'
+import { SOURCES } from '../engine/sources.ts'
+import type { Library } from '../library/library.ts'
+import { replay, verify } from './checks.ts'
+import { cat, diff } from './files.ts'
+import { list } from './list.ts'
+import { prune, restore, undo } from './restoring.ts'
+import { index, search } from './search.ts'
+import { show } from './show.ts'
+import { harmless } from './terminal.ts'
+
+const ID = 'a history’s id, or a unique prefix of one'
+const NODE = 'a node’s id or alias, or for zenith a revspec'
+const DATE_ONLY = /^\d{4}-\d\d-\d\d$/
+
+function count(least: number): (text: string) => number {
+  return (text) => {
+    if (!/^\d+$/.test(text) || Number(text) < least)
+      throw new InvalidArgumentError(`Give a whole number, ${least} or more.`)
+    return Number(text)
+  }
+}
+
+/** A bare date is local, and stands for `timeOfDay` on it. */
+function date(timeOfDay: string): (text: string) => number {
+  return (text) => {
+    const time = DATE_ONLY.test(text.slice(0, 10))
+      ? Date.parse(DATE_ONLY.test(text) ? `${text}T${timeOfDay}` : text)
+      : Number.NaN
+    if (Number.isNaN(time)) throw new InvalidArgumentError('Give a date as 2026-07-28 or 2026-07-28T09:14.')
+    return time
+  }
+}
+
+export function buildProgram(library: Library, openWindow: (paths: string[]) => Promise<void>): Command {
+  const program = new Command('backtrail')
+    .description(manifest.description)
+    .version(manifest.version)
+    .exitOverride()
+    .configureOutput({ outputError: (message, write) => write(harmless(message)) })
+    .showHelpAfterError('(add --help for usage)')
+    .helpCommand(true)
+    .argument('[path...]', 'open the window on these files or folders')
+    .action((paths: string[]) => {
+      const missing = paths.find((path) => !existsSync(path))
+      if (missing !== undefined) program.error(`error: ${missing} is neither a command nor a path that exists`)
+      return openWindow(paths)
+    })
+
+  const command = (name: string, description: string): Command =>
+    program
+      .command(name)
+      .description(description)
+      .option(
+        '--in <path>',
+        'read this store, folder or file instead of every known store; repeatable',
+        (path, paths: string[] = []) => [...paths, path],
+      )
+      .option('--json', 'print JSON')
+  const applying = (name: string, description: string): Command =>
+    command(name, description).option('--dry-run', 'print the plan and write nothing').option('-y, --yes', 'do not ask')
+
+  command('list', 'list every history, children too').action((options) => list(library, options))
+  command('show', 'show a history’s graph and content, and why it stopped')
+    .argument('<id>', ID)
+    .option('--brief', 'the graph without its content')
+    .action((id, options) => show(library, id, options))
+  command('cat', 'print a file’s exact bytes at a node')
+    .argument('<id>', ID)
+    .argument('<node>', NODE)
+    .argument('[file]', 'project-relative or absolute')
+    .action((id, node, file, options) => cat(library, id, node, file, options))
+  command('diff', 'print a patch between the files at two nodes, for git apply')
+    .argument('<id>', ID)
+    .argument('<from>', NODE)
+    .argument('<to>', NODE)
+    .option('--harness', 'include the agent’s own bookkeeping files')
+    .action((id, from, to, options) => diff(library, id, from, to, options))
+  command('verify', 'check every record and object')
+    .argument('[id]', ID)
+    .action((id, options) => verify(library, id, options))
+  command('replay', 'lernie: rebuild each request from its commit, and compare')
+    .argument('<id>', ID)
+    .action((id, options) => replay(library, id, options))
+  applying('restore', 'put files back as they were at a node')
+    .argument('<id>', ID)
+    .argument('<node>', NODE)
+    .argument('[file...]', 'only these files')
+    .option('--to <dir>', 'write into this folder, not the project')
+    .action((id, node, files, options) => restore(library, id, node, files, options))
+  applying('undo', 'revert the last restore, finished or not')
+    .argument('[restore]', 'another restore, by its id')
+    .option('--list', 'list past restores')
+    .option('--finish', 'finish an interrupted restore instead')
+    .action((id, options) => undo(library, id, options))
+  command('prune', 'drop old restores from the journal; they can then no longer be undone')
+    .requiredOption('--older-than <days>', 'their least age', count(0))
+    .action((options) => prune(library, options))
+  command('search', 'find text, whatever its case, in every history')
+    .argument('<query>', 'taken literally; put -- before one that starts with a dash', (text) => {
+      if (text === '') throw new InvalidArgumentError('It is empty.')
+      return text
+    })
+    .option('--project <path>', 'only this project')
+    .addOption(new Option('--source <source>', 'only this source').choices(SOURCES.map(({ source }) => source)))
+    .addOption(new Option('--status <status>', 'only histories with this status').choices(STATUSES))
+    .addOption(new Option('--kind <kind>', 'only nodes of this kind').choices(NODE_KINDS))
+    .option('--since <date>', 'only from this date on', date('00:00:00'))
+    .option('--until <date>', 'only up to this date', date('23:59:59.999'))
+    .option('--limit <count>', 'stop after this many matches', count(1))
+    .action((query, options) => search(library, query, options))
+  command('index', 'bring the search index up to date, as the window does in the background').action((options) =>
+    index(library, options),
+  )
+  command('export', 'write a history as one self-contained file')
+    .argument('<id>', ID)
+    .addOption(new Option('--format <format>', 'the kind of file').choices(EXPORT_FORMATS).default('md'))
+    .addOption(new Option('--branch <node>', 'only the branch through this node'))
+    .option('-o, --out <file>', 'write to this file instead of standard output')
+    .option('--no-mask', 'leave API keys, tokens and passwords as they are')
+    // Loaded late: its renderers and rules would slow every other command.
+    .action(async (id, options) =>
+      (await import('./export.ts')).exportHistory(library, id, {
+        ...options,
+        format: options.json ? 'json' : options.format,
+      }),
+    )
+  return program
+}

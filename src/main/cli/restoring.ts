@@ -1,0 +1,108 @@
+import { messageOf, Refusal } from '../../shared/errors.ts'
+import { counted, formatBytes, formatTime } from '../../shared/format.ts'
+import type { PlannedFile } from '../../shared/restore.ts'
+import { diffBytes } from '../engine/files/content.ts'
+import { snapshotsOf } from '../engine/files/snapshots.ts'
+import { planRestore, type Restoring } from '../engine/restoring.ts'
+import type { Library } from '../library/library.ts'
+import { Restorer, whyFolderIsNeeded } from '../restore/index.ts'
+import { type CommonOptions, openHistory } from './context.ts'
+import { printDiff } from './readable.ts'
+import { canAsk, confirm, print, printJson, warn } from './terminal.ts'
+
+const ACTION_STYLES = { create: 'green', replace: 'yellow', delete: 'red', unchanged: 'dim' } as const
+
+interface ApplyOptions extends CommonOptions {
+  dryRun?: boolean
+  yes?: boolean
+}
+
+async function printFile(restoring: Restoring, file: PlannedFile): Promise<void> {
+  const { action, target, origin, selected, refusal, warnings, path } = file
+  await print('  ', [selected ? ACTION_STYLES[action] : 'dim', (selected ? action : 'skipped').padEnd(10)], target, [
+    'dim',
+    `  ${origin}`,
+  ])
+  if (refusal) await print(['red', `    ${refusal}`])
+  for (const warning of warnings) await print(['yellow', `    ${warning}`])
+  if (!selected || refusal || action === 'unchanged' || action === 'create') return
+  const diff = await restoring.contents(path).then(
+    ({ disk, wanted }) => diffBytes(disk, wanted, false),
+    (error: unknown) => ({ type: 'unavailable', reason: messageOf(error) }) as const,
+  )
+  await printDiff(diff, '    ')
+}
+
+async function previewAndApply(restoring: Restoring, options: ApplyOptions): Promise<void> {
+  const { plan } = restoring
+  if (options.json) {
+    await printJson(plan)
+  } else {
+    await print(['bold', plan.title])
+    for (const file of plan.files) await printFile(restoring, file)
+    for (const warning of plan.warnings) await print(['yellow', warning])
+  }
+  const selected = plan.files.filter((file) => file.selected)
+  const refused = selected.find(({ refusal }) => refusal !== null)
+  if (refused) throw new Refusal(`Nothing was written. ${refused.path}: ${refused.refusal}`)
+  const changes = selected.filter(({ action }) => action !== 'unchanged').length
+  const say = options.json ? warn : print
+  if (options.dryRun) return say('A dry run: nothing was written.')
+  if (!options.yes) {
+    if (!canAsk()) throw new Refusal('Nothing was written. Without a terminal to ask on, add --yes.')
+    if (changes > 0 && !(await confirm(`Change ${counted(changes, 'file')}?`)))
+      throw new Refusal('Nothing was written.')
+  }
+  const { changed } = await restoring.apply(selected.map(({ path }) => path))
+  await say(
+    changed.length > 0
+      ? `Changed ${counted(changed.length, 'file')}. \`backtrail undo\` reverts this.`
+      : 'Nothing needed to change.',
+  )
+  for (const command of restoring.followUp?.(changed) ?? []) await say(`Next, run: ${command}`)
+}
+
+export async function restore(
+  library: Library,
+  id: string,
+  moment: string,
+  files: string[],
+  options: ApplyOptions & { to?: string },
+): Promise<void> {
+  const { shelved, tree } = await openHistory(library, id, options)
+  if (options.to === '') throw new Refusal('The folder given to --to is empty.')
+  const whyNot = options.to === undefined ? whyFolderIsNeeded(snapshotsOf(tree).root) : null
+  if (whyNot !== null) throw new Refusal(`${whyNot} Name one with --to DIR.`)
+  const restorer = new Restorer(library.options.home)
+  await previewAndApply(
+    await planRestore(library, restorer, shelved, tree, { moment, files, folder: options.to ?? null }),
+    options,
+  )
+}
+
+export async function undo(
+  library: Library,
+  id: string | undefined,
+  options: ApplyOptions & { list?: boolean; finish?: boolean },
+): Promise<void> {
+  const restorer = new Restorer(library.options.home)
+  if (options.list) {
+    const past = await restorer.list()
+    if (options.json) return printJson(past)
+    if (past.length === 0) await print('Nothing has been restored.')
+    for (const { id, time, state, files, title } of past)
+      await print(`${id}  `, ['dim', `${formatTime(time)}  `], `${state.padEnd(11)}${counted(files, 'file')}  ${title}`)
+    return
+  }
+  if (!options.finish) return previewAndApply(await restorer.prepareUndo(id), options)
+  const unfinished = id ?? (await restorer.list()).find(({ state }) => state === 'unfinished')?.id
+  if (unfinished === undefined) throw new Refusal('No restore is unfinished.')
+  return previewAndApply(await restorer.prepareFinish(unfinished), options)
+}
+
+export async function prune(library: Library, options: CommonOptions & { olderThan: number }): Promise<void> {
+  const pruned = await new Restorer(library.options.home).prune({ olderThanDays: options.olderThan })
+  return options.json
+    ? printJson(pruned)
+    : print(`Removed ${counted(pruned.restores, 'restore')} and freed ${formatBytes(pruned.bytes)}.`)
+}

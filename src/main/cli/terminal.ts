@@ -1,0 +1,57 @@
+// All that the commands print goes through here, so that text from a store cannot drive the terminal.
+import { once } from 'node:events'
+import { createInterface } from 'node:readline/promises'
+import { stripVTControlCharacters, styleText } from 'node:util'
+
+type Style = Parameters<typeof styleText>[0]
+
+/** Controls other than tab and newline, and the marks that reorder text. */
+const UNSAFE = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu
+
+const escaped = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`
+
+/** Colours are dropped, and any other control is spelled out. */
+export function harmless(text: string): string {
+  return stripVTControlCharacters(text).replace(/\r\n?/g, '\n').replace(UNSAFE, escaped)
+}
+
+export async function writeBytes(bytes: Uint8Array | string): Promise<void> {
+  if (!process.stdout.write(bytes)) await once(process.stdout, 'drain')
+}
+
+/** A file's bytes: exact when they go to a pipe or a file, harmless when they go to a terminal. */
+export function writeContent(content: Buffer | string): Promise<void> {
+  return writeBytes(process.stdout.isTTY ? harmless(content.toString()) : content)
+}
+
+/** One line of parts, each optionally styled. */
+export function print(...parts: (string | [Style, string])[]): Promise<void> {
+  const styled = parts.map((part) =>
+    typeof part === 'string' ? harmless(part) : styleText(part[0], harmless(part[1])),
+  )
+  return writeBytes(`${styled.join('')}\n`)
+}
+
+export function warn(message: string): void {
+  process.stderr.write(`${harmless(message)}\n`)
+}
+
+/** JSON.stringify leaves DEL and the C1 controls raw. */
+export function toJson(value: unknown, indent = 2): string {
+  return JSON.stringify(value, null, indent).replace(UNSAFE, escaped)
+}
+
+export function printJson(value: unknown): Promise<void> {
+  return writeBytes(`${toJson(value)}\n`)
+}
+
+export function canAsk(): boolean {
+  return Boolean(process.stdin.isTTY)
+}
+
+export async function confirm(question: string): Promise<boolean> {
+  const terminal = createInterface({ input: process.stdin, output: process.stderr })
+  const answer = await terminal.question(`${question} [y/N] `).catch(() => '')
+  terminal.close()
+  return /^y(es)?$/i.test(answer.trim())
+}

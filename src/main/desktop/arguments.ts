@@ -1,0 +1,92 @@
+// What each call of the contract may be given. A call that is not listed here cannot be made.
+import * as z from 'zod/mini'
+import { COMMAND_IDS } from '../../shared/commands.ts'
+import type { Calls, DesktopCalls, EngineCalls } from '../../shared/ipc.ts'
+import { TASKS } from '../../shared/library.ts'
+import { NODE_KINDS, STATUSES } from '../../shared/model.ts'
+import { EXPORT_FORMATS, THEMES } from '../../shared/preferences.ts'
+import { LANDMARKS } from '../../shared/views.ts'
+
+type Schemas<Api extends Partial<Calls>> = {
+  [Name in keyof Api]: Api[Name] extends (...args: infer Args) => unknown ? z.ZodMiniType<Args> : never
+}
+
+const MOST_PER_PAGE = 500
+
+const text = z.string()
+const flag = z.boolean()
+const key = z.string().check(z.regex(/^[0-9a-f]{20}$/))
+const index = z.int().check(z.gte(0))
+const none = z.tuple([])
+const side = z.enum(['before', 'after'])
+const range = z.object({ leaf: text, from: index, to: index })
+const moment = z.object({ node: text, side })
+const compareTarget = z.object({ from: moment, to: z.union([moment, z.literal('disk')]), inChosenFolder: flag })
+const destination = z.union([
+  z.object({ moment: text }),
+  z.object({ row: z.int() }),
+  z.object({ position: z.int() }),
+  z.object({ x: z.number() }),
+  z.object({ landmark: z.enum(LANDMARKS), from: index, direction: z.literal([1, -1]) }),
+])
+const filter = z.partial(
+  z.object({
+    project: text,
+    source: text,
+    status: z.enum(STATUSES),
+    kind: z.enum(NODE_KINDS),
+    since: z.number(),
+    until: z.number(),
+  }),
+)
+
+export const ENGINE_ARGUMENTS: Schemas<EngineCalls> = {
+  library: none,
+  cancel: z.tuple([z.enum(TASKS)]),
+  search: z.tuple([index, text, filter]),
+  openHistory: z.tuple([key]),
+  seek: z.tuple([key, z.nullable(text), destination]),
+  rows: z.tuple([key, index, index.check(z.lte(MOST_PER_PAGE)), z.nullable(range)]),
+  timeline: z.tuple([key, text, z.number(), z.nullable(z.number()), z.number().check(z.gte(1), z.lte(20_000))]),
+  conversation: z.tuple([key, range.check(z.refine(({ from, to }) => to - from <= MOST_PER_PAGE))]),
+  content: z.tuple([key, text, flag]),
+  raw: z.tuple([key, text]),
+  stopTail: z.tuple([key]),
+  diagnostics: z.tuple([key, z.nullable(range), z.union([z.object({ start: index }), z.object({ row: index })])]),
+  find: z.tuple([key, text]),
+  replay: z.tuple([key, text]),
+  replayMarks: z.tuple([key, z.array(text).check(z.maxLength(MOST_PER_PAGE))]),
+  verify: z.tuple([key]),
+  files: z.tuple([key, text, side]),
+  file: z.tuple([key, text, side, text, flag]),
+  blame: z.tuple([key, text, side, text]),
+  compare: z.tuple([key, compareTarget]),
+  compareFile: z.tuple([key, compareTarget, text, flag]),
+  whyFolderIsNeeded: z.tuple([key]),
+  planRestore: z.tuple([key, z.object({ moment: text, side, files: z.array(text), inChosenFolder: flag })]),
+  planFromJournal: z.tuple([text, z.enum(['undo', 'finish'])]),
+  planDiff: z.tuple([index, text, flag]),
+  applyPlan: z.tuple([index, z.array(text)]),
+  pastRestores: none,
+}
+
+export const DESKTOP_ARGUMENTS: Schemas<DesktopCalls> = {
+  start: none,
+  chooseAndOpen: z.tuple([z.enum(['folder', 'file'])]),
+  openExample: none,
+  forgetPlace: z.tuple([text]),
+  chooseFolder: none,
+  exportHistory: z.tuple([
+    key,
+    z.object({ format: z.enum(EXPORT_FORMATS), branch: z.nullable(text), maskSecrets: flag }),
+  ]),
+  reveal: z.tuple([key]),
+  copy: z.tuple([text]),
+  openLink: z.tuple([z.url({ protocol: /^https?$/ })]),
+  contextMenu: z.tuple([z.array(z.enum(COMMAND_IDS))]),
+  setTheme: z.tuple([z.enum(THEMES)]),
+  zoom: z.tuple([z.literal([-1, 0, 1])]),
+  rememberPane: z.tuple([z.string().check(z.regex(/^[a-z]{1,20}$/)), z.number().check(z.gte(0), z.lte(100))]),
+}
+
+export const DROPPED_PATHS = z.array(text)

@@ -1,0 +1,61 @@
+// Runs the engine in a utility process, and starts it again when it dies.
+import { join } from 'node:path'
+import { type BirpcReturn, createBirpc } from 'birpc'
+import { type UtilityProcess, utilityProcess } from 'electron'
+import type { Emit } from '../../shared/ipc.ts'
+import type { Service } from '../engine/service/service.ts'
+
+/** An engine that dies this often is not started again, since something in a store would only kill it once more. */
+const MOST_DEATHS = { count: 5, withinMs: 60_000 }
+const STOPPED = 'The engine stopped.'
+
+type Remote = BirpcReturn<Service, { emit: Emit }>
+
+export class EngineProcess {
+  readonly #emit: Emit
+  #child: UtilityProcess | null = null
+  #remote: Remote | null = null
+  #deaths: number[] = []
+
+  constructor(emit: Emit) {
+    this.#emit = emit
+  }
+
+  get calls(): Service {
+    if (!this.#remote) throw new Error(STOPPED)
+    return this.#remote
+  }
+
+  start(): void {
+    const child = utilityProcess.fork(join(import.meta.dirname, 'engine.js'), [], {
+      serviceName: 'Backtrail engine',
+      env: { ...process.env, NODE_NO_WARNINGS: '1' },
+    })
+    this.#child = child
+    this.#remote = createBirpc<Service, { emit: Emit }>(
+      { emit: this.#emit },
+      { post: (message) => child.postMessage(message), on: (receive) => child.on('message', receive), timeout: -1 },
+    )
+    child.once('exit', () => {
+      if (this.#child === child) this.#restart()
+    })
+  }
+
+  stop(): void {
+    const child = this.#child
+    this.#child = null
+    child?.kill()
+  }
+
+  #restart(): void {
+    this.#remote?.$close(new Error(STOPPED))
+    this.#remote = null
+    this.#deaths = [...this.#deaths, Date.now()].filter((time) => Date.now() - time < MOST_DEATHS.withinMs)
+    if (this.#deaths.length >= MOST_DEATHS.count) {
+      this.#emit('engine', 'given-up')
+      return
+    }
+    this.start()
+    this.#emit('engine', 'restarted')
+  }
+}

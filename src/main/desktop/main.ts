@@ -1,0 +1,56 @@
+// The entry point of Electron's main process.
+import { join, resolve } from 'node:path'
+import { app, type BrowserWindow, nativeTheme } from 'electron'
+import { CHANNELS, type Emit } from '../../shared/ipc.ts'
+import { backtrailHome, thisHost } from '../library/home.ts'
+import { desktopCalls } from './calls.ts'
+import { EngineProcess } from './engine-process.ts'
+import { serveIpc } from './ipc.ts'
+import { installMenu } from './menu.ts'
+import { Places } from './places.ts'
+import { lockDown, registerScheme } from './security.ts'
+import { SettingsFile } from './settings-file.ts'
+import { createWindow } from './window.ts'
+
+/** The arguments after the program, and after the app's folder where Electron runs it from one. */
+function pathArguments(): string[] {
+  const words = process.argv.slice(1).filter((word) => !word.startsWith('-'))
+  return words.slice(process.defaultApp ? 1 : 0).map((path) => resolve(path))
+}
+
+async function run(home: string): Promise<void> {
+  let window: BrowserWindow | undefined
+  const emit: Emit = (name, payload) => {
+    if (window && !window.isDestroyed()) window.webContents.send(`${CHANNELS.event}:${name}`, payload)
+  }
+  const settings = new SettingsFile(home, emit)
+  const engine = new EngineProcess(emit)
+  const places = new Places(engine, settings, emit, () => installMenu(places, emit))
+
+  void places.open(pathArguments())
+  app.on('open-file', (event, path) => {
+    event.preventDefault()
+    void places.open([path])
+  })
+  app.on('second-instance', (_event, _argv, _cwd, data) => {
+    if (window?.isMinimized()) window.restore()
+    window?.focus()
+    void places.open((data as { paths: string[] }).paths)
+  })
+  app.on('window-all-closed', () => app.quit())
+  app.on('will-quit', () => engine.stop())
+
+  await app.whenReady()
+  nativeTheme.themeSource = settings.current.theme
+  lockDown()
+  installMenu(places, emit)
+  window = createWindow(settings)
+  engine.start()
+  serveIpc(window, engine, desktopCalls(window, engine, places, settings), (paths) => places.open(paths))
+}
+
+const home = backtrailHome(thisHost())
+app.setPath('userData', join(home, 'browser'))
+registerScheme()
+if (app.requestSingleInstanceLock({ paths: pathArguments() })) void run(home)
+else app.quit()

@@ -1,0 +1,46 @@
+import { type BrowserWindow, Menu, type MenuItemConstructorOptions } from 'electron'
+import { COMMAND_IDS, COMMANDS, type CommandId, MENUS } from '../../shared/commands.ts'
+import type { Emit } from '../../shared/ipc.ts'
+import type { Places } from './places.ts'
+
+const MOST_RECENT = 12
+const isMac = process.platform === 'darwin'
+
+/** The window handles the keys, since it knows when one is being typed into a field; the menu only shows them. */
+function itemOf(id: CommandId, run: (id: CommandId) => void): MenuItemConstructorOptions {
+  const { label, keys } = COMMANDS[id]
+  // macOS always registers what it shows, which would take plain keys away from text fields.
+  const accelerator = isMac && !keys?.startsWith('CmdOrCtrl') ? undefined : keys
+  return { id, label, accelerator, registerAccelerator: false, click: () => run(id) }
+}
+
+export function installMenu(places: Places, emit: Emit): void {
+  const [file = [], ...others] = MENUS.map((menu) =>
+    COMMAND_IDS.filter((id) => COMMANDS[id].menu === menu).flatMap((id): MenuItemConstructorOptions[] => [
+      ...(COMMANDS[id].divided ? [{ type: 'separator' } as const] : []),
+      itemOf(id, (picked) => emit('command', picked)),
+    ]),
+  )
+  const recent = places.recent
+    .slice(0, MOST_RECENT)
+    .map((path) => ({ label: path.replaceAll('&', '&&'), click: () => void places.open([path]) }))
+  file.splice(2, 0, { label: 'Open recent', enabled: recent.length > 0, submenu: recent })
+  Menu.setApplicationMenu(
+    Menu.buildFromTemplate([
+      ...(isMac ? [{ role: 'appMenu' } as const] : []),
+      { label: MENUS[0], submenu: [...file, { type: 'separator' }, { role: isMac ? 'close' : 'quit' }] },
+      { role: 'editMenu' },
+      ...others.map((submenu, index) => ({ label: MENUS[index + 1], submenu })),
+    ]),
+  )
+}
+
+export function popUpMenu(window: BrowserWindow, ids: readonly CommandId[]): Promise<CommandId | null> {
+  return new Promise((resolve) => {
+    // A click can be reported just after the menu has closed.
+    Menu.buildFromTemplate(ids.map((id) => itemOf(id, resolve))).popup({
+      window,
+      callback: () => setTimeout(resolve, 200, null),
+    })
+  })
+}

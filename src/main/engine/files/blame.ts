@@ -1,0 +1,73 @@
+// A file's own history on the way to a node, and which state brought each of its lines.
+import { setImmediate } from 'node:timers/promises'
+import { diffArrays } from 'diff'
+import type { HistoryNode } from '../../../shared/model.ts'
+import type { Blame, Revision, Side } from '../../../shared/views.ts'
+import type { SnapshotFile } from '../../codecs/codec.ts'
+import { toText } from '../../codecs/common/files.ts'
+import { shown, type Tree } from '../history/tree.ts'
+import { bytesOf, isBinary } from './content.ts'
+import { fileIn, mayChangeFiles, snapshotAt } from './snapshots.ts'
+
+const DIFF_MS = 2000
+const NODES_PER_TURN = 200
+
+interface State extends Revision {
+  file: SnapshotFile | undefined
+}
+
+/** Each known state of the file, oldest first; neighbours may still be equal in content. */
+async function* statesOf(tree: Tree, node: string, side: Side, path: string): AsyncGenerator<State> {
+  const rows = tree.pathTo(tree.rowOf(node))
+  let prompt: HistoryNode | null = null
+  let version: string | undefined
+  for (const [position, row] of rows.entries()) {
+    const current = tree.at(row)
+    const isLast = position === rows.length - 1
+    if (current.kind === 'prompt') prompt = current
+    if (position % NODES_PER_TURN === 0) await setImmediate()
+    if (!mayChangeFiles(current) && !isLast) continue
+    const authors = Boolean(current.edits) || current.kind === 'version'
+    const sides: Side[] = isLast && side === 'before' ? ['before'] : current.edits ? ['before', 'after'] : ['after']
+    for (const at of sides) {
+      const snapshot = await snapshotAt(tree, current.id, at)
+      const file = fileIn(snapshot, path)
+      if ((!file && !snapshot?.whole) || (file?.version ?? 'absent') === version) continue
+      version = file?.version ?? 'absent'
+      yield { node: shown(current), prompt: prompt && shown(prompt), authored: authors && at === 'after', file }
+    }
+  }
+}
+
+/** Carries each line's revision over from `before` to `after`; new lines get `revision`. */
+function carry(before: string[], blamed: number[], after: string[], revision: number): number[] {
+  const changes = diffArrays(before, after, { timeout: DIFF_MS })
+  if (!changes) return after.map(() => revision)
+  let at = 0
+  return changes.flatMap(({ added, removed, count }) => {
+    if (added) return new Array<number>(count).fill(revision)
+    at += count
+    return removed ? [] : blamed.slice(at - count, at)
+  })
+}
+
+export async function blame(tree: Tree, node: string, side: Side, path: string): Promise<Blame> {
+  const result: Blame = { revisions: [], lines: [] }
+  let previous: Buffer | null = null
+  let previousLines: string[] = []
+  for await (const { file, ...revision } of statesOf(tree, node, side, path)) {
+    // A state that cannot be read is passed over; its lines go to the next one that can.
+    const bytes: Buffer | null | undefined = await bytesOf(file).catch(() => undefined)
+    if (bytes === undefined || (bytes && previous ? bytes.equals(previous) : bytes === previous)) continue
+    const lines =
+      bytes?.length && !isBinary(bytes)
+        ? toText(bytes)
+            .replace(/\r?\n$/, '')
+            .split(/\r?\n/)
+        : []
+    result.lines = carry(previousLines, result.lines, lines, result.revisions.push(revision) - 1)
+    previous = bytes
+    previousLines = lines
+  }
+  return result
+}

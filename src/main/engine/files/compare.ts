@@ -1,0 +1,76 @@
+// Two moments of a history against each other, or one against the disk.
+import { lstatSync, readlinkSync } from 'node:fs'
+import { isAbsolute, join } from 'node:path'
+import type { FileDiff } from '../../../shared/diff.ts'
+import { Refusal } from '../../../shared/errors.ts'
+import type { Comparison, Version } from '../../../shared/views.ts'
+import type { Snapshot, SnapshotFile } from '../../codecs/codec.ts'
+import { confined, isWithin, readBytes } from '../../codecs/common/files.ts'
+import { whyFolderIsNeeded } from '../../restore/index.ts'
+import type { Tree } from '../history/tree.ts'
+import { diffFiles } from './content.ts'
+import { entryOf, type FilePair, fileIn, pairUp, requiredSnapshot, snapshotsOf } from './snapshots.ts'
+
+function diskFile(root: string, path: string): SnapshotFile {
+  const target = join(root, path)
+  let stats: ReturnType<typeof lstatSync>
+  try {
+    stats = lstatSync(target)
+  } catch {
+    stats = undefined
+  }
+  const kind = stats?.isSymbolicLink() ? 'symlink' : stats?.isFile() ? 'file' : 'absent'
+  const read = async (): Promise<Buffer> =>
+    kind === 'symlink' ? readlinkSync(target, 'buffer') : readBytes(confined(root, path))
+  return {
+    path,
+    kind,
+    version: `disk ${path}`,
+    origin: 'recorded',
+    mode: stats ? Number(stats.mode) & 0o777 : null,
+    read,
+  }
+}
+
+/** Only the files that `other` names inside the folder are read, so a store cannot point at any other. */
+function diskSnapshot(root: string, other: Snapshot): Snapshot {
+  const inside = other.files.filter(
+    ({ path, harness }) => !harness && !isAbsolute(path) && isWithin(root, join(root, path)),
+  )
+  return { files: inside.map(({ path }) => diskFile(root, path)), whole: false }
+}
+
+/** `folder` stands in for the project where that is not at hand. */
+async function bothSides(tree: Tree, from: Version, to: Version, folder: string | null): Promise<[Snapshot, Snapshot]> {
+  if (from === 'disk') throw new Refusal('The disk can only be the second of the two.')
+  const before = await requiredSnapshot(tree, from.node, from.side)
+  if (to !== 'disk') return [before, await requiredSnapshot(tree, to.node, to.side)]
+  const root = folder ?? snapshotsOf(tree).root
+  const why = whyFolderIsNeeded(root)
+  if (why !== null || root === null) throw new Refusal(why ?? 'Choose a folder to compare with.')
+  return [before, diskSnapshot(root, before)]
+}
+
+export function notesOn(pairs: readonly FilePair[]): string[] {
+  return pairs.flatMap(({ path, unknown, change, before }) => {
+    if (unknown === 'before' && change) return `${path} is not known at the first moment, and is shown as new.`
+    return unknown === 'after' && !before?.harness ? `${path} is not known at the second moment, and is left out.` : []
+  })
+}
+
+export async function compare(tree: Tree, from: Version, to: Version, folder: string | null): Promise<Comparison> {
+  const pairs = await pairUp(...(await bothSides(tree, from, to, folder)))
+  return { files: pairs.filter(({ change }) => change).map((pair) => entryOf(pair, 'after')), notes: notesOn(pairs) }
+}
+
+export async function compareFile(
+  tree: Tree,
+  from: Version,
+  to: Version,
+  folder: string | null,
+  path: string,
+  insist: boolean,
+): Promise<FileDiff> {
+  const [before, after] = await bothSides(tree, from, to, folder)
+  return diffFiles(fileIn(before, path), fileIn(after, path), insist)
+}

@@ -1,0 +1,62 @@
+// What a file's bytes are to a reader: text, an image, or neither.
+import { extname } from 'node:path'
+import { diffTexts, type FileDiff } from '../../../shared/diff.ts'
+import { messageOf } from '../../../shared/errors.ts'
+import type { FileContent } from '../../../shared/views.ts'
+import type { SnapshotFile } from '../../codecs/codec.ts'
+import { toText } from '../../codecs/common/files.ts'
+import { existing } from './snapshots.ts'
+
+/** Past this, a file is shown or compared only when the user insists. */
+const LARGE_BYTES = 2_000_000
+const DIFF_MS = { usual: 1000, insisted: 20_000 }
+/** As much as git looks at. */
+const SNIFFED_BYTES = 8000
+
+const IMAGE_TYPES: Record<string, string> = {
+  '.png': 'image/png',
+  '.jpg': 'image/jpeg',
+  '.jpeg': 'image/jpeg',
+  '.gif': 'image/gif',
+  '.webp': 'image/webp',
+  '.avif': 'image/avif',
+  '.bmp': 'image/bmp',
+  '.ico': 'image/x-icon',
+}
+
+export function isBinary(bytes: Buffer): boolean {
+  return bytes.subarray(0, SNIFFED_BYTES).includes(0)
+}
+
+export function contentOf(path: string, bytes: Buffer, insist: boolean): FileContent {
+  const mediaType = IMAGE_TYPES[extname(path).toLowerCase()]
+  if (!mediaType && isBinary(bytes)) return { type: 'binary', bytes: bytes.length }
+  if (bytes.length > LARGE_BYTES && !insist) return { type: 'too-large', bytes: bytes.length }
+  return mediaType
+    ? { type: 'image', mediaType, data: bytes.toString('base64') }
+    : { type: 'text', text: toText(bytes) }
+}
+
+/** Null is "no file". */
+export function diffBytes(before: Buffer | null, after: Buffer | null, insist: boolean): FileDiff {
+  const sides = [before ?? Buffer.alloc(0), after ?? Buffer.alloc(0)] as const
+  if (sides.some(isBinary)) return { type: 'binary' }
+  if (!insist && sides.some(({ length }) => length > LARGE_BYTES)) return { type: 'too-large' }
+  return diffTexts(sides[0].toString(), sides[1].toString(), insist ? DIFF_MS.insisted : DIFF_MS.usual)
+}
+
+export async function bytesOf(file: SnapshotFile | undefined): Promise<Buffer | null> {
+  return (await existing(file)?.read()) ?? null
+}
+
+export async function diffFiles(
+  before: SnapshotFile | undefined,
+  after: SnapshotFile | undefined,
+  insist: boolean,
+): Promise<FileDiff> {
+  try {
+    return diffBytes(await bytesOf(before), await bytesOf(after), insist)
+  } catch (error) {
+    return { type: 'unavailable', reason: messageOf(error) }
+  }
+}

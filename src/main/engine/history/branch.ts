@@ -1,0 +1,115 @@
+// One path from a root to a leaf, laid on a time axis whose long idle gaps are folded.
+import { endOf } from '../../../shared/format.ts'
+import type { HistoryNode } from '../../../shared/model.ts'
+import type { Cursor, Landmark } from '../../../shared/views.ts'
+import { bisect, shown, type Tree } from './tree.ts'
+
+const IDLE_MS = 30_000
+/** What a node takes on the axis where nothing is timed. */
+const UNTIMED_STEP_MS = 1000
+/** The shares of the axis that all folds together, and all instants together, take at most. */
+const FOLDS_SHARE = 0.2
+const INSTANTS_SHARE = 0.1
+
+const IS_LANDMARK: Record<Landmark, (node: HistoryNode) => boolean> = {
+  prompt: ({ kind }) => kind === 'prompt',
+  edit: ({ edits, kind }) => Boolean(edits) || kind === 'version',
+  failure: ({ outcome }) => outcome !== 'ok',
+}
+
+export interface Fold {
+  from: number
+  to: number
+  idleMs: number
+}
+
+/** For each node, how long nothing happened before it and how long it ran. Clocks that run backwards count as zero. */
+function measure(nodes: readonly HistoryNode[]): { gaps: Float64Array; spans: Float64Array } {
+  const [gaps, spans] = [new Float64Array(nodes.length), new Float64Array(nodes.length)]
+  let clock: number | null = null
+  nodes.forEach((node, position) => {
+    if (node.time === null) return
+    const end = Math.max(node.time, endOf(node) ?? 0)
+    gaps[position] = Math.max(0, node.time - (clock ?? node.time))
+    spans[position] = end - node.time
+    clock = end
+  })
+  return { gaps, spans }
+}
+
+export class Branch {
+  readonly tree: Tree
+  readonly rows: Int32Array
+  readonly nodes: HistoryNode[]
+  /** Where each node starts on the axis; one more entry holds the axis's length. */
+  readonly xs: Float64Array
+  readonly folds: Fold[] = []
+  readonly timed: boolean
+
+  constructor(tree: Tree, leaf: number) {
+    this.tree = tree
+    this.rows = tree.pathTo(leaf)
+    this.nodes = Array.from(this.rows, (row) => tree.at(row))
+    const { gaps, spans } = measure(this.nodes)
+    const active = gaps.reduce((sum, gap, position) => sum + (gap > IDLE_MS ? 0 : gap) + (spans[position] as number), 0)
+    const idleCount = gaps.reduce((count, gap) => count + Number(gap > IDLE_MS), 0)
+    this.timed = active + idleCount > 0
+    const foldWidth = Math.min(
+      IDLE_MS,
+      Math.max(active ? 0 : UNTIMED_STEP_MS, (active * FOLDS_SHARE) / Math.max(idleCount, 3)),
+    )
+    const leastWidth = active > 0 ? (active * INSTANTS_SHARE) / this.nodes.length : UNTIMED_STEP_MS
+
+    this.xs = new Float64Array(this.nodes.length + 1)
+    let x = 0
+    gaps.forEach((gap, position) => {
+      if (gap > IDLE_MS) this.folds.push({ from: x, to: x + foldWidth, idleMs: gap })
+      x += gap > IDLE_MS ? foldWidth : gap
+      this.xs[position] = x
+      x += Math.max(leastWidth, spans[position] as number)
+    })
+    this.xs[this.nodes.length] = x
+  }
+
+  get leaf(): HistoryNode {
+    return this.nodes.at(-1) as HistoryNode
+  }
+
+  xOf(position: number): number {
+    return this.xs[position] as number
+  }
+
+  /** -1 for a row that is not on this branch. */
+  positionOf(row: number): number {
+    const position = bisect(this.rows.length, (index) => (this.rows[index] as number) >= row)
+    return this.rows[position] === row ? position : -1
+  }
+
+  /** The node that has begun by `x`. */
+  positionAt(x: number): number {
+    return Math.max(0, bisect(this.nodes.length, (position) => this.xOf(position) > x) - 1)
+  }
+
+  /** `from` itself when there is none further. */
+  nextLandmark(landmark: Landmark, from: number, direction: 1 | -1): number {
+    for (let position = from + direction; this.nodes[position]; position += direction) {
+      if (IS_LANDMARK[landmark](this.nodes[position] as HistoryNode)) return position
+    }
+    return from
+  }
+
+  cursorAt(wanted: number): Cursor {
+    const position = Math.max(0, Math.min(this.nodes.length - 1, wanted))
+    const node = shown(this.nodes[position] as HistoryNode)
+    const [x, nextX] = [this.xOf(position), this.xOf(position + 1)]
+    return {
+      node,
+      row: this.rows[position] as number,
+      leaf: this.leaf.id,
+      position,
+      length: this.nodes.length,
+      x,
+      nextX,
+    }
+  }
+}

@@ -1,0 +1,147 @@
+// A history that is open in the window: it shows its first rows while it loads, and follows its files afterwards.
+import { messageOf } from '../../../shared/errors.ts'
+import type { HistoryInfo } from '../../../shared/views.ts'
+import type { OpenHistory } from '../../codecs/codec.ts'
+import { codecOf } from '../../codecs/index.ts'
+import type { Library, Shelved } from '../../library/library.ts'
+import { Pages } from './pages.ts'
+import { resumeCommand } from './resume.ts'
+import { Tree } from './tree.ts'
+
+const FIRST_ROWS_AFTER_MS = 100
+const PROGRESS_EVERY_MS = 200
+const MOST_PROBLEMS_SENT = 500
+
+export class LiveHistory {
+  readonly shelved: Shelved
+  /** Settles once there is something to show. */
+  readonly ready: Promise<unknown>
+  /** Settles once all of it has been read. */
+  readonly loaded: Promise<void>
+  /** The rows that find-in-history matched, ascending. */
+  matchRows: number[] = []
+
+  readonly #library: Library
+  readonly #onChange: (info: HistoryInfo) => void
+  readonly #closed = new AbortController()
+  #pages: Pages | undefined
+  #stamp: string
+  #revision = 0
+  #fraction = 0
+  #upheaval: HistoryInfo['upheaval'] = null
+  #failure: string | null = null
+  #busy = true
+  #dirty = false
+
+  constructor(library: Library, shelved: Shelved, onChange: (info: HistoryInfo) => void) {
+    this.shelved = shelved
+    this.#library = library
+    this.#onChange = onChange
+    this.#stamp = shelved.ref.stamp
+    const firstRows = Promise.withResolvers<void>()
+    this.loaded = this.#load(firstRows.resolve)
+    this.ready = Promise.race([firstRows.promise, this.loaded])
+  }
+
+  get pages(): Pages {
+    if (!this.#pages) throw new Error('The history is not ready.')
+    return this.#pages
+  }
+
+  info(): HistoryInfo {
+    const { tree, troubledRows } = this.pages
+    const { graph, snapshots, replay } = tree.history
+    const { nodes, resume, problems, notices, ...rest } = graph
+    return {
+      ...rest,
+      key: this.shelved.key,
+      revision: this.#revision,
+      rows: nodes.length,
+      loaded: this.#fraction,
+      resume: resumeCommand(resume),
+      problems: problems.slice(0, MOST_PROBLEMS_SENT),
+      problemCount: problems.length,
+      notices: this.#failure ? [this.#failure, ...notices] : notices,
+      diagnosticCount: troubledRows.length,
+      files: snapshots ? { caveat: snapshots.caveat, side: snapshots.after ? 'before' : 'after' } : null,
+      canReplay: replay !== undefined,
+      upheaval: this.#upheaval,
+    }
+  }
+
+  /** Takes in whatever changed on disk, and says whether anything had. Calls that overlap become one more pass. */
+  async refresh(): Promise<boolean> {
+    const revision = this.#revision
+    this.#dirty = true
+    if (this.#busy) return false
+    this.#busy = true
+    while (this.#dirty && !this.#closed.signal.aborted) {
+      this.#dirty = false
+      await this.#readChanges().catch((error: unknown) => {
+        this.#failure = `The latest changes could not be read. ${messageOf(error)}`
+        this.#announce()
+      })
+    }
+    this.#busy = false
+    return this.#revision !== revision
+  }
+
+  close(): void {
+    this.#closed.abort()
+  }
+
+  async #load(onFirstRows: () => void): Promise<void> {
+    const { ref } = this.shelved
+    let due = performance.now() + FIRST_ROWS_AFTER_MS
+    const onProgress = (fraction: number, soFar: () => OpenHistory): void => {
+      if (performance.now() < due) return
+      this.#fraction = Math.min(fraction, 0.99)
+      if (this.#pages) this.#announce()
+      else this.#show(soFar())
+      onFirstRows()
+      due = performance.now() + PROGRESS_EVERY_MS
+    }
+    const history = await codecOf(ref).open(ref, { signal: this.#closed.signal, onProgress })
+    this.#fraction = 1
+    this.#show(history)
+    this.#busy = false
+  }
+
+  async #readChanges(): Promise<void> {
+    const codec = codecOf(this.shelved.ref)
+    const ref = await codec.restamp(this.shelved.ref)
+    if (!ref && this.#upheaval !== 'deleted') {
+      this.#upheaval = 'deleted'
+      this.#announce()
+    }
+    if (!ref || (ref.stamp === this.#stamp && this.#upheaval !== 'deleted')) return
+    this.#stamp = ref.stamp
+    this.#library.restamp(this.shelved, ref)
+    const earlier = this.pages.tree
+    const updated = await earlier.history.update?.(ref)
+    const history = updated ?? (await codec.open(ref, { signal: this.#closed.signal }))
+    const tree = new Tree(history)
+    const lostNodes =
+      !updated &&
+      earlier.nodes.some(({ id, label, kind }) => {
+        const now = tree.nodes[tree.find(id) ?? -1]
+        return kind === 'prompt' || kind === 'version'
+          ? now?.label !== label
+          : !now && tree.nodes.length < earlier.nodes.length
+      })
+    this.#upheaval = lostNodes ? 'rewritten' : this.#upheaval === 'deleted' ? null : this.#upheaval
+    this.#failure = null
+    this.#show(history, tree)
+    await this.#library.summarize([this.shelved])
+  }
+
+  #show(history: OpenHistory, tree = new Tree(history)): void {
+    this.#pages = new Pages(tree)
+    this.#revision++
+    this.#announce()
+  }
+
+  #announce(): void {
+    if (!this.#closed.signal.aborted) this.#onChange(this.info())
+  }
+}

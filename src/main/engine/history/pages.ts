@@ -1,0 +1,91 @@
+// Answers the window's questions about one state of one history.
+import { LRUCache } from 'lru-cache'
+import type { HistoryNode } from '../../../shared/model.ts'
+import type { Cursor, Destination, DiagnosticsPage, NodeContent, Range, Row } from '../../../shared/views.ts'
+import { Branch } from './branch.ts'
+import { clipBody, diagnosticTails } from './clipping.ts'
+import { bisect, shown, type Tree } from './tree.ts'
+
+const DIAGNOSTICS_PER_PAGE = 12
+
+export class Pages {
+  readonly tree: Tree
+  /** The rows that have a failure or stderr. */
+  readonly troubledRows: number[] = []
+  readonly #branches = new LRUCache<string, Branch>({ max: 3 })
+
+  constructor(tree: Tree) {
+    this.tree = tree
+    tree.nodes.forEach(({ hasDiagnostics }, row) => {
+      if (hasDiagnostics) this.troubledRows.push(row)
+    })
+  }
+
+  /** The branch through `node`. When the history has grown, a former leaf leads on to the new one. */
+  branch(node: string): Branch {
+    const branch = this.#branches.get(node) ?? new Branch(this.tree, this.tree.leafBelow(this.tree.rowOf(node)))
+    this.#branches.set(node, branch).set(branch.leaf.id, branch)
+    return branch
+  }
+
+  /** Stays on the branch of `leaf` wherever the destination lies on it. */
+  seek(leaf: string | null, to: Destination): Cursor {
+    const current = leaf !== null && this.tree.find(leaf) !== undefined ? this.branch(leaf) : null
+    if ('moment' in to || 'row' in to) {
+      const row = 'row' in to ? Math.max(0, Math.min(this.tree.nodes.length - 1, to.row)) : this.tree.rowOf(to.moment)
+      const branch = current && current.positionOf(row) >= 0 ? current : this.branch(this.tree.at(row).id)
+      return branch.cursorAt(branch.positionOf(row))
+    }
+    const branch = current ?? this.branch(this.tree.history.graph.head ?? this.tree.at(0).id)
+    if ('position' in to) return branch.cursorAt(to.position)
+    return branch.cursorAt(
+      'x' in to ? branch.positionAt(to.x) : branch.nextLandmark(to.landmark, to.from, to.direction),
+    )
+  }
+
+  rows(start: number, count: number, range: Range | null): Row[] {
+    if (!range)
+      return this.tree.nodes
+        .slice(start, start + count)
+        .map((node, index) => ({ node: shown(node), gutter: this.tree.gutter(start + index) }))
+    const first = range.from + start
+    return this.branch(range.leaf)
+      .nodes.slice(first, Math.min(first + count, range.to + 1))
+      .map((node, index) => ({
+        node: shown(node),
+        gutter: { lane: 0, from: first + index > range.from ? 0 : -1, through: 0, continues: first + index < range.to },
+      }))
+  }
+
+  async content(node: HistoryNode, whole: boolean): Promise<NodeContent> {
+    const body = await this.tree.history.body(node.id)
+    return { node: shown(node), ...(whole ? { body, clipped: false } : clipBody(body)) }
+  }
+
+  conversation({ leaf, from, to }: Range): Promise<NodeContent[]> {
+    return Promise.all(
+      this.branch(leaf)
+        .nodes.slice(from, to + 1)
+        .map((node) => this.content(node, false)),
+    )
+  }
+
+  /** Newest first. The page is the one that starts at `start`, or else the one that holds the last entry up to `row`. */
+  async diagnostics(range: Range | null, at: { start: number } | { row: number }): Promise<DiagnosticsPage> {
+    const branch = range && this.branch(range.leaf)
+    const isInRange = (position: number): boolean => range !== null && position >= range.from && position <= range.to
+    const rows = (
+      branch ? this.troubledRows.filter((row) => isInRange(branch.positionOf(row))) : this.troubledRows
+    ).toReversed()
+    const index = 'start' in at ? at.start : bisect(rows.length, (candidate) => (rows[candidate] as number) <= at.row)
+    const start = Math.max(
+      0,
+      Math.floor(Math.min(index, rows.length - 1) / DIAGNOSTICS_PER_PAGE) * DIAGNOSTICS_PER_PAGE,
+    )
+    const items = rows.slice(start, start + DIAGNOSTICS_PER_PAGE).map(async (row) => {
+      const node = this.tree.at(row)
+      return { row, node: shown(node), diagnostics: diagnosticTails(await this.tree.history.body(node.id)) }
+    })
+    return { total: rows.length, start, items: await Promise.all(items) }
+  }
+}

@@ -1,0 +1,91 @@
+// From a moment of a history to a restore plan, for the window and the commands alike.
+import { resolve } from 'node:path'
+import { join as shellJoin } from 'shlex'
+import { Refusal } from '../../shared/errors.ts'
+import type { Side } from '../../shared/views.ts'
+import type { SnapshotFile } from '../codecs/codec.ts'
+import type { Library, Shelved } from '../library/library.ts'
+import { defaultStores } from '../library/places.ts'
+import { type PreparedRestore, type Restorer, whyFolderIsNeeded } from '../restore/index.ts'
+import { mayChangeFiles, namedFile, requiredSnapshot, snapshotAt, snapshotsOf } from './files/snapshots.ts'
+import type { Tree } from './history/tree.ts'
+
+const RUNNING_WARNING = 'This history is still running. The agent may overwrite what you restore, or be misled by it.'
+
+export interface RestoreChoice {
+  moment: string
+  side?: Side
+  /** None means the whole snapshot. */
+  files: readonly string[]
+  /** Null restores in place. */
+  folder: string | null
+}
+
+export interface Restoring extends PreparedRestore {
+  /** Commands worth running afterwards. */
+  followUp?(changed: readonly string[]): string[]
+}
+
+/** Whether some moment of the history has these bytes at this path. The history is walked on the first question. */
+function contentFinder(tree: Tree): (path: string, bytes: Buffer) => Promise<boolean> {
+  async function collect(): Promise<Map<string, Map<string, SnapshotFile>>> {
+    const versions = new Map<string, Map<string, SnapshotFile>>()
+    for (const node of tree.nodes.filter(mayChangeFiles)) {
+      for (const side of node.edits ? (['before', 'after'] as const) : (['after'] as const)) {
+        for (const file of (await snapshotAt(tree, node.id, side).catch(() => null))?.files ?? []) {
+          versions.set(file.path, (versions.get(file.path) ?? new Map()).set(file.version, file))
+        }
+      }
+    }
+    return versions
+  }
+  let collected: ReturnType<typeof collect> | undefined
+  return async (path, bytes) => {
+    collected ??= collect()
+    // Newest first: the disk usually holds the last state.
+    for (const file of [...((await collected).get(path)?.values() ?? [])].reverse()) {
+      if ((await file.read().catch(() => null))?.equals(bytes)) return true
+    }
+    return false
+  }
+}
+
+/** The files and folders of every store that is open or in its default place. */
+export async function storePaths(library: Library): Promise<string[]> {
+  return [...library.stores(), ...(await defaultStores(library.options.host))].flatMap(({ data }) => data)
+}
+
+export async function planRestore(
+  library: Library,
+  restorer: Restorer,
+  history: Shelved,
+  tree: Tree,
+  choice: RestoreChoice,
+): Promise<Restoring> {
+  const snapshots = snapshotsOf(tree)
+  const snapshot = await requiredSnapshot(tree, choice.moment, choice.side)
+  const inPlace = choice.folder === null
+  const root = choice.folder === null ? snapshots.root : resolve(choice.folder)
+  const whyNot = inPlace ? whyFolderIsNeeded(root) : null
+  if (whyNot !== null || root === null) throw new Refusal(whyNot ?? 'Choose a folder.')
+
+  const picked = [...new Set(choice.files.map((name) => namedFile(snapshot, snapshots.root, name)))]
+  const [entry] = library.entries([history])
+  const prepared = await restorer.prepare({
+    title: `${entry?.title ?? history.ref.id}, ${choice.side ?? 'at'} “${tree.node(choice.moment).label}”`,
+    files: picked.length > 0 ? picked : snapshot.files,
+    root,
+    inPlace,
+    picked: new Set(picked.map(({ path }) => path)),
+    stores: await storePaths(library),
+    inHistory: contentFinder(tree),
+    refuseTarget: snapshots.refuseTarget?.bind(snapshots),
+  })
+  const isItsProject = snapshots.root !== null && resolve(snapshots.root) === root
+  if (isItsProject && entry?.status === 'running') prepared.plan.warnings.unshift(RUNNING_WARNING)
+  return {
+    ...prepared,
+    followUp: (changed) =>
+      changed.flatMap((target) => (snapshots.followUp ? shellJoin(snapshots.followUp(target)) : [])),
+  }
+}

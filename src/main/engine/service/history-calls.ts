@@ -1,0 +1,94 @@
+// The calls that read an open history.
+import type { CompareTarget, EngineCalls } from '../../../shared/ipc.ts'
+import type { Search } from '../../library/search/search.ts'
+import { fileAt, filesAt } from '../files/at-node.ts'
+import { blame } from '../files/blame.ts'
+import { compare, compareFile } from '../files/compare.ts'
+import type { Pages } from '../history/pages.ts'
+import { stopTail } from '../history/stop-tail.ts'
+import { timelinePage } from '../history/timeline.ts'
+import type { Tree } from '../history/tree.ts'
+import { replayAll, verifyHistory } from '../verifying.ts'
+import type { OpenHistories } from './open-histories.ts'
+import type { Tasks } from './tasks.ts'
+
+type PageCalls =
+  'openHistory' | 'seek' | 'rows' | 'timeline' | 'conversation' | 'content' | 'raw' | 'stopTail' | 'diagnostics'
+type CheckCalls = 'find' | 'replay' | 'replayMarks' | 'verify'
+type FileCalls = 'files' | 'file' | 'blame' | 'compare' | 'compareFile'
+
+export function historyCalls(
+  histories: OpenHistories,
+  search: Search,
+  tasks: Tasks,
+  chosenFolder: () => string,
+): Pick<EngineCalls, PageCalls | CheckCalls | FileCalls> {
+  const pages = async (key: string): Promise<Pages> => (await histories.get(key)).pages
+  const tree = async (key: string): Promise<Tree> => (await pages(key)).tree
+  const folderOf = ({ inChosenFolder }: CompareTarget): string | null => (inChosenFolder ? chosenFolder() : null)
+  let finding = new AbortController()
+
+  return {
+    openHistory: async (key) => (await histories.show(key)).info(),
+    async seek(key, leaf, to) {
+      const live = await histories.get(key)
+      if ('moment' in to && live.pages.tree.find(to.moment) === undefined) await live.loaded
+      return live.pages.seek(leaf, to)
+    },
+    rows: async (key, start, count, range) => (await pages(key)).rows(start, count, range),
+    async timeline(key, leaf, from, to, pixels) {
+      const live = await histories.get(key)
+      return timelinePage(live.pages.branch(leaf), from, to, pixels, live.matchRows)
+    },
+    conversation: async (key, range) => (await pages(key)).conversation(range),
+    content: async (key, node, whole) => (await pages(key)).content((await tree(key)).node(node), whole),
+    raw: async (key, node) => (await tree(key)).history.raw((await tree(key)).node(node).id),
+    stopTail: async (key) => stopTail(await tree(key)),
+    diagnostics: async (key, range, at) => (await pages(key)).diagnostics(range, at),
+
+    async find(key, query) {
+      finding.abort()
+      finding = new AbortController()
+      const { signal } = finding
+      const live = await histories.whole(key)
+      const moments: (string | null)[] = []
+      if (query)
+        await search.run(query, {
+          within: key,
+          signal,
+          onHits: (hits) => moments.push(...hits.map(({ node }) => node)),
+        })
+      const rows = [
+        ...new Set(moments.flatMap((moment) => (moment === null ? [] : (live.pages.tree.find(moment) ?? [])))),
+      ].sort((a, b) => a - b)
+      if (!signal.aborted) live.matchRows = rows
+      return rows
+    },
+    replay: async (key, node) => (await (await tree(key)).history.replay?.((await tree(key)).node(node).id)) ?? null,
+    async replayMarks(key, nodes) {
+      const open = await tree(key)
+      const results = await replayAll(
+        open.history,
+        nodes.map((node) => open.node(node).id),
+      )
+      return Object.fromEntries(results.map(({ node, result }) => [node, result]))
+    },
+    verify: (key) =>
+      tasks.run('verify', async (report, signal) => {
+        report('Verifying', null)
+        const { history } = (await histories.whole(key)).pages.tree
+        const problems = await verifyHistory(history, {
+          signal,
+          onProgress: (fraction) => report('Verifying', fraction),
+        })
+        return { problems, cancelled: signal.aborted }
+      }),
+
+    files: async (key, node, side) => filesAt(await tree(key), node, side),
+    file: async (key, node, side, path, insist) => fileAt(await tree(key), node, side, path, insist),
+    blame: async (key, node, side, path) => blame(await tree(key), node, side, path),
+    compare: async (key, target) => compare(await tree(key), target.from, target.to, folderOf(target)),
+    compareFile: async (key, target, path, insist) =>
+      compareFile(await tree(key), target.from, target.to, folderOf(target), path, insist),
+  }
+}

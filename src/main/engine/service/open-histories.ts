@@ -1,0 +1,76 @@
+import { Refusal } from '../../../shared/errors.ts'
+import type { Emit } from '../../../shared/ipc.ts'
+import type { Library } from '../../library/library.ts'
+import { LiveHistory } from '../history/live-history.ts'
+
+const POLLING_SHARE = 0.003
+const SLOWEST_POLL_MS = 2000
+
+/** The history in the window, and the one that spawned it, so that the way back is instant. */
+export class OpenHistories {
+  readonly #library: Library
+  readonly #emit: Emit
+  readonly #open = new Map<string, LiveHistory>()
+  #shown: LiveHistory | undefined
+  #nextPoll = 0
+
+  constructor(library: Library, emit: Emit) {
+    this.#library = library
+    this.#emit = emit
+  }
+
+  async show(key: string): Promise<LiveHistory> {
+    const shelved = this.#library.get(key)
+    if (!shelved) throw new Refusal('That history is no longer in the library.')
+    for (const [otherKey, other] of this.#open) {
+      if (other.shelved !== shelved && other.shelved.ref.id !== shelved.summarized?.summary.parent)
+        this.#close(otherKey)
+    }
+    const live = this.#open.get(key) ?? new LiveHistory(this.#library, shelved, (info) => this.#emit('history', info))
+    this.#open.set(key, live)
+    this.#shown = live
+    live.loaded.then(
+      () => live.refresh(),
+      () => this.#open.get(key) === live && this.#close(key),
+    )
+    await live.ready
+    return live
+  }
+
+  async get(key: string): Promise<LiveHistory> {
+    const live = this.#open.get(key)
+    if (!live) throw new Refusal('That history is not open.')
+    await live.ready
+    return live
+  }
+
+  /** For work that needs every node. */
+  async whole(key: string): Promise<LiveHistory> {
+    const live = await this.get(key)
+    await live.loaded
+    return live
+  }
+
+  refresh(): void {
+    void this.#shown?.refresh()
+  }
+
+  /** As `refresh`, but less often where a look is costly, so that an idle window stays idle. */
+  async poll(): Promise<void> {
+    const started = performance.now()
+    if (started < this.#nextPoll) return
+    const changed = await this.#shown?.refresh()
+    this.#nextPoll = changed ? 0 : started + Math.min(SLOWEST_POLL_MS, (performance.now() - started) / POLLING_SHARE)
+  }
+
+  closeAll(): void {
+    for (const key of this.#open.keys()) this.#close(key)
+  }
+
+  #close(key: string): void {
+    const live = this.#open.get(key)
+    live?.close()
+    this.#open.delete(key)
+    if (live === this.#shown) this.#shown = undefined
+  }
+}

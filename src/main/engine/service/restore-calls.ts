@@ -1,0 +1,66 @@
+// The calls that plan and apply restores. The window can only apply the plan that it was last shown.
+import { messageOf, Refusal } from '../../../shared/errors.ts'
+import type { EngineCalls, Planned } from '../../../shared/ipc.ts'
+import type { Library } from '../../library/library.ts'
+import { Restorer, whyFolderIsNeeded } from '../../restore/index.ts'
+import { diffBytes } from '../files/content.ts'
+import { snapshotsOf } from '../files/snapshots.ts'
+import { planRestore, type Restoring } from '../restoring.ts'
+import type { OpenHistories } from './open-histories.ts'
+import type { Tasks } from './tasks.ts'
+
+type RestoreCalls = 'whyFolderIsNeeded' | 'planRestore' | 'planFromJournal' | 'planDiff' | 'applyPlan' | 'pastRestores'
+
+export function restoreCalls(
+  library: Library,
+  histories: OpenHistories,
+  tasks: Tasks,
+  chosenFolder: () => string,
+): Pick<EngineCalls, RestoreCalls> {
+  const restorer = new Restorer(library.options.home)
+  let offered: { id: number; restoring: Restoring } | null = null
+  // Not from zero: a plan that the window got from an engine that has since died must not match a new one.
+  let lastId = Date.now()
+
+  async function offer(prepare: () => Promise<Restoring>): Promise<Planned> {
+    const id = ++lastId
+    const restoring = await prepare()
+    if (id === lastId) offered = { id, restoring }
+    return { id, plan: restoring.plan }
+  }
+
+  function offeredPlan(id: number): Restoring {
+    if (offered?.id !== id) throw new Refusal('That preview is out of date. Open it again.')
+    return offered.restoring
+  }
+
+  return {
+    whyFolderIsNeeded: async (key) => whyFolderIsNeeded(snapshotsOf((await histories.get(key)).pages.tree).root),
+    planRestore: (key, { inChosenFolder, ...choice }) =>
+      offer(async () => {
+        const { shelved, pages } = await histories.whole(key)
+        return planRestore(library, restorer, shelved, pages.tree, {
+          ...choice,
+          folder: inChosenFolder ? chosenFolder() : null,
+        })
+      }),
+    planFromJournal: (restore, action) =>
+      offer(() => (action === 'undo' ? restorer.prepareUndo(restore) : restorer.prepareFinish(restore))),
+    async planDiff(plan, path, insist) {
+      try {
+        const { disk, wanted } = await offeredPlan(plan).contents(path)
+        return diffBytes(disk, wanted, insist)
+      } catch (error) {
+        return { type: 'unavailable', reason: messageOf(error) }
+      }
+    },
+    applyPlan: (plan, paths) =>
+      tasks.run('restore', async (report) => {
+        const restoring = offeredPlan(plan)
+        const result = await restoring.apply(paths, (done, total) => report('Restoring', done / total))
+        offered = null
+        return { ...result, followUp: restoring.followUp?.(result.changed) ?? [] }
+      }),
+    pastRestores: () => restorer.list(),
+  }
+}

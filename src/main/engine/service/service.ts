@@ -1,0 +1,84 @@
+// The engine as the window uses it.
+import { Refusal } from '../../../shared/errors.ts'
+import type { Emit, EngineCalls } from '../../../shared/ipc.ts'
+import type { OpenedPlace } from '../../../shared/library.ts'
+import type { ExportChoice, Exported } from '../../../shared/preferences.ts'
+import type { LibraryOptions } from '../../library/library.ts'
+import { exportToFile } from '../exporting.ts'
+import { SOURCES } from '../sources.ts'
+import { historyCalls } from './history-calls.ts'
+import { OpenHistories } from './open-histories.ts'
+import { restoreCalls } from './restore-calls.ts'
+import { Shelf } from './shelf.ts'
+import { Tasks } from './tasks.ts'
+
+const MOST_HITS = 2000
+/** Covers what raises no file event: a lone file, a lock that was released, a disk that cannot be watched. */
+const POLL_MS = 250
+
+/** The calls that take or give paths, which only Electron's main process may make. */
+export interface PathCalls {
+  openPlace(path: string): Promise<OpenedPlace>
+  forgetPlace(place: string): Promise<void>
+  setChosenFolder(path: string): Promise<void>
+  describe(key: string): Promise<{ path: string; title: string }>
+  exportTo(key: string, choice: ExportChoice, path: string): Promise<Exported>
+}
+
+export type Service = EngineCalls & PathCalls & { close(): Promise<void> }
+
+export function startService(options: LibraryOptions, emit: Emit): Service {
+  const tasks = new Tasks(emit)
+  const shelf = new Shelf(options, tasks, emit, () => histories.refresh())
+  const { library, search } = shelf
+  const histories: OpenHistories = new OpenHistories(library, emit)
+  const poller = setInterval(() => histories.poll(), POLL_MS)
+  let searching = new AbortController()
+  let folder: string | null = null
+
+  function chosenFolder(): string {
+    if (folder === null) throw new Refusal('Choose a folder first.')
+    return folder
+  }
+
+  return {
+    ...historyCalls(histories, search, tasks, chosenFolder),
+    ...restoreCalls(library, histories, tasks, chosenFolder),
+    library: async () => ({ entries: library.entries(), sources: SOURCES, ready: shelf.isLoaded }),
+    cancel: async (task) => tasks.cancel(task),
+    async search(id, query, filter) {
+      searching.abort()
+      searching = new AbortController()
+      const { signal } = searching
+      await shelf.loaded
+      if (query === '') return { truncated: false, failures: [] }
+      return search.run(query, { filter, most: MOST_HITS, signal, onHits: (hits) => emit('hits', { id, hits }) })
+    },
+
+    openPlace: (path) => shelf.open(path),
+    forgetPlace: async (place) => shelf.forget(place),
+    async setChosenFolder(path) {
+      folder = path
+    },
+    async describe(key) {
+      const { ref, summarized } = (await histories.get(key)).shelved
+      return { path: ref.path, title: summarized?.summary.title ?? ref.id }
+    },
+    exportTo: (key, choice, path) =>
+      tasks.run('export', async (report, signal) => {
+        const { shelved, pages } = await histories.whole(key)
+        return exportToFile(
+          library,
+          shelved,
+          pages.tree,
+          { ...choice, signal, onProgress: (fraction) => report('Exporting', fraction) },
+          path,
+        )
+      }),
+    async close() {
+      clearInterval(poller)
+      histories.closeAll()
+      await shelf.close()
+    },
+  }
+}

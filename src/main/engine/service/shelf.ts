@@ -1,0 +1,99 @@
+// The library as the window keeps it: every place loaded, watched, and indexed in the background.
+import { messageOf } from '../../../shared/errors.ts'
+import { counted } from '../../../shared/format.ts'
+import type { Emit } from '../../../shared/ipc.ts'
+import type { OpenedPlace } from '../../../shared/library.ts'
+import { Library, type LibraryOptions } from '../../library/library.ts'
+import { Search } from '../../library/search/search.ts'
+import { LibraryWatcher } from '../../library/watching.ts'
+import { addKnownPlaces } from '../known-places.ts'
+import type { Tasks } from './tasks.ts'
+
+/** Indexing waits, so that it neither slows the first look nor runs for every appended line. */
+const INDEX_DELAY_MS = { afterOpening: 3000, afterChange: 20_000 }
+
+export class Shelf {
+  readonly library: Library
+  readonly search: Search
+  /** Settles once every known place is listed and summarized. */
+  readonly loaded: Promise<void>
+  isLoaded = false
+  readonly #tasks: Tasks
+  readonly #watcher: LibraryWatcher
+  readonly #fail: (error: unknown) => void
+  #indexing: NodeJS.Timeout | null = null
+  #indexIsDue = false
+
+  constructor(options: LibraryOptions, tasks: Tasks, emit: Emit, onFileEvent: () => void) {
+    this.library = new Library({ ...options, onChange: (change) => emit('library', change) })
+    this.search = new Search(this.library)
+    this.#tasks = tasks
+    this.#fail = (error) => emit('failure', messageOf(error))
+    const onRefreshed = (): void => this.#scheduleIndex(INDEX_DELAY_MS.afterChange)
+    this.#watcher = new LibraryWatcher(this.library, { onEvent: onFileEvent, onRefreshed, onError: this.#fail })
+    this.loaded = addKnownPlaces(this.library, () => this.#takeIn())
+      .catch(this.#fail)
+      .then(() => {
+        this.isLoaded = true
+        emit('libraryReady', null)
+      })
+  }
+
+  async open(path: string): Promise<OpenedPlace> {
+    const { place, cutShort } = await this.#tasks.run('open', (report, signal) => {
+      const onProgress = (folders: number, stores: number): void =>
+        report(`Searched ${counted(folders, 'folder')}, found ${counted(stores, 'store')}`, null)
+      return this.library.add(path, { signal, onProgress })
+    })
+    await this.#takeIn()
+    const entries = this.library.entries().filter(({ places }) => places.includes(place))
+    const ids = new Set(entries.map(({ id }) => id))
+    const roots = entries.filter(({ parent }) => parent === null || !ids.has(parent))
+    const first =
+      entries.find((entry) => entry.path === place && roots.includes(entry)) ??
+      roots.find(({ status }) => status !== 'empty') ??
+      entries[0]
+    if (entries.length === 0) this.library.remove(place)
+    return { path: place, histories: entries.length, first: first?.key ?? null, cutShort }
+  }
+
+  forget(place: string): void {
+    this.library.remove(place)
+    this.#watcher.sync()
+  }
+
+  async close(): Promise<void> {
+    clearTimeout(this.#indexing ?? undefined)
+    this.#indexIsDue = false
+    await this.#watcher.close()
+    this.search.close()
+    this.library.close()
+  }
+
+  async #takeIn(): Promise<void> {
+    await this.#tasks.run('scan', (report) =>
+      this.library.summarize(undefined, (fraction) => report('Reading histories', fraction)),
+    )
+    this.#watcher.sync()
+    this.#scheduleIndex(INDEX_DELAY_MS.afterOpening)
+  }
+
+  #scheduleIndex(delay: number): void {
+    this.#indexIsDue = true
+    this.#indexing ??= setTimeout(async () => {
+      this.#indexIsDue = false
+      await this.#tasks
+        .run('index', (report, signal) => this.#index((fraction) => report('Indexing for search', fraction), signal))
+        .catch(this.#fail)
+      this.#indexing = null
+      if (this.#indexIsDue) this.#scheduleIndex(INDEX_DELAY_MS.afterChange)
+    }, delay)
+  }
+
+  async #index(onProgress: (fraction: number) => void, signal: AbortSignal): Promise<void> {
+    await this.loaded
+    this.library.catalogue.keepOnly(this.library.all().map(({ key }) => key))
+    this.search.dropStrays()
+    await this.search.updateIndex(onProgress, signal)
+  }
+}

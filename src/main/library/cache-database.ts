@@ -1,0 +1,77 @@
+// A SQLite file that is only a cache: shared by the window and the commands, and thrown away when it is no good.
+import { mkdirSync, rmSync } from 'node:fs'
+import { dirname } from 'node:path'
+import { DatabaseSync } from 'node:sqlite'
+import manifest from '../../../package.json' with { type: 'json' }
+import { sha256 } from '../codecs/common/files.ts'
+
+const BUSY_WAIT_MS = 2000
+const SQLITE_BUSY = 5
+const SQLITE_LOCKED = 6
+
+function sqliteCode(error: unknown): number | null {
+  return error instanceof Error && 'errcode' in error ? Number(error.errcode) & 0xff : null
+}
+
+export class CacheDatabase {
+  readonly #path: string
+  readonly #schema: string
+  #database: DatabaseSync | null = null
+
+  constructor(path: string, schema: string) {
+    this.#path = path
+    this.#schema = schema
+  }
+
+  /**
+   * Runs `work` in one transaction. Undefined when the cache cannot serve just now (another process holds it, or the
+   * folder is read-only): callers then do without it.
+   */
+  use<T>(mode: 'read' | 'write', work: (database: DatabaseSync) => T): T | undefined {
+    for (let attempt = 0; attempt < 2; attempt++) {
+      try {
+        this.#database ??= this.#open()
+        this.#database.exec(mode === 'write' ? 'BEGIN IMMEDIATE' : 'BEGIN')
+        const result = work(this.#database)
+        this.#database.exec('COMMIT')
+        return result
+      } catch (error) {
+        this.close()
+        const code = sqliteCode(error)
+        if (code === SQLITE_BUSY || code === SQLITE_LOCKED || !this.#discard()) break
+      }
+    }
+    return undefined
+  }
+
+  close(): void {
+    this.#database?.close()
+    this.#database = null
+  }
+
+  #open(): DatabaseSync {
+    mkdirSync(dirname(this.#path), { recursive: true, mode: 0o700 })
+    // Another release may read stores differently, so it starts afresh.
+    const edition = Number.parseInt(sha256(manifest.version + this.#schema).slice(0, 7), 16)
+    const database = new DatabaseSync(this.#path, { timeout: BUSY_WAIT_MS })
+    this.#database = database
+    database.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 4000000')
+    const editionNow = (): unknown => database.prepare('PRAGMA user_version').get()?.user_version
+    if (editionNow() === 0) {
+      database.exec('BEGIN IMMEDIATE')
+      if (editionNow() === 0) database.exec(`${this.#schema}; PRAGMA user_version = ${edition}`)
+      database.exec('COMMIT')
+    }
+    if (editionNow() !== edition) throw new Error('The cache is from another release.')
+    return database
+  }
+
+  #discard(): boolean {
+    try {
+      for (const suffix of ['-wal', '-shm', '']) rmSync(this.#path + suffix, { force: true })
+      return true
+    } catch {
+      return false
+    }
+  }
+}

@@ -1,0 +1,54 @@
+// Remembers each history's summary, so that an unchanged one is never read twice.
+import { join } from 'node:path'
+import type { Summarized } from '../codecs/codec.ts'
+import { CacheDatabase } from './cache-database.ts'
+
+const SCHEMA =
+  'CREATE TABLE histories (key TEXT PRIMARY KEY, stamp TEXT NOT NULL, summarized TEXT NOT NULL) WITHOUT ROWID'
+
+export interface Catalogued {
+  stamp: string
+  summarized: Summarized
+}
+
+export class Catalogue {
+  readonly #cache: CacheDatabase
+
+  constructor(home: string) {
+    this.#cache = new CacheDatabase(join(home, 'catalogue', 'histories.sqlite'), SCHEMA)
+  }
+
+  read(keys: readonly string[]): Map<string, Catalogued> {
+    const found = this.#cache.use('read', (database) => {
+      const rows = database
+        .prepare('SELECT * FROM histories WHERE key IN (SELECT value FROM json_each(?))')
+        .all(JSON.stringify(keys))
+      return new Map(
+        rows.map((row) => [
+          String(row.key),
+          { stamp: String(row.stamp), summarized: JSON.parse(String(row.summarized)) },
+        ]),
+      )
+    })
+    return found ?? new Map()
+  }
+
+  write(rows: readonly (readonly [key: string, row: Catalogued])[]): void {
+    this.#cache.use('write', (database) => {
+      const insert = database.prepare('INSERT OR REPLACE INTO histories VALUES (?, ?, ?)')
+      for (const [key, { stamp, summarized }] of rows) insert.run(key, stamp, JSON.stringify(summarized))
+    })
+  }
+
+  keepOnly(keys: readonly string[]): void {
+    this.#cache.use('write', (database) =>
+      database
+        .prepare('DELETE FROM histories WHERE key NOT IN (SELECT value FROM json_each(?))')
+        .run(JSON.stringify(keys)),
+    )
+  }
+
+  close(): void {
+    this.#cache.close()
+  }
+}

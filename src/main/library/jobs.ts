@@ -1,0 +1,8 @@
+import { indexSome } from './search/indexing.ts'
+import { scanAll } from './search/scan.ts'
+import { summarizeAll } from './summaries.ts'
+
+/** The work that can go to another thread. Arguments and results are plain data. */
+export const JOBS = { summarizeAll, scanAll, indexSome }
+
+export type Jobs = typeof JOBS

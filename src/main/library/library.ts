@@ -1,0 +1,182 @@
+// The histories of every opened place, with their summaries.
+import type { LibraryChange, LibraryEntry } from '../../shared/library.ts'
+import type { HistoryRef, Host, Store, Summarized } from '../codecs/codec.ts'
+import { Catalogue } from './catalogue.ts'
+import type { DiscoverOptions } from './discover.ts'
+import { liveStatus } from './liveness.ts'
+import { type Found, find, keyOf, refsOf, type Selection } from './places.ts'
+import { type SummaryJob, type SummaryResult, summarizeAll } from './summaries.ts'
+import { Workers } from './workers.ts'
+
+/** Fewer than this are quicker to read here than to start threads for. */
+const WORTH_THREADS = 200
+const SUMMARIES_PER_BATCH = 100
+
+export interface LibraryOptions {
+  host: Host
+  /** Backtrail's own folder. */
+  home: string
+  workerFile: string
+  onChange?(change: LibraryChange): void
+}
+
+export interface Shelved {
+  key: string
+  ref: HistoryRef
+  /** Where it was found, and through which opened place. */
+  holders: Map<Selection, string>
+  summarized?: Summarized
+  summarizedStamp?: string
+  grewAt: number | null
+}
+
+export class Library {
+  readonly options: LibraryOptions
+  readonly workers: Workers
+  readonly catalogue: Catalogue
+  readonly #places = new Map<string, Found>()
+  readonly #shelf = new Map<string, Shelved>()
+  readonly #keysOf = new Map<Selection, string[]>()
+
+  constructor(options: LibraryOptions) {
+    this.options = options
+    this.workers = new Workers(options.workerFile)
+    this.catalogue = new Catalogue(options.home)
+  }
+
+  /** Finds and lists the histories of a place. `summarize` then reads them. */
+  async add(path: string, options?: DiscoverOptions): Promise<Found> {
+    const found = await find(path, this.options.host, options)
+    const earlier = this.#places.get(found.place)
+    this.#places.set(found.place, found)
+    for (const selection of found.selections) await this.relist(selection, found.place)
+    for (const selection of earlier?.selections ?? []) this.#hold(selection, found.place, [])
+    return found
+  }
+
+  remove(place: string): void {
+    for (const selection of this.#places.get(place)?.selections ?? []) this.#hold(selection, place, [])
+    this.#places.delete(place)
+  }
+
+  async relist(selection: Selection, place: string): Promise<void> {
+    const refs = await refsOf(selection)
+    if (this.#places.get(place)?.selections.includes(selection)) this.#hold(selection, place, refs)
+  }
+
+  places(): Found[] {
+    return [...this.#places.values()]
+  }
+
+  stores(): Store[] {
+    return this.places().flatMap(({ selections }) => selections.map(({ store }) => store))
+  }
+
+  all(): Shelved[] {
+    return [...this.#shelf.values()]
+  }
+
+  get(key: string): Shelved | undefined {
+    return this.#shelf.get(key)
+  }
+
+  /** Newest first, of those that have been summarized. */
+  entries(histories: readonly Shelved[] = this.all()): LibraryEntry[] {
+    const entries = histories.flatMap(({ key, ref, summarized, grewAt, holders }): LibraryEntry[] => {
+      if (!summarized) return []
+      return [
+        {
+          ...summarized.summary,
+          status: liveStatus(summarized, grewAt),
+          key,
+          path: ref.path,
+          places: [...new Set(holders.values())],
+        },
+      ]
+    })
+    return entries.sort((a, b) => (b.updatedAt ?? 0) - (a.updatedAt ?? 0))
+  }
+
+  /** Brings summaries up to date: from the catalogue where the stamp still holds, else from the store. */
+  async summarize(histories: readonly Shelved[] = this.all(), onProgress?: (fraction: number) => void): Promise<void> {
+    const unread = histories.filter(({ summarized }) => !summarized)
+    const catalogued = unread.length > 0 ? this.catalogue.read(unread.map(({ key }) => key)) : undefined
+    for (const history of unread) {
+      const row = catalogued?.get(history.key)
+      if (row) Object.assign(history, { summarized: row.summarized, summarizedStamp: row.stamp })
+    }
+    this.announce(unread)
+
+    const stale = histories.filter(({ ref, summarizedStamp }) => ref.stamp !== summarizedStamp)
+    let done = 0
+    const read = async (summarizer: typeof summarizeAll, batch: readonly Shelved[]): Promise<void> => {
+      const jobs = batch.map(({ ref, summarized }): SummaryJob => ({ ref, previous: summarized }))
+      this.#record(batch, jobs, await summarizer(jobs))
+      done += batch.length
+      if (stale.length >= WORTH_THREADS) onProgress?.(done / stale.length)
+    }
+    if (stale.length >= WORTH_THREADS)
+      await this.workers.each(inBatches(stale), (jobs, batch) => read(jobs.summarizeAll, batch))
+    else if (stale.length > 0) await read(summarizeAll, stale)
+  }
+
+  announce(histories: readonly Shelved[], removed: string[] = []): void {
+    if (!this.options.onChange) return
+    const entries = this.entries(histories.filter(({ key }) => this.#shelf.has(key)))
+    if (entries.length + removed.length > 0) this.options.onChange({ entries, removed })
+  }
+
+  close(): void {
+    this.workers.close()
+    this.catalogue.close()
+  }
+
+  #record(batch: readonly Shelved[], jobs: readonly SummaryJob[], results: readonly SummaryResult[]): void {
+    const rows = batch.flatMap((history, index) => {
+      const [summarized, stamp] = [results[index] as SummaryResult, jobs[index]?.ref.stamp ?? '']
+      const [was, now] = [history.summarized?.summary.updatedAt, summarized.summary.updatedAt]
+      // A history that went back in time was cut or replaced, which is no sign of life.
+      if ((now ?? 0) < (was ?? 0)) history.grewAt = null
+      Object.assign(history, { summarized, summarizedStamp: stamp })
+      return summarized.failed ? [] : [[history.key, { stamp, summarized }] as const]
+    })
+    this.catalogue.write(rows)
+    this.announce(batch)
+  }
+
+  /** Takes a newer ref of a history, and notes that it is being written. */
+  restamp(history: Shelved, ref: HistoryRef): void {
+    if (ref.stamp !== history.ref.stamp) history.grewAt = Date.now()
+    history.ref = ref
+  }
+
+  #hold(selection: Selection, place: string, refs: readonly HistoryRef[]): void {
+    const joined: Shelved[] = []
+    const keys = refs.map((ref) => {
+      const key = keyOf(ref)
+      const history = this.#shelf.get(key) ?? { key, ref, holders: new Map(), grewAt: null }
+      this.#shelf.set(key, history)
+      this.restamp(history, ref)
+      if (!history.holders.has(selection)) joined.push(history)
+      history.holders.set(selection, place)
+      return key
+    })
+    const kept = new Set(keys)
+    const left = (this.#keysOf.get(selection) ?? []).flatMap((key) =>
+      kept.has(key) ? [] : (this.#shelf.get(key) ?? []),
+    )
+    for (const history of left) history.holders.delete(selection)
+    const removed = left.filter(({ holders }) => holders.size === 0).map(({ key }) => key)
+    for (const key of removed) this.#shelf.delete(key)
+    if (keys.length > 0) this.#keysOf.set(selection, keys)
+    else this.#keysOf.delete(selection)
+    this.announce([...joined, ...left], removed)
+  }
+}
+
+function inBatches<T>(items: readonly T[]): T[][] {
+  const count = Math.ceil(items.length / SUMMARIES_PER_BATCH)
+  return Array.from({ length: count }, (_, index) =>
+    items.slice(index * SUMMARIES_PER_BATCH, (index + 1) * SUMMARIES_PER_BATCH),
+  )
+}

@@ -1,0 +1,59 @@
+// From a path that the user opened to the histories behind it.
+import { resolve } from 'node:path'
+import { Refusal } from '../../shared/errors.ts'
+import type { HistoryRef, Host, Place, Store } from '../codecs/codec.ts'
+import { sha256 } from '../codecs/common/files.ts'
+import { CODECS, codecOf } from '../codecs/index.ts'
+import { type DiscoverOptions, discover, placeAt } from './discover.ts'
+
+/** The place that stands for every tool's default store. */
+export const DEFAULT_PLACE = ''
+
+/** All of a store, or with `working` only the histories of that folder or document. */
+export interface Selection {
+  store: Store
+  working?: Place
+}
+
+export interface Found {
+  place: string
+  selections: Selection[]
+  cutShort: boolean
+}
+
+export function keyOf({ source, id, path }: HistoryRef): string {
+  return sha256(`${source}\0${id}\0${path}`).slice(0, 20)
+}
+
+export function defaultPaths(host: Host): string[] {
+  return CODECS.flatMap((codec) => codec.defaultPlaces(host)).map((path) => resolve(path))
+}
+
+export async function defaultStores(host: Host): Promise<Store[]> {
+  const stores: Store[] = []
+  for (const codec of CODECS) {
+    for (const place of codec.defaultPlaces(host).map(placeAt)) {
+      if (place) stores.push(...(await discover([codec], place)).stores)
+    }
+  }
+  return stores
+}
+
+export async function find(path: string, host: Host, options?: DiscoverOptions): Promise<Found> {
+  if (path === DEFAULT_PLACE) {
+    return { place: path, selections: (await defaultStores(host)).map((store) => ({ store })), cutShort: false }
+  }
+  const place = placeAt(path)
+  if (!place) throw new Refusal(`${path} does not exist, or cannot be read.`)
+  const { stores, cutShort } = await discover(CODECS, place, options)
+  const selections: Selection[] = stores.map((store) => ({ store }))
+  if (!stores.some((store) => store.path === place.path)) {
+    selections.push(...(await defaultStores(host)).map((store) => ({ store, working: place })))
+  }
+  return { place: place.path, selections, cutShort }
+}
+
+export function refsOf({ store, working }: Selection): Promise<HistoryRef[]> {
+  const codec = codecOf(store)
+  return working ? codec.lookUp(store, working) : codec.list(store)
+}

@@ -1,0 +1,78 @@
+// Adds to the search index, a bounded amount at a time.
+import { Refusal } from '../../../shared/errors.ts'
+import type { HistoryRef, RecordSearch } from '../../codecs/codec.ts'
+import { bookmark, hasOnlyGrown } from '../../codecs/common/files.ts'
+import { chunksOf, linesIn } from '../../codecs/common/json-lines.ts'
+import { codecOf } from '../../codecs/index.ts'
+import { gramsOf } from './grams.ts'
+import { passagesOf } from './passages.ts'
+import { type Indexed, type IndexUpdate, SearchIndex } from './search-index.ts'
+
+/** A hit costs reading its chunk; smaller chunks cost a larger index. */
+const CHUNK_BYTES = 96 * 1024
+const BYTES_PER_CALL = 48 * 1024 * 1024
+/** What a history of a source with no record search is taken to cost. */
+export const GRAPH_COST_BYTES = 1024 * 1024
+
+export interface IndexJob {
+  key: string
+  ref: HistoryRef
+  indexed?: Indexed
+}
+
+export interface IndexProgress {
+  /** For each job that was started, how far it got; null for one that cannot be read. */
+  reached: (Indexed | null)[]
+  written: boolean
+}
+
+function indexRecords({ key, ref, indexed }: IndexJob, records: RecordSearch, budget: number): IndexUpdate {
+  const after = indexed && hasOnlyGrown(ref.path, indexed) ? indexed : undefined
+  const passageOf = records.passages(ref)
+  const chunks: IndexUpdate['chunks'] = []
+  const first = after?.offset ?? 0
+  let reached = first
+  let stamp: string | null = ref.stamp
+  for (const { bytes, offset, length, terminated } of chunksOf(ref.path, { start: first, chunkBytes: CHUNK_BYTES })) {
+    if (offset - first >= budget) {
+      stamp = null
+      break
+    }
+    const texts = [...(bytes ? linesIn(bytes) : [])].flatMap(({ value }) => passageOf(value)?.text ?? [])
+    if (texts.length > 0) chunks.push({ start: offset, end: offset + length, terms: gramsOf(texts).join(' ') })
+    // An unterminated line is indexed now, and again when it is whole.
+    if (terminated) reached = offset + length
+  }
+  return { key, after, chunks, reached: { ...bookmark(ref.path, reached), stamp } }
+}
+
+async function indexGraph({ key, ref }: IndexJob): Promise<IndexUpdate> {
+  const terms = new Set<string>()
+  for await (const { text } of passagesOf(ref)) for (const term of gramsOf([text])) terms.add(term)
+  return {
+    key,
+    chunks: [{ start: 0, end: 0, terms: [...terms].join(' ') }],
+    reached: { stamp: ref.stamp, offset: 0, fingerprint: '' },
+  }
+}
+
+export async function indexSome(home: string, jobs: readonly IndexJob[]): Promise<IndexProgress> {
+  const updates: (IndexUpdate | null)[] = []
+  let budget = BYTES_PER_CALL
+  for (const job of jobs) {
+    if (budget <= 0) break
+    const { records } = codecOf(job.ref)
+    try {
+      const update = records ? indexRecords(job, records, budget) : await indexGraph(job)
+      budget -= records ? update.reached.offset - (update.after?.offset ?? 0) : GRAPH_COST_BYTES
+      updates.push(update)
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error
+      updates.push(null)
+    }
+  }
+  const index = new SearchIndex(home)
+  const written = index.write(updates.filter((update) => update !== null))
+  index.close()
+  return { reached: updates.map((update) => update?.reached ?? null), written }
+}

@@ -1,0 +1,100 @@
+// Which chunks of which histories hold which terms. It keeps no text.
+import { join } from 'node:path'
+import type { DatabaseSync } from 'node:sqlite'
+import type { Bookmark } from '../../codecs/common/files.ts'
+import { CacheDatabase } from '../cache-database.ts'
+
+const SCHEMA = `
+  CREATE TABLE indexed (key TEXT PRIMARY KEY, stamp TEXT, offset INTEGER NOT NULL, fingerprint TEXT NOT NULL) WITHOUT ROWID;
+  CREATE TABLE chunks (id INTEGER PRIMARY KEY, key TEXT NOT NULL, start INTEGER NOT NULL, end INTEGER NOT NULL);
+  CREATE INDEX chunks_by_key ON chunks (key);
+  CREATE VIRTUAL TABLE grams USING fts5(terms, content='', contentless_delete=1, detail=none, tokenize='ascii');
+  INSERT INTO grams (grams, rank) VALUES ('hashsize', 33554432)`
+
+const MOST_QUERY_TERMS = 40
+
+/** How far a history is indexed. `stamp` is null until the end is reached. */
+export interface Indexed extends Bookmark {
+  stamp: string | null
+}
+
+export interface ByteRange {
+  start: number
+  end: number
+}
+
+export interface IndexUpdate {
+  key: string
+  /** What this continues; undefined replaces all that is held for the key. */
+  after?: Indexed
+  reached: Indexed
+  chunks: (ByteRange & { terms: string })[]
+}
+
+export interface Lookup {
+  indexed: Map<string, Indexed>
+  /** By history, the indexed chunks that hold every term. */
+  candidates: Map<string, ByteRange[]>
+}
+
+function remove(database: DatabaseSync, key: string): void {
+  database.prepare('DELETE FROM grams WHERE rowid IN (SELECT id FROM chunks WHERE key = ?)').run(key)
+  database.prepare('DELETE FROM chunks WHERE key = ?').run(key)
+  database.prepare('DELETE FROM indexed WHERE key = ?').run(key)
+}
+
+export class SearchIndex {
+  readonly #cache: CacheDatabase
+
+  constructor(home: string) {
+    this.#cache = new CacheDatabase(join(home, 'catalogue', 'search.sqlite'), SCHEMA)
+  }
+
+  /** Both answers come from one transaction, so they agree whatever is being written. */
+  lookUp(terms: readonly string[]): Lookup {
+    const found = this.#cache.use('read', (database): Lookup => {
+      const rows = database.prepare('SELECT * FROM indexed').all() as unknown as (Indexed & { key: string })[]
+      const match = terms
+        .slice(0, MOST_QUERY_TERMS)
+        .map((term) => `"${term}"`)
+        .join(' ')
+      const select = database.prepare(
+        'SELECT key, start, end FROM grams JOIN chunks ON id = grams.rowid WHERE grams MATCH ? ORDER BY id',
+      )
+      const chunks = (match ? select.all(match) : []) as unknown as (ByteRange & { key: string })[]
+      return { indexed: new Map(rows.map((row) => [row.key, row])), candidates: Map.groupBy(chunks, ({ key }) => key) }
+    })
+    return found ?? { indexed: new Map(), candidates: new Map() }
+  }
+
+  /** False when the index could not be written. */
+  write(updates: readonly IndexUpdate[]): boolean {
+    const written = this.#cache.use('write', (database) => {
+      const held = database.prepare('SELECT fingerprint FROM indexed WHERE key = ? AND offset = ?')
+      const addChunk = database.prepare('INSERT INTO chunks (key, start, end) VALUES (?, ?, ?)')
+      const addTerms = database.prepare('INSERT INTO grams (rowid, terms) VALUES (?, ?)')
+      const setReached = database.prepare('INSERT OR REPLACE INTO indexed VALUES (?, ?, ?, ?)')
+      // What an update continues may have been replaced, or thrown away with a corrupt file, since it was read.
+      const valid = updates.filter(
+        ({ key, after }) => !after || held.get(key, after.offset)?.fingerprint === after.fingerprint,
+      )
+      for (const { key, after } of valid) if (!after) remove(database, key)
+      for (const { key, reached, chunks } of valid) {
+        for (const { start, end, terms } of chunks) addTerms.run(addChunk.run(key, start, end).lastInsertRowid, terms)
+        setReached.run(key, reached.stamp, reached.offset, reached.fingerprint)
+      }
+      return true
+    })
+    return written ?? false
+  }
+
+  forget(keys: readonly string[]): void {
+    this.#cache.use('write', (database) => {
+      for (const key of keys) remove(database, key)
+    })
+  }
+
+  close(): void {
+    this.#cache.close()
+  }
+}

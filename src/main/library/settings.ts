@@ -1,0 +1,56 @@
+// What the window remembers. It is user data: a later release must open it, and this one keeps what it does not know.
+import { existsSync, mkdirSync, renameSync } from 'node:fs'
+import { join } from 'node:path'
+import { writeFileSync } from 'atomically'
+import { THEMES, type Theme } from '../../shared/preferences.ts'
+import { readJson } from '../codecs/common/json.ts'
+import { arr, isObject, type Json, num, obj, str } from '../codecs/common/shape.ts'
+
+const FORMAT_VERSION = 1
+
+export interface Settings {
+  /** Opened places, newest first. */
+  places: string[]
+  theme: Theme
+  zoom: number
+  window: { x?: number; y?: number; width?: number; height?: number; maximized: boolean }
+  /** Each pane's share of its split, by the pane's name. */
+  panes: Record<string, number>
+}
+
+const fileIn = (home: string): string => join(home, 'settings.json')
+
+/** Null for a file that is there but is not settings. */
+function stored(home: string): Json | null {
+  if (!existsSync(fileIn(home))) return {}
+  try {
+    const value = readJson(fileIn(home))
+    return isObject(value) ? value : null
+  } catch {
+    return null
+  }
+}
+
+export function readSettings(home: string): Settings {
+  const { places, theme, zoom, window, panes } = stored(home) ?? {}
+  const { x, y, width, height, maximized } = obj(window)
+  return {
+    places: arr(places).flatMap((place) => str(place) || []),
+    theme: THEMES.find((name) => name === theme) ?? 'system',
+    zoom: num(zoom) ?? 0,
+    window: { x: num(x), y: num(y), width: num(width), height: num(height), maximized: maximized === true },
+    panes: Object.fromEntries(
+      Object.entries(obj(panes)).flatMap(([name, size]) => (typeof size === 'number' ? [[name, size]] : [])),
+    ),
+  }
+}
+
+/** A file that does not parse is set aside, never overwritten. */
+export function updateSettings(home: string, change: Partial<Settings>): void {
+  mkdirSync(home, { recursive: true, mode: 0o700 })
+  const current = stored(home)
+  if (!current) renameSync(fileIn(home), join(home, `settings.unreadable-${Date.now()}.json`))
+  writeFileSync(fileIn(home), `${JSON.stringify({ version: FORMAT_VERSION, ...current, ...change }, null, 2)}\n`, {
+    mode: 0o600,
+  })
+}

@@ -1,0 +1,30 @@
+import { messageOf } from '../../shared/errors.ts'
+import type { HistoryRef, Summarized } from '../codecs/codec.ts'
+import { codecOf } from '../codecs/index.ts'
+
+export interface SummaryJob {
+  ref: HistoryRef
+  previous?: Summarized
+}
+
+/** `failed` keeps it out of the catalogue: the cause, such as a permission, may go away with no change of stamp. */
+export type SummaryResult = Summarized & { failed?: boolean }
+
+/** An unreadable history still gets its line, and never stops the others. */
+export async function summarizeAll(jobs: readonly SummaryJob[]): Promise<SummaryResult[]> {
+  const results: SummaryResult[] = []
+  for (const { ref, previous } of jobs) {
+    try {
+      results.push(await codecOf(ref).summarize(ref, previous))
+    } catch (error) {
+      const { source, id } = ref
+      const unknown = { project: null, parent: null, startedAt: null, updatedAt: null }
+      results.push({
+        summary: { source, id, ...unknown, title: messageOf(error), status: 'unknown' },
+        openEnded: false,
+        failed: true,
+      })
+    }
+  }
+  return results
+}

@@ -1,0 +1,84 @@
+// The one table behind the menu, the command palette, context menus and the shortcut help.
+
+export const MENUS = ['File', 'Find', 'View', 'Go', 'Files', 'Help'] as const
+
+export interface Command {
+  label: string
+  menu: (typeof MENUS)[number]
+  /** In Electron's accelerator notation. */
+  keys?: string
+  /** Starts a new group in its menu. */
+  divided?: boolean
+}
+
+const table = {
+  openFolder: { menu: 'File', label: 'Open folder…', keys: 'CmdOrCtrl+O' },
+  openFile: { menu: 'File', label: 'Open file…', keys: 'CmdOrCtrl+Shift+O' },
+  openExample: { menu: 'File', label: 'Open the example' },
+  export: { menu: 'File', label: 'Export…', keys: 'CmdOrCtrl+E', divided: true },
+  verify: { menu: 'File', label: 'Verify this history' },
+  reveal: { menu: 'File', label: 'Reveal in the file manager' },
+  copyResume: { menu: 'File', label: 'Copy the resume command', keys: 'CmdOrCtrl+Shift+C', divided: true },
+  copyHistoryId: { menu: 'File', label: 'Copy the history’s id' },
+  copyNodeId: { menu: 'File', label: 'Copy the node’s id' },
+
+  search: { menu: 'Find', label: 'Search every history', keys: 'CmdOrCtrl+Shift+F' },
+  find: { menu: 'Find', label: 'Find in this history', keys: 'CmdOrCtrl+F' },
+  nextMatch: { menu: 'Find', label: 'Next match', keys: 'F3' },
+  previousMatch: { menu: 'Find', label: 'Previous match', keys: 'Shift+F3' },
+  focusLibrary: { menu: 'Find', label: 'Filter the library', keys: 'CmdOrCtrl+L' },
+
+  palette: { menu: 'View', label: 'Command palette', keys: 'CmdOrCtrl+K' },
+  showGraph: { menu: 'View', label: 'Graph', keys: '1', divided: true },
+  showConversation: { menu: 'View', label: 'Conversation', keys: '2' },
+  showDetail: { menu: 'View', label: 'Detail', keys: '3' },
+  showFiles: { menu: 'View', label: 'Files', keys: '4' },
+  showStderr: { menu: 'View', label: 'Stderr', keys: '5' },
+  showRaw: { menu: 'View', label: 'Raw', keys: '6' },
+  showProblems: { menu: 'View', label: 'Problems', keys: '7' },
+  timelineIn: { menu: 'View', label: 'Zoom the timeline in', keys: '=', divided: true },
+  timelineOut: { menu: 'View', label: 'Zoom the timeline out', keys: '-' },
+  timelineFit: { menu: 'View', label: 'Fit the timeline', keys: '0' },
+  rangeStart: { menu: 'View', label: 'Start the range here', keys: 'I' },
+  rangeEnd: { menu: 'View', label: 'End the range here', keys: 'O' },
+  themeSystem: { menu: 'View', label: 'Theme: follow the system', divided: true },
+  themeLight: { menu: 'View', label: 'Theme: light' },
+  themeDark: { menu: 'View', label: 'Theme: dark' },
+  zoomIn: { menu: 'View', label: 'Larger text', keys: 'CmdOrCtrl+=', divided: true },
+  zoomOut: { menu: 'View', label: 'Smaller text', keys: 'CmdOrCtrl+-' },
+  zoomReset: { menu: 'View', label: 'Normal text size', keys: 'CmdOrCtrl+0' },
+
+  togglePlay: { menu: 'Go', label: 'Play or pause', keys: 'Space' },
+  faster: { menu: 'Go', label: 'Play faster', keys: ']' },
+  slower: { menu: 'Go', label: 'Play slower', keys: '[' },
+  next: { menu: 'Go', label: 'Next step', keys: 'Right', divided: true },
+  previous: { menu: 'Go', label: 'Previous step', keys: 'Left' },
+  first: { menu: 'Go', label: 'Start of the branch', keys: 'Shift+Left' },
+  last: { menu: 'Go', label: 'End of the branch', keys: 'Shift+Right' },
+  nextPrompt: { menu: 'Go', label: 'Next prompt', keys: 'P', divided: true },
+  previousPrompt: { menu: 'Go', label: 'Previous prompt', keys: 'Shift+P' },
+  nextEdit: { menu: 'Go', label: 'Next edit', keys: 'E' },
+  previousEdit: { menu: 'Go', label: 'Previous edit', keys: 'Shift+E' },
+  nextFailure: { menu: 'Go', label: 'Next failure', keys: 'F' },
+  previousFailure: { menu: 'Go', label: 'Previous failure', keys: 'Shift+F' },
+  goTo: { menu: 'Go', label: 'Go to a node or revspec…', keys: 'CmdOrCtrl+G', divided: true },
+  openChild: { menu: 'Go', label: 'Open the child agent', keys: 'Alt+Right' },
+  back: { menu: 'Go', label: 'Back to the parent', keys: 'Alt+Left' },
+
+  restoreFile: { menu: 'Files', label: 'Restore this file…', keys: 'R' },
+  restoreSnapshot: { menu: 'Files', label: 'Restore the whole snapshot…', keys: 'Shift+R' },
+  undoRestore: { menu: 'Files', label: 'Undo the last restore…', keys: 'U' },
+  pastRestores: { menu: 'Files', label: 'Past restores…', keys: 'Shift+U' },
+  toggleSide: { menu: 'Files', label: 'Files before or after the step', keys: 'T', divided: true },
+  blame: { menu: 'Files', label: 'Who wrote each line', keys: 'B' },
+  markBase: { menu: 'Files', label: 'Compare from here', keys: 'M', divided: true },
+  compare: { menu: 'Files', label: 'Compare with the marked node…', keys: 'C' },
+  compareDisk: { menu: 'Files', label: 'Compare with the disk…', keys: 'Shift+C' },
+
+  shortcuts: { menu: 'Help', label: 'Keyboard shortcuts', keys: '?' },
+} as const satisfies Record<string, Command>
+
+export type CommandId = keyof typeof table
+
+export const COMMANDS: Record<CommandId, Command> = table
+export const COMMAND_IDS = Object.keys(table) as CommandId[]

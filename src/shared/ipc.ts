@@ -1,0 +1,144 @@
+// The one contract between the window and the rest. No call takes a path to read or write: the window names
+// histories by key, and paths come only from a drop, a native dialog or the command line.
+import type { CommandId } from './commands.ts'
+import type { Diagnostic } from './diagnostics.ts'
+import type { FileDiff } from './diff.ts'
+import type {
+  Hit,
+  LibraryChange,
+  LibraryEntry,
+  OpenedPlace,
+  Progress,
+  SearchFilter,
+  SearchOutcome,
+  SourceInfo,
+  Task,
+} from './library.ts'
+import type { Problem, RawRecord, Replay } from './model.ts'
+import type { ExportChoice, Exported, Preferences, Theme } from './preferences.ts'
+import type { PastRestore, RestorePlan, RestoreResult } from './restore.ts'
+import type {
+  Blame,
+  Comparison,
+  Cursor,
+  Destination,
+  DiagnosticsPage,
+  FileEntry,
+  FileView,
+  HistoryInfo,
+  NodeContent,
+  Range,
+  ReplayMarks,
+  Row,
+  Side,
+  TimelinePage,
+  Version,
+} from './views.ts'
+
+export interface RestoreTarget {
+  moment: string
+  side: Side
+  files: string[]
+  /** Into the folder last picked with `chooseFolder`, not in place. */
+  inChosenFolder: boolean
+}
+
+export interface Planned {
+  id: number
+  plan: RestorePlan
+}
+
+export interface CompareTarget {
+  from: Version
+  to: Version
+  inChosenFolder: boolean
+}
+
+/** Answered by the engine's process. */
+export interface EngineCalls {
+  library(): Promise<{ entries: LibraryEntry[]; sources: SourceInfo[]; ready: boolean }>
+  cancel(task: Task): Promise<void>
+  /** Hits arrive as `hits` events with the same `id`. Each search cancels the one before. */
+  search(id: number, query: string, filter: SearchFilter): Promise<SearchOutcome>
+
+  openHistory(key: string): Promise<HistoryInfo>
+  seek(key: string, leaf: string | null, to: Destination): Promise<Cursor>
+  rows(key: string, start: number, count: number, range: Range | null): Promise<Row[]>
+  timeline(key: string, leaf: string, from: number, to: number | null, pixels: number): Promise<TimelinePage>
+  conversation(key: string, range: Range): Promise<NodeContent[]>
+  content(key: string, node: string, whole: boolean): Promise<NodeContent>
+  raw(key: string, node: string): Promise<RawRecord[]>
+  stopTail(key: string): Promise<Diagnostic | null>
+  diagnostics(key: string, range: Range | null, at: { start: number } | { row: number }): Promise<DiagnosticsPage>
+  /** The rows that hold the query. The timeline marks them from then on. */
+  find(key: string, query: string): Promise<number[]>
+  replay(key: string, node: string): Promise<Replay | null>
+  replayMarks(key: string, nodes: string[]): Promise<ReplayMarks>
+  verify(key: string): Promise<{ problems: Problem[]; cancelled: boolean }>
+
+  files(key: string, node: string, side: Side): Promise<FileEntry[]>
+  file(key: string, node: string, side: Side, path: string, insist: boolean): Promise<FileView>
+  blame(key: string, node: string, side: Side, path: string): Promise<Blame>
+  compare(key: string, target: CompareTarget): Promise<Comparison>
+  compareFile(key: string, target: CompareTarget, path: string, insist: boolean): Promise<FileDiff>
+
+  /** Why the history's own project cannot be used, or null. */
+  whyFolderIsNeeded(key: string): Promise<string | null>
+  planRestore(key: string, target: RestoreTarget): Promise<Planned>
+  planFromJournal(restore: string, action: 'undo' | 'finish'): Promise<Planned>
+  planDiff(plan: number, path: string, insist: boolean): Promise<FileDiff>
+  applyPlan(plan: number, paths: string[]): Promise<RestoreResult & { followUp: string[] }>
+  pastRestores(): Promise<PastRestore[]>
+}
+
+/** Answered by Electron's main process. */
+export interface DesktopCalls {
+  /** The window is listening: what was waiting to be opened follows as events. */
+  start(): Promise<Preferences>
+  chooseAndOpen(what: 'folder' | 'file'): Promise<void>
+  openExample(): Promise<void>
+  forgetPlace(place: string): Promise<void>
+  chooseFolder(): Promise<string | null>
+  /** Null when the user cancels. */
+  exportHistory(key: string, choice: ExportChoice): Promise<Exported | null>
+  reveal(key: string): Promise<void>
+  copy(text: string): Promise<void>
+  openLink(url: string): Promise<void>
+  /** Resolves to the command that was picked. */
+  contextMenu(commands: CommandId[]): Promise<CommandId | null>
+  setTheme(theme: Theme): Promise<void>
+  zoom(change: -1 | 0 | 1): Promise<void>
+  rememberPane(name: string, size: number): Promise<void>
+}
+
+export type Calls = EngineCalls & DesktopCalls
+
+export interface Events {
+  library: LibraryChange
+  /** Every remembered place has been read. */
+  libraryReady: null
+  progress: { task: Task; progress: Progress | null }
+  history: HistoryInfo
+  hits: { id: number; hits: Hit[] }
+  opened: OpenedPlace
+  places: string[]
+  failure: string
+  command: CommandId
+  engine: 'restarted' | 'given-up'
+}
+
+export type Emit = <Name extends keyof Events>(name: Name, payload: Events[Name]) => void
+
+export const CHANNELS = { call: 'backtrail:call', drop: 'backtrail:drop', event: 'backtrail:event' } as const
+
+export type Answer<T> = { value: T; error?: undefined } | { error: string }
+
+/** What the preload script puts on `window.backtrail`. `Dropped` is the DOM's `File`. */
+export interface Bridge<Dropped> {
+  call<Name extends keyof Calls>(
+    name: Name,
+    ...args: Parameters<Calls[Name]>
+  ): Promise<Answer<Awaited<ReturnType<Calls[Name]>>>>
+  openDropped(files: Dropped[]): Promise<void>
+  on<Name extends keyof Events>(name: Name, listener: (payload: Events[Name]) => void): void
+}

@@ -1,0 +1,58 @@
+// Arranges the library by project, with each history under the one that spawned it.
+import type { LibraryEntry } from './library.ts'
+
+export interface Nested {
+  entry: LibraryEntry
+  children: Nested[]
+}
+
+function sharedStart(a: string, b: string): number {
+  let length = 0
+  while (length < a.length && a[length] === b[length]) length++
+  return length
+}
+
+/** Of the histories with an id, the one that lies nearest `from`: two copies of a store hold the same ids. */
+export function nearest<T extends LibraryEntry>(candidates: readonly T[], from: LibraryEntry): T | undefined {
+  const sameSource = candidates.filter(({ source, key }) => source === from.source && key !== from.key)
+  return sameSource.sort((a, b) => sharedStart(b.path, from.path) - sharedStart(a.path, from.path))[0]
+}
+
+/** Projects and their histories keep the order given; children run oldest first. The project null comes last. */
+export function nest(entries: readonly LibraryEntry[]): [project: string | null, histories: Nested[]][] {
+  const byId = Map.groupBy(entries, ({ id }) => id)
+  const nested = new Map(entries.map((entry): [LibraryEntry, Nested] => [entry, { entry, children: [] }]))
+  const parents = new Map<LibraryEntry, LibraryEntry>()
+  const roots: Nested[] = []
+  for (const [entry, item] of nested) {
+    const parent = entry.parent === null ? undefined : nearest(byId.get(entry.parent) ?? [], entry)
+    let ancestor = parent
+    while (ancestor && ancestor !== entry) ancestor = parents.get(ancestor)
+    const closesCycle = ancestor === entry
+    if (parent && !closesCycle) {
+      parents.set(entry, parent)
+      nested.get(parent)?.children.push(item)
+    } else {
+      roots.push(item)
+    }
+  }
+  for (const { children } of nested.values())
+    children.sort((a, b) => (a.entry.startedAt ?? 0) - (b.entry.startedAt ?? 0))
+  return [...Map.groupBy(roots, ({ entry }) => entry.project)].sort(
+    ([a], [b]) => Number(a === null) - Number(b === null),
+  )
+}
+
+/** Depth first. The children of a history are left out when `isOpen` says no. */
+export function flatten(
+  histories: readonly Nested[],
+  isOpen: (item: Nested) => boolean = () => true,
+): (Nested & { depth: number })[] {
+  const rows: (Nested & { depth: number })[] = []
+  const waiting = histories.map((item) => ({ ...item, depth: 0 })).reverse()
+  for (let row = waiting.pop(); row; row = waiting.pop()) {
+    rows.push(row)
+    for (const child of isOpen(row) ? row.children.toReversed() : []) waiting.push({ ...child, depth: row.depth + 1 })
+  }
+  return rows
+}

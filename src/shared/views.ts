@@ -1,0 +1,165 @@
+// Pages of an open history, cut to what one view needs.
+import type { Diagnostic } from './diagnostics.ts'
+import type { FileDiff } from './diff.ts'
+import type { HistoryGraph, HistoryNode, NodeBody, Origin, Outcome, ReplayResult } from './model.ts'
+
+/** `before` and `after` a node ran. */
+export type Side = 'before' | 'after'
+
+export interface HistoryInfo extends Omit<HistoryGraph, 'nodes' | 'resume'> {
+  key: string
+  /** Grows whenever anything in the history changes. */
+  revision: number
+  rows: number
+  /** Below 1 while a large history is still being read. */
+  loaded: number
+  /** The command that continues it, quoted for a shell. */
+  resume: string | null
+  /** All of them; `problems` holds the first few hundred. */
+  problemCount: number
+  diagnosticCount: number
+  /** Null where the source keeps no files. `side` is the one that the source itself records. */
+  files: { caveat: string; side: Side } | null
+  canReplay: boolean
+  /** What happened to its files while it was open. */
+  upheaval: 'rewritten' | 'deleted' | null
+}
+
+export type ShownNode = Omit<HistoryNode, 'aliases'>
+
+/** How one row of the graph's gutter is drawn. */
+export interface Gutter {
+  lane: number
+  /** The lane that its parent's line arrives in; -1 for a root. */
+  from: number
+  /** A bit for each lane whose line passes by. */
+  through: number
+  continues: boolean
+}
+
+export interface Row {
+  node: ShownNode
+  gutter: Gutter
+}
+
+/** A branch is named by its last node, and a place on it by its distance from the root. */
+export interface Cursor {
+  node: ShownNode
+  row: number
+  leaf: string
+  position: number
+  length: number
+  /** Its place on the branch's time axis, and that of the next node. */
+  x: number
+  nextX: number
+}
+
+/** A stretch of a branch, ends included. */
+export interface Range {
+  leaf: string
+  from: number
+  to: number
+}
+
+export const LANDMARKS = ['prompt', 'edit', 'failure'] as const
+export type Landmark = (typeof LANDMARKS)[number]
+
+export type Destination =
+  /** A node id, an alias or a revspec. */
+  | { moment: string }
+  | { row: number }
+  | { position: number }
+  | { x: number }
+  | { landmark: Landmark; from: number; direction: 1 | -1 }
+
+export const LANES = ['prompts', 'model', 'tools', 'agents'] as const
+export type Lane = (typeof LANES)[number]
+
+/** Neighbours less than a pixel apart are merged into one. */
+export interface Bar {
+  from: number
+  to: number
+  outcome: Outcome
+  retried: boolean
+  label: string
+}
+
+export interface TimelinePage {
+  /** The axis is in milliseconds with idle gaps folded, or one second a node where nothing is timed. */
+  length: number
+  timed: boolean
+  lanes: { lane: Lane; name: string; bars: Bar[] }[]
+  folds: { from: number; to: number; idleMs: number }[]
+  ticks: { x: number; time: number | null; position: number }[]
+  context: { x: number; tokens: number }[]
+  peakContext: number
+  matches: number[]
+}
+
+export interface NodeContent {
+  node: ShownNode
+  body: NodeBody
+  /** Some long text was cut; ask again for the whole. */
+  clipped: boolean
+}
+
+export interface NodeDiagnostics {
+  row: number
+  node: ShownNode
+  diagnostics: Diagnostic[]
+}
+
+export interface DiagnosticsPage {
+  total: number
+  start: number
+  items: NodeDiagnostics[]
+}
+
+export type Change = 'added' | 'modified' | 'deleted'
+
+export interface FileEntry {
+  path: string
+  origin: Origin
+  harness: boolean
+  exists: boolean
+  change: Change | null
+}
+
+export type FileContent =
+  | { type: 'text'; text: string }
+  | { type: 'image'; mediaType: string; data: string }
+  | { type: 'binary' | 'too-large'; bytes: number }
+  | { type: 'unavailable'; reason: string }
+
+export interface FileView {
+  path: string
+  origin: Origin | null
+  sha256: string | null
+  content: FileContent
+  /** What the node did to it; null if nothing. */
+  diff: FileDiff | null
+}
+
+/** One state of a file on the way to the cursor. */
+export interface Revision {
+  node: ShownNode
+  prompt: ShownNode | null
+  /** False where the node only found the file so: it was there already, or changed out of the record's sight. */
+  authored: boolean
+}
+
+export interface Blame {
+  revisions: Revision[]
+  /** For each line, an index into `revisions`. */
+  lines: number[]
+}
+
+/** One end of a comparison. */
+export type Version = { node: string; side: Side } | 'disk'
+
+export interface Comparison {
+  files: FileEntry[]
+  notes: string[]
+}
+
+export type ReplayMarks = Record<string, ReplayResult>
