@@ -1,16 +1,19 @@
 #!/usr/bin/env node
+// The launcher of a clone or an npm install.
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { existsSync } from 'node:fs'
 import { constants } from 'node:os'
 import { join, resolve } from 'node:path'
 import { fileURLToPath, pathToFileURL } from 'node:url'
-import { hasDisplay, isRoot, reportingSetupErrors, SetupError, say } from './setup/host.js'
-import { ensureRuntime } from './setup/runtime.js'
+import { hasDisplay, reportingSetupErrors, SetupError } from './setup/host.js'
+import { AS_NODE, ensureRuntime } from './setup/runtime.js'
 import { ensureSystemLibraries } from './setup/system.js'
+import { printInsteadOfWindow, windowArguments } from './window.js'
 
 /** The first release whose node:sqlite has all that Backtrail uses. An older Node hands over to Electron's. */
 const LEAST_NODE = 24
+const COULD_NOT_LOAD = 127
 
 const launcher = fileURLToPath(import.meta.url)
 const root = resolve(launcher, '../..')
@@ -20,6 +23,7 @@ const cliFile = join(root, 'out/main/cli.js')
  * Runs Electron in this process's place: it gets our signals, and its exit status becomes ours.
  * @param {string[]} args
  * @param {NodeJS.ProcessEnv} env
+ * @returns {Promise<void>}
  */
 async function runElectron(args, env) {
   const executable = ensureRuntime()
@@ -27,16 +31,13 @@ async function runElectron(args, env) {
   for (const signal of /** @type {const} */ (['SIGINT', 'SIGTERM', 'SIGHUP']))
     process.on(signal, () => child.kill(signal))
   const [code, signal] = await once(child, 'exit')
+  if (code === COULD_NOT_LOAD && ensureSystemLibraries(executable)) return runElectron(args, env)
   process.exitCode = code ?? 128 + constants.signals[/** @type {NodeJS.Signals} */ (signal)]
-  const couldNotLoad = code === 127
-  if (couldNotLoad) ensureSystemLibraries(executable)
 }
 
 /** @param {string[]} args */
 async function runCommand(args) {
-  if (Number.parseInt(process.versions.node, 10) < LEAST_NODE) {
-    return runElectron([launcher, ...args], { ELECTRON_RUN_AS_NODE: '1' })
-  }
+  if (Number.parseInt(process.versions.node, 10) < LEAST_NODE) return runElectron([launcher, ...args], AS_NODE)
   // node:sqlite still announces itself as experimental.
   process.removeAllListeners('warning')
   process.env.NODE_NO_WARNINGS = '1'
@@ -46,22 +47,9 @@ async function runCommand(args) {
 
 /** @param {string[]} paths */
 async function openWindow(paths) {
-  if (hasDisplay()) {
-    // Chromium cannot sandbox itself as root.
-    const flags = isRoot() ? ['--no-sandbox'] : []
-    return runElectron([...flags, root, ...paths.map((path) => resolve(path))], { ELECTRON_RUN_AS_NODE: undefined })
-  }
-  const example = join(root, 'resources/example')
-  say(
-    `There is no display to open the window on, so here is ${paths.length > 0 ? 'what it would list' : 'the example'}. \`backtrail --help\` lists the commands.\n`,
-  )
-  if (paths.length > 0) return runCommand(['list', ...paths.flatMap((path) => ['--in', path])])
-  await runCommand(['list', '--in', example])
-  process.stdout.write('\n')
-  await runCommand(['show', '--brief', '--in', example, EXAMPLE_HISTORY])
+  if (!hasDisplay()) return printInsteadOfWindow(paths, join(root, 'resources/example'), runCommand)
+  return runElectron([root, ...windowArguments(paths)], { ELECTRON_RUN_AS_NODE: undefined })
 }
-
-const EXAMPLE_HISTORY = '5e1f'
 
 await reportingSetupErrors(() => {
   if (!existsSync(cliFile)) throw new SetupError('Backtrail is not built yet. Run `npm install` in its folder.')

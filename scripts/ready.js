@@ -1,40 +1,49 @@
 // Brings a fresh clone, or a changed one, to where it can run: dependencies, the Electron runtime and the build.
 import { existsSync, readdirSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { run } from '../bin/setup/host.js'
-import { ensureRuntime } from '../bin/setup/runtime.js'
+import { run, say } from '../bin/setup/host.js'
+import { AS_NODE, ensureRuntime } from '../bin/setup/runtime.js'
 import { ensureSystemLibraries } from '../bin/setup/system.js'
 
 const INSTALLED = 'node_modules/.package-lock.json'
+const BUILDER = 'node_modules/electron-vite/bin/electron-vite.js'
 const BUILT = 'out/.built'
 const BUILD_INPUTS = ['package.json', 'package-lock.json', 'electron.vite.config.ts']
+
+/**
+ * Standard output is left to what the user asked for, such as the name that `npm pack` prints.
+ * @type {import('node:child_process').SpawnSyncOptions}
+ */
+const ASIDE = { stdio: ['ignore', 2, 2] }
 
 /** @param {string} path */
 const changedAt = (path) => (existsSync(path) ? statSync(path).mtimeMs : 0)
 
+function ensureDependencies() {
+  if (existsSync(BUILDER) && changedAt(INSTALLED) >= changedAt('package-lock.json')) return
+  say('Installing the dependencies…')
+  const npm = process.env.npm_execpath
+  // An outer `npm install --global` or `npm pack --dry-run` hands its flags down in the environment.
+  const here = ['--global=false', '--prefix=.', '--dry-run=false']
+  const quietly = ['--no-audit', '--no-fund', '--loglevel=error']
+  const args = ['install', '--include=dev', '--ignore-scripts', '--no-save', ...here, ...quietly]
+  run(npm ? process.execPath : 'npm', npm ? [npm, ...args] : args, ASIDE)
+}
+
+export function ensureBuilt() {
+  ensureDependencies()
+  const sources = readdirSync('src', { recursive: true, encoding: 'utf8' }).map((path) => join('src', path))
+  if ([...BUILD_INPUTS, ...sources].every((path) => changedAt(path) <= changedAt(BUILT))) return
+  say('Building…')
+  run(process.execPath, [BUILDER, 'build', '--logLevel', 'warn'], ASIDE)
+  writeFileSync(BUILT, '')
+}
+
 /** @returns {string} the path of the Electron executable */
 export function makeReady() {
-  if (changedAt(INSTALLED) < changedAt('package-lock.json')) {
-    const npm = process.env.npm_execpath
-    const args = [
-      'install',
-      '--include=dev',
-      '--ignore-scripts',
-      '--no-audit',
-      '--no-fund',
-      '--no-save',
-      '--loglevel=error',
-    ]
-    run(npm ? process.execPath : 'npm', npm ? [npm, ...args] : args)
-  }
+  ensureBuilt()
   const executable = ensureRuntime()
   ensureSystemLibraries(executable)
-
-  const sources = readdirSync('src', { recursive: true, encoding: 'utf8' }).map((path) => join('src', path))
-  if ([...BUILD_INPUTS, ...sources].some((path) => changedAt(path) > changedAt(BUILT))) {
-    run(process.execPath, ['node_modules/electron-vite/bin/electron-vite.js', 'build', '--logLevel', 'warn'])
-    writeFileSync(BUILT, '')
-  }
   return executable
 }
 
@@ -44,5 +53,5 @@ export function makeReady() {
  * @param {string[]} args
  */
 export function runOnElectronNode(executable, args) {
-  run(executable, args, { env: { ...process.env, ELECTRON_RUN_AS_NODE: '1', NODE_NO_WARNINGS: '1' } })
+  run(executable, args, { env: { ...process.env, ...AS_NODE } })
 }

@@ -1,7 +1,17 @@
 // Finds the Electron runtime, and fetches it on first use.
 import { execFileSync, spawnSync } from 'node:child_process'
 import { createHash } from 'node:crypto'
-import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs'
+import {
+  accessSync,
+  constants,
+  cpSync,
+  existsSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+} from 'node:fs'
 import { createRequire } from 'node:module'
 import { dirname, join } from 'node:path'
 import { hasProgram, SetupError, say } from './host.js'
@@ -9,6 +19,9 @@ import { ensureSystemLibraries } from './system.js'
 
 const CONDA_PACKAGE = 'pgadmin4-desktop=9.11=h123220d_1'
 const CONDA_EXECUTABLE_SHA256 = '535487b0c0abcfec57b7037fee8553319d7d92b63e1485f1772ccc326a191c55'
+
+/** Makes Electron a plain Node, which takes a file named *.asar for a file like any other. */
+export const AS_NODE = { ELECTRON_RUN_AS_NODE: '1', ELECTRON_NO_ASAR: '1', NODE_NO_WARNINGS: '1' }
 
 /** @returns {string} */
 const electronPackage = () => dirname(createRequire(import.meta.url).resolve('electron/package.json'))
@@ -51,8 +64,16 @@ function installFromConda() {
 }
 
 function installRuntime() {
+  const installer = join(electronPackage(), 'install.js')
+  try {
+    accessSync(electronPackage(), constants.W_OK)
+  } catch {
+    throw new SetupError(
+      `The Electron runtime is not downloaded yet, and you cannot write to its folder. Run:\n  sudo node '${installer}'`,
+    )
+  }
   say('Downloading the Electron runtime…')
-  const download = spawnSync(process.execPath, [join(electronPackage(), 'install.js')], { encoding: 'utf8' })
+  const download = spawnSync(process.execPath, [installer], { encoding: 'utf8' })
   if (download.status === 0) return
   const failure = `Electron's own download failed (${download.stderr.split('\n')[0]}).`
   if (process.platform !== 'linux' || process.arch !== 'x64' || !hasProgram('micromamba')) {
@@ -61,7 +82,11 @@ function installRuntime() {
     )
   }
   say(`${failure} Taking Electron 41.1.0 from conda-forge instead.`)
-  installFromConda()
+  try {
+    installFromConda()
+  } catch (cause) {
+    throw new SetupError(`That failed too: ${/** @type {Error} */ (cause).message}`, { cause })
+  }
 }
 
 /** @returns {string} the path of the Electron executable */

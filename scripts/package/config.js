@@ -1,0 +1,47 @@
+// What electron-builder makes, on each platform.
+export const OUTPUT = 'dist'
+export const STAGED_APP = `${OUTPUT}/app`
+
+/** @type {import('electron-builder').Configuration} */
+export const CONFIG = {
+  appId: 'app.backtrail.desktop',
+  directories: { app: STAGED_APP, output: OUTPUT, buildResources: 'resources' },
+  // biome-ignore lint/suspicious/noTemplateCurlyInString: electron-builder expands these
+  artifactName: '${name}-${version}-${os}-${arch}.${ext}',
+  extraResources: [{ from: 'resources', filter: ['example/**', 'icon.png'] }],
+  electronLanguages: ['en-US', 'en'],
+  // The one native module ships prebuilt for Node-API, which every Electron has.
+  npmRebuild: false,
+  publish: null,
+  electronFuses: {
+    runAsNode: false,
+    enableNodeOptionsEnvironmentVariable: false,
+    enableNodeCliInspectArguments: false,
+    grantFileProtocolExtraPrivileges: false,
+    onlyLoadAppFromAsar: true,
+    enableEmbeddedAsarIntegrityValidation: true,
+    resetAdHocDarwinSignature: true,
+  },
+  linux: {
+    // electron-builder's deb target downloads its tools, so deb.js makes that one.
+    target: 'dir',
+    executableName: 'backtrail',
+    extraFiles: [{ from: 'resources/linux/backtrail', to: 'bin/backtrail' }],
+  },
+  mac: {
+    target: 'dmg',
+    category: 'public.app-category.developer-tools',
+    extendInfo: {
+      // Lets the Dock icon take a drop, without becoming the default app of anything.
+      CFBundleDocumentTypes: [
+        {
+          CFBundleTypeName: 'Agent history',
+          CFBundleTypeRole: 'Viewer',
+          LSHandlerRank: 'Alternate',
+          LSItemContentTypes: ['public.folder', 'public.data'],
+        },
+      ],
+    },
+  },
+  win: { target: 'nsis' },
+}
