@@ -19,15 +19,24 @@ const ASIDE = { stdio: ['ignore', 2, 2] }
 /** @param {string} path */
 const changedAt = (path) => (existsSync(path) ? statSync(path).mtimeMs : 0)
 
+/**
+ * Installs what the folder's lock file says, and runs no package's scripts.
+ * @param {string} folder
+ * @param {string[]} flags
+ */
+export function npmInstall(folder, flags) {
+  const npm = process.env.npm_execpath
+  // An outer `npm install --global` or `npm pack --dry-run` hands its flags down in the environment.
+  const here = ['--global=false', `--prefix=${folder}`, '--dry-run=false']
+  const quietly = ['--no-audit', '--no-fund', '--loglevel=error']
+  const args = ['install', '--ignore-scripts', '--no-save', ...flags, ...here, ...quietly]
+  run(npm ? process.execPath : 'npm', npm ? [npm, ...args] : args, ASIDE)
+}
+
 function ensureDependencies() {
   if (existsSync(BUILDER) && changedAt(INSTALLED) >= changedAt('package-lock.json')) return
   say('Installing the dependencies…')
-  const npm = process.env.npm_execpath
-  // An outer `npm install --global` or `npm pack --dry-run` hands its flags down in the environment.
-  const here = ['--global=false', '--prefix=.', '--dry-run=false']
-  const quietly = ['--no-audit', '--no-fund', '--loglevel=error']
-  const args = ['install', '--include=dev', '--ignore-scripts', '--no-save', ...here, ...quietly]
-  run(npm ? process.execPath : 'npm', npm ? [npm, ...args] : args, ASIDE)
+  npmInstall('.', ['--include=dev'])
 }
 
 export function ensureBuilt() {

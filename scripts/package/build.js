@@ -2,11 +2,11 @@
 import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { reportingSetupErrors, say } from '../../bin/setup/host.js'
-import { makeReady } from '../ready.js'
+import { makeReady, npmInstall } from '../ready.js'
 import { CONFIG, OUTPUT, STAGED_APP } from './config.js'
 import { buildDeb } from './deb.js'
 
-const APP_FILES = ['LICENSE', 'bin/packaged.js', 'bin/window.js', 'bin/setup/host.js', 'out']
+const APP_FILES = ['LICENSE', 'package-lock.json', 'bin/packaged.js', 'bin/window.js', 'bin/setup/host.js', 'out']
 
 /** The app gets a manifest of its own: it has another entry point, and Electron is its host and no dependency. */
 function stageApp() {
@@ -15,6 +15,7 @@ function stageApp() {
   for (const path of APP_FILES) cpSync(path, join(STAGED_APP, path), { recursive: true })
   const staged = { ...manifest, main: 'bin/packaged.js', dependencies }
   writeFileSync(join(STAGED_APP, 'package.json'), JSON.stringify(staged, null, 2))
+  npmInstall(STAGED_APP, ['--prefer-offline'])
   return staged
 }
 
@@ -28,11 +29,17 @@ await reportingSetupErrors(async () => {
   const electronVersion = electronDist && readFileSync(join(electronDist, 'version'), 'utf8').trim()
   /** @type {string[]} */
   const apps = []
+  /** @param {{ appOutDir: string }} packed */
+  function afterPack({ appOutDir }) {
+    // Electron's welcome app, which comes along with a runtime that is copied.
+    rmSync(join(appOutDir, 'resources/default_app.asar'), { force: true })
+    apps.push(appOutDir)
+  }
   // Imported late, since a fresh clone has only just installed it.
   const { build } = await import('electron-builder')
   const installers = await build({
     publish: 'never',
-    config: { ...CONFIG, electronDist, electronVersion, afterPack: ({ appOutDir }) => void apps.push(appOutDir) },
+    config: { ...CONFIG, electronDist, electronVersion, afterPack },
   })
   rmSync(STAGED_APP, { recursive: true })
   for (const path of [...apps, ...installers]) say(`Built ${path}`)

@@ -52,7 +52,7 @@ export function buildDeb(app, { name, version, author, description }) {
   chmodSync(join(root, APP, 'chrome-sandbox'), SETUID_ROOT)
 
   const deb = resolve(OUTPUT, `${name}_${version}_${architecture}.deb`)
-  run('dpkg-deb', ['--root-owner-group', '-Zxz', '-z1', '--build', root, deb], { stdio: ['ignore', 'ignore', 2] })
+  run('dpkg-deb', ['--root-owner-group', '-Zzstd', '-z6', '--build', root, deb], { stdio: ['ignore', 'ignore', 2] })
   rmSync(root, { recursive: true })
   return deb
 }
