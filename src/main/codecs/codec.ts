@@ -125,6 +125,8 @@ export interface RecordSearch {
   passages(ref: HistoryRef): (record: unknown) => Passage | null
   /** Bytes that occur in every line whose passage holds text from outside that line. */
   outsideMarker: string
+  /** Every word that passages add to those of their lines, as in a label. */
+  ownWords: string
 }
 
 export interface Codec<Ref extends HistoryRef = HistoryRef> {

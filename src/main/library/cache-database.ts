@@ -3,7 +3,7 @@ import { mkdirSync, rmSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { DatabaseSync } from 'node:sqlite'
 import manifest from '../../../package.json' with { type: 'json' }
-import { sha256 } from '../codecs/common/files.ts'
+import { sha256, statOf } from '../codecs/common/files.ts'
 
 const BUSY_WAIT_MS = 2000
 const SQLITE_BUSY = 5
@@ -17,6 +17,7 @@ export class CacheDatabase {
   readonly #path: string
   readonly #schema: string
   #database: DatabaseSync | null = null
+  #inode: number | undefined
 
   constructor(path: string, schema: string) {
     this.#path = path
@@ -28,6 +29,8 @@ export class CacheDatabase {
    * folder is read-only): callers then do without it.
    */
   use<T>(mode: 'read' | 'write', work: (database: DatabaseSync) => T): T | undefined {
+    // The user, or another process that found it corrupt, may have deleted the file that is open here.
+    if (statOf(this.#path)?.ino !== this.#inode) this.close()
     for (let attempt = 0; attempt < 2; attempt++) {
       try {
         this.#database ??= this.#open()
@@ -55,6 +58,7 @@ export class CacheDatabase {
     const edition = Number.parseInt(sha256(manifest.version + this.#schema).slice(0, 7), 16)
     const database = new DatabaseSync(this.#path, { timeout: BUSY_WAIT_MS })
     this.#database = database
+    this.#inode = statOf(this.#path)?.ino
     database.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 4000000')
     const editionNow = (): unknown => database.prepare('PRAGMA user_version').get()?.user_version
     if (editionNow() === 0) {

@@ -34,6 +34,7 @@ export class Catalogue {
   }
 
   write(rows: readonly (readonly [key: string, row: Catalogued])[]): void {
+    if (rows.length === 0) return
     this.#cache.use('write', (database) => {
       const insert = database.prepare('INSERT OR REPLACE INTO histories VALUES (?, ?, ?)')
       for (const [key, { stamp, summarized }] of rows) insert.run(key, stamp, JSON.stringify(summarized))

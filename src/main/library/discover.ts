@@ -1,15 +1,15 @@
 // A bounded search for stores at or below a path.
-import { realpathSync } from 'node:fs'
+import { realpathSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { setImmediate } from 'node:timers/promises'
 import type { Codec, Place, Store } from '../codecs/codec.ts'
-import { isFolder, namesIn, statOf } from '../codecs/common/files.ts'
+import { namesIn } from '../codecs/common/files.ts'
 
 export const SEARCH_LIMITS = { depth: 8, folders: 50_000 } as const
 
 const SKIPPED = new Set(['node_modules', '.git', '.venv', '__pycache__', '.cache', '.npm', '.cargo', '.rustup'])
 const SYSTEM_FOLDERS = new Set(['/proc', '/sys', '/dev'])
-const FOLDERS_PER_TURN = 100
+const TURN_MS = 20
 
 export interface Discovery {
   stores: Store[]
@@ -19,26 +19,32 @@ export interface Discovery {
 
 export interface DiscoverOptions {
   signal?: AbortSignal
+  limits?: { depth: number; folders: number }
   onProgress?(folders: number, stores: number): void
 }
 
-/** Null for a path that does not exist. */
+/** Null for a path that does not exist or is out of reach, even if it vanishes while being looked at. */
 export function placeAt(path: string): Place | null {
-  if (!statOf(path)) return null
-  return { path: realpathSync.native(path), names: isFolder(path) ? new Set(namesIn(path)) : null }
+  try {
+    const real = realpathSync.native(path)
+    return { path: real, names: statSync(real).isDirectory() ? new Set(namesIn(real)) : null }
+  } catch {
+    return null
+  }
 }
 
 /** Breadth first, so that a limit or a cancel costs the deepest folders. A cancel keeps what was found. */
 export async function discover(
   codecs: readonly Codec[],
   start: Place,
-  options: DiscoverOptions = {},
+  { signal, limits = SEARCH_LIMITS, onProgress }: DiscoverOptions = {},
 ): Promise<Discovery> {
   const stores: Store[] = []
   const seen = new Set([start.path])
   const queue = [{ place: { ...start, chosen: true } as Place, depth: 0 }]
   let cutShort = false
   let visited = 0
+  let turnEnds = performance.now() + TURN_MS
 
   const isStore = (place: Place): boolean => {
     const found = codecs.flatMap((codec) => codec.detect(place) ?? [])
@@ -47,23 +53,24 @@ export async function discover(
   }
 
   for (const { place, depth } of queue) {
-    if (options.signal?.aborted) return { stores, cutShort: true }
-    if (isStore(place)) continue
-    for (const name of place.names ?? []) {
+    visited++
+    for (const name of isStore(place) ? [] : (place.names ?? [])) {
+      if (performance.now() > turnEnds) {
+        onProgress?.(visited, stores.length)
+        await setImmediate()
+        turnEnds = performance.now() + TURN_MS
+      }
+      if (signal?.aborted) return { stores, cutShort: true }
       const child = SKIPPED.has(name) ? null : placeAt(join(place.path, name))
       if (!child || seen.has(child.path) || SYSTEM_FOLDERS.has(child.path)) continue
       if (!child.names) {
-        isStore(child)
-      } else if (depth >= SEARCH_LIMITS.depth || queue.length >= SEARCH_LIMITS.folders) {
+        if (isStore(child)) seen.add(child.path)
+      } else if (depth >= limits.depth || queue.length >= limits.folders) {
         cutShort = true
       } else {
         seen.add(child.path)
         queue.push({ place: child, depth: depth + 1 })
       }
-    }
-    if (++visited % FOLDERS_PER_TURN === 0) {
-      options.onProgress?.(visited, stores.length)
-      await setImmediate()
     }
   }
   return { stores, cutShort }

@@ -1,4 +1,5 @@
 // The histories of every opened place, with their summaries.
+import { setImmediate } from 'node:timers/promises'
 import type { LibraryChange, LibraryEntry } from '../../shared/library.ts'
 import type { HistoryRef, Host, Store, Summarized } from '../codecs/codec.ts'
 import { Catalogue } from './catalogue.ts'
@@ -10,7 +11,7 @@ import { Workers } from './workers.ts'
 
 /** Fewer than this are quicker to read here than to start threads for. */
 const WORTH_THREADS = 200
-const SUMMARIES_PER_BATCH = 100
+const SUMMARIES_PER_BATCH = { onThreads: 100, here: 10 }
 
 export interface LibraryOptions {
   host: Host
@@ -115,9 +116,14 @@ export class Library {
       done += batch.length
       if (stale.length >= WORTH_THREADS) onProgress?.(done / stale.length)
     }
-    if (stale.length >= WORTH_THREADS)
-      await this.workers.each(inBatches(stale), (jobs, batch) => read(jobs.summarizeAll, batch))
-    else if (stale.length > 0) await read(summarizeAll, stale)
+    if (stale.length >= WORTH_THREADS) {
+      const batches = inBatches(stale, SUMMARIES_PER_BATCH.onThreads)
+      return this.workers.each(batches, (jobs, batch) => read(jobs.summarizeAll, batch))
+    }
+    for (const batch of inBatches(stale, SUMMARIES_PER_BATCH.here)) {
+      await setImmediate()
+      await read(summarizeAll, batch)
+    }
   }
 
   announce(histories: readonly Shelved[], removed: string[] = []): void {
@@ -174,9 +180,6 @@ export class Library {
   }
 }
 
-function inBatches<T>(items: readonly T[]): T[][] {
-  const count = Math.ceil(items.length / SUMMARIES_PER_BATCH)
-  return Array.from({ length: count }, (_, index) =>
-    items.slice(index * SUMMARIES_PER_BATCH, (index + 1) * SUMMARIES_PER_BATCH),
-  )
+function inBatches<T>(items: readonly T[], size: number): T[][] {
+  return Array.from({ length: Math.ceil(items.length / size) }, (_, at) => items.slice(at * size, (at + 1) * size))
 }

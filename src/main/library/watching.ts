@@ -1,16 +1,15 @@
 // Keeps a library current: file events say what to read again, and a slow tick covers what raises no event.
-import watcher from '@parcel/watcher'
 import { isFolder, isWithin, stampOf } from '../codecs/common/files.ts'
 import { codecOf } from '../codecs/index.ts'
+import { FolderWatch } from './folder-watch.ts'
 import type { Library, Shelved } from './library.ts'
 import { liveStatus } from './liveness.ts'
 import { DEFAULT_PLACE, defaultStores } from './places.ts'
 
-const SETTLE_MS = 400
-const TICK_MS = 2000
-const TICKS_PER_SEARCH = 3
-// Named, because the default first looks for a `watchman` program to run.
-const BACKEND = process.platform === 'linux' ? 'inotify' : process.platform === 'darwin' ? 'fs-events' : 'windows'
+const PACE = { settleMs: 400, tickMs: 2000 }
+/** The share of the time that looking for new stores may take, so that an idle window stays idle. */
+const SEARCHING_SHARE = 0.002
+const LONGEST_SEARCH_PAUSE_MS = 60_000
 
 export interface WatchListener {
   /** At once, on any event. */
@@ -23,79 +22,79 @@ export interface WatchListener {
 export class LibraryWatcher {
   readonly #library: Library
   readonly #listener: WatchListener
-  readonly #subscriptions = new Map<string, Promise<watcher.AsyncSubscription | null>>()
-  readonly #unwatchable = new Set<string>()
+  readonly #pace: typeof PACE
+  readonly #watches = new Map<string, FolderWatch>()
+  /** Of lone files, and of folders that are not there yet. */
   readonly #polledStamps = new Map<string, string>()
   /** Paths with events since the last refresh, and whether each was only written to. */
   readonly #touched = new Map<string, boolean>()
-  readonly #ticker = setInterval(() => this.#tick().catch(this.#listener.onError), TICK_MS)
-  #running: Shelved[] = []
-  #ticks = 0
+  readonly #running = new Set<Shelved>()
+  #ticker: NodeJS.Timeout
   #refresh: NodeJS.Timeout | null = null
+  #nextSearch = 0
+  #isClosed = false
 
-  constructor(library: Library, listener: WatchListener) {
+  constructor(library: Library, listener: WatchListener, pace = PACE) {
     this.#library = library
     this.#listener = listener
+    this.#pace = pace
+    this.#ticker = setTimeout(async () => {
+      await this.#tick().catch(listener.onError)
+      if (!this.#isClosed) this.#ticker.refresh()
+    }, pace.tickMs)
   }
 
   /** Call after places are added or removed. */
   sync(): void {
-    const folders = new Set(this.#dataPaths().filter(isFolder))
-    for (const folder of folders)
-      if (!this.#subscriptions.has(folder)) this.#subscriptions.set(folder, this.#subscribe(folder))
-    for (const folder of this.#subscriptions.keys()) if (!folders.has(folder)) void this.#unsubscribe(folder)
+    if (this.#isClosed) return
+    const paths = new Set(this.#library.stores().flatMap(({ data }) => data))
+    for (const path of this.#polledStamps.keys())
+      if (!paths.has(path) || isFolder(path)) this.#polledStamps.delete(path)
+    for (const [folder, watch] of this.#watches) {
+      if (paths.has(folder) && isFolder(folder)) {
+        watch.mend()
+      } else {
+        this.#watches.delete(folder)
+        void watch.close()
+      }
+    }
+    for (const path of paths) {
+      if (this.#watches.has(path) || this.#polledStamps.has(path)) continue
+      if (isFolder(path)) this.#watches.set(path, new FolderWatch(path, this.#touch))
+      // No real stamp is empty, so the first tick takes in what changed since it was listed.
+      else this.#polledStamps.set(path, '')
+    }
+    this.#noteRunning()
   }
 
   async close(): Promise<void> {
-    clearInterval(this.#ticker)
+    this.#isClosed = true
+    clearTimeout(this.#ticker)
     clearTimeout(this.#refresh ?? undefined)
-    await Promise.all([...this.#subscriptions.keys()].map((folder) => this.#unsubscribe(folder)))
+    await Promise.all([...this.#watches.values()].map((watch) => watch.close()))
   }
 
-  #dataPaths(): string[] {
-    return [...new Set(this.#library.stores().flatMap(({ data }) => data))]
-  }
-
-  async #subscribe(folder: string): Promise<watcher.AsyncSubscription | null> {
-    const onEvents: watcher.SubscribeCallback = (error, events) => {
-      if (error) this.#touch(folder, false)
-      for (const { path, type } of events ?? []) this.#touch(path, type === 'update')
-    }
-    try {
-      return await watcher.subscribe(folder, onEvents, { backend: BACKEND })
-    } catch {
-      this.#unwatchable.add(folder)
-      return null
-    }
-  }
-
-  async #unsubscribe(folder: string): Promise<void> {
-    const subscription = this.#subscriptions.get(folder)
-    this.#subscriptions.delete(folder)
-    this.#unwatchable.delete(folder)
-    // It fails when the folder is already gone, which leaves nothing to release.
-    await (await subscription)?.unsubscribe().catch(() => undefined)
-  }
-
-  #touch(path: string, onlyWritten: boolean): void {
+  readonly #touch = (path: string, onlyWritten: boolean): void => {
+    if (this.#isClosed) return
     this.#touched.set(path, onlyWritten && this.#touched.get(path) !== false)
     this.#listener.onEvent()
     this.#scheduleRefresh()
   }
 
   #scheduleRefresh(): void {
+    if (this.#isClosed) return
     this.#refresh ??= setTimeout(async () => {
       await this.#takeInChanges().catch(this.#listener.onError)
       this.#refresh = null
       if (this.#touched.size > 0) this.#scheduleRefresh()
-    }, SETTLE_MS)
+    }, this.#pace.settleMs)
   }
 
   async #takeInChanges(): Promise<void> {
     const touched = new Map(this.#touched)
     this.#touched.clear()
-    // An append to a known history, by far the commonest event, does not need its store listed again.
-    const appended = this.#library.all().filter(({ ref }) => touched.get(ref.path))
+    // An append to a file that is one history, by far the commonest event, does not need its store listed again.
+    const appended = this.#library.all().filter(({ ref }) => touched.get(ref.path) && codecOf(ref).records)
     for (const history of appended) {
       touched.delete(history.ref.path)
       await this.#restamp(history)
@@ -107,9 +106,10 @@ export class LibraryWatcher {
         if (isTouched) await this.#library.relist(selection, place)
       }
     }
+    if (this.#isClosed) return
     await this.#library.summarize()
     this.sync()
-    this.#listener.onRefreshed()
+    if (!this.#isClosed) this.#listener.onRefreshed()
   }
 
   async #restamp(history: Shelved): Promise<void> {
@@ -118,28 +118,35 @@ export class LibraryWatcher {
   }
 
   async #tick(): Promise<void> {
-    const isSearchDue = ++this.#ticks % TICKS_PER_SEARCH === 0
-    for (const path of this.#dataPaths()) {
-      if (this.#subscriptions.has(path) && !this.#unwatchable.has(path)) continue
+    for (const [path, earlier] of this.#polledStamps) {
       const stamp = stampOf(path)
-      if (this.#polledStamps.get(path) !== stamp && this.#polledStamps.has(path)) this.#touch(path, false)
-      else if (isSearchDue && this.#unwatchable.has(path)) this.#touch(path, false)
       this.#polledStamps.set(path, stamp)
+      if (stamp !== earlier) this.#touch(path, false)
     }
+    for (const [folder, { hasFailed }] of this.#watches) if (hasFailed) this.#touch(folder, false)
     await this.#followRunning()
-    if (isSearchDue) await this.#findNewDefaultStores()
+
+    const started = performance.now()
+    if (started < this.#nextSearch) return
+    await this.#findNewDefaultStores()
+    this.#nextSearch = started + Math.min(LONGEST_SEARCH_PAUSE_MS, (performance.now() - started) / SEARCHING_SHARE)
   }
 
   /** A run that dies or falls silent raises no event. */
   async #followRunning(): Promise<void> {
-    for (const history of this.#running) await this.#restamp(history)
-    await this.#library.summarize(this.#running)
+    const followed = [...this.#running]
+    for (const history of followed) await this.#restamp(history)
+    await this.#library.summarize(followed)
+    this.#running.clear()
+    this.#noteRunning()
+    this.#library.announce(followed.filter((history) => !this.#running.has(history)))
+  }
+
+  #noteRunning(): void {
     const now = Date.now()
-    const running = this.#library
-      .all()
-      .filter(({ summarized, grewAt }) => summarized && liveStatus(summarized, grewAt, now) === 'running')
-    this.#library.announce(this.#running.filter((history) => !running.includes(history)))
-    this.#running = running
+    for (const history of this.#library.all())
+      if (history.summarized && liveStatus(history.summarized, history.grewAt, now) === 'running')
+        this.#running.add(history)
   }
 
   async #findNewDefaultStores(): Promise<void> {

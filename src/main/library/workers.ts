@@ -18,14 +18,19 @@ export class Workers {
   readonly #file: string
   readonly #idle = new Set<Thread>()
   readonly #all = new Set<Thread>()
+  readonly #waiting: (() => void)[] = []
+  #isClosed = false
 
   /** `file` is the built worker.ts. */
   constructor(file: string) {
     this.#file = file
   }
 
-  /** Lends a thread for as long as `use` runs. */
+  /** Lends a thread for as long as `use` runs. There is one beyond `size`, so that indexing never delays a search. */
   async borrow<T>(use: (jobs: Jobs) => Promise<T>): Promise<T> {
+    while (this.#idle.size === 0 && this.#all.size > this.size)
+      await new Promise<void>((wake) => this.#waiting.push(wake))
+    if (this.#isClosed) throw new Error('The library is closed.')
     const [thread = this.#start()] = this.#idle
     this.#idle.delete(thread)
     clearTimeout(thread.retirement)
@@ -36,23 +41,26 @@ export class Workers {
         this.#idle.add(thread)
         thread.retirement = setTimeout(() => this.#stop(thread), IDLE_MS)
       }
+      this.#waiting.shift()?.()
     }
   }
 
   /** Takes `batches` in order, on every core, until they run out or `signal` aborts. */
   async each<T>(
     batches: readonly T[],
-    run: (jobs: Jobs, batch: T) => Promise<void>,
+    run: (jobs: Jobs, batch: T, index: number) => Promise<void>,
     signal?: AbortSignal,
   ): Promise<void> {
     let next = 0
     const drain = async (jobs: Jobs): Promise<void> => {
-      while (next < batches.length && !signal?.aborted) await run(jobs, batches[next++] as T)
+      while (next < batches.length && !signal?.aborted) await run(jobs, batches[next] as T, next++)
     }
     await Promise.all(Array.from({ length: Math.min(this.size, batches.length) }, () => this.borrow(drain)))
   }
 
   close(): void {
+    this.#isClosed = true
+    for (const wake of this.#waiting.splice(0)) wake()
     for (const thread of this.#all) this.#stop(thread)
   }
 

@@ -130,6 +130,14 @@ function labelOf(record: Json, role: Role, parts: readonly Json[]): string {
   }
 }
 
+/** The labels that a record can give its node. */
+export function labelsOf(record: Json, role: Role): string[] {
+  const parts = contentOf(record)
+  const label = labelOf(record, role, parts)
+  const uses = role === 'call' ? parts.filter((part) => part.type === 'tool_use') : []
+  return [label && oneLine(label), ...uses.map((part) => useOf(part, str(record.cwd) ?? null).label)]
+}
+
 function isTroubled(record: Json, role: Role, parts: readonly Json[]): boolean {
   if (role === 'output') return stderrOf(textOf(parts)) !== ''
   return role === 'retry' || role === 'notice' || (role === 'call' && record.isApiErrorMessage === true)

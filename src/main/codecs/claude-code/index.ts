@@ -3,11 +3,16 @@ import type { Codec, HistoryRef, Passage } from '../codec.ts'
 import { statOf } from '../common/files.ts'
 import { obj, timeOf } from '../common/shape.ts'
 import { blocksOf } from './body.ts'
+import { labelsOf } from './entry.ts'
 import { open } from './history.ts'
 import { defaultPlaces, detect, list, lookUp, refAt, SOURCE, surroundingsOf } from './layout.ts'
 import { kindOf } from './nodes.ts'
 import { identify } from './record.ts'
 import { checkedPath, summarize } from './summary.ts'
+
+/** From body.ts and the labels of entry.ts. */
+const OWN_WORDS = `Attempt 1 failed, API error, Compacted tokens, Conversation compacted, Interrupted by the user,
+  A background task reported, image, Tool`
 
 function passages(ref: HistoryRef): (value: unknown) => Passage | null {
   const around = surroundingsOf(ref.path)
@@ -17,7 +22,7 @@ function passages(ref: HistoryRef): (value: unknown) => Passage | null {
     const identity = identify(record)
     if (!identity) return null
     const { id, role } = identity
-    const text = searchableText(blocksOf(record, role, around))
+    const text = [searchableText(blocksOf(record, role, around)), ...labelsOf(record, role)].filter(Boolean).join('\n')
     return text
       ? { node: id, kind: role === 'result' ? 'step' : kindOf(role), time: timeOf(record.timestamp), text }
       : null
@@ -35,5 +40,5 @@ export const claudeCode: Codec = {
   restamp: async (ref) => (statOf(ref.path) ? refAt(ref.path) : null),
   summarize: async (ref, previous) => summarize(ref, previous),
   open,
-  records: { passages, outsideMarker: '<persisted-output>' },
+  records: { passages, outsideMarker: '<persisted-output>', ownWords: OWN_WORDS },
 }

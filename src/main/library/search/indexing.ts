@@ -1,11 +1,10 @@
 // Adds to the search index, a bounded amount at a time.
-import { Refusal } from '../../../shared/errors.ts'
 import type { HistoryRef, RecordSearch } from '../../codecs/codec.ts'
 import { bookmark, hasOnlyGrown } from '../../codecs/common/files.ts'
 import { chunksOf, linesIn } from '../../codecs/common/json-lines.ts'
 import { codecOf } from '../../codecs/index.ts'
 import { gramsOf } from './grams.ts'
-import { passagesOf } from './passages.ts'
+import { asShown, passagesOf } from './passages.ts'
 import { type Indexed, type IndexUpdate, SearchIndex } from './search-index.ts'
 
 /** A hit costs reading its chunk; smaller chunks cost a larger index. */
@@ -27,6 +26,7 @@ export interface IndexProgress {
 }
 
 function indexRecords({ key, ref, indexed }: IndexJob, records: RecordSearch, budget: number): IndexUpdate {
+  if (indexed?.stamp === ref.stamp) return { key, after: indexed, chunks: [], reached: indexed }
   const after = indexed && hasOnlyGrown(ref.path, indexed) ? indexed : undefined
   const passageOf = records.passages(ref)
   const chunks: IndexUpdate['chunks'] = []
@@ -39,7 +39,8 @@ function indexRecords({ key, ref, indexed }: IndexJob, records: RecordSearch, bu
       break
     }
     const texts = [...(bytes ? linesIn(bytes) : [])].flatMap(({ value }) => passageOf(value)?.text ?? [])
-    if (texts.length > 0) chunks.push({ start: offset, end: offset + length, terms: gramsOf(texts).join(' ') })
+    if (texts.length > 0)
+      chunks.push({ start: offset, end: offset + length, terms: gramsOf(texts.map(asShown)).join(' ') })
     // An unterminated line is indexed now, and again when it is whole.
     if (terminated) reached = offset + length
   }
@@ -48,7 +49,7 @@ function indexRecords({ key, ref, indexed }: IndexJob, records: RecordSearch, bu
 
 async function indexGraph({ key, ref }: IndexJob): Promise<IndexUpdate> {
   const terms = new Set<string>()
-  for await (const { text } of passagesOf(ref)) for (const term of gramsOf([text])) terms.add(term)
+  for await (const { text } of passagesOf(ref)) for (const term of gramsOf([asShown(text)])) terms.add(term)
   return {
     key,
     chunks: [{ start: 0, end: 0, terms: [...terms].join(' ') }],
@@ -61,13 +62,16 @@ export async function indexSome(home: string, jobs: readonly IndexJob[]): Promis
   let budget = BYTES_PER_CALL
   for (const job of jobs) {
     if (budget <= 0) break
-    const { records } = codecOf(job.ref)
+    const codec = codecOf(job.ref)
+    const { records } = codec
     try {
-      const update = records ? indexRecords(job, records, budget) : await indexGraph(job)
+      // Stamped anew: bytes newer than their stamp would later pass for a rewrite, and all be indexed again.
+      const ref = (await codec.restamp(job.ref)) ?? job.ref
+      const update = records ? indexRecords({ ...job, ref }, records, budget) : await indexGraph({ ...job, ref })
       budget -= records ? update.reached.offset - (update.after?.offset ?? 0) : GRAPH_COST_BYTES
       updates.push(update)
-    } catch (error) {
-      if (!(error instanceof Refusal)) throw error
+    } catch {
+      // A search reads what is not indexed, and names the cause then.
       updates.push(null)
     }
   }

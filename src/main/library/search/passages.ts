@@ -1,6 +1,12 @@
+import { stripVTControlCharacters } from 'node:util'
 import { searchableText } from '../../../shared/searchable.ts'
 import type { HistoryRef, Passage } from '../../codecs/codec.ts'
 import { codecOf } from '../../codecs/index.ts'
+
+/** The window shows terminal colours, not their codes, so a match may run across one. */
+export function asShown(text: string): string {
+  return text.includes('\x1b') ? stripVTControlCharacters(text) : text
+}
 
 /** For a source that is searched through its graph: one passage a node. */
 export async function* passagesOf(ref: HistoryRef): AsyncGenerator<Passage> {

@@ -1,14 +1,14 @@
 // Reads stretches of histories and finds a query in them. The index only decides which stretches.
-import { Refusal } from '../../../shared/errors.ts'
+import { messageOf, Refusal } from '../../../shared/errors.ts'
 import type { Hit, SearchFilter } from '../../../shared/library.ts'
 import { literalPattern } from '../../../shared/searchable.ts'
 import type { HistoryRef, Passage, RecordSearch } from '../../codecs/codec.ts'
 import { parseJson } from '../../codecs/common/json.ts'
-import { chunksOf, lineAround } from '../../codecs/common/json-lines.ts'
+import { chunksOf } from '../../codecs/common/json-lines.ts'
 import { oneLine } from '../../codecs/common/labels.ts'
 import { codecOf } from '../../codecs/index.ts'
-import { passagesOf } from './passages.ts'
-import { rawPattern } from './raw-pattern.ts'
+import { asShown, passagesOf } from './passages.ts'
+import { type Sieve, sieveFor } from './sieve.ts'
 
 const SNIPPET_BEFORE = 40
 const SNIPPET_AFTER = 110
@@ -23,6 +23,12 @@ export interface Stretch {
   end: number
 }
 
+export interface Sought {
+  query: string
+  filter: SearchFilter
+  most: number
+}
+
 export interface Scanned {
   hits: Hit[]
   /** Why some histories could not be searched. */
@@ -35,26 +41,19 @@ export function snippetAround(text: string, index: number, length: number): stri
   return `${from > 0 ? '…' : ''}${excerpt}${to < text.length ? '…' : ''}`
 }
 
-function* candidatePassages({ ref, start, end }: Stretch, records: RecordSearch, raw: RegExp): Generator<Passage> {
+function* candidatePassages({ ref, start, end }: Stretch, records: RecordSearch, sieve: Sieve): Generator<Passage> {
   const passageOf = records.passages(ref)
   // From one byte early: a line that began before `start` is then a fragment, which does not parse.
-  for (const { bytes, offset } of chunksOf(ref.path, { start: Math.max(0, start - 1), chunkBytes: SCAN_CHUNK_BYTES })) {
-    if (offset >= end) return
-    if (!bytes) continue
-    const text = bytes.toString('latin1')
-    const lines = new Map<number, number>()
-    const note = (index: number): number => {
-      const line = lineAround(bytes, index)
-      if (offset + line.start < end) lines.set(line.start, line.end)
-      return Math.max(line.end, index + 1)
-    }
-    raw.lastIndex = 0
-    for (let match = raw.exec(text); match; match = raw.exec(text)) raw.lastIndex = note(match.index)
-    for (let at = text.indexOf(records.outsideMarker); at >= 0; ) at = text.indexOf(records.outsideMarker, note(at))
-    for (const [from, to] of [...lines].sort(([a], [b]) => a - b)) {
-      const passage = passageOf(parseJson(bytes.subarray(from, to)).value)
+  for (const { bytes, offset, length } of chunksOf(ref.path, {
+    start: Math.max(0, start - 1),
+    chunkBytes: SCAN_CHUNK_BYTES,
+  })) {
+    for (const line of bytes ? sieve(bytes) : []) {
+      if (offset + line.start >= end) return
+      const passage = passageOf(parseJson((bytes as Buffer).subarray(line.start, line.end)).value)
       if (passage) yield passage
     }
+    if (offset + length >= end) return
   }
 }
 
@@ -63,36 +62,41 @@ export function passesFilter({ kind, time }: Pick<Hit, 'kind' | 'time'>, filter:
   return time === null || (time >= (filter.since ?? time) && time <= (filter.until ?? time))
 }
 
+/** Another thread sets `cancelled[0]` to stop it. */
 export async function scanAll(
   stretches: readonly Stretch[],
-  query: string,
-  filter: SearchFilter,
-  most: number,
+  { query, filter, most }: Sought,
+  cancelled: Uint8Array = new Uint8Array(1),
 ): Promise<Scanned> {
-  const [pattern, raw] = [literalPattern(query), rawPattern(query)]
-  const scanned: Scanned = { hits: [], failures: [] }
-  for (const stretch of stretches) {
+  const pattern = literalPattern(query)
+  const sieves = new Map<RecordSearch, Sieve>()
+  const hits = new Map<string, Hit>()
+  const failures: string[] = []
+  const isOver = (): boolean => hits.size >= most || Atomics.load(cancelled, 0) !== 0
+
+  function passagesIn(stretch: Stretch): Iterable<Passage> | AsyncIterable<Passage> {
     const { records } = codecOf(stretch.ref)
+    if (!records) return passagesOf(stretch.ref)
+    const sieve = sieves.get(records) ?? sieveFor(query, records)
+    sieves.set(records, sieve)
+    return candidatePassages(stretch, records, sieve)
+  }
+
+  for (const stretch of stretches) {
+    if (isOver()) break
     try {
-      for await (const passage of records ? candidatePassages(stretch, records, raw) : passagesOf(stretch.ref)) {
-        const index = passesFilter(passage, filter) ? passage.text.search(pattern) : -1
-        if (index < 0) continue
-        const { node, kind, time, text } = passage
-        if (
-          scanned.hits.push({
-            key: stretch.key,
-            node,
-            kind,
-            time,
-            snippet: snippetAround(text, index, query.length),
-          }) >= most
-        )
-          return scanned
+      for await (const passage of passagesIn(stretch)) {
+        const { node, kind, time } = passage
+        const text = passesFilter(passage, filter) ? asShown(passage.text) : ''
+        const index = text.search(pattern)
+        const id = `${stretch.key} ${node}`
+        if (index >= 0 && !hits.has(id))
+          hits.set(id, { key: stretch.key, node, kind, time, snippet: snippetAround(text, index, query.length) })
+        if (isOver()) break
       }
     } catch (error) {
-      if (!(error instanceof Refusal)) throw error
-      scanned.failures.push(error.message)
+      failures.push(error instanceof Refusal ? error.message : `Cannot search ${stretch.ref.path}: ${messageOf(error)}`)
     }
   }
-  return scanned
+  return { hits: [...hits.values()], failures }
 }

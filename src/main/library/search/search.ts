@@ -4,13 +4,16 @@ import type { Hit, LibraryEntry, SearchFilter, SearchOutcome } from '../../../sh
 import { literalPattern } from '../../../shared/searchable.ts'
 import { hasOnlyGrown, statOf } from '../../codecs/common/files.ts'
 import { codecOf } from '../../codecs/index.ts'
+import type { Jobs } from '../jobs.ts'
 import type { Library, Shelved } from '../library.ts'
 import { gramsOf } from './grams.ts'
 import { GRAPH_COST_BYTES, type IndexJob } from './indexing.ts'
-import { passesFilter, type Scanned, type Stretch, scanAll, snippetAround } from './scan.ts'
+import { passesFilter, type Scanned, type Sought, type Stretch, scanAll, snippetAround } from './scan.ts'
 import { type ByteRange, type Lookup, SearchIndex } from './search-index.ts'
 
 const BATCH_BYTES = 16 * 1024 * 1024
+/** This much is read before a thread would have started. */
+const WORTH_THREADS_BYTES = 4 * 1024 * 1024
 const JOBS_PER_CALL = 2000
 
 export interface SearchOptions {
@@ -31,7 +34,7 @@ function isWanted(entry: LibraryEntry, { project, source, status, since, until }
 
 function unindexedRanges(path: string, from: number): ByteRange[] {
   const size = statOf(path)?.size ?? from + 1
-  const count = Math.ceil((size - from) / BATCH_BYTES)
+  const count = Math.max(0, Math.ceil((size - from) / BATCH_BYTES))
   return Array.from({ length: count }, (_, index) => ({
     start: from + index * BATCH_BYTES,
     end: Math.min(size, from + (index + 1) * BATCH_BYTES),
@@ -98,35 +101,43 @@ export class Search {
     const take = (scanned: Scanned): void => {
       if (stop.aborted) return
       for (const failure of scanned.failures) failures.add(failure)
-      const hits = scanned.hits.filter(
-        ({ key, node }) => seen.size < most && !seen.has(`${key} ${node}`) && seen.add(`${key} ${node}`),
-      )
+      const room = most - seen.size
+      const hits = scanned.hits.filter(({ key, node }) => !seen.has(`${key} ${node}`) && seen.add(`${key} ${node}`))
       for (const { key } of hits) keysHit.add(key)
-      if (hits.length > 0) onHits(hits)
-      if (seen.size >= most) full.abort()
+      if (hits.length > 0 && room > 0) onHits(hits.slice(0, room))
+      if (hits.length > room) full.abort()
     }
-    const batches = inBatches(stretches)
-    // One batch is over before a thread would have started.
-    if (batches.length === 1) take(await scanAll(stretches, query, filter, most))
-    else
-      await library.workers.each(
-        batches,
-        async (jobs, batch) => take(await jobs.scanAll(batch, query, filter, most)),
-        stop,
-      )
-    take({
-      hits: titleHits(
-        entries.filter(({ key }) => !keysHit.has(key)),
-        query,
-        filter,
-      ),
-      failures: [],
-    })
+    // One more than is wanted tells a full list from a cut one.
+    await this.#scan(stretches, { query, filter, most: most + 1 }, stop, take)
+    const unmatched = entries.filter(({ key }) => !keysHit.has(key))
+    take({ hits: titleHits(unmatched, query, filter), failures: [] })
     return { truncated: full.signal.aborted, failures: [...failures] }
   }
 
-  /** Indexes what is new, on one thread so that the rest stay free. */
-  async updateIndex(onProgress: (fraction: number) => void, signal: AbortSignal): Promise<void> {
+  /** `take` gets the results in the order of `stretches`, whichever thread is first. */
+  async #scan(
+    stretches: readonly Stretch[],
+    sought: Sought,
+    signal: AbortSignal,
+    take: (scanned: Scanned) => void,
+  ): Promise<void> {
+    const bytes = stretches.reduce((sum, { start, end }) => sum + end - start, 0)
+    if (bytes < WORTH_THREADS_BYTES && stretches.every(({ ref }) => codecOf(ref).records))
+      return take(await scanAll(stretches, sought))
+
+    const cancelled = new Uint8Array(new SharedArrayBuffer(1))
+    signal.addEventListener('abort', () => Atomics.store(cancelled, 0, 1))
+    const done = new Map<number, Scanned>()
+    let next = 0
+    const scanBatch = async (jobs: Jobs, batch: Stretch[], index: number): Promise<void> => {
+      done.set(index, await jobs.scanAll(batch, sought, cancelled))
+      for (; done.has(next); done.delete(next++)) take(done.get(next) as Scanned)
+    }
+    await this.#library.workers.each(inBatches(stretches), scanBatch, signal)
+  }
+
+  /** Indexes what is new, on one thread so that the rest stay free. False when the index could not be written. */
+  async updateIndex(onProgress: (fraction: number) => void, signal: AbortSignal): Promise<boolean> {
     const { indexed } = this.#index.lookUp([])
     const jobs = this.#library
       .all()
@@ -142,7 +153,7 @@ export class Search {
       const { reached, written } = await this.#library.workers.borrow((worker) =>
         worker.indexSome(this.#library.options.home, batch),
       )
-      if (!written) return
+      if (!written) return false
       const unfinished = reached.at(-1)?.stamp === null ? reached.pop() : null
       next += reached.length
       if (unfinished) {
@@ -151,6 +162,7 @@ export class Search {
       }
       if (next < jobs.length) onProgress(1 - costs.slice(next).reduce((sum, cost) => sum + cost, 0) / total)
     }
+    return true
   }
 
   /** Drops what the index holds of histories that are no longer in the library. */

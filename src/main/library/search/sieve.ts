@@ -1,0 +1,59 @@
+// Picks the JSON lines that are worth parsing for a query, from their bytes. It may pick more, never fewer.
+import type { RecordSearch } from '../../codecs/codec.ts'
+import { lineAround } from '../../codecs/common/json-lines.ts'
+import { casesOf } from './case-folding.ts'
+import type { ByteRange } from './search-index.ts'
+
+/** Spaces and punctuation may be the reader's own, or escaped in many ways; only words are sure to be in the line. */
+const BETWEEN_WORDS = /[^\w\u0080-\uffff]|[\s…]/
+const MOST_WORDS = 6
+const LONGEST_WORD = 24
+/** The end of `\u001b[`: a colour code may stand in the middle of a word. */
+const COLOUR_CODE = '1b['
+
+/** The lines in file order, without their newlines. */
+export type Sieve = (bytes: Buffer) => ByteRange[]
+
+const literal = (text: string): string =>
+  [...Buffer.from(text)].map((byte) => `\\x${byte.toString(16).padStart(2, '0')}`).join('')
+
+/** Beyond ASCII, writers differ: a character may stand raw or as `\uXXXX`. */
+function spellingsOf(char: string): string[] {
+  const units = char.split('').map((unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`)
+  return [char, units.join('')]
+}
+
+/** For JSON that was read as Latin-1. */
+function rawPattern(word: string): RegExp {
+  const parts = [...word]
+    .slice(0, LONGEST_WORD)
+    .map((char) => (char < '\x80' ? char : `(?:${casesOf(char).flatMap(spellingsOf).map(literal).join('|')})`))
+  return new RegExp(parts.join(''), 'gi')
+}
+
+export function sieveFor(query: string, { outsideMarker, ownWords }: RecordSearch): Sieve {
+  const words = query.split(BETWEEN_WORDS).filter((word) => !ownWords.toLowerCase().includes(word.toLowerCase()))
+  const [longest = /[^\n]/g, ...others] = words
+    .sort((a, b) => b.length - a.length)
+    .slice(0, MOST_WORDS)
+    .map(rawPattern)
+
+  return (bytes) => {
+    const text = bytes.toString('latin1')
+    const lines = new Map<number, ByteRange>()
+    longest.lastIndex = 0
+    for (let match = longest.exec(text); match; match = longest.exec(text)) {
+      const line = lineAround(bytes, match.index)
+      if (others.every((other) => text.slice(line.start, line.end).search(other) >= 0)) lines.set(line.start, line)
+      longest.lastIndex = line.end
+    }
+    for (const marker of [outsideMarker, COLOUR_CODE]) {
+      for (let at = text.indexOf(marker); at >= 0; ) {
+        const line = lineAround(bytes, at)
+        lines.set(line.start, line)
+        at = text.indexOf(marker, line.end)
+      }
+    }
+    return [...lines.values()].sort((a, b) => a.start - b.start)
+  }
+}
