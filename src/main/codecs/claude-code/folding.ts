@@ -1,7 +1,9 @@
 // Folds records into the things a person would point at, so that only real branches remain.
+import type { Tokens } from '../../../shared/model.ts'
 import type { Entry, ToolResult, ToolUse } from './entry.ts'
-import { type Links, NO_PARENT } from './links.ts'
+import { Links, NO_PARENT } from './links.ts'
 import type { Role } from './record.ts'
+import type { Transcript } from './transcript.ts'
 
 export interface Call {
   use: ToolUse
@@ -19,6 +21,9 @@ export interface Group {
   calls: Call[]
   parent: Group | null
   lastChild: Group | null
+  usage: Tokens | undefined
+  /** The folding's revision when it last changed. */
+  changedAt: number
 }
 
 /** Written beside the chain as often as in it; never a branch of their own. */
@@ -26,78 +31,120 @@ const ASIDES = new Set<Role>(['retry', 'notice', 'queued', 'absorbed', 'notifica
 /** A record of the first role joins a node of the second that it follows. */
 const JOINS: Partial<Record<Role, Role>> = { summary: 'boundary', output: 'command', retry: 'retry' }
 
-export interface Folded {
-  groups: Group[]
+/** Takes a growing transcript in a stretch at a time, with the same result as all at once. */
+export class Folding {
+  readonly groups: Group[] = []
   /** For each entry, the group that holds it. */
-  owners: (Group | undefined)[]
-}
+  readonly owners: (Group | undefined)[] = []
+  readonly links: Links
+  revision = 0
 
-export function fold(entries: readonly Entry[], { parents, order }: Links): Folded {
-  const groups: Group[] = []
-  const owners = new Array<Group | undefined>(entries.length)
+  readonly #entries: readonly Entry[]
   /** For each entry, the group that its children follow. */
-  const anchors = new Array<Group | null>(entries.length)
-  const steps = new Map<string, Group>()
-  const calls = new Map<string, { call: Call; group: Group }>()
-  const spawners = new Map<string, Group>()
-  const queued = new Set(entries.flatMap((entry) => (entry.role === 'queued' ? [entry.textHash] : [])))
+  readonly #anchors: (Group | undefined)[] = []
+  readonly #steps = new Map<string, Group>()
+  readonly #calls = new Map<string, { call: Call; group: Group }>()
+  readonly #spawners = new Map<string, Group>()
+  readonly #queued = new Set<string | undefined>()
+  /** The queue's copies that stand as prompts, for want of the prompt itself. */
+  readonly #standIns = new Set<string | undefined>()
   /** Context written before the first node of a tree; that node takes it in. */
-  let homeless: number[] = []
+  #homeless: number[] = []
 
-  const isContext = (entry: Entry): boolean =>
-    entry.role === 'folded' || entry.role === 'meta' || (entry.role === 'absorbed' && queued.has(entry.textHash))
-
-  function existingGroup(entry: Entry, anchor: Group | null): Group | undefined {
-    if (entry.callId) return steps.get(entry.callId)
-    if (entry.results) return calls.get(entry.results[0]?.id ?? '')?.group
-    return anchor && (isContext(entry) || JOINS[entry.role] === anchor.lead.role) ? anchor : undefined
+  constructor(transcript: Transcript, isAgent: boolean) {
+    this.#entries = transcript.entries
+    this.links = new Links(transcript, isAgent)
   }
 
-  function startGroup(lead: Entry, anchor: Group | null): Group {
-    let parent = anchor ?? (lead.inline ? (spawners.get(lead.textHash ?? '') ?? null) : null)
+  /** False when a new entry changes how an earlier one folds: a new folding must then start over. */
+  canExtend(): boolean {
+    if (this.#homeless.length > 0 || !this.links.canExtend()) return false
+    return !this.#entries
+      .slice(this.owners.length)
+      .some(({ role, textHash }) => role === 'queued' && this.#standIns.has(textHash))
+  }
+
+  extend(): void {
+    this.revision++
+    for (const { role, textHash } of this.#entries.slice(this.owners.length)) {
+      if (role === 'queued') this.#queued.add(textHash)
+      this.owners.push(undefined)
+      this.#anchors.push(undefined)
+    }
+    for (const index of this.links.extend()) this.#fold(index)
+    const last = this.groups.at(-1)
+    if (last) for (const index of this.#homeless) this.#add(index, last)
+  }
+
+  #fold(index: number): void {
+    const entry = this.#entries[index] as Entry
+    const parent = this.links.parents[index] ?? NO_PARENT
+    const anchor = parent === NO_PARENT ? undefined : this.#anchors[parent]
+    if (!anchor && this.#isContext(entry)) {
+      this.#homeless.push(index)
+      return
+    }
+    const group = this.#existingGroup(entry, anchor) ?? this.#startGroup(entry, anchor)
+    this.#add(index, group)
+    // A late line of an earlier step must not pull the chain back past what came between.
+    this.#anchors[index] = anchor && anchor.index > group.index ? anchor : group
+  }
+
+  #isContext({ role, textHash }: Entry): boolean {
+    return role === 'folded' || role === 'meta' || (role === 'absorbed' && this.#queued.has(textHash))
+  }
+
+  #existingGroup(entry: Entry, anchor: Group | undefined): Group | undefined {
+    if (entry.callId) return this.#steps.get(entry.callId)
+    if (entry.results) return this.#calls.get(entry.results[0]?.id ?? '')?.group
+    return anchor && (this.#isContext(entry) || JOINS[entry.role] === anchor.lead.role) ? anchor : undefined
+  }
+
+  #startGroup(lead: Entry, anchor: Group | undefined): Group {
+    let parent = anchor ?? (lead.inline ? (this.#spawners.get(lead.textHash ?? '') ?? null) : null)
     let aside = parent
     while (aside?.lastChild && ASIDES.has(aside.lastChild.lead.role)) aside = aside.lastChild
     if (!aside?.lastChild) parent = aside
 
-    const group: Group = { index: groups.length, lead, entries: [], calls: [], parent, lastChild: null }
+    const group: Group = {
+      index: this.groups.length,
+      lead,
+      entries: [],
+      calls: [],
+      parent,
+      lastChild: null,
+      usage: undefined,
+      changedAt: this.revision,
+    }
     if (parent) parent.lastChild = group
-    if (lead.callId) steps.set(lead.callId, group)
-    groups.push(group)
-    for (const index of homeless) add(index, group)
-    if (homeless.length > 0) homeless = []
+    if (lead.callId) this.#steps.set(lead.callId, group)
+    if (lead.role === 'absorbed') this.#standIns.add(lead.textHash)
+    this.groups.push(group)
+    for (const index of this.#homeless) this.#add(index, group)
+    if (this.#homeless.length > 0) this.#homeless = []
     return group
   }
 
-  function add(index: number, group: Group): void {
-    const entry = entries[index] as Entry
-    owners[index] = group
+  #add(index: number, group: Group): void {
+    const entry = this.#entries[index] as Entry
+    this.owners[index] = group
     group.entries.push(entry)
+    group.changedAt = this.revision
+    // Older versions write partial counts first, so the line with the most output holds the final usage.
+    if (entry.usage && entry.usage.output >= (group.usage?.output ?? 0)) group.usage = entry.usage
     for (const use of entry.uses ?? []) {
-      if (calls.has(use.id)) continue
-      const call = { use, useEntry: entry }
+      if (this.#calls.has(use.id)) continue
+      const call = { use, useEntry: entry, result: undefined, resultEntry: undefined }
       group.calls.push(call)
-      calls.set(use.id, { call, group })
-      if (use.promptHash) spawners.set(use.promptHash, group)
+      this.#calls.set(use.id, { call, group })
+      if (use.promptHash) this.#spawners.set(use.promptHash, group)
     }
     for (const result of entry.results ?? []) {
-      const call = calls.get(result.id)?.call
-      if (call && !call.result) Object.assign(call, { result, resultEntry: entry })
+      const asked = this.#calls.get(result.id)
+      if (!asked || asked.call.result) continue
+      asked.call.result = result
+      asked.call.resultEntry = entry
+      asked.group.changedAt = this.revision
     }
   }
-
-  for (const index of order) {
-    const entry = entries[index] as Entry
-    const anchor = anchors[parents[index] ?? NO_PARENT] ?? null
-    if (!anchor && isContext(entry)) {
-      homeless.push(index)
-      continue
-    }
-    const group = existingGroup(entry, anchor) ?? startGroup(entry, anchor)
-    add(index, group)
-    // A late line of an earlier step must not pull the chain back past what came between.
-    anchors[index] = anchor && anchor.index > group.index ? anchor : group
-  }
-  const last = groups.at(-1)
-  if (last) for (const index of homeless) add(index, last)
-  return { groups, owners }
 }

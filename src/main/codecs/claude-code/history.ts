@@ -1,19 +1,18 @@
 // An open transcript: its graph, and its bodies on demand.
 import { Refusal } from '../../../shared/errors.ts'
-import type { HistoryGraph, HistoryNode, NodeBody, Problem, RawRecord } from '../../../shared/model.ts'
+import type { HistoryGraph, HistoryNode, NodeBody, Problem, RawRecord, Tokens } from '../../../shared/model.ts'
 import type { HistoryRef, OpenHistory, OpenOptions } from '../codec.ts'
 import { statOf } from '../common/files.ts'
-import { markAbandoned } from '../common/graph.ts'
 import { rawAt, recordsAt, UNFINISHED_LINE_NOTICE } from '../common/json-lines.ts'
 import { oneLine } from '../common/labels.ts'
 import { obj, str } from '../common/shape.ts'
 import { sumTokens } from '../common/tools.ts'
 import { bodyOf } from './body.ts'
 import { endingOf, isOnMainLine } from './ending.ts'
-import { type Folded, fold, type Group } from './folding.ts'
+import { Folding, type Group } from './folding.ts'
 import { type Surroundings, subagentFiles, surroundingsOf } from './layout.ts'
-import { linkEntries } from './links.ts'
-import { nodeOf, stopOf, usageOf } from './nodes.ts'
+import { MadeNodes } from './made-nodes.ts'
+import { stopOf } from './nodes.ts'
 import { agentMeta, backupPath, spillPath, whyMissing } from './side-files.ts'
 import { ClaudeSnapshots } from './snapshots.ts'
 import { checkedPath, flatAgentInput } from './summary.ts'
@@ -34,6 +33,33 @@ interface Session {
   linkedFiles: Set<string>
   /** Side files known to be there. */
   present: Set<string>
+  built?: Built
+}
+
+interface Built {
+  folding: Folding
+  nodes: MadeNodes
+}
+
+/** Goes on from the last reading of the graph where it can. */
+function build(session: Session): Built {
+  if (!session.built?.folding.canExtend()) {
+    const folding = new Folding(session.transcript, session.around.isAgent)
+    session.built = { folding, nodes: new MadeNodes(folding) }
+  }
+  session.built.folding.extend()
+  return session.built
+}
+
+function totalsOf(groups: readonly Group[]): Pick<HistoryGraph, 'toolCalls' | 'toolErrors' | 'tokens'> {
+  let [toolCalls, toolErrors] = [0, 0]
+  const usages: Tokens[] = []
+  for (const { calls, usage } of groups) {
+    toolCalls += calls.length
+    for (const { result } of calls) if (result?.isError) toolErrors++
+    if (usage) usages.push(usage)
+  }
+  return { toolCalls, toolErrors, tokens: sumTokens(usages) }
 }
 
 function linkSubagents({ around, spawned, linkedFiles }: Session): void {
@@ -53,14 +79,12 @@ function missingSideFiles({ transcript, around, present }: Session): Problem[] {
     else problems.push({ file: transcript.path, line, message, node })
   }
   for (const [name, line] of transcript.backupLines) check(name, backupPath, line)
-  for (const { results, line, id } of transcript.entries) {
-    for (const { spill } of results ?? []) if (spill) check(spill, spillPath, line, id)
-  }
+  for (const [spill, { line, id }] of transcript.spills) check(spill, spillPath, line, id)
   return problems
 }
 
 /** The last message's node, and whatever was written after it. */
-function headOf({ entries }: Transcript, { groups, owners }: Folded): Group | undefined {
+function headOf({ entries }: Transcript, { groups, owners }: Folding): Group | undefined {
   let head = owners[entries.findLastIndex(isOnMainLine)] ?? groups.at(-1)
   for (const group of groups.slice(head?.index)) if (group.parent === head && !group.lead.inline) head = group
   return head
@@ -70,27 +94,22 @@ class ClaudeHistory implements OpenHistory {
   readonly graph: HistoryGraph
   readonly snapshots: ClaudeSnapshots
   readonly #session: Session
-  readonly #folded: Folded
+  readonly #owners: readonly (Group | undefined)[]
   readonly #givenPrompt: string | undefined
 
   constructor(session: Session) {
     const { transcript, around } = session
-    const links = linkEntries(transcript, around.isAgent)
+    const built = build(session)
+    const { groups, owners, links } = built.folding
     this.#session = session
-    this.#folded = fold(transcript.entries, links)
-    this.snapshots = new ClaudeSnapshots(transcript, around, this.#folded.owners)
-    const { groups, owners } = this.#folded
+    this.#owners = owners
+    this.snapshots = new ClaudeSnapshots(transcript, around, owners)
     if (groups[0]?.lead.role === 'call')
       this.#givenPrompt = str(flatAgentInput(transcript.path, around, transcript.sessionId).prompt)
 
     linkSubagents(session)
-    const nodes = groups.map((group) => nodeOf(group, session.spawned))
-    const head = headOf(transcript, this.#folded)
-    markAbandoned(
-      nodes.filter((_, index) => !groups[index]?.lead.inline),
-      head?.lead.id ?? null,
-      'rewound',
-    )
+    const head = headOf(transcript, built.folding)
+    const nodes = built.nodes.refresh(head, session.spawned)
     const { status, entry } = endingOf(transcript.entries, transcript.indexOf)
     const missing = missingSideFiles(session)
     const resumed = around.session ?? transcript.sessionId
@@ -98,9 +117,7 @@ class ClaudeHistory implements OpenHistory {
       nodes: this.#withGivenPrompt(nodes),
       head: head?.lead.id ?? null,
       status,
-      toolCalls: groups.reduce((sum, { calls }) => sum + calls.length, 0),
-      toolErrors: groups.reduce((sum, { calls }) => sum + calls.filter(({ result }) => result?.isError).length, 0),
-      tokens: sumTokens(groups.values().flatMap((group) => [usageOf(group)].filter((usage) => usage !== undefined))),
+      ...totalsOf(groups),
       stop: stopOf(status, owners[transcript.indexOf.get(entry?.id ?? '') ?? -1], head),
       resume:
         resumed && !resumed.startsWith('-') ? { cwd: transcript.cwd, argv: ['claude', '--resume', resumed] } : null,
@@ -115,13 +132,15 @@ class ClaudeHistory implements OpenHistory {
 
   #withGivenPrompt(nodes: HistoryNode[]): HistoryNode[] {
     if (this.#givenPrompt === undefined || !nodes[0]) return nodes
-    nodes[0].parent = GIVEN_PROMPT
     const label = oneLine(this.#givenPrompt)
-    return [{ id: GIVEN_PROMPT, parent: null, aliases: [], kind: 'prompt', label, outcome: 'ok', time: null }, ...nodes]
+    return [
+      { id: GIVEN_PROMPT, parent: null, aliases: [], kind: 'prompt', label, outcome: 'ok', time: null },
+      ...nodes.with(0, { ...nodes[0], parent: GIVEN_PROMPT }),
+    ]
   }
 
   #group(node: string): Group | undefined {
-    return this.#folded.owners[this.#session.transcript.indexOf.get(node) ?? -1]
+    return this.#owners[this.#session.transcript.indexOf.get(node) ?? -1]
   }
 
   async body(node: string): Promise<NodeBody> {
@@ -131,7 +150,7 @@ class ClaudeHistory implements OpenHistory {
     try {
       const shown = group.entries.filter(({ role }) => role !== 'folded')
       const records = recordsAt(transcript.path, shown).map(obj)
-      const body = bodyOf(records, obj(records[shown.indexOf(group.lead)]), usageOf(group), around)
+      const body = bodyOf(records, obj(records[shown.indexOf(group.lead)]), group.usage, around)
       for (const block of body.blocks) {
         if (block.type !== 'tool') continue
         const child = group.calls.find(({ use }) => use.id === block.id)?.result?.agentId ?? spawned.get(block.id)

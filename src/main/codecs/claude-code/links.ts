@@ -5,39 +5,59 @@ import type { Transcript } from './transcript.ts'
 
 export const NO_PARENT = -1
 
-export interface Links {
+export class Links {
   /** For each entry, the index of its parent. */
-  parents: number[]
-  /** Indexes in file order, except that a parent always comes first. */
-  order: number[]
-  problems: Problem[]
-}
+  readonly parents: number[] = []
+  readonly problems: Problem[] = []
+  readonly #transcript: Transcript
+  readonly #isAgent: boolean
+  readonly #missing = new Set<string>()
 
-export function linkEntries({ entries, indexOf, path }: Transcript, isAgent: boolean): Links {
-  const problems: Problem[] = []
-  const report = (index: number, message: string): void => {
-    problems.push({ file: path, line: entries[index]?.line ?? null, message, node: entries[index]?.id })
+  constructor(transcript: Transcript, isAgent: boolean) {
+    this.#transcript = transcript
+    this.#isAgent = isAgent
   }
-  const parents = entries.map(({ parent, logicalLink }, index) => {
+
+  /** False when a new entry is the parent that an earlier one lacked. */
+  canExtend(): boolean {
+    return !this.#missing.values().some((id) => this.#transcript.indexOf.has(id))
+  }
+
+  /** Links the new entries. Gives their indexes in file order, except that a parent always comes first. */
+  extend(): number[] {
+    const { entries } = this.#transcript
+    const { parents } = this
+    const added: number[] = []
+    while (parents.length < entries.length) added.push(parents.push(this.#parentOf(parents.length)) - 1)
+    if (added.every((index) => (parents[index] as number) < index)) return added
+
+    const linked = added.map((index) => ({
+      id: String(index),
+      index,
+      parent: parents[index] === NO_PARENT ? null : String(parents[index]),
+    }))
+    const ordered = parentsFirst(linked, ({ index }) => {
+      parents[index] = NO_PARENT
+      this.#report(index, 'The record is its own ancestor.')
+    })
+    return ordered.map(({ index }) => index)
+  }
+
+  #parentOf(index: number): number {
+    const { entries, indexOf } = this.#transcript
+    const { parent = null, logicalLink } = entries[index] ?? {}
     if (parent === null) return NO_PARENT
     const found = parent === entries[index - 1]?.id ? index - 1 : indexOf.get(parent)
     if (found !== undefined) return found
+    this.#missing.add(parent)
     // A fork starts at its compaction, and a side question at a record of its parent's file.
-    const startsElsewhere = logicalLink || (isAgent && index === 0)
-    if (!startsElsewhere) report(index, `The record's parent ${parent} is missing.`)
+    const startsElsewhere = logicalLink || (this.#isAgent && index === 0)
+    if (!startsElsewhere) this.#report(index, `The record's parent ${parent} is missing.`)
     return index - 1
-  })
-  if (parents.every((parent, index) => parent < index))
-    return { parents, order: parents.map((_, index) => index), problems }
+  }
 
-  const linked = entries.map(({ id }, index) => ({
-    id,
-    index,
-    parent: entries[parents[index] ?? NO_PARENT]?.id ?? null,
-  }))
-  const ordered = parentsFirst(linked, ({ index }) => {
-    parents[index] = NO_PARENT
-    report(index, 'The record is its own ancestor.')
-  })
-  return { parents, order: ordered.map(({ index }) => index), problems }
+  #report(index: number, message: string): void {
+    const { entries, path } = this.#transcript
+    this.problems.push({ file: path, line: entries[index]?.line ?? null, message, node: entries[index]?.id })
+  }
 }

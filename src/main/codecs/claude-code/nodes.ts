@@ -1,5 +1,5 @@
 // The light node of each group, and the sentence that says why the last one stopped.
-import type { HistoryNode, NodeKind, Outcome, Stop, Tokens, ToolSpan } from '../../../shared/model.ts'
+import type { HistoryNode, NodeKind, Outcome, Stop, ToolSpan } from '../../../shared/model.ts'
 import { oneLine } from '../common/labels.ts'
 import { contextSize } from '../common/tools.ts'
 import type { Ending } from './ending.ts'
@@ -22,13 +22,6 @@ const UNLABELLED: Partial<Record<Role, string>> = {
 
 export function kindOf(role: Role): NodeKind {
   return KINDS[role] ?? 'event'
-}
-
-/** Older versions write partial counts first, so the line with the most output holds the final usage. */
-export function usageOf(group: Group): Tokens | undefined {
-  let best: Tokens | undefined
-  for (const { usage } of group.entries) if (usage && usage.output >= (best?.output ?? 0)) best = usage
-  return best
 }
 
 export function changesFile({ use, result }: Call): boolean {
@@ -80,8 +73,7 @@ export function nodeOf(group: Group, spawned: ReadonlyMap<string, string>): Hist
     )
       node.time = askedAt
     node.endTime = entries.findLast(({ role }) => role === 'call')?.time ?? null
-    const usage = usageOf(group)
-    if (usage) node.contextTokens = contextSize(usage)
+    if (group.usage) node.contextTokens = contextSize(group.usage)
   }
   if (calls.length > 0) node.tools = calls.map((call) => spanOf(call, spawned))
   const children = node.tools?.flatMap(({ child }) => child ?? [])

@@ -45,8 +45,8 @@ export function contentOf(record: Json): Json[] {
 }
 
 export function textOf(parts: readonly Json[]): string {
-  const texts = parts.flatMap((part) => (part.type === 'text' ? (str(part.text) ?? []) : []))
-  return texts.join('\n')
+  const texts = parts.filter(({ type, text }) => type === 'text' && typeof text === 'string')
+  return texts.map(({ text }) => text).join('\n')
 }
 
 /** The text inside `<name>…</name>`. */

@@ -1,6 +1,6 @@
 // One pass over a transcript, kept as light entries and byte offsets; it resumes after an append.
 import type { Problem } from '../../../shared/model.ts'
-import { type Bookmark, bookmark, hasOnlyGrown } from '../common/files.ts'
+import { type Bookmark, bookmark, hasOnlyGrown, stampOf } from '../common/files.ts'
 import { badLine, type JsonLine, type LineSpan, type ReadPosition, readJsonLines } from '../common/json-lines.ts'
 import { isObject, type Json, obj, str } from '../common/shape.ts'
 import { type Entry, entryOf } from './entry.ts'
@@ -20,6 +20,8 @@ export class Transcript {
   readonly backupLines = new Map<string, number>()
   /** Checkpoints and unknown records, by the id of the entry that they follow. They show raw. */
   readonly trailing = new Map<string, LineSpan[]>()
+  /** The files that hold large results, each with the entry that names it. */
+  readonly spills: [path: string, entry: Entry][] = []
   readonly problems: Problem[] = []
   readonly position: ReadPosition = { offset: 0, line: 1 }
   cwd: string | null = null
@@ -28,6 +30,7 @@ export class Transcript {
 
   readonly #isAgent: boolean
   #bookmark: Bookmark | null = null
+  #stamp = ''
 
   constructor(path: string, isAgent: boolean) {
     this.path = path
@@ -36,12 +39,14 @@ export class Transcript {
 
   async readOn(afterChunk?: () => void): Promise<void> {
     this.endsUnfinished = false
+    this.#stamp = stampOf(this.path)
     await readJsonLines(this.path, (line) => this.#take(line), this.position, afterChunk)
     this.#bookmark = bookmark(this.path, this.position.offset)
   }
 
+  /** The change that prompts the question may have been read already, along with the one before it. */
   canReadOn(): boolean {
-    return this.#bookmark !== null && hasOnlyGrown(this.path, this.#bookmark)
+    return this.#bookmark !== null && (stampOf(this.path) === this.#stamp || hasOnlyGrown(this.path, this.#bookmark))
   }
 
   #take(line: JsonLine): void {
@@ -56,7 +61,9 @@ export class Transcript {
     const entry = entryOf(record, line, previous, this.#isAgent)
     if (entry) {
       this.sessionId ??= str(record.sessionId) ?? null
-      if (!this.indexOf.has(entry.id)) this.indexOf.set(entry.id, this.entries.push(entry) - 1)
+      if (this.indexOf.has(entry.id)) return
+      this.indexOf.set(entry.id, this.entries.push(entry) - 1)
+      for (const { spill } of entry.results ?? []) if (spill) this.spills.push([spill, entry])
     } else if (!BOOKKEEPING.test(str(record.type) ?? '')) {
       this.#takeCheckpoint(record, line.line)
       const spans = this.trailing.get(previous ?? '') ?? []

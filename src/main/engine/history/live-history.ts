@@ -120,7 +120,7 @@ export class LiveHistory {
     const earlier = this.pages.tree
     const updated = await earlier.history.update?.(ref)
     const history = updated ?? (await codec.open(ref, { signal: this.#closed.signal }))
-    const tree = new Tree(history)
+    const tree = new Tree(history, earlier)
     const lostNodes =
       !updated &&
       earlier.nodes.some(({ id, label, kind }) => {
@@ -131,11 +131,12 @@ export class LiveHistory {
       })
     this.#upheaval = lostNodes ? 'rewritten' : this.#upheaval === 'deleted' ? null : this.#upheaval
     this.#failure = null
+    if (lostNodes) this.matchRows = []
     this.#show(history, tree)
     await this.#library.summarize([this.shelved])
   }
 
-  #show(history: OpenHistory, tree = new Tree(history)): void {
+  #show(history: OpenHistory, tree = new Tree(history, this.#pages?.tree)): void {
     this.#pages = new Pages(tree)
     this.#revision++
     this.#announce()

@@ -12,7 +12,7 @@ export class Pages {
   readonly tree: Tree
   /** The rows that have a failure or stderr. */
   readonly troubledRows: number[] = []
-  readonly #branches = new LRUCache<string, Branch>({ max: 3 })
+  readonly #branches = new LRUCache<string, Branch>({ max: 4 })
 
   constructor(tree: Tree) {
     this.tree = tree
@@ -23,9 +23,13 @@ export class Pages {
 
   /** The branch through `node`. When the history has grown, a former leaf leads on to the new one. */
   branch(node: string): Branch {
-    const branch = this.#branches.get(node) ?? new Branch(this.tree, this.tree.leafBelow(this.tree.rowOf(node)))
+    const branch = this.#branches.get(node) ?? this.#branchTo(this.tree.leafBelow(this.tree.rowOf(node)))
     this.#branches.set(node, branch).set(branch.leaf.id, branch)
     return branch
+  }
+
+  #branchTo(leaf: number): Branch {
+    return this.#branches.get(this.tree.at(leaf).id) ?? new Branch(this.tree, leaf)
   }
 
   /** Stays on the branch of `leaf` wherever the destination lies on it. */

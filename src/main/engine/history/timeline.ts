@@ -1,10 +1,10 @@
 // The part of a branch's timeline that is on screen, at the screen's resolution.
-import type { HistoryNode, Outcome } from '../../../shared/model.ts'
+import type { HistoryNode, ToolSpan } from '../../../shared/model.ts'
 import { type Bar, LANES, type Lane, type TimelinePage } from '../../../shared/views.ts'
 import type { Branch } from './branch.ts'
 
 const PIXELS_PER_TICK = 130
-const SEVERITY: Record<Outcome, number> = { ok: 0, interrupted: 1, failed: 2 }
+const NO_TOOLS: readonly ToolSpan[] = []
 
 function laneNames(nodes: readonly HistoryNode[]): Partial<Record<Lane, string>> {
   const some = (test: (node: HistoryNode) => unknown, name: string): string | undefined =>
@@ -21,52 +21,44 @@ function laneNames(nodes: readonly HistoryNode[]): Partial<Record<Lane, string>>
   }
 }
 
-function* barsOf(node: HistoryNode, x: number, nextX: number): Generator<[Lane, Bar]> {
-  const { time, endTime, tools = [], children = [], outcome, label } = node
-  const place = (moment: number | null | undefined, otherwise: number): number =>
-    time === null || moment == null ? otherwise : Math.min(nextX, x + Math.max(0, moment - time))
-  const end = place(endTime, time === null && node.kind === 'step' ? (x + nextX) / 2 : x)
-  const ownOutcome =
-    tools.length > 0 && outcome !== 'ok' && tools.some(({ failed, end }) => failed || end === null) ? 'ok' : outcome
-  yield [
-    node.kind === 'prompt' ? 'prompts' : 'model',
-    {
-      from: x,
-      to: end,
-      outcome: ownOutcome,
-      retried: Boolean(node.retries),
-      label: node.kind === 'prompt' || tools.length === 0 ? label : '',
-    },
-  ]
-
-  for (const tool of tools) {
-    const from = place(tool.start, end)
-    const toolOutcome = tool.failed ? 'failed' : tool.end === null && outcome === 'interrupted' ? 'interrupted' : 'ok'
-    yield [
-      tool.child ? 'agents' : 'tools',
-      {
-        from,
-        to: place(tool.end, time === null ? nextX : from),
-        outcome: toolOutcome,
-        retried: false,
-        label: tools.length === 1 ? label : tool.name,
-      },
-    ]
-  }
-  if (children.length > 0 && !tools.some(({ child }) => child))
-    yield ['agents', { from: x, to: end, outcome: 'ok', retried: false, label }]
-}
-
 /** Bars that start within one pixel become one, which keeps the worst outcome. */
 function addBar(bars: Bar[], bar: Bar, pixel: number): void {
-  const last = bars.at(-1)
+  const last = bars[bars.length - 1]
   if (!last || Math.abs(bar.from - last.from) >= pixel) {
     bars.push(bar)
     return
   }
   last.to = Math.max(last.to, bar.to)
   last.retried ||= bar.retried
-  if (SEVERITY[bar.outcome] > SEVERITY[last.outcome]) last.outcome = bar.outcome
+  if (bar.outcome !== 'ok' && last.outcome !== 'failed') last.outcome = bar.outcome
+}
+
+/** Where `moment` lies in the stretch of a node that began at `time`; null where either is not recorded. */
+function placeOf(moment: number | null | undefined, time: number | null, x: number, nextX: number): number | null {
+  return time === null || moment == null ? null : Math.min(nextX, x + Math.max(0, moment - time))
+}
+
+function addBarsOf(node: HistoryNode, x: number, nextX: number, bars: Record<Lane, Bar[]>, pixel: number): void {
+  const { kind, time, endTime, tools = NO_TOOLS, children, outcome, label } = node
+  const end = placeOf(endTime, time, x, nextX) ?? (time === null && kind === 'step' ? (x + nextX) / 2 : x)
+  const ownOutcome = outcome !== 'ok' && tools.some(({ failed, end }) => failed || end === null) ? 'ok' : outcome
+  const ownLabel = kind === 'prompt' || tools.length === 0 ? label : ''
+  const own: Bar = { from: x, to: end, outcome: ownOutcome, retried: Boolean(node.retries), label: ownLabel }
+  addBar(kind === 'prompt' ? bars.prompts : bars.model, own, pixel)
+
+  for (const tool of tools) {
+    const from = placeOf(tool.start, time, x, nextX) ?? end
+    const bar: Bar = {
+      from,
+      to: placeOf(tool.end, time, x, nextX) ?? (time === null ? nextX : from),
+      outcome: tool.failed ? 'failed' : tool.end === null && outcome === 'interrupted' ? 'interrupted' : 'ok',
+      retried: false,
+      label: tools.length === 1 ? label : tool.name,
+    }
+    addBar(tool.child ? bars.agents : bars.tools, bar, pixel)
+  }
+  if (children?.length && !tools.some(({ child }) => child))
+    addBar(bars.agents, { from: x, to: end, outcome: 'ok', retried: false, label }, pixel)
 }
 
 /** Keeps the first item of each pixel. */
@@ -94,9 +86,11 @@ export function timelinePage(
   const bars: Record<Lane, Bar[]> = { prompts: [], model: [], tools: [], agents: [] }
   const context: TimelinePage['context'] = []
   for (let position = branch.positionAt(from), last = branch.positionAt(end); position <= last; position++) {
-    const [node, x] = [nodes[position] as HistoryNode, branch.xOf(position)]
-    for (const [lane, bar] of barsOf(node, x, branch.xOf(position + 1))) addBar(bars[lane], bar, pixel)
-    if (node.contextTokens) context.push({ x, tokens: node.contextTokens })
+    const node = nodes[position] as HistoryNode
+    const x = branch.xOf(position)
+    addBarsOf(node, x, branch.xOf(position + 1), bars, pixel)
+    if (node.contextTokens && x >= (context.at(-1)?.x ?? -pixel) + pixel)
+      context.push({ x, tokens: node.contextTokens })
   }
 
   const tickCount = Math.ceil(pixels / PIXELS_PER_TICK)
@@ -122,7 +116,7 @@ export function timelinePage(
       ({ x }) => x,
       pixel * PIXELS_PER_TICK * 0.8,
     ),
-    context: thinned(context, ({ x }) => x, pixel),
+    context,
     peakContext: nodes.reduce((peak, { contextTokens = 0 }) => Math.max(peak, contextTokens), 0),
     matches: thinned(matches, (x) => x, pixel),
   }

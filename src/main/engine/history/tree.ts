@@ -23,20 +23,33 @@ export function bisect(length: number, isPast: (index: number) => boolean): numb
 export class Tree {
   readonly history: OpenHistory
   readonly nodes: readonly HistoryNode[]
-  readonly #rows = new Map<string, number>()
+  /** It may be shared with a later state of the history, and then holds that one's rows too. */
+  readonly #rows: Map<string, number>
   readonly #parents: Int32Array
   #aliases: Map<string, number> | undefined
   #gutter: GutterLayout | undefined
 
-  constructor(history: OpenHistory) {
+  /** `earlier` saves indexing the nodes again when the history has only grown since. */
+  constructor(history: OpenHistory, earlier?: Tree) {
     this.history = history
     this.nodes = history.graph.nodes
     this.#parents = new Int32Array(this.nodes.length)
-    this.nodes.forEach(({ id, parent }, row) => {
+    const base = earlier && this.#continues(earlier) ? earlier : undefined
+    this.#rows = base ? base.#rows : new Map()
+    if (base) this.#parents.set(base.#parents)
+    for (let row = base?.nodes.length ?? 0; row < this.nodes.length; row++) {
+      const { id, parent } = this.at(row)
       this.#parents[row] =
         parent === null ? -1 : parent === this.nodes[row - 1]?.id ? row - 1 : (this.#rows.get(parent) ?? -1)
       this.#rows.set(id, row)
-    })
+    }
+  }
+
+  #continues(earlier: Tree): boolean {
+    const later = this.nodes
+    const isKept = (node: HistoryNode, row: number): boolean =>
+      node === later[row] || (node.id === later[row]?.id && node.parent === later[row].parent)
+    return earlier.#rows.size === earlier.nodes.length && earlier.nodes.every(isKept)
   }
 
   get gutter(): GutterLayout {
@@ -53,7 +66,7 @@ export class Tree {
   /** By node id or alias. */
   find(moment: string): number | undefined {
     const row = this.#rows.get(moment)
-    if (row !== undefined) return row
+    if (row !== undefined && row < this.nodes.length) return row
     if (!this.#aliases) {
       this.#aliases = new Map()
       for (const [index, { aliases }] of this.nodes.entries())
@@ -84,9 +97,10 @@ export class Tree {
 
   /** The rows from the root down to `row`, which ascend. */
   pathTo(row: number): Int32Array {
-    const rows: number[] = []
-    for (let at = row; at >= 0; at = this.#parents[at] as number) rows.push(at)
-    return Int32Array.from(rows.reverse())
+    const rows = new Int32Array(row + 1)
+    let first = rows.length
+    for (let at = row; at >= 0; at = this.#parents[at] as number) rows[--first] = at
+    return rows.subarray(first)
   }
 
   /** The end of the branch that goes on from `row`: through the head where it can, else the newest. */
