@@ -3,10 +3,9 @@ import { toolFailed } from '../../../shared/diagnostics.ts'
 import type { ToolBlock, ToolSpan } from '../../../shared/model.ts'
 import { parseJson } from '../common/json.ts'
 import { oneLine } from '../common/labels.ts'
+import { callLabel, patchAwareBlock } from '../common/patch.ts'
 import { arr, asText, type Json, num, obj, str, timeOf } from '../common/shape.ts'
-import { toolBlock, toolLabel } from '../common/tools.ts'
 import type { Folder } from './folder.ts'
-import { parsePatch } from './patch.ts'
 import type { Content } from './response.ts'
 
 export interface Call {
@@ -19,13 +18,11 @@ export interface Call {
 }
 
 export function newCall(id: string, name: string, input: unknown): Call {
-  const block = toolBlock(id, name, input)
-  const patch = name === 'apply_patch' ? parsePatch(str(obj(input).input) ?? '') : null
-  if (patch?.edits.length) block.edits = patch.edits
-  const subject = patch?.paths.join(', ') || (name === 'dispatch' && str(obj(input).goal))
+  const block = patchAwareBlock(id, name, input)
+  const goal = name === 'dispatch' && str(obj(input).goal)
   return {
     block,
-    label: subject ? oneLine(`${name} ${subject}`) : toolLabel(name, input),
+    label: goal ? oneLine(`${name} ${goal}`) : callLabel(block),
     start: null,
     end: null,
     started: false,

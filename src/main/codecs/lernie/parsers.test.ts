@@ -2,7 +2,6 @@ import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { propertyRuns } from '../../testing/codec-suite.ts'
 import { parseBundleHeader } from './git/refs.ts'
-import { parsePatch } from './patch.ts'
 import { parseResponse, replyOf, tokensOf } from './response.ts'
 import { parseMessage } from './transcript.ts'
 
@@ -67,22 +66,6 @@ test('a message keeps its text, even one that looks like a header', () => {
   const text = fc.array(fc.oneof(fc.string(), fc.constantFrom('---', 'from: x', ''))).map((parts) => parts.join('\n'))
   const roundTrip = fc.property(text, (body) => {
     expect(parseMessage(`---\nfrom: user\n---\n${body}`)).toEqual({ header: { from: 'user' }, text: body })
-  })
-  fc.assert(roundTrip, propertyRuns(100))
-})
-
-test('a patch gives back each hunk', () => {
-  const hunk = fc.record({
-    path: fc.stringMatching(/^[\w/.]+$/),
-    kept: fc.string(),
-    old: fc.string(),
-    added: fc.string(),
-  })
-  const roundTrip = fc.property(fc.array(hunk), (hunks) => {
-    const text = hunks.map((h) => `*** Update File: ${h.path}\n@@\n ${h.kept}\n-${h.old}\n+${h.added}\n`).join('')
-    expect(parsePatch(`*** Begin Patch\n${text}*** End Patch`).edits).toEqual(
-      hunks.map(({ path, kept, old, added }) => ({ path, before: `${kept}\n${old}\n`, after: `${kept}\n${added}\n` })),
-    )
   })
   fc.assert(roundTrip, propertyRuns(100))
 })

@@ -9,7 +9,7 @@ import type { Link } from './chain.ts'
 import { asTyped, blocksOfType, injectedTag, type Line, lineOf, messageOfLine, resultText } from './records.ts'
 
 /** Hides the password in a URL. Over HTTP a user name on its own is usually a token, so that goes too. */
-export function maskCredentials(text: string): string {
+function maskCredentials(text: string): string {
   return text.replace(/(?<![a-z])([a-z]+):\/\/([^/\s"]*)@/gi, (url, scheme: string, login: string) => {
     if (login.includes(':')) return `${scheme}://${login.slice(0, login.indexOf(':'))}:***@`
     return /^https?$/i.test(scheme) ? `${scheme}://***@` : url

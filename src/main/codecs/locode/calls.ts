@@ -1,24 +1,12 @@
 // Tool calls and their results, for the three harnesses.
 import type { ToolBlock } from '../../../shared/model.ts'
-import { oneLine } from '../common/labels.ts'
-import { type Json, obj, str } from '../common/shape.ts'
-import { toolBlock, toolLabel } from '../common/tools.ts'
-import { patchEdits } from './patch.ts'
+import { patchAwareBlock } from '../common/patch.ts'
+import { type Json, str } from '../common/shape.ts'
 
-const PATCH_TOOL = 'apply_patch'
 const STATUS_LINE_LENGTH = 40
 
 export function callOf(use: Json): ToolBlock {
-  const call = toolBlock(str(use.id) ?? '', str(use.name) ?? 'unnamed tool', use.input ?? null)
-  if (call.name !== PATCH_TOOL) return call
-  // A wire without freeform tools wraps the patch in an object.
-  const edits = patchEdits(str(use.input) ?? Object.values(obj(use.input)).map(str).find(Boolean) ?? '')
-  return edits.length > 0 ? { ...call, edits } : call
-}
-
-export function callLabel({ name, input, edits }: ToolBlock, project: string | null): string {
-  if (name !== PATCH_TOOL || !edits) return toolLabel(name, input, project)
-  return oneLine(`${name} ${[...new Set(edits.map(({ path }) => path))].join(', ')}`)
+  return patchAwareBlock(str(use.id) ?? '', str(use.name) ?? 'unnamed tool', use.input ?? null)
 }
 
 function statedExit(tool: string, output: string): string | undefined {

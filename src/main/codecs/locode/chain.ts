@@ -3,9 +3,10 @@ import { toolFailed } from '../../../shared/diagnostics.ts'
 import type { HistoryNode, NodeKind, Problem, Tokens } from '../../../shared/model.ts'
 import { badLine, type JsonLine, type LineSpan } from '../common/json-lines.ts'
 import { oneLine } from '../common/labels.ts'
+import { callLabel } from '../common/patch.ts'
 import { type Json, obj, str } from '../common/shape.ts'
 import { contextSize, sumTokens } from '../common/tools.ts'
-import { callLabel, callOf, exitCodeOf } from './calls.ts'
+import { callOf, exitCodeOf } from './calls.ts'
 import { newEnding, noteLine } from './ending.ts'
 import {
   blocksOfType,

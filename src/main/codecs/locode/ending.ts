@@ -1,8 +1,9 @@
 // locode stores no outcome, so how a session ended is read from its last lines.
 import type { Status } from '../../../shared/model.ts'
 import { parseJson } from '../common/json.ts'
+import { callLabel } from '../common/patch.ts'
 import { str } from '../common/shape.ts'
-import { callLabel, callOf } from './calls.ts'
+import { callOf } from './calls.ts'
 import { blocksOfType, type Line, type Message, messageOfLine, promptIn, resultText } from './records.ts'
 
 const CANCELLED = 'tool not executed: the run was cancelled'

@@ -1,7 +1,7 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { propertyRuns } from '../../testing/codec-suite.ts'
-import { patchEdits } from './patch.ts'
+import { callLabel, patchAwareBlock, patchEdits } from './patch.ts'
 
 const patchOf = (...lines) => ['*** Begin Patch', ...lines, '*** End Patch', ''].join('\n')
 
@@ -18,6 +18,13 @@ test('files that are added, moved and deleted', () => {
   ])
   expect(patchEdits(patch.replaceAll('\n', '\r\n'))).toEqual(patchEdits(patch))
   expect(patchEdits('not a patch')).toEqual([])
+})
+
+test.each([(patch) => patch, (input) => ({ reason: 'tidy', input })])('a call is named by its files: %#', (wrap) => {
+  const patch = patchOf('*** Update File: a.js', '@@', '-1', '@@', '+2', '*** Delete File: b.js')
+  const block = patchAwareBlock('c1', 'apply_patch', wrap(patch))
+  expect(block.edits).toHaveLength(3)
+  expect(callLabel(block)).toBe('apply_patch a.js, b.js')
 })
 
 test('each hunk comes back, whatever its lines hold', () => {

@@ -1,0 +1,44 @@
+// The apply_patch tool, which several agents share.
+import type { TextEdit, ToolBlock } from '../../../shared/model.ts'
+import { oneLine } from './labels.ts'
+import { obj, str } from './shape.ts'
+import { toolBlock, toolLabel } from './tools.ts'
+
+const PATCH_TOOL = 'apply_patch'
+const FILE_HEADER = /^\*\*\* (?:Add|Update|Delete) File: (.+)$/
+const MOVE_HEADER = /^\*\*\* Move to: (.+)$/
+
+/** One edit for each hunk. A file that is only deleted or moved gets an empty one: the patch holds none of its text. */
+export function patchEdits(patch: string): TextEdit[] {
+  const edits: TextEdit[] = []
+  for (const line of patch.trimEnd().split(/\r?\n/)) {
+    const edit = edits.at(-1)
+    const path = FILE_HEADER.exec(line)?.[1]?.trim()
+    if (path) edits.push({ path, before: '', after: '' })
+    else if (!edit) continue
+    else if (line.startsWith('*** End Patch')) break
+    else if (line.startsWith('***')) edit.path = MOVE_HEADER.exec(line)?.[1]?.trim() ?? edit.path
+    else if (line.startsWith('@@')) {
+      if (edit.before || edit.after) edits.push({ path: edit.path, before: '', after: '' })
+    } else {
+      if (line[0] !== '+') edit.before += `${line.slice(1)}\n`
+      if (line[0] !== '-') edit.after += `${line.slice(1)}\n`
+    }
+  }
+  return edits
+}
+
+/** As `toolBlock`, with a patch shown as edits. */
+export function patchAwareBlock(id: string, name: string, input: unknown): ToolBlock {
+  const block = toolBlock(id, name, input)
+  if (name !== PATCH_TOOL) return block
+  // A wire without freeform tools wraps the patch in an object.
+  const edits = [input, ...Object.values(obj(input))].flatMap((text) => patchEdits(str(text) ?? ''))
+  return edits.length > 0 ? { ...block, edits } : block
+}
+
+/** As `toolLabel`, with a patch named by its files. */
+export function callLabel({ name, input, edits }: ToolBlock, project: string | null = null): string {
+  if (name !== PATCH_TOOL || !edits) return toolLabel(name, input, project)
+  return oneLine(`${name} ${[...new Set(edits.map(({ path }) => path))].join(', ')}`)
+}
