@@ -1,6 +1,7 @@
 // Who spawned whom. An agent never names its parent's id, so it is worked out from the whole shelf.
 import { basename } from 'node:path'
 import { parentsFirst } from '../common/graph.ts'
+import { mapPaced } from '../common/pacing.ts'
 import { type Agent, type Backend, type Listed, timeOfId } from './records.ts'
 import type { TaskLink } from './store/tasks.ts'
 
@@ -8,6 +9,11 @@ interface Spawn {
   lead: string
   name: string
   time: number
+}
+
+interface Namesake {
+  agent: Agent
+  born: number
 }
 
 function bornAt(agent: Agent): number {
@@ -30,12 +36,13 @@ async function spawnsBy(backend: Backend, shelf: string, leads: readonly Listed[
 }
 
 /** The last to ask for a teammate of this name. If that call was compacted away, the only namesake then at work. */
-function leadOf(teammate: Agent, namesakes: readonly Listed[], spawns: readonly Spawn[]): string | undefined {
+function leadOf(teammate: Agent, namesakes: readonly Namesake[], spawns: readonly Spawn[]): string | undefined {
   const born = bornAt(teammate)
   const asked = spawns.filter(({ name, time }) => name === teammate.name && time <= born)
   const lead = asked.sort((a, b) => a.time - b.time).at(-1)?.lead
   const atWork = namesakes.filter(
-    ({ agent }) => agent !== teammate && bornAt(agent) <= born && (agent.updatedAt ?? 0) >= (teammate.createdAt ?? 0),
+    ({ agent, born: since }) =>
+      agent !== teammate && since <= born && (agent.updatedAt ?? 0) >= (teammate.createdAt ?? 0),
   )
   if (atWork.length === 1 && !atWork.some(({ agent }) => agent.id === lead)) return atWork[0]?.agent.id
   return lead ?? spawns.find(({ name }) => name === teammate.name)?.lead
@@ -52,7 +59,8 @@ async function leadsOf(
   for (const [key, team] of Map.groupBy(teammates, ({ teamDir, teammate }) => teamKey(teamDir, teammate?.lead))) {
     const namesakes = byName.get(key) ?? []
     const spawns = await spawnsBy(backend, shelf, namesakes)
-    for (const teammate of team) leads.set(teammate.id, leadOf(teammate, namesakes, spawns))
+    const dated = namesakes.map(({ agent }) => ({ agent, born: bornAt(agent) }))
+    await mapPaced(team, (teammate) => leads.set(teammate.id, leadOf(teammate, dated, spawns)))
   }
   return leads
 }

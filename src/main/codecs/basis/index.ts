@@ -4,6 +4,7 @@ import { Refusal } from '../../../shared/errors.ts'
 import type { Codec, HistoryRef, Host, OpenHistory, Place, Store } from '../codec.ts'
 import { osDataHome } from '../common/data-home.ts'
 import { isFolder, namesIn, statOf } from '../common/files.ts'
+import { mapPaced } from '../common/pacing.ts'
 import { openConversation } from './graph/history.ts'
 import { detect, type Scope, scopeOf, workspaceOf } from './layout.ts'
 import { agentOf, type BasisRef, type Conversation, SOURCE } from './records.ts'
@@ -26,16 +27,16 @@ function scopeOfStore({ path }: Store): Scope {
 
 /** The members that `wanted` picks, with their descendants. */
 async function refsIn({ shelves, only }: Scope, wanted: (member: Member) => boolean): Promise<BasisRef[]> {
-  const found: BasisRef[][] = []
+  const found: Member[][] = []
   for (const shelf of shelves) {
     const members = await membersOf(shelf)
     const byId = new Map(members.map((member) => [member.agent.id, member]))
     const inScope = members.filter(({ agent, path }) => only === undefined || only === agent.id || only === path)
     const picked = new Set(inScope.filter(wanted).map(({ agent }) => agent.id))
     for (const id of picked) for (const child of byId.get(id)?.children ?? []) picked.add(child.id)
-    found.push(members.filter(({ agent }) => picked.has(agent.id)).map(refOf))
+    found.push(members.filter(({ agent }) => picked.has(agent.id)))
   }
-  return found.flat()
+  return mapPaced(found.flat(), refOf)
 }
 
 /** The CLI files a workspace under a hash of its path; any other store tags each agent with the path. */

@@ -101,12 +101,14 @@ export interface Listed {
   agent: Agent
   path: string
   version(): string
+  /** `agent` is out of date. Only for a backend whose stamp would not show that. */
+  isStale?(): boolean
 }
 
 /** A kind of store. */
 export interface Backend {
-  /** Changes when an agent comes or goes, and when the record of the agent at `path` does. */
-  stamp(shelf: string, path: string): string
+  /** Changes when an agent comes or goes. */
+  stamp(shelf: string): string
   list(shelf: string): Promise<Listed[]>
   /** The entries of each of these agents, where they hold a call to `team_spawn`. */
   leadsEntries(shelf: string, leads: readonly Listed[]): Promise<Entry[][]>

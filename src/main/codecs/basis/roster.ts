@@ -8,19 +8,18 @@ import { agentOf, type Backend, type BasisRef, type Listed, SOURCE } from './rec
 import { filesBackend } from './store/files.ts'
 import { isEntryLog, loneLogBackend } from './store/lone-log.ts'
 import { sqliteBackend } from './store/sqlite.ts'
-import { TASK_FILES, taskLinksIn, taskStamp } from './store/tasks.ts'
+import { taskLinksIn, taskStamp } from './store/tasks.ts'
 
 export interface Member extends Listed, Pick<BasisRef, 'shelf' | 'parent' | 'children' | 'tasks'> {}
 
 interface Roster {
   members: Map<string, Member>
-  /** The files whose change may tie a task to an agent. */
-  watched: string[]
-  /** By agent: the stamp under which its place in the roster was last found to hold. */
-  checked: Map<string, string>
+  /** An agent or a task has come or gone since, or a task has been tied to its agent. */
+  isStale(): boolean
 }
 
-const rosters = new Map<string, Roster>()
+/** By shelf: the roster that was begun last. */
+const rosters = new Map<string, Promise<Roster>>()
 
 export function backendOf(shelf: string): Backend {
   if (isFolder(shelf)) return filesBackend
@@ -34,14 +33,17 @@ async function listOrStandIn(backend: Backend, shelf: string): Promise<Listed[]>
   } catch (error) {
     if (!(error instanceof Refusal)) throw error
     const agent = agentOf(`${basename(shelf)}-${sha256(shelf).slice(0, 8)}`, {})
-    return [{ agent, path: shelf, version: () => backend.stamp(shelf, shelf) }]
+    return [{ agent, path: shelf, version: () => backend.stamp(shelf) }]
   }
 }
 
-async function takeRoster(shelf: string): Promise<Roster> {
+async function readRoster(shelf: string): Promise<Roster> {
   const backend = backendOf(shelf)
   const workspace = workspaceOf(shelf)
-  const links = workspace ? taskLinksIn(join(workspace, 'agents')) : []
+  const tasksFolder = workspace && join(workspace, 'agents')
+  const stampNow = (): string => `${backend.stamp(shelf)} ${tasksFolder && stampOf(tasksFolder)}`
+  const stamp = stampNow()
+  const links = tasksFolder ? await taskLinksIn(tasksFolder) : []
   const listed = (await listOrStandIn(backend, shelf)).toSorted(
     ({ agent: a }, { agent: b }) => (a.createdAt ?? 0) - (b.createdAt ?? 0) || (a.id < b.id ? -1 : 1),
   )
@@ -55,8 +57,12 @@ async function takeRoster(shelf: string): Promise<Roster> {
     members.get(parent ?? '')?.children.push({ id: agent.id, teammate })
   }
   for (const { agent, folder } of links) members.get(agent)?.tasks.push(folder)
-  const unstarted = links.filter(({ agent }) => !agent).map(({ folder }) => join(folder, TASK_FILES.meta))
-  const roster = { members, watched: workspace ? [join(workspace, 'agents'), ...unstarted] : [], checked: new Map() }
+  const unstarted = links.filter(({ agent }) => !agent)
+  return { members, isStale: () => stampNow() !== stamp || unstarted.some((link) => link.isStale()) }
+}
+
+function takeRoster(shelf: string): Promise<Roster> {
+  const roster = readRoster(shelf)
   rosters.set(shelf, roster)
   return roster
 }
@@ -70,11 +76,10 @@ export async function membersOf(shelf: string): Promise<Member[]> {
   return [...(await takeRoster(shelf)).members.values()]
 }
 
-export async function restamp({ shelf, id, path }: BasisRef): Promise<BasisRef | null> {
-  let roster = rosters.get(shelf)
-  const stamp = `${backendOf(shelf).stamp(shelf, path)} ${stampOf(...(roster?.watched ?? []))}`
-  if (roster?.checked.get(id) !== stamp) roster = await takeRoster(shelf)
-  roster.checked.set(id, stamp)
+export async function restamp({ shelf, id }: BasisRef): Promise<BasisRef | null> {
+  let roster = await rosters.get(shelf)
+  const known = roster?.members.get(id)
+  if (!roster || !known || known.isStale?.() || roster.isStale()) roster = await takeRoster(shelf)
   const member = roster.members.get(id)
   return member ? refOf(member) : null
 }

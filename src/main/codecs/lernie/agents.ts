@@ -2,6 +2,7 @@
 import { join } from 'node:path'
 import type { Place, Store } from '../codec.ts'
 import { isFolder, isWithin, namesIn, sha256, stampOf, statOf } from '../common/files.ts'
+import { mapPaced } from '../common/pacing.ts'
 import { locate } from './detect.ts'
 import {
   AGENT_BRANCHES,
@@ -47,9 +48,8 @@ export async function listAgents({ path }: Store): Promise<AgentRef[]> {
   if (!found) return []
   const { layout, agent } = found
   const locks = currentLocks()
-  return agentIds(layout, (id) => agent === undefined || id === agent || id.startsWith(`${agent}-`)).map((id) =>
-    refOf(layout, id, locks),
-  )
+  const ids = agentIds(layout, (id) => agent === undefined || id === agent || id.startsWith(`${agent}-`))
+  return mapPaced(ids, (id) => refOf(layout, id, locks))
 }
 
 export async function restamp({ layout, id }: AgentRef): Promise<AgentRef | null> {

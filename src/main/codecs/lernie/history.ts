@@ -3,6 +3,7 @@
 import { Refusal } from '../../../shared/errors.ts'
 import type { HistoryGraph } from '../../../shared/model.ts'
 import type { OpenHistory, OpenOptions, Snapshot, Snapshots } from '../codec.ts'
+import { pacer } from '../common/pacing.ts'
 import type { Entry } from './entries.ts'
 import type { Refs } from './git/refs.ts'
 import type { Repository } from './git/repository.ts'
@@ -18,7 +19,6 @@ import {
   refsOf,
   stepNames,
 } from './layout.ts'
-import { pacer } from './pacing.ts'
 import { programOf } from './program.ts'
 import type { Rebuilder } from './rebuild.ts'
 import { replayStep } from './replay.ts'

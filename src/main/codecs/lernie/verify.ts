@@ -2,9 +2,9 @@
 import { messageOf } from '../../../shared/errors.ts'
 import type { Problem } from '../../../shared/model.ts'
 import type { Verified } from '../codec.ts'
+import { pacer } from '../common/pacing.ts'
 import type { Entry } from './entries.ts'
 import type { Repository } from './git/repository.ts'
-import { pacer } from './pacing.ts'
 import { type Agent, stepFolder } from './scan.ts'
 
 /** Yields what is wrong with each object under `tree` that is not in `checked`. */

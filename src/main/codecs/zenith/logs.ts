@@ -1,8 +1,9 @@
 // Reads the five JSON Lines logs of a document.
-import { setImmediate } from 'node:timers/promises'
+
 import type { RawRecord } from '../../../shared/model.ts'
 import { toText } from '../common/files.ts'
 import { badLine, type JsonLine, type LineSpan, linesIn } from '../common/json-lines.ts'
+import { pacer } from '../common/pacing.ts'
 import { type Json, obj, str } from '../common/shape.ts'
 import { type Container, ENTRIES, readEntry } from './container.ts'
 
@@ -20,7 +21,6 @@ const REQUIRED = {
 export type LogName = keyof typeof REQUIRED
 export const LOG_NAMES = Object.keys(REQUIRED) as LogName[]
 
-export const LINES_PER_TURN = 4000
 const TAIL_BYTES = 64 * 1024
 
 export interface LogRecord extends LineSpan {
@@ -47,9 +47,9 @@ export async function readLog(container: Container, name: LogName, signal?: Abor
   const file = container.fileOf(ENTRIES[name])
   const bytes = readEntry(container, ENTRIES[name]) ?? Buffer.alloc(0)
   const records: LogRecord[] = []
-  let count = 0
+  const pace = pacer(signal)
   for (const found of linesIn(bytes)) {
-    if (++count % LINES_PER_TURN === 0) await setImmediate(undefined, { signal })
+    await pace()
     if (!isRecord(name, found)) {
       container.problems.push(badLine(file, found))
       continue

@@ -1,12 +1,13 @@
 // The journal and the versions. Ids repeat after thinning, so records are told apart by position.
-import { setImmediate } from 'node:timers/promises'
+
 import type { HistoryNode } from '../../../shared/model.ts'
 import { markAbandoned } from '../common/graph.ts'
+import { pacer } from '../common/pacing.ts'
 import { arr, type Json, str, timeOf } from '../common/shape.ts'
 import { recordFields, renderBlocks } from './blocks.ts'
 import { ENTRIES } from './container.ts'
 import { addMark, type Context, type Item, labelOf, report } from './items.ts'
-import { LINES_PER_TURN, type LogRecord } from './logs.ts'
+import type { LogRecord } from './logs.ts'
 
 export interface Revision extends Item {
   record: LogRecord
@@ -48,13 +49,15 @@ function revisionOf(context: Context, record: LogRecord, parent: Revision | unde
 export async function manifestOf(context: Context, records: readonly LogRecord[]): Promise<Manifest> {
   const latest = new Map<string | undefined, Revision>()
   const revisions: Revision[] = []
+  const pace = pacer()
   for (const record of records) {
     const parentId = str(record.value.parent)
     const revision = revisionOf(context, record, latest.get(parentId))
     if (parentId !== undefined && !revision.parent)
       report(context, record, revision.node.id, `The parent of ${record.id}, ${parentId}, is not an earlier record.`)
     latest.set(record.id, revision)
-    if (revisions.push(revision) % LINES_PER_TURN === 0) await setImmediate()
+    revisions.push(revision)
+    await pace()
   }
   return { revisions, head: revisions.at(-1) }
 }

@@ -37,16 +37,17 @@ function agentIn(folder: string, file: Json | null): Agent {
   return agentOf(id, { ...record, created_at: file?.created_at, updated_at: file?.updated_at })
 }
 
-function list(shelf: string): Listed[] {
+function list(shelf: string): Promise<Listed[]> {
   const names = namesIn(shelf)
   const folders = names.includes(AGENT_FILES.record)
     ? [shelf]
     : names.filter((name) => basename(shelf) === 'agents' || AGENT_ID.test(name)).map((name) => join(shelf, name))
   const files = folders.map((folder) => join(folder, AGENT_FILES.record))
-  return records.read(shelf, files, (file) => {
+  return records.read(shelf, files, (file, isStale) => {
     const path = dirname(file)
     const agent = agentIn(path, readObject(shelf, inShelf(shelf, path, AGENT_FILES.record)))
-    return { agent, path, version: () => stampOf(...Object.values(AGENT_FILES).map((name) => join(path, name))) }
+    const version = (): string => stampOf(...Object.values(AGENT_FILES).map((name) => join(path, name)))
+    return { agent, path, version, isStale }
   })
 }
 
@@ -120,8 +121,8 @@ async function read(ref: BasisRef, signal?: AbortSignal, earlier?: EntryLog): Pr
 }
 
 export const filesBackend: Backend = {
-  stamp: (shelf, path) => stampOf(shelf, join(path, AGENT_FILES.record)),
-  list: async (shelf) => list(shelf),
+  stamp: stampOf,
+  list,
   async leadsEntries(shelf, leads) {
     const all: Entry[][] = []
     for (const { path } of leads) all.push((await logOf({ shelf, path }, noFindings()))?.entries ?? [])

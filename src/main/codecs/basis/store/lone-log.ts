@@ -19,7 +19,7 @@ function glanceAt(log: string): Glance {
 }
 
 export const loneLogBackend: Backend = {
-  stamp: (log) => stampOf(log),
+  stamp: stampOf,
   list: async (log) => (statOf(log) ? [{ agent: glanceAt(log).agent, path: log, version: () => stampOf(log) }] : []),
   leadsEntries: async () => [],
   glance: async ({ path }) => glanceAt(path),

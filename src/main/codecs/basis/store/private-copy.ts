@@ -17,6 +17,8 @@ interface Copy {
   /** Null for a copy that may have caught a write half done. */
   stamp: string | null
   tables: Tables
+  /** The cache, and each reader at work. The last to let go closes it. */
+  holders: number
   close(): void
 }
 
@@ -82,6 +84,13 @@ function clearPageCount(copy: string): void {
   }
 }
 
+/** The open files outlive their names, so not even a kill leaves a copy behind. Returns what closes them. */
+function unlinked(folder: string, database: DatabaseSync): () => void {
+  folders.set(folder, null)
+  discard(folder)
+  return () => database.close()
+}
+
 async function takeCopy(path: string): Promise<Copy> {
   const folder = fs.mkdtempSync(join(tmpdir(), 'backtrail-basis-'))
   folders.set(folder, null)
@@ -94,19 +103,21 @@ async function takeCopy(path: string): Promise<Copy> {
     // An exclusive lock keeps the WAL's index in memory, so nothing is opened by name after the first read.
     database.exec('PRAGMA locking_mode = EXCLUSIVE; PRAGMA trusted_schema = OFF; PRAGMA query_only = ON')
     const tables = new Tables(database)
-    if (process.platform === 'win32') return { stamp, tables, close: () => discard(folder) }
-    // The open files outlive their names, so not even a kill leaves a copy behind.
-    folders.set(folder, null)
-    discard(folder)
-    return { stamp, tables, close: () => database.close() }
+    const close = process.platform === 'win32' ? () => discard(folder) : unlinked(folder, database)
+    await tables.scan()
+    return { stamp, tables, holders: 1, close }
   } catch (error) {
     discard(folder)
     throw error instanceof Refusal ? error : new Refusal(`Cannot read ${path}: ${messageOf(error)}.`)
   }
 }
 
+function release(copy: Copy | undefined): void {
+  if (copy && --copy.holders === 0) copy.close()
+}
+
 function forget(path: string): void {
-  copies.get(path)?.close()
+  release(copies.get(path))
   copies.delete(path)
 }
 
@@ -124,12 +135,12 @@ async function refresh(path: string): Promise<void> {
 }
 
 /**
- * `use` must not keep the tables: the copy is closed once another replaces it.
+ * `use` must not keep the tables once it has ended: the copy is closed once another replaces it.
  * `stillServes` may accept an outdated copy. Throws a `Refusal` for what is not a readable database.
  */
 export async function withTables<T>(
   path: string,
-  use: (tables: Tables) => T,
+  use: (tables: Tables) => T | Promise<T>,
   stillServes?: (tables: Tables) => boolean,
 ): Promise<T> {
   await underWay.get(path)
@@ -142,5 +153,10 @@ export async function withTables<T>(
   }
   copies.delete(path)
   copies.set(path, copy)
-  return use(copy.tables)
+  copy.holders++
+  try {
+    return await use(copy.tables)
+  } finally {
+    release(copy)
+  }
 }

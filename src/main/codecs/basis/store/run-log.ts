@@ -49,7 +49,8 @@ async function readRunLog(store: string): Promise<RunLog> {
 export async function readRuns({ shelf, id }: BasisRef, findings: Findings): Promise<Run[]> {
   if (basename(shelf) !== 'agents') return []
   const store = dirname(shelf)
-  const log = await logs.read(store, [join(store, RUNS_FILE)], () => readRunLog(store))[0]
+  const [reading] = await logs.read(store, [join(store, RUNS_FILE)], () => readRunLog(store))
+  const log = await reading
   for (const { problem, agents } of log?.damage ?? []) {
     if (agents.length === 0 || agents.includes(id)) findings.problems.push(problem)
   }

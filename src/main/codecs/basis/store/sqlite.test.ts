@@ -9,6 +9,7 @@ import { scratchFolder } from '../../../testing/environment.ts'
 import { fingerprint, refsIn } from '../../../testing/fixtures.ts'
 import { basis } from '../index.ts'
 import { change, databaseOf, idAt, jsonLines, prompt, readAll, readOne, reply, write } from '../testing/stores.ts'
+import { withTables } from './private-copy.ts'
 
 const agents = (count) => Array.from({ length: count }, (_, n) => ({ items: [prompt(1, null, `Prompt ${n}`)] }))
 const copiesIn = (folder) => readdirSync(folder).filter((name) => name.startsWith('backtrail-basis-'))
@@ -34,6 +35,16 @@ test("follows a live writer's -wal file, and only the changed agent's stamp move
   writer.prepare('DELETE FROM agents WHERE id = ?').run(second.id)
   expect(await basis.restamp(second)).toBeNull()
   writer.close()
+})
+
+test('a copy stays open for its reader while a newer one replaces it', async () => {
+  const path = databaseOf(agents(1))
+  const revision = (tables) => Number(tables.rows('agent_memory', idAt('agent', 0))[0]?.revision)
+  const seen = await withTables(path, async (older) => {
+    change(path, 'UPDATE agent_memory SET revision = 2')
+    return [await withTables(path, revision), revision(older)]
+  })
+  expect(seen).toEqual([2, 1])
 })
 
 test('leaves no copy behind, even when killed', async () => {

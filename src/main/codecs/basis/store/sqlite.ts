@@ -1,9 +1,10 @@
 // The store of basis 0.2 to 0.4: one database for many agents.
-import { setImmediate } from 'node:timers/promises'
+
 import { Refusal } from '../../../../shared/errors.ts'
 import type { Problem, RawRecord } from '../../../../shared/model.ts'
 import { sha256, statOf } from '../../common/files.ts'
 import { parseJson } from '../../common/json.ts'
+import { mapPaced, pacer } from '../../common/pacing.ts'
 import { arr, isObject, type Json, obj } from '../../common/shape.ts'
 import { type Entry, heldEntry } from '../entries.ts'
 import {
@@ -25,8 +26,9 @@ import { databaseStamp, withTables } from './private-copy.ts'
 import { readSavedTranscripts } from './saved-transcripts.ts'
 import type { Tables } from './tables.ts'
 
-const ENTRIES_PER_TURN = 2000
 const PENDING_DELIVERY = '0'
+
+const listings = new WeakMap<Tables, Promise<Listed[]>>()
 
 /** One agent's rows, with the damage met while reading them. */
 class AgentRows {
@@ -152,26 +154,33 @@ function glanceAt(agent: Agent, state: Json | null): Glance {
 
 async function entriesIn(list: readonly unknown[], name: string, file: string, rows: AgentRows): Promise<Entry[]> {
   const entries: Entry[] = []
+  const pace = pacer()
   for (const [index, value] of list.entries()) {
     if (isObject(value)) entries.push(heldEntry(value, `${name}-${index + 1}`, file))
     else rows.report(`Entry ${index + 1} of the transcript is not a JSON object.`)
-    if ((index + 1) % ENTRIES_PER_TURN === 0) await setImmediate()
+    await pace()
   }
   return entries
 }
 
-function listAgents(tables: Tables, path: string): Listed[] {
+async function listAgents(tables: Tables, path: string): Promise<Listed[]> {
   const ids = tables.keys('agents')
   const damage = tables.damage.get('agents')
   if (ids.length === 0 && damage) throw new Refusal(`Cannot read the agents in ${path}: ${damage}.`)
   if (!tables.has('agents') && !tables.isBlank) throw new Refusal(`${path} has no table of agents.`)
   // A memory whose agent's row is lost still holds a conversation.
   const all = damage ? new Set([...ids, ...tables.keys('agent_memory')]) : ids
-  return [...all].map((id) => {
+  return mapPaced(all, (id) => {
     const rows = new AgentRows(tables, path, id)
     const version = rows.version()
     return { agent: rows.agent(), path, version: () => version }
   })
+}
+
+function listOnce(tables: Tables, path: string): Promise<Listed[]> {
+  const listing = listings.get(tables) ?? listAgents(tables, path)
+  listings.set(tables, listing)
+  return listing
 }
 
 async function read({ shelf, id }: BasisRef, signal?: AbortSignal): Promise<Conversation> {
@@ -197,11 +206,11 @@ async function read({ shelf, id }: BasisRef, signal?: AbortSignal): Promise<Conv
 
 export const sqliteBackend: Backend = {
   stamp: databaseStamp,
-  list: async (shelf) => (statOf(shelf) ? withTables(shelf, (tables) => listAgents(tables, shelf)) : []),
+  list: async (shelf) => (statOf(shelf) ? withTables(shelf, (tables) => listOnce(tables, shelf)) : []),
 
   leadsEntries: (shelf, leads) =>
     withTables(shelf, (tables) =>
-      leads.map(({ agent }) => {
+      mapPaced(leads, ({ agent }) => {
         const rows = new AgentRows(tables, shelf, agent.id)
         const text = rows.stateText()
         const { items, archive } = listsIn(text?.includes('"team_spawn"') ? rows.state(text) : null)

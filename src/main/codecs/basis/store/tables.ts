@@ -3,6 +3,7 @@
 import type { DatabaseSync, StatementSync } from 'node:sqlite'
 import { messageOf } from '../../../../shared/errors.ts'
 import { LIMITS } from '../../common/limits.ts'
+import { pacer } from '../../common/pacing.ts'
 
 /** The first column of each is the one its rows are found by. */
 const COLUMNS = {
@@ -58,6 +59,11 @@ export class Tables {
     }
   }
 
+  /** No row is found before this has ended. mentra has no index on most of the keys; one scan serves every agent. */
+  async scan(): Promise<void> {
+    for (const table of Object.keys(COLUMNS) as Table[]) if (this.has(table)) await this.#index(table)
+  }
+
   /** The database has no schema yet. */
   get isBlank(): boolean {
     return this.#database.prepare('SELECT 1 FROM sqlite_schema').get() === undefined
@@ -68,11 +74,11 @@ export class Tables {
   }
 
   keys(table: Table): string[] {
-    return [...this.#index(table).keys()]
+    return [...(this.#rowIds.get(table)?.keys() ?? [])]
   }
 
   count(table: Table, key: string): number {
-    return this.#index(table).get(key)?.length ?? 0
+    return this.#rowIds.get(table)?.get(key)?.length ?? 0
   }
 
   /** In the order written. */
@@ -92,13 +98,17 @@ export class Tables {
     return `CASE WHEN octet_length(${column}) <= ${LIMITS.fileBytes} THEN CAST(${column} AS TEXT) END`
   }
 
+  #prepare(sql: string): StatementSync {
+    const statement = this.#statements.get(sql) ?? this.#database.prepare(sql)
+    this.#statements.set(sql, statement)
+    return statement
+  }
+
   #select<R>(table: Table, key: string, terms: string): R[] {
     const sql = `SELECT ${terms} FROM ${table} WHERE rowid = ?`
-    return (this.#index(table).get(key) ?? []).flatMap((rowId) => {
+    return (this.#rowIds.get(table)?.get(key) ?? []).flatMap((rowId) => {
       try {
-        const statement = this.#statements.get(sql) ?? this.#database.prepare(sql)
-        this.#statements.set(sql, statement)
-        return (statement.get(rowId) as R | undefined) ?? []
+        return (this.#prepare(sql).get(rowId) as R | undefined) ?? []
       } catch (error) {
         this.badRows.set(key, `A row of ${table} cannot be read: ${messageOf(error)}.`)
         return []
@@ -106,24 +116,21 @@ export class Tables {
     })
   }
 
-  /** mentra has no index on most of these keys; one scan serves every agent. */
-  #index(table: Table): Map<string, string[]> {
-    const known = this.#rowIds.get(table)
-    if (known) return known
+  async #index(table: Table): Promise<void> {
     const index = new Map<string, string[]>()
     this.#rowIds.set(table, index)
-    if (!this.has(table)) return index
+    const pace = pacer()
     try {
       const sql = `SELECT CAST(rowid AS TEXT) AS row, ${this.#text(table, COLUMNS[table][0])} AS key FROM ${table} NOT INDEXED`
-      for (const { row, key } of this.#database.prepare(sql).iterate()) {
+      for (const { row, key } of this.#prepare(sql).iterate()) {
         if (typeof key !== 'string') continue
         const rows = index.get(key)
         if (rows) rows.push(String(row))
         else index.set(key, [String(row)])
+        await pace()
       }
     } catch (error) {
       this.damage.set(table, messageOf(error))
     }
-    return index
   }
 }

@@ -31,7 +31,11 @@ export interface Task {
   events: TaskEvent[]
 }
 
-const links = new FolderMemo<TaskLink>()
+interface ListedTask extends TaskLink {
+  isStale(): boolean
+}
+
+const links = new FolderMemo<ListedTask>()
 
 export function linkOf(folder: string): TaskLink {
   const meta = readObject(join(folder, '../..'), join('agents', basename(folder), TASK_FILES.meta))
@@ -40,11 +44,12 @@ export function linkOf(folder: string): TaskLink {
 }
 
 /** Oldest first. */
-export function taskLinksIn(tasksFolder: string): TaskLink[] {
+export async function taskLinksIn(tasksFolder: string): Promise<ListedTask[]> {
   const files = namesIn(tasksFolder)
     .filter((name) => TASK_ID.test(name))
     .map((name) => join(tasksFolder, name, TASK_FILES.meta))
-  return links.read(tasksFolder, files, (file) => linkOf(dirname(file))).sort((a, b) => a.createdAt - b.createdAt)
+  const found = await links.read(tasksFolder, files, (file, isStale) => ({ ...linkOf(dirname(file)), isStale }))
+  return found.sort((a, b) => a.createdAt - b.createdAt)
 }
 
 export function taskStamp(folder: string): string {

@@ -1,13 +1,12 @@
 // One pack, read by isomorphic-git. The library is shown the pack and its index in memory and nothing else, so it
 // cannot follow a repository's configuration or alternates, or write to it.
 import { extname } from 'node:path'
-import { setImmediate } from 'node:timers/promises'
 import type { PromiseFsClient } from 'isomorphic-git'
+import { pacer } from '../../common/pacing.ts'
 import { entriesOf, entryAt, offsetsIn } from './pack-entries.ts'
 
 /** The library keeps every object that it inflates; its cache is dropped past this size. */
 const CACHE_BYTES = 64 << 20
-const ENTRIES_PER_TURN = 1000
 const GITDIR = '/git'
 
 export interface GitObject {
@@ -53,11 +52,11 @@ export class Pack {
   }
 
   static async withoutIndex(bytes: Buffer): Promise<Pack> {
-    let checked = 0
-    for (const _entry of entriesOf(bytes)) if (++checked % ENTRIES_PER_TURN === 0) await setImmediate()
+    const pace = pacer()
+    for (const _entry of entriesOf(bytes)) await pace()
     const files = new Map([['.pack', bytes]])
     const { indexPack } = await git()
-    await indexPack({ fs: inMemory(files), dir: GITDIR, filepath: 'only.pack', onProgress: () => setImmediate() })
+    await indexPack({ fs: inMemory(files), dir: GITDIR, filepath: 'only.pack', onProgress: pace })
     return new Pack(files.get('.idx') as Buffer, () => bytes)
   }
 

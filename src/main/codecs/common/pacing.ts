@@ -12,3 +12,14 @@ export function pacer(signal?: AbortSignal): () => Promise<void> {
     due = performance.now() + TURN_MS
   }
 }
+
+/** A `map` that lets the event loop run. */
+export async function mapPaced<T, R>(items: Iterable<T>, convert: (item: T) => R): Promise<R[]> {
+  const results: R[] = []
+  const pace = pacer()
+  for (const item of items) {
+    results.push(convert(item))
+    await pace()
+  }
+  return results
+}
