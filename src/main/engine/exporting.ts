@@ -1,15 +1,23 @@
-// A history, or one branch of it, as one self-contained file.
+// A history, or one branch of it, as one self-contained file. docs/export.md says what it holds.
 import { Refusal } from '../../shared/errors.ts'
-import type { ExportChoice, Exported } from '../../shared/preferences.ts'
+import type { ExportChoice, Exported, ExportFormat } from '../../shared/preferences.ts'
 import type { Library, Shelved } from '../library/library.ts'
 import { saveFile, type WriteText } from '../restore/index.ts'
+import { Masker } from './export/masking.ts'
+import { Report, type Watch } from './export/report.ts'
 import type { Tree } from './history/tree.ts'
 import { storePaths } from './restoring.ts'
 
-export interface ExportRequest extends ExportChoice {
-  signal?: AbortSignal
-  onProgress?(fraction: number): void
+const CHARACTERS_PER_WRITE = 1 << 16
+
+/** Loaded on demand, like the rules for secrets, so that nothing else pays for their libraries. */
+const FORMATS: Record<ExportFormat, () => Promise<{ render(report: Report): AsyncIterable<string> }>> = {
+  html: () => import('./export/html.ts'),
+  md: () => import('./export/markdown.ts'),
+  json: () => import('./export/json.ts'),
 }
+
+export type ExportRequest = ExportChoice & Watch
 
 export async function exportToWriter(
   library: Library,
@@ -18,19 +26,20 @@ export async function exportToWriter(
   request: ExportRequest,
   write: WriteText,
 ): Promise<{ masked: number }> {
-  if (request.format !== 'json' || request.maskSecrets) throw new Refusal('Only unmasked JSON can be exported so far.')
-  const { nodes, ...graph } = tree.history.graph
-  const rows =
-    request.branch === null ? [...nodes.keys()] : [...tree.pathTo(tree.leafBelow(tree.rowOf(request.branch)))]
-  await write(`${JSON.stringify({ ...graph, ...library.entries([shelved])[0] }).slice(0, -1)},"nodes":[`)
-  for (const [index, row] of rows.entries()) {
-    request.signal?.throwIfAborted()
-    const node = tree.at(row)
-    await write(`${index > 0 ? ',' : ''}\n${JSON.stringify({ ...node, ...(await tree.history.body(node.id)) })}`)
-    request.onProgress?.((index + 1) / rows.length)
+  await library.summarize([shelved])
+  const [summary] = library.entries([shelved])
+  if (!summary) throw new Refusal('The history can no longer be read.')
+  const masker = new Masker(request.maskSecrets ? await import('./export/secrets.ts') : null)
+  const { render } = await FORMATS[request.format]()
+  let pending = ''
+  for await (const text of render(new Report(summary, tree, request.branch, masker, request))) {
+    pending += text
+    if (pending.length < CHARACTERS_PER_WRITE) continue
+    await write(pending)
+    pending = ''
   }
-  await write('\n]}\n')
-  return { masked: 0 }
+  await write(pending)
+  return { masked: masker.count }
 }
 
 export async function exportToFile(

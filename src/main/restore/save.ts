@@ -7,6 +7,7 @@ import { isFolder, isWithin } from '../codecs/common/files.ts'
 import { attempt, refusing } from './disk/errors.ts'
 import { removeFile, syncFolder } from './disk/io.ts'
 import { entryAt } from './disk/observe.ts'
+import { folded, ignoresCase } from './plan/names.ts'
 import { realPathOf } from './plan/placement.ts'
 
 export type WriteText = (text: string) => void | Promise<void>
@@ -15,7 +16,9 @@ export type WriteText = (text: string) => void | Promise<void>
 function targetFor(path: string, stores: readonly string[]): string {
   const target = realPathOf(resolve(path))
   const named = join(realPathOf(dirname(resolve(path))), basename(resolve(path)))
-  const store = stores.map(realPathOf).find((folder) => isWithin(folder, target) || isWithin(folder, named))
+  const spelled = ignoresCase(target, new Map()) ? folded : String
+  const holds = (folder: string): boolean => [target, named].some((file) => isWithin(spelled(folder), spelled(file)))
+  const store = stores.map(realPathOf).find(holds)
   if (store) throw new Refusal(`${path} is in the store ${store}, which Backtrail never changes. Choose another place.`)
   if (!isFolder(dirname(target))) throw new Refusal(`The folder ${dirname(target)} does not exist.`)
   if (entryAt(target)?.isFile() === false) throw new Refusal(`${path} is not a regular file.`)

@@ -1,0 +1,64 @@
+// The diffs of an export: the edits that a tool call states, and what else a node changed in the snapshots.
+import { diffTexts, type FileDiff } from '../../../shared/diff.ts'
+import { messageOf } from '../../../shared/errors.ts'
+import type { HistoryNode, NodeBody, TextEdit } from '../../../shared/model.ts'
+import type { Change } from '../../../shared/views.ts'
+import { bytesOf, diffBytes } from '../files/content.ts'
+import { type FilePair, mayChangeFiles, pairUp, snapshotAt } from '../files/snapshots.ts'
+import type { Tree } from '../history/tree.ts'
+import type { Masker } from './masking.ts'
+
+const EDIT_DIFF_MS = 1000
+
+export interface FileChange {
+  path: string
+  change: Change
+  diff: FileDiff
+}
+
+/** An edit is a fragment, so its end is not the end of a file. */
+export function diffOfEdit({ before, after }: TextEdit): FileDiff {
+  const ended = (text: string): string => (text === '' || text.endsWith('\n') ? text : `${text}\n`)
+  return diffTexts(ended(before), ended(after), EDIT_DIFF_MS)
+}
+
+/** Each side is masked as a whole, since a hunk may show only the middle of a private key. */
+async function maskedDiff(pair: FilePair, masker: Masker): Promise<FileDiff> {
+  try {
+    const [before, after] = [await bytesOf(pair.before), await bytesOf(pair.after)]
+    const diff = diffBytes(before, after, false)
+    if (diff.type !== 'text') return diff
+    const [oldLine, newLine] = [masker.lines(before?.toString() ?? ''), masker.lines(after?.toString() ?? '')]
+    const lines = diff.lines.map((line) => ({
+      ...line,
+      text: line.after ? newLine(line.after) : line.before ? oldLine(line.before) : line.text,
+    }))
+    return { type: 'text', lines }
+  } catch (error) {
+    return { type: 'unavailable', reason: masker.text(messageOf(error)) }
+  }
+}
+
+/** What the node did to files, beyond the edits that `body` states. */
+export async function otherChanges(
+  tree: Tree,
+  node: HistoryNode,
+  body: NodeBody,
+  masker: Masker,
+): Promise<FileChange[]> {
+  const calls = body.blocks.filter((block) => block.type === 'tool')
+  const isAllStated = calls.length > 0 && calls.every(({ edits }) => edits?.length)
+  if (!tree.history.snapshots || !mayChangeFiles(node) || isAllStated) return []
+
+  const stated = calls.flatMap(({ edits = [] }) => edits.map(({ path }) => `/${path.replaceAll('\\', '/')}`))
+  const pairs = await pairUp(await snapshotAt(tree, node.id, 'before'), await snapshotAt(tree, node.id, 'after'))
+  const changes: FileChange[] = []
+  for (const pair of pairs) {
+    const { path, change, unknown } = pair
+    // A file that only comes into view here was not added by this node.
+    if (!change || (unknown === 'before' && !node.edits) || (pair.after ?? pair.before)?.harness) continue
+    if (stated.some((edited) => edited.endsWith(`/${path}`))) continue
+    changes.push({ path: masker.text(path), change, diff: await maskedDiff(pair, masker) })
+  }
+  return changes
+}

@@ -1,0 +1,123 @@
+import type { Diagnostic } from '../../../shared/diagnostics.ts'
+import type { FileDiff } from '../../../shared/diff.ts'
+import type { Block, Field, ToolBlock } from '../../../shared/model.ts'
+import { harmless } from '../harmless.ts'
+import { drawGutter } from '../history/gutter.ts'
+import { diffOfEdit } from './changes.ts'
+import { fenced, inline, prose } from './markdown-text.ts'
+import type { Entry, Line, Report } from './report.ts'
+import {
+  colophon,
+  describeDamage,
+  describeImage,
+  endingOf,
+  factsOf,
+  inputOf,
+  omission,
+  SIGNS,
+  tailOf,
+  timingOf,
+  whyNoDiff,
+} from './wording.ts'
+
+const DOTS = { ok: '●', failed: '✕', interrupted: '◌' } as const
+
+type Part = string | null | undefined | false
+
+function paragraphs(...parts: Part[]): string {
+  return parts.map((part) => (part ? `${part}\n\n` : '')).join('')
+}
+
+function fieldList(fields: readonly Field[]): string {
+  return fields.map(({ name, value }) => `- **${inline(name).trim()}:** ${inline(value)}`).join('\n')
+}
+
+function diffText(diff: FileDiff): string {
+  if (diff.type !== 'text') return `No diff: ${inline(whyNoDiff(diff))}`
+  return fenced(diff.lines.map(({ type, text }) => SIGNS[type] + text.replace(/\r$/, '')).join('\n'), 'diff')
+}
+
+function toolParts(tool: ToolBlock): Part[] {
+  const [input, ending] = [inputOf(tool), endingOf(tool)]
+  return [
+    `Tool: **${inline(tool.name)}**${ending && ` · ${inline(ending)}`}`,
+    tool.command !== undefined && fenced(tool.command, 'sh'),
+    input && fenced(input, 'json'),
+    ...(tool.edits ?? []).flatMap((edit) => [`Edit of ${inline(edit.path)}:`, diffText(diffOfEdit(edit))]),
+    tool.output && fenced(tool.output),
+    ...(tool.stderr ? ['stderr:', fenced(tool.stderr)] : []),
+    ...(tool.images ?? []).flatMap(blockParts),
+  ]
+}
+
+function blockParts(block: Block): Part[] {
+  switch (block.type) {
+    case 'text':
+      return [prose(block.text)]
+    case 'thinking':
+      return ['Thinking:', prose(block.text)]
+    case 'plain':
+      return [`Text: ${inline(block.title)}`, fenced(block.text)]
+    case 'log':
+      return [`Log: ${inline(block.title)}${omission(block.omittedBytes)}`, fenced(block.text)]
+    case 'note':
+      return [`**${block.severity}** ${inline(block.code ?? '')}`.trimEnd(), fenced(block.text)]
+    case 'image':
+      return [`Left out: ${inline(describeImage(block))}`]
+    case 'tool':
+      return toolParts(block)
+  }
+}
+
+function headline({ number, node }: Line): string {
+  return `${number}. ${node.label}${(node.marks ?? []).map(({ text }) => ` [${text}]`).join('')}`
+}
+
+function entryText(entry: Entry): string {
+  const { node, body, changes, follows } = entry
+  const facts = [node.outcome !== 'ok' && node.outcome, follows && `follows ${follows}`, timingOf(node), node.id]
+  return paragraphs(
+    `### ${inline(headline(entry))}`,
+    `${node.kind} · ${inline(facts.filter(Boolean).join(' · '))}`,
+    fieldList(body.fields),
+    ...body.blocks.flatMap(blockParts),
+    ...changes.flatMap(({ path, change, diff }) => [`File ${change}: ${inline(path)}`, diffText(diff)]),
+  )
+}
+
+function tailParts(diagnostic: Diagnostic): Part[] {
+  const { title, text } = tailOf(diagnostic)
+  return [`From ${inline(title)}:`, fenced(text)]
+}
+
+export async function* render(report: Report): AsyncGenerator<string> {
+  const { title, status, stop, resume, problems, notices } = report.overview
+  const facts = [
+    { name: 'Status', value: status },
+    ...factsOf(report),
+    ...notices.map((value) => ({ name: 'Note', value })),
+  ]
+  yield paragraphs(`# ${inline(title)}`, fieldList(facts))
+  if (stop) {
+    const lastWords = await report.lastWords()
+    yield paragraphs('## Why it stopped', prose(inline(stop.reason)))
+    if (stop.partialReply) yield paragraphs('Half-written reply:', prose(stop.partialReply))
+    if (lastWords) yield paragraphs(...tailParts(lastWords))
+  }
+  if (resume) yield paragraphs('To resume:', fenced(resume, 'sh'))
+  if (problems.length > 0) yield paragraphs('## Damage', fenced(problems.map(describeDamage).join('\n')))
+
+  // No line of the graph can close the fence, since each starts with its gutter.
+  yield '## Graph\n\n```\n'
+  for await (const line of report.lines())
+    yield `${drawGutter(line.gutter, DOTS[line.node.outcome])}${harmless(headline(line)).replace(/\s+/g, ' ')}\n`
+  yield '```\n\n## Conversation\n\n'
+  for await (const entry of report.entries()) yield entryText(entry)
+
+  let heading = '## Stderr and failures'
+  for await (const trouble of report.troubles()) {
+    yield paragraphs(heading, `### ${inline(headline(trouble))}`, ...trouble.diagnostics.flatMap(tailParts))
+    heading = ''
+  }
+  yield `---\n\n${colophon(report)}\n`
+}

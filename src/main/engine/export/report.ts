@@ -1,0 +1,153 @@
+// What an export holds, whatever its format. All of it has been through the masker, and no format sees anything else.
+import { setImmediate as nextTurn } from 'node:timers/promises'
+import { type Diagnostic, diagnosticsOf } from '../../../shared/diagnostics.ts'
+import { messageOf } from '../../../shared/errors.ts'
+import type { HistoryGraph, HistoryNode, HistorySummary, NodeBody } from '../../../shared/model.ts'
+import type { Gutter } from '../../../shared/views.ts'
+import { layOut } from '../history/gutter.ts'
+import { resumeCommand } from '../history/resume.ts'
+import { stopTail } from '../history/stop-tail.ts'
+import type { Tree } from '../history/tree.ts'
+import { type FileChange, otherChanges } from './changes.ts'
+import type { Masker } from './masking.ts'
+
+/** How long the work may hold the thread before a cancel, or the window's other calls, get a turn. */
+const TURN_MS = 20
+
+export interface Watch {
+  signal?: AbortSignal
+  onProgress?(fraction: number): void
+}
+
+export interface Overview extends HistorySummary, Omit<HistoryGraph, 'nodes' | 'resume'> {
+  resume: string | null
+  /** The last node of the one branch that is exported, or null for the whole history. */
+  branch: string | null
+}
+
+export interface Line {
+  /** From 1, in the export's own order. */
+  number: number
+  node: HistoryNode
+  gutter: Gutter
+}
+
+export interface Entry extends Line {
+  body: NodeBody
+  changes: FileChange[]
+  /** The parent's number, where that is not the node just before. */
+  follows: number | null
+}
+
+export interface Trouble extends Line {
+  diagnostics: Diagnostic[]
+}
+
+export class Report {
+  readonly overview: Overview
+  readonly #tree: Tree
+  readonly #masker: Masker
+  readonly #watch: Watch
+  readonly #nodes: readonly HistoryNode[]
+  readonly #numbers: Map<string, number>
+  readonly #gutter: (index: number) => Gutter
+  #turnEnds = 0
+
+  constructor(summary: HistorySummary, tree: Tree, branch: string | null, masker: Masker, watch: Watch) {
+    this.#tree = tree
+    this.#masker = masker
+    this.#watch = watch
+    const rows = branch === null ? null : tree.pathTo(tree.leafBelow(tree.rowOf(branch)))
+    this.#nodes = rows ? Array.from(rows, (row) => tree.at(row)) : tree.nodes
+    this.#numbers = new Map(this.#nodes.map(({ id }, index) => [id, index + 1]))
+    this.#gutter = rows ? layOut(rows.map((_, index) => index - 1)) : tree.gutter
+    this.overview = this.#overviewOf(summary, rows && (this.#nodes.at(-1)?.id ?? null))
+  }
+
+  get length(): number {
+    return this.#nodes.length
+  }
+
+  get isMasking(): boolean {
+    return this.#masker.isOn
+  }
+
+  /** Final only once all else has been read. */
+  get masked(): number {
+    return this.#masker.count
+  }
+
+  numberOf(node: string | null | undefined): number | null {
+    return this.#numbers.get(node ?? '') ?? null
+  }
+
+  /** The stderr or failure that explains the stop. */
+  async lastWords(): Promise<Diagnostic | null> {
+    return this.overview.stop && this.#masker.data(await stopTail(this.#tree))
+  }
+
+  async *lines(wanted: (node: HistoryNode) => boolean = () => true): AsyncGenerator<Line> {
+    for (const [index, node] of this.#nodes.entries()) {
+      if (!wanted(node)) continue
+      await this.#breathe()
+      const { label, ...rest } = node
+      const masked = { ...this.#masker.data(rest), label: this.#masker.label(label) }
+      yield { number: index + 1, node: masked, gutter: this.#gutter(index) }
+    }
+  }
+
+  async *entries(): AsyncGenerator<Entry> {
+    for await (const line of this.lines()) {
+      const node = this.#nodes[line.number - 1] as HistoryNode
+      const { blocks, fields } = await this.#tree.history.body(node.id)
+      const notes: NodeBody['blocks'] = []
+      const changes = await otherChanges(this.#tree, node, { blocks, fields }, this.#masker).catch((error) => {
+        notes.push({ type: 'note', severity: 'warning', text: `Its files cannot be read: ${messageOf(error)}` })
+        return []
+      })
+      const parent = this.numberOf(node.parent)
+      const body = this.#masker.body({ blocks: [...blocks, ...notes], fields })
+      yield { ...line, body, changes, follows: parent === line.number - 1 ? null : parent }
+      this.#watch.onProgress?.(line.number / this.length)
+    }
+  }
+
+  async *troubles(): AsyncGenerator<Trouble> {
+    for await (const line of this.lines(({ hasDiagnostics }) => Boolean(hasDiagnostics))) {
+      const body = await this.#tree.history.body((this.#nodes[line.number - 1] as HistoryNode).id)
+      yield { ...line, diagnostics: this.#masker.data(diagnosticsOf(body)) }
+    }
+  }
+
+  #overviewOf(
+    { source, id, project, parent, title, status, startedAt, updatedAt }: HistorySummary,
+    branch: string | null,
+  ): Overview {
+    const { head, toolCalls, toolErrors, tokens, stop, resume, problems, notices } = this.#tree.history.graph
+    const holds = (node: string | null | undefined): boolean => branch === null || !node || this.#numbers.has(node)
+    const masker = this.#masker
+    return {
+      ...masker.data({ source, id, project, parent }),
+      title: masker.label(title),
+      ...masker.data({ status, startedAt, updatedAt, branch, head: holds(head) ? head : null }),
+      toolCalls,
+      toolErrors,
+      tokens,
+      stop:
+        stop && status !== 'running' && holds(stop.node ?? head)
+          ? { ...masker.data({ ...stop, reason: '' }), reason: masker.label(stop.reason) }
+          : null,
+      resume: holds(head) ? resumeCommand(masker.data(resume)) : null,
+      problems: masker.data(problems.filter(({ node }) => holds(node))),
+      notices: masker.data(notices),
+    }
+  }
+
+  async #breathe(): Promise<void> {
+    if (performance.now() > this.#turnEnds) {
+      await nextTurn()
+      this.#turnEnds = performance.now() + TURN_MS
+    }
+    this.#watch.signal?.throwIfAborted()
+  }
+}

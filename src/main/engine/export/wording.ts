@@ -1,0 +1,85 @@
+// What the Markdown and the HTML export both say, as plain text.
+import type { Diagnostic } from '../../../shared/diagnostics.ts'
+import type { FileDiff } from '../../../shared/diff.ts'
+import {
+  compactNumber,
+  counted,
+  durationOf,
+  formatBytes,
+  formatDuration,
+  formatTime,
+  tokenTotal,
+} from '../../../shared/format.ts'
+import type { Field, HistoryNode, ImageBlock, Problem, ToolBlock } from '../../../shared/model.ts'
+import { sourceName } from '../sources.ts'
+import type { Report } from './report.ts'
+
+const TAIL_LINES = 40
+const TAIL_LENGTH = 8000
+
+export const SIGNS = { added: '+', removed: '-', context: ' ', gap: '@@ ' } as const
+
+export function factsOf({ overview, length }: Report): Field[] {
+  const { source, id, project, parent, startedAt, updatedAt, toolCalls, toolErrors, tokens, branch } = overview
+  const times = [...new Set([startedAt, updatedAt].flatMap((time) => (time === null ? [] : formatTime(time))))]
+  const ofAll = branch === null ? '' : ', on all branches'
+  const facts = {
+    Source: sourceName(source),
+    Project: project,
+    History: id,
+    'Started by': parent,
+    Branch: branch !== null && `${counted(length, 'node')}, up to ${branch}`,
+    Time: times.length > 0 && `${times.join(' to ')} (${Intl.DateTimeFormat().resolvedOptions().timeZone})`,
+    'Tool calls': toolCalls > 0 && `${toolCalls.toLocaleString('en-US')}, ${toolErrors} failed${ofAll}`,
+    Tokens: tokens && `${compactNumber(tokenTotal(tokens))}${ofAll}`,
+  }
+  return Object.entries(facts).flatMap(([name, value]) => (value ? { name, value } : []))
+}
+
+export function timingOf(node: HistoryNode): string {
+  const duration = durationOf(node)
+  return [node.time !== null && formatTime(node.time), duration !== null && formatDuration(duration)]
+    .filter(Boolean)
+    .join(' · ')
+}
+
+export function endingOf({ exitCode, isError, output, child }: ToolBlock): string {
+  const result = exitCode ? `exit ${exitCode}` : isError ? 'failed' : output === null && 'no result'
+  return [result, child && `started history ${child}`].filter(Boolean).join(' · ')
+}
+
+/** A call's input, unless its command or its edits show it. */
+export function inputOf({ command, edits, input }: ToolBlock): string | null {
+  if (command !== undefined || edits?.length || input === undefined) return null
+  const line = typeof input === 'string' ? input : JSON.stringify(input)
+  return line.length <= 100 || typeof input === 'string' ? line : JSON.stringify(input, null, 2)
+}
+
+export function omission(bytes: number | undefined): string {
+  return bytes ? ` (without its first ${formatBytes(bytes)})` : ''
+}
+
+/** The end of a diagnostic. The conversation has all of it. */
+export function tailOf({ title, text, merged }: Diagnostic): { title: string; text: string } {
+  const whole = text.trimEnd()
+  const tail = whole.slice(-TAIL_LENGTH).split('\n').slice(-TAIL_LINES).join('\n')
+  const remarks = [merged && 'merged with stdout', tail.length < whole.length && 'last lines'].filter(Boolean)
+  return { title: [title, ...remarks].join(', '), text: tail }
+}
+
+export function whyNoDiff(diff: Exclude<FileDiff, { type: 'text' }>): string {
+  if (diff.type === 'unavailable') return diff.reason
+  return diff.type === 'binary' ? 'A binary file.' : 'Too large to compare.'
+}
+
+export function describeImage({ caption, mediaType, data }: ImageBlock): string {
+  return `${caption ?? 'Image'} (${mediaType}, ${formatBytes(Buffer.byteLength(data, 'base64'))})`
+}
+
+export function describeDamage({ file, line, message }: Problem): string {
+  return `${file}${line === null ? '' : `:${line}`}: ${message}`
+}
+
+export function colophon({ masked, isMasking }: Report): string {
+  return `Exported by Backtrail. ${isMasking ? `Masked ${counted(masked, 'secret')}.` : 'Secrets were not masked.'}`
+}
