@@ -1,13 +1,15 @@
 // Figures as people read them, the same in the window, the terminal and exports.
 import type { HistoryNode, Tokens } from './model.ts'
 
-const compact = new Intl.NumberFormat('en-US', { notation: 'compact', maximumFractionDigits: 1 })
+// Made on first use: it would add 15 ms to the start of every command.
+let compact: Intl.NumberFormat | undefined
 
 export function counted(count: number, singular: string, plural = `${singular}s`): string {
   return `${count.toLocaleString('en-US')} ${count === 1 ? singular : plural}`
 }
 
 export function compactNumber(value: number): string {
+  compact ??= new Intl.NumberFormat('en-US', { notation: 'compact', maximumFractionDigits: 1 })
   return compact.format(value)
 }
 

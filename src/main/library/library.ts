@@ -1,4 +1,5 @@
 // The histories of every opened place, with their summaries.
+import { dirname } from 'node:path'
 import { setImmediate } from 'node:timers/promises'
 import type { LibraryChange, LibraryEntry } from '../../shared/library.ts'
 import type { HistoryRef, Host, Store, Summarized } from '../codecs/codec.ts'
@@ -11,7 +12,7 @@ import { Workers } from './workers.ts'
 
 /** Fewer than this are quicker to read here than to start threads for. */
 const WORTH_THREADS = 200
-const SUMMARIES_PER_BATCH = { onThreads: 100, here: 10 }
+const SUMMARIES_PER_BATCH = { onThreads: 100, ofOneFolder: 1000, here: 10 }
 
 export interface LibraryOptions {
   host: Host
@@ -116,10 +117,8 @@ export class Library {
       done += batch.length
       if (stale.length >= WORTH_THREADS) onProgress?.(done / stale.length)
     }
-    if (stale.length >= WORTH_THREADS) {
-      const batches = inBatches(stale, SUMMARIES_PER_BATCH.onThreads)
-      return this.workers.each(batches, (jobs, batch) => read(jobs.summarizeAll, batch))
-    }
+    if (stale.length >= WORTH_THREADS)
+      return this.workers.each(byFolder(stale), (jobs, batch) => read(jobs.summarizeAll, batch))
     for (const batch of inBatches(stale, SUMMARIES_PER_BATCH.here)) {
       await setImmediate()
       await read(summarizeAll, batch)
@@ -178,6 +177,19 @@ export class Library {
     else this.#keysOf.delete(selection)
     this.announce([...joined, ...left], removed)
   }
+}
+
+/** A codec may read a history's neighbours to sum it up, so a folder's histories stay together on one thread. */
+function byFolder(histories: readonly Shelved[]): Shelved[][] {
+  const batches: Shelved[][] = []
+  for (const neighbours of Map.groupBy(histories, ({ ref }) => dirname(ref.path)).values()) {
+    for (const some of inBatches(neighbours, SUMMARIES_PER_BATCH.ofOneFolder)) {
+      const last = batches.at(-1)
+      if (last && last.length < SUMMARIES_PER_BATCH.onThreads) last.push(...some)
+      else batches.push(some)
+    }
+  }
+  return batches
 }
 
 function inBatches<T>(items: readonly T[], size: number): T[][] {

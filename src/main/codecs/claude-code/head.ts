@@ -17,7 +17,7 @@ export interface Head {
 export function readHead(path: string, isAgent = true): Head {
   const head: Head = { cwd: null, sessionId: null, startedAt: null, firstPrompt: null, firstLabel: null }
   try {
-    for (const { bytes } of chunksOf(path, { chunkBytes: 32 * 1024 })) {
+    for (const { bytes } of chunksOf(path, { chunkBytes: 8 * 1024 })) {
       for (const line of bytes ? linesIn(bytes) : []) {
         const record = obj(line.value)
         head.cwd ??= str(record.cwd) ?? null

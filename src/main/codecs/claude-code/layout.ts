@@ -34,10 +34,13 @@ export interface Surroundings {
   home: string | null
 }
 
+function idOf(name: string): string {
+  return name.replace(/\.jsonl$/, '').slice(AGENT_FILE.test(name) ? 'agent-'.length : 0)
+}
+
 export function surroundingsOf(path: string): Surroundings {
   const name = basename(path)
-  const isAgent = AGENT_FILE.test(name)
-  const id = name.replace(/\.jsonl$/, '').slice(isAgent ? 'agent-'.length : 0)
+  const [id, isAgent] = [idOf(name), AGENT_FILE.test(name)]
   const subagents = isAgent ? path.lastIndexOf(`${sep}subagents${sep}`) : -1
   const sessionFolder = subagents < 0 ? null : path.slice(0, subagents)
   const projectFolder = dirname(sessionFolder ?? path)
@@ -106,7 +109,7 @@ export function detect(place: Place): Store | null {
 }
 
 export function refAt(path: string): HistoryRef {
-  return { source: SOURCE, id: surroundingsOf(path).id, path, stamp: stampOf(path) }
+  return { source: SOURCE, id: idOf(basename(path)), path, stamp: stampOf(path) }
 }
 
 /** The subagent transcripts of a session, nested and workflow agents included. */

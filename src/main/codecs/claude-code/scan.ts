@@ -1,4 +1,5 @@
 // Finds the few records that a summary needs by searching bytes, without parsing the rest.
+import { statSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { LRUCache } from 'lru-cache'
 import { type Bookmark, bookmark, hasOnlyGrown, namesIn, stampOf, statOf } from '../common/files.ts'
@@ -7,9 +8,9 @@ import { chunksOf, linesAround } from '../common/json-lines.ts'
 import { type Json, obj, str } from '../common/shape.ts'
 import { contentOf } from './record.ts'
 
-/** Inside a JSON string the quote would be escaped, so these match keys alone. Rare first bytes keep the search fast. */
+/** Inside a JSON string the quote would be escaped, so these match keys alone. */
 const TITLE_KEY = 'Title"'
-const LEAF_KEY = 'fUuid"'
+const LEAF_KEY = 'leafUuid"'
 
 export interface Titles {
   custom?: string
@@ -37,7 +38,9 @@ export function titlesIn(path: string, previous?: Titles): Titles {
   let offset = resumed?.read.offset ?? 0
   const summaries = new Map(resumed?.summaries)
   for (const { bytes, length, terminated } of chunksOf(path, { start: offset })) {
-    for (const line of bytes ? [...linesAround(bytes, TITLE_KEY), ...linesAround(bytes, LEAF_KEY)] : []) {
+    for (const line of bytes
+      ? [...linesAround(bytes, TITLE_KEY), ...linesAround(bytes, LEAF_KEY, LEAF_KEY.indexOf('U'))]
+      : []) {
       const record = obj(parseJson(line).value)
       if (record.type === 'custom-title') custom = str(record.customTitle) ?? custom
       if (record.type === 'ai-title') ai = str(record.aiTitle) ?? ai
@@ -53,11 +56,12 @@ export function titlesIn(path: string, previous?: Titles): Titles {
 /** Kept briefly, since a folder's histories are summed up one after another. */
 const folderSummaries = new LRUCache<string, Map<string, string>>({ max: 64, ttl: 2000 })
 
-function summariesIn(folder: string): Map<string, string> {
+function summariesIn(folder: string, changedSince?: number): Map<string, string> {
   const sessions = namesIn(folder).filter((name) => name.endsWith('.jsonl') && !name.startsWith('agent-'))
   const pairs = sessions.flatMap((name) => {
+    const path = join(folder, name)
     try {
-      return titlesIn(join(folder, name)).summaries
+      return changedSince !== undefined && statSync(path).mtimeMs < changedSince ? [] : titlesIn(path).summaries
     } catch {
       return []
     }
@@ -65,13 +69,22 @@ function summariesIn(folder: string): Map<string, string> {
   return new Map(pairs.filter(([, text]) => text && !/^(API Error|Invalid API key)/.test(text)))
 }
 
-/** A summary is usually written into another session's file, and names its subject by a node id. */
-export function summaryFor(path: string, start: number): string | undefined {
+/** Where a file ended when it was last summed up, and when it had been written. */
+export interface Earlier {
+  offset: number
+  changedAt: number
+}
+
+/**
+ * A summary is usually written into another session's file, and names its subject by a node id. For a file that has
+ * grown, only the new nodes are looked up, and only in the files that have changed since.
+ */
+export function summaryFor(path: string, grownFrom?: Earlier): string | undefined {
   const folder = dirname(path)
-  const summaries = folderSummaries.get(folder) ?? summariesIn(folder)
-  if (!folderSummaries.has(folder)) folderSummaries.set(folder, summaries)
+  if (!grownFrom && !folderSummaries.has(folder)) folderSummaries.set(folder, summariesIn(folder))
+  const summaries = grownFrom ? summariesIn(folder, grownFrom.changedAt) : (folderSummaries.get(folder) ?? new Map())
   let found: string | undefined
-  for (const { bytes } of summaries.size > 0 ? chunksOf(path, { start }) : []) {
+  for (const { bytes } of summaries.size > 0 ? chunksOf(path, { start: grownFrom?.offset }) : []) {
     for (const [, id] of bytes?.toString('latin1').matchAll(/"uuid":\s*"([^"]*)"/g) ?? [])
       found = summaries.get(id ?? '') ?? found
   }

@@ -1,7 +1,7 @@
 // A history's line in the library, from the head and tail of its file.
 import { basename, dirname, join, relative } from 'node:path'
 import type { HistoryRef, Summarized } from '../codec.ts'
-import { confined, withFile } from '../common/files.ts'
+import { confined, hasOnlyGrown, statOf, withFile } from '../common/files.ts'
 import { chunksOf, linesIn } from '../common/json-lines.ts'
 import { oneLine } from '../common/labels.ts'
 import { type Json, obj, str } from '../common/shape.ts'
@@ -12,10 +12,11 @@ import { SOURCE, type Surroundings, surroundingsOf } from './layout.ts'
 import { spawningInput, summaryFor, type Titles, titlesIn } from './scan.ts'
 import { agentMeta } from './side-files.ts'
 
-const FIRST_TAIL_BYTES = 16 * 1024
+const FIRST_TAIL_BYTES = 8 * 1024
 
 interface Memo {
   titles: Titles
+  changedAt: number
   summary?: string
 }
 
@@ -56,10 +57,12 @@ function agentTitle(path: string, around: Surroundings, head: Head, meta: Json):
 }
 
 function sessionMemo(path: string, previous: Memo | undefined): Memo {
+  const changedAt = statOf(path)?.mtimeMs ?? 0
   const titles = titlesIn(path, previous?.titles)
-  if (titles.custom || titles.ai) return { titles }
-  const grewFrom = previous && previous.titles.read.offset < titles.read.offset ? previous.titles.read.offset : 0
-  return { titles, summary: summaryFor(path, grewFrom) ?? (grewFrom > 0 ? previous?.summary : undefined) }
+  if (titles.custom || titles.ai) return { titles, changedAt }
+  if (!previous || !hasOnlyGrown(path, previous.titles.read)) return { titles, changedAt, summary: summaryFor(path) }
+  const summary = summaryFor(path, { offset: previous.titles.read.offset, changedAt: previous.changedAt })
+  return { titles, changedAt, summary: summary ?? previous.summary }
 }
 
 export function summarize(ref: HistoryRef, previous?: Summarized): Summarized {

@@ -7,7 +7,14 @@ import { type Parsed, parseJson } from './json.ts'
 import { inMib, LIMITS } from './limits.ts'
 
 const NEWLINE = 0x0a
-const CHUNK_BYTES = 1 << 20
+/** Fits a processor's cache. */
+const CHUNK_BYTES = 256 * 1024
+/** Holds all but the rarest lines. */
+const BUFFER_BYTES = 4 * 1024 * 1024
+const TURN_MS = 8
+
+/** Kept between files: fresh memory for each costs as much as reading them. */
+let spareBuffer: Buffer | undefined
 
 /** Where a line lies in its file. `length` excludes the newline. */
 export interface LineSpan {
@@ -45,6 +52,18 @@ function endOfLine(file: OpenFile, buffer: Buffer, from: number): { end: number;
   }
 }
 
+/** Reads `step` bytes at a time until a line ends. Gives the length of the whole lines; 0 where none fits. */
+function readWholeLines(file: OpenFile, buffer: Buffer, offset: number, step: number): number {
+  for (let filled = 0; filled < buffer.length; ) {
+    const read = fs.readSync(file.fd, buffer, filled, Math.min(step, buffer.length - filled), offset + filled)
+    if (read === 0) break
+    const newline = buffer.subarray(filled, filled + read).lastIndexOf(NEWLINE)
+    if (newline >= 0) return filled + newline + 1
+    filled += read
+  }
+  return 0
+}
+
 export interface ChunkOptions {
   start?: number
   end?: number
@@ -55,13 +74,12 @@ export interface ChunkOptions {
 export function* chunksOf(path: string, options: ChunkOptions = {}): Generator<Chunk> {
   const { start = 0, end = Number.POSITIVE_INFINITY, chunkBytes = CHUNK_BYTES } = options
   const file = openRegular(path)
+  const buffer = spareBuffer ?? Buffer.allocUnsafeSlow(BUFFER_BYTES)
+  spareBuffer = undefined
   try {
     const last = Math.min(end, file.stats.size)
-    const buffer = Buffer.allocUnsafe(Math.max(0, Math.min(chunkBytes, last - start)))
     for (let offset = start; offset < last; ) {
-      const read = fs.readSync(file.fd, buffer, 0, Math.min(buffer.length, last - offset), offset)
-      if (read === 0) return
-      let length = buffer.lastIndexOf(NEWLINE, read - 1) + 1
+      let length = readWholeLines(file, buffer.subarray(0, last - offset), offset, chunkBytes)
       if (length > 0) {
         yield { offset, length, bytes: buffer.subarray(0, length), terminated: true }
       } else {
@@ -74,6 +92,7 @@ export function* chunksOf(path: string, options: ChunkOptions = {}): Generator<C
       offset += length
     }
   } finally {
+    spareBuffer = buffer
     fs.closeSync(file.fd)
   }
 }
@@ -105,6 +124,7 @@ export async function readJsonLines(
   position: ReadPosition = { offset: 0, line: 1 },
   afterChunk?: () => void,
 ): Promise<void> {
+  let turnEnds = performance.now() + TURN_MS
   for (const { bytes, offset, length, terminated } of chunksOf(path, { start: position.offset })) {
     if (bytes) {
       for (const line of linesIn(bytes, position)) visit(line)
@@ -115,7 +135,9 @@ export async function readJsonLines(
       if (terminated) position.line++
     }
     afterChunk?.()
-    if (length > CHUNK_BYTES / 2) await setImmediate()
+    if (performance.now() < turnEnds) continue
+    await setImmediate()
+    turnEnds = performance.now() + TURN_MS
   }
 }
 
@@ -125,12 +147,18 @@ export function lineAround(bytes: Buffer, index: number): { start: number; end: 
   return { start: bytes.lastIndexOf(NEWLINE, index) + 1, end: end < 0 ? bytes.length : end }
 }
 
-/** Each line of `bytes` that holds `needle`, once. */
-export function* linesAround(bytes: Buffer, needle: string): Generator<Buffer> {
-  for (let index = bytes.indexOf(needle); index >= 0; ) {
+/** Each line of `bytes` that holds `needle` (ASCII), once. The search is quickest when `needle[rareAt]` is rare. */
+export function* linesAround(bytes: Buffer, needle: string, rareAt = 0): Generator<Buffer> {
+  const [lead, rest] = [needle.slice(0, rareAt), Buffer.from(needle.slice(rareAt))]
+  const hasLead = (index: number): boolean => {
+    for (let at = 0; at < rareAt; at++) if (bytes[index - rareAt + at] !== lead.charCodeAt(at)) return false
+    return true
+  }
+  for (let index = bytes.indexOf(rest); index >= 0; index = bytes.indexOf(rest, index + 1)) {
+    if (!hasLead(index)) continue
     const { start, end } = lineAround(bytes, index)
     yield bytes.subarray(start, end)
-    index = bytes.indexOf(needle, end)
+    index = end
   }
 }
 
