@@ -16,10 +16,16 @@ export function whyMissing(locate: () => string): string | null {
   }
 }
 
+/** `folder` must itself lie in `root`: were it a link, it would open any folder to the names that records give. */
+function confinedIn(root: string, folder: string, ...route: string[]): string {
+  confined(root, folder, ...route)
+  return confined(join(root, folder), ...route)
+}
+
 export function backupPath({ home, session, id }: Surroundings, name: string): string {
   if (home === null) throw new Refusal(`The backup ${name} is not here: the transcript was copied out of its store.`)
   if (name !== win32.basename(name)) throw new Refusal(`The backup name ${name} is not a file name.`)
-  return confined(join(home, 'file-history'), session ?? id, name)
+  return confinedIn(home, 'file-history', session ?? id, name)
 }
 
 /** A fork's records still name the session that ran the tool, so that session's folder is tried too. */
@@ -28,7 +34,7 @@ export function spillPath({ projectFolder, session, id }: Surroundings, recorded
   const own = session ?? id
   const original = win32.basename(win32.dirname(win32.dirname(recorded)))
   const holder = [own, original].find((folder) => statOf(join(projectFolder, folder, 'tool-results', name)))
-  return confined(projectFolder, holder ?? own, 'tool-results', name)
+  return confinedIn(projectFolder, holder ?? own, 'tool-results', name)
 }
 
 export function readSpill(around: Surroundings, recorded: string): string | null {
