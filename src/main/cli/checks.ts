@@ -29,7 +29,7 @@ export async function verify(library: Library, id: string | undefined, options: 
     }
   }
   if (options.json) await printJson(found)
-  else
+  else if (histories.length > 0)
     await print(
       `Checked ${counted(histories.length, 'history', 'histories')}: ${found.length > 0 ? counted(found.length, 'problem') : 'no damage'}.`,
     )

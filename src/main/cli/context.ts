@@ -1,6 +1,7 @@
 // What every command starts from: a library of the stores that it was pointed at.
 import { Refusal } from '../../shared/errors.ts'
 import type { LibraryEntry } from '../../shared/library.ts'
+import { someOf } from '../codecs/common/labels.ts'
 import { codecOf } from '../codecs/index.ts'
 import { Tree } from '../engine/history/tree.ts'
 import { addKnownPlaces } from '../engine/known-places.ts'
@@ -23,7 +24,7 @@ export interface Opened {
 }
 
 function nothingFound(paths: readonly string[] | undefined): string {
-  const where = paths ? `in ${paths.join(', ')}, or for it in the default stores` : 'in the default stores'
+  const where = paths ? `in or for ${paths.join(', ')}` : 'in the default stores'
   return [
     `No history was found ${where}. Backtrail looked for:`,
     ...SOURCES.map(({ name, lookedFor }) => `  ${name}: ${lookedFor}`),
@@ -33,7 +34,6 @@ function nothingFound(paths: readonly string[] | undefined): string {
 export async function loadPlaces(library: Library, options: CommonOptions): Promise<void> {
   if (!options.in) await addKnownPlaces(library)
   for (const path of options.in ?? []) {
-    if (path === '') throw new Refusal('The path given to --in is empty.')
     const { cutShort } = await library.add(path)
     if (cutShort)
       warn(
@@ -50,7 +50,7 @@ export async function findHistory(library: Library, id: string): Promise<Shelved
   const ids = [...new Set(matches.map(({ ref }) => ref.id))]
   if (ids.length > 1)
     throw new Refusal(
-      `${ids.length} histories have ids that start with ${id}:\n  ${ids.slice(0, MOST_LISTED).join('\n  ')}`,
+      `${ids.length} histories have ids that start with ${id}:\n  ${someOf(ids, MOST_LISTED).join('\n  ')}`,
     )
   await library.summarize(matches)
   const [newest] = library.entries(matches)

@@ -16,7 +16,6 @@ import { harmless } from './terminal.ts'
 
 const ID = 'a history’s id, or a unique prefix of one'
 const NODE = 'a node’s id or alias, or for zenith a revspec'
-const DATE_ONLY = /^\d{4}-\d\d-\d\d$/
 
 function count(least: number): (text: string) => number {
   return (text) => {
@@ -26,13 +25,19 @@ function count(least: number): (text: string) => number {
   }
 }
 
+function filled(text: string): string {
+  if (text === '') throw new InvalidArgumentError('It is empty.')
+  return text
+}
+
 /** A bare date is local, and stands for `timeOfDay` on it. */
 function date(timeOfDay: string): (text: string) => number {
   return (text) => {
-    const time = DATE_ONLY.test(text.slice(0, 10))
-      ? Date.parse(DATE_ONLY.test(text) ? `${text}T${timeOfDay}` : text)
-      : Number.NaN
-    if (Number.isNaN(time)) throw new InvalidArgumentError('Give a date as 2026-07-28 or 2026-07-28T09:14.')
+    const day = text.slice(0, 10)
+    const time = Date.parse(text === day ? `${day}T${timeOfDay}` : text)
+    // Date.parse takes 31 February for a day in March.
+    if (Number.isNaN(time) || !new Date(day).toJSON()?.startsWith(`${day}T`))
+      throw new InvalidArgumentError('Give a date as 2026-07-28 or 2026-07-28T09:14.')
     return time
   }
 }
@@ -59,7 +64,7 @@ export function buildProgram(library: Library, openWindow: (paths: string[]) => 
       .option(
         '--in <path>',
         'read this store, folder or file instead of every known store; repeatable',
-        (path, paths: string[] = []) => [...paths, path],
+        (path, paths: string[] = []) => [...paths, filled(path)],
       )
       .option('--json', 'print JSON')
   const applying = (name: string, description: string): Command =>
@@ -90,23 +95,20 @@ export function buildProgram(library: Library, openWindow: (paths: string[]) => 
   applying('restore', 'put files back as they were at a node')
     .argument('<id>', ID)
     .argument('<node>', NODE)
-    .argument('[file...]', 'only these files')
-    .option('--to <dir>', 'write into this folder, not the project')
+    .argument('[file...]', 'only these files or folders')
+    .option('--to <dir>', 'write into this folder, not the project', filled)
     .action((id, node, files, options) => restore(library, id, node, files, options))
   applying('undo', 'revert the last restore, finished or not')
     .argument('[restore]', 'another restore, by its id')
-    .option('--list', 'list past restores')
+    .addOption(new Option('--list', 'list past restores').conflicts(['finish', 'dryRun', 'yes']))
     .option('--finish', 'finish an interrupted restore instead')
     .action((id, options) => undo(library, id, options))
   command('prune', 'drop old restores from the journal; they can then no longer be undone')
     .requiredOption('--older-than <days>', 'their least age', count(0))
     .action((options) => prune(library, options))
   command('search', 'find text, whatever its case, in every history')
-    .argument('<query>', 'taken literally; put -- before one that starts with a dash', (text) => {
-      if (text === '') throw new InvalidArgumentError('It is empty.')
-      return text
-    })
-    .option('--project <path>', 'only this project')
+    .argument('<query>', 'taken literally; put -- before one that starts with a dash', filled)
+    .option('--project <path>', 'only this project', filled)
     .addOption(new Option('--source <source>', 'only this source').choices(SOURCES.map(({ source }) => source)))
     .addOption(new Option('--status <status>', 'only histories with this status').choices(STATUSES))
     .addOption(new Option('--kind <kind>', 'only nodes of this kind').choices(NODE_KINDS))
@@ -121,7 +123,7 @@ export function buildProgram(library: Library, openWindow: (paths: string[]) => 
     .argument('<id>', ID)
     .addOption(new Option('--format <format>', 'the kind of file').choices(EXPORT_FORMATS).default('md'))
     .addOption(new Option('--branch <node>', 'only the branch through this node'))
-    .option('-o, --out <file>', 'write to this file instead of standard output')
+    .option('-o, --out <file>', 'write to this file instead of standard output', filled)
     .option('--no-mask', 'leave API keys, tokens and passwords as they are')
     // Loaded late: its renderers and rules would slow every other command.
     .action(async (id, options) =>

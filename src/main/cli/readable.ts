@@ -1,7 +1,7 @@
 // Pieces of output that several commands share.
-import type { FileDiff } from '../../shared/diff.ts'
+import type { DiffLine, FileDiff } from '../../shared/diff.ts'
 import type { Problem, Status } from '../../shared/model.ts'
-import { print } from './terminal.ts'
+import { print, type Style } from './terminal.ts'
 
 const STATUS_STYLES = {
   complete: 'green',
@@ -26,12 +26,14 @@ export function describeProblem({ file, line, message }: Problem): string {
   return `${file}${line === null ? '' : `:${line}`}: ${message}`
 }
 
+export function diffLine({ type, text }: DiffLine): [Style, string] {
+  const [style, sign] = DIFF_STYLES[type]
+  return [style, `${sign} ${text.replace(/\r$/, '')}`]
+}
+
 export async function printDiff(diff: FileDiff, indent: string): Promise<void> {
   if (diff.type === 'unavailable') return print(indent, diff.reason)
   if (diff.type !== 'text')
     return print(indent, ['dim', diff.type === 'binary' ? '(binary)' : '(too large to compare)'])
-  for (const { type, text } of diff.lines) {
-    const [style, sign] = DIFF_STYLES[type]
-    await print(indent, [style, `${sign} ${text.replace(/\r$/, '')}`])
-  }
+  for (const line of diff.lines) await print(indent, diffLine(line))
 }

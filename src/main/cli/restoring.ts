@@ -11,6 +11,7 @@ import { printDiff } from './readable.ts'
 import { canAsk, confirm, print, printJson, warn } from './terminal.ts'
 
 const ACTION_STYLES = { create: 'green', replace: 'yellow', delete: 'red', unchanged: 'dim' } as const
+const MOST_UNCHANGED = 10
 
 interface ApplyOptions extends CommonOptions {
   dryRun?: boolean
@@ -33,13 +34,28 @@ async function printFile(restoring: Restoring, file: PlannedFile): Promise<void>
   await printDiff(diff, '    ')
 }
 
+/** A whole snapshot can hold thousands of files that need no attention; those are only counted. */
+async function printFiles(restoring: Restoring): Promise<void> {
+  const { files } = restoring.plan
+  const harness = new Set(files.filter(({ path, selected }) => !selected && restoring.harness?.has(path)))
+  const unchanged = files.filter(
+    ({ selected, action, refusal, warnings }) =>
+      selected && action === 'unchanged' && !refusal && warnings.length === 0,
+  )
+  const folded = new Set(unchanged.length > MOST_UNCHANGED ? unchanged : [])
+  for (const file of files) if (!harness.has(file) && !folded.has(file)) await printFile(restoring, file)
+  if (folded.size > 0) await print(['dim', `  unchanged ${counted(folded.size, 'file')}`])
+  if (harness.size > 0)
+    await print(['dim', `  skipped   ${counted(harness.size, 'file')} of the agent’s own; name one to restore it`])
+}
+
 async function previewAndApply(restoring: Restoring, options: ApplyOptions): Promise<void> {
   const { plan } = restoring
   if (options.json) {
     await printJson(plan)
   } else {
     await print(['bold', plan.title])
-    for (const file of plan.files) await printFile(restoring, file)
+    await printFiles(restoring)
     for (const warning of plan.warnings) await print(['yellow', warning])
   }
   const selected = plan.files.filter((file) => file.selected)
@@ -70,7 +86,6 @@ export async function restore(
   options: ApplyOptions & { to?: string },
 ): Promise<void> {
   const { shelved, tree } = await openHistory(library, id, options)
-  if (options.to === '') throw new Refusal('The folder given to --to is empty.')
   const whyNot = options.to === undefined ? whyFolderIsNeeded(snapshotsOf(tree).root) : null
   if (whyNot !== null) throw new Refusal(`${whyNot} Name one with --to DIR.`)
   const restorer = new Restorer(library.options.home)

@@ -4,7 +4,7 @@ import type { Hit, SearchFilter } from '../../shared/library.ts'
 import type { Library } from '../library/library.ts'
 import { Search } from '../library/search/search.ts'
 import { type CommonOptions, loadPlaces } from './context.ts'
-import { print, printJson, warn } from './terminal.ts'
+import { harmless, print, printJson, warn } from './terminal.ts'
 
 export type SearchOptions = CommonOptions & SearchFilter & { limit?: number }
 
@@ -17,6 +17,8 @@ export async function search(library: Library, query: string, options: SearchOpt
   const project =
     options.project &&
     (entries.some((entry) => entry.project === options.project) ? options.project : resolve(options.project))
+  if (project && !entries.some((entry) => entry.project === project))
+    warn(`No history has the project ${project}. \`backtrail list\` shows them all.`)
   const found: Hit[][] = []
   const searcher = new Search(library)
   const filter = { project, source, status, kind, since, until }
@@ -41,10 +43,10 @@ export async function search(library: Library, query: string, options: SearchOpt
       ),
     )
   }
-  if (results.length === 0) warn('No history holds that text.')
+  if (results.length === 0 && entries.length > 0) warn('Nothing matches.')
   for (const { entry, hits } of results) {
     await print(['bold', entry.title], ['dim', `  ${entry.source} ${entry.id}`])
-    for (const { node, snippet } of hits) await print(['dim', `  ${node ?? 'title'}  `], snippet)
+    for (const { node, snippet } of hits) await print(['dim', `  ${node ?? 'title'}  `], harmless(snippet))
   }
 }
 

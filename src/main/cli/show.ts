@@ -1,19 +1,19 @@
-import { diffTexts } from '../../shared/diff.ts'
 import { compactNumber, counted, durationOf, formatDuration, formatTime, tokenTotal } from '../../shared/format.ts'
-import type { Block, HistoryNode } from '../../shared/model.ts'
 import { drawGutter } from '../engine/history/gutter.ts'
 import { resumeCommand } from '../engine/history/resume.ts'
 import { stopTail } from '../engine/history/stop-tail.ts'
 import type { Tree } from '../engine/history/tree.ts'
 import { sourceName } from '../engine/sources.ts'
 import type { Library } from '../library/library.ts'
+import { bodyText } from './body-text.ts'
 import { type CommonOptions, type Opened, openHistory } from './context.ts'
 import { describeProblem, statusPart } from './readable.ts'
-import { print, toJson, writeBytes } from './terminal.ts'
+import { print, printText, toJson, writeBytes } from './terminal.ts'
 
 const DOTS = { ok: '●', failed: '✕', interrupted: '◌' } as const
 const TAIL_LINES = 12
-const EDIT_DIFF_MS = 1000
+const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/
+const SHORT_ID_LENGTH = 8
 
 export interface ShowOptions extends CommonOptions {
   /** The graph alone, without each node's content. */
@@ -21,107 +21,104 @@ export interface ShowOptions extends CommonOptions {
 }
 
 /** A node at a time, since the whole may not fit in one string. */
-async function showJson({ entry, tree }: Opened): Promise<void> {
+async function showJson({ entry, tree }: Opened, brief: boolean): Promise<void> {
   const { key: _key, places: _places, ...summary } = entry
   const { nodes, resume, ...graph } = tree.history.graph
   const head = { ...graph, ...summary, resume: resumeCommand(resume) }
   await writeBytes(`${toJson(head).slice(0, -2)},\n  "nodes": [`)
   for (const [row, node] of nodes.entries()) {
-    await writeBytes(`${row > 0 ? ',' : ''}\n    ${toJson({ ...node, ...(await tree.history.body(node.id)) }, 0)}`)
+    const body = brief ? {} : await tree.history.body(node.id)
+    await writeBytes(`${row > 0 ? ',' : ''}\n    ${toJson({ ...node, ...body }, 0)}`)
   }
   await writeBytes('\n  ]\n}\n')
 }
 
-function linesOf(block: Block): string[] {
-  switch (block.type) {
-    case 'image':
-      return [`(${block.caption ?? block.mediaType})`]
-    case 'note':
-      return [`${block.code ?? block.severity}: ${block.text}`]
-    case 'log':
-    case 'plain':
-      return [`${block.title}:`, block.text]
-    case 'thinking':
-      return [`(thinking) ${block.text}`]
-    case 'text':
-      return [block.text]
-    case 'tool': {
-      const edits = block.edits?.flatMap(({ path, before, after }) => {
-        const diff = diffTexts(before && `${before}\n`, after && `${after}\n`, EDIT_DIFF_MS)
-        const lines = diff.type === 'text' ? diff.lines : []
-        return [
-          `${block.name} ${path}`,
-          ...lines.map(({ type, text }) => `${{ added: '+', removed: '-', context: ' ', gap: '⋯' }[type]} ${text}`),
-        ]
-      })
-      const call =
-        block.command === undefined
-          ? (edits ?? [`${block.name} ${JSON.stringify(block.input)}`])
-          : [`$ ${block.command}`]
-      return [...call, block.output ?? '(no result)', ...(block.stderr ? ['stderr:', block.stderr] : [])]
-    }
+/** A UUID shows as its start wherever the other commands would take that for the node. */
+function idShortener(tree: Tree): (id: string) => string {
+  const holders = Map.groupBy(tree.nodes, ({ id }) => id.slice(0, SHORT_ID_LENGTH))
+  return (id) => {
+    const start = id.slice(0, SHORT_ID_LENGTH)
+    const suffices = !tree.history.resolve && holders.get(start)?.length === 1 && tree.find(start) === undefined
+    return UUID.test(id) && suffices ? start : id
   }
 }
 
-async function printNode(tree: Tree, node: HistoryNode, row: number, brief: boolean): Promise<void> {
-  const gutter = tree.gutter(row)
+async function printNode(tree: Tree, row: number, shownId: string): Promise<void> {
+  const node = tree.at(row)
   const duration = durationOf(node)
   const marks = [...(node.marks ?? []).map(({ text }) => text), ...(node.children ?? []).map((child) => `→ ${child}`)]
-  const facts = [
-    node.id,
-    node.time === null ? '' : formatTime(node.time),
-    duration === null ? '' : formatDuration(duration),
-  ]
-  const style = node.outcome === 'failed' ? 'red' : node.kind === 'prompt' ? 'bold' : 'reset'
+  const times = [node.time === null ? '' : formatTime(node.time), duration === null ? '' : formatDuration(duration)]
+  const label = node.label.startsWith(`${node.id} · `) ? node.label.slice(`${node.id} · `.length) : node.label
   await print(
-    drawGutter(gutter, DOTS[node.outcome]),
-    [style, node.label],
+    drawGutter(tree.gutter(row), DOTS[node.outcome]),
+    ['cyan', `${shownId}  `],
+    [node.outcome === 'failed' ? 'red' : node.kind === 'prompt' ? 'bold' : 'reset', label],
     ['yellow', marks.map((mark) => ` [${mark}]`).join('')],
-    ['dim', `  ${facts.filter(Boolean).join('  ')}`],
+    ['dim', times.map((time) => time && `  ${time}`).join('')],
   )
-  if (brief) return
-  const margin = `${drawGutter({ ...gutter, from: -1 }, gutter.continues ? '│' : ' ')}  `
-  const { blocks } = await tree.history.body(node.id)
-  const text = blocks
-    .flatMap((block) => (block.type === 'plain' && block.folded ? [] : linesOf(block)))
-    .join('\n')
-    .trimEnd()
-  if (text !== '' && text !== node.label) await print(['dim', text.replace(/^/gm, margin)])
 }
 
-async function printStop({ tree }: Opened): Promise<void> {
+async function printBody(tree: Tree, row: number): Promise<void> {
+  const [node, gutter] = [tree.at(row), tree.gutter(row)]
+  const text = bodyText(node.kind, await tree.history.body(node.id))
+  const margin = `${drawGutter({ ...gutter, from: -1 }, gutter.continues ? '│' : ' ')}  `
+  if (text !== '' && text !== node.label) await printText(text, margin, 'dim')
+}
+
+async function printStop(tree: Tree): Promise<void> {
   const { stop } = tree.history.graph
   if (!stop) return
-  await print('\n', ['bold', 'Why it stopped: '], stop.reason)
-  if (stop.partialReply) await print(['bold', 'Half-written reply: '], stop.partialReply)
+  await print()
+  await print(['bold', 'Why it stopped: '], stop.reason)
+  if (stop.partialReply) {
+    await print(['bold', 'Half-written reply:'])
+    await printText(stop.partialReply, '  ')
+  }
   const last = await stopTail(tree)
   if (!last) return
-  await print(['bold', `stderr of ${last.title}${last.merged ? ', merged with stdout' : ''}:`])
-  await print(last.text.trimEnd().split('\n').slice(-TAIL_LINES).join('\n').replace(/^/gm, '  '))
+  await print(['bold', 'Last error output: '], last.title, last.merged ? ' (stderr merged with stdout)' : '')
+  await printText(last.text.trimEnd().split('\n').slice(-TAIL_LINES).join('\n'), '  ')
 }
 
-export async function show(library: Library, id: string, options: ShowOptions): Promise<void> {
-  const opened = await openHistory(library, id, options)
-  if (options.json) return showJson(opened)
-
-  const { entry, tree } = opened
-  const { nodes, toolCalls, toolErrors, tokens, problems, notices, resume } = tree.history.graph
+async function printHeading({ entry, tree }: Opened): Promise<void> {
+  const { toolCalls, toolErrors, tokens } = tree.history.graph
   const facts = [
     entry.project,
-    toolCalls > 0 && `${counted(toolCalls, 'tool call')}, ${toolErrors} failed`,
-    tokens && `${compactNumber(tokenTotal(tokens))} tokens`,
+    entry.parent && `child of ${entry.parent}`,
+    toolCalls > 0 && counted(toolCalls, 'tool call'),
+    toolErrors > 0 && counted(toolErrors, 'tool error'),
+    tokens && tokenTotal(tokens) > 0 && `${compactNumber(tokenTotal(tokens))} tokens`,
   ]
   await print(['bold', entry.title])
   await print(
     `${sourceName(entry.source)} ${entry.id} · `,
     statusPart(entry.status),
     facts.map((fact) => (fact ? ` · ${fact}` : '')).join(''),
-    '\n',
   )
-  for (const [row, node] of nodes.entries()) await printNode(tree, node, row, Boolean(options.brief))
-  if (entry.status !== 'running') await printStop(opened)
-  if (resume) await print('\n', ['bold', 'Resume: '], resumeCommand(resume) ?? '')
+}
+
+async function printClosing({ entry, tree }: Opened): Promise<void> {
+  const { problems, notices, resume } = tree.history.graph
+  const command = resumeCommand(resume)
+  if (entry.status !== 'running') await printStop(tree)
+  if (command || notices.length + problems.length > 0) await print()
+  if (command) await print(['bold', 'Resume: '], command)
   for (const notice of notices) await print(['dim', notice])
-  if (problems.length > 0) await print('\n', ['red', `Damaged: ${counted(problems.length, 'problem')}`])
+  if (problems.length > 0) await print(['red', `Damaged: ${counted(problems.length, 'problem')}`])
   for (const problem of problems) await print(`  ${describeProblem(problem)}`)
+}
+
+export async function show(library: Library, id: string, options: ShowOptions): Promise<void> {
+  const opened = await openHistory(library, id, options)
+  if (options.json) return showJson(opened, Boolean(options.brief))
+
+  const { tree } = opened
+  const shorten = idShortener(tree)
+  await printHeading(opened)
+  if (tree.nodes.length > 0) await print()
+  for (const [row, node] of tree.nodes.entries()) {
+    await printNode(tree, row, shorten(node.id))
+    if (!options.brief) await printBody(tree, row)
+  }
+  await printClosing(opened)
 }

@@ -3,7 +3,8 @@ import { once } from 'node:events'
 import { createInterface } from 'node:readline/promises'
 import { stripVTControlCharacters, styleText } from 'node:util'
 
-type Style = Parameters<typeof styleText>[0]
+export type Style = Parameters<typeof styleText>[0]
+type Part = string | [Style, string]
 
 /** Controls other than tab and newline, and the marks that reorder text. */
 const UNSAFE = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu
@@ -24,12 +25,16 @@ export function writeContent(content: Buffer | string): Promise<void> {
   return writeBytes(process.stdout.isTTY ? harmless(content.toString()) : content)
 }
 
-/** One line of parts, each optionally styled. */
-export function print(...parts: (string | [Style, string])[]): Promise<void> {
-  const styled = parts.map((part) =>
-    typeof part === 'string' ? harmless(part) : styleText(part[0], harmless(part[1])),
-  )
+/** One line, whatever its parts hold: a name can neither forge a second line nor hide a piece of itself. */
+export function print(...parts: Part[]): Promise<void> {
+  const spelled = (text: string): string => text.replace(UNSAFE, escaped).replaceAll('\n', '\\n')
+  const styled = parts.map((part) => (typeof part === 'string' ? spelled(part) : styleText(part[0], spelled(part[1]))))
   return writeBytes(`${styled.join('')}\n`)
+}
+
+/** Prose or a program's output, with `margin` before each of its lines. */
+export function printText(text: string, margin: string, style: Style = 'reset'): Promise<void> {
+  return writeBytes(`${styleText(style, margin + harmless(text).replaceAll('\n', `\n${margin}`))}\n`)
 }
 
 export function warn(message: string): void {

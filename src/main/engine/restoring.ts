@@ -1,16 +1,20 @@
 // From a moment of a history to a restore plan, for the window and the commands alike.
 import { resolve } from 'node:path'
-import { join as shellJoin } from 'shlex'
 import { Refusal } from '../../shared/errors.ts'
 import type { Side } from '../../shared/views.ts'
 import type { SnapshotFile } from '../codecs/codec.ts'
+import { oneLine } from '../codecs/common/labels.ts'
 import type { Library, Shelved } from '../library/library.ts'
 import { defaultStores } from '../library/places.ts'
 import { type PreparedRestore, type Restorer, whyFolderIsNeeded } from '../restore/index.ts'
-import { mayChangeFiles, namedFile, requiredSnapshot, snapshotAt, snapshotsOf } from './files/snapshots.ts'
+import { mayChangeFiles, namedFiles, requiredSnapshot, snapshotAt, snapshotsOf } from './files/snapshots.ts'
+import { resumeCommand } from './history/resume.ts'
 import type { Tree } from './history/tree.ts'
 
 const RUNNING_WARNING = 'This history is still running. The agent may overwrite what you restore, or be misled by it.'
+const TITLE_PART_LENGTH = 60
+
+const quoted = (text: string): string => `“${oneLine(text, TITLE_PART_LENGTH)}”`
 
 export interface RestoreChoice {
   moment: string
@@ -22,6 +26,8 @@ export interface RestoreChoice {
 }
 
 export interface Restoring extends PreparedRestore {
+  /** The paths in the plan that are the tool's own bookkeeping. */
+  harness?: ReadonlySet<string>
   /** Commands worth running afterwards. */
   followUp?(changed: readonly string[]): string[]
 }
@@ -69,10 +75,10 @@ export async function planRestore(
   const whyNot = inPlace ? whyFolderIsNeeded(root) : null
   if (whyNot !== null || root === null) throw new Refusal(whyNot ?? 'Choose a folder.')
 
-  const picked = [...new Set(choice.files.map((name) => namedFile(snapshot, snapshots.root, name)))]
+  const picked = [...new Set(choice.files.flatMap((name) => namedFiles(snapshot, snapshots.root, name)))]
   const [entry] = library.entries([history])
   const prepared = await restorer.prepare({
-    title: `${entry?.title ?? history.ref.id}, ${choice.side ?? 'at'} “${tree.node(choice.moment).label}”`,
+    title: `${quoted(entry?.title ?? history.ref.id)} ${choice.side ?? 'at'} ${quoted(tree.node(choice.moment).label)}`,
     files: picked.length > 0 ? picked : snapshot.files,
     root,
     inPlace,
@@ -85,7 +91,11 @@ export async function planRestore(
   if (isItsProject && entry?.status === 'running') prepared.plan.warnings.unshift(RUNNING_WARNING)
   return {
     ...prepared,
+    harness: new Set(snapshot.files.filter(({ harness }) => harness).map(({ path }) => path)),
     followUp: (changed) =>
-      changed.flatMap((target) => (snapshots.followUp ? shellJoin(snapshots.followUp(target)) : [])),
+      changed.flatMap((target) => {
+        const argv = snapshots.followUp?.(target)
+        return (argv && resumeCommand({ cwd: null, argv })) ?? []
+      }),
   }
 }

@@ -11,3 +11,8 @@ export function oneLine(text: string, most: number = LABEL_LENGTH): string {
     line.length > most ? `${line.slice(0, most - 1).replace(/[\ud800-\udbff]$/, '')}…` : line,
   ).toString()
 }
+
+/** For a message: the first `most` names, and a count of the rest. */
+export function someOf(names: readonly string[], most: number): string[] {
+  return names.length > most ? [...names.slice(0, most), `and ${names.length - most} more`] : [...names]
+}

@@ -1,9 +1,13 @@
 // The files on either side of a node, and what differs between two sets of them.
+import { posix, win32 } from 'node:path'
 import { Refusal } from '../../../shared/errors.ts'
 import type { HistoryNode } from '../../../shared/model.ts'
 import type { Change, FileEntry, Side } from '../../../shared/views.ts'
 import type { Snapshot, SnapshotFile, Snapshots } from '../../codecs/codec.ts'
+import { someOf } from '../../codecs/common/labels.ts'
 import type { Tree } from '../history/tree.ts'
+
+const MOST_NAMED = 20
 
 export function snapshotsOf(tree: Tree): Snapshots {
   if (!tree.history.snapshots) throw new Refusal('This history keeps no files: its source records none.')
@@ -36,31 +40,48 @@ export function fileIn(snapshot: Snapshot | null, path: string): SnapshotFile | 
   return snapshot?.files.find((file) => file.path === path)
 }
 
+function namesIn({ files }: Snapshot): string {
+  const paths = files.filter(({ harness }) => !harness).map(({ path }) => path)
+  return someOf(paths, MOST_NAMED).join(', ') || 'none'
+}
+
+function notFound(snapshot: Snapshot, name: string): Refusal {
+  const why = snapshot.whole ? 'not in that snapshot' : 'not known at that moment'
+  return new Refusal(`${name} is ${why}. Its files: ${namesIn(snapshot)}`)
+}
+
+const plain = (path: string): string => posix.normalize(path.replaceAll('\\', '/'))
+
+/** Each way to name a file: as recorded, and from the project's folder. */
+function spellingsOf({ path }: SnapshotFile, root: string | null): string[] {
+  return (root === null || win32.isAbsolute(path) ? [path] : [path, `${root}/${path}`]).map(plain)
+}
+
+function findFile(snapshot: Snapshot, root: string | null, name: string): SnapshotFile | undefined {
+  const wanted = plain(name)
+  return fileIn(snapshot, name) ?? snapshot.files.find((file) => spellingsOf(file, root).includes(wanted))
+}
+
 /** `name` is project-relative or absolute, and may be left out where the snapshot has one file. */
 export function namedFile(snapshot: Snapshot, root: string | null, name: string | undefined): SnapshotFile {
-  const { files } = snapshot
-  const known = (): string =>
-    files
-      .filter(({ harness }) => !harness)
-      .slice(0, 20)
-      .map(({ path }) => path)
-      .join(', ')
   if (name === undefined) {
-    if (files.length !== 1) throw new Refusal(`Name one of the snapshot's files: ${known()}`)
-    return files[0] as SnapshotFile
+    if (snapshot.files.length !== 1) throw new Refusal(`Name one of the snapshot’s files: ${namesIn(snapshot)}`)
+    return snapshot.files[0] as SnapshotFile
   }
-  const plain = (path: string): string =>
-    path
-      .replaceAll('\\', '/')
-      .replace(/(^|(?<=\/))(\.?\/)+(?=.)/g, (run, _, at) => (at === 0 && run[0] === '/' ? '/' : ''))
-  const found =
-    fileIn(snapshot, name) ??
-    files.find(({ path }) => [path, `${root ?? '.'}/${path}`].map(plain).includes(plain(name)))
-  if (!found)
-    throw new Refusal(
-      `${name} is ${snapshot.whole ? 'not in that snapshot' : 'not known at that moment'}. It has: ${known()}`,
-    )
+  const found = findFile(snapshot, root, name)
+  if (!found) throw notFound(snapshot, name)
   return found
+}
+
+/** The file of that name, else those in the folder of that name: the user's own, where it holds any. */
+export function namedFiles(snapshot: Snapshot, root: string | null, name: string): SnapshotFile[] {
+  const file = findFile(snapshot, root, name)
+  if (file) return [file]
+  const folder = plain(`${name}/`)
+  const holds = (path: string): boolean => (folder === './' ? !win32.isAbsolute(path) : path.startsWith(folder))
+  const below = name === '' ? [] : snapshot.files.filter((each) => spellingsOf(each, root).some(holds))
+  if (below.length === 0) throw notFound(snapshot, name)
+  return below.some(({ harness }) => !harness) ? below.filter(({ harness }) => !harness) : below
 }
 
 export function existing(file: SnapshotFile | undefined): SnapshotFile | undefined {

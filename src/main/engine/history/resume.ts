@@ -1,9 +1,12 @@
 import { join, quote } from 'shlex'
 import type { Resume } from '../../../shared/model.ts'
 
-/** For a POSIX shell. Every word comes from a store, so every word is quoted. */
+/** A terminal acts on these when they are pasted, inside quotes too. */
+const CONTROL = /\p{Cc}/u
+
+/** For a POSIX shell. Every word comes from a store, so every word is quoted. Null where that would not be enough. */
 export function resumeCommand(resume: Resume | null): string | null {
-  if (!resume) return null
+  if (!resume || [resume.cwd ?? '', ...resume.argv].some((word) => CONTROL.test(word))) return null
   const folder = resume.cwd?.replace(/^-/, './-')
   return `${folder ? `cd ${quote(folder)} && ` : ''}${join(resume.argv)}`
 }
