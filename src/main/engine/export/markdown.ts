@@ -28,8 +28,8 @@ function paragraphs(...parts: Part[]): string {
   return parts.map((part) => (part ? `${part}\n\n` : '')).join('')
 }
 
-function fieldList(fields: readonly Field[]): string {
-  return fields.map(({ name, value }) => `- **${inline(name).trim()}:** ${inline(value)}`).join('\n')
+function fieldText({ name, value }: Field): string {
+  return `**${inline(name).trim()}:** ${inline(value)}`
 }
 
 function diffText(diff: FileDiff): string {
@@ -79,7 +79,7 @@ function entryText(entry: Entry): string {
   return paragraphs(
     `### ${inline(headline(entry))}`,
     `${node.kind} · ${inline(facts.filter(Boolean).join(' · '))}`,
-    fieldList(body.fields),
+    body.fields.map(fieldText).join(' · '),
     ...body.blocks.flatMap(blockParts),
     ...changes.flatMap(({ path, change, diff }) => [`File ${change}: ${inline(path)}`, diffText(diff)]),
   )
@@ -97,7 +97,7 @@ export async function* render(report: Report): AsyncGenerator<string> {
     ...factsOf(report),
     ...notices.map((value) => ({ name: 'Note', value })),
   ]
-  yield paragraphs(`# ${inline(title)}`, fieldList(facts))
+  yield paragraphs(`# ${inline(title)}`, facts.map((fact) => `- ${fieldText(fact)}`).join('\n'))
   if (stop) {
     const lastWords = await report.lastWords()
     yield paragraphs('## Why it stopped', prose(inline(stop.reason)))

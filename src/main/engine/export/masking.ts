@@ -1,10 +1,14 @@
 // Replaces each secret by a numbered placeholder, so that a reader can still tell one from another.
 import { stripVTControlCharacters } from 'node:util'
+import { LRUCache } from 'lru-cache'
 import type { Block, ImageBlock, NodeBody } from '../../../shared/model.ts'
+import { bisect } from '../history/tree.ts'
 import type { Span } from './secrets.ts'
 
 /** No rule matches a shorter text. */
 const SHORTEST_SECRET = 7
+/** Keys, names and paths recur in every node, and starting the rules costs more than such a text does. */
+const REMEMBERED = { length: 80, count: 2000 }
 /** The last word of a label that was cut short, which may be too little of a secret for any rule to know. */
 const CUT_WORD = /(?<![!-~])[!-~]+…/g
 
@@ -16,6 +20,7 @@ export interface Detector {
 export class Masker {
   readonly #detector: Detector | null
   readonly #numbers = new Map<string, number>()
+  readonly #clean = new LRUCache<string, true>({ max: REMEMBERED.count })
 
   /** Without a detector, nothing is masked. */
   constructor(detector: Detector | null) {
@@ -32,7 +37,10 @@ export class Masker {
   }
 
   text(text: string): string {
+    const isShort = text.length <= REMEMBERED.length
+    if (isShort && this.#clean.get(text)) return text
     const [plain, spans] = this.#scan(text)
+    if (isShort && spans.length === 0) this.#clean.set(text, true)
     return spans.length === 0 ? text : this.#replace(plain, spans, [0, plain.length])
   }
 
@@ -90,8 +98,9 @@ export class Masker {
 
   #replace(text: string, spans: readonly Span[], [from, to]: Span): string {
     let [masked, at] = ['', from]
-    for (const [start, end] of spans) {
-      if (end <= from || start >= to) continue
+    const first = bisect(spans.length, (index) => (spans[index] as Span)[1] > from)
+    const last = bisect(spans.length, (index) => (spans[index] as Span)[0] >= to)
+    for (const [start, end] of spans.slice(first, last)) {
       masked += text.slice(at, Math.max(at, start)) + this.#placeholder(text.slice(start, end))
       at = end
     }

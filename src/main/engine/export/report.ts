@@ -1,7 +1,7 @@
 // What an export holds, whatever its format. All of it has been through the masker, and no format sees anything else.
 import { setImmediate as nextTurn } from 'node:timers/promises'
 import { type Diagnostic, diagnosticsOf } from '../../../shared/diagnostics.ts'
-import { messageOf } from '../../../shared/errors.ts'
+import { messageOf, Refusal } from '../../../shared/errors.ts'
 import type { HistoryGraph, HistoryNode, HistorySummary, NodeBody } from '../../../shared/model.ts'
 import type { Gutter } from '../../../shared/views.ts'
 import { layOut } from '../history/gutter.ts'
@@ -148,6 +148,6 @@ export class Report {
       await nextTurn()
       this.#turnEnds = performance.now() + TURN_MS
     }
-    this.#watch.signal?.throwIfAborted()
+    if (this.#watch.signal?.aborted) throw new Refusal('The export was cancelled.')
   }
 }

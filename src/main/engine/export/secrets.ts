@@ -4,8 +4,11 @@ import type { SecretLintRuleContext, SecretLintRuleCreator, SecretLintSourceCode
 
 export type Span = readonly [start: number, end: number]
 
-/** These two mask a whole URL, host included, and miss most passwords. `SHAPES` takes the password alone. */
-const REPLACED_RULE = /basicauth|database-connection-string/
+/**
+ * The first obeys `secretlint-disable` comments in the text. The others mask a whole URL, host included, and miss most
+ * passwords: `SHAPES` takes the password alone.
+ */
+const UNWANTED_RULE = /filter-comments|basicauth|database-connection-string/
 
 /** The first group is the secret. Repeats are bounded or anchored, so that no text takes quadratic time. */
 const SHAPES = [
@@ -16,18 +19,23 @@ const SHAPES = [
   /(?<![\w-])(sk-(?=[\w-]{0,64}\d)(?=[\w-]{0,64}[a-zA-Z\d]{16})[\w-]{24,}|[sr]k_(?:live|test)_\w{16,}|AIza[\w-]{35})/dg,
 ]
 
-const PRIVATE_KEY_START = /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----/g
-/** One piece of a key, after what a listing, a diff or a string literal may put before it. */
-const PRIVATE_KEY_PIECE =
-  /[^a-zA-Z]{0,24}?(?:-----END [A-Z ]{0,32}-----(?<end>)|[A-Za-z\d+/][A-Za-z\d+/=]{15,}|[A-Za-z\d+/=]{1,15}(?=[^a-zA-Z]{0,24}(?:-----END|=\w{4}\s))|(?:Proc-Type|DEK-Info|Version|Comment): .{0,80})/y
+const PRIVATE_KEY_EDGE = /-----(BEGIN|END) [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----/g
+/** A line of a key, and how much a listing, a diff or a string literal may put between two. */
+const KEY_LINE = /[A-Za-z\d+/]{20}[A-Za-z\d+/]*=*/g
+const KEY_LINE_GAP = 200
 
 const SECRET_NAME = '(?:(?:api|access|secret|private|account)[_-]?key|secret|token|passw(?:or)?d|passphrase)'
 const IS_SECRET_NAME = new RegExp(`${SECRET_NAME}$`, 'i')
-/** A value in quotes, or a bare one that is not a call. */
-const ASSIGNMENT = new RegExp(
-  String.raw`(${SECRET_NAME})(?:\\?["'])?( ?(?:=>|:=|[:=]) ?)(?:\\?["']([^"'\\\n]{4,4096})\\?["']|([^\s"'\x60\\,;&<>()[\]{}=][^\s"'\x60\\,;&<>()[\]{}]{3,4096})(?![^\s"'\x60\\,;&<>)\]}]))`,
-  'dgi',
-)
+/** Up to where the value starts. */
+const ASSIGNMENT = new RegExp(String.raw`(${SECRET_NAME})(?:\\?["'])?([ \t]{0,32}(?:=>|:=|[:=])[ \t]{0,32})`, 'gi')
+const FLAG = new RegExp(`--(?:[a-z]{1,16}-){0,3}(${SECRET_NAME})( )(?!-)`, 'gi')
+const VALUES = {
+  quoted: /\\?(["'])((?:\\(?!\1)|(?!\1)[^\n\\]){4,1024}|[^\s"'\\]{4,})\\?\1/dy,
+  /** Of a variable in a shell or an .env file. */
+  word: /()([^\s"'`=]{4}[^\s"'`]*)/dy,
+  /** Within a program or a query. */
+  bare: /()([^\s"'`\\,;&<>()[\]{}=][^\s"'`\\,;&<>()[\]{}]*)/dy,
+}
 const PLACEHOLDER = /^(?:\$[{(]|\$[A-Z_]+$|\$[a-z_]+$|[{<%]|[*x.•]+$)/
 const MEMBER_ACCESS = /^[a-z_]+\d?(?:\??\.[a-z_]+\d?)+$/i
 
@@ -47,11 +55,20 @@ export function isNamedSecret(name: string, value: string): boolean {
 }
 
 function* assignments(text: string): Generator<Span> {
-  for (const match of text.matchAll(ASSIGNMENT)) {
-    const [, name = '', operator, quoted, bare = ''] = match
-    const isVariable = operator === '=' && name === name.toUpperCase()
-    if (isCredential(name, quoted ?? bare, quoted !== undefined || isVariable))
-      yield match.indices?.[quoted === undefined ? 4 : 3] as Span
+  for (const pattern of [ASSIGNMENT, FLAG]) {
+    let readTo = 0
+    for (const { index, 0: lead, 1: name = '', 2: operator } of text.matchAll(pattern)) {
+      if (index < readTo) continue
+      const start = index + lead.length
+      const isVariable = operator === '=' && name === name.toUpperCase()
+      const form = /^\\?["']/.test(text.slice(start, start + 2)) ? 'quoted' : isVariable ? 'word' : 'bare'
+      VALUES[form].lastIndex = start
+      const value = VALUES[form].exec(text)
+      if (!value) continue
+      readTo = VALUES[form].lastIndex
+      const isCall = form === 'bare' && /[([]/.test(text.charAt(readTo))
+      if (!isCall && isCredential(name, value[2] ?? '', form !== 'bare')) yield value.indices?.[2] as Span
+    }
   }
 }
 
@@ -60,23 +77,26 @@ function* shapes(text: string): Generator<Span> {
     for (const match of text.matchAll(shape)) if (!PLACEHOLDER.test(match[1] ?? '')) yield match.indices?.[1] as Span
 }
 
-/** secretlint takes only a whole, clean key. In a history it is often cut short, or has line numbers. */
+/** secretlint takes only a whole, clean key. In a history it often has line numbers, or lacks its start or its end. */
 function* privateKeys(text: string): Generator<Span> {
-  for (const { index, 0: header } of text.matchAll(PRIVATE_KEY_START)) {
-    let end = index + header.length
-    PRIVATE_KEY_PIECE.lastIndex = end
-    for (let piece = PRIVATE_KEY_PIECE.exec(text); piece; piece = PRIVATE_KEY_PIECE.exec(text)) {
-      end = PRIVATE_KEY_PIECE.lastIndex
-      if (piece.groups?.end !== undefined) break
+  if (!text.includes('PRIVATE KEY')) return
+  const pieces = [...text.matchAll(PRIVATE_KEY_EDGE), ...text.matchAll(KEY_LINE)].sort((a, b) => a.index - b.index)
+  let key = { start: 0, end: Number.NEGATIVE_INFINITY, lines: 0, begun: false }
+  for (const { index, 0: piece, 1: edge } of pieces) {
+    if (edge === 'BEGIN' || index - key.end > KEY_LINE_GAP) {
+      if (key.begun && key.lines > 0) yield [key.start, key.end]
+      key = { start: index, end: index, lines: 0, begun: edge === 'BEGIN' }
     }
-    if (end > index + header.length) yield [index, end]
+    key.end = index + piece.length
+    if (!edge) key.lines++
+    if (edge !== 'END') continue
+    if (key.lines > 0) yield [key.start, key.end]
+    key = { start: 0, end: Number.NEGATIVE_INFINITY, lines: 0, begun: false }
   }
+  if (key.begun && key.lines > 0) yield [key.start, key.end]
 }
 
-/**
- * The rules are driven directly: @secretlint/core keeps profiling marks of every call for good. Only scanners are
- * taken, since the one filter obeys `secretlint-disable` comments in the text.
- */
+/** The rules are driven directly, since @secretlint/core keeps profiling marks of every call for good. */
 function presetScanner(): (text: string) => Span[] {
   let content = ''
   let spans: Span[] = []
@@ -92,7 +112,7 @@ function presetScanner(): (text: string) => Span[] {
     },
   }
   const handlers = (rules as SecretLintRuleCreator[])
-    .filter(({ meta }) => meta.type === 'scanner' && !REPLACED_RULE.test(meta.id))
+    .filter(({ meta }) => !UNWANTED_RULE.test(meta.id))
     .map((rule) => rule.create(context, { enableIDScanRule: false }))
   return (text) => {
     ;[content, spans] = [text, []]
