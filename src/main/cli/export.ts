@@ -1,24 +1,54 @@
-import { resolve } from 'node:path'
+import { extname, resolve } from 'node:path'
 import { counted } from '../../shared/format.ts'
-import type { ExportFormat } from '../../shared/preferences.ts'
+import { EXPORT_FORMATS, type ExportFormat } from '../../shared/preferences.ts'
+import type { Watch } from '../engine/export/report.ts'
 import { exportToFile, exportToWriter } from '../engine/exporting.ts'
 import type { Library } from '../library/library.ts'
 import { type CommonOptions, openHistory } from './context.ts'
 import { warn, writeContent } from './terminal.ts'
 
+const STOP_SIGNALS = ['SIGINT', 'SIGTERM'] as const
+
 export interface ExportOptions extends CommonOptions {
-  format: ExportFormat
+  format?: ExportFormat
   branch?: string
   out?: string
   mask: boolean
 }
 
+function formatOf({ json, format, out = '' }: ExportOptions): ExportFormat {
+  const extension = extname(out).slice(1).toLowerCase().replace(/^htm$/, 'html')
+  return json ? 'json' : (format ?? EXPORT_FORMATS.find((known) => known === extension) ?? 'md')
+}
+
+/** Shows progress on a terminal, and turns Ctrl+C into a cancel, so that no half-written file stays behind. */
+async function watched<T>(work: (watch: Watch) => Promise<T>): Promise<T> {
+  const controller = new AbortController()
+  const cancel = (): void => controller.abort()
+  let shown = ''
+  const show = (line: string): void => {
+    if (process.stderr.isTTY && line !== shown) process.stderr.write(`\r\x1b[K${line}`)
+    shown = line
+  }
+  for (const signal of STOP_SIGNALS) process.on(signal, cancel)
+  try {
+    return await work({
+      signal: controller.signal,
+      onProgress: (done) => show(`Exporting… ${Math.floor(done * 100)}%`),
+    })
+  } finally {
+    show('')
+    for (const signal of STOP_SIGNALS) process.off(signal, cancel)
+  }
+}
+
 export async function exportHistory(library: Library, id: string, options: ExportOptions): Promise<void> {
   const { shelved, tree } = await openHistory(library, id, options)
-  const choice = { format: options.format, branch: options.branch ?? null, maskSecrets: options.mask }
+  const { out, mask, branch = null } = options
+  const choice = { format: formatOf(options), branch, maskSecrets: mask }
   const { masked } =
-    options.out === undefined
+    out === undefined
       ? await exportToWriter(library, shelved, tree, choice, writeContent)
-      : await exportToFile(library, shelved, tree, choice, resolve(options.out))
-  warn(options.mask ? `Masked ${counted(masked, 'secret')}.` : 'Secrets were not masked.')
+      : await watched((watch) => exportToFile(library, shelved, tree, { ...choice, ...watch }, resolve(out)))
+  warn(mask ? `Masked ${counted(masked, 'secret')}.` : 'Secrets were not masked.')
 }

@@ -4,6 +4,7 @@ import { Command, InvalidArgumentError, Option } from 'commander'
 import manifest from '../../../package.json' with { type: 'json' }
 import { NODE_KINDS, STATUSES } from '../../shared/model.ts'
 import { EXPORT_FORMATS } from '../../shared/preferences.ts'
+import { harmless } from '../engine/harmless.ts'
 import { SOURCES } from '../engine/sources.ts'
 import type { Library } from '../library/library.ts'
 import { replay, verify } from './checks.ts'
@@ -12,7 +13,6 @@ import { list } from './list.ts'
 import { prune, restore, undo } from './restoring.ts'
 import { index, search } from './search.ts'
 import { show } from './show.ts'
-import { harmless } from './terminal.ts'
 
 const ID = 'a history’s id, or a unique prefix of one'
 const NODE = 'a node’s id or alias, or for zenith a revspec'
@@ -121,16 +121,11 @@ export function buildProgram(library: Library, openWindow: (paths: string[]) => 
   )
   command('export', 'write a history as one self-contained file')
     .argument('<id>', ID)
-    .addOption(new Option('--format <format>', 'the kind of file').choices(EXPORT_FORMATS).default('md'))
+    .addOption(new Option('--format <format>', 'the kind of file (default: by --out, else md)').choices(EXPORT_FORMATS))
     .addOption(new Option('--branch <node>', 'only the branch through this node'))
     .option('-o, --out <file>', 'write to this file instead of standard output', filled)
     .option('--no-mask', 'leave API keys, tokens and passwords as they are')
     // Loaded late: its renderers and rules would slow every other command.
-    .action(async (id, options) =>
-      (await import('./export.ts')).exportHistory(library, id, {
-        ...options,
-        format: options.json ? 'json' : options.format,
-      }),
-    )
+    .action(async (id, options) => (await import('./export.ts')).exportHistory(library, id, options))
   return program
 }

@@ -1,10 +1,11 @@
 import { resolve } from 'node:path'
 import { counted } from '../../shared/format.ts'
 import type { Hit, SearchFilter } from '../../shared/library.ts'
+import { harmless } from '../engine/harmless.ts'
 import type { Library } from '../library/library.ts'
 import { Search } from '../library/search/search.ts'
 import { type CommonOptions, loadPlaces } from './context.ts'
-import { harmless, print, printJson, warn } from './terminal.ts'
+import { print, printJson, warn } from './terminal.ts'
 
 export type SearchOptions = CommonOptions & SearchFilter & { limit?: number }
 

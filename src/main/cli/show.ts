@@ -1,4 +1,5 @@
 import { compactNumber, counted, durationOf, formatDuration, formatTime, tokenTotal } from '../../shared/format.ts'
+import { toJson } from '../engine/harmless.ts'
 import { drawGutter } from '../engine/history/gutter.ts'
 import { resumeCommand } from '../engine/history/resume.ts'
 import { stopTail } from '../engine/history/stop-tail.ts'
@@ -8,7 +9,7 @@ import type { Library } from '../library/library.ts'
 import { bodyText } from './body-text.ts'
 import { type CommonOptions, type Opened, openHistory } from './context.ts'
 import { describeProblem, statusPart } from './readable.ts'
-import { print, printText, toJson, writeBytes } from './terminal.ts'
+import { print, printText, writeBytes } from './terminal.ts'
 
 const DOTS = { ok: '●', failed: '✕', interrupted: '◌' } as const
 const TAIL_LINES = 12

@@ -11,9 +11,9 @@ import {
   sessionOf,
   toolCall,
 } from '../codecs/claude-code/testing/transcripts.ts'
+import { harmless, toJson } from '../engine/harmless.ts'
 import { propertyRuns } from '../testing/codec-suite.ts'
 import { newUser } from '../testing/command.ts'
-import { harmless, toJson } from './terminal.ts'
 
 /** A window title, a cleared screen, an 8-bit CSI, a device string, a bell, a backspace and reversed text. */
 const ESCAPES = '\x1b]0;title\x07\x1b[2J\x9b31m\x1bPq\x07\b\u202emarker'

@@ -1,20 +1,11 @@
 // All that the commands print goes through here, so that text from a store cannot drive the terminal.
 import { once } from 'node:events'
 import { createInterface } from 'node:readline/promises'
-import { stripVTControlCharacters, styleText } from 'node:util'
+import { styleText } from 'node:util'
+import { harmless, spelledOut, toJson } from '../engine/harmless.ts'
 
 export type Style = Parameters<typeof styleText>[0]
 type Part = string | [Style, string]
-
-/** Controls other than tab and newline, and the marks that reorder text. */
-const UNSAFE = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu
-
-const escaped = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`
-
-/** Colours are dropped, and any other control is spelled out. */
-export function harmless(text: string): string {
-  return stripVTControlCharacters(text).replace(/\r\n?/g, '\n').replace(UNSAFE, escaped)
-}
 
 export async function writeBytes(bytes: Uint8Array | string): Promise<void> {
   if (!process.stdout.write(bytes)) await once(process.stdout, 'drain')
@@ -27,7 +18,7 @@ export function writeContent(content: Buffer | string): Promise<void> {
 
 /** One line, whatever its parts hold: a name can neither forge a second line nor hide a piece of itself. */
 export function print(...parts: Part[]): Promise<void> {
-  const spelled = (text: string): string => text.replace(UNSAFE, escaped).replaceAll('\n', '\\n')
+  const spelled = (text: string): string => spelledOut(text).replaceAll('\n', '\\n')
   const styled = parts.map((part) => (typeof part === 'string' ? spelled(part) : styleText(part[0], spelled(part[1]))))
   return writeBytes(`${styled.join('')}\n`)
 }
@@ -39,11 +30,6 @@ export function printText(text: string, margin: string, style: Style = 'reset'):
 
 export function warn(message: string): void {
   process.stderr.write(`${harmless(message)}\n`)
-}
-
-/** JSON.stringify leaves DEL and the C1 controls raw. */
-export function toJson(value: unknown, indent = 2): string {
-  return JSON.stringify(value, null, indent).replace(UNSAFE, escaped)
 }
 
 export function printJson(value: unknown): Promise<void> {

@@ -6,12 +6,16 @@ const UNSAFE = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu
 
 const escaped = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`
 
+export function spelledOut(text: string): string {
+  return text.replace(UNSAFE, escaped)
+}
+
 /** Colours are dropped, and any other control is spelled out. */
 export function harmless(text: string): string {
-  return stripVTControlCharacters(text).replace(/\r\n?/g, '\n').replace(UNSAFE, escaped)
+  return spelledOut(stripVTControlCharacters(text).replace(/\r\n?/g, '\n'))
 }
 
 /** JSON.stringify leaves DEL and the C1 controls raw. */
 export function toJson(value: unknown, indent = 2): string {
-  return JSON.stringify(value, null, indent).replace(UNSAFE, escaped)
+  return spelledOut(JSON.stringify(value, null, indent))
 }
