@@ -1,9 +1,13 @@
 import react from '@vitejs/plugin-react'
 import { defineConfig } from 'electron-vite'
 
+// The bundles hold their libraries' code, so their notices ship beside them.
+const license = { fileName: 'licenses.md' }
+
 export default defineConfig({
   main: {
     build: {
+      license,
       rolldownOptions: {
         input: {
           desktop: 'src/main/desktop/main.ts',
@@ -19,5 +23,9 @@ export default defineConfig({
   },
   // A sandboxed preload script cannot be a module.
   preload: { build: { rolldownOptions: { output: { format: 'cjs', entryFileNames: '[name].cjs' } } } },
-  renderer: { plugins: [react()], worker: { format: 'es' }, build: { minify: true, chunkSizeWarningLimit: 1000 } },
+  renderer: {
+    plugins: [react()],
+    worker: { format: 'es' },
+    build: { license, minify: true, chunkSizeWarningLimit: 1000 },
+  },
 })

@@ -72,7 +72,7 @@ for (const [name, install] of Object.entries(INSTALLS)) {
     const headless = { ...env, DISPLAY: undefined }
     // More than a pipe holds, with bytes that a terminal would not be given.
     const content = 'naïve 文字 \u001b[31m\0\r\n'.repeat(20_000)
-    let installed
+    let installed: { command: string; example: string }
 
     const backtrail = (args, environment = headless) =>
       spawnSync(installed.command, args, { cwd: folder, env: environment, encoding: 'utf8', timeout: WINDOW_WAIT_MS })
@@ -115,7 +115,7 @@ for (const [name, install] of Object.entries(INSTALLS)) {
       assert.ok(quietly(['cat', 'session', 'wrote', 'data.txt', '--in', 'store']) === content))
 
     test('loads the exporter', () =>
-      assert.match(quietly(['export', '5e1f', '--format', 'html', '--in', installed.example]), /<\/html>/))
+      assert.match(quietly(['export', '5e1f', '--format', 'html', '--no-mask', '--in', installed.example]), /<\/html>/))
 
     test('exits with 1 for a refusal and 2 for wrong usage', () => {
       assert.equal(backtrail(['show', 'absent', '--in', 'store']).status, 1)
@@ -144,12 +144,14 @@ for (const [name, install] of Object.entries(INSTALLS)) {
     })
 
     if (install !== unpackDeb) return
-    test('cannot be made to run other code', () => {
-      const trap = join(folder, 'trap.cjs')
-      writeFileSync(trap, 'console.log("ran")')
+    test('is fused: it will not be Node, nor take a debugger', () => {
       const version = quietly(['--version'])
       assert.equal(quietly(['--version'], { ...headless, ELECTRON_RUN_AS_NODE: '1' }), version)
-      assert.equal(backtrail(['--version'], { ...headless, NODE_OPTIONS: `--require ${trap}` }).stdout, version)
+      const app = join(installed.example, '../../backtrail')
+      const args = ['--inspect=0', '--command', '--no-sandbox', '--', '--version']
+      const { stdout, stderr } = spawnSync(app, args, { env: headless, encoding: 'utf8' })
+      assert.equal(stdout, version)
+      assert.doesNotMatch(stderr, /Debugger listening/)
     })
   })
 }
