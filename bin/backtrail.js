@@ -48,7 +48,7 @@ async function runCommand(args) {
 /** @param {string[]} paths */
 async function openWindow(paths) {
   if (!hasDisplay()) return printInsteadOfWindow(paths, join(root, 'resources/example'), runCommand)
-  return runElectron([root, ...windowArguments(paths)], { ELECTRON_RUN_AS_NODE: undefined })
+  return runElectron([root, ...windowArguments(paths)], { ...AS_NODE, ELECTRON_RUN_AS_NODE: undefined })
 }
 
 await reportingSetupErrors(() => {

@@ -115,7 +115,7 @@ for (const [name, install] of Object.entries(INSTALLS)) {
       assert.ok(quietly(['cat', 'session', 'wrote', 'data.txt', '--in', 'store']) === content))
 
     test('loads the exporter', () =>
-      assert.match(quietly(['export', '5e1f', '--format', 'html', '--no-mask', '--in', installed.example]), /<\/html>/))
+      assert.match(backtrail(['export', '5e1f', '--format', 'html', '--in', installed.example]).stdout, /<\/html>/))
 
     test('exits with 1 for a refusal and 2 for wrong usage', () => {
       assert.equal(backtrail(['show', 'absent', '--in', 'store']).status, 1)
