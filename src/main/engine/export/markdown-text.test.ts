@@ -65,7 +65,7 @@ test.each([
       expect(root.children.slice(1)).toMatchObject([{ type: 'heading' }])
       expect(flatten(root).filter(isActive)).toEqual([])
     }),
-    { numRuns: 400 },
+    { numRuns: 400, examples: [['https://example.com<!a>']] },
   )
 })
 

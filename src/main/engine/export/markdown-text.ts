@@ -7,11 +7,15 @@ const ACTIVE = /<[a-z/!?]|!\[|\]:|\]\((?!https?:\/\/)/i
 
 const blockParser = new MarkdownIt().disable('inline')
 
-/** On one line, with no markup. It must follow some text of the export's own. */
+/**
+ * On one line, with no markup. It must follow some text of the export's own. `<` becomes an entity, since a bare URL
+ * just before it would swallow a backslash.
+ */
 export function inline(text: string): string {
   return harmless(text)
     .replace(/\s+/g, ' ')
-    .replace(/[\\`*_[\]<>|~&#$]/g, '\\$&')
+    .replace(/[\\`*_[\]>|~&#$]/g, '\\$&')
+    .replaceAll('<', '&lt;')
 }
 
 export function fenced(text: string, language = ''): string {
