@@ -71,7 +71,7 @@ test('a name cannot forge a line of the plan, nor of the list of restores', asyn
 test.each([
   ['cat', SESSION, 'p'],
   ['diff', SESSION, 'p', 'q'],
-  ['export', SESSION, '--format', 'json', '--no-mask'],
+  ['export', SESSION, '--format', 'md'],
 ])('%s is made harmless on a terminal', async (...args) => {
   const { onTerminal, store } = scene()
   const { out } = await onTerminal('', ...args, '--in', store)

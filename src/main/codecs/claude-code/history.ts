@@ -112,7 +112,9 @@ class ClaudeHistory implements OpenHistory {
     const nodes = built.nodes.refresh(head, session.spawned)
     const { status, entry } = endingOf(transcript.entries, transcript.indexOf)
     const missing = missingSideFiles(session)
-    const resumed = around.session ?? transcript.sessionId
+    // Outside its store a file may have been renamed.
+    const resumed =
+      around.home === null ? (transcript.sessionId ?? around.session) : (around.session ?? transcript.sessionId)
     this.graph = {
       nodes: this.#withGivenPrompt(nodes),
       head: head?.lead.id ?? null,

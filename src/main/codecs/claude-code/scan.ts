@@ -1,8 +1,7 @@
 // Finds the few records that a summary needs by searching bytes, without parsing the rest.
-import { statSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { LRUCache } from 'lru-cache'
-import { type Bookmark, bookmark, hasOnlyGrown, namesIn, stampOf, statOf } from '../common/files.ts'
+import { type Bookmark, bookmark, hasOnlyGrown, lstatOf, namesIn, stampOf } from '../common/files.ts'
 import { parseJson } from '../common/json.ts'
 import { chunksOf, linesAround } from '../common/json-lines.ts'
 import { type Json, obj, str } from '../common/shape.ts'
@@ -61,7 +60,8 @@ function summariesIn(folder: string, changedSince?: number): Map<string, string>
   const pairs = sessions.flatMap((name) => {
     const path = join(folder, name)
     try {
-      return changedSince !== undefined && statSync(path).mtimeMs < changedSince ? [] : titlesIn(path).summaries
+      const stats = lstatOf(path)
+      return !stats?.isFile() || stats.mtimeMs < (changedSince ?? 0) ? [] : titlesIn(path).summaries
     } catch {
       return []
     }
@@ -93,7 +93,7 @@ export function summaryFor(path: string, grownFrom?: Earlier): string | undefine
 
 /** The input of the call that started a 2.0.x agent, whose own file omits its prompt. */
 export function spawningInput(sessionFile: string, agentId: string): Json {
-  if (!statOf(sessionFile)?.isFile()) return {}
+  if (!lstatOf(sessionFile)?.isFile()) return {}
   const result = recordsWith(sessionFile, `"${agentId}"`).find(
     (record) => obj(record.toolUseResult).agentId === agentId,
   )

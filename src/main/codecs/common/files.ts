@@ -37,6 +37,15 @@ export function statOf(path: string): fs.Stats | null {
   }
 }
 
+/** Of a link itself. A walk asks this, since a few links to a parent folder would multiply it without end. */
+export function lstatOf(path: string): fs.Stats | null {
+  try {
+    return fs.lstatSync(path, { throwIfNoEntry: false }) ?? null
+  } catch {
+    return null
+  }
+}
+
 export function isFolder(path: string): boolean {
   return statOf(path)?.isDirectory() ?? false
 }

@@ -1,11 +1,11 @@
 // Two moments of a history against each other, or one against the disk.
-import { lstatSync, readlinkSync } from 'node:fs'
-import { isAbsolute, join } from 'node:path'
+import { readlinkSync } from 'node:fs'
+import { basename, dirname, isAbsolute, join } from 'node:path'
 import type { FileDiff } from '../../../shared/diff.ts'
 import { Refusal } from '../../../shared/errors.ts'
 import type { Comparison, Version } from '../../../shared/views.ts'
 import type { Snapshot, SnapshotFile } from '../../codecs/codec.ts'
-import { confined, isWithin, readBytes } from '../../codecs/common/files.ts'
+import { confined, isWithin, lstatOf, readBytes } from '../../codecs/common/files.ts'
 import { whyFolderIsNeeded } from '../../restore/index.ts'
 import type { Tree } from '../history/tree.ts'
 import { diffFiles } from './content.ts'
@@ -13,21 +13,18 @@ import { entryOf, type FilePair, fileIn, pairUp, requiredSnapshot, snapshotsOf }
 
 function diskFile(root: string, path: string): SnapshotFile {
   const target = join(root, path)
-  let stats: ReturnType<typeof lstatSync>
-  try {
-    stats = lstatSync(target)
-  } catch {
-    stats = undefined
-  }
+  const stats = lstatOf(target)
   const kind = stats?.isSymbolicLink() ? 'symlink' : stats?.isFile() ? 'file' : 'absent'
   const read = async (): Promise<Buffer> =>
-    kind === 'symlink' ? readlinkSync(target, 'buffer') : readBytes(confined(root, path))
+    kind === 'symlink'
+      ? readlinkSync(join(confined(root, dirname(path)), basename(path)), 'buffer')
+      : readBytes(confined(root, path))
   return {
     path,
     kind,
     version: `disk ${path}`,
     origin: 'recorded',
-    mode: stats ? Number(stats.mode) & 0o777 : null,
+    mode: stats ? stats.mode & 0o777 : null,
     read,
   }
 }
@@ -72,5 +69,7 @@ export async function compareFile(
   insist: boolean,
 ): Promise<FileDiff> {
   const [before, after] = await bothSides(tree, from, to, folder)
+  if (to === 'disk' && !fileIn(after, path))
+    return { type: 'unavailable', reason: `${path} lies outside the project’s own files, so the disk is not read.` }
   return diffFiles(fileIn(before, path), fileIn(after, path), insist)
 }

@@ -1,0 +1,216 @@
+import { appendFileSync, writeFileSync } from 'node:fs'
+import fc from 'fast-check'
+import { describe, expect, test } from 'vitest'
+import { propertyRuns, readWhole } from '../../testing/codec-suite.ts'
+import { refsIn } from '../../testing/fixtures.ts'
+import { claudeCode } from './index.ts'
+import { checkpoint, linesOf, prompt, reply, SESSION, sessionOf, toolCall } from './testing/transcripts.ts'
+
+async function read(records, options) {
+  const [ref] = await refsIn(claudeCode, sessionOf(records, options).path)
+  return readWhole(claudeCode, ref)
+}
+
+const edgesOf = ({ nodes }) => nodes.map(({ id, parent }) => `${parent}>${id}`)
+const use = (id) => ({ type: 'tool_use', id, name: 'Read', input: {} })
+const result = (uuid, id, parentUuid) => prompt(uuid, [{ type: 'tool_result', tool_use_id: id }], { parentUuid })
+
+describe('the graph', () => {
+  test('has no branch for parallel calls or progress', async () => {
+    const { graph } = await read([
+      prompt('p', 'Go'),
+      reply('a1', [use('x')], { id: 'call' }),
+      reply('a2', [use('y')], { id: 'call' }),
+      { type: 'progress', uuid: 'aside', parentUuid: 'a1' },
+      result('ry', 'y', 'a2'),
+      result('rx', 'x', 'a1'),
+      reply('end', 'Done'),
+    ])
+    expect(edgesOf(graph)).toEqual(['null>p', 'p>a1', 'a1>end'])
+    expect(graph).toMatchObject({ toolCalls: 2, status: 'complete', problems: [] })
+    expect(graph.nodes[1].aliases.toSorted()).toEqual(['a2', 'aside', 'rx', 'ry'])
+  })
+
+  test.each([
+    ['itself', { a: 'a' }, 1],
+    ['a cycle of three', { a: 'c' }, 1],
+    ['a cycle and itself', { a: 'b', c: 'c' }, 2],
+    ['a lost record', { b: 'lost' }, 1],
+    ['a later record', { a: 'b', b: null }, 0],
+  ])('keeps every record when a parent is %s', async (_, parents, damaged) => {
+    const { graph } = await read(
+      [...'abc'].map((id) => prompt(id, id, id in parents ? { parentUuid: parents[id] } : {})),
+    )
+    expect(graph.nodes.map(({ id }) => id).sort()).toEqual([...'abc'])
+    expect(graph.problems).toHaveLength(damaged)
+  })
+
+  test('shows every intact record and reports every broken line, in any order and with any parents', async () => {
+    const anyId = fc.constantFrom(...'abcdefgh')
+    const anyLine = fc.record({
+      id: anyId,
+      parentUuid: fc.option(anyId),
+      make: fc.constantFrom(prompt, (id, text, more) => reply(id, text, {}, more)),
+      cut: fc.option(fc.integer({ min: 1, max: 40 }), { freq: 2 }),
+    })
+    const accounted = fc.asyncProperty(fc.array(anyLine), async (specs) => {
+      const lines = specs.map(({ id, parentUuid, make, cut }) =>
+        JSON.stringify(make(id, `text ${id}`, { parentUuid })).slice(0, cut ?? undefined),
+      )
+      const { graph, bodies } = await read([{ type: 'ai-title', aiTitle: 'Title' }, ...lines])
+      const intact = new Set(specs.filter(({ cut }) => cut === null).map(({ id }) => `text ${id}`))
+      expect(bodies.flatMap(({ blocks }) => blocks.map(({ text }) => text)).sort()).toEqual([...intact].sort())
+      const unparsed = graph.problems.filter(({ message }) => message.includes('not valid JSON'))
+      expect(unparsed.map(({ line }) => line)).toEqual(
+        specs.flatMap(({ cut }, index) => (cut === null ? [] : index + 2)),
+      )
+    })
+    await fc.assert(accounted, propertyRuns(100))
+  })
+
+  test('loses only the field that has an odd shape', async () => {
+    const { graph, bodies } = await read([
+      prompt('p', [null, 7, { type: 'text', text: 'Go' }], { timestamp: {}, cwd: [], isMeta: 'no' }),
+      reply('r', 'Done', { usage: { input_tokens: '9', output_tokens: 4 }, model: 7 }, { parentUuid: 7 }),
+    ])
+    expect(graph).toMatchObject({ nodes: [{ label: 'Go', time: null }, { parent: 'p' }], problems: [] })
+    expect([graph.tokens.input, graph.tokens.output, bodies[1].blocks[0].text]).toEqual([0, 4, 'Done'])
+  })
+
+  test('after appends cut at any byte, equals a fresh open', async () => {
+    const records = [
+      prompt('p', 'Café'),
+      toolCall('s', 'Bash', { command: 'ls' }),
+      '{torn',
+      prompt('q', 'Again', { parentUuid: 'p' }),
+      reply('r', 'Done'),
+    ]
+    const bytes = Buffer.from(linesOf(records).join(''))
+    const grows = fc.asyncProperty(
+      fc.uniqueArray(fc.noBias(fc.integer({ min: 1, max: bytes.length - 1 }))),
+      async (cuts) => {
+        const { path } = sessionOf([])
+        const [ref] = await refsIn(claudeCode, path)
+        let [history, written] = [await claudeCode.open(ref), 0]
+        for (const end of [...cuts.sort((a, b) => a - b), bytes.length]) {
+          appendFileSync(path, bytes.subarray(written, end))
+          written = end
+          history = await history.update(await claudeCode.restamp(ref))
+          expect({ ...history.graph }).toEqual({ ...(await claudeCode.open(ref)).graph })
+        }
+        writeFileSync(path, Buffer.concat([Buffer.from('{}\n'), bytes]))
+        expect(await history.update(await claudeCode.restamp(ref))).toBeNull()
+      },
+    )
+    await fc.assert(grows, propertyRuns(20))
+  })
+})
+
+test('tokens count each call once, by its fullest line, on every branch', async () => {
+  const usage = (output) => ({
+    input_tokens: 10,
+    output_tokens: output,
+    cache_read_input_tokens: 100,
+    cache_creation_input_tokens: 1000,
+  })
+  const { graph } = await read([
+    prompt('p', 'Go'),
+    reply('a1', 'Partial', { id: 'call', usage: usage(1) }),
+    reply('a2', 'Final', { id: 'call', usage: usage(30) }),
+    reply('a2', 'Repeated', { id: 'other', usage: usage(500) }),
+    reply('made', 'No response requested.', { model: '<synthetic>', usage: usage(500) }),
+    prompt('q', 'Instead', { parentUuid: 'p' }),
+    reply('b', [use('x')], { usage: usage(5) }),
+    { ...result('rx', 'x', 'b'), toolUseResult: { usage: usage(500), totalTokens: 500 } },
+  ])
+  expect(graph.tokens).toEqual({ input: 20, output: 35, cacheRead: 200, cacheWrite: 2000 })
+})
+
+describe('the title', () => {
+  const custom = (customTitle) => ({ type: 'custom-title', customTitle })
+  const ai = (aiTitle) => ({ type: 'ai-title', aiTitle })
+  const summary = (text, leafUuid) => ({ type: 'summary', summary: text, leafUuid })
+  const asked = prompt('p', 'The prompt')
+
+  test.each([
+    ['Last name', [custom('First name'), asked, custom('Last name'), ai('Guess')]],
+    ['Last guess', [summary('Summary', 'p'), ai('Guess'), asked, ai('Last guess')]],
+    ['Summary', [summary('Summary', 'p'), asked]],
+    ['The prompt', [summary('Of another session', 'x'), summary('API Error: 401', 'p'), asked]],
+    ['The prompt', [prompt('m', 'Caveat', { isMeta: true }), prompt('c', '<command-name>/init</command-name>'), asked]],
+    ['The prompt', [asked, reply('r', JSON.stringify(custom('Only quoted')))]],
+    ['Empty session', []],
+  ])('is %j (%#)', async (title, records) => {
+    expect((await read(records)).summary.title).toBe(title)
+  })
+
+  test('may be a summary that another session’s file holds', async () => {
+    const { home } = sessionOf([summary('From next door', 'p')], { id: SESSION.replace('1', '2') })
+    expect((await read([asked], { home })).summary.title).toBe('From next door')
+  })
+})
+
+describe('a derived file', () => {
+  const file_path = '/home/dev/shop/a.txt'
+  const edit = (old_string, new_string, more) => ({ file_path, old_string, new_string, ...more })
+
+  async function derive(original, ...calls) {
+    const records = [checkpoint('p', { 'a.txt': 'a@v1' }), prompt('p', 'Go'), ...calls, reply('end', 'Done')]
+    const { history } = await read(records, { backups: { 'a@v1': original } })
+    return (await history.snapshots.at('end'))?.files[0]
+  }
+
+  test.each([
+    ['takes a replacement literally', 'a a', edit('a', '$& $1'), '$& $1 a'],
+    ['replaces everywhere when told to', 'a a', edit('a', 'b', { replace_all: true }), 'b b'],
+    ['keeps CRLF', 'a\r\nb\r\n', edit('a\nb', 'a\nc\nb'), 'a\r\nc\r\nb\r\n'],
+    ['keeps a BOM', '\ufeffa\n', edit('a', 'b'), '\ufeffb\n'],
+    ['loses the newline of an emptied line', 'a\nb\n', edit('a', ''), 'b\n'],
+    ['keeps curly quotes curly', 'say “hi”', edit('"hi"', '"bye"'), 'say “bye”'],
+  ])('%s', async (_, original, input, expected) => {
+    const file = await derive(original, toolCall('s', 'Edit', input))
+    expect([file.origin, String(await file.read())]).toEqual(['derived', expected])
+  })
+
+  test('follows Write and MultiEdit in order, and ignores a call that failed', async () => {
+    const file = await derive(
+      'old',
+      toolCall('w', 'Write', { file_path, content: 'one two' }),
+      toolCall('f', 'Edit', edit('one', 'never'), { isError: true }),
+      toolCall('m', 'MultiEdit', { file_path, edits: [edit('one', 'three'), edit('three two', 'done')] }),
+    )
+    expect(String(await file.read())).toBe('done')
+  })
+
+  test('starts from the result’s own copy where a command changed the file meanwhile', async () => {
+    const file = await derive('a\r\n', toolCall('s', 'Edit', edit('b', 'c'), { detail: { originalFile: 'a\nb\n' } }))
+    expect(String(await file.read())).toBe('a\r\nc\r\n')
+  })
+
+  test.each([
+    ['changed in a way that is not recorded', 'other text'],
+    ['not UTF-8', Buffer.from('caf\xe9 a1', 'latin1')],
+  ])('is refused, never guessed, when it is %s', async (reason, original) => {
+    await expect((await derive(original, toolCall('s', 'Edit', edit('a1', 'b')))).read()).rejects.toThrow(reason)
+  })
+
+  test('is unknown after a notebook edit', async () => {
+    expect(await derive('{}', toolCall('s', 'NotebookEdit', { notebook_path: file_path }))).toBeUndefined()
+  })
+
+  test('has the project’s own paths when Windows wrote it', async () => {
+    const records = [
+      checkpoint('p', { 'src\\a.txt': 'a@v1' }),
+      prompt('p', 'Go'),
+      toolCall('s', 'Edit', edit('a', 'b', { file_path: 'c:\\dev\\shop\\src\\a.txt' })),
+    ]
+    const { history } = await read(records, { cwd: 'C:\\dev\\shop', backups: { 'a@v1': 'a' } })
+    const { files } = await history.snapshots.at('s')
+    expect([files.map(({ path }) => path), String(await files[0].read())]).toEqual([['src/a.txt'], 'b'])
+  })
+})
+
+test('only a null backup means that the file did not exist', async () => {
+  const { history } = await read([checkpoint('p', { made: null, odd: 7, unsaid: undefined }), prompt('p', 'Go')])
+  expect((await history.snapshots.at('p')).files).toMatchObject([{ path: 'made', kind: 'absent' }])
+})
