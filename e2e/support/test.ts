@@ -1,0 +1,28 @@
+import { rmSync } from 'node:fs'
+import { test as base, expect } from '@playwright/test'
+import { scratchFolder } from '../../src/main/testing/environment.ts'
+import { unpack } from '../../src/main/testing/fixtures.ts'
+import { launch } from './window.ts'
+
+export { expect }
+
+export const test = base.extend({
+  // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
+  async folder({}, use) {
+    const folder = scratchFolder()
+    await use(folder)
+    rmSync(folder, { recursive: true, force: true })
+  },
+  /** Unpacks a recorded store. */
+  store: ({ folder }, use) => use((name) => unpack(name, folder)),
+  /** Starts the app on some paths. Any error in its page fails the test. */
+  async start({ folder }, use) {
+    const started = []
+    await use(async (paths = [], options = {}) => {
+      started.push(await launch(folder, { paths, ...options }))
+      return started.at(-1)
+    })
+    for (const { app } of started) await app.close()
+    expect(started.flatMap(({ errors }) => errors)).toEqual([])
+  },
+})

@@ -1,0 +1,91 @@
+// Starts the real app in a home of its own, and gives tests the window's parts by their accessible names.
+import { join } from 'node:path'
+import { _electron, expect } from '@playwright/test'
+import { ensureRuntime } from '../../bin/setup/runtime.js'
+import { isolatedEnv } from '../../src/main/testing/environment.ts'
+
+export const ROOT = join(import.meta.dirname, '../..')
+export const EXAMPLE = join(ROOT, 'resources/example')
+
+/** `folder` holds the app's HOME and BACKTRAIL_HOME. */
+export async function launch(folder, { paths = [], flags = [], env = {} } = {}) {
+  const app = await _electron.launch({
+    executablePath: ensureRuntime(),
+    args: [...flags, ROOT, ...paths],
+    env: { ...isolatedEnv(folder), ...env },
+    colorScheme: null,
+  })
+  const page = await app.firstWindow()
+  const errors = []
+  page.on('pageerror', (error) => errors.push(error.message))
+  page.on('console', (message) => message.type() === 'error' && errors.push(message.text()))
+  await page.getByRole('tab', { name: 'Library' }).waitFor()
+
+  const graph = page.getByRole('listbox', { name: 'Graph' })
+  const library = page.getByRole('tree', { name: 'Library' })
+  const title = page.getByRole('main').getByRole('heading', { level: 1 }).first()
+  const dialog = page.getByRole('dialog')
+  return {
+    app,
+    page,
+    errors,
+    graph,
+    library,
+    title,
+    dialog,
+    cursor: graph.getByRole('option', { selected: true }),
+    timeline: page.getByRole('slider', { name: 'Timeline' }),
+    panel: (name) => page.getByRole('tabpanel', { name }),
+    step: (name) => graph.getByRole('option', { name }),
+    button: (name) => page.getByRole('button', { name, exact: true }),
+    tab: (name) => page.getByRole('tab', { name }).click(),
+
+    async press(...keys) {
+      for (const key of keys) await page.keyboard.press(key)
+    },
+    /** A real drop, as the desktop would deliver it. */
+    async drop(...files) {
+      const session = await page.context().newCDPSession(page)
+      for (const type of ['dragEnter', 'dragOver', 'drop'])
+        await session.send('Input.dispatchDragEvent', {
+          type,
+          x: 500,
+          y: 300,
+          data: { items: [], files, dragOperationsMask: 1 },
+        })
+    },
+    async pick(name) {
+      await library.getByRole('treeitem', { name }).first().click()
+      await expect(title).toContainText(name)
+    },
+    async command(label) {
+      await page.keyboard.press('ControlOrMeta+K')
+      await page.getByRole('combobox', { name: 'Command' }).fill(label)
+      await page.keyboard.press('Enter')
+    },
+    async goTo(node) {
+      await page.keyboard.press('ControlOrMeta+G')
+      await page.getByRole('textbox', { name: 'Node or revspec' }).fill(node)
+      await page.keyboard.press('Enter')
+      await expect(dialog).toBeHidden()
+    },
+    /** The system's own dialogs cannot be driven, so they are given their answer. */
+    answerDialogs: (path) =>
+      app.evaluate(({ dialog }, filePath) => {
+        dialog.showOpenDialog = async () => ({ canceled: false, filePaths: [filePath] })
+        dialog.showSaveDialog = async () => ({ canceled: false, filePath })
+      }, path),
+    clipboard: () => app.evaluate(({ clipboard }) => clipboard.readText()),
+    async resize(width, height) {
+      await app.evaluate(
+        ({ BrowserWindow }, size) => BrowserWindow.getAllWindows()[0].setContentSize(...size),
+        [width, height],
+      )
+      await page.waitForFunction((wanted) => innerWidth === wanted, width)
+    },
+    async theme(name) {
+      await page.evaluate((theme) => window.backtrail.call('setTheme', theme), name)
+      await page.waitForFunction((theme) => matchMedia(`(prefers-color-scheme: ${theme})`).matches, name)
+    },
+  }
+}

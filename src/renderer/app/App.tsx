@@ -1,0 +1,94 @@
+import './app.css'
+import { X } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { GoTo } from '../commands/GoTo.tsx'
+import { Palette } from '../commands/Palette.tsx'
+import { Shortcuts } from '../commands/Shortcuts.tsx'
+import { ExportDialog } from '../export/ExportDialog.tsx'
+import { CompareDialog } from '../files/CompareDialog.tsx'
+import { useHistory } from '../history/store.ts'
+import { Workbench } from '../history/Workbench.tsx'
+import { RequestDialog } from '../inspector/RequestDialog.tsx'
+import { Library } from '../library/Library.tsx'
+import { PastRestores } from '../restore/PastRestores.tsx'
+import { RestoreDialog } from '../restore/RestoreDialog.tsx'
+import { Search } from '../search/Search.tsx'
+import { Boundary } from '../ui/Boundary.tsx'
+import { IconButton } from '../ui/controls.tsx'
+import { Notice, Pending } from '../ui/notes.tsx'
+import { Tabs } from '../ui/Tabs.tsx'
+import { DropTarget } from './DropTarget.tsx'
+import { type DialogName, show, useLayout } from './layout.ts'
+import { useMessages } from './messages.ts'
+import { Split } from './Split.tsx'
+import { StatusBar } from './StatusBar.tsx'
+import { Welcome } from './Welcome.tsx'
+
+const DIALOGS: Record<DialogName, () => ReactNode> = {
+  palette: Palette,
+  shortcuts: Shortcuts,
+  goTo: GoTo,
+  export: ExportDialog,
+  pastRestores: PastRestores,
+  request: RequestDialog,
+}
+
+const SIDEBAR_TABS = [
+  { name: 'library', label: 'Library' },
+  { name: 'search', label: 'Search' },
+] as const
+
+function Sidebar(): ReactNode {
+  const current = useLayout(({ sidebar }) => sidebar)
+  return (
+    <nav className="column sidebar" aria-label="Histories">
+      <Tabs label="Histories" tabs={SIDEBAR_TABS} current={current} onChange={(sidebar) => show({ sidebar })}>
+        {current === 'library' ? <Library /> : <Search />}
+      </Tabs>
+    </nav>
+  )
+}
+
+function Main(): ReactNode {
+  const key = useHistory(({ open }) => open?.info.key)
+  const failure = useMessages((messages) => messages.failure)
+  const dismiss = <IconButton icon={X} label="Dismiss" onClick={() => useMessages.setState({ failure: null })} />
+  return (
+    <main className="column">
+      {failure && (
+        <Notice severity="error" isAlert actions={dismiss}>
+          {failure}
+        </Notice>
+      )}
+      <Boundary key={key} fallback={(message) => <Pending error={`This history cannot be shown: ${message}`} />}>
+        {key ? <Workbench /> : <Welcome />}
+      </Boundary>
+    </main>
+  )
+}
+
+function OpenDialog(): ReactNode {
+  const name = useLayout(({ dialog }) => dialog)
+  const Current = name && DIALOGS[name]
+  return Current && <Current />
+}
+
+export function App(): ReactNode {
+  return (
+    <div className="column">
+      <Split
+        name="sidebar"
+        label="Width of the library"
+        share={23}
+        least={[220, 600]}
+        first={<Sidebar />}
+        second={<Main />}
+      />
+      <StatusBar />
+      <OpenDialog />
+      <CompareDialog />
+      <RestoreDialog />
+      <DropTarget />
+    </div>
+  )
+}

@@ -1,0 +1,36 @@
+import { FolderDown } from 'lucide-react'
+import { type ReactNode, useEffect, useState } from 'react'
+import { openDropped } from '../bridge.ts'
+
+/** The whole window takes a drop. */
+export function DropTarget(): ReactNode {
+  const [isOver, setOver] = useState(false)
+  useEffect(() => {
+    const listening = new AbortController()
+    const listen = (name: 'dragover' | 'dragleave' | 'drop', react: (event: DragEvent) => void): void =>
+      window.addEventListener(
+        name,
+        (event) => {
+          if (!event.dataTransfer?.types.includes('Files')) return
+          event.preventDefault()
+          react(event)
+        },
+        listening,
+      )
+    listen('dragover', () => setOver(true))
+    listen('dragleave', ({ relatedTarget }) => setOver(relatedTarget !== null))
+    listen('drop', ({ dataTransfer }) => {
+      setOver(false)
+      void openDropped([...(dataTransfer?.files ?? [])])
+    })
+    return () => listening.abort()
+  }, [])
+  return (
+    isOver && (
+      <div className="drop-target">
+        <FolderDown />
+        Drop to open
+      </div>
+    )
+  )
+}

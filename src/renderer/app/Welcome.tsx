@@ -1,0 +1,46 @@
+import { FolderDown, FolderSearch } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { CommandButton } from '../commands/CommandButton.tsx'
+import { useLibrary } from '../library/store.ts'
+import { Scroller } from '../ui/Scroller.tsx'
+import { shortPath } from './preferences.ts'
+
+/** The first screen, and the answer to a folder that holds no history. */
+export function Welcome(): ReactNode {
+  const barren = useLibrary((library) => library.barren)
+  const sources = useLibrary((library) => library.sources)
+  const hasHistories = useLibrary(({ entries }) => entries.size > 0)
+  return (
+    <Scroller label="Welcome" className="welcome">
+      <div className="drop-zone">
+        {barren === null ? <FolderDown /> : <FolderSearch />}
+        <h1>
+          {barren !== null
+            ? `No history in ${shortPath(barren)}`
+            : hasHistories
+              ? 'Pick a history, or drop a folder'
+              : 'Drop a folder here'}
+        </h1>
+        <p className="muted">
+          {barren === null
+            ? 'A project that an agent worked in, an agent’s own folder, one transcript or a bundle. Backtrail shows what happened and why it stopped, replays it, and puts the files back.'
+            : 'It holds no store, and no tool’s default store has a history of it.'}
+        </p>
+        <div className="actions">
+          <CommandButton command="openFolder" className="primary" />
+          <CommandButton command="openFile" />
+          <CommandButton command="openExample" />
+        </div>
+      </div>
+      <h2>{barren === null ? 'What Backtrail reads' : 'What Backtrail looked for'}</h2>
+      <dl className="fields">
+        {sources.map(({ name, lookedFor }) => (
+          <div key={name}>
+            <dt>{name}</dt>
+            <dd>{lookedFor}</dd>
+          </div>
+        ))}
+      </dl>
+    </Scroller>
+  )
+}

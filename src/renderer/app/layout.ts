@@ -1,0 +1,26 @@
+// Which tab of each pane is showing, and which dialog is open.
+import { create } from 'zustand'
+
+export type DialogName = 'palette' | 'shortcuts' | 'goTo' | 'export' | 'pastRestores' | 'request'
+
+export interface Layout {
+  sidebar: 'library' | 'search'
+  steps: 'graph' | 'conversation'
+  inspector: 'detail' | 'files' | 'stderr' | 'raw' | 'problems'
+  dialog: DialogName | null
+}
+
+export const useLayout = create<Layout>(() => ({
+  sidebar: 'library',
+  steps: 'graph',
+  inspector: 'detail',
+  dialog: null,
+}))
+
+export function show(change: Partial<Layout>): void {
+  useLayout.setState(change)
+}
+
+export function closeDialog(): void {
+  show({ dialog: null })
+}

@@ -1,0 +1,68 @@
+// Connects the stores to the main process.
+import type { Events } from '../../shared/ipc.ts'
+import type { OpenedPlace } from '../../shared/library.ts'
+import { call, on } from '../bridge.ts'
+import { runCommand } from '../commands/actions.ts'
+import { handleKey } from '../commands/keyboard.ts'
+import { closeHistory, openHistory, reopenHistory, takeInChange } from '../history/store.ts'
+import { applyChange, filterLibrary, loadLibrary, useLibrary } from '../library/store.ts'
+import { addHits } from '../search/store.ts'
+import { focusSoon } from '../ui/focus.ts'
+import { show } from './layout.ts'
+import { fail, remark, useMessages } from './messages.ts'
+import { shortPath, usePreferences } from './preferences.ts'
+
+async function showPlace({ path, first, cutShort }: OpenedPlace): Promise<void> {
+  if (cutShort) remark(`Not all of ${shortPath(path)} was searched. Open a folder nearer the store to see more.`)
+  useLibrary.setState({ barren: first === null ? path : null })
+  if (first === null) return closeHistory()
+  filterLibrary({ place: path, text: '', source: null, status: null })
+  show({ sidebar: 'library' })
+  await openHistory(first)
+  focusSoon('steps')
+}
+
+async function afterEngineDied(fate: Events['engine']): Promise<void> {
+  useMessages.setState({ progress: {} })
+  if (fate === 'given-up') return fail('The engine keeps stopping, and was not started again. Restart Backtrail.')
+  fail('The engine that reads histories stopped, and was started again.')
+  isRecovering = true
+  await loadLibrary()
+  await recover()
+}
+
+let isRecovering = false
+
+/** The open history can only be read again once the new engine has found it. */
+async function recover(): Promise<void> {
+  if (!isRecovering || !useLibrary.getState().isReady) return
+  isRecovering = false
+  await reopenHistory()
+}
+
+async function offerToMendInterruptedRestore(): Promise<void> {
+  if ((await call('pastRestores')).some(({ state }) => state === 'unfinished')) show({ dialog: 'pastRestores' })
+}
+
+export async function start(): Promise<void> {
+  // Whatever the user set off and nothing caught is still told to them.
+  window.addEventListener('unhandledrejection', ({ reason }) => fail(reason))
+  window.addEventListener('keydown', handleKey)
+  on('library', applyChange)
+  on('libraryReady', () => {
+    useLibrary.setState({ isReady: true })
+    void recover()
+  })
+  on('progress', ({ task, progress }) =>
+    useMessages.setState((now) => ({ progress: { ...now.progress, [task]: progress } })),
+  )
+  on('history', takeInChange)
+  on('hits', addHits)
+  on('opened', showPlace)
+  on('places', (places) => usePreferences.setState({ places }))
+  on('failure', fail)
+  on('command', runCommand)
+  on('engine', afterEngineDied)
+  usePreferences.setState(await call('start'))
+  void loadLibrary().then(offerToMendInterruptedRestore)
+}

@@ -1,0 +1,17 @@
+// The only module that touches the bridge to the main process.
+import type { Bridge, Calls } from '../shared/ipc.ts'
+
+export type Result<Name extends keyof Calls> = Awaited<ReturnType<Calls[Name]>>
+
+const bridge = (window as unknown as { backtrail: Bridge<File> }).backtrail
+
+export const { on, openDropped } = bridge
+
+export async function call<Name extends keyof Calls>(
+  name: Name,
+  ...args: Parameters<Calls[Name]>
+): Promise<Result<Name>> {
+  const answer = await bridge.call(name, ...args)
+  if (answer.error !== undefined) throw new Error(answer.error)
+  return answer.value
+}

@@ -1,0 +1,31 @@
+import { type ReactNode, type SubmitEvent, useState } from 'react'
+import { messageOf } from '../../shared/errors.ts'
+import { closeDialog } from '../app/layout.ts'
+import { moveTo } from '../history/store.ts'
+import { Dialog } from '../ui/Dialog.tsx'
+import { Notice } from '../ui/notes.tsx'
+
+export function GoTo(): ReactNode {
+  const [text, setText] = useState('')
+  const [failure, setFailure] = useState<string>()
+  function go(event: SubmitEvent): void {
+    event.preventDefault()
+    moveTo({ moment: text.trim() }).then(closeDialog, (error: unknown) => setFailure(messageOf(error)))
+  }
+  return (
+    <Dialog title="Go to" onClose={closeDialog}>
+      <form className="stack padded" onSubmit={go}>
+        <input data-focus aria-label="Node or revspec" value={text} onChange={({ target }) => setText(target.value)} />
+        <span className="muted">
+          A node’s id or the start of it. For a document, also a revspec such as <code>@head~2</code> or a version’s
+          name.
+        </span>
+        {failure && (
+          <Notice severity="error" isAlert>
+            {failure}
+          </Notice>
+        )}
+      </form>
+    </Dialog>
+  )
+}

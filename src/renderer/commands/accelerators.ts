@@ -1,0 +1,24 @@
+// Between key presses, Electron's notation for them, and the way they are shown.
+const IS_MAC = navigator.userAgent.includes('Macintosh')
+
+const SHOWN: Record<string, string> = {
+  Left: '←',
+  Right: '→',
+  ...(IS_MAC ? { CmdOrCtrl: '⌘', Shift: '⇧', Alt: '⌥' } : { CmdOrCtrl: 'Ctrl' }),
+}
+
+export function acceleratorOf({ key, code, ctrlKey, metaKey, altKey, shiftKey }: KeyboardEvent): string {
+  // On a layout without Latin letters, a letter key goes by its place.
+  const typed = /^\p{L}$/u.test(key) ? (/^[a-z]$/i.test(key) ? key.toUpperCase() : code.replace('Key', '')) : key
+  const name = { ' ': 'Space', '+': '=' }[typed] ?? typed.replace('Arrow', '')
+  // Whether a digit or a sign needs Shift depends on the layout.
+  const isShifted = shiftKey && /^[A-Z]/.test(name)
+  return [(ctrlKey || metaKey) && 'CmdOrCtrl', altKey && 'Alt', isShifted && 'Shift', name].filter(Boolean).join('+')
+}
+
+export function shownKeys(accelerator: string): string {
+  return accelerator
+    .split('+')
+    .map((part) => SHOWN[part] ?? part)
+    .join(IS_MAC ? '' : '+')
+}

@@ -1,0 +1,202 @@
+// What each command of the table does, and when it can.
+import type { CommandId } from '../../shared/commands.ts'
+import type { Cursor, Landmark } from '../../shared/views.ts'
+import { type Layout, show, useLayout } from '../app/layout.ts'
+import { copy, remark } from '../app/messages.ts'
+import { call } from '../bridge.ts'
+import { currentMoment, type Moment, useFiles } from '../files/store.ts'
+import { backToParent, currentHistory, moveTo, type Open, openChild, parentOfOpen, setRange } from '../history/store.ts'
+import { verify } from '../inspector/verification.ts'
+import { changeSpeed, pause, step, togglePlay } from '../player/store.ts'
+import { preview, previewUndoOfLast } from '../restore/store.ts'
+import { useFind, walkMatches } from '../search/find.ts'
+import { fitTimeline, zoomTimeline } from '../timeline/view.ts'
+import { focusSoon } from '../ui/focus.ts'
+
+/** Gives what to run, or else says what the command needs. */
+type Action = () => (() => unknown) | string
+
+const ZOOM_STEP = 1.6
+
+const always =
+  (run: () => unknown): Action =>
+  () =>
+    run
+
+const withHistory =
+  (run: (open: Open) => unknown): Action =>
+  () => {
+    const open = currentHistory()
+    return open ? () => run(open) : 'Open a history first.'
+  }
+
+const withCursor =
+  (run: (cursor: Cursor, open: Open) => unknown): Action =>
+  () => {
+    const open = currentHistory()
+    const cursor = open?.cursor
+    return cursor ? () => run(cursor, open) : 'Open a history that has steps first.'
+  }
+
+const withFiles =
+  (run: (moment: Moment, key: string) => unknown): Action =>
+  () => {
+    const [moment, key] = [currentMoment(), currentHistory()?.info.key]
+    if (!moment || key === undefined) return 'Open a history whose source records files.'
+    return () => {
+      pause()
+      return run(moment, key)
+    }
+  }
+
+/** `action`, if `isMet`. */
+const given =
+  (isMet: () => unknown, otherwise: string, action: Action): Action =>
+  () =>
+    isMet() ? action() : otherwise
+
+function showing(change: Partial<Layout>, focus: string): () => void {
+  return () => {
+    show(change)
+    focusSoon(focus)
+  }
+}
+
+const jump = (landmark: Landmark, direction: 1 | -1): Action =>
+  withCursor(async ({ position }) => {
+    await moveTo((from) => ({ landmark, from: from.position, direction }))
+    if (currentHistory()?.cursor?.position === position)
+      remark(`No ${direction > 0 ? 'later' : 'earlier'} ${landmark} on this branch.`)
+  })
+
+function restore({ node, side }: Moment, key: string, files: string[]): void {
+  preview({ action: 'restore', key, target: { moment: node.id, side, files } })
+}
+
+const ACTIONS: Record<CommandId, Action> = {
+  openFolder: always(() => call('chooseAndOpen', 'folder')),
+  openFile: always(() => call('chooseAndOpen', 'file')),
+  openExample: always(() => call('openExample')),
+  export: withHistory(() => show({ dialog: 'export' })),
+  verify: withHistory(({ info }) => verify(info.key)),
+  reveal: withHistory(({ info }) => call('reveal', info.key)),
+  copyResume: given(
+    () => currentHistory()?.info.resume,
+    'No command resumes this history.',
+    withHistory(({ info }) => copy(info.resume ?? '', 'the resume command')),
+  ),
+  copyHistoryId: withHistory(({ entry }) => copy(entry.id, 'the history’s id')),
+  copyNodeId: withCursor(({ node }) => copy(node.id, 'the node’s id')),
+
+  search: always(showing({ sidebar: 'search' }, 'search')),
+  find: withCursor(() => {
+    useFind.setState({ isOpen: true })
+    focusSoon('find')
+  }),
+  nextMatch: withCursor(() => walkMatches(1)),
+  previousMatch: withCursor(() => walkMatches(-1)),
+  focusLibrary: always(showing({ sidebar: 'library' }, 'library-filter')),
+
+  palette: always(() => show({ dialog: 'palette' })),
+  showGraph: withCursor(showing({ steps: 'graph' }, 'steps')),
+  showConversation: withCursor(showing({ steps: 'conversation' }, 'steps')),
+  showDetail: withCursor(showing({ inspector: 'detail' }, 'inspector')),
+  showFiles: withCursor(showing({ inspector: 'files' }, 'inspector')),
+  showStderr: withCursor(showing({ inspector: 'stderr' }, 'inspector')),
+  showRaw: withCursor(showing({ inspector: 'raw' }, 'inspector')),
+  showProblems: withCursor(showing({ inspector: 'problems' }, 'inspector')),
+  showRequest: given(
+    () => currentHistory()?.info.canReplay,
+    'This source does not record its requests.',
+    withCursor(() => show({ dialog: 'request' })),
+  ),
+  timelineIn: withCursor(() => zoomTimeline(ZOOM_STEP)),
+  timelineOut: withCursor(() => zoomTimeline(1 / ZOOM_STEP)),
+  timelineFit: withCursor(fitTimeline),
+  rangeStart: withCursor(({ leaf, position, length }, { range }) =>
+    setRange({ leaf, from: position, to: range && range.to >= position ? range.to : length - 1 }),
+  ),
+  rangeEnd: withCursor(({ leaf, position }, { range }) =>
+    setRange({ leaf, from: range && range.from <= position ? range.from : 0, to: position }),
+  ),
+  themeSystem: always(() => call('setTheme', 'system')),
+  themeLight: always(() => call('setTheme', 'light')),
+  themeDark: always(() => call('setTheme', 'dark')),
+  zoomIn: always(() => call('zoom', 1)),
+  zoomOut: always(() => call('zoom', -1)),
+  zoomReset: always(() => call('zoom', 0)),
+
+  togglePlay: withCursor(togglePlay),
+  faster: withCursor(() => changeSpeed(1)),
+  slower: withCursor(() => changeSpeed(-1)),
+  next: withCursor(() => step(1)),
+  previous: withCursor(() => step(-1)),
+  first: withCursor((_cursor, { range }) => moveTo({ position: range?.from ?? 0 })),
+  last: withCursor(({ length }, { range }) => moveTo({ position: range?.to ?? length })),
+  nextPrompt: jump('prompt', 1),
+  previousPrompt: jump('prompt', -1),
+  nextEdit: jump('edit', 1),
+  previousEdit: jump('edit', -1),
+  nextFailure: jump('failure', 1),
+  previousFailure: jump('failure', -1),
+  goTo: withCursor(() => show({ dialog: 'goTo' })),
+  openChild: given(
+    () => currentHistory()?.cursor?.node.children?.length,
+    'This step started no child agent.',
+    withCursor(({ node }) => openChild(node.children?.[0] ?? '').then(() => focusSoon('steps'))),
+  ),
+  back: given(
+    parentOfOpen,
+    'This history has no parent.',
+    always(() => backToParent().then(() => focusSoon('steps'))),
+  ),
+
+  restoreFile: withFiles((moment, key) => {
+    const { path } = useFiles.getState()
+    if (path !== null && useLayout.getState().inspector === 'files') return restore(moment, key, [path])
+    showing({ inspector: 'files' }, 'inspector')()
+    remark('Pick the file, then press R again.')
+  }),
+  restoreSnapshot: withFiles((moment, key) => restore(moment, key, [])),
+  undoRestore: always(previewUndoOfLast),
+  pastRestores: always(() => show({ dialog: 'pastRestores' })),
+  toggleSide: withFiles(({ side }) => {
+    show({ inspector: 'files' })
+    useFiles.setState({ side: side === 'after' ? 'before' : 'after' })
+  }),
+  blame: withFiles(() => {
+    const wasShowing = useLayout.getState().inspector === 'files'
+    show({ inspector: 'files' })
+    useFiles.setState(({ mode }) =>
+      mode === 'blame' && wasShowing ? { mode: 'changes' } : { mode: 'blame', isPinned: wasShowing },
+    )
+  }),
+  markBase: withFiles((base) => {
+    useFiles.setState({ base })
+    remark('Marked. Go to another node, on any branch, and press C to compare.')
+  }),
+  compare: given(
+    () => useFiles.getState().base,
+    'Mark a node to compare from first, with M.',
+    withFiles((to, key) => useFiles.setState(({ base }) => ({ comparison: base && { key, from: base, to } }))),
+  ),
+  compareDisk: withFiles((from, key) => useFiles.setState({ comparison: { key, from, to: 'disk' } })),
+
+  shortcuts: always(() => show({ dialog: 'shortcuts' })),
+}
+
+export function isAvailable(command: CommandId): boolean {
+  return typeof ACTIONS[command]() !== 'string'
+}
+
+export function runCommand(command: CommandId): void {
+  const run = ACTIONS[command]()
+  if (typeof run === 'string') remark(run)
+  else run()
+}
+
+/** A context menu of those that can run now. */
+export async function offerCommands(commands: readonly CommandId[]): Promise<void> {
+  const picked = await call('contextMenu', commands.filter(isAvailable))
+  if (picked) runCommand(picked)
+}

@@ -1,0 +1,46 @@
+// Shows some lines of many, and offers the rest. A match is never left hidden.
+import { type ReactNode, useMemo, useState } from 'react'
+import { counted } from '../../shared/format.ts'
+import { useFind } from '../search/find.ts'
+import { Chunked } from '../ui/Chunked.tsx'
+import { Button } from '../ui/controls.tsx'
+
+export interface Excerpt {
+  /** How many lines show at first; all by default. */
+  most?: number
+  /** Those are the last lines, not the first. */
+  isTail?: boolean
+}
+
+interface Props extends Excerpt {
+  texts: readonly string[]
+  className: string
+  line(index: number): ReactNode
+}
+
+/** Hiding fewer lines than this would save nothing. */
+const LEAST_HIDDEN = 4
+
+export function Lines({ texts, className, line, most = Number.POSITIVE_INFINITY, isTail }: Props): ReactNode {
+  const pattern = useFind((find) => find.pattern)
+  const [isExpanded, setExpanded] = useState(false)
+  const match = useMemo(() => (pattern ? texts.findIndex((text) => text.search(pattern) >= 0) : -1), [texts, pattern])
+  const hidden = isExpanded || match >= 0 || texts.length < most + LEAST_HIDDEN ? 0 : texts.length - most
+  const first = isTail ? hidden : 0
+  const more = hidden > 0 && (
+    <Button className="link more" onClick={() => setExpanded(true)}>
+      Show {counted(hidden, isTail ? 'earlier line' : 'more line')}
+    </Button>
+  )
+  return (
+    <div className={`lines ${className}`}>
+      {isTail && more}
+      <Chunked count={texts.length - hidden} eager={match} line={(index) => line(first + index)} />
+      {!isTail && more}
+    </div>
+  )
+}
+
+export function splitLines(text: string): string[] {
+  return text.replace(/\r?\n$/, '').split(/\r?\n/)
+}

@@ -1,0 +1,83 @@
+import { CornerDownRight, FilePen, SquareTerminal, Wrench } from 'lucide-react'
+import { memo, type ReactNode } from 'react'
+import { toolFailed } from '../../shared/diagnostics.ts'
+import { diffTexts } from '../../shared/diff.ts'
+import type { TextEdit, ToolBlock } from '../../shared/model.ts'
+import { openChild } from '../history/store.ts'
+import { Button } from '../ui/controls.tsx'
+import { Code } from './Code.tsx'
+import { Diff } from './Diff.tsx'
+import { keyed } from './keyed.ts'
+import { Output } from './Output.tsx'
+import { Picture } from './Picture.tsx'
+
+const EDIT_DIFF_MS = 50
+
+const ended = (text: string): string => (text === '' || text.endsWith('\n') ? text : `${text}\n`)
+
+const Edit = memo(function Edit({ path, before, after, most }: TextEdit & { most?: number }): ReactNode {
+  const diff = diffTexts(ended(before), ended(after), EDIT_DIFF_MS)
+  return diff.type === 'text' ? (
+    <Diff lines={diff.lines} path={path} layout="fragment" most={most && most * 2} />
+  ) : (
+    <Code text={after} hint={path} most={most} />
+  )
+})
+
+/** One argument a line, with strings unescaped. */
+function argumentsOf(input: unknown, shown: readonly (string | undefined)[]): string {
+  if (input === null || input === undefined) return ''
+  if (typeof input !== 'object') return shown.includes(String(input)) ? '' : String(input)
+  return Object.entries(input)
+    .filter(([, value]) => !shown.includes(value))
+    .map(([name, value]) => `${name}: ${typeof value === 'string' ? value : JSON.stringify(value)}`)
+    .join('\n')
+}
+
+export function ToolCall({ tool, most }: { tool: ToolBlock; most?: number }): ReactNode {
+  const { name, command, edits = [], input, output, stderr, exitCode, child, images = [] } = tool
+  const Icon = command !== undefined ? SquareTerminal : edits.length > 0 ? FilePen : Wrench
+  const hasFailed = toolFailed(tool)
+  const paths = [...new Set(edits.map(({ path }) => path))]
+  const isStated = command !== undefined || edits.length > 0
+  const rest =
+    isStated && most
+      ? ''
+      : argumentsOf(input, [command, ...edits.flatMap(({ path, before, after }) => [path, before, after])])
+  return (
+    <div className={`tool ${hasFailed ? 'has-failed' : ''}`}>
+      <div className="tool-title">
+        <Icon />
+        <strong>{name}</strong>
+        <span className="fill clip muted" title={paths.join('\n')}>
+          {paths.join(', ')}
+        </span>
+        {child !== undefined && (
+          <Button className="link" onClick={() => openChild(child)}>
+            <CornerDownRight /> Open the child agent
+          </Button>
+        )}
+        {hasFailed && <span className="failed">{exitCode ? `exit ${exitCode}` : 'failed'}</span>}
+        {output === null && <span className="interrupted">no result recorded</span>}
+      </div>
+      {command !== undefined && <Code text={command} hint="sh" most={most} />}
+      {keyed(edits).map(([key, edit]) => (
+        <div key={key}>
+          {paths.length > 1 && <div className="caption">{edit.path}</div>}
+          <Edit {...edit} most={most} />
+        </div>
+      ))}
+      {rest && <Output text={rest} most={most} />}
+      {output && <Output text={output} most={most} isTail={command !== undefined} />}
+      {stderr && (
+        <div>
+          <div className="caption">stderr</div>
+          <Output text={stderr} most={most} isTail />
+        </div>
+      )}
+      {keyed(images).map(([key, image]) => (
+        <Picture key={key} {...image} />
+      ))}
+    </div>
+  )
+}

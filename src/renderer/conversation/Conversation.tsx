@@ -1,0 +1,93 @@
+// The cursor's branch, to read. Only a stretch of it is mounted, which slides as the user scrolls.
+import './conversation.css'
+import { type ReactNode, useDeferredValue, useEffect, useLayoutEffect, useRef, useState } from 'react'
+import type { Cursor } from '../../shared/views.ts'
+import { moveTo, reportCursorInView, useOpen } from '../history/store.ts'
+import { useMatchHighlights } from '../search/use-match-highlights.ts'
+import { Pending } from '../ui/notes.tsx'
+import { Scroller } from '../ui/Scroller.tsx'
+import { useCall } from '../ui/use-call.ts'
+import { Turn } from './Turn.tsx'
+
+const AROUND_CURSOR = 3
+const GROWTH = 4
+const MOST_MOUNTED = 80
+const NEAR_EDGE_PIXELS = 500
+const AT_END_PIXELS = 40
+
+const around = (position: number): { from: number; to: number } => ({
+  from: Math.max(0, position - AROUND_CURSOR),
+  to: position + AROUND_CURSOR,
+})
+
+export function Conversation(): ReactNode {
+  const { key, revision } = useOpen(({ info }) => info)
+  const { leaf, position, length } = useOpen((open) => open.cursor as Cursor)
+  const scroller = useRef<HTMLElement>(null)
+  const [stretch, setStretch] = useState({ ...around(position), position })
+  if (stretch.position !== position) {
+    const isNear = position >= stretch.from - 1 && position <= stretch.to + 1
+    const to = Math.max(stretch.to, position + 1)
+    setStretch({
+      ...(isNear ? { from: Math.min(position, Math.max(stretch.from, to - MOST_MOUNTED)), to } : around(position)),
+      position,
+    })
+  }
+
+  const answer = useCall('conversation', [key, { leaf, from: stretch.from, to: stretch.to }], revision)
+  const turns = useDeferredValue(answer.value)
+  const first = useDeferredValue(answer.args?.[1].from ?? 0)
+  const isSettled = !answer.isStale && turns === answer.value
+  const current = turns?.[position - first]?.node.id
+  const clicked = useRef<number>(undefined)
+  useMatchHighlights(scroller)
+
+  // biome-ignore lint/correctness/useExhaustiveDependencies: it scrolls when the cursor's turn appears, not as others do
+  useLayoutEffect(() => {
+    const turn = scroller.current?.querySelector('[aria-current="true"]')
+    if (clicked.current !== position)
+      turn?.scrollIntoView({ block: turn.clientHeight > (scroller.current?.clientHeight ?? 0) ? 'start' : 'nearest' })
+    clicked.current = undefined
+  }, [current])
+
+  function slide(): void {
+    const element = scroller.current
+    if (!element || !isSettled) return
+    const below = element.scrollHeight - element.scrollTop - element.clientHeight
+    if (below < NEAR_EDGE_PIXELS && stretch.to < length - 1) {
+      const to = stretch.to + GROWTH
+      setStretch({ from: Math.max(stretch.from, to - MOST_MOUNTED), to, position })
+    } else if (element.scrollTop < NEAR_EDGE_PIXELS && stretch.from > 0) {
+      const from = Math.max(0, stretch.from - GROWTH)
+      // At zero the browser does not keep the view still while turns are added above.
+      element.scrollTop ||= 1
+      setStretch({ from, to: Math.min(stretch.to, from + MOST_MOUNTED), position })
+    }
+  }
+  useEffect(slide)
+
+  function onScroll(): void {
+    const { scrollHeight, scrollTop, clientHeight } = scroller.current as HTMLElement
+    const last = scroller.current?.lastElementChild?.clientHeight ?? 0
+    if (isSettled) reportCursorInView(scrollHeight - scrollTop - clientHeight < Math.max(AT_END_PIXELS, last))
+    slide()
+  }
+
+  return (
+    <Scroller ref={scroller} id="steps" label="Conversation" className="conversation" onScroll={onScroll}>
+      {turns?.map((content, index) => (
+        <article
+          key={content.node.id}
+          className={`turn ${content.node.kind}`}
+          aria-current={first + index === position}
+          onPointerDown={() => {
+            clicked.current = first + index
+            void moveTo({ position: first + index })
+          }}
+        >
+          <Turn content={content} />
+        </article>
+      )) ?? <Pending error={answer.error} />}
+    </Scroller>
+  )
+}

@@ -1,0 +1,96 @@
+import { ArrowRight } from 'lucide-react'
+import { type ReactNode, useEffect, useState } from 'react'
+import type { CompareTarget } from '../../shared/ipc.ts'
+import { shortPath } from '../app/preferences.ts'
+import { call } from '../bridge.ts'
+import { Location } from '../inspector/Location.tsx'
+import { Button } from '../ui/controls.tsx'
+import { Dialog } from '../ui/Dialog.tsx'
+import { focusSoon } from '../ui/focus.ts'
+import { Empty, Notice, Pending } from '../ui/notes.tsx'
+import { Scroller } from '../ui/Scroller.tsx'
+import { useCall } from '../ui/use-call.ts'
+import { DiffView, LayoutChoice } from './DiffView.tsx'
+import { FileTree } from './FileTree.tsx'
+import { type Moment, useFiles } from './store.ts'
+
+const MOST_NOTES = 3
+
+const describe = ({ node, side }: Moment): string => `${side === 'before' ? 'Before' : 'After'} “${node.label}”`
+
+function Comparison({ historyKey, from, to }: { historyKey: string; from: Moment; to: Moment | 'disk' }): ReactNode {
+  const [folder, setFolder] = useState<string | null>(null)
+  const [picked, setPicked] = useState<string>()
+  const [insistedOn, setInsistedOn] = useState<string>()
+  const target: CompareTarget = {
+    from: { node: from.node.id, side: from.side },
+    to: to === 'disk' ? to : { node: to.node.id, side: to.side },
+    inChosenFolder: folder !== null,
+  }
+  const { value: comparison, error } = useCall('compare', [historyKey, target], folder ?? '')
+  const path = (
+    comparison?.files.find((file) => file.path === picked) ?? comparison?.files.find(({ harness }) => !harness)
+  )?.path
+  const diff = useCall(
+    'compareFile',
+    path === undefined ? null : [historyKey, target, path, insistedOn === path],
+    folder ?? '',
+  )
+  const hasFiles = Boolean(comparison?.files.length)
+  useEffect(() => {
+    if (hasFiles) focusSoon('compared')
+  }, [hasFiles])
+
+  const notes = comparison?.notes ?? []
+  return (
+    <Dialog title="Compare" size="large" onClose={() => useFiles.setState({ comparison: null })}>
+      <div className="bar">
+        <span className="clip">{describe(from)}</span>
+        <ArrowRight role="img" aria-label="against" />
+        <span className="clip">
+          {to === 'disk' ? `The disk now${folder === null ? '' : `, in ${shortPath(folder)}`}` : describe(to)}
+        </span>
+        <span className="fill" />
+        {to === 'disk' && (
+          <Button onClick={async () => setFolder((await call('chooseFolder')) ?? folder)}>Choose a folder…</Button>
+        )}
+        <LayoutChoice />
+      </div>
+      {notes.length > 0 && (
+        <Notice>{`${notes.slice(0, MOST_NOTES).join('\n')}${notes.length > MOST_NOTES ? ` And ${notes.length - MOST_NOTES} more.` : ''}`}</Notice>
+      )}
+      {!comparison ? (
+        <Pending error={error} />
+      ) : !hasFiles ? (
+        <Empty title="No file differs" />
+      ) : (
+        <div className="side-by-side">
+          <div className="column">
+            <FileTree id="compared" files={comparison.files} path={path} onPick={setPicked} />
+          </div>
+          <div className="column">
+            <div className="bar">{diff.args && <Location file={diff.args[2]} line={null} />}</div>
+            <Scroller key={diff.args?.[2]} label="Difference">
+              {path === undefined ? (
+                <Empty title="Only harness files differ" />
+              ) : diff.value ? (
+                <DiffView
+                  diff={diff.value}
+                  path={diff.args?.[2] ?? path}
+                  onInsist={insistedOn === path ? undefined : () => setInsistedOn(path)}
+                />
+              ) : (
+                <Pending error={diff.error} />
+              )}
+            </Scroller>
+          </div>
+        </div>
+      )}
+    </Dialog>
+  )
+}
+
+export function CompareDialog(): ReactNode {
+  const comparison = useFiles((files) => files.comparison)
+  return comparison && <Comparison historyKey={comparison.key} from={comparison.from} to={comparison.to} />
+}

@@ -1,0 +1,54 @@
+import type { ReactNode } from 'react'
+import type { FileDiff } from '../../shared/diff.ts'
+import { Diff } from '../content/Diff.tsx'
+import { Button, Segmented } from '../ui/controls.tsx'
+import { Empty } from '../ui/notes.tsx'
+import { useFiles } from './store.ts'
+
+const LAYOUTS = [
+  ['unified', 'Unified'],
+  ['split', 'Side by side'],
+] as const
+
+interface Props {
+  diff: FileDiff
+  path: string
+  /** By default, the one that the user chose. */
+  layout?: 'unified'
+  /** Left out once the user has insisted. */
+  onInsist?(): void
+}
+
+export function DiffView({ diff, path, layout, onInsist }: Props): ReactNode {
+  const chosen = useFiles((files) => files.layout)
+  switch (diff.type) {
+    case 'text':
+      return diff.lines.length > 0 ? (
+        <Diff lines={diff.lines} path={path} layout={layout ?? chosen} />
+      ) : (
+        <Empty title="The text is the same" />
+      )
+    case 'binary':
+      return <Empty title="A binary file">Its bytes cannot be compared line by line.</Empty>
+    case 'too-large':
+      return (
+        <Empty title="This difference is very large">
+          {onInsist ? <Button onClick={onInsist}>Show anyway</Button> : 'It could not be worked out in time.'}
+        </Empty>
+      )
+    case 'unavailable':
+      return <Empty title="No difference can be shown">{diff.reason}</Empty>
+  }
+}
+
+export function LayoutChoice(): ReactNode {
+  const layout = useFiles((files) => files.layout)
+  return (
+    <Segmented
+      label="Layout of the difference"
+      value={layout}
+      options={LAYOUTS}
+      onChange={(picked) => useFiles.setState({ layout: picked })}
+    />
+  )
+}

@@ -1,0 +1,136 @@
+import { Pin } from 'lucide-react'
+import { type ReactNode, useDeferredValue, useLayoutEffect, useRef, useState } from 'react'
+import { formatBytes } from '../../shared/format.ts'
+import type { Origin } from '../../shared/model.ts'
+import type { FileView, Side } from '../../shared/views.ts'
+import { CommandButton } from '../commands/CommandButton.tsx'
+import { Picture } from '../content/Picture.tsx'
+import { useOpen } from '../history/store.ts'
+import { Location } from '../inspector/Location.tsx'
+import { useMatchHighlights } from '../search/use-match-highlights.ts'
+import { Button, IconButton, Segmented } from '../ui/controls.tsx'
+import { Empty, Pending } from '../ui/notes.tsx'
+import { Scroller } from '../ui/Scroller.tsx'
+import { useCall } from '../ui/use-call.ts'
+import { Blamed } from './Blamed.tsx'
+import { DiffView } from './DiffView.tsx'
+import { Source } from './Source.tsx'
+import { useFiles } from './store.ts'
+
+const MODES = [
+  ['changes', 'Changes'],
+  ['file', 'File'],
+  ['blame', 'Blame'],
+] as const
+
+const ORIGINS: Record<Origin, string> = {
+  recorded: 'The tool stored these very bytes.',
+  derived: 'Worked out from the edits that the tool recorded.',
+}
+
+function Content({
+  file: { path, content, diff },
+  side,
+  onInsist,
+}: {
+  file: FileView
+  side: Side
+  onInsist(): void
+}): ReactNode {
+  switch (content.type) {
+    case 'text': {
+      const touched =
+        diff?.type === 'text' ? diff.lines.filter(({ type }) => type !== 'context').map((line) => line[side]) : []
+      return <Source text={content.text} path={path} touched={new Set(touched)} />
+    }
+    case 'image':
+      return (
+        <div className="padded">
+          <Picture {...content} caption={path} />
+        </div>
+      )
+    case 'binary':
+      return (
+        <Empty title={`A binary file of ${formatBytes(content.bytes)}`}>
+          It cannot be shown, but it can be restored.
+        </Empty>
+      )
+    case 'too-large':
+      return (
+        <Empty title={`This file is ${formatBytes(content.bytes)}`}>
+          <Button onClick={onInsist}>Show anyway</Button>
+        </Empty>
+      )
+    case 'unavailable':
+      return <Empty title="No content">{content.reason}</Empty>
+  }
+}
+
+export function FilePane({ node, side, path }: { node: string; side: Side; path: string }): ReactNode {
+  const { key, revision } = useOpen(({ info }) => info)
+  const mode = useFiles((files) => files.mode)
+  const isPinned = useFiles((files) => files.isPinned)
+  const [insistedOn, setInsistedOn] = useState<string>()
+  const answer = useCall('file', [key, node, side, path, insistedOn === path], revision)
+  const [file, asked] = [useDeferredValue(answer.value), useDeferredValue(answer.args)]
+  const pane = useRef<HTMLElement>(null)
+  const shownPath = file?.path
+  useMatchHighlights(pane)
+  useLayoutEffect(() => {
+    if (shownPath) pane.current?.scrollTo(0, 0)
+  }, [shownPath])
+  if (!file || !asked) return <Pending error={answer.error} />
+
+  const insist = (): void => setInsistedOn(path)
+  return (
+    <>
+      <div className="bar wrap file-bar">
+        <span className="file-name">
+          <Location file={file.path} line={null} />
+          {file.origin && (
+            <span className={`badge ${file.origin === 'derived' ? 'warning' : ''}`} title={ORIGINS[file.origin]}>
+              {file.origin}
+            </span>
+          )}
+          <span className="minor mono" title={file.sha256 ? `SHA-256 ${file.sha256}` : undefined}>
+            {file.sha256?.slice(0, 7)}
+          </span>
+          <IconButton
+            icon={Pin}
+            label="Keep this file in view"
+            aria-pressed={isPinned}
+            onClick={() => useFiles.setState({ isPinned: !isPinned })}
+          />
+        </span>
+        <Segmented
+          label="View of the file"
+          value={mode}
+          options={MODES}
+          onChange={(picked) => useFiles.setState({ mode: picked, isPinned: isPinned || picked === 'blame' })}
+        />
+        <CommandButton command="restoreFile">Restore…</CommandButton>
+      </div>
+      <Scroller ref={pane} label="File content">
+        {mode === 'blame' && file.content.type === 'text' ? (
+          <Blamed node={asked[1]} side={asked[2]} path={file.path} text={file.content.text} />
+        ) : mode === 'changes' && file.diff && file.diff.type !== 'binary' ? (
+          <DiffView
+            diff={file.diff}
+            path={file.path}
+            layout="unified"
+            onInsist={insistedOn === path ? undefined : insist}
+          />
+        ) : (
+          <>
+            {mode === 'changes' && !file.diff && file.content.type === 'text' && (
+              <div className="lines">
+                <div className="line gap">Unchanged by this step</div>
+              </div>
+            )}
+            <Content file={file} side={asked[2]} onInsist={insist} />
+          </>
+        )}
+      </Scroller>
+    </>
+  )
+}

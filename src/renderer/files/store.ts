@@ -1,0 +1,42 @@
+// How files are being looked at. All but `mode` and `layout` belong to the open history.
+import { create } from 'zustand'
+import type { ShownNode, Side } from '../../shared/views.ts'
+import { currentHistory, useHistory, useOpen } from '../history/store.ts'
+
+export interface Moment {
+  node: ShownNode
+  side: Side
+}
+
+interface Files {
+  mode: 'changes' | 'file' | 'blame'
+  layout: 'unified' | 'split'
+  /** Null for the side that the source itself records. */
+  side: Side | null
+  /** The file on show. */
+  path: string | null
+  /** The user picked it, so it stays while the cursor moves. Otherwise each step shows what it changed. */
+  isPinned: boolean
+  /** The node marked to compare from. */
+  base: Moment | null
+  comparison: { key: string; from: Moment; to: Moment | 'disk' } | null
+}
+
+const FRESH = { side: null, path: null, isPinned: false, base: null, comparison: null }
+
+export const useFiles = create<Files>(() => ({ mode: 'changes', layout: 'unified', ...FRESH }))
+
+useHistory.subscribe(({ open }, before) => {
+  if (open?.info.key !== before.open?.info.key) useFiles.setState(FRESH)
+})
+
+export function useSide(): Side {
+  const recorded = useOpen(({ info }) => info.files?.side ?? 'after')
+  return useFiles(({ side }) => side) ?? recorded
+}
+
+/** Null where the open history keeps no files. */
+export function currentMoment(): Moment | null {
+  const { info, cursor } = currentHistory() ?? {}
+  return info?.files && cursor ? { node: cursor.node, side: useFiles.getState().side ?? info.files.side } : null
+}

@@ -1,0 +1,55 @@
+// What must be known about a history wherever the cursor is.
+import type { ReactNode } from 'react'
+import { show } from '../app/layout.ts'
+import { CommandButton } from '../commands/CommandButton.tsx'
+import { Button } from '../ui/controls.tsx'
+import { Notice } from '../ui/notes.tsx'
+import { useOpenEntry } from './entry.ts'
+import { moveTo, useOpen } from './store.ts'
+
+const UPHEAVALS = {
+  rewritten: 'This history was rewritten or cut short while it was open. This is what it holds now.',
+  deleted: 'This history was deleted while it was open. Its graph is still shown, but its content cannot be read.',
+}
+
+function showEvidence(moment: string): Promise<void> {
+  show({ inspector: 'detail' })
+  return moveTo({ moment })
+}
+
+export function Banners(): ReactNode {
+  const { stop, resume, upheaval, notices, loaded } = useOpen(({ info }) => info)
+  const { status } = useOpenEntry()
+  const stopNode = stop?.node
+  const actions = (
+    <>
+      {stopNode && <Button onClick={() => showEvidence(stopNode)}>Show</Button>}
+      {resume && <CommandButton command="copyResume">Copy resume command</CommandButton>}
+    </>
+  )
+  return (
+    <div className="banners">
+      {upheaval && (
+        <Notice severity="warning" isAlert>
+          {UPHEAVALS[upheaval]}
+        </Notice>
+      )}
+      {stop && status !== 'running' && loaded === 1 && (
+        <section aria-label="Why it stopped">
+          <Notice severity={status === 'failed' ? 'error' : 'warning'} actions={actions}>
+            <div className="reason" title={stop.reason}>
+              <strong>Why it stopped:</strong> {stop.reason}
+            </div>
+          </Notice>
+        </section>
+      )}
+      {notices.length > 0 && status !== 'running' && (
+        <Notice>
+          <div className="reason muted" title={notices.join('\n')}>
+            {notices.join(' ')}
+          </div>
+        </Notice>
+      )}
+    </div>
+  )
+}

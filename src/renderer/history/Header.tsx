@@ -1,0 +1,77 @@
+import { ArrowLeft, FolderOpen, Search, Share, ShieldCheck, SquareTerminal } from 'lucide-react'
+import { type ReactNode, useEffect } from 'react'
+import { compactNumber, counted, formatTime, NO_PROJECT, tokenTotal } from '../../shared/format.ts'
+import type { Tokens } from '../../shared/model.ts'
+import { show } from '../app/layout.ts'
+import { shortPath } from '../app/preferences.ts'
+import { CommandButton, CommandIcon } from '../commands/CommandButton.tsx'
+import { sourceName } from '../library/store.ts'
+import { Button } from '../ui/controls.tsx'
+import { StatusIcon } from '../ui/StatusIcon.tsx'
+import { useOpenEntry } from './entry.ts'
+import { parentOfOpen, useOpen } from './store.ts'
+
+function tokenDetails({ input, output, cacheRead, cacheWrite }: Tokens): string {
+  return Object.entries({ input, output, 'read from cache': cacheRead, 'written to cache': cacheWrite })
+    .map(([name, count]) => `${count.toLocaleString('en-US')} ${name}`)
+    .join('\n')
+}
+
+export function Header(): ReactNode {
+  const { title, status, source, project, startedAt } = useOpenEntry()
+  const { toolCalls, toolErrors, tokens, problemCount, loaded, resume } = useOpen(({ info }) => info)
+  const parent = parentOfOpen()
+  useEffect(() => {
+    document.title = `${title} — Backtrail`
+    return () => {
+      document.title = 'Backtrail'
+    }
+  }, [title])
+  return (
+    <header className="history-header">
+      <div className="title-line">
+        {parent && (
+          <CommandButton command="back" className="parent" aria-label={`Back to ${parent.title}`}>
+            <ArrowLeft />
+            <span className="clip">{parent.title}</span>
+          </CommandButton>
+        )}
+        <h1 className="clip" title={title}>
+          {title}
+        </h1>
+        <span className={`state ${status}`}>
+          <span aria-hidden className="state-icon">
+            <StatusIcon status={status} />
+          </span>
+          {status}
+        </span>
+        {problemCount > 0 && (
+          <Button className="badge warning" onClick={() => show({ inspector: 'problems' })}>
+            damaged
+          </Button>
+        )}
+        <span className="fill" />
+        {loaded < 1 && <progress aria-label="Reading the history" value={loaded} />}
+        <CommandIcon command="find" icon={Search} />
+        {resume && <CommandIcon command="copyResume" icon={SquareTerminal} />}
+        <CommandIcon command="verify" icon={ShieldCheck} />
+        <CommandIcon command="reveal" icon={FolderOpen} />
+        <CommandIcon command="export" icon={Share} />
+      </div>
+      <div className="facts">
+        <span className="clip" title={project ?? undefined}>
+          {project === null ? NO_PROJECT : shortPath(project)}
+        </span>
+        <span>{sourceName(source)}</span>
+        {startedAt !== null && <span>{formatTime(startedAt).slice(0, -3)}</span>}
+        {toolCalls > 0 && (
+          <span>
+            {counted(toolCalls, 'tool call')}
+            {toolErrors > 0 && `, ${toolErrors.toLocaleString('en-US')} failed`}
+          </span>
+        )}
+        {tokens && <span title={tokenDetails(tokens)}>{compactNumber(tokenTotal(tokens))} tokens</span>}
+      </div>
+    </header>
+  )
+}

@@ -1,0 +1,14 @@
+import type { ReactNode } from 'react'
+import { counted } from '../../shared/format.ts'
+import type { Mark } from '../../shared/model.ts'
+import type { ShownNode } from '../../shared/views.ts'
+
+export function Marks({ node }: { node: ShownNode }): ReactNode {
+  const retried: Mark[] = node.retries ? [{ kind: 'warning', text: counted(node.retries, 'retry', 'retries') }] : []
+  const byText = new Map([...(node.marks ?? []), ...retried].map(({ kind, text }) => [text, kind]))
+  return [...byText].map(([text, kind]) => (
+    <span key={text} className={`badge ${kind}`} title={text}>
+      {text}
+    </span>
+  ))
+}

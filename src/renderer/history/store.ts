@@ -1,0 +1,173 @@
+// The open history, and the one cursor that every view follows.
+import { create } from 'zustand'
+import type { LibraryEntry } from '../../shared/library.ts'
+import type { Cursor, Destination, HistoryInfo, Range } from '../../shared/views.ts'
+import { fail, useMessages } from '../app/messages.ts'
+import { call } from '../bridge.ts'
+import { relativeOf, useLibrary } from '../library/store.ts'
+import { latestOnly } from '../ui/latest-only.ts'
+
+export interface Open {
+  info: HistoryInfo
+  /** As it was when opened, since the library drops a history whose file is deleted. */
+  entry: LibraryEntry
+  /** Null in an empty history. */
+  cursor: Cursor | null
+  /** Narrows the graph and stderr. */
+  range: Range | null
+}
+
+interface HistoryState {
+  open: Open | null
+  /** The key of a history that is on its way. The old one stays until then. */
+  opening: string | null
+}
+
+export const useHistory = create<HistoryState>(() => ({ open: null, opening: null }))
+
+/** Where the cursor last was in each history that has been left for a child. */
+const leftAt = new Map<string, string>()
+/** The newest state that the engine has announced, which can overtake the answer to `openHistory`. */
+let announced: HistoryInfo | undefined
+/** Where to go once a large history has loaded, unless the user moves first. */
+let awaited: { moment: string | undefined } | null = null
+let isCursorInView = true
+let moves: Promise<unknown> = Promise.resolve()
+
+export function currentHistory(): Open | null {
+  return useHistory.getState().open
+}
+
+/** For components that are only mounted while a history is open. */
+export function useOpen<T>(select: (open: Open) => T): T {
+  return useHistory(({ open }) => (open ? select(open) : (undefined as T)))
+}
+
+function update(key: string, change: Partial<Open>): void {
+  useHistory.setState(({ open }) => (open?.info.key === key ? { open: { ...open, ...change } } : {}))
+}
+
+/** The step where it stopped, else its end. */
+function endOf({ stop, head, rows, status }: HistoryInfo): Destination {
+  const moment = (status === 'running' ? null : stop?.node) ?? head
+  return moment === null ? { row: rows - 1 } : { moment }
+}
+
+async function seekOr(
+  info: HistoryInfo,
+  leaf: string | null,
+  moment: string | undefined,
+  otherwise: Destination,
+): Promise<Cursor | null> {
+  if (info.rows === 0) return null
+  const found = moment === undefined ? null : await call('seek', info.key, leaf, { moment }).catch(() => null)
+  return found ?? call('seek', info.key, leaf, otherwise)
+}
+
+export async function openHistory(key: string, moment?: string): Promise<void> {
+  const entry = useLibrary.getState().entries.get(key)
+  if (!entry) return fail('That history is no longer in the library.')
+  useHistory.setState({ opening: key })
+  announced = undefined
+  const isWanted = (): boolean => useHistory.getState().opening === key
+  try {
+    const info = await call('openHistory', key)
+    const isWhole = info.loaded === 1
+    const cursor = await seekOr(info, null, isWhole ? moment : undefined, isWhole ? endOf(info) : { row: 0 })
+    if (!isWanted()) return
+    awaited = isWhole ? null : { moment }
+    isCursorInView = true
+    useHistory.setState({ open: { info, entry, cursor, range: null }, opening: null })
+    useLibrary.setState({ barren: null })
+    if (announced) takeInChange(announced)
+  } catch (error) {
+    if (!isWanted()) return
+    closeHistory()
+    fail(error)
+  }
+}
+
+export function closeHistory(): void {
+  useHistory.setState({ open: null, opening: null })
+}
+
+/** After the engine has been started again. */
+export async function reopenHistory(): Promise<void> {
+  const open = currentHistory()
+  if (!open) return
+  const { failure } = useMessages.getState()
+  closeHistory()
+  await openHistory(open.info.key, open.cursor?.node.id)
+  useMessages.setState({ failure })
+}
+
+/** Moves run in order, so that each relative one starts from where the last ended. */
+function inTurn(work: (open: Open) => Promise<void>): Promise<void> {
+  const key = currentHistory()?.info.key
+  const move = moves.then(() => {
+    const { open, opening } = useHistory.getState()
+    return open && open.info.key === key && opening === null ? work(open) : undefined
+  })
+  moves = move.catch(() => undefined)
+  return move
+}
+
+export function moveTo(to: Destination | ((cursor: Cursor) => Destination)): Promise<void> {
+  awaited = null
+  return inTurn(async ({ info, cursor: from, range }) => {
+    if (!from) return
+    const cursor = await call('seek', info.key, from.leaf, typeof to === 'function' ? to(from) : to)
+    // A range belongs to its branch.
+    update(info.key, range && cursor.leaf !== from.leaf ? { cursor, range: null } : { cursor })
+  })
+}
+
+const whileDragging = latestOnly()
+
+export function scrubTo(x: number): void {
+  whileDragging(() => moveTo({ x }))
+}
+
+export function setRange(range: Range | null): void {
+  useHistory.setState(({ open }) => ({ open: open && { ...open, range } }))
+}
+
+/** A growing history is followed only while the user is looking at its end. */
+export function reportCursorInView(isInView: boolean): void {
+  isCursorInView = isInView
+}
+
+export function takeInChange(info: HistoryInfo): void {
+  if (info.key === useHistory.getState().opening) announced = info
+  void inTurn(async ({ info: before, cursor: from, range }) => {
+    if (info.key !== before.key || info.revision < before.revision) return
+    if (info.revision === before.revision) return update(info.key, { info })
+    const wasAtEnd = !from || (isCursorInView && (from.node.id === before.head || from.row === before.rows - 1))
+    const stay = { row: from?.row ?? 0 }
+    const cursor = awaited
+      ? await seekOr(info, null, awaited.moment, endOf(info))
+      : wasAtEnd && before.loaded === 1
+        ? await seekOr(info, null, info.head ?? undefined, endOf(info))
+        : await seekOr(info, from?.leaf ?? null, from?.node.id, stay)
+    awaited = null
+    update(info.key, { info, cursor, range: info.upheaval === 'rewritten' && before.upheaval === null ? null : range })
+  })
+}
+
+export async function openChild(id: string): Promise<void> {
+  const open = currentHistory()
+  const child = open && relativeOf(open.entry, id)
+  if (!open || !child) return fail(`The child history ${id} is not among the opened stores.`)
+  if (open.cursor) leftAt.set(open.info.key, open.cursor.node.id)
+  await openHistory(child.key)
+}
+
+export function parentOfOpen(): LibraryEntry | undefined {
+  const entry = currentHistory()?.entry
+  return entry?.parent == null ? undefined : relativeOf(entry, entry.parent)
+}
+
+export async function backToParent(): Promise<void> {
+  const parent = parentOfOpen()
+  if (parent) await openHistory(parent.key, leftAt.get(parent.key))
+}

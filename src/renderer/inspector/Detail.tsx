@@ -1,0 +1,114 @@
+import { type ReactNode, useDeferredValue, useLayoutEffect, useRef, useState } from 'react'
+import { durationOf, formatDuration, formatTime } from '../../shared/format.ts'
+import type { Field } from '../../shared/model.ts'
+import type { Cursor, NodeContent } from '../../shared/views.ts'
+import { show } from '../app/layout.ts'
+import { Blocks } from '../content/Blocks.tsx'
+import { keyed } from '../content/keyed.ts'
+import { useOpenEntry } from '../history/entry.ts'
+import { Marks } from '../history/Marks.tsx'
+import { openChild, useOpen } from '../history/store.ts'
+import { relativeOf } from '../library/store.ts'
+import { useFind } from '../search/find.ts'
+import { useMatchHighlights } from '../search/use-match-highlights.ts'
+import { Button } from '../ui/controls.tsx'
+import { Notice, Pending } from '../ui/notes.tsx'
+import { Scroller } from '../ui/Scroller.tsx'
+import { useCall } from '../ui/use-call.ts'
+import { ReplayVerdict } from './RequestDialog.tsx'
+import { StopEvidence } from './StopEvidence.tsx'
+
+function fieldsOf({ node, body }: NodeContent): Field[] {
+  const duration = durationOf(node)
+  const own = {
+    Time: node.time === null ? undefined : formatTime(node.time),
+    Took: duration === null ? undefined : formatDuration(duration),
+    Context: node.contextTokens ? `${node.contextTokens.toLocaleString('en-US')} tokens` : undefined,
+    Node: node.id,
+  }
+  const isNew = (name: string): boolean => !body.fields.some((field) => field.name === name)
+  return [
+    ...body.fields,
+    ...Object.entries(own).flatMap(([name, value]) => (value && isNew(name) ? { name, value } : [])),
+  ]
+}
+
+function Request({ node }: { node: string }): ReactNode {
+  const { key, revision } = useOpen(({ info }) => info)
+  const result = useCall('replayMarks', [key, [node]], revision).value?.[node]
+  return (
+    result && (
+      <ReplayVerdict
+        result={result}
+        actions={<Button onClick={() => show({ dialog: 'request' })}>What the model saw</Button>}
+      />
+    )
+  )
+}
+
+function NodeDetail({ content, onWhole }: { content: NodeContent; onWhole(): void }): ReactNode {
+  const { node, body, clipped } = content
+  const { stop, canReplay } = useOpen(({ info }) => info)
+  const entry = useOpenEntry()
+  const unlinked = node.children?.filter(
+    (child) => !body.blocks.some((block) => block.type === 'tool' && block.child === child),
+  )
+  return (
+    <div className="stack padded">
+      <div className="node-title">
+        <h2 className={`clip ${node.outcome}`} title={node.label}>
+          {node.label}
+        </h2>
+        <Marks node={node} />
+      </div>
+      {stop?.node === node.id && entry.status !== 'running' && <StopEvidence stop={stop} blocks={body.blocks} />}
+      {clipped && (
+        <Notice actions={<Button onClick={onWhole}>Show all</Button>}>
+          The middle of some very long text is left out.
+        </Notice>
+      )}
+      <Blocks blocks={body.blocks} />
+      {unlinked?.map((child) => (
+        <div key={child}>
+          <Button className="link" onClick={() => openChild(child)}>
+            Open the child agent: {relativeOf(entry, child)?.title ?? child}
+          </Button>
+        </div>
+      ))}
+      {canReplay && node.kind === 'step' && <Request node={node.id} />}
+      <dl className="fields">
+        {keyed(fieldsOf(content)).map(([key, { name, value }]) => (
+          <div key={key}>
+            <dt>{name}</dt>
+            <dd>{value}</dd>
+          </div>
+        ))}
+      </dl>
+    </div>
+  )
+}
+
+export function Detail(): ReactNode {
+  const { key, revision } = useOpen(({ info }) => info)
+  const { node, row } = useOpen(({ cursor }) => cursor as Cursor)
+  const [wholeOf, setWholeOf] = useState<string>()
+  // A match may lie in the part that would be left out.
+  const hasMatch = useFind(({ matches }) => matches?.has(row) ?? false)
+  const { value, error } = useCall('content', [key, node.id, hasMatch || wholeOf === node.id], revision)
+  const content = useDeferredValue(value)
+  const shownId = content?.node.id
+  const pane = useRef<HTMLElement>(null)
+  useLayoutEffect(() => {
+    if (shownId) pane.current?.scrollTo(0, 0)
+  }, [shownId])
+  useMatchHighlights(pane, shownId)
+  return (
+    <Scroller ref={pane} id="inspector" label="Detail of the step">
+      {content ? (
+        <NodeDetail key={shownId} content={content} onWhole={() => setWholeOf(shownId)} />
+      ) : (
+        <Pending error={error} />
+      )}
+    </Scroller>
+  )
+}

@@ -1,0 +1,24 @@
+import type { ReactNode } from 'react'
+import type { Diagnostic } from '../../shared/diagnostics.ts'
+import { formatBytes } from '../../shared/format.ts'
+import { Output } from '../content/Output.tsx'
+
+export function DiagnosticView({ diagnostic, most }: { diagnostic: Diagnostic; most: number }): ReactNode {
+  const { title, text, severity, merged, omittedBytes } = diagnostic
+  return (
+    <div>
+      <div className="diagnostic-title">
+        <code className={`clip ${severity === 'error' ? 'failed' : 'muted'}`} title={title}>
+          {title}
+        </code>
+        {merged && (
+          <span className="badge" title="The source does not keep stderr apart from stdout.">
+            merged with stdout
+          </span>
+        )}
+        {omittedBytes ? <span className="badge">after the first {formatBytes(omittedBytes)}</span> : null}
+      </div>
+      <Output text={text.trim() === '' ? '(no output)' : text} most={most} isTail />
+    </div>
+  )
+}

@@ -1,0 +1,44 @@
+import './inspector.css'
+import type { ReactNode } from 'react'
+import type { Cursor } from '../../shared/views.ts'
+import { type Layout, show, useLayout } from '../app/layout.ts'
+import { Files } from '../files/Files.tsx'
+import { useSide } from '../files/store.ts'
+import { useOpen } from '../history/store.ts'
+import { type Tab, Tabs } from '../ui/Tabs.tsx'
+import { useCall } from '../ui/use-call.ts'
+import { Detail } from './Detail.tsx'
+import { Problems } from './Problems.tsx'
+import { Raw } from './Raw.tsx'
+import { Stderr } from './Stderr.tsx'
+
+export function Inspector(): ReactNode {
+  const current = useLayout(({ inspector }) => inspector)
+  const { key, revision, files, diagnosticCount, problemCount } = useOpen(({ info }) => info)
+  const node = useOpen(({ cursor }) => (cursor as Cursor).node.id)
+  const side = useSide()
+  const listing = useCall('files', files && [key, node, side], revision)
+  const tabs: Tab<Layout['inspector']>[] = [
+    { name: 'detail', label: 'Detail' },
+    { name: 'files', label: 'Files', count: listing.value?.filter(({ change, harness }) => change && !harness).length },
+    { name: 'stderr', label: 'Stderr', count: diagnosticCount, isAlarming: true },
+    { name: 'raw', label: 'Raw' },
+    { name: 'problems', label: 'Problems', count: problemCount, isAlarming: true },
+  ]
+  return (
+    <Tabs label="Inspector" tabs={tabs} current={current} onChange={(inspector) => show({ inspector })}>
+      {current === 'detail' && <Detail />}
+      {current === 'files' && (
+        <Files
+          entries={listing.value}
+          node={listing.args?.[1] ?? node}
+          side={listing.args?.[2] ?? side}
+          error={listing.error}
+        />
+      )}
+      {current === 'stderr' && <Stderr />}
+      {current === 'raw' && <Raw />}
+      {current === 'problems' && <Problems />}
+    </Tabs>
+  )
+}

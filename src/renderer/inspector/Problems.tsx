@@ -1,0 +1,51 @@
+import type { ReactNode } from 'react'
+import { counted } from '../../shared/format.ts'
+import type { Problem } from '../../shared/model.ts'
+import { TaskProgress } from '../app/TaskProgress.tsx'
+import { CommandButton } from '../commands/CommandButton.tsx'
+import { NodeLink } from '../history/NodeLink.tsx'
+import { useOpen } from '../history/store.ts'
+import { Chunked } from '../ui/Chunked.tsx'
+import { Empty } from '../ui/notes.tsx'
+import { Scroller } from '../ui/Scroller.tsx'
+import { Location } from './Location.tsx'
+import { useVerification } from './verification.ts'
+
+function ProblemView({ file, line, message, node }: Problem): ReactNode {
+  return (
+    <article className="trouble">
+      <div className="failed">{message}</div>
+      <div className="diagnostic-title">
+        <Location file={file} line={line} />
+        <span className="fill" />
+        {node !== undefined && <NodeLink node={node}>Go to its node</NodeLink>}
+      </div>
+    </article>
+  )
+}
+
+export function Problems(): ReactNode {
+  const { key, problems: seen, problemCount } = useOpen(({ info }) => info)
+  const result = useVerification((verification) => (verification.key === key ? verification.result : undefined))
+  const problems = result?.problems ?? seen
+  const summary = result
+    ? `${result.cancelled ? 'Cancelled. So far' : 'Verified every record and object'}: ${problems.length > 0 ? counted(problems.length, 'problem') : 'no damage'}.`
+    : `${counted(problemCount, 'problem')} met while reading${problemCount > seen.length ? `; the first ${seen.length} are listed` : ''}.`
+  return (
+    <>
+      <div className="bar">
+        <span className="fill muted">{result === null ? <TaskProgress task="verify" /> : summary}</span>
+        <CommandButton command="verify">Verify</CommandButton>
+      </div>
+      <Scroller id="inspector" label="Problems" className="column">
+        {problems.length === 0 && (
+          <Empty title="No damage found">{!result && 'Verify also checks each stored file against its hash.'}</Empty>
+        )}
+        <Chunked
+          count={problems.length}
+          line={(index) => <ProblemView key={index} {...(problems[index] as Problem)} />}
+        />
+      </Scroller>
+    </>
+  )
+}

@@ -1,0 +1,79 @@
+// Every failure and diagnostic of the history, newest first, scrolled to the last one up to the cursor.
+import { type ReactNode, useLayoutEffect, useRef, useState } from 'react'
+import { formatTime } from '../../shared/format.ts'
+import type { Cursor } from '../../shared/views.ts'
+import { keyed } from '../content/keyed.ts'
+import { NodeLink } from '../history/NodeLink.tsx'
+import { useOpen } from '../history/store.ts'
+import { useMatchHighlights } from '../search/use-match-highlights.ts'
+import { Button } from '../ui/controls.tsx'
+import { Empty, Pending } from '../ui/notes.tsx'
+import { Scroller } from '../ui/Scroller.tsx'
+import { useCall } from '../ui/use-call.ts'
+import { DiagnosticView } from './DiagnosticView.tsx'
+
+const TAIL_LINES = 16
+
+export function Stderr(): ReactNode {
+  const { key, revision, diagnosticCount } = useOpen(({ info }) => info)
+  const row = useOpen(({ cursor }) => (cursor as Cursor).row)
+  const range = useOpen((open) => open.range)
+  // A page that the user turned to holds until the cursor moves.
+  const [turned, setTurned] = useState<{ start: number; atRow: number }>()
+  const { value: page, error } = useCall(
+    'diagnostics',
+    [key, range, turned?.atRow === row ? { start: turned.start } : { row }],
+    revision,
+  )
+  const current = page?.items.find((item) => item.row <= row)?.node.id
+  const pane = useRef<HTMLElement>(null)
+  useMatchHighlights(pane)
+  useLayoutEffect(() => {
+    if (current) pane.current?.querySelector('[aria-current="true"]')?.scrollIntoView({ block: 'start' })
+  }, [current])
+
+  const end = page ? page.start + page.items.length : 0
+  const hidden = diagnosticCount - (page?.total ?? diagnosticCount)
+  return (
+    <>
+      <Scroller ref={pane} id="inspector" label="Failures and stderr" className="column">
+        {!page && <Pending error={error} />}
+        {page?.total === 0 && (
+          <Empty title={hidden > 0 ? 'Nothing failed in this range' : 'No failure and no stderr'}>
+            Failed commands, failed model calls and diagnostics would be listed here.
+          </Empty>
+        )}
+        {page?.items.map(({ node, diagnostics }) => (
+          <article key={node.id} className="stack trouble" aria-current={node.id === current}>
+            <div className="node-title">
+              <NodeLink node={node.id}>{node.label}</NodeLink>
+              <span className="fill" />
+              <span className="minor">{node.time !== null && formatTime(node.time).slice(-8)}</span>
+            </div>
+            {keyed(diagnostics).map(([index, diagnostic]) => (
+              <DiagnosticView key={index} diagnostic={diagnostic} most={TAIL_LINES} />
+            ))}
+          </article>
+        ))}
+      </Scroller>
+      {page && (hidden > 0 || page.items.length < page.total) && (
+        <div className="tally">
+          <span className="fill">
+            {page.total > 0 && `${page.start + 1}–${end} of ${page.total.toLocaleString('en-US')}, newest first`}
+            {hidden > 0 && `${page.total > 0 ? '; ' : ''}${hidden.toLocaleString('en-US')} hidden by the range`}
+          </span>
+          <Button
+            className="link"
+            disabled={page.start === 0}
+            onClick={() => setTurned({ start: page.start - 1, atRow: row })}
+          >
+            Newer
+          </Button>
+          <Button className="link" disabled={end >= page.total} onClick={() => setTurned({ start: end, atRow: row })}>
+            Older
+          </Button>
+        </div>
+      )}
+    </>
+  )
+}

@@ -1,0 +1,36 @@
+import { Copy } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { diagnosticsOf } from '../../shared/diagnostics.ts'
+import type { Block, Stop } from '../../shared/model.ts'
+import { CommandIcon } from '../commands/CommandButton.tsx'
+import { Output } from '../content/Output.tsx'
+import { useOpen } from '../history/store.ts'
+import { useCall } from '../ui/use-call.ts'
+import { DiagnosticView } from './DiagnosticView.tsx'
+
+const TAIL_LINES = 10
+
+/** On the step where a history ended. What that step's own `blocks` show just below is not repeated. */
+export function StopEvidence({ stop, blocks }: { stop: Stop; blocks: Block[] }): ReactNode {
+  const { key, revision, resume } = useOpen(({ info }) => info)
+  const tail = useCall('stopTail', diagnosticsOf({ blocks }).length === 0 ? [key] : null, revision).value
+  if (!tail && !stop.partialReply && !resume) return null
+  return (
+    <section className="stack evidence" aria-label="Where it stopped">
+      {resume && (
+        <div className="resume">
+          <span className="minor">Resume</span>
+          <code className="fill">{resume}</code>
+          <CommandIcon command="copyResume" icon={Copy} />
+        </div>
+      )}
+      {stop.partialReply && (
+        <div>
+          <div className="diagnostic-title muted">Half-written reply</div>
+          <Output text={stop.partialReply} most={TAIL_LINES} isTail />
+        </div>
+      )}
+      {tail && <DiagnosticView diagnostic={tail} most={TAIL_LINES} />}
+    </section>
+  )
+}

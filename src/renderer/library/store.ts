@@ -1,0 +1,65 @@
+import { create } from 'zustand'
+import type { LibraryChange, LibraryEntry, SourceInfo } from '../../shared/library.ts'
+import type { Status } from '../../shared/model.ts'
+import { nearest } from '../../shared/nesting.ts'
+import { call } from '../bridge.ts'
+
+export interface LibraryFilter {
+  text: string
+  source: string | null
+  status: Status | null
+  place: string | null
+}
+
+interface LibraryState {
+  entries: ReadonlyMap<string, LibraryEntry>
+  sources: SourceInfo[]
+  /** Every remembered place has been read. */
+  isReady: boolean
+  /** The place last opened, if it held no history. */
+  barren: string | null
+  filter: LibraryFilter
+  /** The rows whose fold the user has turned from its default. */
+  turned: ReadonlySet<string>
+}
+
+export const NO_FILTER: LibraryFilter = { text: '', source: null, status: null, place: null }
+
+export const useLibrary = create<LibraryState>(() => ({
+  entries: new Map(),
+  sources: [],
+  isReady: false,
+  barren: null,
+  filter: NO_FILTER,
+  turned: new Set(),
+}))
+
+export async function loadLibrary(): Promise<void> {
+  useLibrary.setState({ isReady: false })
+  const { entries, sources, ready } = await call('library')
+  useLibrary.setState({ entries: new Map(entries.map((entry) => [entry.key, entry])), sources, isReady: ready })
+}
+
+export function applyChange(change: LibraryChange): void {
+  const entries = new Map(useLibrary.getState().entries)
+  for (const key of change.removed) entries.delete(key)
+  for (const entry of change.entries) entries.set(entry.key, entry)
+  useLibrary.setState({ entries })
+}
+
+export function filterLibrary(change: Partial<LibraryFilter>): void {
+  useLibrary.setState(({ filter }) => ({ filter: { ...filter, ...change } }))
+}
+
+/** The parent or child that `from` names by its id. */
+export function relativeOf(from: LibraryEntry, id: string | null | undefined): LibraryEntry | undefined {
+  const candidates = useLibrary
+    .getState()
+    .entries.values()
+    .filter((entry) => entry.id === id)
+  return nearest([...candidates], from)
+}
+
+export function sourceName(source: string): string {
+  return useLibrary.getState().sources.find((info) => info.source === source)?.name ?? source
+}

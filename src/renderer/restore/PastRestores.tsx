@@ -1,0 +1,54 @@
+import type { ReactNode } from 'react'
+import { counted, formatTime } from '../../shared/format.ts'
+import type { PastRestore } from '../../shared/restore.ts'
+import { closeDialog } from '../app/layout.ts'
+import { shortPath } from '../app/preferences.ts'
+import { Button } from '../ui/controls.tsx'
+import { Dialog } from '../ui/Dialog.tsx'
+import { Empty, Notice, Pending } from '../ui/notes.tsx'
+import { Scroller } from '../ui/Scroller.tsx'
+import { useCall } from '../ui/use-call.ts'
+import { preview } from './store.ts'
+
+function PastRow({ id, title, time, root, files, state }: PastRestore): ReactNode {
+  return (
+    <article className="bar past">
+      <div className="fill">
+        <div className="clip" title={title}>
+          {title}
+        </div>
+        <div className="minor clip">
+          {[formatTime(time), counted(files, 'file'), root && shortPath(root)].filter(Boolean).join(' · ')}
+        </div>
+      </div>
+      {state !== 'done' && <span className={`badge ${state === 'unfinished' ? 'warning' : ''}`}>{state}</span>}
+      {state === 'unfinished' && <Button onClick={() => preview({ action: 'finish', restore: id })}>Finish…</Button>}
+      <Button onClick={() => preview({ action: 'undo', restore: id })}>
+        {state === 'unfinished' ? 'Roll back…' : 'Undo…'}
+      </Button>
+    </article>
+  )
+}
+
+export function PastRestores(): ReactNode {
+  const { value: past, error } = useCall('pastRestores', [])
+  return (
+    <Dialog title="Past restores" size="medium" onClose={closeDialog}>
+      {past?.some(({ state }) => state === 'unfinished') && (
+        <Notice severity="warning" isAlert>
+          A restore was interrupted, so some of its files may be old and others new. None is damaged. Roll it back, or
+          finish it.
+        </Notice>
+      )}
+      <Scroller label="Restores" data-focus>
+        {!past && <Pending error={error} />}
+        {past?.length === 0 && (
+          <Empty title="Nothing has been restored">Each restore will be listed here, and can be undone.</Empty>
+        )}
+        {past?.map((restore) => (
+          <PastRow key={restore.id} {...restore} />
+        ))}
+      </Scroller>
+    </Dialog>
+  )
+}

@@ -1,0 +1,117 @@
+// The files of a plan, to tick, beside what would happen to the one in hand.
+import { CircleAlert, Square, SquareCheck, TriangleAlert } from 'lucide-react'
+import { type ReactNode, useEffect, useState } from 'react'
+import type { Planned } from '../../shared/ipc.ts'
+import type { PlannedFile } from '../../shared/restore.ts'
+import { DiffView, LayoutChoice } from '../files/DiffView.tsx'
+import { Location } from '../inspector/Location.tsx'
+import { Button } from '../ui/controls.tsx'
+import { focusSoon } from '../ui/focus.ts'
+import { Empty, Notice, Pending } from '../ui/notes.tsx'
+import { Scroller } from '../ui/Scroller.tsx'
+import { toggled } from '../ui/sets.ts'
+import { useCall } from '../ui/use-call.ts'
+import { clampIndex, type RowView, VirtualList } from '../ui/VirtualList.tsx'
+
+function viewOf({ path, target, action, origin, refusal, warnings }: PlannedFile, isTicked: boolean): RowView {
+  const content = (
+    <>
+      <span className={`tick ${isTicked ? 'running' : 'muted'}`}>{isTicked ? <SquareCheck /> : <Square />}</span>
+      <Location file={path} line={null} />
+      <span className="fill" />
+      {refusal ? (
+        <CircleAlert className="failed" role="img" aria-label="refused" />
+      ) : (
+        warnings.length > 0 && <TriangleAlert className="interrupted" role="img" aria-label="warning" />
+      )}
+      <span className="minor">{origin}</span>
+      <span className={`change action ${action === 'unchanged' ? 'muted' : action}`}>{action}</span>
+    </>
+  )
+  return { content, title: target, aria: { 'aria-checked': isTicked } }
+}
+
+interface Props {
+  planned: Planned
+  ticked: ReadonlySet<string>
+  onTick(ticked: ReadonlySet<string>): void
+}
+
+export function PlanView({ planned: { id, plan }, ticked, onTick }: Props): ReactNode {
+  const { files } = plan
+  const [active, setActive] = useState(() =>
+    Math.max(
+      0,
+      files.findIndex(({ selected, action }) => selected && action !== 'unchanged'),
+    ),
+  )
+  const [insistedOn, setInsistedOn] = useState<number>()
+  const file = files[active]
+  const diff = useCall('planDiff', file && !file.refusal ? [id, file.path, insistedOn === active] : null)
+  useEffect(() => focusSoon('plan'), [])
+  if (!file) return <Empty title="This snapshot names no file" />
+
+  const tick = (index: number): void => onTick(toggled(ticked, files[index]?.path as string))
+  return (
+    <div className="side-by-side plan">
+      <div className="column">
+        <div className="bar">
+          <span className="fill muted">
+            {ticked.size} of {files.length} ticked
+          </span>
+          <Button
+            className="link"
+            onClick={() => onTick(new Set(files.filter(({ selected }) => selected).map(({ path }) => path)))}
+          >
+            Default
+          </Button>
+          <Button className="link" onClick={() => onTick(new Set())}>
+            None
+          </Button>
+        </div>
+        <VirtualList
+          id="plan"
+          label="Files to restore"
+          count={files.length}
+          active={active}
+          row={(index) => viewOf(files[index] as PlannedFile, ticked.has(files[index]?.path as string))}
+          onMove={(by) => setActive(clampIndex(active + by, files.length))}
+          onPick={(index, { target }) => {
+            setActive(index)
+            if ((target as Element).closest('.tick')) tick(index)
+          }}
+          onKeyDown={(event) => {
+            if (event.key !== ' ') return
+            event.preventDefault()
+            tick(active)
+          }}
+        />
+      </div>
+      <div className="column">
+        <div className="bar">
+          <Location file={file.target} line={null} />
+          <span className="fill" />
+          <span className="minor">on disk → restored</span>
+          <LayoutChoice />
+        </div>
+        {file.refusal && <Notice severity="error">{file.refusal}</Notice>}
+        {file.warnings.map((warning) => (
+          <Notice key={warning} severity="warning">
+            {warning}
+          </Notice>
+        ))}
+        <Scroller key={diff.args?.[1]} label="Difference from the disk">
+          {file.refusal ? null : diff.value ? (
+            <DiffView
+              diff={diff.value}
+              path={diff.args?.[1] ?? file.path}
+              onInsist={insistedOn === active ? undefined : () => setInsistedOn(active)}
+            />
+          ) : (
+            <Pending error={diff.error} />
+          )}
+        </Scroller>
+      </div>
+    </div>
+  )
+}

@@ -1,0 +1,143 @@
+// Plan, preview, apply. "Restored" is said only once the disk agrees.
+import './restore.css'
+import { type ReactNode, useEffect, useMemo, useState } from 'react'
+import { messageOf } from '../../shared/errors.ts'
+import { counted } from '../../shared/format.ts'
+import { shortPath } from '../app/preferences.ts'
+import { TaskProgress } from '../app/TaskProgress.tsx'
+import { call, type Result } from '../bridge.ts'
+import { Button } from '../ui/controls.tsx'
+import { Dialog } from '../ui/Dialog.tsx'
+import { focusSoon } from '../ui/focus.ts'
+import { Empty, Notice, Pending } from '../ui/notes.tsx'
+import { PlanView } from './PlanView.tsx'
+import { Restored } from './Restored.tsx'
+import { preview, type RestoreRequest, useRestore } from './store.ts'
+import { type Attempt, usePlan } from './use-plan.ts'
+
+const WORDS = {
+  restore: { title: 'Restore', verb: 'Restore' },
+  undo: { title: 'Undo a restore', verb: 'Revert' },
+  finish: { title: 'Finish a restore', verb: 'Restore' },
+}
+
+const close = (): void => preview(null)
+
+function Restoring({ request }: { request: RestoreRequest }): ReactNode {
+  const [attempt, setAttempt] = useState<Attempt>({ folder: null })
+  const { planned, needsFolder, error } = usePlan(request, attempt)
+  const [ticks, setTicks] = useState<{ plan: number; paths: ReadonlySet<string> }>()
+  const [applying, setApplying] = useState<{ attempt: Attempt; result?: Result<'applyPlan'>; failure?: string }>()
+  const { result, failure } = applying?.attempt === attempt ? applying : {}
+  const isBusy = applying?.attempt === attempt && !result && failure === undefined
+  const files = planned?.plan.files
+  const usual = useMemo(() => new Set(files?.filter(({ selected }) => selected).map(({ path }) => path)), [files])
+  const ticked = ticks && ticks.plan === planned?.id ? ticks.paths : usual
+  const chosen = files?.filter(({ path }) => ticked.has(path)) ?? []
+  const refused = chosen.filter(({ refusal }) => refusal !== null).length
+  const changes = chosen.filter(({ action }) => action !== 'unchanged').length
+  const atRisk = chosen.filter(({ warnings }) => warnings.length > 0).length
+  // An undo that changes nothing still settles an interrupted restore.
+  const canApply = planned && !isBusy && refused === 0 && (changes > 0 || request.action !== 'restore')
+  useEffect(() => {
+    if (needsFolder) focusSoon('choose-folder')
+  }, [needsFolder])
+
+  async function apply(): Promise<void> {
+    if (!canApply) return
+    setApplying({ attempt })
+    const outcome = await call('applyPlan', planned.id, [...ticked]).then(
+      (applied) => ({ result: applied }),
+      (cause: unknown) => ({ failure: messageOf(cause) }),
+    )
+    setApplying({ attempt, ...outcome })
+  }
+  async function chooseFolder(): Promise<void> {
+    const folder = await call('chooseFolder')
+    if (folder !== null) setAttempt({ folder })
+  }
+
+  if (result) return <Restored result={result} verb={request.action === 'undo' ? 'Reverted' : 'Restored'} />
+  const { title, verb } = WORDS[request.action]
+  const footer = (
+    <>
+      <span className={`fill ${refused > 0 ? 'failed' : atRisk > 0 ? 'interrupted' : 'muted'}`}>
+        {isBusy ? (
+          <TaskProgress task="restore" />
+        ) : refused > 0 ? (
+          `${counted(refused, 'ticked file')} cannot be written. Untick to go on.`
+        ) : (
+          planned &&
+          `${atRisk > 0 ? `${counted(atRisk, 'ticked file')} with a warning. ` : ''}Whatever is replaced is kept, and this can be undone.`
+        )}
+      </span>
+      <Button disabled={isBusy} onClick={close}>
+        Cancel
+      </Button>
+      <Button className="primary" title="Ctrl+Enter" disabled={!canApply} onClick={apply}>
+        {planned && changes === 0 && request.action === 'restore'
+          ? 'Nothing to change'
+          : planned
+            ? `${verb} ${counted(changes, 'file')}`
+            : verb}
+      </Button>
+    </>
+  )
+  return (
+    <Dialog
+      title={planned ? `${title}: ${planned.plan.title}` : title}
+      size="large"
+      footer={footer}
+      onClose={isBusy ? undefined : close}
+      onConfirm={apply}
+    >
+      {request.action === 'restore' && !needsFolder && (
+        <div className="bar">
+          <span className="muted">Into</span>
+          <code className="fill clip">{shortPath(attempt.folder ?? planned?.plan.root ?? '')}</code>
+          <Button disabled={isBusy} onClick={chooseFolder}>
+            Choose another folder…
+          </Button>
+        </div>
+      )}
+      {failure !== undefined && (
+        <Notice
+          severity="error"
+          isAlert
+          actions={<Button onClick={() => setAttempt({ ...attempt })}>Preview again</Button>}
+        >
+          {failure}
+        </Notice>
+      )}
+      {planned?.plan.warnings.map((warning) => (
+        <Notice key={warning} severity="warning">
+          {warning}
+        </Notice>
+      ))}
+      {planned ? (
+        <PlanView
+          key={planned.id}
+          planned={planned}
+          ticked={ticked}
+          onTick={(paths) => setTicks({ plan: planned.id, paths })}
+        />
+      ) : needsFolder ? (
+        <Empty title="Where should the files go?">
+          {needsFolder}
+          <Button id="choose-folder" className="primary" onClick={chooseFolder}>
+            Choose a folder…
+          </Button>
+        </Empty>
+      ) : (
+        <div className="column">
+          <Pending error={error} />
+        </div>
+      )}
+    </Dialog>
+  )
+}
+
+export function RestoreDialog(): ReactNode {
+  const request = useRestore((restore) => restore.request)
+  return request && <Restoring key={JSON.stringify(request)} request={request} />
+}

@@ -1,0 +1,51 @@
+import type { ReactNode } from 'react'
+import { counted } from '../../shared/format.ts'
+import { copy } from '../app/messages.ts'
+import { shortPath } from '../app/preferences.ts'
+import type { Result } from '../bridge.ts'
+import { Output } from '../content/Output.tsx'
+import { Button } from '../ui/controls.tsx'
+import { Dialog } from '../ui/Dialog.tsx'
+import { Scroller } from '../ui/Scroller.tsx'
+import { preview } from './store.ts'
+
+const MOST_LISTED = 10
+
+export function Restored({
+  result: { id, changed, followUp },
+  verb,
+}: {
+  result: Result<'applyPlan'>
+  verb: string
+}): ReactNode {
+  const footer = (
+    <>
+      {id !== null && <Button onClick={() => preview({ action: 'undo', restore: id })}>Undo…</Button>}
+      <Button className="primary" data-focus onClick={() => preview(null)}>
+        Done
+      </Button>
+    </>
+  )
+  return (
+    <Dialog
+      title={changed.length > 0 ? `${verb} ${counted(changed.length, 'file')}` : 'Nothing needed to change'}
+      footer={footer}
+      onClose={() => preview(null)}
+    >
+      <Scroller label="Result" className="stack padded">
+        {changed.length > 0 ? (
+          <Output text={changed.map(shortPath).join('\n')} most={MOST_LISTED} />
+        ) : (
+          'The disk already holds these files.'
+        )}
+        {followUp.map((command) => (
+          <div key={command} className="resume">
+            <span className="minor">Next, run</span>
+            <code className="fill">{command}</code>
+            <Button onClick={() => copy(command, 'the command')}>Copy</Button>
+          </div>
+        ))}
+      </Scroller>
+    </Dialog>
+  )
+}

@@ -1,0 +1,40 @@
+import { useEffect, useState } from 'react'
+import { messageOf } from '../../shared/errors.ts'
+import type { Planned } from '../../shared/ipc.ts'
+import { call } from '../bridge.ts'
+import type { RestoreRequest } from './store.ts'
+
+/** Empty while the plan is being made. */
+export interface Planning {
+  planned?: Planned
+  /** Why the user has to choose a folder. */
+  needsFolder?: string
+  error?: string
+}
+
+/** A new object each time the user asks for a plan, so that the same folder can be planned again. */
+export interface Attempt {
+  folder: string | null
+}
+
+async function plan(request: RestoreRequest, { folder }: Attempt): Promise<Planning> {
+  if (request.action !== 'restore') return { planned: await call('planFromJournal', request.restore, request.action) }
+  const needsFolder = folder === null ? await call('whyFolderIsNeeded', request.key) : null
+  if (needsFolder !== null) return { needsFolder }
+  return { planned: await call('planRestore', request.key, { ...request.target, inChosenFolder: folder !== null }) }
+}
+
+/** Never an earlier attempt's plan: what is shown is what would be applied. */
+export function usePlan(request: RestoreRequest, attempt: Attempt): Planning {
+  const [made, setMade] = useState<Planning & { attempt: Attempt }>()
+  useEffect(() => {
+    let isWanted = true
+    void plan(request, attempt)
+      .catch((error: unknown) => ({ error: messageOf(error) }))
+      .then((planning) => isWanted && setMade({ ...planning, attempt }))
+    return () => {
+      isWanted = false
+    }
+  }, [request, attempt])
+  return made?.attempt === attempt ? made : {}
+}

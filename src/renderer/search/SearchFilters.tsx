@@ -1,0 +1,55 @@
+import { type ReactNode, useMemo } from 'react'
+import { formatTime } from '../../shared/format.ts'
+import type { SearchFilter } from '../../shared/library.ts'
+import { NODE_KINDS } from '../../shared/model.ts'
+import { lastName, shortPath } from '../app/preferences.ts'
+import { SourceFilter, StatusFilter } from '../library/filters.tsx'
+import { useLibrary } from '../library/store.ts'
+import { Select } from '../ui/controls.tsx'
+import { search, useSearch } from './store.ts'
+
+const DAYS = [
+  ['since', 'From', '00:00:00'],
+  ['until', 'To', '23:59:59.999'],
+] as const
+
+export function SearchFilters(): ReactNode {
+  const filter = useSearch((state) => state.filter)
+  const entries = useLibrary((library) => library.entries)
+  const projects = useMemo(
+    () => [...new Set(entries.values().flatMap(({ project }) => (project === null ? [] : [project])))].sort(),
+    [entries],
+  )
+  const narrow = (change: SearchFilter): Promise<void> => search({ filter: { ...filter, ...change } })
+  return (
+    <>
+      <Select
+        label="Project"
+        value={filter.project}
+        options={[
+          [undefined, 'Any project'],
+          ...projects.map((project) => [project, `${lastName(project)} — ${shortPath(project)}`] as const),
+        ]}
+        onChange={(project) => narrow({ project })}
+      />
+      <Select
+        label="Kind of node"
+        value={filter.kind}
+        options={[[undefined, 'Any kind'], ...NODE_KINDS.map((kind) => [kind, `${kind}s`] as const)]}
+        onChange={(kind) => narrow({ kind })}
+      />
+      <SourceFilter value={filter.source ?? null} onChange={(source) => narrow({ source: source ?? undefined })} />
+      <StatusFilter value={filter.status ?? null} onChange={(status) => narrow({ status: status ?? undefined })} />
+      {DAYS.map(([end, label, timeOfDay]) => (
+        <label key={end}>
+          {label}
+          <input
+            type="date"
+            defaultValue={filter[end] === undefined ? '' : formatTime(filter[end]).slice(0, 10)}
+            onChange={({ target }) => narrow({ [end]: Date.parse(`${target.value}T${timeOfDay}`) || undefined })}
+          />
+        </label>
+      ))}
+    </>
+  )
+}

@@ -1,0 +1,157 @@
+import './timeline.css'
+import {
+  type PointerEvent,
+  type ReactNode,
+  useEffect,
+  useLayoutEffect,
+  useRef,
+  useState,
+  useSyncExternalStore,
+  type WheelEvent,
+} from 'react'
+import type { Cursor } from '../../shared/views.ts'
+import { call } from '../bridge.ts'
+import { moveTo, scrubTo, setRange, useOpen } from '../history/store.ts'
+import { pause } from '../player/store.ts'
+import { useFind } from '../search/find.ts'
+import { useCall } from '../ui/use-call.ts'
+import { useSize } from '../ui/use-size.ts'
+import { CONTEXT_HEIGHT, drawTimeline, heightOf, LANE_HEIGHT, RULER_HEIGHT } from './draw.ts'
+import { Band, HoverPreview, Playhead, RangeBand } from './overlays.tsx'
+import { fitTimeline, keepInView, panTimeline, type Span, useTimelineView, zoomTimeline } from './view.ts'
+
+const ZOOM_PER_WHEEL_PIXEL = 1.003
+/** A shorter drag on the ruler is a click. */
+const LEAST_RANGE_PIXELS = 4
+
+const darkScheme = matchMedia('(prefers-color-scheme: dark)')
+
+function watchScheme(onChange: () => void): () => void {
+  darkScheme.addEventListener('change', onChange)
+  return () => darkScheme.removeEventListener('change', onChange)
+}
+
+async function selectRange(key: string, leaf: string, { from, to }: Span): Promise<void> {
+  const positionAt = async (x: number): Promise<number> => (await call('seek', key, leaf, { x })).position
+  const range = { leaf, from: await positionAt(Math.min(from, to)), to: await positionAt(Math.max(from, to)) }
+  await moveTo(({ position }) => ({ position: Math.max(range.from, Math.min(range.to, position)) }))
+  setRange(range)
+}
+
+export function Timeline(): ReactNode {
+  const { key, revision } = useOpen(({ info }) => info)
+  const cursor = useOpen((open) => open.cursor as Cursor)
+  const zoomed = useTimelineView((view) => view.zoomed)
+  const findRevision = useFind((find) => find.revision)
+  const isDark = useSyncExternalStore(watchScheme, () => darkScheme.matches)
+  const [track, canvas] = [useRef<HTMLDivElement>(null), useRef<HTMLCanvasElement>(null)]
+  const { width } = useSize(track)
+  const [hoverX, setHoverX] = useState<number | null>(null)
+  const [drag, setDrag] = useState<'scrub' | Span | null>(null)
+
+  const { value: page } = useCall(
+    'timeline',
+    width > 0 ? [key, cursor.leaf, zoomed?.from ?? 0, zoomed?.to ?? null, width] : null,
+    `${revision} ${findRevision}`,
+  )
+  const length = page?.length ?? 1
+  const { from, to } = zoomed ?? { from: 0, to: length }
+  const shareOf = (x: number): number => (x - from) / (to - from)
+
+  useEffect(() => fitTimeline, [])
+  useEffect(() => useTimelineView.setState({ length }), [length])
+  useEffect(() => keepInView(cursor.x), [cursor.x])
+  // biome-ignore lint/correctness/useExhaustiveDependencies: the colours are read from the theme as it is drawn
+  useLayoutEffect(() => {
+    if (page && canvas.current) drawTimeline(canvas.current, page, { from, to }, width)
+  }, [page, from, to, width, isDark])
+
+  function xAt({ clientX, currentTarget }: PointerEvent | WheelEvent): number {
+    const share = (clientX - currentTarget.getBoundingClientRect().left) / width
+    return from + Math.max(0, Math.min(1, share)) * (to - from)
+  }
+
+  function onPointerDown(event: PointerEvent): void {
+    if (event.button !== 0) return
+    event.currentTarget.setPointerCapture(event.pointerId)
+    pause()
+    const isOnRuler = event.clientY - event.currentTarget.getBoundingClientRect().top < RULER_HEIGHT
+    if (isOnRuler || event.shiftKey) {
+      setDrag({ from: xAt(event), to: xAt(event) })
+    } else {
+      setDrag('scrub')
+      scrubTo(xAt(event))
+    }
+  }
+
+  function onPointerMove(event: PointerEvent): void {
+    if (drag === 'scrub') scrubTo(xAt(event))
+    else if (drag) setDrag({ ...drag, to: xAt(event) })
+    setHoverX(drag ? null : xAt(event))
+  }
+
+  function onPointerUp(): void {
+    setDrag(null)
+    if (!drag || drag === 'scrub') return
+    if (Math.abs(shareOf(drag.to) - shareOf(drag.from)) * width < LEAST_RANGE_PIXELS) scrubTo(drag.to)
+    else void selectRange(key, cursor.leaf, drag)
+  }
+
+  function onWheel(event: WheelEvent): void {
+    const { deltaX, deltaY, shiftKey } = event
+    if (shiftKey || Math.abs(deltaX) > Math.abs(deltaY)) panTimeline(((deltaX || deltaY) / width) * (to - from))
+    else zoomTimeline(ZOOM_PER_WHEEL_PIXEL ** -deltaY, xAt(event))
+  }
+
+  return (
+    <div className="timeline" style={{ height: page ? heightOf(page) + 1 : 108 }}>
+      <ul className="lane-names minor" aria-label="Lanes" style={{ paddingTop: RULER_HEIGHT }}>
+        {page?.lanes.map(({ lane, name }) => (
+          <li key={lane} style={{ lineHeight: `${LANE_HEIGHT}px` }}>
+            {name}
+          </li>
+        ))}
+        {page && page.peakContext > 0 && <li style={{ lineHeight: `${CONTEXT_HEIGHT}px` }}>Context</li>}
+      </ul>
+      <div
+        ref={track}
+        className="track"
+        role="slider"
+        tabIndex={0}
+        aria-label="Timeline"
+        aria-valuemin={1}
+        aria-valuemax={cursor.length}
+        aria-valuenow={cursor.position + 1}
+        aria-valuetext={cursor.node.label}
+        onPointerDown={onPointerDown}
+        onPointerMove={onPointerMove}
+        onPointerUp={onPointerUp}
+        onPointerCancel={() => setDrag(null)}
+        onPointerLeave={() => setHoverX(null)}
+        onWheel={onWheel}
+      >
+        <div className="track-clip">
+          <canvas ref={canvas} />
+          <div
+            className="ruler"
+            style={{ height: RULER_HEIGHT }}
+            title="Drag here to select a range. Drag below to scrub. The wheel zooms, and with Shift it pans."
+          />
+          {drag && drag !== 'scrub' ? (
+            <Band from={shareOf(drag.from)} to={shareOf(drag.to)} />
+          ) : (
+            <RangeBand shareOf={shareOf} />
+          )}
+          {page && <Playhead cursor={cursor} shareOf={shareOf} />}
+        </div>
+        {hoverX !== null && (
+          <HoverPreview
+            x={hoverX}
+            share={shareOf(hoverX)}
+            fold={page?.folds.find((fold) => fold.from < hoverX && hoverX < fold.to)?.idleMs}
+          />
+        )}
+      </div>
+    </div>
+  )
+}

@@ -1,0 +1,152 @@
+// Paints one page of the timeline. The playhead, the range and the hover are elements above it, so moving them paints nothing.
+import { compactNumber, formatDuration, formatTime } from '../../shared/format.ts'
+import type { Bar, Lane, TimelinePage } from '../../shared/views.ts'
+import type { Span } from './view.ts'
+
+export const RULER_HEIGHT = 20
+export const LANE_HEIGHT = 19
+export const CONTEXT_HEIGHT = 26
+const BAR_HEIGHT = 15
+const NARROWEST_BAR = 3
+const NARROWEST_LABEL = 44
+
+interface Painter {
+  context: CanvasRenderingContext2D
+  width: number
+  height: number
+  pixelOf(x: number): number
+  colour(token: string): string
+}
+
+export function heightOf({ lanes, peakContext }: TimelinePage): number {
+  return RULER_HEIGHT + lanes.length * LANE_HEIGHT + (peakContext > 0 ? CONTEXT_HEIGHT : 0) + 4
+}
+
+function drawRuler({ context, width, pixelOf, colour }: Painter, page: TimelinePage): void {
+  context.fillStyle = colour('line')
+  context.fillRect(0, RULER_HEIGHT - 3, width, 1)
+  let free = 0
+  for (const { x, time, position } of page.ticks) {
+    const left = Math.round(pixelOf(x))
+    const text = page.timed && time !== null ? formatTime(time).slice(-8) : `step ${position + 1}`
+    const right = left + 4 + context.measureText(text).width
+    if (left < free || right > width) continue
+    free = right + 12
+    context.fillStyle = colour('line-strong')
+    context.fillRect(left, 4, 1, RULER_HEIGHT - 6)
+    context.fillStyle = colour('text-muted')
+    context.fillText(text, left + 4, 9)
+  }
+}
+
+function drawFolds({ context, height, pixelOf, colour }: Painter, { folds }: TimelinePage): void {
+  for (const { from, to, idleMs } of folds) {
+    const [left, width] = [pixelOf(from), pixelOf(to) - pixelOf(from)]
+    if (width < 2) continue
+    context.fillStyle = colour('surface-hover')
+    context.fillRect(left + 1, RULER_HEIGHT - 2, width - 2, height)
+    const long = `${formatDuration(idleMs)} idle`
+    const text = [long, long.split(' ', 2).join(' ')].find((option) => context.measureText(option).width < width - 6)
+    context.fillStyle = colour('text-muted')
+    if (text)
+      context.fillText(text, left + (width - context.measureText(text).width) / 2, RULER_HEIGHT + LANE_HEIGHT / 2)
+  }
+}
+
+function drawBar({ context, width: edge, pixelOf, colour }: Painter, lane: Lane, bar: Bar, top: number): void {
+  const left = Math.max(-10, Math.min(edge - NARROWEST_BAR, pixelOf(bar.from)))
+  const width = Math.max(NARROWEST_BAR, Math.min(edge, pixelOf(bar.to)) - left - 1)
+  const middle = top + BAR_HEIGHT / 2
+  context.fillStyle = colour({ ok: `lane-${lane}`, failed: 'failure', interrupted: 'warning' }[bar.outcome])
+  context.fillRect(left, top, width, BAR_HEIGHT)
+  if (bar.retried) {
+    context.fillStyle = colour('warning')
+    context.fillRect(left, top + BAR_HEIGHT - 3, Math.max(6, width), 4)
+  }
+  // Failures have a shape as well as a colour.
+  const sign = bar.outcome === 'failed' ? '✕' : bar.outcome === 'interrupted' ? '‖' : bar.retried ? '↻' : ''
+  const text = width < NARROWEST_LABEL ? sign : `${sign} ${bar.label}`.trim()
+  if (text === '') return
+  if (width < 12) {
+    if (bar.outcome !== 'ok') context.fillRect(left - 2, top - 1, width + 4, 3)
+    return
+  }
+  context.save()
+  context.beginPath()
+  context.rect(left, top, width - 2, BAR_HEIGHT)
+  context.clip()
+  context.fillStyle = colour(bar.outcome === 'ok' && lane !== 'prompts' ? 'text' : 'surface')
+  context.fillText(text, Math.max(0, left) + 3, middle + 0.5)
+  context.restore()
+}
+
+/** A prompt is an instant, so its words stand beside it, as far as the next. */
+function drawPromptLabels({ context, width, pixelOf, colour }: Painter, { lanes, folds }: TimelinePage): void {
+  const bars = lanes[0]?.lane === 'prompts' ? lanes[0].bars : []
+  context.fillStyle = colour('text-muted')
+  for (const [index, { from, to, label }] of bars.entries()) {
+    const next = Math.min(
+      bars[index + 1]?.from ?? Number.POSITIVE_INFINITY,
+      folds.find((fold) => fold.from > from)?.from ?? Number.POSITIVE_INFINITY,
+    )
+    const left = pixelOf(to) + 7
+    const room = Math.min(width, pixelOf(next)) - left - 6
+    if (room < NARROWEST_LABEL) continue
+    let text = label
+    while (text.length > 2 && context.measureText(text).width > room)
+      text = `${text.slice(0, Math.floor(text.length * 0.9) - 1)}…`
+    context.fillText(text, left, RULER_HEIGHT + LANE_HEIGHT / 2)
+  }
+}
+
+function drawContext({ context, width, pixelOf, colour }: Painter, page: TimelinePage, top: number): void {
+  const yOf = (tokens: number): number => top + 3 + (CONTEXT_HEIGHT - 4) * (1 - tokens / page.peakContext)
+  context.beginPath()
+  for (const { x, tokens } of page.context) context.lineTo(pixelOf(x), yOf(tokens))
+  context.strokeStyle = colour('accent')
+  context.lineWidth = 1.25
+  context.stroke()
+  context.lineTo(pixelOf(page.context.at(-1)?.x ?? 0), yOf(0))
+  context.lineTo(pixelOf(page.context[0]?.x ?? 0), yOf(0))
+  context.fillStyle = colour('accent-soft')
+  context.globalCompositeOperation = 'destination-over'
+  context.fill()
+  context.globalCompositeOperation = 'source-over'
+  const text = `peak ${compactNumber(page.peakContext)} tokens`
+  context.fillStyle = colour('text-muted')
+  context.fillText(text, width - context.measureText(text).width - 4, top + CONTEXT_HEIGHT - 7)
+}
+
+export function drawTimeline(canvas: HTMLCanvasElement, page: TimelinePage, { from, to }: Span, width: number): void {
+  const height = heightOf(page)
+  canvas.width = Math.round(width * devicePixelRatio)
+  canvas.height = Math.round(height * devicePixelRatio)
+  const context = canvas.getContext('2d') as CanvasRenderingContext2D
+  const style = getComputedStyle(canvas)
+  const colours = new Map<string, string>()
+  const painter: Painter = {
+    context,
+    width,
+    height,
+    pixelOf: (x) => ((x - from) / (to - from)) * width,
+    colour(token) {
+      if (!colours.has(token)) colours.set(token, style.getPropertyValue(`--${token}`))
+      return colours.get(token) as string
+    },
+  }
+  context.scale(devicePixelRatio, devicePixelRatio)
+  context.font = `10.5px ${style.fontFamily}`
+  context.textBaseline = 'middle'
+
+  drawFolds(painter, page)
+  drawRuler(painter, page)
+  drawPromptLabels(painter, page)
+  for (const [index, { lane, bars }] of page.lanes.entries()) {
+    // Failures last, so that no neighbour covers one.
+    for (const bar of bars.toSorted((a, b) => Number(a.outcome !== 'ok') - Number(b.outcome !== 'ok')))
+      drawBar(painter, lane, bar, RULER_HEIGHT + index * LANE_HEIGHT + 2)
+  }
+  if (page.peakContext > 0) drawContext(painter, page, RULER_HEIGHT + page.lanes.length * LANE_HEIGHT)
+  context.fillStyle = painter.colour('match')
+  for (const x of page.matches) context.fillRect(painter.pixelOf(x) - 1, RULER_HEIGHT - 7, 5, 8)
+}

@@ -1,0 +1,20 @@
+import { Component, type ReactNode } from 'react'
+import { messageOf } from '../../shared/errors.ts'
+
+interface Props {
+  fallback(message: string): ReactNode
+  children: ReactNode
+}
+
+/** Keeps one part that cannot be drawn from taking the window with it. */
+export class Boundary extends Component<Props, { message?: string }> {
+  override state: { message?: string } = {}
+
+  static getDerivedStateFromError(error: unknown): { message: string } {
+    return { message: messageOf(error) }
+  }
+
+  override render(): ReactNode {
+    return this.state.message === undefined ? this.props.children : this.props.fallback(this.state.message)
+  }
+}

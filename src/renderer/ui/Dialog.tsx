@@ -1,0 +1,45 @@
+import { X } from 'lucide-react'
+import { type ReactNode, useId, useLayoutEffect, useRef } from 'react'
+import { IconButton } from './controls.tsx'
+
+interface Props {
+  title: string
+  size?: 'small' | 'medium' | 'large'
+  /** Left out while the dialog must stay open. */
+  onClose?(): void
+  /** On Ctrl+Enter or ⌘Enter. */
+  onConfirm?(): void
+  footer?: ReactNode
+  children: ReactNode
+}
+
+/** Modal for as long as it is mounted. Focus starts on the element marked `data-focus`. */
+export function Dialog({ title, size = 'small', onClose, onConfirm, footer, children }: Props): ReactNode {
+  const dialog = useRef<HTMLDialogElement>(null)
+  const titleId = useId()
+  useLayoutEffect(() => {
+    const element = dialog.current as HTMLDialogElement
+    element.showModal()
+    element.querySelector<HTMLElement>('[data-focus]')?.focus()
+    return () => element.close()
+  }, [])
+  return (
+    <dialog
+      ref={dialog}
+      className={`dialog ${size}`}
+      aria-labelledby={titleId}
+      closedby={onClose ? 'closerequest' : 'none'}
+      onClose={onClose}
+      onKeyDown={({ key, ctrlKey, metaKey }) => key === 'Enter' && (ctrlKey || metaKey) && onConfirm?.()}
+    >
+      <header className="bar">
+        <h2 id={titleId} className="fill clip">
+          {title}
+        </h2>
+        <IconButton icon={X} label="Close" disabled={!onClose} onClick={onClose} />
+      </header>
+      {children}
+      {footer && <footer className="bar">{footer}</footer>}
+    </dialog>
+  )
+}

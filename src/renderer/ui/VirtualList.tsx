@@ -1,0 +1,143 @@
+// A list of equal rows that mounts only those in view. Focus stays on the list, which names its active row.
+import {
+  type AriaAttributes,
+  type KeyboardEvent,
+  type MouseEvent,
+  type ReactNode,
+  useEffectEvent,
+  useLayoutEffect,
+  useRef,
+  useState,
+} from 'react'
+import { useSize } from './use-size.ts'
+
+export const ROW_HEIGHT = 28
+/** Chromium caps an element at about 33 million device pixels. A longer list scrolls in proportion. */
+const TALLEST = 8_000_000
+const SPARE_ROWS = 8
+
+export interface RowView {
+  content: ReactNode
+  className?: string
+  title?: string
+  aria?: AriaAttributes
+}
+
+export interface Visible {
+  first: number
+  last: number
+}
+
+interface Props {
+  id: string
+  label: string
+  kind?: 'listbox' | 'tree'
+  count: number
+  /** -1 for none. */
+  active: number
+  rowHeight?: number
+  row(index: number): RowView | undefined
+  /** The keyboard asks for the row `by` away from the active one. */
+  onMove(by: number): void
+  onPick(index: number, event: MouseEvent): void
+  onEnter?(): void
+  onMenu?(index: number): void
+  onKeyDown?(event: KeyboardEvent): void
+  onVisible?(visible: Visible): void
+}
+
+export function clampIndex(index: number, count: number): number {
+  return Math.max(0, Math.min(count - 1, index))
+}
+
+export function VirtualList(props: Props): ReactNode {
+  const { id, label, kind = 'listbox', count, active, rowHeight = ROW_HEIGHT } = props
+  const scroller = useRef<HTMLDivElement>(null)
+  const { height } = useSize(scroller)
+  const [scrollTop, setScrollTop] = useState(0)
+  const total = count * rowHeight
+  const scale = total > TALLEST ? (total - height) / (TALLEST - height) : 1
+  const top = Math.max(0, Math.min(scrollTop * scale, total - height))
+  const first = Math.floor(top / rowHeight)
+  const last = Math.min(count - 1, Math.floor((top + height) / rowHeight))
+  const start = Math.max(0, first - SPARE_ROWS)
+  const end = Math.min(count, last + 1 + SPARE_ROWS)
+
+  const reveal = useEffectEvent((index: number): void => {
+    const element = scroller.current as HTMLDivElement
+    const now = element.scrollTop * scale
+    const [least, most] = [(index + 1) * rowHeight - height, index * rowHeight]
+    if (now >= least && now <= most) return
+    const isFar = now < least - height || now > most + height
+    const wanted = isFar ? (least + most) / 2 : now < least ? least : most
+    element.scrollTop = (now < least ? Math.ceil : Math.floor)(wanted / scale)
+    setScrollTop(element.scrollTop)
+  })
+  const isMeasured = height > 0
+  useLayoutEffect(() => {
+    if (active >= 0 && isMeasured) reveal(active)
+  }, [active, isMeasured])
+  const report = useEffectEvent((visible: Visible): void => props.onVisible?.(visible))
+  useLayoutEffect(() => report({ first, last }), [first, last])
+
+  function onKeyDown(event: KeyboardEvent): void {
+    if (event.altKey || event.ctrlKey || event.metaKey) return
+    const page = Math.max(1, last - first - 1)
+    const by = { ArrowDown: 1, ArrowUp: -1, PageDown: page, PageUp: -page, End: count, Home: -count }[event.key]
+    if (by !== undefined) props.onMove(by)
+    else if (event.key === 'Enter' && props.onEnter) props.onEnter()
+    else if (event.key === 'ContextMenu' && props.onMenu) props.onMenu(active)
+    else props.onKeyDown?.(event)
+    if (by !== undefined || event.key === 'Enter' || event.key === 'ContextMenu') event.preventDefault()
+  }
+
+  const rows: ReactNode[] = []
+  for (let index = start; index < end; index++) {
+    const {
+      content,
+      className = '',
+      title,
+      aria,
+    } = props.row(index) ?? { content: null, aria: { 'aria-label': 'Loading' } }
+    const attributes = {
+      role: kind === 'tree' ? 'treeitem' : 'option',
+      'aria-selected': index === active,
+      ...(kind === 'listbox' && { 'aria-posinset': index + 1, 'aria-setsize': count }),
+      ...aria,
+      onClick: (event: MouseEvent) => props.onPick(index, event),
+      onContextMenu: () => props.onMenu?.(index),
+    }
+    rows.push(
+      <div
+        key={index}
+        id={`${id}-${index}`}
+        className={`row ${className}`}
+        title={title}
+        style={{ height: rowHeight }}
+        {...attributes}
+      >
+        {content}
+      </div>,
+    )
+  }
+  const attributes = {
+    role: kind,
+    'aria-label': label,
+    'aria-activedescendant': active >= start && active < end ? `${id}-${active}` : undefined,
+    tabIndex: 0,
+    onKeyDown,
+  }
+  return (
+    <div
+      ref={scroller}
+      id={id}
+      className="list"
+      onScroll={({ currentTarget }) => setScrollTop(currentTarget.scrollTop)}
+      {...attributes}
+    >
+      <div className="list-extent" style={{ height: Math.min(total, TALLEST) }}>
+        <div style={{ transform: `translateY(${Math.round(top / scale - top + start * rowHeight)}px)` }}>{rows}</div>
+      </div>
+    </div>
+  )
+}

@@ -1,0 +1,44 @@
+// What the window says in place of content, or above it.
+import { CircleAlert, Info, TriangleAlert } from 'lucide-react'
+import type { ReactNode } from 'react'
+import type { NoteBlock } from '../../shared/model.ts'
+
+const ICONS = { error: CircleAlert, warning: TriangleAlert, info: Info }
+
+export function Empty({ title, children }: { title: string; children?: ReactNode }): ReactNode {
+  return (
+    <div className="empty">
+      <strong>{title}</strong>
+      {children}
+    </div>
+  )
+}
+
+interface NoticeProps {
+  severity?: NoteBlock['severity']
+  /** Announced by screen readers as it appears. */
+  isAlert?: boolean
+  actions?: ReactNode
+  children: ReactNode
+}
+
+export function Notice({ severity = 'info', isAlert, actions, children }: NoticeProps): ReactNode {
+  const Icon = ICONS[severity]
+  return (
+    <div className={`notice ${severity}`} role={isAlert ? 'alert' : undefined}>
+      <Icon aria-label={severity} role="img" />
+      <div className="fill">{children}</div>
+      {actions}
+    </div>
+  )
+}
+
+/** For a call that has no value yet. The wait shows only when it lasts. */
+export function Pending({ error }: { error?: string }): ReactNode {
+  if (error === undefined) return <div className="empty late">Loading…</div>
+  return (
+    <Notice severity="error" isAlert>
+      {error}
+    </Notice>
+  )
+}
