@@ -6,6 +6,7 @@ import manifest from '../../../package.json' with { type: 'json' }
 import { sha256, statOf } from '../codecs/common/files.ts'
 
 const BUSY_WAIT_MS = 2000
+const PAGE_BYTES = 4096
 const SQLITE_BUSY = 5
 const SQLITE_LOCKED = 6
 
@@ -54,6 +55,8 @@ export class CacheDatabase {
 
   #open(): DatabaseSync {
     mkdirSync(dirname(this.#path), { recursive: true, mode: 0o700 })
+    // SQLite would read the rest of a cut page as zeros.
+    if ((statOf(this.#path)?.size ?? 0) % PAGE_BYTES !== 0) throw new Error('The cache is cut short.')
     // Another release may read stores differently, so it starts afresh.
     const edition = Number.parseInt(sha256(manifest.version + this.#schema).slice(0, 7), 16)
     const database = new DatabaseSync(this.#path, { timeout: BUSY_WAIT_MS })

@@ -50,7 +50,7 @@ export function updateSettings(home: string, change: Partial<Settings>): void {
   mkdirSync(home, { recursive: true, mode: 0o700 })
   const current = stored(home)
   if (!current) renameSync(fileIn(home), join(home, `settings.unreadable-${Date.now()}.json`))
-  writeFileSync(fileIn(home), `${JSON.stringify({ version: FORMAT_VERSION, ...current, ...change }, null, 2)}\n`, {
-    mode: 0o600,
-  })
+  const window = change.window && { window: { ...obj(current?.window), ...change.window } }
+  const settings = { version: FORMAT_VERSION, ...current, ...change, ...window }
+  writeFileSync(fileIn(home), `${JSON.stringify(settings, null, 2)}\n`, { mode: 0o600 })
 }

@@ -1,0 +1,149 @@
+import { appendFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import fc from 'fast-check'
+import { describe, expect, onTestFinished, test } from 'vitest'
+import { claudeCode } from '../../codecs/claude-code/index.ts'
+import {
+  append,
+  call,
+  libraryOf,
+  linesOf,
+  prompt,
+  reply,
+  result,
+  write,
+  writeSession,
+} from '../../library/testing/libraries.ts'
+import { propertyRuns } from '../../testing/codec-suite.ts'
+import { scratchFolder } from '../../testing/environment.ts'
+import { fixtureNames, refsIn, unpack } from '../../testing/fixtures.ts'
+import { LiveHistory } from './live-history.ts'
+
+const RECORDS = [prompt('ask', 'Fix it'), call('test', 'Bash', { command: 'npm test' })]
+
+async function following(records = RECORDS) {
+  const root = scratchFolder()
+  const path = writeSession(root, 1, records)
+  const library = await libraryOf([root])
+  const announced = []
+  const live = new LiveHistory(library, library.all()[0], (info) => announced.push(info))
+  onTestFinished(() => live.close())
+  const labels = () => live.pages.tree.nodes.map(({ label }) => label)
+  return { path, live, library, announced, labels }
+}
+
+async function opened(records) {
+  const followed = await following(records)
+  await followed.live.loaded
+  return followed
+}
+
+describe('an open history', () => {
+  test('takes in an append, and so does the library', async () => {
+    const { path, live, library, announced, labels } = await opened()
+    const before = live.pages.tree.nodes
+    expect(await live.refresh()).toBe(false)
+    append(path, result('failed', 'test', 'Exit code 1', { isError: true }), reply('end', 'It fails.'))
+    expect(await live.refresh()).toBe(true)
+    expect(labels()).toEqual(['Fix it', 'Bash npm test', 'It fails.'])
+    expect(announced.at(-1)).toMatchObject({ rows: 3, head: 'end', toolErrors: 1, diagnosticCount: 1, upheaval: null })
+    expect(live.pages.branch('test').leaf.id).toBe('end')
+    expect(library.entries()[0].status).toBe('running')
+    // What did not change is not made again, and what did is not altered under its readers.
+    expect(live.pages.tree.nodes[0]).toBe(before[0])
+    expect([before[1].outcome, live.pages.tree.nodes[1].outcome]).toEqual(['interrupted', 'failed'])
+  })
+
+  test('waits for the rest of half a line', async () => {
+    const { path, live, labels } = await opened()
+    const line = Buffer.from(linesOf([reply('end', '完成')]))
+    const middle = line.indexOf('完') + 1
+    appendFileSync(path, line.subarray(0, middle))
+    await live.refresh()
+    expect(live.info()).toMatchObject({ rows: 2, problems: [], notices: [expect.stringContaining('unfinished')] })
+    appendFileSync(path, line.subarray(middle))
+    await live.refresh()
+    expect(labels().at(-1)).toBe('完成')
+    expect(live.info()).toMatchObject({ rows: 3, problems: [], notices: [] })
+  })
+
+  test('misses no append that comes during a refresh', async () => {
+    const { path, live, labels } = await opened()
+    const refreshes = ['a', 'b', 'c'].map((id) => {
+      append(path, reply(id, id))
+      return live.refresh()
+    })
+    await Promise.all(refreshes)
+    expect(labels().slice(2)).toEqual(['a', 'b', 'c'])
+  })
+
+  test('does not start over for an append that it has already read', async () => {
+    const root = scratchFolder()
+    const path = writeSession(root, 1, RECORDS)
+    const library = await libraryOf([root])
+    append(path, reply('end', 'Done'))
+    const live = new LiveHistory(library, library.all()[0], () => {})
+    await live.loaded
+    const first = live.pages.tree.at(0)
+    await live.refresh()
+    expect(live.pages.tree.at(0)).toBe(first)
+  })
+
+  test.each([
+    [
+      'rewritten longer',
+      [prompt('ask', 'Other'), ...RECORDS.slice(1), reply('end', 'x')],
+      ['Other', 'Bash npm test', 'x'],
+    ],
+    ['truncated', RECORDS.slice(0, 1), ['Fix it']],
+    ['emptied', [], []],
+  ])('says that it was %s, and shows what is there now', async (_, records, expected) => {
+    const { path, live, labels } = await opened()
+    live.matchRows = [1]
+    writeFileSync(path, linesOf(records))
+    await live.refresh()
+    expect([labels(), live.info().upheaval, live.matchRows]).toEqual([expected, 'rewritten', []])
+  })
+
+  test('stays on screen when it is deleted, and goes on if it comes back', async () => {
+    const { path, live, announced, labels } = await opened()
+    rmSync(path)
+    await live.refresh()
+    expect(announced.at(-1)).toMatchObject({ upheaval: 'deleted', rows: 2 })
+    const { body } = await live.pages.content(live.pages.tree.at(0), false)
+    expect(body.blocks[0].text).toContain('it is missing')
+    write(path, linesOf([...RECORDS, reply('end', 'Back')]))
+    await live.refresh()
+    expect([labels().at(-1), live.info().upheaval]).toEqual(['Back', null])
+  })
+
+  test('stops loading, and announces nothing, once it is closed', async () => {
+    const { live, announced } = await following(Array.from({ length: 60 }, (_, at) => reply(`r${at}`, 'x'.repeat(1e5))))
+    live.close()
+    await expect(Promise.all([live.ready, live.loaded])).rejects.toThrow('aborted')
+    expect(announced).toEqual([])
+  })
+})
+
+test('a transcript read as it grows, in any order of lines, gives the graph of one read whole', async () => {
+  const refs = await Promise.all(fixtureNames('claude-code').map((name) => refsIn(claudeCode, unpack(name))))
+  const transcripts = refs.flat().map((ref) => ({ ref, lines: readFileSync(ref.path, 'latin1').split(/(?<=\n)/) }))
+  const places = fc.array(fc.noBias(fc.nat()), { maxLength: 6 })
+  const sorted = ({ problems, ...graph }) => ({ ...graph, problems: problems.map((p) => JSON.stringify(p)).sort() })
+  const anyTranscript = fc.noBias(fc.constantFrom(...transcripts))
+  const agrees = fc.asyncProperty(anyTranscript, places, places, async ({ ref, lines }, delays, cuts) => {
+    const order = [...lines]
+    for (const at of delays) order.splice((at % order.length) + 2, 0, ...order.splice(at % order.length, 1))
+    const bytes = Buffer.from(order.join(''), 'latin1')
+    writeFileSync(ref.path, '')
+    let history = await claudeCode.open(ref)
+    let written = 0
+    for (const end of [...cuts.map((cut) => cut % (bytes.length + 1)), bytes.length].sort((a, b) => a - b)) {
+      if (end === written) continue
+      appendFileSync(ref.path, bytes.subarray(written, end))
+      written = end
+      history = await history.update(ref)
+      expect(sorted(history.graph)).toEqual(sorted((await claudeCode.open(ref)).graph))
+    }
+  })
+  await fc.assert(agrees, propertyRuns(150))
+})
