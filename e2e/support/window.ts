@@ -55,7 +55,11 @@ export async function launch(folder, { paths = [], flags = [], env = {} } = {}) 
         })
     },
     async pick(name) {
-      await library.getByRole('treeitem', { name }).first().click()
+      await library
+        .getByRole('treeitem', { name })
+        .filter({ has: page.getByRole('img') })
+        .first()
+        .click()
       await expect(title).toContainText(name)
     },
     async command(label) {

@@ -80,7 +80,7 @@ export function App(): ReactNode {
         name="sidebar"
         label="Width of the library"
         share={23}
-        least={[220, 600]}
+        least={[260, 590]}
         first={<Sidebar />}
         second={<Main />}
       />

@@ -68,7 +68,7 @@ function BlockView({ block, most }: { block: Block; most?: number }): ReactNode 
     case 'note':
       return (
         <Notice severity={block.severity}>
-          {block.code && <code>{block.code} </code>}
+          {block.code && !block.text.toLowerCase().startsWith(block.code.toLowerCase()) && <code>{block.code} </code>}
           {block.text}
         </Notice>
       )

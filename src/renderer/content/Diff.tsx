@@ -55,13 +55,14 @@ export const Diff = memo(function Diff({ lines, path, layout, ...excerpt }: Prop
     )
   }
 
-  if (layout !== 'split')
+  const isOneSided = !lines.some(({ before }) => before) || !lines.some(({ after }) => after)
+  if (layout !== 'split' || isOneSided)
     return (
       <Lines
         texts={texts}
         className="diff"
         {...excerpt}
-        line={(index) => cell(index, layout === 'unified' ? ['before', 'after'] : [])}
+        line={(index) => cell(index, layout === 'fragment' ? [] : ['before', 'after'])}
       />
     )
   return (

@@ -3,7 +3,6 @@ import { type ReactNode, useDeferredValue, useLayoutEffect, useRef, useState } f
 import { formatBytes } from '../../shared/format.ts'
 import type { Origin } from '../../shared/model.ts'
 import type { FileView, Side } from '../../shared/views.ts'
-import { CommandButton } from '../commands/CommandButton.tsx'
 import { Picture } from '../content/Picture.tsx'
 import { useOpen } from '../history/store.ts'
 import { Location } from '../inspector/Location.tsx'
@@ -84,7 +83,7 @@ export function FilePane({ node, side, path }: { node: string; side: Side; path:
   const insist = (): void => setInsistedOn(path)
   return (
     <>
-      <div className="bar wrap file-bar">
+      <div className="bar file-bar">
         <span className="file-name">
           <Location file={file.path} line={null} />
           {file.origin && (
@@ -92,7 +91,7 @@ export function FilePane({ node, side, path }: { node: string; side: Side; path:
               {file.origin}
             </span>
           )}
-          <span className="minor mono" title={file.sha256 ? `SHA-256 ${file.sha256}` : undefined}>
+          <span className="minor mono hash" title={file.sha256 ? `SHA-256 ${file.sha256}` : undefined}>
             {file.sha256?.slice(0, 7)}
           </span>
           <IconButton
@@ -108,7 +107,6 @@ export function FilePane({ node, side, path }: { node: string; side: Side; path:
           options={MODES}
           onChange={(picked) => useFiles.setState({ mode: picked, isPinned: isPinned || picked === 'blame' })}
         />
-        <CommandButton command="restoreFile">Restore…</CommandButton>
       </div>
       <Scroller ref={pane} label="File content">
         {mode === 'blame' && file.content.type === 'text' ? (

@@ -59,31 +59,37 @@ export function Files({ entries, node, side, error }: Props): ReactNode {
           onChange={(picked) => useFiles.setState({ side: picked })}
         />
         <span className="fill" />
-        <CommandButton command={base ? 'compare' : 'markBase'} className="quiet">
-          <GitCompare />
-          {base ? 'Compare…' : 'Compare from'}
-        </CommandButton>
+        <CommandIcon command={base ? 'compare' : 'markBase'} icon={GitCompare} aria-pressed={base !== null} />
         <CommandIcon command="compareDisk" icon={HardDrive} />
+        <CommandButton command="restoreFile" disabled={path === undefined}>
+          Restore file…
+        </CommandButton>
         <CommandButton command="restoreSnapshot">Restore all…</CommandButton>
       </div>
-      {entries && entries.length > 0 && (
-        <div className="file-tree">
-          <FileTree
-            id="inspector"
-            files={entries}
-            path={path}
-            menu={['restoreFile', 'blame']}
-            onPick={(picked) => useFiles.setState({ path: picked, isPinned: true })}
-          />
+      <div className="files-body">
+        <div className="files">
+          {entries && entries.length > 0 && (
+            <div className="file-tree">
+              <FileTree
+                id="inspector"
+                files={entries}
+                path={path}
+                menu={['restoreFile', 'blame']}
+                onPick={(picked) => useFiles.setState({ path: picked, isPinned: true })}
+              />
+            </div>
+          )}
+          <div className="column">
+            {!entries ? (
+              <Pending error={error} />
+            ) : path === undefined ? (
+              <Empty title={`No project file is known ${side} this step`} />
+            ) : (
+              <FilePane node={node} side={side} path={path} />
+            )}
+          </div>
         </div>
-      )}
-      {!entries ? (
-        <Pending error={error} />
-      ) : path === undefined ? (
-        <Empty title={`No project file is known ${side} this step`} />
-      ) : (
-        <FilePane node={node} side={side} path={path} />
-      )}
+      </div>
       <details className="caveat">
         <summary className="clip">What {sourceName(source)} cannot know</summary>
         {caveat}

@@ -18,7 +18,7 @@ function showEvidence(moment: string): Promise<void> {
 }
 
 export function Banners(): ReactNode {
-  const { stop, resume, upheaval, notices, loaded } = useOpen(({ info }) => info)
+  const { stop, resume, upheaval, loaded } = useOpen(({ info }) => info)
   const { status } = useOpenEntry()
   const stopNode = stop?.node
   const actions = (
@@ -42,13 +42,6 @@ export function Banners(): ReactNode {
             </div>
           </Notice>
         </section>
-      )}
-      {notices.length > 0 && status !== 'running' && (
-        <Notice>
-          <div className="reason muted" title={notices.join('\n')}>
-            {notices.join(' ')}
-          </div>
-        </Notice>
       )}
     </div>
   )

@@ -19,7 +19,7 @@ function tokenDetails({ input, output, cacheRead, cacheWrite }: Tokens): string 
 
 export function Header(): ReactNode {
   const { title, status, source, project, startedAt } = useOpenEntry()
-  const { toolCalls, toolErrors, tokens, problemCount, loaded, resume } = useOpen(({ info }) => info)
+  const { toolCalls, toolErrors, tokens, problemCount, loaded, resume, notices } = useOpen(({ info }) => info)
   const parent = parentOfOpen()
   useEffect(() => {
     document.title = `${title} — Backtrail`
@@ -71,6 +71,11 @@ export function Header(): ReactNode {
           </span>
         )}
         {tokens && <span title={tokenDetails(tokens)}>{compactNumber(tokenTotal(tokens))} tokens</span>}
+        {notices.length > 0 && status !== 'running' && (
+          <span className="clip notices" title={notices.join('\n')}>
+            {notices.join(' ')}
+          </span>
+        )}
       </div>
     </header>
   )

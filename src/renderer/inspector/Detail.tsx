@@ -6,6 +6,7 @@ import { show } from '../app/layout.ts'
 import { Blocks } from '../content/Blocks.tsx'
 import { keyed } from '../content/keyed.ts'
 import { useOpenEntry } from '../history/entry.ts'
+import { KIND_NAMES } from '../history/kind-names.ts'
 import { Marks } from '../history/Marks.tsx'
 import { openChild, useOpen } from '../history/store.ts'
 import { relativeOf } from '../library/store.ts'
@@ -50,6 +51,7 @@ function NodeDetail({ content, onWhole }: { content: NodeContent; onWhole(): voi
   const { node, body, clipped } = content
   const { stop, canReplay } = useOpen(({ info }) => info)
   const entry = useOpenEntry()
+  const isSaidBelow = !node.tools?.length && body.blocks.some(({ type }) => type === 'text')
   const unlinked = node.children?.filter(
     (child) => !body.blocks.some((block) => block.type === 'tool' && block.child === child),
   )
@@ -57,7 +59,7 @@ function NodeDetail({ content, onWhole }: { content: NodeContent; onWhole(): voi
     <div className="stack padded">
       <div className="node-title">
         <h2 className={`clip ${node.outcome}`} title={node.label}>
-          {node.label}
+          {isSaidBelow ? KIND_NAMES[node.kind] : node.label}
         </h2>
         <Marks node={node} />
       </div>

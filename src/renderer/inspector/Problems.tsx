@@ -6,7 +6,7 @@ import { CommandButton } from '../commands/CommandButton.tsx'
 import { NodeLink } from '../history/NodeLink.tsx'
 import { useOpen } from '../history/store.ts'
 import { Chunked } from '../ui/Chunked.tsx'
-import { Empty } from '../ui/notes.tsx'
+import { Empty, Notice } from '../ui/notes.tsx'
 import { Scroller } from '../ui/Scroller.tsx'
 import { Location } from './Location.tsx'
 import { useVerification } from './verification.ts'
@@ -25,7 +25,7 @@ function ProblemView({ file, line, message, node }: Problem): ReactNode {
 }
 
 export function Problems(): ReactNode {
-  const { key, problems: seen, problemCount } = useOpen(({ info }) => info)
+  const { key, problems: seen, problemCount, notices } = useOpen(({ info }) => info)
   const result = useVerification((verification) => (verification.key === key ? verification.result : undefined))
   const problems = result?.problems ?? seen
   const summary = result
@@ -38,6 +38,7 @@ export function Problems(): ReactNode {
         <CommandButton command="verify">Verify</CommandButton>
       </div>
       <Scroller id="inspector" label="Problems" className="column">
+        {notices.length > 0 && <Notice>{notices.join('\n')}</Notice>}
         {problems.length === 0 && (
           <Empty title="No damage found">{!result && 'Verify also checks each stored file against its hash.'}</Empty>
         )}

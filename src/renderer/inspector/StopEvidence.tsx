@@ -14,9 +14,9 @@ const TAIL_LINES = 10
 export function StopEvidence({ stop, blocks }: { stop: Stop; blocks: Block[] }): ReactNode {
   const { key, revision, resume } = useOpen(({ info }) => info)
   const tail = useCall('stopTail', diagnosticsOf({ blocks }).length === 0 ? [key] : null, revision).value
-  if (!tail && !stop.partialReply && !resume) return null
   return (
     <section className="stack evidence" aria-label="Where it stopped">
+      <div className="full-reason">{stop.reason}</div>
       {resume && (
         <div className="resume">
           <span className="minor">Resume</span>

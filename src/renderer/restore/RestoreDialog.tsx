@@ -86,7 +86,7 @@ function Restoring({ request }: { request: RestoreRequest }): ReactNode {
   return (
     <Dialog
       title={planned ? `${title}: ${planned.plan.title}` : title}
-      size="large"
+      size={needsFolder ? 'small' : 'large'}
       footer={footer}
       onClose={isBusy ? undefined : close}
       onConfirm={apply}

@@ -74,7 +74,7 @@ export function Search(): ReactNode {
             onChange={({ target }) => search({ query: target.value })}
             onKeyDown={({ key, nativeEvent }) => {
               if (nativeEvent.isComposing) return
-              if (key === 'Enter') open(hits[active])
+              if (key === 'Enter' && found.query === query) open(hits[active])
               if (key === 'Enter' || key === 'ArrowDown') focusSoon('hits')
             }}
           />

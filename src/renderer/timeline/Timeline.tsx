@@ -20,6 +20,7 @@ import { CONTEXT_HEIGHT, drawTimeline, heightOf, LANE_HEIGHT, RULER_HEIGHT } fro
 import { Band, HoverPreview, Playhead, RangeBand } from './overlays.tsx'
 import { fitTimeline, keepInView, panTimeline, type Span, useTimelineView, zoomTimeline } from './view.ts'
 
+const USUAL_HEIGHT = RULER_HEIGHT + 3 * LANE_HEIGHT + CONTEXT_HEIGHT + 4
 const ZOOM_PER_WHEEL_PIXEL = 1.003
 /** A shorter drag on the ruler is a click. */
 const LEAST_RANGE_PIXELS = 4
@@ -54,6 +55,9 @@ export function Timeline(): ReactNode {
     width > 0 ? [key, cursor.leaf, zoomed?.from ?? 0, zoomed?.to ?? null, width] : null,
     `${revision} ${findRevision}`,
   )
+  // Branches differ in their lanes, and the panes below must not jump as the cursor crosses between them.
+  const [tallest, setTallest] = useState(0)
+  if (page && heightOf(page) > tallest) setTallest(heightOf(page))
   const length = page?.length ?? 1
   const { from, to } = zoomed ?? { from: 0, to: length }
   const shareOf = (x: number): number => (x - from) / (to - from)
@@ -104,7 +108,7 @@ export function Timeline(): ReactNode {
   }
 
   return (
-    <div className="timeline" style={{ height: page ? heightOf(page) + 1 : 108 }}>
+    <div className="timeline" style={{ height: (tallest || USUAL_HEIGHT) + 1 }}>
       <ul className="lane-names minor" aria-label="Lanes" style={{ paddingTop: RULER_HEIGHT }}>
         {page?.lanes.map(({ lane, name }) => (
           <li key={lane} style={{ lineHeight: `${LANE_HEIGHT}px` }}>
@@ -131,7 +135,7 @@ export function Timeline(): ReactNode {
         onWheel={onWheel}
       >
         <div className="track-clip">
-          <canvas ref={canvas} />
+          <canvas ref={canvas} style={{ height: page && heightOf(page) }} />
           <div
             className="ruler"
             style={{ height: RULER_HEIGHT }}

@@ -22,6 +22,14 @@ export function heightOf({ lanes, peakContext }: TimelinePage): number {
   return RULER_HEIGHT + lanes.length * LANE_HEIGHT + (peakContext > 0 ? CONTEXT_HEIGHT : 0) + 4
 }
 
+/** Cut to `room` pixels, with an ellipsis. */
+function fitted(context: CanvasRenderingContext2D, text: string, room: number): string {
+  let cut = text
+  while (cut.length > 2 && context.measureText(cut).width > room)
+    cut = `${cut.slice(0, Math.floor(cut.length * 0.9) - 1)}…`
+  return cut
+}
+
 function drawRuler({ context, width, pixelOf, colour }: Painter, page: TimelinePage): void {
   context.fillStyle = colour('line')
   context.fillRect(0, RULER_HEIGHT - 3, width, 1)
@@ -71,13 +79,8 @@ function drawBar({ context, width: edge, pixelOf, colour }: Painter, lane: Lane,
     if (bar.outcome !== 'ok') context.fillRect(left - 2, top - 1, width + 4, 3)
     return
   }
-  context.save()
-  context.beginPath()
-  context.rect(left, top, width - 2, BAR_HEIGHT)
-  context.clip()
   context.fillStyle = colour(bar.outcome === 'ok' && lane !== 'prompts' ? 'text' : 'surface')
-  context.fillText(text, Math.max(0, left) + 3, middle + 0.5)
-  context.restore()
+  context.fillText(fitted(context, text, width + Math.min(0, left) - 6), Math.max(0, left) + 3, middle + 0.5)
 }
 
 /** A prompt is an instant, so its words stand beside it, as far as the next. */
@@ -92,10 +95,7 @@ function drawPromptLabels({ context, width, pixelOf, colour }: Painter, { lanes,
     const left = pixelOf(to) + 7
     const room = Math.min(width, pixelOf(next)) - left - 6
     if (room < NARROWEST_LABEL) continue
-    let text = label
-    while (text.length > 2 && context.measureText(text).width > room)
-      text = `${text.slice(0, Math.floor(text.length * 0.9) - 1)}…`
-    context.fillText(text, left, RULER_HEIGHT + LANE_HEIGHT / 2)
+    context.fillText(fitted(context, label, room), left, RULER_HEIGHT + LANE_HEIGHT / 2)
   }
 }
 

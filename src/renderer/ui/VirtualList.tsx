@@ -73,10 +73,15 @@ export function VirtualList(props: Props): ReactNode {
     element.scrollTop = (now < least ? Math.ceil : Math.floor)(wanted / scale)
     setScrollTop(element.scrollTop)
   })
-  const isMeasured = height > 0
+  // The active row is brought into view when it changes, and kept there when the list changes size.
+  const revealed = useRef({ active: -1, height: 0 })
   useLayoutEffect(() => {
-    if (active >= 0 && isMeasured) reveal(active)
-  }, [active, isMeasured])
+    if (active < 0 || height === 0) return
+    const below = active * rowHeight - (scroller.current?.scrollTop ?? 0) * scale
+    const wasInView = below >= 0 && below < revealed.current.height
+    if (active !== revealed.current.active || wasInView) reveal(active)
+    revealed.current = { active, height }
+  }, [active, height, rowHeight, scale])
   const report = useEffectEvent((visible: Visible): void => props.onVisible?.(visible))
   useLayoutEffect(() => report({ first, last }), [first, last])
 

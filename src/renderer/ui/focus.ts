@@ -1,6 +1,6 @@
-/** Focuses an element once the state change that brings it has been drawn. */
+/** Focuses an element after React has applied the change that brings it, and before the next key arrives. */
 export function focusSoon(id: string): void {
-  requestAnimationFrame(() => {
+  queueMicrotask(() => {
     const element = document.getElementById(id)
     element?.focus()
     if (element instanceof HTMLInputElement) element.select()

@@ -110,7 +110,7 @@ function reasonOf(group: Group, status: Ending['status'], head: Group): string {
     const retries = parent ? retriesIn(parent) : 0
     if (!parent || retries === 0) return sentence(`The model call failed: ${lead.label}`)
     const last = parent.entries.findLast(({ role }) => role === 'retry') ?? parent.lead
-    return sentence(`Retries ran out after ${retries + 1} attempts on ${last.label}`)
+    return sentence(`Retries ran out after ${retries + 1} attempts: ${last.label}`)
   }
   if (lead.role === 'interruption') {
     const call = parent?.calls.findLast(({ result }) => result?.isError !== false)
