@@ -1,6 +1,6 @@
 // What every codec must do. Each codec's tests call `describeCodec` once.
-import { appendFileSync, chmodSync, readFileSync, renameSync, symlinkSync, writeFileSync } from 'node:fs'
-import { basename, dirname, join } from 'node:path'
+import { appendFileSync, chmodSync, mkdirSync, readFileSync, renameSync, symlinkSync, writeFileSync } from 'node:fs'
+import { basename, dirname, join, relative } from 'node:path'
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { diagnosticsOf } from '../../shared/diagnostics.ts'
@@ -80,7 +80,25 @@ const SAVED_AS = {
   'a BOM': rewrite((text) => text && `\xef\xbb\xbf${text}`),
   CRLF: rewrite((text) => text.replace(/\r?\n/g, '\r\n')),
   'blank lines': rewrite((text) => text && `\n${text.replaceAll('\n', '\n \n')}`),
-  litter(root) {
+  // Only `.jsonl`: lernie itself does not count the last line of a `response.json` until its newline is there.
+  'no final newline': (root, textFiles) =>
+    rewrite((text) => text.replace(/}\n$/, '}'))(
+      root,
+      textFiles.filter((path) => path.endsWith('.jsonl')),
+    ),
+  'a copy by way of Windows'(root) {
+    const copy = join(scratchFolder(), basename(root))
+    // As a zip file leaves it: without its empty folders, modes or times.
+    for (const path of filesIn(root)) {
+      const target = join(copy, relative(root, path))
+      mkdirSync(dirname(target), { recursive: true })
+      writeFileSync(target, readFileSync(path))
+      writeFileSync(`${target}:Zone.Identifier`, '[ZoneTransfer]\r\n')
+      for (const name of ['Thumbs.db', 'desktop.ini']) writeFileSync(join(dirname(target), name), '\0')
+    }
+    return copy
+  },
+  'a copy by way of macOS'(root) {
     for (const path of filesIn(root)) {
       writeFileSync(join(dirname(path), `._${basename(path)}`), '\0\x05\x16\x07')
       appendFileSync(join(dirname(path), '.DS_Store'), '\0')
@@ -88,7 +106,7 @@ const SAVED_AS = {
     return root
   },
   'spaces and accents in its path'(root) {
-    const moved = join(dirname(root), 'Copie de café (2)')
+    const moved = join(dirname(root), 'Copie de café (2)'.normalize('NFD'))
     renameSync(root, moved)
     return moved
   },
@@ -135,6 +153,17 @@ async function readFilesToo(history) {
   }
 }
 
+/** All that is shown of a store, and how much damage is reported in it. */
+async function everythingIn(codec, path) {
+  const found = { shown: [], reports: 0 }
+  for (const ref of await refsIn(codec, path)) {
+    const { graph, bodies, problems } = await readWhole(codec, ref)
+    found.shown.push(ref.id, graph.nodes, bodies)
+    found.reports += problems.length
+  }
+  return found
+}
+
 /** `textFile` matches the paths that hold records as text, and so may have been through an editor. */
 export function describeCodec(codec, textFile) {
   describe.each(fixtureNames(codec.source))('%s', (name) => {
@@ -151,6 +180,33 @@ export function describeCodec(codec, textFile) {
       const root = unpack(name)
       const textFiles = filesIn(root).filter((path) => textFile.test(path))
       await expectFacts(codec, join(SAVED_AS[how](root, textFiles), open), name)
+    })
+
+    test('never loses a broken line in silence', async ({ skip }) => {
+      const root = unpack(name)
+      const linesOf = (path) => readFileSync(path, 'latin1').split('\n')
+      const records = filesIn(root)
+        .filter((path) => textFile.test(path) && /\.jsonl?$/.test(path))
+        // A broken last line may be one that is still being written.
+        .flatMap((path) =>
+          linesOf(path)
+            .slice(0, -2)
+            .flatMap((line, index) => (/^{.*}$/.test(line) ? [{ path, index }] : [])),
+        )
+      skip(records.length === 0, 'the store has no lines of text')
+      const intact = await everythingIn(codec, join(root, open))
+      const reported = fc.asyncProperty(fc.noBias(fc.constantFrom(...records)), async ({ path, index }) => {
+        const lines = linesOf(path)
+        chmodSync(path, 0o644)
+        writeFileSync(path, lines.with(index, lines[index].slice(0, -1)).join('\n'), 'latin1')
+        try {
+          const { shown, reports } = await everythingIn(codec, join(root, open))
+          if (reports <= intact.reports) expect(shown).toEqual(intact.shown)
+        } finally {
+          writeFileSync(path, lines.join('\n'), 'latin1')
+        }
+      })
+      await fc.assert(reported, propertyRuns(5))
     })
 
     test('survives damage to any of its files', async () => {

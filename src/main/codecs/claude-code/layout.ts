@@ -1,7 +1,7 @@
 // Where Claude Code keeps things, and which of those a dropped path is.
 import { basename, dirname, join, sep } from 'node:path'
 import type { HistoryRef, Host, Place, Store } from '../codec.ts'
-import { isFolder, namesIn, readAt, stampOf, statOf, toText, withFile } from '../common/files.ts'
+import { isFolder, lstatOf, namesIn, readAt, stampOf, statOf, toText, withFile } from '../common/files.ts'
 import { readHead } from './head.ts'
 
 export const SOURCE = 'claude-code'
@@ -117,7 +117,8 @@ export function subagentFiles(projectFolder: string, session: string): string[] 
   const walk = (folder: string, depth: number): string[] =>
     namesIn(folder).flatMap((name) => {
       if (AGENT_FILE.test(name)) return [join(folder, name)]
-      return depth < DEEPEST_SUBAGENT && !name.endsWith('.json') ? walk(join(folder, name), depth + 1) : []
+      const descends = depth < DEEPEST_SUBAGENT && !name.endsWith('.json') && lstatOf(join(folder, name))?.isDirectory()
+      return descends ? walk(join(folder, name), depth + 1) : []
     })
   return walk(join(projectFolder, session, 'subagents'), 1)
 }

@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process'
 import { appendFileSync, copyFileSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { expect, test } from 'vitest'
@@ -44,11 +43,10 @@ test('other stores are not claimed, Codex’s rollouts included', async () => {
   expect(await refsIn(locode, root)).toEqual([])
 })
 
-test('an empty file, a FIFO and a link to outside are not histories', async () => {
+test('an empty file and a link to outside are not histories', async () => {
   const folder = dirname(rolloutOf([header()]))
   const outside = rolloutOf([header({ session_id: 'outside' })])
   writeFileSync(join(folder, 'rollout-empty.jsonl'), '')
-  execFileSync('mkfifo', [join(folder, 'rollout-pipe.jsonl')])
   symlinkSync(outside, join(folder, 'rollout-link.jsonl'))
   const sessions = join(scratchFolder(), 'sessions')
   mkdirSync(sessions)

@@ -3,7 +3,7 @@ import { realpathSync } from 'node:fs'
 import { basename, dirname, join, parse } from 'node:path'
 import { Refusal } from '../../../shared/errors.ts'
 import type { HistoryRef, Place, Store } from '../codec.ts'
-import { confined, isFolder, namesIn, stampOf, statOf, toText } from '../common/files.ts'
+import { confined, isFolder, lstatOf, namesIn, stampOf, statOf, toText } from '../common/files.ts'
 import { firstBytes, worthSniffing } from '../common/first-bytes.ts'
 import { linesIn } from '../common/json-lines.ts'
 import { type Json, str } from '../common/shape.ts'
@@ -76,10 +76,10 @@ function projectOfFolder(folder: string): string | null {
   return decodeDirname(basename(folder)) ?? (recorded || null)
 }
 
-/** Null for what is not a history: a zero-byte file, or not a regular file. */
+/** Null for a folder or a zero-byte file. What cannot be read is listed, and says why when it is opened. */
 export function refAt(path: string): LocodeRef | null {
-  const stats = statOf(path)
-  if (!stats?.isFile() || stats.size === 0) return null
+  const stats = statOf(path) ?? lstatOf(path)
+  if (!stats || stats.isDirectory() || (stats.isFile() && stats.size === 0)) return null
   const stamp = stampOf(path)
   const header = headerOf(path)
   const id = str(header.session_id) || ID_IN_NAME.exec(basename(path))?.[1] || parse(path).name
@@ -92,7 +92,7 @@ export function refAt(path: string): LocodeRef | null {
 export function rolloutsIn(folder: string, wanted: (path: string) => boolean = () => true): LocodeRef[] {
   return namesIn(folder)
     .filter((name) => ROLLOUT_NAME.test(name) && wanted(join(folder, name)))
-    .flatMap((name) => inside(folder, name) ?? [])
+    .flatMap((name) => (statOf(join(folder, name)) ? (inside(folder, name) ?? []) : join(folder, name)))
     .flatMap((path) => refAt(path) ?? [])
 }
 

@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { inflateSync } from 'node:zlib'
 import { messageOf, Refusal } from '../../../shared/errors.ts'
 import type { Problem } from '../../../shared/model.ts'
-import { confined, readBytes, sha256, statOf } from '../common/files.ts'
+import { confined, lstatOf, readBytes, sha256 } from '../common/files.ts'
 import { parseJson } from '../common/json.ts'
 import { LIMITS } from '../common/limits.ts'
 import { isObject, type Json } from '../common/shape.ts'
@@ -42,7 +42,7 @@ function folderAccess(path: string): Access {
   return {
     docId: null,
     problems: [],
-    has: (entry) => statOf(join(path, entry)) !== null,
+    has: (entry) => lstatOf(join(path, entry)) !== null,
     read: (entry) => readBytes(confined(path, entry)),
     fileOf: (entry) => join(path, entry),
   }

@@ -2,7 +2,7 @@
 import { basename, dirname, join } from 'node:path'
 import { Refusal } from '../../../../shared/errors.ts'
 import type { RawRecord } from '../../../../shared/model.ts'
-import { confined, namesIn, stampOf, statOf } from '../../common/files.ts'
+import { confined, lstatOf, namesIn, stampOf, statOf } from '../../common/files.ts'
 import { chunksOf, linesIn } from '../../common/json-lines.ts'
 import { arr, type Json, obj, str } from '../../common/shape.ts'
 import { type Entry, heldEntry } from '../entries.ts'
@@ -84,7 +84,7 @@ async function logOf(
   signal?: AbortSignal,
   earlier?: EntryLog,
 ): Promise<EntryLog | undefined> {
-  if (!statOf(join(path, AGENT_FILES.log))) return undefined
+  if (!lstatOf(join(path, AGENT_FILES.log))) return undefined
   return readEntryLog(shelf, inShelf(shelf, path, AGENT_FILES.log), findings, signal, earlier)
 }
 

@@ -1,7 +1,7 @@
 // CLI tasks. Each drives one agent, and keeps what the agent's own store does not.
 import { basename, dirname, join } from 'node:path'
 import type { RawRecord } from '../../../../shared/model.ts'
-import { namesIn, stampOf, statOf } from '../../common/files.ts'
+import { lstatOf, namesIn, stampOf } from '../../common/files.ts'
 import { type Json, num, obj, str } from '../../common/shape.ts'
 import { type Findings, readLog, readObject } from './lines.ts'
 import { FolderMemo } from './memo.ts'
@@ -59,7 +59,7 @@ export function taskStamp(folder: string): string {
 export async function readTask(folder: string, findings: Findings, signal?: AbortSignal): Promise<Task> {
   const workspace = join(folder, '../..')
   const route = (name: string): string => join('agents', basename(folder), name)
-  const has = (name: string): boolean => statOf(join(folder, name)) !== null
+  const has = (name: string): boolean => lstatOf(join(folder, name)) !== null
   const meta = readObject(workspace, route(TASK_FILES.meta), findings) ?? {}
   const terminal = has(TASK_FILES.terminal) ? (readObject(workspace, route(TASK_FILES.terminal), findings) ?? {}) : null
   const events: TaskEvent[] = []

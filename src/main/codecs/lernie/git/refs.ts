@@ -1,12 +1,12 @@
 // Branches and marks, from a bare repository or a bundle's header.
 
 import { join } from 'node:path'
-import { confined, isFolder, namesIn, readBytes, toText } from '../../common/files.ts'
+import { confined, isFolder, lstatOf, namesIn, readBytes, toText } from '../../common/files.ts'
 import { firstBytes } from '../../common/first-bytes.ts'
 
 export type Refs = ReadonlyMap<string, string>
 
-const REF_LINE = /^([0-9a-f]{40}) (refs\/\S+)\s*$/gm
+const REF_LINE = /^([0-9a-f]{40}) (refs\/\S+)\s*$/
 const BUNDLE_SIGNATURE = /^# v[23] git bundle\n/
 const BUNDLE_HEADER_BYTES = 4 << 20
 const SIGNATURE_BYTES = 16
@@ -17,7 +17,8 @@ export function isOid(text: string): boolean {
 }
 
 function refLines(text: string): Map<string, string> {
-  return new Map([...text.matchAll(REF_LINE)].map(([, oid = '', name = '']) => [name, oid]))
+  const lines = text.split('\n').map((line) => REF_LINE.exec(line))
+  return new Map(lines.filter((match) => match !== null).map(([, oid = '', name = '']) => [name, oid]))
 }
 
 /** Null when `bytes` do not open with a whole bundle header. */
@@ -47,8 +48,9 @@ export function repositoryRefs(root: string, gitdir: string, wanted: (name: stri
   const visit = (folder: string, depth: number): void => {
     for (const name of namesIn(join(root, gitdir, folder)).map((entry) => `${folder}/${entry}`)) {
       if (name.endsWith('.lock')) continue
-      if (isFolder(join(root, gitdir, name))) depth < REF_DEPTH && visit(name, depth + 1)
-      else if (wanted(name)) refs.set(name, textOrEmpty(root, gitdir, name).trim())
+      if (lstatOf(join(root, gitdir, name))?.isDirectory()) depth < REF_DEPTH && visit(name, depth + 1)
+      else if (wanted(name) && !isFolder(join(root, gitdir, name)))
+        refs.set(name, textOrEmpty(root, gitdir, name).trim())
     }
   }
   visit('refs', 0)
