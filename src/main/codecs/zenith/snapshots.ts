@@ -12,12 +12,14 @@ import { docIdIn, fileNameOf, isLocal } from './working-file.ts'
 const OBJECTS_PER_BATCH = 200
 
 export function snapshotsOf(ref: ZenithRef, container: Container, items: ReadonlyMap<string, Item>): Snapshots {
-  const path = fileNameOf(ref.recordedPath) ?? 'document.zen'
+  // zenith records the path as it was typed, and the file may have moved since.
+  const document = ref.workingFile ?? ref.recordedPath
+  const path = fileNameOf(document) ?? 'document.zen'
   return {
     caveat:
       'zenith records the whole document at each edit, but not the assets and imports that it refers to. ' +
       'A run’s step and a preview show the document that they started from.',
-    root: isLocal(ref.recordedPath) ? dirname(ref.recordedPath) : null,
+    root: isLocal(document) ? dirname(document) : null,
     async at(moment: string): Promise<Snapshot | null> {
       const version = items.get(moment)?.snapshot
       if (version === undefined) return null

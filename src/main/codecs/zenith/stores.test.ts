@@ -50,6 +50,14 @@ test('the default place follows the variable, then the platform', () => {
   expect(at({}, 'darwin')).toEqual(['/h/Library/Application Support/zenith/docs'])
 })
 
+test('the file that was opened is the one restored, whatever path was recorded', async () => {
+  const [root, folder] = [unpack('zenith-datadir'), scratchFolder()]
+  renameSync(join(root, 'working-files/price-tag.zen'), join(folder, 'moved.zen'))
+  const [ref] = await zenith.lookUp(zenith.detect(placeAt(join(root, 'zenith/docs'))), placeAt(folder))
+  const { snapshots } = await zenith.open(ref)
+  expect([snapshots.root, (await snapshots.at('v0')).files[0].path]).toEqual([folder, 'moved.zen'])
+})
+
 test('a .zen file finds its history by doc id, and is then the working file', async () => {
   const root = unpack('zenith-datadir')
   const store = zenith.detect(placeAt(join(root, 'zenith/docs')))

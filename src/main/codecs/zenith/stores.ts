@@ -15,7 +15,7 @@ export interface ZenithRef extends HistoryRef {
   form: Form
   /** The document's path as it was typed, so often relative. */
   recordedPath: string | null
-  /** The file to compare versions with: the one that was opened, else the recorded one. */
+  /** The file to compare versions with and to restore: the one that was opened, else the recorded one. */
   workingFile: string | null
 }
 
