@@ -4,6 +4,7 @@ import { Refusal } from '../../../shared/errors.ts'
 import type { Codec, HistoryRef, Host, OpenHistory, Place, Store } from '../codec.ts'
 import { osDataHome } from '../common/data-home.ts'
 import { isFolder, namesIn, statOf } from '../common/files.ts'
+import { currentLocks } from '../common/locks.ts'
 import { mapPaced } from '../common/pacing.ts'
 import { openConversation } from './graph/history.ts'
 import { detect, type Scope, scopeOf, workspaceOf } from './layout.ts'
@@ -11,7 +12,7 @@ import { agentOf, type BasisRef, type Conversation, SOURCE } from './records.ts'
 import { backendOf, type Member, membersOf, refOf, restamp } from './roster.ts'
 import { summaryOf } from './status.ts'
 import { canResume, type EntryLog } from './store/lines.ts'
-import { readTask, type Task } from './store/tasks.ts'
+import { lastFailureIn, readTask, type Task } from './store/tasks.ts'
 
 function defaultPlaces(host: Host): string[] {
   const { BASIS_DATA_DIR, XDG_DATA_HOME } = host.env
@@ -36,7 +37,8 @@ async function refsIn({ shelves, only }: Scope, wanted: (member: Member) => bool
     for (const id of picked) for (const child of byId.get(id)?.children ?? []) picked.add(child.id)
     found.push(members.filter(({ agent }) => picked.has(agent.id)))
   }
-  return mapPaced(found.flat(), refOf)
+  const locks = currentLocks()
+  return mapPaced(found.flat(), (member) => refOf(member, locks))
 }
 
 /** The CLI files a workspace under a hash of its path; any other store tags each agent with the path. */
@@ -78,7 +80,7 @@ async function open(ref: BasisRef, signal?: AbortSignal, earlier?: EntryLog): Pr
   const tasks: Task[] = []
   for (const folder of ref.tasks) tasks.push(await readTask(folder, conversation, signal))
   const { log } = conversation
-  const history = await openConversation(ref, conversation, tasks)
+  const history = await openConversation(ref, { ...conversation, taskFailure: lastFailureIn(ref.tasks) }, tasks)
   // A database's memory is rewritten whole as a matter of course, so that is an update too.
   const update = async (next: HistoryRef): Promise<OpenHistory | null> =>
     log?.seen && !canResume(log) ? null : open({ ...ref, ...next }, undefined, log)
@@ -96,8 +98,10 @@ export const basis: Codec<BasisRef> = {
   restamp,
 
   async summarize(ref) {
-    const glance = backendOf(ref.shelf).glance(ref)
-    return summaryOf(ref, await glance.catch((error) => unreadable(ref, error)))
+    const glance = await backendOf(ref.shelf)
+      .glance(ref)
+      .catch((error) => unreadable(ref, error))
+    return summaryOf(ref, { ...glance, taskFailure: lastFailureIn(ref.tasks) })
   },
 
   open: (ref, options) => open(ref, options?.signal),

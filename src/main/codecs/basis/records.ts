@@ -15,6 +15,8 @@ export interface BasisRef extends HistoryRef {
   children: { id: string; teammate: string | null }[]
   /** The folders of the CLI tasks that drove it, oldest first. */
   tasks: string[]
+  /** Whether a process is driving it; null where that cannot be seen. */
+  driven: boolean | null
 }
 
 export interface Agent {
@@ -60,6 +62,13 @@ export interface AuditEvent {
   raw: RawRecord
 }
 
+/** A task can fail although its agent records no failure. */
+export interface TaskFailure {
+  error: string
+  /** The limit that ended it, such as `deadline` or `token_budget`. */
+  bound: string | undefined
+}
+
 /** The least that a list of histories needs. */
 export interface Glance {
   agent: Agent
@@ -67,6 +76,8 @@ export interface Glance {
   memory: Memory | null
   hasEntries: boolean
   firstPrompt: string | undefined
+  /** Of the last task that drove it. */
+  taskFailure?: TaskFailure
 }
 
 export interface Transcript {

@@ -2,10 +2,12 @@
 import { basename, join } from 'node:path'
 import { Refusal } from '../../../shared/errors.ts'
 import { isFolder, sha256, stampOf } from '../common/files.ts'
+import { currentLocks, type LockLookup } from '../common/locks.ts'
 import { parentsOf } from './family.ts'
 import { workspaceOf } from './layout.ts'
 import { agentOf, type Backend, type BasisRef, type Listed, SOURCE } from './records.ts'
 import { filesBackend } from './store/files.ts'
+import { isDriven } from './store/locks.ts'
 import { isEntryLog, loneLogBackend } from './store/lone-log.ts'
 import { sqliteBackend } from './store/sqlite.ts'
 import { taskLinksIn, taskStamp } from './store/tasks.ts'
@@ -67,9 +69,13 @@ function takeRoster(shelf: string): Promise<Roster> {
   return roster
 }
 
-export function refOf({ agent, path, version, shelf, parent, children, tasks }: Member): BasisRef {
-  const stamp = [version(), parent, children.length, ...tasks.map(taskStamp)].join(' ')
-  return { source: SOURCE, id: agent.id, path, stamp, shelf, parent, children, tasks }
+export function refOf(
+  { agent, path, version, shelf, parent, children, tasks }: Member,
+  isLocked: LockLookup,
+): BasisRef {
+  const driven = isDriven({ shelf, id: agent.id, tasks }, isLocked)
+  const stamp = [version(), driven, parent, children.length, ...tasks.map(taskStamp)].join(' ')
+  return { source: SOURCE, id: agent.id, path, stamp, shelf, parent, children, tasks, driven }
 }
 
 export async function membersOf(shelf: string): Promise<Member[]> {
@@ -81,5 +87,5 @@ export async function restamp({ shelf, id }: BasisRef): Promise<BasisRef | null>
   const known = roster?.members.get(id)
   if (!roster || !known || known.isStale?.() || roster.isStale()) roster = await takeRoster(shelf)
   const member = roster.members.get(id)
-  return member ? refOf(member) : null
+  return member ? refOf(member, currentLocks()) : null
 }

@@ -13,8 +13,10 @@ export function failureOf(agent: Agent): string | undefined {
 }
 
 /** The record's status lags during a run, so the memory is asked first. */
-export function statusOf({ agent, memory, hasEntries }: Glance): Status {
+export function statusOf({ driven }: BasisRef, { agent, memory, hasEntries, taskFailure }: Glance): Status {
   const failure = failureOf(agent)
+  if (memory?.running && driven) return 'running'
+  if (taskFailure && failure !== CANCELLED) return 'failed'
   if (memory?.running || agent.status === 'Interrupted' || failure === CANCELLED) return 'interrupted'
   if (failure !== undefined) return 'failed'
   if (!memory) return 'unknown'
@@ -32,7 +34,9 @@ function titleOf({ agent, memory, firstPrompt }: Glance): string {
   )
 }
 
-export function summaryOf({ id, parent }: BasisRef, glance: Glance): Summarized {
+export function summaryOf(ref: BasisRef, glance: Glance): Summarized {
+  const { id, parent, driven } = ref
+  const status = statusOf(ref, glance)
   const { project, createdAt: startedAt, updatedAt } = glance.agent
   return {
     summary: {
@@ -41,10 +45,10 @@ export function summaryOf({ id, parent }: BasisRef, glance: Glance): Summarized 
       project,
       parent,
       title: titleOf(glance),
-      status: statusOf(glance),
+      status,
       startedAt,
       updatedAt,
     },
-    openEnded: glance.memory?.running ?? false,
+    openEnded: status === 'interrupted' && driven === null && glance.memory?.running === true,
   }
 }

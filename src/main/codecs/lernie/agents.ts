@@ -2,6 +2,7 @@
 import { join } from 'node:path'
 import type { Place, Store } from '../codec.ts'
 import { isFolder, isWithin, namesIn, sha256, stampOf, statOf } from '../common/files.ts'
+import { currentLocks, type LockLookup } from '../common/locks.ts'
 import { mapPaced } from '../common/pacing.ts'
 import { locate } from './detect.ts'
 import {
@@ -16,7 +17,6 @@ import {
   refsOf,
   stepNames,
 } from './layout.ts'
-import { currentLocks, type LockLookup } from './liveness.ts'
 import { readMarks } from './marks.ts'
 
 const inside = (folder: string): string[] => namesIn(folder).map((name) => join(folder, name))
@@ -35,7 +35,7 @@ function refOf(layout: Layout, id: string, isLocked: LockLookup): AgentRef {
   const folder = agentFolder(layout, id)
   const inbox = join(layout.root, 'inbox', id)
   const newest = stepNames(folder).at(-1)
-  // Only a workspace has its agents' locks; a copy of the steps may still be growing.
+  // A running agent locks its inbox. Only a workspace has those; a copy of the steps may still be growing.
   const locked = layout.git === GITDIR ? isLocked(inbox) : null
   const files = stampOf(folder, join(folder, 'driver.log'), inbox, ...gitFiles(layout, id))
   const stamp = sha256(`${locked} ${files} ${newest && stepStamp(join(folder, newest))}`)

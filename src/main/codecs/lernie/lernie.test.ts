@@ -1,5 +1,4 @@
-import { execFileSync, spawn } from 'node:child_process'
-import { once } from 'node:events'
+import { execFileSync } from 'node:child_process'
 import fs from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
@@ -7,6 +6,7 @@ import { placeAt } from '../../library/discover.ts'
 import { describeCodec, readWhole } from '../../testing/codec-suite.ts'
 import { scratchFolder } from '../../testing/environment.ts'
 import { openIn, refsIn, unpack } from '../../testing/fixtures.ts'
+import { whileLocked } from '../../testing/locks.ts'
 import { lernie } from './index.ts'
 
 const SHOP = '20261225T161409Z-199cff04'
@@ -209,11 +209,7 @@ describe('a live agent', () => {
   test.runIf(process.platform === 'linux')('is running for as long as its inbox is locked', async () => {
     const root = unpack('lernie-failures')
     const dead = await refIn(root, KILLED)
-    const holder = spawn('flock', [join(root, 'inbox', KILLED), 'sh', '-c', 'echo held; cat'])
-    await once(holder.stdout, 'data')
-    const live = await lernie.restamp(dead)
-    holder.stdin.end()
-    await once(holder, 'exit')
+    const live = await whileLocked(join(root, 'inbox', KILLED), () => lernie.restamp(dead))
     expect(live.stamp).not.toBe(dead.stamp)
     expect((await lernie.open(live)).graph).toMatchObject({ status: 'running', stop: null, resume: null })
     expect(await lernie.summarize(await lernie.restamp(live))).toMatchObject({

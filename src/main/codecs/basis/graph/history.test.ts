@@ -41,12 +41,6 @@ describe.each(['basis-real-sqlite', 'basis-real-files'])('%s', (name) => {
     })
     const partial = all.filter(({ graph }) => graph.stop?.partialReply)
     expect(partial.map(({ graph }) => graph.stop.partialReply)).toEqual(['Rounding happens once, at the'])
-    const [{ ref, graph }] = partial
-    expect(graph.resume).toEqual({
-      cwd: '/home/dev/shop',
-      argv: ['basis', 'wait', expect.stringMatching(/^\w{16}\/\w{32}$/)],
-    })
-    expect((await basis.summarize(ref)).openEnded).toBe(true)
   })
 
   test('a step holds its calls, both streams, its edits and its child', async () => {

@@ -12,9 +12,10 @@ import { bodyOf } from './body.ts'
 import type { Draft } from './draft.ts'
 import { Journal } from './journal.ts'
 import { nodeOf } from './node.ts'
+import { resumeOf } from './resume.ts'
 import { auditRounds } from './rounds.ts'
-import { completeRuns } from './runs.ts'
-import { resumeOf, stopOf } from './stop.ts'
+import { completeRuns, UNFINISHED } from './runs.ts'
+import { stopOf } from './stop.ts'
 import { matchRounds, threadOf } from './thread.ts'
 
 function markBranches(nodes: readonly HistoryNode[], head: string | null, rolledBack: ReadonlySet<string>): void {
@@ -23,6 +24,13 @@ function markBranches(nodes: readonly HistoryNode[], head: string | null, rolled
     if (!rolledBack.has(node.id) || rolledBack.has(node.parent ?? '')) continue
     node.marks = [...(node.marks ?? []).filter(({ text }) => text !== 'rewound'), { kind: 'info', text: 'rolled back' }]
   }
+}
+
+/** What has no result yet is still under way. */
+function showAsUnderWay(head: HistoryNode | undefined): void {
+  if (head?.outcome !== 'interrupted') return
+  head.outcome = 'ok'
+  head.marks = head.marks?.filter((mark) => mark !== UNFINISHED)
 }
 
 function noticesOf({ agent, notices, audit }: Conversation, journal: Journal, drafts: readonly Draft[]): string[] {
@@ -87,12 +95,18 @@ async function assemble(ref: BasisRef, conversation: Conversation, tasks: readon
   return { drafts: parentsFirst(drafts, ({ id }) => onCycle(id)), head: thread.head, rolledBack, journal, usage }
 }
 
-function graphOf(assembly: Assembly, conversation: Conversation, lastTask: Task | undefined): HistoryGraph {
+function graphOf(
+  ref: BasisRef,
+  assembly: Assembly,
+  conversation: Conversation,
+  lastTask: Task | undefined,
+): HistoryGraph {
   const { drafts, head, rolledBack, journal, usage } = assembly
   const nodes = drafts.map(nodeOf)
   markBranches(nodes, head?.id ?? null, rolledBack)
   const tools = nodes.flatMap((node) => node.tools ?? [])
-  const status = statusOf(conversation)
+  const status = statusOf(ref, conversation)
+  if (status === 'running') showAsUnderWay(nodes.find(({ id }) => id === head?.id))
   return {
     nodes,
     head: head?.id ?? null,
@@ -101,7 +115,7 @@ function graphOf(assembly: Assembly, conversation: Conversation, lastTask: Task 
     toolErrors: tools.filter(({ failed }) => failed).length,
     tokens: usage.length > 0 ? sumTokens(usage) : null,
     stop: status === 'failed' || status === 'interrupted' ? stopOf(conversation, head) : null,
-    resume: resumeOf(lastTask, conversation.coordination === undefined),
+    resume: status === 'running' ? null : resumeOf(conversation, lastTask),
     problems: conversation.problems,
     notices: noticesOf(conversation, journal, drafts),
   }
@@ -124,7 +138,7 @@ export async function openConversation(
     return draft
   }
   return {
-    graph: graphOf(assembly, conversation, tasks.at(-1)),
+    graph: graphOf(ref, assembly, conversation, tasks.at(-1)),
     body: async (id) => bodyOf(draftAt(id)),
     raw: async (id) => [...rawOf(draftAt(id)), ...(id === drafts[0]?.id ? record : [])],
   }

@@ -14,8 +14,8 @@ const STARTS_A_REPLY = /^assistant_(reasoning_)?delta$|^retry$/
 export class Journal {
   readonly rounds: Round[] = []
   readonly usage: Tokens[] = []
-  /** The prompt of each run, with the error that ended it. */
-  readonly prompts: { text: string; error?: string }[] = []
+  /** The prompt of each run, with how it ended; a run that was killed has not. */
+  readonly prompts: { text: string; ended?: true; error?: string }[] = []
   /** Some of `usage` was spent by subagents or on compaction. */
   hasSideUsage = false
   version: string | undefined
@@ -117,7 +117,7 @@ export class Journal {
         })
         break
       case 'run_finished':
-        Object.assign(this.prompts.at(-1) ?? {}, { error: str(event.message) })
+        Object.assign(this.prompts.at(-1) ?? {}, { ended: true, error: str(event.message) })
     }
   }
 

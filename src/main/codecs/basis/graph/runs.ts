@@ -1,5 +1,6 @@
 // Runs that did not finish. A failed one is rolled back, and a database then keeps none of its entries,
 // so its prompt and steps are put together again from what else was recorded.
+import type { Mark } from '../../../../shared/model.ts'
 import { oneLine } from '../../common/labels.ts'
 import { arr, asText, type Json, obj, str } from '../../common/shape.ts'
 import { heldEntry } from '../entries.ts'
@@ -11,6 +12,7 @@ import type { Round } from './rounds.ts'
 import { plainError } from './stop.ts'
 import type { Thread } from './thread.ts'
 
+export const UNFINISHED: Mark = { kind: 'warning', text: 'unfinished' }
 const REBUILT = 'The transcript no longer holds this step. It is rebuilt from the audit and task events.'
 /** Less than any two records lie apart, in milliseconds. */
 const INSTANT = 0.001
@@ -54,7 +56,7 @@ function pendingDraft(pendingTurn: Json, round: Round | undefined, file: string)
   for (const use of uses) {
     draft.blocks.push({ type: 'plain', title: `Unfinished call to ${asText(use.name)}`, text: asText(use.input_json) })
   }
-  draft.marks.push({ kind: 'warning', text: 'unfinished' })
+  draft.marks.push(UNFINISHED)
   const raw = [{ file, line: null, text: JSON.stringify({ pending_turn: pendingTurn }) }]
   return { ...draft, label: oneLine(text) || 'Waiting for the model', outcome: 'interrupted', round, raw }
 }
@@ -94,7 +96,9 @@ function spansOf(runs: readonly Run[], drafts: readonly Draft[], rounds: readonl
 }
 
 function lostPromptOf({ run, isLast }: Span, { memory }: Conversation, journal: Journal): Draft[] {
-  const index = journal.prompts.findIndex(({ error }) => error === run.error && (error !== undefined || !memory))
+  const index = journal.prompts.findIndex(
+    ({ ended, error }) => error === run.error && (error !== undefined || !ended || !memory),
+  )
   const [told] = index < 0 ? [] : journal.prompts.splice(index, 1)
   const message = (isLast && memory?.lostPrompt) || (told && { content: [{ Text: { text: told.text } }] })
   if (!message) return []

@@ -1,11 +1,10 @@
-// Why a conversation ended, and how to take it up again.
-import type { Resume, Stop } from '../../../../shared/model.ts'
+// Why a conversation ended.
+import type { Stop } from '../../../../shared/model.ts'
 import { parseJson } from '../../common/json.ts'
 import { oneLine } from '../../common/labels.ts'
 import { obj, str } from '../../common/shape.ts'
-import type { Conversation } from '../records.ts'
+import type { Conversation, TaskFailure } from '../records.ts'
 import { CANCELLED, failureOf } from '../status.ts'
-import type { Task } from '../store/tasks.ts'
 import type { Draft } from './draft.ts'
 
 const SENTENCE_LENGTH = 300
@@ -32,7 +31,17 @@ function momentOf(head: Draft | undefined, partialReply: string | undefined): st
   return error ? `while retrying the model call after: ${plainError(error)}` : 'while waiting for the model'
 }
 
-function reasonOf({ agent, memory }: Conversation, head: Draft | undefined, partialReply: string | undefined): string {
+function taskReason({ error, bound }: TaskFailure): string {
+  return bound
+    ? `The task was stopped by its ${oneLine(bound.replaceAll('_', ' '))}`
+    : `The task failed: ${plainError(error)}`
+}
+
+function reasonOf(
+  { agent, memory, taskFailure }: Conversation,
+  head: Draft | undefined,
+  partialReply: string | undefined,
+): string {
   const failure = memory?.running ? undefined : failureOf(agent)
   if (failure === CANCELLED) return 'The run was cancelled.'
   if (failure !== undefined) {
@@ -41,6 +50,7 @@ function reasonOf({ agent, memory }: Conversation, head: Draft | undefined, part
     return sentence(`The run failed${after}: ${plainError(failure)}`)
   }
   const moment = momentOf(head, partialReply)
+  if (taskFailure) return sentence(taskReason(taskFailure) + (memory?.running ? `; the record stops ${moment}` : ''))
   return sentence(memory?.running ? `The record stops ${moment}` : `The process was stopped ${moment}`)
 }
 
@@ -49,12 +59,4 @@ export function stopOf(conversation: Conversation, head: Draft | undefined): Sto
   const partialReply = str(conversation.memory?.pendingTurn.current_text) || cutShort || undefined
   const stop = { node: head?.id ?? null, reason: reasonOf(conversation, head, partialReply) }
   return partialReply ? { ...stop, partialReply } : stop
-}
-
-/** Only the releases that write a file store can continue a task that has ended. */
-export function resumeOf(task: Task | undefined, isFileStore: boolean): Resume | null {
-  if (!task) return null
-  const cwd = str(task.meta.workspace) ?? null
-  if (!task.terminal) return { cwd, argv: ['basis', 'wait', task.handle] }
-  return isFileStore ? { cwd, argv: ['basis', 'spawn', '--session', task.handle, 'Continue.'] } : null
 }

@@ -3,6 +3,7 @@ import { basename, dirname, join } from 'node:path'
 import type { RawRecord } from '../../../../shared/model.ts'
 import { lstatOf, namesIn, stampOf } from '../../common/files.ts'
 import { type Json, num, obj, str } from '../../common/shape.ts'
+import type { TaskFailure } from '../records.ts'
 import { type Findings, readLog, readObject } from './lines.ts'
 import { FolderMemo } from './memo.ts'
 
@@ -54,6 +55,14 @@ export async function taskLinksIn(tasksFolder: string): Promise<ListedTask[]> {
 
 export function taskStamp(folder: string): string {
   return stampOf(join(folder, TASK_FILES.events), join(folder, TASK_FILES.terminal))
+}
+
+export function lastFailureIn(folders: readonly string[]): TaskFailure | undefined {
+  const folder = folders.at(-1)
+  if (folder === undefined) return undefined
+  const terminal = readObject(join(folder, '../..'), join('agents', basename(folder), TASK_FILES.terminal))
+  if (terminal?.state !== 'failed') return undefined
+  return { error: str(terminal.error) ?? 'no error was recorded', bound: str(terminal.stopped_by) }
 }
 
 export async function readTask(folder: string, findings: Findings, signal?: AbortSignal): Promise<Task> {

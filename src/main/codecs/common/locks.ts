@@ -1,12 +1,12 @@
-// A running agent holds a `flock` on its inbox folder. Taking the lock or opening the folder would disturb the agent,
-// so the lock is looked up in the kernel's list instead.
+// Some agents hold a `flock` for as long as they run. Taking the lock, or even opening what is locked, would disturb
+// them, so it is looked up in the kernel's list instead.
 import { readFileSync, statSync } from 'node:fs'
-import { isFolder } from '../common/files.ts'
+import { statOf } from './files.ts'
 
 const HELD_LOCK = /^\d+: FLOCK +\w+ +WRITE +-?\d+ +([0-9a-f]+):([0-9a-f]+):(\d+) /gm
 
-/** Whether a folder is locked; null where the system does not say. */
-export type LockLookup = (folder: string) => boolean | null
+/** Whether a file or folder is locked; null where the system does not say. */
+export type LockLookup = (path: string) => boolean | null
 
 /** btrfs and overlay file systems (major number 0) give `stat` another minor number than their locks have. */
 function lockKey(major: number, minor: number, inode: bigint): string {
@@ -25,8 +25,8 @@ export function currentLocks(): LockLookup {
       lockKey(Number(`0x${major}`), Number(`0x${minor}`), BigInt(inode)),
     ),
   )
-  return (folder) => {
-    const stats = held.size > 0 && isFolder(folder) && statSync(folder, { bigint: true, throwIfNoEntry: false })
+  return (path) => {
+    const stats = held.size > 0 && statOf(path) && statSync(path, { bigint: true, throwIfNoEntry: false })
     if (!stats) return false
     const { dev, ino } = stats
     return held.has(lockKey(Number((dev >> 8n) & 0xfffn), Number((dev & 0xffn) | ((dev >> 12n) & 0xfff00n)), ino))

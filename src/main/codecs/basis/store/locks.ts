@@ -1,0 +1,15 @@
+// Whether a process is driving an agent, told by the lock files that it holds until it ends or dies.
+import { dirname, join } from 'node:path'
+import { statOf } from '../../common/files.ts'
+import type { LockLookup } from '../../common/locks.ts'
+import type { BasisRef } from '../records.ts'
+
+/** A file store leases each agent to its process. With a database, only a CLI task has a lock. Null with neither. */
+export function isDriven(
+  { shelf, id, tasks }: Pick<BasisRef, 'shelf' | 'id' | 'tasks'>,
+  isLocked: LockLookup,
+): boolean | null {
+  const lease = join(dirname(shelf), 'leases', `x-${Buffer.from(`agent:${id}`).toString('hex')}.lock`)
+  const lock = [lease, ...tasks.slice(-1).map((task) => join(task, 'attach.lock'))].find(statOf)
+  return lock === undefined ? null : isLocked(lock)
+}
