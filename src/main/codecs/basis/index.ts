@@ -3,9 +3,10 @@ import fnv1a from '@sindresorhus/fnv1a'
 import { Refusal } from '../../../shared/errors.ts'
 import type { Codec, HistoryRef, Host, OpenHistory, Place, Store } from '../codec.ts'
 import { osDataHome } from '../common/data-home.ts'
-import { isFolder, namesIn, statOf } from '../common/files.ts'
+import { statOf } from '../common/files.ts'
 import { currentLocks } from '../common/locks.ts'
 import { mapPaced } from '../common/pacing.ts'
+import { chosenPlace } from '../common/places.ts'
 import { openConversation } from './graph/history.ts'
 import { detect, type Scope, scopeOf, workspaceOf } from './layout.ts'
 import { agentOf, type BasisRef, type Conversation, SOURCE } from './records.ts'
@@ -22,7 +23,7 @@ function defaultPlaces(host: Host): string[] {
 }
 
 function scopeOfStore({ path }: Store): Scope {
-  const scope = statOf(path) && scopeOf({ path, chosen: true, names: isFolder(path) ? new Set(namesIn(path)) : null })
+  const scope = statOf(path) && scopeOf(chosenPlace(path))
   return scope ?? { shelves: [], data: [] }
 }
 

@@ -1,8 +1,10 @@
 // Where stores lie, and what a dropped path means. A shelf is one database, one folder of agents, or a lone log.
+
 import { basename, dirname, join } from 'node:path'
 import type { Place, Store } from '../codec.ts'
-import { confined, isFolder, namesIn, statOf } from '../common/files.ts'
+import { isFolder, namesIn, statOf } from '../common/files.ts'
 import { firstBytes, worthSniffing } from '../common/first-bytes.ts'
+import { pathInside } from '../common/places.ts'
 import { SOURCE } from './records.ts'
 import { AGENT_FILES, AGENT_ID } from './store/files.ts'
 import { isEntryLog } from './store/lone-log.ts'
@@ -42,21 +44,12 @@ export function workspaceOf(shelf: string): string | null {
   return basename(dirname(shelf)) === 'store' && marked() ? workspace : null
 }
 
-/** Its real path, or none if it has gone or leads out of `root`. */
-function inside(root: string, ...route: string[]): string[] {
-  try {
-    return [confined(root, ...route)]
-  } catch {
-    return []
-  }
-}
-
 /** The shelves of one folder under `workspaces`, be it basis's or mentra's. */
 function shelvesOf(workspace: string): string[] {
   const store = isFolder(join(workspace, 'store')) ? 'store' : ''
   return namesIn(join(workspace, store))
     .filter((name) => DATABASE_NAME.test(name) || (name === 'agents' && !statOf(join(workspace, store, 'workspace'))))
-    .flatMap((name) => inside(workspace, store, name))
+    .flatMap((name) => pathInside(workspace, store, name) ?? [])
 }
 
 function isCliWorkspace(path: string, names: ReadonlySet<string>): boolean {
@@ -110,7 +103,7 @@ function scopeOfTasks(tasksFolder: string, task?: string): Scope | null {
 
 function scopeOfFolder(path: string, names: ReadonlySet<string>): Scope | null {
   if (isWorkspacesFolder(path, names)) {
-    const shelves = [...names].flatMap((name) => inside(path, name)).flatMap(shelvesOf)
+    const shelves = [...names].flatMap((name) => pathInside(path, name) ?? []).flatMap(shelvesOf)
     return { shelves, data: [path] }
   }
   if (isCliWorkspace(path, names)) return { shelves: shelvesOf(path), data: [path] }

@@ -1,9 +1,11 @@
 // The agents of a store, each with a stamp of the files that change while it runs.
+
 import { join } from 'node:path'
 import type { Place, Store } from '../codec.ts'
 import { isFolder, isWithin, namesIn, sha256, stampOf, statOf } from '../common/files.ts'
 import { currentLocks, type LockLookup } from '../common/locks.ts'
 import { mapPaced } from '../common/pacing.ts'
+import { chosenPlace } from '../common/places.ts'
 import { locate } from './detect.ts'
 import {
   AGENT_BRANCHES,
@@ -15,7 +17,9 @@ import {
   openRepository,
   PROGRAMS,
   refsOf,
+  SOURCE,
   stepNames,
+  tipOf,
 } from './layout.ts'
 import { readMarks } from './marks.ts'
 
@@ -40,11 +44,11 @@ function refOf(layout: Layout, id: string, isLocked: LockLookup): AgentRef {
   const files = stampOf(folder, join(folder, 'driver.log'), inbox, ...gitFiles(layout, id))
   const stamp = sha256(`${locked} ${files} ${newest && stepStamp(join(folder, newest))}`)
   const path = layout.git && layout.git !== GITDIR && !isFolder(folder) ? join(layout.root, layout.git) : folder
-  return { source: 'lernie', id, path, stamp, layout, locked }
+  return { source: SOURCE, id, path, stamp, layout, locked }
 }
 
 export async function listAgents({ path }: Store): Promise<AgentRef[]> {
-  const found = locate({ path, chosen: true, names: isFolder(path) ? new Set(namesIn(path)) : null })
+  const found = locate(chosenPlace(path))
   if (!found) return []
   const { layout, agent } = found
   const locks = currentLocks()
@@ -53,8 +57,7 @@ export async function listAgents({ path }: Store): Promise<AgentRef[]> {
 }
 
 export async function restamp({ layout, id }: AgentRef): Promise<AgentRef | null> {
-  const branch = AGENT_BRANCHES + id
-  const exists = isFolder(agentFolder(layout, id)) || refsOf(layout, (name) => name === branch).has(branch)
+  const exists = isFolder(agentFolder(layout, id)) || tipOf(layout, id) !== undefined
   return exists ? refOf(layout, id, currentLocks()) : null
 }
 

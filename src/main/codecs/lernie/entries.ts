@@ -36,16 +36,13 @@ export function messageEntry(agent: string, id: string, source: string, file: st
   const isPrompt = from === 'user' || (from === parentOf(agent) && !epitaph)
   const badEnd = epitaph && epitaph !== 'final-response'
   const label = oneLine(text) || (epitaph ?? 'Empty message')
+  const sender = header.from_name ?? (fromChild ? 'a child' : 'another agent')
   const node: HistoryNode = {
     id,
     parent: null,
     aliases: [],
     kind: isPrompt ? 'prompt' : 'event',
-    label: isPrompt
-      ? label
-      : oneLine(
-          `${fromChild ? 'Report' : 'Message'} from ${header.from_name ?? (fromChild ? 'a child' : 'another agent')}: ${label}`,
-        ),
+    label: isPrompt ? label : oneLine(`${fromChild ? 'Report' : 'Message'} from ${sender}: ${label}`),
     outcome: 'ok',
     time: timeOf(deposited_at),
     ...(badEnd && { marks: [{ kind: 'warning', text: oneLine(`child ${epitaph}`) }] }),

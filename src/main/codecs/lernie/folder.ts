@@ -1,10 +1,12 @@
 // Reads the files of one folder of a store. What cannot be read becomes a problem, and the rest goes on.
+
 import { join } from 'node:path'
 import { Refusal } from '../../../shared/errors.ts'
 import type { LogBlock, Problem, RawRecord } from '../../../shared/model.ts'
 import { confined, namesIn, readBytes, readTail } from '../common/files.ts'
 import { parseJson } from '../common/json.ts'
 import { isObject, type Json } from '../common/shape.ts'
+import type { AgentRef } from './layout.ts'
 
 export class Folder {
   readonly path: string
@@ -70,4 +72,8 @@ export class Folder {
       return log ? [{ file: this.file(name), line: null, text: omitted + log.text }] : []
     })
   }
+}
+
+export function stepFolder({ layout, id }: AgentRef, name: string): Folder {
+  return new Folder(layout.root, join(layout.steps, id, name))
 }

@@ -1,13 +1,15 @@
 // An agent's graph: its timeline, with its inbox, marks, totals and ending.
+
 import type { HistoryGraph, Problem, Resume } from '../../../shared/model.ts'
 import { UNFINISHED_LINE_NOTICE } from '../common/json-lines.ts'
 import { sumTokens } from '../common/tools.ts'
 import { addChildren, addDriverLog, addMarks } from './annotations.ts'
 import { type Entry, inboxEntries } from './entries.ts'
+import { stepFolder } from './folder.ts'
 import type { Refs } from './git/refs.ts'
 import { AGENT_BRANCHES, GITDIR, startOf } from './layout.ts'
 import { type AgentMark, readMarks } from './marks.ts'
-import { type Agent, type ScannedStep, stepFolder, wholeStep } from './scan.ts'
+import { type Agent, type ScannedStep, wholeStep } from './scan.ts'
 import { GLANCE_BYTES } from './step.ts'
 import { stopAt } from './stop.ts'
 import { statusOf } from './summary.ts'

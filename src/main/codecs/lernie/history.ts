@@ -4,11 +4,12 @@ import { Refusal } from '../../../shared/errors.ts'
 import type { HistoryGraph } from '../../../shared/model.ts'
 import type { OpenHistory, OpenOptions, Snapshot, Snapshots } from '../codec.ts'
 import { pacer } from '../common/pacing.ts'
+import { stepStamp } from './agents.ts'
 import type { Entry } from './entries.ts'
+import { stepFolder } from './folder.ts'
 import type { Refs } from './git/refs.ts'
 import type { Repository } from './git/repository.ts'
 import { buildGraph, TIP, totalsOf } from './graph.ts'
-import type { Program } from './layout.ts'
 import {
   AGENT_BRANCHES,
   type AgentRef,
@@ -16,13 +17,14 @@ import {
   CONFIG_BRANCHES,
   GITDIR,
   openRepository,
+  type Program,
   refsOf,
   stepNames,
 } from './layout.ts'
 import { programOf } from './program.ts'
 import type { Rebuilder } from './rebuild.ts'
 import { replayStep } from './replay.ts'
-import { type Agent, type ScannedStep, scanStep, stampOfStep, stepFolder } from './scan.ts'
+import { type Agent, type ScannedStep, scanStep } from './scan.ts'
 import { CAVEAT, Trees } from './snapshots.ts'
 import { Timeline } from './timeline.ts'
 import { verify } from './verify.ts'
@@ -75,7 +77,7 @@ function replayerOf({ ref, steps }: Agent, git: Kept['git'], refs: Refs): OpenHi
 
 /** The first and last of the finished steps: enough to tell an agent that grew from one that was replaced. */
 function stampOfEnds(ref: AgentRef, finished: readonly ScannedStep[]): string {
-  return [finished[0], finished.at(-1)].map((step) => step && stampOfStep(ref, step.node.id)).join()
+  return [finished[0], finished.at(-1)].map((step) => step && stepStamp(stepFolder(ref, step.node.id).file())).join()
 }
 
 async function read(

@@ -4,7 +4,7 @@ import { xdgDataHome } from '../common/data-home.ts'
 import { agentsWorkingIn, listAgents, restamp } from './agents.ts'
 import { locate } from './detect.ts'
 import { openAgent } from './history.ts'
-import { type AgentRef, agentFolder, GITDIR, PROGRAMS } from './layout.ts'
+import { type AgentRef, agentFolder, GITDIR, PROGRAMS, SOURCE } from './layout.ts'
 import { summarize } from './summary.ts'
 
 function defaultPlaces(host: Host): string[] {
@@ -23,11 +23,11 @@ function detect(place: Place): Store | null {
     steps === '.'
       ? [agentFolder(layout, agent)]
       : [steps, 'inbox', ...(git ? [git] : [])].map((name) => join(root, name))
-  return { source: 'lernie', path: place.path, data: git === GITDIR ? [root] : copied }
+  return { source: SOURCE, path: place.path, data: git === GITDIR ? [root] : copied }
 }
 
 export const lernie: Codec<AgentRef> = {
-  source: 'lernie',
+  source: SOURCE,
   name: 'lernie',
   lookedFor: 'a lernie or litany workspace (repo.git), an agents.bundle, or a steps folder',
   defaultPlaces,

@@ -8,6 +8,7 @@ import { bundleSource, folderSource } from './git/objects.ts'
 import { bundleRefs, type Refs, repositoryRefs } from './git/refs.ts'
 import { Repository } from './git/repository.ts'
 
+export const SOURCE = 'lernie'
 export const GITDIR = 'repo.git'
 export const AGENT_BRANCHES = 'refs/heads/agents/'
 export const CONFIG_BRANCHES = 'refs/heads/config/'
@@ -63,6 +64,12 @@ export function stepNames(folder: string): string[] {
 export function refsOf({ root, git }: Layout, wanted: (name: string) => boolean): Refs {
   if (git === null) return new Map()
   return git === GITDIR ? repositoryRefs(root, git, wanted) : bundleRefs(join(root, git))
+}
+
+/** The commit that an agent's branch points at. */
+export function tipOf(layout: Layout, id: string): string | undefined {
+  const branch = AGENT_BRANCHES + id
+  return refsOf(layout, (name) => name === branch).get(branch)
 }
 
 export function namesUnder(refs: Refs, prefix: string): string[] {

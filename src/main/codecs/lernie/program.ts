@@ -1,13 +1,13 @@
 // Tells lernie's stores from those of litany, as it was renamed.
 import { join } from 'node:path'
 import { isFolder } from '../common/files.ts'
-import { Folder } from './folder.ts'
+import { stepFolder } from './folder.ts'
 import { type AgentRef, GITDIR, type Program } from './layout.ts'
 
 /** Only litany writes marks under its own name, a step's config commit, or a request's cache key. */
-export function programOf({ layout, id }: AgentRef, firstStep: string | undefined): Program {
-  if (isFolder(join(layout.root, GITDIR, 'refs/litany'))) return 'litany'
+export function programOf(ref: AgentRef, firstStep: string | undefined): Program {
+  if (isFolder(join(ref.layout.root, GITDIR, 'refs/litany'))) return 'litany'
   if (firstStep === undefined) return 'lernie'
-  const step = new Folder(layout.root, join(layout.steps, id, firstStep))
+  const step = stepFolder(ref, firstStep)
   return (step.json('meta.json')?.config_commit ?? step.json('request.json')?.cache_key) ? 'litany' : 'lernie'
 }

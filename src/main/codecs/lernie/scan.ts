@@ -1,12 +1,10 @@
 // Reads each step once, and keeps only what the graph needs.
-import { join } from 'node:path'
 import { diagnosticsOf } from '../../../shared/diagnostics.ts'
 import type { HistoryNode, Outcome, Problem, Tokens } from '../../../shared/model.ts'
 import { str, timeOf } from '../common/shape.ts'
 import { contextSize } from '../common/tools.ts'
-import { stepStamp } from './agents.ts'
 import { addResults, spanOf } from './calls.ts'
-import { Folder } from './folder.ts'
+import { type Folder, stepFolder } from './folder.ts'
 import type { Repository } from './git/repository.ts'
 import type { AgentRef, Program } from './layout.ts'
 import { tokensOf } from './response.ts'
@@ -35,14 +33,6 @@ export interface ScannedStep {
   problems: Problem[]
 }
 
-export function stepFolder({ layout, id }: AgentRef, name: string): Folder {
-  return new Folder(layout.root, join(layout.steps, id, name))
-}
-
-export function stampOfStep(ref: AgentRef, name: string): string {
-  return stepStamp(stepFolder(ref, name).file())
-}
-
 /** Damage met here is reported where the commit itself is read. */
 export async function newsInCommit({ repository }: Agent, commit: string | null): Promise<News | null> {
   return repository && commit ? newsAt(repository, commit).catch(() => null) : null
@@ -69,6 +59,7 @@ function outcomeOf(step: Step, toolFailed: boolean, running: boolean): Outcome {
 
 function nodeOf(id: string, step: Step, running: boolean): HistoryNode {
   const tools = step.calls.map(spanOf)
+  const toolFailed = tools.some(({ failed }) => failed)
   const tokens = step.last && tokensOf(step.last)
   const retries = (step.response?.attempts.length ?? 1) - 1
   return {
@@ -77,11 +68,7 @@ function nodeOf(id: string, step: Step, running: boolean): HistoryNode {
     aliases: [],
     kind: 'step',
     label: labelOf(step),
-    outcome: outcomeOf(
-      step,
-      tools.some(({ failed }) => failed),
-      running,
-    ),
+    outcome: outcomeOf(step, toolFailed, running),
     time: timeOf(step.meta?.started_at),
     endTime: timeOf(step.meta?.ended_at),
     tools,

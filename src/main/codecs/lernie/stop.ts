@@ -1,7 +1,9 @@
 // Why an agent ended, in one sentence drawn from its last step and its marks.
+
 import type { Stop } from '../../../shared/model.ts'
 import { parseJson } from '../common/json.ts'
 import { oneLine } from '../common/labels.ts'
+import { sentence } from '../common/sentence.ts'
 import { obj, str } from '../common/shape.ts'
 import type { Call } from './calls.ts'
 import type { AgentMark } from './marks.ts'
@@ -13,7 +15,7 @@ const SIGNAL_EXITS = [130, 137, 143]
 const RETRIED = /^(transport|HTTP 429|HTTP 5\d\d)$/
 
 const quoted = ({ block, label }: Call): string => `\`${oneLine(block.command ?? label, 80)}\``
-const ending = (text: string): string => oneLine(text).replace(/(?<![.!?…])$/, '.')
+const ending = (text: string): string => sentence(oneLine(text))
 
 /** The line of the adapter's stderr that names an error, if one does. */
 function complaintIn({ stderr }: Step): string | undefined {

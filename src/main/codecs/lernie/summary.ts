@@ -6,18 +6,9 @@ import type { Summarized } from '../codec.ts'
 import { statOf } from '../common/files.ts'
 import { oneLine } from '../common/labels.ts'
 import { timeOf } from '../common/shape.ts'
-import {
-  AGENT_BRANCHES,
-  type AgentRef,
-  agentFolder,
-  openRepository,
-  parentOf,
-  refsOf,
-  startOf,
-  stepNames,
-} from './layout.ts'
+import { stepFolder } from './folder.ts'
+import { type AgentRef, agentFolder, openRepository, parentOf, startOf, stepNames, tipOf } from './layout.ts'
 import { programOf } from './program.ts'
-import { stepFolder } from './scan.ts'
 import { GLANCE_BYTES, readStep, type Step, statusAfter } from './step.ts'
 import { goalOf } from './transcript.ts'
 
@@ -26,14 +17,9 @@ export function statusOf(ref: AgentRef, last: Step | null): Status {
   return last ? statusAfter(last) : 'empty'
 }
 
-async function textOnBranch({ layout, id }: AgentRef, file: string): Promise<string | null | undefined> {
-  const tip = refsOf(layout, (name) => name === AGENT_BRANCHES + id).get(AGENT_BRANCHES + id)
-  return (
-    tip &&
-    openRepository(layout)
-      ?.text(tip, file)
-      .catch(() => null)
-  )
+async function textOnBranch({ layout, id }: AgentRef, file: string): Promise<string | null> {
+  const [repository, tip] = [openRepository(layout), tipOf(layout, id)]
+  return repository && tip ? repository.text(tip, file).catch(() => null) : null
 }
 
 async function titleOf(ref: AgentRef, firstStep: string | undefined): Promise<string> {

@@ -1,11 +1,13 @@
 // Checks what opening an agent does not read: every request, and every object of every snapshot.
+
 import { messageOf } from '../../../shared/errors.ts'
 import type { Problem } from '../../../shared/model.ts'
 import type { Verified } from '../codec.ts'
 import { pacer } from '../common/pacing.ts'
 import type { Entry } from './entries.ts'
+import { stepFolder } from './folder.ts'
 import type { Repository } from './git/repository.ts'
-import { type Agent, stepFolder } from './scan.ts'
+import type { Agent } from './scan.ts'
 
 /** Yields what is wrong with each object under `tree` that is not in `checked`. */
 async function* damageUnder(repository: Repository, tree: string, checked: Set<string>): AsyncGenerator<string> {

@@ -26,7 +26,7 @@ export function lineOf(value: unknown): Line | null {
   return { type, time: timeOf(timestamp), payload: obj(payload), uuid: str(uuid), parentUuid: str(parent_uuid) }
 }
 
-export function messageIn({ role, content }: Json): Message | null {
+function messageIn({ role, content }: Json): Message | null {
   if (typeof role !== 'string') return null
   if (typeof content === 'string') return { role, content: [{ type: 'text', text: content }] }
   return Array.isArray(content) ? { role, content } : null

@@ -1,11 +1,11 @@
 // Recognises locode's folders and files, and lists the rollouts in them.
 import { realpathSync } from 'node:fs'
 import { basename, dirname, join, parse } from 'node:path'
-import { Refusal } from '../../../shared/errors.ts'
 import type { HistoryRef, Place, Store } from '../codec.ts'
-import { confined, isFolder, lstatOf, namesIn, stampOf, statOf, toText } from '../common/files.ts'
+import { isFolder, lstatOf, namesIn, stampOf, statOf, toText } from '../common/files.ts'
 import { firstBytes, worthSniffing } from '../common/first-bytes.ts'
 import { linesIn } from '../common/json-lines.ts'
+import { pathInside } from '../common/places.ts'
 import { type Json, str } from '../common/shape.ts'
 import { decodeDirname, encodeDirname } from './dirnames.ts'
 import { lineOf, messageOfLine } from './records.ts'
@@ -54,16 +54,6 @@ export function storePathAt(place: Place): string | null {
   return isSessionFolder(path, names) ? path : null
 }
 
-/** Null for what is missing or leads out of the folder. */
-function inside(folder: string, name: string): string | null {
-  try {
-    return confined(folder, name)
-  } catch (error) {
-    if (error instanceof Refusal) return null
-    throw error
-  }
-}
-
 function headerOf(path: string): Json {
   const [first] = linesIn(firstBytes(path, HEAD_BYTES))
   const line = lineOf(first?.value)
@@ -71,7 +61,7 @@ function headerOf(path: string): Json {
 }
 
 function projectOfFolder(folder: string): string | null {
-  const sidecar = inside(folder, CWD_FILE)
+  const sidecar = pathInside(folder, CWD_FILE)
   const recorded = sidecar && toText(firstBytes(sidecar, HEAD_BYTES)).replace(/^[\r\n]+|[\r\n]\s*$/g, '')
   return decodeDirname(basename(folder)) ?? (recorded || null)
 }
@@ -92,7 +82,7 @@ export function refAt(path: string): LocodeRef | null {
 export function rolloutsIn(folder: string, wanted: (path: string) => boolean = () => true): LocodeRef[] {
   return namesIn(folder)
     .filter((name) => ROLLOUT_NAME.test(name) && wanted(join(folder, name)))
-    .flatMap((name) => (statOf(join(folder, name)) ? (inside(folder, name) ?? []) : join(folder, name)))
+    .flatMap((name) => (statOf(join(folder, name)) ? (pathInside(folder, name) ?? []) : join(folder, name)))
     .flatMap((path) => refAt(path) ?? [])
 }
 
@@ -110,7 +100,7 @@ function withDescendants(ref: LocodeRef): LocodeRef[] {
 export function listRollouts({ path }: Store): LocodeRef[] {
   const single = refAt(path)
   if (single) return withDescendants(single)
-  const folders = new Set(namesIn(path).flatMap((name) => (isFolder(join(path, name)) && inside(path, name)) || []))
+  const folders = new Set(namesIn(path).flatMap((name) => (isFolder(join(path, name)) && pathInside(path, name)) || []))
   return [...folders.add(path)].flatMap((folder) => rolloutsIn(folder))
 }
 
@@ -119,6 +109,6 @@ export function lookUpRollouts(store: Store, working: Place): LocodeRef[] {
   const name = encodeDirname(working.path)
   const isSessions = isFolder(store.path) && !isSessionFolder(store.path, namesIn(store.path))
   if (!isSessions) return listRollouts(store).filter(({ project }) => project === working.path)
-  const folder = inside(store.path, name)
+  const folder = pathInside(store.path, name)
   return folder ? rolloutsIn(folder) : []
 }

@@ -62,8 +62,9 @@ export function attachFacts(drafts: readonly Draft[], agent: Agent, tasks: reado
       'Parent task': meta.parent,
       'Task ended': terminal?.state,
       'Task error': terminal?.error,
+      'Stopped by': terminal?.stopped_by,
     }
-    prompt?.fields.push(...fieldsOf({ ...facts, 'Stopped by': terminal?.stopped_by }))
+    prompt?.fields.push(...fieldsOf(facts))
   }
 }
 
@@ -96,8 +97,8 @@ export function attachCoordination(drafts: readonly Draft[], rows: Coordination,
     callsOf(draft).flatMap(({ name }) => (name === 'background_run' ? [draft] : [])),
   )
   for (const [index, job] of rows.jobs.entries()) {
-    const starter = starters.length === rows.jobs.length ? starters[index] : starters.at(-1)
-    ;(starter ?? drafts.at(-1))?.blocks.push(jobBlock(job))
+    const starter = starters.at(starters.length === rows.jobs.length ? index : -1) ?? drafts.at(-1)
+    starter?.blocks.push(jobBlock(job))
   }
   lastUse(/^task_/)?.blocks.push(...listing('Task list, as last saved', rows.taskList, taskLine))
 
@@ -107,7 +108,8 @@ export function attachCoordination(drafts: readonly Draft[], rows: Coordination,
     ({ from, to, timestamp }) =>
       (mates.has(from) || mates.has(to)) && (num(timestamp) ?? 0) * 1000 >= (agent.createdAt ?? 0),
   )
-  ;(lastUse(/^team_/) ?? drafts.at(-1))?.blocks.push(
+  const teamStep = lastUse(/^team_/) ?? drafts.at(-1)
+  teamStep?.blocks.push(
     ...listing('Team, as last saved', members, ({ name, role, status }) =>
       [name, role, status].map(asText).join(' · '),
     ),

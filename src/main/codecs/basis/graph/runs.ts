@@ -115,14 +115,8 @@ function missingFrom(span: Span, conversation: Conversation, journal: Journal): 
   const added = [...(kept.length === 0 ? lostPromptOf(span, conversation, journal) : []), ...steps]
   if (run.state !== 'failed') return added
   const time = Math.max(run.end ?? 0, added.at(-1)?.time ?? 0, since, loose.at(-1)?.start ?? 0) || null
-  return [
-    ...added,
-    failureDraft(
-      run,
-      time,
-      loose.findLast(({ answered }) => !answered),
-    ),
-  ]
+  const unanswered = loose.findLast(({ answered }) => !answered)
+  return [...added, failureDraft(run, time, unanswered)]
 }
 
 /** Adds the missing nodes to `thread`. Returns the ids of the nodes of runs that were rolled back. */

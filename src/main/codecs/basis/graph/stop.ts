@@ -1,7 +1,9 @@
 // Why a conversation ended.
+
 import type { Stop } from '../../../../shared/model.ts'
 import { parseJson } from '../../common/json.ts'
 import { oneLine } from '../../common/labels.ts'
+import { sentence } from '../../common/sentence.ts'
 import { obj, str } from '../../common/shape.ts'
 import type { Conversation, TaskFailure } from '../records.ts'
 import { CANCELLED, failureOf } from '../status.ts'
@@ -15,10 +17,6 @@ export function plainError(error: string): string {
   const [, start, body] = /^([^{]*)(\{.*\})\s*$/s.exec(bare) ?? []
   const message = str(obj(obj(parseJson(body ?? '').value).error).message)
   return oneLine(message ? `${start}${message}` : bare, SENTENCE_LENGTH)
-}
-
-function sentence(text: string): string {
-  return /[.!?…]$/.test(text) ? text : `${text}.`
 }
 
 function momentOf(head: Draft | undefined, partialReply: string | undefined): string {

@@ -109,9 +109,7 @@ export function matchRounds(drafts: readonly Draft[], rounds: readonly Round[]):
         : byContent.get(entry?.calls[0]?.id ?? entry?.gist ?? '')?.shift()
     if (round && free.delete(round)) step.round = round
   }
-  const [untimed, left] = [
-    steps.filter(({ round, time }) => !round && time === null),
-    answered.filter((r) => free.has(r)),
-  ]
+  const untimed = steps.filter(({ round, time }) => !round && time === null)
+  const left = answered.filter((round) => free.has(round))
   if (untimed.length === left.length) for (const [index, step] of untimed.entries()) step.round = left[index]
 }

@@ -38,8 +38,13 @@ interface ListedTask extends TaskLink {
 
 const links = new FolderMemo<ListedTask>()
 
+/** A task's file as the workspace that it must lie in, and the route from there. */
+function fileOf(folder: string, name: keyof typeof TASK_FILES): [workspace: string, route: string] {
+  return [join(folder, '../..'), join('agents', basename(folder), TASK_FILES[name])]
+}
+
 export function linkOf(folder: string): TaskLink {
-  const meta = readObject(join(folder, '../..'), join('agents', basename(folder), TASK_FILES.meta))
+  const meta = readObject(...fileOf(folder, 'meta'))
   const parent = str(meta?.parent)?.split('/').at(-1)
   return { folder, agent: str(meta?.agent_id) ?? '', parent, createdAt: num(meta?.created_ms) ?? 0 }
 }
@@ -60,24 +65,23 @@ export function taskStamp(folder: string): string {
 export function lastFailureIn(folders: readonly string[]): TaskFailure | undefined {
   const folder = folders.at(-1)
   if (folder === undefined) return undefined
-  const terminal = readObject(join(folder, '../..'), join('agents', basename(folder), TASK_FILES.terminal))
+  const terminal = readObject(...fileOf(folder, 'terminal'))
   if (terminal?.state !== 'failed') return undefined
   return { error: str(terminal.error) ?? 'no error was recorded', bound: str(terminal.stopped_by) }
 }
 
 export async function readTask(folder: string, findings: Findings, signal?: AbortSignal): Promise<Task> {
   const workspace = join(folder, '../..')
-  const route = (name: string): string => join('agents', basename(folder), name)
   const has = (name: string): boolean => lstatOf(join(folder, name)) !== null
-  const meta = readObject(workspace, route(TASK_FILES.meta), findings) ?? {}
-  const terminal = has(TASK_FILES.terminal) ? (readObject(workspace, route(TASK_FILES.terminal), findings) ?? {}) : null
+  const meta = readObject(...fileOf(folder, 'meta'), findings) ?? {}
+  const terminal = has(TASK_FILES.terminal) ? (readObject(...fileOf(folder, 'terminal'), findings) ?? {}) : null
   const events: TaskEvent[] = []
   const visit = (record: Json, { line }: { line: number }, file: string): void => {
     // Early releases nest the event under `event`; later ones put its fields beside `seq`.
     const event = record.type === undefined ? obj(record.event) : record
     events.push({ event, raw: () => ({ file, line, text: JSON.stringify(record) }) })
   }
-  if (has(TASK_FILES.events)) await readLog(workspace, route(TASK_FILES.events), findings, visit, signal)
+  if (has(TASK_FILES.events)) await readLog(...fileOf(folder, 'events'), findings, visit, signal)
   const recorded = str(meta.id) ?? ''
   const handle = /^[0-9a-f]{16}\/[0-9a-f]{32}$/.test(recorded) ? recorded : `${basename(workspace)}/${basename(folder)}`
   return { handle, meta, terminal, events }

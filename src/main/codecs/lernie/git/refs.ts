@@ -48,7 +48,7 @@ export function repositoryRefs(root: string, gitdir: string, wanted: (name: stri
   const visit = (folder: string, depth: number): void => {
     for (const name of namesIn(join(root, gitdir, folder)).map((entry) => `${folder}/${entry}`)) {
       if (name.endsWith('.lock')) continue
-      if (lstatOf(join(root, gitdir, name))?.isDirectory()) depth < REF_DEPTH && visit(name, depth + 1)
+      if (depth < REF_DEPTH && lstatOf(join(root, gitdir, name))?.isDirectory()) visit(name, depth + 1)
       else if (wanted(name) && !isFolder(join(root, gitdir, name)))
         refs.set(name, textOrEmpty(root, gitdir, name).trim())
     }
