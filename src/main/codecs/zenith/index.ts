@@ -1,6 +1,7 @@
 import { join } from 'node:path'
 import type { Codec } from '../codec.ts'
 import { osDataHome } from '../common/data-home.ts'
+import { readAtRest } from './at-rest.ts'
 import { storePathAt } from './detect.ts'
 import { openDocument, summarizeDocument } from './history.ts'
 import { listDocuments, lookUpDocuments, restampDocument, SOURCE, type ZenithRef } from './stores.ts'
@@ -14,9 +15,9 @@ export const zenith: Codec<ZenithRef> = {
     const path = storePathAt(place)
     return path === null ? null : { source: SOURCE, path, data: [path] }
   },
-  list: async (store) => listDocuments(store),
-  lookUp: async (store, working) => lookUpDocuments(store, working),
-  restamp: async (ref) => restampDocument(ref),
-  summarize: async (ref) => summarizeDocument(ref),
-  open: openDocument,
+  list: listDocuments,
+  lookUp: lookUpDocuments,
+  restamp: restampDocument,
+  summarize: (ref) => readAtRest(ref.form, ref.path, () => summarizeDocument(ref)),
+  open: (ref, options) => readAtRest(ref.form, ref.path, () => openDocument(ref, options)),
 }

@@ -90,6 +90,21 @@ test('the stamp follows the logs and the working file', async () => {
   expect(await zenith.restamp(ref)).toBeNull()
 })
 
+test('a file that zenith has emptied is waited for, and is damage only if it stays empty', async () => {
+  const meta = JSON.stringify({ path: '/shop/poster.zen' })
+  const folder = documentOf({ 'meta.json': meta })
+  const [ref] = await refsIn(zenith, folder)
+  const midRewrite = (read) => {
+    writeFileSync(join(folder, 'meta.json'), '')
+    setTimeout(() => writeFileSync(join(folder, 'meta.json'), meta))
+    return read()
+  }
+  expect(await midRewrite(() => zenith.restamp(ref))).toMatchObject({ recordedPath: '/shop/poster.zen' })
+  expect((await midRewrite(() => zenith.open(ref))).graph.problems).toEqual([])
+  writeFileSync(join(folder, 'meta.json'), '')
+  expect((await zenith.open(ref)).graph.problems).toMatchObject([{ file: join(folder, 'meta.json') }])
+})
+
 test('an empty document is an empty history, and one linked from outside is not read', async () => {
   const folder = documentOf({})
   symlinkSync(documentOf({ 'versions.jsonl': '' }), join(dirname(folder), POSTER))

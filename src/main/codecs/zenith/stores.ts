@@ -1,10 +1,14 @@
 // Lists the documents of a store, and finds those of a working file or folder.
+
 import { basename, join } from 'node:path'
 import { Refusal } from '../../../shared/errors.ts'
 import type { HistoryRef, Place, Store } from '../codec.ts'
-import { confined, isFolder, isWithin, namesIn, sha256, stampOf, statOf } from '../common/files.ts'
+import { isFolder, isWithin, namesIn, sha256, stampOf, statOf } from '../common/files.ts'
 import { firstBytes } from '../common/first-bytes.ts'
+import { pacer } from '../common/pacing.ts'
+import { pathInside } from '../common/places.ts'
 import { str } from '../common/shape.ts'
+import { readAtRest, storeStamp } from './at-rest.ts'
 import { ENTRIES, type Form, openContainer, readJsonEntry } from './container.ts'
 import { formOfFile, isDocId, isDocumentFolder } from './detect.ts'
 import { docIdIn, isLocal, isZenName, ROOT_NODE_BYTES } from './working-file.ts'
@@ -21,12 +25,16 @@ export interface ZenithRef extends HistoryRef {
 
 type Unstamped = Omit<ZenithRef, 'stamp'>
 
-function storeStamp(form: Form, path: string): string {
-  return form === 'folder' ? stampOf(...Object.values(ENTRIES).map((entry) => join(path, entry))) : stampOf(path)
+function stamped(ref: Unstamped, ofStore: string): ZenithRef {
+  return { ...ref, stamp: `${ofStore}|${ref.workingFile === null ? '' : stampOf(ref.workingFile)}` }
 }
 
-function stamped(ref: Unstamped, ofStore: string = storeStamp(ref.form, ref.path)): ZenithRef {
-  return { ...ref, stamp: `${ofStore}|${ref.workingFile === null ? '' : stampOf(ref.workingFile)}` }
+function storeStampIn({ stamp }: ZenithRef): string {
+  return stamp.slice(0, stamp.indexOf('|'))
+}
+
+function withWorkingFile(ref: ZenithRef, workingFile: string | null): ZenithRef {
+  return stamped({ ...ref, workingFile }, storeStampIn(ref))
 }
 
 function recordedIdentity(form: Form, path: string): { docId: string | null; recordedPath: string | null } {
@@ -41,8 +49,7 @@ function recordedIdentity(form: Form, path: string): { docId: string | null; rec
   }
 }
 
-function refAt(form: Form, path: string): ZenithRef {
-  const ofStore = storeStamp(form, path)
+function refOf(form: Form, path: string, ofStore: string): ZenithRef {
   const { docId, recordedPath } = recordedIdentity(form, path)
   const name = basename(path)
   const unnamed = form === 'folder' ? name : `${form}-${sha256(path).slice(0, 12)}`
@@ -52,43 +59,45 @@ function refAt(form: Form, path: string): ZenithRef {
   return stamped({ source: SOURCE, id, path, form, recordedPath, workingFile }, ofStore)
 }
 
-function documentsIn(docs: string, name: string): ZenithRef[] {
-  try {
-    const path = confined(docs, name)
-    return isFolder(path) && (isDocId(name) || isDocumentFolder(path)) ? [refAt('folder', path)] : []
-  } catch (error) {
-    if (error instanceof Refusal) return []
-    throw error
-  }
+function refAt(form: Form, path: string): Promise<ZenithRef> {
+  return readAtRest(form, path, (ofStore) => refOf(form, path, ofStore))
 }
 
-export function listDocuments({ path }: Store): ZenithRef[] {
-  if (!isFolder(path)) {
-    const form = statOf(path) && formOfFile(path)
-    return form ? [refAt(form, path)] : []
+async function documentsIn(docs: string): Promise<ZenithRef[]> {
+  const refs: ZenithRef[] = []
+  const pace = pacer()
+  for (const name of namesIn(docs)) {
+    const path = pathInside(docs, name)
+    if (path && isFolder(path) && (isDocId(name) || isDocumentFolder(path))) refs.push(await refAt('folder', path))
+    await pace()
   }
-  return isDocumentFolder(path) ? [refAt('folder', path)] : namesIn(path).flatMap((name) => documentsIn(path, name))
+  return refs
 }
 
-export function restampDocument(ref: ZenithRef): ZenithRef | null {
+export async function listDocuments({ path }: Store): Promise<ZenithRef[]> {
+  if (isFolder(path) && !isDocumentFolder(path)) return documentsIn(path)
+  const form = isFolder(path) ? 'folder' : statOf(path) && formOfFile(path)
+  return form ? [await refAt(form, path)] : []
+}
+
+export async function restampDocument(ref: ZenithRef): Promise<ZenithRef | null> {
   if (!statOf(ref.path)) return null
-  const ofStore = storeStamp(ref.form, ref.path)
-  if (ref.stamp.startsWith(`${ofStore}|`)) return stamped(ref, ofStore)
-  const fresh = refAt(ref.form, ref.path)
+  if (storeStamp(ref.form, ref.path) === storeStampIn(ref)) return withWorkingFile(ref, ref.workingFile)
+  const fresh = await refAt(ref.form, ref.path)
   if (fresh.id !== ref.id) return null
   const wasOpened = ref.workingFile !== null && ref.workingFile !== ref.recordedPath
-  return wasOpened ? stamped({ ...fresh, workingFile: ref.workingFile }, ofStore) : fresh
+  return wasOpened ? withWorkingFile(fresh, ref.workingFile) : fresh
 }
 
 /** A .zen file names its history by doc id. A folder has those of its .zen files, and any recorded below it. */
-export function lookUpDocuments(store: Store, { path, names }: Place): ZenithRef[] {
+export async function lookUpDocuments(store: Store, { path, names }: Place): Promise<ZenithRef[]> {
   const files = (names ? [...names].map((name) => join(path, name)) : [path]).filter(isZenName)
   if (!names && files.length === 0) return []
   const filesById = Map.groupBy(files, (file) => docIdIn(firstBytes(file, ROOT_NODE_BYTES)))
-  return listDocuments(store).flatMap((ref) => {
+  return (await listDocuments(store)).flatMap((ref) => {
     const holders = filesById.get(ref.id) ?? []
     const workingFile = holders.find((file) => basename(file) === basename(ref.recordedPath ?? '')) ?? holders[0]
-    if (workingFile) return [stamped({ ...ref, workingFile })]
+    if (workingFile) return [withWorkingFile(ref, workingFile)]
     return names && isLocal(ref.recordedPath) && isWithin(path, ref.recordedPath) ? [ref] : []
   })
 }
