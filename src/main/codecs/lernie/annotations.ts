@@ -1,6 +1,6 @@
 // What belongs to the agent rather than to one step: its marks, its children and its driver's log.
 import { join } from 'node:path'
-import type { Block, NodeBody, Problem } from '../../../shared/model.ts'
+import type { Block, LogBlock, NodeBody, Problem } from '../../../shared/model.ts'
 import type { Entry } from './entries.ts'
 import { Folder } from './folder.ts'
 import { type AgentRef, agentIds, parentOf, startOf } from './layout.ts'
@@ -40,9 +40,12 @@ export function addChildren(entries: readonly Entry[], { layout, id }: AgentRef)
   }
 }
 
-export function addDriverLog(entry: Entry, { layout, id }: AgentRef, problems: Problem[]): void {
-  const log = new Folder(layout.root, join(layout.steps, id), problems).log('driver.log')
-  if (!log) return
+/** What the drivers that ran in the background wrote to stderr. */
+export function readDriverLog({ layout, id }: AgentRef, problems: Problem[]): LogBlock | null {
+  return new Folder(layout.root, join(layout.steps, id), problems).log('driver.log')
+}
+
+export function addDriverLog(entry: Entry, log: LogBlock): void {
   const routine = log.text.match(ROUTINE_LINE)?.join('')
   const text = log.text.replace(ROUTINE_LINE, '')
   const blocks: Block[] = routine

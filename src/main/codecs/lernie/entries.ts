@@ -1,7 +1,7 @@
 // The nodes that lie between steps: messages and compactions.
 import { join } from 'node:path'
 import { messageOf } from '../../../shared/errors.ts'
-import type { Block, HistoryNode, NodeBody, Problem, RawRecord } from '../../../shared/model.ts'
+import type { Block, HistoryNode, Mark, NodeBody, Problem, RawRecord } from '../../../shared/model.ts'
 import { readBytes, toText } from '../common/files.ts'
 import { oneLine } from '../common/labels.ts'
 import { fieldsOf, timeOf } from '../common/shape.ts'
@@ -57,7 +57,7 @@ export function messageEntry(agent: string, id: string, source: string, file: st
   }
 }
 
-export function inboxEntries({ layout, id }: AgentRef, problems: Problem[]): Entry[] {
+export function inboxEntries({ layout, id, locked }: AgentRef, problems: Problem[]): Entry[] {
   const inbox = new Folder(layout.root, join('inbox', id), problems)
   const entries = inbox.names
     .filter((name) => name.endsWith('.md') && !name.startsWith('.'))
@@ -65,7 +65,9 @@ export function inboxEntries({ layout, id }: AgentRef, problems: Problem[]): Ent
       const source = inbox.read(name, (path) => toText(readBytes(path)))
       return source === null ? [] : [messageEntry(id, `inbox-${name.slice(0, -3)}`, source, inbox.file(name))]
     })
-  for (const { node } of entries) node.marks = [...(node.marks ?? []), { kind: 'warning', text: 'not delivered' }]
+  // A running agent takes them in before its next model call.
+  const mark: Mark = locked ? { kind: 'info', text: 'queued' } : { kind: 'warning', text: 'not delivered' }
+  for (const { node } of entries) node.marks = [...(node.marks ?? []), mark]
   return entries.sort((a, b) => (a.node.time ?? 0) - (b.node.time ?? 0))
 }
 

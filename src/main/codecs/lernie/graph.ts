@@ -3,7 +3,7 @@
 import type { HistoryGraph, Problem, Resume } from '../../../shared/model.ts'
 import { UNFINISHED_LINE_NOTICE } from '../common/json-lines.ts'
 import { sumTokens } from '../common/tools.ts'
-import { addChildren, addDriverLog, addMarks } from './annotations.ts'
+import { addChildren, addDriverLog, addMarks, readDriverLog } from './annotations.ts'
 import { type Entry, inboxEntries } from './entries.ts'
 import { stepFolder } from './folder.ts'
 import type { Refs } from './git/refs.ts'
@@ -95,7 +95,8 @@ export async function buildGraph(
   const ending = recorded.findLast(({ node }) => node.kind === 'step') ?? (recorded.at(-1) as Entry)
   addMarks(recorded, ending, marks)
   addChildren(recorded, ref)
-  addDriverLog(ending, ref, problems)
+  const driverLog = readDriverLog(ref, problems)
+  if (driverLog) addDriverLog(ending, driverLog)
   const entries = [...recorded, ...inboxEntries(ref, problems).map((entry) => ({ ...entry, before: tip, after: tip }))]
   if (tip !== null) (entries.at(-1) as Entry).node.aliases = [TIP]
 
@@ -104,7 +105,9 @@ export async function buildGraph(
   const status = statusOf(ref, last)
   const standing = marks.filter(({ kind, oid }) => oid === tip || kind === 'held')
   const stop =
-    newest && last && (status === 'failed' || status === 'interrupted') ? stopAt(newest, last, standing) : null
+    newest && last && (status === 'failed' || status === 'interrupted')
+      ? stopAt(newest, last, standing, driverLog?.text ?? '')
+      : null
   const resume = resumeOf(agent, marks)
   const notices = noticesOf(agent, scanned, timeline.unbundled)
   return { graph: { ...totalsOf(entries, scanned), status, stop, resume, problems, notices }, entries }

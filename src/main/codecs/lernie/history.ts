@@ -122,11 +122,10 @@ async function read(
     async update(next) {
       // A bundle never grows: it was replaced.
       if (git && ref.layout.git !== GITDIR) return null
+      // Its first step tells which program wrote it.
+      if (steps.length === 0) return openAgent(next as AgentRef)
       const now = stepNames(agentFolder(ref.layout, ref.id))
-      const onlyGrew =
-        steps.length > 0 &&
-        steps.every((name, index) => now[index] === name) &&
-        stampOfEnds(ref, kept.finished) === ends
+      const onlyGrew = steps.every((name, index) => now[index] === name) && stampOfEnds(ref, kept.finished) === ends
       return onlyGrew ? read(next as AgentRef, now, kept, {}) : null
     },
   }

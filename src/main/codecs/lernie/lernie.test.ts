@@ -140,6 +140,20 @@ describe('the timeline', () => {
     expect(stops[2].partialReply).toBe('I will write the migration script now.')
   })
 
+  test('gives the error that a background driver died of, until a later driver has run', async () => {
+    const root = unpack('lernie-failures')
+    const reasonAfter = async (line) => {
+      fs.appendFileSync(join(root, 'steps', KILLED, 'driver.log'), `${line}\n`)
+      return (await openIn(lernie, root, KILLED)).graph.stop.reason
+    }
+    expect(await reasonAfter('litany advance: git landing commit: exited with exit status: 1: ')).toBe(
+      'The agent was cut off while the model was replying; its driver wrote: git landing commit: exited with exit status: 1.',
+    )
+    expect(await reasonAfter('litany: notice: setpgid: Operation not permitted (os error 1)')).toBe(
+      'The agent was cut off while the model was replying.',
+    )
+  })
+
   test('ends with the undelivered messages, and gives a failed step the files it began with', async () => {
     const history = await openIn(lernie, unpack('lernie-failures'), KILLED)
     expect(nodeIds(history)).toEqual(['message-1', '001', '002', 'inbox-user-001'])
@@ -217,6 +231,24 @@ describe('a live agent', () => {
       openEnded: false,
     })
     expect((await lernie.summarize({ ...dead, locked: null })).openEnded).toBe(true)
+  })
+
+  test('has its inbox queued, where that of a dead one is not delivered', async () => {
+    const ref = await refIn(unpack('lernie-failures'), KILLED)
+    const marks = async (locked) => nodeOf(await lernie.open({ ...ref, locked }), 'inbox-user-001').marks
+    expect(await marks(true)).toEqual([{ kind: 'info', text: 'queued' }])
+    expect(await marks(false)).toEqual([{ kind: 'warning', text: 'not delivered' }])
+  })
+
+  test('that was opened before its first step has grown, and was not rewritten', async () => {
+    const root = unpack('lernie-shop')
+    const [steps, later] = [join(root, 'steps', FORK), join(scratchFolder(), 'steps')]
+    const whole = await openIn(lernie, root, FORK)
+    fs.renameSync(steps, later)
+    const ref = await refIn(root, FORK)
+    const early = await lernie.open(ref)
+    fs.renameSync(later, steps)
+    expect((await early.update(await lernie.restamp(ref)))?.graph).toEqual(whole.graph)
   })
 
   test('grows into what a fresh reading gives, without its older steps being read again', async () => {

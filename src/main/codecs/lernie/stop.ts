@@ -13,9 +13,16 @@ import { diedAtStartup, type Step, wasTruncated } from './step.ts'
 /** 128 plus SIGINT, SIGKILL or SIGTERM. */
 const SIGNAL_EXITS = [130, 137, 143]
 const RETRIED = /^(transport|HTTP 429|HTTP 5\d\d)$/
+/** The last line of a driver that exited with an error. Its notices do not name the verb. */
+const DRIVER_ERROR = /^(?:lernie|litany) advance: (.*[^:\s])/
 
 const quoted = ({ block, label }: Call): string => `\`${oneLine(block.command ?? label, 80)}\``
 const ending = (text: string): string => sentence(oneLine(text))
+
+function lastLineOf(log: string): string {
+  const text = log.trim()
+  return text.slice(Math.max(text.lastIndexOf('\n'), text.lastIndexOf('\r')) + 1)
+}
 
 /** The line of the adapter's stderr that names an error, if one does. */
 function complaintIn({ stderr }: Step): string | undefined {
@@ -26,10 +33,7 @@ function callFailure(step: Step): string | null {
   const complaint = complaintIn(step)
   if (wasTruncated(step)) return 'The reply was cut at the output limit, so it was discarded.'
   if (diedAtStartup(step)) {
-    const lastLine = step.stderr?.text
-      .trim()
-      .split(/[\r\n]/)
-      .at(-1)
+    const lastLine = lastLineOf(step.stderr?.text ?? '')
     return `The model adapter died at startup: ${ending(complaint ?? (lastLine || 'see stderr.log'))}`
   }
   const error = step.response?.outcome === 'failed' && step.last?.errors.at(-1)
@@ -53,7 +57,7 @@ function moment(step: Step): string {
   return waiting ? `before running ${quoted(waiting)}` : 'after its tools ran, before the next model call'
 }
 
-function interruption(step: Step, marks: readonly AgentMark[]): string {
+function interruption(step: Step, marks: readonly AgentMark[], driverLog: string): string {
   const marked = (kind: string): AgentMark | undefined => marks.find((mark) => mark.kind === kind)
   const held = marked('held')
   if (held) {
@@ -61,12 +65,18 @@ function interruption(step: Step, marks: readonly AgentMark[]): string {
     return `A call to ${str(tool) ?? 'a tool'} is awaiting approval${reason ? `: ${ending(str(reason) ?? '')}` : '.'}`
   }
   if (marked('budget-exhausted')) return `The agent ran out of budget ${moment(step)}.`
-  return `The agent was ${marked('abandoned') ? 'stopped' : 'cut off'} ${moment(step)}.`
+  if (marked('abandoned')) return `The agent was stopped ${moment(step)}.`
+  const error = DRIVER_ERROR.exec(lastLineOf(driverLog))?.[1]
+  return `The agent was cut off ${moment(step)}${error ? `; its driver wrote: ${ending(error)}` : '.'}`
 }
 
 /** `marks` are those that still stand: one left by an earlier stop says nothing about this one. */
-export function stopAt(node: string, step: Step, marks: readonly AgentMark[]): Stop {
+export function stopAt(node: string, step: Step, marks: readonly AgentMark[], driverLog: string): Stop {
   const partialReply =
     step.response?.outcome === 'complete' && !wasTruncated(step) ? '' : replyOf(step.last) || step.staged
-  return { node, reason: callFailure(step) ?? interruption(step, marks), ...(partialReply && { partialReply }) }
+  return {
+    node,
+    reason: callFailure(step) ?? interruption(step, marks, driverLog),
+    ...(partialReply && { partialReply }),
+  }
 }
