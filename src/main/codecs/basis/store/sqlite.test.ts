@@ -4,12 +4,13 @@ import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { DatabaseSync } from 'node:sqlite'
 import { Worker } from 'node:worker_threads'
-import { expect, test } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import { scratchFolder } from '../../../testing/environment.ts'
 import { fingerprint, refsIn } from '../../../testing/fixtures.ts'
 import { basis } from '../index.ts'
 import { change, databaseOf, idAt, jsonLines, prompt, readAll, readOne, reply, write } from '../testing/stores.ts'
 import { withTables } from './private-copy.ts'
+import { Tables } from './tables.ts'
 
 const agents = (count) => Array.from({ length: count }, (_, n) => ({ items: [prompt(1, null, `Prompt ${n}`)] }))
 const copiesIn = (folder) => readdirSync(folder).filter((name) => name.startsWith('backtrail-basis-'))
@@ -73,6 +74,25 @@ test('reads more databases at once than it keeps open', async () => {
   const paths = Array.from({ length: 40 }, () => databaseOf(agents(1)))
   const read = await Promise.all(paths.map((path) => readOne(path)))
   expect(read.map(({ summary }) => summary.title)).toEqual(paths.map(() => 'Prompt 0'))
+})
+
+test('other work runs between the agents of a listing', async () => {
+  const path = databaseOf(agents(50))
+  await withTables(path, () => {})
+  // Each row that is read uses up a turn.
+  let [now, rows, mostInOneTurn] = [0, 0, 0]
+  const { rows: read } = Tables.prototype
+  vi.spyOn(performance, 'now').mockImplementation(() => now)
+  vi.spyOn(Tables.prototype, 'rows').mockImplementation(function (...query) {
+    now += 100
+    if (rows === 0) setImmediate(() => (rows = 0))
+    mostInOneTurn = Math.max(mostInOneTurn, ++rows)
+    return read.apply(this, query)
+  })
+  onTestFinished(() => vi.restoreAllMocks())
+  expect(await refsIn(basis, path)).toHaveLength(50)
+  expect(mostInOneTurn).toBeGreaterThan(0)
+  expect(mostInOneTurn).toBeLessThan(20)
 })
 
 test("runs none of the database's own SQL", async () => {
