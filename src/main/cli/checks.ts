@@ -1,10 +1,12 @@
 import { messageOf, Refusal } from '../../shared/errors.ts'
 import { counted } from '../../shared/format.ts'
 import type { Problem } from '../../shared/model.ts'
+import { withOmissions } from '../codecs/common/omissions.ts'
 import { codecOf } from '../codecs/index.ts'
+import { searchedPaths, worthReporting } from '../engine/omitted.ts'
 import { replayAll, verifyHistory } from '../engine/verifying.ts'
 import type { Library, Shelved } from '../library/library.ts'
-import { type CommonOptions, findHistory, loadPlaces, openHistory } from './context.ts'
+import { type CommonOptions, findHistory, findStores, openHistory, warnOfOmitted } from './context.ts'
 import { describeProblem } from './readable.ts'
 import { print, printJson, warn } from './terminal.ts'
 
@@ -19,15 +21,23 @@ async function problemsOf({ ref }: Shelved): Promise<Problem[]> {
 }
 
 export async function verify(library: Library, id: string | undefined, options: CommonOptions): Promise<void> {
-  await loadPlaces(library, options)
+  const unlisted = await findStores(library, options)
+  if (id !== undefined) warnOfOmitted(unlisted)
   const histories = id === undefined ? library.all() : [await findHistory(library, id)]
-  const found: (Problem & { history: string })[] = []
-  for (const history of histories) {
-    for (const problem of await problemsOf(history)) {
-      found.push({ history: history.ref.id, ...problem })
-      if (!options.json) await print(['red', history.ref.id], ` ${describeProblem(problem)}`)
+  const places = searchedPaths(library)
+  const found: (Problem & { history: string | null })[] = []
+  const report = async (history: string | null, problems: readonly Problem[]): Promise<void> => {
+    for (const problem of problems) {
+      found.push({ history, ...problem })
+      if (!options.json) await print(['red', history === null ? '' : `${history} `], describeProblem(problem))
     }
   }
+  for (const history of histories) {
+    const [problems, omissions] = await withOmissions(() => problemsOf(history))
+    await report(history.ref.id, problems)
+    await report(history.ref.id, worthReporting(omissions, places, found))
+  }
+  if (id === undefined) await report(null, worthReporting(unlisted, places, found))
   if (options.json) await printJson(found)
   else if (histories.length > 0)
     await print(

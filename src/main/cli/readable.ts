@@ -23,7 +23,8 @@ export function statusPart(status: Status, width = 0): [(typeof STATUS_STYLES)[S
 }
 
 export function describeProblem({ file, line, message }: Problem): string {
-  return `${file}${line === null ? '' : `:${line}`}: ${message}`
+  if (line === null) return message.includes(file) ? message : `${file}: ${message}`
+  return `${file}:${line}: ${message}`
 }
 
 export function diffLine({ type, text }: DiffLine): [Style, string] {

@@ -15,8 +15,12 @@ export function propertyRuns(quick) {
   return { numRuns: quick * depth, ...(depth === 1 && { seed: 1 }) }
 }
 
-const strings = (value) =>
-  typeof value === 'string' ? [value] : value && typeof value === 'object' ? Object.values(value).flatMap(strings) : []
+export const stringsIn = (value) =>
+  typeof value === 'string'
+    ? [value]
+    : value && typeof value === 'object'
+      ? Object.values(value).flatMap(stringsIn)
+      : []
 
 /** Reads all that the window could show of a history, and checks the model's invariants on the way. */
 export async function readWhole(codec, ref) {
@@ -54,7 +58,7 @@ async function expectFacts(codec, path, name) {
       bodies.map((b) => diagnosticsOf(b).length > 0),
     )
 
-    const shown = strings([summary, graph, bodies]).join('\n')
+    const shown = stringsIn([summary, graph, bodies]).join('\n')
     for (const part of contains) expect(shown.includes(part), `${ref.id} shows ${part}`).toBe(true)
 
     const find = (id) => graph.nodes.find((n) => n.id === id) ?? graph.nodes.find((n) => n.aliases.includes(id))

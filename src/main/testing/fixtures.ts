@@ -52,3 +52,8 @@ export function fingerprint(folder) {
     ...filesIn(folder).map((path) => sha256(readFileSync(path))),
   ]
 }
+
+/** The same for paths that differ only in their ids and numbers. */
+export function shapeOfPath(path) {
+  return path.replace(/[\w-]*\d[\w@-]*/g, 'N')
+}

@@ -134,7 +134,7 @@ export function timeOfId(id: string): number | null {
 }
 
 export function timeOfSeconds(value: unknown): number | null {
-  return value === null || value === undefined ? null : timeOf(Number(value) * 1000)
+  return typeof value === 'object' || value === undefined ? null : timeOf(Number(value) * 1000)
 }
 
 function projectOf(runtime: string | undefined): string | null {

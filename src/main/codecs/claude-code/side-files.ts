@@ -1,10 +1,10 @@
 // The files beside a transcript: backups, spilled results and subagents' metadata. Their names are untrusted.
-import { basename, dirname, join, win32 } from 'node:path'
+import { join, relative, win32 } from 'node:path'
 import { messageOf, Refusal } from '../../../shared/errors.ts'
 import { confined, readBytes, statOf, toText } from '../common/files.ts'
 import { readJson } from '../common/json.ts'
 import { type Json, obj } from '../common/shape.ts'
-import type { Surroundings } from './layout.ts'
+import { type Surroundings, surroundingsOf } from './layout.ts'
 
 /** Null when `locate` finds a regular file, else why not. */
 export function whyMissing(locate: () => string): string | null {
@@ -47,10 +47,11 @@ export function readSpill(around: Surroundings, recorded: string): string | null
 
 /** Empty where there is none: it only adds a description and links. */
 export function agentMeta(transcriptPath: string): Json {
-  const name = basename(transcriptPath).replace(/\.jsonl$/, '.meta.json')
-  if (!statOf(join(dirname(transcriptPath), name))) return {}
+  const path = transcriptPath.replace(/\.jsonl$/, '.meta.json')
+  if (!statOf(path)) return {}
+  const { projectFolder } = surroundingsOf(transcriptPath)
   try {
-    return obj(readJson(confined(dirname(transcriptPath), name)))
+    return obj(readJson(confined(projectFolder, relative(projectFolder, path))))
   } catch {
     return {}
   }

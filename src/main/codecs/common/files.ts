@@ -4,12 +4,15 @@ import fs from 'node:fs'
 import { isAbsolute, join, relative, sep } from 'node:path'
 import { codeOf, messageOf, Refusal } from '../../../shared/errors.ts'
 import { inMib, LIMITS } from './limits.ts'
+import { noteOmission } from './omissions.ts'
 
 const LITTER = /^(\._|\.DS_Store$|Thumbs\.db$|desktop\.ini$|__MACOSX$)|:Zone\.Identifier$/
+const MISSING = 'it is missing'
 const REASONS: Record<string, string> = {
-  ENOENT: 'it is missing',
-  ENOTDIR: 'it is missing',
+  ENOENT: MISSING,
+  ENOTDIR: MISSING,
   EACCES: 'permission is denied',
+  EPERM: 'permission is denied',
   ELOOP: 'it is a loop of symbolic links',
 }
 
@@ -28,11 +31,17 @@ function unreadable(path: string, error: unknown): Refusal {
   return new Refusal(`Cannot read ${path}: ${REASONS[codeOf(error) ?? ''] ?? messageOf(error)}.`, { cause: error })
 }
 
+/** For a failure that the caller may pass over. */
+function noteUnlessMissing(path: string, error: unknown): void {
+  if (REASONS[codeOf(error) ?? ''] !== MISSING) noteOmission(path, unreadable(path, error).message)
+}
+
 /** Follows symlinks. Null for what is missing or out of reach. */
 export function statOf(path: string): fs.Stats | null {
   try {
     return fs.statSync(path, { throwIfNoEntry: false }) ?? null
-  } catch {
+  } catch (error) {
+    noteUnlessMissing(path, error)
     return null
   }
 }
@@ -50,16 +59,28 @@ export function isFolder(path: string): boolean {
   return statOf(path)?.isDirectory() ?? false
 }
 
-/** Sorted, without what other systems leave behind. Empty for what is not a readable folder. */
-export function namesIn(folder: string): string[] {
+/** Empty for what is not a readable folder. */
+function listing<T>(folder: string, read: () => T[]): T[] {
   try {
-    return fs
-      .readdirSync(folder)
-      .filter((name) => !LITTER.test(name))
-      .sort()
-  } catch {
+    return read()
+  } catch (error) {
+    noteUnlessMissing(folder, error)
     return []
   }
+}
+
+/** Sorted, without what other systems leave behind. */
+export function namesIn(folder: string): string[] {
+  return listing(folder, () => fs.readdirSync(folder))
+    .filter((name) => !LITTER.test(name))
+    .sort()
+}
+
+/** The names of all but regular files, so links too. */
+export function subfoldersIn(folder: string): string[] {
+  return listing(folder, () => fs.readdirSync(folder, { withFileTypes: true })).flatMap((entry) =>
+    entry.isFile() ? [] : entry.name,
+  )
 }
 
 export function stampOf(...paths: string[]): string {
@@ -84,6 +105,7 @@ export function confined(root: string, ...parts: string[]): string {
     if (!isWithin(fs.realpathSync.native(root), real)) throw new Error('it links to outside the store')
     return real
   } catch (error) {
+    noteUnlessMissing(path, error)
     throw unreadable(path, error)
   }
 }

@@ -34,7 +34,9 @@ export function parseJson(source: Uint8Array | string): Parsed {
     if (nestsTooDeeply(text)) return { error: `nested deeper than the limit of ${LIMITS.nesting} levels` }
     return { value: JSON.parse(text) }
   } catch (error) {
-    return { error: error instanceof SyntaxError ? `not valid JSON (${messageOf(error)})` : 'not valid UTF-8' }
+    if (!(error instanceof SyntaxError)) return { error: 'not valid UTF-8' }
+    // "Line 1" of one record would contradict the line of the file that is reported with it.
+    return { error: `not valid JSON (${messageOf(error).replace(/ \(line 1 column \d+\)$/, '')})` }
   }
 }
 

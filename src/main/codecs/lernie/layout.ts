@@ -1,8 +1,7 @@
 // What lies where in a workspace, an archive or a partial copy.
-import { readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import type { HistoryRef } from '../codec.ts'
-import { namesIn } from '../common/files.ts'
+import { namesIn, subfoldersIn } from '../common/files.ts'
 import { timeOf } from '../common/shape.ts'
 import { bundleSource, folderSource } from './git/objects.ts'
 import { bundleRefs, type Refs, repositoryRefs } from './git/refs.ts'
@@ -46,17 +45,9 @@ export function agentFolder(layout: Layout, id: string): string {
   return join(layout.root, layout.steps, id)
 }
 
-function subfolders(folder: string): string[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => (entry.isFile() ? [] : entry.name))
-  } catch {
-    return []
-  }
-}
-
 /** In numeric order. */
 export function stepNames(folder: string): string[] {
-  return subfolders(folder)
+  return subfoldersIn(folder)
     .filter((name) => /^\d+$/.test(name))
     .sort((a, b) => Number(a) - Number(b))
 }

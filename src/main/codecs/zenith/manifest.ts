@@ -3,7 +3,7 @@
 import type { HistoryNode } from '../../../shared/model.ts'
 import { markAbandoned } from '../common/graph.ts'
 import { pacer } from '../common/pacing.ts'
-import { arr, type Json, str, timeOf } from '../common/shape.ts'
+import { arr, asText, type Json, str, timeOf } from '../common/shape.ts'
 import { recordFields, renderBlocks } from './blocks.ts'
 import { ENTRIES } from './container.ts'
 import { addMark, type Context, type Item, labelOf, report } from './items.ts'
@@ -66,8 +66,8 @@ export async function manifestOf(context: Context, records: readonly LogRecord[]
 export function applyState({ container }: Context, journal: Manifest, state: Json): void {
   const byId = new Map(journal.revisions.map((revision) => [revision.record.id, revision]))
   const find = (id: unknown, role: string): Revision | undefined => {
-    const revision = byId.get(String(id))
-    const message = `The ${role}, ${id}, is not in the journal.`
+    const revision = byId.get(asText(id))
+    const message = `The ${role}, ${asText(id)}, is not in the journal.`
     if (!revision) container.problems.push({ file: container.fileOf(ENTRIES.state), line: null, message })
     return revision
   }

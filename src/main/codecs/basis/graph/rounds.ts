@@ -73,7 +73,8 @@ export function auditRounds(audit: readonly AuditEvent[], provider: string | und
   const rounds: Round[] = []
   for (const event of audit) {
     let round = rounds.at(-1)
-    const starts = event.type === 'model_request_started' && !(Number(event.payload.attempt) > 1 && !round?.answered)
+    const starts =
+      event.type === 'model_request_started' && !((num(event.payload.attempt) ?? 1) > 1 && !round?.answered)
     // A second response means that the start of its request was lost.
     const responds =
       event.type === 'model_response_finished' && (!round || round.end !== undefined) && !round?.errors[0]

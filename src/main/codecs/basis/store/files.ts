@@ -110,7 +110,8 @@ async function read(ref: BasisRef, signal?: AbortSignal, earlier?: EntryLog): Pr
     })
   const { items, archive } = obj(state?.transcript)
   const transcript = { active: resolve(items), archive: resolve(archive), logs: [entries] }
-  const late = glance.memory?.running ? loggedSince(transcript.active.at(-1), entries) : []
+  const isWhole = transcript.active.length === arr(items).length
+  const late = glance.memory?.running && isWhole ? loggedSince(transcript.active.at(-1), entries) : []
   transcript.active = transcript.active.concat(late)
   if (glance.memory && late.length > 0) glance.memory.pendingTurn = {}
   const runs = await readRuns(ref, findings)
