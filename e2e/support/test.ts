@@ -1,8 +1,9 @@
 import { rmSync } from 'node:fs'
+import { join } from 'node:path'
 import { test as base, expect } from '@playwright/test'
 import { scratchFolder } from '../../src/main/testing/environment.ts'
 import { unpack } from '../../src/main/testing/fixtures.ts'
-import { launch } from './window.ts'
+import { EXAMPLE, launch } from './window.ts'
 
 export { expect }
 
@@ -13,16 +14,27 @@ export const test = base.extend({
     await use(folder)
     rmSync(folder, { recursive: true, force: true })
   },
+  /** The app's HOME. */
+  home: ({ folder }, use) => use(join(folder, 'home')),
   /** Unpacks a recorded store. */
   store: ({ folder }, use) => use((name) => unpack(name, folder)),
   /** Starts the app on some paths. Any error in its page fails the test. */
-  async start({ folder }, use) {
+  async start({ folder }, use, testInfo) {
     const started = []
     await use(async (paths = [], options = {}) => {
       started.push(await launch(folder, { paths, ...options }))
       return started.at(-1)
     })
+    const { page } = started.at(-1)
+    if (testInfo.status !== 'passed' && !page.isClosed())
+      await page.screenshot({ path: testInfo.outputPath('failed.png') })
     for (const { app } of started) await app.close()
     expect(started.flatMap(({ errors }) => errors)).toEqual([])
+  },
+  /** The app, open on the example's failed session. */
+  async example({ start }, use) {
+    const window = await start([EXAMPLE])
+    await expect(window.cursor).toContainText('API Error: 429')
+    await use(window)
   },
 })

@@ -24,6 +24,7 @@ export async function launch(folder, { paths = [], flags = [], env = {} } = {}) 
   const graph = page.getByRole('listbox', { name: 'Graph' })
   const library = page.getByRole('tree', { name: 'Library' })
   const title = page.getByRole('main').getByRole('heading', { level: 1 }).first()
+  const timeline = page.getByRole('slider', { name: 'Timeline' })
   const dialog = page.getByRole('dialog')
   return {
     app,
@@ -34,7 +35,7 @@ export async function launch(folder, { paths = [], flags = [], env = {} } = {}) 
     title,
     dialog,
     cursor: graph.getByRole('option', { selected: true }),
-    timeline: page.getByRole('slider', { name: 'Timeline' }),
+    timeline,
     panel: (name) => page.getByRole('tabpanel', { name }),
     step: (name) => graph.getByRole('option', { name }),
     button: (name) => page.getByRole('button', { name, exact: true }),
@@ -67,7 +68,9 @@ export async function launch(folder, { paths = [], flags = [], env = {} } = {}) 
       await page.getByRole('combobox', { name: 'Command' }).fill(label)
       await page.keyboard.press('Enter')
     },
+    menu: (id) => app.evaluate(({ Menu }, item) => Menu.getApplicationMenu().getMenuItemById(item).click(), id),
     async goTo(node) {
+      await timeline.waitFor()
       await page.keyboard.press('ControlOrMeta+G')
       await page.getByRole('textbox', { name: 'Node or revspec' }).fill(node)
       await page.keyboard.press('Enter')
@@ -79,6 +82,7 @@ export async function launch(folder, { paths = [], flags = [], env = {} } = {}) 
         dialog.showOpenDialog = async () => ({ canceled: false, filePaths: [filePath] })
         dialog.showSaveDialog = async () => ({ canceled: false, filePath })
       }, path),
+    drawing: () => timeline.locator('canvas').evaluate((canvas) => canvas.toDataURL()),
     clipboard: () => app.evaluate(({ clipboard }) => clipboard.readText()),
     async resize(width, height) {
       await app.evaluate(

@@ -10,13 +10,9 @@ import type { SettingsFile } from './settings-file.ts'
 
 const ZOOM = { step: 0.5, least: -3, most: 4 }
 
-function fileNameOf(title: string): string {
-  return (
-    title
-      .replace(/[^\p{L}\p{N}]+/gu, '-')
-      .slice(0, 60)
-      .replace(/^-|-$/g, '') || 'history'
-  )
+/** Not from the title, which may hold a secret that the export masks. */
+function fileNameOf({ source, id }: { source: string; id: string }): string {
+  return `${source}-${id}`.replace(/[^\w-]+/g, '-').slice(0, 80)
 }
 
 export function desktopCalls(
@@ -46,9 +42,9 @@ export function desktopCalls(
       return folder ?? null
     },
     async exportHistory(key, choice) {
-      const { title } = await engine.calls.describe(key)
+      const name = fileNameOf(await engine.calls.describe(key))
       const { filePath } = await dialog.showSaveDialog(window, {
-        defaultPath: `${fileNameOf(title)}.${choice.format}`,
+        defaultPath: `${name}.${choice.format}`,
         properties: ['showOverwriteConfirmation'],
       })
       return filePath ? engine.calls.exportTo(key, choice, filePath) : null

@@ -17,8 +17,8 @@ export function GoTo(): ReactNode {
       <form className="stack padded" onSubmit={go}>
         <input data-focus aria-label="Node or revspec" value={text} onChange={({ target }) => setText(target.value)} />
         <span className="muted">
-          A node’s id or the start of it. For a document, also a revspec such as <code>@head~2</code> or a version’s
-          name.
+          A node’s id or the start of it. For a document, also a revspec such as <code>@head~2</code> or{' '}
+          <code>@latest:NAME</code>.
         </span>
         {failure && (
           <Notice severity="error" isAlert>

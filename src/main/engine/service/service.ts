@@ -21,7 +21,7 @@ export interface PathCalls {
   openPlace(path: string): Promise<OpenedPlace>
   forgetPlace(place: string): Promise<void>
   setChosenFolder(path: string): Promise<void>
-  describe(key: string): Promise<{ path: string; title: string }>
+  describe(key: string): Promise<{ path: string; source: string; id: string }>
   exportTo(key: string, choice: ExportChoice, path: string): Promise<Exported>
 }
 
@@ -61,8 +61,8 @@ export function startService(options: LibraryOptions, emit: Emit): Service {
       folder = path
     },
     async describe(key) {
-      const { ref, summarized } = (await histories.get(key)).shelved
-      return { path: ref.path, title: summarized?.summary.title ?? ref.id }
+      const { path, source, id } = (await histories.get(key)).shelved.ref
+      return { path, source, id }
     },
     exportTo: (key, choice, path) =>
       tasks.run('export', async (report, signal) => {

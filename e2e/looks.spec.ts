@@ -1,0 +1,103 @@
+// Every view, light and dark, small and large: axe finds nothing serious, and nothing spills out of its pane.
+// The screenshots stay in test-results/ to be looked at.
+import { join } from 'node:path'
+import { AxeBuilder } from '@axe-core/playwright'
+import { put } from '../src/main/codecs/claude-code/testing/transcripts.ts'
+import { installExampleSessions } from './support/stores.ts'
+import { expect, test } from './support/test.ts'
+
+const LONG_NAME = 'a rather long folder name, 很长的文件夹名称 '.repeat(2).trim()
+
+/** Each view starts where the one before it ended, and resolves once its content is there. */
+function tour(w, store, home) {
+  const showing = async (keys, locator) => {
+    await w.press(...keys)
+    await locator.first().waitFor()
+  }
+  const opening = async (path, title) => {
+    await w.drop(path)
+    await w.pick(title)
+  }
+  return {
+    welcome: () => w.page.getByText('No histories yet').waitFor(),
+    async barren() {
+      put(join(home, 'shop/src/checkout.js'), 'typed by hand\n')
+      await w.drop(join(home, 'shop'))
+      await w.page.getByText('No history in').waitFor()
+    },
+    async stopped() {
+      await w.drop(installExampleSessions(home))
+      await w.page.getByRole('region', { name: 'Where it stopped' }).waitFor()
+    },
+    stderr: () => showing(['5'], w.panel('Stderr').getByRole('article')),
+    raw: () => showing(['6'], w.panel('Raw').locator('.line')),
+    files: () => showing(['Shift+E', '2', '4'], w.panel('Files').locator('.is-added')),
+    blame: () => showing(['b', '1'], w.panel('Files').locator('.blame.starts')),
+    async compare() {
+      await w.press('m')
+      await w.goTo('7d8ecac9')
+      await showing(['c'], w.dialog.locator('.is-added'))
+    },
+    restore: () => showing(['Escape', 'Shift+R'], w.dialog.locator('.is-added')),
+    restored: () => showing(['ControlOrMeta+Enter'], w.button('Done')),
+    past: () => showing(['Escape', 'Shift+U'], w.dialog.getByRole('article')),
+    export: () => showing(['Escape', 'ControlOrMeta+E'], w.dialog.getByRole('radio')),
+    palette: () => showing(['Escape', 'ControlOrMeta+K'], w.dialog.getByRole('option')),
+    shortcuts: () => showing(['Escape', '?'], w.dialog.locator('kbd')),
+    async search() {
+      await w.press('Escape', 'ControlOrMeta+Shift+F')
+      await w.page.keyboard.type('日期')
+      await w.panel('Search').getByRole('option').first().click()
+      await w.button('Filters').click()
+      await expect(w.title).toHaveText('排查日期格式')
+    },
+    async lernie() {
+      await w.press('Escape')
+      await opening(store('lernie-failures'), 'Reconcile the March statement')
+      await w.panel('Detail').getByText('keyring is locked').first().waitFor()
+    },
+    request: () => showing(['w'], w.dialog.getByRole('heading', { name: 'system' })),
+    async zenith() {
+      await w.press('Escape')
+      await opening(store('zenith-datadir'), 'banner.zen')
+      await w.goTo('prev0')
+      await w.panel('Detail').locator('.critique').waitFor()
+    },
+    async damage() {
+      await opening(store('zenith-damaged'), 'malformed-line.zen')
+      await w.drop(join(home, 'absent'))
+      await showing(['7'], w.panel('Problems').getByRole('article'))
+    },
+  }
+}
+
+/** What is wider than its place without being made to scroll or to end in an ellipsis. */
+function spilling() {
+  return [...document.querySelectorAll('html, .bar, .row, .facts, .title-line, .filters, .notice, dialog')]
+    .filter((element) => element.scrollWidth > element.clientWidth + 1)
+    .map((element) => `${element.className}: ${element.textContent.slice(0, 60)}`)
+}
+
+for (const theme of ['light', 'dark']) {
+  for (const [width, height] of [
+    [1024, 640],
+    [1920, 1080],
+  ]) {
+    test(`${theme} at ${width}×${height}`, async ({ start, store, folder }, testInfo) => {
+      test.slow()
+      const w = await start()
+      await w.resize(width, height)
+      await w.theme(theme)
+      for (const [view, reach] of Object.entries(tour(w, store, join(folder, LONG_NAME)))) {
+        await test.step(view, reach)
+        await w.page.screenshot({ path: testInfo.outputPath(`${view}.png`), animations: 'disabled' })
+        // The usual mode opens a second page, which Electron cannot do.
+        const { violations } = await new AxeBuilder({ page: w.page }).setLegacyMode().analyze()
+        const serious = violations
+          .filter(({ impact }) => impact === 'serious' || impact === 'critical')
+          .flatMap(({ id, nodes }) => nodes.map(({ html, any }) => `${id}: ${html} ${any[0]?.message ?? ''}`))
+        expect.soft([...serious, ...(await w.page.evaluate(spilling))], view).toEqual([])
+      }
+    })
+  }
+}

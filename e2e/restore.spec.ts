@@ -1,0 +1,178 @@
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { appendFileSync, cpSync, existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { AS_NODE, ensureRuntime } from '../bin/setup/runtime.js'
+import { checkpoint, linesOf, prompt, put, sessionOf } from '../src/main/codecs/claude-code/testing/transcripts.ts'
+import { mixed } from '../src/main/restore/testing/scenes.ts'
+import { tree, world } from '../src/main/restore/testing/world.ts'
+import { isolatedEnv } from '../src/main/testing/environment.ts'
+import { hashOf, recordedHashes, rehome } from './support/stores.ts'
+import { expect, test } from './support/test.ts'
+import { ROOT } from './support/window.ts'
+
+const planned = (w, name) => w.dialog.getByRole('option', { name })
+const heading = (w) => w.dialog.getByRole('heading').first()
+
+async function confirm(w, verb = 'Restore') {
+  await w.dialog.getByRole('button', { name: new RegExp(`^${verb} \\d+ files?$`) }).click()
+  await expect(heading(w)).toHaveText(/^(Restored|Reverted) \d+ files?$/)
+}
+
+/** A project with a.txt and b.txt, and a session whose one checkpoint holds older content for both. */
+function smallProject(home, more = {}) {
+  const cwd = join(home, 'project')
+  for (const name of ['a', 'b']) put(join(cwd, `${name}.txt`), `${name} now\n`)
+  const records = [checkpoint('p', { 'a.txt': 'a@v1', 'b.txt': 'b@v1', ...more }), prompt('p', 'Change them')]
+  const backups = { 'a@v1': 'a then\n', 'b@v1': 'b then\n' }
+  const { path } = sessionOf(records, { home: join(home, '.claude'), cwd, backups })
+  return { cwd, path, read: (name) => readFileSync(join(cwd, name), 'utf8') }
+}
+
+async function previewAll(w) {
+  await w.timeline.waitFor()
+  await w.press('Shift+R')
+}
+
+test('a zenith version goes back into its .zen file, and zenith sync is suggested', async ({ start, store, home }) => {
+  const path = rehome(store('zenith-datadir'), home)
+  const poster = join(home, 'shop/poster.zen')
+  cpSync(join(path, 'working-files/poster.zen'), poster)
+  const w = await start([path])
+  await w.pick('poster.zen')
+  await w.goTo('r2')
+  await previewAll(w)
+  await expect(planned(w, /poster\.zen/)).toContainText('replace')
+  await confirm(w)
+  expect(hashOf(poster)).toBe(recordedHashes('zenith-datadir', '01KWVB', 'r2').undefined)
+  await expect(w.dialog).toContainText(`zenith sync ${poster}`)
+  await w.button('Done').click()
+  await expect(w.step(/working file/).first()).toContainText('tx.apply')
+})
+
+test('a Claude Code checkpoint goes back in place, and undo keeps later edits', async ({ start, store, home }) => {
+  const path = rehome(store('claude-edits'), home)
+  const cart = put(join(home, 'shop/cart.js'), 'typed by hand\r\n')
+  put(join(home, 'shop/bystander.txt'), 'keep')
+  const before = tree(join(home, 'shop'))
+  const w = await start([path])
+  await w.goTo('a79ac597')
+  await previewAll(w)
+  await planned(w, /cart\.js/).click()
+  await expect(planned(w, /cart\.js/)).toContainText(/recorded\s*replace/)
+  await expect(w.dialog).toContainText(/nowhere in (the|this) history/)
+  await expect(w.dialog.locator('.is-removed')).toContainText('typed by hand')
+  expect(tree(join(home, 'shop'))).toEqual(before)
+  await confirm(w)
+  for (const [file, hash] of Object.entries(recordedHashes('claude-edits', '', 'a79ac597')))
+    expect(hashOf(file.replace('/home/dev', home))).toBe(hash)
+
+  appendFileSync(cart, '// after the restore\n')
+  const edited = tree(join(home, 'shop'))
+  await w.button('Undo…').click()
+  await confirm(w, 'Revert')
+  expect(tree(join(home, 'shop'))).toEqual(before)
+  await w.button('Done').click()
+
+  await w.press('Shift+U')
+  await expect(w.dialog.getByRole('article')).toHaveCount(2)
+  await w.dialog.getByRole('button', { name: 'Undo…' }).first().click()
+  await confirm(w, 'Revert')
+  expect(tree(join(home, 'shop'))).toEqual(edited)
+})
+
+test('a lernie step asks for a folder, and fills it', async ({ start, store, folder }) => {
+  const target = join(folder, 'restored é')
+  mkdirSync(target)
+  const w = await start([store('lernie-shop')])
+  await w.pick('The discount in the cart total is wrong')
+  await w.goTo('001')
+  await previewAll(w)
+  await w.answerDialogs(target)
+  await w.button('Choose a folder…').click()
+  await confirm(w)
+  const hashes = Object.entries(recordedHashes('lernie-shop', '20261225T161409Z-199cff04', '001'))
+  expect(hashes).toHaveLength(5)
+  for (const [file, hash] of hashes) expect(hashOf(join(target, file))).toBe(hash)
+  expect(statSync(join(target, 'src')).isDirectory()).toBe(true)
+})
+
+test('only ticked files are written, and one outside the project starts unticked', async ({ start, home }) => {
+  const outside = put(join(home, '.profile'), 'mine\n')
+  const { path, read } = smallProject(home, { [outside]: 'a@v1' })
+  const w = await start([path])
+  await previewAll(w)
+  await expect(planned(w, /\.profile/)).toHaveAttribute('aria-checked', 'false')
+  await planned(w, /b\.txt/)
+    .locator('.tick')
+    .click()
+  await confirm(w)
+  expect([read('a.txt'), read('b.txt'), read('../.profile')]).toEqual(['a then\n', 'b now\n', 'mine\n'])
+})
+
+test('a file that changed since the preview stops the restore', async ({ start, home }) => {
+  const { path, cwd, read } = smallProject(home)
+  const w = await start([path])
+  await previewAll(w)
+  await planned(w, /b\.txt/).waitFor()
+  writeFileSync(join(cwd, 'b.txt'), 'b just saved\n')
+  await w.button('Restore 2 files').click()
+  await expect(w.dialog.getByRole('alert')).toContainText(/b\.txt.*changed/)
+  expect([read('a.txt'), read('b.txt')]).toEqual(['a now\n', 'b just saved\n'])
+  await w.button('Preview again').click()
+  await confirm(w)
+  expect([read('a.txt'), read('b.txt')]).toEqual(['a then\n', 'b then\n'])
+})
+
+test('a running history warns before a restore in place', async ({ start, home }) => {
+  const { path, cwd } = smallProject(home)
+  const w = await start([path])
+  await w.timeline.waitFor()
+  appendFileSync(path, linesOf([prompt('q', 'And more', { parentUuid: 'p' })], cwd).join(''))
+  await expect(w.library.getByRole('img', { name: 'running' })).toBeVisible()
+  await previewAll(w)
+  await expect(w.dialog).toContainText('This history is still running')
+})
+
+test('verify links a damaged object to its node, which cannot be restored', async ({ start, store, folder }) => {
+  const w = await start([store('zenith-damaged')])
+  await w.pick('hash-mismatch.zen')
+  await w.button('Verify this history').click()
+  await expect(w.panel('Problems')).toContainText(/Verified every record and object: \d+ problem/)
+  await w.press('Shift+ArrowLeft')
+  await expect(w.timeline).toHaveAttribute('aria-valuenow', '1')
+  await w.button('Go to its node').first().click()
+  await expect(w.timeline).not.toHaveAttribute('aria-valuenow', '1')
+  await previewAll(w)
+  await w.answerDialogs(folder)
+  await w.button('Choose a folder…').click()
+  await expect(w.dialog).toContainText(/hash/i)
+  await expect(w.dialog.getByRole('button', { name: /^Restore/ })).toBeDisabled()
+  expect(existsSync(join(folder, 'hash-mismatch.zen'))).toBe(false)
+})
+
+for (const [choice, verb] of [
+  ['Roll back…', 'Revert'],
+  ['Finish…', 'Restore'],
+]) {
+  test(`after a crash the next start offers: ${choice}`, async ({ start, folder }) => {
+    const [crashed, whole] = [world(folder), world(join(folder, 'whole'))]
+    for (const one of [crashed, whole]) mixed.setUp(one)
+    const before = crashed.tree()
+    await whole.restore(mixed.files)
+    const child = spawn(ensureRuntime(), [join(ROOT, 'src/main/restore/testing/child.ts'), 'paused', folder], {
+      env: { ...isolatedEnv(folder), ...AS_NODE },
+    })
+    for await (const said of child.stderr) if (String(said).includes('paused')) break
+    child.kill('SIGKILL')
+    await once(child, 'exit')
+    child.stdin.end()
+    expect(crashed.tree()).not.toEqual(before)
+
+    const w = await start()
+    await expect(w.dialog.getByRole('alert')).toContainText('A restore was interrupted')
+    await w.button(choice).click()
+    await confirm(w, verb)
+    expect(crashed.tree()).toEqual(verb === 'Revert' ? before : whole.tree())
+  })
+}

@@ -1,0 +1,105 @@
+// A store of each source, dropped on the window.
+import { fingerprint } from '../src/main/testing/fixtures.ts'
+import { expect, test } from './support/test.ts'
+
+const CASES = [
+  { store: 'claude-failures', history: 'Check the health endpoint', stderr: /Attempt 2 failed: 500/ },
+  { store: 'lernie-failures', history: 'Reconcile the March statement', stderr: /keyring is locked/ },
+  { store: 'zenith-datadir', history: 'banner.zen', stderr: /no node with id rect.cta/ },
+  { store: 'basis-cli', history: 'Write release notes', stderr: /401/ },
+  { store: 'locode-home', history: 'The release build broke', stderr: /merged with stdout/ },
+]
+
+for (const { store: name, history, stderr } of CASES) {
+  test(`${name}: drop it, walk its graph and read its stderr`, async ({ start, store }) => {
+    const path = store(name)
+    const before = fingerprint(path)
+    const w = await start()
+    await w.drop(path)
+    await w.pick(history)
+
+    await w.press('1', 'Home')
+    await expect(w.cursor).toHaveAttribute('aria-posinset', '1')
+    const rows = Number(await w.cursor.getAttribute('aria-setsize'))
+    expect(rows).toBeGreaterThan(1)
+    for (let row = 2; row <= rows; row++) {
+      await w.press('ArrowDown')
+      await expect(w.cursor).toHaveAttribute('aria-posinset', String(row))
+      await expect(w.panel('Detail').getByRole('heading').first()).not.toBeEmpty()
+    }
+
+    await w.tab('Stderr')
+    await expect(w.panel('Stderr').getByRole('article').first()).toBeVisible()
+    await expect(w.panel('Stderr')).toContainText(stderr)
+    await w.tab('Raw')
+    await expect(w.panel('Raw').getByRole('button', { name: 'Copy' }).first()).toBeVisible()
+    await w.app.close()
+    expect(fingerprint(path)).toEqual(before)
+  })
+}
+
+test('the graph marks a rewound branch, a compaction and the head, and a child opens in place', async ({ start }) => {
+  const w = await start()
+  await w.button('Open the example').click()
+  await expect(w.title).toHaveText('Fix the cart total')
+  await expect(w.step(/API Error: 429/)).toHaveAttribute('aria-selected', 'true')
+  await expect(w.step(/Compacted 26,354 tokens/)).toBeVisible()
+  await w.goTo('1a02f8bc')
+  await expect(w.cursor).toContainText('rewound')
+
+  await w.goTo('d316b018')
+  await w.press('1', 'Enter')
+  await expect(w.title).toHaveText('Find callers')
+  await w.button('Back to Fix the cart total').click()
+  await expect(w.title).toHaveText('Fix the cart total')
+  await expect(w.cursor).toContainText('Agent Find callers')
+})
+
+test('the conversation shows Markdown, highlighted code, commands, diffs and images', async ({ example: w }) => {
+  await w.press('Shift+ArrowLeft', '2')
+  const conversation = w.panel('Conversation')
+  await expect(conversation.getByRole('img', { name: 'Attached' })).toHaveJSProperty('complete', true)
+  await w.goTo('7d8ecac9')
+  await expect(conversation.locator('.markdown code', { hasText: 'total()' }).first()).toBeVisible()
+  await expect(conversation.locator('.tool', { hasText: 'npm test' }).first()).toBeAttached()
+  await expect(conversation.locator('.is-added', { hasText: 'item.qty' }).first()).toBeAttached()
+  await expect(conversation.locator('.is-added span[style*="color"]').first()).toBeAttached()
+  await expect(conversation).not.toContainText('Try rounding')
+  await w.goTo('1a02f8bc')
+  await expect(conversation).toContainText('Try rounding')
+})
+
+test('stderr shows its colours, and only the last state of a progress line', async ({ start, store }) => {
+  const w = await start([store('lernie-failures')])
+  await w.pick('Reconcile the March statement')
+  await w.tab('Stderr')
+  const stderr = w.panel('Stderr')
+  await expect(stderr.locator('span[style*="--ink-red"]').first()).toBeVisible()
+  expect(await stderr.textContent()).not.toMatch(/\r|\[\d+m/)
+})
+
+test('a source without snapshots says so', async ({ example: w }) => {
+  await w.pick('Add a --units flag')
+  await w.tab('Files')
+  await expect(w.panel('Files')).toContainText('basis keeps no snapshot')
+})
+
+test('zenith: a revspec, the working file and a preview beside its critiques', async ({ start, store }) => {
+  const path = store('zenith-datadir')
+  const w = await start([path])
+  await w.pick('poster.zen')
+  await expect(w.page.getByRole('main')).toContainText('No version equals the working file')
+  await w.goTo('@latest:first-draft')
+  await expect(w.cursor).toContainText('first-draft')
+  await w.press('ControlOrMeta+G')
+  await w.page.keyboard.type('no-such-version\n')
+  await expect(w.dialog.getByRole('alert')).toContainText('no-such-version')
+  await w.press('Escape')
+
+  await w.pick('banner.zen')
+  await w.goTo('prev0')
+  const [image, critique] = [w.panel('Detail').locator('.critique img'), w.panel('Detail').locator('.critique .notice')]
+  await expect(image).toBeVisible()
+  await expect(critique.first()).toBeVisible()
+  expect((await critique.first().boundingBox()).x).toBeGreaterThan((await image.boundingBox()).x)
+})
