@@ -104,6 +104,6 @@ test('blame leads from a line to its step and its prompt', async ({ example: w }
   await expect(history.getByRole('listitem')).toHaveCount(3)
   await w.panel('Files').locator('.line .text', { hasText: 'SHIPPING = 490' }).first().click()
   await expect(w.cursor).toContainText('Edit src/checkout.js · Edit src/checkout.js')
-  await history.getByRole('button', { name: /Don’t round it away/ }).click()
+  await history.getByRole('button', { name: /Don’t round it away/ }).first().click()
   await expect(w.cursor).toContainText('Don’t round it away')
 })

@@ -92,7 +92,8 @@ for (const theme of ['light', 'dark']) {
         await test.step(view, reach)
         await w.page.screenshot({ path: testInfo.outputPath(`${view}.png`), animations: 'disabled' })
         // The usual mode opens a second page, which Electron cannot do.
-        const { violations } = await new AxeBuilder({ page: w.page }).setLegacyMode().analyze()
+        const { violations, passes } = await new AxeBuilder({ page: w.page }).setLegacyMode().analyze()
+        expect(passes.map(({ id }) => id)).toContain('color-contrast')
         const serious = violations
           .filter(({ impact }) => impact === 'serious' || impact === 'critical')
           .flatMap(({ id, nodes }) => nodes.map(({ html, any }) => `${id}: ${html} ${any[0]?.message ?? ''}`))

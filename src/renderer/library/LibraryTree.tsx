@@ -48,8 +48,7 @@ export function LibraryTree({ entries }: { entries: readonly LibraryEntry[] }): 
   const [moved, setMoved] = useState<{ id: string; from: string | undefined }>()
   const activeId = moved && moved.from === openKey ? moved.id : openKey
   const found = rows.findIndex(({ id }) => id === activeId)
-  const active =
-    found < 0 && moved === undefined && openKey !== undefined ? -1 : found < 0 ? clampIndex(1, rows.length) : found
+  const active = found < 0 ? clampIndex(1, rows.length) : found
 
   const fold = ({ id }: LibraryRow): void => useLibrary.setState({ turned: toggled(turned, id) })
   async function pick(row: LibraryRow | undefined, onlyFold = false): Promise<void> {
