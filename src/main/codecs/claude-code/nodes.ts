@@ -1,6 +1,6 @@
 // The light node of each group, and the sentence that says why the last one stopped.
 import type { HistoryNode, NodeKind, Outcome, Stop, ToolSpan } from '../../../shared/model.ts'
-import { oneLine } from '../common/labels.ts'
+import { callsLabel } from '../common/labels.ts'
 import { contextSize } from '../common/tools.ts'
 import type { Ending } from './ending.ts'
 import type { Call, Group } from './folding.ts'
@@ -34,7 +34,7 @@ function retriesIn(group: Group): number {
 
 function labelOf(group: Group): string {
   const { lead, calls, entries } = group
-  if (calls.length > 1) return oneLine(calls.map(({ use }) => use.label).join(' · '))
+  if (calls.length > 1) return callsLabel(calls.map(({ use }) => use))
   if (calls[0]) return calls[0].use.label
   const retries = retriesIn(group)
   if (retries > 0) return `${retries === 1 ? 'Retried' : `Retried ${retries} times`} after ${lead.label}`

@@ -12,6 +12,12 @@ export function oneLine(text: string, most: number = LABEL_LENGTH): string {
   ).toString()
 }
 
+/** The label of a step with several tool calls: "Read a.js · Edit a.js ×2". */
+export function callsLabel(calls: readonly { label: string }[]): string {
+  const byLabel = [...Map.groupBy(calls, ({ label }) => label)]
+  return oneLine(byLabel.map(([label, { length }]) => (length > 1 ? `${label} ×${length}` : label)).join(' · '))
+}
+
 /** For a message: the first `most` names, and a count of the rest. */
 export function someOf(names: readonly string[], most: number): string[] {
   return names.length > most ? [...names.slice(0, most), `and ${names.length - most} more`] : [...names]

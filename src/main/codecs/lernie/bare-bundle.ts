@@ -1,7 +1,7 @@
 // A bundle that came without its steps still holds the conversation, in the tree at the branch's tip.
 import { diagnosticsOf } from '../../../shared/diagnostics.ts'
 import type { Block } from '../../../shared/model.ts'
-import { oneLine } from '../common/labels.ts'
+import { callsLabel, oneLine } from '../common/labels.ts'
 import { asText, type Json, obj, str } from '../common/shape.ts'
 import { addResults, newCall } from './calls.ts'
 import { type Entry, messageEntry } from './entries.ts'
@@ -17,7 +17,7 @@ function replyEntry(id: string, content: readonly Json[], results: readonly Json
     type === 'text' || type === 'thinking' ? ({ type, text: asText(text) } as const) : [],
   )
   const blocks: Block[] = [...said, ...calls.map(({ block }) => block)]
-  const label = oneLine(calls.map((call) => call.label).join(' · ') || (said.at(-1)?.text ?? 'Empty reply'))
+  const label = callsLabel(calls) || oneLine(said.at(-1)?.text ?? 'Empty reply')
   const outcome = calls.some(({ block }) => block.isError) ? 'failed' : 'ok'
   const hasDiagnostics = diagnosticsOf({ blocks }).length > 0
   return {

@@ -3,7 +3,7 @@ import type { Block, LogBlock, NodeBody, RawRecord, Status } from '../../../shar
 import { readBytes } from '../common/files.ts'
 import { parseJson } from '../common/json.ts'
 import { badLine } from '../common/json-lines.ts'
-import { oneLine } from '../common/labels.ts'
+import { callsLabel, oneLine } from '../common/labels.ts'
 import { arr, asText, fieldsOf, type Json, obj, str } from '../common/shape.ts'
 import { type Call, readCalls } from './calls.ts'
 import type { Folder } from './folder.ts'
@@ -73,7 +73,7 @@ export function statusAfter(step: Step): Status {
 export function labelOf(step: Step): string {
   const error = step.last?.errors.at(-1)
   if (error) return oneLine(`${error.code}: ${error.message}`)
-  if (step.calls.length > 0) return oneLine(step.calls.map(({ label }) => label).join(' · '))
+  if (step.calls.length > 0) return callsLabel(step.calls)
   if (diedAtStartup(step)) return 'The model adapter died at startup'
   const said = replyOf(step.last) || step.staged || contentOf(step.last, 'thinking')[0]?.text
   return oneLine(said ?? '') || (step.response?.outcome === 'complete' ? 'Empty reply' : 'Model call')

@@ -2,7 +2,7 @@
 
 import { diagnosticsOf } from '../../../../shared/diagnostics.ts'
 import type { HistoryNode, Outcome, ToolSpan } from '../../../../shared/model.ts'
-import { oneLine } from '../../common/labels.ts'
+import { callsLabel, oneLine } from '../../common/labels.ts'
 import { contextSize } from '../../common/tools.ts'
 import type { Entry } from '../entries.ts'
 import { notesOf } from './body.ts'
@@ -28,7 +28,7 @@ function headingOf({ type, delegation }: Entry): string {
 function labelOf({ kind, entries: [entry] }: Draft): string {
   if (!entry) return kind
   if (kind === 'prompt') return entry.gist || '(no text)'
-  if (kind === 'step') return oneLine(entry.calls.map(({ label }) => label).join(' · ')) || entry.gist || '(no text)'
+  if (kind === 'step') return callsLabel(entry.calls) || entry.gist || '(no text)'
   return oneLine(entry.gist ? `${headingOf(entry)}: ${entry.gist}` : headingOf(entry))
 }
 
