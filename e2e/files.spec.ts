@@ -103,7 +103,10 @@ test('blame leads from a line to its step and its prompt', async ({ example: w }
   const history = w.page.getByRole('list', { name: 'History of this file' })
   await expect(history.getByRole('listitem')).toHaveCount(3)
   await w.panel('Files').locator('.line .text', { hasText: 'SHIPPING = 490' }).first().click()
-  await expect(w.cursor).toContainText('Edit src/checkout.js · Edit src/checkout.js')
-  await history.getByRole('button', { name: /Don’t round it away/ }).first().click()
+  await expect(w.cursor).toContainText('Edit src/checkout.js ×2')
+  await history
+    .getByRole('button', { name: /Don’t round it away/ })
+    .first()
+    .click()
   await expect(w.cursor).toContainText('Don’t round it away')
 })

@@ -33,6 +33,8 @@ const DIALOGS: Record<DialogName, () => ReactNode> = {
   request: RequestDialog,
 }
 
+const WIDEST_SIDEBAR_AT_FIRST = 340
+
 const SIDEBAR_TABS = [
   { name: 'library', label: 'Library' },
   { name: 'search', label: 'Search' },
@@ -79,7 +81,7 @@ export function App(): ReactNode {
       <Split
         name="sidebar"
         label="Width of the library"
-        share={23}
+        share={Math.min(23, (100 * WIDEST_SIDEBAR_AT_FIRST) / innerWidth)}
         least={[260, 590]}
         first={<Sidebar />}
         second={<Main />}

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react'
 import { shortPath } from '../app/preferences.ts'
 
 /** A long path loses its start, since its end tells more. */
-export function Location({ file, line }: { file: string; line: number | null }): ReactNode {
+export function Location({ file, line = null }: { file: string; line?: number | null }): ReactNode {
   const text = `${shortPath(file)}${line === null ? '' : `:${line}`}`
   return (
     <code className="clip muted location" title={text}>

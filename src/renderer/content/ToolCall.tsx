@@ -3,17 +3,23 @@ import { memo, type ReactNode } from 'react'
 import { toolFailed } from '../../shared/diagnostics.ts'
 import { diffTexts } from '../../shared/diff.ts'
 import type { TextEdit, ToolBlock } from '../../shared/model.ts'
-import { openChild } from '../history/store.ts'
+import { currentHistory, openChild } from '../history/store.ts'
 import { Button } from '../ui/controls.tsx'
 import { Code } from './Code.tsx'
 import { Diff } from './Diff.tsx'
 import { keyed } from './keyed.ts'
+import { Location } from './Location.tsx'
 import { Output } from './Output.tsx'
 import { Picture } from './Picture.tsx'
 
 const EDIT_DIFF_MS = 50
 
 const ended = (text: string): string => (text === '' || text.endsWith('\n') ? text : `${text}\n`)
+
+function inProject(path: string): string {
+  const project = currentHistory()?.entry.project
+  return project && path.startsWith(project) ? (path.slice(project.length).match(/^[\\/](.+)/s)?.[1] ?? path) : path
+}
 
 const Edit = memo(function Edit({ path, before, after, most }: TextEdit & { most?: number }): ReactNode {
   const diff = diffTexts(ended(before), ended(after), EDIT_DIFF_MS)
@@ -40,6 +46,8 @@ export function ToolCall({ tool, most }: { tool: ToolBlock; most?: number }): Re
   const hasFailed = toolFailed(tool)
   const paths = [...new Set(edits.map(({ path }) => path))]
   const isStated = command !== undefined || edits.length > 0
+  // In an excerpt, the diff already says that an edit was made.
+  const showsOutput = !most || hasFailed || edits.length === 0 || command !== undefined
   const rest =
     isStated && most
       ? ''
@@ -49,9 +57,8 @@ export function ToolCall({ tool, most }: { tool: ToolBlock; most?: number }): Re
       <div className="tool-title">
         <Icon />
         <strong>{name}</strong>
-        <span className="fill clip muted" title={paths.join('\n')}>
-          {paths.join(', ')}
-        </span>
+        {paths.length === 1 && paths[0] && <Location file={inProject(paths[0])} />}
+        <span className="fill" />
         {child !== undefined && (
           <Button className="link" onClick={() => openChild(child)}>
             <CornerDownRight /> Open the child agent
@@ -63,12 +70,12 @@ export function ToolCall({ tool, most }: { tool: ToolBlock; most?: number }): Re
       {command !== undefined && <Code text={command} hint="sh" most={most} />}
       {keyed(edits).map(([key, edit]) => (
         <div key={key}>
-          {paths.length > 1 && <div className="caption">{edit.path}</div>}
+          {paths.length > 1 && <div className="caption">{inProject(edit.path)}</div>}
           <Edit {...edit} most={most} />
         </div>
       ))}
       {rest && <Output text={rest} most={most} />}
-      {output && <Output text={output} most={most} isTail={command !== undefined} />}
+      {output && showsOutput && <Output text={output} most={most} isTail={command !== undefined} />}
       {stderr && (
         <div>
           <div className="caption">stderr</div>

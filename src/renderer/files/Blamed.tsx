@@ -12,7 +12,7 @@ import { Source } from './Source.tsx'
 
 const LATEST_REVISIONS = 4
 
-const labelOf = ({ node, authored }: Revision): string => (authored ? node.label : 'Found so')
+const labelOf = ({ node, authored }: Revision): string => (authored ? node.label : 'Already there')
 
 function RevisionRow({ revision, number }: { revision: Revision; number: number }): ReactNode {
   const { node, prompt, authored } = revision

@@ -3,7 +3,7 @@ import { type ReactNode, useEffect, useState } from 'react'
 import type { CompareTarget } from '../../shared/ipc.ts'
 import { shortPath } from '../app/preferences.ts'
 import { call } from '../bridge.ts'
-import { Location } from '../inspector/Location.tsx'
+import { Location } from '../content/Location.tsx'
 import { Button } from '../ui/controls.tsx'
 import { Dialog } from '../ui/Dialog.tsx'
 import { focusSoon } from '../ui/focus.ts'
@@ -45,9 +45,9 @@ function Comparison({ historyKey, from, to }: { historyKey: string; from: Moment
   return (
     <Dialog title="Compare" size="large" onClose={() => useFiles.setState({ comparison: null })}>
       <div className="bar">
-        <span className="clip">{describe(from)}</span>
+        <span className="clip compared">{describe(from)}</span>
         <ArrowRight role="img" aria-label="against" />
-        <span className="clip">
+        <span className="clip compared">
           {to === 'disk' ? `The disk now${folder === null ? '' : `, in ${shortPath(folder)}`}` : describe(to)}
         </span>
         <span className="fill" />
@@ -69,7 +69,7 @@ function Comparison({ historyKey, from, to }: { historyKey: string; from: Moment
             <FileTree id="compared" files={comparison.files} path={path} onPick={setPicked} />
           </div>
           <div className="column">
-            <div className="bar">{diff.args && <Location file={diff.args[2]} line={null} />}</div>
+            <div className="bar">{diff.args && <Location file={diff.args[2]} />}</div>
             <Scroller key={diff.args?.[2]} label="Difference">
               {path === undefined ? (
                 <Empty title="Only harness files differ" />

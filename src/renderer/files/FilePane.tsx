@@ -3,9 +3,9 @@ import { type ReactNode, useDeferredValue, useLayoutEffect, useRef, useState } f
 import { formatBytes } from '../../shared/format.ts'
 import type { Origin } from '../../shared/model.ts'
 import type { FileView, Side } from '../../shared/views.ts'
+import { Location } from '../content/Location.tsx'
 import { Picture } from '../content/Picture.tsx'
 import { useOpen } from '../history/store.ts'
-import { Location } from '../inspector/Location.tsx'
 import { useMatchHighlights } from '../search/use-match-highlights.ts'
 import { Button, IconButton, Segmented } from '../ui/controls.tsx'
 import { Empty, Pending } from '../ui/notes.tsx'
@@ -85,7 +85,7 @@ export function FilePane({ node, side, path }: { node: string; side: Side; path:
     <>
       <div className="bar file-bar">
         <span className="file-name">
-          <Location file={file.path} line={null} />
+          <Location file={file.path} />
           {file.origin && (
             <span className={`badge ${file.origin === 'derived' ? 'warning' : ''}`} title={ORIGINS[file.origin]}>
               {file.origin}

@@ -1,10 +1,10 @@
-import { ArrowLeft, FolderOpen, Search, Share, ShieldCheck, SquareTerminal } from 'lucide-react'
+import { ArrowLeft, FolderOpen, Info, Search, Share, ShieldCheck, SquareTerminal } from 'lucide-react'
 import { type ReactNode, useEffect } from 'react'
 import { compactNumber, counted, formatTime, NO_PROJECT, tokenTotal } from '../../shared/format.ts'
 import type { Tokens } from '../../shared/model.ts'
 import { show } from '../app/layout.ts'
-import { shortPath } from '../app/preferences.ts'
 import { CommandButton, CommandIcon } from '../commands/CommandButton.tsx'
+import { Location } from '../content/Location.tsx'
 import { sourceName } from '../library/store.ts'
 import { Button } from '../ui/controls.tsx'
 import { StatusIcon } from '../ui/StatusIcon.tsx'
@@ -59,9 +59,7 @@ export function Header(): ReactNode {
         <CommandIcon command="export" icon={Share} />
       </div>
       <div className="facts">
-        <span className="clip" title={project ?? undefined}>
-          {project === null ? NO_PROJECT : shortPath(project)}
-        </span>
+        {project === null ? <span>{NO_PROJECT}</span> : <Location file={project} />}
         <span>{sourceName(source)}</span>
         {startedAt !== null && <span>{formatTime(startedAt).slice(0, -3)}</span>}
         {toolCalls > 0 && (
@@ -72,8 +70,10 @@ export function Header(): ReactNode {
         )}
         {tokens && <span title={tokenDetails(tokens)}>{compactNumber(tokenTotal(tokens))} tokens</span>}
         {notices.length > 0 && status !== 'running' && (
-          <span className="clip notices" title={notices.join('\n')}>
-            {notices.join(' ')}
+          <span className="notices">
+            <Button className="link" title={notices.join('\n')} onClick={() => show({ inspector: 'problems' })}>
+              <Info /> <span>{notices.join(' ')}</span>
+            </Button>
           </span>
         )}
       </div>

@@ -44,7 +44,7 @@ export function Workbench(): ReactNode {
           <Split
             name="steps"
             label="Width of the steps"
-            share={48}
+            share={44}
             least={[240, 340]}
             first={<Steps />}
             second={<Inspector />}

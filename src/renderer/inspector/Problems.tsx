@@ -3,12 +3,12 @@ import { counted } from '../../shared/format.ts'
 import type { Problem } from '../../shared/model.ts'
 import { TaskProgress } from '../app/TaskProgress.tsx'
 import { CommandButton } from '../commands/CommandButton.tsx'
+import { Location } from '../content/Location.tsx'
 import { NodeLink } from '../history/NodeLink.tsx'
 import { useOpen } from '../history/store.ts'
 import { Chunked } from '../ui/Chunked.tsx'
 import { Empty, Notice } from '../ui/notes.tsx'
 import { Scroller } from '../ui/Scroller.tsx'
-import { Location } from './Location.tsx'
 import { useVerification } from './verification.ts'
 
 function ProblemView({ file, line, message, node }: Problem): ReactNode {

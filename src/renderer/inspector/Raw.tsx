@@ -4,13 +4,13 @@ import type { Cursor } from '../../shared/views.ts'
 import { copy } from '../app/messages.ts'
 import { Code } from '../content/Code.tsx'
 import { keyed } from '../content/keyed.ts'
+import { Location } from '../content/Location.tsx'
 import { useOpen } from '../history/store.ts'
 import { useMatchHighlights } from '../search/use-match-highlights.ts'
 import { Button } from '../ui/controls.tsx'
 import { Empty, Pending } from '../ui/notes.tsx'
 import { Scroller } from '../ui/Scroller.tsx'
 import { useCall } from '../ui/use-call.ts'
-import { Location } from './Location.tsx'
 
 const EXCERPT_LINES = 120
 

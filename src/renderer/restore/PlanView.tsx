@@ -3,8 +3,8 @@ import { CircleAlert, Square, SquareCheck, TriangleAlert } from 'lucide-react'
 import { type ReactNode, useEffect, useState } from 'react'
 import type { Planned } from '../../shared/ipc.ts'
 import type { PlannedFile } from '../../shared/restore.ts'
+import { Location } from '../content/Location.tsx'
 import { DiffView, LayoutChoice } from '../files/DiffView.tsx'
-import { Location } from '../inspector/Location.tsx'
 import { Button } from '../ui/controls.tsx'
 import { focusSoon } from '../ui/focus.ts'
 import { Empty, Notice, Pending } from '../ui/notes.tsx'
@@ -17,7 +17,7 @@ function viewOf({ path, target, action, origin, refusal, warnings }: PlannedFile
   const content = (
     <>
       <span className={`tick ${isTicked ? 'running' : 'muted'}`}>{isTicked ? <SquareCheck /> : <Square />}</span>
-      <Location file={path} line={null} />
+      <Location file={path} />
       <span className="fill" />
       {refusal ? (
         <CircleAlert className="failed" role="img" aria-label="refused" />
@@ -89,7 +89,7 @@ export function PlanView({ planned: { id, plan }, ticked, onTick }: Props): Reac
       </div>
       <div className="column">
         <div className="bar">
-          <Location file={file.target} line={null} />
+          <Location file={file.target} />
           <span className="fill" />
           <span className="minor">on disk → restored</span>
           <LayoutChoice />

@@ -3,9 +3,9 @@ import './restore.css'
 import { type ReactNode, useEffect, useMemo, useState } from 'react'
 import { messageOf } from '../../shared/errors.ts'
 import { counted } from '../../shared/format.ts'
-import { shortPath } from '../app/preferences.ts'
 import { TaskProgress } from '../app/TaskProgress.tsx'
 import { call, type Result } from '../bridge.ts'
+import { Location } from '../content/Location.tsx'
 import { Button } from '../ui/controls.tsx'
 import { Dialog } from '../ui/Dialog.tsx'
 import { focusSoon } from '../ui/focus.ts'
@@ -94,7 +94,8 @@ function Restoring({ request }: { request: RestoreRequest }): ReactNode {
       {request.action === 'restore' && !needsFolder && (
         <div className="bar">
           <span className="muted">Into</span>
-          <code className="fill clip">{shortPath(attempt.folder ?? planned?.plan.root ?? '')}</code>
+          <Location file={attempt.folder ?? planned?.plan.root ?? ''} />
+          <span className="fill" />
           <Button disabled={isBusy} onClick={chooseFolder}>
             Choose another folder…
           </Button>
