@@ -1,6 +1,6 @@
 // A node's content as plain text.
 import { diffTexts } from '../../shared/diff.ts'
-import type { Block, NodeBody, NodeKind, TextEdit, ToolBlock } from '../../shared/model.ts'
+import type { Block, HistoryNode, NodeBody, TextEdit, ToolBlock } from '../../shared/model.ts'
 import { diffLine } from './readable.ts'
 
 const EDIT_DIFF_MS = 1000
@@ -41,9 +41,11 @@ function linesOf(block: Block): string[] {
 }
 
 /** A version or a run is its fields; for the other kinds they are bookkeeping. */
-export function bodyText(kind: NodeKind, { blocks, fields }: NodeBody): string {
+export function bodyText({ kind, label }: HistoryNode, { blocks, fields }: NodeBody): string {
   const facts = kind === 'version' || kind === 'run' ? fields.map(({ name, value }) => `${name}: ${value}`) : []
-  return [...facts, ...blocks.flatMap(linesOf)]
+  const repeatsLabel = (block: Block): boolean =>
+    (block.type === 'text' || block.type === 'plain') && block.text.trim() === label
+  return [...facts, ...blocks.filter((block) => !repeatsLabel(block)).flatMap(linesOf)]
     .map((text) => text.trimEnd())
     .filter(Boolean)
     .join('\n')

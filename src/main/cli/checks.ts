@@ -6,7 +6,7 @@ import { codecOf } from '../codecs/index.ts'
 import { searchedPaths, worthReporting } from '../engine/omitted.ts'
 import { replayAll, verifyHistory } from '../engine/verifying.ts'
 import type { Library, Shelved } from '../library/library.ts'
-import { type CommonOptions, findHistory, findStores, openHistory, warnOfOmitted } from './context.ts'
+import { type CommonOptions, findHistory, findStores, openHistory } from './context.ts'
 import { describeProblem } from './readable.ts'
 import { print, printJson, warn } from './terminal.ts'
 
@@ -21,9 +21,8 @@ async function problemsOf({ ref }: Shelved): Promise<Problem[]> {
 }
 
 export async function verify(library: Library, id: string | undefined, options: CommonOptions): Promise<void> {
-  const unlisted = await findStores(library, options)
-  if (id !== undefined) warnOfOmitted(unlisted)
-  const histories = id === undefined ? library.all() : [await findHistory(library, id)]
+  const unlisted = id === undefined ? await findStores(library, options) : []
+  const histories = id === undefined ? library.all() : [(await findHistory(library, id, options)).shelved]
   const places = searchedPaths(library)
   const found: (Problem & { history: string | null })[] = []
   const report = async (history: string | null, problems: readonly Problem[]): Promise<void> => {
@@ -37,7 +36,7 @@ export async function verify(library: Library, id: string | undefined, options: 
     await report(history.ref.id, problems)
     await report(history.ref.id, worthReporting(omissions, places, found))
   }
-  if (id === undefined) await report(null, worthReporting(unlisted, places, found))
+  await report(null, worthReporting(unlisted, places, found))
   if (options.json) await printJson(found)
   else if (histories.length > 0)
     await print(

@@ -1,7 +1,10 @@
 // What every command starts from: a library of the stores that it was pointed at.
+import { existsSync } from 'node:fs'
+import { resolve } from 'node:path'
 import { Refusal } from '../../shared/errors.ts'
 import type { LibraryEntry } from '../../shared/library.ts'
 import type { Problem } from '../../shared/model.ts'
+import { nest } from '../../shared/nesting.ts'
 import { someOf } from '../codecs/common/labels.ts'
 import { withOmissions } from '../codecs/common/omissions.ts'
 import { codecOf } from '../codecs/index.ts'
@@ -20,6 +23,12 @@ export interface CommonOptions {
   json?: boolean
 }
 
+interface Named {
+  shelved: Shelved
+  entry: LibraryEntry
+  omitted: Problem[]
+}
+
 export interface Opened {
   shelved: Shelved
   entry: LibraryEntry
@@ -27,7 +36,7 @@ export interface Opened {
 }
 
 function nothingFound(paths: readonly string[] | undefined): string {
-  const where = paths ? `in or for ${paths.join(', ')}` : 'in the default stores'
+  const where = paths ? `in or for ${paths.map((path) => resolve(path)).join(', ')}` : 'in the default stores'
   return [
     `No history was found ${where}. Backtrail looked for:`,
     ...SOURCES.map(({ name, lookedFor }) => `  ${name}: ${lookedFor}`),
@@ -53,7 +62,7 @@ export async function findStores(library: Library, options: CommonOptions): Prom
   return omitted
 }
 
-export function warnOfOmitted(omitted: readonly Problem[]): void {
+function warnOfOmitted(omitted: readonly Problem[]): void {
   const messages = omitted.map(({ message }) => message)
   for (const message of someOf(messages, MOST_LISTED)) warn(message)
 }
@@ -62,29 +71,46 @@ export async function loadPlaces(library: Library, options: CommonOptions): Prom
   warnOfOmitted(await findStores(library, options))
 }
 
+function ambiguous(what: string, ids: readonly string[]): Refusal {
+  return new Refusal(`${ids.length} histories ${what}:\n  ${someOf(ids, MOST_LISTED).join('\n  ')}`)
+}
+
 /** By id or, failing that, by a unique prefix. Of several copies of one history, the newest. */
-export async function findHistory(library: Library, id: string): Promise<Shelved> {
+async function findById(library: Library, id: string): Promise<LibraryEntry> {
   const exact = library.all().filter(({ ref }) => ref.id === id)
   const matches = exact.length > 0 ? exact : library.all().filter(({ ref }) => id !== '' && ref.id.startsWith(id))
   const ids = [...new Set(matches.map(({ ref }) => ref.id))]
-  if (ids.length > 1)
-    throw new Refusal(
-      `${ids.length} histories have ids that start with ${id}:\n  ${someOf(ids, MOST_LISTED).join('\n  ')}`,
-    )
+  if (ids.length > 1) throw ambiguous(`have ids that start with ${id}`, ids)
   await library.summarize(matches)
   const [newest] = library.entries(matches)
   if (!newest) throw new Refusal(`No history has the id ${id}. \`backtrail list\` shows them all.`)
   if (matches.length > 1)
     warn(`${matches.length} stores hold ${newest.id}. Reading ${newest.path}; use --in for another.`)
-  return library.get(newest.key) as Shelved
+  return newest
 }
 
-export async function openHistory(library: Library, id: string, options: CommonOptions): Promise<Opened> {
-  const omitted = await findStores(library, options)
+/** The one history that `path` gave the library, its children aside. */
+async function findOnly(library: Library, path: string): Promise<LibraryEntry> {
+  await library.summarize()
+  const roots = nest(library.entries()).flatMap(([, histories]) => histories.map(({ entry }) => entry))
+  const ids = roots.map(({ id }) => id)
+  if (ids.length > 1) throw ambiguous(`are in ${path}. Name one`, ids)
+  if (!roots[0]) throw new Refusal(`${path} holds no history.`)
+  return roots[0]
+}
+
+/** `name` is an id, the start of one, or the path of one history. */
+export async function findHistory(library: Library, name: string, options: CommonOptions): Promise<Named> {
+  const isPath = !options.in && /[\\/.]/.test(name) && existsSync(name)
+  const omitted = await findStores(library, isPath ? { in: [name] } : options)
   warnOfOmitted(omitted)
-  const shelved = await findHistory(library, id)
+  const entry = await (isPath ? findOnly(library, name) : findById(library, name))
+  return { shelved: library.get(entry.key) as Shelved, entry, omitted }
+}
+
+export async function openHistory(library: Library, name: string, options: CommonOptions): Promise<Opened> {
+  const { shelved, entry, omitted } = await findHistory(library, name, options)
   const [history, omissions] = await withOmissions(() => codecOf(shelved.ref).open(shelved.ref))
   warnOfOmitted(worthReporting(omissions, searchedPaths(library), [...omitted, ...history.graph.problems]))
-  const tree = new Tree(history)
-  return { shelved, entry: library.entries([shelved])[0] as LibraryEntry, tree }
+  return { shelved, entry, tree: new Tree(history) }
 }

@@ -6,6 +6,7 @@ import { patchBetween } from '../engine/files/patch.ts'
 import { namedFile, requiredSnapshot, snapshotsOf } from '../engine/files/snapshots.ts'
 import type { Library } from '../library/library.ts'
 import { type CommonOptions, openHistory } from './context.ts'
+import { fromProject } from './file-names.ts'
 import { print, printJson, type Style, warn, writeBytes, writeContent } from './terminal.ts'
 
 const PATCH_STYLES: [RegExp, Style][] = [
@@ -29,7 +30,8 @@ export async function cat(
   options: CommonOptions,
 ): Promise<void> {
   const { tree } = await openHistory(library, id, options)
-  const file = namedFile(await requiredSnapshot(tree, node), snapshotsOf(tree).root, name)
+  const { root } = snapshotsOf(tree)
+  const file = namedFile(await requiredSnapshot(tree, node), root, name && fromProject(root, name))
   if (file.kind === 'absent') throw new Refusal(`${file.path} did not exist at ${node}.`)
   const bytes = await file.read()
   const { path, kind, origin } = file

@@ -14,8 +14,14 @@ import { prune, restore, undo } from './restoring.ts'
 import { index, search } from './search.ts'
 import { show } from './show.ts'
 
-const ID = 'a history’s id, or a unique prefix of one'
-const NODE = 'a node’s id or alias, or for zenith a revspec'
+const ID = 'a history’s id as `list` gives it, a unique prefix of one, or the history’s path'
+const NODE = 'a node’s id as `show` gives it, an alias, or for zenith a revspec'
+
+const EXAMPLES = `
+Examples:
+  backtrail list .                        the histories of this folder
+  backtrail show 5e1f --brief             one history, with the id of each node
+  backtrail restore 5e1f 9541 --dry-run   what a restore to that node would change`
 
 function count(least: number): (text: string) => number {
   return (text) => {
@@ -50,6 +56,7 @@ export function buildProgram(library: Library, openWindow: (paths: string[]) => 
     .configureOutput({ outputError: (message, write) => write(harmless(message)) })
     .showHelpAfterError('(add --help for usage)')
     .helpCommand(true)
+    .addHelpText('after', EXAMPLES)
     .argument('[path...]', 'open the window on these files or folders')
     .action((paths: string[]) => {
       const missing = paths.find((path) => !existsSync(path))
@@ -70,7 +77,11 @@ export function buildProgram(library: Library, openWindow: (paths: string[]) => 
   const applying = (name: string, description: string): Command =>
     command(name, description).option('--dry-run', 'print the plan and write nothing').option('-y, --yes', 'do not ask')
 
-  command('list', 'list every history, children too').action((options) => list(library, options))
+  command('list', 'list every history, children too')
+    .argument('[path...]', 'the same as --in')
+    .action((paths: string[], options) =>
+      list(library, paths.length > 0 ? { ...options, in: [...(options.in ?? []), ...paths] } : options),
+    )
   command('show', 'show a history’s graph and content, and why it stopped')
     .argument('<id>', ID)
     .option('--brief', 'the graph without its content')

@@ -50,6 +50,13 @@ test('list nests a child under its parent, below their project', async () => {
   ])
 })
 
+test('list fits its titles to a terminal', async () => {
+  const { path } = sessionOf([prompt('p', 'word '.repeat(100))])
+  const script = 'script -qec "stty cols 130; $(printf "%q " "$@")" /dev/null'
+  const { out } = await newUser({ NO_COLOR: '1' }).inShell(script, 'list', path)
+  expect(out.split('\r\n')[1]).toMatch(/^.{129}…$/)
+})
+
 describe('show', () => {
   const records = [
     prompt('p1', 'Fix the total'),
@@ -110,6 +117,22 @@ Resume: cd '/home/dev/ann'"'"'s shop' && claude --resume ${SESSION}
     expect((await json('show', SHOP_AGENT, '--in', root)).id).toBe(SHOP_AGENT)
     const { code, err } = await run('show', '20261225T161409Z', '--in', root)
     expect([code, err]).toEqual([1, expect.stringMatching(`^backtrail: 2 histories have ids .*\n  ${SHOP_AGENT}`)])
+  })
+
+  test('takes the path of one history for its id', async () => {
+    const [{ run, json }, root] = [newUser(), unpack('claude-subagents')]
+    const [{ id, path }] = (await json('list', root)).filter(({ parent }) => parent === null)
+    expect((await json('show', path)).id).toBe(id)
+    const several = await run('show', unpack('claude-failures'))
+    expect([several.code, several.err]).toEqual([1, expect.stringMatching(/5 histories are in .*Name one:/)])
+  })
+
+  test('says a command once, and gives a progress bar as it ended', async () => {
+    const output = '10%\r50%\r100%\r\x1b[0m\r\ndone'
+    const typed = prompt('c', '<command-name>/init</command-name>')
+    const { path } = sessionOf([typed, toolCall('s', 'Bash', { command: 'make' }, { output })])
+    const { out } = await newUser().run('show', path)
+    expect(out).toContain('● c  /init\n● s  Bash make\n    $ make\n    100%\n    done\n')
   })
 
   test('stops quietly when its reader has seen enough', async () => {

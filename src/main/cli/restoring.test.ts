@@ -48,6 +48,19 @@ A dry run: nothing was written.
   expect(existsSync(join(state, 'journal'))).toBe(false)
 })
 
+test.each([
+  ['.', ['src/gone.js']],
+  ['./gone.js', ['src/gone.js']],
+  ['kept.js', ['src/kept.js']],
+  ['../cart.js', ['cart.js']],
+  ['cart.js', ['cart.js']],
+])('in a folder of the project, %s means %j', async (name, paths) => {
+  const { inShell, project } = scene(name === 'kept.js' ? { 'src/kept.js': 'gone@v1' } : {})
+  put(join(project, 'src/kept.js'), '')
+  const { out } = await inShell('cd shop/src && exec "$@"', 'restore', SESSION, 'p', name, '--dry-run', '--json')
+  expect(JSON.parse(out).files.map(({ path }) => path)).toEqual(paths)
+})
+
 test('without a terminal it needs --yes, even if a pipe says yes', async () => {
   const { inShell, files, before } = scene()
   const result = await inShell('echo y | "$@"', 'restore', SESSION, 'p')

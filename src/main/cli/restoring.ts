@@ -7,6 +7,7 @@ import { planRestore, type Restoring } from '../engine/restoring.ts'
 import type { Library } from '../library/library.ts'
 import { Restorer, whyFolderIsNeeded } from '../restore/index.ts'
 import { type CommonOptions, openHistory } from './context.ts'
+import { fromProject } from './file-names.ts'
 import { printDiff } from './readable.ts'
 import { canAsk, confirm, print, printJson, warn } from './terminal.ts'
 
@@ -82,11 +83,13 @@ export async function restore(
   library: Library,
   id: string,
   moment: string,
-  files: string[],
+  names: string[],
   options: ApplyOptions & { to?: string },
 ): Promise<void> {
   const { shelved, tree } = await openHistory(library, id, options)
-  const whyNot = options.to === undefined ? whyFolderIsNeeded(snapshotsOf(tree).root) : null
+  const { root } = snapshotsOf(tree)
+  const files = names.map((name) => fromProject(root, name))
+  const whyNot = options.to === undefined ? whyFolderIsNeeded(root) : null
   if (whyNot !== null) throw new Refusal(`${whyNot} Name one with --to DIR.`)
   const restorer = new Restorer(library.options.home)
   await previewAndApply(

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path'
 import { counted } from '../../shared/format.ts'
-import type { Hit, SearchFilter } from '../../shared/library.ts'
+import type { Hit, LibraryEntry, SearchFilter } from '../../shared/library.ts'
 import { harmless } from '../engine/harmless.ts'
 import type { Library } from '../library/library.ts'
 import { Search } from '../library/search/search.ts'
@@ -8,6 +8,22 @@ import { type CommonOptions, loadPlaces } from './context.ts'
 import { print, printJson, warn } from './terminal.ts'
 
 export type SearchOptions = CommonOptions & SearchFilter & { limit?: number }
+
+interface Result {
+  entry: LibraryEntry
+  hits: Hit[]
+}
+
+function jsonOf({ entry, hits }: Result): object[] {
+  return hits.map(({ key: _key, ...hit }) => ({ history: entry.id, source: entry.source, ...hit }))
+}
+
+async function printResults(results: readonly Result[]): Promise<void> {
+  for (const { entry, hits } of results) {
+    await print(['bold', entry.title], ['dim', `  ${entry.source} ${entry.id}`])
+    for (const { node, snippet } of hits) await print(['dim', `  ${node ?? 'title'}  `], harmless(snippet))
+  }
+}
 
 export async function search(library: Library, query: string, options: SearchOptions): Promise<void> {
   await loadPlaces(library, options)
@@ -35,20 +51,10 @@ export async function search(library: Library, query: string, options: SearchOpt
     const hits = byHistory.get(entry.key)?.sort((a, b) => (a.time ?? 0) - (b.time ?? 0))
     return hits ? [{ entry, hits }] : []
   })
+  await (options.json ? printJson(results.flatMap(jsonOf)) : printResults(results))
+  if (!options.json && results.length === 0 && entries.length > 0) warn('Nothing matches.')
   for (const failure of failures) warn(failure)
   if (truncated) warn(`Stopped at ${counted(options.limit ?? 0, 'match', 'matches')}.`)
-  if (options.json) {
-    return printJson(
-      results.flatMap(({ entry, hits }) =>
-        hits.map(({ key: _key, ...hit }) => ({ history: entry.id, source: entry.source, ...hit })),
-      ),
-    )
-  }
-  if (results.length === 0 && entries.length > 0) warn('Nothing matches.')
-  for (const { entry, hits } of results) {
-    await print(['bold', entry.title], ['dim', `  ${entry.source} ${entry.id}`])
-    for (const { node, snippet } of hits) await print(['dim', `  ${node ?? 'title'}  `], harmless(snippet))
-  }
 }
 
 export async function index(library: Library, options: CommonOptions): Promise<void> {

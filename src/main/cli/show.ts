@@ -61,9 +61,9 @@ async function printNode(tree: Tree, row: number, shownId: string): Promise<void
 
 async function printBody(tree: Tree, row: number): Promise<void> {
   const [node, gutter] = [tree.at(row), tree.gutter(row)]
-  const text = bodyText(node.kind, await tree.history.body(node.id))
+  const text = bodyText(node, await tree.history.body(node.id))
   const margin = `${drawGutter({ ...gutter, from: -1 }, gutter.continues ? '│' : ' ')}  `
-  if (text !== '' && text !== node.label) await printText(text, margin, 'dim')
+  if (text !== '') await printText(text, margin, 'dim')
 }
 
 async function printStop(tree: Tree): Promise<void> {
@@ -82,7 +82,7 @@ async function printStop(tree: Tree): Promise<void> {
 }
 
 async function printHeading({ entry, tree }: Opened): Promise<void> {
-  const { toolCalls, toolErrors, tokens } = tree.history.graph
+  const { toolCalls, toolErrors, tokens, problems } = tree.history.graph
   const facts = [
     entry.project,
     entry.parent && `child of ${entry.parent}`,
@@ -94,6 +94,7 @@ async function printHeading({ entry, tree }: Opened): Promise<void> {
   await print(
     `${sourceName(entry.source)} ${entry.id} · `,
     statusPart(entry.status),
+    ['red', problems.length > 0 ? ' · damaged' : ''],
     facts.map((fact) => (fact ? ` · ${fact}` : '')).join(''),
   )
 }

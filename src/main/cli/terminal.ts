@@ -23,9 +23,15 @@ export function print(...parts: Part[]): Promise<void> {
   return writeBytes(`${styled.join('')}\n`)
 }
 
+/** A progress bar draws its line again after each carriage return. */
+function lastDrawing(line: string): string {
+  return line.split('\r').findLast((drawing) => harmless(drawing) !== '') ?? ''
+}
+
 /** Prose or a program's output, with `margin` before each of its lines. */
 export function printText(text: string, margin: string, style: Style = 'reset'): Promise<void> {
-  return writeBytes(`${styleText(style, margin + harmless(text).replaceAll('\n', `\n${margin}`))}\n`)
+  const settled = text.includes('\r') ? text.split('\n').map(lastDrawing).join('\n') : text
+  return writeBytes(`${styleText(style, margin + harmless(settled).replaceAll('\n', `\n${margin}`))}\n`)
 }
 
 export function warn(message: string): void {

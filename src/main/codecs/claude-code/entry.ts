@@ -20,6 +20,7 @@ import {
 } from './record.ts'
 
 const EDITING_TOOLS = new Set(['Edit', 'Write', 'MultiEdit', 'NotebookEdit'])
+const ADDED_CONTEXT = /^(?:<(ide_\w+|system-reminder)>.*?<\/\1>\s*)+/s
 
 export interface ToolUse {
   id: string
@@ -100,8 +101,8 @@ function resultOf(part: Json, detail: Json): ToolResult {
 
 /** An editor adds the open file or selection as tagged blocks before what was typed. */
 function typedText(parts: readonly Json[]): string {
-  const typed = parts.filter((part) => !/^<(ide_\w+|system-reminder)>/.test(str(part.text) ?? ''))
-  return textOf(typed) || textOf(parts) || (parts.some((part) => part.type === 'image') ? '(image)' : '')
+  const typed = parts.map((part) => textOf([part]).replace(ADDED_CONTEXT, '')).filter(Boolean)
+  return typed.join('\n') || textOf(parts) || (parts.some((part) => part.type === 'image') ? '(image)' : '')
 }
 
 function labelOf(record: Json, role: Role, parts: readonly Json[]): string {

@@ -139,6 +139,10 @@ describe('the title', () => {
     ['The prompt', [summary('Of another session', 'x'), summary('API Error: 401', 'p'), asked]],
     ['The prompt', [prompt('m', 'Caveat', { isMeta: true }), prompt('c', '<command-name>/init</command-name>'), asked]],
     ['The prompt', [asked, reply('r', JSON.stringify(custom('Only quoted')))]],
+    [
+      'The prompt',
+      [prompt('p', '<system-reminder>\nNote\n</system-reminder>\n<ide_selection>x</ide_selection>The prompt')],
+    ],
     ['Empty session', []],
   ])('is %j (%#)', async (title, records) => {
     expect((await read(records)).summary.title).toBe(title)

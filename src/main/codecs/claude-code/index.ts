@@ -22,7 +22,9 @@ function passages(ref: HistoryRef): (value: unknown) => Passage | null {
     const identity = identify(record)
     if (!identity) return null
     const { id, role } = identity
-    const text = [searchableText(blocksOf(record, role, around)), ...labelsOf(record, role)].filter(Boolean).join('\n')
+    const content = searchableText(blocksOf(record, role, around))
+    const labels = labelsOf(record, role).filter((label) => !content.startsWith(label))
+    const text = [content, ...labels].filter(Boolean).join('\n')
     return text
       ? { node: id, kind: role === 'result' ? 'step' : kindOf(role), time: timeOf(record.timestamp), text }
       : null
