@@ -1,0 +1,17 @@
+// Loaded into an app's main process: prints when its page has painted $BENCH_SELECTOR, and quits.
+// A debugger, as Playwright attaches one, would add the same second to both launches and flatter their ratio.
+const { app } = require('electron')
+
+const PAINTED = `new Promise((resolve) => {
+  const look = () => document.querySelector(${JSON.stringify(process.env.BENCH_SELECTOR)})
+    ? setTimeout(() => resolve(Date.now()))
+    : requestAnimationFrame(look)
+  requestAnimationFrame(look)
+})`
+
+app.on('web-contents-created', (_event, contents) => {
+  contents.once('dom-ready', async () => {
+    console.log(`painted at ${await contents.mainFrame.executeJavaScript(PAINTED)}`)
+    app.quit()
+  })
+})

@@ -1,0 +1,1 @@
+export async function measureShapes(a: string, b: string): Promise<void> {}
