@@ -1,6 +1,6 @@
 // `npm run bench`. docs/performance.md describes each row.
 import { mkdirSync, rmSync } from 'node:fs'
-import { cpus, totalmem } from 'node:os'
+import { cpus, loadavg, totalmem } from 'node:os'
 import { join, resolve } from 'node:path'
 import { Command, Option } from 'commander'
 import { scratchFolder } from '../src/main/testing/environment.ts'
@@ -9,28 +9,34 @@ import { measureLaunch } from './launch/measure.ts'
 import { printHeading } from './report.ts'
 import { measureShapes } from './shapes.ts'
 import { corpusIn } from './stores/corpus.ts'
-import { measureWindow } from './window.ts'
+import { measureHistory } from './window/history.ts'
+import { measureSearch } from './window/search.ts'
 import { measureYardsticks } from './yardsticks.ts'
 
-const PARTS = { commands: measureCommands, launch: measureLaunch, window: measureWindow }
+const PARTS = { commands: measureCommands, launch: measureLaunch, search: measureSearch, history: measureHistory }
 
 const options = new Command('npm run bench --')
-  .option('--large', 'ten times the size: a 10 GB store, and the shapes')
+  .option('--large', 'ten times the size: a 10 GB store with a 2 GB history')
   .addOption(new Option('--only <part...>', 'only these parts').choices([...Object.keys(PARTS), 'shapes']))
   .option('--stores <folder>', 'keep the generated stores here, and use them again')
+  .option('--screenshots <folder>', 'save pictures of the window here')
   .addOption(new Option('--node <path>', 'the Node that starts the commands').makeOptionMandatory().hideHelp())
   .parse(process.argv.slice(2), { from: 'user' })
-  .opts<{ large?: true; only?: string[]; stores?: string; node: string }>()
+  .opts<{ large?: true; only?: string[]; stores?: string; screenshots?: string; node: string }>()
 
 const scratch = scratchFolder()
 process.on('exit', () => rmSync(scratch, { recursive: true, force: true }))
 process.on('SIGINT', () => process.exit(130))
-const stores = options.stores ? resolve(process.env.INIT_CWD ?? '.', options.stores) : join(scratch, 'stores')
+const asTyped = (path: string): string => resolve(process.env.INIT_CWD ?? '.', path)
+const stores = options.stores ? asTyped(options.stores) : join(scratch, 'stores')
+const screenshots = options.screenshots && asTyped(options.screenshots)
 mkdirSync(stores, { recursive: true })
 
 const { electron, node } = process.versions
 console.log(`${cpus().length} × ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GiB, ${process.platform}`)
-console.log(`Electron ${electron} with Node ${node}\n`)
+console.log(`Electron ${electron} with Node ${node}`)
+const printLoad = (when: string): void => console.log(`\nThe load average ${when} is ${loadavg()[0]?.toFixed(1)}.`)
+printLoad('at the start')
 
 const parts = Object.entries(PARTS).filter(([name]) => options.only?.includes(name) ?? true)
 if (parts.length > 0) {
@@ -38,6 +44,8 @@ if (parts.length > 0) {
   const rounds = options.large ? 1 : 5
   const yardsticks = await measureYardsticks(corpus, rounds)
   printHeading()
-  for (const [, measure] of parts) await measure({ corpus, yardsticks, rounds, scratch, node: options.node })
-}
-if (options.only?.includes('shapes') ?? options.large) await measureShapes(stores, scratch)
+  for (const [, measure] of parts)
+    await measure({ corpus, yardsticks, rounds, scratch, node: options.node, screenshots })
+} else printHeading()
+if (options.only?.includes('shapes') ?? !options.large) await measureShapes(stores, scratch, screenshots)
+printLoad('at the end')

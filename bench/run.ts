@@ -16,6 +16,8 @@ export interface Run {
   scratch: string
   /** The user's own Node, which starts the launcher. */
   node: string
+  /** The folder for pictures of the window, if any are wanted. */
+  screenshots: string | undefined
 }
 
 /** The corpus is the default Claude Code store of a temporary home. */

@@ -4,6 +4,7 @@ import { windowArguments } from '../../bin/window.js'
 import { ms, reportRelative } from '../report.ts'
 import { backtrail, envOf, ROOT, type Run } from '../run.ts'
 import { median, repeated } from '../timing.ts'
+import { LIBRARY_ROW } from '../window/shown.ts'
 
 const GIVE_UP_MS = 60_000
 
@@ -22,7 +23,7 @@ export async function measureLaunch(run: Run): Promise<void> {
   backtrail(run, 'list', '--json')
   const [, ...pairs] = await repeated(1 + Math.max(3, run.rounds), () => ({
     empty: timeLaunch(run, join(import.meta.dirname, 'empty-window.cjs'), 'p'),
-    library: timeLaunch(run, ROOT, '[role=tree][aria-label=Library] [role=treeitem]'),
+    library: timeLaunch(run, ROOT, LIBRARY_ROW),
   }))
   const empty = median(pairs.map(({ empty }) => empty))
   const work = `Launch to a usable library (an empty window, E: ${ms(empty)})`

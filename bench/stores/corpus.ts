@@ -1,11 +1,11 @@
 import { execFileSync } from 'node:child_process'
-import { readFileSync } from 'node:fs'
+import { readFileSync, statSync, truncateSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Tokens } from '../../src/shared/model.ts'
 import { mb } from '../report.ts'
 import { generated } from './generated.ts'
 
-interface Needle {
+export interface Needle {
   query: string
   part?: string
   hits: { uuid: string }[]
@@ -27,6 +27,12 @@ export interface Corpus {
   truth: Truth
 }
 
+/** Takes back the lines that a run added to the large history. */
+export function removeAppended({ folder, truth: { giant } }: Corpus): void {
+  const path = join(folder, giant.file)
+  if (statSync(path).size > giant.bytes) truncateSync(path, giant.bytes)
+}
+
 export function corpusIn(stores: string, scale: number): Corpus {
   const sizes = ['--mb', String(1000 * scale), '--giant-mb', String(200 * scale)]
   const folder = generated(stores, `claude-${scale}-gb`, scale * 1.2e9, (out) =>
@@ -35,5 +41,7 @@ export function corpusIn(stores: string, scale: number): Corpus {
   const truth: Truth = JSON.parse(readFileSync(join(folder, 'truth.json'), 'utf8'))
   const histories = (truth.sessions + truth.subagents).toLocaleString('en-US')
   console.log(`The store: ${mb(truth.bytes)} in ${histories} histories, the largest of ${mb(truth.giant.bytes)}.`)
-  return { folder, scale, truth }
+  const corpus = { folder, scale, truth }
+  removeAppended(corpus)
+  return corpus
 }

@@ -1,0 +1,101 @@
+// The rows about the large history in the window.
+import { deepStrictEqual } from 'node:assert'
+import { randomUUID } from 'node:crypto'
+import { appendFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { setTimeout } from 'node:timers/promises'
+import { mb, ms, percent, report, reportAtMost, reportRelative } from '../report.ts'
+import { backtrail, envOf, type Run } from '../run.ts'
+import { removeAppended } from '../stores/corpus.ts'
+import { jsonLines } from '../stores/generated.ts'
+import { median, repeated } from '../timing.ts'
+import { App } from './app.ts'
+import { measureGesture, scrollGraph, scrubConversation, scrubGraph } from './gestures.ts'
+import { GRAPH, hasText, isCursorAt, LIBRARY_ROW } from './shown.ts'
+
+/** Past the window's first look at the index. */
+const SETTLE_MS = 4000
+const IDLE_MS = 30_000
+const APPENDS = 20
+const APPEND_EVERY_MS = 700
+
+interface Opened {
+  firstRows: number
+  whole: number
+  idleBytes: number
+  openBytes: number
+}
+
+async function checkTokens(app: App, { corpus }: Run): Promise<void> {
+  const details = await app.page.locator('[title*="read from cache"]').getAttribute('title')
+  const shown = details?.split('\n').map((line) => Number(line.replace(/\D/g, '')))
+  const { input, output, cacheRead, cacheWrite } = corpus.truth.giant.tokens
+  deepStrictEqual(shown, [input, output, cacheRead, cacheWrite])
+}
+
+async function open(app: App, run: Run): Promise<Opened> {
+  const { firstPrompt, lastAnswer } = run.corpus.truth.giant
+  await app.pointAt(`${LIBRARY_ROW}[title^="${firstPrompt}"]`)
+  await setTimeout(SETTLE_MS)
+  const idle = await app.usage()
+  const firstRows = await app.watchFor(hasText, [GRAPH, firstPrompt])
+  const whole = await app.watchFor(isCursorAt, lastAnswer)
+  await app.page.mouse.down()
+  await app.page.mouse.up()
+  const [first, last] = [await firstRows(), await whole()]
+  const { bytes } = await app.usage()
+  await checkTokens(app, run)
+  return {
+    firstRows: first.painted - first.input,
+    whole: last.painted - first.input,
+    idleBytes: idle.bytes,
+    openBytes: bytes - idle.bytes,
+  }
+}
+
+async function measureIdle(app: App): Promise<void> {
+  await setTimeout(SETTLE_MS)
+  const before = await app.usage()
+  await setTimeout(IDLE_MS)
+  const share = ((await app.usage()).cpuMs - before.cpuMs) / IDLE_MS
+  report('Idle, watching, with it open', `${percent(share)} of a core`, '1%', share < 0.01)
+}
+
+/** A record with no parent link follows the one before it. */
+async function measureAppends(app: App, { corpus }: Run): Promise<void> {
+  await app.page.locator(GRAPH).press('End')
+  const delays = await repeated(APPENDS, async (round) => {
+    await setTimeout(APPEND_EVERY_MS)
+    const content = `Appended prompt ${round + 1}.`
+    const record = { type: 'user', message: { role: 'user', content }, uuid: randomUUID(), timestamp: new Date() }
+    const shown = await app.watchFor(isCursorAt, content)
+    const written = Date.now()
+    appendFileSync(join(corpus.folder, corpus.truth.giant.file), jsonLines([record]))
+    return (await shown()).painted - written
+  })
+  const [slowest, most] = [Math.max(...delays), 300 * corpus.scale]
+  report('An appended line shows', `median ${ms(median(delays))}, slowest ${ms(slowest)}`, ms(most), slowest <= most)
+}
+
+export async function measureHistory(run: Run): Promise<void> {
+  const { corpus, yardsticks, screenshots } = run
+  backtrail(run, 'index')
+  const opened = await repeated(run.rounds, () => App.use(envOf(run), (app) => open(app, run)))
+  const middle = (figure: keyof Opened): number => median(opened.map((round) => round[figure]))
+  reportRelative('Open the large history: first rows', middle('firstRows'), 1, 'G', yardsticks.G)
+  reportRelative('Open the large history: whole graph', middle('whole'), 2.5, 'G', yardsticks.G)
+  const mostBytes = 250e6 * corpus.scale
+  reportAtMost(`Memory with it open, above the idle ${mb(middle('idleBytes'))}`, middle('openBytes'), mostBytes, mb)
+
+  await App.use(envOf(run), async (app) => {
+    const { idleBytes } = await open(app, run)
+    await app.photograph(screenshots, 'large-history')
+    await measureGesture(app, 'Scrub, with the graph', scrubGraph)
+    await measureGesture(app, 'Scrub, with the conversation', scrubConversation)
+    await measureGesture(app, 'Scroll the graph', scrollGraph)
+    await app.photograph(screenshots, 'large-history-scrolled')
+    await measureIdle(app)
+    reportAtMost('Memory after all that, above idle', (await app.usage()).bytes - idleBytes, mostBytes, mb)
+    await measureAppends(app, run)
+  }).finally(() => removeAppended(corpus))
+}
