@@ -15,6 +15,7 @@ import { GutterTile } from './GutterTile.tsx'
 
 /** Rows are fetched from one such block before the view to one after it. */
 const BLOCK = 40
+const MARKED_BEYOND = 4
 
 interface Extras {
   replay: ReplayResult | undefined
@@ -82,9 +83,11 @@ export function Graph(): ReactNode {
   // A fast drag has moved on by the time its rows come. They are shown on the way.
   else if (isJumping && isBare && rowAt(pageMiddle) && shownActive !== pageMiddle) setShownActive(pageMiddle)
 
-  const steps = canReplay
-    ? page.value?.filter(({ node }) => node.kind === 'step').map(({ node }) => node.id)
-    : undefined
+  // A mark costs a rebuilt request, so only the rows near the view get one.
+  const near = page.value?.filter(
+    (_, at) => pageStart + at >= visible.first - MARKED_BEYOND && pageStart + at <= visible.last + MARKED_BEYOND,
+  )
+  const steps = canReplay ? near?.filter(({ node }) => node.kind === 'step').map(({ node }) => node.id) : undefined
   const replays = useCall('replayMarks', steps ? [key, steps] : null, revision).value
   const isInView = shownActive !== active || (active >= visible.first && active <= visible.last)
   useEffect(() => reportCursorInView(isInView), [isInView])

@@ -6,7 +6,7 @@ import { dispatchedRole } from './branch.ts'
 import { contextTexts } from './context.ts'
 import type { Repository } from './git/repository.ts'
 import type { Trees } from './snapshots.ts'
-import { type Turn, transcriptAt } from './transcript.ts'
+import { type Turn, transcriptAt, turnCache } from './transcript.ts'
 
 /** The parts of a request that follow from the repository. */
 export interface Request {
@@ -43,6 +43,7 @@ export class Rebuilder {
   /** By commit, so that replaying every step walks the branch once. */
   readonly #roles = new Map<string, string>()
   readonly #configs = new Map<string, string>()
+  readonly #turns = turnCache()
 
   constructor(repository: Repository, trees: Trees, id: string, configHeads: readonly string[]) {
     this.#repository = repository
@@ -56,7 +57,10 @@ export class Rebuilder {
     const config = str(meta.config_commit) ?? (await this.#config(commit))
     const rules = await this.#settings(config, 'manifest.yaml', role)
     const context = await contextTexts((await this.#trees.snapshot(commit)).files, rules)
-    const turns = [{ role: 'user', content: context.map(textBlock) }, ...(await transcriptAt(this.#repository, commit))]
+    const turns = [
+      { role: 'user', content: context.map(textBlock) },
+      ...(await transcriptAt(this.#repository, commit, this.#turns)),
+    ]
     return {
       model: str((await this.#settings(config, 'providers.yaml', role)).model) ?? null,
       system: [textBlock(await this.#system(commit, config, role))],

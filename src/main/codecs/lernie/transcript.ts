@@ -1,12 +1,15 @@
 // The conversation as the model is given it: `messages/` in a commit, or `messages` in a step's request.
+import { LRUCache } from 'lru-cache'
 import { type OpenFile, readAt, withFile } from '../common/files.ts'
 import { parseJson } from '../common/json.ts'
+import { pacer } from '../common/pacing.ts'
 import { arr, type Json, obj, str } from '../common/shape.ts'
 import type { Folder } from './folder.ts'
 import type { Repository, TreeEntry } from './git/repository.ts'
 
 const REQUEST = 'request.json'
 const REQUEST_END_BYTES = 16 << 10
+const CACHED_TURN_BYTES = 32 << 20
 const MESSAGE_HEADER = /^\s*---\s*\n(\s*from: .*?)\n---\r?(?:\n|$)/s
 
 export interface Turn {
@@ -46,18 +49,39 @@ async function entriesAt(repository: Repository, commit: string): Promise<TreeEn
   return entries.sort((a, b) => Number.parseInt(a.name, 10) - Number.parseInt(b.name, 10))
 }
 
-async function turnsOf(repository: Repository, entries: readonly TreeEntry[]): Promise<Turn[]> {
+/** Each step's transcript repeats the one before, so its turns are kept by the hash and name of their files. */
+export function turnCache(): LRUCache<string, Turn> {
+  return new LRUCache({ maxSize: CACHED_TURN_BYTES })
+}
+
+async function turnsOf(
+  repository: Repository,
+  entries: readonly TreeEntry[],
+  cache?: LRUCache<string, Turn>,
+): Promise<Turn[]> {
   const turns: Turn[] = []
+  const pace = pacer()
   for (const entry of entries) {
-    const [role, bytes] = [roleOf(entry), await repository.blob(entry.oid)]
-    const value = role === 'user' ? [{ type: 'text', text: bytes.toString() }] : parseJson(bytes).value
-    turns.push({ role, content: [...arr(Array.isArray(value) ? value : obj(value).content)] })
+    const key = entry.oid + entry.name
+    let turn = cache?.get(key)
+    if (!turn) {
+      const [role, bytes] = [roleOf(entry), await repository.blob(entry.oid)]
+      const value = role === 'user' ? [{ type: 'text', text: bytes.toString() }] : parseJson(bytes).value
+      turn = { role, content: [...arr(Array.isArray(value) ? value : obj(value).content)] }
+      cache?.set(key, turn, { size: bytes.length + key.length })
+      await pace()
+    }
+    turns.push(turn)
   }
   return turns
 }
 
-export async function transcriptAt(repository: Repository, commit: string): Promise<Turn[]> {
-  return turnsOf(repository, await entriesAt(repository, commit))
+export async function transcriptAt(
+  repository: Repository,
+  commit: string,
+  cache?: LRUCache<string, Turn>,
+): Promise<Turn[]> {
+  return turnsOf(repository, await entriesAt(repository, commit), cache)
 }
 
 export function turnsIn(request: Json): Turn[] {

@@ -5,10 +5,12 @@ import { fileAt, filesAt } from '../files/at-node.ts'
 import { blame } from '../files/blame.ts'
 import { compare, compareFile } from '../files/compare.ts'
 import type { Pages } from '../history/pages.ts'
+import { replayMarks } from '../history/replay-marks.ts'
 import { stopTail } from '../history/stop-tail.ts'
 import { timelinePage } from '../history/timeline.ts'
 import type { Tree } from '../history/tree.ts'
-import { replayAll, verifyHistory } from '../verifying.ts'
+import { verifyHistory } from '../verifying.ts'
+import { Lulls } from './lulls.ts'
 import type { OpenHistories } from './open-histories.ts'
 import type { Tasks } from './tasks.ts'
 
@@ -26,16 +28,21 @@ export function historyCalls(
   const pages = async (key: string): Promise<Pages> => (await histories.get(key)).pages
   const tree = async (key: string): Promise<Tree> => (await pages(key)).tree
   const folderOf = ({ inChosenFolder }: CompareTarget): string | null => (inChosenFolder ? chosenFolder() : null)
+  const lulls = new Lulls()
   let finding = new AbortController()
 
   return {
     openHistory: async (key) => (await histories.show(key)).info(),
     async seek(key, leaf, to) {
+      lulls.noteMove()
       const live = await histories.get(key)
       if ('moment' in to && live.pages.tree.find(to.moment) === undefined) await live.loaded
       return live.pages.seek(leaf, to)
     },
-    rows: async (key, start, count, range) => (await pages(key)).rows(start, count, range),
+    async rows(key, start, count, range) {
+      lulls.noteMove()
+      return (await pages(key)).rows(start, count, range)
+    },
     async timeline(key, leaf, from, to, pixels) {
       const live = await histories.get(key)
       return timelinePage(live.pages.branch(leaf), from, to, pixels, live.matchRows)
@@ -65,14 +72,7 @@ export function historyCalls(
       return rows
     },
     replay: async (key, node) => (await (await tree(key)).history.replay?.((await tree(key)).node(node).id)) ?? null,
-    async replayMarks(key, nodes) {
-      const open = await tree(key)
-      const results = await replayAll(
-        open.history,
-        nodes.map((node) => open.node(node).id),
-      )
-      return Object.fromEntries(results.map(({ node, result }) => [node, result]))
-    },
+    replayMarks: async (key, nodes) => replayMarks(await tree(key), nodes, (work) => lulls.run('replay', work)),
     verify: (key) =>
       tasks.run('verify', async (report, signal) => {
         report('Verifying', null)
@@ -84,7 +84,7 @@ export function historyCalls(
         return { problems, cancelled: signal.aborted }
       }),
 
-    files: async (key, node, side) => filesAt(await tree(key), node, side),
+    files: (key, node, side) => lulls.run('files', async () => filesAt(await tree(key), node, side)),
     file: async (key, node, side, path, insist) => fileAt(await tree(key), node, side, path, insist),
     blame: async (key, node, side, path) => blame(await tree(key), node, side, path),
     compare: async (key, target) => compare(await tree(key), target.from, target.to, folderOf(target)),
