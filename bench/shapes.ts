@@ -68,7 +68,7 @@ const SHAPES: Shape[] = [
     name: 'zenith-100000-records',
     work: 'zenith: 100,000 branching records',
     write: (folder) => writeBranchingManifest(folder, 100_000),
-    lastLabel: 'tx.apply',
+    lastLabel: 'r99999 ',
     explore: scrubbing,
   },
   {
@@ -112,8 +112,15 @@ async function measureShape(app: App, shape: Shape, store: string, screenshots: 
   )
 }
 
-export async function measureShapes(stores: string, scratch: string, screenshots: string | undefined): Promise<void> {
-  for (const shape of SHAPES) {
+interface ShapeOptions {
+  stores: string
+  scratch: string
+  screenshots: string | undefined
+  named: string
+}
+
+export async function measureShapes({ stores, scratch, screenshots, named }: ShapeOptions): Promise<void> {
+  for (const shape of SHAPES.filter(({ name }) => name.includes(named))) {
     const store = generated(stores, shape.name, STORE_BYTES, shape.write)
     const env = isolatedEnv(scratchFolder(scratch))
     await App.use(env, (app) => measureShape(app, shape, store, screenshots), shape.flags)

@@ -18,6 +18,14 @@ const callOf = (step: number): { id: string; name: string; input: unknown } => (
   input: { command: `echo ${step} > count.txt` },
 })
 
+/** The agent's branch starts from this, which lets Backtrail rebuild its requests. */
+const CONFIG = `commit refs/heads/config/default
+committer lernie <> ${FIRST_SECOND} +0000
+${data('config')}M 644 inline providers.yaml
+${data(`roles:\n  worker:\n    model: ${MODEL}\n`)}reset refs/heads/agents/${AGENT}
+from refs/heads/config/default
+`
+
 /** A commit for `git fast-import`. `mark` lets the step that starts from it learn its hash. */
 function commit(subject: string, second: number, files: Record<string, string>, mark?: number): string {
   const changes = Object.entries(files).map(([path, content]) => `M 644 inline ${path}\n${data(content)}`)
@@ -47,7 +55,7 @@ function writeRepository(folder: string, steps: number): string[] {
   const [gitDir, marks] = [join(folder, 'repo.git'), join(folder, 'marks')]
   const env = isolatedEnv(folder)
   execFileSync('git', ['init', '--quiet', '--bare', gitDir], { env })
-  const input = commits.join('')
+  const input = CONFIG + commits.join('')
   execFileSync('git', ['--git-dir', gitDir, 'fast-import', '--quiet', `--export-marks=${marks}`], { env, input })
   const lines = readFileSync(marks, 'utf8').trim().split('\n')
   return lines.map((line) => line.split(' ')[1] as string)
