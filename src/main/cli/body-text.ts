@@ -1,16 +1,11 @@
 // A node's content as plain text.
-import { diffTexts } from '../../shared/diff.ts'
+
 import type { Block, HistoryNode, NodeBody, TextEdit, ToolBlock } from '../../shared/model.ts'
-import { diffLine } from './readable.ts'
+import { diffOfEdit } from '../engine/files/content.ts'
+import { diffLines } from './readable.ts'
 
-const EDIT_DIFF_MS = 1000
-
-function editLines(tool: string, { path, before, after }: TextEdit): string[] {
-  // These are fragments, so a missing final newline says nothing.
-  const ended = (text: string): string => (text === '' || text.endsWith('\n') ? text : `${text}\n`)
-  const diff = diffTexts(ended(before), ended(after), EDIT_DIFF_MS)
-  const lines = diff.type === 'text' ? diff.lines.map((line) => diffLine(line)[1]) : ['(too large to compare)']
-  return [`${tool} ${path}`, ...lines]
+function editLines(tool: string, edit: TextEdit): string[] {
+  return [`${tool} ${edit.path}`, ...diffLines(diffOfEdit(edit)).map(([, text]) => text)]
 }
 
 function toolLines({ name, input, command, edits, output, stderr, images = [] }: ToolBlock): string[] {

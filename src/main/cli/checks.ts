@@ -5,9 +5,9 @@ import { withOmissions } from '../codecs/common/omissions.ts'
 import { codecOf } from '../codecs/index.ts'
 import { searchedPaths, worthReporting } from '../engine/omitted.ts'
 import { replayAll, verifyHistory } from '../engine/verifying.ts'
+import { describeProblem } from '../engine/wording.ts'
 import type { Library, Shelved } from '../library/library.ts'
 import { type CommonOptions, findHistory, findStores, openHistory } from './context.ts'
-import { describeProblem } from './readable.ts'
 import { print, printJson, warn } from './terminal.ts'
 
 const REPLAY_STYLES = { match: 'green', differs: 'red', unavailable: 'dim' } as const

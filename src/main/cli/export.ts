@@ -1,8 +1,8 @@
 import { extname, resolve } from 'node:path'
-import { counted } from '../../shared/format.ts'
 import { EXPORT_FORMATS, type ExportFormat } from '../../shared/preferences.ts'
 import type { Watch } from '../engine/export/report.ts'
 import { exportToFile, exportToWriter } from '../engine/exporting.ts'
+import { describeMasking } from '../engine/wording.ts'
 import type { Library } from '../library/library.ts'
 import { type CommonOptions, openHistory } from './context.ts'
 import { warn, writeContent } from './terminal.ts'
@@ -50,5 +50,5 @@ export async function exportHistory(library: Library, id: string, options: Expor
     out === undefined
       ? await exportToWriter(library, shelved, tree, choice, writeContent)
       : await watched((watch) => exportToFile(library, shelved, tree, { ...choice, ...watch }, resolve(out)))
-  warn(mask ? `Masked ${counted(masked, 'secret')}.` : 'Secrets were not masked.')
+  warn(describeMasking(mask ? masked : null))
 }

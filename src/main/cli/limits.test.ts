@@ -99,13 +99,47 @@ function storeWith(name, pattern, change) {
   return { root, file }
 }
 
+/** Puts a line between a file's first two: `write` adds it, without its newline, to the file cut there. */
+function withSecondLine(write) {
+  return (path) => {
+    const bytes = fs.readFileSync(path)
+    fs.truncateSync(path, bytes.indexOf('\n') + 1)
+    write(path)
+    fs.appendFileSync(path, bytes.subarray(bytes.indexOf('\n')))
+  }
+}
+
 test.each(RECORDS)('100,000 nested arrays in %s cost only their line', async (name, pattern) => {
   const nested = `{"type":"user","uuid":"deep","payload":${'['.repeat(100_000)}${']'.repeat(100_000)}}`
-  const { root, file } = storeWith(name, pattern, (path) =>
-    fs.writeFileSync(path, fs.readFileSync(path, 'utf8').replace('\n', `\n${nested}\n`)),
+  const { root, file } = storeWith(
+    name,
+    pattern,
+    withSecondLine((path) => fs.appendFileSync(path, nested)),
   )
   const message = expect.stringContaining(`limit of ${LIMITS.nesting} levels`)
   expect(await problemsIn(root)).toMatchObject([{ file, line: 2, message }])
+})
+
+test.each(RECORDS)(
+  'a line past the limit in %s is refused, or the file where that is read whole',
+  async (name, pattern) => {
+    const { root, file } = storeWith(
+      name,
+      pattern,
+      withSecondLine((path) => fs.truncateSync(path, LIMITS.fileBytes)),
+    )
+    const message = expect.stringMatching(/line is longer than the limit of 128 MiB|is over the limit of 256 MiB/)
+    expect(await problemsIn(root)).toMatchObject([{ file, message }])
+  },
+)
+
+test.each(RECORDS)('a record of 50 MB in %s is no damage', async (name, pattern) => {
+  const padded = (text) => text.replace('{', `{"padding":"${'x'.repeat(50e6)}",`)
+  const { root } = storeWith(name, pattern, (path) => fs.writeFileSync(path, padded(fs.readFileSync(path, 'utf8'))))
+  const essence = async (store) =>
+    JSON.parse((await capped('list', '--json', '--in', store)).out).map(({ id, title, status }) => [id, title, status])
+  expect(await essence(root)).toEqual(await essence(unpack(name)))
+  expect(await capped('verify', '--in', root)).toMatchObject({ code: 0, err: '' })
 })
 
 const STAND_INS = {

@@ -1,7 +1,9 @@
 // Pieces of output that several commands share.
-import type { DiffLine, FileDiff } from '../../shared/diff.ts'
-import type { Problem, Status } from '../../shared/model.ts'
-import { print, type Style } from './terminal.ts'
+
+import type { FileDiff } from '../../shared/diff.ts'
+import type { Status } from '../../shared/model.ts'
+import { whyNoDiff } from '../engine/wording.ts'
+import type { Style } from './terminal.ts'
 
 const STATUS_STYLES = {
   complete: 'green',
@@ -22,19 +24,10 @@ export function statusPart(status: Status, width = 0): [(typeof STATUS_STYLES)[S
   return [STATUS_STYLES[status], status.padEnd(width)]
 }
 
-export function describeProblem({ file, line, message }: Problem): string {
-  if (line === null) return message.includes(file) ? message : `${file}: ${message}`
-  return `${file}:${line}: ${message}`
-}
-
-export function diffLine({ type, text }: DiffLine): [Style, string] {
-  const [style, sign] = DIFF_STYLES[type]
-  return [style, `${sign} ${text.replace(/\r$/, '')}`]
-}
-
-export async function printDiff(diff: FileDiff, indent: string): Promise<void> {
-  if (diff.type === 'unavailable') return print(indent, diff.reason)
-  if (diff.type !== 'text')
-    return print(indent, ['dim', diff.type === 'binary' ? '(binary)' : '(too large to compare)'])
-  for (const line of diff.lines) await print(indent, diffLine(line))
+export function diffLines(diff: FileDiff): [Style, string][] {
+  if (diff.type !== 'text') return [['dim', whyNoDiff(diff)]]
+  return diff.lines.map(({ type, text }) => {
+    const [style, sign] = DIFF_STYLES[type]
+    return [style, `${sign} ${text.replace(/\r$/, '')}`]
+  })
 }

@@ -8,7 +8,7 @@ import type { Library } from '../library/library.ts'
 import { Restorer, whyFolderIsNeeded } from '../restore/index.ts'
 import { type CommonOptions, openHistory } from './context.ts'
 import { fromProject } from './file-names.ts'
-import { printDiff } from './readable.ts'
+import { diffLines } from './readable.ts'
 import { canAsk, confirm, print, printJson, warn } from './terminal.ts'
 
 const ACTION_STYLES = { create: 'green', replace: 'yellow', delete: 'red', unchanged: 'dim' } as const
@@ -32,7 +32,7 @@ async function printFile(restoring: Restoring, file: PlannedFile): Promise<void>
     ({ disk, wanted }) => diffBytes(disk, wanted, false),
     (error: unknown) => ({ type: 'unavailable', reason: messageOf(error) }) as const,
   )
-  await printDiff(diff, '    ')
+  for (const line of diffLines(diff)) await print('    ', line)
 }
 
 /** A whole snapshot can hold thousands of files that need no attention; those are only counted. */

@@ -1,17 +1,17 @@
-import { compactNumber, counted, durationOf, formatDuration, formatTime, tokenTotal } from '../../shared/format.ts'
+import { compactNumber, counted, tokenTotal } from '../../shared/format.ts'
 import { toJson } from '../engine/harmless.ts'
 import { drawGutter } from '../engine/history/gutter.ts'
 import { resumeCommand } from '../engine/history/resume.ts'
 import { stopTail } from '../engine/history/stop-tail.ts'
 import type { Tree } from '../engine/history/tree.ts'
 import { sourceName } from '../engine/sources.ts'
+import { DOTS, describeProblem, timesOf } from '../engine/wording.ts'
 import type { Library } from '../library/library.ts'
 import { bodyText } from './body-text.ts'
 import { type CommonOptions, type Opened, openHistory } from './context.ts'
-import { describeProblem, statusPart } from './readable.ts'
+import { statusPart } from './readable.ts'
 import { print, printText, writeBytes } from './terminal.ts'
 
-const DOTS = { ok: '●', failed: '✕', interrupted: '◌' } as const
 const TAIL_LINES = 12
 const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/
 const SHORT_ID_LENGTH = 8
@@ -46,16 +46,19 @@ function idShortener(tree: Tree): (id: string) => string {
 
 async function printNode(tree: Tree, row: number, shownId: string): Promise<void> {
   const node = tree.at(row)
-  const duration = durationOf(node)
   const marks = [...(node.marks ?? []).map(({ text }) => text), ...(node.children ?? []).map((child) => `→ ${child}`)]
-  const times = [node.time === null ? '' : formatTime(node.time), duration === null ? '' : formatDuration(duration)]
   const label = node.label.startsWith(`${node.id} · `) ? node.label.slice(`${node.id} · `.length) : node.label
   await print(
     drawGutter(tree.gutter(row), DOTS[node.outcome]),
     ['cyan', `${shownId}  `],
     [node.outcome === 'failed' ? 'red' : node.kind === 'prompt' ? 'bold' : 'reset', label],
     ['yellow', marks.map((mark) => ` [${mark}]`).join('')],
-    ['dim', times.map((time) => time && `  ${time}`).join('')],
+    [
+      'dim',
+      timesOf(node)
+        .map((time) => `  ${time}`)
+        .join(''),
+    ],
   )
 }
 

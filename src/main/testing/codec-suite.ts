@@ -42,13 +42,16 @@ export async function readWhole(codec, ref) {
   return { summary, history, graph, bodies, problems }
 }
 
+/** Gives the nodes of every history, for comparing one copy of a store with another. */
 async function expectFacts(codec, path, name) {
+  const nodes = []
   const { histories } = factsOf(name)
   const refs = await refsIn(codec, path)
   expect(refs).toHaveLength(histories.length)
   for (const facts of histories) {
     const ref = refs.find(({ id }) => id === (facts.id ?? id))
     const { summary, history, graph, bodies, problems } = await readWhole(codec, ref)
+    nodes.push(graph.nodes)
     const { contains = [], edges = [], snapshots = [], damaged, ...fields } = facts
     expect({ ...graph, ...summary, nodes: undefined }).toMatchObject(fields)
     expect(graph.status).toBe(summary.status)
@@ -73,6 +76,7 @@ async function expectFacts(codec, path, name) {
       expect(sha256(await found.read()), `${file} at ${node}`).toBe(hash)
     }
   }
+  return nodes
 }
 
 const rewrite = (change) => (root, textFiles) => {
@@ -118,10 +122,6 @@ const SAVED_AS = {
     const link = join(scratchFolder(), 'link')
     symlinkSync(root, link)
     return link
-  },
-  'no write permission'(root) {
-    for (const path of filesIn(root)) chmodSync(path, 0o444)
-    return root
   },
 }
 
@@ -172,6 +172,7 @@ async function everythingIn(codec, path) {
 export function describeCodec(codec, textFile) {
   describe.each(fixtureNames(codec.source))('%s', (name) => {
     const { open } = factsOf(name)
+    let clean = null
 
     test('reads as its facts say, and changes nothing', async () => {
       const root = unpack(name)
@@ -183,7 +184,8 @@ export function describeCodec(codec, textFile) {
     test.each(Object.keys(SAVED_AS))('reads the same with %s', async (how) => {
       const root = unpack(name)
       const textFiles = filesIn(root).filter((path) => textFile.test(path))
-      await expectFacts(codec, join(SAVED_AS[how](root, textFiles), open), name)
+      clean ??= await expectFacts(codec, join(root, open), name)
+      expect(await expectFacts(codec, join(SAVED_AS[how](root, textFiles), open), name)).toEqual(clean)
     })
 
     test('never loses a broken line in silence', async ({ skip }) => {

@@ -1,25 +1,19 @@
 // The diffs of an export: the edits that a tool call states, and what else a node changed in the snapshots.
-import { diffTexts, type FileDiff } from '../../../shared/diff.ts'
+
+import type { FileDiff } from '../../../shared/diff.ts'
 import { messageOf } from '../../../shared/errors.ts'
-import type { HistoryNode, NodeBody, TextEdit } from '../../../shared/model.ts'
+import type { HistoryNode, NodeBody } from '../../../shared/model.ts'
 import type { Change } from '../../../shared/views.ts'
+import { pairsAt } from '../files/at-node.ts'
 import { bytesOf, diffBytes } from '../files/content.ts'
-import { type FilePair, mayChangeFiles, pairUp, snapshotAt } from '../files/snapshots.ts'
+import { type FilePair, mayChangeFiles } from '../files/snapshots.ts'
 import type { Tree } from '../history/tree.ts'
 import type { Masker } from './masking.ts'
-
-const EDIT_DIFF_MS = 1000
 
 export interface FileChange {
   path: string
   change: Change
   diff: FileDiff
-}
-
-/** An edit is a fragment, so its end is not the end of a file. */
-export function diffOfEdit({ before, after }: TextEdit): FileDiff {
-  const ended = (text: string): string => (text === '' || text.endsWith('\n') ? text : `${text}\n`)
-  return diffTexts(ended(before), ended(after), EDIT_DIFF_MS)
 }
 
 /** Each side is masked as a whole, since a hunk may show only the middle of a private key. */
@@ -51,12 +45,10 @@ export async function otherChanges(
   if (!tree.history.snapshots || !mayChangeFiles(node) || isAllStated) return []
 
   const stated = calls.flatMap(({ edits = [] }) => edits.map(({ path }) => `/${path.replaceAll('\\', '/')}`))
-  const pairs = await pairUp(await snapshotAt(tree, node.id, 'before'), await snapshotAt(tree, node.id, 'after'))
   const changes: FileChange[] = []
-  for (const pair of pairs) {
-    const { path, change, unknown } = pair
-    // A file that only comes into view here was not added by this node.
-    if (!change || (unknown === 'before' && !node.edits) || (pair.after ?? pair.before)?.harness) continue
+  for (const pair of await pairsAt(tree, node.id)) {
+    const { path, change } = pair
+    if (!change || (pair.after ?? pair.before)?.harness) continue
     if (stated.some((edited) => edited.endsWith(`/${path}`))) continue
     changes.push({ path: masker.text(path), change, diff: await maskedDiff(pair, masker) })
   }

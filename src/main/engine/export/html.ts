@@ -1,27 +1,17 @@
 // One page that runs no script and fetches nothing.
 /// <reference types="vite/client" />
+
 import { type Diagnostic, toolFailed } from '../../../shared/diagnostics.ts'
 import type { FileDiff } from '../../../shared/diff.ts'
 import { counted } from '../../../shared/format.ts'
 import type { Block, Field, ImageBlock, NodeKind, ToolBlock } from '../../../shared/model.ts'
-import { diffOfEdit } from './changes.ts'
+import { diffOfEdit } from '../files/content.ts'
+import { describeProblem, timesOf, whyNoDiff } from '../wording.ts'
 import { classesOf, graphRow, marksOf } from './html-graph.ts'
 import { type Content, coloured, type Html, html, prose } from './html-text.ts'
 import styles from './page.css?raw'
 import type { Entry, Report, Trouble } from './report.ts'
-import {
-  colophon,
-  describeDamage,
-  describeImage,
-  endingOf,
-  factsOf,
-  inputOf,
-  omission,
-  SIGNS,
-  tailOf,
-  timingOf,
-  whyNoDiff,
-} from './wording.ts'
+import { colophon, describeImage, endingOf, factsOf, inputOf, omission, SIGNS, tailOf } from './wording.ts'
 
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'"
 /** Not SVG, which is a document. */
@@ -122,7 +112,7 @@ function entryView({ number, node, body, changes, follows }: Entry): Html {
   return html`<article id="n${number}" class="${classesOf(node)}"><h3><a href="#n${number}">${number}</a>
 <span class="label">${isSpoken ? KIND_NAMES[node.kind] : node.label}</span>${marksOf(node)}
 ${node.outcome !== 'ok' && html`<span class="mark ${node.outcome}">${node.outcome}</span>`}
-${follows && html`<a href="#n${follows}">follows ${follows}</a>`}<small>${timingOf(node)}</small></h3>
+${follows && html`<a href="#n${follows}">follows ${follows}</a>`}<small>${timesOf(node).join(' · ')}</small></h3>
 ${body.blocks.map(blockView)}
 ${changes.map(({ path, change, diff }) => panel(html`<code>${path}</code><small>${change}</small>`, diffView(diff)))}
 ${folded('Details', fieldList([{ name: 'Node', value: node.id }, ...body.fields]))}</article>\n`
@@ -134,7 +124,7 @@ function tailView(diagnostic: Diagnostic): Html {
 }
 
 function troubleView({ number, node, diagnostics }: Trouble): Html {
-  return html`<article><h3><a href="#n${number}">${number}</a><span class="label">${node.label}</span><small>${timingOf(node)}</small></h3>${diagnostics.map(tailView)}</article>\n`
+  return html`<article><h3><a href="#n${number}">${number}</a><span class="label">${node.label}</span><small>${timesOf(node).join(' · ')}</small></h3>${diagnostics.map(tailView)}</article>\n`
 }
 
 async function overviewView(report: Report): Promise<Html> {
@@ -147,7 +137,7 @@ ${stop.partialReply && panel('Half-written reply', pre(stop.partialReply))}${las
   return html`<h1>${title} <span class="mark ${status}">${status}</span></h1>${fieldList(factsOf(report))}
 ${notices.map((notice) => html`<p class="faint">${notice}</p>`)}${why}
 ${resume && panel('To resume', pre(resume))}
-${problems.length > 0 && panel(`Damaged: ${counted(problems.length, 'problem')}`, pre(problems.map(describeDamage).join('\n')), 'error')}`
+${problems.length > 0 && panel(`Damaged: ${counted(problems.length, 'problem')}`, pre(problems.map(describeProblem).join('\n')), 'error')}`
 }
 
 export async function* render(report: Report): AsyncGenerator<string> {

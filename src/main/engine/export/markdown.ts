@@ -1,26 +1,13 @@
 import type { Diagnostic } from '../../../shared/diagnostics.ts'
 import type { FileDiff } from '../../../shared/diff.ts'
 import type { Block, Field, ToolBlock } from '../../../shared/model.ts'
+import { diffOfEdit } from '../files/content.ts'
 import { harmless } from '../harmless.ts'
 import { drawGutter } from '../history/gutter.ts'
-import { diffOfEdit } from './changes.ts'
+import { DOTS, describeProblem, timesOf, whyNoDiff } from '../wording.ts'
 import { fenced, inline, prose } from './markdown-text.ts'
 import type { Entry, Line, Report } from './report.ts'
-import {
-  colophon,
-  describeDamage,
-  describeImage,
-  endingOf,
-  factsOf,
-  inputOf,
-  omission,
-  SIGNS,
-  tailOf,
-  timingOf,
-  whyNoDiff,
-} from './wording.ts'
-
-const DOTS = { ok: '●', failed: '✕', interrupted: '◌' } as const
+import { colophon, describeImage, endingOf, factsOf, inputOf, omission, SIGNS, tailOf } from './wording.ts'
 
 type Part = string | null | undefined | false
 
@@ -75,7 +62,7 @@ function headline({ number, node }: Line): string {
 
 function entryText(entry: Entry): string {
   const { node, body, changes, follows } = entry
-  const facts = [node.outcome !== 'ok' && node.outcome, follows && `follows ${follows}`, timingOf(node), node.id]
+  const facts = [node.outcome !== 'ok' && node.outcome, follows && `follows ${follows}`, ...timesOf(node), node.id]
   return paragraphs(
     `### ${inline(headline(entry))}`,
     `${node.kind} · ${inline(facts.filter(Boolean).join(' · '))}`,
@@ -105,7 +92,7 @@ export async function* render(report: Report): AsyncGenerator<string> {
     if (lastWords) yield paragraphs(...tailParts(lastWords))
   }
   if (resume) yield paragraphs('To resume:', fenced(resume, 'sh'))
-  if (problems.length > 0) yield paragraphs('## Damage', fenced(problems.map(describeDamage).join('\n')))
+  if (problems.length > 0) yield paragraphs('## Damage', fenced(problems.map(describeProblem).join('\n')))
 
   // No line of the graph can close the fence, since each starts with its gutter.
   yield '## Graph\n\n```\n'

@@ -1,18 +1,16 @@
 // What an export holds, whatever its format. All of it has been through the masker, and no format sees anything else.
-import { setImmediate as nextTurn } from 'node:timers/promises'
+
 import { type Diagnostic, diagnosticsOf } from '../../../shared/diagnostics.ts'
 import { messageOf, Refusal } from '../../../shared/errors.ts'
 import type { HistoryGraph, HistoryNode, HistorySummary, NodeBody } from '../../../shared/model.ts'
 import type { Gutter } from '../../../shared/views.ts'
+import { pacer } from '../../codecs/common/pacing.ts'
 import { layOut } from '../history/gutter.ts'
 import { resumeCommand } from '../history/resume.ts'
 import { stopTail } from '../history/stop-tail.ts'
 import type { Tree } from '../history/tree.ts'
 import { type FileChange, otherChanges } from './changes.ts'
 import type { Masker } from './masking.ts'
-
-/** How long the work may hold the thread before a cancel, or the window's other calls, get a turn. */
-const TURN_MS = 20
 
 export interface Watch {
   signal?: AbortSignal
@@ -51,7 +49,7 @@ export class Report {
   readonly #nodes: readonly HistoryNode[]
   readonly #numbers: Map<string, number>
   readonly #gutter: (index: number) => Gutter
-  #turnEnds = 0
+  readonly #pace = pacer()
 
   constructor(summary: HistorySummary, tree: Tree, branch: string | null, masker: Masker, watch: Watch) {
     this.#tree = tree
@@ -144,10 +142,7 @@ export class Report {
   }
 
   async #breathe(): Promise<void> {
-    if (performance.now() > this.#turnEnds) {
-      await nextTurn()
-      this.#turnEnds = performance.now() + TURN_MS
-    }
+    await this.#pace()
     if (this.#watch.signal?.aborted) throw new Refusal('The export was cancelled.')
   }
 }

@@ -1,17 +1,10 @@
 // What the Markdown and the HTML export both say, as plain text.
+
 import type { Diagnostic } from '../../../shared/diagnostics.ts'
-import type { FileDiff } from '../../../shared/diff.ts'
-import {
-  compactNumber,
-  counted,
-  durationOf,
-  formatBytes,
-  formatDuration,
-  formatTime,
-  tokenTotal,
-} from '../../../shared/format.ts'
-import type { Field, HistoryNode, ImageBlock, Problem, ToolBlock } from '../../../shared/model.ts'
+import { compactNumber, counted, formatBytes, formatTime, tokenTotal } from '../../../shared/format.ts'
+import type { Field, ImageBlock, ToolBlock } from '../../../shared/model.ts'
 import { sourceName } from '../sources.ts'
+import { describeMasking } from '../wording.ts'
 import type { Report } from './report.ts'
 
 const TAIL_LINES = 40
@@ -34,13 +27,6 @@ export function factsOf({ overview, length }: Report): Field[] {
     Tokens: tokens && `${compactNumber(tokenTotal(tokens))}${ofAll}`,
   }
   return Object.entries(facts).flatMap(([name, value]) => (value ? { name, value } : []))
-}
-
-export function timingOf(node: HistoryNode): string {
-  const duration = durationOf(node)
-  return [node.time !== null && formatTime(node.time), duration !== null && formatDuration(duration)]
-    .filter(Boolean)
-    .join(' · ')
 }
 
 export function endingOf({ exitCode, isError, output, child }: ToolBlock): string {
@@ -67,19 +53,10 @@ export function tailOf({ title, text, merged }: Diagnostic): { title: string; te
   return { title: [title, ...remarks].join(', '), text: tail }
 }
 
-export function whyNoDiff(diff: Exclude<FileDiff, { type: 'text' }>): string {
-  if (diff.type === 'unavailable') return diff.reason
-  return diff.type === 'binary' ? 'A binary file.' : 'Too large to compare.'
-}
-
 export function describeImage({ caption, mediaType, data }: ImageBlock): string {
   return `${caption ?? 'Image'} (${mediaType}, ${formatBytes(Buffer.byteLength(data, 'base64'))})`
 }
 
-export function describeDamage({ file, line, message }: Problem): string {
-  return `${file}${line === null ? '' : `:${line}`}: ${message}`
-}
-
 export function colophon({ masked, isMasking }: Report): string {
-  return `Exported by Backtrail. ${isMasking ? `Masked ${counted(masked, 'secret')}.` : 'Secrets were not masked.'}`
+  return `Exported by Backtrail. ${describeMasking(isMasking ? masked : null)}`
 }

@@ -7,7 +7,8 @@ import type { Tree } from '../history/tree.ts'
 import { contentOf, diffFiles } from './content.ts'
 import { entryOf, type FilePair, pairUp, snapshotAt } from './snapshots.ts'
 
-async function pairsAt(tree: Tree, node: string, only?: string): Promise<FilePair[]> {
+/** Each file on either side of a node, with what the node did to it. */
+export async function pairsAt(tree: Tree, node: string, only?: string): Promise<FilePair[]> {
   const narrowed = (snapshot: Snapshot | null): Snapshot | null =>
     snapshot && only !== undefined
       ? { ...snapshot, files: snapshot.files.filter(({ path }) => path === only) }

@@ -1,16 +1,16 @@
 // A file's own history on the way to a node, and which state brought each of its lines.
-import { setImmediate } from 'node:timers/promises'
+
 import { diffArrays } from 'diff'
 import type { HistoryNode } from '../../../shared/model.ts'
 import type { Blame, Revision, Side } from '../../../shared/views.ts'
 import type { SnapshotFile } from '../../codecs/codec.ts'
 import { toText } from '../../codecs/common/files.ts'
+import { pacer } from '../../codecs/common/pacing.ts'
 import { shown, type Tree } from '../history/tree.ts'
 import { bytesOf, isBinary } from './content.ts'
 import { fileIn, mayChangeFiles, snapshotAt } from './snapshots.ts'
 
 const DIFF_MS = 2000
-const NODES_PER_TURN = 200
 
 interface State extends Revision {
   file: SnapshotFile | undefined
@@ -19,13 +19,14 @@ interface State extends Revision {
 /** Each known state of the file, oldest first; neighbours may still be equal in content. */
 async function* statesOf(tree: Tree, node: string, side: Side, path: string): AsyncGenerator<State> {
   const rows = tree.pathTo(tree.rowOf(node))
+  const pace = pacer()
   let prompt: HistoryNode | null = null
   let version: string | undefined
   for (const [position, row] of rows.entries()) {
     const current = tree.at(row)
     const isLast = position === rows.length - 1
     if (current.kind === 'prompt') prompt = current
-    if (position % NODES_PER_TURN === 0) await setImmediate()
+    await pace()
     if (!mayChangeFiles(current) && !isLast) continue
     const authors = Boolean(current.edits) || current.kind === 'version'
     const sides: Side[] = isLast && side === 'before' ? ['before'] : current.edits ? ['before', 'after'] : ['after']

@@ -1,7 +1,9 @@
 // What a file's bytes are to a reader: text, an image, or neither.
+
 import { extname } from 'node:path'
 import { diffTexts, type FileDiff } from '../../../shared/diff.ts'
 import { messageOf } from '../../../shared/errors.ts'
+import type { TextEdit } from '../../../shared/model.ts'
 import type { FileContent } from '../../../shared/views.ts'
 import type { SnapshotFile } from '../../codecs/codec.ts'
 import { toText } from '../../codecs/common/files.ts'
@@ -43,6 +45,12 @@ export function diffBytes(before: Buffer | null, after: Buffer | null, insist: b
   if (sides.some(isBinary)) return { type: 'binary' }
   if (!insist && sides.some(({ length }) => length > LARGE_BYTES)) return { type: 'too-large' }
   return diffTexts(sides[0].toString(), sides[1].toString(), insist ? DIFF_MS.insisted : DIFF_MS.usual)
+}
+
+/** An edit is a fragment, so its end is not the end of a file. */
+export function diffOfEdit({ before, after }: TextEdit): FileDiff {
+  const ended = (text: string): string => (text === '' || text.endsWith('\n') ? text : `${text}\n`)
+  return diffTexts(ended(before), ended(after), DIFF_MS.usual)
 }
 
 export async function bytesOf(file: SnapshotFile | undefined): Promise<Buffer | null> {

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path'
 import { scratchFolder } from '../../../testing/environment.ts'
 
 export const SESSION = '11111111-2222-4333-8444-555555555555'
-export const PROJECT = '/home/dev/shop'
+const PROJECT = '/home/dev/shop'
 
 export const prompt = (uuid, content, more = {}) => ({ type: 'user', uuid, message: { content }, ...more })
 
