@@ -79,7 +79,7 @@ export async function planRestore(
   const [entry] = library.entries([history])
   const prepared = await restorer.prepare({
     title: `${quoted(entry?.title ?? history.ref.id)} ${choice.side ?? 'at'} ${quoted(tree.node(choice.moment).label)}`,
-    files: picked.length > 0 ? picked : snapshot.files,
+    files: picked.length > 0 ? picked : snapshot.files.toSorted((a, b) => a.path.localeCompare(b.path)),
     root,
     inPlace,
     picked: new Set(picked.map(({ path }) => path)),

@@ -15,6 +15,7 @@ export const ROW_HEIGHT = 28
 /** Chromium caps an element at about 33 million device pixels. A longer list scrolls in proportion. */
 const TALLEST = 8_000_000
 const SPARE_ROWS = 8
+const NEAR_ROWS = 2
 
 export interface RowView {
   content: ReactNode
@@ -68,7 +69,8 @@ export function VirtualList(props: Props): ReactNode {
     const now = element.scrollTop * scale
     const [least, most] = [(index + 1) * rowHeight - height, index * rowHeight]
     if (now >= least && now <= most) return
-    const isFar = now < least - height || now > most + height
+    // A step scrolls just enough. A jump shows what lies around the row.
+    const isFar = now < least - NEAR_ROWS * rowHeight || now > most + NEAR_ROWS * rowHeight
     const wanted = isFar ? (least + most) / 2 : now < least ? least : most
     element.scrollTop = (now < least ? Math.ceil : Math.floor)(wanted / scale)
     setScrollTop(element.scrollTop)
