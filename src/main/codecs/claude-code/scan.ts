@@ -3,13 +3,15 @@ import { dirname, join } from 'node:path'
 import { LRUCache } from 'lru-cache'
 import { type Bookmark, bookmark, hasOnlyGrown, lstatOf, namesIn, stampOf } from '../common/files.ts'
 import { parseJson } from '../common/json.ts'
-import { chunksOf, linesAround } from '../common/json-lines.ts'
+import { chunksOf, linesAround, NEWLINE } from '../common/json-lines.ts'
 import { type Json, obj, str } from '../common/shape.ts'
 import { contentOf } from './record.ts'
 
 /** Inside a JSON string the quote would be escaped, so these match keys alone. */
 const TITLE_KEY = 'Title"'
 const LEAF_KEY = 'leafUuid"'
+/** How nearly every line starts. Such a record is a node, and so no title. */
+const NODE_START = Buffer.from('{"parentUuid"')
 
 export interface Titles {
   custom?: string
@@ -25,6 +27,23 @@ function* recordsWith(path: string, needle: string): Generator<Json> {
   }
 }
 
+function startsNode(bytes: Buffer, start: number): boolean {
+  for (let at = 0; at < NODE_START.length; at++) if (bytes[start + at] !== NODE_START[at]) return false
+  return true
+}
+
+/** Finding where lines end is several times quicker than searching inside them. */
+function titleLines(bytes: Buffer): Buffer[] {
+  const lines: Buffer[] = []
+  for (let start = 0, end = 0; start < bytes.length; start = end) {
+    end = bytes.indexOf(NEWLINE, start) + 1 || bytes.length
+    if (startsNode(bytes, start)) continue
+    const line = bytes.subarray(start, end)
+    if (line.includes(TITLE_KEY) || line.includes(LEAF_KEY)) lines.push(line)
+  }
+  return lines
+}
+
 const scanned = new LRUCache<string, { stamp: string; titles: Titles }>({ max: 50_000 })
 
 /** Title records can be anywhere in a file. After an append, only the new bytes are searched. */
@@ -37,9 +56,7 @@ export function titlesIn(path: string, previous?: Titles): Titles {
   let offset = resumed?.read.offset ?? 0
   const summaries = new Map(resumed?.summaries)
   for (const { bytes, length, terminated } of chunksOf(path, { start: offset })) {
-    for (const line of bytes
-      ? [...linesAround(bytes, TITLE_KEY), ...linesAround(bytes, LEAF_KEY, LEAF_KEY.indexOf('U'))]
-      : []) {
+    for (const line of bytes ? titleLines(bytes) : []) {
       const record = obj(parseJson(line).value)
       if (record.type === 'custom-title') custom = str(record.customTitle) ?? custom
       if (record.type === 'ai-title') ai = str(record.aiTitle) ?? ai

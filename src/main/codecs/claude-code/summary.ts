@@ -1,7 +1,7 @@
 // A history's line in the library, from the head and tail of its file.
 import { basename, dirname, join, relative } from 'node:path'
 import type { HistoryRef, Summarized } from '../codec.ts'
-import { confined, hasOnlyGrown, statOf, withFile } from '../common/files.ts'
+import { confined, hasOnlyGrown, statOf } from '../common/files.ts'
 import { chunksOf, linesIn } from '../common/json-lines.ts'
 import { oneLine } from '../common/labels.ts'
 import { type Json, obj, str } from '../common/shape.ts'
@@ -28,7 +28,7 @@ export function checkedPath(path: string, { projectFolder }: Surroundings): stri
 
 /** Reads further back until a record decides the status. The first line of a window is partial, and does not parse. */
 function readEnding(path: string, isAgent: boolean): Ending & { updatedAt: number | null } {
-  const size = withFile(path, ({ stats }) => stats.size)
+  const size = statOf(path)?.size ?? 0
   for (let window = FIRST_TAIL_BYTES; ; window *= 8) {
     const entries: Entry[] = []
     const indexOf = new Map<string, number>()

@@ -6,7 +6,7 @@ import { type OpenFile, openRegular, readAt, toText, withFile } from './files.ts
 import { type Parsed, parseJson } from './json.ts'
 import { inMib, LIMITS } from './limits.ts'
 
-const NEWLINE = 0x0a
+export const NEWLINE = 0x0a
 /** Fits a processor's cache. */
 const CHUNK_BYTES = 256 * 1024
 /** Holds all but the rarest lines. */
@@ -147,15 +147,9 @@ export function lineAround(bytes: Buffer, index: number): { start: number; end: 
   return { start: bytes.lastIndexOf(NEWLINE, index) + 1, end: end < 0 ? bytes.length : end }
 }
 
-/** Each line of `bytes` that holds `needle` (ASCII), once. The search is quickest when `needle[rareAt]` is rare. */
-export function* linesAround(bytes: Buffer, needle: string, rareAt = 0): Generator<Buffer> {
-  const [lead, rest] = [needle.slice(0, rareAt), Buffer.from(needle.slice(rareAt))]
-  const hasLead = (index: number): boolean => {
-    for (let at = 0; at < rareAt; at++) if (bytes[index - rareAt + at] !== lead.charCodeAt(at)) return false
-    return true
-  }
-  for (let index = bytes.indexOf(rest); index >= 0; index = bytes.indexOf(rest, index + 1)) {
-    if (!hasLead(index)) continue
+/** Each line of `bytes` that holds `needle`, once. */
+export function* linesAround(bytes: Buffer, needle: string): Generator<Buffer> {
+  for (let index = bytes.indexOf(needle); index >= 0; index = bytes.indexOf(needle, index + 1)) {
     const { start, end } = lineAround(bytes, index)
     yield bytes.subarray(start, end)
     index = end
