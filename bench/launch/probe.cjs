@@ -2,6 +2,9 @@
 // A debugger, as Playwright attaches one, would add the same second to both launches and flatter their ratio.
 const { app } = require('electron')
 
+// The app would take `-r` and this file for its own arguments.
+process.argv.splice(process.argv.indexOf('-r'), 2)
+
 const PAINTED = `new Promise((resolve) => {
   const look = () => document.querySelector(${JSON.stringify(process.env.BENCH_SELECTOR)})
     ? setTimeout(() => resolve(Date.now()))

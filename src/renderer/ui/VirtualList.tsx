@@ -7,15 +7,14 @@ import {
   useEffectEvent,
   useLayoutEffect,
   useRef,
-  useState,
 } from 'react'
+import { useScrollToRow } from './use-scroll-to-row.ts'
 import { useSize } from './use-size.ts'
 
 export const ROW_HEIGHT = 28
 /** Chromium caps an element at about 33 million device pixels. A longer list scrolls in proportion. */
 const TALLEST = 8_000_000
-const SPARE_ROWS = 8
-const NEAR_ROWS = 2
+const SPARE_ROWS = 5
 
 export interface RowView {
   content: ReactNode
@@ -27,6 +26,8 @@ export interface RowView {
 export interface Visible {
   first: number
   last: number
+  /** The active row that the list has scrolled for. */
+  active: number
 }
 
 interface Props {
@@ -55,37 +56,24 @@ export function VirtualList(props: Props): ReactNode {
   const { id, label, kind = 'listbox', count, active, rowHeight = ROW_HEIGHT } = props
   const scroller = useRef<HTMLDivElement>(null)
   const { height } = useSize(scroller)
-  const [scrollTop, setScrollTop] = useState(0)
   const total = count * rowHeight
   const scale = total > TALLEST ? (total - height) / (TALLEST - height) : 1
+  const { scrollTop, onScroll } = useScrollToRow(scroller, { active, rowHeight, height, scale })
   const top = Math.max(0, Math.min(scrollTop * scale, total - height))
   const first = Math.floor(top / rowHeight)
   const last = Math.min(count - 1, Math.floor((top + height) / rowHeight))
   const start = Math.max(0, first - SPARE_ROWS)
   const end = Math.min(count, last + 1 + SPARE_ROWS)
 
-  const reveal = useEffectEvent((index: number): void => {
-    const element = scroller.current as HTMLDivElement
-    const now = element.scrollTop * scale
-    const [least, most] = [(index + 1) * rowHeight - height, index * rowHeight]
-    if (now >= least && now <= most) return
-    // A step scrolls just enough. A jump shows what lies around the row.
-    const isFar = now < least - NEAR_ROWS * rowHeight || now > most + NEAR_ROWS * rowHeight
-    const wanted = isFar ? (least + most) / 2 : now < least ? least : most
-    element.scrollTop = (now < least ? Math.ceil : Math.floor)(wanted / scale)
-    setScrollTop(element.scrollTop)
-  })
-  // The active row is brought into view when it changes, and kept there when the list changes size.
-  const revealed = useRef({ active: -1, height: 0 })
+  // After a jump the new rows take over the old rows' elements, which is much quicker than making their own.
+  const mounted = useRef({ start, end, keyShift: 0 })
+  const was = mounted.current
+  const keyShift = start < was.end && end > was.start ? was.keyShift : was.keyShift + was.start - start
   useLayoutEffect(() => {
-    if (active < 0 || height === 0) return
-    const below = active * rowHeight - (scroller.current?.scrollTop ?? 0) * scale
-    const wasInView = below >= 0 && below < revealed.current.height
-    if (active !== revealed.current.active || wasInView) reveal(active)
-    revealed.current = { active, height }
-  }, [active, height, rowHeight, scale])
+    mounted.current = { start, end, keyShift }
+  })
   const report = useEffectEvent((visible: Visible): void => props.onVisible?.(visible))
-  useLayoutEffect(() => report({ first, last }), [first, last])
+  useLayoutEffect(() => report({ first, last, active }), [first, last, active])
 
   function onKeyDown(event: KeyboardEvent): void {
     if (event.altKey || event.ctrlKey || event.metaKey) return
@@ -116,7 +104,7 @@ export function VirtualList(props: Props): ReactNode {
     }
     rows.push(
       <div
-        key={index}
+        key={index + keyShift}
         id={`${id}-${index}`}
         className={`row ${className}`}
         title={title}
@@ -135,13 +123,7 @@ export function VirtualList(props: Props): ReactNode {
     onKeyDown,
   }
   return (
-    <div
-      ref={scroller}
-      id={id}
-      className="list"
-      onScroll={({ currentTarget }) => setScrollTop(currentTarget.scrollTop)}
-      {...attributes}
-    >
+    <div ref={scroller} id={id} className="list" onScroll={onScroll} {...attributes}>
       <div className="list-extent" style={{ height: Math.min(total, TALLEST) }}>
         <div style={{ transform: `translateY(${Math.round(top / scale - top + start * rowHeight)}px)` }}>{rows}</div>
       </div>

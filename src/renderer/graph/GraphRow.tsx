@@ -1,0 +1,42 @@
+import { CornerDownRight, Equal, EqualNot, FilePen } from 'lucide-react'
+import { memo, type ReactNode } from 'react'
+import { durationOf, formatDuration, formatTime } from '../../shared/format.ts'
+import type { ReplayResult } from '../../shared/model.ts'
+import type { Row } from '../../shared/views.ts'
+import { Marks } from '../history/Marks.tsx'
+import { GutterTile } from './GutterTile.tsx'
+
+interface Props {
+  row: Row
+  replay: ReplayResult | undefined
+  isBase: boolean
+}
+
+export const GraphRow = memo(function GraphRow({ row, replay, isBase }: Props): ReactNode {
+  const { node } = row
+  const duration = durationOf(node)
+  return (
+    <>
+      <GutterTile row={row} />
+      <span className={`label clip ${node.outcome}`}>{node.label}</span>
+      <Marks node={node} />
+      {isBase && <span className="badge name">compare from</span>}
+      {node.children?.length ? (
+        <span className="badge name child" title="Open the child agent (Enter)">
+          <CornerDownRight /> {node.children.length > 1 ? `${node.children.length} agents` : 'agent'}
+        </span>
+      ) : null}
+      <span className="fill" />
+      {replay === 'match' && <Equal className="muted" role="img" aria-label="Request matches its commit" />}
+      {replay === 'differs' && <EqualNot className="failed" role="img" aria-label="Request differs from its commit" />}
+      {node.edits && node.kind !== 'version' && <FilePen className="muted" role="img" aria-label="Changed files" />}
+      <span className="minor took">
+        {duration !== null
+          ? formatDuration(duration)
+          : node.time !== null && node.kind !== 'step'
+            ? formatTime(node.time).slice(-8, -3)
+            : ''}
+      </span>
+    </>
+  )
+})

@@ -1,0 +1,52 @@
+import { type RefObject, type UIEvent, useLayoutEffect, useState } from 'react'
+
+const NEAR_ROWS = 2
+
+interface Shape {
+  /** -1 for none. */
+  active: number
+  rowHeight: number
+  /** Of the view. */
+  height: number
+  /** The rows' pixels to each pixel of scrolling. */
+  scale: number
+}
+
+/** A step scrolls just enough. A jump shows what lies around the row. */
+function revealing(scrollTop: number, { active, rowHeight, height, scale }: Shape): number {
+  const now = scrollTop * scale
+  const [least, most] = [(active + 1) * rowHeight - height, active * rowHeight]
+  if (now >= least && now <= most) return scrollTop
+  const isFar = now < least - NEAR_ROWS * rowHeight || now > most + NEAR_ROWS * rowHeight
+  const wanted = isFar ? (least + most) / 2 : now < least ? least : most
+  return (now < least ? Math.ceil : Math.floor)(wanted / scale)
+}
+
+/**
+ * A list's scroll position. The active row is brought into view when it changes, and kept there when the view changes
+ * size. The position is known while rendering, so a jump renders only the rows that it lands on.
+ */
+export function useScrollToRow(
+  scroller: RefObject<HTMLElement | null>,
+  shape: Shape,
+): { scrollTop: number; onScroll(event: UIEvent): void } {
+  const { active, rowHeight, height, scale } = shape
+  const [scrollTop, setScrollTop] = useState(0)
+  const [seen, setSeen] = useState({ active: -1, height: 0 })
+  const [goal, setGoal] = useState<{ scrollTop: number }>()
+  if (active >= 0 && height > 0 && (active !== seen.active || height !== seen.height)) {
+    const below = active * rowHeight - scrollTop * scale
+    const wasInView = below >= 0 && below < seen.height
+    const next = active !== seen.active || wasInView ? revealing(scrollTop, shape) : scrollTop
+    setSeen({ active, height })
+    setScrollTop(next)
+    if (next !== scrollTop) setGoal({ scrollTop: next })
+  }
+  useLayoutEffect(() => {
+    if (!goal || !scroller.current) return
+    scroller.current.scrollTop = goal.scrollTop
+    // At the list's ends it stops short.
+    setScrollTop(scroller.current.scrollTop)
+  }, [goal, scroller])
+  return { scrollTop, onScroll: ({ currentTarget }) => setScrollTop(currentTarget.scrollTop) }
+}
