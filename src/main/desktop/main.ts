@@ -41,11 +41,12 @@ async function run(home: string): Promise<void> {
   app.on('will-quit', () => engine.stop())
 
   await app.whenReady()
+  // First, so that it reads the library while the window is made.
+  engine.start()
   nativeTheme.themeSource = settings.current.theme
   lockDown()
   installMenu(places, emit)
   window = createWindow(settings)
-  engine.start()
   serveIpc(window, engine, desktopCalls(window, engine, places, settings), (paths) => places.open(paths))
 }
 

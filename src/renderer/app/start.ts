@@ -63,6 +63,7 @@ export async function start(): Promise<void> {
   on('failure', fail)
   on('command', runCommand)
   on('engine', afterEngineDied)
-  usePreferences.setState(await call('start'))
+  // Before `start`, which lets places open: their histories must be in the library by then.
   void loadLibrary().then(offerToMendInterruptedRestore)
+  usePreferences.setState(await call('start'))
 }

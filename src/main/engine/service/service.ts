@@ -44,7 +44,7 @@ export function startService(options: LibraryOptions, emit: Emit): Service {
   return {
     ...historyCalls(histories, search, tasks, chosenFolder),
     ...restoreCalls(library, histories, tasks, chosenFolder),
-    library: async () => ({ entries: library.entries(), sources: SOURCES, ready: shelf.isLoaded }),
+    library: async () => ({ entries: shelf.follow(), sources: SOURCES, ready: shelf.isLoaded }),
     cancel: async (task) => tasks.cancel(task),
     async search(id, query, filter) {
       searching.abort()

@@ -2,7 +2,7 @@
 import { messageOf } from '../../../shared/errors.ts'
 import { counted } from '../../../shared/format.ts'
 import type { Emit } from '../../../shared/ipc.ts'
-import type { OpenedPlace } from '../../../shared/library.ts'
+import type { LibraryEntry, OpenedPlace } from '../../../shared/library.ts'
 import { Library, type LibraryOptions } from '../../library/library.ts'
 import { Search } from '../../library/search/search.ts'
 import { LibraryWatcher } from '../../library/watching.ts'
@@ -23,9 +23,10 @@ export class Shelf {
   readonly #fail: (error: unknown) => void
   #indexing: NodeJS.Timeout | null = null
   #indexIsDue = false
+  #isFollowed = false
 
   constructor(options: LibraryOptions, tasks: Tasks, emit: Emit, onFileEvent: () => void) {
-    this.library = new Library({ ...options, onChange: (change) => emit('library', change) })
+    this.library = new Library({ ...options, onChange: (change) => this.#isFollowed && emit('library', change) })
     this.search = new Search(this.library)
     this.#tasks = tasks
     this.#fail = (error) => emit('failure', messageOf(error))
@@ -37,6 +38,12 @@ export class Shelf {
         this.isLoaded = true
         emit('libraryReady', null)
       })
+  }
+
+  /** The entries so far. Changes are announced from then on, so that a launch sends the library only once. */
+  follow(): LibraryEntry[] {
+    this.#isFollowed = true
+    return this.library.entries()
   }
 
   async open(path: string): Promise<OpenedPlace> {

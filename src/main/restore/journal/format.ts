@@ -1,6 +1,6 @@
 // The journal's format, which docs/restore.md describes. It is user data: every later release must read version 1.
 import { isAbsolute } from 'node:path'
-import { z } from 'zod'
+import * as z from 'zod/mini'
 import { Refusal } from '../../../shared/errors.ts'
 import { readJson } from '../../codecs/common/json.ts'
 import { LIMITS } from '../../codecs/common/limits.ts'
@@ -8,14 +8,14 @@ import { num, obj } from '../../codecs/common/shape.ts'
 
 export const FORMAT_VERSION = 1
 
-const hash = z.string().regex(/^[0-9a-f]{64}$/)
-const mode = z.int().min(0).max(0o7777)
-const absolutePath = z.string().refine(isAbsolute)
+const hash = z.string().check(z.regex(/^[0-9a-f]{64}$/))
+const mode = z.int().check(z.gte(0), z.lte(0o7777))
+const absolutePath = z.string().check(z.refine(isAbsolute))
 const owner = z.object({ uid: z.int(), gid: z.int() })
 
 const fileState = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('missing') }),
-  z.object({ kind: z.literal('file'), hash, mode, owner: owner.nullable() }),
+  z.object({ kind: z.literal('file'), hash, mode, owner: z.nullable(owner) }),
   z.object({ kind: z.literal('symlink'), hash }),
 ])
 
@@ -28,17 +28,17 @@ const change = z.object({
 })
 
 /** A null mode leaves it to the umask. */
-const folder = z.object({ path: absolutePath, mode: mode.nullable() })
+const folder = z.object({ path: absolutePath, mode: z.nullable(mode) })
 
 const restoreRecord = z.object({
   version: z.literal(FORMAT_VERSION),
   title: z.string(),
   time: z.number(),
-  root: z.string().nullable(),
+  root: z.nullable(z.string()),
   /** Names this restore's temporary files, and tells it from a pruned one that had the same id. */
-  token: z.string().regex(/^[0-9a-f]{16}$/),
+  token: z.string().check(z.regex(/^[0-9a-f]{16}$/)),
   /** `whole`: the user left out no file of that restore. */
-  undoes: z.object({ id: z.string(), whole: z.boolean() }).nullable(),
+  undoes: z.nullable(z.object({ id: z.string(), whole: z.boolean() })),
   changes: z.array(change),
   madeFolders: z.array(folder),
   removedFolders: z.array(folder),
