@@ -54,7 +54,8 @@ async function open(app: App, run: Run): Promise<Opened> {
 }
 
 async function measureIdle(app: App): Promise<void> {
-  await setTimeout(SETTLE_MS)
+  // V8 collects the gestures' garbage once, some seconds after they end.
+  await setTimeout(IDLE_MS)
   const before = await app.usage()
   await setTimeout(IDLE_MS)
   const share = ((await app.usage()).cpuMs - before.cpuMs) / IDLE_MS
