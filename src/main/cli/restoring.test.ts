@@ -31,14 +31,14 @@ test('--dry-run prints the plan and writes nothing', async () => {
   expect(await run('restore', SESSION, 'p', '--dry-run', '--yes')).toMatchObject({
     code: 0,
     out: `“Fix the total” at “Fix the total”
+  delete    ${project}/added.js  recorded
+    The content on disk is found nowhere in the history. Undo brings it back.
+    - added later
   replace   ${project}/cart.js  recorded
     The content on disk is found nowhere in the history. Undo brings it back.
     - edited by hand
     + original
   create    ${project}/src/gone.js  recorded
-  delete    ${project}/added.js  recorded
-    The content on disk is found nowhere in the history. Undo brings it back.
-    - added later
 A dry run: nothing was written.
 `,
   })
