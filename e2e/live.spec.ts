@@ -49,7 +49,17 @@ test('it grows, shows as running, and is followed only at its end', async ({ liv
   await expect(w.timeline).toHaveAttribute('aria-valuemax', '64')
   await expect(w.step(/Keep going/)).toBeInViewport()
 
-  await w.press('Shift+ArrowRight', '2')
+  await w.press('Shift+ArrowRight')
+  await expect(w.step(/step-62/)).toBeInViewport()
+  await w.page.mouse.wheel(0, -5000)
+  await expect(w.step(/Keep going/)).toBeInViewport()
+  // The cursor is there already.
+  await w.press('Shift+ArrowRight')
+  await expect(w.step(/step-62/)).toBeInViewport()
+  await w.page.mouse.wheel(0, -5000)
+  await expect(w.step(/Keep going/)).toBeInViewport()
+
+  await w.press('2')
   await expect(w.panel('Conversation').getByText('step-62.')).toBeInViewport()
   w.append(w.take() + w.take() + w.take())
   await expect(w.panel('Conversation').getByText('All done')).toBeInViewport()

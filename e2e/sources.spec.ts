@@ -3,7 +3,11 @@ import { fingerprint } from '../src/main/testing/fixtures.ts'
 import { expect, test } from './support/test.ts'
 
 const CASES = [
-  { store: 'claude-failures', history: 'Check the health endpoint', stderr: /Attempt 2 failed: 500/ },
+  {
+    store: 'claude-failures',
+    history: 'Check the health endpoint',
+    stderr: /Attempt 2 failed\s*500 Internal server error/,
+  },
   { store: 'lernie-failures', history: 'Reconcile the March statement', stderr: /keyring is locked/ },
   { store: 'zenith-datadir', history: 'banner.zen', stderr: /no node with id rect.cta/ },
   { store: 'basis-cli', history: 'Write release notes', stderr: /401/ },

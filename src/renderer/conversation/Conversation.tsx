@@ -23,6 +23,7 @@ const around = (position: number): { from: number; to: number } => ({
 export function Conversation(): ReactNode {
   const { key, revision } = useOpen(({ info }) => info)
   const { leaf, position, length } = useOpen((open) => open.cursor as Cursor)
+  const moveCount = useOpen((open) => open.moveCount)
   const scroller = useRef<HTMLElement>(null)
   const [stretch, setStretch] = useState({ ...around(position), position })
   if (stretch.position !== position) {
@@ -42,13 +43,25 @@ export function Conversation(): ReactNode {
   const clicked = useRef<number>(undefined)
   useMatchHighlights(scroller)
 
+  function revealCursor(): void {
+    const turn = scroller.current?.querySelector('[aria-current="true"]')
+    turn?.scrollIntoView({ block: turn.clientHeight > (scroller.current?.clientHeight ?? 0) ? 'start' : 'nearest' })
+  }
   // biome-ignore lint/correctness/useExhaustiveDependencies: it scrolls when the cursor's turn appears, not as others do
   useLayoutEffect(() => {
-    const turn = scroller.current?.querySelector('[aria-current="true"]')
-    if (clicked.current !== position)
-      turn?.scrollIntoView({ block: turn.clientHeight > (scroller.current?.clientHeight ?? 0) ? 'start' : 'nearest' })
+    if (clicked.current !== position) revealCursor()
     clicked.current = undefined
-  }, [current])
+  }, [current, moveCount])
+  // The browser keeps the view still as turns are added above, but only once there is something to scroll.
+  const wasShort = useRef(false)
+  // biome-ignore lint/correctness/useExhaustiveDependencies: it follows the turns
+  useLayoutEffect(() => {
+    if (wasShort.current) revealCursor()
+    const { scrollHeight, clientHeight } = scroller.current as HTMLElement
+    wasShort.current = scrollHeight <= clientHeight
+  }, [turns])
+  // It opens at the cursor, wherever the graph was scrolled to.
+  useEffect(() => reportCursorInView(true), [])
 
   function slide(): void {
     const element = scroller.current

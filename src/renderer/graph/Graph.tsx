@@ -22,6 +22,7 @@ export function Graph(): ReactNode {
   const { key, revision, rows: total, canReplay } = useOpen(({ info }) => info)
   const cursor = useOpen((open) => open.cursor as Cursor)
   const range = useOpen((open) => open.range)
+  const moveCount = useOpen((open) => open.moveCount)
   const matches = useFind((find) => find.matches)
   const base = useFiles((files) => files.base?.node.id)
   const count = range ? range.to - range.from + 1 : total
@@ -31,7 +32,7 @@ export function Graph(): ReactNode {
 
   // The list jumps to the cursor only once the rows there have come, so that scrubbing never shows a blank list.
   const [visible, setVisible] = useState<Visible>({ first: 0, last: 0, active: -1 })
-  const [shownActive, setShownActive] = useState(-1)
+  const [shown, setShown] = useState({ active: -1, moveCount })
   const span = visible.last - visible.first
   const isOnItsWay = visible.active !== active
   const isJumping = isOnItsWay && active >= 0 && (active < visible.first - 1 || active > visible.last + 1)
@@ -47,10 +48,11 @@ export function Graph(): ReactNode {
   const pageMiddle = pageStart + Math.floor((page.value?.length ?? 0) / 2)
   const rowAt = (index: number): Row | undefined => page.value?.[index - pageStart]
   const isBare = !rowAt(visible.first) || !rowAt(visible.last)
-  if (shownActive !== active && (active < 0 || rowAt(active))) setShownActive(active)
+  const isDue = shown.active === active ? shown.moveCount !== moveCount : active < 0 || rowAt(active)
+  if (isDue) setShown({ active, moveCount })
   // A fast drag has moved on by the time its rows come. They are shown on the way.
-  else if (isJumping && isBare && !rowAt(active) && rowAt(pageMiddle) && shownActive !== pageMiddle)
-    setShownActive(pageMiddle)
+  else if (isJumping && isBare && !rowAt(active) && rowAt(pageMiddle) && shown.active !== pageMiddle)
+    setShown({ active: pageMiddle, moveCount })
 
   // A mark costs a rebuilt request, so only the rows near the view get one.
   const near = page.value?.filter(
@@ -65,7 +67,8 @@ export function Graph(): ReactNode {
       id="steps"
       label="Graph"
       count={count}
-      active={shownActive}
+      active={shown.active}
+      revealKey={shown.moveCount}
       onVisible={setVisible}
       row={(index) => {
         const row = rowAt(index)

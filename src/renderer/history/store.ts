@@ -15,6 +15,8 @@ export interface Open {
   cursor: Cursor | null
   /** Narrows the graph and stderr. */
   range: Range | null
+  /** Counts the user's moves. Each brings the cursor into view, even one that leaves it where it is. */
+  moveCount: number
 }
 
 interface HistoryState {
@@ -77,7 +79,7 @@ export async function openHistory(key: string, moment?: string): Promise<void> {
     if (!isWanted()) return
     awaited = isWhole ? null : { moment }
     isCursorInView = true
-    useHistory.setState({ open: { info, entry, cursor, range: null }, opening: null })
+    useHistory.setState({ open: { info, entry, cursor, range: null, moveCount: 0 }, opening: null })
     useLibrary.setState({ barren: null })
     if (announced) takeInChange(announced)
   } catch (error) {
@@ -114,11 +116,12 @@ function inTurn(work: (open: Open) => Promise<void>): Promise<void> {
 
 export function moveTo(to: Destination | ((cursor: Cursor) => Destination)): Promise<void> {
   awaited = null
-  return inTurn(async ({ info, cursor: from, range }) => {
+  return inTurn(async ({ info, cursor: from, range, moveCount }) => {
     if (!from) return
     const cursor = await call('seek', info.key, from.leaf, typeof to === 'function' ? to(from) : to)
+    isCursorInView = true
     // A range belongs to its branch.
-    update(info.key, range && cursor.leaf !== from.leaf ? { cursor, range: null } : { cursor })
+    update(info.key, { cursor, moveCount: moveCount + 1, ...(range && cursor.leaf !== from.leaf && { range: null }) })
   })
 }
 

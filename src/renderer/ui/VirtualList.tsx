@@ -37,6 +37,8 @@ interface Props {
   count: number
   /** -1 for none. */
   active: number
+  /** When this changes, the active row is brought into view again. */
+  revealKey?: number
   rowHeight?: number
   row(index: number): RowView | undefined
   /** The keyboard asks for the row `by` away from the active one. */
@@ -53,12 +55,12 @@ export function clampIndex(index: number, count: number): number {
 }
 
 export function VirtualList(props: Props): ReactNode {
-  const { id, label, kind = 'listbox', count, active, rowHeight = ROW_HEIGHT } = props
+  const { id, label, kind = 'listbox', count, active, revealKey = 0, rowHeight = ROW_HEIGHT } = props
   const scroller = useRef<HTMLDivElement>(null)
   const { height } = useSize(scroller)
   const total = count * rowHeight
   const scale = total > TALLEST ? (total - height) / (TALLEST - height) : 1
-  const { scrollTop, onScroll } = useScrollToRow(scroller, { active, rowHeight, height, scale })
+  const { scrollTop, onScroll } = useScrollToRow(scroller, { active, revealKey, rowHeight, height, scale })
   const top = Math.max(0, Math.min(scrollTop * scale, total - height))
   const first = Math.floor(top / rowHeight)
   const last = Math.min(count - 1, Math.floor((top + height) / rowHeight))

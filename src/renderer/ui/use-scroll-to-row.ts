@@ -5,6 +5,7 @@ const NEAR_ROWS = 2
 interface Shape {
   /** -1 for none. */
   active: number
+  revealKey: number
   rowHeight: number
   /** Of the view. */
   height: number
@@ -30,15 +31,16 @@ export function useScrollToRow(
   scroller: RefObject<HTMLElement | null>,
   shape: Shape,
 ): { scrollTop: number; onScroll(event: UIEvent): void } {
-  const { active, rowHeight, height, scale } = shape
+  const { active, revealKey, rowHeight, height, scale } = shape
   const [scrollTop, setScrollTop] = useState(0)
-  const [seen, setSeen] = useState({ active: -1, height: 0 })
+  const [seen, setSeen] = useState({ active: -1, revealKey, height: 0 })
+  const hasMoved = active !== seen.active || revealKey !== seen.revealKey
   const [goal, setGoal] = useState<{ scrollTop: number }>()
-  if (active >= 0 && height > 0 && (active !== seen.active || height !== seen.height)) {
+  if (active >= 0 && height > 0 && (hasMoved || height !== seen.height)) {
     const below = active * rowHeight - scrollTop * scale
     const wasInView = below >= 0 && below < seen.height
-    const next = active !== seen.active || wasInView ? revealing(scrollTop, shape) : scrollTop
-    setSeen({ active, height })
+    const next = hasMoved || wasInView ? revealing(scrollTop, shape) : scrollTop
+    setSeen({ active, revealKey, height })
     setScrollTop(next)
     if (next !== scrollTop) setGoal({ scrollTop: next })
   }
