@@ -15,9 +15,18 @@ function endOfString(text: string, opening: number): number {
   return text.length
 }
 
+/** Counts those inside strings too, which makes it many times quicker than following the nesting. */
+function hasManyBrackets(text: string): boolean {
+  let count = 0
+  for (const bracket of '[{')
+    for (let at = text.indexOf(bracket); at >= 0; at = text.indexOf(bracket, at + 1))
+      if (++count > LIMITS.nesting) return true
+  return false
+}
+
 /** JSON.parse takes any depth, but printing or sending its result would overflow the stack. */
 function nestsTooDeeply(text: string): boolean {
-  if (text.length <= 2 * LIMITS.nesting) return false
+  if (text.length <= 2 * LIMITS.nesting || !hasManyBrackets(text)) return false
   for (let at = 0, depth = 0; at < text.length; at++) {
     const char = text[at]
     if (char === '"') at = endOfString(text, at)
