@@ -11,6 +11,8 @@ const WHEEL_PIXELS = { notch: 120, fling: 3000 }
 
 /** From the end of the timeline to its start, so that each move lands far from the last. */
 async function scrub(app: App, follow: (move: () => Promise<void>) => Promise<number>): Promise<number[]> {
+  // The timeline takes its height, and gets its playhead, once its lanes are known.
+  await app.page.locator('.playhead').waitFor()
   const { x, y, width, height } = await app.boxOf(TIMELINE)
   const moveTo = (step: number): Promise<void> =>
     app.page.mouse.move(x + width * (1 - (step + 1) / (INPUTS + 2)), y + height / 2)

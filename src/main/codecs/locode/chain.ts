@@ -2,7 +2,7 @@
 import { toolFailed } from '../../../shared/diagnostics.ts'
 import type { HistoryNode, NodeKind, Problem, Tokens } from '../../../shared/model.ts'
 import { badLine, type JsonLine, type LineSpan } from '../common/json-lines.ts'
-import { oneLine } from '../common/labels.ts'
+import { callsLabel, oneLine } from '../common/labels.ts'
 import { callLabel } from '../common/patch.ts'
 import { type Json, obj, str } from '../common/shape.ts'
 import { contextSize, sumTokens } from '../common/tools.ts'
@@ -143,11 +143,11 @@ export class Chain {
     const calls = blocksOfType(content, 'tool_use').map(callOf)
     const [first] = calls
     const said = textsIn(content).join(' ').trim() || str(blocksOfType(content, 'reasoning')[0]?.text) || 'Empty reply'
-    const more = calls.length > 1 ? ` and ${calls.length - 1} more` : ''
+    const label = first ? callsLabel(calls.map((call) => ({ label: callLabel(call, this.#project) }))) : said
     // The model is called as soon as its prompt or results are written, and its message is written when it ends.
     const before = this.last?.node
     const start = (before?.kind === 'prompt' ? before.time : before?.tools?.at(-1)?.end) ?? time
-    const link = this.#append('step', first ? callLabel(first, this.#project) + more : said, start, span, {
+    const link = this.#append('step', label, start, span, {
       endTime: time,
       aliases: calls.map(({ id }) => id).filter(Boolean),
       ...(first && {
