@@ -29,7 +29,9 @@ export function Stderr(): ReactNode {
   const pane = useRef<HTMLElement>(null)
   useMatchHighlights(pane)
   useLayoutEffect(() => {
-    if (current) pane.current?.querySelector('[aria-current="true"]')?.scrollIntoView({ block: 'start' })
+    const entry = current ? pane.current?.querySelector('[aria-current="true"]') : null
+    // Of a log that does not fit, the end matters most.
+    entry?.scrollIntoView({ block: entry.clientHeight > (pane.current?.clientHeight ?? 0) ? 'end' : 'start' })
   }, [current])
 
   const end = page ? page.start + page.items.length : 0

@@ -34,12 +34,16 @@ function drawRuler({ context, width, pixelOf, colour }: Painter, page: TimelineP
   context.fillStyle = colour('line')
   context.fillRect(0, RULER_HEIGHT - 3, width, 1)
   let free = 0
+  let lastDay: string | undefined
   for (const { x, time, position } of page.ticks) {
     const left = Math.round(pixelOf(x))
-    const text = page.timed && time !== null ? formatTime(time).slice(-8) : `step ${position + 1}`
+    const [day, clock] = page.timed && time !== null ? formatTime(time).split(' ') : []
+    const isNewDay = lastDay !== undefined && day !== lastDay
+    const text = !clock ? `step ${position + 1}` : isNewDay ? `${day} ${clock.slice(0, 5)}` : clock
     const right = left + 4 + context.measureText(text).width
     if (left < free || right > width) continue
     free = right + 12
+    lastDay = day
     context.fillStyle = colour('line-strong')
     context.fillRect(left, 4, 1, RULER_HEIGHT - 6)
     context.fillStyle = colour('text-muted')
@@ -83,6 +87,17 @@ function drawBar({ context, width: edge, pixelOf, colour }: Painter, lane: Lane,
   context.fillText(fitted(context, text, width + Math.min(0, left) - 6), Math.max(0, left) + 3, middle + 0.5)
 }
 
+/** With a bar to nearly every pixel, one failure in twenty would paint the whole lane red, so failures mark its edge. */
+function drawCrowdedLane(painter: Painter, lane: Lane, bars: readonly Bar[], top: number): void {
+  const { context, pixelOf, colour } = painter
+  for (const bar of bars) drawBar(painter, lane, { ...bar, outcome: 'ok' }, top)
+  for (const { from, to, outcome } of bars) {
+    if (outcome === 'ok') continue
+    context.fillStyle = colour(outcome === 'failed' ? 'failure' : 'warning')
+    context.fillRect(Math.floor(pixelOf(from)), top - 1, Math.max(1, Math.floor(pixelOf(to) - pixelOf(from))), 6)
+  }
+}
+
 /** A prompt is an instant, so its words stand beside it, as far as the next. */
 function drawPromptLabels({ context, width, pixelOf, colour }: Painter, { lanes, folds }: TimelinePage): void {
   const bars = lanes[0]?.lane === 'prompts' ? lanes[0].bars : []
@@ -113,8 +128,11 @@ function drawContext({ context, width, pixelOf, colour }: Painter, page: Timelin
   context.fill()
   context.globalCompositeOperation = 'source-over'
   const text = `peak ${compactNumber(page.peakContext)} tokens`
+  const [left, middle] = [width - context.measureText(text).width - 6, top + CONTEXT_HEIGHT - 7]
+  context.fillStyle = colour('surface')
+  context.fillRect(left - 4, middle - 7, width, 14)
   context.fillStyle = colour('text-muted')
-  context.fillText(text, width - context.measureText(text).width - 4, top + CONTEXT_HEIGHT - 7)
+  context.fillText(text, left, middle)
 }
 
 export function drawTimeline(canvas: HTMLCanvasElement, page: TimelinePage, { from, to }: Span, width: number): void {
@@ -142,9 +160,13 @@ export function drawTimeline(canvas: HTMLCanvasElement, page: TimelinePage, { fr
   drawRuler(painter, page)
   drawPromptLabels(painter, page)
   for (const [index, { lane, bars }] of page.lanes.entries()) {
+    const top = RULER_HEIGHT + index * LANE_HEIGHT + 2
+    const troubled = bars.filter(({ outcome }) => outcome !== 'ok')
+    if (troubled.length * NARROWEST_BAR > width / 4) drawCrowdedLane(painter, lane, bars, top)
     // Failures last, so that no neighbour covers one.
-    for (const bar of bars.toSorted((a, b) => Number(a.outcome !== 'ok') - Number(b.outcome !== 'ok')))
-      drawBar(painter, lane, bar, RULER_HEIGHT + index * LANE_HEIGHT + 2)
+    else
+      for (const bar of [...bars.filter(({ outcome }) => outcome === 'ok'), ...troubled])
+        drawBar(painter, lane, bar, top)
   }
   if (page.peakContext > 0) drawContext(painter, page, RULER_HEIGHT + page.lanes.length * LANE_HEIGHT)
   context.fillStyle = painter.colour('match')
