@@ -1,4 +1,4 @@
-import { cpSync, mkdirSync, rmSync, symlinkSync } from 'node:fs'
+import { cpSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { expect, test } from 'vitest'
 import { discover, placeAt } from '../../library/discover.ts'
@@ -49,6 +49,11 @@ test('a database, an agent and a transcript are known under other names', async 
   const lone = await readOne(copy(join(ref.path, 'transcript.jsonl'), 'sent.jsonl'))
   expect(lone.summary).toMatchObject({ title: 'Fix the cart total', status: 'unknown', project: null })
   expect(lone.graph).toMatchObject({ toolCalls: 5, problems: [] })
+
+  const reordered = join(scratchFolder(), 'reordered.jsonl')
+  const lines = readFileSync(join(ref.path, 'transcript.jsonl'), 'utf8')
+  writeFileSync(reordered, lines.replace(/^\{("schema":\d+),"id":(.*)\}$/gm, '{"id": $2, $1}'))
+  expect((await readOne(reordered)).graph).toMatchObject({ toolCalls: 5, problems: [] })
 })
 
 test("claims no other tool's store and no ordinary project", async () => {

@@ -12,6 +12,7 @@ const CHUNK_BYTES = 256 * 1024
 /** Holds all but the rarest lines. */
 const BUFFER_BYTES = 4 * 1024 * 1024
 const TURN_MS = 8
+const JOINED_BY_CR = '}\r{'
 
 /** Kept between files: fresh memory for each costs as much as reading them. */
 let spareBuffer: Buffer | undefined
@@ -105,12 +106,17 @@ export function* linesIn(bytes: Buffer, position: ReadPosition = { offset: 0, li
     const content = bytes.subarray(start, terminated ? newline : bytes.length)
     const { line, offset } = position
     const parsed = content.length > 0 ? parseJson(content) : null
+    const isJoined = parsed?.error !== undefined && content.includes(JOINED_BY_CR)
     start += content.length + 1
     // An unterminated line that does not parse may be a write in progress: stay before it.
     if (terminated || parsed?.error === undefined) position.offset += content.length + Number(terminated)
     if (terminated) position.line++
     if (!parsed || (parsed.error !== undefined && toText(content).trim() === '')) continue
-    yield { line, offset, length: content.length, terminated, ...parsed }
+    const span = { line, offset, length: content.length }
+    // No write in progress looks like that, so it is damage even at the file's end.
+    if (isJoined)
+      yield { ...span, terminated: true, error: 'several records joined by CR alone; convert the line endings to LF' }
+    else yield { ...span, terminated, ...parsed }
   }
 }
 

@@ -62,6 +62,12 @@ describe('JSON Lines', () => {
     fc.assert(agrees, propertyRuns(300))
   })
 
+  test('whose line endings became CR are damage that names its cause, not a write in progress', () => {
+    expect([...linesIn(Buffer.from('{"a":1}\r{"a":2}\r'))]).toMatchObject([
+      { line: 1, terminated: true, error: expect.stringContaining('CR alone') },
+    ])
+  })
+
   test('that are appended in any pieces give each record once', async () => {
     const anyLog = fc.array(
       fc.tuple(fc.constantFrom('{"a":"é"}', '{"a":[{}]}', '{"torn', ''), fc.constantFrom('\n', '\r\n')),

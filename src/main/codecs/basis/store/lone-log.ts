@@ -8,8 +8,12 @@ import { noFindings, readEntryLog } from './lines.ts'
 
 const ALONE = 'This transcript is without its agent.json and state.json, so its workspace and status are unknown.'
 
+const SNIFFED_BYTES = 16 * 1024
+
+/** By the keys of its first line, in any order. The entries that a compaction saves have no `schema`. */
 export function isEntryLog(path: string): boolean {
-  return /^\s*\{"schema":\d+,"id":"entry-/.test(toText(firstBytes(path, 64)))
+  const [first = ''] = toText(firstBytes(path, SNIFFED_BYTES)).trimStart().split('\n', 1)
+  return first.startsWith('{') && /"schema":\s*\d/.test(first) && /"id":\s*"entry-/.test(first)
 }
 
 function glanceAt(log: string): Glance {
