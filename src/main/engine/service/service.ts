@@ -66,6 +66,7 @@ export function startService(options: LibraryOptions, emit: Emit): Service {
     },
     exportTo: (key, choice, path) =>
       tasks.run('export', async (report, signal) => {
+        report('Exporting', null)
         const { shelved, pages } = await histories.whole(key)
         return exportToFile(
           library,
