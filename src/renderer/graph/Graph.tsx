@@ -9,7 +9,7 @@ import { useCall } from '../ui/use-call.ts'
 import { clampIndex, VirtualList, type Visible } from '../ui/VirtualList.tsx'
 import { GraphRow } from './GraphRow.tsx'
 
-/** Rows to fetch beyond the view, and how few are left before the next fetch. A drag makes many jumps, so those are light. */
+/** Rows to fetch beyond the view, and how few may be left. A drag makes many jumps, so those fetch little. */
 const MARGINS = {
   jumping: { fetched: 8, least: 8 },
   stepping: { fetched: 40, least: 8 },

@@ -87,7 +87,7 @@ function drawBar({ context, width: edge, pixelOf, colour }: Painter, lane: Lane,
   context.fillText(fitted(context, text, width + Math.min(0, left) - 6), Math.max(0, left) + 3, middle + 0.5)
 }
 
-/** With a bar to nearly every pixel, one failure in twenty would paint the whole lane red, so failures mark its edge. */
+/** Failures mark only its edge, since one in twenty would paint the whole lane red. */
 function drawCrowdedLane(painter: Painter, lane: Lane, bars: readonly Bar[], top: number): void {
   const { context, pixelOf, colour } = painter
   for (const bar of bars) drawBar(painter, lane, { ...bar, outcome: 'ok' }, top)
