@@ -3,7 +3,7 @@ import { reportingSetupErrors } from '../bin/setup/host.js'
 import { ensureRuntime } from '../bin/setup/runtime.js'
 import { runOnElectronNode } from './ready.js'
 
-const TESTS = ['common/parsers.fuzz', 'zenith/bundle', 'zenith/revspec', 'lernie/parsers', 'locode/dirnames'].map(
+const TESTS = ['parsers.fuzz', 'zenith/bundle', 'zenith/revspec', 'lernie/parsers', 'locode/dirnames'].map(
   (name) => `src/main/codecs/${name}.test.ts`,
 )
 

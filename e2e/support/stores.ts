@@ -1,6 +1,6 @@
 import { cpSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
-import { sha256 } from '../../src/main/codecs/common/files.ts'
+import { sha256 } from '../../src/main/io/files.ts'
 import { factsOf, filesIn } from '../../src/main/testing/fixtures.ts'
 import { EXAMPLE } from './window.ts'
 

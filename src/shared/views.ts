@@ -22,7 +22,7 @@ export interface HistoryInfo extends Omit<HistoryGraph, 'nodes' | 'resume'> {
   files: { caveat: string; side: Side } | null
   canReplay: boolean
   /** What happened to its files while it was open. */
-  upheaval: 'rewritten' | 'deleted' | null
+  storeChange: 'rewritten' | 'deleted' | null
 }
 
 export type ShownNode = Omit<HistoryNode, 'aliases'>

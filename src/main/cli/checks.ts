@@ -1,18 +1,18 @@
 import { messageOf, Refusal } from '../../shared/errors.ts'
 import { counted } from '../../shared/format.ts'
 import type { Problem } from '../../shared/model.ts'
-import { withOmissions } from '../codecs/common/omissions.ts'
 import { codecOf } from '../codecs/index.ts'
 import { searchedPaths, worthReporting } from '../engine/omitted.ts'
 import { replayAll, verifyHistory } from '../engine/verifying.ts'
 import { describeProblem } from '../engine/wording.ts'
-import type { Library, Shelved } from '../library/library.ts'
+import { withOmissions } from '../io/omissions.ts'
+import type { Library, ListedHistory } from '../library/library.ts'
 import { type CommonOptions, findHistory, findStores, openHistory } from './context.ts'
 import { print, printJson, warn } from './terminal.ts'
 
 const REPLAY_STYLES = { match: 'green', differs: 'red', unavailable: 'dim' } as const
 
-async function problemsOf({ ref }: Shelved): Promise<Problem[]> {
+async function problemsOf({ ref }: ListedHistory): Promise<Problem[]> {
   try {
     return await verifyHistory(await codecOf(ref).open(ref))
   } catch (error) {
@@ -22,7 +22,7 @@ async function problemsOf({ ref }: Shelved): Promise<Problem[]> {
 
 export async function verify(library: Library, id: string | undefined, options: CommonOptions): Promise<void> {
   const unlisted = id === undefined ? await findStores(library, options) : []
-  const histories = id === undefined ? library.all() : [(await findHistory(library, id, options)).shelved]
+  const histories = id === undefined ? library.all() : [(await findHistory(library, id, options)).listed]
   const places = searchedPaths(library)
   const found: (Problem & { history: string | null })[] = []
   const report = async (history: string | null, problems: readonly Problem[]): Promise<void> => {

@@ -5,15 +5,15 @@ import { Refusal } from '../../shared/errors.ts'
 import type { LibraryEntry } from '../../shared/library.ts'
 import type { Problem } from '../../shared/model.ts'
 import { nest } from '../../shared/nesting.ts'
-import { someOf } from '../codecs/common/labels.ts'
-import { withOmissions } from '../codecs/common/omissions.ts'
 import { codecOf } from '../codecs/index.ts'
 import { Tree } from '../engine/history/tree.ts'
 import { addKnownPlaces } from '../engine/known-places.ts'
 import { searchedPaths, worthReporting } from '../engine/omitted.ts'
 import { SOURCES } from '../engine/sources.ts'
+import { someOf } from '../history/labels.ts'
+import { withOmissions } from '../io/omissions.ts'
 import { SEARCH_LIMITS } from '../library/discover.ts'
-import type { Library, Shelved } from '../library/library.ts'
+import type { Library, ListedHistory } from '../library/library.ts'
 import { warn } from './terminal.ts'
 
 const MOST_LISTED = 8
@@ -24,13 +24,13 @@ export interface CommonOptions {
 }
 
 interface Named {
-  shelved: Shelved
+  listed: ListedHistory
   entry: LibraryEntry
   omitted: Problem[]
 }
 
 export interface Opened {
-  shelved: Shelved
+  listed: ListedHistory
   entry: LibraryEntry
   tree: Tree
 }
@@ -105,12 +105,12 @@ export async function findHistory(library: Library, name: string, options: Commo
   const omitted = await findStores(library, isPath ? { in: [name] } : options)
   warnOfOmitted(omitted)
   const entry = await (isPath ? findOnly(library, name) : findById(library, name))
-  return { shelved: library.get(entry.key) as Shelved, entry, omitted }
+  return { listed: library.get(entry.key) as ListedHistory, entry, omitted }
 }
 
 export async function openHistory(library: Library, name: string, options: CommonOptions): Promise<Opened> {
-  const { shelved, entry, omitted } = await findHistory(library, name, options)
-  const [history, omissions] = await withOmissions(() => codecOf(shelved.ref).open(shelved.ref))
+  const { listed, entry, omitted } = await findHistory(library, name, options)
+  const [history, omissions] = await withOmissions(() => codecOf(listed.ref).open(listed.ref))
   warnOfOmitted(worthReporting(omissions, searchedPaths(library), [...omitted, ...history.graph.problems]))
-  return { shelved, entry, tree: new Tree(history) }
+  return { listed, entry, tree: new Tree(history) }
 }

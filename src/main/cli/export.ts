@@ -43,12 +43,12 @@ async function watched<T>(work: (watch: Watch) => Promise<T>): Promise<T> {
 }
 
 export async function exportHistory(library: Library, id: string, options: ExportOptions): Promise<void> {
-  const { shelved, tree } = await openHistory(library, id, options)
+  const { listed, tree } = await openHistory(library, id, options)
   const { out, mask, branch = null } = options
   const choice = { format: formatOf(options), branch, maskSecrets: mask }
   const { masked } =
     out === undefined
-      ? await exportToWriter(library, shelved, tree, choice, writeContent)
-      : await watched((watch) => exportToFile(library, shelved, tree, { ...choice, ...watch }, resolve(out)))
+      ? await exportToWriter(library, listed, tree, choice, writeContent)
+      : await watched((watch) => exportToFile(library, listed, tree, { ...choice, ...watch }, resolve(out)))
   warn(describeMasking(mask ? masked : null))
 }

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs'
 import { isAbsolute, join, resolve } from 'node:path'
-import { isWithin } from '../codecs/common/files.ts'
+import { isWithin } from '../io/files.ts'
 
 /**
  * A FILE argument is relative to the project. Typed in a folder of it, one that starts with `.` or `..`, or exists

@@ -1,6 +1,6 @@
 import { formatTime, NO_PROJECT } from '../../shared/format.ts'
 import { flatten, nest } from '../../shared/nesting.ts'
-import { oneLine } from '../codecs/common/labels.ts'
+import { oneLine } from '../history/labels.ts'
 import type { Library } from '../library/library.ts'
 import { type CommonOptions, loadPlaces } from './context.ts'
 import { statusPart } from './readable.ts'

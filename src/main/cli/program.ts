@@ -4,7 +4,7 @@ import { Command, InvalidArgumentError, Option } from 'commander'
 import manifest from '../../../package.json' with { type: 'json' }
 import { NODE_KINDS, STATUSES } from '../../shared/model.ts'
 import { EXPORT_FORMATS } from '../../shared/preferences.ts'
-import { harmless } from '../engine/harmless.ts'
+import { printable } from '../engine/printable.ts'
 import { SOURCES } from '../engine/sources.ts'
 import type { Library } from '../library/library.ts'
 import { replay, verify } from './checks.ts'
@@ -53,7 +53,7 @@ export function buildProgram(library: Library, openWindow: (paths: string[]) => 
     .description(manifest.description)
     .version(manifest.version)
     .exitOverride()
-    .configureOutput({ outputError: (message, write) => write(harmless(message)) })
+    .configureOutput({ outputError: (message, write) => write(printable(message)) })
     .showHelpAfterError('(add --help for usage)')
     .helpCommand(true)
     .addHelpText('after', EXAMPLES)

@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import manifest from '../../../package.json' with { type: 'json' }
 import { checkpoint, prompt, reply, SESSION, sessionOf, toolCall } from '../codecs/claude-code/testing/transcripts.ts'
-import { sha256 } from '../codecs/common/files.ts'
+import { sha256 } from '../io/files.ts'
 import { newUser } from '../testing/command.ts'
 import { scratchFolder } from '../testing/environment.ts'
 import { factsOf, filesIn, fingerprint, unpack } from '../testing/fixtures.ts'

@@ -86,14 +86,14 @@ export async function restore(
   names: string[],
   options: ApplyOptions & { to?: string },
 ): Promise<void> {
-  const { shelved, tree } = await openHistory(library, id, options)
+  const { listed, tree } = await openHistory(library, id, options)
   const { root } = snapshotsOf(tree)
   const files = names.map((name) => fromProject(root, name))
   const whyNot = options.to === undefined ? whyFolderIsNeeded(root) : null
   if (whyNot !== null) throw new Refusal(`${whyNot} Name one with --to DIR.`)
   const restorer = new Restorer(library.options.home)
   await previewAndApply(
-    await planRestore(library, restorer, shelved, tree, { moment, files, folder: options.to ?? null }),
+    await planRestore(library, restorer, listed, tree, { moment, files, folder: options.to ?? null }),
     options,
   )
 }

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path'
 import { counted } from '../../shared/format.ts'
 import type { Hit, LibraryEntry, SearchFilter } from '../../shared/library.ts'
-import { harmless } from '../engine/harmless.ts'
+import { printable } from '../engine/printable.ts'
 import type { Library } from '../library/library.ts'
 import { Search } from '../library/search/search.ts'
 import { type CommonOptions, loadPlaces } from './context.ts'
@@ -21,7 +21,7 @@ function jsonOf({ entry, hits }: Result): object[] {
 async function printResults(results: readonly Result[]): Promise<void> {
   for (const { entry, hits } of results) {
     await print(['bold', entry.title], ['dim', `  ${entry.source} ${entry.id}`])
-    for (const { node, snippet } of hits) await print(['dim', `  ${node ?? 'title'}  `], harmless(snippet))
+    for (const { node, snippet } of hits) await print(['dim', `  ${node ?? 'title'}  `], printable(snippet))
   }
 }
 

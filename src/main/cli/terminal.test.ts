@@ -11,7 +11,7 @@ import {
   sessionOf,
   toolCall,
 } from '../codecs/claude-code/testing/transcripts.ts'
-import { harmless, toJson } from '../engine/harmless.ts'
+import { printable, toJson } from '../engine/printable.ts'
 import { propertyRuns } from '../testing/codec-suite.ts'
 import { newUser } from '../testing/command.ts'
 
@@ -72,7 +72,7 @@ test.each([
   ['cat', SESSION, 'p'],
   ['diff', SESSION, 'p', 'q'],
   ['export', SESSION, '--format', 'md'],
-])('%s is made harmless on a terminal', async (...args) => {
+])('%s is made printable on a terminal', async (...args) => {
   const { onTerminal, store } = scene()
   const { out } = await onTerminal('', ...args, '--in', store)
   expect(out).toContain('marker')
@@ -80,13 +80,13 @@ test.each([
   expect(out.replaceAll('\r\n', '\n').match(CONTROLS)).toBeNull()
 })
 
-test('any text is made harmless, and comes back whole from JSON', () => {
+test('any text is made printable, and comes back whole from JSON', () => {
   const piece = fc.oneof(
     fc.constantFrom('\x1b', '\x1b[', '\x1b]', '\x9b', '\x07', '\r', 'm', '\u2066'),
     fc.string({ unit: 'binary-ascii' }),
   )
   const safe = fc.property(fc.string({ unit: piece }), (text) => {
-    expect((harmless(text) + toJson(text)).match(CONTROLS)).toBeNull()
+    expect((printable(text) + toJson(text)).match(CONTROLS)).toBeNull()
     expect(JSON.parse(toJson(text))).toBe(text)
   })
   fc.assert(safe, propertyRuns(300))

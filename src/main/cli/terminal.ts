@@ -2,7 +2,7 @@
 import { once } from 'node:events'
 import { createInterface } from 'node:readline/promises'
 import { styleText } from 'node:util'
-import { harmless, spelledOut, toJson } from '../engine/harmless.ts'
+import { printable, spelledOut, toJson } from '../engine/printable.ts'
 
 export type Style = Parameters<typeof styleText>[0]
 type Part = string | [Style, string]
@@ -11,9 +11,9 @@ export async function writeBytes(bytes: Uint8Array | string): Promise<void> {
   if (!process.stdout.write(bytes)) await once(process.stdout, 'drain')
 }
 
-/** A file's bytes: exact when they go to a pipe or a file, harmless when they go to a terminal. */
+/** A file's bytes: exact when they go to a pipe or a file, made printable when they go to a terminal. */
 export function writeContent(content: Buffer | string): Promise<void> {
-  return writeBytes(process.stdout.isTTY ? harmless(content.toString()) : content)
+  return writeBytes(process.stdout.isTTY ? printable(content.toString()) : content)
 }
 
 /** One line, whatever its parts hold: a name can neither forge a second line nor hide a piece of itself. */
@@ -25,17 +25,17 @@ export function print(...parts: Part[]): Promise<void> {
 
 /** A progress bar draws its line again after each carriage return. */
 function lastDrawing(line: string): string {
-  return line.split('\r').findLast((drawing) => harmless(drawing) !== '') ?? ''
+  return line.split('\r').findLast((drawing) => printable(drawing) !== '') ?? ''
 }
 
 /** Prose or a program's output, with `margin` before each of its lines. */
 export function printText(text: string, margin: string, style: Style = 'reset'): Promise<void> {
   const settled = text.includes('\r') ? text.split('\n').map(lastDrawing).join('\n') : text
-  return writeBytes(`${styleText(style, margin + harmless(settled).replaceAll('\n', `\n${margin}`))}\n`)
+  return writeBytes(`${styleText(style, margin + printable(settled).replaceAll('\n', `\n${margin}`))}\n`)
 }
 
 export function warn(message: string): void {
-  process.stderr.write(`${harmless(message)}\n`)
+  process.stderr.write(`${printable(message)}\n`)
 }
 
 export function printJson(value: unknown): Promise<void> {

@@ -3,9 +3,9 @@ import { chmodSync, readFileSync, writeFileSync } from 'node:fs'
 import { join, relative } from 'node:path'
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
+import { parseJson } from '../storage/json.ts'
 import { propertyRuns, readWhole, stringsIn } from '../testing/codec-suite.ts'
 import { factsOf, filesIn, refsIn, shapeOfPath, unpack } from '../testing/fixtures.ts'
-import { parseJson } from './common/json.ts'
 import { codecOf } from './index.ts'
 
 const STORES = [

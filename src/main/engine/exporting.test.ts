@@ -20,18 +20,18 @@ async function historiesIn(path) {
   const library = new Library({ host, home: scratchFolder(), workerFile: '' })
   libraries.push(library)
   await library.add(path)
-  const open = async (shelved) => {
-    const tree = new Tree(await codecOf(shelved.ref).open(shelved.ref))
+  const open = async (listed) => {
+    const tree = new Tree(await codecOf(listed.ref).open(listed.ref))
     const request = (format, options) => ({ format, branch: null, maskSecrets: true, ...options })
     return {
-      id: shelved.ref.id,
+      id: listed.ref.id,
       tree,
-      save: (file, options) => exportToFile(library, shelved, tree, request('json', options), file),
+      save: (file, options) => exportToFile(library, listed, tree, request('json', options), file),
       async as(format, options) {
         const parts = []
         const { masked } = await exportToWriter(
           library,
-          shelved,
+          listed,
           tree,
           request(format, options),
           (part) => void parts.push(part),

@@ -1,7 +1,7 @@
 // A history, or one branch of it, as one self-contained file. docs/export.md says what it holds.
 import { Refusal } from '../../shared/errors.ts'
 import type { ExportChoice, Exported, ExportFormat } from '../../shared/preferences.ts'
-import type { Library, Shelved } from '../library/library.ts'
+import type { Library, ListedHistory } from '../library/library.ts'
 import { saveFile, type WriteText } from '../restore/index.ts'
 import { Masker } from './export/masking.ts'
 import { Report, type Watch } from './export/report.ts'
@@ -21,13 +21,13 @@ export type ExportRequest = ExportChoice & Watch
 
 export async function exportToWriter(
   library: Library,
-  shelved: Shelved,
+  listed: ListedHistory,
   tree: Tree,
   request: ExportRequest,
   write: WriteText,
 ): Promise<{ masked: number }> {
-  await library.summarize([shelved])
-  const [summary] = library.entries([shelved])
+  await library.summarize([listed])
+  const [summary] = library.entries([listed])
   if (!summary) throw new Refusal('The history can no longer be read.')
   const masker = new Masker(request.maskSecrets ? await import('./export/secrets.ts') : null)
   const { render } = await FORMATS[request.format]()
@@ -44,11 +44,11 @@ export async function exportToWriter(
 
 export async function exportToFile(
   library: Library,
-  shelved: Shelved,
+  listed: ListedHistory,
   tree: Tree,
   request: ExportRequest,
   path: string,
 ): Promise<Exported> {
-  const fill = (write: WriteText): Promise<{ masked: number }> => exportToWriter(library, shelved, tree, request, write)
+  const fill = (write: WriteText): Promise<{ masked: number }> => exportToWriter(library, listed, tree, request, write)
   return { path, ...(await saveFile(path, await storePaths(library), fill)) }
 }

@@ -1,7 +1,7 @@
 // What could not be read, told apart from the noise of looking around.
 import { dirname } from 'node:path'
 import type { Problem } from '../../shared/model.ts'
-import { isWithin } from '../codecs/common/files.ts'
+import { isWithin } from '../io/files.ts'
 import type { Library } from '../library/library.ts'
 import { DEFAULT_PLACE, defaultPaths } from '../library/places.ts'
 

@@ -2,9 +2,9 @@
 import { resolve } from 'node:path'
 import { Refusal } from '../../shared/errors.ts'
 import type { Side } from '../../shared/views.ts'
-import type { SnapshotFile } from '../codecs/codec.ts'
-import { oneLine } from '../codecs/common/labels.ts'
-import type { Library, Shelved } from '../library/library.ts'
+import type { SnapshotFile } from '../history/files/snapshot.ts'
+import { oneLine } from '../history/labels.ts'
+import type { Library, ListedHistory } from '../library/library.ts'
 import { defaultStores } from '../library/places.ts'
 import { type PreparedRestore, type Restorer, whyFolderIsNeeded } from '../restore/index.ts'
 import { mayChangeFiles, namedFiles, requiredSnapshot, snapshotAt, snapshotsOf } from './files/snapshots.ts'
@@ -64,7 +64,7 @@ export async function storePaths(library: Library): Promise<string[]> {
 export async function planRestore(
   library: Library,
   restorer: Restorer,
-  history: Shelved,
+  history: ListedHistory,
   tree: Tree,
   choice: RestoreChoice,
 ): Promise<Restoring> {

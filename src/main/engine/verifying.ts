@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises'
 import type { Problem, ReplayResult } from '../../shared/model.ts'
-import type { OpenHistory } from '../codecs/codec.ts'
+import type { OpenHistory } from '../history/history.ts'
 
 export interface VerifyOptions {
   signal?: AbortSignal

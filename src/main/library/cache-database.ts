@@ -3,7 +3,7 @@ import { mkdirSync, rmSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { DatabaseSync } from 'node:sqlite'
 import manifest from '../../../package.json' with { type: 'json' }
-import { sha256, statOf } from '../codecs/common/files.ts'
+import { sha256, statOf } from '../io/files.ts'
 
 const BUSY_WAIT_MS = 2000
 const PAGE_BYTES = 4096

@@ -1,6 +1,6 @@
 // Remembers each history's summary, so that an unchanged one is never read twice.
 import { join } from 'node:path'
-import type { Summarized } from '../codecs/codec.ts'
+import type { Summarized } from '../history/history.ts'
 import { CacheDatabase } from './cache-database.ts'
 
 const SCHEMA =

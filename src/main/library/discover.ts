@@ -3,7 +3,7 @@ import { realpathSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { setImmediate } from 'node:timers/promises'
 import type { Codec, Place, Store } from '../codecs/codec.ts'
-import { namesIn } from '../codecs/common/files.ts'
+import { namesIn } from '../io/files.ts'
 
 export const SEARCH_LIMITS = { depth: 8, folders: 50_000 } as const
 

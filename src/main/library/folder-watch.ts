@@ -1,7 +1,7 @@
 // File events below one folder, kept coming when the folder is replaced or gains a whole tree at once.
 import { join } from 'node:path'
 import watcher from '@parcel/watcher'
-import { isFolder, namesIn } from '../codecs/common/files.ts'
+import { isFolder, namesIn } from '../io/files.ts'
 
 // Named, because the default first looks for a `watchman` program to run.
 const BACKEND = process.platform === 'linux' ? 'inotify' : process.platform === 'darwin' ? 'fs-events' : 'windows'

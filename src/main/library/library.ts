@@ -2,7 +2,8 @@
 import { dirname } from 'node:path'
 import { setImmediate } from 'node:timers/promises'
 import type { LibraryChange, LibraryEntry } from '../../shared/library.ts'
-import type { HistoryRef, Host, Store, Summarized } from '../codecs/codec.ts'
+import type { Host, Store } from '../codecs/codec.ts'
+import type { HistoryRef, Summarized } from '../history/history.ts'
 import { Catalogue } from './catalogue.ts'
 import type { DiscoverOptions } from './discover.ts'
 import { liveStatus } from './liveness.ts'
@@ -22,7 +23,7 @@ export interface LibraryOptions {
   onChange?(change: LibraryChange): void
 }
 
-export interface Shelved {
+export interface ListedHistory {
   key: string
   ref: HistoryRef
   /** Where it was found, and through which opened place. */
@@ -37,7 +38,7 @@ export class Library {
   readonly workers: Workers
   readonly catalogue: Catalogue
   readonly #places = new Map<string, Found>()
-  readonly #shelf = new Map<string, Shelved>()
+  readonly #histories = new Map<string, ListedHistory>()
   readonly #keysOf = new Map<Selection, string[]>()
 
   constructor(options: LibraryOptions) {
@@ -74,16 +75,16 @@ export class Library {
     return this.places().flatMap(({ selections }) => selections.map(({ store }) => store))
   }
 
-  all(): Shelved[] {
-    return [...this.#shelf.values()]
+  all(): ListedHistory[] {
+    return [...this.#histories.values()]
   }
 
-  get(key: string): Shelved | undefined {
-    return this.#shelf.get(key)
+  get(key: string): ListedHistory | undefined {
+    return this.#histories.get(key)
   }
 
   /** Newest first, of those that have been summarized. */
-  entries(histories: readonly Shelved[] = this.all()): LibraryEntry[] {
+  entries(histories: readonly ListedHistory[] = this.all()): LibraryEntry[] {
     const entries = histories.flatMap(({ key, ref, summarized, grewAt, holders }): LibraryEntry[] => {
       if (!summarized) return []
       return [
@@ -100,7 +101,10 @@ export class Library {
   }
 
   /** Brings summaries up to date: from the catalogue where the stamp still holds, else from the store. */
-  async summarize(histories: readonly Shelved[] = this.all(), onProgress?: (fraction: number) => void): Promise<void> {
+  async summarize(
+    histories: readonly ListedHistory[] = this.all(),
+    onProgress?: (fraction: number) => void,
+  ): Promise<void> {
     const unread = histories.filter(({ summarized }) => !summarized)
     const catalogued = unread.length > 0 ? this.catalogue.read(unread.map(({ key }) => key)) : undefined
     for (const history of unread) {
@@ -111,7 +115,7 @@ export class Library {
 
     const stale = histories.filter(({ ref, summarizedStamp }) => ref.stamp !== summarizedStamp)
     let done = 0
-    const read = async (summarizer: typeof summarizeAll, batch: readonly Shelved[]): Promise<void> => {
+    const read = async (summarizer: typeof summarizeAll, batch: readonly ListedHistory[]): Promise<void> => {
       const jobs = batch.map(({ ref, summarized }): SummaryJob => ({ ref, previous: summarized }))
       this.#record(batch, jobs, await summarizer(jobs))
       done += batch.length
@@ -125,9 +129,9 @@ export class Library {
     }
   }
 
-  announce(histories: readonly Shelved[], removed: string[] = []): void {
+  announce(histories: readonly ListedHistory[], removed: string[] = []): void {
     if (!this.options.onChange) return
-    const entries = this.entries(histories.filter(({ key }) => this.#shelf.has(key)))
+    const entries = this.entries(histories.filter(({ key }) => this.#histories.has(key)))
     if (entries.length + removed.length > 0) this.options.onChange({ entries, removed })
   }
 
@@ -136,7 +140,7 @@ export class Library {
     this.catalogue.close()
   }
 
-  #record(batch: readonly Shelved[], jobs: readonly SummaryJob[], results: readonly SummaryResult[]): void {
+  #record(batch: readonly ListedHistory[], jobs: readonly SummaryJob[], results: readonly SummaryResult[]): void {
     const rows = batch.flatMap((history, index) => {
       const [summarized, stamp] = [results[index] as SummaryResult, jobs[index]?.ref.stamp ?? '']
       const [was, now] = [history.summarized?.summary.updatedAt, summarized.summary.updatedAt]
@@ -150,17 +154,17 @@ export class Library {
   }
 
   /** Takes a newer ref of a history, and notes that it is being written. */
-  restamp(history: Shelved, ref: HistoryRef): void {
+  restamp(history: ListedHistory, ref: HistoryRef): void {
     if (ref.stamp !== history.ref.stamp) history.grewAt = Date.now()
     history.ref = ref
   }
 
   #hold(selection: Selection, place: string, refs: readonly HistoryRef[]): void {
-    const joined: Shelved[] = []
+    const joined: ListedHistory[] = []
     const keys = refs.map((ref) => {
       const key = keyOf(ref)
-      const history = this.#shelf.get(key) ?? { key, ref, holders: new Map(), grewAt: null }
-      this.#shelf.set(key, history)
+      const history = this.#histories.get(key) ?? { key, ref, holders: new Map(), grewAt: null }
+      this.#histories.set(key, history)
       this.restamp(history, ref)
       if (!history.holders.has(selection)) joined.push(history)
       history.holders.set(selection, place)
@@ -168,11 +172,11 @@ export class Library {
     })
     const kept = new Set(keys)
     const left = (this.#keysOf.get(selection) ?? []).flatMap((key) =>
-      kept.has(key) ? [] : (this.#shelf.get(key) ?? []),
+      kept.has(key) ? [] : (this.#histories.get(key) ?? []),
     )
     for (const history of left) history.holders.delete(selection)
     const removed = left.filter(({ holders }) => holders.size === 0).map(({ key }) => key)
-    for (const key of removed) this.#shelf.delete(key)
+    for (const key of removed) this.#histories.delete(key)
     if (keys.length > 0) this.#keysOf.set(selection, keys)
     else this.#keysOf.delete(selection)
     this.announce([...joined, ...left], removed)
@@ -180,8 +184,8 @@ export class Library {
 }
 
 /** A codec may read a history's neighbours to sum it up, so a folder's histories stay together on one thread. */
-function byFolder(histories: readonly Shelved[]): Shelved[][] {
-  const batches: Shelved[][] = []
+function byFolder(histories: readonly ListedHistory[]): ListedHistory[][] {
+  const batches: ListedHistory[][] = []
   for (const neighbours of Map.groupBy(histories, ({ ref }) => dirname(ref.path)).values()) {
     for (const some of inBatches(neighbours, SUMMARIES_PER_BATCH.ofOneFolder)) {
       const last = batches.at(-1)

@@ -1,6 +1,6 @@
 // Most sources record nothing when they die, so a live run is told from a dead one by how lately it wrote.
 import type { Status } from '../../shared/model.ts'
-import type { Summarized } from '../codecs/codec.ts'
+import type { Summarized } from '../history/history.ts'
 
 /** For any history that was seen to grow. */
 const GROWING_MS = 4000

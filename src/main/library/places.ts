@@ -1,9 +1,10 @@
 // From a path that the user opened to the histories behind it.
 import { resolve } from 'node:path'
 import { Refusal } from '../../shared/errors.ts'
-import type { HistoryRef, Host, Place, Store } from '../codecs/codec.ts'
-import { sha256 } from '../codecs/common/files.ts'
+import type { Host, Place, Store } from '../codecs/codec.ts'
 import { CODECS, codecOf } from '../codecs/index.ts'
+import type { HistoryRef } from '../history/history.ts'
+import { sha256 } from '../io/files.ts'
 import { type DiscoverOptions, discover, placeAt } from './discover.ts'
 
 /** The place that stands for every tool's default store. */

@@ -3,8 +3,8 @@ import { existsSync, mkdirSync, renameSync } from 'node:fs'
 import { join } from 'node:path'
 import { writeFileSync } from 'atomically'
 import { THEMES, type Theme } from '../../shared/preferences.ts'
-import { readJson } from '../codecs/common/json.ts'
-import { arr, isObject, type Json, num, obj, str } from '../codecs/common/shape.ts'
+import { readJson } from '../storage/json.ts'
+import { arr, isObject, type Json, num, obj, str } from '../storage/shape.ts'
 
 const FORMAT_VERSION = 1
 

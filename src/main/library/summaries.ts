@@ -1,6 +1,6 @@
 import { messageOf } from '../../shared/errors.ts'
-import type { HistoryRef, Summarized } from '../codecs/codec.ts'
 import { codecOf } from '../codecs/index.ts'
+import type { HistoryRef, Summarized } from '../history/history.ts'
 
 export interface SummaryJob {
   ref: HistoryRef

@@ -1,8 +1,9 @@
 // Keeps a library current: file events say what to read again, and a slow tick covers what raises no event.
-import { isFolder, isWithin, stampOf } from '../codecs/common/files.ts'
+
 import { codecOf } from '../codecs/index.ts'
+import { isFolder, isWithin, stampOf } from '../io/files.ts'
 import { FolderWatch } from './folder-watch.ts'
-import type { Library, Shelved } from './library.ts'
+import type { Library, ListedHistory } from './library.ts'
 import { liveStatus } from './liveness.ts'
 import { DEFAULT_PLACE, defaultStores } from './places.ts'
 
@@ -28,7 +29,7 @@ export class LibraryWatcher {
   readonly #polledStamps = new Map<string, string>()
   /** Paths with events since the last refresh, and whether each was only written to. */
   readonly #touched = new Map<string, boolean>()
-  readonly #running = new Set<Shelved>()
+  readonly #running = new Set<ListedHistory>()
   #ticker: NodeJS.Timeout
   #refresh: NodeJS.Timeout | null = null
   #nextSearch = 0
@@ -112,7 +113,7 @@ export class LibraryWatcher {
     if (!this.#isClosed) this.#listener.onRefreshed()
   }
 
-  async #restamp(history: Shelved): Promise<void> {
+  async #restamp(history: ListedHistory): Promise<void> {
     const ref = await codecOf(history.ref).restamp(history.ref)
     if (ref) this.#library.restamp(history, ref)
   }

@@ -1,7 +1,7 @@
 import fs from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
-import { LIMITS } from '../codecs/common/limits.ts'
+import { LIMITS } from '../io/limits.ts'
 import { intercepting, stoppingAtSwap } from './testing/intercept.ts'
 import { mixed } from './testing/scenes.ts'
 import { absent, applyTicked, described, file, tree, world } from './testing/world.ts'

@@ -5,7 +5,7 @@ import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { diagnosticsOf } from '../../shared/diagnostics.ts'
 import { Refusal } from '../../shared/errors.ts'
-import { sha256 } from '../codecs/common/files.ts'
+import { sha256 } from '../io/files.ts'
 import { scratchFolder } from './environment.ts'
 import { factsOf, filesIn, fingerprint, fixtureNames, refsIn, unpack } from './fixtures.ts'
 

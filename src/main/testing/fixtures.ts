@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process'
 import { readdirSync, readFileSync, statSync } from 'node:fs'
 import { basename, join } from 'node:path'
-import { sha256 } from '../codecs/common/files.ts'
+import { sha256 } from '../io/files.ts'
 import { discover, placeAt } from '../library/discover.ts'
 import { scratchFolder } from './environment.ts'
 

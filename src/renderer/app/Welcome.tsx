@@ -7,22 +7,22 @@ import { shortPath } from './preferences.ts'
 
 /** The first screen, and the answer to a folder that holds no history. */
 export function Welcome(): ReactNode {
-  const barren = useLibrary((library) => library.barren)
+  const emptyPlace = useLibrary((library) => library.emptyPlace)
   const sources = useLibrary((library) => library.sources)
   const hasHistories = useLibrary(({ entries }) => entries.size > 0)
   return (
     <Scroller label="Welcome" className="welcome">
       <div className="drop-zone">
-        {barren === null ? <FolderDown /> : <FolderSearch />}
+        {emptyPlace === null ? <FolderDown /> : <FolderSearch />}
         <h1>
-          {barren !== null
-            ? `No history in ${shortPath(barren)}`
+          {emptyPlace !== null
+            ? `No history in ${shortPath(emptyPlace)}`
             : hasHistories
               ? 'Pick a history, or drop a folder'
               : 'Drop a folder here'}
         </h1>
         <p className="muted">
-          {barren === null
+          {emptyPlace === null
             ? 'A project that an agent worked in, an agent’s own folder, one transcript or a bundle. Backtrail shows what happened and why it stopped, replays it, and puts the files back.'
             : 'It holds no store, and no tool’s default store has a history of it.'}
         </p>
@@ -32,7 +32,7 @@ export function Welcome(): ReactNode {
           <CommandButton command="openExample" />
         </div>
       </div>
-      <h2>{barren === null ? 'What Backtrail reads' : 'What Backtrail looked for'}</h2>
+      <h2>{emptyPlace === null ? 'What Backtrail reads' : 'What Backtrail looked for'}</h2>
       <dl className="fields">
         {sources.map(({ name, lookedFor }) => (
           <div key={name}>

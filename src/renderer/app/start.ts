@@ -14,7 +14,7 @@ import { shortPath, usePreferences } from './preferences.ts'
 
 async function showPlace({ path, first, cutShort }: OpenedPlace): Promise<void> {
   if (cutShort) remark(`Not all of ${shortPath(path)} was searched. Open a folder nearer the store to see more.`)
-  useLibrary.setState({ barren: first === null ? path : null })
+  useLibrary.setState({ emptyPlace: first === null ? path : null })
   if (first === null) return closeHistory()
   filterLibrary({ place: path, text: '', source: null, status: null })
   show({ sidebar: 'library' })

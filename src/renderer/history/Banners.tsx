@@ -7,7 +7,7 @@ import { Notice } from '../ui/notes.tsx'
 import { useOpenEntry } from './entry.ts'
 import { moveTo, useOpen } from './store.ts'
 
-const UPHEAVALS = {
+const STORE_CHANGES = {
   rewritten: 'This history was rewritten or cut short while it was open. This is what it holds now.',
   deleted: 'This history was deleted while it was open. Its graph is still shown, but its content cannot be read.',
 }
@@ -18,7 +18,7 @@ function showEvidence(moment: string): Promise<void> {
 }
 
 export function Banners(): ReactNode {
-  const { stop, resume, upheaval, loaded } = useOpen(({ info }) => info)
+  const { stop, resume, storeChange, loaded } = useOpen(({ info }) => info)
   const { status } = useOpenEntry()
   const stopNode = stop?.node
   const actions = (
@@ -29,9 +29,9 @@ export function Banners(): ReactNode {
   )
   return (
     <div className="banners">
-      {upheaval && (
+      {storeChange && (
         <Notice severity="warning" isAlert>
-          {UPHEAVALS[upheaval]}
+          {STORE_CHANGES[storeChange]}
         </Notice>
       )}
       {stop && status !== 'running' && loaded === 1 && (

@@ -80,7 +80,7 @@ export async function openHistory(key: string, moment?: string): Promise<void> {
     awaited = isWhole ? null : { moment }
     isCursorInView = true
     useHistory.setState({ open: { info, entry, cursor, range: null, moveCount: 0 }, opening: null })
-    useLibrary.setState({ barren: null })
+    useLibrary.setState({ emptyPlace: null })
     if (announced) takeInChange(announced)
   } catch (error) {
     if (!isWanted()) return
@@ -153,7 +153,11 @@ export function takeInChange(info: HistoryInfo): void {
         ? await seekOr(info, null, info.head ?? undefined, endOf(info))
         : await seekOr(info, from?.leaf ?? null, from?.node.id, stay)
     awaited = null
-    update(info.key, { info, cursor, range: info.upheaval === 'rewritten' && before.upheaval === null ? null : range })
+    update(info.key, {
+      info,
+      cursor,
+      range: info.storeChange === 'rewritten' && before.storeChange === null ? null : range,
+    })
   })
 }
 

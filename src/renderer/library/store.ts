@@ -17,7 +17,7 @@ interface LibraryState {
   /** Every remembered place has been read. */
   isReady: boolean
   /** The place last opened, if it held no history. */
-  barren: string | null
+  emptyPlace: string | null
   filter: LibraryFilter
   /** The rows whose fold the user has turned from its default. */
   turned: ReadonlySet<string>
@@ -29,7 +29,7 @@ export const useLibrary = create<LibraryState>(() => ({
   entries: new Map(),
   sources: [],
   isReady: false,
-  barren: null,
+  emptyPlace: null,
   filter: NO_FILTER,
   turned: new Set(),
 }))

@@ -1,7 +1,7 @@
 // A transcript entry, boiled down to what the graph needs. Its content is fetched again on demand.
 import type { RawRecord } from '../../../shared/model.ts'
-import { oneLine } from '../common/labels.ts'
-import { arr, isObject, type Json, obj, str } from '../common/shape.ts'
+import { oneLine } from '../../history/labels.ts'
+import { arr, isObject, type Json, obj, str } from '../../storage/shape.ts'
 import { timeOfId } from './records.ts'
 import { type Call, callOf } from './tools.ts'
 

@@ -1,7 +1,7 @@
 // Who spawned whom. An agent never names its parent's id, so it is worked out from the whole shelf.
 import { basename } from 'node:path'
-import { parentsFirst } from '../common/graph.ts'
-import { mapPaced } from '../common/pacing.ts'
+import { parentsFirst } from '../../history/graph.ts'
+import { mapPaced } from '../../io/pacing.ts'
 import { type Agent, type Backend, type Listed, timeOfId } from './records.ts'
 import type { TaskLink } from './store/tasks.ts'
 

@@ -1,10 +1,10 @@
 // Where stores lie, and what a dropped path means. A shelf is one database, one folder of agents, or a lone log.
 
 import { basename, dirname, join } from 'node:path'
+import { isFolder, namesIn, statOf } from '../../io/files.ts'
 import type { Place, Store } from '../codec.ts'
-import { isFolder, namesIn, statOf } from '../common/files.ts'
-import { firstBytes, worthSniffing } from '../common/first-bytes.ts'
-import { pathInside } from '../common/places.ts'
+import { firstBytes, worthSniffing } from '../first-bytes.ts'
+import { pathInside } from '../places.ts'
 import { SOURCE } from './records.ts'
 import { AGENT_FILES, AGENT_ID } from './store/files.ts'
 import { isEntryLog } from './store/lone-log.ts'

@@ -1,7 +1,7 @@
 // What both kinds of store are read into.
 import type { Problem, RawRecord } from '../../../shared/model.ts'
-import type { HistoryRef } from '../codec.ts'
-import { arr, type Json, obj, str, timeOf } from '../common/shape.ts'
+import type { HistoryRef } from '../../history/history.ts'
+import { arr, type Json, obj, str, timeOf } from '../../storage/shape.ts'
 import type { Entry } from './entries.ts'
 import type { EntryLog } from './store/lines.ts'
 

@@ -1,8 +1,8 @@
 // The agents of a shelf as refs. A ref carries its family and tasks, so reading one agent never costs a listing.
 import { basename, join } from 'node:path'
 import { Refusal } from '../../../shared/errors.ts'
-import { isFolder, sha256, stampOf } from '../common/files.ts'
-import { currentLocks, type LockLookup } from '../common/locks.ts'
+import { isFolder, sha256, stampOf } from '../../io/files.ts'
+import { currentLocks, type LockLookup } from '../../io/locks.ts'
 import { parentsOf } from './family.ts'
 import { workspaceOf } from './layout.ts'
 import { agentOf, type Backend, type BasisRef, type Listed, SOURCE } from './records.ts'

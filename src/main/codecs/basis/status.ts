@@ -1,7 +1,7 @@
 import type { Status } from '../../../shared/model.ts'
-import type { Summarized } from '../codec.ts'
-import { oneLine } from '../common/labels.ts'
-import { asText, obj } from '../common/shape.ts'
+import type { Summarized } from '../../history/history.ts'
+import { oneLine } from '../../history/labels.ts'
+import { asText, obj } from '../../storage/shape.ts'
 import { textOf } from './entries.ts'
 import { type Agent, type BasisRef, type Glance, SOURCE } from './records.ts'
 

@@ -1,8 +1,8 @@
 // The tools that are particular to basis: `spawn` runs a command or a subagent, and `files` takes a list of operations.
 import type { TextEdit, ToolBlock } from '../../../shared/model.ts'
-import { oneLine } from '../common/labels.ts'
-import { arr, type Json, obj, str } from '../common/shape.ts'
-import { toolBlock, toolLabel } from '../common/tools.ts'
+import { oneLine } from '../../history/labels.ts'
+import { toolBlock, toolLabel } from '../../history/tools.ts'
+import { arr, type Json, obj, str } from '../../storage/shape.ts'
 
 const CHANGING_OPERATIONS = new Set(['create', 'set', 'replace', 'insert', 'move', 'delete'])
 

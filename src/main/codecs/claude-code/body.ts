@@ -1,7 +1,7 @@
 // Turns records into the blocks that are shown and searched.
 import type { Block, ImageBlock, NodeBody, Tokens, ToolBlock } from '../../../shared/model.ts'
-import { asText, fieldsOf, type Json, obj, str } from '../common/shape.ts'
-import { toolBlock } from '../common/tools.ts'
+import { toolBlock } from '../../history/tools.ts'
+import { asText, fieldsOf, type Json, obj, str } from '../../storage/shape.ts'
 import type { Surroundings } from './layout.ts'
 import {
   apiErrorOf,

@@ -1,7 +1,7 @@
 // Repeats what the Edit, MultiEdit and Write tools did to a file.
 import { isUtf8 } from 'node:buffer'
 import { Refusal } from '../../../shared/errors.ts'
-import { arr, type Json, obj, str } from '../common/shape.ts'
+import { arr, type Json, obj, str } from '../../storage/shape.ts'
 
 /** A successful call: its input, and the `toolUseResult` where one was kept. */
 export interface RecordedEdit {

@@ -1,10 +1,10 @@
 // The light form of a node record: all that the graph needs, without its text.
 import type { Tokens } from '../../../shared/model.ts'
-import { sha256 } from '../common/files.ts'
-import type { LineSpan } from '../common/json-lines.ts'
-import { oneLine } from '../common/labels.ts'
-import { type Json, num, obj, str, timeOf } from '../common/shape.ts'
-import { toolLabel } from '../common/tools.ts'
+import { oneLine } from '../../history/labels.ts'
+import { toolLabel } from '../../history/tools.ts'
+import { sha256 } from '../../io/files.ts'
+import type { LineSpan } from '../../storage/json-lines.ts'
+import { type Json, num, obj, str, timeOf } from '../../storage/shape.ts'
 import {
   apiErrorOf,
   commandOf,

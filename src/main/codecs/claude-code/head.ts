@@ -1,7 +1,7 @@
 // What the first records of a transcript tell.
 import { Refusal } from '../../../shared/errors.ts'
-import { chunksOf, linesIn } from '../common/json-lines.ts'
-import { obj, str } from '../common/shape.ts'
+import { chunksOf, linesIn } from '../../storage/json-lines.ts'
+import { obj, str } from '../../storage/shape.ts'
 import { entryOf } from './entry.ts'
 
 export interface Head {

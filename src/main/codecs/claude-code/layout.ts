@@ -1,7 +1,8 @@
 // Where Claude Code keeps things, and which of those a dropped path is.
 import { basename, dirname, join, sep } from 'node:path'
-import type { HistoryRef, Host, Place, Store } from '../codec.ts'
-import { isFolder, lstatOf, namesIn, readAt, stampOf, statOf, toText, withFile } from '../common/files.ts'
+import type { HistoryRef } from '../../history/history.ts'
+import { isFolder, lstatOf, namesIn, readAt, stampOf, statOf, toText, withFile } from '../../io/files.ts'
+import type { Host, Place, Store } from '../codec.ts'
 import { readHead } from './head.ts'
 
 export const SOURCE = 'claude-code'

@@ -1,6 +1,6 @@
 // Mends the parent links of a transcript's entries.
 import type { Problem } from '../../../shared/model.ts'
-import { parentsFirst } from '../common/graph.ts'
+import { parentsFirst } from '../../history/graph.ts'
 import type { Transcript } from './transcript.ts'
 
 export const NO_PARENT = -1

@@ -1,7 +1,7 @@
 // The light node of each group, and the sentence that says why the last one stopped.
 import type { HistoryNode, NodeKind, Outcome, Stop, ToolSpan } from '../../../shared/model.ts'
-import { callsLabel } from '../common/labels.ts'
-import { contextSize } from '../common/tools.ts'
+import { callsLabel } from '../../history/labels.ts'
+import { contextSize } from '../../history/tools.ts'
 import type { Ending } from './ending.ts'
 import type { Call, Group } from './folding.ts'
 import type { Role } from './record.ts'

@@ -1,6 +1,6 @@
 // What one transcript record is, whatever version wrote it.
-import { sha256 } from '../common/files.ts'
-import { arr, type Json, obj, str } from '../common/shape.ts'
+import { sha256 } from '../../io/files.ts'
+import { arr, type Json, obj, str } from '../../storage/shape.ts'
 
 export type Role =
   | 'prompt'

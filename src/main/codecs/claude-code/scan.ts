@@ -1,10 +1,10 @@
 // Finds the few records that a summary needs by searching bytes, without parsing the rest.
 import { dirname, join } from 'node:path'
 import { LRUCache } from 'lru-cache'
-import { type Bookmark, bookmark, hasOnlyGrown, lstatOf, namesIn, stampOf } from '../common/files.ts'
-import { parseJson } from '../common/json.ts'
-import { chunksOf, linesAround, NEWLINE } from '../common/json-lines.ts'
-import { type Json, obj, str } from '../common/shape.ts'
+import { type Bookmark, bookmark, hasOnlyGrown, lstatOf, namesIn, stampOf } from '../../io/files.ts'
+import { parseJson } from '../../storage/json.ts'
+import { chunksOf, linesAround, NEWLINE } from '../../storage/json-lines.ts'
+import { type Json, obj, str } from '../../storage/shape.ts'
 import { contentOf } from './record.ts'
 
 /** Inside a JSON string the quote would be escaped, so these match keys alone. */

@@ -1,9 +1,9 @@
 // The files beside a transcript: backups, spilled results and subagents' metadata. Their names are untrusted.
 import { join, relative, win32 } from 'node:path'
 import { messageOf, Refusal } from '../../../shared/errors.ts'
-import { confined, readBytes, statOf, toText } from '../common/files.ts'
-import { readJson } from '../common/json.ts'
-import { type Json, obj } from '../common/shape.ts'
+import { confined, readBytes, statOf, toText } from '../../io/files.ts'
+import { readJson } from '../../storage/json.ts'
+import { type Json, obj } from '../../storage/shape.ts'
 import { type Surroundings, surroundingsOf } from './layout.ts'
 
 /** Null when `locate` finds a regular file, else why not. */

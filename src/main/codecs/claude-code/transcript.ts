@@ -1,8 +1,8 @@
 // One pass over a transcript, kept as light entries and byte offsets; it resumes after an append.
 import type { Problem } from '../../../shared/model.ts'
-import { type Bookmark, bookmark, hasOnlyGrown, stampOf } from '../common/files.ts'
-import { badLine, type JsonLine, type LineSpan, type ReadPosition, readJsonLines } from '../common/json-lines.ts'
-import { isObject, type Json, obj, str } from '../common/shape.ts'
+import { type Bookmark, bookmark, hasOnlyGrown, stampOf } from '../../io/files.ts'
+import { badLine, type JsonLine, type LineSpan, type ReadPosition, readJsonLines } from '../../storage/json-lines.ts'
+import { isObject, type Json, obj, str } from '../../storage/shape.ts'
 import { type Entry, entryOf } from './entry.ts'
 import { BOOKKEEPING } from './record.ts'
 

@@ -1,11 +1,11 @@
 // The agents of a store, each with a stamp of the files that change while it runs.
 
 import { join } from 'node:path'
+import { isFolder, isWithin, namesIn, sha256, stampOf, statOf } from '../../io/files.ts'
+import { currentLocks, type LockLookup } from '../../io/locks.ts'
+import { mapPaced } from '../../io/pacing.ts'
 import type { Place, Store } from '../codec.ts'
-import { isFolder, isWithin, namesIn, sha256, stampOf, statOf } from '../common/files.ts'
-import { currentLocks, type LockLookup } from '../common/locks.ts'
-import { mapPaced } from '../common/pacing.ts'
-import { chosenPlace } from '../common/places.ts'
+import { chosenPlace } from '../places.ts'
 import { locate } from './detect.ts'
 import {
   AGENT_BRANCHES,

@@ -1,8 +1,8 @@
 // A bundle that came without its steps still holds the conversation, in the tree at the branch's tip.
 import { diagnosticsOf } from '../../../shared/diagnostics.ts'
 import type { Block } from '../../../shared/model.ts'
-import { callsLabel, oneLine } from '../common/labels.ts'
-import { asText, type Json, obj, str } from '../common/shape.ts'
+import { callsLabel, oneLine } from '../../history/labels.ts'
+import { asText, type Json, obj, str } from '../../storage/shape.ts'
 import { addResults, newCall } from './calls.ts'
 import { type Entry, messageEntry } from './entries.ts'
 import type { Repository } from './git/repository.ts'

@@ -1,10 +1,10 @@
 // A step's tool calls: the response's `tool_use` blocks, joined with the folders under `tools/`.
 import { toolFailed } from '../../../shared/diagnostics.ts'
 import type { ToolBlock, ToolSpan } from '../../../shared/model.ts'
-import { parseJson } from '../common/json.ts'
-import { oneLine } from '../common/labels.ts'
-import { callLabel, patchAwareBlock } from '../common/patch.ts'
-import { arr, asText, type Json, num, obj, str, timeOf } from '../common/shape.ts'
+import { oneLine } from '../../history/labels.ts'
+import { callLabel, patchAwareBlock } from '../../history/patch.ts'
+import { parseJson } from '../../storage/json.ts'
+import { arr, asText, type Json, num, obj, str, timeOf } from '../../storage/shape.ts'
 import type { Folder } from './folder.ts'
 import type { Content } from './response.ts'
 

@@ -2,8 +2,8 @@
 
 import picomatch from 'picomatch'
 import { Refusal } from '../../../shared/errors.ts'
-import type { SnapshotFile } from '../codec.ts'
-import { arr, type Json, num, str } from '../common/shape.ts'
+import type { SnapshotFile } from '../../history/files/snapshot.ts'
+import { arr, type Json, num, str } from '../../storage/shape.ts'
 
 const BYTES_PER_TOKEN = 4
 /** Each one more multiplies the time that a pattern can take to fail. */

@@ -1,9 +1,9 @@
 // Recognises a store from whatever part of it was opened.
 
 import { basename, dirname, join } from 'node:path'
+import { isFolder, namesIn, statOf } from '../../io/files.ts'
 import type { Place } from '../codec.ts'
-import { isFolder, namesIn, statOf } from '../common/files.ts'
-import { worthSniffing } from '../common/first-bytes.ts'
+import { worthSniffing } from '../first-bytes.ts'
 import { bundleRefs } from './git/refs.ts'
 import { AGENT_BRANCHES, AGENT_ID, CONFIG_BRANCHES, GITDIR, type Layout, namesUnder, refsOf } from './layout.ts'
 

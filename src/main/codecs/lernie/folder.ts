@@ -3,9 +3,9 @@
 import { join } from 'node:path'
 import { Refusal } from '../../../shared/errors.ts'
 import type { LogBlock, Problem, RawRecord } from '../../../shared/model.ts'
-import { confined, namesIn, readBytes, readTail } from '../common/files.ts'
-import { parseJson } from '../common/json.ts'
-import { isObject, type Json } from '../common/shape.ts'
+import { confined, namesIn, readBytes, readTail } from '../../io/files.ts'
+import { parseJson } from '../../storage/json.ts'
+import { isObject, type Json } from '../../storage/shape.ts'
 import type { AgentRef } from './layout.ts'
 
 export class Folder {

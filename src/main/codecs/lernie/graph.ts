@@ -1,8 +1,8 @@
 // An agent's graph: its timeline, with its inbox, marks, totals and ending.
 
 import type { HistoryGraph, Problem, Resume } from '../../../shared/model.ts'
-import { UNFINISHED_LINE_NOTICE } from '../common/json-lines.ts'
-import { sumTokens } from '../common/tools.ts'
+import { sumTokens } from '../../history/tools.ts'
+import { UNFINISHED_LINE_NOTICE } from '../../storage/json-lines.ts'
 import { addChildren, addDriverLog, addMarks, readDriverLog } from './annotations.ts'
 import { type Entry, inboxEntries } from './entries.ts'
 import { stepFolder } from './folder.ts'

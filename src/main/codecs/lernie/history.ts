@@ -2,8 +2,9 @@
 
 import { Refusal } from '../../../shared/errors.ts'
 import type { HistoryGraph } from '../../../shared/model.ts'
-import type { OpenHistory, OpenOptions, Snapshot, Snapshots } from '../codec.ts'
-import { pacer } from '../common/pacing.ts'
+import type { Snapshot, Snapshots } from '../../history/files/snapshot.ts'
+import type { OpenHistory, OpenOptions } from '../../history/history.ts'
+import { pacer } from '../../io/pacing.ts'
 import { stepStamp } from './agents.ts'
 import type { Entry } from './entries.ts'
 import { stepFolder } from './folder.ts'

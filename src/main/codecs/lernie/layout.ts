@@ -1,8 +1,8 @@
 // What lies where in a workspace, an archive or a partial copy.
 import { join } from 'node:path'
-import type { HistoryRef } from '../codec.ts'
-import { namesIn, subfoldersIn } from '../common/files.ts'
-import { timeOf } from '../common/shape.ts'
+import type { HistoryRef } from '../../history/history.ts'
+import { namesIn, subfoldersIn } from '../../io/files.ts'
+import { timeOf } from '../../storage/shape.ts'
 import { bundleSource, folderSource } from './git/objects.ts'
 import { bundleRefs, type Refs, repositoryRefs } from './git/refs.ts'
 import { Repository } from './git/repository.ts'

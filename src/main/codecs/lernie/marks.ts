@@ -1,7 +1,7 @@
 // Marks are refs named `refs/<program>/<kind>/<agent id>`. Most point at a commit, a few at a blob of text.
 import { messageOf } from '../../../shared/errors.ts'
 import type { Mark } from '../../../shared/model.ts'
-import { toText } from '../common/files.ts'
+import { toText } from '../../io/files.ts'
 import type { Refs } from './git/refs.ts'
 import type { Repository } from './git/repository.ts'
 import { PROGRAMS } from './layout.ts'

@@ -1,6 +1,6 @@
 // Tells lernie's stores from those of litany, as it was renamed.
 import { join } from 'node:path'
-import { isFolder } from '../common/files.ts'
+import { isFolder } from '../../io/files.ts'
 import { stepFolder } from './folder.ts'
 import { type AgentRef, GITDIR, type Program } from './layout.ts'
 

@@ -1,7 +1,7 @@
 // Rebuilds a step's request from the tree at its commit and the configuration that governed it.
 import { parse } from 'yaml'
 import { messageOf, Refusal } from '../../../shared/errors.ts'
-import { arr, type Json, obj, str } from '../common/shape.ts'
+import { arr, type Json, obj, str } from '../../storage/shape.ts'
 import { dispatchedRole } from './branch.ts'
 import { contextTexts } from './context.ts'
 import type { Repository } from './git/repository.ts'

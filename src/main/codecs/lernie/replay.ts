@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from 'node:util'
 import { Refusal } from '../../../shared/errors.ts'
 import type { ModelRequest, Replay } from '../../../shared/model.ts'
-import { arr, asText, obj, str } from '../common/shape.ts'
+import { arr, asText, obj, str } from '../../storage/shape.ts'
 import type { Folder } from './folder.ts'
 import type { Rebuilder, Request } from './rebuild.ts'
 import { turnsIn } from './transcript.ts'

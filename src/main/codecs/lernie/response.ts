@@ -1,7 +1,7 @@
 // `response.json`: the adapter's events as JSON Lines, one segment for each attempt at the model call.
 import type { Tokens } from '../../../shared/model.ts'
-import { type JsonLine, linesIn } from '../common/json-lines.ts'
-import { asText, isObject, type Json, num, obj, str } from '../common/shape.ts'
+import { type JsonLine, linesIn } from '../../storage/json-lines.ts'
+import { asText, isObject, type Json, num, obj, str } from '../../storage/shape.ts'
 
 const COUNTERS = [
   'input_tokens',

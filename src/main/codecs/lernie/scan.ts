@@ -1,8 +1,8 @@
 // Reads each step once, and keeps only what the graph needs.
 import { diagnosticsOf } from '../../../shared/diagnostics.ts'
 import type { HistoryNode, Outcome, Problem, Tokens } from '../../../shared/model.ts'
-import { str, timeOf } from '../common/shape.ts'
-import { contextSize } from '../common/tools.ts'
+import { contextSize } from '../../history/tools.ts'
+import { str, timeOf } from '../../storage/shape.ts'
 import { addResults, spanOf } from './calls.ts'
 import { type Folder, stepFolder } from './folder.ts'
 import type { Repository } from './git/repository.ts'

@@ -1,10 +1,10 @@
 // Why an agent ended, in one sentence drawn from its last step and its marks.
 
 import type { Stop } from '../../../shared/model.ts'
-import { parseJson } from '../common/json.ts'
-import { oneLine } from '../common/labels.ts'
-import { sentence } from '../common/sentence.ts'
-import { obj, str } from '../common/shape.ts'
+import { oneLine } from '../../history/labels.ts'
+import { sentence } from '../../history/sentence.ts'
+import { parseJson } from '../../storage/json.ts'
+import { obj, str } from '../../storage/shape.ts'
 import type { Call } from './calls.ts'
 import type { AgentMark } from './marks.ts'
 import { replyOf } from './response.ts'

@@ -3,7 +3,7 @@
 import { join } from 'node:path'
 import { messageOf } from '../../../shared/errors.ts'
 import type { Problem } from '../../../shared/model.ts'
-import { timeOf } from '../common/shape.ts'
+import { timeOf } from '../../storage/shape.ts'
 import { transcriptEntries } from './bare-bundle.ts'
 import { type Stretch, stretchBetween, summariesAt, workDiffers } from './branch.ts'
 import { compactionEntry, type Entry, messageEntry } from './entries.ts'

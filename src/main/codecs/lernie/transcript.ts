@@ -1,9 +1,9 @@
 // The conversation as the model is given it: `messages/` in a commit, or `messages` in a step's request.
 import { LRUCache } from 'lru-cache'
-import { type OpenFile, readAt, withFile } from '../common/files.ts'
-import { parseJson } from '../common/json.ts'
-import { pacer } from '../common/pacing.ts'
-import { arr, type Json, obj, str } from '../common/shape.ts'
+import { type OpenFile, readAt, withFile } from '../../io/files.ts'
+import { pacer } from '../../io/pacing.ts'
+import { parseJson } from '../../storage/json.ts'
+import { arr, type Json, obj, str } from '../../storage/shape.ts'
 import type { Folder } from './folder.ts'
 import type { Repository, TreeEntry } from './git/repository.ts'
 

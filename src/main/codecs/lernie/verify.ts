@@ -2,8 +2,8 @@
 
 import { messageOf } from '../../../shared/errors.ts'
 import type { Problem } from '../../../shared/model.ts'
-import type { Verified } from '../codec.ts'
-import { pacer } from '../common/pacing.ts'
+import type { Verified } from '../../history/history.ts'
+import { pacer } from '../../io/pacing.ts'
 import type { Entry } from './entries.ts'
 import { stepFolder } from './folder.ts'
 import type { Repository } from './git/repository.ts'

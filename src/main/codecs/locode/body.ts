@@ -1,9 +1,9 @@
 // Reads a node's lines again and lays them out.
 import { messageOf } from '../../../shared/errors.ts'
 import type { Block, Field, ImageBlock, NodeBody, RawRecord, ToolBlock } from '../../../shared/model.ts'
-import { rawAt, recordsAt } from '../common/json-lines.ts'
-import { arr, asText, fieldsOf, type Json, obj, str } from '../common/shape.ts'
-import { toolBlock } from '../common/tools.ts'
+import { toolBlock } from '../../history/tools.ts'
+import { rawAt, recordsAt } from '../../storage/json-lines.ts'
+import { arr, asText, fieldsOf, type Json, obj, str } from '../../storage/shape.ts'
 import { callOf, exitCodeOf } from './calls.ts'
 import type { Link } from './chain.ts'
 import { asTyped, blocksOfType, injectedTag, type Line, lineOf, messageOfLine, resultText } from './records.ts'

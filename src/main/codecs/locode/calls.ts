@@ -1,7 +1,7 @@
 // Tool calls and their results, for the three harnesses.
 import type { ToolBlock } from '../../../shared/model.ts'
-import { patchAwareBlock } from '../common/patch.ts'
-import { type Json, str } from '../common/shape.ts'
+import { patchAwareBlock } from '../../history/patch.ts'
+import { type Json, str } from '../../storage/shape.ts'
 
 const STATUS_LINE_LENGTH = 40
 

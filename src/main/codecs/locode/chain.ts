@@ -1,11 +1,11 @@
 // Folds a rollout's lines, in order, into light nodes: one chain, unless two processes wrote to it at once.
 import { toolFailed } from '../../../shared/diagnostics.ts'
 import type { HistoryNode, NodeKind, Problem, Tokens } from '../../../shared/model.ts'
-import { badLine, type JsonLine, type LineSpan } from '../common/json-lines.ts'
-import { callsLabel, oneLine } from '../common/labels.ts'
-import { callLabel } from '../common/patch.ts'
-import { type Json, obj, str } from '../common/shape.ts'
-import { contextSize, sumTokens } from '../common/tools.ts'
+import { callsLabel, oneLine } from '../../history/labels.ts'
+import { callLabel } from '../../history/patch.ts'
+import { contextSize, sumTokens } from '../../history/tools.ts'
+import { badLine, type JsonLine, type LineSpan } from '../../storage/json-lines.ts'
+import { type Json, obj, str } from '../../storage/shape.ts'
 import { callOf, exitCodeOf } from './calls.ts'
 import { newEnding, noteLine } from './ending.ts'
 import {

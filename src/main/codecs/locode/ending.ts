@@ -1,8 +1,8 @@
 // locode stores no outcome, so how a session ended is read from its last lines.
 import type { Status } from '../../../shared/model.ts'
-import { parseJson } from '../common/json.ts'
-import { callLabel } from '../common/patch.ts'
-import { str } from '../common/shape.ts'
+import { callLabel } from '../../history/patch.ts'
+import { parseJson } from '../../storage/json.ts'
+import { str } from '../../storage/shape.ts'
 import { callOf } from './calls.ts'
 import { blocksOfType, type Line, type Message, messageOfLine, promptIn, resultText } from './records.ts'
 

@@ -1,6 +1,6 @@
 import { join } from 'node:path'
+import { stampOf } from '../../io/files.ts'
 import type { Codec } from '../codec.ts'
-import { stampOf } from '../common/files.ts'
 import { openRollout } from './history.ts'
 import { type LocodeRef, listRollouts, lookUpRollouts, refAt, SOURCE, storePathAt } from './stores.ts'
 import { summarizeRollout } from './summary.ts'

@@ -1,6 +1,6 @@
 // The lines of a rollout, and what kind of content a message holds.
 import type { Tokens } from '../../../shared/model.ts'
-import { arr, isObject, type Json, num, obj, str, timeOf } from '../common/shape.ts'
+import { arr, isObject, type Json, num, obj, str, timeOf } from '../../storage/shape.ts'
 
 const INJECTED = /^\s*<(system-reminder|environment_context|user_info)>/
 const MID_RUN = /^The user sent a message while you were working:\s*/

@@ -1,8 +1,8 @@
 // A summary needs only the start of a rollout, for its title, and the end, for its status.
-import type { Summarized } from '../codec.ts'
-import { statOf } from '../common/files.ts'
-import { chunksOf, linesIn } from '../common/json-lines.ts'
-import { oneLine } from '../common/labels.ts'
+import type { Summarized } from '../../history/history.ts'
+import { oneLine } from '../../history/labels.ts'
+import { statOf } from '../../io/files.ts'
+import { chunksOf, linesIn } from '../../storage/json-lines.ts'
 import { type Ending, newEnding, noteLine, verdictOn } from './ending.ts'
 import { type Line, lineOf, messageOfLine, promptIn } from './records.ts'
 import type { LocodeRef } from './stores.ts'

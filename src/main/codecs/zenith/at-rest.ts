@@ -1,7 +1,7 @@
 // zenith takes no lock and rewrites its files in place: it empties one, then fills it.
 import { join } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
-import { stampOf, statOf } from '../common/files.ts'
+import { stampOf, statOf } from '../../io/files.ts'
 import { ENTRIES, type Form } from './container.ts'
 
 const ATTEMPTS = 6

@@ -1,7 +1,7 @@
 // The parts of a node's body.
 import { messageOf } from '../../../shared/errors.ts'
 import type { Block, Field, NoteBlock } from '../../../shared/model.ts'
-import { arr, asText, fieldsOf, type Json, obj, str, timeOf } from '../common/shape.ts'
+import { arr, asText, fieldsOf, type Json, obj, str, timeOf } from '../../storage/shape.ts'
 import { type Container, readObject } from './container.ts'
 
 const PNG_MAGIC = Buffer.from('\x89PNG', 'latin1')

@@ -1,8 +1,8 @@
 // A .zenithbundle is one document's folder in a single zlib stream. It is only ever unpacked into memory.
 import { constants, inflateSync } from 'node:zlib'
 import { codeOf, messageOf, Refusal } from '../../../shared/errors.ts'
-import { toText } from '../common/files.ts'
-import { inMib, LIMITS } from '../common/limits.ts'
+import { toText } from '../../io/files.ts'
+import { inMib, LIMITS } from '../../io/limits.ts'
 
 export const BUNDLE_MAGIC = Buffer.from('ZNBDL1\0\0')
 const MOST_ENTRIES = 1_000_000

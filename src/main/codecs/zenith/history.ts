@@ -1,9 +1,9 @@
 // Puts a document's logs together as one graph, a group after another.
 import { Refusal } from '../../../shared/errors.ts'
 import type { HistoryGraph, Status } from '../../../shared/model.ts'
-import type { OpenHistory, OpenOptions, Summarized } from '../codec.ts'
-import { oneLine } from '../common/labels.ts'
-import { timeOf } from '../common/shape.ts'
+import type { OpenHistory, OpenOptions, Summarized } from '../../history/history.ts'
+import { oneLine } from '../../history/labels.ts'
+import { timeOf } from '../../storage/shape.ts'
 import { type Container, ENTRIES, hasObject, openContainer, readJsonEntry } from './container.ts'
 import { addMark, contextFor, type Item } from './items.ts'
 import { endsOfLog, LOG_NAMES, type LogName, type LogRecord, rawOf, readLog } from './logs.ts'

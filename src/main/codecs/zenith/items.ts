@@ -1,6 +1,6 @@
 // What the groups of a document's graph have in common.
 import type { HistoryNode, Mark, NodeBody } from '../../../shared/model.ts'
-import { oneLine } from '../common/labels.ts'
+import { oneLine } from '../../history/labels.ts'
 import type { Container } from './container.ts'
 import type { LogRecord } from './logs.ts'
 

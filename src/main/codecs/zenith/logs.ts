@@ -1,10 +1,10 @@
 // Reads the five JSON Lines logs of a document.
 
 import type { RawRecord } from '../../../shared/model.ts'
-import { toText } from '../common/files.ts'
-import { badLine, type JsonLine, type LineSpan, linesIn } from '../common/json-lines.ts'
-import { pacer } from '../common/pacing.ts'
-import { type Json, obj, str } from '../common/shape.ts'
+import { toText } from '../../io/files.ts'
+import { pacer } from '../../io/pacing.ts'
+import { badLine, type JsonLine, type LineSpan, linesIn } from '../../storage/json-lines.ts'
+import { type Json, obj, str } from '../../storage/shape.ts'
 import { type Container, ENTRIES, readEntry } from './container.ts'
 
 const MANIFEST_FIELDS = { id: 'string', seq: 'number', snapshot: 'string' }

@@ -1,9 +1,9 @@
 // The journal and the versions. Ids repeat after thinning, so records are told apart by position.
 
 import type { HistoryNode } from '../../../shared/model.ts'
-import { markAbandoned } from '../common/graph.ts'
-import { pacer } from '../common/pacing.ts'
-import { arr, asText, type Json, str, timeOf } from '../common/shape.ts'
+import { markAbandoned } from '../../history/graph.ts'
+import { pacer } from '../../io/pacing.ts'
+import { arr, asText, type Json, str, timeOf } from '../../storage/shape.ts'
 import { recordFields, renderBlocks } from './blocks.ts'
 import { ENTRIES } from './container.ts'
 import { addMark, type Context, type Item, labelOf, report } from './items.ts'

@@ -1,6 +1,6 @@
 // zenith's spellings for a revision, in its order of precedence.
 import { Refusal } from '../../../shared/errors.ts'
-import { num, str } from '../common/shape.ts'
+import { num, str } from '../../storage/shape.ts'
 import type { Manifest, Revision } from './manifest.ts'
 
 const UNSIGNED = /^\+?\d+$/

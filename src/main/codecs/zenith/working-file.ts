@@ -1,7 +1,7 @@
 // The .zen file that a history belongs to.
 import { isAbsolute, posix, win32 } from 'node:path'
 import { messageOf } from '../../../shared/errors.ts'
-import { readBytes, sha256, statOf, toText } from '../common/files.ts'
+import { readBytes, sha256, statOf, toText } from '../../io/files.ts'
 import { addMark, type Item } from './items.ts'
 
 /** The root node, which holds the doc id, lies within this much of a document's start. */

@@ -1,8 +1,8 @@
 // What lies beside the two manifests: candidates, runs and previews.
 import { diagnosticsOf } from '../../../shared/diagnostics.ts'
 import type { HistoryNode, NodeKind } from '../../../shared/model.ts'
-import { parentsFirst } from '../common/graph.ts'
-import { arr, type Json, obj, str, timeOf } from '../common/shape.ts'
+import { parentsFirst } from '../../history/graph.ts'
+import { arr, type Json, obj, str, timeOf } from '../../storage/shape.ts'
 import { noteBlocks, plainBlocks, recordFields, renderBlocks } from './blocks.ts'
 import { addMark, type Context, type Item, labelOf, report } from './items.ts'
 import type { LogRecord } from './logs.ts'

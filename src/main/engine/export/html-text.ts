@@ -1,7 +1,7 @@
 // Puts a store's text into HTML. A string is always escaped; only this file can make `Html` of one.
 import Anser from 'anser'
 import MarkdownIt from 'markdown-it'
-import { harmless } from '../harmless.ts'
+import { printable } from '../printable.ts'
 
 const markdown = new MarkdownIt({ breaks: true }).disable('image')
 markdown.validateLink = (url): boolean => /^https?:\/\//i.test(url)
@@ -22,7 +22,7 @@ export type Content = Html | string | number | false | null | undefined | readon
 function sourceOf(content: Content): string {
   if (content instanceof Html) return content.source
   if (Array.isArray(content)) return content.map(sourceOf).join('')
-  return content || content === 0 ? markdown.utils.escapeHtml(harmless(String(content))) : ''
+  return content || content === 0 ? markdown.utils.escapeHtml(printable(String(content))) : ''
 }
 
 /** Attributes must be in double quotes. */
@@ -32,7 +32,7 @@ export function html(template: TemplateStringsArray, ...contents: Content[]): Ht
 
 /** With no raw HTML, no images, and links only to the web. */
 export function prose(text: string): Html {
-  return new Html(markdown.render(harmless(text)))
+  return new Html(markdown.render(printable(text)))
 }
 
 /** A program's output, with its basic colours. */

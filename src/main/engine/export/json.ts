@@ -1,5 +1,5 @@
 // The fields of `show --json`, a node a line.
-import { toJson } from '../harmless.ts'
+import { toJson } from '../printable.ts'
 import type { Report } from './report.ts'
 
 export async function* render(report: Report): AsyncGenerator<string> {

@@ -1,6 +1,6 @@
 // Puts a store's text into Markdown so that, whatever renders it, it fetches nothing and stays in its place.
 import MarkdownIt from 'markdown-it'
-import { harmless } from '../harmless.ts'
+import { printable } from '../printable.ts'
 
 /** A tag, an image, a link's definition, or a link that is not to the web. */
 const ACTIVE = /<[a-z/!?]|!\[|\]:|\]\((?!https?:\/\/)/i
@@ -12,14 +12,14 @@ const blockParser = new MarkdownIt().disable('inline')
  * just before it would swallow a backslash.
  */
 export function inline(text: string): string {
-  return harmless(text)
+  return printable(text)
     .replace(/\s+/g, ' ')
     .replace(/[\\`*_[\]>|~&#$]/g, '\\$&')
     .replaceAll('<', '&lt;')
 }
 
 export function fenced(text: string, language = ''): string {
-  const content = harmless(text).replace(/\n$/, '')
+  const content = printable(text).replace(/\n$/, '')
   const longest = content.match(/`{3,}/g)?.reduce((most, { length }) => Math.max(most, length), 0) ?? 2
   const fence = '`'.repeat(longest + 1)
   return `${fence}${language}\n${content}\n${fence}`
@@ -27,7 +27,7 @@ export function fenced(text: string, language = ''): string {
 
 /** Markdown stays Markdown, in a quote that ends whatever it leaves open. With anything active, it is shown as source. */
 export function prose(text: string): string {
-  const lines = harmless(text)
+  const lines = printable(text)
     .trimEnd()
     .split('\n')
     .map((line) => (line === '' ? '>' : `> ${line}`))

@@ -2,8 +2,8 @@ import type { Diagnostic } from '../../../shared/diagnostics.ts'
 import type { FileDiff } from '../../../shared/diff.ts'
 import type { Block, Field, ToolBlock } from '../../../shared/model.ts'
 import { diffOfEdit } from '../files/content.ts'
-import { harmless } from '../harmless.ts'
 import { drawGutter } from '../history/gutter.ts'
+import { printable } from '../printable.ts'
 import { DOTS, describeProblem, timesOf, whyNoDiff } from '../wording.ts'
 import { fenced, inline, prose } from './markdown-text.ts'
 import type { Entry, Line, Report } from './report.ts'
@@ -97,7 +97,7 @@ export async function* render(report: Report): AsyncGenerator<string> {
   // No line of the graph can close the fence, since each starts with its gutter.
   yield '## Graph\n\n```\n'
   for await (const line of report.lines())
-    yield `${drawGutter(line.gutter, DOTS[line.node.outcome])}${harmless(headline(line)).replace(/\s+/g, ' ')}\n`
+    yield `${drawGutter(line.gutter, DOTS[line.node.outcome])}${printable(headline(line)).replace(/\s+/g, ' ')}\n`
   yield '```\n\n## Conversation\n\n'
   for await (const entry of report.entries()) yield entryText(entry)
 

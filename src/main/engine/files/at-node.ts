@@ -1,8 +1,8 @@
 // The Files tab: the tree at a node, with what that node changed.
 import { messageOf } from '../../../shared/errors.ts'
 import type { FileEntry, FileView, Side } from '../../../shared/views.ts'
-import type { Snapshot } from '../../codecs/codec.ts'
-import { sha256 } from '../../codecs/common/files.ts'
+import type { Snapshot } from '../../history/files/snapshot.ts'
+import { sha256 } from '../../io/files.ts'
 import type { Tree } from '../history/tree.ts'
 import { contentOf, diffFiles } from './content.ts'
 import { entryOf, type FilePair, pairUp, snapshotAt } from './snapshots.ts'

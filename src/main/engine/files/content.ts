@@ -5,8 +5,8 @@ import { diffTexts, type FileDiff } from '../../../shared/diff.ts'
 import { messageOf } from '../../../shared/errors.ts'
 import type { TextEdit } from '../../../shared/model.ts'
 import type { FileContent } from '../../../shared/views.ts'
-import type { SnapshotFile } from '../../codecs/codec.ts'
-import { toText } from '../../codecs/common/files.ts'
+import type { SnapshotFile } from '../../history/files/snapshot.ts'
+import { toText } from '../../io/files.ts'
 import { existing } from './snapshots.ts'
 
 /** Past this, a file is shown or compared only when the user insists. */

@@ -3,8 +3,8 @@ import { posix, win32 } from 'node:path'
 import { Refusal } from '../../../shared/errors.ts'
 import type { HistoryNode } from '../../../shared/model.ts'
 import type { Change, FileEntry, Side } from '../../../shared/views.ts'
-import type { Snapshot, SnapshotFile, Snapshots } from '../../codecs/codec.ts'
-import { someOf } from '../../codecs/common/labels.ts'
+import type { Snapshot, SnapshotFile, Snapshots } from '../../history/files/snapshot.ts'
+import { someOf } from '../../history/labels.ts'
 import type { Tree } from '../history/tree.ts'
 
 const MOST_NAMED = 20

@@ -45,7 +45,13 @@ describe('an open history', () => {
     append(path, result('failed', 'test', 'Exit code 1', { isError: true }), reply('end', 'It fails.'))
     expect(await live.refresh()).toBe(true)
     expect(labels()).toEqual(['Fix it', 'Bash npm test', 'It fails.'])
-    expect(announced.at(-1)).toMatchObject({ rows: 3, head: 'end', toolErrors: 1, diagnosticCount: 1, upheaval: null })
+    expect(announced.at(-1)).toMatchObject({
+      rows: 3,
+      head: 'end',
+      toolErrors: 1,
+      diagnosticCount: 1,
+      storeChange: null,
+    })
     expect(live.pages.branch('test').leaf.id).toBe('end')
     expect(library.entries()[0].status).toBe('running')
     // What did not change is not made again, and what did is not altered under its readers.
@@ -101,19 +107,19 @@ describe('an open history', () => {
     live.matchRows = [1]
     writeFileSync(path, linesOf(records))
     await live.refresh()
-    expect([labels(), live.info().upheaval, live.matchRows]).toEqual([expected, 'rewritten', []])
+    expect([labels(), live.info().storeChange, live.matchRows]).toEqual([expected, 'rewritten', []])
   })
 
   test('stays on screen when it is deleted, and goes on if it comes back', async () => {
     const { path, live, announced, labels } = await opened()
     rmSync(path)
     await live.refresh()
-    expect(announced.at(-1)).toMatchObject({ upheaval: 'deleted', rows: 2 })
+    expect(announced.at(-1)).toMatchObject({ storeChange: 'deleted', rows: 2 })
     const { body } = await live.pages.content(live.pages.tree.at(0), false)
     expect(body.blocks[0].text).toContain('it is missing')
     write(path, linesOf([...RECORDS, reply('end', 'Back')]))
     await live.refresh()
-    expect([labels().at(-1), live.info().upheaval]).toEqual(['Back', null])
+    expect([labels().at(-1), live.info().storeChange]).toEqual(['Back', null])
   })
 
   test('stops loading, and announces nothing, once it is closed', async () => {

@@ -1,9 +1,9 @@
 // A history that is open in the window: it shows its first rows while it loads, and follows its files afterwards.
 import { messageOf } from '../../../shared/errors.ts'
 import type { HistoryInfo } from '../../../shared/views.ts'
-import type { OpenHistory } from '../../codecs/codec.ts'
 import { codecOf } from '../../codecs/index.ts'
-import type { Library, Shelved } from '../../library/library.ts'
+import type { OpenHistory } from '../../history/history.ts'
+import type { Library, ListedHistory } from '../../library/library.ts'
 import { Pages } from './pages.ts'
 import { resumeCommand } from './resume.ts'
 import { Tree } from './tree.ts'
@@ -13,7 +13,7 @@ const PROGRESS_EVERY_MS = 200
 const MOST_PROBLEMS_SENT = 500
 
 export class LiveHistory {
-  readonly shelved: Shelved
+  readonly listed: ListedHistory
   /** Settles once there is something to show. */
   readonly ready: Promise<unknown>
   /** Settles once all of it has been read. */
@@ -28,16 +28,16 @@ export class LiveHistory {
   #stamp: string
   #revision = 0
   #fraction = 0
-  #upheaval: HistoryInfo['upheaval'] = null
+  #storeChange: HistoryInfo['storeChange'] = null
   #failure: string | null = null
   #busy = true
   #dirty = false
 
-  constructor(library: Library, shelved: Shelved, onChange: (info: HistoryInfo) => void) {
-    this.shelved = shelved
+  constructor(library: Library, listed: ListedHistory, onChange: (info: HistoryInfo) => void) {
+    this.listed = listed
     this.#library = library
     this.#onChange = onChange
-    this.#stamp = shelved.ref.stamp
+    this.#stamp = listed.ref.stamp
     const firstRows = Promise.withResolvers<void>()
     this.loaded = this.#load(firstRows.resolve)
     this.ready = Promise.race([firstRows.promise, this.loaded])
@@ -54,7 +54,7 @@ export class LiveHistory {
     const { nodes, resume, problems, notices, ...rest } = graph
     return {
       ...rest,
-      key: this.shelved.key,
+      key: this.listed.key,
       revision: this.#revision,
       rows: nodes.length,
       loaded: this.#fraction,
@@ -65,7 +65,7 @@ export class LiveHistory {
       diagnosticCount: troubledRows.length,
       files: snapshots ? { caveat: snapshots.caveat, side: snapshots.after ? 'before' : 'after' } : null,
       canReplay: replay !== undefined,
-      upheaval: this.#upheaval,
+      storeChange: this.#storeChange,
     }
   }
 
@@ -91,7 +91,7 @@ export class LiveHistory {
   }
 
   async #load(onFirstRows: () => void): Promise<void> {
-    const { ref } = this.shelved
+    const { ref } = this.listed
     let due = performance.now() + FIRST_ROWS_AFTER_MS
     const onProgress = (fraction: number, soFar: () => OpenHistory): void => {
       if (performance.now() < due) return
@@ -108,15 +108,15 @@ export class LiveHistory {
   }
 
   async #readChanges(): Promise<void> {
-    const codec = codecOf(this.shelved.ref)
-    const ref = await codec.restamp(this.shelved.ref)
-    if (!ref && this.#upheaval !== 'deleted') {
-      this.#upheaval = 'deleted'
+    const codec = codecOf(this.listed.ref)
+    const ref = await codec.restamp(this.listed.ref)
+    if (!ref && this.#storeChange !== 'deleted') {
+      this.#storeChange = 'deleted'
       this.#announce()
     }
-    if (!ref || (ref.stamp === this.#stamp && this.#upheaval !== 'deleted')) return
+    if (!ref || (ref.stamp === this.#stamp && this.#storeChange !== 'deleted')) return
     this.#stamp = ref.stamp
-    this.#library.restamp(this.shelved, ref)
+    this.#library.restamp(this.listed, ref)
     const earlier = this.pages.tree
     const updated = await earlier.history.update?.(ref)
     const history = updated ?? (await codec.open(ref, { signal: this.#closed.signal }))
@@ -129,11 +129,11 @@ export class LiveHistory {
           ? now?.label !== label
           : !now && tree.nodes.length < earlier.nodes.length
       })
-    this.#upheaval = lostNodes ? 'rewritten' : this.#upheaval === 'deleted' ? null : this.#upheaval
+    this.#storeChange = lostNodes ? 'rewritten' : this.#storeChange === 'deleted' ? null : this.#storeChange
     this.#failure = null
     if (lostNodes) this.matchRows = []
     this.#show(history, tree)
-    await this.#library.summarize([this.shelved])
+    await this.#library.summarize([this.listed])
   }
 
   #show(history: OpenHistory, tree = new Tree(history, this.#pages?.tree)): void {

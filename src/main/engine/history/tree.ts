@@ -2,7 +2,7 @@
 import { Refusal } from '../../../shared/errors.ts'
 import type { HistoryNode } from '../../../shared/model.ts'
 import type { ShownNode } from '../../../shared/views.ts'
-import type { OpenHistory } from '../../codecs/codec.ts'
+import type { OpenHistory } from '../../history/history.ts'
 import { type GutterLayout, layOut } from './gutter.ts'
 
 export function shown({ aliases: _, ...node }: HistoryNode): ShownNode {

@@ -10,7 +10,7 @@ import { stopTail } from '../history/stop-tail.ts'
 import { timelinePage } from '../history/timeline.ts'
 import type { Tree } from '../history/tree.ts'
 import { verifyHistory } from '../verifying.ts'
-import { Lulls } from './lulls.ts'
+import { CostlyWork } from './costly-work.ts'
 import type { OpenHistories } from './open-histories.ts'
 import type { Tasks } from './tasks.ts'
 
@@ -28,19 +28,19 @@ export function historyCalls(
   const pages = async (key: string): Promise<Pages> => (await histories.get(key)).pages
   const tree = async (key: string): Promise<Tree> => (await pages(key)).tree
   const folderOf = ({ inChosenFolder }: CompareTarget): string | null => (inChosenFolder ? chosenFolder() : null)
-  const lulls = new Lulls()
+  const costlyWork = new CostlyWork()
   let finding = new AbortController()
 
   return {
     openHistory: async (key) => (await histories.show(key)).info(),
     async seek(key, leaf, to) {
-      lulls.noteMove()
+      costlyWork.noteMove()
       const live = await histories.get(key)
       if ('moment' in to && live.pages.tree.find(to.moment) === undefined) await live.loaded
       return live.pages.seek(leaf, to)
     },
     async rows(key, start, count, range) {
-      lulls.noteMove()
+      costlyWork.noteMove()
       return (await pages(key)).rows(start, count, range)
     },
     async timeline(key, leaf, from, to, pixels) {
@@ -72,7 +72,7 @@ export function historyCalls(
       return rows
     },
     replay: async (key, node) => (await (await tree(key)).history.replay?.((await tree(key)).node(node).id)) ?? null,
-    replayMarks: async (key, nodes) => replayMarks(await tree(key), nodes, (work) => lulls.run('replay', work)),
+    replayMarks: async (key, nodes) => replayMarks(await tree(key), nodes, (work) => costlyWork.run('replay', work)),
     verify: (key) =>
       tasks.run('verify', async (report, signal) => {
         report('Verifying', null)
@@ -84,7 +84,7 @@ export function historyCalls(
         return { problems, cancelled: signal.aborted }
       }),
 
-    files: (key, node, side) => lulls.run('files', async () => filesAt(await tree(key), node, side)),
+    files: (key, node, side) => costlyWork.run('files', async () => filesAt(await tree(key), node, side)),
     file: async (key, node, side, path, insist) => fileAt(await tree(key), node, side, path, insist),
     blame: async (key, node, side, path) => blame(await tree(key), node, side, path),
     compare: async (key, target) => compare(await tree(key), target.from, target.to, folderOf(target)),

@@ -20,13 +20,12 @@ export class OpenHistories {
   }
 
   async show(key: string): Promise<LiveHistory> {
-    const shelved = this.#library.get(key)
-    if (!shelved) throw new Refusal('That history is no longer in the library.')
+    const listed = this.#library.get(key)
+    if (!listed) throw new Refusal('That history is no longer in the library.')
     for (const [otherKey, other] of this.#open) {
-      if (other.shelved !== shelved && other.shelved.ref.id !== shelved.summarized?.summary.parent)
-        this.#close(otherKey)
+      if (other.listed !== listed && other.listed.ref.id !== listed.summarized?.summary.parent) this.#close(otherKey)
     }
-    const live = this.#open.get(key) ?? new LiveHistory(this.#library, shelved, (info) => this.#emit('history', info))
+    const live = this.#open.get(key) ?? new LiveHistory(this.#library, listed, (info) => this.#emit('history', info))
     this.#open.set(key, live)
     this.#shown = live
     live.loaded.then(

@@ -38,8 +38,8 @@ export function restoreCalls(
     whyFolderIsNeeded: async (key) => whyFolderIsNeeded(snapshotsOf((await histories.get(key)).pages.tree).root),
     planRestore: (key, { inChosenFolder, ...choice }) =>
       offer(async () => {
-        const { shelved, pages } = await histories.whole(key)
-        return planRestore(library, restorer, shelved, pages.tree, {
+        const { listed, pages } = await histories.whole(key)
+        return planRestore(library, restorer, listed, pages.tree, {
           ...choice,
           folder: inChosenFolder ? chosenFolder() : null,
         })

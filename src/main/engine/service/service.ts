@@ -9,8 +9,8 @@ import { SOURCES } from '../sources.ts'
 import { historyCalls } from './history-calls.ts'
 import { OpenHistories } from './open-histories.ts'
 import { restoreCalls } from './restore-calls.ts'
-import { Shelf } from './shelf.ts'
 import { Tasks } from './tasks.ts'
+import { WatchedLibrary } from './watched-library.ts'
 
 const MOST_HITS = 2000
 /** Covers what raises no file event: a lone file, a lock that was released, a disk that cannot be watched. */
@@ -29,8 +29,8 @@ export type Service = EngineCalls & PathCalls & { close(): Promise<void> }
 
 export function startService(options: LibraryOptions, emit: Emit): Service {
   const tasks = new Tasks(emit)
-  const shelf = new Shelf(options, tasks, emit, () => histories.refresh())
-  const { library, search } = shelf
+  const watched = new WatchedLibrary(options, tasks, emit, () => histories.refresh())
+  const { library, search } = watched
   const histories: OpenHistories = new OpenHistories(library, emit)
   const poller = setInterval(() => histories.poll(), POLL_MS)
   let searching = new AbortController()
@@ -44,33 +44,33 @@ export function startService(options: LibraryOptions, emit: Emit): Service {
   return {
     ...historyCalls(histories, search, tasks, chosenFolder),
     ...restoreCalls(library, histories, tasks, chosenFolder),
-    library: async () => ({ entries: shelf.follow(), sources: SOURCES, ready: shelf.isLoaded }),
+    library: async () => ({ entries: watched.follow(), sources: SOURCES, ready: watched.isLoaded }),
     cancel: async (task) => tasks.cancel(task),
     async search(id, query, filter) {
       searching.abort()
       searching = new AbortController()
       const { signal } = searching
-      await shelf.loaded
+      await watched.loaded
       if (query === '') return { truncated: false, failures: [] }
       return search.run(query, { filter, most: MOST_HITS, signal, onHits: (hits) => emit('hits', { id, hits }) })
     },
 
-    openPlace: (path) => shelf.open(path),
-    forgetPlace: async (place) => shelf.forget(place),
+    openPlace: (path) => watched.open(path),
+    forgetPlace: async (place) => watched.forget(place),
     async setChosenFolder(path) {
       folder = path
     },
     async describe(key) {
-      const { path, source, id } = (await histories.get(key)).shelved.ref
+      const { path, source, id } = (await histories.get(key)).listed.ref
       return { path, source, id }
     },
     exportTo: (key, choice, path) =>
       tasks.run('export', async (report, signal) => {
         report('Exporting', null)
-        const { shelved, pages } = await histories.whole(key)
+        const { listed, pages } = await histories.whole(key)
         return exportToFile(
           library,
-          shelved,
+          listed,
           pages.tree,
           { ...choice, signal, onProgress: (fraction) => report('Exporting', fraction) },
           path,
@@ -79,7 +79,7 @@ export function startService(options: LibraryOptions, emit: Emit): Service {
     async close() {
       clearInterval(poller)
       histories.closeAll()
-      await shelf.close()
+      await watched.close()
     },
   }
 }

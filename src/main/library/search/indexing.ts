@@ -1,8 +1,10 @@
 // Adds to the search index, a bounded amount at a time.
-import type { HistoryRef, RecordSearch } from '../../codecs/codec.ts'
-import { bookmark, hasOnlyGrown } from '../../codecs/common/files.ts'
-import { chunksOf, linesIn } from '../../codecs/common/json-lines.ts'
+
+import type { RecordSearch } from '../../codecs/codec.ts'
 import { codecOf } from '../../codecs/index.ts'
+import type { HistoryRef } from '../../history/history.ts'
+import { bookmark, hasOnlyGrown } from '../../io/files.ts'
+import { chunksOf, linesIn } from '../../storage/json-lines.ts'
 import { gramsOf } from './grams.ts'
 import { asShown, passagesOf } from './passages.ts'
 import { type Indexed, type IndexUpdate, SearchIndex } from './search-index.ts'

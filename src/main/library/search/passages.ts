@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util'
 import { searchableText } from '../../../shared/searchable.ts'
-import type { HistoryRef, Passage } from '../../codecs/codec.ts'
 import { codecOf } from '../../codecs/index.ts'
+import type { HistoryRef, Passage } from '../../history/history.ts'
 
 /** The window shows terminal colours, not their codes, so a match may run across one. */
 export function asShown(text: string): string {

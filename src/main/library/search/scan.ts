@@ -2,13 +2,14 @@
 import { messageOf, Refusal } from '../../../shared/errors.ts'
 import type { Hit, SearchFilter } from '../../../shared/library.ts'
 import { literalPattern } from '../../../shared/searchable.ts'
-import type { HistoryRef, Passage, RecordSearch } from '../../codecs/codec.ts'
-import { parseJson } from '../../codecs/common/json.ts'
-import { chunksOf } from '../../codecs/common/json-lines.ts'
-import { oneLine } from '../../codecs/common/labels.ts'
+import type { RecordSearch } from '../../codecs/codec.ts'
 import { codecOf } from '../../codecs/index.ts'
+import type { HistoryRef, Passage } from '../../history/history.ts'
+import { oneLine } from '../../history/labels.ts'
+import { parseJson } from '../../storage/json.ts'
+import { chunksOf } from '../../storage/json-lines.ts'
+import { type LineFilter, lineFilterFor } from './line-filter.ts'
 import { asShown, passagesOf } from './passages.ts'
-import { type Sieve, sieveFor } from './sieve.ts'
 
 const SNIPPET_BEFORE = 40
 const SNIPPET_AFTER = 110
@@ -41,14 +42,18 @@ export function snippetAround(text: string, index: number, length: number): stri
   return `${from > 0 ? '…' : ''}${excerpt}${to < text.length ? '…' : ''}`
 }
 
-function* candidatePassages({ ref, start, end }: Stretch, records: RecordSearch, sieve: Sieve): Generator<Passage> {
+function* candidatePassages(
+  { ref, start, end }: Stretch,
+  records: RecordSearch,
+  lineFilter: LineFilter,
+): Generator<Passage> {
   const passageOf = records.passages(ref)
   // From one byte early: a line that began before `start` is then a fragment, which does not parse.
   for (const { bytes, offset, length } of chunksOf(ref.path, {
     start: Math.max(0, start - 1),
     chunkBytes: SCAN_CHUNK_BYTES,
   })) {
-    for (const line of bytes ? sieve(bytes) : []) {
+    for (const line of bytes ? lineFilter(bytes) : []) {
       if (offset + line.start >= end) return
       const passage = passageOf(parseJson((bytes as Buffer).subarray(line.start, line.end)).value)
       if (passage) yield passage
@@ -69,7 +74,7 @@ export async function scanAll(
   cancelled: Uint8Array = new Uint8Array(1),
 ): Promise<Scanned> {
   const pattern = literalPattern(query)
-  const sieves = new Map<RecordSearch, Sieve>()
+  const lineFilters = new Map<RecordSearch, LineFilter>()
   const hits = new Map<string, Hit>()
   const failures: string[] = []
   const isOver = (): boolean => hits.size >= most || Atomics.load(cancelled, 0) !== 0
@@ -77,9 +82,9 @@ export async function scanAll(
   function passagesIn(stretch: Stretch): Iterable<Passage> | AsyncIterable<Passage> {
     const { records } = codecOf(stretch.ref)
     if (!records) return passagesOf(stretch.ref)
-    const sieve = sieves.get(records) ?? sieveFor(query, records)
-    sieves.set(records, sieve)
-    return candidatePassages(stretch, records, sieve)
+    const lineFilter = lineFilters.get(records) ?? lineFilterFor(query, records)
+    lineFilters.set(records, lineFilter)
+    return candidatePassages(stretch, records, lineFilter)
   }
 
   for (const stretch of stretches) {

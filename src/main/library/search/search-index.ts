@@ -1,7 +1,7 @@
 // Which chunks of which histories hold which terms. It keeps no text.
 import { join } from 'node:path'
 import type { DatabaseSync } from 'node:sqlite'
-import type { Bookmark } from '../../codecs/common/files.ts'
+import type { Bookmark } from '../../io/files.ts'
 import { CacheDatabase } from '../cache-database.ts'
 
 const SCHEMA = `

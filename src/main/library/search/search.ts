@@ -2,10 +2,10 @@
 import { Refusal } from '../../../shared/errors.ts'
 import type { Hit, LibraryEntry, SearchFilter, SearchOutcome } from '../../../shared/library.ts'
 import { literalPattern } from '../../../shared/searchable.ts'
-import { hasOnlyGrown, statOf } from '../../codecs/common/files.ts'
 import { codecOf } from '../../codecs/index.ts'
+import { hasOnlyGrown, statOf } from '../../io/files.ts'
 import type { Jobs } from '../jobs.ts'
-import type { Library, Shelved } from '../library.ts'
+import type { Library, ListedHistory } from '../library.ts'
 import { gramsOf } from './grams.ts'
 import { GRAPH_COST_BYTES, type IndexJob } from './indexing.ts'
 import { passesFilter, type Scanned, type Sought, type Stretch, scanAll, snippetAround } from './scan.ts'
@@ -41,7 +41,7 @@ function unindexedRanges(path: string, from: number): ByteRange[] {
   }))
 }
 
-function rangesToRead({ key, ref }: Shelved, lookup: Lookup | null): ByteRange[] {
+function rangesToRead({ key, ref }: ListedHistory, lookup: Lookup | null): ByteRange[] {
   const indexed = lookup?.indexed.get(key)
   const candidates = lookup?.candidates.get(key) ?? []
   const isCurrent = indexed?.stamp === ref.stamp
@@ -91,7 +91,7 @@ export class Search {
     const terms = gramsOf([query])
     const lookup = terms.length > 0 ? this.#index.lookUp(terms) : null
     const stretches = entries.flatMap(({ key }): Stretch[] => {
-      const history = library.get(key) as Shelved
+      const history = library.get(key) as ListedHistory
       return rangesToRead(history, lookup).map(({ start, end }) => ({ key, ref: history.ref, start, end }))
     })
 

@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto'
 import fs from 'node:fs'
 import { Refusal } from '../../../shared/errors.ts'
-import { openRegular, readAt } from '../../codecs/common/files.ts'
+import { openRegular, readAt } from '../../io/files.ts'
 import { attempt, tolerating } from './errors.ts'
 
 const CHUNK_BYTES = 1 << 20

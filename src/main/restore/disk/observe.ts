@@ -2,7 +2,7 @@
 import fs from 'node:fs'
 import { dirname } from 'node:path'
 import { Refusal } from '../../../shared/errors.ts'
-import { readBytes } from '../../codecs/common/files.ts'
+import { readBytes } from '../../io/files.ts'
 import type { FileState } from '../journal/format.ts'
 import { tolerating } from './errors.ts'
 import { type Chunks, chunksOfFile, hashOf } from './io.ts'

@@ -2,9 +2,9 @@
 import { isAbsolute } from 'node:path'
 import * as z from 'zod/mini'
 import { Refusal } from '../../../shared/errors.ts'
-import { readJson } from '../../codecs/common/json.ts'
-import { LIMITS } from '../../codecs/common/limits.ts'
-import { num, obj } from '../../codecs/common/shape.ts'
+import { LIMITS } from '../../io/limits.ts'
+import { readJson } from '../../storage/json.ts'
+import { num, obj } from '../../storage/shape.ts'
 
 export const FORMAT_VERSION = 1
 

@@ -4,7 +4,7 @@ import fs from 'node:fs'
 import { DatabaseSync } from 'node:sqlite'
 import { setTimeout } from 'node:timers/promises'
 import { Refusal } from '../../../shared/errors.ts'
-import { obj } from '../../codecs/common/shape.ts'
+import { obj } from '../../storage/shape.ts'
 
 const SQLITE_BUSY = 5
 const SQLITE_CANTOPEN = 14

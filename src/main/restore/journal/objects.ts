@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import { readBytes } from '../../codecs/common/files.ts'
+import { readBytes } from '../../io/files.ts'
 import { attempt } from '../disk/errors.ts'
 import { type Chunks, checked, chunksOfFile, hashOf, writeAtomically } from '../disk/io.ts'
 import { entryAt } from '../disk/observe.ts'

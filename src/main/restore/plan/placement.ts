@@ -2,7 +2,7 @@
 import fs from 'node:fs'
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path'
 import { Refusal } from '../../../shared/errors.ts'
-import { isFolder, isWithin } from '../../codecs/common/files.ts'
+import { isFolder, isWithin } from '../../io/files.ts'
 import { tolerating } from '../disk/errors.ts'
 import { entryAt } from '../disk/observe.ts'
 import { badNames, entersGit } from './names.ts'

@@ -1,7 +1,7 @@
 // A real project folder, a real journal, and a snapshot held in memory.
 import fs from 'node:fs'
 import { dirname, join } from 'node:path'
-import { sha256 } from '../../codecs/common/files.ts'
+import { sha256 } from '../../io/files.ts'
 import { scratchFolder } from '../../testing/environment.ts'
 import { Restorer } from '../index.ts'
 

@@ -1,6 +1,6 @@
 // Hangs on the nodes what is recorded beside the transcript: child agents, tasks, jobs and the team.
 import type { Block } from '../../../../shared/model.ts'
-import { asText, fieldsOf, type Json, num, str } from '../../common/shape.ts'
+import { asText, fieldsOf, type Json, num, str } from '../../../storage/shape.ts'
 import { type Agent, type BasisRef, type Coordination, timeOfId } from '../records.ts'
 import type { Task } from '../store/tasks.ts'
 import type { Call } from '../tools.ts'

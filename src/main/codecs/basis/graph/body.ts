@@ -1,7 +1,7 @@
 // The heavy part of a node.
 import { messageOf } from '../../../../shared/errors.ts'
 import type { Block, Field, NodeBody, ToolBlock } from '../../../../shared/model.ts'
-import { arr, asText, fieldsOf, isObject, type Json, obj, str } from '../../common/shape.ts'
+import { arr, asText, fieldsOf, isObject, type Json, obj, str } from '../../../storage/shape.ts'
 import { type Entry, messageIn } from '../entries.ts'
 import { basisToolBlock } from '../tools.ts'
 import type { Draft } from './draft.ts'

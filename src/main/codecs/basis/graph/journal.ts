@@ -1,7 +1,7 @@
 // The events of an agent's CLI tasks, cut into rounds. They carry no times, and one round reads:
 // text, queued tools, usage, then each tool from start to end.
 import type { Tokens } from '../../../../shared/model.ts'
-import { asText, type Json, str } from '../../common/shape.ts'
+import { asText, type Json, str } from '../../../storage/shape.ts'
 import type { Agent } from '../records.ts'
 import type { Task, TaskEvent } from '../store/tasks.ts'
 import type { Draft } from './draft.ts'

@@ -2,8 +2,8 @@
 
 import { diagnosticsOf } from '../../../../shared/diagnostics.ts'
 import type { HistoryNode, Outcome, ToolSpan } from '../../../../shared/model.ts'
-import { callsLabel, oneLine } from '../../common/labels.ts'
-import { contextSize } from '../../common/tools.ts'
+import { callsLabel, oneLine } from '../../../history/labels.ts'
+import { contextSize } from '../../../history/tools.ts'
 import type { Entry } from '../entries.ts'
 import { notesOf } from './body.ts'
 import type { Draft } from './draft.ts'

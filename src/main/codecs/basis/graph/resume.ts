@@ -1,6 +1,6 @@
 // The command that takes a conversation up again.
 import type { Resume } from '../../../../shared/model.ts'
-import { type Json, num, obj, str } from '../../common/shape.ts'
+import { type Json, num, obj, str } from '../../../storage/shape.ts'
 import { textOf } from '../entries.ts'
 import type { Conversation } from '../records.ts'
 import type { Task } from '../store/tasks.ts'

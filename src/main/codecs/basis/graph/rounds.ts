@@ -1,7 +1,7 @@
 // A round is one model call, its failed attempts and the tools it asked for. Entries record none of its
 // times, tokens or stderr: those come from a database's audit events and from a CLI task's events.
 import type { NoteBlock, RawRecord, Tokens } from '../../../../shared/model.ts'
-import { asText, isObject, type Json, num, str } from '../../common/shape.ts'
+import { asText, isObject, type Json, num, str } from '../../../storage/shape.ts'
 import type { AuditEvent } from '../records.ts'
 
 export interface ToolTrace {

@@ -1,8 +1,8 @@
 // Runs that did not finish. A failed one is rolled back, and a database then keeps none of its entries,
 // so its prompt and steps are put together again from what else was recorded.
 import type { Mark } from '../../../../shared/model.ts'
-import { oneLine } from '../../common/labels.ts'
-import { arr, asText, type Json, obj, str } from '../../common/shape.ts'
+import { oneLine } from '../../../history/labels.ts'
+import { arr, asText, type Json, obj, str } from '../../../storage/shape.ts'
 import { heldEntry } from '../entries.ts'
 import type { Conversation, Run } from '../records.ts'
 import { CANCELLED, failureOf } from '../status.ts'

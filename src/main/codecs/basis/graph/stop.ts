@@ -1,10 +1,10 @@
 // Why a conversation ended.
 
 import type { Stop } from '../../../../shared/model.ts'
-import { parseJson } from '../../common/json.ts'
-import { oneLine } from '../../common/labels.ts'
-import { sentence } from '../../common/sentence.ts'
-import { obj, str } from '../../common/shape.ts'
+import { oneLine } from '../../../history/labels.ts'
+import { sentence } from '../../../history/sentence.ts'
+import { parseJson } from '../../../storage/json.ts'
+import { obj, str } from '../../../storage/shape.ts'
 import type { Conversation, TaskFailure } from '../records.ts'
 import { CANCELLED, failureOf } from '../status.ts'
 import type { Draft } from './draft.ts'

@@ -1,6 +1,6 @@
 // Entries into nodes: who follows whom, what folds into a step, and where a compaction belongs.
-import { parentsFirst } from '../../common/graph.ts'
-import { oneLine } from '../../common/labels.ts'
+import { parentsFirst } from '../../../history/graph.ts'
+import { oneLine } from '../../../history/labels.ts'
 import type { Entry } from '../entries.ts'
 import type { Transcript } from '../records.ts'
 import { type Draft, draftOf, inTimeOrder, lastBy } from './draft.ts'

@@ -3,10 +3,10 @@ import { appendFileSync, readFileSync, rmSync, symlinkSync, writeFileSync } from
 import { join } from 'node:path'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
+import { UNFINISHED_LINE_NOTICE } from '../../../storage/json-lines.ts'
 import { propertyRuns } from '../../../testing/codec-suite.ts'
 import { scratchFolder } from '../../../testing/environment.ts'
 import { refsIn } from '../../../testing/fixtures.ts'
-import { UNFINISHED_LINE_NOTICE } from '../../common/json-lines.ts'
 import { basis } from '../index.ts'
 import { agentFolderOf, jsonLines, prompt, readAll, readOne, recorded, reply, write } from '../testing/stores.ts'
 

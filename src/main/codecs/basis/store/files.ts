@@ -2,9 +2,9 @@
 import { basename, dirname, join } from 'node:path'
 import { Refusal } from '../../../../shared/errors.ts'
 import type { RawRecord } from '../../../../shared/model.ts'
-import { confined, lstatOf, namesIn, stampOf, statOf } from '../../common/files.ts'
-import { chunksOf, linesIn } from '../../common/json-lines.ts'
-import { arr, type Json, obj, str } from '../../common/shape.ts'
+import { confined, lstatOf, namesIn, stampOf, statOf } from '../../../io/files.ts'
+import { chunksOf, linesIn } from '../../../storage/json-lines.ts'
+import { arr, type Json, obj, str } from '../../../storage/shape.ts'
 import { type Entry, heldEntry } from '../entries.ts'
 import {
   type Agent,

@@ -3,8 +3,8 @@
 import { join } from 'node:path'
 import { messageOf, Refusal } from '../../../../shared/errors.ts'
 import type { Problem } from '../../../../shared/model.ts'
-import { type Bookmark, bookmark, confined, hasOnlyGrown, stampOf } from '../../common/files.ts'
-import { readJson } from '../../common/json.ts'
+import { type Bookmark, bookmark, confined, hasOnlyGrown, stampOf } from '../../../io/files.ts'
+import { readJson } from '../../../storage/json.ts'
 import {
   badLine,
   type JsonLine,
@@ -14,8 +14,8 @@ import {
   readJsonLines,
   recordsAt,
   UNFINISHED_LINE_NOTICE,
-} from '../../common/json-lines.ts'
-import { isObject, type Json } from '../../common/shape.ts'
+} from '../../../storage/json-lines.ts'
+import { isObject, type Json } from '../../../storage/shape.ts'
 import { type Entry, entryOf } from '../entries.ts'
 
 export interface Findings {

@@ -1,7 +1,7 @@
 // Whether a process is driving an agent, told by the lock files that it holds until it ends or dies.
 import { dirname, join } from 'node:path'
-import { statOf } from '../../common/files.ts'
-import type { LockLookup } from '../../common/locks.ts'
+import { statOf } from '../../../io/files.ts'
+import type { LockLookup } from '../../../io/locks.ts'
 import type { BasisRef } from '../records.ts'
 
 /** A file store leases each agent to its process. With a database, only a CLI task has a lock. Null with neither. */

@@ -1,5 +1,5 @@
-import { stampOf } from '../../common/files.ts'
-import { mapPaced } from '../../common/pacing.ts'
+import { stampOf } from '../../../io/files.ts'
+import { mapPaced } from '../../../io/pacing.ts'
 
 /** Remembers what was read from the files of each folder, so that listing it again costs one `stat` a file. */
 export class FolderMemo<T> {

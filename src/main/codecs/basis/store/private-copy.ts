@@ -5,7 +5,7 @@ import { basename, dirname, join } from 'node:path'
 import { DatabaseSync } from 'node:sqlite'
 import { setTimeout } from 'node:timers/promises'
 import { codeOf, messageOf, Refusal } from '../../../../shared/errors.ts'
-import { confined, stampOf, statOf } from '../../common/files.ts'
+import { confined, stampOf, statOf } from '../../../io/files.ts'
 import { Tables } from './tables.ts'
 
 const ATTEMPTS = 8

@@ -1,7 +1,7 @@
 // A file store logs the runs of all its agents in one file, which is read once for all of them.
 import { basename, dirname, join } from 'node:path'
 import type { Problem } from '../../../../shared/model.ts'
-import { type Json, str } from '../../common/shape.ts'
+import { type Json, str } from '../../../storage/shape.ts'
 import { type BasisRef, type Run, timeOfId, timeOfSeconds } from '../records.ts'
 import { type Findings, noFindings, readLog } from './lines.ts'
 import { FolderMemo } from './memo.ts'

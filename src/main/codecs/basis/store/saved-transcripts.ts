@@ -1,8 +1,8 @@
 // Before it compacts, mentra saves the old path to a file. An audit event says where.
 import { realpathSync } from 'node:fs'
 import { basename, dirname, isAbsolute, join } from 'node:path'
-import { statOf } from '../../common/files.ts'
-import { str } from '../../common/shape.ts'
+import { statOf } from '../../../io/files.ts'
+import { str } from '../../../storage/shape.ts'
 import type { Entry } from '../entries.ts'
 import type { AuditEvent } from '../records.ts'
 import { type Findings, noFindings, readEntryLog } from './lines.ts'

@@ -2,10 +2,10 @@
 
 import { Refusal } from '../../../../shared/errors.ts'
 import type { Problem, RawRecord } from '../../../../shared/model.ts'
-import { sha256, statOf } from '../../common/files.ts'
-import { parseJson } from '../../common/json.ts'
-import { mapPaced, pacer } from '../../common/pacing.ts'
-import { arr, isObject, type Json, obj } from '../../common/shape.ts'
+import { sha256, statOf } from '../../../io/files.ts'
+import { mapPaced, pacer } from '../../../io/pacing.ts'
+import { parseJson } from '../../../storage/json.ts'
+import { arr, isObject, type Json, obj } from '../../../storage/shape.ts'
 import { type Entry, heldEntry } from '../entries.ts'
 import {
   type Agent,

@@ -2,8 +2,8 @@
 // no view, trigger, generated column or virtual table.
 import type { DatabaseSync, StatementSync } from 'node:sqlite'
 import { messageOf } from '../../../../shared/errors.ts'
-import { LIMITS } from '../../common/limits.ts'
-import { pacer } from '../../common/pacing.ts'
+import { LIMITS } from '../../../io/limits.ts'
+import { pacer } from '../../../io/pacing.ts'
 
 /** The first column of each is the one its rows are found by. */
 const COLUMNS = {

@@ -1,8 +1,8 @@
 // CLI tasks. Each drives one agent, and keeps what the agent's own store does not.
 import { basename, dirname, join } from 'node:path'
 import type { RawRecord } from '../../../../shared/model.ts'
-import { lstatOf, namesIn, stampOf } from '../../common/files.ts'
-import { type Json, num, obj, str } from '../../common/shape.ts'
+import { lstatOf, namesIn, stampOf } from '../../../io/files.ts'
+import { type Json, num, obj, str } from '../../../storage/shape.ts'
 import type { TaskFailure } from '../records.ts'
 import { type Findings, readLog, readObject } from './lines.ts'
 import { FolderMemo } from './memo.ts'

@@ -1,6 +1,6 @@
 // isomorphic-git inflates whatever size a pack declares, so the declarations are read and checked first.
 import { constants, type Inflate, inflateSync } from 'node:zlib'
-import { inMib, LIMITS } from '../../common/limits.ts'
+import { inMib, LIMITS } from '../../../io/limits.ts'
 
 const OFFSET_DELTA = 6
 const REF_DELTA = 7

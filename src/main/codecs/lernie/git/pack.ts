@@ -2,7 +2,7 @@
 // cannot follow a repository's configuration or alternates, or write to it.
 import { extname } from 'node:path'
 import type { PromiseFsClient } from 'isomorphic-git'
-import { pacer } from '../../common/pacing.ts'
+import { pacer } from '../../../io/pacing.ts'
 import { entriesOf, entryAt, offsetsIn } from './pack-entries.ts'
 
 /** The library keeps every object that it inflates; its cache is dropped past this size. */

@@ -1,8 +1,8 @@
 // Branches and marks, from a bare repository or a bundle's header.
 
 import { join } from 'node:path'
-import { confined, isFolder, lstatOf, namesIn, readBytes, toText } from '../../common/files.ts'
-import { firstBytes } from '../../common/first-bytes.ts'
+import { confined, isFolder, lstatOf, namesIn, readBytes, toText } from '../../../io/files.ts'
+import { firstBytes } from '../../first-bytes.ts'
 
 export type Refs = ReadonlyMap<string, string>
 

@@ -1,8 +1,8 @@
 // Commits, trees and files, read from verified objects and cached.
 import { LRUCache } from 'lru-cache'
 import { Refusal } from '../../../../shared/errors.ts'
-import { toText } from '../../common/files.ts'
-import { timeOf } from '../../common/shape.ts'
+import { toText } from '../../../io/files.ts'
+import { timeOf } from '../../../storage/shape.ts'
 import { type ObjectSource, readVerified } from './objects.ts'
 
 const CACHED_ENTRIES = 200_000

@@ -2,8 +2,8 @@
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { deflateSync } from 'node:zlib'
+import { sha256 } from '../../../io/files.ts'
 import { scratchFolder } from '../../../testing/environment.ts'
-import { sha256 } from '../../common/files.ts'
 
 export const DOC_ID = '01KZ3NRPBR07C9AHTDSS17PMNH'
 

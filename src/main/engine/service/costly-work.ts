@@ -2,12 +2,12 @@ import { setImmediate, setTimeout } from 'node:timers/promises'
 
 /** Work that took less than this last time goes ahead at once. */
 const CHEAP_MS = 10
-const LULL_MS = 150
+const STILL_MS = 150
 /** So that a replay, which never rests, still gets answers. */
 const LONGEST_WAIT_MS = 3000
 
 /** Holds costly work back while the user scrubs or scrolls, since the engine's one thread must answer each move. */
-export class Lulls {
+export class CostlyWork {
   readonly #costs = new Map<string, number>()
   #movedAt = Number.NEGATIVE_INFINITY
 
@@ -19,7 +19,7 @@ export class Lulls {
     // A move may be waiting to be heard.
     await setImmediate()
     const latest = performance.now() + LONGEST_WAIT_MS
-    const wait = (): number => Math.min(latest, this.#movedAt + LULL_MS) - performance.now()
+    const wait = (): number => Math.min(latest, this.#movedAt + STILL_MS) - performance.now()
     while ((this.#costs.get(kind) ?? 0) > CHEAP_MS && wait() > 0) await setTimeout(wait())
     const started = performance.now()
     try {

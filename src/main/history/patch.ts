@@ -1,7 +1,7 @@
 // The apply_patch tool, which several agents share.
-import type { TextEdit, ToolBlock } from '../../../shared/model.ts'
+import type { TextEdit, ToolBlock } from '../../shared/model.ts'
+import { obj, str } from '../storage/shape.ts'
 import { oneLine } from './labels.ts'
-import { obj, str } from './shape.ts'
 import { toolBlock, toolLabel } from './tools.ts'
 
 const PATCH_TOOL = 'apply_patch'

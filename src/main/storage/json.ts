@@ -1,6 +1,6 @@
-import { messageOf, Refusal } from '../../../shared/errors.ts'
-import { readBytes } from './files.ts'
-import { LIMITS } from './limits.ts'
+import { messageOf, Refusal } from '../../shared/errors.ts'
+import { readBytes } from '../io/files.ts'
+import { LIMITS } from '../io/limits.ts'
 
 const strictUtf8 = new TextDecoder('utf-8', { fatal: true })
 

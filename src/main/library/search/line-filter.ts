@@ -1,6 +1,6 @@
 // Picks the JSON lines that are worth parsing for a query, from their bytes. It may pick more, never fewer.
 import type { RecordSearch } from '../../codecs/codec.ts'
-import { lineAround } from '../../codecs/common/json-lines.ts'
+import { lineAround } from '../../storage/json-lines.ts'
 import { casesOf } from './case-folding.ts'
 import type { ByteRange } from './search-index.ts'
 
@@ -12,7 +12,7 @@ const LONGEST_WORD = 24
 const COLOUR_CODE = '1b['
 
 /** The lines in file order, without their newlines. */
-export type Sieve = (bytes: Buffer) => ByteRange[]
+export type LineFilter = (bytes: Buffer) => ByteRange[]
 
 const literal = (text: string): string =>
   [...Buffer.from(text)].map((byte) => `\\x${byte.toString(16).padStart(2, '0')}`).join('')
@@ -31,7 +31,7 @@ function rawPattern(word: string): RegExp {
   return new RegExp(parts.join(''), 'gi')
 }
 
-export function sieveFor(query: string, { outsideMarker, ownWords }: RecordSearch): Sieve {
+export function lineFilterFor(query: string, { outsideMarker, ownWords }: RecordSearch): LineFilter {
   const words = query.split(BETWEEN_WORDS).filter((word) => !ownWords.toLowerCase().includes(word.toLowerCase()))
   const [longest = /[^\n]/g, ...others] = words
     .sort((a, b) => b.length - a.length)

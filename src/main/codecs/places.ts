@@ -1,6 +1,6 @@
-import { Refusal } from '../../../shared/errors.ts'
-import type { Place } from '../codec.ts'
-import { confined, isFolder, namesIn } from './files.ts'
+import { Refusal } from '../../shared/errors.ts'
+import { confined, isFolder, namesIn } from '../io/files.ts'
+import type { Place } from './codec.ts'
 
 /** A store's path as if the user had just opened it, to recognise it again. */
 export function chosenPlace(path: string): Place {

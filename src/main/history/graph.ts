@@ -1,4 +1,4 @@
-import type { HistoryNode } from '../../../shared/model.ts'
+import type { HistoryNode } from '../../shared/model.ts'
 
 export interface Linked {
   id: string

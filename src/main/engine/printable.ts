@@ -11,7 +11,7 @@ export function spelledOut(text: string): string {
 }
 
 /** Colours are dropped, and any other control is spelled out. */
-export function harmless(text: string): string {
+export function printable(text: string): string {
   return spelledOut(stripVTControlCharacters(text).replace(/\r\n?/g, '\n'))
 }
 

@@ -1,5 +1,5 @@
 import { isAbsolute, join } from 'node:path'
-import type { Host } from '../codec.ts'
+import type { Host } from './codec.ts'
 
 /** `$XDG_DATA_HOME` when it is absolute, else `~/.local/share`. */
 export function xdgDataHome({ env, home }: Host): string {

@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto'
 import fs from 'node:fs'
 import { isAbsolute, join, relative, sep } from 'node:path'
-import { codeOf, messageOf, Refusal } from '../../../shared/errors.ts'
+import { codeOf, messageOf, Refusal } from '../../shared/errors.ts'
 import { inMib, LIMITS } from './limits.ts'
 import { noteOmission } from './omissions.ts'
 

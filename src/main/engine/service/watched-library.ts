@@ -12,7 +12,7 @@ import type { Tasks } from './tasks.ts'
 /** Indexing waits, so that it neither slows the first look nor runs for every appended line. */
 const INDEX_DELAY_MS = { afterOpening: 3000, afterChange: 20_000 }
 
-export class Shelf {
+export class WatchedLibrary {
   readonly library: Library
   readonly search: Search
   /** Settles once every known place is listed and summarized. */

@@ -1,7 +1,7 @@
 // Agents' tools share a vocabulary of argument names; this reads it once for all sources.
-import type { TextEdit, Tokens, ToolBlock } from '../../../shared/model.ts'
+import type { TextEdit, Tokens, ToolBlock } from '../../shared/model.ts'
+import { arr, type Json, obj, str } from '../storage/shape.ts'
 import { oneLine } from './labels.ts'
-import { arr, type Json, obj, str } from './shape.ts'
 
 const SUBJECT_KEYS = ['command', 'file_path', 'pattern', 'path', 'target_file', 'url', 'query', 'description', 'name']
 

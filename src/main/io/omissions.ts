@@ -1,6 +1,6 @@
 // A codec passes over what it may not read, so that the rest is still shown. This lets its caller learn what that was.
 import { AsyncLocalStorage } from 'node:async_hooks'
-import type { Problem } from '../../../shared/model.ts'
+import type { Problem } from '../../shared/model.ts'
 
 const collecting = new AsyncLocalStorage<Map<string, Problem>>()
 

@@ -1,10 +1,10 @@
 // Streams JSON Lines. Splits on byte 0x0A alone, since U+2028 occurs raw in strings.
 import fs from 'node:fs'
 import { setImmediate } from 'node:timers/promises'
-import type { Problem, RawRecord } from '../../../shared/model.ts'
-import { type OpenFile, openRegular, readAt, toText, withFile } from './files.ts'
+import type { Problem, RawRecord } from '../../shared/model.ts'
+import { type OpenFile, openRegular, readAt, toText, withFile } from '../io/files.ts'
+import { inMib, LIMITS } from '../io/limits.ts'
 import { type Parsed, parseJson } from './json.ts'
-import { inMib, LIMITS } from './limits.ts'
 
 export const NEWLINE = 0x0a
 /** Fits a processor's cache. */

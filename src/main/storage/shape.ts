@@ -1,5 +1,5 @@
 // Lenient readers for parsed JSON: a field of an unexpected shape costs that field, never the record.
-import type { Field } from '../../../shared/model.ts'
+import type { Field } from '../../shared/model.ts'
 
 export type Json = Readonly<Record<string, unknown>>
 

@@ -1,6 +1,6 @@
 import { basename } from 'node:path'
-import type { Place } from '../codec.ts'
-import { readAt, withFile } from './files.ts'
+import { readAt, withFile } from '../io/files.ts'
+import type { Place } from './codec.ts'
 
 /** `history.jsonl` is all that was ever typed at a tool. */
 const RECORD_NAME = /^(?!history\.jsonl$).*\.(jsonl|ndjson|\w*bundle)\b/i

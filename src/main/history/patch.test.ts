@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { propertyRuns } from '../../testing/codec-suite.ts'
+import { propertyRuns } from '../testing/codec-suite.ts'
 import { callLabel, patchAwareBlock, patchEdits } from './patch.ts'
 
 const patchOf = (...lines) => ['*** Begin Patch', ...lines, '*** End Patch', ''].join('\n')

@@ -1,0 +1,58 @@
+// A history as everything above the codecs sees it.
+import type { HistoryGraph, HistorySummary, NodeBody, NodeKind, RawRecord, Replay } from '../../shared/model.ts'
+import type { Snapshots } from './files/snapshot.ts'
+
+/** Enough to find a history again. Plain JSON, since it crosses threads; a codec may add fields of its own. */
+export interface HistoryRef {
+  source: string
+  id: string
+  /** Its main file or folder. With `source` and `id`, the same however the store was reached. */
+  path: string
+  /** Changes whenever the history does. Cheap: made from sizes and times, never from content. */
+  stamp: string
+}
+
+export interface Summarized {
+  summary: HistorySummary
+  /** The status is `interrupted` only because the record stops: a run still going would look the same. */
+  openEnded: boolean
+  /** Plain JSON that comes back in `previous`, to avoid reading the same bytes again. */
+  memo?: unknown
+}
+
+export interface OpenHistory {
+  graph: HistoryGraph
+  /** Never throws on damage: what cannot be read becomes a note. */
+  body(node: string): Promise<NodeBody>
+  raw(node: string): Promise<RawRecord[]>
+  /** Absent where the source keeps no files. */
+  snapshots?: Snapshots
+  /** Turns a source's own spelling (a revspec) into a node id. Throws a `Refusal` that says why not. */
+  resolve?(spelling: string): string
+  /** Null for a node that is not a model call. */
+  replay?(node: string): Promise<Replay | null>
+  /** Checks every object that the records name; yields the problems beyond `graph.problems`, a batch at a time. */
+  verify?(): AsyncIterable<Verified>
+  /** Reads only what was added since. Null when the history was rewritten or cut, and must be opened again. */
+  update?(ref: HistoryRef): Promise<OpenHistory | null>
+}
+
+export interface Verified {
+  done: number
+  total: number
+  problems: HistoryGraph['problems']
+}
+
+export interface OpenOptions {
+  signal?: AbortSignal
+  /** Called while a large history loads, with a way to get what has been read so far. */
+  onProgress?(fraction: number, soFar: () => OpenHistory): void
+}
+
+/** The searchable text of one record. `node` is a node id or an alias. */
+export interface Passage {
+  node: string
+  kind: NodeKind
+  time: number | null
+  text: string
+}
