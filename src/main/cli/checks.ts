@@ -1,52 +1,27 @@
-import { messageOf, Refusal } from '../../shared/errors.ts'
+import { Refusal } from '../../shared/errors.ts'
 import { counted } from '../../shared/format.ts'
-import type { Problem } from '../../shared/model.ts'
-import { codecOf } from '../codecs/index.ts'
-import { searchedPaths, worthReporting } from '../engine/omitted.ts'
-import { replayAll, verifyHistory } from '../engine/verifying.ts'
+import type { Engine } from '../engine/engine.ts'
+import { replayAll } from '../engine/verifying.ts'
 import { describeProblem } from '../engine/wording.ts'
-import { withOmissions } from '../io/omissions.ts'
-import type { Library, ListedHistory } from '../library/library.ts'
-import { type CommonOptions, findHistory, findStores, openHistory } from './context.ts'
+import type { CommonOptions } from './options.ts'
 import { print, printJson, warn } from './terminal.ts'
 
 const REPLAY_STYLES = { match: 'green', differs: 'red', unavailable: 'dim' } as const
 
-async function problemsOf({ ref }: ListedHistory): Promise<Problem[]> {
-  try {
-    return await verifyHistory(await codecOf(ref).open(ref))
-  } catch (error) {
-    return [{ file: ref.path, line: null, message: messageOf(error) }]
-  }
-}
-
-export async function verify(library: Library, id: string | undefined, options: CommonOptions): Promise<void> {
-  const unlisted = id === undefined ? await findStores(library, options) : []
-  const histories = id === undefined ? library.all() : [(await findHistory(library, id, options)).listed]
-  const places = searchedPaths(library)
-  const found: (Problem & { history: string | null })[] = []
-  const report = async (history: string | null, problems: readonly Problem[]): Promise<void> => {
-    for (const problem of problems) {
-      found.push({ history, ...problem })
-      if (!options.json) await print(['red', history === null ? '' : `${history} `], describeProblem(problem))
-    }
-  }
-  for (const history of histories) {
-    const [problems, omissions] = await withOmissions(() => problemsOf(history))
-    await report(history.ref.id, problems)
-    await report(history.ref.id, worthReporting(omissions, places, found))
-  }
-  await report(null, worthReporting(unlisted, places, found))
-  if (options.json) await printJson(found)
-  else if (histories.length > 0)
+export async function verify(engine: Engine, id: string | undefined, options: CommonOptions): Promise<void> {
+  const { histories, damage } = await engine.verify(id, options.in, async ({ history, ...problem }) => {
+    if (!options.json) await print(['red', history === null ? '' : `${history} `], describeProblem(problem))
+  })
+  if (options.json) await printJson(damage)
+  else if (histories > 0)
     await print(
-      `Checked ${counted(histories.length, 'history', 'histories')}: ${found.length > 0 ? counted(found.length, 'problem') : 'no damage'}.`,
+      `Checked ${counted(histories, 'history', 'histories')}: ${damage.length > 0 ? counted(damage.length, 'problem') : 'no damage'}.`,
     )
-  if (found.length > 0) process.exitCode = 1
+  if (damage.length > 0) process.exitCode = 1
 }
 
-export async function replay(library: Library, id: string, options: CommonOptions): Promise<void> {
-  const { tree } = await openHistory(library, id, options)
+export async function replay(engine: Engine, id: string, options: CommonOptions): Promise<void> {
+  const { tree } = await engine.open(id, options.in)
   if (!tree.history.replay)
     throw new Refusal('This history cannot be replayed: its source does not record what a request was built from.')
   const results = await replayAll(

@@ -1,10 +1,9 @@
 import { extname, resolve } from 'node:path'
 import { EXPORT_FORMATS, type ExportFormat } from '../../shared/preferences.ts'
+import type { Engine } from '../engine/engine.ts'
 import type { Watch } from '../engine/export/report.ts'
-import { exportToFile, exportToWriter } from '../engine/exporting.ts'
 import { describeMasking } from '../engine/wording.ts'
-import type { Library } from '../library/library.ts'
-import { type CommonOptions, openHistory } from './context.ts'
+import type { CommonOptions } from './options.ts'
 import { warn, writeContent } from './terminal.ts'
 
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM'] as const
@@ -42,13 +41,13 @@ async function watched<T>(work: (watch: Watch) => Promise<T>): Promise<T> {
   }
 }
 
-export async function exportHistory(library: Library, id: string, options: ExportOptions): Promise<void> {
-  const { listed, tree } = await openHistory(library, id, options)
+export async function exportHistory(engine: Engine, id: string, options: ExportOptions): Promise<void> {
+  const opened = await engine.open(id, options.in)
   const { out, mask, branch = null } = options
   const choice = { format: formatOf(options), branch, maskSecrets: mask }
   const { masked } =
     out === undefined
-      ? await exportToWriter(library, listed, tree, choice, writeContent)
-      : await watched((watch) => exportToFile(library, listed, tree, { ...choice, ...watch }, resolve(out)))
+      ? await engine.exportToWriter(opened, choice, writeContent)
+      : await watched((watch) => engine.exportToFile(opened, { ...choice, ...watch }, resolve(out)))
   warn(describeMasking(mask ? masked : null))
 }

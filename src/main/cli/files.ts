@@ -1,12 +1,10 @@
 import { isUtf8 } from 'node:buffer'
 import { Refusal } from '../../shared/errors.ts'
+import type { Engine } from '../engine/engine.ts'
+import { exactFile } from '../engine/exact-file.ts'
 import { isBinary } from '../engine/files/content.ts'
 import { patchBetween } from '../engine/files/patch.ts'
-import { namedFile, requiredSnapshot, snapshotsOf } from '../engine/files/snapshots.ts'
-import { sha256 } from '../io/files.ts'
-import type { Library } from '../library/library.ts'
-import { type CommonOptions, openHistory } from './context.ts'
-import { fromProject } from './file-names.ts'
+import type { CommonOptions } from './options.ts'
 import { print, printJson, type Style, warn, writeBytes, writeContent } from './terminal.ts'
 
 const PATCH_STYLES: [RegExp, Style][] = [
@@ -23,31 +21,27 @@ async function printPatch(patch: Buffer): Promise<void> {
 }
 
 export async function cat(
-  library: Library,
+  engine: Engine,
   id: string,
   node: string,
   name: string | undefined,
   options: CommonOptions,
 ): Promise<void> {
-  const { tree } = await openHistory(library, id, options)
-  const { root } = snapshotsOf(tree)
-  const file = namedFile(await requiredSnapshot(tree, node), root, name && fromProject(root, name))
-  if (file.kind === 'absent') throw new Refusal(`${file.path} did not exist at ${node}.`)
-  const bytes = await file.read()
-  const { path, kind, origin } = file
-  if (options.json) return printJson({ path, kind, origin, sha256: sha256(bytes), base64: bytes.toString('base64') })
+  const { tree } = await engine.open(id, options.in)
+  const { path, kind, origin, bytes, sha256 } = await exactFile(tree, node, name)
+  if (options.json) return printJson({ path, kind, origin, sha256: sha256(), base64: bytes.toString('base64') })
   if (process.stdout.isTTY && isBinary(bytes)) throw new Refusal(`${path} is binary. Send the output to a file.`)
   return writeContent(bytes)
 }
 
 export async function diff(
-  library: Library,
+  engine: Engine,
   id: string,
   from: string,
   to: string,
   options: CommonOptions & { harness?: boolean },
 ): Promise<void> {
-  const { tree } = await openHistory(library, id, options)
+  const { tree } = await engine.open(id, options.in)
   const { bytes, changed, notes } = await patchBetween(tree, from, to, Boolean(options.harness))
   if (options.json) {
     const files = changed.map(({ path, change }) => ({ path, change }))

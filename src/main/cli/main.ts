@@ -1,9 +1,9 @@
 // The entry point of the commands.
-import { join } from 'node:path'
+
 import { CommanderError } from 'commander'
 import { codeOf, messageOf } from '../../shared/errors.ts'
-import { backtrailHome, thisHost } from '../library/home.ts'
-import { Library } from '../library/library.ts'
+import { Engine } from '../engine/engine.ts'
+import { optionsOfThisProcess } from '../engine/this-process.ts'
 import { buildProgram } from './program.ts'
 import { warn } from './terminal.ts'
 
@@ -16,14 +16,13 @@ export async function runCli(args: string[], openWindow: (paths: string[]) => Pr
     if (codeOf(error) !== 'EPIPE') warn(messageOf(error))
     process.exit(codeOf(error) === 'EPIPE' ? 0 : 1)
   })
-  const host = thisHost()
-  const library = new Library({ host, home: backtrailHome(host), workerFile: join(import.meta.dirname, 'worker.js') })
+  const engine = new Engine(optionsOfThisProcess(), warn)
   try {
-    await buildProgram(library, openWindow).parseAsync(args, { from: 'user' })
+    await buildProgram(engine, openWindow).parseAsync(args, { from: 'user' })
   } catch (error) {
     if (!(error instanceof CommanderError)) warn(`backtrail: ${messageOf(error)}`)
     process.exitCode = error instanceof CommanderError ? error.exitCode && WRONG_USAGE : 1
   } finally {
-    library.close()
+    engine.close()
   }
 }

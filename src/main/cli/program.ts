@@ -1,13 +1,15 @@
 // The commands and their arguments.
+
 import { existsSync } from 'node:fs'
 import { Command, InvalidArgumentError, Option } from 'commander'
 import manifest from '../../../package.json' with { type: 'json' }
 import { NODE_KINDS, STATUSES } from '../../shared/model.ts'
 import { EXPORT_FORMATS } from '../../shared/preferences.ts'
+import type { Engine } from '../engine/engine.ts'
 import { printable } from '../engine/printable.ts'
 import { SOURCES } from '../engine/sources.ts'
-import type { Library } from '../library/library.ts'
 import { replay, verify } from './checks.ts'
+import { exportHistory } from './export.ts'
 import { cat, diff } from './files.ts'
 import { list } from './list.ts'
 import { prune, restore, undo } from './restoring.ts'
@@ -48,7 +50,7 @@ function date(timeOfDay: string): (text: string) => number {
   }
 }
 
-export function buildProgram(library: Library, openWindow: (paths: string[]) => Promise<void>): Command {
+export function buildProgram(engine: Engine, openWindow: (paths: string[]) => Promise<void>): Command {
   const program = new Command('backtrail')
     .description(manifest.description)
     .version(manifest.version)
@@ -80,43 +82,43 @@ export function buildProgram(library: Library, openWindow: (paths: string[]) => 
   command('list', 'list every history, children too')
     .argument('[path...]', 'the same as --in')
     .action((paths: string[], options) =>
-      list(library, paths.length > 0 ? { ...options, in: [...(options.in ?? []), ...paths] } : options),
+      list(engine, paths.length > 0 ? { ...options, in: [...(options.in ?? []), ...paths] } : options),
     )
   command('show', 'show a history’s graph and content, and why it stopped')
     .argument('<id>', ID)
     .option('--brief', 'the graph without its content')
-    .action((id, options) => show(library, id, options))
+    .action((id, options) => show(engine, id, options))
   command('cat', 'print a file’s exact bytes at a node')
     .argument('<id>', ID)
     .argument('<node>', NODE)
     .argument('[file]', 'project-relative or absolute')
-    .action((id, node, file, options) => cat(library, id, node, file, options))
+    .action((id, node, file, options) => cat(engine, id, node, file, options))
   command('diff', 'print a patch between the files at two nodes, for git apply')
     .argument('<id>', ID)
     .argument('<from>', NODE)
     .argument('<to>', NODE)
     .option('--harness', 'include the agent’s own bookkeeping files')
-    .action((id, from, to, options) => diff(library, id, from, to, options))
+    .action((id, from, to, options) => diff(engine, id, from, to, options))
   command('verify', 'check every record and object')
     .argument('[id]', ID)
-    .action((id, options) => verify(library, id, options))
+    .action((id, options) => verify(engine, id, options))
   command('replay', 'lernie: rebuild each request from its commit, and compare')
     .argument('<id>', ID)
-    .action((id, options) => replay(library, id, options))
+    .action((id, options) => replay(engine, id, options))
   applying('restore', 'put files back as they were at a node')
     .argument('<id>', ID)
     .argument('<node>', NODE)
     .argument('[file...]', 'only these files or folders')
     .option('--to <dir>', 'write into this folder, not the project', filled)
-    .action((id, node, files, options) => restore(library, id, node, files, options))
+    .action((id, node, files, options) => restore(engine, id, node, files, options))
   applying('undo', 'revert the last restore, finished or not')
     .argument('[restore]', 'another restore, by its id')
     .addOption(new Option('--list', 'list past restores').conflicts(['finish', 'dryRun', 'yes']))
     .option('--finish', 'finish an interrupted restore instead')
-    .action((id, options) => undo(library, id, options))
+    .action((id, options) => undo(engine, id, options))
   command('prune', 'drop old restores from the journal; they can then no longer be undone')
     .requiredOption('--older-than <days>', 'their least age', count(0))
-    .action((options) => prune(library, options))
+    .action((options) => prune(engine, options))
   command('search', 'find text, whatever its case, in every history')
     .argument('<query>', 'taken literally; put -- before one that starts with a dash', filled)
     .option('--project <path>', 'only this project', filled)
@@ -126,9 +128,9 @@ export function buildProgram(library: Library, openWindow: (paths: string[]) => 
     .option('--since <date>', 'only from this date on', date('00:00:00'))
     .option('--until <date>', 'only up to this date', date('23:59:59.999'))
     .option('--limit <count>', 'stop after this many matches', count(1))
-    .action((query, options) => search(library, query, options))
+    .action((query, options) => search(engine, query, options))
   command('index', 'bring the search index up to date, as the window does in the background').action((options) =>
-    index(library, options),
+    index(engine, options),
   )
   command('export', 'write a history as one self-contained file')
     .argument('<id>', ID)
@@ -136,7 +138,6 @@ export function buildProgram(library: Library, openWindow: (paths: string[]) => 
     .addOption(new Option('--branch <node>', 'only the branch through this node'))
     .option('-o, --out <file>', 'write to this file instead of standard output', filled)
     .option('--no-mask', 'leave API keys, tokens and passwords as they are')
-    // Loaded late: its renderers and rules would slow every other command.
-    .action(async (id, options) => (await import('./export.ts')).exportHistory(library, id, options))
+    .action((id, options) => exportHistory(engine, id, options))
   return program
 }

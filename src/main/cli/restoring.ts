@@ -1,13 +1,10 @@
 import { messageOf, Refusal } from '../../shared/errors.ts'
 import { counted, formatBytes, formatTime } from '../../shared/format.ts'
 import type { PlannedFile } from '../../shared/restore.ts'
+import type { Engine } from '../engine/engine.ts'
 import { diffBytes } from '../engine/files/content.ts'
-import { snapshotsOf } from '../engine/files/snapshots.ts'
-import { planRestore, type Restoring } from '../engine/restoring.ts'
-import type { Library } from '../library/library.ts'
-import { Restorer, whyFolderIsNeeded } from '../restore/index.ts'
-import { type CommonOptions, openHistory } from './context.ts'
-import { fromProject } from './file-names.ts'
+import type { Restoring } from '../engine/restoring.ts'
+import type { CommonOptions } from './options.ts'
 import { diffLines } from './readable.ts'
 import { canAsk, confirm, print, printJson, warn } from './terminal.ts'
 
@@ -80,46 +77,34 @@ async function previewAndApply(restoring: Restoring, options: ApplyOptions): Pro
 }
 
 export async function restore(
-  library: Library,
+  engine: Engine,
   id: string,
   moment: string,
-  names: string[],
+  files: string[],
   options: ApplyOptions & { to?: string },
 ): Promise<void> {
-  const { listed, tree } = await openHistory(library, id, options)
-  const { root } = snapshotsOf(tree)
-  const files = names.map((name) => fromProject(root, name))
-  const whyNot = options.to === undefined ? whyFolderIsNeeded(root) : null
-  if (whyNot !== null) throw new Refusal(`${whyNot} Name one with --to DIR.`)
-  const restorer = new Restorer(library.options.home)
-  await previewAndApply(
-    await planRestore(library, restorer, listed, tree, { moment, files, folder: options.to ?? null }),
-    options,
-  )
+  const opened = await engine.open(id, options.in)
+  await previewAndApply(await engine.planRestore(opened, { moment, files, folder: options.to ?? null }), options)
 }
 
 export async function undo(
-  library: Library,
+  engine: Engine,
   id: string | undefined,
   options: ApplyOptions & { list?: boolean; finish?: boolean },
 ): Promise<void> {
-  const restorer = new Restorer(library.options.home)
   if (options.list) {
-    const past = await restorer.list()
+    const past = await engine.pastRestores()
     if (options.json) return printJson(past)
     if (past.length === 0) await print('Nothing has been restored.')
     for (const { id, time, state, files, title } of past)
       await print(`${id}  `, ['dim', `${formatTime(time)}  `], `${state.padEnd(11)}${counted(files, 'file')}  ${title}`)
     return
   }
-  if (!options.finish) return previewAndApply(await restorer.prepareUndo(id), options)
-  const unfinished = id ?? (await restorer.list()).find(({ state }) => state === 'unfinished')?.id
-  if (unfinished === undefined) throw new Refusal('No restore is unfinished.')
-  return previewAndApply(await restorer.prepareFinish(unfinished), options)
+  return previewAndApply(await (options.finish ? engine.planFinish(id) : engine.planUndo(id)), options)
 }
 
-export async function prune(library: Library, options: CommonOptions & { olderThan: number }): Promise<void> {
-  const pruned = await new Restorer(library.options.home).prune({ olderThanDays: options.olderThan })
+export async function prune(engine: Engine, options: CommonOptions & { olderThan: number }): Promise<void> {
+  const pruned = await engine.prune(options.olderThan)
   return options.json
     ? printJson(pruned)
     : print(`Removed ${counted(pruned.restores, 'restore')} and freed ${formatBytes(pruned.bytes)}.`)

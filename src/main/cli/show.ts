@@ -1,4 +1,5 @@
 import { compactNumber, counted, tokenTotal } from '../../shared/format.ts'
+import type { Engine, Opened } from '../engine/engine.ts'
 import { drawGutter } from '../engine/history/gutter.ts'
 import { resumeCommand } from '../engine/history/resume.ts'
 import { stopTail } from '../engine/history/stop-tail.ts'
@@ -6,9 +7,8 @@ import type { Tree } from '../engine/history/tree.ts'
 import { toJson } from '../engine/printable.ts'
 import { sourceName } from '../engine/sources.ts'
 import { DOTS, describeProblem, timesOf } from '../engine/wording.ts'
-import type { Library } from '../library/library.ts'
 import { bodyText } from './body-text.ts'
-import { type CommonOptions, type Opened, openHistory } from './context.ts'
+import type { CommonOptions } from './options.ts'
 import { statusPart } from './readable.ts'
 import { print, printText, writeBytes } from './terminal.ts'
 
@@ -113,8 +113,8 @@ async function printClosing({ entry, tree }: Opened): Promise<void> {
   for (const problem of problems) await print(`  ${describeProblem(problem)}`)
 }
 
-export async function show(library: Library, id: string, options: ShowOptions): Promise<void> {
-  const opened = await openHistory(library, id, options)
+export async function show(engine: Engine, id: string, options: ShowOptions): Promise<void> {
+  const opened = await engine.open(id, options.in)
   if (options.json) return showJson(opened, Boolean(options.brief))
 
   const { tree } = opened

@@ -2,11 +2,11 @@
 import { homedir } from 'node:os'
 import { type BrowserWindow, clipboard, dialog, nativeTheme, shell } from 'electron'
 import type { DesktopCalls } from '../../shared/ipc.ts'
+import type { SettingsFile } from '../engine/settings-file.ts'
 import type { EngineProcess } from './engine-process.ts'
 import { popUpMenu } from './menu.ts'
 import type { Places } from './places.ts'
 import { resourcePath } from './resources.ts'
-import type { SettingsFile } from './settings-file.ts'
 
 const ZOOM = { step: 0.5, least: -3, most: 4 }
 

@@ -2,14 +2,14 @@
 import { join, resolve } from 'node:path'
 import { app, type BrowserWindow, nativeTheme } from 'electron'
 import { CHANNELS, type Emit } from '../../shared/ipc.ts'
-import { backtrailHome, thisHost } from '../library/home.ts'
+import { SettingsFile } from '../engine/settings-file.ts'
+import { optionsOfThisProcess } from '../engine/this-process.ts'
 import { desktopCalls } from './calls.ts'
 import { EngineProcess } from './engine-process.ts'
 import { serveIpc } from './ipc.ts'
 import { installMenu } from './menu.ts'
 import { Places } from './places.ts'
 import { lockDown, registerScheme } from './security.ts'
-import { SettingsFile } from './settings-file.ts'
 import { createWindow } from './window.ts'
 
 /** The arguments after the program, and after the app's folder where Electron runs it from one. */
@@ -50,7 +50,7 @@ async function run(home: string): Promise<void> {
   serveIpc(window, engine, desktopCalls(window, engine, places, settings), (paths) => places.open(paths))
 }
 
-const home = backtrailHome(thisHost())
+const { home } = optionsOfThisProcess()
 app.setPath('userData', join(home, 'browser'))
 registerScheme()
 if (app.requestSingleInstanceLock({ paths: pathArguments() })) void run(home)

@@ -2,8 +2,8 @@
 import { app } from 'electron'
 import { messageOf } from '../../shared/errors.ts'
 import type { Emit } from '../../shared/ipc.ts'
+import type { SettingsFile } from '../engine/settings-file.ts'
 import type { EngineProcess } from './engine-process.ts'
-import type { SettingsFile } from './settings-file.ts'
 
 export class Places {
   readonly #engine: EngineProcess

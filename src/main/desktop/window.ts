@@ -1,9 +1,8 @@
 import { join } from 'node:path'
 import { BrowserWindow, Menu, nativeTheme, screen } from 'electron'
-import type { Settings } from '../library/settings.ts'
+import type { SettingsFile } from '../engine/settings-file.ts'
 import { resourcePath } from './resources.ts'
 import { ORIGIN } from './security.ts'
-import type { SettingsFile } from './settings-file.ts'
 
 const DEFAULT_SIZE = { width: 1400, height: 880 }
 
@@ -13,7 +12,7 @@ function boundsOf({
   y,
   width = DEFAULT_SIZE.width,
   height = DEFAULT_SIZE.height,
-}: Settings['window']): Partial<Electron.Rectangle> {
+}: SettingsFile['current']['window']): Partial<Electron.Rectangle> {
   if (x === undefined || y === undefined) return { width, height }
   const area = screen.getDisplayMatching({ x, y, width, height }).workArea
   const isVisible = x < area.x + area.width && x + width > area.x && y < area.y + area.height && y + height > area.y

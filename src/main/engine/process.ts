@@ -1,13 +1,11 @@
 // The entry point of the utility process.
-import { join } from 'node:path'
+
 import { createBirpc } from 'birpc'
 import type { Emit } from '../../shared/ipc.ts'
-import { backtrailHome, thisHost } from '../library/home.ts'
 import { type Service, startService } from './service/service.ts'
+import { optionsOfThisProcess } from './this-process.ts'
 
-const host = thisHost()
-const options = { host, home: backtrailHome(host), workerFile: join(import.meta.dirname, 'worker.js') }
-const service = startService(options, (name, payload) => void desktop.emit(name, payload))
+const service = startService(optionsOfThisProcess(), (name, payload) => void desktop.emit(name, payload))
 
 const desktop = createBirpc<{ emit: Emit }, Service>(service, {
   post: (message) => process.parentPort.postMessage(message),

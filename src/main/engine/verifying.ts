@@ -1,6 +1,11 @@
 import { setImmediate } from 'node:timers/promises'
+import { messageOf } from '../../shared/errors.ts'
 import type { Problem, ReplayResult } from '../../shared/model.ts'
+import { codecOf } from '../codecs/index.ts'
 import type { OpenHistory } from '../history/history.ts'
+import { withOmissions } from '../io/omissions.ts'
+import type { ListedHistory } from '../library/library.ts'
+import { worthReporting } from './omitted.ts'
 
 export interface VerifyOptions {
   signal?: AbortSignal
@@ -20,6 +25,47 @@ export async function verifyHistory(
     if (signal?.aborted) break
   }
   return problems
+}
+
+/** `history` is null for what kept a folder from being listed. */
+export type Damage = Problem & { history: string | null }
+
+export type OnDamage = (damage: Damage) => Promise<void>
+
+export interface Checked {
+  histories: number
+  damage: Damage[]
+}
+
+async function problemsOf({ ref }: ListedHistory): Promise<Problem[]> {
+  try {
+    return await verifyHistory(await codecOf(ref).open(ref))
+  } catch (error) {
+    return [{ file: ref.path, line: null, message: messageOf(error) }]
+  }
+}
+
+/** Also reports, once each, what within `places` could not be read: on the way, or in `unlisted` before it. */
+export async function verifyAll(
+  histories: readonly ListedHistory[],
+  places: readonly string[],
+  unlisted: readonly Problem[],
+  onDamage: OnDamage,
+): Promise<Checked> {
+  const damage: Damage[] = []
+  const report = async (history: string | null, problems: readonly Problem[]): Promise<void> => {
+    for (const problem of problems) {
+      damage.push({ history, ...problem })
+      await onDamage({ history, ...problem })
+    }
+  }
+  for (const history of histories) {
+    const [problems, omissions] = await withOmissions(() => problemsOf(history))
+    await report(history.ref.id, problems)
+    await report(history.ref.id, worthReporting(omissions, places, damage))
+  }
+  await report(null, worthReporting(unlisted, places, damage))
+  return { histories: histories.length, damage }
 }
 
 export interface Replayed {

@@ -1,7 +1,9 @@
 // What the commands and the exports both say, as plain text.
+
 import type { FileDiff } from '../../shared/diff.ts'
 import { counted, durationOf, formatDuration, formatTime } from '../../shared/format.ts'
 import type { HistoryNode, Problem } from '../../shared/model.ts'
+import { oneLine } from '../history/labels.ts'
 
 export const DOTS = { ok: '●', failed: '✕', interrupted: '◌' } as const
 
@@ -24,4 +26,11 @@ export function whyNoDiff(diff: Exclude<FileDiff, { type: 'text' }>): string {
 /** `masked` is null where masking was off. */
 export function describeMasking(masked: number | null): string {
   return masked === null ? 'Secrets were not masked.' : `Masked ${counted(masked, 'secret')}.`
+}
+
+const SHORTEST_TITLE = 30
+
+/** Cut to what is left after `before` of a line of `columns`, if lines have an end. */
+export function titleAfter(before: string, title: string, columns: number | undefined): string {
+  return columns ? oneLine(title, Math.max(SHORTEST_TITLE, columns - before.length)) : title
 }

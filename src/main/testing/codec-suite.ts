@@ -1,4 +1,5 @@
 // What every codec must do. Each codec's tests call `describeCodec` once.
+
 import { appendFileSync, chmodSync, mkdirSync, readFileSync, renameSync, symlinkSync, writeFileSync } from 'node:fs'
 import { basename, dirname, join, relative } from 'node:path'
 import fc from 'fast-check'
@@ -6,6 +7,7 @@ import { describe, expect, test } from 'vitest'
 import { diagnosticsOf } from '../../shared/diagnostics.ts'
 import { Refusal } from '../../shared/errors.ts'
 import { sha256 } from '../io/files.ts'
+import { newEngine } from './engine.ts'
 import { scratchFolder } from './environment.ts'
 import { factsOf, filesIn, fingerprint, fixtureNames, refsIn, unpack } from './fixtures.ts'
 
@@ -52,7 +54,8 @@ async function expectFacts(codec, path, name) {
     const ref = refs.find(({ id }) => id === (facts.id ?? id))
     const { summary, history, graph, bodies, problems } = await readWhole(codec, ref)
     nodes.push(graph.nodes)
-    const { contains = [], edges = [], snapshots = [], damaged, ...fields } = facts
+    const { contains = [], absent = [], edges = [], snapshots = [], damaged, ...rest } = facts
+    const { usage: _usage, cost: _cost, changes: _changes, ...fields } = rest
     expect({ ...graph, ...summary, nodes: undefined }).toMatchObject(fields)
     expect(graph.status).toBe(summary.status)
     expect(graph.stop !== null).toBe(['failed', 'interrupted'].includes(graph.status))
@@ -63,6 +66,11 @@ async function expectFacts(codec, path, name) {
 
     const shown = stringsIn([summary, graph, bodies]).join('\n')
     for (const part of contains) expect(shown.includes(part), `${ref.id} shows ${part}`).toBe(true)
+    for (const part of absent)
+      expect(
+        graph.nodes.filter(({ label }) => label.includes(part)),
+        `labels with ${part}`,
+      ).toEqual([])
 
     const find = (id) => graph.nodes.find((n) => n.id === id) ?? graph.nodes.find((n) => n.aliases.includes(id))
     for (const [child, ancestor] of edges) {
@@ -171,7 +179,7 @@ async function everythingIn(codec, path) {
 /** `textFile` matches the paths that hold records as text, and so may have been through an editor. */
 export function describeCodec(codec, textFile) {
   describe.each(fixtureNames(codec.source))('%s', (name) => {
-    const { open } = factsOf(name)
+    const { open, search = [] } = factsOf(name)
     let clean = null
 
     test('reads as its facts say, and changes nothing', async () => {
@@ -179,6 +187,12 @@ export function describeCodec(codec, textFile) {
       const before = fingerprint(root)
       await expectFacts(codec, join(root, open), name)
       expect(fingerprint(root)).toEqual(before)
+    })
+
+    test.each(search)('a search for $query finds $history', async ({ query, history }) => {
+      const engine = newEngine()
+      const { matched } = await engine.search(query, [join(unpack(name), open)], {})
+      expect(matched.map(({ entry }) => entry.id)).toContain(history)
     })
 
     test.each(Object.keys(SAVED_AS))('reads the same with %s', async (how) => {

@@ -1,12 +1,15 @@
 import { Refusal } from '../../../shared/errors.ts'
 import type { Emit } from '../../../shared/ipc.ts'
-import type { Library } from '../../library/library.ts'
+import type { Library, ListedHistory } from '../../library/library.ts'
+import { lineageOf } from '../family.ts'
 import { LiveHistory } from '../history/live-history.ts'
 
 const POLLING_SHARE = 0.003
 const SLOWEST_POLL_MS = 2000
+/** Besides its ancestors. A run can have thousands of children. */
+const MOST_RELATIVES = 8
 
-/** The history in the window, and the one that spawned it, so that the way back is instant. */
+/** The history in the window, and those of its family that were shown before it, so that the way back is instant. */
 export class OpenHistories {
   readonly #library: Library
   readonly #emit: Emit
@@ -22,10 +25,10 @@ export class OpenHistories {
   async show(key: string): Promise<LiveHistory> {
     const listed = this.#library.get(key)
     if (!listed) throw new Refusal('That history is no longer in the library.')
-    for (const [otherKey, other] of this.#open) {
-      if (other.listed !== listed && other.listed.ref.id !== listed.summarized?.summary.parent) this.#close(otherKey)
-    }
+    this.#keepFamilyOf(listed)
     const live = this.#open.get(key) ?? new LiveHistory(this.#library, listed, (info) => this.#emit('history', info))
+    // Moved to the end, so that the map runs from the least recently shown.
+    this.#open.delete(key)
     this.#open.set(key, live)
     this.#shown = live
     live.loaded.then(
@@ -64,6 +67,15 @@ export class OpenHistories {
 
   closeAll(): void {
     for (const key of this.#open.keys()) this.#close(key)
+  }
+
+  #keepFamilyOf(listed: ListedHistory): void {
+    const lineage = lineageOf(this.#library, listed)
+    const others = [...this.#open.values()].map((live) => live.listed).filter((other) => !lineage.includes(other))
+    const isRelative = (other: ListedHistory): boolean =>
+      this.#library.get(other.key) === other && lineageOf(this.#library, other).at(-1) === lineage.at(-1)
+    const kept = others.filter(isRelative).slice(-MOST_RELATIVES)
+    for (const other of others) if (!kept.includes(other)) this.#close(other.key)
   }
 
   #close(key: string): void {

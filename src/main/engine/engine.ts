@@ -1,0 +1,141 @@
+// The engine as the commands use it: each operation reads what it is pointed at, once. `service/` is the window's.
+import { Refusal } from '../../shared/errors.ts'
+import type { LibraryEntry, SearchFilter } from '../../shared/library.ts'
+import type { Problem } from '../../shared/model.ts'
+import type { Exported } from '../../shared/preferences.ts'
+import type { PastRestore } from '../../shared/restore.ts'
+import { codecOf } from '../codecs/index.ts'
+import { withOmissions } from '../io/omissions.ts'
+import { Library, type LibraryOptions, type ListedHistory } from '../library/library.ts'
+import { Restorer, type WriteText, whyFolderIsNeeded } from '../restore/index.ts'
+import type { ExportRequest } from './exporting.ts'
+import { descendantsOf } from './family.ts'
+import { fromProject } from './file-names.ts'
+import { snapshotsOf } from './files/snapshots.ts'
+import { Finder, type Paths, type Warn } from './finding.ts'
+import { Tree } from './history/tree.ts'
+import { searchedPaths, worthReporting } from './omitted.ts'
+import { planRestore, type RestoreChoice, type Restoring } from './restoring.ts'
+import { indexAll, type SearchResults, searchAll } from './searching.ts'
+import { type Checked, type OnDamage, verifyAll } from './verifying.ts'
+
+/** Loaded late: its renderers and rules would slow every other operation. */
+const exporting = (): Promise<typeof import('./exporting.ts')> => import('./exporting.ts')
+
+export interface Opened {
+  listed: ListedHistory
+  entry: LibraryEntry
+  tree: Tree
+  /** The histories that it spawned and theirs, depth first. Each is opened when it is reached. */
+  descendants(): AsyncIterable<Opened>
+}
+
+export class Engine {
+  readonly #library: Library
+  readonly #restorer: Restorer
+  readonly #finder: Finder
+  readonly #warn: Warn
+
+  /** `warn` gets what the user should know besides the result, such as a folder that could not be read. */
+  constructor(options: LibraryOptions, warn: Warn) {
+    this.#library = new Library(options)
+    this.#restorer = new Restorer(options.home)
+    this.#finder = new Finder(this.#library, warn)
+    this.#warn = warn
+  }
+
+  /** Newest first, children too. */
+  async list(paths: Paths): Promise<LibraryEntry[]> {
+    await this.#load(paths)
+    return this.#library.entries()
+  }
+
+  /** `name` is an id, the start of one, or the path of one history. */
+  async open(name: string, paths: Paths): Promise<Opened> {
+    const { listed, entry, omitted } = await this.#finder.history(name, paths)
+    return this.#open(listed, entry, omitted)
+  }
+
+  /** One history, or without a name all of them. */
+  async verify(name: string | undefined, paths: Paths, onDamage: OnDamage): Promise<Checked> {
+    const unlisted = name === undefined ? await this.#finder.stores(paths) : []
+    const histories = name === undefined ? this.#library.all() : [(await this.#finder.history(name, paths)).listed]
+    return verifyAll(histories, searchedPaths(this.#library), unlisted, onDamage)
+  }
+
+  async search(query: string, paths: Paths, filter: SearchFilter, most?: number): Promise<SearchResults> {
+    await this.#load(paths)
+    return searchAll(this.#library, query, filter, most, this.#warn)
+  }
+
+  /** Brings the search index up to date, and gives the number of histories. */
+  async index(paths: Paths): Promise<number> {
+    await this.#load(paths)
+    await indexAll(this.#library)
+    return this.#library.all().length
+  }
+
+  /** `choice.files` are names as the user typed them. */
+  async planRestore({ listed, tree }: Opened, choice: RestoreChoice): Promise<Restoring> {
+    const { root } = snapshotsOf(tree)
+    const whyNot = choice.folder === null ? whyFolderIsNeeded(root) : null
+    if (whyNot !== null) throw new Refusal(`${whyNot} Name one with --to DIR.`)
+    const files = choice.files.map((name) => fromProject(root, name))
+    return planRestore(this.#library, this.#restorer, listed, tree, { ...choice, files })
+  }
+
+  /** By default of the last restore, finished or not. */
+  planUndo(restore?: string): Promise<Restoring> {
+    return this.#restorer.prepareUndo(restore)
+  }
+
+  /** By default of the last restore that was interrupted. */
+  async planFinish(restore?: string): Promise<Restoring> {
+    const unfinished = restore ?? (await this.pastRestores()).find(({ state }) => state === 'unfinished')?.id
+    if (unfinished === undefined) throw new Refusal('No restore is unfinished.')
+    return this.#restorer.prepareFinish(unfinished)
+  }
+
+  /** Newest first. */
+  pastRestores(): Promise<PastRestore[]> {
+    return this.#restorer.list()
+  }
+
+  prune(olderThanDays: number): ReturnType<Restorer['prune']> {
+    return this.#restorer.prune({ olderThanDays })
+  }
+
+  async exportToWriter(
+    { listed, tree }: Opened,
+    request: ExportRequest,
+    write: WriteText,
+  ): Promise<{ masked: number }> {
+    return (await exporting()).exportToWriter(this.#library, listed, tree, request, write)
+  }
+
+  async exportToFile({ listed, tree }: Opened, request: ExportRequest, path: string): Promise<Exported> {
+    return (await exporting()).exportToFile(this.#library, listed, tree, request, path)
+  }
+
+  close(): void {
+    this.#library.close()
+  }
+
+  async #load(paths: Paths): Promise<void> {
+    this.#finder.warnOfOmitted(await this.#finder.stores(paths))
+    await this.#library.summarize()
+  }
+
+  async #open(listed: ListedHistory, entry: LibraryEntry, reported: readonly Problem[]): Promise<Opened> {
+    const [history, omissions] = await withOmissions(() => codecOf(listed.ref).open(listed.ref))
+    const known = [...reported, ...history.graph.problems]
+    this.#finder.warnOfOmitted(worthReporting(omissions, searchedPaths(this.#library), known))
+    return { listed, entry, tree: new Tree(history), descendants: () => this.#descendants(listed, reported) }
+  }
+
+  async *#descendants(history: ListedHistory, reported: readonly Problem[]): AsyncGenerator<Opened> {
+    for (const listed of await descendantsOf(this.#library, history)) {
+      for (const entry of this.#library.entries([listed])) yield await this.#open(listed, entry, reported)
+    }
+  }
+}

@@ -1,0 +1,61 @@
+// One whole search, for a caller that wants the results together.
+import { resolve } from 'node:path'
+import type { Hit, LibraryEntry, SearchFilter, SearchOutcome } from '../../shared/library.ts'
+import type { Library } from '../library/library.ts'
+import { Search } from '../library/search/search.ts'
+import type { Warn } from './finding.ts'
+
+export interface Matched {
+  entry: LibraryEntry
+  /** Oldest first. */
+  hits: Hit[]
+}
+
+export interface SearchResults extends SearchOutcome {
+  /** Newest first. */
+  matched: Matched[]
+  /** How many histories the library has, whatever the filter. */
+  histories: number
+}
+
+/** As recorded where that matches, since a project from another OS cannot be resolved here. */
+function projectNamed(name: string, entries: readonly LibraryEntry[], warn: Warn): string {
+  const isKnown = (project: string): boolean => entries.some((entry) => entry.project === project)
+  const project = isKnown(name) ? name : resolve(name)
+  if (!isKnown(project)) warn(`No history has the project ${project}. \`backtrail list\` shows them all.`)
+  return project
+}
+
+async function withSearch<T>(library: Library, work: (search: Search) => Promise<T>): Promise<T> {
+  const search = new Search(library)
+  try {
+    return await work(search)
+  } finally {
+    search.close()
+  }
+}
+
+export async function searchAll(
+  library: Library,
+  query: string,
+  wanted: SearchFilter,
+  most: number | undefined,
+  warn: Warn,
+): Promise<SearchResults> {
+  const entries = library.entries()
+  const filter = { ...wanted, project: wanted.project && projectNamed(wanted.project, entries, warn) }
+  const found: Hit[][] = []
+  const outcome = await withSearch(library, (search) =>
+    search.run(query, { filter, most, onHits: (hits) => found.push(hits) }),
+  )
+  const byHistory = Map.groupBy(found.flat(), ({ key }) => key)
+  const matched = entries.flatMap((entry) => {
+    const hits = byHistory.get(entry.key)?.sort((a, b) => (a.time ?? 0) - (b.time ?? 0))
+    return hits ? [{ entry, hits }] : []
+  })
+  return { ...outcome, matched, histories: entries.length }
+}
+
+export async function indexAll(library: Library): Promise<void> {
+  await withSearch(library, (search) => search.updateIndex(() => undefined, new AbortController().signal))
+}

@@ -1,0 +1,11 @@
+import { onTestFinished } from 'vitest'
+import { Engine } from '../engine/engine.ts'
+import { hostIn, WORKER_FILE } from '../library/testing/libraries.ts'
+import { scratchFolder } from './environment.ts'
+
+/** For a user with an empty home. It closes when the test ends. */
+export function newEngine(host = hostIn()) {
+  const engine = new Engine({ host, home: scratchFolder(), workerFile: WORKER_FILE }, () => undefined)
+  onTestFinished(() => engine.close())
+  return engine
+}
