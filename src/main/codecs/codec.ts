@@ -1,12 +1,9 @@
 // What a source must provide. Everything above the codecs works through these types alone.
-import type { HistoryRef, OpenHistory, OpenOptions, Passage, Summarized } from '../history/history.ts'
 
-/** Whose stores to look for. Codecs never read `process.env` or the home folder themselves. */
-export interface Host {
-  env: Readonly<Record<string, string | undefined>>
-  home: string
-  platform: NodeJS.Platform
-}
+import type { HistoryRef, OpenHistory, OpenOptions, Passage, Summarized } from '../history/history.ts'
+import type { Host } from '../io/host.ts'
+
+export type { Host }
 
 /** A file or folder that was opened, or met while searching one. `path` is absolute, with symlinks resolved. */
 export interface Place {

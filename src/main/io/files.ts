@@ -110,6 +110,16 @@ export function confined(root: string, ...parts: string[]): string {
   }
 }
 
+/** As `confined`, but null for what is missing or leads out of `root`. */
+export function pathInside(root: string, ...parts: string[]): string | null {
+  try {
+    return confined(root, ...parts)
+  } catch (error) {
+    if (error instanceof Refusal) return null
+    throw error
+  }
+}
+
 export interface OpenFile {
   fd: number
   stats: fs.Stats
@@ -148,6 +158,15 @@ export function readBytes(path: string): Buffer {
     if (file.stats.size > LIMITS.fileBytes) throw unreadable(path, `it is over the limit of ${inMib(LIMITS.fileBytes)}`)
     return readAt(file, 0, file.stats.size)
   })
+}
+
+/** Empty for what is not a readable regular file. */
+export function firstBytes(path: string, most: number): Buffer {
+  try {
+    return withFile(path, (file) => readAt(file, 0, Math.min(most, file.stats.size)))
+  } catch {
+    return Buffer.alloc(0)
+  }
 }
 
 export function readTail(path: string, most: number = LIMITS.logTailBytes): { text: string; omittedBytes: number } {

@@ -1,7 +1,7 @@
 import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
 import type { Host } from '../codecs/codec.ts'
-import { osDataHome } from '../codecs/data-home.ts'
+import { osDataHome } from '../io/host.ts'
 
 export function thisHost(): Host {
   return { env: process.env, home: homedir(), platform: process.platform }

@@ -1,4 +1,4 @@
-// Who spawned whom. An agent never names its parent's id, so it is worked out from the whole shelf.
+// Who spawned whom. An agent never names its parent's id, so it is worked out from the whole agent store.
 import { basename } from 'node:path'
 import { parentsFirst } from '../../history/graph.ts'
 import { mapPaced } from '../../io/pacing.ts'
@@ -24,8 +24,8 @@ function teamKey(teamDir: string | undefined, name: string | undefined): string 
   return JSON.stringify([teamDir, name])
 }
 
-async function spawnsBy(backend: Backend, shelf: string, leads: readonly Listed[]): Promise<Spawn[]> {
-  const entries = await backend.leadsEntries(shelf, leads)
+async function spawnsBy(backend: Backend, agentStore: string, leads: readonly Listed[]): Promise<Spawn[]> {
+  const entries = await backend.leadsEntries(agentStore, leads)
   return leads.flatMap(({ agent }, index) =>
     (entries[index] ?? []).flatMap(({ calls, time }) =>
       calls
@@ -50,7 +50,7 @@ function leadOf(teammate: Agent, namesakes: readonly Namesake[], spawns: readonl
 
 async function leadsOf(
   backend: Backend,
-  shelf: string,
+  agentStore: string,
   listed: readonly Listed[],
   teammates: readonly Agent[],
 ): Promise<Map<string, string | undefined>> {
@@ -58,7 +58,7 @@ async function leadsOf(
   const leads = new Map<string, string | undefined>()
   for (const [key, team] of Map.groupBy(teammates, ({ teamDir, teammate }) => teamKey(teamDir, teammate?.lead))) {
     const namesakes = byName.get(key) ?? []
-    const spawns = await spawnsBy(backend, shelf, namesakes)
+    const spawns = await spawnsBy(backend, agentStore, namesakes)
     const dated = namesakes.map(({ agent }) => ({ agent, born: bornAt(agent) }))
     await mapPaced(team, (teammate) => leads.set(teammate.id, leadOf(teammate, dated, spawns)))
   }
@@ -67,7 +67,7 @@ async function leadsOf(
 
 export async function parentsOf(
   backend: Backend,
-  shelf: string,
+  agentStore: string,
   listed: readonly Listed[],
   tasks: readonly TaskLink[],
 ): Promise<Map<string, string | null>> {
@@ -75,7 +75,7 @@ export async function parentsOf(
   const bySubagent = new Map(agents.flatMap(({ id, subagents }) => subagents.map((child) => [child, id] as const)))
   // A teammate's subagent inherits its identity, so being a subagent comes first.
   const teammates = agents.filter(({ id, teammate }) => teammate && !bySubagent.has(id))
-  const byLead = await leadsOf(backend, shelf, listed, teammates)
+  const byLead = await leadsOf(backend, agentStore, listed, teammates)
   const agentOfTask = new Map(tasks.map(({ folder, agent }) => [basename(folder), agent]))
   // The task that started an agent decides, not one that continued it.
   const byTask = new Map(tasks.toReversed().map(({ agent, parent }) => [agent, agentOfTask.get(parent ?? '')]))

@@ -3,10 +3,10 @@ import fnv1a from '@sindresorhus/fnv1a'
 import { Refusal } from '../../../shared/errors.ts'
 import type { HistoryRef, OpenHistory } from '../../history/history.ts'
 import { statOf } from '../../io/files.ts'
+import { osDataHome } from '../../io/host.ts'
 import { currentLocks } from '../../io/locks.ts'
 import { mapPaced } from '../../io/pacing.ts'
 import type { Codec, Host, Place, Store } from '../codec.ts'
-import { osDataHome } from '../data-home.ts'
 import { chosenPlace } from '../places.ts'
 import { openConversation } from './graph/history.ts'
 import { detect, type Scope, scopeOf, workspaceOf } from './layout.ts'
@@ -25,14 +25,14 @@ function defaultPlaces(host: Host): string[] {
 
 function scopeOfStore({ path }: Store): Scope {
   const scope = statOf(path) && scopeOf(chosenPlace(path))
-  return scope ?? { shelves: [], data: [] }
+  return scope ?? { agentStores: [], data: [] }
 }
 
 /** The members that `wanted` picks, with their descendants. */
-async function refsIn({ shelves, only }: Scope, wanted: (member: Member) => boolean): Promise<BasisRef[]> {
+async function refsIn({ agentStores, only }: Scope, wanted: (member: Member) => boolean): Promise<BasisRef[]> {
   const found: Member[][] = []
-  for (const shelf of shelves) {
-    const members = await membersOf(shelf)
+  for (const agentStore of agentStores) {
+    const members = await membersOf(agentStore)
     const byId = new Map(members.map((member) => [member.agent.id, member]))
     const inScope = members.filter(({ agent, path }) => only === undefined || only === agent.id || only === path)
     const picked = new Set(inScope.filter(wanted).map(({ agent }) => agent.id))
@@ -49,17 +49,19 @@ async function lookUp(store: Store, working: Place): Promise<BasisRef[]> {
   const spellings = [working.path, toNamespacedPath(working.path)]
   const keys = spellings.map((path) => fnv1a(path, { size: 64 }).toString(16).padStart(16, '0'))
   const scope = scopeOfStore(store)
-  const keyOf = new Map(scope.shelves.map((shelf) => [shelf, basename(workspaceOf(shelf) ?? '')]))
-  const isFiledHere = (shelf: string): boolean => keys.includes(keyOf.get(shelf) ?? '')
-  const shelves = scope.shelves.filter((shelf) => isFiledHere(shelf) || !/^[0-9a-f]{16}$/.test(keyOf.get(shelf) ?? ''))
+  const keyOf = new Map(scope.agentStores.map((agentStore) => [agentStore, basename(workspaceOf(agentStore) ?? '')]))
+  const isFiledHere = (agentStore: string): boolean => keys.includes(keyOf.get(agentStore) ?? '')
+  const agentStores = scope.agentStores.filter(
+    (agentStore) => isFiledHere(agentStore) || !/^[0-9a-f]{16}$/.test(keyOf.get(agentStore) ?? ''),
+  )
   return refsIn(
-    { ...scope, shelves },
-    ({ agent, shelf }) => isFiledHere(shelf) || spellings.includes(agent.project ?? ''),
+    { ...scope, agentStores },
+    ({ agent, agentStore }) => isFiledHere(agentStore) || spellings.includes(agent.project ?? ''),
   )
 }
 
-/** What is left to show of a shelf that cannot be read at all. */
-function unreadable({ id, shelf }: BasisRef, error: unknown): Conversation {
+/** What is left to show of an agent store that cannot be read at all. */
+function unreadable({ id, agentStore }: BasisRef, error: unknown): Conversation {
   if (!(error instanceof Refusal)) throw error
   return {
     agent: agentOf(id, {}),
@@ -70,14 +72,14 @@ function unreadable({ id, shelf }: BasisRef, error: unknown): Conversation {
     runs: [],
     audit: [],
     raw: [],
-    problems: [{ file: shelf, line: null, message: error.message }],
+    problems: [{ file: agentStore, line: null, message: error.message }],
     notices: [],
   }
 }
 
 async function open(ref: BasisRef, signal?: AbortSignal, earlier?: EntryLog): Promise<OpenHistory> {
   signal?.throwIfAborted()
-  const reading = backendOf(ref.shelf).read(ref, signal, earlier)
+  const reading = backendOf(ref.agentStore).read(ref, signal, earlier)
   const conversation = await reading.catch((error) => unreadable(ref, error))
   const tasks: Task[] = []
   for (const folder of ref.tasks) tasks.push(await readTask(folder, conversation, signal))
@@ -100,7 +102,7 @@ export const basis: Codec<BasisRef> = {
   restamp,
 
   async summarize(ref) {
-    const glance = await backendOf(ref.shelf)
+    const glance = await backendOf(ref.agentStore)
       .glance(ref)
       .catch((error) => unreadable(ref, error))
     return summaryOf(ref, { ...glance, taskFailure: lastFailureIn(ref.tasks) })

@@ -12,11 +12,11 @@ const titlesIn = async (path) => (await readAll(path)).map(({ summary }) => summ
 test.each([
   ['basis-real-sqlite', 'store/runtime.sqlite'],
   ['basis-real-files', 'store/agents'],
-])('%s gives the same refs at every level', async (name, shelf) => {
+])('%s gives the same refs at every level', async (name, agentStore) => {
   const { root, workspace } = recorded(name)
   const whole = await refsIn(basis, join(root, 'basis'))
   expect(whole.length).toBeGreaterThan(10)
-  for (const level of ['..', '.', 'store', 'agents', shelf]) {
+  for (const level of ['..', '.', 'store', 'agents', agentStore]) {
     expect(await refsIn(basis, join(workspace, level)), level).toEqual(whole)
   }
 })

@@ -1,10 +1,9 @@
-// Where stores lie, and what a dropped path means. A shelf is one database, one folder of agents, or a lone log.
+// Where stores lie, and what a dropped path means. An agent store is one database, one folder of agents, or a lone log.
 
 import { basename, dirname, join } from 'node:path'
-import { isFolder, namesIn, statOf } from '../../io/files.ts'
+import { firstBytes, isFolder, namesIn, pathInside, statOf } from '../../io/files.ts'
 import type { Place, Store } from '../codec.ts'
-import { firstBytes, worthSniffing } from '../first-bytes.ts'
-import { pathInside } from '../places.ts'
+import { worthSniffing } from '../places.ts'
 import { SOURCE } from './records.ts'
 import { AGENT_FILES, AGENT_ID } from './store/files.ts'
 import { isEntryLog } from './store/lone-log.ts'
@@ -19,8 +18,8 @@ const MAGIC = 'SQLite format 3'
 const SCHEMA_BYTES = 256 * 1024
 
 export interface Scope {
-  shelves: string[]
-  /** Narrows the shelves to the agent with this id or path, and its descendants. */
+  agentStores: string[]
+  /** Narrows the agent stores to the agent with this id or path, and its descendants. */
   only?: string
   data: string[]
 }
@@ -37,15 +36,15 @@ function isDatabase(place: Place): boolean {
   })
 }
 
-/** The `<key>` folder of a shelf that the CLI wrote. */
-export function workspaceOf(shelf: string): string | null {
-  const workspace = join(shelf, '../..')
+/** The `<key>` folder of an agent store that the CLI wrote. */
+export function workspaceOf(agentStore: string): string | null {
+  const workspace = join(agentStore, '../..')
   const marked = (): boolean => statOf(join(workspace, 'workspace'))?.isFile() ?? false
-  return basename(dirname(shelf)) === 'store' && marked() ? workspace : null
+  return basename(dirname(agentStore)) === 'store' && marked() ? workspace : null
 }
 
-/** The shelves of one folder under `workspaces`, be it basis's or mentra's. */
-function shelvesOf(workspace: string): string[] {
+/** The agent stores of one folder under `workspaces`, be it basis's or mentra's. */
+function agentStoresOf(workspace: string): string[] {
   const store = isFolder(join(workspace, 'store')) ? 'store' : ''
   return namesIn(join(workspace, store))
     .filter((name) => DATABASE_NAME.test(name) || (name === 'agents' && !statOf(join(workspace, store, 'workspace'))))
@@ -55,7 +54,8 @@ function shelvesOf(workspace: string): string[] {
 function isCliWorkspace(path: string, names: ReadonlySet<string>): boolean {
   if (!names.has('workspace') || !statOf(join(path, 'workspace'))?.isFile()) return false
   return (
-    (names.has('store') && shelvesOf(path).length > 0) || (names.has('agents') && WORKSPACE_KEY.test(basename(path)))
+    (names.has('store') && agentStoresOf(path).length > 0) ||
+    (names.has('agents') && WORKSPACE_KEY.test(basename(path)))
   )
 }
 
@@ -78,39 +78,39 @@ function isWorkspacesFolder(path: string, names: ReadonlySet<string>): boolean {
   })
 }
 
-function scopeOfShelf(shelf: string, only?: string): Scope {
-  const workspace = workspaceOf(shelf)
-  if (workspace) return { shelves: [shelf], only, data: [workspace] }
-  const beside = isFolder(shelf) ? [join(dirname(shelf), RUNS_FILE)] : [`${shelf}-wal`]
-  return { shelves: [shelf], only, data: [shelf, ...beside] }
+function scopeOfAgentStore(agentStore: string, only?: string): Scope {
+  const workspace = workspaceOf(agentStore)
+  if (workspace) return { agentStores: [agentStore], only, data: [workspace] }
+  const beside = isFolder(agentStore) ? [join(dirname(agentStore), RUNS_FILE)] : [`${agentStore}-wal`]
+  return { agentStores: [agentStore], only, data: [agentStore, ...beside] }
 }
 
 function scopeOfAgent(folder: string): Scope | null {
   if (AGENT_ID.test(basename(folder))) {
-    const scope = scopeOfShelf(dirname(folder), folder)
+    const scope = scopeOfAgentStore(dirname(folder), folder)
     return basename(dirname(folder)) === 'agents' ? scope : { ...scope, data: [folder] }
   }
   const hasBoth = statOf(join(folder, AGENT_FILES.state)) && statOf(join(folder, AGENT_FILES.record))
   const isOurs = hasBoth && firstBytes(join(folder, AGENT_FILES.record), 1024).includes('"runtime_identifier"')
-  return isOurs ? { shelves: [folder], data: [folder] } : null
+  return isOurs ? { agentStores: [folder], data: [folder] } : null
 }
 
 function scopeOfTasks(tasksFolder: string, task?: string): Scope | null {
   const workspace = dirname(tasksFolder)
   if (basename(tasksFolder) !== 'agents' || !isCliWorkspace(workspace, new Set(namesIn(workspace)))) return null
-  return { shelves: shelvesOf(workspace), only: task && linkOf(task).agent, data: [workspace] }
+  return { agentStores: agentStoresOf(workspace), only: task && linkOf(task).agent, data: [workspace] }
 }
 
 function scopeOfFolder(path: string, names: ReadonlySet<string>): Scope | null {
   if (isWorkspacesFolder(path, names)) {
-    const shelves = [...names].flatMap((name) => pathInside(path, name) ?? []).flatMap(shelvesOf)
-    return { shelves, data: [path] }
+    const agentStores = [...names].flatMap((name) => pathInside(path, name) ?? []).flatMap(agentStoresOf)
+    return { agentStores, data: [path] }
   }
-  if (isCliWorkspace(path, names)) return { shelves: shelvesOf(path), data: [path] }
+  if (isCliWorkspace(path, names)) return { agentStores: agentStoresOf(path), data: [path] }
   if (names.has(AGENT_FILES.record)) return scopeOfAgent(path)
   if (TASK_ID.test(basename(path))) return scopeOfTasks(dirname(path), path)
   if (basename(path) !== 'agents') return null
-  return holdsAgents(path, names) ? scopeOfShelf(path) : scopeOfTasks(path)
+  return holdsAgents(path, names) ? scopeOfAgentStore(path) : scopeOfTasks(path)
 }
 
 function scopeOfFile(place: Place): Scope | null {
@@ -121,10 +121,10 @@ function scopeOfFile(place: Place): Scope | null {
   if (isOneOf(TASK_FILES)) return TASK_ID.test(basename(folder)) ? scopeOfTasks(dirname(folder), folder) : null
   // A search meets the database too, and must not claim it twice.
   if (chosen && /-(wal|shm)$/.test(name)) return scopeOfFile({ ...place, path: path.slice(0, -'-wal'.length) })
-  if (isDatabase(place)) return scopeOfShelf(path)
+  if (isDatabase(place)) return scopeOfAgentStore(path)
   // In a store, a folder without its agent.json is an agent that was deleted.
   const mayBeLog = chosen || (worthSniffing(place) && !AGENT_ID.test(basename(folder)))
-  return mayBeLog && isEntryLog(path) ? { shelves: [path], data: [path] } : null
+  return mayBeLog && isEntryLog(path) ? { agentStores: [path], data: [path] } : null
 }
 
 export function scopeOf(place: Place): Scope | null {

@@ -9,7 +9,7 @@ export const SOURCE = 'basis'
 
 export interface BasisRef extends HistoryRef {
   /** The database, or the folder of agents, that holds it. */
-  shelf: string
+  agentStore: string
   parent: string | null
   /** `teammate` is the name it was spawned under. */
   children: { id: string; teammate: string | null }[]
@@ -119,10 +119,10 @@ export interface Listed {
 /** A kind of store. */
 export interface Backend {
   /** Changes when an agent comes or goes. */
-  stamp(shelf: string): string
-  list(shelf: string): Promise<Listed[]>
+  stamp(agentStore: string): string
+  list(agentStore: string): Promise<Listed[]>
   /** The entries of each of these agents, where they hold a call to `team_spawn`. */
-  leadsEntries(shelf: string, leads: readonly Listed[]): Promise<Entry[][]>
+  leadsEntries(agentStore: string, leads: readonly Listed[]): Promise<Entry[][]>
   glance(ref: BasisRef): Promise<Glance>
   read(ref: BasisRef, signal?: AbortSignal, earlier?: EntryLog): Promise<Conversation>
 }

@@ -1,4 +1,4 @@
-// The agents of a shelf as refs. A ref carries its family and tasks, so reading one agent never costs a listing.
+// The agents of an agent store as refs. A ref carries its family and tasks, so reading one agent never costs a listing.
 import { basename, join } from 'node:path'
 import { Refusal } from '../../../shared/errors.ts'
 import { isFolder, sha256, stampOf } from '../../io/files.ts'
@@ -12,7 +12,7 @@ import { isEntryLog, loneLogBackend } from './store/lone-log.ts'
 import { sqliteBackend } from './store/sqlite.ts'
 import { taskLinksIn, taskStamp } from './store/tasks.ts'
 
-export interface Member extends Listed, Pick<BasisRef, 'shelf' | 'parent' | 'children' | 'tasks'> {}
+export interface Member extends Listed, Pick<BasisRef, 'agentStore' | 'parent' | 'children' | 'tasks'> {}
 
 interface Roster {
   members: Map<string, Member>
@@ -20,39 +20,45 @@ interface Roster {
   isStale(): boolean
 }
 
-/** By shelf: the roster that was begun last. */
+/** By agent store: the roster that was begun last. */
 const rosters = new Map<string, Promise<Roster>>()
 
-export function backendOf(shelf: string): Backend {
-  if (isFolder(shelf)) return filesBackend
-  return isEntryLog(shelf) ? loneLogBackend : sqliteBackend
+export function backendOf(agentStore: string): Backend {
+  if (isFolder(agentStore)) return filesBackend
+  return isEntryLog(agentStore) ? loneLogBackend : sqliteBackend
 }
 
 /** A database that cannot be read is listed as one history, so that its damage has a place to be shown. */
-async function listOrStandIn(backend: Backend, shelf: string): Promise<Listed[]> {
+async function listOrStandIn(backend: Backend, agentStore: string): Promise<Listed[]> {
   try {
-    return await backend.list(shelf)
+    return await backend.list(agentStore)
   } catch (error) {
     if (!(error instanceof Refusal)) throw error
-    const agent = agentOf(`${basename(shelf)}-${sha256(shelf).slice(0, 8)}`, {})
-    return [{ agent, path: shelf, version: () => backend.stamp(shelf) }]
+    const agent = agentOf(`${basename(agentStore)}-${sha256(agentStore).slice(0, 8)}`, {})
+    return [{ agent, path: agentStore, version: () => backend.stamp(agentStore) }]
   }
 }
 
-async function readRoster(shelf: string): Promise<Roster> {
-  const backend = backendOf(shelf)
-  const workspace = workspaceOf(shelf)
+async function readRoster(agentStore: string): Promise<Roster> {
+  const backend = backendOf(agentStore)
+  const workspace = workspaceOf(agentStore)
   const tasksFolder = workspace && join(workspace, 'agents')
-  const stampNow = (): string => `${backend.stamp(shelf)} ${tasksFolder && stampOf(tasksFolder)}`
+  const stampNow = (): string => `${backend.stamp(agentStore)} ${tasksFolder && stampOf(tasksFolder)}`
   const stamp = stampNow()
   const links = tasksFolder ? await taskLinksIn(tasksFolder) : []
-  const listed = (await listOrStandIn(backend, shelf)).toSorted(
+  const listed = (await listOrStandIn(backend, agentStore)).toSorted(
     ({ agent: a }, { agent: b }) => (a.createdAt ?? 0) - (b.createdAt ?? 0) || (a.id < b.id ? -1 : 1),
   )
-  const parents = await parentsOf(backend, shelf, listed, links)
+  const parents = await parentsOf(backend, agentStore, listed, links)
   const members = new Map<string, Member>()
   for (const each of listed) {
-    members.set(each.agent.id, { ...each, shelf, parent: parents.get(each.agent.id) ?? null, children: [], tasks: [] })
+    members.set(each.agent.id, {
+      ...each,
+      agentStore,
+      parent: parents.get(each.agent.id) ?? null,
+      children: [],
+      tasks: [],
+    })
   }
   for (const { agent, parent } of members.values()) {
     const teammate = agent.teammate ? (agent.name ?? null) : null
@@ -63,29 +69,29 @@ async function readRoster(shelf: string): Promise<Roster> {
   return { members, isStale: () => stampNow() !== stamp || unstarted.some((link) => link.isStale()) }
 }
 
-function takeRoster(shelf: string): Promise<Roster> {
-  const roster = readRoster(shelf)
-  rosters.set(shelf, roster)
+function takeRoster(agentStore: string): Promise<Roster> {
+  const roster = readRoster(agentStore)
+  rosters.set(agentStore, roster)
   return roster
 }
 
 export function refOf(
-  { agent, path, version, shelf, parent, children, tasks }: Member,
+  { agent, path, version, agentStore, parent, children, tasks }: Member,
   isLocked: LockLookup,
 ): BasisRef {
-  const driven = isDriven({ shelf, id: agent.id, tasks }, isLocked)
+  const driven = isDriven({ agentStore, id: agent.id, tasks }, isLocked)
   const stamp = [version(), driven, parent, children.length, ...tasks.map(taskStamp)].join(' ')
-  return { source: SOURCE, id: agent.id, path, stamp, shelf, parent, children, tasks, driven }
+  return { source: SOURCE, id: agent.id, path, stamp, agentStore, parent, children, tasks, driven }
 }
 
-export async function membersOf(shelf: string): Promise<Member[]> {
-  return [...(await takeRoster(shelf)).members.values()]
+export async function membersOf(agentStore: string): Promise<Member[]> {
+  return [...(await takeRoster(agentStore)).members.values()]
 }
 
-export async function restamp({ shelf, id }: BasisRef): Promise<BasisRef | null> {
-  let roster = await rosters.get(shelf)
+export async function restamp({ agentStore, id }: BasisRef): Promise<BasisRef | null> {
+  let roster = await rosters.get(agentStore)
   const known = roster?.members.get(id)
-  if (!roster || !known || known.isStale?.() || roster.isStale()) roster = await takeRoster(shelf)
+  if (!roster || !known || known.isStale?.() || roster.isStale()) roster = await takeRoster(agentStore)
   const member = roster.members.get(id)
   return member ? refOf(member, currentLocks()) : null
 }

@@ -51,7 +51,7 @@ describe.each([DATABASE, FILES])('%s', (store) => {
   test.runIf(process.platform === 'linux')('an agent is running for as long as its lock is held', async () => {
     const { ref, folder, read } = await taskOf(store, 'Explain the')
     expect((await basis.summarize({ ...ref, driven: null })).openEnded).toBe(true)
-    const lease = join(dirname(ref.shelf), 'leases', `x-${Buffer.from(`agent:${ref.id}`).toString('hex')}.lock`)
+    const lease = join(dirname(ref.agentStore), 'leases', `x-${Buffer.from(`agent:${ref.id}`).toString('hex')}.lock`)
     const { graph } = await whileLocked(write(store === FILES ? lease : join(folder, 'attach.lock'), ''), read)
     expect(graph).toMatchObject({ status: 'running', stop: null, resume: null })
     expect(graph.nodes.at(-1)).toMatchObject({ outcome: 'ok', marks: [] })

@@ -2,10 +2,10 @@
 import { diagnosticsOf } from '../../../shared/diagnostics.ts'
 import type { Block } from '../../../shared/model.ts'
 import { callsLabel, oneLine } from '../../history/labels.ts'
+import type { Repository } from '../../storage/git/repository.ts'
 import { asText, type Json, obj, str } from '../../storage/shape.ts'
 import { addResults, newCall } from './calls.ts'
 import { type Entry, messageEntry } from './entries.ts'
-import type { Repository } from './git/repository.ts'
 import { transcriptAt } from './transcript.ts'
 
 function replyEntry(id: string, content: readonly Json[], results: readonly Json[], file: string): Entry {

@@ -1,5 +1,5 @@
 // What an agent's branch says happened between one step's commit and the next.
-import type { Commit, Repository } from './git/repository.ts'
+import type { Commit, Repository } from '../../storage/git/repository.ts'
 import { AGENT_ID, type Program } from './layout.ts'
 import { isHarness } from './snapshots.ts'
 

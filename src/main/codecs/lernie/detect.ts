@@ -2,9 +2,9 @@
 
 import { basename, dirname, join } from 'node:path'
 import { isFolder, namesIn, statOf } from '../../io/files.ts'
+import { bundleRefs } from '../../storage/git/refs.ts'
 import type { Place } from '../codec.ts'
-import { worthSniffing } from '../first-bytes.ts'
-import { bundleRefs } from './git/refs.ts'
+import { worthSniffing } from '../places.ts'
 import { AGENT_BRANCHES, AGENT_ID, CONFIG_BRANCHES, GITDIR, type Layout, namesUnder, refsOf } from './layout.ts'
 
 const BUNDLE = 'agents.bundle'

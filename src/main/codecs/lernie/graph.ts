@@ -2,11 +2,11 @@
 
 import type { HistoryGraph, Problem, Resume } from '../../../shared/model.ts'
 import { sumTokens } from '../../history/tools.ts'
+import type { Refs } from '../../storage/git/refs.ts'
 import { UNFINISHED_LINE_NOTICE } from '../../storage/json-lines.ts'
 import { addChildren, addDriverLog, addMarks, readDriverLog } from './annotations.ts'
 import { type Entry, inboxEntries } from './entries.ts'
 import { stepFolder } from './folder.ts'
-import type { Refs } from './git/refs.ts'
 import { AGENT_BRANCHES, GITDIR, startOf } from './layout.ts'
 import { type AgentMark, readMarks } from './marks.ts'
 import { type Agent, type ScannedStep, wholeStep } from './scan.ts'

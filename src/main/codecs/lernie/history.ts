@@ -5,11 +5,11 @@ import type { HistoryGraph } from '../../../shared/model.ts'
 import type { Snapshot, Snapshots } from '../../history/files/snapshot.ts'
 import type { OpenHistory, OpenOptions } from '../../history/history.ts'
 import { pacer } from '../../io/pacing.ts'
+import type { Refs } from '../../storage/git/refs.ts'
+import type { Repository } from '../../storage/git/repository.ts'
 import { stepStamp } from './agents.ts'
 import type { Entry } from './entries.ts'
 import { stepFolder } from './folder.ts'
-import type { Refs } from './git/refs.ts'
-import type { Repository } from './git/repository.ts'
 import { buildGraph, TIP, totalsOf } from './graph.ts'
 import {
   AGENT_BRANCHES,

@@ -1,6 +1,6 @@
 import { join } from 'node:path'
+import { xdgDataHome } from '../../io/host.ts'
 import type { Codec, Host, Place, Store } from '../codec.ts'
-import { xdgDataHome } from '../data-home.ts'
 import { agentsWorkingIn, listAgents, restamp } from './agents.ts'
 import { locate } from './detect.ts'
 import { openAgent } from './history.ts'

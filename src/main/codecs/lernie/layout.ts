@@ -1,11 +1,13 @@
 // What lies where in a workspace, an archive or a partial copy.
+
 import { join } from 'node:path'
 import type { HistoryRef } from '../../history/history.ts'
 import { namesIn, subfoldersIn } from '../../io/files.ts'
+import { bundleSource } from '../../storage/git/bundle.ts'
+import { folderSource } from '../../storage/git/folder.ts'
+import { bundleRefs, type Refs, repositoryRefs } from '../../storage/git/refs.ts'
+import { Repository } from '../../storage/git/repository.ts'
 import { timeOf } from '../../storage/shape.ts'
-import { bundleSource, folderSource } from './git/objects.ts'
-import { bundleRefs, type Refs, repositoryRefs } from './git/refs.ts'
-import { Repository } from './git/repository.ts'
 
 export const SOURCE = 'lernie'
 export const GITDIR = 'repo.git'

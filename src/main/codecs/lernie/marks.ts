@@ -2,8 +2,8 @@
 import { messageOf } from '../../../shared/errors.ts'
 import type { Mark } from '../../../shared/model.ts'
 import { toText } from '../../io/files.ts'
-import type { Refs } from './git/refs.ts'
-import type { Repository } from './git/repository.ts'
+import type { Refs } from '../../storage/git/refs.ts'
+import type { Repository } from '../../storage/git/repository.ts'
 import { PROGRAMS } from './layout.ts'
 
 const MARK_REF = new RegExp(`^refs/(?:${PROGRAMS.join('|')})/([^/]+)/(.+)$`)

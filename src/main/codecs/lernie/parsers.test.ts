@@ -1,7 +1,7 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
+import { parseBundleHeader } from '../../storage/git/refs.ts'
 import { propertyRuns } from '../../testing/codec-suite.ts'
-import { parseBundleHeader } from './git/refs.ts'
 import { parseResponse, replyOf, tokensOf } from './response.ts'
 import { parseMessage } from './transcript.ts'
 

@@ -1,10 +1,10 @@
 // Rebuilds a step's request from the tree at its commit and the configuration that governed it.
 import { parse } from 'yaml'
 import { messageOf, Refusal } from '../../../shared/errors.ts'
+import type { Repository } from '../../storage/git/repository.ts'
 import { arr, type Json, obj, str } from '../../storage/shape.ts'
 import { dispatchedRole } from './branch.ts'
 import { contextTexts } from './context.ts'
-import type { Repository } from './git/repository.ts'
 import type { Trees } from './snapshots.ts'
 import { type Turn, transcriptAt, turnCache } from './transcript.ts'
 

@@ -2,7 +2,7 @@
 
 import { Refusal } from '../../../shared/errors.ts'
 import type { Snapshot, SnapshotFile } from '../../history/files/snapshot.ts'
-import { listCache, type Repository, type TreeEntry } from './git/repository.ts'
+import { listCache, type Repository, type TreeEntry } from '../../storage/git/repository.ts'
 import type { Program } from './layout.ts'
 
 const LERNIE_FILES = ['goal.md', 'soul.md', 'name', 'messages', 'summary', 'skills', 'descriptions']

@@ -2,10 +2,10 @@
 import { LRUCache } from 'lru-cache'
 import { type OpenFile, readAt, withFile } from '../../io/files.ts'
 import { pacer } from '../../io/pacing.ts'
+import type { Repository, TreeEntry } from '../../storage/git/repository.ts'
 import { parseJson } from '../../storage/json.ts'
 import { arr, type Json, obj, str } from '../../storage/shape.ts'
 import type { Folder } from './folder.ts'
-import type { Repository, TreeEntry } from './git/repository.ts'
 
 const REQUEST = 'request.json'
 const REQUEST_END_BYTES = 16 << 10

@@ -4,9 +4,9 @@ import { messageOf } from '../../../shared/errors.ts'
 import type { Problem } from '../../../shared/model.ts'
 import type { Verified } from '../../history/history.ts'
 import { pacer } from '../../io/pacing.ts'
+import type { Repository } from '../../storage/git/repository.ts'
 import type { Entry } from './entries.ts'
 import { stepFolder } from './folder.ts'
-import type { Repository } from './git/repository.ts'
 import type { Agent } from './scan.ts'
 
 /** Yields what is wrong with each object under `tree` that is not in `checked`. */

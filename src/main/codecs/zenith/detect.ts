@@ -1,10 +1,10 @@
 // Recognises zenith's folders and files.
 import { basename, dirname, join } from 'node:path'
-import { namesIn, statOf, toText } from '../../io/files.ts'
+import { firstBytes, namesIn, statOf, toText } from '../../io/files.ts'
 import { linesIn } from '../../storage/json-lines.ts'
 import { obj } from '../../storage/shape.ts'
 import type { Place } from '../codec.ts'
-import { firstBytes, worthSniffing } from '../first-bytes.ts'
+import { worthSniffing } from '../places.ts'
 import { BUNDLE_MAGIC } from './bundle.ts'
 import { ENTRIES, type Form } from './container.ts'
 

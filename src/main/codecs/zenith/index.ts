@@ -1,6 +1,6 @@
 import { join } from 'node:path'
+import { osDataHome } from '../../io/host.ts'
 import type { Codec } from '../codec.ts'
-import { osDataHome } from '../data-home.ts'
 import { readAtRest } from './at-rest.ts'
 import { storePathAt } from './detect.ts'
 import { openDocument, summarizeDocument } from './history.ts'

@@ -25,9 +25,9 @@ export const AGENT_FILES = { record: 'agent.json', state: 'state.json', log: 'tr
 
 const records = new FolderMemo<Listed>()
 
-/** An agent's folder that was copied out and renamed is a shelf of its own. */
-function inShelf(shelf: string, folder: string, name: string): string {
-  return shelf === folder ? name : join(basename(folder), name)
+/** An agent's folder that was copied out and renamed is an agent store of its own. */
+function inAgentStore(agentStore: string, folder: string, name: string): string {
+  return agentStore === folder ? name : join(basename(folder), name)
 }
 
 function agentIn(folder: string, file: Json | null): Agent {
@@ -37,23 +37,25 @@ function agentIn(folder: string, file: Json | null): Agent {
   return agentOf(id, { ...record, created_at: file?.created_at, updated_at: file?.updated_at })
 }
 
-function list(shelf: string): Promise<Listed[]> {
-  const names = namesIn(shelf)
+function list(agentStore: string): Promise<Listed[]> {
+  const names = namesIn(agentStore)
   const folders = names.includes(AGENT_FILES.record)
-    ? [shelf]
-    : names.filter((name) => basename(shelf) === 'agents' || AGENT_ID.test(name)).map((name) => join(shelf, name))
+    ? [agentStore]
+    : names
+        .filter((name) => basename(agentStore) === 'agents' || AGENT_ID.test(name))
+        .map((name) => join(agentStore, name))
   const files = folders.map((folder) => join(folder, AGENT_FILES.record))
-  return records.read(shelf, files, (file, isStale) => {
+  return records.read(agentStore, files, (file, isStale) => {
     const path = dirname(file)
-    const agent = agentIn(path, readObject(shelf, inShelf(shelf, path, AGENT_FILES.record)))
+    const agent = agentIn(path, readObject(agentStore, inAgentStore(agentStore, path, AGENT_FILES.record)))
     const version = (): string => stampOf(...Object.values(AGENT_FILES).map((name) => join(path, name)))
     return { agent, path, version, isStale }
   })
 }
 
-export function firstPromptIn(shelf: string, log: string): string | undefined {
+export function firstPromptIn(agentStore: string, log: string): string | undefined {
   try {
-    for (const { bytes } of chunksOf(confined(shelf, log))) {
+    for (const { bytes } of chunksOf(confined(agentStore, log))) {
       for (const { value } of bytes ? linesIn(bytes) : []) {
         const entry = heldEntry(obj(value), '', null)
         if (entry.type === 'user_turn') return entry.gist
@@ -65,10 +67,13 @@ export function firstPromptIn(shelf: string, log: string): string | undefined {
   return undefined
 }
 
-function readHead({ shelf, path }: BasisRef, findings: Findings): Glance & { state: Json | null; file: Json | null } {
-  const file = readObject(shelf, inShelf(shelf, path, AGENT_FILES.record), findings)
-  const state = readObject(shelf, inShelf(shelf, path, AGENT_FILES.state), findings)
-  const firstPrompt = firstPromptIn(shelf, inShelf(shelf, path, AGENT_FILES.log))
+function readHead(
+  { agentStore, path }: BasisRef,
+  findings: Findings,
+): Glance & { state: Json | null; file: Json | null } {
+  const file = readObject(agentStore, inAgentStore(agentStore, path, AGENT_FILES.record), findings)
+  const state = readObject(agentStore, inAgentStore(agentStore, path, AGENT_FILES.state), findings)
+  const firstPrompt = firstPromptIn(agentStore, inAgentStore(agentStore, path, AGENT_FILES.log))
   const hasEntries = firstPrompt !== undefined || arr(obj(state?.transcript).items).length > 0
   const agent = agentIn(path, file)
   // The record is not rewritten during a run.
@@ -79,13 +84,13 @@ function readHead({ shelf, path }: BasisRef, findings: Findings): Glance & { sta
 
 /** An agent without entries has no log. */
 async function logOf(
-  { shelf, path }: Pick<BasisRef, 'shelf' | 'path'>,
+  { agentStore, path }: Pick<BasisRef, 'agentStore' | 'path'>,
   findings: Findings,
   signal?: AbortSignal,
   earlier?: EntryLog,
 ): Promise<EntryLog | undefined> {
   if (!lstatOf(join(path, AGENT_FILES.log))) return undefined
-  return readEntryLog(shelf, inShelf(shelf, path, AGENT_FILES.log), findings, signal, earlier)
+  return readEntryLog(agentStore, inAgentStore(agentStore, path, AGENT_FILES.log), findings, signal, earlier)
 }
 
 /** A run logs an entry before its state names it. These are the entries caught in between. */
@@ -124,9 +129,9 @@ async function read(ref: BasisRef, signal?: AbortSignal, earlier?: EntryLog): Pr
 export const filesBackend: Backend = {
   stamp: stampOf,
   list,
-  async leadsEntries(shelf, leads) {
+  async leadsEntries(agentStore, leads) {
     const all: Entry[][] = []
-    for (const { path } of leads) all.push((await logOf({ shelf, path }, noFindings()))?.entries ?? [])
+    for (const { path } of leads) all.push((await logOf({ agentStore, path }, noFindings()))?.entries ?? [])
     return all
   },
   glance: async (ref) => readHead(ref, noFindings()),

@@ -6,10 +6,10 @@ import type { BasisRef } from '../records.ts'
 
 /** A file store leases each agent to its process. With a database, only a CLI task has a lock. Null with neither. */
 export function isDriven(
-  { shelf, id, tasks }: Pick<BasisRef, 'shelf' | 'id' | 'tasks'>,
+  { agentStore, id, tasks }: Pick<BasisRef, 'agentStore' | 'id' | 'tasks'>,
   isLocked: LockLookup,
 ): boolean | null {
-  const lease = join(dirname(shelf), 'leases', `x-${Buffer.from(`agent:${id}`).toString('hex')}.lock`)
+  const lease = join(dirname(agentStore), 'leases', `x-${Buffer.from(`agent:${id}`).toString('hex')}.lock`)
   const lock = [lease, ...tasks.slice(-1).map((task) => join(task, 'attach.lock'))].find(statOf)
   return lock === undefined ? null : isLocked(lock)
 }

@@ -1,7 +1,6 @@
 // A transcript.jsonl that was sent on its own. It holds every entry, but not how the conversation ended.
 import { basename, dirname } from 'node:path'
-import { sha256, stampOf, statOf, toText } from '../../../io/files.ts'
-import { firstBytes } from '../../first-bytes.ts'
+import { firstBytes, sha256, stampOf, statOf, toText } from '../../../io/files.ts'
 import { agentOf, type Backend, type Glance } from '../records.ts'
 import { firstPromptIn } from './files.ts'
 import { noFindings, readEntryLog } from './lines.ts'

@@ -46,9 +46,9 @@ async function readRunLog(store: string): Promise<RunLog> {
   return { byAgent: Map.groupBy(runs.values(), ({ agent }) => agent), damage }
 }
 
-export async function readRuns({ shelf, id }: BasisRef, findings: Findings): Promise<Run[]> {
-  if (basename(shelf) !== 'agents') return []
-  const store = dirname(shelf)
+export async function readRuns({ agentStore, id }: BasisRef, findings: Findings): Promise<Run[]> {
+  if (basename(agentStore) !== 'agents') return []
+  const store = dirname(agentStore)
   const [reading] = await logs.read(store, [join(store, RUNS_FILE)], () => readRunLog(store))
   const log = await reading
   for (const { problem, agents } of log?.damage ?? []) {

@@ -5,15 +5,15 @@ import { dirname, join } from 'node:path'
 import { DatabaseSync } from 'node:sqlite'
 import { Worker } from 'node:worker_threads'
 import { expect, onTestFinished, test, vi } from 'vitest'
+import { Tables } from '../../../storage/sqlite/tables.ts'
 import { scratchFolder } from '../../../testing/environment.ts'
 import { fingerprint, refsIn } from '../../../testing/fixtures.ts'
 import { basis } from '../index.ts'
 import { change, databaseOf, idAt, jsonLines, prompt, readAll, readOne, reply, write } from '../testing/stores.ts'
-import { withTables } from './private-copy.ts'
-import { Tables } from './tables.ts'
+import { databases } from './tables.ts'
 
 const agents = (count) => Array.from({ length: count }, (_, n) => ({ items: [prompt(1, null, `Prompt ${n}`)] }))
-const copiesIn = (folder) => readdirSync(folder).filter((name) => name.startsWith('backtrail-basis-'))
+const copiesIn = (folder) => readdirSync(folder).filter((name) => name.startsWith('backtrail-sqlite-'))
 const listing = (path) =>
   `const { basis } = await import(${JSON.stringify(join(import.meta.dirname, '../index.ts'))})
    const refs = await basis.list({ path: ${JSON.stringify(path)} })`
@@ -41,9 +41,9 @@ test("follows a live writer's -wal file, and only the changed agent's stamp move
 test('a copy stays open for its reader while a newer one replaces it', async () => {
   const path = databaseOf(agents(1))
   const revision = (tables) => Number(tables.rows('agent_memory', idAt('agent', 0))[0]?.revision)
-  const seen = await withTables(path, async (older) => {
+  const seen = await databases.withTables(path, async (older) => {
     change(path, 'UPDATE agent_memory SET revision = 2')
-    return [await withTables(path, revision), revision(older)]
+    return [await databases.withTables(path, revision), revision(older)]
   })
   expect(seen).toEqual([2, 1])
 })
@@ -78,7 +78,7 @@ test('reads more databases at once than it keeps open', async () => {
 
 test('other work runs between the agents of a listing', async () => {
   const path = databaseOf(agents(50))
-  await withTables(path, () => {})
+  await databases.withTables(path, () => {})
   // Each row that is read uses up a turn.
   let [now, rows, mostInOneTurn] = [0, 0, 0]
   const { rows: read } = Tables.prototype

@@ -6,6 +6,7 @@ import { sha256, statOf } from '../../../io/files.ts'
 import { mapPaced, pacer } from '../../../io/pacing.ts'
 import { parseJson } from '../../../storage/json.ts'
 import { arr, isObject, type Json, obj } from '../../../storage/shape.ts'
+import { databaseStamp } from '../../../storage/sqlite/private-copy.ts'
 import { type Entry, heldEntry } from '../entries.ts'
 import {
   type Agent,
@@ -22,22 +23,21 @@ import {
   timeOfId,
   timeOfSeconds,
 } from '../records.ts'
-import { databaseStamp, withTables } from './private-copy.ts'
 import { readSavedTranscripts } from './saved-transcripts.ts'
-import type { Tables } from './tables.ts'
+import { type BasisTables, databases } from './tables.ts'
 
 const PENDING_DELIVERY = '0'
 
-const listings = new WeakMap<Tables, Promise<Listed[]>>()
+const listings = new WeakMap<BasisTables, Promise<Listed[]>>()
 
 /** One agent's rows, with the damage met while reading them. */
 class AgentRows {
   readonly problems: Problem[] = []
-  readonly #tables: Tables
+  readonly #tables: BasisTables
   readonly #file: string
   readonly #id: string
 
-  constructor(tables: Tables, file: string, id: string) {
+  constructor(tables: BasisTables, file: string, id: string) {
     this.#tables = tables
     this.#file = file
     this.#id = id
@@ -163,7 +163,7 @@ async function entriesIn(list: readonly unknown[], name: string, file: string, r
   return entries
 }
 
-async function listAgents(tables: Tables, path: string): Promise<Listed[]> {
+async function listAgents(tables: BasisTables, path: string): Promise<Listed[]> {
   const ids = tables.keys('agents')
   const damage = tables.damage.get('agents')
   if (ids.length === 0 && damage) throw new Refusal(`Cannot read the agents in ${path}: ${damage}.`)
@@ -177,15 +177,15 @@ async function listAgents(tables: Tables, path: string): Promise<Listed[]> {
   })
 }
 
-function listOnce(tables: Tables, path: string): Promise<Listed[]> {
+function listOnce(tables: BasisTables, path: string): Promise<Listed[]> {
   const listing = listings.get(tables) ?? listAgents(tables, path)
   listings.set(tables, listing)
   return listing
 }
 
-async function read({ shelf, id }: BasisRef, signal?: AbortSignal): Promise<Conversation> {
-  const { rows, agent, state, ...rest } = await withTables(shelf, (tables) => {
-    const rows = new AgentRows(tables, shelf, id)
+async function read({ agentStore, id }: BasisRef, signal?: AbortSignal): Promise<Conversation> {
+  const { rows, agent, state, ...rest } = await databases.withTables(agentStore, (tables) => {
+    const rows = new AgentRows(tables, agentStore, id)
     const found = { agent: rows.agent(), state: rows.state(), runs: rows.runs(), audit: rows.audit() }
     const more = { coordination: rows.coordination(), raw: rows.record() }
     for (const [table, cause] of tables.damage) {
@@ -197,34 +197,37 @@ async function read({ shelf, id }: BasisRef, signal?: AbortSignal): Promise<Conv
     return { rows, ...found, ...more }
   })
   const lists = listsIn(state)
-  const active = await entriesIn(lists.items, 'item', shelf, rows)
-  const archive = await entriesIn(lists.archive, 'archived', shelf, rows)
+  const active = await entriesIn(lists.items, 'item', agentStore, rows)
+  const archive = await entriesIn(lists.archive, 'archived', agentStore, rows)
   const findings = { problems: rows.problems, notices: [] }
-  const logs = await readSavedTranscripts(shelf, rest.audit, [...active, ...archive], findings, signal)
+  const logs = await readSavedTranscripts(agentStore, rest.audit, [...active, ...archive], findings, signal)
   return { ...glanceAt(agent, state), transcript: { active, archive, logs }, ...rest, ...findings }
 }
 
 export const sqliteBackend: Backend = {
   stamp: databaseStamp,
-  list: async (shelf) => (statOf(shelf) ? withTables(shelf, (tables) => listOnce(tables, shelf)) : []),
+  list: async (agentStore) =>
+    statOf(agentStore) ? databases.withTables(agentStore, (tables) => listOnce(tables, agentStore)) : [],
 
-  leadsEntries: (shelf, leads) =>
-    withTables(shelf, (tables) =>
+  leadsEntries: (agentStore, leads) =>
+    databases.withTables(agentStore, (tables) =>
       mapPaced(leads, ({ agent }) => {
-        const rows = new AgentRows(tables, shelf, agent.id)
+        const rows = new AgentRows(tables, agentStore, agent.id)
         const text = rows.stateText()
         const { items, archive } = listsIn(text?.includes('"team_spawn"') ? rows.state(text) : null)
         return [...items, ...archive].map((item) => heldEntry(obj(item), '', null))
       }),
     ),
 
-  glance({ shelf, id, stamp }) {
-    const glance = (tables: Tables): Glance => {
-      const rows = new AgentRows(tables, shelf, id)
+  glance({ agentStore, id, stamp }) {
+    const glance = (tables: BasisTables): Glance => {
+      const rows = new AgentRows(tables, agentStore, id)
       return glanceAt(rows.agent(), rows.state())
     }
     // One busy agent must not cost a new copy for each of the others.
-    return withTables(shelf, glance, (tables) => stamp.startsWith(new AgentRows(tables, shelf, id).version()))
+    return databases.withTables(agentStore, glance, (tables) =>
+      stamp.startsWith(new AgentRows(tables, agentStore, id).version()),
+    )
   },
 
   read,

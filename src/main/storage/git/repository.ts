@@ -1,18 +1,19 @@
 // Commits, trees and files, read from verified objects and cached.
+
 import { LRUCache } from 'lru-cache'
-import { Refusal } from '../../../../shared/errors.ts'
-import { toText } from '../../../io/files.ts'
-import { timeOf } from '../../../storage/shape.ts'
+import { Refusal } from '../../../shared/errors.ts'
+import { toText } from '../../io/files.ts'
+import { timeOf } from '../shape.ts'
+import { HASH_BYTES } from './object.ts'
 import { type ObjectSource, readVerified } from './objects.ts'
 
 const CACHED_ENTRIES = 200_000
-const HASH_BYTES = 20
 const KINDS: Readonly<Record<number, TreeEntry['kind']>> = { 4: 'tree', 8: 'file', 10: 'symlink' }
 
 export interface Commit {
   oid: string
   tree: string
-  /** The first parent: an agent's branch is a line. */
+  /** The first parent. */
   parent: string | null
   subject: string
   time: number | null

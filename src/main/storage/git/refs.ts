@@ -1,14 +1,13 @@
 // Branches and marks, from a bare repository or a bundle's header.
 
 import { join } from 'node:path'
-import { confined, isFolder, lstatOf, namesIn, readBytes, toText } from '../../../io/files.ts'
-import { firstBytes } from '../../first-bytes.ts'
+import { confined, firstBytes, isFolder, lstatOf, namesIn, readBytes, toText } from '../../io/files.ts'
 
 export type Refs = ReadonlyMap<string, string>
 
 const REF_LINE = /^([0-9a-f]{40}) (refs\/\S+)\s*$/
 const BUNDLE_SIGNATURE = /^# v[23] git bundle\n/
-const BUNDLE_HEADER_BYTES = 4 << 20
+export const BUNDLE_HEADER_BYTES = 4 << 20
 const SIGNATURE_BYTES = 16
 const REF_DEPTH = 8
 

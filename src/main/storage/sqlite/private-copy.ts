@@ -4,27 +4,21 @@ import { tmpdir } from 'node:os'
 import { basename, dirname, join } from 'node:path'
 import { DatabaseSync } from 'node:sqlite'
 import { setTimeout } from 'node:timers/promises'
-import { codeOf, messageOf, Refusal } from '../../../../shared/errors.ts'
-import { confined, stampOf, statOf } from '../../../io/files.ts'
-import { Tables } from './tables.ts'
+import { codeOf, messageOf, Refusal } from '../../../shared/errors.ts'
+import { confined, stampOf, statOf } from '../../io/files.ts'
+import { type Schema, Tables } from './tables.ts'
 
 const ATTEMPTS = 8
 const RETRY_MS = 15
-const COPIES_KEPT = 16
 const PAGE_COUNT = { offset: 28, bytes: 4 }
 
-interface Copy {
+export interface PrivateCopy<S extends Schema> {
   /** Null for a copy that may have caught a write half done. */
   stamp: string | null
-  tables: Tables
-  /** The cache, and each reader at work. The last to let go closes it. */
-  holders: number
+  tables: Tables<S>
   close(): void
 }
 
-/** By the database's path, the least recently used first. */
-const copies = new Map<string, Copy>()
-const underWay = new Map<string, Promise<void>>()
 /** Temporary folders that still exist, each with the database open in it. */
 const folders = new Map<string, DatabaseSync | null>()
 
@@ -91,8 +85,9 @@ function unlinked(folder: string, database: DatabaseSync): () => void {
   return () => database.close()
 }
 
-async function takeCopy(path: string): Promise<Copy> {
-  const folder = fs.mkdtempSync(join(tmpdir(), 'backtrail-basis-'))
+/** Throws a `Refusal` for what is not a readable database. */
+export async function takeCopy<S extends Schema>(path: string, schema: S): Promise<PrivateCopy<S>> {
+  const folder = fs.mkdtempSync(join(tmpdir(), 'backtrail-sqlite-'))
   folders.set(folder, null)
   try {
     const target = join(folder, 'copy.sqlite')
@@ -102,61 +97,12 @@ async function takeCopy(path: string): Promise<Copy> {
     folders.set(folder, database)
     // An exclusive lock keeps the WAL's index in memory, so nothing is opened by name after the first read.
     database.exec('PRAGMA locking_mode = EXCLUSIVE; PRAGMA trusted_schema = OFF; PRAGMA query_only = ON')
-    const tables = new Tables(database)
+    const tables = new Tables(database, schema)
     const close = process.platform === 'win32' ? () => discard(folder) : unlinked(folder, database)
     await tables.scan()
-    return { stamp, tables, holders: 1, close }
+    return { stamp, tables, close }
   } catch (error) {
     discard(folder)
     throw error instanceof Refusal ? error : new Refusal(`Cannot read ${path}: ${messageOf(error)}.`)
-  }
-}
-
-function release(copy: Copy | undefined): void {
-  if (copy && --copy.holders === 0) copy.close()
-}
-
-function forget(path: string): void {
-  release(copies.get(path))
-  copies.delete(path)
-}
-
-async function refresh(path: string): Promise<void> {
-  try {
-    const copy = await takeCopy(path)
-    // An outdated copy is better than a torn one.
-    if (copy.stamp === null && copies.get(path)?.stamp) return copy.close()
-    forget(path)
-    copies.set(path, copy)
-    for (const oldest of [...copies.keys()].slice(0, -COPIES_KEPT)) forget(oldest)
-  } finally {
-    underWay.delete(path)
-  }
-}
-
-/**
- * `use` must not keep the tables once it has ended: the copy is closed once another replaces it.
- * `stillServes` may accept an outdated copy. Throws a `Refusal` for what is not a readable database.
- */
-export async function withTables<T>(
-  path: string,
-  use: (tables: Tables) => T | Promise<T>,
-  stillServes?: (tables: Tables) => boolean,
-): Promise<T> {
-  await underWay.get(path)
-  let copy = copies.get(path)
-  if (copy && copy.stamp !== databaseStamp(path) && !stillServes?.(copy.tables)) copy = undefined
-  while (!copy) {
-    if (!underWay.has(path)) underWay.set(path, refresh(path))
-    await underWay.get(path)
-    copy = copies.get(path)
-  }
-  copies.delete(path)
-  copies.set(path, copy)
-  copy.holders++
-  try {
-    return await use(copy.tables)
-  } finally {
-    release(copy)
   }
 }

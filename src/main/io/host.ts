@@ -1,5 +1,12 @@
+// The user's machine, and where its programs keep their data.
 import { isAbsolute, join } from 'node:path'
-import type { Host } from './codec.ts'
+
+/** Whose stores to look for. Codecs never read `process.env` or the home folder themselves. */
+export interface Host {
+  env: Readonly<Record<string, string | undefined>>
+  home: string
+  platform: NodeJS.Platform
+}
 
 /** `$XDG_DATA_HOME` when it is absolute, else `~/.local/share`. */
 export function xdgDataHome({ env, home }: Host): string {

@@ -1,0 +1,23 @@
+// No object is used before it is checked against its hash, wherever it came from.
+import { messageOf, Refusal } from '../../../shared/errors.ts'
+import { type GitObject, oidOf } from './object.ts'
+import { isOid } from './refs.ts'
+
+/** A repository's folder, or a bundle. */
+export interface ObjectSource {
+  /** Null for an object that is not there. Throws for damage. */
+  read(oid: string): Promise<GitObject | null>
+}
+
+export class MissingObject extends Refusal {}
+
+/** Throws a `Refusal` that says what is wrong with the object. */
+export async function readVerified(source: ObjectSource, oid: string, type: string): Promise<Buffer> {
+  if (!isOid(oid)) throw new Refusal(`${JSON.stringify(oid.slice(0, 80))} is not a git hash.`)
+  const object = await source.read(oid).catch((error) => {
+    throw new Refusal(`The ${type} ${oid} cannot be read: ${messageOf(error).replace(/\.$/, '')}.`, { cause: error })
+  })
+  if (!object) throw new MissingObject(`The ${type} ${oid} is missing from the repository.`)
+  if (oidOf({ type, content: object.content }) === oid) return object.content
+  throw new Refusal(`The ${type} ${oid} does not match its hash.`)
+}
