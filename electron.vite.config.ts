@@ -1,11 +1,13 @@
 import react from '@vitejs/plugin-react'
 import { defineConfig } from 'electron-vite'
+import { readingHash } from './scripts/reading-hash.js'
 
 // The bundles hold their libraries' code, so their notices ship beside them.
 const license = { fileName: 'licenses.md' }
 
 export default defineConfig({
   main: {
+    define: { READING_HASH: JSON.stringify(readingHash(import.meta.dirname)) },
     build: {
       license,
       rolldownOptions: {

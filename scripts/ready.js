@@ -8,7 +8,7 @@ import { ensureSystemLibraries } from '../bin/setup/system.js'
 const INSTALLED = 'node_modules/.package-lock.json'
 const BUILDER = 'node_modules/electron-vite/bin/electron-vite.js'
 const BUILT = 'out/.built'
-const BUILD_INPUTS = ['package.json', 'package-lock.json', 'electron.vite.config.ts']
+const BUILD_INPUTS = ['package.json', 'package-lock.json', 'electron.vite.config.ts', 'scripts/reading-hash.js']
 
 /**
  * Standard output is left to what the user asked for, such as the name that `npm pack` prints.

@@ -2,9 +2,12 @@
 import { mkdirSync, rmSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { DatabaseSync } from 'node:sqlite'
-import manifest from '../../../package.json' with { type: 'json' }
 import { sha256, statOf } from '../io/files.ts'
 
+/** Set by the build, from scripts/reading-hash.js. Undefined where the sources run as they are, as in unit tests. */
+declare const READING_HASH: string | undefined
+
+const READER = typeof READING_HASH === 'string' ? READING_HASH : 'sources'
 const BUSY_WAIT_MS = 2000
 const PAGE_BYTES = 4096
 const SQLITE_BUSY = 5
@@ -57,8 +60,8 @@ export class CacheDatabase {
     mkdirSync(dirname(this.#path), { recursive: true, mode: 0o700 })
     // SQLite would read the rest of a cut page as zeros.
     if ((statOf(this.#path)?.size ?? 0) % PAGE_BYTES !== 0) throw new Error('The cache is cut short.')
-    // Another release may read stores differently, so it starts afresh.
-    const edition = Number.parseInt(sha256(manifest.version + this.#schema).slice(0, 7), 16)
+    // Another build may read stores differently, so it starts afresh.
+    const edition = Number.parseInt(sha256(READER + this.#schema).slice(0, 7), 16)
     const database = new DatabaseSync(this.#path, { timeout: BUSY_WAIT_MS })
     this.#database = database
     this.#inode = statOf(this.#path)?.ino
@@ -69,7 +72,7 @@ export class CacheDatabase {
       if (editionNow() === 0) database.exec(`${this.#schema}; PRAGMA user_version = ${edition}`)
       database.exec('COMMIT')
     }
-    if (editionNow() !== edition) throw new Error('The cache is from another release.')
+    if (editionNow() !== edition) throw new Error('The cache is from another build.')
     return database
   }
 

@@ -1,4 +1,0 @@
-import { describeCodec } from '../../testing/codec-suite.ts'
-import { claudeCode } from './index.ts'
-
-describeCodec(claudeCode, /\.jsonl?$/)

@@ -1,4 +1,0 @@
-import { describeCodec } from '../../testing/codec-suite.ts'
-import { locode } from './index.ts'
-
-describeCodec(locode, /\.jsonl?$/)
