@@ -1,6 +1,7 @@
 import { appendFileSync, cpSync, mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { prompt, put, reply, sessionOf } from '../src/main/codecs/claude-code/testing/transcripts.ts'
+import { CODECS } from '../src/main/codecs/index.ts'
 import { installExampleSessions } from './support/stores.ts'
 import { expect, test } from './support/test.ts'
 import { EXAMPLE } from './support/window.ts'
@@ -17,8 +18,7 @@ test('a folder without a history says what was looked for', async ({ start, home
   put(join(home, 'notes/todo.txt'), 'Nothing here')
   await w.drop(join(home, 'notes'))
   await expect(w.title).toHaveText('No history in ~/notes')
-  for (const source of ['Claude Code', 'lernie', 'zenith', 'basis', 'locode'])
-    await expect(w.page.getByRole('term').filter({ hasText: source })).toBeVisible()
+  for (const { name } of CODECS) await expect(w.page.getByRole('term').filter({ hasText: name })).toBeVisible()
 })
 
 test('a path that does not exist is named', async ({ start, folder }) => {

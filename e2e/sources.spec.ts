@@ -1,26 +1,16 @@
 // A store of each source, dropped on the window.
+
 import { fingerprint } from '../src/main/testing/fixtures.ts'
+import { SOURCES } from '../src/main/testing/sources.ts'
 import { expect, test } from './support/test.ts'
 
-const CASES = [
-  {
-    store: 'claude-failures',
-    history: 'Check the health endpoint',
-    stderr: /Attempt 2 failed\s*500 Internal server error/,
-  },
-  { store: 'lernie-failures', history: 'Reconcile the March statement', stderr: /keyring is locked/ },
-  { store: 'zenith-datadir', history: 'banner.zen', stderr: /no node with id rect.cta/ },
-  { store: 'basis-cli', history: 'Write release notes', stderr: /401/ },
-  { store: 'locode-home', history: 'The release build broke', stderr: /merged with stdout/ },
-]
-
-for (const { store: name, history, stderr } of CASES) {
+for (const { fixture: name, title, stderr } of SOURCES.map(({ window }) => window)) {
   test(`${name}: drop it, walk its graph and read its stderr`, async ({ start, store }) => {
     const path = store(name)
     const before = fingerprint(path)
     const w = await start()
     await w.drop(path)
-    await w.pick(history)
+    await w.pick(title)
 
     await w.press('1', 'Home')
     await expect(w.cursor).toHaveAttribute('aria-posinset', '1')

@@ -1,20 +1,13 @@
 // Tools keep credentials beside their histories. The file system's access times show what the commands read.
-import { cpSync, readFileSync, statSync, utimesSync } from 'node:fs'
+
+import { readFileSync, statSync, utimesSync } from 'node:fs'
 import { join, relative } from 'node:path'
 import { expect, test } from 'vitest'
 import { put } from '../codecs/claude-code/testing/transcripts.ts'
 import { newUser } from '../testing/command.ts'
-import { filesIn, unpack } from '../testing/fixtures.ts'
+import { filesIn } from '../testing/fixtures.ts'
+import { HOMES, install } from '../testing/sources.ts'
 
-const DATA = '.local/share'
-/** Each tool's home, a fixture's folder, and where that goes in the home. */
-const TOOLS = [
-  ['.claude', 'claude-subagents', '.claude', ''],
-  ['.locode', 'locode-home', '.locode', ''],
-  [`${DATA}/lernie`, 'lernie-shop', '', 'workspaces/shop'],
-  [`${DATA}/zenith`, 'zenith-datadir', 'zenith', ''],
-  [`${DATA}/basis`, 'basis-cli', 'basis', ''],
-]
 const PRIVATE = [
   '.credentials.json',
   '.claude.json',
@@ -27,24 +20,19 @@ const PRIVATE = [
   'shell-snapshots/snapshot-bash.sh',
   'debug/latest.txt',
 ]
-const DOCUMENTED = new RegExp(
-  [
-    String.raw`^\.claude/(projects/[^/]+/([^/]+\.jsonl|[^/]+/(subagents/.*agent-[^/]+|tool-results/[^/]+))|file-history/.+)$`,
-    String.raw`^\.locode/sessions/[^/]+/(rollout-[^/]+\.jsonl|\.cwd)$`,
-    String.raw`/lernie/workspaces/shop/(steps/|inbox/|repo\.git/(objects/|refs/|packed-refs$))`,
-    '/zenith/docs/',
-    '/basis/workspaces/',
-  ].join('|'),
-)
+
+const isDocumented = (file) =>
+  HOMES.some(({ path, read }) => file.startsWith(`${path}/`) && read.test(relative(path, file)))
 
 const markUnread = (path) => utimesSync(path, 0, statSync(path).mtime)
 const wasRead = (path) => statSync(path).atimeMs > 0
 
 function userWithTools(withHistories) {
   const user = newUser()
-  for (const [tool, name, from, to] of TOOLS) {
-    if (withHistories) cpSync(join(unpack(name), from), join(user.home, tool, to), { recursive: true })
-    for (const file of PRIVATE) put(join(user.home, tool, file), '{"token":"private"}\n')
+  for (const usual of HOMES) {
+    const folder = join(user.home, usual.path)
+    if (withHistories) install(usual, folder)
+    for (const file of PRIVATE) put(join(folder, file), '{"token":"private"}\n')
   }
   const files = filesIn(user.home)
   for (const path of files) markUnread(path)
@@ -60,7 +48,7 @@ function skipWithoutAccessTimes(skip) {
 
 const PLACES = [
   ['by default', () => []],
-  ['when each home is opened', (home) => TOOLS.flatMap(([tool]) => ['--in', join(home, tool)])],
+  ['when each home is opened', (home) => HOMES.flatMap(({ path }) => ['--in', join(home, path)])],
   ['when the folder above them is opened', (home) => ['--in', home]],
 ]
 
@@ -69,8 +57,8 @@ test.for(PLACES)('only the documented paths are read %s', async ([, placesIn], {
   const { run, home, filesRead } = userWithTools(true)
   for (const command of [['list'], ['verify'], ['index']])
     expect((await run(...command, ...placesIn(home))).code).toBe(0)
-  for (const [tool] of TOOLS) expect(filesRead().join('\n')).toContain(tool)
-  expect(filesRead().filter((path) => !DOCUMENTED.test(path))).toEqual([])
+  for (const { path } of HOMES) expect(filesRead().join('\n')).toContain(path)
+  expect(filesRead().filter((path) => !isDocumented(path))).toEqual([])
 })
 
 test.for(PLACES)('nothing is read in homes that have no history yet %s', async ([, placesIn], { skip }) => {

@@ -1,4 +1,5 @@
 // Each store goes through the built command under a cap on memory and processor time, which kills what exceeds it.
+
 import { execFileSync } from 'node:child_process'
 import fs from 'node:fs'
 import { dirname, join } from 'node:path'
@@ -11,6 +12,7 @@ import { LIMITS } from '../io/limits.ts'
 import { newUser } from '../testing/command.ts'
 import { scratchFolder } from '../testing/environment.ts'
 import { factsOf, filesIn, unpack } from '../testing/fixtures.ts'
+import { SOURCES } from '../testing/sources.ts'
 
 const CAPS = 'ulimit -c 0 -d 1000000 -t 20'
 const GIB = 2 ** 30
@@ -84,13 +86,7 @@ test.each([
 })
 
 /** A store of each source, and a file of records in it. */
-const RECORDS = [
-  ['claude-edits', /\.jsonl$/],
-  ['lernie-shop', /002\/response\.json$/],
-  ['zenith-datadir', /versions\.jsonl$/],
-  ['basis-file-store', /transcript\.jsonl$/],
-  ['locode-home', /rollout-.*\.jsonl$/],
-]
+const RECORDS = SOURCES.map(({ recordFile }) => recordFile)
 
 function storeWith(name, pattern, change) {
   const root = unpack(name)
@@ -159,19 +155,16 @@ test.each(RECORDS.flatMap((records) => Object.keys(STAND_INS).map((what) => [wha
   },
 )
 
-test.each([
-  ['claude-subagents', /subagents\/agent-/],
-  ['lernie-shop', /repo\.git\/refs\/heads\//],
-  ['zenith-datadir', /versions\.jsonl$/],
-  ['basis-file-store', /transcript\.jsonl$/],
-  ['locode-home', /rollout-/],
-])('links from folders of %s to themselves add nothing', async (name, pattern) => {
-  const { root, file } = storeWith(name, pattern, () => undefined)
-  for (let folder = dirname(file); folder !== dirname(root); folder = dirname(folder))
-    for (let count = 0; count < 60; count++) fs.symlinkSync('.', join(folder, `loop${count}`))
-  const { code, out } = await capped('list', '--json', '--in', root)
-  expect([code, JSON.parse(out || '[]').length]).toEqual([0, factsOf(name).histories.length])
-})
+test.each(SOURCES.map(({ walkedFile }) => walkedFile))(
+  'links from folders of %s to themselves add nothing',
+  async (name, pattern) => {
+    const { root, file } = storeWith(name, pattern, () => undefined)
+    for (let folder = dirname(file); folder !== dirname(root); folder = dirname(folder))
+      for (let count = 0; count < 60; count++) fs.symlinkSync('.', join(folder, `loop${count}`))
+    const { code, out } = await capped('list', '--json', '--in', root)
+    expect([code, JSON.parse(out || '[]').length]).toEqual([0, factsOf(name).histories.length])
+  },
+)
 
 test('a FIFO that is opened by itself is no history', async () => {
   const path = join(scratchFolder(), `${SESSION}.jsonl`)

@@ -6,27 +6,25 @@ import { encodeDirname } from '../codecs/locode/dirnames.ts'
 import { newUser } from '../testing/command.ts'
 import { scratchFolder } from '../testing/environment.ts'
 import { factsOf, unpack } from '../testing/fixtures.ts'
+import { EVERYDAY_FIXTURES } from '../testing/sources.ts'
 
 const POSTER = '01KWVB9WK834XY6W5JMMK0XESY'
 
 const idsOf = (histories) => histories.map(({ id }) => id).sort()
 const idsIn = (...names) => idsOf(names.flatMap((name) => factsOf(name).histories))
 
-test.each(['claude-edits', 'lernie-shop', 'zenith-datadir', 'basis-cli', 'locode-home'])(
-  'a history of %s is found, once, from every level above it',
-  async (name) => {
-    const [{ json }, root] = [newUser(), unpack(name)]
-    const [{ id, path }] = await json('list', '--in', root)
-    for (let level = path; level !== dirname(root); level = dirname(level)) {
-      const found = idsOf(await json('list', '--in', level)).filter((each) => each === id)
-      expect(found, level).toEqual([id])
-    }
-  },
-)
+test.each(EVERYDAY_FIXTURES)('a history of %s is found, once, from every level above it', async (name) => {
+  const [{ json }, root] = [newUser(), unpack(name)]
+  const [{ id, path }] = await json('list', '--in', root)
+  for (let level = path; level !== dirname(root); level = dirname(level)) {
+    const found = idsOf(await json('list', '--in', level)).filter((each) => each === id)
+    expect(found, level).toEqual([id])
+  }
+})
 
 test('a parent folder gives every store below it, and places that overlap give each history once', async () => {
   const [{ json }, parent] = [newUser(), scratchFolder()]
-  const names = ['claude-edits', 'lernie-exports', 'zenith-bundle', 'basis-file-store', 'locode-home']
+  const names = [...EVERYDAY_FIXTURES, 'lernie-exports', 'basis-file-store']
   const roots = names.map((name) => unpack(name, scratchFolder(parent)))
   expect(idsOf(await json('list', '--in', parent, '--in', roots[0]))).toEqual(idsIn(...names))
 })

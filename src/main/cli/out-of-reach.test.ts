@@ -1,10 +1,12 @@
 // What the commands may not read, for want of permission or because a link leads out of the store, is named.
+
 import fs from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { newUser } from '../testing/command.ts'
 import { scratchFolder } from '../testing/environment.ts'
 import { factsOf, filesIn, fingerprint, unpack } from '../testing/fixtures.ts'
+import { SOURCES } from '../testing/sources.ts'
 
 /** Root gives up the right to ignore modes. */
 const AS_OWNER = process.getuid() === 0 ? 'setpriv --bounding-set=-dac_override,-dac_read_search' : ''
@@ -28,7 +30,7 @@ async function problemsIn(root) {
   return JSON.parse(out).map(({ message }) => message)
 }
 
-test.each(['claude-edits', 'lernie-shop', 'zenith-datadir', 'basis-cli', 'basis-file-store', 'locode-home'])(
+test.each([...new Set(SOURCES.flatMap(({ fixture, recordFile }) => [fixture, recordFile[0]]))])(
   '%s is read whole where none of it can be written',
   async (name) => {
     const root = unpack(name)
@@ -46,19 +48,7 @@ test.each(['claude-edits', 'lernie-shop', 'zenith-datadir', 'basis-cli', 'basis-
 )
 
 /** In each source, a folder or file that holds a history or a part of one. */
-const PARTS = [
-  ['claude-subagents', /\/subagents$/],
-  ['claude-edits', /\/file-history\/[^/]+$/],
-  ['lernie-shop', /\/002$/],
-  ['lernie-shop', /\/002\/tools$/],
-  ['zenith-datadir', /\/docs\/[^/]+$/],
-  ['zenith-cli', /\/scratch$/],
-  ['basis-cli', /\/store$/],
-  ['basis-cli', /\/runtime\.sqlite$/],
-  ['basis-file-store', /\/agents\/agent-[^/]+$/],
-  ['locode-home', /\/sessions\/[^/]+$/],
-  ['locode-home', /\/rollout-[^/]+$/],
-]
+const PARTS = SOURCES.flatMap(({ parts }) => parts)
 
 describe.each(PARTS)('in %s, %s', (name, pattern) => {
   const scene = () => {

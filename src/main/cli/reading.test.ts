@@ -7,35 +7,33 @@ import { sha256 } from '../io/files.ts'
 import { newUser } from '../testing/command.ts'
 import { scratchFolder } from '../testing/environment.ts'
 import { factsOf, filesIn, fingerprint, unpack } from '../testing/fixtures.ts'
+import { EVERYDAY_FIXTURES, SOURCES } from '../testing/sources.ts'
 
 const SHOP_AGENT = '20261225T161409Z-199cff04'
 
-describe.each(['claude-subagents', 'lernie-shop', 'zenith-datadir', 'basis-shared-wal', 'locode-home'])(
-  '%s',
-  (name) => {
-    test('is listed, shown, verified and searched as its facts say, and is left as it was', async () => {
-      const [{ run, json }, root, { histories }] = [newUser(), unpack(name), factsOf(name)]
-      const before = fingerprint(root)
-      const listed = await json('list', '--in', root)
-      expect(listed).toHaveLength(histories.length)
-      for (const { id, source, parent, status = expect.any(String) } of histories)
-        expect(listed.find((entry) => entry.id === id)).toMatchObject({ source, parent, status })
+describe.each([...EVERYDAY_FIXTURES, 'basis-shared-wal'])('%s', (name) => {
+  test('is listed, shown, verified and searched as its facts say, and is left as it was', async () => {
+    const [{ run, json }, root, { histories }] = [newUser(), unpack(name), factsOf(name)]
+    const before = fingerprint(root)
+    const listed = await json('list', '--in', root)
+    expect(listed).toHaveLength(histories.length)
+    for (const { id, source, parent, status = expect.any(String) } of histories)
+      expect(listed.find((entry) => entry.id === id)).toMatchObject({ source, parent, status })
 
-      const { contains, edges: _edges, snapshots: _snapshots, damaged: _damaged, ...fields } = histories[0]
-      expect(await json('show', fields.id, '--in', root)).toMatchObject(fields)
-      const problems = await json('verify', '--in', root)
-      const damaged = histories.filter((history) => history.damaged).map(({ id }) => id)
-      expect([...new Set(problems.map(({ history }) => history))]).toEqual(damaged)
-      const hits = await json('search', contains[0].toUpperCase(), '--in', root)
-      expect(hits.map(({ history }) => history)).toContain(fields.id)
-      expect(await run('index', '--in', root)).toMatchObject({
-        code: 0,
-        out: `Indexed ${histories.length} histories.\n`,
-      })
-      expect(fingerprint(root)).toEqual(before)
+    const { contains, edges: _edges, snapshots: _snapshots, damaged: _damaged, ...fields } = histories[0]
+    expect(await json('show', fields.id, '--in', root)).toMatchObject(fields)
+    const problems = await json('verify', '--in', root)
+    const damaged = histories.filter((history) => history.damaged).map(({ id }) => id)
+    expect([...new Set(problems.map(({ history }) => history))]).toEqual(damaged)
+    const hits = await json('search', contains[0].toUpperCase(), '--in', root)
+    expect(hits.map(({ history }) => history)).toContain(fields.id)
+    expect(await run('index', '--in', root)).toMatchObject({
+      code: 0,
+      out: `Indexed ${histories.length} histories.\n`,
     })
-  },
-)
+    expect(fingerprint(root)).toEqual(before)
+  })
+})
 
 test('list nests a child under its parent, below their project', async () => {
   const { out } = await newUser().run('list', '--in', unpack('claude-subagents'))
@@ -303,7 +301,8 @@ test('a folder with no history says what was looked for, and a missing one is re
   const [{ run }, empty] = [newUser(), scratchFolder()]
   const listed = await run('list', '--json', '--in', empty)
   expect(listed).toMatchObject({ code: 0, out: '[]\n' })
-  expect(listed.err).toMatch(/^No history was found.*Claude Code: .*lernie: .*zenith: .*basis: .*locode: /s)
+  expect(listed.err).toMatch(/^No history was found/)
+  for (const { codec } of SOURCES) expect(listed.err).toContain(`${codec.name}: ${codec.lookedFor}`)
   expect(await run('verify')).toMatchObject({ code: 0, out: '', err: expect.stringContaining('default stores') })
   const missing = await run('list', '--in', join(empty, 'gone'))
   expect(missing).toMatchObject({ code: 1, err: expect.stringContaining('does not exist') })

@@ -1,4 +1,5 @@
 // One odd field or broken line, in the stores of every source: what is left is judged by the text that it shows.
+
 import { chmodSync, readFileSync, writeFileSync } from 'node:fs'
 import { join, relative } from 'node:path'
 import fc from 'fast-check'
@@ -6,19 +7,10 @@ import { describe, expect, test } from 'vitest'
 import { parseJson } from '../storage/json.ts'
 import { propertyRuns, readWhole, stringsIn } from '../testing/codec-suite.ts'
 import { factsOf, filesIn, refsIn, shapeOfPath, unpack } from '../testing/fixtures.ts'
+import { SOURCES } from '../testing/sources.ts'
 import { codecOf } from './index.ts'
 
-const STORES = [
-  ['claude-code', 'claude-edits'],
-  ['claude-code', 'claude-failures'],
-  ['claude-code', 'claude-subagents'],
-  ['lernie', 'lernie-exports'],
-  ['zenith', 'zenith-datadir'],
-  ['basis', 'basis-file-store'],
-  ['basis', 'basis-real-files'],
-  ['locode', 'locode-home'],
-  ['locode', 'locode-reserved'],
-]
+const STORES = SOURCES.flatMap(({ source, oddRecords }) => oddRecords.map((name) => [source, name]))
 
 /** It throws wherever it is taken for a string or a number. */
 const UNPRINTABLE = { toString: 1, valueOf: 1 }

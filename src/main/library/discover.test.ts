@@ -6,6 +6,7 @@ import { expect, onTestFinished, test } from 'vitest'
 import { CODECS } from '../codecs/index.ts'
 import { scratchFolder } from '../testing/environment.ts'
 import { unpack } from '../testing/fixtures.ts'
+import { EVERYDAY_FIXTURES } from '../testing/sources.ts'
 import { discover, placeAt, SEARCH_LIMITS } from './discover.ts'
 import { chat, write, writeSession } from './testing/libraries.ts'
 
@@ -16,9 +17,9 @@ async function found(root, options) {
   return { paths: stores.map(({ path }) => path), cutShort }
 }
 
-test('finds the stores of all five tools in one folder', async () => {
+test('finds the stores of all the tools in one folder', async () => {
   const root = scratchFolder()
-  for (const name of ['claude-edits', 'lernie-shop', 'zenith-datadir', 'basis-cli', 'locode-home']) unpack(name, root)
+  for (const name of EVERYDAY_FIXTURES) unpack(name, root)
   const { stores, cutShort } = await discover(CODECS, placeAt(root))
   expect(new Set(stores.map(({ source }) => source))).toEqual(new Set(CODECS.map(({ source }) => source)))
   expect(cutShort).toBe(false)

@@ -1,64 +1,41 @@
-import { cpSync, mkdirSync } from 'node:fs'
+import { mkdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
-import { CODECS } from '../codecs/index.ts'
 import { scratchFolder } from '../testing/environment.ts'
-import { unpack } from '../testing/fixtures.ts'
-import { discover, placeAt } from './discover.ts'
+import { HOMES, install } from '../testing/sources.ts'
 import { backtrailHome } from './home.ts'
 import { DEFAULT_PLACE } from './places.ts'
 import { chat, hostIn, libraryOf, titlesOf, writeSession } from './testing/libraries.ts'
-
-const FIXTURES = {
-  'claude-code': 'claude-edits',
-  lernie: 'lernie-shop',
-  zenith: 'zenith-datadir',
-  basis: 'basis-cli',
-  locode: 'locode-home',
-}
-
-/** Lays a tool's recorded store into `folder`, which stands for the tool's home. */
-async function install(source, folder) {
-  const root = unpack(FIXTURES[source])
-  const [{ path }] = (await discover(CODECS, placeAt(root))).stores
-  const [from, name] = {
-    'claude-code': [path, 'projects'],
-    lernie: [path, 'workspaces/shop'],
-    zenith: [path.replace(/\/docs$/, '').concat('/docs'), 'docs'],
-    basis: [join(root, 'basis/workspaces'), 'workspaces'],
-    locode: [path.replace(/\/sessions$/, '').concat('/sessions'), 'sessions'],
-  }[source]
-  cpSync(from, join(folder, name), { recursive: true })
-}
 
 async function defaultSources(host) {
   const library = await libraryOf([DEFAULT_PLACE], { host })
   return [...new Set(library.entries().map(({ source }) => source))]
 }
 
-describe.each([
-  ['claude-code', '.claude', 'CLAUDE_CONFIG_DIR'],
-  ['lernie', '.local/share/lernie', 'LERNIE_HOME'],
-  ['lernie', '.local/share/litany', 'LITANY_HOME'],
-  ['zenith', '.local/share/zenith', 'ZENITH_DATA_DIR'],
-  ['basis', '.local/share/basis', 'BASIS_DATA_DIR'],
-  ['locode', '.locode', 'LOCODE_HOME'],
-])('%s in ~/%s', (source, usual, variable) => {
-  test(`is found there, or instead where ${variable} says`, async () => {
+describe.each(HOMES)('$source in $path', (usual) => {
+  const { source, path, variable } = usual
+
+  test('is found there', async () => {
     const home = scratchFolder()
-    await install(source, join(home, usual))
+    install(usual, join(home, path))
     expect(await defaultSources(hostIn(home))).toEqual([source])
+  })
+
+  test.runIf(variable)('is found instead where its variable says', async () => {
+    const home = scratchFolder()
+    install(usual, join(home, path))
     expect(await defaultSources(hostIn(home, { [variable]: '' }))).toEqual([source])
     expect(await defaultSources(hostIn(home, { [variable]: scratchFolder() }))).toEqual([])
-    expect(await defaultSources(hostIn(scratchFolder(), { [variable]: join(home, usual) }))).toEqual([source])
+    expect(await defaultSources(hostIn(scratchFolder(), { [variable]: join(home, path) }))).toEqual([source])
   })
 })
 
 test('XDG_DATA_HOME moves the tools that follow it, unless it is relative', async () => {
   const home = scratchFolder()
   const data = join(home, '.local/share')
-  const sources = ['basis', 'lernie', 'zenith']
-  for (const source of sources) await install(source, join(data, source))
+  const following = HOMES.filter(({ path }) => path.startsWith('.local/share/'))
+  for (const usual of following) install(usual, join(home, usual.path))
+  const sources = [...new Set(following.map(({ source }) => source))].sort()
   expect((await defaultSources(hostIn(scratchFolder(), { XDG_DATA_HOME: data }))).sort()).toEqual(sources)
   expect((await defaultSources(hostIn(home, { XDG_DATA_HOME: 'relative' }))).sort()).toEqual(sources)
 })

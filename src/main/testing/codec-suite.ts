@@ -1,4 +1,4 @@
-// What every codec must do. Each codec's tests call `describeCodec` once.
+// What every codec must do. codecs/suite.test.ts runs it on each.
 
 import { appendFileSync, chmodSync, mkdirSync, readFileSync, renameSync, symlinkSync, writeFileSync } from 'node:fs'
 import { basename, dirname, join, relative } from 'node:path'

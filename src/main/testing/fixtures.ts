@@ -1,7 +1,7 @@
 // A fixture is codecs/<source>/fixtures/NAME.tar.gz, a store under the folder NAME, with its facts in NAME.expected.json.
 import { execFileSync } from 'node:child_process'
 import { readdirSync, readFileSync, statSync } from 'node:fs'
-import { basename, join } from 'node:path'
+import { basename, join, sep } from 'node:path'
 import { sha256 } from '../io/files.ts'
 import { discover, placeAt } from '../library/discover.ts'
 import { scratchFolder } from './environment.ts'
@@ -15,7 +15,7 @@ const archives = new Map(
 )
 
 export function fixtureNames(source = '') {
-  return [...archives].filter(([, path]) => path.startsWith(join(CODECS_FOLDER, source))).map(([name]) => name)
+  return [...archives].filter(([, path]) => path.startsWith(join(CODECS_FOLDER, source, sep))).map(([name]) => name)
 }
 
 export function factsOf(name) {

@@ -44,10 +44,6 @@ describe('opening', () => {
     expect(graph.notices).toEqual([expect.stringContaining('outside its store')])
   })
 
-  test.each(['lernie-shop', 'zenith-datadir', 'basis-file-store', 'locode-home'])('%s is not claimed', async (name) => {
-    expect(await idsAt(unpack(name))).toEqual([])
-  })
-
   test('the default place follows CLAUDE_CONFIG_DIR', () => {
     const places = (env) => claudeCode.defaultPlaces({ env, home: '/h', platform: 'linux' })
     expect(places({ CLAUDE_CONFIG_DIR: '' })).toEqual(['/h/.claude', '/h/.config/claude'])

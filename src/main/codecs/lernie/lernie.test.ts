@@ -3,7 +3,7 @@ import fs from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { placeAt } from '../../library/discover.ts'
-import { describeCodec, readWhole } from '../../testing/codec-suite.ts'
+import { readWhole } from '../../testing/codec-suite.ts'
 import { scratchFolder } from '../../testing/environment.ts'
 import { openIn, refsIn, unpack } from '../../testing/fixtures.ts'
 import { whileLocked } from '../../testing/locks.ts'
@@ -21,8 +21,6 @@ const refIn = async (root, id) => (await refsIn(lernie, root)).find((ref) => ref
 const nodeIds = ({ graph }) => graph.nodes.map(({ id }) => id)
 const nodeOf = ({ graph }, id) => graph.nodes.find((node) => node.id === id)
 const work = ({ files }) => files.filter(({ harness }) => !harness).map(({ path }) => path)
-
-describeCodec(lernie, /\/(steps|inbox)\/.*\.(json|log|md)$/)
 
 describe('finding agents', () => {
   test.each([

@@ -7,6 +7,7 @@ import { codecOf } from '../../codecs/index.ts'
 import { propertyRuns } from '../../testing/codec-suite.ts'
 import { scratchFolder } from '../../testing/environment.ts'
 import { unpack } from '../../testing/fixtures.ts'
+import { EVERYDAY_FIXTURES } from '../../testing/sources.ts'
 import {
   append,
   call,
@@ -126,7 +127,7 @@ describe('search finds', () => {
   })
 
   test('any stretch of what any source shows, with or without an index', async () => {
-    const names = ['claude-failures', 'claude-oddities', 'lernie-shop', 'zenith-datadir', 'basis-cli', 'locode-home']
+    const names = [...EVERYDAY_FIXTURES, 'claude-failures', 'claude-oddities']
     const { run, library } = await searching(...names.map((name) => unpack(name)))
     const shown = []
     for (const { key, ref } of library.all()) {
