@@ -1,5 +1,7 @@
 // Arranges the library by project, with each history under the one that spawned it.
+
 import type { LibraryEntry } from './library.ts'
+import { groupByProject } from './projects.ts'
 
 export interface Nested {
   entry: LibraryEntry
@@ -38,7 +40,7 @@ export function nest(entries: readonly LibraryEntry[]): [project: string | null,
   }
   for (const { children } of nested.values())
     children.sort((a, b) => (a.entry.startedAt ?? 0) - (b.entry.startedAt ?? 0))
-  return [...Map.groupBy(roots, ({ entry }) => entry.project)].sort(
+  return [...groupByProject(roots, ({ entry }) => entry.project)].sort(
     ([a], [b]) => Number(a === null) - Number(b === null),
   )
 }

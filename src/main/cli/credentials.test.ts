@@ -4,6 +4,9 @@ import { readFileSync, statSync, utimesSync } from 'node:fs'
 import { join, relative } from 'node:path'
 import { expect, test } from 'vitest'
 import { put } from '../codecs/claude-code/testing/transcripts.ts'
+import { codecOf } from '../codecs/index.ts'
+import { DEFAULT_PLACE } from '../library/places.ts'
+import { hostIn, libraryOf } from '../library/testing/libraries.ts'
 import { newUser } from '../testing/command.ts'
 import { filesIn } from '../testing/fixtures.ts'
 import { HOMES, install } from '../testing/sources.ts'
@@ -32,7 +35,7 @@ function userWithTools(withHistories) {
   for (const usual of HOMES) {
     const folder = join(user.home, usual.path)
     if (withHistories) install(usual, folder)
-    for (const file of PRIVATE) put(join(folder, file), '{"token":"private"}\n')
+    for (const file of [...PRIVATE, ...(usual.beside ?? [])]) put(join(folder, file), '{"token":"private"}\n')
   }
   const files = filesIn(user.home)
   for (const path of files) markUnread(path)
@@ -65,6 +68,15 @@ test.for(PLACES)('nothing is read in homes that have no history yet %s', async (
   skipWithoutAccessTimes(skip)
   const { json, home, filesRead } = userWithTools(false)
   expect([await json('list', ...placesIn(home)), filesRead()]).toEqual([[], []])
+})
+
+test('the files of a history are among the documented paths', async () => {
+  const { home } = userWithTools(true)
+  const library = await libraryOf([DEFAULT_PLACE], { host: hostIn(home) })
+  const files = await Promise.all(library.all().map(({ ref }) => codecOf(ref).filesOf(ref)))
+  const paths = files.flat().map(({ path }) => relative(home, path))
+  for (const { path } of HOMES) expect(paths.join('\n')).toContain(path)
+  expect(paths.filter((path) => !isDocumented(path))).toEqual([])
 })
 
 test('a search of a folder passes by the keys in it', async ({ skip }) => {

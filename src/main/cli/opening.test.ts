@@ -52,6 +52,25 @@ test('a working folder finds its histories in the default stores, and no others'
   expect(idsOf(await json('list', '--in', join(project, 'renamed.zen')))).toEqual([POSTER])
 })
 
+test.each([
+  ['NFC', 'NFD'],
+  ['NFD', 'NFC'],
+])('a folder spelled in %s finds, groups and searches what was recorded in %s', async (opened, recorded) => {
+  const { json, run, home, folder } = newUser()
+  const [here, there] = [opened, recorded].map((form) => join(folder, 'café').normalize(form))
+  const other = SESSION.replace('1', '9')
+  mkdirSync(here)
+  sessionOf([prompt('p', 'Needle')], { home: join(home, '.claude'), cwd: there })
+  sessionOf([prompt('p', 'Needle')], { home: join(home, '.claude'), cwd: here, id: other })
+  expect((await run('list')).out.match(/^\S.*/gm)).toHaveLength(1)
+  expect(await json('search', 'needle', '--project', here)).toHaveLength(2)
+
+  // locode files a rollout under the exact bytes of its folder's path.
+  const [rollout] = await json('list', '--in', unpack('locode-home'))
+  cpSync(rollout.path, join(home, '.locode/sessions', encodeDirname(there), basename(rollout.path)))
+  expect(idsOf(await json('list', '--in', here))).toEqual([SESSION, other, rollout.id])
+})
+
 test('of two copies of a history, the newer is read and the choice is said', async () => {
   const [older, newer] = ['2026-01-01', '2026-02-01'].map((day) =>
     sessionOf([prompt('p', `On ${day}`, { timestamp: `${day}T09:00:00Z` })]),

@@ -22,6 +22,12 @@ export interface Store {
   data: string[]
 }
 
+export interface HistoryFile {
+  path: string
+  /** It holds other histories too, as a database or a git pack does. Only a part of it is this one's to hand on. */
+  shared: boolean
+}
+
 /** For a source whose `ref.path` is JSON Lines with records that stand alone: search without loading the graph. */
 export interface RecordSearch {
   /** Gives the function that reads one parsed line of that history. */
@@ -42,12 +48,20 @@ export interface Codec<Ref extends HistoryRef = HistoryRef> {
   defaultPlaces(host: Host): string[]
   /** Cheap. A folder that is claimed is not searched further. */
   detect(place: Place): Store | null
-  /** An absent or empty store gives no histories, and one that is unreadable never hides the others. */
-  list(store: Store): Promise<Ref[]>
-  /** The histories in `store` of a working folder or document, by the tool's own rule. */
-  lookUp(store: Store, working: Place): Promise<Ref[]>
+  /**
+   * An absent or empty store gives no histories, and one that is unreadable never hides the others. `host` is for
+   * what is kept about them outside the store, such as a title.
+   */
+  list(store: Store, host?: Host): Promise<Ref[]>
+  /** The histories in `store` of a working folder or document, by the tool's own rule. Asked once for each spelling. */
+  lookUp(store: Store, working: Place, host?: Host): Promise<Ref[]>
   /** The ref with its stamp as it is now, or null when the history is gone. Cheap. */
   restamp(ref: Ref): Promise<Ref | null>
+  /**
+   * The regular files that hold this history: its records, its side files and the objects behind its snapshots. Never a
+   * credential, and not its children's. A copy of the files of a history and its descendants reads as they do.
+   */
+  filesOf(ref: Ref): Promise<HistoryFile[]>
   /** Much cheaper than `open` on a large history, and agrees with it. */
   summarize(ref: Ref, previous?: Summarized): Promise<Summarized>
   open(ref: Ref, options?: OpenOptions): Promise<OpenHistory>

@@ -1,6 +1,8 @@
 // One whole search, for a caller that wants the results together.
+
 import { resolve } from 'node:path'
 import type { Hit, LibraryEntry, SearchFilter, SearchOutcome } from '../../shared/library.ts'
+import { isSameProject } from '../../shared/projects.ts'
 import type { Library } from '../library/library.ts'
 import { Search } from '../library/search/search.ts'
 import type { Warn } from './finding.ts'
@@ -20,7 +22,7 @@ export interface SearchResults extends SearchOutcome {
 
 /** As recorded where that matches, since a project from another OS cannot be resolved here. */
 function projectNamed(name: string, entries: readonly LibraryEntry[], warn: Warn): string {
-  const isKnown = (project: string): boolean => entries.some((entry) => entry.project === project)
+  const isKnown = (project: string): boolean => entries.some((entry) => isSameProject(entry.project, project))
   const project = isKnown(name) ? name : resolve(name)
   if (!isKnown(project)) warn(`No history has the project ${project}. \`backtrail list\` shows them all.`)
   return project

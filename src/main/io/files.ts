@@ -1,7 +1,7 @@
 // Read-only access to an untrusted store.
 import { createHash } from 'node:crypto'
 import fs from 'node:fs'
-import { isAbsolute, join, relative, sep } from 'node:path'
+import { dirname, isAbsolute, join, relative, sep } from 'node:path'
 import { codeOf, messageOf, Refusal } from '../../shared/errors.ts'
 import { inMib, LIMITS } from './limits.ts'
 import { noteOmission } from './omissions.ts'
@@ -81,6 +81,21 @@ export function subfoldersIn(folder: string): string[] {
   return listing(folder, () => fs.readdirSync(folder, { withFileTypes: true })).flatMap((entry) =>
     entry.isFile() ? [] : entry.name,
   )
+}
+
+/** The regular file at a route from `root`, or every one below the folder there. No link is followed, even within `root`. */
+export function filesAt(root: string, ...route: string[]): string[] {
+  const target = join(root, ...route)
+  // A name from a record could otherwise climb to the settings beside the histories.
+  if (route.some((part) => part.split(/[\\/]/).includes('..'))) return []
+  for (let folder = dirname(target); !isWithin(folder, root); folder = dirname(folder))
+    if (!lstatOf(folder)?.isDirectory()) return []
+  const walk = (path: string): string[] => {
+    const stats = lstatOf(path)
+    if (stats?.isDirectory()) return namesIn(path).flatMap((name) => walk(join(path, name)))
+    return stats?.isFile() ? [path] : []
+  }
+  return walk(target)
 }
 
 export function stampOf(...paths: string[]): string {

@@ -63,7 +63,7 @@ export class Library {
   }
 
   async relist(selection: Selection, place: string): Promise<void> {
-    const refs = await refsOf(selection)
+    const refs = await refsOf(selection, this.options.host)
     if (this.#places.get(place)?.selections.includes(selection)) this.#hold(selection, place, refs)
   }
 

@@ -1,6 +1,8 @@
 // From a path that the user opened to the histories behind it.
+
 import { resolve } from 'node:path'
 import { Refusal } from '../../shared/errors.ts'
+import { spellingsOf } from '../../shared/projects.ts'
 import type { Host, Place, Store } from '../codecs/codec.ts'
 import { CODECS, codecOf } from '../codecs/index.ts'
 import type { HistoryRef } from '../history/history.ts'
@@ -54,7 +56,13 @@ export async function find(path: string, host: Host, options?: DiscoverOptions):
   return { place: place.path, selections, cutShort }
 }
 
-export function refsOf({ store, working }: Selection): Promise<HistoryRef[]> {
+export async function refsOf({ store, working }: Selection, host: Host): Promise<HistoryRef[]> {
   const codec = codecOf(store)
-  return working ? codec.lookUp(store, working) : codec.list(store)
+  if (!working) return codec.list(store, host)
+  const refs = new Map<string, HistoryRef>()
+  for (const path of spellingsOf(working.path)) {
+    for (const ref of await codec.lookUp(store, { ...working, path }, host))
+      if (!refs.has(keyOf(ref))) refs.set(keyOf(ref), ref)
+  }
+  return [...refs.values()]
 }

@@ -1,12 +1,23 @@
 // What every codec must do. codecs/suite.test.ts runs it on each.
 
-import { appendFileSync, chmodSync, mkdirSync, readFileSync, renameSync, symlinkSync, writeFileSync } from 'node:fs'
+import {
+  appendFileSync,
+  chmodSync,
+  cpSync,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs'
 import { basename, dirname, join, relative } from 'node:path'
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { diagnosticsOf } from '../../shared/diagnostics.ts'
 import { Refusal } from '../../shared/errors.ts'
-import { sha256 } from '../io/files.ts'
+import { flatten, nest } from '../../shared/nesting.ts'
+import { isWithin, sha256 } from '../io/files.ts'
 import { newEngine } from './engine.ts'
 import { scratchFolder } from './environment.ts'
 import { factsOf, filesIn, fingerprint, fixtureNames, refsIn, unpack } from './fixtures.ts'
@@ -157,11 +168,17 @@ const DAMAGE = {
   }),
 }
 
-async function readFilesToo(history) {
+/** A refusal is an answer; any other error is a crash. */
+function refusalOf(error) {
+  expect(error).toBeInstanceOf(Refusal)
+  return error.message
+}
+
+async function readFilesToo(history, { files = [], replays = [] } = {}) {
   for (const node of history.graph.nodes) {
-    await history.replay?.(node.id)
+    replays.push(await history.replay?.(node.id))
     for (const file of (await history.snapshots?.at(node.id))?.files ?? [])
-      if (file.kind !== 'absent') await file.read()
+      if (file.kind !== 'absent') files.push([node.id, file.path, await file.read().then(sha256, refusalOf)])
   }
 }
 
@@ -174,6 +191,31 @@ async function everythingIn(codec, path) {
     found.reports += problems.length
   }
   return found
+}
+
+/** What a copy of a history must still give. */
+async function essenceOf(codec, ref) {
+  const { summary, history, graph, bodies, problems } = await readWhole(codec, ref)
+  const [files, replays] = [[], []]
+  await readFilesToo(history, { files, replays })
+  return { summary, graph, bodies, problems, files, replays }
+}
+
+/** Each history that has no parent, with its descendants. */
+async function familiesOf(codec, refs) {
+  const entries = []
+  for (const ref of refs) entries.push({ ...(await codec.summarize(ref)).summary, key: ref.id, path: ref.path, ref })
+  return nest(entries).flatMap(([, roots]) => roots.map((root) => flatten([root]).map(({ entry }) => entry.ref)))
+}
+
+/** Runs `use` while the folder `root` holds nothing but `paths`. */
+async function withOnly(root, paths, use) {
+  const aside = join(scratchFolder(), 'whole')
+  renameSync(root, aside)
+  for (const path of paths) cpSync(join(aside, relative(root, path)), path, { preserveTimestamps: true })
+  await use()
+  rmSync(root, { recursive: true })
+  renameSync(aside, root)
 }
 
 /** `textFile` matches the paths that hold records as text, and so may have been through an editor. */
@@ -200,6 +242,31 @@ export function describeCodec(codec, textFile) {
       const textFiles = filesIn(root).filter((path) => textFile.test(path))
       clean ??= await expectFacts(codec, join(root, open), name)
       expect(await expectFacts(codec, join(SAVED_AS[how](root, textFiles), open), name)).toEqual(clean)
+    })
+
+    test('reads the same from a copy of only the files of a history and its descendants', async () => {
+      const root = unpack(name)
+      const refs = await refsIn(codec, join(root, open))
+      for (const family of await familiesOf(codec, refs)) {
+        const [files, expected] = [[], []]
+        for (const ref of family) {
+          const own = await codec.filesOf(ref)
+          const others = refs.filter((other) => other !== ref).map(({ path }) => path)
+          const isOthers = ({ path, shared }) => !shared && others.some((other) => isWithin(other, path))
+          expect(own.filter(isOthers), 'files of another history that are not marked as shared').toEqual([])
+          files.push(...own.map(({ path }) => path))
+          expected.push(await essenceOf(codec, ref))
+        }
+        expect(filesIn(root)).toEqual(expect.arrayContaining(files))
+        await withOnly(root, files, async () => {
+          const copied = await refsIn(codec, root)
+          for (const [index, { id, path }] of family.entries()) {
+            const ref = copied.find((each) => each.id === id && each.path === path)
+            expect(ref, `${id} is listed`).toBeDefined()
+            expect(await essenceOf(codec, ref)).toEqual(expected[index])
+          }
+        })
+      }
     })
 
     test('never loses a broken line in silence', async ({ skip }) => {
@@ -245,10 +312,10 @@ export function describeCodec(codec, textFile) {
           writeFileSync(path, DAMAGE[how](original, a, b))
           try {
             for (const ref of await refsIn(codec, join(root, open))) {
-              // A refusal is an answer; any other error is a crash.
+              await codec.filesOf(ref).catch(refusalOf)
               await readWhole(codec, ref)
                 .then(({ history }) => readFilesToo(history))
-                .catch((error) => expect(error).toBeInstanceOf(Refusal))
+                .catch(refusalOf)
             }
           } finally {
             writeFileSync(path, original)

@@ -10,7 +10,7 @@ const NEEDED = {
   fixture: 'the name of an everyday, undamaged fixture',
   textFiles: 'a pattern for the paths that hold records as text, and so may have been through an editor',
   homes:
-    'each default home as { path, variable, fixture, from, to, read }: where it lies in a Linux home, the variable that moves it if any, a fixture’s folder and where that goes in the home, and a pattern for the paths in the home that may be opened',
+    'each default home as { path, variable, fixture, from, to, read, beside }: where it lies in a Linux home, the variable that moves it if any, a fixture’s folder and where that goes in the home, and a pattern for the paths in the home that may be opened, and any more files that lie there, such as its own credentials',
   oddRecords: 'the names of the fixtures whose JSON records are given odd fields',
   recordFile: '[fixture, pattern] for a JSON Lines file, to be made huge, deep or no regular file',
   walkedFile: '[fixture, pattern] for a file whose folders are walked, to be filled with links to themselves',

@@ -1,6 +1,8 @@
 // From the library's entries to the rows of its tree.
+
 import type { LibraryEntry } from '../../shared/library.ts'
 import { flatten, nest } from '../../shared/nesting.ts'
+import { projectKey } from '../../shared/projects.ts'
 import type { LibraryFilter } from './store.ts'
 
 export interface LibraryRow {
@@ -35,7 +37,7 @@ export function libraryRows(entries: readonly LibraryEntry[], turned: ReadonlySe
   const newestFirst = entries.toSorted((a, b) => (b.updatedAt ?? 0) - (a.updatedAt ?? 0) || a.id.localeCompare(b.id))
   const isOpen = (key: string, children: number): boolean => children <= MOST_UNFOLDED !== turned.has(key)
   return nest(newestFirst).flatMap(([project, histories]): LibraryRow[] => {
-    const id = `project ${project}`
+    const id = `project ${project && projectKey(project)}`
     const heading = { id, depth: 0, isOpen: !turned.has(id), project, entry: null, count: histories.length }
     const shown = flatten(heading.isOpen ? histories : [], ({ entry, children }) => isOpen(entry.key, children.length))
     return [

@@ -2,6 +2,7 @@ import { type ReactNode, useMemo } from 'react'
 import { formatTime } from '../../shared/format.ts'
 import type { SearchFilter } from '../../shared/library.ts'
 import { NODE_KINDS } from '../../shared/model.ts'
+import { groupByProject } from '../../shared/projects.ts'
 import { lastName, shortPath } from '../app/preferences.ts'
 import { SourceFilter, StatusFilter } from '../library/filters.tsx'
 import { useLibrary } from '../library/store.ts'
@@ -17,7 +18,7 @@ export function SearchFilters(): ReactNode {
   const filter = useSearch((state) => state.filter)
   const entries = useLibrary((library) => library.entries)
   const projects = useMemo(
-    () => [...new Set(entries.values().flatMap(({ project }) => (project === null ? [] : [project])))].sort(),
+    () => [...groupByProject(entries.values(), ({ project }) => project).keys()].filter((name) => name !== null).sort(),
     [entries],
   )
   const narrow = (change: SearchFilter): Promise<void> => search({ filter: { ...filter, ...change } })

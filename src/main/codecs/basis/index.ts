@@ -8,6 +8,7 @@ import { currentLocks } from '../../io/locks.ts'
 import { mapPaced } from '../../io/pacing.ts'
 import type { Codec, Host, Place, Store } from '../codec.ts'
 import { chosenPlace } from '../places.ts'
+import { filesOf } from './files-of.ts'
 import { openConversation } from './graph/history.ts'
 import { detect, type Scope, scopeOf, workspaceOf } from './layout.ts'
 import { agentOf, type BasisRef, type Conversation, SOURCE } from './records.ts'
@@ -100,6 +101,7 @@ export const basis: Codec<BasisRef> = {
   list: (store) => refsIn(scopeOfStore(store), () => true),
   lookUp,
   restamp,
+  filesOf,
 
   async summarize(ref) {
     const glance = await backendOf(ref.agentStore)

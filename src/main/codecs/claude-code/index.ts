@@ -1,14 +1,15 @@
 import { searchableText } from '../../../shared/searchable.ts'
 import type { HistoryRef, Passage } from '../../history/history.ts'
-import { statOf } from '../../io/files.ts'
 import { obj, timeOf } from '../../storage/shape.ts'
 import type { Codec } from '../codec.ts'
 import { blocksOf } from './body.ts'
 import { labelsOf } from './entry.ts'
+import { filesOf } from './files-of.ts'
 import { open } from './history.ts'
-import { defaultPlaces, detect, list, lookUp, refAt, SOURCE, surroundingsOf } from './layout.ts'
+import { defaultPlaces, detect, SOURCE, surroundingsOf } from './layout.ts'
 import { kindOf } from './nodes.ts'
 import { identify } from './record.ts'
+import { type ClaudeRef, list, lookUp, restamp } from './refs.ts'
 import { checkedPath, summarize } from './summary.ts'
 
 /** From body.ts and the labels of entry.ts. */
@@ -32,15 +33,16 @@ function passages(ref: HistoryRef): (value: unknown) => Passage | null {
   }
 }
 
-export const claudeCode: Codec = {
+export const claudeCode: Codec<ClaudeRef> = {
   source: SOURCE,
   name: 'Claude Code',
   lookedFor: 'a .claude folder, its projects folder or one project in it, or a session’s .jsonl file',
   defaultPlaces,
   detect,
-  list: async (store) => list(store),
-  lookUp: async (store, working) => lookUp(store, working),
-  restamp: async (ref) => (statOf(ref.path) ? refAt(ref.path) : null),
+  list,
+  lookUp,
+  restamp,
+  filesOf,
   summarize: async (ref, previous) => summarize(ref, previous),
   open,
   records: { passages, outsideMarker: '<persisted-output>', ownWords: OWN_WORDS },

@@ -1,15 +1,16 @@
 // Where Claude Code keeps things, and which of those a dropped path is.
+
 import { basename, dirname, join, sep } from 'node:path'
-import type { HistoryRef } from '../../history/history.ts'
-import { isFolder, lstatOf, namesIn, readAt, stampOf, statOf, toText, withFile } from '../../io/files.ts'
+import { isFolder, lstatOf, namesIn, readAt, statOf, toText, withFile } from '../../io/files.ts'
 import type { Host, Place, Store } from '../codec.ts'
-import { readHead } from './head.ts'
+import { COWORK, coworkPlaces, coworkProjects, coworkStoreAt } from './desktop-app.ts'
+import { firstField } from './first-field.ts'
 
 export const SOURCE = 'claude-code'
 
 const SESSION_FILE = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\.jsonl$/i
-const AGENT_FILE = /^agent-.+\.jsonl$/
-const PROJECT_FOLDER = /^(-|[A-Za-z]--)/
+export const AGENT_FILE = /^agent-.+\.jsonl$/
+export const PROJECT_FOLDER = /^(-|[A-Za-z]--)/
 const HOME_SIGNS = [
   'file-history',
   'settings.json',
@@ -21,7 +22,6 @@ const HOME_SIGNS = [
 const TRANSCRIPT_SIGN =
   /"parentUuid"\s*:|"type"\s*:\s*"(file-history-snapshot|queue-operation|ai-title|custom-title)"|"leafUuid"\s*:/
 const SNIFF_BYTES = 32 * 1024
-const LONGEST_FOLDER_NAME = 200
 const DEEPEST_SUBAGENT = 4
 
 /** The places around one transcript. */
@@ -55,8 +55,12 @@ export function surroundingsOf(path: string): Surroundings {
   }
 }
 
-export function defaultPlaces({ env, home }: Host): string[] {
-  return env.CLAUDE_CONFIG_DIR ? [env.CLAUDE_CONFIG_DIR] : [join(home, '.claude'), join(home, '.config', 'claude')]
+export function defaultPlaces(host: Host): string[] {
+  const { env, home } = host
+  const homes = env.CLAUDE_CONFIG_DIR
+    ? [env.CLAUDE_CONFIG_DIR]
+    : [join(home, '.claude'), join(home, '.config', 'claude')]
+  return [...homes, ...coworkPlaces(host)]
 }
 
 function isTranscript({ path, chosen }: Place): boolean {
@@ -104,13 +108,11 @@ export function detect(place: Place): Store | null {
     const { projectFolder, id, home } = surroundingsOf(path)
     return store([path, join(projectFolder, id)], home)
   }
+  const cowork = coworkStoreAt(place)
+  if (cowork !== null) return store([cowork], null)
   if (isHome(place)) return store([join(path, 'projects')], path)
   if (isProjectsFolder(place)) return store([path], dirname(path))
   return isProjectFolder(path) ? store([path], surroundingsOf(join(path, 'any')).home) : null
-}
-
-export function refAt(path: string): HistoryRef {
-  return { source: SOURCE, id: idOf(basename(path)), path, stamp: stampOf(path) }
 }
 
 /** The subagent transcripts of a session, nested and workflow agents included. */
@@ -124,7 +126,7 @@ export function subagentFiles(projectFolder: string, session: string): string[] 
   return walk(join(projectFolder, session, 'subagents'), 1)
 }
 
-function filesInProject(folder: string): string[] {
+export function filesInProject(folder: string): string[] {
   return namesIn(folder).flatMap((name) =>
     name.endsWith('.jsonl') ? [join(folder, name)] : subagentFiles(folder, name),
   )
@@ -136,33 +138,17 @@ function filesOfSession(path: string): string[] {
   const flatAgents = namesIn(projectFolder)
     .filter((name) => AGENT_FILE.test(name))
     .map((name) => join(projectFolder, name))
-    .filter((agent) => readHead(agent).sessionId === id)
+    .filter((agent) => firstField(agent, 'sessionId') === id)
   return [path, ...flatAgents, ...subagentFiles(projectFolder, id)]
 }
 
-function projectFolders(store: Store): string[] {
-  return basename(store.path) === 'projects' ? namesIn(store.path).map((name) => join(store.path, name)) : [store.path]
+export function projectFolders({ path }: Store): string[] {
+  const inside = (folder: string): string[] => namesIn(folder).map((name) => join(folder, name))
+  if (basename(path) === COWORK) return coworkProjects(path).flatMap(inside)
+  return basename(path) === 'projects' ? inside(path) : [path]
 }
 
-export function list(store: Store): HistoryRef[] {
+export function transcriptsIn(store: Store): string[] {
   if (!statOf(store.path)) return []
-  return (isFolder(store.path) ? projectFolders(store).flatMap(filesInProject) : filesOfSession(store.path)).map(refAt)
-}
-
-/** A folder's name is lossy and can be shared or overridden, so every hit is confirmed by its `cwd`. */
-export function lookUp(store: Store, working: Place): HistoryRef[] {
-  if (!working.names) return []
-  const names = [working.path.replace(/[^A-Za-z0-9]/g, '-'), working.path.replace(/[/.]/g, '-')]
-  const mayHold = (name: string): boolean =>
-    !PROJECT_FOLDER.test(name) ||
-    names.some(
-      (wanted) =>
-        name === wanted || name.startsWith(wanted.slice(0, LONGEST_FOLDER_NAME).padEnd(LONGEST_FOLDER_NAME, '/')),
-    )
-  const files = projectFolders(store)
-    .filter((folder) => mayHold(basename(folder)))
-    .flatMap(filesInProject)
-  const confirmed = new Set(files.filter((path) => readHead(path).cwd === working.path))
-  const sessions = new Set([...confirmed].map((path) => surroundingsOf(path).session).filter(Boolean))
-  return files.filter((path) => confirmed.has(path) || sessions.has(surroundingsOf(path).session)).map(refAt)
+  return isFolder(store.path) ? projectFolders(store).flatMap(filesInProject) : filesOfSession(store.path)
 }

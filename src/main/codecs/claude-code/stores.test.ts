@@ -45,7 +45,8 @@ describe('opening', () => {
   })
 
   test('the default place follows CLAUDE_CONFIG_DIR', () => {
-    const places = (env) => claudeCode.defaultPlaces({ env, home: '/h', platform: 'linux' })
+    const places = (env) =>
+      claudeCode.defaultPlaces({ env, home: '/h', platform: 'linux' }).filter((path) => !path.includes('/Claude'))
     expect(places({ CLAUDE_CONFIG_DIR: '' })).toEqual(['/h/.claude', '/h/.config/claude'])
     expect(places({ CLAUDE_CONFIG_DIR: '/c' })).toEqual(['/c'])
   })

@@ -1,6 +1,7 @@
 // A history's line in the library, from the head and tail of its file.
+
 import { basename, dirname, join, relative } from 'node:path'
-import type { HistoryRef, Summarized } from '../../history/history.ts'
+import type { Summarized } from '../../history/history.ts'
 import { oneLine } from '../../history/labels.ts'
 import { confined, hasOnlyGrown, statOf } from '../../io/files.ts'
 import { chunksOf, linesIn } from '../../storage/json-lines.ts'
@@ -9,6 +10,7 @@ import { type Ending, endingOf } from './ending.ts'
 import { type Entry, entryOf } from './entry.ts'
 import { type Head, readHead } from './head.ts'
 import { SOURCE, type Surroundings, surroundingsOf } from './layout.ts'
+import type { ClaudeRef } from './refs.ts'
 import { spawningInput, summaryFor, type Titles, titlesIn } from './scan.ts'
 import { agentMeta } from './side-files.ts'
 
@@ -65,7 +67,7 @@ function sessionMemo(path: string, previous: Memo | undefined): Memo {
   return { titles, changedAt, summary: summary ?? previous.summary }
 }
 
-export function summarize(ref: HistoryRef, previous?: Summarized): Summarized {
+export function summarize(ref: ClaudeRef, previous?: Summarized): Summarized {
   const around = surroundingsOf(ref.path)
   const path = checkedPath(ref.path, around)
   const { status, entry, updatedAt } = readEnding(path, around.isAgent)
@@ -73,7 +75,13 @@ export function summarize(ref: HistoryRef, previous?: Summarized): Summarized {
   const meta = around.isAgent ? agentMeta(path) : {}
   const memo = around.isAgent ? undefined : sessionMemo(path, previous?.memo as Memo | undefined)
   const title = memo
-    ? memo.titles.custom || memo.titles.ai || memo.summary || head.firstPrompt || head.firstLabel || 'Empty session'
+    ? memo.titles.custom ||
+      ref.desktopTitle ||
+      memo.titles.ai ||
+      memo.summary ||
+      head.firstPrompt ||
+      head.firstLabel ||
+      'Empty session'
     : agentTitle(path, around, head, meta)
   return {
     summary: {

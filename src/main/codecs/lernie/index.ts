@@ -3,6 +3,7 @@ import { xdgDataHome } from '../../io/host.ts'
 import type { Codec, Host, Place, Store } from '../codec.ts'
 import { agentsWorkingIn, listAgents, restamp } from './agents.ts'
 import { locate } from './detect.ts'
+import { filesOf } from './files-of.ts'
 import { openAgent } from './history.ts'
 import { type AgentRef, agentFolder, GITDIR, PROGRAMS, SOURCE } from './layout.ts'
 import { summarize } from './summary.ts'
@@ -35,6 +36,7 @@ export const lernie: Codec<AgentRef> = {
   list: listAgents,
   lookUp: agentsWorkingIn,
   restamp,
+  filesOf,
   summarize,
   open: openAgent,
 }

@@ -1,6 +1,7 @@
 import { join } from 'node:path'
 import { stampOf } from '../../io/files.ts'
 import type { Codec } from '../codec.ts'
+import { filesOf } from './files-of.ts'
 import { openRollout } from './history.ts'
 import { type LocodeRef, listRollouts, lookUpRollouts, refAt, SOURCE, storePathAt } from './stores.ts'
 import { summarizeRollout } from './summary.ts'
@@ -21,6 +22,7 @@ export const locode: Codec<LocodeRef> = {
     const fresh = refAt(ref.path)
     return fresh && { ...fresh, id: ref.id }
   },
+  filesOf,
   summarize: async (ref) => summarizeRollout(ref),
   open: openRollout,
 }

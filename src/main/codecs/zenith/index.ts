@@ -3,6 +3,7 @@ import { osDataHome } from '../../io/host.ts'
 import type { Codec } from '../codec.ts'
 import { readAtRest } from './at-rest.ts'
 import { storePathAt } from './detect.ts'
+import { filesOf } from './files-of.ts'
 import { openDocument, summarizeDocument } from './history.ts'
 import { listDocuments, lookUpDocuments, restampDocument, SOURCE, type ZenithRef } from './stores.ts'
 
@@ -18,6 +19,7 @@ export const zenith: Codec<ZenithRef> = {
   list: listDocuments,
   lookUp: lookUpDocuments,
   restamp: restampDocument,
+  filesOf,
   summarize: (ref) => readAtRest(ref.form, ref.path, () => summarizeDocument(ref)),
   open: (ref, options) => readAtRest(ref.form, ref.path, () => openDocument(ref, options)),
 }

@@ -1,6 +1,8 @@
 // Search over a library. Results never depend on the index: what it does not cover is read.
+
 import { Refusal } from '../../../shared/errors.ts'
 import type { Hit, LibraryEntry, SearchFilter, SearchOutcome } from '../../../shared/library.ts'
+import { isSameProject } from '../../../shared/projects.ts'
 import { literalPattern } from '../../../shared/searchable.ts'
 import { codecOf } from '../../codecs/index.ts'
 import { hasOnlyGrown, statOf } from '../../io/files.ts'
@@ -26,7 +28,7 @@ export interface SearchOptions {
 }
 
 function isWanted(entry: LibraryEntry, { project, source, status, since, until }: SearchFilter): boolean {
-  if ((project ?? entry.project) !== entry.project || (source ?? entry.source) !== entry.source) return false
+  if (!isSameProject(project ?? entry.project, entry.project) || (source ?? entry.source) !== entry.source) return false
   if ((status ?? entry.status) !== entry.status) return false
   if (since !== undefined && (entry.updatedAt === null || entry.updatedAt < since)) return false
   return until === undefined || (entry.startedAt !== null && entry.startedAt <= until)

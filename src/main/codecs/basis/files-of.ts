@@ -1,0 +1,50 @@
+// The files of one agent: its own folder or its database, its tasks, and the transcripts that its compactions saved.
+import { basename, dirname, join } from 'node:path'
+import { Refusal } from '../../../shared/errors.ts'
+import { filesAt, isFolder } from '../../io/files.ts'
+import type { HistoryFile } from '../codec.ts'
+import { workspaceOf } from './layout.ts'
+import type { BasisRef } from './records.ts'
+import { backendOf } from './roster.ts'
+import { AGENT_FILES } from './store/files.ts'
+import { isEntryLog } from './store/lone-log.ts'
+import { RUNS_FILE } from './store/run-log.ts'
+import { TASK_FILES } from './store/tasks.ts'
+
+/** Those of `names` that are files in `folder`. */
+function named(folder: string, names: readonly string[], shared = false): HistoryFile[] {
+  const paths = names.flatMap((name) => filesAt(folder, name).filter((path) => path === join(folder, name)))
+  return paths.map((path) => ({ path, shared }))
+}
+
+/** Only reading the agent tells which saved transcripts are its own. */
+async function savedTranscripts(ref: BasisRef): Promise<HistoryFile[]> {
+  try {
+    const { transcript } = await backendOf(ref.agentStore).read(ref)
+    const paths = transcript.logs.flatMap(([first]) => first?.raw()[0]?.file ?? [])
+    return paths.map((path) => ({ path, shared: false }))
+  } catch (error) {
+    if (error instanceof Refusal) return []
+    throw error
+  }
+}
+
+async function recordFiles(ref: BasisRef): Promise<HistoryFile[]> {
+  const [folder, name] = [dirname(ref.agentStore), basename(ref.agentStore)]
+  if (isFolder(ref.agentStore))
+    return [
+      ...named(ref.path, Object.values(AGENT_FILES)),
+      ...named(folder, name === 'agents' ? [RUNS_FILE] : [], true),
+    ]
+  if (isEntryLog(ref.agentStore)) return named(folder, [name])
+  return [...named(folder, [name, `${name}-wal`], true), ...(await savedTranscripts(ref))]
+}
+
+export async function filesOf(ref: BasisRef): Promise<HistoryFile[]> {
+  const workspace = workspaceOf(ref.agentStore)
+  return [
+    ...(await recordFiles(ref)),
+    ...(workspace === null ? [] : named(workspace, ['workspace'])),
+    ...ref.tasks.flatMap((task) => named(task, Object.values(TASK_FILES))),
+  ]
+}

@@ -1,0 +1,98 @@
+// Claude Desktop runs Claude Code, and keeps a record of each session in its own folder. The sessions of its Code tab
+// lie in the usual store. Each Cowork task has a Claude Code home of its own, beside its record.
+import { basename, dirname, isAbsolute, join } from 'node:path'
+import { LRUCache } from 'lru-cache'
+import { lstatOf, namesIn, stampOf } from '../../io/files.ts'
+import { type Host, osDataHome } from '../../io/host.ts'
+import { readJson } from '../../storage/json.ts'
+import { obj, str } from '../../storage/shape.ts'
+import type { Place } from '../codec.ts'
+
+export const COWORK = 'local-agent-mode-sessions'
+const CODE_TAB = 'claude-code-sessions'
+/** The second is the app's folder when it runs on another provider's API. */
+const APP_NAMES = ['Claude', 'Claude-3p']
+const STORE_PACKAGE = /(^|\.)Claude_/
+const SESSION_NAME = /^local_/
+
+export interface DesktopRecord {
+  /** The transcript that it belongs to. */
+  session: string | undefined
+  title: string | undefined
+}
+
+function appFolders(host: Host): string[] {
+  const { env, home, platform } = host
+  const config = env.XDG_CONFIG_HOME && isAbsolute(env.XDG_CONFIG_HOME) ? env.XDG_CONFIG_HOME : join(home, '.config')
+  const parents = [platform === 'darwin' || platform === 'win32' ? osDataHome(host, 'Roaming') : config]
+  if (platform === 'win32') {
+    // An app from the Microsoft Store has its roaming folder redirected into its package's.
+    const packages = join(osDataHome(host, 'Local'), 'Packages')
+    for (const name of namesIn(packages))
+      if (STORE_PACKAGE.test(name)) parents.push(join(packages, name, 'LocalCache', 'Roaming'))
+  }
+  return parents.flatMap((parent) => APP_NAMES.map((name) => join(parent, name)))
+}
+
+export function coworkPlaces(host: Host): string[] {
+  return appFolders(host).map((app) => join(app, COWORK))
+}
+
+/** The app's folder is claimed as a whole, so that a search opens none of its cookies and tokens. */
+export function coworkStoreAt({ path, names }: Place): string | null {
+  if (!names) return null
+  if (basename(path) === COWORK) return path
+  return APP_NAMES.includes(basename(path)) && names.has(COWORK) ? join(path, COWORK) : null
+}
+
+const isRealFolder = (path: string): boolean => lstatOf(path)?.isDirectory() ?? false
+
+/** The records and folders of sessions lie in `<organisation>/<account>/`, and in `agent/` there. */
+function sessionEntries(root: string): string[] {
+  const foldersIn = (folder: string): string[] =>
+    namesIn(folder)
+      .map((name) => join(folder, name))
+      .filter(isRealFolder)
+  return foldersIn(root)
+    .flatMap(foldersIn)
+    .flatMap((account) => [account, join(account, 'agent')].filter(isRealFolder))
+    .flatMap((folder) => namesIn(folder).flatMap((name) => (SESSION_NAME.test(name) ? join(folder, name) : [])))
+}
+
+/** The `projects` folder of each task. */
+export function coworkProjects(root: string): string[] {
+  return sessionEntries(root).flatMap((task) => {
+    const route = [task, join(task, '.claude'), join(task, '.claude', 'projects')]
+    return route.every(isRealFolder) ? route.slice(-1) : []
+  })
+}
+
+const records = new LRUCache<string, DesktopRecord & { stamp: string }>({ max: 50_000 })
+
+/** A record that is missing or damaged only costs its title. Nothing else of it is kept. */
+export function desktopRecordAt(path: string): DesktopRecord {
+  const [stamp, before] = [stampOf(path), records.get(path)]
+  if (before?.stamp === stamp) return before
+  try {
+    // Not through a link, even within the folder: the app's settings lie there too.
+    const { cliSessionId, title } = lstatOf(path)?.isFile() ? obj(readJson(path)) : obj(null)
+    const record = { stamp, session: str(cliSessionId), title: str(title)?.trim() || undefined }
+    records.set(path, record)
+    return record
+  } catch {
+    // The app may be halfway through writing it.
+    return before ?? { session: undefined, title: undefined }
+  }
+}
+
+/** The path of the record beside a Cowork task's home. Undefined for any other home. */
+export function coworkRecordBeside(home: string): string | undefined {
+  const task = dirname(home)
+  return SESSION_NAME.test(basename(task)) ? `${task}.json` : undefined
+}
+
+/** The paths of the Code tab's records, by the id of their transcript. */
+export function codeTabRecords(host: Host): Map<string | undefined, string> {
+  const paths = appFolders(host).flatMap((app) => sessionEntries(join(app, CODE_TAB)))
+  return new Map(paths.filter((path) => path.endsWith('.json')).map((path) => [desktopRecordAt(path).session, path]))
+}

@@ -1,0 +1,102 @@
+// The transcripts of a working folder. A worktree or `/cd` moves a transcript to the project folder of its new base.
+import { basename, dirname, join } from 'node:path'
+import { LRUCache } from 'lru-cache'
+import { Refusal } from '../../../shared/errors.ts'
+import { projectKey } from '../../../shared/projects.ts'
+import { lstatOf, namesIn, pathInside, stampOf, statOf } from '../../io/files.ts'
+import { mapPaced } from '../../io/pacing.ts'
+import { parseJson } from '../../storage/json.ts'
+import { chunksOf, linesAround } from '../../storage/json-lines.ts'
+import { obj, str } from '../../storage/shape.ts'
+import { firstField } from './first-field.ts'
+import { AGENT_FILE, filesInProject, PROJECT_FOLDER, subagentFiles, surroundingsOf } from './layout.ts'
+
+const LONGEST_FOLDER_NAME = 200
+const WORKTREE = /[\\/]\.claude[\\/]worktrees[\\/][^\\/]+$/
+const MOVE_KEYS = ['"relocatedCwd"', '"originalCwd"']
+/** Claude Code repeats the record of a move as it exits. */
+const TAIL_BYTES = 64 * 1024
+
+interface Known {
+  stamp: string
+  cwd: string | null
+  moves?: string[]
+}
+
+/** A watched project is looked up again at every change to the store. */
+const known = new LRUCache<string, Known>({ max: 50_000 })
+
+function knownOf(path: string): Known {
+  const [stamp, before] = [stampOf(path), known.get(path)]
+  if (before?.stamp === stamp) return before
+  const isReadable = !lstatOf(path)?.isSymbolicLink() || pathInside(dirname(path), basename(path)) !== null
+  const now = { stamp, cwd: isReadable ? firstField(path, 'cwd') : null }
+  known.set(path, now)
+  return now
+}
+
+/** The name is lossy, so it only says where to look. */
+function isNamedAfter(folder: string, cwd: string): boolean {
+  const name = basename(folder).toLowerCase()
+  return [cwd.replace(/[^A-Za-z0-9]/g, '-'), cwd.replace(/[/.]/g, '-')]
+    .map((spelling) => spelling.toLowerCase())
+    .some(
+      (whole) =>
+        name === whole || (whole.length > LONGEST_FOLDER_NAME && name.startsWith(whole.slice(0, LONGEST_FOLDER_NAME))),
+    )
+}
+
+/** The folders that a session moved to, and those that it left for a worktree. */
+function movesIn(path: string, start: number): string[] {
+  const folders = new Set<string | undefined>()
+  try {
+    for (const { bytes } of chunksOf(path, { start })) {
+      for (const line of MOVE_KEYS.flatMap((key) => (bytes ? [...linesAround(bytes, key)] : []))) {
+        const { type, relocatedCwd, worktreeSession } = obj(parseJson(line).value)
+        if (type === 'relocated') folders.add(str(relocatedCwd))
+        if (type === 'worktree-state') folders.add(str(obj(worktreeSession).originalCwd))
+      }
+    }
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error
+  }
+  return [...folders].filter((folder) => folder !== undefined)
+}
+
+/** Only a transcript that lies away from where it began is read through. */
+function basesOf(path: string): string[] {
+  const transcript = knownOf(path)
+  const { cwd } = transcript
+  if (cwd === null) return []
+  if (AGENT_FILE.test(basename(path))) return [cwd]
+  // A folder that the user named says nothing of moves, and a worktree nothing of which subfolder it was started from.
+  const hasMoved = PROJECT_FOLDER.test(basename(dirname(path))) && !isNamedAfter(dirname(path), cwd)
+  const isAtHome = isNamedAfter(dirname(path), cwd) && !WORKTREE.test(cwd)
+  if (!isAtHome) transcript.moves ??= movesIn(path, hasMoved ? 0 : Math.max(0, (statOf(path)?.size ?? 0) - TAIL_BYTES))
+  return [cwd, ...(transcript.moves ?? [])]
+}
+
+function sessionsIn(folder: string): string[] {
+  return namesIn(folder).flatMap((name) =>
+    name.endsWith('.jsonl') && !AGENT_FILE.test(name) ? join(folder, name) : [],
+  )
+}
+
+/** Every session that began in `working` or a worktree of it, or moved there, with its subagents. */
+export async function transcriptsOf(projectFolders: readonly string[], working: string): Promise<string[]> {
+  const wanted = projectKey(working)
+  const isWanted = (base: string): boolean => [base, base.replace(WORKTREE, '')].map(projectKey).includes(wanted)
+  const mayHoldAgents = (folder: string): boolean =>
+    isNamedAfter(folder, working) || !PROJECT_FOLDER.test(basename(folder))
+  const files = projectFolders.flatMap((folder) =>
+    mayHoldAgents(folder) ? filesInProject(folder) : sessionsIn(folder),
+  )
+  const confirmed = new Set((await mapPaced(files, (path) => (basesOf(path).some(isWanted) ? [path] : []))).flat())
+  const sessions = new Set([...confirmed].flatMap((path) => surroundingsOf(path).session ?? []))
+  const found = files.flatMap((path) => {
+    const { session, projectFolder, isAgent } = surroundingsOf(path)
+    if (session === null || !sessions.has(session)) return confirmed.has(path) ? [path] : []
+    return isAgent ? [path] : [path, ...subagentFiles(projectFolder, session)]
+  })
+  return [...new Set(found)]
+}
