@@ -1,6 +1,6 @@
 // Claude Desktop runs Claude Code, and keeps a record of each session in its own folder. The sessions of its Code tab
 // lie in the usual store. Each Cowork task has a Claude Code home of its own, beside its record.
-import { basename, dirname, isAbsolute, join } from 'node:path'
+import { basename, isAbsolute, join } from 'node:path'
 import { LRUCache } from 'lru-cache'
 import { lstatOf, namesIn, stampOf } from '../../io/files.ts'
 import { type Host, osDataHome } from '../../io/host.ts'
@@ -14,6 +14,7 @@ const CODE_TAB = 'claude-code-sessions'
 const APP_NAMES = ['Claude', 'Claude-3p']
 const STORE_PACKAGE = /(^|\.)Claude_/
 const SESSION_NAME = /^local_/
+const IN_TASK = /([\\/]local_[^\\/]+)[\\/]\.claude[\\/]projects([\\/][^\\/]+){2}$/
 
 export interface DesktopRecord {
   /** The transcript that it belongs to. */
@@ -85,10 +86,10 @@ export function desktopRecordAt(path: string): DesktopRecord {
   }
 }
 
-/** The path of the record beside a Cowork task's home. Undefined for any other home. */
-export function coworkRecordBeside(home: string): string | undefined {
-  const task = dirname(home)
-  return SESSION_NAME.test(basename(task)) ? `${task}.json` : undefined
+/** The path of the record beside the home that holds a session. Undefined where that is no Cowork task's. */
+export function coworkRecordOf(transcript: string): string | undefined {
+  const task = IN_TASK.exec(transcript)
+  return task ? `${transcript.slice(0, task.index + (task[1]?.length ?? 0))}.json` : undefined
 }
 
 /** The paths of the Code tab's records, by the id of their transcript. */

@@ -35,7 +35,7 @@ export interface Surroundings {
   home: string | null
 }
 
-function idOf(name: string): string {
+export function idOf(name: string): string {
   return name.replace(/\.jsonl$/, '').slice(AGENT_FILE.test(name) ? 'agent-'.length : 0)
 }
 

@@ -27,9 +27,11 @@ interface Known {
 const known = new LRUCache<string, Known>({ max: 50_000 })
 
 function knownOf(path: string): Known {
-  const [stamp, before] = [stampOf(path), known.get(path)]
+  const link = lstatOf(path)
+  const stamp = link?.isFile() ? `${link.ino}:${link.size}:${link.mtimeMs}` : stampOf(path)
+  const before = known.get(path)
   if (before?.stamp === stamp) return before
-  const isReadable = !lstatOf(path)?.isSymbolicLink() || pathInside(dirname(path), basename(path)) !== null
+  const isReadable = link?.isFile() || pathInside(dirname(path), basename(path)) !== null
   const now = { stamp, cwd: isReadable ? firstField(path, 'cwd') : null }
   known.set(path, now)
   return now
@@ -69,11 +71,13 @@ function basesOf(path: string): string[] {
   const { cwd } = transcript
   if (cwd === null) return []
   if (AGENT_FILE.test(basename(path))) return [cwd]
+  const folder = dirname(path)
+  const isWhereItBegan = isNamedAfter(folder, cwd)
+  if (isWhereItBegan && !WORKTREE.test(cwd)) return [cwd]
   // A folder that the user named says nothing of moves, and a worktree nothing of which subfolder it was started from.
-  const hasMoved = PROJECT_FOLDER.test(basename(dirname(path))) && !isNamedAfter(dirname(path), cwd)
-  const isAtHome = isNamedAfter(dirname(path), cwd) && !WORKTREE.test(cwd)
-  if (!isAtHome) transcript.moves ??= movesIn(path, hasMoved ? 0 : Math.max(0, (statOf(path)?.size ?? 0) - TAIL_BYTES))
-  return [cwd, ...(transcript.moves ?? [])]
+  const hasMoved = !isWhereItBegan && PROJECT_FOLDER.test(basename(folder))
+  transcript.moves ??= movesIn(path, hasMoved ? 0 : Math.max(0, (statOf(path)?.size ?? 0) - TAIL_BYTES))
+  return [cwd, ...transcript.moves]
 }
 
 function sessionsIn(folder: string): string[] {

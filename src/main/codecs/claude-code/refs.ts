@@ -1,9 +1,10 @@
 // The transcripts of a store as refs, each with the title that Claude Desktop keeps for it.
+import { basename } from 'node:path'
 import type { HistoryRef } from '../../history/history.ts'
 import { sha256, stampOf, statOf } from '../../io/files.ts'
 import type { Host, Place, Store } from '../codec.ts'
-import { codeTabRecords, coworkRecordBeside, desktopRecordAt } from './desktop-app.ts'
-import { projectFolders, SOURCE, surroundingsOf, transcriptsIn } from './layout.ts'
+import { codeTabRecords, coworkRecordOf, desktopRecordAt } from './desktop-app.ts'
+import { idOf, projectFolders, SOURCE, transcriptsIn } from './layout.ts'
 import { transcriptsOf } from './look-up.ts'
 
 export interface ClaudeRef extends HistoryRef {
@@ -24,8 +25,8 @@ function refAt(path: string, id: string, desktopRecord: string | undefined): Cla
 function refsAt(paths: readonly string[], host: Host | undefined): ClaudeRef[] {
   const codeTab = host && paths.length > 0 ? codeTabRecords(host) : undefined
   return paths.map((path) => {
-    const { id, home, isAgent } = surroundingsOf(path)
-    return refAt(path, id, isAgent ? undefined : ((home && coworkRecordBeside(home)) ?? codeTab?.get(id)))
+    const id = idOf(basename(path))
+    return refAt(path, id, coworkRecordOf(path) ?? codeTab?.get(id))
   })
 }
 
