@@ -10,8 +10,8 @@ export interface Diagnostic {
   omittedBytes?: number
 }
 
-export function toolFailed(tool: Pick<ToolBlock, 'isError' | 'exitCode'>): boolean {
-  return tool.isError || Boolean(tool.exitCode)
+export function toolFailed(tool: Pick<ToolBlock, 'isError' | 'exitCode' | 'declined'>): boolean {
+  return !tool.declined && (tool.isError || Boolean(tool.exitCode))
 }
 
 function toolDiagnostics(tool: ToolBlock): Diagnostic[] {

@@ -57,8 +57,15 @@ export interface HistoryNode {
   retries?: number
   /** Tokens that the model read for this call, cached ones included. */
   contextTokens?: number
+  model?: string
+  /** What it spent. A history's `tokens` is the sum of these, unless a notice says otherwise. */
+  usage?: Usage
+  /** Names the model call, and is the same in every history that holds a copy of it. */
+  callId?: string
   /** It changed files. */
   edits?: boolean
+  /** Those of them that are known: relative to the project with `/` separators, or absolute when outside it. */
+  paths?: string[]
   /** `diagnosticsOf` its body is not empty. */
   hasDiagnostics?: boolean
   /** It lies on a branch that was rewound, undone or rolled back. */
@@ -71,6 +78,11 @@ export interface Tokens {
   output: number
   cacheRead: number
   cacheWrite: number
+}
+
+export interface Usage extends Tokens {
+  /** The part of it that models other than the node's own spent, such as an advisor. */
+  otherModels?: (Tokens & { model: string })[]
 }
 
 /** Damage in a store. */
@@ -141,6 +153,8 @@ export interface ToolBlock {
   exitCode?: number
   /** The source flags the result as an error. */
   isError: boolean
+  /** The user would not let it run. That is no failure, even where the source flags it. */
+  declined?: boolean
   images?: ImageBlock[]
   child?: string
 }

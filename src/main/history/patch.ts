@@ -1,6 +1,7 @@
 // The apply_patch tool, which several agents share.
 import type { TextEdit, ToolBlock } from '../../shared/model.ts'
 import { obj, str } from '../storage/shape.ts'
+import type { Call } from './facts.ts'
 import { oneLine } from './labels.ts'
 import { toolBlock, toolLabel } from './tools.ts'
 
@@ -28,12 +29,16 @@ export function patchEdits(patch: string): TextEdit[] {
   return edits
 }
 
+/** A wire without freeform tools wraps the patch in an object. */
+function patchesIn(input: unknown): string[] {
+  return [input, ...Object.values(obj(input))].flatMap((text) => str(text) ?? [])
+}
+
 /** As `toolBlock`, with a patch shown as edits. */
 export function patchAwareBlock(id: string, name: string, input: unknown): ToolBlock {
   const block = toolBlock(id, name, input)
   if (name !== PATCH_TOOL) return block
-  // A wire without freeform tools wraps the patch in an object.
-  const edits = [input, ...Object.values(obj(input))].flatMap((text) => patchEdits(str(text) ?? ''))
+  const edits = patchesIn(input).flatMap(patchEdits)
   return edits.length > 0 ? { ...block, edits } : block
 }
 
@@ -41,4 +46,17 @@ export function patchAwareBlock(id: string, name: string, input: unknown): ToolB
 export function callLabel({ name, input, edits }: ToolBlock, project: string | null = null): string {
   if (name !== PATCH_TOOL || !edits) return toolLabel(name, input, project)
   return oneLine(`${name} ${[...new Set(edits.map(({ path }) => path))].join(', ')}`)
+}
+
+/** The files that a call edits. One that a patch moves is there under both names. */
+export function editedPaths({ name, input, edits }: ToolBlock): string[] | undefined {
+  if (name !== PATCH_TOOL || !edits) return edits?.map(({ path }) => path)
+  const lines = patchesIn(input).flatMap((patch) => patch.split(/\r?\n/))
+  return lines.flatMap((line) => (FILE_HEADER.exec(line) ?? MOVE_HEADER.exec(line))?.[1]?.trim() ?? [])
+}
+
+/** The fact of a call to a tool with the usual arguments, or to `apply_patch`. */
+export function callOf(id: string, name: string, input: unknown, project: string | null): Call {
+  const block = patchAwareBlock(id, name, input)
+  return { type: 'call', block, label: callLabel(block, project), paths: editedPaths(block) }
 }

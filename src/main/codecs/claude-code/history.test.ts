@@ -71,7 +71,7 @@ describe('the graph', () => {
   test('loses only the field that has an odd shape', async () => {
     const { graph, bodies } = await read([
       prompt('p', [null, 7, { type: 'text', text: 'Go' }], { timestamp: {}, cwd: [], isMeta: 'no' }),
-      reply('r', 'Done', { usage: { input_tokens: '9', output_tokens: 4 }, model: 7 }, { parentUuid: 7 }),
+      reply('r', 'Done', { usage: { input_tokens: 'nine', output_tokens: 4 }, model: 7 }, { parentUuid: 7 }),
     ])
     expect(graph).toMatchObject({ nodes: [{ label: 'Go', time: null }, { parent: 'p' }], problems: [] })
     expect([graph.tokens.input, graph.tokens.output, bodies[1].blocks[0].text]).toEqual([0, 4, 'Done'])

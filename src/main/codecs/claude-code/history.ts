@@ -1,196 +1,138 @@
-// An open transcript: its graph, and its bodies on demand.
-import { Refusal } from '../../../shared/errors.ts'
-import type { HistoryGraph, HistoryNode, NodeBody, Problem, RawRecord, Tokens } from '../../../shared/model.ts'
+// A transcript as a history: what the builder cannot know of it.
+import { join } from 'node:path'
+import type { HistoryNode, Resume } from '../../../shared/model.ts'
+import type { Setting } from '../../history/builder/made-nodes.ts'
+import type { Fact } from '../../history/facts.ts'
 import type { HistoryRef, OpenHistory, OpenOptions } from '../../history/history.ts'
 import { oneLine } from '../../history/labels.ts'
+import { type LineSource, openLines, type Reading } from '../../history/line-history.ts'
 import { sumTokens } from '../../history/tools.ts'
-import { statOf } from '../../io/files.ts'
-import { rawAt, recordsAt, UNFINISHED_LINE_NOTICE } from '../../storage/json-lines.ts'
-import { obj, str } from '../../storage/shape.ts'
-import { bodyOf } from './body.ts'
-import { endingOf, isOnMainLine } from './ending.ts'
-import { Folding, type Group } from './folding.ts'
-import { type Surroundings, subagentFiles, surroundingsOf } from './layout.ts'
-import { MadeNodes } from './made-nodes.ts'
-import { stopOf } from './nodes.ts'
-import { agentMeta, backupPath, spillPath, whyMissing } from './side-files.ts'
-import { ClaudeSnapshots } from './snapshots.ts'
-import { checkedPath, flatAgentInput } from './summary.ts'
-import { Transcript } from './transcript.ts'
+import { lstatOf } from '../../io/files.ts'
+import { type Json, str } from '../../storage/shape.ts'
+import { factOf } from './facts.ts'
+import { readHead } from './head.ts'
+import { type Surroundings, surroundingsOf } from './layout.ts'
+import { BOOKKEEPING, spillOf } from './record.ts'
+import { SideFiles } from './retention.ts'
+import { titlesIn } from './scan.ts'
+import { type Checkpoints, ClaudeSnapshots, noteCheckpoint } from './snapshots.ts'
+import { flatAgentInput, spawnedIn } from './subagents.ts'
+import { checkedPath } from './summary.ts'
 
 /** The node for a 2.0.x agent's prompt, which only its parent recorded. */
 const GIVEN_PROMPT = 'prompt'
 const COPIED_NOTICE =
   'This transcript lies outside its store, so its checkpoints and large results may be out of reach.'
+const CLEANED_NOTICE = 'Claude Code has cleaned up old backups or large results of this session.'
 const LOWER_BOUND_NOTICE = 'Token totals are a lower bound: the calls that compact a conversation are not recorded.'
 
-/** What outlives one reading of the graph. */
-interface Session {
-  transcript: Transcript
-  around: Surroundings
-  /** Subagent ids by the tool call that started each, and the files already asked. */
-  spawned: Map<string, string>
-  linkedFiles: Set<string>
-  /** Side files known to be there. */
-  present: Set<string>
-  built?: Built
-}
-
-interface Built {
-  folding: Folding
-  nodes: MadeNodes
-}
-
-/** Goes on from the last reading of the graph where it can. */
-function build(session: Session): Built {
-  if (!session.built?.folding.canExtend()) {
-    const folding = new Folding(session.transcript, session.around.isAgent)
-    session.built = { folding, nodes: new MadeNodes(folding) }
+function withGivenPrompt(history: OpenHistory, text: string): OpenHistory {
+  const { graph } = history
+  const label = oneLine(text)
+  const prompt: HistoryNode = {
+    id: GIVEN_PROMPT,
+    parent: null,
+    aliases: [],
+    kind: 'prompt',
+    label,
+    outcome: 'ok',
+    time: null,
   }
-  session.built.folding.extend()
-  return session.built
-}
-
-function totalsOf(groups: readonly Group[]): Pick<HistoryGraph, 'toolCalls' | 'toolErrors' | 'tokens'> {
-  let [toolCalls, toolErrors] = [0, 0]
-  const usages: Tokens[] = []
-  for (const { calls, usage } of groups) {
-    toolCalls += calls.length
-    for (const { result } of calls) if (result?.isError) toolErrors++
-    if (usage) usages.push(usage)
-  }
-  return { toolCalls, toolErrors, tokens: sumTokens(usages) }
-}
-
-function linkSubagents({ around, spawned, linkedFiles }: Session): void {
-  for (const path of around.session === null ? [] : subagentFiles(around.projectFolder, around.session)) {
-    const callId = linkedFiles.has(path) ? undefined : str(agentMeta(path).toolUseId)
-    if (!callId) continue
-    spawned.set(callId, surroundingsOf(path).id)
-    linkedFiles.add(path)
+  const nodes = [prompt, ...graph.nodes.map((node, index) => (index === 0 ? { ...node, parent: GIVEN_PROMPT } : node))]
+  return {
+    ...history,
+    graph: { ...graph, nodes },
+    body: async (node) =>
+      node === GIVEN_PROMPT ? { blocks: [{ type: 'text', text }], fields: [] } : history.body(node),
+    raw: async (node) => (node === GIVEN_PROMPT ? [] : history.raw(node)),
   }
 }
 
-function missingSideFiles({ transcript, around, present }: Session): Problem[] {
-  const problems: Problem[] = []
-  const check = (name: string, locate: typeof backupPath, line: number, node?: string): void => {
-    const message = present.has(name) ? null : whyMissing(() => locate(around, name))
-    if (message === null) present.add(name)
-    else problems.push({ file: transcript.path, line, message, node })
+class Transcript implements LineSource {
+  readonly #path: string
+  readonly #around: Surroundings
+  readonly #sideFiles = new SideFiles()
+  readonly #checkpoints: Checkpoints = new Map()
+  #isAtStart = true
+  #project: string | null = null
+  #sessionId: string | null = null
+  /** Where a worktree or `/cd` last took the session. */
+  #movedTo: string | undefined
+
+  constructor(path: string, around: Surroundings) {
+    this.#path = path
+    this.#around = around
   }
-  for (const [name, line] of transcript.backupLines) check(name, backupPath, line)
-  for (const [spill, { line, id }] of transcript.spills) check(spill, spillPath, line, id)
-  return problems
-}
 
-/** The last message's node, and whatever was written after it. */
-function headOf({ entries }: Transcript, { groups, owners }: Folding): Group | undefined {
-  let head = owners[entries.findLastIndex(isOnMainLine)] ?? groups.at(-1)
-  for (const group of groups.slice(head?.index)) if (group.parent === head && !group.lead.inline) head = group
-  return head
-}
+  factOf(record: Json): Fact | null {
+    const { isAgent } = this.#around
+    const fact = factOf(record, isAgent, this.#around)
+    // A side question starts at a record of its parent's file.
+    if (fact?.parent && isAgent && this.#isAtStart) fact.traits = { ...fact.traits, looseParent: true }
+    return fact
+  }
 
-class ClaudeHistory implements OpenHistory {
-  readonly graph: HistoryGraph
-  readonly snapshots: ClaudeSnapshots
-  readonly #session: Session
-  readonly #owners: readonly (Group | undefined)[]
-  readonly #givenPrompt: string | undefined
+  observe(record: Json, fact: Fact | null, line: number): void {
+    this.#project ??= str(record.cwd) ?? null
+    if (!fact) {
+      if (record.type === 'relocated') this.#movedTo = str(record.relocatedCwd) ?? this.#movedTo
+      noteCheckpoint(this.#checkpoints, record)
+      this.#sideFiles.noteCheckpoint(record, line)
+      return
+    }
+    this.#isAtStart = false
+    this.#sessionId ??= str(record.sessionId) ?? null
+    for (const part of fact.parts) {
+      const spill = part.type === 'result' && part.whole && spillOf(part.output)
+      if (spill) this.#sideFiles.noteSpill(spill, { line, time: fact.time, node: fact.id })
+    }
+  }
 
-  constructor(session: Session) {
-    const { transcript, around } = session
-    const built = build(session)
-    const { groups, owners, links } = built.folding
-    this.#session = session
-    this.#owners = owners
-    this.snapshots = new ClaudeSnapshots(transcript, around, owners)
-    if (groups[0]?.lead.role === 'call')
-      this.#givenPrompt = str(flatAgentInput(transcript.path, around, transcript.sessionId).prompt)
+  isHidden(record: Json): boolean {
+    return BOOKKEEPING.test(str(record.type) ?? '')
+  }
 
-    linkSubagents(session)
-    const head = headOf(transcript, built.folding)
-    const nodes = built.nodes.refresh(head, session.spawned)
-    const { status, entry } = endingOf(transcript.entries, transcript.indexOf)
-    const missing = missingSideFiles(session)
+  setting(): Setting {
+    return { project: this.#project, spawned: spawnedIn(this.#around), branchMark: 'rewound' }
+  }
+
+  complete(history: OpenHistory, reading: Reading): OpenHistory {
+    history.snapshots = new ClaudeSnapshots(this.#project, this.#around, reading, this.#checkpoints)
+    const [{ graph }, around] = [history, this.#around]
+    const { problems, cleanedUp } = this.#sideFiles.losses(around, reading.builder.updatedAt)
+    graph.tokens ??= sumTokens([])
+    graph.resume = this.#resume()
+    if (around.home !== null) for (const problem of problems) graph.problems.push({ file: this.#path, ...problem })
+    if (around.home === null && (problems.length > 0 || cleanedUp)) graph.notices.push(COPIED_NOTICE)
+    else if (cleanedUp) graph.notices.push(CLEANED_NOTICE)
+    if (graph.nodes.some(({ kind }) => kind === 'compaction')) graph.notices.push(LOWER_BOUND_NOTICE)
+    const given = graph.nodes[0]?.kind === 'step' && str(flatAgentInput(this.#path, around, this.#sessionId).prompt)
+    return typeof given === 'string' ? withGivenPrompt(history, given) : history
+  }
+
+  #resume(): Resume | null {
+    const { home, session } = this.#around
     // Outside its store a file may have been renamed.
-    const resumed =
-      around.home === null ? (transcript.sessionId ?? around.session) : (around.session ?? transcript.sessionId)
-    this.graph = {
-      nodes: this.#withGivenPrompt(nodes),
-      head: head?.lead.id ?? null,
-      status,
-      ...totalsOf(groups),
-      stop: stopOf(status, owners[transcript.indexOf.get(entry?.id ?? '') ?? -1], head),
-      resume:
-        resumed && !resumed.startsWith('-') ? { cwd: transcript.cwd, argv: ['claude', '--resume', resumed] } : null,
-      problems: [...transcript.problems, ...links.problems, ...(around.home === null ? [] : missing)],
-      notices: [
-        ...(transcript.endsUnfinished ? [UNFINISHED_LINE_NOTICE] : []),
-        ...(around.home === null && missing.length > 0 ? [COPIED_NOTICE] : []),
-        ...(nodes.some(({ kind }) => kind === 'compaction') ? [LOWER_BOUND_NOTICE] : []),
-      ],
-    }
+    const id = home === null ? (this.#sessionId ?? session) : (session ?? this.#sessionId)
+    return id && !id.startsWith('-') ? { cwd: this.#baseFolder(), argv: ['claude', '--resume', id] } : null
   }
 
-  #withGivenPrompt(nodes: HistoryNode[]): HistoryNode[] {
-    if (this.#givenPrompt === undefined || !nodes[0]) return nodes
-    const label = oneLine(this.#givenPrompt)
-    return [
-      { id: GIVEN_PROMPT, parent: null, aliases: [], kind: 'prompt', label, outcome: 'ok', time: null },
-      ...nodes.with(0, { ...nodes[0], parent: GIVEN_PROMPT }),
-    ]
-  }
-
-  #group(node: string): Group | undefined {
-    return this.#owners[this.#session.transcript.indexOf.get(node) ?? -1]
-  }
-
-  async body(node: string): Promise<NodeBody> {
-    const { transcript, around, spawned } = this.#session
-    const group = this.#group(node)
-    if (!group) return { blocks: [{ type: 'text', text: this.#givenPrompt ?? '' }], fields: [] }
+  /** A subagent's own records do not tell where its session began, nor where it went. */
+  #baseFolder(): string | null {
+    const { isAgent, projectFolder, session } = this.#around
+    const sessionFile = isAgent && session !== null ? join(projectFolder, `${session}.jsonl`) : null
+    const liesInOwnFolder =
+      this.#project !== null && projectFolder.endsWith(this.#project.replace(/[^A-Za-z0-9]/g, '-'))
+    if (!sessionFile || liesInOwnFolder || !lstatOf(sessionFile)?.isFile()) return this.#movedTo ?? this.#project
     try {
-      const shown = group.entries.filter(({ role }) => role !== 'folded')
-      const records = recordsAt(transcript.path, shown).map(obj)
-      const body = bodyOf(records, obj(records[shown.indexOf(group.lead)]), group.usage, around)
-      for (const block of body.blocks) {
-        if (block.type !== 'tool') continue
-        const child = group.calls.find(({ use }) => use.id === block.id)?.result?.agentId ?? spawned.get(block.id)
-        if (child) block.child = child
-      }
-      return body
-    } catch (error) {
-      if (!(error instanceof Refusal)) throw error
-      return { blocks: [{ type: 'note', severity: 'info', text: error.message }], fields: [] }
+      return titlesIn(sessionFile).movedTo ?? readHead(sessionFile, false).cwd ?? this.#project
+    } catch {
+      return this.#project
     }
-  }
-
-  async raw(node: string): Promise<RawRecord[]> {
-    const { path, trailing } = this.#session.transcript
-    const group = this.#group(node)
-    const leading = group?.index === 0 ? (trailing.get('') ?? []) : []
-    return rawAt(path, [
-      ...leading,
-      ...(group?.entries ?? []).flatMap((entry) => [entry, ...(trailing.get(entry.id) ?? [])]),
-    ])
-  }
-
-  async update(): Promise<OpenHistory | null> {
-    if (!this.#session.transcript.canReadOn()) return null
-    await this.#session.transcript.readOn()
-    return new ClaudeHistory(this.#session)
   }
 }
 
-export async function open(ref: HistoryRef, { signal, onProgress }: OpenOptions = {}): Promise<OpenHistory> {
+export async function open(ref: HistoryRef, options?: OpenOptions): Promise<OpenHistory> {
   const around = surroundingsOf(ref.path)
-  const transcript = new Transcript(checkedPath(ref.path, around), around.isAgent)
-  const session: Session = { transcript, around, spawned: new Map(), linkedFiles: new Set(), present: new Set() }
-  const size = statOf(ref.path)?.size ?? 0
-  await transcript.readOn(() => {
-    signal?.throwIfAborted()
-    if (transcript.position.offset < size)
-      onProgress?.(transcript.position.offset / size, () => new ClaudeHistory(session))
-  })
-  return new ClaudeHistory(session)
+  return openLines(checkedPath(ref.path, around), new Transcript(ref.path, around), options)
 }

@@ -1,6 +1,7 @@
 // What one transcript record is, whatever version wrote it.
+import { blocksIn, textIn } from '../../history/content.ts'
 import { sha256 } from '../../io/files.ts'
-import { arr, type Json, obj, str } from '../../storage/shape.ts'
+import { type Json, obj, str } from '../../storage/shape.ts'
 
 export type Role =
   | 'prompt'
@@ -35,18 +36,8 @@ const USER_PREFIXES: [string, Role][] = [
 export const BOOKKEEPING =
   /^(api-request.*|call-started|mode|permission-mode|agent-name|tools-used|atis-latch|pr-link|last-prompt|cost-state|queue-operation|custom-title|ai-title|summary)$/
 
-/** Content is a string or a list of blocks. */
-export function partsOf(content: unknown): Json[] {
-  return typeof content === 'string' ? [{ type: 'text', text: content }] : arr(content).map(obj)
-}
-
 export function contentOf(record: Json): Json[] {
-  return partsOf(obj(record.message).content ?? obj(record.attachment).prompt ?? record.content)
-}
-
-export function textOf(parts: readonly Json[]): string {
-  const texts = parts.filter(({ type, text }) => type === 'text' && typeof text === 'string')
-  return texts.map(({ text }) => text).join('\n')
+  return blocksIn(obj(record.message).content ?? obj(record.attachment).prompt ?? record.content)
 }
 
 /** The text inside `<name>…</name>`. */
@@ -56,12 +47,11 @@ export function tagged(text: string, name: string): string | undefined {
   return start < 0 || end < start ? undefined : text.slice(start + name.length + 2, end)
 }
 
-function userRole(record: Json): Role {
-  const parts = contentOf(record)
+function userRole(record: Json, parts: readonly Json[]): Role {
   if (parts.some((part) => part.type === 'tool_result')) return 'result'
   if (record.isCompactSummary === true) return 'summary'
   if (record.isMeta === true) return 'meta'
-  const text = textOf(parts)
+  const text = textIn(parts)
   return USER_PREFIXES.find(([prefix]) => text.startsWith(prefix))?.[1] ?? 'prompt'
 }
 
@@ -74,18 +64,18 @@ function systemRole(record: Json): Role {
   return record.level === 'error' || record.level === 'warning' ? 'notice' : 'meta'
 }
 
-function nodeRole(record: Json): Role {
+function nodeRole(record: Json, parts: readonly Json[]): Role {
   if (record.type === 'assistant') return 'call'
-  if (record.type === 'user') return userRole(record)
+  if (record.type === 'user') return userRole(record, parts)
   if (record.type === 'system') return systemRole(record)
   if (record.type === 'queue-operation') return record.reason === 'absorbed_mid_turn' ? 'absorbed' : 'folded'
   if (obj(record.attachment).type !== 'queued_command') return 'folded'
-  return textOf(contentOf(record)).startsWith('<task-notification>') ? 'notification' : 'queued'
+  return textIn(parts).startsWith('<task-notification>') ? 'notification' : 'queued'
 }
 
 /** Null for a record that is no node. A mid-turn prompt without a `uuid` gets an id from its content. */
-export function identify(record: Json): { id: string; role: Role } | null {
-  const [id, role] = [str(record.uuid), nodeRole(record)]
+export function identify(record: Json, parts = contentOf(record)): { id: string; role: Role } | null {
+  const [id, role] = [str(record.uuid), nodeRole(record, parts)]
   if (id) return { id, role }
   if (role === 'folded') return null
   return { id: `${role}-${sha256(JSON.stringify(record)).slice(0, 12)}`, role }
@@ -116,7 +106,10 @@ export function stdoutOf(output: string): string {
   return tagged(output, 'bash-stdout') ?? tagged(output, 'local-command-stdout') ?? (stderrOf(output) ? '' : output)
 }
 
-/** The recorded path of the file that holds a large result. */
+/** The recorded path of the file that holds a large result: a built-in tool's, or an MCP server's. */
 export function spillOf(output: string): string | undefined {
-  return output.startsWith('<persisted-output>') ? /Full output saved to: (.+)/.exec(output)?.[1]?.trim() : undefined
+  if (output.startsWith('<persisted-output>')) return /Full output saved to: (.+)/.exec(output)?.[1]?.trim()
+  return /^Error: result \(.*\) exceeds maximum allowed tokens\. Output has been saved to (.+?)\.?$/m.exec(
+    output.startsWith('Error: result (') ? output : '',
+  )?.[1]
 }

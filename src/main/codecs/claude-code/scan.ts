@@ -3,12 +3,12 @@ import { dirname, join } from 'node:path'
 import { LRUCache } from 'lru-cache'
 import { type Bookmark, bookmark, hasOnlyGrown, lstatOf, namesIn, stampOf } from '../../io/files.ts'
 import { parseJson } from '../../storage/json.ts'
-import { chunksOf, linesAround, NEWLINE } from '../../storage/json-lines.ts'
-import { type Json, obj, str } from '../../storage/shape.ts'
-import { contentOf } from './record.ts'
+import { chunksOf, NEWLINE } from '../../storage/json-lines.ts'
+import { obj, str } from '../../storage/shape.ts'
 
 /** Inside a JSON string the quote would be escaped, so these match keys alone. */
 const TITLE_KEY = 'Title"'
+const MOVE_KEY = 'relocatedCwd"'
 const LEAF_KEY = 'leafUuid"'
 /** How nearly every line starts. Such a record is a node, and so no title. */
 const NODE_START = Buffer.from('{"parentUuid"')
@@ -16,15 +16,11 @@ const NODE_START = Buffer.from('{"parentUuid"')
 export interface Titles {
   custom?: string
   ai?: string
+  /** Where a worktree or `/cd` last took the session. */
+  movedTo?: string
   /** The text of `summary` records, by the id of the node that each sums up. */
   summaries: [leaf: string, text: string][]
   read: Bookmark
-}
-
-function* recordsWith(path: string, needle: string): Generator<Json> {
-  for (const { bytes } of chunksOf(path)) {
-    for (const line of bytes ? linesAround(bytes, needle) : []) yield obj(parseJson(line).value)
-  }
 }
 
 function startsNode(bytes: Buffer, start: number): boolean {
@@ -39,7 +35,7 @@ function titleLines(bytes: Buffer): Buffer[] {
     end = bytes.indexOf(NEWLINE, start) + 1 || bytes.length
     if (startsNode(bytes, start)) continue
     const line = bytes.subarray(start, end)
-    if (line.includes(TITLE_KEY) || line.includes(LEAF_KEY)) lines.push(line)
+    if (line.includes(TITLE_KEY) || line.includes(LEAF_KEY) || line.includes(MOVE_KEY)) lines.push(line)
   }
   return lines
 }
@@ -52,7 +48,7 @@ export function titlesIn(path: string, previous?: Titles): Titles {
   if (known?.stamp === stamp) return known.titles
   const earlier = known?.titles ?? previous
   const resumed = earlier && hasOnlyGrown(path, earlier.read) ? earlier : undefined
-  let { custom, ai } = resumed ?? {}
+  let { custom, ai, movedTo } = resumed ?? {}
   let offset = resumed?.read.offset ?? 0
   const summaries = new Map(resumed?.summaries)
   for (const { bytes, length, terminated } of chunksOf(path, { start: offset })) {
@@ -60,11 +56,12 @@ export function titlesIn(path: string, previous?: Titles): Titles {
       const record = obj(parseJson(line).value)
       if (record.type === 'custom-title') custom = str(record.customTitle) ?? custom
       if (record.type === 'ai-title') ai = str(record.aiTitle) ?? ai
+      if (record.type === 'relocated') movedTo = str(record.relocatedCwd) ?? movedTo
       if (record.type === 'summary') summaries.set(str(record.leafUuid) ?? '', str(record.summary) ?? '')
     }
     if (terminated) offset += length
   }
-  const titles = { custom, ai, summaries: [...summaries], read: bookmark(path, offset) }
+  const titles = { custom, ai, movedTo, summaries: [...summaries], read: bookmark(path, offset) }
   scanned.set(path, { stamp, titles })
   return titles
 }
@@ -106,16 +103,4 @@ export function summaryFor(path: string, grownFrom?: Earlier): string | undefine
       found = summaries.get(id ?? '') ?? found
   }
   return found
-}
-
-/** The input of the call that started a 2.0.x agent, whose own file omits its prompt. */
-export function spawningInput(sessionFile: string, agentId: string): Json {
-  if (!lstatOf(sessionFile)?.isFile()) return {}
-  const result = recordsWith(sessionFile, `"${agentId}"`).find(
-    (record) => obj(record.toolUseResult).agentId === agentId,
-  )
-  const callId = result && str(contentOf(result)[0]?.tool_use_id)
-  if (!callId) return {}
-  const parts = recordsWith(sessionFile, callId).flatMap(contentOf)
-  return obj(parts.find((part) => part.id === callId)?.input)
 }

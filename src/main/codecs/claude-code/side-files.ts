@@ -1,20 +1,10 @@
 // The files beside a transcript: backups, spilled results and subagents' metadata. Their names are untrusted.
 import { join, relative, win32 } from 'node:path'
-import { messageOf, Refusal } from '../../../shared/errors.ts'
+import { Refusal } from '../../../shared/errors.ts'
 import { confined, readBytes, statOf, toText } from '../../io/files.ts'
 import { readJson } from '../../storage/json.ts'
 import { type Json, obj } from '../../storage/shape.ts'
 import { type Surroundings, surroundingsOf } from './layout.ts'
-
-/** Null when `locate` finds a regular file, else why not. */
-export function whyMissing(locate: () => string): string | null {
-  try {
-    const path = locate()
-    return statOf(path)?.isFile() ? null : `Cannot read ${path}: it is not a regular file.`
-  } catch (error) {
-    return messageOf(error)
-  }
-}
 
 /** `folder` must itself lie in `root`: were it a link, it would open any folder to the names that records give. */
 function confinedIn(root: string, folder: string, ...route: string[]): string {

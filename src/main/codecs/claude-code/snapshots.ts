@@ -1,19 +1,18 @@
 // The files at a moment: the last checkpoint on the way there, with the edits since applied to it.
-import { posix, win32 } from 'node:path'
 import { LRUCache } from 'lru-cache'
 import { Refusal } from '../../../shared/errors.ts'
+import type { Entry } from '../../history/builder/entry.ts'
+import type { Group, Pair } from '../../history/builder/group.ts'
 import type { Snapshot, SnapshotFile, Snapshots } from '../../history/files/snapshot.ts'
+import type { Reading } from '../../history/line-history.ts'
+import { projectPath } from '../../history/paths.ts'
 import { readBytes, statOf } from '../../io/files.ts'
 import { recordsAt } from '../../storage/json-lines.ts'
-import { obj } from '../../storage/shape.ts'
+import { type Json, obj, str } from '../../storage/shape.ts'
 import { contentAfter, contentBefore, type RecordedEdit } from './edits.ts'
-import type { Entry } from './entry.ts'
-import type { Call, Group } from './folding.ts'
 import type { Surroundings } from './layout.ts'
-import { changesFile } from './nodes.ts'
 import { contentOf } from './record.ts'
 import { backupPath } from './side-files.ts'
-import type { Checkpoint, Transcript } from './transcript.ts'
 
 const CAVEAT =
   'Claude Code tracks only the files that its Edit and Write tools touched. A change made by a command or by hand shows at the next checkpoint, and only for those files.'
@@ -21,13 +20,29 @@ const DERIVED_CACHE_BYTES = 16 * 1024 * 1024
 
 type Files = Map<string, SnapshotFile>
 
-/** Relative with `/` when inside the project, by the rules of the OS that wrote it. */
-function projectPath(project: string | null, path: string): string {
-  const paths = project && /^([A-Za-z]:|\\\\)/.test(project) ? win32 : posix
-  if (!paths.isAbsolute(path)) return path.replaceAll(paths.sep, '/')
-  const route = project === null ? '..' : paths.relative(project, path).replaceAll(paths.sep, '/')
-  return /^\.\.(\/|$)/.test(route) || paths.isAbsolute(route) ? path : route
+/** Backup file names by tracked path; null for a file that did not exist. */
+type Checkpoint = Map<string, string | null>
+/** By the id of the prompt that each was taken before. */
+export type Checkpoints = Map<string, Checkpoint>
+
+export function noteCheckpoint(checkpoints: Checkpoints, record: Json): void {
+  const snapshot = obj(record.snapshot)
+  const isDelta = record.type === 'file-history-delta'
+  const prompt = str(isDelta ? record.snapshotMessageId : snapshot.messageId)
+  if (!prompt || !(isDelta || record.type === 'file-history-snapshot')) return
+  const backups = isDelta ? { [str(record.trackingPath) ?? '']: record.backup } : obj(snapshot.trackedFileBackups)
+  const checkpoint: Checkpoint = checkpoints.get(prompt) ?? new Map()
+  checkpoints.set(prompt, checkpoint)
+  for (const [path, backup] of Object.entries(backups)) {
+    const name = obj(backup).backupFileName
+    // Only an explicit null says "did not exist": anything else must never turn into a delete.
+    if (path && !checkpoint.has(path) && (name === null || typeof name === 'string')) checkpoint.set(path, name)
+  }
 }
+
+const hasOriginal = ({ detail }: RecordedEdit): boolean =>
+  typeof (detail.originalFile ?? detail.originalFileContents) === 'string'
+const writesWhole = ({ tool, input }: RecordedEdit): boolean => tool === 'Write' || input.old_string === ''
 
 function absent(path: string, origin: SnapshotFile['origin']): SnapshotFile {
   const read = (): Promise<Buffer> => Promise.reject(new Refusal(`${path} did not exist at that moment.`))
@@ -37,52 +52,61 @@ function absent(path: string, origin: SnapshotFile['origin']): SnapshotFile {
 export class ClaudeSnapshots implements Snapshots {
   readonly caveat = CAVEAT
   readonly root: string | null
-  readonly #transcript: Transcript
+  readonly #reading: Reading
   readonly #around: Surroundings
-  readonly #owners: readonly (Group | undefined)[]
+  readonly #checkpoints: Checkpoints
   readonly #modes = new Map<string, number | null>()
   readonly #derived = new LRUCache<string, Buffer>({
     maxSize: DERIVED_CACHE_BYTES,
     sizeCalculation: ({ length }) => length + 1,
   })
 
-  constructor(transcript: Transcript, around: Surroundings, owners: readonly (Group | undefined)[]) {
-    this.root = transcript.cwd
-    this.#transcript = transcript
+  constructor(root: string | null, around: Surroundings, reading: Reading, checkpoints: Checkpoints) {
+    this.root = root
     this.#around = around
-    this.#owners = owners
+    this.#reading = reading
+    this.#checkpoints = checkpoints
+  }
+
+  #groupOf(node: string): Group | undefined {
+    try {
+      return this.#reading.builder.groupOf(node)
+    } catch {
+      return undefined
+    }
   }
 
   async at(moment: string): Promise<Snapshot | null> {
-    const index = this.#transcript.indexOf.get(moment) ?? -1
-    const [entry, group] = [this.#transcript.entries[index], this.#owners[index]]
+    const group = this.#groupOf(moment)
+    const entry = group?.entries.find(({ id }) => id === moment)
     if (!entry || !group) return null
-    return snapshotOf(this.#filesAt(group, entry === group.lead ? Number.POSITIVE_INFINITY : entry.offset))
+    return snapshotOf(this.#filesAt(group, entry === group.lead ? Number.POSITIVE_INFINITY : entry.index))
   }
 
   /** An edit's result holds the file as it was, even where no checkpoint does. */
   async before(node: string): Promise<Snapshot | null> {
-    const group = this.#owners[this.#transcript.indexOf.get(node) ?? -1]
+    const group = this.#groupOf(node)
     if (!group) return null
     const files: Files = group.parent ? this.#filesAt(group.parent, Number.POSITIVE_INFINITY) : new Map()
     const seen = new Set<string>()
     for (const call of editsIn(group, Number.POSITIVE_INFINITY)) {
-      const path = projectPath(this.root, call.use.path ?? '')
+      const path = projectPath(this.root, call.call.paths?.[0] ?? '')
       if (seen.has(path)) continue
       seen.add(path)
       const known = files.get(path)
-      if (call.result?.hasOriginal && known?.kind !== 'absent') files.set(path, await this.#original(call, path, known))
+      if (hasOriginal(this.#edit(call, path)) && known?.kind !== 'absent')
+        files.set(path, await this.#original(call, path, known))
       else if (!known && this.#edit(call, path).detail.type === 'create') files.set(path, absent(path, 'derived'))
     }
     return snapshotOf(files)
   }
 
   #filesAt(target: Group, upToOffset: number): Files {
-    const edits: Call[][] = []
+    const edits: Pair[][] = []
     let checkpoint: Checkpoint | undefined
     for (let group: Group | null = target; group && !checkpoint; group = group.parent) {
-      if (group.calls.length > 0) edits.push(editsIn(group, group === target ? upToOffset : Number.POSITIVE_INFINITY))
-      else for (const { id } of group.entries) checkpoint ??= this.#transcript.checkpoints.get(id)
+      if (group.pairs.length > 0) edits.push(editsIn(group, group === target ? upToOffset : Number.POSITIVE_INFINITY))
+      else for (const { id } of group.entries) checkpoint ??= this.#checkpoints.get(id)
     }
     const files: Files = new Map()
     for (const [tracked, backup] of checkpoint ?? []) {
@@ -90,10 +114,11 @@ export class ClaudeSnapshots implements Snapshots {
       files.set(path, backup === null ? absent(path, 'recorded') : this.#backup(path, backup))
     }
     for (const call of edits.reverse().flat()) {
-      const path = projectPath(this.root, call.use.path ?? '')
+      const path = projectPath(this.root, call.call.paths?.[0] ?? '')
       const known = files.get(path)
-      const hasBase = call.use.writesWhole || call.result?.hasOriginal || known?.kind === 'file'
-      if (hasBase && call.use.name !== 'NotebookEdit') files.set(path, this.#edited(call, path, known))
+      const hasBase =
+        known?.kind === 'file' || [writesWhole, hasOriginal].some((holds) => holds(this.#edit(call, path)))
+      if (hasBase && call.call.name !== 'NotebookEdit') files.set(path, this.#edited(call, path, known))
       else files.delete(path)
     }
     return files
@@ -115,36 +140,39 @@ export class ClaudeSnapshots implements Snapshots {
     }
   }
 
-  #edit({ use, useEntry, resultEntry }: Call, path: string): RecordedEdit {
-    const [called, result] = recordsAt(this.#transcript.path, [useEntry, resultEntry as Entry]).map(obj)
+  #edit({ call: use, callEntry, resultEntry }: Pair, path: string): RecordedEdit {
+    const [called, result] = recordsAt(
+      this.#reading.file.path,
+      [callEntry, resultEntry as Entry].map(({ index }) => this.#reading.spans.at(index)),
+    ).map(obj)
     const part = contentOf(obj(called)).find(({ id }) => id === use.id)
-    if (!part) throw new Refusal(`The edit of ${path} is no longer in ${this.#transcript.path}.`)
+    if (!part) throw new Refusal(`The edit of ${path} is no longer in ${this.#reading.file.path}.`)
     return { path, tool: use.name, input: obj(part.input), detail: obj(obj(result).toolUseResult) }
   }
 
-  async #contentBefore(call: Call, edit: RecordedEdit, known: SnapshotFile | undefined): Promise<Buffer | null> {
+  async #contentBefore(edit: RecordedEdit, known: SnapshotFile | undefined): Promise<Buffer | null> {
     if (known?.kind !== 'file') return contentBefore(edit, null)
     // Awaited first, so that a long chain of edits unwinds through the event loop and not the stack.
     const bytes = await Promise.resolve()
       .then(known.read)
       .catch((error: unknown) => {
-        if (call.result?.hasOriginal) return null
+        if (hasOriginal(edit)) return null
         throw error
       })
     return contentBefore(edit, bytes)
   }
 
   /** `known` itself where the edit's record agrees with it, so that a recorded file stays recorded. */
-  async #original(call: Call, path: string, known: SnapshotFile | undefined): Promise<SnapshotFile> {
-    const bytes = await this.#contentBefore(call, this.#edit(call, path), known).catch(() => null)
+  async #original(call: Pair, path: string, known: SnapshotFile | undefined): Promise<SnapshotFile> {
+    const bytes = await this.#contentBefore(this.#edit(call, path), known).catch(() => null)
     if (known && (!bytes || (await known.read().catch(() => null))?.equals(bytes))) return known
-    return this.#derivedFile(path, `before ${call.use.id}`, known, async () => bytes ?? Buffer.alloc(0))
+    return this.#derivedFile(path, `before ${call.call.id}`, known, async () => bytes ?? Buffer.alloc(0))
   }
 
-  #edited(call: Call, path: string, known: SnapshotFile | undefined): SnapshotFile {
-    return this.#derivedFile(path, call.use.id, known, async () => {
+  #edited(call: Pair, path: string, known: SnapshotFile | undefined): SnapshotFile {
+    return this.#derivedFile(path, call.call.id, known, async () => {
       const edit = this.#edit(call, path)
-      return contentAfter(edit, call.use.writesWhole ? null : await this.#contentBefore(call, edit, known))
+      return contentAfter(edit, writesWhole(edit) ? null : await this.#contentBefore(edit, known))
     })
   }
 
@@ -163,10 +191,10 @@ export class ClaudeSnapshots implements Snapshots {
   }
 }
 
-function editsIn(group: Group, upToOffset: number): Call[] {
-  const offsetOf = (call: Call): number => call.resultEntry?.offset ?? 0
-  return group.calls
-    .filter((call) => changesFile(call) && offsetOf(call) <= upToOffset)
+function editsIn(group: Group, upToOffset: number): Pair[] {
+  const offsetOf = (call: Pair): number => call.resultEntry?.index ?? 0
+  return group.pairs
+    .filter((call) => call.call.paths && call.result?.isError === false && offsetOf(call) <= upToOffset)
     .sort((a, b) => offsetOf(a) - offsetOf(b))
 }
 

@@ -1,20 +1,17 @@
 // A history's line in the library, from the head and tail of its file.
-
-import { basename, dirname, join, relative } from 'node:path'
+import { relative } from 'node:path'
 import type { Summarized } from '../../history/history.ts'
 import { oneLine } from '../../history/labels.ts'
+import { readClosing } from '../../history/line-history.ts'
 import { confined, hasOnlyGrown, statOf } from '../../io/files.ts'
-import { chunksOf, linesIn } from '../../storage/json-lines.ts'
-import { type Json, obj, str } from '../../storage/shape.ts'
-import { type Ending, endingOf } from './ending.ts'
-import { type Entry, entryOf } from './entry.ts'
+import { type Json, str } from '../../storage/shape.ts'
+import { factOf } from './facts.ts'
 import { type Head, readHead } from './head.ts'
 import { SOURCE, type Surroundings, surroundingsOf } from './layout.ts'
 import type { ClaudeRef } from './refs.ts'
-import { spawningInput, summaryFor, type Titles, titlesIn } from './scan.ts'
+import { summaryFor, type Titles, titlesIn } from './scan.ts'
 import { agentMeta } from './side-files.ts'
-
-const FIRST_TAIL_BYTES = 8 * 1024
+import { flatAgentInput } from './subagents.ts'
 
 interface Memo {
   titles: Titles
@@ -28,31 +25,8 @@ export function checkedPath(path: string, { projectFolder }: Surroundings): stri
   return path
 }
 
-/** Reads further back until a record decides the status. The first line of a window is partial, and does not parse. */
-function readEnding(path: string, isAgent: boolean): Ending & { updatedAt: number | null } {
-  const size = statOf(path)?.size ?? 0
-  for (let window = FIRST_TAIL_BYTES; ; window *= 8) {
-    const entries: Entry[] = []
-    const indexOf = new Map<string, number>()
-    for (const { bytes } of chunksOf(path, { start: Math.max(0, size - window) })) {
-      for (const line of bytes ? linesIn(bytes) : []) {
-        const entry = entryOf(obj(line.value), line, entries.at(-1)?.id ?? null, isAgent)
-        if (entry && !indexOf.has(entry.id)) indexOf.set(entry.id, entries.push(entry) - 1)
-      }
-    }
-    const ending = endingOf(entries, indexOf)
-    if (ending.entry || window >= size)
-      return { ...ending, updatedAt: entries.findLast(({ time }) => time !== null)?.time ?? null }
-  }
-}
-
-/** Empty unless this is a 2.0.x agent whose session is at hand. */
-export function flatAgentInput(path: string, { id, session }: Surroundings, sessionId: string | null): Json {
-  return session === null && sessionId ? spawningInput(join(dirname(path), `${basename(sessionId)}.jsonl`), id) : {}
-}
-
 function agentTitle(path: string, around: Surroundings, head: Head, meta: Json): string {
-  const given = str(meta.description) ?? head.firstPrompt
+  const given = str(meta.description) ?? head.request
   if (given) return given
   const input = flatAgentInput(path, around, head.sessionId)
   return str(input.description) ?? str(input.prompt) ?? (around.session === null ? 'Warm-up' : 'Subagent')
@@ -70,7 +44,7 @@ function sessionMemo(path: string, previous: Memo | undefined): Memo {
 export function summarize(ref: ClaudeRef, previous?: Summarized): Summarized {
   const around = surroundingsOf(ref.path)
   const path = checkedPath(ref.path, around)
-  const { status, entry, updatedAt } = readEnding(path, around.isAgent)
+  const { status, openEnded, updatedAt } = readClosing(path, (record) => factOf(record, around.isAgent))
   const head = readHead(path, around.isAgent)
   const meta = around.isAgent ? agentMeta(path) : {}
   const memo = around.isAgent ? undefined : sessionMemo(path, previous?.memo as Memo | undefined)
@@ -79,7 +53,7 @@ export function summarize(ref: ClaudeRef, previous?: Summarized): Summarized {
       ref.desktopTitle ||
       memo.titles.ai ||
       memo.summary ||
-      head.firstPrompt ||
+      head.request ||
       head.firstLabel ||
       'Empty session'
     : agentTitle(path, around, head, meta)
@@ -94,7 +68,7 @@ export function summarize(ref: ClaudeRef, previous?: Summarized): Summarized {
       startedAt: head.startedAt,
       updatedAt,
     },
-    openEnded: status === 'interrupted' && entry?.role !== 'interruption',
+    openEnded,
     memo,
   }
 }

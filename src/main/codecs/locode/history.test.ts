@@ -44,6 +44,27 @@ describe('tool calls', () => {
     ])
   })
 
+  test('a step names its model, what it spent and the files that it changed', async () => {
+    const patch = '*** Begin Patch\n*** Update File: old.js\n*** Move to: src/new.js\n@@\n-a\n+b\n*** End Patch'
+    const { graph } = await read(
+      line('turn_context', { model: 'other' }),
+      PROMPT,
+      assistant(
+        call('a', 'apply_patch', patch),
+        call('b', 'Write', { file_path: '/home/dev/shop/b.js', content: '' }),
+        call('c', 'Write', { file_path: '../notes.txt', content: '' }),
+        call('d', 'Write', { file_path: 'refused.js', content: '' }),
+      ),
+      user(result('a', 'ok'), result('b', 'ok'), result('c', 'ok'), result('d', 'no', true)),
+      usage({ input_tokens: 7 }),
+    )
+    expect(graph.nodes[3]).toMatchObject({
+      model: 'other',
+      usage: { input: 7 },
+      paths: ['old.js', 'src/new.js', 'b.js', '/home/dev/notes.txt'],
+    })
+  })
+
   test('an id that is used again belongs to the newest call', async () => {
     const { graph, bodies } = await read(PROMPT, TEST, PROMPT, TEST, user(result('a', 'passed')))
     expect([graph.nodes[2].outcome, graph.nodes[4].outcome]).toEqual(['interrupted', 'ok'])
@@ -86,18 +107,18 @@ describe('lineage', () => {
     expect([graph.head, bodies[2].blocks[0].output, bodies[4].blocks[0].output]).toEqual(['8', 'first', 'second'])
   })
 
-  test('a parent that is lost or comes later is reported, and the order of lines stands in', async () => {
-    const { graph } = await read(linked(PROMPT, 'a', 'b'), linked(TEST, 'b', 'a'))
-    expect(graph).toMatchObject({ nodes: [{}, { parent: '1' }, { parent: '2' }], problems: [{ line: 2 }] })
+  test('a parent that is lost is reported, and the order of lines stands in', async () => {
+    const { graph } = await read(linked(PROMPT, 'a', null), linked(TEST, 'b', 'lost'))
+    expect(graph).toMatchObject({ nodes: [{}, { parent: '1' }, { parent: '2' }], problems: [{ line: 3, node: '3' }] })
   })
 })
 
 describe('why it stopped', () => {
   const CANCELLED = user(result('a', 'tool not executed: the run was cancelled', true))
   test.each([
-    [[PROMPT, TEST], true, 'The record stops during “Bash npm test”, with no result.'],
-    [[PROMPT], true, 'while the model was to answer the last message'],
-    [[PROMPT, TEST, user(result('a', 'ok'))], true, 'to answer the tool results'],
+    [[PROMPT, TEST], true, 'during `npm test`, which has no result'],
+    [[PROMPT], true, 'before the model replied to the last prompt'],
+    [[PROMPT, TEST, user(result('a', 'ok'))], true, 'after `npm test` returned'],
     [[PROMPT, TEST, CANCELLED, usage()], false, 'was cancelled'],
     [[PROMPT, usage()], false, 'whether it was a cancel or a model error'],
     [[PROMPT, TEST, user(result('a', 'ok')), usage()], false, 'or a turn limit'],

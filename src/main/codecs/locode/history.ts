@@ -1,119 +1,78 @@
-// An open rollout: streamed once, then continued from where reading stopped.
+// A rollout as a history: what the builder cannot know of it.
 import { dirname } from 'node:path'
-import { Refusal } from '../../../shared/errors.ts'
-import type { HistoryGraph, HistoryNode, Stop } from '../../../shared/model.ts'
-import { markAbandoned } from '../../history/graph.ts'
-import type { OpenHistory, OpenOptions } from '../../history/history.ts'
-import { type Bookmark, bookmark, hasOnlyGrown, readAt, statOf, toText, withFile } from '../../io/files.ts'
-import { type ReadPosition, readJsonLines, UNFINISHED_LINE_NOTICE } from '../../storage/json-lines.ts'
-import { readBody, readRaw } from './body.ts'
-import { Chain, type Link } from './chain.ts'
-import { partialReplyIn, verdictOn } from './ending.ts'
+import type { OpenHistory, OpenOptions, Summarized } from '../../history/history.ts'
+import {
+  type FactReader,
+  type LineSource,
+  openLines,
+  type Reading,
+  readClosing,
+  readOpening,
+} from '../../history/line-history.ts'
+import { maskCredentials } from '../../history/urls.ts'
+import { parseJson } from '../../storage/json.ts'
+import { str } from '../../storage/shape.ts'
+import { factOf, headerIn, type Rollout } from './records.ts'
 import { type LocodeRef, rolloutsIn } from './stores.ts'
 
-const PARTIAL_REPLY_BYTES = 64 * 1024
+const TORN_TEXT = /"content":\[\{(?:"type":"text",)?"text":"((?:[^"\\]|\\u[0-9a-f]{4}|\\[^u])+)/
 
-interface Reading {
-  ref: LocodeRef
-  chain: Chain
-  position: ReadPosition
-  mark?: Bookmark
-  /** The rollouts in the same folder, by path, so that each header is read once. */
-  siblings: Map<string, LocodeRef>
+/** The text that a torn last line starts with, where that line can only be the model's reply. */
+function partialReplyIn({ file, builder }: Reading): string | undefined {
+  const text = builder.awaitsReply() && TORN_TEXT.exec(file.tornText())?.[1]
+  return text ? str(parseJson(`"${text}"`).value)?.replace(/\ufffd$/, '') : undefined
 }
 
-function findChildren({ ref, chain, siblings }: Reading): void {
-  for (const sibling of rolloutsIn(dirname(ref.path), (path) => !siblings.has(path)))
-    siblings.set(sibling.path, sibling)
-  chain.childIds = [...siblings.values()].filter(({ parent }) => parent === ref.id).map(({ id }) => id)
-}
-
-/** A child that no result names, as when the parent was killed waiting for it, goes on the last unanswered step. */
-function withUnnamedChildren(nodes: HistoryNode[], childIds: readonly string[]): HistoryNode[] {
-  if (childIds.length === 0) return nodes
-  const named = new Set(nodes.flatMap((node) => node.children ?? []))
-  const unnamed = childIds.filter((id) => !named.has(id))
-  const index = nodes.findLastIndex((node) => node.outcome === 'interrupted')
-  const node = nodes[index]
-  return node && unnamed.length > 0
-    ? nodes.with(index, { ...node, children: [...(node.children ?? []), ...unnamed] })
-    : nodes
-}
-
-function stopOf({ ref, chain }: Reading, reason: string): Stop {
-  const { torn } = chain
-  const bytes =
-    torn && withFile(ref.path, (file) => readAt(file, torn.offset, Math.min(torn.length, PARTIAL_REPLY_BYTES)))
-  const partialReply = bytes && partialReplyIn(toText(bytes), chain.ending)
-  return { node: chain.last?.node.id ?? null, reason, ...(partialReply && { partialReply }) }
-}
-
-function noticesOf({ torn, tokens, uncounted }: Chain): string[] {
-  const calls = uncounted === 1 ? '1 model call has' : `${uncounted} model calls have`
-  const lowerBound = `Token totals are a lower bound: locode records only the last call of a run, and ${calls} no count.`
-  return [...(torn ? [UNFINISHED_LINE_NOTICE] : []), ...(tokens && uncounted > 0 ? [lowerBound] : [])]
-}
-
-function graphOf(reading: Reading): HistoryGraph {
-  const { ref, chain } = reading
-  const { status, reason } = verdictOn(chain.ending, ref.project)
-  const head = chain.last?.node.id ?? null
-  // Marking changes nodes, and the head may move to another branch later.
-  const nodes = Array.from(chain.links.values(), ({ node }) => (chain.forked ? { ...node } : node))
-  if (chain.forked) markAbandoned(nodes, head, 'other branch')
+function complete(
+  { id }: LocodeRef,
+  { header, project }: Rollout,
+  history: OpenHistory,
+  reading: Reading,
+): OpenHistory {
+  const { graph } = history
+  const [partialReply, uncounted] = [partialReplyIn(reading), reading.builder.uncountedSteps()]
+  if (graph.stop && partialReply) graph.stop.partialReply = partialReply
   // locode ignores a file without a header, and would take an id that starts with a hyphen for an option.
-  const resumable = chain.header.session_id === ref.id && !ref.id.startsWith('-')
+  if (header.session_id === id && !id.startsWith('-')) graph.resume = { cwd: project, argv: ['locode', '--resume', id] }
+  if (graph.tokens && uncounted > 0) {
+    const calls = uncounted === 1 ? '1 model call has' : `${uncounted} model calls have`
+    graph.notices.push(
+      `Token totals are a lower bound: locode records only the last call of a run, and ${calls} no count.`,
+    )
+  }
+  const masked = (text: string): string => text.replace(/"remote"\s*:\s*"[^"]*"/g, maskCredentials)
   return {
-    nodes: withUnnamedChildren(nodes, chain.childIds),
-    head,
-    status,
-    toolCalls: chain.toolCalls,
-    toolErrors: chain.toolErrors,
-    tokens: chain.tokens,
-    stop: reason === undefined ? null : stopOf(reading, reason),
-    resume: resumable ? { cwd: ref.project, argv: ['locode', '--resume', ref.id] } : null,
-    problems: [...chain.problems],
-    notices: noticesOf(chain),
+    ...history,
+    raw: async (node) => (await history.raw(node)).map((raw) => ({ ...raw, text: masked(raw.text) })),
   }
-}
-
-function historyOf(reading: Reading): OpenHistory {
-  const { path } = reading.ref
-  const linkAt = (id: string): Link => {
-    const link = reading.chain.links.get(id)
-    if (!link) throw new Refusal(`${id} is not a node of this history.`)
-    return link
-  }
-  return {
-    graph: graphOf(reading),
-    body: async (id) => readBody(path, linkAt(id)),
-    raw: async (id) => readRaw(path, linkAt(id)),
-    async update(): Promise<OpenHistory | null> {
-      // With no whole line read yet, the ref was made without the header.
-      return reading.mark?.offset && hasOnlyGrown(path, reading.mark) ? readOn(reading) : null
-    },
-  }
-}
-
-async function readOn(reading: Reading, { signal, onProgress }: OpenOptions = {}): Promise<OpenHistory> {
-  const { ref, chain, position } = reading
-  const size = statOf(ref.path)?.size || 1
-  findChildren(reading)
-  chain.torn = null
-  await readJsonLines(
-    ref.path,
-    (line) => chain.add(line),
-    position,
-    () => {
-      signal?.throwIfAborted()
-      if (position.offset < size) onProgress?.(position.offset / size, () => historyOf(reading))
-    },
-  )
-  reading.mark = bookmark(ref.path, position.offset)
-  return historyOf(reading)
 }
 
 export function openRollout(ref: LocodeRef, options?: OpenOptions): Promise<OpenHistory> {
-  const chain = new Chain(ref.path, ref.project)
-  return readOn({ ref, chain, position: { offset: 0, line: 1 }, siblings: new Map() }, options)
+  const rollout: Rollout = { header: {}, project: ref.project, childIds: [] }
+  /** The rollouts in the same folder, by path, so that each header is read once. */
+  const siblings = new Map<string, LocodeRef>()
+  const source: LineSource = {
+    factOf: (record, ordinal) => factOf(record, ordinal, rollout),
+    observe(record) {
+      if (rollout.header.session_id !== undefined) return
+      rollout.header = headerIn(record)
+      rollout.project = str(rollout.header.cwd) || ref.project
+    },
+    prepare() {
+      for (const sibling of rolloutsIn(dirname(ref.path), (path) => !siblings.has(path)))
+        siblings.set(sibling.path, sibling)
+      rollout.childIds = [...siblings.values()].filter(({ parent }) => parent === ref.id).map(({ id }) => id)
+    },
+    setting: () => ({ project: rollout.project, children: rollout.childIds, branchMark: 'other branch' }),
+    complete: (history, reading) => complete(ref, rollout, history, reading),
+  }
+  return openLines(ref.path, source, options)
+}
+
+export function summarizeRollout({ source, id, path, project, parent }: LocodeRef): Summarized {
+  const read: FactReader = (record, ordinal) => factOf(record, ordinal, { header: {}, project, childIds: [] })
+  const { request, startedAt } = readOpening(path, read)
+  const { status, openEnded, updatedAt } = readClosing(path, read)
+  const title = request ?? 'Session without a prompt'
+  return { summary: { source, id, project, parent, title, status, startedAt, updatedAt }, openEnded }
 }

@@ -2,9 +2,8 @@ import { join } from 'node:path'
 import { stampOf } from '../../io/files.ts'
 import type { Codec } from '../codec.ts'
 import { filesOf } from './files-of.ts'
-import { openRollout } from './history.ts'
+import { openRollout, summarizeRollout } from './history.ts'
 import { type LocodeRef, listRollouts, lookUpRollouts, refAt, SOURCE, storePathAt } from './stores.ts'
-import { summarizeRollout } from './summary.ts'
 
 export const locode: Codec<LocodeRef> = {
   source: SOURCE,

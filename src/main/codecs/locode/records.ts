@@ -1,85 +1,108 @@
-// The lines of a rollout, and what kind of content a message holds.
-import type { Tokens } from '../../../shared/model.ts'
-import { arr, isObject, type Json, num, obj, str, timeOf } from '../../storage/shape.ts'
+// What each line of a rollout means.
+import type { Field, Tokens } from '../../../shared/model.ts'
+import { plain } from '../../history/content.ts'
+import type { Ending, Fact } from '../../history/facts.ts'
+import { maskCredentials } from '../../history/urls.ts'
+import { asText, fieldsOf, type Json, num, obj, str, timeOf } from '../../storage/shape.ts'
+import { contentOf, isMessage } from './messages.ts'
 
-const INJECTED = /^\s*<(system-reminder|environment_context|user_info)>/
-const MID_RUN = /^The user sent a message while you were working:\s*/
+/** Before this, a usage line held the sum of its run rather than the last call. */
+const LAST_CALL_USAGE_SINCE = Date.UTC(2026, 6, 25)
+const RUN_ENDED: Ending = { cause: 'unexplained' }
 
-export interface Line {
-  type: string
-  time: number | null
-  payload: Json
-  /** In newer rollouts, messages and compactions name themselves and the record that they follow. */
-  uuid: string | undefined
-  parentUuid: string | undefined
+export interface Rollout {
+  header: Json
+  project: string | null
+  /** The sessions that name this one as their parent. */
+  childIds: readonly string[]
 }
 
-export interface Message {
-  role: string
-  content: readonly unknown[]
+/** Empty for any other line. */
+export function headerIn({ type, payload }: Json): Json {
+  return type === 'session_meta' ? obj(payload) : {}
 }
 
-/** Null for a value that is not a line of a rollout. */
-export function lineOf(value: unknown): Line | null {
-  if (!isObject(value) || typeof value.type !== 'string') return null
-  const { type, timestamp, payload, uuid, parent_uuid } = value
-  return { type, time: timeOf(timestamp), payload: obj(payload), uuid: str(uuid), parentUuid: str(parent_uuid) }
+function headerFields(header: Json): Field[] {
+  const { session_id, parent_id, cwd, git, model, harness, api_schema, cli_version, kind, group, ...others } = header
+  const { root, branch, head, remote } = obj(git)
+  return fieldsOf({
+    Session: session_id,
+    Kind: kind,
+    'Parent session': parent_id,
+    Group: group,
+    Folder: cwd,
+    Model: model,
+    Harness: harness,
+    'API schema': api_schema,
+    'locode version': cli_version,
+    'Git root': root,
+    'Git branch': branch,
+    'Git commit': head,
+    'Git remote': maskCredentials(asText(remote ?? '')),
+    ...others,
+  })
 }
 
-function messageIn({ role, content }: Json): Message | null {
-  if (typeof role !== 'string') return null
-  if (typeof content === 'string') return { role, content: [{ type: 'text', text: content }] }
-  return Array.isArray(content) ? { role, content } : null
+function usageFields(usage: Json): Field[] {
+  return fieldsOf({
+    'Input tokens': usage.input_tokens,
+    'Output tokens': usage.output_tokens,
+    'Cache read tokens': usage.cache_read_tokens,
+    'Cache write tokens': usage.cache_creation_tokens,
+    'Reasoning tokens': usage.reasoning_tokens,
+  })
 }
 
-export function messageOfLine(line: Line | null): Message | null {
-  return line?.type === 'message' ? messageIn(line.payload) : null
-}
-
-export function blocksOfType(content: readonly unknown[], type: string): Json[] {
-  return content.map(obj).filter((block) => block.type === type)
-}
-
-export function textsIn(content: readonly unknown[]): string[] {
-  return blocksOfType(content, 'text').flatMap((block) => str(block.text) ?? [])
-}
-
-export function resultText({ content }: Json): string {
-  return str(content) ?? textsIn(arr(content)).join('\n')
-}
-
-/** The tag of context that locode put in a user message. */
-export function injectedTag(text: string): string | undefined {
-  return INJECTED.exec(text)?.[1]
-}
-
-export function isMidRun(text: string): boolean {
-  return MID_RUN.test(text)
-}
-
-/** A user text without what locode wraps it in. */
-export function asTyped(text: string): string {
-  const [opening, closing] = ['<user_query>', '</user_query>']
-  const inner = text.replace(MID_RUN, '').trim()
-  return inner.startsWith(opening) && inner.endsWith(closing)
-    ? inner.slice(opening.length, -closing.length).trim()
-    : inner
-}
-
-/** What the user typed in a message, or null where they gave nothing. */
-export function promptIn({ role, content }: Message): string | null {
-  if (role !== 'user') return null
-  const typed = textsIn(content).filter((text) => !injectedTag(text))
-  if (typed.length > 0) return typed.map(asTyped).join('\n')
-  return blocksOfType(content, 'image').length > 0 ? '(image)' : null
-}
-
-export function tokensIn(usage: Json, apiSchema: unknown): Tokens {
+function tokensIn(usage: Json, { api_schema }: Json): Tokens {
   const [input, cacheRead] = [num(usage.input_tokens) ?? 0, num(usage.cache_read_tokens) ?? 0]
   return {
-    input: apiSchema === 'openai-responses' ? Math.max(0, input - cacheRead) : input,
+    input: api_schema === 'openai-responses' ? Math.max(0, input - cacheRead) : input,
     output: num(usage.output_tokens) ?? 0,
     cacheRead,
     cacheWrite: num(usage.cache_creation_tokens) ?? 0,
   }
+}
+
+export function factOf(record: Json, ordinal: number, { header, project, childIds }: Rollout): Fact {
+  const [type, payload, time] = [str(record.type) ?? 'no type', obj(record.payload), timeOf(record.timestamp)]
+  const lacksHeader = ordinal === 1 && !str(headerIn(record).session_id)
+  const damage = lacksHeader ? 'The first line is not a valid header, so locode ignores this file.' : undefined
+  const line = { id: String(ordinal), key: str(record.uuid) ?? null, parent: str(record.parent_uuid), time, damage }
+  if (type === 'message' && isMessage(payload)) return { ...line, ...contentOf(payload, project, childIds) }
+  if (type === 'usage') {
+    const spent = { usage: tokensIn(payload, header), wholeTurn: time !== null && time < LAST_CALL_USAGE_SINCE }
+    return {
+      ...line,
+      ...spent,
+      kind: 'usage',
+      label: '',
+      parts: [],
+      ending: RUN_ENDED,
+      fields: () => usageFields(payload),
+    }
+  }
+  if (type === 'compacted') {
+    const context = plain('Context from here on', asText(payload.replacement_history ?? []), true)
+    const label = str(payload.summary) || 'Context compacted'
+    return {
+      ...line,
+      kind: 'compaction',
+      label,
+      parts: [{ type: 'text', text: asText(payload.summary ?? '') }, ...context],
+    }
+  }
+  if (type === 'session_meta' || type === 'turn_context') {
+    const [model, heading] = [str(payload.model), type === 'session_meta' ? 'Session started' : 'From here on']
+    const label = `${heading}: ${[model, str(payload.cwd)].filter(Boolean).join(', ')}`
+    return { ...line, kind: 'event', label, model, parts: [], fields: () => headerFields(payload) }
+  }
+  const unknown = {
+    ...line,
+    kind: 'event' as const,
+    label: `Unknown record: ${type}`,
+    parts: plain(type, asText(record)),
+  }
+  if (type === 'message')
+    return { ...unknown, label: 'Damaged message', damage: 'The message has no role or no content.' }
+  return str(record.type) ? unknown : { ...unknown, damage: 'The line is not a record.' }
 }

@@ -4,11 +4,12 @@ import { basename, dirname, join, parse } from 'node:path'
 import type { HistoryRef } from '../../history/history.ts'
 import { firstBytes, isFolder, lstatOf, namesIn, pathInside, stampOf, statOf, toText } from '../../io/files.ts'
 import { linesIn } from '../../storage/json-lines.ts'
-import { type Json, str } from '../../storage/shape.ts'
+import { type Json, obj, str } from '../../storage/shape.ts'
 import type { Place, Store } from '../codec.ts'
 import { worthSniffing } from '../places.ts'
 import { decodeDirname, encodeDirname } from './dirnames.ts'
-import { lineOf, messageOfLine } from './records.ts'
+import { isMessage } from './messages.ts'
+import { headerIn } from './records.ts'
 
 export const SOURCE = 'locode'
 
@@ -37,9 +38,10 @@ function isRollout(path: string): boolean {
   const start = firstBytes(path, HEAD_BYTES)
   if (!start.includes('"payload"')) return false
   return [...linesIn(start)].some(({ value }) => {
-    const line = lineOf(value)
-    if (line?.type === 'session_meta') return 'schema_version' in line.payload && 'harness' in line.payload
-    return messageOfLine(line) !== null
+    const [line, header] = [obj(value), headerIn(obj(value))]
+    return (
+      ('schema_version' in header && 'harness' in header) || (line.type === 'message' && isMessage(obj(line.payload)))
+    )
   })
 }
 
@@ -56,8 +58,7 @@ export function storePathAt(place: Place): string | null {
 
 function headerOf(path: string): Json {
   const [first] = linesIn(firstBytes(path, HEAD_BYTES))
-  const line = lineOf(first?.value)
-  return line?.type === 'session_meta' ? line.payload : {}
+  return headerIn(obj(first?.value))
 }
 
 function projectOfFolder(folder: string): string | null {

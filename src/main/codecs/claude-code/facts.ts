@@ -1,0 +1,193 @@
+// What each record of a transcript means.
+import type { Field } from '../../../shared/model.ts'
+import { plain, textIn } from '../../history/content.ts'
+import type { Cause, Fact, Other, Part, Reply, Traits } from '../../history/facts.ts'
+import { asText, fieldsOf, type Json, num, obj, str, timeOf } from '../../storage/shape.ts'
+import { endingIn, hookParts } from './hooks.ts'
+import type { Surroundings } from './layout.ts'
+import { partsOf } from './parts.ts'
+import { apiErrorOf, commandOf, contentOf, identify, type Role, stderrOf, stdoutOf, tagged } from './record.ts'
+import { spendingOf } from './usage.ts'
+
+/** Every word that facts add to those of their records. */
+export const OWN_WORDS = `Attempt 1 failed, API error, Compacted tokens, Conversation compacted, Interrupted by the user,
+  A background task reported, image, Tool, Stop hook, It timed out or was cancelled`
+
+const ADDED_CONTEXT = /^(?:<(ide_\w+|system-reminder)>.*?<\/\1>\s*)+/s
+const TEAMMATE_TAG = /<teammate-message\b(?:[^>"]|"[^"]*")*>\s*|\n?<\/teammate-message>/g
+const TEAMMATE = /^\s*(?:.*\n)?<teammate-message\b[^>]*?\bteammate_id="([^"]*)"/
+/** The reasons for which a reply without tool calls is no answer. */
+const STOPS_SHORT = new Map<unknown, Cause>([
+  ['max_tokens', 'output-limit'],
+  ['model_context_window_exceeded', 'output-limit'],
+  ['refusal', 'refusal'],
+  ['pause_turn', 'silence'],
+  ['tool_use', 'silence'],
+])
+
+const ASKS: Traits = { asks: true }
+const PASSIVE: Traits = { passive: true }
+const SYNTHETIC: Traits = { synthetic: true }
+const ASIDE: Traits = { aside: true, passive: true }
+const ASKING_ASIDE: Traits = { aside: true, asks: true }
+const MID_TURN: Traits = { ...ASIDE, mark: 'mid-turn' }
+const ECHO: Traits = { ...MID_TURN, echo: true }
+
+function fieldsIn(record: Json): Field[] {
+  return fieldsOf({
+    Trigger: obj(record.compactMetadata).trigger,
+    'Forked from': obj(record.forkedFrom).sessionId,
+    Folder: record.cwd,
+    'Git branch': record.gitBranch,
+    'Claude Code': record.version,
+  })
+}
+
+/** An editor adds the open file or selection as tagged blocks before what was typed. */
+function typedText(blocks: readonly Json[]): string {
+  const text = textIn(blocks)
+  if (blocks.length === 1 && text && !text.startsWith('<')) return text
+  const typed = blocks.map((block) => textIn([block]).replace(ADDED_CONTEXT, '')).filter(Boolean)
+  return typed.join('\n') || text || (blocks.some(({ type }) => type === 'image') ? '(image)' : '')
+}
+
+function meant(kind: Other['kind'], label: string, parts: Part[], traits?: Traits): Other {
+  return { kind, id: '', parent: undefined, time: null, label, parts, traits, ending: undefined, fields: undefined }
+}
+
+function promptOf(record: Json, blocks: readonly Json[], traits?: Traits): Other {
+  const sender = TEAMMATE.exec(textIn(blocks))?.[1]
+  if (sender === undefined) return meant('prompt', typedText(blocks), partsOf(blocks, record, null), traits)
+  const bare = blocks.map((block) => ({ ...block, text: str(block.text)?.replace(TEAMMATE_TAG, '') }))
+  return meant('prompt', typedText(bare), partsOf(bare, record, null), { ...traits, mark: `from ${sender}` })
+}
+
+function replyOf(record: Json, id: string, blocks: readonly Json[]): Reply {
+  const message = obj(record.message)
+  const [label, stopReason] = [typedText(blocks), str(message.stop_reason)]
+  const reply: Reply = {
+    kind: 'reply',
+    id,
+    parent: undefined,
+    time: null,
+    label,
+    parts: partsOf(blocks, record, null),
+    traits: undefined,
+    ending: undefined,
+    fields: undefined,
+    model: str(message.model),
+    stopReason,
+  }
+  if (message.model === '<synthetic>') reply.traits = SYNTHETIC
+  else {
+    const { usage, contextTokens } = spendingOf(message)
+    reply.callId = str(message.id) ?? id
+    reply.request = str(record.requestRef) ?? str(record.requestId)
+    reply.usage = usage
+    reply.contextTokens = contextTokens
+    // Older versions leave the reason out of whole replies too, but none of those ends in thinking.
+    const cause = stopReason === undefined && !label ? 'silence' : STOPS_SHORT.get(stopReason)
+    if (cause && !blocks.some(({ type }) => type === 'tool_use')) reply.ending = { cause }
+  }
+  if (record.isApiErrorMessage === true) {
+    reply.parts = [{ type: 'note', severity: 'error', code: 'API error', text: textIn(blocks) }]
+    reply.ending = { cause: 'error', message: label }
+  }
+  return reply
+}
+
+function eventOf(record: Json, role: Role, text: string): Other {
+  const isMessage = record.type === 'user'
+  const traits = isMessage ? undefined : PASSIVE
+  switch (role) {
+    case 'retry': {
+      const [code, error] = [`Attempt ${asText(record.retryAttempt ?? 1)} failed`, apiErrorOf(record)]
+      return meant('retry', error, [{ type: 'note', severity: 'error', code, text: error }], ASIDE)
+    }
+    case 'boundary': {
+      const tokens = num(obj(record.compactMetadata).preTokens)
+      return meant(
+        'compaction',
+        tokens ? `Compacted ${tokens.toLocaleString('en-US')} tokens` : 'Conversation compacted',
+        [],
+        traits,
+      )
+    }
+    case 'summary':
+      return meant('summary', '', plain('Summary', text))
+    case 'command': {
+      // A command that becomes a prompt has its message first, and one that Claude Code runs itself has its name first.
+      const command = commandOf(text)
+      return meant(
+        'command',
+        command,
+        plain('Command', command),
+        traits ?? (text.startsWith('<command-message>') ? ASKS : undefined),
+      )
+    }
+    case 'output': {
+      const [stdout, stderr] = [stdoutOf(text), stderrOf(text)]
+      const log: Part[] = stderr ? [{ type: 'log', title: 'stderr', text: stderr }] : []
+      return meant('output', stdout, [...plain('Output', stdout), ...log], traits)
+    }
+    case 'notification':
+      return meant(
+        'event',
+        tagged(text, 'summary') ?? 'A background task reported',
+        plain('Notification', text),
+        isMessage ? ASKING_ASIDE : ASIDE,
+      )
+    case 'interruption':
+      return { ...meant('event', 'Interrupted by the user', [{ type: 'text', text }], ASKS), ending: { cause: 'user' } }
+    case 'notice': {
+      // The prompt that a hook blocks is not recorded, so this stands for it.
+      const isPrompt = text.startsWith('UserPromptSubmit') && record.preventContinuation === true
+      return meant(
+        'event',
+        text,
+        [{ type: 'note', severity: record.level === 'error' ? 'error' : 'warning', text }],
+        isPrompt ? ASKING_ASIDE : ASIDE,
+      )
+    }
+    case 'meta':
+      return meant('note', '', plain('Injected context', text, true), traits)
+    default:
+      return meant('note', '', hookParts(record), PASSIVE)
+  }
+}
+
+function meaningOf(record: Json, id: string, role: Role, blocks: readonly Json[], around: Surroundings | null): Fact {
+  if (role === 'call') return replyOf(record, id, blocks)
+  if (role === 'result') return meant('results', '', partsOf(blocks, record, around))
+  if (role === 'prompt') return promptOf(record, blocks)
+  if (role === 'queued' || role === 'absorbed') return promptOf(record, blocks, role === 'queued' ? MID_TURN : ECHO)
+  const fact = eventOf(record, role, textIn(blocks))
+  fact.ending ??= endingIn(record)
+  return fact
+}
+
+function parentOf(record: Json, role: Role): string | null | undefined {
+  const link = str(record.parentUuid)
+  // 1.0.x links a `!` command to the session's first record. It never branches within a file.
+  if (link && role === 'command' && /^[01]\./.test(str(record.version) ?? '')) return undefined
+  return link ?? str(record.logicalParentUuid) ?? (record.parentUuid === null ? null : undefined)
+}
+
+/** Null for a record that is no node. Without `around`, a large result is only its preview. */
+export function factOf(record: Json, isAgent: boolean, around: Surroundings | null = null): Fact | null {
+  const blocks = contentOf(record)
+  const identity = identify(record, blocks)
+  if (!identity) return null
+  const { id, role } = identity
+  const fact = meaningOf(record, id, role, blocks, around)
+  fact.id = id
+  fact.parent = parentOf(record, role)
+  fact.time = timeOf(record.timestamp)
+  // V8 takes a function literal that is assigned to a property for long-lived, and would keep the whole record with it.
+  fact.fields = fieldsIn.bind(null, record)
+  // A fork starts at its compaction.
+  if (fact.parent && str(record.parentUuid) === undefined) fact.traits = { ...fact.traits, looseParent: true }
+  if (record.isSidechain === true && !isAgent && record.agentId === undefined)
+    fact.traits = { ...fact.traits, inline: true }
+  return fact
+}

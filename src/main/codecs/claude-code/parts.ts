@@ -1,0 +1,68 @@
+// The content of a message: text, tool calls and their results.
+import { otherPart, plain, resultOf } from '../../history/content.ts'
+import type { Call, Part, Result } from '../../history/facts.ts'
+import { resolvedIn } from '../../history/paths.ts'
+import { toolBlock, toolLabel } from '../../history/tools.ts'
+import { arr, type Json, obj, str } from '../../storage/shape.ts'
+import type { Surroundings } from './layout.ts'
+import { spillOf } from './record.ts'
+import { readSpill } from './side-files.ts'
+
+const EDITING_TOOLS = new Set(['Edit', 'Write', 'MultiEdit', 'NotebookEdit'])
+const DECLINED = /^The user doesn't want to (proceed with this tool use|take this action)/
+
+function callOf(block: Json, record: Json): Call {
+  const [name, input, cwd] = [str(block.name) ?? 'Tool', obj(block.input), str(record.cwd) ?? null]
+  const path = EDITING_TOOLS.has(name) ? (str(input.file_path) ?? str(input.notebook_path)) : undefined
+  return {
+    type: 'call',
+    block: toolBlock(str(block.id) ?? '', name, block.input),
+    label: toolLabel(name, block.input, cwd),
+    paths: path === undefined ? undefined : [resolvedIn(cwd, path)],
+    task: name === 'Task' || name === 'Agent' ? (str(input.prompt) ?? '') : undefined,
+  }
+}
+
+function fullResultOf(block: Json, record: Json, around: Surroundings | null): Result {
+  const [result, detail] = [resultOf(block), obj(record.toolUseResult)]
+  const [spill, agent] = [spillOf(result.output), str(detail.agentId)]
+  if (spill && around) result.whole = () => readSpill(around, spill)
+  if (agent) result.children = [agent]
+  if (str(detail.stderr)?.trim()) result.stderr = str(detail.stderr)
+  if (detail.bashEditDiff) {
+    const { changedFiles, files } = obj(detail.bashEditDiff)
+    const paths = [...arr(changedFiles), ...arr(files).map((file) => obj(file).filePath)].flatMap(
+      (path) => str(path) ?? [],
+    )
+    result.paths = paths.map((path) => resolvedIn(str(record.cwd) ?? null, path))
+  }
+  if (!result.isError) return result
+  const exitCode = /^Exit code (\d+)/.exec(result.output)?.[1]
+  if (exitCode) result.exitCode = Number(exitCode)
+  // A call that was interrupted while it ran gets the same words.
+  if (DECLINED.test(result.output) && record.toolCallEnded !== 'stopped_during_run') result.declined = true
+  return result
+}
+
+function adviceOf(block: Json): Part[] {
+  const { text, error_code } = obj(block.content)
+  const [advice, error] = [str(text), str(error_code)]
+  if (advice) return plain('Advice', advice)
+  return [error ? { type: 'note', severity: 'warning', code: 'advisor', text: error } : otherPart(block)]
+}
+
+/** Without `around`, a large result is only its preview. */
+export function partsOf(blocks: readonly Json[], record: Json, around: Surroundings | null): Part[] {
+  const parts: Part[] = []
+  for (const block of blocks) {
+    const { type } = block
+    if (type === 'text' || type === 'thinking') {
+      const text = str(block[type])
+      if (text) parts.push({ type, text })
+    } else if (type === 'tool_use') parts.push(callOf(block, record))
+    else if (type === 'tool_result') parts.push(fullResultOf(block, record, around))
+    else if (type === 'advisor_tool_result') parts.push(...adviceOf(block))
+    else parts.push(otherPart(block))
+  }
+  return parts
+}

@@ -1,0 +1,99 @@
+// Which of the backups and large results that a transcript names are gone, and whether Claude Code removed them by design.
+import { codeOf, messageOf } from '../../../shared/errors.ts'
+import type { Problem } from '../../../shared/model.ts'
+import { statOf } from '../../io/files.ts'
+import { type Json, obj, str, timeOf } from '../../storage/shape.ts'
+import type { Surroundings } from './layout.ts'
+import { backupPath, spillPath } from './side-files.ts'
+
+const KEPT_CHECKPOINTS = 100
+/** The least that `cleanupPeriodDays` can be. The settings are not opened. */
+const SHORTEST_CLEANUP_MS = 24 * 60 * 60_000
+
+/** Where a file is first named. */
+interface Mention {
+  line: number
+  time: number | null
+  node?: string
+  /** The number of the last checkpoint that names it. */
+  checkpoint?: number
+  isPresent?: boolean
+}
+
+export interface Losses {
+  /** Those that retention does not explain. */
+  problems: Omit<Problem, 'file'>[]
+  cleanedUp: boolean
+}
+
+function faultIn(locate: () => string): { message: string; isAbsent: boolean } | null {
+  try {
+    const path = locate()
+    return statOf(path)?.isFile()
+      ? null
+      : { message: `Cannot read ${path}: it is not a regular file.`, isAbsent: false }
+  } catch (error) {
+    return { message: messageOf(error), isAbsent: error instanceof Error && codeOf(error.cause) === 'ENOENT' }
+  }
+}
+
+/** A clean-up takes all that is old in a folder, so whatever outlived it is younger by at least its period. */
+function lossesAmong(
+  files: readonly [string, Mention][],
+  locate: (name: string) => string,
+  lastTime: number | null,
+): Losses {
+  const faults = files.flatMap(([name, mention]) => {
+    const fault = mention.isPresent ? null : faultIn(() => locate(name))
+    mention.isPresent = fault === null
+    return fault ? [{ ...mention, ...fault }] : []
+  })
+  const oldestKept = files.reduce(
+    (oldest, [, { isPresent, time }]) => (isPresent ? Math.min(oldest, time ?? oldest) : oldest),
+    lastTime ?? 0,
+  )
+  const lost = faults.filter(
+    ({ isAbsent, time }) => !isAbsent || time === null || oldestKept - time < SHORTEST_CLEANUP_MS,
+  )
+  return {
+    problems: lost.map(({ line, message, node }) => ({ line, message, node })),
+    cleanedUp: lost.length < faults.length,
+  }
+}
+
+export class SideFiles {
+  readonly #backups = new Map<string, Mention>()
+  readonly #spills = new Map<string, Mention>()
+  /** Each checkpoint's number, by its prompt. */
+  readonly #checkpoints = new Map<string, number>()
+
+  noteCheckpoint(record: Json, line: number): void {
+    const [snapshot, isDelta] = [obj(record.snapshot), record.type === 'file-history-delta']
+    const prompt = str(isDelta ? record.snapshotMessageId : snapshot.messageId)
+    if (!prompt || !(isDelta || record.type === 'file-history-snapshot')) return
+    const checkpoint = this.#checkpoints.get(prompt) ?? this.#checkpoints.size
+    this.#checkpoints.set(prompt, checkpoint)
+    for (const backup of isDelta ? [record.backup] : Object.values(obj(snapshot.trackedFileBackups))) {
+      const name = str(obj(backup).backupFileName)
+      if (name === undefined) continue
+      const known = this.#backups.get(name)
+      if (known) known.checkpoint = Math.max(checkpoint, known.checkpoint ?? 0)
+      else this.#backups.set(name, { line, time: timeOf(obj(backup).backupTime ?? snapshot.timestamp), checkpoint })
+    }
+  }
+
+  noteSpill(recorded: string, mention: Mention): void {
+    if (!this.#spills.has(recorded)) this.#spills.set(recorded, mention)
+  }
+
+  /** `lastTime` is that of the transcript's last record. */
+  losses(around: Surroundings, lastTime: number | null): Losses {
+    const firstKept = this.#checkpoints.size - KEPT_CHECKPOINTS
+    const unpruned = [...this.#backups].filter(
+      ([name, { checkpoint = 0 }]) => checkpoint >= firstKept || name.endsWith('@v1'),
+    )
+    const backups = lossesAmong(unpruned, (name) => backupPath(around, name), lastTime)
+    const spills = lossesAmong([...this.#spills], (recorded) => spillPath(around, recorded), lastTime)
+    return { problems: [...backups.problems, ...spills.problems], cleanedUp: backups.cleanedUp || spills.cleanedUp }
+  }
+}

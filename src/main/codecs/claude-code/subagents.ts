@@ -1,0 +1,65 @@
+// Which call started which subagent. A session's agents all ask the same, so the answers are kept for a while.
+import { basename, dirname, join } from 'node:path'
+import { LRUCache } from 'lru-cache'
+import { lstatOf, stampOf } from '../../io/files.ts'
+import { parseJson } from '../../storage/json.ts'
+import { chunksOf, linesAround } from '../../storage/json-lines.ts'
+import { type Json, obj, str } from '../../storage/shape.ts'
+import { type Surroundings, subagentFiles, surroundingsOf } from './layout.ts'
+import { contentOf } from './record.ts'
+import { agentMeta } from './side-files.ts'
+
+/** A meta file can be filled in, or a nested folder change, without a new stamp for the folder. */
+const LISTING_LASTS_MS = 1000
+
+interface Family {
+  stamp: string
+  listedAt: number
+  /** Subagent ids by the tool call that started each. */
+  spawned: Map<string, string>
+  linkedFiles: Set<string>
+}
+
+const families = new LRUCache<string, Family>({ max: 16 })
+
+/** The subagents of a history's session, nested ones included, by the tool call that started each. */
+export function spawnedIn({ projectFolder, session }: Surroundings): ReadonlyMap<string, string> {
+  if (session === null) return new Map()
+  const folder = join(projectFolder, session, 'subagents')
+  const stamp = stampOf(folder)
+  const family = families.get(folder) ?? { stamp: '', listedAt: 0, spawned: new Map(), linkedFiles: new Set() }
+  if (family.stamp === stamp && performance.now() - family.listedAt < LISTING_LASTS_MS) return family.spawned
+  for (const path of subagentFiles(projectFolder, session)) {
+    const callId = family.linkedFiles.has(path) ? undefined : str(agentMeta(path).toolUseId)
+    if (!callId) continue
+    family.spawned.set(callId, surroundingsOf(path).id)
+    family.linkedFiles.add(path)
+  }
+  families.set(folder, { ...family, stamp, listedAt: performance.now() })
+  return family.spawned
+}
+
+const tasks = new LRUCache<string, { stamp: string; byAgent: Map<unknown, Json> }>({ max: 16 })
+
+/** The input of each call that started a subagent, by the subagent's id. */
+function tasksIn(sessionFile: string): Map<unknown, Json> {
+  const [inputs, callIds] = [new Map<unknown, unknown>(), new Map<unknown, unknown>()]
+  for (const { bytes } of chunksOf(sessionFile)) {
+    for (const line of bytes ? ['"prompt"', '"agentId"'].flatMap((key) => [...linesAround(bytes, key)]) : []) {
+      const record = obj(parseJson(line).value)
+      const [blocks, { agentId }] = [contentOf(record), obj(record.toolUseResult)]
+      for (const { type, id, input } of blocks) if (type === 'tool_use') inputs.set(id, input)
+      if (agentId && !callIds.has(agentId)) callIds.set(agentId, blocks[0]?.tool_use_id)
+    }
+  }
+  return new Map([...callIds].map(([agent, call]) => [agent, obj(inputs.get(call))]))
+}
+
+/** The input of the call that started a 2.0.x agent, whose own file omits its prompt. Empty for any other history. */
+export function flatAgentInput(path: string, { id, session }: Surroundings, sessionId: string | null): Json {
+  const sessionFile = session === null && sessionId ? join(dirname(path), `${basename(sessionId)}.jsonl`) : null
+  if (!sessionFile || !lstatOf(sessionFile)?.isFile()) return {}
+  const stamp = stampOf(sessionFile)
+  if (tasks.get(sessionFile)?.stamp !== stamp) tasks.set(sessionFile, { stamp, byAgent: tasksIn(sessionFile) })
+  return tasks.get(sessionFile)?.byAgent.get(id) ?? {}
+}

@@ -1,0 +1,58 @@
+// The heavy part of a node, from its facts read again.
+import type { Block, Field, NodeBody, ToolBlock } from '../../../shared/model.ts'
+import { fieldsOf } from '../../storage/shape.ts'
+import { withResult } from '../calls.ts'
+import type { Fact } from '../facts.ts'
+import { type Entry, isResult } from './entry.ts'
+import { childrenOf, fullestReplyIn, type Group, lastReplyIn } from './group.ts'
+
+/** A node's own entries, and those of other nodes that hold results of its calls. */
+export function entriesBehind({ entries, pairs }: Group): Entry[] {
+  return [...new Set([...entries, ...pairs.flatMap(({ resultEntry }) => resultEntry ?? [])])]
+}
+
+function replyFields(group: Group): Field[] {
+  const [reply, usage] = [lastReplyIn(group), fullestReplyIn(group)?.usage]
+  return fieldsOf({
+    Model: reply?.model,
+    'Stop reason': reply?.stopReason,
+    'Input tokens': usage?.input,
+    'Output tokens': usage?.output,
+    'Cache read': usage?.cacheRead,
+    'Cache write': usage?.cacheWrite,
+  })
+}
+
+/** `facts` has those of `entriesBehind`. */
+export function bodyOf(group: Group, facts: ReadonlyMap<Entry, Fact>, spawned: ReadonlyMap<string, string>): NodeBody {
+  const pairs = new Map(group.pairs.map((pair) => [pair.call, pair]))
+  const blocks: Block[] = []
+  const fields = replyFields(group)
+
+  /** Undefined for a call that an earlier record of the step has made already. */
+  function answered(block: ToolBlock, entry: Entry, place: number): ToolBlock | undefined {
+    const call = entry.calls?.[place]
+    const pair = call && pairs.get(call)
+    if (!pair) return undefined
+    const { result, resultEntry } = pair
+    const results = (resultEntry && facts.get(resultEntry)?.parts.filter(isResult)) ?? []
+    const whole = result && results[resultEntry?.results?.indexOf(result) ?? -1]
+    const child = childrenOf(pair, spawned)?.[0]
+    return { ...(whole ? withResult(block, whole) : block), ...(child && { child }) }
+  }
+
+  const isShown = (text: string): boolean => blocks.some((block) => block.type === 'note' && block.text === text)
+  for (const entry of group.entries) {
+    const fact = facts.get(entry)
+    if (!fact || (entry.traits.echo && entry !== group.lead)) continue
+    if (entry === group.lead || entry.kind === 'usage') fields.push(...(fact.fields?.() ?? []))
+    let [calls, results] = [0, 0]
+    for (const part of fact.parts) {
+      if (part.type === 'call') blocks.push(...[answered(part.block, entry, calls++) ?? []].flat())
+      else if (part.type === 'result') {
+        if (!entry.results?.[results++]?.isPaired) blocks.push(withResult(undefined, part))
+      } else if (part.type !== 'note' || entry.kind !== 'note' || !isShown(part.text)) blocks.push(part)
+    }
+  }
+  return { blocks, fields }
+}

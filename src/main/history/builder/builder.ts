@@ -1,0 +1,133 @@
+// Facts in, a history out. It keeps only their light form, and knows nothing of where they are stored.
+import { Refusal } from '../../../shared/errors.ts'
+import type { HistoryGraph, NodeBody } from '../../../shared/model.ts'
+import type { Fact } from '../facts.ts'
+import { totalsOf } from '../nodes.ts'
+import { bodyOf, entriesBehind } from './body.ts'
+import { headOf, stopOf, type Verdict, verdictOn } from './ending.ts'
+import { type Entry, entryOf } from './entry.ts'
+import { Folding } from './folding.ts'
+import { type Group, NONE_SPAWNED, stepsOfTurn } from './group.ts'
+import type { Damage } from './links.ts'
+import { MadeNodes, type Setting, withUnnamedChildren } from './made-nodes.ts'
+
+export type BuiltGraph = Omit<HistoryGraph, 'resume' | 'problems' | 'notices'>
+
+export class Builder {
+  readonly #entries: Entry[] = []
+  /** The place in `entries` of each key, and of each id that is no key. */
+  readonly #indexOf = new Map<string, number>()
+  readonly #indexOfId = new Map<string, number>()
+  readonly #damage: Damage[] = []
+  #folding = new Folding(this.#entries, this.#indexOf)
+  #nodes = new MadeNodes(this.#folding)
+  #lastReply: Entry | undefined
+  /** The key of the record just before, if that was a repeat. */
+  #repeated: string | undefined
+
+  /** How many facts it has kept. They are known by their place in that count. */
+  get size(): number {
+    return this.#entries.length
+  }
+
+  /** The time of the last fact that has one. */
+  get updatedAt(): number | null {
+    return this.#entries.findLast(({ time }) => time !== null)?.time ?? null
+  }
+
+  /** False for a fact that repeats an earlier one's key, and is dropped. */
+  add(fact: Fact): boolean {
+    const { id, key = id } = fact
+    if (key === id && this.#indexOf.has(key)) {
+      this.#repeated = key
+      return false
+    }
+    const entry = entryOf(fact, this.#entries.length, this.#lastReply)
+    // Writing old records again does not go back to them. Only a prompt does that.
+    const followsRepeat = entry.parent === this.#repeated && entry.kind !== 'prompt'
+    // Nor need the name of the record just before be kept.
+    if (followsRepeat || (entry.parent && entry.parent === this.#entries.at(-1)?.key)) entry.parent = undefined
+    this.#repeated = undefined
+    this.#entries.push(entry)
+    if (key !== null && !this.#indexOf.has(key)) this.#indexOf.set(key, entry.index)
+    if (key !== id) this.#indexOfId.set(id, entry.index)
+    if (entry.kind === 'reply') this.#lastReply = entry
+    if (fact.damage) this.#damage.push({ entry, message: fact.damage })
+    return true
+  }
+
+  /** Goes on from the last folding where it can. */
+  #fold(): Folding {
+    if (!this.#folding.canExtend()) {
+      this.#folding = new Folding(this.#entries, this.#indexOf)
+      this.#nodes = new MadeNodes(this.#folding)
+    }
+    this.#folding.extend()
+    return this.#folding
+  }
+
+  verdict(): Verdict {
+    return verdictOn(this.#entries, this.#fold())
+  }
+
+  /** A new graph each time; an earlier one is never altered. What follows answers for the facts that it took in. */
+  graph(setting: Setting): BuiltGraph {
+    const verdict = this.verdict()
+    const head = headOf(this.#entries, this.#folding)
+    const nodes = withUnnamedChildren(this.#nodes.refresh(head, setting), setting.children)
+    return {
+      nodes,
+      head: head?.lead.id ?? null,
+      status: verdict.status,
+      ...totalsOf(nodes),
+      toolErrors: this.#folding.toolErrors,
+      stop: stopOf(verdict, head),
+    }
+  }
+
+  damage(): { fact: number; node: string | undefined; message: string }[] {
+    return [...this.#damage, ...this.#folding.links.damage].map(({ entry, message }) => ({
+      fact: entry.index,
+      node: entry.key === entry.id ? entry.id : this.#folding.owners[entry.index]?.lead.id,
+      message,
+    }))
+  }
+
+  /** The run is not known to be over, and the model is the next to speak. */
+  awaitsReply(): boolean {
+    const { openEnded, group } = verdictOn(this.#entries, this.#folding)
+    return openEnded && (group?.pairs.every(({ result }) => result) ?? false)
+  }
+
+  /** How many model calls no usage covers. */
+  uncountedSteps(): number {
+    let count = 0
+    for (const group of this.#folding.groups) {
+      const spending = group.entries.find(({ usage }) => usage)
+      if (group.lead.kind !== 'reply' || group.lead.traits.synthetic) continue
+      if (!spending) count++
+      else if (spending.wholeTurn) count -= [...stepsOfTurn(group)].length - 1
+    }
+    return count
+  }
+
+  groupOf(node: string): Group {
+    const group = this.#folding.owners[this.#indexOfId.get(node) ?? this.#indexOf.get(node) ?? -1]
+    if (!group) throw new Refusal(`${node} is not a node of this history.`)
+    return group
+  }
+
+  /** The places of the facts that a node shows. */
+  factsOf(node: string): number[] {
+    return entriesBehind(this.groupOf(node)).map(({ index }) => index)
+  }
+
+  /** `read` gives the facts at those places again, or null for one that is no longer there. */
+  body(node: string, read: (places: number[]) => (Fact | null)[], { spawned = NONE_SPAWNED }: Setting): NodeBody {
+    const group = this.groupOf(node)
+    const entries = entriesBehind(group).filter(({ isBlank }) => !isBlank)
+    const facts = read(entries.map(({ index }) => index))
+    if (facts.includes(null)) throw new Refusal('The history has changed since it was read.')
+    return bodyOf(group, new Map(entries.map((entry, at) => [entry, facts[at] as Fact])), spawned)
+  }
+}

@@ -1,0 +1,97 @@
+// How a history ends. It needs only the last entries, so the library can read a file's tail alone.
+import type { Status, Stop } from '../../../shared/model.ts'
+import { stateOf } from '../calls.ts'
+import type { Ending } from '../facts.ts'
+import { type Moment, stopSentence } from '../stop.ts'
+import { asks, type Entry } from './entry.ts'
+import type { Folding } from './folding.ts'
+import { type Group, type Pair, retriesIn } from './group.ts'
+
+const SILENCE: Ending = { cause: 'silence' }
+
+export interface Verdict {
+  status: Status
+  /** A run that is still going would look the same. */
+  openEnded: boolean
+  /** The node that decides it; none for an empty history, or a tail that is too short to tell. */
+  group?: Group
+  ending?: Ending
+  /** A compaction lies between that node and the end. */
+  isBehindCompaction?: boolean
+}
+
+const isActive = ({ traits }: Entry): boolean => !traits.passive && !traits.inline
+
+/** The node of the last active entry, and whatever was written after it. */
+export function headOf(entries: readonly Entry[], { groups, owners, anchors }: Folding): Group | undefined {
+  const last = entries.findLastIndex(isActive)
+  let head = anchors[last] ?? owners[last] ?? groups.at(-1)
+  for (const group of groups.slice(head?.index)) {
+    const { index, traits } = group.lead
+    if (group.parent === head && !traits.inline && (index > last || traits.aside || traits.passive)) head = group
+  }
+  return head
+}
+
+function decides(entry: Entry, group: Group): boolean {
+  if (!isActive(entry)) return false
+  if (entry.kind === 'reply') return !entry.traits.synthetic || entry.ending !== undefined
+  // A command that printed its own output has had its answer.
+  if (entry.kind === 'command' && group.entries.some(({ kind }) => kind === 'output')) return false
+  return asks(entry)
+}
+
+function verdictAt(entry: Entry, group: Group, entries: readonly Entry[]): Verdict {
+  if (entry.ending?.cause === 'error') return { status: 'failed', openEnded: false, group, ending: entry.ending }
+  const isReply = entry.kind === 'reply'
+  if (isReply && !entry.ending && group.pairs.length === 0) return { status: 'complete', openEnded: false, group }
+  const ended = entries
+    .slice(group.lead.index)
+    .find(({ ending, kind, traits }) => ending && kind !== 'reply' && !traits.inline)?.ending
+  // A tool may go on by itself after a reply that was cut.
+  const ending = ended ?? (isReply ? entry.ending : undefined) ?? SILENCE
+  return { status: 'interrupted', openEnded: !ended, group, ending }
+}
+
+export function verdictOn(entries: readonly Entry[], { owners, links }: Folding): Verdict {
+  let isBehindCompaction = false
+  for (let index = entries.findLastIndex(isActive); index >= 0; index = links.parents[index] ?? -1) {
+    const [entry, group] = [entries[index] as Entry, owners[index]]
+    if (group && decides(entry, group)) return { ...verdictAt(entry, group, entries), isBehindCompaction }
+    isBehindCompaction ||= entry.kind === 'compaction'
+  }
+  return { status: 'empty', openEnded: false }
+}
+
+function nameOf({ call }: Pair): string {
+  return call.isCommand && call.label.startsWith(`${call.name} `) ? call.label.slice(call.name.length + 1) : call.label
+}
+
+function momentOf({ lead, pairs }: Group, head: Group): Moment {
+  const [unanswered, another] = pairs.filter(({ result }) => !result)
+  if (unanswered) return { at: 'during', call: nameOf(unanswered), orLater: another !== undefined }
+  if (head.lead.kind === 'retry') return { at: 'retrying', error: head.lead.label }
+  const last = pairs.at(-1)
+  if (last) return { at: stateOf(last.result, last.call.name) === 'ok' ? 'returned' : 'failed', call: nameOf(last) }
+  if (lead.kind === 'reply') return { at: 'replying' }
+  return { at: lead.kind === 'prompt' || lead.kind === 'command' ? 'prompt' : 'message' }
+}
+
+function reasonOf(group: Group, ending: Ending, head: Group): string {
+  const { parent } = group
+  if (ending.cause === 'error' && parent?.lead.kind === 'retry') {
+    const message = parent.entries.findLast(({ kind }) => kind === 'retry')?.label
+    return stopSentence({ ...ending, message }, { at: 'waiting' }, retriesIn(parent) + 1)
+  }
+  const pairs = (ending.cause === 'user' ? parent : group)?.pairs ?? []
+  const declined = pairs.find(({ result }) => result?.declined)
+  if (declined && (ending.cause === 'user' || ending.cause === 'silence') && pairs.every(({ result }) => result))
+    return stopSentence({ cause: 'declined' }, { at: 'before', call: nameOf(declined) })
+  if (ending.cause !== 'user') return stopSentence(ending, momentOf(group, head))
+  const cut = pairs.findLast(({ result }) => result?.isError !== false)
+  return stopSentence(ending, cut ? { at: 'during', call: nameOf(cut) } : { at: 'waiting' })
+}
+
+export function stopOf({ group, ending }: Verdict, head: Group | undefined): Stop | null {
+  return group && ending ? { node: group.lead.id, reason: reasonOf(group, ending, head ?? group) } : null
+}

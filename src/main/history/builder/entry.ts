@@ -1,0 +1,115 @@
+// The light form of a fact: all that the graph needs, without its text.
+import { diagnosticsOf } from '../../../shared/diagnostics.ts'
+import type { Usage } from '../../../shared/model.ts'
+import { sha256 } from '../../io/files.ts'
+import type { Call, Ending, Fact, FactKind, Part, Result, Traits } from '../facts.ts'
+import { oneLine } from '../labels.ts'
+
+const NO_TRAITS: Traits = Object.freeze({})
+
+export interface LightCall {
+  id: string
+  name: string
+  label: string
+  isCommand: boolean
+  paths: string[] | undefined
+  taskHash: string | undefined
+}
+
+export interface LightResult extends Pick<Result, 'id' | 'isError' | 'declined' | 'exitCode' | 'children' | 'paths'> {
+  hasStderr: boolean
+  /** It is shown with its call. */
+  isPaired: boolean
+}
+
+export interface Entry {
+  /** Its place among the facts, in the order in which they were added. */
+  index: number
+  id: string
+  key: string | null
+  parent: string | null | undefined
+  kind: FactKind
+  traits: Traits
+  time: number | null
+  label: string
+  /** It shows an error, a warning or stderr, apart from those in results. */
+  troubled: boolean
+  /** A note with nothing to show, which a body need not read again. */
+  isBlank?: boolean
+  model?: string
+  callId?: string
+  request?: string
+  stopReason?: string
+  usage?: Usage
+  contextTokens?: number
+  wholeTurn?: boolean
+  calls?: LightCall[]
+  results?: LightResult[]
+  aliases?: string[]
+  ending?: Ending
+  /** Of a prompt that another record may repeat. */
+  textHash?: string
+}
+
+export const isCall = (part: Part): part is Call => part.type === 'call'
+export const isResult = (part: Part): part is Result => part.type === 'result'
+
+export function asks({ kind, traits }: Pick<Fact, 'kind' | 'traits'>): boolean {
+  return traits?.asks ?? (kind === 'prompt' || kind === 'results')
+}
+
+function lightCall({ block, label, paths, task }: Call): LightCall {
+  const taskHash = task === undefined ? undefined : sha256(task)
+  return { id: block.id, name: block.name, label, isCommand: block.command !== undefined, paths, taskHash }
+}
+
+function lightResult({ id, isError, declined, exitCode, children, paths, stderr }: Result): LightResult {
+  return { id, isError, declined, exitCode, children, paths, hasStderr: Boolean(stderr), isPaired: false }
+}
+
+function isTrouble(part: Part): boolean {
+  return (part.type === 'note' || part.type === 'log') && diagnosticsOf({ blocks: [part] }).length > 0
+}
+
+function textOf({ parts }: Fact): string {
+  return parts.flatMap((part) => (part.type === 'text' ? part.text : [])).join('\n')
+}
+
+/** Each record brings its own copy of a string; using the last one's instead lets that copy go. */
+function shared(text: string | undefined, earlier: string | undefined): string | undefined {
+  return text === earlier ? earlier : text
+}
+
+export function entryOf(fact: Fact, index: number, lastReply: Entry | undefined): Entry {
+  const { id, key = id, parent, kind, traits = NO_TRAITS, time, parts } = fact
+  const label = fact.label && oneLine(fact.label)
+  const troubled = parts.some(isTrouble)
+  const entry: Entry =
+    fact.kind === 'reply'
+      ? {
+          index,
+          id,
+          key,
+          parent,
+          kind,
+          traits,
+          time,
+          label,
+          troubled,
+          model: shared(fact.model, lastReply?.model),
+          callId: shared(fact.callId, lastReply?.callId),
+          request: shared(fact.request, lastReply?.request),
+          stopReason: fact.stopReason,
+          usage: fact.usage,
+        }
+      : { index, id, key, parent, kind, traits, time, label, troubled, isBlank: kind === 'note' && parts.length === 0 }
+  if (parts.some(isCall)) entry.calls = parts.filter(isCall).map(lightCall)
+  if (parts.some(isResult)) entry.results = parts.filter(isResult).map(lightResult)
+  if (fact.kind === 'reply' && fact.contextTokens !== undefined) entry.contextTokens = fact.contextTokens
+  if (fact.kind === 'usage') Object.assign(entry, { usage: fact.usage, wholeTurn: fact.wholeTurn })
+  if (fact.kind !== 'reply' && fact.model) entry.model = fact.model
+  if (fact.aliases?.length) entry.aliases = fact.aliases
+  if (fact.ending) entry.ending = { ...fact.ending, message: oneLine(fact.ending.message ?? '') }
+  if (kind === 'prompt' && (traits.aside || traits.inline)) entry.textHash = sha256(textOf(fact))
+  return entry
+}

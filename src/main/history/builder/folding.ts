@@ -1,0 +1,172 @@
+// Folds entries into the things a person would point at, so that only real branches remain.
+import type { FactKind } from '../facts.ts'
+import { contextSize } from '../tools.ts'
+import type { Entry, LightResult } from './entry.ts'
+import { fullestReplyIn, type Group, lastReplyIn, type Pair, stepsOfTurn } from './group.ts'
+import { Links, NO_PARENT } from './links.ts'
+
+/** An entry of the first kind joins a node of the second that it follows. */
+const JOINS: Partial<Record<FactKind, FactKind>> = { summary: 'compaction', output: 'command', retry: 'retry' }
+const NO_PAIRS: readonly Pair[] = []
+
+function bothDiffer<T>(a: T | undefined, b: T | undefined): boolean {
+  return Boolean(a && b && a !== b)
+}
+
+/** Whether `reply` goes on with `step`, whose id it has. A gateway may give that id to every call. */
+function continues(step: Group, reply: Entry, anchor: Group | undefined): boolean {
+  if (bothDiffer(step.lead.request, reply.request)) return false
+  const isLeftBehind = anchor !== undefined && anchor.index > step.index && !anchor.lead.traits.aside
+  if (isLeftBehind && reply.request === undefined) return false
+  if (!isLeftBehind && (step.pairs.length === 0 || step.pairs.some(({ result }) => !result))) return true
+  // Results can also fall between the records of one call, but then those agree about it.
+  const [before, now] = [fullestReplyIn(step)?.usage, reply.usage].map((usage) => usage && contextSize(usage))
+  return !bothDiffer(before, now) && !bothDiffer(lastReplyIn(step)?.stopReason, reply.stopReason)
+}
+
+/** Takes in a growing list of entries a stretch at a time, with the same result as all at once. */
+export class Folding {
+  readonly groups: Group[] = []
+  /** For each entry, the group that holds it. */
+  readonly owners: (Group | undefined)[] = []
+  /** For each entry, the group that its children follow. */
+  readonly anchors: (Group | undefined)[] = []
+  readonly links: Links
+  revision = 0
+  /** The results that their source flags as errors. */
+  toolErrors = 0
+
+  readonly #entries: readonly Entry[]
+  /** The newest step with each call id, and the newest tool call with each id. */
+  readonly #steps = new Map<string, Group>()
+  readonly #pairs = new Map<string, Pair>()
+  readonly #spawners = new Map<string, Group>()
+  readonly #prompts = new Set<string | undefined>()
+  /** The echoes that stand as prompts, for want of the prompt itself. */
+  readonly #standIns = new Set<string | undefined>()
+  /** Notes written before the first node of a tree; that node takes them in. */
+  #homeless: Entry[] = []
+  #model: string | undefined
+
+  constructor(entries: readonly Entry[], indexOf: ReadonlyMap<string, number>) {
+    this.#entries = entries
+    this.links = new Links(entries, indexOf)
+  }
+
+  /** False when a new entry changes how an earlier one folds: a new folding must then start over. */
+  canExtend(): boolean {
+    if (this.#homeless.length > 0 || !this.links.canExtend()) return false
+    return !this.#entries
+      .slice(this.owners.length)
+      .some(({ traits, textHash }) => traits.aside && !traits.echo && this.#standIns.has(textHash))
+  }
+
+  extend(): void {
+    this.revision++
+    for (const { traits, textHash } of this.#entries.slice(this.owners.length)) {
+      if (textHash && traits.aside && !traits.echo) this.#prompts.add(textHash)
+      this.owners.push(undefined)
+      this.anchors.push(undefined)
+    }
+    for (const index of this.links.extend()) this.#fold(this.#entries[index] as Entry)
+    const last = this.groups.at(-1)
+    if (last) for (const entry of this.#homeless) this.#add(entry, last)
+  }
+
+  #fold(entry: Entry): void {
+    const parent = this.links.parents[entry.index] ?? NO_PARENT
+    const anchor = parent === NO_PARENT ? undefined : this.anchors[parent]
+    if (entry.kind !== 'reply') this.#model = entry.model ?? this.#model
+    if (!anchor && this.#isNote(entry)) {
+      this.#homeless.push(entry)
+      return
+    }
+    const group = this.#existingGroup(entry, anchor) ?? this.#startGroup(entry, anchor)
+    this.#add(entry, group)
+    if (entry.results) for (const result of entry.results) this.#answer(result, entry, anchor)
+    // A late record of an earlier step must not pull the chain back past what came between.
+    this.anchors[entry.index] = anchor && anchor.index > group.index ? anchor : group
+  }
+
+  #isNote({ kind, traits, textHash }: Entry): boolean {
+    return kind === 'note' || (traits.echo === true && this.#prompts.has(textHash))
+  }
+
+  #existingGroup(entry: Entry, anchor: Group | undefined): Group | undefined {
+    if (entry.callId) {
+      const step = this.#steps.get(entry.callId)
+      return step && continues(step, entry, anchor) ? step : undefined
+    }
+    if (entry.kind === 'results') return this.#pairOf(entry.results?.[0]?.id ?? '', anchor)?.group
+    if (!anchor) return undefined
+    if (entry.kind === 'usage') return stepsOfTurn(anchor).next().value ?? anchor
+    return this.#isNote(entry) || JOINS[entry.kind] === anchor.lead.kind ? anchor : undefined
+  }
+
+  #startGroup(lead: Entry, anchor: Group | undefined): Group {
+    let parent = anchor ?? (lead.traits.inline ? (this.#spawners.get(lead.textHash ?? '') ?? null) : null)
+    let aside = parent
+    while (aside?.lastChild?.lead.traits.aside) aside = aside.lastChild
+    if (!aside?.lastChild) parent = aside
+
+    const group: Group = {
+      index: this.groups.length,
+      lead,
+      entries: [],
+      pairs: NO_PAIRS,
+      parent,
+      lastChild: null,
+      model: lead.traits.synthetic ? undefined : (lead.model ?? this.#model),
+      sharesCallId: false,
+      changedAt: this.revision,
+    }
+    if (parent) parent.lastChild = group
+    if (lead.callId) this.#noteStep(lead.callId, group)
+    if (lead.traits.echo) this.#standIns.add(lead.textHash)
+    this.groups.push(group)
+    for (const entry of this.#homeless) this.#add(entry, group)
+    if (this.#homeless.length > 0) this.#homeless = []
+    return group
+  }
+
+  #noteStep(callId: string, step: Group): void {
+    const earlier = this.#steps.get(callId)
+    this.#steps.set(callId, step)
+    if (!earlier) return
+    step.sharesCallId = true
+    earlier.sharesCallId = true
+    earlier.changedAt = this.revision
+  }
+
+  #add(entry: Entry, group: Group): void {
+    this.owners[entry.index] = group
+    // Most nodes have one entry, and a first push would make room for many.
+    if (group.entries.length === 0) group.entries = [entry]
+    else group.entries.push(entry)
+    group.changedAt = this.revision
+    if (!entry.calls) return
+    const fresh = entry.calls
+      .filter(({ id }) => this.#pairs.get(id)?.group !== group)
+      .map((call): Pair => ({ group, call, callEntry: entry, result: undefined, resultEntry: undefined }))
+    group.pairs = group.pairs.concat(fresh)
+    for (const pair of fresh) {
+      this.#pairs.set(pair.call.id, pair)
+      if (pair.call.taskHash) this.#spawners.set(pair.call.taskHash, group)
+    }
+  }
+
+  /** An id can be used again, even on another branch, so a call that waits right there comes first. */
+  #pairOf(id: string, anchor: Group | undefined): Pair | undefined {
+    return anchor?.pairs.find(({ call, result }) => !result && call.id === id) ?? this.#pairs.get(id)
+  }
+
+  #answer(result: LightResult, entry: Entry, anchor: Group | undefined): void {
+    const pair = this.#pairOf(result.id, anchor)
+    result.isPaired = pair !== undefined && !pair.result
+    if (result.isError && !pair?.result) this.toolErrors++
+    if (!pair || pair.result) return
+    pair.result = result
+    pair.resultEntry = entry
+    pair.group.changedAt = this.revision
+  }
+}

@@ -1,0 +1,170 @@
+// The entries of one node, and the node that they make.
+import type { NodeKind, Outcome, Usage } from '../../../shared/model.ts'
+import { type CallState, stateOf } from '../calls.ts'
+import type { FactKind } from '../facts.ts'
+import type { NodeFacts } from '../nodes.ts'
+import { contextSize, sumTokens } from '../tools.ts'
+import type { Entry, LightCall, LightResult } from './entry.ts'
+
+const LONGEST_CALL_MS = 20 * 60_000
+const NODE_KINDS: Partial<Record<FactKind, NodeKind>> = {
+  prompt: 'prompt',
+  reply: 'step',
+  compaction: 'compaction',
+  summary: 'compaction',
+}
+const UNLABELLED: Partial<Record<FactKind, string>> = {
+  reply: 'Thinking',
+  results: 'A result whose call is not recorded',
+  summary: 'Conversation compacted',
+  usage: 'Token usage',
+}
+
+export const NONE_SPAWNED: ReadonlyMap<string, string> = new Map()
+
+/** A call, with its result once that has come. */
+export interface Pair {
+  group: Group
+  call: LightCall
+  callEntry: Entry
+  result: LightResult | undefined
+  resultEntry: Entry | undefined
+}
+
+export interface Group {
+  index: number
+  /** The entry that gives the node its id and kind. */
+  lead: Entry
+  entries: Entry[]
+  pairs: readonly Pair[]
+  parent: Group | null
+  lastChild: Group | null
+  model: string | undefined
+  /** Other model calls of the history have the same id. */
+  sharesCallId: boolean
+  /** The folding's revision when it last changed. */
+  changedAt: number
+}
+
+export function nodeKindOf(kind: FactKind): NodeKind {
+  return NODE_KINDS[kind] ?? 'event'
+}
+
+export function retriesIn({ lead, entries }: Group): number {
+  return lead.kind === 'retry' ? entries.filter(({ kind }) => kind === 'retry').length : 0
+}
+
+export function lastReplyIn({ entries }: Group): Entry | undefined {
+  return entries.findLast(({ kind }) => kind === 'reply')
+}
+
+/** A tool may write partial counts first, so the record with the most output holds the final ones. */
+export function fullestReplyIn({ entries }: Group): Entry | undefined {
+  let fullest: Entry | undefined
+  for (const entry of entries)
+    if (entry.kind === 'reply' && entry.usage && entry.usage.output >= (fullest?.usage?.output ?? 0)) fullest = entry
+  return fullest
+}
+
+/** The steps of the turn that ends at `group`, last first, as far as no usage record covers them. */
+export function* stepsOfTurn(group: Group): Generator<Group> {
+  for (let at: Group | null = group; at; at = at.parent) {
+    if (at.lead.kind === 'prompt' && !at.lead.traits.mark) return
+    if (at !== group && at.entries.some(({ kind }) => kind === 'usage')) return
+    if (at.lead.kind === 'reply') yield at
+  }
+}
+
+function spendingOf(group: Group): { usage?: Usage; contextTokens?: number } {
+  const reply = fullestReplyIn(group)
+  if (reply?.usage) return { usage: reply.usage, contextTokens: reply.contextTokens ?? contextSize(reply.usage) }
+  const records = group.entries.filter(({ kind }) => kind === 'usage')
+  const [first] = records
+  if (!first?.usage) return {}
+  const isOneCall = group.lead.kind === 'reply' && (!first.wholeTurn || [...stepsOfTurn(group).take(2)].length === 1)
+  return {
+    usage: sumTokens(records.flatMap(({ usage }) => usage ?? [])),
+    contextTokens: (isOneCall && contextSize(first.usage)) || undefined,
+  }
+}
+
+function labelOf(group: Group): string {
+  const { lead, entries } = group
+  const retries = retriesIn(group)
+  if (retries > 0) return `${retries === 1 ? 'Retried' : `Retried ${retries} times`} after ${lead.label}`
+  return entries.find(({ kind, label }) => kind === lead.kind && label)?.label ?? UNLABELLED[lead.kind] ?? '(empty)'
+}
+
+const failedAlone = (result: LightResult): boolean => !result.isPaired && stateOf(result, '') === 'failed'
+
+function outcomeOf(group: Group): Outcome {
+  const { lead, pairs } = group
+  if (lead.kind === 'retry' || lead.results?.some(failedAlone)) return 'failed'
+  const cause = (lead.kind === 'reply' ? lastReplyIn(group) : lead)?.ending?.cause
+  if (cause === 'error') return 'failed'
+  return cause && pairs.length === 0 && lead.kind !== 'usage' ? 'interrupted' : 'ok'
+}
+
+/** A reply is written when it is complete, so its call began when the record before it was written. */
+function startOf({ lead, parent }: Group): number | null {
+  const askedAt = parent?.entries.at(-1)?.time ?? null
+  if (lead.kind !== 'reply' || lead.traits.synthetic || askedAt === null || lead.time === null) return lead.time
+  return askedAt < lead.time && lead.time - askedAt < LONGEST_CALL_MS ? askedAt : lead.time
+}
+
+function aliasesOf({ lead, entries }: Group): string[] {
+  const aliases: string[] = []
+  for (const entry of entries) {
+    if (entry.aliases) for (const alias of entry.aliases) aliases.push(alias)
+    if (entry.key !== null && entry.key !== lead.id) aliases.push(entry.key)
+  }
+  // A copy has no spare room, which adds up over many nodes.
+  return aliases.slice()
+}
+
+/** `spawned` gives the history that a call started, where its result does not. */
+export function childrenOf({ call, result }: Pair, spawned: ReadonlyMap<string, string>): string[] | undefined {
+  const child = spawned.get(call.id)
+  return result?.children?.length ? result.children : child === undefined ? undefined : [child]
+}
+
+function callStateOf(pair: Pair, spawned: ReadonlyMap<string, string>): CallState {
+  const { call, callEntry, result, resultEntry } = pair
+  return {
+    name: call.name,
+    label: call.label,
+    start: callEntry.time,
+    end: resultEntry?.time ?? null,
+    state: stateOf(result, call.name),
+    hasStderr: result?.hasStderr,
+    paths: result?.paths ? [...(call.paths ?? []), ...result.paths] : call.paths,
+    children: childrenOf(pair, spawned),
+  }
+}
+
+export function nodeFactsOf(group: Group, spawned: ReadonlyMap<string, string>): NodeFacts {
+  const { lead, entries, pairs, parent } = group
+  const { usage, contextTokens } = spendingOf(group)
+  const mark = lead.traits.mark ?? (lead.traits.inline && !parent?.lead.traits.inline ? 'subagent' : undefined)
+  return {
+    id: lead.id,
+    parent: parent?.lead.id ?? null,
+    aliases: aliasesOf(group),
+    kind: nodeKindOf(lead.kind),
+    label: labelOf(group),
+    time: startOf(group),
+    endTime: lastReplyIn(group)?.time,
+    outcome: outcomeOf(group),
+    calls: pairs.map((pair) => callStateOf(pair, spawned)),
+    marks: mark ? [{ kind: 'info', text: mark }] : undefined,
+    retries: retriesIn(group),
+    model: lead.kind === 'reply' || usage ? group.model : undefined,
+    callId: group.sharesCallId ? `${lead.callId}/${lead.request ?? lead.id}` : lead.callId,
+    usage,
+    contextTokens,
+    hasDiagnostics: entries.some(
+      ({ troubled, results }) =>
+        troubled || results?.some((each) => failedAlone(each) || (each.hasStderr && !each.isPaired)),
+    ),
+  }
+}

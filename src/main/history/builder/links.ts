@@ -1,0 +1,70 @@
+// Finds each entry's parent, and mends the links that are broken.
+import { parentsFirst } from '../graph.ts'
+import type { Entry } from './entry.ts'
+
+export const NO_PARENT = -1
+
+export interface Damage {
+  entry: Entry
+  message: string
+}
+
+export class Links {
+  /** For each entry, the index of its parent. */
+  readonly parents: number[] = []
+  readonly damage: Damage[] = []
+  readonly #entries: readonly Entry[]
+  readonly #indexOf: ReadonlyMap<string, number>
+  readonly #missing = new Set<string>()
+  #lastKey: string | null = null
+  #lastCompaction = -1
+
+  constructor(entries: readonly Entry[], indexOf: ReadonlyMap<string, number>) {
+    this.#entries = entries
+    this.#indexOf = indexOf
+  }
+
+  /** False when a new entry is the parent that an earlier one lacked. */
+  canExtend(): boolean {
+    return !this.#missing.values().some((key) => this.#indexOf.has(key))
+  }
+
+  /** Links the new entries. Gives their indexes in order, except that a parent always comes first. */
+  extend(): number[] {
+    const { parents } = this
+    const added = this.#entries.slice(parents.length).map((entry) => {
+      parents.push(this.#parentOf(entry))
+      this.#lastKey = entry.key ?? this.#lastKey
+      if (entry.kind === 'compaction') this.#lastCompaction = entry.index
+      return entry.index
+    })
+    if (added.every((index) => (parents[index] as number) < index)) return added
+
+    const linked = added.map((index) => ({
+      id: String(index),
+      index,
+      parent: parents[index] === NO_PARENT ? null : String(parents[index]),
+    }))
+    const ordered = parentsFirst(linked, ({ index }) => {
+      parents[index] = NO_PARENT
+      this.damage.push({ entry: this.#entries[index] as Entry, message: 'The record is its own ancestor.' })
+    })
+    return ordered.map(({ index }) => index)
+  }
+
+  #parentOf(entry: Entry): number {
+    const { index, parent, kind, traits } = entry
+    if (parent === null) return NO_PARENT
+    // Records without a key cannot be named, so those since the parent lie in between.
+    if (parent === undefined || parent === this.#lastKey) return index - 1
+    const found = this.#indexOf.get(parent)
+    if (kind === 'compaction' && traits.looseParent) {
+      // It names a record that it kept, which an earlier compaction may have kept too, or which is written after it.
+      return found !== undefined && found >= this.#lastCompaction && found < index ? found : index - 1
+    }
+    if (found !== undefined) return found
+    this.#missing.add(parent)
+    if (!traits.looseParent) this.damage.push({ entry, message: `The record's parent ${parent} is missing.` })
+    return index - 1
+  }
+}

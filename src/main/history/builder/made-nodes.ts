@@ -1,0 +1,79 @@
+// Keeps the nodes of a growing history, so that an append remakes only those that it changes.
+import type { HistoryNode } from '../../../shared/model.ts'
+import { nodeOf } from '../nodes.ts'
+import type { Folding } from './folding.ts'
+import { type Group, NONE_SPAWNED, nodeFactsOf } from './group.ts'
+
+const [LIVE, LEFT, FIRST_LEFT] = [0, 1, 2]
+
+/** What a codec knows of a history apart from its records. */
+export interface Setting {
+  project: string | null
+  /** The history that each tool call started, by the call's id. */
+  spawned?: ReadonlyMap<string, string>
+  /** The histories that name this one as their parent, where no call is known for them beforehand. */
+  children?: readonly string[]
+  /** The badge where a branch leaves the active one. */
+  branchMark: string
+}
+
+/** Whatever does not lead to `head` was left, an inline subagent aside. */
+function standingsOf(groups: readonly Group[], head: Group | undefined): Uint8Array {
+  const standings = new Uint8Array(groups.length).fill(LEFT)
+  for (let group = head ?? null; group; group = group.parent) standings[group.index] = LIVE
+  for (const { index, lead, parent } of groups) {
+    if (lead.traits.inline) standings[index] = LIVE
+    else if (standings[index] !== LIVE && (!parent || standings[parent.index] === LIVE)) standings[index] = FIRST_LEFT
+  }
+  return standings
+}
+
+/** A child that no result names, as when the parent was killed waiting for it, goes on the last unanswered step. */
+export function withUnnamedChildren(nodes: HistoryNode[], children: readonly string[] = []): HistoryNode[] {
+  if (children.length === 0) return nodes
+  const named = new Set(nodes.flatMap((node) => node.children ?? []))
+  const unnamed = children.filter((id) => !named.has(id))
+  const index = nodes.findLastIndex(({ outcome }) => outcome === 'interrupted')
+  const node = nodes[index]
+  return node && unnamed.length > 0
+    ? nodes.with(index, { ...node, children: [...(node.children ?? []), ...unnamed] })
+    : nodes
+}
+
+export class MadeNodes {
+  readonly #folding: Folding
+  #nodes: readonly HistoryNode[] = []
+  #standings: Uint8Array = new Uint8Array()
+  #revision = 0
+  #spawnedCount = 0
+
+  constructor(folding: Folding) {
+    this.#folding = folding
+  }
+
+  /** A new list each time; the nodes of an earlier one are never altered. */
+  refresh(head: Group | undefined, { project, spawned = NONE_SPAWNED, branchMark }: Setting): HistoryNode[] {
+    const { groups, revision } = this.#folding
+    const standings = standingsOf(groups, head)
+    const hasSpawned = spawned.size !== this.#spawnedCount
+    const isCurrent = ({ index, changedAt, parent, pairs }: Group): boolean =>
+      Math.max(changedAt, parent?.changedAt ?? 0) <= this.#revision &&
+      standings[index] === this.#standings[index] &&
+      !(hasSpawned && pairs.some(({ call }) => spawned.has(call.id)))
+
+    const nodes = groups.map((group) => {
+      const kept = this.#nodes[group.index]
+      if (kept && isCurrent(group)) return kept
+      const node = nodeOf(nodeFactsOf(group, spawned), project)
+      if (standings[group.index] !== LIVE) node.abandoned = true
+      if (standings[group.index] === FIRST_LEFT)
+        node.marks = [...(node.marks ?? []), { kind: 'info', text: branchMark }]
+      return node
+    })
+    this.#nodes = nodes
+    this.#standings = standings
+    this.#revision = revision
+    this.#spawnedCount = spawned.size
+    return nodes
+  }
+}

@@ -1,0 +1,58 @@
+// A tool call and its result: joined for a body, and boiled down for a node.
+import { toolFailed } from '../../shared/diagnostics.ts'
+import type { ToolBlock } from '../../shared/model.ts'
+import type { Result } from './facts.ts'
+import { toolBlock } from './tools.ts'
+
+/** What a node needs to know of a call. */
+export interface CallState {
+  name: string
+  label: string
+  start: number | null
+  end: number | null
+  /** `skipped` never began, so its lack of a result says nothing. */
+  state: 'ok' | 'failed' | 'declined' | 'unanswered' | 'skipped'
+  hasStderr?: boolean
+  /** It changes files if it succeeds, whether or not `paths` knows which. */
+  edits?: boolean
+  paths?: readonly string[]
+  children?: readonly string[]
+}
+
+type Verdict = Pick<Result, 'isError' | 'declined' | 'exitCode'>
+
+function exitCodeOf({ exitCode }: Verdict, tool: string): number | undefined {
+  if (typeof exitCode !== 'object') return exitCode
+  return Object.hasOwn(exitCode, tool) ? exitCode[tool] : undefined
+}
+
+export function stateOf(result: Verdict | undefined, tool: string): CallState['state'] {
+  if (!result) return 'unanswered'
+  if (result.declined) return 'declined'
+  return toolFailed({ isError: result.isError, exitCode: exitCodeOf(result, tool) }) ? 'failed' : 'ok'
+}
+
+/** A result whose call is not recorded stands as a call without input. */
+export function withResult(call: ToolBlock | undefined, result: Result): ToolBlock {
+  const { isError, declined, stderr, images } = result
+  const block = call ?? toolBlock(result.id, 'Result', null)
+  const exitCode = exitCodeOf(result, block.name)
+  return {
+    ...block,
+    output: result.whole?.() || result.output,
+    isError,
+    ...(declined && { declined }),
+    ...(exitCode !== undefined && { exitCode }),
+    ...(stderr && { stderr }),
+    ...(images?.length && { images }),
+  }
+}
+
+/** For each of `calls`, its result if it has one. Ids can repeat, and each result answers only one call. */
+export function pairResults<R extends { id: string }>(
+  calls: readonly { id: string }[],
+  results: readonly R[],
+): (R | undefined)[] {
+  const byId = Map.groupBy(results, ({ id }) => id)
+  return calls.map(({ id }) => byId.get(id)?.shift())
+}

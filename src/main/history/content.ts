@@ -1,0 +1,49 @@
+// Message content in the shape of Anthropic's Messages API, which many agents store.
+import type { ImageBlock } from '../../shared/model.ts'
+import { arr, asText, type Json, obj, str } from '../storage/shape.ts'
+import type { Part, Result } from './facts.ts'
+
+/** Content is a string or a list of blocks. */
+export function blocksIn(content: unknown): Json[] {
+  return typeof content === 'string' ? [{ type: 'text', text: content }] : arr(content).map(obj)
+}
+
+export function textIn(blocks: readonly Json[]): string {
+  let joined: string | undefined
+  for (const { type, text } of blocks)
+    if (type === 'text' && typeof text === 'string') joined = joined === undefined ? text : `${joined}\n${text}`
+  return joined ?? ''
+}
+
+function imageOf(block: Json): ImageBlock | undefined {
+  const source = obj(block.source)
+  const data = block.type === 'image' ? str(source.data) : undefined
+  return data ? { type: 'image', mediaType: str(source.media_type) ?? 'image/png', data } : undefined
+}
+
+export function resultOf(block: Json): Result {
+  const blocks = blocksIn(block.content)
+  const others = blocks.filter((each) => each.type !== 'text' && !imageOf(each))
+  return {
+    type: 'result',
+    id: str(block.tool_use_id) ?? '',
+    output: others.length > 0 ? [textIn(blocks), ...others.map(asText)].filter(Boolean).join('\n') : textIn(blocks),
+    isError: block.is_error === true,
+    images: blocks.flatMap((each) => imageOf(each) ?? []),
+  }
+}
+
+/** An image, or a block that is not understood. */
+export function otherPart(block: Json): Part {
+  const { url, data } = obj(block.source)
+  if (block.type === 'image' && str(url))
+    return { type: 'plain', title: 'Image by address, not fetched', text: asText(url) }
+  const isBulky = typeof data === 'string' || block.type === 'redacted_thinking'
+  const title = str(block.type) ?? 'Unknown block'
+  return imageOf(block) ?? { type: 'plain', title, text: isBulky ? '' : asText(block), folded: true }
+}
+
+/** Nothing where there is no text. */
+export function plain(title: string, text: string, folded = false): Part[] {
+  return text ? [{ type: 'plain', title, text, folded }] : []
+}

@@ -1,0 +1,144 @@
+// What a codec reports of each record. The builder makes all the rest from these.
+import type { Block, Field, ImageBlock, ToolBlock, Usage } from '../../shared/model.ts'
+
+export interface Call {
+  type: 'call'
+  /** Without a result. */
+  block: ToolBlock
+  label: string
+  /** The files that it changes if it succeeds: absolute, or relative to the project. */
+  paths?: string[]
+  /** The prompt that it gives a subagent. */
+  task?: string
+}
+
+export interface Result {
+  type: 'result'
+  /** The id of its call. */
+  id: string
+  output: string
+  /** Reads the whole of an output that is kept in a file of its own. Null where that is gone. */
+  whole?: () => string | null
+  isError: boolean
+  declined?: boolean
+  /** By the name of the tool, where only that tells how to read the output. */
+  exitCode?: number | Readonly<Record<string, number | undefined>>
+  stderr?: string
+  images?: ImageBlock[]
+  /** The ids of the histories that the call spawned. */
+  children?: string[]
+  /** Files that the call changed though its input does not name them. */
+  paths?: string[]
+}
+
+export type Part = Exclude<Block, ToolBlock> | Call | Result
+
+/** `stop.ts` words each. */
+export type Cause =
+  /** The record stops, as that of a run still going would. */
+  | 'silence'
+  /** The run is over, and the source does not say why. */
+  | 'unexplained'
+  | 'user'
+  | 'declined'
+  | 'cancel'
+  | 'stopped'
+  | 'cut-off'
+  | 'turn-limit'
+  | 'budget'
+  | 'hook'
+  | 'output-limit'
+  | 'refusal'
+  | 'error'
+
+/** Why a run or a reply ended. */
+export interface Ending {
+  cause: Cause
+  message?: string
+}
+
+/** What sets a record apart from others of its kind. Nodes keep the object, so share one between records. */
+export interface Traits {
+  /** The model is to answer it. By default a prompt and results ask, and nothing else does. */
+  asks?: boolean
+  /** It is written beside the conversation as often as in it, so it is never a branch of its own. */
+  aside?: boolean
+  /** Coming last does not make its branch the active one. */
+  passive?: boolean
+  /** It belongs to a subagent whose records lie in this history. Such a prompt follows the call with that `task`. */
+  inline?: boolean
+  /** Its parent may be in another history. */
+  looseParent?: boolean
+  /** A copy of a prompt, which is shown only where the prompt itself is not recorded. */
+  echo?: boolean
+  /** A reply that the tool made up without calling a model. */
+  synthetic?: boolean
+  /** A badge for its node. */
+  mark?: string
+}
+
+interface Common {
+  /** The id of its node, if it starts one. */
+  id: string
+  /** What other records call it, and so an alias of its node. `id` by default; null where they cannot name it. */
+  key?: string | null
+  aliases?: string[]
+  /** The key of the record that it follows. Null for a root; by default the record before it. */
+  parent?: string | null
+  time: number | null
+  /** Any length. A step with calls is named by those instead. */
+  label: string
+  parts: Part[]
+  /** Called only for a body. */
+  fields?: () => Field[]
+  traits?: Traits
+  ending?: Ending
+  /** A reply's model. On any other record, the model of the replies that follow and name none. */
+  model?: string
+  /** What is wrong with the record. */
+  damage?: string
+}
+
+/** One model call, or one of the records that it was written as. */
+export interface Reply extends Common {
+  kind: 'reply'
+  /** Shared by the records of one call. */
+  callId?: string
+  /** Tells calls apart where a gateway gives them all one id. */
+  request?: string
+  stopReason?: string
+  /** Of several records of one call, the one with the most output counts. */
+  usage?: Usage
+  /** Where that is not all the input in `usage`. */
+  contextTokens?: number
+}
+
+/** Tokens that are recorded apart from their call, and belong to the last step before them. */
+export interface Spending extends Common {
+  kind: 'usage'
+  usage: Usage
+  /** They are the sum of all steps since the prompt. */
+  wholeTurn?: boolean
+}
+
+export interface Other extends Common {
+  kind:
+    | 'prompt'
+    /** Joins the step that made the calls. A record of any other kind can hold results too, and keeps its own node. */
+    | 'results'
+    /** A failed attempt at a model call; consecutive ones are one node. */
+    | 'retry'
+    | 'compaction'
+    /** Joins the compaction before it. */
+    | 'summary'
+    /** A command that the user ran. */
+    | 'command'
+    /** Joins the command before it. */
+    | 'output'
+    | 'event'
+    /** Joins whatever node it follows: injected context, a hook's output, bookkeeping. */
+    | 'note'
+}
+
+export type Fact = Reply | Spending | Other
+export type FactKind = Fact['kind']

@@ -1,0 +1,89 @@
+// The light part of a node, and a history's totals, by the same rules for every source.
+import type { HistoryGraph, HistoryNode, Mark, NodeKind, Outcome, ToolSpan, Usage } from '../../shared/model.ts'
+import type { CallState } from './calls.ts'
+import { callsLabel } from './labels.ts'
+import { projectPath } from './paths.ts'
+import { sumTokens } from './tools.ts'
+
+/** All that is known of a node. */
+export interface NodeFacts {
+  id: string
+  parent: string | null
+  aliases: string[]
+  kind: NodeKind
+  /** For a node without calls. */
+  label: string
+  time: number | null
+  endTime?: number | null
+  /** Its own outcome, apart from that of its calls. */
+  outcome?: Outcome
+  calls?: readonly CallState[]
+  /** Histories that it spawned, beyond those of its calls. */
+  children?: readonly string[]
+  marks?: Mark[]
+  retries?: number
+  model?: string
+  callId?: string
+  usage?: Usage
+  contextTokens?: number
+  /** Apart from those of its calls. */
+  hasDiagnostics?: boolean
+}
+
+function spanOf({ name, start, end, state, children }: CallState): ToolSpan {
+  const span = { name, start, end, failed: state === 'failed' }
+  return children?.[0] ? { ...span, child: children[0] } : span
+}
+
+function addCalls(node: HistoryNode, calls: readonly CallState[], project: string | null): void {
+  node.label = calls.length > 1 ? callsLabel(calls) : (calls[0]?.label ?? '')
+  node.tools = calls.map(spanOf)
+  for (const { state, hasStderr, edits, paths, children } of calls) {
+    if (state === 'failed') node.outcome = 'failed'
+    else if ((state === 'unanswered' || state === 'declined') && node.outcome === 'ok') node.outcome = 'interrupted'
+    if (state === 'failed' || hasStderr) node.hasDiagnostics = true
+    if (children?.length) node.children = union(node.children, children)
+    if (state !== 'ok' || !(edits || paths?.length)) continue
+    node.edits = true
+    if (paths?.length)
+      node.paths = union(
+        node.paths,
+        paths.map((path) => projectPath(project, path)),
+      )
+  }
+}
+
+function union(known: readonly string[] = [], more: readonly string[]): string[] {
+  return [...new Set(known.concat(more))]
+}
+
+export function nodeOf(facts: NodeFacts, project: string | null): HistoryNode {
+  const { id, parent, aliases, kind, label, outcome = 'ok', time } = facts
+  const node: HistoryNode = { id, parent, aliases, kind, label, outcome, time }
+  if (facts.endTime !== undefined) node.endTime = facts.endTime
+  if (facts.contextTokens !== undefined) node.contextTokens = facts.contextTokens
+  if (facts.model) node.model = facts.model
+  if (facts.usage) node.usage = facts.usage
+  if (facts.callId) node.callId = facts.callId
+  if (facts.children?.length) node.children = [...facts.children]
+  if (facts.calls?.length) addCalls(node, facts.calls, project)
+  if (facts.marks?.length) node.marks = facts.marks
+  if (facts.retries) node.retries = facts.retries
+  if (facts.hasDiagnostics) node.hasDiagnostics = true
+  return node
+}
+
+export type Totals = Pick<HistoryGraph, 'toolCalls' | 'toolErrors' | 'tokens'>
+
+/** Over every branch. Each call that failed counts as an error. */
+export function totalsOf(nodes: readonly HistoryNode[]): Totals {
+  let [toolCalls, toolErrors] = [0, 0]
+  const usages: Usage[] = []
+  for (const { tools, usage } of nodes) {
+    if (usage) usages.push(usage)
+    if (!tools) continue
+    toolCalls += tools.length
+    for (const { failed } of tools) if (failed) toolErrors++
+  }
+  return { toolCalls, toolErrors, tokens: usages.length > 0 ? sumTokens(usages) : null }
+}

@@ -1,0 +1,21 @@
+// The searchable text of one fact.
+import type { Block } from '../../shared/model.ts'
+import { searchableText } from '../../shared/searchable.ts'
+import { isCall } from './builder/entry.ts'
+import { nodeKindOf } from './builder/group.ts'
+import { withResult } from './calls.ts'
+import type { Fact, Part } from './facts.ts'
+import type { Passage } from './history.ts'
+import { oneLine } from './labels.ts'
+
+function blockOf(part: Part): Block {
+  if (part.type === 'call') return part.block
+  return part.type === 'result' ? withResult(undefined, part) : part
+}
+
+export function passageOf({ id, kind, time, label, parts }: Fact): Passage | null {
+  const content = searchableText(parts.map(blockOf))
+  const labels = [label && oneLine(label), ...parts.filter(isCall).map((call) => call.label)]
+  const text = [content, ...labels.filter((each) => !content.startsWith(each))].filter(Boolean).join('\n')
+  return text ? { node: id, kind: kind === 'results' ? 'step' : nodeKindOf(kind), time, text } : null
+}

@@ -1,0 +1,101 @@
+// A JSON Lines file that is only appended to: read once and then followed, or glanced at from either end.
+import type { Problem } from '../../shared/model.ts'
+import { type Bookmark, bookmark, hasOnlyGrown, readAt, stampOf, statOf, toText, withFile } from '../io/files.ts'
+import { badLine, chunksOf, type LineSpan, linesIn, type ReadPosition, readJsonLines } from './json-lines.ts'
+import { isObject, type Json } from './shape.ts'
+
+const GLANCE_BYTES = 8 * 1024
+const TORN_BYTES = 64 * 1024
+
+/** `ordinal` is the line's number when blank lines are not counted, so that adding some does not change it. */
+export type RecordVisitor = (record: Json, span: LineSpan, ordinal: number) => void
+
+export class GrowingFile {
+  readonly path: string
+  /** The lines that are no records. */
+  readonly problems: Problem[] = []
+
+  readonly #position: ReadPosition = { offset: 0, line: 1 }
+  #ordinal = 0
+  #torn: LineSpan | null = null
+  #bookmark: Bookmark | null = null
+  #stamp = ''
+
+  constructor(path: string) {
+    this.path = path
+  }
+
+  /** The last line is unterminated and does not parse. It may be a write in progress, so it is no damage. */
+  get isTorn(): boolean {
+    return this.#torn !== null
+  }
+
+  /** The start of that line. */
+  tornText(): string {
+    const torn = this.#torn
+    return torn
+      ? toText(withFile(this.path, (file) => readAt(file, torn.offset, Math.min(torn.length, TORN_BYTES))))
+      : ''
+  }
+
+  /** Visits the records that are new since the last call. `afterChunk` is told how much of the file has been read. */
+  async readOn(visit: RecordVisitor, afterChunk?: (fraction: number) => void): Promise<void> {
+    const size = statOf(this.path)?.size || 1
+    this.#torn = null
+    this.#stamp = stampOf(this.path)
+    await readJsonLines(
+      this.path,
+      (line) => {
+        if (line.error !== undefined && !line.terminated) {
+          this.#torn = line
+          return
+        }
+        this.#ordinal++
+        if (isObject(line.value)) visit(line.value, line, this.#ordinal)
+        else this.problems.push(badLine(this.path, line))
+      },
+      this.#position,
+      () => afterChunk?.(this.#position.offset / size),
+    )
+    this.#bookmark = bookmark(this.path, this.#position.offset)
+  }
+
+  /** False for a file that was cut or rewritten. The change that prompts the question may have been read already. */
+  canReadOn(): boolean {
+    return this.#bookmark !== null && (stampOf(this.path) === this.#stamp || hasOnlyGrown(this.path, this.#bookmark))
+  }
+}
+
+/** Reads little at a time, for a caller that stops early. Passes over damage, and the rest of a line that `start` cuts. */
+export function* recordsFrom(path: string, start = 0): Generator<Json> {
+  for (const { bytes } of chunksOf(path, { start, chunkBytes: GLANCE_BYTES })) {
+    for (const { value } of bytes ? linesIn(bytes) : []) if (isObject(value)) yield value
+  }
+}
+
+/** Gives `read` ever longer ends of the file, until its answer `suffices` or it has seen the whole. */
+export function readTailUntil<T>(
+  path: string,
+  read: (records: Iterable<Json>) => T,
+  suffices: (answer: T, bytes: number) => boolean,
+): T {
+  const size = statOf(path)?.size ?? 0
+  for (let bytes = GLANCE_BYTES; ; bytes *= 8) {
+    const answer = read(recordsFrom(path, Math.max(0, size - bytes)))
+    if (bytes >= size || suffices(answer, bytes)) return answer
+  }
+}
+
+/** Where many lines lie, without an object for each. */
+export class SpanList {
+  readonly #numbers: number[] = []
+
+  push({ line, offset, length }: LineSpan): void {
+    this.#numbers.push(line, offset, length)
+  }
+
+  at(index: number): LineSpan {
+    const [line = 0, offset = 0, length = 0] = this.#numbers.slice(3 * index, 3 * index + 3)
+    return { line, offset, length }
+  }
+}
