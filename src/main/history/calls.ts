@@ -10,8 +10,8 @@ export interface CallState {
   label: string
   start: number | null
   end: number | null
-  /** `skipped` never began, so its lack of a result says nothing. */
-  state: 'ok' | 'failed' | 'declined' | 'unanswered' | 'skipped'
+  /** `pending` has not begun or is still under way, so its lack of a result says nothing. */
+  state: 'ok' | 'failed' | 'declined' | 'unanswered' | 'pending'
   hasStderr?: boolean
   /** It changes files if it succeeds, whether or not `paths` knows which. */
   edits?: boolean

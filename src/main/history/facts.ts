@@ -49,11 +49,18 @@ export type Cause =
   | 'hook'
   | 'output-limit'
   | 'refusal'
+  /** A call waits for someone to allow it. */
+  | 'approval'
+  /** The model call failed. */
   | 'error'
+  /** The run failed, for whatever reason. */
+  | 'failure'
 
 /** Why a run or a reply ended. */
 export interface Ending {
   cause: Cause
+  /** Names the kind of error, such as "HTTP 429". */
+  code?: string
   message?: string
 }
 

@@ -44,26 +44,33 @@ function clauseOf({ cause }: Ending, moment: Moment, attempts: number): string {
     case 'cancel':
       return 'The run was cancelled'
     case 'stopped':
-      return `It was stopped ${when}`
+      return `The agent was stopped ${when}`
     case 'cut-off':
-      return `It was cut off ${when}`
+      return `The agent was cut off ${when}`
     case 'turn-limit':
       return 'It reached its turn limit'
     case 'budget':
-      return `It ran out of budget ${when}`
+      return `The agent ran out of budget ${when}`
     case 'hook':
       return 'A hook stopped it'
     case 'output-limit':
       return 'The reply was cut at the output limit'
     case 'refusal':
       return 'The model refused to go on'
+    case 'approval':
+      return `A call to ${'call' in moment ? moment.call : 'a tool'} is awaiting approval`
+    case 'failure':
+      return attempts > 1
+        ? `The run failed after ${attempts - 1} ${attempts > 2 ? 'retries' : 'retry'}`
+        : 'The run failed'
     case 'error':
       return attempts > 1 ? `Retries ran out after ${attempts} attempts` : 'The model call failed'
   }
 }
 
-/** `attempts` is how often the last model call was tried. */
-export function stopSentence(ending: Ending, moment: Moment, attempts = 1): string {
-  const clause = clauseOf(ending, moment, attempts)
-  return sentence(ending.message ? `${clause}: ${ending.message}` : clause)
+/** `attempts` is how often the last model call was tried. `remark` is more evidence, as a clause. */
+export function stopSentence(ending: Ending, moment: Moment, attempts = 1, remark?: string): string {
+  const clause = clauseOf(ending, moment, attempts) + (ending.code ? ` (${ending.code})` : '')
+  const told = ending.message ? `${clause}: ${ending.message}` : clause
+  return sentence(remark ? `${told.replace(/\.$/, '')}; ${remark}` : told)
 }

@@ -13,7 +13,7 @@ export type RecordVisitor = (record: Json, span: LineSpan, ordinal: number) => v
 export class GrowingFile {
   readonly path: string
   /** The lines that are no records. */
-  readonly problems: Problem[] = []
+  readonly problems: Problem[]
 
   readonly #position: ReadPosition = { offset: 0, line: 1 }
   #ordinal = 0
@@ -21,7 +21,8 @@ export class GrowingFile {
   #bookmark: Bookmark | null = null
   #stamp = ''
 
-  constructor(path: string) {
+  constructor(path: string, problems: Problem[] = []) {
+    this.problems = problems
     this.path = path
   }
 

@@ -14,7 +14,7 @@ import { detect, type Scope, scopeOf, workspaceOf } from './layout.ts'
 import { agentOf, type BasisRef, type Conversation, SOURCE } from './records.ts'
 import { backendOf, type Member, membersOf, refOf, restamp } from './roster.ts'
 import { summaryOf } from './status.ts'
-import { canResume, type EntryLog } from './store/lines.ts'
+import type { EntryLog } from './store/lines.ts'
 import { lastFailureIn, readTask, type Task } from './store/tasks.ts'
 
 function defaultPlaces(host: Host): string[] {
@@ -88,7 +88,7 @@ async function open(ref: BasisRef, signal?: AbortSignal, earlier?: EntryLog): Pr
   const history = await openConversation(ref, { ...conversation, taskFailure: lastFailureIn(ref.tasks) }, tasks)
   // A database's memory is rewritten whole as a matter of course, so that is an update too.
   const update = async (next: HistoryRef): Promise<OpenHistory | null> =>
-    log?.seen && !canResume(log) ? null : open({ ...ref, ...next }, undefined, log)
+    log?.file?.canReadOn() === false ? null : open({ ...ref, ...next }, undefined, log)
   return { ...history, update }
 }
 

@@ -12,6 +12,8 @@ export interface Call {
   name: string
   label: string
   edits: boolean
+  /** Those of the files that it changes, as its input spells them. */
+  paths: string[] | undefined
   isCommand: boolean
   /** The task given to a subagent, or the name given to a teammate. */
   delegates: string | undefined
@@ -51,12 +53,18 @@ function delegatedBy({ name, input, command }: ToolBlock): string | undefined {
 
 export function callOf(use: Json): Call {
   const block = basisToolBlock(str(use.id) ?? '', str(use.name) ?? 'tool', use.input)
-  const changes = operationsOf(block.name, block.input).some(({ op }) => CHANGING_OPERATIONS.has(str(op) ?? ''))
+  const changes = operationsOf(block.name, block.input).filter(({ op }) => CHANGING_OPERATIONS.has(str(op) ?? ''))
+  const named = [
+    ...changes.flatMap(({ path, from, to }) => [path, from, to]),
+    ...(block.edits ?? []).map(({ path }) => path),
+  ]
+  const edits = changes.length > 0 || block.edits !== undefined
   return {
     id: block.id,
     name: block.name,
     label: labelOf(block),
-    edits: changes || block.edits !== undefined,
+    edits,
+    paths: edits ? named.flatMap((path) => str(path) ?? []) : undefined,
     isCommand: block.command !== undefined,
     delegates: delegatedBy(block),
   }

@@ -29,8 +29,7 @@ export function addMarks(entries: readonly Entry[], last: Entry, marks: readonly
 export function addChildren(entries: readonly Entry[], { layout, id }: AgentRef): void {
   const unplaced = new Set(agentIds(layout, (other) => parentOf(other) === id))
   for (const { node } of entries) {
-    const named = [...(node.children ?? []), ...(node.tools ?? []).flatMap(({ child }) => child ?? [])]
-    if (named.length > 0) node.children = named.filter((child) => unplaced.delete(child))
+    if (node.children) node.children = node.children.filter((child) => unplaced.delete(child))
   }
   for (const child of unplaced) {
     const started = startOf(child) ?? Infinity

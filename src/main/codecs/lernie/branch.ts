@@ -1,7 +1,6 @@
 // What an agent's branch says happened between one step's commit and the next.
 import type { Commit, Repository } from '../../storage/git/repository.ts'
-import { AGENT_ID, type Program } from './layout.ts'
-import { isHarness } from './snapshots.ts'
+import { AGENT_ID } from './layout.ts'
 
 const TRANSCRIPT = /^transcript \d+: (.+) \[\S+\]$/
 const COMPACTION = /^compaction (?:base|merge) \[(\S+)\]/
@@ -49,14 +48,4 @@ export async function stretchBetween(
 /** The hash of a commit's `summary/`, which each compaction changes. */
 export async function summariesAt(repository: Repository, commit: string): Promise<string | undefined> {
   return (await repository.folder(commit)).find(({ name }) => name === 'summary')?.oid
-}
-
-/** Whether the user's files differ between two commits. */
-export async function workDiffers(repository: Repository, program: Program, a: string, b: string): Promise<boolean> {
-  const work = async (commit: string): Promise<string> =>
-    (await repository.folder(commit))
-      .filter(({ name }) => !isHarness(name, program))
-      .map(({ name, oid, kind, executable }) => `${name}/${oid}${kind}${executable}`)
-      .join()
-  return a !== b && (await work(a)) !== (await work(b))
 }

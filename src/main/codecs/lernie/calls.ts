@@ -1,6 +1,6 @@
 // A step's tool calls: the response's `tool_use` blocks, joined with the folders under `tools/`.
-import { toolFailed } from '../../../shared/diagnostics.ts'
-import type { ToolBlock, ToolSpan } from '../../../shared/model.ts'
+import type { ToolBlock } from '../../../shared/model.ts'
+import { type CallState, stateOf } from '../../history/calls.ts'
 import { oneLine } from '../../history/labels.ts'
 import { callLabel, patchAwareBlock } from '../../history/patch.ts'
 import { parseJson } from '../../storage/json.ts'
@@ -97,6 +97,9 @@ export function addResults(calls: readonly Call[], told: readonly Json[]): void 
   }
 }
 
-export function spanOf({ block, start, end }: Call): ToolSpan {
-  return { name: block.name, start, end, failed: toolFailed(block), ...(block.child && { child: block.child }) }
+export function callStateOf({ block, label, start, end, started }: Call, running: boolean): CallState {
+  const { name, output, stderr, child } = block
+  const state =
+    output === null && (running || !started) ? 'pending' : stateOf(output === null ? undefined : block, name)
+  return { name, label, start, end, state, hasStderr: Boolean(stderr), children: child ? [child] : undefined }
 }

@@ -1,7 +1,7 @@
 // An agent's graph: its timeline, with its inbox, marks, totals and ending.
 
 import type { HistoryGraph, Problem, Resume } from '../../../shared/model.ts'
-import { sumTokens } from '../../history/tools.ts'
+import { type Totals, totalsOf } from '../../history/nodes.ts'
 import type { Refs } from '../../storage/git/refs.ts'
 import { UNFINISHED_LINE_NOTICE } from '../../storage/json-lines.ts'
 import { addChildren, addDriverLog, addMarks, readDriverLog } from './annotations.ts'
@@ -66,20 +66,10 @@ function startEntry({ ref, tip }: Agent): Entry {
   }
 }
 
-export function totalsOf(
-  entries: readonly Entry[],
-  scanned: readonly ScannedStep[],
-): Pick<HistoryGraph, 'nodes' | 'head' | 'toolCalls' | 'toolErrors' | 'tokens'> {
+/** Each entry follows the one before it. */
+export function chainOf(entries: readonly Entry[]): Pick<HistoryGraph, 'nodes' | 'head'> & Totals {
   const nodes = entries.map(({ node }, index) => ({ ...node, parent: entries[index - 1]?.node.id ?? null }))
-  const tools = nodes.flatMap((node) => node.tools ?? [])
-  const tokens = scanned.flatMap((step) => step.tokens)
-  return {
-    nodes,
-    head: nodes.at(-1)?.id ?? null,
-    toolCalls: tools.length,
-    toolErrors: tools.filter(({ failed }) => failed).length,
-    tokens: tokens.length > 0 ? sumTokens(tokens) : null,
-  }
+  return { nodes, head: nodes.at(-1)?.id ?? null, ...totalsOf(nodes) }
 }
 
 export async function buildGraph(
@@ -110,5 +100,5 @@ export async function buildGraph(
       : null
   const resume = resumeOf(agent, marks)
   const notices = noticesOf(agent, scanned, timeline.unbundled)
-  return { graph: { ...totalsOf(entries, scanned), status, stop, resume, problems, notices }, entries }
+  return { graph: { ...chainOf(entries), status, stop, resume, problems, notices }, entries }
 }

@@ -8,9 +8,10 @@ import { pacer } from '../../io/pacing.ts'
 import type { Refs } from '../../storage/git/refs.ts'
 import type { Repository } from '../../storage/git/repository.ts'
 import { stepStamp } from './agents.ts'
+import { Changes } from './changes.ts'
 import type { Entry } from './entries.ts'
 import { stepFolder } from './folder.ts'
-import { buildGraph, TIP, totalsOf } from './graph.ts'
+import { buildGraph, chainOf, TIP } from './graph.ts'
 import {
   AGENT_BRANCHES,
   type AgentRef,
@@ -35,7 +36,7 @@ const STEPS_PER_REPORT = 250
 /** What one reading hands to the next. */
 interface Kept {
   program: Program
-  git: { repository: Repository; trees: Trees } | null
+  git: { repository: Repository; trees: Trees; changes: Changes } | null
   /** The steps that a later one follows, which no longer change. */
   finished: readonly ScannedStep[]
 }
@@ -95,12 +96,12 @@ async function read(
     repository: git?.repository ?? null,
     tip: refs.get(AGENT_BRANCHES + ref.id) ?? null,
   }
-  const timeline = new Timeline(agent)
+  const timeline = new Timeline(agent, git?.changes)
   const scanned: ScannedStep[] = []
   const soFar = (): OpenHistory => {
     const { entries, problems } = timeline
     const rest = { status: 'unknown' as const, stop: null, resume: null, problems: [...problems], notices: [] }
-    return viewOf({ ...totalsOf(entries, scanned), ...rest }, [...entries], agent, git?.trees)
+    return viewOf({ ...chainOf(entries), ...rest }, [...entries], agent, git?.trees)
   }
   const pace = pacer(options.signal)
   for (const index of steps.keys()) {
@@ -136,6 +137,10 @@ export async function openAgent(ref: AgentRef, options: OpenOptions = {}): Promi
   const steps = stepNames(agentFolder(ref.layout, ref.id))
   const program = programOf(ref, steps[0])
   const repository = openRepository(ref.layout)
-  const git = repository && { repository, trees: new Trees(repository, program) }
+  const git = repository && {
+    repository,
+    trees: new Trees(repository, program),
+    changes: new Changes(repository, program),
+  }
   return read(ref, steps, { program, git, finished: [] }, options)
 }

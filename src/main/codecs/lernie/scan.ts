@@ -1,10 +1,11 @@
 // Reads each step once, and keeps only what the graph needs.
 import { diagnosticsOf } from '../../../shared/diagnostics.ts'
-import type { HistoryNode, Outcome, Problem, Tokens } from '../../../shared/model.ts'
-import { contextSize } from '../../history/tools.ts'
+import type { HistoryNode, Outcome, Problem } from '../../../shared/model.ts'
+import { type NodeFacts, nodeOf } from '../../history/nodes.ts'
+import { contextSize, sumTokens } from '../../history/tools.ts'
 import type { Repository } from '../../storage/git/repository.ts'
 import { str, timeOf } from '../../storage/shape.ts'
-import { addResults, spanOf } from './calls.ts'
+import { addResults, callStateOf } from './calls.ts'
 import { type Folder, stepFolder } from './folder.ts'
 import type { AgentRef, Program } from './layout.ts'
 import { tokensOf } from './response.ts'
@@ -26,7 +27,6 @@ export interface ScannedStep {
   /** The call succeeded, so the step added to the branch. */
   succeeded: boolean
   commit: string | null
-  tokens: Tokens[]
   /** The messages that its request holds after the model's last turn. */
   messages: string[]
   torn: boolean
@@ -49,33 +49,38 @@ export async function wholeStep(agent: Agent, index: number, folder: Folder, log
   return step
 }
 
-function outcomeOf(step: Step, toolFailed: boolean, running: boolean): Outcome {
-  if (toolFailed) return 'failed'
-  if (running) return 'ok'
+/** Apart from that of its calls. */
+function outcomeOf(step: Step): Outcome {
   if (statusAfter(step) === 'failed') return 'failed'
-  const cutOff = step.calls.some(({ started, block }) => started && block.output === null)
-  return cutOff || step.response?.outcome !== 'complete' ? 'interrupted' : 'ok'
+  return step.response?.outcome === 'complete' ? 'ok' : 'interrupted'
 }
 
-function nodeOf(id: string, step: Step, running: boolean): HistoryNode {
-  const tools = step.calls.map(spanOf)
-  const toolFailed = tools.some(({ failed }) => failed)
+function stepNode(agent: AgentRef, id: string, step: Step, running: boolean): HistoryNode {
+  const attempts = step.response?.attempts ?? []
+  const spent = attempts.flatMap((attempt) => tokensOf(attempt) ?? [])
   const tokens = step.last && tokensOf(step.last)
-  const retries = (step.response?.attempts.length ?? 1) - 1
-  return {
+  const facts: NodeFacts = {
     id,
     parent: null,
     aliases: [],
     kind: 'step',
     label: labelOf(step),
-    outcome: outcomeOf(step, toolFailed, running),
+    outcome: running ? 'ok' : outcomeOf(step),
     time: timeOf(step.meta?.started_at),
     endTime: timeOf(step.meta?.ended_at),
-    tools,
-    ...(retries > 0 && { retries }),
-    ...(tokens && { contextTokens: contextSize(tokens) }),
+    calls: step.calls.map((call) => callStateOf(call, running)),
+    retries: Math.max(0, attempts.length - 1),
+    model: attempts.findLast(({ model }) => model)?.model,
+    callId: `${agent.id}/${id}`,
+    usage: spent.length > 0 ? sumTokens(spent) : undefined,
+    contextTokens: tokens ? contextSize(tokens) : undefined,
     hasDiagnostics: diagnosticsOf(bodyOf(step)).length > 0,
   }
+  const node = nodeOf(facts, null)
+  // The JSON of a step has these even when they are empty.
+  node.tools ??= []
+  node.hasDiagnostics ??= false
+  return node
 }
 
 export async function scanStep(agent: Agent, index: number): Promise<ScannedStep> {
@@ -89,10 +94,9 @@ export async function scanStep(agent: Agent, index: number): Promise<ScannedStep
   // A running agent may be halfway through writing any file of its newest step, but not a line that has its newline.
   const problems = folder.problems.filter(({ line }) => !running || line !== null)
   return {
-    node: nodeOf(name, step, running),
+    node: stepNode(agent.ref, name, step, running),
     succeeded: folder.names.includes('meta.json') || folder.names.includes('tools'),
     commit,
-    tokens: step.response?.attempts.flatMap((attempt) => tokensOf(attempt) ?? []) ?? [],
     messages: news?.messages ?? [],
     torn: step.response?.torn ?? false,
     problems: problems.map((problem) => ({ ...problem, node: name })),

@@ -1,6 +1,6 @@
 // One step folder: a model call, its attempts and its tools.
 import type { Block, LogBlock, NodeBody, RawRecord, Status } from '../../../shared/model.ts'
-import { callsLabel, oneLine } from '../../history/labels.ts'
+import { oneLine } from '../../history/labels.ts'
 import { readBytes } from '../../io/files.ts'
 import { parseJson } from '../../storage/json.ts'
 import { badLine } from '../../storage/json-lines.ts'
@@ -70,10 +70,10 @@ export function statusAfter(step: Step): Status {
   return step.response?.outcome === 'complete' && step.calls.length === 0 ? 'complete' : 'interrupted'
 }
 
+/** For a step without calls. */
 export function labelOf(step: Step): string {
   const error = step.last?.errors.at(-1)
   if (error) return oneLine(`${error.code}: ${error.message}`)
-  if (step.calls.length > 0) return callsLabel(step.calls)
   if (diedAtStartup(step)) return 'The model adapter died at startup'
   const said = replyOf(step.last) || step.staged || contentOf(step.last, 'thinking')[0]?.text
   return oneLine(said ?? '') || (step.response?.outcome === 'complete' ? 'Empty reply' : 'Model call')

@@ -3,6 +3,7 @@
 import type { Stop } from '../../../shared/model.ts'
 import { oneLine } from '../../history/labels.ts'
 import { sentence } from '../../history/sentence.ts'
+import { type Moment, stopSentence } from '../../history/stop.ts'
 import { parseJson } from '../../storage/json.ts'
 import { obj, str } from '../../storage/shape.ts'
 import type { Call } from './calls.ts'
@@ -16,8 +17,9 @@ const RETRIED = /^(transport|HTTP 429|HTTP 5\d\d)$/
 /** The last line of a driver that exited with an error. Its notices do not name the verb. */
 const DRIVER_ERROR = /^(?:lernie|litany) advance: (.*[^:\s])/
 
-const quoted = ({ block, label }: Call): string => `\`${oneLine(block.command ?? label, 80)}\``
-const ending = (text: string): string => sentence(oneLine(text))
+const REPLYING: Moment = { at: 'replying' }
+
+const nameOf = ({ block, label }: Call): string => oneLine(block.command ?? label, 80)
 
 function lastLineOf(log: string): string {
   const text = log.trim()
@@ -31,30 +33,28 @@ function complaintIn({ stderr }: Step): string | undefined {
 
 function callFailure(step: Step): string | null {
   const complaint = complaintIn(step)
-  if (wasTruncated(step)) return 'The reply was cut at the output limit, so it was discarded.'
+  if (wasTruncated(step)) return stopSentence({ cause: 'output-limit' }, REPLYING, 1, 'it was discarded')
   if (diedAtStartup(step)) {
     const lastLine = lastLineOf(step.stderr?.text ?? '')
-    return `The model adapter died at startup: ${ending(complaint ?? (lastLine || 'see stderr.log'))}`
+    return sentence(`The model adapter died at startup: ${oneLine(complaint ?? (lastLine || 'see stderr.log'))}`)
   }
   const error = step.response?.outcome === 'failed' && step.last?.errors.at(-1)
   if (!error) return null
-  const cause = `(${error.code}): ${oneLine(error.message)}`
   // An adapter that dies on a later attempt leaves only its stderr, and then the retries did not run out.
-  if (complaint) return `The model call failed ${cause.replace(/\.$/, '')}; the adapter wrote: ${ending(complaint)}`
-  const attempts = step.response?.attempts.length ?? 1
-  const ranOut = attempts > 1 && RETRIED.test(error.code)
-  return `${ranOut ? `Retries ran out after ${attempts} attempts` : 'The model call failed'} ${ending(cause)}`
+  const attempts = !complaint && RETRIED.test(error.code) ? step.response?.attempts.length : 1
+  const remark = complaint && `the adapter wrote: ${oneLine(complaint)}`
+  return stopSentence({ cause: 'error', code: error.code, message: oneLine(error.message) }, REPLYING, attempts, remark)
 }
 
-function moment(step: Step): string {
-  if (step.response?.outcome !== 'complete') {
-    return step.last?.content.size ? 'while the model was replying' : 'while waiting for the model'
-  }
+function momentOf(step: Step): Moment {
+  if (step.response?.outcome !== 'complete') return step.last?.content.size ? REPLYING : { at: 'waiting' }
   const started = step.calls.findLast((call) => call.started)
   if (started && (started.end === null || SIGNAL_EXITS.includes(started.block.exitCode ?? 0)))
-    return `during ${quoted(started)}`
+    return { at: 'during', call: nameOf(started) }
   const waiting = step.calls.find(({ block }) => block.output === null)
-  return waiting ? `before running ${quoted(waiting)}` : 'after its tools ran, before the next model call'
+  if (waiting) return { at: 'before', call: nameOf(waiting) }
+  const last = step.calls.at(-1)
+  return last ? { at: last.block.isError ? 'failed' : 'returned', call: nameOf(last) } : { at: 'waiting' }
 }
 
 function interruption(step: Step, marks: readonly AgentMark[], driverLog: string): string {
@@ -62,12 +62,13 @@ function interruption(step: Step, marks: readonly AgentMark[], driverLog: string
   const held = marked('held')
   if (held) {
     const { tool, reason } = obj(parseJson(held.text ?? '').value)
-    return `A call to ${str(tool) ?? 'a tool'} is awaiting approval${reason ? `: ${ending(str(reason) ?? '')}` : '.'}`
+    const moment: Moment = { at: 'before', call: str(tool) ?? 'a tool' }
+    return stopSentence({ cause: 'approval', message: oneLine(str(reason) ?? '') }, moment)
   }
-  if (marked('budget-exhausted')) return `The agent ran out of budget ${moment(step)}.`
-  if (marked('abandoned')) return `The agent was stopped ${moment(step)}.`
+  if (marked('budget-exhausted')) return stopSentence({ cause: 'budget' }, momentOf(step))
+  if (marked('abandoned')) return stopSentence({ cause: 'stopped' }, momentOf(step))
   const error = DRIVER_ERROR.exec(lastLineOf(driverLog))?.[1]
-  return `The agent was cut off ${moment(step)}${error ? `; its driver wrote: ${ending(error)}` : '.'}`
+  return stopSentence({ cause: 'cut-off' }, momentOf(step), 1, error && `its driver wrote: ${oneLine(error)}`)
 }
 
 /** `marks` are those that still stand: one left by an earlier stop says nothing about this one. */

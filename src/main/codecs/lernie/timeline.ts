@@ -6,7 +6,8 @@ import type { Problem } from '../../../shared/model.ts'
 import { MissingObject } from '../../storage/git/objects.ts'
 import { timeOf } from '../../storage/shape.ts'
 import { transcriptEntries } from './bare-bundle.ts'
-import { type Stretch, stretchBetween, summariesAt, workDiffers } from './branch.ts'
+import { type Stretch, stretchBetween, summariesAt } from './branch.ts'
+import type { Changes } from './changes.ts'
 import { compactionEntry, type Entry, messageEntry } from './entries.ts'
 import { stepFolder } from './folder.ts'
 import { agentFolder, GITDIR, parentOf, startOf } from './layout.ts'
@@ -28,6 +29,7 @@ export class Timeline {
   /** Steps whose commits a bundle left out, since no branch reaches them. */
   unbundled = 0
   readonly #agent: Agent
+  readonly #changes: Changes | undefined
   readonly #messages = new Set<string>()
   readonly #compactors = new Set<string>()
   #messageCount = 0
@@ -36,7 +38,8 @@ export class Timeline {
   #lastSuccess: Entry | null = null
   #summaries: string | undefined
 
-  constructor(agent: Agent) {
+  constructor(agent: Agent, changes: Changes | undefined) {
+    this.#changes = changes
     this.#agent = agent
   }
 
@@ -138,9 +141,7 @@ export class Timeline {
   }
 
   async #flagEdits({ node, before, after }: Entry): Promise<void> {
-    const { repository, program } = this.#agent
-    if (repository && before && after && (await workDiffers(repository, program, before, after).catch(() => false)))
-      node.edits = true
+    if (before && after) Object.assign(node, await this.#changes?.between(before, after))
   }
 
   async #attempt<T>(node: string | undefined, read: () => Promise<T>): Promise<T | null> {

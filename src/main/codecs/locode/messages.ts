@@ -76,7 +76,7 @@ export function contentOf(message: Json, project: string | null, childIds: reado
   }
   const results = parts.filter((part) => part.type === 'result')
   const ending = results.some(({ isError, output }) => isError && output.includes(CANCELLED))
-    ? ({ cause: 'cancel' } as const)
+    ? ({ cause: 'cancel', message: 'not all of its tool calls had run' } as const)
     : undefined
   if (results.length > 0 && results.length === parts.length) return { kind: 'results', label: '', parts, ending }
   return { kind: 'event', label: contextLabel(role, blocks), parts, ending }

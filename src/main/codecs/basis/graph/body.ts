@@ -1,6 +1,8 @@
 // The heavy part of a node.
 import { messageOf } from '../../../../shared/errors.ts'
 import type { Block, Field, NodeBody, ToolBlock } from '../../../../shared/model.ts'
+import { pairResults, withResult } from '../../../history/calls.ts'
+import type { Result } from '../../../history/facts.ts'
 import { arr, asText, fieldsOf, isObject, type Json, obj, str } from '../../../storage/shape.ts'
 import { type Entry, messageIn } from '../entries.ts'
 import { basisToolBlock } from '../tools.ts'
@@ -46,25 +48,34 @@ function contentBlocks(type: string, payload: Json, entry: Entry, isFolded: bool
   return type === 'Image' ? imageBlock(obj(payload.source)) : undefined
 }
 
-function addResult(blocks: Block[], result: Json): void {
-  const id = str(result.tool_use_id) ?? ''
-  let tool = blocks.find(
-    (block): block is ToolBlock => block.type === 'tool' && block.id === id && block.output === null,
-  )
-  if (!tool) {
-    tool = basisToolBlock(id, 'tool', null)
-    blocks.push(tool)
-  }
-  Object.assign(tool, { output: asText(result.content), isError: result.is_error === true })
+function resultOf({ tool_use_id, content, is_error }: Json): Result {
+  return { type: 'result', id: str(tool_use_id) ?? '', output: asText(content), isError: is_error === true }
 }
 
-function addEntry(blocks: Block[], results: Json[], entry: Entry, isFolded: boolean): void {
+function withResults(content: readonly Block[], results: readonly Result[]): Block[] {
+  const calls = content.filter((block) => block.type === 'tool')
+  const answers = new Map<Block, Result | undefined>(
+    pairResults(calls, results).map((result, at) => [calls[at] as Block, result]),
+  )
+  const paired = new Set(answers.values())
+  return [
+    ...content.map((block) => {
+      const result = answers.get(block)
+      return result && block.type === 'tool' ? withResult(block, result) : block
+    }),
+    ...results
+      .filter((result) => !paired.has(result))
+      .map((result) => withResult(basisToolBlock(result.id, 'tool', null), result)),
+  ]
+}
+
+function addEntry(blocks: Block[], results: Result[], entry: Entry, isFolded: boolean): void {
   const value = entry.load()
   const content = arr(messageIn(value).content)
   for (const block of content) {
     const [type = 'block', payload] = Object.entries(obj(block))[0] ?? []
     if (type === 'ToolResult' && isObject(payload)) {
-      results.push(payload)
+      results.push(resultOf(payload))
       continue
     }
     const known = isObject(payload) ? contentBlocks(type, payload, entry, isFolded) : undefined
@@ -101,7 +112,7 @@ function roundFields({ model, stopReason, tokens }: Round): Field[] {
 
 export function bodyOf({ entries, round, children, blocks: added, fields }: Draft): NodeBody {
   const content: Block[] = []
-  const results: Json[] = []
+  const results: Result[] = []
   for (const [index, entry] of entries.entries()) {
     try {
       addEntry(content, results, entry, index > 0 || entry.type === 'memory_recall')
@@ -109,9 +120,8 @@ export function bodyOf({ entries, round, children, blocks: added, fields }: Draf
       content.push({ type: 'note', severity: 'error', text: messageOf(error) })
     }
   }
-  for (const result of results) addResult(content, result)
   const callIds = new Set(entries.flatMap(({ calls }) => calls.map(({ id }) => id)))
-  const blocks = content.flatMap((block) => {
+  const blocks = withResults(content, results).flatMap((block) => {
     if (block.type !== 'tool' || !callIds.has(block.id)) return [block]
     const child = children.find(({ call }) => call === block.id)?.id
     return withTrace(child ? { ...block, child } : block, round?.tools.get(block.id))

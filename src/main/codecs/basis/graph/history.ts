@@ -3,6 +3,7 @@ import { Refusal } from '../../../../shared/errors.ts'
 import type { HistoryGraph, HistoryNode, RawRecord, Tokens } from '../../../../shared/model.ts'
 import { markAbandoned, parentsFirst } from '../../../history/graph.ts'
 import type { OpenHistory } from '../../../history/history.ts'
+import { totalsOf } from '../../../history/nodes.ts'
 import { sumTokens } from '../../../history/tools.ts'
 import type { BasisRef, Conversation } from '../records.ts'
 import { statusOf } from '../status.ts'
@@ -11,7 +12,7 @@ import { attachChildren, attachCoordination, attachFacts } from './annotate.ts'
 import { bodyOf } from './body.ts'
 import type { Draft } from './draft.ts'
 import { Journal } from './journal.ts'
-import { nodeOf } from './node.ts'
+import { draftNode } from './node.ts'
 import { resumeOf } from './resume.ts'
 import { auditRounds } from './rounds.ts'
 import { completeRuns, UNFINISHED } from './runs.ts'
@@ -102,17 +103,16 @@ function graphOf(
   lastTask: Task | undefined,
 ): HistoryGraph {
   const { drafts, head, rolledBack, journal, usage } = assembly
-  const nodes = drafts.map(nodeOf)
+  const nodes = drafts.map((draft) => draftNode(draft, conversation.agent))
   markBranches(nodes, head?.id ?? null, rolledBack)
-  const tools = nodes.flatMap((node) => node.tools ?? [])
   const status = statusOf(ref, conversation)
   if (status === 'running') showAsUnderWay(nodes.find(({ id }) => id === head?.id))
   return {
     nodes,
     head: head?.id ?? null,
     status,
-    toolCalls: tools.length,
-    toolErrors: tools.filter(({ failed }) => failed).length,
+    ...totalsOf(nodes),
+    // Some were spent on calls that are no node.
     tokens: usage.length > 0 ? sumTokens(usage) : null,
     stop: status === 'failed' || status === 'interrupted' ? stopOf(conversation, head) : null,
     resume: status === 'running' ? null : resumeOf(conversation, lastTask),

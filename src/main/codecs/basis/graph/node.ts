@@ -1,10 +1,14 @@
 // The light part of a node. It never loads an entry's content.
 
 import { diagnosticsOf } from '../../../../shared/diagnostics.ts'
-import type { HistoryNode, Outcome, ToolSpan } from '../../../../shared/model.ts'
-import { callsLabel, oneLine } from '../../../history/labels.ts'
+import type { HistoryNode } from '../../../../shared/model.ts'
+import { type CallState, pairResults, stateOf } from '../../../history/calls.ts'
+import { oneLine } from '../../../history/labels.ts'
+import { type NodeFacts, nodeOf } from '../../../history/nodes.ts'
+import { resolvedIn } from '../../../history/paths.ts'
 import { contextSize } from '../../../history/tools.ts'
 import type { Entry } from '../entries.ts'
+import type { Agent } from '../records.ts'
 import { notesOf } from './body.ts'
 import type { Draft } from './draft.ts'
 
@@ -27,48 +31,57 @@ function headingOf({ type, delegation }: Entry): string {
 
 function labelOf({ kind, entries: [entry] }: Draft): string {
   if (!entry) return kind
-  if (kind === 'prompt') return entry.gist || '(no text)'
-  if (kind === 'step') return callsLabel(entry.calls) || entry.gist || '(no text)'
+  if (kind === 'prompt' || kind === 'step') return entry.gist || '(no text)'
   return oneLine(entry.gist ? `${headingOf(entry)}: ${entry.gist}` : headingOf(entry))
 }
 
-export function nodeOf(draft: Draft): HistoryNode {
-  const { id, parent, kind, entries, round, marks, children } = draft
-  const results = entries.flatMap((entry) => entry.results)
-  const unpaired = Map.groupBy(results, (result) => result.id)
-  const calls = entries
-    .flatMap(({ calls }) => calls)
-    .map((call) => {
-      const trace = round?.tools.get(call.id)
-      // Undefined while there is no result.
-      const failed = unpaired.get(call.id)?.shift()?.isError ?? trace?.isError
-      return { call, trace, failed }
-    })
-  const tools = calls.map(({ call, trace, failed }): ToolSpan => {
-    const span = { name: call.name, start: whole(trace?.start), end: whole(trace?.end), failed: failed === true }
-    const child = children.find((each) => each.call === call.id)?.id
-    return child ? { ...span, child } : span
+function callStatesOf({ entries, round, children }: Draft, { baseDir }: Agent): CallState[] {
+  const calls = entries.flatMap((entry) => entry.calls)
+  const results = pairResults(
+    calls,
+    entries.flatMap((entry) => entry.results),
+  )
+  return calls.map(({ id, name, label, edits, paths }, index) => {
+    const trace = round?.tools.get(id)
+    const isError = results[index]?.isError ?? trace?.isError
+    return {
+      name,
+      label,
+      start: whole(trace?.start),
+      end: whole(trace?.end),
+      state: stateOf(isError === undefined ? undefined : { isError }, name),
+      hasStderr: Boolean(trace?.stderr),
+      edits,
+      paths: paths?.map((path) => resolvedIn(baseDir ?? null, path)),
+      children: children.filter(({ call }) => call === id).map((child) => child.id),
+    }
   })
-  const toolFailed = tools.some(({ failed }) => failed) || results.some(({ isError }) => isError)
-  const failed = toolFailed || entries.some(({ delegation }) => delegation?.failed)
-  const outcome: Outcome = failed ? 'failed' : calls.some((each) => each.failed === undefined) ? 'interrupted' : 'ok'
-  const node: HistoryNode = {
+}
+
+export function draftNode(draft: Draft, agent: Agent): HistoryNode {
+  const { id, parent, kind, entries, round, marks, children } = draft
+  // A result counts even where its call is not recorded.
+  const hasError = entries.some(({ results }) => results.some(({ isError }) => isError))
+  const facts: NodeFacts = {
     id,
     parent,
     aliases: entries.slice(1).map((entry) => entry.id),
     kind,
     label: draft.label ?? labelOf(draft),
-    outcome: draft.outcome ?? outcome,
+    outcome: draft.outcome ?? (hasError || entries.some(({ delegation }) => delegation?.failed) ? 'failed' : 'ok'),
     time: whole(kind === 'step' ? (round?.start ?? draft.time) : draft.time),
+    endTime: kind === 'step' && round?.end !== undefined ? whole(round.end) : undefined,
+    calls: callStatesOf(draft, agent),
+    children: children.map((child) => child.id),
+    marks,
+    retries: round?.errors.length,
+    usage: round?.tokens,
+    contextTokens: round?.tokens && contextSize(round.tokens),
+    hasDiagnostics: hasError || diagnosticsOf({ blocks: [...notesOf(round), ...draft.blocks] }).length > 0,
   }
-  if (kind === 'step' && round?.end !== undefined) node.endTime = whole(round.end)
-  if (tools.length > 0) node.tools = tools
-  if (children.length > 0) node.children = children.map((child) => child.id)
-  if (marks.length > 0) node.marks = marks
-  if (round?.errors.length) node.retries = round.errors.length
-  if (round?.tokens) node.contextTokens = contextSize(round.tokens)
-  if (calls.some(({ call, failed }) => call.edits && failed === false)) node.edits = true
-  const noted = diagnosticsOf({ blocks: [...notesOf(round), ...draft.blocks] }).length > 0
-  if (noted || toolFailed || calls.some(({ trace }) => trace?.stderr)) node.hasDiagnostics = true
-  return node
+  if (kind === 'step' || facts.usage) {
+    facts.model = round?.model ?? agent.model
+    facts.callId = `${agent.id}/${id}`
+  }
+  return nodeOf(facts, agent.project)
 }

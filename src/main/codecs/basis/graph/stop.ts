@@ -3,6 +3,7 @@
 import type { Stop } from '../../../../shared/model.ts'
 import { oneLine } from '../../../history/labels.ts'
 import { sentence } from '../../../history/sentence.ts'
+import { type Moment, momentText, stopSentence } from '../../../history/stop.ts'
 import { parseJson } from '../../../storage/json.ts'
 import { obj, str } from '../../../storage/shape.ts'
 import type { Conversation, TaskFailure } from '../records.ts'
@@ -19,14 +20,14 @@ export function plainError(error: string): string {
   return oneLine(message ? `${start}${message}` : bare, SENTENCE_LENGTH)
 }
 
-function momentOf(head: Draft | undefined, partialReply: string | undefined): string {
+function momentOf(head: Draft | undefined, partialReply: string | undefined): Moment {
   const answered = new Set(head?.entries.flatMap(({ results }) => results.map(({ id }) => id)))
   const calls = head?.entries[0]?.calls ?? []
   const running = calls.find(({ id }) => !answered.has(id) && head?.round?.tools.get(id)?.output === undefined)
   const error = head?.round?.answered ? undefined : head?.round?.errors.at(-1)
-  if (running) return `during \`${running.isCommand ? running.label.slice('$ '.length) : running.label}\``
-  if (partialReply) return 'while the model was replying'
-  return error ? `while retrying the model call after: ${plainError(error)}` : 'while waiting for the model'
+  if (running) return { at: 'during', call: running.isCommand ? running.label.slice('$ '.length) : running.label }
+  if (partialReply) return { at: 'replying' }
+  return error ? { at: 'retrying', error: plainError(error) } : { at: 'waiting' }
 }
 
 function taskReason({ error, bound }: TaskFailure): string {
@@ -41,15 +42,17 @@ function reasonOf(
   partialReply: string | undefined,
 ): string {
   const failure = memory?.running ? undefined : failureOf(agent)
-  if (failure === CANCELLED) return 'The run was cancelled.'
-  if (failure !== undefined) {
-    const retries = head?.round?.errors.length ?? 0
-    const after = retries === 0 ? '' : ` after ${retries} ${retries === 1 ? 'retry' : 'retries'}`
-    return sentence(`The run failed${after}: ${plainError(failure)}`)
-  }
   const moment = momentOf(head, partialReply)
-  if (taskFailure) return sentence(taskReason(taskFailure) + (memory?.running ? `; the record stops ${moment}` : ''))
-  return sentence(memory?.running ? `The record stops ${moment}` : `The process was stopped ${moment}`)
+  if (failure === CANCELLED) return stopSentence({ cause: 'cancel' }, moment)
+  if (failure !== undefined)
+    return stopSentence(
+      { cause: 'failure', message: plainError(failure) },
+      moment,
+      (head?.round?.errors.length ?? 0) + 1,
+    )
+  if (taskFailure)
+    return sentence(taskReason(taskFailure) + (memory?.running ? `; the record stops ${momentText(moment)}` : ''))
+  return stopSentence({ cause: memory?.running ? 'silence' : 'stopped' }, moment)
 }
 
 export function stopOf(conversation: Conversation, head: Draft | undefined): Stop {

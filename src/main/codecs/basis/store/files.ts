@@ -106,7 +106,7 @@ async function read(ref: BasisRef, signal?: AbortSignal, earlier?: EntryLog): Pr
   const { state, file, ...glance } = readHead(ref, findings)
   const log = await logOf(ref, findings, signal, earlier)
   const entries = log?.entries ?? []
-  const byId = new Map<unknown, Entry>(entries.map((entry) => [entry.id, entry]))
+  const byId: ReadonlyMap<unknown, Entry> = log?.byId ?? new Map()
   const resolve = (ids: unknown): Entry[] =>
     arr(ids).flatMap((id) => {
       const message = `${AGENT_FILES.state} names the entry ${JSON.stringify(id)}, which is not in the log.`

@@ -3,18 +3,10 @@
 import { join } from 'node:path'
 import { messageOf, Refusal } from '../../../../shared/errors.ts'
 import type { Problem } from '../../../../shared/model.ts'
-import { type Bookmark, bookmark, confined, hasOnlyGrown, stampOf } from '../../../io/files.ts'
+import { confined } from '../../../io/files.ts'
+import { GrowingFile } from '../../../storage/growing-file.ts'
 import { readJson } from '../../../storage/json.ts'
-import {
-  badLine,
-  type JsonLine,
-  type LineSpan,
-  type ReadPosition,
-  rawAt,
-  readJsonLines,
-  recordsAt,
-  UNFINISHED_LINE_NOTICE,
-} from '../../../storage/json-lines.ts'
+import { type LineSpan, rawAt, recordsAt, UNFINISHED_LINE_NOTICE } from '../../../storage/json-lines.ts'
 import { isObject, type Json } from '../../../storage/shape.ts'
 import { type Entry, entryOf } from '../entries.ts'
 
@@ -44,24 +36,29 @@ export function readObject(root: string, name: string, findings: Findings = noFi
   }
 }
 
+type Visitor = (record: Json, span: LineSpan, file: string) => void
+
+/** Goes on with `earlier` where that is given. Undefined where the file cannot be read. */
 export async function readLog(
   root: string,
   name: string,
   findings: Findings,
-  visit: (record: Json, line: JsonLine, file: string) => void,
+  visit: Visitor,
   signal?: AbortSignal,
-  position?: ReadPosition,
-): Promise<void> {
+  earlier?: GrowingFile,
+): Promise<GrowingFile | undefined> {
   try {
-    const file = confined(root, name)
-    const onLine = (line: JsonLine): void => {
-      if (isObject(line.value)) visit(line.value, line, file)
-      else if (line.terminated) findings.problems.push(badLine(file, line))
-      else findings.notices.push(UNFINISHED_LINE_NOTICE)
-    }
-    await readJsonLines(file, onLine, position, () => signal?.throwIfAborted())
+    const path = confined(root, name)
+    const file = earlier ?? new GrowingFile(path, findings.problems)
+    await file.readOn(
+      (record, span) => visit(record, span, path),
+      () => signal?.throwIfAborted(),
+    )
+    if (file.isTorn) findings.notices.push(UNFINISHED_LINE_NOTICE)
+    return file
   } catch (error) {
     findings.problems.push(refused(join(root, name), error))
+    return undefined
   }
 }
 
@@ -69,14 +66,9 @@ export async function readLog(
 export interface EntryLog {
   /** In the order first written. The last line of an id wins. */
   entries: Entry[]
-  problems: Problem[]
-  position: ReadPosition
-  /** Absent where the file could not be read. */
-  seen?: { file: string; stamp: string; mark: Bookmark }
-}
-
-export function canResume({ seen }: EntryLog): boolean {
-  return seen !== undefined && (stampOf(seen.file) === seen.stamp || hasOnlyGrown(seen.file, seen.mark))
+  byId: Map<string, Entry>
+  /** Absent where it could not be read. */
+  file?: GrowingFile
 }
 
 /** Reads only what was appended since `earlier`, unless the file was rewritten. */
@@ -87,21 +79,16 @@ export async function readEntryLog(
   signal?: AbortSignal,
   earlier?: EntryLog,
 ): Promise<EntryLog> {
-  const path = join(root, name)
-  const kept = earlier && canResume(earlier) ? earlier : undefined
-  const entries = new Map(kept?.entries.map((entry) => [entry.id, entry]))
-  const position = { offset: 0, line: 1, ...kept?.position }
-  const found = { problems: [...(kept?.problems ?? [])], notices: findings.notices }
-  const visit = (record: Json, { line, offset, length }: JsonLine, file: string): void => {
+  const kept = earlier?.file?.canReadOn() ? earlier : undefined
+  const byId = kept?.byId ?? new Map<string, Entry>()
+  const visit: Visitor = (record, { line, offset, length }, file) => {
     const entry = lazyEntry(record, file, { line, offset, length })
-    entries.set(entry.id, entry)
+    byId.set(entry.id, entry)
   }
-  const stamp = stampOf(path)
-  await readLog(root, name, found, visit, signal, position)
+  const found = { problems: kept?.file?.problems ?? [], notices: findings.notices }
+  const file = await readLog(root, name, found, visit, signal, kept?.file)
   for (const problem of found.problems) findings.problems.push(problem)
-  const wasRead = found.problems.every(({ line }) => line !== null)
-  const seen = wasRead ? { file: path, stamp, mark: bookmark(path, position.offset) } : undefined
-  return { entries: [...entries.values()], problems: found.problems, position, seen }
+  return { entries: [...byId.values()], byId, file }
 }
 
 function lazyEntry(record: Json, file: string, span: LineSpan): Entry {
