@@ -1,7 +1,7 @@
 // Message content in the shape of Anthropic's Messages API, which many agents store.
 import type { ImageBlock } from '../../shared/model.ts'
 import { arr, asText, type Json, obj, str } from '../storage/shape.ts'
-import type { Part, Result } from './facts.ts'
+import type { Other, Part, Result } from './facts.ts'
 
 /** Content is a string or a list of blocks. */
 export function blocksIn(content: unknown): Json[] {
@@ -46,4 +46,16 @@ export function otherPart(block: Json): Part {
 /** Nothing where there is no text. */
 export function plain(title: string, text: string, folded = false): Part[] {
   return text ? [{ type: 'plain', title, text, folded }] : []
+}
+
+/** Shows a record as it is. A type that is not known is no damage, but the lack of one is. */
+export function unknownRecord(record: Json): Pick<Other, 'kind' | 'label' | 'parts' | 'damage'> {
+  const type = str(record.type) ?? 'no type'
+  const damage = str(record.type) ? undefined : 'The line is not a record.'
+  return {
+    kind: 'event',
+    label: `Unknown record: ${type}`,
+    parts: plain(type, asText(record)),
+    ...(damage && { damage }),
+  }
 }

@@ -33,6 +33,8 @@ export interface LineSource {
   observe?(record: Json, fact: Fact | null, line: number): void
   /** A record that gave no fact shows in its neighbour's Raw, unless this says so. */
   isHidden?(record: Json): boolean
+  /** Hides the secrets in a line that is shown raw. */
+  mask?(line: string): string
   /** Asked before each stretch is read. */
   prepare?(): void
   setting(): Setting
@@ -118,7 +120,8 @@ class LineHistory implements Reading {
     const own = this.builder
       .factsOf(node)
       .flatMap((place) => [this.spans.at(place), ...(this.#trailing.get(place) ?? [])])
-    return rawAt(this.file.path, [...((isFirst && this.#trailing.get(-1)) || []), ...own])
+    const records = rawAt(this.file.path, [...((isFirst && this.#trailing.get(-1)) || []), ...own])
+    return records.map((raw) => ({ ...raw, text: this.#source.mask?.(raw.text) ?? raw.text }))
   }
 }
 

@@ -17,6 +17,7 @@ import { describe, expect, test } from 'vitest'
 import { diagnosticsOf } from '../../shared/diagnostics.ts'
 import { Refusal } from '../../shared/errors.ts'
 import { flatten, nest } from '../../shared/nesting.ts'
+import { sumTokens } from '../history/tools.ts'
 import { isWithin, sha256 } from '../io/files.ts'
 import { newEngine } from './engine.ts'
 import { scratchFolder } from './environment.ts'
@@ -55,6 +56,17 @@ export async function readWhole(codec, ref) {
   return { summary, history, graph, bodies, problems }
 }
 
+/** Whatever spent tokens says which call it was, and together they make the total, unless a notice says otherwise. */
+function expectSpending({ nodes, tokens, notices, problems }) {
+  const spenders = nodes.filter(({ kind, usage }) => kind === 'step' && usage)
+  const callIds = spenders.map(({ callId }) => callId)
+  expect(callIds).toEqual([...new Set(callIds)].filter(Boolean))
+  if (problems.length === 0) expect(spenders.filter(({ model }) => !model)).toEqual([])
+  expect(nodes.filter(({ paths, edits }) => paths && !edits)).toEqual([])
+  if (notices.some((notice) => notice.includes('tokens include'))) return
+  expect(sumTokens(nodes.flatMap(({ usage }) => usage ?? []))).toEqual(tokens ?? sumTokens([]))
+}
+
 /** Gives the nodes of every history, for comparing one copy of a store with another. */
 async function expectFacts(codec, path, name) {
   const nodes = []
@@ -74,6 +86,7 @@ async function expectFacts(codec, path, name) {
     expect(graph.nodes.map((node) => Boolean(node.hasDiagnostics))).toEqual(
       bodies.map((b) => diagnosticsOf(b).length > 0),
     )
+    expectSpending(graph)
 
     const shown = stringsIn([summary, graph, bodies]).join('\n')
     for (const part of contains) expect(shown.includes(part), `${ref.id} shows ${part}`).toBe(true)

@@ -1,27 +1,22 @@
-import { join } from 'node:path'
-import { stampOf } from '../../io/files.ts'
+import { basename, dirname, join } from 'node:path'
+import { filesAt } from '../../io/files.ts'
 import type { Codec } from '../codec.ts'
-import { filesOf } from './files-of.ts'
-import { openRollout, summarizeRollout } from './history.ts'
-import { type LocodeRef, listRollouts, lookUpRollouts, refAt, SOURCE, storePathAt } from './stores.ts'
+import { type FileRef, summarizeFile } from '../history-files.ts'
+import { openRollout } from './history.ts'
+import { factOf, rolloutOf } from './records.ts'
+import { CWD_FILE, detect, lookUp, rollouts, SOURCE } from './stores.ts'
 
-export const locode: Codec<LocodeRef> = {
+export const locode: Codec<FileRef> = {
   source: SOURCE,
   name: 'locode',
   lookedFor: 'sessions/<folder>/rollout-*.jsonl',
   defaultPlaces: ({ env, home }) => [join(env.LOCODE_HOME || join(home, '.locode'), 'sessions')],
-  detect(place) {
-    const path = storePathAt(place)
-    return path === null ? null : { source: SOURCE, path, data: [path] }
-  },
-  list: async (store) => listRollouts(store),
-  lookUp: async (store, working) => lookUpRollouts(store, working),
-  async restamp(ref) {
-    if (stampOf(ref.path) === ref.stamp) return ref
-    const fresh = refAt(ref.path)
-    return fresh && { ...fresh, id: ref.id }
-  },
-  filesOf,
-  summarize: async (ref) => summarizeRollout(ref),
+  detect,
+  list: async ({ path }) => rollouts.at(path),
+  lookUp,
+  restamp: async (ref) => rollouts.restamp(ref),
+  filesOf: async ({ path }) =>
+    [basename(path), CWD_FILE].flatMap((name) => filesAt(dirname(path), name)).map((path) => ({ path, shared: false })),
+  summarize: async (ref) => summarizeFile(ref, factOf.bind(null, rolloutOf(ref))),
   open: openRollout,
 }

@@ -12,6 +12,7 @@ const STATUS_LINE_LENGTH = 40
 
 type Content = Pick<Fact, 'label' | 'parts' | 'aliases' | 'traits' | 'ending'> & {
   kind: 'reply' | 'prompt' | 'results' | 'event'
+  callId?: string
 }
 
 export function isMessage({ role, content }: Json): boolean {
@@ -61,14 +62,14 @@ function contextLabel(role: string, blocks: readonly Json[]): string {
   return tag ? `Added context: ${tag}` : 'Empty message'
 }
 
-export function contentOf(message: Json, project: string | null, childIds: readonly string[]): Content {
+export function contentOf(message: Json, callId: string, project: string | null, childIds: readonly string[]): Content {
   const [role, blocks] = [str(message.role) ?? '', blocksIn(message.content)]
   const parts = blocks.map((block) => partOf(role, block, project, childIds))
   const said = parts.flatMap((part) => (part.type === 'text' ? part.text : []))
   if (role === 'assistant') {
     const label = said.join(' ').trim() || parts.find((part) => part.type === 'thinking')?.text || 'Empty reply'
     const aliases = parts.flatMap((part) => (part.type === 'call' && part.block.id) || [])
-    return { kind: 'reply', label, parts, aliases }
+    return { kind: 'reply', callId, label, parts, aliases }
   }
   if (role === 'user' && (said.length > 0 || blocks.some(({ type }) => type === 'image'))) {
     const traits = blocks.some(({ text }) => MID_RUN.test(str(text) ?? '')) ? SENT_MID_RUN : undefined

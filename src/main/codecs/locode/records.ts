@@ -1,9 +1,10 @@
 // What each line of a rollout means.
 import type { Field, Tokens } from '../../../shared/model.ts'
-import { plain } from '../../history/content.ts'
+import { plain, unknownRecord } from '../../history/content.ts'
 import type { Ending, Fact } from '../../history/facts.ts'
 import { maskCredentials } from '../../history/urls.ts'
 import { asText, fieldsOf, type Json, num, obj, str, timeOf } from '../../storage/shape.ts'
+import type { FileRef } from '../history-files.ts'
 import { contentOf, isMessage } from './messages.ts'
 
 /** Before this, a usage line held the sum of its run rather than the last call. */
@@ -11,10 +12,16 @@ const LAST_CALL_USAGE_SINCE = Date.UTC(2026, 6, 25)
 const RUN_ENDED: Ending = { cause: 'unexplained' }
 
 export interface Rollout {
+  id: string
   header: Json
   project: string | null
   /** The sessions that name this one as their parent. */
   childIds: readonly string[]
+}
+
+/** As it is known before any line is read. */
+export function rolloutOf({ id, project }: FileRef): Rollout {
+  return { id, header: {}, project, childIds: [] }
 }
 
 /** Empty for any other line. */
@@ -63,12 +70,13 @@ function tokensIn(usage: Json, { api_schema }: Json): Tokens {
   }
 }
 
-export function factOf(record: Json, ordinal: number, { header, project, childIds }: Rollout): Fact {
-  const [type, payload, time] = [str(record.type) ?? 'no type', obj(record.payload), timeOf(record.timestamp)]
+export function factOf({ id, header, project, childIds }: Rollout, record: Json, ordinal: number): Fact {
+  const [type, payload, time] = [record.type, obj(record.payload), timeOf(record.timestamp)]
   const lacksHeader = ordinal === 1 && !str(headerIn(record).session_id)
   const damage = lacksHeader ? 'The first line is not a valid header, so locode ignores this file.' : undefined
   const line = { id: String(ordinal), key: str(record.uuid) ?? null, parent: str(record.parent_uuid), time, damage }
-  if (type === 'message' && isMessage(payload)) return { ...line, ...contentOf(payload, project, childIds) }
+  if (type === 'message' && isMessage(payload))
+    return { ...line, ...contentOf(payload, `${id}/${ordinal}`, project, childIds) }
   if (type === 'usage') {
     const spent = { usage: tokensIn(payload, header), wholeTurn: time !== null && time < LAST_CALL_USAGE_SINCE }
     return {
@@ -96,13 +104,12 @@ export function factOf(record: Json, ordinal: number, { header, project, childId
     const label = `${heading}: ${[model, str(payload.cwd)].filter(Boolean).join(', ')}`
     return { ...line, kind: 'event', label, model, parts: [], fields: () => headerFields(payload) }
   }
-  const unknown = {
-    ...line,
-    kind: 'event' as const,
-    label: `Unknown record: ${type}`,
-    parts: plain(type, asText(record)),
-  }
   if (type === 'message')
-    return { ...unknown, label: 'Damaged message', damage: 'The message has no role or no content.' }
-  return str(record.type) ? unknown : { ...unknown, damage: 'The line is not a record.' }
+    return {
+      ...line,
+      ...unknownRecord(record),
+      label: 'Damaged message',
+      damage: 'The message has no role or no content.',
+    }
+  return { ...line, ...unknownRecord(record) }
 }

@@ -1,11 +1,11 @@
 // Recognises locode's folders and files, and lists the rollouts in them.
 import { realpathSync } from 'node:fs'
 import { basename, dirname, join, parse } from 'node:path'
-import type { HistoryRef } from '../../history/history.ts'
-import { firstBytes, isFolder, lstatOf, namesIn, pathInside, stampOf, statOf, toText } from '../../io/files.ts'
+import { firstBytes, isFolder, namesIn, pathInside, toText } from '../../io/files.ts'
 import { linesIn } from '../../storage/json-lines.ts'
-import { type Json, obj, str } from '../../storage/shape.ts'
+import { obj, str } from '../../storage/shape.ts'
 import type { Place, Store } from '../codec.ts'
+import { type FileRef, HistoryFiles } from '../history-files.ts'
 import { worthSniffing } from '../places.ts'
 import { decodeDirname, encodeDirname } from './dirnames.ts'
 import { isMessage } from './messages.ts'
@@ -15,13 +15,9 @@ export const SOURCE = 'locode'
 
 const ROLLOUT_NAME = /^rollout-.*\.jsonl$/
 const ID_IN_NAME = /^rollout-.{19}-(.+)\.jsonl$/
-const CWD_FILE = '.cwd'
+/** Names the project where its folder's name could not. */
+export const CWD_FILE = '.cwd'
 const HEAD_BYTES = 16 * 1024
-
-export interface LocodeRef extends HistoryRef {
-  project: string | null
-  parent: string | null
-}
 
 function isSessionFolder(path: string, names: Iterable<string>): boolean {
   const all = [...names]
@@ -46,7 +42,7 @@ function isRollout(path: string): boolean {
 }
 
 /** A home is claimed as a whole, so that the search opens none of its settings. */
-export function storePathAt(place: Place): string | null {
+function storePathAt(place: Place): string | null {
   const { path, names } = place
   if (!names) return worthSniffing(place) && isRollout(path) ? path : null
   const sessions = join(path, 'sessions')
@@ -56,9 +52,9 @@ export function storePathAt(place: Place): string | null {
   return isSessionFolder(path, names) ? path : null
 }
 
-function headerOf(path: string): Json {
-  const [first] = linesIn(firstBytes(path, HEAD_BYTES))
-  return headerIn(obj(first?.value))
+export function detect(place: Place): Store | null {
+  const path = storePathAt(place)
+  return path === null ? null : { source: SOURCE, path, data: [path] }
 }
 
 function projectOfFolder(folder: string): string | null {
@@ -67,49 +63,16 @@ function projectOfFolder(folder: string): string | null {
   return decodeDirname(basename(folder)) ?? (recorded || null)
 }
 
-/** Null for a folder or a zero-byte file. What cannot be read is listed, and says why when it is opened. */
-export function refAt(path: string): LocodeRef | null {
-  const stats = statOf(path) ?? lstatOf(path)
-  if (!stats || stats.isDirectory() || (stats.isFile() && stats.size === 0)) return null
-  const stamp = stampOf(path)
-  const header = headerOf(path)
-  const id = str(header.session_id) || ID_IN_NAME.exec(basename(path))?.[1] || parse(path).name
-  const parent = str(header.parent_id) || null
-  const project = str(header.cwd) || projectOfFolder(dirname(path))
-  return { source: SOURCE, id, path, stamp, project, parent: parent === id ? null : parent }
-}
+export const rollouts = new HistoryFiles(SOURCE, ROLLOUT_NAME, (path, first) => {
+  const { session_id, cwd, parent_id } = headerIn(first)
+  const id = str(session_id) || ID_IN_NAME.exec(basename(path))?.[1] || parse(path).name
+  return { id, project: str(cwd) || projectOfFolder(dirname(path)), parent: str(parent_id) || null }
+})
 
-/** `wanted` can spare the reading of files that are already known. */
-export function rolloutsIn(folder: string, wanted: (path: string) => boolean = () => true): LocodeRef[] {
-  return namesIn(folder)
-    .filter((name) => ROLLOUT_NAME.test(name) && wanted(join(folder, name)))
-    .flatMap((name) => (statOf(join(folder, name)) ? (pathInside(folder, name) ?? []) : join(folder, name)))
-    .flatMap((path) => refAt(path) ?? [])
-}
-
-/** One rollout with the sessions beside it that it spawned, so that its links to them lead somewhere. */
-function withDescendants(ref: LocodeRef): LocodeRef[] {
-  const byParent = Map.groupBy(
-    rolloutsIn(dirname(ref.path), (path) => path !== ref.path),
-    ({ parent }) => parent,
-  )
-  const family = new Set([ref])
-  for (const { id } of family) for (const child of byParent.get(id) ?? []) family.add(child)
-  return [...family]
-}
-
-export function listRollouts({ path }: Store): LocodeRef[] {
-  const single = refAt(path)
-  if (single) return withDescendants(single)
-  const folders = new Set(namesIn(path).flatMap((name) => (isFolder(join(path, name)) && pathInside(path, name)) || []))
-  return [...folders.add(path)].flatMap((folder) => rolloutsIn(folder))
-}
-
-export function lookUpRollouts(store: Store, working: Place): LocodeRef[] {
+export async function lookUp(store: Store, working: Place): Promise<FileRef[]> {
   if (!working.names) return []
-  const name = encodeDirname(working.path)
   const isSessions = isFolder(store.path) && !isSessionFolder(store.path, namesIn(store.path))
-  if (!isSessions) return listRollouts(store).filter(({ project }) => project === working.path)
-  const folder = pathInside(store.path, name)
-  return folder ? rolloutsIn(folder) : []
+  if (!isSessions) return rollouts.at(store.path).filter(({ project }) => project === working.path)
+  const folder = pathInside(store.path, encodeDirname(working.path))
+  return folder ? rollouts.inFolder(folder) : []
 }

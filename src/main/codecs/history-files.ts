@@ -1,0 +1,88 @@
+// The layout that many tools share: a folder for each project, and in it one JSON Lines file for each history, whose
+// first record says which it is.
+import { dirname, join } from 'node:path'
+import type { HistoryRef, Summarized } from '../history/history.ts'
+import { type FactReader, readClosing, readOpening } from '../history/line-history.ts'
+import { firstBytes, isFolder, lstatOf, namesIn, pathInside, stampOf, statOf } from '../io/files.ts'
+import { linesIn } from '../storage/json-lines.ts'
+import { type Json, obj } from '../storage/shape.ts'
+
+const HEAD_BYTES = 16 * 1024
+
+export interface FileRef extends HistoryRef {
+  project: string | null
+  parent: string | null
+}
+
+/** `first` is empty where the first line is damaged. */
+type Identify = (path: string, first: Json) => Pick<FileRef, 'id' | 'project' | 'parent'>
+
+export class HistoryFiles {
+  readonly #source: string
+  readonly #name: RegExp
+  readonly #identify: Identify
+
+  /** `name` matches the files that are histories. */
+  constructor(source: string, name: RegExp, identify: Identify) {
+    this.#source = source
+    this.#name = name
+    this.#identify = identify
+  }
+
+  /** Null for a folder or a zero-byte file. What cannot be read is listed, and says why when it is opened. */
+  #refAt(path: string): FileRef | null {
+    const stats = statOf(path) ?? lstatOf(path)
+    if (!stats || stats.isDirectory() || (stats.isFile() && stats.size === 0)) return null
+    const stamp = stampOf(path)
+    const [first] = linesIn(firstBytes(path, HEAD_BYTES))
+    const { id, project, parent } = this.#identify(path, obj(first?.value))
+    return { source: this.#source, id, path, stamp, project, parent: parent === id ? null : parent }
+  }
+
+  /** `wanted` can spare the reading of files that are already known. */
+  inFolder(folder: string, wanted: (path: string) => boolean = () => true): FileRef[] {
+    return namesIn(folder)
+      .filter((name) => this.#name.test(name) && wanted(join(folder, name)))
+      .flatMap((name) => (statOf(join(folder, name)) ? (pathInside(folder, name) ?? []) : join(folder, name)))
+      .flatMap((path) => this.#refAt(path) ?? [])
+  }
+
+  /** Those in a folder and in its subfolders; or one file with its descendants, so that its links lead somewhere. */
+  at(path: string): FileRef[] {
+    const single = this.#refAt(path)
+    if (single) return this.#withDescendants(single)
+    const subfolders = namesIn(path).flatMap((name) => (isFolder(join(path, name)) && pathInside(path, name)) || [])
+    return [...new Set([...subfolders, path])].flatMap((folder) => this.inFolder(folder))
+  }
+
+  #withDescendants(ref: FileRef): FileRef[] {
+    const others = this.inFolder(dirname(ref.path), (path) => path !== ref.path)
+    const byParent = Map.groupBy(others, ({ parent }) => parent)
+    const family = new Set([ref])
+    for (const { id } of family) for (const child of byParent.get(id) ?? []) family.add(child)
+    return [...family]
+  }
+
+  restamp(ref: FileRef): FileRef | null {
+    if (stampOf(ref.path) === ref.stamp) return ref
+    const fresh = this.#refAt(ref.path)
+    return fresh && { ...fresh, id: ref.id }
+  }
+
+  /** Gives the function that lists the ids of the children beside a history, and reads each file only once. */
+  childrenOf({ id, path }: FileRef): () => string[] {
+    const siblings = new Map<string, FileRef>()
+    return () => {
+      for (const ref of this.inFolder(dirname(path), (each) => !siblings.has(each))) siblings.set(ref.path, ref)
+      return [...siblings.values()].filter(({ parent }) => parent === id).map((child) => child.id)
+    }
+  }
+}
+
+/** Its title is the first request. */
+export function summarizeFile({ source, id, path, project, parent }: FileRef, factOf: FactReader): Summarized {
+  const { request, startedAt } = readOpening(path, factOf)
+  const { status, openEnded, updatedAt } = readClosing(path, factOf)
+  const title = request ?? 'Session without a prompt'
+  return { summary: { source, id, project, parent, title, status, startedAt, updatedAt }, openEnded }
+}
