@@ -24,6 +24,8 @@ export interface Result {
   /** By the name of the tool, where only that tells how to read the output. */
   exitCode?: number | Readonly<Record<string, number | undefined>>
   stderr?: string
+  /** When the call ran, where that is recorded. By default it runs from its own record's time to this one's. */
+  span?: { start: number | null; end: number | null }
   images?: ImageBlock[]
   /** The ids of the histories that the call spawned. */
   children?: string[]
@@ -80,6 +82,8 @@ export interface Traits {
   echo?: boolean
   /** A reply that the tool made up without calling a model. */
   synthetic?: boolean
+  /** A fork's copy of a record of its source. It is shown, but its calls and tokens count only there. */
+  inherited?: boolean
   /** A badge for its node. */
   mark?: string
 }
@@ -114,6 +118,8 @@ export interface Reply extends Common {
   /** Tells calls apart where a gateway gives them all one id. */
   request?: string
   stopReason?: string
+  /** When the call began, where that is recorded. `time` is when it ended. */
+  startedAt?: number
   /** Of several records of one call, the one with the most output counts. */
   usage?: Usage
   /** Where that is not all the input in `usage`. */

@@ -9,6 +9,7 @@ import { type LineSource, openLines, type Reading } from '../../history/line-his
 import { sumTokens } from '../../history/tools.ts'
 import { lstatOf } from '../../io/files.ts'
 import { type Json, str } from '../../storage/shape.ts'
+import { Budget } from './budget.ts'
 import { factOf } from './facts.ts'
 import { readHead } from './head.ts'
 import { type Surroundings, surroundingsOf } from './layout.ts'
@@ -53,6 +54,7 @@ class Transcript implements LineSource {
   readonly #around: Surroundings
   readonly #sideFiles = new SideFiles()
   readonly #checkpoints: Checkpoints = new Map()
+  readonly #budget = new Budget()
   #isAtStart = true
   #project: string | null = null
   #sessionId: string | null = null
@@ -74,6 +76,7 @@ class Transcript implements LineSource {
 
   observe(record: Json, fact: Fact | null, line: number): void {
     this.#project ??= str(record.cwd) ?? null
+    this.#budget.observe(record, fact)
     if (!fact) {
       if (record.type === 'relocated') this.#movedTo = str(record.relocatedCwd) ?? this.#movedTo
       noteCheckpoint(this.#checkpoints, record)
@@ -93,7 +96,12 @@ class Transcript implements LineSource {
   }
 
   setting(): Setting {
-    return { project: this.#project, spawned: spawnedIn(this.#around), branchMark: 'rewound' }
+    return {
+      project: this.#project,
+      spawned: spawnedIn(this.#around),
+      branchMark: 'rewound',
+      ending: this.#budget.ending,
+    }
   }
 
   complete(history: OpenHistory, reading: Reading): OpenHistory {

@@ -45,7 +45,8 @@ export function hookParts(record: Json): Part[] {
 export function endingIn(record: Json): Ending | undefined {
   const attachment = obj(record.attachment)
   if (attachment.type === 'hook_stopped_continuation') return { cause: 'hook', message: str(attachment.message) }
-  if (record.preventContinuation === true) return { cause: 'hook', message: str(record.content) }
+  if (record.preventContinuation === true)
+    return { cause: 'hook', message: str(obj(obj(record.promptSubmitEnding).ending).reason) ?? str(record.content) }
   if (attachment.type !== 'max_turns_reached') return undefined
   const most = num(attachment.maxTurns)
   return { cause: 'turn-limit', message: most === undefined ? undefined : `--max-turns ${most}` }

@@ -23,6 +23,14 @@ function callOf(block: Json, record: Json): Call {
   }
 }
 
+/** A program that embeds Claude Code words a refusal as it likes. A call that was interrupted as it ran gets the usual words. */
+function wasDeclined(output: string, { permissionDecision, toolCallEnded }: Json): boolean {
+  return (
+    obj(permissionDecision).source === 'user_reject' ||
+    (DECLINED.test(output) && toolCallEnded !== 'stopped_during_run')
+  )
+}
+
 function fullResultOf(block: Json, record: Json, around: Surroundings | null): Result {
   const [result, detail] = [resultOf(block), obj(record.toolUseResult)]
   const [spill, agent] = [spillOf(result.output), str(detail.agentId)]
@@ -39,8 +47,7 @@ function fullResultOf(block: Json, record: Json, around: Surroundings | null): R
   if (!result.isError) return result
   const exitCode = /^Exit code (\d+)/.exec(result.output)?.[1]
   if (exitCode) result.exitCode = Number(exitCode)
-  // A call that was interrupted while it ran gets the same words.
-  if (DECLINED.test(result.output) && record.toolCallEnded !== 'stopped_during_run') result.declined = true
+  if (wasDeclined(result.output, record)) result.declined = true
   return result
 }
 

@@ -269,3 +269,9 @@ describe('a live agent', () => {
     expect(await lernie.restamp(ref)).toBeNull()
   })
 })
+
+test('a node names the files that it changed, by a command too, and none of the harness’s', async () => {
+  const history = await openIn(lernie, unpack('lernie-compaction'), WEATHER)
+  expect(nodeOf(history, '004')).toMatchObject({ edits: true, paths: ['convert.sh', 'data/celsius.csv'] })
+  expect(history.graph.nodes.filter(({ edits, paths }) => Boolean(edits) !== Boolean(paths))).toEqual([])
+})

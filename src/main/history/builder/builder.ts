@@ -2,7 +2,7 @@
 import { Refusal } from '../../../shared/errors.ts'
 import type { HistoryGraph, NodeBody } from '../../../shared/model.ts'
 import type { Fact } from '../facts.ts'
-import { totalsOf } from '../nodes.ts'
+import { tokensOf } from '../nodes.ts'
 import { bodyOf, entriesBehind } from './body.ts'
 import { headOf, stopOf, type Verdict, verdictOn } from './ending.ts'
 import { type Entry, entryOf } from './entry.ts'
@@ -79,9 +79,10 @@ export class Builder {
       nodes,
       head: head?.lead.id ?? null,
       status: verdict.status,
-      ...totalsOf(nodes),
+      toolCalls: this.#folding.toolCalls,
       toolErrors: this.#folding.toolErrors,
-      stop: stopOf(verdict, head),
+      tokens: tokensOf(nodes),
+      stop: stopOf(verdict, head, setting.ending),
     }
   }
 

@@ -92,6 +92,10 @@ function reasonOf(group: Group, ending: Ending, head: Group): string {
   return stopSentence(ending, cut ? { at: 'during', call: nameOf(cut) } : { at: 'waiting' })
 }
 
-export function stopOf({ group, ending }: Verdict, head: Group | undefined): Stop | null {
-  return group && ending ? { node: group.lead.id, reason: reasonOf(group, ending, head ?? group) } : null
+export function stopOf({ group, ending }: Verdict, head: Group | undefined, known?: Ending): Stop | null {
+  if (!group || !ending) return null
+  return {
+    node: group.lead.id,
+    reason: reasonOf(group, ending.cause === 'silence' ? (known ?? ending) : ending, head ?? group),
+  }
 }

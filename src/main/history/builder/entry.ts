@@ -16,7 +16,8 @@ export interface LightCall {
   taskHash: string | undefined
 }
 
-export interface LightResult extends Pick<Result, 'id' | 'isError' | 'declined' | 'exitCode' | 'children' | 'paths'> {
+export interface LightResult
+  extends Pick<Result, 'id' | 'isError' | 'declined' | 'exitCode' | 'children' | 'paths' | 'span'> {
   hasStderr: boolean
   /** It is shown with its call. */
   isPaired: boolean
@@ -40,6 +41,7 @@ export interface Entry {
   callId?: string
   request?: string
   stopReason?: string
+  startedAt?: number
   usage?: Usage
   contextTokens?: number
   wholeTurn?: boolean
@@ -63,8 +65,8 @@ function lightCall({ block, label, paths, task }: Call): LightCall {
   return { id: block.id, name: block.name, label, isCommand: block.command !== undefined, paths, taskHash }
 }
 
-function lightResult({ id, isError, declined, exitCode, children, paths, stderr }: Result): LightResult {
-  return { id, isError, declined, exitCode, children, paths, hasStderr: Boolean(stderr), isPaired: false }
+function lightResult({ id, isError, declined, exitCode, children, paths, span, stderr }: Result): LightResult {
+  return { id, isError, declined, exitCode, children, paths, span, hasStderr: Boolean(stderr), isPaired: false }
 }
 
 function isTrouble(part: Part): boolean {
@@ -106,6 +108,7 @@ export function entryOf(fact: Fact, index: number, lastReply: Entry | undefined)
   if (parts.some(isCall)) entry.calls = parts.filter(isCall).map(lightCall)
   if (parts.some(isResult)) entry.results = parts.filter(isResult).map(lightResult)
   if (fact.kind === 'reply' && fact.contextTokens !== undefined) entry.contextTokens = fact.contextTokens
+  if (fact.kind === 'reply' && fact.startedAt !== undefined) entry.startedAt = fact.startedAt
   if (fact.kind === 'usage') Object.assign(entry, { usage: fact.usage, wholeTurn: fact.wholeTurn })
   if (fact.kind !== 'reply' && fact.model) entry.model = fact.model
   if (fact.aliases?.length) entry.aliases = fact.aliases

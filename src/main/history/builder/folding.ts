@@ -24,6 +24,12 @@ function continues(step: Group, reply: Entry, anchor: Group | undefined): boolea
   return !bothDiffer(before, now) && !bothDiffer(lastReplyIn(step)?.stopReason, reply.stopReason)
 }
 
+/** A tool that resumes takes steps with one call id for one call, and so can miss the answer that ended them. */
+function overlookedAfter({ lead, lastChild }: Group): Group | undefined {
+  const isAnswer = lastChild?.pairs.length === 0 && !lastChild.lastChild
+  return isAnswer && lead.callId !== undefined && lastChild.lead.callId === lead.callId ? lastChild : undefined
+}
+
 /** Takes in a growing list of entries a stretch at a time, with the same result as all at once. */
 export class Folding {
   readonly groups: Group[] = []
@@ -33,7 +39,8 @@ export class Folding {
   readonly anchors: (Group | undefined)[] = []
   readonly links: Links
   revision = 0
-  /** The results that their source flags as errors. */
+  /** Inherited ones aside. An error is a result that its source flags as one. */
+  toolCalls = 0
   toolErrors = 0
 
   readonly #entries: readonly Entry[]
@@ -105,6 +112,7 @@ export class Folding {
 
   #startGroup(lead: Entry, anchor: Group | undefined): Group {
     let parent = anchor ?? (lead.traits.inline ? (this.#spawners.get(lead.textHash ?? '') ?? null) : null)
+    if (parent && lead.traits.synthetic) parent = overlookedAfter(parent) ?? parent
     let aside = parent
     while (aside?.lastChild?.lead.traits.aside) aside = aside.lastChild
     if (!aside?.lastChild) parent = aside
@@ -149,6 +157,7 @@ export class Folding {
       .filter(({ id }) => this.#pairs.get(id)?.group !== group)
       .map((call): Pair => ({ group, call, callEntry: entry, result: undefined, resultEntry: undefined }))
     group.pairs = group.pairs.concat(fresh)
+    if (!entry.traits.inherited) this.toolCalls += fresh.length
     for (const pair of fresh) {
       this.#pairs.set(pair.call.id, pair)
       if (pair.call.taskHash) this.#spawners.set(pair.call.taskHash, group)
@@ -163,7 +172,7 @@ export class Folding {
   #answer(result: LightResult, entry: Entry, anchor: Group | undefined): void {
     const pair = this.#pairOf(result.id, anchor)
     result.isPaired = pair !== undefined && !pair.result
-    if (result.isError && !pair?.result) this.toolErrors++
+    if (result.isError && !pair?.result && !(pair?.callEntry ?? entry).traits.inherited) this.toolErrors++
     if (!pair || pair.result) return
     pair.result = result
     pair.resultEntry = entry

@@ -107,6 +107,7 @@ function outcomeOf(group: Group): Outcome {
 
 /** A reply is written when it is complete, so its call began when the record before it was written. */
 function startOf({ lead, parent }: Group): number | null {
+  if (lead.startedAt !== undefined) return lead.startedAt
   const askedAt = parent?.entries.at(-1)?.time ?? null
   if (lead.kind !== 'reply' || lead.traits.synthetic || askedAt === null || lead.time === null) return lead.time
   return askedAt < lead.time && lead.time - askedAt < LONGEST_CALL_MS ? askedAt : lead.time
@@ -133,8 +134,8 @@ function callStateOf(pair: Pair, spawned: ReadonlyMap<string, string>): CallStat
   return {
     name: call.name,
     label: call.label,
-    start: callEntry.time,
-    end: resultEntry?.time ?? null,
+    start: result?.span?.start ?? callEntry.time,
+    end: result?.span?.end ?? resultEntry?.time ?? null,
     state: stateOf(result, call.name),
     hasStderr: result?.hasStderr,
     paths: result?.paths ? [...(call.paths ?? []), ...result.paths] : call.paths,
@@ -160,7 +161,7 @@ export function nodeFactsOf(group: Group, spawned: ReadonlyMap<string, string>):
     retries: retriesIn(group),
     model: lead.kind === 'reply' || usage ? group.model : undefined,
     callId: group.sharesCallId ? `${lead.callId}/${lead.request ?? lead.id}` : lead.callId,
-    usage,
+    usage: lead.traits.inherited ? undefined : usage,
     contextTokens,
     hasDiagnostics: entries.some(
       ({ troubled, results }) =>

@@ -1,5 +1,6 @@
 // Keeps the nodes of a growing history, so that an append remakes only those that it changes.
 import type { HistoryNode } from '../../../shared/model.ts'
+import type { Ending } from '../facts.ts'
 import { nodeOf } from '../nodes.ts'
 import type { Folding } from './folding.ts'
 import { type Group, NONE_SPAWNED, nodeFactsOf } from './group.ts'
@@ -15,6 +16,8 @@ export interface Setting {
   children?: readonly string[]
   /** The badge where a branch leaves the active one. */
   branchMark: string
+  /** Why the last run ended, where its facts just stop. */
+  ending?: Ending
 }
 
 /** Whatever does not lead to `head` was left, an inline subagent aside. */

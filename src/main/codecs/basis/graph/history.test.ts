@@ -241,3 +241,15 @@ test('whatever the entries, runs and events, each entry is in exactly one node a
   })
   await fc.assert(property, propertyRuns(60))
 })
+
+test('a step names the files that its operations changed, from the agent’s working folder', async () => {
+  const operations = [
+    { op: 'read', path: 'read.js' },
+    { op: 'replace', path: 'a.js', old: '1', new: '2' },
+    { op: 'move', from: 'b.js', to: '../c.js' },
+  ]
+  const result = entry(3, 2, 'tool_exchange', { ToolResult: { tool_use_id: 'call-2', content: 'Done' } })
+  const items = [prompt(1, null, 'Go'), call(2, 1, 'files', { operations }), result]
+  const { graph } = await readOne(databaseOf([{ items, config: { workspace: { base_dir: '/shop/src' } } }]))
+  expect(graph.nodes[1].paths).toEqual(['src/a.js', 'src/b.js', 'c.js'])
+})
