@@ -20,6 +20,8 @@ export interface RestorePlan {
   title: string
   root: string | null
   files: PlannedFile[]
+  /** The files that cannot be put back, since their content at that moment is not known. They are left alone. */
+  unknown: { path: string; reason: string }[]
   warnings: string[]
 }
 

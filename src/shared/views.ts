@@ -117,9 +117,21 @@ export interface DiagnosticsPage {
 
 export type Change = 'added' | 'modified' | 'deleted'
 
+/** A file is shown as it was seen at another step, and something may have changed it in between. */
+export interface FileDoubt {
+  seen: 'last' | 'next'
+  /** The record that saw it, which may be a child history's. */
+  node: string
+  reason: string
+  /** There is a sign that it did change. */
+  isLikely: boolean
+}
+
 export interface FileEntry {
   path: string
-  origin: Origin
+  /** Null where its content is not known. */
+  origin: Origin | null
+  doubt?: FileDoubt
   harness: boolean
   exists: boolean
   change: Change | null
@@ -135,6 +147,8 @@ export interface FileView {
   path: string
   origin: Origin | null
   sha256: string | null
+  /** Why these may not be its very bytes. */
+  notes: string[]
   content: FileContent
   /** What the node did to it; null if nothing. */
   diff: FileDiff | null

@@ -1,5 +1,16 @@
+import type { Side } from '../../shared/views.ts'
+
 /** What every command takes. */
 export interface CommonOptions {
   in?: string[]
   json?: boolean
+}
+
+export interface SideOptions {
+  before?: boolean
+  after?: boolean
+}
+
+export function sideIn({ before, after }: SideOptions): Side | undefined {
+  return before ? 'before' : after ? 'after' : undefined
 }

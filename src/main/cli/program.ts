@@ -10,7 +10,7 @@ import { printable } from '../engine/printable.ts'
 import { SOURCES } from '../engine/sources.ts'
 import { replay, verify } from './checks.ts'
 import { exportHistory } from './export.ts'
-import { cat, diff } from './files.ts'
+import { cat, changes, diff } from './files.ts'
 import { list } from './list.ts'
 import { prune, restore, undo } from './restoring.ts'
 import { index, search } from './search.ts'
@@ -79,6 +79,11 @@ export function buildProgram(engine: Engine, openWindow: (paths: string[]) => Pr
   const applying = (name: string, description: string): Command =>
     command(name, description).option('--dry-run', 'print the plan and write nothing').option('-y, --yes', 'do not ask')
 
+  const sided = (base: Command): Command =>
+    base
+      .addOption(new Option('--before', 'as the files were before the node').conflicts('after'))
+      .option('--after', 'as they were after it')
+
   command('list', 'list every history, children too')
     .argument('[path...]', 'the same as --in')
     .action((paths: string[], options) =>
@@ -88,7 +93,7 @@ export function buildProgram(engine: Engine, openWindow: (paths: string[]) => Pr
     .argument('<id>', ID)
     .option('--brief', 'the graph without its content')
     .action((id, options) => show(engine, id, options))
-  command('cat', 'print a file’s exact bytes at a node')
+  sided(command('cat', 'print a file’s exact bytes at a node'))
     .argument('<id>', ID)
     .argument('<node>', NODE)
     .argument('[file]', 'project-relative or absolute')
@@ -99,13 +104,18 @@ export function buildProgram(engine: Engine, openWindow: (paths: string[]) => Pr
     .argument('<to>', NODE)
     .option('--harness', 'include the agent’s own bookkeeping files')
     .action((id, from, to, options) => diff(engine, id, from, to, options))
+  command('changes', 'print the net change of a history and its children, of a prompt’s turn, or of a step')
+    .argument('<id>', ID)
+    .argument('[node]', NODE)
+    .option('--harness', 'include the agent’s own bookkeeping files')
+    .action((id, node, options) => changes(engine, id, node, options))
   command('verify', 'check every record and object')
     .argument('[id]', ID)
     .action((id, options) => verify(engine, id, options))
   command('replay', 'lernie: rebuild each request from its commit, and compare')
     .argument('<id>', ID)
     .action((id, options) => replay(engine, id, options))
-  applying('restore', 'put files back as they were at a node')
+  sided(applying('restore', 'put files back as they were at a node'))
     .argument('<id>', ID)
     .argument('<node>', NODE)
     .argument('[file...]', 'only these files or folders')

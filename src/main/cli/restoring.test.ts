@@ -30,7 +30,7 @@ test('--dry-run prints the plan and writes nothing', async () => {
   const { run, json, project, state, files, before } = scene()
   expect(await run('restore', SESSION, 'p', '--dry-run', '--yes')).toMatchObject({
     code: 0,
-    out: `“Fix the total” at “Fix the total”
+    out: `“Fix the total” before “Fix the total”
   delete    ${project}/added.js  recorded
     The content on disk is found nowhere in the history. Undo brings it back.
     - added later

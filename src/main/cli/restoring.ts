@@ -4,7 +4,7 @@ import type { PlannedFile } from '../../shared/restore.ts'
 import type { Engine } from '../engine/engine.ts'
 import { diffBytes } from '../engine/files/content.ts'
 import type { Restoring } from '../engine/restoring.ts'
-import type { CommonOptions } from './options.ts'
+import { type CommonOptions, type SideOptions, sideIn } from './options.ts'
 import { diffLines } from './readable.ts'
 import { canAsk, confirm, print, printJson, warn } from './terminal.ts'
 
@@ -24,6 +24,7 @@ async function printFile(restoring: Restoring, file: PlannedFile): Promise<void>
   ])
   if (refusal) await print(['red', `    ${refusal}`])
   for (const warning of warnings) await print(['yellow', `    ${warning}`])
+  if (!selected && !refusal && action !== 'unchanged') await print(['dim', '    Name it to restore it.'])
   if (!selected || refusal || action === 'unchanged' || action === 'create') return
   const diff = await restoring.contents(path).then(
     ({ disk, wanted }) => diffBytes(disk, wanted, false),
@@ -43,6 +44,10 @@ async function printFiles(restoring: Restoring): Promise<void> {
   const folded = new Set(unchanged.length > MOST_UNCHANGED ? unchanged : [])
   for (const file of files) if (!harness.has(file) && !folded.has(file)) await printFile(restoring, file)
   if (folded.size > 0) await print(['dim', `  unchanged ${counted(folded.size, 'file')}`])
+  for (const { path, reason } of restoring.plan.unknown) {
+    await print('  ', ['yellow', 'unknown'.padEnd(10)], path, ['dim', '  left alone'])
+    await print(['yellow', `    ${reason}`])
+  }
   if (harness.size > 0)
     await print(['dim', `  skipped   ${counted(harness.size, 'file')} of the agent’s own; name one to restore it`])
 }
@@ -81,10 +86,13 @@ export async function restore(
   id: string,
   moment: string,
   files: string[],
-  options: ApplyOptions & { to?: string },
+  options: ApplyOptions & SideOptions & { to?: string },
 ): Promise<void> {
   const opened = await engine.open(id, options.in)
-  await previewAndApply(await engine.planRestore(opened, { moment, files, folder: options.to ?? null }), options)
+  await previewAndApply(
+    await engine.planRestore(opened, { moment, side: sideIn(options), files, folder: options.to ?? null }),
+    options,
+  )
 }
 
 export async function undo(

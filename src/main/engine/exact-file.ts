@@ -1,20 +1,24 @@
 import { Refusal } from '../../shared/errors.ts'
+import type { Side } from '../../shared/views.ts'
 import type { SnapshotFile } from '../history/files/snapshot.ts'
 import { sha256 } from '../io/files.ts'
 import { fromProject } from './file-names.ts'
-import { namedFile, requiredSnapshot, snapshotsOf } from './files/snapshots.ts'
+import { namedFile } from './files/naming.ts'
+import { cautionsOn, requiredSnapshot, snapshotsOf } from './files/snapshots.ts'
 import type { Tree } from './history/tree.ts'
 
-export interface ExactFile extends Pick<SnapshotFile, 'path' | 'kind' | 'origin'> {
+export interface ExactFile extends Pick<SnapshotFile, 'path' | 'kind' | 'origin' | 'doubt'> {
   bytes: Buffer
+  /** Why they may not be the file's very bytes at that moment. */
+  notes: string[]
   sha256(): string
 }
 
 /** The bytes at a moment of the file that the user named, or of the only one. */
-export async function exactFile(tree: Tree, moment: string, name: string | undefined): Promise<ExactFile> {
+export async function exactFile(tree: Tree, moment: string, name: string | undefined, side?: Side): Promise<ExactFile> {
   const { root } = snapshotsOf(tree)
-  const file = namedFile(await requiredSnapshot(tree, moment), root, name && fromProject(root, name))
-  if (file.kind === 'absent') throw new Refusal(`${file.path} did not exist at ${moment}.`)
-  const bytes = await file.read()
-  return { path: file.path, kind: file.kind, origin: file.origin, bytes, sha256: () => sha256(bytes) }
+  const file = namedFile(await requiredSnapshot(tree, moment, side), root, name && fromProject(root, name))
+  if (file.kind === 'absent') throw new Refusal(`${file.path} did not exist ${side ?? 'at'} ${moment}.`)
+  const [{ path, kind, origin, doubt }, bytes] = [file, await file.read()]
+  return { path, kind, origin, doubt, bytes, notes: cautionsOn(file), sha256: () => sha256(bytes) }
 }

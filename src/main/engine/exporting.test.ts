@@ -173,7 +173,7 @@ describe('secrets', () => {
       mode: null,
       read: async () => Buffer.from(`A=1\nAPI_KEY=aB3dE6gH9${node}\n`),
     })
-    tree.history.snapshots = { at: async (node) => ({ whole: true, files: [file(node)] }) }
+    tree.history.snapshots = { at: async (_, side) => ({ whole: true, files: [file(side)] }) }
     const { text } = await as('md')
     expect(text).toContain(' A=1\n-API_KEY=[masked secret 1]\n+API_KEY=[masked secret 2]\n')
     expect(text).not.toContain('aB3dE6')

@@ -7,7 +7,8 @@ import { oneLine } from '../history/labels.ts'
 import type { Library, ListedHistory } from '../library/library.ts'
 import { defaultStores } from '../library/places.ts'
 import { type PreparedRestore, type Restorer, whyFolderIsNeeded } from '../restore/index.ts'
-import { mayChangeFiles, namedFiles, requiredSnapshot, snapshotAt, snapshotsOf } from './files/snapshots.ts'
+import { namedFiles, unknownAmong } from './files/naming.ts'
+import { mayChangeFiles, requiredSnapshot, snapshotAt, snapshotsOf } from './files/snapshots.ts'
 import { resumeCommand } from './history/resume.ts'
 import type { Tree } from './history/tree.ts'
 
@@ -36,7 +37,7 @@ export interface Restoring extends PreparedRestore {
 function contentFinder(tree: Tree): (path: string, bytes: Buffer) => Promise<boolean> {
   async function collect(): Promise<Map<string, Map<string, SnapshotFile>>> {
     const versions = new Map<string, Map<string, SnapshotFile>>()
-    for (const node of tree.nodes.filter(mayChangeFiles)) {
+    for (const node of tree.nodes.filter((each) => mayChangeFiles(tree, each))) {
       for (const side of node.edits ? (['before', 'after'] as const) : (['after'] as const)) {
         for (const file of (await snapshotAt(tree, node.id, side).catch(() => null))?.files ?? []) {
           versions.set(file.path, (versions.get(file.path) ?? new Map()).set(file.version, file))
@@ -54,6 +55,19 @@ function contentFinder(tree: Tree): (path: string, bytes: Buffer) => Promise<boo
     }
     return false
   }
+}
+
+/** A prompt changes no file, so its files are those from before its turn. A version is a state, with no sides to it. */
+function usualWord(tree: Tree, moment: string): Side | 'at' {
+  const { kind } = tree.node(moment)
+  return kind === 'version' ? 'at' : kind === 'prompt' ? 'before' : snapshotsOf(tree).usualSide
+}
+
+/** An alias in the middle of a step of several calls stands for only some of them. */
+function momentName(tree: Tree, moment: string): string {
+  const { id, label, tools } = tree.node(moment)
+  const isPart = tree.resolve(moment) !== id && (tools?.length ?? 0) > 1
+  return `${isPart ? 'a part of ' : ''}${quoted(label)}`
 }
 
 /** The files and folders of every store that is open or in its default place. */
@@ -78,15 +92,19 @@ export async function planRestore(
   const picked = [...new Set(choice.files.flatMap((name) => namedFiles(snapshot, snapshots.root, name)))]
   const [entry] = library.entries([history])
   const prepared = await restorer.prepare({
-    title: `${quoted(entry?.title ?? history.ref.id)} ${choice.side ?? 'at'} ${quoted(tree.node(choice.moment).label)}`,
+    title: `${quoted(entry?.title ?? history.ref.id)} ${choice.side ?? usualWord(tree, choice.moment)} ${momentName(tree, choice.moment)}`,
     files: picked.length > 0 ? picked : snapshot.files.toSorted((a, b) => a.path.localeCompare(b.path)),
     root,
     inPlace,
     picked: new Set(picked.map(({ path }) => path)),
     stores: await storePaths(library),
-    inHistory: contentFinder(tree),
+    inHistory: snapshots.holds ?? contentFinder(tree),
     refuseTarget: snapshots.refuseTarget?.bind(snapshots),
   })
+  prepared.plan.unknown = unknownAmong(snapshot, snapshots.root, choice.files).map(({ path, reason }) => ({
+    path,
+    reason,
+  }))
   const isItsProject = snapshots.root !== null && resolve(snapshots.root) === root
   if (isItsProject && entry?.status === 'running') prepared.plan.warnings.unshift(RUNNING_WARNING)
   return {

@@ -17,6 +17,9 @@ import { describe, expect, test } from 'vitest'
 import { diagnosticsOf } from '../../shared/diagnostics.ts'
 import { Refusal } from '../../shared/errors.ts'
 import { flatten, nest } from '../../shared/nesting.ts'
+import { netChange } from '../engine/files/net-change.ts'
+import { isHarness } from '../engine/files/pairs.ts'
+import { Tree } from '../engine/history/tree.ts'
 import { sumTokens } from '../history/tools.ts'
 import { isWithin, sha256 } from '../io/files.ts'
 import { newEngine } from './engine.ts'
@@ -78,7 +81,7 @@ async function expectFacts(codec, path, name) {
     const { summary, history, graph, bodies, problems } = await readWhole(codec, ref)
     nodes.push(graph.nodes)
     const { contains = [], absent = [], edges = [], snapshots = [], damaged, ...rest } = facts
-    const { usage: _usage, cost: _cost, changes: _changes, ...fields } = rest
+    const { usage: _usage, cost: _cost, changes, ...fields } = rest
     expect({ ...graph, ...summary, nodes: undefined }).toMatchObject(fields)
     expect(graph.status).toBe(summary.status)
     expect(graph.stop !== null).toBe(['failed', 'interrupted'].includes(graph.status))
@@ -103,9 +106,13 @@ async function expectFacts(codec, path, name) {
       expect(node, `${child} descends from ${ancestor}`).toBeDefined()
     }
     for (const { node, file, sha256: hash } of snapshots) {
-      const { files } = await history.snapshots.at(node)
+      const { files } = await history.snapshots.at(node, history.snapshots.usualSide)
       const found = files.find(({ path }) => !file || path === file || `${history.snapshots.root}/${path}` === file)
       expect(sha256(await found.read()), `${file} at ${node}`).toBe(hash)
+    }
+    if (changes) {
+      const pairs = (await netChange(new Tree(history))).filter((pair) => pair.change && !isHarness(pair))
+      expect(Object.fromEntries(pairs.map(({ path, change }) => [path, change]))).toEqual(changes)
     }
   }
   return nodes
@@ -190,7 +197,7 @@ function refusalOf(error) {
 async function readFilesToo(history, { files = [], replays = [] } = {}) {
   for (const node of history.graph.nodes) {
     replays.push(await history.replay?.(node.id))
-    for (const file of (await history.snapshots?.at(node.id))?.files ?? [])
+    for (const file of (await history.snapshots?.at(node.id, history.snapshots.usualSide))?.files ?? [])
       if (file.kind !== 'absent') files.push([node.id, file.path, await file.read().then(sha256, refusalOf)])
   }
 }

@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest'
 import { propertyRuns, readWhole } from '../../testing/codec-suite.ts'
 import { refsIn } from '../../testing/fixtures.ts'
 import { claudeCode } from './index.ts'
-import { checkpoint, linesOf, prompt, reply, SESSION, sessionOf, toolCall } from './testing/transcripts.ts'
+import { linesOf, prompt, reply, SESSION, sessionOf, toolCall } from './testing/transcripts.ts'
 
 async function read(records, options) {
   const [ref] = await refsIn(claudeCode, sessionOf(records, options).path)
@@ -152,69 +152,4 @@ describe('the title', () => {
     const { home } = sessionOf([summary('From next door', 'p')], { id: SESSION.replace('1', '2') })
     expect((await read([asked], { home })).summary.title).toBe('From next door')
   })
-})
-
-describe('a derived file', () => {
-  const file_path = '/home/dev/shop/a.txt'
-  const edit = (old_string, new_string, more) => ({ file_path, old_string, new_string, ...more })
-
-  async function derive(original, ...calls) {
-    const records = [checkpoint('p', { 'a.txt': 'a@v1' }), prompt('p', 'Go'), ...calls, reply('end', 'Done')]
-    const { history } = await read(records, { backups: { 'a@v1': original } })
-    return (await history.snapshots.at('end'))?.files[0]
-  }
-
-  test.each([
-    ['takes a replacement literally', 'a a', edit('a', '$& $1'), '$& $1 a'],
-    ['replaces everywhere when told to', 'a a', edit('a', 'b', { replace_all: true }), 'b b'],
-    ['keeps CRLF', 'a\r\nb\r\n', edit('a\nb', 'a\nc\nb'), 'a\r\nc\r\nb\r\n'],
-    ['keeps a BOM', '\ufeffa\n', edit('a', 'b'), '\ufeffb\n'],
-    ['loses the newline of an emptied line', 'a\nb\n', edit('a', ''), 'b\n'],
-    ['keeps curly quotes curly', 'say “hi”', edit('"hi"', '"bye"'), 'say “bye”'],
-  ])('%s', async (_, original, input, expected) => {
-    const file = await derive(original, toolCall('s', 'Edit', input))
-    expect([file.origin, String(await file.read())]).toEqual(['derived', expected])
-  })
-
-  test('follows Write and MultiEdit in order, and ignores a call that failed', async () => {
-    const file = await derive(
-      'old',
-      toolCall('w', 'Write', { file_path, content: 'one two' }),
-      toolCall('f', 'Edit', edit('one', 'never'), { isError: true }),
-      toolCall('m', 'MultiEdit', { file_path, edits: [edit('one', 'three'), edit('three two', 'done')] }),
-    )
-    expect(String(await file.read())).toBe('done')
-  })
-
-  test('starts from the result’s own copy where a command changed the file meanwhile', async () => {
-    const file = await derive('a\r\n', toolCall('s', 'Edit', edit('b', 'c'), { detail: { originalFile: 'a\nb\n' } }))
-    expect(String(await file.read())).toBe('a\r\nc\r\n')
-  })
-
-  test.each([
-    ['changed in a way that is not recorded', 'other text'],
-    ['not UTF-8', Buffer.from('caf\xe9 a1', 'latin1')],
-  ])('is refused, never guessed, when it is %s', async (reason, original) => {
-    await expect((await derive(original, toolCall('s', 'Edit', edit('a1', 'b')))).read()).rejects.toThrow(reason)
-  })
-
-  test('is unknown after a notebook edit', async () => {
-    expect(await derive('{}', toolCall('s', 'NotebookEdit', { notebook_path: file_path }))).toBeUndefined()
-  })
-
-  test('has the project’s own paths when Windows wrote it', async () => {
-    const records = [
-      checkpoint('p', { 'src\\a.txt': 'a@v1' }),
-      prompt('p', 'Go'),
-      toolCall('s', 'Edit', edit('a', 'b', { file_path: 'c:\\dev\\shop\\src\\a.txt' })),
-    ]
-    const { history } = await read(records, { cwd: 'C:\\dev\\shop', backups: { 'a@v1': 'a' } })
-    const { files } = await history.snapshots.at('s')
-    expect([files.map(({ path }) => path), String(await files[0].read())]).toEqual([['src/a.txt'], 'b'])
-  })
-})
-
-test('only a null backup means that the file did not exist', async () => {
-  const { history } = await read([checkpoint('p', { made: null, odd: 7, unsaid: undefined }), prompt('p', 'Go')])
-  expect((await history.snapshots.at('p')).files).toMatchObject([{ path: 'made', kind: 'absent' }])
 })

@@ -16,7 +16,7 @@ import { type Surroundings, surroundingsOf } from './layout.ts'
 import { BOOKKEEPING, spillOf } from './record.ts'
 import { SideFiles } from './retention.ts'
 import { titlesIn } from './scan.ts'
-import { type Checkpoints, ClaudeSnapshots, noteCheckpoint } from './snapshots.ts'
+import { snapshotsOf } from './snapshots.ts'
 import { flatAgentInput, spawnedIn } from './subagents.ts'
 import { checkedPath } from './summary.ts'
 
@@ -53,7 +53,6 @@ class Transcript implements LineSource {
   readonly #path: string
   readonly #around: Surroundings
   readonly #sideFiles = new SideFiles()
-  readonly #checkpoints: Checkpoints = new Map()
   readonly #budget = new Budget()
   #isAtStart = true
   #project: string | null = null
@@ -79,7 +78,6 @@ class Transcript implements LineSource {
     this.#budget.observe(record, fact)
     if (!fact) {
       if (record.type === 'relocated') this.#movedTo = str(record.relocatedCwd) ?? this.#movedTo
-      noteCheckpoint(this.#checkpoints, record)
       this.#sideFiles.noteCheckpoint(record, line)
       return
     }
@@ -105,7 +103,6 @@ class Transcript implements LineSource {
   }
 
   complete(history: OpenHistory, reading: Reading): OpenHistory {
-    history.snapshots = new ClaudeSnapshots(this.#project, this.#around, reading, this.#checkpoints)
     const [{ graph }, around] = [history, this.#around]
     const { problems, cleanedUp } = this.#sideFiles.losses(around, reading.builder.updatedAt)
     graph.tokens ??= sumTokens([])
@@ -115,7 +112,8 @@ class Transcript implements LineSource {
     else if (cleanedUp) graph.notices.push(CLEANED_NOTICE)
     if (graph.nodes.some(({ kind }) => kind === 'compaction')) graph.notices.push(LOWER_BOUND_NOTICE)
     const given = graph.nodes[0]?.kind === 'step' && str(flatAgentInput(this.#path, around, this.#sessionId).prompt)
-    return typeof given === 'string' ? withGivenPrompt(history, given) : history
+    const whole = typeof given === 'string' ? withGivenPrompt(history, given) : history
+    return { ...whole, snapshots: snapshotsOf(this.#path, this.#project, this.#sessionId, whole.graph.nodes) }
   }
 
   #resume(): Resume | null {

@@ -24,7 +24,7 @@ function callOf(block: Json, record: Json): Call {
 }
 
 /** A program that embeds Claude Code words a refusal as it likes. A call that was interrupted as it ran gets the usual words. */
-function wasDeclined(output: string, { permissionDecision, toolCallEnded }: Json): boolean {
+export function wasDeclined(output: string, { permissionDecision, toolCallEnded }: Json): boolean {
   return (
     obj(permissionDecision).source === 'user_reject' ||
     (DECLINED.test(output) && toolCallEnded !== 'stopped_during_run')

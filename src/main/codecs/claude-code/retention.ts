@@ -23,6 +23,8 @@ interface Mention {
 export interface Losses {
   /** Those that retention does not explain. */
   problems: Omit<Problem, 'file'>[]
+  /** The message of each, by the backup's name. */
+  byName: Map<string, string>
   cleanedUp: boolean
 }
 
@@ -46,7 +48,7 @@ function lossesAmong(
   const faults = files.flatMap(([name, mention]) => {
     const fault = mention.isPresent ? null : faultIn(() => locate(name))
     mention.isPresent = fault === null
-    return fault ? [{ ...mention, ...fault }] : []
+    return fault ? [{ ...mention, ...fault, name }] : []
   })
   const oldestKept = files.reduce(
     (oldest, [, { isPresent, time }]) => (isPresent ? Math.min(oldest, time ?? oldest) : oldest),
@@ -57,6 +59,7 @@ function lossesAmong(
   )
   return {
     problems: lost.map(({ line, message, node }) => ({ line, message, node })),
+    byName: new Map(lost.map(({ name, message }) => [name, message])),
     cleanedUp: lost.length < faults.length,
   }
 }
@@ -94,6 +97,10 @@ export class SideFiles {
     )
     const backups = lossesAmong(unpruned, (name) => backupPath(around, name), lastTime)
     const spills = lossesAmong([...this.#spills], (recorded) => spillPath(around, recorded), lastTime)
-    return { problems: [...backups.problems, ...spills.problems], cleanedUp: backups.cleanedUp || spills.cleanedUp }
+    return {
+      problems: [...backups.problems, ...spills.problems],
+      byName: backups.byName,
+      cleanedUp: backups.cleanedUp || spills.cleanedUp,
+    }
   }
 }

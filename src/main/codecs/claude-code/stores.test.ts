@@ -93,7 +93,7 @@ describe('nothing outside the store is read', () => {
 
     const [ref] = await refsIn(claudeCode, home)
     const { history, bodies, problems } = await readWhole(claudeCode, ref)
-    const files = (await history.snapshots.at('p'))?.files ?? []
+    const files = (await history.snapshots.at('p', 'after'))?.files ?? []
     const contents = await Promise.all(files.map((file) => file.read().then(String, String)))
     expect(JSON.stringify([bodies, contents])).not.toContain(SECRET)
     expect(problems).toHaveLength(1)

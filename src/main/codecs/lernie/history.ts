@@ -55,8 +55,8 @@ function viewOf(graph: HistoryGraph, entries: readonly Entry[], { tip }: Agent, 
   const snapshots: Snapshots = {
     caveat: CAVEAT,
     root: null,
-    at: (node) => files(node, 'before'),
-    after: (node) => files(node, 'after'),
+    usualSide: 'before',
+    at: files,
   }
   return {
     graph,

@@ -50,7 +50,7 @@ describe('finding agents', () => {
     fs.copyFileSync(join(unpack('lernie-exports'), 'archive/agents.bundle'), file)
     const { history, graph, problems } = await readWhole(lernie, await refIn(file, BLOG))
     expect(graph.nodes.map(({ label }) => label)).toContain('read_file posts/hello.md')
-    expect(work(await history.snapshots.at('tip'))).toContain('LINKS.md')
+    expect(work(await history.snapshots.at('tip', 'before'))).toContain('LINKS.md')
     expect(problems).toEqual([])
   })
 
@@ -90,8 +90,8 @@ describe('the timeline', () => {
     ])
     expect(nodeOf(history, '005').children).toEqual([SCRIBE])
     expect(nodeOf(history, '009').aliases).toEqual(['tip'])
-    expect(work(await history.snapshots.after('006'))).not.toContain('docs/discounts.md')
-    expect(work(await history.snapshots.after('message-2'))).toContain('docs/discounts.md')
+    expect(work(await history.snapshots.at('006', 'after'))).not.toContain('docs/discounts.md')
+    expect(work(await history.snapshots.at('message-2', 'after'))).toContain('docs/discounts.md')
   })
 
   test('shows a compaction with its summary, and keeps routine log lines out of the log', async () => {
@@ -155,7 +155,7 @@ describe('the timeline', () => {
   test('ends with the undelivered messages, and gives a failed step the files it began with', async () => {
     const history = await openIn(lernie, unpack('lernie-failures'), KILLED)
     expect(nodeIds(history)).toEqual(['message-1', '001', '002', 'inbox-user-001'])
-    expect(work(await history.snapshots.at('002'))).toEqual(['README.md', 'invoices.csv'])
+    expect(work(await history.snapshots.at('002', 'before'))).toEqual(['README.md', 'invoices.csv'])
   })
 
   test.each([
@@ -164,7 +164,7 @@ describe('the timeline', () => {
   ])('of %s has modes, links, and the command that goes on', async (name, program) => {
     const root = unpack(name)
     const greeter = await openIn(lernie, join(root, 'titled'))
-    const { files } = await greeter.snapshots.at('tip')
+    const { files } = await greeter.snapshots.at('tip', 'before')
     expect(files.filter(({ harness }) => !harness)).toMatchObject([
       { path: 'greet.sh', mode: 0o755 },
       { path: 'hi', kind: 'symlink' },
@@ -197,7 +197,7 @@ describe('damaged steps', () => {
     expect([graph.nodes.length, graph.toolCalls]).toEqual([12, 10])
     expect(nodeOf(history, '008').parent).toBe('message-3')
     expect(JSON.stringify(bodies)).not.toContain('not for the window')
-    expect(await history.snapshots.at('003')).toBeNull()
+    expect(await history.snapshots.at('003', 'before')).toBeNull()
   })
 
   test('do not include a response saved without its last newline', async () => {

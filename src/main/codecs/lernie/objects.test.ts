@@ -17,7 +17,9 @@ const SOME_OID = 'a'.repeat(40)
 test('a file that does not match its hash is refused, and verify names it', async () => {
   const root = unpack('lernie-failures')
   const [ref] = await refsIn(lernie, root)
-  const file = (await (await lernie.open(ref)).snapshots.at('001')).files.find(({ path }) => path === 'invoices.csv')
+  const file = (await (await lernie.open(ref)).snapshots.at('001', 'before')).files.find(
+    ({ path }) => path === 'invoices.csv',
+  )
   putLoose(root, wrap('blob', 'forged'), file.version)
   await expect(file.read()).rejects.toThrow('does not match its hash')
   expect((await readWhole(lernie, ref)).problems).toMatchObject([{ message: expect.stringMatching(/^invoices.csv: /) }])
@@ -29,7 +31,7 @@ test('a lost pack costs the files, not the steps', async () => {
   const history = await openIn(lernie, root)
   expect(history.graph).toMatchObject({ status: 'complete', toolCalls: 6 })
   expect(history.graph.problems[0]).toMatchObject({ node: '001', message: expect.stringContaining('is missing') })
-  expect(await history.snapshots.at('001')).toBeNull()
+  expect(await history.snapshots.at('001', 'before')).toBeNull()
   expect((await history.replay('001')).result).toBe('unavailable')
 })
 
@@ -39,7 +41,7 @@ test('a commit that a bundle left out is a notice, not damage', async () => {
   put(join(ref.path, '001/meta.json'), JSON.stringify({ commit: SOME_OID }))
   const { history, graph, problems } = await readWhole(lernie, ref)
   expect([problems, graph.notices]).toEqual([[], [expect.stringContaining('lacks the commits of 1')]])
-  expect(await history.snapshots.at('001')).toBeNull()
+  expect(await history.snapshots.at('001', 'before')).toBeNull()
 })
 
 test('a few trees that list a billion files are refused', async () => {

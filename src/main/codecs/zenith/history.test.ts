@@ -112,7 +112,7 @@ describe('the working file', () => {
   ])('recorded as %s is restored to %s as %s', async (path, root, name) => {
     const { snapshots } = await openIn(zenith, oneVersion(path))
     expect(snapshots.root).toBe(root)
-    expect(await snapshots.at('v0')).toMatchObject({ whole: true, files: [{ path: name }] })
+    expect(await snapshots.at('v0', 'after')).toMatchObject({ whole: true, files: [{ path: name }] })
   })
 
   test('is replaced only if it is this document', async () => {
@@ -135,7 +135,7 @@ describe('damage', () => {
     ]) {
       const history = await openIn(zenith, root, id)
       expect(history.graph.problems).toEqual([])
-      await expect((await history.snapshots.at(node)).files[0].read()).rejects.toThrow(cause)
+      await expect((await history.snapshots.at(node, 'after')).files[0].read()).rejects.toThrow(cause)
       const batches = await Array.fromAsync(history.verify())
       expect(batches.flatMap(({ problems }) => problems)).toMatchObject([{ node }])
     }

@@ -2,6 +2,7 @@ import { dirname } from 'node:path'
 import { setImmediate } from 'node:timers/promises'
 import { messageOf } from '../../../shared/errors.ts'
 import type { Problem } from '../../../shared/model.ts'
+import type { Side } from '../../../shared/views.ts'
 import type { Snapshot, Snapshots } from '../../history/files/snapshot.ts'
 import type { Verified } from '../../history/history.ts'
 import { sha256 } from '../../io/files.ts'
@@ -21,8 +22,10 @@ export function snapshotsOf(ref: ZenithRef, container: Container, items: Readonl
       'zenith records the whole document at each edit, but not the assets and imports that it refers to. ' +
       'A run’s step and a preview show the document that they started from.',
     root: isLocal(document) ? dirname(document) : null,
-    async at(moment: string): Promise<Snapshot | null> {
-      const version = items.get(moment)?.snapshot
+    usualSide: 'after',
+    async at(moment: string, side: Side): Promise<Snapshot | null> {
+      const item = items.get(moment)
+      const version = (side === 'after' ? item : items.get(item?.node.parent ?? ''))?.snapshot
       if (version === undefined) return null
       const read = async (): Promise<Buffer> => readObject(container, version)
       return { whole: true, files: [{ path, kind: 'file', version, origin: 'recorded', mode: null, read }] }

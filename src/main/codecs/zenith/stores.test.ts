@@ -55,7 +55,7 @@ test('the file that was opened is the one restored, whatever path was recorded',
   renameSync(join(root, 'working-files/price-tag.zen'), join(folder, 'moved.zen'))
   const [ref] = await zenith.lookUp(zenith.detect(placeAt(join(root, 'zenith/docs'))), placeAt(folder))
   const { snapshots } = await zenith.open(ref)
-  expect([snapshots.root, (await snapshots.at('v0')).files[0].path]).toEqual([folder, 'moved.zen'])
+  expect([snapshots.root, (await snapshots.at('v0', 'after')).files[0].path]).toEqual([folder, 'moved.zen'])
 })
 
 test('a .zen file finds its history by doc id, and is then the working file', async () => {

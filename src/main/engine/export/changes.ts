@@ -6,7 +6,8 @@ import type { HistoryNode, NodeBody } from '../../../shared/model.ts'
 import type { Change } from '../../../shared/views.ts'
 import { pairsAt } from '../files/at-node.ts'
 import { bytesOf, diffBytes } from '../files/content.ts'
-import { type FilePair, mayChangeFiles } from '../files/snapshots.ts'
+import { type FilePair, isHarness, whyNoDiff } from '../files/pairs.ts'
+import { mayChangeFiles } from '../files/snapshots.ts'
 import type { Tree } from '../history/tree.ts'
 import type { Masker } from './masking.ts'
 
@@ -18,6 +19,8 @@ export interface FileChange {
 
 /** Each side is masked as a whole, since a hunk may show only the middle of a private key. */
 async function maskedDiff(pair: FilePair, masker: Masker): Promise<FileDiff> {
+  const reason = whyNoDiff(pair)
+  if (reason !== null) return { type: 'unavailable', reason: masker.text(reason) }
   try {
     const [before, after] = [await bytesOf(pair.before), await bytesOf(pair.after)]
     const diff = diffBytes(before, after, false)
@@ -42,13 +45,13 @@ export async function otherChanges(
 ): Promise<FileChange[]> {
   const calls = body.blocks.filter((block) => block.type === 'tool')
   const isAllStated = calls.length > 0 && calls.every(({ edits }) => edits?.length)
-  if (!tree.history.snapshots || !mayChangeFiles(node) || isAllStated) return []
+  if (!tree.history.snapshots || !mayChangeFiles(tree, node) || isAllStated) return []
 
   const stated = calls.flatMap(({ edits = [] }) => edits.map(({ path }) => `/${path.replaceAll('\\', '/')}`))
   const changes: FileChange[] = []
   for (const pair of await pairsAt(tree, node.id)) {
     const { path, change } = pair
-    if (!change || (pair.after ?? pair.before)?.harness) continue
+    if (!change || isHarness(pair)) continue
     if (stated.some((edited) => edited.endsWith(`/${path}`))) continue
     changes.push({ path: masker.text(path), change, diff: await maskedDiff(pair, masker) })
   }

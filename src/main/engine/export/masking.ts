@@ -1,8 +1,8 @@
 // Replaces each secret by a numbered placeholder, so that a reader can still tell one from another.
 import { stripVTControlCharacters } from 'node:util'
 import { LRUCache } from 'lru-cache'
+import { bisect } from '../../../shared/bisect.ts'
 import type { Block, ImageBlock, NodeBody } from '../../../shared/model.ts'
-import { bisect } from '../history/tree.ts'
 import type { Span } from './secrets.ts'
 
 /** No rule matches a shorter text. */

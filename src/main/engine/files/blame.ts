@@ -27,12 +27,17 @@ async function* statesOf(tree: Tree, node: string, side: Side, path: string): As
     const isLast = position === rows.length - 1
     if (current.kind === 'prompt') prompt = current
     await pace()
-    if (!mayChangeFiles(current) && !isLast) continue
-    const authors = Boolean(current.edits) || current.kind === 'version'
-    const sides: Side[] = isLast && side === 'before' ? ['before'] : current.edits ? ['before', 'after'] : ['after']
+    if (!mayChangeFiles(tree, current) && !isLast) continue
+    const sides: Side[] =
+      isLast && side === 'before' ? ['before'] : current.kind === 'version' ? ['after'] : ['before', 'after']
+    let lastChange: number | undefined
     for (const at of sides) {
-      const snapshot = await snapshotAt(tree, current.id, at)
+      const snapshot = await snapshotAt(tree, current.id, at, path)
       const file = fileIn(snapshot, path)
+      const changedAt = (file ?? snapshot?.unknown?.[0])?.lastChange
+      const authors =
+        changedAt === undefined ? Boolean(current.edits) || current.kind === 'version' : changedAt !== lastChange
+      lastChange = changedAt
       if ((!file && !snapshot?.whole) || (file?.version ?? 'absent') === version) continue
       version = file?.version ?? 'absent'
       yield { node: shown(current), prompt: prompt && shown(prompt), authored: authors && at === 'after', file }

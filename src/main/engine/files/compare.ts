@@ -8,8 +8,9 @@ import type { Snapshot, SnapshotFile } from '../../history/files/snapshot.ts'
 import { confined, isWithin, lstatOf, readBytes } from '../../io/files.ts'
 import { whyFolderIsNeeded } from '../../restore/index.ts'
 import type { Tree } from '../history/tree.ts'
-import { diffFiles } from './content.ts'
-import { entryOf, type FilePair, fileIn, pairUp, requiredSnapshot, snapshotsOf } from './snapshots.ts'
+import { diffOfPair } from './content.ts'
+import { entryOf, notesOn, pairUp } from './pairs.ts'
+import { existing, fileIn, narrowed, requiredSnapshot, snapshotsOf } from './snapshots.ts'
 
 function diskFile(root: string, path: string): SnapshotFile {
   const target = join(root, path)
@@ -37,6 +38,12 @@ function diskSnapshot(root: string, other: Snapshot): Snapshot {
   return { files: inside.map(({ path }) => diskFile(root, path)), whole: false }
 }
 
+/** As a restore would write it, so that line endings which the history does not know make no difference. */
+function formedLike(file: SnapshotFile, disk: SnapshotFile | undefined): SnapshotFile {
+  const { readLike } = file
+  return readLike && disk ? { ...file, read: async () => readLike(await disk.read()).bytes } : file
+}
+
 /** `folder` stands in for the project where that is not at hand. */
 async function bothSides(tree: Tree, from: Version, to: Version, folder: string | null): Promise<[Snapshot, Snapshot]> {
   if (from === 'disk') throw new Refusal('The disk can only be the second of the two.')
@@ -45,14 +52,9 @@ async function bothSides(tree: Tree, from: Version, to: Version, folder: string 
   const root = folder ?? snapshotsOf(tree).root
   const why = whyFolderIsNeeded(root)
   if (why !== null || root === null) throw new Refusal(why ?? 'Choose a folder to compare with.')
-  return [before, diskSnapshot(root, before)]
-}
-
-export function notesOn(pairs: readonly FilePair[]): string[] {
-  return pairs.flatMap(({ path, unknown, change, before }) => {
-    if (unknown === 'before' && change) return `${path} is not known at the first moment, and is shown as new.`
-    return unknown === 'after' && !before?.harness ? `${path} is not known at the second moment, and is left out.` : []
-  })
+  const disk = diskSnapshot(root, before)
+  const onDisk = new Map(disk.files.map((file) => [file.path, existing(file)]))
+  return [{ ...before, files: before.files.map((file) => formedLike(file, onDisk.get(file.path))), unknown: [] }, disk]
 }
 
 export async function compare(tree: Tree, from: Version, to: Version, folder: string | null): Promise<Comparison> {
@@ -71,5 +73,6 @@ export async function compareFile(
   const [before, after] = await bothSides(tree, from, to, folder)
   if (to === 'disk' && !fileIn(after, path))
     return { type: 'unavailable', reason: `${path} lies outside the project’s own files, so the disk is not read.` }
-  return diffFiles(fileIn(before, path), fileIn(after, path), insist)
+  const [pair] = await pairUp(narrowed(before, path), narrowed(after, path))
+  return pair ? diffOfPair(pair, insist) : { type: 'unavailable', reason: `${path} is in neither of the two.` }
 }

@@ -7,6 +7,7 @@ import type { TextEdit } from '../../../shared/model.ts'
 import type { FileContent } from '../../../shared/views.ts'
 import type { SnapshotFile } from '../../history/files/snapshot.ts'
 import { toText } from '../../io/files.ts'
+import { type FilePair, whyNoDiff } from './pairs.ts'
 import { existing } from './snapshots.ts'
 
 /** Past this, a file is shown or compared only when the user insists. */
@@ -57,13 +58,11 @@ export async function bytesOf(file: SnapshotFile | undefined): Promise<Buffer | 
   return (await existing(file)?.read()) ?? null
 }
 
-export async function diffFiles(
-  before: SnapshotFile | undefined,
-  after: SnapshotFile | undefined,
-  insist: boolean,
-): Promise<FileDiff> {
+export async function diffOfPair(pair: FilePair, insist: boolean): Promise<FileDiff> {
+  const reason = whyNoDiff(pair)
+  if (reason !== null) return { type: 'unavailable', reason }
   try {
-    return diffBytes(await bytesOf(before), await bytesOf(after), insist)
+    return diffBytes(await bytesOf(pair.before), await bytesOf(pair.after), insist)
   } catch (error) {
     return { type: 'unavailable', reason: messageOf(error) }
   }

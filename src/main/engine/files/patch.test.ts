@@ -10,8 +10,9 @@ import { propertyRuns } from '../../testing/codec-suite.ts'
 import { scratchFolder } from '../../testing/environment.ts'
 import { factsOf, refsIn, unpack } from '../../testing/fixtures.ts'
 import { Tree } from '../history/tree.ts'
+import { pairUp } from './pairs.ts'
 import { patchBetween, patchOf } from './patch.ts'
-import { pairUp, snapshotAt } from './snapshots.ts'
+import { snapshotAt } from './snapshots.ts'
 
 async function writeOut(files) {
   const folder = scratchFolder()
@@ -152,9 +153,13 @@ test.each(['claude-edits', 'claude-branches', 'lernie-shop', 'lernie-compaction'
       const [from, to] = [a, b].map((at) => moments[at % moments.length])
       const [before, after] = [await snapshotAt(tree, from), await snapshotAt(tree, to)]
       const patch = await patchBetween(tree, from, to, true)
-      const unknown = before.files.filter(({ path }) => !after.whole && !after.files.some((file) => file.path === path))
-      await expectApplies(patch.bytes, before.files, [...after.files, ...unknown])
-      changed += patch.changed.length
+      const pairs = await pairUp(before, after)
+      await expectApplies(
+        patch.bytes,
+        before.files,
+        pairs.flatMap((pair) => (pair.unknown ? pair.before : pair.after) ?? []),
+      )
+      changed += patch.files.length
     })
     await fc.assert(applies, propertyRuns(12))
     expect(changed).toBeGreaterThan(0)

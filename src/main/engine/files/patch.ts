@@ -3,11 +3,12 @@ import { createHash } from 'node:crypto'
 import { posix, win32 } from 'node:path'
 import { deflateSync } from 'node:zlib'
 import { structuredPatch } from 'diff'
+import type { Change } from '../../../shared/views.ts'
 import type { SnapshotFile } from '../../history/files/snapshot.ts'
 import type { Tree } from '../history/tree.ts'
-import { notesOn } from './compare.ts'
 import { bytesOf, isBinary } from './content.ts'
-import { existing, type FilePair, isExecutable, pairUp, requiredSnapshot } from './snapshots.ts'
+import { type FilePair, isHarness, notesOn, pairUp, whyNoDiff } from './pairs.ts'
+import { existing, isExecutable, requiredSnapshot } from './snapshots.ts'
 
 const BASE85 = '0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%&()*+-;<=>?@^_`{|}~'
 const BINARY_BYTES_PER_LINE = 52
@@ -79,26 +80,55 @@ async function filePatch(path: string, was: SnapshotFile | undefined, is: Snapsh
     : [...lines, `--- ${was ? oldName : '/dev/null'}`, `+++ ${is ? newName : '/dev/null'}`, ...changes]
 }
 
+/** The counts are of lines, and null for a file that is binary or not in the patch. */
+export interface PatchedFile {
+  path: string
+  change: Change
+  added: number | null
+  removed: number | null
+  /** Why it is not in the patch. */
+  omitted?: string
+}
+
 export interface Patch {
   bytes: Buffer
-  changed: FilePair[]
+  files: PatchedFile[]
   notes: string[]
 }
 
-export async function patchOf(pairs: readonly FilePair[]): Promise<Patch> {
-  const isOutside = ({ path }: FilePair): boolean => win32.isAbsolute(path) || posix.normalize(path).startsWith('../')
-  const changed = pairs.filter((pair) => pair.change && !isOutside(pair))
-  const parts: Buffer[] = []
-  for (const { path, before, after } of changed) {
-    parts.push(Buffer.from(`${(await filePatch(path, existing(before), existing(after))).join('\n')}\n`, 'latin1'))
+const OUTSIDE = 'It lies outside the project.'
+
+export function isOutside(path: string): boolean {
+  return win32.isAbsolute(path) || posix.normalize(path).startsWith('../')
+}
+
+function countsIn(lines: readonly string[]): Pick<PatchedFile, 'added' | 'removed'> {
+  if (lines.includes('GIT binary patch')) return { added: null, removed: null }
+  const counts = { added: 0, removed: 0 }
+  let isInHunk = false
+  for (const line of lines) {
+    isInHunk = line.startsWith('@@') || (isInHunk && !line.startsWith('diff '))
+    if (isInHunk && line.startsWith('+')) counts.added++
+    if (isInHunk && line.startsWith('-')) counts.removed++
   }
-  const outside = pairs
-    .filter((pair) => pair.change && isOutside(pair))
-    .map(({ path }) => `${path} changed too, but lies outside the project.`)
-  return { bytes: Buffer.concat(parts), changed, notes: [...notesOn(pairs), ...outside] }
+  return counts
+}
+
+export async function patchOf(pairs: readonly FilePair[]): Promise<Patch> {
+  const [parts, files, notes]: [Buffer[], PatchedFile[], string[]] = [[], [], notesOn(pairs)]
+  for (const pair of pairs) {
+    const { path, change, before, after } = pair
+    if (!change) continue
+    const omitted = whyNoDiff(pair) ?? (isOutside(path) ? OUTSIDE : undefined)
+    if (omitted === OUTSIDE) notes.push(`${path} changed too, but lies outside the project.`)
+    const lines = pair.unknown ? null : await filePatch(path, existing(before), existing(after))
+    if (lines && !omitted) parts.push(Buffer.from(`${lines.join('\n')}\n`, 'latin1'))
+    files.push({ path, change, ...(lines ? countsIn(lines) : { added: null, removed: null }), omitted })
+  }
+  return { bytes: Buffer.concat(parts), files, notes }
 }
 
 export async function patchBetween(tree: Tree, from: string, to: string, withHarness: boolean): Promise<Patch> {
   const pairs = await pairUp(await requiredSnapshot(tree, from), await requiredSnapshot(tree, to))
-  return patchOf(pairs.filter(({ before, after }) => withHarness || !(after ?? before)?.harness))
+  return patchOf(pairs.filter((pair) => withHarness || !isHarness(pair)))
 }

@@ -29,6 +29,7 @@ function branching(cwd) {
     checkpoint('p2', { 'a.txt': 'a@v2', 'new.txt': null }),
     prompt('p2', 'Second'),
     edit('left', 'one', 'uno'),
+    checkpoint('p3', { 'a.txt': 'a@v2', 'new.txt': null }),
     prompt('p3', 'Third', { parentUuid: 'p2' }),
     edit('right', 'three', 'three\nfour'),
     toolCall('made', 'Write', { file_path: 'new.txt', content: 'new\n' }),
@@ -88,13 +89,12 @@ describe('compare', () => {
     const records = [
       checkpoint('p', { a: 'v', b: 'v' }),
       prompt('p', 'Go'),
-      checkpoint('q', { a: 'v' }),
-      prompt('q', 'On'),
+      toolCall('s', 'Bash', { command: 'sed -i s/x/y/ b' }),
     ]
     const tree = await treeOf(claudeCode, sessionOf(records, { backups: { v: 'x' } }).home)
-    expect(await compare(tree, end('p'), end('q'), null)).toEqual({
-      files: [],
-      notes: ['b is not known at the second moment, and is left out.'],
+    expect(await compare(tree, end('p'), end('s'), null)).toMatchObject({
+      files: [{ path: 'b', change: 'modified', origin: null }],
+      notes: [expect.stringMatching(/^b is left out. Its content after is not known.*sed -i/)],
     })
   })
 

@@ -1,8 +1,10 @@
 // One path from a root to a leaf, laid on a time axis whose long idle gaps are folded.
+
+import { bisect } from '../../../shared/bisect.ts'
 import { endOf } from '../../../shared/format.ts'
 import type { HistoryNode } from '../../../shared/model.ts'
 import type { Cursor, Landmark } from '../../../shared/views.ts'
-import { bisect, shown, type Tree } from './tree.ts'
+import { shown, type Tree } from './tree.ts'
 
 const IDLE_MS = 30_000
 /** What a node takes on the axis where nothing is timed. */

@@ -63,7 +63,7 @@ export class LiveHistory {
       problemCount: problems.length,
       notices: this.#failure ? [this.#failure, ...notices] : notices,
       diagnosticCount: troubledRows.length,
-      files: snapshots ? { caveat: snapshots.caveat, side: snapshots.after ? 'before' : 'after' } : null,
+      files: snapshots ? { caveat: snapshots.caveat, side: snapshots.usualSide } : null,
       canReplay: replay !== undefined,
       storeChange: this.#storeChange,
     }

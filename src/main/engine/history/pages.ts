@@ -1,10 +1,11 @@
 // Answers the window's questions about one state of one history.
 import { LRUCache } from 'lru-cache'
+import { bisect } from '../../../shared/bisect.ts'
 import type { HistoryNode } from '../../../shared/model.ts'
 import type { Cursor, Destination, DiagnosticsPage, NodeContent, Range, Row } from '../../../shared/views.ts'
 import { Branch } from './branch.ts'
 import { clipBody, diagnosticTails } from './clipping.ts'
-import { bisect, shown, type Tree } from './tree.ts'
+import { shown, type Tree } from './tree.ts'
 
 const DIAGNOSTICS_PER_PAGE = 12
 

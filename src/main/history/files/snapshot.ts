@@ -1,5 +1,6 @@
 // The files of a history at one moment.
 import type { Origin } from '../../../shared/model.ts'
+import type { FileDoubt, Side } from '../../../shared/views.ts'
 
 export interface SnapshotFile {
   /** Relative to the project with `/` separators, or absolute when outside it. Untrusted. */
@@ -13,12 +14,33 @@ export interface SnapshotFile {
   mode: number | null
   /** The tool's own bookkeeping rather than the user's work. */
   harness?: boolean
+  /** Set where this is the file as it was seen at another step, and something may have changed it in between. */
+  doubt?: FileDoubt
+  /** Differs between two moments when a recorded call changed the file, or was made to. */
+  lastChange?: number
+  /** The history only looks at it, so what differs on disk is probably someone else's work. */
+  isUntouched?: boolean
   /** The exact bytes (a symlink's target), hash checked. Throws a `Refusal` that names what is missing or wrong. */
   read(): Promise<Buffer>
+  /**
+   * Only where the history holds the text but not its line endings or encoding: the bytes with those taken from
+   * `disk` where nothing better is known, and a sentence that says what was assumed.
+   */
+  readLike?(disk: Buffer | null): { bytes: Buffer; note: string }
+}
+
+/** A file that the history touches, but whose content it does not hold at this moment. */
+export interface UnknownFile {
+  path: string
+  reason: string
+  /** It is known to exist. */
+  exists: boolean
+  lastChange: number
 }
 
 export interface Snapshot {
   files: SnapshotFile[]
+  unknown?: UnknownFile[]
   /** Every file is listed. Otherwise one that is not is unknown, not absent. */
   whole: boolean
 }
@@ -28,12 +50,17 @@ export interface Snapshots {
   caveat: string
   /** The folder that an in-place restore writes to, as recorded. Null where the user must choose one. */
   root: string | null
-  /** `moment` is a node id or an alias. Null where nothing is recorded for it. */
-  at(moment: string): Promise<Snapshot | null>
-  /** Only for a source that knows more of the state before a node than its parent's snapshot tells. */
-  before?(node: string): Promise<Snapshot | null>
-  /** Only for a source whose `at` is the state before a node ran: the state after. */
-  after?(node: string): Promise<Snapshot | null>
+  /** The side that a node stands for when the user names none. */
+  usualSide: Side
+  /**
+   * The files just before or just after `moment`, a node id or an alias. Null where nothing is recorded for it.
+   * With `only`, a path as snapshots give it, the others may be left out.
+   */
+  at(moment: string, side: Side, only?: string): Promise<Snapshot | null>
+  /** Only where work can go on outside the nodes, as a child's does: the files before and after all of it. */
+  ends?(): Promise<[Snapshot | null, Snapshot | null]>
+  /** Whether the file had these bytes at any moment. Without it, every node's snapshot is looked through. */
+  holds?(path: string, bytes: Buffer): Promise<boolean>
   /** Why the file with these bytes must not be replaced, or null. */
   refuseTarget?(current: Buffer): string | null
   /** A command to suggest once `target` has been restored. */

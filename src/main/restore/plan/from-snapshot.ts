@@ -10,7 +10,7 @@ import { refuseCollisions } from './collisions.ts'
 import { restoredFile } from './modes.ts'
 import { folded, ignoresCase } from './names.ts'
 import { type Destination, destinationFor, place, realPathOf } from './placement.ts'
-import { checkChange, examining, type Job, newStep, type Step } from './step.ts'
+import { checkChange, examining, isChange, type Job, newStep, type Step } from './step.ts'
 
 export interface RestoreRequest {
   title: string
@@ -52,11 +52,38 @@ function linkTo(bytes: Buffer, step: Step, root: string): FileState {
   return { kind: 'symlink', hash: sha256(bytes) }
 }
 
+/** Where the history does not know a file's line endings or encoding, it gets those of the file that it replaces. */
+function followDisk(step: Step, { readLike }: SnapshotFile): string | undefined {
+  if (!readLike) return undefined
+  const disk = (): Buffer | null => (step.before.kind === 'file' ? loadable(step.target) : null)
+  // Read again and not kept: what comes of it is held against the planned hash before it is written.
+  step.wanted = async () => readLike(disk()).bytes
+  return readLike(disk()).note
+}
+
+function heedDoubts(
+  step: Step,
+  file: SnapshotFile,
+  { picked, inPlace }: RestoreRequest,
+  formNote: string | undefined,
+): void {
+  const { doubt, isUntouched } = file
+  const isOthersWork = inPlace && isUntouched && step.before.kind !== 'missing'
+  if (isOthersWork) step.warnings.push('The history only read this file, so the change on disk may not be the agent’s.')
+  if (doubt) step.warnings.push(doubt.reason)
+  if (formNote) step.warnings.push(formNote)
+  if ((doubt?.isLikely || isOthersWork) && !picked.has(step.path)) step.selected = false
+}
+
+/** No history yields a file past the limit, so such a one is not loaded. */
+function loadable(target: string): Buffer | null {
+  return (entryAt(target)?.size ?? 0) > LIMITS.fileBytes ? null : bytesAt(target)
+}
+
 /** Looks at the content that the step would take away. */
 async function weighLoss(step: Step, request: RestoreRequest): Promise<void> {
   if (step.before.kind === 'missing' || sameContent(step.before, step.after)) return
-  // No history yields a file past the limit, so such a one is not loaded to ask.
-  const bytes = (entryAt(step.target)?.size ?? 0) > LIMITS.fileBytes ? null : bytesAt(step.target)
+  const bytes = loadable(step.target)
   if (step.before.kind === 'file' && request.refuseTarget) {
     const refusal = bytes ? request.refuseTarget(bytes) : 'The file on disk is too large to check.'
     if (refusal) throw new Refusal(refusal)
@@ -77,9 +104,11 @@ export async function planSnapshot(request: RestoreRequest, journalFolder: strin
     if (ignoresCase(step.target, caseByFolder)) onCaselessDisk.add(step)
     refuseStores(step.target, stores, onCaselessDisk.has(step))
     step.before = observe(step.target, step.after.kind)
+    const formNote = followDisk(step, file)
     const bytes = await step.wanted()
     if (bytes && file.kind === 'symlink') step.after = linkTo(bytes, step, destination.root)
     else if (bytes) step.after = restoredFile(sha256(bytes), file.mode, step.before, umask)
+    if (isChange(step)) heedDoubts(step, file, request, formNote)
     await weighLoss(step, request)
     checkChange(step)
   }

@@ -22,7 +22,7 @@ export interface Basis {
   record: RestoreRecord
 }
 
-export interface Job extends Omit<RestorePlan, 'files'> {
+export interface Job extends Omit<RestorePlan, 'files' | 'unknown'> {
   steps: Step[]
   basis: Basis | null
 }
@@ -42,7 +42,7 @@ export function planOf({ title, root, steps, warnings }: Job): RestorePlan {
     const { path, target, origin, selected, refusal } = step
     return { path, target, action: actionOf(step), origin, selected, refusal, warnings: step.warnings }
   })
-  return { title, root, files, warnings }
+  return { title, root, files, unknown: [], warnings }
 }
 
 /** A step whose target has not been looked at yet. */

@@ -1,0 +1,150 @@
+// Claude Code's own backups: which file each is of, and at what moment.
+import { posix } from 'node:path'
+import type { Evidence, Sight } from '../../../history/files/evidence.ts'
+import { isFromHome, pathKey, resolvePath } from '../../../history/files/paths.ts'
+import { type Content, decode } from '../../../history/files/text-form.ts'
+import { readBytes, statOf } from '../../../io/files.ts'
+import { type Json, obj, str } from '../../../storage/shape.ts'
+import type { Surroundings } from '../layout.ts'
+import { backupPath } from '../side-files.ts'
+
+export interface Backup {
+  key: string
+  /** Null for a file that did not exist. */
+  name: string | null
+  folder: string | undefined
+  /** Set where it was taken at a file's first edit, not at the prompt: the record of that call. */
+  takenAt?: string
+}
+
+/** The folder that keys start from. */
+export interface Base {
+  folder: string | null
+  /** A key outlives a move with the folder of its old meaning. */
+  hasMoved: boolean
+}
+
+export class Checkpoints {
+  /** By the prompt that each belongs to, then by key. */
+  readonly #byPrompt = new Map<string, Map<string, Backup>>()
+  /** Most backups are named again by every later checkpoint. */
+  readonly #latest = new Map<string, Backup>()
+
+  note(record: Json): void {
+    const [snapshot, isDelta] = [obj(record.snapshot), record.type === 'file-history-delta']
+    const prompt = str(isDelta ? record.snapshotMessageId : snapshot.messageId)
+    if (!prompt || !(isDelta || record.type === 'file-history-snapshot')) return
+    const backups = this.#byPrompt.get(prompt) ?? new Map<string, Backup>()
+    this.#byPrompt.set(prompt, backups)
+    const entries = isDelta ? { [str(record.trackingPath) ?? '']: record.backup } : obj(snapshot.trackedFileBackups)
+    for (const [key, entry] of Object.entries(entries)) {
+      const { backupFileName: name, realParentDir, version } = obj(entry)
+      // Only an explicit null says "did not exist": anything else must never turn into a delete.
+      if (!key || (name !== null && typeof name !== 'string')) continue
+      const isLate = isDelta || (record.isSnapshotUpdate === true && version === 1)
+      if (backups.has(key) && (isLate || record.isSnapshotUpdate === true)) continue
+      const [folder, latest] = [str(realParentDir), this.#latest.get(key)]
+      if (isLate) backups.set(key, { key, name, folder, takenAt: str(record.messageId) ?? '' })
+      else {
+        const backup = latest?.name === name && latest.folder === folder ? latest : { key, name, folder }
+        backups.set(key, backup)
+        this.#latest.set(key, backup)
+      }
+    }
+  }
+
+  of(record: string): Backup[] | undefined {
+    const backups = this.#byPrompt.get(record)
+    return backups && [...backups.values()]
+  }
+
+  /** The home folder, if the call `record` names `path` from there and made a backup of it. */
+  homeFrom(prompt: string, record: string, path: string): string | undefined {
+    if (!isFromHome(path)) return undefined
+    const rest = resolvePath(null, path.slice(1))
+    const paths = this.of(prompt)?.flatMap((backup) => (backup.takenAt === record ? realPathOf(backup, null) : []))
+    return paths?.find((whole) => whole.endsWith(rest) && /^(\/|\w:)/.test(whole))?.slice(0, -rest.length)
+  }
+}
+
+function realPathOf({ key, folder }: Backup, base: string | null): string {
+  const named = resolvePath(base, key)
+  return folder === undefined ? named : resolvePath(folder, posix.basename(resolvePath(folder, key)))
+}
+
+function sightOf(around: Surroundings, path: string, name: string | null, damage?: string): Sight {
+  if (name === null) return { type: 'sight', path, content: 'absent', recorded: { name: '', mode: () => null } }
+  const orNull = <T>(use: (file: string) => T): T | null => {
+    try {
+      return use(backupPath(around, name))
+    } catch {
+      return null
+    }
+  }
+  // A store copied read-only must not make the restored file read-only.
+  const mode = (): number | null => orNull((file) => ((statOf(file)?.mode ?? 0o644) & 0o777) | 0o200)
+  return {
+    type: 'sight',
+    path,
+    content: (): Content | null => orNull((file) => decode(readBytes(file))),
+    recorded: { name, mode, damage },
+  }
+}
+
+/** Walks a session from its start, and gives each backup as a sight at the moment when it was taken. */
+export class BackupPlacer {
+  readonly #checkpoints: Checkpoints
+  readonly #around: Surroundings
+  readonly #lost: ReadonlyMap<string, string>
+  /** The path by which calls reach a file through a linked folder, by its real path. */
+  readonly #spellings = new Map<string, string>()
+  readonly #sights = new Map<Backup, Sight>()
+  /** This turn's first backups that no edit has claimed yet, by file name. */
+  #waiting = new Map<string, Backup[]>()
+
+  /** `lost` tells of the backups whose absence is damage. */
+  constructor(checkpoints: Checkpoints, around: Surroundings, lost: ReadonlyMap<string, string>) {
+    this.#lost = lost
+    this.#checkpoints = checkpoints
+    this.#around = around
+  }
+
+  at(record: string, base: Base): Evidence[] {
+    const backups = this.#checkpoints.of(record)
+    if (!backups) return []
+    const late = backups.filter(({ takenAt }) => takenAt !== undefined)
+    this.#waiting = Map.groupBy(late, ({ key }) => fileName(key))
+    return backups.flatMap((backup) => (backup.takenAt === undefined ? this.#sight(backup, base) : []))
+  }
+
+  /** An edit that failed has made a backup only if the backup says so. */
+  beforeEdit(path: string, callRecord: string, hasFailed: boolean, base: Base): Evidence[] {
+    const waiting = this.#waiting.get(fileName(path)) ?? []
+    const names = (backup: Backup): boolean =>
+      [resolvePath(base.folder, backup.key), realPathOf(backup, base.folder)].some(
+        (each) => pathKey(each) === pathKey(path),
+      )
+    const backup = waiting.find((each) => names(each) && (!hasFailed || each.takenAt === callRecord))
+    if (!backup) return []
+    waiting.splice(waiting.indexOf(backup), 1)
+    this.#spellings.set(realPathOf(backup, base.folder), path)
+    return [this.#sightAt(path, backup)]
+  }
+
+  #sightAt(path: string, { name }: Backup): Sight {
+    return sightOf(this.#around, path, name, this.#lost.get(name ?? ''))
+  }
+
+  #sight(backup: Backup, { folder, hasMoved }: Base): Sight {
+    const real = realPathOf(backup, folder)
+    const path = hasMoved ? resolvePath(folder, backup.key) : (this.#spellings.get(real) ?? real)
+    const known = this.#sights.get(backup)
+    const sight = known?.path === path ? known : this.#sightAt(path, backup)
+    this.#sights.set(backup, sight)
+    return sight
+  }
+}
+
+function fileName(path: string): string {
+  return path.slice(Math.max(path.lastIndexOf('/'), path.lastIndexOf('\\')) + 1).toLowerCase()
+}

@@ -1,0 +1,94 @@
+// What a Bash call tells of files: by its command, by the diff that Claude Code can add, and by its hint of stale reads.
+import type { Edit, Evidence } from '../../../history/files/evidence.ts'
+import { hunksOf, patchEdit } from '../../../history/files/hunks.ts'
+import { resolvePath } from '../../../history/files/paths.ts'
+import { shellEffects } from '../../../history/files/shell/effects.ts'
+import { type Content, writtenContent } from '../../../history/files/text-form.ts'
+import { arr, type Json, obj, str } from '../../../storage/shape.ts'
+import { CURRENT_VERSION, type Exchange, isOlder, type Reload } from './exchange.ts'
+
+const STALE_HINT = /previously read: (.+?)(?: and \d+ more)?\. Call Read before editing/
+
+const diffedFiles = ({ detail }: Exchange): Json[] => arr(obj(detail.bashEditDiff).files).map(obj)
+
+/** Null where the diff is cut short, or shows bytes that are not UTF-8. */
+function linesOf(file: Json): string[] | null {
+  const lines = arr(file.hunks).flatMap((hunk) => arr(obj(hunk).lines).map((line) => str(line) ?? ''))
+  return lines.length > 0 && hunksOf(file.hunks) && !lines.some((line) => line.includes('\ufffd')) ? lines : null
+}
+
+/** Of a file that was created or deleted. */
+function wholeOf(file: Json): Content | null {
+  const lines = linesOf(file)
+  const endsOpen = lines?.at(-1)?.startsWith('\\')
+  // A symbolic link is shown as one line without a newline.
+  if (!lines || (endsOpen && lines.length === 2) || lines.some((line) => line.startsWith(' '))) return null
+  const text = lines.flatMap((line) => (line.startsWith('\\') ? [] : line.slice(1))).join('\n')
+  return writtenContent(endsOpen ? text : `${text}\n`)
+}
+
+function editOf(file: Json): Edit | null {
+  const [lines, hunks] = [linesOf(file)?.filter((line) => !line.startsWith('\\')), hunksOf(file.hunks)]
+  const changesForm =
+    new Set(lines?.map((line) => line.endsWith('\r'))).size > 1 || lines?.some((line) => /^[+-]\ufeff/.test(line))
+  return lines && hunks && !changesForm ? patchEdit(hunks) : null
+}
+
+function diffEvidence(path: string, { created, deleted }: Json, reread: () => Json): Evidence[] {
+  const absent: Evidence = { type: 'sight', path, content: 'absent' }
+  const whole: Evidence = { type: 'sight', path, content: () => wholeOf(reread()), keeps: created ? [] : undefined }
+  if (created === true) return [absent, { type: 'change', path }, whole]
+  return deleted === true
+    ? [whole, { type: 'change', path }, absent]
+    : [{ type: 'change', path, edit: () => editOf(reread()) }]
+}
+
+function statedChanges(exchange: Exchange, reload: Reload, cwd: string | null): Evidence[] {
+  const { changedFiles, deletedFiles, createdFiles } = obj(exchange.detail.bashEditDiff)
+  const pathsIn = (list: unknown): string[] =>
+    arr(list).flatMap((path) => (typeof path === 'string' ? resolvePath(cwd, path) : []))
+  const diffs = diffedFiles(exchange).flatMap((file, index) =>
+    pathsIn([file.filePath]).flatMap((path) => diffEvidence(path, file, rereader(reload, index))),
+  )
+  const [shown, deleted, created] = [
+    new Set(diffs.map(({ path }) => path)),
+    new Set(pathsIn(deletedFiles)),
+    new Set(pathsIn(createdFiles)),
+  ]
+  const others = [...new Set([...pathsIn(changedFiles), ...deleted, ...created])].filter((path) => !shown.has(path))
+  return [
+    ...diffs,
+    ...others.flatMap((path) => diffEvidence(path, { created: created.has(path), deleted: deleted.has(path) }, noDiff)),
+  ]
+}
+
+const noDiff = (): Json => ({})
+const rereader = (reload: Reload, index: number) => (): Json => diffedFiles(reload())[index] ?? {}
+
+export function runsInBackground({ input, detail, output }: Exchange): boolean {
+  return Boolean(input.run_in_background || detail.backgroundTaskId) || /^Command .*background.* with ID/.test(output)
+}
+
+/** `before` and `after` are the shell's folders. */
+export function commandEvidence(
+  exchange: Exchange,
+  reload: Reload,
+  before: string | null,
+  after: string | null,
+): Evidence[] {
+  const { input, detail, output, isError, version } = exchange
+  const command = str(input.command) ?? ''
+  // Older versions may escape a `!`, even in a here-document.
+  const mayDiffer = command.includes('!') && isOlder(version, CURRENT_VERSION)
+  const ranToEnd = !isError && !detail.interrupted && !detail.returnCodeInterpretation && !runsInBackground(exchange)
+  const guessed = shellEffects({ command, cwd: before, output: ranToEnd && !mayDiffer ? output : null })
+  const stated = statedChanges(exchange, reload, after)
+  const except = stated.length > 0 ? new Set(stated.map(({ path }) => path)) : undefined
+  const others = guessed.filter(({ path }) => !except?.has(path))
+  const stale = STALE_HINT.exec(str(detail.staleReadFileStateHint) ?? '')?.[1]?.split(', ') ?? []
+  return [
+    ...stated,
+    ...others.map((each) => (each.type === 'suspicion' && except ? { ...each, except } : each)),
+    ...stale.map((name): Evidence => ({ type: 'alarm', path: resolvePath(after, name) })),
+  ]
+}

@@ -1,0 +1,97 @@
+// What a successful Edit, MultiEdit, Write or NotebookEdit tells of its file.
+import type { Edit, Evidence, Sight } from '../../../history/files/evidence.ts'
+import { fits, hunksOf } from '../../../history/files/hunks.ts'
+import { type Content, endingsOf, markOf, toLf, withoutBom, writtenContent } from '../../../history/files/text-form.ts'
+import { arr, type Json, obj, str } from '../../../storage/shape.ts'
+import { type Exchange, isOlder, type Reload } from './exchange.ts'
+import { type Replacement, replacing } from './replacement.ts'
+
+export const EDITING_TOOLS: ReadonlySet<string> = new Set(['Edit', 'MultiEdit', 'Write', 'NotebookEdit'])
+/** From this version on, Write leaves the endings of its input, not those of the file. */
+const WRITES_OWN_ENDINGS = '2.1'
+
+/** Of a text that a tool gives with LF endings whatever the file had, and with its BOM. */
+function shownContent(text: string | undefined): Content | null {
+  if (text === undefined || text.includes('\ufffd')) return null
+  const endings = text.includes('\r\n') ? endingsOf(text) : undefined
+  return { text: toLf(withoutBom(text)), mark: markOf(text), endings }
+}
+
+function originalIn({ detail }: Exchange): Content | null {
+  return shownContent(
+    str(detail.originalFile) ?? str(detail.originalFileContents) ?? (str(detail.original_file) || undefined),
+  )
+}
+
+/** Null where a part is missing, or holds a CR, of which it is not known what becomes. */
+function replacementOf({ old_string, new_string, replace_all }: Json): Replacement | null {
+  const [from, to] = [str(old_string), str(new_string)]
+  if (!from || to === undefined || `${from}${to}`.includes('\ufeff') || to.includes('\r')) return null
+  return { from: toLf(from), to, everywhere: replace_all === true || replace_all === 'true' }
+}
+
+function editIn(exchange: Exchange): Edit | null {
+  const { input, detail } = exchange
+  // The result holds what was really written, which differs when the user amended the edit.
+  const single = {
+    old_string: detail.userModified === true ? detail.oldString : input.old_string,
+    new_string: detail.newString ?? input.new_string,
+    replace_all: detail.replaceAll ?? input.replace_all,
+  }
+  const steps = (input.edits ? arr(detail.edits ?? input.edits).map(obj) : [single]).map(replacementOf)
+  if (steps.length === 0 || !steps.every((step) => step !== null)) return null
+  return replacing(steps, hunksOf(detail.structuredPatch) ?? [], originalIn(exchange) !== null)
+}
+
+function isCreation({ detail, output }: Exchange): boolean {
+  return detail.type === undefined ? output.startsWith('File created successfully') : detail.type === 'create'
+}
+
+function writtenIn(exchange: Exchange): Content | null {
+  const { input, detail, version } = exchange
+  const raw = str(detail.content) ?? str(input.content) ?? str(detail.newString) ?? str(input.new_string)
+  if (raw === undefined) return null
+  const written = writtenContent(raw)
+  if (isCreation(exchange) || input.content === undefined) return written
+  // A BOM and its encoding are kept, and only the result's own copy shows that.
+  const mark = written.mark === 'utf8' ? 'some' : detail.content === undefined ? undefined : 'none'
+  return { text: written.text, mark, endings: isOlder(version, WRITES_OWN_ENDINGS) ? undefined : written.endings }
+}
+
+function beforeWrite(path: string, exchange: Exchange, reload: Reload): Evidence[] {
+  if (isCreation(exchange)) return [{ type: 'sight', path, content: 'absent' }]
+  if (originalIn(exchange)) return [{ type: 'sight', path, content: () => originalIn(reload()) }]
+  return [
+    { type: 'glimpse', path, fits: (text) => fits(text, hunksOf(reload().detail.structuredPatch) ?? [], 'before') },
+  ]
+}
+
+export function editEvidence(tool: string, path: string, exchange: Exchange, reload: Reload): Evidence[] {
+  const change: Evidence = { type: 'change', path }
+  const written = (keeps: Sight['keeps']): Evidence => ({
+    type: 'sight',
+    path,
+    content: () => writtenIn(reload()),
+    keeps,
+  })
+  // Such an edit makes a file or fills an empty one, and its result does not say which.
+  if (tool === 'Edit' && exchange.input.old_string === '') return [change, written(['mode'])]
+  if (tool === 'Write') {
+    const keepsEndings = isOlder(exchange.version, WRITES_OWN_ENDINGS)
+    return [
+      ...beforeWrite(path, exchange, reload),
+      change,
+      written(keepsEndings ? ['mark', 'mode', 'endings'] : ['mark', 'mode']),
+    ]
+  }
+
+  const before: Evidence[] = exchange.detail.staleRecovered === true ? [{ type: 'alarm', path }] : []
+  if (originalIn(exchange)) before.push({ type: 'sight', path, content: () => originalIn(reload()) })
+  if (tool !== 'NotebookEdit') return [...before, { type: 'change', path, edit: () => editIn(reload()) }]
+  const content = (): Content | null => shownContent(str(reload().detail.updated_file) || undefined)
+  return [
+    ...before,
+    { type: 'change', path, edit: () => null },
+    { type: 'sight', path, content, keeps: ['mark', 'mode', 'endings'] },
+  ]
+}

@@ -1,0 +1,72 @@
+// What the Read tool, or a file mentioned with @, shows of a file.
+import type { Evidence } from '../../../history/files/evidence.ts'
+import { offsetOfLine } from '../../../history/files/hunks.ts'
+import { type Content, toLf, withoutBom } from '../../../history/files/text-form.ts'
+import { num, obj, str } from '../../../storage/shape.ts'
+import { CURRENT_VERSION, type Exchange, isOlder, type Reload } from './exchange.ts'
+
+/** Older versions cut a file, and each of its lines, at this many. */
+const OLD_LIMIT = 2000
+const NUMBERED = /^ *(\d+)[\t→]/
+const REMINDERS = /(\n+<system-reminder>(?:(?!<\/system-reminder>).)*<\/system-reminder>)+\n*$/s
+
+interface Excerpt {
+  text: string
+  /** From 1. */
+  start: number
+  totalLines?: number
+  isWhole: boolean
+}
+
+function numberedExcerpt({ input, output, version }: Exchange): Excerpt | null {
+  const lines = output.replace(REMINDERS, '').split('\n')
+  const start = Number(NUMBERED.exec(lines[0] ?? '')?.[1])
+  if (!lines.every((line, index) => Number(NUMBERED.exec(line)?.[1]) === start + index)) return null
+  const mayBeCut = isOlder(version, CURRENT_VERSION) && lines.length >= OLD_LIMIT
+  const isWhole = start === 1 && !mayBeCut && input.offset === undefined && input.limit === undefined
+  return { text: lines.map((line) => line.replace(NUMBERED, '')).join('\n'), start, isWhole }
+}
+
+function statedExcerpt({ detail }: Exchange): Excerpt | null {
+  const file = obj(detail.file)
+  const [text, start, totalLines] = [str(file.content), num(file.startLine), num(file.totalLines)]
+  if (detail.type !== 'text' || text === undefined || start === undefined || file.notText) return null
+  const isWhole = start === 1 && file.numLines === totalLines && !file.truncatedByTokenCap
+  return { text, start: Math.max(1, start), totalLines, isWhole }
+}
+
+function excerptOf(exchange: Exchange): Excerpt | null {
+  const excerpt = exchange.detail.type === undefined ? numberedExcerpt(exchange) : statedExcerpt(exchange)
+  // Bytes that are not UTF-8 are shown so.
+  if (!excerpt || excerpt.text.includes('\ufffd')) return null
+  const mayCutLines = isOlder(exchange.version, CURRENT_VERSION)
+  return mayCutLines && excerpt.text.split('\n').some(({ length }) => length >= OLD_LIMIT) ? null : excerpt
+}
+
+function contentIn({ text }: Excerpt): Content {
+  return { text: toLf(withoutBom(text)), mark: text === withoutBom(text) ? undefined : 'some' }
+}
+
+function liesIn(whole: string, excerpt: Excerpt): boolean {
+  const { start, totalLines } = excerpt
+  const { text } = contentIn(excerpt)
+  if (text === '') return true
+  const at = offsetOfLine(whole, start)
+  if (at < 0 || !whole.startsWith(text, at)) return false
+  return totalLines === undefined || (offsetOfLine(whole, totalLines) >= 0 && offsetOfLine(whole, totalLines + 1) < 0)
+}
+
+/** `isCut` tells of a later record that says so. */
+export function readEvidence(path: string, exchange: Exchange, reload: Reload, isCut: () => boolean): Evidence[] {
+  const isWhole = excerptOf(exchange)?.isWhole
+  if (isWhole === undefined) return []
+  const content = (): Content | null => {
+    const excerpt = isCut() ? null : excerptOf(reload())
+    return excerpt && contentIn(excerpt)
+  }
+  const fits = (text: string): boolean => {
+    const excerpt = excerptOf(reload())
+    return !excerpt || liesIn(text, excerpt)
+  }
+  return [isWhole ? { type: 'sight', path, content } : { type: 'glimpse', path, fits }]
+}

@@ -1,0 +1,75 @@
+// Repeats what the Edit and MultiEdit tools did to a text, and takes it back.
+import { type Edit, MISFIT } from '../../../history/files/evidence.ts'
+import { applyHunks, fits, type Hunk } from '../../../history/files/hunks.ts'
+
+/** Beyond this many places that an edit may have been made in, it is not taken back. */
+const MOST_PLACES = 32
+
+export interface Replacement {
+  from: string
+  to: string
+  everywhere: boolean
+}
+
+const straightened = (text: string): string => text.replace(/[‘’]/g, "'").replace(/[“”]/g, '"')
+
+/** The tool matches straight quotes against curly ones, and then curls those of the replacement to suit. */
+function curledLike(found: string, replacement: string): string {
+  const opens = (at: number): boolean => at === 0 || /[\s([{—–]/.test(replacement.charAt(at - 1))
+  return replacement.replace(/["']/g, (quote: string, at: number) => {
+    const pair = quote === '"' ? '“”' : '‘’'
+    return [...pair].some((curly) => found.includes(curly)) ? pair.charAt(opens(at) ? 0 : 1) : quote
+  })
+}
+
+/** Null where the tool would have refused. */
+function replaced(text: string, { from, to, everywhere }: Replacement): string | null {
+  const exactly = text.indexOf(from)
+  const at = exactly >= 0 ? exactly : straightened(text).indexOf(straightened(from))
+  if (at < 0) return null
+  let found = text.slice(at, at + from.length)
+  if (!everywhere && text.includes(found, at + found.length)) return null
+  const replacement = found === from ? to : curledLike(found, to)
+  if (to === '' && !found.endsWith('\n') && text.includes(`${found}\n`)) found += '\n'
+  return everywhere
+    ? text.replaceAll(found, () => replacement)
+    : text.slice(0, at) + replacement + text.slice(at + found.length)
+}
+
+/** The texts that `after` may have been made from. Only with hunks can a wrong one be told from the right one. */
+function originsOf(after: string, steps: readonly Replacement[], hunks: readonly Hunk[]): string[] {
+  // A patch shows leading tabs as spaces, so its lines are the file's only where there are none.
+  if (hunks.length > 0 && !after.includes('\t') && !steps.some(({ from }) => from.includes('\t'))) {
+    const before = applyHunks(after, hunks, 'after')
+    return before === MISFIT ? [] : [before]
+  }
+  const [step] = steps
+  if (!step || steps.length > 1 || step.to === '') return []
+  const { from, to, everywhere } = step
+  if (everywhere && hunks.length > 0) return [after.replaceAll(to, () => from)]
+  const origins: string[] = []
+  for (let at = after.indexOf(to); at >= 0; at = after.indexOf(to, at + 1)) {
+    if (origins.push(after.slice(0, at) + from + after.slice(at + to.length)) > MOST_PLACES) return []
+  }
+  return everywhere && origins.length > 1 ? [] : origins
+}
+
+/** `hunks` are those of the result's patch, or none. */
+export function replacing(steps: readonly Replacement[], hunks: readonly Hunk[], hasOriginal: boolean): Edit {
+  function forward(before: string): string | null | typeof MISFIT {
+    const fitsPatch = fits(before, hunks, 'before')
+    if (!fitsPatch && !hasOriginal) return MISFIT
+    const after = steps.reduce<string | null>((text, step) => (text === null ? null : replaced(text, step)), before)
+    if (after === null) return hasOriginal ? null : MISFIT
+    return fitsPatch && !fits(after, hunks, 'after') ? null : after
+  }
+
+  function backward(after: string): string | null | typeof MISFIT {
+    const written = straightened(steps.at(-1)?.to ?? '')
+    if (!fits(after, hunks, 'after') || !straightened(after).includes(written)) return MISFIT
+    const origins = new Set(originsOf(after, steps, hunks).filter((before) => forward(before) === after))
+    return origins.size === 1 ? ([...origins][0] as string) : null
+  }
+
+  return { forward, backward }
+}

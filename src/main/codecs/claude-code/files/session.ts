@@ -1,0 +1,141 @@
+// A session with its subagents as one chronicle, kept up to date as their transcripts grow.
+import { basename, dirname, join } from 'node:path'
+import { LRUCache } from 'lru-cache'
+import type { Share } from '../../../history/files/accounted.ts'
+import { Chronicle } from '../../../history/files/chronicle.ts'
+import type { Evidence } from '../../../history/files/evidence.ts'
+import { homeOf, isFromHome, withHome } from '../../../history/files/paths.ts'
+import { isWithin, lstatOf, stampOf } from '../../../io/files.ts'
+import { pacer } from '../../../io/pacing.ts'
+import { str } from '../../../storage/shape.ts'
+import { subagentFiles, surroundingsOf } from '../layout.ts'
+import { agentMeta } from '../side-files.ts'
+import { BackupPlacer } from './checkpoints.ts'
+import { type Note, TranscriptNotes } from './notes.ts'
+import { inOrder, type Member, type Order } from './order.ts'
+
+/** A subagent can work on while the history that is open does not change. */
+const LOOK_AGAIN_MS = 1000
+
+interface Told {
+  chronicle: Chronicle
+  families: Order['families']
+}
+
+/** No record names the writer's home folder. A backup shows it; else it is the one that the project lies in. */
+function homeIn({ notes, checkpoints, around, project }: TranscriptNotes): string | null {
+  let prompt = ''
+  for (const { by, edit, isPrompt } of notes) {
+    if (isPrompt) prompt = by.record
+    const home = edit && checkpoints.homeFrom(prompt, edit.callRecord, edit.path)
+    if (home) return home
+  }
+  const storeOwner = around.home !== null && basename(around.home) === '.claude' ? dirname(around.home) : null
+  return project === null
+    ? null
+    : (homeOf(project) ?? (storeOwner && isWithin(storeOwner, project) ? storeOwner : null))
+}
+
+async function tell(root: TranscriptNotes, agents: readonly Member[]): Promise<Told> {
+  const { notes, families } = inOrder(root, agents)
+  const { byName } = root.sideFiles.losses(root.around, root.notes.at(-1)?.time ?? null)
+  const [chronicle, backups, home, pace] = [
+    new Chronicle(),
+    new BackupPlacer(root.checkpoints, root.around, root.around.home === null ? new Map() : byName),
+    homeIn(root),
+    pacer(),
+  ]
+  const unanswered = new Map(
+    [root, ...agents.map(({ transcript }) => transcript)].flatMap((each) => [...each.unanswered()]),
+  )
+  const atHome = (each: Evidence): Evidence =>
+    isFromHome(each.path) ? { ...each, path: withHome(home, each.path) } : each
+  const firstBackup = ({ edit, base }: Note): Evidence[] =>
+    edit ? backups.beforeEdit(withHome(home, edit.path), edit.callRecord, edit.hasFailed, base) : []
+  for (const note of notes) {
+    const { by, startsStep, base, finds = [], evidence = [] } = note
+    const isOwn = by.actor === root.around.id
+    chronicle.add({
+      by,
+      startsStep,
+      finds: isOwn ? [...finds, ...backups.at(by.record, base)] : finds,
+      evidence: [...(isOwn ? firstBackup(note) : []), ...evidence, ...(unanswered.get(note) ?? [])].map(atHome),
+    })
+    await pace()
+  }
+  return { chronicle, families }
+}
+
+class Session {
+  readonly #path: string
+  readonly #members = new Map<string, Member & { stamp: string }>()
+  #told: Told | undefined
+  #latest: Promise<Told> | undefined
+  #lookedAt = 0
+  #agentCount = 0
+
+  constructor(path: string) {
+    this.#path = path
+  }
+
+  /** As its files were at `since` or later. */
+  told(since: number): Promise<Told> {
+    if (!this.#latest || this.#lookedAt < since) {
+      this.#lookedAt = performance.now()
+      const look = (): Promise<Told> => this.#look()
+      this.#latest = this.#latest?.then(look, look) ?? look()
+    }
+    return this.#latest
+  }
+
+  async #look(): Promise<Told> {
+    const { transcript: root } = await this.#read(this.#path)
+    const agents: Member[] = []
+    // A transcript that cannot be read counts as missing.
+    for (const path of agentFiles(root))
+      agents.push(
+        ...(await this.#read(path).then(
+          (agent) => [agent],
+          () => [],
+        )),
+      )
+    if (this.#agentCount !== agents.length) this.#told = undefined
+    this.#agentCount = agents.length
+    this.#told ??= await tell(root, agents)
+    return this.#told
+  }
+
+  async #read(path: string): Promise<Member> {
+    const [stamp, known] = [stampOf(path), this.#members.get(path)]
+    if (known?.stamp === stamp) return known
+    this.#told = undefined
+    this.#members.delete(path)
+    const transcript = known?.transcript.file.canReadOn() ? known.transcript : new TranscriptNotes(path)
+    await transcript.readOn()
+    const member = { transcript, stamp, spawnedBy: known?.spawnedBy ?? str(agentMeta(path).toolUseId) }
+    this.#members.set(path, member)
+    return member
+  }
+}
+
+const isFile = (path: string): boolean => lstatOf(path)?.isFile() === true
+
+function agentFiles({ around: { projectFolder, id, isAgent }, spawns }: TranscriptNotes): string[] {
+  if (isAgent) return []
+  const flat = [...spawns.values()].flatMap(({ agent }) =>
+    agent && /^[\w-]+$/.test(agent) ? join(projectFolder, `agent-${agent}.jsonl`) : [],
+  )
+  return [...new Set([...subagentFiles(projectFolder, id), ...flat])].filter(isFile)
+}
+
+const sessions = new LRUCache<string, Session>({ max: 2, memoMethod: (path) => new Session(path) })
+
+/** The share of the transcript at `path`, which was read at `readAt`. A subagent's is in its session's chronicle, where that is at hand. */
+export async function shareOf(path: string, sessionId: string | null, readAt: number): Promise<Share> {
+  const { id, isAgent, projectFolder, session } = surroundingsOf(path)
+  const since = Math.max(readAt, performance.now() - LOOK_AGAIN_MS)
+  const sessionFile = join(projectFolder, `${session ?? basename(sessionId ?? '')}.jsonl`)
+  const shared = isAgent && isFile(sessionFile) ? await sessions.memo(sessionFile).told(since) : undefined
+  const { chronicle, families } = shared?.families.has(id) ? shared : await sessions.memo(path).told(since)
+  return { chronicle, actor: id, family: families.get(id) ?? new Set([id]), isRoot: !isAgent }
+}

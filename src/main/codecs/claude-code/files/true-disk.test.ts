@@ -1,0 +1,86 @@
+// Random work on a model of a disk, recorded as Claude Code would. What is offered is held against that disk.
+import fc from 'fast-check'
+import { expect, test } from 'vitest'
+import { propertyRuns } from '../../../testing/codec-suite.ts'
+import { openIn } from '../../../testing/fixtures.ts'
+import { claudeCode } from '../index.ts'
+import { bashCall, editCall, readCall, writeCall } from '../testing/file-calls.ts'
+import { checkpoint, prompt, sessionOf } from '../testing/transcripts.ts'
+
+const textOf = (tag) =>
+  Array.from({ length: 24 }, (_, line) => `${line % 5 ? '' : '\t'}${tag} line ${line};\n`).join('')
+const lineIn = (text, number) => text.split('\n')[number % 24].trim()
+
+/** Each gives the records of one move on the file `path`, and the file's text after it. */
+const MOVES = {
+  read: (id, path, text) => [readCall(id, path, text), text],
+  glance: (id, path, text, number) => [readCall(id, path, text, 1 + (number % 20), 3), text],
+  edit: (id, path, text, number) => [
+    editCall(id, path, text, lineIn(text, number), `${id};`, path === 'large'),
+    text.replace(lineIn(text, number), `${id};`),
+  ],
+  write: (id, path, text) => [writeCall(id, path, text, textOf(id)), textOf(id)],
+  sed: (id, path, text, number) => [
+    bashCall(id, `sed -i -f script ${path}`),
+    text.replace(lineIn(text, number), `${id};`),
+  ],
+  remove: (id, path) => [bashCall(id, `rm ${path}`), undefined],
+  test: (id, _, text) => [bashCall(id, 'npm test'), text],
+  // Nothing names a small file here, since its next edit holds all of it.
+  script: (id, path, text, number) => [
+    bashCall(id, path === 'large' ? './tidy .' : 'make'),
+    text.replace(lineIn(text, number), `${id};`),
+  ],
+}
+const anyMove = fc.tuple(
+  fc.constantFrom(...Object.keys(MOVES), 'edit', 'edit', 'prompt'),
+  fc.constantFrom('small', 'large'),
+  fc.nat(),
+)
+
+function play(moves, hasCheckpoints) {
+  let disk = { small: textOf('small'), large: textOf('large') }
+  const [records, backups, disks] = [[], {}, new Map()]
+  for (const [index, [name, path, number]] of [['prompt'], ...moves].entries()) {
+    const id = `move${index}`
+    if (name === 'prompt') {
+      const tracked = Object.entries(disk).map(([file, text]) => [
+        file,
+        text === undefined ? null : `${file}@v${index}`,
+      ])
+      for (const [file, backup] of tracked) if (backup) backups[backup] = disk[file]
+      records.push(prompt(id, 'Go on'), hasCheckpoints ? checkpoint(id, Object.fromEntries(tracked)) : [])
+    } else {
+      const [calls, text] = MOVES[disk[path] === undefined ? 'write' : name](id, path, disk[path], number)
+      records.push(calls)
+      disk = { ...disk, [path]: text }
+    }
+    disks.set(id, disk)
+  }
+  return { ...sessionOf(records, { backups }), disks }
+}
+
+test('a file offered without doubt is the disk’s, and one in doubt is a state that it had', async () => {
+  let sure = 0
+  const isTrue = fc.asyncProperty(
+    fc.array(anyMove, { maxLength: 25, size: 'max' }),
+    fc.boolean(),
+    async (moves, hasCheckpoints) => {
+      const { path, disks } = play(moves, hasCheckpoints)
+      const { snapshots } = await openIn(claudeCode, path)
+      for (const [id, disk] of disks) {
+        for (const file of (await snapshots.at(id, 'after'))?.files ?? []) {
+          const text = file.kind === 'absent' ? undefined : String(await file.read())
+          const allowed = file.doubt ? [...disks.values()] : [disk]
+          expect(
+            allowed.map((each) => each[file.path]),
+            `${file.path} after ${id}`,
+          ).toContain(text)
+          sure += Number(!file.doubt)
+        }
+      }
+    },
+  )
+  await fc.assert(isTrue, propertyRuns(300))
+  expect(sure).toBeGreaterThan(1000)
+})

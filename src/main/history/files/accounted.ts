@@ -1,0 +1,60 @@
+// The snapshots at a history's nodes, for a source that gives evidence of files and not whole trees.
+import type { HistoryNode } from '../../../shared/model.ts'
+import type { Side } from '../../../shared/views.ts'
+import { Account } from './account.ts'
+import { type Chronicle, joined } from './chronicle.ts'
+import type { Snapshot, Snapshots } from './snapshot.ts'
+
+/** One history's share in a chronicle. */
+export interface Share {
+  chronicle: Chronicle
+  actor: string
+  /** The history and its descendants. */
+  family: ReadonlySet<string>
+  /** Every file of the chronicle is its own. Otherwise only those that `family` touched are. */
+  isRoot: boolean
+}
+
+/** `load` is asked each time, and gives the same share for as long as nothing has changed. */
+export function accountedSnapshots(
+  { caveat, root }: Pick<Snapshots, 'caveat' | 'root'>,
+  nodes: readonly HistoryNode[],
+  load: () => Promise<Share>,
+): Snapshots {
+  let byId: Map<string, HistoryNode> | undefined
+  let last: (Share & { account: Account }) | undefined
+
+  async function current(): Promise<Share & { account: Account }> {
+    const share = await load()
+    if (last?.chronicle !== share.chronicle)
+      last = { ...share, account: new Account(share.chronicle.ledger, root, share.isRoot ? undefined : share.family) }
+    return last
+  }
+
+  function tickOf({ chronicle, actor }: Share, moment: string, side: Side): number | undefined {
+    byId ??= new Map(nodes.map((node) => [node.id, node]))
+    const node = byId.get(moment)
+    const span = chronicle.spanOf(actor, [moment, ...(node?.aliases ?? [])])
+    // A first node that no record stands for, such as a prompt that only the parent holds.
+    return span?.[side] ?? (node?.parent === null ? chronicle.spanOf(actor)?.before : undefined)
+  }
+
+  return {
+    caveat,
+    root,
+    usualSide: 'after',
+    async at(moment: string, side: Side, only?: string): Promise<Snapshot | null> {
+      const share = await current()
+      const tick = tickOf(share, moment, side)
+      return tick === undefined ? null : share.account.at(tick, only)
+    },
+    async ends(): Promise<[Snapshot | null, Snapshot | null]> {
+      const { chronicle, family, account } = await current()
+      const spans = [...family].flatMap((actor) => chronicle.spanOf(actor) ?? [])
+      if (spans.length === 0) return [null, null]
+      const { before, after } = spans.reduce(joined)
+      return [await account.at(before), await account.at(after)]
+    },
+    holds: async (path, bytes) => (await current()).account.holds(path, bytes),
+  }
+}

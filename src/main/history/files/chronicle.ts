@@ -1,0 +1,45 @@
+// The records of a history and its children in the order of the disk, on the ledger's clock.
+import type { Side } from '../../../shared/views.ts'
+import type { Evidence, Witness } from './evidence.ts'
+import { Ledger } from './ledger.ts'
+
+/** What one record tells. `by.record` is a node id or an alias in the history `by.actor`. */
+export interface Testimony {
+  by: Witness
+  /** A prompt or a model call begins with it. */
+  startsStep: boolean
+  /** What it finds, which is so on both its sides. */
+  finds?: readonly Evidence[]
+  /** What happens in it. */
+  evidence?: readonly Evidence[]
+}
+
+type Span = Record<Side, number>
+
+export class Chronicle {
+  readonly ledger = new Ledger()
+  readonly #spans = new Map<string | undefined, Map<string, Span>>()
+  readonly #wholes = new Map<string | undefined, Span>()
+
+  add({ by, startsStep, finds = [], evidence = [] }: Testimony): void {
+    const { ledger } = this
+    if (startsStep) ledger.startStep()
+    for (const each of finds) ledger.add(each, by)
+    const before = ledger.clock
+    for (const each of evidence) ledger.add(each, by)
+    const spans = this.#spans.get(by.actor) ?? new Map<string, Span>()
+    this.#spans.set(by.actor, spans.set(by.record, { before, after: ledger.clock }))
+    this.#wholes.set(by.actor, { before: this.#wholes.get(by.actor)?.before ?? before, after: ledger.clock })
+  }
+
+  /** The ticks around some records of one history; without `records`, around all of it. */
+  spanOf(actor: string, records?: readonly string[]): Span | undefined {
+    if (!records) return this.#wholes.get(actor)
+    const spans = records.flatMap((record) => this.#spans.get(actor)?.get(record) ?? [])
+    return spans.length === 0 ? undefined : spans.reduce(joined)
+  }
+}
+
+export function joined(a: Span, b: Span): Span {
+  return { before: Math.min(a.before, b.before), after: Math.max(a.after, b.after) }
+}

@@ -1,0 +1,94 @@
+// What a history can tell of its files. A codec reports these in the order in which they happened on the disk.
+import type { Content } from './text-form.ts'
+
+/** The record that gives a piece of evidence, and how to call it in a sentence. */
+export interface Witness {
+  record: string
+  label: string
+  /** The history whose own tool call this is. Such a tool remembers what it saw; see `Alarm`. */
+  actor?: string
+  /** It is a command, of whose changes the tool does not learn. */
+  isCommand?: boolean
+}
+
+/** How likely it is that something changed a file unseen. */
+export const RISK = {
+  none: 0,
+  /** Anything could have: a script ran, or the user had the turn. */
+  possible: 1,
+  /** A command names the file or its folder. Nothing is derived across it. */
+  named: 2,
+  /** A command was made to change it, or later evidence differs. */
+  likely: 3,
+} as const
+export type Risk = (typeof RISK)[keyof typeof RISK]
+
+/** Stands in for an edit's result where the text does not fit it. */
+export const MISFIT = Symbol('misfit')
+
+/** Texts have LF endings and no BOM. Null is "cannot tell". */
+export interface Edit {
+  forward(before: string): string | null | typeof MISFIT
+  backward(after: string): string | null | typeof MISFIT
+}
+
+/** The whole file. Content is read when it is needed, and is null where it turns out not to be there. */
+export interface Sight {
+  type: 'sight'
+  path: string
+  content: 'absent' | (() => Content | null)
+  /** Set where the tool stored the very bytes. Equal names mean equal bytes. `damage` says why they are lost. */
+  recorded?: { name: string; mode(): number | null; damage?: string }
+  /** It has just been written, and these traits are as they were before. */
+  keeps?: readonly ('mark' | 'endings' | 'mode')[]
+}
+
+/** A change. Without `edit`, or where that gives null, nothing can be derived across it. */
+export interface Change {
+  type: 'change'
+  path: string
+  edit?(): Edit | null
+}
+
+/** Part of the file. */
+export interface Glimpse {
+  type: 'glimpse'
+  path: string
+  fits(text: string): boolean
+}
+
+/** The actor's tool found the file other than as it had last seen it. */
+export interface Alarm {
+  type: 'alarm'
+  path: string
+  /** The tool has then read it again. */
+  rereads?: boolean
+}
+
+/** The file, or the folder with all in it, is gone. */
+export interface Removal {
+  type: 'removal'
+  path: string
+  isFile: boolean
+}
+
+/** Something may have changed the file at `path` or those below it; '' is everywhere. */
+export interface Suspicion {
+  type: 'suspicion'
+  path: string
+  /** Only the paths that end so. */
+  suffix?: string
+  risk: Risk
+  /** `path` is surely a file, and so worth naming even if nothing else does. */
+  isFile?: boolean
+  /** Files that are known otherwise. */
+  except?: ReadonlySet<string>
+  /** In place of the usual sentence, which blames the witness. */
+  why?: string
+}
+
+/** Paths come from `resolvePath`. */
+export type Evidence = Sight | Change | Glimpse | Alarm | Removal | Suspicion
+
+/** `at` is a tick of the ledger's clock. */
+export type Dated<T extends Evidence> = T & { at: number; by: Witness }

@@ -1,0 +1,52 @@
+// Paths of the machine that wrote a history, whatever machine reads it. All have `/` separators here.
+import { posix } from 'node:path'
+
+const ON_WINDOWS = /^([A-Za-z]:|[\\/]{2}[^\\/])/
+const FROM_HOME = /^~([\\/]|$)/
+
+function tidy(path: string): string {
+  const isShare = /^\/\/[^/]/.test(path)
+  return `${isShare ? '/' : ''}${posix.normalize(path).replace(/(.)\/$/, '$1')}`
+}
+
+/** Absolute, unless it starts with `~` or there is no `cwd` to resolve it against. */
+export function resolvePath(cwd: string | null, path: string): string {
+  const isWindows = cwd === null ? ON_WINDOWS.test(path) : ON_WINDOWS.test(cwd)
+  const slashed = (text: string): string => (isWindows ? text.replaceAll('\\', '/') : text)
+  // Git Bash spells C:\work as /c/work.
+  const own = isWindows ? slashed(path).replace(/^\/([a-z])\//i, '$1:/') : path.replace(/^\/+/, '/')
+  if (FROM_HOME.test(own)) return own
+  return tidy(cwd === null || own.startsWith('/') || ON_WINDOWS.test(own) ? own : `${slashed(cwd)}/${own}`)
+}
+
+export function isFromHome(path: string): boolean {
+  return FROM_HOME.test(path)
+}
+
+export function withHome(home: string | null, path: string): string {
+  return home !== null && isFromHome(path) ? tidy(home + path.slice(1)) : path
+}
+
+/** The same for every spelling of one file. */
+export function pathKey(path: string): string {
+  return ON_WINDOWS.test(path) ? path.toLowerCase() : path
+}
+
+/** The path itself, each folder above it, and last '' for everywhere. */
+export function selfAndFolders(path: string): string[] {
+  const all = [path]
+  for (let end = path.lastIndexOf('/'); end > 0; end = path.lastIndexOf('/', end - 1)) all.push(path.slice(0, end))
+  return [...all, '']
+}
+
+/** As snapshots give it: relative when inside `root`, else as its own system spells it. */
+export function shownPath(root: string | null, path: string): string {
+  const folder = root === null ? null : `${resolvePath(null, root).replace(/\/$/, '')}/`
+  if (folder !== null && pathKey(path).startsWith(pathKey(folder))) return path.slice(folder.length)
+  return ON_WINDOWS.test(path) ? path.replaceAll('/', '\\') : path
+}
+
+/** The home folder that `folder` lies in, by the usual names of such folders. */
+export function homeOf(folder: string): string | null {
+  return /^(\/(home|Users)\/[^/]+|\/root|[A-Za-z]:\/Users\/[^/]+)(?=\/|$)/.exec(resolvePath(null, folder))?.[0] ?? null
+}

@@ -1,0 +1,59 @@
+// One state of a file. A long history has too many to keep, so a text is made again from its evidence when needed.
+import { LRUCache } from 'lru-cache'
+import { Refusal } from '../../../shared/errors.ts'
+import type { Sight } from './evidence.ts'
+import type { Endings, Mark } from './text-form.ts'
+
+const CACHED_CHARACTERS = 16 * 1024 * 1024
+/** No text is more edits than this from one that is kept. */
+const LONGEST_CHAIN = 64
+
+/** Shared by all the versions that must have it alike, so that what one of them shows holds for the others. */
+export interface Trait<T> {
+  value?: T
+  /** A write chose it, so it tells nothing of earlier versions. */
+  isNew?: boolean
+}
+
+export interface Traits {
+  mark: Trait<Mark>
+  endings: Trait<Endings>
+  mode: Trait<number>
+}
+
+const texts = new LRUCache<Version, string>({
+  maxSize: CACHED_CHARACTERS,
+  sizeCalculation: ({ length }) => length + 64,
+})
+let made = 0
+
+export class Version {
+  readonly id = ++made
+  readonly length: number
+  readonly traits: Traits
+  readonly hasNewline: boolean
+  /** Where the tool stored its very bytes. */
+  recorded?: Sight
+  /** Its endings are those of the example in `traits`, not worked out from it. */
+  isExample = false
+  readonly #depth: number
+  readonly #make: () => unknown
+
+  /** `make` gives the text again; `base` is the version that it reads to do so. */
+  constructor(text: string, traits: Traits, make: () => unknown, base?: Version) {
+    this.length = text.length
+    this.hasNewline = text.includes('\n')
+    this.traits = traits
+    this.#depth = base ? (base.#depth + 1) % LONGEST_CHAIN : 0
+    this.#make = base && this.#depth === 0 ? () => text : make
+    texts.set(this, text)
+  }
+
+  get text(): string {
+    const text = texts.get(this) ?? this.#make()
+    if (typeof text !== 'string' || text.length !== this.length)
+      throw new Refusal('The history has changed on disk since it was read. Open it again.')
+    texts.set(this, text)
+    return text
+  }
+}
