@@ -32,8 +32,8 @@ export interface HistoryFile {
 export interface RecordSearch {
   /** Gives the function that reads one parsed line of that history. */
   passages(ref: HistoryRef): (record: unknown) => Passage | null
-  /** Bytes that occur in every line whose passage holds text from outside that line. */
-  outsideMarker: string
+  /** One of these occurs in every line whose passage holds text from outside that line. */
+  outsideMarkers: readonly string[]
   /** Every word that passages add to those of their lines, as in a label. */
   ownWords: string
 }

@@ -1,7 +1,7 @@
 // Claude Desktop runs Claude Code, and keeps a record of each session in its own folder. The sessions of its Code tab
 // lie in the usual store. Each Cowork task has a Claude Code home of its own, beside its record.
 import { basename, isAbsolute, join } from 'node:path'
-import { LRUCache } from 'lru-cache'
+import { largeCache } from '../../io/caches.ts'
 import { lstatOf, namesIn, stampOf } from '../../io/files.ts'
 import { type Host, osDataHome } from '../../io/host.ts'
 import { readJson } from '../../storage/json.ts'
@@ -68,7 +68,7 @@ export function coworkProjects(root: string): string[] {
   })
 }
 
-const records = new LRUCache<string, DesktopRecord & { stamp: string }>({ max: 50_000 })
+const records = largeCache<DesktopRecord & { stamp: string }>(50_000)
 
 /** A record that is missing or damaged only costs its title. Nothing else of it is kept. */
 export function desktopRecordAt(path: string): DesktopRecord {

@@ -33,6 +33,9 @@ const ASKING_ASIDE: Traits = { aside: true, asks: true }
 const MID_TURN: Traits = { ...ASIDE, mark: 'mid-turn' }
 const ECHO: Traits = { ...MID_TURN, echo: true }
 
+/** `toLocaleString` takes 20 ms to load its tables. */
+const withCommas = (count: number): string => String(count).replace(/\B(?=(\d{3})+$)/g, ',')
+
 function fieldsIn(record: Json): Field[] {
   return fieldsOf({
     Trigger: obj(record.compactMetadata).trigger,
@@ -108,7 +111,7 @@ function eventOf(record: Json, role: Role, text: string): Other {
       const tokens = num(obj(record.compactMetadata).preTokens)
       return meant(
         'compaction',
-        tokens ? `Compacted ${tokens.toLocaleString('en-US')} tokens` : 'Conversation compacted',
+        tokens ? `Compacted ${withCommas(tokens)} tokens` : 'Conversation compacted',
         [],
         traits,
       )

@@ -6,6 +6,7 @@ import { factOf, OWN_WORDS } from './facts.ts'
 import { filesOf } from './files-of.ts'
 import { open } from './history.ts'
 import { defaultPlaces, detect, SOURCE, surroundingsOf } from './layout.ts'
+import { SPILL_MARKERS } from './record.ts'
 import { type ClaudeRef, list, lookUp, restamp } from './refs.ts'
 import { checkedPath, summarize } from './summary.ts'
 
@@ -30,5 +31,5 @@ export const claudeCode: Codec<ClaudeRef> = {
   filesOf,
   summarize: async (ref, previous) => summarize(ref, previous),
   open,
-  records: { passages, outsideMarker: ' saved to', ownWords: OWN_WORDS },
+  records: { passages, outsideMarkers: SPILL_MARKERS, ownWords: OWN_WORDS },
 }

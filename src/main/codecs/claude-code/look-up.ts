@@ -1,8 +1,8 @@
 // The transcripts of a working folder. A worktree or `/cd` moves a transcript to the project folder of its new base.
 import { basename, dirname, join } from 'node:path'
-import { LRUCache } from 'lru-cache'
 import { Refusal } from '../../../shared/errors.ts'
 import { projectKey } from '../../../shared/projects.ts'
+import { largeCache } from '../../io/caches.ts'
 import { lstatOf, namesIn, pathInside, stampOf, statOf } from '../../io/files.ts'
 import { mapPaced } from '../../io/pacing.ts'
 import { parseJson } from '../../storage/json.ts'
@@ -24,7 +24,7 @@ interface Known {
 }
 
 /** A watched project is looked up again at every change to the store. */
-const known = new LRUCache<string, Known>({ max: 50_000 })
+const known = largeCache<Known>(50_000)
 
 function knownOf(path: string): Known {
   const link = lstatOf(path)

@@ -106,6 +106,9 @@ export function stdoutOf(output: string): string {
   return tagged(output, 'bash-stdout') ?? tagged(output, 'local-command-stdout') ?? (stderrOf(output) ? '' : output)
 }
 
+/** A piece of each wording in `spillOf`. A short one that starts with a rare letter is found fastest. */
+export const SPILL_MARKERS = ['Full o', 'xceeds']
+
 /** The recorded path of the file that holds a large result: a built-in tool's, or an MCP server's. */
 export function spillOf(output: string): string | undefined {
   if (output.startsWith('<persisted-output>')) return /Full output saved to: (.+)/.exec(output)?.[1]?.trim()

@@ -1,6 +1,7 @@
 // Finds the few records that a summary needs by searching bytes, without parsing the rest.
 import { dirname, join } from 'node:path'
 import { LRUCache } from 'lru-cache'
+import { largeCache } from '../../io/caches.ts'
 import { type Bookmark, bookmark, hasOnlyGrown, lstatOf, namesIn, stampOf } from '../../io/files.ts'
 import { parseJson } from '../../storage/json.ts'
 import { chunksOf, NEWLINE } from '../../storage/json-lines.ts'
@@ -40,7 +41,7 @@ function titleLines(bytes: Buffer): Buffer[] {
   return lines
 }
 
-const scanned = new LRUCache<string, { stamp: string; titles: Titles }>({ max: 50_000 })
+const scanned = largeCache<{ stamp: string; titles: Titles }>(50_000)
 
 /** Title records can be anywhere in a file. After an append, only the new bytes are searched. */
 export function titlesIn(path: string, previous?: Titles): Titles {

@@ -31,7 +31,7 @@ function rawPattern(word: string): RegExp {
   return new RegExp(parts.join(''), 'gi')
 }
 
-export function lineFilterFor(query: string, { outsideMarker, ownWords }: RecordSearch): LineFilter {
+export function lineFilterFor(query: string, { outsideMarkers, ownWords }: RecordSearch): LineFilter {
   const words = query.split(BETWEEN_WORDS).filter((word) => !ownWords.toLowerCase().includes(word.toLowerCase()))
   const [longest = /[^\n]/g, ...others] = words
     .sort((a, b) => b.length - a.length)
@@ -47,7 +47,7 @@ export function lineFilterFor(query: string, { outsideMarker, ownWords }: Record
       if (others.every((other) => text.slice(line.start, line.end).search(other) >= 0)) lines.set(line.start, line)
       longest.lastIndex = line.end
     }
-    for (const marker of [outsideMarker, COLOUR_CODE]) {
+    for (const marker of [...outsideMarkers, COLOUR_CODE]) {
       for (let at = text.indexOf(marker); at >= 0; ) {
         const line = lineAround(bytes, at)
         lines.set(line.start, line)

@@ -20,9 +20,11 @@ export type Reload = () => Exchange
 /** The first version whose tools are known to cut no long line, and to leave `!` alone in a command. */
 export const CURRENT_VERSION = '2.1.358'
 
-const byVersion = new Intl.Collator('en', { numeric: true })
+/** Made on first use: it takes 10 ms, which every start would pay. */
+let byVersion: Intl.Collator | undefined
 
 export function isOlder(version: string | undefined, than: string): boolean {
+  byVersion ??= new Intl.Collator('en', { numeric: true })
   return version !== undefined && byVersion.compare(version, than) < 0
 }
 
