@@ -5,6 +5,7 @@ import { join, resolve } from 'node:path'
 import { Command, Option } from 'commander'
 import { scratchFolder } from '../src/main/testing/environment.ts'
 import { measureCommands } from './commands.ts'
+import { measureFiles } from './files/measure.ts'
 import { measureLaunch } from './launch/measure.ts'
 import { printHeading } from './report.ts'
 import { measureShapes } from './shapes.ts'
@@ -17,8 +18,8 @@ const PARTS = { commands: measureCommands, launch: measureLaunch, search: measur
 
 const options = new Command('npm run bench --')
   .option('--large', 'ten times the size: a 10 GB store with a 2 GB history')
-  .addOption(new Option('--only <part...>', 'only these parts').choices([...Object.keys(PARTS), 'shapes']))
-  .option('--shape <name>', 'of the shapes, only those whose name holds this')
+  .addOption(new Option('--only <part...>', 'only these parts').choices([...Object.keys(PARTS), 'files', 'shapes']))
+  .option('--shape <name>', 'of the files’ sessions and the shapes, only those whose name holds this')
   .option('--stores <folder>', 'keep the generated stores here, and use them again')
   .option('--screenshots <folder>', 'save pictures of the window here')
   .addOption(new Option('--node <path>', 'the Node that starts the commands').makeOptionMandatory().hideHelp())
@@ -48,6 +49,7 @@ if (parts.length > 0) {
   for (const [, measure] of parts)
     await measure({ corpus, yardsticks, rounds, scratch, node: options.node, screenshots })
 } else printHeading()
+if (options.only?.includes('files') ?? !options.large) await measureFiles(stores, scratch, options.shape ?? '')
 if (options.only?.includes('shapes') ?? !options.large)
   await measureShapes({ stores, scratch, screenshots, named: options.shape ?? '' })
 printLoad('at the end')

@@ -1,16 +1,15 @@
 // A file's own history on the way to a node, and which state brought each of its lines.
 
-import { diffArrays } from 'diff'
 import type { HistoryNode } from '../../../shared/model.ts'
 import type { Blame, Revision, Side } from '../../../shared/views.ts'
 import type { SnapshotFile } from '../../history/files/snapshot.ts'
+import { toLf } from '../../history/files/text-form.ts'
 import { toText } from '../../io/files.ts'
 import { pacer } from '../../io/pacing.ts'
 import { shown, type Tree } from '../history/tree.ts'
+import { carryLines } from './carry-lines.ts'
 import { bytesOf, isBinary } from './content.ts'
 import { fileIn, mayChangeFiles, snapshotAt } from './snapshots.ts'
-
-const DIFF_MS = 2000
 
 interface State extends Revision {
   file: SnapshotFile | undefined
@@ -45,35 +44,24 @@ async function* statesOf(tree: Tree, node: string, side: Side, path: string): As
   }
 }
 
-/** Carries each line's revision over from `before` to `after`; new lines get `revision`. */
-function carry(before: string[], blamed: number[], after: string[], revision: number): number[] {
-  const changes = diffArrays(before, after, { timeout: DIFF_MS })
-  if (!changes) return after.map(() => revision)
-  let at = 0
-  return changes.flatMap(({ added, removed, count }) => {
-    if (added) return new Array<number>(count).fill(revision)
-    at += count
-    return removed ? [] : blamed.slice(at - count, at)
-  })
+/** With LF endings, the last line's too. Empty for what has no lines. */
+function linesIn(bytes: Buffer | null): string {
+  const text = bytes?.length && !isBinary(bytes) ? toLf(toText(bytes)) : ''
+  return text === '' || text.endsWith('\n') ? text : `${text}\n`
 }
 
 export async function blame(tree: Tree, node: string, side: Side, path: string): Promise<Blame> {
   const result: Blame = { revisions: [], lines: [] }
   let previous: Buffer | null = null
-  let previousLines: string[] = []
+  let previousText = ''
   for await (const { file, ...revision } of statesOf(tree, node, side, path)) {
     // A state that cannot be read is passed over; its lines go to the next one that can.
     const bytes: Buffer | null | undefined = await bytesOf(file).catch(() => undefined)
     if (bytes === undefined || (bytes && previous ? bytes.equals(previous) : bytes === previous)) continue
-    const lines =
-      bytes?.length && !isBinary(bytes)
-        ? toText(bytes)
-            .replace(/\r?\n$/, '')
-            .split(/\r?\n/)
-        : []
-    result.lines = carry(previousLines, result.lines, lines, result.revisions.push(revision) - 1)
+    const text = linesIn(bytes)
+    result.lines = carryLines(previousText, result.lines, text, result.revisions.push(revision) - 1)
     previous = bytes
-    previousLines = lines
+    previousText = text
   }
   return result
 }

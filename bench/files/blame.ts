@@ -1,0 +1,10 @@
+// Blame has no command. This program is one: it opens a history and blames a file at a node.
+import { Engine } from '../../src/main/engine/engine.ts'
+import { blame } from '../../src/main/engine/files/blame.ts'
+import { optionsOfThisProcess } from '../../src/main/engine/this-process.ts'
+
+const [store = '', id = '', node = '', path = ''] = process.argv.slice(2)
+const engine = new Engine(optionsOfThisProcess(), console.error)
+const { revisions, lines } = await blame((await engine.open(id, [store])).tree, node, 'after', path)
+console.log(JSON.stringify({ edits: revisions.filter(({ authored }) => authored).length, lines: lines.length }))
+engine.close()
