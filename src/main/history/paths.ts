@@ -1,29 +1,63 @@
-// Paths as a history records them, by the rules of the system that wrote it.
-import { type PlatformPath, posix, win32 } from 'node:path'
+// Paths of the machine that wrote a history, whatever machine reads it. All have `/` separators here.
+import { posix } from 'node:path'
 
-const WINDOWS_PATH = /^([A-Za-z]:|\\\\)/
-/** No record names the writer's home, but the working folder usually lies in it. */
-const HOME = /^(\/(home|Users)\/[^/]+|\/root|[A-Za-z]:\\Users\\[^\\]+)(?=[\\/]|$)/
+const ON_WINDOWS = /^([A-Za-z]:|[\\/]{2}[^\\/])/
+const FROM_HOME = /^~([\\/]|$)/
 
-function rulesFor(path: string): PlatformPath {
-  return WINDOWS_PATH.test(path) ? win32 : posix
+function tidy(path: string): string {
+  const isShare = /^\/\/[^/]/.test(path)
+  return `${isShare ? '/' : ''}${posix.normalize(path).replace(/(.)\/$/, '$1')}`
 }
 
-/** A path that starts with `~` stays as it is where `folder` does not tell the home. */
+/** Absolute, unless it starts with `~` or there is no `cwd` to resolve it against. */
+export function resolvePath(cwd: string | null, path: string): string {
+  const isWindows = cwd === null ? ON_WINDOWS.test(path) : ON_WINDOWS.test(cwd)
+  const slashed = (text: string): string => (isWindows ? text.replaceAll('\\', '/') : text)
+  // Git Bash spells C:\work as /c/work.
+  const own = isWindows ? slashed(path).replace(/^\/([a-z])\//i, '$1:/') : path.replace(/^\/+/, '/')
+  if (FROM_HOME.test(own)) return own
+  return tidy(cwd === null || own.startsWith('/') || ON_WINDOWS.test(own) ? own : `${slashed(cwd)}/${own}`)
+}
+
+export function isFromHome(path: string): boolean {
+  return FROM_HOME.test(path)
+}
+
+export function withHome(home: string | null, path: string): string {
+  return home !== null && isFromHome(path) ? tidy(home + path.slice(1)) : path
+}
+
+/** The same for every spelling of one file. */
+export function pathKey(path: string): string {
+  return ON_WINDOWS.test(path) ? path.toLowerCase() : path
+}
+
+/** The path itself, each folder above it, and last '' for everywhere. */
+export function selfAndFolders(path: string): string[] {
+  const all = [path]
+  for (let end = path.lastIndexOf('/'); end > 0; end = path.lastIndexOf('/', end - 1)) all.push(path.slice(0, end))
+  return [...all, '']
+}
+
+/** As snapshots give it: relative when inside `root`, else as its own system spells it. */
+export function shownPath(root: string | null, path: string): string {
+  const folder = root === null ? null : `${resolvePath(null, root).replace(/\/$/, '')}/`
+  if (folder !== null && pathKey(path).startsWith(pathKey(folder))) return path.slice(folder.length)
+  return ON_WINDOWS.test(path) ? path.replaceAll('/', '\\') : path
+}
+
+/** The home folder that `folder` lies in, by the usual names of such folders. */
+export function homeOf(folder: string): string | null {
+  return /^(\/(home|Users)\/[^/]+|\/root|[A-Za-z]:\/Users\/[^/]+)(?=\/|$)/.exec(resolvePath(null, folder))?.[0] ?? null
+}
+
+/** As `resolvePath`, with `~` taken for the home that `folder` lies in. */
 export function resolvedIn(folder: string | null, path: string): string {
-  if (folder === null) return path
-  const rules = rulesFor(folder)
-  if (!/^~[\\/]/.test(path)) return rules.isAbsolute(path) ? path : rules.join(folder, path)
-  const home = HOME.exec(folder)?.[0]
-  return home ? rules.join(home, path.slice(2)) : path
+  const whole = resolvePath(folder, path)
+  return folder !== null && isFromHome(whole) ? withHome(homeOf(folder), whole) : whole
 }
 
-/** Relative with `/` when inside the project, else absolute. A relative `path` starts from the project. */
+/** Relative when inside the project, else absolute. A relative `path` starts from the project. */
 export function projectPath(project: string | null, path: string): string {
-  const whole = resolvedIn(project, path)
-  const rules = rulesFor(project ?? whole)
-  if (!rules.isAbsolute(whole)) return posix.normalize(whole.replaceAll(rules.sep, '/'))
-  const route =
-    project !== null && rules.isAbsolute(project) ? rules.relative(project, whole).replaceAll(rules.sep, '/') : '..'
-  return /^\.\.(\/|$)/.test(route) || rules.isAbsolute(route) ? rules.normalize(whole) : route
+  return shownPath(project, resolvedIn(project, path))
 }

@@ -67,7 +67,9 @@ function carry(claim: Claim, step: Step, direction: keyof Edit): Claim | undefin
   if (text === MISFIT) line.limit ??= step
   if (!version || typeof text !== 'string') return undefined
   if (step.type !== 'change') return claim
-  const next = new Version(text, version.traits, () => across(step, direction, version.text), version)
+  const keepsEndings = !step.mayMixEndings || version.traits.endings.value === 'lf'
+  const traits = keepsEndings ? version.traits : { ...version.traits, endings: {} }
+  const next = new Version(text, traits, () => across(step, direction, version.text), version)
   return { line, version: next, isRecorded: false, editedAt: step.at }
 }
 
@@ -108,6 +110,8 @@ export class Derivation {
     }
     const forward = gap.forward && carry(gap.forward, step, 'forward')
     const isChange = step.type === 'change'
+    if (forward?.version && forward.version.traits !== gap.forward?.version?.traits)
+      this.traits.push(forward.version.traits)
     const exists = step.type === 'glimpse' || (isChange && step.edit !== undefined)
     gap.exists ||= exists
     if (isChange) [this.#overwritten, this.#knownAt] = [gap.forward, step.at]

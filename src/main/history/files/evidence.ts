@@ -48,6 +48,8 @@ export interface Change {
   type: 'change'
   path: string
   edit?(): Edit | null
+  /** Its new lines may end in LF whatever the others do. */
+  mayMixEndings?: boolean
 }
 
 /** Part of the file. */

@@ -1,5 +1,6 @@
 // The evidence of a history and its children on one clock, sorted by the file that it concerns.
 import { bisect } from '../../../shared/bisect.ts'
+import { pathKey, selfAndFolders } from '../paths.ts'
 import {
   type Alarm,
   type Change,
@@ -12,7 +13,6 @@ import {
   type Suspicion,
   type Witness,
 } from './evidence.ts'
-import { pathKey, selfAndFolders } from './paths.ts'
 
 export type FileEvent = Dated<Sight> | Dated<Change> | Dated<Glimpse> | Dated<Alarm>
 

@@ -20,7 +20,10 @@ export function blamed({ why, by, risk }: Dated<Suspicion>): string {
 function doubted(claim: Claim, now: number, risk: Risk, why: string): Verdict {
   const { seenAt, seenBy } = claim.line
   const seen = seenAt <= now ? 'last' : 'next'
-  const reason = `${seen === 'last' ? 'Last' : 'Next'} seen at “${seenBy.label}”; ${why} in between.`
+  const reason =
+    seen === 'last'
+      ? `Last seen at “${seenBy.label}”. Since then, ${why}.`
+      : `Next seen at “${seenBy.label}”. Until then, ${why}.`
   // A wrong "absent" would delete a file.
   if (!claim.version && risk >= RISK.named) return { reason: `${why}, and the history does not hold it on that side.` }
   return { claim, risk, doubt: { seen, node: seenBy.record, reason, isLikely: risk === RISK.likely } }
@@ -43,7 +46,8 @@ function weigh(claim: Claim, now: number, { suspect, isOneStep }: Scales): Verdi
   if (!isExplained(editedAt) && (crossed || isPast(editedAt) || !isOneStep(seenAt, editedAt)))
     return { reason: `It was changed in a way that is not recorded, as “${limit.by.label}” shows.` }
   if (isExplained(now) || (!behind && !isPast(now) && isOneStep(editedAt, now))) return asSuspected
-  const why = riskOf(behind) >= RISK.named && behind ? blamed(behind) : 'a change that is not recorded may lie'
+  const why =
+    riskOf(behind) >= RISK.named && behind ? blamed(behind) : 'it probably changed in a way that is not recorded'
   return doubted(claim, now, RISK.likely, why)
 }
 

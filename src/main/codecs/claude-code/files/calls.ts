@@ -1,8 +1,8 @@
 // The evidence in a tool call, by the kind of its tool.
 import { type Evidence, RISK } from '../../../history/files/evidence.ts'
-import { resolvePath } from '../../../history/files/paths.ts'
 import { shellEffects } from '../../../history/files/shell/effects.ts'
 import { pathsIn } from '../../../history/files/shell/words.ts'
+import { resolvePath } from '../../../history/paths.ts'
 import { type Json, str } from '../../../storage/shape.ts'
 import { commandEvidence } from './commands.ts'
 import { EDITING_TOOLS, editEvidence } from './edits.ts'
@@ -10,7 +10,7 @@ import { CURRENT_VERSION, type Exchange, isOlder, type Reload } from './exchange
 import { readEvidence } from './reads.ts'
 
 const LEAVES_FILES =
-  /^(Read|NotebookRead|Glob|Grep|LS|LSP|Todo\w+|Task\w*|Agent|SendMessage|Team\w+|Web\w+|AskUserQuestion|\w+PlanMode|ToolSearch|Skill|SlashCommand|BashOutput|Kill\w+|EnterWorktree|Cron\w+|StructuredOutput|\w+McpResource\w*)$/
+  /^(Read|NotebookRead|Glob|Grep|LS|LSP|Todo\w+|Task\w*|Agent|SendMessage|Team\w+|Web\w+|AskUserQuestion|\w+PlanMode|ToolSearch|Skill|SlashCommand|BashOutput|Kill\w+|\w+Worktree|Cron\w+|StructuredOutput|\w+McpResource\w*)$/
 const CHANGED_SINCE_READ = /^(<tool_use_error>)?File has been (modified since read|unexpectedly modified)/
 const WAS_NOT_RUN = /^(<tool_use_error>(?!.*interrupt)|Claude requested permissions|Permission to use .* denied)/i
 /** Longer strings in a tool's input are content. */
@@ -69,9 +69,14 @@ export function evidenceOf(call: ToolCall, { exchange, reload, cwd, isDeclined, 
   if (isError || detail.error) return suspicionsOf(call)
   if (name === 'Read' && path) return readEvidence(path, exchange, reload, isCut)
   if (EDITING_TOOLS.has(name) && path) return editEvidence(name, path, exchange, reload)
-  if (name !== 'ExitWorktree') return suspicionsOf(call)
+  if (name !== 'EnterWorktree' && name !== 'ExitWorktree') return suspicionsOf(call)
   const worktree = str(detail.worktreePath)
-  return worktree && detail.action === 'remove'
-    ? [{ type: 'suspicion', path: resolvePath(cwd, worktree), risk: RISK.likely }]
-    : []
+  if (!worktree || (name === 'ExitWorktree' && detail.action !== 'remove')) return []
+  return [
+    {
+      type: 'suspicion',
+      path: resolvePath(cwd, worktree),
+      risk: name === 'EnterWorktree' ? RISK.possible : RISK.likely,
+    },
+  ]
 }

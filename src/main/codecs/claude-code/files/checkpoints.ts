@@ -1,8 +1,8 @@
 // Claude Code's own backups: which file each is of, and at what moment.
 import { posix } from 'node:path'
 import type { Evidence, Sight } from '../../../history/files/evidence.ts'
-import { isFromHome, pathKey, resolvePath } from '../../../history/files/paths.ts'
 import { type Content, decode } from '../../../history/files/text-form.ts'
+import { pathKey, resolvePath } from '../../../history/paths.ts'
 import { readBytes, statOf } from '../../../io/files.ts'
 import { type Json, obj, str } from '../../../storage/shape.ts'
 import type { Surroundings } from '../layout.ts'
@@ -27,6 +27,7 @@ export interface Base {
 export class Checkpoints {
   /** By the prompt that each belongs to, then by key. */
   readonly #byPrompt = new Map<string, Map<string, Backup>>()
+  readonly #byCall = new Map<string, Backup[]>()
   /** Most backups are named again by every later checkpoint. */
   readonly #latest = new Map<string, Backup>()
 
@@ -44,8 +45,11 @@ export class Checkpoints {
       const isLate = isDelta || (record.isSnapshotUpdate === true && version === 1)
       if (backups.has(key) && (isLate || record.isSnapshotUpdate === true)) continue
       const [folder, latest] = [str(realParentDir), this.#latest.get(key)]
-      if (isLate) backups.set(key, { key, name, folder, takenAt: str(record.messageId) ?? '' })
-      else {
+      if (isLate) {
+        const backup = { key, name, folder, takenAt: str(record.messageId) ?? '' }
+        backups.set(key, backup)
+        this.#byCall.set(backup.takenAt, [...this.takenAt(backup.takenAt), backup])
+      } else {
         const backup = latest?.name === name && latest.folder === folder ? latest : { key, name, folder }
         backups.set(key, backup)
         this.#latest.set(key, backup)
@@ -58,16 +62,13 @@ export class Checkpoints {
     return backups && [...backups.values()]
   }
 
-  /** The home folder, if the call `record` names `path` from there and made a backup of it. */
-  homeFrom(prompt: string, record: string, path: string): string | undefined {
-    if (!isFromHome(path)) return undefined
-    const rest = resolvePath(null, path.slice(1))
-    const paths = this.of(prompt)?.flatMap((backup) => (backup.takenAt === record ? realPathOf(backup, null) : []))
-    return paths?.find((whole) => whole.endsWith(rest) && /^(\/|\w:)/.test(whole))?.slice(0, -rest.length)
+  /** The backups that the call in `record` made. */
+  takenAt(record: string): readonly Backup[] {
+    return this.#byCall.get(record) ?? []
   }
 }
 
-function realPathOf({ key, folder }: Backup, base: string | null): string {
+export function realPathOf({ key, folder }: Backup, base: string | null): string {
   const named = resolvePath(base, key)
   return folder === undefined ? named : resolvePath(folder, posix.basename(resolvePath(folder, key)))
 }
@@ -96,14 +97,19 @@ export class BackupPlacer {
   readonly #checkpoints: Checkpoints
   readonly #around: Surroundings
   readonly #lost: ReadonlyMap<string, string>
-  /** The path by which calls reach a file through a linked folder, by its real path. */
-  readonly #spellings = new Map<string, string>()
+  readonly #truePath: (path: string) => string
   readonly #sights = new Map<Backup, Sight>()
   /** This turn's first backups that no edit has claimed yet, by file name. */
   #waiting = new Map<string, Backup[]>()
 
   /** `lost` tells of the backups whose absence is damage. */
-  constructor(checkpoints: Checkpoints, around: Surroundings, lost: ReadonlyMap<string, string>) {
+  constructor(
+    checkpoints: Checkpoints,
+    around: Surroundings,
+    lost: ReadonlyMap<string, string>,
+    truePath: (path: string) => string,
+  ) {
+    this.#truePath = truePath
     this.#lost = lost
     this.#checkpoints = checkpoints
     this.#around = around
@@ -122,12 +128,11 @@ export class BackupPlacer {
     const waiting = this.#waiting.get(fileName(path)) ?? []
     const names = (backup: Backup): boolean =>
       [resolvePath(base.folder, backup.key), realPathOf(backup, base.folder)].some(
-        (each) => pathKey(each) === pathKey(path),
+        (each) => pathKey(this.#truePath(each)) === pathKey(path),
       )
     const backup = waiting.find((each) => names(each) && (!hasFailed || each.takenAt === callRecord))
     if (!backup) return []
     waiting.splice(waiting.indexOf(backup), 1)
-    this.#spellings.set(realPathOf(backup, base.folder), path)
     return [this.#sightAt(path, backup)]
   }
 
@@ -136,8 +141,7 @@ export class BackupPlacer {
   }
 
   #sight(backup: Backup, { folder, hasMoved }: Base): Sight {
-    const real = realPathOf(backup, folder)
-    const path = hasMoved ? resolvePath(folder, backup.key) : (this.#spellings.get(real) ?? real)
+    const path = this.#truePath(hasMoved ? resolvePath(folder, backup.key) : realPathOf(backup, folder))
     const known = this.#sights.get(backup)
     const sight = known?.path === path ? known : this.#sightAt(path, backup)
     this.#sights.set(backup, sight)

@@ -1,9 +1,9 @@
 // What a Bash call tells of files: by its command, by the diff that Claude Code can add, and by its hint of stale reads.
 import type { Edit, Evidence } from '../../../history/files/evidence.ts'
-import { hunksOf, patchEdit } from '../../../history/files/hunks.ts'
-import { resolvePath } from '../../../history/files/paths.ts'
+import { type Hunk, hunksOf, patchEdit } from '../../../history/files/hunks.ts'
 import { shellEffects } from '../../../history/files/shell/effects.ts'
 import { type Content, writtenContent } from '../../../history/files/text-form.ts'
+import { resolvePath } from '../../../history/paths.ts'
 import { arr, type Json, obj, str } from '../../../storage/shape.ts'
 import { CURRENT_VERSION, type Exchange, isOlder, type Reload } from './exchange.ts'
 
@@ -28,10 +28,12 @@ function wholeOf(file: Json): Content | null {
 }
 
 function editOf(file: Json): Edit | null {
-  const [lines, hunks] = [linesOf(file)?.filter((line) => !line.startsWith('\\')), hunksOf(file.hunks)]
-  const changesForm =
-    new Set(lines?.map((line) => line.endsWith('\r'))).size > 1 || lines?.some((line) => /^[+-]\ufeff/.test(line))
-  return lines && hunks && !changesForm ? patchEdit(hunks) : null
+  const [lines, hunks] = [linesOf(file), hunksOf(file.hunks)]
+  if (!lines || !hunks || lines.some((line) => /^[+-]\ufeff/.test(line))) return null
+  // The diff of a changed file hides CR, so a change of line endings alone looks like none.
+  const looksAlike = ({ before, after }: Hunk): boolean =>
+    before.endsOpen === after.endsOpen && before.lines.join('\n') === after.lines.join('\n')
+  return hunks.some(looksAlike) ? null : patchEdit(hunks)
 }
 
 function diffEvidence(path: string, { created, deleted }: Json, reread: () => Json): Evidence[] {
@@ -40,7 +42,7 @@ function diffEvidence(path: string, { created, deleted }: Json, reread: () => Js
   if (created === true) return [absent, { type: 'change', path }, whole]
   return deleted === true
     ? [whole, { type: 'change', path }, absent]
-    : [{ type: 'change', path, edit: () => editOf(reread()) }]
+    : [{ type: 'change', path, edit: () => editOf(reread()), mayMixEndings: true }]
 }
 
 function statedChanges(exchange: Exchange, reload: Reload, cwd: string | null): Evidence[] {

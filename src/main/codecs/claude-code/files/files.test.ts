@@ -216,6 +216,31 @@ describe('a checkpoint', () => {
   })
 })
 
+test('a command in the background casts doubt until it has ended', async () => {
+  const { at } = await session([
+    toolCall('x', 'Bash', { command: 'sleep 9; date >> a', run_in_background: true }),
+    readCall('r', 'a', 'one\n'),
+    bashCall('wait', 'ls'),
+    prompt('over', '<task-notification><tool-use-id>use-x</tool-use-id></task-notification>'),
+    readCall('again', 'a', 'two\n'),
+    bashCall('later', 'ls'),
+  ])
+  expect([await at('wait'), await at('later')]).toEqual([{ a: '?? one\n' }, { a: 'two\n' }])
+})
+
+test('a file has one name, also where a call reaches it through a linked folder', async () => {
+  const backup = { backupFileName: 'a@v1', realParentDir: '/home/dev/shop/real' }
+  const { at } = await session(
+    [
+      { type: 'file-history-delta', messageId: 's', snapshotMessageId: 'p', trackingPath: 'link/a', backup },
+      editCall('s', 'link/a', 'one\n', 'one', 'two'),
+      editCall('t', '~/shop/real/a', 'two\n', 'two', 'three'),
+    ],
+    { backups: { 'a@v1': 'one\n' } },
+  )
+  expect([await at('p'), await at('t')]).toEqual([{ 'real/a': 'one\n' }, { 'real/a': 'three\n' }])
+})
+
 test('after a rewind, the files may or may not have been put back', async () => {
   const { at } = await session([
     reply('first', 'Ready'),

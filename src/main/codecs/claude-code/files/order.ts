@@ -1,7 +1,8 @@
 // The notes of a session and its subagents in the order in which they happened.
 import { bisect } from '../../../../shared/bisect.ts'
 import { RISK } from '../../../history/files/evidence.ts'
-import type { Note, Spawn, TranscriptNotes } from './notes.ts'
+import type { Note, Spawn } from './note.ts'
+import type { TranscriptNotes } from './notes.ts'
 
 export interface Member {
   transcript: TranscriptNotes
@@ -25,7 +26,7 @@ function childrenByParent(root: TranscriptNotes, agents: readonly Member[]): Map
   const starts = new Map<string | undefined, [TranscriptNotes, Spawn]>()
   // The root comes last, since a fork repeats its parent's calls.
   for (const parent of [...agents.map(({ transcript }) => transcript), root]) {
-    for (const [call, spawn] of parent.spawns) {
+    for (const [call, spawn] of parent.calls.spawns) {
       starts.set(call, [parent, spawn])
       if (spawn.agent) starts.set(spawn.agent, [parent, spawn])
     }
@@ -57,10 +58,10 @@ export function inOrder(root: TranscriptNotes, agents: readonly Member[]): Order
   const families = new Map<string, Set<string>>()
 
   function merged(transcript: TranscriptNotes): Note[] {
-    const { notes, spawns, around } = transcript
+    const { notes, around } = transcript
     const family = new Set([around.id])
     families.set(around.id, family)
-    const [calls, unmet] = [new Set(notes.map(({ call }) => call)), new Set(spawns.values())]
+    const [calls, unmet] = [new Set(notes.map(({ call }) => call)), new Set(transcript.calls.spawns.values())]
     const inserts = (children.get(transcript) ?? []).flatMap(({ transcript: child, spawn }) => {
       if (families.has(child.around.id)) return []
       const inner = merged(child).filter(({ call }) => call === undefined || !calls.has(call))

@@ -2,7 +2,8 @@
 import type { Evidence } from '../../../history/files/evidence.ts'
 import { offsetOfLine } from '../../../history/files/hunks.ts'
 import { type Content, toLf, withoutBom } from '../../../history/files/text-form.ts'
-import { num, obj, str } from '../../../storage/shape.ts'
+import { type LineSpan, recordsAt } from '../../../storage/json-lines.ts'
+import { type Json, num, obj, str } from '../../../storage/shape.ts'
 import { CURRENT_VERSION, type Exchange, isOlder, type Reload } from './exchange.ts'
 
 /** Older versions cut a file, and each of its lines, at this many. */
@@ -69,4 +70,16 @@ export function readEvidence(path: string, exchange: Exchange, reload: Reload, i
     return !excerpt || liesIn(text, excerpt)
   }
   return [isWhole ? { type: 'sight', path, content } : { type: 'glimpse', path, fits }]
+}
+
+/** A file that the user mentioned is recorded as a Read's result would be. */
+function mentionIn(record: Json): Exchange {
+  const { content, truncated } = obj(record.attachment)
+  const detail = truncated ? { type: 'cut' } : obj(content)
+  return { input: {}, detail, output: '', isError: false, version: str(record.version) }
+}
+
+export function mentionEvidence(path: string, record: Json, file: string, span: LineSpan): Evidence[] {
+  const reload = (): Exchange => mentionIn(obj(recordsAt(file, [span])[0]))
+  return readEvidence(path, mentionIn(record), reload, () => false)
 }

@@ -1,18 +1,19 @@
 // A session with its subagents as one chronicle, kept up to date as their transcripts grow.
-import { basename, dirname, join } from 'node:path'
+import { basename, join } from 'node:path'
 import { LRUCache } from 'lru-cache'
 import type { Share } from '../../../history/files/accounted.ts'
 import { Chronicle } from '../../../history/files/chronicle.ts'
 import type { Evidence } from '../../../history/files/evidence.ts'
-import { homeOf, isFromHome, withHome } from '../../../history/files/paths.ts'
-import { isWithin, lstatOf, stampOf } from '../../../io/files.ts'
+import { lstatOf, stampOf } from '../../../io/files.ts'
 import { pacer } from '../../../io/pacing.ts'
 import { str } from '../../../storage/shape.ts'
 import { subagentFiles, surroundingsOf } from '../layout.ts'
 import { agentMeta } from '../side-files.ts'
 import { BackupPlacer } from './checkpoints.ts'
-import { type Note, TranscriptNotes } from './notes.ts'
+import type { Note } from './note.ts'
+import { TranscriptNotes } from './notes.ts'
 import { inOrder, type Member, type Order } from './order.ts'
+import { truePaths } from './true-paths.ts'
 
 /** A subagent can work on while the history that is open does not change. */
 const LOOK_AGAIN_MS = 1000
@@ -22,44 +23,34 @@ interface Told {
   families: Order['families']
 }
 
-/** No record names the writer's home folder. A backup shows it; else it is the one that the project lies in. */
-function homeIn({ notes, checkpoints, around, project }: TranscriptNotes): string | null {
-  let prompt = ''
-  for (const { by, edit, isPrompt } of notes) {
-    if (isPrompt) prompt = by.record
-    const home = edit && checkpoints.homeFrom(prompt, edit.callRecord, edit.path)
-    if (home) return home
-  }
-  const storeOwner = around.home !== null && basename(around.home) === '.claude' ? dirname(around.home) : null
-  return project === null
-    ? null
-    : (homeOf(project) ?? (storeOwner && isWithin(storeOwner, project) ? storeOwner : null))
-}
-
 async function tell(root: TranscriptNotes, agents: readonly Member[]): Promise<Told> {
   const { notes, families } = inOrder(root, agents)
   const { byName } = root.sideFiles.losses(root.around, root.notes.at(-1)?.time ?? null)
-  const [chronicle, backups, home, pace] = [
-    new Chronicle(),
-    new BackupPlacer(root.checkpoints, root.around, root.around.home === null ? new Map() : byName),
-    homeIn(root),
-    pacer(),
-  ]
-  const unanswered = new Map(
-    [root, ...agents.map(({ transcript }) => transcript)].flatMap((each) => [...each.unanswered()]),
+  const truePath = truePaths(root)
+  const backups = new BackupPlacer(
+    root.checkpoints,
+    root.around,
+    root.around.home === null ? new Map() : byName,
+    truePath,
   )
-  const atHome = (each: Evidence): Evidence =>
-    isFromHome(each.path) ? { ...each, path: withHome(home, each.path) } : each
+  const [chronicle, pace] = [new Chronicle(), pacer()]
+  const unanswered = new Map(
+    [root, ...agents.map(({ transcript }) => transcript)].flatMap(({ calls }) => [...calls.unanswered()]),
+  )
+  const placed = (each: Evidence): Evidence => {
+    const path = truePath(each.path)
+    return path === each.path ? each : { ...each, path }
+  }
   const firstBackup = ({ edit, base }: Note): Evidence[] =>
-    edit ? backups.beforeEdit(withHome(home, edit.path), edit.callRecord, edit.hasFailed, base) : []
+    edit ? backups.beforeEdit(truePath(edit.path), edit.callRecord, edit.hasFailed, base) : []
   for (const note of notes) {
     const { by, startsStep, base, finds = [], evidence = [] } = note
     const isOwn = by.actor === root.around.id
     chronicle.add({
       by,
       startsStep,
-      finds: isOwn ? [...finds, ...backups.at(by.record, base)] : finds,
-      evidence: [...(isOwn ? firstBackup(note) : []), ...evidence, ...(unanswered.get(note) ?? [])].map(atHome),
+      finds: [...finds.map(placed), ...(isOwn ? backups.at(by.record, base) : [])],
+      evidence: [...(isOwn ? firstBackup(note) : []), ...evidence, ...(unanswered.get(note) ?? [])].map(placed),
     })
     await pace()
   }
@@ -120,9 +111,9 @@ class Session {
 
 const isFile = (path: string): boolean => lstatOf(path)?.isFile() === true
 
-function agentFiles({ around: { projectFolder, id, isAgent }, spawns }: TranscriptNotes): string[] {
+function agentFiles({ around: { projectFolder, id, isAgent }, calls }: TranscriptNotes): string[] {
   if (isAgent) return []
-  const flat = [...spawns.values()].flatMap(({ agent }) =>
+  const flat = [...calls.spawns.values()].flatMap(({ agent }) =>
     agent && /^[\w-]+$/.test(agent) ? join(projectFolder, `agent-${agent}.jsonl`) : [],
   )
   return [...new Set([...subagentFiles(projectFolder, id), ...flat])].filter(isFile)

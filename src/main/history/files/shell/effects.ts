@@ -1,8 +1,8 @@
 // What a shell command did to files, as far as its text tells. Nothing is run.
 import { posix } from 'node:path'
 import { type Command, parse, type Redirection, type Statement, type SyntaxNode, type Word } from 'unbash'
+import { resolvePath } from '../../paths.ts'
 import { type Evidence, RISK, type Risk } from '../evidence.ts'
-import { resolvePath } from '../paths.ts'
 import { writtenContent } from '../text-form.ts'
 import { type Doing, doingOf } from './programs.ts'
 import { isLiteral, pathsIn, scopeOf, spellingOf } from './words.ts'

@@ -1,7 +1,7 @@
 // A shell word as a path, or as the pattern of the paths that it may stand for.
 import type { Word, WordPart } from 'unbash'
+import { resolvePath } from '../../paths.ts'
 import type { Suspicion } from '../evidence.ts'
-import { resolvePath } from '../paths.ts'
 
 /** Stand for what the shell fills in: part of a name, or anything at all. No path holds either. */
 const GLOB = '\u0001'

@@ -1,0 +1,110 @@
+// The tool calls of one transcript, each from its record to its result.
+import { type Evidence, RISK, type Suspicion } from '../../../history/files/evidence.ts'
+import { toolLabel } from '../../../history/tools.ts'
+import type { LineSpan } from '../../../storage/json-lines.ts'
+import { type Json, obj, str } from '../../../storage/shape.ts'
+import { wasDeclined } from '../parts.ts'
+import { evidenceOf, pathOf, suspicionsOf, type ToolCall } from './calls.ts'
+import { runsInBackground } from './commands.ts'
+import { EDITING_TOOLS } from './edits.ts'
+import { type Exchange, exchangeOf, reloader } from './exchange.ts'
+import { everywhere, labelOf, type Note, type Spawn } from './note.ts'
+
+/** A record, with its note and that note's place. */
+export interface Noting {
+  record: Json
+  span: LineSpan
+  cwd: string | null
+  note: Note
+  place: number
+}
+
+interface OpenCall extends ToolCall {
+  note: Note
+  span: LineSpan
+  label: string
+}
+
+const isIn = (set: ReadonlySet<string>, id: string) => (): boolean => set.has(id)
+
+export class OpenCalls {
+  readonly spawns = new Map<string, Spawn>()
+  /** The reads that a later record says were cut short. */
+  readonly cutReads = new Set<string>()
+  /** Agents' records lie in this very transcript. */
+  hasInlineAgents = false
+  readonly #file: string
+  readonly #open = new Map<string, OpenCall>()
+  /** What each command that runs in the background may do to the files that it names, by its call's id. */
+  readonly #background = new Map<string, Suspicion[]>()
+
+  constructor(file: string) {
+    this.#file = file
+  }
+
+  begin(block: Json, { cwd, span, note, place }: Noting): void {
+    const [id, name, input] = [str(block.id), str(block.name) ?? 'Tool', obj(block.input)]
+    if (id === undefined) return
+    const label = labelOf(toolLabel(name, input, cwd))
+    note.by.label ||= label
+    this.#open.set(id, { name, input, cwd, note, span, label })
+    if (name === 'Agent' || name === 'Task') this.spawns.set(id, { from: place, risk: RISK.none })
+  }
+
+  /** `lastCwd` is that of the record before: an earlier call of the same reply can have moved the shell. */
+  answer(block: Json, { record, span, cwd, note, place }: Noting, lastCwd: string | null): Evidence[] {
+    const id = str(block.tool_use_id) ?? ''
+    const open = this.#open.get(id)
+    this.#open.delete(id)
+    if (!open) return block.is_error ? [] : [everywhere(RISK.named, 'a call that is not recorded may have changed it')]
+
+    const call = { ...open, cwd: lastCwd ?? open.cwd }
+    const exchange = exchangeOf(call.input, record, block)
+    const path = EDITING_TOOLS.has(call.name) ? pathOf(call) : undefined
+    note.call = id
+    note.by.isCommand = call.name === 'Bash'
+    note.by.label ||= open.label
+    if (path) note.edit ??= { path, callRecord: open.note.by.record, hasFailed: exchange.isError }
+    const meanwhile = [...this.#background.values()].flat()
+    if (call.name === 'Bash' && runsInBackground(exchange)) this.#background.set(id, lingering(open))
+    this.#closeSpawn(this.spawns.get(id), exchange, place)
+    const reload = reloader(this.#file, id, open.span, span)
+    const isDeclined = wasDeclined(exchange.output, record)
+    return [...meanwhile, ...evidenceOf(call, { exchange, reload, cwd, isDeclined, isCut: isIn(this.cutReads, id) })]
+  }
+
+  /** A command in the background has ended. */
+  finish(id: string): Evidence[] {
+    const suspicions = this.#background.get(id) ?? []
+    this.#background.delete(id)
+    return suspicions
+  }
+
+  /** What the calls that were cut off, or still run, may have done. */
+  unanswered(): Map<Note, Evidence[]> {
+    const byNote = new Map<Note, Evidence[]>()
+    for (const call of this.#open.values())
+      byNote.set(call.note, [...(byNote.get(call.note) ?? []), ...suspicionsOf(call)])
+    return byNote
+  }
+
+  #closeSpawn(spawn: Spawn | undefined, { input, detail, output, isError }: Exchange, place: number): void {
+    if (!spawn) return
+    const isLaunch = detail.status === undefined ? /^Async agent launched/.test(output) : detail.status !== 'completed'
+    if (!isLaunch) spawn.to = place
+    spawn.agent = str(detail.agentId)
+    const onlyReads = input.subagent_type === 'Explore' || input.subagent_type === 'Plan'
+    const isInline = place - spawn.from > 1 && this.hasInlineAgents
+    spawn.risk = isInline ? RISK.none : isError || onlyReads ? RISK.possible : RISK.named
+  }
+}
+
+/** It may act at any moment, but at each is less likely to have. */
+function lingering(call: OpenCall): Suspicion[] {
+  const why = `“${call.label}”, which ran in the background, may have changed it`
+  return suspicionsOf(call).flatMap((each) =>
+    each.type === 'suspicion' && each.risk >= RISK.named
+      ? { ...each, risk: each.risk === RISK.likely ? RISK.named : RISK.possible, why }
+      : [],
+  )
+}
