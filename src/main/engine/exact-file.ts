@@ -4,7 +4,7 @@ import type { SnapshotFile } from '../history/files/snapshot.ts'
 import { sha256 } from '../io/files.ts'
 import { fromProject } from './file-names.ts'
 import { namedFile } from './files/naming.ts'
-import { cautionsOn, requiredSnapshot, snapshotsOf } from './files/snapshots.ts'
+import { cautionsOn, snapshotFor, snapshotsOf } from './files/snapshots.ts'
 import type { Tree } from './history/tree.ts'
 
 export interface ExactFile extends Pick<SnapshotFile, 'path' | 'kind' | 'origin' | 'doubt'> {
@@ -17,7 +17,8 @@ export interface ExactFile extends Pick<SnapshotFile, 'path' | 'kind' | 'origin'
 /** The bytes at a moment of the file that the user named, or of the only one. */
 export async function exactFile(tree: Tree, moment: string, name: string | undefined, side?: Side): Promise<ExactFile> {
   const { root } = snapshotsOf(tree)
-  const file = namedFile(await requiredSnapshot(tree, moment, side), root, name && fromProject(root, name))
+  const wanted = name && fromProject(root, name)
+  const file = namedFile(await snapshotFor(tree, moment, side, wanted ? [wanted] : []), root, wanted)
   if (file.kind === 'absent') throw new Refusal(`${file.path} did not exist ${side ?? 'at'} ${moment}.`)
   const [{ path, kind, origin, doubt }, bytes] = [file, await file.read()]
   return { path, kind, origin, doubt, bytes, notes: cautionsOn(file), sha256: () => sha256(bytes) }

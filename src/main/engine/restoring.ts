@@ -8,7 +8,7 @@ import type { Library, ListedHistory } from '../library/library.ts'
 import { defaultStores } from '../library/places.ts'
 import { type PreparedRestore, type Restorer, whyFolderIsNeeded } from '../restore/index.ts'
 import { namedFiles, unknownAmong } from './files/naming.ts'
-import { mayChangeFiles, requiredSnapshot, snapshotAt, snapshotsOf } from './files/snapshots.ts'
+import { mayChangeFiles, snapshotAt, snapshotFor, snapshotsOf } from './files/snapshots.ts'
 import { resumeCommand } from './history/resume.ts'
 import type { Tree } from './history/tree.ts'
 
@@ -83,7 +83,7 @@ export async function planRestore(
   choice: RestoreChoice,
 ): Promise<Restoring> {
   const snapshots = snapshotsOf(tree)
-  const snapshot = await requiredSnapshot(tree, choice.moment, choice.side)
+  const snapshot = await snapshotFor(tree, choice.moment, choice.side, choice.files)
   const inPlace = choice.folder === null
   const root = choice.folder === null ? snapshots.root : resolve(choice.folder)
   const whyNot = inPlace ? whyFolderIsNeeded(root) : null

@@ -12,15 +12,20 @@ import { Problems } from './Problems.tsx'
 import { Raw } from './Raw.tsx'
 import { Stderr } from './Stderr.tsx'
 
+/** The first listing reads the whole history again, so a longer one counts its files only while they are on show. */
+const MOST_ROWS_COUNTED = 2000
+
 export function Inspector(): ReactNode {
   const current = useLayout(({ inspector }) => inspector)
-  const { key, revision, files, diagnosticCount, problemCount } = useOpen(({ info }) => info)
+  const { key, revision, files, rows, loaded, diagnosticCount, problemCount } = useOpen(({ info }) => info)
   const node = useOpen(({ cursor }) => (cursor as Cursor).node.id)
   const side = useSide()
-  const listing = useCall('files', files && [key, node, side], revision)
+  const isListed = current === 'files' || (loaded === 1 && rows <= MOST_ROWS_COUNTED)
+  const listing = useCall('files', files && isListed ? [key, node, side] : null, revision)
+  const changed = isListed ? listing.value?.filter(({ change, harness }) => change && !harness) : undefined
   const tabs: Tab<Layout['inspector']>[] = [
     { name: 'detail', label: 'Detail' },
-    { name: 'files', label: 'Files', count: listing.value?.filter(({ change, harness }) => change && !harness).length },
+    { name: 'files', label: 'Files', count: changed?.length },
     { name: 'stderr', label: 'Stderr', count: diagnosticCount, isAlarming: true },
     { name: 'raw', label: 'Raw' },
     { name: 'problems', label: 'Problems', count: problemCount, isAlarming: true },

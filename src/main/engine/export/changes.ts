@@ -4,7 +4,7 @@ import type { FileDiff } from '../../../shared/diff.ts'
 import { messageOf } from '../../../shared/errors.ts'
 import type { HistoryNode, NodeBody } from '../../../shared/model.ts'
 import type { Change } from '../../../shared/views.ts'
-import { pairsAt } from '../files/at-node.ts'
+import { changesAt } from '../files/at-node.ts'
 import { bytesOf, diffBytes } from '../files/content.ts'
 import { type FilePair, isHarness, whyNoDiff } from '../files/pairs.ts'
 import { mayChangeFiles } from '../files/snapshots.ts'
@@ -49,7 +49,7 @@ export async function otherChanges(
 
   const stated = calls.flatMap(({ edits = [] }) => edits.map(({ path }) => `/${path.replaceAll('\\', '/')}`))
   const changes: FileChange[] = []
-  for (const pair of await pairsAt(tree, node.id)) {
+  for (const pair of await changesAt(tree, node.id)) {
     const { path, change } = pair
     if (!change || isHarness(pair)) continue
     if (stated.some((edited) => edited.endsWith(`/${path}`))) continue

@@ -1,20 +1,34 @@
 // The Files tab: the tree at a node, with what that node changed.
 import { messageOf } from '../../../shared/errors.ts'
 import type { FileEntry, FileView, Side } from '../../../shared/views.ts'
+import type { Moment } from '../../history/files/snapshot.ts'
 import { sha256 } from '../../io/files.ts'
 import type { Tree } from '../history/tree.ts'
 import { contentOf, diffOfPair } from './content.ts'
 import { entryOf, type FilePair, pairUp } from './pairs.ts'
 import { cautionsOn, snapshotAt, snapshotsOf } from './snapshots.ts'
 
-/** Each file on either side of a node, with what the node did to it. A prompt shows what changed while it was awaited. */
-export async function pairsAt(tree: Tree, moment: string, only?: string): Promise<FilePair[]> {
-  const { id, kind, parent, edits } = tree.node(moment)
+/** A prompt shows what changed while it was awaited. */
+function endsOf(tree: Tree, moment: string): [Moment, Moment] {
+  const { id, kind, parent } = tree.node(moment)
   const showsWait = kind === 'prompt' && parent !== null && snapshotsOf(tree).ends !== undefined
-  const before = await (showsWait ? snapshotAt(tree, parent, 'after', only) : snapshotAt(tree, id, 'before', only))
-  const after = await snapshotAt(tree, id, 'after', only)
-  const makesFirst = before === null && after?.whole && edits
+  return [showsWait ? [parent, 'after'] : [id, 'before'], [id, 'after']]
+}
+
+/** Each file on either side of a node, with what the node did to it. */
+export async function pairsAt(tree: Tree, moment: string, only?: string): Promise<FilePair[]> {
+  const [from, to] = endsOf(tree, moment)
+  const [before, after] = [await snapshotAt(tree, ...from, only), await snapshotAt(tree, ...to, only)]
+  const makesFirst = before === null && after?.whole && tree.node(moment).edits
   return pairUp(makesFirst ? { files: [], whole: true } : before, after)
+}
+
+/** Only the files that a node changed. Where the source can name them, the others cost nothing. */
+export async function changesAt(tree: Tree, moment: string): Promise<FilePair[]> {
+  const paths = await snapshotsOf(tree).changedBetween?.(...endsOf(tree, moment))
+  const pairs = paths ? [] : await pairsAt(tree, moment)
+  for (const path of paths?.toSorted() ?? []) pairs.push(...(await pairsAt(tree, moment, path)))
+  return pairs.filter(({ change }) => change)
 }
 
 export async function filesAt(tree: Tree, node: string, side: Side): Promise<FileEntry[]> {

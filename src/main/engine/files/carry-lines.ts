@@ -1,26 +1,14 @@
 // Follows lines from one text into the next. Only the part between their common start and end is diffed.
 import { diffArrays } from 'diff'
+import { commonEnd, commonStart } from '../../history/files/common-ends.ts'
 
 const DIFF_MS = 2000
 
-/** The longest length up to `most` that agrees. Halving compares whole runs natively, and none twice over. */
-function agreeingLength(most: number, agrees: (from: number, to: number) => boolean): number {
-  let [least, limit] = [0, most]
-  while (least < limit) {
-    const middle = Math.ceil((least + limit) / 2)
-    if (agrees(least, middle)) least = middle
-    else limit = middle - 1
-  }
-  return least
-}
-
 /** The lengths of the whole lines that both texts start with, and end with. They do not overlap. */
-function commonEnds(a: string, b: string): [head: number, tail: number] {
-  const shorter = Math.min(a.length, b.length)
-  const start = agreeingLength(shorter, (from, to) => a.slice(from, to) === b.slice(from, to))
+function commonLines(a: string, b: string): [head: number, tail: number] {
+  const start = commonStart(a, b)
   const head = start === 0 ? 0 : a.lastIndexOf('\n', start - 1) + 1
-  const fromEnd = (text: string, from: number, to: number): string => text.slice(text.length - to, text.length - from)
-  const end = agreeingLength(shorter - head, (from, to) => fromEnd(a, from, to) === fromEnd(b, from, to))
+  const end = commonEnd(a, b, head)
   const startsLine = (text: string): boolean => end === text.length || text[text.length - end - 1] === '\n'
   return [head, end === 0 || (startsLine(a) && startsLine(b)) ? end : a.length - a.indexOf('\n', a.length - end) - 1]
 }
@@ -33,7 +21,7 @@ function linesBefore(text: string, offset: number): number {
 
 /** Every line of both texts ends in LF. `marks` has one entry a line of `before`; a new line gets `fresh`. */
 export function carryLines(before: string, marks: readonly number[], after: string, fresh: number): number[] {
-  const [head, tail] = commonEnds(before, after)
+  const [head, tail] = commonLines(before, after)
   const middleOf = (text: string): string[] =>
     text
       .slice(head, text.length - tail)

@@ -28,6 +28,17 @@ export async function requiredSnapshot(tree: Tree, moment: string, side?: Side):
   return snapshot
 }
 
+/** Where `names` is just the path of one known file, the others are not worked out. */
+export async function snapshotFor(
+  tree: Tree,
+  moment: string,
+  side: Side | undefined,
+  names: readonly string[],
+): Promise<Snapshot> {
+  const narrow = names.length === 1 ? await snapshotAt(tree, moment, side, names[0]) : null
+  return narrow?.files.length ? narrow : requiredSnapshot(tree, moment, side)
+}
+
 /** Only such a node can have files that differ from its parent's. */
 export function mayChangeFiles(tree: Tree, node: HistoryNode): boolean {
   // An account of evidence also follows what commands and children did.

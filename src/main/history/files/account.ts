@@ -4,11 +4,14 @@ import { bisect } from '../../../shared/bisect.ts'
 import { Refusal } from '../../../shared/errors.ts'
 import { pacer } from '../../io/pacing.ts'
 import { isFromHome, shownPath } from '../paths.ts'
-import { Derivation, type Gap } from './derivation.ts'
+import type { Chronicle } from './chronicle.ts'
+import type { Gap } from './derivation.ts'
+import type { Derivations } from './derivations.ts'
 import { RISK } from './evidence.ts'
 import { type Ledger, riskOf, type Suspect } from './ledger.ts'
 import type { Snapshot, SnapshotFile, UnknownFile } from './snapshot.ts'
 import { decode } from './text-form.ts'
+import { TurningPoints } from './turning-points.ts'
 import { type Scales, type Verdict, verdictOn } from './verdict.ts'
 import type { Version } from './version.ts'
 import { readerFor } from './version-bytes.ts'
@@ -28,14 +31,17 @@ interface Story extends Scales {
 
 export class Account {
   readonly #ledger: Ledger
+  readonly #derivations: Derivations
   /** The ledger's key for each path as snapshots give it. */
   readonly #keys = new Map<string, string>()
   readonly #stories = new Map<string, Promise<Story>>()
   readonly #pace = pacer()
+  #turningPoints: Promise<TurningPoints> | undefined
 
   /** With `actors`, only the files that those histories touched. */
-  constructor(ledger: Ledger, root: string | null, actors?: ReadonlySet<string | undefined>) {
+  constructor({ ledger, derivations }: Chronicle, root: string | null, actors?: ReadonlySet<string | undefined>) {
     this.#ledger = ledger
+    this.#derivations = derivations
     for (const [key, entry] of ledger.files)
       if (!actors || !entry.actors.isDisjointFrom(actors)) this.#keys.set(shownPath(root, entry.path), key)
   }
@@ -50,6 +56,21 @@ export class Account {
       else if (state) unknown.push(state)
     }
     return files.length + unknown.length === 0 ? null : { files, unknown, whole: false }
+  }
+
+  /** Every file that differs between two ticks, and some that do not. */
+  async changedBetween(a: number, b: number): Promise<string[]> {
+    this.#turningPoints ??= this.#findTurningPoints()
+    return (await this.#turningPoints).between(a, b)
+  }
+
+  async #findTurningPoints(): Promise<TurningPoints> {
+    const points = new TurningPoints()
+    for (const path of this.#keys.keys()) {
+      const { gaps, suspectByName } = (await this.#story(path)) as Story
+      points.add(path, gaps, suspectByName)
+    }
+    return points
   }
 
   /** By text, since the history may not know the form. */
@@ -72,23 +93,18 @@ export class Account {
 
   #story(path: string): Promise<Story> | undefined {
     const key = this.#keys.get(path)
-    if (key !== undefined && !this.#stories.has(key)) this.#stories.set(key, this.#derive(key, path))
+    if (key !== undefined && !this.#stories.has(key)) this.#stories.set(key, this.#tell(key, path))
     return key === undefined ? undefined : this.#stories.get(key)
   }
 
-  async #derive(key: string, path: string): Promise<Story> {
+  async #tell(key: string, path: string): Promise<Story> {
     const ledger = this.#ledger
     const suspect = ledger.suspectFor(key)
-    const derivation = new Derivation(suspect)
-    const events = ledger.eventsOf(key)
-    for (const event of events) {
-      derivation.take(event)
-      await this.#pace()
-    }
-    const { gaps, traits } = derivation
+    const { gaps, traits } = await this.#derivations.of(key)
+    await this.#pace()
     const suspectByName = ledger.suspectFor(key, [key])
     // A tool stores copies of the files that it changes.
-    const isEdited = Boolean(gaps.at(-1)?.changedAt) || events.some((event) => 'recorded' in event)
+    const isEdited = Boolean(gaps.at(-1)?.changedAt) || ledger.eventsOf(key).some((event) => 'recorded' in event)
     // Commands write logs and scratch files everywhere.
     const isInProject = !win32.isAbsolute(path)
     const isChanged = isEdited || (isInProject && riskOf(suspectByName(0, ledger.clock)) === RISK.likely)

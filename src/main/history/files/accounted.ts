@@ -3,7 +3,7 @@ import type { HistoryNode } from '../../../shared/model.ts'
 import type { Side } from '../../../shared/views.ts'
 import { Account } from './account.ts'
 import { type Chronicle, joined } from './chronicle.ts'
-import type { Snapshot, Snapshots } from './snapshot.ts'
+import type { Moment, Snapshot, Snapshots } from './snapshot.ts'
 
 /** One history's share in a chronicle. */
 export interface Share {
@@ -27,7 +27,7 @@ export function accountedSnapshots(
   async function current(): Promise<Share & { account: Account }> {
     const share = await load()
     if (last?.chronicle !== share.chronicle)
-      last = { ...share, account: new Account(share.chronicle.ledger, root, share.isRoot ? undefined : share.family) }
+      last = { ...share, account: new Account(share.chronicle, root, share.isRoot ? undefined : share.family) }
     return last
   }
 
@@ -47,6 +47,11 @@ export function accountedSnapshots(
       const share = await current()
       const tick = tickOf(share, moment, side)
       return tick === undefined ? null : share.account.at(tick, only)
+    },
+    async changedBetween(from: Moment, to: Moment): Promise<string[] | null> {
+      const share = await current()
+      const [a, b] = [tickOf(share, ...from), tickOf(share, ...to)]
+      return a === undefined || b === undefined ? null : share.account.changedBetween(a, b)
     },
     async ends(): Promise<[Snapshot | null, Snapshot | null]> {
       const { chronicle, family, account } = await current()

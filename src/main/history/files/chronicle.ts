@@ -1,5 +1,6 @@
 // The records of a history and its children in the order of the disk, on the ledger's clock.
 import type { Side } from '../../../shared/views.ts'
+import { Derivations } from './derivations.ts'
 import type { Evidence, Witness } from './evidence.ts'
 import { Ledger } from './ledger.ts'
 
@@ -18,6 +19,8 @@ type Span = Record<Side, number>
 
 export class Chronicle {
   readonly ledger = new Ledger()
+  /** To be asked only once all is added. */
+  readonly derivations = new Derivations(this.ledger)
   readonly #spans = new Map<string | undefined, Map<string, Span>>()
   readonly #wholes = new Map<string | undefined, Span>()
 

@@ -28,9 +28,23 @@ export type Suspect = (from: number, to: number) => Dated<Suspicion> | undefined
 
 export const riskOf = (suspicion: { risk: Risk } | undefined): Risk => suspicion?.risk ?? RISK.none
 
+type Filed = FileEvent | Dated<Suspicion>
+
+/** Of two tellings of one history. A record that was not read again is the same witness in both. */
+function isRetold(a: Filed, b: Filed | undefined): boolean {
+  if (a.at !== b?.at || a.type !== b.type || a.path !== b.path) return false
+  if (a.type === 'suspicion' && b.type === 'suspicion') return a.risk === b.risk && a.suffix === b.suffix
+  if (a.by !== b.by) return false
+  if (a.type !== 'sight' || b.type !== 'sight') return true
+  return a.recorded?.name === b.recorded?.name && a.recorded?.damage === b.recorded?.damage
+}
+
 function filed<T>(map: Map<string, T>, key: string, make: () => T): T {
-  const value = map.get(key) ?? make()
-  map.set(key, value)
+  let value = map.get(key)
+  if (value === undefined) {
+    value = make()
+    map.set(key, value)
+  }
   return value
 }
 
@@ -42,6 +56,8 @@ export class Ledger {
   readonly #suspicions = new Map<string, Map<string, Dated<Suspicion>[]>>()
   readonly #removals = new Map<string, Dated<Sight>[]>()
   readonly #excepted = new Set<string>()
+  /** In order of time. */
+  readonly #all: Filed[] = []
 
   tick(): number {
     return ++this.clock
@@ -63,13 +79,25 @@ export class Ledger {
     if (evidence.type === 'suspicion') {
       for (const spared of evidence.except ?? []) this.#excepted.add(spared)
       const lists = filed(this.#suspicions, key, () => new Map<string, Dated<Suspicion>[]>())
-      filed(lists, `${evidence.risk}${evidence.suffix ?? ''}`, () => []).push({ ...evidence, at, by })
+      filed(lists, `${evidence.risk}${evidence.suffix ?? ''}`, () => []).push(this.#logged({ ...evidence, at, by }))
     } else if (evidence.type === 'removal') {
-      filed(this.#removals, key, () => []).push({ type: 'sight', path, content: 'absent', at, by })
+      filed(this.#removals, key, () => []).push(this.#logged({ type: 'sight', path, content: 'absent', at, by }))
     } else {
-      entry().events.push({ ...evidence, at, by })
+      entry().events.push(this.#logged({ ...evidence, at, by }))
     }
     if ('isFile' in evidence && evidence.isFile) entry()
+  }
+
+  #logged<T extends Filed>(dated: T): T {
+    this.#all.push(dated)
+    return dated
+  }
+
+  /** The first tick at which the two hold different evidence. */
+  firstDifferenceFrom(earlier: Ledger): number {
+    const index = earlier.#all.findIndex((each, place) => !isRetold(each, this.#all[place]))
+    const place = index < 0 ? earlier.#all.length : index
+    return Math.min(earlier.#all[place]?.at ?? Infinity, this.#all[place]?.at ?? Infinity)
   }
 
   /** In order, with the removals of its folders. */

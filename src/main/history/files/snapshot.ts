@@ -45,6 +45,9 @@ export interface Snapshot {
   whole: boolean
 }
 
+/** A node id or an alias, and which side of it. */
+export type Moment = [moment: string, side: Side]
+
 export interface Snapshots {
   /** One or two sentences on what the source cannot know about files. */
   caveat: string
@@ -57,6 +60,8 @@ export interface Snapshots {
    * With `only`, a path as snapshots give it, the others may be left out.
    */
   at(moment: string, side: Side, only?: string): Promise<Snapshot | null>
+  /** Every path that differs between two moments, and maybe others. Without it, or given null, all are compared. */
+  changedBetween?(from: Moment, to: Moment): Promise<string[] | null>
   /** Only where work can go on outside the nodes, as a child's does: the files before and after all of it. */
   ends?(): Promise<[Snapshot | null, Snapshot | null]>
   /** Whether the file had these bytes at any moment. Without it, every node's snapshot is looked through. */

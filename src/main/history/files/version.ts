@@ -1,12 +1,15 @@
 // One state of a file. A long history has too many to keep, so a text is made again from its evidence when needed.
 import { LRUCache } from 'lru-cache'
 import { Refusal } from '../../../shared/errors.ts'
+import { commonEnd, commonStart } from './common-ends.ts'
 import type { Sight } from './evidence.ts'
 import type { Endings, Mark } from './text-form.ts'
 
 const CACHED_CHARACTERS = 16 * 1024 * 1024
 /** No text is more edits than this from one that is kept. */
 const LONGEST_CHAIN = 64
+/** A change up to this long is kept, since that is cheaper than reading its evidence and checking it again. */
+const LONGEST_KEPT_CHANGE = 1024
 
 /** Shared by all the versions that must have it alike, so that what one of them shows holds for the others. */
 export interface Trait<T> {
@@ -27,6 +30,22 @@ const texts = new LRUCache<Version, string>({
 })
 let made = 0
 
+function splicer(base: Version, start: number, middle: string, end: number): () => string {
+  return () => {
+    const { text } = base
+    return text.slice(0, start) + middle + text.slice(text.length - end)
+  }
+}
+
+/** Makes `text` again from `base`, where the two differ in one short stretch. */
+function keptChange(base: Version, text: string): (() => string) | undefined {
+  const start = commonStart(base.text, text)
+  const end = commonEnd(base.text, text, start)
+  if (text.length - start - end > LONGEST_KEPT_CHANGE) return undefined
+  // A slice would keep the whole text alive.
+  return splicer(base, start, structuredClone(text.slice(start, text.length - end)), end)
+}
+
 export class Version {
   readonly id = ++made
   readonly length: number
@@ -45,12 +64,14 @@ export class Version {
     this.hasNewline = text.includes('\n')
     this.traits = traits
     this.#depth = base ? (base.#depth + 1) % LONGEST_CHAIN : 0
-    this.#make = base && this.#depth === 0 ? () => text : make
+    this.#make = !base ? make : this.#depth === 0 ? () => text : (keptChange(base, text) ?? make)
     texts.set(this, text)
   }
 
   get text(): string {
-    const text = texts.get(this) ?? this.#make()
+    const cached = texts.get(this)
+    if (cached !== undefined) return cached
+    const text = this.#make()
     if (typeof text !== 'string' || text.length !== this.length)
       throw new Refusal('The history has changed on disk since it was read. Open it again.')
     texts.set(this, text)

@@ -83,12 +83,18 @@ function sightOf(around: Surroundings, path: string, name: string | null, damage
     }
   }
   // A store copied read-only must not make the restored file read-only.
-  const mode = (): number | null => orNull((file) => ((statOf(file)?.mode ?? 0o644) & 0o777) | 0o200)
+  const modeOf = (file: string): number => ((statOf(file)?.mode ?? 0o644) & 0o777) | 0o200
+  // Finding the file safely costs more than reading it, so its mode is taken along with its content.
+  let mode: number | null = null
+  const read = (file: string): Content => {
+    mode ??= modeOf(file)
+    return decode(readBytes(file))
+  }
   return {
     type: 'sight',
     path,
-    content: (): Content | null => orNull((file) => decode(readBytes(file))),
-    recorded: { name, mode, damage },
+    content: (): Content | null => orNull(read),
+    recorded: { name, mode: () => mode ?? orNull(modeOf), damage },
   }
 }
 
@@ -98,7 +104,7 @@ export class BackupPlacer {
   readonly #around: Surroundings
   readonly #lost: ReadonlyMap<string, string>
   readonly #truePath: (path: string) => string
-  readonly #sights = new Map<Backup, Sight>()
+  readonly #sights = new Map<Backup, { base: Base; sight: Sight }>()
   /** This turn's first backups that no edit has claimed yet, by file name. */
   #waiting = new Map<string, Backup[]>()
 
@@ -120,7 +126,7 @@ export class BackupPlacer {
     if (!backups) return []
     const late = backups.filter(({ takenAt }) => takenAt !== undefined)
     this.#waiting = Map.groupBy(late, ({ key }) => fileName(key))
-    return backups.flatMap((backup) => (backup.takenAt === undefined ? this.#sight(backup, base) : []))
+    return backups.filter(({ takenAt }) => takenAt === undefined).map((backup) => this.#sight(backup, base))
   }
 
   /** An edit that failed has made a backup only if the backup says so. */
@@ -140,11 +146,12 @@ export class BackupPlacer {
     return sightOf(this.#around, path, name, this.#lost.get(name ?? ''))
   }
 
-  #sight(backup: Backup, { folder, hasMoved }: Base): Sight {
-    const path = this.#truePath(hasMoved ? resolvePath(folder, backup.key) : realPathOf(backup, folder))
+  #sight(backup: Backup, base: Base): Sight {
     const known = this.#sights.get(backup)
-    const sight = known?.path === path ? known : this.#sightAt(path, backup)
-    this.#sights.set(backup, sight)
+    if (known?.base === base) return known.sight
+    const path = base.hasMoved ? resolvePath(base.folder, backup.key) : realPathOf(backup, base.folder)
+    const sight = this.#sightAt(this.#truePath(path), backup)
+    this.#sights.set(backup, { base, sight })
     return sight
   }
 }

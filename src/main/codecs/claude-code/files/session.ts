@@ -21,9 +21,11 @@ const LOOK_AGAIN_MS = 1000
 interface Told {
   chronicle: Chronicle
   families: Order['families']
+  /** How many reads are known to be cut short. A later record says so, which changes what an earlier one shows. */
+  cutReads: number
 }
 
-async function tell(root: TranscriptNotes, agents: readonly Member[]): Promise<Told> {
+async function tell(root: TranscriptNotes, agents: readonly Member[], earlier: Told | undefined): Promise<Told> {
   const { notes, families } = inOrder(root, agents)
   const { byName } = root.sideFiles.losses(root.around, root.notes.at(-1)?.time ?? null)
   const truePath = truePaths(root)
@@ -34,9 +36,8 @@ async function tell(root: TranscriptNotes, agents: readonly Member[]): Promise<T
     truePath,
   )
   const [chronicle, pace] = [new Chronicle(), pacer()]
-  const unanswered = new Map(
-    [root, ...agents.map(({ transcript }) => transcript)].flatMap(({ calls }) => [...calls.unanswered()]),
-  )
+  const allCalls = [root.calls, ...agents.map(({ transcript }) => transcript.calls)]
+  const unanswered = new Map(allCalls.flatMap((calls) => [...calls.unanswered()]))
   const placed = (each: Evidence): Evidence => {
     const path = truePath(each.path)
     return path === each.path ? each : { ...each, path }
@@ -54,13 +55,16 @@ async function tell(root: TranscriptNotes, agents: readonly Member[]): Promise<T
     })
     await pace()
   }
-  return { chronicle, families }
+  const cutReads = allCalls.reduce((count, calls) => count + calls.cutReads.size, 0)
+  if (earlier?.cutReads === cutReads) chronicle.derivations.inherit(earlier.chronicle.derivations)
+  return { chronicle, families, cutReads }
 }
 
 class Session {
   readonly #path: string
   readonly #members = new Map<string, Member & { stamp: string }>()
   #told: Told | undefined
+  #hasChanged = false
   #latest: Promise<Told> | undefined
   #lookedAt = 0
   #agentCount = 0
@@ -90,16 +94,17 @@ class Session {
           () => [],
         )),
       )
-    if (this.#agentCount !== agents.length) this.#told = undefined
+    if (this.#agentCount !== agents.length) this.#hasChanged = true
     this.#agentCount = agents.length
-    this.#told ??= await tell(root, agents)
+    if (!this.#told || this.#hasChanged) this.#told = await tell(root, agents, this.#told)
+    this.#hasChanged = false
     return this.#told
   }
 
   async #read(path: string): Promise<Member> {
     const [stamp, known] = [stampOf(path), this.#members.get(path)]
     if (known?.stamp === stamp) return known
-    this.#told = undefined
+    this.#hasChanged = true
     this.#members.delete(path)
     const transcript = known?.transcript.file.canReadOn() ? known.transcript : new TranscriptNotes(path)
     await transcript.readOn()

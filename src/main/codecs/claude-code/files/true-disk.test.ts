@@ -1,6 +1,9 @@
 // Random work on a model of a disk, recorded as Claude Code would. What is offered is held against that disk.
+import { appendFileSync, readFileSync, writeFileSync } from 'node:fs'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
+import { changesAt, pairsAt } from '../../../engine/files/at-node.ts'
+import { Tree } from '../../../engine/history/tree.ts'
 import { propertyRuns } from '../../../testing/codec-suite.ts'
 import { openIn } from '../../../testing/fixtures.ts'
 import { claudeCode } from '../index.ts'
@@ -83,4 +86,40 @@ test('a file offered without doubt is the disk’s, and one in doubt is a state 
   )
   await fc.assert(isTrue, propertyRuns(300))
   expect(sure).toBeGreaterThan(1000)
+})
+
+const anyWork = [fc.array(anyMove, { maxLength: 15, size: 'max' }), fc.boolean()] as const
+
+test('the shortcut to a step’s changes finds all that a look at every file does', async () => {
+  const listed = (pairs) => pairs.flatMap(({ change, path }) => (change ? `${change} ${path}` : []))
+  const isSame = fc.asyncProperty(...anyWork, async (moves, hasCheckpoints) => {
+    const tree = new Tree(await openIn(claudeCode, play(moves, hasCheckpoints).path))
+    for (const { id } of tree.nodes) expect(listed(await changesAt(tree, id))).toEqual(listed(await pairsAt(tree, id)))
+  })
+  await fc.assert(isSame, propertyRuns(150))
+})
+
+async function everyState(path) {
+  const { snapshots, graph } = await openIn(claudeCode, path)
+  const states = []
+  for (const { id } of graph.nodes) {
+    const { files = [], unknown } = (await snapshots.at(id, 'after')) ?? {}
+    for (const { path, origin, doubt, read } of files) states.push([path, origin, doubt, await read().catch(String)])
+    states.push(unknown)
+  }
+  return states
+}
+
+test('a session that is followed line by line ends with the files of one that is read whole', async () => {
+  const isSame = fc.asyncProperty(...anyWork, async (moves, hasCheckpoints) => {
+    const { path } = play(moves, hasCheckpoints)
+    const [first, ...rest] = readFileSync(path, 'utf8').split(/(?<=\n)/)
+    writeFileSync(path, first)
+    for (const line of rest) {
+      await everyState(path)
+      appendFileSync(path, line)
+    }
+    expect(await everyState(path)).toEqual(await everyState(play(moves, hasCheckpoints).path))
+  })
+  await fc.assert(isSame, propertyRuns(40))
 })
