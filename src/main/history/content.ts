@@ -23,13 +23,14 @@ function imageOf(block: Json): ImageBlock | undefined {
 
 export function resultOf(block: Json): Result {
   const blocks = blocksIn(block.content)
-  const others = blocks.filter((each) => each.type !== 'text' && !imageOf(each))
+  const notText = blocks.filter(({ type }) => type !== 'text')
+  const others = notText.filter((each) => !imageOf(each))
   return {
     type: 'result',
     id: str(block.tool_use_id) ?? '',
     output: others.length > 0 ? [textIn(blocks), ...others.map(asText)].filter(Boolean).join('\n') : textIn(blocks),
     isError: block.is_error === true,
-    images: blocks.flatMap((each) => imageOf(each) ?? []),
+    images: notText.length > 0 ? notText.flatMap((each) => imageOf(each) ?? []) : undefined,
   }
 }
 

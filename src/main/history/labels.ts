@@ -1,15 +1,20 @@
 import { stripVTControlCharacters } from 'node:util'
 
 const LABEL_LENGTH = 160
+/** Leaves a lone space alone: replacing each costs more than all the rest of a label. */
+const SPACING = /\s{2,}|[^\S ]/g
 
 /** The start of `text` on one line, for a label or title. */
 export function oneLine(text: string, most: number = LABEL_LENGTH): string {
   const start = text.trimStart().slice(0, 2 * most)
-  const line = stripVTControlCharacters(start).replace(/\s+/g, ' ').trim()
-  // Copied through bytes: a slice would keep the whole of a huge string alive.
-  return Buffer.from(
-    line.length > most ? `${line.slice(0, most - 1).replace(/[\ud800-\udbff]$/, '')}…` : line,
-  ).toString()
+  const hasEscapes = start.includes('\x1b') || start.includes('\x9b')
+  const line = (hasEscapes ? stripVTControlCharacters(start) : start).replace(SPACING, ' ').trim()
+  const pieces =
+    line.length > most
+      ? [line.slice(0, most - 1).replace(/[\ud800-\udbff]$/, ''), '…']
+      : [line.slice(0, 1), line.slice(1)]
+  // Joining makes a copy: a slice would keep the whole of a huge string alive.
+  return pieces.join('').toWellFormed()
 }
 
 /** The label of a step with several tool calls: "Read a.js · Edit a.js ×2". */

@@ -1,5 +1,5 @@
 // The light part of a node, and a history's totals, by the same rules for every source.
-import type { HistoryGraph, HistoryNode, Mark, NodeKind, Outcome, Tokens, ToolSpan, Usage } from '../../shared/model.ts'
+import type { HistoryGraph, HistoryNode, Mark, NodeKind, Outcome, ToolSpan, Usage } from '../../shared/model.ts'
 import type { CallState } from './calls.ts'
 import { callsLabel } from './labels.ts'
 import { projectPath } from './paths.ts'
@@ -75,15 +75,10 @@ export function nodeOf(facts: NodeFacts, project: string | null): HistoryNode {
 
 export type Totals = Pick<HistoryGraph, 'toolCalls' | 'toolErrors' | 'tokens'>
 
-/** Over every branch. Null where no node has any. */
-export function tokensOf(nodes: readonly HistoryNode[]): Tokens | null {
-  const usages: Usage[] = []
-  for (const { usage } of nodes) if (usage) usages.push(usage)
-  return usages.length > 0 ? sumTokens(usages) : null
-}
-
-/** Each call that failed counts as an error. */
+/** Over every branch. Each call that failed counts as an error. */
 export function totalsOf(nodes: readonly HistoryNode[]): Totals {
   const tools = nodes.flatMap((node) => node.tools ?? [])
-  return { toolCalls: tools.length, toolErrors: tools.filter(({ failed }) => failed).length, tokens: tokensOf(nodes) }
+  const usages = nodes.flatMap(({ usage }) => usage ?? [])
+  const tokens = usages.length > 0 ? sumTokens(usages) : null
+  return { toolCalls: tools.length, toolErrors: tools.filter(({ failed }) => failed).length, tokens }
 }

@@ -5,11 +5,18 @@ import { oneLine } from './labels.ts'
 
 const SUBJECT_KEYS = ['command', 'file_path', 'pattern', 'path', 'target_file', 'url', 'query', 'description', 'name']
 
+function subjectIn(args: Json): string {
+  for (const key of SUBJECT_KEYS) {
+    const subject = str(args[key])
+    if (subject) return subject
+  }
+  return Object.values(args).map(str).find(Boolean) ?? ''
+}
+
 /** "Bash npm test", "Edit src/cart.js": the tool and what it acts on, with paths relative to `project`. */
 export function toolLabel(name: string, input: unknown, project: string | null = null): string {
   const args = obj(input)
-  const candidates = [input, ...SUBJECT_KEYS.map((key) => args[key]), ...Object.values(args)]
-  const subject = candidates.map(str).find(Boolean) ?? ''
+  const subject = str(input) || subjectIn(args)
   const inProject = project && subject.startsWith(project) && /[\\/]/.test(subject.charAt(project.length))
   return oneLine(`${name} ${(inProject ? subject.slice(project.length + 1) : subject).slice(0, 400)}`)
 }
@@ -19,6 +26,7 @@ function editsOf(args: Json): TextEdit[] {
   if (path === undefined) return []
   const content = str(args.content)
   if (content !== undefined) return [{ path, before: '', after: content }]
+  if (args.old_string === undefined && args.edits === undefined) return []
   return [args, ...arr(args.edits).map(obj)].flatMap((edit) => {
     const [before, after] = [str(edit.old_string), str(edit.new_string)]
     return before === undefined || after === undefined ? [] : [{ path, before, after }]

@@ -13,9 +13,11 @@ const CHUNK_BYTES = 256 * 1024
 const BUFFER_BYTES = 4 * 1024 * 1024
 const TURN_MS = 8
 const JOINED_BY_CR = '}\r{'
+const JOINED_ERROR = 'several records joined by CR alone; convert the line endings to LF'
 
 /** Kept between files: fresh memory for each costs as much as reading them. */
 let spareBuffer: Buffer | undefined
+const lineBuffer = Buffer.allocUnsafeSlow(CHUNK_BYTES)
 
 /** Where a line lies in its file. `length` excludes the newline. */
 export interface LineSpan {
@@ -112,11 +114,11 @@ export function* linesIn(bytes: Buffer, position: ReadPosition = { offset: 0, li
     if (terminated || parsed?.error === undefined) position.offset += content.length + Number(terminated)
     if (terminated) position.line++
     if (!parsed || (parsed.error !== undefined && toText(content).trim() === '')) continue
-    const span = { line, offset, length: content.length }
+    const { length } = content
     // No write in progress looks like that, so it is damage even at the file's end.
-    if (isJoined)
-      yield { ...span, terminated: true, error: 'several records joined by CR alone; convert the line endings to LF' }
-    else yield { ...span, terminated, ...parsed }
+    if (isJoined) yield { line, offset, length, terminated: true, error: JOINED_ERROR }
+    else if (parsed.error !== undefined) yield { line, offset, length, terminated, error: parsed.error }
+    else yield { line, offset, length, terminated, value: parsed.value }
   }
 }
 
@@ -168,7 +170,11 @@ export function badLine(file: string, line: JsonLine): Problem {
 
 /** Reads lines again by their place. One that no longer parses gives undefined. */
 export function recordsAt(path: string, spans: readonly LineSpan[]): unknown[] {
-  return withFile(path, (file) => spans.map((span) => parseJson(readAt(file, span.offset, span.length)).value))
+  const bytesAt = (file: OpenFile, { offset, length }: LineSpan): Buffer =>
+    length > lineBuffer.length
+      ? readAt(file, offset, length)
+      : lineBuffer.subarray(0, fs.readSync(file.fd, lineBuffer, 0, length, offset))
+  return withFile(path, (file) => spans.map((span) => parseJson(bytesAt(file, span)).value))
 }
 
 export function rawAt(path: string, spans: readonly LineSpan[]): RawRecord[] {

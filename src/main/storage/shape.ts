@@ -39,7 +39,10 @@ export function asText(value: unknown): string {
 
 /** The entries that have a value. */
 export function fieldsOf(entries: Readonly<Record<string, unknown>>): Field[] {
-  return Object.entries(entries)
-    .filter(([, value]) => value !== undefined && value !== null && value !== '')
-    .map(([name, value]) => ({ name, value: asText(value) }))
+  const fields: Field[] = []
+  for (const name of Object.keys(entries)) {
+    const value = entries[name]
+    if (value !== undefined && value !== null && value !== '') fields.push({ name, value: asText(value) })
+  }
+  return fields
 }

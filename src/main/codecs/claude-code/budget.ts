@@ -10,10 +10,10 @@ export class Budget {
   #costBefore = 0
 
   observe(record: Json, fact: Fact | null): void {
-    const attachment = obj(record.attachment)
-    if (attachment.type === 'budget_usd') this.#dollars = num(attachment.total)
     if (fact?.kind === 'prompt' || (fact?.kind === 'reply' && !fact.traits?.synthetic)) this.ending = undefined
-    const cost = record.type === 'cost-state' ? num(record.totalCostUSD) : undefined
+    else if (fact?.kind === 'note' && obj(record.attachment).type === 'budget_usd')
+      this.#dollars = num(obj(record.attachment).total)
+    const cost = !fact && record.type === 'cost-state' ? num(record.totalCostUSD) : undefined
     if (cost === undefined) return
     if (this.#dollars !== undefined && cost - this.#costBefore >= this.#dollars)
       this.ending = { cause: 'budget', message: `--max-budget-usd ${this.#dollars}` }

@@ -68,6 +68,7 @@ function promptOf(record: Json, blocks: readonly Json[], traits?: Traits): Other
 function replyOf(record: Json, id: string, blocks: readonly Json[]): Reply {
   const message = obj(record.message)
   const [label, stopReason] = [typedText(blocks), str(message.stop_reason)]
+  // Every field is there from the start, so that V8 gives all replies one compact shape.
   const reply: Reply = {
     kind: 'reply',
     id,
@@ -80,6 +81,10 @@ function replyOf(record: Json, id: string, blocks: readonly Json[]): Reply {
     fields: undefined,
     model: str(message.model),
     stopReason,
+    callId: undefined,
+    request: undefined,
+    usage: undefined,
+    contextTokens: undefined,
   }
   if (message.model === '<synthetic>') reply.traits = SYNTHETIC
   else {

@@ -8,7 +8,9 @@ import { childrenOf, fullestReplyIn, type Group, lastReplyIn } from './group.ts'
 
 /** A node's own entries, and those of other nodes that hold results of its calls. */
 export function entriesBehind({ entries, pairs }: Group): Entry[] {
-  return [...new Set([...entries, ...pairs.flatMap(({ resultEntry }) => resultEntry ?? [])])]
+  const behind = new Set(entries)
+  for (const { resultEntry } of pairs) if (resultEntry) behind.add(resultEntry)
+  return [...behind]
 }
 
 function replyFields(group: Group): Field[] {
@@ -48,8 +50,10 @@ export function bodyOf(group: Group, facts: ReadonlyMap<Entry, Fact>, spawned: R
     if (entry === group.lead || entry.kind === 'usage') fields.push(...(fact.fields?.() ?? []))
     let [calls, results] = [0, 0]
     for (const part of fact.parts) {
-      if (part.type === 'call') blocks.push(...[answered(part.block, entry, calls++) ?? []].flat())
-      else if (part.type === 'result') {
+      if (part.type === 'call') {
+        const block = answered(part.block, entry, calls++)
+        if (block) blocks.push(block)
+      } else if (part.type === 'result') {
         if (!entry.results?.[results++]?.isPaired) blocks.push(withResult(undefined, part))
       } else if (part.type !== 'note' || entry.kind !== 'note' || !isShown(part.text)) blocks.push(part)
     }

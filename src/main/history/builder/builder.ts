@@ -2,7 +2,6 @@
 import { Refusal } from '../../../shared/errors.ts'
 import type { HistoryGraph, NodeBody } from '../../../shared/model.ts'
 import type { Fact } from '../facts.ts'
-import { tokensOf } from '../nodes.ts'
 import { bodyOf, entriesBehind } from './body.ts'
 import { headOf, stopOf, type Verdict, verdictOn } from './ending.ts'
 import { type Entry, entryOf } from './entry.ts'
@@ -38,8 +37,9 @@ export class Builder {
   /** False for a fact that repeats an earlier one's key, and is dropped. */
   add(fact: Fact): boolean {
     const { id, key = id } = fact
-    if (key === id && this.#indexOf.has(key)) {
-      this.#repeated = key
+    const isKnown = key !== null && this.#indexOf.has(key)
+    if (isKnown && key === id) {
+      this.#repeated = id
       return false
     }
     const entry = entryOf(fact, this.#entries.length, this.#lastReply)
@@ -49,7 +49,7 @@ export class Builder {
     if (followsRepeat || (entry.parent && entry.parent === this.#entries.at(-1)?.key)) entry.parent = undefined
     this.#repeated = undefined
     this.#entries.push(entry)
-    if (key !== null && !this.#indexOf.has(key)) this.#indexOf.set(key, entry.index)
+    if (key !== null && !isKnown) this.#indexOf.set(key, entry.index)
     if (key !== id) this.#indexOfId.set(id, entry.index)
     if (entry.kind === 'reply') this.#lastReply = entry
     if (fact.damage) this.#damage.push({ entry, message: fact.damage })
@@ -81,7 +81,7 @@ export class Builder {
       status: verdict.status,
       toolCalls: this.#folding.toolCalls,
       toolErrors: this.#folding.toolErrors,
-      tokens: tokensOf(nodes),
+      tokens: this.#nodes.tokens,
       stop: stopOf(verdict, head, setting.ending),
     }
   }

@@ -1,7 +1,8 @@
 // Keeps the nodes of a growing history, so that an append remakes only those that it changes.
-import type { HistoryNode } from '../../../shared/model.ts'
+import type { HistoryNode, Tokens } from '../../../shared/model.ts'
 import type { Ending } from '../facts.ts'
 import { nodeOf } from '../nodes.ts'
+import { sumTokens } from '../tools.ts'
 import type { Folding } from './folding.ts'
 import { type Group, NONE_SPAWNED, nodeFactsOf } from './group.ts'
 
@@ -49,9 +50,26 @@ export class MadeNodes {
   #standings: Uint8Array = new Uint8Array()
   #revision = 0
   #spawnedCount = 0
+  /** A running sum, and how many nodes are in it. */
+  readonly #tokens = sumTokens([])
+  #spenders = 0
 
   constructor(folding: Folding) {
     this.#folding = folding
+  }
+
+  /** Over every branch, as of the last refresh. Null where no node has any. */
+  get tokens(): Tokens | null {
+    return this.#spenders > 0 ? { ...this.#tokens } : null
+  }
+
+  #count(usage: Tokens | undefined, sign: 1 | -1): void {
+    if (!usage) return
+    this.#spenders += sign
+    this.#tokens.input += sign * usage.input
+    this.#tokens.output += sign * usage.output
+    this.#tokens.cacheRead += sign * usage.cacheRead
+    this.#tokens.cacheWrite += sign * usage.cacheWrite
   }
 
   /** A new list each time; the nodes of an earlier one are never altered. */
@@ -68,6 +86,8 @@ export class MadeNodes {
       const kept = this.#nodes[group.index]
       if (kept && isCurrent(group)) return kept
       const node = nodeOf(nodeFactsOf(group, spawned), project)
+      this.#count(kept?.usage, -1)
+      this.#count(node.usage, 1)
       if (standings[group.index] !== LIVE) node.abandoned = true
       if (standings[group.index] === FIRST_LEFT)
         node.marks = [...(node.marks ?? []), { kind: 'info', text: branchMark }]
