@@ -10,7 +10,7 @@ import { generated, writeInto } from '../stores/generated.ts'
 import { type Cost, costOf } from './cost.ts'
 
 const MOST_TIMES_SHOW = 3
-const ROUNDS = 1
+const ROUNDS = 3
 /** Room for the largest of these stores. */
 const STORE_BYTES = 100e6
 
@@ -73,8 +73,8 @@ const CHANGES: Row = {
 }
 
 const EXPORT: Row = {
-  work: '`export`',
-  prepare: ({ store }) => command(store, 'export', SESSION, '--format', 'md'),
+  work: '`export --no-mask`',
+  prepare: ({ store }) => command(store, 'export', SESSION, '--format', 'md', '--no-mask'),
   check: (output) => match(output, /All done/),
 }
 

@@ -1,4 +1,5 @@
 // Claude Code sessions that read and edit files, with the backups and the project that they leave.
+import { rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { jsonLines, writeInto } from './generated.ts'
 
@@ -14,6 +15,8 @@ const EDITS_PER_COMMAND = 8
 /** Claude Code records no original, and reads no whole file, past these. */
 const LONGEST_ORIGINAL = 10_000
 const MOST_LINES_READ = 2000
+/** It deletes the backups that only older ones name, but for a file's first. */
+const KEPT_CHECKPOINTS = 100
 
 export interface Editing {
   files: number
@@ -79,6 +82,8 @@ class Session {
   readonly #folder: string
   readonly #main = new Transcript()
   readonly #files: SourceFile[]
+  /** The names of the backups in each. */
+  readonly #checkpoints: string[][] = []
   #prompt = ''
 
   constructor(folder: string, { files, lines }: Editing) {
@@ -100,6 +105,7 @@ class Session {
         this.#main.call('Bash', { command: 'npm test 2>&1 | tail -5' }, () => ['42 passed', { stdout: '42 passed' }])
     }
     this.#main.add('assistant', [{ type: 'text', text: 'All done.' }], { uuid: LAST_NODE })
+    this.#prune()
     this.#save(`${SESSION}.jsonl`, this.#main.records)
     for (const file of this.#files) writeInto(join(this.#folder, PROJECT, file.path), textOf(file))
   }
@@ -122,7 +128,14 @@ class Session {
     const tracked = this.#files.filter(({ backup }) => backup)
     const trackedFileBackups = Object.fromEntries(tracked.map((file) => [file.path, this.#backUp(file)]))
     this.#main.records.push({ type: 'file-history-snapshot', messageId, snapshot: { messageId, trackedFileBackups } })
+    this.#checkpoints.push(tracked.flatMap(({ backup }) => backup?.backupFileName ?? []))
     this.#prompt = messageId
+  }
+
+  #prune(): void {
+    const kept = new Set(this.#checkpoints.slice(-KEPT_CHECKPOINTS).flat())
+    for (const name of new Set(this.#checkpoints.flat()).difference(kept))
+      rmSync(join(this.#folder, 'file-history', SESSION, name))
   }
 
   #delegate(file: SourceFile, edit: number): void {

@@ -14,7 +14,7 @@ const versionIn = ({ forward, backward }: Gap): unknown => (forward ?? backward)
 
 /** Which of its versions is shown depends on the suspicions on either side of the moment. */
 function isContested({ forward, backward, gone }: Gap): boolean {
-  return gone !== undefined || Boolean(forward && backward && forward.version !== backward.version)
+  return gone?.damage !== undefined || Boolean(forward && backward && forward.version !== backward.version)
 }
 
 export class TurningPoints {

@@ -55,6 +55,7 @@ export class Version {
   recorded?: Sight
   /** Its endings are those of the example in `traits`, not worked out from it. */
   isExample = false
+  readonly #base: Version | undefined
   readonly #depth: number
   readonly #make: () => unknown
 
@@ -63,18 +64,29 @@ export class Version {
     this.length = text.length
     this.hasNewline = text.includes('\n')
     this.traits = traits
+    this.#base = base
     this.#depth = base ? (base.#depth + 1) % LONGEST_CHAIN : 0
     this.#make = !base ? make : this.#depth === 0 ? () => text : (keptChange(base, text) ?? make)
     texts.set(this, text)
+    this.#dropPassed()
   }
 
   get text(): string {
     const cached = texts.get(this)
     if (cached !== undefined) return cached
+    // A walk against the order of making has to go down the whole chain, and needs the texts on the way next.
+    if (this.#base && texts.has(this.#base)) this.#dropPassed()
     const text = this.#make()
     if (typeof text !== 'string' || text.length !== this.length)
       throw new Refusal('The history has changed on disk since it was read. Open it again.')
     texts.set(this, text)
     return text
+  }
+
+  /** A walk from edit to edit keeps only its last two texts. The others then die young, which costs the collector least. */
+  #dropPassed(): void {
+    if (!this.#base) return
+    const passed = this.#base.#base
+    if (passed) texts.delete(passed)
   }
 }

@@ -1,5 +1,6 @@
 // Claude Code's own backups: which file each is of, and at what moment.
 import { posix } from 'node:path'
+import { codeOf } from '../../../../shared/errors.ts'
 import type { Evidence, Sight } from '../../../history/files/evidence.ts'
 import { type Content, decode } from '../../../history/files/text-form.ts'
 import { pathKey, resolvePath } from '../../../history/paths.ts'
@@ -75,10 +76,13 @@ export function realPathOf({ key, folder }: Backup, base: string | null): string
 
 function sightOf(around: Surroundings, path: string, name: string | null, damage?: string): Sight {
   if (name === null) return { type: 'sight', path, content: 'absent', recorded: { name: '', mode: () => null } }
+  // Hundreds of checkpoints can name one backup that has been pruned.
+  let isGone = false
   const orNull = <T>(use: (file: string) => T): T | null => {
     try {
-      return use(backupPath(around, name))
-    } catch {
+      return isGone ? null : use(backupPath(around, name))
+    } catch (error) {
+      isGone = error instanceof Error && codeOf(error.cause) === 'ENOENT'
       return null
     }
   }
