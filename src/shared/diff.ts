@@ -11,6 +11,7 @@ export interface DiffLine {
 export type FileDiff =
   { type: 'text'; lines: DiffLine[] } | { type: 'binary' | 'too-large' } | { type: 'unavailable'; reason: string }
 
+const NO_NEWLINE = 'No newline at the end of the file'
 const TYPES = { ' ': 'context', '+': 'added', '-': 'removed' } as const
 
 /** Gives up after `timeoutMs`, since the cost grows with the square of the changes. */
@@ -25,7 +26,7 @@ export function diffTexts(before: string, after: string, timeoutMs: number): Fil
     ;[oldLine, newLine] = [hunk.oldStart, hunk.newStart]
     for (const line of hunk.lines) {
       const type = TYPES[line[0] as keyof typeof TYPES]
-      if (!type) lines.push({ type: 'gap', text: 'No newline at the end of the file' })
+      if (!type) lines.push({ type: 'gap', text: NO_NEWLINE })
       else
         lines.push({
           type,
@@ -36,4 +37,25 @@ export function diffTexts(before: string, after: string, timeoutMs: number): Fil
     }
   }
   return { type: 'text', lines }
+}
+
+/** An edit is a fragment: its end is not the end of a file, and its lines have no numbers. */
+export function diffFragments(before: string, after: string, timeoutMs: number): FileDiff {
+  const ended = (text: string): string => (text === '' || text.endsWith('\n') ? text : `${text}\n`)
+  return diffTexts(ended(before), ended(after), timeoutMs)
+}
+
+/** The lines of each hunk, with the gap that leads to it. */
+export function hunksIn(lines: readonly DiffLine[]): DiffLine[][] {
+  const hunks: DiffLine[][] = []
+  for (const line of lines) {
+    if (hunks.length === 0 || (line.type === 'gap' && line.text !== NO_NEWLINE)) hunks.push([])
+    hunks.at(-1)?.push(line)
+  }
+  return hunks
+}
+
+export function countLines(lines: readonly DiffLine[]): { added: number; removed: number } {
+  const count = (wanted: DiffLine['type']): number => lines.filter(({ type }) => type === wanted).length
+  return { added: count('added'), removed: count('removed') }
 }

@@ -1,5 +1,6 @@
 // The one contract between the window and the rest. No call takes a path to read or write: the window names
 // histories by key, and paths come only from a drop, a native dialog or the command line.
+import type { ChangeList, Counts, FileChanges, RevertTarget, Scope } from './changes.ts'
 import type { CommandId } from './commands.ts'
 import type { Diagnostic } from './diagnostics.ts'
 import type { FileDiff } from './diff.ts'
@@ -82,9 +83,15 @@ export interface EngineCalls {
   compare(key: string, target: CompareTarget): Promise<Comparison>
   compareFile(key: string, target: CompareTarget, path: string, insist: boolean): Promise<FileDiff>
 
+  changes(key: string, scope: Scope): Promise<ChangeList>
+  fileChanges(key: string, scope: Scope, path: string, insist: boolean): Promise<FileChanges>
+  /** For those of the nodes that changed files; a prompt's are those of its turn. */
+  changeCounts(key: string, nodes: string[]): Promise<Record<string, Counts>>
+
   /** Why the history's own project cannot be used, or null. */
   whyFolderIsNeeded(key: string): Promise<string | null>
   planRestore(key: string, target: RestoreTarget): Promise<Planned>
+  planRevert(key: string, target: RevertTarget, inChosenFolder: boolean): Promise<Planned>
   planFromJournal(restore: string, action: 'undo' | 'finish'): Promise<Planned>
   planDiff(plan: number, path: string, insist: boolean): Promise<FileDiff>
   applyPlan(plan: number, paths: string[]): Promise<RestoreResult & { followUp: string[] }>
@@ -101,6 +108,8 @@ export interface DesktopCalls {
   chooseFolder(): Promise<string | null>
   /** Null when the user cancels. */
   exportHistory(key: string, choice: ExportChoice): Promise<Exported | null>
+  /** Gives the path, or null when the user cancels. */
+  savePatch(key: string, scope: Scope): Promise<string | null>
   reveal(key: string): Promise<void>
   copy(text: string): Promise<void>
   openLink(url: string): Promise<void>

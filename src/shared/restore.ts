@@ -2,6 +2,17 @@ import type { Origin } from './model.ts'
 
 export type RestoreAction = 'create' | 'replace' | 'delete' | 'unchanged'
 
+/** Lines that a revert would change, and that later work changed too. */
+export interface Conflict {
+  /** In the file as it is now, where that is known. */
+  line: number | null
+  now: string
+  /** As the change left them. */
+  left: string
+  /** As the revert would have them. */
+  reverted: string
+}
+
 export interface PlannedFile {
   /** As the snapshot names it. */
   path: string
@@ -14,6 +25,7 @@ export interface PlannedFile {
   /** Why it cannot be written. */
   refusal: string | null
   warnings: string[]
+  conflicts?: Conflict[]
 }
 
 export interface RestorePlan {

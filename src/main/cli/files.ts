@@ -1,16 +1,16 @@
 import { isUtf8 } from 'node:buffer'
+import type { ChangedFile } from '../../shared/changes.ts'
 import { Refusal } from '../../shared/errors.ts'
 import type { Engine } from '../engine/engine.ts'
 import { exactFile } from '../engine/exact-file.ts'
 import { isBinary } from '../engine/files/content.ts'
-import { netChange } from '../engine/files/net-change.ts'
-import { isHarness } from '../engine/files/pairs.ts'
-import { type Patch, patchBetween, patchOf } from '../engine/files/patch.ts'
+import { patchBetween } from '../engine/files/patch.ts'
 import { type CommonOptions, type SideOptions, sideIn } from './options.ts'
 import { print, printJson, type Style, warn, writeBytes, writeContent } from './terminal.ts'
 
 const PATCH_STYLES: [RegExp, Style][] = [
   [/^(diff |--- |\+\+\+ )/, 'bold'],
+  [/^#/, 'dim'],
   [/^@@/, 'cyan'],
   [/^\+/, 'green'],
   [/^-/, 'red'],
@@ -48,29 +48,45 @@ export async function cat(
 
 type PatchOptions = CommonOptions & { harness?: boolean }
 
-async function report({ bytes, files, notes }: Patch, options: PatchOptions): Promise<void> {
-  if (options.json) {
-    // A JSON string cannot carry bytes that are not UTF-8.
-    const base64 = isUtf8(bytes) ? undefined : bytes.toString('base64')
-    return printJson({ files, patch: bytes.toString(), base64, notes })
-  }
-  await printPatch(bytes)
-  if (files.length === 0) warn('No file differs.')
-  for (const note of notes) warn(note)
+/** A JSON string cannot carry bytes that are not UTF-8. */
+function patchFields(bytes: Buffer): { patch: string; base64: string | undefined } {
+  return { patch: bytes.toString(), base64: isUtf8(bytes) ? undefined : bytes.toString('base64') }
 }
 
 export async function diff(engine: Engine, id: string, from: string, to: string, options: PatchOptions): Promise<void> {
   const { tree } = await engine.open(id, options.in)
-  const patch = await patchBetween(tree, from, to, Boolean(options.harness))
-  return report({ ...patch, files: patch.files.filter(({ omitted }) => !omitted) }, options)
+  const { bytes, changed, notes } = await patchBetween(tree, from, to, Boolean(options.harness))
+  if (options.json)
+    return printJson({ files: changed.map(({ path, change }) => ({ path, change })), ...patchFields(bytes), notes })
+  await printPatch(bytes)
+  if (changed.length === 0) warn('No file differs.')
+  for (const note of notes) warn(note)
 }
 
 export async function changes(
   engine: Engine,
   id: string,
   node: string | undefined,
-  options: PatchOptions,
+  options: PatchOptions & { stat?: boolean },
 ): Promise<void> {
-  const pairs = await netChange((await engine.open(id, options.in)).tree, node)
-  return report(await patchOf(pairs.filter((pair) => options.harness || !isHarness(pair))), options)
+  const scope = node === undefined ? ({ of: 'history' } as const) : ({ of: 'node', node } as const)
+  const { files, patch, comments, notes } = await engine.changes(
+    await engine.open(id, options.in),
+    scope,
+    Boolean(options.harness),
+  )
+  if (options.json) return printJson({ files, ...patchFields(patch), notes })
+  if (options.stat) for (const file of files) await printStat(file)
+  else await printPatch(Buffer.concat([patch, Buffer.from(comments)]))
+  if (files.length === 0) warn('No file is known to have changed.')
+  for (const note of notes) warn(note)
+}
+
+function printStat({ path, from, change, added, removed, missing }: ChangedFile): Promise<void> {
+  const count = (sign: string, lines: number | null): string => (lines === null ? '?' : sign + lines).padStart(6)
+  const name = from === undefined ? path : `${from} → ${path}`
+  return print(['green', count('+', added)], ['red', count('-', removed)], `  ${change.padEnd(9)}${name}`, [
+    'dim',
+    missing ? '  content not known' : '',
+  ])
 }

@@ -12,7 +12,7 @@ import { replay, verify } from './checks.ts'
 import { exportHistory } from './export.ts'
 import { cat, changes, diff } from './files.ts'
 import { list } from './list.ts'
-import { prune, restore, undo } from './restoring.ts'
+import { prune, restore, revert, undo } from './restoring.ts'
 import { index, search } from './search.ts'
 import { show } from './show.ts'
 
@@ -108,6 +108,7 @@ export function buildProgram(engine: Engine, openWindow: (paths: string[]) => Pr
     .argument('<id>', ID)
     .argument('[node]', NODE)
     .option('--harness', 'include the agent’s own bookkeeping files')
+    .option('--stat', 'print each file’s counts of lines, not the patch')
     .action((id, node, options) => changes(engine, id, node, options))
   command('verify', 'check every record and object')
     .argument('[id]', ID)
@@ -121,6 +122,13 @@ export function buildProgram(engine: Engine, openWindow: (paths: string[]) => Pr
     .argument('[file...]', 'only these files or folders')
     .option('--to <dir>', 'write into this folder, not the project', filled)
     .action((id, node, files, options) => restore(engine, id, node, files, options))
+  applying('revert', 'take only a prompt’s turn or a step out of the files as they are now')
+    .argument('<id>', ID)
+    .argument('<node>', NODE)
+    .argument('[file...]', 'only these files or folders')
+    .option('--hunk <number>', 'only this hunk of the one file, from 1, as `changes` prints them', count(1))
+    .option('--to <dir>', 'change the files in this folder, not the project', filled)
+    .action((id, node, files, options) => revert(engine, id, node, files, options))
   applying('undo', 'revert the last restore, finished or not')
     .argument('[restore]', 'another restore, by its id')
     .addOption(new Option('--list', 'list past restores').conflicts(['finish', 'dryRun', 'yes']))

@@ -1,6 +1,6 @@
 import { messageOf, Refusal } from '../../shared/errors.ts'
 import { counted, formatBytes, formatTime } from '../../shared/format.ts'
-import type { PlannedFile } from '../../shared/restore.ts'
+import type { Conflict, PlannedFile } from '../../shared/restore.ts'
 import type { Engine } from '../engine/engine.ts'
 import { diffBytes } from '../engine/files/content.ts'
 import type { Restoring } from '../engine/restoring.ts'
@@ -16,6 +16,19 @@ interface ApplyOptions extends CommonOptions {
   yes?: boolean
 }
 
+async function printConflict({ line, now, left, reverted }: Conflict): Promise<void> {
+  const sides = [
+    [`<<<<<<< now${line === null ? '' : `, at line ${line}`}`, now],
+    ['||||||| as the change left it', left],
+    ['=======', reverted],
+    ['>>>>>>> reverted', ''],
+  ] as const
+  for (const [marker, text] of sides) {
+    await print(['dim', `    ${marker}`])
+    for (const each of text === '' ? [] : text.replace(/\r?\n$/, '').split(/\r?\n/)) await print(`    ${each}`)
+  }
+}
+
 async function printFile(restoring: Restoring, file: PlannedFile): Promise<void> {
   const { action, target, origin, selected, refusal, warnings, path } = file
   await print('  ', [selected ? ACTION_STYLES[action] : 'dim', (selected ? action : 'skipped').padEnd(10)], target, [
@@ -23,8 +36,9 @@ async function printFile(restoring: Restoring, file: PlannedFile): Promise<void>
     `  ${origin}`,
   ])
   if (refusal) await print(['red', `    ${refusal}`])
+  for (const conflict of file.conflicts ?? []) await printConflict(conflict)
   for (const warning of warnings) await print(['yellow', `    ${warning}`])
-  if (!selected && !refusal && action !== 'unchanged') await print(['dim', '    Name it to restore it.'])
+  if (!selected && !refusal && action !== 'unchanged') await print(['dim', '    Name it to include it.'])
   if (!selected || refusal || action === 'unchanged' || action === 'create') return
   const diff = await restoring.contents(path).then(
     ({ disk, wanted }) => diffBytes(disk, wanted, false),
@@ -93,6 +107,22 @@ export async function restore(
     await engine.planRestore(opened, { moment, side: sideIn(options), files, folder: options.to ?? null }),
     options,
   )
+}
+
+export async function revert(
+  engine: Engine,
+  id: string,
+  node: string,
+  files: string[],
+  options: ApplyOptions & { to?: string; hunk?: number },
+): Promise<void> {
+  const choice = {
+    scope: { of: 'node', node } as const,
+    files,
+    part: options.hunk && options.hunk - 1,
+    folder: options.to ?? null,
+  }
+  await previewAndApply(await engine.planRevert(await engine.open(id, options.in), choice), options)
 }
 
 export async function undo(

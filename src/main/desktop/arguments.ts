@@ -22,6 +22,11 @@ const side = z.enum(['before', 'after'])
 const range = z.object({ leaf: text, from: index, to: index })
 const moment = z.object({ node: text, side })
 const compareTarget = z.object({ from: moment, to: z.union([moment, z.literal('disk')]), inChosenFolder: flag })
+const scope = z.union([
+  z.object({ of: z.literal('history') }),
+  z.object({ of: z.enum(['turn', 'step', 'node']), node: text }),
+  z.object({ of: z.literal('range'), range }),
+])
 const destination = z.union([
   z.object({ moment: text }),
   z.object({ row: z.int() }),
@@ -62,8 +67,12 @@ export const ENGINE_ARGUMENTS: Schemas<EngineCalls> = {
   blame: z.tuple([key, text, side, text]),
   compare: z.tuple([key, compareTarget]),
   compareFile: z.tuple([key, compareTarget, text, flag]),
+  changes: z.tuple([key, scope]),
+  fileChanges: z.tuple([key, scope, text, flag]),
+  changeCounts: z.tuple([key, z.array(text).check(z.maxLength(MOST_PER_PAGE))]),
   whyFolderIsNeeded: z.tuple([key]),
   planRestore: z.tuple([key, z.object({ moment: text, side, files: z.array(text), inChosenFolder: flag })]),
+  planRevert: z.tuple([key, z.object({ scope, files: z.array(text), part: z.optional(index) }), flag]),
   planFromJournal: z.tuple([text, z.enum(['undo', 'finish'])]),
   planDiff: z.tuple([index, text, flag]),
   applyPlan: z.tuple([index, z.array(text)]),
@@ -80,6 +89,7 @@ export const DESKTOP_ARGUMENTS: Schemas<DesktopCalls> = {
     key,
     z.object({ format: z.enum(EXPORT_FORMATS), branch: z.nullable(text), maskSecrets: flag }),
   ]),
+  savePatch: z.tuple([key, scope]),
   reveal: z.tuple([key]),
   copy: z.tuple([text]),
   openLink: z.tuple([z.url({ protocol: /^https?$/ })]),

@@ -49,6 +49,14 @@ export function desktopCalls(
       })
       return filePath ? engine.calls.exportTo(key, choice, filePath) : null
     },
+    async savePatch(key, scope) {
+      const { filePath } = await dialog.showSaveDialog(window, {
+        defaultPath: `${fileNameOf(await engine.calls.describe(key))}.patch`,
+        properties: ['showOverwriteConfirmation'],
+      })
+      if (filePath) await engine.calls.savePatchTo(key, scope, filePath)
+      return filePath || null
+    },
     reveal: async (key) => shell.showItemInFolder((await engine.calls.describe(key)).path),
     copy: async (text) => clipboard.writeText(text),
     async openLink(url) {

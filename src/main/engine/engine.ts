@@ -1,4 +1,6 @@
 // The engine as the commands use it: each operation reads what it is pointed at, once. `service/` is the window's.
+
+import type { RevertTarget, Scope } from '../../shared/changes.ts'
 import { Refusal } from '../../shared/errors.ts'
 import type { LibraryEntry, SearchFilter } from '../../shared/library.ts'
 import type { Problem } from '../../shared/model.ts'
@@ -8,6 +10,9 @@ import { codecOf } from '../codecs/index.ts'
 import { withOmissions } from '../io/omissions.ts'
 import { Library, type LibraryOptions, type ListedHistory } from '../library/library.ts'
 import { Restorer, type WriteText, whyFolderIsNeeded } from '../restore/index.ts'
+import { changeSetOf } from './changes/change-set.ts'
+import { type Printed, printed } from './changes/printed.ts'
+import { subjectOf } from './changes/subject.ts'
 import type { ExportRequest } from './exporting.ts'
 import { descendantsOf } from './family.ts'
 import { fromProject } from './file-names.ts'
@@ -15,7 +20,7 @@ import { snapshotsOf } from './files/snapshots.ts'
 import { Finder, type Paths, type Warn } from './finding.ts'
 import { Tree } from './history/tree.ts'
 import { searchedPaths, worthReporting } from './omitted.ts'
-import { planRestore, type RestoreChoice, type Restoring } from './restoring.ts'
+import { planRestore, planRevert, type RestoreChoice, type Restoring } from './restoring.ts'
 import { indexAll, type SearchResults, searchAll } from './searching.ts'
 import { type Checked, type OnDamage, verifyAll } from './verifying.ts'
 
@@ -28,6 +33,13 @@ export interface Opened {
   tree: Tree
   /** The histories that it spawned and theirs, depth first. Each is opened when it is reached. */
   descendants(): AsyncIterable<Opened>
+}
+
+/** With its files named from the project. */
+function asTyped<Choice extends Pick<RestoreChoice, 'files' | 'folder'>>(root: string | null, choice: Choice): Choice {
+  const whyNot = choice.folder === null ? whyFolderIsNeeded(root) : null
+  if (whyNot !== null) throw new Refusal(`${whyNot} Name one with --to DIR.`)
+  return { ...choice, files: choice.files.map((name) => fromProject(root, name)) }
 }
 
 export class Engine {
@@ -77,11 +89,17 @@ export class Engine {
 
   /** `choice.files` are names as the user typed them. */
   async planRestore({ listed, tree }: Opened, choice: RestoreChoice): Promise<Restoring> {
-    const { root } = snapshotsOf(tree)
-    const whyNot = choice.folder === null ? whyFolderIsNeeded(root) : null
-    if (whyNot !== null) throw new Refusal(`${whyNot} Name one with --to DIR.`)
-    const files = choice.files.map((name) => fromProject(root, name))
-    return planRestore(this.#library, this.#restorer, listed, tree, { ...choice, files })
+    return planRestore(this.#library, this.#restorer, listed, tree, asTyped(snapshotsOf(tree).root, choice))
+  }
+
+  async planRevert({ listed, tree }: Opened, choice: RevertTarget & { folder: string | null }): Promise<Restoring> {
+    const { root } = subjectOf(this.#library, listed, tree).snapshots
+    return planRevert(this.#library, this.#restorer, listed, tree, asTyped(root, choice))
+  }
+
+  async changes({ listed, tree }: Opened, scope: Scope, withHarness: boolean): Promise<Printed> {
+    const subject = subjectOf(this.#library, listed, tree)
+    return printed(await changeSetOf(subject, scope), subject.snapshots.root, withHarness)
   }
 
   /** By default of the last restore, finished or not. */

@@ -1,21 +1,23 @@
-// From a moment of a history to a restore plan, for the window and the commands alike.
+// From a moment or a change of a history to a plan, for the window and the commands alike.
 import { resolve } from 'node:path'
+import type { RevertTarget } from '../../shared/changes.ts'
 import { Refusal } from '../../shared/errors.ts'
+import type { RestorePlan } from '../../shared/restore.ts'
 import type { Side } from '../../shared/views.ts'
-import type { SnapshotFile } from '../history/files/snapshot.ts'
-import { oneLine } from '../history/labels.ts'
+import type { Snapshot, SnapshotFile, Snapshots } from '../history/files/snapshot.ts'
 import type { Library, ListedHistory } from '../library/library.ts'
 import { defaultStores } from '../library/places.ts'
-import { type PreparedRestore, type Restorer, whyFolderIsNeeded } from '../restore/index.ts'
-import { namedFiles, unknownAmong } from './files/naming.ts'
+import { type PreparedRestore, type RestoreRequest, type Restorer, whyFolderIsNeeded } from '../restore/index.ts'
+import { changeSetOf, namedPairs } from './changes/change-set.ts'
+import { revertingOf } from './changes/reverting.ts'
+import { subjectOf } from './changes/subject.ts'
+import { isNamedBy, namedFiles, unknownAmong } from './files/naming.ts'
 import { mayChangeFiles, snapshotAt, snapshotFor, snapshotsOf } from './files/snapshots.ts'
 import { resumeCommand } from './history/resume.ts'
 import type { Tree } from './history/tree.ts'
+import { quoted, quotedNode } from './wording.ts'
 
 const RUNNING_WARNING = 'This history is still running. The agent may overwrite what you restore, or be misled by it.'
-const TITLE_PART_LENGTH = 60
-
-const quoted = (text: string): string => `“${oneLine(text, TITLE_PART_LENGTH)}”`
 
 export interface RestoreChoice {
   moment: string
@@ -65,9 +67,9 @@ function usualWord(tree: Tree, moment: string): Side | 'at' {
 
 /** An alias in the middle of a step of several calls stands for only some of them. */
 function momentName(tree: Tree, moment: string): string {
-  const { id, label, tools } = tree.node(moment)
-  const isPart = tree.resolve(moment) !== id && (tools?.length ?? 0) > 1
-  return `${isPart ? 'a part of ' : ''}${quoted(label)}`
+  const node = tree.node(moment)
+  const isPart = tree.resolve(moment) !== node.id && (node.tools?.length ?? 0) > 1
+  return `${isPart ? 'a part of ' : ''}${quotedNode(node)}`
 }
 
 /** The files and folders of every store that is open or in its default place. */
@@ -75,45 +77,112 @@ export async function storePaths(library: Library): Promise<string[]> {
   return [...library.stores(), ...(await defaultStores(library.options.host))].flatMap(({ data }) => data)
 }
 
-export async function planRestore(
+interface Planning extends Pick<RestoreRequest, 'files' | 'picked' | 'inHistory'> {
+  /** Given the history's title in quotes. */
+  title(history: string): string
+  unknown: RestorePlan['unknown']
+}
+
+async function prepare(
   library: Library,
   restorer: Restorer,
   history: ListedHistory,
-  tree: Tree,
-  choice: RestoreChoice,
+  snapshots: Snapshots,
+  folder: string | null,
+  plan: () => Promise<Planning>,
 ): Promise<Restoring> {
-  const snapshots = snapshotsOf(tree)
-  const snapshot = await snapshotFor(tree, choice.moment, choice.side, choice.files)
-  const inPlace = choice.folder === null
-  const root = choice.folder === null ? snapshots.root : resolve(choice.folder)
+  const { title, unknown, ...request } = await plan()
+  const inPlace = folder === null
+  const root = folder === null ? snapshots.root : resolve(folder)
   const whyNot = inPlace ? whyFolderIsNeeded(root) : null
   if (whyNot !== null || root === null) throw new Refusal(whyNot ?? 'Choose a folder.')
 
-  const picked = [...new Set(choice.files.flatMap((name) => namedFiles(snapshot, snapshots.root, name)))]
   const [entry] = library.entries([history])
   const prepared = await restorer.prepare({
-    title: `${quoted(entry?.title ?? history.ref.id)} ${choice.side ?? usualWord(tree, choice.moment)} ${momentName(tree, choice.moment)}`,
-    files: picked.length > 0 ? picked : snapshot.files.toSorted((a, b) => a.path.localeCompare(b.path)),
+    ...request,
+    title: title(quoted(entry?.title ?? history.ref.id)),
     root,
     inPlace,
-    picked: new Set(picked.map(({ path }) => path)),
     stores: await storePaths(library),
-    inHistory: snapshots.holds ?? contentFinder(tree),
     refuseTarget: snapshots.refuseTarget?.bind(snapshots),
   })
-  prepared.plan.unknown = unknownAmong(snapshot, snapshots.root, choice.files).map(({ path, reason }) => ({
-    path,
-    reason,
-  }))
+  prepared.plan.unknown = unknown.map(({ path, reason }) => ({ path, reason }))
   const isItsProject = snapshots.root !== null && resolve(snapshots.root) === root
   if (isItsProject && entry?.status === 'running') prepared.plan.warnings.unshift(RUNNING_WARNING)
   return {
     ...prepared,
-    harness: new Set(snapshot.files.filter(({ harness }) => harness).map(({ path }) => path)),
+    harness: new Set(request.files.filter(({ harness }) => harness).map(({ path }) => path)),
     followUp: (changed) =>
       changed.flatMap((target) => {
         const argv = snapshots.followUp?.(target)
         return (argv && resumeCommand({ cwd: null, argv })) ?? []
       }),
   }
+}
+
+/** A whole snapshot lists no file that does not exist. One that the node adds or deletes can be named all the same. */
+async function withNamedAbsent(
+  tree: Tree,
+  snapshot: Snapshot,
+  { moment, side, files }: RestoreChoice,
+): Promise<Snapshot> {
+  const { root, usualSide } = snapshotsOf(tree)
+  const missing = snapshot.whole
+    ? files.filter((name) => !snapshot.files.some(({ path }) => isNamedBy(root, name)(path)))
+    : []
+  if (missing.length === 0) return snapshot
+  const other = await snapshotAt(tree, moment, (side ?? usualSide) === 'before' ? 'after' : 'before')
+  const named = other?.files.filter(({ path }) => missing.some((name) => isNamedBy(root, name)(path))) ?? []
+  return {
+    ...snapshot,
+    files: [...snapshot.files, ...named.map((file): SnapshotFile => ({ ...file, kind: 'absent', mode: null }))],
+  }
+}
+
+export function planRestore(
+  library: Library,
+  restorer: Restorer,
+  history: ListedHistory,
+  tree: Tree,
+  choice: RestoreChoice,
+): Promise<Restoring> {
+  const { moment, side, files: names } = choice
+  const snapshots = snapshotsOf(tree)
+  return prepare(library, restorer, history, snapshots, choice.folder, async () => {
+    const snapshot = await withNamedAbsent(tree, await snapshotFor(tree, moment, side, names), choice)
+    const picked = [...new Set(names.flatMap((name) => namedFiles(snapshot, snapshots.root, name)))]
+    return {
+      title: (title) => `${title} ${side ?? usualWord(tree, moment)} ${momentName(tree, moment)}`,
+      files: picked.length > 0 ? picked : snapshot.files.toSorted((a, b) => a.path.localeCompare(b.path)),
+      picked: new Set(picked.map(({ path }) => path)),
+      inHistory: snapshots.holds ?? contentFinder(tree),
+      unknown: unknownAmong(snapshot, snapshots.root, names),
+    }
+  })
+}
+
+export function planRevert(
+  library: Library,
+  restorer: Restorer,
+  history: ListedHistory,
+  tree: Tree,
+  { scope, files: names, part, folder }: RevertTarget & { folder: string | null },
+): Promise<Restoring> {
+  const subject = subjectOf(library, history, tree)
+  return prepare(library, restorer, history, subject.snapshots, folder, async () => {
+    const set = await changeSetOf(subject, scope)
+    const pairs =
+      names.length > 0
+        ? [...new Set(names.flatMap((name) => namedPairs(set, subject.snapshots.root, name)))]
+        : set.pairs
+    if (pairs.length === 0) throw new Refusal(`No file is known to have been changed by ${set.title}.`)
+    if (part !== undefined && (names.length !== 1 || pairs.length !== 1))
+      throw new Refusal('Name the one file that the hunk is of.')
+    const { files, unknown } = await revertingOf(pairs, part)
+    if (files.length === 0)
+      throw new Refusal(unknown.map(({ path, reason }) => `${path} cannot be reverted. ${reason}`).join('\n'))
+    const what = part === undefined ? set.title : `hunk ${part + 1} of ${pairs[0]?.path} in ${set.title}`
+    const picked = new Set(names.length > 0 ? files.map(({ path }) => path) : [])
+    return { title: (title) => `${title} without ${what}`, files, picked, unknown }
+  })
 }

@@ -34,3 +34,12 @@ const SHORTEST_TITLE = 30
 export function titleAfter(before: string, title: string, columns: number | undefined): string {
   return columns ? oneLine(title, Math.max(SHORTEST_TITLE, columns - before.length)) : title
 }
+
+const TITLE_PART_LENGTH = 60
+
+export const quoted = (text: string): string => `“${oneLine(text, TITLE_PART_LENGTH)}”`
+
+/** A version that the user named goes by that name. */
+export function quotedNode({ label, marks }: HistoryNode): string {
+  return quoted(marks?.find(({ kind }) => kind === 'name')?.text ?? label)
+}

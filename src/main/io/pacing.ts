@@ -14,11 +14,12 @@ export function pacer(signal?: AbortSignal): () => Promise<void> {
 }
 
 /** A `map` that lets the event loop run. */
-export async function mapPaced<T, R>(items: Iterable<T>, convert: (item: T) => R): Promise<R[]> {
+export async function mapPaced<T, R>(items: Iterable<T>, convert: (item: T) => R | Promise<R>): Promise<R[]> {
   const results: R[] = []
   const pace = pacer()
   for (const item of items) {
-    results.push(convert(item))
+    const result = convert(item)
+    results.push(result instanceof Promise ? await result : result)
     await pace()
   }
   return results

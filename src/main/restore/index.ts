@@ -14,6 +14,7 @@ import { type Job, planOf, type Step } from './plan/step.ts'
 import type { OnProgress } from './run.ts'
 
 export { whyFolderIsNeeded } from './plan/placement.ts'
+export type { OnDisk, Wanted } from './plan/wanted.ts'
 export { saveFile, type WriteText } from './save.ts'
 export type { RestoreRequest }
 

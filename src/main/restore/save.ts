@@ -29,7 +29,7 @@ function targetFor(path: string, stores: readonly string[]): string {
 export function saveFile<T>(
   path: string,
   stores: readonly string[],
-  fill: (write: WriteText) => Promise<T>,
+  fill: (write: (content: string | Buffer) => Promise<void>) => Promise<T>,
 ): Promise<T> {
   return refusing(async () => {
     const target = targetFor(path, stores)

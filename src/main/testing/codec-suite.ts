@@ -17,7 +17,7 @@ import { describe, expect, test } from 'vitest'
 import { diagnosticsOf } from '../../shared/diagnostics.ts'
 import { Refusal } from '../../shared/errors.ts'
 import { flatten, nest } from '../../shared/nesting.ts'
-import { netChange } from '../engine/files/net-change.ts'
+import { changeSetOf } from '../engine/changes/change-set.ts'
 import { isHarness } from '../engine/files/pairs.ts'
 import { Tree } from '../engine/history/tree.ts'
 import { sumTokens } from '../history/tools.ts'
@@ -111,7 +111,9 @@ async function expectFacts(codec, path, name) {
       expect(sha256(await found.read()), `${file} at ${node}`).toBe(hash)
     }
     if (changes) {
-      const pairs = (await netChange(new Tree(history))).filter((pair) => pair.change && !isHarness(pair))
+      const pairs = (
+        await changeSetOf({ tree: new Tree(history), snapshots: history.snapshots }, { of: 'history' })
+      ).pairs.filter((pair) => !isHarness(pair))
       expect(Object.fromEntries(pairs.map(({ path, change }) => [path, change]))).toEqual(changes)
     }
   }

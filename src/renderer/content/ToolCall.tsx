@@ -1,7 +1,7 @@
 import { CornerDownRight, FilePen, SquareTerminal, Wrench } from 'lucide-react'
 import { memo, type ReactNode } from 'react'
 import { toolFailed } from '../../shared/diagnostics.ts'
-import { diffTexts } from '../../shared/diff.ts'
+import { diffFragments } from '../../shared/diff.ts'
 import type { TextEdit, ToolBlock } from '../../shared/model.ts'
 import { currentHistory, openChild } from '../history/store.ts'
 import { Button } from '../ui/controls.tsx'
@@ -14,15 +14,13 @@ import { Picture } from './Picture.tsx'
 
 const EDIT_DIFF_MS = 50
 
-const ended = (text: string): string => (text === '' || text.endsWith('\n') ? text : `${text}\n`)
-
 function inProject(path: string): string {
   const project = currentHistory()?.entry.project
   return project && path.startsWith(project) ? (path.slice(project.length).match(/^[\\/](.+)/s)?.[1] ?? path) : path
 }
 
 const Edit = memo(function Edit({ path, before, after, most }: TextEdit & { most?: number }): ReactNode {
-  const diff = diffTexts(ended(before), ended(after), EDIT_DIFF_MS)
+  const diff = diffFragments(before, after, EDIT_DIFF_MS)
   return diff.type === 'text' ? (
     <Diff lines={diff.lines} path={path} layout="fragment" most={most && most * 2} />
   ) : (

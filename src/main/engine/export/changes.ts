@@ -5,7 +5,7 @@ import { messageOf } from '../../../shared/errors.ts'
 import type { HistoryNode, NodeBody } from '../../../shared/model.ts'
 import type { Change } from '../../../shared/views.ts'
 import { changesAt } from '../files/at-node.ts'
-import { bytesOf, diffBytes } from '../files/content.ts'
+import { bytesOf, diffBytes, textOf } from '../files/content.ts'
 import { type FilePair, isHarness, whyNoDiff } from '../files/pairs.ts'
 import { mayChangeFiles } from '../files/snapshots.ts'
 import type { Tree } from '../history/tree.ts'
@@ -25,7 +25,10 @@ async function maskedDiff(pair: FilePair, masker: Masker): Promise<FileDiff> {
     const [before, after] = [await bytesOf(pair.before), await bytesOf(pair.after)]
     const diff = diffBytes(before, after, false)
     if (diff.type !== 'text') return diff
-    const [oldLine, newLine] = [masker.lines(before?.toString() ?? ''), masker.lines(after?.toString() ?? '')]
+    const [oldLine, newLine] = [
+      masker.lines((before && textOf(before)) ?? ''),
+      masker.lines((after && textOf(after)) ?? ''),
+    ]
     const lines = diff.lines.map((line) => ({
       ...line,
       text: line.after ? newLine(line.after) : line.before ? oldLine(line.before) : line.text,

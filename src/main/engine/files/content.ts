@@ -1,12 +1,12 @@
 // What a file's bytes are to a reader: text, an image, or neither.
 
 import { extname } from 'node:path'
-import { diffTexts, type FileDiff } from '../../../shared/diff.ts'
+import { diffFragments, diffTexts, type FileDiff } from '../../../shared/diff.ts'
 import { messageOf } from '../../../shared/errors.ts'
 import type { TextEdit } from '../../../shared/model.ts'
 import type { FileContent } from '../../../shared/views.ts'
 import type { SnapshotFile } from '../../history/files/snapshot.ts'
-import { toText } from '../../io/files.ts'
+import { isUtf16, withoutBom } from '../../history/files/text-form.ts'
 import { type FilePair, whyNoDiff } from './pairs.ts'
 import { existing } from './snapshots.ts'
 
@@ -31,27 +31,30 @@ export function isBinary(bytes: Buffer): boolean {
   return bytes.subarray(0, SNIFFED_BYTES).includes(0)
 }
 
+/** With its BOM. Null for a binary file. */
+export function textOf(bytes: Buffer): string | null {
+  return isUtf16(bytes) ? bytes.toString('utf16le') : isBinary(bytes) ? null : bytes.toString()
+}
+
 export function contentOf(path: string, bytes: Buffer, insist: boolean): FileContent {
   const mediaType = IMAGE_TYPES[extname(path).toLowerCase()]
-  if (!mediaType && isBinary(bytes)) return { type: 'binary', bytes: bytes.length }
+  if (!mediaType && isBinary(bytes) && !isUtf16(bytes)) return { type: 'binary', bytes: bytes.length }
   if (bytes.length > LARGE_BYTES && !insist) return { type: 'too-large', bytes: bytes.length }
   return mediaType
     ? { type: 'image', mediaType, data: bytes.toString('base64') }
-    : { type: 'text', text: toText(bytes) }
+    : { type: 'text', text: withoutBom(textOf(bytes) ?? '') }
 }
 
 /** Null is "no file". */
 export function diffBytes(before: Buffer | null, after: Buffer | null, insist: boolean): FileDiff {
   const sides = [before ?? Buffer.alloc(0), after ?? Buffer.alloc(0)] as const
-  if (sides.some(isBinary)) return { type: 'binary' }
+  if (sides.some((bytes) => isBinary(bytes) && !isUtf16(bytes))) return { type: 'binary' }
   if (!insist && sides.some(({ length }) => length > LARGE_BYTES)) return { type: 'too-large' }
-  return diffTexts(sides[0].toString(), sides[1].toString(), insist ? DIFF_MS.insisted : DIFF_MS.usual)
+  return diffTexts(textOf(sides[0]) ?? '', textOf(sides[1]) ?? '', insist ? DIFF_MS.insisted : DIFF_MS.usual)
 }
 
-/** An edit is a fragment, so its end is not the end of a file. */
 export function diffOfEdit({ before, after }: TextEdit): FileDiff {
-  const ended = (text: string): string => (text === '' || text.endsWith('\n') ? text : `${text}\n`)
-  return diffTexts(ended(before), ended(after), DIFF_MS.usual)
+  return diffFragments(before, after, DIFF_MS.usual)
 }
 
 export async function bytesOf(file: SnapshotFile | undefined): Promise<Buffer | null> {

@@ -1,10 +1,12 @@
 // What differs between two sets of files, and where that cannot be told.
 import type { Change, FileEntry, Side } from '../../../shared/views.ts'
-import type { Snapshot, SnapshotFile, UnknownFile } from '../../history/files/snapshot.ts'
+import type { RecordedChange, Snapshot, SnapshotFile, UnknownFile } from '../../history/files/snapshot.ts'
 import { existing, isExecutable } from './snapshots.ts'
 
 export interface FilePair {
   path: string
+  /** The path of `before`, where the file was renamed. */
+  from?: string
   before: SnapshotFile | undefined
   after: SnapshotFile | undefined
   /** A file that was written is `modified` unless it is known not to have existed. */
@@ -13,6 +15,8 @@ export interface FilePair {
   unknown: Partial<Record<Side, string>> | null
   /** It is known to be there, for each side. */
   exists: Record<Side, boolean>
+  /** The recorded calls that changed it in between, where the source keeps an account of them. */
+  calls(): RecordedChange[]
 }
 
 interface End {
@@ -52,7 +56,9 @@ async function pairOf(path: string, ...ends: [End, End]): Promise<FilePair> {
   const [was, is] = [existing(first.file), existing(second.file)]
   const unknown = { before: whyUnknown(first), after: whyUnknown(second) }
   const exists = { before: Boolean(was ?? first.unknown?.exists), after: Boolean(is ?? second.unknown?.exists) }
-  const pair = { path, before: first.file, after: second.file, exists }
+  const calls = (): RecordedChange[] =>
+    (ends[1].file ?? ends[1].unknown)?.changesSince?.(lastChangeOf(first) ?? 0) ?? []
+  const pair = { path, before: first.file, after: second.file, exists, calls }
   if (!unknown.before && !unknown.after) {
     const change = was && is ? ((await isSame(was, is)) ? null : 'modified') : is ? 'added' : was ? 'deleted' : null
     return { ...pair, change, unknown: null }
@@ -99,6 +105,11 @@ export function entryOf(pair: FilePair, side: Side): FileEntry {
   }
 }
 
+/** It was moved, and no call is known to have changed its content. */
+export function isPureRename({ from, unknown, calls }: FilePair): boolean {
+  return from !== undefined && unknown !== null && calls().length === 0
+}
+
 /** Why a pair has no diff, or null where it has one. */
 export function whyNoDiff({ unknown }: FilePair): string | null {
   if (!unknown) return null
@@ -110,7 +121,7 @@ export function whyNoDiff({ unknown }: FilePair): string | null {
 export function notesOn(pairs: readonly FilePair[]): string[] {
   return pairs.flatMap((pair) => {
     const { path, unknown, change, before, after } = pair
-    if (isHarness(pair)) return []
+    if (isHarness(pair) || isPureRename(pair)) return []
     if (unknown && (change || existing(before))) return `${path} is left out. ${whyNoDiff(pair)}`
     const doubts = [before?.doubt, after?.doubt].filter((doubt) => doubt?.isLikely)
     return [...new Set(doubts.map((doubt) => `${path} may differ from what is shown. ${doubt?.reason}`))]

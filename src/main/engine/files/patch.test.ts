@@ -159,7 +159,7 @@ test.each(['claude-edits', 'claude-branches', 'lernie-shop', 'lernie-compaction'
         before.files,
         pairs.flatMap((pair) => (pair.unknown ? pair.before : pair.after) ?? []),
       )
-      changed += patch.files.length
+      changed += patch.changed.length
     })
     await fc.assert(applies, propertyRuns(12))
     expect(changed).toBeGreaterThan(0)

@@ -3,11 +3,10 @@ import { createHash } from 'node:crypto'
 import { posix, win32 } from 'node:path'
 import { deflateSync } from 'node:zlib'
 import { structuredPatch } from 'diff'
-import type { Change } from '../../../shared/views.ts'
 import type { SnapshotFile } from '../../history/files/snapshot.ts'
 import type { Tree } from '../history/tree.ts'
 import { bytesOf, isBinary } from './content.ts'
-import { type FilePair, isHarness, notesOn, pairUp, whyNoDiff } from './pairs.ts'
+import { type FilePair, isHarness, isPureRename, notesOn, pairUp } from './pairs.ts'
 import { existing, isExecutable, requiredSnapshot } from './snapshots.ts'
 
 const BASE85 = '0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%&()*+-;<=>?@^_`{|}~'
@@ -58,17 +57,25 @@ function hunks(before: string, after: string): string[] | undefined {
   ])
 }
 
-async function filePatch(path: string, was: SnapshotFile | undefined, is: SnapshotFile | undefined): Promise<string[]> {
+const renameLines = (from: string, to: string): string[] => [`rename from ${quoted(from)}`, `rename to ${quoted(to)}`]
+
+async function filePatch(
+  path: string,
+  was: SnapshotFile | undefined,
+  is: SnapshotFile | undefined,
+  from = path,
+): Promise<string[]> {
   if (was && is && was.kind !== is.kind)
     return [...(await filePatch(path, was, undefined)), ...(await filePatch(path, undefined, is))]
   const [before, after] = [await bytesOf(was), await bytesOf(is)]
-  const [oldName, newName] = [quoted(`a/${path}`), quoted(`b/${path}`)]
+  const [oldName, newName] = [quoted(`a/${from}`), quoted(`b/${path}`)]
   const lines = [`diff --git ${oldName} ${newName}`]
   let sharedMode = ''
   if (!was || !is) lines.push(is ? `new file mode ${modeOf(is)}` : `deleted file mode ${modeOf(was as SnapshotFile)}`)
   else if (modeOf(was) !== modeOf(is) && was.mode !== null && is.mode !== null)
     lines.push(`old mode ${modeOf(was)}`, `new mode ${modeOf(is)}`)
   else sharedMode = ` ${modeOf(was)}`
+  if (from !== path) lines.push(...renameLines(from, path))
   if (before && after?.equals(before)) return lines
 
   lines.push(`index ${blobId(before)}..${blobId(after)}${sharedMode}`)
@@ -80,52 +87,31 @@ async function filePatch(path: string, was: SnapshotFile | undefined, is: Snapsh
     : [...lines, `--- ${was ? oldName : '/dev/null'}`, `+++ ${is ? newName : '/dev/null'}`, ...changes]
 }
 
-/** The counts are of lines, and null for a file that is binary or not in the patch. */
-export interface PatchedFile {
-  path: string
-  change: Change
-  added: number | null
-  removed: number | null
-  /** Why it is not in the patch. */
-  omitted?: string
-}
-
 export interface Patch {
   bytes: Buffer
-  files: PatchedFile[]
+  /** Those that are in it. */
+  changed: FilePair[]
   notes: string[]
 }
-
-const OUTSIDE = 'It lies outside the project.'
 
 export function isOutside(path: string): boolean {
   return win32.isAbsolute(path) || posix.normalize(path).startsWith('../')
 }
 
-function countsIn(lines: readonly string[]): Pick<PatchedFile, 'added' | 'removed'> {
-  if (lines.includes('GIT binary patch')) return { added: null, removed: null }
-  const counts = { added: 0, removed: 0 }
-  let isInHunk = false
-  for (const line of lines) {
-    isInHunk = line.startsWith('@@') || (isInHunk && !line.startsWith('diff '))
-    if (isInHunk && line.startsWith('+')) counts.added++
-    if (isInHunk && line.startsWith('-')) counts.removed++
-  }
-  return counts
-}
-
 export async function patchOf(pairs: readonly FilePair[]): Promise<Patch> {
-  const [parts, files, notes]: [Buffer[], PatchedFile[], string[]] = [[], [], notesOn(pairs)]
-  for (const pair of pairs) {
-    const { path, change, before, after } = pair
-    if (!change) continue
-    const omitted = whyNoDiff(pair) ?? (isOutside(path) ? OUTSIDE : undefined)
-    if (omitted === OUTSIDE) notes.push(`${path} changed too, but lies outside the project.`)
-    const lines = pair.unknown ? null : await filePatch(path, existing(before), existing(after))
-    if (lines && !omitted) parts.push(Buffer.from(`${lines.join('\n')}\n`, 'latin1'))
-    files.push({ path, change, ...(lines ? countsIn(lines) : { added: null, removed: null }), omitted })
+  const known = pairs.filter((pair) => pair.change && (!pair.unknown || isPureRename(pair)))
+  const changed = known.filter(({ path }) => !isOutside(path))
+  const parts: Buffer[] = []
+  for (const { path, from = path, before, after, unknown } of changed) {
+    const lines = unknown
+      ? [`diff --git ${quoted(`a/${from}`)} ${quoted(`b/${path}`)}`, ...renameLines(from, path)]
+      : await filePatch(path, existing(before), existing(after), from)
+    parts.push(Buffer.from(`${lines.join('\n')}\n`, 'latin1'))
   }
-  return { bytes: Buffer.concat(parts), files, notes }
+  const outside = known
+    .filter(({ path }) => isOutside(path))
+    .map(({ path }) => `${path} changed too, but lies outside the project.`)
+  return { bytes: Buffer.concat(parts), changed, notes: [...notesOn(pairs), ...outside] }
 }
 
 export async function patchBetween(tree: Tree, from: string, to: string, withHarness: boolean): Promise<Patch> {

@@ -10,7 +10,7 @@ import { stopTail } from '../history/stop-tail.ts'
 import { timelinePage } from '../history/timeline.ts'
 import type { Tree } from '../history/tree.ts'
 import { verifyHistory } from '../verifying.ts'
-import { CostlyWork } from './costly-work.ts'
+import type { CostlyWork } from './costly-work.ts'
 import type { OpenHistories } from './open-histories.ts'
 import type { Tasks } from './tasks.ts'
 
@@ -24,11 +24,11 @@ export function historyCalls(
   search: Search,
   tasks: Tasks,
   chosenFolder: () => string,
+  costlyWork: CostlyWork,
 ): Pick<EngineCalls, PageCalls | CheckCalls | FileCalls> {
   const pages = async (key: string): Promise<Pages> => (await histories.get(key)).pages
   const tree = async (key: string): Promise<Tree> => (await pages(key)).tree
   const folderOf = ({ inChosenFolder }: CompareTarget): string | null => (inChosenFolder ? chosenFolder() : null)
-  const costlyWork = new CostlyWork()
   let finding = new AbortController()
 
   return {

@@ -3,13 +3,14 @@ import { messageOf, Refusal } from '../../../shared/errors.ts'
 import type { EngineCalls, Planned } from '../../../shared/ipc.ts'
 import type { Library } from '../../library/library.ts'
 import { Restorer, whyFolderIsNeeded } from '../../restore/index.ts'
+import { subjectOf } from '../changes/subject.ts'
 import { diffBytes } from '../files/content.ts'
-import { snapshotsOf } from '../files/snapshots.ts'
-import { planRestore, type Restoring } from '../restoring.ts'
+import { planRestore, planRevert, type Restoring } from '../restoring.ts'
 import type { OpenHistories } from './open-histories.ts'
 import type { Tasks } from './tasks.ts'
 
-type RestoreCalls = 'whyFolderIsNeeded' | 'planRestore' | 'planFromJournal' | 'planDiff' | 'applyPlan' | 'pastRestores'
+type RestoreCalls =
+  'whyFolderIsNeeded' | 'planRestore' | 'planRevert' | 'planFromJournal' | 'planDiff' | 'applyPlan' | 'pastRestores'
 
 export function restoreCalls(
   library: Library,
@@ -35,7 +36,18 @@ export function restoreCalls(
   }
 
   return {
-    whyFolderIsNeeded: async (key) => whyFolderIsNeeded(snapshotsOf((await histories.get(key)).pages.tree).root),
+    async whyFolderIsNeeded(key) {
+      const { listed, pages } = await histories.get(key)
+      return whyFolderIsNeeded(subjectOf(library, listed, pages.tree).snapshots.root)
+    },
+    planRevert: (key, target, inChosenFolder) =>
+      offer(async () => {
+        const { listed, pages } = await histories.whole(key)
+        return planRevert(library, restorer, listed, pages.tree, {
+          ...target,
+          folder: inChosenFolder ? chosenFolder() : null,
+        })
+      }),
     planRestore: (key, { inChosenFolder, ...choice }) =>
       offer(async () => {
         const { listed, pages } = await histories.whole(key)

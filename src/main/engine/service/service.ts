@@ -1,4 +1,6 @@
 // The engine as the window uses it.
+
+import type { Scope } from '../../../shared/changes.ts'
 import { Refusal } from '../../../shared/errors.ts'
 import type { Emit, EngineCalls } from '../../../shared/ipc.ts'
 import type { OpenedPlace } from '../../../shared/library.ts'
@@ -6,6 +8,8 @@ import type { ExportChoice, Exported } from '../../../shared/preferences.ts'
 import type { LibraryOptions } from '../../library/library.ts'
 import { exportToFile } from '../exporting.ts'
 import { SOURCES } from '../sources.ts'
+import { changeCalls } from './change-calls.ts'
+import { CostlyWork } from './costly-work.ts'
 import { historyCalls } from './history-calls.ts'
 import { OpenHistories } from './open-histories.ts'
 import { restoreCalls } from './restore-calls.ts'
@@ -23,6 +27,7 @@ export interface PathCalls {
   setChosenFolder(path: string): Promise<void>
   describe(key: string): Promise<{ path: string; source: string; id: string }>
   exportTo(key: string, choice: ExportChoice, path: string): Promise<Exported>
+  savePatchTo(key: string, scope: Scope, path: string): Promise<void>
 }
 
 export type Service = EngineCalls & PathCalls & { close(): Promise<void> }
@@ -33,6 +38,7 @@ export function startService(options: LibraryOptions, emit: Emit): Service {
   const { library, search } = watched
   const histories: OpenHistories = new OpenHistories(library, emit)
   const poller = setInterval(() => histories.poll(), POLL_MS)
+  const costlyWork = new CostlyWork()
   let searching = new AbortController()
   let folder: string | null = null
 
@@ -42,7 +48,8 @@ export function startService(options: LibraryOptions, emit: Emit): Service {
   }
 
   return {
-    ...historyCalls(histories, search, tasks, chosenFolder),
+    ...historyCalls(histories, search, tasks, chosenFolder, costlyWork),
+    ...changeCalls(library, histories, costlyWork),
     ...restoreCalls(library, histories, tasks, chosenFolder),
     library: async () => ({ entries: watched.follow(), sources: SOURCES, ready: watched.isLoaded }),
     cancel: async (task) => tasks.cancel(task),

@@ -9,7 +9,8 @@ import type { Gap } from './derivation.ts'
 import type { Derivations } from './derivations.ts'
 import { RISK } from './evidence.ts'
 import { type Ledger, riskOf, type Suspect } from './ledger.ts'
-import type { Snapshot, SnapshotFile, UnknownFile } from './snapshot.ts'
+import { changesBetween } from './recorded-changes.ts'
+import type { RecordedChange, Snapshot, SnapshotFile, UnknownFile } from './snapshot.ts'
 import { decode } from './text-form.ts'
 import { TurningPoints } from './turning-points.ts'
 import { type Scales, type Verdict, verdictOn } from './verdict.ts'
@@ -27,10 +28,12 @@ interface Story extends Scales {
   /** A recorded call changed it, or was made to. */
   isChanged: boolean
   isUntouched: boolean
+  changesBetween(from: number, to: number): RecordedChange[]
 }
 
 export class Account {
   readonly #ledger: Ledger
+  readonly #root: string | null
   readonly #derivations: Derivations
   /** The ledger's key for each path as snapshots give it. */
   readonly #keys = new Map<string, string>()
@@ -41,6 +44,7 @@ export class Account {
   /** With `actors`, only the files that those histories touched. */
   constructor({ ledger, derivations }: Chronicle, root: string | null, actors?: ReadonlySet<string | undefined>) {
     this.#ledger = ledger
+    this.#root = root
     this.#derivations = derivations
     for (const [key, entry] of ledger.files)
       if (!actors || !entry.actors.isDisjointFrom(actors)) this.#keys.set(shownPath(root, entry.path), key)
@@ -116,6 +120,7 @@ export class Account {
       suspectByName,
       isChanged,
       isUntouched,
+      changesBetween: (from, to) => changesBetween(ledger.eventsOf(key), suspectByName, this.#root, from, to),
       readerOf: readerFor(traits),
       isOneStep: (a, b) => ledger.isOneStep(a, b),
     }
@@ -144,9 +149,10 @@ function stateOf(path: string, story: Story, tick: number): SnapshotFile | Unkno
   const verdict: Verdict = isFromHome(path) ? { reason: NO_HOME } : verdictOn(gap, tick, story)
   const command = story.suspectByName(tick, 0)
   const lastChange = Math.max(gap.changedAt, command?.risk === RISK.likely ? command.at : 0)
+  const changesSince = (earlier: number): RecordedChange[] => story.changesBetween(earlier, lastChange)
   if (verdict.claim) {
     const { claim, doubt } = verdict
-    return { ...fileOf(path, claim.version, claim.isRecorded, story), doubt, lastChange, isUntouched }
+    return { ...fileOf(path, claim.version, claim.isRecorded, story), doubt, lastChange, changesSince, isUntouched }
   }
   if (!story.isChanged && !gap.forward && !gap.backward) return undefined
   const damage = gap.gone?.damage
@@ -155,5 +161,11 @@ function stateOf(path: string, story: Story, tick: number): SnapshotFile | Unkno
     return { path, kind: 'file', version: `lost ${gap.gone?.name}`, origin: 'recorded', mode: null, lastChange, read }
   }
   const reason = gap.gone ? COPY_GONE : verdict.reason
-  return { path, reason: reason.charAt(0).toUpperCase() + reason.slice(1), exists: gap.exists, lastChange }
+  return {
+    path,
+    reason: reason.charAt(0).toUpperCase() + reason.slice(1),
+    exists: gap.exists,
+    lastChange,
+    changesSince,
+  }
 }

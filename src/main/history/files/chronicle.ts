@@ -31,7 +31,10 @@ export class Chronicle {
     const before = ledger.clock
     for (const each of evidence) ledger.add(each, by)
     const spans = this.#spans.get(by.actor) ?? new Map<string, Span>()
-    this.#spans.set(by.actor, spans.set(by.record, { before, after: ledger.clock }))
+    this.#spans.set(
+      by.actor,
+      spans.set(by.record, { before: spans.get(by.record)?.before ?? before, after: ledger.clock }),
+    )
     this.#wholes.set(by.actor, { before: this.#wholes.get(by.actor)?.before ?? before, after: ledger.clock })
   }
 

@@ -158,7 +158,12 @@ export class Derivation {
     else this.#goBack(claim())
 
     this.#firstGap =
-      this.gaps.push({ from: sight.at, forward: claim(), exists: version !== null, changedAt: gap.changedAt }) - 1
+      this.gaps.push({
+        from: sight.at,
+        forward: claim(),
+        exists: version !== null,
+        changedAt: sight.isRemoval && gap.exists ? sight.at : gap.changedAt,
+      }) - 1
     this.#steps = []
     this.#alarm = undefined
     this.#knownAt = sight.at

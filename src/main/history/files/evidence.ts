@@ -1,4 +1,5 @@
 // What a history can tell of its files. A codec reports these in the order in which they happened on the disk.
+import type { StatedEdit } from './stated.ts'
 import type { Content } from './text-form.ts'
 
 /** The record that gives a piece of evidence, and how to call it in a sentence. */
@@ -39,6 +40,8 @@ export interface Sight {
   content: 'absent' | (() => Content | null)
   /** Set where the tool stored the very bytes. Equal names mean equal bytes. `damage` says why they are lost. */
   recorded?: { name: string; mode(): number | null; damage?: string }
+  /** It has just been removed, perhaps with its folder. */
+  isRemoval?: boolean
   /** It has just been written, and these traits are as they were before. */
   keeps?: readonly ('mark' | 'endings' | 'mode')[]
 }
@@ -48,6 +51,10 @@ export interface Change {
   type: 'change'
   path: string
   edit?(): Edit | null
+  /** As the call states it, for where the content is not known. */
+  stated?(): StatedEdit | null
+  /** It was moved here from that path. */
+  movedFrom?: string
   /** Its new lines may end in LF whatever the others do. */
   mayMixEndings?: boolean
 }

@@ -81,7 +81,9 @@ export class Ledger {
       const lists = filed(this.#suspicions, key, () => new Map<string, Dated<Suspicion>[]>())
       filed(lists, `${evidence.risk}${evidence.suffix ?? ''}`, () => []).push(this.#logged({ ...evidence, at, by }))
     } else if (evidence.type === 'removal') {
-      filed(this.#removals, key, () => []).push(this.#logged({ type: 'sight', path, content: 'absent', at, by }))
+      filed(this.#removals, key, () => []).push(
+        this.#logged({ type: 'sight', path, content: 'absent', isRemoval: true, at, by }),
+      )
     } else {
       entry().events.push(this.#logged({ ...evidence, at, by }))
     }

@@ -1,6 +1,15 @@
 // The files of a history at one moment.
 import type { Origin } from '../../../shared/model.ts'
 import type { FileDoubt, Side } from '../../../shared/views.ts'
+import type { StatedEdit } from './stated.ts'
+
+/** A call that changed a file, or was made to. */
+export interface RecordedChange {
+  record: string
+  label: string
+  stated?(): StatedEdit | null
+  movedFrom?: string
+}
 
 export interface SnapshotFile {
   /** Relative to the project with `/` separators, or absolute when outside it. Untrusted. */
@@ -18,6 +27,8 @@ export interface SnapshotFile {
   doubt?: FileDoubt
   /** Differs between two moments when a recorded call changed the file, or was made to. */
   lastChange?: number
+  /** The calls that changed it after the moment whose `lastChange` is given, oldest first. */
+  changesSince?(lastChange: number): RecordedChange[]
   /** The history only looks at it, so what differs on disk is probably someone else's work. */
   isUntouched?: boolean
   /** The exact bytes (a symlink's target), hash checked. Throws a `Refusal` that names what is missing or wrong. */
@@ -36,6 +47,7 @@ export interface UnknownFile {
   /** It is known to exist. */
   exists: boolean
   lastChange: number
+  changesSince?(lastChange: number): RecordedChange[]
 }
 
 export interface Snapshot {

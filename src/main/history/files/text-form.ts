@@ -37,10 +37,11 @@ export function writtenContent(raw: string): Content {
   return { text: toLf(withoutBom(raw)), mark: raw.startsWith(BOM) ? 'utf8' : 'none', endings: endingsOf(raw) }
 }
 
+export const isUtf16 = (bytes: Buffer): boolean => bytes[0] === 0xff && bytes[1] === 0xfe && bytes.length % 2 === 0
+
 /** Bytes that are no text get a stand-in, which equals only that of the same bytes and fits no edit. */
 export function decode(bytes: Buffer): Content {
-  if (bytes[0] === 0xff && bytes[1] === 0xfe && bytes.length % 2 === 0)
-    return { ...writtenContent(bytes.toString('utf16le')), mark: 'utf16le', bytes }
+  if (isUtf16(bytes)) return { ...writtenContent(bytes.toString('utf16le')), mark: 'utf16le', bytes }
   if (isUtf8(bytes)) return { ...writtenContent(bytes.toString()), bytes }
   return { text: Buffer.from(sha256(bytes), 'hex').toString('utf16le'), bytes }
 }

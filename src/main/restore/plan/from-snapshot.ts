@@ -11,18 +11,19 @@ import { restoredFile } from './modes.ts'
 import { folded, ignoresCase } from './names.ts'
 import { type Destination, destinationFor, place, realPathOf } from './placement.ts'
 import { checkChange, examining, isChange, type Job, newStep, type Step } from './step.ts'
+import { asItWas, type OnDisk, type Wanted } from './wanted.ts'
 
 export interface RestoreRequest {
   title: string
-  files: SnapshotFile[]
+  files: (SnapshotFile | Wanted)[]
   root: string
   inPlace: boolean
   /** Paths that the user named: ticked even if they are harness files or lie outside the project. */
   picked: ReadonlySet<string>
   /** Nothing is written within these. */
   stores: string[]
-  /** Whether the history holds these bytes, which the restore is about to replace or delete. */
-  inHistory(path: string, bytes: Buffer): Promise<boolean>
+  /** Whether the history holds these bytes, which the restore is about to replace or delete. A merge loses none. */
+  inHistory?(path: string, bytes: Buffer): Promise<boolean>
   /** Why the file with these bytes must not be replaced, or null. */
   refuseTarget?(current: Buffer): string | null
 }
@@ -30,12 +31,12 @@ export interface RestoreRequest {
 /** Stands for content that has not been read, so that a refused file still shows what was meant for it. */
 const UNREAD: FileState = { kind: 'symlink', hash: '' }
 
-function stepFor(file: SnapshotFile, destination: Destination, picked: ReadonlySet<string>): Step {
-  const { path, origin, harness, kind } = file
+function stepFor(file: Wanted, destination: Destination, picked: ReadonlySet<string>, disk: OnDisk): Step {
+  const { path, origin, harness, kind, needs } = file
   const { target, outside, refusal } = place(path, destination)
   const selected = picked.has(path) || !(harness || outside)
-  const wanted = async (): Promise<Buffer | null> => (kind === 'absent' ? null : file.read())
-  const step = newStep({ path, target, origin, selected, wanted, after: kind === 'absent' ? MISSING : UNREAD })
+  const wanted = (): Promise<Buffer | null> => file.onto(disk)
+  const step = newStep({ path, target, origin, selected, wanted, needs, after: kind === 'absent' ? MISSING : UNREAD })
   if (outside) step.warnings.push('It lies outside the project.')
   return { ...step, refusal }
 }
@@ -52,27 +53,10 @@ function linkTo(bytes: Buffer, step: Step, root: string): FileState {
   return { kind: 'symlink', hash: sha256(bytes) }
 }
 
-/** Where the history does not know a file's line endings or encoding, it gets those of the file that it replaces. */
-function followDisk(step: Step, { readLike }: SnapshotFile): string | undefined {
-  if (!readLike) return undefined
-  const disk = (): Buffer | null => (step.before.kind === 'file' ? loadable(step.target) : null)
-  // Read again and not kept: what comes of it is held against the planned hash before it is written.
-  step.wanted = async () => readLike(disk()).bytes
-  return readLike(disk()).note
-}
-
-function heedDoubts(
-  step: Step,
-  file: SnapshotFile,
-  { picked, inPlace }: RestoreRequest,
-  formNote: string | undefined,
-): void {
-  const { doubt, isUntouched } = file
-  const isOthersWork = inPlace && isUntouched && step.before.kind !== 'missing'
-  if (isOthersWork) step.warnings.push('The history only read this file, so the change on disk may not be the agent’s.')
-  if (doubt) step.warnings.push(doubt.reason)
-  if (formNote) step.warnings.push(formNote)
-  if ((doubt?.isLikely || isOthersWork) && !picked.has(step.path)) step.selected = false
+function heed(step: Step, { warnings, isOptional }: Wanted, picked: ReadonlySet<string>): void {
+  const isThere = step.before.kind !== 'missing'
+  step.warnings.push(...(typeof warnings === 'function' ? warnings(isThere ? loadable(step.target) : null) : warnings))
+  if ((isOptional === 'over-a-file' ? isThere : isOptional) && !picked.has(step.path)) step.selected = false
 }
 
 /** No history yields a file past the limit, so such a one is not loaded. */
@@ -88,7 +72,7 @@ async function weighLoss(step: Step, request: RestoreRequest): Promise<void> {
     const refusal = bytes ? request.refuseTarget(bytes) : 'The file on disk is too large to check.'
     if (refusal) throw new Refusal(refusal)
   }
-  if (!bytes || !(await request.inHistory(step.path, bytes)))
+  if (request.inHistory && !(bytes && (await request.inHistory(step.path, bytes))))
     step.warnings.push('The content on disk is found nowhere in the history. Undo brings it back.')
 }
 
@@ -100,23 +84,34 @@ export async function planSnapshot(request: RestoreRequest, journalFolder: strin
   const caseByFolder = new Map<string, boolean>()
   const onCaselessDisk = new Set<Step>()
 
-  async function examine(step: Step, file: SnapshotFile): Promise<void> {
+  function targetOf(path: string): string {
+    const { target, refusal } = place(path, destination)
+    if (refusal) throw new Refusal(refusal)
+    refuseStores(target, stores, ignoresCase(target, caseByFolder))
+    return target
+  }
+  const disk: OnDisk = (path) => bytesAt(targetOf(path))
+
+  const modeFor = ({ mode, modeOf }: Wanted): number | null =>
+    modeOf === undefined ? mode : (entryAt(targetOf(modeOf))?.mode ?? mode)
+
+  async function examine(step: Step, file: Wanted): Promise<void> {
     if (ignoresCase(step.target, caseByFolder)) onCaselessDisk.add(step)
     refuseStores(step.target, stores, onCaselessDisk.has(step))
     step.before = observe(step.target, step.after.kind)
-    const formNote = followDisk(step, file)
     const bytes = await step.wanted()
     if (bytes && file.kind === 'symlink') step.after = linkTo(bytes, step, destination.root)
-    else if (bytes) step.after = restoredFile(sha256(bytes), file.mode, step.before, umask)
-    if (isChange(step)) heedDoubts(step, file, request, formNote)
+    else if (bytes) step.after = restoredFile(sha256(bytes), modeFor(file), step.before, umask)
+    if (isChange(step)) heed(step, file, request.picked)
     await weighLoss(step, request)
     checkChange(step)
   }
 
   const steps: Step[] = []
   const placed: Step[] = []
-  for (const file of request.files) {
-    const step = stepFor(file, destination, request.picked)
+  for (const given of request.files) {
+    const file = 'onto' in given ? given : asItWas(given, request.inPlace)
+    const step = stepFor(file, destination, request.picked, disk)
     steps.push(step)
     if (step.refusal) continue
     placed.push(step)

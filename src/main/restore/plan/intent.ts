@@ -22,6 +22,9 @@ export function chosenSteps({ steps }: Job, paths: readonly string[]): Step[] {
   const refusals = [
     ...[...ticked.difference(planned)].map((path) => `${path}: It is not in the plan.`),
     ...chosen.filter(({ refusal }) => refusal).map(({ path, refusal }) => `${path}: ${refusal}`),
+    ...chosen
+      .filter(({ needs }) => needs !== undefined && !ticked.has(needs))
+      .map(({ path, needs }) => `${path}: It is moved to ${needs}, so both must be written or neither.`),
   ]
   if (refusals.length === 0) return chosen
   const unnamed = refusals.splice(MOST_REFUSALS_NAMED).length

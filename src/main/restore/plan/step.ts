@@ -1,6 +1,7 @@
 import fs from 'node:fs'
 import { Refusal } from '../../../shared/errors.ts'
-import type { PastRestore, PlannedFile, RestoreAction, RestorePlan } from '../../../shared/restore.ts'
+import type { Conflict, PastRestore, PlannedFile, RestoreAction, RestorePlan } from '../../../shared/restore.ts'
+import { Conflicting } from '../../history/files/conflict.ts'
 import { explain, tolerating } from '../disk/errors.ts'
 import { approachTo, entryAt, MISSING, sameContent, sameState } from '../disk/observe.ts'
 import type { Change, FileState, RestoreRecord } from '../journal/format.ts'
@@ -10,6 +11,9 @@ export interface Step extends Change {
   selected: boolean
   refusal: string | null
   warnings: string[]
+  conflicts?: Conflict[]
+  /** The path of a file that takes this one's content, and so must be written with it. */
+  needs?: string
   /** The bytes of `after`, read afresh; null for a deletion. */
   wanted(): Promise<Buffer | null>
 }
@@ -39,8 +43,8 @@ function actionOf(step: Step): RestoreAction {
 
 export function planOf({ title, root, steps, warnings }: Job): RestorePlan {
   const files = steps.map((step): PlannedFile => {
-    const { path, target, origin, selected, refusal } = step
-    return { path, target, action: actionOf(step), origin, selected, refusal, warnings: step.warnings }
+    const { path, target, origin, selected, refusal, conflicts } = step
+    return { path, target, action: actionOf(step), origin, selected, refusal, warnings: step.warnings, conflicts }
   })
   return { title, root, files, unknown: [], warnings }
 }
@@ -56,6 +60,7 @@ export async function examining(step: Step, examine: () => void | Promise<void>)
     await examine()
   } catch (error) {
     step.refusal ??= explain(error)
+    if (error instanceof Conflicting) step.conflicts = error.conflicts
   }
 }
 

@@ -2,6 +2,7 @@
 import type { Edit, Evidence } from '../../../history/files/evidence.ts'
 import { type Hunk, hunksOf, patchEdit } from '../../../history/files/hunks.ts'
 import { shellEffects } from '../../../history/files/shell/effects.ts'
+import { type StatedEdit, statedHunks } from '../../../history/files/stated.ts'
 import { type Content, writtenContent } from '../../../history/files/text-form.ts'
 import { resolvePath } from '../../../history/paths.ts'
 import { arr, type Json, obj, str } from '../../../storage/shape.ts'
@@ -36,13 +37,18 @@ function editOf(file: Json): Edit | null {
   return hunks.some(looksAlike) ? null : patchEdit(hunks)
 }
 
+function statedOf(file: Json): StatedEdit | null {
+  const hunks = editOf(file) && hunksOf(file.hunks)
+  return hunks && statedHunks(hunks)
+}
+
 function diffEvidence(path: string, { created, deleted }: Json, reread: () => Json): Evidence[] {
   const absent: Evidence = { type: 'sight', path, content: 'absent' }
   const whole: Evidence = { type: 'sight', path, content: () => wholeOf(reread()), keeps: created ? [] : undefined }
   if (created === true) return [absent, { type: 'change', path }, whole]
   return deleted === true
     ? [whole, { type: 'change', path }, absent]
-    : [{ type: 'change', path, edit: () => editOf(reread()), mayMixEndings: true }]
+    : [{ type: 'change', path, edit: () => editOf(reread()), stated: () => statedOf(reread()), mayMixEndings: true }]
 }
 
 function statedChanges(exchange: Exchange, reload: Reload, cwd: string | null): Evidence[] {

@@ -1,10 +1,11 @@
 // What a successful Edit, MultiEdit, Write or NotebookEdit tells of its file.
-import type { Edit, Evidence, Sight } from '../../../history/files/evidence.ts'
+import type { Change, Edit, Evidence, Sight } from '../../../history/files/evidence.ts'
 import { fits, hunksOf } from '../../../history/files/hunks.ts'
+import { type StatedEdit, statedFragments, statedHunks } from '../../../history/files/stated.ts'
 import { type Content, endingsOf, markOf, toLf, withoutBom, writtenContent } from '../../../history/files/text-form.ts'
 import { arr, type Json, obj, str } from '../../../storage/shape.ts'
 import { type Exchange, isOlder, type Reload } from './exchange.ts'
-import { type Replacement, replacing } from './replacement.ts'
+import { type Replacement, replacing, tabsMender } from './replacement.ts'
 
 export const EDITING_TOOLS: ReadonlySet<string> = new Set(['Edit', 'MultiEdit', 'Write', 'NotebookEdit'])
 /** From this version on, Write leaves the endings of its input, not those of the file. */
@@ -30,8 +31,7 @@ function replacementOf({ old_string, new_string, replace_all }: Json): Replaceme
   return { from: toLf(from), to, everywhere: replace_all === true || replace_all === 'true' }
 }
 
-function editIn(exchange: Exchange): Edit | null {
-  const { input, detail } = exchange
+function replacementsIn({ input, detail }: Exchange): Replacement[] | null {
   // The result holds what was really written, which differs when the user amended the edit.
   const single = {
     old_string: detail.userModified === true ? detail.oldString : input.old_string,
@@ -39,8 +39,19 @@ function editIn(exchange: Exchange): Edit | null {
     replace_all: detail.replaceAll ?? input.replace_all,
   }
   const steps = (input.edits ? arr(detail.edits ?? input.edits).map(obj) : [single]).map(replacementOf)
-  if (steps.length === 0 || !steps.every((step) => step !== null)) return null
-  return replacing(steps, hunksOf(detail.structuredPatch) ?? [], originalIn(exchange) !== null)
+  return steps.length > 0 && steps.every((step) => step !== null) ? steps : null
+}
+
+function editIn(exchange: Exchange): Edit | null {
+  const steps = replacementsIn(exchange)
+  return steps && replacing(steps, hunksOf(exchange.detail.structuredPatch) ?? [], originalIn(exchange) !== null)
+}
+
+function statedIn(exchange: Exchange): StatedEdit | null {
+  const [steps, hunks] = [replacementsIn(exchange), hunksOf(exchange.detail.structuredPatch)]
+  if (hunks?.length) return statedHunks(hunks, tabsMender(steps ?? []))
+  const written = steps ? undefined : writtenIn(exchange)
+  return written ? statedFragments([{ from: '', to: written.text }]) : steps && statedFragments(steps)
 }
 
 function isCreation({ detail, output }: Exchange): boolean {
@@ -67,7 +78,7 @@ function beforeWrite(path: string, exchange: Exchange, reload: Reload): Evidence
 }
 
 export function editEvidence(tool: string, path: string, exchange: Exchange, reload: Reload): Evidence[] {
-  const change: Evidence = { type: 'change', path }
+  const change: Change = { type: 'change', path, stated: () => statedIn(reload()) }
   const written = (keeps: Sight['keeps']): Evidence => ({
     type: 'sight',
     path,
@@ -87,7 +98,7 @@ export function editEvidence(tool: string, path: string, exchange: Exchange, rel
 
   const before: Evidence[] = exchange.detail.staleRecovered === true ? [{ type: 'alarm', path }] : []
   if (originalIn(exchange)) before.push({ type: 'sight', path, content: () => originalIn(reload()) })
-  if (tool !== 'NotebookEdit') return [...before, { type: 'change', path, edit: () => editIn(reload()) }]
+  if (tool !== 'NotebookEdit') return [...before, { ...change, edit: () => editIn(reload()) }]
   const content = (): Content | null => shownContent(str(reload().detail.updated_file) || undefined)
   return [
     ...before,

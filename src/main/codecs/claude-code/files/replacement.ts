@@ -1,6 +1,7 @@
 // Repeats what the Edit and MultiEdit tools did to a text, and takes it back.
 import { type Edit, MISFIT } from '../../../history/files/evidence.ts'
 import { applyHunks, fits, type Hunk } from '../../../history/files/hunks.ts'
+import { type LineMender, spaced } from '../../../history/files/stated.ts'
 
 /** Beyond this many places that an edit may have been made in, it is not taken back. */
 const MOST_PLACES = 32
@@ -72,4 +73,20 @@ export function replacing(steps: readonly Replacement[], hunks: readonly Hunk[],
   }
 
   return { forward, backward }
+}
+
+/** A patch shows leading tabs as spaces. The edit's own input, or the line that took its place, tells which they were. */
+export function tabsMender(steps: readonly Replacement[]): LineMender {
+  const given = steps.flatMap(({ from }) => from.split('\n'))
+  const indentOf = (line: string): string => /^[ \t]*/.exec(line)?.[0] ?? ''
+  return (line, addedNow, text) => {
+    const indent = indentOf(line)
+    if (!indent.startsWith('  ')) return line
+    const alike = given.filter((each) => spaced(each) === line)
+    const indents = new Set(
+      (alike.length > 0 ? alike : addedNow).map(indentOf).filter((each) => spaced(each) === indent),
+    )
+    if (indents.size === 1) return [...indents].join('') + line.slice(indent.length)
+    return indents.size === 0 && !/^\t/m.test(text) && /^ {2}/m.test(text) ? line : null
+  }
 }

@@ -3,7 +3,8 @@ import { posix } from 'node:path'
 import { type Command, parse, type Redirection, type Statement, type SyntaxNode, type Word } from 'unbash'
 import { resolvePath } from '../../paths.ts'
 import { type Evidence, RISK, type Risk } from '../evidence.ts'
-import { writtenContent } from '../text-form.ts'
+import { statedFragments } from '../stated.ts'
+import { toLf, writtenContent } from '../text-form.ts'
 import { type Doing, doingOf } from './programs.ts'
 import { isLiteral, pathsIn, scopeOf, spellingOf } from './words.ts'
 
@@ -106,7 +107,7 @@ class Walk {
   }
 
   #apply(
-    { runsCode, names = [], changes = [], files = [], removes = [], scripts = [], everywhere }: Doing,
+    { runsCode, names = [], changes = [], files = [], removes = [], scripts = [], moves, everywhere }: Doing,
     didWork: (path: string) => boolean,
   ): void {
     if (runsCode || everywhere) this.effects.push({ type: 'suspicion', path: '', risk: everywhere ?? RISK.possible })
@@ -118,6 +119,8 @@ class Walk {
       for (const statement of parse(script).commands) this.#visit(statement)
       this.#cwd = cwd
     }
+    const [movedFrom, movedTo] = moves && didWork(moves[0]) ? moves.map((path) => this.#placeOf(path)) : []
+    if (movedFrom && movedTo) this.effects.push({ type: 'change', path: movedTo, movedFrom })
     for (const path of removes) {
       const place = this.#placeOf(path)
       if (place !== null && didWork(path)) this.effects.push({ type: 'removal', path: place, isFile: false })
@@ -141,7 +144,7 @@ class Walk {
     if (path === null || name.startsWith('/dev/') || !didWork(name)) return
     if (!document.delimiter?.quoted && /[$`\\]/.test(text)) return
     this.effects.push(
-      { type: 'change', path },
+      { type: 'change', path, stated: () => statedFragments([{ from: '', to: toLf(text) }]) },
       { type: 'sight', path, content: () => writtenContent(text), keeps: ['mode'] },
     )
   }

@@ -16,6 +16,8 @@ export interface Doing {
   files?: string[]
   /** Gone if it succeeds. */
   removes?: string[]
+  /** One file, from and to. */
+  moves?: [string, string]
   /** Shell code that it runs. */
   scripts?: string[]
 }
@@ -58,7 +60,15 @@ function copy(args: readonly string[], moves: boolean): Doing {
   // The target is a file or a folder; only a name with an extension is taken for a file.
   const isFile = sources.length === 1 && /[^/]\.\w+$|(^|\/)\.\w+$/.test(target) && !hasFlag(args, 'r', 'recursive')
   const written = isFile ? { files: [target], changes: inside } : { names: [target], changes: inside }
-  return moves ? { ...written, changes: [...inside, ...sources], removes: sources } : written
+  if (!moves) return written
+  const [source = ''] = sources
+  const to = isFile
+    ? target
+    : sources.length === 1 && target.endsWith('/') && /[^/]\.\w+$/.test(source)
+      ? inside[0]
+      : undefined
+  if (to === undefined) return { ...written, changes: [...inside, ...sources], removes: sources }
+  return { files: [to, source], changes: isFile ? inside : [], removes: sources, moves: [source, to] }
 }
 
 function sed(args: readonly string[]): Doing {

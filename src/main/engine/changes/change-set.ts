@@ -1,0 +1,86 @@
+// The net change of a scope: its files in order, each with its counts and its diff.
+import { LRUCache } from 'lru-cache'
+import { type ChangedFile, type ChangeList, countsOf, type FileChanges, type Scope } from '../../../shared/changes.ts'
+import { countLines } from '../../../shared/diff.ts'
+import { Refusal } from '../../../shared/errors.ts'
+import { mapPaced } from '../../io/pacing.ts'
+import { diffOfPair } from '../files/content.ts'
+import { isNamedBy } from '../files/naming.ts'
+import { type FilePair, isHarness, isPureRename, pairUp, whyNoDiff } from '../files/pairs.ts'
+import { isOutside } from '../files/patch.ts'
+import { withRenames } from './renames.ts'
+import { endsOf } from './scope.ts'
+import type { Subject } from './subject.ts'
+
+const PLACES = ['project', 'outside', 'harness'] as const
+
+export interface ChangeSet {
+  title: string
+  /** The project's files first. */
+  pairs: FilePair[]
+}
+
+const placeOf = (pair: FilePair): ChangedFile['place'] =>
+  isHarness(pair) ? 'harness' : isOutside(pair.path) ? 'outside' : 'project'
+
+export async function changeSetOf(subject: Subject, scope: Scope): Promise<ChangeSet> {
+  const { title, before, after } = await endsOf(subject, scope)
+  const changed = (await pairUp(before, after)).filter(({ change }) => change)
+  const pairs = await withRenames(changed)
+  return { title, pairs: pairs.sort((a, b) => PLACES.indexOf(placeOf(a)) - PLACES.indexOf(placeOf(b))) }
+}
+
+export async function changesIn(pair: FilePair, insist: boolean): Promise<FileChanges> {
+  if (!pair.unknown) return { diff: await diffOfPair(pair, insist) }
+  return { calls: pair.calls().map(({ label, stated }) => ({ label, lines: stated?.()?.lines() ?? null })) }
+}
+
+export async function changedFile(pair: FilePair): Promise<ChangedFile> {
+  const { path, from, change, before, after } = pair
+  const { diff, calls } = await changesIn(pair, false)
+  const stated = calls?.flatMap(({ lines }) => lines ?? [])
+  const lines = diff?.type === 'text' ? diff.lines : isPureRename(pair) || stated?.length ? stated : undefined
+  return {
+    path,
+    change: from === undefined ? (change ?? 'modified') : 'renamed',
+    from,
+    ...(lines ? countLines(lines) : { added: null, removed: null }),
+    missing:
+      diff?.type === 'unavailable' ? diff.reason : isPureRename(pair) ? undefined : (whyNoDiff(pair) ?? undefined),
+    notes: pair.unknown
+      ? []
+      : [...new Set([before?.doubt?.reason, after?.doubt?.reason])].filter((note) => note !== undefined),
+    place: placeOf(pair),
+  }
+}
+
+export async function listOf({ title, pairs }: ChangeSet): Promise<ChangeList> {
+  const files = await mapPaced(pairs, changedFile)
+  return { title, files, counts: countsOf(files) }
+}
+
+const recent = new WeakMap<Subject, LRUCache<string, Promise<ChangeSet>>>()
+
+/** The set that was last listed for that scope, since each of its files is then asked for. */
+export function listedSet(subject: Subject, scope: Scope, afresh: boolean): Promise<ChangeSet> {
+  const sets = recent.get(subject) ?? new LRUCache<string, Promise<ChangeSet>>({ max: 4 })
+  recent.set(subject, sets)
+  const key = JSON.stringify(scope)
+  const set = (!afresh && sets.get(key)) || changeSetOf(subject, scope)
+  sets.set(key, set)
+  return set
+}
+
+export function pairIn({ pairs, title }: ChangeSet, path: string): FilePair {
+  const pair = pairs.find((each) => each.path === path)
+  if (!pair) throw new Refusal(`${path} was not changed by ${title}.`)
+  return pair
+}
+
+/** Those of the file or folder `name`, as the user typed it. A renamed file goes by either of its names. */
+export function namedPairs({ pairs, title }: ChangeSet, root: string | null, name: string): FilePair[] {
+  const isNamed = isNamedBy(root, name)
+  const named = pairs.filter(({ path, from }) => isNamed(path) || (from !== undefined && isNamed(from)))
+  if (named.length === 0) throw new Refusal(`${name} was not changed by ${title}.`)
+  return named.some((pair) => !isHarness(pair)) ? named.filter((pair) => !isHarness(pair)) : named
+}

@@ -1,0 +1,52 @@
+// A change set as a patch, followed by what is known of the files that it cannot hold.
+import type { ChangedFile, StatedChange } from '../../../shared/changes.ts'
+import type { DiffLine } from '../../../shared/diff.ts'
+import { whyFolderIsNeeded } from '../../restore/index.ts'
+import { diskSnapshot, formedLike } from '../files/disk.ts'
+import { type FilePair, isHarness } from '../files/pairs.ts'
+import { patchOf } from '../files/patch.ts'
+import { existing } from '../files/snapshots.ts'
+import { type ChangeSet, changesIn, listOf } from './change-set.ts'
+
+const SIGNS: Record<DiffLine['type'], string> = { added: '+', removed: '-', context: ' ', gap: '@@ ' }
+
+export interface Printed {
+  files: (ChangedFile & { calls?: StatedChange[] })[]
+  patch: Buffer
+  /** The recorded edits of the files whose content is missing, as comments that `git apply` passes over. */
+  comments: string
+  notes: string[]
+}
+
+/** So that the patch applies to the project, line endings that the history does not know are those on disk. */
+function likeDisk(pair: FilePair, root: string): FilePair {
+  const { before, after } = pair
+  if (!before?.readLike && !after?.readLike) return pair
+  const { files } = diskSnapshot(root, { files: [after, before].filter((file) => file !== undefined) })
+  const disk = files.find(existing)
+  return { ...pair, before: before && formedLike(before, disk), after: after && formedLike(after, disk) }
+}
+
+function commentsOn({ path, from, missing, calls = [] }: Printed['files'][number]): string[] {
+  if (missing === undefined) return []
+  const edits = calls.flatMap(({ label, lines }) => [
+    `${label}${lines ? ':' : ' does not say what it changed.'}`,
+    ...(lines ?? []).map(({ type, text }) => SIGNS[type] + text),
+  ])
+  return ['', `${from === undefined ? '' : `${from} → `}${path}: ${missing}`, ...edits]
+}
+
+export async function printed(set: ChangeSet, root: string | null, withHarness: boolean): Promise<Printed> {
+  const isAtHand = root !== null && whyFolderIsNeeded(root) === null
+  const pairs = set.pairs
+    .filter((pair) => withHarness || !isHarness(pair))
+    .map((pair) => (isAtHand ? likeDisk(pair, root) : pair))
+  const files: Printed['files'] = (await listOf({ ...set, pairs })).files
+  for (const [index, pair] of pairs.entries()) {
+    const file = files[index]
+    if (file && pair.unknown && file.missing) file.calls = (await changesIn(pair, false)).calls
+  }
+  const { bytes, notes } = await patchOf(pairs)
+  const comments = files.flatMap(commentsOn).flatMap((text) => text.split(/\r\n?|\n/))
+  return { files, patch: bytes, comments: comments.map((line) => `${`# ${line}`.trimEnd()}\n`).join(''), notes }
+}

@@ -1,0 +1,60 @@
+// The calls that tell what an open history changed.
+import type { Counts, Scope } from '../../../shared/changes.ts'
+import type { EngineCalls } from '../../../shared/ipc.ts'
+import type { HistoryNode } from '../../../shared/model.ts'
+import type { Library } from '../../library/library.ts'
+import { saveFile } from '../../restore/index.ts'
+import { changeSetOf, changesIn, listedSet, listOf, pairIn } from '../changes/change-set.ts'
+import { printed } from '../changes/printed.ts'
+import { type Subject, subjectOf } from '../changes/subject.ts'
+import { storePaths } from '../restoring.ts'
+import type { CostlyWork } from './costly-work.ts'
+import type { OpenHistories } from './open-histories.ts'
+
+type ChangeCalls = Pick<EngineCalls, 'changes' | 'fileChanges' | 'changeCounts'> & {
+  savePatchTo(key: string, scope: Scope, path: string): Promise<void>
+}
+
+const known = new WeakMap<Subject, Map<string, Counts>>()
+
+const canChangeFiles = ({ kind, edits, tools, children }: HistoryNode): boolean =>
+  kind === 'prompt' || kind === 'version' || Boolean(edits || tools?.length || children?.length)
+
+export function changeCalls(library: Library, histories: OpenHistories, costlyWork: CostlyWork): ChangeCalls {
+  async function subjectFor(key: string): Promise<Subject> {
+    const { listed, pages } = await histories.whole(key)
+    return subjectOf(library, listed, pages.tree)
+  }
+
+  return {
+    changes: (key, scope) =>
+      costlyWork.run(`changes ${scope.of}`, async () => listOf(await listedSet(await subjectFor(key), scope, true))),
+    fileChanges: async (key, scope, path, insist) =>
+      changesIn(pairIn(await listedSet(await subjectFor(key), scope, false), path), insist),
+    async changeCounts(key, nodes) {
+      const subject = await subjectFor(key)
+      const counts = known.get(subject) ?? new Map<string, Counts>()
+      known.set(subject, counts)
+      const wanted = nodes.map((node) => subject.tree.node(node)).filter(canChangeFiles)
+      for (const { id } of wanted.filter(({ id }) => !counts.has(id))) {
+        const count = async (): Promise<Counts> =>
+          (await listOf(await changeSetOf(subject, { of: 'node', node: id }))).counts
+        // A snapshot that cannot be read has no counts; the Changes view says why.
+        await costlyWork.run('counts', count).then(
+          (found) => counts.set(id, found),
+          () => undefined,
+        )
+      }
+      return Object.fromEntries(
+        wanted.flatMap(({ id }) => (counts.get(id)?.files ? [[id, counts.get(id) as Counts]] : [])),
+      )
+    },
+    async savePatchTo(key, scope, path) {
+      const subject = await subjectFor(key)
+      const { patch, comments } = await printed(await changeSetOf(subject, scope), subject.snapshots.root, false)
+      await saveFile(path, await storePaths(library), async (write) =>
+        write(Buffer.concat([patch, Buffer.from(comments)])),
+      )
+    },
+  }
+}

@@ -1,0 +1,30 @@
+import { bisect } from '../../../shared/bisect.ts'
+import { shownPath } from '../paths.ts'
+import { RISK, type Witness } from './evidence.ts'
+import type { FileEvent, Suspect } from './ledger.ts'
+import type { RecordedChange } from './snapshot.ts'
+
+/** The calls that changed one file after the tick `from` and up to `to`, or whose command was made to. */
+export function changesBetween(
+  events: readonly FileEvent[],
+  suspectByName: Suspect,
+  root: string | null,
+  from: number,
+  to: number,
+): RecordedChange[] {
+  const byCall = new Map<Witness, RecordedChange & { at: number }>()
+  const after = (tick: number): number => bisect(events.length, (index) => (events[index] as FileEvent).at > tick)
+  for (let command = suspectByName(from, to); command?.risk === RISK.likely; command = suspectByName(command.at, to))
+    byCall.set(command.by, { record: command.by.record, label: command.by.label, at: command.at })
+  for (const event of events.slice(after(from), after(to))) {
+    const { by, at } = event
+    if (event.type === 'sight' && event.isRemoval && !byCall.has(by))
+      byCall.set(by, { record: by.record, label: by.label, at })
+    if (event.type !== 'change') continue
+    const movedFrom = event.movedFrom && shownPath(root, event.movedFrom)
+    // A command that changes a file twice states neither change whole.
+    const stated = byCall.get(by)?.stated ? undefined : event.stated
+    byCall.set(by, { record: by.record, label: by.label, at, stated, movedFrom })
+  }
+  return [...byCall.values()].sort((a, b) => a.at - b.at)
+}

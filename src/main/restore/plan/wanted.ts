@@ -1,0 +1,39 @@
+// What a plan is asked to make of one file.
+import type { SnapshotFile } from '../../history/files/snapshot.ts'
+
+/** The bytes now at one of the plan's paths, or null. Throws a `Refusal` where that path may not be touched. */
+export type OnDisk = (path: string) => Buffer | null
+
+export interface Wanted extends Pick<SnapshotFile, 'path' | 'kind' | 'origin' | 'mode' | 'harness'> {
+  /** Null for a file that is to go. It is asked again before the write, and must give the same for the same disk. */
+  onto(disk: OnDisk): Promise<Buffer | null>
+  /** What the user must know where the file would change. */
+  warnings: readonly string[] | ((now: Buffer | null) => string[])
+  /** Where it would change the file on disk, it is ticked only if the user named it. */
+  isOptional?: boolean | 'over-a-file'
+  /** The path of a file that takes this one's content. */
+  needs?: string
+  /** The path of the file whose mode it takes. */
+  modeOf?: string
+}
+
+const ONLY_READ = 'The history only read this file, so the change on disk may not be the agent’s.'
+
+/** The file as a snapshot has it. Line endings or an encoding that the history does not know follow the disk. */
+export function asItWas(file: SnapshotFile, inPlace: boolean): Wanted {
+  const { path, kind, origin, mode, harness, doubt, readLike } = file
+  const isOthersWork = inPlace && file.isUntouched
+  return {
+    path,
+    kind,
+    origin,
+    mode,
+    harness,
+    onto: async (disk) => (kind === 'absent' ? null : (readLike?.(disk(path)).bytes ?? file.read())),
+    warnings: (now) =>
+      [isOthersWork && now ? ONLY_READ : undefined, doubt?.reason, readLike?.(now).note].filter(
+        (text) => text !== undefined,
+      ),
+    isOptional: doubt?.isLikely || (isOthersWork ? 'over-a-file' : false),
+  }
+}
