@@ -62,6 +62,8 @@ export interface HistoryNode {
   usage?: Usage
   /** Names the model call, and is the same in every history that holds a copy of it. */
   callId?: string
+  /** A fork's copy of a node of its source. It has no `usage`. */
+  inherited?: boolean
   /** It changed files. */
   edits?: boolean
   /** Those of them that are known: relative to the project with `/` separators, or absolute when outside it. */
@@ -80,9 +82,28 @@ export interface Tokens {
   cacheWrite: number
 }
 
-export interface Usage extends Tokens {
-  /** The part of it that models other than the node's own spent, such as an advisor. */
-  otherModels?: (Tokens & { model: string })[]
+/** What one model call spent, with all that sets its price. */
+export interface Charge extends Tokens {
+  /** Where it is not the node's own, as an advisor's is not. */
+  model?: string
+  /** As the tool names it: "anthropic", "openrouter". */
+  provider?: string
+  /** The part of `cacheWrite` that is kept for an hour. The rest is kept for five minutes. */
+  cacheWriteHour?: number
+  /** Fast mode, or a priority tier. */
+  fast?: boolean
+  /** Where the call had to run: "us". */
+  region?: string
+  webSearches?: number
+  /** Dollars, by the tool's own record. 0 counts as not recorded. */
+  recordedCost?: number
+  /** It is the sum of several calls that are not recorded apart. */
+  summed?: boolean
+}
+
+export interface Usage extends Charge {
+  /** Set where there were several calls. Each is priced alone, and the usage itself only sums their counts. */
+  parts?: Charge[]
 }
 
 /** Damage in a store. */

@@ -106,6 +106,8 @@ interface Common {
   ending?: Ending
   /** A reply's model. On any other record, the model of the replies that follow and name none. */
   model?: string
+  /** What it spent, which adds to its node's. Of a call's several replies, only that with the most output counts. */
+  usage?: Usage
   /** What is wrong with the record. */
   damage?: string
 }
@@ -120,8 +122,6 @@ export interface Reply extends Common {
   stopReason?: string
   /** When the call began, where that is recorded. `time` is when it ended. */
   startedAt?: number
-  /** Of several records of one call, the one with the most output counts. */
-  usage?: Usage
   /** Where that is not all the input in `usage`. */
   contextTokens?: number
 }

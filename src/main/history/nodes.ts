@@ -24,6 +24,7 @@ export interface NodeFacts {
   retries?: number
   model?: string
   callId?: string
+  inherited?: boolean
   usage?: Usage
   contextTokens?: number
   /** Apart from those of its calls. */
@@ -65,6 +66,7 @@ export function nodeOf(facts: NodeFacts, project: string | null): HistoryNode {
   if (facts.model) node.model = facts.model
   if (facts.usage) node.usage = facts.usage
   if (facts.callId) node.callId = facts.callId
+  if (facts.inherited) node.inherited = true
   if (facts.children?.length) node.children = [...facts.children]
   if (facts.calls?.length) addCalls(node, facts.calls, project)
   if (facts.marks?.length) node.marks = facts.marks

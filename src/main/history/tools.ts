@@ -1,5 +1,5 @@
 // Agents' tools share a vocabulary of argument names; this reads it once for all sources.
-import type { TextEdit, Tokens, ToolBlock } from '../../shared/model.ts'
+import type { Charge, TextEdit, Tokens, ToolBlock, Usage } from '../../shared/model.ts'
 import { arr, type Json, obj, str } from '../storage/shape.ts'
 import { oneLine } from './labels.ts'
 
@@ -53,6 +53,16 @@ export function sumTokens(parts: Iterable<Tokens>): Tokens {
     sum.cacheWrite += part.cacheWrite
   }
   return sum
+}
+
+/** The single calls in a usage. */
+export function chargesOf(usage: Usage): Charge[] {
+  return usage.parts ?? [usage]
+}
+
+/** What several calls spent together. Undefined for none. */
+export function joinUsage(usages: readonly Usage[]): Usage | undefined {
+  return usages.length > 1 ? { ...sumTokens(usages), parts: usages.flatMap(chargesOf) } : usages[0]
 }
 
 export function contextSize(tokens: Tokens): number {

@@ -75,7 +75,18 @@ describe('tokens', () => {
     [
       'an advisor’s iteration',
       counts(1, 2, { iterations: [counts(1, 2), counts(30, 40, { type: 'advisor_message', model: 'sage' })] }),
-      { input: 31, output: 42, otherModels: [{ model: 'sage', input: 30, output: 40 }] },
+      { input: 31, output: 42, parts: [{ input: 1 }, { model: 'sage', input: 30, output: 40 }] },
+    ],
+    [
+      'a fast call that caches for an hour',
+      counts(1, 2, {
+        cache_creation_input_tokens: 9,
+        cache_creation: { ephemeral_1h_input_tokens: 5 },
+        speed: 'fast',
+        inference_geo: 'us',
+        server_tool_use: { web_search_requests: 3 },
+      }),
+      { cacheWrite: 9, cacheWriteHour: 5, fast: true, region: 'us', webSearches: 3 },
     ],
   ])('are read from %s', async (_, usage, expected) => {
     expect(await usageOf(usage)).toMatchObject(expected)

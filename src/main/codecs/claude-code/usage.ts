@@ -1,6 +1,6 @@
 // The tokens of one model call.
-import type { Tokens, Usage } from '../../../shared/model.ts'
-import { contextSize, sumTokens } from '../../history/tools.ts'
+import type { Charge, Tokens, Usage } from '../../../shared/model.ts'
+import { contextSize, joinUsage, sumTokens } from '../../history/tools.ts'
 import { arr, type Json, num, obj, str } from '../../storage/shape.ts'
 
 /** The API leaves these iterations out of a call's own counts. */
@@ -20,27 +20,47 @@ function tokensIn(usage: Json): Tokens {
   }
 }
 
+/** The counts in `usage`, with the terms that the whole call ran on. Only what departs from the usual is set. */
+function chargeOf(tokens: Tokens, usage: Json, call: Json): Charge {
+  const charge: Charge = tokens
+  const hour = countOf(obj(usage.cache_creation).ephemeral_1h_input_tokens)
+  const searches = countOf(obj(usage.server_tool_use).web_search_requests)
+  if (hour > 0) charge.cacheWriteHour = Math.min(hour, tokens.cacheWrite)
+  if (searches > 0) charge.webSearches = searches
+  if (call.speed === 'fast') charge.fast = true
+  if (call.inference_geo === 'us') charge.region = 'us'
+  return charge
+}
+
 /** A call that samples several times lists each as an iteration, and then its own counts can be zero. */
 export function spendingOf(message: Json): { usage: Usage; contextTokens?: number } {
-  const stated = tokensIn(obj(message.usage))
-  const iterations = arr(obj(message.usage).iterations).map(obj)
-  if (iterations.length === 0) return { usage: stated }
+  const call = obj(message.usage)
+  const stated = tokensIn(call)
+  const iterations = arr(call.iterations).map(obj)
+  if (iterations.length === 0) return { usage: chargeOf(stated, call, call) }
 
   const own = iterations.filter(({ type }) => !COUNTED_APART.has(type)).map(tokensIn)
-  const apart = iterations.filter(({ type }) => COUNTED_APART.has(type))
   const summed = sumTokens(own)
   const fuller = (count: keyof Tokens): number => Math.max(stated[count], summed[count])
-  const main = {
+  const tokens = {
     input: fuller('input'),
     output: fuller('output'),
     cacheRead: fuller('cacheRead'),
     cacheWrite: fuller('cacheWrite'),
   }
-  const usage: Usage = sumTokens([main, ...apart.map(tokensIn)])
-  const otherModels = apart.flatMap((iteration) => {
-    const model = str(iteration.model)
-    return model && model !== message.model ? [{ model, ...tokensIn(iteration) }] : []
-  })
-  if (otherModels.length > 0) usage.otherModels = otherModels
-  return { usage, contextTokens: contextSize(own.at(-1) ?? main) || contextSize(main) }
+  const main = chargeOf(tokens, call, call)
+  if (own.length > 1) main.summed = true
+  const apart = iterations
+    .filter(({ type }) => COUNTED_APART.has(type))
+    .map((iteration): Charge => {
+      const model = str(iteration.model)
+      const isOtherModel = model && model !== message.model
+      return isOtherModel
+        ? { model, ...chargeOf(tokensIn(iteration), iteration, {}) }
+        : chargeOf(tokensIn(iteration), iteration, call)
+    })
+  return {
+    usage: joinUsage([main, ...apart]) ?? main,
+    contextTokens: contextSize(own.at(-1) ?? main) || contextSize(main),
+  }
 }

@@ -2,7 +2,7 @@
 import { diagnosticsOf } from '../../../shared/diagnostics.ts'
 import type { HistoryNode, Outcome, Problem } from '../../../shared/model.ts'
 import { type NodeFacts, nodeOf } from '../../history/nodes.ts'
-import { contextSize, sumTokens } from '../../history/tools.ts'
+import { contextSize, joinUsage } from '../../history/tools.ts'
 import type { Repository } from '../../storage/git/repository.ts'
 import { str, timeOf } from '../../storage/shape.ts'
 import { addResults, callStateOf } from './calls.ts'
@@ -72,7 +72,7 @@ function stepNode(agent: AgentRef, id: string, step: Step, running: boolean): Hi
     retries: Math.max(0, attempts.length - 1),
     model: attempts.findLast(({ model }) => model)?.model,
     callId: `${agent.id}/${id}`,
-    usage: spent.length > 0 ? sumTokens(spent) : undefined,
+    usage: joinUsage(spent),
     contextTokens: tokens ? contextSize(tokens) : undefined,
     hasDiagnostics: diagnosticsOf(bodyOf(step)).length > 0,
   }

@@ -113,3 +113,34 @@ test('taking facts in one at a time gives the graph that taking them all at once
   })
   fc.assert(agrees, propertyRuns(300))
 })
+
+test('a node keeps each call that it spent on apart, with its own model and terms', () => {
+  const { graph } = build([
+    fact('reply', 'a', [run('x')], { model: 'large', usage: { ...usage(1), fast: true, recordedCost: 0.5 } }),
+    fact('results', 'r', [result('x')], { usage: usage(2) }),
+    fact('usage', 'u', [], { model: 'small', usage: usage(4) }),
+    fact('compaction', 'c', [], { model: 'tiny', usage: { ...usage(8), provider: 'acme' } }),
+  ])
+  expect(graph.nodes[0].usage).toEqual({
+    ...usage(7),
+    input: 30,
+    parts: [{ ...usage(1), fast: true, recordedCost: 0.5 }, usage(2), { ...usage(4), model: 'small' }],
+  })
+  expect(graph.nodes[1]).toMatchObject({ model: 'tiny', usage: { output: 8, provider: 'acme' } })
+  expect(graph.tokens.output).toBe(15)
+})
+
+test('a copied step is marked and spends nothing, wherever its tokens are recorded', () => {
+  const traits = { inherited: true }
+  const { graph } = build([
+    fact('reply', 'a', [], { traits, usage: usage(1) }),
+    fact('reply', 'b', [], { traits }),
+    fact('usage', 'u', [], { usage: usage(2) }),
+    fact('reply', 'c', [], { usage: usage(4) }),
+  ])
+  expect(graph.nodes.map(({ inherited, usage }) => [inherited, usage?.output])).toEqual([
+    [true, undefined],
+    [true, undefined],
+    [undefined, 4],
+  ])
+})

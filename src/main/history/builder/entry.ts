@@ -109,7 +109,8 @@ export function entryOf(fact: Fact, index: number, lastReply: Entry | undefined)
   if (parts.some(isResult)) entry.results = parts.filter(isResult).map(lightResult)
   if (fact.kind === 'reply' && fact.contextTokens !== undefined) entry.contextTokens = fact.contextTokens
   if (fact.kind === 'reply' && fact.startedAt !== undefined) entry.startedAt = fact.startedAt
-  if (fact.kind === 'usage') Object.assign(entry, { usage: fact.usage, wholeTurn: fact.wholeTurn })
+  if (fact.kind !== 'reply' && fact.usage) entry.usage = fact.usage
+  if (fact.kind === 'usage') entry.wholeTurn = fact.wholeTurn
   if (fact.kind !== 'reply' && fact.model) entry.model = fact.model
   if (fact.aliases?.length) entry.aliases = fact.aliases
   if (fact.ending) entry.ending = { ...fact.ending, message: oneLine(fact.ending.message ?? '') }

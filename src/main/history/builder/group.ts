@@ -3,7 +3,7 @@ import type { NodeKind, Outcome, Usage } from '../../../shared/model.ts'
 import { type CallState, stateOf } from '../calls.ts'
 import type { FactKind } from '../facts.ts'
 import type { NodeFacts } from '../nodes.ts'
-import { contextSize, sumTokens } from '../tools.ts'
+import { contextSize, joinUsage } from '../tools.ts'
 import type { Entry, LightCall, LightResult } from './entry.ts'
 
 const LONGEST_CALL_MS = 20 * 60_000
@@ -75,17 +75,25 @@ export function* stepsOfTurn(group: Group): Generator<Group> {
   }
 }
 
+/** A record's usage, saying what only the builder knows: that it is another model's, or that of several calls. */
+function usageOf(entry: Entry, group: Group): Usage[] {
+  const { usage, model, wholeTurn, traits } = entry
+  // The tokens of a copied step are a copy too, wherever they are recorded.
+  if (!usage || traits.inherited || (entry.kind === 'usage' && group.lead.traits.inherited)) return []
+  const isOtherModel = model !== undefined && model !== group.model
+  const summed = wholeTurn && [...stepsOfTurn(group).take(2)].length > 1
+  return [isOtherModel || summed ? { ...(isOtherModel && { model }), ...usage, ...(summed && { summed }) } : usage]
+}
+
 function spendingOf(group: Group): { usage?: Usage; contextTokens?: number } {
   const reply = fullestReplyIn(group)
-  if (reply?.usage) return { usage: reply.usage, contextTokens: reply.contextTokens ?? contextSize(reply.usage) }
-  const records = group.entries.filter(({ kind }) => kind === 'usage')
-  const [first] = records
-  if (!first?.usage) return {}
-  const isOneCall = group.lead.kind === 'reply' && (!first.wholeTurn || [...stepsOfTurn(group).take(2)].length === 1)
-  return {
-    usage: sumTokens(records.flatMap(({ usage }) => usage ?? [])),
-    contextTokens: (isOneCall && contextSize(first.usage)) || undefined,
-  }
+  const records = group.entries.filter((entry) => entry.usage && (entry === reply || entry.kind !== 'reply'))
+  const usages = records.flatMap((entry) => usageOf(entry, group))
+  const usage = joinUsage(usages)
+  if (reply?.usage) return { usage, contextTokens: reply.contextTokens ?? contextSize(reply.usage) }
+  const first = records.find(({ kind }) => kind === 'usage')?.usage
+  const isOneCall = first && group.lead.kind === 'reply' && !usages[0]?.summed
+  return { usage, contextTokens: (isOneCall && contextSize(first)) || undefined }
 }
 
 function labelOf(group: Group): string {
@@ -161,7 +169,8 @@ export function nodeFactsOf(group: Group, spawned: ReadonlyMap<string, string>):
     retries: retriesIn(group),
     model: lead.kind === 'reply' || usage ? group.model : undefined,
     callId: group.sharesCallId ? `${lead.callId}/${lead.request ?? lead.id}` : lead.callId,
-    usage: lead.traits.inherited ? undefined : usage,
+    inherited: lead.traits.inherited,
+    usage,
     contextTokens,
     hasDiagnostics: entries.some(
       ({ troubled, results }) =>
