@@ -32,7 +32,10 @@ function tour(w, store, home) {
     stderr: () => showing(['5'], w.panel('Stderr').getByRole('article')),
     raw: () => showing(['6'], w.panel('Raw').locator('.line')),
     files: () => showing(['Shift+E', '2', '4'], w.panel('Files').locator('.is-added')),
-    blame: () => showing(['b', '1'], w.panel('Files').locator('.blame.starts')),
+    detail: () => showing(['3'], w.panel('Detail').locator('.is-added')),
+    changes: () => showing(['8'], w.panel('Changes').locator('.is-added')),
+    revert: () => showing(['Shift+Z'], w.dialog.getByRole('option')),
+    blame: () => showing(['Escape', '4', 'b', '1'], w.panel('Files').locator('.blame.starts')),
     async compare() {
       await w.press('m')
       await w.goTo('7d8ecac9')

@@ -1,6 +1,7 @@
 // What a history, or a part of it, changed in the files.
 import type { DiffLine, FileDiff } from './diff.ts'
-import type { Change, Range } from './views.ts'
+import { counted } from './format.ts'
+import type { Change, Range, ShownNode } from './views.ts'
 
 /** `turn` is that of the prompt at or before `node`. `node` is a prompt's turn, or any other node alone. */
 export type Scope = { of: 'history' } | { of: 'turn' | 'step' | 'node'; node: string } | { of: 'range'; range: Range }
@@ -15,8 +16,10 @@ export interface ChangedFile {
   removed: number | null
   /** Why there is no diff of the whole file. */
   missing?: string
-  /** Why the diff may not be just what happened. */
+  /** Signs that the diff is not just what happened. */
   notes: string[]
+  /** What else could have changed it unseen, though nothing shows that it did. */
+  doubt?: string
   /** Whose it is: the project's, one outside the project, or the tool's own bookkeeping. */
   place: 'project' | 'outside' | 'harness'
 }
@@ -43,6 +46,8 @@ export interface ChangeList {
   title: string
   files: ChangedFile[]
   counts: Counts
+  /** Those of the first files, so that they show at once. */
+  first?: FileChanges[]
 }
 
 export interface RevertTarget {
@@ -61,4 +66,15 @@ export function countsOf(files: readonly ChangedFile[]): Counts {
     removed: own.reduce((sum, { removed }) => sum + (removed ?? 0), 0),
     isPartial: own.some(({ missing }) => missing !== undefined),
   }
+}
+
+/** "3 files, +12 −4" */
+export function describeCounts({ files, added, removed, isPartial }: Counts): string {
+  const lines = `+${added.toLocaleString('en-US')} −${removed.toLocaleString('en-US')}`
+  if (added + removed === 0) return counted(files, 'file')
+  return `${counted(files, 'file')}, ${isPartial ? `${lines} as far as is recorded` : lines}`
+}
+
+export function mayHaveChanges({ kind, edits, tools, children }: ShownNode): boolean {
+  return kind === 'prompt' || kind === 'version' || Boolean(edits || tools?.length || children?.length)
 }

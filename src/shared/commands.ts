@@ -31,6 +31,7 @@ const table = {
   palette: { menu: 'View', label: 'Command palette', keys: 'CmdOrCtrl+K' },
   showGraph: { menu: 'View', label: 'Graph', keys: '1', divided: true },
   showConversation: { menu: 'View', label: 'Conversation', keys: '2' },
+  showChanges: { menu: 'View', label: 'Changes', keys: '8' },
   showDetail: { menu: 'View', label: 'Detail', keys: '3' },
   showFiles: { menu: 'View', label: 'Files', keys: '4' },
   showStderr: { menu: 'View', label: 'Stderr', keys: '5' },
@@ -68,6 +69,9 @@ const table = {
 
   restoreFile: { menu: 'Files', label: 'Restore this file…', keys: 'R' },
   restoreSnapshot: { menu: 'Files', label: 'Restore the whole snapshot…', keys: 'Shift+R' },
+  restoreStep: { menu: 'Files', label: 'Restore this step’s files…' },
+  revertStep: { menu: 'Files', label: 'Revert this step…', keys: 'Z' },
+  revertTurn: { menu: 'Files', label: 'Revert this turn…', keys: 'Shift+Z' },
   undoRestore: { menu: 'Files', label: 'Undo the last restore…', keys: 'U' },
   pastRestores: { menu: 'Files', label: 'Past restores…', keys: 'Shift+U' },
   toggleSide: { menu: 'Files', label: 'Files before or after the step', keys: 'T', divided: true },

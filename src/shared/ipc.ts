@@ -40,6 +40,8 @@ export interface RestoreTarget {
   moment: string
   side: Side
   files: string[]
+  /** In place of `files`, those that the node changed, if it changed any. */
+  onlyChanged?: boolean
   /** Into the folder last picked with `chooseFolder`, not in place. */
   inChosenFolder: boolean
 }

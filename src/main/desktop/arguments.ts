@@ -71,7 +71,10 @@ export const ENGINE_ARGUMENTS: Schemas<EngineCalls> = {
   fileChanges: z.tuple([key, scope, text, flag]),
   changeCounts: z.tuple([key, z.array(text).check(z.maxLength(MOST_PER_PAGE))]),
   whyFolderIsNeeded: z.tuple([key]),
-  planRestore: z.tuple([key, z.object({ moment: text, side, files: z.array(text), inChosenFolder: flag })]),
+  planRestore: z.tuple([
+    key,
+    z.object({ moment: text, side, files: z.array(text), onlyChanged: z.optional(flag), inChosenFolder: flag }),
+  ]),
   planRevert: z.tuple([key, z.object({ scope, files: z.array(text), part: z.optional(index) }), flag]),
   planFromJournal: z.tuple([text, z.enum(['undo', 'finish'])]),
   planDiff: z.tuple([index, text, flag]),

@@ -3,6 +3,7 @@ import { Refusal } from '../../shared/errors.ts'
 import type { ExportChoice, Exported, ExportFormat } from '../../shared/preferences.ts'
 import type { Library, ListedHistory } from '../library/library.ts'
 import { saveFile, type WriteText } from '../restore/index.ts'
+import { subjectOf } from './changes/subject.ts'
 import { Masker } from './export/masking.ts'
 import { Report, type Watch } from './export/report.ts'
 import type { Tree } from './history/tree.ts'
@@ -32,7 +33,9 @@ export async function exportToWriter(
   const masker = new Masker(request.maskSecrets ? await import('./export/secrets.ts') : null)
   const { render } = await FORMATS[request.format]()
   let pending = ''
-  for await (const text of render(new Report(summary, tree, request.branch, masker, request))) {
+  for await (const text of render(
+    new Report(summary, subjectOf(library, listed, tree), request.branch, masker, request),
+  )) {
     pending += text
     if (pending.length < CHARACTERS_PER_WRITE) continue
     await write(pending)

@@ -11,7 +11,9 @@ import { type PreparedRestore, type RestoreRequest, type Restorer, whyFolderIsNe
 import { changeSetOf, namedPairs } from './changes/change-set.ts'
 import { revertingOf } from './changes/reverting.ts'
 import { subjectOf } from './changes/subject.ts'
+import { changesAt } from './files/at-node.ts'
 import { isNamedBy, namedFiles, unknownAmong } from './files/naming.ts'
+import { isHarness } from './files/pairs.ts'
 import { mayChangeFiles, snapshotAt, snapshotFor, snapshotsOf } from './files/snapshots.ts'
 import { resumeCommand } from './history/resume.ts'
 import type { Tree } from './history/tree.ts'
@@ -24,6 +26,8 @@ export interface RestoreChoice {
   side?: Side
   /** None means the whole snapshot. */
   files: readonly string[]
+  /** In place of `files`, those that the node changed, if it changed any. */
+  onlyChanged?: boolean
   /** Null restores in place. */
   folder: string | null
 }
@@ -124,7 +128,8 @@ async function prepare(
 async function withNamedAbsent(
   tree: Tree,
   snapshot: Snapshot,
-  { moment, side, files }: RestoreChoice,
+  { moment, side }: RestoreChoice,
+  files: readonly string[],
 ): Promise<Snapshot> {
   const { root, usualSide } = snapshotsOf(tree)
   const missing = snapshot.whole
@@ -149,14 +154,18 @@ export function planRestore(
   const { moment, side, files: names } = choice
   const snapshots = snapshotsOf(tree)
   return prepare(library, restorer, history, snapshots, choice.folder, async () => {
-    const snapshot = await withNamedAbsent(tree, await snapshotFor(tree, moment, side, names), choice)
+    const changed = choice.onlyChanged ? (await changesAt(tree, moment)).filter((pair) => !isHarness(pair)) : []
+    const paths = new Set(changed.map(({ path }) => path))
+    const wanted = [...names, ...paths]
+    const snapshot = await withNamedAbsent(tree, await snapshotFor(tree, moment, side, wanted), choice, wanted)
     const picked = [...new Set(names.flatMap((name) => namedFiles(snapshot, snapshots.root, name)))]
+    const others = snapshot.files.filter(({ path }) => paths.size === 0 || paths.has(path))
     return {
       title: (title) => `${title} ${side ?? usualWord(tree, moment)} ${momentName(tree, moment)}`,
-      files: picked.length > 0 ? picked : snapshot.files.toSorted((a, b) => a.path.localeCompare(b.path)),
+      files: picked.length > 0 ? picked : others.toSorted((a, b) => a.path.localeCompare(b.path)),
       picked: new Set(picked.map(({ path }) => path)),
       inHistory: snapshots.holds ?? contentFinder(tree),
-      unknown: unknownAmong(snapshot, snapshots.root, names),
+      unknown: unknownAmong(snapshot, snapshots.root, wanted),
     }
   })
 }

@@ -37,8 +37,11 @@ export function withResult(call: ToolBlock | undefined, result: Result): ToolBlo
   const { isError, declined, stderr, images } = result
   const block = call ?? toolBlock(result.id, 'Result', null)
   const exitCode = exitCodeOf(result, block.name)
+  const path = block.edits?.[0]?.path
+  const edits = path === undefined ? undefined : result.overwrote?.()?.map((edit) => ({ path, ...edit }))
   return {
     ...block,
+    ...(edits && { edits }),
     output: result.whole?.() || result.output,
     isError,
     ...(declined && { declined }),

@@ -1,5 +1,5 @@
 // What a codec reports of each record. The builder makes all the rest from these.
-import type { Block, Field, ImageBlock, ToolBlock, Usage } from '../../shared/model.ts'
+import type { Block, Field, ImageBlock, TextEdit, ToolBlock, Usage } from '../../shared/model.ts'
 
 export interface Call {
   type: 'call'
@@ -29,6 +29,8 @@ export interface Result {
   images?: ImageBlock[]
   /** The ids of the histories that the call spawned. */
   children?: string[]
+  /** What a write replaced, in place of the edits that its input states. Null where that is not recorded. */
+  overwrote?: () => Omit<TextEdit, 'path'>[] | null
   /** Files that the call changed though its input does not name them. */
   paths?: string[]
 }

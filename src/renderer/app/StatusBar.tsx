@@ -2,17 +2,25 @@ import type { ReactNode } from 'react'
 import { TASKS } from '../../shared/library.ts'
 import { CommandButton } from '../commands/CommandButton.tsx'
 import { useHistory } from '../history/store.ts'
+import { Button } from '../ui/controls.tsx'
 import { useMessages } from './messages.ts'
 import { TaskProgress } from './TaskProgress.tsx'
 
 export function StatusBar(): ReactNode {
   const remark = useMessages((messages) => messages.remark)
+  const offer = useMessages((messages) => messages.offer)
   const isOpening = useHistory(({ opening }) => opening !== null)
   return (
     <footer className="status-bar">
-      <span className="fill clip" role="status">
+      <span className="clip" role="status">
         {remark}
       </span>
+      {offer && (
+        <Button className="link offer" onClick={offer.run}>
+          {offer.label}
+        </Button>
+      )}
+      <span className="fill" />
       {isOpening && <span className="late">Opening…</span>}
       {TASKS.map((task) => (
         <TaskProgress key={task} task={task} />

@@ -5,7 +5,8 @@ export type DialogName = 'palette' | 'shortcuts' | 'goTo' | 'export' | 'pastRest
 
 export interface Layout {
   sidebar: 'library' | 'search'
-  steps: 'graph' | 'conversation'
+  /** Changes takes the inspector's room too. */
+  steps: 'graph' | 'conversation' | 'changes'
   inspector: 'detail' | 'files' | 'stderr' | 'raw' | 'problems'
   dialog: DialogName | null
 }
@@ -18,7 +19,7 @@ export const useLayout = create<Layout>(() => ({
 }))
 
 export function show(change: Partial<Layout>): void {
-  useLayout.setState(change)
+  useLayout.setState(({ steps }) => ({ steps: change.inspector && steps === 'changes' ? 'graph' : steps, ...change }))
 }
 
 export function closeDialog(): void {

@@ -5,11 +5,19 @@ import type { Progress, Task } from '../../shared/library.ts'
 import { call } from '../bridge.ts'
 
 const REMARK_MS = 5000
+const OFFER_MS = 20_000
+
+interface Offer {
+  label: string
+  run(): void
+}
 
 interface Messages {
   /** Stays until it is dismissed. */
   failure: string | null
   remark: string | null
+  /** A button beside the remark. */
+  offer?: Offer
   progress: Partial<Record<Task, Progress | null>>
 }
 
@@ -21,10 +29,10 @@ export function fail(error: unknown): void {
   useMessages.setState({ failure: messageOf(error) })
 }
 
-export function remark(text: string): void {
-  useMessages.setState({ remark: text })
+export function remark(text: string, offer?: Offer): void {
+  useMessages.setState({ remark: text, offer })
   clearTimeout(remarkTimer)
-  remarkTimer = setTimeout(() => useMessages.setState({ remark: null }), REMARK_MS)
+  remarkTimer = setTimeout(() => useMessages.setState({ remark: null, offer: undefined }), offer ? OFFER_MS : REMARK_MS)
 }
 
 export async function copy(text: string, what: string): Promise<void> {

@@ -8,7 +8,7 @@ import { currentMoment, type Moment, useFiles } from '../files/store.ts'
 import { backToParent, currentHistory, moveTo, type Open, openChild, parentOfOpen, setRange } from '../history/store.ts'
 import { verify } from '../inspector/verification.ts'
 import { changeSpeed, pause, step, togglePlay } from '../player/store.ts'
-import { preview, previewUndoOfLast } from '../restore/store.ts'
+import { previewRestore, previewRevert, previewUndoOfLast } from '../restore/store.ts'
 import { useFind, walkMatches } from '../search/find.ts'
 import { fitTimeline, zoomTimeline } from '../timeline/view.ts'
 import { focusSoon } from '../ui/focus.ts'
@@ -69,9 +69,12 @@ const jump = (landmark: Landmark, direction: 1 | -1): Action =>
       remark(`No ${direction > 0 ? 'later' : 'earlier'} ${landmark} on this branch.`)
   })
 
-function restore({ node, side }: Moment, key: string, files: string[]): void {
-  preview({ action: 'restore', key, target: { moment: node.id, side, files } })
+function restore({ node, side }: Moment, files: string[]): void {
+  previewRestore({ moment: node.id, side, files })
 }
+
+const revert = (of: 'step' | 'turn'): Action =>
+  withCursor(({ node }) => previewRevert({ scope: { of, node: node.id }, files: [] }))
 
 const ACTIONS: Record<CommandId, Action> = {
   openFolder: always(() => call('chooseAndOpen', 'folder')),
@@ -100,6 +103,7 @@ const ACTIONS: Record<CommandId, Action> = {
   palette: always(() => show({ dialog: 'palette' })),
   showGraph: withCursor(showing({ steps: 'graph' }, 'steps')),
   showConversation: withCursor(showing({ steps: 'conversation' }, 'steps')),
+  showChanges: withCursor(showing({ steps: 'changes' }, 'steps')),
   showDetail: withCursor(showing({ inspector: 'detail' }, 'inspector')),
   showFiles: withCursor(showing({ inspector: 'files' }, 'inspector')),
   showStderr: withCursor(showing({ inspector: 'stderr' }, 'inspector')),
@@ -151,13 +155,23 @@ const ACTIONS: Record<CommandId, Action> = {
     always(() => backToParent().then(() => focusSoon('steps'))),
   ),
 
-  restoreFile: withFiles((moment, key) => {
+  restoreFile: withFiles((moment) => {
     const { path } = useFiles.getState()
-    if (path !== null && useLayout.getState().inspector === 'files') return restore(moment, key, [path])
+    if (path !== null && useLayout.getState().inspector === 'files') return restore(moment, [path])
     showing({ inspector: 'files' }, 'inspector')()
     remark('Pick the file, then press R again.')
   }),
-  restoreSnapshot: withFiles((moment, key) => restore(moment, key, [])),
+  restoreSnapshot: withFiles((moment) => restore(moment, [])),
+  restoreStep: withFiles(({ node: { id, kind } }) =>
+    previewRestore({
+      moment: id,
+      side: kind === 'version' ? 'after' : 'before',
+      files: [],
+      onlyChanged: kind !== 'prompt',
+    }),
+  ),
+  revertStep: revert('step'),
+  revertTurn: revert('turn'),
   undoRestore: always(previewUndoOfLast),
   pastRestores: always(() => show({ dialog: 'pastRestores' })),
   toggleSide: withFiles(({ side }) => {

@@ -1,9 +1,10 @@
 import { CornerDownRight, FilePen, SquareTerminal, Wrench } from 'lucide-react'
-import { memo, type ReactNode } from 'react'
+import { createContext, memo, type ReactNode, use } from 'react'
 import { toolFailed } from '../../shared/diagnostics.ts'
 import { diffFragments } from '../../shared/diff.ts'
 import type { TextEdit, ToolBlock } from '../../shared/model.ts'
 import { currentHistory, openChild } from '../history/store.ts'
+import { useFind } from '../search/find.ts'
 import { Button } from '../ui/controls.tsx'
 import { Code } from './Code.tsx'
 import { Diff } from './Diff.tsx'
@@ -13,6 +14,9 @@ import { Output } from './Output.tsx'
 import { Picture } from './Picture.tsx'
 
 const EDIT_DIFF_MS = 50
+
+/** The step's diff stands above its calls, so those that succeeded need not repeat it. */
+export const EditsAreShown = createContext(false)
 
 function inProject(path: string): string {
   const project = currentHistory()?.entry.project
@@ -42,6 +46,8 @@ export function ToolCall({ tool, most }: { tool: ToolBlock; most?: number }): Re
   const { name, command, edits = [], input, output, stderr, exitCode, child, images = [] } = tool
   const Icon = command !== undefined ? SquareTerminal : edits.length > 0 ? FilePen : Wrench
   const hasFailed = toolFailed(tool)
+  const isFinding = useFind(({ pattern }) => pattern !== null)
+  const repeatsDiff = use(EditsAreShown) && !hasFailed && !tool.declined && !isFinding
   const paths = [...new Set(edits.map(({ path }) => path))]
   const isStated = command !== undefined || edits.length > 0
   // In an excerpt, the diff already says that an edit was made.
@@ -66,7 +72,7 @@ export function ToolCall({ tool, most }: { tool: ToolBlock; most?: number }): Re
         {output === null && <span className="interrupted">no result recorded</span>}
       </div>
       {command !== undefined && <Code text={command} hint="sh" most={most} />}
-      {keyed(edits).map(([key, edit]) => (
+      {keyed(repeatsDiff ? [] : edits).map(([key, edit]) => (
         <div key={key}>
           {paths.length > 1 && <div className="caption">{inProject(edit.path)}</div>}
           <Edit {...edit} most={most} />

@@ -2,6 +2,7 @@
 import './conversation.css'
 import { type ReactNode, useDeferredValue, useEffect, useLayoutEffect, useRef, useState } from 'react'
 import type { Cursor } from '../../shared/views.ts'
+import { useCounts } from '../changes/store.ts'
 import { moveTo, reportCursorInView, useOpen } from '../history/store.ts'
 import { useMatchHighlights } from '../search/use-match-highlights.ts'
 import { Pending } from '../ui/notes.tsx'
@@ -40,6 +41,7 @@ export function Conversation(): ReactNode {
   const first = useDeferredValue(answer.args?.[1].from ?? 0)
   const isSettled = !answer.isStale && turns === answer.value
   const current = turns?.[position - first]?.node.id
+  const counts = useCounts(turns?.map(({ node }) => node.id))
   const clicked = useRef<number>(undefined)
   useMatchHighlights(scroller)
 
@@ -98,7 +100,7 @@ export function Conversation(): ReactNode {
             void moveTo({ position: first + index })
           }}
         >
-          <Turn content={content} />
+          <Turn content={content} counts={counts?.[content.node.id]} />
         </article>
       )) ?? <Pending error={answer.error} />}
     </Scroller>

@@ -8,7 +8,7 @@ import { Picture } from '../content/Picture.tsx'
 import { useOpen } from '../history/store.ts'
 import { useMatchHighlights } from '../search/use-match-highlights.ts'
 import { Button, IconButton, Segmented } from '../ui/controls.tsx'
-import { Empty, Pending } from '../ui/notes.tsx'
+import { Empty, Notice, Pending } from '../ui/notes.tsx'
 import { Scroller } from '../ui/Scroller.tsx'
 import { useCall } from '../ui/use-call.ts'
 import { Blamed } from './Blamed.tsx'
@@ -24,7 +24,7 @@ const MODES = [
 
 const ORIGINS: Record<Origin, string> = {
   recorded: 'The tool stored these very bytes.',
-  derived: 'Worked out from the edits that the tool recorded.',
+  derived: 'Worked out from the reads and edits that the tool recorded.',
 }
 
 function Content({
@@ -108,6 +108,11 @@ export function FilePane({ node, side, path }: { node: string; side: Side; path:
           onChange={(picked) => useFiles.setState({ mode: picked, isPinned: isPinned || picked === 'blame' })}
         />
       </div>
+      {file.notes.map((note) => (
+        <Notice key={note} severity="warning">
+          {note}
+        </Notice>
+      ))}
       <Scroller ref={pane} label="File content">
         {mode === 'blame' && file.content.type === 'text' ? (
           <Blamed node={asked[1]} side={asked[2]} path={file.path} text={file.content.text} />

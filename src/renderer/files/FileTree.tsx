@@ -13,14 +13,18 @@ function viewOf({ name, depth, isOpen, file, holdsChange }: TreeRow): RowView {
   const content = (
     <>
       <Twisty depth={depth} isOpen={isOpen} />
-      <span className={`fill clip ${file ? (file.exists ? '' : 'gone') : 'muted'}`}>{name}</span>
+      <span className={`fill clip ${file ? (file.exists || !file.origin ? '' : 'gone') : 'muted'}`}>{name}</span>
       {file?.change ? (
         <span className={`change ${file.change}`}>{file.change}</span>
       ) : (
-        file && !file.exists && <span className="minor">absent</span>
+        file?.origin && !file.exists && <span className="minor">absent</span>
       )}
       {holdsChange && !isOpen && <span className="minor">changed</span>}
-      {file && <span className="minor origin">{file.origin}</span>}
+      {file && (
+        <span className={`minor origin ${file.doubt?.isLikely ? 'interrupted' : ''}`} title={file.doubt?.reason}>
+          {file.doubt ? `${file.doubt.seen} seen` : (file.origin ?? 'unknown')}
+        </span>
+      )}
     </>
   )
   return { content, title: file?.path, aria: { 'aria-level': depth + 1, 'aria-expanded': isOpen } }

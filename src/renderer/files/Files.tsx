@@ -5,6 +5,7 @@ import type { FileEntry, Side } from '../../shared/views.ts'
 import { CommandButton, CommandIcon } from '../commands/CommandButton.tsx'
 import { useOpen } from '../history/store.ts'
 import { sourceName } from '../library/store.ts'
+import { PutBack } from '../restore/PutBack.tsx'
 import { Segmented } from '../ui/controls.tsx'
 import { Empty, Pending } from '../ui/notes.tsx'
 import { FilePane } from './FilePane.tsx'
@@ -61,9 +62,6 @@ export function Files({ entries, node, side, error }: Props): ReactNode {
         <span className="fill" />
         <CommandIcon command={base ? 'compare' : 'markBase'} icon={GitCompare} aria-pressed={base !== null} />
         <CommandIcon command="compareDisk" icon={HardDrive} />
-        <CommandButton command="restoreFile" disabled={path === undefined}>
-          Restore file…
-        </CommandButton>
         <CommandButton command="restoreSnapshot">Restore all…</CommandButton>
       </div>
       <div className="files-body">
@@ -85,7 +83,10 @@ export function Files({ entries, node, side, error }: Props): ReactNode {
             ) : path === undefined ? (
               <Empty title={`No project file is known ${side} this step`} />
             ) : (
-              <FilePane node={node} side={side} path={path} />
+              <>
+                <FilePane node={node} side={side} path={path} />
+                <PutBack node={node} files={[path]} />
+              </>
             )}
           </div>
         </div>

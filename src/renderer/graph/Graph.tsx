@@ -1,6 +1,7 @@
 import './graph.css'
 import { type ReactNode, useEffect, useState } from 'react'
 import type { Cursor, Destination, Row } from '../../shared/views.ts'
+import { showChanges, useCounts } from '../changes/store.ts'
 import { offerCommands, runCommand } from '../commands/actions.ts'
 import { useFiles } from '../files/store.ts'
 import { moveTo, openChild, reportCursorInView, useOpen } from '../history/store.ts'
@@ -54,12 +55,13 @@ export function Graph(): ReactNode {
   else if (isJumping && isBare && !rowAt(active) && rowAt(pageMiddle) && shown.active !== pageMiddle)
     setShown({ active: pageMiddle, moveCount })
 
-  // A mark costs a rebuilt request, so only the rows near the view get one.
+  // Marks and counts are costly, so only the rows near the view get them.
   const near = page.value?.filter(
     (_, at) => pageStart + at >= visible.first - MARKED_BEYOND && pageStart + at <= visible.last + MARKED_BEYOND,
   )
   const steps = canReplay ? near?.filter(({ node }) => node.kind === 'step').map(({ node }) => node.id) : undefined
   const replays = useCall('replayMarks', steps ? [key, steps] : null, revision).value
+  const counts = useCounts(near?.map(({ node }) => node.id))
   useEffect(() => reportCursorInView(isInView), [isInView])
 
   return (
@@ -77,7 +79,7 @@ export function Graph(): ReactNode {
         const look = isMatch === undefined ? '' : isMatch ? 'is-match' : 'is-dimmed'
         const { id, kind, abandoned, label } = row.node
         return {
-          content: <GraphRow row={row} replay={replays?.[id]} isBase={id === base} />,
+          content: <GraphRow row={row} replay={replays?.[id]} counts={counts?.[id]} isBase={id === base} />,
           className: `graph-row ${kind} ${abandoned ? 'abandoned' : ''} ${look}`,
           title: label,
         }
@@ -85,15 +87,19 @@ export function Graph(): ReactNode {
       onMove={(by) => moveTo((from) => destinationOf(clampIndex(indexOf(from) + by, count)))}
       onPick={async (index, { target, detail: clicks }) => {
         const child = rowAt(index)?.node.children?.[0]
+        const wantsChanges = (target as Element).closest('.counts') !== null
         const wantsChild = clicks === 2 || (target as Element).closest('.child') !== null
         await moveTo(destinationOf(index))
-        if (child !== undefined && wantsChild) await openChild(child)
+        if (wantsChanges) showChanges(rowAt(index)?.node.kind === 'prompt' ? 'turn' : 'step')
+        else if (child !== undefined && wantsChild) await openChild(child)
       }}
       onEnter={() => runCommand(cursor.node.children?.length ? 'openChild' : 'showDetail')}
       onMenu={async (index) => {
         await moveTo(destinationOf(index))
         await offerCommands([
           'openChild',
+          'revertStep',
+          'revertTurn',
           'restoreSnapshot',
           'markBase',
           'compare',

@@ -1,18 +1,21 @@
 import { CornerDownRight, Equal, EqualNot, FilePen } from 'lucide-react'
 import { memo, type ReactNode } from 'react'
+import type { Counts } from '../../shared/changes.ts'
 import { durationOf, formatDuration, formatTime } from '../../shared/format.ts'
 import type { ReplayResult } from '../../shared/model.ts'
 import type { Row } from '../../shared/views.ts'
+import { LineCounts } from '../changes/LineCounts.tsx'
 import { Marks } from '../history/Marks.tsx'
 import { GutterTile } from './GutterTile.tsx'
 
 interface Props {
   row: Row
   replay: ReplayResult | undefined
+  counts: Counts | undefined
   isBase: boolean
 }
 
-export const GraphRow = memo(function GraphRow({ row, replay, isBase }: Props): ReactNode {
+export const GraphRow = memo(function GraphRow({ row, replay, counts, isBase }: Props): ReactNode {
   const { node } = row
   const duration = durationOf(node)
   return (
@@ -29,7 +32,11 @@ export const GraphRow = memo(function GraphRow({ row, replay, isBase }: Props): 
       <span className="fill" />
       {replay === 'match' && <Equal className="muted" role="img" aria-label="Request matches its commit" />}
       {replay === 'differs' && <EqualNot className="failed" role="img" aria-label="Request differs from its commit" />}
-      {node.edits && node.kind !== 'version' && <FilePen className="muted" role="img" aria-label="Changed files" />}
+      {counts ? (
+        <LineCounts counts={counts} isBrief />
+      ) : (
+        node.edits && node.kind !== 'version' && <FilePen className="muted" role="img" aria-label="Changed files" />
+      )}
       <span className="minor took">
         {duration !== null
           ? formatDuration(duration)

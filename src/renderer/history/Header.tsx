@@ -1,8 +1,11 @@
 import { ArrowLeft, FolderOpen, Info, Search, Share, ShieldCheck, SquareTerminal } from 'lucide-react'
 import { type ReactNode, useEffect } from 'react'
+import { type Counts, describeCounts } from '../../shared/changes.ts'
 import { compactNumber, counted, formatTime, NO_PROJECT, tokenTotal } from '../../shared/format.ts'
 import type { Tokens } from '../../shared/model.ts'
 import { show } from '../app/layout.ts'
+import { LineCounts } from '../changes/LineCounts.tsx'
+import { showChanges } from '../changes/store.ts'
 import { CommandButton, CommandIcon } from '../commands/CommandButton.tsx'
 import { Location } from '../content/Location.tsx'
 import { sourceName } from '../library/store.ts'
@@ -17,7 +20,7 @@ function tokenDetails({ input, output, cacheRead, cacheWrite }: Tokens): string 
     .join('\n')
 }
 
-export function Header(): ReactNode {
+export function Header({ counts }: { counts: Counts | undefined }): ReactNode {
   const { title, status, source, project, startedAt } = useOpenEntry()
   const { toolCalls, toolErrors, tokens, problemCount, loaded, resume, notices } = useOpen(({ info }) => info)
   const parent = parentOfOpen()
@@ -62,6 +65,17 @@ export function Header(): ReactNode {
         {project === null ? <span>{NO_PROJECT}</span> : <Location file={project} />}
         <span>{sourceName(source)}</span>
         {startedAt !== null && <span>{formatTime(startedAt).slice(0, -3)}</span>}
+        {counts && counts.files > 0 && (
+          <span>
+            <Button
+              className="link"
+              aria-label={`Changed ${describeCounts(counts)}`}
+              onClick={() => showChanges('history')}
+            >
+              <LineCounts counts={counts} />
+            </Button>
+          </span>
+        )}
         {toolCalls > 0 && (
           <span>
             {counted(toolCalls, 'tool call')}

@@ -1,7 +1,9 @@
 import './history.css'
 import type { ReactNode } from 'react'
-import { show, useLayout } from '../app/layout.ts'
+import { type Layout, show, useLayout } from '../app/layout.ts'
 import { Split } from '../app/Split.tsx'
+import { Changes } from '../changes/Changes.tsx'
+import { useTotalCounts } from '../changes/store.ts'
 import { Conversation } from '../conversation/Conversation.tsx'
 import { Graph } from '../graph/Graph.tsx'
 import { Inspector } from '../inspector/Inspector.tsx'
@@ -10,22 +12,25 @@ import { Player } from '../player/Player.tsx'
 import { FindBar } from '../search/FindBar.tsx'
 import { Timeline } from '../timeline/Timeline.tsx'
 import { Empty } from '../ui/notes.tsx'
-import { Tabs } from '../ui/Tabs.tsx'
+import { type Tab, Tabs } from '../ui/Tabs.tsx'
 import { Banners } from './Banners.tsx'
 import { Header } from './Header.tsx'
 import { useOpen } from './store.ts'
 
-const STEP_TABS = [
-  { name: 'graph', label: 'Graph' },
-  { name: 'conversation', label: 'Conversation' },
-] as const
+const VIEWS = { graph: Graph, conversation: Conversation, changes: Changes }
 
-function Steps(): ReactNode {
+function Steps({ changedFiles }: { changedFiles: number | undefined }): ReactNode {
   const current = useLayout(({ steps }) => steps)
+  const View = VIEWS[current]
+  const tabs: Tab<Layout['steps']>[] = [
+    { name: 'graph', label: 'Graph' },
+    { name: 'conversation', label: 'Conversation' },
+    { name: 'changes', label: 'Changes', count: changedFiles },
+  ]
   return (
-    <Tabs label="Steps" tabs={STEP_TABS} current={current} onChange={(steps) => show({ steps })}>
+    <Tabs label="Steps" tabs={tabs} current={current} onChange={(steps) => show({ steps })}>
       <FindBar />
-      {current === 'graph' ? <Graph /> : <Conversation />}
+      <View />
     </Tabs>
   )
 }
@@ -33,22 +38,29 @@ function Steps(): ReactNode {
 export function Workbench(): ReactNode {
   const isEmpty = useOpen(({ cursor }) => cursor === null)
   const isDamaged = useOpen(({ info }) => info.problemCount > 0)
+  const isReviewing = useLayout(({ steps }) => steps === 'changes')
+  const counts = useTotalCounts()
+  const steps = <Steps changedFiles={counts?.files} />
   return (
     <div className="column">
-      <Header />
+      <Header counts={counts} />
       <Banners />
       {!isEmpty ? (
         <>
           <Player />
           <Timeline />
-          <Split
-            name="steps"
-            label="Width of the steps"
-            share={44}
-            least={[240, 340]}
-            first={<Steps />}
-            second={<Inspector />}
-          />
+          {isReviewing ? (
+            steps
+          ) : (
+            <Split
+              name="steps"
+              label="Width of the steps"
+              share={44}
+              least={[270, 320]}
+              first={steps}
+              second={<Inspector />}
+            />
+          )}
         </>
       ) : isDamaged ? (
         <Problems />

@@ -3,8 +3,10 @@ import { durationOf, formatDuration, formatTime } from '../../shared/format.ts'
 import type { Field } from '../../shared/model.ts'
 import type { Cursor, NodeContent } from '../../shared/views.ts'
 import { show } from '../app/layout.ts'
+import { StepChanges, shownFiles } from '../changes/StepChanges.tsx'
 import { Blocks } from '../content/Blocks.tsx'
 import { keyed } from '../content/keyed.ts'
+import { EditsAreShown } from '../content/ToolCall.tsx'
 import { useOpenEntry } from '../history/entry.ts'
 import { KIND_NAMES } from '../history/kind-names.ts'
 import { Marks } from '../history/Marks.tsx'
@@ -18,6 +20,7 @@ import { Scroller } from '../ui/Scroller.tsx'
 import { useCall } from '../ui/use-call.ts'
 import { ReplayVerdict } from './RequestDialog.tsx'
 import { StopEvidence } from './StopEvidence.tsx'
+import { type NodeDetail, useDetail } from './use-detail.ts'
 
 function fieldsOf({ node, body }: NodeContent): Field[] {
   const duration = durationOf(node)
@@ -47,11 +50,12 @@ function Request({ node }: { node: string }): ReactNode {
   )
 }
 
-function NodeDetail({ content, onWhole }: { content: NodeContent; onWhole(): void }): ReactNode {
+function NodeView({ content, changes, onWhole }: NodeDetail & { onWhole(): void }): ReactNode {
   const { node, body, clipped } = content
   const { stop, canReplay } = useOpen(({ info }) => info)
   const entry = useOpenEntry()
   const isSaidBelow = !node.tools?.length && body.blocks.some(({ type }) => type === 'text')
+  const showsAllFiles = Boolean(changes?.counts.files) && shownFiles(node, changes).length === changes?.counts.files
   const unlinked = node.children?.filter(
     (child) => !body.blocks.some((block) => block.type === 'tool' && block.child === child),
   )
@@ -64,12 +68,15 @@ function NodeDetail({ content, onWhole }: { content: NodeContent; onWhole(): voi
         <Marks node={node} />
       </div>
       {stop?.node === node.id && entry.status !== 'running' && <StopEvidence stop={stop} blocks={body.blocks} />}
+      <StepChanges node={node} list={changes} />
       {clipped && (
         <Notice actions={<Button onClick={onWhole}>Show all</Button>}>
           The middle of some very long text is left out.
         </Notice>
       )}
-      <Blocks blocks={body.blocks} />
+      <EditsAreShown value={showsAllFiles}>
+        <Blocks blocks={body.blocks} />
+      </EditsAreShown>
       {unlinked?.map((child) => (
         <div key={child}>
           <Button className="link" onClick={() => openChild(child)}>
@@ -91,14 +98,13 @@ function NodeDetail({ content, onWhole }: { content: NodeContent; onWhole(): voi
 }
 
 export function Detail(): ReactNode {
-  const { key, revision } = useOpen(({ info }) => info)
   const { node, row } = useOpen(({ cursor }) => cursor as Cursor)
   const [wholeOf, setWholeOf] = useState<string>()
   // A match may lie in the part that would be left out.
   const hasMatch = useFind(({ matches }) => matches?.has(row) ?? false)
-  const { value, error } = useCall('content', [key, node.id, hasMatch || wholeOf === node.id], revision)
-  const content = useDeferredValue(value)
-  const shownId = content?.node.id
+  const answer = useDetail(node, hasMatch || wholeOf === node.id)
+  const detail = useDeferredValue(answer.detail)
+  const shownId = detail?.content.node.id
   const pane = useRef<HTMLElement>(null)
   useLayoutEffect(() => {
     if (shownId) pane.current?.scrollTo(0, 0)
@@ -106,10 +112,10 @@ export function Detail(): ReactNode {
   useMatchHighlights(pane, shownId)
   return (
     <Scroller ref={pane} id="inspector" label="Detail of the step">
-      {content ? (
-        <NodeDetail key={shownId} content={content} onWhole={() => setWholeOf(shownId)} />
+      {detail ? (
+        <NodeView key={shownId} {...detail} onWhole={() => setWholeOf(shownId)} />
       ) : (
-        <Pending error={error} />
+        <Pending error={answer.error} />
       )}
     </Scroller>
   )

@@ -2,6 +2,7 @@ import './inspector.css'
 import type { ReactNode } from 'react'
 import type { Cursor } from '../../shared/views.ts'
 import { type Layout, show, useLayout } from '../app/layout.ts'
+import { useIsCounted } from '../changes/store.ts'
 import { Files } from '../files/Files.tsx'
 import { useSide } from '../files/store.ts'
 import { useOpen } from '../history/store.ts'
@@ -12,15 +13,12 @@ import { Problems } from './Problems.tsx'
 import { Raw } from './Raw.tsx'
 import { Stderr } from './Stderr.tsx'
 
-/** The first listing reads the whole history again, so a longer one counts its files only while they are on show. */
-const MOST_ROWS_COUNTED = 2000
-
 export function Inspector(): ReactNode {
   const current = useLayout(({ inspector }) => inspector)
-  const { key, revision, files, rows, loaded, diagnosticCount, problemCount } = useOpen(({ info }) => info)
+  const { key, revision, files, diagnosticCount, problemCount } = useOpen(({ info }) => info)
   const node = useOpen(({ cursor }) => (cursor as Cursor).node.id)
   const side = useSide()
-  const isListed = current === 'files' || (loaded === 1 && rows <= MOST_ROWS_COUNTED)
+  const isListed = useIsCounted() || current === 'files'
   const listing = useCall('files', files && isListed ? [key, node, side] : null, revision)
   const changed = isListed ? listing.value?.filter(({ change, harness }) => change && !harness) : undefined
   const tabs: Tab<Layout['inspector']>[] = [

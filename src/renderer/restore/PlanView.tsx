@@ -1,5 +1,5 @@
 // The files of a plan, to tick, beside what would happen to the one in hand.
-import { CircleAlert, Square, SquareCheck, TriangleAlert } from 'lucide-react'
+import { CircleAlert, CircleHelp, Square, SquareCheck, TriangleAlert } from 'lucide-react'
 import { type ReactNode, useEffect, useState } from 'react'
 import type { Planned } from '../../shared/ipc.ts'
 import type { PlannedFile } from '../../shared/restore.ts'
@@ -12,6 +12,7 @@ import { Scroller } from '../ui/Scroller.tsx'
 import { toggled } from '../ui/sets.ts'
 import { useCall } from '../ui/use-call.ts'
 import { clampIndex, type RowView, VirtualList } from '../ui/VirtualList.tsx'
+import { Conflicts } from './Conflicts.tsx'
 
 function viewOf({ path, target, action, origin, refusal, warnings }: PlannedFile, isTicked: boolean): RowView {
   const content = (
@@ -31,6 +32,20 @@ function viewOf({ path, target, action, origin, refusal, warnings }: PlannedFile
   return { content, title: target, aria: { 'aria-checked': isTicked } }
 }
 
+function unknownView(path: string): RowView {
+  const content = (
+    <>
+      <span className="tick muted">
+        <CircleHelp />
+      </span>
+      <Location file={path} />
+      <span className="fill" />
+      <span className="change action muted">unknown</span>
+    </>
+  )
+  return { content, title: path }
+}
+
 interface Props {
   planned: Planned
   ticked: ReadonlySet<string>
@@ -38,7 +53,8 @@ interface Props {
 }
 
 export function PlanView({ planned: { id, plan }, ticked, onTick }: Props): ReactNode {
-  const { files } = plan
+  const { files, unknown } = plan
+  const count = files.length + unknown.length
   const [active, setActive] = useState(() =>
     Math.max(
       0,
@@ -49,15 +65,22 @@ export function PlanView({ planned: { id, plan }, ticked, onTick }: Props): Reac
   const file = files[active]
   const diff = useCall('planDiff', file && !file.refusal ? [id, file.path, insistedOn === active] : null)
   useEffect(() => focusSoon('plan'), [])
-  if (!file) return <Empty title="This snapshot names no file" />
+  if (count === 0) return <Empty title="This snapshot names no file" />
 
-  const tick = (index: number): void => onTick(toggled(ticked, files[index]?.path as string))
+  function tick(index: number): void {
+    const path = files[index]?.path
+    if (path !== undefined) onTick(toggled(ticked, path))
+  }
+  function rowAt(index: number): RowView {
+    const planned = files[index]
+    return planned ? viewOf(planned, ticked.has(planned.path)) : unknownView(unknown[index - files.length]?.path ?? '')
+  }
   return (
     <div className="side-by-side plan">
       <div className="column">
         <div className="bar">
           <span className="fill muted">
-            {ticked.size} of {files.length} ticked
+            {ticked.size} of {files.length} ticked{unknown.length > 0 && `, ${unknown.length} unknown`}
           </span>
           <Button
             className="link"
@@ -72,10 +95,10 @@ export function PlanView({ planned: { id, plan }, ticked, onTick }: Props): Reac
         <VirtualList
           id="plan"
           label="Files to restore"
-          count={files.length}
+          count={count}
           active={active}
-          row={(index) => viewOf(files[index] as PlannedFile, ticked.has(files[index]?.path as string))}
-          onMove={(by) => setActive(clampIndex(active + by, files.length))}
+          row={rowAt}
+          onMove={(by) => setActive(clampIndex(active + by, count))}
           onPick={(index, { target }) => {
             setActive(index)
             if ((target as Element).closest('.tick')) tick(index)
@@ -87,31 +110,37 @@ export function PlanView({ planned: { id, plan }, ticked, onTick }: Props): Reac
           }}
         />
       </div>
-      <div className="column">
-        <div className="bar">
-          <Location file={file.target} />
-          <span className="fill" />
-          <span className="minor">on disk → restored</span>
-          <LayoutChoice />
+      {!file ? (
+        <Empty title="This file cannot be put back, and is left alone">{unknown[active - files.length]?.reason}</Empty>
+      ) : (
+        <div className="column">
+          <div className="bar">
+            <Location file={file.target} />
+            <span className="fill" />
+            <span className="minor">on disk → to be written</span>
+            <LayoutChoice />
+          </div>
+          {file.refusal && <Notice severity="error">{file.refusal}</Notice>}
+          {file.warnings.map((warning) => (
+            <Notice key={warning} severity="warning">
+              {warning}
+            </Notice>
+          ))}
+          <Scroller key={file.refusal ? file.path : diff.args?.[1]} label="Difference from the disk">
+            {file.refusal ? (
+              <Conflicts conflicts={file.conflicts ?? []} path={file.path} />
+            ) : diff.value ? (
+              <DiffView
+                diff={diff.value}
+                path={diff.args?.[1] ?? file.path}
+                onInsist={insistedOn === active ? undefined : () => setInsistedOn(active)}
+              />
+            ) : (
+              <Pending error={diff.error} />
+            )}
+          </Scroller>
         </div>
-        {file.refusal && <Notice severity="error">{file.refusal}</Notice>}
-        {file.warnings.map((warning) => (
-          <Notice key={warning} severity="warning">
-            {warning}
-          </Notice>
-        ))}
-        <Scroller key={diff.args?.[1]} label="Difference from the disk">
-          {file.refusal ? null : diff.value ? (
-            <DiffView
-              diff={diff.value}
-              path={diff.args?.[1] ?? file.path}
-              onInsist={insistedOn === active ? undefined : () => setInsistedOn(active)}
-            />
-          ) : (
-            <Pending error={diff.error} />
-          )}
-        </Scroller>
-      </div>
+      )}
     </div>
   )
 }

@@ -6,26 +6,30 @@ import { counted } from '../../shared/format.ts'
 import { TaskProgress } from '../app/TaskProgress.tsx'
 import { call, type Result } from '../bridge.ts'
 import { Location } from '../content/Location.tsx'
-import { Button } from '../ui/controls.tsx'
+import { Button, Segmented } from '../ui/controls.tsx'
 import { Dialog } from '../ui/Dialog.tsx'
 import { focusSoon } from '../ui/focus.ts'
 import { Empty, Notice, Pending } from '../ui/notes.tsx'
 import { PlanView } from './PlanView.tsx'
+import { SIDE_WORDS } from './PutBack.tsx'
 import { Restored } from './Restored.tsx'
 import { preview, type RestoreRequest, useRestore } from './store.ts'
 import { type Attempt, usePlan } from './use-plan.ts'
 
 const WORDS = {
   restore: { title: 'Restore', verb: 'Restore' },
+  revert: { title: 'Revert', verb: 'Revert' },
   undo: { title: 'Undo a restore', verb: 'Revert' },
   finish: { title: 'Finish a restore', verb: 'Restore' },
 }
 
 const close = (): void => preview(null)
 
-function Restoring({ request }: { request: RestoreRequest }): ReactNode {
-  const [attempt, setAttempt] = useState<Attempt>({ folder: null })
-  const { planned, needsFolder, error } = usePlan(request, attempt)
+function Restoring({ asked }: { asked: RestoreRequest }): ReactNode {
+  const [attempt, setAttempt] = useState<Attempt>({ request: asked, folder: null })
+  const { request } = attempt
+  const { planned, needsFolder, error } = usePlan(attempt)
+  const isFromHistory = 'key' in request
   const [ticks, setTicks] = useState<{ plan: number; paths: ReadonlySet<string> }>()
   const [applying, setApplying] = useState<{ attempt: Attempt; result?: Result<'applyPlan'>; failure?: string }>()
   const { result, failure } = applying?.attempt === attempt ? applying : {}
@@ -38,7 +42,7 @@ function Restoring({ request }: { request: RestoreRequest }): ReactNode {
   const changes = chosen.filter(({ action }) => action !== 'unchanged').length
   const atRisk = chosen.filter(({ warnings }) => warnings.length > 0).length
   // An undo that changes nothing still settles an interrupted restore.
-  const canApply = planned && !isBusy && refused === 0 && (changes > 0 || request.action !== 'restore')
+  const canApply = planned && !isBusy && refused === 0 && (changes > 0 || !isFromHistory)
   useEffect(() => {
     if (needsFolder) focusSoon('choose-folder')
   }, [needsFolder])
@@ -54,11 +58,11 @@ function Restoring({ request }: { request: RestoreRequest }): ReactNode {
   }
   async function chooseFolder(): Promise<void> {
     const folder = await call('chooseFolder')
-    if (folder !== null) setAttempt({ folder })
+    if (folder !== null) setAttempt({ request, folder })
   }
 
-  if (result) return <Restored result={result} verb={request.action === 'undo' ? 'Reverted' : 'Restored'} />
   const { title, verb } = WORDS[request.action]
+  if (result) return <Restored result={result} verb={verb === 'Revert' ? 'Reverted' : 'Restored'} />
   const footer = (
     <>
       <span className={`fill ${refused > 0 ? 'failed' : atRisk > 0 ? 'interrupted' : 'muted'}`}>
@@ -75,7 +79,7 @@ function Restoring({ request }: { request: RestoreRequest }): ReactNode {
         Cancel
       </Button>
       <Button className="primary" title="Ctrl+Enter" disabled={!canApply} onClick={apply}>
-        {planned && changes === 0 && request.action === 'restore'
+        {planned && changes === 0 && isFromHistory
           ? 'Nothing to change'
           : planned
             ? `${verb} ${counted(changes, 'file')}`
@@ -91,14 +95,24 @@ function Restoring({ request }: { request: RestoreRequest }): ReactNode {
       onClose={isBusy ? undefined : close}
       onConfirm={apply}
     >
-      {request.action === 'restore' && !needsFolder && (
+      {isFromHistory && !needsFolder && (
         <div className="bar">
           <span className="muted">Into</span>
           <Location file={attempt.folder ?? planned?.plan.root ?? ''} />
-          <span className="fill" />
-          <Button disabled={isBusy} onClick={chooseFolder}>
+          <Button className="link choose-another" disabled={isBusy} onClick={chooseFolder}>
             Choose another folder…
           </Button>
+          <span className="fill" />
+          {request.action === 'restore' && (
+            <Segmented
+              label="Which state"
+              value={request.target.side}
+              options={SIDE_WORDS}
+              onChange={(side) =>
+                isBusy || setAttempt({ ...attempt, request: { ...request, target: { ...request.target, side } } })
+              }
+            />
+          )}
         </div>
       )}
       {failure !== undefined && (
@@ -140,5 +154,5 @@ function Restoring({ request }: { request: RestoreRequest }): ReactNode {
 
 export function RestoreDialog(): ReactNode {
   const request = useRestore((restore) => restore.request)
-  return request && <Restoring key={JSON.stringify(request)} request={request} />
+  return request && <Restoring key={JSON.stringify(request)} asked={request} />
 }

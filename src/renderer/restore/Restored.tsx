@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react'
 import { counted } from '../../shared/format.ts'
-import { copy } from '../app/messages.ts'
+import { copy, remark } from '../app/messages.ts'
 import { shortPath } from '../app/preferences.ts'
 import type { Result } from '../bridge.ts'
 import { Output } from '../content/Output.tsx'
@@ -18,20 +18,22 @@ export function Restored({
   result: Result<'applyPlan'>
   verb: string
 }): ReactNode {
+  const title = changed.length > 0 ? `${verb} ${counted(changed.length, 'file')}` : 'Nothing needed to change'
+  const undo = id === null ? undefined : (): void => preview({ action: 'undo', restore: id })
+  function close(): void {
+    preview(null)
+    if (undo) remark(`${title}.`, { label: 'Undo', run: undo })
+  }
   const footer = (
     <>
-      {id !== null && <Button onClick={() => preview({ action: 'undo', restore: id })}>Undo…</Button>}
-      <Button className="primary" data-focus onClick={() => preview(null)}>
+      {undo && <Button onClick={undo}>Undo…</Button>}
+      <Button className="primary" data-focus onClick={close}>
         Done
       </Button>
     </>
   )
   return (
-    <Dialog
-      title={changed.length > 0 ? `${verb} ${counted(changed.length, 'file')}` : 'Nothing needed to change'}
-      footer={footer}
-      onClose={() => preview(null)}
-    >
+    <Dialog title={title} footer={footer} onClose={close}>
       <Scroller label="Result" className="stack padded">
         {changed.length > 0 ? (
           <Output text={changed.map(shortPath).join('\n')} most={MOST_LISTED} />

@@ -1,19 +1,34 @@
 import { create } from 'zustand'
+import type { RevertTarget } from '../../shared/changes.ts'
 import type { RestoreTarget } from '../../shared/ipc.ts'
 import { closeDialog } from '../app/layout.ts'
 import { remark } from '../app/messages.ts'
 import { call } from '../bridge.ts'
+import { currentHistory } from '../history/store.ts'
+import { pause } from '../player/store.ts'
 
 export type RestoreRequest =
   | { action: 'restore'; key: string; target: Omit<RestoreTarget, 'inChosenFolder'> }
+  | { action: 'revert'; key: string; target: RevertTarget }
   | { action: 'undo' | 'finish'; restore: string }
 
 /** The restore that is being previewed. */
 export const useRestore = create<{ request: RestoreRequest | null }>(() => ({ request: null }))
 
 export function preview(request: RestoreRequest | null): void {
+  pause()
   closeDialog()
   useRestore.setState({ request })
+}
+
+export function previewRestore(target: Omit<RestoreTarget, 'inChosenFolder'>): void {
+  const key = currentHistory()?.info.key
+  if (key !== undefined) preview({ action: 'restore', key, target })
+}
+
+export function previewRevert(target: RevertTarget): void {
+  const key = currentHistory()?.info.key
+  if (key !== undefined) preview({ action: 'revert', key, target })
 }
 
 export async function previewUndoOfLast(): Promise<void> {

@@ -14,27 +14,30 @@ export interface Planning {
 
 /** A new object each time the user asks for a plan, so that the same folder can be planned again. */
 export interface Attempt {
+  request: RestoreRequest
   folder: string | null
 }
 
-async function plan(request: RestoreRequest, { folder }: Attempt): Promise<Planning> {
-  if (request.action !== 'restore') return { planned: await call('planFromJournal', request.restore, request.action) }
+async function plan({ request, folder }: Attempt): Promise<Planning> {
+  if ('restore' in request) return { planned: await call('planFromJournal', request.restore, request.action) }
   const needsFolder = folder === null ? await call('whyFolderIsNeeded', request.key) : null
   if (needsFolder !== null) return { needsFolder }
+  if (request.action === 'revert')
+    return { planned: await call('planRevert', request.key, request.target, folder !== null) }
   return { planned: await call('planRestore', request.key, { ...request.target, inChosenFolder: folder !== null }) }
 }
 
 /** Never an earlier attempt's plan: what is shown is what would be applied. */
-export function usePlan(request: RestoreRequest, attempt: Attempt): Planning {
+export function usePlan(attempt: Attempt): Planning {
   const [made, setMade] = useState<Planning & { attempt: Attempt }>()
   useEffect(() => {
     let isWanted = true
-    void plan(request, attempt)
+    void plan(attempt)
       .catch((error: unknown) => ({ error: messageOf(error) }))
       .then((planning) => isWanted && setMade({ ...planning, attempt }))
     return () => {
       isWanted = false
     }
-  }, [request, attempt])
+  }, [attempt])
   return made?.attempt === attempt ? made : {}
 }

@@ -1,6 +1,9 @@
 // The content of a message: text, tool calls and their results.
+import type { TextEdit } from '../../../shared/model.ts'
 import { otherPart, plain, resultOf } from '../../history/content.ts'
 import type { Call, Part, Result } from '../../history/facts.ts'
+import { hunksOf } from '../../history/files/hunks.ts'
+import { toLf } from '../../history/files/text-form.ts'
 import { resolvedIn } from '../../history/paths.ts'
 import { toolBlock, toolLabel } from '../../history/tools.ts'
 import { arr, type Json, obj, str } from '../../storage/shape.ts'
@@ -31,12 +34,22 @@ export function wasDeclined(output: string, { permissionDecision, toolCallEnded 
   )
 }
 
+/** The original of a large file is left out, but its patch is there. */
+function overwrittenBy({ originalFile, content, structuredPatch }: Json): Omit<TextEdit, 'path'>[] | null {
+  const [before, after] = [str(originalFile), str(content)]
+  if (before !== undefined && after !== undefined) return [{ before: toLf(before), after: toLf(after) }]
+  const hunks = hunksOf(structuredPatch)
+  if (!hunks?.length) return null
+  return hunks.map((hunk) => ({ before: hunk.before.lines.join('\n'), after: hunk.after.lines.join('\n') }))
+}
+
 function fullResultOf(block: Json, record: Json, around: Surroundings | null): Result {
   const [result, detail] = [resultOf(block), obj(record.toolUseResult)]
   const [spill, agent] = [spillOf(result.output), str(detail.agentId)]
   if (spill && around) result.whole = () => readSpill(around, spill)
   if (agent) result.children = [agent]
   if (str(detail.stderr)?.trim()) result.stderr = str(detail.stderr)
+  if (detail.type === 'update' && around) result.overwrote = () => overwrittenBy(detail)
   if (detail.bashEditDiff) {
     const { changedFiles, files } = obj(detail.bashEditDiff)
     const paths = [...arr(changedFiles), ...arr(files).map((file) => obj(file).filePath)].flatMap(

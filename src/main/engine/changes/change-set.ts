@@ -40,6 +40,10 @@ export async function changedFile(pair: FilePair): Promise<ChangedFile> {
   const { diff, calls } = await changesIn(pair, false)
   const stated = calls?.flatMap(({ lines }) => lines ?? [])
   const lines = diff?.type === 'text' ? diff.lines : isPureRename(pair) || stated?.length ? stated : undefined
+  const doubts = pair.unknown ? [] : [before?.doubt, after?.doubt]
+  const reasons = (isLikely: boolean): string[] => [
+    ...new Set(doubts.flatMap((doubt) => (doubt?.isLikely === isLikely ? doubt.reason : []))),
+  ]
   return {
     path,
     change: from === undefined ? (change ?? 'modified') : 'renamed',
@@ -47,9 +51,8 @@ export async function changedFile(pair: FilePair): Promise<ChangedFile> {
     ...(lines ? countLines(lines) : { added: null, removed: null }),
     missing:
       diff?.type === 'unavailable' ? diff.reason : isPureRename(pair) ? undefined : (whyNoDiff(pair) ?? undefined),
-    notes: pair.unknown
-      ? []
-      : [...new Set([before?.doubt?.reason, after?.doubt?.reason])].filter((note) => note !== undefined),
+    notes: reasons(true),
+    doubt: reasons(false).join(' ') || undefined,
     place: placeOf(pair),
   }
 }

@@ -1,9 +1,11 @@
-// The diffs of an export: the edits that a tool call states, and what else a node changed in the snapshots.
+// The diffs of an export: its net change, and what each node changed beyond the edits that its calls state.
 
+import type { ChangedFile, StatedChange } from '../../../shared/changes.ts'
 import type { FileDiff } from '../../../shared/diff.ts'
 import { messageOf } from '../../../shared/errors.ts'
 import type { HistoryNode, NodeBody } from '../../../shared/model.ts'
 import type { Change } from '../../../shared/views.ts'
+import { changesIn } from '../changes/change-set.ts'
 import { changesAt } from '../files/at-node.ts'
 import { bytesOf, diffBytes, textOf } from '../files/content.ts'
 import { type FilePair, isHarness, whyNoDiff } from '../files/pairs.ts'
@@ -37,6 +39,24 @@ async function maskedDiff(pair: FilePair, masker: Masker): Promise<FileDiff> {
   } catch (error) {
     return { type: 'unavailable', reason: masker.text(messageOf(error)) }
   }
+}
+
+export interface NetFile extends ChangedFile {
+  /** The diff of the whole file or, where its content is missing, that of each recorded call. */
+  diffs: { call?: string; diff: FileDiff }[]
+}
+
+function maskedCall({ label, lines }: StatedChange, masker: Masker): NetFile['diffs'][number] {
+  const call = masker.label(label)
+  if (!lines) return { call, diff: { type: 'unavailable', reason: 'It does not say what it changed.' } }
+  const lineAt = masker.lines(lines.map(({ text }) => text).join('\n'))
+  return { call, diff: { type: 'text', lines: lines.map((line, index) => ({ ...line, text: lineAt(index + 1) })) } }
+}
+
+export async function netFile(pair: FilePair, file: ChangedFile, masker: Masker): Promise<NetFile> {
+  const calls = pair.unknown && (await changesIn(pair, false)).calls
+  const diffs = calls ? calls.map((call) => maskedCall(call, masker)) : [{ diff: await maskedDiff(pair, masker) }]
+  return { ...masker.data(file), diffs }
 }
 
 /** What the node did to files, beyond the edits that `body` states. */

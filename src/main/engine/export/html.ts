@@ -1,23 +1,27 @@
 // One page that runs no script and fetches nothing.
 /// <reference types="vite/client" />
 
+import { describeCounts } from '../../../shared/changes.ts'
 import { type Diagnostic, toolFailed } from '../../../shared/diagnostics.ts'
 import type { FileDiff } from '../../../shared/diff.ts'
 import { counted } from '../../../shared/format.ts'
 import type { Block, Field, ImageBlock, NodeKind, ToolBlock } from '../../../shared/model.ts'
 import { diffOfEdit } from '../files/content.ts'
 import { describeProblem, timesOf, whyNoDiff } from '../wording.ts'
+import type { NetFile } from './changes.ts'
 import { classesOf, graphRow, marksOf } from './html-graph.ts'
 import { type Content, coloured, type Html, html, prose } from './html-text.ts'
 import styles from './page.css?raw'
 import type { Entry, Report, Trouble } from './report.ts'
-import { colophon, describeImage, endingOf, factsOf, inputOf, omission, SIGNS, tailOf } from './wording.ts'
+import { colophon, describeImage, endingOf, factsOf, headingOf, inputOf, omission, SIGNS, tailOf } from './wording.ts'
 
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'"
 /** Not SVG, which is a document. */
 const PICTURE_TYPE = /^image\/(png|jpeg|gif|webp|avif|bmp)$/
 /** Longer output of a call that went well starts folded. */
 const OPEN_LINES = 6
+/** With more changed files, each starts folded. */
+const OPEN_FILES = 10
 
 const KIND_NAMES: Record<NodeKind, string> = {
   prompt: 'Prompt',
@@ -118,6 +122,16 @@ ${changes.map(({ path, change, diff }) => panel(html`<code>${path}</code><small>
 ${folded('Details', fieldList([{ name: 'Node', value: node.id }, ...body.fields]))}</article>\n`
 }
 
+function netFileView(file: NetFile, isOpen: boolean): Html {
+  const { name, facts } = headingOf(file)
+  const faint = (text: string | undefined): Content => text && html`<p class="faint">${text}</p>`
+  const content = [
+    [file.missing, ...file.notes].map(faint),
+    file.diffs.map(({ call, diff }) => [faint(call), diffView(diff)]),
+  ]
+  return html`<div class="panel">${folded(html`<code>${name}</code> <small>${facts}</small>`, content, isOpen)}</div>\n`
+}
+
 function tailView(diagnostic: Diagnostic): Html {
   const { title, text } = tailOf(diagnostic)
   return panel(html`<code>${title}</code>`, pre(text), diagnostic.severity)
@@ -150,7 +164,12 @@ ${html`<title>${report.overview.title}</title>`.source}<style>\n${styles}</style
 <header id="top">${(await overviewView(report)).source}</header>
 <nav aria-label="Graph"><h2>Graph <a href="#top">Top</a> <a href="#stderr">Stderr</a></h2>\n`
   for await (const line of report.lines()) yield graphRow(line).source
-  yield '</nav><main><h2>Conversation</h2>\n'
+  yield '</nav><main>'
+  const { counts, files, failure } = await report.netChange()
+  if (failure || counts.files > 0)
+    yield html`<h2 id="changes">Changes</h2><p class="faint">${failure ?? describeCounts(counts)}</p>\n`.source
+  for await (const file of files()) yield netFileView(file, counts.files <= OPEN_FILES).source
+  yield '<h2 id="conversation">Conversation</h2>\n'
   for await (const entry of report.entries()) yield entryView(entry).source
   yield '<h2 id="stderr">Stderr and failures</h2>\n'
   let isQuiet = true

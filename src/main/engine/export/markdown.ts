@@ -1,3 +1,4 @@
+import { describeCounts } from '../../../shared/changes.ts'
 import type { Diagnostic } from '../../../shared/diagnostics.ts'
 import type { FileDiff } from '../../../shared/diff.ts'
 import type { Block, Field, ToolBlock } from '../../../shared/model.ts'
@@ -5,9 +6,10 @@ import { diffOfEdit } from '../files/content.ts'
 import { drawGutter } from '../history/gutter.ts'
 import { printable } from '../printable.ts'
 import { DOTS, describeProblem, timesOf, whyNoDiff } from '../wording.ts'
+import type { NetFile } from './changes.ts'
 import { fenced, inline, prose } from './markdown-text.ts'
 import type { Entry, Line, Report } from './report.ts'
-import { colophon, describeImage, endingOf, factsOf, inputOf, omission, SIGNS, tailOf } from './wording.ts'
+import { colophon, describeImage, endingOf, factsOf, headingOf, inputOf, omission, SIGNS, tailOf } from './wording.ts'
 
 type Part = string | null | undefined | false
 
@@ -72,6 +74,16 @@ function entryText(entry: Entry): string {
   )
 }
 
+function netFileText(file: NetFile): string {
+  const { name, facts } = headingOf(file)
+  return paragraphs(
+    `### ${inline(name)}`,
+    facts,
+    ...[file.missing, ...file.notes].map((note) => note && `Note: ${inline(note)}`),
+    ...file.diffs.flatMap(({ call, diff }) => [call && `Call: ${inline(call)}`, diffText(diff)]),
+  )
+}
+
 function tailParts(diagnostic: Diagnostic): Part[] {
   const { title, text } = tailOf(diagnostic)
   return [`From ${inline(title)}:`, fenced(text)]
@@ -93,6 +105,10 @@ export async function* render(report: Report): AsyncGenerator<string> {
   }
   if (resume) yield paragraphs('To resume:', fenced(resume, 'sh'))
   if (problems.length > 0) yield paragraphs('## Damage', fenced(problems.map(describeProblem).join('\n')))
+
+  const { counts, files, failure } = await report.netChange()
+  if (failure || counts.files > 0) yield paragraphs('## Changes', inline(failure ?? describeCounts(counts)))
+  for await (const file of files()) yield netFileText(file)
 
   // No line of the graph can close the fence, since each starts with its gutter.
   yield '## Graph\n\n```\n'

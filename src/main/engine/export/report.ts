@@ -1,15 +1,19 @@
 // What an export holds, whatever its format. All of it has been through the masker, and no format sees anything else.
 
+import { type ChangedFile, type Counts, countsOf, type Scope } from '../../../shared/changes.ts'
 import { type Diagnostic, diagnosticsOf } from '../../../shared/diagnostics.ts'
 import { messageOf, Refusal } from '../../../shared/errors.ts'
 import type { HistoryGraph, HistoryNode, HistorySummary, NodeBody } from '../../../shared/model.ts'
 import type { Gutter } from '../../../shared/views.ts'
 import { pacer } from '../../io/pacing.ts'
+import { changeSetOf, listOf } from '../changes/change-set.ts'
+import type { Subject } from '../changes/subject.ts'
+import { type FilePair, isHarness } from '../files/pairs.ts'
 import { layOut } from '../history/gutter.ts'
 import { resumeCommand } from '../history/resume.ts'
 import { stopTail } from '../history/stop-tail.ts'
 import type { Tree } from '../history/tree.ts'
-import { type FileChange, otherChanges } from './changes.ts'
+import { type FileChange, type NetFile, netFile, otherChanges } from './changes.ts'
 import type { Masker } from './masking.ts'
 
 export interface Watch {
@@ -41,9 +45,18 @@ export interface Trouble extends Line {
   diagnostics: Diagnostic[]
 }
 
+export interface NetChange {
+  counts: Counts
+  /** One at a time, since their diffs can be large. */
+  files(): AsyncGenerator<NetFile>
+  /** Why it could not be worked out. */
+  failure?: string
+}
+
 export class Report {
   readonly overview: Overview
   readonly #tree: Tree
+  readonly #subject: Subject
   readonly #masker: Masker
   readonly #watch: Watch
   readonly #nodes: readonly HistoryNode[]
@@ -51,7 +64,9 @@ export class Report {
   readonly #gutter: (index: number) => Gutter
   readonly #pace = pacer()
 
-  constructor(summary: HistorySummary, tree: Tree, branch: string | null, masker: Masker, watch: Watch) {
+  constructor(summary: HistorySummary, subject: Subject, branch: string | null, masker: Masker, watch: Watch) {
+    const { tree } = subject
+    this.#subject = subject
     this.#tree = tree
     this.#masker = masker
     this.#watch = watch
@@ -82,6 +97,29 @@ export class Report {
   /** The stderr or failure that explains the stop. */
   async lastWords(): Promise<Diagnostic | null> {
     return this.overview.stop && this.#masker.data(await stopTail(this.#tree))
+  }
+
+  async netChange(): Promise<NetChange> {
+    const leaf = this.overview.branch && (this.#nodes.at(-1)?.id ?? null)
+    const scope: Scope =
+      leaf === null ? { of: 'history' } : { of: 'range', range: { leaf, from: 0, to: this.length - 1 } }
+    const masker = this.#masker
+    const breathe = (): Promise<void> => this.#breathe()
+    let [pairs, listed, failure]: [FilePair[], ChangedFile[], string?] = [[], []]
+    try {
+      const set = await changeSetOf(this.#subject, scope)
+      pairs = set.pairs.filter((pair) => !isHarness(pair))
+      listed = (await listOf({ ...set, pairs })).files
+    } catch (error) {
+      failure = masker.text(`The files cannot be read: ${messageOf(error)}`)
+    }
+    async function* files(): AsyncGenerator<NetFile> {
+      for (const [index, file] of listed.entries()) {
+        await breathe()
+        yield await netFile(pairs[index] as FilePair, file, masker)
+      }
+    }
+    return { counts: countsOf(listed), files, failure }
   }
 
   async *lines(wanted: (node: HistoryNode) => boolean = () => true): AsyncGenerator<Line> {

@@ -1,5 +1,6 @@
 // What the Markdown and the HTML export both say, as plain text.
 
+import type { ChangedFile } from '../../../shared/changes.ts'
 import type { Diagnostic } from '../../../shared/diagnostics.ts'
 import { compactNumber, counted, formatBytes, formatTime, tokenTotal } from '../../../shared/format.ts'
 import type { Field, ImageBlock, ToolBlock } from '../../../shared/model.ts'
@@ -59,4 +60,9 @@ export function describeImage({ caption, mediaType, data }: ImageBlock): string 
 
 export function colophon({ masked, isMasking }: Report): string {
   return `Exported by Backtrail. ${describeMasking(isMasking ? masked : null)}`
+}
+
+export function headingOf({ path, from, change, added, removed }: ChangedFile): { name: string; facts: string } {
+  const lines = added || removed ? `, +${added} −${removed}` : ''
+  return { name: from === undefined ? path : `${from} → ${path}`, facts: `${change}${lines}` }
 }

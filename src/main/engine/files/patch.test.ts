@@ -1,45 +1,15 @@
 // The real git applies each patch to snapshot A, and must arrive at snapshot B.
-import { execFileSync } from 'node:child_process'
-import fs from 'node:fs'
-import { dirname, join, win32 } from 'node:path'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { CODECS } from '../../codecs/index.ts'
 import { sha256 } from '../../io/files.ts'
 import { propertyRuns } from '../../testing/codec-suite.ts'
-import { scratchFolder } from '../../testing/environment.ts'
 import { factsOf, refsIn, unpack } from '../../testing/fixtures.ts'
 import { Tree } from '../history/tree.ts'
+import { expectApplies } from '../testing/git-apply.ts'
 import { pairUp } from './pairs.ts'
 import { patchBetween, patchOf } from './patch.ts'
 import { snapshotAt } from './snapshots.ts'
-
-async function writeOut(files) {
-  const folder = scratchFolder()
-  for (const { path, kind, mode, read } of files) {
-    if (kind === 'absent' || win32.isAbsolute(path)) continue
-    const target = join(folder, path)
-    fs.mkdirSync(dirname(target), { recursive: true })
-    if (kind === 'symlink') fs.symlinkSync(await read(), target)
-    else fs.writeFileSync(target, await read(), { mode: mode ?? 0o644 })
-  }
-  return folder
-}
-
-function contentsOf(folder) {
-  return fs.readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
-    const path = join(folder, entry.name)
-    if (entry.isDirectory()) return contentsOf(path).map(([name, ...rest]) => [`${entry.name}/${name}`, ...rest])
-    if (entry.isSymbolicLink()) return [[entry.name, 'link', fs.readlinkSync(path)]]
-    return [[entry.name, fs.statSync(path).mode & 0o100 ? 'executable' : 'file', fs.readFileSync(path, 'latin1')]]
-  })
-}
-
-async function expectApplies(patch, before, after) {
-  const folder = await writeOut(before)
-  if (patch.length > 0) execFileSync('git', ['apply'], { cwd: folder, input: patch, stdio: 'pipe' })
-  expect(contentsOf(folder)).toEqual(contentsOf(await writeOut(after)))
-}
 
 const NAMES = [
   'a',

@@ -1,7 +1,7 @@
 // The calls that tell what an open history changed.
-import type { Counts, Scope } from '../../../shared/changes.ts'
+import { type Counts, mayHaveChanges, type Scope } from '../../../shared/changes.ts'
 import type { EngineCalls } from '../../../shared/ipc.ts'
-import type { HistoryNode } from '../../../shared/model.ts'
+import { mapPaced } from '../../io/pacing.ts'
 import type { Library } from '../../library/library.ts'
 import { saveFile } from '../../restore/index.ts'
 import { changeSetOf, changesIn, listedSet, listOf, pairIn } from '../changes/change-set.ts'
@@ -15,10 +15,9 @@ type ChangeCalls = Pick<EngineCalls, 'changes' | 'fileChanges' | 'changeCounts'>
   savePatchTo(key: string, scope: Scope, path: string): Promise<void>
 }
 
-const known = new WeakMap<Subject, Map<string, Counts>>()
+const FILES_AT_ONCE = 4
 
-const canChangeFiles = ({ kind, edits, tools, children }: HistoryNode): boolean =>
-  kind === 'prompt' || kind === 'version' || Boolean(edits || tools?.length || children?.length)
+const known = new WeakMap<Subject, Map<string, Counts>>()
 
 export function changeCalls(library: Library, histories: OpenHistories, costlyWork: CostlyWork): ChangeCalls {
   async function subjectFor(key: string): Promise<Subject> {
@@ -28,14 +27,18 @@ export function changeCalls(library: Library, histories: OpenHistories, costlyWo
 
   return {
     changes: (key, scope) =>
-      costlyWork.run(`changes ${scope.of}`, async () => listOf(await listedSet(await subjectFor(key), scope, true))),
+      costlyWork.run(`changes ${scope.of}`, async () => {
+        const set = await listedSet(await subjectFor(key), scope, true)
+        const first = await mapPaced(set.pairs.slice(0, FILES_AT_ONCE), (pair) => changesIn(pair, false))
+        return { ...(await listOf(set)), first }
+      }),
     fileChanges: async (key, scope, path, insist) =>
       changesIn(pairIn(await listedSet(await subjectFor(key), scope, false), path), insist),
     async changeCounts(key, nodes) {
       const subject = await subjectFor(key)
       const counts = known.get(subject) ?? new Map<string, Counts>()
       known.set(subject, counts)
-      const wanted = nodes.map((node) => subject.tree.node(node)).filter(canChangeFiles)
+      const wanted = nodes.map((node) => subject.tree.node(node)).filter(mayHaveChanges)
       for (const { id } of wanted.filter(({ id }) => !counts.has(id))) {
         const count = async (): Promise<Counts> =>
           (await listOf(await changeSetOf(subject, { of: 'node', node: id }))).counts

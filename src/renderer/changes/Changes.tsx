@@ -1,0 +1,141 @@
+// The net change of the history, a turn, a step or the range, laid out for review.
+import { Download, TriangleAlert } from 'lucide-react'
+import { type ReactNode, useRef, useState } from 'react'
+import type { ChangedFile, ChangeList, Scope } from '../../shared/changes.ts'
+import { counted } from '../../shared/format.ts'
+import { fail, remark } from '../app/messages.ts'
+import { shortPath } from '../app/preferences.ts'
+import { call } from '../bridge.ts'
+import { Location } from '../content/Location.tsx'
+import { LayoutChoice } from '../files/DiffView.tsx'
+import { useFiles } from '../files/store.ts'
+import { useOpen } from '../history/store.ts'
+import { previewRevert } from '../restore/store.ts'
+import { useMatchHighlights } from '../search/use-match-highlights.ts'
+import { Button, IconButton, Segmented } from '../ui/controls.tsx'
+import { Empty, Pending } from '../ui/notes.tsx'
+import { Scroller } from '../ui/Scroller.tsx'
+import { useCall } from '../ui/use-call.ts'
+import { clampIndex, type RowView, VirtualList } from '../ui/VirtualList.tsx'
+import { FileSection } from './FileSection.tsx'
+import { LineCounts, Signs } from './LineCounts.tsx'
+import { type Extent, useChanges, useScope } from './store.ts'
+
+const EXTENTS: [Extent, string][] = [
+  ['history', 'History'],
+  ['turn', 'Turn'],
+  ['step', 'Step'],
+  ['range', 'Range'],
+]
+const LETTERS = { added: 'A', modified: 'M', deleted: 'D', renamed: 'R' }
+
+function viewOf({ path, from, change, added, removed, missing, place }: ChangedFile): RowView {
+  const content = (
+    <>
+      <span className={`letter ${change}`} role="img" aria-label={change}>
+        {LETTERS[change]}
+      </span>
+      <Location file={path} />
+      <span className="fill" />
+      {missing !== undefined && <TriangleAlert className="interrupted" role="img" aria-label="content not known" />}
+      <Signs added={added} removed={removed} />
+    </>
+  )
+  return { content, className: place, title: from === undefined ? path : `${from} → ${path}` }
+}
+
+function Review({ scope, list }: { scope: Scope; list: ChangeList }): ReactNode {
+  const layout = useFiles((files) => files.layout)
+  const [withHarness, setWithHarness] = useState(false)
+  const [active, setActive] = useState(0)
+  const pane = useRef<HTMLElement>(null)
+  const picked = useRef<Element>(undefined)
+  useMatchHighlights(pane)
+  const harness = list.files.length - list.counts.files
+  const files = withHarness ? list.files : list.files.slice(0, list.counts.files)
+  const sections = (): Element[] => [...(pane.current?.children ?? [])]
+
+  function goTo(index: number): void {
+    setActive(index)
+    picked.current = sections()[index]
+    picked.current?.scrollIntoView({ block: 'start' })
+  }
+  function followScroll(): void {
+    const { top, bottom } = (pane.current as HTMLElement).getBoundingClientRect()
+    // The last files cannot reach the top, so one that was picked stays marked while it is in view.
+    const box = picked.current?.getBoundingClientRect()
+    if (box && box.top < bottom && box.bottom > top + 1) return
+    picked.current = undefined
+    setActive(sections().findIndex((section) => section.getBoundingClientRect().bottom > top + 1))
+  }
+  const harnessSwitch = harness > 0 && (
+    <Button className="link harness-switch" onClick={() => setWithHarness(!withHarness)}>
+      {withHarness ? 'Hide' : 'Show'} {counted(harness, 'harness file')}
+    </Button>
+  )
+  if (files.length === 0)
+    return <Empty title={`No file is known to have been changed by ${list.title}`}>{harnessSwitch}</Empty>
+  return (
+    <div className="side-by-side review">
+      <div className="column">
+        <VirtualList
+          id="steps"
+          label="Changed files"
+          count={files.length}
+          active={Math.min(active, files.length - 1)}
+          row={(index) => viewOf(files[index] as ChangedFile)}
+          onMove={(by) => goTo(clampIndex(active + by, files.length))}
+          onPick={goTo}
+        />
+        {harnessSwitch}
+      </div>
+      <Scroller ref={pane} label="Diff" onScroll={followScroll}>
+        {files.map((file, index) => (
+          <FileSection key={file.path} scope={scope} file={file} changes={list.first?.[index]} layout={layout} />
+        ))}
+      </Scroller>
+    </div>
+  )
+}
+
+async function savePatch(key: string, scope: Scope): Promise<void> {
+  const path = await call('savePatch', key, scope).catch(fail)
+  if (path) remark(`Saved ${shortPath(path)}.`)
+}
+
+export function Changes(): ReactNode {
+  const { key, revision } = useOpen(({ info }) => info)
+  const hasRange = useOpen(({ range }) => range !== null)
+  const extent = useChanges((changes) => changes.extent)
+  const { value: list, error, args } = useCall('changes', [key, useScope()], revision)
+  // The buttons act on what is shown, which lags the cursor while it moves.
+  const scope = list && list.counts.files > 0 ? args?.[1] : undefined
+  return (
+    <>
+      <div className="bar changes-bar">
+        <Segmented
+          label="Changes of"
+          value={extent}
+          options={hasRange ? EXTENTS : EXTENTS.slice(0, -1)}
+          onChange={(picked) => useChanges.setState({ extent: picked })}
+        />
+        <span className="clip changes-title" title={list?.title}>
+          {list?.title}
+        </span>
+        {scope && list && <LineCounts counts={list.counts} />}
+        <span className="fill" />
+        <LayoutChoice />
+        <IconButton
+          icon={Download}
+          label="Save as a patch…"
+          disabled={!scope}
+          onClick={() => scope && savePatch(key, scope)}
+        />
+        <Button disabled={!scope} onClick={() => scope && previewRevert({ scope, files: [] })}>
+          Revert {extent === 'history' ? 'all' : extent}…
+        </Button>
+      </div>
+      {list && args ? <Review key={JSON.stringify(args[1])} scope={args[1]} list={list} /> : <Pending error={error} />}
+    </>
+  )
+}

@@ -1,0 +1,26 @@
+import './changes.css'
+import type { ReactNode } from 'react'
+import { type Counts, describeCounts } from '../../shared/changes.ts'
+import { compactNumber, counted } from '../../shared/format.ts'
+
+export function Signs({ added, removed }: { added: number | null; removed: number | null }): ReactNode {
+  if (!added && !removed) return null
+  return (
+    <span className="line-counts">
+      <span className="added">+{compactNumber(added ?? 0)}</span>{' '}
+      <span className="deleted">−{compactNumber(removed ?? 0)}</span>
+    </span>
+  )
+}
+
+/** With `isBrief`, the files are counted only where no line can be. */
+export function LineCounts({ counts, isBrief }: { counts: Counts; isBrief?: boolean }): ReactNode {
+  const hasLines = counts.added + counts.removed > 0
+  return (
+    <span className="counts" title={describeCounts(counts)}>
+      {!(isBrief && hasLines) && `${counted(counts.files, 'file')} `}
+      <Signs {...counts} />
+      {hasLines && counts.isPartial && ' ?'}
+    </span>
+  )
+}
