@@ -14,8 +14,8 @@ export interface FileRef extends HistoryRef {
   parent: string | null
 }
 
-/** `first` is empty where the first line is damaged. */
-type Identify = (path: string, first: Json) => Pick<FileRef, 'id' | 'project' | 'parent'>
+/** `first` is empty where the first line is damaged. Null for a file that is no history. */
+type Identify = (path: string, first: Json) => Pick<FileRef, 'id' | 'project' | 'parent'> | null
 
 export class HistoryFiles {
   readonly #source: string
@@ -30,12 +30,14 @@ export class HistoryFiles {
   }
 
   /** Null for a folder or a zero-byte file. What cannot be read is listed, and says why when it is opened. */
-  #refAt(path: string): FileRef | null {
+  refAt(path: string): FileRef | null {
     const stats = statOf(path) ?? lstatOf(path)
     if (!stats || stats.isDirectory() || (stats.isFile() && stats.size === 0)) return null
     const stamp = stampOf(path)
     const [first] = linesIn(firstBytes(path, HEAD_BYTES))
-    const { id, project, parent } = this.#identify(path, obj(first?.value))
+    const identity = this.#identify(path, obj(first?.value))
+    if (!identity) return null
+    const { id, project, parent } = identity
     return { source: this.#source, id, path, stamp, project, parent: parent === id ? null : parent }
   }
 
@@ -44,12 +46,12 @@ export class HistoryFiles {
     return namesIn(folder)
       .filter((name) => this.#name.test(name) && wanted(join(folder, name)))
       .flatMap((name) => (statOf(join(folder, name)) ? (pathInside(folder, name) ?? []) : join(folder, name)))
-      .flatMap((path) => this.#refAt(path) ?? [])
+      .flatMap((path) => this.refAt(path) ?? [])
   }
 
   /** Those in a folder and in its subfolders; or one file with its descendants, so that its links lead somewhere. */
   at(path: string): FileRef[] {
-    const single = this.#refAt(path)
+    const single = this.refAt(path)
     if (single) return this.#withDescendants(single)
     const subfolders = namesIn(path).flatMap((name) => (isFolder(join(path, name)) && pathInside(path, name)) || [])
     return [...new Set([...subfolders, path])].flatMap((folder) => this.inFolder(folder))
@@ -65,7 +67,7 @@ export class HistoryFiles {
 
   restamp(ref: FileRef): FileRef | null {
     if (stampOf(ref.path) === ref.stamp) return ref
-    const fresh = this.#refAt(ref.path)
+    const fresh = this.refAt(ref.path)
     return fresh && { ...fresh, id: ref.id }
   }
 

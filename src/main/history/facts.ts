@@ -86,6 +86,8 @@ export interface Traits {
   synthetic?: boolean
   /** A fork's copy of a record of its source. It is shown, but its calls and tokens count only there. */
   inherited?: boolean
+  /** A reply whose calls end the run, as one that hands in a subagent's result does. */
+  final?: boolean
   /** A badge for its node. */
   mark?: string
 }

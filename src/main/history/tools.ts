@@ -26,9 +26,9 @@ function editsOf(args: Json): TextEdit[] {
   if (path === undefined) return []
   const content = str(args.content)
   if (content !== undefined) return [{ path, before: '', after: content }]
-  if (args.old_string === undefined && args.edits === undefined) return []
+  if (args.old_string === undefined && args.oldText === undefined && args.edits === undefined) return []
   return [args, ...arr(args.edits).map(obj)].flatMap((edit) => {
-    const [before, after] = [str(edit.old_string), str(edit.new_string)]
+    const [before, after] = [str(edit.old_string ?? edit.oldText), str(edit.new_string ?? edit.newText)]
     return before === undefined || after === undefined ? [] : [{ path, before, after }]
   })
 }

@@ -44,7 +44,10 @@ function decides(entry: Entry, group: Group): boolean {
 function verdictAt(entry: Entry, group: Group, entries: readonly Entry[]): Verdict {
   if (entry.ending?.cause === 'error') return { status: 'failed', openEnded: false, group, ending: entry.ending }
   const isReply = entry.kind === 'reply'
-  if (isReply && !entry.ending && group.pairs.length === 0) return { status: 'complete', openEnded: false, group }
+  if (isReply && !entry.ending && (group.pairs.length === 0 || entry.traits.final))
+    return { status: 'complete', openEnded: false, group }
+  if (entry.ending && (entry.kind === 'note' || entry.ending.cause === 'user'))
+    return { status: 'interrupted', openEnded: false, group, ending: entry.ending }
   const ended = entries
     .slice(group.lead.index)
     .find(({ ending, kind, traits }) => ending && kind !== 'reply' && !traits.inline)?.ending
@@ -78,17 +81,21 @@ function momentOf({ lead, pairs }: Group, head: Group): Moment {
 }
 
 function reasonOf(group: Group, ending: Ending, head: Group): string {
-  const { parent } = group
+  const { parent, lead } = group
   if (ending.cause === 'error' && parent?.lead.kind === 'retry') {
     const message = parent.entries.findLast(({ kind }) => kind === 'retry')?.label
     return stopSentence({ ...ending, message }, { at: 'waiting' }, retriesIn(parent) + 1)
   }
-  const pairs = (ending.cause === 'user' ? parent : group)?.pairs ?? []
+  // An interruption with a node of its own is about the step before it.
+  const pairs = (ending.cause === 'user' && lead.ending?.cause === 'user' ? parent : group)?.pairs ?? []
   const declined = pairs.find(({ result }) => result?.declined)
   if (declined && (ending.cause === 'user' || ending.cause === 'silence') && pairs.every(({ result }) => result))
     return stopSentence({ cause: 'declined' }, { at: 'before', call: nameOf(declined) })
   if (ending.cause !== 'user') return stopSentence(ending, momentOf(group, head))
-  const cut = pairs.findLast(({ result }) => result?.isError !== false)
+  // Where the interruption falls in a reply, a call that merely failed is not the one that was cut.
+  const cut = pairs.findLast(({ result, resultEntry }) =>
+    result && lead.kind === 'reply' ? resultEntry?.ending : result?.isError !== false,
+  )
   return stopSentence(ending, cut ? { at: 'during', call: nameOf(cut) } : { at: 'waiting' })
 }
 

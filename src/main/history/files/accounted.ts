@@ -34,7 +34,10 @@ export function accountedSnapshots(
   function tickOf({ chronicle, actor }: Share, moment: string, side: Side): number | undefined {
     byId ??= new Map(nodes.map((node) => [node.id, node]))
     const node = byId.get(moment)
-    const span = chronicle.spanOf(actor, [moment, ...(node?.aliases ?? [])])
+    const span =
+      chronicle.spanOf(actor, [moment, ...(node?.aliases ?? [])]) ??
+      chronicle.momentOf(actor, moment) ??
+      chronicle.spanOf(actor, [node?.id ?? nodes.findLast(({ aliases }) => aliases.includes(moment))?.id ?? moment])
     // A first node that no record stands for, such as a prompt that only the parent holds.
     return span?.[side] ?? (node?.parent === null ? chronicle.spanOf(actor)?.before : undefined)
   }

@@ -13,6 +13,8 @@ export interface Testimony {
   finds?: readonly Evidence[]
   /** What happens in it. */
   evidence?: readonly Evidence[]
+  /** Aliases of its node that mean just this part of it, such as a call's id. Where one repeats, the last counts. */
+  moments?: readonly string[]
 }
 
 type Span = Record<Side, number>
@@ -22,20 +24,26 @@ export class Chronicle {
   /** To be asked only once all is added. */
   readonly derivations = new Derivations(this.ledger)
   readonly #spans = new Map<string | undefined, Map<string, Span>>()
+  readonly #moments = new Map<string, Span>()
   readonly #wholes = new Map<string | undefined, Span>()
 
-  add({ by, startsStep, finds = [], evidence = [] }: Testimony): void {
+  add({ by, startsStep, finds = [], evidence = [], moments = [] }: Testimony): void {
     const { ledger } = this
     if (startsStep) ledger.startStep()
     for (const each of finds) ledger.add(each, by)
     const before = ledger.clock
     for (const each of evidence) ledger.add(each, by)
+    for (const moment of moments) this.#moments.set(`${by.actor} ${moment}`, { before, after: ledger.clock })
     const spans = this.#spans.get(by.actor) ?? new Map<string, Span>()
     this.#spans.set(
       by.actor,
       spans.set(by.record, { before: spans.get(by.record)?.before ?? before, after: ledger.clock }),
     )
     this.#wholes.set(by.actor, { before: this.#wholes.get(by.actor)?.before ?? before, after: ledger.clock })
+  }
+
+  momentOf(actor: string, alias: string): Span | undefined {
+    return this.#moments.get(`${actor} ${alias}`)
   }
 
   /** The ticks around some records of one history; without `records`, around all of it. */

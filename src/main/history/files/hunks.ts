@@ -1,4 +1,5 @@
 // Hunks of a unified diff, held against a text and applied to it.
+import { parsePatch } from 'diff'
 import { arr, num, obj, str } from '../../storage/shape.ts'
 import { type Edit, MISFIT } from './evidence.ts'
 import { withoutBom } from './text-form.ts'
@@ -50,6 +51,16 @@ export function hunksOf(value: unknown): Hunk[] | null {
       return before && after && { before, after }
     })
   return hunks.every((hunk) => hunk !== null) ? hunks : null
+}
+
+/** From the unified diff of one file. Null if it is malformed or has none. */
+export function hunksInPatch(patch: string): Hunk[] | null {
+  try {
+    const [file, another] = parsePatch(patch)
+    return file?.hunks.length && !another ? hunksOf(file.hunks) : null
+  } catch {
+    return null
+  }
 }
 
 /** Where a line starts, counting on from line `from` at `offset`. -1 past the end. */

@@ -1,7 +1,7 @@
 // The evidence in a tool call, by the kind of its tool.
 import { type Evidence, RISK } from '../../../history/files/evidence.ts'
 import { shellEffects } from '../../../history/files/shell/effects.ts'
-import { pathsIn } from '../../../history/files/shell/words.ts'
+import { unknownToolEffects } from '../../../history/files/unknown-tool.ts'
 import { resolvePath } from '../../../history/paths.ts'
 import { type Json, str } from '../../../storage/shape.ts'
 import { commandEvidence } from './commands.ts'
@@ -13,8 +13,6 @@ const LEAVES_FILES =
   /^(Read|NotebookRead|Glob|Grep|LS|LSP|Todo\w+|Task\w*|Agent|SendMessage|Team\w+|Web\w+|AskUserQuestion|\w+PlanMode|ToolSearch|Skill|SlashCommand|BashOutput|Kill\w+|\w+Worktree|Cron\w+|StructuredOutput|\w+McpResource\w*)$/
 const CHANGED_SINCE_READ = /^(<tool_use_error>)?File has been (modified since read|unexpectedly modified)/
 const WAS_NOT_RUN = /^(<tool_use_error>(?!.*interrupt)|Claude requested permissions|Permission to use .* denied)/i
-/** Longer strings in a tool's input are content. */
-const LONGEST_SCANNED = 4096
 
 export interface ToolCall {
   name: string
@@ -43,18 +41,7 @@ export function suspicionsOf(call: ToolCall): Evidence[] {
   if (LEAVES_FILES.test(name)) return []
   if (name === 'Bash') return shellEffects({ command: str(input.command) ?? '', cwd, output: null })
   if (EDITING_TOOLS.has(name)) return [{ type: 'suspicion', path: pathOf(call) ?? '', risk: RISK.named }]
-  const texts = Object.values(input)
-    .flat()
-    .flatMap((value) => str(value) ?? [])
-  const names = texts
-    .filter(({ length }) => length <= LONGEST_SCANNED)
-    .flatMap((text) => [...pathsIn(text), ...(/^[^\n]+\.\w+$/.test(text) ? [text] : [])])
-  return [
-    { type: 'suspicion', path: '', risk: RISK.possible },
-    ...[...new Set(names)].map(
-      (path): Evidence => ({ type: 'suspicion', path: resolvePath(cwd, path), risk: RISK.named }),
-    ),
-  ]
+  return unknownToolEffects(input, cwd)
 }
 
 export function evidenceOf(call: ToolCall, { exchange, reload, cwd, isDeclined, isCut }: Answer): Evidence[] {

@@ -1,6 +1,6 @@
 // What one record of a transcript tells of files, before it is set among the records of other transcripts.
 import type { Testimony } from '../../../history/files/chronicle.ts'
-import type { Evidence, Risk } from '../../../history/files/evidence.ts'
+import type { Risk } from '../../../history/files/evidence.ts'
 import { oneLine } from '../../../history/labels.ts'
 import type { Base } from './checkpoints.ts'
 
@@ -27,5 +27,3 @@ export interface Spawn {
 }
 
 export const labelOf = (text: string): string => oneLine(text, LABEL_LENGTH)
-
-export const everywhere = (risk: Risk, why: string): Evidence => ({ type: 'suspicion', path: '', risk, why })

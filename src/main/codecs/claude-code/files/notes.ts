@@ -1,6 +1,7 @@
 // One pass over a transcript that notes what each record tells of files. It goes on from where it stopped.
 import { textIn } from '../../../history/content.ts'
 import { type Evidence, RISK } from '../../../history/files/evidence.ts'
+import { DAMAGED_RECORD, everywhere, USERS_TURN } from '../../../history/files/scenes.ts'
 import { resolvePath } from '../../../history/paths.ts'
 import { GrowingFile } from '../../../storage/growing-file.ts'
 import type { LineSpan } from '../../../storage/json-lines.ts'
@@ -10,7 +11,7 @@ import { commandOf, contentOf, identify, type Role, tagged } from '../record.ts'
 import { SideFiles } from '../retention.ts'
 import { suspicionsOf } from './calls.ts'
 import { type Base, Checkpoints } from './checkpoints.ts'
-import { everywhere, labelOf, type Note } from './note.ts'
+import { labelOf, type Note } from './note.ts'
 import { type Noting, OpenCalls } from './open-calls.ts'
 import { mentionEvidence } from './reads.ts'
 
@@ -63,8 +64,7 @@ export class TranscriptNotes {
     const by = { record: id, label: '', actor: this.around.id }
     const note: Note = { by, startsStep: false, time, base: this.#base }
     const noting = { record, span, note, cwd: str(record.cwd) ?? this.#cwd, place: this.notes.length }
-    if (this.file.problems.length > this.#badLines)
-      note.finds = [everywhere(RISK.named, 'a damaged record may have changed it')]
+    if (this.file.problems.length > this.#badLines) note.finds = [DAMAGED_RECORD]
     this.#badLines = this.file.problems.length
     if (role === 'call') this.#takeCalls(blocks, noting)
     else if (role === 'result') this.#takeResults(blocks, noting)
@@ -131,9 +131,7 @@ export class TranscriptNotes {
     this.calls.hasInlineAgents ||= record.isSidechain === true && !this.around.isAgent
     if (this.around.isAgent || record.isSidechain === true) return
     // Rewinding the files along with the conversation leaves no record.
-    const suspicion = this.#isRewound
-      ? everywhere(RISK.named, 'the files may have been rewound')
-      : everywhere(RISK.possible, 'it may have been changed by hand')
+    const suspicion = this.#isRewound ? everywhere(RISK.named, 'the files may have been rewound') : USERS_TURN
     note.finds = [...(note.finds ?? []), suspicion]
     this.#freshPrompt = note
     this.#lastLandmark = place

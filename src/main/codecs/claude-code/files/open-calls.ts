@@ -1,5 +1,6 @@
 // The tool calls of one transcript, each from its record to its result.
 import { type Evidence, RISK, type Suspicion } from '../../../history/files/evidence.ts'
+import { everywhere } from '../../../history/files/scenes.ts'
 import { toolLabel } from '../../../history/tools.ts'
 import type { LineSpan } from '../../../storage/json-lines.ts'
 import { type Json, obj, str } from '../../../storage/shape.ts'
@@ -8,7 +9,7 @@ import { evidenceOf, pathOf, suspicionsOf, type ToolCall } from './calls.ts'
 import { runsInBackground } from './commands.ts'
 import { EDITING_TOOLS } from './edits.ts'
 import { type Exchange, exchangeOf, reloader } from './exchange.ts'
-import { everywhere, labelOf, type Note, type Spawn } from './note.ts'
+import { labelOf, type Note, type Spawn } from './note.ts'
 
 /** A record, with its note and that note's place. */
 export interface Noting {
