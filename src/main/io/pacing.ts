@@ -24,3 +24,18 @@ export async function mapPaced<T, R>(items: Iterable<T>, convert: (item: T) => R
   }
   return results
 }
+
+/** Long work that yields wherever it may pause. */
+export type Work<T> = Generator<void, T>
+
+export async function paced<T>(work: Work<T>): Promise<T> {
+  const pace = pacer()
+  for (let step = work.next(); ; step = work.next()) {
+    if (step.done) return step.value
+    await pace()
+  }
+}
+
+export function atOnce<T>(work: Work<T>): T {
+  for (let step = work.next(); ; step = work.next()) if (step.done) return step.value
+}

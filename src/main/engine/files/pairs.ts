@@ -36,6 +36,11 @@ async function isSame(a: SnapshotFile, b: SnapshotFile): Promise<boolean> {
 
 const lastChangeOf = ({ file, unknown }: End): number | undefined => (file ?? unknown)?.lastChange
 
+/** Only of what a tree states: whether the file is there, and with which content. */
+function hashOf({ file, unknown }: End): string | undefined {
+  return file?.origin === 'recorded' && !file.doubt ? file.version : unknown?.version
+}
+
 /** Where a call changed the file between two ends that show one and the same sight of it, one of them is out of date. */
 function withoutStale(first: End, second: End): [End, End] {
   const isCopy = first.file?.version === second.file?.version && lastChangeOf(first) !== lastChangeOf(second)
@@ -64,7 +69,8 @@ async function pairOf(path: string, ...ends: [End, End]): Promise<FilePair> {
     return { ...pair, change, unknown: null }
   }
   // A file that only comes into view, or goes out of it, has not changed.
-  const isChanged = (lastChangeOf(first) ?? 0) !== (lastChangeOf(second) ?? 0)
+  const [from, to] = [hashOf(first), hashOf(second)]
+  const isChanged = from && to ? from !== to : (lastChangeOf(first) ?? 0) !== (lastChangeOf(second) ?? 0)
   const change = !unknown.before && !was ? 'added' : !unknown.after && !is ? 'deleted' : 'modified'
   return { ...pair, change: isChanged ? change : null, unknown }
 }

@@ -60,5 +60,15 @@ export function isExecutable(file: SnapshotFile): boolean {
 
 /** Why what `read` gives may not be the file's very bytes at that moment. */
 export function cautionsOn(file: SnapshotFile | undefined): string[] {
-  return [file?.doubt?.reason, file?.readLike?.(null).note].filter((note) => note !== undefined)
+  return [file?.doubt?.reason, formNoteOn(file)].filter((note) => note !== undefined)
+}
+
+/** A file that cannot be read says why when it is. */
+function formNoteOn(file: SnapshotFile | undefined): string | undefined {
+  try {
+    return file?.readLike?.(null).note
+  } catch (error) {
+    if (error instanceof Refusal) return undefined
+    throw error
+  }
 }

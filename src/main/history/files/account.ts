@@ -1,50 +1,39 @@
 // What each file was at a moment, and how that is known.
 import { win32 } from 'node:path'
-import { bisect } from '../../../shared/bisect.ts'
-import { Refusal } from '../../../shared/errors.ts'
 import { pacer } from '../../io/pacing.ts'
-import { isFromHome, shownPath } from '../paths.ts'
+import { pathKey, resolvePath, shownPath } from '../paths.ts'
 import type { Chronicle } from './chronicle.ts'
-import type { Gap } from './derivation.ts'
 import type { Derivations } from './derivations.ts'
 import { RISK } from './evidence.ts'
-import { type Ledger, riskOf, type Suspect } from './ledger.ts'
+import { type Ledger, riskOf } from './ledger.ts'
 import { changesBetween } from './recorded-changes.ts'
-import type { RecordedChange, Snapshot, SnapshotFile, UnknownFile } from './snapshot.ts'
+import type { Snapshot, SnapshotFile, UnknownFile } from './snapshot.ts'
+import { type State, type Story, stateOf, stateTold, withLostContent } from './states.ts'
 import { decode } from './text-form.ts'
+import { InTrees } from './trees/in-trees.ts'
+import { isPresent, whyLost } from './trees/seen.ts'
 import { TurningPoints } from './turning-points.ts'
-import { type Scales, type Verdict, verdictOn } from './verdict.ts'
-import type { Version } from './version.ts'
+import { verdictOn } from './verdict.ts'
 import { readerFor } from './version-bytes.ts'
-
-const NO_HOME = 'It lies in a home folder that the history does not name.'
-const COPY_GONE = 'The tool’s own copy of it is gone, and nothing else holds it.'
-
-interface Story extends Scales {
-  gaps: readonly Gap[]
-  readerOf: ReturnType<typeof readerFor>
-  /** Of the commands that name the file itself. */
-  suspectByName: Suspect
-  /** A recorded call changed it, or was made to. */
-  isChanged: boolean
-  isUntouched: boolean
-  changesBetween(from: number, to: number): RecordedChange[]
-}
 
 export class Account {
   readonly #ledger: Ledger
   readonly #root: string | null
+  /** The root with a final slash, or nothing. */
+  readonly #prefix: string
   readonly #derivations: Derivations
   /** The ledger's key for each path as snapshots give it. */
   readonly #keys = new Map<string, string>()
   readonly #stories = new Map<string, Promise<Story>>()
+  readonly #followed = new Map<string, InTrees>()
   readonly #pace = pacer()
   #turningPoints: Promise<TurningPoints> | undefined
 
-  /** With `actors`, only the files that those histories touched. */
+  /** With `actors`, only the files that those histories touched, and those of whole trees. */
   constructor({ ledger, derivations }: Chronicle, root: string | null, actors?: ReadonlySet<string | undefined>) {
     this.#ledger = ledger
     this.#root = root
+    this.#prefix = root === null ? '' : `${resolvePath(null, root).replace(/\/$/, '')}/`
     this.#derivations = derivations
     for (const [key, entry] of ledger.files)
       if (!actors || !entry.actors.isDisjointFrom(actors)) this.#keys.set(shownPath(root, entry.path), key)
@@ -53,9 +42,9 @@ export class Account {
   /** `tick` is on the ledger's clock. */
   async at(tick: number, only?: string): Promise<Snapshot | null> {
     const [files, unknown]: [SnapshotFile[], UnknownFile[]] = [[], []]
-    for (const path of only === undefined ? this.#keys.keys() : [only]) {
-      const story = await this.#story(path)
-      const state = story && stateOf(path, story, tick)
+    await this.#ledger.trees.ready()
+    for (const path of only === undefined ? await this.#pathsAt(tick) : [only]) {
+      const state = await this.#stateOf(path, tick)
       if (state && 'kind' in state) files.push(state)
       else if (state) unknown.push(state)
     }
@@ -63,15 +52,69 @@ export class Account {
   }
 
   /** Every file that differs between two ticks, and some that do not. */
-  async changedBetween(a: number, b: number): Promise<string[]> {
+  async changedBetween(a: number, b: number): Promise<string[] | null> {
+    await this.#ledger.trees.ready()
+    if (this.#ledger.trees.areAtHand) return this.#changedAround(Math.min(a, b), Math.max(a, b))
     this.#turningPoints ??= this.#findTurningPoints()
     return (await this.#turningPoints).between(a, b)
+  }
+
+  #changedAround(from: number, to: number): string[] | null {
+    const ledger = this.#ledger
+    const around = ledger.trees.changedAround(from, to)
+    if (!around) return null
+    // A file that no tree holds may show a change wherever something is suspected of one.
+    const others = [...this.#keys].filter(([path, key]) => {
+      const inTrees = this.#inTrees(path)
+      const isMet = ledger.eventsOf(key).some(({ at }) => at > around.from && at <= around.to)
+      return isMet || !inTrees?.exactly(from) || !inTrees.exactly(to)
+    })
+    return [...new Set([...around.paths.map((path) => shownPath(this.#root, path)), ...others.map(([path]) => path)])]
+  }
+
+  async #pathsAt(tick: number): Promise<Iterable<string>> {
+    const paths = new Map([...this.#keys].map(([path, key]) => [key, path]))
+    for (const path of await this.#ledger.trees.pathsAround(tick))
+      if (!paths.has(pathKey(path))) paths.set(pathKey(path), this.#shown(path))
+    return paths.values()
+  }
+
+  /** As `shownPath`, which is too slow for every file of a large project. */
+  #shown(path: string): string {
+    return this.#prefix && path.startsWith(this.#prefix) ? path.slice(this.#prefix.length) : shownPath(this.#root, path)
+  }
+
+  #whole(path: string): string {
+    const named = this.#ledger.files.get(this.#keys.get(path) ?? '')?.path
+    return named ?? (win32.isAbsolute(path) ? resolvePath(null, path) : this.#prefix + path)
+  }
+
+  #inTrees(path: string): InTrees | undefined {
+    if (this.#ledger.trees.lastTick === 0) return undefined
+    const inTrees = this.#followed.get(path) ?? new InTrees(this.#ledger, this.#whole(path))
+    if (this.#keys.has(path)) this.#followed.set(path, inTrees)
+    return inTrees
+  }
+
+  /** A tree answers where it can, and no file is read for that. Otherwise its sightings join the other evidence. */
+  async #stateOf(path: string, tick: number): Promise<State | undefined> {
+    const derived = async (): Promise<State | undefined> => stateOf(path, await this.#story(path), tick)
+    const inTrees = this.#inTrees(path)
+    const seen = inTrees?.exactly(tick)
+    const told = seen ? { seen } : inTrees?.events.length === 0 ? inTrees.weighed(tick) : undefined
+    if (!inTrees || (!told && inTrees.sightings().length === 0)) return this.#keys.has(path) ? derived() : undefined
+
+    let state = told ? stateTold(path, told) : await derived()
+    if (seen && state && !('kind' in state) && inTrees.events.length > 0)
+      state = await withLostContent(state, seen, await derived())
+    await this.#pace()
+    return state && Object.assign(state, inTrees.changesUpTo(tick, this.#root))
   }
 
   async #findTurningPoints(): Promise<TurningPoints> {
     const points = new TurningPoints()
     for (const path of this.#keys.keys()) {
-      const { gaps, suspectByName } = (await this.#story(path)) as Story
+      const { gaps, suspectByName } = await this.#story(path)
       points.add(path, gaps, suspectByName)
     }
     return points
@@ -79,8 +122,14 @@ export class Account {
 
   /** By text, since the history may not know the form. */
   async holds(path: string, bytes: Buffer): Promise<boolean> {
+    await this.#ledger.trees.ready()
+    const sightings = this.#inTrees(path)?.sightings().filter(isPresent) ?? []
+    const names = new Map(
+      [...new Set(sightings.map(({ sighting }) => sighting.store))].map((store) => [store, store.hashOf(bytes)]),
+    )
+    if (sightings.some((seen) => names.get(seen.sighting.store) === seen.entry.oid && !whyLost(seen))) return true
     const { text } = decode(bytes)
-    const story = await this.#story(path)
+    const story = this.#keys.has(path) || sightings.length > 0 ? await this.#story(path) : undefined
     const gaps = story?.gaps ?? []
     // The disk usually holds the last state. The others are cheapest in order.
     for (const gap of [...gaps.slice(-1), ...gaps]) {
@@ -95,16 +144,17 @@ export class Account {
     return false
   }
 
-  #story(path: string): Promise<Story> | undefined {
-    const key = this.#keys.get(path)
-    if (key !== undefined && !this.#stories.has(key)) this.#stories.set(key, this.#tell(key, path))
-    return key === undefined ? undefined : this.#stories.get(key)
+  #story(path: string): Promise<Story> {
+    const key = pathKey(this.#whole(path))
+    const story = this.#stories.get(key) ?? this.#tell(key, path)
+    this.#stories.set(key, story)
+    return story
   }
 
   async #tell(key: string, path: string): Promise<Story> {
     const ledger = this.#ledger
     const suspect = ledger.suspectFor(key)
-    const { gaps, traits } = await this.#derivations.of(key)
+    const { gaps, traits } = await this.#derivations.of(key, this.#whole(path))
     await this.#pace()
     const suspectByName = ledger.suspectFor(key, [key])
     // A tool stores copies of the files that it changes.
@@ -124,48 +174,5 @@ export class Account {
       readerOf: readerFor(traits),
       isOneStep: (a, b) => ledger.isOneStep(a, b),
     }
-  }
-}
-
-function fileOf(path: string, version: Version | null, isRecorded: boolean, story: Story): SnapshotFile {
-  if (!version) {
-    const read = (): Promise<Buffer> => Promise.reject(new Refusal(`${path} did not exist at that moment.`))
-    return { path, kind: 'absent', version: 'absent', origin: isRecorded ? 'recorded' : 'derived', mode: null, read }
-  }
-  return {
-    path,
-    kind: 'file',
-    version: String(version.id),
-    origin: version.recorded ? 'recorded' : 'derived',
-    mode: version.traits.mode.value ?? null,
-    ...story.readerOf(version),
-  }
-}
-
-/** Undefined for an unknown file that nothing changed. */
-function stateOf(path: string, story: Story, tick: number): SnapshotFile | UnknownFile | undefined {
-  const { gaps, isUntouched } = story
-  const gap = gaps[bisect(gaps.length, (index) => (gaps[index] as Gap).from > tick) - 1] as Gap
-  const verdict: Verdict = isFromHome(path) ? { reason: NO_HOME } : verdictOn(gap, tick, story)
-  const command = story.suspectByName(tick, 0)
-  const lastChange = Math.max(gap.changedAt, command?.risk === RISK.likely ? command.at : 0)
-  const changesSince = (earlier: number): RecordedChange[] => story.changesBetween(earlier, lastChange)
-  if (verdict.claim) {
-    const { claim, doubt } = verdict
-    return { ...fileOf(path, claim.version, claim.isRecorded, story), doubt, lastChange, changesSince, isUntouched }
-  }
-  if (!story.isChanged && !gap.forward && !gap.backward) return undefined
-  const damage = gap.gone?.damage
-  if (damage !== undefined) {
-    const read = (): Promise<Buffer> => Promise.reject(new Refusal(damage))
-    return { path, kind: 'file', version: `lost ${gap.gone?.name}`, origin: 'recorded', mode: null, lastChange, read }
-  }
-  const reason = gap.gone ? COPY_GONE : verdict.reason
-  return {
-    path,
-    reason: reason.charAt(0).toUpperCase() + reason.slice(1),
-    exists: gap.exists,
-    lastChange,
-    changesSince,
   }
 }

@@ -1,4 +1,4 @@
-// The snapshots at a history's nodes, for a source that gives evidence of files and not whole trees.
+// The snapshots at a history's nodes, from the evidence of its files.
 import type { HistoryNode } from '../../../shared/model.ts'
 import type { Side } from '../../../shared/views.ts'
 import { Account } from './account.ts'

@@ -2,6 +2,7 @@
 import { pacer } from '../../io/pacing.ts'
 import { Derivation } from './derivation.ts'
 import type { Ledger } from './ledger.ts'
+import { InTrees } from './trees/in-trees.ts'
 
 export type Derived = Pick<Derivation, 'gaps' | 'traits'>
 
@@ -15,8 +16,9 @@ export class Derivations {
     this.#ledger = ledger
   }
 
-  of(key: string): Promise<Derived> {
-    const made = this.#made.get(key) ?? { until: this.#lastTick(key), derived: this.#derive(key) }
+  /** `path` is its spelling, for a file that only trees name. */
+  of(key: string, path = this.#ledger.files.get(key)?.path ?? key): Promise<Derived> {
+    const made = this.#made.get(key) ?? { until: this.#lastTick(key), derived: this.#derive(key, path) }
     this.#made.set(key, made)
     // A read that failed may succeed later.
     return made.derived.catch((error: unknown) => {
@@ -33,12 +35,13 @@ export class Derivations {
   }
 
   #lastTick(key: string): number {
-    return this.#ledger.eventsOf(key).at(-1)?.at ?? 0
+    return Math.max(this.#ledger.eventsOf(key).at(-1)?.at ?? 0, this.#ledger.trees.lastTick)
   }
 
-  async #derive(key: string): Promise<Derived> {
+  async #derive(key: string, path: string): Promise<Derived> {
     const derivation = new Derivation(this.#ledger.suspectFor(key))
-    for (const event of this.#ledger.eventsOf(key)) {
+    await this.#ledger.trees.ready()
+    for (const event of new InTrees(this.#ledger, path).allEvents()) {
       derivation.take(event)
       await this.#pace()
     }

@@ -1,6 +1,8 @@
 // What a history can tell of its files. A codec reports these in the order in which they happened on the disk.
+import type { SnapshotFile } from './snapshot.ts'
 import type { StatedEdit } from './stated.ts'
 import type { Content } from './text-form.ts'
+import type { TreeStore } from './trees/store.ts'
 
 /** The record that gives a piece of evidence, and how to call it in a sentence. */
 export interface Witness {
@@ -39,11 +41,22 @@ export interface Sight {
   path: string
   content: 'absent' | (() => Content | null)
   /** Set where the tool stored the very bytes. Equal names mean equal bytes. `damage` says why they are lost. */
-  recorded?: { name: string; mode(): number | null; damage?: string }
+  recorded?: { name: string; mode(): number | null; damage?: string; file?(): Omit<SnapshotFile, 'path'> }
   /** It has just been removed, perhaps with its folder. */
   isRemoval?: boolean
   /** It has just been written, and these traits are as they were before. */
   keeps?: readonly ('mark' | 'endings' | 'mode')[]
+}
+
+/** Every file below the folder `path` at once, as a snapshot repository or a recording holds them. */
+export interface TreeSight {
+  type: 'tree'
+  path: string
+  /** Of the folder's own tree. The store may no longer hold it, or only part of it. */
+  hash: string
+  store: TreeStore
+  /** A folder below `path`, where only that part of the tree is up to date. */
+  within?: string
 }
 
 /** A change. Without `edit`, or where that gives null, nothing can be derived across it. */
@@ -97,7 +110,7 @@ export interface Suspicion {
 }
 
 /** Paths come from `resolvePath`. */
-export type Evidence = Sight | Change | Glimpse | Alarm | Removal | Suspicion
+export type Evidence = Sight | TreeSight | Change | Glimpse | Alarm | Removal | Suspicion
 
 /** `at` is a tick of the ledger's clock. */
 export type Dated<T extends Evidence> = T & { at: number; by: Witness }

@@ -11,8 +11,10 @@ import {
   type Risk,
   type Sight,
   type Suspicion,
+  type TreeSight,
   type Witness,
 } from './evidence.ts'
+import { Trees } from './trees/trees.ts'
 
 export type FileEvent = Dated<Sight> | Dated<Change> | Dated<Glimpse> | Dated<Alarm>
 
@@ -28,12 +30,13 @@ export type Suspect = (from: number, to: number) => Dated<Suspicion> | undefined
 
 export const riskOf = (suspicion: { risk: Risk } | undefined): Risk => suspicion?.risk ?? RISK.none
 
-type Filed = FileEvent | Dated<Suspicion>
+type Filed = FileEvent | Dated<Suspicion> | Dated<TreeSight>
 
 /** Of two tellings of one history. A record that was not read again is the same witness in both. */
 function isRetold(a: Filed, b: Filed | undefined): boolean {
   if (a.at !== b?.at || a.type !== b.type || a.path !== b.path) return false
   if (a.type === 'suspicion' && b.type === 'suspicion') return a.risk === b.risk && a.suffix === b.suffix
+  if (a.type === 'tree' && b.type === 'tree') return a.hash === b.hash
   if (a.by !== b.by) return false
   if (a.type !== 'sight' || b.type !== 'sight') return true
   return a.recorded?.name === b.recorded?.name && a.recorded?.damage === b.recorded?.damage
@@ -50,6 +53,7 @@ function filed<T>(map: Map<string, T>, key: string, make: () => T): T {
 
 export class Ledger {
   readonly files = new Map<string, Entry>()
+  readonly trees = new Trees()
   clock = 0
   readonly #stepStarts: number[] = []
   /** By path, then by risk and suffix. Most concern every file, so they are looked up, and never copied to each. */
@@ -80,6 +84,8 @@ export class Ledger {
       for (const spared of evidence.except ?? []) this.#excepted.add(spared)
       const lists = filed(this.#suspicions, key, () => new Map<string, Dated<Suspicion>[]>())
       filed(lists, `${evidence.risk}${evidence.suffix ?? ''}`, () => []).push(this.#logged({ ...evidence, at, by }))
+    } else if (evidence.type === 'tree') {
+      this.trees.add(this.#logged({ ...evidence, at, by }))
     } else if (evidence.type === 'removal') {
       filed(this.#removals, key, () => []).push(
         this.#logged({ type: 'sight', path, content: 'absent', isRemoval: true, at, by }),

@@ -29,7 +29,7 @@ export interface SnapshotFile {
   lastChange?: number
   /** The calls that changed it after the moment whose `lastChange` is given, oldest first. */
   changesSince?(lastChange: number): RecordedChange[]
-  /** The history only looks at it, so what differs on disk is probably someone else's work. */
+  /** The history does not change it, so what differs on disk is probably someone else's work. */
   isUntouched?: boolean
   /** The exact bytes (a symlink's target), hash checked. Throws a `Refusal` that names what is missing or wrong. */
   read(): Promise<Buffer>
@@ -37,7 +37,7 @@ export interface SnapshotFile {
    * Only where the history holds the text but not its line endings or encoding: the bytes with those taken from
    * `disk` where nothing better is known, and a sentence that says what was assumed.
    */
-  readLike?(disk: Buffer | null): { bytes: Buffer; note: string }
+  readLike?(disk: Buffer | null): { bytes: Buffer; note?: string }
 }
 
 /** A file that the history touches, but whose content it does not hold at this moment. */
@@ -46,6 +46,8 @@ export interface UnknownFile {
   reason: string
   /** It is known to exist. */
   exists: boolean
+  /** As a known file's, where a tree gives the hash of content that is lost. */
+  version?: string
   lastChange: number
   changesSince?(lastChange: number): RecordedChange[]
 }

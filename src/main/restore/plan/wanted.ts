@@ -17,7 +17,7 @@ export interface Wanted extends Pick<SnapshotFile, 'path' | 'kind' | 'origin' | 
   modeOf?: string
 }
 
-const ONLY_READ = 'The history only read this file, so the change on disk may not be the agent’s.'
+const UNTOUCHED = 'The history did not change this file, so the change on disk may not be the agent’s.'
 
 /** The file as a snapshot has it. Line endings or an encoding that the history does not know follow the disk. */
 export function asItWas(file: SnapshotFile, inPlace: boolean): Wanted {
@@ -31,7 +31,7 @@ export function asItWas(file: SnapshotFile, inPlace: boolean): Wanted {
     harness,
     onto: async (disk) => (kind === 'absent' ? null : (readLike?.(disk(path)).bytes ?? file.read())),
     warnings: (now) =>
-      [isOthersWork && now ? ONLY_READ : undefined, doubt?.reason, readLike?.(now).note].filter(
+      [isOthersWork && now ? UNTOUCHED : undefined, doubt?.reason, readLike?.(now).note].filter(
         (text) => text !== undefined,
       ),
     isOptional: doubt?.isLikely || (isOthersWork ? 'over-a-file' : false),

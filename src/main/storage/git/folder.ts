@@ -4,6 +4,7 @@ import { inflateSync } from 'node:zlib'
 import { codeOf } from '../../../shared/errors.ts'
 import { confined, namesIn, readBytes, statOf } from '../../io/files.ts'
 import { inMib, LIMITS } from '../../io/limits.ts'
+import { paced, type Work } from '../../io/pacing.ts'
 import { PagedFile } from '../../io/paged-file.ts'
 import type { GitObject } from './object.ts'
 import type { ObjectSource } from './objects.ts'
@@ -29,8 +30,21 @@ function readLoose(path: string): GitObject {
   }
 }
 
+export interface ObjectFolder extends ObjectSource {
+  reading(oid: string): Work<GitObject | null>
+  /** By the packs that are known already, which costs no look at the disk. */
+  isPacked(oid: string): boolean
+  has(oid: string): boolean
+}
+
 export function folderSource(root: string, gitdir: string): ObjectSource {
-  const packFolder = join(gitdir, 'objects', 'pack')
+  return objectFolder(root, join(gitdir, 'objects'))
+}
+
+/** `objects` is a route from `root`, which no read leaves. */
+export function objectFolder(root: string, objects: string): ObjectFolder {
+  const packFolder = join(objects, 'pack')
+  const looseOf = (oid: string): string => join(objects, oid.slice(0, 2), oid.slice(2))
   /** By the name of the index. */
   const packs = new Map<string, IndexedPack | Error>()
 
@@ -53,14 +67,14 @@ export function folderSource(root: string, gitdir: string): ObjectSource {
   }
 
   /** From the first pack that can give it. Else the damage that may be why none can, or null. */
-  async function packed(oid: string): Promise<GitObject | { damage: unknown }> {
+  function* packed(oid: string): Work<GitObject | { damage: unknown }> {
     let damage: unknown = null
     for (const each of packs.values()) {
       try {
         if (each instanceof Error) damage ??= each
         else {
           const offset = each.offsetOf(oid)
-          if (offset !== undefined) return await each.pack().at(offset)
+          if (offset !== undefined) return yield* each.pack().building(offset)
         }
       } catch (error) {
         damage = error
@@ -69,18 +83,33 @@ export function folderSource(root: string, gitdir: string): ObjectSource {
     return { damage }
   }
 
-  return {
-    async read(oid) {
-      const loose = join(gitdir, 'objects', oid.slice(0, 2), oid.slice(2))
-      if (statOf(join(root, loose))) return readLoose(confined(root, loose))
-      const known = await packed(oid)
-      if ('content' in known) return known
-      // A `git gc` may replace the packs while a history is open.
-      findPacks()
-      const found = await packed(oid)
-      if ('content' in found) return found
-      if (found.damage) throw found.damage
-      return null
-    },
+  function* reading(oid: string): Work<GitObject | null> {
+    if (statOf(join(root, looseOf(oid)))) return readLoose(confined(root, looseOf(oid)))
+    const known = yield* packed(oid)
+    if ('content' in known) return known
+    // A `git gc` may replace the packs while a history is open.
+    findPacks()
+    const found = yield* packed(oid)
+    if ('content' in found) return found
+    if (found.damage) throw found.damage
+    return null
   }
+
+  function isPacked(oid: string): boolean {
+    return packs.values().some((each) => {
+      try {
+        return !(each instanceof Error) && each.offsetOf(oid) !== undefined
+      } catch {
+        return false
+      }
+    })
+  }
+
+  function has(oid: string): boolean {
+    if (statOf(join(root, looseOf(oid)))) return true
+    findPacks()
+    return isPacked(oid)
+  }
+
+  return { read: (oid) => paced(reading(oid)), reading, isPacked, has }
 }

@@ -1,6 +1,6 @@
 // One pack, read by offset: an object costs its own entry and those of its bases, whatever the pack's size.
 import { LRUCache } from 'lru-cache'
-import { pacer } from '../../io/pacing.ts'
+import { paced, type Work } from '../../io/pacing.ts'
 import type { PagedFile } from '../../io/paged-file.ts'
 import { applyDelta } from './delta.ts'
 import type { GitObject } from './object.ts'
@@ -31,14 +31,17 @@ export class Pack {
   }
 
   /** Throws for damage in the entry or one of its bases. The result is not yet checked against any hash. */
-  async at(offset: number): Promise<GitObject> {
+  at(offset: number): Promise<GitObject> {
+    return paced(this.building(offset))
+  }
+
+  *building(offset: number): Work<GitObject> {
     const { base, deltas } = this.#chainFrom(offset)
-    const pace = pacer()
     let object = base
     for (const delta of deltas.reverse()) {
       const content = applyDelta(object.content, inflateEntry(this.#file, delta).bytes)
       object = this.#remember(delta.offset, { type: object.type, content })
-      await pace()
+      yield
     }
     return object
   }

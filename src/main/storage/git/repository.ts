@@ -38,7 +38,7 @@ function parseCommit(oid: string, text: string): Commit {
   }
 }
 
-function parseTree(oid: string, bytes: Buffer): TreeEntry[] {
+export function parseTree(oid: string, bytes: Buffer): TreeEntry[] {
   const entries: TreeEntry[] = []
   for (let at = 0; at < bytes.length; ) {
     const space = bytes.indexOf(0x20, at)

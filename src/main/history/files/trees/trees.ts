@@ -1,0 +1,68 @@
+// The whole trees in a ledger. Each is kept as its hash, and a file is looked up in them only when it is asked about.
+import { paced } from '../../../io/pacing.ts'
+import { pathKey } from '../../paths.ts'
+import { Series, type Sighting } from './series.ts'
+import { Trail } from './trail.ts'
+
+export class Trees {
+  /** The tick of the last sighting, or 0. */
+  lastTick = 0
+  readonly #byFolder = new Map<string, Series>()
+  readonly #all: Series[] = []
+  #compared: Promise<unknown> | undefined
+
+  add(sighting: Sighting): void {
+    const { store, path, within = path } = sighting
+    const key = [store.hashing, pathKey(path), pathKey(within)].join('\0')
+    const series = this.#byFolder.get(key) ?? new Series(sighting)
+    if (!this.#byFolder.has(key)) this.#all.push(series)
+    this.#byFolder.set(key, series)
+    series.sightings.push(sighting)
+    this.lastTick = sighting.at
+  }
+
+  /** To be awaited once all is added, and before anything below is asked. */
+  async ready(): Promise<void> {
+    this.#compared ??= Promise.all(this.#all.map((series) => paced(series.comparing())))
+    await this.#compared
+  }
+
+  trailsOf(path: string): Trail[] {
+    return this.#all.filter((series) => series.covers(path)).map((series) => new Trail(series, path))
+  }
+
+  /** The files of the trees nearest `tick`, and all that change in any. A path may come twice. */
+  async pathsAround(tick: number): Promise<string[]> {
+    const lists: string[][] = []
+    for (const series of this.#all) {
+      const place = series.placeAt(tick)
+      lists.push(
+        await paced(series.listing(place, -1)),
+        [...series.changing.values()].map(({ path }) => path),
+      )
+      if (place < 0 || series.blurs.size > 0) lists.push(await paced(series.listing(place + 1, 1)))
+    }
+    return lists.flat()
+  }
+
+  /**
+   * The files that differ among the trees on either side of two ticks, and the ticks of the outermost two. Null where
+   * part of some tree cannot be read, since any file there may then differ.
+   */
+  changedAround(from: number, to: number): { paths: string[]; from: number; to: number } | null {
+    const around = { paths: [] as string[], from, to }
+    for (const series of this.#all) {
+      if (series.blurs.size > 0) return null
+      const [first, last] = [series.placeAt(from), series.placeAt(to - 1) + 1]
+      around.paths = around.paths.concat(series.changedAt.slice(first + 1, last + 1).flat())
+      around.from = Math.min(around.from, series.sightings[first]?.at ?? 0)
+      around.to = Math.max(around.to, series.sightings[last]?.at ?? Infinity)
+    }
+    return around
+  }
+
+  /** Some tree can be read, at least in part. */
+  get areAtHand(): boolean {
+    return this.#all.some(({ sightings }) => sightings.some(({ store, hash }) => store.folder(hash)))
+  }
+}

@@ -1,0 +1,53 @@
+// The objects of a tool's snapshot repositories. Any copy of an object is the right one, since its hash is checked.
+import { join, resolve } from 'node:path'
+import { Refusal } from '../../../shared/errors.ts'
+import { firstBytes, isFolder, pathInside, toText } from '../../io/files.ts'
+import { atOnce } from '../../io/pacing.ts'
+import { type ObjectFolder, objectFolder } from './folder.ts'
+import type { GitObject } from './object.ts'
+import { checkOid, unreadableObject, verified } from './objects.ts'
+
+const ALTERNATES_BYTES = 16 * 1024
+/** Windows would reach for another machine. */
+const NETWORK_PATH = /^[\\/]{2}/
+
+/** The object folders that a repository borrows from. They lie outside the store, so only objects may be read there. */
+export function alternatesOf(root: string, gitdir: string): string[] {
+  const list = pathInside(root, gitdir, 'objects', 'info', 'alternates')
+  return (list ? toText(firstBytes(list, ALTERNATES_BYTES)).split(/\r?\n/) : [])
+    .filter((line) => line.trim() !== '' && !line.startsWith('#') && !line.includes('\0') && !NETWORK_PATH.test(line))
+    .map((line) => resolve(root, gitdir, 'objects', line))
+    .filter(isFolder)
+}
+
+export class ShadowObjects {
+  readonly #folders: readonly ObjectFolder[]
+
+  /** `gitdirs` are routes from `root`. `borrowed` are whole paths, from `alternatesOf`. */
+  constructor(root: string, gitdirs: readonly string[], borrowed: readonly string[] = []) {
+    this.#folders = [
+      ...gitdirs.map((gitdir) => objectFolder(root, join(gitdir, 'objects'))),
+      ...borrowed.map((folder) => objectFolder(folder, '')),
+    ]
+  }
+
+  has(oid: string): boolean {
+    return this.#folders.some((folder) => folder.isPacked(oid)) || this.#folders.some((folder) => folder.has(oid))
+  }
+
+  /** From the first copy that is sound. Throws a `Refusal`, which is a `MissingObject` where there is no copy. */
+  read(oid: string, type: string): Buffer {
+    checkOid(oid)
+    let damage: Refusal | undefined
+    for (const folder of this.#folders) {
+      try {
+        const object: GitObject | null = atOnce(folder.reading(oid))
+        if (object) return verified(object, oid, type)
+      } catch (error) {
+        damage ??= error instanceof Refusal ? error : unreadableObject(oid, type, error)
+      }
+    }
+    if (damage) throw damage
+    return verified(null, oid, type)
+  }
+}
