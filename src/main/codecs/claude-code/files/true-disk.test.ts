@@ -105,7 +105,7 @@ async function everyState(path) {
   for (const { id } of graph.nodes) {
     const { files = [], unknown } = (await snapshots.at(id, 'after')) ?? {}
     for (const { path, origin, doubt, read } of files) states.push([path, origin, doubt, await read().catch(String)])
-    states.push(unknown)
+    states.push(unknown?.map(({ changesSince: _calls, ...file }) => file))
   }
   return states
 }
