@@ -30,6 +30,8 @@ export interface HistoryFile {
 
 /** For a source whose `ref.path` is JSON Lines with records that stand alone: search without loading the graph. */
 export interface RecordSearch {
+  /** Where its records are not just all of `ref.path`: the lines that start from `start` up to `end` in each file. */
+  files?(ref: HistoryRef, summarized?: Summarized): { path: string; start?: number; end?: number }[]
   /** Gives the function that reads one parsed line of that history. */
   passages(ref: HistoryRef): (record: unknown) => Passage | null
   /** One of these occurs in every line whose passage holds text from outside that line. */

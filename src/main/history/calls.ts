@@ -1,7 +1,7 @@
 // A tool call and its result: joined for a body, and boiled down for a node.
 import { toolFailed } from '../../shared/diagnostics.ts'
 import type { ToolBlock } from '../../shared/model.ts'
-import type { Result } from './facts.ts'
+import type { Action, Result } from './facts.ts'
 import { toolBlock } from './tools.ts'
 
 /** What a node needs to know of a call. */
@@ -16,6 +16,8 @@ export interface CallState {
   /** It changes files if it succeeds, whether or not `paths` knows which. */
   edits?: boolean
   paths?: readonly string[]
+  /** Files that it changed, whatever became of the rest of it. */
+  changed?: readonly string[]
   children?: readonly string[]
 }
 
@@ -49,6 +51,24 @@ export function withResult(call: ToolBlock | undefined, result: Result): ToolBlo
     ...(stderr && { stderr }),
     ...(images?.length && { images }),
   }
+}
+
+/** The blocks of a call: itself, with any fuller record of it, and then what it did as a script. */
+export function withActions(call: ToolBlock, actions: readonly Action[]): ToolBlock[] {
+  let own = call
+  for (const { block, isNested } of actions) {
+    if (isNested) continue
+    const { output, exitCode, declined, edits = own.edits } = block
+    own = {
+      ...own,
+      output: output || own.output,
+      isError: own.isError || block.isError,
+      ...(exitCode !== undefined && { exitCode }),
+      ...(declined && { declined }),
+      ...(edits && { edits }),
+    }
+  }
+  return [own, ...actions.flatMap(({ block, isNested }) => (isNested ? block : []))]
 }
 
 /** For each of `calls`, its result if it has one. Ids can repeat, and each result answers only one call. */

@@ -35,7 +35,22 @@ export interface Result {
   paths?: string[]
 }
 
-export type Part = Exclude<Block, ToolBlock> | Call | Result
+/** What a call did, where that is recorded apart from its result, before it or long after. */
+export interface Action {
+  type: 'action'
+  /** The id of its call. Without such a call, it is shown by itself. */
+  id: string
+  /** With its outcome. */
+  block: ToolBlock
+  /** One of the things that a script did, shown after the script. Otherwise it is a fuller record of the call itself. */
+  isNested: boolean
+  label: string
+  /** The files that it did change. */
+  paths?: string[]
+  children?: string[]
+}
+
+export type Part = Exclude<Block, ToolBlock> | Call | Result | Action
 
 /** `stop.ts` words each. */
 export type Cause =
@@ -70,7 +85,7 @@ export interface Ending {
 
 /** What sets a record apart from others of its kind. Nodes keep the object, so share one between records. */
 export interface Traits {
-  /** The model is to answer it. By default a prompt and results ask, and nothing else does. */
+  /** More is to follow it. By default a prompt and results ask, and nothing else does. */
   asks?: boolean
   /** It is written beside the conversation as often as in it, so it is never a branch of its own. */
   aside?: boolean
@@ -86,8 +101,10 @@ export interface Traits {
   synthetic?: boolean
   /** A fork's copy of a record of its source. It is shown, but its calls and tokens count only there. */
   inherited?: boolean
-  /** A reply whose calls end the run, as one that hands in a subagent's result does. */
+  /** It ends the run well: a reply whose calls hand in a subagent's result, or a record of the turn's end. */
   final?: boolean
+  /** A compaction that comes next takes it in. */
+  prelude?: boolean
   /** A badge for its node. */
   mark?: string
 }
@@ -98,8 +115,8 @@ interface Common {
   /** What other records call it, and so an alias of its node. `id` by default; null where they cannot name it. */
   key?: string | null
   aliases?: string[]
-  /** The key of the record that it follows. Null for a root; by default the record before it. */
-  parent?: string | null
+  /** The record that it follows, by its key or its place among the facts. Null for a root; by default the last. */
+  parent?: string | number | null
   time: number | null
   /** Any length. A step with calls is named by those instead. */
   label: string

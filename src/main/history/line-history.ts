@@ -1,7 +1,8 @@
-// A history that is one JSON Lines file: opened, followed as it grows, and summed up from its ends.
+// A history that is a JSON Lines file, or several in a row: opened, followed as it grows, and summed up from its ends.
+import { bisect } from '../../shared/bisect.ts'
 import { Refusal } from '../../shared/errors.ts'
 import type { HistoryGraph, NodeBody, RawRecord } from '../../shared/model.ts'
-import { GrowingFile, readTailUntil, recordsFrom, SpanList } from '../storage/growing-file.ts'
+import { GrowingFile, type RecordVisitor, readTailUntil, recordsFrom, SpanList } from '../storage/growing-file.ts'
 import { type LineSpan, rawAt, recordsAt, UNFINISHED_LINE_NOTICE } from '../storage/json-lines.ts'
 import { isObject, type Json } from '../storage/shape.ts'
 import { Builder } from './builder/builder.ts'
@@ -20,15 +21,26 @@ export type FactReader = (record: Json, ordinal: number) => Fact | null
 
 /** What has been read so far. */
 export interface Reading {
+  /** The last of its files, and the only one that is followed. */
   file: GrowingFile
   builder: Builder
   /** Where each fact's line lies. */
   spans: SpanList
+  /** Takes a fact of the file that is being read. False for a repeat. */
+  add(fact: Fact, span: LineSpan): boolean
+  /** Takes a line that gave no fact, to show in its neighbour's Raw. */
+  pass(span: LineSpan): void
+  /** The place of the last fact that starts before `offset` in a file that has been read. */
+  placeBefore(path: string, offset: number): number
 }
 
 /** A codec's part in one open history. */
 export interface LineSource {
   factOf: FactReader
+  /** The files that come before the history's own, each up to the line that starts at its `end`. */
+  earlier?: readonly { path: string; end?: number }[]
+  /** Takes a file's records in order, where their facts depend on those before. `factOf` then serves only bodies. */
+  visitorOf?(path: string, reading: Reading): RecordVisitor
   /** Sees each record once and in order, for what is no fact. */
   observe?(record: Json, fact: Fact | null, line: number): void
   /** A record that gave no fact shows in its neighbour's Raw, unless this says so. */
@@ -42,41 +54,99 @@ export interface LineSource {
   complete(history: OpenHistory, reading: Reading): OpenHistory
 }
 
+type Line = LineSpan & { path: string }
+
+/** A file whose reading has begun. */
+interface Stretch {
+  file: GrowingFile
+  /** The place of its first fact. */
+  first: number
+}
+
 class LineHistory implements Reading {
   readonly file: GrowingFile
   readonly builder = new Builder()
   readonly #source: LineSource
   readonly spans = new SpanList()
+  readonly #stretches: Stretch[] = []
+  #visit: RecordVisitor = (record, span, ordinal) => this.#take(record, span, ordinal)
   /** The lines that gave no fact, by the place of the fact before them. */
-  readonly #trailing = new Map<number, LineSpan[]>()
+  readonly #trailing = new Map<number, Line[]>()
 
   constructor(path: string, source: LineSource) {
     this.file = new GrowingFile(path)
     this.#source = source
   }
 
-  async readOn({ signal, onProgress }: OpenOptions = {}): Promise<OpenHistory> {
+  async open({ signal, onProgress }: OpenOptions = {}): Promise<OpenHistory> {
+    const files = [...(this.#source.earlier ?? []).map(({ path, end }) => new GrowingFile(path, [], end)), this.file]
     this.#source.prepare?.()
-    await this.file.readOn(
-      (record, span, ordinal) => this.#take(record, span, ordinal),
-      (fraction) => {
+    for (const [index, file] of files.entries()) {
+      this.#stretches.push({ file, first: this.builder.size })
+      this.#visit = this.#source.visitorOf?.(file.path, this) ?? this.#visit
+      const reading = file.readOn(this.#visit, (fraction) => {
         signal?.throwIfAborted()
-        if (fraction < 1) onProgress?.(fraction, () => this.#view())
-      },
-    )
+        const whole = (index + fraction) / files.length
+        if (whole < 1) onProgress?.(whole, () => this.#view())
+      })
+      await reading.catch((error: unknown) => {
+        if (file === this.file || !(error instanceof Refusal)) throw error
+        file.problems.push({ file: file.path, line: null, message: error.message })
+      })
+    }
     return this.#view()
+  }
+
+  async #readOn(): Promise<OpenHistory> {
+    this.#source.prepare?.()
+    await this.file.readOn(this.#visit)
+    return this.#view()
+  }
+
+  add(fact: Fact, span: LineSpan): boolean {
+    const isNew = this.builder.add(fact)
+    if (isNew) this.spans.push(span)
+    return isNew
+  }
+
+  pass({ line, offset, length }: LineSpan): void {
+    const spans = this.#trailing.get(this.builder.size - 1) ?? []
+    spans.push({ line, offset, length, path: this.#pathOf(this.builder.size) })
+    this.#trailing.set(this.builder.size - 1, spans)
+  }
+
+  placeBefore(path: string, offset: number): number {
+    const index = this.#stretches.findIndex(({ file }) => file.path === path)
+    const [first, next] = [index, index + 1].map((at) => this.#stretches[at]?.first ?? this.builder.size) as [
+      number,
+      number,
+    ]
+    return first + bisect(next - first, (at) => this.spans.at(first + at).offset >= offset) - 1
+  }
+
+  #pathOf(place: number): string {
+    return (this.#stretches.findLast(({ first }) => first <= place) ?? this).file.path
   }
 
   #take(record: Json, span: LineSpan, ordinal: number): void {
     const fact = this.#source.factOf(record, ordinal)
-    if (fact && !this.builder.add(fact)) return
+    if (fact && !this.add(fact, span)) return
     this.#source.observe?.(record, fact, span.line)
-    if (fact) this.spans.push(span)
-    else if (!this.#source.isHidden?.(record)) {
-      const spans = this.#trailing.get(this.builder.size - 1) ?? []
-      spans.push({ line: span.line, offset: span.offset, length: span.length })
-      this.#trailing.set(this.builder.size - 1, spans)
-    }
+    if (!fact && !this.#source.isHidden?.(record)) this.pass(span)
+  }
+
+  /** Reads lines again, with one opening for each file. */
+  #inFiles<T>(lines: readonly Line[], read: (path: string, spans: LineSpan[]) => T[]): T[] {
+    const byFile = new Map(
+      Map.groupBy(lines, ({ path }) => path)
+        .entries()
+        .map(([path, spans]) => [path, read(path, spans).values()]),
+    )
+    return lines.map(({ path }) => byFile.get(path)?.next().value as T)
+  }
+
+  #lineOf(place: number): Line {
+    return { ...this.spans.at(place), path: this.#pathOf(place) }
   }
 
   #view(): OpenHistory {
@@ -85,28 +155,26 @@ class LineHistory implements Reading {
     const built = builder.graph(setting)
     const damage = builder
       .damage()
-      .map(({ fact, ...rest }) => ({ file: file.path, line: this.spans.at(fact).line, ...rest }))
+      .map(({ fact, ...rest }) => ({ file: this.#pathOf(fact), line: this.spans.at(fact).line, ...rest }))
     const graph: HistoryGraph = {
       ...built,
       resume: null,
-      problems: [...file.problems, ...damage],
+      problems: [...this.#stretches.flatMap(({ file }) => file.problems), ...damage],
       notices: file.isTorn ? [UNFINISHED_LINE_NOTICE] : [],
     }
     const history: OpenHistory = {
       graph,
       body: async (node) => this.#body(node, setting),
       raw: async (node) => this.#raw(node, node === built.nodes[0]?.id),
-      update: async () => (file.canReadOn() ? this.readOn() : null),
+      update: async () => (file.canReadOn() ? this.#readOn() : null),
     }
     return this.#source.complete(history, this)
   }
 
   #body(node: string, setting: Setting): NodeBody {
     const read = (places: number[]): (Fact | null)[] => {
-      const spans = places.map((place) => this.spans.at(place))
-      return recordsAt(this.file.path, spans).map((record) =>
-        isObject(record) ? this.#source.factOf(record, 0) : null,
-      )
+      const lines = places.map((place) => this.#lineOf(place))
+      return this.#inFiles(lines, recordsAt).map((record) => (isObject(record) ? this.#source.factOf(record, 0) : null))
     }
     try {
       return this.builder.body(node, read, setting)
@@ -119,14 +187,14 @@ class LineHistory implements Reading {
   #raw(node: string, isFirst: boolean): RawRecord[] {
     const own = this.builder
       .factsOf(node)
-      .flatMap((place) => [this.spans.at(place), ...(this.#trailing.get(place) ?? [])])
-    const records = rawAt(this.file.path, [...((isFirst && this.#trailing.get(-1)) || []), ...own])
+      .flatMap((place) => [this.#lineOf(place), ...(this.#trailing.get(place) ?? [])])
+    const records = this.#inFiles([...((isFirst && this.#trailing.get(-1)) || []), ...own], rawAt)
     return records.map((raw) => ({ ...raw, text: this.#source.mask?.(raw.text) ?? raw.text }))
   }
 }
 
 export function openLines(path: string, source: LineSource, options?: OpenOptions): Promise<OpenHistory> {
-  return new LineHistory(path, source).readOn(options)
+  return new LineHistory(path, source).open(options)
 }
 
 function* factsIn(records: Iterable<Json>, factOf: FactReader): Generator<Fact> {

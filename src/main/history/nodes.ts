@@ -39,17 +39,17 @@ function spanOf({ name, start, end, state, children }: CallState): ToolSpan {
 function addCalls(node: HistoryNode, calls: readonly CallState[], project: string | null): void {
   node.label = calls.length > 1 ? callsLabel(calls) : (calls[0]?.label ?? '')
   node.tools = calls.map(spanOf)
-  for (const { state, hasStderr, edits, paths, children } of calls) {
+  for (const { state, hasStderr, edits, paths, changed = [], children } of calls) {
     if (state === 'failed') node.outcome = 'failed'
     else if ((state === 'unanswered' || state === 'declined') && node.outcome === 'ok') node.outcome = 'interrupted'
     if (state === 'failed' || hasStderr) node.hasDiagnostics = true
     if (children?.length) node.children = union(node.children, children)
-    if (state !== 'ok' || !(edits || paths?.length)) continue
-    node.edits = true
-    if (paths?.length)
+    const done = state === 'ok' && paths ? changed.concat(paths) : changed
+    if (done.length > 0 || (state === 'ok' && edits)) node.edits = true
+    if (done.length > 0)
       node.paths = union(
         node.paths,
-        paths.map((path) => projectPath(project, path)),
+        done.map((path) => projectPath(project, path)),
       )
   }
 }

@@ -9,7 +9,7 @@ import type { Passage } from './history.ts'
 import { oneLine } from './labels.ts'
 
 function blockOf(part: Part): Block {
-  if (part.type === 'call') return part.block
+  if (part.type === 'call' || part.type === 'action') return part.block
   return part.type === 'result' ? withResult(undefined, part) : part
 }
 

@@ -6,6 +6,8 @@ export const LIMITS = {
   nesting: 500,
   /** One file read whole, or one object once inflated. */
   fileBytes: 256 * MIB,
+  /** A file that is inflated to disk may pass `fileBytes` while it stays within this many times its own size. */
+  inflation: 500,
   /** How much of a log's end is read. */
   logTailBytes: 4 * MIB,
 } as const

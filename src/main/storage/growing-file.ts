@@ -1,8 +1,9 @@
 // A JSON Lines file that is only appended to: read once and then followed, or glanced at from either end.
 import type { Problem } from '../../shared/model.ts'
-import { type Bookmark, bookmark, hasOnlyGrown, readAt, stampOf, statOf, toText, withFile } from '../io/files.ts'
+import { type Bookmark, bookmark, hasOnlyGrown, readAt, stampOf, toText } from '../io/files.ts'
 import { badLine, chunksOf, type LineSpan, linesIn, type ReadPosition, readJsonLines } from './json-lines.ts'
 import { isObject, type Json } from './shape.ts'
+import { withPlain } from './zstd.ts'
 
 const GLANCE_BYTES = 8 * 1024
 const TORN_BYTES = 64 * 1024
@@ -15,13 +16,16 @@ export class GrowingFile {
   /** The lines that are no records. */
   readonly problems: Problem[]
 
+  readonly #end: number | undefined
   readonly #position: ReadPosition = { offset: 0, line: 1 }
   #ordinal = 0
   #torn: LineSpan | null = null
   #bookmark: Bookmark | null = null
   #stamp = ''
 
-  constructor(path: string, problems: Problem[] = []) {
+  /** With `end`, the start of a line, it reads no further than that. */
+  constructor(path: string, problems: Problem[] = [], end?: number) {
+    this.#end = end
     this.problems = problems
     this.path = path
   }
@@ -35,13 +39,15 @@ export class GrowingFile {
   tornText(): string {
     const torn = this.#torn
     return torn
-      ? toText(withFile(this.path, (file) => readAt(file, torn.offset, Math.min(torn.length, TORN_BYTES))))
+      ? toText(withPlain(this.path, (file) => readAt(file, torn.offset, Math.min(torn.length, TORN_BYTES))))
       : ''
   }
 
   /** Visits the records that are new since the last call. `afterChunk` is told how much of the file has been read. */
   async readOn(visit: RecordVisitor, afterChunk?: (fraction: number) => void): Promise<void> {
-    const size = statOf(this.path)?.size || 1
+    const { stats, damage } = withPlain(this.path, (file) => file)
+    const size = Math.min(stats.size, this.#end ?? stats.size) || 1
+    if (damage && !this.#bookmark) this.problems.push({ file: this.path, line: null, message: damage })
     this.#torn = null
     this.#stamp = stampOf(this.path)
     await readJsonLines(
@@ -57,6 +63,7 @@ export class GrowingFile {
       },
       this.#position,
       () => afterChunk?.(this.#position.offset / size),
+      this.#end,
     )
     this.#bookmark = bookmark(this.path, this.#position.offset)
   }
@@ -68,10 +75,14 @@ export class GrowingFile {
 }
 
 /** Reads little at a time, for a caller that stops early. Passes over damage, and the rest of a line that `start` cuts. */
-export function* recordsFrom(path: string, start = 0): Generator<Json> {
-  for (const { bytes } of chunksOf(path, { start, chunkBytes: GLANCE_BYTES })) {
+export function* recordsFrom(path: string, start = 0, end?: number): Generator<Json> {
+  for (const { bytes } of chunksOf(path, { start, end, chunkBytes: GLANCE_BYTES })) {
     for (const { value } of bytes ? linesIn(bytes) : []) if (isObject(value)) yield value
   }
+}
+
+export function plainSize(path: string): number {
+  return withPlain(path, ({ stats }) => stats.size)
 }
 
 /** Gives `read` ever longer ends of the file, until its answer `suffices` or it has seen the whole. */
@@ -80,7 +91,7 @@ export function readTailUntil<T>(
   read: (records: Iterable<Json>) => T,
   suffices: (answer: T, bytes: number) => boolean,
 ): T {
-  const size = statOf(path)?.size ?? 0
+  const size = plainSize(path)
   for (let bytes = GLANCE_BYTES; ; bytes *= 8) {
     const answer = read(recordsFrom(path, Math.max(0, size - bytes)))
     if (bytes >= size || suffices(answer, bytes)) return answer

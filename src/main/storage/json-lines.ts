@@ -2,9 +2,10 @@
 import fs from 'node:fs'
 import { setImmediate } from 'node:timers/promises'
 import type { Problem, RawRecord } from '../../shared/model.ts'
-import { type OpenFile, openRegular, readAt, toText, withFile } from '../io/files.ts'
+import { type OpenFile, readAt, toText } from '../io/files.ts'
 import { inMib, LIMITS } from '../io/limits.ts'
 import { type Parsed, parseJson } from './json.ts'
+import { openPlain, withPlain } from './zstd.ts'
 
 export const NEWLINE = 0x0a
 /** Fits a processor's cache. */
@@ -73,10 +74,10 @@ export interface ChunkOptions {
   chunkBytes?: number
 }
 
-/** Covers the file from `start` to `end` or its present size. */
+/** Covers the file, or the content of a `.zst`, from `start` to `end` or its present size. */
 export function* chunksOf(path: string, options: ChunkOptions = {}): Generator<Chunk> {
   const { start = 0, end = Number.POSITIVE_INFINITY, chunkBytes = CHUNK_BYTES } = options
-  const file = openRegular(path)
+  const file = openPlain(path)
   const buffer = spareBuffer ?? Buffer.allocUnsafeSlow(BUFFER_BYTES)
   spareBuffer = undefined
   try {
@@ -96,7 +97,7 @@ export function* chunksOf(path: string, options: ChunkOptions = {}): Generator<C
     }
   } finally {
     spareBuffer = buffer
-    fs.closeSync(file.fd)
+    file.close()
   }
 }
 
@@ -131,9 +132,10 @@ export async function readJsonLines(
   visit: (line: JsonLine) => void,
   position: ReadPosition = { offset: 0, line: 1 },
   afterChunk?: () => void,
+  end?: number,
 ): Promise<void> {
   let turnEnds = performance.now() + TURN_MS
-  for (const { bytes, offset, length, terminated } of chunksOf(path, { start: position.offset })) {
+  for (const { bytes, offset, length, terminated } of chunksOf(path, { start: position.offset, end })) {
     if (bytes) {
       for (const line of linesIn(bytes, position)) visit(line)
     } else {
@@ -174,11 +176,11 @@ export function recordsAt(path: string, spans: readonly LineSpan[]): unknown[] {
     length > lineBuffer.length
       ? readAt(file, offset, length)
       : lineBuffer.subarray(0, fs.readSync(file.fd, lineBuffer, 0, length, offset))
-  return withFile(path, (file) => spans.map((span) => parseJson(bytesAt(file, span)).value))
+  return withPlain(path, (file) => spans.map((span) => parseJson(bytesAt(file, span)).value))
 }
 
 export function rawAt(path: string, spans: readonly LineSpan[]): RawRecord[] {
-  return withFile(path, (file) =>
+  return withPlain(path, (file) =>
     spans.map(({ line, offset, length }) => ({
       file: path,
       line,

@@ -1,9 +1,9 @@
 // The heavy part of a node, from its facts read again.
 import type { Block, Field, NodeBody, ToolBlock } from '../../../shared/model.ts'
 import { fieldsOf } from '../../storage/shape.ts'
-import { withResult } from '../calls.ts'
+import { withActions, withResult } from '../calls.ts'
 import type { Fact } from '../facts.ts'
-import { type Entry, isResult } from './entry.ts'
+import { type Entry, isAction, isResult } from './entry.ts'
 import { childrenOf, fullestReplyIn, type Group, lastReplyIn } from './group.ts'
 
 /** A node's own entries, and those of other nodes that hold results of its calls. */
@@ -31,16 +31,17 @@ export function bodyOf(group: Group, facts: ReadonlyMap<Entry, Fact>, spawned: R
   const blocks: Block[] = []
   const fields = replyFields(group)
 
-  /** Undefined for a call that an earlier record of the step has made already. */
-  function answered(block: ToolBlock, entry: Entry, place: number): ToolBlock | undefined {
+  /** Nothing for a call that an earlier record of the step has made already. */
+  function answered(block: ToolBlock, entry: Entry, place: number): ToolBlock[] {
     const call = entry.calls?.[place]
     const pair = call && pairs.get(call)
-    if (!pair) return undefined
+    if (!pair) return []
     const { result, resultEntry } = pair
     const results = (resultEntry && facts.get(resultEntry)?.parts.filter(isResult)) ?? []
     const whole = result && results[resultEntry?.results?.indexOf(result) ?? -1]
     const child = childrenOf(pair, spawned)?.[0]
-    return { ...(whole ? withResult(block, whole) : block), ...(child && { child }) }
+    const actions = pair.actions?.flatMap((each) => facts.get(each)?.parts.filter(isAction) ?? []) ?? []
+    return withActions({ ...(whole ? withResult(block, whole) : block), ...(child && { child }) }, actions)
   }
 
   const isShown = (text: string): boolean => blocks.some((block) => block.type === 'note' && block.text === text)
@@ -51,8 +52,9 @@ export function bodyOf(group: Group, facts: ReadonlyMap<Entry, Fact>, spawned: R
     let [calls, results] = [0, 0]
     for (const part of fact.parts) {
       if (part.type === 'call') {
-        const block = answered(part.block, entry, calls++)
-        if (block) blocks.push(block)
+        blocks.push(...answered(part.block, entry, calls++))
+      } else if (part.type === 'action') {
+        if (!entry.action?.isPaired) blocks.push(part.block)
       } else if (part.type === 'result') {
         if (!entry.results?.[results++]?.isPaired) blocks.push(withResult(undefined, part))
       } else if (part.type !== 'note' || entry.kind !== 'note' || !isShown(part.text)) blocks.push(part)

@@ -35,6 +35,7 @@ export function headOf(entries: readonly Entry[], { groups, owners, anchors }: F
 
 function decides(entry: Entry, group: Group): boolean {
   if (!isActive(entry)) return false
+  if (entry.traits.final) return true
   if (entry.kind === 'reply') return !entry.traits.synthetic || entry.ending !== undefined
   // A command that printed its own output has had its answer.
   if (entry.kind === 'command' && group.entries.some(({ kind }) => kind === 'output')) return false
@@ -44,7 +45,7 @@ function decides(entry: Entry, group: Group): boolean {
 function verdictAt(entry: Entry, group: Group, entries: readonly Entry[]): Verdict {
   if (entry.ending?.cause === 'error') return { status: 'failed', openEnded: false, group, ending: entry.ending }
   const isReply = entry.kind === 'reply'
-  if (isReply && !entry.ending && (group.pairs.length === 0 || entry.traits.final))
+  if (!entry.ending && (entry.traits.final || (isReply && !entry.traits.asks && group.pairs.length === 0)))
     return { status: 'complete', openEnded: false, group }
   if (entry.ending && (entry.kind === 'note' || entry.ending.cause === 'user'))
     return { status: 'interrupted', openEnded: false, group, ending: entry.ending }

@@ -1,8 +1,8 @@
 // The light form of a fact: all that the graph needs, without its text.
-import { diagnosticsOf } from '../../../shared/diagnostics.ts'
+import { diagnosticsOf, toolFailed } from '../../../shared/diagnostics.ts'
 import type { Usage } from '../../../shared/model.ts'
 import { sha256 } from '../../io/files.ts'
-import type { Call, Ending, Fact, FactKind, Part, Result, Traits } from '../facts.ts'
+import type { Action, Call, Ending, Fact, FactKind, Part, Result, Traits } from '../facts.ts'
 import { oneLine } from '../labels.ts'
 
 const NO_TRAITS: Traits = Object.freeze({})
@@ -23,12 +23,18 @@ export interface LightResult
   isPaired: boolean
 }
 
+export interface LightAction extends Pick<Action, 'id' | 'isNested' | 'label' | 'paths' | 'children'> {
+  state: 'ok' | 'failed' | 'declined'
+  /** It is shown with its call. */
+  isPaired: boolean
+}
+
 export interface Entry {
   /** Its place among the facts, in the order in which they were added. */
   index: number
   id: string
   key: string | null
-  parent: string | null | undefined
+  parent: Fact['parent']
   kind: FactKind
   traits: Traits
   time: number | null
@@ -47,6 +53,8 @@ export interface Entry {
   wholeTurn?: boolean
   calls?: LightCall[]
   results?: LightResult[]
+  /** A fact has at most one. */
+  action?: LightAction
   aliases?: string[]
   ending?: Ending
   /** Of a prompt that another record may repeat. */
@@ -55,6 +63,7 @@ export interface Entry {
 
 export const isCall = (part: Part): part is Call => part.type === 'call'
 export const isResult = (part: Part): part is Result => part.type === 'result'
+export const isAction = (part: Part): part is Action => part.type === 'action'
 
 export function asks({ kind, traits }: Pick<Fact, 'kind' | 'traits'>): boolean {
   return traits?.asks ?? (kind === 'prompt' || kind === 'results')
@@ -67,6 +76,11 @@ function lightCall({ block, label, paths, task }: Call): LightCall {
 
 function lightResult({ id, isError, declined, exitCode, children, paths, span, stderr }: Result): LightResult {
   return { id, isError, declined, exitCode, children, paths, span, hasStderr: Boolean(stderr), isPaired: false }
+}
+
+function lightAction({ id, isNested, label, paths, children, block }: Action): LightAction {
+  const state = block.declined ? 'declined' : toolFailed(block) ? 'failed' : 'ok'
+  return { id, isNested, label: isNested ? label : '', paths, children, state, isPaired: false }
 }
 
 function isTrouble(part: Part): boolean {
@@ -107,6 +121,8 @@ export function entryOf(fact: Fact, index: number, lastReply: Entry | undefined)
       : { index, id, key, parent, kind, traits, time, label, troubled, isBlank: kind === 'note' && parts.length === 0 }
   if (parts.some(isCall)) entry.calls = parts.filter(isCall).map(lightCall)
   if (parts.some(isResult)) entry.results = parts.filter(isResult).map(lightResult)
+  const action = parts.find(isAction)
+  if (action) entry.action = lightAction(action)
   if (fact.kind === 'reply' && fact.contextTokens !== undefined) entry.contextTokens = fact.contextTokens
   if (fact.kind === 'reply' && fact.startedAt !== undefined) entry.startedAt = fact.startedAt
   if (fact.kind !== 'reply' && fact.usage) entry.usage = fact.usage

@@ -1,8 +1,8 @@
 // Folds entries into the things a person would point at, so that only real branches remain.
 import type { FactKind } from '../facts.ts'
 import { contextSize } from '../tools.ts'
-import type { Entry, LightResult } from './entry.ts'
-import { fullestReplyIn, type Group, lastReplyIn, type Pair, stepsOfTurn } from './group.ts'
+import type { Entry, LightAction, LightResult } from './entry.ts'
+import { fullestReplyIn, type Group, isError, lastReplyIn, type Pair, stepsOfTurn } from './group.ts'
 import { Links, NO_PARENT } from './links.ts'
 
 /** An entry of the first kind joins a node of the second that it follows. */
@@ -39,7 +39,7 @@ export class Folding {
   readonly anchors: (Group | undefined)[] = []
   readonly links: Links
   revision = 0
-  /** Inherited ones aside. An error is a result that its source flags as one. */
+  /** Inherited ones aside. An error is a result that its source flags as one, or whose action went wrong. */
   toolCalls = 0
   toolErrors = 0
 
@@ -90,6 +90,8 @@ export class Folding {
     }
     const group = this.#existingGroup(entry, anchor) ?? this.#startGroup(entry, anchor)
     this.#add(entry, group)
+    if (entry.kind === 'compaction' && group.lead.traits.prelude) group.lead = entry
+    if (entry.action) this.#attach(entry.action, entry, anchor)
     if (entry.results) for (const result of entry.results) this.#answer(result, entry, anchor)
     // A late record of an earlier step must not pull the chain back past what came between.
     this.anchors[entry.index] = anchor && anchor.index > group.index ? anchor : group
@@ -104,8 +106,9 @@ export class Folding {
       const step = this.#steps.get(entry.callId)
       return step && continues(step, entry, anchor) ? step : undefined
     }
-    if (entry.kind === 'results') return this.#pairOf(entry.results?.[0]?.id ?? '', anchor)?.group
+    if (entry.kind === 'results') return this.#pairOf((entry.results?.[0] ?? entry.action)?.id ?? '', anchor)?.group
     if (!anchor) return undefined
+    if (entry.kind === 'compaction' && anchor.lead.traits.prelude) return anchor
     if (entry.kind === 'usage') return stepsOfTurn(anchor).next().value ?? anchor
     return this.#isNote(entry) || JOINS[entry.kind] === anchor.lead.kind ? anchor : undefined
   }
@@ -172,10 +175,24 @@ export class Folding {
   #answer(result: LightResult, entry: Entry, anchor: Group | undefined): void {
     const pair = this.#pairOf(result.id, anchor)
     result.isPaired = pair !== undefined && !pair.result
-    if (result.isError && !pair?.result && !(pair?.callEntry ?? entry).traits.inherited) this.toolErrors++
+    if (result.isError && !pair && !entry.traits.inherited) this.toolErrors++
     if (!pair || pair.result) return
     pair.result = result
     pair.resultEntry = entry
+    this.#noteChange(pair, false)
+  }
+
+  #attach(action: LightAction, entry: Entry, anchor: Group | undefined): void {
+    const pair = this.#pairOf(action.id, anchor)
+    action.isPaired = pair !== undefined
+    if (!pair) return
+    const wasError = isError(pair)
+    pair.actions = pair.actions?.concat(entry) ?? [entry]
+    this.#noteChange(pair, wasError)
+  }
+
+  #noteChange(pair: Pair, wasError: boolean): void {
+    if (!wasError && isError(pair) && !pair.callEntry.traits.inherited) this.toolErrors++
     pair.group.changedAt = this.revision
   }
 }

@@ -2,9 +2,10 @@
 import type { NodeKind, Outcome, Usage } from '../../../shared/model.ts'
 import { type CallState, stateOf } from '../calls.ts'
 import type { FactKind } from '../facts.ts'
+import { callsLabel } from '../labels.ts'
 import type { NodeFacts } from '../nodes.ts'
 import { contextSize, joinUsage } from '../tools.ts'
-import type { Entry, LightCall, LightResult } from './entry.ts'
+import type { Entry, LightAction, LightCall, LightResult } from './entry.ts'
 
 const LONGEST_CALL_MS = 20 * 60_000
 const NODE_KINDS: Partial<Record<FactKind, NodeKind>> = {
@@ -29,6 +30,8 @@ export interface Pair {
   callEntry: Entry
   result: LightResult | undefined
   resultEntry: Entry | undefined
+  /** The entries that hold its actions. */
+  actions?: Entry[]
 }
 
 export interface Group {
@@ -44,6 +47,12 @@ export interface Group {
   sharesCallId: boolean
   /** The folding's revision when it last changed. */
   changedAt: number
+}
+
+const actionsOf = ({ actions = [] }: Pair): LightAction[] => actions.flatMap(({ action }) => action ?? [])
+
+export function isError({ result, actions }: Pair): boolean {
+  return result !== undefined && (result.isError || (actions?.some(({ action }) => action?.state !== 'ok') ?? false))
 }
 
 export function nodeKindOf(kind: FactKind): NodeKind {
@@ -105,9 +114,11 @@ function labelOf(group: Group): string {
 
 const failedAlone = (result: LightResult): boolean => !result.isPaired && stateOf(result, '') === 'failed'
 
+const actionFailedAlone = ({ action }: Entry): boolean => action?.state === 'failed' && !action.isPaired
+
 function outcomeOf(group: Group): Outcome {
   const { lead, pairs } = group
-  if (lead.kind === 'retry' || lead.results?.some(failedAlone)) return 'failed'
+  if (lead.kind === 'retry' || lead.results?.some(failedAlone) || actionFailedAlone(lead)) return 'failed'
   const cause = (lead.kind === 'reply' ? lastReplyIn(group) : lead)?.ending?.cause
   if (cause === 'error') return 'failed'
   return cause && pairs.length === 0 && lead.kind !== 'usage' ? 'interrupted' : 'ok'
@@ -132,14 +143,31 @@ function aliasesOf({ lead, entries }: Group): string[] {
 }
 
 /** `spawned` gives the history that a call started, where its result does not. */
-export function childrenOf({ call, result }: Pair, spawned: ReadonlyMap<string, string>): string[] | undefined {
+export function childrenOf(pair: Pair, spawned: ReadonlyMap<string, string>): string[] | undefined {
+  const { call, result, actions } = pair
+  const started = actions && actionsOf(pair).flatMap(({ children }) => children ?? [])
+  if (started?.length) return started
   const child = spawned.get(call.id)
   return result?.children?.length ? result.children : child === undefined ? undefined : [child]
 }
 
+/** A script is named by what it did. */
+function withActions(call: CallState, actions: readonly LightAction[]): CallState {
+  const some = (wanted: LightAction['state']): boolean => actions.some(({ state }) => state === wanted)
+  const isDeclined = actions.some(({ state, isNested }) => state === 'declined' && (!isNested || call.state === 'ok'))
+  const named = actions.filter(({ label }) => label)
+  return {
+    ...call,
+    label: named.length > 0 ? callsLabel(named) : call.label,
+    state: call.state === 'unanswered' ? call.state : some('failed') ? 'failed' : isDeclined ? 'declined' : call.state,
+    hasStderr: call.hasStderr || some('failed'),
+    changed: actions.flatMap(({ paths }) => paths ?? []),
+  }
+}
+
 function callStateOf(pair: Pair, spawned: ReadonlyMap<string, string>): CallState {
   const { call, callEntry, result, resultEntry } = pair
-  return {
+  const state: CallState = {
     name: call.name,
     label: call.label,
     start: result?.span?.start ?? callEntry.time,
@@ -149,6 +177,7 @@ function callStateOf(pair: Pair, spawned: ReadonlyMap<string, string>): CallStat
     paths: result?.paths ? [...(call.paths ?? []), ...result.paths] : call.paths,
     children: childrenOf(pair, spawned),
   }
+  return pair.actions ? withActions(state, actionsOf(pair)) : state
 }
 
 export function nodeFactsOf(group: Group, spawned: ReadonlyMap<string, string>): NodeFacts {
@@ -172,9 +201,11 @@ export function nodeFactsOf(group: Group, spawned: ReadonlyMap<string, string>):
     inherited: lead.traits.inherited,
     usage,
     contextTokens,
-    hasDiagnostics: entries.some(
-      ({ troubled, results }) =>
-        troubled || results?.some((each) => failedAlone(each) || (each.hasStderr && !each.isPaired)),
-    ),
+    hasDiagnostics:
+      actionFailedAlone(lead) ||
+      entries.some(
+        ({ troubled, results }) =>
+          troubled || results?.some((each) => failedAlone(each) || (each.hasStderr && !each.isPaired)),
+      ),
   }
 }

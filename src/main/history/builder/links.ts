@@ -55,6 +55,7 @@ export class Links {
   #parentOf(entry: Entry): number {
     const { index, parent, kind, traits } = entry
     if (parent === null) return NO_PARENT
+    if (typeof parent === 'number') return parent
     // Records without a key cannot be named, so those since the parent lie in between.
     if (parent === undefined || parent === this.#lastKey) return index - 1
     const found = this.#indexOf.get(parent)

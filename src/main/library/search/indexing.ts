@@ -3,9 +3,10 @@
 import type { RecordSearch } from '../../codecs/codec.ts'
 import { codecOf } from '../../codecs/index.ts'
 import type { HistoryRef } from '../../history/history.ts'
-import { bookmark, hasOnlyGrown } from '../../io/files.ts'
+import { bookmark, stampOf } from '../../io/files.ts'
 import { chunksOf, linesIn } from '../../storage/json-lines.ts'
 import { gramsOf } from './grams.ts'
+import { goesOnFrom } from './parts.ts'
 import { asShown, passagesOf } from './passages.ts'
 import { type Indexed, type IndexUpdate, SearchIndex } from './search-index.ts'
 
@@ -16,7 +17,9 @@ const BYTES_PER_CALL = 48 * 1024 * 1024
 export const GRAPH_COST_BYTES = 1024 * 1024
 
 export interface IndexJob {
+  /** The key and the file of one part of the history. */
   key: string
+  path: string
   ref: HistoryRef
   indexed?: Indexed
 }
@@ -27,15 +30,15 @@ export interface IndexProgress {
   written: boolean
 }
 
-function indexRecords({ key, ref, indexed }: IndexJob, records: RecordSearch, budget: number): IndexUpdate {
-  if (indexed?.stamp === ref.stamp) return { key, after: indexed, chunks: [], reached: indexed }
-  const after = indexed && hasOnlyGrown(ref.path, indexed) ? indexed : undefined
+function indexRecords({ key, path, ref, indexed }: IndexJob, records: RecordSearch, budget: number): IndexUpdate {
+  let stamp: string | null = records.files ? stampOf(path) : ref.stamp
+  if (indexed?.stamp === stamp) return { key, after: indexed, chunks: [], reached: indexed }
+  const after = indexed && goesOnFrom(path, indexed) ? indexed : undefined
   const passageOf = records.passages(ref)
   const chunks: IndexUpdate['chunks'] = []
   const first = after?.offset ?? 0
   let reached = first
-  let stamp: string | null = ref.stamp
-  for (const { bytes, offset, length, terminated } of chunksOf(ref.path, { start: first, chunkBytes: CHUNK_BYTES })) {
+  for (const { bytes, offset, length, terminated } of chunksOf(path, { start: first, chunkBytes: CHUNK_BYTES })) {
     if (offset - first >= budget) {
       stamp = null
       break
@@ -46,7 +49,7 @@ function indexRecords({ key, ref, indexed }: IndexJob, records: RecordSearch, bu
     // An unterminated line is indexed now, and again when it is whole.
     if (terminated) reached = offset + length
   }
-  return { key, after, chunks, reached: { ...bookmark(ref.path, reached), stamp } }
+  return { key, after, chunks, reached: { ...bookmark(path, reached), stamp } }
 }
 
 async function indexGraph({ key, ref }: IndexJob): Promise<IndexUpdate> {

@@ -16,10 +16,11 @@ const SNIPPET_AFTER = 110
 /** Small enough for V8 to keep each decoded chunk in its quick young space. */
 const SCAN_CHUNK_BYTES = 120_000
 
-/** The lines that start in `start` to `end` of a history's file. A source with no record search is read whole. */
+/** The lines that start in `start` to `end` of a history's file at `path`. A source with no record search is read whole. */
 export interface Stretch {
   key: string
   ref: HistoryRef
+  path: string
   start: number
   end: number
 }
@@ -43,13 +44,13 @@ export function snippetAround(text: string, index: number, length: number): stri
 }
 
 function* candidatePassages(
-  { ref, start, end }: Stretch,
+  { ref, path, start, end }: Stretch,
   records: RecordSearch,
   lineFilter: LineFilter,
 ): Generator<Passage> {
   const passageOf = records.passages(ref)
   // From one byte early: a line that began before `start` is then a fragment, which does not parse.
-  for (const { bytes, offset, length } of chunksOf(ref.path, {
+  for (const { bytes, offset, length } of chunksOf(path, {
     start: Math.max(0, start - 1),
     chunkBytes: SCAN_CHUNK_BYTES,
   })) {
@@ -100,7 +101,7 @@ export async function scanAll(
         if (isOver()) break
       }
     } catch (error) {
-      failures.push(error instanceof Refusal ? error.message : `Cannot search ${stretch.ref.path}: ${messageOf(error)}`)
+      failures.push(error instanceof Refusal ? error.message : `Cannot search ${stretch.path}: ${messageOf(error)}`)
     }
   }
   return { hits: [...hits.values()], failures }

@@ -5,11 +5,13 @@ import type { Hit, LibraryEntry, SearchFilter, SearchOutcome } from '../../../sh
 import { isSameProject } from '../../../shared/projects.ts'
 import { literalPattern } from '../../../shared/searchable.ts'
 import { codecOf } from '../../codecs/index.ts'
-import { hasOnlyGrown, statOf } from '../../io/files.ts'
+import { statOf } from '../../io/files.ts'
+import { isCompressed } from '../../storage/zstd.ts'
 import type { Jobs } from '../jobs.ts'
 import type { Library, ListedHistory } from '../library.ts'
 import { gramsOf } from './grams.ts'
 import { GRAPH_COST_BYTES, type IndexJob } from './indexing.ts'
+import { goesOnFrom, type Part, partsOf } from './parts.ts'
 import { passesFilter, type Scanned, type Sought, type Stretch, scanAll, snippetAround } from './scan.ts'
 import { type ByteRange, type Lookup, SearchIndex } from './search-index.ts'
 
@@ -35,6 +37,7 @@ function isWanted(entry: LibraryEntry, { project, source, status, since, until }
 }
 
 function unindexedRanges(path: string, from: number): ByteRange[] {
+  if (isCompressed(path)) return [{ start: from, end: Infinity }]
   const size = statOf(path)?.size ?? from + 1
   const count = Math.max(0, Math.ceil((size - from) / BATCH_BYTES))
   return Array.from({ length: count }, (_, index) => ({
@@ -43,18 +46,28 @@ function unindexedRanges(path: string, from: number): ByteRange[] {
   }))
 }
 
-function rangesToRead({ key, ref }: ListedHistory, lookup: Lookup | null): ByteRange[] {
+function rangesToRead({ ref }: ListedHistory, { key, path, stamp }: Part, lookup: Lookup | null): ByteRange[] {
   const indexed = lookup?.indexed.get(key)
   const candidates = lookup?.candidates.get(key) ?? []
-  const isCurrent = indexed?.stamp === ref.stamp
+  const isCurrent = indexed?.stamp === stamp
   if (!codecOf(ref).records) return isCurrent && candidates.length === 0 ? [] : [{ start: 0, end: GRAPH_COST_BYTES }]
   if (isCurrent) return candidates
   try {
-    if (indexed && hasOnlyGrown(ref.path, indexed)) return [...candidates, ...unindexedRanges(ref.path, indexed.offset)]
+    if (indexed && goesOnFrom(path, indexed)) return [...candidates, ...unindexedRanges(path, indexed.offset)]
   } catch {
     // Reading it whole will name the cause.
   }
-  return unindexedRanges(ref.path, 0)
+  return unindexedRanges(path, 0)
+}
+
+function stretchesOf(history: ListedHistory, lookup: Lookup | null): Stretch[] {
+  const { key, ref } = history
+  return partsOf(history).flatMap((part) =>
+    rangesToRead(history, part, lookup).flatMap((range) => {
+      const [start, end] = [Math.max(range.start, part.start), Math.min(range.end, part.end)]
+      return start < end ? { key, ref, path: part.path, start, end } : []
+    }),
+  )
 }
 
 function inBatches(stretches: readonly Stretch[]): Stretch[][] {
@@ -92,10 +105,7 @@ export class Search {
       .filter((entry) => isWanted(entry, filter))
     const terms = gramsOf([query])
     const lookup = terms.length > 0 ? this.#index.lookUp(terms) : null
-    const stretches = entries.flatMap(({ key }): Stretch[] => {
-      const history = library.get(key) as ListedHistory
-      return rangesToRead(history, lookup).map(({ start, end }) => ({ key, ref: history.ref, start, end }))
-    })
+    const stretches = entries.flatMap(({ key }) => stretchesOf(library.get(key) as ListedHistory, lookup))
 
     const full = new AbortController()
     const stop = AbortSignal.any([full.signal, ...(signal ? [signal] : [])])
@@ -141,13 +151,15 @@ export class Search {
   /** Indexes what is new, on one thread so that the rest stay free. False when the index could not be written. */
   async updateIndex(onProgress: (fraction: number) => void, signal: AbortSignal): Promise<boolean> {
     const { indexed } = this.#index.lookUp([])
-    const jobs = this.#library
-      .all()
-      .flatMap(({ key, ref }): IndexJob[] =>
-        indexed.get(key)?.stamp === ref.stamp ? [] : [{ key, ref, indexed: indexed.get(key) }],
-      )
-    const costOf = ({ ref, indexed }: IndexJob): number =>
-      codecOf(ref).records ? Math.max(0, (statOf(ref.path)?.size ?? 0) - (indexed?.offset ?? 0)) : GRAPH_COST_BYTES
+    const stale = new Map<string, IndexJob>()
+    for (const history of this.#library.all()) {
+      for (const { key, path, stamp } of partsOf(history))
+        if (indexed.get(key)?.stamp !== stamp)
+          stale.set(key, { key, path, ref: history.ref, indexed: indexed.get(key) })
+    }
+    const jobs = [...stale.values()]
+    const costOf = ({ ref, path, indexed }: IndexJob): number =>
+      codecOf(ref).records ? Math.max(0, (statOf(path)?.size ?? 0) - (indexed?.offset ?? 0)) : GRAPH_COST_BYTES
     const costs = jobs.map(costOf)
     const total = costs.reduce((sum, cost) => sum + cost, 1)
     for (let next = 0; next < jobs.length && !signal.aborted; ) {
@@ -169,7 +181,8 @@ export class Search {
 
   /** Drops what the index holds of histories that are no longer in the library. */
   dropStrays(): void {
-    const strays = [...this.#index.lookUp([]).indexed.keys()].filter((key) => !this.#library.get(key))
+    const kept = new Set(this.#library.all().flatMap((history) => partsOf(history).map(({ key }) => key)))
+    const strays = [...this.#index.lookUp([]).indexed.keys()].filter((key) => !kept.has(key))
     if (strays.length > 0) this.#index.forget(strays)
   }
 

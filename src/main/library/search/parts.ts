@@ -1,0 +1,29 @@
+// The files that a search reads for a history. The index knows each by a key, and holds one that forks share only once.
+import { codecOf } from '../../codecs/index.ts'
+import { type Bookmark, bookmark, hasOnlyGrown, sha256, stampOf } from '../../io/files.ts'
+import { isCompressed } from '../../storage/zstd.ts'
+import type { ListedHistory } from '../library.ts'
+import type { ByteRange } from './search-index.ts'
+
+export interface Part extends ByteRange {
+  key: string
+  path: string
+  stamp: string
+}
+
+export function partsOf({ key, ref, summarized }: ListedHistory): Part[] {
+  const files = codecOf(ref).records?.files?.(ref, summarized)
+  if (!files) return [{ key, path: ref.path, stamp: ref.stamp, start: 0, end: Infinity }]
+  return files.map(({ path, start = 0, end = Infinity }) => ({
+    key: sha256(path).slice(0, key.length),
+    path,
+    stamp: stampOf(path),
+    start,
+    end,
+  }))
+}
+
+/** What was indexed up to `mark` still stands. A compressed file never grows, so its start tells whether it is the same. */
+export function goesOnFrom(path: string, mark: Bookmark): boolean {
+  return isCompressed(path) ? bookmark(path, mark.offset).fingerprint === mark.fingerprint : hasOnlyGrown(path, mark)
+}
