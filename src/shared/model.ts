@@ -126,6 +126,8 @@ export interface Stop {
 export interface Resume {
   cwd: string | null
   argv: string[]
+  /** What must be run before it. */
+  first?: string[]
 }
 
 export interface HistoryGraph {

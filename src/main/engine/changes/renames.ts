@@ -36,7 +36,7 @@ function likeness(a: Known, b: Known): number {
 
 function joined(source: FilePair, target: FilePair, move?: RecordedChange): FilePair {
   const unknown = { before: source.unknown?.before, after: target.unknown?.after }
-  const isOther = ({ record }: RecordedChange): boolean => record !== move?.record
+  const isOther = ({ record, stated }: RecordedChange): boolean => record !== move?.record || stated !== undefined
   return {
     ...target,
     from: source.path,

@@ -5,13 +5,14 @@ import { counted } from '../../../shared/format.ts'
 import { Conflicting } from '../../history/files/conflict.ts'
 import { linesOf, withoutChange } from '../../history/files/merge.ts'
 import type { RecordedChange, SnapshotFile } from '../../history/files/snapshot.ts'
-import { decode, encode, isUtf16 } from '../../history/files/text-form.ts'
+import { decode, encode, isUtf16, withoutBom } from '../../history/files/text-form.ts'
 import type { OnDisk, Wanted } from '../../restore/index.ts'
 import { diffOfPair, textOf } from '../files/content.ts'
 import { type FilePair, isHarness, isPureRename, whyNoDiff } from '../files/pairs.ts'
 import { existing, isExecutable } from '../files/snapshots.ts'
 
 const BY_PATCH = 'Its content then is not certain, so the recorded edits are taken out one by one.'
+const MAY_HAVE_EXISTED = 'It was added here, but whether that replaced an older file is not recorded.'
 const BY_NO_CALL = 'No recorded call names it. A script changed it, or a person did meanwhile.'
 
 /** Gives the content without the change; null is "no file". */
@@ -20,6 +21,7 @@ interface Undoing {
   warnings: string[]
   /** It leaves part of the change in place, so the user must ask for it. */
   isPartial?: boolean
+  deletes?: boolean
 }
 
 async function bytesLike(file: SnapshotFile, now: Buffer | null): Promise<Buffer> {
@@ -57,13 +59,21 @@ function byMerge({ before, after, calls }: FilePair, narrow?: (before: Buffer, a
 
 /** Null where none of the calls can be taken out. */
 function byCalls(calls: readonly RecordedChange[]): Undoing | null {
-  const edits = calls.map(({ label, stated }) => ({ label, undo: stated?.()?.undo }))
+  const edits = calls.map(({ label, stated }) => ({ label, ...stated?.() }))
   const stays = edits.filter(({ undo }) => !undo)
   if (stays.length === edits.length) return null
   async function apply(now: Buffer | null): Promise<Buffer | null> {
     if (now === null) throw new Refusal('It has been deleted or moved since.')
     const { text, mark, endings } = decode(now)
     if (!mark || !endings) throw new Refusal('It is not UTF-8 or UTF-16 text now.')
+    const isMixed = typeof endings === 'object' || edits.some(({ exact }) => exact?.isMixed)
+    if (isMixed && mark !== 'utf16le' && edits.every(({ undo, exact }) => exact || !undo)) {
+      const asItStands = edits.reduceRight(
+        (current, { exact }) => exact?.undo(current) ?? current,
+        withoutBom(now.toString()),
+      )
+      return encode(asItStands, { mark, endings: 'lf' })
+    }
     const reverted = edits.reduceRight((current, { undo }) => undo?.(current) ?? current, text)
     return reverted === text ? now : encode(reverted, { mark, endings })
   }
@@ -101,9 +111,17 @@ async function partOf(pair: FilePair, part: number): Promise<Undoing | null> {
     : byMerge(pair, withoutHunk(hunks[part] as DiffLine[]))
 }
 
+/** For a file that was probably new. Deleting it is left to the user to ask for. */
+function byDeleting(pair: FilePair): Undoing {
+  const { apply, warnings } = byMerge(pair)
+  return { apply, warnings: [MAY_HAVE_EXISTED, ...warnings], isPartial: true, deletes: true }
+}
+
 function undoingOf(pair: FilePair): Undoing | null {
   const { unknown, before, after, change } = pair
   if (isPureRename(pair)) return { apply: async (now) => now, warnings: [] }
+  if (unknown && !pair.before && !pair.exists.before && existing(after) && pair.calls()[0]?.mayCreate)
+    return byDeleting(pair)
   if (unknown) return change === 'modified' ? byCalls(pair.calls()) : null
   // A side in doubt may hold someone else's work, which the calls themselves do not.
   const stated = change === 'modified' && (before?.doubt || after?.doubt) ? byCalls(pair.calls()) : null
@@ -156,7 +174,7 @@ export async function revertingOf(pairs: readonly FilePair[], part?: number): Pr
     if (!undoing) unknown.push({ path, reason: `${whyNoDiff(pair)} No recorded edit can be taken out instead.` })
     else if (from !== undefined && part === undefined) files.push(...movedBack(pair, from, undoing))
     else {
-      const kind = change === 'added' ? 'absent' : (existing(before)?.kind ?? 'file')
+      const kind = change === 'added' || undoing.deletes ? 'absent' : (existing(before)?.kind ?? 'file')
       const wanted = wantedFor(pair, path, kind, undoing, (disk) => undoing.apply(disk(path)))
       files.push(part !== undefined && change === 'modified' ? { ...wanted, mode: null } : wanted)
     }

@@ -63,7 +63,9 @@ function carry(claim: Claim, step: Step, direction: keyof Edit): Claim | undefin
   const { line, version } = claim
   const cannotBe = step.type === 'glimpse' || (step.type === 'change' && step.edit !== undefined)
   if (!version && !cannotBe) return step.type === 'change' ? undefined : claim
-  const text = version ? across(step, direction, version.text) : MISFIT
+  const [had, found] = [version?.traits.endings.value, step.type === 'change' ? step.endings : undefined]
+  const endsOtherwise = typeof had === 'string' && found !== undefined && found !== had
+  const text = version && !endsOtherwise ? across(step, direction, version.text) : MISFIT
   if (text === MISFIT) line.limit ??= step
   if (!version || typeof text !== 'string') return undefined
   if (step.type !== 'change') return claim
@@ -95,9 +97,24 @@ export class Derivation {
     return this.gaps.at(-1) as Gap
   }
 
-  take(event: FileEvent): void {
+  /** What the file is after its last event, unless something has made that doubtful by the tick `at`. */
+  sureAt(at: number): Claim | undefined {
+    const claim = this.#gap.forward
+    return claim?.version && !claim.line.limit && riskOf(this.#suspect(claim.line.seenAt, at)) < RISK.named
+      ? claim
+      : undefined
+  }
+
+  /** `moved` is what the event brings from another path. */
+  take(event: FileEvent, moved?: Claim): void {
     if (event.type === 'sight') this.#takeSight(event)
     else this.#takeStep(event)
+    if (moved?.version) {
+      this.#gap.forward = { ...moved, line: { ...moved.line }, isRecorded: false, editedAt: event.at }
+      this.traits.push(moved.version.traits)
+      this.#firstGap = this.gaps.length - 1
+      this.#steps = []
+    }
     const isSeen = event.type === 'alarm' ? event.rereads : !event.by.isCommand && !('recorded' in event)
     if (isSeen) this.#lastSeen.set(event.by.actor, this.#gap.forward?.version)
   }

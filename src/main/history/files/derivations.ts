@@ -1,6 +1,7 @@
 // The derivation of each file in a ledger, made once. A history that grows keeps those that its new records leave alone.
 import { pacer } from '../../io/pacing.ts'
-import { Derivation } from './derivation.ts'
+import { pathKey } from '../paths.ts'
+import { type Claim, Derivation } from './derivation.ts'
 import type { Ledger } from './ledger.ts'
 import { InTrees } from './trees/in-trees.ts'
 
@@ -10,6 +11,8 @@ export class Derivations {
   readonly #ledger: Ledger
   /** `until` is the tick of the file's last event. */
   readonly #made = new Map<string, { until: number; derived: Promise<Derived> }>()
+  /** What each move brought along, by its tick. */
+  readonly #moved = new Map<number, Claim | undefined>()
   readonly #pace = pacer()
 
   constructor(ledger: Ledger) {
@@ -39,12 +42,25 @@ export class Derivations {
   }
 
   async #derive(key: string, path: string): Promise<Derived> {
+    const { gaps, traits } = await this.#upTo(key, path, Infinity)
+    return { gaps, traits }
+  }
+
+  async #upTo(key: string, path: string, tick: number): Promise<Derivation> {
     const derivation = new Derivation(this.#ledger.suspectFor(key))
     await this.#ledger.trees.ready()
     for (const event of new InTrees(this.#ledger, path).allEvents()) {
-      derivation.take(event)
+      if (event.at >= tick) break
+      const source = event.type === 'change' && event.keepsContent ? event.movedFrom : undefined
+      derivation.take(event, source === undefined ? undefined : await this.#movedAt(source, event.at))
       await this.#pace()
     }
-    return { gaps: derivation.gaps, traits: derivation.traits }
+    return derivation
+  }
+
+  /** The source is derived anew up to the move, since the file may be moved back later. */
+  async #movedAt(source: string, tick: number): Promise<Claim | undefined> {
+    if (!this.#moved.has(tick)) this.#moved.set(tick, (await this.#upTo(pathKey(source), source, tick)).sureAt(tick))
+    return this.#moved.get(tick)
   }
 }

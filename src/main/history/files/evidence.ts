@@ -68,6 +68,12 @@ export interface Change {
   stated?(): StatedEdit | null
   /** It was moved here from that path. */
   movedFrom?: string
+  /** With `movedFrom`: it has just the content that was there. */
+  keepsContent?: boolean
+  /** The tool calls it a new file, but would have written over an old one without saying so. */
+  mayCreate?: boolean
+  /** Those of the lines that the edit found, where it records them. */
+  endings?: 'lf' | 'crlf'
   /** Its new lines may end in LF whatever the others do. */
   mayMixEndings?: boolean
 }

@@ -24,7 +24,7 @@ export function changesBetween(
     const movedFrom = event.movedFrom && shownPath(root, event.movedFrom)
     // A command that changes a file twice states neither change whole.
     const stated = byCall.get(by)?.stated ? undefined : event.stated
-    byCall.set(by, { record: by.record, label: by.label, at, stated, movedFrom })
+    byCall.set(by, { record: by.record, label: by.label, at, stated, movedFrom, mayCreate: event.mayCreate })
   }
   return [...byCall.values()].sort((a, b) => a.at - b.at)
 }

@@ -3,7 +3,7 @@
 import { Refusal } from '../../../shared/errors.ts'
 import { oneLine } from '../labels.ts'
 import type { Testimony } from './chronicle.ts'
-import { type Evidence, RISK, type Risk } from './evidence.ts'
+import { type Evidence, RISK, type Risk, type Witness } from './evidence.ts'
 
 const LABEL_LENGTH = 60
 
@@ -64,10 +64,20 @@ function withoutContent(evidence: Evidence, read: () => Scene, act: number, plac
   }
 }
 
+/** For a codec that keeps its own order of events. `read` must give the same evidence each time. */
+export function keptEvidence(read: () => Evidence[]): Evidence[] {
+  const scene = (): Scene => ({ acts: [{ label: '', evidence: read() }] })
+  return read().map((each, place) => withoutContent(each, scene, 0, place))
+}
+
+export function witnessOf(actor: string, record: string, label: string): Witness {
+  return { record, label: oneLine(label, LABEL_LENGTH), actor }
+}
+
 /** `read` must give the same scene each time. */
 export function tellScene(actor: string, node: { id: string; label: string }, read: () => Scene): ToldScene {
   const { finds, acts } = read()
-  const by = { record: node.id, label: oneLine(node.label, LABEL_LENGTH), actor }
+  const by = witnessOf(actor, node.id, node.label)
   return {
     opening: { by, startsStep: true, finds },
     acts: acts.map(({ label, moments, isCommand, evidence }, act) => ({

@@ -9,6 +9,7 @@ export interface RecordedChange {
   label: string
   stated?(): StatedEdit | null
   movedFrom?: string
+  mayCreate?: boolean
 }
 
 export interface SnapshotFile {

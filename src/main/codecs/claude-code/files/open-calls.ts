@@ -1,5 +1,6 @@
 // The tool calls of one transcript, each from its record to its result.
 import { type Evidence, RISK, type Suspicion } from '../../../history/files/evidence.ts'
+import { lingering } from '../../../history/files/lingering.ts'
 import { everywhere } from '../../../history/files/scenes.ts'
 import { toolLabel } from '../../../history/tools.ts'
 import type { LineSpan } from '../../../storage/json-lines.ts'
@@ -67,7 +68,8 @@ export class OpenCalls {
     note.by.label ||= open.label
     if (path) note.edit ??= { path, callRecord: open.note.by.record, hasFailed: exchange.isError }
     const meanwhile = [...this.#background.values()].flat()
-    if (call.name === 'Bash' && runsInBackground(exchange)) this.#background.set(id, lingering(open))
+    if (call.name === 'Bash' && runsInBackground(exchange))
+      this.#background.set(id, lingering(suspicionsOf(open), open.label))
     this.#closeSpawn(this.spawns.get(id), exchange, place)
     const reload = reloader(this.#file, id, open.span, span)
     const isDeclined = wasDeclined(exchange.output, record)
@@ -98,14 +100,4 @@ export class OpenCalls {
     const isInline = place - spawn.from > 1 && this.hasInlineAgents
     spawn.risk = isInline ? RISK.none : isError || onlyReads ? RISK.possible : RISK.named
   }
-}
-
-/** It may act at any moment, but at each is less likely to have. */
-function lingering(call: OpenCall): Suspicion[] {
-  const why = `“${call.label}”, which ran in the background, may have changed it`
-  return suspicionsOf(call).flatMap((each) =>
-    each.type === 'suspicion' && each.risk >= RISK.named
-      ? { ...each, risk: each.risk === RISK.likely ? RISK.named : RISK.possible, why }
-      : [],
-  )
 }

@@ -1,0 +1,89 @@
+// The evidence in a command, and in a call of which nothing else is recorded.
+import type { ToolBlock } from '../../../../shared/model.ts'
+import type { Result } from '../../../history/facts.ts'
+import { type Evidence, RISK } from '../../../history/files/evidence.ts'
+import { shellEffects } from '../../../history/files/shell/effects.ts'
+import { unknownToolEffects } from '../../../history/files/unknown-tool.ts'
+import { editedPaths } from '../../../history/patch.ts'
+import { resolvePath } from '../../../history/paths.ts'
+import { arr, type Json, obj, str } from '../../../storage/shape.ts'
+import { commandOf, commandsSpeltIn, PATCH_TOOL, patchIn } from '../calls.ts'
+import { patchEvidence } from './changes.ts'
+import { patchTextEvidence } from './patch-text.ts'
+
+const LEAVES_FILES =
+  /^(update_plan|view_image|wait|sleep|\w+_agents?|\w*search\w*|send_\w+|followup_task|request_\w+|list_\w+|read_\w+|grep_files|\w+_goal|image_generation)$/
+const PATCH_APPLIED = 'Success. Updated the following files'
+const WAS_NOT_RUN = /^(apply_patch verification failed|patch rejected|unsupported call)/
+const OTHER_SHELL = /powershell|pwsh|cmd(\.exe)?$|fish$|nu$/i
+/** With these, the command is the patch and nothing more, and the shell leaves its text alone. */
+const PLAIN_PATCH = /^\s*(?:cd +([\w./-]+) *&& *)?apply_patch +<<-? *(['"]?)(\w+)\2\s*\n\0\s*\3\s*$/
+
+/** A folder, which newer versions give as a URL. */
+function folderOf(cwd: string | null, given: unknown): string | null {
+  const folder = str(given)
+  if (!folder) return cwd
+  if (!folder.startsWith('file://')) return resolvePath(cwd, folder)
+  try {
+    return resolvePath(null, decodeURIComponent(folder.slice('file://'.length)).replace(/^\/(?=[A-Za-z]:)/, ''))
+  } catch {
+    return null
+  }
+}
+
+export function itemEvidence(item: Json, cwd: string | null): Evidence[] {
+  if (item.type === 'FileChange') return patchEvidence(item, cwd)
+  if (item.status === 'declined') return []
+  if (item.type === 'McpToolCall') return unknownToolEffects(obj(item.arguments), cwd)
+  if (item.type !== 'CommandExecution') return []
+  const isSure = item.exit_code === 0 && !OTHER_SHELL.test(str(arr(item.command)[0]) ?? '')
+  const output = isSure ? (str(item.aggregated_output) ?? '') : null
+  return shellEffects({ command: commandOf(item.command) ?? '', cwd: folderOf(cwd, item.cwd), output })
+}
+
+function evidenceOfPatch(block: ToolBlock, patch: string, result: Result | undefined, cwd: string | null): Evidence[] {
+  const isTool = block.command === undefined || arr(obj(block.input).command)[0] === PATCH_TOOL
+  const shape = isTool ? null : PLAIN_PATCH.exec(block.command?.replace(patch, '\0') ?? '')
+  const [isPlain, folder] = [isTool || shape !== null, folderOf(cwd, shape?.[1])]
+  if (isPlain && !result?.isError && result?.output.includes(PATCH_APPLIED)) return patchTextEvidence(patch, folder)
+  if (isPlain && WAS_NOT_RUN.test(result?.output ?? '')) return []
+  const paths = editedPaths({ ...block, name: PATCH_TOOL, input: patch }) ?? []
+  return [
+    ...(isPlain ? [] : shellEffects({ command: block.command ?? '', cwd, output: null })),
+    ...paths.map((path): Evidence => ({ type: 'change', path: resolvePath(folder, path) })),
+  ]
+}
+
+/** `result` is absent for a call that never returned. */
+export function callEvidence(block: ToolBlock, result: Result | undefined, turnFolder: string | null): Evidence[] {
+  const { name, command } = block
+  const input = obj(block.input)
+  const [cwd, patch] = [folderOf(turnFolder, input.workdir ?? input.working_directory), patchIn(block)]
+  if (result?.declined || LEAVES_FILES.test(name)) return []
+  if (patch !== undefined) return evidenceOfPatch(block, patch, result, cwd)
+  if (name === 'write_stdin') return shellEffects({ command: str(input.chars) ?? '', cwd: null, output: null })
+  if (command === undefined) return unknownToolEffects(input, cwd)
+  // A folder on Windows means PowerShell.
+  return shellEffects({ command, cwd, output: result?.exitCode === 0 && cwd?.startsWith('/') ? result.output : null })
+}
+
+/** What a script may have done besides the commands and patches that are on record. */
+export function scriptSuspicions(
+  script: string,
+  recorded: ReadonlySet<string>,
+  isWhole: boolean,
+  cwd: string | null,
+): Evidence[] {
+  const spelt = commandsSpeltIn(script)
+  const uses = (tools: RegExp): number => script.match(tools)?.length ?? 0
+  const buildsCommands = uses(/\btools\.(exec_command|shell_command)\b/g) > spelt.length
+  const isCutPatch = !isWhole && uses(/\btools\.apply_patch\b/g) > 0 && !recorded.has(PATCH_TOOL)
+  const folder = /\bworkdir\b|\bwrite_stdin\b/.test(script) ? null : cwd
+  const unseen = spelt.filter((command) => !recorded.has(command))
+  return [
+    ...unseen.flatMap((command) => shellEffects({ command, cwd: folder, output: null })),
+    ...(isCutPatch || (buildsCommands && (!isWhole || recorded.size === Number(recorded.has(PATCH_TOOL))))
+      ? [{ type: 'suspicion', path: '', risk: RISK.named } as const]
+      : []),
+  ]
+}

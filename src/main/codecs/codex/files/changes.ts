@@ -1,0 +1,92 @@
+// What a recorded patch tells of its files. Its diffs are between their real bytes before and after.
+import { type Change, type Edit, type Evidence, MISFIT } from '../../../history/files/evidence.ts'
+import { applyHunks, type Hunk, hunksInPatch } from '../../../history/files/hunks.ts'
+import { type StatedEdit, statedFragments, statedHunks } from '../../../history/files/stated.ts'
+import { toLf, writtenContent } from '../../../history/files/text-form.ts'
+import { resolvePath } from '../../../history/paths.ts'
+import type { Json } from '../../../storage/shape.ts'
+import { changesIn, type FileChange } from '../items.ts'
+
+/** Codex ends a line there too, so its line numbers are then no one else's. */
+const LONE_CR = /\r(?!\n)/
+const anything = (): boolean => true
+
+export const exists = (path: string): Evidence => ({ type: 'glimpse', path, fits: anything })
+
+export function added(path: string, text: string): Evidence[] {
+  return [
+    { type: 'change', path, mayCreate: true, stated: () => statedFragments([{ from: '', to: toLf(text) }]) },
+    { type: 'sight', path, content: () => writtenContent(text), keeps: ['mode'] },
+  ]
+}
+
+export const removed = (path: string): Evidence => ({ type: 'removal', path, isFile: true })
+
+export function updated(path: string, change: Change | null, movedTo: string | undefined): Evidence[] {
+  const edited = change ?? exists(path)
+  if (movedTo === undefined || movedTo === path) return [edited]
+  return [edited, { type: 'change', path: movedTo, movedFrom: path, keepsContent: true }, removed(path)]
+}
+
+function endingsIn(diff: string): Change['endings'] | 'mixed' {
+  const ended = diff.match(/^[ +-][^\n]*\n(?!\\)/gm) ?? []
+  const withCr = ended.filter((line) => line.endsWith('\r\n')).length
+  return ended.length === 0 ? undefined : withCr === 0 ? 'lf' : withCr === ended.length ? 'crlf' : 'mixed'
+}
+
+function holdsExactly(text: string, hunks: readonly Hunk[], side: keyof Hunk): boolean {
+  const lines = text.split('\n')
+  if (lines.at(-1) === '') lines.pop()
+  return hunks.every(({ before, after, [side]: own }) => {
+    const isAtEnd = before.isContext.at(-1) === false || after.isContext.at(-1) === false
+    if (isAtEnd && own.start - 1 + own.lines.length !== lines.length) return false
+    return own.lines.every((line, index) => lines[own.start - 1 + index] === line)
+  })
+}
+
+function editOf(hunks: readonly Hunk[]): Edit {
+  const from = (side: keyof Hunk) => (text: string) =>
+    text.includes('\r') ? null : holdsExactly(text, hunks, side) ? applyHunks(text, hunks, side) : MISFIT
+  return { forward: from('before'), backward: from('after') }
+}
+
+function changeOf(path: string, diff: string): Change {
+  const endings = endingsIn(diff)
+  const isMixed = endings === 'mixed'
+  const hunks = (): Hunk[] | null => (LONE_CR.test(diff) ? null : hunksInPatch(diff))
+  const changesMark = /^-\ufeff/m.test(diff) !== /^\+\ufeff/m.test(diff)
+
+  function edit(): Edit | null {
+    const parsed = isMixed || changesMark ? null : hunks()
+    return parsed && editOf(parsed)
+  }
+
+  function stated(): StatedEdit | null {
+    // A hunk drops one CR from each line.
+    const [parsed, withCrs] = [hunks(), hunksInPatch(diff.replaceAll('\r\n', '\r\r\n'))]
+    if (!parsed || !withCrs) return null
+    const [{ lines, undo }, exact] = [statedHunks(parsed), statedHunks(withCrs).undo]
+    return changesMark ? { lines } : { lines, undo, exact: exact && { undo: exact, isMixed } }
+  }
+  return { type: 'change', path, edit, stated, endings: isMixed ? undefined : endings }
+}
+
+function evidenceOf({ type, content, diff }: FileChange, path: string, movedTo?: string): Evidence[] | null {
+  if (type === 'add' && content !== undefined) return added(path, content)
+  if (type === 'update' && diff !== undefined) return updated(path, diff ? changeOf(path, diff) : null, movedTo)
+  if (type !== 'delete') return null
+  return [
+    content === undefined ? exists(path) : { type: 'sight', path, content: () => writtenContent(content) },
+    removed(path),
+  ]
+}
+
+/** A patch that failed can be half done. */
+export function patchEvidence(item: Json, cwd: string | null): Evidence[] {
+  if (item.status === 'declined') return []
+  return changesIn(item).flatMap((change) => {
+    const [path, movedTo] = [resolvePath(cwd, change.path), change.movedTo && resolvePath(cwd, change.movedTo)]
+    const known = item.status === 'completed' ? evidenceOf(change, path, movedTo) : null
+    return known ?? [path, ...(movedTo ? [movedTo] : [])].map((each): Evidence => ({ type: 'change', path: each }))
+  })
+}

@@ -1,0 +1,158 @@
+// A thread with its subagents, its forks and its source as one chronicle, since they all worked on one disk.
+import { LRUCache } from 'lru-cache'
+import { Refusal } from '../../../../shared/errors.ts'
+import type { Share } from '../../../history/files/accounted.ts'
+import { Chronicle } from '../../../history/files/chronicle.ts'
+import { RISK } from '../../../history/files/evidence.ts'
+import { everywhere } from '../../../history/files/scenes.ts'
+import { stampOf } from '../../../io/files.ts'
+import { pacer } from '../../../io/pacing.ts'
+import { headerOf } from '../header.ts'
+import type { Rollout } from '../layout.ts'
+import { lineageOf, type Piece, pieceOf } from '../lineage.ts'
+import { restamp, type ThreadRef, threadsIn, withDescendants } from '../refs.ts'
+import { type Note, RolloutNotes } from './notes.ts'
+import { withOverlaps } from './overlaps.ts'
+
+/** A relative can work on while the history that is open does not change. */
+const LOOK_AGAIN_MS = 1000
+
+type Threads = Map<string, Rollout[]>
+
+function originOf(files: readonly Rollout[] | undefined): string | undefined {
+  const header = files?.[0] && headerOf(files[0].path)
+  return header?.parent ?? header?.forkedFrom
+}
+
+/** Eldest first. The eldest may be gone. */
+function kinOf(id: string, threads: Threads): string[] {
+  const ancestors = new Set([id])
+  for (const each of ancestors) ancestors.add(originOf(threads.get(each)) ?? each)
+  const kin = new Set([...ancestors].reverse())
+  const [eldest = ''] = kin
+  for (const [other, files] of threads) if (other > eldest && kin.has(originOf(files) ?? '')) kin.add(other)
+  return [...kin]
+}
+
+/** A copy's lines have the time of the copying. Its calls get their originals' back, and the rest that of the next. */
+function retimed(copy: readonly Note[], originals: readonly Note[]): Note[] {
+  const times = Map.groupBy(originals, ({ call }) => call)
+  let next = Infinity
+  const notes = copy.toReversed().map((note) => {
+    const original = note.call === undefined ? undefined : times.get(note.call)?.pop()
+    next = Math.min(next, (original ?? note).time)
+    return { ...note, time: next, since: original?.since }
+  })
+  return notes.reverse()
+}
+
+function missingChildren(notes: readonly Note[], threads: Threads): Note[] {
+  return notes.flatMap((note, index) => {
+    if (!note.children?.some((child) => !threads.has(child))) return []
+    const end = notes.findIndex((later, place) => place > index && later.finds && later.by.actor === note.by.actor)
+    const why = `the subagent of “${note.by.label}”, whose thread is missing, may have changed it`
+    const { time } = notes[end < 0 ? notes.length - 1 : end - 1] as Note
+    return {
+      ...note,
+      by: { ...note.by, record: '' },
+      time,
+      since: note.time - 1,
+      evidence: [everywhere(RISK.named, why)],
+    }
+  })
+}
+
+const byTime = (a: Note, b: Note): number => a.time - b.time
+
+class Kin {
+  readonly #read = new Map<string, { stamp: string; notes: RolloutNotes }>()
+  #last: { key: string; share: Share } | undefined
+  #latest: { id: string; at: number; share: Promise<Share> } | undefined
+
+  /** As the files were at `since` or later. */
+  shareOf(ref: ThreadRef, since: number): Promise<Share> {
+    if (this.#latest?.id !== ref.id || this.#latest.at < since) {
+      const look = (): Promise<Share> => this.#look(restamp(ref) ?? ref)
+      this.#latest = { id: ref.id, at: performance.now(), share: this.#latest?.share.then(look, look) ?? look() }
+    }
+    return this.#latest.share
+  }
+
+  /** Null for a file that cannot be read. */
+  async #notesOf(home: string, rollout: Rollout): Promise<RolloutNotes | null> {
+    const [stamp, known] = [stampOf(rollout.path), this.#read.get(rollout.path)]
+    if (known?.stamp === stamp) return known.notes
+    this.#read.delete(rollout.path)
+    try {
+      const goesOn =
+        known?.notes.piece.header.isIntact && known.notes.piece.copyEnd < Infinity && known.notes.file.canReadOn()
+      const notes = goesOn ? known.notes : new RolloutNotes(pieceOf(home, rollout))
+      await notes.readOn()
+      this.#read.set(rollout.path, { stamp, notes })
+      return notes
+    } catch (error) {
+      if (error instanceof Refusal) return null
+      throw error
+    }
+  }
+
+  async #look(ref: ThreadRef): Promise<Share> {
+    const threads = threadsIn(ref.home).set(ref.id, ref.files)
+    const { pieces } = lineageOf(ref)
+    const kin = new Set([...kinOf(ref.id, threads), ...pieces.map(({ thread }) => thread)])
+    const read: RolloutNotes[] = []
+    for (const rollout of [...kin].flatMap((id) => threads.get(id) ?? [])) {
+      const notes = await this.#notesOf(ref.home, rollout)
+      if (notes) read.push(notes)
+      else threads.delete(rollout.thread)
+    }
+    const key = `${ref.id} ${read.map(({ piece }) => this.#read.get(piece.path)?.stamp)}`
+    if (this.#last?.key === key) return this.#last.share
+    const share = await tell(ref.id, pieces, read, threads)
+    if (this.#last) share.chronicle.derivations.inherit(this.#last.share.chronicle.derivations)
+    this.#last = { key, share }
+    return share
+  }
+}
+
+/** The notes that the thread shows are its own, inherited ones too. A copy is heard only in the thread that shows it. */
+function notesFor(actor: string, pieces: readonly Piece[], read: readonly RolloutNotes[]): Note[] {
+  const [copy, rest]: [Note[], Note[]] = [[], []]
+  for (const rollout of read) {
+    const { path, copyEnd, header } = rollout.piece
+    const shown = pieces.find((piece) => piece.path === path)
+    for (const note of rollout.notes()) {
+      const isShown = shown !== undefined && note.offset < (shown.end ?? Infinity)
+      const own = isShown && note.by.actor !== actor ? { ...note, by: { ...note.by, actor } } : note
+      if (note.offset >= copyEnd || header.parent) rest.push(own)
+      else if (isShown) copy.push(own)
+    }
+  }
+  const copied = new Set(copy.map(({ call }) => call))
+  const isOriginal = ({ call, by }: Note): boolean => call !== undefined && by.actor !== actor && copied.has(call)
+  return [...retimed(copy, rest.filter(isOriginal)), ...rest.filter((note) => !isOriginal(note))].sort(byTime)
+}
+
+async function tell(
+  actor: string,
+  pieces: readonly Piece[],
+  read: readonly RolloutNotes[],
+  threads: Threads,
+): Promise<Share> {
+  const notes = notesFor(actor, pieces, read)
+  const [chronicle, pace] = [new Chronicle(), pacer()]
+  for (const note of withOverlaps([...notes, ...missingChildren(notes, threads)].sort(byTime))) {
+    chronicle.add(note)
+    await pace()
+  }
+  const spawned = notes.flatMap(({ by, children }) => (by.actor === actor && children) || [])
+  return { chronicle, actor, family: withDescendants([actor, ...spawned], threads), isRoot: false }
+}
+
+const recent = new LRUCache<string, Kin>({ max: 2, memoMethod: () => new Kin() })
+
+/** The share of a thread that was read at `readAt`. */
+export function shareOf(ref: ThreadRef, readAt: number): Promise<Share> {
+  const kin = recent.memo(`${ref.home} ${headerOf(ref.path).root ?? ref.id}`)
+  return kin.shareOf(ref, Math.max(readAt, performance.now() - LOOK_AGAIN_MS))
+}

@@ -1,0 +1,88 @@
+// A patch as the model wrote it, for the versions that record nothing else. It has no line numbers.
+import type { Change, Evidence } from '../../../history/files/evidence.ts'
+import { statedFragments } from '../../../history/files/stated.ts'
+import { resolvePath } from '../../../history/paths.ts'
+import { added, exists, removed, updated } from './changes.ts'
+
+const SECTION = /^[ \t]*\*\*\* (Add|Update|Delete) File: (.+)$/m
+
+interface Chunk {
+  /** The lines to pass first. */
+  after: string[]
+  old: string[]
+  fresh: string[]
+  isAtEnd?: boolean
+}
+
+const joined = (lines: readonly string[]): string => lines.map((line) => `${line}\n`).join('')
+
+function chunksIn(lines: readonly string[]): Chunk[] {
+  const chunks: Chunk[] = [{ after: [], old: [], fresh: [] }]
+  for (const line of lines) {
+    let chunk = chunks.at(-1) as Chunk
+    if (line.startsWith('@@')) {
+      if (chunk.old.length + chunk.fresh.length > 0)
+        chunk = chunks[chunks.push({ after: [], old: [], fresh: [] }) - 1] as Chunk
+      if (line.length > 3) chunk.after.push(line.slice(3))
+    } else if (line.startsWith('***')) chunk.isAtEnd ||= line.trim() === '*** End of File'
+    else {
+      if (line[0] !== '+') chunk.old.push(line.slice(1))
+      if (line[0] !== '-') chunk.fresh.push(line.slice(1))
+    }
+  }
+  return chunks.filter(({ old, fresh }) => old.length + fresh.length > 0)
+}
+
+/** Null without an exact match: the tool then matches loosely, and rewrites the context. */
+function applied(text: string, chunks: readonly Chunk[]): string | null {
+  const lines = text.split('\n')
+  if (lines.at(-1) === '') lines.pop()
+  const splices: [at: number, chunk: Chunk][] = []
+  let cursor = 0
+  for (const chunk of chunks) {
+    const { after, old, isAtEnd } = chunk
+    for (const line of after) {
+      cursor = lines.indexOf(line, cursor) + 1
+      if (cursor === 0) return null
+    }
+    const first = isAtEnd ? lines.length - old.length : cursor
+    const matches = (_: string, start: number): boolean =>
+      start >= first && old.every((line, index) => lines[start + index] === line)
+    const at = old.length === 0 ? lines.length - Number(lines.at(-1) === '') : lines.findIndex(matches)
+    if (at < 0) return null
+    if (old.length > 0) cursor = at + old.length
+    splices.push([at, chunk])
+  }
+  const result = splices
+    .sort(([a], [b]) => a - b)
+    .reduceRight((all, [at, { old, fresh }]) => all.slice(0, at).concat(fresh, all.slice(at + old.length)), lines)
+  return result.at(-1) === '' ? result.join('\n') : joined(result)
+}
+
+function changeOf(path: string, chunks: readonly Chunk[]): Change {
+  return {
+    type: 'change',
+    path,
+    endings: 'lf',
+    edit: () => ({ forward: (text) => applied(text, chunks), backward: () => null }),
+    stated: () => statedFragments(chunks.map(({ old, fresh }) => ({ from: joined(old), to: joined(fresh) }))),
+  }
+}
+
+export function patchTextEvidence(patch: string, cwd: string | null): Evidence[] {
+  const [, ...fields] = patch
+    .replaceAll('\r\n', '\n')
+    .replace(/\*\*\* End Patch\s*$/, '')
+    .split(SECTION)
+  const evidence: Evidence[] = []
+  for (let at = 0; at < fields.length; at += 3) {
+    const [kind, name = '', body = ''] = fields.slice(at, at + 3)
+    const [path, lines] = [resolvePath(cwd, name.trim()), body.split('\n').slice(1, -1)]
+    const target = /^\*\*\* Move to: (.+)/.exec(lines[0] ?? '')?.[1]
+    if (kind === 'Add')
+      evidence.push(...added(path, joined(lines.flatMap((line) => (line[0] === '+' ? line.slice(1) : [])))))
+    else if (kind === 'Delete') evidence.push(exists(path), removed(path))
+    else evidence.push(...updated(path, changeOf(path, chunksIn(lines)), target && resolvePath(cwd, target.trim())))
+  }
+  return evidence
+}

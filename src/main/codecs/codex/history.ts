@@ -1,0 +1,99 @@
+// A thread as a history: what the builder cannot know of it.
+import { basename, dirname } from 'node:path'
+import type { Resume } from '../../../shared/model.ts'
+import { accountedSnapshots } from '../../history/files/accounted.ts'
+import type { HistoryRef, OpenHistory, OpenOptions } from '../../history/history.ts'
+import { type LineSource, openLines, type Reading } from '../../history/line-history.ts'
+import { sumTokens } from '../../history/tools.ts'
+import { maskCredentials } from '../../history/urls.ts'
+import { stampOf } from '../../io/files.ts'
+import type { RecordVisitor } from '../../storage/growing-file.ts'
+import { type Header, headerOf } from './header.ts'
+import { ARCHIVE } from './layout.ts'
+import { type Lineage, lineageOf, type Piece } from './lineage.ts'
+import { factOf } from './records.ts'
+import type { ThreadRef } from './refs.ts'
+import { TurnReader } from './turns.ts'
+
+const CAVEAT =
+  'Codex records only its patches. A file’s content is known if a patch made or deleted it; one that was only edited has its diffs.'
+const BARE_NOTICE = 'This early layout records no times, model or tokens, and Codex can no longer resume it.'
+
+/** Codex resumes a named subagent only through the thread that its work began in. */
+function resumeOf({ id, path }: ThreadRef, { isBare, isIntact, agentPath, root, parent, cwd }: Header): Resume | null {
+  const thread = (agentPath && (root ?? parent)) || id
+  if (isBare || !isIntact || thread.startsWith('-')) return null
+  const isArchived = basename(dirname(path)) === ARCHIVE
+  return { cwd, argv: ['codex', 'resume', thread], ...(isArchived && { first: ['codex', 'unarchive', thread] }) }
+}
+
+/** Changes where reading on at the end of the live file would miss something. */
+function frameOf({ files }: ThreadRef): string {
+  const paths = files.map(({ path }) => path)
+  return `${paths.join()} ${stampOf(...paths.slice(0, -1))}`
+}
+
+class Thread implements LineSource {
+  readonly earlier: readonly Piece[]
+  readonly live: Piece
+  readonly #ref: ThreadRef
+  readonly #frame: string
+  readonly #header: Header
+  readonly #lineage: Lineage
+  #reader: TurnReader | undefined
+
+  constructor(ref: ThreadRef) {
+    this.#ref = ref
+    this.#frame = frameOf(ref)
+    this.#header = headerOf(ref.path)
+    this.#lineage = lineageOf(ref)
+    this.earlier = this.#lineage.pieces.slice(0, -1)
+    this.live = this.#lineage.pieces.at(-1) as Piece
+  }
+
+  readonly factOf: LineSource['factOf'] = (record) => factOf(record, this.#header.cwd)
+
+  visitorOf(path: string, reading: Reading): RecordVisitor {
+    const piece = this.#lineage.pieces.find((each) => each.path === path) as Piece
+    const reader =
+      this.#reader ??
+      new TurnReader(this.#header.cwd, {
+        add: (fact, { span }) => reading.add(fact, span),
+        pass: ({ span }) => reading.pass(span),
+      })
+    this.#reader = reader
+    reader.begin(piece, piece.from && reading.placeBefore(piece.from.piece.path, piece.from.offset))
+    return (record, span, ordinal) => reader.take({ record, span, ordinal })
+  }
+
+  mask(line: string): string {
+    return line.replace(/"repository_url"\s*:\s*"[^"]*"/g, maskCredentials)
+  }
+
+  setting(): ReturnType<LineSource['setting']> {
+    return { project: this.#header.cwd, branchMark: 'rewound' }
+  }
+
+  complete(history: OpenHistory): OpenHistory {
+    const [{ graph }, header, { copyEnd, header: last }] = [history, this.#header, this.live]
+    graph.resume = resumeOf(this.#ref, header)
+    graph.problems.push(...this.#lineage.problems)
+    if (header.isBare) graph.notices.push(BARE_NOTICE)
+    else graph.tokens ??= sumTokens([])
+    const readAt = performance.now()
+    // Loaded late, with the shell parser: most openings never ask for a file.
+    const share = async () => (await import('./files/kin.ts')).shareOf(this.#ref, readAt)
+    const canGoOn = (ref: HistoryRef): boolean =>
+      last.isIntact && last.cwd !== null && copyEnd < Infinity && frameOf(ref as ThreadRef) === this.#frame
+    return {
+      ...history,
+      snapshots: accountedSnapshots({ caveat: CAVEAT, root: header.cwd }, graph.nodes, share),
+      update: async (ref) => (canGoOn(ref) && (await history.update?.(ref))) || null,
+    }
+  }
+}
+
+export async function open(ref: ThreadRef, options?: OpenOptions): Promise<OpenHistory> {
+  const thread = new Thread(ref)
+  return openLines(thread.live.path, thread, options)
+}

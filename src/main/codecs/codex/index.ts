@@ -1,0 +1,60 @@
+import { join } from 'node:path'
+import type { HistoryRef, Passage, Summarized } from '../../history/history.ts'
+import { passageOf } from '../../history/passage.ts'
+import { filesAt, lstatOf } from '../../io/files.ts'
+import { obj } from '../../storage/shape.ts'
+import type { Codec, HistoryFile, RecordSearch } from '../codec.ts'
+import { headerOf } from './header.ts'
+import { open } from './history.ts'
+import { detect, INDEX_FILE, SOURCE } from './layout.ts'
+import { lineageOf, startOf } from './lineage.ts'
+import { aliasOf, factOf, OWN_WORDS } from './records.ts'
+import { list, lookUp, restamp, type ThreadRef, threadsIn } from './refs.ts'
+import { type Memo, summarize } from './summary.ts'
+
+/** A fork needs its source, which also tells where a copy ends and what became of the files since. */
+function filesOf(ref: ThreadRef): HistoryFile[] {
+  const { id, home, name, files } = ref
+  const { pieces } = lineageOf(ref)
+  const sources = new Set(
+    pieces.flatMap(({ thread, header }) => [thread, header.parent ? id : (header.forkedFrom ?? id)]),
+  )
+  sources.delete(id)
+  const threads = sources.size > 0 ? threadsIn(home) : undefined
+  const others = [...sources].flatMap((source) => threads?.get(source) ?? []).map(({ path }) => path)
+  return [
+    ...files.map(({ path }) => ({ path, shared: false })),
+    ...[...others, ...(name ? filesAt(home, INDEX_FILE) : [])].map((path) => ({ path, shared: true })),
+  ].filter(({ path }) => lstatOf(path)?.isFile())
+}
+
+function searchedFiles(given: HistoryRef, summarized?: Summarized): ReturnType<NonNullable<RecordSearch['files']>> {
+  const [ref, memo] = [given as ThreadRef, summarized?.memo as Memo | undefined]
+  if (memo?.copyEnd === 0 && !memo.hasBase) return ref.files
+  const { pieces } = lineageOf(ref, memo?.copyEnd ?? undefined)
+  return pieces.map((piece) => ({ path: piece.path, start: startOf(piece), end: piece.end }))
+}
+
+function passages({ path }: HistoryRef): (value: unknown) => Passage | null {
+  const { cwd } = headerOf(path)
+  return (value) => {
+    const fact = factOf(obj(value), cwd)
+    const passage = fact && passageOf(fact)
+    return passage && { ...passage, node: aliasOf(obj(value), fact) }
+  }
+}
+
+export const codex: Codec<ThreadRef> = {
+  source: SOURCE,
+  name: 'Codex',
+  lookedFor: 'a .codex folder, its sessions folder or a part of that, or a rollout-*.jsonl file',
+  defaultPlaces: ({ env, home }) => [env.CODEX_HOME || join(home, '.codex')],
+  detect,
+  list: async (store) => list(store),
+  lookUp,
+  restamp: async (ref) => restamp(ref),
+  filesOf: async (ref) => filesOf(ref),
+  summarize: async (ref) => summarize(ref),
+  open,
+  records: { files: searchedFiles, passages, outsideMarkers: [], ownWords: OWN_WORDS },
+}

@@ -1,0 +1,212 @@
+// What each line of a rollout means, as far as it tells by itself. `turns.ts` adds what depends on the lines before.
+import { hash } from 'node:crypto'
+import { counted } from '../../../shared/format.ts'
+import type { Field, Usage } from '../../../shared/model.ts'
+import { apiError } from '../../history/api-error.ts'
+import { plain, unknownRecord } from '../../history/content.ts'
+import type { Ending, Fact, Part, Traits } from '../../history/facts.ts'
+import { maskCredentials } from '../../history/urls.ts'
+import { asText, fieldsOf, type Json, num, obj, str, timeOf } from '../../storage/shape.ts'
+import { partsOfCall, resultIn } from './calls.ts'
+import { imagesOf, isBare, isBareHeader, payloadOf, textOf, textsOf } from './content.ts'
+import { bareTime } from './header.ts'
+import { actionIn, itemIn } from './items.ts'
+
+/** Every word that a passage can hold and its line does not. */
+export const OWN_WORDS = `Thread started, Forked from, Continued from an earlier turn, Rolled back 1234567890 turns,
+  Interrupted by the user, The turn was aborted, Conversation compacted, Task, (encrypted), Answer from, Message from,
+  Undid the last turn’s changes, Undo failed, image, exec_command, apply_patch, spawn_agent, Unknown record: no type, HTTP`
+
+const ASKS: Traits = { asks: true }
+const SILENT: Traits = { asks: false }
+const INJECTED = /^\s*(<[a-z_ -]+>|# AGENTS\.md instructions)/
+const BARE_INJECTED = /^\s*<(user_instructions|environment_context)>/
+const IDE_REQUEST = '## My request for Codex:'
+const SUMMARY_PREFACE = /^Another language model started to solve this problem.*\n/
+const IGNORED_ITEMS = /^(additional_tools|configuration_update|ghost_snapshot|compaction\w*|context_compaction)$/
+/** Some gateways give every call one short id. */
+const SHORTEST_UNIQUE_ID = 12
+
+type Told = Pick<Fact, 'kind' | 'label' | 'parts'> & Partial<Fact>
+
+const textParts = (text: string): Part[] => (text ? [{ type: 'text', text }] : [])
+
+function headerTold(meta: Json): Told {
+  const { branch, commit_hash, repository_url } = obj(meta.git)
+  const [source, cwd] = [
+    (meta.parent_thread_id ?? obj(meta.source).subagent) ? '' : str(meta.forked_from_id),
+    str(meta.cwd),
+  ]
+  const start = meta.history_base ? 'Continued from an earlier turn' : `Thread started${cwd ? `: ${cwd}` : ''}`
+  const fields = (): Field[] =>
+    fieldsOf({
+      Thread: meta.id,
+      Folder: cwd,
+      Agent: meta.agent_nickname,
+      Client: meta.originator,
+      'Codex version': meta.cli_version,
+      Provider: meta.model_provider,
+      'Git branch': branch,
+      'Git commit': commit_hash,
+      'Git remote': maskCredentials(str(repository_url) ?? ''),
+    })
+  return { kind: 'event', label: source ? `Forked from ${source}` : start, parts: [], fields }
+}
+
+function promptTold(text: string, images: Part[] = []): Told {
+  const at = text.lastIndexOf(IDE_REQUEST)
+  const request = at < 0 ? text : text.slice(at + IDE_REQUEST.length).trimStart()
+  const context = plain('Context from the editor', text.slice(0, Math.max(0, at)), true)
+  return { kind: 'prompt', label: request || '(image)', parts: [...context, ...textParts(request), ...images] }
+}
+
+/** Apart from the bare layout, a prompt has an event of its own. Its twin here adds only the images. */
+function userTold(record: Json, content: unknown): Told | null {
+  const [texts, images] = [textsOf(content), imagesOf(content)]
+  if (isBare(record) && !BARE_INJECTED.test(texts[0] ?? '')) return promptTold(texts.join('\n'), images)
+  if (images.length > 0) return { kind: 'note', label: '', parts: images }
+  if (!INJECTED.test(texts[0] ?? '') || texts[0]?.startsWith('<user_shell_command>')) return null
+  return { kind: 'note', label: '', parts: texts.flatMap((text) => plain('Added context', text, true)) }
+}
+
+function agentMessageTold({ author, recipient, content }: Json): Told {
+  const text = textOf(content)
+  const [envelope = '', type] = /^Message Type: (\w+)\n(?:.*\n)*?Payload:\n?/.exec(text) ?? []
+  const message = text.slice(envelope.length)
+  const label = `${type === 'FINAL_ANSWER' ? 'Answer' : 'Message'} from ${str(author) ?? ''}`
+  if (type !== 'NEW_TASK')
+    return { kind: 'event', label: `${label}: ${message || '(encrypted)'}`, parts: textParts(message) }
+  return {
+    kind: 'prompt',
+    label: message || `Task ${str(recipient) ?? ''} (encrypted)`,
+    parts: message ? textParts(message) : plain('Task', text),
+  }
+}
+
+function responseTold(record: Json, item: Json, project: string | null): Told | null {
+  const type = str(item.type) ?? ''
+  if (type === 'message') {
+    if (item.role === 'user') return userTold(record, item.content)
+    if (item.role !== 'assistant' || obj(record.metadata).compaction_output === true) return null
+    const text = textOf(item.content)
+    return { kind: 'reply', label: text, parts: textParts(text) }
+  }
+  if (type === 'reasoning') {
+    const text = [...textsOf(item.summary), ...textsOf(item.content)].join('\n\n')
+    return { kind: 'reply', label: '', parts: text ? [{ type: 'thinking', text }] : [] }
+  }
+  if (type.endsWith('_call')) return { kind: 'reply', label: '', parts: partsOfCall(item, project) }
+  if (type.endsWith('_output')) return { kind: 'results', label: '', parts: [resultIn(item)] }
+  if (type === 'agent_message') return agentMessageTold(item)
+  return IGNORED_ITEMS.test(type) ? null : unknownRecord(item)
+}
+
+function usageTold(usage: Json, model?: string): Told {
+  const count = (name: string): number => Math.max(0, num(usage[`${name}_tokens`]) ?? 0)
+  const [cacheRead, cacheWrite] = [count('cached_input'), count('cache_write_input')]
+  const spent: Usage = {
+    input: Math.max(0, count('input') - cacheRead - cacheWrite),
+    output: count('output'),
+    cacheRead,
+    cacheWrite,
+  }
+  const fields = (): Field[] =>
+    fieldsOf({
+      'Input tokens': spent.input,
+      'Output tokens': spent.output,
+      'Reasoning tokens': count('reasoning_output'),
+      'Cache read': cacheRead,
+      'Cache write': cacheWrite,
+    })
+  return { kind: 'usage', label: '', parts: [], usage: spent, model, fields }
+}
+
+function errorTold({ message, codex_error_info }: Json): Told {
+  const text = asText(message ?? '')
+  const code = str(codex_error_info) === 'other' ? undefined : str(codex_error_info)
+  const ending: Ending = apiError(text.replace(/^unexpected status (\d{3})[^:]*:/, '$1:'))
+  return { kind: 'event', label: text, parts: [{ type: 'note', severity: 'error', code, text }], ending, traits: ASKS }
+}
+
+function itemTold(item: Json, project: string | null): Told | null {
+  if (item.type === 'UserMessage') return promptTold(textOf(item.content))
+  const action = actionIn(item, project)
+  if (!action) return null
+  if (item.source === 'user_shell') return { kind: 'event', label: `! ${action.block.command ?? ''}`, parts: [action] }
+  return { kind: 'results', label: action.label, parts: [action], traits: SILENT }
+}
+
+function eventTold(event: Json, project: string | null): Told | null {
+  switch (event.type) {
+    case 'token_count':
+      return usageTold(obj(obj(event.info).last_token_usage))
+    case 'error':
+      return errorTold(event)
+    case 'task_complete':
+      return event.error ? errorTold(obj(event.error)) : null
+    case 'turn_aborted': {
+      const reason = str(event.reason) ?? 'interrupted'
+      const isByUser = reason === 'interrupted'
+      const ending: Ending = isByUser ? { cause: 'user' } : { cause: 'cancel', code: reason }
+      const label = isByUser ? 'Interrupted by the user' : `The turn was aborted: ${reason}`
+      return { kind: 'event', label, parts: [], ending, traits: ASKS }
+    }
+    case 'thread_rolled_back':
+      return { kind: 'event', label: `Rolled back ${counted(num(event.num_turns) ?? 0, 'turn')}`, parts: [] }
+    case 'undo_completed':
+      return {
+        kind: 'event',
+        label: event.success ? 'Undid the last turn’s changes' : 'Undo failed',
+        parts: textParts(str(event.message) ?? ''),
+      }
+  }
+  const item = itemIn(event)
+  return item && itemTold(item, project)
+}
+
+function toldBy(record: Json, project: string | null): Told | null {
+  const payload = payloadOf(record)
+  if (isBareHeader(record)) return { ...headerTold({ ...record, cwd: project }), time: bareTime(record) }
+  if (isBare(record)) return 'record_type' in record ? null : responseTold(record, payload, project)
+  switch (record.type) {
+    case 'response_item':
+      return responseTold(record, payload, project)
+    case 'event_msg':
+      return eventTold(payload, project)
+    case 'token_usage_record':
+      return usageTold(obj(payload.usage), str(payload.model))
+    case 'session_meta':
+      return headerTold(payload)
+    case 'compacted': {
+      const summary = (str(payload.message) ?? '').replace(SUMMARY_PREFACE, '')
+      return { kind: 'compaction', label: 'Conversation compacted', parts: textParts(summary) }
+    }
+    default:
+      return str(record.type) ? null : unknownRecord(record)
+  }
+}
+
+/** Null for a line that only repeats another, or is bookkeeping. */
+export function factOf(record: Json, project: string | null): Fact | null {
+  const told = toldBy(record, project)
+  return told && ({ id: '', key: null, time: timeOf(record.timestamp), ...told } as Fact)
+}
+
+/** The id of the call that a fact makes or answers. */
+export function callIdOf({ parts: [part] }: Fact): string | undefined {
+  return part?.type === 'call'
+    ? part.block.id
+    : part?.type === 'result' || part?.type === 'action'
+      ? part.id
+      : undefined
+}
+
+/** Names a record by its content alone, so that a search can point to it without knowing its line. */
+export function aliasOf(record: Json, fact: Fact): string {
+  const call = callIdOf(fact) ?? ''
+  if (call.length >= SHORTEST_UNIQUE_ID) return call
+  const [part] = fact.parts
+  const text = (part && 'text' in part ? part.text : '').slice(0, 400)
+  const essence = JSON.stringify([record.timestamp, record.ordinal, payloadOf(record).id, fact.kind, call, text])
+  return hash('sha1', essence).slice(0, 12)
+}

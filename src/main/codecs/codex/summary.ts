@@ -1,0 +1,100 @@
+// A thread's line in the library, from the two ends of its active branch.
+import type { Fact } from '../../history/facts.ts'
+import type { Summarized } from '../../history/history.ts'
+import { oneLine } from '../../history/labels.ts'
+import { type Closing, closingOf } from '../../history/summary.ts'
+import { statOf } from '../../io/files.ts'
+import { plainSize, recordsFrom } from '../../storage/growing-file.ts'
+import { timeOf } from '../../storage/shape.ts'
+import { SOURCE } from './layout.ts'
+import { activeStretches, lineageOf, type Piece, startOf } from './lineage.ts'
+import { factOf } from './records.ts'
+import type { ThreadRef } from './refs.ts'
+import { TurnReader } from './turns.ts'
+
+const FIRST_TAIL = 32 * 1024
+/** A turn that is longer than this is judged by its end. */
+const LONGEST_TAIL = 2 * 1024 * 1024
+
+/** What spares a search the reading of headers. */
+export interface Memo {
+  hasBase: boolean
+  /** Null while the file holds nothing but a copy. */
+  copyEnd: number | null
+}
+
+interface Stretch {
+  piece: Piece
+  start: number
+  end: number
+}
+
+function firstPrompt(stretches: readonly Stretch[], project: string | null): string | undefined {
+  for (const { piece, start, end } of stretches) {
+    const prompt = recordsFrom(piece.path, start, end)
+      .map((record) => factOf(record, project))
+      .find((fact) => fact?.kind === 'prompt')
+    if (prompt) return prompt.label
+  }
+  return undefined
+}
+
+function lastBytesOf(stretches: readonly Stretch[], bytes: number): Stretch[] {
+  let left = bytes
+  const cut = stretches.toReversed().map((stretch) => {
+    const start = Math.max(stretch.start, stretch.end - left)
+    left -= stretch.end - start
+    return { ...stretch, start }
+  })
+  return cut.filter(({ start, end }) => start < end).reverse()
+}
+
+function closingIn(stretches: readonly Stretch[], project: string | null): Closing {
+  const size = stretches.reduce((sum, { start, end }) => sum + end - start, 0)
+  for (let bytes = FIRST_TAIL; ; bytes *= 8) {
+    const facts: Fact[] = []
+    const reader = new TurnReader(project, { add: (fact) => facts.push(fact) })
+    let [ordinal, updatedAt]: [number, number | null] = [1, null]
+    for (const { piece, start, end } of lastBytesOf(stretches, bytes)) {
+      reader.begin({ ...piece, copyEnd: 0 })
+      for (const record of recordsFrom(piece.path, start, end)) {
+        if (ordinal === 1 && bytes < size) reader.assumeTurn(record.ordinal !== undefined)
+        reader.take({ record, span: { line: 0, offset: start, length: 0 }, ordinal: ++ordinal })
+        updatedAt = piece.header.isBare ? null : (timeOf(record.timestamp) ?? updatedAt)
+      }
+    }
+    const closing = closingOf(facts)
+    const isLongEnough = reader.hasTurnStart || (bytes >= LONGEST_TAIL && !reader.hasRolledBack)
+    if (bytes >= size || (closing.certainty !== 'none' && isLongEnough)) return { ...closing, updatedAt }
+  }
+}
+
+export function summarize(ref: ThreadRef): Summarized {
+  const lineage = lineageOf(ref)
+  const { header, copyEnd } = lineage.pieces.find(({ path }) => path === ref.path) as Piece
+  const stretches = activeStretches(lineage).map(({ piece, end = Infinity }): Stretch => {
+    const size = Math.min(end, plainSize(piece.path))
+    return { piece, start: Math.min(startOf(piece), size), end: size }
+  })
+  const { status, openEnded, updatedAt } = closingIn(stretches, header.cwd)
+  const title = ref.name ?? header.agentPath ?? firstPrompt(stretches, header.cwd) ?? 'Thread without a prompt'
+  const changedAt = Math.trunc(statOf(ref.path)?.mtimeMs ?? 0)
+  const memo: Memo = {
+    hasBase: lineage.pieces.some((piece) => piece.header.base),
+    copyEnd: copyEnd < Infinity ? copyEnd : null,
+  }
+  return {
+    summary: {
+      source: SOURCE,
+      id: ref.id,
+      project: header.cwd,
+      parent: header.parent ?? null,
+      title: oneLine(title),
+      status,
+      startedAt: header.time,
+      updatedAt: updatedAt ?? (header.isBare ? changedAt : header.time),
+    },
+    openEnded,
+    memo,
+  }
+}
