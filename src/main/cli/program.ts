@@ -12,6 +12,7 @@ import { replay, verify } from './checks.ts'
 import { exportHistory } from './export.ts'
 import { cat, changes, diff } from './files.ts'
 import { list } from './list.ts'
+import { log } from './log.ts'
 import { prune, restore, revert, undo } from './restoring.ts'
 import { index, search } from './search.ts'
 import { show } from './show.ts'
@@ -110,6 +111,11 @@ export function buildProgram(engine: Engine, openWindow: (paths: string[]) => Pr
     .option('--harness', 'include the agent’s own bookkeeping files')
     .option('--stat', 'print each file’s counts of lines, not the patch')
     .action((id, node, options) => changes(engine, id, node, options))
+  command('log', 'list each change to a file or folder, in every history, newest first')
+    .argument('<file>', 'it need not exist any more', filled)
+    .option('-p, --patch', 'show each change’s diff')
+    .option('--limit <count>', 'only the newest changes', count(1))
+    .action((file, options) => log(engine, file, options))
   command('verify', 'check every record and object')
     .argument('[id]', ID)
     .action((id, options) => verify(engine, id, options))

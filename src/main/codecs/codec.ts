@@ -1,5 +1,6 @@
 // What a source must provide. Everything above the codecs works through these types alone.
 
+import type { Digest } from '../history/digest/digest.ts'
 import type { HistoryRef, OpenHistory, OpenOptions, Passage, Summarized } from '../history/history.ts'
 import type { Host } from '../io/host.ts'
 
@@ -68,4 +69,11 @@ export interface Codec<Ref extends HistoryRef = HistoryRef> {
   summarize(ref: Ref, previous?: Summarized): Promise<Summarized>
   open(ref: Ref, options?: OpenOptions): Promise<OpenHistory>
   records?: RecordSearch
+  /**
+   * A quicker way to what would else be taken from the open history. It reads only what was added since `previous`,
+   * and may alter that. With a `previous` that has edits, it goes on with them.
+   */
+  digest?(ref: Ref, withEdits: boolean, previous?: Digest): Promise<Digest>
+  /** A fork holds copies of its source's calls that are not marked as inherited. */
+  hasUnmarkedCopies?: boolean
 }

@@ -1,7 +1,8 @@
 // The engine as the commands use it: each operation reads what it is pointed at, once. `service/` is the window's.
 
-import type { RevertTarget, Scope } from '../../shared/changes.ts'
+import type { FileChanges, RevertTarget, Scope } from '../../shared/changes.ts'
 import { Refusal } from '../../shared/errors.ts'
+import type { FileLog, LogEntry } from '../../shared/file-log.ts'
 import type { LibraryEntry, SearchFilter } from '../../shared/library.ts'
 import type { Problem } from '../../shared/model.ts'
 import type { Exported } from '../../shared/preferences.ts'
@@ -19,6 +20,7 @@ import { fromProject } from './file-names.ts'
 import { snapshotsOf } from './files/snapshots.ts'
 import { Finder, type Paths, type Warn } from './finding.ts'
 import { Tree } from './history/tree.ts'
+import { changesReader } from './log/diffs.ts'
 import { searchedPaths, worthReporting } from './omitted.ts'
 import { planRestore, planRevert, type RestoreChoice, type Restoring } from './restoring.ts'
 import { indexAll, type SearchResults, searchAll } from './searching.ts'
@@ -85,6 +87,21 @@ export class Engine {
     await this.#load(paths)
     await indexAll(this.#library)
     return this.#library.all().length
+  }
+
+  /** `name` is a file or a folder, which need not exist. `histories` are those of the entries, by key. */
+  async log(name: string, paths: Paths): Promise<FileLog & { histories: Map<string, LibraryEntry> }> {
+    this.#finder.warnOfOmitted(await this.#finder.stores(paths))
+    const library = this.#library
+    const log = await (await import('./log/typed.ts')).logOfName(library, name, this.#warn)
+    const listed = [...new Set(log.entries.map(({ key }) => key))].flatMap((key) => library.get(key) ?? [])
+    await library.summarize(listed)
+    return { ...log, histories: new Map(library.entries(listed).map((entry) => [entry.key, entry])) }
+  }
+
+  /** Gives the function that works out an entry's diff. It keeps the last few histories open. */
+  changesInLog(): (entry: LogEntry) => Promise<FileChanges> {
+    return changesReader(this.#library)
   }
 
   /** `choice.files` are names as the user typed them. */

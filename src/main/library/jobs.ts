@@ -1,8 +1,9 @@
+import { digestAll } from './digests/digesting.ts'
 import { indexSome } from './search/indexing.ts'
 import { scanAll } from './search/scan.ts'
 import { summarizeAll } from './summaries.ts'
 
 /** The work that can go to another thread. Arguments and results are plain data. */
-export const JOBS = { summarizeAll, scanAll, indexSome }
+export const JOBS = { summarizeAll, scanAll, indexSome, digestAll }
 
 export type Jobs = typeof JOBS

@@ -5,6 +5,7 @@ import type { LibraryChange, LibraryEntry } from '../../shared/library.ts'
 import type { Host, Store } from '../codecs/codec.ts'
 import type { HistoryRef, Summarized } from '../history/history.ts'
 import { Catalogue } from './catalogue.ts'
+import { Digests } from './digests/digests.ts'
 import type { DiscoverOptions } from './discover.ts'
 import { liveStatus } from './liveness.ts'
 import { type Found, find, keyOf, refsOf, type Selection } from './places.ts'
@@ -37,6 +38,7 @@ export class Library {
   readonly options: LibraryOptions
   readonly workers: Workers
   readonly catalogue: Catalogue
+  readonly digests: Digests
   readonly #places = new Map<string, Found>()
   readonly #histories = new Map<string, ListedHistory>()
   readonly #keysOf = new Map<Selection, string[]>()
@@ -45,6 +47,7 @@ export class Library {
     this.options = options
     this.workers = new Workers(options.workerFile)
     this.catalogue = new Catalogue(options.home)
+    this.digests = new Digests(this)
   }
 
   /** Finds and lists the histories of a place. `summarize` then reads them. */
@@ -138,6 +141,7 @@ export class Library {
   close(): void {
     this.workers.close()
     this.catalogue.close()
+    this.digests.close()
   }
 
   #record(batch: readonly ListedHistory[], jobs: readonly SummaryJob[], results: readonly SummaryResult[]): void {

@@ -31,5 +31,8 @@ export const claudeCode: Codec<ClaudeRef> = {
   filesOf,
   summarize: async (ref, previous) => summarize(ref, previous),
   open,
+  // Loaded late, like all that a listing does not need.
+  digest: async (...args) => (await import('./digest/digest.ts')).digest(...args),
+  hasUnmarkedCopies: true,
   records: { passages, outsideMarkers: SPILL_MARKERS, ownWords: OWN_WORDS },
 }

@@ -64,3 +64,19 @@ export function spendingOf(message: Json): { usage: Usage; contextTokens?: numbe
     contextTokens: contextSize(own.at(-1) ?? main) || contextSize(main),
   }
 }
+
+/** What Claude Code says that a session has cost so far, subagents included. It guesses where it lacks a price too. */
+export function billsIn({ modelUsage, hasUnknownModelCost }: Json): (Charge & { model: string })[] {
+  return Object.entries(hasUnknownModelCost === true ? {} : obj(modelUsage)).map(([model, value]) => {
+    const used = obj(value)
+    return {
+      model,
+      input: countOf(used.inputTokens),
+      output: countOf(used.outputTokens),
+      cacheRead: countOf(used.cacheReadInputTokens),
+      cacheWrite: countOf(used.cacheCreationInputTokens),
+      cacheWriteHour: countOf(used.cacheCreationEphemeral1hInputTokens),
+      recordedCost: countOf(used.costUSD),
+    }
+  })
+}

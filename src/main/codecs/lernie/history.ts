@@ -1,5 +1,6 @@
 // Opens an agent, and follows it as it grows.
 
+import { join } from 'node:path'
 import { Refusal } from '../../../shared/errors.ts'
 import type { HistoryGraph } from '../../../shared/model.ts'
 import type { Snapshot, Snapshots } from '../../history/files/snapshot.ts'
@@ -41,7 +42,12 @@ interface Kept {
   finished: readonly ScannedStep[]
 }
 
-function viewOf(graph: HistoryGraph, entries: readonly Entry[], { tip }: Agent, trees: Trees | undefined): OpenHistory {
+function viewOf(
+  graph: HistoryGraph,
+  entries: readonly Entry[],
+  { tip, ref }: Agent,
+  trees: Trees | undefined,
+): OpenHistory {
   const byId = new Map(entries.map((entry) => [entry.node.id, entry]))
   const entryOf = (node: string): Entry => {
     const entry = node === TIP ? entries.at(-1) : byId.get(node)
@@ -55,6 +61,7 @@ function viewOf(graph: HistoryGraph, entries: readonly Entry[], { tip }: Agent, 
   const snapshots: Snapshots = {
     caveat: CAVEAT,
     root: null,
+    worktrees: join(ref.layout.root, 'agents'),
     usualSide: 'before',
     at: files,
   }

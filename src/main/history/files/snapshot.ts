@@ -68,6 +68,8 @@ export interface Snapshots {
   caveat: string
   /** The folder that an in-place restore writes to, as recorded. Null where the user must choose one. */
   root: string | null
+  /** Without a `root`: the folder that holds the agents' own working copies of the project, one in each subfolder. */
+  worktrees?: string
   /** The side that a node stands for when the user names none. */
   usualSide: Side
   /**

@@ -1,0 +1,82 @@
+// The model calls of a transcript, each of which may be written as several records.
+import { type Spending, spentOf } from '../../../history/digest/digest.ts'
+import { contextSize } from '../../../history/tools.ts'
+import { type Json, obj, str, timeOf } from '../../../storage/shape.ts'
+import { identify } from '../record.ts'
+import { billsIn, spendingOf } from '../usage.ts'
+
+/** No other call has such an id. A gateway's may be the same for all. */
+const API_ID = /^msg_(?:[a-z]+_)?01[A-Za-z0-9]{22}$/
+/** Enough for the records of one call to find each other across an append. */
+const STEPS_REMEMBERED = 16
+
+export interface Step {
+  id: string
+  node: string
+  /** As in `Spent`. */
+  call: string
+  request: string | undefined
+  context: number
+  stopReason: string | undefined
+  output: number
+  /** Where its rows lie in the spending. */
+  rows: number[]
+  /** A result or a prompt has come since its last record. */
+  isAnswered: boolean
+}
+
+const bothDiffer = <T>(a: T | undefined, b: T | undefined): boolean => Boolean(a && b && a !== b)
+
+export class Steps {
+  readonly #spending: Spending
+  readonly #byId: Map<string, Step>
+  #last: Step | undefined
+
+  constructor(spending: Spending, recent: readonly Step[] = []) {
+    this.#spending = spending
+    this.#byId = new Map(recent.map((step) => [step.id, step]))
+    this.#last = recent.at(-1)
+  }
+
+  recent(): Step[] {
+    return [...this.#byId.values()].slice(-STEPS_REMEMBERED)
+  }
+
+  noteResult(): void {
+    if (this.#last) this.#last.isAnswered = true
+  }
+
+  /** Gives the step that the record is a part of, if it is a model's reply. */
+  take(record: Json): Step | undefined {
+    if (record.type === 'user') this.noteResult()
+    if (record.type === 'cost-state') this.#spending.bills = billsIn(record)
+    const message = obj(record.message)
+    if (record.type !== 'assistant' || message.model === '<synthetic>') return undefined
+
+    const node = str(record.uuid) ?? identify(record)?.id ?? ''
+    const [id, request] = [str(message.id) ?? node, str(record.requestRef) ?? str(record.requestId)]
+    const { usage } = spendingOf(message)
+    const [context, stopReason, time] = [contextSize(usage), str(message.stop_reason), timeOf(record.timestamp)]
+    let step = this.#byId.get(id)
+    const isOtherCall =
+      step?.isAnswered && (bothDiffer(step.context, context) || bothDiffer(step.stopReason, stopReason))
+    if (!step || isOtherCall || bothDiffer(step.request, request)) {
+      // The copies that 1.0.x makes on resuming have new times, and no request.
+      const call = API_ID.test(id) ? `${id.slice(4)} ${context}` : `${id} ${time}`
+      step = { id, node, call, request, context, stopReason, output: 0, rows: [], isAnswered: false }
+      this.#byId.delete(id)
+      this.#byId.set(id, step)
+    }
+    this.#last = Object.assign(step, { stopReason, isAnswered: false })
+    if (usage.output < step.output) return step
+
+    // Older versions write partial counts first.
+    step.output = usage.output
+    const { calls } = this.#spending
+    for (const [part, row] of spentOf(this.#spending, step.call, time, str(message.model), usage).entries()) {
+      step.rows[part] ??= calls.length
+      calls[step.rows[part]] = row
+    }
+    return step
+  }
+}

@@ -1,0 +1,89 @@
+// The changes to a file across the library, from the digests alone.
+import type { ChangedPath, LogEntry } from '../../../shared/file-log.ts'
+import type { FileEdit } from '../../history/digest/digest.ts'
+import { projectPath, resolvePath, shownPath } from '../../history/paths.ts'
+import { byAge } from '../../library/digests/digests.ts'
+import type { Library, ListedHistory } from '../../library/library.ts'
+import { isBelow, keyOfPath, type Match, type Matcher, type Where } from './matching.ts'
+
+interface Found extends FileEdit {
+  history: ListedHistory
+  root: string | null
+  /** With `/` separators. */
+  file: string
+  match: Match
+}
+
+export type Wanted = (where: Where, history: ListedHistory) => ReturnType<Matcher>
+
+/** What two calls of one step did to a file, together. */
+function joined(first: Found, second: Found): Found {
+  const isNew = first.change === 'added' && second.change !== 'deleted'
+  const change = isNew ? 'added' : second.change === 'added' ? 'modified' : second.change
+  return { ...second, change, unsure: first.unsure && second.unsure, label: first.unsure ? second.label : first.label }
+}
+
+/** Oldest first, each under the history that made it. A fork's copy counts only where its source is gone. */
+function editsIn(library: Library, histories: readonly ListedHistory[], wanted: Wanted): Found[] {
+  const editing = library.digests.editing(histories, (touched, history) => touched.paths.some(wanted(touched, history)))
+  const found = new Map<string, Found>()
+  for (const { history, edits, root, worktrees } of editing.sort(byAge)) {
+    const matchOf = wanted({ root, worktrees }, history)
+    for (const [path, ofPath] of Map.groupBy(edits, (edit) => edit.path)) {
+      const [match, file] = [matchOf(path), resolvePath(root, path)]
+      for (const edit of match ? ofPath : []) {
+        const own = { ...edit, history, root, file, match }
+        // A fork may have been made in another folder.
+        const name = `${history.ref.source} ${edit.call} ${path}`
+        const earlier = found.get(name)
+        if (earlier?.history === history) found.set(name, joined(earlier, own))
+        else if (!earlier || (earlier.inherited && !edit.inherited)) found.set(name, own)
+      }
+    }
+  }
+  return [...found.values()].sort((a, b) => (a.time ?? 0) - (b.time ?? 0))
+}
+
+/** A command that removes or rewrites a folder names no file. It stands for those that were known to be in it then. */
+function withFoldersOpened(edits: readonly Found[]): Found[] {
+  const present = new Map<string, Found>()
+  return edits.flatMap((edit) => {
+    const key = keyOfPath(edit.file)
+    const inside = edit.mayBeFolder && !present.has(key) ? [...present].filter(([file]) => isBelow(file, key)) : []
+    const opened = inside.map(([, { file }]) => ({ ...edit, file, path: projectPath(edit.root, file) }))
+    const own = opened.length > 0 ? opened : edit.match === 'within' ? [edit] : []
+    for (const each of own) {
+      if (each.change === 'deleted') present.delete(keyOfPath(each.file))
+      else if (!each.mayBeFolder || !each.unsure) present.set(keyOfPath(each.file), each)
+    }
+    return own
+  })
+}
+
+/** Newest first. The digests of `histories` must be up to date, with their edits. */
+export function logOf(library: Library, histories: readonly ListedHistory[], wanted: Wanted): LogEntry[] {
+  return withFoldersOpened(editsIn(library, histories, wanted))
+    .reverse()
+    .map(({ history: { key }, node, time, change, path, file, label, prompt, unsure = false }) => ({
+      key,
+      node,
+      time,
+      change,
+      path,
+      file: shownPath(null, file),
+      label,
+      prompt,
+      unsure,
+    }))
+}
+
+/** Every file that is known to have been changed, the latest first. */
+export function changedPaths(library: Library): ChangedPath[] {
+  const entries = logOf(library, library.all(), () => () => 'within')
+  return [...Map.groupBy(entries, ({ file }) => file)].flatMap(([file, own]) => {
+    const [last] = own as [LogEntry]
+    // Commands write logs and scratch files everywhere.
+    const isWorthNaming = own.some(({ unsure, path }) => !unsure || path !== file)
+    return isWorthNaming ? [{ file, changes: own.length, time: last.time, isDeleted: last.change === 'deleted' }] : []
+  })
+}

@@ -1,0 +1,184 @@
+// The deep part of the catalogue: a digest of each whole history, made when first asked for. A listing never opens it.
+import { join } from 'node:path'
+import { codecOf } from '../../codecs/index.ts'
+import type { Editing, FileEdit, Spending } from '../../history/digest/digest.ts'
+import { statOf } from '../../io/files.ts'
+import { CacheDatabase } from '../cache-database.ts'
+import type { Library, ListedHistory } from '../library.ts'
+import { type DigestJob, type DigestRow, digestAll, type Touched } from './digesting.ts'
+
+// The small columns come first, so that reading them passes over none of the others.
+const SCHEMA = `CREATE TABLE digests (
+  key TEXT PRIMARY KEY, stamp TEXT NOT NULL, age TEXT NOT NULL, touched TEXT, spending TEXT NOT NULL, edits TEXT, memo TEXT NOT NULL)`
+const ALL_COLUMNS = ['stamp', 'age', 'touched', 'spending', 'edits', 'memo'] as const
+
+const BATCH_BYTES = 16 * 1024 * 1024
+/** This much is read before a thread would have started. */
+const WORTH_THREADS_BYTES = 4 * 1024 * 1024
+/** What a history is taken to cost at least, and where its size does not tell. */
+const COST_BYTES = { least: 32 * 1024, ofGraph: 1024 * 1024 }
+
+/** When a history's first own record was written, and when its file was made. */
+export type Age = [createdAt: number | null, bornAt: number]
+
+export interface Aged {
+  history: ListedHistory
+  age: Age
+}
+
+export interface UpdateOptions {
+  withEdits: boolean
+  signal?: AbortSignal
+  onProgress?(fraction: number): void
+}
+
+interface Work extends DigestJob {
+  key: string
+  bytes: number
+}
+
+/** Oldest first, so that a call comes before its copies. */
+export function byAge({ age: [a, aBorn] }: Aged, { age: [b, bBorn] }: Aged): number {
+  return (a ?? Number.MAX_VALUE) - (b ?? Number.MAX_VALUE) || aBorn - bBorn
+}
+
+/** The largest first, so that no thread is left with it at the end. */
+function inBatches(work: readonly Work[]): Work[][] {
+  const batches: Work[][] = []
+  let room = 0
+  for (const each of work.toSorted((a, b) => b.bytes - a.bytes)) {
+    if (room <= 0) {
+      batches.push([])
+      room = BATCH_BYTES
+    }
+    batches.at(-1)?.push(each)
+    room -= each.bytes
+  }
+  return batches
+}
+
+export class Digests {
+  readonly #library: Library
+  readonly #cache: CacheDatabase
+  /** What the cache would not take: an answer never depends on it. */
+  readonly #unsaved = new Map<string, DigestRow>()
+  #turn: Promise<unknown> = Promise.resolve()
+
+  constructor(library: Library) {
+    this.#library = library
+    this.#cache = new CacheDatabase(join(library.options.home, 'catalogue', 'digests.sqlite'), SCHEMA)
+  }
+
+  /** Reads those that changed, after any update that is under way. Gives why each that could not be read was not. */
+  update(histories: readonly ListedHistory[], options: UpdateOptions): Promise<string[]> {
+    const updated = this.#turn.then(() => this.#update(histories, options))
+    this.#turn = updated.catch(() => undefined)
+    return updated
+  }
+
+  spending(histories: readonly ListedHistory[]): (Aged & { spending: Spending })[] {
+    return this.#read(histories, ['age', 'spending']).map(([history, { age, spending }]) => ({
+      history,
+      age: JSON.parse(age),
+      spending: JSON.parse(spending),
+    }))
+  }
+
+  /** Of the histories that changed a file that `isWanted`. */
+  editing(
+    histories: readonly ListedHistory[],
+    isWanted: (touched: Touched, history: ListedHistory) => boolean,
+  ): (Aged & Editing)[] {
+    const wanted = this.#read(histories, ['touched'])
+      .filter(([history, { touched }]) => touched !== null && isWanted(JSON.parse(touched), history))
+      .map(([history]) => history)
+    return this.#read(wanted, ['age', 'touched', 'edits']).map(([history, row]) => {
+      const { root = null, worktrees }: Partial<Touched> = JSON.parse(row.touched ?? '{}')
+      const edits: FileEdit[] = JSON.parse(row.edits ?? '[]')
+      return { history, age: JSON.parse(row.age), root, worktrees, edits }
+    })
+  }
+
+  keepOnly(keys: readonly string[]): void {
+    this.#cache.use('write', (database) =>
+      database
+        .prepare('DELETE FROM digests WHERE key NOT IN (SELECT value FROM json_each(?))')
+        .run(JSON.stringify(keys)),
+    )
+  }
+
+  close(): void {
+    this.#cache.close()
+  }
+
+  #read<Column extends keyof DigestRow>(
+    histories: readonly ListedHistory[],
+    columns: readonly Column[],
+  ): [ListedHistory, Pick<DigestRow, Column>][] {
+    const rows = this.#cache.use('read', (database) =>
+      database
+        .prepare(`SELECT key, ${columns.join()} FROM digests WHERE key IN (SELECT value FROM json_each(?))`)
+        .all(JSON.stringify(histories.map(({ key }) => key))),
+    )
+    const byKey = new Map(rows?.map((row) => [row.key, row as Pick<DigestRow, Column>]))
+    return histories.flatMap((history) => {
+      const row = this.#unsaved.get(history.key) ?? byKey.get(history.key)
+      return row ? [[history, row]] : []
+    })
+  }
+
+  #write(rows: readonly (readonly [key: string, row: DigestRow | undefined])[]): void {
+    const isSaved = this.#cache.use('write', (database) => {
+      const insert = database.prepare('INSERT OR REPLACE INTO digests VALUES (?, ?, ?, ?, ?, ?, ?)')
+      const remove = database.prepare('DELETE FROM digests WHERE key = ?')
+      for (const [key, row] of rows) {
+        if (row) insert.run(key, ...ALL_COLUMNS.map((column) => row[column]))
+        else remove.run(key)
+      }
+      return true
+    })
+    for (const [key, row] of rows) {
+      if (row && !isSaved) this.#unsaved.set(key, row)
+      else this.#unsaved.delete(key)
+    }
+  }
+
+  #workFor(histories: readonly ListedHistory[], withEdits: boolean): Work[] {
+    const held = new Map(this.#read(histories, withEdits ? ['stamp', 'touched'] : ['stamp']))
+    const stale = histories.filter((history) => {
+      const row = held.get(history)
+      return row?.stamp !== history.ref.stamp || (withEdits && row.touched === null)
+    })
+    const previous = new Map(this.#read(stale, ALL_COLUMNS))
+    return stale.map((history) => {
+      const { key, ref } = history
+      const row = previous.get(history)
+      const goesOn = row && row.memo !== 'null' && (row.touched !== null || !withEdits)
+      const size = goesOn ? 0 : (statOf(ref.path)?.size ?? 0)
+      const bytes = Math.max(size, codecOf(ref).digest ? COST_BYTES.least : COST_BYTES.ofGraph)
+      return { key, ref, previous: goesOn ? row : undefined, bytes }
+    })
+  }
+
+  async #update(
+    histories: readonly ListedHistory[],
+    { withEdits, signal, onProgress }: UpdateOptions,
+  ): Promise<string[]> {
+    const work = this.#workFor(histories, withEdits)
+    const bytesOf = (some: readonly Work[]): number => some.reduce((sum, { bytes }) => sum + bytes, 0)
+    const [total, failures] = [bytesOf(work), new Set<string>()]
+    let done = 0
+    const run = async (digester: typeof digestAll, batch: readonly Work[]): Promise<void> => {
+      const results = await digester(batch, withEdits)
+      this.#write(batch.map(({ key }, index) => [key, results[index]?.row]))
+      for (const { failure } of results) if (failure !== undefined) failures.add(failure)
+      done += bytesOf(batch)
+      if (done < total) onProgress?.(done / total)
+    }
+    if (total >= WORTH_THREADS_BYTES) {
+      onProgress?.(0)
+      await this.#library.workers.each(inBatches(work), (jobs, batch) => run(jobs.digestAll, batch), signal)
+    } else if (work.length > 0) await run(digestAll, work)
+    return [...failures]
+  }
+}
