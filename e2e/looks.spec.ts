@@ -54,6 +54,14 @@ function tour(w, store, home) {
       await w.button('Filters').click()
       await expect(w.title).toHaveText('排查日期格式')
     },
+    async changedFiles() {
+      await w.press('Escape')
+      await showing(['ControlOrMeta+Shift+H'], w.page.getByRole('option', { name: 'cart.js' }))
+    },
+    async fileLog() {
+      await w.page.getByRole('option', { name: 'cart.js' }).first().click()
+      await showing([], w.page.locator('.is-added'))
+    },
     async lernie() {
       await w.press('Escape')
       await opening(store('lernie-failures'), 'Reconcile the March statement')

@@ -67,7 +67,8 @@ const table = {
   openChild: { menu: 'Go', label: 'Open the child agent', keys: 'Alt+Right' },
   back: { menu: 'Go', label: 'Back to the parent', keys: 'Alt+Left' },
 
-  restoreFile: { menu: 'Files', label: 'Restore this file…', keys: 'R' },
+  changedFiles: { menu: 'Files', label: 'History of a file…', keys: 'CmdOrCtrl+Shift+H' },
+  restoreFile: { menu: 'Files', label: 'Restore this file…', keys: 'R', divided: true },
   restoreSnapshot: { menu: 'Files', label: 'Restore the whole snapshot…', keys: 'Shift+R' },
   restoreStep: { menu: 'Files', label: 'Restore this step’s files…' },
   revertStep: { menu: 'Files', label: 'Revert this step…', keys: 'Z' },

@@ -4,6 +4,7 @@ import type { ChangeList, Counts, FileChanges, RevertTarget, Scope } from './cha
 import type { CommandId } from './commands.ts'
 import type { Diagnostic } from './diagnostics.ts'
 import type { FileDiff } from './diff.ts'
+import type { ChangedPath, FileLog, LogTarget } from './file-log.ts'
 import type {
   Hit,
   LibraryChange,
@@ -63,6 +64,9 @@ export interface EngineCalls {
   cancel(task: Task): Promise<void>
   /** Hits arrive as `hits` events with the same `id`. Each search cancels the one before. */
   search(id: number, query: string, filter: SearchFilter): Promise<SearchOutcome>
+  /** The path is only compared with those that histories name. */
+  fileLog(target: LogTarget): Promise<FileLog>
+  changedPaths(): Promise<ChangedPath[]>
 
   openHistory(key: string): Promise<HistoryInfo>
   seek(key: string, leaf: string | null, to: Destination): Promise<Cursor>

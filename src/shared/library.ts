@@ -26,7 +26,7 @@ export interface Progress {
   fraction: number | null
 }
 
-export const TASKS = ['open', 'scan', 'index', 'verify', 'restore', 'export'] as const
+export const TASKS = ['open', 'scan', 'index', 'digest', 'verify', 'restore', 'export'] as const
 export type Task = (typeof TASKS)[number]
 
 export interface OpenedPlace {

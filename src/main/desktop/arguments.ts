@@ -49,6 +49,8 @@ export const ENGINE_ARGUMENTS: Schemas<EngineCalls> = {
   library: none,
   cancel: z.tuple([z.enum(TASKS)]),
   search: z.tuple([index, text, filter]),
+  fileLog: z.tuple([z.object({ path: text, key: z.optional(key) })]),
+  changedPaths: none,
   openHistory: z.tuple([key]),
   seek: z.tuple([key, z.nullable(text), destination]),
   rows: z.tuple([key, index, index.check(z.lte(MOST_PER_PAGE)), z.nullable(range)]),

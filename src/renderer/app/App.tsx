@@ -1,6 +1,7 @@
 import './app.css'
-import { X } from 'lucide-react'
+import { History, X } from 'lucide-react'
 import type { ReactNode } from 'react'
+import { CommandIcon } from '../commands/CommandButton.tsx'
 import { GoTo } from '../commands/GoTo.tsx'
 import { Palette } from '../commands/Palette.tsx'
 import { Shortcuts } from '../commands/Shortcuts.tsx'
@@ -10,6 +11,7 @@ import { useHistory } from '../history/store.ts'
 import { Workbench } from '../history/Workbench.tsx'
 import { RequestDialog } from '../inspector/RequestDialog.tsx'
 import { Library } from '../library/Library.tsx'
+import { FileLog } from '../log/FileLog.tsx'
 import { PastRestores } from '../restore/PastRestores.tsx'
 import { RestoreDialog } from '../restore/RestoreDialog.tsx'
 import { Search } from '../search/Search.tsx'
@@ -20,6 +22,7 @@ import { Tabs } from '../ui/Tabs.tsx'
 import { DropTarget } from './DropTarget.tsx'
 import { type DialogName, show, useLayout } from './layout.ts'
 import { useMessages } from './messages.ts'
+import { type PageName, usePages } from './pages.ts'
 import { Split } from './Split.tsx'
 import { StatusBar } from './StatusBar.tsx'
 import { Welcome } from './Welcome.tsx'
@@ -33,6 +36,8 @@ const DIALOGS: Record<DialogName, () => ReactNode> = {
   request: RequestDialog,
 }
 
+const PAGES: Record<PageName, () => ReactNode> = { log: FileLog }
+
 const WIDEST_SIDEBAR_AT_FIRST = 340
 
 const SIDEBAR_TABS = [
@@ -42,9 +47,21 @@ const SIDEBAR_TABS = [
 
 function Sidebar(): ReactNode {
   const current = useLayout(({ sidebar }) => sidebar)
+  const pages = (
+    <>
+      <span className="fill" />
+      <CommandIcon command="changedFiles" icon={History} />
+    </>
+  )
   return (
     <nav className="column sidebar" aria-label="Histories">
-      <Tabs label="Histories" tabs={SIDEBAR_TABS} current={current} onChange={(sidebar) => show({ sidebar })}>
+      <Tabs
+        label="Histories"
+        tabs={SIDEBAR_TABS}
+        current={current}
+        extra={pages}
+        onChange={(sidebar) => show({ sidebar })}
+      >
         {current === 'library' ? <Library /> : <Search />}
       </Tabs>
     </nav>
@@ -53,6 +70,8 @@ function Sidebar(): ReactNode {
 
 function Main(): ReactNode {
   const key = useHistory(({ open }) => open?.info.key)
+  const page = usePages((pages) => pages.page)
+  const Page = page ? PAGES[page] : Welcome
   const failure = useMessages((messages) => messages.failure)
   const dismiss = <IconButton icon={X} label="Dismiss" onClick={() => useMessages.setState({ failure: null })} />
   return (
@@ -62,8 +81,11 @@ function Main(): ReactNode {
           {failure}
         </Notice>
       )}
-      <Boundary key={key} fallback={(message) => <Pending error={`This history cannot be shown: ${message}`} />}>
-        {key ? <Workbench /> : <Welcome />}
+      <Boundary
+        key={key ?? page}
+        fallback={(message) => <Pending error={`This history cannot be shown: ${message}`} />}
+      >
+        {key ? <Workbench /> : <Page />}
       </Boundary>
     </main>
   )

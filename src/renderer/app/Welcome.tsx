@@ -23,8 +23,8 @@ export function Welcome(): ReactNode {
         </h1>
         <p className="muted">
           {emptyPlace === null
-            ? 'A project that an agent worked in, an agent’s own folder, one transcript or a bundle. Backtrail shows what happened and why it stopped, replays it, and puts the files back.'
-            : 'It holds no store, and no tool’s default store has a history of it.'}
+            ? 'A project that an agent worked in, an agent’s own folder, one transcript, a bundle, or a file that an agent changed. Backtrail shows what happened and why it stopped, replays it, and puts the files back.'
+            : 'It holds no store, and no history that Backtrail knows of worked in it or changed it.'}
         </p>
         <div className="actions">
           <CommandButton command="openFolder" className="primary" />

@@ -4,8 +4,9 @@ import type { OpenedPlace } from '../../shared/library.ts'
 import { call, on } from '../bridge.ts'
 import { runCommand } from '../commands/actions.ts'
 import { handleKey } from '../commands/keyboard.ts'
-import { closeHistory, openHistory, reopenHistory, takeInChange } from '../history/store.ts'
+import { openHistory, reopenHistory, takeInChange } from '../history/store.ts'
 import { applyChange, filterLibrary, loadLibrary, useLibrary } from '../library/store.ts'
+import { showLog } from '../log/store.ts'
 import { addHits } from '../search/store.ts'
 import { focusSoon } from '../ui/focus.ts'
 import { show } from './layout.ts'
@@ -15,7 +16,7 @@ import { shortPath, usePreferences } from './preferences.ts'
 async function showPlace({ path, first, cutShort }: OpenedPlace): Promise<void> {
   if (cutShort) remark(`Not all of ${shortPath(path)} was searched. Open a folder nearer the store to see more.`)
   useLibrary.setState({ emptyPlace: first === null ? path : null })
-  if (first === null) return closeHistory()
+  if (first === null) return showLog({ path }, true)
   filterLibrary({ place: path, text: '', source: null, status: null })
   show({ sidebar: 'library' })
   await openHistory(first)

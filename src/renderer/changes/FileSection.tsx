@@ -8,7 +8,8 @@ import { keyed } from '../content/keyed.ts'
 import { Location } from '../content/Location.tsx'
 import { DiffView } from '../files/DiffView.tsx'
 import { useOpen } from '../history/store.ts'
-import { previewRevert } from '../restore/store.ts'
+import { LogButton } from '../log/LogButton.tsx'
+import { preview } from '../restore/store.ts'
 import { Button } from '../ui/controls.tsx'
 import { Notice, Pending } from '../ui/notes.tsx'
 import { useCall } from '../ui/use-call.ts'
@@ -74,19 +75,21 @@ interface Props extends Look {
   file: ChangedFile
   /** Where they came with the list. */
   changes?: FileChanges
+  /** Where that is not the open one. */
+  history?: { key: string; revision: number }
   children?: ReactNode
 }
 
-export function FileSection({ scope, file, changes: given, children, ...look }: Props): ReactNode {
+export function FileSection({ scope, file, changes: given, history, children, ...look }: Props): ReactNode {
   const { path, from, change, missing, notes, doubt, added, removed } = file
-  const { key, revision } = useOpen(({ info }) => info)
+  const { key, revision } = useOpen(({ info }) => info) ?? history
   const element = useRef<HTMLElement>(null)
   const isNear = useWasNear(element)
   const [insists, setInsists] = useState(false)
   const asked = useCall('fileChanges', insists || (isNear && !given) ? [key, scope, path, insists] : null, revision)
   const changes = insists ? (asked.value ?? given) : (given ?? asked.value)
   const parts = useMemo(() => changes && partsOf(changes), [changes])
-  const revert = (part?: number): void => previewRevert({ scope, files: [path], part })
+  const revert = (part?: number): void => preview({ action: 'revert', key, target: { scope, files: [path], part } })
   const hasParts = (parts?.length ?? 0) > 1 || from !== undefined
   const diff = changes?.diff
 
@@ -108,6 +111,7 @@ export function FileSection({ scope, file, changes: given, children, ...look }: 
           </span>
         )}
         <span className="fill" />
+        <LogButton path={path} />
         <Button onClick={() => revert()}>Revert file…</Button>
       </header>
       {missing !== undefined && (

@@ -7,6 +7,7 @@ import { call } from '../bridge.ts'
 import { currentMoment, type Moment, useFiles } from '../files/store.ts'
 import { backToParent, currentHistory, moveTo, type Open, openChild, parentOfOpen, setRange } from '../history/store.ts'
 import { verify } from '../inspector/verification.ts'
+import { showChangedFiles } from '../log/store.ts'
 import { changeSpeed, pause, step, togglePlay } from '../player/store.ts'
 import { previewRestore, previewRevert, previewUndoOfLast } from '../restore/store.ts'
 import { useFind, walkMatches } from '../search/find.ts'
@@ -155,6 +156,7 @@ const ACTIONS: Record<CommandId, Action> = {
     always(() => backToParent().then(() => focusSoon('steps'))),
   ),
 
+  changedFiles: always(showChangedFiles),
   restoreFile: withFiles((moment) => {
     const { path } = useFiles.getState()
     if (path !== null && useLayout.getState().inspector === 'files') return restore(moment, [path])

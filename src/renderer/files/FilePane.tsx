@@ -6,6 +6,7 @@ import type { FileView, Side } from '../../shared/views.ts'
 import { Location } from '../content/Location.tsx'
 import { Picture } from '../content/Picture.tsx'
 import { useOpen } from '../history/store.ts'
+import { LogButton } from '../log/LogButton.tsx'
 import { useMatchHighlights } from '../search/use-match-highlights.ts'
 import { Button, IconButton, Segmented } from '../ui/controls.tsx'
 import { Empty, Notice, Pending } from '../ui/notes.tsx'
@@ -94,6 +95,7 @@ export function FilePane({ node, side, path }: { node: string; side: Side; path:
           <span className="minor mono hash" title={file.sha256 ? `SHA-256 ${file.sha256}` : undefined}>
             {file.sha256?.slice(0, 7)}
           </span>
+          <LogButton path={file.path} />
           <IconButton
             icon={Pin}
             label="Keep this file in view"

@@ -10,6 +10,7 @@ import { exportToFile } from '../exporting.ts'
 import { SOURCES } from '../sources.ts'
 import { changeCalls } from './change-calls.ts'
 import { CostlyWork } from './costly-work.ts'
+import { digestCalls } from './digest-calls.ts'
 import { historyCalls } from './history-calls.ts'
 import { OpenHistories } from './open-histories.ts'
 import { restoreCalls } from './restore-calls.ts'
@@ -50,6 +51,7 @@ export function startService(options: LibraryOptions, emit: Emit): Service {
   return {
     ...historyCalls(histories, search, tasks, chosenFolder, costlyWork),
     ...changeCalls(library, histories, costlyWork),
+    ...digestCalls(watched, tasks),
     ...restoreCalls(library, histories, tasks, chosenFolder),
     library: async () => ({ entries: watched.follow(), sources: SOURCES, ready: watched.isLoaded }),
     cancel: async (task) => tasks.cancel(task),

@@ -1,8 +1,10 @@
 // The library as the window keeps it: every place loaded, watched, and indexed in the background.
+import { resolve } from 'node:path'
 import { messageOf } from '../../../shared/errors.ts'
 import { counted } from '../../../shared/format.ts'
 import type { Emit } from '../../../shared/ipc.ts'
 import type { LibraryEntry, OpenedPlace } from '../../../shared/library.ts'
+import { resolvePath } from '../../history/paths.ts'
 import { Library, type LibraryOptions } from '../../library/library.ts'
 import { Search } from '../../library/search/search.ts'
 import { LibraryWatcher } from '../../library/watching.ts'
@@ -21,6 +23,8 @@ export class WatchedLibrary {
   readonly #tasks: Tasks
   readonly #watcher: LibraryWatcher
   readonly #fail: (error: unknown) => void
+  /** Each opened path that leads through a link, with where it leads. */
+  readonly #links = new Map<string, string>()
   #indexing: NodeJS.Timeout | null = null
   #indexIsDue = false
   #isFollowed = false
@@ -52,6 +56,7 @@ export class WatchedLibrary {
         report(`Searched ${counted(folders, 'folder')}, found ${counted(stores, 'store')}`, null)
       return this.library.add(path, { signal, onProgress })
     })
+    if (resolve(path) !== place) this.#links.set(resolve(path), place)
     await this.#takeIn()
     const entries = this.library.entries().filter(({ places }) => places.includes(place))
     const ids = new Set(entries.map(({ id }) => id))
@@ -62,6 +67,11 @@ export class WatchedLibrary {
       entries[0]
     if (entries.length === 0) this.library.remove(place)
     return { path: place, histories: entries.length, first: first?.key ?? null, cutShort }
+  }
+
+  /** A history may name a file by the link that the user opened it through. */
+  linksTo(place: string): string[] {
+    return [...this.#links].flatMap(([link, target]) => (resolvePath(null, target) === place ? link : []))
   }
 
   forget(place: string): void {
@@ -99,7 +109,9 @@ export class WatchedLibrary {
 
   async #index(onProgress: (fraction: number) => void, signal: AbortSignal): Promise<void> {
     await this.loaded
-    this.library.catalogue.keepOnly(this.library.all().map(({ key }) => key))
+    const keys = this.library.all().map(({ key }) => key)
+    this.library.catalogue.keepOnly(keys)
+    this.library.digests.keepOnly(keys)
     this.search.dropStrays()
     await this.search.updateIndex(onProgress, signal)
   }

@@ -1,0 +1,39 @@
+// The calls that span the library, and are answered from its digests.
+import { Refusal } from '../../../shared/errors.ts'
+import type { EngineCalls } from '../../../shared/ipc.ts'
+import { resolvePath, shownPath } from '../../history/paths.ts'
+import { changedPaths, logOf } from '../log/log.ts'
+import { matcherOf } from '../log/matching.ts'
+import type { Tasks } from './tasks.ts'
+import type { WatchedLibrary } from './watched-library.ts'
+
+export function digestCalls(watched: WatchedLibrary, tasks: Tasks): Pick<EngineCalls, 'fileLog' | 'changedPaths'> {
+  const { library } = watched
+
+  async function updateAll(withEdits: boolean): Promise<string[]> {
+    await watched.loaded
+    return tasks.run('digest', async (report, signal) => {
+      const onProgress = (fraction: number): void => report('Reading whole histories', fraction)
+      const failures = await library.digests.update(library.all(), { withEdits, signal, onProgress })
+      if (signal.aborted) throw new Refusal('Reading the histories was cancelled.')
+      return failures
+    })
+  }
+
+  return {
+    async fileLog({ path, key }) {
+      const failures = await updateAll(true)
+      const own = library.all().filter((history) => history.key === key)
+      const root = library.digests.editing(own, () => true)[0]?.root ?? null
+      const whole = resolvePath(root, path)
+      // Where the history does not say which folder it means, another's file of that name is not known to be the same.
+      const histories = key !== undefined && root === null ? own : library.all()
+      const entries = logOf(library, histories, matcherOf([whole, ...watched.linksTo(whole)]))
+      return { path: shownPath(null, whole), entries, failures }
+    },
+    async changedPaths() {
+      await updateAll(true)
+      return changedPaths(library)
+    },
+  }
+}

@@ -1,0 +1,97 @@
+// Every file that a history changed, to pick one from. It is the way to a file that can no longer be dropped.
+import { type ReactNode, useMemo, useState } from 'react'
+import type { ChangedPath } from '../../shared/file-log.ts'
+import { counted } from '../../shared/format.ts'
+import { PageHeader } from '../app/PageHeader.tsx'
+import { lastName, shortPath } from '../app/preferences.ts'
+import { Location } from '../content/Location.tsx'
+import { ageOf } from '../library/age.ts'
+import { useLibraryVersion } from '../library/use-library-version.ts'
+import { Segmented } from '../ui/controls.tsx'
+import { focusSoon } from '../ui/focus.ts'
+import { Empty, Pending } from '../ui/notes.tsx'
+import { useCall } from '../ui/use-call.ts'
+import { clampIndex, type RowView, VirtualList } from '../ui/VirtualList.tsx'
+import { showLog, useLog } from './store.ts'
+
+const KINDS = [
+  ['all', 'All'],
+  ['deleted', 'Deleted'],
+] as const
+
+function viewOf({ file, changes, time, isDeleted }: ChangedPath): RowView {
+  const name = lastName(file)
+  const content = (
+    <>
+      <span className="clip file-title">{name}</span>
+      {isDeleted && <span className="badge deleted">deleted</span>}
+      <Location file={file.slice(0, -name.length - 1)} />
+      <span className="fill" />
+      <span className="minor">{counted(changes, 'change')}</span>
+      <span className="minor log-age">{ageOf(time)}</span>
+    </>
+  )
+  return { content, title: file }
+}
+
+export function ChangedFiles(): ReactNode {
+  const { value: all, error } = useCall('changedPaths', [], useLibraryVersion())
+  const filter = useLog((log) => log.filter)
+  const [kind, setKind] = useState<(typeof KINDS)[number][0]>('all')
+  const [moved, setMoved] = useState(0)
+  const files = useMemo(() => {
+    const words = filter.toLowerCase().normalize().split(/\s+/)
+    const isNamed = (file: string): boolean =>
+      words.every((word) => [file, shortPath(file)].some((name) => name.toLowerCase().normalize().includes(word)))
+    return all?.filter(({ file, isDeleted }) => (kind === 'all' || isDeleted) && (filter === '' || isNamed(file))) ?? []
+  }, [all, filter, kind])
+  const active = clampIndex(moved, files.length)
+  function open(index: number): void {
+    const path = files[index]?.file
+    if (path !== undefined) showLog({ path })
+  }
+
+  return (
+    <div className="column">
+      <PageHeader title="History of a file">
+        <span>Pick a file that an agent changed, or drop one on the window.</span>
+      </PageHeader>
+      <div className="bar">
+        <input
+          id="changed-files-filter"
+          className="fill"
+          type="search"
+          aria-label="Filter the files"
+          placeholder="Filter by any part of the path"
+          value={filter}
+          onChange={({ target }) => {
+            useLog.setState({ filter: target.value })
+            setMoved(0)
+          }}
+          onKeyDown={({ key, nativeEvent }) => {
+            if (key === 'Enter' && !nativeEvent.isComposing) open(active)
+            if (key === 'ArrowDown') focusSoon('changed-files')
+          }}
+        />
+        <Segmented label="Which files" value={kind} options={KINDS} onChange={(next) => setKind(next)} />
+        {all && <span className="minor">{counted(files.length, 'file')}</span>}
+      </div>
+      {!all ? (
+        <Pending error={error} />
+      ) : files.length === 0 ? (
+        <Empty title={all.length > 0 ? 'No changed file matches' : 'No history has changed a file'} />
+      ) : (
+        <VirtualList
+          id="changed-files"
+          label="Files that agents changed"
+          count={files.length}
+          active={active}
+          row={(index) => viewOf(files[index] as ChangedPath)}
+          onMove={(by) => setMoved(clampIndex(active + by, files.length))}
+          onPick={open}
+          onEnter={() => open(active)}
+        />
+      )}
+    </div>
+  )
+}

@@ -1,0 +1,123 @@
+// Every change to one file or folder, newest first, beside the one that is picked.
+import './log.css'
+import { ArrowLeft } from 'lucide-react'
+import { Fragment, type ReactNode } from 'react'
+import type { LogEntry, LogTarget } from '../../shared/file-log.ts'
+import { counted, formatTime } from '../../shared/format.ts'
+import type { LibraryEntry } from '../../shared/library.ts'
+import { PageHeader } from '../app/PageHeader.tsx'
+import { leavePageFor } from '../app/pages.ts'
+import { lastName, shortPath } from '../app/preferences.ts'
+import { Welcome } from '../app/Welcome.tsx'
+import { CommandButton } from '../commands/CommandButton.tsx'
+import { useLibrary } from '../library/store.ts'
+import { useLibraryVersion } from '../library/use-library-version.ts'
+import { Button } from '../ui/controls.tsx'
+import { Empty, Notice, Pending } from '../ui/notes.tsx'
+import { useCall } from '../ui/use-call.ts'
+import { clampIndex, type RowView, VirtualList } from '../ui/VirtualList.tsx'
+import { ChangedFiles } from './ChangedFiles.tsx'
+import { LoggedChange } from './LoggedChange.tsx'
+import { nameOf, showLog, useLog } from './store.ts'
+
+const ENTRY_HEIGHT = 64
+const MOST_FOLDERS = 4
+
+function viewOf(entry: LogEntry, history: LibraryEntry | undefined, asked: string): RowView {
+  const { time, change, unsure, file, prompt, label } = entry
+  const content = (
+    <>
+      <div className="entry-line">
+        <span className={change}>{unsure ? 'perhaps modified' : change}</span>
+        <span className="fill clip mono">{file !== asked && lastName(file)}</span>
+        <span className="minor">{time !== null && formatTime(time).slice(0, -3)}</span>
+      </div>
+      <div className="clip entry-prompt">{prompt?.label ?? label}</div>
+      <div className="entry-line">
+        <span className="minor fill clip">{history?.title}</span>
+        <span className="minor">{history?.source.split('-')[0]}</span>
+      </div>
+    </>
+  )
+  return { content, className: 'log-entry', title: `${file}\n${prompt?.label ?? label}` }
+}
+
+/** The folders that a path lies in, each leading to its own log. */
+function Folders({ path }: { path: string }): ReactNode {
+  const all = [...path.matchAll(/[^\\/]+(?=[\\/].)/g)].map((match) => path.slice(0, match.index + match[0].length))
+  const folders = all.slice(Math.max(0, all.map(shortPath).indexOf('~'))).slice(-MOST_FOLDERS)
+  return (
+    <span className="folders mono">
+      {folders.map((folder, index) => (
+        <Fragment key={folder}>
+          <Button className="link" title={`Changes in ${folder}`} onClick={() => showLog({ path: folder })}>
+            {index === 0 ? shortPath(folder) : lastName(folder)}
+          </Button>
+          {path.charAt(folder.length)}
+        </Fragment>
+      ))}
+    </span>
+  )
+}
+
+function Entries({ target }: { target: LogTarget }): ReactNode {
+  const { value: log, error } = useCall('fileLog', [target], useLibraryVersion())
+  const { picked, wasDropped } = useLog()
+  const histories = useLibrary((library) => library.entries)
+  if (!log) return <Pending error={error} />
+  const { path, entries, failures } = log
+  if (entries.length === 0 && wasDropped) return <Welcome />
+
+  const active = Math.max(
+    0,
+    entries.findIndex((entry) => nameOf(entry) === picked),
+  )
+  const entry = entries[active]
+  const pick = (index: number): void => useLog.setState({ picked: nameOf(entries[index] as LogEntry) })
+  const back = (
+    <CommandButton command="changedFiles" className="parent">
+      <ArrowLeft /> Files
+    </CommandButton>
+  )
+  return (
+    <div className="column">
+      <PageHeader title={lastName(path)} before={back}>
+        <Folders path={path} />
+        <span>
+          {counted(entries.length, 'change')} in{' '}
+          {counted(new Set(entries.map(({ key }) => key)).size, 'history', 'histories')}
+        </span>
+      </PageHeader>
+      {failures[0] && (
+        <Notice severity="warning">
+          {counted(failures.length, 'history', 'histories')} could not be read. {failures[0]}
+        </Notice>
+      )}
+      {entry ? (
+        <div className="side-by-side file-log">
+          <div className="column">
+            <VirtualList
+              id="file-log"
+              label="Changes to the file"
+              count={entries.length}
+              active={active}
+              rowHeight={ENTRY_HEIGHT}
+              row={(index) => viewOf(entries[index] as LogEntry, histories.get(entries[index]?.key ?? ''), path)}
+              onMove={(by) => pick(clampIndex(active + by, entries.length))}
+              onPick={pick}
+              onEnter={() => leavePageFor(entry.key, entry.node)}
+            />
+          </div>
+          <LoggedChange key={nameOf(entry)} entry={entry} />
+        </div>
+      ) : (
+        <Empty title="No history is known to have changed it">A script may change a file without naming it.</Empty>
+      )}
+    </div>
+  )
+}
+
+export function FileLog(): ReactNode {
+  const target = useLog((log) => log.target)
+  return target ? <Entries key={JSON.stringify(target)} target={target} /> : <ChangedFiles />
+}

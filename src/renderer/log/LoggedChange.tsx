@@ -1,0 +1,96 @@
+// One change of a file's log: its prompt, its diff, and the ways to put it back.
+import type { ReactNode } from 'react'
+import type { LogEntry } from '../../shared/file-log.ts'
+import type { HistoryInfo, Side } from '../../shared/views.ts'
+import { leavePageFor } from '../app/pages.ts'
+import { FileSection } from '../changes/FileSection.tsx'
+import { Blocks } from '../content/Blocks.tsx'
+import { LayoutChoice } from '../files/DiffView.tsx'
+import { Source } from '../files/Source.tsx'
+import { useFiles } from '../files/store.ts'
+import { useLibrary } from '../library/store.ts'
+import { preview } from '../restore/store.ts'
+import { Button } from '../ui/controls.tsx'
+import { Notice, Pending } from '../ui/notes.tsx'
+import { Scroller } from '../ui/Scroller.tsx'
+import { useCall } from '../ui/use-call.ts'
+
+const NO_CONTENT = 'This source keeps no copies of files, so a change can only be reverted.'
+
+interface Props {
+  entry: LogEntry
+}
+
+/** For a change with nothing to compare it with, such as the first version that is kept. */
+function Undiffed({ entry: { key, node, path }, info }: Props & { info: HistoryInfo }): ReactNode {
+  const content = useCall('file', info.files && [key, node, 'after', path, false]).value?.content
+  return (
+    <>
+      <Notice>The record shows no difference in the file across this step.</Notice>
+      {content?.type === 'text' && <Source text={content.text} path={path} />}
+    </>
+  )
+}
+
+function Opened({ entry, info }: Props & { info: HistoryInfo }): ReactNode {
+  const { key, node, path, prompt, label, unsure } = entry
+  const scope = { of: 'step', node } as const
+  const layout = useFiles((files) => files.layout)
+  const { value: list, error } = useCall('changes', [key, scope])
+  const asked = useCall('content', list && prompt ? [key, prompt.node, false] : null).value
+  const file = list?.files.find((each) => each.path === path || each.from === path)
+  const words = asked?.body.blocks.filter(({ type }) => type === 'text')
+  return (
+    <>
+      <div className="stack padded">
+        {prompt && (
+          <Scroller label="Prompt" className="log-prompt">
+            {words?.length ? <Blocks blocks={words} /> : prompt.label}
+          </Scroller>
+        )}
+        <span className="muted">{label}</span>
+      </div>
+      {unsure && <Notice>This command was made to change the file. The record may not show whether it did.</Notice>}
+      {!list ? (
+        <Pending error={error} />
+      ) : file ? (
+        <FileSection history={info} scope={scope} file={file} layout={layout} />
+      ) : (
+        <Undiffed entry={entry} info={info} />
+      )}
+    </>
+  )
+}
+
+export function LoggedChange({ entry }: Props): ReactNode {
+  const { key, node, path, change } = entry
+  const title = useLibrary(({ entries }) => entries.get(key)?.title)
+  // The engine opens it, but the window stays on the log.
+  const { value: info, error } = useCall('openHistory', [key])
+  const restoring = (side: Side, words: string, className?: string): ReactNode => (
+    <Button
+      className={className}
+      disabled={!info || (info.loaded === 1 && !info.files)}
+      title={info && !info.files ? NO_CONTENT : undefined}
+      onClick={() => preview({ action: 'restore', key, target: { moment: node, side, files: [path] } })}
+    >
+      {words}
+    </Button>
+  )
+  return (
+    <div className="column">
+      <div className="bar log-actions">
+        {change === 'deleted'
+          ? restoring('before', 'Restore the deleted file…', 'primary')
+          : restoring('after', 'Restore this version…', 'primary')}
+        {change === 'modified' && restoring('before', 'Restore the one before…')}
+        <Button title={title} onClick={() => leavePageFor(key, node)}>
+          Show in its history
+        </Button>
+        <span className="fill" />
+        <LayoutChoice />
+      </div>
+      <Scroller label="The change">{info ? <Opened entry={entry} info={info} /> : <Pending error={error} />}</Scroller>
+    </div>
+  )
+}
