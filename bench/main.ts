@@ -6,6 +6,7 @@ import { Command, Option } from 'commander'
 import { scratchFolder } from '../src/main/testing/environment.ts'
 import { measureCommands } from './commands.ts'
 import { measureFiles } from './files/measure.ts'
+import { measureGiants } from './giants.ts'
 import { measureLaunch } from './launch/measure.ts'
 import { printHeading } from './report.ts'
 import { measureShapes } from './shapes.ts'
@@ -18,8 +19,10 @@ const PARTS = { commands: measureCommands, launch: measureLaunch, search: measur
 
 const options = new Command('npm run bench --')
   .option('--large', 'ten times the size: a 10 GB store with a 2 GB history')
-  .addOption(new Option('--only <part...>', 'only these parts').choices([...Object.keys(PARTS), 'files', 'shapes']))
-  .option('--shape <name>', 'of the files’ sessions and the shapes, only those whose name holds this')
+  .addOption(
+    new Option('--only <part...>', 'only these parts').choices([...Object.keys(PARTS), 'files', 'shapes', 'giants']),
+  )
+  .option('--shape <name>', 'of the files’ sessions, the shapes and the giants, only those whose name holds this')
   .option('--stores <folder>', 'keep the generated stores here, and use them again')
   .option('--screenshots <folder>', 'save pictures of the window here')
   .addOption(new Option('--node <path>', 'the Node that starts the commands').makeOptionMandatory().hideHelp())
@@ -52,4 +55,6 @@ if (parts.length > 0) {
 if (options.only?.includes('files') ?? !options.large) await measureFiles(stores, scratch, options.shape ?? '')
 if (options.only?.includes('shapes') ?? !options.large)
   await measureShapes({ stores, scratch, screenshots, named: options.shape ?? '' })
+if (options.only?.includes('giants') ?? !options.large)
+  await measureGiants(stores, scratch, options.shape ?? '', screenshots)
 printLoad('at the end')

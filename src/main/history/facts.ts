@@ -110,7 +110,7 @@ export interface Traits {
 }
 
 interface Common {
-  /** The id of its node, if it starts one. */
+  /** The id of its node, if it starts one. It can be empty, with a null `key`, for one that surely does not. */
   id: string
   /** What other records call it, and so an alias of its node. `id` by default; null where they cannot name it. */
   key?: string | null

@@ -129,17 +129,21 @@ export class TurnReader {
     } else if (fact.kind === 'note') this.#held.push([fact, line])
     else if (fact.kind === 'prompt') this.#takePrompt(fact, line)
     else if (record.type === 'session_meta' && ordinal > 1) this.#emit(blank(fact), line)
-    else {
-      if (fact.kind === 'reply') this.#takeReply(fact, payload, line)
-      else if (fact.kind === 'results') this.#takeResult(fact, payload)
+    else if (fact.kind === 'reply') {
+      const joins = this.#step !== undefined
+      this.#takeReply(fact, payload, line)
+      this.#emitWithHeld(fact, line, joins)
+    } else {
+      if (fact.kind === 'results') this.#takeResult(fact, payload)
       else this.#takeEvent(fact, payload)
-      this.#emitWithHeld(fact, line)
+      this.#emitWithHeld(fact, line, fact.kind === 'results' && this.#calls.has(callIdOf(fact) ?? ''))
     }
   }
 
-  #emit(fact: Fact, line: Line): void {
+  #emit(fact: Fact, line: Line, joins = false): void {
     const { id, end, copyEnd } = this.#piece
-    fact.id = `${line.ordinal}-${id.slice(-8)}`
+    // Most lines only join a node, and a name for each would take much memory.
+    if (!joins && fact.kind !== 'note' && fact.kind !== 'usage') fact.id = `${line.ordinal}-${id.slice(-8)}`
     if (end !== undefined || (line.span.offset < copyEnd && line.ordinal > 1)) fact.traits = inherited(fact.traits)
     if (this.#parent !== undefined) fact.parent = this.#parent !== null && this.#parent >= 0 ? this.#parent : null
     this.#parent = undefined
@@ -147,8 +151,8 @@ export class TurnReader {
     this.#sink.add(fact, line)
   }
 
-  #emitWithHeld(fact: Fact, line: Line): void {
-    this.#emit(fact, line)
+  #emitWithHeld(fact: Fact, line: Line, joins = false): void {
+    this.#emit(fact, line, joins)
     for (const held of this.#held.splice(0)) this.#emit(...held)
   }
 

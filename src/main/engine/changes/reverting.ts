@@ -77,7 +77,12 @@ function byCalls(calls: readonly RecordedChange[]): Undoing | null {
     const reverted = edits.reduceRight((current, { undo }) => undo?.(current) ?? current, text)
     return reverted === text ? now : encode(reverted, { mark, endings })
   }
-  const warnings = [BY_PATCH, ...stays.map(({ label }) => `What “${label}” did to it is not recorded, and stays.`)]
+  const caveats = new Set(edits.flatMap(({ undo, caveat }) => (undo && caveat) || []))
+  const warnings = [
+    BY_PATCH,
+    ...caveats,
+    ...stays.map(({ label }) => `What “${label}” did to it is not recorded, and stays.`),
+  ]
   return { apply, warnings, isPartial: stays.length > 0 }
 }
 

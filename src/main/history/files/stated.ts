@@ -10,6 +10,8 @@ export interface StatedEdit {
   lines(): DiffLine[]
   /** On a text with LF endings. Throws a `Refusal` where the edit's place is not certain. Absent if it never is. */
   undo?(text: string): string
+  /** What its undoing cannot be sure of. */
+  caveat?: string
   /** Where it records each line's own ending: the same, on a text as it stands. `isMixed` if those endings differ. */
   exact?: { undo(text: string): string; isMixed: boolean }
 }

@@ -74,7 +74,6 @@ export class RolloutNotes {
   readonly #told = new Set<string>()
   /** The last node. Whatever happens counts as part of it, though an earlier step may have set it going. */
   #node = ''
-  #stepCall: string | undefined
   #time = 0
   #offset = 0
   #badLines = 0
@@ -122,10 +121,7 @@ export class RolloutNotes {
     if (payload.type === 'task_started' || (fact.kind === 'prompt' && !fact.traits?.mark)) this.#closeCalls()
     this.#time = Math.max(this.#time, num(payload.completed_at_ms) ?? fact.time ?? 0)
     this.#offset = line.span.offset
-    if (fact.kind === 'note' || fact.kind === 'usage') return
-
-    const isPaired = fact.kind === 'results' && fact.label === ''
-    if (fact.kind === 'reply' ? fact.callId !== this.#stepCall : !isPaired) this.#begin(fact)
+    if (fact.id) this.#begin(fact)
     if (part?.type === 'call') this.#takeCall(part, line)
     else if (part?.type === 'action') this.#takeAction(part, line)
     else if (part?.type === 'result') this.#takeResult(part, line)
@@ -135,7 +131,6 @@ export class RolloutNotes {
   #begin(fact: Fact): void {
     const isUsers = fact.kind === 'prompt' && !this.piece.header.parent
     this.#node = fact.id
-    this.#stepCall = fact.kind === 'reply' ? fact.callId : undefined
     this.#notes.push(this.#note(fact.label, { startsStep: true, finds: isUsers ? [USERS_TURN] : undefined }))
   }
 

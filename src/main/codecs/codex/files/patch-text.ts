@@ -5,6 +5,8 @@ import { resolvePath } from '../../../history/paths.ts'
 import { added, exists, removed, updated } from './changes.ts'
 
 const SECTION = /^[ \t]*\*\*\* (Add|Update|Delete) File: (.+)$/m
+const CAVEAT =
+  'This version of Codex could also change line endings and spacing without recording it. Such changes stay.'
 
 interface Chunk {
   /** The lines to pass first. */
@@ -65,7 +67,10 @@ function changeOf(path: string, chunks: readonly Chunk[]): Change {
     path,
     endings: 'lf',
     edit: () => ({ forward: (text) => applied(text, chunks), backward: () => null }),
-    stated: () => statedFragments(chunks.map(({ old, fresh }) => ({ from: joined(old), to: joined(fresh) }))),
+    stated: () => ({
+      ...statedFragments(chunks.map(({ old, fresh }) => ({ from: joined(old), to: joined(fresh) }))),
+      caveat: CAVEAT,
+    }),
   }
 }
 
