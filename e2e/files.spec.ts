@@ -14,9 +14,16 @@ test('the tree is that of the cursor, and says what is recorded and what derived
   await expect(entry(w, /^cart\.js/)).toContainText('modified')
   await expect(entry(w, /^money\.js/)).toHaveCount(0)
   await expect(w.panel('Files').locator('.is-added')).toContainText('item.price * item.qty')
-  await expect(w.panel('Files').locator('.file-bar')).toContainText('derived')
+  await expect(w.panel('Files').locator('.file-bar')).toContainText('recorded')
   await w.goTo('e2a4e629')
   await expect(entry(w, /^money\.js/)).toContainText('added')
+  await w.goTo('7d8ecac9')
+  await expect(
+    w
+      .panel('Files')
+      .getByRole('treeitem', { name: /derived/ })
+      .first(),
+  ).toBeVisible()
   await w.goTo('fc9d22a6')
   await expect(entry(w, /^money\.js/)).toContainText('recorded')
   await w.button('File').click()

@@ -14,19 +14,26 @@ import { useCall } from '../ui/use-call.ts'
 import { clampIndex, type RowView, VirtualList } from '../ui/VirtualList.tsx'
 import { Conflicts } from './Conflicts.tsx'
 
-function viewOf({ path, target, action, origin, refusal, warnings }: PlannedFile, isTicked: boolean): RowView {
+function viewOf(
+  { path, target, action, origin, refusal, warnings, conflicts }: PlannedFile,
+  isTicked: boolean,
+): RowView {
   const content = (
     <>
       <span className={`tick ${isTicked ? 'running' : 'muted'}`}>{isTicked ? <SquareCheck /> : <Square />}</span>
       <Location file={path} />
       <span className="fill" />
       {refusal ? (
-        <CircleAlert className="failed" role="img" aria-label="refused" />
+        <CircleAlert className="failed" />
       ) : (
         warnings.length > 0 && <TriangleAlert className="interrupted" role="img" aria-label="warning" />
       )}
       <span className="minor">{origin}</span>
-      <span className={`change action ${action === 'unchanged' ? 'muted' : action}`}>{action}</span>
+      {refusal ? (
+        <span className="change action failed">{conflicts ? 'conflict' : 'refused'}</span>
+      ) : (
+        <span className={`change action ${action === 'unchanged' ? 'muted' : action}`}>{action}</span>
+      )}
     </>
   )
   return { content, title: target, aria: { 'aria-checked': isTicked } }

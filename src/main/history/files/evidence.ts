@@ -109,6 +109,8 @@ export interface Suspicion {
   risk: Risk
   /** `path` is surely a file, and so worth naming even if nothing else does. */
   isFile?: boolean
+  /** Only the files of which there is earlier evidence, as when a tool puts back those that it has changed. */
+  onlyMet?: boolean
   /** Files that are known otherwise. */
   except?: ReadonlySet<string>
   /** In place of the usual sentence, which blames the witness. */

@@ -83,7 +83,9 @@ export class Ledger {
     if (evidence.type === 'suspicion') {
       for (const spared of evidence.except ?? []) this.#excepted.add(spared)
       const lists = filed(this.#suspicions, key, () => new Map<string, Dated<Suspicion>[]>())
-      filed(lists, `${evidence.risk}${evidence.suffix ?? ''}`, () => []).push(this.#logged({ ...evidence, at, by }))
+      filed(lists, `${evidence.risk}${evidence.onlyMet}${evidence.suffix ?? ''}`, () => []).push(
+        this.#logged({ ...evidence, at, by }),
+      )
     } else if (evidence.type === 'tree') {
       this.trees.add(this.#logged({ ...evidence, at, by }))
     } else if (evidence.type === 'removal') {
@@ -119,10 +121,12 @@ export class Ledger {
   suspectFor(key: string, places?: readonly string[]): Suspect {
     const concerns = ([first]: Dated<Suspicion>[]): boolean => `${key}/`.includes(`${first?.suffix ?? ''}/`)
     const path = this.files.get(key)?.path ?? key
+    const metAt = this.files.get(key)?.events[0]?.at ?? 0
     const lists = (places ?? selfAndFolders(key))
       .flatMap((place) => [...(this.#suspicions.get(place)?.values() ?? [])])
       .filter(concerns)
       .map((list) => (this.#excepted.has(path) ? list.filter(({ except }) => !except?.has(path)) : list))
+      .map((list) => (list[0]?.onlyMet ? list.filter(({ at }) => at > metAt) : list))
     return (from, to) => {
       let worst: Dated<Suspicion> | undefined
       for (const list of lists) {

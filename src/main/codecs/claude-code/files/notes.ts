@@ -131,8 +131,8 @@ export class TranscriptNotes {
     this.calls.hasInlineAgents ||= record.isSidechain === true && !this.around.isAgent
     if (this.around.isAgent || record.isSidechain === true) return
     // Rewinding the files along with the conversation leaves no record.
-    const suspicion = this.#isRewound ? everywhere(RISK.named, 'the files may have been rewound') : USERS_TURN
-    note.finds = [...(note.finds ?? []), suspicion]
+    const rewind = { ...everywhere(RISK.named, 'the files may have been rewound'), onlyMet: true }
+    note.finds = [...(note.finds ?? []), USERS_TURN, ...(this.#isRewound ? [rewind] : [])]
     this.#freshPrompt = note
     this.#lastLandmark = place
     this.#isRewound = false
