@@ -15,6 +15,7 @@ export default defineConfig({
           desktop: 'src/main/desktop/main.ts',
           cli: 'src/main/cli/main.ts',
           engine: 'src/main/engine/process.ts',
+          hook: 'src/main/engine/hook-process.ts',
           worker: 'src/main/library/worker.ts',
         },
         preserveEntrySignatures: 'allow-extension',

@@ -23,7 +23,10 @@ async function openWindow(paths) {
 /** @param {NodeJS.WriteStream} stream */
 const flushed = (stream) => new Promise((resolve) => stream.write('', resolve))
 
-if (app.commandLine.hasSwitch('command')) {
+if (app.commandLine.hasSwitch('hook')) {
+  await (await load('hook')).done
+  app.exit(0)
+} else if (app.commandLine.hasSwitch('command')) {
   process.removeAllListeners('warning')
   process.env.NODE_NO_WARNINGS = '1'
   // Electron starts Chromium once this module has been evaluated, so a command that exits here never pays for it.

@@ -6,6 +6,11 @@ export interface CommonOptions {
   json?: boolean
 }
 
+export interface ApplyOptions extends CommonOptions {
+  dryRun?: boolean
+  yes?: boolean
+}
+
 export interface SideOptions {
   before?: boolean
   after?: boolean

@@ -34,6 +34,11 @@ function count(least: number): (text: string) => number {
   }
 }
 
+function size(text: string): number {
+  if (!/^\d*\.?\d+$/.test(text) || Number(text) === 0) throw new InvalidArgumentError('Give a number above 0.')
+  return Number(text)
+}
+
 function filled(text: string): string {
   if (text === '') throw new InvalidArgumentError('It is empty.')
   return text
@@ -67,8 +72,8 @@ export function buildProgram(engine: Engine, openWindow: (paths: string[]) => Pr
       return openWindow(paths)
     })
 
-  const command = (name: string, description: string): Command =>
-    program
+  const command = (name: string, description: string, parent = program): Command =>
+    parent
       .command(name)
       .description(description)
       .option(
@@ -77,8 +82,10 @@ export function buildProgram(engine: Engine, openWindow: (paths: string[]) => Pr
         (path, paths: string[] = []) => [...paths, filled(path)],
       )
       .option('--json', 'print JSON')
-  const applying = (name: string, description: string): Command =>
-    command(name, description).option('--dry-run', 'print the plan and write nothing').option('-y, --yes', 'do not ask')
+  const applying = (name: string, description: string, parent = program): Command =>
+    command(name, description, parent)
+      .option('--dry-run', 'print the plan and write nothing')
+      .option('-y, --yes', 'do not ask')
 
   const sided = (base: Command): Command =>
     base
@@ -163,5 +170,26 @@ export function buildProgram(engine: Engine, openWindow: (paths: string[]) => Pr
     .option('-o, --out <file>', 'write to this file instead of standard output', filled)
     .option('--no-mask', 'leave API keys, tokens and passwords as they are')
     .action((id, options) => exportHistory(engine, id, options))
+
+  const record = program.command('record').description('take snapshots of a project while an agent works in it')
+  const recording = (): Promise<typeof import('./record.ts')> => import('./record.ts')
+  applying('on', 'add the recorder’s hooks to the tools’ settings', record)
+    .argument('[source...]', 'by default, every tool that has been used here')
+    .action(async (sources, options) => (await recording()).setHooks(engine, true, sources, options))
+  applying('off', 'take the hooks out again', record)
+    .argument('[source...]', 'by default, all')
+    .action(async (sources, options) => (await recording()).setHooks(engine, false, sources, options))
+  command('status', 'say what is on, when it last worked and how much it holds', record).action(async (options) =>
+    (await recording()).recordStatus(engine, options),
+  )
+  command('limits', 'set when recordings go, oldest first', record)
+    .option('--days <count>', 'their greatest age', count(1))
+    .option('--gigabytes <size>', 'the most that they may take together', size)
+    .action(async (options) => (await recording()).recordLimits(engine, options))
+  record
+    .command('run')
+    .description('record the current folder while any agent runs: backtrail record run -- COMMAND')
+    .argument('<command...>')
+    .action(async (words) => (await recording()).recordRun(engine, words))
   return program
 }

@@ -4,17 +4,12 @@ import type { Conflict, PlannedFile } from '../../shared/restore.ts'
 import type { Engine } from '../engine/engine.ts'
 import { diffBytes } from '../engine/files/content.ts'
 import type { Restoring } from '../engine/restoring.ts'
-import { type CommonOptions, type SideOptions, sideIn } from './options.ts'
+import { type ApplyOptions, type CommonOptions, type SideOptions, sideIn } from './options.ts'
 import { diffLines } from './readable.ts'
-import { canAsk, confirm, print, printJson, warn } from './terminal.ts'
+import { print, printJson, requireConsent, warn } from './terminal.ts'
 
 const ACTION_STYLES = { create: 'green', replace: 'yellow', delete: 'red', unchanged: 'dim' } as const
 const MOST_UNCHANGED = 10
-
-interface ApplyOptions extends CommonOptions {
-  dryRun?: boolean
-  yes?: boolean
-}
 
 async function printConflict({ line, now, left, reverted }: Conflict): Promise<void> {
   const sides = [
@@ -81,11 +76,7 @@ async function previewAndApply(restoring: Restoring, options: ApplyOptions): Pro
   const changes = selected.filter(({ action }) => action !== 'unchanged').length
   const say = options.json ? warn : print
   if (options.dryRun) return say('A dry run: nothing was written.')
-  if (!options.yes) {
-    if (!canAsk()) throw new Refusal('Nothing was written. Without a terminal to ask on, add --yes.')
-    if (changes > 0 && !(await confirm(`Change ${counted(changes, 'file')}?`)))
-      throw new Refusal('Nothing was written.')
-  }
+  await requireConsent(options, changes > 0 ? `Change ${counted(changes, 'file')}?` : null)
   const { changed } = await restoring.apply(selected.map(({ path }) => path))
   await say(
     changed.length > 0

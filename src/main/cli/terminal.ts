@@ -2,6 +2,7 @@
 import { once } from 'node:events'
 import { createInterface } from 'node:readline/promises'
 import { styleText } from 'node:util'
+import { Refusal } from '../../shared/errors.ts'
 import { printable, spelledOut, toJson } from '../engine/printable.ts'
 
 export type Style = Parameters<typeof styleText>[0]
@@ -42,13 +43,16 @@ export function printJson(value: unknown): Promise<void> {
   return writeBytes(`${toJson(value)}\n`)
 }
 
-export function canAsk(): boolean {
-  return Boolean(process.stdin.isTTY)
-}
-
-export async function confirm(question: string): Promise<boolean> {
+async function confirm(question: string): Promise<boolean> {
   const terminal = createInterface({ input: process.stdin, output: process.stderr })
   const answer = await terminal.question(`${question} [y/N] `).catch(() => '')
   terminal.close()
   return /^y(es)?$/i.test(answer.trim())
+}
+
+/** Throws unless the user has agreed. `question` is null where there is nothing to ask. */
+export async function requireConsent({ yes }: { yes?: boolean }, question: string | null): Promise<void> {
+  if (yes) return
+  if (!process.stdin.isTTY) throw new Refusal('Nothing was written. Without a terminal to ask on, add --yes.')
+  if (question !== null && !(await confirm(question))) throw new Refusal('Nothing was written.')
 }

@@ -22,6 +22,7 @@ import { Finder, type Paths, type Warn } from './finding.ts'
 import { Tree } from './history/tree.ts'
 import { changesReader } from './log/diffs.ts'
 import { searchedPaths, worthReporting } from './omitted.ts'
+import type { Recording } from './recording/recording.ts'
 import { planRestore, planRevert, type RestoreChoice, type Restoring } from './restoring.ts'
 import { indexAll, type SearchResults, searchAll } from './searching.ts'
 import { type Checked, type OnDamage, verifyAll } from './verifying.ts'
@@ -49,6 +50,7 @@ export class Engine {
   readonly #restorer: Restorer
   readonly #finder: Finder
   readonly #warn: Warn
+  readonly #options: LibraryOptions
 
   /** `warn` gets what the user should know besides the result, such as a folder that could not be read. */
   constructor(options: LibraryOptions, warn: Warn) {
@@ -56,6 +58,7 @@ export class Engine {
     this.#restorer = new Restorer(options.home)
     this.#finder = new Finder(this.#library, warn)
     this.#warn = warn
+    this.#options = options
   }
 
   /** Newest first, children too. */
@@ -150,6 +153,10 @@ export class Engine {
 
   async exportToFile({ listed, tree }: Opened, request: ExportRequest, path: string): Promise<Exported> {
     return (await exporting()).exportToFile(this.#library, listed, tree, request, path)
+  }
+
+  async recording(): Promise<Recording> {
+    return new (await import('./recording/recording.ts')).Recording(this.#options)
   }
 
   close(): void {

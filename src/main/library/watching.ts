@@ -2,7 +2,7 @@
 
 import { codecOf } from '../codecs/index.ts'
 import { isFolder, isWithin, stampOf } from '../io/files.ts'
-import { FolderWatch } from './folder-watch.ts'
+import { FolderWatch } from '../io/folder-watch.ts'
 import type { Library, ListedHistory } from './library.ts'
 import { liveStatus } from './liveness.ts'
 import { DEFAULT_PLACE, defaultStores } from './places.ts'

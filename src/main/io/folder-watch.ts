@@ -1,7 +1,7 @@
 // File events below one folder, kept coming when the folder is replaced or gains a whole tree at once.
 import { join } from 'node:path'
 import watcher from '@parcel/watcher'
-import { isFolder, namesIn } from '../io/files.ts'
+import { isFolder, namesIn } from './files.ts'
 
 // Named, because the default first looks for a `watchman` program to run.
 const BACKEND = process.platform === 'linux' ? 'inotify' : process.platform === 'darwin' ? 'fs-events' : 'windows'
@@ -11,14 +11,20 @@ export class FolderWatch {
   hasFailed = false
   readonly #folder: string
   readonly #onEvent: (path: string, onlyWritten: boolean) => void
+  readonly #ignored: string[]
   #subscription: Promise<watcher.AsyncSubscription | null>
   #created: string[] = []
   #isStale = false
 
-  constructor(folder: string, onEvent: (path: string, onlyWritten: boolean) => void) {
+  constructor(folder: string, onEvent: (path: string, onlyWritten: boolean) => void, ignored: string[] = []) {
+    this.#ignored = ignored
     this.#folder = folder
     this.#onEvent = onEvent
     this.#subscription = this.#subscribe()
+  }
+
+  get ready(): Promise<unknown> {
+    return this.#subscription
   }
 
   /** Call a while after events. With inotify, a new folder is watched, but not the folders that were in it by then. */
@@ -44,7 +50,9 @@ export class FolderWatch {
         this.#onEvent(path, type === 'update')
       }
     }
-    const subscription = await watcher.subscribe(this.#folder, onEvents, { backend: BACKEND }).catch(() => null)
+    const subscription = await watcher
+      .subscribe(this.#folder, onEvents, { backend: BACKEND, ignore: this.#ignored })
+      .catch(() => null)
     this.hasFailed = subscription === null
     // Whatever happened before now raised no event.
     this.#onEvent(this.#folder, false)

@@ -1,0 +1,21 @@
+// The entry point of a hook, and of the work that one leaves to the background. It never fails, and prints nothing.
+// Its last arguments are Backtrail's own folder, then a source's name or a chore.
+import { thisHost } from '../library/home.ts'
+import { type Chore, hook, isChore } from '../recorder/hook.ts'
+
+const GIVE_UP_MS = 4800
+
+const [home = '', ...job] = process.argv.slice(Math.max(2, process.argv.indexOf('--') + 1))
+
+async function record(source: string): Promise<void> {
+  setTimeout(() => process.exit(0), GIVE_UP_MS - performance.now()).unref()
+  for (const chore of await hook(thisHost(), home, source))
+    (await import('./recording/background.ts')).leaveChore(home, chore)
+}
+
+async function work(chore: Chore): Promise<void> {
+  await (await import('./recording/chores.ts')).doChore(thisHost(), home, chore)
+}
+
+// The history shows the gap.
+export const done: Promise<void> = (isChore(job) ? work(job) : record(job[0] ?? '')).catch(() => undefined)

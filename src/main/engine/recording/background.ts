@@ -1,0 +1,13 @@
+import { spawn } from 'node:child_process'
+import type { Chore } from '../../recorder/hook.ts'
+import { hookProgram } from '../this-process.ts'
+
+/** Starts a process that outlives this one. `home` is Backtrail's own folder. */
+export function leaveChore(home: string, chore: Chore): void {
+  const { argv, env } = hookProgram()
+  const [program = '', ...args] = argv
+  const options = { cwd: home, env: { ...process.env, ...env }, detached: true, windowsHide: true }
+  spawn(program, [...args, home, ...chore], { ...options, stdio: 'ignore' })
+    .on('error', () => undefined)
+    .unref()
+}

@@ -1,0 +1,108 @@
+// The recorder's hooks in the tools' own settings: what is there, what would change, and changing it.
+import fs from 'node:fs'
+import { dirname } from 'node:path'
+import { diffTexts } from '../../../shared/diff.ts'
+import { messageOf, Refusal } from '../../../shared/errors.ts'
+import type { SettingsChange } from '../../../shared/recording.ts'
+import { isFolder, readBytes, statOf } from '../../io/files.ts'
+import type { Host } from '../../io/host.ts'
+import { LAUNCHER_NAME, launcherPath, writeLauncher } from '../../recorder/launcher.ts'
+import { TOOLS } from '../../recorder/tools/index.ts'
+import type { Installation, Tool } from '../../recorder/tools/tool.ts'
+import { saveFile } from '../../restore/index.ts'
+import { sourceName } from '../sources.ts'
+import { hookProgram } from '../this-process.ts'
+
+const DIFF_MS = 1000
+const strictUtf8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true })
+
+export interface Install {
+  tool: Tool
+  installation: Installation
+  isPresent: boolean
+}
+
+export interface PlannedSettings {
+  changes: SettingsChange[]
+  /** Writes nothing if any file is refused, or has changed since. */
+  apply(): Promise<void>
+}
+
+export function installsOf(host: Host, home: string): Promise<Install[]> {
+  return Promise.all(
+    TOOLS.map(async (tool) => ({
+      tool,
+      installation: await tool.installation(host, launcherPath(home)),
+      isPresent: isFolder(tool.homes(host)[0] ?? ''),
+    })),
+  )
+}
+
+/** Null where there is no file. */
+export function settingsText(path: string): string | null {
+  const bytes = statOf(path) && readBytes(path)
+  try {
+    return bytes && strictUtf8.decode(bytes)
+  } catch {
+    throw new Refusal(`${path} cannot be parsed: it is not UTF-8.`)
+  }
+}
+
+export const holdsHooks = (text: string | null): boolean => text?.includes(LAUNCHER_NAME) ?? false
+
+interface Edit {
+  change: SettingsChange
+  before: string | null
+  after: string | null
+}
+
+function editOf({ tool: { source }, installation }: Install, isOn: boolean): Edit {
+  const { path } = installation
+  const change: SettingsChange = { source, name: sourceName(source), path, lines: [], refusal: null, notes: [] }
+  try {
+    const before = settingsText(path)
+    const after = isOn ? installation.add(before) : before && installation.remove(before)
+    const diff = diffTexts(before ?? '', after ?? '', DIFF_MS)
+    const lines = diff.type === 'text' ? diff.lines.filter(({ type }) => type === 'added' || type === 'removed') : []
+    return { before, after, change: { ...change, lines, notes: (isOn && installation.notes?.(after ?? '')) || [] } }
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error
+    return { before: null, after: null, change: { ...change, refusal: messageOf(error) } }
+  }
+}
+
+async function write({ change: { path }, after }: Edit): Promise<void> {
+  if (after === null) return fs.rmSync(path, { force: true })
+  fs.mkdirSync(dirname(path), { recursive: true, mode: 0o700 })
+  await saveFile(path, [], (put) => put(after))
+}
+
+function chosen(all: readonly Install[], isOn: boolean, sources: readonly string[]): Install[] {
+  const names = all.map(({ tool }) => tool.source).join(', ')
+  const other = sources.find((source) => !all.some(({ tool }) => tool.source === source))
+  if (other !== undefined)
+    throw new Refusal(`Hooks can be set for ${names}, but not ${other}. \`backtrail record run\` records any agent.`)
+  const some = all.filter(({ tool, isPresent }) => (sources.length > 0 ? sources.includes(tool.source) : isPresent))
+  if (isOn && some.length === 0) throw new Refusal(`No tool with hooks has been used here yet. Name one: ${names}.`)
+  return some
+}
+
+/** Without `sources`, for every tool that is in use. */
+export async function planSettings(
+  host: Host,
+  home: string,
+  isOn: boolean,
+  sources: readonly string[],
+): Promise<PlannedSettings> {
+  const edits = chosen(await installsOf(host, home), isOn, sources).map((install) => editOf(install, isOn))
+  async function apply(): Promise<void> {
+    const due = edits.filter(({ before, after }) => before !== after)
+    const refusal = edits.find(({ change }) => change.refusal)?.change.refusal
+    if (refusal) throw new Refusal(`Nothing was written. ${refusal}`)
+    const changed = due.find(({ change, before }) => settingsText(change.path) !== before)
+    if (changed) throw new Refusal(`Nothing was written. ${changed.change.path} has changed since it was shown.`)
+    if (isOn) writeLauncher(home, hookProgram())
+    for (const edit of due) await write(edit)
+  }
+  return { changes: edits.map(({ change }) => change), apply }
+}

@@ -1,0 +1,56 @@
+// What is being recorded, when that last worked, and how much is held.
+import { dirname } from 'node:path'
+import { messageOf } from '../../../shared/errors.ts'
+import type { RecorderStatus, ToolStatus } from '../../../shared/recording.ts'
+import type { Host } from '../../io/host.ts'
+import { limitsOf, withSizes } from '../../recorder/expiry.ts'
+import { launcherPath, whyLauncherFails } from '../../recorder/launcher.ts'
+import { type Mark, readLog } from '../../recorder/log.ts'
+import { allLogs } from '../../recorder/roots.ts'
+import { Vault } from '../../vault/vault.ts'
+import { sourceName } from '../sources.ts'
+import { holdsHooks, type Install, installsOf, settingsText } from './installs.ts'
+
+function setUp({ installation }: Install, home: string): Pick<ToolStatus, 'isOn' | 'notes'> {
+  try {
+    const text = settingsText(installation.path)
+    if (text === null || !holdsHooks(text)) return { isOn: false, notes: [] }
+    const isCurrent = installation.add(text) === text
+    const fault = isCurrent ? whyLauncherFails(launcherPath(home)) : 'Its hooks are not those of this installation.'
+    const notes = fault ? [`${fault} \`backtrail record on\` mends that.`] : []
+    return { isOn: true, notes: [...notes, ...(installation.notes?.(text) ?? [])] }
+  } catch (error) {
+    return { isOn: false, notes: [messageOf(error)] }
+  }
+}
+
+function toolStatus(install: Install, home: string, marks: readonly Mark[]): ToolStatus {
+  const { source } = install.tool
+  const own = marks.filter((mark) => mark.source === source).sort((a, b) => a.time - b.time)
+  const last = own.at(-1)
+  return {
+    source,
+    name: sourceName(source),
+    settings: install.installation.path,
+    isPresent: install.isPresent,
+    ...setUp(install, home),
+    lastWorked: own.findLast(({ tree }) => tree)?.time ?? null,
+    lastGap: last?.gap === undefined ? null : { time: last.time, project: last.root, reason: last.gap },
+  }
+}
+
+export async function recorderStatus(host: Host, home: string): Promise<RecorderStatus> {
+  const vault = new Vault(home)
+  vault.requireKnownFormat()
+  const logs = allLogs(vault).map(readLog)
+  const marks = logs.flatMap((log) => log.marks)
+  const recordings = logs.filter((log) => log.marks.some(({ tree }) => tree))
+  return {
+    tools: (await installsOf(host, home)).map((install) => toolStatus(install, home, marks)),
+    projects: new Set(recordings.map(({ path }) => dirname(path))).size,
+    recordings: recordings.length,
+    snapshots: marks.filter(({ tree }) => tree).length,
+    bytes: Math.round(withSizes(vault, logs).reduce((sum, [, bytes]) => sum + bytes, 0)),
+    limits: limitsOf(vault),
+  }
+}

@@ -1,0 +1,85 @@
+// Recordings go once they are old or take too much room, oldest first.
+import fs from 'node:fs'
+import { basename, dirname, join } from 'node:path'
+import { Refusal } from '../../shared/errors.ts'
+import type { RecorderLimits } from '../../shared/recording.ts'
+import { lstatOf } from '../io/files.ts'
+import { readJson } from '../storage/json.ts'
+import { num, obj } from '../storage/shape.ts'
+import { writeWhole } from '../vault/disk.ts'
+import type { Vault } from '../vault/vault.ts'
+import { type Log, logsIn, readLog, recordingsFolder } from './log.ts'
+import { allLogs, memoryFiles, treesOf } from './roots.ts'
+import { walkTree } from './tree.ts'
+
+const USUAL_LIMITS: RecorderLimits = { days: 30, gigabytes: 5 }
+const DAY_MS = 86_400_000
+
+const limitsFile = ({ folder }: Vault): string => join(folder, 'limits.json')
+
+/** A file beside a log that exempts it. */
+export const pinOf = (log: string): string => `${log}.kept`
+
+/** Throws for a file that cannot be read, so that nothing goes sooner than the user wanted. */
+export function limitsOf(vault: Vault): RecorderLimits {
+  const stored = lstatOf(limitsFile(vault)) ? obj(readJson(limitsFile(vault))) : {}
+  return { days: num(stored.days) ?? USUAL_LIMITS.days, gigabytes: num(stored.gigabytes) ?? USUAL_LIMITS.gigabytes }
+}
+
+export function setLimits(vault: Vault, change: Partial<RecorderLimits>): void {
+  const { days = limitsOf(vault).days, gigabytes = limitsOf(vault).gigabytes } = change
+  vault.create()
+  writeWhole(limitsFile(vault), `${JSON.stringify({ days, gigabytes })}\n`)
+}
+
+const lastTimeOf = ({ marks, path }: Log): number => marks.at(-1)?.time ?? lstatOf(path)?.mtimeMs ?? 0
+
+/** Each log with the bytes that it holds beyond those before it. */
+export function withSizes({ objects }: Vault, logs: readonly Log[]): [Log, number][] {
+  const [seen, counted] = [new Set<string>(), new Set<string>()]
+  return logs.map((log) => {
+    let bytes = lstatOf(log.path)?.size ?? 0
+    const count = (hash: string): void => {
+      if (!counted.has(hash)) bytes += objects.storedBytes(hash) ?? 0
+      counted.add(hash)
+    }
+    try {
+      for (const tree of treesOf(log)) walkTree(objects, tree, seen, count)
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error
+    }
+    return [log, bytes]
+  })
+}
+
+/** With the memory of each project that then has no recording. Their objects are left to be collected. */
+export function removeLogs(vault: Vault, paths: readonly string[]): void {
+  const projects = new Set(paths.map((path) => basename(dirname(path))))
+  for (const path of paths) for (const file of [path, pinOf(path)]) fs.rmSync(file, { force: true })
+  for (const memory of memoryFiles(vault)) {
+    const project = basename(memory, '.memory')
+    if (projects.has(project) && logsIn(join(recordingsFolder(vault), project)).length === 0) fs.rmSync(memory)
+  }
+}
+
+export async function expire(vault: Vault): Promise<void> {
+  const { days, gigabytes } = limitsOf(vault)
+  const logs = allLogs(vault)
+    .filter((path) => !lstatOf(pinOf(path)))
+    .map(readLog)
+    .sort((a, b) => lastTimeOf(b) - lastTimeOf(a))
+  let total = 0
+  const expired = withSizes(vault, logs).filter(([log, bytes], place) => {
+    total += bytes
+    return Date.now() - lastTimeOf(log) > days * DAY_MS || (place > 0 && total > gigabytes * 1e9)
+  })
+  // A session that has just gone on is no longer the oldest.
+  const isStill = ([log]: [Log, number]): boolean => readLog(log.path).marks.length === log.marks.length
+  if (expired.length > 0)
+    await vault.alone(() =>
+      removeLogs(
+        vault,
+        expired.filter(isStill).map(([{ path }]) => path),
+      ),
+    )
+}

@@ -1,0 +1,43 @@
+// What runs at each of a tool's hooks. It must start fast, so it loads nothing of the engine.
+import { dirname, isAbsolute, join } from 'node:path'
+import { text } from 'node:stream/consumers'
+import { isWithin, lstatOf } from '../io/files.ts'
+import type { Host } from '../io/host.ts'
+import { obj } from '../storage/shape.ts'
+import { Recorder } from './recorder.ts'
+import { isWorktree, topOf } from './scan/ignoring.ts'
+import { TOOLS } from './tools/index.ts'
+import type { HookEvent } from './tools/tool.ts'
+
+/** From the start of the process. What was read by then must still be written within the five seconds. */
+const DEADLINE_MS = 4000
+const TIDY_EVERY_MS = 3_600_000
+
+/** Work that a hook leaves to a process of its own. */
+export type Chore = ['prepare', root: string] | ['tidy']
+
+export const isChore = (job: string[]): job is Chore => job[0] === 'prepare' || job[0] === 'tidy'
+
+export const tidiedFile = (vaultFolder: string): string => join(vaultFolder, 'tidied')
+
+export function isTidyingDue(vaultFolder: string): boolean {
+  return Date.now() - (lstatOf(tidiedFile(vaultFolder))?.mtimeMs ?? 0) > TIDY_EVERY_MS
+}
+
+/** The project, unless the session has moved out of it or into a worktree below it. */
+function rootOf({ project, cwd = project }: HookEvent): string {
+  if (!isWithin(project, cwd)) return topOf(cwd) ?? cwd
+  for (let folder = cwd; !isWithin(folder, project); folder = dirname(folder)) if (isWorktree(folder)) return folder
+  return project
+}
+
+export async function hook(host: Host, home: string, source: string): Promise<Chore[]> {
+  const tool = TOOLS.find((each) => each.source === source)
+  const found = tool?.eventOf(obj(JSON.parse(await text(process.stdin))), host)
+  if (!found || !isAbsolute(found.project) || !isAbsolute(found.cwd ?? found.project)) return []
+  const { event, session, call } = found
+  const [recorder, root] = [new Recorder(host, home), rootOf(found)]
+  const { isUnfinished } = await recorder.record({ event, source, session, root, call }, DEADLINE_MS)
+  if (isUnfinished) return [['prepare', root]]
+  return event === 'stop' && isTidyingDue(recorder.vault.folder) ? [['tidy']] : []
+}

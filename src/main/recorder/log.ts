@@ -1,0 +1,77 @@
+// A recording: one line for each snapshot of one session in one project, or for why there is none.
+import fs from 'node:fs'
+import { dirname, join } from 'node:path'
+import { crc32 } from 'node:zlib'
+import type { Problem } from '../../shared/model.ts'
+import { pathKey, resolvePath } from '../history/paths.ts'
+import { namesIn, readBytes, toText } from '../io/files.ts'
+import { makeFolder } from '../vault/disk.ts'
+import { hashOf } from '../vault/objects.ts'
+import type { Vault } from '../vault/vault.ts'
+
+/** The source of the recordings that `record run` makes, whatever agent it runs. */
+export const RUN = 'run'
+const LINE = /^([0-9a-f]{8}) (\{.*\})$/s
+
+export interface Mark {
+  /** When the scan began. */
+  time: number
+  /** A hook's: before a `prompt`, `before` or `after` a call, or at the `stop` of a turn. The rest are a run's. */
+  event: 'prompt' | 'before' | 'after' | 'stop' | 'start' | 'settled' | 'end'
+  source: string
+  session: string
+  root: string
+  /** The tool's id of the call, where its hooks give one. */
+  call?: string
+  /** The hash of the root's listing. Without it, `gap` says why there is none. */
+  tree?: string
+  gap?: string
+  /** In a run, when the first and the last of the changes since the mark before were made. */
+  changed?: [number, number]
+}
+
+export interface Log {
+  path: string
+  /** In order of time. */
+  marks: Mark[]
+  problems: Problem[]
+}
+
+/** Neither a path nor a tool's id is safe as a file's name. */
+const nameFor = (text: string): string => hashOf(text).slice(0, 20)
+export const projectName = (root: string): string => nameFor(pathKey(resolvePath(null, root)))
+export const recordingsFolder = ({ folder }: Vault): string => join(folder, 'recordings')
+
+export function logPath(vault: Vault, { root, source, session }: Pick<Mark, 'root' | 'source' | 'session'>): string {
+  return join(recordingsFolder(vault), projectName(root), logName(source, session))
+}
+
+export const logName = (source: string, session: string): string => `${source}.${nameFor(session)}.log`
+
+/** One write, which starts a new line: so neither another process nor a torn write before it can spoil it. */
+export function append(vault: Vault, mark: Mark): void {
+  const [path, json] = [logPath(vault, mark), JSON.stringify(mark)]
+  makeFolder(dirname(path))
+  fs.appendFileSync(path, `\n${crc32(json).toString(16).padStart(8, '0')} ${json}`, { mode: 0o600 })
+}
+
+/** A line that a full disk cut short is no damage: its snapshot is a gap. */
+export function readLog(path: string): Log {
+  const log: Log = { path, marks: [], problems: [] }
+  for (const [index, line] of toText(readBytes(path)).split(/\r?\n/).entries()) {
+    const [, checksum = '', json = ''] = LINE.exec(line) ?? []
+    if (json && Number.parseInt(checksum, 16) === crc32(json)) log.marks.push(JSON.parse(json))
+    else if (line.includes('}'))
+      log.problems.push({ file: path, line: index + 1, message: 'The line’s checksum is wrong.' })
+  }
+  log.marks.sort((a, b) => a.time - b.time)
+  return log
+}
+
+export function projectFolders(vault: Vault): string[] {
+  return namesIn(recordingsFolder(vault)).map((name) => join(recordingsFolder(vault), name))
+}
+
+export function logsIn(folder: string): string[] {
+  return namesIn(folder).flatMap((name) => (name.endsWith('.log') ? join(folder, name) : []))
+}

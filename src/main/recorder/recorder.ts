@@ -1,0 +1,110 @@
+// Records one moment of a project: a snapshot, or else why there is none.
+import fs from 'node:fs'
+import { dirname, join } from 'node:path'
+import { messageOf, Refusal } from '../../shared/errors.ts'
+import { isWithin, lstatOf, readBytes, toText } from '../io/files.ts'
+import type { Host } from '../io/host.ts'
+import { withLock } from '../storage/sqlite/lock.ts'
+import { makeFolder, requireRoom, writeWhole } from '../vault/disk.ts'
+import { Vault } from '../vault/vault.ts'
+import { append, type Mark, projectName } from './log.ts'
+import { type Scanned, scan } from './scan/scan.ts'
+import { OutOfTime, TooLarge } from './scan/survey.ts'
+import { TOOLS } from './tools/index.ts'
+
+/** Finding that a project is too large takes seconds, so it is not looked at again for a while. */
+const DECLINED_FOR_MS = 600_000
+const UNFINISHED = 'The snapshot needed more than a hook’s time, and went on in the background.'
+
+export const scansFolder = ({ folder }: Vault): string => join(folder, 'scans')
+
+export function realFolder(path: string): string {
+  try {
+    return fs.realpathSync.native(path)
+  } catch {
+    return path
+  }
+}
+
+export interface Outcome {
+  scanned?: Scanned
+  gap?: string
+  /** A scan with more time would get further. */
+  isUnfinished?: boolean
+}
+
+export class Recorder {
+  readonly vault: Vault
+  readonly #host: Host
+  readonly #foreign: ReadonlySet<string>
+
+  /** `home` is Backtrail's own folder. Like the tools' own, and `stores`, it is never recorded. */
+  constructor(host: Host, home: string, stores: readonly string[] = []) {
+    this.vault = new Vault(home)
+    this.#host = host
+    this.#foreign = new Set([home, ...TOOLS.flatMap((tool) => tool.homes(host)), ...stores].map(realFolder))
+  }
+
+  /** Why `root` is never recorded, or null. */
+  whyDeclined(root: string): string | null {
+    const real = realFolder(root)
+    if (dirname(real) === real) return `${root} is the root of a disk.`
+    if (isWithin(real, realFolder(this.#host.home))) return `${root} is the home folder, or holds it.`
+    return this.#foreign.has(real) ? `${root} is an agent’s own folder, or Backtrail’s.` : null
+  }
+
+  /** `complete` gives the mark's other fields, or null to leave no mark. `deadline` is on the clock of `performance.now`. */
+  async record(
+    mark: Omit<Mark, 'time'>,
+    deadline: number,
+    complete: (scanned: Scanned) => Partial<Mark> | null = () => ({}),
+  ): Promise<Outcome> {
+    let time = Date.now()
+    try {
+      const scanned = await this.#scanning(mark.root, 'shared', deadline, (scanNow) => {
+        time = Date.now()
+        const result = scanNow()
+        const rest = complete(result)
+        if (rest) append(this.vault, { time, ...mark, tree: result.tree, ...rest })
+        return result
+      })
+      return { scanned }
+    } catch (error) {
+      const isUnfinished = error instanceof OutOfTime
+      const gap = isUnfinished ? UNFINISHED : messageOf(error)
+      this.vault.create()
+      append(this.vault, { time, ...mark, gap })
+      return { gap, isUnfinished }
+    }
+  }
+
+  /** Stores the project's files and leaves no mark, so that the next snapshot is quick. Hooks wait for it. */
+  async prepare(root: string): Promise<void> {
+    await this.#scanning(root, 'exclusive', Number.POSITIVE_INFINITY, (scanNow) => scanNow())
+  }
+
+  async #scanning<T>(
+    root: string,
+    kind: 'shared' | 'exclusive',
+    deadline: number,
+    act: (scanNow: () => Scanned) => T,
+  ): Promise<T> {
+    const base = join(scansFolder(this.vault), projectName(root))
+    const wasDeclined = Date.now() - (lstatOf(`${base}.declined`)?.mtimeMs ?? 0) < DECLINED_FOR_MS
+    const why = wasDeclined ? toText(readBytes(`${base}.declined`)) : this.whyDeclined(root)
+    if (why) throw new Refusal(why)
+    const patience = (): number => Math.max(0, deadline - performance.now())
+    const scanning = { root: realFolder(root), host: this.#host, foreign: this.#foreign, memoryFile: `${base}.memory` }
+    this.vault.create()
+    requireRoom(this.vault.folder, 0)
+    makeFolder(dirname(base))
+    try {
+      return await withLock(`${base}.lock`, { kind, patienceMs: patience(), whenBusy: UNFINISHED }, () =>
+        this.vault.writing((writer) => act(() => scan({ ...scanning, deadline }, writer)), patience()),
+      )
+    } catch (error) {
+      if (error instanceof TooLarge) writeWhole(`${base}.declined`, error.message)
+      throw error
+    }
+  }
+}

@@ -1,0 +1,62 @@
+// What recordings hold in the vault, for collecting the rest and for checking it.
+import { join } from 'node:path'
+import { messageOf } from '../../shared/errors.ts'
+import type { Problem } from '../../shared/model.ts'
+import { namesIn, stampOf } from '../io/files.ts'
+import { pacer } from '../io/pacing.ts'
+import type { Reach } from '../vault/collect.ts'
+import type { Vault } from '../vault/vault.ts'
+import { type Log, logsIn, projectFolders, readLog } from './log.ts'
+import { scansFolder } from './recorder.ts'
+import { recall } from './scan/memory.ts'
+import { walkTree } from './tree.ts'
+
+export const allLogs = (vault: Vault): string[] => projectFolders(vault).flatMap(logsIn)
+
+export const treesOf = ({ marks }: Log): string[] => marks.flatMap(({ tree }) => tree ?? [])
+
+export function memoryFiles(vault: Vault): string[] {
+  return namesIn(scansFolder(vault)).flatMap((name) => (name.endsWith('.memory') ? join(scansFolder(vault), name) : []))
+}
+
+/** A scan's memory is a root too, since the next snapshot names its objects without storing them again. */
+export function recordedObjects(vault: Vault): Reach {
+  const [seen, followed] = [new Set<string>(), new Set<string>()]
+  const isNew = (path: string): boolean => followed.size < followed.add(`${path} ${stampOf(path)}`).size
+  return (live) => {
+    const logged = allLogs(vault).filter(isNew).map(readLog).flatMap(treesOf)
+    const remembered = memoryFiles(vault)
+      .filter(isNew)
+      .flatMap((path) => [...recall(path).values()].map(({ hash }) => hash))
+    for (const tree of [...logged, ...remembered]) walkTree(vault.objects, tree, seen, (hash) => live.add(hash))
+  }
+}
+
+/** Their damaged lines, and each object that they name which `check` throws for. */
+export async function damageInLogs(
+  vault: Vault,
+  logs: Iterable<Log>,
+  check: (hash: string) => void = (hash) => vault.objects.read(hash),
+): Promise<Problem[]> {
+  const [seen, checked, pace] = [new Set<string>(), new Set<string>(), pacer()]
+  const problems = new Map<string, Problem>()
+  for (const log of logs) {
+    const attempt = (work: () => void): void => {
+      try {
+        work()
+      } catch (error) {
+        problems.set(messageOf(error), { file: log.path, line: null, message: messageOf(error) })
+      }
+    }
+    const visit = (hash: string): void => {
+      if (!checked.has(hash)) attempt(() => check(hash))
+      checked.add(hash)
+    }
+    for (const problem of log.problems) problems.set(`${problem.file} ${problem.line}`, problem)
+    for (const tree of treesOf(log)) {
+      attempt(() => walkTree(vault.objects, tree, seen, visit))
+      await pace()
+    }
+  }
+  return [...problems.values()]
+}

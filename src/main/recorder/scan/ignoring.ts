@@ -1,0 +1,75 @@
+// Which paths git would ignore, without git.
+import { dirname, join, relative, resolve, sep } from 'node:path'
+import ignore, { type Ignore } from 'ignore'
+import { firstBytes, lstatOf, toText } from '../../io/files.ts'
+import type { Host } from '../../io/host.ts'
+import { hashOf } from '../../vault/objects.ts'
+
+const MOST_RULE_BYTES = 1 << 20
+
+const textAt = (path: string): string => toText(firstBytes(path, MOST_RULE_BYTES))
+
+/** The rules in force in one folder. They are compiled only when a path is asked about. */
+export class Rules {
+  /** Equal for equal rules. */
+  readonly key: string
+  readonly #outer: Rules | null
+  readonly #folder: string
+  readonly #text: string
+  #own: Ignore | undefined
+
+  constructor(outer: Rules | null, folder: string, text: string) {
+    this.key = hashOf([outer?.key, folder, text].join('\0'))
+    this.#outer = outer
+    this.#folder = folder
+    this.#text = text
+  }
+
+  /** With those of the `.gitignore` in `folder`. */
+  within(folder: string): Rules {
+    const path = join(folder, '.gitignore')
+    return lstatOf(path)?.isFile() ? new Rules(this, folder, textAt(path)) : this
+  }
+
+  ignores(path: string, isFolder: boolean): boolean {
+    if (this.#text === '') return this.#outer?.ignores(path, isFolder) ?? false
+    this.#own ??= ignore({ ignorecase: false, allowRelativePaths: true }).add(this.#text)
+    const route = path.slice(this.#folder.length).replaceAll(sep, '/').replace(/^\//, '')
+    const { ignored, unignored } = this.#own.test(isFolder ? `${route}/` : route)
+    return ignored || (!unignored && (this.#outer?.ignores(path, isFolder) ?? false))
+  }
+}
+
+/** Where a `.git` file points, or the `.git` folder itself. Null where `folder` is no repository's top. */
+export function gitFolderOf(folder: string): string | null {
+  const path = join(folder, '.git')
+  const stats = lstatOf(path)
+  if (!stats?.isFile()) return stats && path
+  return resolve(folder, /^gitdir: *(.*\S)/.exec(textAt(path))?.[1] ?? '.git')
+}
+
+export const isWorktree = (folder: string): boolean => /[\\/]worktrees[\\/][^\\/]+$/.test(gitFolderOf(folder) ?? '')
+
+/** The nearest folder, from `folder` up, that is a repository's top. */
+export function topOf(folder: string): string | null {
+  return gitFolderOf(folder) ? folder : dirname(folder) === folder ? null : topOf(dirname(folder))
+}
+
+/** The user's, the repository's, and those of the folders between its top and `root`. */
+export function rulesAbove(root: string, { env, home }: Host): Rules {
+  const top = topOf(root) ?? root
+  const git = gitFolderOf(top)
+  const files = [
+    join(env.XDG_CONFIG_HOME || join(home, '.config'), 'git', 'ignore'),
+    ...(git ? [join(git, isWorktree(top) ? '../..' : '', 'info', 'exclude')] : []),
+  ]
+  const text = files.map(textAt).join('\n').trim()
+  let [rules, folder] = [new Rules(null, top, text), top]
+  for (const name of relative(top, root).split(sep).filter(Boolean)) {
+    rules = rules.within(folder)
+    folder = join(folder, name)
+    // The project is no part of a repository that ignores it, such as one of a user's dotfiles.
+    if (rules.ignores(folder, true)) return new Rules(null, root, textAt(files[0] as string))
+  }
+  return rules
+}

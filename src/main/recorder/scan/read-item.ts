@@ -1,0 +1,57 @@
+// Stores one file or link, which may be changing as it is read.
+import fs from 'node:fs'
+import { codeOf } from '../../../shared/errors.ts'
+import type { Writer } from '../../vault/writer.ts'
+import type { Item, Omission } from '../tree.ts'
+import { LARGEST_FILE, look } from './survey.ts'
+
+const LARGEST_IGNORED = 1_000_000
+const ATTEMPTS = 3
+const { O_RDONLY, O_NOFOLLOW = 0, O_NONBLOCK = 0 } = fs.constants
+
+const stampOf = ({ size, mtimeMs }: fs.Stats): string => `${size} ${mtimeMs}`
+const isSame = (a: fs.Stats, b: fs.Stats): boolean =>
+  a.ino === b.ino && a.size === b.size && a.mtimeMs === b.mtimeMs && a.ctimeMs === b.ctimeMs
+
+/** Null where it is no longer as `stats` has it. */
+function contentOf(path: string, stats: fs.Stats): Buffer | null {
+  if (stats.isSymbolicLink()) return fs.readlinkSync(path, 'buffer')
+  const fd = fs.openSync(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK)
+  try {
+    const bytes = Buffer.allocUnsafe(stats.size + 1)
+    const length = fs.readSync(fd, bytes, 0, bytes.length, 0)
+    return length === stats.size && isSame(stats, fs.fstatSync(fd)) ? bytes.subarray(0, length) : null
+  } finally {
+    fs.closeSync(fd)
+  }
+}
+
+export interface ReadItem {
+  /** Null for what has gone, or is neither a file nor a link. */
+  item: Item | null
+  /** When it last changed, by the disk's clock. */
+  changedAt?: number
+}
+
+export function readItem(path: string, name: string, isIgnored: boolean, writer: Writer): ReadItem {
+  const leftOut = (why: Omission, stamp = ''): ReadItem => ({ item: [name, 'file left out', why, stamp] })
+  for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
+    const stats = look(path)
+    // A name that is not UTF-8 is listed as another, under which there is no file.
+    if (stats === null || (!stats && name.includes('\ufffd'))) return leftOut('unreadable')
+    if (!stats || !(stats.isFile() || stats.isSymbolicLink())) return { item: null }
+    if (stats.size > LARGEST_FILE) return leftOut('large', stampOf(stats))
+    if (isIgnored && stats.size > LARGEST_IGNORED) return leftOut('private', stampOf(stats))
+    let bytes: Buffer | null = null
+    try {
+      bytes = contentOf(path, stats)
+    } catch (error) {
+      const hasChanged = ['ENOENT', 'ENOTDIR', 'ELOOP', 'EINVAL', 'EISDIR'].includes(codeOf(error) ?? '')
+      if (!hasChanged) return leftOut('unreadable', stampOf(stats))
+    }
+    if (!bytes) continue
+    const kind = stats.isSymbolicLink() ? 'link' : isIgnored ? 'ignored' : 'file'
+    return { item: [name, kind, writer.put(bytes), stats.mode & 0o777], changedAt: stats.ctimeMs }
+  }
+  return leftOut('changing', String(Date.now()))
+}

@@ -1,0 +1,111 @@
+// Takes a snapshot of a project into the vault, reading only what has changed since the last.
+import { sep } from 'node:path'
+import { Refusal } from '../../../shared/errors.ts'
+import type { Host } from '../../io/host.ts'
+import { hashOf } from '../../vault/objects.ts'
+import type { Writer } from '../../vault/writer.ts'
+import { decodeFolder, encodeFolder, type Item } from '../tree.ts'
+import { rulesAbove } from './ignoring.ts'
+import { type Memory, recall, remember } from './memory.ts'
+import { readItem } from './read-item.ts'
+import { isSameStamp, look, OutOfTime, STAMP, Survey, type Surveyed } from './survey.ts'
+
+export interface Scanning {
+  root: string
+  host: Host
+  /** Folders never to enter. */
+  foreign: ReadonlySet<string>
+  memoryFile: string
+  /** On the clock of `performance.now`. */
+  deadline: number
+}
+
+export interface Scanned {
+  tree: string
+  /** That of the project's last scan, whoever made it. */
+  lastTree: string | undefined
+  /** When each file or folder that differs from the last scan last changed, by the disk's clock. */
+  changeTimes: number[]
+  /** The folders that were not entered. */
+  passedOver: string[]
+}
+
+class Storing {
+  readonly memory: Memory = new Map()
+  readonly changeTimes: number[] = []
+  readonly passedOver: string[] = []
+  hasLearnt = false
+  readonly #survey: Survey
+  readonly #writer: Writer
+
+  constructor(survey: Survey, writer: Writer) {
+    this.#survey = survey
+    this.#writer = writer
+  }
+
+  /** Gives the hash of its listing. */
+  folder(folder: Surveyed): string {
+    const { path, route, rules, names, kinds, stamps, known } = folder
+    const inner = new Map<number, Item>()
+    for (const [place, each] of folder.folders) {
+      const name = names[place] as string
+      if (typeof each === 'string') this.passedOver.push(path + sep + name)
+      const item: Item =
+        typeof each === 'string' ? [name, 'folder left out', each] : [name, 'folder', this.folder(each)]
+      inner.set(place, item)
+    }
+    // A scan that ran out of time leaves newer folders below older ones, so each notes what it was made from.
+    const below = [...inner.values()].map((item) => item[2]).join()
+    const isSame = folder.isSame && below === known?.below
+    const listing = isSame && known ? known.listing : encodeFolder(this.#items(folder, inner))
+    const hash = isSame && known ? known.hash : hashOf(listing)
+    if (hash !== known?.hash) this.#writer.put(listing as Buffer)
+    this.hasLearnt ||= !isSame || !isSameStamp(stamps, 0, known?.stamps as Float64Array, 0)
+    this.memory.set(route, { rules: rules.key, names: names.join('/'), stamps, listing, hash, kinds, below })
+    return hash
+  }
+
+  #items({ path, rules, names, stamps, known }: Surveyed, inner: ReadonlyMap<number, Item>): Item[] {
+    const earlier = new Map(known && decodeFolder(known.listing).map((item) => [item[0], item]))
+    const places = new Map(known?.rules === rules.key ? known.names.split('/').map((name, place) => [name, place]) : [])
+    const items = names.flatMap((name, place): Item[] => {
+      const [was, wasAt] = [earlier.get(name), places.get(name)]
+      const folder = inner.get(place)
+      if (folder) return [folder]
+      if (known && wasAt !== undefined && isSameStamp(stamps, place + 1, known.stamps, wasAt + 1))
+        return was ? [was] : []
+      this.#survey.requireTime()
+      const file = path + sep + name
+      const { item, changedAt } = readItem(file, name, rules.ignores(file, false), this.#writer)
+      const isTooLarge = item?.[2] === 'large' || item?.[2] === 'private'
+      if (changedAt === undefined && !isTooLarge) stamps.fill(0, (place + 1) * STAMP, (place + 2) * STAMP)
+      if (changedAt !== undefined && String(item) !== String(was)) this.changeTimes.push(changedAt)
+      return item ? [item] : []
+    })
+    for (const [name] of items) earlier.delete(name)
+    if (earlier.size > 0) this.changeTimes.push(look(path)?.ctimeMs ?? Date.now())
+    return items
+  }
+}
+
+/** One that runs out of time throws, and keeps what it has done for the next. */
+export function scan({ root, host, foreign, memoryFile, deadline }: Scanning, writer: Writer): Scanned {
+  const known = recall(memoryFile)
+  const survey = new Survey(known, foreign, deadline)
+  const stats = look(root)
+  const top = stats?.isDirectory() && survey.folder(root, '', stats, rulesAbove(root, host))
+  if (!top) throw new Refusal(`${root} cannot be read.`)
+  const storing = new Storing(survey, writer)
+  const keep = (memory: Memory): void => {
+    writer.flush()
+    if (storing.hasLearnt) remember(memoryFile, memory)
+  }
+  try {
+    const tree = storing.folder(top)
+    keep(storing.memory)
+    return { tree, lastTree: known.get('')?.hash, changeTimes: storing.changeTimes, passedOver: storing.passedOver }
+  } catch (error) {
+    if (error instanceof OutOfTime) keep(new Map([...known, ...storing.memory]))
+    throw error
+  }
+}

@@ -1,0 +1,39 @@
+import { join } from 'node:path'
+import type { Host } from '../../io/host.ts'
+import { str } from '../../storage/shape.ts'
+import type { HookEvent, Tool } from './tool.ts'
+
+/** A subagent's own calls have hooks. A tool that is not known here may write. */
+const CANNOT_WRITE =
+  'Read|Grep|Glob|LS|NotebookRead|WebFetch|WebSearch|ToolSearch|TodoWrite|TodoRead|Task|Agent|TaskCreate|TaskUpdate|TaskGet|TaskList|AskUserQuestion|EnterPlanMode|ExitPlanMode'
+const WRITERS = `^(?!(${CANNOT_WRITE})$)`
+
+const EVENTS: Record<string, [HookEvent['event'], matcher?: string]> = {
+  UserPromptSubmit: ['prompt'],
+  PreToolUse: ['before', WRITERS],
+  PostToolUse: ['after', WRITERS],
+  PostToolUseFailure: ['after', WRITERS],
+  Stop: ['stop'],
+}
+
+const homeOf = ({ env, home }: Host): string => env.CLAUDE_CONFIG_DIR || join(home, '.claude')
+
+export const claudeCode: Tool = {
+  source: 'claude-code',
+  homes: (host) => [homeOf(host)],
+  eventOf(input, { env }) {
+    const [[event] = [], session, cwd] = [EVENTS[String(input.hook_event_name)], str(input.session_id), str(input.cwd)]
+    if (!event || !session || !cwd) return null
+    return { event, session, call: str(input.tool_use_id), project: env.CLAUDE_PROJECT_DIR || cwd, cwd }
+  },
+  async installation(host, launcher) {
+    const { hooksInJson, posixCommand } = await import('./json-hooks.ts')
+    const hook = { type: 'command', command: posixCommand(launcher, 'claude-code'), timeout: 10 }
+    const groups = Object.entries(EVENTS).map(([name, [, matcher]]) => [name, { matcher, hooks: [hook] }])
+    return {
+      ...hooksInJson(join(homeOf(host), 'settings.json'), Object.fromEntries(groups)),
+      notes: (text) =>
+        /"disableAllHooks"\s*:\s*true/.test(text) ? ['Its setting disableAllHooks keeps the hooks from running.'] : [],
+    }
+  },
+}

@@ -1,0 +1,34 @@
+// A recorded folder, as the object that lists it.
+import type { Objects } from '../vault/objects.ts'
+
+export const LEFT_OUT = {
+  ignored: 'It is an ignored folder, and those are not recorded.',
+  private: 'It is ignored and over 1 MB, so it is not recorded.',
+  large: 'It is over 10 MB, so it is not recorded.',
+  unreadable: 'It could not be read, so it is not recorded.',
+  changing: 'It kept changing while it was read, so it is not recorded.',
+  foreign: 'It is another worktree or an agent’s own folder, and those are not recorded.',
+} as const
+export type Omission = keyof typeof LEFT_OUT
+
+export type Item =
+  /** An `ignored` file's content must stay on this machine. */
+  | [name: string, kind: 'file' | 'ignored' | 'link', hash: string, mode: number]
+  | [name: string, kind: 'folder', hash: string]
+  /** `stamp` changes when the file does. */
+  | [name: string, kind: 'file left out', why: Omission, stamp: string]
+  | [name: string, kind: 'folder left out', why: Omission]
+
+export const encodeFolder = (items: readonly Item[]): Buffer => Buffer.from(JSON.stringify(items))
+export const decodeFolder = (bytes: Uint8Array): Item[] => JSON.parse(new TextDecoder().decode(bytes))
+
+/** Calls `visit` with each object below the folder `hash`, itself included, but passes over the folders in `seen`. */
+export function walkTree(objects: Objects, hash: string, seen: Set<string>, visit: (hash: string) => void): void {
+  if (seen.has(hash)) return
+  visit(hash)
+  for (const [, kind, inner] of decodeFolder(objects.read(hash))) {
+    if (kind === 'folder') walkTree(objects, inner, seen, visit)
+    else if (kind === 'file' || kind === 'ignored' || kind === 'link') visit(inner)
+  }
+  seen.add(hash)
+}

@@ -1,0 +1,25 @@
+// Reads every stored object, and holds it against its name.
+import { basename } from 'node:path'
+import type { Problem } from '../../shared/model.ts'
+import { lstatOf, readBytes } from '../io/files.ts'
+import { pacer } from '../io/pacing.ts'
+import { checked } from './objects.ts'
+import type { Vault } from './vault.ts'
+
+export async function damageIn({ objects }: Vault): Promise<Problem[]> {
+  const problems: Problem[] = []
+  const pace = pacer()
+  const report = (file: string, message: string): void => {
+    // Another process may have collected it meanwhile.
+    if (lstatOf(file)) problems.push({ file, line: null, message })
+  }
+  for (const hash of objects.looseHashes()) {
+    if (!objects.readLoose(hash)) report(objects.loosePath(hash), `The object ${hash} does not have its hash.`)
+    await pace()
+  }
+  for (const { path } of objects.packs()) {
+    if (!checked(basename(path), () => readBytes(path))) report(path, 'The pack does not have its hash.')
+    await pace()
+  }
+  return problems
+}

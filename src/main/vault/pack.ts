@@ -1,0 +1,96 @@
+// Many small objects in one file, compressed together. docs/vault.md has the layout.
+import { zstdCompressSync, zstdDecompressSync } from 'node:zlib'
+import { bisect } from '../../shared/bisect.ts'
+import { readAt, withFile } from '../io/files.ts'
+
+export const BLOCK_BYTES = 256 << 10
+const HASH_BYTES = 32
+const ENTRY_BYTES = HASH_BYTES + 16
+const COUNT_BYTES = 4
+
+export interface PackEntry {
+  hash: string
+  blockStart: number
+  blockBytes: number
+  /** Within the block, once that is decompressed. */
+  offset: number
+  length: number
+}
+
+export function packOf(objects: Iterable<[hash: string, bytes: Buffer]>): Buffer {
+  const [frames, entries]: [Buffer[], PackEntry[]] = [[], []]
+  let [blockStart, offset] = [0, 0]
+  let block: Buffer[] = []
+  function closeBlock(): void {
+    const frame = zstdCompressSync(Buffer.concat(block))
+    for (const entry of entries.slice(-block.length)) entry.blockBytes = frame.length
+    frames.push(frame)
+    ;[blockStart, offset, block] = [blockStart + frame.length, 0, []]
+  }
+  for (const [hash, bytes] of objects) {
+    if (block.length > 0 && offset + bytes.length > BLOCK_BYTES) closeBlock()
+    entries.push({ hash, blockStart, blockBytes: 0, offset, length: bytes.length })
+    block.push(bytes)
+    offset += bytes.length
+  }
+  if (block.length > 0) closeBlock()
+
+  const index = Buffer.alloc(entries.length * ENTRY_BYTES + COUNT_BYTES)
+  let at = 0
+  for (const entry of entries.sort((a, b) => (a.hash < b.hash ? -1 : 1))) {
+    at += index.write(entry.hash, at, 'hex')
+    for (const field of [entry.blockStart, entry.blockBytes, entry.offset, entry.length])
+      at = index.writeUInt32BE(field, at)
+  }
+  index.writeUInt32BE(entries.length, at)
+  return Buffer.concat([...frames, index])
+}
+
+export class Pack {
+  readonly path: string
+  readonly bytes: number
+  readonly #index: Buffer
+  #last: { start: number; content: Buffer } | undefined
+
+  /** One whose end is damaged holds nothing. */
+  constructor(path: string) {
+    this.path = path
+    ;[this.bytes, this.#index] = withFile(path, (file): [number, Buffer] => {
+      const end = file.stats.size - COUNT_BYTES
+      const length = end < 0 ? 0 : readAt(file, end, COUNT_BYTES).readUInt32BE() * ENTRY_BYTES
+      return [file.stats.size, length > end ? Buffer.alloc(0) : readAt(file, end - length, length)]
+    })
+  }
+
+  get count(): number {
+    return this.#index.length / ENTRY_BYTES
+  }
+
+  entries(): PackEntry[] {
+    return Array.from({ length: this.count }, (_, place) => this.#entryAt(place))
+  }
+
+  find(hash: string): PackEntry | undefined {
+    const wanted = Buffer.from(hash, 'hex')
+    const order = (place: number): number =>
+      this.#index.compare(wanted, 0, wanted.length, place * ENTRY_BYTES, place * ENTRY_BYTES + HASH_BYTES)
+    const place = bisect(this.count, (each) => order(each) >= 0)
+    return place < this.count && order(place) === 0 ? this.#entryAt(place) : undefined
+  }
+
+  /** Not checked against its hash. */
+  read({ blockStart: start, blockBytes, offset, length }: PackEntry): Buffer {
+    if (this.#last?.start !== start) {
+      const frame = withFile(this.path, (file) => readAt(file, start, Math.min(blockBytes, this.bytes)))
+      this.#last = { start, content: zstdDecompressSync(frame, { maxOutputLength: BLOCK_BYTES }) }
+    }
+    return Buffer.from(this.#last.content.subarray(offset, offset + length))
+  }
+
+  #entryAt(place: number): PackEntry {
+    const at = place * ENTRY_BYTES
+    const field = (number: number): number => this.#index.readUInt32BE(at + HASH_BYTES + 4 * number)
+    const hash = this.#index.toString('hex', at, at + HASH_BYTES)
+    return { hash, blockStart: field(0), blockBytes: field(1), offset: field(2), length: field(3) }
+  }
+}

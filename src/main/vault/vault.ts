@@ -1,0 +1,65 @@
+// Backtrail's own store of recordings and kept histories. It is user data; docs/vault.md has its format.
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
+import { Refusal } from '../../shared/errors.ts'
+import { readBytes, toText } from '../io/files.ts'
+import { withLock } from '../storage/sqlite/lock.ts'
+import { writeWhole } from './disk.ts'
+import { Objects } from './objects.ts'
+import { Writer } from './writer.ts'
+
+const FORMAT = 'backtrail vault 1'
+const PATIENCE_MS = 60_000
+const BUSY = 'The vault is busy.'
+
+export class Vault {
+  readonly folder: string
+  readonly objects: Objects
+
+  /** `home` is Backtrail's own folder. Nothing is written until something is stored. */
+  constructor(home: string) {
+    this.folder = join(home, 'vault')
+    this.objects = new Objects(this.folder)
+  }
+
+  get #formatFile(): string {
+    return join(this.folder, 'format')
+  }
+
+  get exists(): boolean {
+    return existsSync(this.#formatFile)
+  }
+
+  /** Throws a `Refusal` for a vault that this release must not read or change. */
+  requireKnownFormat(): void {
+    if (this.exists && toText(readBytes(this.#formatFile)).trim() !== FORMAT)
+      throw new Refusal(
+        `${this.#formatFile} is damaged, or of a later release of Backtrail. It should say “${FORMAT}”.`,
+      )
+  }
+
+  create(): void {
+    this.requireKnownFormat()
+    if (!this.exists) writeWhole(this.#formatFile, `${FORMAT}\n`)
+  }
+
+  /** Nothing is collected while `act` runs, so it must also write the root that names its objects. */
+  writing<T>(act: (writer: Writer) => T | Promise<T>, patienceMs = PATIENCE_MS): Promise<T> {
+    return this.#locked('shared', patienceMs, act)
+  }
+
+  /** With no writer at work. Writers wait meanwhile, so keep it short. */
+  alone<T>(act: (writer: Writer) => T | Promise<T>): Promise<T> {
+    return this.#locked('exclusive', PATIENCE_MS, act)
+  }
+
+  async #locked<T>(
+    kind: 'shared' | 'exclusive',
+    patienceMs: number,
+    act: (writer: Writer) => T | Promise<T>,
+  ): Promise<T> {
+    this.create()
+    const writer = new Writer(this.folder, this.objects)
+    return withLock(join(this.folder, 'lock'), { kind, patienceMs, whenBusy: BUSY }, () => act(writer))
+  }
+}

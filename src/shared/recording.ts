@@ -1,0 +1,54 @@
+// The recorder, as the window and the commands show it.
+import type { DiffLine } from './diff.ts'
+
+export interface RecorderLimits {
+  days: number
+  gigabytes: number
+}
+
+export interface ToolStatus {
+  source: string
+  name: string
+  /** The file that holds, or would hold, its hooks. */
+  settings: string
+  /** The tool's own folder exists. */
+  isPresent: boolean
+  isOn: boolean
+  /** When a hook last took a snapshot. */
+  lastWorked: number | null
+  /** Its last hook, where that took none. */
+  lastGap: { time: number; project: string; reason: string } | null
+  notes: string[]
+}
+
+export interface RecorderStatus {
+  tools: ToolStatus[]
+  projects: number
+  recordings: number
+  snapshots: number
+  bytes: number
+  limits: RecorderLimits
+}
+
+/** What turning the recorder on or off would do to one file. */
+export interface SettingsChange {
+  source: string
+  name: string
+  path: string
+  /** Only the lines that change: settings can hold secrets. */
+  lines: DiffLine[]
+  /** Why the file must be left alone. */
+  refusal: string | null
+  notes: string[]
+}
+
+/** How much of one history was recorded. */
+export interface Coverage {
+  snapshots: number
+  /** Some snapshots are matched to steps by time alone. */
+  isByTime: boolean
+  /** The calls that can write and have no snapshot after them. `node` may be an alias, or a child's. */
+  gaps: { node: string; label: string; reason: string }[]
+  /** The sources of the other agents that worked in its folder at the same time. */
+  sharedWith: string[]
+}
