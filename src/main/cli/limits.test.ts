@@ -113,7 +113,8 @@ test.each(RECORDS)('100,000 nested arrays in %s cost only their line', async (na
     withSecondLine((path) => fs.appendFileSync(path, nested)),
   )
   const message = expect.stringContaining(`limit of ${LIMITS.nesting} levels`)
-  expect(await problemsIn(root)).toMatchObject([{ file, line: 2, message }])
+  const line = file.endsWith('.json') ? null : 2
+  expect(await problemsIn(root)).toMatchObject([{ file, line, message }])
 })
 
 test.each(RECORDS)(

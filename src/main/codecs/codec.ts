@@ -21,6 +21,8 @@ export interface Store {
   path: string
   /** The files and folders (watched recursively) that hold its histories. A restore never writes in them. */
   data: string[]
+  /** Those that are worth watching, where that is not all of `data`. */
+  watched?: string[]
 }
 
 export interface HistoryFile {
@@ -39,6 +41,17 @@ export interface RecordSearch {
   outsideMarkers: readonly string[]
   /** Every word that passages add to those of their lines, as in a label. */
   ownWords: string
+}
+
+/** A history's records as they are now, numbered from 0. */
+export interface Rows {
+  length: number
+  /** How many of the first will not change any more, unless they are removed. */
+  settled(): number
+  /** Another record in that place has another name. */
+  nameAt(place: number): string | undefined
+  /** One for each, or null where it has no text. */
+  passages(start: number, end: number): (Passage | null)[]
 }
 
 export interface Codec<Ref extends HistoryRef = HistoryRef> {
@@ -76,4 +89,6 @@ export interface Codec<Ref extends HistoryRef = HistoryRef> {
   digest?(ref: Ref, withEdits: boolean, previous?: Digest): Promise<Digest>
   /** A fork holds copies of its source's calls that are not marked as inherited. */
   hasUnmarkedCopies?: boolean
+  /** For a source whose records lie in a database: search without loading the graph, and index only the new ones. */
+  rows?(ref: Ref): Rows
 }

@@ -4,9 +4,10 @@ import type { Codec } from './codec.ts'
 import { codex } from './codex/index.ts'
 import { lernie } from './lernie/index.ts'
 import { locode } from './locode/index.ts'
+import { opencode } from './opencode/index.ts'
 import { zenith } from './zenith/index.ts'
 
-export const CODECS: readonly Codec[] = [claudeCode, codex, lernie, zenith, basis, locode]
+export const CODECS: readonly Codec[] = [claudeCode, opencode, codex, lernie, zenith, basis, locode]
 
 export function codecOf({ source }: { source: string }): Codec {
   const codec = CODECS.find((candidate) => candidate.source === source)

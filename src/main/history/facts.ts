@@ -21,6 +21,8 @@ export interface Result {
   whole?: () => string | null
   isError: boolean
   declined?: boolean
+  /** The user stopped the call while it ran. */
+  isCut?: boolean
   /** By the name of the tool, where only that tells how to read the output. */
   exitCode?: number | Readonly<Record<string, number | undefined>>
   stderr?: string
@@ -103,6 +105,8 @@ export interface Traits {
   inherited?: boolean
   /** It ends the run well: a reply whose calls hand in a subagent's result, or a record of the turn's end. */
   final?: boolean
+  /** The user took it back, so it is abandoned though nothing has taken its place. */
+  undone?: boolean
   /** A compaction that comes next takes it in. */
   prelude?: boolean
   /** A badge for its node. */
@@ -143,6 +147,8 @@ export interface Reply extends Common {
   stopReason?: string
   /** When the call began, where that is recorded. `time` is when it ended. */
   startedAt?: number
+  /** Files that changed during the step, where the source compares whole trees. */
+  paths?: string[]
   /** Where that is not all the input in `usage`. */
   contextTokens?: number
 }

@@ -20,6 +20,8 @@ export interface NodeFacts {
   calls?: readonly CallState[]
   /** Histories that it spawned, beyond those of its calls. */
   children?: readonly string[]
+  /** Files that it changed, beyond those of its calls. */
+  paths?: readonly string[]
   marks?: Mark[]
   retries?: number
   model?: string
@@ -69,6 +71,13 @@ export function nodeOf(facts: NodeFacts, project: string | null): HistoryNode {
   if (facts.inherited) node.inherited = true
   if (facts.children?.length) node.children = [...facts.children]
   if (facts.calls?.length) addCalls(node, facts.calls, project)
+  if (facts.paths?.length) {
+    node.edits = true
+    node.paths = union(
+      node.paths,
+      facts.paths.map((path) => projectPath(project, path)),
+    )
+  }
   if (facts.marks?.length) node.marks = facts.marks
   if (facts.retries) node.retries = facts.retries
   if (facts.hasDiagnostics) node.hasDiagnostics = true

@@ -3,7 +3,18 @@ import type { Charge, TextEdit, Tokens, ToolBlock, Usage } from '../../shared/mo
 import { arr, type Json, obj, str } from '../storage/shape.ts'
 import { oneLine } from './labels.ts'
 
-const SUBJECT_KEYS = ['command', 'file_path', 'pattern', 'path', 'target_file', 'url', 'query', 'description', 'name']
+const SUBJECT_KEYS = [
+  'command',
+  'file_path',
+  'filePath',
+  'pattern',
+  'path',
+  'target_file',
+  'url',
+  'query',
+  'description',
+  'name',
+]
 
 function subjectIn(args: Json): string {
   for (const key of SUBJECT_KEYS) {
@@ -22,13 +33,14 @@ export function toolLabel(name: string, input: unknown, project: string | null =
 }
 
 function editsOf(args: Json): TextEdit[] {
-  const path = str(args.file_path) ?? str(args.path)
+  const path = str(args.file_path) ?? str(args.filePath) ?? str(args.path)
   if (path === undefined) return []
   const content = str(args.content)
   if (content !== undefined) return [{ path, before: '', after: content }]
-  if (args.old_string === undefined && args.oldText === undefined && args.edits === undefined) return []
+  if ((args.old_string ?? args.oldString ?? args.oldText ?? args.edits) === undefined) return []
   return [args, ...arr(args.edits).map(obj)].flatMap((edit) => {
-    const [before, after] = [str(edit.old_string ?? edit.oldText), str(edit.new_string ?? edit.newText)]
+    const before = str(edit.old_string ?? edit.oldString ?? edit.oldText)
+    const after = str(edit.new_string ?? edit.newString ?? edit.newText)
     return before === undefined || after === undefined ? [] : [{ path, before, after }]
   })
 }

@@ -48,7 +48,7 @@ export class LibraryWatcher {
   /** Call after places are added or removed. */
   sync(): void {
     if (this.#isClosed) return
-    const paths = new Set(this.#library.stores().flatMap(({ data }) => data))
+    const paths = new Set(this.#library.stores().flatMap(({ data, watched = data }) => watched))
     for (const path of this.#polledStamps.keys())
       if (!paths.has(path) || isFolder(path)) this.#polledStamps.delete(path)
     for (const [folder, watch] of this.#watches) {

@@ -17,7 +17,7 @@ export class Builder {
   /** The place in `entries` of each key, and of each id that is no key. */
   readonly #indexOf = new Map<string, number>()
   readonly #indexOfId = new Map<string, number>()
-  readonly #damage: Damage[] = []
+  #damage: Damage[] = []
   #folding = new Folding(this.#entries, this.#indexOf)
   #nodes = new MadeNodes(this.#folding)
   #lastReply: Entry | undefined
@@ -56,12 +56,25 @@ export class Builder {
     return true
   }
 
+  /** Forgets all facts but the first `size`, for a source that rewrites its last records in place. */
+  cutTo(size: number): void {
+    if (size >= this.size) return
+    for (const { id, key, index } of this.#entries.splice(size)) {
+      if (key !== null && this.#indexOf.get(key) === index) this.#indexOf.delete(key)
+      if (this.#indexOfId.get(id) === index) this.#indexOfId.delete(id)
+    }
+    this.#damage = this.#damage.filter(({ entry }) => entry.index < size)
+    this.#startOver()
+  }
+
+  #startOver(): void {
+    this.#folding = new Folding(this.#entries, this.#indexOf)
+    this.#nodes = new MadeNodes(this.#folding)
+  }
+
   /** Goes on from the last folding where it can. */
   #fold(): Folding {
-    if (!this.#folding.canExtend()) {
-      this.#folding = new Folding(this.#entries, this.#indexOf)
-      this.#nodes = new MadeNodes(this.#folding)
-    }
+    if (!this.#folding.canExtend()) this.#startOver()
     this.#folding.extend()
     return this.#folding
   }

@@ -28,7 +28,8 @@ export function headOf(entries: readonly Entry[], { groups, owners, anchors }: F
   let head = anchors[last] ?? owners[last] ?? groups.at(-1)
   for (const group of groups.slice(head?.index)) {
     const { index, traits } = group.lead
-    if (group.parent === head && !traits.inline && (index > last || traits.aside || traits.passive)) head = group
+    if (group.parent === head && !traits.inline && !traits.undone && (index > last || traits.aside || traits.passive))
+      head = group
   }
   return head
 }
@@ -94,8 +95,8 @@ function reasonOf(group: Group, ending: Ending, head: Group): string {
     return stopSentence({ cause: 'declined' }, { at: 'before', call: nameOf(declined) })
   if (ending.cause !== 'user') return stopSentence(ending, momentOf(group, head))
   // Where the interruption falls in a reply, a call that merely failed is not the one that was cut.
-  const cut = pairs.findLast(({ result, resultEntry }) =>
-    result && lead.kind === 'reply' ? resultEntry?.ending : result?.isError !== false,
+  const cut = pairs.findLast(({ result }) =>
+    result && lead.kind === 'reply' ? result.isCut : result?.isError !== false,
   )
   return stopSentence(ending, cut ? { at: 'during', call: nameOf(cut) } : { at: 'waiting' })
 }

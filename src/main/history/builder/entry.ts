@@ -17,7 +17,7 @@ export interface LightCall {
 }
 
 export interface LightResult
-  extends Pick<Result, 'id' | 'isError' | 'declined' | 'exitCode' | 'children' | 'paths' | 'span'> {
+  extends Pick<Result, 'id' | 'isError' | 'declined' | 'isCut' | 'exitCode' | 'children' | 'paths' | 'span'> {
   hasStderr: boolean
   /** It is shown with its call. */
   isPaired: boolean
@@ -51,6 +51,7 @@ export interface Entry {
   usage?: Usage
   contextTokens?: number
   wholeTurn?: boolean
+  paths?: string[]
   calls?: LightCall[]
   results?: LightResult[]
   /** A fact has at most one. */
@@ -74,8 +75,8 @@ function lightCall({ block, label, paths, task }: Call): LightCall {
   return { id: block.id, name: block.name, label, isCommand: block.command !== undefined, paths, taskHash }
 }
 
-function lightResult({ id, isError, declined, exitCode, children, paths, span, stderr }: Result): LightResult {
-  return { id, isError, declined, exitCode, children, paths, span, hasStderr: Boolean(stderr), isPaired: false }
+function lightResult({ id, isError, declined, isCut, exitCode, children, paths, span, stderr }: Result): LightResult {
+  return { id, isError, declined, isCut, exitCode, children, paths, span, hasStderr: Boolean(stderr), isPaired: false }
 }
 
 function lightAction({ id, isNested, label, paths, children, block }: Action): LightAction {
@@ -124,6 +125,7 @@ export function entryOf(fact: Fact, index: number, lastReply: Entry | undefined)
   const action = parts.find(isAction)
   if (action) entry.action = lightAction(action)
   if (fact.kind === 'reply' && fact.contextTokens !== undefined) entry.contextTokens = fact.contextTokens
+  if (fact.kind === 'reply' && fact.paths?.length) entry.paths = fact.paths
   if (fact.kind === 'reply' && fact.startedAt !== undefined) entry.startedAt = fact.startedAt
   if (fact.kind !== 'reply' && fact.usage) entry.usage = fact.usage
   if (fact.kind === 'usage') entry.wholeTurn = fact.wholeTurn

@@ -119,7 +119,9 @@ const actionFailedAlone = ({ action }: Entry): boolean => action?.state === 'fai
 function outcomeOf(group: Group): Outcome {
   const { lead, pairs } = group
   if (lead.kind === 'retry' || lead.results?.some(failedAlone) || actionFailedAlone(lead)) return 'failed'
-  const cause = (lead.kind === 'reply' ? lastReplyIn(group) : lead)?.ending?.cause
+  const cause = (
+    lead.kind === 'reply' ? lastReplyIn(group) : (group.entries.find(({ kind }) => kind === 'summary') ?? lead)
+  )?.ending?.cause
   if (cause === 'error') return 'failed'
   return cause && pairs.length === 0 && lead.kind !== 'usage' ? 'interrupted' : 'ok'
 }
@@ -194,6 +196,7 @@ export function nodeFactsOf(group: Group, spawned: ReadonlyMap<string, string>):
     endTime: lastReplyIn(group)?.time,
     outcome: outcomeOf(group),
     calls: pairs.map((pair) => callStateOf(pair, spawned)),
+    paths: lead.paths,
     marks: mark ? [{ kind: 'info', text: mark }] : undefined,
     retries: retriesIn(group),
     model: lead.kind === 'reply' || usage ? group.model : undefined,

@@ -24,7 +24,8 @@ export interface Setting {
 /** Whatever does not lead to `head` was left, an inline subagent aside. */
 function standingsOf(groups: readonly Group[], head: Group | undefined): Uint8Array {
   const standings = new Uint8Array(groups.length).fill(LEFT)
-  for (let group = head ?? null; group; group = group.parent) standings[group.index] = LIVE
+  for (let group = head ?? null; group; group = group.parent)
+    if (!group.lead.traits.undone) standings[group.index] = LIVE
   for (const { index, lead, parent } of groups) {
     if (lead.traits.inline) standings[index] = LIVE
     else if (standings[index] !== LIVE && (!parent || standings[parent.index] === LIVE)) standings[index] = FIRST_LEFT

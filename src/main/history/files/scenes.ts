@@ -74,9 +74,14 @@ export function witnessOf(actor: string, record: string, label: string): Witness
   return { record, label: oneLine(label, LABEL_LENGTH), actor }
 }
 
-/** `read` must give the same scene each time. */
-export function tellScene(actor: string, node: { id: string; label: string }, read: () => Scene): ToldScene {
-  const { finds, acts } = read()
+/** `read` must give the same scene each time. `first` is that scene, where it is at hand. */
+export function tellScene(
+  actor: string,
+  node: { id: string; label: string },
+  read: () => Scene,
+  first = read(),
+): ToldScene {
+  const { finds, acts } = first
   const by = witnessOf(actor, node.id, node.label)
   return {
     opening: { by, startsStep: true, finds },

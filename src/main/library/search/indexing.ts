@@ -1,6 +1,6 @@
 // Adds to the search index, a bounded amount at a time.
 
-import type { RecordSearch } from '../../codecs/codec.ts'
+import type { RecordSearch, Rows } from '../../codecs/codec.ts'
 import { codecOf } from '../../codecs/index.ts'
 import type { HistoryRef } from '../../history/history.ts'
 import { bookmark, stampOf } from '../../io/files.ts'
@@ -8,6 +8,7 @@ import { chunksOf, linesIn } from '../../storage/json-lines.ts'
 import { gramsOf } from './grams.ts'
 import { goesOnFrom } from './parts.ts'
 import { asShown, passagesOf } from './passages.ts'
+import { passagesInRows, rowMark, rowsGoOn } from './rows.ts'
 import { type Indexed, type IndexUpdate, SearchIndex } from './search-index.ts'
 
 /** A hit costs reading its chunk; smaller chunks cost a larger index. */
@@ -52,6 +53,28 @@ function indexRecords({ key, path, ref, indexed }: IndexJob, records: RecordSear
   return { key, after, chunks, reached: { ...bookmark(path, reached), stamp } }
 }
 
+function indexRows({ key, ref, indexed }: IndexJob, rows: Rows, budget: number): IndexUpdate & { cost: number } {
+  const after = indexed && rowsGoOn(rows, indexed) ? indexed : undefined
+  // Asked first, so that a row which settles meanwhile is indexed again.
+  const settled = rows.settled()
+  const chunks: IndexUpdate['chunks'] = []
+  let [start, texts, size, cost] = [after?.offset ?? 0, [] as string[], 0, 0]
+  const endChunk = (end: number): void => {
+    if (texts.length > 0) chunks.push({ start, end, terms: gramsOf(texts).join(' ') })
+    ;[start, texts, size] = [end, [], 0]
+  }
+  for (const { place, text } of passagesInRows(rows, { start, end: rows.length })) {
+    if (size >= CHUNK_BYTES) endChunk(place)
+    if (size === 0 && cost >= budget && place <= settled)
+      return { key, after, chunks, cost, reached: { ...rowMark(rows, place), stamp: null } }
+    texts.push(asShown(text))
+    size += text.length
+    cost += text.length
+  }
+  endChunk(rows.length)
+  return { key, after, chunks, cost, reached: { ...rowMark(rows, settled), stamp: ref.stamp } }
+}
+
 async function indexGraph({ key, ref }: IndexJob): Promise<IndexUpdate> {
   const terms = new Set<string>()
   for await (const { text } of passagesOf(ref)) for (const term of gramsOf([asShown(text)])) terms.add(term)
@@ -72,6 +95,12 @@ export async function indexSome(home: string, jobs: readonly IndexJob[]): Promis
     try {
       // Stamped anew: bytes newer than their stamp would later pass for a rewrite, and all be indexed again.
       const ref = (await codec.restamp(job.ref)) ?? job.ref
+      if (codec.rows) {
+        const { cost, ...update } = indexRows({ ...job, ref }, codec.rows(ref), budget)
+        budget -= cost
+        updates.push(update)
+        continue
+      }
       const update = records ? indexRecords({ ...job, ref }, records, budget) : await indexGraph({ ...job, ref })
       budget -= records ? update.reached.offset - (update.after?.offset ?? 0) : GRAPH_COST_BYTES
       updates.push(update)

@@ -2,7 +2,7 @@
 import { messageOf, Refusal } from '../../../shared/errors.ts'
 import type { Hit, SearchFilter } from '../../../shared/library.ts'
 import { literalPattern } from '../../../shared/searchable.ts'
-import type { RecordSearch } from '../../codecs/codec.ts'
+import type { RecordSearch, Rows } from '../../codecs/codec.ts'
 import { codecOf } from '../../codecs/index.ts'
 import type { HistoryRef, Passage } from '../../history/history.ts'
 import { oneLine } from '../../history/labels.ts'
@@ -10,6 +10,7 @@ import { parseJson } from '../../storage/json.ts'
 import { chunksOf } from '../../storage/json-lines.ts'
 import { type LineFilter, lineFilterFor } from './line-filter.ts'
 import { asShown, passagesOf } from './passages.ts'
+import { passagesInRows } from './rows.ts'
 
 const SNIPPET_BEFORE = 40
 const SNIPPET_AFTER = 110
@@ -78,10 +79,15 @@ export async function scanAll(
   const lineFilters = new Map<RecordSearch, LineFilter>()
   const hits = new Map<string, Hit>()
   const failures: string[] = []
+  let lastRows: { key: string; rows: Rows } | undefined
   const isOver = (): boolean => hits.size >= most || Atomics.load(cancelled, 0) !== 0
 
   function passagesIn(stretch: Stretch): Iterable<Passage> | AsyncIterable<Passage> {
-    const { records } = codecOf(stretch.ref)
+    const { records, rows } = codecOf(stretch.ref)
+    if (rows) {
+      if (lastRows?.key !== stretch.key) lastRows = { key: stretch.key, rows: rows(stretch.ref) }
+      return passagesInRows(lastRows.rows, stretch)
+    }
     if (!records) return passagesOf(stretch.ref)
     const lineFilter = lineFilters.get(records) ?? lineFilterFor(query, records)
     lineFilters.set(records, lineFilter)

@@ -12,6 +12,7 @@ import type { Library, ListedHistory } from '../library.ts'
 import { gramsOf } from './grams.ts'
 import { GRAPH_COST_BYTES, type IndexJob } from './indexing.ts'
 import { goesOnFrom, type Part, partsOf } from './parts.ts'
+import { costOfRows, rowsGoOn } from './rows.ts'
 import { passesFilter, type Scanned, type Sought, type Stretch, scanAll, snippetAround } from './scan.ts'
 import { type ByteRange, type Lookup, SearchIndex } from './search-index.ts'
 
@@ -50,15 +51,21 @@ function rangesToRead({ ref }: ListedHistory, { key, path, stamp }: Part, lookup
   const indexed = lookup?.indexed.get(key)
   const candidates = lookup?.candidates.get(key) ?? []
   const isCurrent = indexed?.stamp === stamp
-  if (!codecOf(ref).records) return isCurrent && candidates.length === 0 ? [] : [{ start: 0, end: GRAPH_COST_BYTES }]
+  const { records, rows } = codecOf(ref)
+  if (!records && !rows) return isCurrent && candidates.length === 0 ? [] : [{ start: 0, end: GRAPH_COST_BYTES }]
   if (isCurrent) return candidates
   try {
-    if (indexed && goesOnFrom(path, indexed)) return [...candidates, ...unindexedRanges(path, indexed.offset)]
+    if (indexed && rows && rowsGoOn(rows(ref), indexed))
+      return [...candidates, { start: indexed.offset, end: Infinity }]
+    if (indexed && !rows && goesOnFrom(path, indexed)) return [...candidates, ...unindexedRanges(path, indexed.offset)]
   } catch {
     // Reading it whole will name the cause.
   }
-  return unindexedRanges(path, 0)
+  return rows ? [{ start: 0, end: Infinity }] : unindexedRanges(path, 0)
 }
+
+const bytesIn = (stretch: Stretch): number =>
+  codecOf(stretch.ref).rows ? costOfRows(stretch) : stretch.end - stretch.start
 
 function stretchesOf(history: ListedHistory, lookup: Lookup | null): Stretch[] {
   const { key, ref } = history
@@ -79,7 +86,7 @@ function inBatches(stretches: readonly Stretch[]): Stretch[][] {
       room = BATCH_BYTES
     }
     batches.at(-1)?.push(stretch)
-    room -= stretch.end - stretch.start
+    room -= bytesIn(stretch)
   }
   return batches
 }
@@ -133,7 +140,7 @@ export class Search {
     signal: AbortSignal,
     take: (scanned: Scanned) => void,
   ): Promise<void> {
-    const bytes = stretches.reduce((sum, { start, end }) => sum + end - start, 0)
+    const bytes = stretches.reduce((sum, stretch) => sum + bytesIn(stretch), 0)
     if (bytes < WORTH_THREADS_BYTES && stretches.every(({ ref }) => codecOf(ref).records))
       return take(await scanAll(stretches, sought))
 

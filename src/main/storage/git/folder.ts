@@ -2,7 +2,7 @@
 import { join } from 'node:path'
 import { inflateSync } from 'node:zlib'
 import { codeOf } from '../../../shared/errors.ts'
-import { confined, namesIn, readBytes, statOf } from '../../io/files.ts'
+import { confined, filesAt, namesIn, readBytes, statOf } from '../../io/files.ts'
 import { inMib, LIMITS } from '../../io/limits.ts'
 import { paced, type Work } from '../../io/pacing.ts'
 import { PagedFile } from '../../io/paged-file.ts'
@@ -35,6 +35,8 @@ export interface ObjectFolder extends ObjectSource {
   /** By the packs that are known already, which costs no look at the disk. */
   isPacked(oid: string): boolean
   has(oid: string): boolean
+  /** The files that reading it takes: itself where it is loose, else its packs with their indexes. */
+  filesOf(oid: string): string[]
 }
 
 export function folderSource(root: string, gitdir: string): ObjectSource {
@@ -95,14 +97,24 @@ export function objectFolder(root: string, objects: string): ObjectFolder {
     return null
   }
 
-  function isPacked(oid: string): boolean {
-    return packs.values().some((each) => {
+  function indexesOf(oid: string): string[] {
+    return [...packs].flatMap(([name, each]) => {
       try {
-        return !(each instanceof Error) && each.offsetOf(oid) !== undefined
+        return each instanceof Error || each.offsetOf(oid) === undefined ? [] : name
       } catch {
-        return false
+        return []
       }
     })
+  }
+
+  const isPacked = (oid: string): boolean => indexesOf(oid).length > 0
+
+  function filesOf(oid: string): string[] {
+    if (!isPacked(oid))
+      return statOf(join(root, looseOf(oid))) ? filesAt(root, looseOf(oid)) : has(oid) ? filesOf(oid) : []
+    return indexesOf(oid).flatMap((name) =>
+      [name, name.replace(/idx$/, 'pack')].map((each) => join(root, packFolder, each)),
+    )
   }
 
   function has(oid: string): boolean {
@@ -111,5 +123,5 @@ export function objectFolder(root: string, objects: string): ObjectFolder {
     return isPacked(oid)
   }
 
-  return { read: (oid) => paced(reading(oid)), reading, isPacked, has }
+  return { read: (oid) => paced(reading(oid)), reading, isPacked, has, filesOf }
 }

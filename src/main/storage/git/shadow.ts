@@ -5,7 +5,9 @@ import { firstBytes, isFolder, pathInside, toText } from '../../io/files.ts'
 import { atOnce } from '../../io/pacing.ts'
 import { type ObjectFolder, objectFolder } from './folder.ts'
 import type { GitObject } from './object.ts'
-import { checkOid, unreadableObject, verified } from './objects.ts'
+import { checkOid, MissingObject, unreadableObject, verified } from './objects.ts'
+import { isOid } from './refs.ts'
+import { parseTree } from './repository.ts'
 
 const ALTERNATES_BYTES = 16 * 1024
 /** Windows would reach for another machine. */
@@ -20,6 +22,14 @@ export function alternatesOf(root: string, gitdir: string): string[] {
     .filter(isFolder)
 }
 
+export interface Reached {
+  oid: string
+  /** From the root of its tree. */
+  path: string
+  /** What is wrong with it. An object that is merely gone has none. */
+  damage?: string
+}
+
 export class ShadowObjects {
   readonly #folders: readonly ObjectFolder[]
 
@@ -32,7 +42,33 @@ export class ShadowObjects {
   }
 
   has(oid: string): boolean {
+    if (!isOid(oid)) return false
     return this.#folders.some((folder) => folder.isPacked(oid)) || this.#folders.some((folder) => folder.has(oid))
+  }
+
+  filesOf(oid: string): string[] {
+    return this.#folders.flatMap((folder) => folder.filesOf(oid))
+  }
+
+  /** A tree and each object below it, other than those in `seen`, which grows. A file is read only if `checksFiles`. */
+  *below(tree: string, seen: Set<string>, checksFiles: boolean): Generator<Reached> {
+    const queue = isOid(tree) && !seen.has(tree) ? [{ oid: tree, path: '', isTree: true }] : []
+    seen.add(tree)
+    for (const { oid, path, isTree } of queue) {
+      let damage: string | undefined
+      try {
+        if (!isTree && checksFiles) this.read(oid, 'blob')
+        for (const { oid: next, name, kind } of isTree ? parseTree(oid, this.read(oid, 'tree')) : []) {
+          if (kind === 'submodule' || seen.has(next)) continue
+          seen.add(next)
+          queue.push({ oid: next, path: path ? `${path}/${name}` : name, isTree: kind === 'tree' })
+        }
+      } catch (error) {
+        if (!(error instanceof Refusal)) throw error
+        if (!(error instanceof MissingObject)) damage = error.message
+      }
+      yield { oid, path, damage }
+    }
   }
 
   /** From the first copy that is sound. Throws a `Refusal`, which is a `MissingObject` where there is no copy. */

@@ -13,6 +13,15 @@ type Column<S extends Schema, T extends Table<S>> = S[T][number]
 /** A column that is missing, or a value over the size limit, is null. */
 type Row<S extends Schema, T extends Table<S>> = Record<Column<S, T>, string | null>
 
+/** None for what is not an ordinary table, which alone has pages of its own. */
+export function storedColumns(database: DatabaseSync, table: string): Set<unknown> {
+  const ordinary = database.prepare(
+    "SELECT 1 FROM sqlite_schema WHERE type = 'table' AND name = ? AND rootpage > 0 AND sql LIKE 'CREATE TABLE%'",
+  )
+  const columns = ordinary.get(table) ? database.prepare(`PRAGMA table_xinfo(${table})`).all() : []
+  return new Set(columns.filter(({ hidden }) => hidden === 0).map(({ name }) => name))
+}
+
 export class Tables<S extends Schema> {
   /** Why a table could not be read to its end. */
   readonly damage = new Map<Table<S>, string>()
@@ -27,15 +36,7 @@ export class Tables<S extends Schema> {
   constructor(database: DatabaseSync, schema: S) {
     this.#schema = schema
     this.#database = database
-    // Only an ordinary table has pages of its own.
-    const ordinary = database.prepare(
-      "SELECT 1 FROM sqlite_schema WHERE type = 'table' AND name = ? AND rootpage > 0 AND sql LIKE 'CREATE TABLE%'",
-    )
-    for (const table of Object.keys(schema)) {
-      if (!ordinary.get(table)) continue
-      const columns = database.prepare(`PRAGMA table_xinfo(${table})`).all()
-      this.#stored.set(table, new Set(columns.filter(({ hidden }) => hidden === 0).map(({ name }) => name)))
-    }
+    for (const table of Object.keys(schema)) this.#stored.set(table, storedColumns(database, table))
   }
 
   /** No row is found before this has ended. The database may have no index on a key; one scan serves them all. */

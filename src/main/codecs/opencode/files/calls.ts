@@ -1,0 +1,161 @@
+// What a step's calls tell of files. It matters where no snapshot does: an ignored file, a killed step, a pruned tree.
+import { atOnce } from '../../../history/files/at-once.ts'
+import { type Evidence, RISK } from '../../../history/files/evidence.ts'
+import { hunksInPatch, offsetOfLine } from '../../../history/files/hunks.ts'
+import type { Act } from '../../../history/files/scenes.ts'
+import { shellEffects } from '../../../history/files/shell/effects.ts'
+import { statedFragments } from '../../../history/files/stated.ts'
+import { type Content, endingsOf, toLf, withoutBom, writtenContent } from '../../../history/files/text-form.ts'
+import { unknownToolEffects } from '../../../history/files/unknown-tool.ts'
+import { patchEdits } from '../../../history/patch.ts'
+import { resolvedIn } from '../../../history/paths.ts'
+import { arr, type Json, obj, str } from '../../../storage/shape.ts'
+import { callIn, PATCHERS, SHELLS, SPAWNERS } from '../parts.ts'
+import type { Message } from '../records.ts'
+import { endedOpen, patchChange } from './patches.ts'
+
+const FILE_TOOLS: ReadonlySet<unknown> = new Set(['read', 'write', 'edit', ...PATCHERS])
+const LEAVES_FILES: ReadonlySet<unknown> = new Set([
+  ...['read', 'glob', 'grep', 'list', 'lsp', 'codesearch', 'webfetch', 'websearch'],
+  ...['todowrite', 'todoread', 'question', 'skill', 'invalid', ...SPAWNERS],
+])
+const NUMBERED = /^(\d+): ?/
+const SECTION = /^\*\*\* (Add|Update|Delete) File: (.+)(?:\r?\n\*\*\* Move to: (.+))?/gm
+const WAS_STOPPED = /aborted|interrupted/i
+
+/** Of one call. A read shows no final newline, so it is whole only once an edit's diff shows the end of that file. */
+export interface CallAct extends Act {
+  read?: string
+  edited?: { path: string; endedOpen: boolean | undefined }
+}
+
+/** Tells how the file of a call's read ended, where that is known. */
+export type EndOf = (call: number) => boolean | undefined
+
+/** A text that a tool gives without its BOM, and perhaps with LF for CRLF. */
+export function shownContent(text: string | undefined): Content | null {
+  if (text === undefined || text.includes('\ufffd')) return null
+  return { text: toLf(withoutBom(text)), endings: text.includes('\r\n') ? endingsOf(text) : undefined }
+}
+
+function readEvidence(path: string, output: string, endsOpen: () => boolean | undefined): Evidence[] {
+  // Older releases number an empty line after the last, and are passed over.
+  const isCurrent = /^(<path>.*\n<type>file<\/type>\n<content>|Read file .*)\n\d+:/.test(output)
+  const numbered = output.split('\n').filter((line) => NUMBERED.test(line))
+  const start = Number(NUMBERED.exec(numbered[0] ?? '')?.[1])
+  const isInOrder = numbered.length > 0 && numbered.every((line, at) => Number(NUMBERED.exec(line)?.[1]) === start + at)
+  if (!isCurrent || !isInOrder || numbered.some(({ length }) => length >= 2000) || output.includes('\ufffd')) return []
+  const text = withoutBom(numbered.map((line) => line.replace(NUMBERED, '').replace(/\r$/, '')).join('\n'))
+  const fits = (whole: string): boolean =>
+    offsetOfLine(whole, start) >= 0 && whole.startsWith(text, offsetOfLine(whole, start))
+  const isWhole =
+    start === 1 &&
+    (output.includes(`\n(End of file - total ${numbered.length} lines)\n`) || output.endsWith(numbered.at(-1) ?? ''))
+  const content = (): Content | null => (endsOpen() === undefined ? null : { text: endsOpen() ? text : `${text}\n` })
+  return [{ type: 'glimpse', path, fits }, ...(isWhole ? [{ type: 'sight', path, content } as const] : [])]
+}
+
+function written(path: string, raw: string, existed: boolean | undefined): Evidence[] {
+  const content = writtenContent(raw)
+  const before: Evidence = existed
+    ? { type: 'glimpse', path, fits: () => true }
+    : { type: 'sight', path, content: 'absent' }
+  return [
+    ...(existed === undefined ? [] : [before]),
+    { type: 'change', path, stated: () => statedFragments([{ from: '', to: content.text }]) },
+    // Some releases keep the BOM that the file had.
+    {
+      type: 'sight',
+      path,
+      content: () => (existed === false ? content : { ...content, mark: undefined }),
+      keeps: ['mode'],
+    },
+    { type: 'suspicion', path, risk: RISK.possible, why: 'a formatter may have rewritten it' },
+  ]
+}
+
+const patchIn = ({ diff, files }: Json): string => str(diff) ?? str(obj(arr(files)[0]).patch) ?? ''
+
+function editEvidence(path: string, { oldString, newString }: Json, metadata: Json): Evidence[] {
+  const [from, to] = [str(oldString), str(newString)]
+  if (from === '' && to !== undefined) return written(path, to, undefined)
+  const { before, after } = obj(metadata.filediff)
+  const sight = (text: unknown): Evidence[] =>
+    typeof text === 'string'
+      ? [{ type: 'sight', path, content: () => shownContent(text), ...(text === after && { keeps: ['mark', 'mode'] }) }]
+      : []
+  const quoted = { before: [toLf(from ?? '')], after: [toLf(to ?? '')] }
+  return [...sight(before), patchChange(path, hunksInPatch(patchIn(metadata)), quoted), ...sight(after)]
+}
+
+function patchEvidence(patch: string, metadata: Json | undefined, cwd: string | null): Evidence[] {
+  const [sections, files, edits] = [[...patch.matchAll(SECTION)], arr(metadata?.files).map(obj), patchEdits(patch)]
+  return sections.flatMap(([, action, name = '', moved], place): Evidence[] => {
+    const [from, path] = [resolvedIn(cwd, name.trim()), resolvedIn(cwd, (moved ?? name).trim())]
+    if (!metadata) return [...new Set([from, path])].map((each) => ({ type: 'change', path: each }))
+    const removal: Evidence[] = [
+      { type: 'change', path: from },
+      { type: 'removal', path: from, isFile: true },
+    ]
+    if (action === 'Delete') return [{ type: 'glimpse', path, fits: () => true }, ...removal]
+    if (from !== path)
+      return [{ type: 'change', path, movedFrom: from }, { type: 'suspicion', path, risk: RISK.likely }, ...removal]
+    const own = edits.filter((edit) => edit.path === name.trim())
+    if (action === 'Add') return written(path, own.map(({ after }) => after).join(''), undefined)
+    const file = files.length === sections.length ? files[place] : undefined
+    const quoted = { before: own.map(({ before }) => before), after: own.map(({ after }) => after) }
+    return [
+      { ...patchChange(path, hunksInPatch(str(file?.patch) ?? str(file?.diff) ?? ''), quoted), mayMixEndings: true },
+    ]
+  })
+}
+
+function actOf({ tool, state }: Json, cwd: string | null, endsOpen: () => boolean | undefined): Omit<CallAct, 'label'> {
+  const { status, output, error } = obj(state)
+  const [input, metadata, isDone] = [obj(obj(state).input), obj(obj(state).metadata), status === 'completed']
+  const name = str(input.filePath) ?? str(input.path)
+  const path = name && resolvedIn(cwd, name)
+  if (tool === 'read' && path && isDone)
+    return { evidence: readEvidence(path, str(output) ?? '', endsOpen), read: path }
+  // A call that failed by itself, or was refused, changed nothing. One that was stopped may have.
+  const mayHaveRun = isDone || status === 'running' || WAS_STOPPED.test(str(error) ?? '')
+  if (LEAVES_FILES.has(tool) || (FILE_TOOLS.has(tool) && !mayHaveRun)) return { evidence: [] }
+  if (SHELLS.has(tool)) {
+    const folder = str(input.workdir) ? resolvedIn(cwd, String(input.workdir)) : cwd
+    const run = {
+      command: str(input.command) ?? '',
+      cwd: folder,
+      output: isDone && metadata.exit === 0 ? (str(output) ?? '') : null,
+    }
+    return { isCommand: true, evidence: shellEffects(run) }
+  }
+  if (PATCHERS.has(tool))
+    return { evidence: patchEvidence(str(input.patchText) ?? '', isDone ? metadata : undefined, cwd) }
+  if (!FILE_TOOLS.has(tool) || !path) return { isCommand: true, evidence: unknownToolEffects(input, cwd) }
+  const content = str(input.content)
+  if (!isDone || (tool === 'write' && content === undefined)) return { evidence: [{ type: 'change', path }] }
+  if (tool === 'edit')
+    return {
+      evidence: editEvidence(path, input, metadata),
+      edited: { path, endedOpen: endedOpen(hunksInPatch(patchIn(metadata))) },
+    }
+  const said = /^(Created|Wrote) file successfully: /.exec(str(output) ?? '')?.[1]
+  return {
+    evidence: written(
+      path,
+      content ?? '',
+      typeof metadata.exists === 'boolean' ? metadata.exists : said ? said === 'Wrote' : undefined,
+    ),
+  }
+}
+
+export function actsOf({ info, parts }: Message, endOf: EndOf): CallAct[] {
+  const cwd = str(obj(info.path).cwd) ?? null
+  const calls = parts.filter(({ type }) => type === 'tool')
+  return atOnce(
+    calls.map((part, place) => ({
+      label: callIn('', str(part.tool) ?? 'tool', obj(part.state).input ?? {}, cwd).label,
+      ...actOf(part, cwd, () => endOf(place)),
+    })),
+  )
+}

@@ -1,0 +1,61 @@
+// What a turn's own records tell of the files that its trees no longer do.
+import type { Evidence, TreeSight } from '../../../history/files/evidence.ts'
+import { tellsOf } from '../../../history/files/trees/store.ts'
+import type { Records } from '../records.ts'
+import type { Note } from './notes.ts'
+import { turnSights } from './turn-diffs.ts'
+
+/** Evidence to add at the start and at the end of a step. */
+export interface Supplement {
+  before: Evidence[]
+  after: Evidence[]
+}
+
+const tells = ({ store, hash, path: root }: TreeSight, path: string): boolean =>
+  tellsOf(store, hash, path.slice(root.length).replace(/^\//, ''))
+
+/** The files that a step changed, and that its two trees do not show. */
+export function untold({ changed, starts, finishes }: Note): string[] {
+  const trees = [starts[0]?.tree, finishes.at(-1)?.tree]
+  return changed.filter((path) => !trees.every((tree) => tree && tells(tree, path)))
+}
+
+/** `steps` are those that answer `prompt`. The diffs run from the first one's start to the last one's finish. */
+function supplement(prompt: Note, steps: readonly Note[], records: Records, into: Map<Note, Supplement>): void {
+  const paths = new Set(steps.flatMap(untold))
+  const [first, last] = [
+    steps.find(({ starts }) => starts.length > 0),
+    steps.findLast(({ finishes }) => finishes.length > 0),
+  ]
+  const root = first?.starts[0]?.tree.path
+  if (paths.size === 0 || !root || !last || steps.some(({ isDamaged }) => isDamaged)) return
+  const sightsOf = turnSights(records.turnDiffs.bind(records, prompt.head), root)
+  const add = (notes: readonly (Note | undefined)[], side: keyof Supplement, path: string): void => {
+    for (const note of new Set(notes.filter((each) => each !== undefined))) {
+      const found = into.get(note) ?? { before: [], after: [] }
+      found[side].push(...sightsOf(path, side))
+      into.set(note, found)
+    }
+  }
+  const changes = steps.flatMap((step) => step.changed.map((path) => ({ path, step })))
+  for (const [path, own] of Map.groupBy(changes, (change) => change.path)) {
+    const [earliest, latest] = [own[0]?.step, own.at(-1)?.step]
+    if (!paths.has(path)) continue
+    add([first, earliest], 'before', path)
+    // The diffs are worked out in the background after each step, so those of the last may never have been written.
+    const isWritten =
+      own.length === 1 || (latest !== last && Number(prompt.head.stamp) >= (latest?.endedAt ?? Infinity))
+    const isCovered = own.every(({ step }) => step.finishes.length > 0)
+    if (isWritten && isCovered) add([latest, last], 'after', path)
+  }
+}
+
+export function supplementsOf(notes: readonly Note[], records: Records): Map<Note, Supplement> {
+  const supplements = new Map<Note, Supplement>()
+  const prompts = notes.flatMap(({ role }, place) => (role === 'prompt' ? place : []))
+  for (const [turn, place] of prompts.entries()) {
+    const steps = notes.slice(place + 1, prompts[turn + 1]).filter(({ role }) => role === 'step')
+    supplement(notes[place] as Note, steps, records, supplements)
+  }
+  return supplements
+}

@@ -1,0 +1,162 @@
+// A session as a history. Its last rows are rewritten in place, so following it reads those again, and the new ones.
+import { Refusal } from '../../../shared/errors.ts'
+import type { HistoryGraph, NodeBody, Problem } from '../../../shared/model.ts'
+import { Builder } from '../../history/builder/builder.ts'
+import type { Setting } from '../../history/builder/made-nodes.ts'
+import type { Fact } from '../../history/facts.ts'
+import type { OpenHistory, OpenOptions } from '../../history/history.ts'
+import { pacer } from '../../io/pacing.ts'
+import { factOf, standings } from './facts.ts'
+import { SessionFiles } from './files/session-files.ts'
+import { callIdOf, childOf, SPAWNERS } from './parts.ts'
+import {
+  type Head,
+  isOpen,
+  MESSAGES_AT_ONCE,
+  type Message,
+  type Records,
+  type Session,
+  type SessionRef,
+} from './records.ts'
+import { recordsOf } from './stores.ts'
+import { requiredSession } from './summary.ts'
+
+const ONLY_IN_FILES = 'Only releases up to 1.1 can resume this session, since it is not in the database.'
+
+/** What is kept of a message, beside its fact in the builder. */
+interface Kept {
+  head: Head
+  isPrompt: boolean
+  isFinished: boolean
+  calls: number
+  errors: number
+  /** The subagent of each call that starts one, where that is known. */
+  spawns: [call: string, child: string | undefined][]
+  problems: Problem[]
+}
+
+function keptOf(head: Head, message: Message, { parts }: Fact): Kept {
+  return {
+    head,
+    isPrompt: message.role === 'user',
+    isFinished: message.role === 'assistant' && !isOpen(message),
+    calls: parts.filter(({ type }) => type === 'call').length,
+    errors: parts.filter((part) => part.type === 'result' && part.isError).length,
+    spawns: message.parts.flatMap((part, place) =>
+      SPAWNERS.has(part.tool) ? [[callIdOf(message.parts, place), childOf(part)]] : [],
+    ),
+    problems: message.problems,
+  }
+}
+
+class SessionHistory {
+  readonly #ref: SessionRef
+  readonly #records: Records
+  readonly #files: SessionFiles
+  readonly #builder = new Builder()
+  /** One for each fact. */
+  readonly #kept: Kept[] = []
+  #undo = ''
+
+  constructor(ref: SessionRef) {
+    this.#ref = ref
+    this.#records = recordsOf(ref)
+    this.#files = new SessionFiles(ref)
+  }
+
+  /** Null where messages have been removed since. */
+  async readOn({ signal, onProgress }: OpenOptions = {}): Promise<OpenHistory | null> {
+    const session = requiredSession(this.#records, this.#ref)
+    const heads = this.#records.heads()
+    const ids = new Set(heads.map(({ id }) => id))
+    if (this.#kept.some(({ head }) => !ids.has(head.id))) return null
+    const [standingAt, pace] = [standings(session, heads), pacer(signal)]
+    const from = this.#firstToRead(session, heads)
+    this.#kept.length = from
+    this.#builder.cutTo(from)
+    for (let start = from; start < heads.length; start += MESSAGES_AT_ONCE) {
+      const some = heads.slice(start, start + MESSAGES_AT_ONCE)
+      for (const [place, message] of this.#records.messages(some).entries()) {
+        const fact = message && factOf(message, session, standingAt(start + place))
+        if (fact && this.#builder.add(fact)) this.#kept.push(keptOf(some[place] as Head, message, fact))
+      }
+      // The builder still serves the last view, and must not be seen half refilled.
+      if (from > 0) continue
+      onProgress?.((start + some.length) / (heads.length + 1), () => this.#view(session))
+      await pace()
+    }
+    return this.#view(session)
+  }
+
+  /** A prompt's row is written at every step of its turn, for the diffs alone. A part's leaves its message's as it was. */
+  #firstToRead({ revert }: Session, heads: readonly Head[]): number {
+    const [undo, kept] = [JSON.stringify([revert.messageID, revert.partID]), this.#kept]
+    const isUndoSame = undo === this.#undo
+    this.#undo = undo
+    const changed = kept.findIndex(
+      ({ head, isPrompt }, place) => head.id !== heads[place]?.id || (!isPrompt && head.stamp !== heads[place]?.stamp),
+    )
+    const lastFinished = Math.max(
+      0,
+      kept.findLastIndex(({ isFinished }) => isFinished),
+    )
+    return isUndoSame ? Math.min(lastFinished, changed < 0 ? Infinity : changed) : 0
+  }
+
+  #view(session: Session): OpenHistory {
+    const [kept, builder] = [[...this.#kept], this.#builder]
+    const spawns = kept.flatMap((each) => each.spawns)
+    const setting: Setting = {
+      project: session.directory,
+      spawned: new Map(spawns.filter((spawn): spawn is [string, string] => spawn[1] !== undefined)),
+      children: spawns.some(([, child]) => !child) ? this.#records.children().map(({ id }) => id) : [],
+      branchMark: 'undone',
+    }
+    const graph = this.#graph(session, kept, setting)
+    const headsAt = (places: readonly number[]): Head[] => places.flatMap((place) => this.#kept[place]?.head ?? [])
+    const body = (node: string): NodeBody => {
+      const read = (places: number[]): (Fact | null)[] =>
+        this.#records.messages(headsAt(places)).map((message) => message && factOf(message, session))
+      try {
+        return builder.body(node, read, setting)
+      } catch (error) {
+        if (!(error instanceof Refusal)) throw error
+        return { blocks: [{ type: 'note', severity: 'info', text: error.message }], fields: [] }
+      }
+    }
+    const heads = kept.map(({ head }) => head)
+    return {
+      graph,
+      body: async (node) => body(node),
+      raw: async (node) => headsAt(builder.factsOf(node)).flatMap((head) => this.#records.raw(head)),
+      snapshots: this.#files.snapshots(session, heads, graph.nodes),
+      verify: () => this.#files.verify(session, heads),
+      update: async (ref) => ((ref as SessionRef).layout === this.#ref.layout ? this.readOn() : null),
+    }
+  }
+
+  #graph(session: Session, kept: readonly Kept[], setting: Setting): HistoryGraph {
+    const [{ id, layout }, builder] = [this.#ref, this.#builder]
+    const built = builder.graph(setting)
+    const damage = kept.flatMap(({ head, problems }) =>
+      problems.map((problem) => ({ ...problem, node: builder.groupOf(head.id).lead.id })),
+    )
+    const uncounted = built.tokens && built.status !== 'interrupted' ? builder.uncountedSteps() : 0
+    return {
+      ...built,
+      // A fork's copies count here too, though their tokens do not.
+      toolCalls: kept.reduce((sum, { calls }) => sum + calls, 0),
+      toolErrors: kept.reduce((sum, { errors }) => sum + errors, 0),
+      resume: id.startsWith('-') ? null : { cwd: session.directory, argv: ['opencode', '--session', id] },
+      problems: [...session.problems, ...damage],
+      notices: [
+        ...(layout === 'json' ? [ONLY_IN_FILES] : []),
+        ...(uncounted > 0 ? ['Token totals are a lower bound: OpenCode keeps no count of a call that was cut.'] : []),
+      ],
+    }
+  }
+}
+
+export async function openSession(ref: SessionRef, options?: OpenOptions): Promise<OpenHistory> {
+  return (await new SessionHistory(ref).readOn(options)) as OpenHistory
+}

@@ -1,0 +1,29 @@
+// Search in a source whose records are rows. Its ranges count rows, where those of a file count bytes.
+import type { Rows } from '../../codecs/codec.ts'
+import type { Passage } from '../../history/history.ts'
+import type { Bookmark } from '../../io/files.ts'
+import type { ByteRange } from './search-index.ts'
+
+const ROWS_AT_ONCE = 32
+/** What a row is taken to cost, and the most that a range of them is. */
+const ROW_BYTES = 4096
+const MOST_BYTES = 1024 * 1024
+
+export const costOfRows = ({ start, end }: ByteRange): number => Math.min(MOST_BYTES, (end - start) * ROW_BYTES)
+
+export const rowMark = (rows: Rows, offset: number): Bookmark => ({
+  offset,
+  fingerprint: rows.nameAt(offset - 1) ?? '',
+})
+
+/** The rows up to `mark` are still those that were indexed. */
+export const rowsGoOn = (rows: Rows, mark: Bookmark): boolean =>
+  rowMark(rows, mark.offset).fingerprint === mark.fingerprint
+
+/** Each passage with the place of its row. */
+export function* passagesInRows(rows: Rows, { start, end }: ByteRange): Generator<Passage & { place: number }> {
+  for (let from = start; from < Math.min(end, rows.length); from += ROWS_AT_ONCE) {
+    for (const [at, passage] of rows.passages(from, Math.min(end, from + ROWS_AT_ONCE)).entries())
+      if (passage) yield { ...passage, place: from + at }
+  }
+}
