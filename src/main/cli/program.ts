@@ -5,6 +5,7 @@ import { Command, InvalidArgumentError, Option } from 'commander'
 import manifest from '../../../package.json' with { type: 'json' }
 import { NODE_KINDS, STATUSES } from '../../shared/model.ts'
 import { EXPORT_FORMATS } from '../../shared/preferences.ts'
+import { DIMENSIONS, type Dimension } from '../../shared/usage.ts'
 import type { Engine } from '../engine/engine.ts'
 import { printable } from '../engine/printable.ts'
 import { SOURCES } from '../engine/sources.ts'
@@ -16,6 +17,7 @@ import { log } from './log.ts'
 import { prune, restore, revert, undo } from './restoring.ts'
 import { index, search } from './search.ts'
 import { show } from './show.ts'
+import { usage } from './usage.ts'
 
 const ID = 'a history’s id as `list` gives it, a unique prefix of one, or the history’s path'
 const NODE = 'a node’s id as `show` gives it, an alias, or for zenith a revspec'
@@ -42,6 +44,13 @@ function size(text: string): number {
 function filled(text: string): string {
   if (text === '') throw new InvalidArgumentError('It is empty.')
   return text
+}
+
+function dimensions(text: string): Dimension[] {
+  const named = text.split(',').map((name) => DIMENSIONS.find((known) => known === name.trim().toLowerCase()))
+  if (!named.every((name) => name !== undefined))
+    throw new InvalidArgumentError(`Give one or more of ${DIMENSIONS.join(', ')}, with commas between.`)
+  return [...new Set(named)]
 }
 
 /** A bare date is local, and stands for `timeOfDay` on it. */
@@ -123,6 +132,18 @@ export function buildProgram(engine: Engine, openWindow: (paths: string[]) => Pr
     .option('-p, --patch', 'show each change’s diff')
     .option('--limit <count>', 'only the newest changes', count(1))
     .action((file, options) => log(engine, file, options))
+  command('usage', 'sum up tokens, and estimate their cost at list prices')
+    .addOption(
+      new Option('--by <list>', `a row for each ${DIMENSIONS.join(', ')}; or several, as day,model`)
+        .argParser(dimensions)
+        .default(['day'], 'day'),
+    )
+    .option('--since <date>', 'only from this date on', date('00:00:00'))
+    .option('--until <date>', 'only up to this date', date('23:59:59.999'))
+    .action((options, self: Command) => {
+      if (options.since > options.until) self.error('error: --since is later than --until')
+      return usage(engine, options)
+    })
   command('verify', 'check every record and object')
     .argument('[id]', ID)
     .action((id, options) => verify(engine, id, options))

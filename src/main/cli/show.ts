@@ -1,4 +1,5 @@
 import { compactNumber, counted, tokenTotal } from '../../shared/format.ts'
+import { describeSpend, ESTIMATE, formatCost, noCost, rounded, type Spend } from '../../shared/usage.ts'
 import type { Engine, Opened } from '../engine/engine.ts'
 import { drawGutter } from '../engine/history/gutter.ts'
 import { resumeCommand } from '../engine/history/resume.ts'
@@ -6,6 +7,7 @@ import { stopTail } from '../engine/history/stop-tail.ts'
 import type { Tree } from '../engine/history/tree.ts'
 import { toJson } from '../engine/printable.ts'
 import { sourceName } from '../engine/sources.ts'
+import type { HistoryCosts } from '../engine/usage/history-costs.ts'
 import { DOTS, describeProblem, timesOf } from '../engine/wording.ts'
 import { bodyText } from './body-text.ts'
 import type { CommonOptions } from './options.ts'
@@ -21,15 +23,25 @@ export interface ShowOptions extends CommonOptions {
   brief?: boolean
 }
 
+function spendFields({ cost, ownCost, unpriced }: Spend): Spend {
+  return { cost: rounded(cost), ownCost: rounded(ownCost), unpriced }
+}
+
 /** A node at a time, since the whole may not fit in one string. */
-async function showJson({ entry, tree }: Opened, brief: boolean): Promise<void> {
+async function showJson({ entry, tree }: Opened, costs: HistoryCosts | null, brief: boolean): Promise<void> {
   const { key: _key, places: _places, ...summary } = entry
   const { nodes, resume, ...graph } = tree.history.graph
-  const head = { ...graph, ...summary, resume: resumeCommand(resume) }
+  const head = {
+    ...graph,
+    ...summary,
+    ...spendFields(costs?.total ?? { ...noCost(), ownCost: null }),
+    resume: resumeCommand(resume),
+  }
   await writeBytes(`${toJson(head).slice(0, -2)},\n  "nodes": [`)
   for (const [row, node] of nodes.entries()) {
     const body = brief ? {} : await tree.history.body(node.id)
-    await writeBytes(`${row > 0 ? ',' : ''}\n    ${toJson({ ...node, ...body }, 0)}`)
+    const spend = costs?.of(node)
+    await writeBytes(`${row > 0 ? ',' : ''}\n    ${toJson({ ...node, ...(spend && spendFields(spend)), ...body }, 0)}`)
   }
   await writeBytes('\n  ]\n}\n')
 }
@@ -44,7 +56,7 @@ function idShortener(tree: Tree): (id: string) => string {
   }
 }
 
-async function printNode(tree: Tree, row: number, shownId: string): Promise<void> {
+async function printNode(tree: Tree, row: number, shownId: string, spend: Spend | null): Promise<void> {
   const node = tree.at(row)
   const marks = [...(node.marks ?? []).map(({ text }) => text), ...(node.children ?? []).map((child) => `→ ${child}`)]
   const label = node.label.startsWith(`${node.id} · `) ? node.label.slice(`${node.id} · `.length) : node.label
@@ -53,12 +65,7 @@ async function printNode(tree: Tree, row: number, shownId: string): Promise<void
     ['cyan', `${shownId}  `],
     [node.outcome === 'failed' ? 'red' : node.kind === 'prompt' ? 'bold' : 'reset', label],
     ['yellow', marks.map((mark) => ` [${mark}]`).join('')],
-    [
-      'dim',
-      timesOf(node)
-        .map((time) => `  ${time}`)
-        .join(''),
-    ],
+    ['dim', [...timesOf(node), ...(spend ? [formatCost(spend)] : [])].map((time) => `  ${time}`).join('')],
   )
 }
 
@@ -84,7 +91,7 @@ async function printStop(tree: Tree): Promise<void> {
   await printText(last.text.trimEnd().split('\n').slice(-TAIL_LINES).join('\n'), '  ')
 }
 
-async function printHeading({ entry, tree }: Opened): Promise<void> {
+async function printHeading({ entry, tree }: Opened, spend: Spend | null): Promise<void> {
   const { toolCalls, toolErrors, tokens, problems } = tree.history.graph
   const facts = [
     entry.project,
@@ -100,6 +107,7 @@ async function printHeading({ entry, tree }: Opened): Promise<void> {
     ['red', problems.length > 0 ? ' · damaged' : ''],
     facts.map((fact) => (fact ? ` · ${fact}` : '')).join(''),
   )
+  if (spend) await print(`Cost: ${describeSpend(spend)}.`, ['dim', spend.cost === null ? '' : ` ${ESTIMATE}.`])
 }
 
 async function printClosing({ entry, tree }: Opened): Promise<void> {
@@ -115,14 +123,15 @@ async function printClosing({ entry, tree }: Opened): Promise<void> {
 
 export async function show(engine: Engine, id: string, options: ShowOptions): Promise<void> {
   const opened = await engine.open(id, options.in)
-  if (options.json) return showJson(opened, Boolean(options.brief))
+  const costs = await engine.costs(opened)
+  if (options.json) return showJson(opened, costs, Boolean(options.brief))
 
   const { tree } = opened
   const shorten = idShortener(tree)
-  await printHeading(opened)
+  await printHeading(opened, costs?.total ?? null)
   if (tree.nodes.length > 0) await print()
   for (const [row, node] of tree.nodes.entries()) {
-    await printNode(tree, row, shorten(node.id))
+    await printNode(tree, row, shorten(node.id), costs?.of(node) ?? null)
     if (!options.brief) await printBody(tree, row)
   }
   await printClosing(opened)

@@ -25,6 +25,8 @@ import { searchedPaths, worthReporting } from './omitted.ts'
 import type { Recording } from './recording/recording.ts'
 import { planRestore, planRevert, type RestoreChoice, type Restoring } from './restoring.ts'
 import { indexAll, type SearchResults, searchAll } from './searching.ts'
+import type { HistoryCosts } from './usage/history-costs.ts'
+import type { UsageQuery, UsageReport } from './usage/report.ts'
 import { type Checked, type OnDamage, verifyAll } from './verifying.ts'
 
 /** Loaded late: its renderers and rules would slow every other operation. */
@@ -100,6 +102,21 @@ export class Engine {
     const listed = [...new Set(log.entries.map(({ key }) => key))].flatMap((key) => library.get(key) ?? [])
     await library.summarize(listed)
     return { ...log, histories: new Map(library.entries(listed).map((entry) => [entry.key, entry])) }
+  }
+
+  async usage(query: UsageQuery, paths: Paths): Promise<UsageReport> {
+    this.#finder.warnOfOmitted(await this.#finder.stores(paths))
+    return (await import('./usage/report.ts')).usageReport(this.#library, query)
+  }
+
+  /** Null, with a warning, where the user's prices cannot be read. */
+  async costs({ listed, tree }: Opened): Promise<HistoryCosts | null> {
+    const { HistoryCosts } = await import('./usage/history-costs.ts')
+    return HistoryCosts.of(this.#library, listed, tree.history.graph).catch((error: unknown) => {
+      if (!(error instanceof Refusal)) throw error
+      this.#warn(error.message)
+      return null
+    })
   }
 
   /** Gives the function that works out an entry's diff. It keeps the last few histories open. */

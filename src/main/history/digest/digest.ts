@@ -23,6 +23,8 @@ export type Spent = [
 export interface Spending {
   models: (string | null)[]
   calls: Spent[]
+  /** Some calls may be copies that were given new times. */
+  mayBeRetimed?: boolean
   /** By model, what the tool itself says that the history and its children cost, where it says so only in sum. */
   bills?: (Charge & { model: string })[]
 }

@@ -63,6 +63,7 @@ export class Steps {
     if (!step || isOtherCall || bothDiffer(step.request, request)) {
       // The copies that 1.0.x makes on resuming have new times, and no request.
       const call = API_ID.test(id) ? `${id.slice(4)} ${context}` : `${id} ${time}`
+      if (request === undefined && API_ID.test(id)) this.#spending.mayBeRetimed = true
       step = { id, node, call, request, context, stopReason, output: 0, rows: [], isAnswered: false }
       this.#byId.delete(id)
       this.#byId.set(id, step)

@@ -1,0 +1,143 @@
+// Tokens and dollars, and their sums, the same for the window and the commands.
+import type { LibraryEntry } from './library.ts'
+import type { Tokens } from './model.ts'
+import { flatten, nest } from './nesting.ts'
+
+export const DIMENSIONS = ['day', 'month', 'model', 'project', 'source', 'history'] as const
+export type Dimension = (typeof DIMENSIONS)[number]
+
+export const UNKNOWN_MODEL = 'unknown model'
+export const ESTIMATE = 'An estimate at list prices'
+
+export interface Cost {
+  /** Dollars, for the calls that have a price. Null where none has. */
+  cost: number | null
+  /** The models of the calls that have none. */
+  unpriced: string[]
+}
+
+export interface Total extends Tokens, Cost {
+  calls: number
+  /** The part of `cost` that comes from a tool's own figures. */
+  recordedCost: number
+}
+
+/** What one history spent on one model in one local day. */
+export interface Cell extends Total {
+  key: string
+  source: string
+  /** As 2026-07-28. */
+  day: string | null
+  model: string | null
+}
+
+export interface Period {
+  since?: number
+  until?: number
+}
+
+export interface LibraryUsage {
+  cells: Cell[]
+  /** Why some histories could not be read. */
+  failures: string[]
+  /** Where the user's own prices are kept. */
+  pricesFile: string
+}
+
+/** Of a history, a prompt's turn or a step, with the histories that it spawned. */
+export interface Spend extends Cost {
+  /** Without those. */
+  ownCost: number | null
+}
+
+/** Dollars for a million tokens. */
+export interface OwnPrice {
+  input: number
+  output: number
+  cacheRead?: number
+  cacheWrite?: number
+  cacheWriteHour?: number
+  /** What fast mode multiplies them by. */
+  fast?: number
+}
+
+export function noCost(): Cost {
+  return { cost: null, unpriced: [] }
+}
+
+export function noTotal(): Total {
+  return { input: 0, output: 0, cacheRead: 0, cacheWrite: 0, calls: 0, cost: null, recordedCost: 0, unpriced: [] }
+}
+
+export function addCost(sum: Cost, { cost, unpriced }: Cost): void {
+  if (cost !== null) sum.cost = (sum.cost ?? 0) + cost
+  for (const model of unpriced) if (!sum.unpriced.includes(model)) sum.unpriced.push(model)
+}
+
+export function totalOf(parts: Iterable<Total>): Total {
+  const sum = noTotal()
+  for (const part of parts) {
+    sum.input += part.input
+    sum.output += part.output
+    sum.cacheRead += part.cacheRead
+    sum.cacheWrite += part.cacheWrite
+    sum.calls += part.calls
+    sum.recordedCost += part.recordedCost
+    addCost(sum, part)
+  }
+  sum.unpriced.sort()
+  return sum
+}
+
+/** Where the library's tree puts a history: under the first of its ancestors, in that one's project. */
+export interface Home {
+  root: LibraryEntry
+  project: string | null
+}
+
+export function homesOf(entries: readonly LibraryEntry[]): Map<string, Home> {
+  const homes = new Map<string, Home>()
+  for (const [project, roots] of nest(entries))
+    for (const root of roots)
+      for (const { entry } of flatten([root])) homes.set(entry.key, { root: root.entry, project })
+  return homes
+}
+
+/** A history goes by its key. */
+export function valueIn(cell: Cell, dimension: Dimension, homes: ReadonlyMap<string, Home>): string | null {
+  if (dimension === 'month') return cell.day?.slice(0, -3) ?? null
+  if (dimension === 'project') return homes.get(cell.key)?.project ?? null
+  return cell[dimension === 'history' ? 'key' : dimension]
+}
+
+export function formatDollars(dollars: number): string {
+  if (dollars > 0 && dollars < 0.0005) return '<$0.001'
+  const digits = dollars > 0 && dollars < 0.0995 ? 3 : 2
+  return `$${dollars.toFixed(digits).replace(/\B(?=(\d{3})+\.)/g, ',')}`
+}
+
+/** A plus says that some calls are left out. Empty where nothing was spent. */
+export function formatCost({ cost, unpriced }: Cost): string {
+  if (cost === null) return unpriced.length > 0 ? 'unpriced' : ''
+  return `${formatDollars(cost)}${unpriced.length > 0 ? '+' : ''}`
+}
+
+export function childrensCost({ cost, ownCost }: Spend): number {
+  return (cost ?? 0) - (ownCost ?? 0)
+}
+
+/** "$1.20+, of which $0.40 in child agents; no price for acme-1". */
+export function describeSpend(spend: Spend): string {
+  if (spend.cost === null) return `no price for ${spend.unpriced.join(', ')}`
+  const children = childrensCost(spend)
+  return [
+    formatCost(spend),
+    children > 0 ? `, of which ${formatDollars(children)} in child agents` : '',
+    spend.unpriced.length > 0 ? `; no price for ${spend.unpriced.join(', ')}` : '',
+  ].join('')
+}
+
+/** Sums of many small prices end in noise. */
+export function rounded<Dollars extends number | null>(dollars: Dollars): Dollars {
+  return (dollars === null ? null : Number(dollars.toFixed(9))) as Dollars
+}
