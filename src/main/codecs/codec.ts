@@ -33,6 +33,8 @@ export interface HistoryFile {
 
 /** For a source whose `ref.path` is JSON Lines with records that stand alone: search without loading the graph. */
 export interface RecordSearch {
+  /** False for a history in another layout, which is then searched through its graph. */
+  covers?(ref: HistoryRef): boolean
   /** Where its records are not just all of `ref.path`: the lines that start from `start` up to `end` in each file. */
   files?(ref: HistoryRef, summarized?: Summarized): { path: string; start?: number; end?: number }[]
   /** Gives the function that reads one parsed line of that history. */

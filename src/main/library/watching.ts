@@ -1,6 +1,6 @@
 // Keeps a library current: file events say what to read again, and a slow tick covers what raises no event.
 
-import { codecOf } from '../codecs/index.ts'
+import { codecOf, recordSearchOf } from '../codecs/index.ts'
 import { isFolder, isWithin, stampOf } from '../io/files.ts'
 import { FolderWatch } from '../io/folder-watch.ts'
 import type { Library, ListedHistory } from './library.ts'
@@ -95,7 +95,7 @@ export class LibraryWatcher {
     const touched = new Map(this.#touched)
     this.#touched.clear()
     // An append to a file that is one history, by far the commonest event, does not need its store listed again.
-    const appended = this.#library.all().filter(({ ref }) => touched.get(ref.path) && codecOf(ref).records)
+    const appended = this.#library.all().filter(({ ref }) => touched.get(ref.path) && recordSearchOf(ref))
     for (const history of appended) {
       touched.delete(history.ref.path)
       await this.#restamp(history)

@@ -23,6 +23,8 @@ export class Builder {
   #lastReply: Entry | undefined
   /** The key of the record just before, if that was a repeat. */
   #repeated: string | undefined
+  /** A fact that is folded already has been replaced. */
+  #hasReplaced = false
 
   /** How many facts it has kept. They are known by their place in that count. */
   get size(): number {
@@ -56,6 +58,12 @@ export class Builder {
     return true
   }
 
+  /** For a source that writes a record again as it changes. `fact` has the id of the one at `place`. */
+  replace(place: number, fact: Fact): void {
+    this.#entries[place] = entryOf(fact, place, this.#lastReply)
+    this.#hasReplaced ||= place < this.#folding.owners.length
+  }
+
   /** Forgets all facts but the first `size`, for a source that rewrites its last records in place. */
   cutTo(size: number): void {
     if (size >= this.size) return
@@ -68,13 +76,14 @@ export class Builder {
   }
 
   #startOver(): void {
+    this.#hasReplaced = false
     this.#folding = new Folding(this.#entries, this.#indexOf)
     this.#nodes = new MadeNodes(this.#folding)
   }
 
   /** Goes on from the last folding where it can. */
   #fold(): Folding {
-    if (!this.#folding.canExtend()) this.#startOver()
+    if (this.#hasReplaced || !this.#folding.canExtend()) this.#startOver()
     this.#folding.extend()
     return this.#folding
   }
@@ -86,7 +95,7 @@ export class Builder {
   /** A new graph each time; an earlier one is never altered. What follows answers for the facts that it took in. */
   graph(setting: Setting): BuiltGraph {
     const verdict = this.verdict()
-    const head = headOf(this.#entries, this.#folding)
+    const head = this.#folding.owners[setting.head ?? -1] ?? headOf(this.#entries, this.#folding)
     const nodes = withUnnamedChildren(this.#nodes.refresh(head, setting), setting.children)
     return {
       nodes,

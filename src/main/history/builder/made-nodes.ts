@@ -15,6 +15,8 @@ export interface Setting {
   spawned?: ReadonlyMap<string, string>
   /** The histories that name this one as their parent, where no call is known for them beforehand. */
   children?: readonly string[]
+  /** The place of a fact of the head, for a source that can take facts back without writing another. */
+  head?: number
   /** The badge where a branch leaves the active one. */
   branchMark: string
   /** Why the last run ended, where its facts just stop. */

@@ -15,6 +15,22 @@ export interface Share {
   isRoot: boolean
 }
 
+/** A subagent can work on while the history that is open does not change. */
+const LOOK_AGAIN_MS = 1000
+
+/** Runs one `look` at a time. What it gives is no older than `readAt`, on the performance clock, nor than a second. */
+export function freshly<T>(look: () => Promise<T>): (readAt: number) => Promise<T> {
+  let latest: Promise<T> | undefined
+  let lookedAt = 0
+  return (readAt) => {
+    if (!latest || lookedAt < Math.max(readAt, performance.now() - LOOK_AGAIN_MS)) {
+      lookedAt = performance.now()
+      latest = latest?.then(look, look) ?? look()
+    }
+    return latest
+  }
+}
+
 /** `load` is asked each time, and gives the same share for as long as nothing has changed. */
 export function accountedSnapshots(
   { caveat, root }: Pick<Snapshots, 'caveat' | 'root'>,

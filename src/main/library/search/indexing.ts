@@ -1,7 +1,7 @@
 // Adds to the search index, a bounded amount at a time.
 
 import type { RecordSearch, Rows } from '../../codecs/codec.ts'
-import { codecOf } from '../../codecs/index.ts'
+import { codecOf, recordSearchOf } from '../../codecs/index.ts'
 import type { HistoryRef } from '../../history/history.ts'
 import { bookmark, stampOf } from '../../io/files.ts'
 import { chunksOf, linesIn } from '../../storage/json-lines.ts'
@@ -91,7 +91,7 @@ export async function indexSome(home: string, jobs: readonly IndexJob[]): Promis
   for (const job of jobs) {
     if (budget <= 0) break
     const codec = codecOf(job.ref)
-    const { records } = codec
+    const records = recordSearchOf(job.ref)
     try {
       // Stamped anew: bytes newer than their stamp would later pass for a rewrite, and all be indexed again.
       const ref = (await codec.restamp(job.ref)) ?? job.ref

@@ -1,5 +1,5 @@
 // The files that a search reads for a history. The index knows each by a key, and holds one that forks share only once.
-import { codecOf } from '../../codecs/index.ts'
+import { recordSearchOf } from '../../codecs/index.ts'
 import { type Bookmark, bookmark, hasOnlyGrown, sha256, stampOf } from '../../io/files.ts'
 import { isCompressed } from '../../storage/zstd.ts'
 import type { ListedHistory } from '../library.ts'
@@ -12,7 +12,7 @@ export interface Part extends ByteRange {
 }
 
 export function partsOf({ key, ref, summarized }: ListedHistory): Part[] {
-  const files = codecOf(ref).records?.files?.(ref, summarized)
+  const files = recordSearchOf(ref)?.files?.(ref, summarized)
   if (!files) return [{ key, path: ref.path, stamp: ref.stamp, start: 0, end: Infinity }]
   return files.map(({ path, start = 0, end = Infinity }) => ({
     key: sha256(path).slice(0, key.length),

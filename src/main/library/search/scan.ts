@@ -3,7 +3,7 @@ import { messageOf, Refusal } from '../../../shared/errors.ts'
 import type { Hit, SearchFilter } from '../../../shared/library.ts'
 import { literalPattern } from '../../../shared/searchable.ts'
 import type { RecordSearch, Rows } from '../../codecs/codec.ts'
-import { codecOf } from '../../codecs/index.ts'
+import { codecOf, recordSearchOf } from '../../codecs/index.ts'
 import type { HistoryRef, Passage } from '../../history/history.ts'
 import { oneLine } from '../../history/labels.ts'
 import { parseJson } from '../../storage/json.ts'
@@ -83,7 +83,7 @@ export async function scanAll(
   const isOver = (): boolean => hits.size >= most || Atomics.load(cancelled, 0) !== 0
 
   function passagesIn(stretch: Stretch): Iterable<Passage> | AsyncIterable<Passage> {
-    const { records, rows } = codecOf(stretch.ref)
+    const [records, { rows }] = [recordSearchOf(stretch.ref), codecOf(stretch.ref)]
     if (rows) {
       if (lastRows?.key !== stretch.key) lastRows = { key: stretch.key, rows: rows(stretch.ref) }
       return passagesInRows(lastRows.rows, stretch)

@@ -4,7 +4,7 @@ import { Refusal } from '../../../shared/errors.ts'
 import type { Hit, LibraryEntry, SearchFilter, SearchOutcome } from '../../../shared/library.ts'
 import { isSameProject } from '../../../shared/projects.ts'
 import { literalPattern } from '../../../shared/searchable.ts'
-import { codecOf } from '../../codecs/index.ts'
+import { codecOf, recordSearchOf } from '../../codecs/index.ts'
 import { statOf } from '../../io/files.ts'
 import { isCompressed } from '../../storage/zstd.ts'
 import type { Jobs } from '../jobs.ts'
@@ -51,8 +51,9 @@ function rangesToRead({ ref }: ListedHistory, { key, path, stamp }: Part, lookup
   const indexed = lookup?.indexed.get(key)
   const candidates = lookup?.candidates.get(key) ?? []
   const isCurrent = indexed?.stamp === stamp
-  const { records, rows } = codecOf(ref)
-  if (!records && !rows) return isCurrent && candidates.length === 0 ? [] : [{ start: 0, end: GRAPH_COST_BYTES }]
+  const { rows } = codecOf(ref)
+  if (!recordSearchOf(ref) && !rows)
+    return isCurrent && candidates.length === 0 ? [] : [{ start: 0, end: GRAPH_COST_BYTES }]
   if (isCurrent) return candidates
   try {
     if (indexed && rows && rowsGoOn(rows(ref), indexed))
@@ -141,7 +142,7 @@ export class Search {
     take: (scanned: Scanned) => void,
   ): Promise<void> {
     const bytes = stretches.reduce((sum, stretch) => sum + bytesIn(stretch), 0)
-    if (bytes < WORTH_THREADS_BYTES && stretches.every(({ ref }) => codecOf(ref).records))
+    if (bytes < WORTH_THREADS_BYTES && stretches.every(({ ref }) => recordSearchOf(ref)))
       return take(await scanAll(stretches, sought))
 
     const cancelled = new Uint8Array(new SharedArrayBuffer(1))
@@ -166,7 +167,7 @@ export class Search {
     }
     const jobs = [...stale.values()]
     const costOf = ({ ref, path, indexed }: IndexJob): number =>
-      codecOf(ref).records ? Math.max(0, (statOf(path)?.size ?? 0) - (indexed?.offset ?? 0)) : GRAPH_COST_BYTES
+      recordSearchOf(ref) ? Math.max(0, (statOf(path)?.size ?? 0) - (indexed?.offset ?? 0)) : GRAPH_COST_BYTES
     const costs = jobs.map(costOf)
     const total = costs.reduce((sum, cost) => sum + cost, 1)
     for (let next = 0; next < jobs.length && !signal.aborted; ) {

@@ -34,14 +34,19 @@ async function linksOf(repository: Repository, oid: string, kind: Kind): Promise
   }
 }
 
-/** `roots` are commits or blobs. First parents are followed, as `Repository` does. */
-export async function objectFilesBehind(root: string, gitdir: string, roots: readonly string[]): Promise<ObjectFiles> {
+/** `roots` are of `rootKind`, or blobs. First parents are followed, as `Repository` does. */
+export async function objectFilesBehind(
+  root: string,
+  gitdir: string,
+  roots: readonly string[],
+  rootKind: Kind = 'commit',
+): Promise<ObjectFiles> {
   const folder = join(root, gitdir, 'objects')
   const all = filesAt(root, gitdir, 'objects')
   const oidAt = (path: string): string => path.slice(folder.length).replace(/[\\/]/g, '')
   const unreached = new Map(all.filter((path) => isOid(oidAt(path))).map((path) => [oidAt(path), path]))
   const repository = new Repository(join(root, gitdir), folderSource(root, gitdir))
-  const reached = new Map<string, Kind>(roots.map((oid) => [oid, 'commit']))
+  const reached = new Map<string, Kind>(roots.map((oid) => [oid, rootKind]))
   const loose: string[] = []
   const pace = pacer()
   // A map's iterator reaches what is added on the way.

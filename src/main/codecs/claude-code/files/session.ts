@@ -1,7 +1,7 @@
 // A session with its subagents as one chronicle, kept up to date as their transcripts grow.
 import { basename, join } from 'node:path'
 import { LRUCache } from 'lru-cache'
-import type { Share } from '../../../history/files/accounted.ts'
+import { freshly, type Share } from '../../../history/files/accounted.ts'
 import { Chronicle } from '../../../history/files/chronicle.ts'
 import type { Evidence } from '../../../history/files/evidence.ts'
 import { lstatOf, stampOf } from '../../../io/files.ts'
@@ -14,9 +14,6 @@ import type { Note } from './note.ts'
 import { TranscriptNotes } from './notes.ts'
 import { inOrder, type Member, type Order } from './order.ts'
 import { truePaths } from './true-paths.ts'
-
-/** A subagent can work on while the history that is open does not change. */
-const LOOK_AGAIN_MS = 1000
 
 interface Told {
   chronicle: Chronicle
@@ -65,22 +62,11 @@ class Session {
   readonly #members = new Map<string, Member & { stamp: string }>()
   #told: Told | undefined
   #hasChanged = false
-  #latest: Promise<Told> | undefined
-  #lookedAt = 0
+  readonly told = freshly(() => this.#look())
   #agentCount = 0
 
   constructor(path: string) {
     this.#path = path
-  }
-
-  /** As its files were at `since` or later. */
-  told(since: number): Promise<Told> {
-    if (!this.#latest || this.#lookedAt < since) {
-      this.#lookedAt = performance.now()
-      const look = (): Promise<Told> => this.#look()
-      this.#latest = this.#latest?.then(look, look) ?? look()
-    }
-    return this.#latest
   }
 
   async #look(): Promise<Told> {
@@ -129,9 +115,8 @@ const sessions = new LRUCache<string, Session>({ max: 2, memoMethod: (path) => n
 /** The share of the transcript at `path`, which was read at `readAt`. A subagent's is in its session's chronicle, where that is at hand. */
 export async function shareOf(path: string, sessionId: string | null, readAt: number): Promise<Share> {
   const { id, isAgent, projectFolder, session } = surroundingsOf(path)
-  const since = Math.max(readAt, performance.now() - LOOK_AGAIN_MS)
   const sessionFile = join(projectFolder, `${session ?? basename(sessionId ?? '')}.jsonl`)
-  const shared = isAgent && isFile(sessionFile) ? await sessions.memo(sessionFile).told(since) : undefined
-  const { chronicle, families } = shared?.families.has(id) ? shared : await sessions.memo(path).told(since)
+  const shared = isAgent && isFile(sessionFile) ? await sessions.memo(sessionFile).told(readAt) : undefined
+  const { chronicle, families } = shared?.families.has(id) ? shared : await sessions.memo(path).told(readAt)
   return { chronicle, actor: id, family: families.get(id) ?? new Set([id]), isRoot: !isAgent }
 }

@@ -1,0 +1,106 @@
+// A step's tool calls, each of which holds its own result.
+import { join, win32 } from 'node:path'
+import type { ImageBlock } from '../../../shared/model.ts'
+import type { Part, Result } from '../../history/facts.ts'
+import { callOf } from '../../history/patch.ts'
+import { toolLabel } from '../../history/tools.ts'
+import { filesAt, readBytes, toText } from '../../io/files.ts'
+import { arr, asText, type Json, obj, str, timeOf } from '../../storage/shape.ts'
+import { SHELL_TOOL, screenOf, shellOutcome } from './shell.ts'
+
+export const EDIT_TOOLS: ReadonlySet<unknown> = new Set(['replace', 'write_file'])
+export const AGENT_TOOL = 'invoke_agent'
+export const SPILL_MARKER = 'For full output see: '
+
+const ENDED: ReadonlySet<unknown> = new Set(['success', 'error', 'cancelled'])
+const SPILL = new RegExp(`^.{0,200}${SPILL_MARKER}(.+)`)
+
+/** What a fact needs to know of its session. */
+export interface Context {
+  id: string
+  project: string | null
+  /** The folder of its project in the store. */
+  folder: string | null
+}
+
+export function callsIn({ toolCalls }: Json): Json[] {
+  return arr(toolCalls).map(obj)
+}
+
+export const hasEnded = ({ status }: Json): boolean => ENDED.has(status)
+
+export function imageOf({ inlineData }: Json): ImageBlock | undefined {
+  const [mediaType, data] = [str(obj(inlineData).mimeType), str(obj(inlineData).data)]
+  return data && mediaType?.startsWith('image/') ? { type: 'image', mediaType, data } : undefined
+}
+
+/** A sync gives each call the results of its siblings too. */
+function responseOf({ id, result }: Json): Json {
+  const responses = arr(result).map((part) => obj(obj(part).functionResponse))
+  return responses.find((each) => each.id === id) ?? responses.find((each) => 'response' in each && !str(each.id)) ?? {}
+}
+
+export function outputOf(call: Json): string {
+  const { response } = responseOf(call)
+  return asText(obj(response).error ?? obj(response).output ?? response ?? str(call.result))
+}
+
+export function wasRefused(call: Json): boolean {
+  return call.status === 'cancelled' && /User (denied|did not allow)/.test(outputOf(call))
+}
+
+export function spillsOf({ id, folder }: Context, ...name: string[]): string[] {
+  return folder === null ? [] : filesAt(folder, join('tool-outputs', `session-${win32.basename(id)}`), ...name)
+}
+
+function spillReader(context: Context, recorded: string, tidy: (text: string) => string): () => string | null {
+  return () => {
+    try {
+      const [path] = spillsOf(context, win32.basename(recorded.trim()))
+      return path === undefined ? null : tidy(toText(readBytes(path)))
+    } catch {
+      return null
+    }
+  }
+}
+
+function resultOf(call: Json, start: number | null, context: Context): Result {
+  const [output, isShell, declined] = [outputOf(call), call.name === SHELL_TOOL, wasRefused(call)]
+  const isCut = call.status === 'cancelled' && !declined
+  const screen = isShell ? screenOf(call) : ''
+  const shell = isShell ? shellOutcome(output, screen) : undefined
+  const [spill, agent] = [SPILL.exec(output)?.[1], str(call.agentId)]
+  const parts = [...arr(call.result), ...arr(responseOf(call).parts)].map(obj)
+  return {
+    type: 'result',
+    id: str(call.id) ?? '',
+    // What a cancelled command had printed is only on its screen.
+    output: isCut && screen ? `${screen}\n\n${output}` : (shell?.text ?? output),
+    whole: spill ? spillReader(context, spill, (text) => (isShell ? shellOutcome(text, '').text : text)) : undefined,
+    isError: call.status !== 'success',
+    declined,
+    isCut,
+    exitCode: shell?.exitCode || undefined,
+    span: { start, end: timeOf(call.timestamp) },
+    images: parts.flatMap((part) => imageOf(part) ?? []),
+    children: agent ? [agent] : undefined,
+  }
+}
+
+export function labelOf({ name, args }: Json, project: string | null): string {
+  const { agent_name, prompt, absolute_path } = obj(args)
+  const subject = name === AGENT_TOOL ? `${asText(agent_name)}: ${asText(prompt)}` : (absolute_path ?? args)
+  return toolLabel(str(name) ?? 'unnamed tool', subject, project)
+}
+
+/** Calls are timed by the batch. The oldest layout puts several batches into one step. */
+export function partsOfCalls(message: Json, context: Context): Part[] {
+  let start = timeOf(message.timestamp)
+  return callsIn(message).flatMap((call, index, calls): Part[] => {
+    const previous = calls[index - 1]
+    if (previous && hasEnded(previous) && previous.timestamp !== call.timestamp) start = timeOf(previous.timestamp)
+    const made = callOf(str(call.id) ?? '', str(call.name) ?? 'unnamed tool', call.args ?? null, context.project)
+    const own = { ...made, label: labelOf(call, context.project) }
+    return hasEnded(call) ? [own, resultOf(call, start, context)] : [own]
+  })
+}

@@ -1,0 +1,123 @@
+// What a step's calls tell of files.
+import { atOnce } from '../../../history/files/at-once.ts'
+import { type Evidence, RISK, type Sight } from '../../../history/files/evidence.ts'
+import type { Act } from '../../../history/files/scenes.ts'
+import { shellEffects } from '../../../history/files/shell/effects.ts'
+import { statedFragments } from '../../../history/files/stated.ts'
+import { type Content, toLf, withoutBom, writtenContent } from '../../../history/files/text-form.ts'
+import { unknownToolEffects } from '../../../history/files/unknown-tool.ts'
+import { resolvedIn } from '../../../history/paths.ts'
+import { type Json, obj, str } from '../../../storage/shape.ts'
+import { AGENT_TOOL, callsIn, EDIT_TOOLS, hasEnded, labelOf, outputOf, wasRefused } from '../calls.ts'
+import { SHELL_TOOL, screenOf, shellOutcome } from '../shell.ts'
+
+const LEAVES_FILES =
+  /^(read_\w+|list_\w+|glob|grep_search|search_file_content|google_web_search|web_fetch|write_todos|get_internal_docs|activate_skill|ask_user|\w+_plan_mode|update_topic|complete_task|tracker_\w+|codebase_investigator|cli_help)$/
+const RANGES = ['offset', 'limit', 'start_line', 'end_line']
+/** What the tool, a hook or the pruning of old output puts in place of a file's text, or after it. */
+const NOT_THE_FILE =
+  /^\s*(IMPORTANT: The file content has been|\[File content truncated|Output too large|Tool execution succeeded\.$|Binary content|Cannot display content)|<tool_output_masked>|<hook_context>|<untrusted_context>|\ufffd/
+const ADDED_CONTEXT = '\n\n--- Newly Discovered Project Context ---\n'
+const FAILED_TO_WRITE = /^(Error (writing|executing)|No space left)/
+
+export interface Scope {
+  project: string | null
+  isOldest: boolean
+}
+
+export function pathOf({ args, resultDisplay }: Json, project: string | null): string | undefined {
+  const path = str(obj(resultDisplay).filePath) || str(obj(args).file_path) || str(obj(args).absolute_path)
+  return path ? resolvedIn(project, path) : undefined
+}
+
+/** It shows neither a BOM nor, in newer versions, a CR. */
+function readEvidence(path: string, call: Json): Evidence[] {
+  const output = outputOf(call)
+  const isWhole = call.resultDisplay === '' && RANGES.every((name) => (obj(call.args)[name] ?? null) === null)
+  const [text = '', ...added] = output.split(ADDED_CONTEXT)
+  if (!isWhole || added.length > 1 || NOT_THE_FILE.test(text)) return []
+  const { endings } = writtenContent(text)
+  const content = { text: toLf(withoutBom(text)), endings: endings === 'lf' ? undefined : endings }
+  return [{ type: 'sight', path, content: () => content }]
+}
+
+/** The file before an edit. Bytes that are not UTF-8 do not survive the tool's reading. */
+export function originalOf({ name, resultDisplay }: Json): Content | 'absent' | undefined {
+  const { originalContent: text, isNewFile } = obj(resultDisplay)
+  if (isNewFile === true || /^Created /.test(str(resultDisplay) ?? '')) return 'absent'
+  if (typeof text !== 'string' || text.includes('\ufffd')) return undefined
+  // Without the flag, which the oldest versions lack, an empty file and a new one look alike.
+  if (text === '' && isNewFile === undefined) return undefined
+  return name === 'replace' ? { ...writtenContent(text), endings: undefined } : writtenContent(text)
+}
+
+/** `replace` hides a file's CRLF and keeps it. `write_file` takes it over from the old text, or from Windows. */
+function writtenBy(call: Json, path: string, isNew: boolean, { isOldest }: Scope): Content | undefined {
+  const { originalContent, newContent } = obj(call.resultDisplay)
+  const text = str(newContent) ?? (isNew ? str(obj(call.args).new_string) : undefined)
+  if (text === undefined) return undefined
+  const [written, old] = [writtenContent(text), str(originalContent)]
+  if (call.name === 'replace' && !isNew) return { ...written, endings: undefined }
+  const takesCrlf = !isOldest && (old ? old.includes('\r\n') : /^([A-Za-z]:|\/\/)/.test(path))
+  return takesCrlf ? { ...written, endings: 'crlf' } : written
+}
+
+function editEvidence(path: string, call: Json, scope: Scope): Evidence[] {
+  const original = originalOf(call)
+  const written = writtenBy(call, path, original === 'absent', scope)
+  const { old_string: from, new_string: to, allow_multiple, expected_replacements = 1 } = obj(call.args)
+  const everywhere = allow_multiple === true || expected_replacements !== 1
+  const fragment = { from: toLf(str(from) ?? ''), to: toLf(str(to) ?? written?.text ?? ''), everywhere }
+  const keeps: Sight['keeps'] = call.name === 'replace' ? ['mode', 'endings'] : ['mode']
+  const evidence: Evidence[] = [{ type: 'change', path, stated: () => statedFragments([fragment]) }]
+  if (original) evidence.unshift({ type: 'sight', path, content: original === 'absent' ? original : () => original })
+  if (written) evidence.push({ type: 'sight', path, content: () => written, keeps })
+  return evidence
+}
+
+function shellEvidence(call: Json, project: string | null): Evidence[] {
+  const { command, dir_path, directory } = obj(call.args)
+  const { text, exitCode, lingers } = shellOutcome(outputOf(call), screenOf(call))
+  const folder = str(dir_path) || str(directory)
+  const cwd = folder ? resolvedIn(project, folder) : project
+  const output = call.status === 'success' && exitCode === 0 && !lingers ? text : null
+  // Windows runs it in PowerShell, where the same words can mean something else.
+  return shellEffects({ command: str(command) ?? '', cwd, output: project?.startsWith('/') ? output : null })
+}
+
+function evidenceOf(call: Json, scope: Scope): Evidence[] {
+  const [{ name, status }, path] = [call, pathOf(call, scope.project)]
+  if (name === 'read_file') return path && status === 'success' ? readEvidence(path, call) : []
+  // A subagent's own record tells what it did.
+  if (wasRefused(call) || name === AGENT_TOOL || LEAVES_FILES.test(str(name) ?? '')) return []
+  if (name === SHELL_TOOL) return shellEvidence(call, scope.project)
+  if (!EDIT_TOOLS.has(name)) return unknownToolEffects(obj(call.args), scope.project)
+  if (!path) return []
+  if (status === 'success') return editEvidence(path, call, scope)
+  if (!hasEnded(call)) return [{ type: 'change', path }]
+  const mayHaveWritten = status === 'cancelled' || FAILED_TO_WRITE.test(outputOf(call))
+  return mayHaveWritten ? [{ type: 'suspicion', path, risk: RISK.named }] : []
+}
+
+/** One for each call. An edit runs alone, and so does a call that asks to wait; the others run at the same time. */
+export function actsOf(step: Json, scope: Scope): Act[] {
+  const calls = callsIn(step)
+  const runsAlone = ({ name, args }: Json): boolean => EDIT_TOOLS.has(name) || obj(args).wait_for_previous === true
+  const runs: Act[][] = []
+  for (const [index, call] of calls.entries()) {
+    const previous = calls[index - 1]
+    if (!previous || runsAlone(previous) || runsAlone(call)) runs.push([])
+    else if (scope.isOldest && previous.timestamp !== call.timestamp) runs.push([])
+    runs.at(-1)?.push({
+      label: labelOf(call, scope.project),
+      moments: [str(call.id) ?? ''],
+      isCommand: !EDIT_TOOLS.has(call.name) && !LEAVES_FILES.test(str(call.name) ?? ''),
+      evidence: evidenceOf(call, scope),
+    })
+  }
+  return runs.flatMap(atOnce)
+}
+
+export function lingers(call: Json): boolean {
+  return call.name === SHELL_TOOL && (obj(call.args).is_background === true || shellOutcome(outputOf(call), '').lingers)
+}

@@ -1,0 +1,189 @@
+// Finds the commit of the shadow repository that holds the whole project as it was just before an edit.
+import { basename, join } from 'node:path'
+import { isDeepStrictEqual } from 'node:util'
+import { messageOf, Refusal } from '../../../../shared/errors.ts'
+import type { Problem } from '../../../../shared/model.ts'
+import type { TreeSight } from '../../../history/files/evidence.ts'
+import { decode } from '../../../history/files/text-form.ts'
+import { GitTrees } from '../../../history/files/trees/git-trees.ts'
+import { entryAt } from '../../../history/files/trees/store.ts'
+import { resolvePath, shownPath } from '../../../history/paths.ts'
+import { filesAt, isFolder, stampOf } from '../../../io/files.ts'
+import { folderSource } from '../../../storage/git/folder.ts'
+import { objectFilesBehind } from '../../../storage/git/reachable.ts'
+import { repositoryRefs } from '../../../storage/git/refs.ts'
+import { type Commit, Repository } from '../../../storage/git/repository.ts'
+import { ShadowObjects } from '../../../storage/git/shadow.ts'
+import { readJson } from '../../../storage/json.ts'
+import { arr, type Json, obj, str, timeOf } from '../../../storage/shape.ts'
+import { callsIn, EDIT_TOOLS } from '../calls.ts'
+import { surroundingsOf } from '../layout.ts'
+import { messageAt } from '../records.ts'
+import type { Transcript } from '../transcript.ts'
+import { originalOf, pathOf } from './calls.ts'
+
+const BRANCH = 'refs/heads/main'
+
+/** An index file names the commit of one call. Every start of the tool deletes them. */
+interface Index {
+  path: string
+  commit: string
+  call: string | undefined
+}
+
+export interface Checkpoint {
+  commit: Commit
+  sight: TreeSight
+  index?: Index
+}
+
+async function unlessLost<T>(read: () => Promise<T> | T): Promise<T | undefined> {
+  try {
+    return await read()
+  } catch (error) {
+    if (error instanceof Refusal) return undefined
+    throw error
+  }
+}
+
+function indexAt(path: string): Index {
+  const { commitHash, toolCall, clientHistory } = obj(readJson(path))
+  const calls = arr(obj(arr(clientHistory).at(-1)).parts).map((part) => obj(obj(part).functionCall))
+  const [call, twin] = calls.filter(
+    ({ name, args }) => name === obj(toolCall).name && isDeepStrictEqual(args, obj(toolCall).args),
+  )
+  return { path, commit: str(commitHash) ?? '', call: twin ? undefined : str(call?.id) }
+}
+
+export class Checkpoints {
+  readonly home: string
+  readonly gitdir: string
+  readonly repository: Repository
+  /** By the id of its call. */
+  indexes = new Map<string | undefined, Index>()
+  /** Of all the project's sessions, newest first. */
+  commits: Commit[] = []
+  readonly #folder: string
+  readonly #project: string
+  readonly #store: GitTrees
+  readonly #read = new Map<string, Index | undefined>()
+
+  private constructor(home: string, folder: string, gitdir: string, project: string) {
+    this.home = home
+    this.gitdir = gitdir
+    this.repository = new Repository(join(home, gitdir), folderSource(home, gitdir))
+    this.#folder = folder
+    this.#project = resolvePath(null, project)
+    this.#store = new GitTrees(new ShadowObjects(home, [gitdir]))
+  }
+
+  /** Null where there can be none. */
+  static of({ ref, context: { project } }: Transcript): Checkpoints | null {
+    const { home, folder } = surroundingsOf(ref.path)
+    if (home === null || folder === null || project === null) return null
+    return new Checkpoints(home, folder, join('history', basename(folder), '.git'), project)
+  }
+
+  async refresh(): Promise<this> {
+    const indexes: Index[] = []
+    for (const path of filesAt(this.#folder, 'checkpoints').filter((each) => each.endsWith('.json'))) {
+      const key = `${path} ${stampOf(path)}`
+      if (!this.#read.has(key)) this.#read.set(key, await unlessLost(() => indexAt(path)))
+      const index = this.#read.get(key)
+      if (index?.call) indexes.push(index)
+    }
+    this.indexes = new Map(indexes.map((index) => [index.call, index]))
+    const isThere = isFolder(join(this.home, this.gitdir))
+    const tip = isThere && repositoryRefs(this.home, this.gitdir, (name) => name === BRANCH).get(BRANCH)
+    if (!tip || tip === this.commits[0]?.oid) return this
+    this.commits = []
+    await unlessLost(async () => {
+      for await (const commit of this.repository.ancestry(tip)) this.commits.push(commit)
+    })
+    return this
+  }
+
+  /** For each of the step's calls. */
+  async ofStep(step: Json, isOldest: boolean): Promise<(Checkpoint | undefined)[]> {
+    const calls = callsIn(step)
+    const hasOneEdit = calls.filter(({ name }) => EDIT_TOOLS.has(name)).length === 1
+    const found: (Checkpoint | undefined)[] = []
+    for (const [place, call] of calls.entries()) {
+      // The oldest versions ask about all calls of a batch before they run any.
+      const isEarly = isOldest && calls[place - 1]?.timestamp === call.timestamp
+      const index = this.indexes.get(str(call.id) ?? '')
+      const commit = index
+        ? await unlessLost(() => this.repository.commit(index.commit))
+        : hasOneEdit && this.#byTime(step, call)
+      const isUsable = commit && !isEarly && (await unlessLost(() => this.#precedes(commit, call))) !== false
+      const sight = isUsable && ({ type: 'tree', path: this.#project, hash: commit.tree, store: this.#store } as const)
+      found.push(sight ? { commit, sight, index } : undefined)
+    }
+    return found
+  }
+
+  #byTime(step: Json, { name, timestamp }: Json): Commit | undefined {
+    const [from, to] = [timeOf(step.timestamp), timeOf(timestamp)]
+    if (from === null || to === null || !EDIT_TOOLS.has(name)) return undefined
+    const isWithin = (time: number | null): boolean => time !== null && time >= from - (from % 1000) && time <= to
+    const [commit, rival] = this.commits.filter(
+      ({ time, subject }) => isWithin(time) && subject === `Snapshot for ${name}`,
+    )
+    return rival ? undefined : commit
+  }
+
+  /** The tool does not wait for its snapshot, so after a quick approval that can hold the edit already. */
+  #precedes({ tree }: Commit, call: Json): boolean {
+    const [path, original] = [pathOf(call, this.#project), originalOf(call)]
+    const entry = path && original ? entryAt(this.#store, tree, shownPath(this.#project, path)) : undefined
+    if (!original || entry?.kind !== 'file') return true
+    return original !== 'absent' && decode(this.#store.read(entry.oid)).text === original.text
+  }
+}
+
+function* stepsIn({ conversation }: Transcript): Generator<[step: Json, isOldest: boolean]> {
+  for (const message of conversation.shown) {
+    const step = message?.role === 'step' && messageAt(message.where, message.id)
+    if (step) yield [step, message.isOldest]
+  }
+}
+
+export async function lostCheckpoints(transcript: Transcript): Promise<Problem[]> {
+  const checkpoints = await Checkpoints.of(transcript)?.refresh()
+  const problems: Problem[] = []
+  if (!checkpoints?.indexes.size) return problems
+  for (const [step] of stepsIn(transcript)) {
+    for (const { path, commit } of callsIn(step).flatMap(({ id }) => checkpoints.indexes.get(str(id) ?? '') ?? [])) {
+      await checkpoints.repository.folder(commit).catch((error: unknown) => {
+        problems.push({
+          file: path,
+          line: null,
+          node: str(step.id),
+          message: `The checkpoint is lost. ${messageOf(error)}`,
+        })
+      })
+    }
+  }
+  return problems
+}
+
+/** All commits, since a call finds its own by time, but the trees of only this history's. */
+export async function checkpointFiles(transcript: Transcript): Promise<string[]> {
+  const checkpoints = await Checkpoints.of(transcript)?.refresh()
+  if (!checkpoints || checkpoints.commits.length + checkpoints.indexes.size === 0) return []
+  const own: Checkpoint[] = []
+  for (const [step, isOldest] of stepsIn(transcript))
+    own.push(...(await checkpoints.ofStep(step, isOldest)).filter((each) => each !== undefined))
+  if (own.length === 0) return []
+  const { home, gitdir, commits } = checkpoints
+  const { loose, packs } = await objectFilesBehind(
+    home,
+    gitdir,
+    own.map(({ commit }) => commit.tree),
+    'tree',
+  )
+  const oids = new Set([...commits, ...own.map(({ commit }) => commit)].map(({ oid }) => oid))
+  const routes = [BRANCH, 'packed-refs', ...[...oids].map((oid) => join('objects', oid.slice(0, 2), oid.slice(2)))]
+  const indexes = own.flatMap(({ index }) => index?.path ?? [])
+  return [...indexes, ...routes.flatMap((route) => filesAt(home, gitdir, route)), ...loose, ...packs]
+}

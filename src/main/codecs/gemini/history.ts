@@ -1,0 +1,98 @@
+// A transcript as a history.
+import { Refusal } from '../../../shared/errors.ts'
+import type { HistoryGraph, NodeBody, RawRecord, Resume } from '../../../shared/model.ts'
+import type { Setting } from '../../history/builder/made-nodes.ts'
+import type { Fact } from '../../history/facts.ts'
+import { accountedSnapshots } from '../../history/files/accounted.ts'
+import type { OpenHistory, OpenOptions, Verified } from '../../history/history.ts'
+import { UNFINISHED_LINE_NOTICE } from '../../storage/json-lines.ts'
+import { WITHDRAWAL } from './conversation.ts'
+import { surroundingsOf } from './layout.ts'
+import { factOf } from './messages.ts'
+import { messageAt, rawOf } from './records.ts'
+import { childIdsOf, type GeminiRef } from './refs.ts'
+import { Transcript } from './transcript.ts'
+
+const CAVEAT =
+  'Gemini CLI records the files that its tools read and edit, and with checkpoints on, the whole project before an edit that waits for approval. What a command or a person changed is known only once it sees the file again.'
+const UNCOUNTED = 'Token totals are a lower bound: the calls that compress a conversation are not recorded.'
+const MERGED =
+  'Token totals are a lower bound: this version adds a reply with only calls to the step before, uncounted.'
+
+function bodyOf({ conversation, context }: Transcript, node: string, setting: Setting): NodeBody {
+  function factAt(place: number): Fact | null {
+    const message = conversation.shown[place]
+    if (!message) return WITHDRAWAL
+    const record = messageAt(message.where, message.id)
+    return record ? factOf(record, message.role, context) : null
+  }
+  try {
+    return conversation.builder.body(node, (places) => places.map(factAt), setting)
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error
+    return { blocks: [{ type: 'note', severity: 'info', text: error.message }], fields: [] }
+  }
+}
+
+function rawRecords({ conversation, others }: Transcript, node: string, isFirst: boolean): RawRecord[] {
+  return [...(isFirst ? [-1] : []), ...conversation.builder.factsOf(node)].flatMap((place) => {
+    const message = conversation.shown[place]
+    const own = message ? rawOf(message.where, message.id, message.isAlone) : []
+    return [...own, ...(others.get(place) ?? []).flatMap((where) => rawOf(where, null, true))]
+  })
+}
+
+/** A subagent is taken up again only through its session. */
+function resumeOf({ ref, header, context }: Transcript): Resume | null {
+  const id = surroundingsOf(ref.path).parent ?? (header.kind !== 'subagent' && header.sessionId === ref.id && ref.id)
+  return id && !id.startsWith('-') ? { cwd: context.project, argv: ['gemini', '--resume', id] } : null
+}
+
+function noticesOf({ conversation, isTorn }: Transcript): string[] {
+  const { shown } = conversation
+  return [
+    isTorn && UNFINISHED_LINE_NOTICE,
+    shown.some((message) => message?.role === 'compaction') && UNCOUNTED,
+    shown.some((message) => message?.role === 'step' && message.isOldest) && MERGED,
+  ].filter((notice) => notice !== false)
+}
+
+async function* verify(transcript: Transcript): AsyncIterable<Verified> {
+  const { lostCheckpoints } = await import('./files/checkpoints.ts')
+  yield { done: 1, total: 1, problems: await lostCheckpoints(transcript) }
+}
+
+function viewOf(transcript: Transcript): OpenHistory {
+  const { ref, context, conversation } = transcript
+  const { project } = context
+  const setting: Setting = { project, head: conversation.head, children: childIdsOf(ref), branchMark: 'rolled back' }
+  const graph: HistoryGraph = {
+    ...conversation.builder.graph(setting),
+    resume: resumeOf(transcript),
+    problems: [...transcript.problems],
+    notices: noticesOf(transcript),
+  }
+  const readAt = performance.now()
+  // Loaded late, with the shell parser: most openings never ask for a file.
+  let family: Promise<typeof import('./files/family.ts')> | undefined
+  return {
+    graph,
+    body: async (node) => bodyOf(transcript, node, setting),
+    raw: async (node) => rawRecords(transcript, node, node === graph.nodes[0]?.id),
+    snapshots: accountedSnapshots({ caveat: CAVEAT, root: project }, graph.nodes, async () => {
+      family ??= import('./files/family.ts')
+      return (await family).shareOf(ref, readAt)
+    }),
+    verify: () => verify(transcript),
+    update: async () => ((await transcript.readOn()) ? viewOf(transcript) : null),
+  }
+}
+
+export async function open(ref: GeminiRef, { signal, onProgress }: OpenOptions = {}): Promise<OpenHistory> {
+  const transcript = new Transcript(ref)
+  await transcript.read((fraction) => {
+    signal?.throwIfAborted()
+    if (fraction < 1) onProgress?.(fraction, () => viewOf(transcript))
+  })
+  return viewOf(transcript)
+}

@@ -1,0 +1,176 @@
+// What each message means.
+import type { Usage } from '../../../shared/model.ts'
+import { apiError } from '../../history/api-error.ts'
+import { plain } from '../../history/content.ts'
+import type { Ending, Fact, Other, Part, Reply, Traits } from '../../history/facts.ts'
+import { arr, asText, isObject, type Json, num, obj, str, timeOf } from '../../storage/shape.ts'
+import { type Context, callsIn, imageOf, partsOfCalls } from './calls.ts'
+
+/** Every word that facts add to those of their lines. */
+export const OWN_WORDS = 'image unnamed tool Empty reply HTTP Unknown message Conversation compacted'
+
+export type Role =
+  | 'step'
+  | 'prompt'
+  | 'command'
+  /** A step's results, again. */
+  | 'results'
+  | 'note'
+  /** A model's turn that no model call wrote: a note, unless a sync shows it to be a copy. */
+  | 'retold'
+  | 'unknown'
+  /** Injected context, or an empty note. */
+  | 'hidden'
+  /** Only a sync tells these from the others. The first of some copies stands for them all. */
+  | 'copy'
+  | 'compaction'
+  | 'loaded'
+
+const INJECTED = /^\s*<(session_context|hook_context)>/
+const COMMAND =
+  /^I ran the following shell command:\s*```sh\n(.*?)\n```\s*(?:This produced the following result:\s*```\n(.*)\n```)?/s
+const PLACEHOLDER = '[The previous response was interrupted'
+const AFTER_SUMMARY = 'Got it. Thanks for the additional context!'
+
+/** Only the last prompt or step decides the status, or a note that ends its run. */
+const BESIDE: Traits = { passive: true }
+const GOES_ON: Traits = { asks: true }
+const FINAL: Traits = { final: true }
+
+type Meaning = Omit<Other, 'id' | 'time'> | Omit<Reply, 'id' | 'time'>
+
+function partsIn(content: unknown): Json[] {
+  return (Array.isArray(content) ? content : [content ?? '']).map((part) => (isObject(part) ? part : { text: part }))
+}
+
+const isInjected = ({ text }: Json): boolean => INJECTED.test(str(text) ?? '')
+
+export function textOf(content: unknown): string {
+  const said = partsIn(content).filter((part) => !part.thought && !isInjected(part))
+  return said.flatMap(({ text }) => str(text) || []).join('\n')
+}
+
+export const followsSummary = ({ content }: Json): boolean => textOf(content) === AFTER_SUMMARY
+export const isSummary = ({ content }: Json): boolean => textOf(content).includes('<state_snapshot>')
+
+export function roleOf(message: Json): Role {
+  const { type, content, model, tokens, toolCalls } = message
+  if (type === 'gemini' && (model || tokens || toolCalls)) return 'step'
+  const [parts, text] = [partsIn(content), textOf(content)]
+  if (type === 'gemini') return text.startsWith(PLACEHOLDER) ? 'note' : 'retold'
+  if (type === 'info' || type === 'warning' || type === 'error') return text ? 'note' : 'hidden'
+  if (type !== 'user') return 'unknown'
+  if (parts.some(({ functionResponse }) => functionResponse)) return 'results'
+  if (parts.every(isInjected)) return 'hidden'
+  if (/^\[?System:/.test(text)) return 'note'
+  return COMMAND.test(text) ? 'command' : 'prompt'
+}
+
+/** `input` includes the cached tokens, and `output` leaves out the thoughts. */
+function usageIn(tokens: Json): Usage {
+  const { input, output, cached, thoughts, tool } = tokens
+  const count = (value: unknown): number => num(value) ?? 0
+  return {
+    input: Math.max(0, count(input) - count(cached)) + count(tool),
+    output: count(output) + count(thoughts),
+    cacheRead: count(cached),
+    cacheWrite: 0,
+  }
+}
+
+function stepOf(message: Json, context: Context): Meaning {
+  const [text, calls, { tokens }] = [textOf(message.content), callsIn(message), message]
+  const thoughts = arr(message.thoughts)
+    .map(obj)
+    .map(({ subject, description }) => [str(subject) && `**${subject}**`, str(description)].filter(Boolean).join('\n'))
+  const parts: Part[] = [
+    ...(thoughts.some(Boolean) ? [{ type: 'thinking', text: thoughts.join('\n\n') } as const] : []),
+    ...(text ? [{ type: 'text', text } as const] : []),
+    ...partsOfCalls(message, context),
+  ]
+  const handsIn = calls.some(({ name, status }) => name === 'complete_task' && status === 'success')
+  return {
+    kind: 'reply',
+    label: text.trim() || thoughts[0]?.replaceAll('**', '') || 'Empty reply',
+    parts,
+    aliases: calls.flatMap(({ id }) => str(id) || []),
+    callId: str(message.id),
+    model: str(message.model),
+    usage: isObject(tokens) ? usageIn(tokens) : undefined,
+    contextTokens: num(obj(tokens).input),
+    // Older versions write a step's calls only once they have ended.
+    traits: handsIn ? FINAL : text.trim() ? undefined : GOES_ON,
+  }
+}
+
+function promptOf({ content, displayContent }: Json): Meaning {
+  const [sent, parts] = [textOf(content), partsIn(content)]
+  const typed = textOf(displayContent) || sent
+  return {
+    kind: 'prompt',
+    label: typed || '(image)',
+    parts: [
+      ...(typed ? [{ type: 'text', text: typed } as const] : []),
+      ...parts.flatMap((part) => imageOf(part) ?? []),
+      ...plain('As it was sent', sent === typed ? '' : sent, true),
+    ],
+  }
+}
+
+/** The user's own `!` command. Its text escapes backslashes and backticks. */
+export function commandIn({ content }: Json): { command: string; output: string } {
+  const [command = '', output = ''] = (COMMAND.exec(textOf(content)) ?? [])
+    .slice(1)
+    .map((text) => text?.replace(/\\([\\`])/g, '$1'))
+  return { command, output }
+}
+
+export function endingIn({ type, content }: Json): Ending | undefined {
+  const text = textOf(content)
+  if (type === 'error' && text.startsWith('[API Error')) return apiError(text.replace(/^\[API Error:? *|\]$/g, ''))
+  return type !== 'user' && text === 'Request cancelled.' ? { cause: 'user' } : undefined
+}
+
+function noteOf(message: Json): Meaning {
+  const [{ type }, text, ending] = [message, textOf(message.content), endingIn(message)]
+  const severity = type === 'error' || type === 'warning' ? type : 'info'
+  const parts: Part[] = text ? [{ type: 'note', severity, code: ending?.code, text }] : []
+  return { kind: 'note', label: '', parts, ending, traits: ending ? GOES_ON : BESIDE }
+}
+
+function meaningOf(message: Json, role: Role, context: Context): Meaning {
+  const beside = (kind: Other['kind'], label: string, parts: Part[]): Meaning => ({
+    kind,
+    label,
+    parts,
+    traits: BESIDE,
+  })
+  const copied = (): Part[] => plain(`Copy of a ${asText(message.type)} message`, textOf(message.content), true)
+  switch (role) {
+    case 'step':
+      return stepOf(message, context)
+    case 'prompt':
+      return promptOf(message)
+    case 'command': {
+      const { command, output } = commandIn(message)
+      return beside('command', `! ${command}`, plain(`! ${command}`, output || '(no output)'))
+    }
+    case 'note':
+    case 'retold':
+      return noteOf(message)
+    case 'compaction':
+      return beside('compaction', 'Conversation compacted', plain('Summary', textOf(message.content)))
+    case 'loaded':
+      return beside('event', 'An earlier conversation was loaded', copied())
+    case 'copy':
+      return beside('note', '', followsSummary(message) ? [] : copied())
+    case 'unknown':
+      return beside('event', `Unknown message: ${asText(message.type)}`, plain('Message', asText(message)))
+    default:
+      return beside('note', '', [])
+  }
+}
+
+export function factOf(message: Json, role: Role, context: Context): Fact {
+  return { ...meaningOf(message, role, context), id: str(message.id) ?? '', time: timeOf(message.timestamp) }
+}

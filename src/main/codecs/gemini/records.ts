@@ -1,0 +1,80 @@
+// Reads a session's file as records, in either layout, and finds a message in it again.
+import { LRUCache } from 'lru-cache'
+import type { Problem, RawRecord } from '../../../shared/model.ts'
+import { firstBytes, readBytes, stampOf, toText } from '../../io/files.ts'
+import { recordsFrom } from '../../storage/growing-file.ts'
+import { parseJson } from '../../storage/json.ts'
+import { type LineSpan, rawAt, recordsAt } from '../../storage/json-lines.ts'
+import { arr, asText, isObject, type Json, obj } from '../../storage/shape.ts'
+
+const HEAD_BYTES = 4096
+/** The tool indents by two spaces, and a string holds no newline. */
+const INDENTED_MESSAGE = /^ {4}\{\r?\n(?: {5}.*\r?\n)* {4}\}/gm
+
+/** Where a message was last written. A file that is one object has no `span`. */
+export interface Where {
+  path: string
+  span?: LineSpan
+}
+
+/** The old layout, whatever the file has been renamed to. */
+export function isOneObject(path: string): boolean {
+  if (/\.jsonl?$/.test(path)) return path.endsWith('.json')
+  return /^\s*\{\r?\n/.test(toText(firstBytes(path, HEAD_BYTES)))
+}
+
+function headerBefore(text: string): Json {
+  return obj(parseJson(`${text.slice(0, text.indexOf('"messages"'))}"messages":0}`).value)
+}
+
+/** Its header and then its messages. Of a damaged file, as many as are whole. */
+export function readOneObject(path: string): { records: Json[]; problem?: Problem } {
+  const bytes = readBytes(path)
+  const { value, error } = parseJson(bytes)
+  const { messages, ...header } = obj(value)
+  if (Array.isArray(messages)) return { records: [header, ...messages.map(obj)] }
+  const text = toText(bytes)
+  const whole = text.matchAll(INDENTED_MESSAGE).map(([each]) => parseJson(each).value)
+  return {
+    records: [headerBefore(text), ...whole.filter(isObject)],
+    problem: { file: path, line: null, message: `The file is ${error ?? 'not a session: it has no messages'}.` },
+  }
+}
+
+/** Passes over damage. */
+export function recordsIn(path: string): Iterable<Json> {
+  return isOneObject(path) ? readOneObject(path).records : recordsFrom(path)
+}
+
+/** Empty where the file does not start with one. */
+export function headerOf(path: string): Json {
+  const quick = isOneObject(path) ? headerBefore(toText(firstBytes(path, HEAD_BYTES))) : {}
+  const [first = {}] = 'sessionId' in quick ? [quick] : recordsIn(path)
+  return 'sessionId' in first ? first : {}
+}
+
+/** The messages that a record holds. */
+export function messagesIn(record: Json): Json[] {
+  return 'id' in record ? [record] : arr(obj(record.$set).messages ?? record.messages).map(obj)
+}
+
+/** One line or file can hold a whole conversation, whose messages are then asked for in a row. */
+const lately = new LRUCache<string, Map<unknown, Json>>({ max: 2, ttl: 2000, ttlAutopurge: true })
+
+/** Undefined where it is no longer there. */
+export function messageAt({ path, span }: Where, id: string): Json | undefined {
+  const key = `${path} ${span?.offset} ${stampOf(path)}`
+  const known = lately.get(key)
+  if (known) return known.get(id)
+  const records = span ? recordsAt(path, [span]).map(obj) : readOneObject(path).records
+  const byId = new Map(records.flatMap(messagesIn).map((message) => [message.id, message]))
+  if (byId.size > 1) lately.set(key, byId)
+  return byId.get(id)
+}
+
+/** A message that shares its line is shown alone. */
+export function rawOf(where: Where, id: string | null, isAlone: boolean): RawRecord[] {
+  const { path, span } = where
+  if (span && (isAlone || id === null)) return rawAt(path, [span])
+  return [{ file: path, line: span?.line ?? null, text: asText(messageAt(where, id ?? '')) }]
+}

@@ -1,0 +1,67 @@
+// A session's line in the library. Of a file of lines, only the ends are parsed.
+import type { Summarized } from '../../history/history.ts'
+import { oneLine } from '../../history/labels.ts'
+import { readTailUntil } from '../../storage/growing-file.ts'
+import { type LastFound, lastIn } from '../../storage/last-record.ts'
+import { type Json, obj, str, timeOf } from '../../storage/shape.ts'
+import type { Context } from './calls.ts'
+import { Conversation } from './conversation.ts'
+import { SOURCE, surroundingsOf } from './layout.ts'
+import { factOf, isSummary, roleOf } from './messages.ts'
+import { isOneObject, messagesIn, recordsIn } from './records.ts'
+import { filesIn, type GeminiRef } from './refs.ts'
+import { contextOf } from './transcript.ts'
+
+const titleIn = (record: Json): string | undefined =>
+  str('sessionId' in record ? record.summary : obj(record.$set).summary)
+
+function replayed(records: Iterable<Json>, path: string, context: Context): Conversation {
+  const conversation = new Conversation(context)
+  for (const record of records) conversation.take(record, { path })
+  return conversation
+}
+
+/** The first step in a tail may be an old one, written again. A whole list names messages that a tail has not met. */
+const showsTheEnd = ({ steps, hasListSinceStep }: Conversation): boolean => steps > 1 && !hasListSinceStep
+
+function openingIn(records: Iterable<Json>, context: Context): { header: Json; request?: string } {
+  let header: Json = {}
+  for (const record of records) {
+    if ('sessionId' in record) header = record
+    const prompt = messagesIn(record).find((message) => roleOf(message) === 'prompt' && !isSummary(message))
+    if (prompt) return { header, request: factOf(prompt, 'prompt', context).label }
+  }
+  return { header }
+}
+
+export function summarize(ref: GeminiRef, previous?: Summarized): Summarized {
+  const { id, path } = ref
+  const [context, [first = path]] = [contextOf(ref), filesIn(ref)]
+  const whole = isOneObject(path) ? [...recordsIn(path)] : undefined
+  const { header, request } = openingIn((first === path && whole) || recordsIn(first), context)
+  const closing = whole
+    ? replayed(whole, path, context)
+    : readTailUntil(path, (records) => replayed(records, path, context), showsTheEnd)
+  const { status, openEnded } = closing.builder.verdict()
+  const { parent } = surroundingsOf(path)
+  // A subagent's summary is its result.
+  const isMain = parent === null && header.kind !== 'subagent'
+  const memo =
+    isMain && !whole ? lastIn(path, '"summary"', titleIn, previous?.memo as LastFound | undefined) : undefined
+  const given = isMain ? (memo?.value ?? titleIn(whole?.[0] ?? header)) : undefined
+  const startedAt = timeOf(header.startTime)
+  return {
+    summary: {
+      source: SOURCE,
+      id,
+      project: context.project,
+      parent: parent === id ? null : parent,
+      title: oneLine(given ?? '') || oneLine(request ?? '') || 'Session without a prompt',
+      status,
+      startedAt,
+      updatedAt: closing.updatedAt ?? startedAt,
+    },
+    openEnded,
+    memo,
+  }
+}

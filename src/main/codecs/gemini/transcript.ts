@@ -1,0 +1,93 @@
+// A session's files, read as one conversation. The last is followed as it grows.
+import { setTimeout } from 'node:timers/promises'
+import type { Problem } from '../../../shared/model.ts'
+import { stampOf } from '../../io/files.ts'
+import { GrowingFile } from '../../storage/growing-file.ts'
+import type { Json } from '../../storage/shape.ts'
+import type { Context } from './calls.ts'
+import { Conversation } from './conversation.ts'
+import { surroundingsOf } from './layout.ts'
+import { projectOf } from './project.ts'
+import { isOneObject, readOneObject, type Where } from './records.ts'
+import { filesIn, type GeminiRef } from './refs.ts'
+
+const REWRITE_MS = 100
+const NO_HEADER = 'The file has no header, so Gemini CLI cannot resume it.'
+
+export function contextOf({ id, path }: Pick<GeminiRef, 'id' | 'path'>): Context {
+  return { id, project: projectOf(path), folder: surroundingsOf(path).folder }
+}
+
+/** The file is rewritten in place, so for a moment it can be empty or cut. */
+async function readSettled(path: string): Promise<ReturnType<typeof readOneObject>> {
+  const [stamp, first] = [stampOf(path), readOneObject(path)]
+  if (!first.problem) return first
+  await setTimeout(REWRITE_MS)
+  return stampOf(path) === stamp ? first : readOneObject(path)
+}
+
+export class Transcript {
+  readonly ref: GeminiRef
+  readonly context: Context
+  readonly conversation: Conversation
+  readonly problems: Problem[] = []
+  /** The places of the facts that come just after a damaged line. */
+  readonly afterDamage = new Set<number>()
+  /** The lines that hold no message and tell something, by the place of the fact before them. */
+  readonly others = new Map<number, Where[]>()
+  header: Json = {}
+  #file: GrowingFile | undefined
+  #problemCount = 0
+
+  constructor(ref: GeminiRef) {
+    this.ref = ref
+    this.context = contextOf(ref)
+    this.conversation = new Conversation(this.context)
+  }
+
+  get isTorn(): boolean {
+    return this.#file?.isTorn ?? false
+  }
+
+  async read(afterChunk?: (fraction: number) => void): Promise<this> {
+    const paths = filesIn(this.ref)
+    for (const [index, path] of paths.entries()) {
+      this.header = {}
+      this.#file = isOneObject(path) ? undefined : new GrowingFile(path, this.problems)
+      if (this.#file) await this.#readLines(this.#file, (part) => afterChunk?.((index + part) / paths.length))
+      else await this.#readObject(path)
+      if (!('sessionId' in this.header) && !this.isTorn && !this.problems.some(({ file }) => file === path))
+        this.problems.push({ file: path, line: 1, message: NO_HEADER })
+    }
+    return this
+  }
+
+  /** False where the file was rewritten, and must be read anew. */
+  async readOn(): Promise<boolean> {
+    if (!this.#file?.canReadOn()) return false
+    await this.#readLines(this.#file)
+    return true
+  }
+
+  #readLines(file: GrowingFile, afterChunk?: (fraction: number) => void): Promise<void> {
+    return file.readOn((record, { line, offset, length }) => {
+      this.#take(record, { path: file.path, span: { line, offset, length } })
+    }, afterChunk)
+  }
+
+  async #readObject(path: string): Promise<void> {
+    const { records, problem } = await readSettled(path)
+    if (problem) this.problems.push(problem)
+    for (const record of records) this.#take(record, { path })
+  }
+
+  #take(record: Json, where: Where): void {
+    const { length } = this.conversation.shown
+    if (this.problems.length > this.#problemCount) this.afterDamage.add(length)
+    this.#problemCount = this.problems.length
+    if ('sessionId' in record) this.header = { ...record, messages: undefined }
+    if (where.span && ('sessionId' in record || '$rewindTo' in record || '$patch' in record))
+      this.others.set(length - 1, [...(this.others.get(length - 1) ?? []), where])
+    this.conversation.take(record, where)
+  }
+}

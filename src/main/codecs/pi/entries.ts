@@ -1,0 +1,98 @@
+// What each line of a session means.
+import { unknownRecord } from '../../history/content.ts'
+import type { Fact, Traits } from '../../history/facts.ts'
+import { sha256 } from '../../io/files.ts'
+import { asText, fieldsOf, type Json, obj, str, timeOf } from '../../storage/shape.ts'
+import { commandOf, customOf, type Meaning, promptOf, replyOf, resultsOf, usageIn } from './messages.ts'
+import { isHeader } from './stores.ts'
+
+/** Every word that facts add to those of their lines. */
+export const OWN_WORDS =
+  'image unnamed tool A call to that did not run Failed HTTP Interrupted by the user Empty reply Subagent no output ' +
+  'It exited with code was cancelled Extension Conversation compacted Summary of the branch left Unknown record type'
+
+const COPY: Traits = { inherited: true }
+const FOLDED: Meaning = { kind: 'note', label: '', parts: [] }
+
+/** What the lines before an entry tell. */
+export interface Context {
+  project: string | null
+  /** When a fork was made. What is older is a copy. */
+  forkedAt: number | null
+  /** That of the last step or change of model, which summaries do not name. */
+  model?: string
+  repliedAt: number | null
+}
+
+export function sourceOfFork({ parentSession, branchedFrom }: Json): string | undefined {
+  return str(parentSession) || str(branchedFrom) || undefined
+}
+
+export function contextOf(header: Json): Context {
+  const forkedAt = sourceOfFork(header) ? timeOf(header.timestamp) : null
+  return { project: str(header.cwd) || null, forkedAt, repliedAt: null }
+}
+
+/** Version 1 has no ids. One made from the entry itself is the same wherever reading starts. */
+export function idOf(entry: Json): string {
+  return str(entry.id) || sha256(JSON.stringify(entry)).slice(0, 12)
+}
+
+function messageOf(message: Json, id: string, { project, repliedAt }: Context): Meaning | undefined {
+  switch (message.role) {
+    case 'user':
+      return promptOf(message)
+    case 'assistant':
+      return replyOf(message, id, project)
+    case 'toolResult':
+      return resultsOf(message, repliedAt)
+    case 'bashExecution':
+      return commandOf(message)
+    case 'custom':
+    case 'hookMessage':
+      return customOf(message)
+    case 'system':
+      return FOLDED
+    default:
+      return undefined
+  }
+}
+
+function summaryOf(entry: Json, kind: 'compaction' | 'event', label: string, { model }: Context): Meaning {
+  const fields = () => fieldsOf({ 'Tokens before': entry.tokensBefore, 'Branch left at': entry.fromId })
+  return { kind, label, parts: [{ type: 'text', text: asText(entry.summary) }], fields, model, usage: usageIn(entry) }
+}
+
+function meaningOf(entry: Json, id: string, context: Context): Meaning | undefined {
+  switch (entry.type) {
+    case 'message':
+      return messageOf(obj(entry.message), id, context)
+    case 'compaction':
+      return summaryOf(entry, 'compaction', 'Conversation compacted', context)
+    case 'branch_summary':
+      return summaryOf(entry, 'event', 'Summary of the branch that was left', context)
+    case 'custom_message':
+      return customOf(entry)
+    case 'usage':
+      return { ...FOLDED, model: str(entry.model), usage: usageIn(entry) }
+    case 'model_change':
+      return { ...FOLDED, model: str(entry.modelId) }
+    case 'label':
+    case 'session_info':
+    case 'thinking_level_change':
+    case 'context_edit':
+    case 'custom':
+      return FOLDED
+    default:
+      return undefined
+  }
+}
+
+export function factOf(context: Context, entry: Json): Fact | null {
+  if (isHeader(entry)) return null
+  const [id, time] = [idOf(entry), timeOf(entry.timestamp)]
+  const isCopy = context.forkedAt !== null && time !== null && time < context.forkedAt
+  const meaning = meaningOf(entry, id, context) ?? unknownRecord(entry)
+  const parent = entry.parentId === null ? null : str(entry.parentId)
+  return { ...meaning, id, parent, time, traits: isCopy ? COPY : undefined }
+}

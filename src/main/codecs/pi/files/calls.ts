@@ -1,0 +1,111 @@
+// What a step's calls tell of files.
+import { blocksIn, textIn } from '../../../history/content.ts'
+import { atOnce } from '../../../history/files/at-once.ts'
+import { type Evidence, RISK } from '../../../history/files/evidence.ts'
+import { offsetOfLine } from '../../../history/files/hunks.ts'
+import { type Act, everywhere } from '../../../history/files/scenes.ts'
+import { shellEffects } from '../../../history/files/shell/effects.ts'
+import { statedFragments } from '../../../history/files/stated.ts'
+import { toLf, withoutBom, writtenContent } from '../../../history/files/text-form.ts'
+import { unknownToolEffects } from '../../../history/files/unknown-tool.ts'
+import { resolvedIn } from '../../../history/paths.ts'
+import { toolLabel } from '../../../history/tools.ts'
+import { arr, type Json, num, obj, str } from '../../../storage/shape.ts'
+import { didRun, pathIn, subagentsIn } from '../messages.ts'
+import { editChange } from './edit.ts'
+
+const FILE_TOOLS: ReadonlySet<unknown> = new Set(['read', 'write', 'edit'])
+const LEAVES_FILES: ReadonlySet<unknown> = new Set(['read', 'grep', 'find', 'ls'])
+const REFUSED = /^(Could not |Found \d+ occurrences|No changes made|File not found|Validation failed|edits\[|oldText )/
+const MORE_LINES = /\n\n\[(\d+ more lines in file|Showing lines \d+-\d+ of [^\]]+)\. Use offset=\d+ to continue\.?\]$/
+
+/** A message, and the id of its entry if it has one. */
+export interface Said {
+  id?: string
+  message: Json
+}
+
+function readEvidence(path: string, input: Json, { content, details }: Json): Evidence[] {
+  const [blocks, { truncation, ...others }] = [blocksIn(content), obj(details)]
+  const text = textIn(blocks)
+  // More blocks or details are an extension's, which may show a file in any way.
+  if (blocks.length !== 1 || Object.keys(others).length > 0 || obj(truncation).firstLineExceedsLimit) return []
+  if (text.startsWith('Read image file') || text.includes('\ufffd')) return []
+  const [start, limit] = [Number(input.offset ?? 1) || 1, Number(input.limit ?? Infinity)]
+  const isCut = truncation !== undefined || offsetOfLine(text, limit + 1) >= 0
+  if (start === 1 && !isCut) return [{ type: 'sight', path, content: () => writtenContent(text) }]
+  const part = toLf(withoutBom(isCut ? text.replace(MORE_LINES, '') : text)).replace(/\r$/, '')
+  const fits = (whole: string): boolean => {
+    const at = offsetOfLine(whole, start)
+    return at >= 0 && whole.startsWith(part, at)
+  }
+  return isCut && !MORE_LINES.test(text) ? [] : [{ type: 'glimpse', path, fits }]
+}
+
+function fileEvidence(name: unknown, path: string, input: Json, result: Json | undefined): Evidence[] {
+  if (name === 'read') return result && result.isError !== true ? readEvidence(path, input, result) : []
+  // Results are written only when all calls have ended, so one that has none may well have run.
+  if (!result) return [{ type: 'change', path }]
+  const [output, written] = [textIn(blocksIn(result.content)), str(input.content)]
+  if (result.isError === true) return REFUSED.test(output) ? [] : [{ type: 'suspicion', path, risk: RISK.named }]
+  if (name === 'edit') return [editChange(path, input, result)]
+  if (written === undefined) return [{ type: 'change', path }]
+  return [
+    { type: 'change', path, stated: () => statedFragments([{ from: '', to: toLf(written) }]) },
+    { type: 'sight', path, content: () => writtenContent(written), keeps: ['mode'] },
+  ]
+}
+
+/** What a subagent of the example extension did. Only those that ran one after another can be replayed. */
+function subagentEvidence(input: Json, result: Json | undefined, cwd: string | null): Evidence[] {
+  const agents = result ? subagentsIn(result) : []
+  const hasOwnFolder = [input, ...arr(input.tasks), ...arr(input.chain)].some((task) => obj(task).cwd !== undefined)
+  if (agents.length === 0 || hasOwnFolder || result?.isError === true)
+    return [everywhere(RISK.named, 'a subagent, whose work is not recorded in full, may have changed it')]
+  const acts = agents.map(({ agent, messages }): Act => {
+    const said = arr(messages).map((message) => ({ message: obj(message) }))
+    const starts = said.flatMap(({ message }, at) => (message.role === 'assistant' ? at : []))
+    const own = starts.flatMap((at, step) => actsOf(said.slice(at, starts[step + 1]), cwd))
+    return { label: toolLabel('subagent', agent), isCommand: true, evidence: own.flatMap(({ evidence }) => evidence) }
+  })
+  return (obj(result?.details).mode === 'parallel' ? atOnce(acts) : acts).flatMap(({ evidence }) => evidence)
+}
+
+function evidenceOf(name: unknown, input: Json, result: Json | undefined, cwd: string | null): Evidence[] {
+  const path = pathIn(input)
+  if (FILE_TOOLS.has(name)) return path ? fileEvidence(name, resolvedIn(cwd, path), input, result) : []
+  if (LEAVES_FILES.has(name)) return []
+  if (name === 'subagent') return subagentEvidence(input, result, cwd)
+  const output = result?.isError === false ? textIn(blocksIn(result.content)) : null
+  if (name === 'bash') return shellEffects({ command: str(input.command) ?? '', cwd, output })
+  const { calls, complete } = obj(result?.nestedCalls)
+  // Their results are not recorded.
+  const nested = arr(calls).flatMap((call) => evidenceOf(obj(call).name, obj(obj(call).arguments), undefined, cwd))
+  const lost = complete === false ? [everywhere(RISK.named, 'a call that is not recorded may have changed it')] : []
+  return [...unknownToolEffects(input, cwd), ...nested, ...lost]
+}
+
+/** `said` is a reply and what follows it in its step. */
+export function actsOf(said: readonly Said[], cwd: string | null): Act[] {
+  const reply = said.find(({ message }) => message.role === 'assistant')?.message
+  if (!reply || !didRun(reply)) return []
+  const calls = blocksIn(reply.content).filter(({ type }) => type === 'toolCall')
+  const answers = Map.groupBy(said, ({ message }) => message.role === 'toolResult' && message.toolCallId)
+  return atOnce(
+    calls.map(({ id, name, arguments: input }) => {
+      const answer = answers.get(id)?.shift()
+      return {
+        label: toolLabel(str(name) ?? 'tool', input, cwd),
+        moments: [str(id), answer?.id].filter((each) => each !== undefined),
+        isCommand: !FILE_TOOLS.has(name) && !LEAVES_FILES.has(name),
+        evidence: evidenceOf(name, obj(input), answer?.message, cwd),
+      }
+    }),
+  )
+}
+
+/** The user's own `!` command. */
+export function commandAct({ command, output, exitCode }: Json, cwd: string | null): Act {
+  const run = { command: str(command) ?? '', cwd, output: num(exitCode) === 0 ? (str(output) ?? '') : null }
+  return { label: `! ${run.command}`, isCommand: true, evidence: shellEffects(run) }
+}

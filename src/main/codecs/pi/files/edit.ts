@@ -1,0 +1,65 @@
+// Repeats what the edit tool did to a text, and takes it back.
+import { type Change, type Edit, MISFIT } from '../../../history/files/evidence.ts'
+import { applyHunks, type Hunk, hunksInPatch } from '../../../history/files/hunks.ts'
+import { type Fragment, statedFragments, statedHunks } from '../../../history/files/stated.ts'
+import { toLf } from '../../../history/files/text-form.ts'
+import { parseJson } from '../../../storage/json.ts'
+import { arr, type Json, obj, str } from '../../../storage/shape.ts'
+
+/** What a loose match irons out: space at a line's end, and typographic quotes, dashes and spaces. */
+const UNEVEN = /[^\S\n]$|[\u2010-\u2015\u2018-\u201f\u2212]/m
+const isUneven = (text: string): boolean => UNEVEN.test(text) || text.normalize('NFKC') !== text
+
+/** Null where a part is missing, or holds a lone CR, which versions treat differently. */
+function fragmentsIn(input: Json): Fragment[] | null {
+  const listed = typeof input.edits === 'string' ? parseJson(input.edits).value : input.edits
+  const edits = [...arr(listed).map(obj), ...('oldText' in input ? [input] : [])]
+  const fragments = edits.flatMap(({ oldText, newText }) =>
+    typeof oldText === 'string' && typeof newText === 'string' ? { from: toLf(oldText), to: toLf(newText) } : [],
+  )
+  const isPlain = fragments.every(({ from, to }) => from !== '' && !/[\r\ufeff]/.test(from + to))
+  return isPlain && fragments.length > 0 && fragments.length === edits.length ? fragments : null
+}
+
+/** Each is matched against the original. Null unless each is there just as given, and once. */
+function replaced(text: string, fragments: readonly Fragment[]): string | null {
+  const found = fragments.map((each) => ({ ...each, at: text.indexOf(each.from) })).sort((a, b) => a.at - b.at)
+  let [result, end] = ['', 0]
+  for (const { from, to, at } of found) {
+    if (at < end || text.includes(from, at + from.length)) return null
+    result += text.slice(end, at) + to
+    end = at + from.length
+  }
+  return result + text.slice(end)
+}
+
+/** After a loose match, older versions iron out the whole file, and their patch hides that. */
+function editOf(fragments: Fragment[] | null, hunks: Hunk[] | null, keepsTheRest: boolean): Edit {
+  function forward(before: string): string | null | typeof MISFIT {
+    if (before.includes('\r')) return null
+    const exact = fragments && replaced(before, fragments)
+    if (exact === null && !keepsTheRest && isUneven(before)) return null
+    if (hunks) return applyHunks(before, hunks, 'before')
+    return exact ?? (fragments?.some(({ from }) => !before.includes(from) && !isUneven(from)) ? MISFIT : null)
+  }
+  const backward = (after: string): string | null | typeof MISFIT =>
+    hunks && keepsTheRest && !after.includes('\r') ? applyHunks(after, hunks, 'after') : null
+  return { forward, backward }
+}
+
+export function editChange(path: string, input: Json, { details, durationMs }: Json): Change {
+  const hunks = (): Hunk[] | null => hunksInPatch(str(obj(details).patch) ?? '')
+  const fragments = fragmentsIn(input)
+  return {
+    type: 'change',
+    path,
+    // No file names its version, but calls have been timed only since loose matches were mended.
+    edit: () => editOf(fragments, hunks(), durationMs !== undefined),
+    stated() {
+      const own = hunks()
+      return own ? statedHunks(own) : fragments && statedFragments(fragments)
+    },
+    // The oldest versions put a replacement's LF into a file of CRLF.
+    mayMixEndings: obj(details).firstChangedLine === undefined && fragments?.some(({ to }) => to.includes('\n')),
+  }
+}

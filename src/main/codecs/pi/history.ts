@@ -1,0 +1,97 @@
+// A session as a history: what the builder cannot know of it.
+import type { HistoryNode } from '../../../shared/model.ts'
+import type { Setting } from '../../history/builder/made-nodes.ts'
+import type { Fact } from '../../history/facts.ts'
+import { accountedSnapshots, type Share } from '../../history/files/accounted.ts'
+import type { OpenHistory, OpenOptions } from '../../history/history.ts'
+import { oneLine } from '../../history/labels.ts'
+import { type LineSource, openLines, type Reading } from '../../history/line-history.ts'
+import { totalsOf } from '../../history/nodes.ts'
+import { type Json, obj, str } from '../../storage/shape.ts'
+import type { FileRef } from '../history-files.ts'
+import { type Context, contextOf, factOf, sourceOfFork } from './entries.ts'
+import type { SessionFiles } from './files/session.ts'
+import { headerOf } from './stores.ts'
+
+const CAVEAT =
+  'pi keeps no copies of files, so their content comes from its reads, writes and edits. What a command or a person changed is known only once it reads the file again.'
+const NO_HEADER = 'The first line is not a session header, so pi refuses this file.'
+const UNCOUNTED = 'Token totals are a lower bound: not every summary or subagent has a count that pi adds up.'
+
+/** From a line on, the tools ran in this folder. */
+export interface Move {
+  line: number
+  cwd: string
+}
+
+class Session implements LineSource {
+  readonly #ref: FileRef
+  readonly #header: Json
+  readonly #context: Context
+  /** By the id of the entry that each names. */
+  readonly #labels = new Map<string, string>()
+  readonly #moves: Move[] = []
+  #hasUncounted = false
+  #files: Promise<SessionFiles> | undefined
+
+  constructor(ref: FileRef) {
+    this.#ref = ref
+    this.#header = headerOf(ref.path)
+    this.#context = contextOf(this.#header)
+  }
+
+  factOf(entry: Json): Fact | null {
+    return factOf(this.#context, entry)
+  }
+
+  observe(entry: Json, fact: Fact | null, line: number): void {
+    const { role, sections, toolName } = obj(entry.message)
+    const cwd = role === 'system' && /^<cwd>\n(.+)\n<\/cwd>$/s.exec(str(obj(sections).cwd) ?? '')?.[1]
+    if (cwd) this.#moves.push({ line, cwd })
+    if (entry.type === 'label') this.#labels.set(str(entry.targetId) ?? '', oneLine(str(entry.label) ?? ''))
+    if (entry.type !== 'usage') this.#context.model = fact?.model ?? this.#context.model
+    if (fact?.kind === 'reply') this.#context.repliedAt = fact.time
+    if ('summary' in entry || toolName === 'subagent') this.#hasUncounted ||= !fact?.usage && !fact?.traits?.inherited
+  }
+
+  setting(): Setting {
+    return { project: this.#context.project, branchMark: 'other branch' }
+  }
+
+  complete(history: OpenHistory, reading: Reading): OpenHistory {
+    const [{ graph }, { path }, { project }] = [history, this.#ref, this.#context]
+    const { nodes } = graph
+    const source = sourceOfFork(this.#header)
+    if (source) {
+      // Unlike their tokens, copied calls count here too.
+      const { toolCalls, toolErrors } = totalsOf(nodes)
+      Object.assign(graph, { toolCalls, toolErrors })
+      graph.notices.push(`A fork of ${source.split(/[\\/]/).at(-1)}. The tokens of what it copied count only there.`)
+    }
+    if (this.#hasUncounted) graph.notices.push(UNCOUNTED)
+    if (this.#labels.size > 0) graph.nodes = nodes.map((node) => this.#named(node))
+    if (this.#header.id === undefined) graph.problems.push({ file: path, line: 1, message: NO_HEADER })
+    else graph.resume = { cwd: project, argv: ['pi', '--session', path] }
+
+    let share: Promise<Share> | undefined
+    const load = (): Promise<Share> => {
+      // Loaded late, with the shell parser: most openings never ask for a file.
+      this.#files ??= import('./files/session.ts').then(
+        ({ SessionFiles }) => new SessionFiles(this.#ref.id, this.#header, this.#moves, reading),
+      )
+      share ??= this.#files.then((files) => files.shareOf(nodes))
+      return share
+    }
+    return { ...history, snapshots: accountedSnapshots({ caveat: CAVEAT, root: project }, nodes, load) }
+  }
+
+  #named(node: HistoryNode): HistoryNode {
+    const names = [node.id, ...node.aliases].flatMap((id) => this.#labels.get(id) || [])
+    const marks = names.map((text) => ({ kind: 'name' as const, text }))
+    return marks.length > 0 ? { ...node, marks: [...marks, ...(node.marks ?? [])] } : node
+  }
+}
+
+export function openSession(ref: FileRef, options?: OpenOptions): Promise<OpenHistory> {
+  return openLines(ref.path, new Session(ref), options)
+}

@@ -1,0 +1,147 @@
+// What a message entry means, by its role.
+import type { ImageBlock, Usage } from '../../../shared/model.ts'
+import { apiError } from '../../history/api-error.ts'
+import { blocksIn, otherPart, plain, textIn } from '../../history/content.ts'
+import type { Call, Ending, Other, Part, Reply, Result } from '../../history/facts.ts'
+import { callOf } from '../../history/patch.ts'
+import { arr, asText, type Json, num, obj, str, timeOf } from '../../storage/shape.ts'
+
+export type Meaning = Omit<Other, 'id' | 'time'> | Omit<Reply, 'id' | 'time'>
+
+export const SHELL_TOOLS: ReadonlySet<unknown> = new Set(['bash', 'powershell'])
+const STATUS_LINE_LENGTH = 60
+const ABORTED: Ending = { cause: 'user' }
+
+/** Undefined where nothing was counted, as when the call was refused. */
+export function usageIn({ usage, provider }: Json): Usage | undefined {
+  const counted = obj(usage)
+  const [input = 0, output = 0, cacheRead = 0, cacheWrite = 0, cacheWriteHour] = [
+    counted.input,
+    counted.output,
+    counted.cacheRead,
+    counted.cacheWrite,
+    counted.cacheWrite1h,
+  ].map(num)
+  if (input + output + cacheRead + cacheWrite === 0) return undefined
+  const spent: Usage = { input, output, cacheRead, cacheWrite }
+  const recordedCost = num(obj(counted.cost).total)
+  if (str(provider)) spent.provider = str(provider)
+  if (cacheWriteHour) spent.cacheWriteHour = cacheWriteHour
+  if (recordedCost) spent.recordedCost = recordedCost
+  return spent
+}
+
+/** As the tools read it. */
+export function pathIn({ path }: Json): string | undefined {
+  return (
+    str(path)
+      ?.replace(/^@/, '')
+      .replace(/[\u00a0\u2000-\u200a\u202f\u205f\u3000]/g, ' ') || undefined
+  )
+}
+
+/** The calls of a reply that was cut short never ran, and their arguments may be unfinished. */
+export function didRun({ stopReason }: Json): boolean {
+  return stopReason !== 'error' && stopReason !== 'aborted'
+}
+
+function imageOf({ type, data, mimeType }: Json): ImageBlock | undefined {
+  if (type !== 'image' || typeof data !== 'string') return undefined
+  return { type: 'image', mediaType: str(mimeType) ?? 'image/png', data }
+}
+
+function partOf(block: Json): Part[] {
+  if (block.type === 'text') return str(block.text) ? [{ type: 'text', text: asText(block.text) }] : []
+  if (block.type === 'thinking') return str(block.thinking) ? [{ type: 'thinking', text: asText(block.thinking) }] : []
+  return [imageOf(block) ?? otherPart(block)]
+}
+
+function callIn({ id, name, arguments: input }: Json, project: string | null): Call {
+  const call = callOf(str(id) ?? '', str(name) ?? 'unnamed tool', input ?? null, project)
+  const path = name === 'edit' || name === 'write' ? pathIn(obj(input)) : undefined
+  return path ? { ...call, paths: [path] } : call
+}
+
+export function promptOf({ content }: Json): Meaning {
+  const blocks = blocksIn(content)
+  return { kind: 'prompt', label: textIn(blocks) || '(image)', parts: blocks.flatMap(partOf) }
+}
+
+export function replyOf(message: Json, id: string, project: string | null): Meaning {
+  const blocks = blocksIn(message.content)
+  const [stopReason, error] = [str(message.stopReason), str(message.errorMessage) ?? '']
+  const parts = blocks.flatMap((block) => {
+    if (block.type !== 'toolCall') return partOf(block)
+    if (didRun(message)) return callIn(block, project)
+    return plain(`A call to ${asText(block.name)} that did not run`, asText(block.arguments))
+  })
+  const ending = stopReason === 'error' ? apiError(error) : stopReason === 'aborted' ? ABORTED : undefined
+  if (stopReason === 'error') parts.push({ type: 'note', severity: 'error', code: ending?.code, text: error })
+  const unsaid = stopReason === 'error' ? `Failed: ${ending?.message}` : ending && 'Interrupted by the user'
+  return {
+    kind: 'reply',
+    label: textIn(blocks).trim() || unsaid || parts.find((part) => part.type === 'thinking')?.text || 'Empty reply',
+    parts,
+    aliases: blocks.flatMap((block) => (block.type === 'toolCall' && str(block.id)) || []),
+    // Copies keep both. The provider's own id can be absent, or the same for every call.
+    callId: `${id}@${asText(message.timestamp)}`,
+    model: str(message.model),
+    usage: usageIn(message),
+    startedAt: timeOf(message.timestamp) ?? undefined,
+    stopReason,
+    ending,
+  }
+}
+
+/** The example subagent extension keeps its children's messages here, and nowhere else. */
+export function subagentsIn({ details }: Json): Json[] {
+  return arr(obj(details).results)
+    .map(obj)
+    .filter(({ messages }) => Array.isArray(messages))
+}
+
+function transcriptOf({ agent, model, messages }: Json): Part[] {
+  const lineOf = (block: Json): string =>
+    block.type === 'toolCall' ? callIn(block, null).label : (str(block.text) ?? '')
+  const turns = arr(messages)
+    .map(obj)
+    .map(({ role, content }) => `${asText(role)}: ${blocksIn(content).map(lineOf).filter(Boolean).join('\n')}`)
+  return plain(['Subagent', str(agent), str(model)].filter(Boolean).join(' · '), turns.join('\n\n'), true)
+}
+
+/** `calledAt` is when its step's reply ended. */
+export function resultsOf(message: Json, calledAt: number | null): Meaning {
+  const blocks = blocksIn(message.content)
+  const [output, isError, duration] = [textIn(blocks), message.isError === true, num(message.durationMs)]
+  const status = isError && SHELL_TOOLS.has(message.toolName) ? output.slice(-STATUS_LINE_LENGTH) : ''
+  const exitCode = /(?:^|\n)Command exited with code (-?\d+)$/.exec(status)?.[1]
+  const result: Result = {
+    type: 'result',
+    id: str(message.toolCallId) ?? '',
+    output,
+    isError,
+    isCut: /(^|\n)Command aborted$/.test(status) || (isError && output === 'Operation aborted'),
+    exitCode: exitCode === undefined ? undefined : Number(exitCode),
+    images: blocks.flatMap((block) => imageOf(block) ?? []),
+    // The results of a step are written together, once its slowest call has ended.
+    span: calledAt === null || duration === undefined ? undefined : { start: calledAt, end: calledAt + duration },
+  }
+  const nested = plain('Calls that the tool made itself', asText(obj(message.nestedCalls).calls), true)
+  const parts = [result, ...subagentsIn(message).flatMap(transcriptOf), ...nested]
+  return { kind: 'results', label: '', parts, usage: usageIn(message) }
+}
+
+export function commandOf({ command, output, exitCode, cancelled }: Json): Meaning {
+  const [typed, code] = [str(command) ?? '', num(exitCode)]
+  const parts = plain(`! ${typed}`, str(output) || '(no output)')
+  if (code) parts.push({ type: 'note', severity: 'warning', code: typed, text: `It exited with code ${code}.` })
+  if (cancelled === true) parts.push({ type: 'note', severity: 'info', text: 'It was cancelled.' })
+  return { kind: 'command', label: `! ${typed}`, parts }
+}
+
+/** What an extension added to the conversation. */
+export function customOf({ customType, content, display }: Json): Meaning {
+  const [blocks, name] = [blocksIn(content), str(customType) ?? 'Extension']
+  if (!display) return { kind: 'note', label: '', parts: plain(name, textIn(blocks), true) }
+  return { kind: 'event', label: `${name}: ${textIn(blocks)}`, parts: blocks.flatMap(partOf) }
+}
