@@ -74,6 +74,11 @@ function tour(w, store, home) {
       await w.goTo('prev0')
       await w.panel('Detail').locator('.critique').waitFor()
     },
+    async manifest() {
+      await w.pick('poster.zen')
+      await w.goTo('v3')
+      await w.panel('Detail').getByText('Same snapshot as').waitFor()
+    },
     async damage() {
       await opening(store('zenith-damaged'), 'malformed-line.zen')
       await w.drop(join(home, 'absent'))

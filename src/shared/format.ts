@@ -52,3 +52,5 @@ export function durationOf(node: Timed): number | null {
 }
 
 export const NO_PROJECT = 'No recorded workspace'
+
+export const shortHash = (hash: string): string => hash.slice(0, 7)

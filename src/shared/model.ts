@@ -21,9 +21,9 @@ export type NodeKind = (typeof NODE_KINDS)[number]
 
 export type Outcome = 'ok' | 'failed' | 'interrupted'
 
-/** A short badge on a node: "head", a version's name, "rewound". */
+/** A short badge on a node: "head", a version's name, "rewound". A `heading` names the group of nodes that it starts. */
 export interface Mark {
-  kind: 'head' | 'name' | 'info' | 'warning'
+  kind: 'head' | 'name' | 'info' | 'warning' | 'heading'
   text: string
 }
 
@@ -53,6 +53,9 @@ export interface HistoryNode {
   /** Ids of the histories that this node spawned. */
   children?: string[]
   marks?: Mark[]
+  /** The hash of the files that it holds. Nodes with the same one hold the same bytes. */
+  snapshot?: string
+  author?: string
   /** Failed attempts that were tried again. */
   retries?: number
   /** Tokens that the model read for this call, cached ones included. */

@@ -6,11 +6,18 @@ import type { HistoryGraph, HistoryNode, NodeBody, Origin, Outcome, ReplayResult
 /** `before` and `after` a node ran. */
 export type Side = 'before' | 'after'
 
+/** It stands above that row. */
+export interface Heading {
+  row: number
+  text: string
+}
+
 export interface HistoryInfo extends Omit<HistoryGraph, 'nodes' | 'resume'> {
   key: string
   /** Grows whenever anything in the history changes. */
   revision: number
   rows: number
+  headings: Heading[]
   /** Below 1 while a large history is still being read. */
   loaded: number
   /** The command that continues it, quoted for a shell. */
@@ -40,6 +47,8 @@ export interface Gutter {
 export interface Row {
   node: ShownNode
   gutter: Gutter
+  /** The next node that holds the same snapshot; after the last, the first. */
+  twin?: string
 }
 
 /** A branch is named by its last node, and a place on it by its distance from the root. */
@@ -101,6 +110,8 @@ export interface NodeContent {
   body: NodeBody
   /** Some long text was cut; ask again for the whole. */
   clipped: boolean
+  /** Other nodes that hold the same snapshot: some of them, and how many there are. */
+  twins?: { nodes: ShownNode[]; count: number }
 }
 
 export interface NodeDiagnostics {

@@ -109,6 +109,7 @@ Resume: cd '/home/dev/ann'"'"'s shop' && claude --resume ${SESSION}
   test('gives the fields of a version', async () => {
     const { out } = await newUser().run('show', '01KWVB', '--in', unpack('zenith-datadir'))
     expect(out).toMatch(/● v4 {2}named \[first-draft].*\n(│ .*\n)*?│ {3}Label: first-draft\n/)
+    expect(out).toMatch(/\n\nVersions\n● v0 {2}document\.new {2}81bfc85 {2}2026-/)
   })
 
   test('takes an exact id before a prefix, and lists the ids that a prefix could mean', async () => {

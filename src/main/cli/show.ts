@@ -1,4 +1,4 @@
-import { compactNumber, counted, tokenTotal } from '../../shared/format.ts'
+import { compactNumber, counted, shortHash, tokenTotal } from '../../shared/format.ts'
 import { describeSpend, ESTIMATE, formatCost, noCost, rounded, type Spend } from '../../shared/usage.ts'
 import type { Engine, Opened } from '../engine/engine.ts'
 import { drawGutter } from '../engine/history/gutter.ts'
@@ -58,14 +58,19 @@ function idShortener(tree: Tree): (id: string) => string {
 
 async function printNode(tree: Tree, row: number, shownId: string, spend: Spend | null): Promise<void> {
   const node = tree.at(row)
-  const marks = [...(node.marks ?? []).map(({ text }) => text), ...(node.children ?? []).map((child) => `→ ${child}`)]
+  const heading = node.marks?.find(({ kind }) => kind === 'heading')
+  if (heading && row > 0) await print()
+  if (heading) await print(['bold', heading.text])
+  const badges = (node.marks ?? []).filter((mark) => mark !== heading)
+  const marks = [...badges.map(({ text }) => text), ...(node.children ?? []).map((child) => `→ ${child}`)]
   const label = node.label.startsWith(`${node.id} · `) ? node.label.slice(`${node.id} · `.length) : node.label
+  const facts = [node.snapshot && shortHash(node.snapshot), node.author, ...timesOf(node), spend && formatCost(spend)]
   await print(
     drawGutter(tree.gutter(row), DOTS[node.outcome]),
     ['cyan', `${shownId}  `],
     [node.outcome === 'failed' ? 'red' : node.kind === 'prompt' ? 'bold' : 'reset', label],
     ['yellow', marks.map((mark) => ` [${mark}]`).join('')],
-    ['dim', [...timesOf(node), ...(spend ? [formatCost(spend)] : [])].map((time) => `  ${time}`).join('')],
+    ['dim', facts.map((fact) => (fact ? `  ${fact}` : '')).join('')],
   )
 }
 

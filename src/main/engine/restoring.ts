@@ -63,10 +63,11 @@ function contentFinder(tree: Tree): (path: string, bytes: Buffer) => Promise<boo
   }
 }
 
-/** A prompt changes no file, so its files are those from before its turn. A version is a state, with no sides to it. */
-function usualWord(tree: Tree, moment: string): Side | 'at' {
+/** A prompt changes no file, so its files are those from before its turn. A version is the state after its edit. */
+function sideWord(tree: Tree, moment: string, side: Side | undefined): Side | 'at' {
   const { kind } = tree.node(moment)
-  return kind === 'version' ? 'at' : kind === 'prompt' ? 'before' : snapshotsOf(tree).usualSide
+  if (kind === 'version' && side !== 'before') return 'at'
+  return side ?? (kind === 'prompt' ? 'before' : snapshotsOf(tree).usualSide)
 }
 
 /** An alias in the middle of a step of several calls stands for only some of them. */
@@ -161,7 +162,7 @@ export function planRestore(
     const picked = [...new Set(names.flatMap((name) => namedFiles(snapshot, snapshots.root, name)))]
     const others = snapshot.files.filter(({ path }) => paths.size === 0 || paths.has(path))
     return {
-      title: (title) => `${title} ${side ?? usualWord(tree, moment)} ${momentName(tree, moment)}`,
+      title: (title) => `${title} ${sideWord(tree, moment, side)} ${momentName(tree, moment)}`,
       files: picked.length > 0 ? picked : others.toSorted((a, b) => a.path.localeCompare(b.path)),
       picked: new Set(picked.map(({ path }) => path)),
       inHistory: snapshots.holds ?? contentFinder(tree),

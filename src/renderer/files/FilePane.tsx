@@ -1,6 +1,6 @@
 import { Pin } from 'lucide-react'
 import { type ReactNode, useDeferredValue, useLayoutEffect, useRef, useState } from 'react'
-import { formatBytes } from '../../shared/format.ts'
+import { formatBytes, shortHash } from '../../shared/format.ts'
 import type { Origin } from '../../shared/model.ts'
 import type { FileView, Side } from '../../shared/views.ts'
 import { Location } from '../content/Location.tsx'
@@ -93,7 +93,7 @@ export function FilePane({ node, side, path }: { node: string; side: Side; path:
             </span>
           )}
           <span className="minor mono hash" title={file.sha256 ? `SHA-256 ${file.sha256}` : undefined}>
-            {file.sha256?.slice(0, 7)}
+            {file.sha256 && shortHash(file.sha256)}
           </span>
           <LogButton path={file.path} />
           <IconButton

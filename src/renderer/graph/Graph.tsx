@@ -20,7 +20,7 @@ const MOST_FETCHED = 500
 const MARKED_BEYOND = 4
 
 export function Graph(): ReactNode {
-  const { key, revision, rows: total, canReplay } = useOpen(({ info }) => info)
+  const { key, revision, rows: total, headings, canReplay } = useOpen(({ info }) => info)
   const cursor = useOpen((open) => open.cursor as Cursor)
   const range = useOpen((open) => open.range)
   const moveCount = useOpen((open) => open.moveCount)
@@ -69,6 +69,7 @@ export function Graph(): ReactNode {
       id="steps"
       label="Graph"
       count={count}
+      headings={range ? undefined : headings}
       active={shown.active}
       revealKey={shown.moveCount}
       onVisible={setVisible}
@@ -77,15 +78,18 @@ export function Graph(): ReactNode {
         if (!row) return undefined
         const isMatch = range ? undefined : matches?.has(index)
         const look = isMatch === undefined ? '' : isMatch ? 'is-match' : 'is-dimmed'
-        const { id, kind, abandoned, label } = row.node
+        const { id, kind, abandoned, label, snapshot } = row.node
+        const isTwin = row.twin !== undefined && snapshot === cursor.node.snapshot
         return {
           content: <GraphRow row={row} replay={replays?.[id]} counts={counts?.[id]} isBase={id === base} />,
-          className: `graph-row ${kind} ${abandoned ? 'abandoned' : ''} ${look}`,
+          className: `graph-row ${kind} ${abandoned ? 'abandoned' : ''} ${isTwin ? 'is-twin' : ''} ${look}`,
           title: label,
         }
       }}
       onMove={(by) => moveTo((from) => destinationOf(clampIndex(indexOf(from) + by, count)))}
       onPick={async (index, { target, detail: clicks }) => {
+        const twin = (target as Element).closest('.snapshot') && rowAt(index)?.twin
+        if (twin) return moveTo({ moment: twin })
         const child = rowAt(index)?.node.children?.[0]
         const wantsChanges = (target as Element).closest('.counts') !== null
         const wantsChild = clicks === 2 || (target as Element).closest('.child') !== null

@@ -1,7 +1,7 @@
-import { CornerDownRight, Equal, EqualNot, FilePen } from 'lucide-react'
+import { CornerDownRight, Equal, EqualNot, FilePen, Link2 } from 'lucide-react'
 import { memo, type ReactNode } from 'react'
 import type { Counts } from '../../shared/changes.ts'
-import { durationOf, formatDuration, formatTime } from '../../shared/format.ts'
+import { durationOf, formatDuration, formatTime, shortHash } from '../../shared/format.ts'
 import type { ReplayResult } from '../../shared/model.ts'
 import type { Row } from '../../shared/views.ts'
 import { LineCounts } from '../changes/LineCounts.tsx'
@@ -15,9 +15,21 @@ interface Props {
   isBase: boolean
 }
 
+function SnapshotHash({ hash, twin }: { hash: string; twin: string | undefined }): ReactNode {
+  const title = twin === undefined ? `Snapshot ${hash}` : `Go to ${twin}, which holds the same snapshot`
+  return (
+    <span className={`snapshot mono ${twin === undefined ? '' : 'has-twin'}`} title={title}>
+      {twin !== undefined && <Link2 />}
+      {shortHash(hash)}
+    </span>
+  )
+}
+
 export const GraphRow = memo(function GraphRow({ row, replay, counts, isBase }: Props): ReactNode {
   const { node } = row
   const duration = durationOf(node)
+  // A version with none before it has nothing to be counted against.
+  const isUncounted = node.kind === 'version' && node.parent === null
   return (
     <>
       <GutterTile row={row} />
@@ -30,13 +42,19 @@ export const GraphRow = memo(function GraphRow({ row, replay, counts, isBase }: 
         </span>
       ) : null}
       <span className="fill" />
+      {node.author && (
+        <span className="minor clip author" title={`By ${node.author}`}>
+          {node.author}
+        </span>
+      )}
       {replay === 'match' && <Equal className="muted" role="img" aria-label="Request matches its commit" />}
       {replay === 'differs' && <EqualNot className="failed" role="img" aria-label="Request differs from its commit" />}
-      {counts ? (
+      {counts && !isUncounted ? (
         <LineCounts counts={counts} isBrief />
       ) : (
         node.edits && node.kind !== 'version' && <FilePen className="muted" role="img" aria-label="Changed files" />
       )}
+      {node.snapshot && <SnapshotHash hash={node.snapshot} twin={row.twin} />}
       <span className="minor took">
         {duration !== null
           ? formatDuration(duration)

@@ -5,7 +5,8 @@ import type { ShownNode } from '../../shared/views.ts'
 
 export function Marks({ node }: { node: ShownNode }): ReactNode {
   const retried: Mark[] = node.retries ? [{ kind: 'warning', text: counted(node.retries, 'retry', 'retries') }] : []
-  const byText = new Map([...(node.marks ?? []), ...retried].map(({ kind, text }) => [text, kind]))
+  const badges = node.marks?.filter(({ kind }) => kind !== 'heading') ?? []
+  const byText = new Map([...badges, ...retried].map(({ kind, text }) => [text, kind]))
   return [...byText].map(([text, kind]) => (
     <span key={text} className={`badge ${kind}`} title={text}>
       {text}

@@ -20,6 +20,7 @@ import { Scroller } from '../ui/Scroller.tsx'
 import { useCall } from '../ui/use-call.ts'
 import { ReplayVerdict } from './RequestDialog.tsx'
 import { StopEvidence } from './StopEvidence.tsx'
+import { Twins } from './Twins.tsx'
 import { type NodeDetail, useDetail } from './use-detail.ts'
 
 function fieldsOf({ node, body }: NodeContent): Field[] {
@@ -51,7 +52,7 @@ function Request({ node }: { node: string }): ReactNode {
 }
 
 function NodeView({ content, changes, onWhole }: NodeDetail & { onWhole(): void }): ReactNode {
-  const { node, body, clipped } = content
+  const { node, body, clipped, twins } = content
   const { stop, canReplay } = useOpen(({ info }) => info)
   const entry = useOpenEntry()
   const isSaidBelow = !node.tools?.length && body.blocks.some(({ type }) => type === 'text')
@@ -68,6 +69,7 @@ function NodeView({ content, changes, onWhole }: NodeDetail & { onWhole(): void 
         <Marks node={node} />
       </div>
       {stop?.node === node.id && entry.status !== 'running' && <StopEvidence stop={stop} blocks={body.blocks} />}
+      {twins && <Twins {...twins} />}
       <StepChanges node={node} list={changes} />
       {clipped && (
         <Notice actions={<Button onClick={onWhole}>Show all</Button>}>

@@ -8,6 +8,7 @@ import {
   useLayoutEffect,
   useRef,
 } from 'react'
+import type { Heading } from '../../shared/views.ts'
 import { useScrollToRow } from './use-scroll-to-row.ts'
 import { useSize } from './use-size.ts'
 
@@ -40,6 +41,8 @@ interface Props {
   /** When this changes, the active row is brought into view again. */
   revealKey?: number
   rowHeight?: number
+  /** In order. Each takes the room of a row, but is not counted as one. */
+  headings?: readonly Heading[]
   row(index: number): RowView | undefined
   /** The keyboard asks for the row `by` away from the active one. */
   onMove(by: number): void
@@ -55,17 +58,29 @@ export function clampIndex(index: number, count: number): number {
 }
 
 export function VirtualList(props: Props): ReactNode {
-  const { id, label, kind = 'listbox', count, active, revealKey = 0, rowHeight = ROW_HEIGHT } = props
+  const { id, label, kind = 'listbox', count, active, revealKey = 0, rowHeight = ROW_HEIGHT, headings = [] } = props
   const scroller = useRef<HTMLDivElement>(null)
   const { height } = useSize(scroller)
-  const total = count * rowHeight
+  const slotOf = (index: number): number => index + headings.filter(({ row }) => row <= index).length
+  /** For a heading's slot, the row below it. */
+  const indexAt = (slot: number): number => slot - headings.filter(({ row }, above) => row + above < slot).length
+  const headingOf = (index: number): string | undefined => headings.find(({ row }) => row === index)?.text
+  const total = (count + headings.length) * rowHeight
   const scale = total > TALLEST ? (total - height) / (TALLEST - height) : 1
-  const { scrollTop, onScroll } = useScrollToRow(scroller, { active, revealKey, rowHeight, height, scale })
+  const { scrollTop, onScroll } = useScrollToRow(scroller, {
+    active: slotOf(active),
+    lead: headingOf(active) === undefined ? 0 : 1,
+    revealKey,
+    rowHeight,
+    height,
+    scale,
+  })
   const top = Math.max(0, Math.min(scrollTop * scale, total - height))
-  const first = Math.floor(top / rowHeight)
-  const last = Math.min(count - 1, Math.floor((top + height) / rowHeight))
+  const first = indexAt(Math.floor(top / rowHeight))
+  const last = Math.min(count - 1, indexAt(Math.floor((top + height) / rowHeight)))
   const start = Math.max(0, first - SPARE_ROWS)
   const end = Math.min(count, last + 1 + SPARE_ROWS)
+  const offset = Math.round(top / scale - top + (slotOf(start - 1) + 1) * rowHeight)
 
   // After a jump the new rows take over the old rows' elements, which is much quicker than making their own.
   const mounted = useRef({ start, end, keyShift: 0 })
@@ -96,7 +111,16 @@ export function VirtualList(props: Props): ReactNode {
       title,
       aria,
     } = props.row(index) ?? { content: null, aria: { 'aria-label': 'Loading' } }
+    const heading = headingOf(index)
+    // A list may hold nothing but its rows, so a screen reader hears the heading with the first of them.
+    if (heading !== undefined)
+      rows.push(
+        <div key={`heading ${index}`} className="list-heading" style={{ height: rowHeight }} aria-hidden>
+          {heading}
+        </div>,
+      )
     const attributes = {
+      'aria-description': heading,
       role: kind === 'tree' ? 'treeitem' : 'option',
       'aria-selected': index === active,
       ...(kind === 'listbox' && { 'aria-posinset': index + 1, 'aria-setsize': count }),
@@ -127,7 +151,7 @@ export function VirtualList(props: Props): ReactNode {
   return (
     <div ref={scroller} id={id} className="list" onScroll={onScroll} {...attributes}>
       <div className="list-extent" style={{ height: Math.min(total, TALLEST) }}>
-        <div style={{ transform: `translateY(${Math.round(top / scale - top + start * rowHeight)}px)` }}>{rows}</div>
+        <div style={{ transform: `translateY(${offset}px)` }}>{rows}</div>
       </div>
     </div>
   )

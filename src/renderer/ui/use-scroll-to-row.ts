@@ -5,6 +5,8 @@ const NEAR_ROWS = 2
 interface Shape {
   /** -1 for none. */
   active: number
+  /** How many rows above it are brought into view with it. */
+  lead: number
   revealKey: number
   rowHeight: number
   /** Of the view. */
@@ -14,9 +16,9 @@ interface Shape {
 }
 
 /** A step scrolls just enough. A jump shows what lies around the row. */
-function revealing(scrollTop: number, { active, rowHeight, height, scale }: Shape): number {
+function revealing(scrollTop: number, { active, lead, rowHeight, height, scale }: Shape): number {
   const now = scrollTop * scale
-  const [least, most] = [(active + 1) * rowHeight - height, active * rowHeight]
+  const [least, most] = [(active + 1) * rowHeight - height, (active - lead) * rowHeight]
   if (now >= least && now <= most) return scrollTop
   const isFar = now < least - NEAR_ROWS * rowHeight || now > most + NEAR_ROWS * rowHeight
   const wanted = isFar ? (least + most) / 2 : now < least ? least : most

@@ -1,6 +1,6 @@
 // The parts of a node's body.
 import { messageOf } from '../../../shared/errors.ts'
-import type { Block, Field, NoteBlock } from '../../../shared/model.ts'
+import type { Block, Field, HistoryNode, NoteBlock } from '../../../shared/model.ts'
 import { arr, asText, fieldsOf, type Json, obj, str, timeOf } from '../../storage/shape.ts'
 import { type Container, readObject } from './container.ts'
 
@@ -17,8 +17,10 @@ function fieldName(key: string): string {
   return words.charAt(0).toUpperCase() + words.slice(1)
 }
 
-/** Every field of a record, unknown ones too, except those that are shown as blocks. */
-export function recordFields(record: Json, ...shownElsewhere: string[]): Field[] {
+/** Every field of a record, unknown ones too, except those that its node has or that are shown as blocks. */
+export function recordFields(record: Json, { time }: HistoryNode, ...asBlocks: string[]): Field[] {
+  const hasItsTime = time !== null && time === timeOf(record.timestamp_ms)
+  const shownElsewhere = ['id', ...(hasItsTime ? ['timestamp_ms'] : []), ...asBlocks]
   return Object.entries(record)
     .filter(([key]) => !shownElsewhere.includes(key))
     .flatMap(([key, value]) => fieldsOf({ [fieldName(key)]: readable(key, value) }))

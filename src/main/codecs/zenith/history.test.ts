@@ -56,13 +56,20 @@ describe('the graph', () => {
     expect(graph.nodes.map(({ id }) => id)).toEqual(['cand1', 'cand1#2'])
   })
 
-  test('shows every field of a manifest record', async () => {
+  test('shows every field of a manifest record that its node does not have', async () => {
     const history = await openIn(zenith, unpack('zenith-manifest'))
     expect((await history.body('r4')).fields.map(({ name }) => name).join()).toBe(
-      'Id,Seq,Parent,Snapshot,Label,Timestamp,Action id,Action version,Preview hash,Replay eligible',
+      'Seq,Parent,Snapshot,Label,Action id,Action version,Preview hash,Replay eligible',
     )
     expect((await history.body('r3')).fields).toContainEqual({ name: 'Affected', value: 'ellipse.lid, text.flavour' })
     expect(history.graph.nodes.at(-1).time).toBeNull()
+  })
+
+  test('keeps a time that is not the node’s own', async () => {
+    const names = async (history, id) => (await history.body(id)).fields.map(({ name }) => name)
+    expect(await names(await sample('01KX371'), 'cand1')).toContain('Status set')
+    const folder = documentOf({ 'versions.jsonl': jsonl([revision('v0', null, 'a', { timestamp_ms: 1e30 })]) })
+    expect(await names(await openIn(zenith, folder), 'v0')).toContain('Timestamp')
   })
 
   test('has a preview’s image beside its critiques', async () => {

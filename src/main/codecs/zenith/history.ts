@@ -70,9 +70,14 @@ async function readGroups(container: Container, signal?: AbortSignal): Promise<G
     ...workspace,
   }
   for (const [text, [first]] of Object.entries(groups)) {
-    if (first) first.node.marks = [{ kind: 'info', text }, ...(first.node.marks ?? [])]
+    if (first) first.node.marks = [{ kind: 'heading', text }, ...(first.node.marks ?? [])]
   }
-  return { journal, versions, items: Object.values(groups).flat() }
+  const items = Object.values(groups).flat()
+  for (const { node, snapshot } of items) {
+    // A run's step names only the document that it started from.
+    if (snapshot !== undefined && node.kind !== 'step') node.snapshot = oneLine(snapshot)
+  }
+  return { journal, versions, items }
 }
 
 /** As in `zenith restore`, a revspec means a version. The journal answers when asked for, or when it is all there is. */

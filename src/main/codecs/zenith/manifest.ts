@@ -2,6 +2,7 @@
 
 import type { HistoryNode } from '../../../shared/model.ts'
 import { markAbandoned } from '../../history/graph.ts'
+import { oneLine } from '../../history/labels.ts'
 import { pacer } from '../../io/pacing.ts'
 import { arr, asText, type Json, str, timeOf } from '../../storage/shape.ts'
 import { recordFields, renderBlocks } from './blocks.ts'
@@ -33,6 +34,8 @@ function revisionOf(context: Context, record: LogRecord, parent: Revision | unde
     time: timeOf(value.timestamp_ms),
     edits: snapshot !== parent?.snapshot,
   }
+  const author = str(value.author)
+  if (author) node.author = oneLine(author, 60)
   if (name) addMark(node, 'name', name)
   return {
     node,
@@ -41,7 +44,10 @@ function revisionOf(context: Context, record: LogRecord, parent: Revision | unde
     records: [record],
     snapshot,
     image,
-    body: () => ({ blocks: renderBlocks(context.container, image, `Preview of ${id}`), fields: recordFields(value) }),
+    body: () => ({
+      blocks: renderBlocks(context.container, image, `Preview of ${id}`),
+      fields: recordFields(value, node),
+    }),
   }
 }
 

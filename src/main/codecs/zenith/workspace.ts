@@ -24,11 +24,13 @@ function candidateOf(context: Context, records: LogRecord[]): Item {
   if (status === 'rejected') node.abandoned = true
   const statuses = records.map((record) => str(record.value.status) ?? '?').join(' → ')
   const changes = records.length > 1 ? [{ name: 'Status changes', value: statuses }] : []
+  const { timestamp_ms, ...untimed } = value
+  const shown = timestamp_ms === first.value.timestamp_ms ? value : { ...untimed, status_set_ms: timestamp_ms }
   return {
     node,
     records,
     snapshot: str(value.snapshot_hash),
-    body: () => ({ blocks: plainBlocks(value, 'notes'), fields: [...recordFields(value, 'notes'), ...changes] }),
+    body: () => ({ blocks: plainBlocks(value, 'notes'), fields: [...recordFields(shown, node, 'notes'), ...changes] }),
   }
 }
 
@@ -51,7 +53,7 @@ function stepOf(id: string, step: Json, run: LogRecord): Item {
     snapshot: str(step.source_hash),
     body: () => ({
       blocks: [...plainBlocks(step, 'params'), ...notes],
-      fields: recordFields(step, 'params', 'diagnostics'),
+      fields: recordFields(step, node, 'params', 'diagnostics'),
     }),
   }
 }
@@ -79,11 +81,15 @@ export function runItems(context: Context, records: readonly LogRecord[]): Item[
   return records.flatMap((record) => {
     const { value } = record
     const id = context.claim(record.id)
+    const node = nodeOf(id, 'run', value, id, str(value.brief))
     const run: Item = {
-      node: nodeOf(id, 'run', value, id, str(value.brief)),
+      node,
       records: [record],
       snapshot: str(value.snapshot_hash),
-      body: () => ({ blocks: plainBlocks(value, ...RUN_TEXTS), fields: recordFields(value, ...RUN_TEXTS, 'steps') }),
+      body: () => ({
+        blocks: plainBlocks(value, ...RUN_TEXTS),
+        fields: recordFields(value, node, ...RUN_TEXTS, 'steps'),
+      }),
     }
     return [run, ...stepItems(context, record, id)]
   })
@@ -105,7 +111,7 @@ export function previewItems(context: Context, records: readonly LogRecord[]): I
       image,
       body: () => ({
         blocks: [...renderBlocks(context.container, image, caption), ...notes],
-        fields: recordFields(value, 'critiques'),
+        fields: recordFields(value, node, 'critiques'),
       }),
     }
   })

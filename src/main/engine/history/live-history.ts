@@ -49,7 +49,7 @@ export class LiveHistory {
   }
 
   info(): HistoryInfo {
-    const { tree, troubledRows } = this.pages
+    const { tree, troubledRows, headings } = this.pages
     const { graph, snapshots, replay } = tree.history
     const { nodes, resume, problems, notices, ...rest } = graph
     return {
@@ -57,6 +57,7 @@ export class LiveHistory {
       key: this.listed.key,
       revision: this.#revision,
       rows: nodes.length,
+      headings,
       loaded: this.#fraction,
       resume: resumeCommand(resume),
       problems: problems.slice(0, MOST_PROBLEMS_SENT),

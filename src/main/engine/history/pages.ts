@@ -2,10 +2,11 @@
 import { LRUCache } from 'lru-cache'
 import { bisect } from '../../../shared/bisect.ts'
 import type { HistoryNode } from '../../../shared/model.ts'
-import type { Cursor, Destination, DiagnosticsPage, NodeContent, Range, Row } from '../../../shared/views.ts'
+import type { Cursor, Destination, DiagnosticsPage, Heading, NodeContent, Range, Row } from '../../../shared/views.ts'
 import { Branch } from './branch.ts'
 import { clipBody, diagnosticTails } from './clipping.ts'
 import { shown, type Tree } from './tree.ts'
+import { Twins } from './twins.ts'
 
 const DIAGNOSTICS_PER_PAGE = 12
 
@@ -13,12 +14,17 @@ export class Pages {
   readonly tree: Tree
   /** The rows that have a failure or stderr. */
   readonly troubledRows: number[] = []
+  readonly headings: Heading[] = []
+  readonly #twins: Twins
   readonly #branches = new LRUCache<string, Branch>({ max: 4 })
 
   constructor(tree: Tree) {
     this.tree = tree
-    tree.nodes.forEach(({ hasDiagnostics }, row) => {
+    this.#twins = new Twins(tree)
+    tree.nodes.forEach(({ hasDiagnostics, marks }, row) => {
       if (hasDiagnostics) this.troubledRows.push(row)
+      const heading = marks?.find(({ kind }) => kind === 'heading')
+      if (heading) this.headings.push({ row, text: heading.text })
     })
   }
 
@@ -50,21 +56,25 @@ export class Pages {
 
   rows(start: number, count: number, range: Range | null): Row[] {
     if (!range)
-      return this.tree.nodes
-        .slice(start, start + count)
-        .map((node, index) => ({ node: shown(node), gutter: this.tree.gutter(start + index) }))
+      return this.tree.nodes.slice(start, start + count).map((node, index) => ({
+        node: shown(node),
+        gutter: this.tree.gutter(start + index),
+        twin: this.#twins.next(start + index),
+      }))
     const first = range.from + start
     return this.branch(range.leaf)
       .nodes.slice(first, Math.min(first + count, range.to + 1))
       .map((node, index) => ({
         node: shown(node),
+        twin: this.#twins.next(this.tree.rowOf(node.id)),
         gutter: { lane: 0, from: first + index > range.from ? 0 : -1, through: 0, continues: first + index < range.to },
       }))
   }
 
   async content(node: HistoryNode, whole: boolean): Promise<NodeContent> {
     const body = await this.tree.history.body(node.id)
-    return { node: shown(node), ...(whole ? { body, clipped: false } : clipBody(body)) }
+    const twins = this.#twins.of(this.tree.rowOf(node.id))
+    return { node: shown(node), twins, ...(whole ? { body, clipped: false } : clipBody(body)) }
   }
 
   conversation({ leaf, from, to }: Range): Promise<NodeContent[]> {
