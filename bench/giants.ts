@@ -1,7 +1,9 @@
 // One very large history of a source, clicked in the library of a new window.
+import { execFileSync } from 'node:child_process'
 import { setTimeout } from 'node:timers/promises'
 import { isolatedEnv, scratchFolder } from '../src/main/testing/environment.ts'
 import { mb, ms, report, reportAtMost } from './report.ts'
+import { LAUNCHER } from './run.ts'
 import { FIRST_PROMPT, LAST_ANSWER, writeLongThread } from './stores/codex.ts'
 import { generated } from './stores/generated.ts'
 import { App } from './window/app.ts'
@@ -35,7 +37,7 @@ const GIANTS: Giant[] = [
   },
 ]
 
-/** The memory before the click is taken as soon as the library shows, so what indexing takes counts too. */
+/** The memory before the click is taken as soon as the library shows, so what any indexing takes counts too. */
 async function measure(app: App, { name, work, firstPrompt, lastAnswer }: Giant, screenshots?: string): Promise<void> {
   await app.pointAt(`${LIBRARY_ROW}[title^="${firstPrompt}"]`)
   const idle = await app.usage()
@@ -60,11 +62,14 @@ export async function measureGiants(
   stores: string,
   scratch: string,
   named: string,
+  node: string,
   screenshots?: string,
 ): Promise<void> {
   for (const giant of GIANTS.filter(({ name }) => name.includes(named))) {
     const store = generated(stores, giant.name, 1.1 * giant.bytes, (folder) => giant.write(folder, giant.bytes))
     const env = { ...isolatedEnv(scratchFolder(scratch)), [giant.variable]: store }
+    await App.use(env, (app) => measure(app, { ...giant, work: `${giant.work}, while it is indexed` }))
+    execFileSync(node, [LAUNCHER, 'index'], { env, stdio: 'ignore' })
     await App.use(env, (app) => measure(app, giant, screenshots))
   }
 }

@@ -56,5 +56,5 @@ if (options.only?.includes('files') ?? !options.large) await measureFiles(stores
 if (options.only?.includes('shapes') ?? !options.large)
   await measureShapes({ stores, scratch, screenshots, named: options.shape ?? '' })
 if (options.only?.includes('giants') ?? !options.large)
-  await measureGiants(stores, scratch, options.shape ?? '', screenshots)
+  await measureGiants(stores, scratch, options.shape ?? '', options.node, screenshots)
 printLoad('at the end')

@@ -183,6 +183,8 @@ export interface ToolBlock {
   declined?: boolean
   images?: ImageBlock[]
   child?: string
+  /** A script that went well. What it ran follows in blocks of its own, so it is rarely wanted. */
+  folded?: boolean
 }
 
 export interface NoteBlock {

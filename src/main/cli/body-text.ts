@@ -31,7 +31,7 @@ function linesOf(block: Block): string[] {
     case 'text':
       return [block.text]
     case 'tool':
-      return toolLines(block)
+      return block.folded ? [] : toolLines(block)
   }
 }
 

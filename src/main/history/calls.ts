@@ -68,7 +68,9 @@ export function withActions(call: ToolBlock, actions: readonly Action[]): ToolBl
       ...(edits && { edits }),
     }
   }
-  return [own, ...actions.flatMap(({ block, isNested }) => (isNested ? block : []))]
+  const nested = actions.flatMap(({ block, isNested }) => (isNested ? block : []))
+  const isTold = nested.length > 0 && own.output !== null && !own.isError && !own.images?.length && !own.child
+  return [isTold ? { ...own, folded: true } : own, ...nested]
 }
 
 /** For each of `calls`, its result if it has one. Ids can repeat, and each result answers only one call. */

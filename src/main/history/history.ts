@@ -10,6 +10,10 @@ export interface HistoryRef {
   path: string
   /** Changes whenever the history does. Cheap: made from sizes and times, never from content. */
   stamp: string
+  /** Stands for `path` in its identity, where the tool moves or renames that file. */
+  site?: string
+  /** When its run last wrote, where `stamp` also changes with a move or a new name. */
+  writtenAt?: number
 }
 
 export interface Summarized {

@@ -159,7 +159,7 @@ export class Library {
 
   /** Takes a newer ref of a history, and notes that it is being written. */
   restamp(history: ListedHistory, ref: HistoryRef): void {
-    if (ref.stamp !== history.ref.stamp) history.grewAt = Date.now()
+    if ((ref.writtenAt ?? ref.stamp) !== (history.ref.writtenAt ?? history.ref.stamp)) history.grewAt = Date.now()
     history.ref = ref
   }
 

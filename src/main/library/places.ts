@@ -24,8 +24,8 @@ export interface Found {
   cutShort: boolean
 }
 
-export function keyOf({ source, id, path }: HistoryRef): string {
-  return sha256(`${source}\0${id}\0${path}`).slice(0, 20)
+export function keyOf({ source, id, path, site = path }: HistoryRef): string {
+  return sha256(`${source}\0${id}\0${site}`).slice(0, 20)
 }
 
 export function defaultPaths(host: Host): string[] {

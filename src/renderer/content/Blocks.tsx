@@ -73,7 +73,13 @@ function BlockView({ block, most }: { block: Block; most?: number }): ReactNode 
         </Notice>
       )
     case 'tool':
-      return <ToolCall tool={block} most={most} />
+      return block.folded ? (
+        <Fold title="Script" text={`${block.input}\n${block.output}`} isOpen={false}>
+          <ToolCall tool={block} most={most} />
+        </Fold>
+      ) : (
+        <ToolCall tool={block} most={most} />
+      )
   }
 }
 

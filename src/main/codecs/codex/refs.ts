@@ -1,10 +1,10 @@
 // The threads of a store, each with its files and its name.
-import { parse } from 'node:path'
+import { basename, dirname, parse } from 'node:path'
 import { LRUCache } from 'lru-cache'
 import { Refusal } from '../../../shared/errors.ts'
 import { isSameProject } from '../../../shared/projects.ts'
 import type { HistoryRef } from '../../history/history.ts'
-import { isFolder, isWithin, lstatOf, pathInside, stampOf } from '../../io/files.ts'
+import { isFolder, isWithin, lstatOf, pathInside, stampOf, statOf } from '../../io/files.ts'
 import { mapPaced } from '../../io/pacing.ts'
 import { recordsFrom } from '../../storage/growing-file.ts'
 import { str } from '../../storage/shape.ts'
@@ -59,7 +59,9 @@ function refOf(home: string, files: Rollout[], names: ReadonlyMap<string, string
     source: SOURCE,
     id,
     path,
-    stamp: `${stampOf(...files.map(({ path }) => path))} ${name ?? ''}`,
+    stamp: [...files.map(({ path }) => `${basename(dirname(path))} ${stampOf(path)}`), name].join(' '),
+    site: rolloutNamed(path) ? home : undefined,
+    writtenAt: Math.trunc(statOf((files.at(-1) as Rollout).path)?.mtimeMs ?? 0),
     home,
     files,
     name,

@@ -19,13 +19,23 @@ export function startsTurn({ kind, marks }: HistoryNode): boolean {
   return kind === 'prompt' && !marks?.some(({ text }) => text === 'mid-turn')
 }
 
+/** An event that opens a fork, or goes on after a rewind. Other turns may have run between it and its parent. */
+function resumesAt(tree: Tree, parent: number, row: number): boolean {
+  const { kind, inherited } = tree.at(row)
+  if (kind !== 'event') return false
+  const isLeftTurn = (node: HistoryNode): boolean => node.abandoned === true && startsTurn(node)
+  return (tree.at(parent).inherited && !inherited) || tree.nodes.slice(parent + 1, row).some(isLeftTurn)
+}
+
 /** The rows of the turn that `row` is in, on the branch that goes on from it. */
 function turnAround(tree: Tree, row: number): Int32Array {
   const branch = tree.pathTo(tree.leafBelow(row))
+  const isStart = (at: number): boolean =>
+    startsTurn(tree.at(branch[at] as number)) || resumesAt(tree, branch[at - 1] as number, branch[at] as number)
   const at = branch.indexOf(row)
   let [first, last] = [at, at]
-  while (first > 0 && !startsTurn(tree.at(branch[first] as number))) first--
-  while (last + 1 < branch.length && !startsTurn(tree.at(branch[last + 1] as number))) last++
+  while (first > 0 && !isStart(first)) first--
+  while (last + 1 < branch.length && !isStart(last + 1)) last++
   return branch.subarray(first, last + 1)
 }
 

@@ -7,6 +7,7 @@ import { Links, NO_PARENT } from './links.ts'
 
 /** An entry of the first kind joins a node of the second that it follows. */
 const JOINS: Partial<Record<FactKind, FactKind>> = { summary: 'compaction', output: 'command', retry: 'retry' }
+const FEW_ENTRIES = 8
 const NO_PAIRS: readonly Pair[] = []
 
 function bothDiffer<T>(a: T | undefined, b: T | undefined): boolean {
@@ -151,8 +152,8 @@ export class Folding {
 
   #add(entry: Entry, group: Group): void {
     this.owners[entry.index] = group
-    // Most nodes have one entry, and a first push would make room for many.
-    if (group.entries.length === 0) group.entries = [entry]
+    // Most nodes have few entries, and a push would make room for many.
+    if (group.entries.length < FEW_ENTRIES) group.entries = group.entries.concat(entry)
     else group.entries.push(entry)
     group.changedAt = this.revision
     if (!entry.calls) return
