@@ -83,7 +83,11 @@ describe('an open thread', () => {
     await catchUp()
     thread.prompt('Third')
     const prompts = (await catchUp()).nodes.filter(({ kind }) => kind === 'prompt')
-    expect(prompts.map(({ label, abandoned }) => (abandoned ? `(${label})` : label))).toEqual(['First', '(Second)', 'Third'])
+    expect(prompts.map(({ label, abandoned }) => (abandoned ? `(${label})` : label))).toEqual([
+      'First',
+      '(Second)',
+      'Third',
+    ])
     expect([live.info().storeChange, library.entries()[0].status]).toEqual([null, 'running'])
   })
 })

@@ -70,7 +70,11 @@ test('a diff that does not fit at its own line, and a patch that failed, leave t
   thread.byHand('a.txt', 'line 1', 'one\nmore')
   thread.edit('call_edit', 'a.txt', 'line 5', 'changed')
   const changes = { [`${thread.cwd}/b.txt`]: { type: 'add', content: 'half\n' } }
-  thread.script('call_failed', 'await tools.apply_patch(patch)', () => ({ type: 'FileChange', status: 'failed', changes }))
+  thread.script('call_failed', 'await tools.apply_patch(patch)', () => ({
+    type: 'FileChange',
+    status: 'failed',
+    changes,
+  }))
   expect(await textAt(thread, 'call_edit', 'a.txt')).toBeUndefined()
   expect(await textAt(thread, 'call_edit', 'b.txt')).toBe('b\n')
   expect(await textAt(thread, 'call_failed', 'b.txt')).toBeUndefined()
@@ -83,7 +87,10 @@ test('a command casts doubt, also where a script only spells it out and was cut 
   thread.run('call_sed', 'sed -i s/a/x/ a.txt')
   const input = 'await tools.exec_command({cmd: "sed -i s/b/x/ b.txt"})'
   thread.write('response_item', { type: 'custom_tool_call', call_id: 'call_killed', name: 'exec', input })
-  expect([await textAt(thread, 'call_sed', 'a.txt'), await textAt(thread, 'call_sed', 'b.txt')]).toEqual(['a\n?', 'b\n'])
+  expect([await textAt(thread, 'call_sed', 'a.txt'), await textAt(thread, 'call_sed', 'b.txt')]).toEqual([
+    'a\n?',
+    'b\n',
+  ])
   expect(await textAt(thread, 'call_killed', 'b.txt')).toBe('b\n?')
 })
 
@@ -100,5 +107,8 @@ test.each(['revert', 'fork'])('a turn ends before the turns that a %s left behin
   next.prompt('Third')
   next.answer()
   await revert(next, first)
-  expect([thread.onDisk('a.txt'), thread.onDisk('b.txt')]).toEqual([numbered(9), numbered(9).replace('line 5', 'second')])
+  expect([thread.onDisk('a.txt'), thread.onDisk('b.txt')]).toEqual([
+    numbered(9),
+    numbered(9).replace('line 5', 'second'),
+  ])
 })
