@@ -6,6 +6,13 @@ import type { Change, Range, ShownNode } from './views.ts'
 /** `turn` is that of the prompt at or before `node`. `node` is a prompt's turn, or any other node alone. */
 export type Scope = { of: 'history' } | { of: 'turn' | 'step' | 'node'; node: string } | { of: 'range'; range: Range }
 
+/** Who changed a file, where a recording shows that it was not just the agent. */
+export const DOERS = {
+  outside: 'It was changed outside the agent’s calls.',
+  both: 'Part of this change was made outside the agent’s calls.',
+  either: 'Another agent had a call running in the same folder, so the change may be either’s.',
+} as const
+
 export interface ChangedFile {
   path: string
   change: Change | 'renamed'
@@ -20,6 +27,7 @@ export interface ChangedFile {
   notes: string[]
   /** What else could have changed it unseen, though nothing shows that it did. */
   doubt?: string
+  doer?: keyof typeof DOERS
   /** Whose it is: the project's, one outside the project, or the tool's own bookkeeping. */
   place: 'project' | 'outside' | 'harness'
 }

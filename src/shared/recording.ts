@@ -1,5 +1,6 @@
 // The recorder, as the window and the commands show it.
 import type { DiffLine } from './diff.ts'
+import { counted } from './format.ts'
 
 export interface RecorderLimits {
   days: number
@@ -49,6 +50,16 @@ export interface Coverage {
   isByTime: boolean
   /** The calls that can write and have no snapshot after them. `node` may be an alias, or a child's. */
   gaps: { node: string; label: string; reason: string }[]
-  /** The sources of the other agents that worked in its folder at the same time. */
-  sharedWith: string[]
+  /** Another recorded agent worked in its folder at the same time. */
+  isShared: boolean
+}
+
+export function describeCoverage({ snapshots, isByTime, gaps, isShared }: Coverage): string {
+  return [
+    `The recorder took ${counted(snapshots, 'snapshot')} of the project${isByTime ? ', matched to steps by time' : ''}.`,
+    gaps.length > 0 && `It missed ${counted(gaps.length, 'call')} that may have changed files.`,
+    isShared && 'Another agent worked in the same folder, so a change may be either’s.',
+  ]
+    .filter(Boolean)
+    .join(' ')
 }

@@ -9,13 +9,13 @@ import { print, printJson, warn } from './terminal.ts'
 const REPLAY_STYLES = { match: 'green', differs: 'red', unavailable: 'dim' } as const
 
 export async function verify(engine: Engine, id: string | undefined, options: CommonOptions): Promise<void> {
-  const { histories, damage } = await engine.verify(id, options.in, async ({ history, ...problem }) => {
+  const { histories, hasVault, damage } = await engine.verify(id, options.in, async ({ history, ...problem }) => {
     if (!options.json) await print(['red', history === null ? '' : `${history} `], describeProblem(problem))
   })
   if (options.json) await printJson(damage)
-  else if (histories > 0)
+  else if (histories > 0 || hasVault)
     await print(
-      `Checked ${counted(histories, 'history', 'histories')}: ${damage.length > 0 ? counted(damage.length, 'problem') : 'no damage'}.`,
+      `Checked ${counted(histories, 'history', 'histories')}${hasVault ? ' and the vault' : ''}: ${damage.length > 0 ? counted(damage.length, 'problem') : 'no damage'}.`,
     )
   if (damage.length > 0) process.exitCode = 1
 }

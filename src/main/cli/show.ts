@@ -1,4 +1,5 @@
 import { compactNumber, counted, shortHash, tokenTotal } from '../../shared/format.ts'
+import { describeCoverage } from '../../shared/recording.ts'
 import { describeSpend, ESTIMATE, formatCost, noCost, rounded, type Spend } from '../../shared/usage.ts'
 import type { Engine, Opened } from '../engine/engine.ts'
 import { drawGutter } from '../engine/history/gutter.ts'
@@ -36,6 +37,7 @@ async function showJson({ entry, tree }: Opened, costs: HistoryCosts | null, bri
     ...summary,
     ...spendFields(costs?.total ?? { ...noCost(), ownCost: null }),
     resume: resumeCommand(resume),
+    recording: (await tree.history.snapshots?.coverage?.()) ?? null,
   }
   await writeBytes(`${toJson(head).slice(0, -2)},\n  "nodes": [`)
   for (const [row, node] of nodes.entries()) {
@@ -115,6 +117,13 @@ async function printHeading({ entry, tree }: Opened, spend: Spend | null): Promi
   if (spend) await print(`Cost: ${describeSpend(spend)}.`, ['dim', spend.cost === null ? '' : ` ${ESTIMATE}.`])
 }
 
+async function printCoverage(tree: Tree): Promise<void> {
+  const coverage = await tree.history.snapshots?.coverage?.()
+  if (!coverage) return
+  await print(['dim', describeCoverage(coverage)])
+  for (const { label, reason } of coverage.gaps) await print(['yellow', `  ${label}: ${reason}`])
+}
+
 async function printClosing({ entry, tree }: Opened): Promise<void> {
   const { problems, notices, resume } = tree.history.graph
   const command = resumeCommand(resume)
@@ -122,6 +131,7 @@ async function printClosing({ entry, tree }: Opened): Promise<void> {
   if (command || notices.length + problems.length > 0) await print()
   if (command) await print(['bold', 'Resume: '], command)
   for (const notice of notices) await print(['dim', notice])
+  await printCoverage(tree)
   if (problems.length > 0) await print(['red', `Damaged: ${counted(problems.length, 'problem')}`])
   for (const problem of problems) await print(`  ${describeProblem(problem)}`)
 }

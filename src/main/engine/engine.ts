@@ -7,7 +7,6 @@ import type { LibraryEntry, SearchFilter } from '../../shared/library.ts'
 import type { Problem } from '../../shared/model.ts'
 import type { Exported } from '../../shared/preferences.ts'
 import type { PastRestore } from '../../shared/restore.ts'
-import { codecOf } from '../codecs/index.ts'
 import { withOmissions } from '../io/omissions.ts'
 import { Library, type LibraryOptions, type ListedHistory } from '../library/library.ts'
 import { Restorer, type WriteText, whyFolderIsNeeded } from '../restore/index.ts'
@@ -22,6 +21,7 @@ import { Finder, type Paths, type Warn } from './finding.ts'
 import { Tree } from './history/tree.ts'
 import { changesReader } from './log/diffs.ts'
 import { searchedPaths, worthReporting } from './omitted.ts'
+import { openRecorded } from './recording/opening.ts'
 import type { Recording } from './recording/recording.ts'
 import { planRestore, planRevert, type RestoreChoice, type Restoring } from './restoring.ts'
 import { indexAll, type SearchResults, searchAll } from './searching.ts'
@@ -77,9 +77,8 @@ export class Engine {
 
   /** One history, or without a name all of them. */
   async verify(name: string | undefined, paths: Paths, onDamage: OnDamage): Promise<Checked> {
-    const unlisted = name === undefined ? await this.#finder.stores(paths) : []
-    const histories = name === undefined ? this.#library.all() : [(await this.#finder.history(name, paths)).listed]
-    return verifyAll(histories, searchedPaths(this.#library), unlisted, onDamage)
+    if (name === undefined) return verifyAll(this.#library, await this.#finder.stores(paths), onDamage)
+    return verifyAll(this.#library, [], onDamage, (await this.#finder.history(name, paths)).listed)
   }
 
   async search(query: string, paths: Paths, filter: SearchFilter, most?: number): Promise<SearchResults> {
@@ -186,7 +185,7 @@ export class Engine {
   }
 
   async #open(listed: ListedHistory, entry: LibraryEntry, reported: readonly Problem[]): Promise<Opened> {
-    const [history, omissions] = await withOmissions(() => codecOf(listed.ref).open(listed.ref))
+    const [history, omissions] = await withOmissions(() => openRecorded(this.#library, listed))
     const known = [...reported, ...history.graph.problems]
     this.#finder.warnOfOmitted(worthReporting(omissions, searchedPaths(this.#library), known))
     return { listed, entry, tree: new Tree(history), descendants: () => this.#descendants(listed, reported) }

@@ -4,8 +4,9 @@ import type { Problem, ReplayResult } from '../../shared/model.ts'
 import { codecOf } from '../codecs/index.ts'
 import type { OpenHistory } from '../history/history.ts'
 import { withOmissions } from '../io/omissions.ts'
-import type { ListedHistory } from '../library/library.ts'
-import { worthReporting } from './omitted.ts'
+import type { Library, ListedHistory } from '../library/library.ts'
+import { searchedPaths, worthReporting } from './omitted.ts'
+import { openRecorded } from './recording/opening.ts'
 
 export interface VerifyOptions {
   signal?: AbortSignal
@@ -34,24 +35,31 @@ export type OnDamage = (damage: Damage) => Promise<void>
 
 export interface Checked {
   histories: number
+  hasVault: boolean
   damage: Damage[]
 }
 
-async function problemsOf({ ref }: ListedHistory): Promise<Problem[]> {
+async function problemsOf(file: string, open: () => Promise<OpenHistory>): Promise<Problem[]> {
   try {
-    return await verifyHistory(await codecOf(ref).open(ref))
+    return await verifyHistory(await open())
   } catch (error) {
-    return [{ file: ref.path, line: null, message: messageOf(error) }]
+    return [{ file, line: null, message: messageOf(error) }]
   }
 }
 
-/** Also reports, once each, what within `places` could not be read: on the way, or in `unlisted` before it. */
+/**
+ * The history `only` with its recordings, or else every history and the vault. Also reports, once each, what could not be
+ * read: on the way, or in `unlisted` before it.
+ */
 export async function verifyAll(
-  histories: readonly ListedHistory[],
-  places: readonly string[],
+  library: Library,
   unlisted: readonly Problem[],
   onDamage: OnDamage,
+  only?: ListedHistory,
 ): Promise<Checked> {
+  const [histories, places] = [only ? [only] : library.all(), searchedPaths(library)]
+  const open = ({ ref }: ListedHistory): Promise<OpenHistory> =>
+    only ? openRecorded(library, only) : codecOf(ref).open(ref)
   const damage: Damage[] = []
   const report = async (history: string | null, problems: readonly Problem[]): Promise<void> => {
     for (const problem of problems) {
@@ -60,12 +68,14 @@ export async function verifyAll(
     }
   }
   for (const history of histories) {
-    const [problems, omissions] = await withOmissions(() => problemsOf(history))
+    const [problems, omissions] = await withOmissions(() => problemsOf(history.ref.path, () => open(history)))
     await report(history.ref.id, problems)
     await report(history.ref.id, worthReporting(omissions, places, damage))
   }
   await report(null, worthReporting(unlisted, places, damage))
-  return { histories: histories.length, damage }
+  const hasVault = !only && library.vault.exists
+  if (hasVault) await report(null, await (await import('./recording/chores.ts')).damageInVault(library.vault))
+  return { histories: histories.length, hasVault, damage }
 }
 
 export interface Replayed {

@@ -4,6 +4,7 @@ import { setImmediate } from 'node:timers/promises'
 import type { LibraryChange, LibraryEntry } from '../../shared/library.ts'
 import type { Host, Store } from '../codecs/codec.ts'
 import type { HistoryRef, Summarized } from '../history/history.ts'
+import { Vault } from '../vault/vault.ts'
 import { Catalogue } from './catalogue.ts'
 import { Digests } from './digests/digests.ts'
 import type { DiscoverOptions } from './discover.ts'
@@ -39,6 +40,7 @@ export class Library {
   readonly workers: Workers
   readonly catalogue: Catalogue
   readonly digests: Digests
+  readonly vault: Vault
   readonly #places = new Map<string, Found>()
   readonly #histories = new Map<string, ListedHistory>()
   readonly #keysOf = new Map<Selection, string[]>()
@@ -48,6 +50,7 @@ export class Library {
     this.workers = new Workers(options.workerFile)
     this.catalogue = new Catalogue(options.home)
     this.digests = new Digests(this)
+    this.vault = new Vault(options.home)
   }
 
   /** Finds and lists the histories of a place. `summarize` then reads them. */

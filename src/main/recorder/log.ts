@@ -4,13 +4,14 @@ import { dirname, join } from 'node:path'
 import { crc32 } from 'node:zlib'
 import type { Problem } from '../../shared/model.ts'
 import { pathKey, resolvePath } from '../history/paths.ts'
-import { namesIn, readBytes, toText } from '../io/files.ts'
+import { firstBytes, namesIn, readBytes, toText } from '../io/files.ts'
 import { makeFolder } from '../vault/disk.ts'
 import { hashOf } from '../vault/objects.ts'
 import type { Vault } from '../vault/vault.ts'
 
 /** The source of the recordings that `record run` makes, whatever agent it runs. */
 export const RUN = 'run'
+const FIRST_BYTES = 64
 const LINE = /^([0-9a-f]{8}) (\{.*\})$/s
 
 export interface Mark {
@@ -66,6 +67,11 @@ export function readLog(path: string): Log {
   }
   log.marks.sort((a, b) => a.time - b.time)
   return log
+}
+
+/** The time of its first line. */
+export function startOf(path: string): number {
+  return Number(/"time":(\d+)/.exec(toText(firstBytes(path, FIRST_BYTES)))?.[1] ?? 0)
 }
 
 export function projectFolders(vault: Vault): string[] {

@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { Refusal } from '../../shared/errors.ts'
-import { readBytes, toText } from '../io/files.ts'
+import { firstBytes, toText } from '../io/files.ts'
 import { withLock } from '../storage/sqlite/lock.ts'
 import { writeWhole } from './disk.ts'
 import { Objects } from './objects.ts'
@@ -30,9 +30,13 @@ export class Vault {
     return existsSync(this.#formatFile)
   }
 
+  get isReadable(): boolean {
+    return toText(firstBytes(this.#formatFile, 2 * FORMAT.length)).trim() === FORMAT
+  }
+
   /** Throws a `Refusal` for a vault that this release must not read or change. */
   requireKnownFormat(): void {
-    if (this.exists && toText(readBytes(this.#formatFile)).trim() !== FORMAT)
+    if (this.exists && !this.isReadable)
       throw new Refusal(
         `${this.#formatFile} is damaged, or of a later release of Backtrail. It should say “${FORMAT}”.`,
       )

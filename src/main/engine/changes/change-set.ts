@@ -1,12 +1,19 @@
 // The net change of a scope: its files in order, each with its counts and its diff.
 import { LRUCache } from 'lru-cache'
-import { type ChangedFile, type ChangeList, countsOf, type FileChanges, type Scope } from '../../../shared/changes.ts'
+import {
+  type ChangedFile,
+  type ChangeList,
+  countsOf,
+  DOERS,
+  type FileChanges,
+  type Scope,
+} from '../../../shared/changes.ts'
 import { countLines } from '../../../shared/diff.ts'
 import { Refusal } from '../../../shared/errors.ts'
 import { mapPaced } from '../../io/pacing.ts'
 import { diffOfPair } from '../files/content.ts'
 import { isNamedBy } from '../files/naming.ts'
-import { type FilePair, isHarness, isPureRename, pairUp, whyNoDiff } from '../files/pairs.ts'
+import { doerOf, type FilePair, isHarness, isPureRename, pairUp, whyNoDiff } from '../files/pairs.ts'
 import { isOutside } from '../files/patch.ts'
 import { withRenames } from './renames.ts'
 import { endsOf } from './scope.ts'
@@ -40,6 +47,7 @@ export async function changedFile(pair: FilePair): Promise<ChangedFile> {
   const { diff, calls } = await changesIn(pair, false)
   const stated = calls?.flatMap(({ lines }) => lines ?? [])
   const lines = diff?.type === 'text' ? diff.lines : isPureRename(pair) || stated?.length ? stated : undefined
+  const doer = doerOf(pair)
   const doubts = pair.unknown ? [] : [before?.doubt, after?.doubt]
   const reasons = (isLikely: boolean): string[] => [
     ...new Set(doubts.flatMap((doubt) => (doubt?.isLikely === isLikely ? doubt.reason : []))),
@@ -51,7 +59,8 @@ export async function changedFile(pair: FilePair): Promise<ChangedFile> {
     ...(lines ? countLines(lines) : { added: null, removed: null }),
     missing:
       diff?.type === 'unavailable' ? diff.reason : isPureRename(pair) ? undefined : (whyNoDiff(pair) ?? undefined),
-    notes: reasons(true),
+    notes: [...reasons(true), ...(doer ? [DOERS[doer]] : [])],
+    doer,
     doubt: reasons(false).join(' ') || undefined,
     place: placeOf(pair),
   }

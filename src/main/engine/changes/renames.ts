@@ -44,6 +44,7 @@ function joined(source: FilePair, target: FilePair, move?: RecordedChange): File
     change: 'modified',
     unknown: unknown.before || unknown.after ? unknown : null,
     calls: () => [...source.calls(), ...target.calls()].filter(isOther),
+    recorded: () => [...source.recorded(), ...target.recorded()],
   }
 }
 

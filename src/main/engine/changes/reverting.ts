@@ -1,4 +1,5 @@
 // From a change to the files that a revert would write: each as it is now, without that change.
+import { DOERS } from '../../../shared/changes.ts'
 import { countLines, type DiffLine, hunksIn } from '../../../shared/diff.ts'
 import { Refusal } from '../../../shared/errors.ts'
 import { counted } from '../../../shared/format.ts'
@@ -8,11 +9,12 @@ import type { RecordedChange, SnapshotFile } from '../../history/files/snapshot.
 import { decode, encode, isUtf16, withoutBom } from '../../history/files/text-form.ts'
 import type { OnDisk, Wanted } from '../../restore/index.ts'
 import { diffOfPair, textOf } from '../files/content.ts'
-import { type FilePair, isHarness, isPureRename, whyNoDiff } from '../files/pairs.ts'
+import { doerOf, type FilePair, isHarness, isPureRename, whyNoDiff } from '../files/pairs.ts'
 import { existing, isExecutable } from '../files/snapshots.ts'
 
 const BY_PATCH = 'Its content then is not certain, so the recorded edits are taken out one by one.'
 const MAY_HAVE_EXISTED = 'It was added here, but whether that replaced an older file is not recorded.'
+const OTHERS_STAY = 'What was changed in it outside the agent’s calls stays.'
 const BY_NO_CALL = 'No recorded call names it. A script changed it, or a person did meanwhile.'
 
 /** Gives the content without the change; null is "no file". */
@@ -22,6 +24,8 @@ interface Undoing {
   /** It leaves part of the change in place, so the user must ask for it. */
   isPartial?: boolean
   deletes?: boolean
+  /** The file that it leads back to, where that is not the pair's. */
+  before?: SnapshotFile
 }
 
 async function bytesLike(file: SnapshotFile, now: Buffer | null): Promise<Buffer> {
@@ -37,7 +41,10 @@ function wholly(now: Buffer, left: Buffer | null, reverted: Buffer | null): Refu
   return conflicting
 }
 
-function byMerge({ before, after, calls }: FilePair, narrow?: (before: Buffer, after: Buffer) => Buffer): Undoing {
+function byMerge(
+  { before, after, calls, recorded }: FilePair,
+  narrow?: (before: Buffer, after: Buffer) => Buffer,
+): Undoing {
   const [was, left] = [existing(before), existing(after)]
   async function apply(now: Buffer | null): Promise<Buffer | null> {
     const [old, made] = [was ? await bytesLike(was, now) : null, left ? await bytesLike(left, now) : null]
@@ -52,7 +59,7 @@ function byMerge({ before, after, calls }: FilePair, narrow?: (before: Buffer, a
     throw wholly(now, made, old)
   }
   const doubts = [before?.doubt?.reason, after?.doubt?.reason].filter((reason) => reason !== undefined)
-  const isUnexplained = after?.lastChange !== undefined && was && left && calls().length === 0
+  const isUnexplained = after?.lastChange !== undefined && was && left && calls().length + recorded().length === 0
   const isPartial = Boolean(before?.doubt?.isLikely || after?.doubt?.isLikely)
   return { apply, warnings: [...new Set(doubts), ...(isUnexplained ? [BY_NO_CALL] : [])], isPartial }
 }
@@ -122,7 +129,36 @@ function byDeleting(pair: FilePair): Undoing {
   return { apply, warnings: [MAY_HAVE_EXISTED, ...warnings], isPartial: true, deletes: true }
 }
 
+/** Takes out each stretch of the agent's changes alone, newest first, so that those between them stay. */
+function aroundOthers(pair: FilePair): Undoing | null {
+  const stretches: FilePair[] = []
+  let isOpen = false
+  for (const { doer, sides } of pair.recorded()) {
+    if (doer !== 'outside') {
+      const [before, after] = sides()
+      if (!before || !after) return null
+      stretches.push({ ...pair, before: isOpen ? stretches.pop()?.before : before, after })
+    }
+    isOpen = doer !== 'outside'
+  }
+  async function apply(now: Buffer | null): Promise<Buffer | null> {
+    let bytes = now
+    for (const stretch of stretches.toReversed()) bytes = await byMerge(stretch).apply(bytes)
+    return bytes
+  }
+  return { apply, warnings: [OTHERS_STAY], before: stretches[0]?.before }
+}
+
 function undoingOf(pair: FilePair): Undoing | null {
+  const doer = doerOf(pair)
+  if (doer === 'both' && pair.from === undefined) return aroundOthers(pair)
+  const undoing = undoingOfAll(pair)
+  if (!undoing || !doer) return undoing
+  const warnings = [DOERS[doer], ...undoing.warnings]
+  return { ...undoing, warnings, isPartial: undoing.isPartial || doer !== 'either' }
+}
+
+function undoingOfAll(pair: FilePair): Undoing | null {
   const { unknown, before, after, change } = pair
   if (isPureRename(pair)) return { apply: async (now) => now, warnings: [] }
   if (unknown && !pair.before && !pair.exists.before && existing(after) && pair.calls()[0]?.mayCreate)
@@ -179,7 +215,8 @@ export async function revertingOf(pairs: readonly FilePair[], part?: number): Pr
     if (!undoing) unknown.push({ path, reason: `${whyNoDiff(pair)} No recorded edit can be taken out instead.` })
     else if (from !== undefined && part === undefined) files.push(...movedBack(pair, from, undoing))
     else {
-      const kind = change === 'added' || undoing.deletes ? 'absent' : (existing(before)?.kind ?? 'file')
+      const isNew = change === 'added' || undoing.deletes
+      const kind = undoing.before?.kind ?? (isNew ? 'absent' : (existing(before)?.kind ?? 'file'))
       const wanted = wantedFor(pair, path, kind, undoing, (disk) => undoing.apply(disk(path)))
       files.push(part !== undefined && change === 'modified' ? { ...wanted, mode: null } : wanted)
     }

@@ -41,12 +41,16 @@ function turnAround(tree: Tree, row: number): Int32Array {
 
 /** From the first of `rows` that has files to the last. */
 async function endsOfRows({ tree, snapshots }: Subject, rows: Int32Array): Promise<Omit<Ends, 'title'>> {
+  const [start, end] = [rows[0], rows.at(-1)].map((row) => (row === undefined ? undefined : tree.at(row).id))
+  if (snapshots.around && start !== undefined && end !== undefined) {
+    const [before, after] = await snapshots.around([start, 'before'], [end, 'after'])
+    return { before, after }
+  }
   async function first(order: Int32Array, sides: readonly Side[]): Promise<Snapshot | null> {
     for (const row of order) {
       for (const side of sides) {
         const snapshot = await snapshots.at(tree.at(row).id, side)
-        // An account that knows nothing at one moment has nothing to tell at the next.
-        if (snapshot || snapshots.ends) return snapshot
+        if (snapshot) return snapshot
       }
     }
     return null
@@ -75,7 +79,10 @@ export async function endsOf(subject: Subject, scope: Scope): Promise<Ends> {
     const rows = scope.of === 'node' && !startsTurn(node) ? restOfTurn(tree, row) : turnAround(tree, row)
     return { title: `the turn ${quotedNode(tree.at(rows[0] as number))}`, ...(await endsOfRows(subject, rows)) }
   }
-  const [before, after] = [await snapshots.at(node.id, 'before'), await snapshots.at(node.id, 'after')]
+  const [before, after] = (await snapshots.around?.([node.id, 'before'], [node.id, 'after'])) ?? [
+    await snapshots.at(node.id, 'before'),
+    await snapshots.at(node.id, 'after'),
+  ]
   return { title: `the ${node.kind === 'version' ? 'version' : 'step'} ${quotedNode(node)}`, before, after }
 }
 

@@ -30,13 +30,22 @@ async function shareFor(library: Library, listed: ListedHistory, history: OpenHi
   return shareOfCalls(callerOf(listed, history))
 }
 
-export function subjectOf(library: Library, listed: ListedHistory, tree: Tree): Subject {
+/** For a source that keeps no files. The share is made when it is first asked for. */
+export function sharesOfCalls(library: Library, listed: ListedHistory, history: OpenHistory): () => Promise<Share> {
   let share: Promise<Share> | undefined
+  return () => {
+    share ??= shareFor(library, listed, history)
+    return share
+  }
+}
+
+export function subjectOf(library: Library, listed: ListedHistory, tree: Tree): Subject {
   const fromCalls = (): Snapshots =>
-    accountedSnapshots({ caveat: '', root: library.entries([listed])[0]?.project ?? null }, tree.nodes, () => {
-      share ??= shareFor(library, listed, tree.history)
-      return share
-    })
+    accountedSnapshots(
+      { caveat: '', root: library.entries([listed])[0]?.project ?? null },
+      tree.nodes,
+      sharesOfCalls(library, listed, tree.history),
+    )
   const subject = subjects.get(tree) ?? { tree, snapshots: tree.history.snapshots ?? fromCalls() }
   subjects.set(tree, subject)
   return subject

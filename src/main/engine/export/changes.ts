@@ -8,7 +8,7 @@ import type { Change } from '../../../shared/views.ts'
 import { changesIn } from '../changes/change-set.ts'
 import { changesAt } from '../files/at-node.ts'
 import { bytesOf, diffBytes, textOf } from '../files/content.ts'
-import { type FilePair, isHarness, whyNoDiff } from '../files/pairs.ts'
+import { type FilePair, isHarness, isPrivate, PRIVATE, whyNoDiff } from '../files/pairs.ts'
 import { mayChangeFiles } from '../files/snapshots.ts'
 import type { Tree } from '../history/tree.ts'
 import type { Masker } from './masking.ts'
@@ -21,7 +21,7 @@ export interface FileChange {
 
 /** Each side is masked as a whole, since a hunk may show only the middle of a private key. */
 async function maskedDiff(pair: FilePair, masker: Masker): Promise<FileDiff> {
-  const reason = whyNoDiff(pair)
+  const reason = isPrivate(pair) ? PRIVATE : whyNoDiff(pair)
   if (reason !== null) return { type: 'unavailable', reason: masker.text(reason) }
   try {
     const [before, after] = [await bytesOf(pair.before), await bytesOf(pair.after)]

@@ -1,6 +1,7 @@
 // What differs between two sets of files, and where that cannot be told.
+import { type ChangedFile, DOERS } from '../../../shared/changes.ts'
 import type { Change, FileEntry, Side } from '../../../shared/views.ts'
-import type { RecordedChange, Snapshot, SnapshotFile, UnknownFile } from '../../history/files/snapshot.ts'
+import type { RecordedChange, Snapshot, SnapshotFile, TreeChange, UnknownFile } from '../../history/files/snapshot.ts'
 import { existing, isExecutable } from './snapshots.ts'
 
 export interface FilePair {
@@ -17,6 +18,8 @@ export interface FilePair {
   exists: Record<Side, boolean>
   /** The recorded calls that changed it in between, where the source keeps an account of them. */
   calls(): RecordedChange[]
+  /** Its changes in between, as a recording shows them. */
+  recorded(): TreeChange[]
 }
 
 interface End {
@@ -63,7 +66,9 @@ async function pairOf(path: string, ...ends: [End, End]): Promise<FilePair> {
   const exists = { before: Boolean(was ?? first.unknown?.exists), after: Boolean(is ?? second.unknown?.exists) }
   const calls = (): RecordedChange[] =>
     (ends[1].file ?? ends[1].unknown)?.changesSince?.(lastChangeOf(first) ?? 0) ?? []
-  const pair = { path, before: first.file, after: second.file, exists, calls }
+  const recorded = (): TreeChange[] =>
+    (ends[1].file ?? ends[1].unknown)?.recordedSince?.(lastChangeOf(first) ?? 0) ?? []
+  const pair = { path, before: first.file, after: second.file, exists, calls, recorded }
   if (!unknown.before && !unknown.after) {
     const change = was && is ? ((await isSame(was, is)) ? null : 'modified') : is ? 'added' : was ? 'deleted' : null
     return { ...pair, change, unknown: null }
@@ -99,6 +104,16 @@ export async function pairUp(before: Snapshot | null, after: Snapshot | null): P
 
 export const isHarness = ({ before, after }: FilePair): boolean => Boolean((after ?? before)?.harness)
 
+/** Its content may be shown and restored here, but goes into no file that could be handed on. */
+export const isPrivate = ({ before, after }: FilePair): boolean => Boolean(before?.isPrivate || after?.isPrivate)
+export const PRIVATE = 'It is an ignored file, whose recorded content is never exported.'
+
+export function doerOf({ recorded }: FilePair): ChangedFile['doer'] {
+  const doers = recorded().map(({ doer }) => doer)
+  if (doers.includes('outside')) return doers.every((doer) => doer === 'outside') ? 'outside' : 'both'
+  return doers.includes('either') ? 'either' : undefined
+}
+
 export function entryOf(pair: FilePair, side: Side): FileEntry {
   const file = pair.unknown?.[side] ? undefined : (pair[side] ?? pair.after ?? pair.before)
   return {
@@ -130,6 +145,8 @@ export function notesOn(pairs: readonly FilePair[]): string[] {
     if (isHarness(pair) || isPureRename(pair)) return []
     if (unknown && (change || existing(before))) return `${path} is left out. ${whyNoDiff(pair)}`
     const doubts = [before?.doubt, after?.doubt].filter((doubt) => doubt?.isLikely)
-    return [...new Set(doubts.map((doubt) => `${path} may differ from what is shown. ${doubt?.reason}`))]
+    const doer = change && doerOf(pair)
+    const notes = doubts.map((doubt) => `${path} may differ from what is shown. ${doubt?.reason}`)
+    return [...new Set(notes), ...(doer ? [`${path}: ${DOERS[doer]}`] : [])]
   })
 }

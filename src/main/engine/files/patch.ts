@@ -6,7 +6,7 @@ import { structuredPatch } from 'diff'
 import type { SnapshotFile } from '../../history/files/snapshot.ts'
 import type { Tree } from '../history/tree.ts'
 import { bytesOf, isBinary } from './content.ts'
-import { type FilePair, isHarness, isPureRename, notesOn, pairUp } from './pairs.ts'
+import { type FilePair, isHarness, isPrivate, isPureRename, notesOn, PRIVATE, pairUp } from './pairs.ts'
 import { existing, isExecutable, requiredSnapshot } from './snapshots.ts'
 
 const BASE85 = '0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%&()*+-;<=>?@^_`{|}~'
@@ -100,7 +100,7 @@ export function isOutside(path: string): boolean {
 
 export async function patchOf(pairs: readonly FilePair[]): Promise<Patch> {
   const known = pairs.filter((pair) => pair.change && (!pair.unknown || isPureRename(pair)))
-  const changed = known.filter(({ path }) => !isOutside(path))
+  const changed = known.filter((pair) => !isOutside(pair.path) && !isPrivate(pair))
   const parts: Buffer[] = []
   for (const { path, from = path, before, after, unknown } of changed) {
     const lines = unknown
@@ -111,7 +111,8 @@ export async function patchOf(pairs: readonly FilePair[]): Promise<Patch> {
   const outside = known
     .filter(({ path }) => isOutside(path))
     .map(({ path }) => `${path} changed too, but lies outside the project.`)
-  return { bytes: Buffer.concat(parts), changed, notes: [...notesOn(pairs), ...outside] }
+  const withheld = known.filter(isPrivate).map(({ path }) => `${path} is left out. ${PRIVATE}`)
+  return { bytes: Buffer.concat(parts), changed, notes: [...notesOn(pairs), ...outside, ...withheld] }
 }
 
 export async function patchBetween(tree: Tree, from: string, to: string, withHarness: boolean): Promise<Patch> {

@@ -4,6 +4,7 @@ import type { HistoryInfo } from '../../../shared/views.ts'
 import { codecOf } from '../../codecs/index.ts'
 import type { OpenHistory } from '../../history/history.ts'
 import type { Library, ListedHistory } from '../../library/library.ts'
+import { withRecordings } from '../recording/opening.ts'
 import { Pages } from './pages.ts'
 import { resumeCommand } from './resume.ts'
 import { Tree } from './tree.ts'
@@ -102,7 +103,8 @@ export class LiveHistory {
       onFirstRows()
       due = performance.now() + PROGRESS_EVERY_MS
     }
-    const history = await codecOf(ref).open(ref, { signal: this.#closed.signal, onProgress })
+    const read = await codecOf(ref).open(ref, { signal: this.#closed.signal, onProgress })
+    const history = await withRecordings(this.#library, this.listed, read)
     this.#fraction = 1
     this.#show(history)
     this.#busy = false
@@ -120,7 +122,8 @@ export class LiveHistory {
     this.#library.restamp(this.listed, ref)
     const earlier = this.pages.tree
     const updated = await earlier.history.update?.(ref)
-    const history = updated ?? (await codec.open(ref, { signal: this.#closed.signal }))
+    const read = updated ?? (await codec.open(ref, { signal: this.#closed.signal }))
+    const history = await withRecordings(this.#library, this.listed, read)
     const tree = new Tree(history, earlier)
     const lostNodes =
       !updated &&

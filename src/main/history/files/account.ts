@@ -7,8 +7,8 @@ import type { Derivations } from './derivations.ts'
 import { RISK } from './evidence.ts'
 import { type Ledger, riskOf } from './ledger.ts'
 import { changesBetween } from './recorded-changes.ts'
-import type { Snapshot, SnapshotFile, UnknownFile } from './snapshot.ts'
-import { type State, type Story, stateOf, stateTold, withLostContent } from './states.ts'
+import type { Ends, Snapshot, SnapshotFile, TreeChange, UnknownFile } from './snapshot.ts'
+import { recordedChanges, type State, type Story, stateOf, stateTold, withLostContent } from './states.ts'
 import { decode } from './text-form.ts'
 import { InTrees } from './trees/in-trees.ts'
 import { isPresent, whyLost } from './trees/seen.ts'
@@ -41,9 +41,22 @@ export class Account {
 
   /** `tick` is on the ledger's clock. */
   async at(tick: number, only?: string): Promise<Snapshot | null> {
-    const [files, unknown]: [SnapshotFile[], UnknownFile[]] = [[], []]
     await this.#ledger.trees.ready()
-    for (const path of only === undefined ? await this.#pathsAt(tick) : [only]) {
+    return this.#snapshotOf(only === undefined ? await this.#pathsAt(tick) : [only], tick)
+  }
+
+  /** The files at two ticks. Most that are the same in whole trees at both are left out. */
+  async around(a: number, b: number): Promise<Ends> {
+    await this.#ledger.trees.ready()
+    const paths = this.#ledger.trees.areAtHand && this.#changedAround(Math.min(a, b), Math.max(a, b))
+    return paths
+      ? [await this.#snapshotOf(paths, a), await this.#snapshotOf(paths, b)]
+      : [await this.at(a), await this.at(b)]
+  }
+
+  async #snapshotOf(paths: Iterable<string>, tick: number): Promise<Snapshot | null> {
+    const [files, unknown]: [SnapshotFile[], UnknownFile[]] = [[], []]
+    for (const path of paths) {
       const state = await this.#stateOf(path, tick)
       if (state && 'kind' in state) files.push(state)
       else if (state) unknown.push(state)
@@ -108,7 +121,8 @@ export class Account {
     if (seen && state && !('kind' in state) && inTrees.events.length > 0)
       state = await withLostContent(state, seen, await derived())
     await this.#pace()
-    return state && Object.assign(state, inTrees.changesUpTo(tick, this.#root))
+    const recordedSince = (earlier: number): TreeChange[] => recordedChanges(path, inTrees, earlier, tick)
+    return state && Object.assign(state, inTrees.changesUpTo(tick, this.#root), { recordedSince })
   }
 
   async #findTurningPoints(): Promise<TurningPoints> {

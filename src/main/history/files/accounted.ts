@@ -3,7 +3,7 @@ import type { HistoryNode } from '../../../shared/model.ts'
 import type { Side } from '../../../shared/views.ts'
 import { Account } from './account.ts'
 import { type Chronicle, joined } from './chronicle.ts'
-import type { Moment, Snapshot, Snapshots } from './snapshot.ts'
+import type { Ends, Moment, Snapshot, Snapshots } from './snapshot.ts'
 
 /** One history's share in a chronicle. */
 export interface Share {
@@ -62,6 +62,7 @@ export function accountedSnapshots(
     caveat,
     root,
     usualSide: 'after',
+    share: load,
     async at(moment: string, side: Side, only?: string): Promise<Snapshot | null> {
       const share = await current()
       const tick = tickOf(share, moment, side)
@@ -72,12 +73,18 @@ export function accountedSnapshots(
       const [a, b] = [tickOf(share, ...from), tickOf(share, ...to)]
       return a === undefined || b === undefined ? null : share.account.changedBetween(a, b)
     },
-    async ends(): Promise<[Snapshot | null, Snapshot | null]> {
+    async around(from: Moment, to: Moment): Promise<Ends> {
+      const share = await current()
+      const [a, b] = [tickOf(share, ...from), tickOf(share, ...to)]
+      if (a !== undefined && b !== undefined) return share.account.around(a, b)
+      return [a === undefined ? null : await share.account.at(a), b === undefined ? null : await share.account.at(b)]
+    },
+    async ends(): Promise<Ends> {
       const { chronicle, family, account } = await current()
       const spans = [...family].flatMap((actor) => chronicle.spanOf(actor) ?? [])
       if (spans.length === 0) return [null, null]
       const { before, after } = spans.reduce(joined)
-      return [await account.at(before), await account.at(after)]
+      return account.around(before, after)
     },
     holds: async (path, bytes) => (await current()).account.holds(path, bytes),
   }

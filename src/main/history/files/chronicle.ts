@@ -15,11 +15,16 @@ export interface Testimony {
   evidence?: readonly Evidence[]
   /** Aliases of its node that mean just this part of it, such as a call's id. Where one repeats, the last counts. */
   moments?: readonly string[]
+  /** The call whose result it is, where that is not among `moments`. */
+  call?: string
+  /** When its record was written. Without it, its node's times stand in. */
+  time?: number
 }
 
 type Span = Record<Side, number>
 
 export class Chronicle {
+  readonly testimonies: Testimony[] = []
   readonly ledger = new Ledger()
   /** To be asked only once all is added. */
   readonly derivations = new Derivations(this.ledger)
@@ -27,8 +32,10 @@ export class Chronicle {
   readonly #moments = new Map<string, Span>()
   readonly #wholes = new Map<string | undefined, Span>()
 
-  add({ by, startsStep, finds = [], evidence = [], moments = [] }: Testimony): void {
+  add(testimony: Testimony): void {
+    const { by, startsStep, finds = [], evidence = [], moments = [] } = testimony
     const { ledger } = this
+    this.testimonies.push(testimony)
     if (startsStep) ledger.startStep()
     for (const each of finds) ledger.add(each, by)
     const before = ledger.clock

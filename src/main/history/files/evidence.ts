@@ -1,5 +1,5 @@
 // What a history can tell of its files. A codec reports these in the order in which they happened on the disk.
-import type { SnapshotFile } from './snapshot.ts'
+import type { Doer, SnapshotFile } from './snapshot.ts'
 import type { StatedEdit } from './stated.ts'
 import type { Content } from './text-form.ts'
 import type { TreeStore } from './trees/store.ts'
@@ -57,6 +57,10 @@ export interface TreeSight {
   store: TreeStore
   /** A folder below `path`, where only that part of the tree is up to date. */
   within?: string
+  /** Who made the changes since the last sighting, where it was surely not just the agent's calls. */
+  doer?: Doer
+  /** Only the clocks tie it to its step. */
+  isByTime?: boolean
 }
 
 /** A change. Without `edit`, or where that gives null, nothing can be derived across it. */

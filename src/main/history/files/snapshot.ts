@@ -1,6 +1,8 @@
 // The files of a history at one moment.
 import type { Origin } from '../../../shared/model.ts'
+import type { Coverage } from '../../../shared/recording.ts'
 import type { FileDoubt, Side } from '../../../shared/views.ts'
+import type { Share } from './accounted.ts'
 import type { StatedEdit } from './stated.ts'
 
 /** A call that changed a file, or was made to. */
@@ -10,6 +12,16 @@ export interface RecordedChange {
   stated?(): StatedEdit | null
   movedFrom?: string
   mayCreate?: boolean
+}
+
+/** `outside` the agent's calls, or `either` this agent or another that had a call running in the same folder. */
+export type Doer = 'outside' | 'either'
+
+/** One change of a file, from one whole tree to the next. */
+export interface TreeChange {
+  doer: Doer | undefined
+  /** Undefined where its content is not known. */
+  sides(): [before: SnapshotFile | undefined, after: SnapshotFile | undefined]
 }
 
 export interface SnapshotFile {
@@ -30,6 +42,10 @@ export interface SnapshotFile {
   lastChange?: number
   /** The calls that changed it after the moment whose `lastChange` is given, oldest first. */
   changesSince?(lastChange: number): RecordedChange[]
+  /** As `changesSince`, by the trees of a recording. */
+  recordedSince?(lastChange: number): TreeChange[]
+  /** An ignored file that a recording holds. Its content must not leave this machine. */
+  isPrivate?: boolean
   /** The history does not change it, so what differs on disk is probably someone else's work. */
   isUntouched?: boolean
   /** The exact bytes (a symlink's target), hash checked. Throws a `Refusal` that names what is missing or wrong. */
@@ -51,6 +67,7 @@ export interface UnknownFile {
   version?: string
   lastChange: number
   changesSince?(lastChange: number): RecordedChange[]
+  recordedSince?(lastChange: number): TreeChange[]
 }
 
 export interface Snapshot {
@@ -62,6 +79,8 @@ export interface Snapshot {
 
 /** A node id or an alias, and which side of it. */
 export type Moment = [moment: string, side: Side]
+
+export type Ends = [before: Snapshot | null, after: Snapshot | null]
 
 export interface Snapshots {
   /** One or two sentences on what the source cannot know about files. */
@@ -79,10 +98,16 @@ export interface Snapshots {
   at(moment: string, side: Side, only?: string): Promise<Snapshot | null>
   /** Every path that differs between two moments, and maybe others. Without it, or given null, all are compared. */
   changedBetween?(from: Moment, to: Moment): Promise<string[] | null>
-  /** Only where work can go on outside the nodes, as a child's does: the files before and after all of it. */
-  ends?(): Promise<[Snapshot | null, Snapshot | null]>
+  /** Only where work can go on outside the nodes, as a child's does: `around` all of it. */
+  ends?(): Promise<Ends>
+  /** As `at` for both moments, but files that do not differ may be left out. */
+  around?(from: Moment, to: Moment): Promise<Ends>
   /** Whether the file had these bytes at any moment. Without it, every node's snapshot is looked through. */
   holds?(path: string, bytes: Buffer): Promise<boolean>
+  /** The evidence, where these are an account of it. */
+  share?(): Promise<Share>
+  /** Null where the recorder has nothing of the history. */
+  coverage?(): Promise<Coverage | null>
   /** Why the file with these bytes must not be replaced, or null. */
   refuseTarget?(current: Buffer): string | null
   /** A command to suggest once `target` has been restored. */

@@ -1,13 +1,14 @@
 // A file at one moment as a snapshot gives it, from its derivation or from a tree.
 import { bisect } from '../../../shared/bisect.ts'
 import { Refusal } from '../../../shared/errors.ts'
+import type { FileDoubt } from '../../../shared/views.ts'
 import { isFromHome } from '../paths.ts'
 import type { Gap } from './derivation.ts'
 import { RISK } from './evidence.ts'
 import type { Suspect } from './ledger.ts'
-import type { RecordedChange, SnapshotFile, UnknownFile } from './snapshot.ts'
+import type { RecordedChange, SnapshotFile, TreeChange, UnknownFile } from './snapshot.ts'
 import { decode } from './text-form.ts'
-import type { Told } from './trees/in-trees.ts'
+import type { InTrees, Told } from './trees/in-trees.ts'
 import { bytesNamed, fileSeen, isPresent, whyLost } from './trees/seen.ts'
 import type { Seen } from './trees/trail.ts'
 import { type Scales, type Verdict, verdictOn } from './verdict.ts'
@@ -15,6 +16,7 @@ import type { Version } from './version.ts'
 import type { readerFor } from './version-bytes.ts'
 
 const NO_HOME = 'It lies in a home folder that the history does not name.'
+const BY_TIME = 'Its snapshot is matched to this step by time.'
 const COPY_GONE = 'The tool’s own copy of it is gone, and nothing else holds it.'
 
 export type State = SnapshotFile | UnknownFile
@@ -77,13 +79,28 @@ export function stateOf(path: string, story: Story, tick: number): State | undef
   }
 }
 
+function doubtOn({ sighting: { by, isByTime }, whyLeftOut }: Seen): FileDoubt | undefined {
+  const reason = whyLeftOut ? `Its later content could not be put back. ${whyLeftOut}` : isByTime && BY_TIME
+  return reason ? { seen: 'last', node: by.record, reason, isLikely: whyLeftOut !== undefined } : undefined
+}
+
+export function recordedChanges(path: string, inTrees: InTrees, from: number, to: number): TreeChange[] {
+  const known = (seen: Seen | undefined): SnapshotFile | undefined => {
+    const state = seen && stateTold(path, { seen })
+    return state && 'kind' in state ? state : undefined
+  }
+  return inTrees
+    .recordedBetween(from, to)
+    .map(([was, is, { doer }]) => ({ doer, sides: () => [known(was), known(is)] }))
+}
+
 export function stateTold(path: string, told: Told): State {
   if (!told.seen) return { path, reason: capitalised(told.reason), exists: false, lastChange: 0 }
-  const { seen, doubt } = told
+  const { seen, doubt = doubtOn(told.seen) } = told
   if (!isPresent(seen)) return { ...absentFile(path, true), doubt }
   const reason = whyLost(seen)
   if (!reason) return { path, ...fileSeen(seen), doubt }
-  return { path, reason, exists: true, lastChange: 0, version: doubt ? undefined : seen.entry.oid }
+  return { path, reason, exists: true, lastChange: 0, version: told.doubt ? undefined : seen.entry.oid }
 }
 
 /** A tree names content that is lost. What is derived stands in for it only if it has that very hash. */

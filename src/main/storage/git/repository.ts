@@ -24,6 +24,10 @@ export interface TreeEntry {
   oid: string
   kind: 'tree' | 'file' | 'symlink' | 'submodule'
   executable: boolean
+  /** All of its permission bits, which a recording has and git does not. */
+  mode?: number
+  /** An ignored file of a recording. */
+  isPrivate?: boolean
 }
 
 function parseCommit(oid: string, text: string): Commit {

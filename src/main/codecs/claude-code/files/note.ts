@@ -11,8 +11,6 @@ export interface Note extends Testimony {
   time: number
   base: Base
   isPrompt?: boolean
-  /** The call whose result it is. */
-  call?: string
   edit?: { path: string; callRecord: string; hasFailed: boolean }
 }
 

@@ -42,11 +42,13 @@ async function tell(root: TranscriptNotes, agents: readonly Member[], earlier: T
   const firstBackup = ({ edit, base }: Note): Evidence[] =>
     edit ? backups.beforeEdit(truePath(edit.path), edit.callRecord, edit.hasFailed, base) : []
   for (const note of notes) {
-    const { by, startsStep, base, finds = [], evidence = [] } = note
+    const { by, startsStep, call, time, base, finds = [], evidence = [] } = note
     const isOwn = by.actor === root.around.id
     chronicle.add({
       by,
       startsStep,
+      call,
+      time,
       finds: [...finds.map(placed), ...(isOwn ? backups.at(by.record, base) : [])],
       evidence: [...(isOwn ? firstBackup(note) : []), ...evidence, ...(unanswered.get(note) ?? [])].map(placed),
     })

@@ -11,6 +11,7 @@ import { verdictOn } from '../verdict.ts'
 import { Version } from '../version.ts'
 import { eventOf } from './seen.ts'
 import { isSameEntry } from './series.ts'
+import { isExact } from './store.ts'
 import type { Seen, Trail } from './trail.ts'
 
 /** A verdict asks only whether there is a version, so no file is read for one. */
@@ -18,6 +19,8 @@ const SOME_VERSION = new Version('', { mark: {}, endings: {}, mode: {} }, () => 
 const NEVER_NAMED: Suspect = () => undefined
 
 export type Told = { seen: Seen; doubt?: FileDoubt } | { seen?: undefined; reason: string }
+
+type Changes = Pick<SnapshotFile, 'lastChange' | 'changesSince' | 'isUntouched' | 'isPrivate'>
 
 const isChange = (event: FileEvent): boolean =>
   event.type === 'change' || (event.type === 'sight' && event.isRemoval === true)
@@ -94,7 +97,7 @@ export class InTrees {
   }
 
   /** Nothing is derived for this. `root` is the folder that paths are shown from. */
-  changesUpTo(tick: number, root: string | null): Pick<SnapshotFile, 'lastChange' | 'changesSince' | 'isUntouched'> {
+  changesUpTo(tick: number, root: string | null): Changes {
     const [ledger, key] = [this.#ledger, pathKey(this.#path)]
     const byName = ledger.files.has(key) ? ledger.suspectFor(key, [key]) : NEVER_NAMED
     const command = byName(tick, 0)
@@ -110,8 +113,13 @@ export class InTrees {
     return {
       lastChange,
       changesSince: (earlier) => changesBetween(this.events, byName, root, earlier, lastChange),
+      isPrivate: this.#trails.some((trail) => trail.isPrivate),
       isUntouched: isSteady && riskOf(byName(0, ledger.clock)) < RISK.likely,
     }
+  }
+
+  recordedBetween(from: number, to: number): ReturnType<Trail['recordedBetween']> {
+    return this.#trails.flatMap((trail) => trail.recordedBetween(from, to)).sort(([, , a], [, , b]) => a.at - b.at)
   }
 
   #after(tick: number): number {
@@ -128,8 +136,8 @@ export class InTrees {
   }
 
   /** A tree can lack a file for reasons that are not on record, such as its size. A call that meets the file shows that. */
-  #isCredible({ entry, sighting: { at } }: Seen): boolean {
-    if (entry) return true
+  #isCredible({ entry, sighting: { at, store } }: Seen): boolean {
+    if (entry || isExact(store)) return true
     const [last, next] = [this.events[this.#after(at) - 1], this.events[this.#after(at)]]
     const isTouching = (event: FileEvent): boolean =>
       this.#ledger.isOneStep(event.at, at) && !this.#suspects()(event.at, at)

@@ -4,6 +4,7 @@ import type { TreeEntry } from '../../../storage/git/repository.ts'
 import type { FileEvent } from '../ledger.ts'
 import type { SnapshotFile } from '../snapshot.ts'
 import { type Content, decode, type Endings, encode } from '../text-form.ts'
+import { isExact } from './store.ts'
 import type { Seen } from './trail.ts'
 
 const GONE = 'The snapshot lists it, but its content is no longer in the tool’s repository or the project’s.'
@@ -19,7 +20,9 @@ const conversionOf = ({ sighting: { store, hash }, route, entry }: Present): Ret
 
 /** Why the tree does not give the file's bytes, if it does not. */
 export function whyLost(seen: Present): string | undefined {
-  return conversionOf(seen) === 'content' ? FILTERED : seen.sighting.store.has(seen.entry.oid) ? undefined : GONE
+  const [{ store }, { oid }] = [seen.sighting, seen.entry]
+  if (conversionOf(seen) === 'content') return FILTERED
+  return store.whyLeftOut?.(oid) ?? (store.has(oid) ? undefined : GONE)
 }
 
 /** The bytes with this text that have the entry's hash, in any of the usual forms. */
@@ -57,7 +60,7 @@ export function fileSeen(seen: Present, known?: Buffer): Omit<SnapshotFile, 'pat
     kind: entry.kind === 'symlink' ? 'symlink' : 'file',
     version: entry.oid,
     origin: 'recorded',
-    mode: entry.kind === 'symlink' ? null : entry.executable ? 0o755 : 0o644,
+    mode: entry.kind === 'symlink' ? null : (entry.mode ?? (entry.executable ? 0o755 : 0o644)),
     read: async () => read(),
     readLike: conversion && convertedBack(read, conversion === 'crlf' ? 'crlf' : 'lf'),
   }
@@ -68,7 +71,8 @@ export function eventOf(seen: Seen, path: string): FileEvent {
   if (!isPresent(seen))
     return { type: 'sight', path, content: 'absent', recorded: { name: 'absent', mode: () => null }, at, by }
   if (whyLost(seen)) {
-    const fits = (text: string): boolean => conversionOf(seen) === 'content' || bytesNamed(seen, text) !== undefined
+    const fits = (text: string): boolean =>
+      conversionOf(seen) === 'content' || isExact(store) || bytesNamed(seen, text) !== undefined
     return { type: 'glimpse', path, fits, at, by }
   }
   const file = fileSeen(seen)

@@ -5,7 +5,7 @@ import type { Work } from '../../../io/pacing.ts'
 import type { TreeEntry } from '../../../storage/git/repository.ts'
 import { pathKey } from '../../paths.ts'
 import type { Dated, TreeSight } from '../evidence.ts'
-import { type Folder, isFile, type TreeStore } from './store.ts'
+import { type Folder, isExact, isFile, type TreeStore } from './store.ts'
 
 /** A few small trees that name each other over and over can list billions of files. */
 const MOST_ENTRIES = 1_000_000
@@ -22,8 +22,9 @@ export interface Changing {
   turns: number[]
   /** Those of them where that is the tree just before. */
   changes: number[]
-  /** A tree that has it. */
+  /** The last tree that has it. */
   holder: string
+  isPrivate: boolean
 }
 
 interface Walk {
@@ -37,7 +38,7 @@ const rootOf = ({ hash }: Sighting): TreeEntry => ({ name: '', oid: hash, kind: 
 const fileIn = (entry: TreeEntry | undefined): TreeEntry | undefined => (entry && isFile(entry) ? entry : undefined)
 
 export function isSameEntry(a: TreeEntry | null | undefined, b: TreeEntry | null | undefined): boolean {
-  return a?.oid === b?.oid && a?.kind === b?.kind && a?.executable === b?.executable
+  return a?.oid === b?.oid && a?.kind === b?.kind && a?.executable === b?.executable && a?.mode === b?.mode
 }
 
 export class Series {
@@ -141,19 +142,25 @@ export class Series {
       const [a, b] = [before.get(name), after.get(name)]
       if (isSameEntry(a, b)) continue
       const [path, isDirect] = [prefix + name, isNext && last !== null]
-      if (!isSameEntry(fileIn(a), fileIn(b)) && this.covers(path)) this.#note(path, walk.place, isDirect, fileIn(b))
+      if (!isSameEntry(fileIn(a), fileIn(b)) && this.covers(path))
+        this.#note(path, walk.place, isDirect, fileIn(a), fileIn(b))
       if ((a !== fileIn(a) || b !== fileIn(b)) && this.#leadsIn(`${path}/`))
         yield* this.#compare(walk, `${path}/`, a, b, depth + 1, isDirect)
     }
     yield
   }
 
-  #note(path: string, place: number, isDirect: boolean, now: TreeEntry | undefined): void {
-    const holder = (this.sightings[now ? place : place - 1] as Sighting).hash
-    const changing = this.changing.get(pathKey(path)) ?? { path, turns: [], changes: [], holder }
+  #note(path: string, place: number, isDirect: boolean, was?: TreeEntry, now?: TreeEntry): void {
+    const [last, next] = this.sightings.slice(place - 1, place + 1) as [Sighting, Sighting]
+    const [{ hash: holder, store }, other] = now ? [next, last] : [last, next]
+    const changing = this.changing.get(pathKey(path)) ?? { path, turns: [], changes: [], holder, isPrivate: false }
     this.changing.set(pathKey(path), changing)
+    changing.holder = holder
+    changing.isPrivate ||= Boolean(was?.isPrivate || now?.isPrivate)
     changing.turns.push(place)
-    if (isDirect) changing.changes.push(place)
+    // A file whose folder comes to be ignored has only gone out of view.
+    const isHidden = !(was && now) && isExact(store) && store.mayOmit(other.hash, path.slice(this.root.length), holder)
+    if (isDirect && !isHidden) changing.changes.push(place)
     this.changedAt[place]?.push(path)
     this.#changes++
   }

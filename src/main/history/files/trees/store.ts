@@ -17,6 +17,8 @@ export interface TreeStore {
   hashOf(bytes: Buffer): string
   /** Whether the file could exist though `tree` lacks it, as an ignored one does. `holder` is a tree that has it. */
   mayOmit(tree: string, route: string, holder: string): boolean
+  /** Only of a store that states all that it leaves out, so that a file which it lacks surely did not exist. */
+  whyLeftOut?(hash: string): string | undefined
   /** How the stored bytes may differ from the file's. */
   conversionOf(tree: string, route: string): Conversion | undefined
 }
@@ -40,3 +42,5 @@ export function tellsOf(store: TreeStore, tree: string, route: string): boolean 
   const entry = entryAt(store, tree, route)
   return entry === null || (entry !== undefined && store.has(entry.oid))
 }
+
+export const isExact = (store: TreeStore): boolean => store.whyLeftOut !== undefined

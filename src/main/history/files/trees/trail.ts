@@ -3,7 +3,7 @@ import { bisect } from '../../../../shared/bisect.ts'
 import type { TreeEntry } from '../../../storage/git/repository.ts'
 import { pathKey, selfAndFolders } from '../../paths.ts'
 import type { Changing, Series, Sighting } from './series.ts'
-import { entryAt } from './store.ts'
+import { entryAt, isExact } from './store.ts'
 
 /** What one tree says of the file. */
 export interface Seen {
@@ -11,6 +11,8 @@ export interface Seen {
   route: string
   /** Null where the file does not exist. */
   entry: TreeEntry | null
+  /** Of a file that does not exist: why the last tree that has it does not hold its content. */
+  whyLeftOut?: string
 }
 
 export class Trail {
@@ -28,6 +30,21 @@ export class Trail {
   /** No two trees are known to differ in it. */
   get isSteady(): boolean {
     return this.#changing === undefined
+  }
+
+  get isPrivate(): boolean {
+    return this.#changing?.isPrivate ?? this.#seenAt(0)?.entry?.isPrivate ?? false
+  }
+
+  /** Both sides of each change that a recording shows after the tick `from` and up to `to`. */
+  recordedBetween(from: number, to: number): [Seen | undefined, Seen | undefined, Sighting][] {
+    const [first, last] = [this.#series.placeAt(from), this.#series.placeAt(to)]
+    const changes = this.#changing?.changes ?? []
+    const after = (place: number): number => bisect(changes.length, (index) => (changes[index] as number) > place)
+    return changes.slice(after(first), after(last)).flatMap((place) => {
+      const sighting = this.#series.sightings[place] as Sighting
+      return isExact(sighting.store) ? [[this.#seenAt(place - 1), this.#seenAt(place), sighting]] : []
+    })
   }
 
   /** The tick of the last tree up to `tick` that shows a change of it, or 0. */
@@ -81,6 +98,7 @@ export class Trail {
     if (entry !== null) return entry && { sighting, route, entry }
     // One that no tree holds may be left out by rules that are not on record, such as the user's own.
     const holder = this.#changing?.holder
-    return holder === undefined || store.mayOmit(hash, route, holder) ? undefined : { sighting, route, entry }
+    if (holder === undefined || store.mayOmit(hash, route, holder)) return undefined
+    return { sighting, route, entry, whyLeftOut: store.whyLeftOut?.(entryAt(store, holder, route)?.oid ?? '') }
   }
 }

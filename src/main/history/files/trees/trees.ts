@@ -2,6 +2,7 @@
 import { paced } from '../../../io/pacing.ts'
 import { pathKey } from '../../paths.ts'
 import { Series, type Sighting } from './series.ts'
+import { isExact } from './store.ts'
 import { Trail } from './trail.ts'
 
 export class Trees {
@@ -15,7 +16,8 @@ export class Trees {
     const { store, path, within = path } = sighting
     const key = [store.hashing, pathKey(path), pathKey(within)].join('\0')
     const series = this.#byFolder.get(key) ?? new Series(sighting)
-    if (!this.#byFolder.has(key)) this.#all.push(series)
+    // The first that can answer does, and a recording has a file's very bytes.
+    if (!this.#byFolder.has(key)) this.#all[isExact(store) ? 'unshift' : 'push'](series)
     this.#byFolder.set(key, series)
     series.sightings.push(sighting)
     this.lastTick = sighting.at

@@ -1,0 +1,97 @@
+// The places in a chronicle where a snapshot can go, and the times that lead to them.
+import { bisect } from '../../../shared/bisect.ts'
+import { endOf } from '../../../shared/format.ts'
+import type { HistoryNode } from '../../../shared/model.ts'
+import type { Share } from '../../history/files/accounted.ts'
+import type { Testimony } from '../../history/files/chronicle.ts'
+import type { Doer } from '../../history/files/snapshot.ts'
+import type { Mark } from '../log.ts'
+
+/** Each testimony has three: `AHEAD` of all that it finds, at the `HEAD` of what happens in it, and at the `TAIL` of that. */
+export const [AHEAD, HEAD, TAIL] = [0, 1, 2]
+export const slotOf = (index: number, part: number): number => 3 * index + part
+export const indexOf = (slot: number): number => Math.floor(slot / 3)
+
+export interface Placed {
+  slot: number
+  mark: Mark
+  doer?: Doer
+  isByTime?: boolean
+}
+
+/** A node of the history itself, with the indexes of its first and last testimony. */
+export interface Stretch {
+  node: HistoryNode
+  first: number
+  last: number
+  start: number
+  end: number
+}
+
+/** A suspicion with a sentence of its own is cast by something else, such as a command in the background. */
+export function mayWrite({ by, evidence = [] }: Testimony): boolean {
+  const writes = evidence.some((each) => (each.type === 'suspicion' ? !each.why : /change|removal/.test(each.type)))
+  return writes || by.isCommand === true
+}
+
+export class Slots {
+  readonly testimonies: readonly Testimony[]
+  /** In order of their starts. */
+  readonly stretches: Stretch[]
+  /** Of each testimony, and never less than that of the one before. */
+  readonly times: number[] = []
+  readonly #byCall = new Map<string, number[]>()
+
+  constructor({ chronicle: { testimonies }, actor }: Share, nodes: readonly HistoryNode[]) {
+    this.testimonies = testimonies
+    const byRecord = new Map(nodes.flatMap((node) => [node.id, ...node.aliases].map((id) => [id, node])))
+    const stretches = new Map<HistoryNode, Stretch>()
+    for (const [index, { by, call, moments = [], time }] of testimonies.entries()) {
+      const node = by.actor === actor ? byRecord.get(by.record) : undefined
+      const start = node?.time ?? null
+      const known = node && stretches.get(node)
+      if (known) known.last = index
+      else if (node && start !== null)
+        stretches.set(node, { node, first: index, last: index, start, end: Math.max(start, endOf(node) ?? 0) })
+      this.times.push(Math.max(this.times.at(-1) ?? 0, time ?? known?.end ?? start ?? 0))
+      for (const id of new Set([...moments, ...(call ? [call] : [])]))
+        this.#byCall.set(id, [...(this.#byCall.get(id) ?? []), index])
+    }
+    this.stretches = [...stretches.values()].sort((a, b) => a.start - b.start)
+  }
+
+  /** The testimony of a call's result. Some gateways repeat ids, so of several it is the nearest to `time`. */
+  resultOf(call: string, time: number): number | undefined {
+    const distance = (index: number): number => Math.abs((this.times[index] as number) - time)
+    return this.#byCall.get(call)?.reduce((best, index) => (distance(index) < distance(best) ? index : best))
+  }
+
+  /** At the start of the step of that call, unless something in the step may have written by then. */
+  before(result: number): number {
+    const { actor } = (this.testimonies[result] as Testimony).by
+    for (let index = result; index >= 0; index--) {
+      const testimony = this.testimonies[index] as Testimony
+      if (index < result && mayWrite(testimony)) break
+      if (testimony.startsStep && testimony.by.actor === actor) return slotOf(index, HEAD)
+    }
+    return slotOf(result, HEAD)
+  }
+
+  /** Between the last testimony up to `time` and the next. */
+  around(time: number): number {
+    return slotOf(
+      bisect(this.times.length, (index) => (this.times[index] as number) > time),
+      AHEAD,
+    )
+  }
+
+  /** The place among `stretches` of the last that starts up to `time`, or -1. */
+  placeAt(time: number): number {
+    return bisect(this.stretches.length, (place) => (this.stretches[place] as Stretch).start > time) - 1
+  }
+
+  /** Whether a testimony between two slots is one of those. */
+  hasBetween(from: number, to: number, isOne: (testimony: Testimony) => boolean): boolean {
+    return this.testimonies.slice(indexOf(from + 1), indexOf(to + 1)).some(isOne)
+  }
+}
