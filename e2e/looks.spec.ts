@@ -62,6 +62,11 @@ function tour(w, store, home) {
       await w.page.getByRole('option', { name: 'cart.js' }).first().click()
       await showing([], w.page.locator('.is-added'))
     },
+    usage: () => showing(['ControlOrMeta+U'], w.page.getByRole('listbox', { name: 'Models' }).getByRole('option')),
+    async price() {
+      await w.button('Set a price…').click()
+      await w.dialog.waitFor()
+    },
     async lernie() {
       await w.press('Escape')
       await opening(store('lernie-failures'), 'Reconcile the March statement')

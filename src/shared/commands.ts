@@ -38,6 +38,7 @@ const table = {
   showRaw: { menu: 'View', label: 'Raw', keys: '6' },
   showProblems: { menu: 'View', label: 'Problems', keys: '7' },
   showRequest: { menu: 'View', label: 'What the model saw…', keys: 'W' },
+  usage: { menu: 'View', label: 'Usage and cost', keys: 'CmdOrCtrl+U', divided: true },
   timelineIn: { menu: 'View', label: 'Zoom the timeline in', keys: '=', divided: true },
   timelineOut: { menu: 'View', label: 'Zoom the timeline out', keys: '-' },
   timelineFit: { menu: 'View', label: 'Fit the timeline', keys: '0' },

@@ -17,6 +17,13 @@ export function tokenTotal({ input, output, cacheRead, cacheWrite }: Tokens): nu
   return input + output + cacheRead + cacheWrite
 }
 
+/** A line for each count. */
+export function describeTokens({ input, output, cacheRead, cacheWrite }: Tokens): string {
+  return Object.entries({ input, output, 'read from cache': cacheRead, 'written to cache': cacheWrite })
+    .map(([name, count]) => `${count.toLocaleString('en-US')} ${name}`)
+    .join('\n')
+}
+
 export function formatBytes(bytes: number): string {
   if (bytes < 1000) return counted(bytes, 'byte')
   return bytes < 1e6 ? `${(bytes / 1e3).toFixed(1)} kB` : `${(bytes / 1e6).toFixed(1)} MB`

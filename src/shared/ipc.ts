@@ -19,6 +19,7 @@ import type {
 import type { Problem, RawRecord, Replay } from './model.ts'
 import type { ExportChoice, Exported, Preferences, Theme } from './preferences.ts'
 import type { PastRestore, RestorePlan, RestoreResult } from './restore.ts'
+import type { LibraryUsage, OwnPrice, Spend } from './usage.ts'
 import type {
   Blame,
   Comparison,
@@ -67,8 +68,12 @@ export interface EngineCalls {
   /** The path is only compared with those that histories name. */
   fileLog(target: LogTarget): Promise<FileLog>
   changedPaths(): Promise<ChangedPath[]>
+  usage(): Promise<LibraryUsage>
+  setPrice(model: string, price: OwnPrice): Promise<void>
 
   openHistory(key: string): Promise<HistoryInfo>
+  /** Null where nothing was spent. */
+  historyCost(key: string): Promise<Spend | null>
   seek(key: string, leaf: string | null, to: Destination): Promise<Cursor>
   rows(key: string, start: number, count: number, range: Range | null): Promise<Row[]>
   timeline(key: string, leaf: string, from: number, to: number | null, pixels: number): Promise<TimelinePage>

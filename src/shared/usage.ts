@@ -56,7 +56,6 @@ export interface OwnPrice {
   output: number
   cacheRead?: number
   cacheWrite?: number
-  cacheWriteHour?: number
   /** What fast mode multiplies them by. */
   fast?: number
 }

@@ -2,6 +2,7 @@
 import type { Diagnostic } from './diagnostics.ts'
 import type { FileDiff } from './diff.ts'
 import type { HistoryGraph, HistoryNode, NodeBody, Origin, Outcome, ReplayResult } from './model.ts'
+import type { Spend } from './usage.ts'
 
 /** `before` and `after` a node ran. */
 export type Side = 'before' | 'after'
@@ -47,6 +48,8 @@ export interface Gutter {
 export interface Row {
   node: ShownNode
   gutter: Gutter
+  /** Once `historyCost` has answered. */
+  spend?: Spend
   /** The next node that holds the same snapshot; after the last, the first. */
   twin?: string
 }
@@ -110,6 +113,8 @@ export interface NodeContent {
   body: NodeBody
   /** Some long text was cut; ask again for the whole. */
   clipped: boolean
+  /** Once `historyCost` has answered. */
+  spend?: Spend
   /** Other nodes that hold the same snapshot: some of them, and how many there are. */
   twins?: { nodes: ShownNode[]; count: number }
 }

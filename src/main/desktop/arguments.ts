@@ -44,6 +44,14 @@ const filter = z.partial(
     until: z.number(),
   }),
 )
+const rate = z.number().check(z.gte(0))
+const price = z.object({
+  input: rate,
+  output: rate,
+  cacheRead: z.optional(rate),
+  cacheWrite: z.optional(rate),
+  fast: z.optional(rate),
+})
 
 export const ENGINE_ARGUMENTS: Schemas<EngineCalls> = {
   library: none,
@@ -51,7 +59,10 @@ export const ENGINE_ARGUMENTS: Schemas<EngineCalls> = {
   search: z.tuple([index, text, filter]),
   fileLog: z.tuple([z.object({ path: text, key: z.optional(key) })]),
   changedPaths: none,
+  usage: none,
+  setPrice: z.tuple([text, price]),
   openHistory: z.tuple([key]),
+  historyCost: z.tuple([key]),
   seek: z.tuple([key, z.nullable(text), destination]),
   rows: z.tuple([key, index, index.check(z.lte(MOST_PER_PAGE)), z.nullable(range)]),
   timeline: z.tuple([key, text, z.number(), z.nullable(z.number()), z.number().check(z.gte(1), z.lte(20_000))]),

@@ -1,5 +1,5 @@
 import './app.css'
-import { History, X } from 'lucide-react'
+import { ChartColumn, History, X } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { CommandIcon } from '../commands/CommandButton.tsx'
 import { GoTo } from '../commands/GoTo.tsx'
@@ -19,6 +19,7 @@ import { Boundary } from '../ui/Boundary.tsx'
 import { IconButton } from '../ui/controls.tsx'
 import { Notice, Pending } from '../ui/notes.tsx'
 import { Tabs } from '../ui/Tabs.tsx'
+import { Usage } from '../usage/Usage.tsx'
 import { DropTarget } from './DropTarget.tsx'
 import { type DialogName, show, useLayout } from './layout.ts'
 import { useMessages } from './messages.ts'
@@ -36,7 +37,7 @@ const DIALOGS: Record<DialogName, () => ReactNode> = {
   request: RequestDialog,
 }
 
-const PAGES: Record<PageName, () => ReactNode> = { log: FileLog }
+const PAGES: Record<PageName, () => ReactNode> = { log: FileLog, usage: Usage }
 
 const WIDEST_SIDEBAR_AT_FIRST = 340
 
@@ -51,6 +52,7 @@ function Sidebar(): ReactNode {
     <>
       <span className="fill" />
       <CommandIcon command="changedFiles" icon={History} />
+      <CommandIcon command="usage" icon={ChartColumn} />
     </>
   )
   return (

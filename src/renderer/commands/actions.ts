@@ -13,6 +13,7 @@ import { previewRestore, previewRevert, previewUndoOfLast } from '../restore/sto
 import { useFind, walkMatches } from '../search/find.ts'
 import { fitTimeline, zoomTimeline } from '../timeline/view.ts'
 import { focusSoon } from '../ui/focus.ts'
+import { showUsage } from '../usage/store.ts'
 
 /** Gives what to run, or else says what the command needs. */
 type Action = () => (() => unknown) | string
@@ -156,6 +157,7 @@ const ACTIONS: Record<CommandId, Action> = {
     always(() => backToParent().then(() => focusSoon('steps'))),
   ),
 
+  usage: always(showUsage),
   changedFiles: always(showChangedFiles),
   restoreFile: withFiles((moment) => {
     const { path } = useFiles.getState()

@@ -8,6 +8,7 @@ import { useMatchHighlights } from '../search/use-match-highlights.ts'
 import { Pending } from '../ui/notes.tsx'
 import { Scroller } from '../ui/Scroller.tsx'
 import { useCall } from '../ui/use-call.ts'
+import { useCostedRevision } from '../usage/history-cost.ts'
 import { Turn } from './Turn.tsx'
 
 const AROUND_CURSOR = 3
@@ -22,7 +23,7 @@ const around = (position: number): { from: number; to: number } => ({
 })
 
 export function Conversation(): ReactNode {
-  const { key, revision } = useOpen(({ info }) => info)
+  const key = useOpen(({ info }) => info.key)
   const { leaf, position, length } = useOpen((open) => open.cursor as Cursor)
   const moveCount = useOpen((open) => open.moveCount)
   const scroller = useRef<HTMLElement>(null)
@@ -36,7 +37,7 @@ export function Conversation(): ReactNode {
     })
   }
 
-  const answer = useCall('conversation', [key, { leaf, from: stretch.from, to: stretch.to }], revision)
+  const answer = useCall('conversation', [key, { leaf, from: stretch.from, to: stretch.to }], useCostedRevision())
   const turns = useDeferredValue(answer.value)
   const first = useDeferredValue(answer.args?.[1].from ?? 0)
   const isSettled = !answer.isStale && turns === answer.value

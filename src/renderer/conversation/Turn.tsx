@@ -8,6 +8,7 @@ import { Blocks } from '../content/Blocks.tsx'
 import { KIND_NAMES } from '../history/kind-names.ts'
 import { Marks } from '../history/Marks.tsx'
 import { Button } from '../ui/controls.tsx'
+import { CostLabel } from '../usage/CostLabel.tsx'
 
 const EXCERPT_LINES = 8
 
@@ -16,7 +17,7 @@ interface Props {
   counts: Counts | undefined
 }
 
-export const Turn = memo(function Turn({ content: { node, body }, counts }: Props): ReactNode {
+export const Turn = memo(function Turn({ content: { node, body, spend }, counts }: Props): ReactNode {
   const isSpoken = (node.kind === 'prompt' || node.kind === 'step') && body.blocks.length > 0
   return (
     <>
@@ -30,6 +31,7 @@ export const Turn = memo(function Turn({ content: { node, body }, counts }: Prop
             <LineCounts counts={counts} />
           </Button>
         )}
+        <CostLabel spend={spend} />
         <span className="minor">{node.time !== null && formatTime(node.time).slice(-8)}</span>
       </header>
       <Blocks blocks={body.blocks} most={EXCERPT_LINES} />

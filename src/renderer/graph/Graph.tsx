@@ -8,6 +8,7 @@ import { moveTo, openChild, reportCursorInView, useOpen } from '../history/store
 import { useFind } from '../search/find.ts'
 import { useCall } from '../ui/use-call.ts'
 import { clampIndex, VirtualList, type Visible } from '../ui/VirtualList.tsx'
+import { useCostedRevision } from '../usage/history-cost.ts'
 import { GraphRow } from './GraphRow.tsx'
 
 /** Rows to fetch beyond the view, and how few may be left. A drag makes many jumps, so those fetch little. */
@@ -44,7 +45,11 @@ export function Graph(): ReactNode {
   if (wanted.first - margin.least < fetched.first || wanted.last + margin.least > fetched.last)
     setFetched({ first: wanted.first - margin.fetched, last: wanted.last + margin.fetched })
   const start = Math.max(0, fetched.first)
-  const page = useCall('rows', [key, start, Math.min(MOST_FETCHED, fetched.last + 1 - start), range], revision)
+  const page = useCall(
+    'rows',
+    [key, start, Math.min(MOST_FETCHED, fetched.last + 1 - start), range],
+    useCostedRevision(),
+  )
   const pageStart = page.args?.[1] ?? 0
   const pageMiddle = pageStart + Math.floor((page.value?.length ?? 0) / 2)
   const rowAt = (index: number): Row | undefined => page.value?.[index - pageStart]

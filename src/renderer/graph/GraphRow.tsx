@@ -6,6 +6,7 @@ import type { ReplayResult } from '../../shared/model.ts'
 import type { Row } from '../../shared/views.ts'
 import { LineCounts } from '../changes/LineCounts.tsx'
 import { Marks } from '../history/Marks.tsx'
+import { CostLabel } from '../usage/CostLabel.tsx'
 import { GutterTile } from './GutterTile.tsx'
 
 interface Props {
@@ -55,6 +56,7 @@ export const GraphRow = memo(function GraphRow({ row, replay, counts, isBase }: 
         node.edits && node.kind !== 'version' && <FilePen className="muted" role="img" aria-label="Changed files" />
       )}
       {node.snapshot && <SnapshotHash hash={node.snapshot} twin={row.twin} />}
+      <CostLabel spend={row.spend} />
       <span className="minor took">
         {duration !== null
           ? formatDuration(duration)

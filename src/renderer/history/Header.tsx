@@ -1,8 +1,7 @@
 import { ArrowLeft, FolderOpen, Info, Search, Share, ShieldCheck, SquareTerminal } from 'lucide-react'
 import { type ReactNode, useEffect } from 'react'
 import { type Counts, describeCounts } from '../../shared/changes.ts'
-import { compactNumber, counted, formatTime, NO_PROJECT, tokenTotal } from '../../shared/format.ts'
-import type { Tokens } from '../../shared/model.ts'
+import { compactNumber, counted, describeTokens, formatTime, NO_PROJECT, tokenTotal } from '../../shared/format.ts'
 import { show } from '../app/layout.ts'
 import { LineCounts } from '../changes/LineCounts.tsx'
 import { showChanges } from '../changes/store.ts'
@@ -11,14 +10,9 @@ import { Location } from '../content/Location.tsx'
 import { sourceName } from '../library/store.ts'
 import { Button } from '../ui/controls.tsx'
 import { StatusIcon } from '../ui/StatusIcon.tsx'
+import { HistoryCost } from '../usage/CostLabel.tsx'
 import { useOpenEntry } from './entry.ts'
 import { parentOfOpen, useOpen } from './store.ts'
-
-function tokenDetails({ input, output, cacheRead, cacheWrite }: Tokens): string {
-  return Object.entries({ input, output, 'read from cache': cacheRead, 'written to cache': cacheWrite })
-    .map(([name, count]) => `${count.toLocaleString('en-US')} ${name}`)
-    .join('\n')
-}
 
 export function Header({ counts }: { counts: Counts | undefined }): ReactNode {
   const { title, status, source, project, startedAt } = useOpenEntry()
@@ -82,7 +76,8 @@ export function Header({ counts }: { counts: Counts | undefined }): ReactNode {
             {toolErrors > 0 && `, ${toolErrors.toLocaleString('en-US')} failed`}
           </span>
         )}
-        {tokens && <span title={tokenDetails(tokens)}>{compactNumber(tokenTotal(tokens))} tokens</span>}
+        {tokens && <span title={describeTokens(tokens)}>{compactNumber(tokenTotal(tokens))} tokens</span>}
+        <HistoryCost />
         {notices.length > 0 && status !== 'running' && (
           <span className="notices">
             <Button className="link" title={notices.join('\n')} onClick={() => show({ inspector: 'problems' })}>

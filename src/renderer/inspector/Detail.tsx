@@ -1,6 +1,7 @@
 import { type ReactNode, useDeferredValue, useLayoutEffect, useRef, useState } from 'react'
 import { durationOf, formatDuration, formatTime } from '../../shared/format.ts'
 import type { Field } from '../../shared/model.ts'
+import { describeSpend } from '../../shared/usage.ts'
 import type { Cursor, NodeContent } from '../../shared/views.ts'
 import { show } from '../app/layout.ts'
 import { StepChanges, shownFiles } from '../changes/StepChanges.tsx'
@@ -23,12 +24,13 @@ import { StopEvidence } from './StopEvidence.tsx'
 import { Twins } from './Twins.tsx'
 import { type NodeDetail, useDetail } from './use-detail.ts'
 
-function fieldsOf({ node, body }: NodeContent): Field[] {
+function fieldsOf({ node, body, spend }: NodeContent): Field[] {
   const duration = durationOf(node)
   const own = {
     Time: node.time === null ? undefined : formatTime(node.time),
     Took: duration === null ? undefined : formatDuration(duration),
     Context: node.contextTokens ? `${node.contextTokens.toLocaleString('en-US')} tokens` : undefined,
+    [node.kind === 'prompt' ? 'Cost of the turn' : 'Cost']: spend && describeSpend(spend),
     Node: node.id,
   }
   const isNew = (name: string): boolean => !body.fields.some((field) => field.name === name)

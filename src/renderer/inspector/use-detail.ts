@@ -5,6 +5,7 @@ import type { NodeContent, ShownNode } from '../../shared/views.ts'
 import { useIsCounted } from '../changes/store.ts'
 import { useOpen } from '../history/store.ts'
 import { useCall } from '../ui/use-call.ts'
+import { useCostedRevision } from '../usage/history-cost.ts'
 
 /** After this the content shows alone. */
 const LONGEST_WAIT_MS = 150
@@ -17,7 +18,7 @@ export interface NodeDetail {
 export function useDetail(node: ShownNode, isWhole: boolean): { detail?: NodeDetail; error?: string } {
   const { key, revision } = useOpen(({ info }) => info)
   const isCounted = useIsCounted()
-  const { value: content, error } = useCall('content', [key, node.id, isWhole], revision)
+  const { value: content, error } = useCall('content', [key, node.id, isWhole], useCostedRevision())
   const wantsChanges = isCounted && mayHaveChanges(node)
   const answer = useCall('changes', wantsChanges ? [key, { of: 'node', node: node.id }] : null, revision)
   const scope = answer.args?.[1]

@@ -5,6 +5,7 @@ import { codecOf } from '../../codecs/index.ts'
 import type { OpenHistory } from '../../history/history.ts'
 import type { Library, ListedHistory } from '../../library/library.ts'
 import { withRecordings } from '../recording/opening.ts'
+import type { HistoryCosts } from '../usage/history-costs.ts'
 import { Pages } from './pages.ts'
 import { resumeCommand } from './resume.ts'
 import { Tree } from './tree.ts'
@@ -21,6 +22,8 @@ export class LiveHistory {
   readonly loaded: Promise<void>
   /** The rows that find-in-history matched, ascending. */
   matchRows: number[] = []
+  /** As they were last asked for. */
+  costs: HistoryCosts | undefined
 
   readonly #library: Library
   readonly #onChange: (info: HistoryInfo) => void

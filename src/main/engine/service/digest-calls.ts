@@ -7,22 +7,24 @@ import { matcherOf } from '../log/matching.ts'
 import type { Tasks } from './tasks.ts'
 import type { WatchedLibrary } from './watched-library.ts'
 
+/** Gives why each history that could not be read was not. */
+export async function updateDigests(watched: WatchedLibrary, tasks: Tasks, withEdits: boolean): Promise<string[]> {
+  const { library } = watched
+  await watched.loaded
+  return tasks.run('digest', async (report, signal) => {
+    const onProgress = (fraction: number): void => report('Reading whole histories', fraction)
+    const failures = await library.digests.update(library.all(), { withEdits, signal, onProgress })
+    if (signal.aborted) throw new Refusal('Reading the histories was cancelled.')
+    return failures
+  })
+}
+
 export function digestCalls(watched: WatchedLibrary, tasks: Tasks): Pick<EngineCalls, 'fileLog' | 'changedPaths'> {
   const { library } = watched
 
-  async function updateAll(withEdits: boolean): Promise<string[]> {
-    await watched.loaded
-    return tasks.run('digest', async (report, signal) => {
-      const onProgress = (fraction: number): void => report('Reading whole histories', fraction)
-      const failures = await library.digests.update(library.all(), { withEdits, signal, onProgress })
-      if (signal.aborted) throw new Refusal('Reading the histories was cancelled.')
-      return failures
-    })
-  }
-
   return {
     async fileLog({ path, key }) {
-      const failures = await updateAll(true)
+      const failures = await updateDigests(watched, tasks, true)
       const own = library.all().filter((history) => history.key === key)
       const root = library.digests.editing(own, () => true)[0]?.root ?? null
       const whole = resolvePath(root, path)
@@ -32,7 +34,7 @@ export function digestCalls(watched: WatchedLibrary, tasks: Tasks): Pick<EngineC
       return { path: shownPath(null, whole), entries, failures }
     },
     async changedPaths() {
-      await updateAll(true)
+      await updateDigests(watched, tasks, true)
       return changedPaths(library)
     },
   }

@@ -1,5 +1,6 @@
 // The calls that read an open history.
 import type { CompareTarget, EngineCalls } from '../../../shared/ipc.ts'
+import type { ShownNode } from '../../../shared/views.ts'
 import type { Search } from '../../library/search/search.ts'
 import { fileAt, filesAt } from '../files/at-node.ts'
 import { blame } from '../files/blame.ts'
@@ -31,6 +32,11 @@ export function historyCalls(
   const folderOf = ({ inChosenFolder }: CompareTarget): string | null => (inChosenFolder ? chosenFolder() : null)
   let finding = new AbortController()
 
+  async function withCosts<Item extends { node: ShownNode }>(key: string, items: Item[]): Promise<Item[]> {
+    const { costs } = await histories.get(key)
+    return costs ? items.map((item) => ({ ...item, spend: costs.of(item.node) ?? undefined })) : items
+  }
+
   return {
     openHistory: async (key) => (await histories.show(key)).info(),
     async seek(key, leaf, to) {
@@ -41,14 +47,17 @@ export function historyCalls(
     },
     async rows(key, start, count, range) {
       costlyWork.noteMove()
-      return (await pages(key)).rows(start, count, range)
+      return withCosts(key, (await pages(key)).rows(start, count, range))
     },
     async timeline(key, leaf, from, to, pixels) {
       const live = await histories.get(key)
       return timelinePage(live.pages.branch(leaf), from, to, pixels, live.matchRows)
     },
-    conversation: async (key, range) => (await pages(key)).conversation(range),
-    content: async (key, node, whole) => (await pages(key)).content((await tree(key)).node(node), whole),
+    conversation: async (key, range) => withCosts(key, await (await pages(key)).conversation(range)),
+    async content(key, node, whole) {
+      const content = await (await pages(key)).content((await tree(key)).node(node), whole)
+      return (await withCosts(key, [content]))[0] ?? content
+    },
     raw: async (key, node) => (await tree(key)).history.raw((await tree(key)).node(node).id),
     stopTail: async (key) => stopTail(await tree(key)),
     diagnostics: async (key, range, at) => (await pages(key)).diagnostics(range, at),

@@ -15,6 +15,7 @@ import { historyCalls } from './history-calls.ts'
 import { OpenHistories } from './open-histories.ts'
 import { restoreCalls } from './restore-calls.ts'
 import { Tasks } from './tasks.ts'
+import { usageCalls } from './usage-calls.ts'
 import { WatchedLibrary } from './watched-library.ts'
 
 const MOST_HITS = 2000
@@ -52,6 +53,7 @@ export function startService(options: LibraryOptions, emit: Emit): Service {
     ...historyCalls(histories, search, tasks, chosenFolder, costlyWork),
     ...changeCalls(library, histories, costlyWork),
     ...digestCalls(watched, tasks),
+    ...usageCalls(watched, histories, tasks, costlyWork),
     ...restoreCalls(library, histories, tasks, chosenFolder),
     library: async () => ({ entries: watched.follow(), sources: SOURCES, ready: watched.isLoaded }),
     cancel: async (task) => tasks.cancel(task),

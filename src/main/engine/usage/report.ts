@@ -1,6 +1,7 @@
 // The rows of `backtrail usage`.
 import type { LibraryEntry } from '../../../shared/library.ts'
 import {
+  type Cell,
   type Dimension,
   homesOf,
   type LibraryUsage,
@@ -46,17 +47,21 @@ export async function usageReport(library: Library, { by, ...period }: UsageQuer
   const entries = new Map((needsSummaries ? library.entries() : []).map((entry) => [entry.key, entry]))
   const homes = homesOf(by.includes('project') ? [...entries.values()] : [])
 
+  // Two copies of a store hold one history.
+  const nameIn = (cell: Cell, dimension: Dimension): string | null =>
+    dimension === 'history' ? `${cell.source} ${entries.get(cell.key)?.id}` : valueIn(cell, dimension, homes)
+
   // Days run in order, and all else from the dearest.
-  function rowsOf(some: typeof cells, [dimension, ...rest]: readonly Dimension[]): UsageRow[] {
+  function rowsOf(some: Cell[], [dimension, ...rest]: readonly Dimension[]): UsageRow[] {
     if (!dimension) return [{ values: [], total: totalOf(some) }]
-    const groups = [...Map.groupBy(some, (cell) => valueIn(cell, dimension, homes))].map(([value, own]) => ({
+    const groups = [...Map.groupBy(some, (cell) => nameIn(cell, dimension))].map(([value, own]) => ({
       value,
       own,
       rank: isTime(dimension) ? Number(value === null) : -(totalOf(own).cost ?? -1),
     }))
     groups.sort((a, b) => a.rank - b.rank || ((a.value ?? '') < (b.value ?? '') ? -1 : 1))
     return groups.flatMap(({ value, own }) => {
-      const entry = dimension === 'history' ? entries.get(value ?? '') : undefined
+      const entry = dimension === 'history' ? entries.get(own[0]?.key ?? '') : undefined
       return rowsOf(own, rest).map((row) => ({
         ...row,
         entry: entry ?? row.entry,

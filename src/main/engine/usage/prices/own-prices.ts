@@ -69,13 +69,13 @@ export function readOwnPrices(home: string): Map<string, Tariff> {
   )
 }
 
-/** Keeps all else in the file, and leaves one that cannot be read as it is. */
+/** Takes the place of the model's entry. A file that cannot be read is left as it is. */
 export function saveOwnPrice(home: string, model: string, price: OwnPrice): void {
   const path = pricesFileIn(home)
   const file = stored(path)
   const models = obj(file.models)
   const name = Object.keys(models).findLast((each) => each.trim().toLowerCase() === model.toLowerCase()) ?? model
-  const whole = { version: FORMAT_VERSION, ...file, models: { ...models, [name]: { ...obj(models[name]), ...price } } }
+  const whole = { version: FORMAT_VERSION, ...file, models: { ...models, [name]: price } }
   mkdirSync(home, { recursive: true, mode: 0o700 })
   writeFileSync(path, `${JSON.stringify(whole, null, 2)}\n`, { mode: 0o600 })
 }

@@ -5,8 +5,8 @@ import type { Spending } from '../../../history/digest/digest.ts'
 import { readOwnPrices } from './own-prices.ts'
 import { priceBy, type Schedule, type Tariff } from './tariff.ts'
 
-/** A model that runs on the user's machine does not cost what its maker asks. */
-const LOCAL_PROVIDER = /^(?:ollama|lm-?studio|llama[.-]?cpp|vllm|local|oss)$/i
+/** A model that runs on the user's machine does not cost what its maker asks. Other names may be proxies. */
+const LOCAL_PROVIDER = /^(?:ollama|lm-?studio|llama[.-]?cpp|oss)$/i
 
 /** The usual proportions between prices, to share out a sum that a tool recorded for many calls. */
 const SHARES: Tariff = {

@@ -1,0 +1,34 @@
+import type { ReactNode } from 'react'
+import { describeSpend, ESTIMATE, formatCost, type Spend } from '../../shared/usage.ts'
+import { Button } from '../ui/controls.tsx'
+import { useHistoryCost } from './history-cost.ts'
+import { showUsage } from './store.ts'
+
+/** Of a prompt's turn or a step. */
+export function CostLabel({ spend }: { spend: Spend | undefined }): ReactNode {
+  if (!spend || spend.cost === null) return null
+  return (
+    <span className="minor spend" title={describeSpend(spend)}>
+      {formatCost(spend)}
+    </span>
+  )
+}
+
+export function HistoryCost(): ReactNode {
+  const { spend, error } = useHistoryCost()
+  if (!spend && error === undefined) return null
+  const text = spend ? formatCost(spend) : 'cost unknown'
+  const title = spend ? `${describeSpend(spend)}\n${ESTIMATE}` : error
+  return (
+    <span>
+      <Button
+        className="link"
+        aria-label={`Cost: ${spend ? describeSpend(spend) : error}`}
+        title={title}
+        onClick={showUsage}
+      >
+        {text}
+      </Button>
+    </span>
+  )
+}

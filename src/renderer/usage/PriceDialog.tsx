@@ -1,0 +1,77 @@
+import { type ReactNode, type SubmitEvent, useState } from 'react'
+import { messageOf } from '../../shared/errors.ts'
+import type { OwnPrice } from '../../shared/usage.ts'
+import { shortPath } from '../app/preferences.ts'
+import { call } from '../bridge.ts'
+import { Button, Select } from '../ui/controls.tsx'
+import { Dialog } from '../ui/Dialog.tsx'
+import { Notice } from '../ui/notes.tsx'
+import { useUsage } from './store.ts'
+
+/** With what an empty one stands for. */
+const FIELDS: [name: keyof OwnPrice, label: string, otherwise?: string][] = [
+  ['input', 'Input'],
+  ['output', 'Output'],
+  ['cacheRead', 'Cache read', 'as input'],
+  ['cacheWrite', 'Cache write', 'as input'],
+  ['fast', 'Factor for fast mode', 'unpriced'],
+]
+
+const close = (): void => useUsage.setState({ pricing: null })
+
+export function PriceDialog({ model, models, file }: { model: string; models: string[]; file: string }): ReactNode {
+  const [failure, setFailure] = useState<string>()
+  function save(event: SubmitEvent<HTMLFormElement>): void {
+    event.preventDefault()
+    const typed = [...new FormData(event.currentTarget)].filter(([, text]) => text !== '')
+    const price = Object.fromEntries(typed.map(([name, text]) => [name, Number(text)])) as unknown as OwnPrice
+    call('setPrice', model, price).then(
+      () => useUsage.setState(({ pricesVersion }) => ({ pricing: null, pricesVersion: pricesVersion + 1 })),
+      (error: unknown) => setFailure(messageOf(error)),
+    )
+  }
+  const footer = (
+    <>
+      <span className="fill" />
+      <Button onClick={close}>Cancel</Button>
+      <Button type="submit" form="price" className="primary">
+        Save
+      </Button>
+    </>
+  )
+  return (
+    <Dialog title="Set a price" onClose={close} footer={footer}>
+      <form id="price" className="stack padded" onSubmit={save}>
+        <Select
+          label="Model"
+          value={model}
+          options={models.map((name) => [name, name] as const)}
+          onChange={(pricing) => useUsage.setState({ pricing })}
+        />
+        <span className="muted">Dollars for a million tokens. Your price takes the place of the table’s.</span>
+        {FIELDS.map(([name, label, otherwise], at) => (
+          <label key={name} className="price-field">
+            {label}
+            <input
+              data-focus={at === 0 || undefined}
+              name={name}
+              type="number"
+              min={0}
+              step="any"
+              required={!otherwise}
+              placeholder={otherwise}
+            />
+          </label>
+        ))}
+        <span className="muted price-file">
+          It is kept in <code>{shortPath(file)}</code>, where it can be edited or removed.
+        </span>
+        {failure && (
+          <Notice severity="error" isAlert>
+            {failure}
+          </Notice>
+        )}
+      </form>
+    </Dialog>
+  )
+}

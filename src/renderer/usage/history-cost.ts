@@ -1,0 +1,74 @@
+// The cost of the open history. Rows and turns carry their own, and are fetched again when it has been worked out.
+import { useEffect } from 'react'
+import { create } from 'zustand'
+import { messageOf } from '../../shared/errors.ts'
+import type { Spend } from '../../shared/usage.ts'
+import { call } from '../bridge.ts'
+import { useHistory, useOpen } from '../history/store.ts'
+import { useLibrary } from '../library/store.ts'
+
+const LEAST_REST_MS = 1000
+/** Times what the last answer took: a live child may have to be read again whole. */
+const REST_FACTOR = 10
+const LONGEST_REST_MS = 30_000
+
+interface HistoryCost {
+  spend: Spend | null
+  error?: string
+  version: number
+}
+
+const useCost = create<HistoryCost>(() => ({ spend: null, version: 0 }))
+
+function follow(key: string): () => void {
+  let [isDue, isBusy, isOver, isFirst] = [true, false, false, true]
+  async function ask(): Promise<void> {
+    if (isBusy || !isDue || isOver) return
+    ;[isBusy, isDue] = [true, false]
+    const started = performance.now()
+    const answer = await call('historyCost', key).then(
+      (spend) => ({ spend, error: undefined }),
+      (error: unknown) => ({ spend: null, error: messageOf(error) }),
+    )
+    const { spend, error, version } = useCost.getState()
+    const isNew = JSON.stringify(answer) !== JSON.stringify({ spend, error })
+    if (!isOver && isNew) useCost.setState({ ...answer, version: version + 1 })
+    // The first answer includes reading that is not done again.
+    const rest = isFirst ? 0 : Math.min(LONGEST_REST_MS, (performance.now() - started) * REST_FACTOR)
+    isFirst = false
+    setTimeout(
+      () => {
+        isBusy = false
+        void ask()
+      },
+      Math.max(LEAST_REST_MS, rest),
+    )
+  }
+  function askAgain(): void {
+    isDue = true
+    void ask()
+  }
+  const stops = [
+    useHistory.subscribe(({ open }, before) => open?.info.revision !== before.open?.info.revision && askAgain()),
+    useLibrary.subscribe(({ entries }, before) => entries !== before.entries && askAgain()),
+  ]
+  void ask()
+  return () => {
+    isOver = true
+    for (const stop of stops) stop()
+    useCost.setState({ spend: null, error: undefined })
+  }
+}
+
+/** For the one component that shows it. */
+export function useHistoryCost(): HistoryCost {
+  const { key, loaded } = useOpen(({ info }) => info)
+  const isWhole = loaded === 1
+  useEffect(() => (isWhole ? follow(key) : undefined), [key, isWhole])
+  return useCost()
+}
+
+/** In place of the history's revision, for a call whose answer holds costs. */
+export function useCostedRevision(): string {
+  return `${useOpen(({ info }) => info.revision)} ${useCost(({ version }) => version)}`
+}

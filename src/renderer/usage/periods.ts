@@ -1,0 +1,74 @@
+// The stretches of time that the chart can show, and its bars. A day is its local name, as 2026-07-28.
+const DAY_MS = 86_400_000
+const MOST_DAYS = 190
+const MOST_MONTHS = 120
+/** So that one day's work is not drawn as a wall. */
+const FEWEST_DAYS = 7
+
+export const ALL_TIME = 'all'
+const RECENT = ['7', '30', '90']
+
+export interface Span {
+  /** Days, or months where there would be too many. */
+  bars: string[]
+  unit: 'day' | 'month'
+  holds(day: string | null): boolean
+}
+
+const shifted = (day: string, by: number): string => new Date(Date.parse(day) + by * DAY_MS).toISOString().slice(0, 10)
+const daysBetween = (from: string, to: string): number => (Date.parse(to) - Date.parse(from)) / DAY_MS
+const nextMonth = (month: string): string => shifted(`${month}-01`, 31).slice(0, 7)
+/** A store's times can be anything. */
+const isUsual = (day: string | null): day is string => day !== null && /^[12]\d{3}-/.test(day)
+
+function ofDays(from: string, to: string): Span {
+  const bars = Array.from({ length: daysBetween(from, to) + 1 }, (_, at) => shifted(from, at))
+  return { bars, unit: 'day', holds: (day) => isUsual(day) && day >= from && day <= to }
+}
+
+function monthsIn(days: readonly (string | null)[]): string[] {
+  return [...new Set(days.filter(isUsual).map((day) => day.slice(0, 7)))].sort()
+}
+
+function ofAll(days: readonly (string | null)[], today: string): Span {
+  const sorted = days.filter(isUsual).sort()
+  const [first = today, last = today] = [sorted[0], sorted.at(-1)]
+  const length = daysBetween(first, last) + 1
+  if (length <= MOST_DAYS)
+    return { ...ofDays(shifted(last, 1 - Math.max(length, FEWEST_DAYS)), last), holds: () => true }
+  const months = [first.slice(0, 7)]
+  for (let month = months[0] as string; month < last.slice(0, 7); months.push(month)) month = nextMonth(month)
+  return { bars: months.length > MOST_MONTHS ? monthsIn(days) : months, unit: 'month', holds: () => true }
+}
+
+/** `days` are those on which anything was spent. */
+export function spanOf(period: string, days: readonly (string | null)[], today: string): Span {
+  if (period === ALL_TIME) return ofAll(days, today)
+  if (RECENT.includes(period)) return ofDays(shifted(today, 1 - Number(period)), today)
+  return ofDays(`${period}-01`, shifted(`${nextMonth(period)}-01`, -1))
+}
+
+export function nameOfBar(bar: string, style: 'short' | 'long'): string {
+  const isDay = bar.length > 7
+  const parts: Intl.DateTimeFormatOptions = isDay
+    ? { day: 'numeric', ...(style === 'long' && { weekday: 'long' }) }
+    : {}
+  if (!isDay || style === 'long') parts.year = 'numeric'
+  return new Date(bar).toLocaleDateString('en-US', { ...parts, month: style, timeZone: 'UTC' })
+}
+
+export function periodsOf(days: readonly (string | null)[]): [period: string, name: string][] {
+  return [
+    ...RECENT.map((count): [string, string] => [count, `Last ${count} days`]),
+    [ALL_TIME, 'All time'],
+    ...monthsIn(days)
+      .reverse()
+      .map((month): [string, string] => [month, nameOfBar(month, 'long')]),
+  ]
+}
+
+/** One that has something to show, by day. */
+export function firstPeriod(days: readonly (string | null)[], today: string): string {
+  if (days.some(spanOf('30', days, today).holds)) return '30'
+  return ofAll(days, today).unit === 'day' ? ALL_TIME : (monthsIn(days).at(-1) ?? ALL_TIME)
+}

@@ -1,0 +1,33 @@
+// What the usage page shows. It is kept while a history is open, for the way back.
+import { create } from 'zustand'
+import { showPage } from '../app/pages.ts'
+import type { Measure, Split } from './series.ts'
+
+interface UsageView {
+  /** A value of `periodsOf`. Null until the user picks one. */
+  period: string | null
+  split: Split
+  measure: Measure
+  /** The bar that is picked, by its day or month. */
+  bar: string | null
+  /** The series that is picked, by its id. */
+  series: string | null
+  /** The model whose price is being typed. */
+  pricing: string | null
+  /** Grows with each price that is saved. */
+  pricesVersion: number
+}
+
+export const useUsage = create<UsageView>(() => ({
+  period: null,
+  split: 'model',
+  measure: 'cost',
+  bar: null,
+  series: null,
+  pricing: null,
+  pricesVersion: 0,
+}))
+
+export function showUsage(): void {
+  showPage('usage')
+}
