@@ -6,12 +6,14 @@ export const SHELL_TOOL = 'run_shell_command'
 const TRAILER_LENGTH = 2000
 const WRAPPED = /^<untrusted_context>\r?\n(.*)\r?\n<\/untrusted_context>\s*$/s
 const TRAILER =
-  /(?:\nExit Code: (?<code>.+))?(?:\nSignal: (?<signal>.+))?(?:\nBackground PIDs: (?<pids>.+))?(?<group>\nProcess Group PGID: .+)(?:\n<\/untrusted_context>)?\s*$/
+  /(?:\nExit Code: (?<code>.+))?(?:\nSignal: (?<signal>.+))?(?:\nBackground PIDs: (?<pids>.+))?(?<group>\nProcess Group PGID: .+)?(?:\n<\/untrusted_context>)?\s*$/
+const HOOK_CONTEXT = '\n\n<hook_context>'
+const KILLED = -1
 
 export interface ShellOutcome {
   /** Without the words around it that tell a reader nothing. */
   text: string
-  /** Undefined where it did not run to an exit. */
+  /** -1 where it was killed, and undefined where it has not ended or never ran. */
   exitCode?: number
   /** Some of it goes on after the call. */
   lingers: boolean
@@ -30,11 +32,19 @@ export function screenOf({ resultDisplay }: Json): string {
 /** The last lines are read from the end. `screen` tells where the command's own text only looks like them. */
 export function shellOutcome(output: string, screen: string): ShellOutcome {
   const bare = WRAPPED.exec(output)?.[1] ?? output
-  const trailer = TRAILER.exec(bare.slice(-TRAILER_LENGTH))
-  if (!trailer) return { text: bare, lingers: /^Command (moved to|is running in) background/.test(bare) }
-  const { code = '0', signal = '(none)', pids = '(none)', group = '' } = trailer.groups ?? {}
-  const text = bare.slice(0, bare.lastIndexOf(group)).replace(/^Output: /, '')
+  const hookAt = /<\/hook_context>\s*$/.test(bare.slice(-TRAILER_LENGTH)) ? bare.lastIndexOf(HOOK_CONTEXT) : -1
+  if (hookAt >= 0) {
+    const outcome = shellOutcome(bare.slice(0, hookAt), screen)
+    return { ...outcome, text: outcome.text + bare.slice(hookAt) }
+  }
+  if (bare.startsWith('Command was automatically cancelled')) return { text: bare, exitCode: KILLED, lingers: false }
+  const trailer = TRAILER.exec(bare.slice(-TRAILER_LENGTH))?.groups ?? {}
+  const { code = '0', signal = '(none)', pids = '(none)', group } = trailer
+  // A command that could not be started has no group.
+  if (!group && !(trailer.code && bare.startsWith('Output: ')))
+    return { text: bare, lingers: /^Command (moved to|is running in) background/.test(bare) }
+  const text = (group ? bare.slice(0, bare.lastIndexOf(group)) : bare).replace(/^Output: /, '')
   const isOwnText = screen.trimEnd().endsWith(`Exit Code: ${code}`) && !text.endsWith(`${code}\nExit Code: ${code}`)
-  const exitCode = signal !== '(none)' || !/^-?\d+$/.test(code) ? undefined : isOwnText ? 0 : Number(code)
-  return { text, exitCode, lingers: pids !== '(none)' }
+  const stated = /^-?\d+$/.test(code) ? Number(code) : undefined
+  return { text, exitCode: signal !== '(none)' ? KILLED : isOwnText ? 0 : stated, lingers: pids !== '(none)' }
 }

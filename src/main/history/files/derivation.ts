@@ -196,9 +196,12 @@ export class Derivation {
         ? earlier.traits[name]
         : { isNew: Boolean(sight.keeps) }
     const was = earlier?.traits
+    const isEvened = sight.evensEndings && typeof was?.endings.value === 'object'
     const traits: Traits = {
       mark: shared('mark', Boolean(was?.mark.value && content.mark && !marksAgree(was.mark.value, content.mark))),
-      endings: shared('endings', typeof content.endings === 'object' && was?.endings.value !== undefined),
+      endings: isEvened
+        ? { value: 'crlf', isNew: true }
+        : shared('endings', typeof content.endings === 'object' && was?.endings.value !== undefined),
       mode: shared('mode', mode !== null && (was?.mode.value ?? mode) !== mode),
     }
     learn(traits, content, mode)

@@ -46,6 +46,8 @@ export interface Sight {
   isRemoval?: boolean
   /** It has just been written, and these traits are as they were before. */
   keeps?: readonly ('mark' | 'endings' | 'mode')[]
+  /** Although it keeps its endings, mixed ones have all become CRLF. */
+  evensEndings?: boolean
 }
 
 /** Every file below the folder `path` at once, as a snapshot repository or a recording holds them. */

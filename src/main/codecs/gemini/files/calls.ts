@@ -1,6 +1,7 @@
 // What a step's calls tell of files.
 import { atOnce } from '../../../history/files/at-once.ts'
 import { type Evidence, RISK, type Sight } from '../../../history/files/evidence.ts'
+import { offsetOfLine } from '../../../history/files/hunks.ts'
 import type { Act } from '../../../history/files/scenes.ts'
 import { shellEffects } from '../../../history/files/shell/effects.ts'
 import { statedFragments } from '../../../history/files/stated.ts'
@@ -13,29 +14,49 @@ import { SHELL_TOOL, screenOf, shellOutcome } from '../shell.ts'
 
 const LEAVES_FILES =
   /^(read_\w+|list_\w+|glob|grep_search|search_file_content|google_web_search|web_fetch|write_todos|get_internal_docs|activate_skill|ask_user|\w+_plan_mode|update_topic|complete_task|tracker_\w+|codebase_investigator|cli_help)$/
-const RANGES = ['offset', 'limit', 'start_line', 'end_line']
+const CREATED = /^Created new file: (.+?) with provided content\./
+const PART =
+  /^\s*IMPORTANT: [^\n]+\nStatus: Showing lines (\d+)-[^\n]+\nAction: [^\n]+\n\n--- FILE CONTENT \(truncated\) ---\n(.*)$/s
 /** What the tool, a hook or the pruning of old output puts in place of a file's text, or after it. */
 const NOT_THE_FILE =
   /^\s*(IMPORTANT: The file content has been|\[File content truncated|Output too large|Tool execution succeeded\.$|Binary content|Cannot display content)|<tool_output_masked>|<hook_context>|<untrusted_context>|\ufffd/
 const ADDED_CONTEXT = '\n\n--- Newly Discovered Project Context ---\n'
-const FAILED_TO_WRITE = /^(Error (writing|executing)|No space left)/
+/** A hook can turn the result of an edit that has been made into an error. */
+const FAILED_TO_WRITE = /^(Error (writing|executing)|No space left|Tool result blocked|Agent execution stopped by hook)/
+const NEVER_RAN = /^Tool execution (denied by policy|blocked)/
 
 export interface Scope {
   project: string | null
   isOldest: boolean
 }
 
-export function pathOf({ args, resultDisplay }: Json, project: string | null): string | undefined {
-  const path = str(obj(resultDisplay).filePath) || str(obj(args).file_path) || str(obj(args).absolute_path)
+export function pathOf(call: Json, project: string | null): string | undefined {
+  const { args, resultDisplay, description, name } = call
+  const used = str(obj(resultDisplay).filePath) || (name === 'replace' && CREATED.exec(outputOf(call))?.[1])
+  const given = str(obj(args).file_path) || str(obj(args).absolute_path)
+  // A leading @ is dropped unless the file has it, which only the description tells.
+  const meant = given?.startsWith('@') ? [given, given.slice(1)].find((each) => each === description) : given
+  const path = used || meant
   return path ? resolvedIn(project, path) : undefined
+}
+
+function partEvidence(path: string, output: string): Evidence[] {
+  const [, start, shown] = PART.exec(output) ?? []
+  if (shown === undefined || NOT_THE_FILE.test(shown) || shown.includes('... [truncated]')) return []
+  const fits = (whole: string): boolean => {
+    const at = offsetOfLine(whole, Number(start))
+    return at >= 0 && whole.startsWith(toLf(shown).replace(/\r$/, ''), at)
+  }
+  return [{ type: 'glimpse', path, fits }]
 }
 
 /** It shows neither a BOM nor, in newer versions, a CR. */
 function readEvidence(path: string, call: Json): Evidence[] {
-  const output = outputOf(call)
-  const isWhole = call.resultDisplay === '' && RANGES.every((name) => (obj(call.args)[name] ?? null) === null)
-  const [text = '', ...added] = output.split(ADDED_CONTEXT)
-  if (!isWhole || added.length > 1 || NOT_THE_FILE.test(text)) return []
+  const [text = '', ...added] = outputOf(call).split(ADDED_CONTEXT)
+  if (added.length > 1) return []
+  if (call.resultDisplay !== '') return partEvidence(path, text)
+  // Some old versions say nothing of a part that runs to the file's end.
+  if (obj(call.args).offset || NOT_THE_FILE.test(text)) return []
   const { endings } = writtenContent(text)
   const content = { text: toLf(withoutBom(text)), endings: endings === 'lf' ? undefined : endings }
   return [{ type: 'sight', path, content: () => content }]
@@ -71,7 +92,7 @@ function editEvidence(path: string, call: Json, scope: Scope): Evidence[] {
   const keeps: Sight['keeps'] = call.name === 'replace' ? ['mode', 'endings'] : ['mode']
   const evidence: Evidence[] = [{ type: 'change', path, stated: () => statedFragments([fragment]) }]
   if (original) evidence.unshift({ type: 'sight', path, content: original === 'absent' ? original : () => original })
-  if (written) evidence.push({ type: 'sight', path, content: () => written, keeps })
+  if (written) evidence.push({ type: 'sight', path, content: () => written, keeps, evensEndings: true })
   return evidence
 }
 
@@ -90,6 +111,7 @@ function evidenceOf(call: Json, scope: Scope): Evidence[] {
   if (name === 'read_file') return path && status === 'success' ? readEvidence(path, call) : []
   // A subagent's own record tells what it did.
   if (wasRefused(call) || name === AGENT_TOOL || LEAVES_FILES.test(str(name) ?? '')) return []
+  if (status === 'error' && NEVER_RAN.test(outputOf(call))) return []
   if (name === SHELL_TOOL) return shellEvidence(call, scope.project)
   if (!EDIT_TOOLS.has(name)) return unknownToolEffects(obj(call.args), scope.project)
   if (!path) return []

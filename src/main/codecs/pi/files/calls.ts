@@ -51,7 +51,7 @@ function fileEvidence(name: unknown, path: string, input: Json, result: Json | u
   if (name === 'edit') return [editChange(path, input, result)]
   if (written === undefined) return [{ type: 'change', path }]
   return [
-    { type: 'change', path, stated: () => statedFragments([{ from: '', to: toLf(written) }]) },
+    { type: 'change', path, mayCreate: true, stated: () => statedFragments([{ from: '', to: toLf(written) }]) },
     { type: 'sight', path, content: () => writtenContent(written), keeps: ['mode'] },
   ]
 }

@@ -1,0 +1,53 @@
+import { join } from 'node:path'
+import type { Host } from '../../io/host.ts'
+import { str } from '../../storage/shape.ts'
+import type { HookEvent, Tool } from './tool.ts'
+
+/** A subagent's own calls have hooks. A tool that is not known here may write. */
+const CANNOT_WRITE =
+  'read_file|read_many_files|list_directory|glob|grep_search|search_file_content|google_web_search|web_fetch|write_todos|get_internal_docs|activate_skill|ask_user|update_topic|invoke_agent|complete_task'
+const WRITERS = `^(?!(${CANNOT_WRITE})$)`
+
+const EVENTS: Record<string, [HookEvent['event'], matcher?: string]> = {
+  BeforeAgent: ['prompt'],
+  BeforeTool: ['before', WRITERS],
+  AfterTool: ['after', WRITERS],
+  AfterAgent: ['stop'],
+}
+
+/** The variable stands for `~`. */
+const homeOf = ({ env, home }: Host): string => join(env.GEMINI_CLI_HOME || home, '.gemini')
+
+const powerShellCommand = (launcher: string): string =>
+  `try { sh '${launcher.replaceAll('\\', '/').replace(/['\u2018-\u201b]/g, '$&$&')}' gemini *> $null } catch {}; exit 0`
+
+export const gemini: Tool = {
+  source: 'gemini',
+  homes: (host) => [homeOf(host)],
+  /** Its hooks are not told the id of a call. */
+  eventOf(input) {
+    const [[event] = [], session, project] = [
+      EVENTS[String(input.hook_event_name)],
+      str(input.session_id),
+      str(input.cwd),
+    ]
+    return event && session && project ? { event, session, project } : null
+  },
+  async installation(host, launcher) {
+    const { hooksInJson, posixCommand } = await import('./json-hooks.ts')
+    const isWindows = host.platform === 'win32'
+    const command = isWindows ? powerShellCommand(launcher) : posixCommand(launcher, 'gemini')
+    const hook = { type: 'command', name: 'Backtrail', command, timeout: 10_000 }
+    const groups = Object.entries(EVENTS).map(([name, [, matcher]]) => [name, { matcher, hooks: [hook] }])
+    return {
+      ...hooksInJson(join(homeOf(host), 'settings.json'), Object.fromEntries(groups)),
+      notes: (text) =>
+        [
+          'Gemini CLI runs hooks only in the folders that you have trusted.',
+          /"hooksConfig"\s*:\s*\{[^{}]*("enabled"\s*:\s*false|"Backtrail")/.test(text) &&
+            'Its setting hooksConfig keeps the hooks from running.',
+          isWindows && 'The hooks need sh on the PATH, as Git for Windows can put it.',
+        ].filter((note) => note !== false),
+    }
+  },
+}

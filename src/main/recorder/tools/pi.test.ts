@@ -1,0 +1,51 @@
+import { readFileSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect, test } from 'vitest'
+import { scratchFolder } from '../../testing/environment.ts'
+import { pi } from './pi.ts'
+
+const host = { home: '/home/dev', env: { PI_CODING_AGENT_DIR: '~/pi' }, platform: 'linux' }
+const CONTEXT = { cwd: '/shop', sessionManager: { getSessionId: () => 's' } }
+
+/** Loads the extension, and gives the function that raises one of pi's events. */
+async function loaded(launcher) {
+  const [file, handlers] = [join(scratchFolder(), 'extension.mjs'), {}]
+  writeFileSync(file, (await pi.installation(host, launcher)).add(null))
+  const { default: start } = await import(file)
+  start({ on: (name, handler) => Object.assign(handlers, { [name]: handler }) })
+  return (name, event = {}, context = CONTEXT) => handlers[name](event, context)
+}
+
+test('the extension waits for one snapshot on each side of a call that can write', async () => {
+  const launcher = join(scratchFolder(), `it's "backtrail-hook"`)
+  writeFileSync(launcher, 'cat >>"$0.log"; echo >>"$0.log"')
+  const raise = await loaded(launcher)
+  const calls = [
+    [{ toolName: 'bash', toolCallId: 'ran' }, 'tool_result'],
+    [{ toolName: 'read', toolCallId: 'only reads' }, 'tool_result'],
+    [{ toolName: 'write', toolCallId: 'nested', parentToolCallId: 'ran' }, 'tool_result'],
+    [{ toolName: 'write', toolCallId: 'blocked' }],
+  ]
+  await raise('before_agent_start')
+  for (const [call, ...result] of calls)
+    for (const name of ['tool_call', ...result, 'tool_execution_end']) expect(await raise(name, call)).toBeUndefined()
+  await raise('agent_end')
+  const inputs = readFileSync(`${launcher}.log`, 'utf8').trim().split('\n')
+  expect(inputs.map((line) => pi.eventOf(JSON.parse(line), host))).toEqual(
+    [['prompt'], ['before', 'ran'], ['after', 'ran'], ['before', 'blocked'], ['after', 'blocked'], ['stop']].map(
+      ([event, call]) => ({ event, call, session: 's', project: '/shop' }),
+    ),
+  )
+})
+
+test('it blocks no call once Backtrail is gone, or where pi gives it no session', async () => {
+  const raise = await loaded(join(scratchFolder(), 'gone'))
+  for (const context of [CONTEXT, {}]) expect(await raise('tool_call', { toolName: 'bash' }, context)).toBeUndefined()
+})
+
+test('only a file that Backtrail wrote is replaced or removed', async () => {
+  const { path, add, remove } = await pi.installation(host, '/a/backtrail-hook')
+  expect(path).toBe('/home/dev/pi/extensions/backtrail-recorder.js')
+  expect([add(add(null)), remove(add(null)), remove('// mine')]).toEqual([add(null), null, '// mine'])
+  expect(() => add('// mine')).toThrow('was not written by Backtrail')
+})

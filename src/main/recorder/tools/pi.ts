@@ -1,0 +1,77 @@
+import { join } from 'node:path'
+import { Refusal } from '../../../shared/errors.ts'
+import type { Host } from '../../io/host.ts'
+import { str } from '../../storage/shape.ts'
+import type { Tool } from './tool.ts'
+
+const EVENTS = ['prompt', 'before', 'after', 'stop'] as const
+const HEADING = '// Written by `backtrail record on`, and removed by `backtrail record off`.'
+
+/** It runs in pi's own process, where a handler that throws would block the call. */
+const extensionFor = (launcher: string): string => `${HEADING}
+import { spawn } from 'node:child_process'
+
+const LAUNCHER = ${JSON.stringify(launcher)}
+const CANNOT_WRITE = ['read', 'grep', 'find', 'ls']
+
+function record(event, context, call) {
+  return new Promise((done) => {
+    const input = { event, call, session: context.sessionManager.getSessionId(), project: context.cwd }
+    const child = spawn('sh', [LAUNCHER, 'pi'], { stdio: ['pipe', 'ignore', 'ignore'], windowsHide: true })
+    const end = () => done()
+    setTimeout(end, 10_000).unref()
+    child.on('error', end).on('exit', end)
+    child.stdin.on('error', () => {}).end(JSON.stringify(input))
+  }).catch(() => {})
+}
+
+export default function (pi) {
+  const running = new Set()
+  const after = ({ toolCallId }, context) =>
+    running.delete(toolCallId) ? record('after', context, toolCallId) : undefined
+  pi.on('before_agent_start', (_, context) => record('prompt', context))
+  pi.on('tool_call', ({ toolName, toolCallId, parentToolCallId }, context) => {
+    if (parentToolCallId || CANNOT_WRITE.includes(toolName)) return undefined
+    running.add(toolCallId)
+    return record('before', context, toolCallId)
+  })
+  pi.on('tool_result', after)
+  // A call that another extension blocks has no result.
+  pi.on('tool_execution_end', after)
+  pi.on('agent_end', (_, context) => record('stop', context))
+}
+`
+
+function homesOf({ env, home }: Host): [string, ...string[]] {
+  const expanded = (path: string): string => path.replace(/^~(?=[\\/]|$)/, () => home)
+  const { PI_CODING_AGENT_DIR: own, PI_CODING_AGENT_SESSION_DIR: flat } = env
+  return [own ? expanded(own) : join(home, '.pi', 'agent'), ...(flat ? [expanded(flat)] : [])]
+}
+
+export const pi: Tool = {
+  source: 'pi',
+  homes: homesOf,
+  eventOf(input) {
+    const [event, session, project] = [
+      EVENTS.find((each) => each === input.event),
+      str(input.session),
+      str(input.project),
+    ]
+    return event && session && project ? { event, session, project, call: str(input.call) } : null
+  },
+  async installation(host, launcher) {
+    const path = join(homesOf(host)[0], 'extensions', 'backtrail-recorder.js')
+    return {
+      path,
+      add(text) {
+        if (text?.trim() && !text.includes(HEADING)) throw new Refusal(`${path} was not written by Backtrail.`)
+        return extensionFor(launcher)
+      },
+      remove: (text) => (text.includes(HEADING) ? null : text),
+      notes: () => [
+        'A pi that is already running needs /reload.',
+        ...(host.platform === 'win32' ? ['The extension needs sh on the PATH, as Git for Windows can put it.'] : []),
+      ],
+    }
+  },
+}
