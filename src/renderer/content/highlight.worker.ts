@@ -49,6 +49,8 @@ self.onmessage = async ({ data: [text, language] }: MessageEvent<[string, Langua
     lang: language,
     theme: theme.name,
     tokenizeMaxLineLength: LONGEST_LINE,
+    // A slow first line would be cut short and miscolour all the rest. The page keeps a deadline of its own.
+    tokenizeTimeLimit: 0,
   })
   self.postMessage(
     lines.map((line) => line.map(({ content, color }): Token => ({ length: content.length, colour: color }))),
