@@ -8,6 +8,7 @@ import { measureCommands } from './commands.ts'
 import { measureFiles } from './files/measure.ts'
 import { measureGiants } from './giants.ts'
 import { measureLaunch } from './launch/measure.ts'
+import { measureLog } from './log.ts'
 import { printHeading } from './report.ts'
 import { measureShapes } from './shapes.ts'
 import { corpusIn } from './stores/corpus.ts'
@@ -15,7 +16,13 @@ import { measureHistory } from './window/history.ts'
 import { measureSearch } from './window/search.ts'
 import { measureYardsticks } from './yardsticks.ts'
 
-const PARTS = { commands: measureCommands, launch: measureLaunch, search: measureSearch, history: measureHistory }
+const PARTS = {
+  log: measureLog,
+  commands: measureCommands,
+  launch: measureLaunch,
+  search: measureSearch,
+  history: measureHistory,
+}
 
 const options = new Command('npm run bench --')
   .option('--large', 'ten times the size: a 10 GB store with a 2 GB history')
