@@ -10,7 +10,7 @@ test('the first run offers a drop target and the example', async ({ start }) => 
   const w = await start()
   await expect(w.title).toHaveText('Drop a folder here')
   await w.button('Open the example').click()
-  await expect(w.library.getByRole('img')).toHaveCount(11)
+  await expect(w.library.getByRole('img')).toHaveCount(14)
 })
 
 test('a folder without a history says what was looked for', async ({ start, home }) => {
