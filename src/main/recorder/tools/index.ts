@@ -1,6 +1,7 @@
 import { claudeCode } from './claude-code.ts'
 import { gemini } from './gemini.ts'
+import { opencode } from './opencode.ts'
 import { pi } from './pi.ts'
 import type { Tool } from './tool.ts'
 
-export const TOOLS: readonly Tool[] = [claudeCode, gemini, pi]
+export const TOOLS: readonly Tool[] = [claudeCode, opencode, gemini, pi]
