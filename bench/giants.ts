@@ -6,6 +6,7 @@ import { mb, ms, report, reportAtMost } from './report.ts'
 import { LAUNCHER } from './run.ts'
 import { FIRST_PROMPT, LAST_ANSWER, writeLongThread } from './stores/codex.ts'
 import { generated } from './stores/generated.ts'
+import * as opencode from './stores/opencode.ts'
 import { App } from './window/app.ts'
 import { GRAPH, hasText, isCursorAt, LIBRARY_ROW } from './window/shown.ts'
 
@@ -34,6 +35,15 @@ const GIANTS: Giant[] = [
     variable: 'CODEX_HOME',
     firstPrompt: FIRST_PROMPT,
     lastAnswer: LAST_ANSWER,
+  },
+  {
+    name: 'opencode-2-gb-database',
+    work: 'OpenCode: a 2 GB database',
+    bytes: 2e9,
+    write: opencode.writeHeavyDatabase,
+    variable: 'XDG_DATA_HOME',
+    firstPrompt: opencode.FIRST_PROMPT,
+    lastAnswer: opencode.LAST_ANSWER,
   },
 ]
 
