@@ -8,7 +8,7 @@ const IN_EXAMPLE = ['--in', join(import.meta.dirname, '../../../resources/exampl
 test('the example is undamaged, has every source, and opens on its richest history', async () => {
   const user = newUser()
   const histories = await user.json('list', ...IN_EXAMPLE)
-  expect(new Set(histories.map(({ source }) => source)).size).toBe(8)
+  expect(new Set(histories.map(({ source }) => source)).size).toBe(9)
   expect(histories.toSorted((a, b) => b.updatedAt - a.updatedAt)[0].title).toBe('Fix the cart total')
   expect((await user.run('verify', ...IN_EXAMPLE)).code).toBe(0)
 })
