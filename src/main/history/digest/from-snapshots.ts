@@ -59,7 +59,8 @@ async function changesOf(node: HistoryNode, snapshots: Snapshots): Promise<Found
     const calls = after
       ?.changesSince?.(before?.lastChange ?? 0)
       .filter(({ record }) => record === id || aliases.includes(record))
-    if (paths.includes(path)) found.push({ path, change })
+    const mayBeChilds = node.children?.length && !calls?.length
+    if (paths.includes(path) && !mayBeChilds) found.push({ path, change })
     else if (calls?.length) {
       const isSure = change === 'deleted' || calls.some(({ stated, movedFrom }) => stated || movedFrom)
       found.push({ path, change, ...(!isSure && { unsure: true }) })

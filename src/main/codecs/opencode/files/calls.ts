@@ -10,7 +10,7 @@ import { unknownToolEffects } from '../../../history/files/unknown-tool.ts'
 import { patchEdits } from '../../../history/patch.ts'
 import { resolvedIn } from '../../../history/paths.ts'
 import { arr, type Json, obj, str } from '../../../storage/shape.ts'
-import { callIn, PATCHERS, SHELLS, SPAWNERS } from '../parts.ts'
+import { callIdOf, callIn, PATCHERS, SHELLS, SPAWNERS } from '../parts.ts'
 import type { Message } from '../records.ts'
 import { endedOpen, patchChange } from './patches.ts'
 
@@ -80,9 +80,10 @@ function editEvidence(path: string, { oldString, newString }: Json, metadata: Js
   const [from, to] = [str(oldString), str(newString)]
   if (from === '' && to !== undefined) return written(path, to, undefined)
   const { before, after } = obj(metadata.filediff)
+  // The releases that record both texts may drop a BOM.
   const sight = (text: unknown): Evidence[] =>
     typeof text === 'string'
-      ? [{ type: 'sight', path, content: () => shownContent(text), ...(text === after && { keeps: ['mark', 'mode'] }) }]
+      ? [{ type: 'sight', path, content: () => shownContent(text), ...(text === after && { keeps: ['mode'] }) }]
       : []
   const quoted = { before: [toLf(from ?? '')], after: [toLf(to ?? '')] }
   return [...sight(before), patchChange(path, hunksInPatch(patchIn(metadata)), quoted), ...sight(after)]
@@ -93,20 +94,15 @@ function patchEvidence(patch: string, metadata: Json | undefined, cwd: string | 
   return sections.flatMap(([, action, name = '', moved], place): Evidence[] => {
     const [from, path] = [resolvedIn(cwd, name.trim()), resolvedIn(cwd, (moved ?? name).trim())]
     if (!metadata) return [...new Set([from, path])].map((each) => ({ type: 'change', path: each }))
-    const removal: Evidence[] = [
-      { type: 'change', path: from },
-      { type: 'removal', path: from, isFile: true },
-    ]
-    if (action === 'Delete') return [{ type: 'glimpse', path, fits: () => true }, ...removal]
-    if (from !== path)
-      return [{ type: 'change', path, movedFrom: from }, { type: 'suspicion', path, risk: RISK.likely }, ...removal]
+    const removal: Evidence = { type: 'removal', path: from, isFile: true }
+    if (action === 'Delete') return [{ type: 'glimpse', path, fits: () => true }, { type: 'change', path }, removal]
     const own = edits.filter((edit) => edit.path === name.trim())
     if (action === 'Add') return written(path, own.map(({ after }) => after).join(''), undefined)
     const file = files.length === sections.length ? files[place] : undefined
     const quoted = { before: own.map(({ before }) => before), after: own.map(({ after }) => after) }
-    return [
-      { ...patchChange(path, hunksInPatch(str(file?.patch) ?? str(file?.diff) ?? ''), quoted), mayMixEndings: true },
-    ]
+    const hunks = hunksInPatch(str(file?.patch) ?? str(file?.diff) ?? '')
+    const edit: Evidence = { ...patchChange(from, hunks, quoted), mayMixEndings: true }
+    return from === path ? [edit] : [edit, { type: 'change', path, movedFrom: from, keepsContent: true }, removal]
   })
 }
 
@@ -151,9 +147,10 @@ function actOf({ tool, state }: Json, cwd: string | null, endsOpen: () => boolea
 
 export function actsOf({ info, parts }: Message, endOf: EndOf): CallAct[] {
   const cwd = str(obj(info.path).cwd) ?? null
-  const calls = parts.filter(({ type }) => type === 'tool')
+  const calls = [...parts.entries()].filter(([, { type }]) => type === 'tool')
   return atOnce(
-    calls.map((part, place) => ({
+    calls.map(([at, part], place) => ({
+      moments: [callIdOf(parts, at)],
       label: callIn('', str(part.tool) ?? 'tool', obj(part.state).input ?? {}, cwd).label,
       ...actOf(part, cwd, () => endOf(place)),
     })),

@@ -14,7 +14,7 @@ import {
 import { oidOf } from '../../../storage/git/object.ts'
 import { parseTree, type TreeEntry } from '../../../storage/git/repository.ts'
 import type { ShadowObjects } from '../../../storage/git/shadow.ts'
-import type { Folder, TreeStore } from './store.ts'
+import { entryAt, type Folder, type TreeStore } from './store.ts'
 
 const CACHED_ENTRIES = 200_000
 const CACHED_RULES = 500
@@ -75,9 +75,7 @@ export class GitTrees implements TreeStore {
     let isIgnored = this.#excluded.ignores(route)
     for (const file of files) {
       const rules = this.#parsed(this.#ignores, file.oid, 'blob', (bytes) => ignoring(toText(bytes)))
-      // The rules are lost, but the same ones let the file into another tree.
-      if (!rules)
-        return isIgnored || JSON.stringify(files) !== JSON.stringify(this.#ruleFiles(holder, route, '.gitignore'))
+      if (!rules) return isIgnored || !this.#wasAdmitted(holder, route, files)
       const { ignored, unignored } = rules.test(file.route)
       isIgnored = ignored || (isIgnored && !unignored)
     }
@@ -93,6 +91,16 @@ export class GitTrees implements TreeStore {
       for (const rule of rules ?? []) if (rule.matches(file.route)) Object.assign(attributes, rule.attributes)
     }
     return conversionBy(attributes)
+  }
+
+  /**
+   * The same rules, now lost, let the file into `holder`. One whose content is lost with them came from the project's
+   * index, which can track an ignored file.
+   */
+  #wasAdmitted(holder: string, route: string, files: readonly RuleFile[]): boolean {
+    const entry = entryAt(this, holder, route)
+    const areSame = JSON.stringify(files) === JSON.stringify(this.#ruleFiles(holder, route, '.gitignore'))
+    return areSame && Boolean(entry && this.has(entry.oid))
   }
 
   /** Those on the way to `route`, outermost first. */
