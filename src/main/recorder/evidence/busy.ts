@@ -8,9 +8,10 @@ export function busyTimes(marks: readonly Mark[]): Busy[] {
   const [first, last] = [marks[0], marks.at(-1)]
   if (first?.source === RUN && last) return [[first.time, last.time]]
   const open = new Map<string | undefined, number[]>()
-  return marks.flatMap(({ event, call, time }): Busy[] => {
+  return marks.flatMap(({ event, call, time }, place): Busy[] => {
     if (event === 'before') open.set(call, [...(open.get(call) ?? []), time])
-    const from = event === 'after' ? open.get(call)?.pop() : undefined
+    // A call that began beside another may have no mark before it.
+    const from = event === 'after' ? (open.get(call)?.pop() ?? marks[place - 1]?.time) : undefined
     return from === undefined ? [] : [[from, time]]
   })
 }

@@ -1,26 +1,24 @@
 // OpenCode loads every script in its `plugins` folder, so its settings stay as they are. One script serves all releases.
-import { Refusal } from '../../../shared/errors.ts'
-import { LAUNCHER_NAME } from '../launcher.ts'
-import type { Installation } from './tool.ts'
+import { HEADING } from './own-script.ts'
 
 /** A subagent's own calls have hooks. A tool that is not known here may write. */
 const CANNOT_WRITE =
   'read glob grep list lsp codesearch webfetch websearch todowrite todoread question skill invalid task subagent'
 
-const sourceOf = (
-  launcher: string,
-): string => String.raw`// Written by "backtrail record on", and removed by "backtrail record off". It prints nothing and never fails.
+/** It runs in OpenCode's own process, where a hook that throws would fail the call. */
+export const pluginFor = (launcher: string): string => String.raw`${HEADING}
 import { spawn } from 'node:child_process'
 
 const LAUNCHER = ${JSON.stringify(launcher)}
 const CANNOT_WRITE = '${CANNOT_WRITE}'.split(' ')
 
 function recorderFor(project) {
-  const [openCalls, pending] = [new Map(), new Set()]
+  const [sessions, pending] = [new Map(), new Set()]
   function tell(event, session, call) {
     const told = new Promise((done) => {
-      const shell = process.platform === 'win32' ? 'sh' : '/bin/sh'
-      const child = spawn(shell, [LAUNCHER, 'opencode'], { stdio: ['pipe', 'ignore', 'ignore'], windowsHide: true })
+      // Detached, since "opencode run" ends as its last hook begins.
+      const options = { stdio: ['pipe', 'ignore', 'ignore'], detached: process.platform !== 'win32', windowsHide: true }
+      const child = spawn('sh', [LAUNCHER, 'opencode'], options)
       setTimeout(done, 5000).unref()
       child.on('error', done).on('exit', done)
       child.stdin.on('error', () => {}).end(JSON.stringify({ event, session, call, project }))
@@ -28,22 +26,31 @@ function recorderFor(project) {
     pending.add(told)
     return told.then(() => void pending.delete(told))
   }
-  const callsOf = (session) => openCalls.get(session) ?? openCalls.set(session, new Set()).get(session)
-  const after = async (session, call) => (openCalls.get(session)?.delete(call) ? tell('after', session, call) : undefined)
-  return {
-    prompt: (session) => (callsOf(session), tell('prompt', session)),
-    async before(tool, session, call) {
-      if (CANNOT_WRITE.includes(tool)) return
-      callsOf(session).add(call)
-      await tell('before', session, call)
-    },
-    after,
-    stop(session) {
-      for (const call of openCalls.get(session) ?? []) after(session, call)
-      if (openCalls.delete(session)) tell('stop', session)
-    },
-    finish: async () => void (await Promise.all(pending)),
+  const stateOf = (session) => sessions.get(session) ?? sessions.set(session, { calls: new Set() }).get(session)
+  async function prompt(session) {
+    stateOf(session)
+    await tell('prompt', session)
   }
+  // Calls that run together share one snapshot: a second could catch the first call's writes.
+  async function before(tool, session, call) {
+    if (CANNOT_WRITE.includes(tool)) return
+    const state = stateOf(session)
+    if (state.calls.size === 0) state.ready = tell('before', session, call)
+    state.calls.add(call)
+    await state.ready
+  }
+  async function after(session, call) {
+    if (sessions.get(session)?.calls.delete(call)) await tell('after', session, call)
+  }
+  function stop(session) {
+    for (const call of sessions.get(session)?.calls ?? []) after(session, call)
+    if (sessions.delete(session)) tell('stop', session)
+  }
+  async function finish() {
+    for (const session of sessions.keys()) stop(session)
+    await Promise.all(pending)
+  }
+  return { prompt, before, after, stop, finish }
 }
 
 // 1.x. A call that fails has no hook after it, so its part tells.
@@ -81,16 +88,3 @@ async function setup({ location, session, tool, event }) {
 const isEarly = /\bopencode\/1\.[0-3]\./.test(process.execArgv.join(' '))
 export default isEarly ? server : { id: 'backtrail', server, setup }
 `
-
-export function pluginAt(path: string, launcher: string): Installation {
-  return {
-    path,
-    add(text) {
-      if (text?.trim() && !text.includes(LAUNCHER_NAME))
-        throw new Refusal(`${path} is a plugin that Backtrail did not write.`)
-      return sourceOf(launcher)
-    },
-    remove: (text) => (text.includes(LAUNCHER_NAME) ? null : text),
-    notes: () => ['With any plugin, OpenCode 1.x starts slowly until it has been online once.'],
-  }
-}

@@ -11,7 +11,7 @@ import { opencode } from './opencode.ts'
 function load(plugin, script, env = {}) {
   const copy = write(join(scratchFolder(), 'plugin.mjs'), plugin)
   const code = `const load = async () => (await import(${JSON.stringify(copy)})).default; ${script}`
-  const options = { env: { ELECTRON_RUN_AS_NODE: '1', ...env }, encoding: 'utf8' }
+  const options = { env: { ELECTRON_RUN_AS_NODE: '1', PATH: process.env.PATH, ...env }, encoding: 'utf8' }
   const { status, stdout, stderr } = spawnSync(process.execPath, [write(`${copy}.run.mjs`, code)], options)
   expect([status, stdout, stderr]).toEqual([0, '', ''])
 }
@@ -31,14 +31,15 @@ async function eventsOf(script, hasLauncher = true) {
 
 const playV1 = (server, directory = '/app') => `
   const [hooks, sessionID] = [await ${server}({ directory: ${JSON.stringify(directory)} }), 's']
-  const event = async (type, properties) => (await hooks.event({ event: { type, properties } }), hooks.dispose())
+  const event = (type, properties) => hooks.event({ event: { type, properties } })
   await hooks['chat.message']({ sessionID })
   for (const [tool, callID] of [['read', 'looks'], ['bash', 'works']])
     for (const side of ['before', 'after']) await hooks['tool.execute.' + side]({ tool, sessionID, callID })
   await hooks['tool.execute.before']({ tool: 'mcp_deploy', sessionID, callID: 'fails' })
   const part = { sessionID, callID: 'fails', state: { status: 'error' } }
   for (const properties of [undefined, { part }, { part }]) await event('message.part.updated', properties)
-  for (const id of ['other', sessionID, sessionID]) await event('session.idle', { sessionID: id })`
+  for (const id of ['other', sessionID, sessionID]) await event('session.idle', { sessionID: id })
+  await hooks.dispose()`
 
 const PLAY_V2 = `
   const [hooks, sessionID, ended] = [{}, 's', Promise.withResolvers()]
@@ -67,6 +68,14 @@ test.each([
   expect(events.slice(4).sort()).toEqual([CALLS[3], 'stop s /app'])
 })
 
+test('calls that run together share the snapshot before them, and an exit ends the turn', async () => {
+  const events = await eventsOf(`
+    const hooks = await (await load()).server({ directory: '/app' })
+    await Promise.all(['a', 'b'].map((callID) => hooks['tool.execute.before']({ tool: 'edit', sessionID: 's', callID })))
+    await hooks.dispose()`)
+  expect(events.sort()).toEqual(['after s /app a', 'after s /app b', 'before s /app a', 'stop s /app'])
+})
+
 test('once Backtrail is gone, the plugin still neither prints nor fails', async () => {
   expect(await eventsOf(playV1('(await load()).server'), false)).toEqual([])
 })
@@ -89,6 +98,6 @@ test('it follows the variables, can be added twice, and spares another plugin of
   const { path, add, remove } = await installation({ XDG_CONFIG_HOME: '/x', OPENCODE_CONFIG_DIR: '/o' })
   expect(path).toBe('/o/plugins/backtrail.js')
   expect(add(add(null))).toBe(add(null))
-  expect(() => add('export default {}')).toThrow('did not write')
+  expect(() => add('export default {}')).toThrow('was not written by Backtrail')
   expect(remove('export default {}')).toBe('export default {}')
 })

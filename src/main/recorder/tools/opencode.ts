@@ -1,9 +1,7 @@
 import { isAbsolute, join } from 'node:path'
 import { type Host, xdgDataHome } from '../../io/host.ts'
-import { str } from '../../storage/shape.ts'
+import { eventOfScript, scriptAt } from './own-script.ts'
 import type { Tool } from './tool.ts'
-
-const EVENTS = ['prompt', 'before', 'after', 'stop'] as const
 
 const xdg = (value: string | undefined, usual: string): string => (value && isAbsolute(value) ? value : usual)
 
@@ -18,17 +16,15 @@ export const opencode: Tool = {
     settingsOf(host),
     join(xdg(host.env.XDG_STATE_HOME, join(host.home, '.local', 'state')), 'opencode'),
   ],
-  // The input is written by Backtrail's own plugin.
-  eventOf(input) {
-    const [event, session, project] = [
-      EVENTS.find((each) => each === input.event),
-      str(input.session),
-      str(input.project),
-    ]
-    return event && session && project ? { event, session, project, call: str(input.call) } : null
-  },
+  eventOf: eventOfScript,
   async installation(host, launcher) {
-    const { pluginAt } = await import('./opencode-plugin.ts')
-    return pluginAt(join(settingsOf(host), 'plugins', 'backtrail.js'), launcher)
+    const { pluginFor } = await import('./opencode-plugin.ts')
+    return {
+      ...scriptAt(join(settingsOf(host), 'plugins', 'backtrail.js'), pluginFor(launcher)),
+      notes: () => [
+        'With any plugin, OpenCode 1.x starts slowly until it has once been online.',
+        ...(host.platform === 'win32' ? ['The plugin needs sh on the PATH.'] : []),
+      ],
+    }
   },
 }

@@ -1,11 +1,7 @@
 import { join } from 'node:path'
-import { Refusal } from '../../../shared/errors.ts'
 import type { Host } from '../../io/host.ts'
-import { str } from '../../storage/shape.ts'
+import { eventOfScript, HEADING, scriptAt } from './own-script.ts'
 import type { Tool } from './tool.ts'
-
-const EVENTS = ['prompt', 'before', 'after', 'stop'] as const
-const HEADING = '// Written by `backtrail record on`, and removed by `backtrail record off`.'
 
 /** It runs in pi's own process, where a handler that throws would block the call. */
 const extensionFor = (launcher: string): string => `${HEADING}
@@ -51,23 +47,11 @@ function homesOf({ env, home }: Host): [string, ...string[]] {
 export const pi: Tool = {
   source: 'pi',
   homes: homesOf,
-  eventOf(input) {
-    const [event, session, project] = [
-      EVENTS.find((each) => each === input.event),
-      str(input.session),
-      str(input.project),
-    ]
-    return event && session && project ? { event, session, project, call: str(input.call) } : null
-  },
+  eventOf: eventOfScript,
   async installation(host, launcher) {
     const path = join(homesOf(host)[0], 'extensions', 'backtrail-recorder.js')
     return {
-      path,
-      add(text) {
-        if (text?.trim() && !text.includes(HEADING)) throw new Refusal(`${path} was not written by Backtrail.`)
-        return extensionFor(launcher)
-      },
-      remove: (text) => (text.includes(HEADING) ? null : text),
+      ...scriptAt(path, extensionFor(launcher)),
       notes: () => [
         'A pi that is already running needs /reload.',
         ...(host.platform === 'win32' ? ['The extension needs sh on the PATH, as Git for Windows can put it.'] : []),

@@ -1,0 +1,28 @@
+// For a tool that loads a script which is all Backtrail's, and which writes the hook's input itself.
+import { Refusal } from '../../../shared/errors.ts'
+import { type Json, str } from '../../storage/shape.ts'
+import type { HookEvent, Installation } from './tool.ts'
+
+const EVENTS = ['prompt', 'before', 'after', 'stop'] as const
+export const HEADING = '// Written by `backtrail record on`, and removed by `backtrail record off`.'
+
+export function eventOfScript(input: Json): HookEvent | null {
+  const [event, session, project] = [
+    EVENTS.find((each) => each === input.event),
+    str(input.session),
+    str(input.project),
+  ]
+  return event && session && project ? { event, session, project, call: str(input.call) } : null
+}
+
+/** `script` starts with `HEADING`. */
+export function scriptAt(path: string, script: string): Installation {
+  return {
+    path,
+    add(text) {
+      if (text?.trim() && !text.includes(HEADING)) throw new Refusal(`${path} was not written by Backtrail.`)
+      return script
+    },
+    remove: (text) => (text.includes(HEADING) ? null : text),
+  }
+}
