@@ -66,7 +66,7 @@ test('the library filters by text, source and status', async ({ example: w }) =>
   const histories = w.library.getByRole('img')
   await w.page.getByRole('searchbox', { name: 'Filter the library' }).fill('POSTER')
   await expect(histories).toHaveCount(1)
-  await expect(w.panel('Library')).toContainText('12 hidden')
+  await expect(w.panel('Library')).toContainText('15 hidden')
   await w.button('Show all').click()
   await w.page.getByRole('combobox', { name: 'Source' }).selectOption('basis')
   await expect(histories).toHaveCount(2)

@@ -42,7 +42,7 @@ function tellingsOf(notes: readonly Note[], reader: Reader, family: ReadonlySet<
     function open(chronicle: Chronicle): void {
       const [first, ...retries] = shots
       const moments = opener === note && first?.moment ? [first.moment] : []
-      chronicle.add({ by, startsStep: true, finds: first ? [...finds, first.tree] : finds, moments })
+      chronicle.add({ by, startsStep: true, time: openedAt, finds: first ? [...finds, first.tree] : finds, moments })
       for (const { tree, moment } of retries)
         chronicle.add({ by, startsStep: false, finds: [tree], moments: moment ? [moment] : [] })
       startedAt = chronicle.ledger.clock
@@ -57,7 +57,7 @@ function tellingsOf(notes: readonly Note[], reader: Reader, family: ReadonlySet<
       const evidence: Evidence[] = untold(note).flatMap((path) => (isExplained(path) ? [] : { type: 'change', path }))
       if (note.children.some((child) => !child || !family.has(child))) evidence.push(LOST_CHILD)
       if (note.isDamaged) evidence.push(DAMAGED_RECORD)
-      chronicle.add({ by, startsStep: false, evidence: [...evidence, ...after] })
+      chronicle.add({ by, startsStep: false, time: note.endedAt ?? undefined, evidence: [...evidence, ...after] })
       for (const { tree, moment } of finishes)
         chronicle.add({ by, startsStep: false, finds: [tree], moments: moment ? [moment] : [] })
     }

@@ -20,6 +20,14 @@ export function untold({ changed, starts, finishes }: Note): string[] {
   return changed.filter((path) => !trees.every((tree) => tree && tells(tree, path)))
 }
 
+/** Of a file that was renamed, a step's list of changes has only the new name. */
+function mayRename({ changed, children, acts }: Note): boolean {
+  const moves = acts.some(
+    ({ isCommand, testimony }) => isCommand || testimony.evidence?.some(({ type }) => type === 'removal'),
+  )
+  return changed.length > 0 && (moves || children.length > 0)
+}
+
 /** `steps` are those that answer `prompt`. The diffs run from the first one's start to the last one's finish. */
 function supplement(prompt: Note, steps: readonly Note[], records: Records, into: Map<Note, Supplement>): void {
   const paths = new Set(steps.flatMap(untold))
@@ -37,11 +45,12 @@ function supplement(prompt: Note, steps: readonly Note[], records: Records, into
       into.set(note, found)
     }
   }
+  const mover = steps.findIndex(mayRename)
   const changes = steps.flatMap((step) => step.changed.map((path) => ({ path, step })))
   for (const [path, own] of Map.groupBy(changes, (change) => change.path)) {
     const [earliest, latest] = [own[0]?.step, own.at(-1)?.step]
     if (!paths.has(path)) continue
-    add([first, earliest], 'before', path)
+    add([first, mover >= 0 && mover < steps.indexOf(earliest as Note) ? steps[mover] : earliest], 'before', path)
     // The diffs are worked out in the background after each step, so those of the last may never have been written.
     const isWritten =
       own.length === 1 || (latest !== last && Number(prompt.head.stamp) >= (latest?.endedAt ?? Infinity))
