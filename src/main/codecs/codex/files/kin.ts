@@ -55,6 +55,7 @@ function missingChildren(notes: readonly Note[], threads: Threads): Note[] {
     return {
       ...note,
       by: { ...note.by, record: '' },
+      call: undefined,
       time,
       since: note.time - 1,
       evidence: [everywhere(RISK.named, why)],

@@ -21,7 +21,7 @@ export interface Note extends Testimony {
   offset: number
   /** When its command began, which may have acted at any time since. */
   since?: number
-  /** The call that it makes or reports on, by which a copy is known. */
+  /** The call that it makes or reports on, or what a script ran. A copy is known by it, and hooks name it. */
   call?: string
   /** The threads that it started. */
   children?: string[]
@@ -147,7 +147,7 @@ export class RolloutNotes {
     call?.recorded.add(block.command ?? block.name)
     const since = block.name === PATCH_TOOL ? undefined : (num(payload.started_at_ms) ?? call?.time)
     const evidence = this.#evidenceIn([line], ofItem(call?.cwd ?? this.#reader.cwd))
-    this.#notes.push(this.#note(label, { evidence, since, children, call: id }))
+    this.#notes.push(this.#note(label, { evidence, since, children, call: block.id }))
   }
 
   #takeResult(result: Result, line: Line): void {

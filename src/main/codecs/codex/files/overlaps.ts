@@ -20,18 +20,28 @@ function withoutContested(evidence: readonly Evidence[], meanwhile: readonly Not
 export function withOverlaps(notes: readonly Note[]): Note[] {
   const before = notes.map((): Note[] => [])
   const own = notes.map((note, index) => {
-    const { since = Infinity, evidence = [], by } = note
+    const { since = Infinity, evidence = [], by, call } = note
     let first = index
-    while (evidence.length > 0 && first > 0 && (notes[first - 1] as Note).time > since) first--
+    while (first > 0 && (notes[first - 1] as Note).time > since) first--
     const meanwhile = notes.slice(first, index)
+    const aside = { ...by, record: '' }
+    // The snapshot that a hook took before it belongs here.
+    if (first < index) before[first]?.push({ by: aside, startsStep: false, time: since, offset: note.offset, call })
+    if (evidence.length === 0) return note
     if (meanwhile.every((other) => !other.evidence?.length && other.by.record === by.record)) return note
     const suspicions = evidence.filter(({ type }) => type === 'suspicion')
     const faint = [...lingering(suspicions, by.label), ...suspicions.filter((each) => !isGrave(each))]
-    const aside = { ...by, record: '' }
     for (const [place, other] of meanwhile.entries()) {
       const cast = place === 0 ? suspicions : other.startsStep || meanwhile[place - 1]?.evidence?.length ? faint : []
       if (cast.length > 0)
-        before[first + place]?.push({ ...other, by: aside, startsStep: false, finds: undefined, evidence: cast })
+        before[first + place]?.push({
+          ...other,
+          by: aside,
+          startsStep: false,
+          finds: undefined,
+          call: undefined,
+          evidence: cast,
+        })
     }
     return { ...note, evidence: withoutContested(evidence, meanwhile) }
   })

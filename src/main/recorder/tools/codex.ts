@@ -1,0 +1,64 @@
+import { join } from 'node:path'
+import { isWithin, readAt, statOf, toText, withFile } from '../../io/files.ts'
+import type { Host } from '../../io/host.ts'
+import { str } from '../../storage/shape.ts'
+import type { HookEvent, Tool } from './tool.ts'
+
+/** Codex's patterns cannot say "all but". A script's own commands and patches have hooks, and so do a subagent's. */
+const WRITERS = '^(Bash|apply_patch|js_repl|mcp__.*)$'
+const TIMEOUT = 10
+
+/** Codex allows an interrupt's hook 3 s, and warns at each start if more is asked for. */
+const EVENTS: Record<string, [HookEvent['event'], timeout: number, matcher?: string]> = {
+  UserPromptSubmit: ['prompt', TIMEOUT],
+  PreToolUse: ['before', TIMEOUT, WRITERS],
+  PostToolUse: ['after', TIMEOUT, WRITERS],
+  Stop: ['stop', TIMEOUT],
+  Interrupt: ['stop', 3],
+}
+
+const TRUST = 'Codex skips hooks until you trust them. If you have not, start it and type /hooks.'
+const TURN_CONTEXT = '"type":"turn_context","payload":'
+const TAIL_BYTES = [2 ** 18, 2 ** 22, 2 ** 26]
+
+const homeOf = ({ env, home }: Host): string => env.CODEX_HOME || join(home, '.codex')
+
+/** The folder of the turn that is running. A call's hook is given only the call's own, which can be anywhere. */
+function turnFolderIn(rollout: string): string | undefined {
+  const size = statOf(rollout)?.size ?? 0
+  for (const most of size > 0 ? TAIL_BYTES : []) {
+    const tail = withFile(rollout, (file) => readAt(file, Math.max(0, size - most), Math.min(size, most)))
+    const end = tail.lastIndexOf('\n')
+    const at = tail.subarray(0, Math.max(0, end)).lastIndexOf(TURN_CONTEXT)
+    const cwd = at >= 0 && /"cwd":("(?:[^"\\]|\\.)*")/.exec(toText(tail.subarray(at, tail.indexOf('\n', at))))?.[1]
+    if (cwd) return JSON.parse(cwd)
+    if (most >= size) break
+  }
+  return undefined
+}
+
+export const codex: Tool = {
+  source: 'codex',
+  homes: (host) => [homeOf(host)],
+  eventOf(input) {
+    const [[event] = [], session, cwd] = [EVENTS[String(input.hook_event_name)], str(input.session_id), str(input.cwd)]
+    // An ephemeral thread leaves no history to record for.
+    const rollout = str(input.transcript_path)
+    if (!event || !session || !cwd || !rollout) return null
+    // A subagent shares its root's session, whose turn goes on.
+    if (event === 'prompt' || event === 'stop') return input.agent_id ? null : { event, session, project: cwd }
+    const project = turnFolderIn(rollout) ?? cwd
+    // A patch that is typed as a command is on record under that command's id.
+    const call = str(input.parent_tool_use_id) ?? str(input.tool_use_id)
+    return { event, session, call, project, cwd: isWithin(project, cwd) ? cwd : project }
+  },
+  async installation(host, launcher) {
+    const { hooksInJson, posixCommand } = await import('./json-hooks.ts')
+    const command = posixCommand(launcher, 'codex')
+    const groups = Object.entries(EVENTS).map(([name, [, timeout, matcher]]) => [
+      name,
+      { matcher, hooks: [{ type: 'command', command, timeout }] },
+    ])
+    return { ...hooksInJson(join(homeOf(host), 'hooks.json'), Object.fromEntries(groups)), notes: () => [TRUST] }
+  },
+}
