@@ -9,6 +9,7 @@ import { measureFiles } from './files/measure.ts'
 import { measureGiants } from './giants.ts'
 import { measureLaunch } from './launch/measure.ts'
 import { measureLog } from './log.ts'
+import { measureRecorder } from './recorder.ts'
 import { printHeading } from './report.ts'
 import { measureShapes } from './shapes.ts'
 import { corpusIn } from './stores/corpus.ts'
@@ -27,7 +28,13 @@ const PARTS = {
 const options = new Command('npm run bench --')
   .option('--large', 'ten times the size: a 10 GB store with a 2 GB history')
   .addOption(
-    new Option('--only <part...>', 'only these parts').choices([...Object.keys(PARTS), 'files', 'shapes', 'giants']),
+    new Option('--only <part...>', 'only these parts').choices([
+      ...Object.keys(PARTS),
+      'files',
+      'shapes',
+      'giants',
+      'recorder',
+    ]),
   )
   .option('--shape <name>', 'of the files’ sessions, the shapes and the giants, only those whose name holds this')
   .option('--stores <folder>', 'keep the generated stores here, and use them again')
@@ -64,4 +71,6 @@ if (options.only?.includes('shapes') ?? !options.large)
   await measureShapes({ stores, scratch, screenshots, named: options.shape ?? '' })
 if (options.only?.includes('giants') ?? !options.large)
   await measureGiants(stores, scratch, options.shape ?? '', options.node, screenshots)
+if (options.only?.includes('recorder') ?? !options.large)
+  await measureRecorder(scratch, options.shape ?? '', options.node)
 printLoad('at the end')

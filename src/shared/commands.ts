@@ -76,6 +76,7 @@ const table = {
   revertTurn: { menu: 'Files', label: 'Revert this turn…', keys: 'Shift+Z' },
   undoRestore: { menu: 'Files', label: 'Undo the last restore…', keys: 'U' },
   pastRestores: { menu: 'Files', label: 'Past restores…', keys: 'Shift+U' },
+  recorder: { menu: 'Files', label: 'Recorder…' },
   toggleSide: { menu: 'Files', label: 'Files before or after the step', keys: 'T', divided: true },
   blame: { menu: 'Files', label: 'Who wrote each line', keys: 'B' },
   markBase: { menu: 'Files', label: 'Compare from here', keys: 'M', divided: true },

@@ -18,6 +18,7 @@ import type {
 } from './library.ts'
 import type { Problem, RawRecord, Replay } from './model.ts'
 import type { ExportChoice, Exported, Preferences, Theme } from './preferences.ts'
+import type { Coverage, RecorderLimits, RecorderStatus, SettingsChange } from './recording.ts'
 import type { PastRestore, RestorePlan, RestoreResult } from './restore.ts'
 import type { LibraryUsage, OwnPrice, Spend } from './usage.ts'
 import type {
@@ -107,6 +108,13 @@ export interface EngineCalls {
   planDiff(plan: number, path: string, insist: boolean): Promise<FileDiff>
   applyPlan(plan: number, paths: string[]): Promise<RestoreResult & { followUp: string[] }>
   pastRestores(): Promise<PastRestore[]>
+
+  recorderStatus(): Promise<RecorderStatus>
+  /** Without `sources`, for every tool that is in use. */
+  planRecorder(isOn: boolean, sources: string[]): Promise<SettingsChange[]>
+  applyRecorder(): Promise<void>
+  setRecorderLimits(limits: RecorderLimits): Promise<void>
+  coverage(key: string): Promise<Coverage | null>
 }
 
 /** Answered by Electron's main process. */

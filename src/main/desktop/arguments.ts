@@ -93,6 +93,11 @@ export const ENGINE_ARGUMENTS: Schemas<EngineCalls> = {
   planDiff: z.tuple([index, text, flag]),
   applyPlan: z.tuple([index, z.array(text)]),
   pastRestores: none,
+  recorderStatus: none,
+  planRecorder: z.tuple([flag, z.array(text)]),
+  applyRecorder: none,
+  setRecorderLimits: z.tuple([z.object({ days: z.int().check(z.gte(1)), gigabytes: z.number().check(z.gt(0)) })]),
+  coverage: z.tuple([key]),
 }
 
 export const DESKTOP_ARGUMENTS: Schemas<DesktopCalls> = {

@@ -12,6 +12,7 @@ import { Workbench } from '../history/Workbench.tsx'
 import { RequestDialog } from '../inspector/RequestDialog.tsx'
 import { Library } from '../library/Library.tsx'
 import { FileLog } from '../log/FileLog.tsx'
+import { RecorderDialog } from '../recorder/RecorderDialog.tsx'
 import { PastRestores } from '../restore/PastRestores.tsx'
 import { RestoreDialog } from '../restore/RestoreDialog.tsx'
 import { Search } from '../search/Search.tsx'
@@ -34,6 +35,7 @@ const DIALOGS: Record<DialogName, () => ReactNode> = {
   goTo: GoTo,
   export: ExportDialog,
   pastRestores: PastRestores,
+  recorder: RecorderDialog,
   request: RequestDialog,
 }
 

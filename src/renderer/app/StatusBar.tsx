@@ -25,6 +25,7 @@ export function StatusBar(): ReactNode {
       {TASKS.map((task) => (
         <TaskProgress key={task} task={task} />
       ))}
+      <CommandButton command="recorder">Recorder</CommandButton>
       <CommandButton command="shortcuts" showsKeys>
         Shortcuts
       </CommandButton>

@@ -1,7 +1,7 @@
 // Which tab of each pane is showing, and which dialog is open.
 import { create } from 'zustand'
 
-export type DialogName = 'palette' | 'shortcuts' | 'goTo' | 'export' | 'pastRestores' | 'request'
+export type DialogName = 'palette' | 'shortcuts' | 'goTo' | 'export' | 'pastRestores' | 'recorder' | 'request'
 
 export interface Layout {
   sidebar: 'library' | 'search'

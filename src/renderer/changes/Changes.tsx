@@ -1,7 +1,7 @@
 // The net change of the history, a turn, a step or the range, laid out for review.
-import { Download, TriangleAlert } from 'lucide-react'
+import { Download, TriangleAlert, UserPen } from 'lucide-react'
 import { type ReactNode, useRef, useState } from 'react'
-import type { ChangedFile, ChangeList, Scope } from '../../shared/changes.ts'
+import { type ChangedFile, type ChangeList, DOERS, type Scope } from '../../shared/changes.ts'
 import { counted } from '../../shared/format.ts'
 import { fail, remark } from '../app/messages.ts'
 import { shortPath } from '../app/preferences.ts'
@@ -10,6 +10,7 @@ import { Location } from '../content/Location.tsx'
 import { LayoutChoice } from '../files/DiffView.tsx'
 import { useFiles } from '../files/store.ts'
 import { useOpen } from '../history/store.ts'
+import { RecorderOffer } from '../recorder/coverage.tsx'
 import { previewRevert } from '../restore/store.ts'
 import { useMatchHighlights } from '../search/use-match-highlights.ts'
 import { Button, IconButton, Segmented } from '../ui/controls.tsx'
@@ -29,7 +30,7 @@ const EXTENTS: [Extent, string][] = [
 ]
 const LETTERS = { added: 'A', modified: 'M', deleted: 'D', renamed: 'R' }
 
-function viewOf({ path, from, change, added, removed, missing, place }: ChangedFile): RowView {
+function viewOf({ path, from, change, added, removed, missing, place, doer }: ChangedFile): RowView {
   const content = (
     <>
       <span className={`letter ${change}`} role="img" aria-label={change}>
@@ -37,6 +38,7 @@ function viewOf({ path, from, change, added, removed, missing, place }: ChangedF
       </span>
       <Location file={path} />
       <span className="fill" />
+      {doer && <UserPen className="muted" role="img" aria-label={DOERS[doer]} />}
       {missing !== undefined && <TriangleAlert className="interrupted" role="img" aria-label="content not known" />}
       <Signs added={added} removed={removed} />
     </>
@@ -136,6 +138,7 @@ export function Changes(): ReactNode {
         </Button>
       </div>
       {list && args ? <Review key={JSON.stringify(args[1])} scope={args[1]} list={list} /> : <Pending error={error} />}
+      {list?.counts.isPartial && <RecorderOffer />}
     </>
   )
 }

@@ -83,6 +83,7 @@ const ACTIONS: Record<CommandId, Action> = {
   openFile: always(() => call('chooseAndOpen', 'file')),
   openExample: always(() => call('openExample')),
   export: withHistory(() => show({ dialog: 'export' })),
+  recorder: always(() => show({ dialog: 'recorder' })),
   verify: withHistory(({ info }) => verify(info.key)),
   reveal: withHistory(({ info }) => call('reveal', info.key)),
   copyResume: given(

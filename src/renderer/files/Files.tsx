@@ -5,6 +5,7 @@ import type { FileEntry, Side } from '../../shared/views.ts'
 import { CommandButton, CommandIcon } from '../commands/CommandButton.tsx'
 import { useOpen } from '../history/store.ts'
 import { sourceName } from '../library/store.ts'
+import { RecorderOffer } from '../recorder/coverage.tsx'
 import { PutBack } from '../restore/PutBack.tsx'
 import { Segmented } from '../ui/controls.tsx'
 import { Empty, Pending } from '../ui/notes.tsx'
@@ -44,10 +45,13 @@ export function Files({ entries, node, side, error }: Props): ReactNode {
 
   if (caveat === undefined) {
     return (
-      <Empty title="No files are recorded">
-        {sourceName(source)} keeps no snapshot of this history’s files, so there is nothing to show or restore. Edits
-        appear as tool calls in the conversation.
-      </Empty>
+      <>
+        <Empty title="No files are recorded">
+          {sourceName(source)} keeps no snapshot of this history’s files, so there is nothing to show or restore. Edits
+          appear as tool calls in the conversation.
+        </Empty>
+        <RecorderOffer />
+      </>
     )
   }
   return (
@@ -91,6 +95,7 @@ export function Files({ entries, node, side, error }: Props): ReactNode {
           </div>
         </div>
       </div>
+      {entries?.some(({ origin }) => origin === null) && <RecorderOffer />}
       <details className="caveat">
         <summary className="clip">What {sourceName(source)} cannot know</summary>
         {caveat}

@@ -2,6 +2,7 @@
 import type { ReactNode } from 'react'
 import { show } from '../app/layout.ts'
 import { CommandButton } from '../commands/CommandButton.tsx'
+import { CoverageBanner } from '../recorder/coverage.tsx'
 import { Button } from '../ui/controls.tsx'
 import { Notice } from '../ui/notes.tsx'
 import { useOpenEntry } from './entry.ts'
@@ -34,6 +35,7 @@ export function Banners(): ReactNode {
           {STORE_CHANGES[storeChange]}
         </Notice>
       )}
+      <CoverageBanner />
       {stop && status !== 'running' && loaded === 1 && (
         <section aria-label="Why it stopped">
           <Notice severity={status === 'failed' ? 'error' : 'warning'} actions={actions}>

@@ -53,3 +53,12 @@ export function Select<Value>({ label, value, options, onChange }: ChoiceProps<V
     </select>
   )
 }
+
+export function Switch({ label, isOn, onChange }: { label: string; isOn: boolean; onChange(): void }): ReactNode {
+  return (
+    <label className="switch">
+      <input type="checkbox" role="switch" aria-checked={isOn} checked={isOn} onChange={onChange} />
+      {label}
+    </label>
+  )
+}

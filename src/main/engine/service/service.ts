@@ -13,6 +13,7 @@ import { CostlyWork } from './costly-work.ts'
 import { digestCalls } from './digest-calls.ts'
 import { historyCalls } from './history-calls.ts'
 import { OpenHistories } from './open-histories.ts'
+import { recorderCalls } from './recorder-calls.ts'
 import { restoreCalls } from './restore-calls.ts'
 import { Tasks } from './tasks.ts'
 import { usageCalls } from './usage-calls.ts'
@@ -54,6 +55,7 @@ export function startService(options: LibraryOptions, emit: Emit): Service {
     ...changeCalls(library, histories, costlyWork),
     ...digestCalls(watched, tasks),
     ...usageCalls(watched, histories, tasks, costlyWork),
+    ...recorderCalls(library, histories, costlyWork),
     ...restoreCalls(library, histories, tasks, chosenFolder),
     library: async () => ({ entries: watched.follow(), sources: SOURCES, ready: watched.isLoaded }),
     cancel: async (task) => tasks.cancel(task),

@@ -1,0 +1,62 @@
+// The recorder, with the mouse alone.
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { put } from '../src/main/codecs/claude-code/testing/transcripts.ts'
+import { newRun, numbered } from '../src/main/engine/testing/runs.ts'
+import { recordedSession } from '../src/main/recorder/testing/sessions.ts'
+import { expect, test } from './support/test.ts'
+
+test('an unknown file offers the recorder, whose switch shows its change and asks', async ({
+  start,
+  folder,
+  home,
+}, info) => {
+  const settings = put(join(home, '.claude/settings.json'), '{ "model": "mine" }')
+  const run = newRun({ 'large.js': numbered(40) }, { folder })
+  run.prompt('ask', 'Tidy up')
+  run.edit('blind', 'large.js', 'line 9\n', 'new\n', true)
+  const w = await start([run.finish().path])
+  await w.tab(/Changes/)
+  await w.button('Set up the recorder…').click()
+  const toggle = w.page.getByRole('switch', { name: 'Record what agents do to files' })
+  await toggle.click()
+  await expect(w.dialog).toContainText(/settings.json.*UserPromptSubmit/)
+  await w.page.screenshot({ path: info.outputPath('preview.png') })
+  expect(readFileSync(settings, 'utf8')).toBe('{ "model": "mine" }')
+  await w.button('Turn on').click()
+  await expect(toggle).toBeChecked()
+  await w.page.screenshot({ path: info.outputPath('recorder.png') })
+  expect(readFileSync(settings, 'utf8')).toContain('backtrail-hook')
+  await toggle.click()
+  await w.button('Turn off').click()
+  await expect(toggle).not.toBeChecked()
+  expect(readFileSync(settings, 'utf8')).toBe('{ "model": "mine" }')
+})
+
+test('untracked work that rm -rf took comes back, and gaps and edits by hand are shown', async ({
+  start,
+  folder,
+}, info) => {
+  const session = recordedSession({ 'drafts/plan.md': '# Plan\n\nA week of work.\n', 'notes.md': 'old\n' }, { folder })
+  await session.prompt('ask', 'Clean up the project')
+  await session.bash('wipe', 'rm -rf drafts')
+  session.byHand('echo mine > notes.md')
+  await session.bash('look', 'true')
+  await session.say('done')
+  await session.prompt('more', 'Build it')
+  await session.bash('missed', 'touch built', { hooks: [] })
+  await session.say('built')
+  const w = await start([session.finish()])
+  await w.page.getByText(/It missed 1 call/).click()
+  await w.page.getByRole('list', { name: 'Gaps in the recording' }).getByRole('button').click()
+  await expect(w.cursor).toContainText('touch built')
+  await w.step(/Clean up/).click()
+  await w.tab(/Changes/)
+  await w.button('Turn').click()
+  await expect(w.page.getByRole('article', { name: 'notes.md' })).toContainText('outside the agent’s calls')
+  await w.page.screenshot({ path: info.outputPath('changes.png') })
+  await w.button('Revert turn…').click()
+  await w.page.getByRole('button', { name: /^Revert 1 file/ }).click()
+  await w.button('Done').click()
+  expect(['drafts/plan.md', 'notes.md'].map(session.onDisk)).toEqual(['# Plan\n\nA week of work.\n', 'mine\n'])
+})

@@ -1,0 +1,36 @@
+// The calls that show and switch the recorder. The window can only apply the change that it was last shown.
+import { Refusal } from '../../../shared/errors.ts'
+import type { EngineCalls } from '../../../shared/ipc.ts'
+import type { Library } from '../../library/library.ts'
+import type { PlannedSettings } from '../recording/installs.ts'
+import type { Recording } from '../recording/recording.ts'
+import type { CostlyWork } from './costly-work.ts'
+import type { OpenHistories } from './open-histories.ts'
+
+type RecorderCalls = Pick<
+  EngineCalls,
+  'recorderStatus' | 'planRecorder' | 'applyRecorder' | 'setRecorderLimits' | 'coverage'
+>
+
+export function recorderCalls(library: Library, histories: OpenHistories, costlyWork: CostlyWork): RecorderCalls {
+  const recording = async (): Promise<Recording> =>
+    new (await import('../recording/recording.ts')).Recording(library.options)
+  let offered: PlannedSettings | undefined
+  return {
+    recorderStatus: async () => (await recording()).status(),
+    async planRecorder(isOn, sources) {
+      offered = undefined
+      offered = await (await recording()).plan(isOn, sources)
+      return offered.changes
+    },
+    async applyRecorder() {
+      if (!offered) throw new Refusal('That preview is out of date. Open it again.')
+      await offered.apply()
+    },
+    setRecorderLimits: async (limits) => (await recording()).setLimits(limits),
+    async coverage(key) {
+      const coverage = (await histories.whole(key)).pages.tree.history.snapshots?.coverage
+      return coverage ? costlyWork.run('coverage', coverage) : null
+    },
+  }
+}

@@ -1,0 +1,137 @@
+import fs from 'node:fs'
+import { dirname, join } from 'node:path'
+import { expect, test, vi } from 'vitest'
+import { tidy } from '../engine/recording/chores.ts'
+import { hashOf } from '../vault/objects.ts'
+import { pinOf, setLimits } from './expiry.ts'
+import { readLog } from './log.ts'
+import { allLogs } from './roots.ts'
+import { recordedSession } from './testing/sessions.ts'
+import { decodeFolder } from './tree.ts'
+
+function listed(vault, hash, prefix = '') {
+  return decodeFolder(vault.objects.read(hash)).flatMap(([name, kind, inner]) => {
+    if (kind === 'folder') return listed(vault, inner, `${prefix}${name}/`)
+    return [[prefix + name, `${kind}: ${kind.endsWith('left out') ? inner : vault.objects.read(inner)}`]]
+  })
+}
+
+async function snapshot({ hook, recorder }) {
+  const { scanned, gap } = await hook('prompt')
+  expect(gap).toBeUndefined()
+  return Object.fromEntries(listed(recorder.vault, scanned.tree))
+}
+
+/** As if the files had been still for a while, so that a scan may trust their times. */
+function later(ms) {
+  vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + ms, shouldAdvanceTime: true })
+  return { [Symbol.dispose]: () => vi.useRealTimers() }
+}
+
+test('git’s ignore rules hold without git, and nothing is written in the project', async () => {
+  const session = recordedSession({
+    '.gitignore': '\ufeffbuild/\r\n*.log\r\n',
+    '.git/info/exclude': 'notes\n',
+    'build/out': 'x',
+    notes: 'mine',
+    'a.log': 'small',
+    'big.log': 'x'.repeat(1_000_001),
+    'sub/.gitignore': '!kept.log',
+    'sub/kept.log': 'kept',
+    'tree/.git': 'gitdir: ../.git/worktrees/tree',
+  })
+  session.byHand('mkfifo pipe')
+  const before = fs.readdirSync(session.root, { recursive: true })
+  expect(await snapshot(session)).toEqual({
+    '.gitignore': expect.any(String),
+    'a.log': 'ignored: small',
+    'big.log': 'file left out: private',
+    build: 'folder left out: ignored',
+    notes: 'ignored: mine',
+    'sub/.gitignore': 'file: !kept.log',
+    'sub/kept.log': 'file: kept',
+    tree: 'folder left out: foreign',
+  })
+  expect(fs.readdirSync(session.root, { recursive: true })).toEqual(before)
+})
+
+test('an edit of the same size is caught, at once or with its time put back', async () => {
+  const session = recordedSession({ 'deep/file': '000' })
+  for (const text of ['111', '222', '333']) {
+    fs.writeFileSync(join(session.root, 'deep/file'), text)
+    expect(await snapshot(session)).toEqual({ 'deep/file': `file: ${text}` })
+  }
+  using _ = later(10_000)
+  await snapshot(session)
+  session.byHand('cp -p deep/file ../was && printf 444 > deep/file && touch -r ../was deep/file')
+  expect(await snapshot(session)).toEqual({ 'deep/file': 'file: 444' })
+})
+
+test('a scan that remembers the last gives what a fresh one does', async () => {
+  const session = recordedSession({ 'a/b/c': '1', 'a/d': '2', e: '3' })
+  using _ = later(10_000)
+  const commands = [
+    'mv a/b a/z',
+    'rm e; mkdir e; echo 4 > e/f',
+    'echo z/ > a/.gitignore',
+    'rm a/.gitignore',
+    'rm -r a; ln -s e a',
+  ]
+  for (const command of commands) {
+    await snapshot(session)
+    session.byHand(command)
+    const remembering = await snapshot(session)
+    fs.rmSync(join(session.recorder.vault.folder, 'scans'), { recursive: true })
+    expect(remembering).toEqual(await snapshot(session))
+  }
+})
+
+test('files that change or vanish as they are read are taken as they then are', async () => {
+  const session = recordedSession({ a: 'short', b: 'b', c: 'c' })
+  const { readSync } = fs
+  vi.spyOn(fs, 'readSync').mockImplementation((fd, ...rest) => {
+    const length = readSync(fd, ...rest)
+    if (rest[0].toString().startsWith('short')) session.byHand('printf longer > a; rm b')
+    return length
+  })
+  expect(await snapshot(session).finally(() => vi.restoreAllMocks())).toEqual({ a: 'file: longer', c: 'file: c' })
+})
+
+test('a snapshot that runs out of time is a gap, and the next goes on', async () => {
+  const session = recordedSession({ a: 'a' })
+  const mark = { event: 'prompt', source: 'claude-code', session: 's', root: session.root }
+  expect(await session.recorder.record(mark, 0)).toMatchObject({ isUnfinished: true })
+  expect(readLog(allLogs(session.recorder.vault)[0]).marks[0].gap).toMatch(/background/)
+  await session.recorder.prepare(session.root)
+  expect(session.recorder.vault.objects.has(hashOf('a'))).toBe(true)
+})
+
+test('the home folder, a disk’s root and a huge tree are declined', async () => {
+  const { recorder, host, root, byHand } = recordedSession({})
+  const gapAt = async (at) =>
+    (await recorder.record({ event: 'prompt', source: 's', session: 's', root: at }, Infinity)).gap
+  byHand('for n in $(seq 210); do truncate -s 10000000 $n; done')
+  expect(await gapAt(host.home)).toMatch(/home folder/)
+  expect(await gapAt('/')).toMatch(/root of a disk/)
+  expect(await gapAt(root)).toMatch(/over 250,000 entries or 2/)
+  expect(recorder.vault.objects.looseHashes()).toEqual([])
+})
+
+test('recordings go when old or too large, oldest first, but a pinned one stays', async () => {
+  const first = recordedSession({})
+  const { vault } = first.recorder
+  for (const id of ['pinned', 'old', 'new']) {
+    const session = recordedSession({ file: `${id} content` }, { folder: dirname(first.root), id })
+    await session.prompt('turn')
+    if (id === 'pinned') fs.writeFileSync(pinOf(allLogs(vault)[0]), '')
+  }
+  const held = () => ['pinned', 'old', 'new'].filter((id) => vault.objects.has(hashOf(`${id} content`)))
+  await tidy(vault)
+  expect(held()).toEqual(['pinned', 'old', 'new'])
+  setLimits(vault, { gigabytes: 1e-9 })
+  await tidy(vault)
+  expect(held()).toEqual(['pinned', 'new'])
+  using _ = later(31 * 86_400_000)
+  await tidy(vault)
+  expect(allLogs(vault).map((path) => readLog(path).marks[0].session)).toEqual(['pinned'])
+})

@@ -1,0 +1,58 @@
+// A Claude Code session that really changes a project, with the recorder's hooks around its calls.
+import { execFileSync } from 'node:child_process'
+import fs from 'node:fs'
+import { join } from 'node:path'
+import { setTimeout } from 'node:timers/promises'
+import { bashCall } from '../../codecs/claude-code/testing/file-calls.ts'
+import { prompt, put, reply, SESSION, sessionOf } from '../../codecs/claude-code/testing/transcripts.ts'
+import { scratchFolder } from '../../testing/environment.ts'
+import { Recorder } from '../recorder.ts'
+
+/** `folder` is laid out as `isolatedEnv` has it. */
+export function recordedSession(files, { folder = scratchFolder(), id = SESSION } = {}) {
+  const [root, state] = [join(folder, 'project'), join(folder, 'state')]
+  const host = { home: join(folder, 'home'), env: {}, platform: 'linux' }
+  fs.mkdirSync(root, { recursive: true })
+  for (const [name, content] of Object.entries(files)) put(join(root, name), content)
+  const [recorder, records] = [new Recorder(host, state), []]
+  const note = async (record) => {
+    await setTimeout(2)
+    records.push({ ...record, timestamp: new Date().toISOString() })
+    await setTimeout(2)
+  }
+  const hook = (event, call) => recorder.record({ event, call, source: 'claude-code', session: id, root }, Infinity)
+  const shell = (command) => execFileSync('sh', ['-c', command], { cwd: root })
+  return {
+    root,
+    state,
+    host,
+    recorder,
+    hook,
+    byHand: shell,
+    onDisk: (name) => (fs.existsSync(join(root, name)) ? fs.readFileSync(join(root, name), 'utf8') : null),
+    async prompt(node, words = node) {
+      await note(prompt(node, words))
+      await hook('prompt')
+    },
+    /** `hooks` are those that run. `during` happens while the command does. */
+    async bash(node, command, { hooks = ['before', 'after'], during } = {}) {
+      const [call, result] = bashCall(node, command)
+      await note(call)
+      if (hooks.includes('before')) await hook('before', `use-${node}`)
+      shell(command)
+      await during?.()
+      if (hooks.includes('after')) await hook('after', `use-${node}`)
+      await note(result)
+    },
+    async say(node) {
+      await note(reply(node, 'Done.', { stop_reason: 'end_turn' }))
+      await hook('stop')
+    },
+    /** Writes the session, under another id for a fork. */
+    finish(as = id) {
+      const { path } = sessionOf(records, { cwd: root, id: as, home: join(host.home, '.claude') })
+      fs.utimesSync(path, 1e9, 1e9)
+      return path
+    },
+  }
+}

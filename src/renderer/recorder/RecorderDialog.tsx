@@ -1,0 +1,114 @@
+// What is being recorded, and the switch.
+import './recorder.css'
+import { type FormEvent, type ReactNode, useState } from 'react'
+import { counted, formatBytes, formatTime } from '../../shared/format.ts'
+import type { RecorderLimits, ToolStatus } from '../../shared/recording.ts'
+import { closeDialog } from '../app/layout.ts'
+import { fail } from '../app/messages.ts'
+import { shortPath } from '../app/preferences.ts'
+import { call } from '../bridge.ts'
+import { Switch } from '../ui/controls.tsx'
+import { Dialog } from '../ui/Dialog.tsx'
+import { Notice, Pending } from '../ui/notes.tsx'
+import { Scroller } from '../ui/Scroller.tsx'
+import { useCall } from '../ui/use-call.ts'
+import { SettingsPreview, type Switching } from './SettingsPreview.tsx'
+
+function ToolRow({ tool, onSwitch }: { tool: ToolStatus; onSwitch(switching: Switching): void }): ReactNode {
+  const { source, name, isOn, isPresent, lastWorked, lastGap, notes } = tool
+  const state = isOn ? 'No snapshot yet' : isPresent ? 'Off' : 'Not used here'
+  return (
+    <li>
+      <div className="recorder-row">
+        <Switch label={name} isOn={isOn} onChange={() => onSwitch({ isOn: !isOn, sources: [source] })} />
+        <span className="minor">{isOn && lastWorked ? `Last snapshot ${formatTime(lastWorked)}` : state}</span>
+      </div>
+      {isOn && lastGap && (
+        <Notice severity="warning">
+          No snapshot of {shortPath(lastGap.project)} at {formatTime(lastGap.time)}. {lastGap.reason}
+        </Notice>
+      )}
+      {notes.map((note) => (
+        <Notice key={note} severity="warning">
+          {note}
+        </Notice>
+      ))}
+    </li>
+  )
+}
+
+function Limits({ limits, onSaved }: { limits: RecorderLimits; onSaved(): void }): ReactNode {
+  const [isEdited, setIsEdited] = useState(false)
+  async function save(event: FormEvent<HTMLFormElement>): Promise<void> {
+    event.preventDefault()
+    const form = new FormData(event.currentTarget)
+    const [days, gigabytes] = [Number(form.get('days')), Number(form.get('gigabytes'))]
+    await call('setRecorderLimits', { days, gigabytes }).catch(fail)
+    setIsEdited(false)
+    onSaved()
+  }
+  return (
+    <form className="limits" onChange={() => setIsEdited(true)} onSubmit={save}>
+      Recordings go after
+      <input type="number" name="days" aria-label="Days" min={1} required defaultValue={limits.days} />
+      days or past
+      <input
+        type="number"
+        name="gigabytes"
+        aria-label="Gigabytes"
+        min={0.001}
+        step="any"
+        required
+        defaultValue={limits.gigabytes}
+      />
+      GB.
+      {isEdited && <button type="submit">Save, and remove what is past them</button>}
+    </form>
+  )
+}
+
+export function RecorderDialog(): ReactNode {
+  const [version, setVersion] = useState(0)
+  const [switching, setSwitching] = useState<Switching | null>(null)
+  const { value: status, error } = useCall('recorderStatus', [], version)
+  function refresh(): void {
+    setSwitching(null)
+    setVersion(version + 1)
+  }
+  if (switching) return <SettingsPreview {...switching} onDone={refresh} />
+  const isOn = status?.tools.some((tool) => tool.isOn) ?? false
+  return (
+    <Dialog title="Recorder" onClose={closeDialog}>
+      {status ? (
+        <Scroller label="Recorder" data-focus>
+          <div className="stack padded recorder">
+            <Switch
+              label="Record what agents do to files"
+              isOn={isOn}
+              onChange={() => setSwitching({ isOn: !isOn, sources: [] })}
+            />
+            <p className="muted">
+              Backtrail takes a snapshot of the project around each call that can write, so you can take back what a
+              shell command did too. It works with this window closed, and writes nothing in the project.
+            </p>
+            <ul aria-label="Tools">
+              {status.tools.map((tool) => (
+                <ToolRow key={tool.source} tool={tool} onSwitch={setSwitching} />
+              ))}
+            </ul>
+            <p className="muted">
+              Start any other agent with <code>backtrail record run -- COMMAND</code>.
+            </p>
+            <p>
+              {counted(status.snapshots, 'snapshot')} of {counted(status.projects, 'project')}, in{' '}
+              {formatBytes(status.bytes)}.
+            </p>
+            <Limits limits={status.limits} onSaved={refresh} />
+          </div>
+        </Scroller>
+      ) : (
+        <Pending error={error} />
+      )}
+    </Dialog>
+  )
+}

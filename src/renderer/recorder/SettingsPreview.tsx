@@ -1,0 +1,73 @@
+// What switching the recorder does to the tools' own settings, shown before anything is written.
+import { type ReactNode, useState } from 'react'
+import { messageOf } from '../../shared/errors.ts'
+import { counted } from '../../shared/format.ts'
+import type { SettingsChange } from '../../shared/recording.ts'
+import { shortPath } from '../app/preferences.ts'
+import { call } from '../bridge.ts'
+import { Diff } from '../content/Diff.tsx'
+import { Button } from '../ui/controls.tsx'
+import { Dialog } from '../ui/Dialog.tsx'
+import { Notice, Pending } from '../ui/notes.tsx'
+import { Scroller } from '../ui/Scroller.tsx'
+import { useCall } from '../ui/use-call.ts'
+
+export interface Switching {
+  isOn: boolean
+  /** None means every tool that is in use. */
+  sources: string[]
+}
+
+function Change({ name, path, lines, refusal, notes }: SettingsChange): ReactNode {
+  return (
+    <article className="changed-file" aria-label={name}>
+      <header className="bar">
+        <strong>{name}</strong>
+        <span className="minor clip">{shortPath(path)}</span>
+      </header>
+      {refusal && <Notice severity="error">{refusal}</Notice>}
+      {notes.map((note) => (
+        <Notice key={note}>{note}</Notice>
+      ))}
+      <Diff lines={lines} path={path} layout="unified" />
+    </article>
+  )
+}
+
+export function SettingsPreview({ isOn, sources, onDone }: Switching & { onDone(): void }): ReactNode {
+  const { value: all, error } = useCall('planRecorder', [isOn, sources])
+  const [failure, setFailure] = useState<string>()
+  const changes = all?.filter(({ lines, refusal }) => lines.length > 0 || refusal)
+  const canApply = changes?.every(({ refusal }) => !refusal)
+  const apply = (): unknown =>
+    canApply && call('applyRecorder').then(onDone, (cause: unknown) => setFailure(messageOf(cause)))
+  const footer = (
+    <>
+      <span className="fill minor">
+        {canApply &&
+          changes &&
+          `This changes ${counted(changes.length, 'file')}. All else in ${changes.length === 1 ? 'it' : 'them'} stays.`}
+      </span>
+      <Button data-focus onClick={onDone}>
+        Cancel
+      </Button>
+      <Button className="primary" disabled={!canApply} onClick={apply}>
+        Turn {isOn ? 'on' : 'off'}
+      </Button>
+    </>
+  )
+  return (
+    <Dialog
+      title={`Turn the recorder ${isOn ? 'on' : 'off'}`}
+      size="medium"
+      footer={footer}
+      onClose={onDone}
+      onConfirm={apply}
+    >
+      {failure && <Pending error={failure} />}
+      <Scroller label="Changes to settings">
+        {changes ? changes.map((change) => <Change key={change.source} {...change} />) : <Pending error={error} />}
+      </Scroller>
+    </Dialog>
+  )
+}
