@@ -1,5 +1,6 @@
 // The records of a history and its children in the order of the disk, on the ledger's clock.
 import type { Side } from '../../../shared/views.ts'
+import type { KeyedCall } from './call-key.ts'
 import { Derivations } from './derivations.ts'
 import type { Evidence, Witness } from './evidence.ts'
 import { Ledger } from './ledger.ts'
@@ -17,6 +18,8 @@ export interface Testimony {
   moments?: readonly string[]
   /** The call whose result it is, where that is not among `moments`. */
   call?: string
+  /** The same, for hooks that know no id. */
+  keyed?: KeyedCall
   /** When its record was written. Without it, its node's times stand in. */
   time?: number
 }

@@ -3,6 +3,7 @@ import { bisect } from '../../../shared/bisect.ts'
 import { endOf } from '../../../shared/format.ts'
 import type { HistoryNode } from '../../../shared/model.ts'
 import type { Share } from '../../history/files/accounted.ts'
+import type { KeyedCall } from '../../history/files/call-key.ts'
 import type { Testimony } from '../../history/files/chronicle.ts'
 import type { Doer } from '../../history/files/snapshot.ts'
 import type { Mark } from '../log.ts'
@@ -41,6 +42,7 @@ export class Slots {
   /** Of each testimony, and never less than that of the one before. */
   readonly times: number[] = []
   readonly #byCall = new Map<string, number[]>()
+  readonly #byKey: Map<string | undefined, (KeyedCall & { index: number })[]>
 
   constructor({ chronicle: { testimonies }, actor }: Share, nodes: readonly HistoryNode[]) {
     this.testimonies = testimonies
@@ -58,10 +60,15 @@ export class Slots {
         this.#byCall.set(id, [...(this.#byCall.get(id) ?? []), index])
     }
     this.stretches = [...stretches.values()].sort((a, b) => a.start - b.start)
+    const keyed = testimonies.flatMap(({ keyed }, index) => (keyed ? { ...keyed, index } : []))
+    this.#byKey = Map.groupBy(keyed, ({ key }) => key)
   }
 
   /** The testimony of a call's result. Some gateways repeat ids, so of several it is the nearest to `time`. */
   resultOf(call: string, time: number): number | undefined {
+    const running = this.#byKey.get(call)?.filter(({ from, to }) => from <= time && time <= to)
+    // A call that was killed has no end, and several batches can share one start.
+    if (running?.length) return running.reduce((best, each) => (each.to <= best.to ? each : best)).index
     const distance = (index: number): number => Math.abs((this.times[index] as number) - time)
     return this.#byCall.get(call)?.reduce((best, index) => (distance(index) < distance(best) ? index : best))
   }

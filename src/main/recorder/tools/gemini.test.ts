@@ -1,4 +1,8 @@
 import { expect, test } from 'vitest'
+import { gemini as codec } from '../../codecs/gemini/index.ts'
+import { homeOf, PROJECT, prompt, shell, step } from '../../codecs/gemini/testing/sessions.ts'
+import { openIn } from '../../testing/fixtures.ts'
+import { Slots } from '../evidence/slots.ts'
 import { gemini } from './gemini.ts'
 
 const host = { home: '/home/dev', env: {}, platform: 'linux' }
@@ -33,4 +37,29 @@ test('on Windows the command is quoted for PowerShell', async () => {
   expect(JSON.parse(add(null)).hooks.BeforeAgent[0].hooks[0].command).toContain(
     `sh '/home/dev/Dev’’s data/backtrail-hook'`,
   )
+})
+
+test('a hook finds its call by the input, and among equal calls by the time', async () => {
+  const at = (second) => new Date(Date.UTC(2027, 0, 1, 0, 0, second)).toISOString()
+  const ran = (id, command, end) => shell(id, command, '', end ? { timestamp: at(end) } : { status: 'scheduled' })
+  const steps = [
+    { ...step('s1', ran('killed', 'make')), timestamp: at(0) },
+    { ...step('s2', ran('first', 'make', 20), ran('other', 'lint', 20)), timestamp: at(10) },
+    { ...step('s3', ran('slow', 'make', 59), ran('twin', 'lint', 59), ran('twin2', 'lint', 59)), timestamp: at(21) },
+  ]
+  const { snapshots, graph } = await openIn(codec, homeOf([prompt('p'), ...steps]))
+  const slots = new Slots(await snapshots.share(), graph.nodes)
+  function found([command, second]) {
+    const input = { tool_name: 'run_shell_command', tool_input: { command }, session_id: 's', cwd: PROJECT }
+    const { call } = gemini.eventOf({ ...input, hook_event_name: 'BeforeTool' }, host)
+    return slots.testimonies[slots.resultOf(call, Date.parse(at(second)))]?.moments[0] ?? 'none'
+  }
+  const hooks = {
+    killed: ['make', 1],
+    first: ['make', 11],
+    other: ['lint', 11],
+    slow: ['make', 22],
+    none: ['lint', 22],
+  }
+  expect(Object.values(hooks).map(found)).toEqual(Object.keys(hooks))
 })

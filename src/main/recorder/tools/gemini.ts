@@ -1,4 +1,5 @@
 import { join } from 'node:path'
+import { callKey } from '../../history/files/call-key.ts'
 import type { Host } from '../../io/host.ts'
 import { str } from '../../storage/shape.ts'
 import type { HookEvent, Tool } from './tool.ts'
@@ -31,7 +32,8 @@ export const gemini: Tool = {
       str(input.session_id),
       str(input.cwd),
     ]
-    return event && session && project ? { event, session, project } : null
+    const call = 'tool_name' in input ? callKey(input.tool_name, input.tool_input) : undefined
+    return event && session && project ? { event, session, project, call } : null
   },
   async installation(host, launcher) {
     const { hooksInJson, posixCommand } = await import('./json-hooks.ts')

@@ -1,11 +1,12 @@
 // What each node of one transcript tells of files.
+import { callKey, type KeyedCall } from '../../../history/files/call-key.ts'
 import type { Testimony } from '../../../history/files/chronicle.ts'
 import { type Evidence, RISK } from '../../../history/files/evidence.ts'
 import { DAMAGED_RECORD, everywhere, type Scene, tellScene, USERS_TURN } from '../../../history/files/scenes.ts'
 import { shellEffects } from '../../../history/files/shell/effects.ts'
 import { pacer } from '../../../io/pacing.ts'
 import { type Json, str, timeOf } from '../../../storage/shape.ts'
-import { AGENT_TOOL, callsIn, EDIT_TOOLS, wasRefused } from '../calls.ts'
+import { AGENT_TOOL, callsIn, EDIT_TOOLS, hasEnded, wasRefused } from '../calls.ts'
 import type { Message } from '../conversation.ts'
 import { commandIn, textOf } from '../messages.ts'
 import { messageAt, type Where } from '../records.ts'
@@ -41,6 +42,16 @@ function sceneOf({ id, role, isOldest }: Message, where: Where, project: string 
   }
   const isUnwritten = callsIn(record).length === 0 && textOf(record.content) === ''
   return { acts: isUnwritten ? [{ label: 'A call', evidence: [UNWRITTEN] }] : actsOf(record, { project, isOldest }) }
+}
+
+/** Equal calls in one batch cannot be told apart. */
+function keyedCalls(calls: readonly Json[], from: number): (KeyedCall | undefined)[] {
+  const all = calls.map((call) => {
+    const to = (hasEnded(call) ? timeOf(call.timestamp) : null) ?? Infinity
+    return { key: callKey(call.name, call.args), from, to }
+  })
+  const twins = Map.groupBy(all, ({ key, to }) => `${key} ${to}`)
+  return all.map((each) => (twins.get(`${each.key} ${each.to}`)?.length === 1 ? each : undefined))
 }
 
 export class Member {
@@ -98,9 +109,10 @@ export class Member {
     )
     const trees = (await checkpoints?.ofStep(step, isOldest)) ?? []
     const edits = calls.filter(({ name, status }) => EDIT_TOOLS.has(name) && status === 'success')
+    const keyed = keyedCalls(calls, time)
     const told: Told = {
       opening,
-      acts: acts.map((act, place) => ({ ...act, finds: trees[place] && [trees[place].sight] })),
+      acts: acts.map((act, place) => ({ ...act, keyed: keyed[place], finds: trees[place] && [trees[place].sight] })),
       closing,
       time,
       endedAt: Math.max(time, timeOf(calls.at(-1)?.timestamp) ?? 0),
