@@ -13,12 +13,14 @@ import { measureRecorder } from './recorder.ts'
 import { printHeading } from './report.ts'
 import { measureShapes } from './shapes.ts'
 import { corpusIn } from './stores/corpus.ts'
+import { measureUsage } from './usage.ts'
 import { measureHistory } from './window/history.ts'
 import { measureSearch } from './window/search.ts'
 import { measureYardsticks } from './yardsticks.ts'
 
 const PARTS = {
   log: measureLog,
+  usage: measureUsage,
   commands: measureCommands,
   launch: measureLaunch,
   search: measureSearch,
@@ -39,9 +41,18 @@ const options = new Command('npm run bench --')
   .option('--shape <name>', 'of the files’ sessions, the shapes and the giants, only those whose name holds this')
   .option('--stores <folder>', 'keep the generated stores here, and use them again')
   .option('--screenshots <folder>', 'save pictures of the window here')
+  .option('--ccusage <path>', 'compare `usage` with this ccusage')
   .addOption(new Option('--node <path>', 'the Node that starts the commands').makeOptionMandatory().hideHelp())
   .parse(process.argv.slice(2), { from: 'user' })
-  .opts<{ large?: true; only?: string[]; shape?: string; stores?: string; screenshots?: string; node: string }>()
+  .opts<{
+    large?: true
+    only?: string[]
+    shape?: string
+    stores?: string
+    screenshots?: string
+    ccusage?: string
+    node: string
+  }>()
 
 const scratch = scratchFolder()
 process.on('exit', () => rmSync(scratch, { recursive: true, force: true }))
@@ -49,6 +60,7 @@ process.on('SIGINT', () => process.exit(130))
 const asTyped = (path: string): string => resolve(process.env.INIT_CWD ?? '.', path)
 const stores = options.stores ? asTyped(options.stores) : join(scratch, 'stores')
 const screenshots = options.screenshots && asTyped(options.screenshots)
+const ccusage = options.ccusage && asTyped(options.ccusage)
 mkdirSync(stores, { recursive: true })
 
 const { electron, node } = process.versions
@@ -64,7 +76,7 @@ if (parts.length > 0) {
   const yardsticks = await measureYardsticks(corpus, rounds)
   printHeading()
   for (const [, measure] of parts)
-    await measure({ corpus, yardsticks, rounds, scratch, node: options.node, screenshots })
+    await measure({ corpus, yardsticks, rounds, scratch, node: options.node, screenshots, ccusage })
 } else printHeading()
 if (options.only?.includes('files') ?? !options.large) await measureFiles(stores, scratch, options.shape ?? '')
 if (options.only?.includes('shapes') ?? !options.large)

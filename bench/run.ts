@@ -18,6 +18,8 @@ export interface Run {
   node: string
   /** The folder for pictures of the window, if any are wanted. */
   screenshots: string | undefined
+  /** The program to compare `usage` with, if any. */
+  ccusage: string | undefined
 }
 
 /** The corpus is the default Claude Code store of a temporary home. */

@@ -16,6 +16,7 @@ export interface Truth {
   sessions: number
   subagents: number
   bytes: number
+  tokens: Tokens
   giant: { id: string; file: string; bytes: number; firstPrompt: string; lastAnswer: string; tokens: Tokens }
   needles: [Needle, ...Needle[]]
 }

@@ -104,6 +104,7 @@ export class Engine {
   }
 
   async usage(query: UsageQuery, paths: Paths): Promise<UsageReport> {
+    this.#library.digests.prepare()
     this.#finder.warnOfOmitted(await this.#finder.stores(paths))
     return (await import('./usage/report.ts')).usageReport(this.#library, query)
   }

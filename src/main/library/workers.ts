@@ -37,12 +37,14 @@ export class Workers {
     try {
       return await use(thread.jobs)
     } finally {
-      if (this.#all.has(thread)) {
-        this.#idle.add(thread)
-        thread.retirement = setTimeout(() => this.#stop(thread), IDLE_MS)
-      }
+      if (this.#all.has(thread)) this.#rest(thread)
       this.#waiting.shift()?.()
     }
+  }
+
+  /** Starts the threads now, for work that is sure to come. */
+  warmUp(): void {
+    while (this.#all.size < this.size && !this.#isClosed) this.#rest(this.#start())
   }
 
   /** Takes `batches` in order, on every core, until they run out or `signal` aborts. */
@@ -74,6 +76,11 @@ export class Workers {
     worker.on('error', (error: Error) => this.#stop(thread, error))
     this.#all.add(thread)
     return thread
+  }
+
+  #rest(thread: Thread): void {
+    this.#idle.add(thread)
+    thread.retirement = setTimeout(() => this.#stop(thread), IDLE_MS)
   }
 
   #stop(thread: Thread, cause?: Error): void {

@@ -65,8 +65,17 @@ export interface Digest {
   memo?: unknown
 }
 
-function termsOf({ input, output, cacheRead, cacheWrite, model, ...terms }: Charge): Terms | undefined {
-  return Object.values(terms).some((term) => term !== undefined) ? terms : undefined
+const NOT_TERMS: ReadonlySet<string> = new Set(['input', 'output', 'cacheRead', 'cacheWrite', 'model'])
+
+function termsOf(charge: Charge): Terms | undefined {
+  let terms: Record<string, unknown> | undefined
+  for (const name in charge) {
+    const term = charge[name as keyof Charge]
+    if (term === undefined || NOT_TERMS.has(name)) continue
+    terms ??= {}
+    terms[name] = term
+  }
+  return terms
 }
 
 /** A row for each call in `usage`. Adds the models that `spending` lacks. */

@@ -59,6 +59,7 @@ function inBatches(work: readonly Work[]): Work[][] {
 
 export class Digests {
   readonly #library: Library
+  readonly #path: string
   readonly #cache: CacheDatabase
   /** What the cache would not take: an answer never depends on it. */
   readonly #unsaved = new Map<string, DigestRow>()
@@ -66,7 +67,13 @@ export class Digests {
 
   constructor(library: Library) {
     this.#library = library
-    this.#cache = new CacheDatabase(join(library.options.home, 'catalogue', 'digests.sqlite'), SCHEMA)
+    this.#path = join(library.options.home, 'catalogue', 'digests.sqlite')
+    this.#cache = new CacheDatabase(this.#path, SCHEMA)
+  }
+
+  /** Before a first update of everything: the threads then start while the stores are being listed. */
+  prepare(): void {
+    if (!statOf(this.#path)) this.#library.workers.warmUp()
   }
 
   /** Reads those that changed, after any update that is under way. Gives why each that could not be read was not. */

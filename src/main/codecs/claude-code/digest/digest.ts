@@ -11,9 +11,9 @@ import type { EditsMemo } from './edits.ts'
 import { type Step, Steps } from './steps.ts'
 
 const HEAD_BYTES = 600
+const MESSAGE = '"message":'
 /** A quote inside a string is escaped, so these match only a record's own structure. */
-const RESULT_HEAD =
-  /^[^{]*\{[^{]*"message":\{"role":"user","content":\[\{(?:"type":"tool_result",)?"tool_use_id":"([^"]*)"/
+const RESULT_MESSAGE = /"message":\{"role":"user","content":\[\{(?:"type":"tool_result",)?"tool_use_id":"([^"]*)"/y
 const UNWANTED_HEAD = /^\{[^{]*"type":"(?:api-request[\w-]*|file-history-snapshot|progress)"/
 
 interface Memo {
@@ -37,8 +37,11 @@ export async function digest(ref: HistoryRef, withEdits: boolean, previous?: Dig
 
   function isWanted(head: string): boolean {
     if (made.createdAt === null) return true
-    const result = RESULT_HEAD.exec(head)?.[1]
-    if (result === undefined) return !UNWANTED_HEAD.test(head)
+    // Most lines have a message as their first nested object. Looking there spares the patterns a search.
+    RESULT_MESSAGE.lastIndex = head.indexOf('{', 1) - MESSAGE.length
+    if (!head.startsWith(MESSAGE, RESULT_MESSAGE.lastIndex)) return !UNWANTED_HEAD.test(head)
+    const result = RESULT_MESSAGE.exec(head)?.[1]
+    if (result === undefined) return true
     steps.noteResult()
     return edits?.mayAwait(result) ?? false
   }

@@ -8,7 +8,7 @@ import { billsIn, spendingOf } from '../usage.ts'
 /** No other call has such an id. A gateway's may be the same for all. */
 const API_ID = /^msg_(?:[a-z]+_)?01[A-Za-z0-9]{22}$/
 /** Enough for the records of one call to find each other across an append. */
-const STEPS_REMEMBERED = 16
+const STEPS_REMEMBERED = 4
 
 export interface Step {
   id: string
