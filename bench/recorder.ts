@@ -35,6 +35,7 @@ const bytesIn = (folder: string): number =>
 
 async function measureAt(files: number, folder: string, node: string): Promise<void> {
   const [root, shadow, env] = [join(folder, 'project'), join(folder, 'shadow.git'), isolatedEnv(folder)]
+  writeProject(root, files)
   const state = env.BACKTRAIL_HOME as string
   const run = (program: string, args: string[], more = {}): string =>
     execFileSync(program, args, { env, cwd: root, encoding: 'utf8', ...more })
@@ -46,7 +47,6 @@ async function measureAt(files: number, folder: string, node: string): Promise<v
   const onRuntime = (...args: string[]): unknown => run(runtime, args, { env: { ...env, ELECTRON_RUN_AS_NODE: '1' } })
   const work = `${files.toLocaleString('en-US')} files`
 
-  writeProject(root, files)
   git('init', '-q')
   run(node, [LAUNCHER, 'record', 'on', 'claude-code', '--yes'])
   await setTimeout(SETTLING_MS)

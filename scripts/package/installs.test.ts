@@ -107,7 +107,7 @@ for (const [name, install] of Object.entries(INSTALLS)) {
 
     test('reads every source, and indexes on a worker thread', () => {
       const listed = JSON.parse(quietly(['list', '--json', '--in', installed.example]))
-      assert.equal(new Set(listed.map(({ source }) => source)).size, 5)
+      assert.equal(new Set(listed.map(({ source }) => source)).size, 9)
       assert.match(quietly(['index', '--in', installed.example]), new RegExp(`Indexed ${listed.length} `))
     })
 
@@ -130,6 +130,18 @@ for (const [name, install] of Object.entries(INSTALLS)) {
       assert.equal(existsSync(join(folder, 'restored/data.txt')), false)
       assert.equal(answering('y\n').status, 0)
       assert.ok(readFileSync(join(folder, 'restored/data.txt'), 'utf8') === content)
+    })
+
+    test('takes a snapshot from a hook, with no window and no display', () => {
+      const project = scratchFolder(folder)
+      writeFileSync(join(project, 'file'), 'content')
+      assert.equal(backtrail(['record', 'on', 'claude-code', '--yes']).status, 0)
+      const { hooks } = JSON.parse(readFileSync(join(env.HOME, '.claude/settings.json'), 'utf8'))
+      const input = JSON.stringify({ hook_event_name: 'UserPromptSubmit', session_id: 'session', cwd: project })
+      const hook = spawnSync(hooks.UserPromptSubmit[0].hooks[0].command, { shell: true, env: headless, input })
+      assert.deepEqual([hook.status, `${hook.stdout}${hook.stderr}`], [0, ''])
+      assert.equal(JSON.parse(quietly(['record', 'status', '--json'])).snapshots, 1)
+      assert.equal(backtrail(['record', 'off', '--yes']).status, 0)
     })
 
     test('opens a window, which takes a second launch’s path and lets commands run', async (context) => {
