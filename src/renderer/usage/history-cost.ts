@@ -7,6 +7,8 @@ import { call } from '../bridge.ts'
 import { useHistory, useOpen } from '../history/store.ts'
 import { useLibrary } from '../library/store.ts'
 
+/** The history's last rows are drawn first: the sum keeps the engine and its threads busy. */
+const FIRST_WAIT_MS = 250
 const LEAST_REST_MS = 1000
 /** Times what the last answer took: a live child may have to be read again whole. */
 const REST_FACTOR = 10
@@ -21,7 +23,7 @@ interface HistoryCost {
 const useCost = create<HistoryCost>(() => ({ spend: null, version: 0 }))
 
 function follow(key: string): () => void {
-  let [isDue, isBusy, isOver, isFirst] = [true, false, false, true]
+  let [isDue, isBusy, isOver, isFirst] = [true, true, false, true]
   async function ask(): Promise<void> {
     if (isBusy || !isDue || isOver) return
     ;[isBusy, isDue] = [true, false]
@@ -36,13 +38,11 @@ function follow(key: string): () => void {
     // The first answer includes reading that is not done again.
     const rest = isFirst ? 0 : Math.min(LONGEST_REST_MS, (performance.now() - started) * REST_FACTOR)
     isFirst = false
-    setTimeout(
-      () => {
-        isBusy = false
-        void ask()
-      },
-      Math.max(LEAST_REST_MS, rest),
-    )
+    setTimeout(goOn, Math.max(LEAST_REST_MS, rest))
+  }
+  function goOn(): void {
+    isBusy = false
+    void ask()
   }
   function askAgain(): void {
     isDue = true
@@ -52,7 +52,7 @@ function follow(key: string): () => void {
     useHistory.subscribe(({ open }, before) => open?.info.revision !== before.open?.info.revision && askAgain()),
     useLibrary.subscribe(({ entries }, before) => entries !== before.entries && askAgain()),
   ]
-  void ask()
+  setTimeout(goOn, FIRST_WAIT_MS)
   return () => {
     isOver = true
     for (const stop of stops) stop()
