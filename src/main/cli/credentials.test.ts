@@ -58,8 +58,9 @@ const PLACES = [
 test.for(PLACES)('only the documented paths are read %s', async ([, placesIn], { skip }) => {
   skipWithoutAccessTimes(skip)
   const { run, home, filesRead } = userWithTools(true)
-  for (const command of [['list'], ['verify'], ['index']])
-    expect((await run(...command, ...placesIn(home))).code).toBe(0)
+  for (const command of ['list', 'index']) expect(await run(command, ...placesIn(home))).toMatchObject({ code: 0 })
+  // One of the recorded stores has a record that was cut short.
+  expect((await run('verify', ...placesIn(home))).out).toMatch(/Checked \d+ histories: 1 problem/)
   for (const { path } of HOMES) expect(filesRead().join('\n')).toContain(path)
   expect(filesRead().filter((path) => !isDocumented(path))).toEqual([])
 })

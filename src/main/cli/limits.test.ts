@@ -113,7 +113,8 @@ test.each(RECORDS)('100,000 nested arrays in %s cost only their line', async (na
     withSecondLine((path) => fs.appendFileSync(path, nested)),
   )
   const message = expect.stringContaining(`limit of ${LIMITS.nesting} levels`)
-  const line = file.endsWith('.json') ? null : 2
+  // OpenCode's oldest layout has one record in each file.
+  const line = /\/storage\/.*\.json$/.test(file) ? null : 2
   expect(await problemsIn(root)).toMatchObject([{ file, line, message }])
 })
 

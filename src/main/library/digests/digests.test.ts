@@ -30,7 +30,14 @@ describe.each(CODECS.flatMap(({ source }) => fixtureNames(source)))('%s', (name)
       expect(spentIn(spending), ref.id).toEqual(spentIn(digestOfGraph(ref.id, open.graph).spending))
 
       const [{ edits }] = library.digests.editing([history], () => true)
-      const named = open.graph.nodes.flatMap(({ id, paths = [] }) => paths.map((path) => `${id} ${path}`))
+      // A step's trees also hold what its subagent changed, which is in that one's digest.
+      const children = library.all().filter((each) => each !== history && each.summarized.summary.parent)
+      const ofChildren = library.digests
+        .editing(children, () => true)
+        .flatMap((each) => each.edits.map(({ path }) => path))
+      const named = open.graph.nodes.flatMap(({ id, paths = [], children: spawned = [] }) =>
+        paths.filter((path) => spawned.length === 0 || !ofChildren.includes(path)).map((path) => `${id} ${path}`),
+      )
       expect(edits.map(({ node, path }) => `${node} ${path}`)).toEqual(expect.arrayContaining(named))
       expect(open.graph.nodes.map(({ id }) => id)).toEqual(expect.arrayContaining(edits.map(({ node }) => node)))
 
