@@ -98,6 +98,7 @@ test('a file on show has a button to its log, which closes back to where it was'
   await w.pick('Double the total')
   await w.step('Edit src/cart.js').click()
   await w.tab('Files')
+  await expect(w.panel('Files').locator('.file-bar')).toContainText('cart.js')
   await w.panel('Files').getByRole('button', { name: 'History of this file' }).click()
   await expect(partsOf(w).entries).toHaveCount(2)
   await w.button('Close this view').click()

@@ -162,6 +162,7 @@ export type FileContent =
 export interface FileView {
   path: string
   origin: Origin | null
+  doubt?: FileDoubt
   sha256: string | null
   /** Why these may not be its very bytes. */
   notes: string[]

@@ -87,7 +87,8 @@ export function FilePane({ node, side, path }: { node: string; side: Side; path:
       <div className="bar file-bar">
         <span className="file-name">
           <Location file={file.path} />
-          {file.origin && (
+          {file.doubt && <span className="badge warning">{file.doubt.seen} seen</span>}
+          {file.origin && !file.doubt && (
             <span className={`badge ${file.origin === 'derived' ? 'warning' : ''}`} title={ORIGINS[file.origin]}>
               {file.origin}
             </span>

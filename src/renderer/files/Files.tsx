@@ -29,7 +29,8 @@ interface Props {
 function fileToShow(entries: readonly FileEntry[], last: string | null): string | undefined {
   const own = entries.filter(({ harness }) => !harness)
   const changed = own.filter(({ change }) => change)
-  const choices = changed.length > 0 ? changed : own
+  const present = own.filter(({ exists }) => exists)
+  const choices = [changed, present].find((some) => some.length > 0) ?? own
   return (choices.find(({ path }) => path === last) ?? choices.find(({ exists }) => exists) ?? choices[0])?.path
 }
 

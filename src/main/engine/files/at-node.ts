@@ -41,7 +41,7 @@ export async function fileAt(tree: Tree, node: string, side: Side, path: string,
   const [pair] = await pairsAt(tree, node, path)
   const file = pair?.[side]
   const diff = pair?.change ? await diffOfPair(pair, insist) : null
-  const view = { path, origin: file?.origin ?? null, notes: cautionsOn(file), diff }
+  const view = { path, origin: file?.origin ?? null, doubt: file?.doubt, notes: cautionsOn(file), diff }
   const unavailable = (reason: string): FileView => ({
     ...view,
     sha256: null,
