@@ -10,7 +10,7 @@ test('the first run offers a drop target and the example', async ({ start }) => 
   const w = await start()
   await expect(w.title).toHaveText('Drop a folder here')
   await w.button('Open the example').click()
-  await expect(w.library.getByRole('img')).toHaveCount(14)
+  await expect(w.library.getByRole('img')).toHaveCount(16)
 })
 
 test('a folder without a history says what was looked for', async ({ start, home }) => {
@@ -99,11 +99,13 @@ test('when the engine dies the window says so, starts it again and keeps its pla
   await w.app.evaluate(({ app }) =>
     process.kill(app.getAppMetrics().find(({ name }) => name === 'Backtrail engine').pid, 'SIGKILL'),
   )
-  await expect(w.page.getByRole('alert')).toContainText('was started again')
+  // A call that was under way has an alert of its own.
+  await expect(w.page.getByRole('alert').filter({ hasText: 'was started again' })).toBeVisible()
   await expect(async () => {
     await w.press('Shift+ArrowLeft')
     await expect(w.cursor).toContainText('The total ignores quantity', { timeout: 1000 })
   }).toPass()
+  await expect(w.panel('Detail').getByRole('alert')).toHaveCount(0)
 })
 
 test('opened places are remembered, until they are forgotten', async ({ start }) => {
