@@ -13,6 +13,7 @@ import { Empty, Notice, Pending } from '../ui/notes.tsx'
 import { Scroller } from '../ui/Scroller.tsx'
 import { useCall } from '../ui/use-call.ts'
 import { Blamed } from './Blamed.tsx'
+import { certaintyOf } from './certainty.ts'
 import { DiffView } from './DiffView.tsx'
 import { Source } from './Source.tsx'
 import { useFiles } from './store.ts'
@@ -87,7 +88,7 @@ export function FilePane({ node, side, path }: { node: string; side: Side; path:
       <div className="bar file-bar">
         <span className="file-name">
           <Location file={file.path} />
-          {file.doubt && <span className="badge warning">{file.doubt.seen} seen</span>}
+          {file.doubt && <span className="badge warning">{certaintyOf(file)}</span>}
           {file.origin && !file.doubt && (
             <span className={`badge ${file.origin === 'derived' ? 'warning' : ''}`} title={ORIGINS[file.origin]}>
               {file.origin}

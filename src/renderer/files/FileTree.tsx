@@ -5,6 +5,7 @@ import { offerCommands } from '../commands/actions.ts'
 import { toggled } from '../ui/sets.ts'
 import { foldOnArrow, Twisty } from '../ui/Twisty.tsx'
 import { clampIndex, type RowView, VirtualList } from '../ui/VirtualList.tsx'
+import { certaintyOf } from './certainty.ts'
 import { type TreeRow, treeRows } from './tree-rows.ts'
 
 const FILE_ROW_HEIGHT = 24
@@ -22,7 +23,7 @@ function viewOf({ name, depth, isOpen, file, holdsChange }: TreeRow): RowView {
       {holdsChange && !isOpen && <span className="minor">changed</span>}
       {file && (
         <span className={`minor origin ${file.doubt?.isLikely ? 'interrupted' : ''}`} title={file.doubt?.reason}>
-          {file.doubt ? `${file.doubt.seen} seen` : (file.origin ?? 'unknown')}
+          {certaintyOf(file)}
         </span>
       )}
     </>
