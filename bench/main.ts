@@ -7,6 +7,7 @@ import { scratchFolder } from '../src/main/testing/environment.ts'
 import { measureCommands } from './commands.ts'
 import { measureFiles } from './files/measure.ts'
 import { measureGiants } from './giants.ts'
+import { measureKeep } from './keep.ts'
 import { measureLaunch } from './launch/measure.ts'
 import { measureLog } from './log.ts'
 import { measureRecorder } from './recorder.ts'
@@ -25,6 +26,7 @@ const PARTS = {
   launch: measureLaunch,
   search: measureSearch,
   history: measureHistory,
+  keep: measureKeep,
 }
 
 const options = new Command('npm run bench --')

@@ -45,6 +45,15 @@ function tour(w, store, home) {
     restored: () => showing(['ControlOrMeta+Enter'], w.button('Done')),
     past: () => showing(['Escape', 'Shift+U'], w.dialog.getByRole('article')),
     export: () => showing(['Escape', 'ControlOrMeta+E'], w.dialog.getByRole('radio')),
+    async bundle() {
+      await w.page.getByRole('radio', { name: /Bundle/ }).click()
+      await w.dialog.getByText(/not masked/).waitFor()
+    },
+    async note() {
+      await showing(['Escape', 's', 'n'], w.dialog.getByRole('textbox'))
+      await w.page.keyboard.type('The quota ran out before the tests did.')
+    },
+    noted: () => showing(['ControlOrMeta+Enter'], w.page.getByRole('region', { name: 'Notes' })),
     palette: () => showing(['Escape', 'ControlOrMeta+K'], w.dialog.getByRole('option')),
     shortcuts: () => showing(['Escape', '?'], w.dialog.locator('kbd')),
     async search() {
@@ -66,6 +75,11 @@ function tour(w, store, home) {
     async price() {
       await w.button('Set a price…').click()
       await w.dialog.waitFor()
+    },
+    async storage() {
+      await w.press('Escape')
+      await w.button('Storage').click()
+      await w.page.getByRole('listbox', { name: 'Kept histories' }).waitFor()
     },
     async lernie() {
       await w.press('Escape')

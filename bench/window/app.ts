@@ -3,6 +3,7 @@ import { mkdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { _electron, type ElectronApplication, type Page } from '@playwright/test'
 import { windowArguments } from '../../bin/window.js'
+import { updateSettings } from '../../src/main/library/settings.ts'
 import { ROOT } from '../run.ts'
 
 const GIVE_UP_MS = 300_000
@@ -60,6 +61,8 @@ export class App {
       return result
     } finally {
       await electron.close()
+      // The next launch would else reopen the history.
+      updateSettings(env.BACKTRAIL_HOME as string, { left: {} })
     }
   }
 

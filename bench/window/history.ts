@@ -33,7 +33,7 @@ async function checkTokens(app: App, { corpus }: Run): Promise<void> {
   deepStrictEqual(shown, [input, output, cacheRead, cacheWrite])
 }
 
-async function open(app: App, run: Run): Promise<Opened> {
+export async function openLargeHistory(app: App, run: Run): Promise<Opened> {
   const { firstPrompt, lastAnswer } = run.corpus.truth.giant
   await app.pointAt(`${LIBRARY_ROW}[title^="${firstPrompt}"]`)
   await setTimeout(SETTLE_MS)
@@ -81,7 +81,7 @@ async function measureAppends(app: App, { corpus }: Run): Promise<void> {
 export async function measureHistory(run: Run): Promise<void> {
   const { corpus, yardsticks, screenshots } = run
   backtrail(run, 'index')
-  const opened = await repeated(run.rounds, () => App.use(envOf(run), (app) => open(app, run)))
+  const opened = await repeated(run.rounds, () => App.use(envOf(run), (app) => openLargeHistory(app, run)))
   const middle = (figure: keyof Opened): number => median(opened.map((round) => round[figure]))
   reportRelative('Open the large history: first rows', middle('firstRows'), 1, 'G', yardsticks.G)
   reportRelative('Open the large history: whole graph', middle('whole'), 2.5, 'G', yardsticks.G)
@@ -89,7 +89,7 @@ export async function measureHistory(run: Run): Promise<void> {
   reportAtMost(`Memory with it open, above the idle ${mb(middle('idleBytes'))}`, middle('openBytes'), mostBytes, mb)
 
   await App.use(envOf(run), async (app) => {
-    const { idleBytes } = await open(app, run)
+    const { idleBytes } = await openLargeHistory(app, run)
     await app.photograph(screenshots, 'large-history')
     await measureGesture(app, 'Scrub, with the graph', scrubGraph)
     await measureGesture(app, 'Scrub, with the conversation', scrubConversation)

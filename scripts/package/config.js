@@ -2,6 +2,8 @@
 export const OUTPUT = 'dist'
 export const STAGED_APP = `${OUTPUT}/app`
 
+const BUNDLE = { ext: 'backtrail', name: 'Backtrail bundle' }
+
 /** @type {import('electron-builder').Configuration} */
 export const CONFIG = {
   appId: 'app.backtrail.desktop',
@@ -13,6 +15,7 @@ export const CONFIG = {
   // The one native module ships prebuilt for Node-API, which every Electron has.
   npmRebuild: false,
   publish: null,
+  protocols: [{ name: 'Backtrail link', schemes: ['backtrail'] }],
   electronFuses: {
     runAsNode: false,
     enableNodeOptionsEnvironmentVariable: false,
@@ -32,8 +35,14 @@ export const CONFIG = {
     target: 'dmg',
     category: 'public.app-category.developer-tools',
     extendInfo: {
-      // Lets the Dock icon take a drop, without becoming the default app of anything.
+      // The second lets the Dock icon take a drop, without becoming the default app of anything else.
       CFBundleDocumentTypes: [
+        {
+          CFBundleTypeName: BUNDLE.name,
+          CFBundleTypeRole: 'Viewer',
+          LSHandlerRank: 'Owner',
+          CFBundleTypeExtensions: [BUNDLE.ext],
+        },
         {
           CFBundleTypeName: 'Agent history',
           CFBundleTypeRole: 'Viewer',
@@ -43,5 +52,5 @@ export const CONFIG = {
       ],
     },
   },
-  win: { target: 'nsis' },
+  win: { target: 'nsis', fileAssociations: [BUNDLE] },
 }

@@ -9,6 +9,7 @@ import { OUTPUT } from './config.js'
 const APP = 'opt/backtrail'
 const FILES = {
   'usr/share/applications/backtrail.desktop': 'resources/linux/backtrail.desktop',
+  'usr/share/mime/packages/backtrail.xml': 'resources/linux/backtrail.xml',
   'usr/share/icons/hicolor/512x512/apps/backtrail.png': 'resources/icon.png',
   'usr/share/icons/hicolor/scalable/apps/backtrail.svg': 'resources/icon.svg',
   'usr/share/doc/backtrail/copyright': 'LICENSE',

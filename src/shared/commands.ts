@@ -1,6 +1,6 @@
 // The one table behind the menu, the command palette, context menus and the shortcut help.
 
-export const MENUS = ['File', 'Find', 'View', 'Go', 'Files', 'Help'] as const
+export const MENUS = ['File', 'Find', 'View', 'Go', 'Files', 'Keep', 'Help'] as const
 
 export interface Command {
   label: string
@@ -21,6 +21,16 @@ const table = {
   copyResume: { menu: 'File', label: 'Copy the resume command', keys: 'CmdOrCtrl+Shift+C', divided: true },
   copyHistoryId: { menu: 'File', label: 'Copy the history’s id' },
   copyNodeId: { menu: 'File', label: 'Copy the node’s id' },
+  copyLink: { menu: 'File', label: 'Copy link to this step', keys: 'L' },
+
+  star: { menu: 'Keep', label: 'Star or unstar', keys: 'S' },
+  rename: { menu: 'Keep', label: 'Rename…', keys: 'F2' },
+  note: { menu: 'Keep', label: 'Write a note…', keys: 'N' },
+  bookmark: { menu: 'Keep', label: 'Bookmark this step…', keys: 'K' },
+  keep: { menu: 'Keep', label: 'Keep a copy now', divided: true },
+  putBack: { menu: 'Keep', label: 'Put back into its tool…' },
+  forget: { menu: 'Keep', label: 'Forget this history…' },
+  storage: { menu: 'Keep', label: 'Storage', divided: true },
 
   search: { menu: 'Find', label: 'Search every history', keys: 'CmdOrCtrl+Shift+F' },
   find: { menu: 'Find', label: 'Find in this history', keys: 'CmdOrCtrl+F' },

@@ -4,6 +4,8 @@ import type { HistoryNode, Tokens } from './model.ts'
 // Made on first use: it would add 15 ms to the start of every command.
 let compact: Intl.NumberFormat | undefined
 
+export const DAY_MS = 86_400_000
+
 export function counted(count: number, singular: string, plural = `${singular}s`): string {
   return `${count.toLocaleString('en-US')} ${count === 1 ? singular : plural}`
 }
@@ -26,6 +28,7 @@ export function describeTokens({ input, output, cacheRead, cacheWrite }: Tokens)
 
 export function formatBytes(bytes: number): string {
   if (bytes < 1000) return counted(bytes, 'byte')
+  if (bytes >= 1e9) return `${(bytes / 1e9).toFixed(1)} GB`
   return bytes < 1e6 ? `${(bytes / 1e3).toFixed(1)} kB` : `${(bytes / 1e6).toFixed(1)} MB`
 }
 

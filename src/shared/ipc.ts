@@ -5,6 +5,7 @@ import type { CommandId } from './commands.ts'
 import type { Diagnostic } from './diagnostics.ts'
 import type { FileDiff } from './diff.ts'
 import type { ChangedPath, FileLog, LogTarget } from './file-log.ts'
+import type { BundlePlan, ForgetPlan, KeepOffer, KeepResult, KeptCopies, Storage } from './keeping.ts'
 import type {
   Hit,
   LibraryChange,
@@ -16,8 +17,10 @@ import type {
   SourceInfo,
   Task,
 } from './library.ts'
+import type { StepAddress } from './links.ts'
 import type { Problem, RawRecord, Replay } from './model.ts'
-import type { ExportChoice, Exported, Preferences, Theme } from './preferences.ts'
+import type { NotesChange } from './notes.ts'
+import type { ExportChoice, Exported, LeftView, Preferences, Theme } from './preferences.ts'
 import type { Coverage, RecorderLimits, RecorderStatus, SettingsChange } from './recording.ts'
 import type { PastRestore, RestorePlan, RestoreResult } from './restore.ts'
 import type { LibraryUsage, OwnPrice, Spend } from './usage.ts'
@@ -104,6 +107,7 @@ export interface EngineCalls {
   whyFolderIsNeeded(key: string): Promise<string | null>
   planRestore(key: string, target: RestoreTarget): Promise<Planned>
   planRevert(key: string, target: RevertTarget, inChosenFolder: boolean): Promise<Planned>
+  planPutBack(key: string): Promise<Planned>
   planFromJournal(restore: string, action: 'undo' | 'finish'): Promise<Planned>
   planDiff(plan: number, path: string, insist: boolean): Promise<FileDiff>
   applyPlan(plan: number, paths: string[]): Promise<RestoreResult & { followUp: string[] }>
@@ -115,6 +119,20 @@ export interface EngineCalls {
   applyRecorder(): Promise<void>
   setRecorderLimits(limits: RecorderLimits): Promise<void>
   coverage(key: string): Promise<Coverage | null>
+
+  /** Null once it has been answered, and while there is nothing to keep. */
+  keepOffer(): Promise<KeepOffer | null>
+  /** Either way, this answers the offer. */
+  setAutoKeep(isOn: boolean): Promise<void>
+  /** With null for `key`, all. Gives null when the user cancels. */
+  keep(key: string | null): Promise<KeepResult | null>
+  keptCopies(key: string): Promise<KeptCopies>
+  storage(): Promise<Storage>
+  /** The history's entry follows as a `library` event. */
+  changeNotes(key: string, change: NotesChange): Promise<void>
+  planForget(key: string): Promise<ForgetPlan>
+  forget(key: string): Promise<void>
+  planBundle(key: string): Promise<BundlePlan>
 }
 
 /** Answered by Electron's main process. */
@@ -129,6 +147,9 @@ export interface DesktopCalls {
   exportHistory(key: string, choice: ExportChoice): Promise<Exported | null>
   /** Gives the path, or null when the user cancels. */
   savePatch(key: string, scope: Scope): Promise<string | null>
+  /** The one that `planBundle` described. Gives the path, or null when the user cancels. */
+  saveBundle(key: string): Promise<string | null>
+  openOtherCopy(key: string, time: number): Promise<void>
   reveal(key: string): Promise<void>
   copy(text: string): Promise<void>
   openLink(url: string): Promise<void>
@@ -137,6 +158,7 @@ export interface DesktopCalls {
   setTheme(theme: Theme): Promise<void>
   zoom(change: -1 | 0 | 1): Promise<void>
   rememberPane(name: string, size: number): Promise<void>
+  rememberView(view: LeftView): Promise<void>
 }
 
 export type Calls = EngineCalls & DesktopCalls
@@ -149,6 +171,7 @@ export interface Events {
   history: HistoryInfo
   hits: { id: number; hits: Hit[] }
   opened: OpenedPlace
+  link: StepAddress
   places: string[]
   failure: string
   command: CommandId

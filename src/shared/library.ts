@@ -1,12 +1,19 @@
 // The library and search, as the window and the commands see them.
 import type { HistorySummary, NodeKind, Status } from './model.ts'
+import type { HistoryNotes } from './notes.ts'
 
-export interface LibraryEntry extends HistorySummary {
+export interface LibraryEntry extends HistorySummary, HistoryNotes {
   /** Unique in the library, where two copies of a store can hold the same id. */
   key: string
   path: string
   /** The opened places that it was found through; the default stores count as the place ''. */
   places: string[]
+  /** It is read from the vault, since the original at `path` has gone or was cut. */
+  kept?: true
+  /** The bundle that it is read from. */
+  bundle?: string
+  /** What its tool calls it, where `title` is the user's. */
+  toolTitle?: string
 }
 
 export interface LibraryChange {
@@ -26,7 +33,7 @@ export interface Progress {
   fraction: number | null
 }
 
-export const TASKS = ['open', 'scan', 'index', 'digest', 'verify', 'restore', 'export'] as const
+export const TASKS = ['open', 'scan', 'index', 'digest', 'verify', 'restore', 'export', 'keep'] as const
 export type Task = (typeof TASKS)[number]
 
 export interface OpenedPlace {
@@ -54,6 +61,8 @@ export interface Hit {
   kind: NodeKind | null
   time: number | null
   snippet: string
+  /** The match is in the user's note on the history, or in a bookmark. */
+  inNotes?: true
 }
 
 export interface SearchOutcome {

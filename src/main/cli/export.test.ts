@@ -26,3 +26,20 @@ test.each([
   expect(await user.run('export', '5e1f', ...IN_EXAMPLE, '-o', name, ...flags)).toMatchObject({ code: 0, out: '' })
   expect(readFileSync(join(user.folder, name), 'utf8').split('\n')[0]).toBe(start)
 })
+
+test.each(['md', 'html'])('a %s export holds the children that its range started', async (format) => {
+  const user = newUser()
+  const { nodes } = await user.json('show', '5e1f', ...IN_EXAMPLE)
+  const at = nodes.findIndex(({ children }) => children?.length)
+  const child = await user.json('show', nodes[at].children[0], ...IN_EXAMPLE)
+  const holds = async (...flags) => {
+    const { out } = await user.run('export', '5e1f', ...IN_EXAMPLE, '--format', format, ...flags)
+    return [nodes[0], nodes[at], nodes[at + 1], child.nodes.at(-1)].map(({ id }) => out.includes(id))
+  }
+  expect(await holds()).toEqual([true, true, true, true])
+  expect(await holds('--no-children')).toEqual([true, true, true, false])
+  expect(await holds('--from', nodes[at].id, '--to', nodes[at].id)).toEqual([false, true, false, true])
+  expect(await holds('--from', nodes[at + 1].id)).toEqual([false, false, true, false])
+  const backwards = await user.run('export', '5e1f', ...IN_EXAMPLE, '--from', nodes[at].id, '--to', nodes[0].id)
+  expect([backwards.code, backwards.out]).toEqual([1, ''])
+})

@@ -1,53 +1,73 @@
 import { extname, resolve } from 'node:path'
+import { Refusal } from '../../shared/errors.ts'
+import { describeBundle } from '../../shared/keeping.ts'
 import { EXPORT_FORMATS, type ExportFormat } from '../../shared/preferences.ts'
-import type { Engine } from '../engine/engine.ts'
-import type { Watch } from '../engine/export/report.ts'
+import type { Range } from '../../shared/views.ts'
+import type { Engine, Opened } from '../engine/engine.ts'
 import { describeMasking } from '../engine/wording.ts'
 import type { CommonOptions } from './options.ts'
-import { warn, writeContent } from './terminal.ts'
-
-const STOP_SIGNALS = ['SIGINT', 'SIGTERM'] as const
+import { watched } from './progress.ts'
+import { printJson, requireConsent, warn, writeBytes, writeContent } from './terminal.ts'
 
 export interface ExportOptions extends CommonOptions {
-  format?: ExportFormat
+  format?: ExportFormat | 'bundle'
   branch?: string
+  from?: string
+  to?: string
+  children: boolean
   out?: string
   mask: boolean
+  yes?: boolean
 }
 
-function formatOf({ json, format, out = '' }: ExportOptions): ExportFormat {
+function formatOf({ json, format, out = '' }: ExportOptions): ExportFormat | 'bundle' {
   const extension = extname(out).slice(1).toLowerCase().replace(/^htm$/, 'html')
+  if (format === 'bundle' || (!format && extension === 'backtrail')) return 'bundle'
   return json ? 'json' : (format ?? EXPORT_FORMATS.find((known) => known === extension) ?? 'md')
 }
 
-/** Shows progress on a terminal, and turns Ctrl+C into a cancel, so that no half-written file stays behind. */
-async function watched<T>(work: (watch: Watch) => Promise<T>): Promise<T> {
-  const controller = new AbortController()
-  const cancel = (): void => controller.abort()
-  let shown = ''
-  const show = (line: string): void => {
-    if (process.stderr.isTTY && line !== shown) process.stderr.write(`\r\x1b[K${line}`)
-    shown = line
-  }
-  for (const signal of STOP_SIGNALS) process.on(signal, cancel)
-  try {
-    return await work({
-      signal: controller.signal,
-      onProgress: (done) => show(`Exporting… ${Math.floor(done * 100)}%`),
-    })
-  } finally {
-    show('')
-    for (const signal of STOP_SIGNALS) process.off(signal, cancel)
-  }
+function rangeOf({ tree }: Opened, { from, to }: ExportOptions): Range | undefined {
+  const start = from === undefined ? undefined : tree.rowOf(from)
+  const end = to === undefined ? (start === undefined ? undefined : tree.leafBelow(start)) : tree.rowOf(to)
+  if (end === undefined) return undefined
+  const rows = tree.pathTo(end)
+  if (start !== undefined && !rows.includes(start))
+    throw new Refusal(`${from} does not come before ${to} on one branch.`)
+  return { leaf: tree.at(end).id, from: start === undefined ? 0 : rows.indexOf(start), to: rows.length - 1 }
+}
+
+async function exportBundle(engine: Engine, id: string, options: ExportOptions): Promise<void> {
+  const { out } = options
+  if (options.branch || options.from || options.to || !options.children)
+    throw new Refusal('A bundle is the whole history, so it takes no --branch, --from, --to or --no-children.')
+  if (out === undefined && process.stdout.isTTY)
+    throw new Refusal('A bundle is not text. Name its file: -o NAME.backtrail')
+  const keeping = await engine.keeping()
+  const { plan, saveAs, writeTo } = await watched('Looking for secrets', (watch) =>
+    keeping.prepareBundle(id, options.in, watch),
+  )
+  for (const line of describeBundle(plan)) warn(line)
+  if (plan.secrets > 0 && process.stdin.isTTY) await requireConsent(options, 'Write it?')
+  if (out === undefined) return writeTo(writeBytes)
+  await watched('Exporting', (watch) => saveAs(resolve(out), watch))
+  if (options.json) await printJson({ path: resolve(out), ...plan })
 }
 
 export async function exportHistory(engine: Engine, id: string, options: ExportOptions): Promise<void> {
+  const format = formatOf(options)
+  if (format === 'bundle') return exportBundle(engine, id, options)
   const opened = await engine.open(id, options.in)
   const { out, mask, branch = null } = options
-  const choice = { format: formatOf(options), branch, maskSecrets: mask }
+  const choice = {
+    format,
+    branch,
+    range: rangeOf(opened, options),
+    withoutChildren: !options.children,
+    maskSecrets: mask,
+  }
   const { masked } =
     out === undefined
       ? await engine.exportToWriter(opened, choice, writeContent)
-      : await watched((watch) => engine.exportToFile(opened, { ...choice, ...watch }, resolve(out)))
+      : await watched('Exporting', (watch) => engine.exportToFile(opened, { ...choice, ...watch }, resolve(out)))
   warn(describeMasking(mask ? masked : null))
 }

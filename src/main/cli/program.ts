@@ -3,6 +3,7 @@
 import { existsSync } from 'node:fs'
 import { Command, InvalidArgumentError, Option } from 'commander'
 import manifest from '../../../package.json' with { type: 'json' }
+import { isLink } from '../../shared/links.ts'
 import { NODE_KINDS, STATUSES } from '../../shared/model.ts'
 import { EXPORT_FORMATS } from '../../shared/preferences.ts'
 import { DIMENSIONS, type Dimension } from '../../shared/usage.ts'
@@ -14,12 +15,13 @@ import { exportHistory } from './export.ts'
 import { cat, changes, diff } from './files.ts'
 import { list } from './list.ts'
 import { log } from './log.ts'
+import { bookmark, note } from './notes.ts'
 import { prune, restore, revert, undo } from './restoring.ts'
 import { index, search } from './search.ts'
 import { show } from './show.ts'
 import { usage } from './usage.ts'
 
-const ID = 'a history’s id as `list` gives it, a unique prefix of one, or the history’s path'
+const ID = 'a history’s id as `list` gives it, a unique prefix of one, a link, or the history’s path'
 const NODE = 'a node’s id as `show` gives it, an alias, or for zenith a revspec'
 
 const EXAMPLES = `
@@ -74,9 +76,9 @@ export function buildProgram(engine: Engine, openWindow: (paths: string[]) => Pr
     .showHelpAfterError('(add --help for usage)')
     .helpCommand(true)
     .addHelpText('after', EXAMPLES)
-    .argument('[path...]', 'open the window on these files or folders')
+    .argument('[path...]', 'open the window on these files, folders or backtrail:// links')
     .action((paths: string[]) => {
-      const missing = paths.find((path) => !existsSync(path))
+      const missing = paths.find((path) => !isLink(path) && !existsSync(path))
       if (missing !== undefined) program.error(`error: ${missing} is neither a command nor a path that exists`)
       return openWindow(paths)
     })
@@ -186,11 +188,52 @@ export function buildProgram(engine: Engine, openWindow: (paths: string[]) => Pr
   )
   command('export', 'write a history as one self-contained file')
     .argument('<id>', ID)
-    .addOption(new Option('--format <format>', 'the kind of file (default: by --out, else md)').choices(EXPORT_FORMATS))
+    .addOption(
+      new Option('--format <format>', 'the kind of file (default: by --out, else md)').choices([
+        ...EXPORT_FORMATS,
+        'bundle',
+      ]),
+    )
     .addOption(new Option('--branch <node>', 'only the branch through this node'))
+    .addOption(new Option('--from <node>', 'only from this node on, along its branch').conflicts('branch'))
+    .addOption(new Option('--to <node>', 'only up to this node').conflicts('branch'))
+    .option('--no-children', 'leave out the child histories')
     .option('-o, --out <file>', 'write to this file instead of standard output', filled)
     .option('--no-mask', 'leave API keys, tokens and passwords as they are')
+    .option('-y, --yes', 'do not ask before writing a bundle that holds secrets')
     .action((id, options) => exportHistory(engine, id, options))
+
+  const keeping = (): Promise<typeof import('./keeping.ts')> => import('./keeping.ts')
+  command('keep', 'copy histories into the vault, so that they outlast their tool’s clean-up')
+    .argument('[id]', `${ID}; by default, all`)
+    .addOption(new Option('--auto <state>', 'keep them from now on, as they change').choices(['on', 'off']))
+    .action(async (id, options, self: Command) => {
+      if (id !== undefined && options.auto) self.error('error: --auto is for all histories, and takes no id')
+      return (await keeping()).keep(engine, id, options)
+    })
+  applying('put-back', 'return a kept history to its tool, so that it can be resumed')
+    .argument('<id>', ID)
+    .action(async (id, options) => (await keeping()).putBack(engine, id, options))
+  applying('forget', 'remove Backtrail’s own copy, recordings and notes of a history, for good')
+    .argument('<id>', ID)
+    .action(async (id, options) => (await keeping()).forget(engine, id, options))
+  command('storage', 'say what takes the space in Backtrail’s own folder').action(async (options) =>
+    (await keeping()).storage(engine, options),
+  )
+
+  command('note', 'show or change a history’s note, name and star')
+    .argument('<id>', ID)
+    .argument('[text]', 'the new note; an empty one removes it')
+    .option('--name <name>', 'its title in Backtrail; an empty one gives back the tool’s')
+    .option('--star', 'star it, which also keeps it')
+    .option('--no-star', 'take the star away; the kept copy stays')
+    .action((id, text, options) => note(engine, id, text, options))
+  command('bookmark', 'bookmark a step, and print the link to it')
+    .argument('<id>', ID)
+    .argument('<node>', NODE)
+    .argument('[text]', 'what to remember about it')
+    .option('--remove', 'take the bookmark away')
+    .action((id, node, text, options) => bookmark(engine, id, node, text, options))
 
   const record = program.command('record').description('take snapshots of a project while an agent works in it')
   const recording = (): Promise<typeof import('./record.ts')> => import('./record.ts')

@@ -61,7 +61,7 @@ async function printFiles(restoring: Restoring): Promise<void> {
     await print(['dim', `  skipped   ${counted(harness.size, 'file')} of the agent’s own; name one to restore it`])
 }
 
-async function previewAndApply(restoring: Restoring, options: ApplyOptions): Promise<void> {
+export async function previewAndApply(restoring: Restoring, options: ApplyOptions): Promise<void> {
   const { plan } = restoring
   if (options.json) {
     await printJson(plan)

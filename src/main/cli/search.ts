@@ -15,7 +15,10 @@ function jsonOf({ entry, hits }: Matched): object[] {
 async function printResults(results: readonly Matched[]): Promise<void> {
   for (const { entry, hits } of results) {
     await print(['bold', entry.title], ['dim', `  ${entry.source} ${entry.id}`])
-    for (const { node, snippet } of hits) await print(['dim', `  ${node ?? 'title'}  `], printable(snippet))
+    for (const { node, snippet, inNotes } of hits) {
+      const where = inNotes ? (node === null ? 'note' : `${node} bookmark`) : (node ?? 'title')
+      await print(['dim', `  ${where}  `], printable(snippet))
+    }
   }
 }
 

@@ -1,4 +1,4 @@
-import { compactNumber, counted, shortHash, tokenTotal } from '../../shared/format.ts'
+import { compactNumber, counted, formatTime, shortHash, tokenTotal } from '../../shared/format.ts'
 import { describeCoverage } from '../../shared/recording.ts'
 import { describeSpend, ESTIMATE, formatCost, noCost, rounded, type Spend } from '../../shared/usage.ts'
 import type { Engine, Opened } from '../engine/engine.ts'
@@ -11,6 +11,7 @@ import { sourceName } from '../engine/sources.ts'
 import type { HistoryCosts } from '../engine/usage/history-costs.ts'
 import { DOTS, describeProblem, timesOf } from '../engine/wording.ts'
 import { bodyText } from './body-text.ts'
+import { printNotes } from './notes.ts'
 import type { CommonOptions } from './options.ts'
 import { statusPart } from './readable.ts'
 import { print, printText, writeBytes } from './terminal.ts'
@@ -101,6 +102,9 @@ async function printStop(tree: Tree): Promise<void> {
 async function printHeading({ entry, tree }: Opened, spend: Spend | null): Promise<void> {
   const { toolCalls, toolErrors, tokens, problems } = tree.history.graph
   const facts = [
+    entry.starred && 'starred',
+    entry.kept && 'kept',
+    entry.bundle && `from ${entry.bundle}`,
     entry.project,
     entry.parent && `child of ${entry.parent}`,
     toolCalls > 0 && counted(toolCalls, 'tool call'),
@@ -130,6 +134,8 @@ async function printClosing({ entry, tree }: Opened): Promise<void> {
   if (entry.status !== 'running') await printStop(tree)
   if (command || notices.length + problems.length > 0) await print()
   if (command) await print(['bold', 'Resume: '], command)
+  if (command && entry.kept)
+    await print(['dim', `Its tool no longer has it. First run: backtrail put-back ${entry.id}`])
   for (const notice of notices) await print(['dim', notice])
   await printCoverage(tree)
   if (problems.length > 0) await print(['red', `Damaged: ${counted(problems.length, 'problem')}`])
@@ -144,10 +150,13 @@ export async function show(engine: Engine, id: string, options: ShowOptions): Pr
   const { tree } = opened
   const shorten = idShortener(tree)
   await printHeading(opened, costs?.total ?? null)
+  await printNotes(opened.entry)
   if (tree.nodes.length > 0) await print()
   for (const [row, node] of tree.nodes.entries()) {
     await printNode(tree, row, shorten(node.id), costs?.of(node) ?? null)
     if (!options.brief) await printBody(tree, row)
   }
   await printClosing(opened)
+  for (const { path, time } of engine.otherCopies(opened))
+    await print(['yellow', `It was cut or rewritten. The copy of ${formatTime(time)} is kept too: --in ${path}`])
 }

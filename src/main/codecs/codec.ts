@@ -3,6 +3,7 @@
 import type { Digest } from '../history/digest/digest.ts'
 import type { HistoryRef, OpenHistory, OpenOptions, Passage, Summarized } from '../history/history.ts'
 import type { Host } from '../io/host.ts'
+import type { Extract } from '../storage/extract.ts'
 
 export type { Host }
 
@@ -29,6 +30,19 @@ export interface HistoryFile {
   path: string
   /** It holds other histories too, as a database or a git pack does. Only a part of it is this one's to hand on. */
   shared: boolean
+  /** The tool may delete it and go on with the history, and never writes other content at its path. */
+  isPrunable?: boolean
+}
+
+export interface Aged<Ref extends HistoryRef = HistoryRef> {
+  ref: Ref
+  updatedAt: number
+}
+
+export interface Expiry {
+  time: number
+  /** The records stay, and only the states of the files go. */
+  onlyFiles?: boolean
 }
 
 /** For a source whose `ref.path` is JSON Lines with records that stand alone: search without loading the graph. */
@@ -80,6 +94,17 @@ export interface Codec<Ref extends HistoryRef = HistoryRef> {
    * credential, and not its children's. A copy of the files of a history and its descendants reads as they do.
    */
   filesOf(ref: Ref): Promise<HistoryFile[]>
+  /**
+   * All that these histories, a family in one store, need of their shared files, and nothing of any other history. A
+   * shared file is otherwise left out of a copy.
+   */
+  extractsOf?(refs: readonly Ref[]): Promise<Extract[]>
+  /** Whole files of other histories that this one draws on. */
+  borrowedFilesOf?(ref: Ref): Promise<string[]>
+  /** For each history in the tool's own store: when its clean-up will delete it, or null if never. */
+  expiriesOf?(histories: readonly Aged<Ref>[]): Promise<(Expiry | null)[]>
+  /** Why the tool cannot resume a history from its files, once they are put back. */
+  whyNoPutBack?(ref: Ref): string | null
   /** Much cheaper than `open` on a large history, and agrees with it. */
   summarize(ref: Ref, previous?: Summarized): Promise<Summarized>
   open(ref: Ref, options?: OpenOptions): Promise<OpenHistory>

@@ -52,6 +52,10 @@ const price = z.object({
   cacheWrite: z.optional(rate),
   fast: z.optional(rate),
 })
+const notesChange = z.partial(
+  z.object({ starred: flag, name: text, note: text, bookmark: z.object({ node: text, text: z.nullable(text) }) }),
+)
+const step = z.object({ source: text, id: text, node: z.optional(text), key: z.optional(key) })
 
 export const ENGINE_ARGUMENTS: Schemas<EngineCalls> = {
   library: none,
@@ -89,6 +93,7 @@ export const ENGINE_ARGUMENTS: Schemas<EngineCalls> = {
     z.object({ moment: text, side, files: z.array(text), onlyChanged: z.optional(flag), inChosenFolder: flag }),
   ]),
   planRevert: z.tuple([key, z.object({ scope, files: z.array(text), part: z.optional(index) }), flag]),
+  planPutBack: z.tuple([key]),
   planFromJournal: z.tuple([text, z.enum(['undo', 'finish'])]),
   planDiff: z.tuple([index, text, flag]),
   applyPlan: z.tuple([index, z.array(text)]),
@@ -98,6 +103,15 @@ export const ENGINE_ARGUMENTS: Schemas<EngineCalls> = {
   applyRecorder: none,
   setRecorderLimits: z.tuple([z.object({ days: z.int().check(z.gte(1)), gigabytes: z.number().check(z.gt(0)) })]),
   coverage: z.tuple([key]),
+  keepOffer: none,
+  setAutoKeep: z.tuple([flag]),
+  keep: z.tuple([z.nullable(key)]),
+  keptCopies: z.tuple([key]),
+  storage: none,
+  changeNotes: z.tuple([key, notesChange]),
+  planForget: z.tuple([key]),
+  forget: z.tuple([key]),
+  planBundle: z.tuple([key]),
 }
 
 export const DESKTOP_ARGUMENTS: Schemas<DesktopCalls> = {
@@ -108,9 +122,17 @@ export const DESKTOP_ARGUMENTS: Schemas<DesktopCalls> = {
   chooseFolder: none,
   exportHistory: z.tuple([
     key,
-    z.object({ format: z.enum(EXPORT_FORMATS), branch: z.nullable(text), maskSecrets: flag }),
+    z.object({
+      format: z.enum(EXPORT_FORMATS),
+      branch: z.nullable(text),
+      range: z.optional(range),
+      withoutChildren: z.optional(flag),
+      maskSecrets: flag,
+    }),
   ]),
   savePatch: z.tuple([key, scope]),
+  saveBundle: z.tuple([key]),
+  openOtherCopy: z.tuple([key, z.number()]),
   reveal: z.tuple([key]),
   copy: z.tuple([text]),
   openLink: z.tuple([z.url({ protocol: /^https?$/ })]),
@@ -118,6 +140,7 @@ export const DESKTOP_ARGUMENTS: Schemas<DesktopCalls> = {
   setTheme: z.tuple([z.enum(THEMES)]),
   zoom: z.tuple([z.literal([-1, 0, 1])]),
   rememberPane: z.tuple([z.string().check(z.regex(/^[a-z]{1,20}$/)), z.number().check(z.gte(0), z.lte(100))]),
+  rememberView: z.tuple([z.partial(z.object({ step, page: text, steps: text, inspector: text }))]),
 }
 
 export const DROPPED_PATHS = z.array(text)

@@ -3,10 +3,10 @@ import { homedir } from 'node:os'
 import { type BrowserWindow, clipboard, dialog, nativeTheme, shell } from 'electron'
 import type { DesktopCalls } from '../../shared/ipc.ts'
 import type { SettingsFile } from '../engine/settings-file.ts'
+import { resourcePath } from '../engine/this-process.ts'
 import type { EngineProcess } from './engine-process.ts'
 import { popUpMenu } from './menu.ts'
 import type { Places } from './places.ts'
-import { resourcePath } from './resources.ts'
 
 const ZOOM = { step: 0.5, least: -3, most: 4 }
 
@@ -21,11 +21,19 @@ export function desktopCalls(
   places: Places,
   settings: SettingsFile,
 ): DesktopCalls {
+  /** Null when the user cancels. */
+  async function chooseFile(key: string, extension: string): Promise<string | null> {
+    const { filePath } = await dialog.showSaveDialog(window, {
+      defaultPath: `${fileNameOf(await engine.calls.describe(key))}.${extension}`,
+      properties: ['showOverwriteConfirmation'],
+    })
+    return filePath || null
+  }
+
   return {
     async start() {
-      places.windowIsListening()
-      const { theme, panes } = settings.current
-      return { places: places.recent, theme, panes, home: homedir() }
+      const { theme, panes, left } = settings.current
+      return { places: places.recent, theme, panes, home: homedir(), left: places.windowIsListening() ? {} : left }
     },
     async chooseAndOpen(what) {
       const { filePaths } = await dialog.showOpenDialog(window, {
@@ -42,21 +50,20 @@ export function desktopCalls(
       return folder ?? null
     },
     async exportHistory(key, choice) {
-      const name = fileNameOf(await engine.calls.describe(key))
-      const { filePath } = await dialog.showSaveDialog(window, {
-        defaultPath: `${name}.${choice.format}`,
-        properties: ['showOverwriteConfirmation'],
-      })
-      return filePath ? engine.calls.exportTo(key, choice, filePath) : null
+      const path = await chooseFile(key, choice.format)
+      return path === null ? null : engine.calls.exportTo(key, choice, path)
     },
     async savePatch(key, scope) {
-      const { filePath } = await dialog.showSaveDialog(window, {
-        defaultPath: `${fileNameOf(await engine.calls.describe(key))}.patch`,
-        properties: ['showOverwriteConfirmation'],
-      })
-      if (filePath) await engine.calls.savePatchTo(key, scope, filePath)
-      return filePath || null
+      const path = await chooseFile(key, 'patch')
+      if (path !== null) await engine.calls.savePatchTo(key, scope, path)
+      return path
     },
+    async saveBundle(key) {
+      const path = await chooseFile(key, 'backtrail')
+      if (path !== null) await engine.calls.saveBundleTo(key, path)
+      return path
+    },
+    openOtherCopy: async (key, time) => places.open([await engine.calls.otherCopy(key, time)]),
     reveal: async (key) => shell.showItemInFolder((await engine.calls.describe(key)).path),
     copy: async (text) => clipboard.writeText(text),
     async openLink(url) {
@@ -81,5 +88,6 @@ export function desktopCalls(
       settings.update({ zoom })
     },
     rememberPane: async (name, size) => settings.update({ panes: { ...settings.current.panes, [name]: size } }),
+    rememberView: async (left) => settings.updateSoon({ left }),
   }
 }

@@ -1,7 +1,9 @@
 // The entry point of Electron's main process.
 import { join, resolve } from 'node:path'
+import { fileURLToPath } from 'node:url'
 import { app, type BrowserWindow, nativeTheme } from 'electron'
 import { CHANNELS, type Emit } from '../../shared/ipc.ts'
+import { isLink, LINK_SCHEME } from '../../shared/links.ts'
 import { SettingsFile } from '../engine/settings-file.ts'
 import { optionsOfThisProcess } from '../engine/this-process.ts'
 import { desktopCalls } from './calls.ts'
@@ -12,10 +14,14 @@ import { Places } from './places.ts'
 import { lockDown, registerScheme } from './security.ts'
 import { createWindow } from './window.ts'
 
+/** A Linux desktop may hand a file over as a URL. */
+const targetOf = (word: string): string =>
+  isLink(word) ? word : word.startsWith('file:///') ? fileURLToPath(word) : resolve(word)
+
 /** The arguments after the program, and after the app's folder where Electron runs it from one. */
 function pathArguments(): string[] {
   const words = process.argv.slice(1).filter((word) => !word.startsWith('-'))
-  return words.slice(process.defaultApp ? 1 : 0).map((path) => resolve(path))
+  return words.slice(process.defaultApp ? 1 : 0).map(targetOf)
 }
 
 async function run(home: string): Promise<void> {
@@ -32,6 +38,12 @@ async function run(home: string): Promise<void> {
     event.preventDefault()
     void places.open([path])
   })
+  app.on('open-url', (event, link) => {
+    event.preventDefault()
+    if (isLink(link)) void places.open([link])
+  })
+  // Elsewhere the package registers it.
+  if (app.isPackaged && process.platform === 'win32') app.setAsDefaultProtocolClient(LINK_SCHEME)
   app.on('second-instance', (_event, _argv, _cwd, data) => {
     if (window?.isMinimized()) window.restore()
     window?.focus()

@@ -2,6 +2,7 @@
 import { app } from 'electron'
 import { messageOf } from '../../shared/errors.ts'
 import type { Emit } from '../../shared/ipc.ts'
+import { addressOf, isLink, notALink } from '../../shared/links.ts'
 import type { SettingsFile } from '../engine/settings-file.ts'
 import type { EngineProcess } from './engine-process.ts'
 
@@ -11,6 +12,7 @@ export class Places {
   readonly #emit: Emit
   readonly #onChange: () => void
   readonly #listening = Promise.withResolvers<void>()
+  #waiting = 0
 
   constructor(engine: EngineProcess, settings: SettingsFile, emit: Emit, onChange: () => void) {
     this.#engine = engine
@@ -23,20 +25,21 @@ export class Places {
     return this.#settings.current.places
   }
 
-  windowIsListening(): void {
+  /** Says whether something was waiting to be opened. */
+  windowIsListening(): boolean {
     this.#listening.resolve()
+    return this.#waiting > 0
   }
 
-  async open(paths: readonly string[]): Promise<void> {
+  /** Each is a path or a link. */
+  async open(targets: readonly string[]): Promise<void> {
+    this.#waiting += targets.length
     await this.#listening.promise
-    for (const path of paths) {
+    this.#waiting = 0
+    for (const target of targets) {
       try {
-        const opened = await this.#engine.calls.openPlace(path)
-        if (opened.histories > 0) {
-          this.#remember([opened.path, ...this.recent.filter((place) => place !== opened.path)])
-          app.addRecentDocument(opened.path)
-        }
-        this.#emit('opened', opened)
+        if (isLink(target)) this.#follow(target)
+        else await this.#openPath(target)
       } catch (error) {
         this.#emit('failure', messageOf(error))
       }
@@ -47,6 +50,21 @@ export class Places {
     if (!this.recent.includes(place)) return
     this.#remember(this.recent.filter((other) => other !== place))
     await this.#engine.calls.forgetPlace(place)
+  }
+
+  #follow(link: string): void {
+    const address = addressOf(link)
+    if (address) this.#emit('link', address)
+    else this.#emit('failure', notALink(link))
+  }
+
+  async #openPath(path: string): Promise<void> {
+    const opened = await this.#engine.calls.openPlace(path)
+    if (opened.histories > 0) {
+      this.#remember([opened.path, ...this.recent.filter((place) => place !== opened.path)])
+      app.addRecentDocument(opened.path)
+    }
+    this.#emit('opened', opened)
   }
 
   #remember(places: string[]): void {

@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import { BrowserWindow, Menu, nativeTheme, screen } from 'electron'
 import type { SettingsFile } from '../engine/settings-file.ts'
-import { resourcePath } from './resources.ts'
+import { resourcePath } from '../engine/this-process.ts'
 import { ORIGIN } from './security.ts'
 
 const DEFAULT_SIZE = { width: 1400, height: 880 }

@@ -3,6 +3,7 @@
 import type { FileChanges, RevertTarget, Scope } from '../../shared/changes.ts'
 import { Refusal } from '../../shared/errors.ts'
 import type { FileLog, LogEntry } from '../../shared/file-log.ts'
+import type { OtherCopy } from '../../shared/keeping.ts'
 import type { LibraryEntry, SearchFilter } from '../../shared/library.ts'
 import type { Problem } from '../../shared/model.ts'
 import type { Exported } from '../../shared/preferences.ts'
@@ -19,6 +20,8 @@ import { fromProject } from './file-names.ts'
 import { snapshotsOf } from './files/snapshots.ts'
 import { Finder, type Paths, type Warn } from './finding.ts'
 import { Tree } from './history/tree.ts'
+import type { Keeping } from './keeping/keeping.ts'
+import { otherCopiesOf } from './keeping/other-copies.ts'
 import { changesReader } from './log/diffs.ts'
 import { searchedPaths, worthReporting } from './omitted.ts'
 import { openRecorded } from './recording/opening.ts'
@@ -174,6 +177,14 @@ export class Engine {
 
   async recording(): Promise<Recording> {
     return new (await import('./recording/recording.ts')).Recording(this.#options)
+  }
+
+  async keeping(): Promise<Keeping> {
+    return new (await import('./keeping/keeping.ts')).Keeping(this.#library, this.#finder, this.#restorer)
+  }
+
+  otherCopies({ listed }: Opened): OtherCopy[] {
+    return otherCopiesOf(this.#library, listed)
   }
 
   close(): void {

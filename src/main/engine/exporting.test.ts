@@ -101,8 +101,8 @@ test.each(fixtureNames())('%s exports every node in every format, and stays as i
       tree.nodes.map(async (node) => ({ ...node, ...(await tree.history.body(node.id)) })),
     )
     expect(nodes).toMatchObject(JSON.parse(JSON.stringify(whole)))
-    expect((await as('html')).text.match(/<article id=/g) ?? []).toHaveLength(whole.length)
-    const conversation = (await as('md')).text.split('\n## Stderr and failures\n')[0]
+    expect((await as('html')).text.match(/<article id="n/g) ?? []).toHaveLength(whole.length)
+    const conversation = (await as('md')).text.split(/\n## (Stderr and failures\n|Child history: )/)[0]
     expect(conversation.match(/^### \d+\. /gm) ?? []).toHaveLength(whole.length)
   }
   expect(fingerprint(folder)).toEqual(before)

@@ -1,9 +1,11 @@
-// A history, or one branch of it, as one self-contained file. docs/export.md says what it holds.
+// A history, or a branch or a range of it, as one self-contained file. docs/export.md says what it holds.
 import { Refusal } from '../../shared/errors.ts'
 import type { ExportChoice, Exported, ExportFormat } from '../../shared/preferences.ts'
+import type { Range } from '../../shared/views.ts'
 import type { Library, ListedHistory } from '../library/library.ts'
 import { saveFile, type WriteText } from '../restore/index.ts'
 import { subjectOf } from './changes/subject.ts'
+import { childrenOf } from './export/children.ts'
 import { Masker } from './export/masking.ts'
 import { Report, type Watch } from './export/report.ts'
 import type { Tree } from './history/tree.ts'
@@ -20,6 +22,12 @@ const FORMATS: Record<ExportFormat, () => Promise<{ render(report: Report): Asyn
 
 export type ExportRequest = ExportChoice & Watch
 
+function rangeOf(tree: Tree, { branch, range }: ExportChoice): Range | null {
+  if (range || branch === null) return range ?? null
+  const leaf = tree.leafBelow(tree.rowOf(branch))
+  return { leaf: tree.at(leaf).id, from: 0, to: tree.pathTo(leaf).length - 1 }
+}
+
 export async function exportToWriter(
   library: Library,
   listed: ListedHistory,
@@ -32,10 +40,11 @@ export async function exportToWriter(
   if (!summary) throw new Refusal('The history can no longer be read.')
   const masker = new Masker(request.maskSecrets ? await import('./export/secrets.ts') : null)
   const { render } = await FORMATS[request.format]()
+  const report = new Report(summary, subjectOf(library, listed, tree), rangeOf(tree, request), masker, request)
+  if (request.format !== 'json' && !request.withoutChildren)
+    report.children = await childrenOf(library, listed, report, masker, request.signal)
   let pending = ''
-  for await (const text of render(
-    new Report(summary, subjectOf(library, listed, tree), request.branch, masker, request),
-  )) {
+  for await (const text of render(report)) {
     pending += text
     if (pending.length < CHARACTERS_PER_WRITE) continue
     await write(pending)

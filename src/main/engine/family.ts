@@ -25,3 +25,15 @@ export async function descendantsOf(library: Library, history: ListedHistory): P
   const children = everyone.find(({ entry }) => entry.key === history.key)?.children ?? []
   return flatten(children).flatMap(({ entry }) => library.get(entry.key) ?? [])
 }
+
+/** With all their ancestors, and every descendant of those. */
+export function withFamilies(library: Library, histories: readonly ListedHistory[]): ListedHistory[] {
+  const [keys, sources] = [new Set(histories.map(({ key }) => key)), new Set(histories.map(({ ref }) => ref.source))]
+  const roots = nest(library.entries(library.all().filter(({ ref }) => sources.has(ref.source)))).flatMap(
+    ([, all]) => all,
+  )
+  const families = roots.map((root) => flatten([root]).map(({ entry }) => entry.key))
+  return families
+    .filter((family) => family.some((key) => keys.has(key)))
+    .flatMap((family) => family.flatMap((key) => library.get(key) ?? []))
+}

@@ -1,11 +1,12 @@
 // From the paths and the name that the user typed to the histories that they mean.
-import { existsSync } from 'node:fs'
 import { resolve } from 'node:path'
 import { Refusal } from '../../shared/errors.ts'
 import type { LibraryEntry } from '../../shared/library.ts'
+import { addressOf, isLink, notALink } from '../../shared/links.ts'
 import type { Problem } from '../../shared/model.ts'
 import { nest } from '../../shared/nesting.ts'
 import { someOf } from '../history/labels.ts'
+import { statOf } from '../io/files.ts'
 import { withOmissions } from '../io/omissions.ts'
 import { SEARCH_LIMITS } from '../library/discover.ts'
 import type { Library, ListedHistory } from '../library/library.ts'
@@ -55,12 +56,14 @@ export class Finder {
     return omitted
   }
 
-  /** `name` is an id, the start of one, or the path of one history. */
+  /** `name` is an id, the start of one, a link, or the path of one history. */
   async history(name: string, paths: Paths): Promise<Named> {
-    const isPath = !paths && /[\\/.]/.test(name) && existsSync(name)
+    const address = addressOf(name)
+    if (isLink(name) && !address) throw new Refusal(notALink(name))
+    const isPath = !paths && /[\\/.]/.test(name) && statOf(name) !== null
     const omitted = await this.stores(isPath ? [name] : paths)
     this.warnOfOmitted(omitted)
-    const entry = await (isPath ? this.#only(name) : this.#byId(name))
+    const entry = await (isPath ? this.#only(name) : this.#byId(address?.id ?? name, address?.source))
     return { listed: this.#library.get(entry.key) as ListedHistory, entry, omitted }
   }
 
@@ -81,10 +84,11 @@ export class Finder {
   }
 
   /** By id or, failing that, by a unique prefix. Of several copies of one history, the newest. */
-  async #byId(id: string): Promise<LibraryEntry> {
+  async #byId(id: string, source?: string): Promise<LibraryEntry> {
     const library = this.#library
-    const exact = library.all().filter(({ ref }) => ref.id === id)
-    const matches = exact.length > 0 ? exact : library.all().filter(({ ref }) => id !== '' && ref.id.startsWith(id))
+    const all = library.all().filter(({ ref }) => ref.source === (source ?? ref.source))
+    const exact = all.filter(({ ref }) => ref.id === id)
+    const matches = exact.length > 0 ? exact : all.filter(({ ref }) => id !== '' && ref.id.startsWith(id))
     const ids = [...new Set(matches.map(({ ref }) => ref.id))]
     if (ids.length > 1) throw ambiguous(`have ids that start with ${id}`, ids)
     await library.summarize(matches)

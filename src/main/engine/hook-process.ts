@@ -1,5 +1,6 @@
 // The entry point of a hook, and of the work that one leaves to the background. It never fails, and prints nothing.
 // Its last arguments are Backtrail's own folder, then a source's name or a chore.
+import { join } from 'node:path'
 import { thisHost } from '../library/home.ts'
 import { type Chore, hook, isChore } from '../recorder/hook.ts'
 
@@ -14,7 +15,10 @@ async function record(source: string): Promise<void> {
 }
 
 async function work(chore: Chore): Promise<void> {
-  await (await import('./recording/chores.ts')).doChore(thisHost(), home, chore)
+  await (await import('./recording/chores.ts')).doChore(
+    { host: thisHost(), home, workerFile: join(import.meta.dirname, 'worker.js') },
+    chore,
+  )
 }
 
 // The history shows the gap.

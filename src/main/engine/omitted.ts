@@ -4,13 +4,19 @@ import type { Problem } from '../../shared/model.ts'
 import { isWithin } from '../io/files.ts'
 import type { Library } from '../library/library.ts'
 import { DEFAULT_PLACE, defaultPaths } from '../library/places.ts'
+import { notesFolder } from '../vault/notes.ts'
 
 /** The places that were opened, and the stores found through them. */
 export function searchedPaths(library: Library): string[] {
   const opened = library
     .places()
     .flatMap(({ place }) => (place === DEFAULT_PLACE ? defaultPaths(library.options.host) : place))
-  return [...opened, ...library.stores().flatMap(({ data }) => data)]
+  return [
+    ...opened,
+    library.vault.folder,
+    notesFolder(library.options.home),
+    ...library.stores().flatMap(({ data }) => data),
+  ]
 }
 
 /** Those within one of `places` that `reported` does not name yet. A folder stands for all that is in it. */

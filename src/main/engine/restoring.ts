@@ -79,7 +79,8 @@ function momentName(tree: Tree, moment: string): string {
 
 /** The files and folders of every store that is open or in its default place. */
 export async function storePaths(library: Library): Promise<string[]> {
-  return [...library.stores(), ...(await defaultStores(library.options.host))].flatMap(({ data }) => data)
+  const stores = [...library.stores(), ...(await defaultStores(library.options.host))]
+  return [...stores.flatMap(({ data }) => data), library.vault.folder]
 }
 
 interface Planning extends Pick<RestoreRequest, 'files' | 'picked' | 'inHistory'> {

@@ -10,12 +10,20 @@ export function optionsOfThisProcess(): LibraryOptions {
   return { host, home: backtrailHome(host), workerFile: join(import.meta.dirname, 'worker.js') }
 }
 
+const ARCHIVE = /[\\/]app\.asar[\\/].*/
+
+/** A file of the project's resources folder. A packaged app keeps it outside its archive, where it can be streamed. */
+export function resourcePath(name: string): string {
+  const here = import.meta.dirname
+  return join(ARCHIVE.test(here) ? here.replace(ARCHIVE, '') : join(here, '../../resources'), name)
+}
+
 /** As resources/linux/backtrail starts a command. */
 const PACKAGED_COMMAND = ['--command', '--no-sandbox', '--no-zygote', '--ozone-platform=headless', '--log-level=3']
 
 export function hookProgram(): HookProgram {
   // The packaged app's fuses forbid running as Node.
-  if (/[\\/]app\.asar[\\/]/.test(import.meta.dirname))
+  if (ARCHIVE.test(import.meta.dirname))
     return { argv: [packagedExecutable(), ...PACKAGED_COMMAND, '--hook', '--'], env: {} }
   const env: HookProgram['env'] = process.versions.electron ? { ELECTRON_RUN_AS_NODE: '1' } : {}
   return { argv: [process.execPath, '--no-warnings', join(import.meta.dirname, 'hook.js')], env }

@@ -1,7 +1,6 @@
 import { setImmediate } from 'node:timers/promises'
 import { messageOf } from '../../shared/errors.ts'
 import type { Problem, ReplayResult } from '../../shared/model.ts'
-import { codecOf } from '../codecs/index.ts'
 import type { OpenHistory } from '../history/history.ts'
 import { withOmissions } from '../io/omissions.ts'
 import type { Library, ListedHistory } from '../library/library.ts'
@@ -58,8 +57,8 @@ export async function verifyAll(
   only?: ListedHistory,
 ): Promise<Checked> {
   const [histories, places] = [only ? [only] : library.all(), searchedPaths(library)]
-  const open = ({ ref }: ListedHistory): Promise<OpenHistory> =>
-    only ? openRecorded(library, only) : codecOf(ref).open(ref)
+  const open = (history: ListedHistory): Promise<OpenHistory> =>
+    only ? openRecorded(library, only) : library.open(history)
   const damage: Damage[] = []
   const report = async (history: string | null, problems: readonly Problem[]): Promise<void> => {
     for (const problem of problems) {

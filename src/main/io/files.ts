@@ -1,9 +1,10 @@
-// Read-only access to an untrusted store.
+// Read-only access to an untrusted store, on disk or mounted.
 import { createHash } from 'node:crypto'
 import fs from 'node:fs'
 import { dirname, isAbsolute, join, relative, sep } from 'node:path'
 import { codeOf, messageOf, Refusal } from '../../shared/errors.ts'
 import { inMib, LIMITS } from './limits.ts'
+import { deferredStandIns, type Mounted, mountOf, standIns, statsOf } from './mounts.ts'
 import { noteOmission } from './omissions.ts'
 
 const LITTER = /^(\._|\.DS_Store$|Thumbs\.db$|desktop\.ini$|__MACOSX$)|:Zone\.Identifier$/
@@ -36,9 +37,38 @@ function noteUnlessMissing(path: string, error: unknown): void {
   if (REASONS[codeOf(error) ?? ''] !== MISSING) noteOmission(path, unreadable(path, error).message)
 }
 
+/** Undefined for a path that the disk answers for, and null for one that a mount lacks. */
+function mountedAt(path: string): Mounted | null | undefined {
+  const table = mountOf(path)?.table
+  if (table) return table.get(path) ?? null
+  return isStoodIn(path) ? standIns.get(path) : undefined
+}
+
+export function isStoodIn(path: string): boolean {
+  for (const add of deferredStandIns.size > 0 && !fs.existsSync(path) ? [...deferredStandIns] : []) {
+    // Taken out first, since it reads files too.
+    if (deferredStandIns.delete(add)) add()
+  }
+  return standIns.has(path) && !fs.existsSync(path)
+}
+
+/** Whether it takes these functions to read the file: a library that opens it by name would find nothing. */
+export const isMounted = (path: string): boolean => mountedAt(path) !== undefined
+
+const missing = (): Error => Object.assign(new Error(MISSING), { code: 'ENOENT' })
+
+/** With links resolved. Throws for what is missing. */
+export function realPath(path: string): string {
+  const mounted = mountedAt(path)
+  if (mounted === null) throw missing()
+  return mounted ? path : fs.realpathSync.native(path)
+}
+
 /** Follows symlinks. Null for what is missing or out of reach. */
 export function statOf(path: string): fs.Stats | null {
   try {
+    const mounted = mountedAt(path)
+    if (mounted !== undefined) return mounted && statsOf(mounted)
     return fs.statSync(path, { throwIfNoEntry: false }) ?? null
   } catch (error) {
     noteUnlessMissing(path, error)
@@ -49,6 +79,8 @@ export function statOf(path: string): fs.Stats | null {
 /** Of a link itself. A walk asks this, since a few links to a parent folder would multiply it without end. */
 export function lstatOf(path: string): fs.Stats | null {
   try {
+    const mounted = mountedAt(path)
+    if (mounted !== undefined) return mounted && statsOf(mounted)
     return fs.lstatSync(path, { throwIfNoEntry: false }) ?? null
   } catch {
     return null
@@ -59,10 +91,15 @@ export function isFolder(path: string): boolean {
   return statOf(path)?.isDirectory() ?? false
 }
 
-/** Empty for what is not a readable folder. */
-function listing<T>(folder: string, read: () => T[]): T[] {
+/** Empty for what is not a readable folder. `isWanted` picks among those that are not on disk. */
+function listing(folder: string, read: () => string[], isWanted: (found?: Mounted) => boolean = () => true): string[] {
   try {
-    return read()
+    const mounted = mountOf(folder)?.table
+    const table = mounted ?? standIns
+    const found = table.get(folder)
+    if (!mounted && !found) return read()
+    const names = found instanceof Set ? [...found].filter((name) => isWanted(table.get(join(folder, name)))) : []
+    return isMounted(folder) ? names : [...new Set([...read(), ...names])]
   } catch (error) {
     noteUnlessMissing(folder, error)
     return []
@@ -78,9 +115,9 @@ export function namesIn(folder: string): string[] {
 
 /** The names of all but regular files, so links too. */
 export function subfoldersIn(folder: string): string[] {
-  return listing(folder, () => fs.readdirSync(folder, { withFileTypes: true })).flatMap((entry) =>
-    entry.isFile() ? [] : entry.name,
-  )
+  const read = (): string[] =>
+    fs.readdirSync(folder, { withFileTypes: true }).flatMap((entry) => (entry.isFile() ? [] : entry.name))
+  return listing(folder, read, (found) => found instanceof Set)
 }
 
 /** The regular file at a route from `root`, or every one below the folder there. No link is followed, even within `root`. */
@@ -116,8 +153,8 @@ export function confined(root: string, ...parts: string[]): string {
   const path = join(root, ...parts)
   try {
     if (!isWithin(root, path)) throw new Error('it lies outside the store')
-    const real = fs.realpathSync.native(path)
-    if (!isWithin(fs.realpathSync.native(root), real)) throw new Error('it links to outside the store')
+    const real = realPath(path)
+    if (!isWithin(realPath(root), real)) throw new Error('it links to outside the store')
     return real
   } catch (error) {
     noteUnlessMissing(path, error)
@@ -136,17 +173,33 @@ export function pathInside(root: string, ...parts: string[]): string | null {
 }
 
 export interface OpenFile {
-  fd: number
   stats: fs.Stats
+  /** As `fs.readSync`, at `position` in the file. */
+  read(into: Buffer, at: number, length: number, position: number): number
+  close(): void
 }
 
-/** Opens without blocking, so that a FIFO is refused rather than waited on. The caller closes `fd`. */
+export function fileOf(fd: number): OpenFile {
+  return {
+    stats: fs.fstatSync(fd),
+    read: (into, at, length, position) => fs.readSync(fd, into, at, length, position),
+    close: () => fs.closeSync(fd),
+  }
+}
+
+function open(path: string): OpenFile {
+  const mounted = mountedAt(path)
+  if (mounted === undefined) return fileOf(fs.openSync(path, fs.constants.O_RDONLY | (fs.constants.O_NONBLOCK ?? 0)))
+  if (mounted === null) throw missing()
+  return { stats: statsOf(mounted), read: mounted instanceof Set ? () => 0 : mounted.read, close: () => undefined }
+}
+
+/** Opens without blocking, so that a FIFO is refused rather than waited on. The caller closes it. */
 export function openRegular(path: string): OpenFile {
   try {
-    const fd = fs.openSync(path, fs.constants.O_RDONLY | (fs.constants.O_NONBLOCK ?? 0))
-    const stats = fs.fstatSync(fd)
-    if (stats.isFile()) return { fd, stats }
-    fs.closeSync(fd)
+    const file = open(path)
+    if (file.stats.isFile()) return file
+    file.close()
     throw new Error('it is not a regular file')
   } catch (error) {
     throw unreadable(path, error)
@@ -158,14 +211,14 @@ export function withFile<T>(path: string, use: (file: OpenFile) => T): T {
   try {
     return use(file)
   } finally {
-    fs.closeSync(file.fd)
+    file.close()
   }
 }
 
 /** Shorter than `length` where the file ends first. */
-export function readAt({ fd }: OpenFile, offset: number, length: number): Buffer {
+export function readAt(file: OpenFile, offset: number, length: number): Buffer {
   const bytes = Buffer.allocUnsafe(length)
-  return bytes.subarray(0, fs.readSync(fd, bytes, 0, length, offset))
+  return bytes.subarray(0, file.read(bytes, 0, length, offset))
 }
 
 export function readBytes(path: string): Buffer {

@@ -51,6 +51,16 @@ export class CacheDatabase {
     return undefined
   }
 
+  /** Deleted rows stay in the file and its log until this. */
+  scrub(): void {
+    try {
+      this.#database?.exec('VACUUM; PRAGMA wal_checkpoint(TRUNCATE)')
+    } catch {
+      this.close()
+      this.#discard()
+    }
+  }
+
   close(): void {
     this.#database?.close()
     this.#database = null

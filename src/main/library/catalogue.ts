@@ -49,6 +49,20 @@ export class Catalogue {
     )
   }
 
+  /** Gives the keys that those histories had, in any store or copy. */
+  forget(source: string, ids: readonly string[]): string[] {
+    const rows = this.#cache.use('write', (database) =>
+      database
+        .prepare(
+          `DELETE FROM histories WHERE summarized ->> '$.summary.source' = ?
+            AND summarized ->> '$.summary.id' IN (SELECT value FROM json_each(?)) RETURNING key`,
+        )
+        .all(source, JSON.stringify(ids)),
+    )
+    this.#cache.scrub()
+    return rows?.map(({ key }) => String(key)) ?? []
+  }
+
   close(): void {
     this.#cache.close()
   }

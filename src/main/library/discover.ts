@@ -1,9 +1,8 @@
 // A bounded search for stores at or below a path.
-import { realpathSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { setImmediate } from 'node:timers/promises'
 import type { Codec, Place, Store } from '../codecs/codec.ts'
-import { namesIn } from '../io/files.ts'
+import { isFolder, namesIn, realPath } from '../io/files.ts'
 
 export const SEARCH_LIMITS = { depth: 8, folders: 50_000 } as const
 
@@ -26,8 +25,8 @@ export interface DiscoverOptions {
 /** Null for a path that does not exist or is out of reach, even if it vanishes while being looked at. */
 export function placeAt(path: string): Place | null {
   try {
-    const real = realpathSync.native(path)
-    return { path: real, names: statSync(real).isDirectory() ? new Set(namesIn(real)) : null }
+    const real = realPath(path)
+    return { path: real, names: isFolder(real) ? new Set(namesIn(real)) : null }
   } catch {
     return null
   }

@@ -1,9 +1,10 @@
 import { digestAll } from './digests/digesting.ts'
 import { indexSome } from './search/indexing.ts'
 import { scanAll } from './search/scan.ts'
+import { bytesAt, bytesToKeep } from './space.ts'
 import { summarizeAll } from './summaries.ts'
 
 /** The work that can go to another thread. Arguments and results are plain data. */
-export const JOBS = { summarizeAll, scanAll, indexSome, digestAll }
+export const JOBS = { summarizeAll, scanAll, indexSome, digestAll, bytesAt, bytesToKeep }
 
 export type Jobs = typeof JOBS

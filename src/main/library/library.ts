@@ -3,12 +3,19 @@ import { dirname } from 'node:path'
 import { setImmediate } from 'node:timers/promises'
 import type { LibraryChange, LibraryEntry } from '../../shared/library.ts'
 import type { Host, Store } from '../codecs/codec.ts'
-import type { HistoryRef, Summarized } from '../history/history.ts'
+import { codecOf } from '../codecs/index.ts'
+import type { HistoryRef, OpenHistory, OpenOptions, Summarized } from '../history/history.ts'
+import { isStoodIn } from '../io/files.ts'
+import { fillIn, stopFillingIn } from '../vault/copies/filling-in.ts'
+import { identityOf } from '../vault/copies/kept-log.ts'
+import { allowMounts } from '../vault/copies/mounting.ts'
 import { Vault } from '../vault/vault.ts'
 import { Catalogue } from './catalogue.ts'
+import { type Copied, Copies, type Row } from './copies/copies.ts'
 import { Digests } from './digests/digests.ts'
 import type { DiscoverOptions } from './discover.ts'
 import { liveStatus } from './liveness.ts'
+import { Notebook } from './notebook.ts'
 import { type Found, find, keyOf, refsOf, type Selection } from './places.ts'
 import { type SummaryJob, type SummaryResult, summarizeAll } from './summaries.ts'
 import { Workers } from './workers.ts'
@@ -25,11 +32,16 @@ export interface LibraryOptions {
   onChange?(change: LibraryChange): void
 }
 
+/** A place holds the copies that belong to it. */
+type Holder = Selection | string
+
 export interface ListedHistory {
   key: string
   ref: HistoryRef
   /** Where it was found, and through which opened place. */
-  holders: Map<Selection, string>
+  holders: Map<Holder, string>
+  /** Absent for a history that is read from its tool's store. */
+  copied?: Copied
   summarized?: Summarized
   summarizedStamp?: string
   grewAt: number | null
@@ -41,9 +53,13 @@ export class Library {
   readonly catalogue: Catalogue
   readonly digests: Digests
   readonly vault: Vault
+  readonly copies: Copies
+  readonly notes: Notebook
   readonly #places = new Map<string, Found>()
   readonly #histories = new Map<string, ListedHistory>()
-  readonly #keysOf = new Map<Selection, string[]>()
+  readonly #keysOf = new Map<Holder, string[]>()
+  #cut: ReadonlySet<string> = new Set()
+  #listingCopies: Promise<unknown> = Promise.resolve()
 
   constructor(options: LibraryOptions) {
     this.options = options
@@ -51,26 +67,66 @@ export class Library {
     this.catalogue = new Catalogue(options.home)
     this.digests = new Digests(this)
     this.vault = new Vault(options.home)
+    this.copies = new Copies(this)
+    this.notes = new Notebook(options.home)
+    allowMounts()
   }
 
   /** Finds and lists the histories of a place. `summarize` then reads them. */
   async add(path: string, options?: DiscoverOptions): Promise<Found> {
-    const found = await find(path, this.options.host, options)
+    const found = await find(path, this.options.host, options, (gone) => this.copies.hasAnyFor(gone))
     const earlier = this.#places.get(found.place)
     this.#places.set(found.place, found)
-    for (const selection of found.selections) await this.relist(selection, found.place)
+    for (const selection of found.selections) await this.#list(selection, found.place)
     for (const selection of earlier?.selections ?? []) this.#hold(selection, found.place, [])
+    await this.relistCopies()
     return found
   }
 
+  /** Call `relistCopies` afterwards, for the copies of the histories that it takes away. */
   remove(place: string): void {
-    for (const selection of this.#places.get(place)?.selections ?? []) this.#hold(selection, place, [])
+    for (const holder of [...(this.#places.get(place)?.selections ?? []), place]) this.#hold(holder, place, [])
     this.#places.delete(place)
   }
 
   async relist(selection: Selection, place: string): Promise<void> {
-    const refs = await refsOf(selection, this.options.host)
-    if (this.#places.get(place)?.selections.includes(selection)) this.#hold(selection, place, refs)
+    await this.#list(selection, place)
+    await this.relistCopies()
+  }
+
+  /** After the vault has changed. */
+  relistCopies(): Promise<void> {
+    const listed = this.#listingCopies.then(async () => {
+      const own = [...this.#histories.values()].filter((history) => storeOf(history))
+      const { byPlace, cut } = await this.copies.rows(own)
+      const back = [...this.#cut.difference(cut)].flatMap((key) => this.#histories.get(key) ?? [])
+      const hidden = [...cut.difference(this.#cut)]
+      this.#cut = cut
+      for (const [place, rows] of byPlace) if (this.#places.has(place)) this.#hold(place, place, rows)
+      this.announce(back, hidden)
+      this.rereadNotes()
+    })
+    this.#listingCopies = listed.catch(() => undefined)
+    return listed
+  }
+
+  /** After they may have changed. */
+  rereadNotes(): void {
+    const changed = this.notes.refresh(this.copies.foreignRoots())
+    if (changed.size > 0) this.announce(this.all().filter(({ ref }) => changed.has(identityOf(ref.source, ref.id))))
+  }
+
+  /** For a history that is read from a copy: its tool still has a part of it. */
+  isCut({ ref }: ListedHistory): boolean {
+    return [...this.#cut]
+      .map((key) => this.#histories.get(key)?.ref)
+      .some((own) => own?.source === ref.source && own.id === ref.id)
+  }
+
+  /** With its pruned files filled in from the vault. */
+  open(history: ListedHistory, options?: OpenOptions): Promise<OpenHistory> {
+    fillIn(this.copies.fillers()(history))
+    return codecOf(history.ref).open(history.ref, options)
   }
 
   places(): Found[] {
@@ -82,7 +138,8 @@ export class Library {
   }
 
   all(): ListedHistory[] {
-    return [...this.#histories.values()]
+    const all = [...this.#histories.values()]
+    return this.#cut.size === 0 ? all : all.filter(({ key }) => !this.#cut.has(key))
   }
 
   get(key: string): ListedHistory | undefined {
@@ -91,14 +148,16 @@ export class Library {
 
   /** Newest first, of those that have been summarized. */
   entries(histories: readonly ListedHistory[] = this.all()): LibraryEntry[] {
-    const entries = histories.flatMap(({ key, ref, summarized, grewAt, holders }): LibraryEntry[] => {
+    const entries = histories.flatMap(({ key, ref, summarized, grewAt, holders, copied }): LibraryEntry[] => {
       if (!summarized) return []
       return [
         {
           ...summarized.summary,
-          status: liveStatus(summarized, grewAt),
+          ...this.notes.shown(ref, summarized.summary.title),
+          status: copied ? summarized.summary.status : liveStatus(summarized, grewAt),
           key,
-          path: ref.path,
+          path: copied?.original ?? ref.path,
+          ...(copied && (copied.copy ? { kept: true } : { bundle: copied.holder })),
           places: [...new Set(holders.values())],
         },
       ]
@@ -137,7 +196,7 @@ export class Library {
 
   announce(histories: readonly ListedHistory[], removed: string[] = []): void {
     if (!this.options.onChange) return
-    const entries = this.entries(histories.filter(({ key }) => this.#histories.has(key)))
+    const entries = this.entries(histories.filter(({ key }) => this.#histories.has(key) && !this.#cut.has(key)))
     if (entries.length + removed.length > 0) this.options.onChange({ entries, removed })
   }
 
@@ -145,6 +204,8 @@ export class Library {
     this.workers.close()
     this.catalogue.close()
     this.digests.close()
+    this.copies.refs.close()
+    stopFillingIn()
   }
 
   #record(batch: readonly ListedHistory[], jobs: readonly SummaryJob[], results: readonly SummaryResult[]): void {
@@ -166,28 +227,38 @@ export class Library {
     history.ref = ref
   }
 
-  #hold(selection: Selection, place: string, refs: readonly HistoryRef[]): void {
+  async #list(selection: Selection, place: string): Promise<void> {
+    const rows = (await refsOf(selection, this.options.host)).flatMap((ref) => (isStoodIn(ref.path) ? [] : { ref }))
+    if (this.#places.get(place)?.selections.includes(selection)) this.#hold(selection, place, rows)
+  }
+
+  #hold(holder: Holder, place: string, rows: readonly Row[]): void {
     const joined: ListedHistory[] = []
-    const keys = refs.map((ref) => {
+    const keys = rows.map(({ ref, copied }) => {
       const key = keyOf(ref)
-      const history = this.#histories.get(key) ?? { key, ref, holders: new Map(), grewAt: null }
+      const history = this.#histories.get(key) ?? { key, ref, copied, holders: new Map(), grewAt: null }
       this.#histories.set(key, history)
       this.restamp(history, ref)
-      if (!history.holders.has(selection)) joined.push(history)
-      history.holders.set(selection, place)
+      if (!history.holders.has(holder)) joined.push(history)
+      history.holders.set(holder, place)
       return key
     })
     const kept = new Set(keys)
-    const left = (this.#keysOf.get(selection) ?? []).flatMap((key) =>
+    const left = (this.#keysOf.get(holder) ?? []).flatMap((key) =>
       kept.has(key) ? [] : (this.#histories.get(key) ?? []),
     )
-    for (const history of left) history.holders.delete(selection)
+    for (const history of left) history.holders.delete(holder)
     const removed = left.filter(({ holders }) => holders.size === 0).map(({ key }) => key)
     for (const key of removed) this.#histories.delete(key)
-    if (keys.length > 0) this.#keysOf.set(selection, keys)
-    else this.#keysOf.delete(selection)
+    if (keys.length > 0) this.#keysOf.set(holder, keys)
+    else this.#keysOf.delete(holder)
     this.announce([...joined, ...left], removed)
   }
+}
+
+/** The store that a tool's own history was found in. */
+export function storeOf({ holders }: ListedHistory): Store | undefined {
+  return [...holders.keys()].find((holder) => typeof holder !== 'string')?.store
 }
 
 /** A codec may read a history's neighbours to sum it up, so a folder's histories stay together on one thread. */

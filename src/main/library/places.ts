@@ -1,12 +1,14 @@
 // From a path that the user opened to the histories behind it.
 
-import { resolve } from 'node:path'
+import { basename, dirname, join, resolve } from 'node:path'
 import { Refusal } from '../../shared/errors.ts'
 import { spellingsOf } from '../../shared/projects.ts'
 import type { Host, Place, Store } from '../codecs/codec.ts'
 import { CODECS, codecOf } from '../codecs/index.ts'
 import type { HistoryRef } from '../history/history.ts'
-import { sha256 } from '../io/files.ts'
+import { isWithin, sha256 } from '../io/files.ts'
+import { copiesAt } from './copies/bundles.ts'
+import type { CopyPlace } from './copies/copy-refs.ts'
 import { type DiscoverOptions, discover, placeAt } from './discover.ts'
 
 /** The place that stands for every tool's default store. */
@@ -21,6 +23,8 @@ export interface Selection {
 export interface Found {
   place: string
   selections: Selection[]
+  /** Bundles, or a kept copy that was opened by its own path. */
+  copies: CopyPlace[]
   cutShort: boolean
 }
 
@@ -42,18 +46,35 @@ export async function defaultStores(host: Host): Promise<Store[]> {
   return stores
 }
 
-export async function find(path: string, host: Host, options?: DiscoverOptions): Promise<Found> {
-  if (path === DEFAULT_PLACE) {
-    return { place: path, selections: (await defaultStores(host)).map((store) => ({ store })), cutShort: false }
-  }
+/** With the links resolved in as much of it as exists. */
+const spelledOut = (path: string): string =>
+  placeAt(path)?.path ?? (dirname(path) === path ? path : join(spelledOut(dirname(path)), basename(path)))
+
+/** `isKept` says whether kept histories belong to a path, which then need not exist. */
+export async function find(
+  path: string,
+  host: Host,
+  options?: DiscoverOptions,
+  isKept?: (path: string) => boolean,
+): Promise<Found> {
+  const nothing = { selections: [], copies: [], cutShort: false }
+  if (path === DEFAULT_PLACE)
+    return { ...nothing, place: path, selections: (await defaultStores(host)).map((store) => ({ store })) }
   const place = placeAt(path)
-  if (!place) throw new Refusal(`${path} does not exist, or cannot be read.`)
+  if (!place) {
+    const gone = spelledOut(resolve(path))
+    if (isKept?.(gone)) return { ...nothing, place: gone }
+    throw new Refusal(`${path} does not exist, or cannot be read.`)
+  }
+  const copies = await copiesAt(place)
+  if (copies.some(({ root, holder }) => holder === place.path || isWithin(root, place.path)))
+    return { ...nothing, place: place.path, copies }
   const { stores, cutShort } = await discover(CODECS, place, options)
   const selections: Selection[] = stores.map((store) => ({ store }))
   if (!stores.some((store) => store.path === place.path)) {
     selections.push(...(await defaultStores(host)).map((store) => ({ store, working: place })))
   }
-  return { place: place.path, selections, cutShort }
+  return { place: place.path, selections, copies, cutShort }
 }
 
 export async function refsOf({ store, working }: Selection, host: Host): Promise<HistoryRef[]> {

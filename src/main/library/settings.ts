@@ -2,7 +2,7 @@
 import { existsSync, mkdirSync, renameSync } from 'node:fs'
 import { join } from 'node:path'
 import { writeFileSync } from 'atomically'
-import { THEMES, type Theme } from '../../shared/preferences.ts'
+import { type LeftView, THEMES, type Theme } from '../../shared/preferences.ts'
 import { readJson } from '../storage/json.ts'
 import { arr, isObject, type Json, num, obj, str } from '../storage/shape.ts'
 
@@ -16,6 +16,7 @@ export interface Settings {
   window: { x?: number; y?: number; width?: number; height?: number; maximized: boolean }
   /** Each pane's share of its split, by the pane's name. */
   panes: Record<string, number>
+  left: LeftView
 }
 
 const fileIn = (home: string): string => join(home, 'settings.json')
@@ -31,8 +32,14 @@ function stored(home: string): Json | null {
   }
 }
 
+function leftView({ step, page, steps, inspector }: Json): LeftView {
+  const [source, id, node, key] = ['source', 'id', 'node', 'key'].map((name) => str(obj(step)[name]))
+  const names = { page: str(page), steps: str(steps), inspector: str(inspector) }
+  return { ...names, step: source && id ? { source, id, node, key } : undefined }
+}
+
 export function readSettings(home: string): Settings {
-  const { places, theme, zoom, window, panes } = stored(home) ?? {}
+  const { places, theme, zoom, window, panes, left } = stored(home) ?? {}
   const { x, y, width, height, maximized } = obj(window)
   return {
     places: arr(places).flatMap((place) => str(place) || []),
@@ -42,6 +49,7 @@ export function readSettings(home: string): Settings {
     panes: Object.fromEntries(
       Object.entries(obj(panes)).flatMap(([name, size]) => (typeof size === 'number' ? [[name, size]] : [])),
     ),
+    left: leftView(obj(left)),
   }
 }
 

@@ -1,24 +1,23 @@
-// Recordings go once they are old or take too much room, oldest first.
+// Recordings go once they are old or take too much room, oldest first. Those of kept histories stay.
 import fs from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { Refusal } from '../../shared/errors.ts'
+import { DAY_MS } from '../../shared/format.ts'
 import type { RecorderLimits } from '../../shared/recording.ts'
 import { lstatOf } from '../io/files.ts'
 import { readJson } from '../storage/json.ts'
 import { num, obj } from '../storage/shape.ts'
+import { keptIn, requireWhole } from '../vault/copies/kept-log.ts'
 import { writeWhole } from '../vault/disk.ts'
 import type { Vault } from '../vault/vault.ts'
 import { type Log, logsIn, readLog, recordingsFolder } from './log.ts'
+import { servedAmong } from './of-histories.ts'
 import { allLogs, memoryFiles, treesOf } from './roots.ts'
 import { walkTree } from './tree.ts'
 
 const USUAL_LIMITS: RecorderLimits = { days: 30, gigabytes: 5 }
-const DAY_MS = 86_400_000
 
 const limitsFile = ({ folder }: Vault): string => join(folder, 'limits.json')
-
-/** A file beside a log that exempts it. */
-export const pinOf = (log: string): string => `${log}.kept`
 
 /** Throws for a file that cannot be read, so that nothing goes sooner than the user wanted. */
 export function limitsOf(vault: Vault): RecorderLimits {
@@ -55,7 +54,7 @@ export function withSizes({ objects }: Vault, logs: readonly Log[]): [Log, numbe
 /** With the memory of each project that then has no recording. Their objects are left to be collected. */
 export function removeLogs(vault: Vault, paths: readonly string[]): void {
   const projects = new Set(paths.map((path) => basename(dirname(path))))
-  for (const path of paths) for (const file of [path, pinOf(path)]) fs.rmSync(file, { force: true })
+  for (const path of paths) fs.rmSync(path, { force: true })
   for (const memory of memoryFiles(vault)) {
     const project = basename(memory, '.memory')
     if (projects.has(project) && logsIn(join(recordingsFolder(vault), project)).length === 0) fs.rmSync(memory)
@@ -64,9 +63,16 @@ export function removeLogs(vault: Vault, paths: readonly string[]): void {
 
 export async function expire(vault: Vault): Promise<void> {
   const { days, gigabytes } = limitsOf(vault)
+  const kept = keptIn(vault)
+  requireWhole(kept)
+  const keptFor = servedAmong(
+    kept.copies.flatMap(({ source, members }) =>
+      members.map(([id, , project, from, to]) => ({ source, id, project, from, to })),
+    ),
+  )
   const logs = allLogs(vault)
-    .filter((path) => !lstatOf(pinOf(path)))
     .map(readLog)
+    .filter((log) => keptFor(log).length === 0)
     .sort((a, b) => lastTimeOf(b) - lastTimeOf(a))
   let total = 0
   const expired = withSizes(vault, logs).filter(([log, bytes], place) => {

@@ -14,9 +14,9 @@ const DEADLINE_MS = 4000
 const TIDY_EVERY_MS = 3_600_000
 
 /** Work that a hook leaves to a process of its own. */
-export type Chore = ['prepare', root: string] | ['tidy']
+export type Chore = ['prepare', root: string] | ['keep', source: string, session: string] | ['tidy']
 
-export const isChore = (job: string[]): job is Chore => job[0] === 'prepare' || job[0] === 'tidy'
+export const isChore = (job: string[]): job is Chore => ['prepare', 'keep', 'tidy'].includes(job[0] ?? '')
 
 export const tidiedFile = (vaultFolder: string): string => join(vaultFolder, 'tidied')
 
@@ -38,6 +38,11 @@ export async function hook(host: Host, home: string, source: string): Promise<Ch
   const { event, session, call } = found
   const [recorder, root] = [new Recorder(host, home), rootOf(found)]
   const { isUnfinished } = await recorder.record({ event, source, session, root, call }, DEADLINE_MS)
-  if (isUnfinished) return [['prepare', root]]
-  return event === 'stop' && isTidyingDue(recorder.vault.folder) ? [['tidy']] : []
+  const chores: Chore[] = isUnfinished ? [['prepare', root]] : []
+  if (event !== 'stop') return chores
+  const { keepSettingsOf } = await import('../vault/copies/settings.ts')
+  const { isStarred } = await import('../vault/notes.ts')
+  if (keepSettingsOf(recorder.vault).auto || isStarred(home, { source, id: session }))
+    chores.push(['keep', source, session])
+  return isTidyingDue(recorder.vault.folder) && !isUnfinished ? [...chores, ['tidy']] : chores
 }

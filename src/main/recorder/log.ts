@@ -1,18 +1,15 @@
 // A recording: one line for each snapshot of one session in one project, or for why there is none.
-import fs from 'node:fs'
-import { dirname, join } from 'node:path'
-import { crc32 } from 'node:zlib'
+import { join } from 'node:path'
 import type { Problem } from '../../shared/model.ts'
 import { pathKey, resolvePath } from '../history/paths.ts'
-import { firstBytes, namesIn, readBytes, toText } from '../io/files.ts'
-import { makeFolder } from '../vault/disk.ts'
+import { firstBytes, namesIn, toText } from '../io/files.ts'
+import { appendLines, readLines } from '../vault/checked-lines.ts'
 import { hashOf } from '../vault/objects.ts'
 import type { Vault } from '../vault/vault.ts'
 
 /** The source of the recordings that `record run` makes, whatever agent it runs. */
 export const RUN = 'run'
 const FIRST_BYTES = 64
-const LINE = /^([0-9a-f]{8}) (\{.*\})$/s
 
 export interface Mark {
   /** When the scan began. */
@@ -49,24 +46,14 @@ export function logPath(vault: Vault, { root, source, session }: Pick<Mark, 'roo
 
 export const logName = (source: string, session: string): string => `${source}.${nameFor(session)}.log`
 
-/** One write, which starts a new line: so neither another process nor a torn write before it can spoil it. */
 export function append(vault: Vault, mark: Mark): void {
-  const [path, json] = [logPath(vault, mark), JSON.stringify(mark)]
-  makeFolder(dirname(path))
-  fs.appendFileSync(path, `\n${crc32(json).toString(16).padStart(8, '0')} ${json}`, { mode: 0o600 })
+  appendLines(logPath(vault, mark), [mark])
 }
 
-/** A line that a full disk cut short is no damage: its snapshot is a gap. */
+/** The snapshot of a line that was cut short is a gap. */
 export function readLog(path: string): Log {
-  const log: Log = { path, marks: [], problems: [] }
-  for (const [index, line] of toText(readBytes(path)).split(/\r?\n/).entries()) {
-    const [, checksum = '', json = ''] = LINE.exec(line) ?? []
-    if (json && Number.parseInt(checksum, 16) === crc32(json)) log.marks.push(JSON.parse(json))
-    else if (line.includes('}'))
-      log.problems.push({ file: path, line: index + 1, message: 'The line’s checksum is wrong.' })
-  }
-  log.marks.sort((a, b) => a.time - b.time)
-  return log
+  const { values, problems } = readLines<Mark>(path)
+  return { path, marks: values.sort((a, b) => a.time - b.time), problems }
 }
 
 /** The time of its first line. */

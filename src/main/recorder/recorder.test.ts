@@ -2,8 +2,9 @@ import fs from 'node:fs'
 import { dirname, join } from 'node:path'
 import { expect, test, vi } from 'vitest'
 import { tidy } from '../engine/recording/chores.ts'
+import { newEngine } from '../testing/engine.ts'
 import { hashOf } from '../vault/objects.ts'
-import { pinOf, setLimits } from './expiry.ts'
+import { setLimits } from './expiry.ts'
 import { readLog } from './log.ts'
 import { allLogs } from './roots.ts'
 import { recordedSession } from './testing/sessions.ts'
@@ -117,21 +118,23 @@ test('the home folder, a disk’s root and a huge tree are declined', async () =
   expect(recorder.vault.objects.looseHashes()).toEqual([])
 })
 
-test('recordings go when old or too large, oldest first, but a pinned one stays', async () => {
+test('recordings go when old or too large, oldest first, but that of a kept history stays', async () => {
   const first = recordedSession({})
   const { vault } = first.recorder
-  for (const id of ['pinned', 'old', 'new']) {
+  for (const id of ['kept', 'old', 'new']) {
     const session = recordedSession({ file: `${id} content` }, { folder: dirname(first.root), id })
     await session.prompt('turn')
-    if (id === 'pinned') fs.writeFileSync(pinOf(allLogs(vault)[0]), '')
+    if (id !== 'kept') continue
+    const path = session.finish()
+    await (await newEngine(session.host, undefined, session.state).keeping()).keep(undefined, [path])
   }
-  const held = () => ['pinned', 'old', 'new'].filter((id) => vault.objects.has(hashOf(`${id} content`)))
+  const held = () => ['kept', 'old', 'new'].filter((id) => vault.objects.has(hashOf(`${id} content`)))
   await tidy(vault)
-  expect(held()).toEqual(['pinned', 'old', 'new'])
+  expect(held()).toEqual(['kept', 'old', 'new'])
   setLimits(vault, { gigabytes: 1e-9 })
   await tidy(vault)
-  expect(held()).toEqual(['pinned', 'new'])
+  expect(held()).toEqual(['kept', 'new'])
   using _ = later(31 * 86_400_000)
   await tidy(vault)
-  expect(allLogs(vault).map((path) => readLog(path).marks[0].session)).toEqual(['pinned'])
+  expect(allLogs(vault).map((path) => readLog(path).marks[0].session)).toEqual(['kept'])
 })

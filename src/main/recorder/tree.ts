@@ -8,6 +8,7 @@ export const LEFT_OUT = {
   unreadable: 'It could not be read, so it is not recorded.',
   changing: 'It kept changing while it was read, so it is not recorded.',
   foreign: 'It is another worktree or an agent’s own folder, and those are not recorded.',
+  withheld: 'It is an ignored file, and the content of those stays out of a bundle.',
 } as const
 export type Omission = keyof typeof LEFT_OUT
 

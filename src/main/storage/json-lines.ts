@@ -1,5 +1,4 @@
 // Streams JSON Lines. Splits on byte 0x0A alone, since U+2028 occurs raw in strings.
-import fs from 'node:fs'
 import { setImmediate } from 'node:timers/promises'
 import type { Problem, RawRecord } from '../../shared/model.ts'
 import { type OpenFile, readAt, toText } from '../io/files.ts'
@@ -48,7 +47,7 @@ export const UNFINISHED_LINE_NOTICE =
 
 function endOfLine(file: OpenFile, buffer: Buffer, from: number): { end: number; terminated: boolean } {
   for (let at = from; ; ) {
-    const read = fs.readSync(file.fd, buffer, 0, buffer.length, at)
+    const read = file.read(buffer, 0, buffer.length, at)
     const newline = buffer.subarray(0, read).indexOf(NEWLINE)
     if (newline >= 0) return { end: at + newline + 1, terminated: true }
     if (read === 0) return { end: at, terminated: false }
@@ -59,7 +58,7 @@ function endOfLine(file: OpenFile, buffer: Buffer, from: number): { end: number;
 /** Reads `step` bytes at a time until a line ends. Gives the length of the whole lines; 0 where none fits. */
 function readWholeLines(file: OpenFile, buffer: Buffer, offset: number, step: number): number {
   for (let filled = 0; filled < buffer.length; ) {
-    const read = fs.readSync(file.fd, buffer, filled, Math.min(step, buffer.length - filled), offset + filled)
+    const read = file.read(buffer, filled, Math.min(step, buffer.length - filled), offset + filled)
     if (read === 0) break
     const newline = buffer.subarray(filled, filled + read).lastIndexOf(NEWLINE)
     if (newline >= 0) return filled + newline + 1
@@ -175,7 +174,7 @@ export function recordsAt(path: string, spans: readonly LineSpan[]): unknown[] {
   const bytesAt = (file: OpenFile, { offset, length }: LineSpan): Buffer =>
     length > lineBuffer.length
       ? readAt(file, offset, length)
-      : lineBuffer.subarray(0, fs.readSync(file.fd, lineBuffer, 0, length, offset))
+      : lineBuffer.subarray(0, file.read(lineBuffer, 0, length, offset))
   return withPlain(path, (file) => spans.map((span) => parseJson(bytesAt(file, span)).value))
 }
 

@@ -7,7 +7,7 @@ import zlib from 'node:zlib'
 import { LRUCache } from 'lru-cache'
 import { ZstdDecompress } from 'minizlib'
 import { messageOf, Refusal } from '../../shared/errors.ts'
-import { firstBytes, type OpenFile, openRegular, readAt, stampOf, withFile } from '../io/files.ts'
+import { fileOf, firstBytes, type OpenFile, openRegular, readAt, stampOf, withFile } from '../io/files.ts'
 import { LIMITS } from '../io/limits.ts'
 
 const COPIES_KEPT = 4
@@ -19,16 +19,15 @@ const START_BYTES = 256 * 1024
 export interface PlainFile extends OpenFile {
   /** Why there is less of it than there should be. */
   damage?: string
-  close(): void
 }
 
-interface Copy extends Omit<PlainFile, 'close'> {
+interface Copy extends PlainFile {
   /** The cache, and each reader at work. The last to let go closes it. */
   holders: number
 }
 
 function release(copy: Copy): void {
-  if (--copy.holders === 0) fs.closeSync(copy.fd)
+  if (--copy.holders === 0) copy.close()
 }
 
 const copies = new LRUCache<string, Copy>({ max: COPIES_KEPT, dispose: release })
@@ -75,7 +74,7 @@ function copyOf(path: string, source: OpenFile): Copy {
     fd = target
     fs.unlinkSync(name)
     const failure = inflate(source, (bytes) => fs.writeFileSync(target, bytes))
-    return { fd, stats: fs.fstatSync(fd), holders: 1, damage: failure && `The file does not decompress: ${failure}.` }
+    return { ...fileOf(fd), holders: 1, damage: failure && `The file does not decompress: ${failure}.` }
   } catch (error) {
     if (fd !== undefined) fs.closeSync(fd)
     throw new Refusal(`Cannot decompress ${path} into ${tmpdir()}: ${messageOf(error)}.`, { cause: error })
@@ -84,10 +83,7 @@ function copyOf(path: string, source: OpenFile): Copy {
 
 /** As `openRegular`, through any compression. */
 export function openPlain(path: string): PlainFile {
-  if (!isCompressed(path)) {
-    const { fd, stats } = openRegular(path)
-    return { fd, stats, close: () => fs.closeSync(fd) }
-  }
+  if (!isCompressed(path)) return openRegular(path)
   const key = `${stampOf(path)} ${path}`
   const copy = copies.get(key) ?? withFile(path, (source) => copyOf(path, source))
   copies.set(key, copy)

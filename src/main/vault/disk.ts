@@ -25,9 +25,11 @@ export function writeWhole(path: string, bytes: Uint8Array | string, durable = t
   }
 }
 
+export class DiskFull extends Refusal {}
+
 /** The user's own work must never be what finds the disk full. */
 export function requireRoom(folder: string, bytes: number): void {
   const { bavail, blocks, bsize } = fs.statfsSync(folder)
   if (bavail * bsize - bytes < Math.min(RESERVE.bytes, blocks * bsize * RESERVE.share))
-    throw new Refusal(`The disk of ${folder} is nearly full: ${formatBytes(bavail * bsize)} are free.`)
+    throw new DiskFull(`The disk of ${folder} is nearly full: ${formatBytes(bavail * bsize)} are free.`)
 }

@@ -1,13 +1,26 @@
-// The fixture was written by the first release of the vault. It is never made again.
+// Each fixture was written by the first release of its format. None is ever made again.
 import { execFileSync } from 'node:child_process'
 import fs from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { newUser } from '../testing/command.ts'
 
+const FIXTURES = join(import.meta.dirname, 'fixtures')
+const EXAMPLE = join(import.meta.dirname, '../../../resources/example')
+const NOTES = {
+  title: 'The wipe',
+  note: 'Look at the rm\nIt took the plan.',
+  bookmarks: [{ node: 'wipe', text: 'Here' }],
+}
+
+function userWith(fixture) {
+  const user = newUser()
+  execFileSync('tar', ['-xzf', join(FIXTURES, fixture), '--no-same-owner', '-C', user.folder])
+  return user
+}
+
 test('a vault of format 1 opens whole: packed and loose objects, modes, links and an ignored file', async () => {
-  const { run, json, folder } = newUser()
-  execFileSync('tar', ['-xzf', join(import.meta.dirname, 'fixtures/format-1.tar.gz'), '--no-same-owner', '-C', folder])
+  const { run, json, folder } = userWith('format-1.tar.gz')
   const [{ id }] = await json('list')
   expect(await run('verify')).toMatchObject({ code: 0, err: '' })
   expect((await json('record', 'status')).snapshots).toBe(4)
@@ -20,4 +33,26 @@ test('a vault of format 1 opens whole: packed and loose objects, modes, links an
   expect(fs.statSync(back('run.sh')).mode & 0o100).toBe(0o100)
   expect(fs.readlinkSync(back('latest'))).toBe('notes/39.md')
   expect((await run('cat', id, 'wipe', 'run.sh', '--after')).out).toBe('echo two\n')
+})
+
+test('kept copies of every source, and notes, of format 1 open whole', async () => {
+  const { run, json } = userWith('copies-and-notes-1.tar.gz')
+  const kept = await json('list')
+  expect([kept.length, new Set(kept.map(({ source }) => source)).size]).toEqual([16, 9])
+  expect(kept[0]).toMatchObject({ ...NOTES, starred: true, kept: true })
+  expect(await run('verify')).toMatchObject({ code: 0, err: '' })
+  expect((await run('cat', '1111', 'wipe', '.env', '--before')).out).toBe('COLOUR=blue\n')
+  for (const id of ['5e1f', '20261225T161409Z-199cff04', 'ses_', '01KX', '696f', '01a2c15c', '01a2c160']) {
+    const { out } = await run('changes', id)
+    expect([id, out]).toEqual([id, (await run('changes', id, '--in', EXAMPLE)).out])
+    expect(out).toContain('@@')
+  }
+  expect(await json('keep', '--in', join(EXAMPLE, 'claude-code'))).toMatchObject({ forgotten: 1 })
+})
+
+test('a bundle of format 1 opens whole, with its recording and its notes', async () => {
+  const [{ run, json }, inBundle] = [newUser(), ['--in', join(FIXTURES, 'format-1.backtrail')]]
+  expect(await json('list', ...inBundle)).toMatchObject([NOTES])
+  expect(await run('verify', '1111', ...inBundle)).toMatchObject({ code: 0, err: '' })
+  expect((await run('cat', '1111', 'wipe', 'plan.md', '--before', ...inBundle)).out).toBe('# Plan\r\n')
 })

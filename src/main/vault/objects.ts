@@ -21,6 +21,11 @@ export function checked(hash: string, read: () => Buffer): Buffer | null {
   }
 }
 
+/** Output in zlib's usual small pieces takes twice as long. */
+export function inflate(frame: Buffer, most: number): Buffer {
+  return zstdDecompressSync(frame, { maxOutputLength: most, chunkSize: Math.min(64 + 8 * frame.length, 2 << 20) })
+}
+
 export class Objects {
   readonly looseFolder: string
   readonly packFolder: string
@@ -65,15 +70,17 @@ export class Objects {
   /** About what it takes on disk, or null where it is missing. */
   storedBytes(hash: string): number | null {
     if (!isHash(hash)) return null
-    const holder = (packs: Iterable<Pack>): Pack | undefined => [...packs].find((pack) => pack.find(hash))
-    const share = (pack: Pack | undefined): number | undefined => pack && pack.bytes / pack.count
-    return (
-      share(holder(this.#packs.values())) ?? lstatOf(this.loosePath(hash))?.size ?? share(holder(this.packs())) ?? null
-    )
+    const share = (packs: Iterable<Pack>): number | undefined => {
+      for (const pack of packs) {
+        const entry = pack.find(hash)
+        if (entry) return pack.shareOf(entry)
+      }
+    }
+    return share(this.#packs.values()) ?? lstatOf(this.loosePath(hash))?.size ?? share(this.packs()) ?? null
   }
 
   readLoose(hash: string): Buffer | null {
-    return checked(hash, () => zstdDecompressSync(readBytes(this.loosePath(hash)), { maxOutputLength: LARGEST_OBJECT }))
+    return checked(hash, () => inflate(readBytes(this.loosePath(hash)), LARGEST_OBJECT))
   }
 
   /** From any copy that is whole. Throws a `Refusal` that names the object, and the file that is damaged. */

@@ -50,6 +50,7 @@ export class Pack {
   readonly path: string
   readonly bytes: number
   readonly #index: Buffer
+  #content: number | undefined
   #last: { start: number; content: Buffer } | undefined
 
   /** One whose end is damaged holds nothing. */
@@ -76,6 +77,12 @@ export class Pack {
       this.#index.compare(wanted, 0, wanted.length, place * ENTRY_BYTES, place * ENTRY_BYTES + HASH_BYTES)
     const place = bisect(this.count, (each) => order(each) >= 0)
     return place < this.count && order(place) === 0 ? this.#entryAt(place) : undefined
+  }
+
+  /** About how many of the pack's bytes are that object's. */
+  shareOf({ length }: PackEntry): number {
+    this.#content ??= this.entries().reduce((sum, entry) => sum + entry.length + ENTRY_BYTES, 0)
+    return (this.bytes * (length + ENTRY_BYTES)) / this.#content
   }
 
   /** Not checked against its hash. */

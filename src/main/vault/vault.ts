@@ -1,14 +1,13 @@
 // Backtrail's own store of recordings and kept histories. It is user data; docs/vault.md has its format.
-import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { Refusal } from '../../shared/errors.ts'
-import { firstBytes, toText } from '../io/files.ts'
+import { firstBytes, lstatOf, toText } from '../io/files.ts'
 import { withLock } from '../storage/sqlite/lock.ts'
 import { writeWhole } from './disk.ts'
 import { Objects } from './objects.ts'
 import { Writer } from './writer.ts'
 
-const FORMAT = 'backtrail vault 1'
+export const FORMAT = 'backtrail vault 1'
 const PATIENCE_MS = 60_000
 const BUSY = 'The vault is busy.'
 
@@ -27,7 +26,7 @@ export class Vault {
   }
 
   get exists(): boolean {
-    return existsSync(this.#formatFile)
+    return lstatOf(this.#formatFile) !== null
   }
 
   get isReadable(): boolean {

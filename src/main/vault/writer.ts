@@ -1,6 +1,7 @@
 // Adds objects to the vault. What is put is safe, and may be named by a root, only once it has been flushed.
 import { join } from 'node:path'
-import { zstdCompressSync } from 'node:zlib'
+import { promisify } from 'node:util'
+import { zstdCompress, zstdCompressSync } from 'node:zlib'
 import { requireRoom, writeWhole } from './disk.ts'
 import { checked, hashOf, LARGEST_OBJECT, type Objects } from './objects.ts'
 import { BLOCK_BYTES, type Pack, packOf } from './pack.ts'
@@ -8,11 +9,13 @@ import { BLOCK_BYTES, type Pack, packOf } from './pack.ts'
 /** Fewer objects than this are not worth a pack, which every later miss must look through. */
 const LEAST_PACKED = 32
 const PACK_BYTES = 32 << 20
+const MOST_AHEAD = 8
 
 export class Writer {
   readonly #folder: string
   readonly #objects: Objects
   readonly #pending = new Map<string, Buffer>()
+  readonly #ahead: Promise<[hash: string, frame: Buffer]>[] = []
   #pendingBytes = 0
 
   constructor(folder: string, objects: Objects) {
@@ -33,6 +36,21 @@ export class Writer {
     return hash
   }
 
+  /** As `put`, but a large object is compressed on another thread. `settle` then stands for `flush`. */
+  async putAhead(bytes: Buffer): Promise<string> {
+    if (bytes.length <= BLOCK_BYTES || bytes.length > LARGEST_OBJECT) return this.put(bytes)
+    const hash = hashOf(bytes)
+    if (this.#objects.readLoose(hash)) return hash
+    this.#ahead.push(promisify(zstdCompress)(bytes, { chunkSize: bytes.length >> 1 }).then((frame) => [hash, frame]))
+    await this.#catchUp(MOST_AHEAD)
+    return hash
+  }
+
+  async settle(): Promise<void> {
+    await this.#catchUp(0)
+    this.flush()
+  }
+
   flush(): void {
     const packs = this.#pending.size < LEAST_PACKED ? [] : this.#objects.packs()
     const fresh = [...this.#pending].filter(([hash]) => !packs.some((pack) => holds(pack, hash)))
@@ -45,6 +63,11 @@ export class Writer {
   writePack(objects: Iterable<[hash: string, bytes: Buffer]>): void {
     const pack = packOf(objects)
     this.#write(join(this.#objects.packFolder, hashOf(pack)), pack)
+  }
+
+  async #catchUp(left: number): Promise<void> {
+    for (const [hash, frame] of await Promise.all(this.#ahead.splice(0, Math.max(0, this.#ahead.length - left))))
+      this.#write(this.#objects.loosePath(hash), frame)
   }
 
   #putLoose(hash: string, bytes: Buffer): void {

@@ -1,5 +1,5 @@
 import './app.css'
-import { ChartColumn, History, X } from 'lucide-react'
+import { Archive, ChartColumn, History, X } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { CommandIcon } from '../commands/CommandButton.tsx'
 import { GoTo } from '../commands/GoTo.tsx'
@@ -10,8 +10,12 @@ import { CompareDialog } from '../files/CompareDialog.tsx'
 import { useHistory } from '../history/store.ts'
 import { Workbench } from '../history/Workbench.tsx'
 import { RequestDialog } from '../inspector/RequestDialog.tsx'
+import { ForgetDialog } from '../keeping/ForgetDialog.tsx'
+import { KeepOffer } from '../keeping/KeepOffer.tsx'
+import { StoragePage } from '../keeping/StoragePage.tsx'
 import { Library } from '../library/Library.tsx'
 import { FileLog } from '../log/FileLog.tsx'
+import { NotesDialog } from '../notes/NotesDialog.tsx'
 import { RecorderDialog } from '../recorder/RecorderDialog.tsx'
 import { PastRestores } from '../restore/PastRestores.tsx'
 import { RestoreDialog } from '../restore/RestoreDialog.tsx'
@@ -37,9 +41,11 @@ const DIALOGS: Record<DialogName, () => ReactNode> = {
   pastRestores: PastRestores,
   recorder: RecorderDialog,
   request: RequestDialog,
+  notes: NotesDialog,
+  forget: ForgetDialog,
 }
 
-const PAGES: Record<PageName, () => ReactNode> = { log: FileLog, usage: Usage }
+const PAGES: Record<PageName, () => ReactNode> = { log: FileLog, usage: Usage, storage: StoragePage }
 
 const WIDEST_SIDEBAR_AT_FIRST = 340
 
@@ -55,6 +61,7 @@ function Sidebar(): ReactNode {
       <span className="fill" />
       <CommandIcon command="changedFiles" icon={History} />
       <CommandIcon command="usage" icon={ChartColumn} />
+      <CommandIcon command="storage" icon={Archive} />
     </>
   )
   return (
@@ -112,6 +119,7 @@ export function App(): ReactNode {
         first={<Sidebar />}
         second={<Main />}
       />
+      <KeepOffer />
       <StatusBar />
       <OpenDialog />
       <CompareDialog />

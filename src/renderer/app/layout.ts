@@ -1,13 +1,17 @@
 // Which tab of each pane is showing, and which dialog is open.
 import { create } from 'zustand'
 
-export type DialogName = 'palette' | 'shortcuts' | 'goTo' | 'export' | 'pastRestores' | 'recorder' | 'request'
+export type DialogName =
+  'palette' | 'shortcuts' | 'goTo' | 'export' | 'pastRestores' | 'recorder' | 'request' | 'notes' | 'forget'
+
+export const STEP_VIEWS = ['graph', 'conversation', 'changes'] as const
+export const INSPECTOR_TABS = ['detail', 'files', 'stderr', 'raw', 'problems'] as const
 
 export interface Layout {
   sidebar: 'library' | 'search'
   /** Changes takes the inspector's room too. */
-  steps: 'graph' | 'conversation' | 'changes'
-  inspector: 'detail' | 'files' | 'stderr' | 'raw' | 'problems'
+  steps: (typeof STEP_VIEWS)[number]
+  inspector: (typeof INSPECTOR_TABS)[number]
   dialog: DialogName | null
 }
 

@@ -5,7 +5,7 @@ import { useLibrary } from '../library/store.ts'
 import { closeDialog } from './layout.ts'
 import { remark } from './messages.ts'
 
-export type PageName = 'log' | 'usage'
+export type PageName = 'log' | 'usage' | 'storage'
 
 interface Pages {
   page: PageName | null

@@ -1,7 +1,13 @@
 import { create } from 'zustand'
 import type { Preferences } from '../../shared/preferences.ts'
 
-export const usePreferences = create<Preferences>(() => ({ places: [], theme: 'system', panes: {}, home: '' }))
+export const usePreferences = create<Preferences>(() => ({
+  places: [],
+  theme: 'system',
+  panes: {},
+  home: '',
+  left: {},
+}))
 
 /** With `~` for the home folder. */
 export function shortPath(path: string): string {

@@ -4,12 +4,14 @@ import type { OpenedPlace } from '../../shared/library.ts'
 import { call, on } from '../bridge.ts'
 import { runCommand } from '../commands/actions.ts'
 import { handleKey } from '../commands/keyboard.ts'
+import { followBetweenCopies, followLink } from '../history/finding.ts'
 import { openHistory, reopenHistory, takeInChange } from '../history/store.ts'
-import { applyChange, filterLibrary, loadLibrary, useLibrary } from '../library/store.ts'
+import { applyChange, filterLibrary, loadLibrary, NO_FILTER, noteLibraryReady, useLibrary } from '../library/store.ts'
 import { showLog } from '../log/store.ts'
 import { addHits } from '../search/store.ts'
 import { focusSoon } from '../ui/focus.ts'
 import { show } from './layout.ts'
+import { returnTo } from './left-view.ts'
 import { fail, remark, useMessages } from './messages.ts'
 import { shortPath, usePreferences } from './preferences.ts'
 
@@ -17,7 +19,7 @@ async function showPlace({ path, first, cutShort }: OpenedPlace): Promise<void> 
   if (cutShort) remark(`Not all of ${shortPath(path)} was searched. Open a folder nearer the store to see more.`)
   useLibrary.setState({ emptyPlace: first === null ? path : null })
   if (first === null) return showLog({ path }, true)
-  filterLibrary({ place: path, text: '', source: null, status: null })
+  filterLibrary({ ...NO_FILTER, place: path })
   show({ sidebar: 'library' })
   await openHistory(first)
   focusSoon('steps')
@@ -49,17 +51,18 @@ export async function start(): Promise<void> {
   // Whatever the user set off and nothing caught is still told to them.
   window.addEventListener('unhandledrejection', ({ reason }) => fail(reason))
   window.addEventListener('keydown', handleKey)
-  on('library', applyChange)
-  on('libraryReady', () => {
-    useLibrary.setState({ isReady: true })
-    void recover()
+  on('library', (change) => {
+    applyChange(change)
+    followBetweenCopies()
   })
+  on('libraryReady', () => noteLibraryReady().then(recover))
   on('progress', ({ task, progress }) =>
     useMessages.setState((now) => ({ progress: { ...now.progress, [task]: progress } })),
   )
   on('history', takeInChange)
   on('hits', addHits)
   on('opened', showPlace)
+  on('link', followLink)
   on('places', (places) => usePreferences.setState({ places }))
   on('failure', fail)
   on('command', runCommand)
@@ -67,4 +70,5 @@ export async function start(): Promise<void> {
   // Before `start`, which lets places open: their histories must be in the library by then.
   void loadLibrary().then(offerToMendInterruptedRestore)
   usePreferences.setState(await call('start'))
+  await returnTo(usePreferences.getState().left)
 }

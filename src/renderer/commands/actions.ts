@@ -1,15 +1,20 @@
 // What each command of the table does, and when it can.
 import type { CommandId } from '../../shared/commands.ts'
+import { linkTo } from '../../shared/links.ts'
 import type { Cursor, Landmark } from '../../shared/views.ts'
 import { type Layout, show, useLayout } from '../app/layout.ts'
 import { copy, remark } from '../app/messages.ts'
+import { showPage } from '../app/pages.ts'
 import { call } from '../bridge.ts'
 import { currentMoment, type Moment, useFiles } from '../files/store.ts'
+import { entryNow } from '../history/entry.ts'
 import { backToParent, currentHistory, moveTo, type Open, openChild, parentOfOpen, setRange } from '../history/store.ts'
 import { verify } from '../inspector/verification.ts'
+import { askToForget, keepNow, noteKeepingChanged } from '../keeping/store.ts'
 import { showChangedFiles } from '../log/store.ts'
+import { edit, toggleStar } from '../notes/store.ts'
 import { changeSpeed, pause, step, togglePlay } from '../player/store.ts'
-import { previewRestore, previewRevert, previewUndoOfLast } from '../restore/store.ts'
+import { preview, previewRestore, previewRevert, previewUndoOfLast } from '../restore/store.ts'
 import { useFind, walkMatches } from '../search/find.ts'
 import { fitTimeline, zoomTimeline } from '../timeline/view.ts'
 import { focusSoon } from '../ui/focus.ts'
@@ -93,6 +98,16 @@ const ACTIONS: Record<CommandId, Action> = {
   ),
   copyHistoryId: withHistory(({ entry }) => copy(entry.id, 'the history’s id')),
   copyNodeId: withCursor(({ node }) => copy(node.id, 'the node’s id')),
+  copyLink: withCursor(({ node }, { entry }) => copy(linkTo({ ...entry, node: node.id }), 'the link')),
+
+  star: withHistory((open) => toggleStar(entryNow(open)).finally(noteKeepingChanged)),
+  rename: withHistory((open) => edit({ entry: entryNow(open), field: 'name' })),
+  note: withHistory((open) => edit({ entry: entryNow(open), field: 'note' })),
+  bookmark: withCursor(({ node }, open) => edit({ entry: entryNow(open), field: 'bookmark', node: node.id })),
+  keep: withHistory(({ info }) => keepNow(info.key)),
+  putBack: withHistory(({ info }) => preview({ action: 'putBack', of: info.key })),
+  forget: withHistory((open) => askToForget(entryNow(open))),
+  storage: always(() => showPage('storage')),
 
   search: always(showing({ sidebar: 'search' }, 'search')),
   find: withCursor(() => {

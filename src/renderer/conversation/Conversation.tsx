@@ -3,7 +3,9 @@ import './conversation.css'
 import { type ReactNode, useDeferredValue, useEffect, useLayoutEffect, useRef, useState } from 'react'
 import type { Cursor } from '../../shared/views.ts'
 import { useCounts } from '../changes/store.ts'
+import { useOpenEntry } from '../history/entry.ts'
 import { moveTo, reportCursorInView, useOpen } from '../history/store.ts'
+import { bookmarkAt } from '../notes/store.ts'
 import { useMatchHighlights } from '../search/use-match-highlights.ts'
 import { Pending } from '../ui/notes.tsx'
 import { Scroller } from '../ui/Scroller.tsx'
@@ -26,6 +28,7 @@ export function Conversation(): ReactNode {
   const key = useOpen(({ info }) => info.key)
   const { leaf, position, length } = useOpen((open) => open.cursor as Cursor)
   const moveCount = useOpen((open) => open.moveCount)
+  const entry = useOpenEntry()
   const scroller = useRef<HTMLElement>(null)
   const [stretch, setStretch] = useState({ ...around(position), position })
   if (stretch.position !== position) {
@@ -101,7 +104,7 @@ export function Conversation(): ReactNode {
             void moveTo({ position: first + index })
           }}
         >
-          <Turn content={content} counts={counts?.[content.node.id]} />
+          <Turn content={content} counts={counts?.[content.node.id]} bookmark={bookmarkAt(entry, content.node.id)} />
         </article>
       )) ?? <Pending error={answer.error} />}
     </Scroller>

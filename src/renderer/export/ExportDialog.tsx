@@ -2,54 +2,104 @@ import './export.css'
 import { type ReactNode, useState } from 'react'
 import { messageOf } from '../../shared/errors.ts'
 import { counted } from '../../shared/format.ts'
-import { EXPORT_FORMATS, type ExportChoice, type Exported, type ExportFormat } from '../../shared/preferences.ts'
+import { EXPORT_FORMATS, type ExportChoice, type ExportFormat } from '../../shared/preferences.ts'
 import { closeDialog } from '../app/layout.ts'
-import { shortPath } from '../app/preferences.ts'
 import { TaskProgress } from '../app/TaskProgress.tsx'
 import { call } from '../bridge.ts'
-import { currentHistory } from '../history/store.ts'
+import { currentHistory, type Open } from '../history/store.ts'
 import { Button } from '../ui/controls.tsx'
 import { Dialog } from '../ui/Dialog.tsx'
 import { Notice } from '../ui/notes.tsx'
+import { useCall } from '../ui/use-call.ts'
+import { BundleFacts } from './BundleFacts.tsx'
+import { Saved, type SavedFile } from './Saved.tsx'
 
-const FORMATS: Record<ExportFormat, string> = {
+type Format = ExportFormat | 'bundle'
+type Content = Omit<ExportChoice, 'format'>
+
+const FORMATS: Record<Format, string> = {
   html: 'HTML: one offline page, for a bug report',
   md: 'Markdown: to paste into an issue',
   json: 'JSON: for a program',
+  bundle: 'Bundle: an exact copy, for someone who has Backtrail',
 }
 
-function Saved({ path, masked, wasMasking }: Exported & { wasMasking: boolean }): ReactNode {
-  const done = (
-    <Button className="primary" data-focus onClick={closeDialog}>
-      Done
-    </Button>
-  )
+function Tick({
+  isOn,
+  onChange,
+  children,
+}: {
+  isOn: boolean
+  onChange(isOn: boolean): void
+  children: ReactNode
+}): ReactNode {
   return (
-    <Dialog title="Exported" footer={done} onClose={closeDialog}>
-      <div className="stack padded">
-        <pre>{shortPath(path)}</pre>
-        <Notice severity={wasMasking ? 'info' : 'warning'}>
-          {wasMasking
-            ? `Masked ${counted(masked, 'secret')}. Masking knows only common formats, so`
-            : 'Secrets were not masked, so'}{' '}
-          read the file before you share it.
-        </Notice>
-      </div>
-    </Dialog>
+    <label>
+      <input type="checkbox" checked={isOn} onChange={({ target }) => onChange(target.checked)} />
+      {children}
+    </label>
   )
+}
+
+interface ContentProps {
+  open: Open
+  format: ExportFormat
+  content: Content
+  choose(change: Partial<Content>): void
+}
+
+function ContentChoices({ open: { range, cursor }, format, content, choose }: ContentProps): ReactNode {
+  return (
+    <fieldset>
+      <legend>Content</legend>
+      {range && (
+        <Tick isOn={content.range !== undefined} onChange={(isOn) => choose({ range: isOn ? range : undefined })}>
+          Only the selected range, of {counted(range.to - range.from + 1, 'step')}
+        </Tick>
+      )}
+      {!content.range && (
+        <Tick
+          isOn={content.branch !== null}
+          onChange={(isOn) => choose({ branch: isOn ? (cursor?.leaf ?? null) : null })}
+        >
+          Only the branch that the cursor is on
+        </Tick>
+      )}
+      {format !== 'json' && (
+        <Tick isOn={!content.withoutChildren} onChange={(isOn) => choose({ withoutChildren: !isOn })}>
+          Include child histories
+        </Tick>
+      )}
+      <Tick isOn={content.maskSecrets} onChange={(maskSecrets) => choose({ maskSecrets })}>
+        Mask API keys, tokens, private keys and passwords in URLs
+      </Tick>
+    </fieldset>
+  )
+}
+
+/** Null when the user cancels. */
+async function write(key: string, format: Format, content: Content): Promise<SavedFile | null> {
+  if (format === 'bundle') {
+    const path = await call('saveBundle', key)
+    return path === null ? null : { path, masked: null }
+  }
+  const saved = await call('exportHistory', key, { ...content, format })
+  return saved && { ...saved, masked: content.maskSecrets ? saved.masked : null }
 }
 
 export function ExportDialog(): ReactNode {
-  const [open] = useState(currentHistory)
-  const [choice, setChoice] = useState<ExportChoice>({ format: 'html', branch: null, maskSecrets: true })
-  const [outcome, setOutcome] = useState<{ isBusy?: boolean; saved?: Exported | null; failure?: string }>({})
-  const choose = (change: Partial<ExportChoice>): void => setChoice({ ...choice, ...change })
+  const [open] = useState(() => currentHistory() as Open)
+  const [format, setFormat] = useState<Format>('html')
+  const [content, setContent] = useState<Content>({ branch: null, range: open.range ?? undefined, maskSecrets: true })
+  const [outcome, setOutcome] = useState<{ isBusy?: boolean; saved?: SavedFile | null; failure?: string }>({})
+  const bundle = useCall('planBundle', format === 'bundle' ? [open.info.key] : null)
+  const canSave = !outcome.isBusy && (format !== 'bundle' || bundle.value !== undefined)
 
   async function save(): Promise<void> {
-    if (!open || outcome.isBusy) return
+    if (!canSave) return
     setOutcome({ isBusy: true })
     setOutcome(
-      await call('exportHistory', open.info.key, choice).then(
+      await write(open.info.key, format, content).then(
         (saved) => ({ saved }),
         (error: unknown) => ({ failure: messageOf(error) }),
       ),
@@ -60,14 +110,14 @@ export function ExportDialog(): ReactNode {
     closeDialog()
   }
 
-  if (outcome.saved) return <Saved {...outcome.saved} wasMasking={choice.maskSecrets} />
+  if (outcome.saved) return <Saved {...outcome.saved} />
   const footer = (
     <>
       <span className="fill">
         <TaskProgress task="export" />
       </span>
       <Button onClick={cancel}>Cancel</Button>
-      <Button className="primary" data-focus disabled={outcome.isBusy} onClick={save}>
+      <Button className="primary" data-focus disabled={!canSave} onClick={save}>
         Export…
       </Button>
     </>
@@ -82,37 +132,23 @@ export function ExportDialog(): ReactNode {
       <fieldset className="stack padded choices" disabled={outcome.isBusy}>
         <fieldset>
           <legend>Format</legend>
-          {EXPORT_FORMATS.map((format) => (
-            <label key={format}>
-              <input
-                type="radio"
-                name="format"
-                checked={choice.format === format}
-                onChange={() => choose({ format })}
-              />
-              {FORMATS[format]}
+          {([...EXPORT_FORMATS, 'bundle'] as const).map((each) => (
+            <label key={each}>
+              <input type="radio" name="format" checked={format === each} onChange={() => setFormat(each)} />
+              {FORMATS[each]}
             </label>
           ))}
         </fieldset>
-        <fieldset>
-          <legend>Content</legend>
-          <label>
-            <input
-              type="checkbox"
-              checked={choice.branch !== null}
-              onChange={({ target }) => choose({ branch: target.checked ? (open?.cursor?.leaf ?? null) : null })}
-            />
-            Only the branch that the cursor is on
-          </label>
-          <label>
-            <input
-              type="checkbox"
-              checked={choice.maskSecrets}
-              onChange={({ target }) => choose({ maskSecrets: target.checked })}
-            />
-            Mask API keys, tokens, private keys and passwords in URLs
-          </label>
-        </fieldset>
+        {format === 'bundle' ? (
+          <BundleFacts plan={bundle.value} error={bundle.error} />
+        ) : (
+          <ContentChoices
+            open={open}
+            format={format}
+            content={content}
+            choose={(change) => setContent({ ...content, ...change })}
+          />
+        )}
       </fieldset>
     </Dialog>
   )

@@ -4,7 +4,9 @@ import type { Cursor, Destination, Row } from '../../shared/views.ts'
 import { showChanges, useCounts } from '../changes/store.ts'
 import { offerCommands, runCommand } from '../commands/actions.ts'
 import { useFiles } from '../files/store.ts'
+import { useOpenEntry } from '../history/entry.ts'
 import { moveTo, openChild, reportCursorInView, useOpen } from '../history/store.ts'
+import { bookmarkAt } from '../notes/store.ts'
 import { useFind } from '../search/find.ts'
 import { useCall } from '../ui/use-call.ts'
 import { clampIndex, VirtualList, type Visible } from '../ui/VirtualList.tsx'
@@ -27,6 +29,7 @@ export function Graph(): ReactNode {
   const moveCount = useOpen((open) => open.moveCount)
   const matches = useFind((find) => find.matches)
   const base = useFiles((files) => files.base?.node.id)
+  const entry = useOpenEntry()
   const count = range ? range.to - range.from + 1 : total
   const indexOf = ({ position, row }: Cursor): number => (range ? position - range.from : row)
   const destinationOf = (index: number): Destination => (range ? { position: range.from + index } : { row: index })
@@ -86,7 +89,15 @@ export function Graph(): ReactNode {
         const { id, kind, abandoned, label, snapshot } = row.node
         const isTwin = row.twin !== undefined && snapshot === cursor.node.snapshot
         return {
-          content: <GraphRow row={row} replay={replays?.[id]} counts={counts?.[id]} isBase={id === base} />,
+          content: (
+            <GraphRow
+              row={row}
+              replay={replays?.[id]}
+              counts={counts?.[id]}
+              isBase={id === base}
+              bookmark={bookmarkAt(entry, id)}
+            />
+          ),
           className: `graph-row ${kind} ${abandoned ? 'abandoned' : ''} ${isTwin ? 'is-twin' : ''} ${look}`,
           title: label,
         }
@@ -115,6 +126,8 @@ export function Graph(): ReactNode {
           'compareDisk',
           'rangeStart',
           'rangeEnd',
+          'bookmark',
+          'copyLink',
           'copyNodeId',
         ])
       }}

@@ -6,6 +6,7 @@ import type { ReplayResult } from '../../shared/model.ts'
 import type { Row } from '../../shared/views.ts'
 import { LineCounts } from '../changes/LineCounts.tsx'
 import { Marks } from '../history/Marks.tsx'
+import { BookmarkSign } from '../notes/BookmarkSign.tsx'
 import { CostLabel } from '../usage/CostLabel.tsx'
 import { GutterTile } from './GutterTile.tsx'
 
@@ -14,6 +15,7 @@ interface Props {
   replay: ReplayResult | undefined
   counts: Counts | undefined
   isBase: boolean
+  bookmark: string | undefined
 }
 
 function SnapshotHash({ hash, twin }: { hash: string; twin: string | undefined }): ReactNode {
@@ -26,7 +28,7 @@ function SnapshotHash({ hash, twin }: { hash: string; twin: string | undefined }
   )
 }
 
-export const GraphRow = memo(function GraphRow({ row, replay, counts, isBase }: Props): ReactNode {
+export const GraphRow = memo(function GraphRow({ row, replay, counts, isBase, bookmark }: Props): ReactNode {
   const { node } = row
   const duration = durationOf(node)
   // A version with none before it has nothing to be counted against.
@@ -35,6 +37,7 @@ export const GraphRow = memo(function GraphRow({ row, replay, counts, isBase }: 
     <>
       <GutterTile row={row} />
       <span className={`label clip ${node.outcome}`}>{node.label}</span>
+      <BookmarkSign text={bookmark} />
       <Marks node={node} />
       {isBase && <span className="badge name">compare from</span>}
       {node.children?.length ? (

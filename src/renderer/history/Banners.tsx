@@ -2,6 +2,8 @@
 import type { ReactNode } from 'react'
 import { show } from '../app/layout.ts'
 import { CommandButton } from '../commands/CommandButton.tsx'
+import { KeptBanner } from '../keeping/KeptBanner.tsx'
+import { NotesBanner } from '../notes/NotesBanner.tsx'
 import { CoverageBanner } from '../recorder/coverage.tsx'
 import { Button } from '../ui/controls.tsx'
 import { Notice } from '../ui/notes.tsx'
@@ -20,12 +22,12 @@ function showEvidence(moment: string): Promise<void> {
 
 export function Banners(): ReactNode {
   const { stop, resume, storeChange, loaded } = useOpen(({ info }) => info)
-  const { status } = useOpenEntry()
+  const { status, kept, bundle } = useOpenEntry()
   const stopNode = stop?.node
   const actions = (
     <>
       {stopNode && <Button onClick={() => showEvidence(stopNode)}>Show</Button>}
-      {resume && <CommandButton command="copyResume">Copy resume command</CommandButton>}
+      {resume && !kept && !bundle && <CommandButton command="copyResume">Copy resume command</CommandButton>}
     </>
   )
   return (
@@ -35,6 +37,8 @@ export function Banners(): ReactNode {
           {STORE_CHANGES[storeChange]}
         </Notice>
       )}
+      <KeptBanner />
+      <NotesBanner />
       <CoverageBanner />
       {stop && status !== 'running' && loaded === 1 && (
         <section aria-label="Why it stopped">

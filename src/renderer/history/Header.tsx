@@ -1,21 +1,24 @@
-import { ArrowLeft, FolderOpen, Info, Search, Share, ShieldCheck, SquareTerminal } from 'lucide-react'
+import { ArrowLeft, Ellipsis, FolderOpen, Info, Search, Share, ShieldCheck, SquareTerminal, Star } from 'lucide-react'
 import { type ReactNode, useEffect } from 'react'
 import { type Counts, describeCounts } from '../../shared/changes.ts'
 import { compactNumber, counted, describeTokens, formatTime, NO_PROJECT, tokenTotal } from '../../shared/format.ts'
 import { show } from '../app/layout.ts'
 import { LineCounts } from '../changes/LineCounts.tsx'
 import { showChanges } from '../changes/store.ts'
+import { offerCommands } from '../commands/actions.ts'
 import { CommandButton, CommandIcon } from '../commands/CommandButton.tsx'
 import { Location } from '../content/Location.tsx'
 import { sourceName } from '../library/store.ts'
-import { Button } from '../ui/controls.tsx'
+import { Button, IconButton } from '../ui/controls.tsx'
 import { StatusIcon } from '../ui/StatusIcon.tsx'
 import { HistoryCost } from '../usage/CostLabel.tsx'
 import { useOpenEntry } from './entry.ts'
 import { parentOfOpen, useOpen } from './store.ts'
 
+const MORE = ['rename', 'note', 'bookmark', 'copyLink', 'keep', 'putBack', 'forget'] as const
+
 export function Header({ counts }: { counts: Counts | undefined }): ReactNode {
-  const { title, status, source, project, startedAt } = useOpenEntry()
+  const { title, status, source, project, startedAt, starred = false, kept, toolTitle } = useOpenEntry()
   const { toolCalls, toolErrors, tokens, problemCount, loaded, resume, notices } = useOpen(({ info }) => info)
   const parent = parentOfOpen()
   useEffect(() => {
@@ -33,7 +36,7 @@ export function Header({ counts }: { counts: Counts | undefined }): ReactNode {
             <span className="clip">{parent.title}</span>
           </CommandButton>
         )}
-        <h1 className="clip" title={title}>
+        <h1 className="clip" title={toolTitle ? `${title}\n${sourceName(source)} calls it: ${toolTitle}` : title}>
           {title}
         </h1>
         <span className={`state ${status}`}>
@@ -42,6 +45,7 @@ export function Header({ counts }: { counts: Counts | undefined }): ReactNode {
           </span>
           {status}
         </span>
+        {kept && <span className="badge name">kept</span>}
         {problemCount > 0 && (
           <Button className="badge warning" onClick={() => show({ inspector: 'problems' })}>
             damaged
@@ -49,11 +53,18 @@ export function Header({ counts }: { counts: Counts | undefined }): ReactNode {
         )}
         <span className="fill" />
         {loaded < 1 && <progress aria-label="Reading the history" value={loaded} />}
+        <CommandIcon
+          command="star"
+          icon={Star}
+          className={`icon-button ${starred ? 'starred' : ''}`}
+          aria-pressed={starred}
+        />
         <CommandIcon command="find" icon={Search} />
         {resume && <CommandIcon command="copyResume" icon={SquareTerminal} />}
         <CommandIcon command="verify" icon={ShieldCheck} />
         <CommandIcon command="reveal" icon={FolderOpen} />
         <CommandIcon command="export" icon={Share} />
+        <IconButton icon={Ellipsis} label="More" onClick={() => offerCommands(MORE)} />
       </div>
       <div className="facts">
         {project === null ? <span>{NO_PROJECT}</span> : <Location file={project} />}

@@ -1,9 +1,13 @@
 import type { LibraryEntry } from '../../shared/library.ts'
 import { useLibrary } from '../library/store.ts'
-import { useOpen } from './store.ts'
+import { type Open, useOpen } from './store.ts'
 
 /** The open history as the library has it now: its title and status change as it runs. */
 export function useOpenEntry(): LibraryEntry {
   const opened = useOpen(({ entry }) => entry)
   return useLibrary(({ entries }) => entries.get(opened.key)) ?? opened
+}
+
+export function entryNow({ entry }: Open): LibraryEntry {
+  return useLibrary.getState().entries.get(entry.key) ?? entry
 }

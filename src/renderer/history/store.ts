@@ -66,7 +66,8 @@ async function seekOr(
   return found ?? call('seek', info.key, leaf, otherwise)
 }
 
-export async function openHistory(key: string, moment?: string): Promise<void> {
+/** `ifMissing` is said when the history has no such moment. */
+export async function openHistory(key: string, moment?: string, ifMissing?: string): Promise<void> {
   const entry = useLibrary.getState().entries.get(key)
   if (!entry) return fail('That history is no longer in the library.')
   useHistory.setState({ opening: key })
@@ -82,6 +83,7 @@ export async function openHistory(key: string, moment?: string): Promise<void> {
     useHistory.setState({ open: { info, entry, cursor, range: null, moveCount: 0 }, opening: null })
     useLibrary.setState({ emptyPlace: null })
     if (announced) takeInChange(announced)
+    if (ifMissing && moment !== undefined) await call('seek', key, null, { moment }).catch(() => fail(ifMissing))
   } catch (error) {
     if (!isWanted()) return
     closeHistory()
@@ -93,7 +95,7 @@ export function closeHistory(): void {
   useHistory.setState({ open: null, opening: null })
 }
 
-/** After the engine has been started again. */
+/** After the engine has been started again, or what the history draws on has changed. */
 export async function reopenHistory(): Promise<void> {
   const open = currentHistory()
   if (!open) return

@@ -1,5 +1,5 @@
 import './library.css'
-import { FolderMinus } from 'lucide-react'
+import { ArchiveRestore, FolderMinus, Star } from 'lucide-react'
 import { type ReactNode, useMemo } from 'react'
 import { lastName, shortPath, usePreferences } from '../app/preferences.ts'
 import { call } from '../bridge.ts'
@@ -11,6 +11,11 @@ import { SourceFilter, StatusFilter } from './filters.tsx'
 import { LibraryTree } from './LibraryTree.tsx'
 import { passing } from './rows.ts'
 import { filterLibrary, NO_FILTER, useLibrary } from './store.ts'
+
+const MARKED = [
+  ['starred', Star, 'Only starred'],
+  ['kept', ArchiveRestore, 'Only those that their tool no longer has'],
+] as const
 
 function PlaceFilter({ place }: { place: string | null }): ReactNode {
   const places = usePreferences((preferences) => preferences.places)
@@ -44,16 +49,27 @@ export function Library(): ReactNode {
   return (
     <>
       <div className="filters">
-        <input
-          id="library-filter"
-          className="whole"
-          type="search"
-          aria-label="Filter the library"
-          placeholder="Filter by title or project"
-          value={filter.text}
-          onChange={({ target }) => filterLibrary({ text: target.value })}
-          onKeyDown={({ key }) => (key === 'ArrowDown' || key === 'Enter') && focusSoon('library')}
-        />
+        <div className="whole">
+          <input
+            id="library-filter"
+            className="fill"
+            type="search"
+            aria-label="Filter the library"
+            placeholder="Filter by title or project"
+            value={filter.text}
+            onChange={({ target }) => filterLibrary({ text: target.value })}
+            onKeyDown={({ key }) => (key === 'ArrowDown' || key === 'Enter') && focusSoon('library')}
+          />
+          {MARKED.map(([only, icon, label]) => (
+            <IconButton
+              key={only}
+              icon={icon}
+              label={label}
+              aria-pressed={filter.only === only}
+              onClick={() => filterLibrary({ only: filter.only === only ? null : only })}
+            />
+          ))}
+        </div>
         <SourceFilter value={filter.source} onChange={(source) => filterLibrary({ source })} />
         <StatusFilter value={filter.status} onChange={(status) => filterLibrary({ status })} />
         <PlaceFilter place={filter.place} />

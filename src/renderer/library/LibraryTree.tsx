@@ -1,3 +1,4 @@
+import { Star } from 'lucide-react'
 import { type ReactNode, useMemo, useState } from 'react'
 import { formatTime, NO_PROJECT } from '../../shared/format.ts'
 import type { LibraryEntry } from '../../shared/library.ts'
@@ -26,12 +27,14 @@ function viewOf({ entry, project, depth, isOpen, count }: LibraryRow, openKey: s
     )
     return { content, aria, title: project ?? undefined }
   }
-  const { title, status, source, updatedAt, key } = entry
+  const { title, status, source, updatedAt, key, starred, kept, bundle } = entry
   const content = (
     <>
       <Twisty depth={depth - 1} isOpen={isOpen} />
       <StatusIcon status={status} />
       <span className="fill clip">{title}</span>
+      {starred && <Star className="starred" role="img" aria-label="starred" />}
+      {(kept || bundle) && depth === 1 && <span className="badge">{kept ? 'kept' : 'bundle'}</span>}
       <span className="minor">{source.split('-')[0]}</span>
       <span className="minor age">{ageOf(updatedAt)}</span>
     </>
@@ -73,7 +76,18 @@ export function LibraryTree({ entries }: { entries: readonly LibraryEntry[] }): 
       onMenu={async (index) => {
         if (!rows[index]?.entry) return
         await pick(rows[index])
-        await offerCommands(['export', 'verify', 'reveal', 'copyResume', 'copyHistoryId'])
+        await offerCommands([
+          'star',
+          'rename',
+          'note',
+          'export',
+          'verify',
+          'reveal',
+          'copyResume',
+          'copyHistoryId',
+          'keep',
+          'forget',
+        ])
       }}
     />
   )

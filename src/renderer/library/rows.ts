@@ -21,15 +21,18 @@ const MOST_UNFOLDED = 8
 
 export function passing(
   entries: Iterable<LibraryEntry>,
-  { text, source, status, place }: LibraryFilter,
+  { text, source, status, place, only }: LibraryFilter,
 ): LibraryEntry[] {
   const words = text.toLowerCase().split(/\s+/).filter(Boolean)
   return [...entries].filter(
     (entry) =>
       (source === null || entry.source === source) &&
       (status === null || entry.status === status) &&
+      (only === null || entry[only]) &&
       (place === null || entry.places.includes(place)) &&
-      words.every((word) => `${entry.title} ${entry.project ?? ''} ${entry.id}`.toLowerCase().includes(word)),
+      words.every((word) =>
+        `${entry.title} ${entry.toolTitle ?? ''} ${entry.project ?? ''} ${entry.id}`.toLowerCase().includes(word),
+      ),
   )
 }
 

@@ -9,6 +9,7 @@ export interface LibraryFilter {
   source: string | null
   status: Status | null
   place: string | null
+  only: 'starred' | 'kept' | null
 }
 
 interface LibraryState {
@@ -23,7 +24,7 @@ interface LibraryState {
   turned: ReadonlySet<string>
 }
 
-export const NO_FILTER: LibraryFilter = { text: '', source: null, status: null, place: null }
+export const NO_FILTER: LibraryFilter = { text: '', source: null, status: null, place: null, only: null }
 
 export const useLibrary = create<LibraryState>(() => ({
   entries: new Map(),
@@ -34,10 +35,20 @@ export const useLibrary = create<LibraryState>(() => ({
   turned: new Set(),
 }))
 
-export async function loadLibrary(): Promise<void> {
+let loading: Promise<void> = Promise.resolve()
+
+export function loadLibrary(): Promise<void> {
   useLibrary.setState({ isReady: false })
-  const { entries, sources, ready } = await call('library')
-  useLibrary.setState({ entries: new Map(entries.map((entry) => [entry.key, entry])), sources, isReady: ready })
+  loading = call('library').then(({ entries, sources, ready }) =>
+    useLibrary.setState({ entries: new Map(entries.map((entry) => [entry.key, entry])), sources, isReady: ready }),
+  )
+  return loading
+}
+
+/** The engine's word can overtake the entries. */
+export async function noteLibraryReady(): Promise<void> {
+  await loading
+  useLibrary.setState({ isReady: true })
 }
 
 export function applyChange(change: LibraryChange): void {

@@ -17,10 +17,11 @@ import { preview, type RestoreRequest, useRestore } from './store.ts'
 import { type Attempt, usePlan } from './use-plan.ts'
 
 const WORDS = {
-  restore: { title: 'Restore', verb: 'Restore' },
-  revert: { title: 'Revert', verb: 'Revert' },
-  undo: { title: 'Undo a restore', verb: 'Revert' },
-  finish: { title: 'Finish a restore', verb: 'Restore' },
+  restore: { title: 'Restore', verb: 'Restore', done: 'Restored' },
+  revert: { title: 'Revert', verb: 'Revert', done: 'Reverted' },
+  putBack: { title: 'Put back', verb: 'Put back', done: 'Put back' },
+  undo: { title: 'Undo a restore', verb: 'Revert', done: 'Reverted' },
+  finish: { title: 'Finish a restore', verb: 'Restore', done: 'Restored' },
 }
 
 const close = (): void => preview(null)
@@ -42,7 +43,7 @@ function Restoring({ asked }: { asked: RestoreRequest }): ReactNode {
   const changes = chosen.filter(({ action }) => action !== 'unchanged').length
   const atRisk = chosen.filter(({ warnings }) => warnings.length > 0).length
   // An undo that changes nothing still settles an interrupted restore.
-  const canApply = planned && !isBusy && refused === 0 && (changes > 0 || !isFromHistory)
+  const canApply = planned && !isBusy && refused === 0 && (changes > 0 || 'restore' in request)
   useEffect(() => {
     if (needsFolder) focusSoon('choose-folder')
   }, [needsFolder])
@@ -61,8 +62,9 @@ function Restoring({ asked }: { asked: RestoreRequest }): ReactNode {
     if (folder !== null) setAttempt({ request, folder })
   }
 
-  const { title, verb } = WORDS[request.action]
-  if (result) return <Restored result={result} verb={verb === 'Revert' ? 'Reverted' : 'Restored'} />
+  const { title, verb, done } = WORDS[request.action]
+  if (result) return <Restored result={result} verb={done} />
+  const promise = request.action === 'putBack' ? 'Only new files are written' : 'Whatever is replaced is kept'
   const footer = (
     <>
       <span className={`fill ${refused > 0 ? 'failed' : atRisk > 0 ? 'interrupted' : 'muted'}`}>
@@ -72,14 +74,14 @@ function Restoring({ asked }: { asked: RestoreRequest }): ReactNode {
           `${counted(refused, 'ticked file')} cannot be written. Untick to go on.`
         ) : (
           planned &&
-          `${atRisk > 0 ? `${counted(atRisk, 'ticked file')} with a warning. ` : ''}Whatever is replaced is kept, and this can be undone.`
+          `${atRisk > 0 ? `${counted(atRisk, 'ticked file')} with a warning. ` : ''}${promise}, and this can be undone.`
         )}
       </span>
       <Button disabled={isBusy} onClick={close}>
         Cancel
       </Button>
       <Button className="primary" title="Ctrl+Enter" disabled={!canApply} onClick={apply}>
-        {planned && changes === 0 && isFromHistory
+        {planned && changes === 0 && !('restore' in request)
           ? 'Nothing to change'
           : planned
             ? `${verb} ${counted(changes, 'file')}`
@@ -89,8 +91,8 @@ function Restoring({ asked }: { asked: RestoreRequest }): ReactNode {
   )
   return (
     <Dialog
-      title={planned ? `${title}: ${planned.plan.title}` : title}
-      size={needsFolder ? 'small' : 'large'}
+      title={!planned ? title : request.action === 'putBack' ? planned.plan.title : `${title}: ${planned.plan.title}`}
+      size={needsFolder || (error && request.action === 'putBack') ? 'small' : 'large'}
       footer={footer}
       onClose={isBusy ? undefined : close}
       onConfirm={apply}

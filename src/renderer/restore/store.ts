@@ -10,6 +10,7 @@ import { pause } from '../player/store.ts'
 export type RestoreRequest =
   | { action: 'restore'; key: string; target: Omit<RestoreTarget, 'inChosenFolder'> }
   | { action: 'revert'; key: string; target: RevertTarget }
+  | { action: 'putBack'; of: string }
   | { action: 'undo' | 'finish'; restore: string }
 
 /** The restore that is being previewed. */

@@ -20,6 +20,7 @@ export interface Attempt {
 
 async function plan({ request, folder }: Attempt): Promise<Planning> {
   if ('restore' in request) return { planned: await call('planFromJournal', request.restore, request.action) }
+  if (request.action === 'putBack') return { planned: await call('planPutBack', request.of) }
   const needsFolder = folder === null ? await call('whyFolderIsNeeded', request.key) : null
   if (needsFolder !== null) return { needsFolder }
   if (request.action === 'revert')

@@ -19,7 +19,7 @@ const HIT_HEIGHT = 62
 /** The sidebar is narrow, and the match must be on the snippet's first lines. */
 const LEAD_IN = 22
 
-function viewOf({ snippet, time }: Hit, entry: LibraryEntry | undefined, query: string): RowView {
+function viewOf({ snippet, time, inNotes, node }: Hit, entry: LibraryEntry | undefined, query: string): RowView {
   const at = snippet.search(literalPattern(query))
   const from = Math.max(0, at - LEAD_IN)
   const content = (
@@ -31,7 +31,7 @@ function viewOf({ snippet, time }: Hit, entry: LibraryEntry | undefined, query: 
         <span className="minor">{ageOf(time)}</span>
       </div>
       <div className="snippet">
-        {from > 0 && '…'}
+        {inNotes && <span className="badge">{node === null ? 'note' : 'bookmark'}</span>} {from > 0 && '…'}
         {snippet.slice(from, Math.max(0, at)).toWellFormed()}
         {at >= 0 && <mark>{snippet.slice(at, at + query.length)}</mark>}
         {snippet.slice(at < 0 ? 0 : at + query.length)}
@@ -107,7 +107,7 @@ export function Search(): ReactNode {
         />
       ) : query === '' ? (
         <Empty title="Search every history">
-          Prompts, answers, thinking, tool calls and stderr. Any part of a word will do.
+          Prompts, answers, thinking, tool calls, stderr and your notes. Any part of a word will do.
         </Empty>
       ) : outcome ? (
         <Empty title="No history holds that text">{isNarrowed && 'Filters are narrowing the search.'}</Empty>

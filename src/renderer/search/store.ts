@@ -45,7 +45,7 @@ export async function search(change: Partial<Pick<Search, 'query' | 'filter'>>):
   if (id === lastId) useSearch.setState({ outcome })
 }
 
-export async function openHit({ key, node }: Hit): Promise<void> {
+export async function openHit({ key, node, inNotes }: Hit): Promise<void> {
   show({ inspector: 'detail' })
   if (currentHistory()?.info.key !== key) {
     await openHistory(key, node ?? undefined)
@@ -53,5 +53,5 @@ export async function openHit({ key, node }: Hit): Promise<void> {
     setRange(null)
     await moveTo({ moment: node })
   }
-  if (node !== null) setFindQuery(useSearch.getState().found.query)
+  if (node !== null && !inNotes) setFindQuery(useSearch.getState().found.query)
 }

@@ -102,6 +102,8 @@ export const basis: Codec<BasisRef> = {
   lookUp,
   restamp,
   filesOf,
+  extractsOf: async (refs) => (await import('./extracts.ts')).extractsOf(refs),
+  whyNoPutBack: () => 'Its agents share a database or a log of runs, and Backtrail writes into neither.',
 
   async summarize(ref) {
     const glance = await backendOf(ref.agentStore)

@@ -1,7 +1,7 @@
 // Where stores lie, and what a dropped path means. An agent store is one database, one folder of agents, or a lone log.
 
 import { basename, dirname, join } from 'node:path'
-import { firstBytes, isFolder, namesIn, pathInside, statOf } from '../../io/files.ts'
+import { firstBytes, isFolder, isMounted, namesIn, pathInside, statOf } from '../../io/files.ts'
 import type { Place, Store } from '../codec.ts'
 import { worthSniffing } from '../places.ts'
 import { SOURCE } from './records.ts'
@@ -14,6 +14,8 @@ const DATABASE_NAME = /^runtime(-[0-9a-f]+)?\.sqlite$/
 const WORKSPACE_KEY = /^[0-9a-f]{1,16}$/
 const ANY_DATABASE = /\.(sqlite3?|db)\b[^\\/]*$/i
 const MAGIC = 'SQLite format 3'
+/** A copy holds an agent's rows as text. */
+const EXTRACT_START = '{"agents":["id","runtime_identifier"'
 /** The schema is written first, so it lies within a database's first pages. */
 const SCHEMA_BYTES = 256 * 1024
 
@@ -29,6 +31,7 @@ function isDatabase(place: Place): boolean {
   const isInPlace = (): boolean => workspaceOf(path) !== null || basename(join(path, '../..')) === 'workspaces'
   if (DATABASE_NAME.test(basename(path)) && (chosen || isInPlace())) return true
   if (path.endsWith('-memory.sqlite') || !(ANY_DATABASE.test(path) || worthSniffing(place))) return false
+  if (isMounted(path)) return firstBytes(path, EXTRACT_START.length).toString() === EXTRACT_START
   if (firstBytes(path, MAGIC.length).toString() !== MAGIC) return false
   return [path, `${path}-wal`].some((file) => {
     const head = firstBytes(file, SCHEMA_BYTES)

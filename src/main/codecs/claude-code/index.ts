@@ -3,7 +3,7 @@ import { passageOf } from '../../history/passage.ts'
 import { obj } from '../../storage/shape.ts'
 import type { Codec } from '../codec.ts'
 import { factOf, OWN_WORDS } from './facts.ts'
-import { filesOf } from './files-of.ts'
+import { borrowedFilesOf, filesOf } from './files-of.ts'
 import { open } from './history.ts'
 import { defaultPlaces, detect, SOURCE, surroundingsOf } from './layout.ts'
 import { SPILL_MARKERS } from './record.ts'
@@ -29,6 +29,8 @@ export const claudeCode: Codec<ClaudeRef> = {
   lookUp,
   restamp,
   filesOf,
+  borrowedFilesOf,
+  expiriesOf: async (histories) => (await import('./expiry.ts')).expiriesOf(histories),
   summarize: async (ref, previous) => summarize(ref, previous),
   open,
   // Loaded late, like all that a listing does not need.

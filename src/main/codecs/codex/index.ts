@@ -2,6 +2,7 @@ import { join } from 'node:path'
 import type { HistoryRef, Passage, Summarized } from '../../history/history.ts'
 import { passageOf } from '../../history/passage.ts'
 import { filesAt, lstatOf } from '../../io/files.ts'
+import { type Extract, linesAt } from '../../storage/extract.ts'
 import { obj } from '../../storage/shape.ts'
 import type { Codec, HistoryFile, RecordSearch } from '../codec.ts'
 import { headerOf } from './header.ts'
@@ -26,6 +27,24 @@ function filesOf(ref: ThreadRef): HistoryFile[] {
     ...files.map(({ path }) => ({ path, shared: false })),
     ...[...others, ...(name ? filesAt(home, INDEX_FILE) : [])].map((path) => ({ path, shared: true })),
   ].filter(({ path }) => lstatOf(path)?.isFile())
+}
+
+/** Of the index of names it takes only their own lines. */
+function extractsOf(refs: readonly ThreadRef[]): Extract[] {
+  const indexOf = ({ home }: ThreadRef): string => join(home, INDEX_FILE)
+  const named = Map.groupBy(
+    refs.filter(({ name }) => name),
+    indexOf,
+  )
+  return [
+    ...[...named].map(([path, threads]) =>
+      linesAt(
+        path,
+        threads.map(({ id, name }) => JSON.stringify({ id, thread_name: name })),
+      ),
+    ),
+    ...refs.flatMap((ref) => filesOf(ref).filter(({ path, shared }) => shared && path !== indexOf(ref))),
+  ]
 }
 
 function searchedFiles(given: HistoryRef, summarized?: Summarized): ReturnType<NonNullable<RecordSearch['files']>> {
@@ -54,6 +73,7 @@ export const codex: Codec<ThreadRef> = {
   lookUp,
   restamp: async (ref) => restamp(ref),
   filesOf: async (ref) => filesOf(ref),
+  extractsOf: async (refs) => extractsOf(refs),
   summarize: async (ref) => summarize(ref),
   open,
   records: { files: searchedFiles, passages, outsideMarkers: [], ownWords: OWN_WORDS },

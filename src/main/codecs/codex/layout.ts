@@ -1,7 +1,6 @@
 // Recognises Codex's folders and files, and finds the rollouts in a home.
-import { realpathSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
-import { firstBytes, isFolder, namesIn, pathInside, statOf, subfoldersIn, toText } from '../../io/files.ts'
+import { firstBytes, isFolder, namesIn, pathInside, realPath, statOf, subfoldersIn, toText } from '../../io/files.ts'
 import { inflatedStart, isCompressed } from '../../storage/zstd.ts'
 import type { Place, Store } from '../codec.ts'
 import { worthSniffing } from '../places.ts'
@@ -50,7 +49,7 @@ function* rolloutsBelow(root: string, folder = root, levels = DATE_LEVELS): Gene
 
 /** Either may be a link, as to a larger disk. */
 function rootsOf(home: string): string[] {
-  return ROOTS.map((name) => join(home, name)).map((path) => (isFolder(path) ? realpathSync.native(path) : path))
+  return ROOTS.map((name) => join(home, name)).map((path) => (isFolder(path) ? realPath(path) : path))
 }
 
 /** By id, oldest first. A home can also be any folder that rollouts were copied to. */

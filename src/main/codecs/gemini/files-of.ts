@@ -1,10 +1,11 @@
 // The files that hold one history.
 import { basename, dirname } from 'node:path'
 import { filesAt } from '../../io/files.ts'
+import { type Extract, linesAt } from '../../storage/extract.ts'
 import type { HistoryFile } from '../codec.ts'
 import { spillsOf } from './calls.ts'
 import { surroundingsOf } from './layout.ts'
-import { PROJECTS_FILE, ROOT_FILE, statedProject } from './project.ts'
+import { knownProjects, PROJECTS_FILE, ROOT_FILE, statedProject } from './project.ts'
 import { filesIn, type GeminiRef } from './refs.ts'
 import { Transcript } from './transcript.ts'
 
@@ -13,10 +14,29 @@ export async function filesOf(ref: GeminiRef): Promise<HistoryFile[]> {
   const transcript = await new Transcript(ref).read()
   const { checkpointFiles } = await import('./files/checkpoints.ts')
   const own = [
-    ...filesIn(ref).flatMap((path) => filesAt(dirname(path), basename(path))),
-    ...spillsOf(transcript.context),
+    ...filesIn(ref).flatMap((path) => filesAt(dirname(path), basename(path)).map((path) => ({ path, shared: false }))),
+    ...[...spillsOf(transcript.context)].map((path) => ({ path, shared: false, isPrunable: true })),
   ]
   const naming = folder && statedProject(folder) ? filesAt(folder, ROOT_FILE) : home ? filesAt(home, PROJECTS_FILE) : []
   const shared = [...naming, ...(await checkpointFiles(transcript))]
-  return [...own.map((path) => ({ path, shared: false })), ...shared.map((path) => ({ path, shared: true }))]
+  return [...own, ...shared.map((path) => ({ path, shared: true }))]
+}
+
+/** Of the list of projects it takes only this one's entry. */
+function namingOf({ ref, context: { project } }: Transcript): Extract[] {
+  const { folder, home } = surroundingsOf(ref.path)
+  if (folder && statedProject(folder)) return filesAt(folder, ROOT_FILE).map((path) => ({ path }))
+  const name = project === null ? undefined : knownProjects(home)[project]
+  if (home === null || project === null || name === undefined) return []
+  return filesAt(home, PROJECTS_FILE).map((path) => linesAt(path, [JSON.stringify({ projects: { [project]: name } })]))
+}
+
+export async function extractsOf(refs: readonly GeminiRef[]): Promise<Extract[]> {
+  const { checkpointExtracts } = await import('./files/checkpoints.ts')
+  const extracts: Extract[][] = []
+  for (const ref of refs) {
+    const transcript = await new Transcript(ref).read()
+    extracts.push(namingOf(transcript), await checkpointExtracts(transcript))
+  }
+  return extracts.flat()
 }

@@ -3,7 +3,7 @@ import { passageOf } from '../../history/passage.ts'
 import { obj } from '../../storage/shape.ts'
 import type { Codec } from '../codec.ts'
 import { SPILL_MARKER } from './calls.ts'
-import { filesOf } from './files-of.ts'
+import { extractsOf, filesOf } from './files-of.ts'
 import { open } from './history.ts'
 import { defaultPlaces, detect, SOURCE } from './layout.ts'
 import { factOf, isSummary, OWN_WORDS, roleOf } from './messages.ts'
@@ -34,6 +34,8 @@ export const gemini: Codec<GeminiRef> = {
   lookUp: async (store, working) => lookUp(store, working),
   restamp: async (ref) => restamp(ref),
   filesOf,
+  extractsOf,
+  expiriesOf: async (histories) => (await import('./expiry.ts')).expiriesOf(histories),
   summarize: async (ref, previous) => summarize(ref, previous),
   open,
   records: {

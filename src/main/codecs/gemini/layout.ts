@@ -1,7 +1,6 @@
 // Where Gemini CLI keeps things, and how its folders and files are recognised.
-import { realpathSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
-import { firstBytes, isFolder, namesIn, toText } from '../../io/files.ts'
+import { firstBytes, isFolder, namesIn, realPath, toText } from '../../io/files.ts'
 import type { Host, Place, Store } from '../codec.ts'
 import { worthSniffing } from '../places.ts'
 
@@ -56,8 +55,7 @@ function storePathAt(place: Place): string | null {
     return HEADER.test(toText(firstBytes(path, HEADER_BYTES))) ? path : null
   }
   const tmp = join(path, 'tmp')
-  if (basename(path) === '.gemini' || (names.has('tmp') && isTmp(tmp)))
-    return isFolder(tmp) ? realpathSync.native(tmp) : tmp
+  if (basename(path) === '.gemini' || (names.has('tmp') && isTmp(tmp))) return isFolder(tmp) ? realPath(tmp) : tmp
   const isChats = basename(path) === CHATS && holdsSessions(names)
   return isChats || isTmp(path) || (names.has(CHATS) && isProjectFolder(path)) ? path : null
 }

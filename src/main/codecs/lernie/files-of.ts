@@ -1,7 +1,11 @@
 // The files of one agent: its steps, its inbox, its refs, and the objects that those lead to.
 import { join } from 'node:path'
 import { filesAt } from '../../io/files.ts'
-import { objectFilesBehind } from '../../storage/git/reachable.ts'
+import { type Extract, linesAt } from '../../storage/extract.ts'
+import { looseExtract } from '../../storage/git/extracts.ts'
+import { objectFilesBehind, objectsBehind } from '../../storage/git/reachable.ts'
+import { isOid } from '../../storage/git/refs.ts'
+import { ShadowObjects } from '../../storage/git/shadow.ts'
 import { str } from '../../storage/shape.ts'
 import type { HistoryFile } from '../codec.ts'
 import { stepFolder } from './folder.ts'
@@ -10,16 +14,23 @@ import { type AgentRef, agentFolder, CONFIG_BRANCHES, GITDIR, refsOf, stepNames 
 const own = (path: string): HistoryFile => ({ path, shared: false })
 const shared = (path: string): HistoryFile => ({ path, shared: true })
 
-async function repositoryFiles(ref: AgentRef): Promise<HistoryFile[]> {
-  const { layout, id } = ref
+function refsOfAgent({ layout, id }: AgentRef): [name: string, oid: string][] {
   const isWanted = (name: string): boolean => name.endsWith(`/${id}`) || name.startsWith(CONFIG_BRANCHES)
-  const refs = [...refsOf(layout, isWanted)].filter(([name]) => isWanted(name))
+  return [...refsOf(layout, isWanted)].filter(([name]) => isWanted(name))
+}
+
+function rootsOf(ref: AgentRef): string[] {
   // A compaction strands the commits of the earlier steps, so the branch alone does not lead to them.
-  const commits = stepNames(agentFolder(layout, id)).flatMap((step) => {
+  const commits = stepNames(agentFolder(ref.layout, ref.id)).flatMap((step) => {
     const meta = stepFolder(ref, step).json('meta.json')
     return [meta?.commit, meta?.config_commit].flatMap((oid) => str(oid) ?? [])
   })
-  const { loose, packs } = await objectFilesBehind(layout.root, GITDIR, [...refs.map(([, oid]) => oid), ...commits])
+  return [...refsOfAgent(ref).map(([, oid]) => oid), ...commits]
+}
+
+async function repositoryFiles(ref: AgentRef): Promise<HistoryFile[]> {
+  const [{ layout }, refs] = [ref, refsOfAgent(ref)]
+  const { loose, packs } = await objectFilesBehind(layout.root, GITDIR, rootsOf(ref))
   const looseRefs = refs.flatMap(([name]) => filesAt(layout.root, GITDIR, name))
   return [
     ...[...looseRefs, ...loose].map(own),
@@ -32,4 +43,17 @@ export async function filesOf(ref: AgentRef): Promise<HistoryFile[]> {
   const records = [steps, 'inbox'].flatMap((folder) => filesAt(root, join(folder, ref.id))).map(own)
   if (git === null) return records
   return [...records, ...(git === GITDIR ? await repositoryFiles(ref) : filesAt(root, git).map(shared))]
+}
+
+/** An archive that lernie wrote is taken whole. From a workspace come only these agents' refs and objects. */
+export async function extractsOf(refs: readonly AgentRef[]): Promise<Extract[]> {
+  const { root, git } = refs[0]?.layout ?? {}
+  if (!root || !git) return []
+  if (git !== GITDIR) return filesAt(root, git).map((path) => ({ path }))
+  const [objects, folder] = [new ShadowObjects(root, [GITDIR]), join(root, GITDIR)]
+  const lines = new Set(refs.flatMap(refsOfAgent).flatMap(([name, oid]) => (isOid(oid) ? `${oid} ${name}` : [])))
+  const extracts = [linesAt(join(folder, 'packed-refs'), [...lines])]
+  for await (const object of objectsBehind(root, GITDIR, refs.flatMap(rootsOf), 'commit'))
+    if (isOid(object.oid)) extracts.push(looseExtract(folder, objects, object))
+  return extracts
 }

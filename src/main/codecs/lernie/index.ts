@@ -3,7 +3,7 @@ import { xdgDataHome } from '../../io/host.ts'
 import type { Codec, Host, Place, Store } from '../codec.ts'
 import { agentsWorkingIn, listAgents, restamp } from './agents.ts'
 import { locate } from './detect.ts'
-import { filesOf } from './files-of.ts'
+import { extractsOf, filesOf } from './files-of.ts'
 import { openAgent } from './history.ts'
 import { type AgentRef, agentFolder, GITDIR, PROGRAMS, SOURCE } from './layout.ts'
 import { summarize } from './summary.ts'
@@ -37,6 +37,8 @@ export const lernie: Codec<AgentRef> = {
   lookUp: agentsWorkingIn,
   restamp,
   filesOf,
+  extractsOf,
+  whyNoPutBack: () => 'An agent is a branch of a repository that others share, and Backtrail changes none.',
   summarize,
   open: openAgent,
 }

@@ -1,7 +1,6 @@
 // Recognises locode's folders and files, and lists the rollouts in them.
-import { realpathSync } from 'node:fs'
 import { basename, dirname, join, parse } from 'node:path'
-import { firstBytes, isFolder, namesIn, pathInside, toText } from '../../io/files.ts'
+import { firstBytes, isFolder, namesIn, pathInside, realPath, toText } from '../../io/files.ts'
 import { linesIn } from '../../storage/json-lines.ts'
 import { obj, str } from '../../storage/shape.ts'
 import type { Place, Store } from '../codec.ts'
@@ -47,7 +46,7 @@ function storePathAt(place: Place): string | null {
   if (!names) return worthSniffing(place) && isRollout(path) ? path : null
   const sessions = join(path, 'sessions')
   const isHome = basename(path) === '.locode' || (names.has('settings.json') && holdsSessionFolders(sessions))
-  if (isHome) return isFolder(sessions) ? realpathSync.native(sessions) : sessions
+  if (isHome) return isFolder(sessions) ? realPath(sessions) : sessions
   if (basename(path) === 'sessions' && (basename(dirname(path)) === '.locode' || holdsSessionFolders(path))) return path
   return isSessionFolder(path, names) ? path : null
 }

@@ -1,3 +1,4 @@
+import { DAY_MS } from '../../../shared/format.ts'
 import type { Codec } from '../codec.ts'
 import { filesOf } from './files-of.ts'
 import { openSession } from './history.ts'
@@ -5,6 +6,9 @@ import { type SessionRef, SOURCE } from './records.ts'
 import { rowsOf } from './rows.ts'
 import { defaultPlaces, detect, restamp, sessionsFor, sessionsIn } from './stores.ts'
 import { summarize } from './summary.ts'
+
+/** 2.x does not prune them. */
+const SNAPSHOT_DAYS = 7
 
 export const opencode: Codec<SessionRef> = {
   source: SOURCE,
@@ -16,6 +20,15 @@ export const opencode: Codec<SessionRef> = {
   lookUp: async (store, working, host) => sessionsFor(store, working, host).map(({ ref }) => ref),
   restamp: async (ref) => restamp(ref),
   filesOf,
+  extractsOf: async (refs) => (await import('./extracts.ts')).extractsOf(refs),
+  expiriesOf: async (histories) =>
+    histories.map(({ ref, updatedAt }) =>
+      ref.layout === '2.x' ? null : { time: updatedAt + SNAPSHOT_DAYS * DAY_MS, onlyFiles: true },
+    ),
+  whyNoPutBack: ({ layout }) =>
+    layout === 'json'
+      ? 'It reads sessions of that layout only once, when it first makes its database.'
+      : 'Its sessions are rows of a database, and Backtrail writes into none.',
   summarize: async (ref) => summarize(ref),
   open: openSession,
   rows: rowsOf,

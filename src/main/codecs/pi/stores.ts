@@ -1,7 +1,6 @@
 // Recognises pi's folders and files, and lists the sessions in them.
-import { realpathSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
-import { filesAt, firstBytes, isFolder, namesIn, pathInside } from '../../io/files.ts'
+import { filesAt, firstBytes, isFolder, namesIn, pathInside, realPath } from '../../io/files.ts'
 import { recordsFrom } from '../../storage/growing-file.ts'
 import { linesIn } from '../../storage/json-lines.ts'
 import { type Json, obj, str } from '../../storage/shape.ts'
@@ -67,7 +66,7 @@ function storePathAt(place: Place): string | null {
   const sessions = join(path, 'sessions')
   const hasSettings = ['auth.json', 'settings.json', 'models.json'].some((name) => names.has(name))
   if (isUsualHome(path) || (hasSettings && holdsProjects(sessions)))
-    return isFolder(sessions) ? realpathSync.native(sessions) : sessions
+    return isFolder(sessions) ? realPath(sessions) : sessions
   if (basename(path) === 'sessions' && (isUsualHome(dirname(path)) || holdsProjects(path))) return path
   return isSessionFolder(path, [...names]) ? path : null
 }

@@ -1,5 +1,4 @@
 // A history as the subject of changes and reverts. Those need no file's content, so every source can be one.
-import { codecOf } from '../../codecs/index.ts'
 import { accountedSnapshots, type Share } from '../../history/files/accounted.ts'
 import type { Caller } from '../../history/files/from-calls.ts'
 import type { Snapshots } from '../../history/files/snapshot.ts'
@@ -21,8 +20,7 @@ async function shareFor(library: Library, listed: ListedHistory, history: OpenHi
   const byParent = Map.groupBy(await descendantsOf(library, listed), (member) => entryOf(member)?.parent)
   const callerOf = (member: ListedHistory, opened: OpenHistory): Caller => {
     const { id } = member.ref
-    const opener = (child: ListedHistory) => async (): Promise<Caller> =>
-      callerOf(child, await codecOf(child.ref).open(child.ref))
+    const opener = (child: ListedHistory) => async (): Promise<Caller> => callerOf(child, await library.open(child))
     const children = new Map(byParent.get(id)?.map((child) => [child.ref.id, opener(child)]))
     return { id, project: entryOf(member)?.project ?? null, history: opened, children }
   }

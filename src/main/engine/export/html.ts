@@ -12,7 +12,7 @@ import type { NetFile } from './changes.ts'
 import { classesOf, graphRow, marksOf } from './html-graph.ts'
 import { type Content, coloured, type Html, html, prose } from './html-text.ts'
 import styles from './page.css?raw'
-import type { Entry, Report, Trouble } from './report.ts'
+import type { Child, Entry, Report, Trouble } from './report.ts'
 import { colophon, describeImage, endingOf, factsOf, headingOf, inputOf, omission, SIGNS, tailOf } from './wording.ts'
 
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'"
@@ -109,15 +109,17 @@ function blockView(block: Block): Html {
   }
 }
 
-function entryView({ number, node, body, changes, follows }: Entry): Html {
+/** `anchor` starts the ids of one history's nodes. */
+function entryView({ number, node, body, changes, follows }: Entry, anchor: string, children: readonly Child[]): Html {
+  const started = node.children ? children.filter(({ id }) => node.children?.includes(id)) : []
   const isSpoken =
     (node.kind === 'prompt' || node.kind === 'step') &&
     body.blocks.some(({ type }) => type === 'text' || type === 'tool')
-  return html`<article id="n${number}" class="${classesOf(node)}"><h3><a href="#n${number}">${number}</a>
+  return html`<article id="${anchor}${number}" class="${classesOf(node)}"><h3><a href="#${anchor}${number}">${number}</a>
 <span class="label">${isSpoken ? KIND_NAMES[node.kind] : node.label}</span>${marksOf(node)}
 ${node.outcome !== 'ok' && html`<span class="mark ${node.outcome}">${node.outcome}</span>`}
-${follows && html`<a href="#n${follows}">follows ${follows}</a>`}<small>${timesOf(node).join(' · ')}</small></h3>
-${body.blocks.map(blockView)}
+${follows && html`<a href="#${anchor}${follows}">follows ${follows}</a>`}<small>${timesOf(node).join(' · ')}</small></h3>
+${body.blocks.map(blockView)}${started.map((child) => html`<p><a href="#c${child.number}">Child history: ${child.title}</a></p>`)}
 ${changes.map(({ path, change, diff }) => panel(html`<code>${path}</code><small>${change}</small>`, diffView(diff)))}
 ${folded('Details', fieldList([{ name: 'Node', value: node.id }, ...body.fields]))}</article>\n`
 }
@@ -141,42 +143,57 @@ function troubleView({ number, node, diagnostics }: Trouble): Html {
   return html`<article><h3><a href="#n${number}">${number}</a><span class="label">${node.label}</span><small>${timesOf(node).join(' · ')}</small></h3>${diagnostics.map(tailView)}</article>\n`
 }
 
-async function overviewView(report: Report): Promise<Html> {
-  const { title, status, stop, resume, problems, notices } = report.overview
+async function overviewView(report: Report, anchor: string): Promise<Html> {
+  const { stop, resume, problems, notices } = report.overview
   const [lastWords, stoppedAt] = [await report.lastWords(), report.numberOf(stop?.node)]
   const why =
     stop &&
-    html`<section class="stop"><h2>Why it stopped</h2><p>${stop.reason} ${stoppedAt && html`<a href="#n${stoppedAt}">Go to ${stoppedAt}</a>`}</p>
+    html`<section class="stop"><h2>Why it stopped</h2><p>${stop.reason} ${stoppedAt && html`<a href="#${anchor}${stoppedAt}">Go to ${stoppedAt}</a>`}</p>
 ${stop.partialReply && panel('Half-written reply', pre(stop.partialReply))}${lastWords && tailView(lastWords)}</section>`
-  return html`<h1>${title} <span class="mark ${status}">${status}</span></h1>${fieldList(factsOf(report))}
+  return html`${fieldList(factsOf(report))}
 ${notices.map((notice) => html`<p class="faint">${notice}</p>`)}${why}
 ${resume && panel('To resume', pre(resume))}
 ${problems.length > 0 && panel(`Damaged: ${counted(problems.length, 'problem')}`, pre(problems.map(describeProblem).join('\n')), 'error')}`
 }
 
+const statusView = ({ overview: { status } }: Report): Html => html`<span class="mark ${status}">${status}</span>`
+
+async function* childView({ number, title, open }: Child, children: readonly Child[]): AsyncGenerator<Html> {
+  const [report, anchor] = [await open(), `c${number}n`]
+  const isRead = typeof report !== 'string'
+  yield html`<h2 id="c${number}" class="child">Child history: ${title} ${isRead && statusView(report)}</h2>\n`
+  yield isRead ? await overviewView(report, anchor) : html`<p class="faint">${report}</p>`
+  for await (const entry of isRead ? report.entries() : []) yield entryView(entry, anchor, children)
+}
+
 export async function* render(report: Report): AsyncGenerator<string> {
+  const { overview, children } = report
   yield `<!doctype html>
 <html lang="en"><head><meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="${POLICY}">
 <meta http-equiv="x-dns-prefetch-control" content="off"><meta name="referrer" content="no-referrer">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-${html`<title>${report.overview.title}</title>`.source}<style>\n${styles}</style></head><body>
-<header id="top">${(await overviewView(report)).source}</header>
+${html`<title>${overview.title}</title>`.source}<style>\n${styles}</style></head><body>
+<header id="top">${html`<h1>${overview.title} ${statusView(report)}</h1>${await overviewView(report, 'n')}`.source}</header>
 <nav aria-label="Graph"><h2>Graph <a href="#top">Top</a> <a href="#stderr">Stderr</a></h2>\n`
   for await (const line of report.lines()) yield graphRow(line).source
+  if (children.length > 0) yield '<h2>Child histories</h2>\n'
+  for (const { number, title } of children)
+    yield html`<a class="row child" href="#c${number}"><span class="label">${title}</span></a>\n`.source
   yield '</nav><main>'
   const { counts, files, failure } = await report.netChange()
   if (failure || counts.files > 0)
     yield html`<h2 id="changes">Changes</h2><p class="faint">${failure ?? describeCounts(counts)}</p>\n`.source
   for await (const file of files()) yield netFileView(file, counts.files <= OPEN_FILES).source
   yield '<h2 id="conversation">Conversation</h2>\n'
-  for await (const entry of report.entries()) yield entryView(entry).source
+  for await (const entry of report.entries()) yield entryView(entry, 'n', children).source
   yield '<h2 id="stderr">Stderr and failures</h2>\n'
   let isQuiet = true
   for await (const trouble of report.troubles()) {
     isQuiet = false
     yield troubleView(trouble).source
   }
-  yield html`${isQuiet && html`<p class="faint">None was recorded.</p>`}<footer>${colophon(report)}</footer></main></body></html>\n`
-    .source
+  if (isQuiet) yield '<p class="faint">None was recorded.</p>'
+  for (const child of children) for await (const { source } of childView(child, children)) yield source
+  yield html`<footer>${colophon(report)}</footer></main></body></html>\n`.source
 }

@@ -8,7 +8,7 @@ import { printable } from '../printable.ts'
 import { DOTS, describeProblem, timesOf, whyNoDiff } from '../wording.ts'
 import type { NetFile } from './changes.ts'
 import { fenced, inline, prose } from './markdown-text.ts'
-import type { Entry, Line, Report } from './report.ts'
+import type { Child, Entry, Line, Report } from './report.ts'
 import { colophon, describeImage, endingOf, factsOf, headingOf, inputOf, omission, SIGNS, tailOf } from './wording.ts'
 
 type Part = string | null | undefined | false
@@ -89,23 +89,34 @@ function tailParts(diagnostic: Diagnostic): Part[] {
   return [`From ${inline(title)}:`, fenced(text)]
 }
 
-export async function* render(report: Report): AsyncGenerator<string> {
-  const { title, status, stop, resume, problems, notices } = report.overview
+/** `level` is that of its heading, as `#`. */
+async function* overviewText(report: Report, level: string, title: string): AsyncGenerator<string> {
+  const { status, stop, resume, problems, notices } = report.overview
   const facts = [
     { name: 'Status', value: status },
     ...factsOf(report),
     ...notices.map((value) => ({ name: 'Note', value })),
   ]
-  yield paragraphs(`# ${inline(title)}`, facts.map((fact) => `- ${fieldText(fact)}`).join('\n'))
+  yield paragraphs(`${level} ${title}`, facts.map((fact) => `- ${fieldText(fact)}`).join('\n'))
   if (stop) {
     const lastWords = await report.lastWords()
-    yield paragraphs('## Why it stopped', prose(inline(stop.reason)))
+    yield paragraphs(`${level}# Why it stopped`, prose(inline(stop.reason)))
     if (stop.partialReply) yield paragraphs('Half-written reply:', prose(stop.partialReply))
     if (lastWords) yield paragraphs(...tailParts(lastWords))
   }
   if (resume) yield paragraphs('To resume:', fenced(resume, 'sh'))
-  if (problems.length > 0) yield paragraphs('## Damage', fenced(problems.map(describeProblem).join('\n')))
+  if (problems.length > 0) yield paragraphs(`${level}# Damage`, fenced(problems.map(describeProblem).join('\n')))
+}
 
+async function* childText({ title, open }: Child): AsyncGenerator<string> {
+  const [report, heading] = [await open(), `Child history: ${inline(title)}`]
+  if (typeof report === 'string') return yield paragraphs(`## ${heading}`, inline(report))
+  yield* overviewText(report, '##', heading)
+  for await (const entry of report.entries()) yield entryText(entry)
+}
+
+export async function* render(report: Report): AsyncGenerator<string> {
+  yield* overviewText(report, '#', inline(report.overview.title))
   const { counts, files, failure } = await report.netChange()
   if (failure || counts.files > 0) yield paragraphs('## Changes', inline(failure ?? describeCounts(counts)))
   for await (const file of files()) yield netFileText(file)
@@ -122,5 +133,6 @@ export async function* render(report: Report): AsyncGenerator<string> {
     yield paragraphs(heading, `### ${inline(headline(trouble))}`, ...trouble.diagnostics.flatMap(tailParts))
     heading = ''
   }
+  for (const child of report.children) yield* childText(child)
   yield `---\n\n${colophon(report)}\n`
 }

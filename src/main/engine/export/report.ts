@@ -4,7 +4,7 @@ import { type ChangedFile, type Counts, countsOf, type Scope } from '../../../sh
 import { type Diagnostic, diagnosticsOf } from '../../../shared/diagnostics.ts'
 import { messageOf, Refusal } from '../../../shared/errors.ts'
 import type { HistoryGraph, HistoryNode, HistorySummary, NodeBody } from '../../../shared/model.ts'
-import type { Gutter } from '../../../shared/views.ts'
+import type { Gutter, Range } from '../../../shared/views.ts'
 import { pacer } from '../../io/pacing.ts'
 import { changeSetOf, listOf } from '../changes/change-set.ts'
 import type { Subject } from '../changes/subject.ts'
@@ -25,6 +25,8 @@ export interface Overview extends HistorySummary, Omit<HistoryGraph, 'nodes' | '
   resume: string | null
   /** The last node of the one branch that is exported, or null for the whole history. */
   branch: string | null
+  /** The first node, where only a range of that branch is exported. */
+  from?: string
 }
 
 export interface Line {
@@ -53,10 +55,23 @@ export interface NetChange {
   failure?: string
 }
 
+/** A history that the exported nodes started, or that one of those did. */
+export interface Child {
+  /** From 1, in the export's own order. */
+  number: number
+  id: string
+  title: string
+  /** Or why it cannot be read. */
+  open(): Promise<Report | string>
+}
+
 export class Report {
+  /** Depth first. A child's own list is empty. */
+  children: Child[] = []
   readonly overview: Overview
   readonly #tree: Tree
   readonly #subject: Subject
+  readonly #range: Range | null
   readonly #masker: Masker
   readonly #watch: Watch
   readonly #nodes: readonly HistoryNode[]
@@ -64,13 +79,15 @@ export class Report {
   readonly #gutter: (index: number) => Gutter
   readonly #pace = pacer()
 
-  constructor(summary: HistorySummary, subject: Subject, branch: string | null, masker: Masker, watch: Watch) {
+  constructor(summary: HistorySummary, subject: Subject, range: Range | null, masker: Masker, watch: Watch) {
     const { tree } = subject
     this.#subject = subject
     this.#tree = tree
     this.#masker = masker
     this.#watch = watch
-    const rows = branch === null ? null : tree.pathTo(tree.leafBelow(tree.rowOf(branch)))
+    this.#range = range
+    const rows = range && tree.pathTo(tree.rowOf(range.leaf)).subarray(range.from, range.to + 1)
+    if (rows?.length === 0) throw new Refusal('The range holds no step.')
     this.#nodes = rows ? Array.from(rows, (row) => tree.at(row)) : tree.nodes
     this.#numbers = new Map(this.#nodes.map(({ id }, index) => [id, index + 1]))
     this.#gutter = rows ? layOut(rows.map((_, index) => index - 1)) : tree.gutter
@@ -94,15 +111,18 @@ export class Report {
     return this.#numbers.get(node ?? '') ?? null
   }
 
+  /** The ids of the histories that its nodes started. */
+  spawned(): Set<string> {
+    return new Set(this.#nodes.flatMap(({ children = [] }) => children))
+  }
+
   /** The stderr or failure that explains the stop. */
   async lastWords(): Promise<Diagnostic | null> {
     return this.overview.stop && this.#masker.data(await stopTail(this.#tree))
   }
 
   async netChange(): Promise<NetChange> {
-    const leaf = this.overview.branch && (this.#nodes.at(-1)?.id ?? null)
-    const scope: Scope =
-      leaf === null ? { of: 'history' } : { of: 'range', range: { leaf, from: 0, to: this.length - 1 } }
+    const scope: Scope = this.#range ? { of: 'range', range: this.#range } : { of: 'history' }
     const masker = this.#masker
     const breathe = (): Promise<void> => this.#breathe()
     let [pairs, listed, failure]: [FilePair[], ChangedFile[], string?] = [[], []]
@@ -166,6 +186,7 @@ export class Report {
       ...masker.data({ source, id, project, parent }),
       title: masker.label(title),
       ...masker.data({ status, startedAt, updatedAt, branch, head: holds(head) ? head : null }),
+      from: this.#range?.from ? masker.data(this.#nodes[0]?.id) : undefined,
       toolCalls,
       toolErrors,
       tokens,

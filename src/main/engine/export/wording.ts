@@ -14,15 +14,15 @@ const TAIL_LENGTH = 8000
 export const SIGNS = { added: '+', removed: '-', context: ' ', gap: '@@ ' } as const
 
 export function factsOf({ overview, length }: Report): Field[] {
-  const { source, id, project, parent, startedAt, updatedAt, toolCalls, toolErrors, tokens, branch } = overview
+  const { source, id, project, parent, startedAt, updatedAt, toolCalls, toolErrors, tokens, branch, from } = overview
   const times = [...new Set([startedAt, updatedAt].flatMap((time) => (time === null ? [] : formatTime(time))))]
-  const ofAll = branch === null ? '' : ', on all branches'
+  const ofAll = branch === null ? '' : from ? ', in the whole history' : ', on all branches'
   const facts = {
     Source: sourceName(source),
     Project: project,
     History: id,
     'Started by': parent,
-    Branch: branch !== null && `${counted(length, 'node')}, up to ${branch}`,
+    Branch: branch !== null && `${counted(length, 'node')}, ${from ? `from ${from} ` : ''}up to ${branch}`,
     Time: times.length > 0 && `${times.join(' to ')} (${Intl.DateTimeFormat().resolvedOptions().timeZone})`,
     'Tool calls': toolCalls > 0 && `${toolCalls.toLocaleString('en-US')}, ${toolErrors} failed${ofAll}`,
     Tokens: tokens && `${compactNumber(tokenTotal(tokens))}${ofAll}`,

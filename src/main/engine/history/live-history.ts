@@ -96,7 +96,6 @@ export class LiveHistory {
   }
 
   async #load(onFirstRows: () => void): Promise<void> {
-    const { ref } = this.listed
     let due = performance.now() + FIRST_ROWS_AFTER_MS
     const onProgress = (fraction: number, soFar: () => OpenHistory): void => {
       if (performance.now() < due) return
@@ -106,7 +105,7 @@ export class LiveHistory {
       onFirstRows()
       due = performance.now() + PROGRESS_EVERY_MS
     }
-    const read = await codecOf(ref).open(ref, { signal: this.#closed.signal, onProgress })
+    const read = await this.#library.open(this.listed, { signal: this.#closed.signal, onProgress })
     const history = await withRecordings(this.#library, this.listed, read)
     this.#fraction = 1
     this.#show(history)

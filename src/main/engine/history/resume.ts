@@ -1,5 +1,6 @@
 import { join, quote } from 'shlex'
 import type { Resume } from '../../../shared/model.ts'
+import { unmounted } from '../../io/mounts.ts'
 
 /** A terminal acts on these when they are pasted, inside quotes too. */
 const CONTROL = /\p{Cc}/u
@@ -8,8 +9,8 @@ const CONTROL = /\p{Cc}/u
 export function resumeCommand(resume: Resume | null): string | null {
   if (!resume || [resume.cwd ?? '', ...(resume.first ?? []), ...resume.argv].some((word) => CONTROL.test(word)))
     return null
-  const folder = resume.cwd?.replace(/^-/, './-')
-  return [folder && `cd ${quote(folder)}`, resume.first && join(resume.first), join(resume.argv)]
-    .filter(Boolean)
-    .join(' && ')
+  // A kept history is resumed where it is put back.
+  const [first, argv] = [resume.first?.map(unmounted), resume.argv.map(unmounted)]
+  const folder = resume.cwd && unmounted(resume.cwd).replace(/^-/, './-')
+  return [folder && `cd ${quote(folder)}`, first && join(first), join(argv)].filter(Boolean).join(' && ')
 }

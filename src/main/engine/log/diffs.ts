@@ -3,7 +3,6 @@ import { LRUCache } from 'lru-cache'
 import type { FileChanges } from '../../../shared/changes.ts'
 import { messageOf } from '../../../shared/errors.ts'
 import type { LogEntry } from '../../../shared/file-log.ts'
-import { codecOf } from '../../codecs/index.ts'
 import type { Library, ListedHistory } from '../../library/library.ts'
 import { changeSetOf, changesIn } from '../changes/change-set.ts'
 import { type Subject, subjectOf } from '../changes/subject.ts'
@@ -15,7 +14,7 @@ const NO_DIFFERENCE = 'The record shows no difference in the file across this st
 export function changesReader(library: Library): (entry: LogEntry) => Promise<FileChanges> {
   async function open(key: string): Promise<Subject> {
     const listed = library.get(key) as ListedHistory
-    return subjectOf(library, listed, new Tree(await codecOf(listed.ref).open(listed.ref)))
+    return subjectOf(library, listed, new Tree(await library.open(listed)))
   }
   const subjects = new LRUCache<string, Promise<Subject>>({ max: HISTORIES_KEPT, memoMethod: open })
   return async ({ key, node, path }) => {

@@ -1,15 +1,17 @@
 // The care of the vault as a whole, and what hooks leave to a process of its own.
 
-import { messageOf } from '../../../shared/errors.ts'
+import { messageOf, Refusal } from '../../../shared/errors.ts'
 import type { Problem } from '../../../shared/model.ts'
-import type { Host } from '../../io/host.ts'
+import { keptRoot } from '../../io/mounts.ts'
+import type { LibraryOptions } from '../../library/library.ts'
 import { expire } from '../../recorder/expiry.ts'
-import { type Chore, tidiedFile } from '../../recorder/hook.ts'
+import { type Chore, isTidyingDue, tidiedFile } from '../../recorder/hook.ts'
 import { readLog } from '../../recorder/log.ts'
 import { Recorder } from '../../recorder/recorder.ts'
 import { allLogs, damageInLogs, recordedObjects } from '../../recorder/roots.ts'
 import { damageIn } from '../../vault/check.ts'
 import { collect } from '../../vault/collect.ts'
+import { keptIn, keptObjects, manifestOf, rewriteLog } from '../../vault/copies/kept-log.ts'
 import { writeWhole } from '../../vault/disk.ts'
 import { Vault } from '../../vault/vault.ts'
 
@@ -20,8 +22,39 @@ export async function tidy(vault: Vault, slack = PACK_SLACK): Promise<void> {
   if (!vault.exists) return
   vault.requireKnownFormat()
   await expire(vault)
-  await collect(vault, [recordedObjects(vault)], slack)
+  await vault.alone(() => {
+    const kept = keptIn(vault)
+    if (kept.lines > kept.copies.length + 1) rewriteLog(vault, kept)
+  })
+  await collect(vault, [recordedObjects(vault), keptObjects(vault)], slack)
   writeWhole(tidiedFile(vault.folder), '', false)
+}
+
+/** Damage stops it, and is for `verify` to name. */
+export async function tidyIfDue(vault: Vault): Promise<void> {
+  if (!isTidyingDue(vault.folder)) return
+  await tidy(vault).catch((error: unknown) => {
+    if (!(error instanceof Refusal)) throw error
+  })
+}
+
+function damageInCopies(vault: Vault, check: (hash: string) => unknown): Problem[] {
+  const { copies, problems } = keptIn(vault)
+  const damage = copies.flatMap(({ copy, members: [[id]] }): Problem[] => {
+    try {
+      for (const { chunks } of manifestOf(vault, copy).files) for (const [hash] of chunks) check(hash)
+      return []
+    } catch (error) {
+      return [
+        {
+          file: keptRoot(vault.folder, copy),
+          line: null,
+          message: `The kept copy of ${id} is not whole. ${messageOf(error)}`,
+        },
+      ]
+    }
+  })
+  return [...problems, ...damage]
 }
 
 export async function damageInVault(vault: Vault): Promise<Problem[]> {
@@ -33,9 +66,15 @@ export async function damageInVault(vault: Vault): Promise<Problem[]> {
   const stored = await damageIn(vault)
   // Every object has just been read. A damaged pack is named, and here so is each object that it costs.
   const check = (hash: string): unknown => (stored.length === 0 && vault.objects.has(hash)) || vault.objects.read(hash)
-  return [...stored, ...(await damageInLogs(vault, allLogs(vault).map(readLog), check))]
+  return [
+    ...stored,
+    ...damageInCopies(vault, check),
+    ...(await damageInLogs(vault, allLogs(vault).map(readLog), check)),
+  ]
 }
 
-export function doChore(host: Host, home: string, [name, root = '']: Chore): Promise<void> {
-  return name === 'prepare' ? new Recorder(host, home).prepare(root) : tidy(new Vault(home))
+export async function doChore(options: LibraryOptions, chore: Chore): Promise<void> {
+  if (chore[0] === 'prepare') return new Recorder(options.host, options.home).prepare(chore[1])
+  if (chore[0] === 'keep') return (await import('../keeping/after-turn.ts')).keepAfterTurn(options, chore[1], chore[2])
+  return tidy(new Vault(options.home))
 }

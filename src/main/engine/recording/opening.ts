@@ -1,11 +1,19 @@
 // Opens a history with its recordings among the evidence of its files.
+import { messageOf } from '../../../shared/errors.ts'
 import { endOf } from '../../../shared/format.ts'
-import { codecOf } from '../../codecs/index.ts'
 import { accountedSnapshots } from '../../history/files/accounted.ts'
 import type { OpenHistory, Verified } from '../../history/history.ts'
 import type { Library, ListedHistory } from '../../library/library.ts'
 import type { Whereabouts } from '../../recorder/evidence/finding.ts'
+import { type Log, RUN } from '../../recorder/log.ts'
+import { Vault } from '../../vault/vault.ts'
 import { sharesOfCalls } from '../changes/subject.ts'
+import { extrasFolder } from '../keeping/bundle-extras.ts'
+
+export interface RecordedOpenHistory extends OpenHistory {
+  /** The marks that its files draw on, and without their snapshots those of others who worked there meanwhile. */
+  recordings?(): Promise<Log[]>
+}
 
 const CAVEAT = 'The recorder took snapshots of the whole project, but for ignored folders and large files.'
 
@@ -19,14 +27,40 @@ function whereaboutsOf(library: Library, listed: ListedHistory, { graph, snapsho
   return where
 }
 
+/** A run can go on for days, through other histories. Its snapshots of those times are not this one's to hand on. */
+function during(log: Log, { from, to }: Whereabouts): Log {
+  const { marks } = log
+  if (marks[0]?.source !== RUN) return log
+  const first = Math.max(
+    0,
+    marks.findLastIndex(({ time }) => time < from),
+  )
+  const last = marks.findIndex(({ time }) => time > to)
+  return { ...log, marks: marks.slice(first, last < 0 ? undefined : last + 1) }
+}
+
+/** The vault that holds a history's recordings, if any does; or why those that came with it cannot be used. */
+export async function recordingsFor(library: Library, { copied }: ListedHistory): Promise<Vault | string | null> {
+  const vault = copied?.isForeign ? new Vault(extrasFolder(copied)) : library.vault
+  if (!vault.isReadable) return null
+  try {
+    if (vault !== library.vault) (await import('../../recorder/handing-on.ts')).requireSound(vault)
+    return vault
+  } catch (error) {
+    return `The recordings in the bundle cannot be used. ${messageOf(error)}`
+  }
+}
+
 /** A source that keeps whole states of its own, and no account of evidence, is left as it is. */
 export async function withRecordings(
   library: Library,
   listed: ListedHistory,
   history: OpenHistory,
-): Promise<OpenHistory> {
-  const [{ vault }, { snapshots, graph }] = [library, history]
-  if ((snapshots && !snapshots.share) || !vault.isReadable) return history
+): Promise<RecordedOpenHistory> {
+  const { snapshots, graph } = history
+  const vault = snapshots && !snapshots.share ? null : await recordingsFor(library, listed)
+  if (typeof vault === 'string') graph.problems.push({ file: listed.copied?.holder ?? '', line: null, message: vault })
+  if (!(vault instanceof Vault)) return history
   const { RecordedHistory } = await import('../../recorder/evidence/recorded.ts')
   await library.summarize(listed.summarized ? [] : [listed])
   const where = whereaboutsOf(library, listed, history)
@@ -41,6 +75,11 @@ export async function withRecordings(
   return {
     ...history,
     snapshots: { ...snapshots, ...account, coverage: async () => (await recorded()).coverage },
+    async recordings() {
+      const { logs, rivals } = await recorded()
+      const timesOf = (log: Log): Log => ({ ...log, marks: log.marks.map(({ tree: _tree, ...mark }) => mark) })
+      return [...logs.map((log) => during(log, where)), ...rivals.map(timesOf)]
+    },
     async *verify(): AsyncIterable<Verified> {
       yield* history.verify?.() ?? []
       const { damageInLogs } = await import('../../recorder/roots.ts')
@@ -50,5 +89,5 @@ export async function withRecordings(
 }
 
 export async function openRecorded(library: Library, listed: ListedHistory): Promise<OpenHistory> {
-  return withRecordings(library, listed, await codecOf(listed.ref).open(listed.ref))
+  return withRecordings(library, listed, await library.open(listed))
 }

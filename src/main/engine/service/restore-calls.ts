@@ -10,7 +10,14 @@ import type { OpenHistories } from './open-histories.ts'
 import type { Tasks } from './tasks.ts'
 
 type RestoreCalls =
-  'whyFolderIsNeeded' | 'planRestore' | 'planRevert' | 'planFromJournal' | 'planDiff' | 'applyPlan' | 'pastRestores'
+  | 'whyFolderIsNeeded'
+  | 'planRestore'
+  | 'planRevert'
+  | 'planPutBack'
+  | 'planFromJournal'
+  | 'planDiff'
+  | 'applyPlan'
+  | 'pastRestores'
 
 export function restoreCalls(
   library: Library,
@@ -55,6 +62,11 @@ export function restoreCalls(
           ...choice,
           folder: inChosenFolder ? chosenFolder() : null,
         })
+      }),
+    planPutBack: (key) =>
+      offer(async () => {
+        const { listed } = await histories.get(key)
+        return (await import('../keeping/put-back.ts')).planPutBack(library, restorer, listed)
       }),
     planFromJournal: (restore, action) =>
       offer(() => (action === 'undo' ? restorer.prepareUndo(restore) : restorer.prepareFinish(restore))),

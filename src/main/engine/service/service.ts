@@ -12,6 +12,7 @@ import { changeCalls } from './change-calls.ts'
 import { CostlyWork } from './costly-work.ts'
 import { digestCalls } from './digest-calls.ts'
 import { historyCalls } from './history-calls.ts'
+import { keepCalls } from './keep-calls.ts'
 import { OpenHistories } from './open-histories.ts'
 import { recorderCalls } from './recorder-calls.ts'
 import { restoreCalls } from './restore-calls.ts'
@@ -31,6 +32,9 @@ export interface PathCalls {
   describe(key: string): Promise<{ path: string; source: string; id: string }>
   exportTo(key: string, choice: ExportChoice, path: string): Promise<Exported>
   savePatchTo(key: string, scope: Scope, path: string): Promise<void>
+  saveBundleTo(key: string, path: string): Promise<void>
+  /** The path that opens it. */
+  otherCopy(key: string, time: number): Promise<string>
 }
 
 export type Service = EngineCalls & PathCalls & { close(): Promise<void> }
@@ -56,6 +60,7 @@ export function startService(options: LibraryOptions, emit: Emit): Service {
     ...digestCalls(watched, tasks),
     ...usageCalls(watched, histories, tasks, costlyWork),
     ...recorderCalls(library, histories, costlyWork),
+    ...keepCalls(watched, tasks),
     ...restoreCalls(library, histories, tasks, chosenFolder),
     library: async () => ({ entries: watched.follow(), sources: SOURCES, ready: watched.isLoaded }),
     cancel: async (task) => tasks.cancel(task),
@@ -69,13 +74,13 @@ export function startService(options: LibraryOptions, emit: Emit): Service {
     },
 
     openPlace: (path) => watched.open(path),
-    forgetPlace: async (place) => watched.forget(place),
+    forgetPlace: (place) => watched.forget(place),
     async setChosenFolder(path) {
       folder = path
     },
     async describe(key) {
-      const { path, source, id } = (await histories.get(key)).listed.ref
-      return { path, source, id }
+      const { ref, copied } = (await histories.get(key)).listed
+      return { path: copied?.holder ?? ref.path, source: ref.source, id: ref.id }
     },
     exportTo: (key, choice, path) =>
       tasks.run('export', async (report, signal) => {

@@ -1,14 +1,15 @@
 // The library as the window keeps it: every place loaded, watched, and indexed in the background.
 import { resolve } from 'node:path'
-import { messageOf } from '../../../shared/errors.ts'
+import { messageOf, Refusal } from '../../../shared/errors.ts'
 import { counted } from '../../../shared/format.ts'
 import type { Emit } from '../../../shared/ipc.ts'
 import type { LibraryEntry, OpenedPlace } from '../../../shared/library.ts'
 import { resolvePath } from '../../history/paths.ts'
-import { Library, type LibraryOptions } from '../../library/library.ts'
+import { Library, type LibraryOptions, type ListedHistory } from '../../library/library.ts'
 import { Search } from '../../library/search/search.ts'
 import { LibraryWatcher } from '../../library/watching.ts'
 import { addKnownPlaces } from '../known-places.ts'
+import { KeepingUp } from './keeping-up.ts'
 import type { Tasks } from './tasks.ts'
 
 /** Indexing waits, so that it neither slows the first look nor runs for every appended line. */
@@ -17,6 +18,7 @@ const INDEX_DELAY_MS = { afterOpening: 3000, afterChange: 20_000 }
 export class WatchedLibrary {
   readonly library: Library
   readonly search: Search
+  readonly keepingUp: KeepingUp
   /** Settles once every known place is listed and summarized. */
   readonly loaded: Promise<void>
   isLoaded = false
@@ -32,6 +34,7 @@ export class WatchedLibrary {
   constructor(options: LibraryOptions, tasks: Tasks, emit: Emit, onFileEvent: () => void) {
     this.library = new Library({ ...options, onChange: (change) => this.#isFollowed && emit('library', change) })
     this.search = new Search(this.library)
+    this.keepingUp = new KeepingUp(this.library, tasks, (message) => emit('failure', message))
     this.#tasks = tasks
     this.#fail = (error) => emit('failure', messageOf(error))
     const onRefreshed = (): void => this.#scheduleIndex(INDEX_DELAY_MS.afterChange)
@@ -41,6 +44,7 @@ export class WatchedLibrary {
       .then(() => {
         this.isLoaded = true
         emit('libraryReady', null)
+        this.keepingUp.start()
       })
   }
 
@@ -48,6 +52,12 @@ export class WatchedLibrary {
   follow(): LibraryEntry[] {
     this.#isFollowed = true
     return this.library.entries()
+  }
+
+  listed(key: string): ListedHistory {
+    const listed = this.library.get(key)
+    if (!listed) throw new Refusal('That history is no longer in the library.')
+    return listed
   }
 
   async open(path: string): Promise<OpenedPlace> {
@@ -61,8 +71,9 @@ export class WatchedLibrary {
     const entries = this.library.entries().filter(({ places }) => places.includes(place))
     const ids = new Set(entries.map(({ id }) => id))
     const roots = entries.filter(({ parent }) => parent === null || !ids.has(parent))
+    const isItself = ({ bundle, path }: LibraryEntry): boolean => (bundle ?? path) === place
     const first =
-      entries.find((entry) => entry.path === place && roots.includes(entry)) ??
+      entries.find((entry) => isItself(entry) && roots.includes(entry)) ??
       roots.find(({ status }) => status !== 'empty') ??
       entries[0]
     if (entries.length === 0) this.library.remove(place)
@@ -74,15 +85,17 @@ export class WatchedLibrary {
     return [...this.#links].flatMap(([link, target]) => (resolvePath(null, target) === place ? link : []))
   }
 
-  forget(place: string): void {
+  async forget(place: string): Promise<void> {
     this.library.remove(place)
-    this.#watcher.sync()
+    await this.library.relistCopies()
+    await this.#takeIn()
   }
 
   async close(): Promise<void> {
     clearTimeout(this.#indexing ?? undefined)
     this.#indexIsDue = false
     await this.#watcher.close()
+    await this.keepingUp.close()
     this.search.close()
     this.library.close()
   }

@@ -114,6 +114,11 @@ export class Digests {
     )
   }
 
+  forget(keys: readonly string[]): void {
+    this.#write(keys.map((key) => [key, undefined]))
+    this.#cache.scrub()
+  }
+
   close(): void {
     this.#cache.close()
   }

@@ -5,6 +5,7 @@ import { codecOf, recordSearchOf } from '../../codecs/index.ts'
 import type { HistoryRef } from '../../history/history.ts'
 import { bookmark, stampOf } from '../../io/files.ts'
 import { chunksOf, linesIn } from '../../storage/json-lines.ts'
+import { type Filler, fillingIn } from '../../vault/copies/filling-in.ts'
 import { gramsOf } from './grams.ts'
 import { goesOnFrom } from './parts.ts'
 import { asShown, passagesOf } from './passages.ts'
@@ -23,6 +24,7 @@ export interface IndexJob {
   path: string
   ref: HistoryRef
   indexed?: Indexed
+  fillers?: Filler[]
 }
 
 export interface IndexProgress {
@@ -85,24 +87,24 @@ async function indexGraph({ key, ref }: IndexJob): Promise<IndexUpdate> {
   }
 }
 
+async function indexOne(given: IndexJob, budget: number): Promise<IndexUpdate & { cost: number }> {
+  const [codec, records] = [codecOf(given.ref), recordSearchOf(given.ref)]
+  // Stamped anew: bytes newer than their stamp would later pass for a rewrite, and all be indexed again.
+  const job = { ...given, ref: (await codec.restamp(given.ref)) ?? given.ref }
+  if (codec.rows) return indexRows(job, codec.rows(job.ref), budget)
+  if (!records) return { ...(await indexGraph(job)), cost: GRAPH_COST_BYTES }
+  const update = indexRecords(job, records, budget)
+  return { ...update, cost: update.reached.offset - (update.after?.offset ?? 0) }
+}
+
 export async function indexSome(home: string, jobs: readonly IndexJob[]): Promise<IndexProgress> {
   const updates: (IndexUpdate | null)[] = []
   let budget = BYTES_PER_CALL
   for (const job of jobs) {
     if (budget <= 0) break
-    const codec = codecOf(job.ref)
-    const records = recordSearchOf(job.ref)
     try {
-      // Stamped anew: bytes newer than their stamp would later pass for a rewrite, and all be indexed again.
-      const ref = (await codec.restamp(job.ref)) ?? job.ref
-      if (codec.rows) {
-        const { cost, ...update } = indexRows({ ...job, ref }, codec.rows(ref), budget)
-        budget -= cost
-        updates.push(update)
-        continue
-      }
-      const update = records ? indexRecords({ ...job, ref }, records, budget) : await indexGraph({ ...job, ref })
-      budget -= records ? update.reached.offset - (update.after?.offset ?? 0) : GRAPH_COST_BYTES
+      const { cost, ...update } = await fillingIn(job.fillers, () => indexOne(job, budget))
+      budget -= cost
       updates.push(update)
     } catch {
       // A search reads what is not indexed, and names the cause then.

@@ -8,6 +8,7 @@ import type { HistoryRef, Passage } from '../../history/history.ts'
 import { oneLine } from '../../history/labels.ts'
 import { parseJson } from '../../storage/json.ts'
 import { chunksOf } from '../../storage/json-lines.ts'
+import { type Filler, fillingIn } from '../../vault/copies/filling-in.ts'
 import { type LineFilter, lineFilterFor } from './line-filter.ts'
 import { asShown, passagesOf } from './passages.ts'
 import { passagesInRows } from './rows.ts'
@@ -24,6 +25,7 @@ export interface Stretch {
   path: string
   start: number
   end: number
+  fillers?: Filler[]
 }
 
 export interface Sought {
@@ -94,18 +96,22 @@ export async function scanAll(
     return candidatePassages(stretch, records, lineFilter)
   }
 
+  async function scan(stretch: Stretch): Promise<void> {
+    for await (const passage of passagesIn(stretch)) {
+      const { node, kind, time } = passage
+      const text = passesFilter(passage, filter) ? asShown(passage.text) : ''
+      const index = text.search(pattern)
+      const id = `${stretch.key} ${node}`
+      if (index >= 0 && !hits.has(id))
+        hits.set(id, { key: stretch.key, node, kind, time, snippet: snippetAround(text, index, query.length) })
+      if (isOver()) break
+    }
+  }
+
   for (const stretch of stretches) {
     if (isOver()) break
     try {
-      for await (const passage of passagesIn(stretch)) {
-        const { node, kind, time } = passage
-        const text = passesFilter(passage, filter) ? asShown(passage.text) : ''
-        const index = text.search(pattern)
-        const id = `${stretch.key} ${node}`
-        if (index >= 0 && !hits.has(id))
-          hits.set(id, { key: stretch.key, node, kind, time, snippet: snippetAround(text, index, query.length) })
-        if (isOver()) break
-      }
+      await fillingIn(stretch.fillers, () => scan(stretch))
     } catch (error) {
       failures.push(error instanceof Refusal ? error.message : `Cannot search ${stretch.path}: ${messageOf(error)}`)
     }

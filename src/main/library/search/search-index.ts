@@ -94,6 +94,13 @@ export class SearchIndex {
     })
   }
 
+  /** As `forget`, and leaves no trace of their terms. */
+  erase(keys: readonly string[]): void {
+    this.forget(keys)
+    this.#cache.use('write', (database) => database.exec("INSERT INTO grams (grams) VALUES ('optimize')"))
+    this.#cache.scrub()
+  }
+
   close(): void {
     this.#cache.close()
   }

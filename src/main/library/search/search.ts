@@ -3,17 +3,18 @@
 import { Refusal } from '../../../shared/errors.ts'
 import type { Hit, LibraryEntry, SearchFilter, SearchOutcome } from '../../../shared/library.ts'
 import { isSameProject } from '../../../shared/projects.ts'
-import { literalPattern } from '../../../shared/searchable.ts'
 import { codecOf, recordSearchOf } from '../../codecs/index.ts'
 import { statOf } from '../../io/files.ts'
 import { isCompressed } from '../../storage/zstd.ts'
+import type { Filler } from '../../vault/copies/filling-in.ts'
 import type { Jobs } from '../jobs.ts'
 import type { Library, ListedHistory } from '../library.ts'
+import { hitsInNotes, hitsInTitles } from './entry-hits.ts'
 import { gramsOf } from './grams.ts'
 import { GRAPH_COST_BYTES, type IndexJob } from './indexing.ts'
 import { goesOnFrom, type Part, partsOf } from './parts.ts'
 import { costOfRows, rowsGoOn } from './rows.ts'
-import { passesFilter, type Scanned, type Sought, type Stretch, scanAll, snippetAround } from './scan.ts'
+import { type Scanned, type Sought, type Stretch, scanAll } from './scan.ts'
 import { type ByteRange, type Lookup, SearchIndex } from './search-index.ts'
 
 const BATCH_BYTES = 16 * 1024 * 1024
@@ -68,12 +69,16 @@ function rangesToRead({ ref }: ListedHistory, { key, path, stamp }: Part, lookup
 const bytesIn = (stretch: Stretch): number =>
   codecOf(stretch.ref).rows ? costOfRows(stretch) : stretch.end - stretch.start
 
-function stretchesOf(history: ListedHistory, lookup: Lookup | null): Stretch[] {
+function stretchesOf(
+  history: ListedHistory,
+  lookup: Lookup | null,
+  fillersOf: (history: ListedHistory) => Filler[],
+): Stretch[] {
   const { key, ref } = history
   return partsOf(history).flatMap((part) =>
     rangesToRead(history, part, lookup).flatMap((range) => {
       const [start, end] = [Math.max(range.start, part.start), Math.min(range.end, part.end)]
-      return start < end ? { key, ref, path: part.path, start, end } : []
+      return start < end ? { key, ref, path: part.path, start, end, fillers: fillersOf(history) } : []
     }),
   )
 }
@@ -113,7 +118,8 @@ export class Search {
       .filter((entry) => isWanted(entry, filter))
     const terms = gramsOf([query])
     const lookup = terms.length > 0 ? this.#index.lookUp(terms) : null
-    const stretches = entries.flatMap(({ key }) => stretchesOf(library.get(key) as ListedHistory, lookup))
+    const fillersOf = library.copies.fillers()
+    const stretches = entries.flatMap(({ key }) => stretchesOf(library.get(key) as ListedHistory, lookup, fillersOf))
 
     const full = new AbortController()
     const stop = AbortSignal.any([full.signal, ...(signal ? [signal] : [])])
@@ -127,10 +133,11 @@ export class Search {
       if (hits.length > 0 && room > 0) onHits(hits.slice(0, room))
       if (hits.length > room) full.abort()
     }
+    take({ hits: hitsInNotes(entries, query, filter), failures: [] })
     // One more than is wanted tells a full list from a cut one.
     await this.#scan(stretches, { query, filter, most: most + 1 }, stop, take)
     const unmatched = entries.filter(({ key }) => !keysHit.has(key))
-    take({ hits: titleHits(unmatched, query, filter), failures: [] })
+    take({ hits: hitsInTitles(unmatched, query, filter), failures: [] })
     return { truncated: full.signal.aborted, failures: [...failures] }
   }
 
@@ -159,11 +166,11 @@ export class Search {
   /** Indexes what is new, on one thread so that the rest stay free. False when the index could not be written. */
   async updateIndex(onProgress: (fraction: number) => void, signal: AbortSignal): Promise<boolean> {
     const { indexed } = this.#index.lookUp([])
-    const stale = new Map<string, IndexJob>()
+    const [stale, fillersOf] = [new Map<string, IndexJob>(), this.#library.copies.fillers()]
     for (const history of this.#library.all()) {
       for (const { key, path, stamp } of partsOf(history))
         if (indexed.get(key)?.stamp !== stamp)
-          stale.set(key, { key, path, ref: history.ref, indexed: indexed.get(key) })
+          stale.set(key, { key, path, ref: history.ref, indexed: indexed.get(key), fillers: fillersOf(history) })
     }
     const jobs = [...stale.values()]
     const costOf = ({ ref, path, indexed }: IndexJob): number =>
@@ -197,15 +204,4 @@ export class Search {
   close(): void {
     this.#index.close()
   }
-}
-
-function titleHits(entries: readonly LibraryEntry[], query: string, filter: SearchFilter): Hit[] {
-  const pattern = literalPattern(query)
-  return entries.flatMap(({ key, title, updatedAt }): Hit[] => {
-    const index = title.search(pattern)
-    const hit = { key, node: null, kind: null, time: updatedAt }
-    return index >= 0 && passesFilter(hit, filter)
-      ? [{ ...hit, snippet: snippetAround(title, index, query.length) }]
-      : []
-  })
 }

@@ -21,6 +21,8 @@ export interface Recorded {
   coverage: Coverage | null
   /** Those whose snapshots are in the share. */
   logs: Log[]
+  /** Those of other agents in the same folder. */
+  rivals: Log[]
 }
 
 const byTime = (a: Mark, b: Mark): number => a.time - b.time
@@ -62,10 +64,10 @@ export class RecordedHistory {
   }
 
   async #weave(base: Share, own: Log[], near: Log[]): Promise<Recorded> {
-    if (own.length + near.length === 0) return { share: base, coverage: null, logs: [] }
+    if (own.length + near.length === 0) return { share: base, coverage: null, logs: [], rivals: [] }
     const slots = new Slots(base, this.#nodes)
     const { placed, logs, rivals } = this.#place(slots, base.actor, own, near)
-    if (placed.length === 0) return { share: base, coverage: null, logs: [] }
+    if (placed.length === 0) return { share: base, coverage: null, logs: [], rivals: [] }
     const store = stores.get(this.#vault) ?? new VaultTrees(this.#vault.objects)
     stores.set(this.#vault, store)
     const { from, to } = this.#where
@@ -75,7 +77,7 @@ export class RecordedHistory {
       gaps: gapsIn(slots, placed, base.family),
       isShared: rivals.some(({ marks }) => isBusy(busyTimes(marks), [from, to])),
     }
-    return { share: { ...base, chronicle: await woven(slots, placed, store) }, coverage, logs }
+    return { share: { ...base, chronicle: await woven(slots, placed, store) }, coverage, logs, rivals }
   }
 
   /** Hooks know their calls, so a run serves only a history that has none. */

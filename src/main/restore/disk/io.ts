@@ -21,7 +21,7 @@ export function* chunksOfFile(path: string): Generator<Buffer> {
       yield chunk
     }
   } finally {
-    fs.closeSync(file.fd)
+    file.close()
   }
 }
 

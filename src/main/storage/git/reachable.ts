@@ -35,6 +35,23 @@ async function linksOf(repository: Repository, oid: string, kind: Kind): Promise
 }
 
 /** `roots` are of `rootKind`, or blobs. First parents are followed, as `Repository` does. */
+export async function* objectsBehind(
+  root: string,
+  gitdir: string,
+  roots: readonly string[],
+  rootKind: Kind,
+): AsyncGenerator<{ oid: string; type: Kind }> {
+  const repository = new Repository(join(root, gitdir), folderSource(root, gitdir))
+  const reached = new Map<string, Kind>(roots.map((oid) => [oid, rootKind]))
+  const pace = pacer()
+  // A map's iterator reaches what is added on the way.
+  for (const [oid, type] of reached) {
+    yield { oid, type }
+    for (const [next, nextType] of await linksOf(repository, oid, type)) reached.set(next, nextType)
+    await pace()
+  }
+}
+
 export async function objectFilesBehind(
   root: string,
   gitdir: string,
@@ -45,18 +62,12 @@ export async function objectFilesBehind(
   const all = filesAt(root, gitdir, 'objects')
   const oidAt = (path: string): string => path.slice(folder.length).replace(/[\\/]/g, '')
   const unreached = new Map(all.filter((path) => isOid(oidAt(path))).map((path) => [oidAt(path), path]))
-  const repository = new Repository(join(root, gitdir), folderSource(root, gitdir))
-  const reached = new Map<string, Kind>(roots.map((oid) => [oid, rootKind]))
   const loose: string[] = []
-  const pace = pacer()
-  // A map's iterator reaches what is added on the way.
-  for (const [oid, kind] of reached) {
+  for await (const { oid } of objectsBehind(root, gitdir, roots, rootKind)) {
     if (unreached.size === 0) break
     const path = unreached.get(oid)
     if (path !== undefined) loose.push(path)
     unreached.delete(oid)
-    for (const [next, nextKind] of await linksOf(repository, oid, kind)) reached.set(next, nextKind)
-    await pace()
   }
   return { loose, packs: all.filter((path) => /[\\/]pack[\\/][^\\/]+\.(pack|idx)$/.test(path.slice(folder.length))) }
 }

@@ -2,6 +2,7 @@
 import { join, resolve } from 'node:path'
 import { Refusal } from '../../../shared/errors.ts'
 import { firstBytes, isFolder, pathInside, toText } from '../../io/files.ts'
+import { mountOf } from '../../io/mounts.ts'
 import { atOnce } from '../../io/pacing.ts'
 import { type ObjectFolder, objectFolder } from './folder.ts'
 import type { GitObject } from './object.ts'
@@ -15,7 +16,8 @@ const NETWORK_PATH = /^[\\/]{2}/
 
 /** The object folders that a repository borrows from. They lie outside the store, so only objects may be read there. */
 export function alternatesOf(root: string, gitdir: string): string[] {
-  const list = pathInside(root, gitdir, 'objects', 'info', 'alternates')
+  // A kept copy or a bundle holds all of its objects, and must not lead to this machine's.
+  const list = mountOf(root) ? null : pathInside(root, gitdir, 'objects', 'info', 'alternates')
   return (list ? toText(firstBytes(list, ALTERNATES_BYTES)).split(/\r?\n/) : [])
     .filter((line) => line.trim() !== '' && !line.startsWith('#') && !line.includes('\0') && !NETWORK_PATH.test(line))
     .map((line) => resolve(root, gitdir, 'objects', line))
@@ -24,6 +26,7 @@ export function alternatesOf(root: string, gitdir: string): string[] {
 
 export interface Reached {
   oid: string
+  type: 'commit' | 'tree' | 'blob'
   /** From the root of its tree. */
   path: string
   /** What is wrong with it. An object that is merely gone has none. */
@@ -67,23 +70,32 @@ export class ShadowObjects {
         if (!(error instanceof Refusal)) throw error
         if (!(error instanceof MissingObject)) damage = error.message
       }
-      yield { oid, path, damage }
+      yield { oid, type: isTree ? 'tree' : 'blob', path, damage }
     }
   }
 
   /** From the first copy that is sound. Throws a `Refusal`, which is a `MissingObject` where there is no copy. */
   read(oid: string, type: string): Buffer {
+    return this.#found(oid, type, () => type).content
+  }
+
+  /** As `read`, for an object that may be of another type than was expected. */
+  readAny(oid: string, expected: string): GitObject {
+    return this.#found(oid, expected, ({ type }) => type)
+  }
+
+  #found(oid: string, type: string, typeOf: (object: GitObject) => string): GitObject {
     checkOid(oid)
     let damage: Refusal | undefined
     for (const folder of this.#folders) {
       try {
         const object: GitObject | null = atOnce(folder.reading(oid))
-        if (object) return verified(object, oid, type)
+        if (object) return { type: object.type, content: verified(object, oid, typeOf(object)) }
       } catch (error) {
         damage ??= error instanceof Refusal ? error : unreadableObject(oid, type, error)
       }
     }
     if (damage) throw damage
-    return verified(null, oid, type)
+    return { type, content: verified(null, oid, type) }
   }
 }

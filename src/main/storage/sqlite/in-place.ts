@@ -3,8 +3,10 @@ import fs from 'node:fs'
 import { basename, dirname } from 'node:path'
 import { DatabaseSync, type SQLInputValue, type StatementSync } from 'node:sqlite'
 import { pathToFileURL } from 'node:url'
+import { LRUCache } from 'lru-cache'
 import { messageOf, Refusal } from '../../../shared/errors.ts'
-import { confined, lstatOf } from '../../io/files.ts'
+import { confined, isMounted, lstatOf, stampOf } from '../../io/files.ts'
+import { databaseOfExtract } from './row-extracts.ts'
 import { storedColumns } from './tables.ts'
 import { holdsCommit } from './wal.ts'
 
@@ -12,6 +14,7 @@ const ATTEMPTS = 5
 const BUSY_MS = 500
 /** An open connection would keep the owner from tidying up when it exits. */
 const IDLE_MS = 200
+const EXTRACT_IDLE_MS = 60_000
 
 const WAYS = {
   /** The file is all there is. SQLite takes no lock, so the read counts only if the file stays the same. */
@@ -51,6 +54,10 @@ export class InPlace {
     const statement = this.#statements.get(sql) ?? this.#database.prepare(sql)
     this.#statements.set(sql, statement)
     return statement.all(...values)
+  }
+
+  close(): void {
+    this.#database.close()
   }
 }
 
@@ -119,6 +126,21 @@ function attempt<T>(path: string, read: (tables: InPlace) => T): { result: T } |
   }
 }
 
+const extracts = new LRUCache<string, InPlace>({
+  max: 4,
+  ttl: EXTRACT_IDLE_MS,
+  ttlAutopurge: true,
+  updateAgeOnGet: true,
+  dispose: (tables) => tables.close(),
+})
+
+function extractAt(path: string): InPlace {
+  const key = `${path} ${stampOf(path)}`
+  const tables = extracts.get(key) ?? new InPlace(databaseOfExtract(path))
+  extracts.set(key, tables)
+  return tables
+}
+
 /**
  * `read` sees one state of the database, and is run again if a writer got in its way. Throws a `Refusal` for what
  * cannot be read. No other code may open the file meanwhile: closing it would drop this process's locks.
@@ -126,6 +148,7 @@ function attempt<T>(path: string, read: (tables: InPlace) => T): { result: T } |
 export function readInPlace<T>(file: string, read: (tables: InPlace) => T): T {
   const path = lstatOf(file)?.isFile() ? file : confined(dirname(file), basename(file))
   try {
+    if (isMounted(path)) return read(extractAt(path))
     for (let count = 1; ; count++) {
       const outcome = attempt(path, read)
       if ('result' in outcome) return outcome.result

@@ -5,7 +5,8 @@ import { basename, dirname, join } from 'node:path'
 import { DatabaseSync } from 'node:sqlite'
 import { setTimeout } from 'node:timers/promises'
 import { codeOf, messageOf, Refusal } from '../../../shared/errors.ts'
-import { confined, stampOf, statOf } from '../../io/files.ts'
+import { confined, isMounted, stampOf, statOf } from '../../io/files.ts'
+import { databaseOfExtract } from './row-extracts.ts'
 import { type Schema, Tables } from './tables.ts'
 
 const ATTEMPTS = 8
@@ -85,8 +86,16 @@ function unlinked(folder: string, database: DatabaseSync): () => void {
   return () => database.close()
 }
 
+async function loadExtract<S extends Schema>(path: string, schema: S): Promise<PrivateCopy<S>> {
+  const database = databaseOfExtract(path)
+  const tables = new Tables(database, schema)
+  await tables.scan()
+  return { stamp: databaseStamp(path), tables, close: () => database.close() }
+}
+
 /** Throws a `Refusal` for what is not a readable database. */
 export async function takeCopy<S extends Schema>(path: string, schema: S): Promise<PrivateCopy<S>> {
+  if (isMounted(path)) return loadExtract(path, schema)
   const folder = fs.mkdtempSync(join(tmpdir(), 'backtrail-sqlite-'))
   folders.set(folder, null)
   try {

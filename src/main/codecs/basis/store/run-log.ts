@@ -10,6 +10,8 @@ export const RUNS_FILE = 'runs.jsonl'
 
 interface OwnedRun extends Run {
   agent: string
+  /** All of its lines. `raw` has only the last. */
+  lines: string[]
 }
 
 interface RunLog {
@@ -38,19 +40,28 @@ async function readRunLog(store: string): Promise<RunLog> {
     if (!id || agent === undefined) return
     blame(agent)
     const start = known?.start ?? timeOfId(id) ?? end ?? 0
-    const raw = [{ file, line, text: JSON.stringify(record) }]
-    runs.set(id, { id, agent, start, end, state: str(record.state) ?? '', error: str(record.error), raw })
+    const text = JSON.stringify(record)
+    const [raw, lines] = [[{ file, line, text }], [...(known?.lines ?? []), text]]
+    runs.set(id, { id, agent, start, end, state: str(record.state) ?? '', error: str(record.error), raw, lines })
   }
   await readLog(store, RUNS_FILE, findings, visit)
   blame()
   return { byAgent: Map.groupBy(runs.values(), ({ agent }) => agent), damage }
 }
 
+async function logIn(store: string): Promise<RunLog | undefined> {
+  const [reading] = await logs.read(store, [join(store, RUNS_FILE)], () => readRunLog(store))
+  return reading
+}
+
+export async function runLinesOf(store: string, agents: readonly string[]): Promise<string[]> {
+  const log = await logIn(store)
+  return agents.flatMap((agent) => log?.byAgent.get(agent) ?? []).flatMap(({ lines }) => lines)
+}
+
 export async function readRuns({ agentStore, id }: BasisRef, findings: Findings): Promise<Run[]> {
   if (basename(agentStore) !== 'agents') return []
-  const store = dirname(agentStore)
-  const [reading] = await logs.read(store, [join(store, RUNS_FILE)], () => readRunLog(store))
-  const log = await reading
+  const log = await logIn(dirname(agentStore))
   for (const { problem, agents } of log?.damage ?? []) {
     if (agents.length === 0 || agents.includes(id)) findings.problems.push(problem)
   }

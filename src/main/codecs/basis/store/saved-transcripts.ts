@@ -1,7 +1,6 @@
 // Before it compacts, mentra saves the old path to a file. An audit event says where.
-import { realpathSync } from 'node:fs'
 import { basename, dirname, isAbsolute, join } from 'node:path'
-import { statOf } from '../../../io/files.ts'
+import { realPath, statOf } from '../../../io/files.ts'
 import { str } from '../../../storage/shape.ts'
 import type { Entry } from '../entries.ts'
 import type { AuditEvent } from '../records.ts'
@@ -19,7 +18,7 @@ function inMentraFolder(database: string, recorded: string): string | undefined 
   const local = isAbsolute(recorded) && !/^[\\/]{2}/.test(recorded)
   return (local ? [beside, recorded] : [beside])
     .filter((path) => statOf(path))
-    .map((path) => realpathSync.native(path))
+    .map((path) => realPath(path))
     .find((path) => IN_MENTRA_FOLDER.test(path))
 }
 

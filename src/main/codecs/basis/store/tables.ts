@@ -2,7 +2,7 @@
 import { PrivateCopies } from '../../../storage/sqlite/private-copies.ts'
 import type { Tables } from '../../../storage/sqlite/tables.ts'
 
-const COLUMNS = {
+export const COLUMNS = {
   agents: [
     'id',
     'runtime_identifier',

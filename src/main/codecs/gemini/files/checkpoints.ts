@@ -9,6 +9,8 @@ import { GitTrees } from '../../../history/files/trees/git-trees.ts'
 import { entryAt } from '../../../history/files/trees/store.ts'
 import { resolvePath, shownPath } from '../../../history/paths.ts'
 import { filesAt, isFolder, stampOf } from '../../../io/files.ts'
+import { type Extract, linesAt } from '../../../storage/extract.ts'
+import { looseExtract } from '../../../storage/git/extracts.ts'
 import { folderSource } from '../../../storage/git/folder.ts'
 import { objectFilesBehind } from '../../../storage/git/reachable.ts'
 import { repositoryRefs } from '../../../storage/git/refs.ts'
@@ -167,14 +169,19 @@ export async function lostCheckpoints(transcript: Transcript): Promise<Problem[]
   return problems
 }
 
-/** All commits, since a call finds its own by time, but the trees of only this history's. */
-export async function checkpointFiles(transcript: Transcript): Promise<string[]> {
+async function ownCheckpoints(transcript: Transcript): Promise<[Checkpoints, Checkpoint[]] | null> {
   const checkpoints = await Checkpoints.of(transcript)?.refresh()
-  if (!checkpoints || checkpoints.commits.length + checkpoints.indexes.size === 0) return []
+  if (!checkpoints || checkpoints.commits.length + checkpoints.indexes.size === 0) return null
   const own: Checkpoint[] = []
   for (const [step, isOldest] of stepsIn(transcript))
     own.push(...(await checkpoints.ofStep(step, isOldest)).filter((each) => each !== undefined))
-  if (own.length === 0) return []
+  return own.length > 0 ? [checkpoints, own] : null
+}
+
+/** All commits, since a call finds its own by time, but the trees of only this history's. */
+export async function checkpointFiles(transcript: Transcript): Promise<string[]> {
+  const [checkpoints, own] = (await ownCheckpoints(transcript)) ?? []
+  if (!checkpoints || !own) return []
   const { home, gitdir, commits } = checkpoints
   const { loose, packs } = await objectFilesBehind(
     home,
@@ -186,4 +193,21 @@ export async function checkpointFiles(transcript: Transcript): Promise<string[]>
   const routes = [BRANCH, 'packed-refs', ...[...oids].map((oid) => join('objects', oid.slice(0, 2), oid.slice(2)))]
   const indexes = own.flatMap(({ index }) => index?.path ?? [])
   return [...indexes, ...routes.flatMap((route) => filesAt(home, gitdir, route)), ...loose, ...packs]
+}
+
+/** The same as `checkpointFiles`, with each object on its own. */
+export async function checkpointExtracts(transcript: Transcript): Promise<Extract[]> {
+  const [checkpoints, own] = (await ownCheckpoints(transcript)) ?? []
+  if (!checkpoints || !own) return []
+  const { home, gitdir, commits } = checkpoints
+  const [objects, seen, folder] = [new ShadowObjects(home, [gitdir]), new Set<string>(), join(home, gitdir)]
+  const reached = [
+    ...[...commits, ...own.map(({ commit }) => commit)].map(({ oid }) => ({ oid, type: 'commit' as const })),
+    ...own.flatMap(({ commit }) => [...objects.below(commit.tree, seen, false)]),
+  ]
+  return [
+    ...own.flatMap(({ index }) => (index ? { path: index.path, isPrunable: true } : [])),
+    ...commits.slice(0, 1).map(({ oid }) => linesAt(join(folder, BRANCH), [oid])),
+    ...reached.map((object) => looseExtract(folder, objects, object)),
+  ]
 }

@@ -27,6 +27,11 @@ export function treesIn({ info, parts }: Message): { root: string; hash: string 
   return parts.flatMap(({ snapshot: hash }) => (root && typeof hash === 'string' && isOid(hash) ? { root, hash } : []))
 }
 
+const nameOf = (root: string): string => createHash('sha1').update(root).digest('hex')
+
+/** Where a copy holds a worktree's objects, from the data folder. It is found there whatever the project's id. */
+export const gitdirInCopies = (root: string): string => join('snapshot', 'global', nameOf(root))
+
 const textAt = (path: string | undefined): string => (path ? toText(firstBytes(path, NOTE_BYTES)) : '')
 
 /** `config` is read as text, for this one line. */
@@ -43,7 +48,7 @@ function find({ ref: { home }, projectId }: Session, root: string): Worktree {
       .map((name) => join(route, name))
   }
   const projects = inFolder('snapshot')
-  const [hashed, own] = [createHash('sha1').update(root).digest('hex'), join('snapshot', projectId)]
+  const [hashed, own] = [nameOf(root), join('snapshot', projectId)]
   const gitdirs = [...projects.flatMap(inFolder), ...projects].filter(
     (gitdir) =>
       (gitdir.endsWith(hashed) || gitdir === own || isFor(home, gitdir, root)) && pathInside(home, gitdir, 'objects'),

@@ -21,7 +21,7 @@ import {
 } from '../records.ts'
 import { fromV2, placeOf } from './v2.ts'
 
-const TABLES = {
+export const TABLES = {
   '1.x': { sessions: 'session', messages: 'message', order: ['time_created', 'id'], parts: 'part', partOrder: 'id' },
   '2.x': {
     sessions: 'session_v2',
@@ -32,14 +32,14 @@ const TABLES = {
   },
 } as const
 const LISTED = ['id', 'parent_id', 'directory', 'path', 'time_updated']
-const DESCRIBED = [...LISTED, 'project_id', 'title', 'version', 'revert', 'time_created']
+export const DESCRIBED = [...LISTED, 'project_id', 'title', 'version', 'revert', 'time_created']
 /** A 1.x message is small, unless it is a prompt that holds the diffs of its turn. */
 const LARGEST_PLAIN_MESSAGE = 1024 * 1024
 const LARGEST_DIFFS = 32 * 1024 * 1024
 /** Only the last messages are ever written again. */
 const STAMPED_MESSAGES = 3
 
-type Layout = keyof typeof TABLES
+export type Layout = keyof typeof TABLES
 
 /** A value over the limit is not loaded. */
 const dataUpTo = (bytes: number): string =>
@@ -55,11 +55,11 @@ export function layoutsIn(tables: InPlace): Layout[] {
   })
 }
 
-function hasParts(tables: InPlace, layout: Layout): boolean {
+export function hasParts(tables: InPlace, layout: Layout): boolean {
   return tables.has(TABLES[layout].parts, 'message_id', 'time_updated', 'data', TABLES[layout].partOrder)
 }
 
-function headRows(tables: InPlace, layout: Layout, id: string, most?: number): Row[] {
+export function headRows(tables: InPlace, layout: Layout, id: string, most?: number): Row[] {
   const [{ messages, order }, isTail] = [TABLES[layout], (most ?? 0) < 0]
   const rows = tables.all(
     `SELECT id, time_created, time_updated FROM ${messages} WHERE session_id = ?

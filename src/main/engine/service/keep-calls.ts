@@ -1,0 +1,91 @@
+// The calls for kept histories, notes and bundles. The window can only carry out the plan that it was last shown.
+import { Refusal } from '../../../shared/errors.ts'
+import type { EngineCalls } from '../../../shared/ipc.ts'
+import { keepSettingsOf } from '../../vault/copies/settings.ts'
+import type { PreparedBundle } from '../keeping/bundling.ts'
+import type { Forgetting } from '../keeping/forget.ts'
+import type { KeepOptions } from '../keeping/keep.ts'
+import { keptCopiesOf, otherCopiesOf } from '../keeping/other-copies.ts'
+import { usersOwn } from '../keeping/users-own.ts'
+import type { PathCalls } from './service.ts'
+import type { Tasks } from './tasks.ts'
+import type { WatchedLibrary } from './watched-library.ts'
+
+type KeepCalls = Pick<
+  EngineCalls & PathCalls,
+  | 'keepOffer'
+  | 'setAutoKeep'
+  | 'keep'
+  | 'keptCopies'
+  | 'otherCopy'
+  | 'storage'
+  | 'changeNotes'
+  | 'planForget'
+  | 'forget'
+  | 'planBundle'
+  | 'saveBundleTo'
+>
+
+function offeredFor<Plan>(key: string, offered: [key: string, Plan] | undefined): Plan {
+  if (offered?.[0] !== key) throw new Refusal('That preview is out of date. Open it again.')
+  return offered[1]
+}
+
+export function keepCalls(watched: WatchedLibrary, tasks: Tasks): KeepCalls {
+  const { library, keepingUp, loaded } = watched
+  let forgetting: [string, Forgetting] | undefined
+  let bundle: [string, PreparedBundle] | undefined
+
+  const shown = <T>(task: 'export' | 'keep', label: string, work: (watch: KeepOptions) => Promise<T>): Promise<T> =>
+    tasks.run(task, (report, signal) => {
+      report(label, null)
+      return work({ signal, onProgress: (fraction) => report(label, fraction) })
+    })
+
+  return {
+    async keepOffer() {
+      await loaded
+      return keepSettingsOf(library.vault).offered ? null : (await import('../keeping/offer.ts')).keepOffer(library)
+    },
+    setAutoKeep: async (isOn) => keepingUp.setAuto(isOn),
+    async keep(key) {
+      await loaded
+      if (key === null) return keepingUp.keep(usersOwn(library))
+      const { keepOne } = await import('../keeping/keep.ts')
+      return keepingUp.inTurn(() =>
+        shown('keep', 'Keeping', (watch) => keepOne(library, watched.listed(key), true, watch)),
+      )
+    },
+    keptCopies: async (key) => keptCopiesOf(library, watched.listed(key)),
+    async otherCopy(key, time) {
+      const copy = otherCopiesOf(library, watched.listed(key)).find((each) => each.time === time)
+      if (!copy) throw new Refusal('That copy is no longer in the vault.')
+      return copy.path
+    },
+    async storage() {
+      await loaded
+      return (await import('../keeping/storage.ts')).storageOf(library)
+    },
+    async changeNotes(key, change) {
+      const { changeNotesOf } = await import('../keeping/noting.ts')
+      await changeNotesOf(library, watched.listed(key), change)
+    },
+    async planForget(key) {
+      await loaded
+      forgetting = [key, await (await import('../keeping/forget.ts')).planForget(library, watched.listed(key))]
+      return forgetting[1].plan
+    },
+    async forget(key) {
+      const { apply } = offeredFor(key, forgetting)
+      forgetting = undefined
+      await keepingUp.inTurn(apply)
+    },
+    planBundle: (key) =>
+      shown('export', 'Looking for secrets', async (watch) => {
+        const { prepareBundle } = await import('../keeping/bundling.ts')
+        bundle = [key, await prepareBundle(library, watched.listed(key), watch)]
+        return bundle[1].plan
+      }),
+    saveBundleTo: (key, path) => shown('export', 'Exporting', (watch) => offeredFor(key, bundle).saveAs(path, watch)),
+  }
+}

@@ -1,0 +1,183 @@
+// Which kept copies and bundles get a row in the library. A history has one row, however many copies it has: the
+// tool's own, unless that has gone or was cut, and then the fullest copy.
+import { isSameProject } from '../../../shared/projects.ts'
+import type { HistoryRef } from '../../history/history.ts'
+import { isWithin } from '../../io/files.ts'
+import { keptRoot, mountedPath, mountOf, originalPath } from '../../io/mounts.ts'
+import { noteOmission } from '../../io/omissions.ts'
+import { type Copy, identityOf, type Kept, keptIn } from '../../vault/copies/kept-log.ts'
+import type { Member } from '../../vault/copies/manifest.ts'
+import { manifestAt } from '../../vault/copies/mounting.ts'
+import type { Library, ListedHistory } from '../library.ts'
+import { DEFAULT_PLACE } from '../places.ts'
+import { type CopyPlace, CopyRefs, refsIn } from './copy-refs.ts'
+
+/** Where a history that is read from a copy lies. */
+export interface Copied extends CopyPlace {
+  /** Where the original lay. */
+  original: string
+  isForeign: boolean
+}
+
+export interface Edition {
+  copy: Copy
+  member: Member
+  /** The member's, when it was copied. */
+  stamp: string | undefined
+}
+
+export interface Row {
+  ref: HistoryRef
+  copied?: Copied
+}
+
+export interface Rows {
+  byPlace: Map<string, Row[]>
+  /** The keys of the tools' own histories that a fuller copy stands for. */
+  cut: Set<string>
+}
+
+const identity = ({ source, id }: HistoryRef): string => identityOf(source, id)
+
+/** A stranger's copy never stands for one's own. Among equals, the newest. */
+function fullest(editions: readonly Edition[]): Edition | undefined {
+  const own = editions.filter(({ copy }) => !copy.isForeign)
+  return (own.length > 0 ? own : editions).toSorted((a, b) => a.copy.weight - b.copy.weight).at(-1)
+}
+
+function belongsTo(place: string, { members: [[, root]] }: Copy, [, path, project]: Member): boolean {
+  return place === DEFAULT_PLACE || isWithin(place, path) || isWithin(place, root) || isSameProject(place, project)
+}
+
+export class Copies {
+  readonly refs: CopyRefs
+  readonly #library: Library
+  #index: [Kept, Map<string, Edition[]>] | undefined
+
+  constructor(library: Library) {
+    this.#library = library
+    this.refs = new CopyRefs(library.options.home, library.options.host)
+  }
+
+  /** The kept copies that hold a history, oldest first. */
+  editionsOf(ref: Pick<HistoryRef, 'source' | 'id'>): Edition[] {
+    return this.#editions().get(identityOf(ref.source, ref.id)) ?? []
+  }
+
+  placeOf({ copy }: Copy): CopyPlace {
+    const holder = this.#library.vault.folder
+    return { root: keptRoot(holder, copy), holder, copy }
+  }
+
+  /** Of the bundles that have been kept, then of those that are open. */
+  foreignRoots(): string[] {
+    const kept = keptIn(this.#library.vault).copies.flatMap((copy) => (copy.isForeign ? this.placeOf(copy) : []))
+    const opened = this.#library.places().flatMap(({ copies }) => copies.filter(({ copy }) => !copy))
+    return [...kept, ...opened].map(({ root }) => root)
+  }
+
+  /** Whether a copy belongs to a path, which need not exist. */
+  hasAnyFor(place: string): boolean {
+    return keptIn(this.#library.vault).copies.some((copy) => copy.members.some((each) => belongsTo(place, copy, each)))
+  }
+
+  /** Gives the function that names the copies which may hold what a tool has pruned of a history. */
+  fillers(): (history: ListedHistory) => CopyPlace[] {
+    const editions = this.#editions()
+    return ({ ref, copied }) =>
+      ((!copied && editions.get(identity(ref))) || [])
+        .filter(({ copy, member }) => !copy.isForeign && member[1] === originalPath(ref.path))
+        .map(({ copy }) => this.placeOf(copy))
+  }
+
+  /** `own` are the histories in the tools' stores. */
+  async rows(own: readonly ListedHistory[]): Promise<Rows> {
+    const places = this.#library.places()
+    const rows: Rows = { byPlace: new Map(places.map(({ place }) => [place, []])), cut: new Set() }
+    if (this.#editions().size + places.flatMap(({ copies }) => copies).length === 0) return rows
+    const byIdentity = Map.groupBy(own, ({ ref }) => identity(ref))
+    const shown = await this.#addKept(rows, byIdentity)
+    for (const { place, copies } of places)
+      for (const copy of copies) rows.byPlace.get(place)?.push(...(await this.#opened(copy, byIdentity, shown)))
+    return rows
+  }
+
+  #editions(): Map<string, Edition[]> {
+    const kept = keptIn(this.#library.vault)
+    if (this.#index?.[0] !== kept) {
+      const all = kept.copies.flatMap((copy) =>
+        copy.members.map((member, at) => ({ copy, member, stamp: copy.stamps[at] })),
+      )
+      this.#index = [kept, Map.groupBy(all, ({ copy, member }) => identityOf(copy.source, member[0]))]
+    }
+    return this.#index[1]
+  }
+
+  /** A history that ends earlier than its copy at the same path does. */
+  async #cutAmong(byIdentity: ReadonlyMap<string, ListedHistory[]>): Promise<Map<string, [ListedHistory, Edition]>> {
+    const changed = [...byIdentity].flatMap(([name, [history, ...others]]) => {
+      const edition = fullest(this.#editions().get(name) ?? [])
+      const isCandidate = history && others.length === 0 && edition && !edition.copy.isForeign
+      return isCandidate && edition.stamp !== history.ref.stamp && edition.member[1] === originalPath(history.ref.path)
+        ? [[name, [history, edition]] as [string, [ListedHistory, Edition]]]
+        : []
+    })
+    await this.#library.summarize(changed.map(([, [history]]) => history))
+    return new Map(
+      changed.filter(([, [{ summarized }, { member }]]) => (summarized?.summary.updatedAt ?? 0) < (member[4] ?? 0)),
+    )
+  }
+
+  /** Gives the rows that it added, by identity, each with the time of its last record. */
+  async #addKept(rows: Rows, byIdentity: ReadonlyMap<string, ListedHistory[]>): Promise<Map<string, [Row, number]>> {
+    const cut = await this.#cutAmong(byIdentity)
+    const wanted = [...this.#editions()].flatMap(([name, editions]) => {
+      const edition = (!byIdentity.has(name) || cut.has(name)) && fullest(editions)
+      if (!edition) return []
+      const places = [...rows.byPlace.keys()].filter((place) => belongsTo(place, edition.copy, edition.member))
+      return places.length > 0 ? { name, places, ...edition } : []
+    })
+    const copies = [...new Set(wanted.map(({ copy }) => copy))].map((copy) => this.placeOf(copy))
+    const refs = await this.refs.of(copies, ({ root }, error) => noteOmission(root, error.message))
+    const shown = new Map<string, [Row, number]>()
+    for (const { name, places, copy, member } of wanted) {
+      const where = this.placeOf(copy)
+      const ref = memberIn(refs.get(where.root) ?? [], where, member)
+      if (!ref) continue
+      const row = { ref, copied: { ...where, original: member[1], isForeign: copy.isForeign ?? false } }
+      for (const place of places) rows.byPlace.get(place)?.push(row)
+      shown.set(name, [row, member[4] ?? 0])
+      const [original] = cut.get(name) ?? []
+      if (original) rows.cut.add(original.key)
+    }
+    return shown
+  }
+
+  /** Of a bundle or a copy that the user opened. A bundle's history that goes no further than one's own is that one. */
+  async #opened(
+    where: CopyPlace,
+    byIdentity: ReadonlyMap<string, ListedHistory[]>,
+    shown: ReadonlyMap<string, [Row, number]>,
+  ): Promise<Row[]> {
+    if (!mountOf(where.root)) return []
+    const [{ source, members }, refs] = [manifestAt(where), await refsIn(where)]
+    const isOwn = keptIn(this.#library.vault).copies.some(({ copy, isForeign }) => copy === where.copy && !isForeign)
+    const rows: Row[] = []
+    for (const member of members) {
+      const [ref, name] = [memberIn(refs, where, member), identityOf(source, member[0])]
+      if (!ref) continue
+      const [history] = where.copy ? [] : (byIdentity.get(name) ?? [])
+      await this.#library.summarize(history ? [history] : [])
+      const [same, updatedAt] =
+        (!where.copy && shown.get(name)) || ([history, history?.summarized?.summary.updatedAt ?? 0] as const)
+      const copied = { ...where, original: member[1], isForeign: !isOwn }
+      rows.push(same && updatedAt >= (member[4] ?? 0) ? same : { ref, copied })
+    }
+    return rows
+  }
+}
+
+function memberIn(refs: readonly HistoryRef[], { root }: CopyPlace, [id, path]: Member): HistoryRef | undefined {
+  const named = refs.filter((ref) => ref.id === id)
+  return named.find((ref) => ref.path === mountedPath(root, path)) ?? named[0]
+}

@@ -1,0 +1,85 @@
+// The notes of the library's histories: the user's own, over those that came in bundles.
+import { join } from 'node:path'
+import { Refusal } from '../../shared/errors.ts'
+import type { HistoryNotes, NotesChange } from '../../shared/notes.ts'
+import { stampOf } from '../io/files.ts'
+import { noteOmission } from '../io/omissions.ts'
+import { EXTRAS } from '../vault/copies/bundle.ts'
+import { identityOf } from '../vault/copies/kept-log.ts'
+import { changeNotes, type Identity, notesFiles, notesFolder, readNotes, type StoredNotes } from '../vault/notes.ts'
+
+type ByIdentity = Map<string, StoredNotes>
+
+export class Notebook {
+  /** Why some notes cannot be read. */
+  failures: string[] = []
+  readonly #home: string
+  #own: ByIdentity = new Map()
+  #received: ByIdentity = new Map()
+  #stamp: string | undefined
+
+  constructor(home: string) {
+    this.#home = home
+  }
+
+  /** `roots` are those of the copies that came from someone else. Gives the identities whose notes may have changed. */
+  refresh(roots: readonly string[]): Set<string> {
+    const homes = roots.map((root) => join(root, EXTRAS))
+    const stamp = [stampOf(notesFolder(this.#home)), ...homes].join()
+    if (stamp === this.#stamp) return new Set()
+    const known = (): string[] => [...this.#own.keys(), ...this.#received.keys()]
+    const before = known()
+    this.#stamp = stamp
+    this.failures = []
+    this.#own = this.#read([this.#home])
+    this.#received = this.#read(homes)
+    return new Set([...before, ...known()])
+  }
+
+  /** The user's own over the received, as a bundle hands them on. */
+  stored({ source, id }: Identity): StoredNotes | undefined {
+    if (this.#own.size + this.#received.size === 0) return undefined
+    const [own, received] = [this.#own, this.#received].map((all) => all.get(identityOf(source, id)))
+    if (!own || !received) return own ?? (received && { ...received, starred: false })
+    const bookmarks = new Map([...received.bookmarks, ...own.bookmarks])
+    return { ...own, name: own.name ?? received.name, note: own.note ?? received.note, bookmarks }
+  }
+
+  /** What they add to a history's entry, whose tool calls it `title`. */
+  shown(history: Identity, title: string): (HistoryNotes & { title?: string; toolTitle?: string }) | undefined {
+    const notes = this.stored(history)
+    if (!notes) return undefined
+    const { starred, name, note } = notes
+    const receivedNote = this.#received.get(identityOf(history.source, history.id))?.note
+    const bookmarks = [...notes.bookmarks].flatMap(([node, text]) => (text === null ? [] : { node, text }))
+    return {
+      ...(name && { title: name, toolTitle: title }),
+      ...(starred && { starred }),
+      ...(note && { note }),
+      ...(note && receivedNote && !note.includes(receivedNote) && { receivedNote }),
+      ...(bookmarks.length > 0 && { bookmarks }),
+    }
+  }
+
+  /** `refresh` then shows it. */
+  async change(history: Identity, change: NotesChange): Promise<void> {
+    const received = this.#received.get(identityOf(history.source, history.id))
+    await changeNotes(this.#home, history, change, (node) => received?.bookmarks.has(node) ?? false)
+    this.#stamp = undefined
+  }
+
+  #read(homes: readonly string[]): ByIdentity {
+    const all: ByIdentity = new Map()
+    for (const path of homes.flatMap(notesFiles)) {
+      try {
+        const notes = readNotes(path)
+        all.set(identityOf(notes.source, notes.id), notes)
+      } catch (error) {
+        if (!(error instanceof Refusal)) throw error
+        this.failures.push(error.message)
+        noteOmission(path, error.message)
+      }
+    }
+    return all
+  }
+}

@@ -1,0 +1,31 @@
+// Which recordings are those of which histories, going by their summaries alone.
+import { pathKey, resolvePath, selfAndFolders } from '../history/paths.ts'
+import { type Log, RUN } from './log.ts'
+import { realFolder } from './recorder.ts'
+
+export interface Span {
+  source: string
+  id: string
+  project: string | null
+  from: number | null
+  to: number | null
+}
+
+/** Gives those of `histories` that a recording serves: by its session, or for a run by its folder and time. */
+export function servedAmong<T extends Span>(histories: readonly T[]): (log: Log) => T[] {
+  const bySession = Map.groupBy(histories, ({ source, id }) => `${source} ${id}`)
+  return ({ marks }) => {
+    const [first, last] = [marks[0], marks.at(-1)]
+    if (!first || !last) return []
+    if (first.source !== RUN) return bySession.get(`${first.source} ${first.session}`) ?? []
+    const isInside = (folder: string): boolean =>
+      selfAndFolders(pathKey(resolvePath(null, folder))).includes(pathKey(resolvePath(null, first.root)))
+    return histories.filter(
+      ({ project, from, to }) =>
+        (from ?? Infinity) <= last.time &&
+        (to ?? 0) >= first.time &&
+        project !== null &&
+        [project, realFolder(project)].some(isInside),
+    )
+  }
+}

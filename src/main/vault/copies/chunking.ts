@@ -1,0 +1,42 @@
+// Stores a file as chunks. What was appended to an earlier copy becomes new chunks, and the rest is not stored again.
+import { pacer } from '../../io/pacing.ts'
+import { hashOf } from '../objects.ts'
+import { CHUNK_BYTES, type Chunk } from './manifest.ts'
+
+/** Stores an object, and gives its hash. */
+export type Put = (bytes: Buffer) => string | Promise<string>
+
+export interface Content {
+  size: number
+  /** A new buffer, which is shorter where the content ends first. */
+  slice(offset: number, length: number): Buffer
+}
+
+export const contentOf = (bytes: Buffer): Content => ({
+  size: bytes.length,
+  slice: (offset, length) => bytes.subarray(offset, offset + length),
+})
+
+/** With `mends`, the chunks that it shares with `earlier` are put again, in case the stored ones are damaged. */
+export async function chunked(content: Content, earlier: readonly Chunk[], put: Put, mends: boolean): Promise<Chunk[]> {
+  const [chunks, pace]: [Chunk[], ReturnType<typeof pacer>] = [[], pacer()]
+  let offset = 0
+  for (const [hash, length] of earlier) {
+    const bytes = content.slice(offset, length)
+    if (hashOf(bytes) !== hash) break
+    chunks.push([mends ? await put(bytes) : hash, length])
+    offset += length
+    await pace()
+  }
+  while (offset < content.size) {
+    const bytes = content.slice(offset, Math.min(CHUNK_BYTES, content.size - offset))
+    if (bytes.length === 0) break
+    chunks.push([await put(bytes), bytes.length])
+    offset += bytes.length
+    await pace()
+  }
+  return chunks
+}
+
+export const startsWith = (chunks: readonly Chunk[], start: readonly Chunk[]): boolean =>
+  start.every(([hash], place) => chunks[place]?.[0] === hash)

@@ -1,0 +1,103 @@
+// The list of the copies in the vault. Each line adds one, or notes that a history was forgotten.
+import { join } from 'node:path'
+import { Refusal } from '../../../shared/errors.ts'
+import type { Problem } from '../../../shared/model.ts'
+import { lstatOf, stampOf, toText } from '../../io/files.ts'
+import { appendLines, linesOf, readLines } from '../checked-lines.ts'
+import type { Reach } from '../collect.ts'
+import { writeWhole } from '../disk.ts'
+import { hashOf } from '../objects.ts'
+import type { Vault } from '../vault.ts'
+import type { Manifest } from './manifest.ts'
+
+export interface Copy extends Omit<Manifest, 'files'> {
+  /** The hash of its manifest. */
+  copy: string
+  time: number
+  /** Those of the members when they were copied. */
+  stamps: string[]
+  /** The bytes of its own records, by which the fuller of two copies is told. */
+  weight: number
+  /** Copies that hold nothing which this one lacks. */
+  replaces?: string[]
+  /** It came from a bundle, so its paths mean nothing on this machine. */
+  isForeign?: boolean
+}
+
+type Line = Copy | { forgotten: string[] }
+
+export interface Kept {
+  /** Oldest first. */
+  copies: Copy[]
+  /** The `nameOf` of each history that is kept again only when it is named. */
+  forgotten: Set<string>
+  problems: Problem[]
+  lines: number
+}
+
+export const identityOf = (source: string, id: string): string => `${source} ${id}`
+/** Stands for a history where its id should not. */
+export const nameOf = (source: string, id: string): string => hashOf(identityOf(source, id)).slice(0, 20)
+
+const logOf = ({ folder }: Vault): string => join(folder, 'kept.log')
+
+function read(vault: Vault): Kept {
+  const isThere = vault.isReadable && lstatOf(logOf(vault))
+  const { values, problems } = isThere ? readLines<Line>(logOf(vault)) : { values: [], problems: [] }
+  const [copies, forgotten] = [new Map<string, Copy>(), new Set<string>()]
+  for (const line of values) {
+    if ('forgotten' in line) {
+      for (const name of line.forgotten) forgotten.add(name)
+      continue
+    }
+    for (const hash of [...(line.replaces ?? []), line.copy]) copies.delete(hash)
+    copies.set(line.copy, line)
+    for (const [id] of forgotten.size > 0 ? line.members : []) forgotten.delete(nameOf(line.source, id))
+  }
+  return { copies: [...copies.values()], forgotten, problems, lines: values.length }
+}
+
+const lastRead = new WeakMap<Vault, [stamp: string, Kept]>()
+
+/** The same object for as long as the list is unchanged. */
+export function keptIn(vault: Vault): Kept {
+  const [stamp, last] = [stampOf(logOf(vault)), lastRead.get(vault)]
+  const kept = last?.[0] === stamp ? last[1] : read(vault)
+  lastRead.set(vault, [stamp, kept])
+  return kept
+}
+
+/** Their objects must have been flushed. */
+export function addCopies(vault: Vault, copies: readonly Copy[]): void {
+  if (copies.length > 0) appendLines(logOf(vault), copies, true)
+}
+
+/** A damaged line may be all that leads to a copy, so nothing is dropped or collected while there is one. */
+export function requireWhole({ problems: [problem] }: Kept): void {
+  if (problem)
+    throw new Refusal(`Line ${problem.line} of ${problem.file} is damaged. Mend it, or remove it to give up that copy.`)
+}
+
+/** Only for one who has the vault alone. Leaves no trace of the copies that are not in `kept`. */
+export function rewriteLog(vault: Vault, kept: Kept): void {
+  requireWhole(kept)
+  const copies = kept.copies.map(({ replaces: _replaces, ...copy }) => copy)
+  writeWhole(logOf(vault), linesOf([...copies, { forgotten: [...kept.forgotten] }]))
+}
+
+export const manifestOf = ({ objects }: Pick<Vault, 'objects'>, copy: string): Manifest =>
+  JSON.parse(toText(objects.read(copy)))
+
+export function keptObjects(vault: Vault): Reach {
+  const followed = new Set<string>()
+  return (live) => {
+    const kept = keptIn(vault)
+    requireWhole(kept)
+    for (const { copy } of kept.copies) {
+      if (followed.has(copy)) continue
+      for (const { chunks } of manifestOf(vault, copy).files) for (const [hash] of chunks) live.add(hash)
+      live.add(copy)
+      followed.add(copy)
+    }
+  }
+}

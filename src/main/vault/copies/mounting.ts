@@ -1,0 +1,65 @@
+// Lets the copies in a vault or a bundle be read by path. Each thread that reads stores calls `allowMounts`.
+import { basename, dirname } from 'node:path'
+import { LRUCache } from 'lru-cache'
+import { Refusal } from '../../../shared/errors.ts'
+import { stampOf, statOf } from '../../io/files.ts'
+import { bundleRoot, type FileTable, keptRoot, type Mount, mountWith } from '../../io/mounts.ts'
+import { Vault } from '../vault.ts'
+import { isBundle, readBundle } from './bundle.ts'
+import { manifestOf } from './kept-log.ts'
+import { type Manifest, tableOf } from './manifest.ts'
+
+const CACHED_FILES = 300_000
+
+interface Opened {
+  manifest: Manifest
+  table: FileTable
+}
+
+const vaults = new Map<string, Vault>()
+const opened = new LRUCache<string, Opened>({
+  maxSize: CACHED_FILES,
+  sizeCalculation: ({ table }) => Math.min(table.size, CACHED_FILES / 4),
+})
+
+function openCopy(folder: string, copy: string): Opened | null {
+  if (basename(folder) !== 'vault') return null
+  const vault = vaults.get(folder) ?? new Vault(dirname(folder))
+  // A bundle's own vault holds only recordings.
+  if (!vault.isReadable || folder.includes('@bundle')) return null
+  vaults.set(folder, vault)
+  const manifest = manifestOf(vault, copy)
+  return { manifest, table: tableOf(keptRoot(folder, copy), manifest, (hash) => vault.objects.read(hash)) }
+}
+
+function openBundle(file: string): Opened | null {
+  if (!statOf(file)?.isFile() || !isBundle(file)) return null
+  const { manifest, readObject } = readBundle(file)
+  return { manifest, table: tableOf(bundleRoot(file), manifest, readObject) }
+}
+
+/** Null where there is no such thing. Throws a `Refusal` for one that is damaged. */
+function open(holder: string, copy: string | undefined): Opened | null {
+  const key = `${holder} ${copy ?? stampOf(holder)}`
+  const found = opened.get(key) ?? (copy ? openCopy(holder, copy) : openBundle(holder))
+  if (found) opened.set(key, found)
+  return found
+}
+
+export function manifestAt({ holder, copy }: Pick<Mount, 'holder' | 'copy'>): Manifest {
+  const found = open(holder, copy)
+  if (!found) throw new Refusal(copy ? `${holder} holds no such copy.` : `${holder} is not a bundle of Backtrail’s.`)
+  return found.manifest
+}
+
+export function allowMounts(): void {
+  mountWith((holder, copy) => {
+    try {
+      return open(holder, copy)?.table ?? null
+    } catch (error) {
+      // To the readers its files are then missing. `manifestAt` says why.
+      if (error instanceof Refusal) return null
+      throw error
+    }
+  })
+}

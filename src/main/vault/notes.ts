@@ -1,0 +1,100 @@
+// One file of notes for each history, named by its identity, so that it holds wherever the history is read from.
+import fs from 'node:fs'
+import { join } from 'node:path'
+import { Refusal } from '../../shared/errors.ts'
+import { LONGEST, type NotesChange } from '../../shared/notes.ts'
+import { lstatOf, namesIn } from '../io/files.ts'
+import { readJson } from '../storage/json.ts'
+import { arr, isObject, type Json, obj, str } from '../storage/shape.ts'
+import { withLock } from '../storage/sqlite/lock.ts'
+import { nameOf } from './copies/kept-log.ts'
+import { makeFolder, writeWhole } from './disk.ts'
+
+const FORMAT_VERSION = 1
+const LOCKING = { kind: 'exclusive', patienceMs: 10_000, whenBusy: 'The notes are busy.' } as const
+
+export interface Identity {
+  source: string
+  id: string
+}
+
+/** A field that is absent was never set, so that of a bundle shows in its place. */
+export interface StoredNotes extends Identity {
+  starred: boolean
+  name: string | undefined
+  note: string | undefined
+  /** By node. Null stands for a bundle's bookmark that the user removed. */
+  bookmarks: Map<string, string | null>
+}
+
+/** `home` is Backtrail's own folder, or what stands for it in a bundle. */
+export const notesFolder = (home: string): string => join(home, 'notes')
+export const notesRoute = ({ source, id }: Identity): string => join('notes', `${nameOf(source, id)}.json`)
+
+export const notesFiles = (home: string): string[] =>
+  namesIn(notesFolder(home)).flatMap((name) => (/^[0-9a-f]{20}\.json$/.test(name) ? join(notesFolder(home), name) : []))
+
+function recordAt(path: string): Json {
+  const record = readJson(path)
+  if (!isObject(record) || record.version !== FORMAT_VERSION || !str(record.source) || !str(record.id))
+    throw new Refusal(`${path} is damaged, or of a later release of Backtrail.`)
+  return record
+}
+
+function notesIn(record: Json): StoredNotes {
+  const text = (value: unknown): string | undefined => str(value)?.slice(0, LONGEST.text)
+  const bookmarks = arr(record.bookmarks).map(obj)
+  return {
+    source: String(record.source),
+    id: String(record.id),
+    starred: record.starred === true,
+    name: str(record.name)?.slice(0, LONGEST.name),
+    note: text(record.note),
+    bookmarks: new Map(
+      bookmarks.flatMap((each) => (str(each.node) ? [[String(each.node), text(each.text) ?? null]] : [])),
+    ),
+  }
+}
+
+/** Throws a `Refusal` that names the file. */
+export const readNotes = (path: string): StoredNotes => notesIn(recordAt(path))
+
+export function notesText({ bookmarks, ...notes }: StoredNotes, unknownFields: Json = {}): string {
+  const listed = [...bookmarks].map(([node, text]) => ({ node, text }))
+  return `${JSON.stringify({ version: FORMAT_VERSION, ...unknownFields, ...notes, bookmarks: listed }, null, 2)}\n`
+}
+
+export function isStarred(home: string, identity: Identity): boolean {
+  const path = join(home, notesRoute(identity))
+  return lstatOf(path) !== null && readNotes(path).starred
+}
+
+function requireFit({ name = '', note = '', bookmark }: NotesChange): void {
+  if (name.length > LONGEST.name) throw new Refusal(`A name can have ${LONGEST.name} characters at most.`)
+  if (Math.max(note.length, bookmark?.text?.length ?? 0) > LONGEST.text)
+    throw new Refusal(`A note can have ${LONGEST.text.toLocaleString('en-US')} characters at most.`)
+}
+
+/** A file that cannot be read is never overwritten. `isReceived` says that a bundle has a bookmark at that node. */
+export async function changeNotes(
+  home: string,
+  { source, id }: Identity,
+  change: NotesChange,
+  isReceived: (node: string) => boolean,
+): Promise<void> {
+  requireFit(change)
+  makeFolder(notesFolder(home))
+  await withLock(join(notesFolder(home), 'lock'), LOCKING, () => {
+    const path = join(home, notesRoute({ source, id }))
+    const record = lstatOf(path) ? recordAt(path) : { source, id }
+    const notes = notesIn(record)
+    const { starred = notes.starred, name = notes.name, note = notes.note, bookmark } = change
+    if (bookmark) notes.bookmarks.set(bookmark.node, bookmark.text)
+    if (bookmark?.text === null && !isReceived(bookmark.node)) notes.bookmarks.delete(bookmark.node)
+    writeWhole(path, notesText({ ...notes, starred, name: name?.replace(/\s+/g, ' ').trim(), note }, record))
+  })
+}
+
+export function removeNotes(home: string, identity: Identity): void {
+  fs.rmSync(join(home, notesRoute(identity)), { force: true })
+}

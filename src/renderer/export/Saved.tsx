@@ -1,0 +1,34 @@
+import type { ReactNode } from 'react'
+import { counted } from '../../shared/format.ts'
+import { closeDialog } from '../app/layout.ts'
+import { shortPath } from '../app/preferences.ts'
+import { Button } from '../ui/controls.tsx'
+import { Dialog } from '../ui/Dialog.tsx'
+import { Notice } from '../ui/notes.tsx'
+
+export interface SavedFile {
+  path: string
+  /** Null where nothing was to be masked. */
+  masked: number | null
+}
+
+export function Saved({ path, masked }: SavedFile): ReactNode {
+  const done = (
+    <Button className="primary" data-focus onClick={closeDialog}>
+      Done
+    </Button>
+  )
+  return (
+    <Dialog title="Exported" footer={done} onClose={closeDialog}>
+      <div className="stack padded">
+        <pre>{shortPath(path)}</pre>
+        <Notice severity={masked === null ? 'warning' : 'info'}>
+          {masked === null
+            ? 'Secrets were not masked, so'
+            : `Masked ${counted(masked, 'secret')}. Masking knows only common formats, so`}{' '}
+          read the file before you share it.
+        </Notice>
+      </div>
+    </Dialog>
+  )
+}

@@ -1,0 +1,60 @@
+import { type ReactNode, useState } from 'react'
+import { messageOf } from '../../shared/errors.ts'
+import { describeForgetting } from '../../shared/keeping.ts'
+import { closeDialog } from '../app/layout.ts'
+import { remark } from '../app/messages.ts'
+import { call } from '../bridge.ts'
+import { closeHistory, currentHistory, reopenHistory } from '../history/store.ts'
+import { useLibrary } from '../library/store.ts'
+import { Button } from '../ui/controls.tsx'
+import { Dialog } from '../ui/Dialog.tsx'
+import { Notice, Pending } from '../ui/notes.tsx'
+import { useCall } from '../ui/use-call.ts'
+import { noteKeepingChanged, useKeeping } from './store.ts'
+
+/** What is on screen may draw on the copies and recordings that have gone. */
+async function showWhatIsLeft(): Promise<void> {
+  const key = currentHistory()?.info.key
+  if (key !== undefined && useLibrary.getState().entries.has(key)) await reopenHistory()
+  else closeHistory()
+}
+
+export function ForgetDialog(): ReactNode {
+  const { key = '', title } = useKeeping(({ forgetting }) => forgetting) ?? {}
+  const { value: plan, error } = useCall('planForget', [key])
+  const [{ isBusy, failure }, setOutcome] = useState<{ isBusy?: boolean; failure?: string }>({})
+  async function forget(): Promise<void> {
+    setOutcome({ isBusy: true })
+    try {
+      await call('forget', key).finally(noteKeepingChanged)
+    } catch (cause) {
+      return setOutcome({ failure: messageOf(cause) })
+    }
+    closeDialog()
+    remark(`Forgot “${title}”.`)
+    await showWhatIsLeft()
+  }
+  const [removed, remains] = plan ? describeForgetting(plan) : []
+  const footer = (
+    <>
+      <Button data-focus disabled={isBusy} onClick={closeDialog}>
+        Cancel
+      </Button>
+      <Button className="danger" disabled={!plan || isBusy || failure !== undefined} onClick={forget}>
+        Forget for good
+      </Button>
+    </>
+  )
+  return (
+    <Dialog title={`Forget “${title}”?`} footer={footer} onClose={isBusy ? undefined : closeDialog}>
+      {plan && failure === undefined ? (
+        <div className="stack padded">
+          <div>{removed}</div>
+          <Notice severity={plan.remains === null ? 'warning' : 'info'}>{remains}</Notice>
+        </div>
+      ) : (
+        <Pending error={failure ?? error} />
+      )}
+    </Dialog>
+  )
+}

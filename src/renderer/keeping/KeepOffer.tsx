@@ -1,0 +1,38 @@
+import type { ReactNode } from 'react'
+import { describeOffer } from '../../shared/keeping.ts'
+import { remark } from '../app/messages.ts'
+import { showPage } from '../app/pages.ts'
+import { useLibrary } from '../library/store.ts'
+import { Button } from '../ui/controls.tsx'
+import { Notice } from '../ui/notes.tsx'
+import { useCall } from '../ui/use-call.ts'
+import { setAutoKeep, useKeeping } from './store.ts'
+
+async function decline(): Promise<void> {
+  await setAutoKeep(false)
+  remark('Nothing is copied. You can change that under Storage.', { label: 'Storage', run: () => showPage('storage') })
+}
+
+/** Shown until it is answered, and never after. */
+export function KeepOffer(): ReactNode {
+  const hasHistories = useLibrary(({ isReady, entries }) => isReady && entries.size > 0)
+  const version = useKeeping((keeping) => keeping.version)
+  const offer = useCall('keepOffer', hasHistories ? [] : null, version).value
+  const actions = (
+    <>
+      <Button className="primary" onClick={() => setAutoKeep(true)}>
+        Keep my histories
+      </Button>
+      <Button onClick={decline}>No, thanks</Button>
+    </>
+  )
+  return (
+    offer && (
+      <section className="keep-offer" aria-label="Keep histories">
+        <Notice severity={offer.expiring.length > 0 ? 'warning' : 'info'} actions={actions}>
+          {describeOffer(offer)}
+        </Notice>
+      </section>
+    )
+  )
+}

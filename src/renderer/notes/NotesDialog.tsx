@@ -1,0 +1,92 @@
+import './notes.css'
+import { type ReactNode, useState } from 'react'
+import { messageOf } from '../../shared/errors.ts'
+import { LONGEST, type NotesChange } from '../../shared/notes.ts'
+import { closeDialog } from '../app/layout.ts'
+import { call } from '../bridge.ts'
+import { Button } from '../ui/controls.tsx'
+import { Dialog } from '../ui/Dialog.tsx'
+import { Notice } from '../ui/notes.tsx'
+import { bookmarkAt, type Editing, useNotes } from './store.ts'
+
+const WORDS = {
+  name: {
+    title: 'Rename this history',
+    label: 'Name',
+    hint: 'Only Backtrail shows it. Leave it empty for the tool’s own title.',
+  },
+  note: { title: 'Note on this history', label: 'Note', hint: 'Search finds it, and a bundle takes it along.' },
+  bookmark: { title: 'Bookmark this step', label: 'What to remember', hint: 'It may be empty.' },
+}
+
+function textOf(editing: Editing): string | undefined {
+  const { title, note } = editing.entry
+  return editing.field === 'bookmark'
+    ? bookmarkAt(editing.entry, editing.node)
+    : editing.field === 'name'
+      ? title
+      : note
+}
+
+function changeOf(editing: Editing, text: string | null): NotesChange {
+  if (editing.field === 'bookmark') return { bookmark: { node: editing.node, text } }
+  const { title, toolTitle = title } = editing.entry
+  // The tool's own title is no name: it must go on changing with the history.
+  return editing.field === 'note' ? { note: text ?? '' } : { name: text === toolTitle ? '' : (text ?? '') }
+}
+
+export function NotesDialog(): ReactNode {
+  const editing = useNotes((notes) => notes.editing as Editing)
+  const [text, setText] = useState(textOf(editing) ?? '')
+  const [failure, setFailure] = useState<string>()
+  const { title, label, hint } = WORDS[editing.field]
+  const save = (saved: string | null): Promise<void> =>
+    call('changeNotes', editing.entry.key, changeOf(editing, saved)).then(closeDialog, (error: unknown) =>
+      setFailure(messageOf(error)),
+    )
+  const field = { 'aria-label': label, 'data-focus': true, value: text }
+  const footer = (
+    <>
+      {editing.field !== 'name' && textOf(editing) !== undefined && <Button onClick={() => save(null)}>Remove</Button>}
+      <span className="fill" />
+      <Button onClick={closeDialog}>Cancel</Button>
+      <Button className="primary" title={editing.field === 'note' ? 'Ctrl+Enter' : 'Enter'} onClick={() => save(text)}>
+        Save
+      </Button>
+    </>
+  )
+  return (
+    <Dialog
+      title={title}
+      footer={footer}
+      onClose={closeDialog}
+      onConfirm={editing.field === 'note' ? () => save(text) : undefined}
+    >
+      {failure && (
+        <Notice severity="error" isAlert>
+          {failure}
+        </Notice>
+      )}
+      <form
+        className="stack padded"
+        onSubmit={(event) => {
+          event.preventDefault()
+          void save(text)
+        }}
+      >
+        {editing.field === 'note' ? (
+          <textarea {...field} rows={9} onChange={({ target }) => setText(target.value)} />
+        ) : (
+          <input
+            {...field}
+            maxLength={editing.field === 'name' ? LONGEST.name : undefined}
+            placeholder={editing.field === 'name' ? (editing.entry.toolTitle ?? editing.entry.title) : label}
+            onFocus={({ target }) => target.select()}
+            onChange={({ target }) => setText(target.value)}
+          />
+        )}
+        <span className="muted">{hint}</span>
+      </form>
+    </Dialog>
+  )
+}

@@ -1,0 +1,27 @@
+// Stars, names, notes and bookmarks. They come back on the library's entries.
+import { create } from 'zustand'
+import type { LibraryEntry } from '../../shared/library.ts'
+import { show } from '../app/layout.ts'
+import { remark } from '../app/messages.ts'
+import { call } from '../bridge.ts'
+import { pause } from '../player/store.ts'
+
+/** What the open dialog edits. It stays the same whatever the cursor does meanwhile. */
+export type Editing = { entry: LibraryEntry } & ({ field: 'name' | 'note' } | { field: 'bookmark'; node: string })
+
+export const useNotes = create<{ editing: Editing | null }>(() => ({ editing: null }))
+
+export function edit(editing: Editing): void {
+  pause()
+  useNotes.setState({ editing })
+  show({ dialog: 'notes' })
+}
+
+export async function toggleStar({ key, starred }: LibraryEntry): Promise<void> {
+  await call('changeNotes', key, { starred: !starred })
+  remark(starred ? 'Unstarred. The kept copy stays.' : 'Starred, and kept.')
+}
+
+export function bookmarkAt({ bookmarks }: LibraryEntry, node: string): string | undefined {
+  return bookmarks?.find((bookmark) => bookmark.node === node)?.text
+}
