@@ -34,13 +34,10 @@ export interface HistoryFile {
   isPrunable?: boolean
 }
 
-export interface Aged<Ref extends HistoryRef = HistoryRef> {
-  ref: Ref
-  updatedAt: number
-}
-
-export interface Expiry {
-  time: number
+export interface Retention {
+  days: number
+  /** By default, the time of the history's last record. */
+  since?: number
   /** The records stay, and only the states of the files go. */
   onlyFiles?: boolean
 }
@@ -101,8 +98,8 @@ export interface Codec<Ref extends HistoryRef = HistoryRef> {
   extractsOf?(refs: readonly Ref[]): Promise<Extract[]>
   /** Whole files of other histories that this one draws on. */
   borrowedFilesOf?(ref: Ref): Promise<string[]>
-  /** For each history in the tool's own store: when its clean-up will delete it, or null if never. */
-  expiriesOf?(histories: readonly Aged<Ref>[]): Promise<(Expiry | null)[]>
+  /** How long the tool keeps it by default. Its settings, which can hold keys, are not opened. */
+  retentionOf?(ref: Ref): Retention | null
   /** Why the tool cannot resume a history from its files, once they are put back. */
   whyNoPutBack?(ref: Ref): string | null
   /** Much cheaper than `open` on a large history, and agrees with it. */

@@ -1,5 +1,6 @@
 import type { HistoryRef, Passage } from '../../history/history.ts'
 import { passageOf } from '../../history/passage.ts'
+import { statOf } from '../../io/files.ts'
 import { obj } from '../../storage/shape.ts'
 import type { Codec } from '../codec.ts'
 import { factOf, OWN_WORDS } from './facts.ts'
@@ -30,7 +31,8 @@ export const claudeCode: Codec<ClaudeRef> = {
   restamp,
   filesOf,
   borrowedFilesOf,
-  expiriesOf: async (histories) => (await import('./expiry.ts')).expiriesOf(histories),
+  // It goes by the file's time, so one that is put back starts anew.
+  retentionOf: ({ path }) => ({ days: 30, since: statOf(path)?.mtimeMs ?? Date.now() }),
   summarize: async (ref, previous) => summarize(ref, previous),
   open,
   // Loaded late, like all that a listing does not need.

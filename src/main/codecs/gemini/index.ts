@@ -35,7 +35,7 @@ export const gemini: Codec<GeminiRef> = {
   restamp: async (ref) => restamp(ref),
   filesOf,
   extractsOf,
-  expiriesOf: async (histories) => (await import('./expiry.ts')).expiriesOf(histories),
+  retentionOf: () => ({ days: 30 }),
   summarize: async (ref, previous) => summarize(ref, previous),
   open,
   records: {

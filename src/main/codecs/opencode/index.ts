@@ -1,4 +1,3 @@
-import { DAY_MS } from '../../../shared/format.ts'
 import type { Codec } from '../codec.ts'
 import { filesOf } from './files-of.ts'
 import { openSession } from './history.ts'
@@ -6,9 +5,6 @@ import { type SessionRef, SOURCE } from './records.ts'
 import { rowsOf } from './rows.ts'
 import { defaultPlaces, detect, restamp, sessionsFor, sessionsIn } from './stores.ts'
 import { summarize } from './summary.ts'
-
-/** 2.x does not prune them. */
-const SNAPSHOT_DAYS = 7
 
 export const opencode: Codec<SessionRef> = {
   source: SOURCE,
@@ -21,10 +17,7 @@ export const opencode: Codec<SessionRef> = {
   restamp: async (ref) => restamp(ref),
   filesOf,
   extractsOf: async (refs) => (await import('./extracts.ts')).extractsOf(refs),
-  expiriesOf: async (histories) =>
-    histories.map(({ ref, updatedAt }) =>
-      ref.layout === '2.x' ? null : { time: updatedAt + SNAPSHOT_DAYS * DAY_MS, onlyFiles: true },
-    ),
+  retentionOf: ({ layout }) => (layout === '2.x' ? null : { days: 7, onlyFiles: true }),
   whyNoPutBack: ({ layout }) =>
     layout === 'json'
       ? 'It reads sessions of that layout only once, when it first makes its database.'

@@ -237,24 +237,14 @@ test('with --auto on, the recorder’s hook keeps a history when its turn ends',
   expect(await user.list()).toMatchObject([{ kept: true }])
 })
 
-test('the offer counts what each tool will delete within a week, by the user’s own setting', async () => {
+test('the offer counts what each tool will delete within a week, and comes near the space that a keep takes', async () => {
   const user = newKeeper()
   for (const days of [1, 22, 24, 45]) {
     const time = new Date(Date.now() - days * DAY_MS)
     fs.utimesSync(user.write(turn(0, noise(50e3).repeat(4)), { id: randomUUID() }).path, time, time)
   }
-  const gemini = HOMES.find(({ path }) => path === '.gemini')
-  install(gemini, join(user.home, gemini.path))
-  const offer = async () => keepOffer(await libraryOf([DEFAULT_PLACE], { host: hostIn(user.home) }))
-  put(join(user.home, '.gemini/settings.json'), '{ "general": { "sessionRetention": { "maxAge": "1h" } } }')
-  const { histories, expiring, bytes } = await offer()
-  expect(expiring).toEqual([
-    { tool: 'Claude Code', count: 2, onlyFiles: false },
-    { tool: 'Gemini CLI', count: histories - 4, onlyFiles: false },
-  ])
-  put(join(user.store, 'settings.json'), '\ufeff{\r\n "cleanupPeriodDays": 50\r\n}')
-  put(join(user.home, '.gemini/settings.json'), '// mine\n{ "general": { "sessionRetention": { "enabled": false } } }')
-  expect((await offer()).expiring).toEqual([{ tool: 'Claude Code', count: 1, onlyFiles: false }])
+  const { histories, expiring, bytes } = await keepOffer(await libraryOf([DEFAULT_PLACE], { host: hostIn(user.home) }))
+  expect([histories, expiring]).toEqual([4, [{ tool: 'Claude Code', count: 2, onlyFiles: false }]])
   expect(fs.existsSync(join(user.state, 'vault'))).toBe(false)
   await user.keep()
   expect(Math.abs(Math.log2(bytes / user.vaultBytes()))).toBeLessThan(1)

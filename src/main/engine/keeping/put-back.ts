@@ -14,6 +14,7 @@ import { resumeCommand } from '../history/resume.ts'
 import type { Restoring } from '../restoring.ts'
 import { sourceName } from '../sources.ts'
 import { quoted } from '../wording.ts'
+import { expiryOf } from './expiry.ts'
 
 const existingAbove = (path: string): string =>
   existsSync(path) || dirname(path) === path ? path : existingAbove(dirname(path))
@@ -62,11 +63,10 @@ export async function planPutBack(library: Library, restorer: Restorer, listed: 
     stores: [],
   })
   const resume = resumeCommand((await library.open(listed)).graph.resume)
-  const aged = { ref: { ...ref, path: original }, updatedAt: entry?.updatedAt ?? Date.now() }
-  const [expiry] = (await codecOf(ref).expiriesOf?.([aged])) ?? []
+  const expiry = expiryOf({ ...ref, path: original }, entry?.updatedAt ?? Date.now())
   if (expiry && expiry.time < Date.now())
     prepared.plan.warnings.push(
-      `It is older than ${sourceName(ref.source)} keeps histories, so it may be deleted again at the next start. Lengthen that time in the tool’s settings first.`,
+      `It is older than ${sourceName(ref.source)} keeps histories by default, so it may be deleted again at the next start. Lengthen that time in the tool’s settings first.`,
     )
   return { ...prepared, followUp: () => (resume ? [resume] : []) }
 }
