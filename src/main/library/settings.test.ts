@@ -15,8 +15,9 @@ const VERSION_1 = `{
   "panes": { "sidebar": 30 }
 }
 `
-const { version: _, ...REMEMBERED } = JSON.parse(VERSION_1)
-const DEFAULTS = { places: [], theme: 'system', zoom: 0, window: { maximized: false }, panes: {} }
+const { version: _, ...STORED } = JSON.parse(VERSION_1)
+const DEFAULTS = { places: [], theme: 'system', zoom: 0, window: { maximized: false }, panes: {}, left: {} }
+const REMEMBERED = { ...DEFAULTS, ...STORED }
 
 const homeWith = (content) => dirname(write(join(scratchFolder(), 'settings.json'), content))
 const storedIn = (home) => JSON.parse(readFileSync(join(home, 'settings.json'), 'utf8'))
