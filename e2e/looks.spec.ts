@@ -2,7 +2,8 @@
 // The screenshots stay in test-results/ to be looked at.
 import { join } from 'node:path'
 import { AxeBuilder } from '@axe-core/playwright'
-import { put } from '../src/main/codecs/claude-code/testing/transcripts.ts'
+import { everyKindOfCall } from '../src/main/codecs/claude-code/testing/reading.ts'
+import { put, sessionOf } from '../src/main/codecs/claude-code/testing/transcripts.ts'
 import { installExampleSessions } from './support/stores.ts'
 import { expect, test } from './support/test.ts'
 
@@ -28,6 +29,14 @@ function tour(w, store, home) {
     async stopped() {
       await w.drop(installExampleSessions(home))
       await w.page.getByRole('region', { name: 'Where it stopped' }).waitFor()
+    },
+    async home() {
+      await w.button('Home').click()
+      await w.page.locator('.run .counts').first().waitFor()
+    },
+    async returned() {
+      await w.pick('Fix the cart total')
+      await w.cursor.waitFor()
     },
     stderr: () => showing(['5'], w.panel('Stderr').getByRole('article')),
     raw: () => showing(['6'], w.panel('Raw').locator('.line')),
@@ -81,7 +90,13 @@ function tour(w, store, home) {
       await w.button('Storage').click()
       await w.page.getByRole('listbox', { name: 'Kept histories' }).waitFor()
     },
+    async reading() {
+      await w.drop(sessionOf(everyKindOfCall(), { home: join(home, 'reading/.claude') }).path)
+      await expect(w.title).toHaveText('Keep the carts in a database')
+      await showing(['Shift+ArrowLeft', 'Shift+A'], w.page.getByRole('list', { name: 'Todos' }))
+    },
     async lernie() {
+      await w.press('1')
       await w.press('Escape')
       await opening(store('lernie-failures'), 'Reconcile the March statement')
       await w.panel('Detail').getByText('keyring is locked').first().waitFor()

@@ -10,7 +10,9 @@ test('the first run offers a drop target and the example', async ({ start }) => 
   const w = await start()
   await expect(w.title).toHaveText('Drop a folder here')
   await w.button('Open the example').click()
-  await expect(w.library.getByRole('img')).toHaveCount(16)
+  await expect(w.title).toHaveText('Fix the cart total')
+  await w.page.getByRole('searchbox', { name: 'Filter the library' }).fill('no such title')
+  await expect(w.panel('Library')).toContainText('16 hidden')
 })
 
 test('a folder without a history says what was looked for', async ({ start, home }) => {
@@ -31,7 +33,8 @@ test('File > Open takes a parent folder that holds several stores', async ({ sta
   const w = await start()
   await w.answerDialogs(folder)
   await w.menu('openFolder')
-  for (const source of ['claude', 'lernie', 'zenith']) await expect(w.library).toContainText(source)
+  for (const name of ['Claude Code', 'lernie', 'zenith'])
+    await expect(w.library.getByRole('img', { name }).first()).toBeVisible()
 })
 
 test('a working folder shows its histories from the default stores, and no others', async ({ start, home }) => {
@@ -63,7 +66,7 @@ test('a store that an environment variable names is listed, and kept current', a
 })
 
 test('the library filters by text, source and status', async ({ example: w }) => {
-  const histories = w.library.getByRole('img')
+  const histories = w.library.locator('.history-row')
   await w.page.getByRole('searchbox', { name: 'Filter the library' }).fill('POSTER')
   await expect(histories).toHaveCount(1)
   await expect(w.panel('Library')).toContainText('15 hidden')

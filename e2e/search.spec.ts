@@ -17,7 +17,7 @@ test('it finds part of an identifier and a two-character word, and takes no synt
   await searchFor(w, '日期')
   await expect(status(w)).toHaveText(/in 1 history$/)
   await expect(hits(w).first()).toContainText('排查日期格式')
-  await searchFor(w, '(4.35 * 3)')
+  await searchFor(w, '"(4.35 * 3)"')
   await expect(hits(w).first().locator('mark')).toHaveText('(4.35 * 3)')
   await searchFor(w, 'total" OR "cart*')
   await expect(w.panel('Search')).toContainText('No history holds that text')

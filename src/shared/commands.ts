@@ -39,6 +39,7 @@ const table = {
   focusLibrary: { menu: 'Find', label: 'Filter the library', keys: 'CmdOrCtrl+L' },
 
   palette: { menu: 'View', label: 'Command palette', keys: 'CmdOrCtrl+K' },
+  home: { menu: 'View', label: 'Home', keys: 'H' },
   showGraph: { menu: 'View', label: 'Graph', keys: '1', divided: true },
   showConversation: { menu: 'View', label: 'Conversation', keys: '2' },
   showChanges: { menu: 'View', label: 'Changes', keys: '8' },
@@ -48,6 +49,12 @@ const table = {
   showRaw: { menu: 'View', label: 'Raw', keys: '6' },
   showProblems: { menu: 'View', label: 'Problems', keys: '7' },
   showRequest: { menu: 'View', label: 'What the model saw…', keys: 'W' },
+  brief: { menu: 'View', label: 'Only prompts and answers', keys: 'A', divided: true },
+  outline: { menu: 'View', label: 'Outline of the prompts', keys: 'Shift+A' },
+  toggleSidebar: { menu: 'View', label: 'Show or hide the sidebar', keys: 'CmdOrCtrl+Shift+B', divided: true },
+  toggleTimeline: { menu: 'View', label: 'Show or hide the timeline', keys: 'CmdOrCtrl+Shift+T' },
+  toggleInspector: { menu: 'View', label: 'Show or hide the inspector', keys: 'CmdOrCtrl+Shift+I' },
+  notifications: { menu: 'View', label: 'Turn notifications on or off' },
   usage: { menu: 'View', label: 'Usage and cost', keys: 'CmdOrCtrl+U', divided: true },
   timelineIn: { menu: 'View', label: 'Zoom the timeline in', keys: '=', divided: true },
   timelineOut: { menu: 'View', label: 'Zoom the timeline out', keys: '-' },
@@ -90,6 +97,7 @@ const table = {
   toggleSide: { menu: 'Files', label: 'Files before or after the step', keys: 'T', divided: true },
   blame: { menu: 'Files', label: 'Who wrote each line', keys: 'B' },
   markBase: { menu: 'Files', label: 'Compare from here', keys: 'M', divided: true },
+  clearBase: { menu: 'Files', label: 'Clear the compare mark', keys: 'Shift+M' },
   compare: { menu: 'Files', label: 'Compare with the marked node…', keys: 'C' },
   compareDisk: { menu: 'Files', label: 'Compare with the disk…', keys: 'Shift+C' },
 

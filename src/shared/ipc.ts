@@ -7,10 +7,11 @@ import type { FileDiff } from './diff.ts'
 import type { ChangedPath, FileLog, LogTarget } from './file-log.ts'
 import type { BundlePlan, ForgetPlan, KeepOffer, KeepResult, KeptCopies, Storage } from './keeping.ts'
 import type {
+  Glance,
   Hit,
   LibraryChange,
   LibraryEntry,
-  OpenedPlace,
+  Opened,
   Progress,
   SearchFilter,
   SearchOutcome,
@@ -20,7 +21,7 @@ import type {
 import type { StepAddress } from './links.ts'
 import type { Problem, RawRecord, Replay } from './model.ts'
 import type { NotesChange } from './notes.ts'
-import type { ExportChoice, Exported, LeftView, Preferences, Theme } from './preferences.ts'
+import type { ExportChoice, Exported, LeftView, Preferences, Seen, SwitchName, Theme } from './preferences.ts'
 import type { Coverage, RecorderLimits, RecorderStatus, SettingsChange } from './recording.ts'
 import type { PastRestore, RestorePlan, RestoreResult } from './restore.ts'
 import type { LibraryUsage, OwnPrice, Spend } from './usage.ts'
@@ -34,10 +35,12 @@ import type {
   FileView,
   HistoryInfo,
   NodeContent,
+  Outline,
   Range,
   ReplayMarks,
   Row,
   Side,
+  Spoken,
   TimelinePage,
   Version,
 } from './views.ts'
@@ -72,6 +75,8 @@ export interface EngineCalls {
   /** The path is only compared with those that histories name. */
   fileLog(target: LogTarget): Promise<FileLog>
   changedPaths(): Promise<ChangedPath[]>
+  /** Null when it is cancelled. */
+  glance(key: string): Promise<Glance | null>
   usage(): Promise<LibraryUsage>
   setPrice(model: string, price: OwnPrice): Promise<void>
 
@@ -81,13 +86,14 @@ export interface EngineCalls {
   seek(key: string, leaf: string | null, to: Destination): Promise<Cursor>
   rows(key: string, start: number, count: number, range: Range | null): Promise<Row[]>
   timeline(key: string, leaf: string, from: number, to: number | null, pixels: number): Promise<TimelinePage>
-  conversation(key: string, range: Range): Promise<NodeContent[]>
+  conversation(key: string, range: Range, isBrief: boolean): Promise<Spoken[]>
+  outline(key: string, leaf: string): Promise<Outline>
   content(key: string, node: string, whole: boolean): Promise<NodeContent>
   raw(key: string, node: string): Promise<RawRecord[]>
   stopTail(key: string): Promise<Diagnostic | null>
   diagnostics(key: string, range: Range | null, at: { start: number } | { row: number }): Promise<DiagnosticsPage>
   /** The rows that hold the query. The timeline marks them from then on. */
-  find(key: string, query: string): Promise<number[]>
+  find(key: string, query: string, asWords: boolean): Promise<number[]>
   replay(key: string, node: string): Promise<Replay | null>
   replayMarks(key: string, nodes: string[]): Promise<ReplayMarks>
   verify(key: string): Promise<{ problems: Problem[]; cancelled: boolean }>
@@ -142,6 +148,8 @@ export interface DesktopCalls {
   chooseAndOpen(what: 'folder' | 'file'): Promise<void>
   openExample(): Promise<void>
   forgetPlace(place: string): Promise<void>
+  /** The one that was forgotten last. */
+  rememberPlaceAgain(): Promise<void>
   chooseFolder(): Promise<string | null>
   /** Null when the user cancels. */
   exportHistory(key: string, choice: ExportChoice): Promise<Exported | null>
@@ -151,6 +159,10 @@ export interface DesktopCalls {
   saveBundle(key: string): Promise<string | null>
   openOtherCopy(key: string, time: number): Promise<void>
   reveal(key: string): Promise<void>
+  /** The file that was saved last. */
+  showSaved(how: 'open' | 'reveal'): Promise<void>
+  /** A click on it opens that history. */
+  notify(title: string, body: string, history: StepAddress): Promise<void>
   copy(text: string): Promise<void>
   openLink(url: string): Promise<void>
   /** Resolves to the command that was picked. */
@@ -159,6 +171,8 @@ export interface DesktopCalls {
   zoom(change: -1 | 0 | 1): Promise<void>
   rememberPane(name: string, size: number): Promise<void>
   rememberView(view: LeftView): Promise<void>
+  rememberSwitch(name: SwitchName, isOn: boolean): Promise<void>
+  rememberSeen(seen: Seen): Promise<void>
 }
 
 export type Calls = EngineCalls & DesktopCalls
@@ -170,7 +184,7 @@ export interface Events {
   progress: { task: Task; progress: Progress | null }
   history: HistoryInfo
   hits: { id: number; hits: Hit[] }
-  opened: OpenedPlace
+  opened: Opened
   link: StepAddress
   places: string[]
   failure: string

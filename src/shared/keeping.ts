@@ -114,8 +114,8 @@ export function describeOffer({ histories: all, expiring, bytes }: KeepOffer): s
   const week =
     losses.length > 0
       ? `Within a week, ${new Intl.ListFormat('en-US').format(losses)}, unless you changed ${losses.length > 1 ? 'their' : 'its'} settings.`
-      : 'Some tools delete old histories without a word. None of yours is due within a week.'
-  return `${week} Backtrail can keep copies on this computer, now and as they change: about ${formatBytes(bytes)} for ${histories(all)}.`
+      : 'Some tools delete old histories. None of yours is due within a week.'
+  return `${week} Copies on this computer take about ${formatBytes(bytes)} for ${histories(all)}.`
 }
 
 export function describeKeeping({ kept, unchanged, forgotten, rewritten, bytes }: KeepResult): string[] {

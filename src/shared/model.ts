@@ -34,6 +34,8 @@ export interface ToolSpan {
   failed: boolean
   /** The id of the history that this call spawned. */
   child?: string
+  /** Its time went on waiting for the user. */
+  waits?: true
 }
 
 /** The light part of a node, kept in memory for the whole history. */
@@ -164,8 +166,39 @@ export interface TextEdit {
   after: string
 }
 
+export type CallKind = 'shell' | 'read' | 'edit' | 'todo' | 'question' | 'plan' | 'agent' | 'mcp' | 'other'
+
+export interface Todo {
+  text: string
+  status: 'pending' | 'active' | 'done' | 'dropped'
+}
+
+export interface Question {
+  text: string
+  options: { label: string; description: string; isChosen: boolean }[]
+  /** Null while there is none, or where it cannot be told from the output. */
+  answer: string | null
+}
+
+/** What a call's input and output say, for the kinds that are not best read as they are recorded. */
+export interface CallDetails {
+  /** What it acts on, in one line. */
+  subject?: string
+  todos?: Todo[]
+  questions?: Question[]
+  /** Markdown: a plan, or an agent's task. */
+  request?: string
+  /** Markdown: an agent's report. */
+  report?: string
+  /** What the tool told the model along with the output. */
+  reminders?: string[]
+}
+
 export interface ToolBlock {
   type: 'tool'
+  kind?: CallKind
+  /** Only in a body that was made ready for reading. */
+  details?: CallDetails
   id: string
   name: string
   input: unknown

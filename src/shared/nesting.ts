@@ -40,7 +40,7 @@ export function nest(entries: readonly LibraryEntry[]): [project: string | null,
   }
   for (const { children } of nested.values())
     children.sort((a, b) => (a.entry.startedAt ?? 0) - (b.entry.startedAt ?? 0))
-  return [...groupByProject(roots, ({ entry }) => entry.project)].sort(
+  return [...groupByProject(roots, ({ entry }) => entry.filedUnder ?? entry.project)].sort(
     ([a], [b]) => Number(a === null) - Number(b === null),
   )
 }

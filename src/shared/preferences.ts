@@ -16,7 +16,20 @@ export interface LeftView {
   inspector?: string
 }
 
+export const SWITCHES = ['muted', 'byTime', 'brief', 'outline'] as const
+export type SwitchName = (typeof SWITCHES)[number]
+
+/** How far the user has looked at histories, by the times of their last records. */
+export interface Seen {
+  /** Holds for all. */
+  upTo: number
+  /** By source and id, for those that go further. */
+  histories: Record<string, number>
+}
+
 export interface Preferences {
+  switches: Partial<Record<SwitchName, boolean>>
+  seen: Seen
   places: string[]
   theme: Theme
   panes: Record<string, number>

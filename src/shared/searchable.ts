@@ -24,7 +24,15 @@ export function searchableText(blocks: readonly Block[]): string {
   return blocks.flatMap(textsOf).filter(Boolean).join('\n')
 }
 
-/** A case-insensitive pattern for `query` taken literally. */
-export function literalPattern(query: string): RegExp {
-  return new RegExp(query.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&'), 'gi')
+/** A case-insensitive pattern for any of `terms`, each taken literally. */
+export function literalPattern(...terms: readonly string[]): RegExp {
+  const longestFirst = terms.toSorted((a, b) => b.length - a.length)
+  return new RegExp(longestFirst.map((term) => term.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&')).join('|'), 'gi')
+}
+
+/** Words in any order, and phrases in quotes. A quote within a word is part of it, and one that is left open runs to the end. */
+export function wordsIn(query: string): string[] {
+  const terms = [...query.matchAll(/["“„]([^"“”]*)["“”]?|\S+/g)].map(([word, phrase]) => phrase ?? word)
+  const filled = [...new Set(terms.filter((term) => term.trim() !== ''))]
+  return filled.length > 0 || query.trim() === '' ? filled : [query.trim()]
 }

@@ -26,6 +26,8 @@ export interface HistoryInfo extends Omit<HistoryGraph, 'nodes' | 'resume'> {
   /** All of them; `problems` holds the first few hundred. */
   problemCount: number
   diagnosticCount: number
+  /** Also commands that exited non-zero, which `toolErrors` counts only where the source flags them. */
+  failedCalls: number
   /** Null where the source keeps no files. `side` is the one that the source itself records. */
   files: { caveat: string; side: Side } | null
   canReplay: boolean
@@ -91,9 +93,19 @@ export type Lane = (typeof LANES)[number]
 export interface Bar {
   from: number
   to: number
-  outcome: Outcome
+  /** Of its node; of merged bars, the one that went worst. */
+  position: number
+  outcome: Outcome | 'running'
   retried: boolean
   label: string
+}
+
+export interface Fold {
+  from: number
+  to: number
+  idleMs: number
+  /** A step was waiting for the user. */
+  isWait?: true
 }
 
 export interface TimelinePage {
@@ -101,7 +113,7 @@ export interface TimelinePage {
   length: number
   timed: boolean
   lanes: { lane: Lane; name: string; bars: Bar[] }[]
-  folds: { from: number; to: number; idleMs: number }[]
+  folds: Fold[]
   ticks: { x: number; time: number | null; position: number }[]
   context: { x: number; tokens: number }[]
   peakContext: number
@@ -117,6 +129,16 @@ export interface NodeContent {
   spend?: Spend
   /** Other nodes that hold the same snapshot: some of them, and how many there are. */
   twins?: { nodes: ShownNode[]; count: number }
+}
+
+export interface Spoken extends NodeContent {
+  position: number
+}
+
+export interface Outline {
+  prompts: { position: number; label: string; time: number | null }[]
+  /** Of the prompts and the answers. */
+  briefPositions: number[]
 }
 
 export interface NodeDiagnostics {

@@ -2,21 +2,31 @@
 
 import type { Block, HistoryNode, NodeBody, TextEdit, ToolBlock } from '../../shared/model.ts'
 import { diffOfEdit } from '../engine/files/content.ts'
+import { askedText } from '../engine/history/reading.ts'
 import { diffLines } from './readable.ts'
 
 function editLines(tool: string, edit: TextEdit): string[] {
   return [`${tool} ${edit.path}`, ...diffLines(diffOfEdit(edit)).map(([, text]) => text)]
 }
 
-function toolLines({ name, input, command, edits, output, stderr, images = [] }: ToolBlock): string[] {
+function toolLines(tool: ToolBlock, isRunning: boolean): string[] {
+  const { name, input, command, edits, output, stderr, images = [] } = tool
+  const asked = askedText(tool)
   const call =
     command === undefined
-      ? (edits?.flatMap((edit) => editLines(name, edit)) ?? [`${name} ${JSON.stringify(input)}`])
+      ? (edits?.flatMap((edit) => editLines(name, edit)) ?? [
+          asked === undefined ? `${name} ${JSON.stringify(input)}` : asked,
+        ])
       : [`$ ${command}`]
-  return [...call, output ?? '(no result)', ...images.flatMap(linesOf), ...(stderr ? ['stderr:', stderr] : [])]
+  return [
+    ...call,
+    output ?? (isRunning ? '(running)' : '(no result)'),
+    ...images.flatMap((image) => linesOf(image, false)),
+    ...(stderr ? ['stderr:', stderr] : []),
+  ]
 }
 
-function linesOf(block: Block): string[] {
+function linesOf(block: Block, isRunning: boolean): string[] {
   switch (block.type) {
     case 'image':
       return [`(${block.caption ?? block.mediaType})`]
@@ -31,16 +41,16 @@ function linesOf(block: Block): string[] {
     case 'text':
       return [block.text]
     case 'tool':
-      return block.folded ? [] : toolLines(block)
+      return block.folded ? [] : toolLines(block, isRunning)
   }
 }
 
 /** A version or a run is its fields; for the other kinds they are bookkeeping. */
-export function bodyText({ kind, label }: HistoryNode, { blocks, fields }: NodeBody): string {
+export function bodyText({ kind, label }: HistoryNode, { blocks, fields }: NodeBody, isRunning: boolean): string {
   const facts = kind === 'version' || kind === 'run' ? fields.map(({ name, value }) => `${name}: ${value}`) : []
   const repeatsLabel = (block: Block): boolean =>
     (block.type === 'text' || block.type === 'plain') && block.text.trim() === label
-  return [...facts, ...blocks.filter((block) => !repeatsLabel(block)).flatMap(linesOf)]
+  return [...facts, ...blocks.filter((block) => !repeatsLabel(block)).flatMap((block) => linesOf(block, isRunning))]
     .map((text) => text.trimEnd())
     .filter(Boolean)
     .join('\n')

@@ -18,7 +18,7 @@ export async function list(engine: Engine, options: CommonOptions): Promise<void
       const status = statusPart(entry.status, 12)
       const [facts, id] = [
         `${time.padEnd(17)} ${entry.source.padEnd(12)}`,
-        `${indent}${entry.id}  ${entry.starred ? '★ ' : ''}${entry.kept ? '[kept] ' : entry.bundle ? '[bundle] ' : ''}`,
+        `${indent}${entry.id}  ${entry.waitingFor ? `[waiting: ${entry.waitingFor}] ` : ''}${entry.starred ? '★ ' : ''}${entry.kept ? '[kept] ' : entry.bundle ? '[bundle] ' : ''}`,
       ]
       const title = titleAfter(`  ${status[1]}${facts}${id}`, entry.title, process.stdout.columns)
       await print('  ', status, ['dim', facts], id, ['cyan', title])

@@ -175,6 +175,8 @@ export function buildProgram(engine: Engine, openWindow: (paths: string[]) => Pr
     .action((options) => prune(engine, options))
   command('search', 'find text, whatever its case, in every history')
     .argument('<query>', 'taken literally; put -- before one that starts with a dash', filled)
+    .option('--words', 'match its words in any order; quotes make a phrase')
+    .option('--typed', 'only prompts and commands that you typed')
     .option('--project <path>', 'only this project', filled)
     .addOption(new Option('--source <source>', 'only this source').choices(SOURCES.map(({ source }) => source)))
     .addOption(new Option('--status <status>', 'only histories with this status').choices(STATUSES))

@@ -1,12 +1,11 @@
 import { counted } from '../../shared/format.ts'
-import type { SearchFilter } from '../../shared/library.ts'
 import type { Engine } from '../engine/engine.ts'
 import { printable } from '../engine/printable.ts'
-import type { Matched } from '../engine/searching.ts'
+import type { Matched, SearchChoice } from '../engine/searching.ts'
 import type { CommonOptions } from './options.ts'
 import { print, printJson, warn } from './terminal.ts'
 
-export type SearchOptions = CommonOptions & SearchFilter & { limit?: number }
+export type SearchOptions = CommonOptions & SearchChoice & { limit?: number }
 
 function jsonOf({ entry, hits }: Matched): object[] {
   return hits.map(({ key: _key, ...hit }) => ({ history: entry.id, source: entry.source, ...hit }))
@@ -23,8 +22,8 @@ async function printResults(results: readonly Matched[]): Promise<void> {
 }
 
 export async function search(engine: Engine, query: string, options: SearchOptions): Promise<void> {
-  const { project, source, status, kind, since, until } = options
-  const filter = { project, source, status, kind, since, until }
+  const { project, source, status, kind, since, until, typed, words } = options
+  const filter = { project, source, status, kind, since, until, typed, words }
   const { matched, histories, truncated, failures } = await engine.search(query, options.in, filter, options.limit)
   await (options.json ? printJson(matched.flatMap(jsonOf)) : printResults(matched))
   if (!options.json && matched.length === 0 && histories > 0) warn('Nothing matches.')

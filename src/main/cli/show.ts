@@ -1,8 +1,10 @@
 import { compactNumber, counted, formatTime, shortHash, tokenTotal } from '../../shared/format.ts'
+import { runningNode, stopNow } from '../../shared/liveness.ts'
 import { describeCoverage } from '../../shared/recording.ts'
 import { describeSpend, ESTIMATE, formatCost, noCost, rounded, type Spend } from '../../shared/usage.ts'
 import type { Engine, Opened } from '../engine/engine.ts'
 import { drawGutter } from '../engine/history/gutter.ts'
+import { withKinds } from '../engine/history/reading.ts'
 import { resumeCommand } from '../engine/history/resume.ts'
 import { stopTail } from '../engine/history/stop-tail.ts'
 import type { Tree } from '../engine/history/tree.ts'
@@ -36,13 +38,14 @@ async function showJson({ entry, tree }: Opened, costs: HistoryCosts | null, bri
   const head = {
     ...graph,
     ...summary,
+    stop: stopNow(entry, graph),
     ...spendFields(costs?.total ?? { ...noCost(), ownCost: null }),
     resume: resumeCommand(resume),
     recording: (await tree.history.snapshots?.coverage?.()) ?? null,
   }
   await writeBytes(`${toJson(head).slice(0, -2)},\n  "nodes": [`)
   for (const [row, node] of nodes.entries()) {
-    const body = brief ? {} : await tree.history.body(node.id)
+    const body = brief ? {} : withKinds(await tree.history.body(node.id))
     const spend = costs?.of(node)
     await writeBytes(`${row > 0 ? ',' : ''}\n    ${toJson({ ...node, ...(spend && spendFields(spend)), ...body }, 0)}`)
   }
@@ -77,15 +80,15 @@ async function printNode(tree: Tree, row: number, shownId: string, spend: Spend 
   )
 }
 
-async function printBody(tree: Tree, row: number): Promise<void> {
+async function printBody({ tree, entry }: Opened, row: number): Promise<void> {
   const [node, gutter] = [tree.at(row), tree.gutter(row)]
-  const text = bodyText(node, await tree.history.body(node.id))
+  const text = bodyText(node, await tree.history.body(node.id), node.id === runningNode(entry, tree.history.graph))
   const margin = `${drawGutter({ ...gutter, from: -1 }, gutter.continues ? '│' : ' ')}  `
   if (text !== '') await printText(text, margin, 'dim')
 }
 
-async function printStop(tree: Tree): Promise<void> {
-  const { stop } = tree.history.graph
+async function printStop({ entry, tree }: Opened): Promise<void> {
+  const stop = stopNow(entry, tree.history.graph)
   if (!stop) return
   await print()
   await print(['bold', 'Why it stopped: '], stop.reason)
@@ -102,6 +105,7 @@ async function printStop(tree: Tree): Promise<void> {
 async function printHeading({ entry, tree }: Opened, spend: Spend | null): Promise<void> {
   const { toolCalls, toolErrors, tokens, problems } = tree.history.graph
   const facts = [
+    entry.waitingFor && `waiting for: ${entry.waitingFor}`,
     entry.starred && 'starred',
     entry.kept && 'kept',
     entry.bundle && `from ${entry.bundle}`,
@@ -128,10 +132,11 @@ async function printCoverage(tree: Tree): Promise<void> {
   for (const { label, reason } of coverage.gaps) await print(['yellow', `  ${label}: ${reason}`])
 }
 
-async function printClosing({ entry, tree }: Opened): Promise<void> {
+async function printClosing(opened: Opened): Promise<void> {
+  const { entry, tree } = opened
   const { problems, notices, resume } = tree.history.graph
   const command = resumeCommand(resume)
-  if (entry.status !== 'running') await printStop(tree)
+  await printStop(opened)
   if (command || notices.length + problems.length > 0) await print()
   if (command) await print(['bold', 'Resume: '], command)
   if (command && entry.kept)
@@ -154,7 +159,7 @@ export async function show(engine: Engine, id: string, options: ShowOptions): Pr
   if (tree.nodes.length > 0) await print()
   for (const [row, node] of tree.nodes.entries()) {
     await printNode(tree, row, shorten(node.id), costs?.of(node) ?? null)
-    if (!options.brief) await printBody(tree, row)
+    if (!options.brief) await printBody(opened, row)
   }
   await printClosing(opened)
   for (const { path, time } of engine.otherCopies(opened))

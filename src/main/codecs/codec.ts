@@ -34,6 +34,17 @@ export interface HistoryFile {
   isPrunable?: boolean
 }
 
+/** A tool's own record of a process, held against the living ones. */
+export interface RecordedProcess {
+  /** Of the history that it works on, which lies below `folder`. */
+  id: string
+  folder: string
+  /** `alive` does not say what it is doing. */
+  state: 'busy' | 'waiting' | 'idle' | 'alive' | 'gone'
+  waitingFor?: string
+  startedAt: number | null
+}
+
 export interface Retention {
   days: number
   /** By default, the time of the history's last record. */
@@ -86,6 +97,8 @@ export interface Codec<Ref extends HistoryRef = HistoryRef> {
   lookUp(store: Store, working: Place, host?: Host): Promise<Ref[]>
   /** The ref with its stamp as it is now, or null when the history is gone. Cheap. */
   restamp(ref: Ref): Promise<Ref | null>
+  /** Cheap: it is asked every second. Leaves out those whose fate cannot be known here. */
+  processesIn?(store: Store): RecordedProcess[]
   /**
    * The regular files that hold this history: its records, its side files and the objects behind its snapshots. Never a
    * credential, and not its children's. A copy of the files of a history and its descendants reads as they do.

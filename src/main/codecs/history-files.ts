@@ -84,7 +84,7 @@ export class HistoryFiles {
 /** Its title is the first request. */
 export function summarizeFile({ source, id, path, project, parent }: FileRef, factOf: FactReader): Summarized {
   const { request, startedAt } = readOpening(path, factOf)
-  const { status, openEnded, updatedAt } = readClosing(path, factOf)
+  const { status, openEnded, updatedAt, latest } = readClosing(path, factOf)
   const title = request ?? 'Session without a prompt'
-  return { summary: { source, id, project, parent, title, status, startedAt, updatedAt }, openEnded }
+  return { summary: { source, id, project, parent, title, status, startedAt, updatedAt }, openEnded, latest }
 }

@@ -4,7 +4,7 @@ import { COMMAND_IDS } from '../../shared/commands.ts'
 import type { Calls, DesktopCalls, EngineCalls } from '../../shared/ipc.ts'
 import { TASKS } from '../../shared/library.ts'
 import { NODE_KINDS, STATUSES } from '../../shared/model.ts'
-import { EXPORT_FORMATS, THEMES } from '../../shared/preferences.ts'
+import { EXPORT_FORMATS, SWITCHES, THEMES } from '../../shared/preferences.ts'
 import { LANDMARKS } from '../../shared/views.ts'
 
 type Schemas<Api extends Partial<Calls>> = {
@@ -42,6 +42,7 @@ const filter = z.partial(
     kind: z.enum(NODE_KINDS),
     since: z.number(),
     until: z.number(),
+    typed: flag,
   }),
 )
 const rate = z.number().check(z.gte(0))
@@ -63,6 +64,7 @@ export const ENGINE_ARGUMENTS: Schemas<EngineCalls> = {
   search: z.tuple([index, text, filter]),
   fileLog: z.tuple([z.object({ path: text, key: z.optional(key) })]),
   changedPaths: none,
+  glance: z.tuple([key]),
   usage: none,
   setPrice: z.tuple([text, price]),
   openHistory: z.tuple([key]),
@@ -70,12 +72,13 @@ export const ENGINE_ARGUMENTS: Schemas<EngineCalls> = {
   seek: z.tuple([key, z.nullable(text), destination]),
   rows: z.tuple([key, index, index.check(z.lte(MOST_PER_PAGE)), z.nullable(range)]),
   timeline: z.tuple([key, text, z.number(), z.nullable(z.number()), z.number().check(z.gte(1), z.lte(20_000))]),
-  conversation: z.tuple([key, range.check(z.refine(({ from, to }) => to - from <= MOST_PER_PAGE))]),
+  conversation: z.tuple([key, range.check(z.refine(({ from, to }) => to - from <= MOST_PER_PAGE)), flag]),
+  outline: z.tuple([key, text]),
   content: z.tuple([key, text, flag]),
   raw: z.tuple([key, text]),
   stopTail: z.tuple([key]),
   diagnostics: z.tuple([key, z.nullable(range), z.union([z.object({ start: index }), z.object({ row: index })])]),
-  find: z.tuple([key, text]),
+  find: z.tuple([key, text, flag]),
   replay: z.tuple([key, text]),
   replayMarks: z.tuple([key, z.array(text).check(z.maxLength(MOST_PER_PAGE))]),
   verify: z.tuple([key]),
@@ -119,6 +122,7 @@ export const DESKTOP_ARGUMENTS: Schemas<DesktopCalls> = {
   chooseAndOpen: z.tuple([z.enum(['folder', 'file'])]),
   openExample: none,
   forgetPlace: z.tuple([text]),
+  rememberPlaceAgain: none,
   chooseFolder: none,
   exportHistory: z.tuple([
     key,
@@ -134,6 +138,10 @@ export const DESKTOP_ARGUMENTS: Schemas<DesktopCalls> = {
   saveBundle: z.tuple([key]),
   openOtherCopy: z.tuple([key, z.number()]),
   reveal: z.tuple([key]),
+  showSaved: z.tuple([z.enum(['open', 'reveal'])]),
+  notify: z.tuple([text, text, step]),
+  rememberSwitch: z.tuple([z.enum(SWITCHES), flag]),
+  rememberSeen: z.tuple([z.object({ upTo: z.number(), histories: z.record(text, z.number()) })]),
   copy: z.tuple([text]),
   openLink: z.tuple([z.url({ protocol: /^https?$/ })]),
   contextMenu: z.tuple([z.array(z.enum(COMMAND_IDS))]),

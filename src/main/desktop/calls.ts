@@ -1,13 +1,16 @@
 // The calls that need the desktop: dialogs, the clipboard, the shell and the settings.
+
 import { homedir } from 'node:os'
 import { type BrowserWindow, clipboard, dialog, nativeTheme, shell } from 'electron'
-import type { DesktopCalls } from '../../shared/ipc.ts'
+import type { DesktopCalls, Emit } from '../../shared/ipc.ts'
 import type { SettingsFile } from '../engine/settings-file.ts'
 import { resourcePath } from '../engine/this-process.ts'
 import type { EngineProcess } from './engine-process.ts'
 import { popUpMenu } from './menu.ts'
+import { notify } from './notifications.ts'
 import type { Places } from './places.ts'
 
+const OPENED_ENDINGS = /\.(html?|md|json|txt)$/i
 const ZOOM = { step: 0.5, least: -3, most: 4 }
 
 /** Not from the title, which may hold a secret that the export masks. */
@@ -20,20 +23,32 @@ export function desktopCalls(
   engine: EngineProcess,
   places: Places,
   settings: SettingsFile,
+  emit: Emit,
 ): DesktopCalls {
+  let lastChosen: string | undefined
+
   /** Null when the user cancels. */
   async function chooseFile(key: string, extension: string): Promise<string | null> {
     const { filePath } = await dialog.showSaveDialog(window, {
       defaultPath: `${fileNameOf(await engine.calls.describe(key))}.${extension}`,
       properties: ['showOverwriteConfirmation'],
     })
+    lastChosen = filePath || lastChosen
     return filePath || null
   }
 
   return {
     async start() {
-      const { theme, panes, left } = settings.current
-      return { places: places.recent, theme, panes, home: homedir(), left: places.windowIsListening() ? {} : left }
+      const { theme, panes, left, switches, seen } = settings.current
+      return {
+        places: places.recent,
+        theme,
+        panes,
+        switches,
+        seen,
+        home: homedir(),
+        left: places.windowIsListening() ? {} : left,
+      }
     },
     async chooseAndOpen(what) {
       const { filePaths } = await dialog.showOpenDialog(window, {
@@ -43,6 +58,7 @@ export function desktopCalls(
     },
     openExample: () => places.open([resourcePath('example')]),
     forgetPlace: (place) => places.forget(place),
+    rememberPlaceAgain: () => places.rememberAgain(),
     async chooseFolder() {
       const [folder] = (await dialog.showOpenDialog(window, { properties: ['openDirectory', 'createDirectory'] }))
         .filePaths
@@ -65,6 +81,16 @@ export function desktopCalls(
     },
     openOtherCopy: async (key, time) => places.open([await engine.calls.otherCopy(key, time)]),
     reveal: async (key) => shell.showItemInFolder((await engine.calls.describe(key)).path),
+    async showSaved(how) {
+      if (lastChosen === undefined) return
+      // The user named it, and under another ending the system might run what a store wrote.
+      if (how === 'reveal' || !OPENED_ENDINGS.test(lastChosen)) return shell.showItemInFolder(lastChosen)
+      const failure = await shell.openPath(lastChosen)
+      if (failure) throw new Error(failure)
+    },
+    notify: async (title, body, history) => notify(window, emit, title, body, history),
+    rememberSwitch: async (name, isOn) => settings.update({ switches: { ...settings.current.switches, [name]: isOn } }),
+    rememberSeen: async (seen) => settings.updateSoon({ seen }),
     copy: async (text) => clipboard.writeText(text),
     async openLink(url) {
       // A link's text can say anything, so the user sees where it really goes.

@@ -59,7 +59,7 @@ async function run(home: string): Promise<void> {
   lockDown()
   installMenu(places, emit)
   window = createWindow(settings)
-  serveIpc(window, engine, desktopCalls(window, engine, places, settings), (paths) => places.open(paths))
+  serveIpc(window, engine, desktopCalls(window, engine, places, settings, emit), (paths) => places.open(paths))
 }
 
 const { home } = optionsOfThisProcess()

@@ -1,7 +1,9 @@
 // Opens places and remembers them.
+
 import { app } from 'electron'
 import { messageOf } from '../../shared/errors.ts'
 import type { Emit } from '../../shared/ipc.ts'
+import type { Opened, OpenedPlace } from '../../shared/library.ts'
 import { addressOf, isLink, notALink } from '../../shared/links.ts'
 import type { SettingsFile } from '../engine/settings-file.ts'
 import type { EngineProcess } from './engine-process.ts'
@@ -13,6 +15,7 @@ export class Places {
   readonly #onChange: () => void
   readonly #listening = Promise.withResolvers<void>()
   #waiting = 0
+  #forgotten: string | undefined
 
   constructor(engine: EngineProcess, settings: SettingsFile, emit: Emit, onChange: () => void) {
     this.#engine = engine
@@ -36,20 +39,27 @@ export class Places {
     this.#waiting += targets.length
     await this.#listening.promise
     this.#waiting = 0
+    const opened: Opened = { places: [], failures: [] }
     for (const target of targets) {
       try {
         if (isLink(target)) this.#follow(target)
-        else await this.#openPath(target)
+        else opened.places.push(await this.#openPath(target))
       } catch (error) {
-        this.#emit('failure', messageOf(error))
+        opened.failures.push(messageOf(error))
       }
     }
+    if (opened.places.length + opened.failures.length > 0) this.#emit('opened', opened)
   }
 
   async forget(place: string): Promise<void> {
     if (!this.recent.includes(place)) return
+    this.#forgotten = place
     this.#remember(this.recent.filter((other) => other !== place))
     await this.#engine.calls.forgetPlace(place)
+  }
+
+  async rememberAgain(): Promise<void> {
+    if (this.#forgotten !== undefined) await this.open([this.#forgotten])
   }
 
   #follow(link: string): void {
@@ -58,13 +68,13 @@ export class Places {
     else this.#emit('failure', notALink(link))
   }
 
-  async #openPath(path: string): Promise<void> {
+  async #openPath(path: string): Promise<OpenedPlace> {
     const opened = await this.#engine.calls.openPlace(path)
     if (opened.histories > 0) {
       this.#remember([opened.path, ...this.recent.filter((place) => place !== opened.path)])
       app.addRecentDocument(opened.path)
     }
-    this.#emit('opened', opened)
+    return opened
   }
 
   #remember(places: string[]): void {

@@ -4,7 +4,7 @@ import type { FileChanges, RevertTarget, Scope } from '../../shared/changes.ts'
 import { Refusal } from '../../shared/errors.ts'
 import type { FileLog, LogEntry } from '../../shared/file-log.ts'
 import type { OtherCopy } from '../../shared/keeping.ts'
-import type { LibraryEntry, SearchFilter } from '../../shared/library.ts'
+import type { LibraryEntry } from '../../shared/library.ts'
 import type { Problem } from '../../shared/model.ts'
 import type { Exported } from '../../shared/preferences.ts'
 import type { PastRestore } from '../../shared/restore.ts'
@@ -27,7 +27,7 @@ import { searchedPaths, worthReporting } from './omitted.ts'
 import { openRecorded } from './recording/opening.ts'
 import type { Recording } from './recording/recording.ts'
 import { planRestore, planRevert, type RestoreChoice, type Restoring } from './restoring.ts'
-import { indexAll, type SearchResults, searchAll } from './searching.ts'
+import { indexAll, type SearchChoice, type SearchResults, searchAll } from './searching.ts'
 import type { HistoryCosts } from './usage/history-costs.ts'
 import type { UsageQuery, UsageReport } from './usage/report.ts'
 import { type Checked, type OnDamage, verifyAll } from './verifying.ts'
@@ -84,7 +84,7 @@ export class Engine {
     return verifyAll(this.#library, [], onDamage, (await this.#finder.history(name, paths)).listed)
   }
 
-  async search(query: string, paths: Paths, filter: SearchFilter, most?: number): Promise<SearchResults> {
+  async search(query: string, paths: Paths, filter: SearchChoice, most?: number): Promise<SearchResults> {
     await this.#load(paths)
     return searchAll(this.#library, query, filter, most, this.#warn)
   }

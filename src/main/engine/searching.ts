@@ -7,6 +7,8 @@ import type { Library } from '../library/library.ts'
 import { Search } from '../library/search/search.ts'
 import type { Warn } from './finding.ts'
 
+export type SearchChoice = SearchFilter & { words?: boolean }
+
 export interface Matched {
   entry: LibraryEntry
   /** Oldest first. */
@@ -40,7 +42,7 @@ async function withSearch<T>(library: Library, work: (search: Search) => Promise
 export async function searchAll(
   library: Library,
   query: string,
-  wanted: SearchFilter,
+  { words: asWords, ...wanted }: SearchChoice,
   most: number | undefined,
   warn: Warn,
 ): Promise<SearchResults> {
@@ -48,7 +50,7 @@ export async function searchAll(
   const filter = { ...wanted, project: wanted.project && projectNamed(wanted.project, entries, warn) }
   const found: Hit[][] = []
   const outcome = await withSearch(library, (search) =>
-    search.run(query, { filter, most, onHits: (hits) => found.push(hits) }),
+    search.run(query, { filter, asWords, most, onHits: (hits) => found.push(hits) }),
   )
   const byHistory = Map.groupBy(found.flat(), ({ key }) => key)
   const matched = entries.flatMap((entry) => {

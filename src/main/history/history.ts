@@ -16,10 +16,31 @@ export interface HistoryRef {
   writtenAt?: number
 }
 
+/** The end of a history, in a few words. */
+export interface Latest {
+  /** The start of the last thing that the model said. */
+  reply?: string
+  /** The label of the call that has no result yet. */
+  call?: string
+  /** That call asks the user something. */
+  asksUser?: boolean
+}
+
 export interface Summarized {
   summary: HistorySummary
   /** The status is `interrupted` only because the record stops: a run still going would look the same. */
   openEnded: boolean
+  latest?: Latest
+  /** It starts with a copy of another history. */
+  isFork?: boolean
+  /** For a source that does not mark its forks: histories with one `id` share their start, and the oldest made it. */
+  origin?: { id: string; openedAt: number | null; bornAt: number | null }
+  /** The tool ran it by itself, to have a model ready. */
+  isWarmUp?: boolean
+  /** The folder that the library files it under, where that is not its project. */
+  filedUnder?: string
+  /** The project that its worktree was made from. The library finds that out. */
+  mainProject?: string
   /** Plain JSON that comes back in `previous`, to avoid reading the same bytes again. */
   memo?: unknown
 }
@@ -59,4 +80,6 @@ export interface Passage {
   kind: NodeKind
   time: number | null
   text: string
+  /** The part of `text` that a user typed, if this is a prompt or a command. */
+  typed?: string
 }

@@ -1,5 +1,6 @@
 // The light part of a node, and a history's totals, by the same rules for every source.
 import type { HistoryGraph, HistoryNode, Mark, NodeKind, Outcome, ToolSpan, Usage } from '../../shared/model.ts'
+import { asksUser } from './call-kinds.ts'
 import type { CallState } from './calls.ts'
 import { callsLabel } from './labels.ts'
 import { projectPath } from './paths.ts'
@@ -34,8 +35,10 @@ export interface NodeFacts {
 }
 
 function spanOf({ name, start, end, state, children }: CallState): ToolSpan {
-  const span = { name, start, end, failed: state === 'failed' }
-  return children?.[0] ? { ...span, child: children[0] } : span
+  const span: ToolSpan = { name, start, end, failed: state === 'failed' }
+  if (children?.[0]) span.child = children[0]
+  if (state === 'declined' || asksUser(name)) span.waits = true
+  return span
 }
 
 function addCalls(node: HistoryNode, calls: readonly CallState[], project: string | null): void {

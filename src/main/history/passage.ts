@@ -7,15 +7,29 @@ import { withResult } from './calls.ts'
 import type { Fact, Part } from './facts.ts'
 import type { Passage } from './history.ts'
 import { oneLine } from './labels.ts'
+import { splitAdded } from './wrappers.ts'
 
 function blockOf(part: Part): Block {
   if (part.type === 'call' || part.type === 'action') return part.block
   return part.type === 'result' ? withResult(undefined, part) : part
 }
 
-export function passageOf({ id, kind, time, label, parts }: Fact): Passage | null {
+/** Without what an editor or the tool added to it. */
+export function typedIn(blocks: readonly Part[] | readonly Block[]): string {
+  return blocks.flatMap((block) => (block.type === 'text' ? splitAdded(block.text).own : [])).join('\n')
+}
+
+function typedOf({ kind, label, parts, traits }: Fact): string | undefined {
+  if (traits?.inline || traits?.mark?.startsWith('from ')) return undefined
+  return kind === 'prompt' ? typedIn(parts) : kind === 'command' ? label : undefined
+}
+
+export function passageOf(fact: Fact): Passage | null {
+  const { id, kind, time, label, parts } = fact
   const content = searchableText(parts.map(blockOf))
   const labels = [label && oneLine(label), ...parts.filter(isCall).map((call) => call.label)]
   const text = [content, ...labels.filter((each) => !content.startsWith(each))].filter(Boolean).join('\n')
-  return text ? { node: id, kind: kind === 'results' ? 'step' : nodeKindOf(kind), time, text } : null
+  return text
+    ? { node: id, kind: kind === 'results' ? 'step' : nodeKindOf(kind), time, text, typed: typedOf(fact) }
+    : null
 }

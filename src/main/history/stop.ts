@@ -32,7 +32,7 @@ function clauseOf({ cause }: Ending, moment: Moment, attempts: number): string {
   const when = momentText(moment)
   switch (cause) {
     case 'silence':
-      return moment.at === 'during' ? `It was killed or closed ${when}, which has no result` : `It stopped ${when}`
+      return moment.at === 'during' ? `It stopped ${when}, which has no result` : `It stopped ${when}`
     case 'unexplained': {
       const causes = 'call' in moment ? 'a cancel, a model error or a turn limit' : 'a cancel or a model error'
       return `The run ended without an answer; it is not recorded whether it was ${causes}`

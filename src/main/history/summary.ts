@@ -3,6 +3,7 @@ import type { Status } from '../../shared/model.ts'
 import { Builder } from './builder/builder.ts'
 import { asks } from './builder/entry.ts'
 import type { Fact } from './facts.ts'
+import type { Latest } from './history.ts'
 import { oneLine } from './labels.ts'
 
 export interface Opening {
@@ -32,6 +33,7 @@ export interface Closing {
   status: Status
   openEnded: boolean
   updatedAt: number | null
+  latest: Latest
   /** `doubtful`: before a compaction a tool may write old records again, which a tail takes for new ones. */
   certainty: 'sure' | 'doubtful' | 'none'
 }
@@ -42,5 +44,5 @@ export function closingOf(facts: Iterable<Fact>): Closing {
   for (const fact of facts) builder.add(fact)
   const { status, openEnded, group, isBehindCompaction } = builder.verdict()
   const certainty = !group ? 'none' : isBehindCompaction && status !== 'complete' ? 'doubtful' : 'sure'
-  return { status, openEnded, updatedAt: builder.updatedAt, certainty }
+  return { status, openEnded, updatedAt: builder.updatedAt, latest: builder.latest(), certainty }
 }

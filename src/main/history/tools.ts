@@ -1,6 +1,8 @@
 // Agents' tools share a vocabulary of argument names; this reads it once for all sources.
 import type { Charge, TextEdit, Tokens, ToolBlock, Usage } from '../../shared/model.ts'
 import { arr, type Json, obj, str } from '../storage/shape.ts'
+import { askedIn, todosIn } from './call-details.ts'
+import { kindOfName } from './call-kinds.ts'
 import { oneLine } from './labels.ts'
 
 const SUBJECT_KEYS = [
@@ -24,12 +26,38 @@ function subjectIn(args: Json): string {
   return Object.values(args).map(str).find(Boolean) ?? ''
 }
 
+function statedSubject(name: string, args: Json): string | undefined {
+  switch (kindOfName(name)) {
+    case 'todo': {
+      const todos = todosIn(args)
+      return (
+        todos.find(({ status }) => status === 'active') ??
+        todos.find(({ status }) => status === 'pending') ??
+        todos.at(-1)
+      )?.text
+    }
+    case 'question':
+      return str(askedIn(args)[0]?.question)
+    case 'plan':
+      return str(args.plan)?.trimStart().split('\n', 1)[0]?.replace(/^#+ /, '')
+    default:
+      return undefined
+  }
+}
+
+const SUBJECT_LENGTH = 400
+
+/** What a call acts on. Only its start, if it is long. */
+export function subjectOf(name: string, input: unknown, project: string | null = null): string {
+  const args = obj(input)
+  const subject = str(input) || (statedSubject(name, args) ?? subjectIn(args))
+  const inProject = project && subject.startsWith(project) && /[\\/]/.test(subject.charAt(project.length))
+  return (inProject ? subject.slice(project.length + 1) : subject).slice(0, SUBJECT_LENGTH)
+}
+
 /** "Bash npm test", "Edit src/cart.js": the tool and what it acts on, with paths relative to `project`. */
 export function toolLabel(name: string, input: unknown, project: string | null = null): string {
-  const args = obj(input)
-  const subject = str(input) || subjectIn(args)
-  const inProject = project && subject.startsWith(project) && /[\\/]/.test(subject.charAt(project.length))
-  return oneLine(`${name} ${(inProject ? subject.slice(project.length + 1) : subject).slice(0, 400)}`)
+  return oneLine(`${name} ${subjectOf(name, input, project)}`)
 }
 
 function editsOf(args: Json): TextEdit[] {

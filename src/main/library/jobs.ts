@@ -1,3 +1,4 @@
+import { countProblems } from './damage.ts'
 import { digestAll } from './digests/digesting.ts'
 import { indexSome } from './search/indexing.ts'
 import { scanAll } from './search/scan.ts'
@@ -5,6 +6,6 @@ import { bytesAt, bytesToKeep } from './space.ts'
 import { summarizeAll } from './summaries.ts'
 
 /** The work that can go to another thread. Arguments and results are plain data. */
-export const JOBS = { summarizeAll, scanAll, indexSome, digestAll, bytesAt, bytesToKeep }
+export const JOBS = { summarizeAll, scanAll, indexSome, digestAll, bytesAt, bytesToKeep, countProblems }
 
 export type Jobs = typeof JOBS

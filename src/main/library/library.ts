@@ -12,16 +12,21 @@ import { allowMounts } from '../vault/copies/mounting.ts'
 import { Vault } from '../vault/vault.ts'
 import { Catalogue } from './catalogue.ts'
 import { type Copied, Copies, type Row } from './copies/copies.ts'
+import { Damage } from './damage.ts'
 import { Digests } from './digests/digests.ts'
 import type { DiscoverOptions } from './discover.ts'
-import { liveStatus } from './liveness.ts'
+import { Forks } from './forks.ts'
+import { atRest, type Liveness, livenessOf } from './liveness.ts'
 import { Notebook } from './notebook.ts'
 import { type Found, find, keyOf, refsOf, type Selection } from './places.ts'
+import { Processes } from './processes.ts'
 import { type SummaryJob, type SummaryResult, summarizeAll } from './summaries.ts'
 import { Workers } from './workers.ts'
 
 /** Fewer than this are quicker to read here than to start threads for. */
 const WORTH_THREADS = 200
+/** A store can claim a cycle. */
+const DEEPEST_CHILD = 16
 const SUMMARIES_PER_BATCH = { onThreads: 100, ofOneFolder: 1000, here: 10 }
 
 export interface LibraryOptions {
@@ -55,6 +60,11 @@ export class Library {
   readonly vault: Vault
   readonly copies: Copies
   readonly notes: Notebook
+  readonly damage: Damage
+  readonly processes = new Processes()
+  readonly #forks = new Forks()
+  /** By a child's id. */
+  readonly #parents = new Map<string, string>()
   readonly #places = new Map<string, Found>()
   readonly #histories = new Map<string, ListedHistory>()
   readonly #keysOf = new Map<Holder, string[]>()
@@ -69,6 +79,7 @@ export class Library {
     this.vault = new Vault(options.home)
     this.copies = new Copies(this)
     this.notes = new Notebook(options.home)
+    this.damage = new Damage(this)
     allowMounts()
   }
 
@@ -80,6 +91,7 @@ export class Library {
     for (const selection of found.selections) await this.#list(selection, found.place)
     for (const selection of earlier?.selections ?? []) this.#hold(selection, found.place, [])
     await this.relistCopies()
+    this.rereadProcesses()
     return found
   }
 
@@ -108,6 +120,17 @@ export class Library {
     })
     this.#listingCopies = listed.catch(() => undefined)
     return listed
+  }
+
+  /** Gives the histories whose process has changed, for the caller to announce. */
+  rereadProcesses(): ListedHistory[] {
+    const changed = this.processes.refresh(this.stores())
+    return changed.size > 0 ? this.all().filter(({ ref }) => changed.has(this.#sessionOf(ref.id))) : []
+  }
+
+  livenessOf({ ref, summarized, grewAt, copied }: ListedHistory): Liveness | undefined {
+    if (!summarized || copied) return summarized && atRest(summarized)
+    return livenessOf(summarized, grewAt, this.processes.of(ref.path, summarized, this.#sessionOf(ref.id)))
   }
 
   /** After they may have changed. */
@@ -148,19 +171,24 @@ export class Library {
 
   /** Newest first, of those that have been summarized. */
   entries(histories: readonly ListedHistory[] = this.all()): LibraryEntry[] {
-    const entries = histories.flatMap(({ key, ref, summarized, grewAt, holders, copied }): LibraryEntry[] => {
+    const entries = histories.flatMap((history): LibraryEntry[] => {
+      const { key, ref, summarized, holders, copied } = history
       if (!summarized) return []
-      return [
-        {
-          ...summarized.summary,
-          ...this.notes.shown(ref, summarized.summary.title),
-          status: copied ? summarized.summary.status : liveStatus(summarized, grewAt),
-          key,
-          path: copied?.original ?? ref.path,
-          ...(copied && (copied.copy ? { kept: true } : { bundle: copied.holder })),
-          places: [...new Set(holders.values())],
-        },
-      ]
+      const entry: LibraryEntry = {
+        ...summarized.summary,
+        ...this.notes.shown(ref, summarized.summary.title),
+        ...this.livenessOf(history),
+        key,
+        path: copied?.original ?? ref.path,
+        ...(copied && (copied.copy ? { kept: true } : { bundle: copied.holder })),
+        places: [...new Set(holders.values())],
+      }
+      if (summarized.filedUnder) entry.filedUnder = summarized.filedUnder
+      if (summarized.mainProject) Object.assign(entry, { filedUnder: summarized.mainProject, worktree: true })
+      if (this.#forks.isFork(summarized)) entry.fork = true
+      if (summarized.isWarmUp) entry.warmUp = true
+      if (this.damage.has(key)) entry.damaged = true
+      return [entry]
     })
     return entries.sort((a, b) => (b.updatedAt ?? 0) - (a.updatedAt ?? 0))
   }
@@ -176,7 +204,7 @@ export class Library {
       const row = catalogued?.get(history.key)
       if (row) Object.assign(history, { summarized: row.summarized, summarizedStamp: row.stamp })
     }
-    this.announce(unread)
+    this.#relate(unread)
 
     const stale = histories.filter(({ ref, summarizedStamp }) => ref.stamp !== summarizedStamp)
     let done = 0
@@ -204,6 +232,7 @@ export class Library {
     this.workers.close()
     this.catalogue.close()
     this.digests.close()
+    this.damage.close()
     this.copies.refs.close()
     stopFillingIn()
   }
@@ -218,7 +247,26 @@ export class Library {
       return summarized.failed ? [] : [[history.key, { stamp, summarized }] as const]
     })
     this.catalogue.write(rows)
-    this.announce(batch)
+    this.#relate(batch)
+  }
+
+  /** Takes in what new summaries say of other histories, and announces them with those. */
+  #relate(histories: readonly ListedHistory[]): void {
+    const shared = new Set<string | undefined>()
+    for (const { ref, summarized } of histories) {
+      if (summarized?.summary.parent) this.#parents.set(ref.id, summarized.summary.parent)
+      if (summarized && this.#forks.note(summarized)) shared.add(summarized.origin?.id)
+    }
+    const kin = shared.size > 0 ? this.all().filter(({ summarized }) => shared.has(summarized?.origin?.id)) : []
+    this.announce([...new Set([...histories, ...kin])])
+  }
+
+  /** The id of its first ancestor. */
+  #sessionOf(id: string): string {
+    let session = id
+    for (let depth = 0; depth < DEEPEST_CHILD && this.#parents.has(session); depth++)
+      session = this.#parents.get(session) as string
+    return session
   }
 
   /** Takes a newer ref of a history, and notes that it is being written. */

@@ -16,7 +16,16 @@ const VERSION_1 = `{
 }
 `
 const { version: _, ...STORED } = JSON.parse(VERSION_1)
-const DEFAULTS = { places: [], theme: 'system', zoom: 0, window: { maximized: false }, panes: {}, left: {} }
+const DEFAULTS = {
+  places: [],
+  theme: 'system',
+  zoom: 0,
+  window: { maximized: false },
+  panes: {},
+  left: {},
+  switches: {},
+  seen: { upTo: 0, histories: {} },
+}
 const REMEMBERED = { ...DEFAULTS, ...STORED }
 
 const homeWith = (content) => dirname(write(join(scratchFolder(), 'settings.json'), content))

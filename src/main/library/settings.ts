@@ -2,7 +2,7 @@
 import { existsSync, mkdirSync, renameSync } from 'node:fs'
 import { join } from 'node:path'
 import { writeFileSync } from 'atomically'
-import { type LeftView, THEMES, type Theme } from '../../shared/preferences.ts'
+import { type LeftView, type Preferences, type Seen, THEMES, type Theme } from '../../shared/preferences.ts'
 import { readJson } from '../storage/json.ts'
 import { arr, isObject, type Json, num, obj, str } from '../storage/shape.ts'
 
@@ -17,6 +17,8 @@ export interface Settings {
   /** Each pane's share of its split, by the pane's name. */
   panes: Record<string, number>
   left: LeftView
+  switches: Preferences['switches']
+  seen: Seen
 }
 
 const fileIn = (home: string): string => join(home, 'settings.json')
@@ -32,6 +34,11 @@ function stored(home: string): Json | null {
   }
 }
 
+function valuesIn<T>(record: unknown, read: (value: unknown) => T | undefined): Record<string, T> {
+  const values = Object.entries(obj(record)).map(([name, value]) => [name, read(value)])
+  return Object.fromEntries(values.filter(([, value]) => value !== undefined))
+}
+
 function leftView({ step, page, steps, inspector }: Json): LeftView {
   const [source, id, node, key] = ['source', 'id', 'node', 'key'].map((name) => str(obj(step)[name]))
   const names = { page: str(page), steps: str(steps), inspector: str(inspector) }
@@ -39,16 +46,16 @@ function leftView({ step, page, steps, inspector }: Json): LeftView {
 }
 
 export function readSettings(home: string): Settings {
-  const { places, theme, zoom, window, panes, left } = stored(home) ?? {}
+  const { places, theme, zoom, window, panes, left, switches, seen } = stored(home) ?? {}
   const { x, y, width, height, maximized } = obj(window)
   return {
     places: arr(places).flatMap((place) => str(place) || []),
     theme: THEMES.find((name) => name === theme) ?? 'system',
     zoom: num(zoom) ?? 0,
     window: { x: num(x), y: num(y), width: num(width), height: num(height), maximized: maximized === true },
-    panes: Object.fromEntries(
-      Object.entries(obj(panes)).flatMap(([name, size]) => (typeof size === 'number' ? [[name, size]] : [])),
-    ),
+    panes: valuesIn(panes, num),
+    switches: valuesIn(switches, (value) => value === true),
+    seen: { upTo: num(obj(seen).upTo) ?? 0, histories: valuesIn(obj(seen).histories, num) },
     left: leftView(obj(left)),
   }
 }

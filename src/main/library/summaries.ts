@@ -1,6 +1,7 @@
 import { messageOf } from '../../shared/errors.ts'
 import { codecOf } from '../codecs/index.ts'
 import type { HistoryRef, Summarized } from '../history/history.ts'
+import { mainProjectOf } from './worktrees.ts'
 
 export interface SummaryJob {
   ref: HistoryRef
@@ -15,7 +16,9 @@ export async function summarizeAll(jobs: readonly SummaryJob[]): Promise<Summary
   const results: SummaryResult[] = []
   for (const { ref, previous } of jobs) {
     try {
-      results.push(await codecOf(ref).summarize(ref, previous))
+      const summarized = await codecOf(ref).summarize(ref, previous)
+      const mainProject = mainProjectOf(summarized.summary.project) ?? previous?.mainProject
+      results.push(mainProject ? { ...summarized, mainProject } : summarized)
     } catch (error) {
       const { source, id } = ref
       const unknown = { project: null, parent: null, startedAt: null, updatedAt: null }

@@ -4,10 +4,9 @@ import { codecOf, recordSearchOf } from '../codecs/index.ts'
 import { isFolder, isWithin, stampOf } from '../io/files.ts'
 import { FolderWatch } from '../io/folder-watch.ts'
 import type { Library, ListedHistory } from './library.ts'
-import { liveStatus } from './liveness.ts'
 import { DEFAULT_PLACE, defaultStores } from './places.ts'
 
-const PACE = { settleMs: 400, tickMs: 2000 }
+const PACE = { settleMs: 400, tickMs: 1000 }
 /** The share of the time that looking for new stores may take, so that an idle window stays idle. */
 const SEARCHING_SHARE = 0.002
 const LONGEST_SEARCH_PAUSE_MS = 60_000
@@ -108,7 +107,9 @@ export class LibraryWatcher {
       }
     }
     if (this.#isClosed) return
+    const changed = this.#library.rereadProcesses()
     await this.#library.summarize()
+    this.#library.announce(changed)
     this.sync()
     if (!this.#isClosed) this.#listener.onRefreshed()
   }
@@ -133,20 +134,21 @@ export class LibraryWatcher {
     this.#nextSearch = started + Math.min(LONGEST_SEARCH_PAUSE_MS, (performance.now() - started) / SEARCHING_SHARE)
   }
 
-  /** A run that dies or falls silent raises no event. */
+  /** A run that dies, waits or falls silent raises no event. Its last records are read before its fate is told. */
   async #followRunning(): Promise<void> {
-    const followed = [...this.#running]
+    const library = this.#library
+    const changed = library.rereadProcesses()
+    const followed = [...new Set([...this.#running, ...changed])]
     for (const history of followed) await this.#restamp(history)
-    await this.#library.summarize(followed)
+    await library.summarize(followed)
     this.#running.clear()
-    this.#noteRunning()
-    this.#library.announce(followed.filter((history) => !this.#running.has(history)))
+    this.#noteRunning(followed)
+    library.announce([...new Set([...changed, ...followed.filter((history) => !this.#running.has(history))])])
   }
 
-  #noteRunning(): void {
-    const now = Date.now()
-    for (const history of this.#library.all())
-      if (history.summarized && liveStatus(history.summarized, history.grewAt, now) === 'running')
+  #noteRunning(histories: readonly ListedHistory[] = this.#library.all()): void {
+    for (const history of histories)
+      if (this.#library.get(history.key) && this.#library.livenessOf(history)?.status === 'running')
         this.#running.add(history)
   }
 

@@ -1,5 +1,5 @@
 import './app.css'
-import { Archive, ChartColumn, History, X } from 'lucide-react'
+import { Archive, ChartColumn, History, House, X } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { CommandIcon } from '../commands/CommandButton.tsx'
 import { GoTo } from '../commands/GoTo.tsx'
@@ -9,11 +9,13 @@ import { ExportDialog } from '../export/ExportDialog.tsx'
 import { CompareDialog } from '../files/CompareDialog.tsx'
 import { useHistory } from '../history/store.ts'
 import { Workbench } from '../history/Workbench.tsx'
+import { Home } from '../home/Home.tsx'
 import { RequestDialog } from '../inspector/RequestDialog.tsx'
 import { ForgetDialog } from '../keeping/ForgetDialog.tsx'
 import { KeepOffer } from '../keeping/KeepOffer.tsx'
 import { StoragePage } from '../keeping/StoragePage.tsx'
 import { Library } from '../library/Library.tsx'
+import { useLibrary } from '../library/store.ts'
 import { FileLog } from '../log/FileLog.tsx'
 import { NotesDialog } from '../notes/NotesDialog.tsx'
 import { RecorderDialog } from '../recorder/RecorderDialog.tsx'
@@ -29,6 +31,7 @@ import { DropTarget } from './DropTarget.tsx'
 import { type DialogName, show, useLayout } from './layout.ts'
 import { useMessages } from './messages.ts'
 import { type PageName, usePages } from './pages.ts'
+import { usePanes } from './panes.ts'
 import { Split } from './Split.tsx'
 import { StatusBar } from './StatusBar.tsx'
 import { Welcome } from './Welcome.tsx'
@@ -59,6 +62,7 @@ function Sidebar(): ReactNode {
   const pages = (
     <>
       <span className="fill" />
+      <CommandIcon command="home" icon={House} />
       <CommandIcon command="changedFiles" icon={History} />
       <CommandIcon command="usage" icon={ChartColumn} />
       <CommandIcon command="storage" icon={Archive} />
@@ -79,10 +83,16 @@ function Sidebar(): ReactNode {
   )
 }
 
+function FirstScreen(): ReactNode {
+  const hasHistories = useLibrary(({ entries }) => entries.size > 0)
+  const isReady = useLibrary((library) => library.isReady)
+  return hasHistories ? <Home /> : isReady ? <Welcome /> : <Pending />
+}
+
 function Main(): ReactNode {
   const key = useHistory(({ open }) => open?.info.key)
   const page = usePages((pages) => pages.page)
-  const Page = page ? PAGES[page] : Welcome
+  const Page = page ? PAGES[page] : FirstScreen
   const failure = useMessages((messages) => messages.failure)
   const dismiss = <IconButton icon={X} label="Dismiss" onClick={() => useMessages.setState({ failure: null })} />
   return (
@@ -109,14 +119,15 @@ function OpenDialog(): ReactNode {
 }
 
 export function App(): ReactNode {
+  const hasSidebar = usePanes(({ sidebar }) => sidebar)
   return (
     <div className="column">
       <Split
         name="sidebar"
         label="Width of the library"
         share={Math.min(23, (100 * WIDEST_SIDEBAR_AT_FIRST) / innerWidth)}
-        least={[260, 590]}
-        first={<Sidebar />}
+        least={[260, 380]}
+        first={hasSidebar && <Sidebar />}
         second={<Main />}
       />
       <KeepOffer />

@@ -1,4 +1,4 @@
-import { type ReactNode, useState } from 'react'
+import { type ReactNode, useMemo } from 'react'
 import { Group, Panel, Separator } from 'react-resizable-panels'
 import { call } from '../bridge.ts'
 import { usePreferences } from './preferences.ts'
@@ -10,12 +10,15 @@ interface Props {
   /** The first pane's percentage, until the user moves the divider. */
   share: number
   least: [number, number]
+  /** Either may be false, and the other then takes all the room. */
   first: ReactNode
   second: ReactNode
 }
 
 export function Split({ name, label, share, least, first, second }: Props): ReactNode {
-  const [initial] = useState(() => usePreferences.getState().panes[name] ?? share)
+  const isDivided = Boolean(first && second)
+  // biome-ignore lint/correctness/useExhaustiveDependencies: it is read again each time that the divider comes back
+  const initial = useMemo(() => usePreferences.getState().panes[name] ?? share, [name, isDivided])
   function remember(size: number): void {
     usePreferences.setState(({ panes }) => ({ panes: { ...panes, [name]: size } }))
     void call('rememberPane', name, size)
@@ -24,14 +27,20 @@ export function Split({ name, label, share, least, first, second }: Props): Reac
     <div className="split">
       <Group
         onLayoutChanged={(layout, { isUserInteraction }) =>
-          isUserInteraction && remember(layout[`${name}-pane`] ?? share)
+          isUserInteraction && isDivided && remember(layout[`${name}-pane`] ?? share)
         }
       >
-        <Panel id={`${name}-pane`} defaultSize={`${initial}%`} minSize={least[0]}>
-          {first}
-        </Panel>
-        <Separator className="divider" aria-label={label} />
-        <Panel minSize={least[1]}>{second}</Panel>
+        {first && (
+          <Panel id={`${name}-pane`} defaultSize={`${isDivided ? initial : 100}%`} minSize={least[0]}>
+            {first}
+          </Panel>
+        )}
+        {isDivided && <Separator className="divider" aria-label={label} />}
+        {second && (
+          <Panel id={`${name}-rest`} minSize={least[1]}>
+            {second}
+          </Panel>
+        )}
       </Group>
     </div>
   )

@@ -1,17 +1,26 @@
+import { PanelLeft, PanelRight, PanelTop } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { TASKS } from '../../shared/library.ts'
-import { CommandButton } from '../commands/CommandButton.tsx'
+import { CommandButton, CommandIcon } from '../commands/CommandButton.tsx'
 import { useHistory } from '../history/store.ts'
 import { Button } from '../ui/controls.tsx'
 import { useMessages } from './messages.ts'
+import { usePanes } from './panes.ts'
 import { TaskProgress } from './TaskProgress.tsx'
 
 export function StatusBar(): ReactNode {
   const remark = useMessages((messages) => messages.remark)
   const offer = useMessages((messages) => messages.offer)
   const isOpening = useHistory(({ opening }) => opening !== null)
+  const hasSteps = useHistory(({ open }) => Boolean(open?.cursor))
+  const panes = usePanes()
   return (
     <footer className="status-bar">
+      <span className="pane-toggles">
+        <CommandIcon command="toggleSidebar" icon={PanelLeft} aria-expanded={panes.sidebar} />
+        {hasSteps && <CommandIcon command="toggleTimeline" icon={PanelTop} aria-expanded={panes.timeline} />}
+        {hasSteps && <CommandIcon command="toggleInspector" icon={PanelRight} aria-expanded={panes.inspector} />}
+      </span>
       <span className="clip" role="status">
         {remark}
       </span>

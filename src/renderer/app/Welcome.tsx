@@ -5,22 +5,15 @@ import { useLibrary } from '../library/store.ts'
 import { Scroller } from '../ui/Scroller.tsx'
 import { shortPath } from './preferences.ts'
 
-/** The first screen, and the answer to a folder that holds no history. */
+/** The first screen while no history is known, and the answer to a folder that holds no history. */
 export function Welcome(): ReactNode {
   const emptyPlace = useLibrary((library) => library.emptyPlace)
   const sources = useLibrary((library) => library.sources)
-  const hasHistories = useLibrary(({ entries }) => entries.size > 0)
   return (
     <Scroller label="Welcome" className="welcome">
       <div className="drop-zone">
         {emptyPlace === null ? <FolderDown /> : <FolderSearch />}
-        <h1>
-          {emptyPlace !== null
-            ? `No history in ${shortPath(emptyPlace)}`
-            : hasHistories
-              ? 'Pick a history, or drop a folder'
-              : 'Drop a folder here'}
-        </h1>
+        <h1>{emptyPlace === null ? 'Drop a folder here' : `No history in ${shortPath(emptyPlace)}`}</h1>
         <p className="muted">
           {emptyPlace === null
             ? 'A project that an agent worked in, an agent’s own folder, one transcript, a bundle, or a file that an agent changed. Backtrail shows what happened and why it stopped, replays it, and puts the files back.'

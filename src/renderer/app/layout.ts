@@ -1,5 +1,6 @@
 // Which tab of each pane is showing, and which dialog is open.
 import { create } from 'zustand'
+import { usePanes } from './panes.ts'
 
 export type DialogName =
   'palette' | 'shortcuts' | 'goTo' | 'export' | 'pastRestores' | 'recorder' | 'request' | 'notes' | 'forget'
@@ -23,6 +24,8 @@ export const useLayout = create<Layout>(() => ({
 }))
 
 export function show(change: Partial<Layout>): void {
+  if (change.sidebar) usePanes.setState({ sidebar: true })
+  if (change.inspector) usePanes.setState({ inspector: true })
   useLayout.setState(({ steps }) => ({ steps: change.inspector && steps === 'changes' ? 'graph' : steps, ...change }))
 }
 

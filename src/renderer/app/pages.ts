@@ -38,3 +38,8 @@ export async function leavePageFor(key: string, node?: string): Promise<void> {
   await openHistory(key, node)
   if (page && currentHistory()) remark('Opened the history.', { label: 'Go back', run: () => showPage(page) })
 }
+
+export function showHome(): void {
+  usePages.setState({ page: null, left: null })
+  closeHistory()
+}

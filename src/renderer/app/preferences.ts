@@ -1,5 +1,6 @@
 import { create } from 'zustand'
-import type { Preferences } from '../../shared/preferences.ts'
+import type { Preferences, SwitchName } from '../../shared/preferences.ts'
+import { call } from '../bridge.ts'
 
 export const usePreferences = create<Preferences>(() => ({
   places: [],
@@ -7,7 +8,19 @@ export const usePreferences = create<Preferences>(() => ({
   panes: {},
   home: '',
   left: {},
+  switches: {},
+  seen: { upTo: 0, histories: {} },
 }))
+
+export const useSwitch = (name: SwitchName): boolean => usePreferences(({ switches }) => switches[name] ?? false)
+
+/** Gives what it is now. */
+export function flip(name: SwitchName): boolean {
+  const { switches } = usePreferences.getState()
+  usePreferences.setState({ switches: { ...switches, [name]: !switches[name] } })
+  void call('rememberSwitch', name, !switches[name])
+  return !switches[name]
+}
 
 /** With `~` for the home folder. */
 export function shortPath(path: string): string {

@@ -1,29 +1,20 @@
 // Connects the stores to the main process.
+
 import type { Events } from '../../shared/ipc.ts'
-import type { OpenedPlace } from '../../shared/library.ts'
 import { call, on } from '../bridge.ts'
 import { runCommand } from '../commands/actions.ts'
 import { handleKey } from '../commands/keyboard.ts'
 import { followBetweenCopies, followLink } from '../history/finding.ts'
-import { openHistory, reopenHistory, takeInChange } from '../history/store.ts'
-import { applyChange, filterLibrary, loadLibrary, NO_FILTER, noteLibraryReady, useLibrary } from '../library/store.ts'
-import { showLog } from '../log/store.ts'
+import { reopenHistory, takeInChange } from '../history/store.ts'
+import { notifyOf } from '../home/notifying.ts'
+import { followWhatIsSeen } from '../home/seen.ts'
+import { applyChange, loadLibrary, noteLibraryReady, useLibrary } from '../library/store.ts'
 import { addHits } from '../search/store.ts'
-import { focusSoon } from '../ui/focus.ts'
 import { show } from './layout.ts'
 import { returnTo } from './left-view.ts'
-import { fail, remark, useMessages } from './messages.ts'
-import { shortPath, usePreferences } from './preferences.ts'
-
-async function showPlace({ path, first, cutShort }: OpenedPlace): Promise<void> {
-  if (cutShort) remark(`Not all of ${shortPath(path)} was searched. Open a folder nearer the store to see more.`)
-  useLibrary.setState({ emptyPlace: first === null ? path : null })
-  if (first === null) return showLog({ path }, true)
-  filterLibrary({ ...NO_FILTER, place: path })
-  show({ sidebar: 'library' })
-  await openHistory(first)
-  focusSoon('steps')
-}
+import { fail, useMessages } from './messages.ts'
+import { showOpened } from './opening.ts'
+import { usePreferences } from './preferences.ts'
 
 async function afterEngineDied(fate: Events['engine']): Promise<void> {
   useMessages.setState({ progress: {} })
@@ -52,6 +43,7 @@ export async function start(): Promise<void> {
   window.addEventListener('unhandledrejection', ({ reason }) => fail(reason))
   window.addEventListener('keydown', handleKey)
   on('library', (change) => {
+    notifyOf(change)
     applyChange(change)
     followBetweenCopies()
   })
@@ -61,7 +53,7 @@ export async function start(): Promise<void> {
   )
   on('history', takeInChange)
   on('hits', addHits)
-  on('opened', showPlace)
+  on('opened', showOpened)
   on('link', followLink)
   on('places', (places) => usePreferences.setState({ places }))
   on('failure', fail)
@@ -70,5 +62,6 @@ export async function start(): Promise<void> {
   // Before `start`, which lets places open: their histories must be in the library by then.
   void loadLibrary().then(offerToMendInterruptedRestore)
   usePreferences.setState(await call('start'))
+  followWhatIsSeen()
   await returnTo(usePreferences.getState().left)
 }

@@ -4,9 +4,12 @@ import { linkTo } from '../../shared/links.ts'
 import type { Cursor, Landmark } from '../../shared/views.ts'
 import { type Layout, show, useLayout } from '../app/layout.ts'
 import { copy, remark } from '../app/messages.ts'
-import { showPage } from '../app/pages.ts'
+import { showHome, showPage } from '../app/pages.ts'
+import { togglePane } from '../app/panes.ts'
+import { flip } from '../app/preferences.ts'
 import { call } from '../bridge.ts'
 import { currentMoment, type Moment, useFiles } from '../files/store.ts'
+import { rangeWith } from '../history/cursor.ts'
 import { entryNow } from '../history/entry.ts'
 import { backToParent, currentHistory, moveTo, type Open, openChild, parentOfOpen, setRange } from '../history/store.ts'
 import { verify } from '../inspector/verification.ts'
@@ -69,6 +72,11 @@ function showing(change: Partial<Layout>, focus: string): () => void {
   }
 }
 
+const reading = (name: 'brief' | 'outline') => (): void => {
+  flip(name)
+  showing({ steps: 'conversation' }, 'steps')()
+}
+
 const jump = (landmark: Landmark, direction: 1 | -1): Action =>
   withCursor(async ({ position }) => {
     await moveTo((from) => ({ landmark, from: from.position, direction }))
@@ -119,6 +127,16 @@ const ACTIONS: Record<CommandId, Action> = {
   focusLibrary: always(showing({ sidebar: 'library' }, 'library-filter')),
 
   palette: always(() => show({ dialog: 'palette' })),
+  home: always(() => {
+    showHome()
+    focusSoon('home')
+  }),
+  brief: withCursor(reading('brief')),
+  outline: withCursor(reading('outline')),
+  toggleSidebar: always(() => togglePane('sidebar')),
+  toggleTimeline: withCursor(() => togglePane('timeline')),
+  toggleInspector: withCursor(() => togglePane('inspector')),
+  notifications: always(() => remark(`Notifications are ${flip('muted') ? 'off' : 'on'}.`)),
   showGraph: withCursor(showing({ steps: 'graph' }, 'steps')),
   showConversation: withCursor(showing({ steps: 'conversation' }, 'steps')),
   showChanges: withCursor(showing({ steps: 'changes' }, 'steps')),
@@ -135,12 +153,8 @@ const ACTIONS: Record<CommandId, Action> = {
   timelineIn: withCursor(() => zoomTimeline(ZOOM_STEP)),
   timelineOut: withCursor(() => zoomTimeline(1 / ZOOM_STEP)),
   timelineFit: withCursor(fitTimeline),
-  rangeStart: withCursor(({ leaf, position, length }, { range }) =>
-    setRange({ leaf, from: position, to: range && range.to >= position ? range.to : length - 1 }),
-  ),
-  rangeEnd: withCursor(({ leaf, position }, { range }) =>
-    setRange({ leaf, from: range && range.from <= position ? range.from : 0, to: position }),
-  ),
+  rangeStart: withCursor((cursor, { range }) => setRange(rangeWith('from', cursor, range))),
+  rangeEnd: withCursor((cursor, { range }) => setRange(rangeWith('to', cursor, range))),
   themeSystem: always(() => call('setTheme', 'system')),
   themeLight: always(() => call('setTheme', 'light')),
   themeDark: always(() => call('setTheme', 'dark')),
@@ -205,7 +219,13 @@ const ACTIONS: Record<CommandId, Action> = {
       mode === 'blame' && wasShowing ? { mode: 'changes' } : { mode: 'blame', isPinned: wasShowing },
     )
   }),
+  clearBase: given(
+    () => useFiles.getState().base,
+    'No node is marked.',
+    always(() => useFiles.setState({ base: null })),
+  ),
   markBase: withFiles((base) => {
+    if (useFiles.getState().base?.node.id === base.node.id) return useFiles.setState({ base: null })
     useFiles.setState({ base })
     remark('Marked. Go to another node, on any branch, and press C to compare.')
   }),

@@ -1,94 +1,93 @@
-import { CornerDownRight, FilePen, SquareTerminal, Wrench } from 'lucide-react'
-import { createContext, memo, type ReactNode, use } from 'react'
+// A call is one line until it is opened.
+import {
+  Bot,
+  CornerDownRight,
+  FilePen,
+  FileText,
+  ListChecks,
+  type LucideIcon,
+  MessageCircleQuestion,
+  NotebookText,
+  Plug,
+  SquareTerminal,
+  Wrench,
+} from 'lucide-react'
+import { createContext, type ReactNode, use, useState } from 'react'
 import { toolFailed } from '../../shared/diagnostics.ts'
-import { diffFragments } from '../../shared/diff.ts'
-import type { TextEdit, ToolBlock } from '../../shared/model.ts'
-import { currentHistory, openChild } from '../history/store.ts'
+import type { CallKind, ToolBlock } from '../../shared/model.ts'
+import { searchableText } from '../../shared/searchable.ts'
+import type { Doing } from '../history/entry.ts'
+import { openChild } from '../history/store.ts'
 import { useFind } from '../search/find.ts'
 import { Button } from '../ui/controls.tsx'
-import { Code } from './Code.tsx'
-import { Diff } from './Diff.tsx'
-import { keyed } from './keyed.ts'
-import { Location } from './Location.tsx'
-import { Output } from './Output.tsx'
-import { Picture } from './Picture.tsx'
+import { CallContent, inProject } from './CallContent.tsx'
 
-const EDIT_DIFF_MS = 50
+/** Set for the step that is under way. */
+export const UnderWay = createContext<Doing>(undefined)
 
-/** The step's diff stands above its calls, so those that succeeded need not repeat it. */
-export const EditsAreShown = createContext(false)
+const ICONS: Record<CallKind, LucideIcon> = {
+  shell: SquareTerminal,
+  read: FileText,
+  edit: FilePen,
+  todo: ListChecks,
+  question: MessageCircleQuestion,
+  plan: NotebookText,
+  agent: Bot,
+  mcp: Plug,
+  other: Wrench,
+}
+/** They are meant for the user to read. */
+const OPEN_KINDS: readonly CallKind[] = ['todo', 'question', 'plan']
 
-function inProject(path: string): string {
-  const project = currentHistory()?.entry.project
-  return project && path.startsWith(project) ? (path.slice(project.length).match(/^[\\/](.+)/s)?.[1] ?? path) : path
+function subjectOf({ kind, command, edits = [], details }: ToolBlock, isOpen: boolean): string {
+  const { todos, questions, request, subject = '' } = details ?? {}
+  if (todos && todos.length > 1)
+    return `${todos.filter(({ status }) => status === 'done').length} of ${todos.length} done`
+  if (isOpen && (kind === 'shell' || todos || questions || (kind === 'plan' && request))) return ''
+  if (edits.length > 0 && kind !== 'mcp') return [...new Set(edits.map(({ path }) => inProject(path)))].join(', ')
+  return inProject((command ?? subject).slice(0, 400))
 }
 
-const Edit = memo(function Edit({ path, before, after, most }: TextEdit & { most?: number }): ReactNode {
-  const diff = diffFragments(before, after, EDIT_DIFF_MS)
-  return diff.type === 'text' ? (
-    <Diff lines={diff.lines} path={path} layout="fragment" most={most && most * 2} />
-  ) : (
-    <Code text={after} hint={path} most={most} />
-  )
-})
-
-/** One argument a line, with strings unescaped. */
-function argumentsOf(input: unknown, shown: readonly (string | undefined)[]): string {
-  if (input === null || input === undefined) return ''
-  if (typeof input !== 'object') return shown.includes(String(input)) ? '' : String(input)
-  return Object.entries(input)
-    .filter(([, value]) => !shown.includes(value))
-    .map(([name, value]) => `${name}: ${typeof value === 'string' ? value : JSON.stringify(value)}`)
-    .join('\n')
-}
-
-export function ToolCall({ tool, most }: { tool: ToolBlock; most?: number }): ReactNode {
-  const { name, command, edits = [], input, output, stderr, exitCode, child, images = [] } = tool
-  const Icon = command !== undefined ? SquareTerminal : edits.length > 0 ? FilePen : Wrench
-  const hasFailed = toolFailed(tool)
-  const isFinding = useFind(({ pattern }) => pattern !== null)
-  const repeatsDiff = use(EditsAreShown) && !hasFailed && !tool.declined && !isFinding
-  const paths = [...new Set(edits.map(({ path }) => path))]
-  const isStated = command !== undefined || edits.length > 0
-  // In an excerpt, the diff already says that an edit was made.
-  const showsOutput = !most || hasFailed || edits.length === 0 || command !== undefined
-  const rest =
-    isStated && most
-      ? ''
-      : argumentsOf(input, [command, ...edits.flatMap(({ path, before, after }) => [path, before, after])])
+function Ending({ tool }: { tool: ToolBlock }): ReactNode {
+  const doing = use(UnderWay)
+  if (toolFailed(tool)) return <span className="failed">{tool.exitCode ? `exit ${tool.exitCode}` : 'failed'}</span>
+  if (tool.declined) return <span className="interrupted">declined</span>
+  if (tool.output !== null) return null
   return (
-    <div className={`tool ${hasFailed ? 'has-failed' : ''}`}>
+    <span className={doing ?? 'interrupted'}>
+      {doing === 'waiting' ? 'waiting for you' : (doing ?? 'no result recorded')}
+    </span>
+  )
+}
+
+/** Without `most` it starts open, and shows all of its output. */
+export function ToolCall({ tool, most }: { tool: ToolBlock; most?: number }): ReactNode {
+  const { kind = 'other', name, child } = tool
+  const [Icon, hasFailed] = [ICONS[kind], toolFailed(tool)]
+  const hasMatch = useFind(({ pattern }) => pattern !== null && searchableText([tool]).search(pattern) >= 0)
+  const [chosen, setChosen] = useState<boolean>()
+  const isOpen = chosen ?? (hasMatch || !most || hasFailed || OPEN_KINDS.includes(kind))
+  return (
+    <div className={`tool ${isOpen ? 'is-open' : ''} ${hasFailed ? 'has-failed' : ''}`}>
       <div className="tool-title">
-        <Icon />
-        <strong>{name}</strong>
-        {paths.length === 1 && paths[0] && <Location file={inProject(paths[0])} />}
-        <span className="fill" />
+        <Button
+          className="opener"
+          aria-expanded={isOpen}
+          onMouseDown={(event) => event.preventDefault()}
+          onClick={() => setChosen(!isOpen)}
+        >
+          <Icon />
+          <strong>{kind === 'mcp' ? name.replace(/^mcp_+/, '').replace('__', ' › ') : name}</strong>
+          <span className={`clip ${kind === 'shell' ? 'mono' : ''}`}>{subjectOf(tool, isOpen)}</span>
+        </Button>
         {child !== undefined && (
           <Button className="link" onClick={() => openChild(child)}>
             <CornerDownRight /> Open the child agent
           </Button>
         )}
-        {hasFailed && <span className="failed">{exitCode ? `exit ${exitCode}` : 'failed'}</span>}
-        {output === null && <span className="interrupted">no result recorded</span>}
+        <Ending tool={tool} />
       </div>
-      {command !== undefined && <Code text={command} hint="sh" most={most} />}
-      {keyed(repeatsDiff ? [] : edits).map(([key, edit]) => (
-        <div key={key}>
-          {paths.length > 1 && <div className="caption">{inProject(edit.path)}</div>}
-          <Edit {...edit} most={most} />
-        </div>
-      ))}
-      {rest && <Output text={rest} most={most} />}
-      {output && showsOutput && <Output text={output} most={most} isTail={command !== undefined} />}
-      {stderr && (
-        <div>
-          <div className="caption">stderr</div>
-          <Output text={stderr} most={most} isTail />
-        </div>
-      )}
-      {keyed(images).map(([key, image]) => (
-        <Picture key={key} {...image} />
-      ))}
+      {isOpen && <CallContent tool={tool} most={most} />}
     </div>
   )
 }

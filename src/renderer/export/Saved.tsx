@@ -2,6 +2,7 @@ import type { ReactNode } from 'react'
 import { counted } from '../../shared/format.ts'
 import { closeDialog } from '../app/layout.ts'
 import { shortPath } from '../app/preferences.ts'
+import { call } from '../bridge.ts'
 import { Button } from '../ui/controls.tsx'
 import { Dialog } from '../ui/Dialog.tsx'
 import { Notice } from '../ui/notes.tsx'
@@ -14,9 +15,13 @@ export interface SavedFile {
 
 export function Saved({ path, masked }: SavedFile): ReactNode {
   const done = (
-    <Button className="primary" data-focus onClick={closeDialog}>
-      Done
-    </Button>
+    <>
+      {!path.endsWith('.backtrail') && <Button onClick={() => call('showSaved', 'open')}>Open</Button>}
+      <Button onClick={() => call('showSaved', 'reveal')}>Reveal</Button>
+      <Button className="primary" data-focus onClick={closeDialog}>
+        Done
+      </Button>
+    </>
   )
   return (
     <Dialog title="Exported" footer={done} onClose={closeDialog}>

@@ -1,24 +1,30 @@
 import './graph.css'
 import { type ReactNode, useEffect, useState } from 'react'
-import type { Cursor, Destination, Row } from '../../shared/views.ts'
+import type { Cursor, Row } from '../../shared/views.ts'
 import { showChanges, useCounts } from '../changes/store.ts'
 import { offerCommands, runCommand } from '../commands/actions.ts'
 import { useFiles } from '../files/store.ts'
-import { useOpenEntry } from '../history/entry.ts'
+import { useOpenEntry, useRunning } from '../history/entry.ts'
 import { moveTo, openChild, reportCursorInView, useOpen } from '../history/store.ts'
+import { useDamagedNodes } from '../inspector/verification.ts'
 import { bookmarkAt } from '../notes/store.ts'
 import { useFind } from '../search/find.ts'
 import { useCall } from '../ui/use-call.ts'
-import { clampIndex, VirtualList, type Visible } from '../ui/VirtualList.tsx'
+import { clampIndex, VirtualList } from '../ui/VirtualList.tsx'
 import { useCostedRevision } from '../usage/history-cost.ts'
 import { GraphRow } from './GraphRow.tsx'
+import {
+  activeIndex,
+  destinationOf,
+  indexOf,
+  isInView,
+  type Shown,
+  type Stretch,
+  toFetch,
+  toShow,
+  type View,
+} from './paging.ts'
 
-/** Rows to fetch beyond the view, and how few may be left. A drag makes many jumps, so those fetch little. */
-const MARGINS = {
-  jumping: { fetched: 8, least: 8 },
-  stepping: { fetched: 40, least: 8 },
-  scrolling: { fetched: 200, least: 120 },
-}
 const MOST_FETCHED = 500
 const MARKED_BEYOND = 4
 
@@ -31,22 +37,14 @@ export function Graph(): ReactNode {
   const base = useFiles((files) => files.base?.node.id)
   const entry = useOpenEntry()
   const count = range ? range.to - range.from + 1 : total
-  const indexOf = ({ position, row }: Cursor): number => (range ? position - range.from : row)
-  const destinationOf = (index: number): Destination => (range ? { position: range.from + index } : { row: index })
-  const active = indexOf(cursor) < count ? indexOf(cursor) : -1
+  const active = activeIndex(cursor, range)
+  const running = useRunning()
+  const damaged = useDamagedNodes()
 
-  // The list jumps to the cursor only once the rows there have come, so that scrubbing never shows a blank list.
-  const [visible, setVisible] = useState<Visible>({ first: 0, last: 0, active: -1 })
-  const [shown, setShown] = useState({ active: -1, moveCount })
-  const span = visible.last - visible.first
-  const isOnItsWay = visible.active !== active
-  const isJumping = isOnItsWay && active >= 0 && (active < visible.first - 1 || active > visible.last + 1)
-  const wanted = isJumping ? { first: active - span, last: active + span } : visible
-  const isInView = isOnItsWay || (active >= visible.first && active <= visible.last)
-  const margin = MARGINS[isJumping ? 'jumping' : isInView ? 'stepping' : 'scrolling']
-  const [fetched, setFetched] = useState({ first: 0, last: 0 })
-  if (wanted.first - margin.least < fetched.first || wanted.last + margin.least > fetched.last)
-    setFetched({ first: wanted.first - margin.fetched, last: wanted.last + margin.fetched })
+  const [visible, setVisible] = useState<View>({ first: 0, last: 0, active: -1 })
+  const [shown, setShown] = useState<Shown>({ active: -1, moveCount })
+  const [fetched, setFetched] = useState<Stretch>({ first: 0, last: 0 })
+  if (toFetch(fetched, visible, active) !== fetched) setFetched(toFetch(fetched, visible, active))
   const start = Math.max(0, fetched.first)
   const page = useCall(
     'rows',
@@ -54,14 +52,12 @@ export function Graph(): ReactNode {
     useCostedRevision(),
   )
   const pageStart = page.args?.[1] ?? 0
-  const pageMiddle = pageStart + Math.floor((page.value?.length ?? 0) / 2)
   const rowAt = (index: number): Row | undefined => page.value?.[index - pageStart]
-  const isBare = !rowAt(visible.first) || !rowAt(visible.last)
-  const isDue = shown.active === active ? shown.moveCount !== moveCount : active < 0 || rowAt(active)
-  if (isDue) setShown({ active, moveCount })
-  // A fast drag has moved on by the time its rows come. They are shown on the way.
-  else if (isJumping && isBare && !rowAt(active) && rowAt(pageMiddle) && shown.active !== pageMiddle)
-    setShown({ active: pageMiddle, moveCount })
+  const next = toShow(shown, { active, moveCount }, visible, {
+    first: pageStart,
+    last: pageStart + (page.value?.length ?? 0) - 1,
+  })
+  if (next !== shown) setShown(next)
 
   // Marks and counts are costly, so only the rows near the view get them.
   const near = page.value?.filter(
@@ -70,7 +66,8 @@ export function Graph(): ReactNode {
   const steps = canReplay ? near?.filter(({ node }) => node.kind === 'step').map(({ node }) => node.id) : undefined
   const replays = useCall('replayMarks', steps ? [key, steps] : null, revision).value
   const counts = useCounts(near?.map(({ node }) => node.id))
-  useEffect(() => reportCursorInView(isInView), [isInView])
+  const seesCursor = isInView(visible, active)
+  useEffect(() => reportCursorInView(seesCursor), [seesCursor])
 
   return (
     <VirtualList
@@ -96,32 +93,35 @@ export function Graph(): ReactNode {
               counts={counts?.[id]}
               isBase={id === base}
               bookmark={bookmarkAt(entry, id)}
+              damage={damaged.get(id)}
+              doing={running.at(id)}
             />
           ),
           className: `graph-row ${kind} ${abandoned ? 'abandoned' : ''} ${isTwin ? 'is-twin' : ''} ${look}`,
           title: label,
         }
       }}
-      onMove={(by) => moveTo((from) => destinationOf(clampIndex(indexOf(from) + by, count)))}
+      onMove={(by) => moveTo((from) => destinationOf(clampIndex(indexOf(from, range) + by, count), range))}
       onPick={async (index, { target, detail: clicks }) => {
         const twin = (target as Element).closest('.snapshot') && rowAt(index)?.twin
         if (twin) return moveTo({ moment: twin })
         const child = rowAt(index)?.node.children?.[0]
         const wantsChanges = (target as Element).closest('.counts') !== null
         const wantsChild = clicks === 2 || (target as Element).closest('.child') !== null
-        await moveTo(destinationOf(index))
+        await moveTo(destinationOf(index, range))
         if (wantsChanges) showChanges(rowAt(index)?.node.kind === 'prompt' ? 'turn' : 'step')
         else if (child !== undefined && wantsChild) await openChild(child)
       }}
       onEnter={() => runCommand(cursor.node.children?.length ? 'openChild' : 'showDetail')}
       onMenu={async (index) => {
-        await moveTo(destinationOf(index))
+        await moveTo(destinationOf(index, range))
         await offerCommands([
           'openChild',
           'revertStep',
           'revertTurn',
           'restoreSnapshot',
           'markBase',
+          'clearBase',
           'compare',
           'compareDisk',
           'rangeStart',

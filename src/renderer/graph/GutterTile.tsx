@@ -30,28 +30,24 @@ const SHAPES: Record<NodeKind | Exclude<Outcome, 'ok'>, ReactNode> = {
   ),
 }
 
-export function GutterTile({ row: { node, gutter } }: { row: Row }): ReactNode {
+export function GutterTile({ row: { node, gutter }, outcome }: { row: Row; outcome: Outcome }): ReactNode {
   const { lane, from, through, continues } = gutter
   const lanes = Math.max(lane + 1, 32 - Math.clz32(through))
   const x = xOf(lane)
   const passing = Array.from({ length: lanes }, (_, at) => (through & (1 << at) ? `M${xOf(at)} 0V${ROW_HEIGHT}` : ''))
   const arriving =
     from < 0 ? '' : from === lane ? `M${x} 0V${MIDDLE}` : `M${xOf(from)} 0Q${xOf(from)} ${MIDDLE} ${x} ${MIDDLE}`
+  const meaning = outcome === 'ok' ? node.kind : `${outcome} ${node.kind}`
   return (
-    <svg
-      className="gutter"
-      width={lanes * LANE_WIDTH}
-      height={ROW_HEIGHT}
-      role="img"
-      aria-label={node.outcome === 'ok' ? node.kind : `${node.outcome} ${node.kind}`}
-    >
+    <svg className="gutter" width={lanes * LANE_WIDTH} height={ROW_HEIGHT} role="img" aria-label={meaning}>
+      <title>{node.abandoned ? `${meaning}, on a branch that was left` : meaning}</title>
       <path className="edge" d={passing.join('')} />
       <path
         className={node.abandoned ? 'edge dashed' : 'edge'}
         d={`${arriving}${continues ? `M${x} ${MIDDLE}V${ROW_HEIGHT}` : ''}`}
       />
-      <g className={`dot ${node.outcome} ${node.kind}`} transform={`translate(${x} ${MIDDLE})`}>
-        {SHAPES[node.outcome === 'ok' ? node.kind : node.outcome]}
+      <g className={`dot ${outcome} ${node.kind}`} transform={`translate(${x} ${MIDDLE})`}>
+        {SHAPES[outcome === 'ok' ? node.kind : outcome]}
       </g>
     </svg>
   )

@@ -1,12 +1,15 @@
 // What must be known about a history wherever the cursor is.
+
 import type { ReactNode } from 'react'
-import { show } from '../app/layout.ts'
+import { runningNode, stopNow } from '../../shared/liveness.ts'
+import { show, useLayout } from '../app/layout.ts'
 import { CommandButton } from '../commands/CommandButton.tsx'
 import { KeptBanner } from '../keeping/KeptBanner.tsx'
 import { NotesBanner } from '../notes/NotesBanner.tsx'
 import { CoverageBanner } from '../recorder/coverage.tsx'
 import { Button } from '../ui/controls.tsx'
 import { Notice } from '../ui/notes.tsx'
+import { useNow } from '../ui/use-now.ts'
 import { useOpenEntry } from './entry.ts'
 import { moveTo, useOpen } from './store.ts'
 
@@ -16,13 +19,15 @@ const STORE_CHANGES = {
 }
 
 function showEvidence(moment: string): Promise<void> {
-  show({ inspector: 'detail' })
+  if (useLayout.getState().steps !== 'conversation') show({ inspector: 'detail' })
   return moveTo({ moment })
 }
 
 export function Banners(): ReactNode {
-  const { stop, resume, storeChange, loaded } = useOpen(({ info }) => info)
-  const { status, kept, bundle } = useOpenEntry()
+  const [info, entry] = [useOpen((open) => open.info), useOpenEntry()]
+  const { resume, storeChange, loaded } = info
+  const { status, kept, bundle, waitingFor, doing } = entry
+  const [stop, running] = [stopNow(entry, info, Math.max(useNow(), entry.updatedAt ?? 0)), runningNode(entry, info)]
   const stopNode = stop?.node
   const actions = (
     <>
@@ -40,7 +45,17 @@ export function Banners(): ReactNode {
       <KeptBanner />
       <NotesBanner />
       <CoverageBanner />
-      {stop && status !== 'running' && loaded === 1 && (
+      {waitingFor && (
+        <section aria-label="Waiting for you">
+          <Notice severity="warning" actions={running && <Button onClick={() => showEvidence(running)}>Show</Button>}>
+            <div className="reason">
+              <strong>Waiting for you ({waitingFor})</strong>
+              {doing && `: ${doing}`}
+            </div>
+          </Notice>
+        </section>
+      )}
+      {stop && loaded === 1 && (
         <section aria-label="Why it stopped">
           <Notice severity={status === 'failed' ? 'error' : 'warning'} actions={actions}>
             <div className="reason" title={stop.reason}>

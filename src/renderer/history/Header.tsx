@@ -8,6 +8,7 @@ import { showChanges } from '../changes/store.ts'
 import { offerCommands } from '../commands/actions.ts'
 import { CommandButton, CommandIcon } from '../commands/CommandButton.tsx'
 import { Location } from '../content/Location.tsx'
+import { useProblems } from '../inspector/verification.ts'
 import { sourceName } from '../library/store.ts'
 import { Button, IconButton } from '../ui/controls.tsx'
 import { StatusIcon } from '../ui/StatusIcon.tsx'
@@ -18,8 +19,20 @@ import { parentOfOpen, useOpen } from './store.ts'
 const MORE = ['rename', 'note', 'bookmark', 'copyLink', 'keep', 'putBack', 'forget'] as const
 
 export function Header({ counts }: { counts: Counts | undefined }): ReactNode {
-  const { title, status, source, project, startedAt, starred = false, kept, toolTitle } = useOpenEntry()
-  const { toolCalls, toolErrors, tokens, problemCount, loaded, resume, notices } = useOpen(({ info }) => info)
+  const {
+    title,
+    status,
+    source,
+    project,
+    startedAt,
+    starred = false,
+    kept,
+    toolTitle,
+    waitingFor,
+    damaged,
+  } = useOpenEntry()
+  const { toolCalls, failedCalls, tokens, loaded, resume, notices } = useOpen(({ info }) => info)
+  const { count: problemCount } = useProblems()
   const parent = parentOfOpen()
   useEffect(() => {
     document.title = `${title} — Backtrail`
@@ -39,14 +52,14 @@ export function Header({ counts }: { counts: Counts | undefined }): ReactNode {
         <h1 className="clip" title={toolTitle ? `${title}\n${sourceName(source)} calls it: ${toolTitle}` : title}>
           {title}
         </h1>
-        <span className={`state ${status}`}>
+        <span className={`state ${waitingFor ? 'waiting' : status}`}>
           <span aria-hidden className="state-icon">
-            <StatusIcon status={status} />
+            <StatusIcon status={status} waitingFor={waitingFor} />
           </span>
-          {status}
+          {waitingFor ? 'waiting' : status}
         </span>
         {kept && <span className="badge name">kept</span>}
-        {problemCount > 0 && (
+        {(problemCount > 0 || damaged) && (
           <Button className="badge warning" onClick={() => show({ inspector: 'problems' })}>
             damaged
           </Button>
@@ -69,7 +82,7 @@ export function Header({ counts }: { counts: Counts | undefined }): ReactNode {
       <div className="facts">
         {project === null ? <span>{NO_PROJECT}</span> : <Location file={project} />}
         <span>{sourceName(source)}</span>
-        {startedAt !== null && <span>{formatTime(startedAt).slice(0, -3)}</span>}
+        {startedAt !== null && <span className="optional">{formatTime(startedAt).slice(0, -3)}</span>}
         {counts && counts.files > 0 && (
           <span>
             <Button
@@ -84,10 +97,14 @@ export function Header({ counts }: { counts: Counts | undefined }): ReactNode {
         {toolCalls > 0 && (
           <span>
             {counted(toolCalls, 'tool call')}
-            {toolErrors > 0 && `, ${toolErrors.toLocaleString('en-US')} failed`}
+            {failedCalls > 0 && `, ${failedCalls.toLocaleString('en-US')} failed`}
           </span>
         )}
-        {tokens && <span title={describeTokens(tokens)}>{compactNumber(tokenTotal(tokens))} tokens</span>}
+        {tokens && (
+          <span className="optional" title={describeTokens(tokens)}>
+            {compactNumber(tokenTotal(tokens))} tokens
+          </span>
+        )}
         <HistoryCost />
         {notices.length > 0 && status !== 'running' && (
           <span className="notices">

@@ -1,10 +1,12 @@
 import './history.css'
 import type { ReactNode } from 'react'
 import { type Layout, show, useLayout } from '../app/layout.ts'
+import { usePanes } from '../app/panes.ts'
 import { Split } from '../app/Split.tsx'
 import { Changes } from '../changes/Changes.tsx'
 import { useTotalCounts } from '../changes/store.ts'
 import { Conversation } from '../conversation/Conversation.tsx'
+import { ReadingSwitches } from '../conversation/ReadingSwitches.tsx'
 import { Graph } from '../graph/Graph.tsx'
 import { Inspector } from '../inspector/Inspector.tsx'
 import { Problems } from '../inspector/Problems.tsx'
@@ -28,7 +30,13 @@ function Steps({ changedFiles }: { changedFiles: number | undefined }): ReactNod
     { name: 'changes', label: 'Changes', count: changedFiles },
   ]
   return (
-    <Tabs label="Steps" tabs={tabs} current={current} onChange={(steps) => show({ steps })}>
+    <Tabs
+      label="Steps"
+      tabs={tabs}
+      current={current}
+      extra={current === 'conversation' && <ReadingSwitches />}
+      onChange={(steps) => show({ steps })}
+    >
       <FindBar />
       <View />
     </Tabs>
@@ -38,7 +46,8 @@ function Steps({ changedFiles }: { changedFiles: number | undefined }): ReactNod
 export function Workbench(): ReactNode {
   const isEmpty = useOpen(({ cursor }) => cursor === null)
   const isDamaged = useOpen(({ info }) => info.problemCount > 0)
-  const isReviewing = useLayout(({ steps }) => steps === 'changes')
+  const view = useLayout(({ steps }) => steps)
+  const panes = usePanes()
   const counts = useTotalCounts()
   const steps = <Steps changedFiles={counts?.files} />
   return (
@@ -48,19 +57,16 @@ export function Workbench(): ReactNode {
       {!isEmpty ? (
         <>
           <Player />
-          <Timeline />
-          {isReviewing ? (
-            steps
-          ) : (
-            <Split
-              name="steps"
-              label="Width of the steps"
-              share={44}
-              least={[270, 320]}
-              first={steps}
-              second={<Inspector />}
-            />
-          )}
+          {panes.timeline && <Timeline />}
+          <Split
+            key={view === 'conversation' ? 'reading' : 'steps'}
+            name={view === 'conversation' ? 'reading' : 'steps'}
+            label="Width of the steps"
+            share={view === 'conversation' ? 66 : 44}
+            least={[270, 320]}
+            first={steps}
+            second={panes.inspector && view !== 'changes' && <Inspector />}
+          />
         </>
       ) : isDamaged ? (
         <Problems />

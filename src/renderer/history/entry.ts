@@ -1,4 +1,5 @@
 import type { LibraryEntry } from '../../shared/library.ts'
+import { runningNode } from '../../shared/liveness.ts'
 import { useLibrary } from '../library/store.ts'
 import { type Open, useOpen } from './store.ts'
 
@@ -10,4 +11,13 @@ export function useOpenEntry(): LibraryEntry {
 
 export function entryNow({ entry }: Open): LibraryEntry {
   return useLibrary.getState().entries.get(entry.key) ?? entry
+}
+
+/** For the step that is under way. */
+export type Doing = 'running' | 'waiting' | undefined
+
+export function useRunning(): { at(node: string): Doing } {
+  const entry = useOpenEntry()
+  const running = useOpen(({ info }) => runningNode(entry, info))
+  return { at: (node) => (node === running ? (entry.waitingFor ? 'waiting' : 'running') : undefined) }
 }

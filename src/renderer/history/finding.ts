@@ -1,8 +1,10 @@
 // Opens a history by its ids, which outlast the key of a row.
+
 import type { LibraryEntry } from '../../shared/library.ts'
 import type { StepAddress } from '../../shared/links.ts'
 import { fail } from '../app/messages.ts'
 import { sourceName, useLibrary } from '../library/store.ts'
+import { whenNoDialog } from '../ui/open-dialogs.ts'
 import { currentHistory, openHistory, useHistory } from './store.ts'
 
 type Sought = StepAddress & { key?: string }
@@ -29,6 +31,7 @@ export function whenListed(sought: Sought): Promise<LibraryEntry | undefined> {
 
 export async function followLink(address: StepAddress): Promise<void> {
   const { source, id, node } = address
+  await whenNoDialog()
   const entry = await whenListed(address)
   if (!entry)
     return fail(

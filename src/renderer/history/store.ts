@@ -1,4 +1,5 @@
 // The open history, and the one cursor that every view follows.
+
 import { create } from 'zustand'
 import type { LibraryEntry } from '../../shared/library.ts'
 import type { Cursor, Destination, HistoryInfo, Range } from '../../shared/views.ts'
@@ -6,6 +7,7 @@ import { fail, useMessages } from '../app/messages.ts'
 import { call } from '../bridge.ts'
 import { relativeOf, useLibrary } from '../library/store.ts'
 import { latestOnly } from '../ui/latest-only.ts'
+import { type Aim, aimOnChange, aimOnOpening, rangeAfterChange, rangeAfterMove } from './cursor.ts'
 
 export interface Open {
   info: HistoryInfo
@@ -49,18 +51,7 @@ function update(key: string, change: Partial<Open>): void {
   useHistory.setState(({ open }) => (open?.info.key === key ? { open: { ...open, ...change } } : {}))
 }
 
-/** The step where it stopped, else its end. */
-function endOf({ stop, head, rows, status }: HistoryInfo): Destination {
-  const moment = (status === 'running' ? null : stop?.node) ?? head
-  return moment === null ? { row: rows - 1 } : { moment }
-}
-
-async function seekOr(
-  info: HistoryInfo,
-  leaf: string | null,
-  moment: string | undefined,
-  otherwise: Destination,
-): Promise<Cursor | null> {
+async function seekOr(info: HistoryInfo, { leaf, moment, otherwise }: Aim): Promise<Cursor | null> {
   if (info.rows === 0) return null
   const found = moment === undefined ? null : await call('seek', info.key, leaf, { moment }).catch(() => null)
   return found ?? call('seek', info.key, leaf, otherwise)
@@ -71,14 +62,14 @@ export async function openHistory(key: string, moment?: string, ifMissing?: stri
   const entry = useLibrary.getState().entries.get(key)
   if (!entry) return fail('That history is no longer in the library.')
   useHistory.setState({ opening: key })
+  useMessages.setState({ failure: null })
   announced = undefined
   const isWanted = (): boolean => useHistory.getState().opening === key
   try {
     const info = await call('openHistory', key)
-    const isWhole = info.loaded === 1
-    const cursor = await seekOr(info, null, isWhole ? moment : undefined, isWhole ? endOf(info) : { row: 0 })
+    const cursor = await seekOr(info, aimOnOpening(info, moment))
     if (!isWanted()) return
-    awaited = isWhole ? null : { moment }
+    awaited = info.loaded === 1 ? null : { moment }
     isCursorInView = true
     useHistory.setState({ open: { info, entry, cursor, range: null, moveCount: 0 }, opening: null })
     useLibrary.setState({ emptyPlace: null })
@@ -120,24 +111,24 @@ export function moveTo(to: Destination | ((cursor: Cursor) => Destination)): Pro
   awaited = null
   return inTurn(async ({ info, cursor: from, range, moveCount }) => {
     if (!from) return
-    const cursor = await call('seek', info.key, from.leaf, typeof to === 'function' ? to(from) : to)
+    const destination = typeof to === 'function' ? to(from) : to
+    const cursor = await call('seek', info.key, from.leaf, destination)
     isCursorInView = true
-    // A range belongs to its branch.
-    update(info.key, { cursor, moveCount: moveCount + 1, ...(range && cursor.leaf !== from.leaf && { range: null }) })
+    const hasEnded = range && !rangeAfterMove(range, from, cursor, destination)
+    update(info.key, { cursor, moveCount: moveCount + 1, ...(hasEnded && { range: null }) })
   })
 }
 
 const whileDragging = latestOnly()
 
-export function scrubTo(x: number): void {
-  whileDragging(() => moveTo({ x }))
+export function scrubTo(to: Destination): void {
+  whileDragging(() => moveTo(to))
 }
 
 export function setRange(range: Range | null): void {
   useHistory.setState(({ open }) => ({ open: open && { ...open, range } }))
 }
 
-/** A growing history is followed only while the user is looking at its end. */
 export function reportCursorInView(isInView: boolean): void {
   isCursorInView = isInView
 }
@@ -147,19 +138,12 @@ export function takeInChange(info: HistoryInfo): void {
   void inTurn(async ({ info: before, cursor: from, range }) => {
     if (info.key !== before.key || info.revision < before.revision) return
     if (info.revision === before.revision) return update(info.key, { info })
-    const wasAtEnd = !from || (isCursorInView && (from.node.id === before.head || from.row === before.rows - 1))
-    const stay = { row: from?.row ?? 0 }
-    const cursor = awaited
-      ? await seekOr(info, null, awaited.moment, endOf(info))
-      : wasAtEnd && before.loaded === 1
-        ? await seekOr(info, null, info.head ?? undefined, endOf(info))
-        : await seekOr(info, from?.leaf ?? null, from?.node.id, stay)
-    awaited = null
-    update(info.key, {
+    const cursor = await seekOr(
       info,
-      cursor,
-      range: info.storeChange === 'rewritten' && before.storeChange === null ? null : range,
-    })
+      aimOnChange({ info: before, cursor: from, isInView: isCursorInView, awaited }, info),
+    )
+    awaited = null
+    update(info.key, { info, cursor, range: rangeAfterChange(range, before, info) })
   })
 }
 

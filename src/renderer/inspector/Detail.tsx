@@ -3,12 +3,13 @@ import { durationOf, formatDuration, formatTime } from '../../shared/format.ts'
 import type { Field } from '../../shared/model.ts'
 import { describeSpend } from '../../shared/usage.ts'
 import type { Cursor, NodeContent } from '../../shared/views.ts'
-import { show } from '../app/layout.ts'
+import { show, useLayout } from '../app/layout.ts'
 import { StepChanges, shownFiles } from '../changes/StepChanges.tsx'
 import { Blocks } from '../content/Blocks.tsx'
+import { EditsAreShown } from '../content/CallContent.tsx'
 import { keyed } from '../content/keyed.ts'
-import { EditsAreShown } from '../content/ToolCall.tsx'
-import { useOpenEntry } from '../history/entry.ts'
+import { UnderWay } from '../content/ToolCall.tsx'
+import { useOpenEntry, useRunning } from '../history/entry.ts'
 import { KIND_NAMES } from '../history/kind-names.ts'
 import { Marks } from '../history/Marks.tsx'
 import { openChild, useOpen } from '../history/store.ts'
@@ -53,10 +54,18 @@ function Request({ node }: { node: string }): ReactNode {
   )
 }
 
-function NodeView({ content, changes, onWhole }: NodeDetail & { onWhole(): void }): ReactNode {
+function NodeView({
+  content,
+  changes,
+  isWhole,
+  onWhole,
+}: NodeDetail & { isWhole: boolean; onWhole(): void }): ReactNode {
   const { node, body, clipped, twins } = content
   const { stop, canReplay } = useOpen(({ info }) => info)
   const entry = useOpenEntry()
+  const doing = useRunning().at(node.id)
+  // The conversation has the content, but for what is too long for it.
+  const isBeside = useLayout(({ steps }) => steps === 'conversation') && !isWhole
   const isSaidBelow = !node.tools?.length && body.blocks.some(({ type }) => type === 'text')
   const showsAllFiles = Boolean(changes?.counts.files) && shownFiles(node, changes).length === changes?.counts.files
   const unlinked = node.children?.filter(
@@ -65,7 +74,7 @@ function NodeView({ content, changes, onWhole }: NodeDetail & { onWhole(): void 
   return (
     <div className="stack padded">
       <div className="node-title">
-        <h2 className={`clip ${node.outcome}`} title={node.label}>
+        <h2 className={`clip ${doing ? '' : node.outcome}`} title={node.label}>
           {isSaidBelow ? KIND_NAMES[node.kind] : node.label}
         </h2>
         <Marks node={node} />
@@ -78,9 +87,13 @@ function NodeView({ content, changes, onWhole }: NodeDetail & { onWhole(): void 
           The middle of some very long text is left out.
         </Notice>
       )}
-      <EditsAreShown value={showsAllFiles}>
-        <Blocks blocks={body.blocks} />
-      </EditsAreShown>
+      {!isBeside && (
+        <EditsAreShown value={showsAllFiles}>
+          <UnderWay value={doing}>
+            <Blocks blocks={body.blocks} />
+          </UnderWay>
+        </EditsAreShown>
+      )}
       {unlinked?.map((child) => (
         <div key={child}>
           <Button className="link" onClick={() => openChild(child)}>
@@ -117,7 +130,7 @@ export function Detail(): ReactNode {
   return (
     <Scroller ref={pane} id="inspector" label="Detail of the step">
       {detail ? (
-        <NodeView key={shownId} {...detail} onWhole={() => setWholeOf(shownId)} />
+        <NodeView key={shownId} {...detail} isWhole={wholeOf === shownId} onWhole={() => setWholeOf(shownId)} />
       ) : (
         <Pending error={answer.error} />
       )}

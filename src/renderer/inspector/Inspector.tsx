@@ -12,10 +12,12 @@ import { Detail } from './Detail.tsx'
 import { Problems } from './Problems.tsx'
 import { Raw } from './Raw.tsx'
 import { Stderr } from './Stderr.tsx'
+import { useProblems } from './verification.ts'
 
 export function Inspector(): ReactNode {
   const current = useLayout(({ inspector }) => inspector)
-  const { key, revision, files, diagnosticCount, problemCount } = useOpen(({ info }) => info)
+  const { key, revision, files, diagnosticCount } = useOpen(({ info }) => info)
+  const { count: problemCount } = useProblems()
   const node = useOpen(({ cursor }) => (cursor as Cursor).node.id)
   const side = useSide()
   const isListed = useIsCounted() || current === 'files'

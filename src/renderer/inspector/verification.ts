@@ -1,7 +1,9 @@
+import { useMemo } from 'react'
 import { create } from 'zustand'
 import type { Problem } from '../../shared/model.ts'
 import { show } from '../app/layout.ts'
 import { call } from '../bridge.ts'
+import { useOpen } from '../history/store.ts'
 
 interface Verification {
   key: string | null
@@ -10,6 +12,23 @@ interface Verification {
 }
 
 export const useVerification = create<Verification>(() => ({ key: null, result: null }))
+
+/** What Verify found in the open history, or else what reading it met. */
+export function useProblems(): { problems: Problem[]; count: number } {
+  const { key, problems, problemCount } = useOpen(({ info }) => info)
+  const found = useVerification((verification) =>
+    verification.key === key ? verification.result?.problems : undefined,
+  )
+  return found && found.length >= problemCount
+    ? { problems: found, count: found.length }
+    : { problems, count: problemCount }
+}
+
+/** A problem's message by its node. */
+export function useDamagedNodes(): ReadonlyMap<string | undefined, string> {
+  const { problems } = useProblems()
+  return useMemo(() => new Map(problems.map(({ node, message }) => [node, message])), [problems])
+}
 
 export async function verify(key: string): Promise<void> {
   show({ inspector: 'problems' })

@@ -1,8 +1,8 @@
 import './library.css'
-import { ArchiveRestore, FolderMinus, Star } from 'lucide-react'
+import { ArchiveRestore, FolderMinus, Star, TriangleAlert } from 'lucide-react'
 import { type ReactNode, useMemo } from 'react'
-import { lastName, shortPath, usePreferences } from '../app/preferences.ts'
-import { call } from '../bridge.ts'
+import { forgetPlace } from '../app/opening.ts'
+import { flip, lastName, shortPath, usePreferences, useSwitch } from '../app/preferences.ts'
 import { CommandButton } from '../commands/CommandButton.tsx'
 import { Button, IconButton, Select } from '../ui/controls.tsx'
 import { focusSoon } from '../ui/focus.ts'
@@ -15,28 +15,31 @@ import { filterLibrary, NO_FILTER, useLibrary } from './store.ts'
 const MARKED = [
   ['starred', Star, 'Only starred'],
   ['kept', ArchiveRestore, 'Only those that their tool no longer has'],
+  ['damaged', TriangleAlert, 'Only damaged'],
 ] as const
 
-function PlaceFilter({ place }: { place: string | null }): ReactNode {
+const SEVERAL = Symbol('several')
+
+function PlaceFilter({ picked }: { picked: string[] | null }): ReactNode {
   const places = usePreferences((preferences) => preferences.places)
-  async function forget(forgotten: string): Promise<void> {
-    filterLibrary({ place: null })
-    await call('forgetPlace', forgotten)
-  }
+  const place = picked && (picked.length > 1 ? SEVERAL : (picked[0] ?? null))
   return (
     places.length > 0 && (
-      <div className="whole">
-        <Select
+      <div className="place">
+        <Select<string | typeof SEVERAL | null>
           label="Place"
           value={place}
           options={[
             [null, 'Every place'],
             ['', 'The tools’ default stores'],
+            ...(place === SEVERAL ? [[SEVERAL, `${picked?.length} places`] as const] : []),
             ...places.map((path) => [path, `${lastName(path)} — ${shortPath(path)}`] as const),
           ]}
-          onChange={(picked) => filterLibrary({ place: picked })}
+          onChange={(next) => next === SEVERAL || filterLibrary({ places: next === null ? null : [next] })}
         />
-        {place && <IconButton icon={FolderMinus} label="Forget this place" onClick={() => forget(place)} />}
+        {place && place !== SEVERAL && (
+          <IconButton icon={FolderMinus} label="Forget this place" onClick={() => forgetPlace(place)} />
+        )}
       </div>
     )
   )
@@ -45,6 +48,7 @@ function PlaceFilter({ place }: { place: string | null }): ReactNode {
 export function Library(): ReactNode {
   const { entries, filter, isReady } = useLibrary()
   const shown = useMemo(() => passing(entries.values(), filter), [entries, filter])
+  const isByTime = useSwitch('byTime')
   const hidden = entries.size - shown.length
   return (
     <>
@@ -55,7 +59,7 @@ export function Library(): ReactNode {
             className="fill"
             type="search"
             aria-label="Filter the library"
-            placeholder="Filter by title or project"
+            placeholder="Filter"
             value={filter.text}
             onChange={({ target }) => filterLibrary({ text: target.value })}
             onKeyDown={({ key }) => (key === 'ArrowDown' || key === 'Enter') && focusSoon('library')}
@@ -72,7 +76,16 @@ export function Library(): ReactNode {
         </div>
         <SourceFilter value={filter.source} onChange={(source) => filterLibrary({ source })} />
         <StatusFilter value={filter.status} onChange={(status) => filterLibrary({ status })} />
-        <PlaceFilter place={filter.place} />
+        <Select
+          label="Order"
+          value={isByTime}
+          options={[
+            [false, 'By project'],
+            [true, 'By time'],
+          ]}
+          onChange={() => flip('byTime')}
+        />
+        <PlaceFilter picked={filter.places} />
       </div>
       {shown.length > 0 ? (
         <LibraryTree entries={shown} />

@@ -1,27 +1,51 @@
 // From the library's entries to the rows of its tree.
 
 import type { LibraryEntry } from '../../shared/library.ts'
-import { flatten, nest } from '../../shared/nesting.ts'
+import type { Status } from '../../shared/model.ts'
+import { flatten, type Nested, nest } from '../../shared/nesting.ts'
 import { projectKey } from '../../shared/projects.ts'
-import type { LibraryFilter } from './store.ts'
 
-export interface LibraryRow {
+export interface LibraryFilter {
+  text: string
+  source: string | null
+  status: Status | null
+  places: string[] | null
+  only: 'starred' | 'kept' | 'damaged' | null
+}
+
+interface Common {
   id: string
   depth: number
   /** Undefined for a row with nothing under it. */
   isOpen?: boolean
-  project: string | null
-  /** Null for a project's own row. */
-  entry: LibraryEntry | null
-  count: number
+}
+
+export type LibraryRow = Common &
+  (
+    | { type: 'project'; project: string | null; count: number }
+    | { type: 'history'; entry: LibraryEntry }
+    /** Stands for warm-ups and empty sessions. */
+    | { type: 'minor'; count: number }
+  )
+
+export interface Arrangement {
+  isByTime: boolean
+  /** The rows whose fold the user has turned from its default. */
+  turned: ReadonlySet<string>
+  /** Whether a warm-up or an empty session gets a row all the same. */
+  isWanted(entry: LibraryEntry): boolean
 }
 
 /** More children than this start folded. */
 const MOST_UNFOLDED = 8
 
+export function isMinor({ status, warmUp, starred, note, damaged }: LibraryEntry): boolean {
+  return (status === 'empty' || warmUp === true) && !starred && !note && !damaged
+}
+
 export function passing(
   entries: Iterable<LibraryEntry>,
-  { text, source, status, place, only }: LibraryFilter,
+  { text, source, status, places, only }: LibraryFilter,
 ): LibraryEntry[] {
   const words = text.toLowerCase().split(/\s+/).filter(Boolean)
   return [...entries].filter(
@@ -29,30 +53,62 @@ export function passing(
       (source === null || entry.source === source) &&
       (status === null || entry.status === status) &&
       (only === null || entry[only]) &&
-      (place === null || entry.places.includes(place)) &&
+      (places === null || places.some((place) => entry.places.includes(place))) &&
       words.every((word) =>
         `${entry.title} ${entry.toolTitle ?? ''} ${entry.project ?? ''} ${entry.id}`.toLowerCase().includes(word),
       ),
   )
 }
 
-export function libraryRows(entries: readonly LibraryEntry[], turned: ReadonlySet<string>): LibraryRow[] {
-  const newestFirst = entries.toSorted((a, b) => (b.updatedAt ?? 0) - (a.updatedAt ?? 0) || a.id.localeCompare(b.id))
-  const isOpen = (key: string, children: number): boolean => children <= MOST_UNFOLDED !== turned.has(key)
-  return nest(newestFirst).flatMap(([project, histories]): LibraryRow[] => {
+/** Takes those that fold out of `histories`, at any depth, into `minor`. */
+function withoutMinor(histories: readonly Nested[], minor: Nested[], isWanted: Arrangement['isWanted']): Nested[] {
+  return histories.flatMap(({ entry, children }) => {
+    const item = { entry, children: withoutMinor(children, minor, isWanted) }
+    if (item.children.length > 0 || !isMinor(entry) || isWanted(entry)) return item
+    minor.push(item)
+    return []
+  })
+}
+
+function groupRows(id: string, all: readonly Nested[], depth: number, { turned, isWanted }: Arrangement): LibraryRow[] {
+  const isOpen = ({ entry, children }: Nested): boolean => children.length <= MOST_UNFOLDED !== turned.has(entry.key)
+  const rowsOf = (histories: readonly Nested[], below: number): LibraryRow[] =>
+    flatten(histories, isOpen).map((item) => ({
+      type: 'history',
+      id: item.entry.key,
+      depth: below + item.depth,
+      isOpen: item.children.length > 0 ? isOpen(item) : undefined,
+      entry: item.entry,
+    }))
+  const minor: Nested[] = []
+  const rows = rowsOf(withoutMinor(all, minor, isWanted), depth)
+  if (minor.length === 0) return rows
+  const fold = {
+    type: 'minor',
+    id: `minor ${id}`,
+    depth,
+    isOpen: turned.has(`minor ${id}`),
+    count: minor.length,
+  } as const
+  return [...rows, fold, ...(fold.isOpen ? rowsOf(minor, depth + 1) : [])]
+}
+
+const newestFirst = (a: LibraryEntry, b: LibraryEntry): number =>
+  (b.updatedAt ?? 0) - (a.updatedAt ?? 0) || a.id.localeCompare(b.id)
+
+export function libraryRows(entries: readonly LibraryEntry[], arrangement: Arrangement): LibraryRow[] {
+  const projects = nest(entries.toSorted(newestFirst))
+  if (arrangement.isByTime) {
+    const all = projects.flatMap(([, histories]) => histories).sort((a, b) => newestFirst(a.entry, b.entry))
+    return groupRows('all', all, 0, arrangement)
+  }
+  return projects.flatMap(([project, histories]): LibraryRow[] => {
     const id = `project ${project && projectKey(project)}`
-    const heading = { id, depth: 0, isOpen: !turned.has(id), project, entry: null, count: histories.length }
-    const shown = flatten(heading.isOpen ? histories : [], ({ entry, children }) => isOpen(entry.key, children.length))
+    const isOpen = !arrangement.turned.has(id)
+    const count = histories.filter(({ entry }) => !isMinor(entry)).length
     return [
-      heading,
-      ...shown.map(({ entry, children: { length: count }, depth }) => ({
-        id: entry.key,
-        depth: depth + 1,
-        isOpen: count > 0 ? isOpen(entry.key, count) : undefined,
-        project,
-        entry,
-        count,
-      })),
+      { type: 'project', id, depth: 0, isOpen, project, count },
+      ...(isOpen ? groupRows(id, histories, 1, arrangement) : []),
     ]
   })
 }

@@ -1,16 +1,8 @@
 import { create } from 'zustand'
 import type { LibraryChange, LibraryEntry, SourceInfo } from '../../shared/library.ts'
-import type { Status } from '../../shared/model.ts'
 import { nearest } from '../../shared/nesting.ts'
 import { call } from '../bridge.ts'
-
-export interface LibraryFilter {
-  text: string
-  source: string | null
-  status: Status | null
-  place: string | null
-  only: 'starred' | 'kept' | null
-}
+import type { LibraryFilter } from './rows.ts'
 
 interface LibraryState {
   entries: ReadonlyMap<string, LibraryEntry>
@@ -24,7 +16,7 @@ interface LibraryState {
   turned: ReadonlySet<string>
 }
 
-export const NO_FILTER: LibraryFilter = { text: '', source: null, status: null, place: null, only: null }
+export const NO_FILTER: LibraryFilter = { text: '', source: null, status: null, places: null, only: null }
 
 export const useLibrary = create<LibraryState>(() => ({
   entries: new Map(),

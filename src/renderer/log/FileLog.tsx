@@ -10,6 +10,7 @@ import { leavePageFor } from '../app/pages.ts'
 import { lastName, shortPath } from '../app/preferences.ts'
 import { Welcome } from '../app/Welcome.tsx'
 import { CommandButton } from '../commands/CommandButton.tsx'
+import { SourceIcon } from '../library/SourceIcon.tsx'
 import { useLibrary } from '../library/store.ts'
 import { useLibraryVersion } from '../library/use-library-version.ts'
 import { Button } from '../ui/controls.tsx'
@@ -35,7 +36,7 @@ function viewOf(entry: LogEntry, history: LibraryEntry | undefined, asked: strin
       <div className="clip entry-prompt">{prompt?.label ?? label}</div>
       <div className="entry-line">
         <span className="minor fill clip">{history?.title}</span>
-        <span className="minor">{history?.source.split('-')[0]}</span>
+        {history && <SourceIcon source={history.source} />}
       </div>
     </>
   )

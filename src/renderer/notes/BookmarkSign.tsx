@@ -1,14 +1,11 @@
 import './notes.css'
 import { Bookmark } from 'lucide-react'
 import type { ReactNode } from 'react'
+import { Sign } from '../ui/Sign.tsx'
 
 /** Nothing where `text` is undefined. */
 export function BookmarkSign({ text }: { text: string | undefined }): ReactNode {
   return (
-    text !== undefined && (
-      <Bookmark className="bookmarked" role="img" aria-label="Bookmarked">
-        <title>{text || 'Bookmarked'}</title>
-      </Bookmark>
-    )
+    text !== undefined && <Sign icon={Bookmark} label="Bookmarked" title={text || undefined} className="bookmarked" />
   )
 }

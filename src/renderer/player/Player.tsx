@@ -15,7 +15,9 @@ import {
 } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { CommandId } from '../../shared/commands.ts'
-import { CommandIcon } from '../commands/CommandButton.tsx'
+import { usePanes } from '../app/panes.ts'
+import { CommandButton, CommandIcon } from '../commands/CommandButton.tsx'
+import { useFiles } from '../files/store.ts'
 import { setRange, useOpen } from '../history/store.ts'
 import { Button, Select } from '../ui/controls.tsx'
 import { SPEEDS, usePlayer } from './store.ts'
@@ -35,6 +37,8 @@ function Position(): ReactNode {
 
 export function Player(): ReactNode {
   const { isPlaying, speed } = usePlayer()
+  const base = useFiles((files) => files.base)
+  const hasTimeline = usePanes(({ timeline }) => timeline)
   const range = useOpen((open) => open.range)
   return (
     <div className="bar player">
@@ -55,11 +59,17 @@ export function Player(): ReactNode {
         onChange={(picked) => usePlayer.setState({ speed: picked })}
       />
       <Position />
+      {base && (
+        <CommandButton command="clearBase" className="range-chip" aria-label="Clear the compare mark">
+          <span className="clip">Compare from {base.node.label}</span> <X />
+        </CommandButton>
+      )}
       {range ? (
         <Button className="range-chip" title="Clear the range (Esc)" onClick={() => setRange(null)}>
           Steps {figure(range.from)}–{figure(range.to)} <X />
         </Button>
       ) : (
+        !base &&
         JUMPS.map(([label, back, forth]) => (
           <span key={label} className="jump minor">
             <CommandIcon command={back} icon={ChevronLeft} />
@@ -69,9 +79,13 @@ export function Player(): ReactNode {
         ))
       )}
       <span className="fill" />
-      <CommandIcon command="timelineOut" icon={ZoomOut} />
-      <CommandIcon command="timelineIn" icon={ZoomIn} />
-      <CommandIcon command="timelineFit" icon={Maximize2} />
+      {hasTimeline && (
+        <>
+          <CommandIcon command="timelineOut" icon={ZoomOut} />
+          <CommandIcon command="timelineIn" icon={ZoomIn} />
+          <CommandIcon command="timelineFit" icon={Maximize2} />
+        </>
+      )}
     </div>
   )
 }

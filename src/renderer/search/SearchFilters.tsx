@@ -6,13 +6,50 @@ import { groupByProject } from '../../shared/projects.ts'
 import { lastName, shortPath } from '../app/preferences.ts'
 import { SourceFilter, StatusFilter } from '../library/filters.tsx'
 import { useLibrary } from '../library/store.ts'
-import { Select } from '../ui/controls.tsx'
+import { Button, Select } from '../ui/controls.tsx'
 import { search, useSearch } from './store.ts'
 
 const DAYS = [
   ['since', 'From', '00:00:00'],
   ['until', 'To', '23:59:59.999'],
 ] as const
+
+const PERIODS = [
+  ['Today', 0],
+  ['Last week', 7],
+] as const
+
+/** Local midnight, that many days ago. */
+function startOfDay(daysAgo: number): number {
+  const now = new Date()
+  return new Date(now.getFullYear(), now.getMonth(), now.getDate() - daysAgo).getTime()
+}
+
+const narrow = (change: SearchFilter): Promise<void> =>
+  search({ filter: { ...useSearch.getState().filter, ...change } })
+
+export function QuickFilters(): ReactNode {
+  const { since, until, typed } = useSearch((state) => state.filter)
+  return (
+    <div className="whole chips">
+      {PERIODS.map(([label, days]) => {
+        const isOn = since === startOfDay(days) && until === undefined
+        return (
+          <Button
+            key={label}
+            aria-pressed={isOn}
+            onClick={() => narrow({ since: isOn ? undefined : startOfDay(days), until: undefined })}
+          >
+            {label}
+          </Button>
+        )
+      })}
+      <Button aria-pressed={typed === true} onClick={() => narrow({ typed: typed ? undefined : true })}>
+        Only what I typed
+      </Button>
+    </div>
+  )
+}
 
 export function SearchFilters(): ReactNode {
   const filter = useSearch((state) => state.filter)
@@ -21,7 +58,6 @@ export function SearchFilters(): ReactNode {
     () => [...groupByProject(entries.values(), ({ project }) => project).keys()].filter((name) => name !== null).sort(),
     [entries],
   )
-  const narrow = (change: SearchFilter): Promise<void> => search({ filter: { ...filter, ...change } })
   return (
     <>
       <Select

@@ -1,12 +1,14 @@
 // Find-in-history: the query, and the rows of the open history that hold it.
 import { create } from 'zustand'
-import { literalPattern } from '../../shared/searchable.ts'
+import { literalPattern, wordsIn } from '../../shared/searchable.ts'
 import { call } from '../bridge.ts'
-import { currentHistory, moveTo, setRange } from '../history/store.ts'
+import { currentHistory, moveTo, setRange, useHistory } from '../history/store.ts'
 
 interface Find {
   isOpen: boolean
   query: string
+  /** It came from a search of every history, and is taken as that was. */
+  asWords: boolean
   pattern: RegExp | null
   /** Ascending. Null until the query is answered. */
   matches: ReadonlySet<number> | null
@@ -14,29 +16,36 @@ interface Find {
   revision: number
 }
 
-export const useFind = create<Find>(() => ({ isOpen: false, query: '', pattern: null, matches: null, revision: 0 }))
+const CLOSED = { isOpen: false, query: '', asWords: false, pattern: null, matches: null }
+
+export const useFind = create<Find>(() => ({ ...CLOSED, revision: 0 }))
+
+useHistory.subscribe(({ open }, before) => {
+  if (open?.entry.id !== before.open?.entry.id) useFind.setState(CLOSED)
+})
 
 let lastAsked = 0
 let answered: Promise<void> = Promise.resolve()
 
-export function setFindQuery(query: string): void {
-  useFind.setState({ isOpen: true, query, pattern: query === '' ? null : literalPattern(query) })
+export function setFindQuery(query: string, asWords = false): void {
+  const terms = asWords ? wordsIn(query) : [query]
+  useFind.setState({ isOpen: true, query, asWords, pattern: terms[0] ? literalPattern(...terms) : null })
 }
 
 export function refreshMatches(key: string, query: string): void {
   const asked = ++lastAsked
-  answered = call('find', key, query)
+  answered = call('find', key, query, useFind.getState().asWords)
     // A history that was closed meanwhile has no matches.
     .catch(() => [])
     .then((rows) => {
-      if (asked === lastAsked)
+      if (asked === lastAsked && currentHistory()?.info.key === key)
         useFind.setState(({ revision }) => ({ matches: query === '' ? null : new Set(rows), revision: revision + 1 }))
     })
 }
 
 export function closeFind(): void {
   const open = currentHistory()
-  useFind.setState({ isOpen: false, query: '', pattern: null, matches: null })
+  useFind.setState(CLOSED)
   if (open) refreshMatches(open.info.key, '')
 }
 

@@ -3,7 +3,7 @@ import { create } from 'zustand'
 import { messageOf } from '../../shared/errors.ts'
 import type { Events } from '../../shared/ipc.ts'
 import type { Hit, SearchFilter, SearchOutcome } from '../../shared/library.ts'
-import { show } from '../app/layout.ts'
+import { show, useLayout } from '../app/layout.ts'
 import { call } from '../bridge.ts'
 import { currentHistory, moveTo, openHistory, setRange } from '../history/store.ts'
 import { setFindQuery } from './find.ts'
@@ -46,12 +46,12 @@ export async function search(change: Partial<Pick<Search, 'query' | 'filter'>>):
 }
 
 export async function openHit({ key, node, inNotes }: Hit): Promise<void> {
-  show({ inspector: 'detail' })
+  if (useLayout.getState().steps !== 'conversation') show({ inspector: 'detail' })
   if (currentHistory()?.info.key !== key) {
     await openHistory(key, node ?? undefined)
   } else if (node !== null) {
     setRange(null)
     await moveTo({ moment: node })
   }
-  if (node !== null && !inNotes) setFindQuery(useSearch.getState().found.query)
+  if (node !== null && !inNotes) setFindQuery(useSearch.getState().found.query, true)
 }

@@ -9,14 +9,17 @@ import {
   useSyncExternalStore,
   type WheelEvent,
 } from 'react'
-import type { Cursor } from '../../shared/views.ts'
+import type { Cursor, Destination } from '../../shared/views.ts'
 import { call } from '../bridge.ts'
+import { useOpenEntry } from '../history/entry.ts'
 import { moveTo, scrubTo, setRange, useOpen } from '../history/store.ts'
 import { pause } from '../player/store.ts'
 import { useFind } from '../search/find.ts'
 import { useCall } from '../ui/use-call.ts'
 import { useSize } from '../ui/use-size.ts'
-import { CONTEXT_HEIGHT, drawTimeline, heightOf, LANE_HEIGHT, RULER_HEIGHT } from './draw.ts'
+import { CONTEXT_HEIGHT, drawTimeline, heightOf } from './draw.ts'
+import { barAt, LANE_HEIGHT, RULER_HEIGHT } from './hit.ts'
+import { Overview } from './Overview.tsx'
 import { Band, HoverPreview, Playhead, RangeBand } from './overlays.tsx'
 import { fitTimeline, keepInView, panTimeline, type Span, useTimelineView, zoomTimeline } from './view.ts'
 
@@ -24,6 +27,9 @@ const USUAL_HEIGHT = RULER_HEIGHT + 3 * LANE_HEIGHT + CONTEXT_HEIGHT + 4
 const ZOOM_PER_WHEEL_PIXEL = 1.003
 /** A shorter drag on the ruler is a click. */
 const LEAST_RANGE_PIXELS = 4
+/** On each side of the playhead. */
+const HANDLE_PIXELS = 7
+const OVERVIEW_HEIGHT = 11
 
 const darkScheme = matchMedia('(prefers-color-scheme: dark)')
 
@@ -47,13 +53,16 @@ export function Timeline(): ReactNode {
   const isDark = useSyncExternalStore(watchScheme, () => darkScheme.matches)
   const [track, canvas] = [useRef<HTMLDivElement>(null), useRef<HTMLCanvasElement>(null)]
   const { width } = useSize(track)
-  const [hoverX, setHoverX] = useState<number | null>(null)
+  const [hover, setHover] = useState<{ x: number; at: Destination } | null>(null)
+  /** Where a drag began, until the pointer has really moved. A click on a bar must not slip off it. */
+  const pressedAt = useRef<number | null>(null)
+  const { status } = useOpenEntry()
   const [drag, setDrag] = useState<'scrub' | Span | null>(null)
 
   const { value: page } = useCall(
     'timeline',
     width > 0 ? [key, cursor.leaf, zoomed?.from ?? 0, zoomed?.to ?? null, width] : null,
-    `${revision} ${findRevision}`,
+    `${revision} ${findRevision} ${status}`,
   )
   // Branches differ in their lanes, and the panes below must not jump as the cursor crosses between them.
   const [tallest, setTallest] = useState(0)
@@ -75,29 +84,35 @@ export function Timeline(): ReactNode {
     return from + Math.max(0, Math.min(1, share)) * (to - from)
   }
 
+  function destinationAt(event: PointerEvent): Destination {
+    const { left, top } = event.currentTarget.getBoundingClientRect()
+    const bar = page && barAt(page, (x) => shareOf(x) * width, width, event.clientX - left, event.clientY - top)
+    return bar ? { position: bar.position } : { x: xAt(event) }
+  }
+
   function onPointerDown(event: PointerEvent): void {
     if (event.button !== 0) return
     event.currentTarget.setPointerCapture(event.pointerId)
     pause()
+    pressedAt.current = event.clientX
     const isOnRuler = event.clientY - event.currentTarget.getBoundingClientRect().top < RULER_HEIGHT
-    if (isOnRuler || event.shiftKey) {
-      setDrag({ from: xAt(event), to: xAt(event) })
-    } else {
-      setDrag('scrub')
-      scrubTo(xAt(event))
-    }
+    const isOnHandle = isOnRuler && Math.abs(shareOf(xAt(event)) - shareOf(cursor.x)) * width <= HANDLE_PIXELS
+    if (event.shiftKey || (isOnRuler && !isOnHandle)) return void setDrag({ from: xAt(event), to: xAt(event) })
+    setDrag('scrub')
+    if (!isOnHandle) scrubTo(destinationAt(event))
   }
 
   function onPointerMove(event: PointerEvent): void {
-    if (drag === 'scrub') scrubTo(xAt(event))
-    else if (drag) setDrag({ ...drag, to: xAt(event) })
-    setHoverX(drag ? null : xAt(event))
+    if (Math.abs(event.clientX - (pressedAt.current ?? 0)) >= LEAST_RANGE_PIXELS) pressedAt.current = null
+    if (drag === 'scrub' && pressedAt.current === null) scrubTo({ x: xAt(event) })
+    else if (drag && drag !== 'scrub') setDrag({ ...drag, to: xAt(event) })
+    setHover(drag ? null : { x: xAt(event), at: destinationAt(event) })
   }
 
   function onPointerUp(): void {
     setDrag(null)
     if (!drag || drag === 'scrub') return
-    if (Math.abs(shareOf(drag.to) - shareOf(drag.from)) * width < LEAST_RANGE_PIXELS) scrubTo(drag.to)
+    if (Math.abs(shareOf(drag.to) - shareOf(drag.from)) * width < LEAST_RANGE_PIXELS) scrubTo({ x: drag.to })
     else void selectRange(key, cursor.leaf, drag)
   }
 
@@ -108,7 +123,7 @@ export function Timeline(): ReactNode {
   }
 
   return (
-    <div className="timeline" style={{ height: (tallest || USUAL_HEIGHT) + 1 }}>
+    <div className="timeline" style={{ height: (tallest || USUAL_HEIGHT) + 1 + (zoomed ? OVERVIEW_HEIGHT : 0) }}>
       <ul className="lane-names minor" aria-label="Lanes" style={{ paddingTop: RULER_HEIGHT }}>
         {page?.lanes.map(({ lane, name }) => (
           <li key={lane} style={{ lineHeight: `${LANE_HEIGHT}px` }}>
@@ -119,6 +134,7 @@ export function Timeline(): ReactNode {
       </ul>
       <div
         ref={track}
+        id="timeline"
         className="track"
         role="slider"
         tabIndex={0}
@@ -131,7 +147,7 @@ export function Timeline(): ReactNode {
         onPointerMove={onPointerMove}
         onPointerUp={onPointerUp}
         onPointerCancel={() => setDrag(null)}
-        onPointerLeave={() => setHoverX(null)}
+        onPointerLeave={() => setHover(null)}
         onWheel={onWheel}
       >
         <div className="track-clip">
@@ -148,14 +164,15 @@ export function Timeline(): ReactNode {
           )}
           {page && <Playhead cursor={cursor} shareOf={shareOf} />}
         </div>
-        {hoverX !== null && (
+        {hover && (
           <HoverPreview
-            x={hoverX}
-            share={shareOf(hoverX)}
-            fold={page?.folds.find((fold) => fold.from < hoverX && hoverX < fold.to)?.idleMs}
+            at={hover.at}
+            share={shareOf(hover.x)}
+            fold={page?.folds.find((fold) => fold.from < hover.x && hover.x < fold.to)}
           />
         )}
       </div>
+      {zoomed && <Overview span={zoomed} length={length} x={cursor.x} />}
     </div>
   )
 }

@@ -1,13 +1,11 @@
 // Paints one page of the timeline. The playhead, the range and the hover are elements above it, so moving them paints nothing.
 import { compactNumber, formatDuration, formatTime } from '../../shared/format.ts'
 import type { Bar, Lane, TimelinePage } from '../../shared/views.ts'
+import { boxOf, CAP_PIXELS, isTroubled, LANE_HEIGHT, NARROWEST_BAR, RULER_HEIGHT } from './hit.ts'
 import type { Span } from './view.ts'
 
-export const RULER_HEIGHT = 20
-export const LANE_HEIGHT = 19
 export const CONTEXT_HEIGHT = 26
 const BAR_HEIGHT = 15
-const NARROWEST_BAR = 3
 const NARROWEST_LABEL = 44
 
 interface Painter {
@@ -52,12 +50,12 @@ function drawRuler({ context, width, pixelOf, colour }: Painter, page: TimelineP
 }
 
 function drawFolds({ context, height, pixelOf, colour }: Painter, { folds }: TimelinePage): void {
-  for (const { from, to, idleMs } of folds) {
+  for (const { from, to, idleMs, isWait } of folds) {
     const [left, width] = [pixelOf(from), pixelOf(to) - pixelOf(from)]
     if (width < 2) continue
     context.fillStyle = colour('surface-hover')
     context.fillRect(left + 1, RULER_HEIGHT - 2, width - 2, height)
-    const long = `${formatDuration(idleMs)} idle`
+    const long = `${formatDuration(idleMs)} ${isWait ? 'waiting' : 'idle'}`
     const text = [long, long.split(' ', 2).join(' ')].find((option) => context.measureText(option).width < width - 6)
     context.fillStyle = colour('text-muted')
     if (text)
@@ -66,10 +64,11 @@ function drawFolds({ context, height, pixelOf, colour }: Painter, { folds }: Tim
 }
 
 function drawBar({ context, width: edge, pixelOf, colour }: Painter, lane: Lane, bar: Bar, top: number): void {
-  const left = Math.max(-10, Math.min(edge - NARROWEST_BAR, pixelOf(bar.from)))
-  const width = Math.max(NARROWEST_BAR, Math.min(edge, pixelOf(bar.to)) - left - 1)
+  const { left, width } = boxOf(bar, pixelOf, edge)
   const middle = top + BAR_HEIGHT / 2
-  context.fillStyle = colour({ ok: `lane-${lane}`, failed: 'failure', interrupted: 'warning' }[bar.outcome])
+  context.fillStyle = colour(
+    { ok: `lane-${lane}`, failed: 'failure', interrupted: 'warning', running: 'accent' }[bar.outcome],
+  )
   context.fillRect(left, top, width, BAR_HEIGHT)
   if (bar.retried) {
     context.fillStyle = colour('warning')
@@ -80,7 +79,7 @@ function drawBar({ context, width: edge, pixelOf, colour }: Painter, lane: Lane,
   const text = width < NARROWEST_LABEL ? sign : `${sign} ${bar.label}`.trim()
   if (text === '') return
   if (width < 12) {
-    if (bar.outcome !== 'ok') context.fillRect(left - 2, top - 1, width + 4, 3)
+    if (isTroubled(bar)) context.fillRect(left - CAP_PIXELS, top - 1, width + 2 * CAP_PIXELS, 3)
     return
   }
   context.fillStyle = colour(bar.outcome === 'ok' && lane !== 'prompts' ? 'text' : 'surface')
@@ -91,8 +90,7 @@ function drawBar({ context, width: edge, pixelOf, colour }: Painter, lane: Lane,
 function drawCrowdedLane(painter: Painter, lane: Lane, bars: readonly Bar[], top: number): void {
   const { context, pixelOf, colour } = painter
   for (const bar of bars) drawBar(painter, lane, { ...bar, outcome: 'ok' }, top)
-  for (const { from, to, outcome } of bars) {
-    if (outcome === 'ok') continue
+  for (const { from, to, outcome } of bars.filter(isTroubled)) {
     context.fillStyle = colour(outcome === 'failed' ? 'failure' : 'warning')
     context.fillRect(Math.floor(pixelOf(from)), top - 1, Math.max(1, Math.floor(pixelOf(to) - pixelOf(from))), 6)
   }
@@ -161,12 +159,10 @@ export function drawTimeline(canvas: HTMLCanvasElement, page: TimelinePage, { fr
   drawPromptLabels(painter, page)
   for (const [index, { lane, bars }] of page.lanes.entries()) {
     const top = RULER_HEIGHT + index * LANE_HEIGHT + 2
-    const troubled = bars.filter(({ outcome }) => outcome !== 'ok')
+    const troubled = bars.filter(isTroubled)
     if (troubled.length * NARROWEST_BAR > width / 4) drawCrowdedLane(painter, lane, bars, top)
     // Failures last, so that no neighbour covers one.
-    else
-      for (const bar of [...bars.filter(({ outcome }) => outcome === 'ok'), ...troubled])
-        drawBar(painter, lane, bar, top)
+    else for (const bar of [...bars.filter((each) => !isTroubled(each)), ...troubled]) drawBar(painter, lane, bar, top)
   }
   if (page.peakContext > 0) drawContext(painter, page, RULER_HEIGHT + page.lanes.length * LANE_HEIGHT)
   context.fillStyle = painter.colour('match')

@@ -1,7 +1,7 @@
 // What moves over the timeline's canvas. Places are shares of its width.
 import { type ReactNode, useEffect, useRef } from 'react'
 import { compactNumber, durationOf, formatDuration, formatTime } from '../../shared/format.ts'
-import type { Cursor } from '../../shared/views.ts'
+import type { Cursor, Destination, Fold } from '../../shared/views.ts'
 import { useOpen } from '../history/store.ts'
 import { dwellMs, usePlayer } from '../player/store.ts'
 import { useCall } from '../ui/use-call.ts'
@@ -34,10 +34,18 @@ export function RangeBand({ shareOf }: { shareOf: ShareOf }): ReactNode {
   return range && first && last && <Band from={shareOf(first.x)} to={shareOf(last.nextX)} />
 }
 
-export function HoverPreview({ x, share, fold }: { x: number; share: number; fold: number | undefined }): ReactNode {
+export function HoverPreview({
+  at,
+  share,
+  fold,
+}: {
+  at: Destination
+  share: number
+  fold: Fold | undefined
+}): ReactNode {
   const key = useOpen(({ info }) => info.key)
   const leaf = useOpen(({ cursor }) => cursor?.leaf ?? null)
-  const node = useCall('seek', [key, leaf, { x }]).value?.node
+  const node = useCall('seek', [key, leaf, at]).value?.node
   if (!node) return null
   const duration = durationOf(node)
   const facts = [
@@ -50,7 +58,11 @@ export function HoverPreview({ x, share, fold }: { x: number; share: number; fol
     <>
       <div className="hover-line" style={{ left: percent(share) }} />
       <div role="tooltip" className="hover-card" style={{ left: percent(share), translate: `${-share * 100}%` }}>
-        <div className="clip">{fold === undefined ? node.label : `Idle for ${formatDuration(fold)}`}</div>
+        <div className="clip">
+          {fold === undefined
+            ? node.label
+            : `${fold.isWait ? 'Waited for you' : 'Idle'} for ${formatDuration(fold.idleMs)}`}
+        </div>
         {fold === undefined && <div className="minor clip">{facts.filter(Boolean).join(' · ')}</div>}
       </div>
     </>

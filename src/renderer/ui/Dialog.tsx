@@ -1,6 +1,7 @@
 import { X } from 'lucide-react'
 import { type ReactNode, useId, useLayoutEffect, useRef } from 'react'
 import { IconButton } from './controls.tsx'
+import { useOpenDialogs } from './open-dialogs.ts'
 
 interface Props {
   title: string
@@ -21,7 +22,11 @@ export function Dialog({ title, size = 'small', onClose, onConfirm, footer, chil
     const element = dialog.current as HTMLDialogElement
     element.showModal()
     element.querySelector<HTMLElement>('[data-focus]')?.focus()
-    return () => element.close()
+    useOpenDialogs.setState((count) => count + 1)
+    return () => {
+      element.close()
+      useOpenDialogs.setState((count) => count - 1)
+    }
   }, [])
   return (
     <dialog

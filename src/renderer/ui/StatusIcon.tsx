@@ -1,6 +1,17 @@
-import { Check, CircleDashed, CircleHelp, CirclePause, type LucideIcon, Radio, X } from 'lucide-react'
+import {
+  Check,
+  CircleDashed,
+  CircleHelp,
+  CirclePause,
+  type LucideIcon,
+  MessageCircleQuestion,
+  Radio,
+  X,
+} from 'lucide-react'
 import type { ReactNode } from 'react'
+import type { LibraryEntry } from '../../shared/library.ts'
 import type { Status } from '../../shared/model.ts'
+import { Sign } from './Sign.tsx'
 
 const ICONS: Record<Status, LucideIcon> = {
   complete: Check,
@@ -11,7 +22,24 @@ const ICONS: Record<Status, LucideIcon> = {
   unknown: CircleHelp,
 }
 
-export function StatusIcon({ status }: { status: Status }): ReactNode {
-  const Icon = ICONS[status]
-  return <Icon className={`status ${status}`} role="img" aria-label={status} />
+const MEANINGS: Record<Status, string> = {
+  complete: 'Complete: it ended with an answer',
+  failed: 'Failed',
+  interrupted: 'Interrupted: it stopped before an answer',
+  running: 'Running',
+  empty: 'Empty: nothing is recorded in it',
+  unknown: 'Unknown: how it ended cannot be read',
+}
+
+export function StatusIcon({ status, waitingFor }: Pick<LibraryEntry, 'status' | 'waitingFor'>): ReactNode {
+  if (waitingFor)
+    return (
+      <Sign
+        icon={MessageCircleQuestion}
+        label="waiting"
+        title={`Waiting for you: ${waitingFor}`}
+        className="status waiting"
+      />
+    )
+  return <Sign icon={ICONS[status]} label={status} title={MEANINGS[status]} className={`status ${status}`} />
 }

@@ -1,4 +1,5 @@
-// A list of equal rows that mounts only those in view. Focus stays on the list, which names its active row.
+// A list that mounts only the rows in view. Focus stays on the list, which names its active row.
+
 import {
   type AriaAttributes,
   type KeyboardEvent,
@@ -9,6 +10,7 @@ import {
   useRef,
 } from 'react'
 import type { Heading } from '../../shared/views.ts'
+import { equalRows, type RowLayout } from './row-layout.ts'
 import { useScrollToRow } from './use-scroll-to-row.ts'
 import { useSize } from './use-size.ts'
 
@@ -41,6 +43,8 @@ interface Props {
   /** When this changes, the active row is brought into view again. */
   revealKey?: number
   rowHeight?: number
+  /** For rows that differ in height. */
+  layout?: RowLayout
   /** In order. Each takes the room of a row, but is not counted as one. */
   headings?: readonly Heading[]
   row(index: number): RowView | undefined
@@ -61,26 +65,23 @@ export function VirtualList(props: Props): ReactNode {
   const { id, label, kind = 'listbox', count, active, revealKey = 0, rowHeight = ROW_HEIGHT, headings = [] } = props
   const scroller = useRef<HTMLDivElement>(null)
   const { height } = useSize(scroller)
-  const slotOf = (index: number): number => index + headings.filter(({ row }) => row <= index).length
-  /** For a heading's slot, the row below it. */
-  const indexAt = (slot: number): number => slot - headings.filter(({ row }, above) => row + above < slot).length
+  const { total, topOf, heightOf, indexAt } = props.layout ?? equalRows(count, rowHeight, headings)
   const headingOf = (index: number): string | undefined => headings.find(({ row }) => row === index)?.text
-  const total = (count + headings.length) * rowHeight
   const scale = total > TALLEST ? (total - height) / (TALLEST - height) : 1
   const { scrollTop, onScroll } = useScrollToRow(scroller, {
-    active: slotOf(active),
-    lead: headingOf(active) === undefined ? 0 : 1,
+    active,
+    top: topOf(active),
+    bottom: topOf(active + 1),
     revealKey,
-    rowHeight,
     height,
     scale,
   })
   const top = Math.max(0, Math.min(scrollTop * scale, total - height))
-  const first = indexAt(Math.floor(top / rowHeight))
-  const last = Math.min(count - 1, indexAt(Math.floor((top + height) / rowHeight)))
+  const first = indexAt(top)
+  const last = Math.min(count - 1, indexAt(top + height))
   const start = Math.max(0, first - SPARE_ROWS)
   const end = Math.min(count, last + 1 + SPARE_ROWS)
-  const offset = Math.round(top / scale - top + (slotOf(start - 1) + 1) * rowHeight)
+  const offset = Math.round(top / scale - top + topOf(start))
 
   // After a jump the new rows take over the old rows' elements, which is much quicker than making their own.
   const mounted = useRef({ start, end, keyShift: 0 })
@@ -134,7 +135,7 @@ export function VirtualList(props: Props): ReactNode {
         id={`${id}-${index}`}
         className={`row ${className}`}
         title={title}
-        style={{ height: rowHeight }}
+        style={{ height: heightOf(index) }}
         {...attributes}
       >
         {content}

@@ -5,10 +5,10 @@ const NEAR_ROWS = 2
 interface Shape {
   /** -1 for none. */
   active: number
-  /** How many rows above it are brought into view with it. */
-  lead: number
+  /** Of the active row. */
+  top: number
+  bottom: number
   revealKey: number
-  rowHeight: number
   /** Of the view. */
   height: number
   /** The rows' pixels to each pixel of scrolling. */
@@ -16,11 +16,11 @@ interface Shape {
 }
 
 /** A step scrolls just enough. A jump shows what lies around the row. */
-function revealing(scrollTop: number, { active, lead, rowHeight, height, scale }: Shape): number {
+function revealing(scrollTop: number, { top, bottom, height, scale }: Shape): number {
   const now = scrollTop * scale
-  const [least, most] = [(active + 1) * rowHeight - height, (active - lead) * rowHeight]
+  const [least, most] = [bottom - height, top]
   if (now >= least && now <= most) return scrollTop
-  const isFar = now < least - NEAR_ROWS * rowHeight || now > most + NEAR_ROWS * rowHeight
+  const isFar = Math.max(least - now, now - most) > NEAR_ROWS * (bottom - top)
   const wanted = isFar ? (least + most) / 2 : now < least ? least : most
   return (now < least ? Math.ceil : Math.floor)(wanted / scale)
 }
@@ -33,13 +33,13 @@ export function useScrollToRow(
   scroller: RefObject<HTMLElement | null>,
   shape: Shape,
 ): { scrollTop: number; onScroll(event: UIEvent): void } {
-  const { active, revealKey, rowHeight, height, scale } = shape
+  const { active, top, revealKey, height, scale } = shape
   const [scrollTop, setScrollTop] = useState(0)
   const [seen, setSeen] = useState({ active: -1, revealKey, height: 0 })
   const hasMoved = active !== seen.active || revealKey !== seen.revealKey
   const [goal, setGoal] = useState<{ scrollTop: number }>()
   if (active >= 0 && height > 0 && (hasMoved || height !== seen.height)) {
-    const below = active * rowHeight - scrollTop * scale
+    const below = top - scrollTop * scale
     const wasInView = below >= 0 && below < seen.height
     const next = hasMoved || wasInView ? revealing(scrollTop, shape) : scrollTop
     setSeen({ active, revealKey, height })

@@ -14,6 +14,7 @@ const DATABASE_NAME = /^runtime(-[0-9a-f]+)?\.sqlite$/
 const WORKSPACE_KEY = /^[0-9a-f]{1,16}$/
 const ANY_DATABASE = /\.(sqlite3?|db)\b[^\\/]*$/i
 const MAGIC = 'SQLite format 3'
+const HEADER_BYTES = 100
 /** A copy holds an agent's rows as text. */
 const EXTRACT_START = '{"agents":["id","runtime_identifier"'
 /** The schema is written first, so it lies within a database's first pages. */
@@ -26,10 +27,21 @@ export interface Scope {
   data: string[]
 }
 
+/** Too little of it may be left to show whose it is. */
+function isCutDatabase(path: string): boolean {
+  const header = firstBytes(path, HEADER_BYTES)
+  if (!MAGIC.startsWith(header.toString('latin1', 0, MAGIC.length))) return false
+  const pageBytes = header.length < HEADER_BYTES ? Infinity : header.readUInt16BE(16)
+  return (
+    pageBytes === Infinity ||
+    (statOf(path)?.size ?? 0) < (pageBytes === 1 ? 65_536 : pageBytes) * header.readUInt32BE(28)
+  )
+}
+
 function isDatabase(place: Place): boolean {
   const { path, chosen } = place
   const isInPlace = (): boolean => workspaceOf(path) !== null || basename(join(path, '../..')) === 'workspaces'
-  if (DATABASE_NAME.test(basename(path)) && (chosen || isInPlace())) return true
+  if (DATABASE_NAME.test(basename(path)) && (chosen || isInPlace() || isCutDatabase(path))) return true
   if (path.endsWith('-memory.sqlite') || !(ANY_DATABASE.test(path) || worthSniffing(place))) return false
   if (isMounted(path)) return firstBytes(path, EXTRACT_START.length).toString() === EXTRACT_START
   if (firstBytes(path, MAGIC.length).toString() !== MAGIC) return false

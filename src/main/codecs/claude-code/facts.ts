@@ -104,6 +104,13 @@ function replyOf(record: Json, id: string, blocks: readonly Json[]): Reply {
   return reply
 }
 
+/** Its ids and paths are for the model. */
+function notificationParts(text: string): Part[] {
+  const report = [tagged(text, 'result'), tagged(text, 'event')].find(Boolean)
+  if (report) return [{ type: 'text', text: report }]
+  return tagged(text, 'summary') === undefined ? plain('Notification', text) : []
+}
+
 function eventOf(record: Json, role: Role, text: string): Other {
   const isMessage = record.type === 'user'
   const traits = isMessage ? undefined : PASSIVE
@@ -142,7 +149,7 @@ function eventOf(record: Json, role: Role, text: string): Other {
       return meant(
         'event',
         tagged(text, 'summary') ?? 'A background task reported',
-        plain('Notification', text),
+        notificationParts(text),
         isMessage ? ASKING_ASIDE : ASIDE,
       )
     case 'interruption':

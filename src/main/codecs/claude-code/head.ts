@@ -3,22 +3,40 @@ import { Refusal } from '../../../shared/errors.ts'
 import { readOpening } from '../../history/line-history.ts'
 import type { Opening } from '../../history/summary.ts'
 import { recordsFrom } from '../../storage/growing-file.ts'
-import { str } from '../../storage/shape.ts'
+import { str, timeOf } from '../../storage/shape.ts'
 import { factOf } from './facts.ts'
 
 export interface Head extends Opening {
   cwd: string | null
   sessionId: string | null
+  /** The id of its first record, which a fork copies. */
+  firstId: string | null
+  /** The time of its first line, which may be the fork's own. */
+  openedAt: number | null
+  /** `/branch` says so on what it copies. */
+  isBranched: boolean
 }
 
 /** Reads until `cwd` and a prompt are found. An unreadable file gives all nulls. */
 export function readHead(path: string, isAgent = true): Head {
-  const head: Head = { cwd: null, sessionId: null, startedAt: null, request: null, firstLabel: null }
+  const head: Head = {
+    cwd: null,
+    sessionId: null,
+    firstId: null,
+    openedAt: null,
+    isBranched: false,
+    startedAt: null,
+    request: null,
+    firstLabel: null,
+  }
   try {
     const opening = readOpening(path, (record) => {
       const fact = factOf(record, isAgent)
       head.cwd ??= str(record.cwd) ?? null
+      head.openedAt ??= timeOf(record.timestamp)
       if (fact) head.sessionId ??= str(record.sessionId) ?? null
+      head.firstId ??= str(record.uuid) ?? null
+      head.isBranched ||= record.forkedFrom !== undefined
       return fact
     })
     if (opening.request) head.cwd ??= str(recordsFrom(path).find(({ cwd }) => str(cwd))?.cwd) ?? null

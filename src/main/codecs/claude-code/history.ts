@@ -8,7 +8,7 @@ import { oneLine } from '../../history/labels.ts'
 import { type LineSource, openLines, type Reading } from '../../history/line-history.ts'
 import { sumTokens } from '../../history/tools.ts'
 import { lstatOf } from '../../io/files.ts'
-import { type Json, str } from '../../storage/shape.ts'
+import { type Json, str, timeOf } from '../../storage/shape.ts'
 import { Budget } from './budget.ts'
 import { factOf } from './facts.ts'
 import { readHead } from './head.ts'
@@ -54,6 +54,8 @@ class Transcript implements LineSource {
   readonly #around: Surroundings
   readonly #sideFiles = new SideFiles()
   readonly #budget = new Budget()
+  /** When each call that has no result yet began to run, which is after any wait for permission. */
+  readonly #started = new Map<unknown, number | null>()
   #isAtStart = true
   #project: string | null = null
   #sessionId: string | null = null
@@ -70,6 +72,11 @@ class Transcript implements LineSource {
     const fact = factOf(record, isAgent, this.#around)
     // A side question starts at a record of its parent's file.
     if (fact?.parent && isAgent && this.#isAtStart) fact.traits = { ...fact.traits, looseParent: true }
+    for (const part of fact && this.#started.size > 0 ? fact.parts : []) {
+      if (part.type !== 'result' || !this.#started.has(part.id)) continue
+      part.span = { start: this.#started.get(part.id) ?? null, end: null }
+      this.#started.delete(part.id)
+    }
     return fact
   }
 
@@ -78,6 +85,7 @@ class Transcript implements LineSource {
     this.#budget.observe(record, fact)
     if (!fact) {
       if (record.type === 'relocated') this.#movedTo = str(record.relocatedCwd) ?? this.#movedTo
+      if (record.type === 'call-started') this.#started.set(record.toolUseId, timeOf(record.timestamp))
       this.#sideFiles.noteCheckpoint(record, line)
       return
     }

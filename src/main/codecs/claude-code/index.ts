@@ -7,6 +7,7 @@ import { factOf, OWN_WORDS } from './facts.ts'
 import { borrowedFilesOf, filesOf } from './files-of.ts'
 import { open } from './history.ts'
 import { defaultPlaces, detect, SOURCE, surroundingsOf } from './layout.ts'
+import { processesIn } from './processes.ts'
 import { SPILL_MARKERS } from './record.ts'
 import { type ClaudeRef, list, lookUp, restamp } from './refs.ts'
 import { checkedPath, summarize } from './summary.ts'
@@ -29,6 +30,7 @@ export const claudeCode: Codec<ClaudeRef> = {
   list,
   lookUp,
   restamp,
+  processesIn,
   filesOf,
   borrowedFilesOf,
   // It goes by the file's time, so one that is put back starts anew.

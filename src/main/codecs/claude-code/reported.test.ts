@@ -124,7 +124,7 @@ describe('a run is not complete', () => {
     ],
     ['a hook that blocks the prompt', [{ ...blocked, content: 'UserPromptSubmit blocked: no' }], /^A hook stopped it/],
     ['its budget', [exit(5), asked, budget(1), listed[0], exit(6.5)], /out of budget during `ls`: --max-budget-usd 1/],
-    ['an exit within its budget', [exit(5), asked, budget(1), listed[0], exit(5.5)], /^It was killed or closed/],
+    ['an exit within its budget', [exit(5), asked, budget(1), listed[0], exit(5.5)], /^It stopped during/],
     ['a run since the one over budget', [asked, budget(1), listed, exit(2), prompt('q', 'More')], /^It stopped before/],
   ])('after %s', async (_, records, reason) => {
     const { graph, summary } = await read(records)

@@ -13,6 +13,10 @@ import { summaryFor, type Titles, titlesIn } from './scan.ts'
 import { agentMeta } from './side-files.ts'
 import { flatAgentInput } from './subagents.ts'
 
+const WARM_UP = /^Warm-?up$/
+/** The file is written a little after its records are timed. */
+const BIRTH_SLACK_MS = 2000
+
 interface Memo {
   titles: Titles
   changedAt: number
@@ -41,10 +45,23 @@ function sessionMemo(path: string, previous: Memo | undefined): Memo {
   return { titles, changedAt, summary: summary ?? previous.summary }
 }
 
+/** A file that was made after its last record is a copy, and its age says nothing. */
+function forkingOf(path: string, head: Head, updatedAt: number | null): Pick<Summarized, 'isFork' | 'origin'> {
+  if (head.isBranched || head.firstId === null) return { isFork: head.isBranched }
+  const bornAt = statOf(path)?.birthtimeMs || Infinity
+  return {
+    origin: {
+      id: head.firstId,
+      openedAt: head.openedAt,
+      bornAt: bornAt <= (updatedAt ?? 0) + BIRTH_SLACK_MS ? bornAt : null,
+    },
+  }
+}
+
 export function summarize(ref: ClaudeRef, previous?: Summarized): Summarized {
   const around = surroundingsOf(ref.path)
   const path = checkedPath(ref.path, around)
-  const { status, openEnded, updatedAt } = readClosing(path, (record) => factOf(record, around.isAgent))
+  const { status, openEnded, updatedAt, latest } = readClosing(path, (record) => factOf(record, around.isAgent))
   const head = readHead(path, around.isAgent)
   const meta = around.isAgent ? agentMeta(path) : {}
   const memo = around.isAgent ? undefined : sessionMemo(path, previous?.memo as Memo | undefined)
@@ -69,6 +86,8 @@ export function summarize(ref: ClaudeRef, previous?: Summarized): Summarized {
       updatedAt,
     },
     openEnded,
+    latest,
+    ...(around.isAgent ? { isWarmUp: WARM_UP.test(title) } : forkingOf(path, head, updatedAt)),
     memo,
   }
 }

@@ -76,7 +76,7 @@ export function summarize(ref: ThreadRef): Summarized {
     const size = Math.min(end, plainSize(piece.path))
     return { piece, start: Math.min(startOf(piece), size), end: size }
   })
-  const { status, openEnded, updatedAt } = closingIn(stretches, header.cwd)
+  const { status, openEnded, updatedAt, latest } = closingIn(stretches, header.cwd)
   const title = ref.name ?? header.agentPath ?? firstPrompt(stretches, header.cwd) ?? 'Thread without a prompt'
   const changedAt = Math.trunc(statOf(ref.path)?.mtimeMs ?? 0)
   const memo: Memo = {
@@ -95,6 +95,8 @@ export function summarize(ref: ThreadRef): Summarized {
       updatedAt: updatedAt ?? (header.isBare ? changedAt : header.time),
     },
     openEnded,
+    latest,
+    isFork: header.forkedFrom !== undefined && header.parent === undefined,
     memo,
   }
 }

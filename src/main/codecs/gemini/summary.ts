@@ -62,6 +62,7 @@ export function summarize(ref: GeminiRef, previous?: Summarized): Summarized {
       updatedAt: closing.updatedAt ?? startedAt,
     },
     openEnded,
+    latest: closing.builder.latest(),
     memo,
   }
 }

@@ -35,7 +35,7 @@ function closing(records: Records, session: Session): Closing {
 export function summarize(ref: SessionRef): Summarized {
   const records = recordsOf(ref)
   const session = requiredSession(records, ref)
-  const { status, openEnded, updatedAt } = closing(records, session)
+  const { status, openEnded, updatedAt, latest } = closing(records, session)
   const given = NO_TITLE.test(session.title) ? '' : oneLine(session.title)
   const opening = given ? undefined : openingOf(factsIn(records, session, records.heads(FIRST_LOOK)))
   return {
@@ -50,5 +50,7 @@ export function summarize(ref: SessionRef): Summarized {
       updatedAt: Math.max(updatedAt ?? 0, session.updatedAt ?? 0) || null,
     },
     openEnded,
+    latest,
+    isFork: factsIn(records, session, records.heads(1)).some(({ traits }) => traits?.inherited),
   }
 }

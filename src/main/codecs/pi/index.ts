@@ -15,13 +15,19 @@ const nameIn = ({ type, name }: Json): string | undefined => (type === 'session_
 
 async function summarize(ref: FileRef, previous?: Summarized): Promise<Summarized> {
   const header = headerOf(ref.path)
-  const { summary, openEnded } = summarizeFile(ref, factOf.bind(null, contextOf(header)))
+  const context = contextOf(header)
+  const { summary, ...rest } = summarizeFile(ref, factOf.bind(null, context))
   const name = lastIn(ref.path, '"session_info"', nameIn, previous?.memo as LastFound | undefined)
   // A fork's entries can all be older than the fork.
   const startedAt = timeOf(header.timestamp) ?? summary.startedAt
   const updatedAt = startedAt === null ? summary.updatedAt : Math.max(startedAt, summary.updatedAt ?? 0)
   const title = oneLine(name.value ?? '') || summary.title
-  return { summary: { ...summary, title, startedAt, updatedAt }, openEnded, memo: name }
+  return {
+    summary: { ...summary, title, startedAt, updatedAt },
+    ...rest,
+    isFork: context.forkedAt !== null,
+    memo: name,
+  }
 }
 
 function passageIn(context: Context, entry: unknown): Passage | null {

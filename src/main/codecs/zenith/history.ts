@@ -44,7 +44,7 @@ export function summarizeDocument(ref: ZenithRef): Summarized {
     startedAt: times[0] ?? null,
     updatedAt: times.at(-1) ?? null,
   }
-  return { summary, openEnded: false }
+  return { summary, openEnded: false, filedUnder: /^(.+)[\\/]/.exec(ref.recordedPath ?? '')?.[1] }
 }
 
 async function readGroups(container: Container, signal?: AbortSignal): Promise<Groups> {

@@ -31,7 +31,7 @@ function toolParts(tool: ToolBlock): Part[] {
   return [
     `Tool: **${inline(tool.name)}**${ending && ` · ${inline(ending)}`}`,
     tool.command !== undefined && fenced(tool.command, 'sh'),
-    input && fenced(input, 'json'),
+    input && fenced(input, /^[{[]\s*"/.test(input) ? 'json' : ''),
     ...(tool.edits ?? []).flatMap((edit) => [`Edit of ${inline(edit.path)}:`, diffText(diffOfEdit(edit))]),
     tool.output && fenced(tool.output),
     ...(tool.stderr ? ['stderr:', fenced(tool.stderr)] : []),

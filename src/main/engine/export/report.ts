@@ -10,6 +10,7 @@ import { changeSetOf, listOf } from '../changes/change-set.ts'
 import type { Subject } from '../changes/subject.ts'
 import { type FilePair, isHarness } from '../files/pairs.ts'
 import { layOut } from '../history/gutter.ts'
+import { withKinds } from '../history/reading.ts'
 import { resumeCommand } from '../history/resume.ts'
 import { stopTail } from '../history/stop-tail.ts'
 import type { Tree } from '../history/tree.ts'
@@ -155,7 +156,7 @@ export class Report {
   async *entries(): AsyncGenerator<Entry> {
     for await (const line of this.lines()) {
       const node = this.#nodes[line.number - 1] as HistoryNode
-      const { blocks, fields } = await this.#tree.history.body(node.id)
+      const { blocks, fields } = withKinds(await this.#tree.history.body(node.id))
       const notes: NodeBody['blocks'] = []
       const changes = await otherChanges(this.#tree, node, { blocks, fields }, this.#masker).catch((error) => {
         notes.push({ type: 'note', severity: 'warning', text: `Its files cannot be read: ${messageOf(error)}` })

@@ -4,6 +4,7 @@ import type { ChangedFile } from '../../../shared/changes.ts'
 import type { Diagnostic } from '../../../shared/diagnostics.ts'
 import { compactNumber, counted, formatBytes, formatTime, tokenTotal } from '../../../shared/format.ts'
 import type { Field, ImageBlock, ToolBlock } from '../../../shared/model.ts'
+import { askedText } from '../../history/call-details.ts'
 import { sourceName } from '../sources.ts'
 import { describeMasking } from '../wording.ts'
 import type { Report } from './report.ts'
@@ -36,8 +37,11 @@ export function endingOf({ exitCode, isError, output, child }: ToolBlock): strin
 }
 
 /** A call's input, unless its command or its edits show it. */
-export function inputOf({ command, edits, input }: ToolBlock): string | null {
+export function inputOf(tool: ToolBlock): string | null {
+  const { command, edits, input } = tool
   if (command !== undefined || edits?.length || input === undefined) return null
+  const asked = askedText(tool)
+  if (asked !== undefined) return asked
   const line = typeof input === 'string' ? input : JSON.stringify(input)
   return line.length <= 100 || typeof input === 'string' ? line : JSON.stringify(input, null, 2)
 }

@@ -3,7 +3,7 @@
 import { bisect } from '../../../shared/bisect.ts'
 import { endOf } from '../../../shared/format.ts'
 import type { HistoryNode } from '../../../shared/model.ts'
-import type { Cursor, Landmark } from '../../../shared/views.ts'
+import type { Cursor, Fold, Landmark } from '../../../shared/views.ts'
 import { shown, type Tree } from './tree.ts'
 
 const IDLE_MS = 30_000
@@ -19,24 +19,40 @@ const IS_LANDMARK: Record<Landmark, (node: HistoryNode) => boolean> = {
   failure: ({ outcome }) => outcome !== 'ok',
 }
 
-export interface Fold {
-  from: number
-  to: number
-  idleMs: number
+const isBrief = ({ kind, tools, label }: HistoryNode): boolean =>
+  kind === 'prompt' || (kind === 'step' && !tools?.length) || (kind === 'event' && /^\/[\w:-]+( |$)/.test(label))
+
+/** Within a step: when it began to wait for the user, and for how long. */
+type Wait = [from: number, ms: number]
+
+/** The longest stretch in which neither the model nor a call was at work. */
+function waitIn(node: HistoryNode, start: number, end: number): Wait | undefined {
+  const worked = (node.tools ?? []).flatMap(({ start: from, end: to, waits }) =>
+    waits || from === null ? [] : { from, to: to ?? end },
+  )
+  let [clock, longest]: [number, Wait | undefined] = [node.endTime ?? start, undefined]
+  for (const { from, to } of [...worked.sort((a, b) => a.from - b.from), { from: end, to: end }]) {
+    if (from - clock > (longest?.[1] ?? IDLE_MS)) longest = [clock, from - clock]
+    clock = Math.max(clock, to)
+  }
+  return longest
 }
 
 /** For each node, how long nothing happened before it and how long it ran. Clocks that run backwards count as zero. */
-function measure(nodes: readonly HistoryNode[]): { gaps: Float64Array; spans: Float64Array } {
+function measure(nodes: readonly HistoryNode[]): { gaps: Float64Array; spans: Float64Array; waits: Map<number, Wait> } {
+  const waits = new Map<number, Wait>()
   const [gaps, spans] = [new Float64Array(nodes.length), new Float64Array(nodes.length)]
   let clock: number | null = null
   nodes.forEach((node, position) => {
     if (node.time === null) return
     const end = Math.max(node.time, endOf(node) ?? 0)
     gaps[position] = Math.max(0, node.time - (clock ?? node.time))
-    spans[position] = end - node.time
+    const wait = node.tools && end - node.time > IDLE_MS ? waitIn(node, node.time, end) : undefined
+    if (wait) waits.set(position, wait)
+    spans[position] = end - node.time - (wait?.[1] ?? 0)
     clock = end
   })
-  return { gaps, spans }
+  return { gaps, spans, waits }
 }
 
 export class Branch {
@@ -47,14 +63,17 @@ export class Branch {
   readonly xs: Float64Array
   readonly folds: Fold[] = []
   readonly timed: boolean
+  readonly #waits: Map<number, Wait>
+  readonly #foldWidth: number
+  #briefPositions: number[] | undefined
 
   constructor(tree: Tree, leaf: number) {
     this.tree = tree
     this.rows = tree.pathTo(leaf)
     this.nodes = Array.from(this.rows, (row) => tree.at(row))
-    const { gaps, spans } = measure(this.nodes)
+    const { gaps, spans, waits } = measure(this.nodes)
     const active = gaps.reduce((sum, gap, position) => sum + (gap > IDLE_MS ? 0 : gap) + (spans[position] as number), 0)
-    const idleCount = gaps.reduce((count, gap) => count + Number(gap > IDLE_MS), 0)
+    const idleCount = gaps.reduce((count, gap) => count + Number(gap > IDLE_MS), waits.size)
     this.timed = active + idleCount > 0
     const foldWidth = Math.min(
       IDLE_MS,
@@ -68,9 +87,14 @@ export class Branch {
       if (gap > IDLE_MS) this.folds.push({ from: x, to: x + foldWidth, idleMs: gap })
       x += gap > IDLE_MS ? foldWidth : gap
       this.xs[position] = x
-      x += Math.max(leastWidth, spans[position] as number)
+      const wait = waits.get(position)
+      const from = x + (wait?.[0] ?? 0) - (this.nodes[position]?.time ?? 0)
+      if (wait) this.folds.push({ from, to: from + foldWidth, idleMs: wait[1], isWait: true })
+      x += Math.max(leastWidth, spans[position] as number) + (wait ? foldWidth : 0)
     })
     this.xs[this.nodes.length] = x
+    this.#waits = waits
+    this.#foldWidth = foldWidth
   }
 
   get leaf(): HistoryNode {
@@ -79,6 +103,22 @@ export class Branch {
 
   xOf(position: number): number {
     return this.xs[position] as number
+  }
+
+  /** Where a moment of the node at `position` lies; null where either time is not recorded. */
+  placeOf(position: number, moment: number | null | undefined): number | null {
+    const time = this.nodes[position]?.time ?? null
+    if (time === null || moment == null) return null
+    const [from, ms] = this.#waits.get(position) ?? [moment, 1]
+    const waited = Math.max(0, Math.min(ms, moment - from))
+    const along = moment - time - waited + (waited / ms) * this.#foldWidth
+    return Math.min(this.xOf(position + 1), this.xOf(position) + Math.max(0, along))
+  }
+
+  /** Of what the user typed, and of the replies that call no tool. */
+  get briefPositions(): number[] {
+    this.#briefPositions ??= this.nodes.flatMap((node, position) => (isBrief(node) ? position : []))
+    return this.#briefPositions
   }
 
   /** -1 for a row that is not on this branch. */

@@ -53,7 +53,7 @@ export class LiveHistory {
   }
 
   info(): HistoryInfo {
-    const { tree, troubledRows, headings } = this.pages
+    const { tree, troubledRows, headings, failedCalls } = this.pages
     const { graph, snapshots, replay } = tree.history
     const { nodes, resume, problems, notices, ...rest } = graph
     return {
@@ -64,10 +64,11 @@ export class LiveHistory {
       headings,
       loaded: this.#fraction,
       resume: resumeCommand(resume),
-      problems: problems.slice(0, MOST_PROBLEMS_SENT),
+      problems: problems.slice(0, MOST_PROBLEMS_SENT).map((problem) => tree.atItsNode(problem)),
       problemCount: problems.length,
       notices: this.#failure ? [this.#failure, ...notices] : notices,
       diagnosticCount: troubledRows.length,
+      failedCalls,
       files: snapshots ? { caveat: snapshots.caveat, side: snapshots.usualSide } : null,
       canReplay: replay !== undefined,
       storeChange: this.#storeChange,
@@ -145,6 +146,7 @@ export class LiveHistory {
   #show(history: OpenHistory, tree = new Tree(history, this.#pages?.tree)): void {
     this.#pages = new Pages(tree)
     this.#revision++
+    if (this.#fraction === 1) this.#library.damage.note(this.listed, this.#stamp, 'read', history.graph.problems.length)
     this.#announce()
   }
 

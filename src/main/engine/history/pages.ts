@@ -2,9 +2,20 @@
 import { LRUCache } from 'lru-cache'
 import { bisect } from '../../../shared/bisect.ts'
 import type { HistoryNode } from '../../../shared/model.ts'
-import type { Cursor, Destination, DiagnosticsPage, Heading, NodeContent, Range, Row } from '../../../shared/views.ts'
+import type {
+  Cursor,
+  Destination,
+  DiagnosticsPage,
+  Heading,
+  NodeContent,
+  Outline,
+  Range,
+  Row,
+  Spoken,
+} from '../../../shared/views.ts'
 import { Branch } from './branch.ts'
 import { clipBody, diagnosticTails } from './clipping.ts'
+import { forReading } from './reading.ts'
 import { shown, type Tree } from './tree.ts'
 import { Twins } from './twins.ts'
 
@@ -15,13 +26,15 @@ export class Pages {
   /** The rows that have a failure or stderr. */
   readonly troubledRows: number[] = []
   readonly headings: Heading[] = []
+  failedCalls = 0
   readonly #twins: Twins
   readonly #branches = new LRUCache<string, Branch>({ max: 4 })
 
   constructor(tree: Tree) {
     this.tree = tree
     this.#twins = new Twins(tree)
-    tree.nodes.forEach(({ hasDiagnostics, marks }, row) => {
+    tree.nodes.forEach(({ hasDiagnostics, marks, outcome, tools }, row) => {
+      if (outcome === 'failed') this.failedCalls += tools?.filter(({ failed }) => failed).length ?? 0
       if (hasDiagnostics) this.troubledRows.push(row)
       const heading = marks?.find(({ kind }) => kind === 'heading')
       if (heading) this.headings.push({ row, text: heading.text })
@@ -72,17 +85,32 @@ export class Pages {
   }
 
   async content(node: HistoryNode, whole: boolean): Promise<NodeContent> {
-    const body = await this.tree.history.body(node.id)
+    const body = forReading(node, await this.tree.history.body(node.id))
     const twins = this.#twins.of(this.tree.rowOf(node.id))
     return { node: shown(node), twins, ...(whole ? { body, clipped: false } : clipBody(body)) }
   }
 
-  conversation({ leaf, from, to }: Range): Promise<NodeContent[]> {
+  /** With `isBrief`, the range counts only the prompts and answers. */
+  conversation({ leaf, from, to }: Range, isBrief = false): Promise<Spoken[]> {
+    const branch = this.branch(leaf)
+    const positions = isBrief
+      ? branch.briefPositions.slice(from, to + 1)
+      : branch.nodes.slice(from, to + 1).map((_, index) => from + index)
     return Promise.all(
-      this.branch(leaf)
-        .nodes.slice(from, to + 1)
-        .map((node) => this.content(node, false)),
+      positions.map(async (position) => ({
+        ...(await this.content(branch.nodes[position] as HistoryNode, false)),
+        position,
+      })),
     )
+  }
+
+  outline(leaf: string): Outline {
+    const { nodes, briefPositions } = this.branch(leaf)
+    const prompts = briefPositions.flatMap((position) => {
+      const node = nodes[position] as HistoryNode
+      return node.kind === 'step' ? [] : { position, label: node.label, time: node.time }
+    })
+    return { prompts, briefPositions }
   }
 
   /** Newest first. The page is the one that starts at `start`, or else the one that holds the last entry up to `row`. */
@@ -99,7 +127,11 @@ export class Pages {
     )
     const items = rows.slice(start, start + DIAGNOSTICS_PER_PAGE).map(async (row) => {
       const node = this.tree.at(row)
-      return { row, node: shown(node), diagnostics: diagnosticTails(await this.tree.history.body(node.id)) }
+      return {
+        row,
+        node: shown(node),
+        diagnostics: diagnosticTails(forReading(node, await this.tree.history.body(node.id))),
+      }
     })
     return { total: rows.length, start, items: await Promise.all(items) }
   }

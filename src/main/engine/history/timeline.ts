@@ -30,35 +30,41 @@ function addBar(bars: Bar[], bar: Bar, pixel: number): void {
   }
   last.to = Math.max(last.to, bar.to)
   last.retried ||= bar.retried
-  if (bar.outcome !== 'ok' && last.outcome !== 'failed') last.outcome = bar.outcome
+  if (bar.outcome !== 'ok' && last.outcome !== 'failed') [last.outcome, last.position] = [bar.outcome, bar.position]
 }
 
-/** Where `moment` lies in the stretch of a node that began at `time`; null where either is not recorded. */
-function placeOf(moment: number | null | undefined, time: number | null, x: number, nextX: number): number | null {
-  return time === null || moment == null ? null : Math.min(nextX, x + Math.max(0, moment - time))
-}
-
-function addBarsOf(node: HistoryNode, x: number, nextX: number, bars: Record<Lane, Bar[]>, pixel: number): void {
-  const { kind, time, endTime, tools = NO_TOOLS, children, outcome, label } = node
-  const end = placeOf(endTime, time, x, nextX) ?? (time === null && kind === 'step' ? (x + nextX) / 2 : x)
+function addBarsOf(
+  branch: Branch,
+  position: number,
+  isRunning: boolean,
+  bars: Record<Lane, Bar[]>,
+  pixel: number,
+): void {
+  const node = branch.nodes[position] as HistoryNode
+  const { kind, time, endTime, tools = NO_TOOLS, children, label } = node
+  const [x, nextX] = [branch.xOf(position), branch.xOf(position + 1)]
+  const outcome = isRunning && node.outcome === 'interrupted' ? 'running' : node.outcome
+  const end = branch.placeOf(position, endTime) ?? (time === null && kind === 'step' ? (x + nextX) / 2 : x)
   const ownOutcome = outcome !== 'ok' && tools.some(({ failed, end }) => failed || end === null) ? 'ok' : outcome
   const ownLabel = kind === 'prompt' || tools.length === 0 ? label : ''
-  const own: Bar = { from: x, to: end, outcome: ownOutcome, retried: Boolean(node.retries), label: ownLabel }
+  const own: Bar = { from: x, to: end, position, outcome: ownOutcome, retried: Boolean(node.retries), label: ownLabel }
   addBar(kind === 'prompt' ? bars.prompts : bars.model, own, pixel)
 
   for (const tool of tools) {
-    const from = placeOf(tool.start, time, x, nextX) ?? end
+    const from = branch.placeOf(position, tool.start) ?? end
+    const unanswered = isRunning ? 'running' : outcome === 'interrupted' ? outcome : 'ok'
     const bar: Bar = {
       from,
-      to: placeOf(tool.end, time, x, nextX) ?? (time === null ? nextX : from),
-      outcome: tool.failed ? 'failed' : tool.end === null && outcome === 'interrupted' ? 'interrupted' : 'ok',
+      to: branch.placeOf(position, tool.end) ?? (time === null || isRunning ? nextX : from),
+      position,
+      outcome: tool.failed ? 'failed' : tool.end === null ? unanswered : 'ok',
       retried: false,
       label: tools.length === 1 ? label : tool.name,
     }
     addBar(tool.child ? bars.agents : bars.tools, bar, pixel)
   }
   if (children?.length && !tools.some(({ child }) => child))
-    addBar(bars.agents, { from: x, to: end, outcome: 'ok', retried: false, label }, pixel)
+    addBar(bars.agents, { from: x, to: end, position, outcome: 'ok', retried: false, label }, pixel)
 }
 
 /** Keeps the first item of each pixel. */
@@ -78,6 +84,7 @@ export function timelinePage(
   to: number | null,
   pixels: number,
   matchRows: readonly number[],
+  runningNode: string | null = null,
 ): TimelinePage {
   const { nodes } = branch
   const length = branch.xOf(nodes.length)
@@ -88,7 +95,7 @@ export function timelinePage(
   for (let position = branch.positionAt(from), last = branch.positionAt(end); position <= last; position++) {
     const node = nodes[position] as HistoryNode
     const x = branch.xOf(position)
-    addBarsOf(node, x, branch.xOf(position + 1), bars, pixel)
+    addBarsOf(branch, position, node.id === runningNode, bars, pixel)
     if (node.contextTokens && x >= (context.at(-1)?.x ?? -pixel) + pixel)
       context.push({ x, tokens: node.contextTokens })
   }

@@ -1,6 +1,6 @@
 // An open history with its nodes indexed for walking.
 import { Refusal } from '../../../shared/errors.ts'
-import type { HistoryNode } from '../../../shared/model.ts'
+import type { HistoryNode, Problem } from '../../../shared/model.ts'
 import type { ShownNode } from '../../../shared/views.ts'
 import type { OpenHistory } from '../../history/history.ts'
 import { type GutterLayout, layOut } from './gutter.ts'
@@ -82,6 +82,12 @@ export class Tree {
 
   node(spelling: string): HistoryNode {
     return this.at(this.rowOf(spelling))
+  }
+
+  /** A problem may name a record that was folded into a node. */
+  atItsNode(problem: Problem): Problem {
+    const row = problem.node === undefined ? undefined : this.find(problem.node)
+    return row === undefined ? problem : { ...problem, node: this.at(row).id }
   }
 
   /** The rows from the root down to `row`, which ascend. */

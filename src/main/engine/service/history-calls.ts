@@ -1,6 +1,9 @@
 // The calls that read an open history.
+
 import type { CompareTarget, EngineCalls } from '../../../shared/ipc.ts'
+import { runningNode } from '../../../shared/liveness.ts'
 import type { ShownNode } from '../../../shared/views.ts'
+import type { Library } from '../../library/library.ts'
 import type { Search } from '../../library/search/search.ts'
 import { fileAt, filesAt } from '../files/at-node.ts'
 import { blame } from '../files/blame.ts'
@@ -16,11 +19,21 @@ import type { OpenHistories } from './open-histories.ts'
 import type { Tasks } from './tasks.ts'
 
 type PageCalls =
-  'openHistory' | 'seek' | 'rows' | 'timeline' | 'conversation' | 'content' | 'raw' | 'stopTail' | 'diagnostics'
+  | 'openHistory'
+  | 'seek'
+  | 'rows'
+  | 'timeline'
+  | 'conversation'
+  | 'outline'
+  | 'content'
+  | 'raw'
+  | 'stopTail'
+  | 'diagnostics'
 type CheckCalls = 'find' | 'replay' | 'replayMarks' | 'verify'
 type FileCalls = 'files' | 'file' | 'blame' | 'compare' | 'compareFile'
 
 export function historyCalls(
+  library: Library,
   histories: OpenHistories,
   search: Search,
   tasks: Tasks,
@@ -51,9 +64,12 @@ export function historyCalls(
     },
     async timeline(key, leaf, from, to, pixels) {
       const live = await histories.get(key)
-      return timelinePage(live.pages.branch(leaf), from, to, pixels, live.matchRows)
+      const liveness = library.livenessOf(live.listed)
+      const running = liveness ? runningNode(liveness, live.pages.tree.history.graph) : null
+      return timelinePage(live.pages.branch(leaf), from, to, pixels, live.matchRows, running)
     },
-    conversation: async (key, range) => withCosts(key, await (await pages(key)).conversation(range)),
+    conversation: async (key, range, isBrief) => withCosts(key, await (await pages(key)).conversation(range, isBrief)),
+    outline: async (key, leaf) => (await pages(key)).outline(leaf),
     async content(key, node, whole) {
       const content = await (await pages(key)).content((await tree(key)).node(node), whole)
       return (await withCosts(key, [content]))[0] ?? content
@@ -62,15 +78,16 @@ export function historyCalls(
     stopTail: async (key) => stopTail(await tree(key)),
     diagnostics: async (key, range, at) => (await pages(key)).diagnostics(range, at),
 
-    async find(key, query) {
+    async find(key, query, asWords) {
       finding.abort()
       finding = new AbortController()
       const { signal } = finding
       const live = await histories.whole(key)
       const moments: (string | null)[] = []
-      if (query)
+      if (asWords ? query.trim() : query)
         await search.run(query, {
           within: key,
+          asWords,
           signal,
           onHits: (hits) => moments.push(...hits.map(({ node }) => node)),
         })
@@ -85,12 +102,14 @@ export function historyCalls(
     verify: (key) =>
       tasks.run('verify', async (report, signal) => {
         report('Verifying', null)
-        const { history } = (await histories.whole(key)).pages.tree
-        const problems = await verifyHistory(history, {
+        const { listed, pages } = await histories.whole(key)
+        const problems = await verifyHistory(pages.tree.history, {
           signal,
           onProgress: (fraction) => report('Verifying', fraction),
         })
-        return { problems, cancelled: signal.aborted }
+        if (!signal.aborted || problems.length > 0)
+          library.damage.note(listed, listed.ref.stamp, 'verified', problems.length)
+        return { problems: problems.map((problem) => pages.tree.atItsNode(problem)), cancelled: signal.aborted }
       }),
 
     files: (key, node, side) => costlyWork.run('files', async () => filesAt(await tree(key), node, side)),

@@ -11,6 +11,7 @@ import { SOURCES } from '../sources.ts'
 import { changeCalls } from './change-calls.ts'
 import { CostlyWork } from './costly-work.ts'
 import { digestCalls } from './digest-calls.ts'
+import { glanceCalls } from './glance-calls.ts'
 import { historyCalls } from './history-calls.ts'
 import { keepCalls } from './keep-calls.ts'
 import { OpenHistories } from './open-histories.ts'
@@ -55,11 +56,12 @@ export function startService(options: LibraryOptions, emit: Emit): Service {
   }
 
   return {
-    ...historyCalls(histories, search, tasks, chosenFolder, costlyWork),
+    ...historyCalls(library, histories, search, tasks, chosenFolder, costlyWork),
     ...changeCalls(library, histories, costlyWork),
     ...digestCalls(watched, tasks),
     ...usageCalls(watched, histories, tasks, costlyWork),
     ...recorderCalls(library, histories, costlyWork),
+    ...glanceCalls(watched, tasks),
     ...keepCalls(watched, tasks),
     ...restoreCalls(library, histories, tasks, chosenFolder),
     library: async () => ({ entries: watched.follow(), sources: SOURCES, ready: watched.isLoaded }),
@@ -69,8 +71,14 @@ export function startService(options: LibraryOptions, emit: Emit): Service {
       searching = new AbortController()
       const { signal } = searching
       await watched.loaded
-      if (query === '') return { truncated: false, failures: [] }
-      return search.run(query, { filter, most: MOST_HITS, signal, onHits: (hits) => emit('hits', { id, hits }) })
+      if (query.trim() === '') return { truncated: false, failures: [] }
+      return search.run(query, {
+        filter,
+        asWords: true,
+        most: MOST_HITS,
+        signal,
+        onHits: (hits) => emit('hits', { id, hits }),
+      })
     },
 
     openPlace: (path) => watched.open(path),

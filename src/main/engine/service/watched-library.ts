@@ -14,6 +14,7 @@ import type { Tasks } from './tasks.ts'
 
 /** Indexing waits, so that it neither slows the first look nor runs for every appended line. */
 const INDEX_DELAY_MS = { afterOpening: 3000, afterChange: 20_000 }
+const FIRST_LOOK_MS = 500
 
 export class WatchedLibrary {
   readonly library: Library
@@ -30,6 +31,7 @@ export class WatchedLibrary {
   #indexing: NodeJS.Timeout | null = null
   #indexIsDue = false
   #isFollowed = false
+  #isClosed = false
 
   constructor(options: LibraryOptions, tasks: Tasks, emit: Emit, onFileEvent: () => void) {
     this.library = new Library({ ...options, onChange: (change) => this.#isFollowed && emit('library', change) })
@@ -45,6 +47,7 @@ export class WatchedLibrary {
         this.isLoaded = true
         emit('libraryReady', null)
         this.keepingUp.start()
+        setTimeout(() => this.#isClosed || this.library.damage.load(), FIRST_LOOK_MS)
       })
   }
 
@@ -94,6 +97,8 @@ export class WatchedLibrary {
   async close(): Promise<void> {
     clearTimeout(this.#indexing ?? undefined)
     this.#indexIsDue = false
+    this.#isClosed = true
+    this.#tasks.cancel('index')
     await this.#watcher.close()
     await this.keepingUp.close()
     this.search.close()
@@ -125,7 +130,9 @@ export class WatchedLibrary {
     const keys = this.library.all().map(({ key }) => key)
     this.library.catalogue.keepOnly(keys)
     this.library.digests.keepOnly(keys)
+    this.library.damage.keepOnly(keys)
     this.search.dropStrays()
     await this.search.updateIndex(onProgress, signal)
+    await this.library.damage.check(signal)
   }
 }

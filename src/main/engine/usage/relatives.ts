@@ -75,3 +75,21 @@ export async function relativesOf(library: Library, history: ListedHistory, pric
   }
   return { copies: accounts.get(history)?.copies ?? [], bills: billsOf(history), children }
 }
+
+/** From the digests alone. The first of `members` is the ancestor of the others. Null where it spent nothing. */
+export async function familyCost(
+  library: Library,
+  members: readonly ListedHistory[],
+  prices: Prices,
+): Promise<Cost | null> {
+  const family = await digested(library, members)
+  const mayCopy = members.some(({ ref }) => codecOf(ref).hasUnmarkedCopies)
+  const accounts = accountsOf([
+    ...family,
+    ...(await digested(library, mayCopy ? possibleSources(library, family) : [])),
+  ])
+  const own = accounts.filter(({ history }) => members.includes(history))
+  const bills = own.flatMap(({ spending }) => spending.bills ?? [])
+  const cells = own.flatMap((account) => cellsOf(account, prices, bills))
+  return cells.length > 0 ? totalOf(cells) : null
+}

@@ -1,7 +1,9 @@
 // Facts in, a history out. It keeps only their light form, and knows nothing of where they are stored.
 import { Refusal } from '../../../shared/errors.ts'
 import type { HistoryGraph, NodeBody } from '../../../shared/model.ts'
+import { asksUser } from '../call-kinds.ts'
 import type { Fact } from '../facts.ts'
+import type { Latest } from '../history.ts'
 import { bodyOf, entriesBehind } from './body.ts'
 import { headOf, stopOf, type Verdict, verdictOn } from './ending.ts'
 import { type Entry, entryOf } from './entry.ts'
@@ -90,6 +92,13 @@ export class Builder {
 
   verdict(): Verdict {
     return verdictOn(this.#entries, this.#fold())
+  }
+
+  latest(): Latest {
+    const { openEnded, group } = this.verdict()
+    const call = openEnded ? group?.pairs.find(({ result }) => !result)?.call : undefined
+    const said = this.#entries.findLast(({ kind, label, traits }) => kind === 'reply' && label && !traits.inline)
+    return { reply: said?.label, call: call?.label, asksUser: (call && asksUser(call.name)) || undefined }
   }
 
   /** A new graph each time; an earlier one is never altered. What follows answers for the facts that it took in. */

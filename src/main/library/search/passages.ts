@@ -2,6 +2,7 @@ import { stripVTControlCharacters } from 'node:util'
 import { searchableText } from '../../../shared/searchable.ts'
 import { codecOf } from '../../codecs/index.ts'
 import type { HistoryRef, Passage } from '../../history/history.ts'
+import { typedIn } from '../../history/passage.ts'
 
 /** The window shows terminal colours, not their codes, so a match may run across one. */
 export function asShown(text: string): string {
@@ -14,6 +15,6 @@ export async function* passagesOf(ref: HistoryRef): AsyncGenerator<Passage> {
   for (const { id, kind, time, label, marks = [] } of history.graph.nodes) {
     const { blocks, fields } = await history.body(id)
     const texts = [searchableText(blocks), label, ...marks.map(({ text }) => text), ...fields.map(({ value }) => value)]
-    yield { node: id, kind, time, text: texts.join('\n') }
+    yield { node: id, kind, time, text: texts.join('\n'), typed: kind === 'prompt' ? typedIn(blocks) : undefined }
   }
 }

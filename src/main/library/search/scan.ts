@@ -1,20 +1,17 @@
 // Reads stretches of histories and finds a query in them. The index only decides which stretches.
 import { messageOf, Refusal } from '../../../shared/errors.ts'
 import type { Hit, SearchFilter } from '../../../shared/library.ts'
-import { literalPattern } from '../../../shared/searchable.ts'
 import type { RecordSearch, Rows } from '../../codecs/codec.ts'
 import { codecOf, recordSearchOf } from '../../codecs/index.ts'
 import type { HistoryRef, Passage } from '../../history/history.ts'
-import { oneLine } from '../../history/labels.ts'
 import { parseJson } from '../../storage/json.ts'
 import { chunksOf } from '../../storage/json-lines.ts'
 import { type Filler, fillingIn } from '../../vault/copies/filling-in.ts'
 import { type LineFilter, lineFilterFor } from './line-filter.ts'
+import { matcherOf } from './matching.ts'
 import { asShown, passagesOf } from './passages.ts'
 import { passagesInRows } from './rows.ts'
 
-const SNIPPET_BEFORE = 40
-const SNIPPET_AFTER = 110
 /** Small enough for V8 to keep each decoded chunk in its quick young space. */
 const SCAN_CHUNK_BYTES = 120_000
 
@@ -29,7 +26,8 @@ export interface Stretch {
 }
 
 export interface Sought {
-  query: string
+  /** A record must hold them all. */
+  terms: string[]
   filter: SearchFilter
   most: number
 }
@@ -38,12 +36,6 @@ export interface Scanned {
   hits: Hit[]
   /** Why some histories could not be searched. */
   failures: string[]
-}
-
-export function snippetAround(text: string, index: number, length: number): string {
-  const [from, to] = [Math.max(0, index - SNIPPET_BEFORE), index + length + SNIPPET_AFTER]
-  const excerpt = oneLine(text.slice(from, to).toWellFormed(), to - from + 1)
-  return `${from > 0 ? '…' : ''}${excerpt}${to < text.length ? '…' : ''}`
 }
 
 function* candidatePassages(
@@ -74,10 +66,10 @@ export function passesFilter({ kind, time }: Pick<Hit, 'kind' | 'time'>, filter:
 /** Another thread sets `cancelled[0]` to stop it. */
 export async function scanAll(
   stretches: readonly Stretch[],
-  { query, filter, most }: Sought,
+  { terms, filter, most }: Sought,
   cancelled: Uint8Array = new Uint8Array(1),
 ): Promise<Scanned> {
-  const pattern = literalPattern(query)
+  const snippetOf = matcherOf(terms)
   const lineFilters = new Map<RecordSearch, LineFilter>()
   const hits = new Map<string, Hit>()
   const failures: string[] = []
@@ -91,7 +83,7 @@ export async function scanAll(
       return passagesInRows(lastRows.rows, stretch)
     }
     if (!records) return passagesOf(stretch.ref)
-    const lineFilter = lineFilters.get(records) ?? lineFilterFor(query, records)
+    const lineFilter = lineFilters.get(records) ?? lineFilterFor(terms.join(' '), records)
     lineFilters.set(records, lineFilter)
     return candidatePassages(stretch, records, lineFilter)
   }
@@ -99,11 +91,9 @@ export async function scanAll(
   async function scan(stretch: Stretch): Promise<void> {
     for await (const passage of passagesIn(stretch)) {
       const { node, kind, time } = passage
-      const text = passesFilter(passage, filter) ? asShown(passage.text) : ''
-      const index = text.search(pattern)
-      const id = `${stretch.key} ${node}`
-      if (index >= 0 && !hits.has(id))
-        hits.set(id, { key: stretch.key, node, kind, time, snippet: snippetAround(text, index, query.length) })
+      const text = passesFilter(passage, filter) && (filter.typed ? passage.typed : passage.text)
+      const [snippet, id] = [text ? snippetOf(asShown(text)) : null, `${stretch.key} ${node}`]
+      if (snippet !== null && !hits.has(id)) hits.set(id, { key: stretch.key, node, kind, time, snippet })
       if (isOver()) break
     }
   }

@@ -3,6 +3,7 @@
 import { Refusal } from '../../../shared/errors.ts'
 import type { Hit, LibraryEntry, SearchFilter, SearchOutcome } from '../../../shared/library.ts'
 import { isSameProject } from '../../../shared/projects.ts'
+import { wordsIn } from '../../../shared/searchable.ts'
 import { codecOf, recordSearchOf } from '../../codecs/index.ts'
 import { statOf } from '../../io/files.ts'
 import { isCompressed } from '../../storage/zstd.ts'
@@ -24,6 +25,8 @@ const JOBS_PER_CALL = 2000
 
 export interface SearchOptions {
   filter?: SearchFilter
+  /** Its words in any order, in place of the query as it is. */
+  asWords?: boolean
   /** Only the history with this key. */
   within?: string
   most?: number
@@ -31,7 +34,9 @@ export interface SearchOptions {
   onHits(hits: Hit[]): void
 }
 
-function isWanted(entry: LibraryEntry, { project, source, status, since, until }: SearchFilter): boolean {
+function isWanted(entry: LibraryEntry, { project, source, status, since, until, typed }: SearchFilter): boolean {
+  // A child's prompts are its parent's words.
+  if (typed && entry.parent !== null) return false
   if (!isSameProject(project ?? entry.project, entry.project) || (source ?? entry.source) !== entry.source) return false
   if ((status ?? entry.status) !== entry.status) return false
   if (since !== undefined && (entry.updatedAt === null || entry.updatedAt < since)) return false
@@ -109,15 +114,16 @@ export class Search {
   /** Newest histories first; one hit for each record that holds the query. */
   async run(
     query: string,
-    { filter = {}, within, most = Number.POSITIVE_INFINITY, signal, onHits }: SearchOptions,
+    { filter = {}, asWords, within, most = Number.POSITIVE_INFINITY, signal, onHits }: SearchOptions,
   ): Promise<SearchOutcome> {
-    if (query === '') throw new Refusal('The query is empty.')
+    const terms = asWords ? wordsIn(query) : [query]
+    if (!terms[0]) throw new Refusal('The query is empty.')
     const library = this.#library
     const entries = library
       .entries(library.all().filter(({ key }) => key === (within ?? key)))
       .filter((entry) => isWanted(entry, filter))
-    const terms = gramsOf([query])
-    const lookup = terms.length > 0 ? this.#index.lookUp(terms) : null
+    const grams = gramsOf(terms)
+    const lookup = grams.length > 0 ? this.#index.lookUp(grams) : null
     const fillersOf = library.copies.fillers()
     const stretches = entries.flatMap(({ key }) => stretchesOf(library.get(key) as ListedHistory, lookup, fillersOf))
 
@@ -133,11 +139,11 @@ export class Search {
       if (hits.length > 0 && room > 0) onHits(hits.slice(0, room))
       if (hits.length > room) full.abort()
     }
-    take({ hits: hitsInNotes(entries, query, filter), failures: [] })
+    take({ hits: hitsInNotes(entries, terms, filter), failures: [] })
     // One more than is wanted tells a full list from a cut one.
-    await this.#scan(stretches, { query, filter, most: most + 1 }, stop, take)
+    await this.#scan(stretches, { terms, filter, most: most + 1 }, stop, take)
     const unmatched = entries.filter(({ key }) => !keysHit.has(key))
-    take({ hits: hitsInTitles(unmatched, query, filter), failures: [] })
+    take({ hits: hitsInTitles(unmatched, terms, filter), failures: [] })
     return { truncated: full.signal.aborted, failures: [...failures] }
   }
 

@@ -37,7 +37,7 @@ describe.each(['basis-real-sqlite', 'basis-real-files'])('%s', (name) => {
         'The run failed after 5 retries: provider returned HTTP 503 Service Unavailable: The server is overloaded.',
       'Loop for ever': 'The run failed: tool budget exceeded at 2 call(s).',
       'Explain the rounding': 'It stopped while the model was replying.',
-      'Run the slow suite': 'It was killed or closed during `touch /home/dev/slow; sleep 8`, which has no result.',
+      'Run the slow suite': 'It stopped during `touch /home/dev/slow; sleep 8`, which has no result.',
     })
     const partial = all.filter(({ graph }) => graph.stop?.partialReply)
     expect(partial.map(({ graph }) => graph.stop.partialReply)).toEqual(['Rounding happens once, at the'])

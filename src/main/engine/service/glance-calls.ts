@@ -1,0 +1,40 @@
+// Home's questions, one at a time, and each answered again only once its history has changed.
+
+import { setTimeout } from 'node:timers/promises'
+import { LRUCache } from 'lru-cache'
+import type { EngineCalls } from '../../../shared/ipc.ts'
+import type { Glance } from '../../../shared/library.ts'
+import { descendantsOf } from '../family.ts'
+import type { Tasks } from './tasks.ts'
+import type { WatchedLibrary } from './watched-library.ts'
+
+/** Times what the last look took. A history that grows all day must not keep the engine busy. */
+const REST_FACTOR = 20
+const LONGEST_REST_MS = 30_000
+
+export function glanceCalls(watched: WatchedLibrary, tasks: Tasks): Pick<EngineCalls, 'glance'> {
+  const known = new LRUCache<string, { stamp: string; glance: Glance; restsUntil: number }>({ max: 500 })
+  let turn: Promise<unknown> = Promise.resolve()
+
+  async function look(key: string): Promise<Glance> {
+    const listed = watched.listed(key)
+    const family = [listed, ...(await descendantsOf(watched.library, listed))] as const
+    const [stamp, last, started] = [family.map(({ ref }) => ref.stamp).join(), known.get(key), performance.now()]
+    if (last?.stamp === stamp) return last.glance
+    const glance = await (await import('../glance.ts')).glanceAt(watched.library, family)
+    const rest = Math.min(LONGEST_REST_MS, (performance.now() - started) * REST_FACTOR)
+    known.set(key, { stamp, glance, restsUntil: last ? performance.now() + rest : 0 })
+    return glance
+  }
+
+  return {
+    glance: (key) =>
+      tasks.run('glance', async (_report, signal) => {
+        await watched.loaded
+        await setTimeout(Math.max(0, (known.get(key)?.restsUntil ?? 0) - performance.now()))
+        const answer = turn.then(() => (signal.aborted ? null : look(key)))
+        turn = answer.catch(() => undefined)
+        return answer
+      }),
+  }
+}

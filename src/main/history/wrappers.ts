@@ -1,0 +1,71 @@
+// Tools wrap what they tell a model in tags. For reading, the tags go and their content stays. Raw has the record itself.
+import type { Block, ToolBlock } from '../../shared/model.ts'
+
+/** A name of several words, which no element of HTML has, or one of the few others that tools use. */
+const OWN_TAG = /<\/?(?:[a-z]+(?:[-_][a-z]+)+|INSTRUCTIONS|shell|skill|cwd|usage)(?: [^<>\n]{0,300})?>/g
+/** In a program's output only these count, since any other may be a file's own. */
+const FRAMES =
+  'system-reminder|tool_use_error|persisted-output|untrusted_context|(?:shell|bash|task)_metadata|task_result|tools-used-before-summary'
+const FRAME_TAG = new RegExp(
+  `^ *<(?:${FRAMES}|(?:task|subagent) [^<>\\n]{0,300})>\\n?|\\n?</(?:${FRAMES})>$|\\n</(?:task|subagent)>(?![\\s\\S])`,
+  'gm',
+)
+const STARTS_FRAMED = new RegExp(`^ *<(?:${FRAMES})>|^<(?:task id|subagent sessionID)=`, 'm')
+const READ_FRAME = /^<path>.*<\/path>\n<type>\w+<\/type>\n<(content|entries)>\n?([\s\S]*)<\/\1>\s*$/
+const REMINDER = /^<system-reminder>((?:(?!<system-reminder>)[\s\S])*?)<\/system-reminder>$\n?/gm
+const ADDED =
+  'system-reminder|ide_[a-z_]+|user-prompt-submit-hook|local-command-caveat|(?:session|hook|environment)_context'
+const ADDED_START = new RegExp(`^<(${ADDED})>`, 'm')
+const ADDED_BY_TOOL = /^<\/?((?:modified|read)-files|dispatching-branch-goal)>$/gm
+
+export function withoutTags(text: string): string {
+  return text
+    .replace(OWN_TAG, (tag) => (tag[1] === '/' ? '' : ' '))
+    .replace(/^ /gm, '')
+    .replace(/\n{3,}/g, '\n\n')
+    .trim()
+}
+
+export function withoutFrame(output: string): string {
+  return READ_FRAME.exec(output)?.[2] ?? (STARTS_FRAMED.test(output) ? output.replace(FRAME_TAG, '') : output)
+}
+
+/** A message's own words, and what its tool added to them. A tag in a code fence is the user's. */
+export function splitAdded(text: string): { own: string; added: string[] } {
+  const [own, added]: [string[], string[]] = [[], []]
+  let rest = text
+  for (let found = ADDED_START.exec(rest); found; found = ADDED_START.exec(rest)) {
+    const closing = `</${found[1]}>`
+    const [before, end] = [rest.slice(0, found.index), rest.indexOf(closing, found.index)]
+    if (end < 0 || before.split('```').length % 2 === 0) break
+    own.push(before)
+    added.push(rest.slice(found.index + found[0].length, end).trim())
+    rest = rest.slice(end + closing.length).trimStart()
+  }
+  return added.length === 0 ? { own: text, added } : { own: [...own, rest].join('').trim(), added }
+}
+
+/** Left among the output without its tags, a reminder would pass for a line of the file or the command. */
+function withRemindersApart(tool: ToolBlock, output: string): ToolBlock {
+  const reminders = Array.from(output.matchAll(REMINDER), ([, text = '']) => text.trim())
+  if (reminders.length === 0) return { ...tool, output: withoutFrame(output) }
+  const rest = withoutFrame(output.replace(REMINDER, '').trimEnd())
+  return { ...tool, output: rest, details: { ...tool.details, reminders } }
+}
+
+/** `isTools` says that its plain text is the tool's own, not a program's or a document's. */
+export function unwrapped(block: Block, isTools: boolean): Block[] {
+  if (block.type === 'tool') return [block.output ? withRemindersApart(block, block.output) : block]
+  if (block.type === 'plain') return [isTools ? { ...block, text: withoutTags(block.text) } : block]
+  if (block.type !== 'text' || !block.text.includes('<')) return [block]
+  const { own, added } = splitAdded(block.text)
+  const text = own.replace(ADDED_BY_TOOL, (tag, name: string) =>
+    tag[1] === '/' ? '' : `**${name.replaceAll('-', ' ')}:**`,
+  )
+  return [
+    ...(text ? [{ ...block, text }] : []),
+    ...added.map(
+      (each): Block => ({ type: 'plain', title: 'Injected context', text: withoutTags(each), folded: true }),
+    ),
+  ]
+}

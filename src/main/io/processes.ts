@@ -1,0 +1,58 @@
+// Whether a process that a tool recorded still runs. A pid alone cannot say: pids are used again, and stores travel.
+import { readFileSync, readlinkSync } from 'node:fs'
+import { uptime } from 'node:os'
+import { codeOf } from '../../shared/errors.ts'
+
+export interface ProcessMark {
+  pid: number
+  /** On Linux, the clock ticks from the boot to its start. */
+  start: string | undefined
+  /** The system, and on Linux the machine and the namespace of pids: `linux:ID:pid:[N]`. */
+  domain: string | undefined
+  startedAt: number | null
+}
+
+/** Among the fields that follow the program's name in `/proc/PID/stat`. */
+const FIELDS = { state: 0, start: 19 }
+const BOOT_SLACK_MS = 60_000
+
+function fromSystem(read: () => string): string {
+  try {
+    return read().trim()
+  } catch {
+    return ''
+  }
+}
+
+const systemFile = (path: string): string => fromSystem(() => readFileSync(path, 'latin1'))
+
+function isOurs(domain: string): boolean {
+  const [system, machine = '', ...namespace] = domain.split(':')
+  if (system !== process.platform) return false
+  if (system !== 'linux') return true
+  const ownMachine = systemFile('/etc/machine-id')
+  const isOtherMachine = /^[0-9a-f]{32}$/.test(machine) && ownMachine !== '' && machine !== ownMachine
+  return !isOtherMachine && namespace.join(':') === fromSystem(() => readlinkSync('/proc/self/ns/pid'))
+}
+
+function exists(pid: number): boolean {
+  try {
+    return process.kill(pid, 0)
+  } catch (error) {
+    return codeOf(error) === 'EPERM'
+  }
+}
+
+/** Null where it cannot be known, as for a process of another machine or container. */
+export function isAlive({ pid, start, domain, startedAt }: ProcessMark): boolean | null {
+  if (!Number.isInteger(pid) || pid <= 0) return null
+  if (process.platform !== 'linux' || start === undefined) {
+    if (domain !== undefined && !isOurs(domain)) return null
+    return exists(pid) && (startedAt ?? Infinity) > Date.now() - uptime() * 1000 - BOOT_SLACK_MS
+  }
+  const stat = systemFile(`/proc/${pid}/stat`)
+  const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ')
+  // The same pid and the same tick are proof enough, whatever the domain is called.
+  if (fields[FIELDS.start] === start) return !/[ZX]/.test(fields[FIELDS.state] ?? '')
+  return domain === undefined || isOurs(domain) ? false : null
+}

@@ -1,0 +1,109 @@
+// Which histories are damaged. A summary reads too little to tell, so this remembers what reading them whole has shown.
+import { join } from 'node:path'
+import { codecOf } from '../codecs/index.ts'
+import type { HistoryRef } from '../history/history.ts'
+import { statOf } from '../io/files.ts'
+import { type Filler, fillingIn } from '../vault/copies/filling-in.ts'
+import { CacheDatabase } from './cache-database.ts'
+import type { Library, ListedHistory } from './library.ts'
+
+const SCHEMA =
+  'CREATE TABLE damage (key TEXT PRIMARY KEY, stamp TEXT NOT NULL, read INTEGER, verified INTEGER) WITHOUT ROWID'
+/** A larger one would take too much memory unasked. It is marked once it has been opened. */
+const LARGEST_CHECKED_BYTES = 32 << 20
+const PER_CALL = 25
+
+interface Found {
+  stamp: string
+  /** Counts of problems. */
+  read: number
+  verified: number
+}
+
+/** For a worker thread. */
+export async function countProblems(jobs: readonly { ref: HistoryRef; fillers: Filler[] }[]): Promise<number[]> {
+  const counts: number[] = []
+  for (const { ref, fillers } of jobs) {
+    const count = async (): Promise<number> => (await codecOf(ref).open(ref)).graph.problems.length
+    counts.push(await fillingIn(fillers, count).catch(() => 1))
+  }
+  return counts
+}
+
+export class Damage {
+  readonly #library: Library
+  readonly #cache: CacheDatabase
+  #found: Map<string, Found> | undefined
+
+  constructor(library: Library) {
+    this.#library = library
+    this.#cache = new CacheDatabase(join(library.options.home, 'catalogue', 'damage.sqlite'), SCHEMA)
+  }
+
+  /** False for all until `load` is called. */
+  has(key: string): boolean {
+    const found = this.#found?.get(key)
+    return found !== undefined && found.read + found.verified > 0
+  }
+
+  load(): Map<string, Found> {
+    if (this.#found) return this.#found
+    const rows = this.#cache.use('read', (database) => database.prepare('SELECT * FROM damage').all()) ?? []
+    this.#found = new Map((rows as unknown as (Found & { key: string })[]).map((row) => [row.key, row]))
+    this.#library.announce(this.#library.all().filter(({ key }) => this.has(key)))
+    return this.#found
+  }
+
+  /** What verifying found holds until it is done again, since reading does not look at the objects. */
+  note(history: ListedHistory, stamp: string, by: 'read' | 'verified', problems: number): void {
+    const had = this.has(history.key)
+    const found = { read: 0, verified: 0, ...this.load().get(history.key), stamp, [by]: problems }
+    this.load().set(history.key, found)
+    if (had === this.has(history.key)) return
+    this.#save([history.key])
+    this.#library.announce([history])
+  }
+
+  /** Reads those that have changed, on one thread. */
+  async check(signal: AbortSignal): Promise<void> {
+    const [library, found] = [this.#library, this.load()]
+    const due = library.all().filter((history) => {
+      if (found.get(history.key)?.stamp === history.ref.stamp || library.livenessOf(history)?.status === 'running')
+        return false
+      return (statOf(history.ref.path)?.size ?? 0) <= LARGEST_CHECKED_BYTES
+    })
+    const fillersOf = library.copies.fillers()
+    while (due.length > 0 && !signal.aborted) {
+      const batch = due
+        .splice(0, PER_CALL)
+        .map((history) => ({ history, ref: history.ref, fillers: fillersOf(history) }))
+      const counts = await library.workers.borrow((jobs) =>
+        jobs.countProblems(batch.map(({ ref, fillers }) => ({ ref, fillers }))),
+      )
+      for (const [index, { history, ref }] of batch.entries()) this.note(history, ref.stamp, 'read', counts[index] ?? 0)
+      this.#save(batch.map(({ history }) => history.key))
+    }
+  }
+
+  keepOnly(keys: readonly string[]): void {
+    this.#cache.use('write', (database) =>
+      database
+        .prepare('DELETE FROM damage WHERE key NOT IN (SELECT value FROM json_each(?))')
+        .run(JSON.stringify(keys)),
+    )
+  }
+
+  close(): void {
+    this.#cache.close()
+  }
+
+  #save(keys: readonly string[]): void {
+    this.#cache.use('write', (database) => {
+      const insert = database.prepare('INSERT OR REPLACE INTO damage VALUES (?, ?, ?, ?)')
+      for (const key of keys) {
+        const { stamp, read, verified } = this.load().get(key) as Found
+        insert.run(key, stamp, read, verified)
+      }
+    })
+  }
+}

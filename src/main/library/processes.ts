@@ -1,0 +1,58 @@
+// The processes that the tools have recorded, and which histories they work on.
+import type { RecordedProcess, Store } from '../codecs/codec.ts'
+import { codecOf } from '../codecs/index.ts'
+import type { Summarized } from '../history/history.ts'
+import { isWithin } from '../io/files.ts'
+
+/** A process may write a little after its record has gone. */
+const LAST_WORDS_MS = 2000
+
+type Known = RecordedProcess & { source: string; goneAt?: number }
+
+const nameOf = ({ source, id, folder }: Known): string => `${source} ${id} ${folder}`
+
+export class Processes {
+  #known = new Map<string, Known>()
+  #byId = new Map<string, Known[]>()
+
+  /** Gives the ids of the histories whose process is not as it was. */
+  refresh(stores: readonly Store[]): Set<string> {
+    const distinct = new Map(stores.map((store) => [`${store.source} ${store.path}`, store]))
+    const recorded = [...distinct.values()].flatMap((store) =>
+      (codecOf(store).processesIn?.(store) ?? []).map((each): Known => ({ ...each, source: store.source })),
+    )
+    const gone = (each: Known): Known => {
+      const { goneAt = Date.now() } = this.#known.get(nameOf(each)) ?? {}
+      return { ...each, state: 'gone', waitingFor: undefined, goneAt }
+    }
+    // One that exits takes its record away. One that was killed leaves it, even beside that of its successor.
+    const all = [
+      ...[...this.#known.values(), ...recorded.filter(({ state }) => state === 'gone')].map(gone),
+      ...recorded.filter(({ state }) => state !== 'gone'),
+    ]
+    const known = new Map(all.map((each) => [nameOf(each), each]))
+    const changed = [...known].filter(([name, { state, waitingFor }]) => {
+      const before = this.#known.get(name)
+      return before?.state !== state || before.waitingFor !== waitingFor
+    })
+    this.#known = known
+    this.#byId = Map.groupBy(known.values(), ({ id }) => id)
+    return new Set(changed.map(([, { id }]) => id))
+  }
+
+  /** A subagent runs in its session's process, whose state is not its own. */
+  of(
+    path: string,
+    { summary }: Summarized,
+    session: string,
+  ): Pick<RecordedProcess, 'state' | 'waitingFor'> | undefined {
+    const found = this.#byId
+      .get(session)
+      ?.find(({ source, folder }) => source === summary.source && isWithin(folder, path))
+    const updatedAt = summary.updatedAt ?? 0
+    // Something that keeps no such record has gone on with it.
+    if (!found || updatedAt > (found.goneAt ?? Infinity) + LAST_WORDS_MS) return undefined
+    if (session === summary.id || found.state === 'gone') return found
+    return { state: updatedAt < (found.startedAt ?? 0) ? 'gone' : 'alive' }
+  }
+}

@@ -1,0 +1,15 @@
+import { TableOfContents } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { flip, useSwitch } from '../app/preferences.ts'
+import { CommandIcon } from '../commands/CommandButton.tsx'
+import { Switch } from '../ui/controls.tsx'
+
+export function ReadingSwitches(): ReactNode {
+  const [isBrief, hasOutline] = [useSwitch('brief'), useSwitch('outline')]
+  return (
+    <div className="reading-switches fill" title="Only prompts and answers (A)">
+      <Switch label="Only prompts and answers" isOn={isBrief} onChange={() => flip('brief')} />
+      <CommandIcon command="outline" icon={TableOfContents} aria-pressed={hasOutline} />
+    </div>
+  )
+}

@@ -1,0 +1,130 @@
+// The cursor's branch, to read. Only a stretch of it is mounted, which slides as the user scrolls.
+
+import { type ReactNode, useDeferredValue, useEffect, useLayoutEffect, useRef, useState } from 'react'
+import { bisect } from '../../shared/bisect.ts'
+import type { Cursor } from '../../shared/views.ts'
+import { useCounts } from '../changes/store.ts'
+import { useOpenEntry, useRunning } from '../history/entry.ts'
+import { moveTo, reportCursorInView, useOpen } from '../history/store.ts'
+import { bookmarkAt } from '../notes/store.ts'
+import { useMatchHighlights } from '../search/use-match-highlights.ts'
+import { Pending } from '../ui/notes.tsx'
+import { Scroller } from '../ui/Scroller.tsx'
+import { useCall } from '../ui/use-call.ts'
+import { useCostedRevision } from '../usage/history-cost.ts'
+import { Turn } from './Turn.tsx'
+
+const AROUND_CURSOR = 6
+const GROWTH = 8
+const MOST_MOUNTED = 160
+const NEAR_EDGE_PIXELS = 500
+const AT_END_PIXELS = 40
+
+const around = (position: number): { from: number; to: number } => ({
+  from: Math.max(0, position - AROUND_CURSOR),
+  to: position + AROUND_CURSOR,
+})
+
+/** With `briefPositions`, it counts and shows only the nodes at those. */
+export function Turns({ briefPositions }: { briefPositions: readonly number[] | undefined }): ReactNode {
+  const key = useOpen(({ info }) => info.key)
+  const cursor = useOpen((open) => open.cursor as Cursor)
+  const { leaf } = cursor
+  const { length } = briefPositions ?? cursor
+  const position = briefPositions
+    ? Math.max(0, bisect(length, (index) => (briefPositions[index] as number) > cursor.position) - 1)
+    : cursor.position
+  const running = useRunning()
+  const moveCount = useOpen((open) => open.moveCount)
+  const entry = useOpenEntry()
+  const scroller = useRef<HTMLElement>(null)
+  const [stretch, setStretch] = useState({ ...around(position), position })
+  if (stretch.position !== position) {
+    const isNear = position >= stretch.from - 1 && position <= stretch.to + 1
+    const to = Math.max(stretch.to, position + 1)
+    setStretch({
+      ...(isNear ? { from: Math.min(position, Math.max(stretch.from, to - MOST_MOUNTED)), to } : around(position)),
+      position,
+    })
+  }
+
+  const answer = useCall(
+    'conversation',
+    [key, { leaf, from: stretch.from, to: stretch.to }, briefPositions !== undefined],
+    useCostedRevision(),
+  )
+  const turns = useDeferredValue(answer.value)
+  const first = useDeferredValue(answer.args?.[1].from ?? 0)
+  const isSettled = !answer.isStale && turns === answer.value
+  const current = turns?.[position - first]?.node.id
+  const counts = useCounts(turns?.map(({ node }) => node.id))
+  const clicked = useRef<number>(undefined)
+  useMatchHighlights(scroller)
+
+  function revealCursor(): void {
+    const turn = scroller.current?.querySelector('[aria-current="true"]')
+    turn?.scrollIntoView({ block: turn.clientHeight > (scroller.current?.clientHeight ?? 0) ? 'start' : 'nearest' })
+  }
+  // biome-ignore lint/correctness/useExhaustiveDependencies: it scrolls when the cursor's turn appears, not as others do
+  useLayoutEffect(() => {
+    if (clicked.current !== position) revealCursor()
+    clicked.current = undefined
+  }, [current, moveCount])
+  // The browser keeps the view still as turns are added above, but only once there is something to scroll.
+  const wasShort = useRef(false)
+  // biome-ignore lint/correctness/useExhaustiveDependencies: it follows the turns
+  useLayoutEffect(() => {
+    if (wasShort.current) revealCursor()
+    const { scrollHeight, clientHeight } = scroller.current as HTMLElement
+    wasShort.current = scrollHeight <= clientHeight
+  }, [turns])
+  // It opens at the cursor, wherever the graph was scrolled to.
+  useEffect(() => reportCursorInView(true), [])
+
+  function slide(): void {
+    const element = scroller.current
+    if (!element || !isSettled) return
+    const below = element.scrollHeight - element.scrollTop - element.clientHeight
+    if (below < NEAR_EDGE_PIXELS && stretch.to < length - 1) {
+      const to = stretch.to + GROWTH
+      setStretch({ from: Math.max(stretch.from, to - MOST_MOUNTED), to, position })
+    } else if (element.scrollTop < NEAR_EDGE_PIXELS && stretch.from > 0) {
+      const from = Math.max(0, stretch.from - GROWTH)
+      // At zero the browser does not keep the view still while turns are added above.
+      element.scrollTop ||= 1
+      setStretch({ from, to: Math.min(stretch.to, from + MOST_MOUNTED), position })
+    }
+  }
+  useEffect(slide)
+
+  function onScroll(): void {
+    const { scrollHeight, scrollTop, clientHeight } = scroller.current as HTMLElement
+    const last = scroller.current?.lastElementChild?.clientHeight ?? 0
+    if (isSettled) reportCursorInView(scrollHeight - scrollTop - clientHeight < Math.max(AT_END_PIXELS, last))
+    slide()
+  }
+
+  return (
+    <Scroller ref={scroller} id="steps" label="Conversation" className="conversation" onScroll={onScroll}>
+      {turns?.map((content, index) => (
+        <article
+          key={content.node.id}
+          className={`turn ${content.node.kind}`}
+          aria-current={first + index === position}
+          onPointerDown={() => {
+            clicked.current = first + index
+            void moveTo({ position: content.position })
+          }}
+        >
+          <Turn
+            content={content}
+            counts={counts?.[content.node.id]}
+            bookmark={bookmarkAt(entry, content.node.id)}
+            isBrief={briefPositions !== undefined}
+            doing={running.at(content.node.id)}
+          />
+        </article>
+      )) ?? <Pending error={answer.error} />}
+    </Scroller>
+  )
+}

@@ -1,0 +1,75 @@
+// Recent runs across all projects: first those that need the user, then those at work.
+import './home.css'
+import { type ReactNode, useEffect, useMemo, useState } from 'react'
+import type { LibraryEntry } from '../../shared/library.ts'
+import { flip, usePreferences, useSwitch } from '../app/preferences.ts'
+import { call } from '../bridge.ts'
+import { CommandButton } from '../commands/CommandButton.tsx'
+import { useLibrary } from '../library/store.ts'
+import { Button, Switch } from '../ui/controls.tsx'
+import { Scroller } from '../ui/Scroller.tsx'
+import { useNow } from '../ui/use-now.ts'
+import { sectionsOf } from './attention.ts'
+import { RunCard } from './RunCard.tsx'
+import { markSeen } from './seen.ts'
+
+const MORE_AT_A_TIME = 25
+
+interface SectionProps {
+  title: string
+  entries: LibraryEntry[]
+  now: number
+  atFirst: number
+  action?: ReactNode
+}
+
+function Section({ title, entries, now, atFirst, action }: SectionProps): ReactNode {
+  const [most, setMost] = useState(atFirst)
+  if (entries.length === 0) return null
+  return (
+    <section aria-label={title}>
+      <header>
+        <h2>{title}</h2>
+        <span className="count">{entries.length.toLocaleString('en-US')}</span>
+        <span className="fill" />
+        {action}
+      </header>
+      <ul>
+        {entries.slice(0, most).map((entry) => (
+          <RunCard key={entry.key} entry={entry} now={now} isBusy={title === 'Running'} />
+        ))}
+      </ul>
+      {entries.length > most && (
+        <Button className="link" onClick={() => setMost(most + MORE_AT_A_TIME)}>
+          Show more
+        </Button>
+      )}
+    </section>
+  )
+}
+
+export function Home(): ReactNode {
+  const entries = useLibrary((library) => library.entries)
+  const seen = usePreferences((preferences) => preferences.seen)
+  const [isMuted, now] = [useSwitch('muted'), useNow()]
+  const { needing, running, recent } = useMemo(() => sectionsOf([...entries.values()], seen, now), [entries, seen, now])
+  useEffect(() => () => void call('cancel', 'glance').catch(() => undefined), [])
+  const dismiss = needing.some(({ waitingFor }) => !waitingFor) && (
+    <Button className="link" onClick={() => markSeen(needing)}>
+      Mark all as seen
+    </Button>
+  )
+  return (
+    <Scroller id="home" label="Home" className="home">
+      <header>
+        <h1>Home</h1>
+        <span className="muted clip fill">{needing.length === 0 && 'Nothing needs you.'}</span>
+        <Switch label="Notifications" isOn={!isMuted} onChange={() => flip('muted')} />
+        <CommandButton command="openFolder" />
+      </header>
+      <Section title="Needs you" entries={needing} now={now} atFirst={6} action={dismiss} />
+      <Section title="Running" entries={running} now={now} atFirst={MORE_AT_A_TIME} />
+      <Section title="Recent" entries={recent} now={now} atFirst={12} />
+    </Scroller>
+  )
+}

@@ -1,0 +1,79 @@
+// How each row of the library looks, and how tall it is.
+import { counted, formatTime, NO_PROJECT } from '../../shared/format.ts'
+import { lastName, shortPath } from '../app/preferences.ts'
+import { StatusIcon } from '../ui/StatusIcon.tsx'
+import { Twisty } from '../ui/Twisty.tsx'
+import { ROW_HEIGHT, type RowView } from '../ui/VirtualList.tsx'
+import { ageOf } from './age.ts'
+import { EntrySigns } from './EntrySigns.tsx'
+import type { LibraryRow } from './rows.ts'
+import { SourceIcon } from './SourceIcon.tsx'
+
+const HEIGHTS = { oneLine: 44, twoLines: 61 }
+/** Measuring thousands of titles would delay the first screen. One that is misjudged ends in an ellipsis. */
+const PIXELS = { perLetter: 6.9, beside: 66, perLevel: 14 }
+const WIDE_LETTERS = /[\u2e80-\uffef]/g
+
+export interface Look {
+  /** Of the list. */
+  width: number
+  isByTime: boolean
+  openKey: string | undefined
+  now: number
+}
+
+const levelOf = ({ depth }: LibraryRow, isByTime: boolean): number => (isByTime ? depth : depth - 1)
+
+export function heightOf(row: LibraryRow, width: number, isByTime: boolean): number {
+  if (row.type !== 'history') return ROW_HEIGHT
+  const { title } = row.entry
+  const letters = title.length + (title.match(WIDE_LETTERS)?.length ?? 0)
+  const room = width - PIXELS.beside - levelOf(row, isByTime) * PIXELS.perLevel
+  return letters * PIXELS.perLetter > room ? HEIGHTS.twoLines : HEIGHTS.oneLine
+}
+
+export function viewOf(row: LibraryRow, { width, isByTime, openKey, now }: Look): RowView {
+  const aria = { 'aria-level': row.depth + 1, 'aria-expanded': row.isOpen }
+  const twisty = <Twisty depth={Math.max(0, levelOf(row, isByTime))} isOpen={row.isOpen} />
+  if (row.type === 'minor') {
+    const content = (
+      <>
+        {twisty}
+        <span className="minor clip">
+          {counted(row.count, 'warm-up or empty session', 'warm-ups and empty sessions')}
+        </span>
+      </>
+    )
+    return { content, aria }
+  }
+  if (row.type === 'project') {
+    const { project, count } = row
+    const content = (
+      <>
+        {twisty}
+        <strong className="clip">{project === null ? NO_PROJECT : lastName(project)}</strong>
+        <span className="minor clip fill">{project !== null && shortPath(project)}</span>
+        <span className="minor">{count || ''}</span>
+      </>
+    )
+    return { content, aria, className: 'project-row', title: project ?? undefined }
+  }
+  const { entry } = row
+  const { title, source, updatedAt, key, project, filedUnder = project } = entry
+  const content = (
+    <>
+      {twisty}
+      <StatusIcon {...entry} />
+      <div className="fill">
+        <div className={heightOf(row, width, isByTime) === HEIGHTS.twoLines ? 'two-lines' : 'clip'}>{title}</div>
+        <div className="entry-facts minor">
+          <SourceIcon source={source} />
+          <span title={updatedAt === null ? undefined : formatTime(updatedAt)}>{ageOf(updatedAt, now)}</span>
+          {isByTime && row.depth === 0 && filedUnder !== null && <span className="clip">· {lastName(filedUnder)}</span>}
+          <EntrySigns entry={entry} />
+        </div>
+      </div>
+    </>
+  )
+  return { content, aria, className: `history-row ${key === openKey ? 'is-open' : ''}`, title }
+}

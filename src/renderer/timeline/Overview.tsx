@@ -1,0 +1,50 @@
+// Below a zoomed timeline: where the view lies in the whole branch. It scrolls like a scrollbar.
+import { type PointerEvent, type ReactNode, useRef } from 'react'
+import { panTimeline, type Span } from './view.ts'
+
+interface Props {
+  span: Span
+  length: number
+  /** The cursor's place. */
+  x: number
+}
+
+export function Overview({ span: { from, to }, length, x }: Props): ReactNode {
+  /** Where the view was taken hold of, from its start. */
+  const grip = useRef<number | null>(null)
+  const percent = (part: number): string => `${(100 * part) / length}%`
+  function xAt({ clientX, currentTarget }: PointerEvent): number {
+    const { left, width } = currentTarget.getBoundingClientRect()
+    return ((clientX - left) / width) * length
+  }
+  function drag(event: PointerEvent): void {
+    if (grip.current !== null) panTimeline(xAt(event) - grip.current - from)
+  }
+  return (
+    <div
+      className="overview"
+      role="scrollbar"
+      tabIndex={-1}
+      aria-label="Overview of the timeline"
+      aria-controls="timeline"
+      aria-orientation="horizontal"
+      aria-valuenow={Math.round((100 * from) / (length - (to - from))) || 0}
+      title="The part of the timeline that is shown. Drag to move it."
+      onPointerDown={(event) => {
+        event.currentTarget.setPointerCapture(event.pointerId)
+        grip.current = xAt(event) >= from && xAt(event) <= to ? xAt(event) - from : (to - from) / 2
+        drag(event)
+      }}
+      onPointerMove={drag}
+      onLostPointerCapture={() => {
+        grip.current = null
+      }}
+    >
+      <div
+        className="overview-view"
+        style={{ left: `min(${percent(from)}, 100% - 12px)`, width: percent(to - from) }}
+      />
+      <div className="overview-cursor" style={{ left: percent(x) }} />
+    </div>
+  )
+}

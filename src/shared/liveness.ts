@@ -1,0 +1,32 @@
+// What a history's records mean now: they look the same whether its run goes on, has died or has only gone quiet.
+import { counted, DAY_MS } from './format.ts'
+import type { LibraryEntry } from './library.ts'
+import type { HistoryGraph, Stop } from './model.ts'
+
+const UNITS = [
+  ['day', DAY_MS],
+  ['hour', 3_600_000],
+  ['minute', 60_000],
+] as const
+
+export function describeSilence({ updatedAt }: LibraryEntry, now = Date.now()): string {
+  if (updatedAt === null || updatedAt > now) return 'No activity since'
+  const [unit, ms] = UNITS.find(([, length]) => now - updatedAt >= length) ?? []
+  return `No activity for ${unit && ms ? counted(Math.floor((now - updatedAt) / ms), unit) : 'under a minute'}`
+}
+
+export const GONE = 'Its process was killed or closed'
+
+export function stopNow(entry: LibraryEntry, { stop }: Pick<HistoryGraph, 'stop'>, now = Date.now()): Stop | null {
+  if (!stop || entry.status === 'running') return null
+  if (!entry.endedBy || !stop.reason.startsWith('It stopped ')) return stop
+  return { ...stop, reason: `${entry.endedBy === 'exit' ? GONE : describeSilence(entry, now)}. ${stop.reason}` }
+}
+
+/** The step that is under way. Its calls have no result yet, which is no interruption. */
+export function runningNode(
+  { status }: Pick<LibraryEntry, 'status'>,
+  { stop, head }: Pick<HistoryGraph, 'stop' | 'head'>,
+): string | null {
+  return status === 'running' ? (stop?.node ?? head) : null
+}
