@@ -1,8 +1,9 @@
 // Where the secrets in a text are: by secretlint's recommended rules, and by shape for what those leave out.
 import { rules } from '@secretlint/secretlint-rule-preset-recommend'
 import type { SecretLintRuleContext, SecretLintRuleCreator, SecretLintSourceCode } from '@secretlint/types'
+import { namedValues, PLACEHOLDER, type Span } from './named-secrets.ts'
 
-export type Span = readonly [start: number, end: number]
+export { isNamedSecret, type Span } from './named-secrets.ts'
 
 /**
  * The first obeys `secretlint-disable` comments in the text. The others mask a whole URL, host included, and miss most
@@ -23,54 +24,6 @@ const PRIVATE_KEY_EDGE = /-----(BEGIN|END) [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?---
 /** A line of a key, and how much a listing, a diff or a string literal may put between two. */
 const KEY_LINE = /[A-Za-z\d+/]{20}[A-Za-z\d+/]*=*/g
 const KEY_LINE_GAP = 200
-
-const SECRET_NAME = '(?:(?:api|access|secret|private|account)[_-]?key|secret|token|passw(?:or)?d|passphrase)'
-const IS_SECRET_NAME = new RegExp(`${SECRET_NAME}$`, 'i')
-/** Up to where the value starts. */
-const ASSIGNMENT = new RegExp(String.raw`(${SECRET_NAME})(?:\\?["'])?([ \t]{0,32}(?:=>|:=|[:=])[ \t]{0,32})`, 'gi')
-const FLAG = new RegExp(`--(?:[a-z]{1,16}-){0,3}(${SECRET_NAME})( )(?!-)`, 'gi')
-const VALUES = {
-  quoted: /\\?(["'])((?:\\(?!\1)|(?!\1)[^\n\\]){4,1024}|[^\s"'\\]{4,})\\?\1/dy,
-  /** Of a variable in a shell or an .env file. */
-  word: /()([^\s"'`=]{4}[^\s"'`]*)/dy,
-  /** Within a program or a query. */
-  bare: /()([^\s"'`\\,;&<>()[\]{}=][^\s"'`\\,;&<>()[\]{}]*)/dy,
-}
-const PLACEHOLDER = /^(?:\$[{(]|\$[A-Z_]+$|\$[a-z_]+$|[{<%]|[*x.•]+$)/
-const MEMBER_ACCESS = /^[a-z_]+\d?(?:\??\.[a-z_]+\d?)+$/i
-
-/** `literal` says that the value is surely data, and not an expression in some program. */
-function isCredential(name: string, value: string, literal: boolean): boolean {
-  if (PLACEHOLDER.test(value)) return false
-  if (literal && /pass/i.test(name)) return true
-  return (
-    value.length >= 8 && /^\S+$/.test(value) && /\d/.test(value) && /[a-z]/i.test(value) && !MEMBER_ACCESS.test(value)
-  )
-}
-
-/** For a value that is kept apart from its name, as in a tool's input. */
-export function isNamedSecret(name: string, value: string): boolean {
-  const [ending] = IS_SECRET_NAME.exec(name) ?? []
-  return ending !== undefined && value !== '' && isCredential(ending, value, true)
-}
-
-function* assignments(text: string): Generator<Span> {
-  for (const pattern of [ASSIGNMENT, FLAG]) {
-    let readTo = 0
-    for (const { index, 0: lead, 1: name = '', 2: operator } of text.matchAll(pattern)) {
-      if (index < readTo) continue
-      const start = index + lead.length
-      const isVariable = operator === '=' && name === name.toUpperCase()
-      const form = /^\\?["']/.test(text.slice(start, start + 2)) ? 'quoted' : isVariable ? 'word' : 'bare'
-      VALUES[form].lastIndex = start
-      const value = VALUES[form].exec(text)
-      if (!value) continue
-      readTo = VALUES[form].lastIndex
-      const isCall = form === 'bare' && /[([]/.test(text.charAt(readTo))
-      if (!isCall && isCredential(name, value[2] ?? '', form !== 'bare')) yield value.indices?.[2] as Span
-    }
-  }
-}
 
 function* shapes(text: string): Generator<Span> {
   for (const shape of SHAPES)
@@ -129,7 +82,7 @@ const presetSpans = presetScanner()
 export function findSecrets(text: string): Span[] {
   // A written-out `\n` would put a letter before the secret. Spaces keep every offset.
   const spaced = text.replace(/\\[nrt]/g, '  ')
-  const found = [...presetSpans(spaced), ...shapes(spaced), ...privateKeys(spaced), ...assignments(spaced)]
+  const found = [...presetSpans(spaced), ...shapes(spaced), ...privateKeys(spaced), ...namedValues(spaced)]
   const merged: [number, number][] = []
   for (const [start, end] of found.sort(([a], [b]) => a - b)) {
     const last = merged.at(-1)
