@@ -1,14 +1,10 @@
 // Text from a store stays text: HTML is shown as written, no image is fetched, and only web links can be opened.
-import { memo, type ReactNode } from 'react'
-import ReactMarkdown, { type Components } from 'react-markdown'
-import remarkGfm from 'remark-gfm'
+import { createElement, memo, type ReactNode } from 'react'
 import { call } from '../bridge.ts'
-import { Boundary } from '../ui/Boundary.tsx'
 import { Code } from './Code.tsx'
+import type { Piece } from './markdown-tree.ts'
 import { Output } from './Output.tsx'
-
-/** Longer text is a pasted log rather than prose, and parsing it would stall the window. */
-const LONGEST_PARSED = 16_000
+import { useMarkdown } from './use-markdown.ts'
 
 function Link({ href = '', children }: { href?: string; children?: ReactNode }): ReactNode {
   if (!/^https?:\/\//i.test(href)) return <span title={href}>{children}</span>
@@ -26,27 +22,32 @@ function Link({ href = '', children }: { href?: string; children?: ReactNode }):
   )
 }
 
-const COMPONENTS: Components = {
-  a: Link,
-  img: ({ src = '', alt }) => <Link href={src}>{`[image: ${alt || src}]`}</Link>,
-  input: ({ checked }) => (checked ? '☑' : '☐'),
-  pre({ node }) {
-    const code = node?.children[0]
-    if (code?.type !== 'element') return null
-    const text = code.children.map((child) => (child.type === 'text' ? child.value : '')).join('')
-    return <Code text={text} hint={String(code.properties.className ?? '').replace('language-', '')} />
-  },
+function drawn(piece: Piece, key: number): ReactNode {
+  if (typeof piece === 'string') return piece
+  const { tag, children, value = '' } = piece
+  switch (tag) {
+    case 'a':
+      return (
+        <Link key={key} href={value}>
+          {children.map(drawn)}
+        </Link>
+      )
+    case 'img':
+      return <Link key={key} href={value}>{`[image: ${children.join('') || value}]`}</Link>
+    case 'pre':
+      return <Code key={key} text={children.join('')} hint={value} />
+    case 'ol':
+      return createElement(tag, { key, start: value || undefined }, ...children.map(drawn))
+    case 'th':
+    case 'td':
+      return createElement(tag, { key, style: { textAlign: value.split(':')[1] } }, ...children.map(drawn))
+    default:
+      return createElement(tag, { key }, ...children.map(drawn))
+  }
 }
 
 export const Markdown = memo(function Markdown({ text }: { text: string }): ReactNode {
-  if (text.length > LONGEST_PARSED) return <Output text={text} />
-  return (
-    <Boundary key={text} fallback={() => <Output text={text} />}>
-      <div className="markdown">
-        <ReactMarkdown remarkPlugins={[remarkGfm]} components={COMPONENTS}>
-          {text}
-        </ReactMarkdown>
-      </div>
-    </Boundary>
-  )
+  const pieces = useMarkdown(text)
+  if (pieces === null) return <Output text={text} />
+  return <div className="markdown">{pieces ? pieces.map(drawn) : <p>{text}</p>}</div>
 })

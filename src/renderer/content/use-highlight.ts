@@ -1,6 +1,8 @@
 // Plain text first, colour later: a worker highlights, the newest request first, and is replaced if it takes too long.
+
 import { LRUCache } from 'lru-cache'
 import { useEffect, useState } from 'react'
+import { deadlineWorker } from './deadline-worker.ts'
 import { type Language, languageOf } from './languages.ts'
 import type { Token } from './spans.ts'
 
@@ -19,28 +21,20 @@ const results = new LRUCache<string, Token[][]>({
   sizeCalculation: (_lines, key) => key.length,
 })
 const waiting = new Set<Request>()
-let worker: Worker | undefined
 let isBusy = false
 
-function highlight({ text, language }: Request): Promise<Token[][]> {
-  worker ??= new Worker(new URL('./highlight.worker.ts', import.meta.url), { type: 'module' })
-  const { promise, resolve } = Promise.withResolvers<Token[][]>()
-  const deadline = setTimeout(() => {
-    worker?.terminate()
-    worker = undefined
-    resolve([])
-  }, DEADLINE_MS)
-  worker.onmessage = ({ data }: MessageEvent<Token[][]>): void => resolve(data)
-  worker.postMessage([text, language])
-  return promise.finally(() => clearTimeout(deadline))
-}
+const highlight = deadlineWorker<[string, Language], Token[][]>(
+  () => new Worker(new URL('./highlight.worker.ts', import.meta.url), { type: 'module' }),
+  DEADLINE_MS,
+  [],
+)
 
 async function work(): Promise<void> {
   if (isBusy) return
   isBusy = true
   for (let request = [...waiting].at(-1); request; request = [...waiting].at(-1)) {
     waiting.delete(request)
-    if (!results.has(request.key)) results.set(request.key, await highlight(request))
+    if (!results.has(request.key)) results.set(request.key, await highlight([request.text, request.language]))
     request.onDone()
   }
   isBusy = false

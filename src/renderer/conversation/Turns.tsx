@@ -4,6 +4,7 @@ import { type ReactNode, useDeferredValue, useEffect, useLayoutEffect, useRef, u
 import { bisect } from '../../shared/bisect.ts'
 import type { Cursor } from '../../shared/views.ts'
 import { useCounts } from '../changes/store.ts'
+import { parseAhead } from '../content/use-markdown.ts'
 import { useOpenEntry, useRunning } from '../history/entry.ts'
 import { moveTo, reportCursorInView, useOpen } from '../history/store.ts'
 import { bookmarkAt } from '../notes/store.ts'
@@ -14,7 +15,7 @@ import { useCall } from '../ui/use-call.ts'
 import { useCostedRevision } from '../usage/history-cost.ts'
 import { Turn } from './Turn.tsx'
 
-const AROUND_CURSOR = 6
+const AROUND_CURSOR = 4
 const GROWTH = 8
 const MOST_MOUNTED = 160
 const NEAR_EDGE_PIXELS = 500
@@ -52,6 +53,7 @@ export function Turns({ briefPositions }: { briefPositions: readonly number[] | 
     'conversation',
     [key, { leaf, from: stretch.from, to: stretch.to }, briefPositions !== undefined],
     useCostedRevision(),
+    parseAhead,
   )
   const turns = useDeferredValue(answer.value)
   const first = useDeferredValue(answer.args?.[1].from ?? 0)

@@ -1,8 +1,10 @@
 // A node's content together with its changes, so that the pane does not jump as each arrives.
+
 import { useEffect, useState } from 'react'
 import { type ChangeList, mayHaveChanges } from '../../shared/changes.ts'
 import type { NodeContent, ShownNode } from '../../shared/views.ts'
 import { useIsCounted } from '../changes/store.ts'
+import { parseAhead } from '../content/use-markdown.ts'
 import { useOpen } from '../history/store.ts'
 import { useCall } from '../ui/use-call.ts'
 import { useCostedRevision } from '../usage/history-cost.ts'
@@ -18,7 +20,7 @@ export interface NodeDetail {
 export function useDetail(node: ShownNode, isWhole: boolean): { detail?: NodeDetail; error?: string } {
   const { key, revision } = useOpen(({ info }) => info)
   const isCounted = useIsCounted()
-  const { value: content, error } = useCall('content', [key, node.id, isWhole], useCostedRevision())
+  const { value: content, error } = useCall('content', [key, node.id, isWhole], useCostedRevision(), parseAhead)
   const wantsChanges = isCounted && mayHaveChanges(node)
   const answer = useCall('changes', wantsChanges ? [key, { of: 'node', node: node.id }] : null, revision)
   const scope = answer.args?.[1]

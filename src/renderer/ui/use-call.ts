@@ -13,12 +13,14 @@ interface Answered<Name extends keyof Calls> {
 
 /**
  * The answer to a call, made again when its arguments or `version` change. The old answer stays until the new one is
- * ready, so nothing flashes blank. With null for `args`, nothing is asked.
+ * ready, so nothing flashes blank. With null for `args`, nothing is asked. An answer is held back until
+ * `prepare`, which must not change, has had it.
  */
 export function useCall<Name extends keyof Calls>(
   name: Name,
   args: Parameters<Calls[Name]> | null,
   version: number | string = 0,
+  prepare?: (value: Result<Name>) => Promise<void>,
 ): Answered<Name> & { isStale: boolean } {
   const question = args && JSON.stringify([args, version])
   const [answered, setAnswered] = useState<Answered<Name> & { question?: string }>({})
@@ -28,10 +30,13 @@ export function useCall<Name extends keyof Calls>(
     const [asked] = JSON.parse(question) as [Parameters<Calls[Name]>]
     run(() =>
       call(name, ...asked).then(
-        (value) => setAnswered({ question, args: asked, value }),
+        async (value) => {
+          if (prepare) await prepare(value)
+          setAnswered({ question, args: asked, value })
+        },
         (error: unknown) => setAnswered({ question, args: asked, error: messageOf(error) }),
       ),
     )
-  }, [name, question, run])
+  }, [name, question, run, prepare])
   return { ...answered, isStale: answered.question !== question }
 }

@@ -1,0 +1,61 @@
+// Markdown is parsed off the page's thread and against a deadline, since some texts take minutes.
+import { LRUCache } from 'lru-cache'
+import { useEffect, useState } from 'react'
+import type { NodeContent } from '../../shared/views.ts'
+import { deadlineWorker } from './deadline-worker.ts'
+import type { Piece } from './markdown-tree.ts'
+
+/** Longer text is a pasted log rather than prose. */
+const LONGEST_PARSED = 50_000
+const DEADLINE_MS = 3000
+/** How long content is held back for its Markdown, so that it does not show plain first and then jump. */
+const PATIENCE_MS = 300
+
+interface Parsing {
+  done: Promise<void>
+  /** Null where it stays plain text. */
+  pieces?: Piece[] | null
+}
+
+const parse = deadlineWorker<string, Piece[] | null>(
+  () => new Worker(new URL('./markdown.worker.ts', import.meta.url), { type: 'module' }),
+  DEADLINE_MS,
+  null,
+)
+const known = new LRUCache<string, Parsing>({ maxSize: 2_000_000, sizeCalculation: (_, text) => text.length + 100 })
+let queue = Promise.resolve()
+
+function parsingOf(text: string): Parsing {
+  if (text.length > LONGEST_PARSED) return { done: Promise.resolve(), pieces: null }
+  const earlier = known.get(text)
+  if (earlier) return earlier
+  queue = queue.then(async () => {
+    parsing.pieces = await parse(text)
+  })
+  const parsing: Parsing = { done: queue }
+  known.set(text, parsing)
+  return parsing
+}
+
+export async function parseAhead(contents: NodeContent | readonly NodeContent[]): Promise<void> {
+  const waiting = [contents]
+    .flat()
+    .flatMap(({ body }) => body.blocks.flatMap((block) => (block.type === 'text' ? parsingOf(block.text) : [])))
+    .filter(({ pieces }) => pieces === undefined)
+  if (waiting.length > 0)
+    await Promise.race([
+      Promise.all(waiting.map(({ done }) => done)),
+      new Promise((resolve) => setTimeout(resolve, PATIENCE_MS)),
+    ])
+}
+
+/** Undefined until it is parsed. */
+export function useMarkdown(text: string): Piece[] | null | undefined {
+  const [, setParsed] = useState<Parsing>()
+  const parsing = parsingOf(text)
+  const isPending = parsing.pieces === undefined
+  useEffect(() => {
+    if (isPending) void parsing.done.then(() => setParsed(parsing))
+  }, [parsing, isPending])
+  return parsing.pieces
+}
