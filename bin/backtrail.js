@@ -5,6 +5,7 @@ import { once } from 'node:events'
 import { existsSync } from 'node:fs'
 import { constants } from 'node:os'
 import { join, resolve } from 'node:path'
+import { createInterface } from 'node:readline/promises'
 import { fileURLToPath, pathToFileURL } from 'node:url'
 import { hasDisplay, reportingSetupErrors, SetupError } from './setup/host.js'
 import { AS_NODE, ensureRuntime } from './setup/runtime.js'
@@ -20,17 +21,30 @@ const root = resolve(launcher, '../..')
 const cliFile = join(root, 'out/main/cli.js')
 
 /**
- * Runs Electron in this process's place: it gets our signals, and its exit status becomes ours.
+ * Runs Electron in this process's place: it gets our signals, and its exit status becomes ours. A command's questions
+ * are asked here, since on Windows Electron is no console program.
  * @param {string[]} args
  * @param {NodeJS.ProcessEnv} env
  * @returns {Promise<void>}
  */
 async function runElectron(args, env) {
   const executable = ensureRuntime()
-  const child = spawn(executable, args, { stdio: 'inherit', env: { ...process.env, ...env } })
+  const asks = Boolean(env.ELECTRON_RUN_AS_NODE && process.stdin.isTTY)
+  const child = spawn(executable, args, {
+    stdio: asks ? [0, 1, 2, 'ipc'] : 'inherit',
+    env: { ...process.env, ...env, ...(asks && { BACKTRAIL_LAUNCHER_ASKS: '1' }) },
+  })
+  const ended = new AbortController()
+  child.on('message', async (question) => {
+    const terminal = createInterface({ input: process.stdin, output: process.stderr })
+    const answer = await terminal.question(String(question), { signal: ended.signal }).catch(() => '')
+    terminal.close()
+    if (child.connected) child.send(answer)
+  })
   for (const signal of /** @type {const} */ (['SIGINT', 'SIGTERM', 'SIGHUP']))
     process.on(signal, () => child.kill(signal))
   const [code, signal] = await once(child, 'exit')
+  ended.abort()
   if (code === COULD_NOT_LOAD && ensureSystemLibraries(executable)) return runElectron(args, env)
   process.exitCode = code ?? 128 + constants.signals[/** @type {NodeJS.Signals} */ (signal)]
 }

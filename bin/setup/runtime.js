@@ -29,10 +29,15 @@ const electronPackage = () => dirname(createRequire(import.meta.url).resolve('el
 /** @returns {string} */
 const condaDist = () => join(electronPackage(), 'dist-conda')
 
-/** @returns {string | undefined} */
-function installedRuntime() {
-  const pathFile = join(electronPackage(), 'path.txt')
-  const name = existsSync(pathFile) ? readFileSync(pathFile, 'utf8') : 'electron'
+/** @type {Record<string, string>} */
+const EXECUTABLES = { win32: 'electron.exe', darwin: 'Electron.app/Contents/MacOS/Electron' }
+
+/**
+ * @param {string} platform
+ * @returns {string | undefined}
+ */
+export function installedRuntime(platform = process.platform) {
+  const name = EXECUTABLES[platform] ?? 'electron'
   const folders = [process.env.ELECTRON_OVERRIDE_DIST_PATH, join(electronPackage(), 'dist'), condaDist()]
   return folders.flatMap((folder) => (folder ? [join(folder, name)] : [])).find(existsSync)
 }

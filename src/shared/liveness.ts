@@ -10,7 +10,7 @@ const UNITS = [
 ] as const
 
 export function describeSilence({ updatedAt }: LibraryEntry, now = Date.now()): string {
-  if (updatedAt === null || updatedAt > now) return 'No activity since'
+  if (updatedAt === null || updatedAt > now) return 'No further activity'
   const [unit, ms] = UNITS.find(([, length]) => now - updatedAt >= length) ?? []
   return `No activity for ${unit && ms ? counted(Math.floor((now - updatedAt) / ms), unit) : 'under a minute'}`
 }

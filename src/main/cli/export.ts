@@ -7,7 +7,7 @@ import type { Engine, Opened } from '../engine/engine.ts'
 import { describeMasking } from '../engine/wording.ts'
 import type { CommonOptions } from './options.ts'
 import { watched } from './progress.ts'
-import { printJson, requireConsent, warn, writeBytes, writeContent } from './terminal.ts'
+import { canAsk, endWithReader, printJson, requireConsent, warn, writeBytes, writeContent } from './terminal.ts'
 
 export interface ExportOptions extends CommonOptions {
   format?: ExportFormat | 'bundle'
@@ -47,7 +47,7 @@ async function exportBundle(engine: Engine, id: string, options: ExportOptions):
     keeping.prepareBundle(id, options.in, watch),
   )
   for (const line of describeBundle(plan)) warn(line)
-  if (plan.secrets > 0 && process.stdin.isTTY) await requireConsent(options, 'Write it?')
+  if (plan.secrets > 0 && canAsk()) await requireConsent(options, 'Write it?')
   if (out === undefined) return writeTo(writeBytes)
   await watched('Exporting', (watch) => saveAs(resolve(out), watch))
   if (options.json) await printJson({ path: resolve(out), ...plan })
@@ -55,6 +55,7 @@ async function exportBundle(engine: Engine, id: string, options: ExportOptions):
 
 export async function exportHistory(engine: Engine, id: string, options: ExportOptions): Promise<void> {
   const format = formatOf(options)
+  if (options.out === undefined && format !== 'bundle') endWithReader()
   if (format === 'bundle') return exportBundle(engine, id, options)
   const opened = await engine.open(id, options.in)
   const { out, mask, branch = null } = options

@@ -1,21 +1,19 @@
 // The entry point of the commands.
 
 import { CommanderError } from 'commander'
-import { codeOf, messageOf } from '../../shared/errors.ts'
+import { messageOf } from '../../shared/errors.ts'
 import { Engine } from '../engine/engine.ts'
 import { optionsOfThisProcess } from '../engine/this-process.ts'
 import { buildProgram } from './program.ts'
-import { warn } from './terminal.ts'
+import { stopAtOnceOnSignals } from './progress.ts'
+import { outliveReaders, warn } from './terminal.ts'
 
 const WRONG_USAGE = 2
 
 /** Sets `process.exitCode`: 0 done, 1 damage found or refused, 2 wrong usage. */
 export async function runCli(args: string[], openWindow: (paths: string[]) => Promise<void>): Promise<void> {
-  // A reader that has seen enough, such as `head`, is no failure.
-  process.stdout.on('error', (error) => {
-    if (codeOf(error) !== 'EPIPE') warn(messageOf(error))
-    process.exit(codeOf(error) === 'EPIPE' ? 0 : 1)
-  })
+  outliveReaders()
+  stopAtOnceOnSignals()
   const engine = new Engine(optionsOfThisProcess(), warn)
   try {
     await buildProgram(engine, openWindow).parseAsync(args, { from: 'user' })

@@ -1,6 +1,11 @@
 import type { Watch } from '../engine/export/report.ts'
 
-const STOP_SIGNALS = ['SIGINT', 'SIGTERM'] as const
+const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const
+
+/** A library listens for these once it is loaded, and a listener is not heard until long work pauses. */
+export function stopAtOnceOnSignals(): void {
+  for (const signal of STOP_SIGNALS) process.removeAllListeners(signal)
+}
 
 /** Shows progress on a terminal, and turns Ctrl+C into a cancel, so that no half-written file stays behind. */
 export async function watched<T>(doing: string, work: (watch: Watch) => Promise<T>): Promise<T> {

@@ -83,7 +83,7 @@ Claude Code ${SESSION} · interrupted · /home/dev/ann's shop · 2 tool calls ·
     Exit code 1
     1 failing
 
-Why it stopped: It stopped after \`npm test\` failed, before the model replied.
+Why it stopped: No further activity. It stopped after \`npm test\` failed, before the model replied.
 Last error output: npm test (exit 1) (stderr merged with stdout)
   Exit code 1
   1 failing

@@ -5,6 +5,7 @@ import type { Engine } from '../engine/engine.ts'
 import { diffBytes } from '../engine/files/content.ts'
 import type { Restoring } from '../engine/restoring.ts'
 import { type ApplyOptions, type CommonOptions, type SideOptions, sideIn } from './options.ts'
+import { watched } from './progress.ts'
 import { diffLines } from './readable.ts'
 import { print, printJson, requireConsent, warn } from './terminal.ts'
 
@@ -77,7 +78,13 @@ export async function previewAndApply(restoring: Restoring, options: ApplyOption
   const say = options.json ? warn : print
   if (options.dryRun) return say('A dry run: nothing was written.')
   await requireConsent(options, changes > 0 ? `Change ${counted(changes, 'file')}?` : null)
-  const { changed } = await restoring.apply(selected.map(({ path }) => path))
+  const { changed } = await watched('Writing', ({ onProgress, signal }) =>
+    restoring.apply(
+      selected.map(({ path }) => path),
+      (done, total) => onProgress?.(done / total),
+      signal,
+    ),
+  )
   await say(
     changed.length > 0
       ? `Changed ${counted(changed.length, 'file')}. \`backtrail undo\` reverts this.`

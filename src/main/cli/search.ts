@@ -3,7 +3,7 @@ import type { Engine } from '../engine/engine.ts'
 import { printable } from '../engine/printable.ts'
 import type { Matched, SearchChoice } from '../engine/searching.ts'
 import type { CommonOptions } from './options.ts'
-import { print, printJson, warn } from './terminal.ts'
+import { endWithReader, print, printJson, warn } from './terminal.ts'
 
 export type SearchOptions = CommonOptions & SearchChoice & { limit?: number }
 
@@ -11,21 +11,28 @@ function jsonOf({ entry, hits }: Matched): object[] {
   return hits.map(({ key: _key, ...hit }) => ({ history: entry.id, source: entry.source, ...hit }))
 }
 
-async function printResults(results: readonly Matched[]): Promise<void> {
-  for (const { entry, hits } of results) {
-    await print(['bold', entry.title], ['dim', `  ${entry.source} ${entry.id}`])
-    for (const { node, snippet, inNotes } of hits) {
-      const where = inNotes ? (node === null ? 'note' : `${node} bookmark`) : (node ?? 'title')
-      await print(['dim', `  ${where}  `], printable(snippet))
-    }
+async function printHits({ entry, hits }: Matched, hasHeading: boolean): Promise<void> {
+  if (hasHeading) await print(['bold', entry.title], ['dim', `  ${entry.source} ${entry.id}`])
+  for (const { node, snippet, inNotes } of hits) {
+    const where = inNotes ? (node === null ? 'note' : `${node} bookmark`) : (node ?? 'title')
+    await print(['dim', `  ${where}  `], printable(snippet))
   }
 }
 
 export async function search(engine: Engine, query: string, options: SearchOptions): Promise<void> {
   const { project, source, status, kind, since, until, typed, words } = options
-  const filter = { project, source, status, kind, since, until, typed, words }
+  let printed = Promise.resolve()
+  let last: string | undefined
+  const printSoon = (found: Matched): void => {
+    const isNew = found.entry.key !== last
+    last = found.entry.key
+    printed = printed.then(() => printHits(found, isNew))
+  }
+  const onMatched = options.json ? undefined : printSoon
+  const filter = { project, source, status, kind, since, until, typed, words, onMatched }
+  endWithReader()
   const { matched, histories, truncated, failures } = await engine.search(query, options.in, filter, options.limit)
-  await (options.json ? printJson(matched.flatMap(jsonOf)) : printResults(matched))
+  await (options.json ? printJson(matched.flatMap(jsonOf)) : printed)
   if (!options.json && matched.length === 0 && histories > 0) warn('Nothing matches.')
   for (const failure of failures) warn(failure)
   if (truncated) warn(`Stopped at ${counted(options.limit ?? 0, 'match', 'matches')}.`)

@@ -16,7 +16,7 @@ import { bodyText } from './body-text.ts'
 import { printNotes } from './notes.ts'
 import type { CommonOptions } from './options.ts'
 import { statusPart } from './readable.ts'
-import { print, printText, writeBytes } from './terminal.ts'
+import { endWithReader, print, printText, writeBytes } from './terminal.ts'
 
 const TAIL_LINES = 12
 const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/
@@ -148,6 +148,7 @@ async function printClosing(opened: Opened): Promise<void> {
 }
 
 export async function show(engine: Engine, id: string, options: ShowOptions): Promise<void> {
+  endWithReader()
   const opened = await engine.open(id, options.in)
   const costs = await engine.costs(opened)
   if (options.json) return showJson(opened, costs, Boolean(options.brief))

@@ -1,4 +1,4 @@
-// One whole search, for a caller that wants the results together.
+// One whole search, for a command.
 
 import { resolve } from 'node:path'
 import type { Hit, LibraryEntry, SearchFilter, SearchOutcome } from '../../shared/library.ts'
@@ -7,7 +7,11 @@ import type { Library } from '../library/library.ts'
 import { Search } from '../library/search/search.ts'
 import type { Warn } from './finding.ts'
 
-export type SearchChoice = SearchFilter & { words?: boolean }
+export interface SearchChoice extends SearchFilter {
+  words?: boolean
+  /** As hits are found. A large history can come in several parts, one after the other. */
+  onMatched?(matched: Matched): void
+}
 
 export interface Matched {
   entry: LibraryEntry
@@ -42,22 +46,29 @@ async function withSearch<T>(library: Library, work: (search: Search) => Promise
 export async function searchAll(
   library: Library,
   query: string,
-  { words: asWords, ...wanted }: SearchChoice,
+  { words: asWords, onMatched, ...wanted }: SearchChoice,
   most: number | undefined,
   warn: Warn,
 ): Promise<SearchResults> {
   const entries = library.entries()
   const filter = { ...wanted, project: wanted.project && projectNamed(wanted.project, entries, warn) }
+  const byKey = new Map(entries.map((entry) => [entry.key, entry]))
+  const matchedIn = (hits: readonly Hit[]): Matched[] =>
+    Array.from(
+      Map.groupBy(hits, ({ key }) => key),
+      ([key, own]) => ({
+        entry: byKey.get(key) as LibraryEntry,
+        hits: own.sort((a, b) => (a.time ?? 0) - (b.time ?? 0)),
+      }),
+    )
   const found: Hit[][] = []
-  const outcome = await withSearch(library, (search) =>
-    search.run(query, { filter, asWords, most, onHits: (hits) => found.push(hits) }),
-  )
-  const byHistory = Map.groupBy(found.flat(), ({ key }) => key)
-  const matched = entries.flatMap((entry) => {
-    const hits = byHistory.get(entry.key)?.sort((a, b) => (a.time ?? 0) - (b.time ?? 0))
-    return hits ? [{ entry, hits }] : []
-  })
-  return { ...outcome, matched, histories: entries.length }
+  const onHits = (hits: Hit[]): void => {
+    found.push(hits)
+    if (onMatched) matchedIn(hits).forEach(onMatched)
+  }
+  const outcome = await withSearch(library, (search) => search.run(query, { filter, asWords, most, onHits }))
+  const all = new Map(matchedIn(found.flat()).map((each) => [each.entry, each]))
+  return { ...outcome, matched: entries.flatMap((entry) => all.get(entry) ?? []), histories: entries.length }
 }
 
 export async function indexAll(library: Library): Promise<void> {

@@ -6,7 +6,7 @@ import type { Journal } from './journal/journal.ts'
 import { findPast, type PastEntry, pastOf } from './journal/past.ts'
 import { chosenSteps, type Intent, intentOf, leavesOut } from './plan/intent.ts'
 import { type Basis, isChange, type Job } from './plan/step.ts'
-import { type OnProgress, Run } from './run.ts'
+import { type Following, Run } from './run.ts'
 
 /** The preview was made without the lock, so another process may have dealt with that restore since. */
 function assertStillApplies(journal: Journal, past: readonly PastEntry[], { id, state, record }: Basis): void {
@@ -33,7 +33,7 @@ export async function apply(
   journal: Journal,
   job: Job,
   paths: readonly string[],
-  onProgress?: OnProgress,
+  following: Following,
 ): Promise<RestoreResult> {
   const { basis } = job
   const chosen = chosenSteps(job, paths)
@@ -52,7 +52,7 @@ export async function apply(
     const intent = intentOf(job, chosen)
     const id = basis?.purpose === 'finish' ? basis.id : journal.nextId()
     if (changesAnything(intent) || basis?.state !== 'undone')
-      await journal.running(id, () => new Run(journal, id, job, intent, onProgress).carryOut())
+      await journal.running(id, () => new Run(journal, id, job, intent, following).carryOut())
     return { id: changesAnything(intent) ? id : null, changed: intent.steps.map(({ target }) => target) }
   })
 }

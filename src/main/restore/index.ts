@@ -30,7 +30,7 @@ export interface PreparedRestore {
   /** Both sides of a file's diff; null is "no file". Throws the file's refusal if it has one. */
   contents(path: string): Promise<Contents>
   /** Call it for an undo or a finish even when every file is unchanged: that settles an unfinished restore. */
-  apply(paths: readonly string[], onProgress?: OnProgress): Promise<RestoreResult>
+  apply(paths: readonly string[], onProgress?: OnProgress, signal?: AbortSignal): Promise<RestoreResult>
 }
 
 async function contentsOf(steps: ReadonlyMap<string, Step>, path: string): Promise<Contents> {
@@ -90,7 +90,7 @@ export class Restorer {
       return {
         plan: planOf({ ...job, warnings: [...job.warnings, ...journalWarnings(past, job.basis?.id)] }),
         contents: (path) => refusing(() => contentsOf(byPath, path)),
-        apply: (paths, onProgress) => refusing(() => apply(this.#journal, job, paths, onProgress)),
+        apply: (paths, onProgress, signal) => refusing(() => apply(this.#journal, job, paths, { onProgress, signal })),
       }
     })
   }

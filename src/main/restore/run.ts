@@ -3,6 +3,7 @@ import { setImmediate } from 'node:timers/promises'
 import { Refusal } from '../../shared/errors.ts'
 import { attempt, explain } from './disk/errors.ts'
 import { type Chunks, checked, removeFile } from './disk/io.ts'
+import { assertReplaceable, patiently } from './disk/locked.ts'
 import { chunksAt } from './disk/observe.ts'
 import { assertUnchanged, changedSincePreview, Writer } from './disk/writer.ts'
 import type { Journal } from './journal/journal.ts'
@@ -10,6 +11,12 @@ import type { Intent } from './plan/intent.ts'
 import type { Job, Step } from './plan/step.ts'
 
 export type OnProgress = (done: number, total: number) => void
+
+export interface Following {
+  onProgress?: OnProgress
+  /** Heeded until the first file is swapped. From then on the restore runs to its end. */
+  signal?: AbortSignal
+}
 
 /** Each file is journalled, staged, checked again and swapped. */
 const PASSES = 4
@@ -19,19 +26,19 @@ export class Run {
   readonly #id: string
   readonly #intent: Intent
   readonly #purpose: 'restore' | 'undo' | 'finish'
-  readonly #onProgress: OnProgress | undefined
+  readonly #following: Following
   readonly #writer: Writer
   readonly #addedObjects: string[] = []
   #visits = 0
   #swapped = 0
   #pastSwapping = false
 
-  constructor(journal: Journal, id: string, { basis }: Job, intent: Intent, onProgress?: OnProgress) {
+  constructor(journal: Journal, id: string, { basis }: Job, intent: Intent, following: Following) {
     this.#journal = journal
     this.#id = id
     this.#intent = intent
     this.#purpose = basis?.purpose ?? 'restore'
-    this.#onProgress = onProgress
+    this.#following = following
     this.#writer = new Writer(intent.record)
   }
 
@@ -44,9 +51,12 @@ export class Run {
       // Everything is staged before anything is swapped, so a full disk stops the restore with no file changed.
       writer.makeFolders(foldersToMake)
       await this.#pass((step) => writer.stage(step, this.#journal.objects))
-      await this.#pass(assertUnchanged)
-      await this.#pass((step) => {
-        writer.swap(step)
+      await this.#pass(async (step) => {
+        await patiently(step.target, () => assertReplaceable(step))
+        assertUnchanged(step)
+      })
+      await this.#pass(async (step) => {
+        await patiently(step.target, () => writer.swap(step))
         this.#swapped++
       })
       this.#pastSwapping = true
@@ -61,8 +71,9 @@ export class Run {
   async #pass(visit: (step: Step) => void | Promise<void>): Promise<void> {
     const { steps } = this.#intent
     for (const step of steps) {
+      if (this.#swapped === 0 && this.#following.signal?.aborted) throw new Refusal('The restore was cancelled.')
       await visit(step)
-      if (++this.#visits % PASSES === 0) this.#onProgress?.(this.#visits / PASSES, steps.length)
+      if (++this.#visits % PASSES === 0) this.#following.onProgress?.(this.#visits / PASSES, steps.length)
       await setImmediate()
     }
   }

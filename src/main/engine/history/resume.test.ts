@@ -25,3 +25,11 @@ test.each(['\x03', '\n', '\x1b]0;', '\x9b'])('no command is offered for a word t
   expect(resumeCommand({ cwd: `/a${control}`, argv: ['claude'] })).toBeNull()
   expect(resumeCommand({ cwd: null, argv: ['claude', control] })).toBeNull()
 })
+
+test('a history from Windows is resumed in PowerShell, unless cmd.exe would read a word', () => {
+  const cwd = "C:\\Users\\O'Neil’s [shop] $env:x"
+  expect(resumeCommand({ cwd, argv: ['claude', '--resume', '5e1f-07'] })).toBe(
+    "Set-Location -LiteralPath 'C:\\Users\\O''Neil’’s [shop] $env:x'; if ($?) { claude --resume '5e1f-07' }",
+  )
+  for (const word of ['a&calc', '%PATH%', 'a"b']) expect(resumeCommand({ cwd, argv: ['claude', word] })).toBeNull()
+})

@@ -6,6 +6,7 @@ import type { Change, FileState, Folder, RestoreRecord } from '../journal/format
 import type { Objects } from '../journal/objects.ts'
 import { tolerating } from './errors.ts'
 import { removeFile, syncFolder, writeNew } from './io.ts'
+import { replace } from './locked.ts'
 import { approachTo, directEntryAt, observe, sameState } from './observe.ts'
 
 /** From a disk without owners or modes, or a user who may not give files away. */
@@ -71,7 +72,7 @@ export class Writer {
   swap(change: Change): void {
     assertUnchanged(change)
     if (change.after.kind === 'missing') fs.unlinkSync(change.target)
-    else fs.renameSync(this.#temporaryFor(change.target), change.target)
+    else replace(this.#temporaryFor(change.target), change)
     this.#touchedFolders.add(dirname(change.target))
   }
 

@@ -9,7 +9,7 @@ const LONGEST_NAME = 255
 const IGNORABLE = /[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]/g
 /** With the spellings that NTFS takes for the same folder. */
 const GIT_FOLDER = /^(\.git|git~1)[. ]*(:.*)?$/
-const BAD_ON_WINDOWS = /[<>:"|?*\\\p{Cc}]|[. ]$|~\d|^(con|prn|aux|nul|com\d|lpt\d|conin\$|conout\$) *(\.|$)/iu
+const BAD_ON_WINDOWS = /[<>:"|?*\\\p{Cc}]|[. ]$|^(con|prn|aux|nul|com\d|lpt\d|conin\$|conout\$) *(\.|$)/iu
 
 /** Equal for names that a case-insensitive disk takes for the same. */
 export function folded(name: string): string {

@@ -5,7 +5,7 @@ import { Refusal } from '../../../shared/errors.ts'
 import { isFolder, isWithin } from '../../io/files.ts'
 import { tolerating } from '../disk/errors.ts'
 import { entryAt } from '../disk/observe.ts'
-import { badNames, entersGit } from './names.ts'
+import { badNames, entersGit, folded } from './names.ts'
 
 /** In a chosen folder, the subfolder for files that lay outside the project. */
 const OUTSIDE_FOLDER = 'outside-project'
@@ -71,9 +71,16 @@ function placeAbsolute(path: string, { root, givenRoot, inPlace }: Destination):
   return { target: resolve(path), outside: true, refusal }
 }
 
+/** Windows gives a long name a second one, such as PROGRA~1, by which a path would get past every check of names. */
+function usesShortName(target: string): boolean {
+  return process.platform === 'win32' && /~\d/.test(target) && folded(realPathOf(target)) !== folded(target)
+}
+
 export function place(path: string, destination: Destination): Placement {
   const isRelative = !path.startsWith('/') && !WINDOWS_ABSOLUTE.test(path)
   const placement = isRelative ? under(destination.root, namesOf(path, '/'), false) : placeAbsolute(path, destination)
   if (entersGit(placement.target)) placement.refusal ??= 'Nothing is written into .git.'
+  if (!placement.refusal && usesShortName(placement.target))
+    placement.refusal = `On Windows its path is another name for ${realPathOf(placement.target)}.`
   return placement
 }

@@ -136,8 +136,12 @@ describe('where it writes', () => {
     expect(w.tree()).toEqual({})
   })
 
-  test.each(['a:b', 'a\\..\\b', 'NUL', 'com1.txt', 'a.', 'a ', 'PROGRA~1'])('refuses %j on Windows alone', (name) => {
+  test.each(['a:b', 'a\\..\\b', 'NUL', 'com1.txt', 'a.', 'a '])('refuses %j on Windows alone', (name) => {
     expect([badNames([name], 'win32'), badNames([name], 'linux')]).toEqual([expect.stringMatching(/Windows/), null])
+  })
+
+  test('takes a name with a tilde and a digit on Windows', () => {
+    expect(badNames(['notes~1.md'], 'win32')).toBeNull()
   })
 
   test('a chosen folder does not open the way into .git, a store or the journal', async () => {
