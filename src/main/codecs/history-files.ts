@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path'
 import type { HistoryRef, Summarized } from '../history/history.ts'
 import { type FactReader, readClosing, readOpening } from '../history/line-history.ts'
 import { firstBytes, isFolder, lstatOf, namesIn, pathInside, stampOf, statOf } from '../io/files.ts'
-import { linesIn } from '../storage/json-lines.ts'
+import { linesIn, pastStrayLines } from '../storage/json-lines.ts'
 import { type Json, obj } from '../storage/shape.ts'
 
 const HEAD_BYTES = 16 * 1024
@@ -34,7 +34,7 @@ export class HistoryFiles {
     const stats = statOf(path) ?? lstatOf(path)
     if (!stats || stats.isDirectory() || (stats.isFile() && stats.size === 0)) return null
     const stamp = stampOf(path)
-    const [first] = linesIn(firstBytes(path, HEAD_BYTES))
+    const [first] = linesIn(pastStrayLines(firstBytes(path, HEAD_BYTES)))
     const identity = this.#identify(path, obj(first?.value))
     if (!identity) return null
     const { id, project, parent } = identity

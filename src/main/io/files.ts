@@ -138,8 +138,13 @@ export function filesAt(root: string, ...route: string[]): string[] {
 export function stampOf(...paths: string[]): string {
   return paths
     .map(statOf)
-    .map((stats) => (stats ? `${stats.ino}:${stats.size}:${stats.mtimeMs}` : '-'))
+    .map((stats) => (stats ? `${stats.ino}:${stats.size}:${stats.mtimeMs}^${stats.ctimeMs}` : '-'))
     .join(' ')
+}
+
+/** A change of mode or owner alters a stamp, since so does a rewrite that keeps its time. Neither is a sign of life. */
+export function withoutChangeTimes(stamp: string): string {
+  return stamp.replace(/\^[\d.]+/g, '')
 }
 
 /** By name alone; a folder lies within itself. */
@@ -154,7 +159,7 @@ export function confined(root: string, ...parts: string[]): string {
   try {
     if (!isWithin(root, path)) throw new Error('it lies outside the store')
     const real = realPath(path)
-    if (!isWithin(realPath(root), real)) throw new Error('it links to outside the store')
+    if (real !== path && !isWithin(realPath(root), real)) throw new Error('it links to outside the store')
     return real
   } catch (error) {
     noteUnlessMissing(path, error)
@@ -251,14 +256,26 @@ export interface Bookmark {
 }
 
 const FINGERPRINT_BYTES = 4096
+const TORN_CHUNK_BYTES = 64 << 10
 
-export function bookmark(path: string, offset: number): Bookmark {
-  const length = Math.min(offset, FINGERPRINT_BYTES)
-  const ends = withFile(path, (file) => [readAt(file, 0, length), readAt(file, offset - length, length)])
-  return { offset, fingerprint: sha256(Buffer.concat(ends)) }
+/** The file's size if all that follows `offset` is one unfinished line, else `offset`. */
+function endOfTornLine(file: OpenFile, offset: number): number {
+  for (let at = offset; at < file.stats.size; at += TORN_CHUNK_BYTES)
+    if (readAt(file, at, TORN_CHUNK_BYTES).includes('\n')) return offset
+  return Math.max(offset, file.stats.size)
 }
 
-/** The file is longer than at the bookmark, and its first and last bytes up to there are as they were. */
-export function hasOnlyGrown(path: string, mark: Bookmark): boolean {
-  return (statOf(path)?.size ?? 0) > mark.offset && bookmark(path, mark.offset).fingerprint === mark.fingerprint
+function hashOfEnds(file: OpenFile, offset: number): string {
+  const length = Math.min(offset, FINGERPRINT_BYTES)
+  return sha256(Buffer.concat([readAt(file, 0, length), readAt(file, offset - length, length)]))
+}
+
+export function bookmark(path: string, offset: number): Bookmark {
+  return { offset, fingerprint: withFile(path, (file) => `${endOfTornLine(file, offset)} ${hashOfEnds(file, offset)}`) }
+}
+
+/** The file is longer than what was seen of it, and its first and last bytes up to the bookmark are as they were. */
+export function hasOnlyGrown(path: string, { offset, fingerprint }: Bookmark): boolean {
+  const [seen, hash] = fingerprint.split(' ')
+  return (statOf(path)?.size ?? 0) > Number(seen) && withFile(path, (file) => hashOfEnds(file, offset)) === hash
 }

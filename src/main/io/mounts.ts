@@ -70,14 +70,6 @@ export function originalPath(path: string): string {
 /** For showing. Any text that is not a mounted path stays as it is. */
 export const unmounted = (path: string): string => (mountOf(path) ? normalize(originalPath(path)) : path)
 
-/** For an absolute path that a record in the file `from` names: a copy's records lead only into that copy. */
-export function namedFrom(from: string, path: string): string {
-  const root = mountOf(from)?.root
-  if (root === undefined) return path
-  const names = path.split(/^[a-z]:[\\/]|^\\\\/i.test(path) ? /[\\/]/ : '/')
-  return join(root, join(sep, ...names))
-}
-
 /** Stand in for files that a tool has pruned, at their own paths. Whatever is on disk there comes first. */
 export const standIns: FileTable = new Map()
 

@@ -2,10 +2,10 @@
 import { join } from 'node:path'
 import { codecOf } from '../codecs/index.ts'
 import type { HistoryRef } from '../history/history.ts'
-import { statOf } from '../io/files.ts'
 import { type Filler, fillingIn } from '../vault/copies/filling-in.ts'
 import { CacheDatabase } from './cache-database.ts'
 import type { Library, ListedHistory } from './library.ts'
+import { weightOf } from './weight.ts'
 
 const SCHEMA =
   'CREATE TABLE damage (key TEXT PRIMARY KEY, stamp TEXT NOT NULL, read INTEGER, verified INTEGER) WITHOUT ROWID'
@@ -70,7 +70,7 @@ export class Damage {
     const due = library.all().filter((history) => {
       if (found.get(history.key)?.stamp === history.ref.stamp || library.livenessOf(history)?.status === 'running')
         return false
-      return (statOf(history.ref.path)?.size ?? 0) <= LARGEST_CHECKED_BYTES
+      return weightOf(history.ref.path) <= LARGEST_CHECKED_BYTES
     })
     const fillersOf = library.copies.fillers()
     while (due.length > 0 && !signal.aborted) {

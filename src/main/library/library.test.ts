@@ -7,7 +7,7 @@ import { describe, expect, test } from 'vitest'
 import { scratchFolder } from '../testing/environment.ts'
 import { fingerprint } from '../testing/fixtures.ts'
 import { Catalogue } from './catalogue.ts'
-import { liveStatus } from './liveness.ts'
+import { livenessOf } from './liveness.ts'
 import {
   append,
   chat,
@@ -84,7 +84,7 @@ describe('the library', () => {
     ['interrupted', false, 0, 0, 'interrupted'],
   ])('%s, open-ended %s, written %i ms ago, seen to grow %s ms ago: %s', (status, openEnded, age, grew, expected) => {
     const summarized = { summary: { status, updatedAt: -age }, openEnded }
-    expect(liveStatus(summarized, grew === null ? null : -grew, 0)).toBe(expected)
+    expect(livenessOf(summarized, grew === null ? null : -grew, undefined, 0).status).toBe(expected)
   })
 })
 

@@ -5,7 +5,7 @@ import type { LibraryChange, LibraryEntry } from '../../shared/library.ts'
 import type { Host, Store } from '../codecs/codec.ts'
 import { codecOf } from '../codecs/index.ts'
 import type { HistoryRef, OpenHistory, OpenOptions, Summarized } from '../history/history.ts'
-import { isStoodIn } from '../io/files.ts'
+import { isStoodIn, withoutChangeTimes } from '../io/files.ts'
 import { fillIn, stopFillingIn } from '../vault/copies/filling-in.ts'
 import { identityOf } from '../vault/copies/kept-log.ts'
 import { allowMounts } from '../vault/copies/mounting.ts'
@@ -271,7 +271,7 @@ export class Library {
 
   /** Takes a newer ref of a history, and notes that it is being written. */
   restamp(history: ListedHistory, ref: HistoryRef): void {
-    if ((ref.writtenAt ?? ref.stamp) !== (history.ref.writtenAt ?? history.ref.stamp)) history.grewAt = Date.now()
+    if (ref.stamp !== history.ref.stamp && lastWriteOf(ref) !== lastWriteOf(history.ref)) history.grewAt = Date.now()
     history.ref = ref
   }
 
@@ -303,6 +303,8 @@ export class Library {
     this.announce([...joined, ...left], removed)
   }
 }
+
+const lastWriteOf = ({ writtenAt, stamp }: HistoryRef): number | string => writtenAt ?? withoutChangeTimes(stamp)
 
 /** The store that a tool's own history was found in. */
 export function storeOf({ holders }: ListedHistory): Store | undefined {

@@ -10,6 +10,7 @@ import { isWithin, sha256 } from '../io/files.ts'
 import { copiesAt } from './copies/bundles.ts'
 import type { CopyPlace } from './copies/copy-refs.ts'
 import { type DiscoverOptions, discover, placeAt } from './discover.ts'
+import { hostsInWsl } from './wsl.ts'
 
 /** The place that stands for every tool's default store. */
 export const DEFAULT_PLACE = ''
@@ -38,8 +39,9 @@ export function defaultPaths(host: Host): string[] {
 
 export async function defaultStores(host: Host): Promise<Store[]> {
   const stores: Store[] = []
+  const hosts = [host, ...(await hostsInWsl(host))]
   for (const codec of CODECS) {
-    for (const place of codec.defaultPlaces(host).map(placeAt)) {
+    for (const place of hosts.flatMap((each) => codec.defaultPlaces(each)).map(placeAt)) {
       if (place) stores.push(...(await discover([codec], place)).stores)
     }
   }

@@ -1,7 +1,7 @@
-import { renameSync, rmSync } from 'node:fs'
+import { appendFileSync, renameSync, rmSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { DatabaseSync } from 'node:sqlite'
-import { expect, onTestFinished, test } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import { scratchFolder } from '../testing/environment.ts'
 import { unpack } from '../testing/fixtures.ts'
 import { DEFAULT_PLACE } from './places.ts'
@@ -120,4 +120,18 @@ test('shows a session as running while it grows, and as complete once it is sile
   await expect.poll(status, PATIENCE).toBe('running')
   library.all()[0].grewAt -= 60_000
   await expect.poll(status, PATIENCE).toBe('complete')
+})
+
+test.each([
+  ['locode-home', (path) => path],
+  ['lernie-shop', (path) => join(path, 'driver.log')],
+])('in %s, a history that grows is read again without listing its store', async (name, fileOf) => {
+  const { library, isWatching } = await watched([unpack(name)])
+  await isWatching
+  const relist = vi.spyOn(library, 'relist')
+  const [history] = library.all()
+  const { stamp } = history.ref
+  appendFileSync(fileOf(history.ref.path), '\n')
+  await expect.poll(() => history.ref.stamp, PATIENCE).not.toBe(stamp)
+  expect(relist).not.toHaveBeenCalled()
 })

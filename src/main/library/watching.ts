@@ -1,5 +1,6 @@
 // Keeps a library current: file events say what to read again, and a slow tick covers what raises no event.
 
+import { dirname } from 'node:path'
 import { codecOf, recordSearchOf } from '../codecs/index.ts'
 import { isFolder, isWithin, stampOf } from '../io/files.ts'
 import { FolderWatch } from '../io/folder-watch.ts'
@@ -17,6 +18,19 @@ export interface WatchListener {
   /** After the library has taken a change in. */
   onRefreshed(): void
   onError(error: unknown): void
+}
+
+/** The history whose transcript was written to, or in whose own folder something happened. A database has none. */
+function soleOwner(
+  byPath: Map<string, ListedHistory[]>,
+  path: string,
+  onlyWritten: boolean,
+): ListedHistory | undefined {
+  let own = path
+  while (!byPath.has(own) && dirname(own) !== own) own = dirname(own)
+  const [history, other] = byPath.get(own) ?? []
+  if (!history || other || history.copied) return undefined
+  return own !== path || (onlyWritten && (path.endsWith('.jsonl') || recordSearchOf(history.ref))) ? history : undefined
 }
 
 export class LibraryWatcher {
@@ -93,12 +107,11 @@ export class LibraryWatcher {
   async #takeInChanges(): Promise<void> {
     const touched = new Map(this.#touched)
     this.#touched.clear()
-    // An append to a file that is one history, by far the commonest event, does not need its store listed again.
-    const appended = this.#library.all().filter(({ ref }) => touched.get(ref.path) && recordSearchOf(ref))
-    for (const history of appended) {
-      touched.delete(history.ref.path)
-      await this.#restamp(history)
-    }
+    // A history that grows, by far the commonest event, does not need its store listed again.
+    const byPath = Map.groupBy(this.#library.all(), ({ ref }) => ref.path)
+    const grown = Map.groupBy(touched, ([path, onlyWritten]) => soleOwner(byPath, path, onlyWritten))
+    for (const [history, events] of grown)
+      if (history && (await this.#restamp(history))) for (const [path] of events) touched.delete(path)
     const paths = [...touched.keys()]
     for (const { place, selections } of this.#library.places()) {
       for (const selection of selections) {
@@ -114,9 +127,11 @@ export class LibraryWatcher {
     if (!this.#isClosed) this.#listener.onRefreshed()
   }
 
-  async #restamp(history: ListedHistory): Promise<void> {
+  /** False if it has gone. */
+  async #restamp(history: ListedHistory): Promise<boolean> {
     const ref = await codecOf(history.ref).restamp(history.ref)
     if (ref) this.#library.restamp(history, ref)
+    return ref !== null
   }
 
   async #tick(): Promise<void> {

@@ -266,6 +266,25 @@ export function describeCodec(codec, textFile) {
       expect(await expectFacts(codec, join(SAVED_AS[how](root, textFiles), open), name)).toEqual(clean)
     })
 
+    test('recognises a transcript under a stray first line, in its store and by itself', async ({ skip }) => {
+      const place = join(unpack(name), open)
+      const [ref] = (await refsIn(codec, place)).filter(({ path }) => path.endsWith('.jsonl'))
+      skip(!ref, 'no history is one file of lines')
+      const { graph, problems } = await readWhole(codec, ref)
+      skip(problems.length > 0 || graph.nodes.length === 0, 'it is damaged or empty as it is')
+      const alone = join(scratchFolder(), 'pasted.jsonl')
+      chmodSync(ref.path, 0o644)
+      writeFileSync(ref.path, `# From Tuesday {draft}\n\n${readFileSync(ref.path, 'latin1')}`, 'latin1')
+      cpSync(ref.path, alone)
+      const strayed = await readWhole(
+        codec,
+        (await refsIn(codec, place)).find(({ id }) => id === ref.id),
+      )
+      expect(strayed.graph.nodes.map(({ label }) => label)).toEqual(graph.nodes.map(({ label }) => label))
+      expect(strayed.problems).toMatchObject([{ file: ref.path, line: 1 }])
+      expect(await refsIn(codec, alone)).toHaveLength(1)
+    })
+
     test('reads the same from a copy of only the files of a history and its descendants', async () => {
       const root = unpack(name)
       const refs = await refsIn(codec, join(root, open))

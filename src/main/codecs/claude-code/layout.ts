@@ -2,6 +2,7 @@
 
 import { basename, dirname, join, sep } from 'node:path'
 import { isFolder, lstatOf, namesIn, readAt, statOf, toText, withFile } from '../../io/files.ts'
+import { pastStrayLines } from '../../storage/json-lines.ts'
 import type { Host, Place, Store } from '../codec.ts'
 import { COWORK, coworkPlaces, coworkProjects, coworkStoreAt } from './desktop-app.ts'
 import { firstField } from './first-field.ts'
@@ -68,8 +69,11 @@ function isTranscript({ path, chosen }: Place): boolean {
   if (!chosen && (!/\.(jsonl|ndjson)$/.test(name) || name === 'history.jsonl')) return false
   if (!statOf(path)?.isFile()) return false
   try {
-    const start = toText(withFile(path, (file) => readAt(file, 0, SNIFF_BYTES)))
-    return start === '' ? SESSION_FILE.test(name) : start.trimStart().startsWith('{') && TRANSCRIPT_SIGN.test(start)
+    const bytes = withFile(path, (file) => readAt(file, 0, SNIFF_BYTES))
+    const start = toText(pastStrayLines(bytes))
+    return toText(bytes) === ''
+      ? SESSION_FILE.test(name)
+      : start.trimStart().startsWith('{') && TRANSCRIPT_SIGN.test(start)
   } catch {
     return SESSION_FILE.test(name)
   }

@@ -28,7 +28,7 @@ const known = largeCache<Known>(50_000)
 
 function knownOf(path: string): Known {
   const link = lstatOf(path)
-  const stamp = link?.isFile() ? `${link.ino}:${link.size}:${link.mtimeMs}` : stampOf(path)
+  const stamp = link?.isFile() ? `${link.ino}:${link.size}:${link.mtimeMs}^${link.ctimeMs}` : stampOf(path)
   const before = known.get(path)
   if (before?.stamp === stamp) return before
   const isReadable = link?.isFile() || pathInside(dirname(path), basename(path)) !== null

@@ -2,7 +2,7 @@
 import { Refusal } from '../../../shared/errors.ts'
 import { largeCache } from '../../io/caches.ts'
 import { stampOf } from '../../io/files.ts'
-import { chunksOf, type JsonLine, linesIn } from '../../storage/json-lines.ts'
+import { chunksOf, type JsonLine, linesIn, pastStrayLines } from '../../storage/json-lines.ts'
 import { type Json, num, obj, str, timeOf } from '../../storage/shape.ts'
 import { inflatedStart, isCompressed } from '../../storage/zstd.ts'
 import { isBareHeader, textOf } from './content.ts'
@@ -33,8 +33,10 @@ const known = largeCache<{ stamp: string; header: Header }>(50_000)
 
 function* firstLines(path: string): Generator<JsonLine> {
   const start = isCompressed(path) ? inflatedStart(path) : undefined
-  if (start?.includes('\n')) yield* linesIn(start)
-  else for (const { bytes } of chunksOf(path, { chunkBytes: CHUNK_BYTES })) yield* bytes ? linesIn(bytes) : []
+  if (start?.includes('\n')) yield* linesIn(pastStrayLines(start))
+  else
+    for (const { bytes } of chunksOf(path, { chunkBytes: CHUNK_BYTES }))
+      yield* bytes ? linesIn(pastStrayLines(bytes)) : []
 }
 
 /** The time is local, though it ends in `Z`. */

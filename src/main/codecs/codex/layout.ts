@@ -1,6 +1,7 @@
 // Recognises Codex's folders and files, and finds the rollouts in a home.
 import { basename, dirname, join } from 'node:path'
 import { firstBytes, isFolder, namesIn, pathInside, realPath, statOf, subfoldersIn, toText } from '../../io/files.ts'
+import { pastStrayLines } from '../../storage/json-lines.ts'
 import { inflatedStart, isCompressed } from '../../storage/zstd.ts'
 import type { Place, Store } from '../codec.ts'
 import { worthSniffing } from '../places.ts'
@@ -91,7 +92,7 @@ function isRollout(place: Place): boolean {
   if (rolloutNamed(path)) return true
   if (!chosen && !(worthSniffing(place) && path.includes('.jsonl'))) return false
   const start = isCompressed(path) ? inflatedStart(path).subarray(0, SNIFFED_BYTES) : firstBytes(path, SNIFFED_BYTES)
-  return HEADER.test(toText(start))
+  return HEADER.test(toText(pastStrayLines(start)))
 }
 
 export function detect(place: Place): Store | null {

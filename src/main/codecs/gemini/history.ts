@@ -1,12 +1,15 @@
 // A transcript as a history.
+
 import { Refusal } from '../../../shared/errors.ts'
 import type { HistoryGraph, NodeBody, RawRecord, Resume } from '../../../shared/model.ts'
 import type { Setting } from '../../history/builder/made-nodes.ts'
 import type { Fact } from '../../history/facts.ts'
 import { accountedSnapshots } from '../../history/files/accounted.ts'
 import type { OpenHistory, OpenOptions, Verified } from '../../history/history.ts'
+import { unreadFormatNotice } from '../../storage/git/formats.ts'
 import { UNFINISHED_LINE_NOTICE } from '../../storage/json-lines.ts'
 import { WITHDRAWAL } from './conversation.ts'
+import { unreadFormatFor } from './files/repository.ts'
 import { surroundingsOf } from './layout.ts'
 import { factOf } from './messages.ts'
 import { messageAt, rawOf } from './records.ts'
@@ -48,9 +51,11 @@ function resumeOf({ ref, header, context }: Transcript): Resume | null {
   return id && !id.startsWith('-') ? { cwd: context.project, argv: ['gemini', '--resume', id] } : null
 }
 
-function noticesOf({ conversation, isTorn }: Transcript): string[] {
+function noticesOf({ ref, conversation, isTorn }: Transcript): string[] {
   const { shown } = conversation
+  const format = unreadFormatFor(ref.path)
   return [
+    format !== null && unreadFormatNotice(format),
     isTorn && UNFINISHED_LINE_NOTICE,
     shown.some((message) => message?.role === 'compaction') && UNCOUNTED,
     shown.some((message) => message?.role === 'step' && message.isOldest) && MERGED,

@@ -2,12 +2,13 @@
 
 import type { HistoryGraph, Problem, Resume } from '../../../shared/model.ts'
 import { type Totals, totalsOf } from '../../history/nodes.ts'
+import { unreadFormatNotice } from '../../storage/git/formats.ts'
 import type { Refs } from '../../storage/git/refs.ts'
 import { UNFINISHED_LINE_NOTICE } from '../../storage/json-lines.ts'
 import { addChildren, addDriverLog, addMarks, readDriverLog } from './annotations.ts'
 import { type Entry, inboxEntries } from './entries.ts'
 import { stepFolder } from './folder.ts'
-import { AGENT_BRANCHES, GITDIR, startOf } from './layout.ts'
+import { AGENT_BRANCHES, GITDIR, startOf, unreadFormatIn } from './layout.ts'
 import { type AgentMark, readMarks } from './marks.ts'
 import { type Agent, type ScannedStep, wholeStep } from './scan.ts'
 import { GLANCE_BYTES } from './step.ts'
@@ -28,8 +29,10 @@ function resumeOf({ ref, program }: Agent, marks: readonly AgentMark[]): Resume 
   }
 }
 
-function noticesOf({ ref, steps }: Agent, scanned: readonly ScannedStep[], unbundled: number): string[] {
+function noticesOf({ ref, steps, repository }: Agent, scanned: readonly ScannedStep[], unbundled: number): string[] {
+  const format = !repository && unreadFormatIn(ref.layout)
   return [
+    format && unreadFormatNotice(format),
     ref.layout.git === null && 'This copy has no repository, so there are no files and no replay.',
     ref.layout.git !== null &&
       steps.length === 0 &&

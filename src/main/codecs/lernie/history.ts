@@ -101,7 +101,7 @@ async function read(
     program,
     steps,
     repository: git?.repository ?? null,
-    tip: refs.get(AGENT_BRANCHES + ref.id) ?? null,
+    tip: (git && refs.get(AGENT_BRANCHES + ref.id)) ?? null,
   }
   const timeline = new Timeline(agent, git?.changes)
   const scanned: ScannedStep[] = []

@@ -5,6 +5,7 @@ import type { HistoryRef } from '../../history/history.ts'
 import { namesIn, subfoldersIn } from '../../io/files.ts'
 import { bundleSource } from '../../storage/git/bundle.ts'
 import { folderSource } from '../../storage/git/folder.ts'
+import { type UnreadFormat, unreadFormatOf } from '../../storage/git/formats.ts'
 import { bundleRefs, type Refs, repositoryRefs } from '../../storage/git/refs.ts'
 import { Repository } from '../../storage/git/repository.ts'
 import { timeOf } from '../../storage/shape.ts'
@@ -80,7 +81,14 @@ export function agentIds(layout: Layout, wanted: (id: string) => boolean): strin
   return [...ids].sort()
 }
 
-export function openRepository({ root, git }: Layout): Repository | null {
-  if (git === null) return null
+export function unreadFormatIn(layout: Layout): UnreadFormat | null {
+  if (layout.git === null) return null
+  const refs = refsOf(layout, (name) => name.startsWith(CONFIG_BRANCHES))
+  return unreadFormatOf(join(layout.root, layout.git), refs)
+}
+
+export function openRepository(layout: Layout): Repository | null {
+  const { root, git } = layout
+  if (git === null || unreadFormatIn(layout)) return null
   return new Repository(join(root, git), git === GITDIR ? folderSource(root, git) : bundleSource(root, git))
 }

@@ -1,4 +1,5 @@
 // A session as a history. Its last rows are rewritten in place, so following it reads those again, and the new ones.
+
 import { Refusal } from '../../../shared/errors.ts'
 import type { HistoryGraph, NodeBody, Problem } from '../../../shared/model.ts'
 import { Builder } from '../../history/builder/builder.ts'
@@ -6,6 +7,8 @@ import type { Setting } from '../../history/builder/made-nodes.ts'
 import type { Fact } from '../../history/facts.ts'
 import type { OpenHistory, OpenOptions } from '../../history/history.ts'
 import { pacer } from '../../io/pacing.ts'
+import { unreadFormatNotice } from '../../storage/git/formats.ts'
+import { isSha256 } from '../../storage/git/refs.ts'
 import { factOf, standings } from './facts.ts'
 import { SessionFiles } from './files/session-files.ts'
 import { callIdOf, childOf, SPAWNERS } from './parts.ts'
@@ -33,6 +36,7 @@ interface Kept {
   /** The subagent of each call that starts one, where that is known. */
   spawns: [call: string, child: string | undefined][]
   problems: Problem[]
+  hasSha256Snapshot: boolean
 }
 
 function keptOf(head: Head, message: Message, { parts }: Fact): Kept {
@@ -46,6 +50,7 @@ function keptOf(head: Head, message: Message, { parts }: Fact): Kept {
       SPAWNERS.has(part.tool) ? [[callIdOf(message.parts, place), childOf(part)]] : [],
     ),
     problems: message.problems,
+    hasSha256Snapshot: message.parts.some(({ snapshot }) => isSha256(snapshot)),
   }
 }
 
@@ -151,6 +156,7 @@ class SessionHistory {
       problems: [...session.problems, ...damage],
       notices: [
         ...(layout === 'json' ? [ONLY_IN_FILES] : []),
+        ...(kept.some((each) => each.hasSha256Snapshot) ? [unreadFormatNotice('SHA-256')] : []),
         ...(uncounted > 0 ? ['Token totals are a lower bound: OpenCode keeps no count of a call that was cut.'] : []),
       ],
     }

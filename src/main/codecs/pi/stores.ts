@@ -2,7 +2,7 @@
 import { basename, dirname, join } from 'node:path'
 import { filesAt, firstBytes, isFolder, namesIn, pathInside, realPath } from '../../io/files.ts'
 import { recordsFrom } from '../../storage/growing-file.ts'
-import { linesIn } from '../../storage/json-lines.ts'
+import { linesIn, pastStrayLines } from '../../storage/json-lines.ts'
 import { type Json, obj, str } from '../../storage/shape.ts'
 import type { Host, Place, Store } from '../codec.ts'
 import { type FileRef, HistoryFiles } from '../history-files.ts'
@@ -25,7 +25,7 @@ export function headerOf(path: string): Json {
 }
 
 function startsWithHeader(path: string): boolean {
-  const [first] = linesIn(firstBytes(path, HEAD_BYTES))
+  const [first] = linesIn(pastStrayLines(firstBytes(path, HEAD_BYTES)))
   return isHeader(obj(first?.value)) && 'cwd' in obj(first?.value)
 }
 

@@ -1,4 +1,4 @@
-import { appendFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { appendFileSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import fc from 'fast-check'
 import { describe, expect, onTestFinished, test } from 'vitest'
@@ -123,7 +123,7 @@ describe('search finds', () => {
       ['child'],
       [null],
     ])
-    expect((await run('SYMBOL')).hits[0].snippet).toMatch(/^….*noise undefined symbol$/)
+    expect((await run('SYMBOL')).hits[0].snippet).toBe('undefined symbol')
   })
 
   test('any stretch of what any source shows, with or without an index', async () => {
@@ -283,4 +283,20 @@ describe('a search', () => {
   test('for nothing is refused', async () => {
     await expect((await searching()).run('')).rejects.toThrow('empty')
   })
+})
+
+test.each([
+  ['keeps its time', ''],
+  ['ends in a torn line', '{"type":"user","mess'],
+])('a rewrite of the same size is found in a file that %s', async (_, torn) => {
+  const root = scratchFolder()
+  const filler = 'so and so '.repeat(1000)
+  const path = writeSession(root, 1, [prompt('a', filler), prompt('b', 'the walrus'), prompt('c', filler)])
+  appendFileSync(path, torn)
+  utimesSync(path, 1e9, 1e9)
+  const { run, relist } = await searching(root)
+  writeFileSync(path, readFileSync(path, 'utf8').replace('walrus', 'badger'))
+  if (!torn) utimesSync(path, 1e9, 1e9)
+  await relist()
+  expect((await run('badger')).hits).toHaveLength(1)
 })

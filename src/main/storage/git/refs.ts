@@ -5,7 +5,7 @@ import { confined, firstBytes, isFolder, lstatOf, namesIn, readBytes, toText } f
 
 export type Refs = ReadonlyMap<string, string>
 
-const REF_LINE = /^([0-9a-f]{40}) (refs\/\S+)\s*$/
+const REF_LINE = /^([0-9a-f]{40}|[0-9a-f]{64}) (refs\/\S+)\s*$/
 const BUNDLE_SIGNATURE = /^# v[23] git bundle\n/
 export const BUNDLE_HEADER_BYTES = 4 << 20
 const SIGNATURE_BYTES = 16
@@ -14,6 +14,8 @@ const REF_DEPTH = 8
 export function isOid(text: string): boolean {
   return /^[0-9a-f]{40}$/.test(text)
 }
+
+export const isSha256 = (text: unknown): boolean => typeof text === 'string' && /^[0-9a-f]{64}$/.test(text)
 
 function refLines(text: string): Map<string, string> {
   const lines = text.split('\n').map((line) => REF_LINE.exec(line))

@@ -1,6 +1,8 @@
 // A transcript.jsonl that was sent on its own. It holds every entry, but not how the conversation ended.
+
 import { basename, dirname } from 'node:path'
 import { firstBytes, sha256, stampOf, statOf, toText } from '../../../io/files.ts'
+import { pastStrayLines } from '../../../storage/json-lines.ts'
 import { agentOf, type Backend, type Glance } from '../records.ts'
 import { firstPromptIn } from './files.ts'
 import { noFindings, readEntryLog } from './lines.ts'
@@ -11,7 +13,9 @@ const SNIFFED_BYTES = 16 * 1024
 
 /** By the keys of its first line, in any order. The entries that a compaction saves have no `schema`. */
 export function isEntryLog(path: string): boolean {
-  const [first = ''] = toText(firstBytes(path, SNIFFED_BYTES)).trimStart().split('\n', 1)
+  const [first = ''] = toText(pastStrayLines(firstBytes(path, SNIFFED_BYTES)))
+    .trimStart()
+    .split('\n', 1)
   return first.startsWith('{') && /"schema":\s*\d/.test(first) && /"id":\s*"entry-/.test(first)
 }
 

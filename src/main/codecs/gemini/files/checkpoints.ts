@@ -1,5 +1,6 @@
 // Finds the commit of the shadow repository that holds the whole project as it was just before an edit.
-import { basename, join } from 'node:path'
+
+import { join } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import { messageOf, Refusal } from '../../../../shared/errors.ts'
 import type { Problem } from '../../../../shared/model.ts'
@@ -23,8 +24,7 @@ import { surroundingsOf } from '../layout.ts'
 import { messageAt } from '../records.ts'
 import type { Transcript } from '../transcript.ts'
 import { originalOf, pathOf } from './calls.ts'
-
-const BRANCH = 'refs/heads/main'
+import { BRANCH, gitdirOf, unreadFormatFor } from './repository.ts'
 
 /** An index file names the commit of one call. Every start of the tool deletes them. */
 interface Index {
@@ -82,8 +82,8 @@ export class Checkpoints {
   /** Null where there can be none. */
   static of({ ref, context: { project } }: Transcript): Checkpoints | null {
     const { home, folder } = surroundingsOf(ref.path)
-    if (home === null || folder === null || project === null) return null
-    return new Checkpoints(home, folder, join('history', basename(folder), '.git'), project)
+    if (home === null || folder === null || project === null || unreadFormatFor(ref.path)) return null
+    return new Checkpoints(home, folder, gitdirOf(folder), project)
   }
 
   async refresh(): Promise<this> {
