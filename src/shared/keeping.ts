@@ -114,7 +114,7 @@ export function describeOffer({ histories: all, expiring, bytes }: KeepOffer): s
   const week =
     losses.length > 0
       ? `Within a week, ${new Intl.ListFormat('en-US').format(losses)}, unless you changed ${losses.length > 1 ? 'their' : 'its'} settings.`
-      : 'Some tools delete old histories. None of yours is due within a week.'
+      : 'Tools delete old histories, though none is due this week.'
   return `${week} Copies on this computer take about ${formatBytes(bytes)} for ${histories(all)}.`
 }
 

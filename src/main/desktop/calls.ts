@@ -1,7 +1,8 @@
 // The calls that need the desktop: dialogs, the clipboard, the shell and the settings.
 
 import { homedir } from 'node:os'
-import { type BrowserWindow, clipboard, dialog, nativeTheme, shell } from 'electron'
+import { dirname, join } from 'node:path'
+import { app, type BrowserWindow, clipboard, dialog, nativeTheme, shell } from 'electron'
 import type { DesktopCalls, Emit } from '../../shared/ipc.ts'
 import type { SettingsFile } from '../engine/settings-file.ts'
 import { resourcePath } from '../engine/this-process.ts'
@@ -26,11 +27,14 @@ export function desktopCalls(
   emit: Emit,
 ): DesktopCalls {
   let lastChosen: string | undefined
+  /** Left to itself, Electron starts every dialog in Downloads. */
+  let lastOpened = homedir()
 
   /** Null when the user cancels. */
   async function chooseFile(key: string, extension: string): Promise<string | null> {
+    const name = `${fileNameOf(await engine.calls.describe(key))}.${extension}`
     const { filePath } = await dialog.showSaveDialog(window, {
-      defaultPath: `${fileNameOf(await engine.calls.describe(key))}.${extension}`,
+      defaultPath: join(lastChosen ? dirname(lastChosen) : app.getPath('downloads'), name),
       properties: ['showOverwriteConfirmation'],
     })
     lastChosen = filePath || lastChosen
@@ -52,16 +56,24 @@ export function desktopCalls(
     },
     async chooseAndOpen(what) {
       const { filePaths } = await dialog.showOpenDialog(window, {
+        // Stores lie in hidden folders, which on Linux only the user can reveal.
+        title: process.platform === 'linux' ? 'Open (Ctrl+H shows hidden folders)' : undefined,
+        defaultPath: lastOpened,
         properties: [what === 'folder' ? 'openDirectory' : 'openFile', 'multiSelections', 'showHiddenFiles'],
       })
+      if (filePaths[0]) lastOpened = dirname(filePaths[0])
       await places.open(filePaths)
     },
     openExample: () => places.open([resourcePath('example')]),
     forgetPlace: (place) => places.forget(place),
     rememberPlaceAgain: () => places.rememberAgain(),
     async chooseFolder() {
-      const [folder] = (await dialog.showOpenDialog(window, { properties: ['openDirectory', 'createDirectory'] }))
-        .filePaths
+      const [folder] = (
+        await dialog.showOpenDialog(window, {
+          defaultPath: lastOpened,
+          properties: ['openDirectory', 'createDirectory'],
+        })
+      ).filePaths
       if (folder !== undefined) await engine.calls.setChosenFolder(folder)
       return folder ?? null
     },

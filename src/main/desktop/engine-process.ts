@@ -1,7 +1,7 @@
 // Runs the engine in a utility process, and starts it again when it dies.
 import { join } from 'node:path'
 import { type BirpcReturn, createBirpc } from 'birpc'
-import { type UtilityProcess, utilityProcess } from 'electron'
+import { app, type UtilityProcess, utilityProcess } from 'electron'
 import type { Emit } from '../../shared/ipc.ts'
 import type { Service } from '../engine/service/service.ts'
 
@@ -29,7 +29,7 @@ export class EngineProcess {
   start(): void {
     const child = utilityProcess.fork(join(import.meta.dirname, 'engine.js'), [], {
       serviceName: 'Backtrail engine',
-      env: { ...process.env, NODE_NO_WARNINGS: '1' },
+      env: { ...process.env, NODE_NO_WARNINGS: '1', NODE_COMPILE_CACHE: join(app.getPath('userData'), 'Engine Cache') },
     })
     this.#child = child
     this.#remote = createBirpc<Service, { emit: Emit }>(

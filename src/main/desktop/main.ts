@@ -1,4 +1,5 @@
 // The entry point of Electron's main process.
+
 import { join, resolve } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { app, type BrowserWindow, nativeTheme } from 'electron'
@@ -12,6 +13,7 @@ import { serveIpc } from './ipc.ts'
 import { installMenu } from './menu.ts'
 import { Places } from './places.ts'
 import { lockDown, registerScheme } from './security.ts'
+import { adoptShellVariables } from './shell-variables.ts'
 import { createWindow } from './window.ts'
 
 /** A Linux desktop may hand a file over as a URL. */
@@ -62,6 +64,7 @@ async function run(home: string): Promise<void> {
   serveIpc(window, engine, desktopCalls(window, engine, places, settings, emit), (paths) => places.open(paths))
 }
 
+adoptShellVariables(process.env)
 const { home } = optionsOfThisProcess()
 app.setPath('userData', join(home, 'browser'))
 registerScheme()

@@ -30,7 +30,10 @@ export function installMenu(places: Places, emit: Emit): void {
       ...(isMac ? [{ role: 'appMenu' } as const] : []),
       { label: MENUS[0], submenu: [...file, { type: 'separator' }, { role: isMac ? 'close' : 'quit' }] },
       { role: 'editMenu' },
-      ...others.map((submenu, index) => ({ label: MENUS[index + 1], submenu })),
+      ...others.flatMap((submenu, index): MenuItemConstructorOptions[] => {
+        const label = MENUS[index + 1]
+        return isMac && label === 'Help' ? [{ role: 'windowMenu' }, { role: 'help', submenu }] : [{ label, submenu }]
+      }),
     ]),
   )
 }

@@ -7,7 +7,7 @@ export function DropTarget(): ReactNode {
   const [isOver, setOver] = useState(false)
   useEffect(() => {
     const listening = new AbortController()
-    const listen = (name: 'dragover' | 'dragleave' | 'drop', react: (event: DragEvent) => void): void =>
+    const listen = (name: 'dragenter' | 'dragover' | 'dragleave' | 'drop', react: (event: DragEvent) => void): void =>
       window.addEventListener(
         name,
         (event) => {
@@ -17,6 +17,8 @@ export function DropTarget(): ReactNode {
         },
         listening,
       )
+    // Without it, a drop is refused where the row beneath the pointer has just changed.
+    listen('dragenter', () => setOver(true))
     listen('dragover', () => setOver(true))
     listen('dragleave', ({ relatedTarget }) => setOver(relatedTarget !== null))
     listen('drop', ({ dataTransfer }) => {

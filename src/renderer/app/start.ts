@@ -9,6 +9,7 @@ import { reopenHistory, takeInChange } from '../history/store.ts'
 import { notifyOf } from '../home/notifying.ts'
 import { followWhatIsSeen } from '../home/seen.ts'
 import { applyChange, loadLibrary, noteLibraryReady, useLibrary } from '../library/store.ts'
+import { preview } from '../restore/store.ts'
 import { addHits } from '../search/store.ts'
 import { show } from './layout.ts'
 import { returnTo } from './left-view.ts'
@@ -21,6 +22,7 @@ async function afterEngineDied(fate: Events['engine']): Promise<void> {
   if (fate === 'given-up') return fail('The engine keeps stopping, and was not started again. Restart Backtrail.')
   fail('The engine that reads histories stopped, and was started again.')
   isRecovering = true
+  await offerToMendInterruptedRestore()
   await loadLibrary()
   await recover()
 }
@@ -35,7 +37,9 @@ async function recover(): Promise<void> {
 }
 
 async function offerToMendInterruptedRestore(): Promise<void> {
-  if ((await call('pastRestores')).some(({ state }) => state === 'unfinished')) show({ dialog: 'pastRestores' })
+  if (!(await call('pastRestores')).some(({ state }) => state === 'unfinished')) return
+  preview(null)
+  show({ dialog: 'pastRestores' })
 }
 
 export async function start(): Promise<void> {

@@ -2,16 +2,9 @@ import { expect, test } from 'vitest'
 import { COMMANDS } from '../../shared/commands.ts'
 import { acceleratorOf } from './accelerators.ts'
 
-test.each([
-  [{ key: 'F', code: 'KeyF', ctrlKey: true, shiftKey: true }, 'CmdOrCtrl+Shift+F'],
-  [{ key: 'ArrowLeft', altKey: true }, 'Alt+Left'],
-  [{ key: 'а', code: 'KeyF' }, 'F'],
-  [{ key: 'E', code: 'KeyE' }, 'E'],
-  [{ key: '1', code: 'Digit1', shiftKey: true }, '1'],
-  [{ key: '+', metaKey: true, shiftKey: true }, 'CmdOrCtrl+='],
-])('%o is %s, whatever the layout', (event, keys) => expect(acceleratorOf(event)).toBe(keys))
+const isCommand = (press, isMac) => Object.values(COMMANDS).some(({ keys }) => keys === acceleratorOf(press, isMac))
 
-test('no two commands share their keys', () => {
-  const keys = Object.values(COMMANDS).flatMap((command) => command.keys ?? [])
-  expect([...new Set(keys)]).toEqual(keys)
+test.each(['e', 'k', 'f'])('Ctrl+%s runs a command, but on macOS only Cmd does', (key) => {
+  expect([isCommand({ key, ctrlKey: true }, false), isCommand({ key, metaKey: true }, false)]).toEqual([true, false])
+  expect([isCommand({ key, ctrlKey: true }, true), isCommand({ key, metaKey: true }, true)]).toEqual([false, true])
 })

@@ -7,13 +7,20 @@ const SHOWN: Record<string, string> = {
   ...(IS_MAC ? { CmdOrCtrl: '⌘', Shift: '⇧', Alt: '⌥' } : { CmdOrCtrl: 'Ctrl' }),
 }
 
-export function acceleratorOf({ key, code, ctrlKey, metaKey, altKey, shiftKey }: KeyboardEvent): string {
+export function acceleratorOf(
+  { key, code, ctrlKey, metaKey, altKey, shiftKey }: KeyboardEvent,
+  isMac = IS_MAC,
+): string {
   // On a layout without Latin letters, a letter key goes by its place.
   const typed = /^\p{L}$/u.test(key) ? (/^[a-z]$/i.test(key) ? key.toUpperCase() : code.replace('Key', '')) : key
   const name = { ' ': 'Space', '+': '=' }[typed] ?? typed.replace('Arrow', '')
   // Whether a digit or a sign needs Shift depends on the layout.
   const isShifted = shiftKey && /^[A-Z]/.test(name)
-  return [(ctrlKey || metaKey) && 'CmdOrCtrl', altKey && 'Alt', isShifted && 'Shift', name].filter(Boolean).join('+')
+  // On macOS, Ctrl with a letter moves or edits in a text field.
+  const [isCommand, isOther] = isMac ? [metaKey, ctrlKey] : [ctrlKey, metaKey]
+  return [isOther && 'Other', isCommand && 'CmdOrCtrl', altKey && 'Alt', isShifted && 'Shift', name]
+    .filter(Boolean)
+    .join('+')
 }
 
 export function shownKeys(accelerator: string): string {

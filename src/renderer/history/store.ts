@@ -133,9 +133,16 @@ export function reportCursorInView(isInView: boolean): void {
   isCursorInView = isInView
 }
 
+const whileGrowing = latestOnly()
+
+/** Only the newest state is taken in, so a fast writer builds no queue before the user's own moves. */
 export function takeInChange(info: HistoryInfo): void {
   if (info.key === useHistory.getState().opening) announced = info
-  void inTurn(async ({ info: before, cursor: from, range }) => {
+  else if (info.key === currentHistory()?.info.key) whileGrowing(() => moveOnTo(info).catch(fail))
+}
+
+function moveOnTo(info: HistoryInfo): Promise<void> {
+  return inTurn(async ({ info: before, cursor: from, range }) => {
     if (info.key !== before.key || info.revision < before.revision) return
     if (info.revision === before.revision) return update(info.key, { info })
     const cursor = await seekOr(

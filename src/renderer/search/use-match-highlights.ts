@@ -1,4 +1,5 @@
 import { type RefObject, useEffect } from 'react'
+import { literalPattern } from '../../shared/searchable.ts'
 import { useFind } from './find.ts'
 
 const MOST_HIGHLIGHTED = 1000
@@ -7,7 +8,7 @@ const highlight = new Highlight()
 CSS.highlights.set('match', highlight)
 
 /** A match may run across elements, as it does over syntax colours. */
-function rangesIn(root: Node, pattern: RegExp): Range[] {
+function rangesIn(root: Node, pattern: RegExp, query: string): Range[] {
   const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT)
   const pieces: { node: Node; end: number }[] = []
   let text = ''
@@ -20,8 +21,10 @@ function rangesIn(root: Node, pattern: RegExp): Range[] {
     while ((pieces[at]?.end ?? Number.POSITIVE_INFINITY) < offset + Number(!isEnd)) at++
     return [pieces[at]?.node as Node, offset - (pieces[at - 1]?.end ?? 0)]
   }
+  // Where the words stand together, their lone matches would only distract.
+  const whole = literalPattern(query)
   return text
-    .matchAll(pattern)
+    .matchAll(text.search(whole) >= 0 ? whole : pattern)
     .take(MOST_HIGHLIGHTED)
     .map(({ index, 0: match }) => {
       const range = new Range()
@@ -45,7 +48,7 @@ export function useMatchHighlights(pane: RefObject<HTMLElement | null>, revealFo
     }
     const mark = (): void => {
       clear()
-      ranges = rangesIn(root, pattern)
+      ranges = rangesIn(root, pattern, useFind.getState().query)
       for (const range of ranges) highlight.add(range)
       const [match, view] = [ranges[0]?.getBoundingClientRect(), root.getBoundingClientRect()]
       if (isRevealed || !match) return

@@ -52,6 +52,11 @@ export class LiveHistory {
     return this.#pages
   }
 
+  /** Zero until all of it has been read. */
+  get loadedNodes(): number {
+    return this.#fraction === 1 ? this.pages.tree.nodes.length : 0
+  }
+
   info(): HistoryInfo {
     const { tree, troubledRows, headings, failedCalls } = this.pages
     const { graph, snapshots, replay } = tree.history

@@ -16,23 +16,24 @@ export function glanceCalls(watched: WatchedLibrary, tasks: Tasks): Pick<EngineC
   const known = new LRUCache<string, { stamp: string; glance: Glance; restsUntil: number }>({ max: 500 })
   let turn: Promise<unknown> = Promise.resolve()
 
-  async function look(key: string): Promise<Glance> {
+  async function look(key: string, asking: { askedAt: number; signal: AbortSignal }): Promise<Glance | null> {
     const listed = watched.listed(key)
     const family = [listed, ...(await descendantsOf(watched.library, listed))] as const
     const [stamp, last, started] = [family.map(({ ref }) => ref.stamp).join(), known.get(key), performance.now()]
     if (last?.stamp === stamp) return last.glance
-    const glance = await (await import('../glance.ts')).glanceAt(watched.library, family)
+    const glance = await (await import('../glance.ts')).glanceAt(watched.library, family, asking)
     const rest = Math.min(LONGEST_REST_MS, (performance.now() - started) * REST_FACTOR)
-    known.set(key, { stamp, glance, restsUntil: last ? performance.now() + rest : 0 })
+    if (glance) known.set(key, { stamp, glance, restsUntil: last ? performance.now() + rest : 0 })
     return glance
   }
 
   return {
     glance: (key) =>
       tasks.run('glance', async (_report, signal) => {
+        const askedAt = performance.now()
         await watched.loaded
         await setTimeout(Math.max(0, (known.get(key)?.restsUntil ?? 0) - performance.now()))
-        const answer = turn.then(() => (signal.aborted ? null : look(key)))
+        const answer = turn.then(() => (signal.aborted ? null : look(key, { askedAt, signal })))
         turn = answer.catch(() => undefined)
         return answer
       }),

@@ -8,8 +8,10 @@ const POLLING_SHARE = 0.003
 const SLOWEST_POLL_MS = 2000
 /** Besides its ancestors. A run can have thousands of children. */
 const MOST_RELATIVES = 8
+/** In nodes. A shorter history opens at once anyway, and a longer one would hold too much memory. */
+const WORTH_HOLDING = { least: 2000, most: 100_000 }
 
-/** The history in the window, and those of its family that were shown before it, so that the way back is instant. */
+/** The history in the window. Relatives that were shown before it, and the last long one, stay open for the way back. */
 export class OpenHistories {
   readonly #library: Library
   readonly #emit: Emit
@@ -75,7 +77,11 @@ export class OpenHistories {
     const isRelative = (other: ListedHistory): boolean =>
       this.#library.get(other.key) === other && lineageOf(this.#library, other).at(-1) === lineage.at(-1)
     const kept = others.filter(isRelative).slice(-MOST_RELATIVES)
-    for (const other of others) if (!kept.includes(other)) this.#close(other.key)
+    const long = others.findLast((other) => {
+      const nodes = this.#open.get(other.key)?.loadedNodes ?? 0
+      return this.#library.get(other.key) === other && nodes >= WORTH_HOLDING.least && nodes <= WORTH_HOLDING.most
+    })
+    for (const other of others) if (other !== long && !kept.includes(other)) this.#close(other.key)
   }
 
   #close(key: string): void {

@@ -1,0 +1,21 @@
+// A launch from the Dock or a desktop's menu lacks what the user's shell sets, and so would look in the wrong places.
+import { spawnSync } from 'node:child_process'
+
+/** Those that move a tool's folder or Backtrail's own. */
+const MOVES_A_FOLDER = /^([A-Z_]+_(?:HOME|DIR|DB))=(.+)$/s
+const DEADLINE_MS = 5000
+
+export function adoptShellVariables(env: NodeJS.ProcessEnv): void {
+  if (process.platform === 'win32' || !env.SHELL || env.TERM) return
+  // The first NUL ends whatever the shell's start-up files print.
+  const { stdout } = spawnSync(env.SHELL, ['-i', '-l', '-c', String.raw`printf '\0'; /usr/bin/env -0`], {
+    encoding: 'utf8',
+    stdio: ['ignore', 'pipe', 'ignore'],
+    timeout: DEADLINE_MS,
+    killSignal: 'SIGKILL',
+  })
+  for (const line of stdout?.split('\0').slice(1) ?? []) {
+    const [, name, value] = MOVES_A_FOLDER.exec(line) ?? []
+    if (name) env[name] ??= value
+  }
+}
