@@ -75,8 +75,9 @@ test('the conversation has the counts, and a write shows what it removed', async
   const w = await start([threeTurns(folder).path])
   await w.step(/Write notes/).click()
   await w.tab('Conversation')
+  await press(w.panel('Conversation'), /^Write notes/)
   await expect(w.panel('Conversation').locator('[aria-current="true"] .is-removed')).toContainText('two')
-  await press(w.panel('Conversation').locator('.turn', { hasText: 'Tidy up' }), /3 files/)
+  await press(w.panel('Conversation').locator('.turn', { hasText: 'Tidy up' }), /\+4/)
   await expect(listed(w)).toHaveCount(3)
 })
 

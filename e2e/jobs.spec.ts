@@ -12,7 +12,7 @@ async function openByTitle(w, title) {
   await w.library.waitFor()
   await w.press('ControlOrMeta+L')
   await w.page.keyboard.type(title)
-  await expect(w.library.getByRole('img')).toHaveCount(1)
+  await expect(w.library.getByRole('treeitem').filter({ has: w.page.getByRole('img') })).toHaveCount(1)
   await w.press('Enter', 'Enter')
   await expect(w.title).toHaveText(title)
   await expect(w.graph).toBeFocused()

@@ -128,27 +128,26 @@ function spilling() {
     .map((element) => `${element.className}: ${element.textContent.slice(0, 60)}`)
 }
 
-for (const theme of ['light', 'dark']) {
-  for (const [width, height] of [
-    [1024, 640],
-    [1920, 1080],
-  ]) {
-    test(`${theme} at ${width}×${height}`, async ({ start, store, folder }, testInfo) => {
-      test.slow()
-      const w = await start()
-      await w.resize(width, height)
-      await w.theme(theme)
-      for (const [view, reach] of Object.entries(tour(w, store, join(folder, LONG_NAME)))) {
-        await test.step(view, reach)
-        await w.page.screenshot({ path: testInfo.outputPath(`${view}.png`), animations: 'disabled' })
-        // The usual mode opens a second page, which Electron cannot do.
-        const { violations, passes } = await new AxeBuilder({ page: w.page }).setLegacyMode().analyze()
-        expect(passes.map(({ id }) => id)).toContain('color-contrast')
-        const serious = violations
-          .filter(({ impact }) => impact === 'serious' || impact === 'critical')
-          .flatMap(({ id, nodes }) => nodes.map(({ html, any }) => `${id}: ${html} ${any[0]?.message ?? ''}`))
-        expect.soft([...serious, ...(await w.page.evaluate(spilling))], view).toEqual([])
-      }
-    })
-  }
+// Contrast depends on the theme alone, and spilling on the size alone.
+for (const [theme, width, height] of [
+  ['light', 1024, 640],
+  ['dark', 1920, 1080],
+]) {
+  test(`${theme} at ${width}×${height}`, async ({ start, store, folder }, testInfo) => {
+    test.slow()
+    const w = await start()
+    await w.resize(width, height)
+    await w.theme(theme)
+    for (const [view, reach] of Object.entries(tour(w, store, join(folder, LONG_NAME)))) {
+      await test.step(view, reach)
+      await w.page.screenshot({ path: testInfo.outputPath(`${view}.png`), animations: 'disabled' })
+      // The usual mode opens a second page, which Electron cannot do.
+      const { violations, passes } = await new AxeBuilder({ page: w.page }).setLegacyMode().analyze()
+      expect(passes.map(({ id }) => id)).toContain('color-contrast')
+      const serious = violations
+        .filter(({ impact }) => impact === 'serious' || impact === 'critical')
+        .flatMap(({ id, nodes }) => nodes.map(({ html, any }) => `${id}: ${html} ${any[0]?.message ?? ''}`))
+      expect.soft([...serious, ...(await w.page.evaluate(spilling))], view).toEqual([])
+    }
+  })
 }

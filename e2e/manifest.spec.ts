@@ -26,7 +26,7 @@ async function poster({ start, store, home }) {
 test('rows come under headings, with hash, author and counts', async ({ start, store, home }) => {
   const w = await poster({ start, store, home })
   await expect(w.graph.locator('.list-heading')).toHaveText(['Journal', 'Versions'])
-  await expect(w.graph.locator('.list-heading + .row')).toHaveText([/^r0 ·/, /^v0 ·/])
+  await expect(w.graph.locator('.list-heading + .row .label')).toHaveText([/^r0 ·/, /^v0 ·/])
   await expect(rowOf(w, 'r1')).toContainText(/layout-agent\+\d+ −\d+8b015b5/)
   for (const id of ['r2', 'r6', 'v1', 'v11']) await expect(rowOf(w, id)).toContainText(/\+\d+ −\d+/)
   // It only gives a name to the version before it.

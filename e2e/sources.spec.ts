@@ -56,6 +56,10 @@ test('the conversation shows Markdown, highlighted code, commands, diffs and ima
   await w.goTo('7d8ecac9')
   await expect(conversation.locator('.markdown code', { hasText: 'total()' }).first()).toBeVisible()
   await expect(conversation.locator('.tool', { hasText: 'npm test' }).first()).toBeAttached()
+  await conversation
+    .getByRole('button', { name: /^Edit src.cart/ })
+    .first()
+    .click()
   await expect(conversation.locator('.is-added', { hasText: 'item.qty' }).first()).toBeAttached()
   await expect(conversation.locator('.is-added span[style*="color"]').first()).toBeAttached()
   await expect(conversation).not.toContainText('Try rounding')

@@ -64,10 +64,10 @@ test('HTML, script links and remote images stay text in every view', async ({ st
   for (const name of ['script', 'file', 'web']) await w.panel('Detail').getByText(name, { exact: true }).last().click()
   await expect.poll(() => w.app.evaluate(() => seen)).toEqual([`asked ${bait}/link`])
 
-  await w.tab('Conversation')
   for (const node of ['a', 'b', 'c']) {
     await w.goTo(node)
-    for (const tab of ['Detail', 'Stderr', 'Raw', 'Files']) {
+    await w.tab('Graph')
+    for (const tab of ['Detail', 'Conversation', 'Stderr', 'Raw', 'Files']) {
       await w.tab(tab)
       await expect(w.panel(tab)).toContainText('window.ran')
       await expectInert(w.page)
