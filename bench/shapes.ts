@@ -1,7 +1,9 @@
 // Histories of unusual shapes, each dropped on an empty window.
+import { readdirSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
 import { isolatedEnv, scratchFolder } from '../src/main/testing/environment.ts'
-import { mb, ms, report } from './report.ts'
+import { mb, ms, report, reportRelative } from './report.ts'
 import { writeManyAgents } from './stores/basis.ts'
 import { writeLongSession } from './stores/claude-code.ts'
 import { generated } from './stores/generated.ts'
@@ -23,6 +25,8 @@ interface Shape {
   /** The label of the node that it opens at. */
   lastLabel: string
   flags?: string[]
+  /** Its opening is also stated against a plain reading of all its files. */
+  hasManyFiles?: boolean
   /** Uses the open history, fails where it shows the wrong thing, and says what it measured. */
   explore(app: App): Promise<string>
 }
@@ -76,6 +80,7 @@ const SHAPES: Shape[] = [
     work: 'lernie: 5,000 steps',
     write: (folder) => writeAgent(folder, 5000),
     lastLabel: 'echo 5000 ',
+    hasManyFiles: true,
     explore: scrubbing,
   },
   {
@@ -94,13 +99,23 @@ const SHAPES: Shape[] = [
   },
 ]
 
+function timeReading(store: string): number {
+  const started = performance.now()
+  for (const entry of readdirSync(store, { recursive: true, withFileTypes: true }))
+    if (entry.isFile()) readFileSync(join(entry.parentPath, entry.name))
+  return performance.now() - started
+}
+
 async function measureShape(app: App, shape: Shape, store: string, screenshots: string | undefined): Promise<void> {
+  // The first reading fills the page cache.
+  const reading = shape.hasManyFiles && Math.min(timeReading(store), timeReading(store))
   await setTimeout(1000)
   const idle = await app.usage()
   const figures: string[] = []
   const longest = await app.longestTask(async () => {
     const time = await app.latency(() => app.drop(store), isCursorAt, shape.lastLabel)
     figures.push(`opens in ${ms(time)} and ${mb((await app.usage()).bytes - idle.bytes)}`)
+    if (reading) reportRelative(`${shape.work}, against reading its files (R: ${ms(reading)})`, time, 3, 'R', reading)
     figures.push(await shape.explore(app))
   })
   await app.photograph(screenshots, shape.name)

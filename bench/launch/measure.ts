@@ -4,7 +4,7 @@ import { windowArguments } from '../../bin/window.js'
 import { ms, reportRelative } from '../report.ts'
 import { backtrail, envOf, ROOT, type Run } from '../run.ts'
 import { median, repeated } from '../timing.ts'
-import { LIBRARY_ROW } from '../window/shown.ts'
+import { HOME_RUN } from '../window/shown.ts'
 
 const GIVE_UP_MS = 60_000
 
@@ -23,9 +23,9 @@ export async function measureLaunch(run: Run): Promise<void> {
   backtrail(run, 'list', '--json')
   const [, ...pairs] = await repeated(1 + Math.max(3, run.rounds), () => ({
     empty: timeLaunch(run, join(import.meta.dirname, 'empty-window.cjs'), 'p'),
-    library: timeLaunch(run, ROOT, LIBRARY_ROW),
+    library: timeLaunch(run, ROOT, HOME_RUN),
   }))
   const empty = median(pairs.map(({ empty }) => empty))
-  const work = `Launch to a usable library (an empty window, E: ${ms(empty)})`
-  reportRelative(work, median(pairs.map(({ library }) => library)), 1.5 * run.corpus.scale, 'E', empty)
+  const work = `Launch to Home and the library (an empty window, E: ${ms(empty)})`
+  reportRelative(work, median(pairs.map(({ library }) => library)), 1.4 * run.corpus.scale, 'E', empty)
 }

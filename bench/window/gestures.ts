@@ -6,7 +6,7 @@ import { GRAPH, hasConversationFollowed, hasGraphFollowed, hasGraphScrolled } fr
 
 const TIMELINE = '[aria-label=Timeline]'
 const INPUTS = 100
-const AIMS = { p95: 50, longestTask: 100 }
+const AIMS = { p95: 33, longestTask: 100 }
 const WHEEL_PIXELS = { notch: 120, fling: 3000 }
 
 /** From the end of the timeline to its start, so that each move lands far from the last. */

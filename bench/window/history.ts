@@ -53,6 +53,17 @@ export async function openLargeHistory(app: App, run: Run): Promise<Opened> {
   }
 }
 
+async function measureReturn(app: App, { corpus, yardsticks }: Run): Promise<void> {
+  const { firstPrompt, lastAnswer } = corpus.truth.giant
+  const large = `${LIBRARY_ROW}[title^="${firstPrompt}"]`
+  const delays = await repeated(5, async () => {
+    await app.page.locator(`${LIBRARY_ROW}:not([title^="${firstPrompt}"]):has([role=img])`).first().click()
+    await setTimeout(1000)
+    return app.latency(() => app.page.locator(large).click(), isCursorAt, lastAnswer)
+  })
+  reportRelative('Return to it from another history', median(delays), 0.5, 'G', yardsticks.G)
+}
+
 async function measureIdle(app: App): Promise<void> {
   // V8 collects the gestures' garbage once, some seconds after they end.
   await setTimeout(IDLE_MS)
@@ -84,13 +95,14 @@ export async function measureHistory(run: Run): Promise<void> {
   const opened = await repeated(run.rounds, () => App.use(envOf(run), (app) => openLargeHistory(app, run)))
   const middle = (figure: keyof Opened): number => median(opened.map((round) => round[figure]))
   reportRelative('Open the large history: first rows', middle('firstRows'), 1, 'G', yardsticks.G)
-  reportRelative('Open the large history: whole graph', middle('whole'), 2.5, 'G', yardsticks.G)
+  reportRelative('Open the large history: whole graph', middle('whole'), 2, 'G', yardsticks.G)
   const mostBytes = 250e6 * corpus.scale
   reportAtMost(`Memory with it open, above the idle ${mb(middle('idleBytes'))}`, middle('openBytes'), mostBytes, mb)
 
   await App.use(envOf(run), async (app) => {
     const { idleBytes } = await openLargeHistory(app, run)
     await app.photograph(screenshots, 'large-history')
+    await measureReturn(app, run)
     await measureGesture(app, 'Scrub, with the graph', scrubGraph)
     await measureGesture(app, 'Scrub, with the conversation', scrubConversation)
     await measureGesture(app, 'Scroll the graph', scrollGraph)

@@ -1,6 +1,7 @@
 // What the benchmark waits to see. Each function runs in the page.
 
 export const GRAPH = '[role=listbox][aria-label=Graph]'
+export const HOME_RUN = '.home .run'
 export const LIBRARY_ROW = '[role=tree][aria-label=Library] [role=treeitem]'
 
 export function hasElement(selector: string): boolean {
