@@ -41,7 +41,12 @@ test('a build with another hash reads the store again, for its list and for its 
         env: { ...env, ELECTRON_RUN_AS_NODE: '1' },
       }),
     )
-  // With its size and time kept, the store looks unchanged, as it does to a codec that reads it in a new way.
+  const patch = (pattern, text) => {
+    for (const path of filesIn(join(app, 'out/main')))
+      writeFileSync(path, readFileSync(path, 'utf8').replace(pattern, text))
+  }
+  // With its size and times kept, the store looks unchanged, as it does to a codec that reads it in a new way.
+  patch(/stats\.ctimeMs/g, '0')
   const writeAs = (word) => utimesSync(writeSession(store, 1, [...chat(word), reply('s', `${word}!`)]), 1, 1)
   const seen = () => [run('list')[0].title, run('search', 'after!').length]
   writeAs('prior')
@@ -49,7 +54,6 @@ test('a build with another hash reads the store again, for its list and for its 
   writeAs('after')
   expect(seen()).toEqual(['prior', 0])
 
-  for (const path of filesIn(join(app, 'out/main')))
-    writeFileSync(path, readFileSync(path, 'utf8').replace(/reading-[0-9a-f]{64}/g, 'another'))
+  patch(/reading-[0-9a-f]{64}/g, 'another')
   expect(seen()).toEqual(['after', 1])
 })

@@ -1,14 +1,14 @@
 // A JSON Lines file that is only appended to: read once and then followed, or glanced at from either end.
 import type { Problem } from '../../shared/model.ts'
 import { type Bookmark, bookmark, hasOnlyGrown, readAt, stampOf, toText } from '../io/files.ts'
-import { badLine, chunksOf, type LineSpan, linesIn, type ReadPosition, readJsonLines } from './json-lines.ts'
+import { badLine, chunksOf, isStray, type LineSpan, linesIn, type ReadPosition, readJsonLines } from './json-lines.ts'
 import { isObject, type Json } from './shape.ts'
 import { withPlain } from './zstd.ts'
 
 const GLANCE_BYTES = 8 * 1024
 const TORN_BYTES = 64 * 1024
 
-/** `ordinal` is the line's number when blank lines are not counted, so that adding some does not change it. */
+/** `ordinal` is the line's number when blank lines and a stray heading are not counted, so that adding some does not change it. */
 export type RecordVisitor = (record: Json, span: LineSpan, ordinal: number) => void
 
 export class GrowingFile {
@@ -37,10 +37,11 @@ export class GrowingFile {
 
   /** The start of that line. */
   tornText(): string {
-    const torn = this.#torn
-    return torn
-      ? toText(withPlain(this.path, (file) => readAt(file, torn.offset, Math.min(torn.length, TORN_BYTES))))
-      : ''
+    return this.#torn ? toText(this.#startOf(this.#torn)) : ''
+  }
+
+  #startOf({ offset, length }: LineSpan): Buffer {
+    return withPlain(this.path, (file) => readAt(file, offset, Math.min(length, TORN_BYTES)))
   }
 
   /** Visits the records that are new since the last call. `afterChunk` is told how much of the file has been read. */
@@ -57,7 +58,7 @@ export class GrowingFile {
           this.#torn = line
           return
         }
-        this.#ordinal++
+        if (this.#ordinal > 0 || isObject(line.value) || !isStray(this.#startOf(line))) this.#ordinal++
         if (isObject(line.value)) visit(line.value, line, this.#ordinal)
         else this.problems.push(badLine(this.path, line))
       },

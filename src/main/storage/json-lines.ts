@@ -190,13 +190,16 @@ export function rawAt(path: string, spans: readonly LineSpan[]): RawRecord[] {
 
 const STRAY_LINES = 10
 
-/** Without the lines that come before the records, such as a pasted heading. A damaged record is no such line. */
+/** Such as a pasted heading. A damaged record is no stray line. */
+export function isStray(line: Buffer): boolean {
+  return !line.includes('":') && !toText(line).trimStart().startsWith('{')
+}
+
 export function pastStrayLines(bytes: Buffer): Buffer {
   let rest = bytes
   for (let count = 0; count < STRAY_LINES; count++) {
     const end = rest.indexOf(NEWLINE)
-    const line = rest.subarray(0, end)
-    if (end < 0 || line.includes('":') || toText(line).trimStart().startsWith('{')) break
+    if (end < 0 || !isStray(rest.subarray(0, end))) break
     rest = rest.subarray(end + 1)
   }
   return rest

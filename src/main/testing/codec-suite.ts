@@ -280,7 +280,7 @@ export function describeCodec(codec, textFile) {
         codec,
         (await refsIn(codec, place)).find(({ id }) => id === ref.id),
       )
-      expect(strayed.graph.nodes.map(({ label }) => label)).toEqual(graph.nodes.map(({ label }) => label))
+      expect(strayed.graph.nodes).toEqual(graph.nodes)
       expect(strayed.problems).toMatchObject([{ file: ref.path, line: 1 }])
       expect(await refsIn(codec, alone)).toHaveLength(1)
     })

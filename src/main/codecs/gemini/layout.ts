@@ -1,6 +1,7 @@
 // Where Gemini CLI keeps things, and how its folders and files are recognised.
 import { basename, dirname, join } from 'node:path'
 import { firstBytes, isFolder, namesIn, realPath, toText } from '../../io/files.ts'
+import { pastStrayLines } from '../../storage/json-lines.ts'
 import type { Host, Place, Store } from '../codec.ts'
 import { worthSniffing } from '../places.ts'
 
@@ -52,7 +53,7 @@ function storePathAt(place: Place): string | null {
   const { path, names } = place
   if (!names) {
     if (!SESSION_NAME.test(basename(path)) && !worthSniffing(place)) return null
-    return HEADER.test(toText(firstBytes(path, HEADER_BYTES))) ? path : null
+    return HEADER.test(toText(pastStrayLines(firstBytes(path, HEADER_BYTES)))) ? path : null
   }
   const tmp = join(path, 'tmp')
   if (basename(path) === '.gemini' || (names.has('tmp') && isTmp(tmp))) return isFolder(tmp) ? realPath(tmp) : tmp
