@@ -1,5 +1,4 @@
 // What Home shows of a history: its last words, what it changed and what it cost.
-import { setTimeout } from 'node:timers/promises'
 import { type Counts, countsOf } from '../../shared/changes.ts'
 import { Refusal } from '../../shared/errors.ts'
 import type { Glance } from '../../shared/library.ts'
@@ -16,8 +15,6 @@ import { familyCost } from './usage/relatives.ts'
 
 /** A larger family is not opened: its digests, which follow appends on another thread, tell nearly as much. */
 const LARGEST_OPENED_BYTES = 8 << 20
-/** Home may only be on its way to a history, which a large reading would hold up. */
-const LARGE_ONES_AFTER_MS = 1000
 const REPLY_LENGTH = 300
 const REPLIES_TRIED = 20
 
@@ -75,14 +72,11 @@ async function byDigests(library: Library, family: readonly [ListedHistory, ...L
   }
 }
 
-/** Null if it is no longer wanted. `askedAt` is a time of `performance.now()`. */
-export async function glanceAt(
-  library: Library,
-  family: readonly [ListedHistory, ...ListedHistory[]],
-  { askedAt, signal }: { askedAt: number; signal: AbortSignal },
-): Promise<Glance | null> {
-  const bytes = [...new Set(family.map(({ ref }) => ref.path))].reduce((sum, path) => sum + weightOf(path), 0)
-  if (bytes <= LARGEST_OPENED_BYTES) return byOpening(library, family[0])
-  await setTimeout(Math.max(0, askedAt + LARGE_ONES_AFTER_MS - performance.now()))
-  return signal.aborted ? null : byDigests(library, family)
+export function isLarge(family: readonly ListedHistory[]): boolean {
+  const paths = [...new Set(family.map(({ ref }) => ref.path))]
+  return paths.reduce((sum, path) => sum + weightOf(path), 0) > LARGEST_OPENED_BYTES
+}
+
+export function glanceAt(library: Library, family: readonly [ListedHistory, ...ListedHistory[]]): Promise<Glance> {
+  return isLarge(family) ? byDigests(library, family) : byOpening(library, family[0])
 }

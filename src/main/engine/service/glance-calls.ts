@@ -11,19 +11,25 @@ import type { WatchedLibrary } from './watched-library.ts'
 /** Times what the last look took. A history that grows all day must not keep the engine busy. */
 const REST_FACTOR = 20
 const LONGEST_REST_MS = 30_000
+/** Home may only be on its way to a history, which a large reading would hold up. */
+const LARGE_ONES_AFTER_MS = 1000
 
 export function glanceCalls(watched: WatchedLibrary, tasks: Tasks): Pick<EngineCalls, 'glance'> {
   const known = new LRUCache<string, { stamp: string; glance: Glance; restsUntil: number }>({ max: 500 })
   let turn: Promise<unknown> = Promise.resolve()
 
-  async function look(key: string, asking: { askedAt: number; signal: AbortSignal }): Promise<Glance | null> {
+  async function look(key: string, askedAt: number, signal: AbortSignal): Promise<Glance | null> {
     const listed = watched.listed(key)
     const family = [listed, ...(await descendantsOf(watched.library, listed))] as const
-    const [stamp, last, started] = [family.map(({ ref }) => ref.stamp).join(), known.get(key), performance.now()]
+    const [stamp, last] = [family.map(({ ref }) => ref.stamp).join(), known.get(key)]
     if (last?.stamp === stamp) return last.glance
-    const glance = await (await import('../glance.ts')).glanceAt(watched.library, family, asking)
+    const { glanceAt, isLarge } = await import('../glance.ts')
+    if (isLarge(family)) await setTimeout(Math.max(0, askedAt + LARGE_ONES_AFTER_MS - performance.now()))
+    if (signal.aborted) return null
+    const started = performance.now()
+    const glance = await glanceAt(watched.library, family)
     const rest = Math.min(LONGEST_REST_MS, (performance.now() - started) * REST_FACTOR)
-    if (glance) known.set(key, { stamp, glance, restsUntil: last ? performance.now() + rest : 0 })
+    known.set(key, { stamp, glance, restsUntil: last ? performance.now() + rest : 0 })
     return glance
   }
 
@@ -33,7 +39,7 @@ export function glanceCalls(watched: WatchedLibrary, tasks: Tasks): Pick<EngineC
         const askedAt = performance.now()
         await watched.loaded
         await setTimeout(Math.max(0, (known.get(key)?.restsUntil ?? 0) - performance.now()))
-        const answer = turn.then(() => (signal.aborted ? null : look(key, { askedAt, signal })))
+        const answer = turn.then(() => (signal.aborted ? null : look(key, askedAt, signal)))
         turn = answer.catch(() => undefined)
         return answer
       }),
