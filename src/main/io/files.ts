@@ -138,8 +138,12 @@ export function filesAt(root: string, ...route: string[]): string[] {
 export function stampOf(...paths: string[]): string {
   return paths
     .map(statOf)
-    .map((stats) => (stats ? `${stats.ino}:${stats.size}:${stats.mtimeMs}^${stats.ctimeMs}` : '-'))
+    .map((stats) => (stats ? stampOfStats(stats) : '-'))
     .join(' ')
+}
+
+export function stampOfStats(stats: fs.Stats): string {
+  return `${stats.ino}:${stats.size}:${stats.mtimeMs}^${stats.ctimeMs}`
 }
 
 /** A change of mode or owner alters a stamp, since so does a rewrite that keeps its time. Neither is a sign of life. */

@@ -1,6 +1,8 @@
 // Plan, preview, apply, undo. docs/restore.md states the promises.
+
 import { resolve } from 'node:path'
 import { Refusal } from '../../shared/errors.ts'
+import { DAY_MS } from '../../shared/format.ts'
 import type { PastRestore, RestorePlan, RestoreResult } from '../../shared/restore.ts'
 import { apply } from './apply.ts'
 import { refusing } from './disk/errors.ts'
@@ -17,8 +19,6 @@ export { whyFolderIsNeeded } from './plan/placement.ts'
 export type { OnDisk, Wanted } from './plan/wanted.ts'
 export { saveFile, type WriteText } from './save.ts'
 export type { RestoreRequest }
-
-const DAY_MS = 86_400_000
 
 export interface Contents {
   disk: Buffer | null

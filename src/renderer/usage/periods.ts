@@ -1,5 +1,6 @@
 // The stretches of time that the chart can show, and its bars. A day is its local name, as 2026-07-28.
-const DAY_MS = 86_400_000
+import { DAY_MS } from '../../shared/format.ts'
+
 const MOST_DAYS = 190
 const MOST_MONTHS = 120
 /** So that one day's work is not drawn as a wall. */

@@ -3,7 +3,7 @@ import { basename, dirname, join } from 'node:path'
 import { Refusal } from '../../../shared/errors.ts'
 import { projectKey } from '../../../shared/projects.ts'
 import { largeCache } from '../../io/caches.ts'
-import { lstatOf, namesIn, pathInside, stampOf, statOf } from '../../io/files.ts'
+import { lstatOf, namesIn, pathInside, stampOf, stampOfStats, statOf } from '../../io/files.ts'
 import { mapPaced } from '../../io/pacing.ts'
 import { parseJson } from '../../storage/json.ts'
 import { chunksOf, linesAround } from '../../storage/json-lines.ts'
@@ -28,7 +28,7 @@ const known = largeCache<Known>(50_000)
 
 function knownOf(path: string): Known {
   const link = lstatOf(path)
-  const stamp = link?.isFile() ? `${link.ino}:${link.size}:${link.mtimeMs}^${link.ctimeMs}` : stampOf(path)
+  const stamp = link?.isFile() ? stampOfStats(link) : stampOf(path)
   const before = known.get(path)
   if (before?.stamp === stamp) return before
   const isReadable = link?.isFile() || pathInside(dirname(path), basename(path)) !== null

@@ -1,8 +1,9 @@
 // The table that ships with the app. Its library finds the model; its own sums would take too long for every call.
+
 import { type ConditionalPrice, calcPrice, type ModelInfo, type ModelPrice } from '@pydantic/genai-prices'
+import { DAY_MS } from '../../../../shared/format.ts'
 import { type Rates, ratesFrom, type Schedule, type Tariff } from './tariff.ts'
 
-const DAY_MS = 86_400_000
 const BEDROCK_ID = /^(?:[a-z-]+\.)?(?:anthropic|amazon|meta|mistral|openai|qwen)\./
 const RATE_KEYS = {
   input: 'input_mtok',
