@@ -20,21 +20,16 @@ import { LiveHistory } from './live-history.ts'
 
 const RECORDS = [prompt('ask', 'Fix it'), call('test', 'Bash', { command: 'npm test' })]
 
-async function following(records = RECORDS) {
+async function opened() {
   const root = scratchFolder()
-  const path = writeSession(root, 1, records)
+  const path = writeSession(root, 1, RECORDS)
   const library = await libraryOf([root])
   const announced = []
   const live = new LiveHistory(library, library.all()[0], (info) => announced.push(info))
   onTestFinished(() => live.close())
+  await live.loaded
   const labels = () => live.pages.tree.nodes.map(({ label }) => label)
   return { path, live, library, announced, labels }
-}
-
-async function opened(records) {
-  const followed = await following(records)
-  await followed.live.loaded
-  return followed
 }
 
 describe('an open history', () => {
@@ -123,7 +118,10 @@ describe('an open history', () => {
   })
 
   test('stops loading, and announces nothing, once it is closed', async () => {
-    const { live, announced } = await following(Array.from({ length: 60 }, (_, at) => reply(`r${at}`, 'x'.repeat(1e5))))
+    const root = scratchFolder()
+    writeSession(root, 1, RECORDS)
+    const [library, announced] = [await libraryOf([root]), []]
+    const live = new LiveHistory(library, library.all()[0], (info) => announced.push(info))
     live.close()
     await expect(Promise.all([live.ready, live.loaded])).rejects.toThrow('aborted')
     expect(announced).toEqual([])

@@ -113,6 +113,7 @@ export class LiveHistory {
     }
     const read = await this.#library.open(this.listed, { signal: this.#closed.signal, onProgress })
     const history = await withRecordings(this.#library, this.listed, read)
+    this.#closed.signal.throwIfAborted()
     this.#fraction = 1
     this.#show(history)
     this.#busy = false
