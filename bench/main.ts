@@ -4,6 +4,7 @@ import { cpus, loadavg, totalmem } from 'node:os'
 import { join, resolve } from 'node:path'
 import { Command, Option } from 'commander'
 import { scratchFolder } from '../src/main/testing/environment.ts'
+import { measureAppends } from './appends.ts'
 import { measureCommands } from './commands.ts'
 import { measureFiles } from './files/measure.ts'
 import { measureGiants } from './giants.ts'
@@ -34,13 +35,17 @@ const options = new Command('npm run bench --')
   .addOption(
     new Option('--only <part...>', 'only these parts').choices([
       ...Object.keys(PARTS),
+      'appends',
       'files',
       'shapes',
       'giants',
       'recorder',
     ]),
   )
-  .option('--shape <name>', 'of the files’ sessions, the shapes and the giants, only those whose name holds this')
+  .option(
+    '--shape <name>',
+    'of the appends, the files’ sessions, the shapes and the giants, only those whose name holds this',
+  )
   .option('--stores <folder>', 'keep the generated stores here, and use them again')
   .option('--screenshots <folder>', 'save pictures of the window here')
   .option('--ccusage <path>', 'compare `usage` with this ccusage')
@@ -80,6 +85,7 @@ if (parts.length > 0) {
   for (const [, measure] of parts)
     await measure({ corpus, yardsticks, rounds, scratch, node: options.node, screenshots, ccusage })
 } else printHeading()
+if (options.only?.includes('appends') ?? !options.large) await measureAppends(scratch, options.shape ?? '')
 if (options.only?.includes('files') ?? !options.large) await measureFiles(stores, scratch, options.shape ?? '')
 if (options.only?.includes('shapes') ?? !options.large)
   await measureShapes({ stores, scratch, screenshots, named: options.shape ?? '' })

@@ -103,19 +103,25 @@ class Writer {
 }
 
 /** `folder` stands for `$XDG_DATA_HOME`. */
-export function writeHeavyDatabase(folder: string, bytes: number): void {
+export function writeManySessions(folder: string, count: number, more?: (writer: Writer) => void): void {
   mkdirSync(join(folder, 'opencode'))
   const database = new DatabaseSync(join(folder, 'opencode/opencode.db'))
   database.exec(`PRAGMA journal_mode = OFF; ${SCHEMA}; BEGIN`)
   const writer = new Writer(database)
-  for (let number = 1; number < SESSIONS; number++)
+  for (let number = 1; number <= count; number++)
     writer.session(`Chore ${number}`, `/home/dev/project-${number % 20}`, () => writer.turn(`Chore ${number}`, 'Done.'))
-  writer.session(`${FIRST_PROMPT} tidy the loaders`, PROJECT, () => {
-    for (let [turn, isLast] = [1, false]; !isLast; turn++) {
-      isLast = writer.bytes >= bytes
-      writer.turn(`Task ${turn}: tidy the loaders`, isLast ? LAST_ANSWER : `Task ${turn} is done.`)
-    }
-  })
+  more?.(writer)
   database.exec('COMMIT; PRAGMA journal_mode = WAL')
   database.close()
+}
+
+export function writeHeavyDatabase(folder: string, bytes: number): void {
+  writeManySessions(folder, SESSIONS - 1, (writer) =>
+    writer.session(`${FIRST_PROMPT} tidy the loaders`, PROJECT, () => {
+      for (let [turn, isLast] = [1, false]; !isLast; turn++) {
+        isLast = writer.bytes >= bytes
+        writer.turn(`Task ${turn}: tidy the loaders`, isLast ? LAST_ANSWER : `Task ${turn} is done.`)
+      }
+    }),
+  )
 }

@@ -97,6 +97,11 @@ export interface Codec<Ref extends HistoryRef = HistoryRef> {
   lookUp(store: Store, working: Place, host?: Host): Promise<Ref[]>
   /** The ref with its stamp as it is now, or null when the history is gone. Cheap. */
   restamp(ref: Ref): Promise<Ref | null>
+  /**
+   * For a route from a store's `data` that lies outside each history's own path: the id of the only history that a
+   * change there can concern, or null for none. Where it is undefined, the store is listed again.
+   */
+  ownerOf?(route: string): string | null | undefined
   /** Cheap: it is asked every second. Leaves out those whose fate cannot be known here. */
   processesIn?(store: Store): RecordedProcess[]
   /**

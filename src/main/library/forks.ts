@@ -1,4 +1,5 @@
 // Tells the forks among histories whose source does not mark them.
+import { isDeepStrictEqual } from 'node:util'
 import type { Summarized } from '../history/history.ts'
 
 type Origin = NonNullable<Summarized['origin']>
@@ -13,12 +14,13 @@ export class Forks {
   /** By origin, then by the history's id, since two copies of a store hold the same history. */
   readonly #sharers = new Map<string, Map<string, Origin>>()
 
-  /** Says whether it shares its start with another. */
+  /** Says whether that is news for others that share its start. */
   note({ summary: { id }, origin }: Summarized): boolean {
     if (!origin) return false
     const sharers = this.#sharers.get(origin.id) ?? new Map()
+    const earlier = sharers.get(id)
     this.#sharers.set(origin.id, sharers.set(id, origin))
-    return sharers.size > 1
+    return sharers.size > 1 && !isDeepStrictEqual(earlier, origin)
   }
 
   isFork({ summary: { id }, origin, isFork }: Summarized): boolean {

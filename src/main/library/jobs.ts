@@ -1,11 +1,12 @@
 import { countProblems } from './damage.ts'
 import { digestAll } from './digests/digesting.ts'
+import { refsOf } from './places.ts'
 import { indexSome } from './search/indexing.ts'
 import { scanAll } from './search/scan.ts'
 import { bytesAt, bytesToKeep } from './space.ts'
 import { summarizeAll } from './summaries.ts'
 
 /** The work that can go to another thread. Arguments and results are plain data. */
-export const JOBS = { summarizeAll, scanAll, indexSome, digestAll, bytesAt, bytesToKeep, countProblems }
+export const JOBS = { refsOf, summarizeAll, scanAll, indexSome, digestAll, bytesAt, bytesToKeep, countProblems }
 
 export type Jobs = typeof JOBS

@@ -276,7 +276,10 @@ export class Library {
   }
 
   async #list(selection: Selection, place: string): Promise<void> {
-    const rows = (await refsOf(selection, this.options.host)).flatMap((ref) => (isStoodIn(ref.path) ? [] : { ref }))
+    const { host } = this.options
+    const isKnownLarge = (this.#keysOf.get(selection)?.length ?? 0) >= WORTH_THREADS
+    const refs = isKnownLarge ? this.workers.borrow((jobs) => jobs.refsOf(selection, host)) : refsOf(selection, host)
+    const rows = (await refs).flatMap((ref) => (isStoodIn(ref.path) ? [] : { ref }))
     if (this.#places.get(place)?.selections.includes(selection)) this.#hold(selection, place, rows)
   }
 

@@ -1,5 +1,5 @@
 import { appendFileSync, renameSync, rmSync } from 'node:fs'
-import { dirname, join } from 'node:path'
+import { basename, dirname, join } from 'node:path'
 import { DatabaseSync } from 'node:sqlite'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { scratchFolder } from '../testing/environment.ts'
@@ -125,6 +125,7 @@ test('shows a session as running while it grows, and as complete once it is sile
 test.each([
   ['locode-home', (path) => path],
   ['lernie-shop', (path) => join(path, 'driver.log')],
+  ['lernie-shop', (path) => join(path, '../../repo.git/refs/heads/agents', basename(path))],
 ])('in %s, a history that grows is read again without listing its store', async (name, fileOf) => {
   const { library, isWatching } = await watched([unpack(name)])
   await isWatching
@@ -134,4 +135,15 @@ test.each([
   appendFileSync(fileOf(history.ref.path), '\n')
   await expect.poll(() => history.ref.stamp, PATIENCE).not.toBe(stamp)
   expect(relist).not.toHaveBeenCalled()
+})
+
+test('a large store is listed again on a thread', async () => {
+  const root = scratchFolder()
+  const titles = Array.from({ length: 200 }, (_, number) => `Chore ${1000 + number}`)
+  const paths = titles.map((title, number) => writeSession(root, number, chat(title)))
+  const { shows, isWatching } = await watched([root])
+  await isWatching
+  rmSync(paths[0])
+  writeSession(root, 200, chat('Last'))
+  await shows(...titles.slice(1), 'Last')
 })

@@ -1,11 +1,11 @@
 // Keeps a library current: file events say what to read again, and a slow tick covers what raises no event.
 
-import { dirname } from 'node:path'
+import { dirname, relative } from 'node:path'
 import { codecOf, recordSearchOf } from '../codecs/index.ts'
 import { isFolder, isWithin, stampOf } from '../io/files.ts'
 import { FolderWatch } from '../io/folder-watch.ts'
 import type { Library, ListedHistory } from './library.ts'
-import { DEFAULT_PLACE, defaultStores } from './places.ts'
+import { DEFAULT_PLACE, defaultStores, type Selection } from './places.ts'
 
 const PACE = { settleMs: 400, tickMs: 1000 }
 /** The share of the time that looking for new stores may take, so that an idle window stays idle. */
@@ -112,11 +112,12 @@ export class LibraryWatcher {
     const grown = Map.groupBy(touched, ([path, onlyWritten]) => soleOwner(byPath, path, onlyWritten))
     for (const [history, events] of grown)
       if (history && (await this.#restamp(history))) for (const [path] of events) touched.delete(path)
-    const paths = [...touched.keys()]
     for (const { place, selections } of this.#library.places()) {
       for (const selection of selections) {
-        const isTouched = selection.store.data.some((data) => paths.some((path) => isWithin(data, path)))
-        if (isTouched) await this.#library.relist(selection, place)
+        const routes = selection.store.data.flatMap((data) =>
+          [...touched.keys()].flatMap((path) => (isWithin(data, path) ? relative(data, path) : [])),
+        )
+        if (!(await this.#restampOwners(selection, routes))) await this.#library.relist(selection, place)
       }
     }
     if (this.#isClosed) return
@@ -125,6 +126,19 @@ export class LibraryWatcher {
     this.#library.announce(changed)
     this.sync()
     if (!this.#isClosed) this.#listener.onRefreshed()
+  }
+
+  /** False unless every one of the routes is known to concern no more than a history that is still there. */
+  async #restampOwners(selection: Selection, routes: readonly string[]): Promise<boolean> {
+    const owners = new Set(routes.map((route) => codecOf(selection.store).ownerOf?.(route)))
+    owners.delete(null)
+    if (owners.size === 0) return true
+    // Which histories a working folder has can change with any of them.
+    if (selection.working) return false
+    const histories = this.#library.all().filter(({ ref, holders }) => owners.has(ref.id) && holders.has(selection))
+    if (histories.length !== owners.size) return false
+    for (const history of histories) if (!(await this.#restamp(history))) return false
+    return true
   }
 
   /** False if it has gone. */

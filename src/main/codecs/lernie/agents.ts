@@ -1,6 +1,6 @@
 // The agents of a store, each with a stamp of the files that change while it runs.
 
-import { join } from 'node:path'
+import { join, sep } from 'node:path'
 import { isFolder, isWithin, namesIn, sha256, stampOf, statOf } from '../../io/files.ts'
 import { currentLocks, type LockLookup } from '../../io/locks.ts'
 import { mapPaced } from '../../io/pacing.ts'
@@ -9,6 +9,7 @@ import { chosenPlace } from '../places.ts'
 import { locate } from './detect.ts'
 import {
   AGENT_BRANCHES,
+  AGENT_ID,
   type AgentRef,
   agentFolder,
   agentIds,
@@ -59,6 +60,13 @@ export async function listAgents({ path }: Store): Promise<AgentRef[]> {
 export async function restamp({ layout, id }: AgentRef): Promise<AgentRef | null> {
   const exists = isFolder(agentFolder(layout, id)) || tipOf(layout, id) !== undefined
   return exists ? refOf(layout, id, currentLocks()) : null
+}
+
+/** A branch, a mark, a worktree and an inbox all bear their agent's id. An object counts only once a branch leads to it. */
+export function ownerOf(route: string): string | null | undefined {
+  const names = route.replace(/\.lock$/, '').split(sep)
+  if (names[0] === GITDIR && names[1] === 'objects') return null
+  return names.findLast((name) => AGENT_ID.test(name))
 }
 
 /** An agent works in its own worktree, unless its `cwd` mark sends its tools elsewhere. */

@@ -5,7 +5,7 @@ import { isFolder, namesIn, statOf } from '../../io/files.ts'
 import { bundleRefs } from '../../storage/git/refs.ts'
 import type { Place } from '../codec.ts'
 import { worthSniffing } from '../places.ts'
-import { AGENT_BRANCHES, AGENT_ID, CONFIG_BRANCHES, GITDIR, type Layout, namesUnder, refsOf } from './layout.ts'
+import { AGENT_BRANCHES, AGENT_ID, CONFIG_BRANCHES, configRefs, GITDIR, type Layout, namesUnder } from './layout.ts'
 
 const BUNDLE = 'agents.bundle'
 const STEP_FILES = ['request.json', 'response.json']
@@ -21,7 +21,7 @@ export interface Found {
 
 function isWorkspace(root: string): boolean {
   if (!isFolder(join(root, GITDIR))) return false
-  const refs = refsOf({ root, steps: 'steps', git: GITDIR }, (name) => name.startsWith(CONFIG_BRANCHES))
+  const refs = configRefs({ root, steps: 'steps', git: GITDIR })
   return namesUnder(refs, CONFIG_BRANCHES).length > 0 || holdsAgents(join(root, 'steps'))
 }
 

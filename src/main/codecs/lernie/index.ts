@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import { xdgDataHome } from '../../io/host.ts'
 import type { Codec, Host, Place, Store } from '../codec.ts'
-import { agentsWorkingIn, listAgents, restamp } from './agents.ts'
+import { agentsWorkingIn, listAgents, ownerOf, restamp } from './agents.ts'
 import { locate } from './detect.ts'
 import { extractsOf, filesOf } from './files-of.ts'
 import { openAgent } from './history.ts'
@@ -36,6 +36,7 @@ export const lernie: Codec<AgentRef> = {
   list: listAgents,
   lookUp: agentsWorkingIn,
   restamp,
+  ownerOf,
   filesOf,
   extractsOf,
   whyNoPutBack: () => 'An agent is a branch of a repository that others share, and Backtrail changes none.',

@@ -6,7 +6,7 @@ import { namesIn, subfoldersIn } from '../../io/files.ts'
 import { bundleSource } from '../../storage/git/bundle.ts'
 import { folderSource } from '../../storage/git/folder.ts'
 import { type UnreadFormat, unreadFormatOf } from '../../storage/git/formats.ts'
-import { bundleRefs, type Refs, repositoryRefs } from '../../storage/git/refs.ts'
+import { bundleRefs, type Refs, repositoryRef, repositoryRefs } from '../../storage/git/refs.ts'
 import { Repository } from '../../storage/git/repository.ts'
 import { timeOf } from '../../storage/shape.ts'
 
@@ -55,15 +55,19 @@ export function stepNames(folder: string): string[] {
     .sort((a, b) => Number(a) - Number(b))
 }
 
-export function refsOf({ root, git }: Layout, wanted: (name: string) => boolean): Refs {
+export function refsOf({ root, git }: Layout, wanted: (name: string) => boolean, under?: string): Refs {
   if (git === null) return new Map()
-  return git === GITDIR ? repositoryRefs(root, git, wanted) : bundleRefs(join(root, git))
+  return git === GITDIR ? repositoryRefs(root, git, wanted, under) : bundleRefs(join(root, git))
 }
 
 /** The commit that an agent's branch points at. */
 export function tipOf(layout: Layout, id: string): string | undefined {
   const branch = AGENT_BRANCHES + id
-  return refsOf(layout, (name) => name === branch).get(branch)
+  return layout.git === GITDIR ? repositoryRef(layout.root, GITDIR, branch) : refsOf(layout, () => true).get(branch)
+}
+
+export function configRefs(layout: Layout): Refs {
+  return refsOf(layout, () => true, CONFIG_BRANCHES)
 }
 
 export function namesUnder(refs: Refs, prefix: string): string[] {
@@ -71,7 +75,7 @@ export function namesUnder(refs: Refs, prefix: string): string[] {
 }
 
 export function agentIds(layout: Layout, wanted: (id: string) => boolean): string[] {
-  const refs = refsOf(layout, (name) => name.startsWith(AGENT_BRANCHES) && wanted(name.slice(AGENT_BRANCHES.length)))
+  const refs = refsOf(layout, (name) => wanted(name.slice(AGENT_BRANCHES.length)), AGENT_BRANCHES)
   // An id becomes part of paths, so a ref's name must be a plain one.
   const ids = new Set(namesUnder(refs, AGENT_BRANCHES).filter((id) => /^\w[\w.-]*$/.test(id) && wanted(id)))
   for (const id of namesIn(join(layout.root, layout.steps)).filter((name) => !ids.has(name) && wanted(name))) {
@@ -83,8 +87,7 @@ export function agentIds(layout: Layout, wanted: (id: string) => boolean): strin
 
 export function unreadFormatIn(layout: Layout): UnreadFormat | null {
   if (layout.git === null) return null
-  const refs = refsOf(layout, (name) => name.startsWith(CONFIG_BRANCHES))
-  return unreadFormatOf(join(layout.root, layout.git), refs)
+  return unreadFormatOf(join(layout.root, layout.git), configRefs(layout))
 }
 
 export function openRepository(layout: Layout): Repository | null {

@@ -1,7 +1,18 @@
 // Branches and marks, from a bare repository or a bundle's header.
 
 import { join } from 'node:path'
-import { confined, firstBytes, isFolder, lstatOf, namesIn, readBytes, toText } from '../../io/files.ts'
+import { LRUCache } from 'lru-cache'
+import {
+  confined,
+  firstBytes,
+  isFolder,
+  lstatOf,
+  namesIn,
+  readBytes,
+  stampOf,
+  subfoldersIn,
+  toText,
+} from '../../io/files.ts'
 
 export type Refs = ReadonlyMap<string, string>
 
@@ -43,17 +54,38 @@ function textOrEmpty(root: string, ...parts: string[]): string {
   }
 }
 
-/** The packed refs, and the loose ones that `wanted` accepts. One that is unreadable has a value that is no hash. */
-export function repositoryRefs(root: string, gitdir: string, wanted: (name: string) => boolean): Refs {
+const packedOf = new LRUCache<string, { stamp: string; refs: Refs }>({ max: 8 })
+
+/** Kept, since each of a repository's many histories asks for its own branch. */
+function packedRefs(root: string, gitdir: string): Refs {
+  const path = join(root, gitdir, 'packed-refs')
+  const [stamp, known] = [stampOf(path), packedOf.get(path)]
+  if (known?.stamp === stamp) return known.refs
   const refs = refLines(textOrEmpty(root, gitdir, 'packed-refs'))
+  packedOf.set(path, { stamp, refs })
+  return refs
+}
+
+/** Costs the same however many refs there are. One that is unreadable has a value that is no hash. */
+export function repositoryRef(root: string, gitdir: string, name: string): string | undefined {
+  const loose = join(root, gitdir, name)
+  return lstatOf(loose) && !isFolder(loose)
+    ? textOrEmpty(root, gitdir, name).trim()
+    : packedRefs(root, gitdir).get(name)
+}
+
+/** The refs below the folder `under` that `wanted` accepts, packed or loose. */
+export function repositoryRefs(root: string, gitdir: string, wanted: (name: string) => boolean, under = 'refs/'): Refs {
+  const refs = new Map([...packedRefs(root, gitdir)].filter(([name]) => name.startsWith(under) && wanted(name)))
   const visit = (folder: string, depth: number): void => {
-    for (const name of namesIn(join(root, gitdir, folder)).map((entry) => `${folder}/${entry}`)) {
-      if (name.endsWith('.lock')) continue
-      if (depth < REF_DEPTH && lstatOf(join(root, gitdir, name))?.isDirectory()) visit(name, depth + 1)
-      else if (wanted(name) && !isFolder(join(root, gitdir, name)))
-        refs.set(name, textOrEmpty(root, gitdir, name).trim())
+    const others = new Set(subfoldersIn(join(root, gitdir, folder)))
+    for (const entry of namesIn(join(root, gitdir, folder)).filter((each) => !each.endsWith('.lock'))) {
+      const name = folder + entry
+      if (others.has(entry) && isFolder(join(root, gitdir, name))) {
+        if (depth < REF_DEPTH && lstatOf(join(root, gitdir, name))?.isDirectory()) visit(`${name}/`, depth + 1)
+      } else if (wanted(name)) refs.set(name, textOrEmpty(root, gitdir, name).trim())
     }
   }
-  visit('refs', 0)
+  visit(under, 0)
   return refs
 }

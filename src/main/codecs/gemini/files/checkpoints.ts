@@ -14,7 +14,7 @@ import { type Extract, linesAt } from '../../../storage/extract.ts'
 import { looseExtract } from '../../../storage/git/extracts.ts'
 import { folderSource } from '../../../storage/git/folder.ts'
 import { objectFilesBehind } from '../../../storage/git/reachable.ts'
-import { repositoryRefs } from '../../../storage/git/refs.ts'
+import { repositoryRef } from '../../../storage/git/refs.ts'
 import { type Commit, Repository } from '../../../storage/git/repository.ts'
 import { ShadowObjects } from '../../../storage/git/shadow.ts'
 import { readJson } from '../../../storage/json.ts'
@@ -96,7 +96,7 @@ export class Checkpoints {
     }
     this.indexes = new Map(indexes.map((index) => [index.call, index]))
     const isThere = isFolder(join(this.home, this.gitdir))
-    const tip = isThere && repositoryRefs(this.home, this.gitdir, (name) => name === BRANCH).get(BRANCH)
+    const tip = isThere && repositoryRef(this.home, this.gitdir, BRANCH)
     if (!tip || tip === this.commits[0]?.oid) return this
     this.commits = []
     await unlessLost(async () => {
