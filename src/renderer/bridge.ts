@@ -1,5 +1,5 @@
 // The only module that touches the bridge to the main process.
-import type { Bridge, Calls } from '../shared/ipc.ts'
+import { type Bridge, type Calls, SENT_AS_TEXT } from '../shared/ipc.ts'
 
 export type Result<Name extends keyof Calls> = Awaited<ReturnType<Calls[Name]>>
 
@@ -13,5 +13,5 @@ export async function call<Name extends keyof Calls>(
 ): Promise<Result<Name>> {
   const answer = await bridge.call(name, ...args)
   if (answer.error !== undefined) throw new Error(answer.error)
-  return answer.value
+  return SENT_AS_TEXT.some((each) => each === name) ? JSON.parse(answer.value as string) : answer.value
 }

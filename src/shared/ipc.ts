@@ -196,6 +196,9 @@ export type Emit = <Name extends keyof Events>(name: Name, payload: Events[Name]
 
 export const CHANNELS = { call: 'backtrail:call', drop: 'backtrail:drop', event: 'backtrail:event' } as const
 
+/** Their long answers travel as JSON text, which crosses into the page many times quicker than objects do. */
+export const SENT_AS_TEXT: readonly (keyof EngineCalls)[] = ['library', 'rows', 'conversation']
+
 export type Answer<T> = { value: T; error?: undefined } | { error: string }
 
 /** What the preload script puts on `window.backtrail`. `Dropped` is the DOM's `File`. */

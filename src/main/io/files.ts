@@ -106,11 +106,22 @@ function listing(folder: string, read: () => string[], isWanted: (found?: Mounte
   }
 }
 
+const tidied = (names: string[]): string[] => names.filter((name) => !LITTER.test(name)).sort()
+
 /** Sorted, without what other systems leave behind. */
 export function namesIn(folder: string): string[] {
-  return listing(folder, () => fs.readdirSync(folder))
-    .filter((name) => !LITTER.test(name))
-    .sort()
+  return tidied(listing(folder, () => fs.readdirSync(folder)))
+}
+
+/** As `namesIn`, and which of them are links. The others cannot lead out of the folder, so they need no `confined`. */
+export function namesAndLinksIn(folder: string): [names: string[], links: string[]] {
+  const links: string[] = []
+  const read = (): string[] =>
+    fs.readdirSync(folder, { withFileTypes: true }).map((entry) => {
+      if (entry.isSymbolicLink()) links.push(entry.name)
+      return entry.name
+    })
+  return [tidied(listing(folder, read)), links]
 }
 
 /** The names of all but regular files, so links too. */

@@ -1,8 +1,8 @@
 // Whose changes are on show, and whether changes are counted unasked.
 import { create } from 'zustand'
 import type { Counts, Scope } from '../../shared/changes.ts'
-import type { Cursor } from '../../shared/views.ts'
 import { show, useLayout } from '../app/layout.ts'
+import { useIsRushing, useSettledCursor } from '../history/scrubbing.ts'
 import { useHistory, useOpen } from '../history/store.ts'
 import { useCall } from '../ui/use-call.ts'
 
@@ -38,7 +38,7 @@ export function useIsCounted(): boolean {
 export function useScope(): Scope {
   const of = useChanges(({ extent }) => extent)
   const range = useOpen((open) => open.range)
-  const node = useOpen(({ cursor }) => (cursor as Cursor).node.id)
+  const node = useSettledCursor().node.id
   if (of === 'range' && range) return { of, range }
   return of === 'turn' || of === 'step' ? { of, node } : { of: 'history' }
 }
@@ -51,5 +51,6 @@ export function useTotalCounts(): Counts | undefined {
 /** For those of the nodes that changed files. */
 export function useCounts(nodes: string[] | undefined): Record<string, Counts> | undefined {
   const { key, revision } = useOpen(({ info }) => info)
-  return useCall('changeCounts', useIsCounted() && nodes ? [key, nodes] : null, revision).value
+  const isRushing = useIsRushing()
+  return useCall('changeCounts', useIsCounted() && nodes && !isRushing ? [key, nodes] : null, revision).value
 }

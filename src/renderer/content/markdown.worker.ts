@@ -1,3 +1,3 @@
 import { parseMarkdown } from './markdown-tree.ts'
 
-self.onmessage = ({ data }: MessageEvent<string>): void => self.postMessage(parseMarkdown(data))
+self.onmessage = ({ data }: MessageEvent<string[]>): void => self.postMessage(data.map((text) => parseMarkdown(text)))

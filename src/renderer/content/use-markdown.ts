@@ -17,34 +17,43 @@ interface Parsing {
   pieces?: Piece[] | null
 }
 
-const parse = deadlineWorker<string, Piece[] | null>(
+const parse = deadlineWorker<string[], (Piece[] | null)[] | null>(
   () => new Worker(new URL('./markdown.worker.ts', import.meta.url), { type: 'module' }),
   DEADLINE_MS,
   null,
 )
 const known = new LRUCache<string, Parsing>({ maxSize: 2_000_000, sizeCalculation: (_, text) => text.length + 100 })
 let queue = Promise.resolve()
+let waiting = new Map<string, Parsing>()
+
+/** Together, which saves a round trip for each. Where that fails, one of them is to blame, and each is tried alone. */
+async function parseWaiting(): Promise<void> {
+  const batch = waiting
+  waiting = new Map()
+  const together = batch.size > 1 ? await parse([...batch.keys()]) : null
+  for (const [index, [text, parsing]] of [...batch].entries())
+    parsing.pieces = (together ? together[index] : (await parse([text]))?.[0]) ?? null
+}
 
 function parsingOf(text: string): Parsing {
   if (text.length > LONGEST_PARSED) return { done: Promise.resolve(), pieces: null }
-  const earlier = known.get(text)
+  const earlier = known.get(text) ?? waiting.get(text)
   if (earlier) return earlier
-  queue = queue.then(async () => {
-    parsing.pieces = await parse(text)
-  })
+  if (waiting.size === 0) queue = queue.then(parseWaiting)
   const parsing: Parsing = { done: queue }
+  waiting.set(text, parsing)
   known.set(text, parsing)
   return parsing
 }
 
 export async function parseAhead(contents: NodeContent | readonly NodeContent[]): Promise<void> {
-  const waiting = [contents]
+  const pending = [contents]
     .flat()
     .flatMap(({ body }) => body.blocks.flatMap((block) => (block.type === 'text' ? parsingOf(block.text) : [])))
     .filter(({ pieces }) => pieces === undefined)
-  if (waiting.length > 0)
+  if (pending.length > 0)
     await Promise.race([
-      Promise.all(waiting.map(({ done }) => done)),
+      Promise.all(pending.map(({ done }) => done)),
       new Promise((resolve) => setTimeout(resolve, PATIENCE_MS)),
     ])
 }

@@ -1,11 +1,13 @@
 // The cursor's branch, to read. Only a stretch of it is mounted, which slides as the user scrolls.
 
-import { type ReactNode, useDeferredValue, useEffect, useLayoutEffect, useRef, useState } from 'react'
+import { type ReactNode, useEffect, useLayoutEffect, useRef, useState } from 'react'
 import { bisect } from '../../shared/bisect.ts'
+import type { Calls } from '../../shared/ipc.ts'
 import type { Cursor } from '../../shared/views.ts'
 import { useCounts } from '../changes/store.ts'
 import { parseAhead } from '../content/use-markdown.ts'
 import { useOpenEntry, useRunning } from '../history/entry.ts'
+import { useFetchAhead, useIsRushing } from '../history/scrubbing.ts'
 import { moveTo, reportCursorInView, useOpen } from '../history/store.ts'
 import { bookmarkAt } from '../notes/store.ts'
 import { useMatchHighlights } from '../search/use-match-highlights.ts'
@@ -21,43 +23,53 @@ const MOST_MOUNTED = 160
 const NEAR_EDGE_PIXELS = 500
 const AT_END_PIXELS = 40
 
-const around = (position: number): { from: number; to: number } => ({
+interface Stretch {
+  from: number
+  to: number
+  /** Of the cursor that it was made for. */
+  position: number
+}
+
+const around = (position: number): Stretch => ({
   from: Math.max(0, position - AROUND_CURSOR),
   to: position + AROUND_CURSOR,
+  position,
 })
+
+/** A step keeps what is mounted, and a jump starts afresh. */
+function stretchFor(stretch: Stretch, position: number): Stretch {
+  if (stretch.position === position) return stretch
+  if (position < stretch.from - 1 || position > stretch.to + 1) return around(position)
+  const to = Math.max(stretch.to, position + 1)
+  return { from: Math.min(position, Math.max(stretch.from, to - MOST_MOUNTED)), to, position }
+}
 
 /** With `briefPositions`, it counts and shows only the nodes at those. */
 export function Turns({ briefPositions }: { briefPositions: readonly number[] | undefined }): ReactNode {
   const key = useOpen(({ info }) => info.key)
   const cursor = useOpen((open) => open.cursor as Cursor)
-  const { leaf } = cursor
   const { length } = briefPositions ?? cursor
-  const position = briefPositions
-    ? Math.max(0, bisect(length, (index) => (briefPositions[index] as number) > cursor.position) - 1)
-    : cursor.position
+  const positionOf = ({ position }: Cursor): number =>
+    briefPositions ? Math.max(0, bisect(length, (index) => (briefPositions[index] as number) > position) - 1) : position
+  const position = positionOf(cursor)
   const running = useRunning()
   const moveCount = useOpen((open) => open.moveCount)
   const entry = useOpenEntry()
   const scroller = useRef<HTMLElement>(null)
-  const [stretch, setStretch] = useState({ ...around(position), position })
-  if (stretch.position !== position) {
-    const isNear = position >= stretch.from - 1 && position <= stretch.to + 1
-    const to = Math.max(stretch.to, position + 1)
-    setStretch({
-      ...(isNear ? { from: Math.min(position, Math.max(stretch.from, to - MOST_MOUNTED)), to } : around(position)),
-      position,
-    })
-  }
+  const [stretch, setStretch] = useState(around(position))
+  if (stretch.position !== position) setStretch(stretchFor(stretch, position))
 
-  const answer = useCall(
-    'conversation',
-    [key, { leaf, from: stretch.from, to: stretch.to }, briefPositions !== undefined],
-    useCostedRevision(),
-    parseAhead,
-  )
-  const turns = useDeferredValue(answer.value)
-  const first = useDeferredValue(answer.args?.[1].from ?? 0)
-  const isSettled = !answer.isStale && turns === answer.value
+  const argsFor = ({ leaf }: Cursor, { from, to }: Stretch): Parameters<Calls['conversation']> => [
+    key,
+    { leaf, from, to },
+    briefPositions !== undefined,
+  ]
+  const answer = useCall('conversation', argsFor(cursor, stretch), useCostedRevision(), parseAhead)
+  useFetchAhead((coming) => answer.askAhead(argsFor(coming, stretchFor(stretch, positionOf(coming)))))
+  const turns = answer.value
+  const first = answer.args?.[1].from ?? 0
+  const isRushing = useIsRushing()
+  const isSettled = !answer.isStale
   const current = turns?.[position - first]?.node.id
   const counts = useCounts(turns?.map(({ node }) => node.id))
   const clicked = useRef<number>(undefined)
@@ -85,7 +97,7 @@ export function Turns({ briefPositions }: { briefPositions: readonly number[] | 
 
   function slide(): void {
     const element = scroller.current
-    if (!element || !isSettled) return
+    if (!element || !isSettled || isRushing) return
     const below = element.scrollHeight - element.scrollTop - element.clientHeight
     if (below < NEAR_EDGE_PIXELS && stretch.to < length - 1) {
       const to = stretch.to + GROWTH

@@ -1,10 +1,12 @@
 import './graph.css'
 import { type ReactNode, useEffect, useState } from 'react'
+import type { Calls } from '../../shared/ipc.ts'
 import type { Cursor, Row } from '../../shared/views.ts'
 import { showChanges, useCounts } from '../changes/store.ts'
 import { offerCommands, runCommand } from '../commands/actions.ts'
 import { useFiles } from '../files/store.ts'
 import { useOpenEntry, useRunning } from '../history/entry.ts'
+import { useFetchAhead, useIsRushing } from '../history/scrubbing.ts'
 import { moveTo, openChild, reportCursorInView, useOpen } from '../history/store.ts'
 import { useDamagedNodes } from '../inspector/verification.ts'
 import { bookmarkAt } from '../notes/store.ts'
@@ -45,12 +47,12 @@ export function Graph(): ReactNode {
   const [shown, setShown] = useState<Shown>({ active: -1, moveCount })
   const [fetched, setFetched] = useState<Stretch>({ first: 0, last: 0 })
   if (toFetch(fetched, visible, active) !== fetched) setFetched(toFetch(fetched, visible, active))
-  const start = Math.max(0, fetched.first)
-  const page = useCall(
-    'rows',
-    [key, start, Math.min(MOST_FETCHED, fetched.last + 1 - start), range],
-    useCostedRevision(),
-  )
+  const argsFor = ({ first, last }: Stretch): Parameters<Calls['rows']> => {
+    const start = Math.max(0, first)
+    return [key, start, Math.min(MOST_FETCHED, last + 1 - start), range]
+  }
+  const page = useCall('rows', argsFor(fetched), useCostedRevision())
+  useFetchAhead((coming) => page.askAhead(argsFor(toFetch(fetched, visible, activeIndex(coming, range)))))
   const pageStart = page.args?.[1] ?? 0
   const rowAt = (index: number): Row | undefined => page.value?.[index - pageStart]
   const next = toShow(shown, { active, moveCount }, visible, {
@@ -64,7 +66,8 @@ export function Graph(): ReactNode {
     (_, at) => pageStart + at >= visible.first - MARKED_BEYOND && pageStart + at <= visible.last + MARKED_BEYOND,
   )
   const steps = canReplay ? near?.filter(({ node }) => node.kind === 'step').map(({ node }) => node.id) : undefined
-  const replays = useCall('replayMarks', steps ? [key, steps] : null, revision).value
+  const isRushing = useIsRushing()
+  const replays = useCall('replayMarks', steps && !isRushing ? [key, steps] : null, revision).value
   const counts = useCounts(near?.map(({ node }) => node.id))
   const seesCursor = isInView(visible, active)
   useEffect(() => reportCursorInView(seesCursor), [seesCursor])

@@ -107,22 +107,21 @@ function inTurn(work: (open: Open) => Promise<void>): Promise<void> {
   return move
 }
 
-export function moveTo(to: Destination | ((cursor: Cursor) => Destination)): Promise<void> {
+/** The cursor is shown once `prepare` has had it. */
+export function moveTo(
+  to: Destination | ((cursor: Cursor) => Destination),
+  prepare?: (cursor: Cursor) => Promise<unknown>,
+): Promise<void> {
   awaited = null
   return inTurn(async ({ info, cursor: from, range, moveCount }) => {
     if (!from) return
     const destination = typeof to === 'function' ? to(from) : to
     const cursor = await call('seek', info.key, from.leaf, destination)
+    await prepare?.(cursor)
     isCursorInView = true
     const hasEnded = range && !rangeAfterMove(range, from, cursor, destination)
     update(info.key, { cursor, moveCount: moveCount + 1, ...(hasEnded && { range: null }) })
   })
-}
-
-const whileDragging = latestOnly()
-
-export function scrubTo(to: Destination): void {
-  whileDragging(() => moveTo(to))
 }
 
 export function setRange(range: Range | null): void {

@@ -2,7 +2,7 @@ import { type ReactNode, useDeferredValue, useLayoutEffect, useRef, useState } f
 import { durationOf, formatDuration, formatTime } from '../../shared/format.ts'
 import type { Field } from '../../shared/model.ts'
 import { describeSpend } from '../../shared/usage.ts'
-import type { Cursor, NodeContent } from '../../shared/views.ts'
+import type { NodeContent } from '../../shared/views.ts'
 import { show, useLayout } from '../app/layout.ts'
 import { StepChanges, shownFiles } from '../changes/StepChanges.tsx'
 import { Blocks } from '../content/Blocks.tsx'
@@ -12,6 +12,7 @@ import { UnderWay } from '../content/ToolCall.tsx'
 import { useOpenEntry, useRunning } from '../history/entry.ts'
 import { KIND_NAMES } from '../history/kind-names.ts'
 import { Marks } from '../history/Marks.tsx'
+import { useSettledCursor } from '../history/scrubbing.ts'
 import { openChild, useOpen } from '../history/store.ts'
 import { relativeOf } from '../library/store.ts'
 import { useFind } from '../search/find.ts'
@@ -115,7 +116,7 @@ function NodeView({
 }
 
 export function Detail(): ReactNode {
-  const { node, row } = useOpen(({ cursor }) => cursor as Cursor)
+  const { node, row } = useSettledCursor()
   const [wholeOf, setWholeOf] = useState<string>()
   // A match may lie in the part that would be left out.
   const hasMatch = useFind(({ matches }) => matches?.has(row) ?? false)

@@ -1,10 +1,10 @@
 import './inspector.css'
 import type { ReactNode } from 'react'
-import type { Cursor } from '../../shared/views.ts'
 import { type Layout, show, useLayout } from '../app/layout.ts'
 import { useIsCounted } from '../changes/store.ts'
 import { Files } from '../files/Files.tsx'
 import { useSide } from '../files/store.ts'
+import { useSettledCursor } from '../history/scrubbing.ts'
 import { useOpen } from '../history/store.ts'
 import { type Tab, Tabs } from '../ui/Tabs.tsx'
 import { useCall } from '../ui/use-call.ts'
@@ -18,7 +18,7 @@ export function Inspector(): ReactNode {
   const current = useLayout(({ inspector }) => inspector)
   const { key, revision, files, diagnosticCount } = useOpen(({ info }) => info)
   const { count: problemCount } = useProblems()
-  const node = useOpen(({ cursor }) => (cursor as Cursor).node.id)
+  const node = useSettledCursor().node.id
   const side = useSide()
   const isListed = useIsCounted() || current === 'files'
   const listing = useCall('files', files && isListed ? [key, node, side] : null, revision)

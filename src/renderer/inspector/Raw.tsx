@@ -1,10 +1,10 @@
 import { memo, type ReactNode, useRef } from 'react'
 import type { RawRecord } from '../../shared/model.ts'
-import type { Cursor } from '../../shared/views.ts'
 import { copy } from '../app/messages.ts'
 import { Code } from '../content/Code.tsx'
 import { keyed } from '../content/keyed.ts'
 import { Location } from '../content/Location.tsx'
+import { useSettledCursor } from '../history/scrubbing.ts'
 import { useOpen } from '../history/store.ts'
 import { useMatchHighlights } from '../search/use-match-highlights.ts'
 import { Button } from '../ui/controls.tsx'
@@ -43,7 +43,7 @@ const Record = memo(function Record({ file, line, text }: RawRecord): ReactNode 
 
 export function Raw(): ReactNode {
   const { key, revision } = useOpen(({ info }) => info)
-  const node = useOpen(({ cursor }) => (cursor as Cursor).node.id)
+  const node = useSettledCursor().node.id
   const { value: records, error } = useCall('raw', [key, node], revision)
   const pane = useRef<HTMLElement>(null)
   useMatchHighlights(pane)

@@ -1,9 +1,9 @@
 // Every failure and diagnostic of the history, newest first, scrolled to the last one up to the cursor.
 import { type ReactNode, useLayoutEffect, useRef, useState } from 'react'
 import { formatTime } from '../../shared/format.ts'
-import type { Cursor } from '../../shared/views.ts'
 import { keyed } from '../content/keyed.ts'
 import { NodeLink } from '../history/NodeLink.tsx'
+import { useSettledCursor } from '../history/scrubbing.ts'
 import { useOpen } from '../history/store.ts'
 import { useMatchHighlights } from '../search/use-match-highlights.ts'
 import { Button } from '../ui/controls.tsx'
@@ -16,7 +16,7 @@ const TAIL_LINES = 16
 
 export function Stderr(): ReactNode {
   const { key, revision, diagnosticCount } = useOpen(({ info }) => info)
-  const row = useOpen(({ cursor }) => (cursor as Cursor).row)
+  const row = useSettledCursor().row
   const range = useOpen((open) => open.range)
   // A page that the user turned to holds until the cursor moves.
   const [turned, setTurned] = useState<{ start: number; atRow: number }>()

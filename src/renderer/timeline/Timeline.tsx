@@ -3,6 +3,7 @@ import {
   type PointerEvent,
   type ReactNode,
   useEffect,
+  useEffectEvent,
   useLayoutEffect,
   useRef,
   useState,
@@ -12,7 +13,8 @@ import {
 import type { Cursor, Destination } from '../../shared/views.ts'
 import { call } from '../bridge.ts'
 import { useOpenEntry } from '../history/entry.ts'
-import { moveTo, scrubTo, setRange, useOpen } from '../history/store.ts'
+import { scrubTo } from '../history/scrubbing.ts'
+import { moveTo, setRange, useOpen } from '../history/store.ts'
 import { pause } from '../player/store.ts'
 import { useFind } from '../search/find.ts'
 import { useCall } from '../ui/use-call.ts'
@@ -79,8 +81,8 @@ export function Timeline(): ReactNode {
     if (page && canvas.current) drawTimeline(canvas.current, page, { from, to }, width)
   }, [page, from, to, width, isDark])
 
-  function xAt({ clientX, currentTarget }: PointerEvent | WheelEvent): number {
-    const share = (clientX - currentTarget.getBoundingClientRect().left) / width
+  function xAt({ clientX }: { clientX: number }): number {
+    const share = (clientX - (track.current?.getBoundingClientRect().left ?? 0)) / width
     return from + Math.max(0, Math.min(1, share)) * (to - from)
   }
 
@@ -103,11 +105,23 @@ export function Timeline(): ReactNode {
   }
 
   function onPointerMove(event: PointerEvent): void {
-    if (Math.abs(event.clientX - (pressedAt.current ?? 0)) >= LEAST_RANGE_PIXELS) pressedAt.current = null
-    if (drag === 'scrub' && pressedAt.current === null) scrubTo({ x: xAt(event) })
-    else if (drag && drag !== 'scrub') setDrag({ ...drag, to: xAt(event) })
+    if (drag && drag !== 'scrub') setDrag({ ...drag, to: xAt(event) })
     setHover(drag ? null : { x: xAt(event), at: destinationAt(event) })
   }
+
+  const scrubWith = useEffectEvent((event: Event): void => {
+    const pointer = event as MouseEvent
+    if (Math.abs(pointer.clientX - (pressedAt.current ?? 0)) >= LEAST_RANGE_PIXELS) pressedAt.current = null
+    if (pressedAt.current === null) scrubTo({ x: xAt(pointer) })
+  })
+  const isScrubbing = drag === 'scrub'
+  useLayoutEffect(() => {
+    if (!isScrubbing) return
+    // `pointermove` would wait for the next frame, by which time the move can already be drawn.
+    const listener = (event: Event): void => scrubWith(event)
+    addEventListener('pointerrawupdate', listener)
+    return () => removeEventListener('pointerrawupdate', listener)
+  }, [isScrubbing])
 
   function onPointerUp(): void {
     setDrag(null)

@@ -1,4 +1,5 @@
 import { type RefObject, type UIEvent, useLayoutEffect, useState } from 'react'
+import { flushSync } from 'react-dom'
 
 const NEAR_ROWS = 2
 
@@ -52,5 +53,6 @@ export function useScrollToRow(
     // At the list's ends it stops short.
     setScrollTop(scroller.current.scrollTop)
   }, [goal, scroller])
-  return { scrollTop, onScroll: ({ currentTarget }) => setScrollTop(currentTarget.scrollTop) }
+  // At once, or the new rows would come a frame after the scroll.
+  return { scrollTop, onScroll: ({ currentTarget }) => flushSync(() => setScrollTop(currentTarget.scrollTop)) }
 }

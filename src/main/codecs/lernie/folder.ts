@@ -1,9 +1,9 @@
 // Reads the files of one folder of a store. What cannot be read becomes a problem, and the rest goes on.
 
-import { join } from 'node:path'
+import { join, sep } from 'node:path'
 import { Refusal } from '../../../shared/errors.ts'
 import type { LogBlock, Problem, RawRecord } from '../../../shared/model.ts'
-import { confined, namesIn, readBytes, readTail } from '../../io/files.ts'
+import { confined, namesAndLinksIn, pathInside, readBytes, readTail } from '../../io/files.ts'
 import { parseJson } from '../../storage/json.ts'
 import { isObject, type Json } from '../../storage/shape.ts'
 import type { AgentRef } from './layout.ts'
@@ -13,20 +13,32 @@ export class Folder {
   readonly names: readonly string[]
   readonly problems: Problem[]
   readonly #root: string
+  readonly #location: string
+  readonly #links: readonly string[]
+  readonly #isInside: boolean
 
-  constructor(root: string, path: string, problems: Problem[] = []) {
+  /** `isInside`: it is known not to lead out of `root`. */
+  constructor(root: string, path: string, problems: Problem[] = [], isInside = false) {
     this.#root = root
+    this.#location = join(root, path)
     this.path = path
     this.problems = problems
-    this.names = namesIn(join(root, path))
+    const [names, links] = namesAndLinksIn(this.#location)
+    this.names = names
+    this.#links = links
+    this.#isInside = isInside || (names.length > 0 && pathInside(root, path) !== null)
   }
 
   file(name = ''): string {
-    return join(this.#root, this.path, name)
+    return name ? this.#location + sep + name : this.#location
   }
 
   folder(name: string): Folder {
-    return new Folder(this.#root, join(this.path, name), this.problems)
+    return new Folder(this.#root, this.path + sep + name, this.problems, this.#holds(name))
+  }
+
+  #holds(name: string): boolean {
+    return this.#isInside && this.names.includes(name) && !this.#links.includes(name)
   }
 
   report(name: string, message: string, line: number | null = null): void {
@@ -37,7 +49,7 @@ export class Folder {
   read<T>(name: string, use: (path: string) => T): T | null {
     if (!this.names.includes(name)) return null
     try {
-      return use(confined(this.#root, this.path, name))
+      return use(this.#holds(name) ? this.file(name) : confined(this.#root, this.path, name))
     } catch (error) {
       if (!(error instanceof Refusal)) throw error
       this.report(name, error.message)
