@@ -53,6 +53,19 @@ export async function scrollGraph(app: App): Promise<number[]> {
   })
 }
 
+/** What the wheel takes when the page has nothing to draw. It leaves the window empty. */
+export async function scrollEmptyList(app: App): Promise<number[]> {
+  await app.page.evaluate(() => {
+    document.body.innerHTML = '<div role="listbox" aria-label="Graph" tabindex="0"><p role="option" title="Row"></div>'
+    const [list, row] = [document.querySelector('div'), document.querySelector('p')]
+    list?.style.setProperty('overflow', 'auto')
+    list?.style.setProperty('height', '600px')
+    row?.style.setProperty('height', '500000px')
+    row?.style.setProperty('margin', '0')
+  })
+  return scrollGraph(app)
+}
+
 export function taskText(longest: number): string {
   return longest > 0 ? `longest task ${ms(longest)}` : 'no task over 50 ms'
 }

@@ -1,16 +1,16 @@
 // The rows about the large history in the window.
 import { deepStrictEqual } from 'node:assert'
 import { randomUUID } from 'node:crypto'
-import { appendFileSync } from 'node:fs'
+import { appendFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
 import { mb, ms, percent, report, reportAtMost, reportRelative } from '../report.ts'
-import { backtrail, envOf, type Run } from '../run.ts'
+import { backtrail, catalogueOf, envOf, type Run } from '../run.ts'
 import { removeAppended } from '../stores/corpus.ts'
 import { jsonLines } from '../stores/generated.ts'
 import { median, repeated } from '../timing.ts'
 import { App } from './app.ts'
-import { measureGesture, scrollGraph, scrubConversation, scrubGraph } from './gestures.ts'
+import { measureGesture, scrollEmptyList, scrollGraph, scrubConversation, scrubGraph } from './gestures.ts'
 import { GRAPH, hasText, isCursorAt, LIBRARY_ROW } from './shown.ts'
 
 /** Past the window's first look at the index. */
@@ -53,6 +53,10 @@ export async function openLargeHistory(app: App, run: Run): Promise<Opened> {
   }
 }
 
+function forgetGraphs(run: Run): void {
+  for (const suffix of ['', '-wal', '-shm']) rmSync(join(catalogueOf(run), `graphs.sqlite${suffix}`), { force: true })
+}
+
 async function measureReturn(app: App, { corpus, yardsticks }: Run): Promise<void> {
   const { firstPrompt, lastAnswer } = corpus.truth.giant
   const large = `${LIBRARY_ROW}[title^="${firstPrompt}"]`
@@ -92,7 +96,10 @@ async function measureAppends(app: App, { corpus }: Run): Promise<void> {
 export async function measureHistory(run: Run): Promise<void> {
   const { corpus, yardsticks, screenshots } = run
   backtrail(run, 'index')
-  const opened = await repeated(run.rounds, () => App.use(envOf(run), (app) => openLargeHistory(app, run)))
+  const opened = await repeated(run.rounds, () => {
+    forgetGraphs(run)
+    return App.use(envOf(run), (app) => openLargeHistory(app, run))
+  })
   const middle = (figure: keyof Opened): number => median(opened.map((round) => round[figure]))
   reportRelative('Open the large history: first rows', middle('firstRows'), 1, 'G', yardsticks.G)
   reportRelative('Open the large history: whole graph', middle('whole'), 2, 'G', yardsticks.G)
@@ -101,6 +108,7 @@ export async function measureHistory(run: Run): Promise<void> {
 
   await App.use(envOf(run), async (app) => {
     const { idleBytes } = await openLargeHistory(app, run)
+    await setTimeout(SETTLE_MS)
     await app.photograph(screenshots, 'large-history')
     await measureReturn(app, run)
     await measureGesture(app, 'Scrub, with the graph', scrubGraph)
@@ -109,6 +117,16 @@ export async function measureHistory(run: Run): Promise<void> {
     await app.photograph(screenshots, 'large-history-scrolled')
     await measureIdle(app)
     reportAtMost('Memory after all that, above idle', (await app.usage()).bytes - idleBytes, mostBytes, mb)
+  })
+
+  const again = await repeated(run.rounds, () => App.use(envOf(run), (app) => openLargeHistory(app, run)))
+  const whole = median(again.map((round) => round.whole))
+  reportRelative('Whole graph, opened in an earlier launch', whole, 0.5, 'G', yardsticks.G)
+
+  await App.use(envOf(run), async (app) => {
+    await openLargeHistory(app, run)
+    await setTimeout(SETTLE_MS)
     await measureAppends(app, run)
+    await measureGesture(app, 'Scroll an empty list, as a yardstick', scrollEmptyList)
   }).finally(() => removeAppended(corpus))
 }

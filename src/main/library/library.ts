@@ -16,6 +16,7 @@ import { Damage } from './damage.ts'
 import { Digests } from './digests/digests.ts'
 import type { DiscoverOptions } from './discover.ts'
 import { Forks } from './forks.ts'
+import { Graphs } from './graphs.ts'
 import { atRest, type Liveness, livenessOf } from './liveness.ts'
 import { Notebook } from './notebook.ts'
 import { type Found, find, keyOf, refsOf, type Selection } from './places.ts'
@@ -57,6 +58,7 @@ export class Library {
   readonly workers: Workers
   readonly catalogue: Catalogue
   readonly digests: Digests
+  readonly graphs: Graphs
   readonly vault: Vault
   readonly copies: Copies
   readonly notes: Notebook
@@ -76,6 +78,7 @@ export class Library {
     this.workers = new Workers(options.workerFile)
     this.catalogue = new Catalogue(options.home)
     this.digests = new Digests(this)
+    this.graphs = new Graphs(options.home)
     this.vault = new Vault(options.home)
     this.copies = new Copies(this)
     this.notes = new Notebook(options.home)
@@ -232,6 +235,7 @@ export class Library {
     this.workers.close()
     this.catalogue.close()
     this.digests.close()
+    this.graphs.close()
     this.damage.close()
     this.copies.refs.close()
     stopFillingIn()

@@ -80,6 +80,7 @@ export function Graph(): ReactNode {
       headings={range ? undefined : headings}
       active={shown.active}
       revealKey={shown.moveCount}
+      isLeaping={isRushing}
       onVisible={setVisible}
       row={(index) => {
         const row = rowAt(index)

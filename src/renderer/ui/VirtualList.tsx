@@ -42,6 +42,8 @@ interface Props {
   active: number
   /** When this changes, the active row is brought into view again. */
   revealKey?: number
+  /** The active row is leaping about, so rows beyond the view would be made for nothing. */
+  isLeaping?: boolean
   rowHeight?: number
   /** For rows that differ in height. */
   layout?: RowLayout
@@ -63,6 +65,7 @@ export function clampIndex(index: number, count: number): number {
 
 export function VirtualList(props: Props): ReactNode {
   const { id, label, kind = 'listbox', count, active, revealKey = 0, rowHeight = ROW_HEIGHT, headings = [] } = props
+  const spareRows = props.isLeaping ? 0 : SPARE_ROWS
   const scroller = useRef<HTMLDivElement>(null)
   const { height } = useSize(scroller)
   const { total, topOf, heightOf, indexAt } = props.layout ?? equalRows(count, rowHeight, headings)
@@ -75,12 +78,13 @@ export function VirtualList(props: Props): ReactNode {
     revealKey,
     height,
     scale,
+    spare: spareRows * rowHeight,
   })
   const top = Math.max(0, Math.min(scrollTop * scale, total - height))
   const first = indexAt(top)
   const last = Math.min(count - 1, indexAt(top + height))
-  const start = Math.max(0, first - SPARE_ROWS)
-  const end = Math.min(count, last + 1 + SPARE_ROWS)
+  const start = Math.max(0, first - spareRows)
+  const end = Math.min(count, last + 1 + spareRows)
   const offset = Math.round(top / scale - top + topOf(start))
 
   // After a jump the new rows take over the old rows' elements, which is much quicker than making their own.

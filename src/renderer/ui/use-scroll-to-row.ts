@@ -14,6 +14,8 @@ interface Shape {
   height: number
   /** The rows' pixels to each pixel of scrolling. */
   scale: number
+  /** The height of the rows that are mounted beyond each end of the view. */
+  spare: number
 }
 
 /** A step scrolls just enough. A jump shows what lies around the row. */
@@ -34,7 +36,7 @@ export function useScrollToRow(
   scroller: RefObject<HTMLElement | null>,
   shape: Shape,
 ): { scrollTop: number; onScroll(event: UIEvent): void } {
-  const { active, top, revealKey, height, scale } = shape
+  const { active, top, revealKey, height, scale, spare } = shape
   const [scrollTop, setScrollTop] = useState(0)
   const [seen, setSeen] = useState({ active: -1, revealKey, height: 0 })
   const hasMoved = active !== seen.active || revealKey !== seen.revealKey
@@ -53,6 +55,10 @@ export function useScrollToRow(
     // At the list's ends it stops short.
     setScrollTop(scroller.current.scrollTop)
   }, [goal, scroller])
-  // At once, or the new rows would come a frame after the scroll.
-  return { scrollTop, onScroll: ({ currentTarget }) => flushSync(() => setScrollTop(currentTarget.scrollTop)) }
+  function onScroll({ currentTarget: { scrollTop: now } }: UIEvent): void {
+    // Past the spare rows, the new ones must come in this very frame.
+    if (Math.abs(now - scrollTop) * scale > spare) flushSync(() => setScrollTop(now))
+    else setScrollTop(now)
+  }
+  return { scrollTop, onScroll }
 }

@@ -128,6 +128,55 @@ describe('an open history', () => {
   })
 })
 
+describe('a long history that was opened before', () => {
+  const LONG = Array.from({ length: 2000 }, (_, at) => prompt(`p${at}`, `Prompt ${at}`))
+  const textAt = async ({ pages }, row) => (await pages.content(pages.tree.at(row), false)).body.blocks[0].text
+
+  async function remembered() {
+    const [root, home] = [scratchFolder(), scratchFolder()]
+    const path = writeSession(root, 1, LONG)
+    const earlier = await libraryOf([root], { home })
+    const [{ key, ref }] = earlier.all()
+    const first = new LiveHistory(earlier, earlier.all()[0], () => {})
+    await expect.poll(() => earlier.graphs.recall(key, ref.stamp) !== undefined, { timeout: 60_000 }).toBe(true)
+    first.close()
+    const library = await libraryOf([root], { home })
+    const again = async () => {
+      const live = new LiveHistory(library, library.all()[0], () => {})
+      onTestFinished(() => live.close())
+      await live.ready
+      return live
+    }
+    return { path, library, again, info: first.info(), recall: () => library.graphs.recall(key, ref.stamp), key }
+  }
+
+  test('shows whole before it is read, with no files until then', async () => {
+    const { again, info } = await remembered()
+    const live = await again()
+    const notices = [expect.stringContaining('as it was last read')]
+    expect(live.info()).toEqual({ ...info, revision: 1, notices })
+    expect([await textAt(live, 1999), live.pages.tree.history.snapshots]).toEqual(['Prompt 1999', undefined])
+    expect(await textAt(live, 0)).toBe('Prompt 0')
+    expect(live.info()).toEqual({ ...info, revision: 2 })
+  })
+
+  test('is not shown from memory once it has changed, even before the library has heard', async () => {
+    const { path, again } = await remembered()
+    writeFileSync(path, linesOf(LONG).replaceAll('Prompt', 'Chosen'))
+    const live = await again()
+    expect([live.pages.tree.at(0).label, live.info().notices]).toEqual(['Chosen 0', []])
+  })
+
+  test.each([
+    ['forgotten', (graphs, key) => graphs.forget([key])],
+    ['gone from the library', (graphs) => graphs.keepOnly([])],
+  ])('is no longer remembered once it is %s', async (_, drop) => {
+    const { library, recall, key } = await remembered()
+    drop(library.graphs, key)
+    expect(recall()).toBeUndefined()
+  })
+})
+
 test('a transcript read as it grows, in any order of lines, gives the graph of one read whole', async () => {
   const refs = await Promise.all(fixtureNames('claude-code').map((name) => refsIn(claudeCode, unpack(name))))
   const transcripts = refs.flat().map((ref) => ({ ref, lines: readFileSync(ref.path, 'latin1').split(/(?<=\n)/) }))

@@ -1,18 +1,24 @@
 // A history that is open in the window: it shows its first rows while it loads, and follows its files afterwards.
+import { setTimeout as sleep } from 'node:timers/promises'
 import { messageOf } from '../../../shared/errors.ts'
 import type { HistoryInfo } from '../../../shared/views.ts'
 import { codecOf } from '../../codecs/index.ts'
 import type { OpenHistory } from '../../history/history.ts'
+import type { Remembered } from '../../library/graphs.ts'
 import type { Library, ListedHistory } from '../../library/library.ts'
 import { withRecordings } from '../recording/opening.ts'
 import type { HistoryCosts } from '../usage/history-costs.ts'
 import { Pages } from './pages.ts'
+import { abilitiesOf, isWorthHolding, standIn, toRemember } from './remembering.ts'
 import { resumeCommand } from './resume.ts'
 import { Tree } from './tree.ts'
 
 const FIRST_ROWS_AFTER_MS = 100
 const PROGRESS_EVERY_MS = 200
 const MOST_PROBLEMS_SENT = 500
+/** The window draws a remembered graph before the reading takes the engine's thread. */
+const HEAD_START_MS = 200
+const REMEMBERED_AFTER_MS = { opening: 1500, change: 30_000 }
 
 export class LiveHistory {
   readonly listed: ListedHistory
@@ -29,6 +35,9 @@ export class LiveHistory {
   readonly #onChange: (info: HistoryInfo) => void
   readonly #closed = new AbortController()
   #pages: Pages | undefined
+  /** For as long as it stands in. */
+  #remembered: Remembered | undefined
+  #remembering: NodeJS.Timeout | undefined
   #stamp: string
   #revision = 0
   #fraction = 0
@@ -59,8 +68,8 @@ export class LiveHistory {
 
   info(): HistoryInfo {
     const { tree, troubledRows, headings, failedCalls } = this.pages
-    const { graph, snapshots, replay } = tree.history
-    const { nodes, resume, problems, notices, ...rest } = graph
+    const { nodes, resume, problems, notices, ...rest } = tree.history.graph
+    const { files, canReplay } = this.#remembered ?? abilitiesOf(tree.history)
     return {
       ...rest,
       key: this.listed.key,
@@ -74,8 +83,8 @@ export class LiveHistory {
       notices: this.#failure ? [this.#failure, ...notices] : notices,
       diagnosticCount: troubledRows.length,
       failedCalls,
-      files: snapshots ? { caveat: snapshots.caveat, side: snapshots.usualSide } : null,
-      canReplay: replay !== undefined,
+      files,
+      canReplay,
       storeChange: this.#storeChange,
     }
   }
@@ -99,10 +108,19 @@ export class LiveHistory {
 
   close(): void {
     this.#closed.abort()
+    clearTimeout(this.#remembering)
   }
 
   async #load(onFirstRows: () => void): Promise<void> {
-    let due = performance.now() + FIRST_ROWS_AFTER_MS
+    const { signal } = this.#closed
+    this.#remembered = await this.#recall()
+    if (this.#remembered) {
+      this.#fraction = 1
+      this.#show(standIn(this.#remembered, () => this.loaded.then(() => this.pages.tree.history)))
+      onFirstRows()
+      await sleep(HEAD_START_MS, undefined, { signal })
+    }
+    let due = this.#remembered ? Infinity : performance.now() + FIRST_ROWS_AFTER_MS
     const onProgress = (fraction: number, soFar: () => OpenHistory): void => {
       if (performance.now() < due) return
       this.#fraction = Math.min(fraction, 0.99)
@@ -111,12 +129,33 @@ export class LiveHistory {
       onFirstRows()
       due = performance.now() + PROGRESS_EVERY_MS
     }
-    const read = await this.#library.open(this.listed, { signal: this.#closed.signal, onProgress })
+    const read = await this.#library.open(this.listed, { signal, onProgress })
     const history = await withRecordings(this.#library, this.listed, read)
-    this.#closed.signal.throwIfAborted()
+    signal.throwIfAborted()
+    this.#remembered = undefined
     this.#fraction = 1
     this.#show(history)
+    this.#rememberIn(REMEMBERED_AFTER_MS.opening)
     this.#busy = false
+  }
+
+  async #recall(): Promise<Remembered | undefined> {
+    const { key, ref } = this.listed
+    const remembered = this.#library.graphs.recall(key, ref.stamp)
+    // The library hears of a change a moment after it is made.
+    return remembered && (await codecOf(ref).restamp(ref))?.stamp === this.#stamp ? remembered : undefined
+  }
+
+  #rememberIn(delay: number): void {
+    clearTimeout(this.#remembering)
+    const [stamp, { tree }] = [this.#stamp, this.pages]
+    if (this.#closed.signal.aborted || !isWorthHolding(tree.nodes.length)) return
+    const remember = async (): Promise<void> => {
+      const remembered = await toRemember(tree)
+      if (this.#storeChange !== 'deleted') await this.#library.graphs.remember(this.listed.key, stamp, remembered)
+    }
+    // It is only a cache.
+    this.#remembering = setTimeout(() => remember().catch(() => undefined), delay).unref()
   }
 
   async #readChanges(): Promise<void> {
@@ -146,13 +185,15 @@ export class LiveHistory {
     this.#failure = null
     if (lostNodes) this.matchRows = []
     this.#show(history, tree)
+    this.#rememberIn(REMEMBERED_AFTER_MS.change)
     await this.#library.summarize([this.listed])
   }
 
   #show(history: OpenHistory, tree = new Tree(history, this.#pages?.tree)): void {
     this.#pages = new Pages(tree)
     this.#revision++
-    if (this.#fraction === 1) this.#library.damage.note(this.listed, this.#stamp, 'read', history.graph.problems.length)
+    const isRead = this.#fraction === 1 && !this.#remembered
+    if (isRead) this.#library.damage.note(this.listed, this.#stamp, 'read', history.graph.problems.length)
     this.#announce()
   }
 

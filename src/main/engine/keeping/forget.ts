@@ -61,6 +61,7 @@ async function copyWithout(library: Library, copy: Copy, ids: ReadonlySet<string
 function eraseFromCaches(library: Library, source: string, ids: string[], searched: readonly string[]): void {
   const keys = library.catalogue.forget(source, ids)
   library.digests.forget(keys)
+  library.graphs.forget(keys)
   const index = new SearchIndex(library.options.home)
   index.erase([...keys, ...searched])
   index.close()

@@ -42,6 +42,7 @@ export function historyCalls(
 ): Pick<EngineCalls, PageCalls | CheckCalls | FileCalls> {
   const pages = async (key: string): Promise<Pages> => (await histories.get(key)).pages
   const tree = async (key: string): Promise<Tree> => (await pages(key)).tree
+  const wholeTree = async (key: string): Promise<Tree> => (await histories.whole(key)).pages.tree
   const folderOf = ({ inChosenFolder }: CompareTarget): string | null => (inChosenFolder ? chosenFolder() : null)
   let finding = new AbortController()
 
@@ -97,8 +98,12 @@ export function historyCalls(
       if (!signal.aborted) live.matchRows = rows
       return rows
     },
-    replay: async (key, node) => (await (await tree(key)).history.replay?.((await tree(key)).node(node).id)) ?? null,
-    replayMarks: async (key, nodes) => replayMarks(await tree(key), nodes, (work) => costlyWork.run('replay', work)),
+    async replay(key, node) {
+      const whole = await wholeTree(key)
+      return (await whole.history.replay?.(whole.node(node).id)) ?? null
+    },
+    replayMarks: async (key, nodes) =>
+      replayMarks(await wholeTree(key), nodes, (work) => costlyWork.run('replay', work)),
     verify: (key) =>
       tasks.run('verify', async (report, signal) => {
         report('Verifying', null)
@@ -112,11 +117,14 @@ export function historyCalls(
         return { problems: problems.map((problem) => pages.tree.atItsNode(problem)), cancelled: signal.aborted }
       }),
 
-    files: (key, node, side) => costlyWork.run('files', async () => filesAt(await tree(key), node, side)),
-    file: async (key, node, side, path, insist) => fileAt(await tree(key), node, side, path, insist),
-    blame: async (key, node, side, path) => blame(await tree(key), node, side, path),
-    compare: async (key, target) => compare(await tree(key), target.from, target.to, folderOf(target)),
+    async files(key, node, side) {
+      const whole = await wholeTree(key)
+      return costlyWork.run('files', () => filesAt(whole, node, side))
+    },
+    file: async (key, node, side, path, insist) => fileAt(await wholeTree(key), node, side, path, insist),
+    blame: async (key, node, side, path) => blame(await wholeTree(key), node, side, path),
+    compare: async (key, target) => compare(await wholeTree(key), target.from, target.to, folderOf(target)),
     compareFile: async (key, target, path, insist) =>
-      compareFile(await tree(key), target.from, target.to, folderOf(target), path, insist),
+      compareFile(await wholeTree(key), target.from, target.to, folderOf(target), path, insist),
   }
 }

@@ -44,8 +44,9 @@ export function keepCalls(watched: WatchedLibrary, tasks: Tasks): KeepCalls {
 
   return {
     async keepOffer() {
-      await loaded
-      return keepSettingsOf(library.vault).offered ? null : (await import('../keeping/offer.ts')).keepOffer(library)
+      if (keepSettingsOf(library.vault).offered) return null
+      await watched.afterFirstLook()
+      return (await import('../keeping/offer.ts')).keepOffer(library)
     },
     setAutoKeep: async (isOn) => keepingUp.setAuto(isOn),
     async keep(key) {

@@ -3,13 +3,12 @@ import type { Emit } from '../../../shared/ipc.ts'
 import type { Library, ListedHistory } from '../../library/library.ts'
 import { lineageOf } from '../family.ts'
 import { LiveHistory } from '../history/live-history.ts'
+import { isWorthHolding } from '../history/remembering.ts'
 
 const POLLING_SHARE = 0.003
 const SLOWEST_POLL_MS = 2000
 /** Besides its ancestors. A run can have thousands of children. */
 const MOST_RELATIVES = 8
-/** In nodes. A shorter history opens at once anyway, and a longer one would hold too much memory. */
-const WORTH_HOLDING = { least: 2000, most: 100_000 }
 
 /** The history in the window. Relatives that were shown before it, and the last long one, stay open for the way back. */
 export class OpenHistories {
@@ -55,6 +54,11 @@ export class OpenHistories {
     return live
   }
 
+  /** Settles once the user waits for no history. Work in the background would slow its reading. */
+  async atRest(): Promise<void> {
+    await this.#shown?.loaded.catch(() => undefined)
+  }
+
   refresh(): void {
     void this.#shown?.refresh()
   }
@@ -77,10 +81,9 @@ export class OpenHistories {
     const isRelative = (other: ListedHistory): boolean =>
       this.#library.get(other.key) === other && lineageOf(this.#library, other).at(-1) === lineage.at(-1)
     const kept = others.filter(isRelative).slice(-MOST_RELATIVES)
-    const long = others.findLast((other) => {
-      const nodes = this.#open.get(other.key)?.loadedNodes ?? 0
-      return this.#library.get(other.key) === other && nodes >= WORTH_HOLDING.least && nodes <= WORTH_HOLDING.most
-    })
+    const long = others.findLast(
+      (other) => this.#library.get(other.key) === other && isWorthHolding(this.#open.get(other.key)?.loadedNodes ?? 0),
+    )
     for (const other of others) if (other !== long && !kept.includes(other)) this.#close(other.key)
   }
 

@@ -44,7 +44,7 @@ export function restoreCalls(
 
   return {
     async whyFolderIsNeeded(key) {
-      const { listed, pages } = await histories.get(key)
+      const { listed, pages } = await histories.whole(key)
       return whyFolderIsNeeded(subjectOf(library, listed, pages.tree).snapshots.root)
     },
     planRevert: (key, target, inChosenFolder) =>

@@ -1,0 +1,45 @@
+// What is remembered of a long history, and how that stands in for it until it has been read again.
+import type { NodeBody } from '../../../shared/model.ts'
+import type { OpenHistory } from '../../history/history.ts'
+import type { Remembered } from '../../library/graphs.ts'
+import type { Tree } from './tree.ts'
+
+/** In nodes. A shorter history opens at once anyway, and a longer one would hold too much memory. */
+const LONG = { least: 2000, most: 100_000 }
+/** About what the conversation mounts at first. */
+const BODIES = 24
+const LARGEST_BODY = 100_000
+const NOTICE =
+  'This is the history as it was last read. It is being read again, and the other steps’ content will follow.'
+
+export const isWorthHolding = (nodes: number): boolean => nodes >= LONG.least && nodes <= LONG.most
+
+export function abilitiesOf({ snapshots, replay }: OpenHistory): Pick<Remembered, 'files' | 'canReplay'> {
+  return {
+    files: snapshots ? { caveat: snapshots.caveat, side: snapshots.usualSide } : null,
+    canReplay: replay !== undefined,
+  }
+}
+
+export async function toRemember(tree: Tree): Promise<Remembered> {
+  const { history } = tree
+  const { graph } = history
+  const end = tree.find(graph.head ?? '') ?? tree.nodes.length - 1
+  const bodies: [string, NodeBody][] = []
+  for (const row of tree.pathTo(end).slice(-BODIES)) {
+    const { id } = tree.at(row)
+    const body = await history.body(id)
+    if (JSON.stringify(body).length <= LARGEST_BODY) bodies.push([id, body])
+  }
+  return { graph, bodies, ...abilitiesOf(history) }
+}
+
+/** It has no files: nothing that is remembered is ever restored or compared. */
+export function standIn({ graph, bodies }: Remembered, read: () => Promise<OpenHistory>): OpenHistory {
+  const known = new Map(bodies)
+  return {
+    graph: { ...graph, notices: [NOTICE, ...graph.notices] },
+    body: async (node) => known.get(node) ?? (await read()).body(node),
+    raw: async (node) => (await read()).raw(node),
+  }
+}
