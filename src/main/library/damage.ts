@@ -82,6 +82,7 @@ export class Damage {
       )
       for (const [index, { history, ref }] of batch.entries()) this.note(history, ref.stamp, 'read', counts[index] ?? 0)
       this.#save(batch.map(({ history }) => history.key))
+      await library.workers.whenFree()
     }
   }
 

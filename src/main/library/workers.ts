@@ -19,6 +19,7 @@ export class Workers {
   readonly #idle = new Set<Thread>()
   readonly #all = new Set<Thread>()
   readonly #waiting: (() => void)[] = []
+  #urgent: Promise<unknown> = Promise.resolve()
   #isClosed = false
 
   /** `file` is the built worker.ts. */
@@ -40,6 +41,16 @@ export class Workers {
       if (this.#all.has(thread)) this.#rest(thread)
       this.#waiting.shift()?.()
     }
+  }
+
+  /** For work that the user waits for, which busy threads would slow. */
+  giveWayTo(work: Promise<unknown>): void {
+    this.#urgent = work.catch(() => undefined)
+  }
+
+  /** Work in the background asks this before each batch. */
+  async whenFree(): Promise<void> {
+    await this.#urgent
   }
 
   /** Starts the threads now, for work that is sure to come. */

@@ -1,4 +1,5 @@
 // The calls for kept histories, notes and bundles. The window can only carry out the plan that it was last shown.
+import { setTimeout } from 'node:timers/promises'
 import { Refusal } from '../../../shared/errors.ts'
 import type { EngineCalls } from '../../../shared/ipc.ts'
 import { keepSettingsOf } from '../../vault/copies/settings.ts'
@@ -9,7 +10,7 @@ import { keptCopiesOf, otherCopiesOf } from '../keeping/other-copies.ts'
 import { usersOwn } from '../keeping/users-own.ts'
 import type { PathCalls } from './service.ts'
 import type { Tasks } from './tasks.ts'
-import type { WatchedLibrary } from './watched-library.ts'
+import { FIRST_LOOK_MS, type WatchedLibrary } from './watched-library.ts'
 
 type KeepCalls = Pick<
   EngineCalls & PathCalls,
@@ -45,7 +46,9 @@ export function keepCalls(watched: WatchedLibrary, tasks: Tasks): KeepCalls {
   return {
     async keepOffer() {
       if (keepSettingsOf(library.vault).offered) return null
-      await watched.afterFirstLook()
+      await loaded
+      await setTimeout(FIRST_LOOK_MS)
+      await library.workers.whenFree()
       return (await import('../keeping/offer.ts')).keepOffer(library)
     },
     setAutoKeep: async (isOn) => keepingUp.setAuto(isOn),

@@ -32,6 +32,7 @@ export class OpenHistories {
     this.#open.delete(key)
     this.#open.set(key, live)
     this.#shown = live
+    this.#library.workers.giveWayTo(live.loaded)
     live.loaded.then(
       () => live.refresh(),
       () => this.#open.get(key) === live && this.#close(key),
@@ -52,11 +53,6 @@ export class OpenHistories {
     const live = await this.get(key)
     await live.loaded
     return live
-  }
-
-  /** Settles once the user waits for no history. Work in the background would slow its reading. */
-  async atRest(): Promise<void> {
-    await this.#shown?.loaded.catch(() => undefined)
   }
 
   refresh(): void {

@@ -42,10 +42,7 @@ export type Service = EngineCalls & PathCalls & { close(): Promise<void> }
 
 export function startService(options: LibraryOptions, emit: Emit): Service {
   const tasks = new Tasks(emit)
-  const watched = new WatchedLibrary(options, tasks, emit, {
-    refresh: () => histories.refresh(),
-    atRest: () => histories.atRest(),
-  })
+  const watched = new WatchedLibrary(options, tasks, emit, () => histories.refresh())
   const { library, search } = watched
   const histories: OpenHistories = new OpenHistories(library, emit)
   const poller = setInterval(() => histories.poll(), POLL_MS)

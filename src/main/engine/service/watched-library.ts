@@ -1,6 +1,5 @@
 // The library as the window keeps it: every place loaded, watched, and indexed in the background.
 import { resolve } from 'node:path'
-import { setTimeout as sleep } from 'node:timers/promises'
 import { messageOf, Refusal } from '../../../shared/errors.ts'
 import { counted } from '../../../shared/format.ts'
 import type { Emit } from '../../../shared/ipc.ts'
@@ -15,13 +14,8 @@ import type { Tasks } from './tasks.ts'
 
 /** Indexing waits, so that it neither slows the first look nor runs for every appended line. */
 const INDEX_DELAY_MS = { afterOpening: 3000, afterChange: 20_000 }
-const FIRST_LOOK_MS = 500
-
-/** The history in the window. */
-interface Shown {
-  refresh(): void
-  atRest(): Promise<void>
-}
+/** By then the first screen has been drawn. */
+export const FIRST_LOOK_MS = 500
 
 export class WatchedLibrary {
   readonly library: Library
@@ -31,7 +25,6 @@ export class WatchedLibrary {
   readonly loaded: Promise<void>
   isLoaded = false
   readonly #tasks: Tasks
-  readonly #shown: Shown
   readonly #watcher: LibraryWatcher
   readonly #fail: (error: unknown) => void
   /** Each opened path that leads through a link, with where it leads. */
@@ -41,15 +34,14 @@ export class WatchedLibrary {
   #isFollowed = false
   #isClosed = false
 
-  constructor(options: LibraryOptions, tasks: Tasks, emit: Emit, shown: Shown) {
-    this.#shown = shown
+  constructor(options: LibraryOptions, tasks: Tasks, emit: Emit, onFileEvent: () => void) {
     this.library = new Library({ ...options, onChange: (change) => this.#isFollowed && emit('library', change) })
     this.search = new Search(this.library)
     this.keepingUp = new KeepingUp(this.library, tasks, (message) => emit('failure', message))
     this.#tasks = tasks
     this.#fail = (error) => emit('failure', messageOf(error))
     const onRefreshed = (): void => this.#scheduleIndex(INDEX_DELAY_MS.afterChange)
-    this.#watcher = new LibraryWatcher(this.library, { onEvent: shown.refresh, onRefreshed, onError: this.#fail })
+    this.#watcher = new LibraryWatcher(this.library, { onEvent: onFileEvent, onRefreshed, onError: this.#fail })
     this.loaded = addKnownPlaces(this.library, () => this.#takeIn())
       .catch(this.#fail)
       .then(() => {
@@ -64,13 +56,6 @@ export class WatchedLibrary {
   follow(): LibraryEntry[] {
     this.#isFollowed = true
     return this.library.entries()
-  }
-
-  /** Settles once the first screen, or the history that was opened with it, has been drawn. */
-  async afterFirstLook(): Promise<void> {
-    await this.loaded
-    await sleep(FIRST_LOOK_MS)
-    await this.#shown.atRest()
   }
 
   listed(key: string): ListedHistory {
@@ -132,8 +117,6 @@ export class WatchedLibrary {
   #scheduleIndex(delay: number): void {
     this.#indexIsDue = true
     this.#indexing ??= setTimeout(async () => {
-      await this.#shown.atRest()
-      if (this.#isClosed) return
       this.#indexIsDue = false
       await this.#tasks
         .run('index', (report, signal) => this.#index((fraction) => report('Indexing for search', fraction), signal))
@@ -145,6 +128,8 @@ export class WatchedLibrary {
 
   async #index(onProgress: (fraction: number) => void, signal: AbortSignal): Promise<void> {
     await this.loaded
+    await this.library.workers.whenFree()
+    if (signal.aborted) return
     const keys = this.library.all().map(({ key }) => key)
     this.library.catalogue.keepOnly(keys)
     this.library.digests.keepOnly(keys)

@@ -196,6 +196,7 @@ export class Search {
         costs[next] = costOf(jobs[next] as IndexJob)
       }
       if (next < jobs.length) onProgress(1 - costs.slice(next).reduce((sum, cost) => sum + cost, 0) / total)
+      await this.#library.workers.whenFree()
     }
     return true
   }
