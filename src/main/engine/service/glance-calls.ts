@@ -16,32 +16,39 @@ const LARGE_ONES_AFTER_MS = 1000
 
 export function glanceCalls(watched: WatchedLibrary, tasks: Tasks): Pick<EngineCalls, 'glance'> {
   const known = new LRUCache<string, { stamp: string; glance: Glance; restsUntil: number }>({ max: 500 })
-  let turn: Promise<unknown> = Promise.resolve()
+  /** The large ones are read on other threads, and the small ones do not wait for them. */
+  const turns: Record<'small' | 'large', Promise<unknown>> = { small: Promise.resolve(), large: Promise.resolve() }
 
-  async function look(key: string, askedAt: number, signal: AbortSignal): Promise<Glance | null> {
+  function inTurn<T>(size: keyof typeof turns, work: () => Promise<T>): Promise<T> {
+    const answer = turns[size].then(work)
+    turns[size] = answer.catch(() => undefined)
+    return answer
+  }
+
+  async function look(key: string, signal: AbortSignal): Promise<Glance | null> {
     const listed = watched.listed(key)
     const family = [listed, ...(await descendantsOf(watched.library, listed))] as const
     const [stamp, last] = [family.map(({ ref }) => ref.stamp).join(), known.get(key)]
     if (last?.stamp === stamp) return last.glance
     const { glanceAt, isLarge } = await import('../glance.ts')
-    if (isLarge(family)) await setTimeout(Math.max(0, askedAt + LARGE_ONES_AFTER_MS - performance.now()))
-    if (signal.aborted) return null
-    const started = performance.now()
-    const glance = await glanceAt(watched.library, family)
-    const rest = Math.min(LONGEST_REST_MS, (performance.now() - started) * REST_FACTOR)
-    known.set(key, { stamp, glance, restsUntil: last ? performance.now() + rest : 0 })
-    return glance
+    const size = isLarge(family) ? 'large' : 'small'
+    if (size === 'large') await setTimeout(LARGE_ONES_AFTER_MS)
+    return inTurn(size, async () => {
+      if (signal.aborted) return null
+      const started = performance.now()
+      const glance = await glanceAt(watched.library, family)
+      const rest = Math.min(LONGEST_REST_MS, (performance.now() - started) * REST_FACTOR)
+      known.set(key, { stamp, glance, restsUntil: last ? performance.now() + rest : 0 })
+      return glance
+    })
   }
 
   return {
     glance: (key) =>
       tasks.run('glance', async (_report, signal) => {
-        const askedAt = performance.now()
         await watched.loaded
         await setTimeout(Math.max(0, (known.get(key)?.restsUntil ?? 0) - performance.now()))
-        const answer = turn.then(() => (signal.aborted ? null : look(key, askedAt, signal)))
-        turn = answer.catch(() => undefined)
-        return answer
+        return look(key, signal)
       }),
   }
 }

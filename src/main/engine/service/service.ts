@@ -1,5 +1,6 @@
 // The engine as the window uses it.
 
+import { setTimeout } from 'node:timers/promises'
 import type { Scope } from '../../../shared/changes.ts'
 import { Refusal } from '../../../shared/errors.ts'
 import type { Emit, EngineCalls } from '../../../shared/ipc.ts'
@@ -22,6 +23,7 @@ import { usageCalls } from './usage-calls.ts'
 import { WatchedLibrary } from './watched-library.ts'
 
 const MOST_HITS = 2000
+const WHOLE_LIBRARY_MS = 300
 /** Covers what raises no file event: a lone file, a lock that was released, a disk that cannot be watched. */
 const POLL_MS = 250
 
@@ -64,7 +66,11 @@ export function startService(options: LibraryOptions, emit: Emit): Service {
     ...glanceCalls(watched, tasks),
     ...keepCalls(watched, tasks),
     ...restoreCalls(library, histories, tasks, chosenFolder),
-    library: async () => ({ entries: watched.follow(), sources: SOURCES, ready: watched.isLoaded }),
+    async library() {
+      // A library that is catalogued goes to the window in one piece.
+      await Promise.race([watched.loaded, setTimeout(WHOLE_LIBRARY_MS)])
+      return { entries: watched.follow(), sources: SOURCES, ready: watched.isLoaded }
+    },
     cancel: async (task) => tasks.cancel(task),
     async search(id, query, filter) {
       searching.abort()
