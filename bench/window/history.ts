@@ -33,7 +33,9 @@ async function checkTokens(app: App, { corpus }: Run): Promise<void> {
   deepStrictEqual(shown, [input, output, cacheRead, cacheWrite])
 }
 
+/** As for the first time. */
 export async function openLargeHistory(app: App, run: Run): Promise<Opened> {
+  for (const suffix of ['', '-wal', '-shm']) rmSync(join(catalogueOf(run), `graphs.sqlite${suffix}`), { force: true })
   const { firstPrompt, lastAnswer } = run.corpus.truth.giant
   await app.pointAt(`${LIBRARY_ROW}[title^="${firstPrompt}"]`)
   await setTimeout(SETTLE_MS)
@@ -53,8 +55,13 @@ export async function openLargeHistory(app: App, run: Run): Promise<Opened> {
   }
 }
 
-function forgetGraphs(run: Run): void {
-  for (const suffix of ['', '-wal', '-shm']) rmSync(join(catalogueOf(run), `graphs.sqlite${suffix}`), { force: true })
+async function openAgain(app: App, run: Run): Promise<number> {
+  const { firstPrompt, lastAnswer } = run.corpus.truth.giant
+  await setTimeout(SETTLE_MS)
+  const row = app.page.locator(`${LIBRARY_ROW}[title^="${firstPrompt}"]`)
+  const time = await app.latency(() => row.click(), isCursorAt, lastAnswer)
+  await checkTokens(app, run)
+  return time
 }
 
 async function measureReturn(app: App, { corpus, yardsticks }: Run): Promise<void> {
@@ -96,10 +103,7 @@ async function measureAppends(app: App, { corpus }: Run): Promise<void> {
 export async function measureHistory(run: Run): Promise<void> {
   const { corpus, yardsticks, screenshots } = run
   backtrail(run, 'index')
-  const opened = await repeated(run.rounds, () => {
-    forgetGraphs(run)
-    return App.use(envOf(run), (app) => openLargeHistory(app, run))
-  })
+  const opened = await repeated(run.rounds, () => App.use(envOf(run), (app) => openLargeHistory(app, run)))
   const middle = (figure: keyof Opened): number => median(opened.map((round) => round[figure]))
   reportRelative('Open the large history: first rows', middle('firstRows'), 1, 'G', yardsticks.G)
   reportRelative('Open the large history: whole graph', middle('whole'), 2, 'G', yardsticks.G)
@@ -119,12 +123,11 @@ export async function measureHistory(run: Run): Promise<void> {
     reportAtMost('Memory after all that, above idle', (await app.usage()).bytes - idleBytes, mostBytes, mb)
   })
 
-  const again = await repeated(run.rounds, () => App.use(envOf(run), (app) => openLargeHistory(app, run)))
-  const whole = median(again.map((round) => round.whole))
-  reportRelative('Whole graph, opened in an earlier launch', whole, 0.5, 'G', yardsticks.G)
+  const again = await repeated(run.rounds, () => App.use(envOf(run), (app) => openAgain(app, run)))
+  reportRelative('Whole graph, opened in an earlier launch', median(again), 0.5, 'G', yardsticks.G)
 
   await App.use(envOf(run), async (app) => {
-    await openLargeHistory(app, run)
+    await openAgain(app, run)
     await setTimeout(SETTLE_MS)
     await measureAppends(app, run)
     await measureGesture(app, 'Scroll an empty list, as a yardstick', scrollEmptyList)

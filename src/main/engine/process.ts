@@ -1,5 +1,6 @@
 // The entry point of the utility process.
 
+import { flushCompileCache } from 'node:module'
 import { createBirpc } from 'birpc'
 import { type Emit, SENT_AS_TEXT } from '../../shared/ipc.ts'
 import { type Service, startService } from './service/service.ts'
@@ -20,3 +21,6 @@ const desktop = createBirpc<{ emit: Emit }, Service>(
     eventNames: ['emit'],
   },
 )
+
+// Node would write it on exit, but this process is killed.
+setImmediate(flushCompileCache)
