@@ -1,6 +1,7 @@
 // Texts that stall a parser, an engine that dies at the worst time, and a writer that never pauses.
 import { appendFileSync, readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { DatabaseSync } from 'node:sqlite'
 import { setImmediate, setTimeout } from 'node:timers/promises'
 import {
   checkpoint,
@@ -80,4 +81,34 @@ test('a launch from the desktop finds the store that the shell names', async ({ 
   put(join(home, '.profile'), `echo Welcome\nexport CLAUDE_CONFIG_DIR='${store}'\n`)
   const w = await start([], { env: { SHELL: '/bin/sh' } })
   await expect(w.library).toContainText('Kept elsewhere')
+})
+
+test('on a slow page the details catch up with a drag, and a long history reopens from memory', async ({
+  start,
+  home,
+}) => {
+  const records = Array.from({ length: 2000 }, (_, index) => prompt(`p${index}`, `Line ${index}.`))
+  const { path } = sessionOf(records, { home: join(home, '.claude') })
+  const first = await start([path])
+  await expect(first.cursor).toContainText('Line 1999.')
+  await (await first.page.context().newCDPSession(first.page)).send('Emulation.setCPUThrottlingRate', { rate: 6 })
+  const { x, y, width, height } = await first.timeline.boundingBox()
+  await first.page.mouse.move(x + width - 2, y + height / 2)
+  await first.page.mouse.down()
+  await first.page.mouse.move(x - 5, y + height / 2, { steps: 12 })
+  // The button is still down.
+  for (const pane of [first.cursor, first.panel('Detail')]) await expect(pane).toContainText('Line 0.')
+  await first.page.mouse.up()
+  await first.press('Shift+ArrowRight')
+  await expect(first.cursor).toContainText('Line 1999.')
+  const graphs = new DatabaseSync(join(home, '../state/catalogue/graphs.sqlite'), { timeout: 10_000 })
+  await expect.poll(() => graphs.prepare('SELECT count(*) AS count FROM graphs').get().count).toBe(1)
+  graphs.close()
+  await first.app.close()
+
+  const again = await start([path])
+  await expect(again.panel('Detail')).toContainText('Line 1999.')
+  await again.goTo('p700')
+  await expect(again.panel('Detail')).toContainText('Line 700.')
+  await expect(again.page.getByText('as it was last read')).toBeHidden()
 })

@@ -1,6 +1,6 @@
 // One folder has several spellings. VS Code gives `c:\` where a terminal gives `C:\`, and macOS keeps accents either way.
 
-const WINDOWS_PATH = /^([a-z]:[\\/]|\\\\)/i
+export const WINDOWS_PATH = /^([a-z]:[\\/]|\\\\)/i
 
 /** Equal for the spellings of one folder, whichever system recorded them. For comparing, never for opening. */
 export function projectKey(path: string): string {

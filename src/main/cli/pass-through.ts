@@ -17,9 +17,10 @@ export type Ending = number | NodeJS.Signals
 export async function passThrough([program = '', ...args]: readonly string[]): Promise<Ending> {
   // The launcher sets these for Backtrail alone.
   const env = { ...process.env, NODE_NO_WARNINGS: undefined, ELECTRON_RUN_AS_NODE: undefined }
-  const child = spawn(program, args, { stdio: 'inherit', env })
+  // Before the program starts, or an early signal would end Backtrail and leave it running.
   for (const signal of FROM_OTHERS) process.on(signal, () => child.kill(signal))
   for (const signal of FROM_KEYS) process.on(signal, () => process.stdin.isTTY || child.kill(signal))
+  const child = spawn(program, args, { stdio: 'inherit', env })
   try {
     const [code, signal] = await once(child, 'exit')
     return code ?? signal

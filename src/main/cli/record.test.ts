@@ -74,6 +74,8 @@ test('run passes input, output, the exit status and signals through', async () =
     err: 'err\n',
   })
   expect(await running(`exec "$@" sh -c 'kill -TERM $PPID; exec sleep 60'`)).toMatchObject({ code: 'SIGTERM' })
+  const trapping = `exec "$@" sh -c 'trap "exit 9" TERM; kill -TERM $PPID; for i in $(seq 600); do sleep 0.1; done'`
+  expect(await running(trapping)).toMatchObject({ code: 9 })
   expect(await running('"$@" no-such-agent')).toMatchObject({ code: 127 })
   expect(await running('cd ~; "$@" echo ran')).toMatchObject({
     code: 0,

@@ -6,12 +6,21 @@ import { scratchFolder } from '../testing/environment.ts'
 import { fixtureNames, unpack } from '../testing/fixtures.ts'
 import { SOURCES } from '../testing/sources.ts'
 
+const unpacked = new Map()
+
+function storesOf(source) {
+  if (unpacked.has(source)) return unpacked.get(source)
+  const folder = scratchFolder()
+  for (const name of fixtureNames(source)) unpack(name, folder)
+  unpacked.set(source, folder)
+  return folder
+}
+
 describe.each(SOURCES)('$source', ({ source, codec, textFiles }) => {
   describeCodec(codec, textFiles)
 
   test('claims no store of another source', async () => {
-    const [folder, own] = [scratchFolder(), fixtureNames(source)]
-    for (const name of fixtureNames()) if (!own.includes(name)) unpack(name, folder)
-    expect((await discover([codec], placeAt(folder))).stores).toEqual([])
+    const others = SOURCES.filter((other) => other.source !== source).map((other) => storesOf(other.source))
+    for (const folder of others) expect((await discover([codec], placeAt(folder))).stores).toEqual([])
   })
 })

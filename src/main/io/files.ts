@@ -1,7 +1,7 @@
 // Read-only access to an untrusted store, on disk or mounted.
-import { createHash } from 'node:crypto'
+import { hash } from 'node:crypto'
 import fs from 'node:fs'
-import { dirname, isAbsolute, join, relative, sep } from 'node:path'
+import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path'
 import { codeOf, messageOf, Refusal } from '../../shared/errors.ts'
 import { inMib, LIMITS } from './limits.ts'
 import { deferredStandIns, type Mounted, mountOf, standIns, statsOf } from './mounts.ts'
@@ -25,7 +25,7 @@ export function toText(bytes: Uint8Array): string {
 }
 
 export function sha256(bytes: Uint8Array | string): string {
-  return createHash('sha256').update(bytes).digest('hex')
+  return hash('sha256', bytes)
 }
 
 function unreadable(path: string, error: unknown): Refusal {
@@ -62,6 +62,15 @@ export function realPath(path: string): string {
   const mounted = mountedAt(path)
   if (mounted === null) throw missing()
   return mounted ? path : fs.realpathSync.native(path)
+}
+
+/** With the links resolved in as much of it as exists. */
+export function realPathSoFar(path: string): string {
+  try {
+    return realPath(path)
+  } catch {
+    return dirname(path) === path ? path : join(realPathSoFar(dirname(path)), basename(path))
+  }
 }
 
 /** Follows symlinks. Null for what is missing or out of reach. */
@@ -291,6 +300,6 @@ export function bookmark(path: string, offset: number): Bookmark {
 
 /** The file is longer than what was seen of it, and its first and last bytes up to the bookmark are as they were. */
 export function hasOnlyGrown(path: string, { offset, fingerprint }: Bookmark): boolean {
-  const [seen, hash] = fingerprint.split(' ')
-  return (statOf(path)?.size ?? 0) > Number(seen) && withFile(path, (file) => hashOfEnds(file, offset)) === hash
+  const [seen, ends] = fingerprint.split(' ')
+  return (statOf(path)?.size ?? 0) > Number(seen) && withFile(path, (file) => hashOfEnds(file, offset)) === ends
 }

@@ -1,12 +1,12 @@
 // From a path that the user opened to the histories behind it.
 
-import { basename, dirname, join, resolve } from 'node:path'
+import { resolve } from 'node:path'
 import { Refusal } from '../../shared/errors.ts'
 import { spellingsOf } from '../../shared/projects.ts'
 import type { Host, Place, Store } from '../codecs/codec.ts'
 import { CODECS, codecOf } from '../codecs/index.ts'
 import type { HistoryRef } from '../history/history.ts'
-import { isWithin, sha256 } from '../io/files.ts'
+import { isWithin, realPathSoFar, sha256 } from '../io/files.ts'
 import { copiesAt } from './copies/bundles.ts'
 import type { CopyPlace } from './copies/copy-refs.ts'
 import { type DiscoverOptions, discover, placeAt } from './discover.ts'
@@ -48,10 +48,6 @@ export async function defaultStores(host: Host): Promise<Store[]> {
   return stores
 }
 
-/** With the links resolved in as much of it as exists. */
-const spelledOut = (path: string): string =>
-  placeAt(path)?.path ?? (dirname(path) === path ? path : join(spelledOut(dirname(path)), basename(path)))
-
 /** `isKept` says whether kept histories belong to a path, which then need not exist. */
 export async function find(
   path: string,
@@ -64,7 +60,7 @@ export async function find(
     return { ...nothing, place: path, selections: (await defaultStores(host)).map((store) => ({ store })) }
   const place = placeAt(path)
   if (!place) {
-    const gone = spelledOut(resolve(path))
+    const gone = realPathSoFar(resolve(path))
     if (isKept?.(gone)) return { ...nothing, place: gone }
     throw new Refusal(`${path} does not exist, or cannot be read.`)
   }

@@ -1,10 +1,11 @@
 // Recordings as a bundle holds them: a small vault of their own, without the content of ignored files.
 import { zstdCompressSync } from 'node:zlib'
 import { Refusal } from '../../shared/errors.ts'
+import { sha256 } from '../io/files.ts'
 import { pacer } from '../io/pacing.ts'
 import { isObject } from '../storage/shape.ts'
 import { linesOf } from '../vault/checked-lines.ts'
-import { hashOf, isHash } from '../vault/objects.ts'
+import { isHash } from '../vault/objects.ts'
 import { BLOCK_BYTES, packOf } from '../vault/pack.ts'
 import { FORMAT, type Vault } from '../vault/vault.ts'
 import { type Log, logName, type Mark, projectName, readLog } from './log.ts'
@@ -57,15 +58,15 @@ export async function handOn(
   const made = new Map<string, () => Buffer>()
   for (const [hash, items] of listings) {
     const bytes = encodeFolder(items.map(handed))
-    renamed.set(hash, hashOf(bytes))
-    made.set(hashOf(bytes), () => bytes)
+    renamed.set(hash, sha256(bytes))
+    made.set(sha256(bytes), () => bytes)
   }
 
   const files: HandedOn['files'] = new Map([['format', () => Buffer.from(`${FORMAT}\n`)]])
   let [small, smallBytes]: [[string, Buffer][], number] = [[], 0]
   function closePack(): void {
     const pack = packOf(small)
-    if (small.length > 0) files.set(`packs/${hashOf(pack)}`, () => pack)
+    if (small.length > 0) files.set(`packs/${sha256(pack)}`, () => pack)
     ;[small, smallBytes] = [[], 0]
   }
   const pace = pacer()

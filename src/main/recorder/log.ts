@@ -2,9 +2,8 @@
 import { join } from 'node:path'
 import type { Problem } from '../../shared/model.ts'
 import { pathKey, resolvePath } from '../history/paths.ts'
-import { firstBytes, namesIn, toText } from '../io/files.ts'
+import { firstBytes, namesIn, sha256, toText } from '../io/files.ts'
 import { appendLines, readLines } from '../vault/checked-lines.ts'
-import { hashOf } from '../vault/objects.ts'
 import type { Vault } from '../vault/vault.ts'
 
 /** The source of the recordings that `record run` makes, whatever agent it runs. */
@@ -36,7 +35,7 @@ export interface Log {
 }
 
 /** Neither a path nor a tool's id is safe as a file's name. */
-const nameFor = (text: string): string => hashOf(text).slice(0, 20)
+const nameFor = (text: string): string => sha256(text).slice(0, 20)
 export const projectName = (root: string): string => nameFor(pathKey(resolvePath(null, root)))
 export const recordingsFolder = ({ folder }: Vault): string => join(folder, 'recordings')
 

@@ -2,8 +2,8 @@ import fs from 'node:fs'
 import { dirname, join } from 'node:path'
 import { expect, test, vi } from 'vitest'
 import { tidy } from '../engine/recording/chores.ts'
+import { sha256 } from '../io/files.ts'
 import { newEngine } from '../testing/engine.ts'
-import { hashOf } from '../vault/objects.ts'
 import { setLimits } from './expiry.ts'
 import { readLog } from './log.ts'
 import { allLogs } from './roots.ts'
@@ -104,7 +104,7 @@ test('a snapshot that runs out of time is a gap, and the next goes on', async ()
   expect(await session.recorder.record(mark, 0)).toMatchObject({ isUnfinished: true })
   expect(readLog(allLogs(session.recorder.vault)[0]).marks[0].gap).toMatch(/background/)
   await session.recorder.prepare(session.root)
-  expect(session.recorder.vault.objects.has(hashOf('a'))).toBe(true)
+  expect(session.recorder.vault.objects.has(sha256('a'))).toBe(true)
 })
 
 test('the home folder, a disk’s root and a huge tree are declined', async () => {
@@ -128,7 +128,7 @@ test('recordings go when old or too large, oldest first, but that of a kept hist
     const path = session.finish()
     await (await newEngine(session.host, undefined, session.state).keeping()).keep(undefined, [path])
   }
-  const held = () => ['kept', 'old', 'new'].filter((id) => vault.objects.has(hashOf(`${id} content`)))
+  const held = () => ['kept', 'old', 'new'].filter((id) => vault.objects.has(sha256(`${id} content`)))
   await tidy(vault)
   expect(held()).toEqual(['kept', 'old', 'new'])
   setLimits(vault, { gigabytes: 1e-9 })

@@ -2,7 +2,8 @@ import { mkdirSync, mkdtempSync, realpathSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 
-const PASSED_ON = /^(PATH|LANG|DISPLAY|XAUTHORITY|ELECTRON_OVERRIDE_DIST_PATH|SystemRoot|BACKTRAIL_TEST_\w+)$/
+const PASSED_ON =
+  /^(PATH|LANG|DISPLAY|XAUTHORITY|ELECTRON_OVERRIDE_DIST_PATH|SystemRoot|NODE_COMPILE_CACHE|BACKTRAIL_TEST_\w+)$/
 
 /** An environment whose home and Backtrail data lie under `folder`, without the variables that locate stores. */
 export function isolatedEnv(folder: string): Record<string, string> {

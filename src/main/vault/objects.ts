@@ -1,21 +1,20 @@
 // Content by its SHA-256, each in a file of its own or in a pack. Every read is checked.
-import { hash as digest } from 'node:crypto'
+
 import { join } from 'node:path'
 import { zstdDecompressSync } from 'node:zlib'
 import { Refusal } from '../../shared/errors.ts'
-import { lstatOf, namesIn, readBytes } from '../io/files.ts'
+import { lstatOf, namesIn, readBytes, sha256 } from '../io/files.ts'
 import { Pack } from './pack.ts'
 
 export const LARGEST_OBJECT = 64 << 20
 
-export const hashOf = (bytes: Uint8Array | string): string => digest('sha256', bytes)
 export const isHash = (text: unknown): text is string => typeof text === 'string' && /^[0-9a-f]{64}$/.test(text)
 
 /** Null unless `read` gives content with that hash. */
 export function checked(hash: string, read: () => Buffer): Buffer | null {
   try {
     const bytes = read()
-    return hashOf(bytes) === hash ? bytes : null
+    return sha256(bytes) === hash ? bytes : null
   } catch {
     return null
   }

@@ -2,8 +2,9 @@
 import { join } from 'node:path'
 import { promisify } from 'node:util'
 import { zstdCompress, zstdCompressSync } from 'node:zlib'
+import { sha256 } from '../io/files.ts'
 import { requireRoom, writeWhole } from './disk.ts'
-import { checked, hashOf, LARGEST_OBJECT, type Objects } from './objects.ts'
+import { checked, LARGEST_OBJECT, type Objects } from './objects.ts'
 import { BLOCK_BYTES, type Pack, packOf } from './pack.ts'
 
 /** Fewer objects than this are not worth a pack, which every later miss must look through. */
@@ -26,7 +27,7 @@ export class Writer {
   /** Gives its hash. `bytes` must not change afterwards. */
   put(bytes: Buffer): string {
     if (bytes.length > LARGEST_OBJECT) throw new RangeError('The object is too large for the vault.')
-    const hash = hashOf(bytes)
+    const hash = sha256(bytes)
     if (bytes.length > BLOCK_BYTES) this.#putLoose(hash, bytes)
     else if (!this.#pending.has(hash)) {
       this.#pending.set(hash, bytes)
@@ -39,7 +40,7 @@ export class Writer {
   /** As `put`, but a large object is compressed on another thread. `settle` then stands for `flush`. */
   async putAhead(bytes: Buffer): Promise<string> {
     if (bytes.length <= BLOCK_BYTES || bytes.length > LARGEST_OBJECT) return this.put(bytes)
-    const hash = hashOf(bytes)
+    const hash = sha256(bytes)
     if (this.#objects.readLoose(hash)) return hash
     this.#ahead.push(promisify(zstdCompress)(bytes, { chunkSize: bytes.length >> 1 }).then((frame) => [hash, frame]))
     await this.#catchUp(MOST_AHEAD)
@@ -62,7 +63,7 @@ export class Writer {
 
   writePack(objects: Iterable<[hash: string, bytes: Buffer]>): void {
     const pack = packOf(objects)
-    this.#write(join(this.#objects.packFolder, hashOf(pack)), pack)
+    this.#write(join(this.#objects.packFolder, sha256(pack)), pack)
   }
 
   async #catchUp(left: number): Promise<void> {

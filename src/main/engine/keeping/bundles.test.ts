@@ -3,10 +3,10 @@ import { join } from 'node:path'
 import { zstdCompressSync } from 'node:zlib'
 import { expect, test } from 'vitest'
 import { put, SESSION } from '../../codecs/claude-code/testing/transcripts.ts'
+import { sha256 } from '../../io/files.ts'
 import { recordedSession } from '../../recorder/testing/sessions.ts'
 import { scratchFolder } from '../../testing/environment.ts'
 import { readBundle, writeBundle } from '../../vault/copies/bundle.ts'
-import { hashOf } from '../../vault/objects.ts'
 import { newKeeper, turn, turns } from './testing/keepers.ts'
 
 const KEY = `ghp_${'q7Wz'.repeat(9)}`
@@ -90,7 +90,7 @@ test.each([
   ['a path that climbs out on Windows', { path: '/a\\..\\b' }, 'not allowed'],
   ['a bundle within it', { path: '/a.backtrail/@bundle/b' }, 'not allowed'],
   ['a mode that is no number', { mode: 'rwx' }, 'not allowed'],
-  ['one chunk repeated without end', { chunks: Array(50_000).fill([hashOf(''), 1 << 20]) }, 'unpacks to over'],
+  ['one chunk repeated without end', { chunks: Array(50_000).fill([sha256(''), 1 << 20]) }, 'unpacks to over'],
 ])('a bundle with %s is neither written nor read', async (_, change, why) => {
   const { manifest } = readBundle(await bundleOf(turns(1)))
   const forged = { ...manifest, files: [{ ...manifest.files[0], ...change }] }
@@ -102,7 +102,7 @@ test.each([
   ).rejects.toThrow(why)
 
   const [heading, index] = [Buffer.from('backtrail bundle 1\n'), JSON.stringify({ manifest: forged, frames: {} })]
-  const trailer = Buffer.from(heading.length.toString(16).padStart(12, '0') + hashOf(index), 'hex')
+  const trailer = Buffer.from(heading.length.toString(16).padStart(12, '0') + sha256(index), 'hex')
   const path = put(
     join(scratchFolder(), 'forged.backtrail'),
     Buffer.concat([heading, zstdCompressSync(index), trailer]),

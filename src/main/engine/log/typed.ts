@@ -1,23 +1,13 @@
 // The log of a file as the user typed its name.
-import { realpathSync } from 'node:fs'
 import { basename, dirname, isAbsolute, join, resolve, win32 } from 'node:path'
 import type { FileLog } from '../../../shared/file-log.ts'
-import { statOf } from '../../io/files.ts'
+import { realPathSoFar, statOf } from '../../io/files.ts'
 import { placeAt } from '../../library/discover.ts'
 import type { Library } from '../../library/library.ts'
 import { keyOf, refsOf } from '../../library/places.ts'
 import type { Warn } from '../finding.ts'
 import { logOf } from './log.ts'
 import { matcherOf } from './matching.ts'
-
-/** With links resolved as far as the path still exists. */
-function realPath(path: string): string {
-  try {
-    return realpathSync.native(path)
-  } catch {
-    return dirname(path) === path ? path : join(realPath(dirname(path)), basename(path))
-  }
-}
 
 /** A tool may know a document by what is in it, wherever it has been moved to. */
 async function pointAtDocument(library: Library, path: string): Promise<void> {
@@ -37,7 +27,9 @@ export async function logOfName(library: Library, name: string, warn: Warn): Pro
   await pointAtDocument(library, path)
   const histories = library.all()
   const failures = await library.digests.update(histories, { withEdits: true })
-  const spellings = isAbsolute(path) ? [path, join(realPath(dirname(path)), basename(path)), realPath(path)] : [path]
+  const spellings = isAbsolute(path)
+    ? [path, join(realPathSoFar(dirname(path)), basename(path)), realPathSoFar(path)]
+    : [path]
   const entries = logOf(library, histories, matcherOf([...new Set(spellings)]))
   if (entries.length > 0 || win32.isAbsolute(name) || /^\.\.?([\\/]|$)/.test(name) || statOf(path))
     return { path, entries, failures }

@@ -1,9 +1,9 @@
 import fs from 'node:fs'
 import { dirname, join } from 'node:path'
 import { expect, test } from 'vitest'
+import { sha256 } from '../../io/files.ts'
 import { recordedSession } from '../../recorder/testing/sessions.ts'
 import { newEngine } from '../../testing/engine.ts'
-import { hashOf } from '../../vault/objects.ts'
 import { numbered } from '../testing/runs.ts'
 
 async function opened(session, as) {
@@ -136,7 +136,7 @@ test('a flipped byte is refused by name, and verify finds it', async () => {
   const session = recordedSession({ file: 'precious\n' })
   await session.prompt('turn')
   await session.bash('wipe', 'rm file')
-  const hash = hashOf('precious\n')
+  const hash = sha256('precious\n')
   const object = session.recorder.vault.objects.loosePath(hash)
   const bytes = fs.readFileSync(object)
   bytes[bytes.length - 2] ^= 1

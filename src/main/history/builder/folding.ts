@@ -10,7 +10,7 @@ const JOINS: Partial<Record<FactKind, FactKind>> = { summary: 'compaction', outp
 const FEW_ENTRIES = 8
 const NO_PAIRS: readonly Pair[] = []
 
-function bothDiffer<T>(a: T | undefined, b: T | undefined): boolean {
+export function bothDiffer<T>(a: T | undefined, b: T | undefined): boolean {
   return Boolean(a && b && a !== b)
 }
 

@@ -2,8 +2,9 @@
 import { LRUCache } from 'lru-cache'
 import { Refusal } from '../../../shared/errors.ts'
 import type { Folder, TreeStore } from '../../history/files/trees/store.ts'
+import { sha256 } from '../../io/files.ts'
 import type { TreeEntry } from '../../storage/git/repository.ts'
-import { hashOf, type Objects } from '../../vault/objects.ts'
+import type { Objects } from '../../vault/objects.ts'
 import { decodeFolder, type Item, LEFT_OUT, type Omission } from '../tree.ts'
 
 const CACHED_ENTRIES = 400_000
@@ -51,8 +52,8 @@ export class VaultTrees implements TreeStore {
     return this.#objects.read(hash)
   }
 
-  hashOf(bytes: Buffer): string {
-    return hashOf(bytes)
+  sha256(bytes: Buffer): string {
+    return sha256(bytes)
   }
 
   mayOmit(tree: string, route: string): boolean {

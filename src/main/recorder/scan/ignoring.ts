@@ -1,9 +1,8 @@
 // Which paths git would ignore, without git.
 import { dirname, join, relative, resolve, sep } from 'node:path'
 import ignore, { type Ignore } from 'ignore'
-import { firstBytes, lstatOf, toText } from '../../io/files.ts'
+import { firstBytes, lstatOf, sha256, toText } from '../../io/files.ts'
 import type { Host } from '../../io/host.ts'
-import { hashOf } from '../../vault/objects.ts'
 
 const MOST_RULE_BYTES = 1 << 20
 
@@ -19,7 +18,7 @@ export class Rules {
   #own: Ignore | undefined
 
   constructor(outer: Rules | null, folder: string, text: string) {
-    this.key = hashOf([outer?.key, folder, text].join('\0'))
+    this.key = sha256([outer?.key, folder, text].join('\0'))
     this.#outer = outer
     this.#folder = folder
     this.#text = text

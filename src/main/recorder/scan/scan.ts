@@ -1,8 +1,8 @@
 // Takes a snapshot of a project into the vault, reading only what has changed since the last.
 import { sep } from 'node:path'
 import { Refusal } from '../../../shared/errors.ts'
+import { sha256 } from '../../io/files.ts'
 import type { Host } from '../../io/host.ts'
-import { hashOf } from '../../vault/objects.ts'
 import type { Writer } from '../../vault/writer.ts'
 import { decodeFolder, encodeFolder, type Item } from '../tree.ts'
 import { rulesAbove } from './ignoring.ts'
@@ -58,7 +58,7 @@ class Storing {
     const below = [...inner.values()].map((item) => item[2]).join()
     const isSame = folder.isSame && below === known?.below
     const listing = isSame && known ? known.listing : encodeFolder(this.#items(folder, inner))
-    const hash = isSame && known ? known.hash : hashOf(listing)
+    const hash = isSame && known ? known.hash : sha256(listing)
     if (hash !== known?.hash) this.#writer.put(listing as Buffer)
     this.hasLearnt ||= !isSame || !isSameStamp(stamps, 0, known?.stamps as Float64Array, 0)
     this.memory.set(route, { rules: rules.key, names: names.join('/'), stamps, listing, hash, kinds, below })

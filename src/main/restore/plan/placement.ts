@@ -1,7 +1,9 @@
 // Where each of a snapshot's paths lands.
+
 import fs from 'node:fs'
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path'
 import { Refusal } from '../../../shared/errors.ts'
+import { WINDOWS_PATH } from '../../../shared/projects.ts'
 import { isFolder, isWithin } from '../../io/files.ts'
 import { tolerating } from '../disk/errors.ts'
 import { entryAt } from '../disk/observe.ts'
@@ -9,7 +11,6 @@ import { badNames, entersGit, folded } from './names.ts'
 
 /** In a chosen folder, the subfolder for files that lay outside the project. */
 const OUTSIDE_FOLDER = 'outside-project'
-const WINDOWS_ABSOLUTE = /^([a-z]:[\\/]|\\\\)/i
 
 export interface Destination {
   /** Absolute, with links resolved. */
@@ -26,7 +27,7 @@ export interface Placement {
 }
 
 function isFromAnotherOs(path: string): boolean {
-  return process.platform === 'win32' ? path.startsWith('/') : WINDOWS_ABSOLUTE.test(path)
+  return process.platform === 'win32' ? path.startsWith('/') : WINDOWS_PATH.test(path)
 }
 
 /** Null when a restore in place is possible. */
@@ -61,7 +62,7 @@ function under(folder: string, names: string[], outside: boolean): Placement {
 }
 
 function placeAbsolute(path: string, { root, givenRoot, inPlace }: Destination): Placement {
-  const names = WINDOWS_ABSOLUTE.test(path) ? namesOf(path.replace(/^(\w):/, '$1'), /[\\/]/) : namesOf(path, '/')
+  const names = WINDOWS_PATH.test(path) ? namesOf(path.replace(/^(\w):/, '$1'), /[\\/]/) : namesOf(path, '/')
   const refusal = badNames(names, process.platform)
   if (!inPlace) return { ...under(root, [OUTSIDE_FOLDER, ...names], true), refusal }
   if (isFromAnotherOs(path))
@@ -77,7 +78,7 @@ function usesShortName(target: string): boolean {
 }
 
 export function place(path: string, destination: Destination): Placement {
-  const isRelative = !path.startsWith('/') && !WINDOWS_ABSOLUTE.test(path)
+  const isRelative = !path.startsWith('/') && !WINDOWS_PATH.test(path)
   const placement = isRelative ? under(destination.root, namesOf(path, '/'), false) : placeAbsolute(path, destination)
   if (entersGit(placement.target)) placement.refusal ??= 'Nothing is written into .git.'
   if (!placement.refusal && usesShortName(placement.target))

@@ -1,11 +1,11 @@
 // One copy as one file. docs/bundles.md has the format and the limits. A bundle is not trusted.
 import { zstdCompressSync } from 'node:zlib'
 import { Refusal } from '../../../shared/errors.ts'
-import { firstBytes, readAt, toText, withFile } from '../../io/files.ts'
+import { firstBytes, readAt, sha256, toText, withFile } from '../../io/files.ts'
 import { inMib, LIMITS } from '../../io/limits.ts'
 import { parseJson } from '../../storage/json.ts'
 import { isObject } from '../../storage/shape.ts'
-import { checked, hashOf, inflate, isHash } from '../objects.ts'
+import { checked, inflate, isHash } from '../objects.ts'
 import type { Put } from './chunking.ts'
 import { CHUNK_BYTES, type Manifest, type ReadObject, sizeOf } from './manifest.ts'
 
@@ -36,7 +36,7 @@ export async function writeBundle(
   let offset = HEADING.length
   await write(Buffer.from(HEADING))
   const manifest = await fill(async (bytes) => {
-    const hash = hashOf(bytes)
+    const hash = sha256(bytes)
     if (frames[hash]) return hash
     const frame = zstdCompressSync(bytes)
     frames[hash] = [offset, frame.length]
@@ -48,7 +48,7 @@ export async function writeBundle(
   const fault = faultIn(manifest, offset) ?? (index.length > MOST.indexBytes ? 'its index is too large' : null)
   if (fault) throw new Refusal(`No bundle can hold this history: ${fault}.`)
   const trailer = Buffer.alloc(TRAILER_BYTES)
-  trailer.write(hashOf(index), trailer.writeUIntBE(offset, 0, OFFSET_BYTES), 'hex')
+  trailer.write(sha256(index), trailer.writeUIntBE(offset, 0, OFFSET_BYTES), 'hex')
   await write(Buffer.concat([zstdCompressSync(index), trailer]))
 }
 

@@ -1,6 +1,7 @@
 // Stores a file as chunks. What was appended to an earlier copy becomes new chunks, and the rest is not stored again.
+
+import { sha256 } from '../../io/files.ts'
 import { pacer } from '../../io/pacing.ts'
-import { hashOf } from '../objects.ts'
 import { CHUNK_BYTES, type Chunk } from './manifest.ts'
 
 /** Stores an object, and gives its hash. */
@@ -23,7 +24,7 @@ export async function chunked(content: Content, earlier: readonly Chunk[], put: 
   let offset = 0
   for (const [hash, length] of earlier) {
     const bytes = content.slice(offset, length)
-    if (hashOf(bytes) !== hash) break
+    if (sha256(bytes) !== hash) break
     chunks.push([mends ? await put(bytes) : hash, length])
     offset += length
     await pace()

@@ -2,11 +2,10 @@
 import { join } from 'node:path'
 import { Refusal } from '../../../shared/errors.ts'
 import type { Problem } from '../../../shared/model.ts'
-import { lstatOf, stampOf, toText } from '../../io/files.ts'
+import { lstatOf, sha256, stampOf, toText } from '../../io/files.ts'
 import { appendLines, linesOf, readLines } from '../checked-lines.ts'
 import type { Reach } from '../collect.ts'
 import { writeWhole } from '../disk.ts'
-import { hashOf } from '../objects.ts'
 import type { Vault } from '../vault.ts'
 import type { Manifest } from './manifest.ts'
 
@@ -37,7 +36,7 @@ export interface Kept {
 
 export const identityOf = (source: string, id: string): string => `${source} ${id}`
 /** Stands for a history where its id should not. */
-export const nameOf = (source: string, id: string): string => hashOf(identityOf(source, id)).slice(0, 20)
+export const nameOf = (source: string, id: string): string => sha256(identityOf(source, id)).slice(0, 20)
 
 const logOf = ({ folder }: Vault): string => join(folder, 'kept.log')
 

@@ -2,8 +2,8 @@
 import { LRUCache } from 'lru-cache'
 import { bisect } from '../../../shared/bisect.ts'
 import { Refusal } from '../../../shared/errors.ts'
+import { sha256 } from '../../io/files.ts'
 import { addFile, type FileTable, type MountedFile, mountedPath } from '../../io/mounts.ts'
-import { hashOf } from '../objects.ts'
 
 export const CHUNK_BYTES = 1 << 20
 export const PRIVATE = 0o600
@@ -62,7 +62,7 @@ export function mountedFile({ chunks, mtime, mode = PRIVATE }: CopiedFile, readO
     mtime,
     mode: mode & 0o777,
     get inode() {
-      inode ??= Number.parseInt(hashOf(chunks.join()).slice(0, 12), 16)
+      inode ??= Number.parseInt(sha256(chunks.join()).slice(0, 12), 16)
       return inode
     },
     read(into, at, length, position) {

@@ -1,4 +1,5 @@
 // The model calls of a transcript, each of which may be written as several records.
+import { bothDiffer } from '../../../history/builder/folding.ts'
 import { type Spending, spentOf } from '../../../history/digest/digest.ts'
 import { contextSize } from '../../../history/tools.ts'
 import { type Json, obj, str, timeOf } from '../../../storage/shape.ts'
@@ -24,8 +25,6 @@ export interface Step {
   /** A result or a prompt has come since its last record. */
   isAnswered: boolean
 }
-
-const bothDiffer = <T>(a: T | undefined, b: T | undefined): boolean => Boolean(a && b && a !== b)
 
 export class Steps {
   readonly #spending: Spending
