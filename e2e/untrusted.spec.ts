@@ -106,7 +106,7 @@ test('the page cannot ask for a file, reach the network or leave', async ({ star
   const outcomes = await w.page.evaluate(
     async ([path, server]) => {
       const { call, openDropped } = window.backtrail
-      const [{ key }] = (await call('library')).value.entries
+      const [{ key }] = JSON.parse((await call('library')).value).entries
       const fetched = (url) =>
         fetch(url).then(
           (response) => response.text(),

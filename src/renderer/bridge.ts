@@ -13,5 +13,7 @@ export async function call<Name extends keyof Calls>(
 ): Promise<Result<Name>> {
   const answer = await bridge.call(name, ...args)
   if (answer.error !== undefined) throw new Error(answer.error)
-  return SENT_AS_TEXT.some((each) => each === name) ? JSON.parse(answer.value as string) : answer.value
+  return SENT_AS_TEXT.some((each) => each === name)
+    ? JSON.parse(answer.value as string)
+    : (answer.value as Result<Name>)
 }

@@ -197,7 +197,7 @@ export type Emit = <Name extends keyof Events>(name: Name, payload: Events[Name]
 export const CHANNELS = { call: 'backtrail:call', drop: 'backtrail:drop', event: 'backtrail:event' } as const
 
 /** Their long answers travel as JSON text, which crosses into the page many times quicker than objects do. */
-export const SENT_AS_TEXT: readonly (keyof EngineCalls)[] = ['library', 'rows', 'conversation']
+export const SENT_AS_TEXT = ['library', 'rows', 'conversation'] as const
 
 export type Answer<T> = { value: T; error?: undefined } | { error: string }
 
@@ -206,7 +206,7 @@ export interface Bridge<Dropped> {
   call<Name extends keyof Calls>(
     name: Name,
     ...args: Parameters<Calls[Name]>
-  ): Promise<Answer<Awaited<ReturnType<Calls[Name]>>>>
+  ): Promise<Answer<Name extends (typeof SENT_AS_TEXT)[number] ? string : Awaited<ReturnType<Calls[Name]>>>>
   openDropped(files: Dropped[]): Promise<void>
   on<Name extends keyof Events>(name: Name, listener: (payload: Events[Name]) => void): void
 }

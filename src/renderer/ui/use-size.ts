@@ -9,7 +9,11 @@ export function useSize(ref: RefObject<HTMLElement | null>): Size {
   const [size, setSize] = useState<Size>({ width: 0, height: 0 })
   useLayoutEffect(() => {
     const element = ref.current as HTMLElement
-    const measure = (): void => setSize({ width: element.clientWidth, height: element.clientHeight })
+    function measure(): void {
+      // `clientHeight` may be rounded up, which would leave the edge of a row out of view.
+      const height = Math.min(element.clientHeight, Math.floor(element.getBoundingClientRect().height))
+      setSize({ width: element.clientWidth, height })
+    }
     const observer = new ResizeObserver(measure)
     observer.observe(element)
     measure()

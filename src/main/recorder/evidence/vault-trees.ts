@@ -52,7 +52,7 @@ export class VaultTrees implements TreeStore {
     return this.#objects.read(hash)
   }
 
-  sha256(bytes: Buffer): string {
+  hashOf(bytes: Buffer): string {
     return sha256(bytes)
   }
 
