@@ -10,8 +10,7 @@ import type { LibraryRow } from './rows.ts'
 import { SourceIcon } from './SourceIcon.tsx'
 
 const HEIGHTS = { oneLine: 44, twoLines: 61 }
-/** Measuring thousands of titles would delay the first screen. One that is misjudged ends in an ellipsis. */
-const PIXELS = { perLetter: 6.9, beside: 66, perLevel: 14 }
+const PIXELS = { perLetter: { least: 5, most: 8.5 }, beside: 66, perLevel: 14 }
 const WIDE_LETTERS = /[\u2e80-\uffef]/g
 
 export interface Look {
@@ -24,12 +23,24 @@ export interface Look {
 
 const levelOf = ({ depth }: LibraryRow, isByTime: boolean): number => (isByTime ? depth : depth - 1)
 
+let pen: OffscreenCanvasRenderingContext2D | undefined
+
+function widthOf(title: string): number {
+  pen ??= Object.assign(new OffscreenCanvas(1, 1).getContext('2d') as OffscreenCanvasRenderingContext2D, {
+    font: getComputedStyle(document.body).font,
+  })
+  return pen.measureText(title).width
+}
+
 export function heightOf(row: LibraryRow, width: number, isByTime: boolean): number {
   if (row.type !== 'history') return ROW_HEIGHT
   const { title } = row.entry
   const letters = title.length + (title.match(WIDE_LETTERS)?.length ?? 0)
   const room = width - PIXELS.beside - levelOf(row, isByTime) * PIXELS.perLevel
-  return letters * PIXELS.perLetter > room ? HEIGHTS.twoLines : HEIGHTS.oneLine
+  const { least, most } = PIXELS.perLetter
+  // Measuring thousands of titles would delay the first screen, so only the close calls are.
+  const isLong = letters * least > room || (letters * most > room && widthOf(title) > room)
+  return isLong ? HEIGHTS.twoLines : HEIGHTS.oneLine
 }
 
 export function viewOf(row: LibraryRow, { width, isByTime, openKey, now }: Look): RowView {
