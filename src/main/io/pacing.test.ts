@@ -3,17 +3,19 @@ import { mapPaced, pacer } from './pacing.ts'
 
 afterEach(() => vi.useRealTimers())
 
-test('other work runs once a turn is used up, and not before', async () => {
+test('other work runs once a turn is used up, however many pieces of work used it', async () => {
   vi.useFakeTimers({ toFake: ['performance'] })
+  await pacer()()
   let ran = false
   setImmediate(() => {
     ran = true
   })
-  const seen = await mapPaced([1, 1, 100, 1], (cost) => {
+  const spend = (cost) => {
     vi.advanceTimersByTime(cost)
     return ran
-  })
-  expect(seen).toEqual([false, false, false, true])
+  }
+  const seen = [...(await mapPaced([3, 3], spend)), ...(await mapPaced([3, 3, 3], spend))]
+  expect(seen).toEqual([false, false, false, false, true])
 })
 
 test('cancelled work stops at its next pause', async () => {

@@ -1,10 +1,12 @@
 import { setImmediate } from 'node:timers/promises'
 
-const TURN_MS = 15
+const TURN_MS = 10
+
+/** One for the thread, or several pieces of work in a row would each take a whole turn. */
+let due = 0
 
 /** Await the result often during long work: it lets the event loop run when a turn is due, and throws once cancelled. */
 export function pacer(signal?: AbortSignal): () => Promise<void> {
-  let due = performance.now() + TURN_MS
   return async () => {
     signal?.throwIfAborted()
     if (performance.now() < due) return
