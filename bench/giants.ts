@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process'
 import { setTimeout } from 'node:timers/promises'
 import { isolatedEnv, scratchFolder } from '../src/main/testing/environment.ts'
 import { mb, ms, report, reportAtMost } from './report.ts'
-import { LAUNCHER } from './run.ts'
+import { forgetGraphs, LAUNCHER } from './run.ts'
 import { FIRST_PROMPT, LAST_ANSWER, writeLongThread } from './stores/codex.ts'
 import { generated } from './stores/generated.ts'
 import * as opencode from './stores/opencode.ts'
@@ -79,6 +79,7 @@ export async function measureGiants(
     const store = generated(stores, giant.name, 1.1 * giant.bytes, (folder) => giant.write(folder, giant.bytes))
     const env = { ...isolatedEnv(scratchFolder(scratch)), [giant.variable]: store }
     await App.use(env, (app) => measure(app, { ...giant, work: `${giant.work}, while it is indexed` }))
+    forgetGraphs(env)
     execFileSync(node, [LAUNCHER, 'index'], { env, stdio: 'ignore' })
     await App.use(env, (app) => measure(app, giant, screenshots))
   }

@@ -1,5 +1,6 @@
 // What every part of the benchmark starts from.
 import { execFileSync } from 'node:child_process'
+import { rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { isolatedEnv } from '../src/main/testing/environment.ts'
 import type { Corpus } from './stores/corpus.ts'
@@ -29,6 +30,12 @@ export function envOf({ scratch, corpus }: Run): Record<string, string> {
 
 export function catalogueOf(run: Run): string {
   return join(envOf(run).BACKTRAIL_HOME as string, 'catalogue')
+}
+
+/** So that the next long history opens as for the first time. */
+export function forgetGraphs(env: Record<string, string>): void {
+  for (const suffix of ['', '-wal', '-shm'])
+    rmSync(join(env.BACKTRAIL_HOME as string, 'catalogue', `graphs.sqlite${suffix}`), { force: true })
 }
 
 export function backtrail(run: Run, ...args: string[]): string {

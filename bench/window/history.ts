@@ -1,11 +1,11 @@
 // The rows about the large history in the window.
 import { deepStrictEqual } from 'node:assert'
 import { randomUUID } from 'node:crypto'
-import { appendFileSync, rmSync } from 'node:fs'
+import { appendFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
 import { mb, ms, percent, report, reportAtMost, reportRelative } from '../report.ts'
-import { backtrail, catalogueOf, envOf, type Run } from '../run.ts'
+import { backtrail, envOf, forgetGraphs, type Run } from '../run.ts'
 import { removeAppended } from '../stores/corpus.ts'
 import { jsonLines } from '../stores/generated.ts'
 import { median, repeated } from '../timing.ts'
@@ -35,7 +35,7 @@ async function checkTokens(app: App, { corpus }: Run): Promise<void> {
 
 /** As for the first time. */
 export async function openLargeHistory(app: App, run: Run): Promise<Opened> {
-  for (const suffix of ['', '-wal', '-shm']) rmSync(join(catalogueOf(run), `graphs.sqlite${suffix}`), { force: true })
+  forgetGraphs(envOf(run))
   const { firstPrompt, lastAnswer } = run.corpus.truth.giant
   await app.pointAt(`${LIBRARY_ROW}[title^="${firstPrompt}"]`)
   await setTimeout(SETTLE_MS)
