@@ -15,6 +15,8 @@ import { familyCost } from './usage/relatives.ts'
 
 /** A larger family is not opened: its digests, which follow appends on another thread, tell nearly as much. */
 const LARGEST_OPENED_BYTES = 8 << 20
+/** To open more than this unasked, on any thread, takes more memory than a line on Home is worth. */
+const LARGEST_DIGESTED_BYTES = 64 << 20
 const REPLY_LENGTH = 300
 const REPLIES_TRIED = 20
 
@@ -59,22 +61,19 @@ async function byOpening(library: Library, listed: ListedHistory): Promise<Glanc
 }
 
 async function byDigests(library: Library, family: readonly [ListedHistory, ...ListedHistory[]]): Promise<Glance> {
+  const brief = { reply: gistOf(family[0].summarized?.latest?.reply), reason: null, isRough: true }
+  if (library.digests.toOpen(family).some((ref) => weightOf(ref) > LARGEST_DIGESTED_BYTES))
+    return { ...brief, changes: null, cost: null }
   await library.digests.update(family, { withEdits: true })
   const edits = library.digests.editing(family, () => true).flatMap((editing) => editing.edits)
   const files = new Set(edits.flatMap(({ path, unsure, inherited }) => (unsure || inherited ? [] : path))).size
   const prices = await orNull(Prices.load(library.options.home))
-  return {
-    reply: gistOf(family[0].summarized?.latest?.reply),
-    reason: null,
-    changes: { ...countsOf([]), files },
-    isRough: true,
-    cost: prices && (await familyCost(library, family, prices)),
-  }
+  const cost = prices && (await familyCost(library, family, prices))
+  return { ...brief, changes: { ...countsOf([]), files }, cost }
 }
 
 export function isLarge(family: readonly ListedHistory[]): boolean {
-  const paths = [...new Set(family.map(({ ref }) => ref.path))]
-  return paths.reduce((sum, path) => sum + weightOf(path), 0) > LARGEST_OPENED_BYTES
+  return family.reduce((sum, { ref }) => sum + weightOf(ref), 0) > LARGEST_OPENED_BYTES
 }
 
 export function glanceAt(library: Library, family: readonly [ListedHistory, ...ListedHistory[]]): Promise<Glance> {

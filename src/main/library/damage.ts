@@ -2,6 +2,7 @@
 import { join } from 'node:path'
 import { codecOf } from '../codecs/index.ts'
 import type { HistoryRef } from '../history/history.ts'
+import { mapPaced } from '../io/pacing.ts'
 import { type Filler, fillingIn } from '../vault/copies/filling-in.ts'
 import { CacheDatabase } from './cache-database.ts'
 import type { Library, ListedHistory } from './library.ts'
@@ -67,11 +68,10 @@ export class Damage {
   /** Reads those that have changed, on one thread. */
   async check(signal: AbortSignal): Promise<void> {
     const [library, found] = [this.#library, this.load()]
-    const due = library.all().filter((history) => {
-      if (found.get(history.key)?.stamp === history.ref.stamp || library.livenessOf(history)?.status === 'running')
-        return false
-      return weightOf(history.ref.path) <= LARGEST_CHECKED_BYTES
-    })
+    const changed = library
+      .all()
+      .filter((each) => found.get(each.key)?.stamp !== each.ref.stamp && library.livenessOf(each)?.status !== 'running')
+    const due = (await mapPaced(changed, (each) => (weightOf(each.ref) <= LARGEST_CHECKED_BYTES ? [each] : []))).flat()
     const fillersOf = library.copies.fillers()
     while (due.length > 0 && !signal.aborted) {
       const batch = due

@@ -22,7 +22,7 @@ export function checked(hash: string, read: () => Buffer): Buffer | null {
 
 /** Output in zlib's usual small pieces takes twice as long. */
 export function inflate(frame: Buffer, most: number): Buffer {
-  return zstdDecompressSync(frame, { maxOutputLength: most, chunkSize: Math.min(64 + 8 * frame.length, 2 << 20) })
+  return zstdDecompressSync(frame, { maxOutputLength: most, chunkSize: 64 + Math.min(8 * frame.length, 1 << 20) })
 }
 
 export class Objects {

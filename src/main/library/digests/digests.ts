@@ -2,6 +2,7 @@
 import { join } from 'node:path'
 import { codecOf } from '../../codecs/index.ts'
 import type { Editing, FileEdit, Spending } from '../../history/digest/digest.ts'
+import type { HistoryRef } from '../../history/history.ts'
 import { statOf } from '../../io/files.ts'
 import { CacheDatabase } from '../cache-database.ts'
 import type { Library, ListedHistory } from '../library.ts'
@@ -81,6 +82,11 @@ export class Digests {
     const updated = this.#turn.then(() => this.#update(histories, options))
     this.#turn = updated.catch(() => undefined)
     return updated
+  }
+
+  /** Those that an update with edits would open whole, graph and all. */
+  toOpen(histories: readonly ListedHistory[]): HistoryRef[] {
+    return this.#workFor(histories, true).flatMap(({ ref }) => (codecOf(ref).digest ? [] : ref))
   }
 
   spending(histories: readonly ListedHistory[]): (Aged & { spending: Spending })[] {
