@@ -38,6 +38,7 @@ function rangesIn(root: Node, pattern: RegExp, query: string): Range[] {
 /** Marks what is being looked for in a scrolling pane. Whenever `revealFor` changes, the first match is brought into view. */
 export function useMatchHighlights(pane: RefObject<HTMLElement | null>, revealFor?: string): void {
   const pattern = useFind((find) => find.pattern)
+  const query = useFind((find) => find.query)
   useEffect(() => {
     const root = pane.current
     if (!root || !pattern) return
@@ -48,7 +49,7 @@ export function useMatchHighlights(pane: RefObject<HTMLElement | null>, revealFo
     }
     const mark = (): void => {
       clear()
-      ranges = rangesIn(root, pattern, useFind.getState().query)
+      ranges = rangesIn(root, pattern, query)
       for (const range of ranges) highlight.add(range)
       const [match, view] = [ranges[0]?.getBoundingClientRect(), root.getBoundingClientRect()]
       if (isRevealed || !match) return
@@ -62,5 +63,5 @@ export function useMatchHighlights(pane: RefObject<HTMLElement | null>, revealFo
       observer.disconnect()
       clear()
     }
-  }, [pane, pattern, revealFor])
+  }, [pane, pattern, query, revealFor])
 }
