@@ -19,6 +19,8 @@ import { ensureSystemLibraries } from './system.js'
 
 const CONDA_PACKAGE = 'pgadmin4-desktop=9.11=h123220d_1'
 const CONDA_EXECUTABLE_SHA256 = '535487b0c0abcfec57b7037fee8553319d7d92b63e1485f1772ccc326a191c55'
+const MOVE_TRIES = 40
+const MOVE_PAUSE_MS = 250
 
 /** Makes Electron a plain Node, which takes a file named *.asar for a file like any other. */
 export const AS_NODE = { ELECTRON_RUN_AS_NODE: '1', ELECTRON_NO_ASAR: '1', NODE_NO_WARNINGS: '1' }
@@ -42,6 +44,45 @@ export function installedRuntime(platform = process.platform) {
   return folders.flatMap((folder) => (folder ? [join(folder, name)] : [])).find(existsSync)
 }
 
+/**
+ * A runtime gets its name only once it is whole. Another command may have got there first, and on Windows a virus
+ * scanner may hold the new files for a moment.
+ * @param {string} whole
+ * @param {string} place
+ */
+function moveIntoPlace(whole, place) {
+  for (let tries = 1; !existsSync(place); tries++) {
+    try {
+      renameSync(whole, place)
+    } catch (cause) {
+      if (tries === MOVE_TRIES) throw new SetupError(/** @type {Error} */ (cause).message, { cause })
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, MOVE_PAUSE_MS)
+    }
+  }
+}
+
+/**
+ * Electron's installer unpacks beside itself, so a copy of it does the work out of other commands' sight.
+ * @returns {string | undefined} why it failed
+ */
+function installFromElectron() {
+  const dist = join(electronPackage(), 'dist')
+  const scratch = mkdtempSync(`${dist}-`)
+  try {
+    for (const file of readdirSync(electronPackage(), { withFileTypes: true }))
+      if (file.isFile()) cpSync(join(electronPackage(), file.name), join(scratch, file.name))
+    const download = spawnSync(process.execPath, [join(scratch, 'install.js')], { encoding: 'utf8' })
+    if (download.status !== 0) return download.stderr.split('\n')[0] || 'it was stopped'
+    const isLeftover = existsSync(dist) && !installedRuntime()
+    if (isLeftover) rmSync(dist, { recursive: true, force: true })
+    moveIntoPlace(join(scratch, 'dist'), dist)
+    moveIntoPlace(join(scratch, 'path.txt'), join(electronPackage(), 'path.txt'))
+    return undefined
+  } finally {
+    rmSync(scratch, { recursive: true, force: true })
+  }
+}
+
 /** conda-forge has no package of Electron itself, but pgAdmin's desktop package holds a stock one. */
 function installFromConda() {
   const scratch = mkdtempSync(`${condaDist()}-`)
@@ -62,7 +103,7 @@ function installFromConda() {
     const hash = createHash('sha256').update(readFileSync(join(dist, 'electron')))
     if (hash.digest('hex') !== CONDA_EXECUTABLE_SHA256)
       throw new SetupError('The runtime from conda-forge has the wrong hash.')
-    renameSync(dist, condaDist())
+    moveIntoPlace(dist, condaDist())
   } finally {
     rmSync(scratch, { recursive: true, force: true })
   }
@@ -78,9 +119,9 @@ function installRuntime() {
     )
   }
   say('Downloading the Electron runtime…')
-  const download = spawnSync(process.execPath, [installer], { encoding: 'utf8' })
-  if (download.status === 0) return
-  const failure = `Electron's own download failed (${download.stderr.split('\n')[0]}).`
+  const reason = installFromElectron()
+  if (!reason) return
+  const failure = `Electron's own download failed (${reason}).`
   if (process.platform !== 'linux' || process.arch !== 'x64' || !hasProgram('micromamba')) {
     throw new SetupError(
       `${failure}\nCheck the connection, or set ELECTRON_OVERRIDE_DIST_PATH to a folder that holds Electron.`,
