@@ -7,7 +7,7 @@ import type { Change, Range, ShownNode } from './views.ts'
 export type Scope = { of: 'history' } | { of: 'turn' | 'step' | 'node'; node: string } | { of: 'range'; range: Range }
 
 /** Who changed a file, where a recording shows that it was not just the agent. */
-export const DOERS = {
+export const AUTHOR_NOTES = {
   outside: 'It was changed outside the agent’s calls.',
   both: 'Part of this change was made outside the agent’s calls.',
   either: 'Another agent had a call running in the same folder, so the change may be either’s.',
@@ -27,7 +27,7 @@ export interface ChangedFile {
   notes: string[]
   /** What else could have changed it unseen, though nothing shows that it did. */
   doubt?: string
-  doer?: keyof typeof DOERS
+  doer?: keyof typeof AUTHOR_NOTES
   /** Whose it is: the project's, one outside the project, or the tool's own bookkeeping. */
   place: 'project' | 'outside' | 'harness'
 }

@@ -7,12 +7,12 @@ import type { FileDiff } from './diff.ts'
 import type { ChangedPath, FileLog, LogTarget } from './file-log.ts'
 import type { BundlePlan, ForgetPlan, KeepOffer, KeepResult, KeptCopies, Storage } from './keeping.ts'
 import type {
-  Glance,
   Hit,
   LibraryChange,
   LibraryEntry,
   Opened,
   Progress,
+  RunSummary,
   SearchFilter,
   SearchOutcome,
   SourceInfo,
@@ -28,6 +28,7 @@ import type { LibraryUsage, OwnPrice, Spend } from './usage.ts'
 import type {
   Blame,
   Comparison,
+  ConversationItem,
   Cursor,
   Destination,
   DiagnosticsPage,
@@ -40,7 +41,6 @@ import type {
   ReplayMarks,
   Row,
   Side,
-  Spoken,
   TimelinePage,
   Version,
 } from './views.ts'
@@ -76,7 +76,7 @@ export interface EngineCalls {
   fileLog(target: LogTarget): Promise<FileLog>
   changedPaths(): Promise<ChangedPath[]>
   /** Null when it is cancelled. */
-  glance(key: string): Promise<Glance | null>
+  glance(key: string): Promise<RunSummary | null>
   usage(): Promise<LibraryUsage>
   setPrice(model: string, price: OwnPrice): Promise<void>
 
@@ -86,7 +86,7 @@ export interface EngineCalls {
   seek(key: string, leaf: string | null, to: Destination): Promise<Cursor>
   rows(key: string, start: number, count: number, range: Range | null): Promise<Row[]>
   timeline(key: string, leaf: string, from: number, to: number | null, pixels: number): Promise<TimelinePage>
-  conversation(key: string, range: Range, isBrief: boolean): Promise<Spoken[]>
+  conversation(key: string, range: Range, isBrief: boolean): Promise<ConversationItem[]>
   outline(key: string, leaf: string): Promise<Outline>
   content(key: string, node: string, whole: boolean): Promise<NodeContent>
   raw(key: string, node: string): Promise<RawRecord[]>

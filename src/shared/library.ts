@@ -36,7 +36,7 @@ export interface LibraryChange {
 }
 
 /** What Home shows of a history, beyond its entry. */
-export interface Glance {
+export interface RunSummary {
   reply: string | null
   /** Why it stopped. */
   reason: string | null

@@ -131,7 +131,7 @@ export interface NodeContent {
   twins?: { nodes: ShownNode[]; count: number }
 }
 
-export interface Spoken extends NodeContent {
+export interface ConversationItem extends NodeContent {
   position: number
 }
 

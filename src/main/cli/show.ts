@@ -7,7 +7,7 @@ import { drawGutter } from '../engine/history/gutter.ts'
 import { withKinds } from '../engine/history/reading.ts'
 import { resumeCommand } from '../engine/history/resume.ts'
 import { stopTail } from '../engine/history/stop-tail.ts'
-import type { Tree } from '../engine/history/tree.ts'
+import type { HistoryTree } from '../engine/history/tree.ts'
 import { toJson } from '../engine/printable.ts'
 import { sourceName } from '../engine/sources.ts'
 import type { HistoryCosts } from '../engine/usage/history-costs.ts'
@@ -53,7 +53,7 @@ async function showJson({ entry, tree }: Opened, costs: HistoryCosts | null, bri
 }
 
 /** A UUID shows as its start wherever the other commands would take that for the node. */
-function idShortener(tree: Tree): (id: string) => string {
+function idShortener(tree: HistoryTree): (id: string) => string {
   const holders = Map.groupBy(tree.nodes, ({ id }) => id.slice(0, SHORT_ID_LENGTH))
   return (id) => {
     const start = id.slice(0, SHORT_ID_LENGTH)
@@ -62,7 +62,7 @@ function idShortener(tree: Tree): (id: string) => string {
   }
 }
 
-async function printNode(tree: Tree, row: number, shownId: string, spend: Spend | null): Promise<void> {
+async function printNode(tree: HistoryTree, row: number, shownId: string, spend: Spend | null): Promise<void> {
   const node = tree.at(row)
   const heading = node.marks?.find(({ kind }) => kind === 'heading')
   if (heading && row > 0) await print()
@@ -125,7 +125,7 @@ async function printHeading({ entry, tree }: Opened, spend: Spend | null): Promi
   if (spend) await print(`Cost: ${describeSpend(spend)}.`, ['dim', spend.cost === null ? '' : ` ${ESTIMATE}.`])
 }
 
-async function printCoverage(tree: Tree): Promise<void> {
+async function printCoverage(tree: HistoryTree): Promise<void> {
   const coverage = await tree.history.snapshots?.coverage?.()
   if (!coverage) return
   await print(['dim', describeCoverage(coverage)])

@@ -19,13 +19,13 @@ import { descendantsOf } from './family.ts'
 import { fromProject } from './file-names.ts'
 import { snapshotsOf } from './files/snapshots.ts'
 import { Finder, type Paths, type Warn } from './finding.ts'
-import { Tree } from './history/tree.ts'
-import type { Keeping } from './keeping/keeping.ts'
+import { HistoryTree } from './history/tree.ts'
+import type { KeepCommands } from './keeping/keeping.ts'
 import { otherCopiesOf } from './keeping/other-copies.ts'
 import { changesReader } from './log/diffs.ts'
 import { searchedPaths, worthReporting } from './omitted.ts'
 import { openRecorded } from './recording/opening.ts'
-import type { Recording } from './recording/recording.ts'
+import type { RecorderCommands } from './recording/recording.ts'
 import { planRestore, planRevert, type RestoreChoice, type Restoring } from './restoring.ts'
 import { indexAll, type SearchChoice, type SearchResults, searchAll } from './searching.ts'
 import type { HistoryCosts } from './usage/history-costs.ts'
@@ -38,7 +38,7 @@ const exporting = (): Promise<typeof import('./exporting.ts')> => import('./expo
 export interface Opened {
   listed: ListedHistory
   entry: LibraryEntry
-  tree: Tree
+  tree: HistoryTree
   /** The histories that it spawned and theirs, depth first. Each is opened when it is reached. */
   descendants(): AsyncIterable<Opened>
 }
@@ -175,12 +175,12 @@ export class Engine {
     return (await exporting()).exportToFile(this.#library, listed, tree, request, path)
   }
 
-  async recording(): Promise<Recording> {
-    return new (await import('./recording/recording.ts')).Recording(this.#options)
+  async recording(): Promise<RecorderCommands> {
+    return new (await import('./recording/recording.ts')).RecorderCommands(this.#options)
   }
 
-  async keeping(): Promise<Keeping> {
-    return new (await import('./keeping/keeping.ts')).Keeping(this.#library, this.#finder, this.#restorer)
+  async keeping(): Promise<KeepCommands> {
+    return new (await import('./keeping/keeping.ts')).KeepCommands(this.#library, this.#finder, this.#restorer)
   }
 
   otherCopies({ listed }: Opened): OtherCopy[] {
@@ -200,7 +200,7 @@ export class Engine {
     const [history, omissions] = await withOmissions(() => openRecorded(this.#library, listed))
     const known = [...reported, ...history.graph.problems]
     this.#finder.warnOfOmitted(worthReporting(omissions, searchedPaths(this.#library), known))
-    return { listed, entry, tree: new Tree(history), descendants: () => this.#descendants(listed, reported) }
+    return { listed, entry, tree: new HistoryTree(history), descendants: () => this.#descendants(listed, reported) }
   }
 
   async *#descendants(history: ListedHistory, reported: readonly Problem[]): AsyncGenerator<Opened> {

@@ -5,7 +5,7 @@ import { sha256 } from '../io/files.ts'
 import { fromProject } from './file-names.ts'
 import { namedFile } from './files/naming.ts'
 import { cautionsOn, snapshotFor, snapshotsOf } from './files/snapshots.ts'
-import type { Tree } from './history/tree.ts'
+import type { HistoryTree } from './history/tree.ts'
 
 export interface ExactFile extends Pick<SnapshotFile, 'path' | 'kind' | 'origin' | 'doubt'> {
   bytes: Buffer
@@ -15,7 +15,12 @@ export interface ExactFile extends Pick<SnapshotFile, 'path' | 'kind' | 'origin'
 }
 
 /** The bytes at a moment of the file that the user named, or of the only one. */
-export async function exactFile(tree: Tree, moment: string, name: string | undefined, side?: Side): Promise<ExactFile> {
+export async function exactFile(
+  tree: HistoryTree,
+  moment: string,
+  name: string | undefined,
+  side?: Side,
+): Promise<ExactFile> {
   const { root } = snapshotsOf(tree)
   const wanted = name && fromProject(root, name)
   const file = namedFile(await snapshotFor(tree, moment, side, wanted ? [wanted] : []), root, wanted)

@@ -7,7 +7,7 @@ import { Library } from '../library/library.ts'
 import { scratchFolder } from '../testing/environment.ts'
 import { factsOf, fingerprint, fixtureNames, unpack } from '../testing/fixtures.ts'
 import { exportToFile, exportToWriter } from './exporting.ts'
-import { Tree } from './history/tree.ts'
+import { HistoryTree } from './history/tree.ts'
 
 const EXAMPLE = join(import.meta.dirname, '../../../resources/example')
 const libraries = []
@@ -21,7 +21,7 @@ async function historiesIn(path) {
   libraries.push(library)
   await library.add(path)
   const open = async (listed) => {
-    const tree = new Tree(await codecOf(listed.ref).open(listed.ref))
+    const tree = new HistoryTree(await codecOf(listed.ref).open(listed.ref))
     const request = (format, options) => ({ format, branch: null, maskSecrets: true, ...options })
     return {
       id: listed.ref.id,

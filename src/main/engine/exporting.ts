@@ -8,7 +8,7 @@ import { subjectOf } from './changes/subject.ts'
 import { childrenOf } from './export/children.ts'
 import { Masker } from './export/masking.ts'
 import { Report, type Watch } from './export/report.ts'
-import type { Tree } from './history/tree.ts'
+import type { HistoryTree } from './history/tree.ts'
 import { storePaths } from './restoring.ts'
 
 const CHARACTERS_PER_WRITE = 1 << 16
@@ -22,7 +22,7 @@ const FORMATS: Record<ExportFormat, () => Promise<{ render(report: Report): Asyn
 
 export type ExportRequest = ExportChoice & Watch
 
-function rangeOf(tree: Tree, { branch, range }: ExportChoice): Range | null {
+function rangeOf(tree: HistoryTree, { branch, range }: ExportChoice): Range | null {
   if (range || branch === null) return range ?? null
   const leaf = tree.leafBelow(tree.rowOf(branch))
   return { leaf: tree.at(leaf).id, from: 0, to: tree.pathTo(leaf).length - 1 }
@@ -31,7 +31,7 @@ function rangeOf(tree: Tree, { branch, range }: ExportChoice): Range | null {
 export async function exportToWriter(
   library: Library,
   listed: ListedHistory,
-  tree: Tree,
+  tree: HistoryTree,
   request: ExportRequest,
   write: WriteText,
 ): Promise<{ masked: number }> {
@@ -57,7 +57,7 @@ export async function exportToWriter(
 export async function exportToFile(
   library: Library,
   listed: ListedHistory,
-  tree: Tree,
+  tree: HistoryTree,
   request: ExportRequest,
   path: string,
 ): Promise<Exported> {

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
 import { assistant, call, header, result, rolloutOf, text, user } from '../codecs/locode/testing/rollouts.ts'
 import { libraryOf } from '../library/testing/libraries.ts'
-import { glanceAt } from './glance.ts'
+import { runSummaryOf } from './glance.ts'
 
 async function libraryWith(megabytes) {
   const steps = Array.from({ length: megabytes }, (_, at) => [
@@ -16,12 +16,12 @@ test.each([
   [9, { isRough: true, changes: { files: 0 } }],
 ])('a history of %i MB gives %j', async (megabytes, expected) => {
   const library = await libraryWith(megabytes)
-  expect(await glanceAt(library, library.all())).toMatchObject({ reply: 'Built.', ...expected })
+  expect(await runSummaryOf(library, library.all())).toMatchObject({ reply: 'Built.', ...expected })
 })
 
 test('a huge history is not opened for Home, but its digest is used once there is one', async () => {
   const library = await libraryWith(65)
-  expect(await glanceAt(library, library.all())).toMatchObject({ reply: 'Built.', changes: null, cost: null })
+  expect(await runSummaryOf(library, library.all())).toMatchObject({ reply: 'Built.', changes: null, cost: null })
   await library.digests.update(library.all(), { withEdits: true })
-  expect((await glanceAt(library, library.all())).changes).toMatchObject({ files: 0 })
+  expect((await runSummaryOf(library, library.all())).changes).toMatchObject({ files: 0 })
 })

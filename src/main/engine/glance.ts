@@ -1,13 +1,13 @@
 // What Home shows of a history: its last words, what it changed and what it cost.
 import { type Counts, countsOf } from '../../shared/changes.ts'
 import { Refusal } from '../../shared/errors.ts'
-import type { Glance } from '../../shared/library.ts'
+import type { RunSummary } from '../../shared/library.ts'
 import { oneLine } from '../history/labels.ts'
 import type { Library, ListedHistory } from '../library/library.ts'
 import { weightOf } from '../library/weight.ts'
 import { changeSetOf, listOf } from './changes/change-set.ts'
 import { subjectOf } from './changes/subject.ts'
-import { Tree } from './history/tree.ts'
+import { HistoryTree } from './history/tree.ts'
 import { openRecorded } from './recording/opening.ts'
 import { HistoryCosts } from './usage/history-costs.ts'
 import { Prices } from './usage/prices/prices.ts'
@@ -32,7 +32,7 @@ const MARKDOWN_MARKS = /^#{1,6} |^[-*] |\*\*|`+/gm
 const gistOf = (reply: string | null | undefined): string | null =>
   reply ? oneLine(reply.replace(MARKDOWN_MARKS, ''), REPLY_LENGTH) : null
 
-async function lastReplyIn(tree: Tree): Promise<string | null> {
+async function lastReplyIn(tree: HistoryTree): Promise<string | null> {
   const { head } = tree.history.graph
   const branch = head === null ? [] : Array.from(tree.pathTo(tree.rowOf(head)), (row) => tree.at(row))
   for (const { id } of branch
@@ -46,8 +46,8 @@ async function lastReplyIn(tree: Tree): Promise<string | null> {
   return branch.findLast(({ kind }) => kind === 'version' || kind === 'run')?.label ?? null
 }
 
-async function byOpening(library: Library, listed: ListedHistory): Promise<Glance> {
-  const tree = new Tree(await openRecorded(library, listed))
+async function byOpening(library: Library, listed: ListedHistory): Promise<RunSummary> {
+  const tree = new HistoryTree(await openRecorded(library, listed))
   const { graph } = tree.history
   const count = async (): Promise<Counts> =>
     (await listOf(await changeSetOf(subjectOf(library, listed, tree), { of: 'history' }))).counts
@@ -60,7 +60,7 @@ async function byOpening(library: Library, listed: ListedHistory): Promise<Glanc
   }
 }
 
-async function byDigests(library: Library, family: readonly [ListedHistory, ...ListedHistory[]]): Promise<Glance> {
+async function byDigests(library: Library, family: readonly [ListedHistory, ...ListedHistory[]]): Promise<RunSummary> {
   const brief = { reply: gistOf(family[0].summarized?.latest?.reply), reason: null, isRough: true }
   if (library.digests.toOpen(family).some((ref) => weightOf(ref) > LARGEST_DIGESTED_BYTES))
     return { ...brief, changes: null, cost: null }
@@ -76,6 +76,9 @@ export function isLarge(family: readonly ListedHistory[]): boolean {
   return family.reduce((sum, { ref }) => sum + weightOf(ref), 0) > LARGEST_OPENED_BYTES
 }
 
-export function glanceAt(library: Library, family: readonly [ListedHistory, ...ListedHistory[]]): Promise<Glance> {
+export function runSummaryOf(
+  library: Library,
+  family: readonly [ListedHistory, ...ListedHistory[]],
+): Promise<RunSummary> {
   return isLarge(family) ? byDigests(library, family) : byOpening(library, family[0])
 }

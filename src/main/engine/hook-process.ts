@@ -2,7 +2,7 @@
 // Its last arguments are Backtrail's own folder, then a source's name or a chore.
 import { join } from 'node:path'
 import { thisHost } from '../library/home.ts'
-import { type Chore, hook, isChore } from '../recorder/hook.ts'
+import { type BackgroundJob, hook, isBackgroundJob } from '../recorder/hook.ts'
 
 const GIVE_UP_MS = 4800
 
@@ -11,15 +11,15 @@ const [home = '', ...job] = process.argv.slice(Math.max(2, process.argv.indexOf(
 async function record(source: string): Promise<void> {
   setTimeout(() => process.exit(0), GIVE_UP_MS - performance.now()).unref()
   for (const chore of await hook(thisHost(), home, source))
-    (await import('./recording/background.ts')).leaveChore(home, chore)
+    (await import('./recording/background.ts')).startBackgroundJob(home, chore)
 }
 
-async function work(chore: Chore): Promise<void> {
-  await (await import('./recording/chores.ts')).doChore(
+async function work(chore: BackgroundJob): Promise<void> {
+  await (await import('./recording/chores.ts')).runBackgroundJob(
     { host: thisHost(), home, workerFile: join(import.meta.dirname, 'worker.js') },
     chore,
   )
 }
 
 // The history shows the gap.
-export const done: Promise<void> = (isChore(job) ? work(job) : record(job[0] ?? '')).catch(() => undefined)
+export const done: Promise<void> = (isBackgroundJob(job) ? work(job) : record(job[0] ?? '')).catch(() => undefined)

@@ -16,7 +16,7 @@ import { isNamedBy, namedFiles, unknownAmong } from './files/naming.ts'
 import { isHarness } from './files/pairs.ts'
 import { mayChangeFiles, snapshotAt, snapshotFor, snapshotsOf } from './files/snapshots.ts'
 import { resumeCommand } from './history/resume.ts'
-import type { Tree } from './history/tree.ts'
+import type { HistoryTree } from './history/tree.ts'
 import { quoted, quotedNode } from './wording.ts'
 
 const RUNNING_WARNING = 'This history is still running. The agent may overwrite what you restore, or be misled by it.'
@@ -40,7 +40,7 @@ export interface Restoring extends PreparedRestore {
 }
 
 /** Whether some moment of the history has these bytes at this path. The history is walked on the first question. */
-function contentFinder(tree: Tree): (path: string, bytes: Buffer) => Promise<boolean> {
+function contentFinder(tree: HistoryTree): (path: string, bytes: Buffer) => Promise<boolean> {
   async function collect(): Promise<Map<string, Map<string, SnapshotFile>>> {
     const versions = new Map<string, Map<string, SnapshotFile>>()
     for (const node of tree.nodes.filter((each) => mayChangeFiles(tree, each))) {
@@ -64,14 +64,14 @@ function contentFinder(tree: Tree): (path: string, bytes: Buffer) => Promise<boo
 }
 
 /** A prompt changes no file, so its files are those from before its turn. A version is the state after its edit. */
-function sideWord(tree: Tree, moment: string, side: Side | undefined): Side | 'at' {
+function sideWord(tree: HistoryTree, moment: string, side: Side | undefined): Side | 'at' {
   const { kind } = tree.node(moment)
   if (kind === 'version' && side !== 'before') return 'at'
   return side ?? (kind === 'prompt' ? 'before' : snapshotsOf(tree).usualSide)
 }
 
 /** An alias in the middle of a step of several calls stands for only some of them. */
-function momentName(tree: Tree, moment: string): string {
+function momentName(tree: HistoryTree, moment: string): string {
   const node = tree.node(moment)
   const isPart = tree.resolve(moment) !== node.id && (node.tools?.length ?? 0) > 1
   return `${isPart ? 'a part of ' : ''}${quotedNode(node)}`
@@ -128,7 +128,7 @@ async function prepare(
 
 /** A whole snapshot lists no file that does not exist. One that the node adds or deletes can be named all the same. */
 async function withNamedAbsent(
-  tree: Tree,
+  tree: HistoryTree,
   snapshot: Snapshot,
   { moment, side }: RestoreChoice,
   files: readonly string[],
@@ -150,7 +150,7 @@ export function planRestore(
   library: Library,
   restorer: Restorer,
   history: ListedHistory,
-  tree: Tree,
+  tree: HistoryTree,
   choice: RestoreChoice,
 ): Promise<Restoring> {
   const { moment, side, files: names } = choice
@@ -176,7 +176,7 @@ export function planRevert(
   library: Library,
   restorer: Restorer,
   history: ListedHistory,
-  tree: Tree,
+  tree: HistoryTree,
   { scope, files: names, part, folder }: RevertTarget & { folder: string | null },
 ): Promise<Restoring> {
   const subject = subjectOf(library, history, tree)

@@ -54,10 +54,10 @@ export interface LineSource {
   complete(history: OpenHistory, reading: Reading): OpenHistory
 }
 
-type Line = LineSpan & { path: string }
+type FileLine = LineSpan & { path: string }
 
 /** A file whose reading has begun. */
-interface Stretch {
+interface ReadFile {
   file: GrowingFile
   /** The place of its first fact. */
   first: number
@@ -68,10 +68,10 @@ class LineHistory implements Reading {
   readonly builder = new Builder()
   readonly #source: LineSource
   readonly spans = new SpanList()
-  readonly #stretches: Stretch[] = []
+  readonly #files: ReadFile[] = []
   #visit: RecordVisitor = (record, span, ordinal) => this.#take(record, span, ordinal)
   /** The lines that gave no fact, by the place of the fact before them. */
-  readonly #trailing = new Map<number, Line[]>()
+  readonly #trailing = new Map<number, FileLine[]>()
 
   constructor(path: string, source: LineSource) {
     this.file = new GrowingFile(path)
@@ -82,7 +82,7 @@ class LineHistory implements Reading {
     const files = [...(this.#source.earlier ?? []).map(({ path, end }) => new GrowingFile(path, [], end)), this.file]
     this.#source.prepare?.()
     for (const [index, file] of files.entries()) {
-      this.#stretches.push({ file, first: this.builder.size })
+      this.#files.push({ file, first: this.builder.size })
       this.#visit = this.#source.visitorOf?.(file.path, this) ?? this.#visit
       const reading = file.readOn(this.#visit, (fraction) => {
         signal?.throwIfAborted()
@@ -116,8 +116,8 @@ class LineHistory implements Reading {
   }
 
   placeBefore(path: string, offset: number): number {
-    const index = this.#stretches.findIndex(({ file }) => file.path === path)
-    const [first, next] = [index, index + 1].map((at) => this.#stretches[at]?.first ?? this.builder.size) as [
+    const index = this.#files.findIndex(({ file }) => file.path === path)
+    const [first, next] = [index, index + 1].map((at) => this.#files[at]?.first ?? this.builder.size) as [
       number,
       number,
     ]
@@ -125,7 +125,7 @@ class LineHistory implements Reading {
   }
 
   #pathOf(place: number): string {
-    return (this.#stretches.findLast(({ first }) => first <= place) ?? this).file.path
+    return (this.#files.findLast(({ first }) => first <= place) ?? this).file.path
   }
 
   #take(record: Json, span: LineSpan, ordinal: number): void {
@@ -136,7 +136,7 @@ class LineHistory implements Reading {
   }
 
   /** Reads lines again, with one opening for each file. */
-  #inFiles<T>(lines: readonly Line[], read: (path: string, spans: LineSpan[]) => T[]): T[] {
+  #inFiles<T>(lines: readonly FileLine[], read: (path: string, spans: LineSpan[]) => T[]): T[] {
     const byFile = new Map(
       Map.groupBy(lines, ({ path }) => path)
         .entries()
@@ -145,7 +145,7 @@ class LineHistory implements Reading {
     return lines.map(({ path }) => byFile.get(path)?.next().value as T)
   }
 
-  #lineOf(place: number): Line {
+  #lineOf(place: number): FileLine {
     return { ...this.spans.at(place), path: this.#pathOf(place) }
   }
 
@@ -159,7 +159,7 @@ class LineHistory implements Reading {
     const graph: HistoryGraph = {
       ...built,
       resume: null,
-      problems: [...this.#stretches.flatMap(({ file }) => file.problems), ...damage],
+      problems: [...this.#files.flatMap(({ file }) => file.problems), ...damage],
       notices: file.isTorn ? [UNFINISHED_LINE_NOTICE] : [],
     }
     const history: OpenHistory = {

@@ -4,7 +4,7 @@ import fs from 'node:fs'
 import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path'
 import { codeOf, messageOf, Refusal } from '../../shared/errors.ts'
 import { inMib, LIMITS } from './limits.ts'
-import { deferredStandIns, type Mounted, mountOf, standIns, statsOf } from './mounts.ts'
+import { deferredOverlays, type Mounted, mountOf, prunedFileOverlay, statsOf } from './mounts.ts'
 import { noteOmission } from './omissions.ts'
 
 const LITTER = /^(\._|\.DS_Store$|Thumbs\.db$|desktop\.ini$|__MACOSX$)|:Zone\.Identifier$/
@@ -41,15 +41,15 @@ function noteUnlessMissing(path: string, error: unknown): void {
 function mountedAt(path: string): Mounted | null | undefined {
   const table = mountOf(path)?.table
   if (table) return table.get(path) ?? null
-  return isStoodIn(path) ? standIns.get(path) : undefined
+  return isInOverlay(path) ? prunedFileOverlay.get(path) : undefined
 }
 
-export function isStoodIn(path: string): boolean {
-  for (const add of deferredStandIns.size > 0 && !fs.existsSync(path) ? [...deferredStandIns] : []) {
+export function isInOverlay(path: string): boolean {
+  for (const add of deferredOverlays.size > 0 && !fs.existsSync(path) ? [...deferredOverlays] : []) {
     // Taken out first, since it reads files too.
-    if (deferredStandIns.delete(add)) add()
+    if (deferredOverlays.delete(add)) add()
   }
-  return standIns.has(path) && !fs.existsSync(path)
+  return prunedFileOverlay.has(path) && !fs.existsSync(path)
 }
 
 /** Whether it takes these functions to read the file: a library that opens it by name would find nothing. */
@@ -104,7 +104,7 @@ export function isFolder(path: string): boolean {
 function listing(folder: string, read: () => string[], isWanted: (found?: Mounted) => boolean = () => true): string[] {
   try {
     const mounted = mountOf(folder)?.table
-    const table = mounted ?? standIns
+    const table = mounted ?? prunedFileOverlay
     const found = table.get(folder)
     if (!mounted && !found) return read()
     const names = found instanceof Set ? [...found].filter((name) => isWanted(table.get(join(folder, name)))) : []

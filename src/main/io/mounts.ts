@@ -71,10 +71,10 @@ export function originalPath(path: string): string {
 export const unmounted = (path: string): string => (mountOf(path) ? normalize(originalPath(path)) : path)
 
 /** Stand in for files that a tool has pruned, at their own paths. Whatever is on disk there comes first. */
-export const standIns: FileTable = new Map()
+export const prunedFileOverlay: FileTable = new Map()
 
 /** Each adds to `standIns`, and is called only once some file is found missing, since most never are. */
-export const deferredStandIns = new Set<() => void>()
+export const deferredOverlays = new Set<() => void>()
 
 export function statsOf(found: Mounted): fs.Stats {
   const fields =

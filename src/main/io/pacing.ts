@@ -38,6 +38,6 @@ export async function paced<T>(work: Work<T>): Promise<T> {
   }
 }
 
-export function atOnce<T>(work: Work<T>): T {
+export function runToEnd<T>(work: Work<T>): T {
   for (let step = work.next(); ; step = work.next()) if (step.done) return step.value
 }

@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { codecOf } from '../codecs/index.ts'
 import type { HistoryRef } from '../history/history.ts'
 import { mapPaced } from '../io/pacing.ts'
-import { type Filler, fillingIn } from '../vault/copies/filling-in.ts'
+import { type OverlaySource, withOverlay } from '../vault/copies/filling-in.ts'
 import { CacheDatabase } from './cache-database.ts'
 import type { Library, ListedHistory } from './library.ts'
 import { weightOf } from './weight.ts'
@@ -22,11 +22,11 @@ interface Found {
 }
 
 /** For a worker thread. */
-export async function countProblems(jobs: readonly { ref: HistoryRef; fillers: Filler[] }[]): Promise<number[]> {
+export async function countProblems(jobs: readonly { ref: HistoryRef; fillers: OverlaySource[] }[]): Promise<number[]> {
   const counts: number[] = []
   for (const { ref, fillers } of jobs) {
     const count = async (): Promise<number> => (await codecOf(ref).open(ref)).graph.problems.length
-    counts.push(await fillingIn(fillers, count).catch(() => 1))
+    counts.push(await withOverlay(fillers, count).catch(() => 1))
   }
   return counts
 }
@@ -72,7 +72,7 @@ export class Damage {
       .all()
       .filter((each) => found.get(each.key)?.stamp !== each.ref.stamp && library.livenessOf(each)?.status !== 'running')
     const due = (await mapPaced(changed, (each) => (weightOf(each.ref) <= LARGEST_CHECKED_BYTES ? [each] : []))).flat()
-    const fillersOf = library.copies.fillers()
+    const fillersOf = library.copies.overlaySources()
     while (due.length > 0 && !signal.aborted) {
       const batch = due
         .splice(0, PER_CALL)

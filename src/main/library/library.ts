@@ -5,8 +5,8 @@ import type { LibraryChange, LibraryEntry } from '../../shared/library.ts'
 import type { Host, Store } from '../codecs/codec.ts'
 import { codecOf } from '../codecs/index.ts'
 import type { HistoryRef, OpenHistory, OpenOptions, Summarized } from '../history/history.ts'
-import { isStoodIn, withoutChangeTimes } from '../io/files.ts'
-import { fillIn, stopFillingIn } from '../vault/copies/filling-in.ts'
+import { isInOverlay, withoutChangeTimes } from '../io/files.ts'
+import { addToOverlay, clearOverlay } from '../vault/copies/filling-in.ts'
 import { identityOf } from '../vault/copies/kept-log.ts'
 import { allowMounts } from '../vault/copies/mounting.ts'
 import { Vault } from '../vault/vault.ts'
@@ -151,7 +151,7 @@ export class Library {
 
   /** With its pruned files filled in from the vault. */
   open(history: ListedHistory, options?: OpenOptions): Promise<OpenHistory> {
-    fillIn(this.copies.fillers()(history))
+    addToOverlay(this.copies.overlaySources()(history))
     return codecOf(history.ref).open(history.ref, options)
   }
 
@@ -238,7 +238,7 @@ export class Library {
     this.graphs.close()
     this.damage.close()
     this.copies.refs.close()
-    stopFillingIn()
+    clearOverlay()
   }
 
   #record(batch: readonly ListedHistory[], jobs: readonly SummaryJob[], results: readonly SummaryResult[]): void {
@@ -283,7 +283,7 @@ export class Library {
     const { host } = this.options
     const isKnownLarge = (this.#keysOf.get(selection)?.length ?? 0) >= WORTH_THREADS
     const refs = isKnownLarge ? this.workers.borrow((jobs) => jobs.refsOf(selection, host)) : refsOf(selection, host)
-    const rows = (await refs).flatMap((ref) => (isStoodIn(ref.path) ? [] : { ref }))
+    const rows = (await refs).flatMap((ref) => (isInOverlay(ref.path) ? [] : { ref }))
     if (this.#places.get(place)?.selections.includes(selection)) this.#hold(selection, place, rows)
   }
 

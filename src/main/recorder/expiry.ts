@@ -10,9 +10,9 @@ import { num, obj } from '../storage/shape.ts'
 import { keptIn, requireWhole } from '../vault/copies/kept-log.ts'
 import { writeWhole } from '../vault/disk.ts'
 import type { Vault } from '../vault/vault.ts'
-import { type Log, logsIn, readLog, recordingsFolder } from './log.ts'
-import { servedAmong } from './of-histories.ts'
-import { allLogs, memoryFiles, treesOf } from './roots.ts'
+import { type Recording, readRecording, recordingsFolder, recordingsIn } from './log.ts'
+import { historiesOfRecording } from './of-histories.ts'
+import { allRecordings, memoryFiles, treesOf } from './roots.ts'
 import { walkTree } from './tree.ts'
 
 const USUAL_LIMITS: RecorderLimits = { days: 30, gigabytes: 5 }
@@ -31,10 +31,10 @@ export function setLimits(vault: Vault, change: Partial<RecorderLimits>): void {
   writeWhole(limitsFile(vault), `${JSON.stringify({ days, gigabytes })}\n`)
 }
 
-const lastTimeOf = ({ marks, path }: Log): number => marks.at(-1)?.time ?? lstatOf(path)?.mtimeMs ?? 0
+const lastTimeOf = ({ entries: marks, path }: Recording): number => marks.at(-1)?.time ?? lstatOf(path)?.mtimeMs ?? 0
 
 /** Each log with the bytes that it holds beyond those before it. */
-export function withSizes({ objects }: Vault, logs: readonly Log[]): [Log, number][] {
+export function withSizes({ objects }: Vault, logs: readonly Recording[]): [Recording, number][] {
   const [seen, counted] = [new Set<string>(), new Set<string>()]
   return logs.map((log) => {
     let bytes = lstatOf(log.path)?.size ?? 0
@@ -52,12 +52,12 @@ export function withSizes({ objects }: Vault, logs: readonly Log[]): [Log, numbe
 }
 
 /** With the memory of each project that then has no recording. Their objects are left to be collected. */
-export function removeLogs(vault: Vault, paths: readonly string[]): void {
+export function removeRecordings(vault: Vault, paths: readonly string[]): void {
   const projects = new Set(paths.map((path) => basename(dirname(path))))
   for (const path of paths) fs.rmSync(path, { force: true })
   for (const memory of memoryFiles(vault)) {
     const project = basename(memory, '.memory')
-    if (projects.has(project) && logsIn(join(recordingsFolder(vault), project)).length === 0) fs.rmSync(memory)
+    if (projects.has(project) && recordingsIn(join(recordingsFolder(vault), project)).length === 0) fs.rmSync(memory)
   }
 }
 
@@ -65,13 +65,13 @@ export async function expire(vault: Vault): Promise<void> {
   const { days, gigabytes } = limitsOf(vault)
   const kept = keptIn(vault)
   requireWhole(kept)
-  const keptFor = servedAmong(
+  const keptFor = historiesOfRecording(
     kept.copies.flatMap(({ source, members }) =>
       members.map(([id, , project, from, to]) => ({ source, id, project, from, to })),
     ),
   )
-  const logs = allLogs(vault)
-    .map(readLog)
+  const logs = allRecordings(vault)
+    .map(readRecording)
     .filter((log) => keptFor(log).length === 0)
     .sort((a, b) => lastTimeOf(b) - lastTimeOf(a))
   let total = 0
@@ -80,10 +80,10 @@ export async function expire(vault: Vault): Promise<void> {
     return Date.now() - lastTimeOf(log) > days * DAY_MS || (place > 0 && total > gigabytes * 1e9)
   })
   // A session that has just gone on is no longer the oldest.
-  const isStill = ([log]: [Log, number]): boolean => readLog(log.path).marks.length === log.marks.length
+  const isStill = ([log]: [Recording, number]): boolean => readRecording(log.path).entries.length === log.entries.length
   if (expired.length > 0)
     await vault.alone(() =>
-      removeLogs(
+      removeRecordings(
         vault,
         expired.filter(isStill).map(([{ path }]) => path),
       ),

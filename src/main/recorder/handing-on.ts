@@ -8,15 +8,15 @@ import { linesOf } from '../vault/checked-lines.ts'
 import { isHash } from '../vault/objects.ts'
 import { BLOCK_BYTES, packOf } from '../vault/pack.ts'
 import { FORMAT, type Vault } from '../vault/vault.ts'
-import { type Log, logName, type Mark, projectName, readLog } from './log.ts'
-import { allLogs } from './roots.ts'
+import { projectName, type Recording, type RecordingEntry, readRecording, recordingName } from './log.ts'
+import { allRecordings } from './roots.ts'
 import { decodeFolder, encodeFolder, type Item, LEFT_OUT } from './tree.ts'
 
 const PACK_BYTES = 16 << 20
 const MOST = { entries: 1_000_000, depth: 256 }
-const EVENTS: readonly Mark['event'][] = ['prompt', 'before', 'after', 'stop', 'start', 'settled', 'end']
+const EVENTS: readonly RecordingEntry['event'][] = ['prompt', 'before', 'after', 'stop', 'start', 'settled', 'end']
 
-export interface HandedOn {
+export interface BundledRecordings {
   /** By their route from the vault's folder. */
   files: Map<string, () => Buffer>
   snapshots: number
@@ -24,7 +24,7 @@ export interface HandedOn {
 }
 
 /** Each listing, after those below it. */
-function listingsOf({ objects }: Vault, logs: readonly Log[]): Map<string, Item[]> {
+function listingsOf({ objects }: Vault, logs: readonly Recording[]): Map<string, Item[]> {
   const listings = new Map<string, Item[]>()
   function visit(hash: string): void {
     if (listings.has(hash)) return
@@ -32,16 +32,16 @@ function listingsOf({ objects }: Vault, logs: readonly Log[]): Map<string, Item[
     for (const [, kind, inner] of items) if (kind === 'folder') visit(inner)
     listings.set(hash, items)
   }
-  for (const { marks } of logs) for (const { tree } of marks) if (tree) visit(tree)
+  for (const { entries: marks } of logs) for (const { tree } of marks) if (tree) visit(tree)
   return listings
 }
 
 /** `onContent` sees each file that is handed on. */
-export async function handOn(
+export async function bundleRecordings(
   vault: Vault,
-  logs: readonly Log[],
+  logs: readonly Recording[],
   onContent: (bytes: Buffer) => void,
-): Promise<HandedOn> {
+): Promise<BundledRecordings> {
   const listings = listingsOf(vault, logs)
   // Not even the hash goes along, since a short secret could be guessed from it. A number shows when it changed.
   const ignored = [...listings.values()].flat().filter(([, kind]) => kind === 'ignored')
@@ -62,7 +62,7 @@ export async function handOn(
     made.set(sha256(bytes), () => bytes)
   }
 
-  const files: HandedOn['files'] = new Map([['format', () => Buffer.from(`${FORMAT}\n`)]])
+  const files: BundledRecordings['files'] = new Map([['format', () => Buffer.from(`${FORMAT}\n`)]])
   let [small, smallBytes]: [[string, Buffer][], number] = [[], 0]
   function closePack(): void {
     const pack = packOf(small)
@@ -83,14 +83,14 @@ export async function handOn(
     await pace()
   }
   closePack()
-  for (const { marks } of logs) {
+  for (const { entries: marks } of logs) {
     const [first, lines] = [marks[0], linesOf(marks.map((mark) => ({ ...mark, tree: renamed.get(mark.tree ?? '') })))]
     if (first)
-      files.set(`recordings/${projectName(first.root)}/${logName(first.source, first.session)}`, () =>
+      files.set(`recordings/${projectName(first.root)}/${recordingName(first.source, first.session)}`, () =>
         Buffer.from(lines),
       )
   }
-  const snapshots = logs.flatMap(({ marks }) => marks).filter(({ tree }) => tree).length
+  const snapshots = logs.flatMap(({ entries: marks }) => marks).filter(({ tree }) => tree).length
   return { files, snapshots, withheld: new Set(ignored.map(([name]) => name)).size }
 }
 
@@ -135,7 +135,7 @@ export function requireSound(vault: Vault): void {
     sizes.set(hash, size)
     return size
   }
-  for (const { marks, path } of allLogs(vault).map(readLog)) {
+  for (const { entries: marks, path } of allRecordings(vault).map(readRecording)) {
     if (marks.length === 0 || !marks.every(isMark)) throw new Refusal(`${path} is not a recording.`)
     for (const { tree } of marks) if (tree) sizeOf(tree, 0)
   }

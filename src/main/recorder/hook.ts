@@ -11,17 +11,18 @@ import type { HookEvent } from './tools/tool.ts'
 
 /** From the start of the process. What was read by then must still be written within the five seconds. */
 const DEADLINE_MS = 4000
-const TIDY_EVERY_MS = 3_600_000
+const COLLECT_EVERY_MS = 3_600_000
 
 /** Work that a hook leaves to a process of its own. */
-export type Chore = ['prepare', root: string] | ['keep', source: string, session: string] | ['tidy']
+export type BackgroundJob = ['prepare', root: string] | ['keep', source: string, session: string] | ['tidy']
 
-export const isChore = (job: string[]): job is Chore => ['prepare', 'keep', 'tidy'].includes(job[0] ?? '')
+export const isBackgroundJob = (job: string[]): job is BackgroundJob =>
+  ['prepare', 'keep', 'tidy'].includes(job[0] ?? '')
 
-export const tidiedFile = (vaultFolder: string): string => join(vaultFolder, 'tidied')
+export const lastCollectionFile = (vaultFolder: string): string => join(vaultFolder, 'tidied')
 
-export function isTidyingDue(vaultFolder: string): boolean {
-  return Date.now() - (lstatOf(tidiedFile(vaultFolder))?.mtimeMs ?? 0) > TIDY_EVERY_MS
+export function isCollectionDue(vaultFolder: string): boolean {
+  return Date.now() - (lstatOf(lastCollectionFile(vaultFolder))?.mtimeMs ?? 0) > COLLECT_EVERY_MS
 }
 
 /** The project, unless the session has moved out of it or into a worktree below it. */
@@ -31,18 +32,18 @@ function rootOf({ project, cwd = project }: HookEvent): string {
   return project
 }
 
-export async function hook(host: Host, home: string, source: string): Promise<Chore[]> {
+export async function hook(host: Host, home: string, source: string): Promise<BackgroundJob[]> {
   const tool = TOOLS.find((each) => each.source === source)
   const found = tool?.eventOf(obj(JSON.parse(await text(process.stdin))), host)
   if (!found || !isAbsolute(found.project) || !isAbsolute(found.cwd ?? found.project)) return []
   const { event, session, call } = found
   const [recorder, root] = [new Recorder(host, home), rootOf(found)]
   const { isUnfinished } = await recorder.record({ event, source, session, root, call }, DEADLINE_MS)
-  const chores: Chore[] = isUnfinished ? [['prepare', root]] : []
-  if (event !== 'stop') return chores
+  const jobs: BackgroundJob[] = isUnfinished ? [['prepare', root]] : []
+  if (event !== 'stop') return jobs
   const { keepSettingsOf } = await import('../vault/copies/settings.ts')
   const { isStarred } = await import('../vault/notes.ts')
   if (keepSettingsOf(recorder.vault).auto || isStarred(home, { source, id: session }))
-    chores.push(['keep', source, session])
-  return isTidyingDue(recorder.vault.folder) && !isUnfinished ? [...chores, ['tidy']] : chores
+    jobs.push(['keep', source, session])
+  return isCollectionDue(recorder.vault.folder) && !isUnfinished ? [...jobs, ['tidy']] : jobs
 }

@@ -10,7 +10,7 @@ import type { Vault } from '../vault/vault.ts'
 export const RUN = 'run'
 const FIRST_BYTES = 64
 
-export interface Mark {
+export interface RecordingEntry {
   /** When the scan began. */
   time: number
   /** A hook's: before a `prompt`, `before` or `after` a call, or at the `stop` of a turn. The rest are a run's. */
@@ -27,10 +27,10 @@ export interface Mark {
   changed?: [number, number]
 }
 
-export interface Log {
+export interface Recording {
   path: string
   /** In order of time. */
-  marks: Mark[]
+  entries: RecordingEntry[]
   problems: Problem[]
 }
 
@@ -39,20 +39,23 @@ const nameFor = (text: string): string => sha256(text).slice(0, 20)
 export const projectName = (root: string): string => nameFor(pathKey(resolvePath(null, root)))
 export const recordingsFolder = ({ folder }: Vault): string => join(folder, 'recordings')
 
-export function logPath(vault: Vault, { root, source, session }: Pick<Mark, 'root' | 'source' | 'session'>): string {
-  return join(recordingsFolder(vault), projectName(root), logName(source, session))
+export function recordingPath(
+  vault: Vault,
+  { root, source, session }: Pick<RecordingEntry, 'root' | 'source' | 'session'>,
+): string {
+  return join(recordingsFolder(vault), projectName(root), recordingName(source, session))
 }
 
-export const logName = (source: string, session: string): string => `${source}.${nameFor(session)}.log`
+export const recordingName = (source: string, session: string): string => `${source}.${nameFor(session)}.log`
 
-export function append(vault: Vault, mark: Mark): void {
-  appendLines(logPath(vault, mark), [mark])
+export function append(vault: Vault, mark: RecordingEntry): void {
+  appendLines(recordingPath(vault, mark), [mark])
 }
 
 /** The snapshot of a line that was cut short is a gap. */
-export function readLog(path: string): Log {
-  const { values, problems } = readLines<Mark>(path)
-  return { path, marks: values.sort((a, b) => a.time - b.time), problems }
+export function readRecording(path: string): Recording {
+  const { values, problems } = readLines<RecordingEntry>(path)
+  return { path, entries: values.sort((a, b) => a.time - b.time), problems }
 }
 
 /** The time of its first line. */
@@ -64,6 +67,6 @@ export function projectFolders(vault: Vault): string[] {
   return namesIn(recordingsFolder(vault)).map((name) => join(recordingsFolder(vault), name))
 }
 
-export function logsIn(folder: string): string[] {
+export function recordingsIn(folder: string): string[] {
   return namesIn(folder).flatMap((name) => (name.endsWith('.log') ? join(folder, name) : []))
 }

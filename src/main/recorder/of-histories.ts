@@ -1,9 +1,9 @@
 // Which recordings are those of which histories, going by their summaries alone.
 import { pathKey, resolvePath, selfAndFolders } from '../history/paths.ts'
-import { type Log, RUN } from './log.ts'
+import { type Recording, RUN } from './log.ts'
 import { realFolder } from './recorder.ts'
 
-export interface Span {
+export interface HistoryScope {
   source: string
   id: string
   project: string | null
@@ -12,9 +12,9 @@ export interface Span {
 }
 
 /** Gives those of `histories` that a recording serves: by its session, or for a run by its folder and time. */
-export function servedAmong<T extends Span>(histories: readonly T[]): (log: Log) => T[] {
+export function historiesOfRecording<T extends HistoryScope>(histories: readonly T[]): (log: Recording) => T[] {
   const bySession = Map.groupBy(histories, ({ source, id }) => `${source} ${id}`)
-  return ({ marks }) => {
+  return ({ entries: marks }) => {
     const [first, last] = [marks[0], marks.at(-1)]
     if (!first || !last) return []
     if (first.source !== RUN) return bySession.get(`${first.source} ${first.session}`) ?? []

@@ -1,12 +1,12 @@
 import fs from 'node:fs'
 import { dirname, join } from 'node:path'
 import { expect, test, vi } from 'vitest'
-import { tidy } from '../engine/recording/chores.ts'
+import { collectGarbage } from '../engine/recording/chores.ts'
 import { sha256 } from '../io/files.ts'
 import { newEngine } from '../testing/engine.ts'
 import { setLimits } from './expiry.ts'
-import { readLog } from './log.ts'
-import { allLogs } from './roots.ts'
+import { readRecording } from './log.ts'
+import { allRecordings } from './roots.ts'
 import { recordedSession } from './testing/sessions.ts'
 import { decodeFolder } from './tree.ts'
 
@@ -102,7 +102,7 @@ test('a snapshot that runs out of time is a gap, and the next goes on', async ()
   const session = recordedSession({ a: 'a' })
   const mark = { event: 'prompt', source: 'claude-code', session: 's', root: session.root }
   expect(await session.recorder.record(mark, 0)).toMatchObject({ isUnfinished: true })
-  expect(readLog(allLogs(session.recorder.vault)[0]).marks[0].gap).toMatch(/background/)
+  expect(readRecording(allRecordings(session.recorder.vault)[0]).entries[0].gap).toMatch(/background/)
   await session.recorder.prepare(session.root)
   expect(session.recorder.vault.objects.has(sha256('a'))).toBe(true)
 })
@@ -129,12 +129,12 @@ test('recordings go when old or too large, oldest first, but that of a kept hist
     await (await newEngine(session.host, undefined, session.state).keeping()).keep(undefined, [path])
   }
   const held = () => ['kept', 'old', 'new'].filter((id) => vault.objects.has(sha256(`${id} content`)))
-  await tidy(vault)
+  await collectGarbage(vault)
   expect(held()).toEqual(['kept', 'old', 'new'])
   setLimits(vault, { gigabytes: 1e-9 })
-  await tidy(vault)
+  await collectGarbage(vault)
   expect(held()).toEqual(['kept', 'new'])
   using _ = later(31 * 86_400_000)
-  await tidy(vault)
-  expect(allLogs(vault).map((path) => readLog(path).marks[0].session)).toEqual(['kept'])
+  await collectGarbage(vault)
+  expect(allRecordings(vault).map((path) => readRecording(path).entries[0].session)).toEqual(['kept'])
 })

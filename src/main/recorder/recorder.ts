@@ -7,7 +7,7 @@ import type { Host } from '../io/host.ts'
 import { withLock } from '../storage/sqlite/lock.ts'
 import { makeFolder, requireRoom, writeWhole } from '../vault/disk.ts'
 import { Vault } from '../vault/vault.ts'
-import { append, type Mark, projectName } from './log.ts'
+import { append, projectName, type RecordingEntry } from './log.ts'
 import { type Scanned, scan } from './scan/scan.ts'
 import { OutOfTime, TooLarge } from './scan/survey.ts'
 import { TOOLS } from './tools/index.ts'
@@ -55,9 +55,9 @@ export class Recorder {
 
   /** `complete` gives the mark's other fields, or null to leave no mark. `deadline` is on the clock of `performance.now`. */
   async record(
-    mark: Omit<Mark, 'time'>,
+    mark: Omit<RecordingEntry, 'time'>,
     deadline: number,
-    complete: (scanned: Scanned) => Partial<Mark> | null = () => ({}),
+    complete: (scanned: Scanned) => Partial<RecordingEntry> | null = () => ({}),
   ): Promise<Outcome> {
     let time = Date.now()
     try {

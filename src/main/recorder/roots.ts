@@ -6,14 +6,14 @@ import { namesIn, stampOf } from '../io/files.ts'
 import { pacer } from '../io/pacing.ts'
 import type { Reach } from '../vault/collect.ts'
 import type { Vault } from '../vault/vault.ts'
-import { type Log, logsIn, projectFolders, readLog } from './log.ts'
+import { projectFolders, type Recording, readRecording, recordingsIn } from './log.ts'
 import { scansFolder } from './recorder.ts'
 import { recall } from './scan/memory.ts'
 import { walkTree } from './tree.ts'
 
-export const allLogs = (vault: Vault): string[] => projectFolders(vault).flatMap(logsIn)
+export const allRecordings = (vault: Vault): string[] => projectFolders(vault).flatMap(recordingsIn)
 
-export const treesOf = ({ marks }: Log): string[] => marks.flatMap(({ tree }) => tree ?? [])
+export const treesOf = ({ entries: marks }: Recording): string[] => marks.flatMap(({ tree }) => tree ?? [])
 
 export function memoryFiles(vault: Vault): string[] {
   return namesIn(scansFolder(vault)).flatMap((name) => (name.endsWith('.memory') ? join(scansFolder(vault), name) : []))
@@ -24,7 +24,7 @@ export function recordedObjects(vault: Vault): Reach {
   const [seen, followed] = [new Set<string>(), new Set<string>()]
   const isNew = (path: string): boolean => followed.size < followed.add(`${path} ${stampOf(path)}`).size
   return (live) => {
-    const logged = allLogs(vault).filter(isNew).map(readLog).flatMap(treesOf)
+    const logged = allRecordings(vault).filter(isNew).map(readRecording).flatMap(treesOf)
     const remembered = memoryFiles(vault)
       .filter(isNew)
       .flatMap((path) => [...recall(path).values()].map(({ hash }) => hash))
@@ -33,9 +33,9 @@ export function recordedObjects(vault: Vault): Reach {
 }
 
 /** Their damaged lines, and each object that they name which `check` throws for. */
-export async function damageInLogs(
+export async function damageInRecordings(
   vault: Vault,
-  logs: Iterable<Log>,
+  logs: Iterable<Recording>,
   check: (hash: string) => void = (hash) => vault.objects.read(hash),
 ): Promise<Problem[]> {
   const [seen, checked, pace] = [new Set<string>(), new Set<string>(), pacer()]

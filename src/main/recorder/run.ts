@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto'
 import { join } from 'node:path'
 import { FolderWatch } from '../io/folder-watch.ts'
-import { type Mark, RUN } from './log.ts'
+import { type RecordingEntry, RUN } from './log.ts'
 import type { Outcome, Recorder } from './recorder.ts'
 import type { Scanned } from './scan/scan.ts'
 
@@ -14,7 +14,7 @@ const LOOK_ANYWAY_MS = 5000
 
 export class Run {
   readonly #recorder: Recorder
-  readonly #mark: Pick<Mark, 'source' | 'session' | 'root'>
+  readonly #mark: Pick<RecordingEntry, 'source' | 'session' | 'root'>
   #watch: FolderWatch | undefined
   #timer: NodeJS.Timeout | undefined
   #last: Outcome = {}
@@ -67,10 +67,10 @@ export class Run {
     }, ms)
   }
 
-  async #record(event: Mark['event']): Promise<Outcome> {
+  async #record(event: RecordingEntry['event']): Promise<Outcome> {
     const [stirredAt = Infinity, last] = [this.#stirredAt, this.#last]
     this.#stirredAt = undefined
-    const complete = ({ tree, lastTree, changeTimes }: Scanned): Partial<Mark> | null => {
+    const complete = ({ tree, lastTree, changeTimes }: Scanned): Partial<RecordingEntry> | null => {
       if (tree === last.scanned?.tree) return event === 'end' ? {} : null
       // Where another recording's scan saw the changes first, this one does not learn their times.
       if (!lastTree || lastTree !== last.scanned?.tree || changeTimes.length === 0) return {}

@@ -19,7 +19,7 @@ import { Refusal } from '../../shared/errors.ts'
 import { flatten, nest } from '../../shared/nesting.ts'
 import { changeSetOf } from '../engine/changes/change-set.ts'
 import { isHarness } from '../engine/files/pairs.ts'
-import { Tree } from '../engine/history/tree.ts'
+import { HistoryTree } from '../engine/history/tree.ts'
 import { sumTokens } from '../history/tools.ts'
 import { isWithin, sha256 } from '../io/files.ts'
 import { newEngine } from './engine.ts'
@@ -112,7 +112,7 @@ async function expectFacts(codec, path, name) {
     }
     if (changes) {
       const pairs = (
-        await changeSetOf({ tree: new Tree(history), snapshots: history.snapshots }, { of: 'history' })
+        await changeSetOf({ tree: new HistoryTree(history), snapshots: history.snapshots }, { of: 'history' })
       ).pairs.filter((pair) => !isHarness(pair))
       expect(Object.fromEntries(pairs.map(({ path, change }) => [path, change]))).toEqual(changes)
     }

@@ -5,10 +5,10 @@ import { join } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
 import { build } from 'vite'
 import { beforeAll, expect, test } from 'vitest'
-import { damageInVault, tidy } from '../engine/recording/chores.ts'
+import { collectGarbage, damageInVault } from '../engine/recording/chores.ts'
 import { filesAt } from '../io/files.ts'
-import { readLog } from '../recorder/log.ts'
-import { allLogs } from '../recorder/roots.ts'
+import { readRecording } from '../recorder/log.ts'
+import { allRecordings } from '../recorder/roots.ts'
 import { isolatedEnv, scratchFolder } from '../testing/environment.ts'
 import { collect } from './collect.ts'
 import { Vault } from './vault.ts'
@@ -36,7 +36,7 @@ function newWorld() {
     env,
     root,
     start: (turns) => spawn(process.execPath, [scribe, home, root, String(turns)], { env }),
-    marks: () => allLogs(vault).flatMap((path) => readLog(path).marks),
+    marks: () => allRecordings(vault).flatMap((path) => readRecording(path).entries),
   }
 }
 
@@ -85,7 +85,7 @@ test.runIf(canMount)('a disk that fills up stops the recorder, and leaves it who
     stdio: 'ignore',
   })
   const vault = new Vault(copy)
-  const { marks } = readLog(allLogs(vault)[0])
+  const { entries: marks } = readRecording(allRecordings(vault)[0])
   expect([marks[0].tree, marks.at(-1).gap]).toEqual([expect.any(String), expect.stringContaining('nearly full')])
   expect(await damageInVault(vault)).toEqual([])
 })
@@ -129,6 +129,6 @@ test('a vault of a later format is neither changed nor collected', async () => {
   const [hash] = await store(vault, ['content'])
   fs.writeFileSync(join(vault.folder, 'format'), 'backtrail vault 12\n')
   await expect(store(vault, ['more'])).rejects.toThrow(/later release/)
-  await expect(tidy(vault)).rejects.toThrow(/later release/)
+  await expect(collectGarbage(vault)).rejects.toThrow(/later release/)
   expect(vault.objects.looseHashes()).toEqual([hash])
 })

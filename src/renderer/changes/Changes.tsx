@@ -1,7 +1,7 @@
 // The net change of the history, a turn, a step or the range, laid out for review.
 import { Download, TriangleAlert, UserPen } from 'lucide-react'
 import { type ReactNode, useRef, useState } from 'react'
-import { type ChangedFile, type ChangeList, DOERS, type Scope } from '../../shared/changes.ts'
+import { AUTHOR_NOTES, type ChangedFile, type ChangeList, type Scope } from '../../shared/changes.ts'
 import { counted } from '../../shared/format.ts'
 import { fail, remark } from '../app/messages.ts'
 import { shortPath } from '../app/preferences.ts'
@@ -38,7 +38,7 @@ function viewOf({ path, from, change, added, removed, missing, place, doer }: Ch
       </span>
       <Location file={path} />
       <span className="fill" />
-      {doer && <UserPen className="muted" role="img" aria-label={DOERS[doer]} />}
+      {doer && <UserPen className="muted" role="img" aria-label={AUTHOR_NOTES[doer]} />}
       {missing !== undefined && <TriangleAlert className="interrupted" role="img" aria-label="content not known" />}
       <Signs added={added} removed={removed} />
     </>

@@ -7,7 +7,7 @@ export interface Token {
   isChanged?: boolean
 }
 
-export interface Span extends Omit<Token, 'length'> {
+export interface TextSpan extends Omit<Token, 'length'> {
   at: number
   text: string
 }
@@ -17,7 +17,7 @@ const LONGEST_COMPARED = 600
 const LEAST_SHARED = 0.35
 
 /** Each layer is a run of tokens from the start of the line. */
-export function spansOf(text: string, ...layers: (readonly Token[] | undefined)[]): Span[] {
+export function spansOf(text: string, ...layers: (readonly Token[] | undefined)[]): TextSpan[] {
   const placed = layers.map((layer = []) => {
     let end = 0
     return layer.map((token) => {
@@ -25,7 +25,7 @@ export function spansOf(text: string, ...layers: (readonly Token[] | undefined)[
       return { ...token, end }
     })
   })
-  const spans: Span[] = []
+  const spans: TextSpan[] = []
   for (let at = 0; at < text.length; ) {
     const tokens = placed.flatMap((layer) => layer.find(({ end }) => end > at) ?? [])
     const end = Math.min(text.length, ...tokens.map((token) => token.end))

@@ -1,6 +1,6 @@
 import { memo, type ReactNode, useRef } from 'react'
 import { counted, formatTime, NO_PROJECT } from '../../shared/format.ts'
-import type { Glance, LibraryEntry } from '../../shared/library.ts'
+import type { LibraryEntry, RunSummary } from '../../shared/library.ts'
 import { describeSilence, GONE } from '../../shared/liveness.ts'
 import { ESTIMATE, formatCost } from '../../shared/usage.ts'
 import { show } from '../app/layout.ts'
@@ -17,7 +17,7 @@ import { useCall } from '../ui/use-call.ts'
 import { useWasNear } from '../ui/use-was-near.ts'
 
 /** What it is doing, or why it stopped. */
-function stateOf(entry: LibraryEntry, glance: Glance | null | undefined, now: number): string | undefined {
+function stateOf(entry: LibraryEntry, glance: RunSummary | null | undefined, now: number): string | undefined {
   const { status, waitingFor, doing, endedBy } = entry
   if (waitingFor) return `Waiting for you (${waitingFor})${doing ? `: ${doing}` : ''}`
   if (status === 'running') return doing ?? 'Working'
@@ -26,7 +26,7 @@ function stateOf(entry: LibraryEntry, glance: Glance | null | undefined, now: nu
   return [lead, glance?.reason].filter(Boolean).join(' ') || (status === 'failed' ? 'Failed' : 'Interrupted')
 }
 
-async function open({ key }: LibraryEntry, glance: Glance | null | undefined): Promise<void> {
+async function open({ key }: LibraryEntry, glance: RunSummary | null | undefined): Promise<void> {
   const hasChanges = !glance || glance.changes?.files
   show({ steps: hasChanges ? 'changes' : 'conversation' })
   await openHistory(key)

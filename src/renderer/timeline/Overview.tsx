@@ -1,9 +1,9 @@
 // Below a zoomed timeline: where the view lies in the whole branch. It scrolls like a scrollbar.
 import { type PointerEvent, type ReactNode, useRef } from 'react'
-import { panTimeline, type Span } from './view.ts'
+import { panTimeline, type TimeWindow } from './view.ts'
 
 interface Props {
-  span: Span
+  span: TimeWindow
   length: number
   /** The cursor's place. */
   x: number

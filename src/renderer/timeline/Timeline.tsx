@@ -23,7 +23,7 @@ import { CONTEXT_HEIGHT, drawTimeline, heightOf } from './draw.ts'
 import { barAt, LANE_HEIGHT, RULER_HEIGHT } from './hit.ts'
 import { Overview } from './Overview.tsx'
 import { Band, HoverPreview, Playhead, RangeBand } from './overlays.tsx'
-import { fitTimeline, keepInView, panTimeline, type Span, useTimelineView, zoomTimeline } from './view.ts'
+import { fitTimeline, keepInView, panTimeline, type TimeWindow, useTimelineView, zoomTimeline } from './view.ts'
 
 const USUAL_HEIGHT = RULER_HEIGHT + 3 * LANE_HEIGHT + CONTEXT_HEIGHT + 4
 const ZOOM_PER_WHEEL_PIXEL = 1.003
@@ -40,7 +40,7 @@ function watchScheme(onChange: () => void): () => void {
   return () => darkScheme.removeEventListener('change', onChange)
 }
 
-async function selectRange(key: string, leaf: string, { from, to }: Span): Promise<void> {
+async function selectRange(key: string, leaf: string, { from, to }: TimeWindow): Promise<void> {
   const positionAt = async (x: number): Promise<number> => (await call('seek', key, leaf, { x })).position
   const range = { leaf, from: await positionAt(Math.min(from, to)), to: await positionAt(Math.max(from, to)) }
   await moveTo(({ position }) => ({ position: Math.max(range.from, Math.min(range.to, position)) }))
@@ -59,7 +59,7 @@ export function Timeline(): ReactNode {
   /** Where a drag began, until the pointer has really moved. A click on a bar must not slip off it. */
   const pressedAt = useRef<number | null>(null)
   const { status } = useOpenEntry()
-  const [drag, setDrag] = useState<'scrub' | Span | null>(null)
+  const [drag, setDrag] = useState<'scrub' | TimeWindow | null>(null)
 
   const { value: page } = useCall(
     'timeline',

@@ -2,7 +2,7 @@
 import { compactNumber, formatDuration, formatTime } from '../../shared/format.ts'
 import type { Bar, Lane, TimelinePage } from '../../shared/views.ts'
 import { boxOf, CAP_PIXELS, isTroubled, LANE_HEIGHT, NARROWEST_BAR, RULER_HEIGHT } from './hit.ts'
-import type { Span } from './view.ts'
+import type { TimeWindow } from './view.ts'
 
 export const CONTEXT_HEIGHT = 26
 const BAR_HEIGHT = 15
@@ -133,7 +133,12 @@ function drawContext({ context, width, pixelOf, colour }: Painter, page: Timelin
   context.fillText(text, left, middle)
 }
 
-export function drawTimeline(canvas: HTMLCanvasElement, page: TimelinePage, { from, to }: Span, width: number): void {
+export function drawTimeline(
+  canvas: HTMLCanvasElement,
+  page: TimelinePage,
+  { from, to }: TimeWindow,
+  width: number,
+): void {
   const height = heightOf(page)
   canvas.width = Math.round(width * devicePixelRatio)
   canvas.height = Math.round(height * devicePixelRatio)

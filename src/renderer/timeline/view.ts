@@ -2,7 +2,7 @@
 import { create } from 'zustand'
 import { currentHistory } from '../history/store.ts'
 
-export interface Span {
+export interface TimeWindow {
   from: number
   to: number
 }
@@ -10,7 +10,10 @@ export interface Span {
 const NARROWEST_MS = 20
 
 /** `zoomed` is null while the whole branch is shown, so that a growing one keeps fitting. */
-export const useTimelineView = create<{ zoomed: Span | null; length: number }>(() => ({ zoomed: null, length: 1 }))
+export const useTimelineView = create<{ zoomed: TimeWindow | null; length: number }>(() => ({
+  zoomed: null,
+  length: 1,
+}))
 
 function showSpan(from: number, width: number): void {
   const { length } = useTimelineView.getState()

@@ -12,7 +12,7 @@ import { StatusIcon } from '../ui/StatusIcon.tsx'
 import { clampIndex } from '../ui/VirtualList.tsx'
 import { Breakdown } from './Breakdown.tsx'
 import { Chart, type ChartBar } from './Chart.tsx'
-import { nameOfBar, type Span } from './periods.ts'
+import { type DateRange, nameOfBar } from './periods.ts'
 import { COLOURS, grouped, type Split, sizeOf } from './series.ts'
 import { useUsage } from './store.ts'
 
@@ -31,7 +31,7 @@ function Chip({ text, onClear }: { text: string; onClear(): void }): ReactNode {
   )
 }
 
-export function Spending({ cells, span }: { cells: Cell[]; span: Span }): ReactNode {
+export function Spending({ cells, span }: { cells: Cell[]; span: DateRange }): ReactNode {
   const { split, measure, ...picked } = useUsage()
   const entries = useLibrary((library) => library.entries)
   const homes = useMemo(() => homesOf([...entries.values()]), [entries])

@@ -9,7 +9,7 @@ const FEWEST_DAYS = 7
 export const ALL_TIME = 'all'
 const RECENT = ['7', '30', '90']
 
-export interface Span {
+export interface DateRange {
   /** Days, or months where there would be too many. */
   bars: string[]
   unit: 'day' | 'month'
@@ -22,7 +22,7 @@ const nextMonth = (month: string): string => shifted(`${month}-01`, 31).slice(0,
 /** A store's times can be anything. */
 const isUsual = (day: string | null): day is string => day !== null && /^[12]\d{3}-/.test(day)
 
-function ofDays(from: string, to: string): Span {
+function ofDays(from: string, to: string): DateRange {
   const bars = Array.from({ length: daysBetween(from, to) + 1 }, (_, at) => shifted(from, at))
   return { bars, unit: 'day', holds: (day) => isUsual(day) && day >= from && day <= to }
 }
@@ -31,7 +31,7 @@ function monthsIn(days: readonly (string | null)[]): string[] {
   return [...new Set(days.filter(isUsual).map((day) => day.slice(0, 7)))].sort()
 }
 
-function ofAll(days: readonly (string | null)[], today: string): Span {
+function ofAll(days: readonly (string | null)[], today: string): DateRange {
   const sorted = days.filter(isUsual).sort()
   const [first = today, last = today] = [sorted[0], sorted.at(-1)]
   const length = daysBetween(first, last) + 1
@@ -43,7 +43,7 @@ function ofAll(days: readonly (string | null)[], today: string): Span {
 }
 
 /** `days` are those on which anything was spent. */
-export function spanOf(period: string, days: readonly (string | null)[], today: string): Span {
+export function spanOf(period: string, days: readonly (string | null)[], today: string): DateRange {
   if (period === ALL_TIME) return ofAll(days, today)
   if (RECENT.includes(period)) return ofDays(shifted(today, 1 - Number(period)), today)
   return ofDays(`${period}-01`, shifted(`${nextMonth(period)}-01`, -1))

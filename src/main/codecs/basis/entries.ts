@@ -10,7 +10,7 @@ interface EntrySource {
   raw(): RawRecord[]
 }
 
-export interface Entry extends EntrySource {
+export interface TranscriptEntry extends EntrySource {
   id: string
   parentId: string | null
   time: number | null
@@ -47,7 +47,7 @@ function typeByRole(message: Json, hasResults: boolean): string {
   return message.role === 'user' ? 'user_turn' : 'unknown'
 }
 
-function delegationOf(delegation: Json): Entry['delegation'] {
+function delegationOf(delegation: Json): TranscriptEntry['delegation'] {
   return {
     kind: str(delegation.kind) ?? '',
     agent: str(delegation.agent_id) ?? '',
@@ -58,7 +58,7 @@ function delegationOf(delegation: Json): Entry['delegation'] {
 }
 
 /** `fallbackId` names an entry from before entries had ids. */
-export function entryOf(value: Json, fallbackId: string, source: EntrySource): Entry {
+export function entryOf(value: Json, fallbackId: string, source: EntrySource): TranscriptEntry {
   const id = str(value.id) || fallbackId
   const kind = obj(value.kind)
   const message = messageIn(value)
@@ -82,7 +82,7 @@ export function entryOf(value: Json, fallbackId: string, source: EntrySource): E
 }
 
 /** An entry whose content is in memory already. */
-export function heldEntry(value: Json, fallbackId: string, file: string | null): Entry {
+export function heldEntry(value: Json, fallbackId: string, file: string | null): TranscriptEntry {
   const raw = (): RawRecord[] => (file === null ? [] : [{ file, line: null, text: JSON.stringify(value) }])
   return entryOf(value, fallbackId, { load: () => value, raw })
 }

@@ -2,7 +2,7 @@
 import type { Problem, RawRecord } from '../../../shared/model.ts'
 import type { HistoryRef } from '../../history/history.ts'
 import { arr, type Json, obj, str, timeOf } from '../../storage/shape.ts'
-import type { Entry } from './entries.ts'
+import type { TranscriptEntry } from './entries.ts'
 import type { EntryLog } from './store/lines.ts'
 
 export const SOURCE = 'basis'
@@ -81,10 +81,10 @@ export interface Glance {
 }
 
 export interface Transcript {
-  active: Entry[]
-  archive: Entry[]
+  active: TranscriptEntry[]
+  archive: TranscriptEntry[]
   /** Entries that the memory no longer lists, each list in the order written. */
-  logs: Entry[][]
+  logs: TranscriptEntry[][]
 }
 
 /** Rows that only a database keeps. */
@@ -122,7 +122,7 @@ export interface Backend {
   stamp(agentStore: string): string
   list(agentStore: string): Promise<Listed[]>
   /** The entries of each of these agents, where they hold a call to `team_spawn`. */
-  leadsEntries(agentStore: string, leads: readonly Listed[]): Promise<Entry[][]>
+  leadsEntries(agentStore: string, leads: readonly Listed[]): Promise<TranscriptEntry[][]>
   glance(ref: BasisRef): Promise<Glance>
   read(ref: BasisRef, signal?: AbortSignal, earlier?: EntryLog): Promise<Conversation>
 }

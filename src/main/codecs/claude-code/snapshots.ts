@@ -1,5 +1,5 @@
 import type { HistoryNode } from '../../../shared/model.ts'
-import { accountedSnapshots } from '../../history/files/accounted.ts'
+import { derivedSnapshots } from '../../history/files/accounted.ts'
 import type { Snapshots } from '../../history/files/snapshot.ts'
 
 const CAVEAT =
@@ -14,7 +14,7 @@ export function snapshotsOf(
   const readAt = performance.now()
   // Loaded late, with the shell parser: most openings never ask for a file.
   let reader: Promise<typeof import('./files/session.ts')> | undefined
-  return accountedSnapshots({ caveat: CAVEAT, root }, nodes, async () => {
+  return derivedSnapshots({ caveat: CAVEAT, root }, nodes, async () => {
     reader ??= import('./files/session.ts')
     return (await reader).shareOf(path, sessionId, readAt)
   })

@@ -1,7 +1,7 @@
 // A thread as a history: what the builder cannot know of it.
 import { basename, dirname } from 'node:path'
 import type { Resume } from '../../../shared/model.ts'
-import { accountedSnapshots } from '../../history/files/accounted.ts'
+import { derivedSnapshots } from '../../history/files/accounted.ts'
 import type { HistoryRef, OpenHistory, OpenOptions } from '../../history/history.ts'
 import { type LineSource, openLines, type Reading } from '../../history/line-history.ts'
 import { sumTokens } from '../../history/tools.ts'
@@ -87,7 +87,7 @@ class Thread implements LineSource {
       last.isIntact && last.cwd !== null && copyEnd < Infinity && frameOf(ref as ThreadRef) === this.#frame
     return {
       ...history,
-      snapshots: accountedSnapshots({ caveat: CAVEAT, root: header.cwd }, graph.nodes, share),
+      snapshots: derivedSnapshots({ caveat: CAVEAT, root: header.cwd }, graph.nodes, share),
       update: async (ref) => (canGoOn(ref) && (await history.update?.(ref))) || null,
     }
   }

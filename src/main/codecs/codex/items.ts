@@ -65,9 +65,9 @@ function editsOf({ path: from, type, content = '', diff = '', movedTo: path = fr
   }))
 }
 
-type Told = Pick<Action, 'label' | 'paths' | 'children'> & { block: Partial<ToolBlock> & { name: string } }
+type ItemFields = Pick<Action, 'label' | 'paths' | 'children'> & { block: Partial<ToolBlock> & { name: string } }
 
-function patchTold(item: Json, project: string | null): Told {
+function patchTold(item: Json, project: string | null): ItemFields {
   const changes = changesIn(item)
   const names = changes.map(({ path, movedTo }) => projectPath(project, movedTo ?? path)).sort()
   const paths = changes.flatMap(({ path, movedTo }) => (movedTo ? [path, movedTo] : path))
@@ -79,7 +79,7 @@ function patchTold(item: Json, project: string | null): Told {
   }
 }
 
-function toldBy(item: Json, project: string | null): Told | null {
+function toldBy(item: Json, project: string | null): ItemFields | null {
   if (item.type === 'FileChange') return patchTold(item, project)
   if (item.type === 'CommandExecution') {
     const command = commandOf(item.command) ?? ''

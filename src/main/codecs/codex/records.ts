@@ -27,11 +27,11 @@ const IGNORED_ITEMS = /^(additional_tools|configuration_update|ghost_snapshot|co
 /** Some gateways give every call one short id. */
 const SHORTEST_UNIQUE_ID = 12
 
-type Told = Pick<Fact, 'kind' | 'label' | 'parts'> & Partial<Fact>
+type FactFields = Pick<Fact, 'kind' | 'label' | 'parts'> & Partial<Fact>
 
 const textParts = (text: string): Part[] => (text ? [{ type: 'text', text }] : [])
 
-function headerTold(meta: Json): Told {
+function headerTold(meta: Json): FactFields {
   const { branch, commit_hash, repository_url } = obj(meta.git)
   const [source, cwd] = [
     (meta.parent_thread_id ?? obj(meta.source).subagent) ? '' : str(meta.forked_from_id),
@@ -53,7 +53,7 @@ function headerTold(meta: Json): Told {
   return { kind: 'event', label: source ? `Forked from ${source}` : start, parts: [], fields }
 }
 
-function promptTold(text: string, images: Part[] = []): Told {
+function promptTold(text: string, images: Part[] = []): FactFields {
   const at = text.lastIndexOf(IDE_REQUEST)
   const request = at < 0 ? text : text.slice(at + IDE_REQUEST.length).trimStart()
   const context = plain('Context from the editor', text.slice(0, Math.max(0, at)), true)
@@ -61,7 +61,7 @@ function promptTold(text: string, images: Part[] = []): Told {
 }
 
 /** Apart from the bare layout, a prompt has an event of its own. Its twin here adds only the images. */
-function userTold(record: Json, content: unknown): Told | null {
+function userTold(record: Json, content: unknown): FactFields | null {
   const [texts, images] = [textsOf(content), imagesOf(content)]
   if (isBare(record) && !BARE_INJECTED.test(texts[0] ?? '')) return promptTold(texts.join('\n'), images)
   if (images.length > 0) return { kind: 'note', label: '', parts: images }
@@ -69,7 +69,7 @@ function userTold(record: Json, content: unknown): Told | null {
   return { kind: 'note', label: '', parts: texts.flatMap((text) => plain('Added context', text, true)) }
 }
 
-function agentMessageTold({ author, recipient, content }: Json): Told {
+function agentMessageTold({ author, recipient, content }: Json): FactFields {
   const text = textOf(content)
   const [envelope = '', type] = /^Message Type: (\w+)\n(?:.*\n)*?Payload:\n?/.exec(text) ?? []
   const message = text.slice(envelope.length)
@@ -83,7 +83,7 @@ function agentMessageTold({ author, recipient, content }: Json): Told {
   }
 }
 
-function responseTold(record: Json, item: Json, project: string | null): Told | null {
+function responseTold(record: Json, item: Json, project: string | null): FactFields | null {
   const type = str(item.type) ?? ''
   if (type === 'message') {
     if (item.role === 'user') return userTold(record, item.content)
@@ -101,7 +101,7 @@ function responseTold(record: Json, item: Json, project: string | null): Told | 
   return IGNORED_ITEMS.test(type) ? null : unknownRecord(item)
 }
 
-function usageTold(usage: Json, model?: string): Told {
+function usageTold(usage: Json, model?: string): FactFields {
   const count = (name: string): number => Math.max(0, num(usage[`${name}_tokens`]) ?? 0)
   const [cacheRead, cacheWrite] = [count('cached_input'), count('cache_write_input')]
   const spent: Usage = {
@@ -121,14 +121,14 @@ function usageTold(usage: Json, model?: string): Told {
   return { kind: 'usage', label: '', parts: [], usage: spent, model, fields }
 }
 
-function errorTold({ message, codex_error_info }: Json): Told {
+function errorTold({ message, codex_error_info }: Json): FactFields {
   const text = asText(message ?? '')
   const code = str(codex_error_info) === 'other' ? undefined : str(codex_error_info)
   const ending: Ending = apiError(text.replace(/^unexpected status (\d{3})[^:]*:/, '$1:'))
   return { kind: 'event', label: text, parts: [{ type: 'note', severity: 'error', code, text }], ending, traits: ASKS }
 }
 
-function itemTold(item: Json, project: string | null): Told | null {
+function itemTold(item: Json, project: string | null): FactFields | null {
   if (item.type === 'UserMessage') return promptTold(textOf(item.content))
   const action = actionIn(item, project)
   if (!action) return null
@@ -136,7 +136,7 @@ function itemTold(item: Json, project: string | null): Told | null {
   return { kind: 'results', label: action.label, parts: [action], traits: SILENT }
 }
 
-function eventTold(event: Json, project: string | null): Told | null {
+function eventTold(event: Json, project: string | null): FactFields | null {
   switch (event.type) {
     case 'token_count':
       return usageTold(obj(obj(event.info).last_token_usage))
@@ -164,7 +164,7 @@ function eventTold(event: Json, project: string | null): Told | null {
   return item && itemTold(item, project)
 }
 
-function toldBy(record: Json, project: string | null): Told | null {
+function toldBy(record: Json, project: string | null): FactFields | null {
   const payload = payloadOf(record)
   if (isBareHeader(record)) return { ...headerTold({ ...record, cwd: project }), time: bareTime(record) }
   if (isBare(record)) return 'record_type' in record ? null : responseTold(record, payload, project)

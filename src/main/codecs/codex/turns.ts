@@ -22,16 +22,16 @@ const REPEATS = /^(token_count|agent_message|agent_reasoning\w*|AgentMessage|Rea
 /** A process can outlive its turn, but hardly this many. */
 const TURNS_KEPT = 256
 
-export interface Line {
+export interface RolloutLine {
   record: Json
   span: LineSpan
   ordinal: number
 }
 
 export interface Sink {
-  add(fact: Fact, line: Line): void
+  add(fact: Fact, line: RolloutLine): void
   /** A line that is no fact, and repeats none. */
-  pass?(line: Line): void
+  pass?(line: RolloutLine): void
 }
 
 interface Turn {
@@ -91,7 +91,7 @@ export class TurnReader {
   #model: string | undefined
   #isFast = false
   /** Context and images, which come before the prompt that they belong to. */
-  #held: [Fact, Line][] = []
+  #held: [Fact, RolloutLine][] = []
 
   constructor(project: string | null, sink: Sink) {
     this.#project = project
@@ -113,7 +113,7 @@ export class TurnReader {
     this.#turn = { isOpen: isReal, isReal, follows: -1, steps: 0 }
   }
 
-  take(line: Line): void {
+  take(line: RolloutLine): void {
     const { record, span, ordinal } = line
     const payload = payloadOf(record)
     const fact = factOf(record, this.#project)
@@ -140,7 +140,7 @@ export class TurnReader {
     }
   }
 
-  #emit(fact: Fact, line: Line, joins = false): void {
+  #emit(fact: Fact, line: RolloutLine, joins = false): void {
     const { id, end, copyEnd } = this.#piece
     // Most lines only join a node, and a name for each would take much memory.
     if (!joins && fact.kind !== 'note' && fact.kind !== 'usage') fact.id = `${line.ordinal}-${id.slice(-8)}`
@@ -151,7 +151,7 @@ export class TurnReader {
     this.#sink.add(fact, line)
   }
 
-  #emitWithHeld(fact: Fact, line: Line, joins = false): void {
+  #emitWithHeld(fact: Fact, line: RolloutLine, joins = false): void {
     this.#emit(fact, line, joins)
     for (const held of this.#held.splice(0)) this.#emit(...held)
   }
@@ -161,7 +161,7 @@ export class TurnReader {
     this.#awaitsUsage = false
   }
 
-  #takeBookkeeping(line: Line): void {
+  #takeBookkeeping(line: RolloutLine): void {
     const { type, metadata } = line.record
     const payload = payloadOf(line.record)
     const settings = type === 'turn_context' ? payload : obj(payload.thread_settings)
@@ -173,7 +173,7 @@ export class TurnReader {
     if (!REPEATS.test(str(obj(payload.item).type ?? payload.type) ?? '')) this.#sink.pass?.(line)
   }
 
-  #startTurn({ turn_id }: Json, line: Line): void {
+  #startTurn({ turn_id }: Json, line: RolloutLine): void {
     const id = str(turn_id)
     const isReal = !id?.startsWith('rollout-')
     this.#turn = { id: isReal ? id : undefined, isOpen: true, isReal, follows: this.#count - 1, steps: 0 }
@@ -182,7 +182,7 @@ export class TurnReader {
     if (isReal) this.#emit(blank({ time: timeOf(line.record.timestamp) }, { traits: ASKS }), line)
   }
 
-  #endTurn(error: Fact | null, line: Line): void {
+  #endTurn(error: Fact | null, line: RolloutLine): void {
     const turn = this.#turn
     const { isReal, ending, lastWord, hasUsageRecord } = turn
     const note = { time: timeOf(line.record.timestamp) }
@@ -199,7 +199,7 @@ export class TurnReader {
     this.#closeStep()
   }
 
-  #takePrompt(fact: Fact, line: Line): void {
+  #takePrompt(fact: Fact, line: RolloutLine): void {
     if (!this.#turn.isOpen) {
       this.#turn = { isOpen: false, isReal: false, follows: this.#count - 1, steps: 0 }
       this.hasTurnStart = true
@@ -223,7 +223,7 @@ export class TurnReader {
     return `${offset < copyEnd ? header.forkedFrom : id}/${++this.#steps}`
   }
 
-  #takeReply(fact: Reply, item: Json, { span, ordinal }: Line): void {
+  #takeReply(fact: Reply, item: Json, { span, ordinal }: RolloutLine): void {
     const turn = this.#turn
     const [call, ownResult] = fact.parts
     this.#step ??= this.#nextCallId(span)
@@ -260,7 +260,7 @@ export class TurnReader {
     if (this.#turn.ending) fact.traits = SILENT
   }
 
-  #takeUsage(fact: Fact, usage: Usage, line: Line): void {
+  #takeUsage(fact: Fact, usage: Usage, line: RolloutLine): void {
     this.#turn.hasUsageRecord ||= line.record.type === 'token_usage_record'
     if (this.#isFast) usage.fast = true
     if (this.#piece.header.provider) usage.provider = this.#piece.header.provider

@@ -4,7 +4,7 @@ import { Refusal } from '../../../shared/errors.ts'
 import type { HistoryGraph, NodeBody, RawRecord, Resume } from '../../../shared/model.ts'
 import type { Setting } from '../../history/builder/made-nodes.ts'
 import type { Fact } from '../../history/facts.ts'
-import { accountedSnapshots } from '../../history/files/accounted.ts'
+import { derivedSnapshots } from '../../history/files/accounted.ts'
 import type { OpenHistory, OpenOptions, Verified } from '../../history/history.ts'
 import { unreadFormatNotice } from '../../storage/git/formats.ts'
 import { UNFINISHED_LINE_NOTICE } from '../../storage/json-lines.ts'
@@ -84,7 +84,7 @@ function viewOf(transcript: Transcript): OpenHistory {
     graph,
     body: async (node) => bodyOf(transcript, node, setting),
     raw: async (node) => rawRecords(transcript, node, node === graph.nodes[0]?.id),
-    snapshots: accountedSnapshots({ caveat: CAVEAT, root: project }, graph.nodes, async () => {
+    snapshots: derivedSnapshots({ caveat: CAVEAT, root: project }, graph.nodes, async () => {
       family ??= import('./files/family.ts')
       return (await family).shareOf(ref, readAt)
     }),

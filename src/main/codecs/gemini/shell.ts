@@ -16,7 +16,7 @@ export interface ShellOutcome {
   /** -1 where it was killed, and undefined where it has not ended or never ran. */
   exitCode?: number
   /** Some of it goes on after the call. */
-  lingers: boolean
+  isInBackground: boolean
 }
 
 /** What the user saw: the bare text, or the lines of a terminal. */
@@ -37,14 +37,15 @@ export function shellOutcome(output: string, screen: string): ShellOutcome {
     const outcome = shellOutcome(bare.slice(0, hookAt), screen)
     return { ...outcome, text: outcome.text + bare.slice(hookAt) }
   }
-  if (bare.startsWith('Command was automatically cancelled')) return { text: bare, exitCode: KILLED, lingers: false }
+  if (bare.startsWith('Command was automatically cancelled'))
+    return { text: bare, exitCode: KILLED, isInBackground: false }
   const trailer = TRAILER.exec(bare.slice(-TRAILER_LENGTH))?.groups ?? {}
   const { code = '0', signal = '(none)', pids = '(none)', group } = trailer
   // A command that could not be started has no group.
   if (!group && !(trailer.code && bare.startsWith('Output: ')))
-    return { text: bare, lingers: /^Command (moved to|is running in) background/.test(bare) }
+    return { text: bare, isInBackground: /^Command (moved to|is running in) background/.test(bare) }
   const text = (group ? bare.slice(0, bare.lastIndexOf(group)) : bare).replace(/^Output: /, '')
   const isOwnText = screen.trimEnd().endsWith(`Exit Code: ${code}`) && !text.endsWith(`${code}\nExit Code: ${code}`)
   const stated = /^-?\d+$/.test(code) ? Number(code) : undefined
-  return { text, exitCode: signal !== '(none)' ? KILLED : isOwnText ? 0 : stated, lingers: pids !== '(none)' }
+  return { text, exitCode: signal !== '(none)' ? KILLED : isOwnText ? 0 : stated, isInBackground: pids !== '(none)' }
 }

@@ -1,14 +1,14 @@
 // What belongs to the agent rather than to one step: its marks, its children and its driver's log.
 import { join } from 'node:path'
 import type { Block, LogBlock, NodeBody, Problem } from '../../../shared/model.ts'
-import type { Entry } from './entries.ts'
+import type { MessageEntry } from './entries.ts'
 import { Folder } from './folder.ts'
 import { type AgentRef, agentIds, parentOf, startOf } from './layout.ts'
 import { type AgentMark, badgeOf } from './marks.ts'
 
 const ROUTINE_LINE = /^\w+: (?:notice: )?setpgid: .*\s*/gm
 
-function extend(entry: Entry, { blocks = [], fields = [] }: Partial<NodeBody>): void {
+function extend(entry: MessageEntry, { blocks = [], fields = [] }: Partial<NodeBody>): void {
   const { body } = entry
   entry.body = async () => {
     const own = await body()
@@ -17,7 +17,7 @@ function extend(entry: Entry, { blocks = [], fields = [] }: Partial<NodeBody>): 
 }
 
 /** Each goes on the entry that ends at its commit, or else on `last`. */
-export function addMarks(entries: readonly Entry[], last: Entry, marks: readonly AgentMark[]): void {
+export function addMarks(entries: readonly MessageEntry[], last: MessageEntry, marks: readonly AgentMark[]): void {
   for (const mark of marks) {
     const entry = entries.findLast(({ after }) => after === mark.oid) ?? last
     entry.node.marks = [...(entry.node.marks ?? []), badgeOf(mark)]
@@ -26,7 +26,7 @@ export function addMarks(entries: readonly Entry[], last: Entry, marks: readonly
 }
 
 /** A child that lernie started by itself, such as a compactor, goes on the step that was then the newest. */
-export function addChildren(entries: readonly Entry[], { layout, id }: AgentRef): void {
+export function addChildren(entries: readonly MessageEntry[], { layout, id }: AgentRef): void {
   const unplaced = new Set(agentIds(layout, (other) => parentOf(other) === id))
   for (const { node } of entries) {
     if (node.children) node.children = node.children.filter((child) => unplaced.delete(child))
@@ -44,7 +44,7 @@ export function readDriverLog({ layout, id }: AgentRef, problems: Problem[]): Lo
   return new Folder(layout.root, join(layout.steps, id), problems).log('driver.log')
 }
 
-export function addDriverLog(entry: Entry, log: LogBlock): void {
+export function addDriverLog(entry: MessageEntry, log: LogBlock): void {
   const routine = log.text.match(ROUTINE_LINE)?.join('')
   const text = log.text.replace(ROUTINE_LINE, '')
   const blocks: Block[] = routine

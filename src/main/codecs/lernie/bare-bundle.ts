@@ -5,10 +5,10 @@ import { callsLabel, oneLine } from '../../history/labels.ts'
 import type { Repository } from '../../storage/git/repository.ts'
 import { asText, type Json, obj, str } from '../../storage/shape.ts'
 import { addResults, newCall } from './calls.ts'
-import { type Entry, messageEntry } from './entries.ts'
+import { type MessageEntry, messageEntry } from './entries.ts'
 import { transcriptAt } from './transcript.ts'
 
-function replyEntry(id: string, content: readonly Json[], results: readonly Json[], file: string): Entry {
+function replyEntry(id: string, content: readonly Json[], results: readonly Json[], file: string): MessageEntry {
   const calls = content
     .filter(({ type }) => type === 'tool_use')
     .map((use) => newCall(asText(use.id), asText(use.name), use.input))
@@ -29,7 +29,7 @@ function replyEntry(id: string, content: readonly Json[], results: readonly Json
   }
 }
 
-export async function transcriptEntries(repository: Repository, agent: string, tip: string): Promise<Entry[]> {
+export async function transcriptEntries(repository: Repository, agent: string, tip: string): Promise<MessageEntry[]> {
   const turns = await transcriptAt(repository, tip)
   const results = turns.flatMap(({ role, content }) => (role === 'tool' ? content.map(obj) : []))
   const entries = turns.flatMap(({ role, content }, index) => {

@@ -12,7 +12,7 @@ import { type AgentRef, parentOf } from './layout.ts'
 import { parseMessage } from './transcript.ts'
 
 /** A node, with the way to its content and its files. */
-export interface Entry {
+export interface MessageEntry {
   node: HistoryNode
   /** The commits that hold the files before and after it, where they are known. */
   before: string | null
@@ -29,7 +29,7 @@ const HEADER_NAMES = new Map([
   ['terminal_ref', 'Its last commit'],
 ])
 
-export function messageEntry(agent: string, id: string, source: string, file: string): Entry {
+export function messageEntry(agent: string, id: string, source: string, file: string): MessageEntry {
   const { header, text } = parseMessage(source)
   const { from = 'user', epitaph, deposited_at } = header
   const fromChild = parentOf(from) === agent
@@ -57,7 +57,7 @@ export function messageEntry(agent: string, id: string, source: string, file: st
   }
 }
 
-export function inboxEntries({ layout, id, locked }: AgentRef, problems: Problem[]): Entry[] {
+export function inboxEntries({ layout, id, locked }: AgentRef, problems: Problem[]): MessageEntry[] {
   const inbox = new Folder(layout.root, join('inbox', id), problems)
   const entries = inbox.names
     .filter((name) => name.endsWith('.md') && !name.startsWith('.'))
@@ -92,7 +92,7 @@ export function compactionEntry(
   id: string,
   { compactor, commit }: NonNullable<Stretch['compaction']>,
   earlier: string | null,
-): Entry {
+): MessageEntry {
   const unreadable = (error: unknown): Block[] => [{ type: 'note', severity: 'info', text: messageOf(error) }]
   return {
     node: {

@@ -6,7 +6,7 @@ import { unreadFormatNotice } from '../../storage/git/formats.ts'
 import type { Refs } from '../../storage/git/refs.ts'
 import { UNFINISHED_LINE_NOTICE } from '../../storage/json-lines.ts'
 import { addChildren, addDriverLog, addMarks, readDriverLog } from './annotations.ts'
-import { type Entry, inboxEntries } from './entries.ts'
+import { inboxEntries, type MessageEntry } from './entries.ts'
 import { stepFolder } from './folder.ts'
 import { AGENT_BRANCHES, GITDIR, startOf, unreadFormatIn } from './layout.ts'
 import { type AgentMark, readMarks } from './marks.ts'
@@ -51,7 +51,7 @@ function refProblems({ ref, repository, tip }: Agent, marks: readonly AgentMark[
 }
 
 /** Stands in where there is nothing else to hang the branch tip and the driver's log on. */
-function startEntry({ ref, tip }: Agent): Entry {
+function startEntry({ ref, tip }: Agent): MessageEntry {
   return {
     node: {
       id: 'start',
@@ -70,7 +70,7 @@ function startEntry({ ref, tip }: Agent): Entry {
 }
 
 /** Each entry follows the one before it. */
-export function chainOf(entries: readonly Entry[]): Pick<HistoryGraph, 'nodes' | 'head'> & Totals {
+export function chainOf(entries: readonly MessageEntry[]): Pick<HistoryGraph, 'nodes' | 'head'> & Totals {
   const nodes = entries.map(({ node }, index) => ({ ...node, parent: entries[index - 1]?.node.id ?? null }))
   return { nodes, head: nodes.at(-1)?.id ?? null, ...totalsOf(nodes) }
 }
@@ -80,18 +80,18 @@ export async function buildGraph(
   refs: Refs,
   timeline: Timeline,
   scanned: readonly ScannedStep[],
-): Promise<{ graph: HistoryGraph; entries: Entry[] }> {
+): Promise<{ graph: HistoryGraph; entries: MessageEntry[] }> {
   const { ref, repository, steps, tip } = agent
   const marks = repository ? await readMarks(repository, refs, ref.id) : []
   const problems = [...timeline.problems, ...refProblems(agent, marks)]
   const recorded = timeline.entries.length > 0 ? timeline.entries : [startEntry(agent)]
-  const ending = recorded.findLast(({ node }) => node.kind === 'step') ?? (recorded.at(-1) as Entry)
+  const ending = recorded.findLast(({ node }) => node.kind === 'step') ?? (recorded.at(-1) as MessageEntry)
   addMarks(recorded, ending, marks)
   addChildren(recorded, ref)
   const driverLog = readDriverLog(ref, problems)
   if (driverLog) addDriverLog(ending, driverLog)
   const entries = [...recorded, ...inboxEntries(ref, problems).map((entry) => ({ ...entry, before: tip, after: tip }))]
-  if (tip !== null) (entries.at(-1) as Entry).node.aliases = [TIP]
+  if (tip !== null) (entries.at(-1) as MessageEntry).node.aliases = [TIP]
 
   const newest = steps.at(-1)
   const last = newest ? await wholeStep(agent, steps.length - 1, stepFolder(ref, newest), GLANCE_BYTES) : null

@@ -10,7 +10,7 @@ import type { Refs } from '../../storage/git/refs.ts'
 import type { Repository } from '../../storage/git/repository.ts'
 import { stepStamp } from './agents.ts'
 import { Changes } from './changes.ts'
-import type { Entry } from './entries.ts'
+import type { MessageEntry } from './entries.ts'
 import { stepFolder } from './folder.ts'
 import { buildGraph, chainOf, TIP } from './graph.ts'
 import {
@@ -44,12 +44,12 @@ interface Kept {
 
 function viewOf(
   graph: HistoryGraph,
-  entries: readonly Entry[],
+  entries: readonly MessageEntry[],
   { tip, ref }: Agent,
   trees: Trees | undefined,
 ): OpenHistory {
   const byId = new Map(entries.map((entry) => [entry.node.id, entry]))
-  const entryOf = (node: string): Entry => {
+  const entryOf = (node: string): MessageEntry => {
     const entry = node === TIP ? entries.at(-1) : byId.get(node)
     if (!entry) throw new Refusal(`The agent has no node ${node}.`)
     return entry

@@ -8,7 +8,7 @@ import { timeOf } from '../../storage/shape.ts'
 import { transcriptEntries } from './bare-bundle.ts'
 import { type Stretch, stretchBetween, summariesAt } from './branch.ts'
 import type { Changes } from './changes.ts'
-import { compactionEntry, type Entry, messageEntry } from './entries.ts'
+import { compactionEntry, type MessageEntry, messageEntry } from './entries.ts'
 import { stepFolder } from './folder.ts'
 import { agentFolder, GITDIR, parentOf, startOf } from './layout.ts'
 import { type Agent, newsInCommit, type ScannedStep, wholeStep } from './scan.ts'
@@ -24,7 +24,7 @@ function withoutInherited(opening: readonly string[], id: string): readonly stri
 }
 
 export class Timeline {
-  readonly entries: Entry[] = []
+  readonly entries: MessageEntry[] = []
   readonly problems: Problem[] = []
   /** Steps whose commits a bundle left out, since no branch reaches them. */
   unbundled = 0
@@ -34,8 +34,8 @@ export class Timeline {
   readonly #compactors = new Set<string>()
   #messageCount = 0
   /** The entries since the last step that succeeded, which wait for the next commit to say where they lie. */
-  #waiting: { entry: Entry; from?: string }[] = []
-  #lastSuccess: Entry | null = null
+  #waiting: { entry: MessageEntry; from?: string }[] = []
+  #lastSuccess: MessageEntry | null = null
   #summaries: string | undefined
 
   constructor(agent: Agent, changes: Changes | undefined) {
@@ -48,7 +48,7 @@ export class Timeline {
     const { node, succeeded, commit } = scanned
     this.#addMessages(scanned.messages, join(agentFolder(agent.ref.layout, agent.ref.id), node.id, 'request.json'))
     for (const problem of scanned.problems) this.problems.push(problem)
-    const entry: Entry = {
+    const entry: MessageEntry = {
       node: { ...node },
       before: commit,
       after: null,
@@ -140,7 +140,7 @@ export class Timeline {
     this.#waiting = []
   }
 
-  async #flagEdits({ node, before, after }: Entry): Promise<void> {
+  async #flagEdits({ node, before, after }: MessageEntry): Promise<void> {
     if (before && after) Object.assign(node, await this.#changes?.between(before, after))
   }
 

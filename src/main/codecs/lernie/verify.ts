@@ -5,7 +5,7 @@ import type { Problem } from '../../../shared/model.ts'
 import type { Verified } from '../../history/history.ts'
 import { pacer } from '../../io/pacing.ts'
 import type { Repository } from '../../storage/git/repository.ts'
-import type { Entry } from './entries.ts'
+import type { MessageEntry } from './entries.ts'
 import { stepFolder } from './folder.ts'
 import type { Agent } from './scan.ts'
 
@@ -38,7 +38,7 @@ function requestProblems(agent: Agent, step: string): Problem[] {
 
 export async function* verify(
   agent: Agent,
-  entries: readonly Entry[],
+  entries: readonly MessageEntry[],
   known: readonly Problem[],
 ): AsyncGenerator<Verified> {
   const { repository } = agent

@@ -2,7 +2,7 @@
 import type { HistoryNode } from '../../../shared/model.ts'
 import type { Setting } from '../../history/builder/made-nodes.ts'
 import type { Fact } from '../../history/facts.ts'
-import { accountedSnapshots, type Share } from '../../history/files/accounted.ts'
+import { derivedSnapshots, type HistoryEvents } from '../../history/files/accounted.ts'
 import type { OpenHistory, OpenOptions } from '../../history/history.ts'
 import { oneLine } from '../../history/labels.ts'
 import { type LineSource, openLines, type Reading } from '../../history/line-history.ts'
@@ -73,8 +73,8 @@ class Session implements LineSource {
     if (this.#header.id === undefined) graph.problems.push({ file: path, line: 1, message: NO_HEADER })
     else graph.resume = { cwd: project, argv: ['pi', '--session', path] }
 
-    let share: Promise<Share> | undefined
-    const load = (): Promise<Share> => {
+    let share: Promise<HistoryEvents> | undefined
+    const load = (): Promise<HistoryEvents> => {
       // Loaded late, with the shell parser: most openings never ask for a file.
       this.#files ??= import('./files/session.ts').then(
         ({ SessionFiles }) => new SessionFiles(this.#ref.id, this.#header, this.#moves, reading),
@@ -82,7 +82,7 @@ class Session implements LineSource {
       share ??= this.#files.then((files) => files.shareOf(nodes))
       return share
     }
-    return { ...history, snapshots: accountedSnapshots({ caveat: CAVEAT, root: project }, nodes, load) }
+    return { ...history, snapshots: derivedSnapshots({ caveat: CAVEAT, root: project }, nodes, load) }
   }
 
   #named(node: HistoryNode): HistoryNode {

@@ -1,10 +1,10 @@
 // The net change of a scope: its files in order, each with its counts and its diff.
 import { LRUCache } from 'lru-cache'
 import {
+  AUTHOR_NOTES,
   type ChangedFile,
   type ChangeList,
   countsOf,
-  DOERS,
   type FileChanges,
   type Scope,
 } from '../../../shared/changes.ts'
@@ -59,7 +59,7 @@ export async function changedFile(pair: FilePair): Promise<ChangedFile> {
     ...(lines ? countLines(lines) : { added: null, removed: null }),
     missing:
       diff?.type === 'unavailable' ? diff.reason : isPureRename(pair) ? undefined : (whyNoDiff(pair) ?? undefined),
-    notes: [...reasons(true), ...(doer ? [DOERS[doer]] : [])],
+    notes: [...reasons(true), ...(doer ? [AUTHOR_NOTES[doer]] : [])],
     doer,
     doubt: reasons(false).join(' ') || undefined,
     place: placeOf(pair),

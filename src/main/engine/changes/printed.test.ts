@@ -4,7 +4,7 @@ import { CODECS } from '../../codecs/index.ts'
 import { factsOf, fixtureNames, refsIn, unpack } from '../../testing/fixtures.ts'
 import { isPureRename } from '../files/pairs.ts'
 import { isOutside } from '../files/patch.ts'
-import { Tree } from '../history/tree.ts'
+import { HistoryTree } from '../history/tree.ts'
 import { expectApplies } from '../testing/git-apply.ts'
 import { changeSetOf } from './change-set.ts'
 import { printed } from './printed.ts'
@@ -34,7 +34,7 @@ test.each(CODECS)('git apply accepts the changes of every $source history and it
       if (!history.snapshots) continue
       withFiles++
       const turns = history.graph.nodes.filter(({ kind }) => kind === 'prompt').slice(0, MOST_TURNS)
-      const subject = { tree: new Tree(history), snapshots: history.snapshots }
+      const subject = { tree: new HistoryTree(history), snapshots: history.snapshots }
       for (const scope of [{ of: 'history' }, ...turns.map(({ id }) => ({ of: 'turn', node: id }))])
         if (await expectAccepted(subject, scope)) applied++
     }

@@ -8,13 +8,13 @@ import { isOutside } from '../files/patch.ts'
 const LEAST_LIKENESS = 0.5
 const MOST_COMPARISONS = 40_000
 
-interface Known {
+interface KnownContent {
   pair: FilePair
   bytes: Buffer
   lines: Map<string, number>
 }
 
-async function known(pair: FilePair): Promise<Known[]> {
+async function known(pair: FilePair): Promise<KnownContent[]> {
   const file = pair.change === 'added' ? pair.after : pair.before
   const bytes = file?.kind === 'file' ? await bytesOf(file).catch(() => null) : null
   if (!bytes?.length) return []
@@ -25,7 +25,7 @@ async function known(pair: FilePair): Promise<Known[]> {
 }
 
 /** The share of the larger one's bytes that lie in lines which both have. */
-function likeness(a: Known, b: Known): number {
+function likeness(a: KnownContent, b: KnownContent): number {
   const [small, large] = [Math.min(a.bytes.length, b.bytes.length), Math.max(a.bytes.length, b.bytes.length)]
   if (small < large * LEAST_LIKENESS) return 0
   if (a.bytes.equals(b.bytes)) return Number.POSITIVE_INFINITY

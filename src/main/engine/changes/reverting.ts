@@ -1,5 +1,5 @@
 // From a change to the files that a revert would write: each as it is now, without that change.
-import { DOERS } from '../../../shared/changes.ts'
+import { AUTHOR_NOTES } from '../../../shared/changes.ts'
 import { countLines, type DiffLine, hunksIn } from '../../../shared/diff.ts'
 import { Refusal } from '../../../shared/errors.ts'
 import { counted } from '../../../shared/format.ts'
@@ -154,7 +154,7 @@ function undoingOf(pair: FilePair): Undoing | null {
   if (doer === 'both' && pair.from === undefined) return aroundOthers(pair)
   const undoing = undoingOfAll(pair)
   if (!undoing || !doer) return undoing
-  const warnings = [DOERS[doer], ...undoing.warnings]
+  const warnings = [AUTHOR_NOTES[doer], ...undoing.warnings]
   return { ...undoing, warnings, isPartial: undoing.isPartial || doer !== 'either' }
 }
 

@@ -4,11 +4,11 @@ import { Refusal } from '../../../shared/errors.ts'
 import type { HistoryNode } from '../../../shared/model.ts'
 import type { Side } from '../../../shared/views.ts'
 import type { Snapshot } from '../../history/files/snapshot.ts'
-import type { Tree } from '../history/tree.ts'
+import type { HistoryTree } from '../history/tree.ts'
 import { quotedNode } from '../wording.ts'
 import type { Subject } from './subject.ts'
 
-export interface Ends {
+export interface ScopeEnds {
   /** What the scope is, as the object of a sentence. */
   title: string
   before: Snapshot | null
@@ -20,7 +20,7 @@ export function startsTurn({ kind, marks }: HistoryNode): boolean {
 }
 
 /** An event that opens a fork, or goes on after a rewind. Other turns may have run between it and its parent. */
-function resumesAt(tree: Tree, parent: number, row: number): boolean {
+function resumesAt(tree: HistoryTree, parent: number, row: number): boolean {
   const { kind, inherited } = tree.at(row)
   if (kind !== 'event') return false
   const isLeftTurn = (node: HistoryNode): boolean => node.abandoned === true && startsTurn(node)
@@ -28,7 +28,7 @@ function resumesAt(tree: Tree, parent: number, row: number): boolean {
 }
 
 /** The rows of the turn that `row` is in, on the branch that goes on from it. */
-function turnAround(tree: Tree, row: number): Int32Array {
+function turnAround(tree: HistoryTree, row: number): Int32Array {
   const branch = tree.pathTo(tree.leafBelow(row))
   const isStart = (at: number): boolean =>
     startsTurn(tree.at(branch[at] as number)) || resumesAt(tree, branch[at - 1] as number, branch[at] as number)
@@ -40,7 +40,7 @@ function turnAround(tree: Tree, row: number): Int32Array {
 }
 
 /** From the first of `rows` that has files to the last. */
-async function endsOfRows({ tree, snapshots }: Subject, rows: Int32Array): Promise<Omit<Ends, 'title'>> {
+async function endsOfRows({ tree, snapshots }: Subject, rows: Int32Array): Promise<Omit<ScopeEnds, 'title'>> {
   const [start, end] = [rows[0], rows.at(-1)].map((row) => (row === undefined ? undefined : tree.at(row).id))
   if (snapshots.around && start !== undefined && end !== undefined) {
     const [before, after] = await snapshots.around([start, 'before'], [end, 'after'])
@@ -58,7 +58,7 @@ async function endsOfRows({ tree, snapshots }: Subject, rows: Int32Array): Promi
   return { before: await first(rows, ['before', 'after']), after: await first(rows.toReversed(), ['after', 'before']) }
 }
 
-export async function endsOf(subject: Subject, scope: Scope): Promise<Ends> {
+export async function endsOf(subject: Subject, scope: Scope): Promise<ScopeEnds> {
   const { tree, snapshots } = subject
   if (scope.of === 'history') {
     const [title, { head }] = ['the whole history', tree.history.graph]
@@ -86,7 +86,7 @@ export async function endsOf(subject: Subject, scope: Scope): Promise<Ends> {
   return { title: `the ${node.kind === 'version' ? 'version' : 'step'} ${quotedNode(node)}`, before, after }
 }
 
-function restOfTurn(tree: Tree, row: number): Int32Array {
+function restOfTurn(tree: HistoryTree, row: number): Int32Array {
   const rows = turnAround(tree, row)
   return rows.subarray(rows.indexOf(row))
 }

@@ -10,7 +10,7 @@ import { changesAt } from '../files/at-node.ts'
 import { bytesOf, diffBytes, textOf } from '../files/content.ts'
 import { type FilePair, isHarness, isPrivate, PRIVATE, whyNoDiff } from '../files/pairs.ts'
 import { mayChangeFiles } from '../files/snapshots.ts'
-import type { Tree } from '../history/tree.ts'
+import type { HistoryTree } from '../history/tree.ts'
 import type { Masker } from './masking.ts'
 
 export interface FileChange {
@@ -61,7 +61,7 @@ export async function netFile(pair: FilePair, file: ChangedFile, masker: Masker)
 
 /** What the node did to files, beyond the edits that `body` states. */
 export async function otherChanges(
-  tree: Tree,
+  tree: HistoryTree,
   node: HistoryNode,
   body: NodeBody,
   masker: Masker,

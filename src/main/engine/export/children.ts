@@ -3,7 +3,7 @@ import { messageOf } from '../../../shared/errors.ts'
 import type { Library, ListedHistory } from '../../library/library.ts'
 import { subjectOf } from '../changes/subject.ts'
 import { descendantsOf } from '../family.ts'
-import { Tree } from '../history/tree.ts'
+import { HistoryTree } from '../history/tree.ts'
 import { openRecorded } from '../recording/opening.ts'
 import type { Masker } from './masking.ts'
 import { type Child, Report } from './report.ts'
@@ -23,7 +23,7 @@ export async function childrenOf(
     if (!entry || !(report.overview.branch === null || spawned.has(entry.id) || taken.has(entry.parent))) continue
     taken.add(entry.id)
     const open = async (): Promise<Report> => {
-      const subject = subjectOf(library, listed, new Tree(await openRecorded(library, listed)))
+      const subject = subjectOf(library, listed, new HistoryTree(await openRecorded(library, listed)))
       return new Report(entry, subject, null, masker, { signal })
     }
     children.push({

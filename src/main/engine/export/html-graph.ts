@@ -3,7 +3,7 @@ import { durationOf, formatDuration } from '../../../shared/format.ts'
 import type { HistoryNode } from '../../../shared/model.ts'
 import type { Gutter } from '../../../shared/views.ts'
 import { type Content, type Html, html } from './html-text.ts'
-import type { Line } from './report.ts'
+import type { ReportRow } from './report.ts'
 
 const ROW = 26
 const MIDDLE = ROW / 2
@@ -36,7 +36,7 @@ export function marksOf({ marks = [] }: HistoryNode): Content {
   return marks.map(({ text }) => html`<span class="mark">${text}</span>`)
 }
 
-export function graphRow({ number, node, gutter }: Line): Html {
+export function graphRow({ number, node, gutter }: ReportRow): Html {
   const duration = durationOf(node)
   return html`<a class="row ${classesOf(node)}" href="#n${number}">${drawing(gutter, node)}<span class="label">${node.label}</span>${marksOf(node)}<small>${duration !== null && formatDuration(duration)}</small></a>\n`
 }

@@ -12,7 +12,7 @@ import type { NetFile } from './changes.ts'
 import { classesOf, graphRow, marksOf } from './html-graph.ts'
 import { type Content, coloured, type Html, html, prose } from './html-text.ts'
 import styles from './page.css?raw'
-import type { Child, Entry, Report, Trouble } from './report.ts'
+import type { Child, Report, ReportNode, Trouble } from './report.ts'
 import { colophon, describeImage, endingOf, factsOf, headingOf, inputOf, omission, SIGNS, tailOf } from './wording.ts'
 
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'"
@@ -110,7 +110,11 @@ function blockView(block: Block): Html {
 }
 
 /** `anchor` starts the ids of one history's nodes. */
-function entryView({ number, node, body, changes, follows }: Entry, anchor: string, children: readonly Child[]): Html {
+function entryView(
+  { number, node, body, changes, follows }: ReportNode,
+  anchor: string,
+  children: readonly Child[],
+): Html {
   const started = node.children ? children.filter(({ id }) => node.children?.includes(id)) : []
   const isSpoken =
     (node.kind === 'prompt' || node.kind === 'step') &&

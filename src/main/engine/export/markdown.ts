@@ -8,7 +8,7 @@ import { printable } from '../printable.ts'
 import { DOTS, describeProblem, timesOf, whyNoDiff } from '../wording.ts'
 import type { NetFile } from './changes.ts'
 import { fenced, inline, prose } from './markdown-text.ts'
-import type { Child, Entry, Line, Report } from './report.ts'
+import type { Child, Report, ReportNode, ReportRow } from './report.ts'
 import { colophon, describeImage, endingOf, factsOf, headingOf, inputOf, omission, SIGNS, tailOf } from './wording.ts'
 
 type Part = string | null | undefined | false
@@ -58,11 +58,11 @@ function blockParts(block: Block): Part[] {
   }
 }
 
-function headline({ number, node }: Line): string {
+function headline({ number, node }: ReportRow): string {
   return `${number}. ${node.label}${(node.marks ?? []).map(({ text }) => ` [${text}]`).join('')}`
 }
 
-function entryText(entry: Entry): string {
+function entryText(entry: ReportNode): string {
   const { node, body, changes, follows } = entry
   const facts = [node.outcome !== 'ok' && node.outcome, follows && `follows ${follows}`, ...timesOf(node), node.id]
   return paragraphs(

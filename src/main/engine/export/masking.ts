@@ -3,7 +3,7 @@ import { stripVTControlCharacters } from 'node:util'
 import { LRUCache } from 'lru-cache'
 import { bisect } from '../../../shared/bisect.ts'
 import type { Block, ImageBlock, NodeBody } from '../../../shared/model.ts'
-import type { Span } from './secrets.ts'
+import type { TextRange } from './secrets.ts'
 
 /** No rule matches a shorter text. */
 const SHORTEST_SECRET = 7
@@ -13,7 +13,7 @@ const REMEMBERED = { length: 80, count: 2000 }
 const CUT_WORD = /(?<![!-~])[!-~]+…/g
 
 export interface Detector {
-  findSecrets(text: string): Span[]
+  findSecrets(text: string): TextRange[]
   isNamedSecret(name: string, value: string): boolean
 }
 
@@ -88,7 +88,7 @@ export class Masker {
   }
 
   /** Colour codes can split a secret, so the spans are those of the text without them. */
-  #scan(text: string): [plain: string, spans: Span[]] {
+  #scan(text: string): [plain: string, spans: TextRange[]] {
     if (!this.#detector || text.length < SHORTEST_SECRET) return [text, []]
     const plain = stripVTControlCharacters(text)
     const spans = this.#detector.findSecrets(plain)
@@ -96,10 +96,10 @@ export class Masker {
     return spans.length > 0 || plain === text ? [plain, spans] : [text, this.#detector.findSecrets(text)]
   }
 
-  #replace(text: string, spans: readonly Span[], [from, to]: Span): string {
+  #replace(text: string, spans: readonly TextRange[], [from, to]: TextRange): string {
     let [masked, at] = ['', from]
-    const first = bisect(spans.length, (index) => (spans[index] as Span)[1] > from)
-    const last = bisect(spans.length, (index) => (spans[index] as Span)[0] >= to)
+    const first = bisect(spans.length, (index) => (spans[index] as TextRange)[1] > from)
+    const last = bisect(spans.length, (index) => (spans[index] as TextRange)[0] >= to)
     for (const [start, end] of spans.slice(first, last)) {
       masked += text.slice(at, Math.max(at, start)) + this.#placeholder(text.slice(start, end))
       at = end

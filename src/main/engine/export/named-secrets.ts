@@ -1,6 +1,6 @@
 // Secrets that only their name gives away. Every repeat is bounded or anchored, so that no text takes quadratic time.
 
-export type Span = readonly [start: number, end: number]
+export type TextRange = readonly [start: number, end: number]
 
 const NAME = '((?:api|access|secret|private|account)[_ -]?key|secret|token|passw(?:or)?d|passphrase)'
 const IS_SECRET_NAME = new RegExp(`${NAME}$`, 'i')
@@ -102,7 +102,7 @@ function bareForms(lead: Lead, name: string, spelled: string, before: string): F
 }
 
 /** How far the value reaches, and its span if it is a secret. Null where there is no value. */
-function valueAt(text: string, at: number, name: string, bare: Form[]): { end: number; secret?: Span } | null {
+function valueAt(text: string, at: number, name: string, bare: Form[]): { end: number; secret?: TextRange } | null {
   const below = endOf(NEXT_LINE, text, at)
   const quote = endOf(OPENING_QUOTE, text, Math.max(at, below))
   const forms: Form[] = quote >= 0 ? ['quoted'] : below >= 0 && bare.length > 0 ? ['alone'] : bare
@@ -121,7 +121,7 @@ function valueAt(text: string, at: number, name: string, bare: Form[]): { end: n
   return null
 }
 
-export function* namedValues(text: string): Generator<Span> {
+export function* namedValues(text: string): Generator<TextRange> {
   let readTo = 0
   for (const { index, 0: name } of text.matchAll(ANY_NAME)) {
     if (index < readTo) continue

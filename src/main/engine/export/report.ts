@@ -13,7 +13,7 @@ import { layOut } from '../history/gutter.ts'
 import { withKinds } from '../history/reading.ts'
 import { resumeCommand } from '../history/resume.ts'
 import { stopTail } from '../history/stop-tail.ts'
-import type { Tree } from '../history/tree.ts'
+import type { HistoryTree } from '../history/tree.ts'
 import { type FileChange, type NetFile, netFile, otherChanges } from './changes.ts'
 import type { Masker } from './masking.ts'
 
@@ -30,21 +30,21 @@ export interface Overview extends HistorySummary, Omit<HistoryGraph, 'nodes' | '
   from?: string
 }
 
-export interface Line {
+export interface ReportRow {
   /** From 1, in the export's own order. */
   number: number
   node: HistoryNode
   gutter: Gutter
 }
 
-export interface Entry extends Line {
+export interface ReportNode extends ReportRow {
   body: NodeBody
   changes: FileChange[]
   /** The parent's number, where that is not the node just before. */
   follows: number | null
 }
 
-export interface Trouble extends Line {
+export interface Trouble extends ReportRow {
   diagnostics: Diagnostic[]
 }
 
@@ -70,7 +70,7 @@ export class Report {
   /** Depth first. A child's own list is empty. */
   children: Child[] = []
   readonly overview: Overview
-  readonly #tree: Tree
+  readonly #tree: HistoryTree
   readonly #subject: Subject
   readonly #range: Range | null
   readonly #masker: Masker
@@ -143,7 +143,7 @@ export class Report {
     return { counts: countsOf(listed), files, failure }
   }
 
-  async *lines(wanted: (node: HistoryNode) => boolean = () => true): AsyncGenerator<Line> {
+  async *lines(wanted: (node: HistoryNode) => boolean = () => true): AsyncGenerator<ReportRow> {
     for (const [index, node] of this.#nodes.entries()) {
       if (!wanted(node)) continue
       await this.#breathe()
@@ -153,7 +153,7 @@ export class Report {
     }
   }
 
-  async *entries(): AsyncGenerator<Entry> {
+  async *entries(): AsyncGenerator<ReportNode> {
     for await (const line of this.lines()) {
       const node = this.#nodes[line.number - 1] as HistoryNode
       const { blocks, fields } = withKinds(await this.#tree.history.body(node.id))

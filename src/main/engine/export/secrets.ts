@@ -1,9 +1,9 @@
 // Where the secrets in a text are: by secretlint's recommended rules, and by shape for what those leave out.
 import { rules } from '@secretlint/secretlint-rule-preset-recommend'
 import type { SecretLintRuleContext, SecretLintRuleCreator, SecretLintSourceCode } from '@secretlint/types'
-import { namedValues, PLACEHOLDER, type Span } from './named-secrets.ts'
+import { namedValues, PLACEHOLDER, type TextRange } from './named-secrets.ts'
 
-export { isNamedSecret, type Span } from './named-secrets.ts'
+export { isNamedSecret, type TextRange } from './named-secrets.ts'
 
 /**
  * The first obeys `secretlint-disable` comments in the text. The others mask a whole URL, host included, and miss most
@@ -25,13 +25,14 @@ const PRIVATE_KEY_EDGE = /-----(BEGIN|END) [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?---
 const KEY_LINE = /[A-Za-z\d+/]{20}[A-Za-z\d+/]*=*/g
 const KEY_LINE_GAP = 200
 
-function* shapes(text: string): Generator<Span> {
+function* shapes(text: string): Generator<TextRange> {
   for (const shape of SHAPES)
-    for (const match of text.matchAll(shape)) if (!PLACEHOLDER.test(match[1] ?? '')) yield match.indices?.[1] as Span
+    for (const match of text.matchAll(shape))
+      if (!PLACEHOLDER.test(match[1] ?? '')) yield match.indices?.[1] as TextRange
 }
 
 /** secretlint takes only a whole, clean key. In a history it often has line numbers, or lacks its start or its end. */
-function* privateKeys(text: string): Generator<Span> {
+function* privateKeys(text: string): Generator<TextRange> {
   if (!text.includes('PRIVATE KEY')) return
   const pieces = [...text.matchAll(PRIVATE_KEY_EDGE), ...text.matchAll(KEY_LINE)].sort((a, b) => a.index - b.index)
   let key = { start: 0, end: Number.NEGATIVE_INFINITY, lines: 0, begun: false }
@@ -50,9 +51,9 @@ function* privateKeys(text: string): Generator<Span> {
 }
 
 /** The rules are driven directly, since @secretlint/core keeps profiling marks of every call for good. */
-function presetScanner(): (text: string) => Span[] {
+function presetScanner(): (text: string) => TextRange[] {
   let content = ''
-  let spans: Span[] = []
+  let spans: TextRange[] = []
   const context: SecretLintRuleContext = {
     sharedOptions: {},
     createTranslator: () => (messageId, data) => ({ message: '', messageId: String(messageId), data }),
@@ -79,7 +80,7 @@ function presetScanner(): (text: string) => Span[] {
 const presetSpans = presetScanner()
 
 /** In order, and not overlapping. */
-export function findSecrets(text: string): Span[] {
+export function findSecrets(text: string): TextRange[] {
   // A written-out `\n` would put a letter before the secret. Spaces keep every offset.
   const spaced = text.replace(/\\[nrt]/g, '  ')
   const found = [...presetSpans(spaced), ...shapes(spaced), ...privateKeys(spaced), ...namedValues(spaced)]

@@ -3,20 +3,20 @@ import { messageOf } from '../../../shared/errors.ts'
 import type { FileEntry, FileView, Side } from '../../../shared/views.ts'
 import type { Moment } from '../../history/files/snapshot.ts'
 import { sha256 } from '../../io/files.ts'
-import type { Tree } from '../history/tree.ts'
+import type { HistoryTree } from '../history/tree.ts'
 import { contentOf, diffOfPair } from './content.ts'
 import { entryOf, type FilePair, pairUp } from './pairs.ts'
 import { cautionsOn, snapshotAt, snapshotsOf } from './snapshots.ts'
 
 /** A prompt shows what changed while it was awaited. */
-function endsOf(tree: Tree, moment: string): [Moment, Moment] {
+function endsOf(tree: HistoryTree, moment: string): [Moment, Moment] {
   const { id, kind, parent } = tree.node(moment)
   const showsWait = kind === 'prompt' && parent !== null && snapshotsOf(tree).ends !== undefined
   return [showsWait ? [parent, 'after'] : [id, 'before'], [id, 'after']]
 }
 
 /** Each file on either side of a node, with what the node did to it. */
-export async function pairsAt(tree: Tree, moment: string, only?: string): Promise<FilePair[]> {
+export async function pairsAt(tree: HistoryTree, moment: string, only?: string): Promise<FilePair[]> {
   const [from, to] = endsOf(tree, moment)
   const [before, after] = [await snapshotAt(tree, ...from, only), await snapshotAt(tree, ...to, only)]
   const makesFirst = before === null && after?.whole && tree.node(moment).edits
@@ -24,20 +24,26 @@ export async function pairsAt(tree: Tree, moment: string, only?: string): Promis
 }
 
 /** Only the files that a node changed. Where the source can name them, the others cost nothing. */
-export async function changesAt(tree: Tree, moment: string): Promise<FilePair[]> {
+export async function changesAt(tree: HistoryTree, moment: string): Promise<FilePair[]> {
   const paths = await snapshotsOf(tree).changedBetween?.(...endsOf(tree, moment))
   const pairs = paths ? [] : await pairsAt(tree, moment)
   for (const path of paths?.toSorted() ?? []) pairs.push(...(await pairsAt(tree, moment, path)))
   return pairs.filter(({ change }) => change)
 }
 
-export async function filesAt(tree: Tree, node: string, side: Side): Promise<FileEntry[]> {
+export async function filesAt(tree: HistoryTree, node: string, side: Side): Promise<FileEntry[]> {
   const pairs = await pairsAt(tree, node)
   const isListed = (pair: FilePair): boolean => Boolean(pair[side] || pair.change || pair.exists[side])
   return pairs.filter(isListed).map((pair) => entryOf(pair, side))
 }
 
-export async function fileAt(tree: Tree, node: string, side: Side, path: string, insist: boolean): Promise<FileView> {
+export async function fileAt(
+  tree: HistoryTree,
+  node: string,
+  side: Side,
+  path: string,
+  insist: boolean,
+): Promise<FileView> {
   const [pair] = await pairsAt(tree, node, path)
   const file = pair?.[side]
   const diff = pair?.change ? await diffOfPair(pair, insist) : null

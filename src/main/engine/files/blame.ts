@@ -6,7 +6,7 @@ import type { SnapshotFile } from '../../history/files/snapshot.ts'
 import { toLf } from '../../history/files/text-form.ts'
 import { toText } from '../../io/files.ts'
 import { pacer } from '../../io/pacing.ts'
-import { shown, type Tree } from '../history/tree.ts'
+import { type HistoryTree, shown } from '../history/tree.ts'
 import { carryLines } from './carry-lines.ts'
 import { bytesOf, isBinary } from './content.ts'
 import { fileIn, mayChangeFiles, snapshotAt } from './snapshots.ts'
@@ -16,7 +16,7 @@ interface State extends Revision {
 }
 
 /** Each known state of the file, oldest first; neighbours may still be equal in content. */
-async function* statesOf(tree: Tree, node: string, side: Side, path: string): AsyncGenerator<State> {
+async function* statesOf(tree: HistoryTree, node: string, side: Side, path: string): AsyncGenerator<State> {
   const rows = tree.pathTo(tree.rowOf(node))
   const pace = pacer()
   let prompt: HistoryNode | null = null
@@ -50,7 +50,7 @@ function linesIn(bytes: Buffer | null): string {
   return text === '' || text.endsWith('\n') ? text : `${text}\n`
 }
 
-export async function blame(tree: Tree, node: string, side: Side, path: string): Promise<Blame> {
+export async function blame(tree: HistoryTree, node: string, side: Side, path: string): Promise<Blame> {
   const result: Blame = { revisions: [], lines: [] }
   let previous: Buffer | null = null
   let previousText = ''

@@ -4,14 +4,19 @@ import { Refusal } from '../../../shared/errors.ts'
 import type { Comparison, Version } from '../../../shared/views.ts'
 import type { Snapshot } from '../../history/files/snapshot.ts'
 import { whyFolderIsNeeded } from '../../restore/index.ts'
-import type { Tree } from '../history/tree.ts'
+import type { HistoryTree } from '../history/tree.ts'
 import { diffOfPair } from './content.ts'
 import { diskSnapshot, formedLike } from './disk.ts'
 import { entryOf, notesOn, pairUp } from './pairs.ts'
 import { existing, fileIn, narrowed, requiredSnapshot, snapshotsOf } from './snapshots.ts'
 
 /** `folder` stands in for the project where that is not at hand. */
-async function bothSides(tree: Tree, from: Version, to: Version, folder: string | null): Promise<[Snapshot, Snapshot]> {
+async function bothSides(
+  tree: HistoryTree,
+  from: Version,
+  to: Version,
+  folder: string | null,
+): Promise<[Snapshot, Snapshot]> {
   if (from === 'disk') throw new Refusal('The disk can only be the second of the two.')
   const before = await requiredSnapshot(tree, from.node, from.side)
   if (to !== 'disk') return [before, await requiredSnapshot(tree, to.node, to.side)]
@@ -23,13 +28,18 @@ async function bothSides(tree: Tree, from: Version, to: Version, folder: string 
   return [{ ...before, files: before.files.map((file) => formedLike(file, onDisk.get(file.path))), unknown: [] }, disk]
 }
 
-export async function compare(tree: Tree, from: Version, to: Version, folder: string | null): Promise<Comparison> {
+export async function compare(
+  tree: HistoryTree,
+  from: Version,
+  to: Version,
+  folder: string | null,
+): Promise<Comparison> {
   const pairs = await pairUp(...(await bothSides(tree, from, to, folder)))
   return { files: pairs.filter(({ change }) => change).map((pair) => entryOf(pair, 'after')), notes: notesOn(pairs) }
 }
 
 export async function compareFile(
-  tree: Tree,
+  tree: HistoryTree,
   from: Version,
   to: Version,
   folder: string | null,

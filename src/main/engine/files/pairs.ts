@@ -1,5 +1,5 @@
 // What differs between two sets of files, and where that cannot be told.
-import { type ChangedFile, DOERS } from '../../../shared/changes.ts'
+import { AUTHOR_NOTES, type ChangedFile } from '../../../shared/changes.ts'
 import type { Change, FileEntry, Side } from '../../../shared/views.ts'
 import type { RecordedChange, Snapshot, SnapshotFile, TreeChange, UnknownFile } from '../../history/files/snapshot.ts'
 import { existing, isExecutable } from './snapshots.ts'
@@ -147,6 +147,6 @@ export function notesOn(pairs: readonly FilePair[]): string[] {
     const doubts = [before?.doubt, after?.doubt].filter((doubt) => doubt?.isLikely)
     const doer = change && doerOf(pair)
     const notes = doubts.map((doubt) => `${path} may differ from what is shown. ${doubt?.reason}`)
-    return [...new Set(notes), ...(doer ? [`${path}: ${DOERS[doer]}`] : [])]
+    return [...new Set(notes), ...(doer ? [`${path}: ${AUTHOR_NOTES[doer]}`] : [])]
   })
 }

@@ -5,7 +5,7 @@ import { CODECS } from '../../codecs/index.ts'
 import { sha256 } from '../../io/files.ts'
 import { propertyRuns } from '../../testing/codec-suite.ts'
 import { factsOf, refsIn, unpack } from '../../testing/fixtures.ts'
-import { Tree } from '../history/tree.ts'
+import { HistoryTree } from '../history/tree.ts'
 import { expectApplies } from '../testing/git-apply.ts'
 import { pairUp } from './pairs.ts'
 import { patchBetween, patchOf } from './patch.ts'
@@ -111,7 +111,7 @@ test.each(['claude-edits', 'claude-branches', 'lernie-shop', 'lernie-compaction'
     const codec = CODECS.find(({ source }) => source === factsOf(name).histories[0].source)
     const histories = []
     for (const ref of await refsIn(codec, unpack(name))) {
-      const tree = new Tree(await codec.open(ref))
+      const tree = new HistoryTree(await codec.open(ref))
       const moments = []
       for (const { id } of tree.nodes) if (await snapshotAt(tree, id)) moments.push(id)
       if (moments.length > 1) histories.push({ tree, moments })

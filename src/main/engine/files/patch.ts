@@ -4,7 +4,7 @@ import { posix, win32 } from 'node:path'
 import { deflateSync } from 'node:zlib'
 import { structuredPatch } from 'diff'
 import type { SnapshotFile } from '../../history/files/snapshot.ts'
-import type { Tree } from '../history/tree.ts'
+import type { HistoryTree } from '../history/tree.ts'
 import { bytesOf, isBinary } from './content.ts'
 import { type FilePair, isHarness, isPrivate, isPureRename, notesOn, PRIVATE, pairUp } from './pairs.ts'
 import { existing, isExecutable, requiredSnapshot } from './snapshots.ts'
@@ -115,7 +115,7 @@ export async function patchOf(pairs: readonly FilePair[]): Promise<Patch> {
   return { bytes: Buffer.concat(parts), changed, notes: [...notesOn(pairs), ...outside, ...withheld] }
 }
 
-export async function patchBetween(tree: Tree, from: string, to: string, withHarness: boolean): Promise<Patch> {
+export async function patchBetween(tree: HistoryTree, from: string, to: string, withHarness: boolean): Promise<Patch> {
   const pairs = await pairUp(await requiredSnapshot(tree, from), await requiredSnapshot(tree, to))
   return patchOf(pairs.filter((pair) => withHarness || !isHarness(pair)))
 }

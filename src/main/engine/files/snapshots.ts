@@ -3,15 +3,20 @@ import { Refusal } from '../../../shared/errors.ts'
 import type { HistoryNode } from '../../../shared/model.ts'
 import type { Side } from '../../../shared/views.ts'
 import type { Snapshot, SnapshotFile, Snapshots } from '../../history/files/snapshot.ts'
-import type { Tree } from '../history/tree.ts'
+import type { HistoryTree } from '../history/tree.ts'
 
-export function snapshotsOf(tree: Tree): Snapshots {
+export function snapshotsOf(tree: HistoryTree): Snapshots {
   if (!tree.history.snapshots) throw new Refusal('This history keeps no files: its source records none.')
   return tree.history.snapshots
 }
 
 /** `moment` is spelled as the user may. With `only`, no other file is listed. */
-export async function snapshotAt(tree: Tree, moment: string, side?: Side, only?: string): Promise<Snapshot | null> {
+export async function snapshotAt(
+  tree: HistoryTree,
+  moment: string,
+  side?: Side,
+  only?: string,
+): Promise<Snapshot | null> {
   const snapshots = snapshotsOf(tree)
   const snapshot = await snapshots.at(tree.resolve(moment), side ?? snapshots.usualSide, only)
   return snapshot && only !== undefined ? narrowed(snapshot, only) : snapshot
@@ -22,7 +27,7 @@ export function narrowed({ files, unknown, whole }: Snapshot, only: string): Sna
   return { files: files.filter(isIt), unknown: unknown?.filter(isIt), whole }
 }
 
-export async function requiredSnapshot(tree: Tree, moment: string, side?: Side): Promise<Snapshot> {
+export async function requiredSnapshot(tree: HistoryTree, moment: string, side?: Side): Promise<Snapshot> {
   const snapshot = await snapshotAt(tree, moment, side)
   if (!snapshot) throw new Refusal(`No files are recorded ${side ?? 'at'} ${moment}.`)
   return snapshot
@@ -30,7 +35,7 @@ export async function requiredSnapshot(tree: Tree, moment: string, side?: Side):
 
 /** Where `names` is just the path of one known file, the others are not worked out. */
 export async function snapshotFor(
-  tree: Tree,
+  tree: HistoryTree,
   moment: string,
   side: Side | undefined,
   names: readonly string[],
@@ -40,7 +45,7 @@ export async function snapshotFor(
 }
 
 /** Only such a node can have files that differ from its parent's. */
-export function mayChangeFiles(tree: Tree, node: HistoryNode): boolean {
+export function mayChangeFiles(tree: HistoryTree, node: HistoryNode): boolean {
   // An account of evidence also follows what commands and children did.
   const hasCalls = snapshotsOf(tree).ends !== undefined && Boolean(node.tools?.length)
   return hasCalls || Boolean(node.edits) || node.kind !== 'step' || node.parent === null

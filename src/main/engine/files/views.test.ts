@@ -8,7 +8,7 @@ import { lernie } from '../../codecs/lernie/index.ts'
 import { zenith } from '../../codecs/zenith/index.ts'
 import { scratchFolder } from '../../testing/environment.ts'
 import { openIn, unpack } from '../../testing/fixtures.ts'
-import { Tree } from '../history/tree.ts'
+import { HistoryTree } from '../history/tree.ts'
 import { fileAt, filesAt } from './at-node.ts'
 import { blame } from './blame.ts'
 import { compare, compareFile } from './compare.ts'
@@ -17,7 +17,7 @@ import { contentOf, diffBytes } from './content.ts'
 const edit = (id, before, after) => toolCall(id, 'Edit', { file_path: 'a.txt', old_string: before, new_string: after })
 const end = (node) => ({ node, side: 'after' })
 const changesIn = (files) => files.filter(({ change }) => change).map(({ path, change }) => `${change} ${path}`)
-const treeOf = async (codec, path, id) => new Tree(await openIn(codec, path, id))
+const treeOf = async (codec, path, id) => new HistoryTree(await openIn(codec, path, id))
 const shop = () => treeOf(lernie, unpack('lernie-shop'), '20261225T161409Z-199cff04')
 
 /** Two branches after `p2`, whose checkpoint holds a line that was added by hand. */

@@ -4,7 +4,7 @@ import { bisect } from '../../../shared/bisect.ts'
 import { endOf } from '../../../shared/format.ts'
 import type { HistoryNode } from '../../../shared/model.ts'
 import type { Cursor, Fold, Landmark } from '../../../shared/views.ts'
-import { shown, type Tree } from './tree.ts'
+import { type HistoryTree, shown } from './tree.ts'
 
 const IDLE_MS = 30_000
 /** What a node takes on the axis where nothing is timed. */
@@ -56,7 +56,7 @@ function measure(nodes: readonly HistoryNode[]): { gaps: Float64Array; spans: Fl
 }
 
 export class Branch {
-  readonly tree: Tree
+  readonly tree: HistoryTree
   readonly rows: Int32Array
   readonly nodes: HistoryNode[]
   /** Where each node starts on the axis; one more entry holds the axis's length. */
@@ -67,7 +67,7 @@ export class Branch {
   readonly #foldWidth: number
   #briefPositions: number[] | undefined
 
-  constructor(tree: Tree, leaf: number) {
+  constructor(tree: HistoryTree, leaf: number) {
     this.tree = tree
     this.rows = tree.pathTo(leaf)
     this.nodes = Array.from(this.rows, (row) => tree.at(row))

@@ -9,9 +9,9 @@ import type { Library, ListedHistory } from '../../library/library.ts'
 import { withRecordings } from '../recording/opening.ts'
 import type { HistoryCosts } from '../usage/history-costs.ts'
 import { Pages } from './pages.ts'
-import { abilitiesOf, isWorthHolding, standIn, toRemember } from './remembering.ts'
+import { abilitiesOf, isWorthHolding, placeholderHistory, toRemember } from './remembering.ts'
 import { resumeCommand } from './resume.ts'
-import { Tree } from './tree.ts'
+import { HistoryTree } from './tree.ts'
 
 const FIRST_ROWS_AFTER_MS = 100
 const PROGRESS_EVERY_MS = 200
@@ -116,7 +116,7 @@ export class LiveHistory {
     this.#remembered = await this.#recall()
     if (this.#remembered) {
       this.#fraction = 1
-      this.#show(standIn(this.#remembered, () => this.loaded.then(() => this.pages.tree.history)))
+      this.#show(placeholderHistory(this.#remembered, () => this.loaded.then(() => this.pages.tree.history)))
       onFirstRows()
       await sleep(HEAD_START_MS, undefined, { signal })
     }
@@ -172,7 +172,7 @@ export class LiveHistory {
     const updated = await earlier.history.update?.(ref)
     const read = updated ?? (await codec.open(ref, { signal: this.#closed.signal }))
     const history = await withRecordings(this.#library, this.listed, read)
-    const tree = new Tree(history, earlier)
+    const tree = new HistoryTree(history, earlier)
     const lostNodes =
       !updated &&
       earlier.nodes.some(({ id, label, kind }) => {
@@ -189,7 +189,7 @@ export class LiveHistory {
     await this.#library.summarize([this.listed])
   }
 
-  #show(history: OpenHistory, tree = new Tree(history, this.#pages?.tree)): void {
+  #show(history: OpenHistory, tree = new HistoryTree(history, this.#pages?.tree)): void {
     this.#pages = new Pages(tree)
     this.#revision++
     const isRead = this.#fraction === 1 && !this.#remembered

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest'
 import { drawGutter } from './gutter.ts'
 import { Pages } from './pages.ts'
 import { timelinePage } from './timeline.ts'
-import { Tree } from './tree.ts'
+import { HistoryTree } from './tree.ts'
 
 const node = (id, parent, more) => ({
   id,
@@ -17,7 +17,9 @@ const node = (id, parent, more) => ({
 const chain = (items) => items.map((more, row) => node(`n${row}`, row > 0 ? `n${row - 1}` : null, more))
 
 function pagesOf(nodes, { head = nodes.at(-1).id, blocks = () => [] } = {}) {
-  return new Pages(new Tree({ graph: { nodes, head }, body: async (id) => ({ blocks: blocks(id), fields: [] }) }))
+  return new Pages(
+    new HistoryTree({ graph: { nodes, head }, body: async (id) => ({ blocks: blocks(id), fields: [] }) }),
+  )
 }
 
 const FORKED = [
@@ -73,9 +75,9 @@ describe('seeking', () => {
 
   test('in an earlier state knows nothing of what a later one added', () => {
     const earlier = forked().tree
-    const later = new Tree({ graph: { nodes: [...FORKED, node('added', 'end')], head: 'added' } }, earlier)
+    const later = new HistoryTree({ graph: { nodes: [...FORKED, node('added', 'end')], head: 'added' } }, earlier)
     expect([earlier.find('added'), later.find('added'), later.leafBelow(0)]).toEqual([undefined, 7, 7])
-    const replaced = new Tree({ graph: { nodes: FORKED.slice(1), head: 'end' } }, later)
+    const replaced = new HistoryTree({ graph: { nodes: FORKED.slice(1), head: 'end' } }, later)
     expect([replaced.find('ask'), replaced.find('try')]).toEqual([undefined, 0])
   })
 })

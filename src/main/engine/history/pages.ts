@@ -3,6 +3,7 @@ import { LRUCache } from 'lru-cache'
 import { bisect } from '../../../shared/bisect.ts'
 import type { HistoryNode } from '../../../shared/model.ts'
 import type {
+  ConversationItem,
   Cursor,
   Destination,
   DiagnosticsPage,
@@ -11,18 +12,17 @@ import type {
   Outline,
   Range,
   Row,
-  Spoken,
 } from '../../../shared/views.ts'
 import { Branch } from './branch.ts'
 import { clipBody, diagnosticTails } from './clipping.ts'
 import { forReading } from './reading.ts'
-import { shown, type Tree } from './tree.ts'
+import { type HistoryTree, shown } from './tree.ts'
 import { Twins } from './twins.ts'
 
 const DIAGNOSTICS_PER_PAGE = 12
 
 export class Pages {
-  readonly tree: Tree
+  readonly tree: HistoryTree
   /** The rows that have a failure or stderr. */
   readonly troubledRows: number[] = []
   readonly headings: Heading[] = []
@@ -30,7 +30,7 @@ export class Pages {
   readonly #twins: Twins
   readonly #branches = new LRUCache<string, Branch>({ max: 4 })
 
-  constructor(tree: Tree) {
+  constructor(tree: HistoryTree) {
     this.tree = tree
     this.#twins = new Twins(tree)
     tree.nodes.forEach(({ hasDiagnostics, marks, outcome, tools }, row) => {
@@ -91,7 +91,7 @@ export class Pages {
   }
 
   /** With `isBrief`, the range counts only the prompts and answers. */
-  conversation({ leaf, from, to }: Range, isBrief = false): Promise<Spoken[]> {
+  conversation({ leaf, from, to }: Range, isBrief = false): Promise<ConversationItem[]> {
     const branch = this.branch(leaf)
     const positions = isBrief
       ? branch.briefPositions.slice(from, to + 1)

@@ -2,7 +2,7 @@
 import type { NodeBody } from '../../../shared/model.ts'
 import type { OpenHistory } from '../../history/history.ts'
 import type { Remembered } from '../../library/graphs.ts'
-import type { Tree } from './tree.ts'
+import type { HistoryTree } from './tree.ts'
 
 /** In nodes. A shorter history opens at once anyway, and a longer one would hold too much memory. */
 const LONG = { least: 2000, most: 100_000 }
@@ -21,7 +21,7 @@ export function abilitiesOf({ snapshots, replay }: OpenHistory): Pick<Remembered
   }
 }
 
-export async function toRemember(tree: Tree): Promise<Remembered> {
+export async function toRemember(tree: HistoryTree): Promise<Remembered> {
   const { history } = tree
   const { graph } = history
   const end = tree.find(graph.head ?? '') ?? tree.nodes.length - 1
@@ -35,7 +35,7 @@ export async function toRemember(tree: Tree): Promise<Remembered> {
 }
 
 /** It has no files: nothing that is remembered is ever restored or compared. */
-export function standIn({ graph, bodies }: Remembered, read: () => Promise<OpenHistory>): OpenHistory {
+export function placeholderHistory({ graph, bodies }: Remembered, read: () => Promise<OpenHistory>): OpenHistory {
   const known = new Map(bodies)
   return {
     graph: { ...graph, notices: [NOTICE, ...graph.notices] },

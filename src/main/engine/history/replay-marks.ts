@@ -1,11 +1,11 @@
 import type { ReplayResult } from '../../../shared/model.ts'
-import type { Tree } from './tree.ts'
+import type { HistoryTree } from './tree.ts'
 
-const known = new WeakMap<Tree, Map<string, ReplayResult | undefined>>()
+const known = new WeakMap<HistoryTree, Map<string, ReplayResult | undefined>>()
 
 /** A rebuild reads the whole conversation so far, so each verdict is kept for as long as the history is unchanged. */
 export async function replayMarks(
-  tree: Tree,
+  tree: HistoryTree,
   nodes: readonly string[],
   whenDue: <T>(work: () => Promise<T>) => Promise<T>,
 ): Promise<Record<string, ReplayResult>> {

@@ -1,12 +1,12 @@
 import type { Diagnostic } from '../../../shared/diagnostics.ts'
 import { diagnosticTails } from './clipping.ts'
-import type { Tree } from './tree.ts'
+import type { HistoryTree } from './tree.ts'
 
 /** Further back than this, a failure no longer explains the stop. */
 const NODES_BACK = 3
 
 /** The last stderr or failure at, or just before, the node where a history stopped. */
-export async function stopTail(tree: Tree): Promise<Diagnostic | null> {
+export async function stopTail(tree: HistoryTree): Promise<Diagnostic | null> {
   let id = tree.history.graph.stop?.node ?? null
   for (let back = 0; back < NODES_BACK && id !== null; back++) {
     const node = tree.node(id)

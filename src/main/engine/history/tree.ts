@@ -9,7 +9,7 @@ export function shown({ aliases: _, ...node }: HistoryNode): ShownNode {
   return node
 }
 
-export class Tree {
+export class HistoryTree {
   readonly history: OpenHistory
   readonly nodes: readonly HistoryNode[]
   /** It may be shared with a later state of the history, and then holds that one's rows too. */
@@ -19,7 +19,7 @@ export class Tree {
   #gutter: GutterLayout | undefined
 
   /** `earlier` saves indexing the nodes again when the history has only grown since. */
-  constructor(history: OpenHistory, earlier?: Tree) {
+  constructor(history: OpenHistory, earlier?: HistoryTree) {
     this.history = history
     this.nodes = history.graph.nodes
     this.#parents = new Int32Array(this.nodes.length)
@@ -34,7 +34,7 @@ export class Tree {
     }
   }
 
-  #continues(earlier: Tree): boolean {
+  #continues(earlier: HistoryTree): boolean {
     const later = this.nodes
     const isKept = (node: HistoryNode, row: number): boolean =>
       node === later[row] || (node.id === later[row]?.id && node.parent === later[row].parent)

@@ -1,15 +1,15 @@
 // The nodes of a history that hold the same snapshot.
 import { bisect } from '../../../shared/bisect.ts'
 import type { NodeContent } from '../../../shared/views.ts'
-import { shown, type Tree } from './tree.ts'
+import { type HistoryTree, shown } from './tree.ts'
 
 const MOST_NAMED = 12
 
 export class Twins {
-  readonly #tree: Tree
+  readonly #tree: HistoryTree
   #holders: Map<string | undefined, number[]> | undefined
 
-  constructor(tree: Tree) {
+  constructor(tree: HistoryTree) {
     this.#tree = tree
   }
 

@@ -5,11 +5,11 @@ import type { BundlePlan } from '../../../shared/keeping.ts'
 import { recordSearchOf } from '../../codecs/index.ts'
 import { statOf } from '../../io/files.ts'
 import type { Library, ListedHistory } from '../../library/library.ts'
-import { handOn } from '../../recorder/handing-on.ts'
-import type { Log } from '../../recorder/log.ts'
+import { bundleRecordings } from '../../recorder/handing-on.ts'
+import type { Recording } from '../../recorder/log.ts'
 import { saveFile } from '../../restore/index.ts'
 import { EXTRAS, writeBundle } from '../../vault/copies/bundle.ts'
-import { fillIn } from '../../vault/copies/filling-in.ts'
+import { addToOverlay } from '../../vault/copies/filling-in.ts'
 import { notesRoute, notesText } from '../../vault/notes.ts'
 import { Vault } from '../../vault/vault.ts'
 import { descendantsOf } from '../family.ts'
@@ -26,10 +26,10 @@ export interface PreparedBundle {
 }
 
 /** Of a recording that several histories draw on, every mark that any of them does. */
-function merged(logs: readonly Log[]): Log[] {
+function merged(logs: readonly Recording[]): Recording[] {
   return [...Map.groupBy(logs, ({ path }) => path)].map(([path, uses]) => {
-    const marks = new Map(uses.flatMap((log) => log.marks).map((mark) => [JSON.stringify(mark), mark]))
-    return { path, problems: [], marks: [...marks.values()].sort((a, b) => a.time - b.time) }
+    const entries = new Map(uses.flatMap((log) => log.entries).map((mark) => [JSON.stringify(mark), mark]))
+    return { path, problems: [], entries: [...entries.values()].sort((a, b) => a.time - b.time) }
   })
 }
 
@@ -40,11 +40,11 @@ export async function prepareBundle(
   { signal, onProgress }: KeepOptions = {},
 ): Promise<PreparedBundle> {
   const family: Family = [listed, ...(await descendantsOf(library, listed))]
-  fillIn(family.flatMap(library.copies.fillers()))
+  addToOverlay(family.flatMap(library.copies.overlaySources()))
   const gathered = await gather(family)
   if (gathered.omitted[0]) throw new Refusal(`The bundle would not be whole. ${gathered.omitted[0]}`)
   const [secrets, vault] = [new SecretCount(signal), await recordingsFor(library, listed)]
-  const logs: Log[] = []
+  const logs: Recording[] = []
   for (const member of gathered.family) {
     const hasLines = recordSearchOf(member.ref) !== undefined
     if (hasLines && !vault) continue
@@ -63,7 +63,9 @@ export async function prepareBundle(
     onProgress?.(done / originals.length)
   }
   const recorded =
-    vault instanceof Vault && logs.length > 0 && (await handOn(vault, merged(logs), (bytes) => secrets.inBytes(bytes)))
+    vault instanceof Vault &&
+    logs.length > 0 &&
+    (await bundleRecordings(vault, merged(logs), (bytes) => secrets.inBytes(bytes)))
   const { files = new Map<string, () => Buffer>(), snapshots = 0, withheld = 0 } = recorded || {}
   for (const [route, make] of files)
     originals.push({ path: join('/', EXTRAS, 'vault', route), make, mtime: Date.now() })

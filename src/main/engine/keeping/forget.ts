@@ -10,15 +10,15 @@ import { keyOf } from '../../library/places.ts'
 import { partsOf } from '../../library/search/parts.ts'
 import { SearchIndex } from '../../library/search/search-index.ts'
 import { summarizeAll } from '../../library/summaries.ts'
-import { removeLogs } from '../../recorder/expiry.ts'
-import { readLog } from '../../recorder/log.ts'
-import { servedAmong } from '../../recorder/of-histories.ts'
-import { allLogs, memoryFiles } from '../../recorder/roots.ts'
-import { stopFillingIn } from '../../vault/copies/filling-in.ts'
+import { removeRecordings } from '../../recorder/expiry.ts'
+import { readRecording } from '../../recorder/log.ts'
+import { historiesOfRecording } from '../../recorder/of-histories.ts'
+import { allRecordings, memoryFiles } from '../../recorder/roots.ts'
+import { clearOverlay } from '../../vault/copies/filling-in.ts'
 import { addCopies, type Copy, keptIn, nameOf, requireWhole, rewriteLog } from '../../vault/copies/kept-log.ts'
 import { removeNotes } from '../../vault/notes.ts'
 import { descendantsOf } from '../family.ts'
-import { tidy } from '../recording/chores.ts'
+import { collectGarbage } from '../recording/chores.ts'
 import type { Family } from './gathering.ts'
 import { makeCopy } from './keep.ts'
 
@@ -29,9 +29,9 @@ export interface Forgetting {
 
 /** A run's recording goes only if no other history draws on it. */
 async function recordingsOf(library: Library, source: string, ids: ReadonlySet<string>): Promise<string[]> {
-  const logs = allLogs(library.vault).map(readLog)
+  const logs = allRecordings(library.vault).map(readRecording)
   await library.summarize(logs.length > 0 ? undefined : [])
-  const served = servedAmong(
+  const served = historiesOfRecording(
     library.entries().map((entry) => ({ ...entry, from: entry.startedAt, to: entry.updatedAt })),
   )
   const isForgotten = (history: { source: string; id: string }): boolean =>
@@ -88,16 +88,16 @@ export async function planForget(library: Library, listed: ListedHistory): Promi
       const kept = keptIn(vault)
       const forgotten = new Set([...kept.forgotten, ...[...ids].map((id) => nameOf(source, id))])
       rewriteLog(vault, { ...kept, copies: kept.copies.filter((copy) => !holdsOne(copy)), forgotten })
-      removeLogs(vault, recordings)
+      removeRecordings(vault, recordings)
       // The memory of a project's last scan holds its files too.
       const projects = new Set(recordings.map((path) => basename(dirname(path))))
       for (const path of memoryFiles(vault)) if (projects.has(basename(path, '.memory'))) fs.rmSync(path)
     })
     for (const id of ids) removeNotes(library.options.home, { source, id })
-    stopFillingIn()
+    clearOverlay()
     await library.relistCopies()
     eraseFromCaches(library, source, [...ids], searched)
-    await tidy(vault, 0)
+    await collectGarbage(vault, 0)
   }
 
   const copies = keptIn(vault).copies.filter(holdsOne).length

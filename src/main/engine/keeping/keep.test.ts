@@ -15,7 +15,7 @@ import { isolatedEnv, scratchFolder } from '../../testing/environment.ts'
 import { filesIn, fingerprint } from '../../testing/fixtures.ts'
 import { HOMES, install } from '../../testing/sources.ts'
 import { Vault } from '../../vault/vault.ts'
-import { damageInVault, tidy } from '../recording/chores.ts'
+import { collectGarbage, damageInVault } from '../recording/chores.ts'
 import { keepOffer } from './offer.ts'
 import { newKeeper, turn, turns } from './testing/keepers.ts'
 
@@ -33,7 +33,7 @@ test('while both exist there is one row, and an append stores only the new bytes
   expect(await user.keep()).toMatchObject({ kept: 1, bytes: added.length, rewritten: [] })
   expect(user.vaultBytes() - before).toBeLessThan(2000)
   user.deleteStore()
-  await tidy(new Vault(user.state), 0)
+  await collectGarbage(new Vault(user.state), 0)
   expect(await user.list()).toMatchObject([{ id: SESSION, kept: true, path }])
   expect(await user.nodes()).toEqual(['ask-0', 'say-0', 'ask-1', 'say-1'])
 })
@@ -50,7 +50,7 @@ test.each([
   await user.keep()
   expect(await user.list()).toHaveLength(1)
   user.deleteStore()
-  await tidy(new Vault(user.state), 0)
+  await collectGarbage(new Vault(user.state), 0)
   const engine = user.engine()
   const others = engine.otherCopies(await engine.open(SESSION, undefined)).map(({ path }) => [path])
   const editions = await Promise.all([undefined, ...others].map((paths) => user.nodes(SESSION, paths)))
@@ -75,7 +75,7 @@ test('the copy fills in what the tool has pruned, and a later keep does not lose
   expect(await answers()).toEqual([true, 1])
   await user.keep()
   user.deleteStore()
-  await tidy(new Vault(user.state), 0)
+  await collectGarbage(new Vault(user.state), 0)
   expect(await answers()).toEqual([true, 1])
 })
 

@@ -7,7 +7,7 @@ import type { Restorer } from '../../restore/index.ts'
 import { keepSettingsOf, setAutoKeep } from '../../vault/copies/settings.ts'
 import type { Finder, Paths } from '../finding.ts'
 import { addKnownPlaces } from '../known-places.ts'
-import { tidyIfDue } from '../recording/chores.ts'
+import { collectGarbageIfDue } from '../recording/chores.ts'
 import type { Restoring } from '../restoring.ts'
 import type { PreparedBundle } from './bundling.ts'
 import { type Forgetting, planForget } from './forget.ts'
@@ -17,7 +17,7 @@ import { planPutBack } from './put-back.ts'
 import { storageOf } from './storage.ts'
 import { usersOwn } from './users-own.ts'
 
-export class Keeping {
+export class KeepCommands {
   readonly #library: Library
   readonly #finder: Finder
   readonly #restorer: Restorer
@@ -36,7 +36,7 @@ export class Keeping {
       name === undefined
         ? await keepAll(library, paths ? library.all() : usersOwn(library), options)
         : await keepOne(library, (await this.#finder.history(name, paths)).listed, true, options)
-    await tidyIfDue(library.vault)
+    await collectGarbageIfDue(library.vault)
     return result
   }
 

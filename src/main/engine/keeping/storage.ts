@@ -5,8 +5,8 @@ import type { KeptHistory, Storage } from '../../../shared/keeping.ts'
 import { pacer } from '../../io/pacing.ts'
 import type { Library } from '../../library/library.ts'
 import { withSizes } from '../../recorder/expiry.ts'
-import { readLog } from '../../recorder/log.ts'
-import { allLogs } from '../../recorder/roots.ts'
+import { readRecording } from '../../recorder/log.ts'
+import { allRecordings } from '../../recorder/roots.ts'
 import { type Copy, identityOf, keptIn, manifestOf } from '../../vault/copies/kept-log.ts'
 import { keepSettingsOf } from '../../vault/copies/settings.ts'
 import type { Vault } from '../../vault/vault.ts'
@@ -52,7 +52,9 @@ export async function storageOf(library: Library): Promise<Storage> {
   const [inVault = 0, ...sizes] = await library.workers.borrow((jobs) => jobs.bytesAt(folders))
   const kept = await keptHistories(library)
   const inCopies = kept.reduce((sum, { bytes }) => sum + bytes, 0)
-  const recorded = Math.round(withSizes(vault, allLogs(vault).map(readLog)).reduce((sum, [, bytes]) => sum + bytes, 0))
+  const recorded = Math.round(
+    withSizes(vault, allRecordings(vault).map(readRecording)).reduce((sum, [, bytes]) => sum + bytes, 0),
+  )
   return {
     folder: options.home,
     auto: keepSettingsOf(vault).auto,

@@ -6,7 +6,7 @@ import type { LogEntry } from '../../../shared/file-log.ts'
 import type { Library, ListedHistory } from '../../library/library.ts'
 import { changeSetOf, changesIn } from '../changes/change-set.ts'
 import { type Subject, subjectOf } from '../changes/subject.ts'
-import { Tree } from '../history/tree.ts'
+import { HistoryTree } from '../history/tree.ts'
 
 const HISTORIES_KEPT = 4
 const NO_DIFFERENCE = 'The record shows no difference in the file across this step.'
@@ -14,7 +14,7 @@ const NO_DIFFERENCE = 'The record shows no difference in the file across this st
 export function changesReader(library: Library): (entry: LogEntry) => Promise<FileChanges> {
   async function open(key: string): Promise<Subject> {
     const listed = library.get(key) as ListedHistory
-    return subjectOf(library, listed, new Tree(await library.open(listed)))
+    return subjectOf(library, listed, new HistoryTree(await library.open(listed)))
   }
   const subjects = new LRUCache<string, Promise<Subject>>({ max: HISTORIES_KEPT, memoMethod: open })
   return async ({ key, node, path }) => {

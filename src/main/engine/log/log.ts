@@ -6,7 +6,7 @@ import { byAge } from '../../library/digests/digests.ts'
 import type { Library, ListedHistory } from '../../library/library.ts'
 import { isBelow, keyOfPath, type Match, type Matcher, type Where } from './matching.ts'
 
-interface Found extends FileEdit {
+interface FoundEdit extends FileEdit {
   history: ListedHistory
   root: string | null
   /** With `/` separators. */
@@ -17,16 +17,16 @@ interface Found extends FileEdit {
 export type Wanted = (where: Where, history: ListedHistory) => ReturnType<Matcher>
 
 /** What two calls of one step did to a file, together. */
-function joined(first: Found, second: Found): Found {
+function joined(first: FoundEdit, second: FoundEdit): FoundEdit {
   const isNew = first.change === 'added' && second.change !== 'deleted'
   const change = isNew ? 'added' : second.change === 'added' ? 'modified' : second.change
   return { ...second, change, unsure: first.unsure && second.unsure, label: first.unsure ? second.label : first.label }
 }
 
 /** Oldest first, each under the history that made it. A fork's copy counts only where its source is gone. */
-function editsIn(library: Library, histories: readonly ListedHistory[], wanted: Wanted): Found[] {
+function editsIn(library: Library, histories: readonly ListedHistory[], wanted: Wanted): FoundEdit[] {
   const editing = library.digests.editing(histories, (touched, history) => touched.paths.some(wanted(touched, history)))
-  const found = new Map<string, Found>()
+  const found = new Map<string, FoundEdit>()
   for (const { history, edits, root, worktrees } of editing.sort(byAge)) {
     const matchOf = wanted({ root, worktrees }, history)
     for (const [path, ofPath] of Map.groupBy(edits, (edit) => edit.path)) {
@@ -45,8 +45,8 @@ function editsIn(library: Library, histories: readonly ListedHistory[], wanted: 
 }
 
 /** A command that removes or rewrites a folder names no file. It stands for those that were known to be in it then. */
-function withFoldersOpened(edits: readonly Found[]): Found[] {
-  const present = new Map<string, Found>()
+function withFoldersOpened(edits: readonly FoundEdit[]): FoundEdit[] {
+  const present = new Map<string, FoundEdit>()
   return edits.flatMap((edit) => {
     const key = keyOfPath(edit.file)
     const inside = edit.mayBeFolder && !present.has(key) ? [...present].filter(([file]) => isBelow(file, key)) : []

@@ -1,9 +1,9 @@
 import { spawn } from 'node:child_process'
-import type { Chore } from '../../recorder/hook.ts'
+import type { BackgroundJob } from '../../recorder/hook.ts'
 import { hookProgram } from '../this-process.ts'
 
 /** Starts a process that outlives this one. `home` is Backtrail's own folder. */
-export function leaveChore(home: string, chore: Chore): void {
+export function startBackgroundJob(home: string, chore: BackgroundJob): void {
   const { argv, env } = hookProgram()
   const [program = '', ...args] = argv
   const options = { cwd: home, env: { ...process.env, ...env }, detached: true, windowsHide: true }

@@ -5,10 +5,10 @@ import type { Problem } from '../../../shared/model.ts'
 import { keptRoot } from '../../io/mounts.ts'
 import type { LibraryOptions } from '../../library/library.ts'
 import { expire } from '../../recorder/expiry.ts'
-import { type Chore, isTidyingDue, tidiedFile } from '../../recorder/hook.ts'
-import { readLog } from '../../recorder/log.ts'
+import { type BackgroundJob, isCollectionDue, lastCollectionFile } from '../../recorder/hook.ts'
+import { readRecording } from '../../recorder/log.ts'
 import { Recorder } from '../../recorder/recorder.ts'
-import { allLogs, damageInLogs, recordedObjects } from '../../recorder/roots.ts'
+import { allRecordings, damageInRecordings, recordedObjects } from '../../recorder/roots.ts'
 import { damageIn } from '../../vault/check.ts'
 import { collect } from '../../vault/collect.ts'
 import { keptIn, keptObjects, manifestOf, rewriteLog } from '../../vault/copies/kept-log.ts'
@@ -18,7 +18,7 @@ import { Vault } from '../../vault/vault.ts'
 const PACK_SLACK = 0.2
 
 /** Removes the recordings that are past their limits, and all that nothing names any more. */
-export async function tidy(vault: Vault, slack = PACK_SLACK): Promise<void> {
+export async function collectGarbage(vault: Vault, slack = PACK_SLACK): Promise<void> {
   if (!vault.exists) return
   vault.requireKnownFormat()
   await expire(vault)
@@ -27,13 +27,13 @@ export async function tidy(vault: Vault, slack = PACK_SLACK): Promise<void> {
     if (kept.lines > kept.copies.length + 1) rewriteLog(vault, kept)
   })
   await collect(vault, [recordedObjects(vault), keptObjects(vault)], slack)
-  writeWhole(tidiedFile(vault.folder), '', false)
+  writeWhole(lastCollectionFile(vault.folder), '', false)
 }
 
 /** Damage stops it, and is for `verify` to name. */
-export async function tidyIfDue(vault: Vault): Promise<void> {
-  if (!isTidyingDue(vault.folder)) return
-  await tidy(vault).catch((error: unknown) => {
+export async function collectGarbageIfDue(vault: Vault): Promise<void> {
+  if (!isCollectionDue(vault.folder)) return
+  await collectGarbage(vault).catch((error: unknown) => {
     if (!(error instanceof Refusal)) throw error
   })
 }
@@ -69,12 +69,12 @@ export async function damageInVault(vault: Vault): Promise<Problem[]> {
   return [
     ...stored,
     ...damageInCopies(vault, check),
-    ...(await damageInLogs(vault, allLogs(vault).map(readLog), check)),
+    ...(await damageInRecordings(vault, allRecordings(vault).map(readRecording), check)),
   ]
 }
 
-export async function doChore(options: LibraryOptions, chore: Chore): Promise<void> {
+export async function runBackgroundJob(options: LibraryOptions, chore: BackgroundJob): Promise<void> {
   if (chore[0] === 'prepare') return new Recorder(options.host, options.home).prepare(chore[1])
   if (chore[0] === 'keep') return (await import('../keeping/after-turn.ts')).keepAfterTurn(options, chore[1], chore[2])
-  return tidy(new Vault(options.home))
+  return collectGarbage(new Vault(options.home))
 }

@@ -1,23 +1,23 @@
 // Opens a history with its recordings among the evidence of its files.
 import { messageOf } from '../../../shared/errors.ts'
 import { endOf } from '../../../shared/format.ts'
-import { accountedSnapshots } from '../../history/files/accounted.ts'
+import { derivedSnapshots } from '../../history/files/accounted.ts'
 import type { OpenHistory, Verified } from '../../history/history.ts'
 import type { Library, ListedHistory } from '../../library/library.ts'
-import type { Whereabouts } from '../../recorder/evidence/finding.ts'
-import { type Log, RUN } from '../../recorder/log.ts'
+import type { SessionScope } from '../../recorder/evidence/finding.ts'
+import { type Recording, RUN } from '../../recorder/log.ts'
 import { Vault } from '../../vault/vault.ts'
-import { sharesOfCalls } from '../changes/subject.ts'
+import { lazyEventsFromCalls } from '../changes/subject.ts'
 import { extrasFolder } from '../keeping/bundle-extras.ts'
 
 export interface RecordedOpenHistory extends OpenHistory {
   /** The marks that its files draw on, and without their snapshots those of others who worked there meanwhile. */
-  recordings?(): Promise<Log[]>
+  recordings?(): Promise<Recording[]>
 }
 
 const CAVEAT = 'The recorder took snapshots of the whole project, but for ignored folders and large files.'
 
-function whereaboutsOf(library: Library, listed: ListedHistory, { graph, snapshots }: OpenHistory): Whereabouts {
+function sessionScopeOf(library: Library, listed: ListedHistory, { graph, snapshots }: OpenHistory): SessionScope {
   const project = snapshots?.root ?? library.entries([listed])[0]?.project ?? null
   const where = { source: listed.ref.source, project, from: Infinity, to: 0 }
   for (const node of graph.nodes) {
@@ -28,15 +28,15 @@ function whereaboutsOf(library: Library, listed: ListedHistory, { graph, snapsho
 }
 
 /** A run can go on for days, through other histories. Its snapshots of those times are not this one's to hand on. */
-function during(log: Log, { from, to }: Whereabouts): Log {
-  const { marks } = log
-  if (marks[0]?.source !== RUN) return log
+function during(log: Recording, { from, to }: SessionScope): Recording {
+  const { entries } = log
+  if (entries[0]?.source !== RUN) return log
   const first = Math.max(
     0,
-    marks.findLastIndex(({ time }) => time < from),
+    entries.findLastIndex(({ time }) => time < from),
   )
-  const last = marks.findIndex(({ time }) => time > to)
-  return { ...log, marks: marks.slice(first, last < 0 ? undefined : last + 1) }
+  const last = entries.findIndex(({ time }) => time > to)
+  return { ...log, entries: entries.slice(first, last < 0 ? undefined : last + 1) }
 }
 
 /** The vault that holds a history's recordings, if any does; or why those that came with it cannot be used. */
@@ -63,26 +63,29 @@ export async function withRecordings(
   if (!(vault instanceof Vault)) return history
   const { RecordedHistory } = await import('../../recorder/evidence/recorded.ts')
   await library.summarize(listed.summarized ? [] : [listed])
-  const where = whereaboutsOf(library, listed, history)
+  const where = sessionScopeOf(library, listed, history)
   const recordings = new RecordedHistory(vault, where, graph.nodes)
   if (!recordings.mayHaveAny(listed.ref.id)) return history
 
-  const base = snapshots?.share ?? sharesOfCalls(library, listed, history)
+  const base = snapshots?.share ?? lazyEventsFromCalls(library, listed, history)
   const recorded = async (): ReturnType<typeof recordings.with> => recordings.with(await base())
   if (!snapshots && !(await recorded()).coverage) return history
   const caveat = snapshots && !recordings.isHooked(listed.ref.id) ? snapshots.caveat : CAVEAT
-  const account = accountedSnapshots({ caveat, root: where.project }, graph.nodes, async () => (await recorded()).share)
+  const account = derivedSnapshots({ caveat, root: where.project }, graph.nodes, async () => (await recorded()).events)
   return {
     ...history,
     snapshots: { ...snapshots, ...account, coverage: async () => (await recorded()).coverage },
     async recordings() {
-      const { logs, rivals } = await recorded()
-      const timesOf = (log: Log): Log => ({ ...log, marks: log.marks.map(({ tree: _tree, ...mark }) => mark) })
-      return [...logs.map((log) => during(log, where)), ...rivals.map(timesOf)]
+      const { logs, concurrentSessions } = await recorded()
+      const timesOf = (log: Recording): Recording => ({
+        ...log,
+        entries: log.entries.map(({ tree: _tree, ...entry }) => entry),
+      })
+      return [...logs.map((log) => during(log, where)), ...concurrentSessions.map(timesOf)]
     },
     async *verify(): AsyncIterable<Verified> {
       yield* history.verify?.() ?? []
-      const { damageInLogs } = await import('../../recorder/roots.ts')
+      const { damageInRecordings: damageInLogs } = await import('../../recorder/roots.ts')
       yield { done: 1, total: 1, problems: await damageInLogs(vault, (await recorded()).logs) }
     },
   }

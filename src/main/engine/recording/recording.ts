@@ -3,15 +3,15 @@ import type { RecorderLimits, RecorderStatus } from '../../../shared/recording.t
 import { CODECS } from '../../codecs/index.ts'
 import type { Host } from '../../io/host.ts'
 import { setLimits } from '../../recorder/expiry.ts'
-import { isTidyingDue } from '../../recorder/hook.ts'
+import { isCollectionDue } from '../../recorder/hook.ts'
 import { Recorder } from '../../recorder/recorder.ts'
 import { Vault } from '../../vault/vault.ts'
-import { leaveChore } from './background.ts'
-import { tidy } from './chores.ts'
+import { startBackgroundJob } from './background.ts'
+import { collectGarbage } from './chores.ts'
 import { type PlannedSettings, planSettings } from './installs.ts'
 import { recorderStatus } from './status.ts'
 
-export class Recording {
+export class RecorderCommands {
   readonly #host: Host
   readonly #home: string
 
@@ -33,7 +33,7 @@ export class Recording {
   async setLimits(change: Partial<RecorderLimits>): Promise<void> {
     const vault = new Vault(this.#home)
     setLimits(vault, change)
-    await tidy(vault)
+    await collectGarbage(vault)
   }
 
   /** Records `root` while `act` runs, whether or not that works. */
@@ -48,7 +48,7 @@ export class Recording {
     } finally {
       const gap = await run.end()
       if (gap) warn(`backtrail: The last snapshot is missing. ${gap}`)
-      if (!declined && isTidyingDue(recorder.vault.folder)) leaveChore(this.#home, ['tidy'])
+      if (!declined && isCollectionDue(recorder.vault.folder)) startBackgroundJob(this.#home, ['tidy'])
     }
   }
 }

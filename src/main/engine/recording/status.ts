@@ -5,8 +5,8 @@ import type { RecorderStatus, ToolStatus } from '../../../shared/recording.ts'
 import type { Host } from '../../io/host.ts'
 import { limitsOf, withSizes } from '../../recorder/expiry.ts'
 import { launcherPath, whyLauncherFails } from '../../recorder/launcher.ts'
-import { type Mark, readLog } from '../../recorder/log.ts'
-import { allLogs } from '../../recorder/roots.ts'
+import { type RecordingEntry, readRecording } from '../../recorder/log.ts'
+import { allRecordings } from '../../recorder/roots.ts'
 import { Vault } from '../../vault/vault.ts'
 import { sourceName } from '../sources.ts'
 import { holdsHooks, type Install, installsOf, settingsText } from './installs.ts'
@@ -24,7 +24,7 @@ function setUp({ installation }: Install, home: string): Pick<ToolStatus, 'isOn'
   }
 }
 
-function toolStatus(install: Install, home: string, marks: readonly Mark[]): ToolStatus {
+function toolStatus(install: Install, home: string, marks: readonly RecordingEntry[]): ToolStatus {
   const { source } = install.tool
   const own = marks.filter((mark) => mark.source === source).sort((a, b) => a.time - b.time)
   const last = own.at(-1)
@@ -42,9 +42,9 @@ function toolStatus(install: Install, home: string, marks: readonly Mark[]): Too
 export async function recorderStatus(host: Host, home: string): Promise<RecorderStatus> {
   const vault = new Vault(home)
   vault.requireKnownFormat()
-  const logs = allLogs(vault).map(readLog)
-  const marks = logs.flatMap((log) => log.marks)
-  const recordings = logs.filter((log) => log.marks.some(({ tree }) => tree))
+  const logs = allRecordings(vault).map(readRecording)
+  const marks = logs.flatMap((log) => log.entries)
+  const recordings = logs.filter((log) => log.entries.some(({ tree }) => tree))
   return {
     tools: (await installsOf(host, home)).map((install) => toolStatus(install, home, marks)),
     projects: new Set(recordings.map(({ path }) => dirname(path))).size,

@@ -3,7 +3,7 @@
 import { setTimeout } from 'node:timers/promises'
 import { LRUCache } from 'lru-cache'
 import type { EngineCalls } from '../../../shared/ipc.ts'
-import type { Glance } from '../../../shared/library.ts'
+import type { RunSummary } from '../../../shared/library.ts'
 import { descendantsOf } from '../family.ts'
 import type { Tasks } from './tasks.ts'
 import type { WatchedLibrary } from './watched-library.ts'
@@ -14,8 +14,8 @@ const LONGEST_REST_MS = 30_000
 /** Home may only be on its way to a history, which a large reading would hold up. */
 const LARGE_ONES_AFTER_MS = 1000
 
-export function glanceCalls(watched: WatchedLibrary, tasks: Tasks): Pick<EngineCalls, 'glance'> {
-  const known = new LRUCache<string, { stamp: string; glance: Glance; restsUntil: number }>({ max: 500 })
+export function runSummaryCalls(watched: WatchedLibrary, tasks: Tasks): Pick<EngineCalls, 'glance'> {
+  const known = new LRUCache<string, { stamp: string; glance: RunSummary; restsUntil: number }>({ max: 500 })
   /** The large ones are read on other threads, and the small ones do not wait for them. */
   const turns: Record<'small' | 'large', Promise<unknown>> = { small: Promise.resolve(), large: Promise.resolve() }
 
@@ -25,12 +25,12 @@ export function glanceCalls(watched: WatchedLibrary, tasks: Tasks): Pick<EngineC
     return answer
   }
 
-  async function look(key: string, signal: AbortSignal): Promise<Glance | null> {
+  async function look(key: string, signal: AbortSignal): Promise<RunSummary | null> {
     const listed = watched.listed(key)
     const family = [listed, ...(await descendantsOf(watched.library, listed))] as const
     const [stamp, last] = [family.map(({ ref }) => ref.stamp).join(), known.get(key)]
     if (last?.stamp === stamp) return last.glance
-    const { glanceAt, isLarge } = await import('../glance.ts')
+    const { runSummaryOf: glanceAt, isLarge } = await import('../glance.ts')
     const size = isLarge(family) ? 'large' : 'small'
     if (size === 'large') await setTimeout(LARGE_ONES_AFTER_MS)
     return inTurn(size, async () => {

@@ -12,7 +12,7 @@ import type { Pages } from '../history/pages.ts'
 import { replayMarks } from '../history/replay-marks.ts'
 import { stopTail } from '../history/stop-tail.ts'
 import { timelinePage } from '../history/timeline.ts'
-import type { Tree } from '../history/tree.ts'
+import type { HistoryTree } from '../history/tree.ts'
 import { verifyHistory } from '../verifying.ts'
 import type { CostlyWork } from './costly-work.ts'
 import type { OpenHistories } from './open-histories.ts'
@@ -41,8 +41,8 @@ export function historyCalls(
   costlyWork: CostlyWork,
 ): Pick<EngineCalls, PageCalls | CheckCalls | FileCalls> {
   const pages = async (key: string): Promise<Pages> => (await histories.get(key)).pages
-  const tree = async (key: string): Promise<Tree> => (await pages(key)).tree
-  const wholeTree = async (key: string): Promise<Tree> => (await histories.whole(key)).pages.tree
+  const tree = async (key: string): Promise<HistoryTree> => (await pages(key)).tree
+  const wholeTree = async (key: string): Promise<HistoryTree> => (await histories.whole(key)).pages.tree
   const folderOf = ({ inChosenFolder }: CompareTarget): string | null => (inChosenFolder ? chosenFolder() : null)
   let finding = new AbortController()
 

@@ -15,7 +15,7 @@ const LONGEST_PAUSE_MS = 120_000
 /** Quicker work is not worth showing. */
 const SHOWN_AFTER_MS = 500
 
-export class KeepingUp {
+export class BackgroundWork {
   readonly #library: Library
   readonly #tasks: Tasks
   readonly #onFailure: (message: string) => void
@@ -102,7 +102,7 @@ export class KeepingUp {
     if (!result) return
     this.#stamps = stamps
     this.#pausedUntil = started + Math.min(LONGEST_PAUSE_MS, (performance.now() - started) / KEEPING_SHARE)
-    await (await import('../recording/chores.ts')).tidyIfDue(library.vault)
+    await (await import('../recording/chores.ts')).collectGarbageIfDue(library.vault)
   }
 
   /** All with `auto`, else the families that have a star. */

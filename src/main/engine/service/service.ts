@@ -12,7 +12,7 @@ import { SOURCES } from '../sources.ts'
 import { changeCalls } from './change-calls.ts'
 import { CostlyWork } from './costly-work.ts'
 import { digestCalls } from './digest-calls.ts'
-import { glanceCalls } from './glance-calls.ts'
+import { runSummaryCalls } from './glance-calls.ts'
 import { historyCalls } from './history-calls.ts'
 import { keepCalls } from './keep-calls.ts'
 import { OpenHistories } from './open-histories.ts'
@@ -63,7 +63,7 @@ export function startService(options: LibraryOptions, emit: Emit): Service {
     ...digestCalls(watched, tasks),
     ...usageCalls(watched, histories, tasks, costlyWork),
     ...recorderCalls(library, histories, costlyWork),
-    ...glanceCalls(watched, tasks),
+    ...runSummaryCalls(watched, tasks),
     ...keepCalls(watched, tasks),
     ...restoreCalls(library, histories, tasks, chosenFolder),
     async library() {

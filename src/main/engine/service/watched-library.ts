@@ -9,7 +9,7 @@ import { Library, type LibraryOptions, type ListedHistory } from '../../library/
 import { Search } from '../../library/search/search.ts'
 import { LibraryWatcher } from '../../library/watching.ts'
 import { addKnownPlaces } from '../known-places.ts'
-import { KeepingUp } from './keeping-up.ts'
+import { BackgroundWork } from './keeping-up.ts'
 import type { Tasks } from './tasks.ts'
 
 /** Indexing waits, so that it neither slows the first look nor runs for every appended line. */
@@ -20,7 +20,7 @@ export const FIRST_LOOK_MS = 500
 export class WatchedLibrary {
   readonly library: Library
   readonly search: Search
-  readonly keepingUp: KeepingUp
+  readonly keepingUp: BackgroundWork
   /** Settles once every known place is listed and summarized. */
   readonly loaded: Promise<void>
   isLoaded = false
@@ -37,7 +37,7 @@ export class WatchedLibrary {
   constructor(options: LibraryOptions, tasks: Tasks, emit: Emit, onFileEvent: () => void) {
     this.library = new Library({ ...options, onChange: (change) => this.#isFollowed && emit('library', change) })
     this.search = new Search(this.library)
-    this.keepingUp = new KeepingUp(this.library, tasks, (message) => emit('failure', message))
+    this.keepingUp = new BackgroundWork(this.library, tasks, (message) => emit('failure', message))
     this.#tasks = tasks
     this.#fail = (error) => emit('failure', messageOf(error))
     const onRefreshed = (): void => this.#scheduleIndex(INDEX_DELAY_MS.afterChange)

@@ -1,7 +1,7 @@
 // Prices accounts, and sums them by local day and model.
 import { formatTime } from '../../../shared/format.ts'
 import { addCost, type Cell, noTotal, type Period } from '../../../shared/usage.ts'
-import { type Account, chargeIn, isEmpty } from './ledger.ts'
+import { chargeIn, type HistoryUsage, isEmpty } from './ledger.ts'
 import type { Bills, Prices } from './prices/prices.ts'
 
 /** Remembers the last day's bounds, since a history's calls come in order. */
@@ -19,7 +19,7 @@ function dayFinder(): (time: number | null) => string | null {
   }
 }
 
-export function cellsOf(account: Account, prices: Prices, bills: Bills, { since, until }: Period = {}): Cell[] {
+export function cellsOf(account: HistoryUsage, prices: Prices, bills: Bills, { since, until }: Period = {}): Cell[] {
   const { key, ref } = account.history
   const dayOf = dayFinder()
   const cells = new Map<string, Cell>()

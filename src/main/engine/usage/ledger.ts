@@ -4,7 +4,7 @@ import type { Spending, Spent } from '../../history/digest/digest.ts'
 import { type Aged, byAge } from '../../library/digests/digests.ts'
 import type { ListedHistory } from '../../library/library.ts'
 
-export interface Account {
+export interface HistoryUsage {
   history: ListedHistory
   spending: Spending
   own: Spent[]
@@ -26,12 +26,12 @@ function takeFuller(first: Spent, other: Spent): void {
 }
 
 /** Alters the rows of `digests`. */
-export function accountsOf(digests: readonly (Aged & { spending: Spending })[]): Account[] {
+export function usageByHistory(digests: readonly (Aged & { spending: Spending })[]): HistoryUsage[] {
   const bySource = Map.groupBy(digests.toSorted(byAge), ({ history }) => history.ref.source)
   return [...bySource.values()].flatMap((ofSource) => {
     const firsts = new Map<string, Spent>()
     return ofSource.map(({ history, spending }) => {
-      const account: Account = { history, spending, own: [], copies: [] }
+      const account: HistoryUsage = { history, spending, own: [], copies: [] }
       for (const row of spending.calls) {
         const first = firsts.get(row[0])
         if (first) takeFuller(first, row)

@@ -2,11 +2,11 @@
 import { type Cell, homesOf, type Period } from '../../../shared/usage.ts'
 import type { Library } from '../../library/library.ts'
 import { cellsOf } from './cells.ts'
-import { accountsOf } from './ledger.ts'
+import { usageByHistory } from './ledger.ts'
 import type { Prices } from './prices/prices.ts'
 
 export async function libraryCells(library: Library, prices: Prices, period: Period = {}): Promise<Cell[]> {
-  const accounts = accountsOf(library.digests.spending(library.all()))
+  const accounts = usageByHistory(library.digests.spending(library.all()))
   const cells = new Map(accounts.map((each) => [each, cellsOf(each, prices, each.spending.bills ?? [], period)]))
 
   // A child's calls are on the bill of the history that started it all. Finding that one takes the summaries.

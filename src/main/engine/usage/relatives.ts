@@ -8,7 +8,7 @@ import type { Aged } from '../../library/digests/digests.ts'
 import type { Library, ListedHistory } from '../../library/library.ts'
 import { descendantsOf, lineageOf } from '../family.ts'
 import { cellsOf } from './cells.ts'
-import { accountsOf } from './ledger.ts'
+import { usageByHistory } from './ledger.ts'
 import type { Bills, Prices } from './prices/prices.ts'
 
 type Digested = Aged & { spending: Spending }
@@ -57,7 +57,7 @@ export async function relativesOf(library: Library, history: ListedHistory, pric
   const family = await digested(library, hasUnmarkedCopies ? [history, ...descendants] : descendants)
   const others = hasUnmarkedCopies ? new Set([root, ...possibleSources(library, family)]) : new Set<ListedHistory>()
   others.delete(history)
-  const all = accountsOf([...family, ...(await digested(library, [...others]))])
+  const all = usageByHistory([...family, ...(await digested(library, [...others]))])
   const accounts = new Map(all.map((account) => [account.history, account]))
   const billsOf = (member: ListedHistory): Bills =>
     [member, root].flatMap((it) => accounts.get(it)?.spending.bills ?? [])
@@ -84,7 +84,7 @@ export async function familyCost(
 ): Promise<Cost | null> {
   const family = await digested(library, members)
   const mayCopy = members.some(({ ref }) => codecOf(ref).hasUnmarkedCopies)
-  const accounts = accountsOf([
+  const accounts = usageByHistory([
     ...family,
     ...(await digested(library, mayCopy ? possibleSources(library, family) : [])),
   ])

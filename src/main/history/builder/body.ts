@@ -3,11 +3,11 @@ import type { Block, Field, NodeBody, ToolBlock } from '../../../shared/model.ts
 import { fieldsOf } from '../../storage/shape.ts'
 import { withActions, withResult } from '../calls.ts'
 import type { Fact } from '../facts.ts'
-import { type Entry, isAction, isResult } from './entry.ts'
+import { type BuilderEntry, isAction, isResult } from './entry.ts'
 import { childrenOf, fullestReplyIn, type Group, lastReplyIn } from './group.ts'
 
 /** A node's own entries, and those of other nodes that hold results of its calls. */
-export function entriesBehind({ entries, pairs }: Group): Entry[] {
+export function entriesBehind({ entries, pairs }: Group): BuilderEntry[] {
   const behind = new Set(entries)
   for (const { resultEntry } of pairs) if (resultEntry) behind.add(resultEntry)
   return [...behind]
@@ -26,13 +26,17 @@ function replyFields(group: Group): Field[] {
 }
 
 /** `facts` has those of `entriesBehind`. */
-export function bodyOf(group: Group, facts: ReadonlyMap<Entry, Fact>, spawned: ReadonlyMap<string, string>): NodeBody {
+export function bodyOf(
+  group: Group,
+  facts: ReadonlyMap<BuilderEntry, Fact>,
+  spawned: ReadonlyMap<string, string>,
+): NodeBody {
   const pairs = new Map(group.pairs.map((pair) => [pair.call, pair]))
   const blocks: Block[] = []
   const fields = replyFields(group)
 
   /** Nothing for a call that an earlier record of the step has made already. */
-  function answered(block: ToolBlock, entry: Entry, place: number): ToolBlock[] {
+  function answered(block: ToolBlock, entry: BuilderEntry, place: number): ToolBlock[] {
     const call = entry.calls?.[place]
     const pair = call && pairs.get(call)
     if (!pair) return []

@@ -6,7 +6,7 @@ import type { Fact } from '../facts.ts'
 import type { Latest } from '../history.ts'
 import { bodyOf, entriesBehind } from './body.ts'
 import { headOf, stopOf, type Verdict, verdictOn } from './ending.ts'
-import { type Entry, entryOf } from './entry.ts'
+import { type BuilderEntry, entryOf } from './entry.ts'
 import { Folding } from './folding.ts'
 import { type Group, NONE_SPAWNED, stepsOfTurn } from './group.ts'
 import type { Damage } from './links.ts'
@@ -15,14 +15,14 @@ import { MadeNodes, type Setting, withUnnamedChildren } from './made-nodes.ts'
 export type BuiltGraph = Omit<HistoryGraph, 'resume' | 'problems' | 'notices'>
 
 export class Builder {
-  readonly #entries: Entry[] = []
+  readonly #entries: BuilderEntry[] = []
   /** The place in `entries` of each key, and of each id that is no key. */
   readonly #indexOf = new Map<string, number>()
   readonly #indexOfId = new Map<string, number>()
   #damage: Damage[] = []
   #folding = new Folding(this.#entries, this.#indexOf)
   #nodes = new MadeNodes(this.#folding)
-  #lastReply: Entry | undefined
+  #lastReply: BuilderEntry | undefined
   /** The key of the record just before, if that was a repeat. */
   #repeated: string | undefined
   /** A fact that is folded already has been replaced. */

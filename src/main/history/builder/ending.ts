@@ -3,7 +3,7 @@ import type { Status, Stop } from '../../../shared/model.ts'
 import { stateOf } from '../calls.ts'
 import type { Ending } from '../facts.ts'
 import { type Moment, stopSentence } from '../stop.ts'
-import { asks, type Entry } from './entry.ts'
+import { asks, type BuilderEntry } from './entry.ts'
 import type { Folding } from './folding.ts'
 import { type Group, type Pair, retriesIn } from './group.ts'
 
@@ -20,10 +20,10 @@ export interface Verdict {
   isBehindCompaction?: boolean
 }
 
-const isActive = ({ traits }: Entry): boolean => !traits.passive && !traits.inline
+const isActive = ({ traits }: BuilderEntry): boolean => !traits.passive && !traits.inline
 
 /** The node of the last active entry, and whatever was written after it. */
-export function headOf(entries: readonly Entry[], { groups, owners, anchors }: Folding): Group | undefined {
+export function headOf(entries: readonly BuilderEntry[], { groups, owners, anchors }: Folding): Group | undefined {
   const last = entries.findLastIndex(isActive)
   let head = anchors[last] ?? owners[last] ?? groups.at(-1)
   for (const group of groups.slice(head?.index)) {
@@ -34,7 +34,7 @@ export function headOf(entries: readonly Entry[], { groups, owners, anchors }: F
   return head
 }
 
-function decides(entry: Entry, group: Group): boolean {
+function decides(entry: BuilderEntry, group: Group): boolean {
   if (!isActive(entry)) return false
   if (entry.traits.final) return true
   if (entry.kind === 'reply') return !entry.traits.synthetic || entry.ending !== undefined
@@ -43,7 +43,7 @@ function decides(entry: Entry, group: Group): boolean {
   return asks(entry)
 }
 
-function verdictAt(entry: Entry, group: Group, entries: readonly Entry[]): Verdict {
+function verdictAt(entry: BuilderEntry, group: Group, entries: readonly BuilderEntry[]): Verdict {
   if (entry.ending?.cause === 'error') return { status: 'failed', openEnded: false, group, ending: entry.ending }
   const isReply = entry.kind === 'reply'
   if (!entry.ending && (entry.traits.final || (isReply && !entry.traits.asks && group.pairs.length === 0)))
@@ -58,10 +58,10 @@ function verdictAt(entry: Entry, group: Group, entries: readonly Entry[]): Verdi
   return { status: 'interrupted', openEnded: !ended, group, ending }
 }
 
-export function verdictOn(entries: readonly Entry[], { owners, links }: Folding): Verdict {
+export function verdictOn(entries: readonly BuilderEntry[], { owners, links }: Folding): Verdict {
   let isBehindCompaction = false
   for (let index = entries.findLastIndex(isActive); index >= 0; index = links.parents[index] ?? -1) {
-    const [entry, group] = [entries[index] as Entry, owners[index]]
+    const [entry, group] = [entries[index] as BuilderEntry, owners[index]]
     if (group && decides(entry, group)) return { ...verdictAt(entry, group, entries), isBehindCompaction }
     isBehindCompaction ||= entry.kind === 'compaction'
   }

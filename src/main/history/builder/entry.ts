@@ -29,7 +29,7 @@ export interface LightAction extends Pick<Action, 'id' | 'isNested' | 'label' | 
   isPaired: boolean
 }
 
-export interface Entry {
+export interface BuilderEntry {
   /** Its place among the facts, in the order in which they were added. */
   index: number
   id: string
@@ -97,11 +97,11 @@ function shared(text: string | undefined, earlier: string | undefined): string |
   return text === earlier ? earlier : text
 }
 
-export function entryOf(fact: Fact, index: number, lastReply: Entry | undefined): Entry {
+export function entryOf(fact: Fact, index: number, lastReply: BuilderEntry | undefined): BuilderEntry {
   const { id, key = id, parent, kind, traits = NO_TRAITS, time, parts } = fact
   const label = fact.label && oneLine(fact.label)
   const troubled = parts.some(isTrouble)
-  const entry: Entry =
+  const entry: BuilderEntry =
     fact.kind === 'reply'
       ? {
           index,

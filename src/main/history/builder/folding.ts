@@ -1,7 +1,7 @@
 // Folds entries into the things a person would point at, so that only real branches remain.
 import type { FactKind } from '../facts.ts'
 import { contextSize } from '../tools.ts'
-import type { Entry, LightAction, LightResult } from './entry.ts'
+import type { BuilderEntry, LightAction, LightResult } from './entry.ts'
 import { fullestReplyIn, type Group, isError, lastReplyIn, type Pair, stepsOfTurn } from './group.ts'
 import { Links, NO_PARENT } from './links.ts'
 
@@ -15,7 +15,7 @@ export function bothDiffer<T>(a: T | undefined, b: T | undefined): boolean {
 }
 
 /** Whether `reply` goes on with `step`, whose id it has. A gateway may give that id to every call. */
-function continues(step: Group, reply: Entry, anchor: Group | undefined): boolean {
+function continues(step: Group, reply: BuilderEntry, anchor: Group | undefined): boolean {
   if (bothDiffer(step.lead.request, reply.request)) return false
   const isLeftBehind = anchor !== undefined && anchor.index > step.index && !anchor.lead.traits.aside
   if (isLeftBehind && reply.request === undefined) return false
@@ -44,7 +44,7 @@ export class Folding {
   toolCalls = 0
   toolErrors = 0
 
-  readonly #entries: readonly Entry[]
+  readonly #entries: readonly BuilderEntry[]
   /** The newest step with each call id, and the newest tool call with each id. */
   readonly #steps = new Map<string, Group>()
   readonly #pairs = new Map<string, Pair>()
@@ -53,10 +53,10 @@ export class Folding {
   /** The echoes that stand as prompts, for want of the prompt itself. */
   readonly #standIns = new Set<string | undefined>()
   /** Notes written before the first node of a tree; that node takes them in. */
-  #homeless: Entry[] = []
+  #homeless: BuilderEntry[] = []
   #model: string | undefined
 
-  constructor(entries: readonly Entry[], indexOf: ReadonlyMap<string, number>) {
+  constructor(entries: readonly BuilderEntry[], indexOf: ReadonlyMap<string, number>) {
     this.#entries = entries
     this.links = new Links(entries, indexOf)
   }
@@ -76,12 +76,12 @@ export class Folding {
       this.owners.push(undefined)
       this.anchors.push(undefined)
     }
-    for (const index of this.links.extend()) this.#fold(this.#entries[index] as Entry)
+    for (const index of this.links.extend()) this.#fold(this.#entries[index] as BuilderEntry)
     const last = this.groups.at(-1)
     if (last) for (const entry of this.#homeless) this.#add(entry, last)
   }
 
-  #fold(entry: Entry): void {
+  #fold(entry: BuilderEntry): void {
     const parent = this.links.parents[entry.index] ?? NO_PARENT
     const anchor = parent === NO_PARENT ? undefined : this.anchors[parent]
     if (entry.kind !== 'reply') this.#model = entry.model ?? this.#model
@@ -98,11 +98,11 @@ export class Folding {
     this.anchors[entry.index] = anchor && anchor.index > group.index ? anchor : group
   }
 
-  #isNote({ kind, traits, textHash }: Entry): boolean {
+  #isNote({ kind, traits, textHash }: BuilderEntry): boolean {
     return kind === 'note' || (traits.echo === true && this.#prompts.has(textHash))
   }
 
-  #existingGroup(entry: Entry, anchor: Group | undefined): Group | undefined {
+  #existingGroup(entry: BuilderEntry, anchor: Group | undefined): Group | undefined {
     if (entry.callId) {
       const step = this.#steps.get(entry.callId)
       return step && continues(step, entry, anchor) ? step : undefined
@@ -114,7 +114,7 @@ export class Folding {
     return this.#isNote(entry) || JOINS[entry.kind] === anchor.lead.kind ? anchor : undefined
   }
 
-  #startGroup(lead: Entry, anchor: Group | undefined): Group {
+  #startGroup(lead: BuilderEntry, anchor: Group | undefined): Group {
     let parent = anchor ?? (lead.traits.inline ? (this.#spawners.get(lead.textHash ?? '') ?? null) : null)
     if (parent && lead.traits.synthetic) parent = overlookedAfter(parent) ?? parent
     let aside = parent
@@ -150,7 +150,7 @@ export class Folding {
     earlier.changedAt = this.revision
   }
 
-  #add(entry: Entry, group: Group): void {
+  #add(entry: BuilderEntry, group: Group): void {
     this.owners[entry.index] = group
     // Most nodes have few entries, and a push would make room for many.
     if (group.entries.length < FEW_ENTRIES) group.entries = group.entries.concat(entry)
@@ -173,7 +173,7 @@ export class Folding {
     return anchor?.pairs.find(({ call, result }) => !result && call.id === id) ?? this.#pairs.get(id)
   }
 
-  #answer(result: LightResult, entry: Entry, anchor: Group | undefined): void {
+  #answer(result: LightResult, entry: BuilderEntry, anchor: Group | undefined): void {
     const pair = this.#pairOf(result.id, anchor)
     result.isPaired = pair !== undefined && !pair.result
     if (result.isError && !pair && !entry.traits.inherited) this.toolErrors++
@@ -183,7 +183,7 @@ export class Folding {
     this.#noteChange(pair, false)
   }
 
-  #attach(action: LightAction, entry: Entry, anchor: Group | undefined): void {
+  #attach(action: LightAction, entry: BuilderEntry, anchor: Group | undefined): void {
     const pair = this.#pairOf(action.id, anchor)
     action.isPaired = pair !== undefined
     if (!pair) return

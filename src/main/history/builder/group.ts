@@ -5,7 +5,7 @@ import type { FactKind } from '../facts.ts'
 import { callsLabel } from '../labels.ts'
 import type { NodeFacts } from '../nodes.ts'
 import { contextSize, joinUsage } from '../tools.ts'
-import type { Entry, LightAction, LightCall, LightResult } from './entry.ts'
+import type { BuilderEntry, LightAction, LightCall, LightResult } from './entry.ts'
 
 const LONGEST_CALL_MS = 20 * 60_000
 const NODE_KINDS: Partial<Record<FactKind, NodeKind>> = {
@@ -27,18 +27,18 @@ export const NONE_SPAWNED: ReadonlyMap<string, string> = new Map()
 export interface Pair {
   group: Group
   call: LightCall
-  callEntry: Entry
+  callEntry: BuilderEntry
   result: LightResult | undefined
-  resultEntry: Entry | undefined
+  resultEntry: BuilderEntry | undefined
   /** The entries that hold its actions. */
-  actions?: Entry[]
+  actions?: BuilderEntry[]
 }
 
 export interface Group {
   index: number
   /** The entry that gives the node its id and kind. */
-  lead: Entry
-  entries: Entry[]
+  lead: BuilderEntry
+  entries: BuilderEntry[]
   pairs: readonly Pair[]
   parent: Group | null
   lastChild: Group | null
@@ -63,13 +63,13 @@ export function retriesIn({ lead, entries }: Group): number {
   return lead.kind === 'retry' ? entries.filter(({ kind }) => kind === 'retry').length : 0
 }
 
-export function lastReplyIn({ entries }: Group): Entry | undefined {
+export function lastReplyIn({ entries }: Group): BuilderEntry | undefined {
   return entries.findLast(({ kind }) => kind === 'reply')
 }
 
 /** A tool may write partial counts first, so the record with the most output holds the final ones. */
-export function fullestReplyIn({ entries }: Group): Entry | undefined {
-  let fullest: Entry | undefined
+export function fullestReplyIn({ entries }: Group): BuilderEntry | undefined {
+  let fullest: BuilderEntry | undefined
   for (const entry of entries)
     if (entry.kind === 'reply' && entry.usage && entry.usage.output >= (fullest?.usage?.output ?? 0)) fullest = entry
   return fullest
@@ -85,7 +85,7 @@ export function* stepsOfTurn(group: Group): Generator<Group> {
 }
 
 /** A record's usage, saying what only the builder knows: that it is another model's, or that of several calls. */
-function usageOf(entry: Entry, group: Group): Usage[] {
+function usageOf(entry: BuilderEntry, group: Group): Usage[] {
   const { usage, model, wholeTurn, traits } = entry
   // The tokens of a copied step are a copy too, wherever they are recorded.
   if (!usage || traits.inherited || (entry.kind === 'usage' && group.lead.traits.inherited)) return []
@@ -114,7 +114,7 @@ function labelOf(group: Group): string {
 
 const failedAlone = (result: LightResult): boolean => !result.isPaired && stateOf(result, '') === 'failed'
 
-const actionFailedAlone = ({ action }: Entry): boolean => action?.state === 'failed' && !action.isPaired
+const actionFailedAlone = ({ action }: BuilderEntry): boolean => action?.state === 'failed' && !action.isPaired
 
 function outcomeOf(group: Group): Outcome {
   const { lead, pairs } = group

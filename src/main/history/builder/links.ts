@@ -1,11 +1,11 @@
 // Finds each entry's parent, and mends the links that are broken.
 import { parentsFirst } from '../graph.ts'
-import type { Entry } from './entry.ts'
+import type { BuilderEntry } from './entry.ts'
 
 export const NO_PARENT = -1
 
 export interface Damage {
-  entry: Entry
+  entry: BuilderEntry
   message: string
 }
 
@@ -13,13 +13,13 @@ export class Links {
   /** For each entry, the index of its parent. */
   readonly parents: number[] = []
   readonly damage: Damage[] = []
-  readonly #entries: readonly Entry[]
+  readonly #entries: readonly BuilderEntry[]
   readonly #indexOf: ReadonlyMap<string, number>
   readonly #missing = new Set<string>()
   #lastKey: string | null = null
   #lastCompaction = -1
 
-  constructor(entries: readonly Entry[], indexOf: ReadonlyMap<string, number>) {
+  constructor(entries: readonly BuilderEntry[], indexOf: ReadonlyMap<string, number>) {
     this.#entries = entries
     this.#indexOf = indexOf
   }
@@ -47,12 +47,12 @@ export class Links {
     }))
     const ordered = parentsFirst(linked, ({ index }) => {
       parents[index] = NO_PARENT
-      this.damage.push({ entry: this.#entries[index] as Entry, message: 'The record is its own ancestor.' })
+      this.damage.push({ entry: this.#entries[index] as BuilderEntry, message: 'The record is its own ancestor.' })
     })
     return ordered.map(({ index }) => index)
   }
 
-  #parentOf(entry: Entry): number {
+  #parentOf(entry: BuilderEntry): number {
     const { index, parent, kind, traits } = entry
     if (parent === null) return NO_PARENT
     if (typeof parent === 'number') return parent

@@ -3,8 +3,8 @@ import { endOf } from '../../../shared/format.ts'
 import type { HistoryNode } from '../../../shared/model.ts'
 import type { Change } from '../../../shared/views.ts'
 import { pacer } from '../../io/pacing.ts'
-import { accountedSnapshots } from '../files/accounted.ts'
-import { shareOfCalls } from '../files/from-calls.ts'
+import { derivedSnapshots } from '../files/accounted.ts'
+import { eventsFromCalls } from '../files/from-calls.ts'
 import type { Snapshot, SnapshotFile, Snapshots, UnknownFile } from '../files/snapshot.ts'
 import type { OpenHistory } from '../history.ts'
 import type { Editing, FileEdit } from './digest.ts'
@@ -14,7 +14,7 @@ import { callKeyOf } from './from-graph.ts'
 const TWINS_MS = 2000
 
 type Ends = [before: Snapshot | null, after: Snapshot | null]
-type Found = Pick<FileEdit, 'path' | 'change' | 'unsure'> & { version?: string }
+type NodeEdit = Pick<FileEdit, 'path' | 'change' | 'unsure'> & { version?: string }
 
 function stateIn(snapshot: Snapshot | null, path: string): SnapshotFile | UnknownFile | undefined {
   const isIt = (file: { path: string }): boolean => file.path === path
@@ -31,7 +31,7 @@ function changeOf([before, after]: Ends, path: string): Change {
 }
 
 /** For a source that stores whole states. */
-function storedChanges({ paths }: HistoryNode, ends: Ends): Found[] {
+function storedChanges({ paths }: HistoryNode, ends: Ends): NodeEdit[] {
   const [before, after] = ends.map(
     (end) => new Map(end?.files.flatMap(({ path, version, harness }) => (harness ? [] : [[path, version]]))),
   ) as [Map<string, string>, Map<string, string>]
@@ -41,7 +41,7 @@ function storedChanges({ paths }: HistoryNode, ends: Ends): Found[] {
   return (paths ?? differing).map((path) => ({ path, change: changeOf(ends, path), version: after.get(path) }))
 }
 
-async function changesOf(node: HistoryNode, snapshots: Snapshots): Promise<Found[]> {
+async function changesOf(node: HistoryNode, snapshots: Snapshots): Promise<NodeEdit[]> {
   const { id, aliases, edits, paths = [] } = node
   const endsOf = async (only?: string): Promise<Ends> => [
     await snapshots.at(id, 'before', only),
@@ -50,7 +50,7 @@ async function changesOf(node: HistoryNode, snapshots: Snapshots): Promise<Found
   const candidates = await snapshots.changedBetween?.([id, 'before'], [id, 'after'])
   if (!candidates) return edits ? storedChanges(node, await endsOf()) : []
 
-  const found: Found[] = []
+  const found: NodeEdit[] = []
   for (const path of new Set([...paths, ...candidates])) {
     const ends = await endsOf(path)
     const [before, after] = ends.map((end) => stateIn(end, path))
@@ -84,9 +84,9 @@ function promptsOf(nodes: readonly HistoryNode[]): Map<string | null, FileEdit['
 }
 
 function snapshotsOfCalls(id: string, project: string | null, history: OpenHistory): Snapshots {
-  let share: ReturnType<typeof shareOfCalls> | undefined
-  return accountedSnapshots({ caveat: '', root: project }, history.graph.nodes, () => {
-    share ??= shareOfCalls({ id, project, history, children: new Map() })
+  let share: ReturnType<typeof eventsFromCalls> | undefined
+  return derivedSnapshots({ caveat: '', root: project }, history.graph.nodes, () => {
+    share ??= eventsFromCalls({ id, project, history, children: new Map() })
     return share
   })
 }
@@ -104,7 +104,7 @@ export async function editingOf(id: string, project: string | null, history: Ope
       for (const edit of byNode.get(node.parent) ?? []) edit.label += ` · “${name}”`
     if (!node.edits && !node.tools?.length) continue
     // Files that cannot be read were changed all the same. Their diff says what is wrong.
-    const unread = (node.paths ?? []).map((path): Found => ({ path, change: 'modified' }))
+    const unread = (node.paths ?? []).map((path): NodeEdit => ({ path, change: 'modified' }))
     for (const { version, ...found } of await changesOf(node, snapshots).catch(() => unread)) {
       const [label, prompt] = [name ? `${node.label} · “${name}”` : node.label, prompts.get(node.id) ?? null]
       const edit: FileEdit = { ...found, node: node.id, call: callKeyOf(id, node), time: endOf(node), label, prompt }

@@ -2,53 +2,60 @@
 import { win32 } from 'node:path'
 import { pacer } from '../../io/pacing.ts'
 import { pathKey, resolvePath, shownPath } from '../paths.ts'
-import type { Chronicle } from './chronicle.ts'
+import type { EventLog } from './chronicle.ts'
 import type { Derivations } from './derivations.ts'
 import { RISK } from './evidence.ts'
-import { type Ledger, riskOf } from './ledger.ts'
+import { type EventIndex, riskOf } from './ledger.ts'
 import { changesBetween } from './recorded-changes.ts'
 import type { Ends, Snapshot, SnapshotFile, TreeChange, UnknownFile } from './snapshot.ts'
-import { recordedChanges, type State, type Story, stateOf, stateTold, withLostContent } from './states.ts'
+import {
+  type FileState,
+  type FileTimeline,
+  recordedChanges,
+  stateFromTree,
+  stateOf,
+  withLostContent,
+} from './states.ts'
 import { decode } from './text-form.ts'
-import { InTrees } from './trees/in-trees.ts'
+import { FileInTrees } from './trees/in-trees.ts'
 import { isPresent, whyLost } from './trees/seen.ts'
-import { TurningPoints } from './turning-points.ts'
-import { verdictOn } from './verdict.ts'
+import { ChangePoints } from './turning-points.ts'
+import { resolveInterval } from './verdict.ts'
 import { readerFor } from './version-bytes.ts'
 
-export class Account {
-  readonly #ledger: Ledger
+export class FileResolver {
+  readonly #index: EventIndex
   readonly #root: string | null
   /** The root with a final slash, or nothing. */
   readonly #prefix: string
   readonly #derivations: Derivations
   /** The ledger's key for each path as snapshots give it. */
   readonly #keys = new Map<string, string>()
-  readonly #stories = new Map<string, Promise<Story>>()
-  readonly #followed = new Map<string, InTrees>()
+  readonly #timelines = new Map<string, Promise<FileTimeline>>()
+  readonly #filesInTrees = new Map<string, FileInTrees>()
   readonly #pace = pacer()
-  #turningPoints: Promise<TurningPoints> | undefined
+  #changePoints: Promise<ChangePoints> | undefined
 
   /** With `actors`, only the files that those histories touched, and those of whole trees. */
-  constructor({ ledger, derivations }: Chronicle, root: string | null, actors?: ReadonlySet<string | undefined>) {
-    this.#ledger = ledger
+  constructor({ index, derivations }: EventLog, root: string | null, actors?: ReadonlySet<string | undefined>) {
+    this.#index = index
     this.#root = root
     this.#prefix = root === null ? '' : `${resolvePath(null, root).replace(/\/$/, '')}/`
     this.#derivations = derivations
-    for (const [key, entry] of ledger.files)
+    for (const [key, entry] of index.files)
       if (!actors || !entry.actors.isDisjointFrom(actors)) this.#keys.set(shownPath(root, entry.path), key)
   }
 
   /** `tick` is on the ledger's clock. */
   async at(tick: number, only?: string): Promise<Snapshot | null> {
-    await this.#ledger.trees.ready()
+    await this.#index.trees.ready()
     return this.#snapshotOf(only === undefined ? await this.#pathsAt(tick) : [only], tick)
   }
 
   /** The files at two ticks. Most that are the same in whole trees at both are left out. */
   async around(a: number, b: number): Promise<Ends> {
-    await this.#ledger.trees.ready()
-    const paths = this.#ledger.trees.areAtHand && this.#changedAround(Math.min(a, b), Math.max(a, b))
+    await this.#index.trees.ready()
+    const paths = this.#index.trees.hasReadableTree && this.#changedAround(Math.min(a, b), Math.max(a, b))
     return paths
       ? [await this.#snapshotOf(paths, a), await this.#snapshotOf(paths, b)]
       : [await this.at(a), await this.at(b)]
@@ -66,28 +73,28 @@ export class Account {
 
   /** Every file that differs between two ticks, and some that do not. */
   async changedBetween(a: number, b: number): Promise<string[] | null> {
-    await this.#ledger.trees.ready()
-    if (this.#ledger.trees.areAtHand) return this.#changedAround(Math.min(a, b), Math.max(a, b))
-    this.#turningPoints ??= this.#findTurningPoints()
-    return (await this.#turningPoints).between(a, b)
+    await this.#index.trees.ready()
+    if (this.#index.trees.hasReadableTree) return this.#changedAround(Math.min(a, b), Math.max(a, b))
+    this.#changePoints ??= this.#findChangePoints()
+    return (await this.#changePoints).between(a, b)
   }
 
   #changedAround(from: number, to: number): string[] | null {
-    const ledger = this.#ledger
-    const around = ledger.trees.changedAround(from, to)
+    const index = this.#index
+    const around = index.trees.changedAround(from, to)
     if (!around) return null
     // A file that no tree holds may show a change wherever something is suspected of one.
     const others = [...this.#keys].filter(([path, key]) => {
-      const inTrees = this.#inTrees(path)
-      const isMet = ledger.eventsOf(key).some(({ at }) => at > around.from && at <= around.to)
-      return isMet || !inTrees?.exactly(from) || !inTrees.exactly(to)
+      const fileInTrees = this.#fileInTrees(path)
+      const hasEvent = index.eventsOf(key).some(({ at }) => at > around.from && at <= around.to)
+      return hasEvent || !fileInTrees?.exactly(from) || !fileInTrees.exactly(to)
     })
     return [...new Set([...around.paths.map((path) => shownPath(this.#root, path)), ...others.map(([path]) => path)])]
   }
 
   async #pathsAt(tick: number): Promise<Iterable<string>> {
     const paths = new Map([...this.#keys].map(([path, key]) => [key, path]))
-    for (const path of await this.#ledger.trees.pathsAround(tick))
+    for (const path of await this.#index.trees.pathsAround(tick))
       if (!paths.has(pathKey(path))) paths.set(pathKey(path), this.#shown(path))
     return paths.values()
   }
@@ -97,96 +104,99 @@ export class Account {
     return this.#prefix && path.startsWith(this.#prefix) ? path.slice(this.#prefix.length) : shownPath(this.#root, path)
   }
 
-  #whole(path: string): string {
-    const named = this.#ledger.files.get(this.#keys.get(path) ?? '')?.path
+  #absolutePath(path: string): string {
+    const named = this.#index.files.get(this.#keys.get(path) ?? '')?.path
     return named ?? (win32.isAbsolute(path) ? resolvePath(null, path) : this.#prefix + path)
   }
 
-  #inTrees(path: string): InTrees | undefined {
-    if (this.#ledger.trees.lastTick === 0) return undefined
-    const inTrees = this.#followed.get(path) ?? new InTrees(this.#ledger, this.#whole(path))
-    if (this.#keys.has(path)) this.#followed.set(path, inTrees)
-    return inTrees
+  #fileInTrees(path: string): FileInTrees | undefined {
+    if (this.#index.trees.lastTick === 0) return undefined
+    const fileInTrees = this.#filesInTrees.get(path) ?? new FileInTrees(this.#index, this.#absolutePath(path))
+    if (this.#keys.has(path)) this.#filesInTrees.set(path, fileInTrees)
+    return fileInTrees
   }
 
   /** A tree answers where it can, and no file is read for that. Otherwise its sightings join the other evidence. */
-  async #stateOf(path: string, tick: number): Promise<State | undefined> {
-    const derived = async (): Promise<State | undefined> => stateOf(path, await this.#story(path), tick)
-    const inTrees = this.#inTrees(path)
-    const seen = inTrees?.exactly(tick)
-    const told = seen ? { seen } : inTrees?.events.length === 0 ? inTrees.weighed(tick) : undefined
-    if (!inTrees || (!told && inTrees.sightings().length === 0)) return this.#keys.has(path) ? derived() : undefined
+  async #stateOf(path: string, tick: number): Promise<FileState | undefined> {
+    const derived = async (): Promise<FileState | undefined> => stateOf(path, await this.#timelineOf(path), tick)
+    const fileInTrees = this.#fileInTrees(path)
+    const seen = fileInTrees?.exactly(tick)
+    const answer = seen ? { seen } : fileInTrees?.events.length === 0 ? fileInTrees.estimate(tick) : undefined
+    if (!fileInTrees || (!answer && fileInTrees.lookups().length === 0))
+      return this.#keys.has(path) ? derived() : undefined
 
-    let state = told ? stateTold(path, told) : await derived()
-    if (seen && state && !('kind' in state) && inTrees.events.length > 0)
+    let state = answer ? stateFromTree(path, answer) : await derived()
+    if (seen && state && !('kind' in state) && fileInTrees.events.length > 0)
       state = await withLostContent(state, seen, await derived())
     await this.#pace()
-    const recordedSince = (earlier: number): TreeChange[] => recordedChanges(path, inTrees, earlier, tick)
-    return state && Object.assign(state, inTrees.changesUpTo(tick, this.#root), { recordedSince })
+    const recordedSince = (earlier: number): TreeChange[] => recordedChanges(path, fileInTrees, earlier, tick)
+    return state && Object.assign(state, fileInTrees.changesUpTo(tick, this.#root), { recordedSince })
   }
 
-  async #findTurningPoints(): Promise<TurningPoints> {
-    const points = new TurningPoints()
+  async #findChangePoints(): Promise<ChangePoints> {
+    const points = new ChangePoints()
     for (const path of this.#keys.keys()) {
-      const { gaps, suspectByName } = await this.#story(path)
-      points.add(path, gaps, suspectByName)
+      const { intervals, findWriteByName } = await this.#timelineOf(path)
+      points.add(path, intervals, findWriteByName)
     }
     return points
   }
 
   /** By text, since the history may not know the form. */
   async holds(path: string, bytes: Buffer): Promise<boolean> {
-    await this.#ledger.trees.ready()
-    const sightings = this.#inTrees(path)?.sightings().filter(isPresent) ?? []
+    await this.#index.trees.ready()
+    const trees = this.#fileInTrees(path)?.lookups().filter(isPresent) ?? []
     const names = new Map(
-      [...new Set(sightings.map(({ sighting }) => sighting.store))].map((store) => [store, store.hashOf(bytes)]),
+      [...new Set(trees.map(({ tree: sighting }) => sighting.store))].map((store) => [store, store.hashOf(bytes)]),
     )
-    if (sightings.some((seen) => names.get(seen.sighting.store) === seen.entry.oid && !whyLost(seen))) return true
+    if (trees.some((seen) => names.get(seen.tree.store) === seen.entry.oid && !whyLost(seen))) return true
     const { text } = decode(bytes)
-    const story = this.#keys.has(path) || sightings.length > 0 ? await this.#story(path) : undefined
-    const gaps = story?.gaps ?? []
+    const timeline = this.#keys.has(path) || trees.length > 0 ? await this.#timelineOf(path) : undefined
+    const intervals = timeline?.intervals ?? []
     // The disk usually holds the last state. The others are cheapest in order.
-    for (const gap of [...gaps.slice(-1), ...gaps]) {
-      const versions = [gap.forward?.version, gap.backward?.version].filter(
+    for (const interval of [...intervals.slice(-1), ...intervals]) {
+      const versions = [interval.forward?.version, interval.backward?.version].filter(
         (version) => version?.length === text.length,
       )
       if (versions.length === 0) continue
-      const offered = verdictOn(gap, gap.from, story as Story).claim?.version
+      const offered = resolveInterval(interval, interval.from, timeline as FileTimeline).candidate?.version
       if (offered && versions.includes(offered) && offered.text === text) return true
       await this.#pace()
     }
     return false
   }
 
-  #story(path: string): Promise<Story> {
-    const key = pathKey(this.#whole(path))
-    const story = this.#stories.get(key) ?? this.#tell(key, path)
-    this.#stories.set(key, story)
-    return story
+  #timelineOf(path: string): Promise<FileTimeline> {
+    const key = pathKey(this.#absolutePath(path))
+    const timeline = this.#timelines.get(key) ?? this.#buildTimeline(key, path)
+    this.#timelines.set(key, timeline)
+    return timeline
   }
 
-  async #tell(key: string, path: string): Promise<Story> {
-    const ledger = this.#ledger
-    const suspect = ledger.suspectFor(key)
-    const { gaps, traits } = await this.#derivations.of(key, this.#whole(path))
+  async #buildTimeline(key: string, path: string): Promise<FileTimeline> {
+    const index = this.#index
+    const findWrite = index.possibleWritesTo(key)
+    const { intervals, traits } = await this.#derivations.of(key, this.#absolutePath(path))
     await this.#pace()
-    const suspectByName = ledger.suspectFor(key, [key])
+    const findWriteByName = index.possibleWritesTo(key, [key])
     // A tool stores copies of the files that it changes.
-    const isEdited = Boolean(gaps.at(-1)?.changedAt) || ledger.eventsOf(key).some((event) => 'recorded' in event)
+    const isEdited = Boolean(intervals.at(-1)?.changedAt) || index.eventsOf(key).some((event) => 'recorded' in event)
     // Commands write logs and scratch files everywhere.
     const isInProject = !win32.isAbsolute(path)
-    const isChanged = isEdited || (isInProject && riskOf(suspectByName(0, ledger.clock)) === RISK.likely)
-    const isSteady = gaps.every(({ forward, backward }) => !forward?.line.limit && !backward?.line.limit)
-    const isUntouched = !isEdited && isSteady && riskOf(suspect(0, ledger.clock)) < RISK.named
+    const isChanged = isEdited || (isInProject && riskOf(findWriteByName(0, index.clock)) === RISK.likely)
+    const isSteady = intervals.every(
+      ({ forward, backward }) => !forward?.observation.contradiction && !backward?.observation.contradiction,
+    )
+    const isUntouched = !isEdited && isSteady && riskOf(findWrite(0, index.clock)) < RISK.named
     return {
-      gaps,
-      suspect,
-      suspectByName,
+      intervals: intervals,
+      findWrite: findWrite,
+      findWriteByName: findWriteByName,
       isChanged,
       isUntouched,
-      changesBetween: (from, to) => changesBetween(ledger.eventsOf(key), suspectByName, this.#root, from, to),
+      changesBetween: (from, to) => changesBetween(index.eventsOf(key), findWriteByName, this.#root, from, to),
       readerOf: readerFor(traits),
-      isOneStep: (a, b) => ledger.isOneStep(a, b),
+      isOneStep: (a, b) => index.isOneStep(a, b),
     }
   }
 }

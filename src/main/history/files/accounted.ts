@@ -1,13 +1,13 @@
 // The snapshots at a history's nodes, from the evidence of its files.
 import type { HistoryNode } from '../../../shared/model.ts'
 import type { Side } from '../../../shared/views.ts'
-import { Account } from './account.ts'
-import { type Chronicle, joined } from './chronicle.ts'
+import { FileResolver } from './account.ts'
+import { type EventLog, joinSpans } from './chronicle.ts'
 import type { Ends, Moment, Snapshot, Snapshots } from './snapshot.ts'
 
 /** One history's share in a chronicle. */
-export interface Share {
-  chronicle: Chronicle
+export interface HistoryEvents {
+  log: EventLog
   actor: string
   /** The history and its descendants. */
   family: ReadonlySet<string>
@@ -32,30 +32,30 @@ export function freshly<T>(look: () => Promise<T>): (readAt: number) => Promise<
 }
 
 /** `load` is asked each time, and gives the same share for as long as nothing has changed. */
-export function accountedSnapshots(
+export function derivedSnapshots(
   { caveat, root }: Pick<Snapshots, 'caveat' | 'root'>,
   nodes: readonly HistoryNode[],
-  load: () => Promise<Share>,
+  load: () => Promise<HistoryEvents>,
 ): Snapshots {
   let byId: Map<string, HistoryNode> | undefined
-  let last: (Share & { account: Account }) | undefined
+  let last: (HistoryEvents & { resolver: FileResolver }) | undefined
 
-  async function current(): Promise<Share & { account: Account }> {
+  async function current(): Promise<HistoryEvents & { resolver: FileResolver }> {
     const share = await load()
-    if (last?.chronicle !== share.chronicle)
-      last = { ...share, account: new Account(share.chronicle, root, share.isRoot ? undefined : share.family) }
+    if (last?.log !== share.log)
+      last = { ...share, resolver: new FileResolver(share.log, root, share.isRoot ? undefined : share.family) }
     return last
   }
 
-  function tickOf({ chronicle, actor }: Share, moment: string, side: Side): number | undefined {
+  function tickOf({ log, actor }: HistoryEvents, moment: string, side: Side): number | undefined {
     byId ??= new Map(nodes.map((node) => [node.id, node]))
     const node = byId.get(moment)
     const span =
-      chronicle.spanOf(actor, [moment, ...(node?.aliases ?? [])]) ??
-      chronicle.momentOf(actor, moment) ??
-      chronicle.spanOf(actor, [node?.id ?? nodes.findLast(({ aliases }) => aliases.includes(moment))?.id ?? moment])
+      log.spanOf(actor, [moment, ...(node?.aliases ?? [])]) ??
+      log.momentOf(actor, moment) ??
+      log.spanOf(actor, [node?.id ?? nodes.findLast(({ aliases }) => aliases.includes(moment))?.id ?? moment])
     // A first node that no record stands for, such as a prompt that only the parent holds.
-    return span?.[side] ?? (node?.parent === null ? chronicle.spanOf(actor)?.before : undefined)
+    return span?.[side] ?? (node?.parent === null ? log.spanOf(actor)?.before : undefined)
   }
 
   return {
@@ -66,26 +66,26 @@ export function accountedSnapshots(
     async at(moment: string, side: Side, only?: string): Promise<Snapshot | null> {
       const share = await current()
       const tick = tickOf(share, moment, side)
-      return tick === undefined ? null : share.account.at(tick, only)
+      return tick === undefined ? null : share.resolver.at(tick, only)
     },
     async changedBetween(from: Moment, to: Moment): Promise<string[] | null> {
       const share = await current()
       const [a, b] = [tickOf(share, ...from), tickOf(share, ...to)]
-      return a === undefined || b === undefined ? null : share.account.changedBetween(a, b)
+      return a === undefined || b === undefined ? null : share.resolver.changedBetween(a, b)
     },
     async around(from: Moment, to: Moment): Promise<Ends> {
       const share = await current()
       const [a, b] = [tickOf(share, ...from), tickOf(share, ...to)]
-      if (a !== undefined && b !== undefined) return share.account.around(a, b)
-      return [a === undefined ? null : await share.account.at(a), b === undefined ? null : await share.account.at(b)]
+      if (a !== undefined && b !== undefined) return share.resolver.around(a, b)
+      return [a === undefined ? null : await share.resolver.at(a), b === undefined ? null : await share.resolver.at(b)]
     },
     async ends(): Promise<Ends> {
-      const { chronicle, family, account } = await current()
-      const spans = [...family].flatMap((actor) => chronicle.spanOf(actor) ?? [])
+      const { log, family, resolver } = await current()
+      const spans = [...family].flatMap((actor) => log.spanOf(actor) ?? [])
       if (spans.length === 0) return [null, null]
-      const { before, after } = spans.reduce(joined)
-      return account.around(before, after)
+      const { before, after } = spans.reduce(joinSpans)
+      return resolver.around(before, after)
     },
-    holds: async (path, bytes) => (await current()).account.holds(path, bytes),
+    holds: async (path, bytes) => (await current()).resolver.holds(path, bytes),
   }
 }

@@ -2,18 +2,18 @@
 import type { Side } from '../../../shared/views.ts'
 import type { KeyedCall } from './call-key.ts'
 import { Derivations } from './derivations.ts'
-import type { Evidence, Witness } from './evidence.ts'
-import { Ledger } from './ledger.ts'
+import type { EventOrigin, FileEvent } from './evidence.ts'
+import { EventIndex } from './ledger.ts'
 
 /** What one record tells. `by.record` is a node id or an alias in the history `by.actor`. */
-export interface Testimony {
-  by: Witness
+export interface EventBatch {
+  by: EventOrigin
   /** A prompt or a model call begins with it. */
   startsStep: boolean
   /** What it finds, which is so on both its sides. */
-  finds?: readonly Evidence[]
+  initialEvents?: readonly FileEvent[]
   /** What happens in it. */
-  evidence?: readonly Evidence[]
+  events?: readonly FileEvent[]
   /** Aliases of its node that mean just this part of it, such as a call's id. Where one repeats, the last counts. */
   moments?: readonly string[]
   /** The call whose result it is, where that is not among `moments`. */
@@ -24,46 +24,46 @@ export interface Testimony {
   time?: number
 }
 
-type Span = Record<Side, number>
+type TickSpan = Record<Side, number>
 
-export class Chronicle {
-  readonly testimonies: Testimony[] = []
-  readonly ledger = new Ledger()
+export class EventLog {
+  readonly batches: EventBatch[] = []
+  readonly index = new EventIndex()
   /** To be asked only once all is added. */
-  readonly derivations = new Derivations(this.ledger)
-  readonly #spans = new Map<string | undefined, Map<string, Span>>()
-  readonly #moments = new Map<string, Span>()
-  readonly #wholes = new Map<string | undefined, Span>()
+  readonly derivations = new Derivations(this.index)
+  readonly #spans = new Map<string | undefined, Map<string, TickSpan>>()
+  readonly #moments = new Map<string, TickSpan>()
+  readonly #historySpans = new Map<string | undefined, TickSpan>()
 
-  add(testimony: Testimony): void {
-    const { by, startsStep, finds = [], evidence = [], moments = [] } = testimony
-    const { ledger } = this
-    this.testimonies.push(testimony)
-    if (startsStep) ledger.startStep()
-    for (const each of finds) ledger.add(each, by)
-    const before = ledger.clock
-    for (const each of evidence) ledger.add(each, by)
-    for (const moment of moments) this.#moments.set(`${by.actor} ${moment}`, { before, after: ledger.clock })
-    const spans = this.#spans.get(by.actor) ?? new Map<string, Span>()
+  add(batch: EventBatch): void {
+    const { by, startsStep, initialEvents = [], events = [], moments = [] } = batch
+    const { index } = this
+    this.batches.push(batch)
+    if (startsStep) index.startStep()
+    for (const each of initialEvents) index.add(each, by)
+    const before = index.clock
+    for (const each of events) index.add(each, by)
+    for (const moment of moments) this.#moments.set(`${by.actor} ${moment}`, { before, after: index.clock })
+    const spans = this.#spans.get(by.actor) ?? new Map<string, TickSpan>()
     this.#spans.set(
       by.actor,
-      spans.set(by.record, { before: spans.get(by.record)?.before ?? before, after: ledger.clock }),
+      spans.set(by.record, { before: spans.get(by.record)?.before ?? before, after: index.clock }),
     )
-    this.#wholes.set(by.actor, { before: this.#wholes.get(by.actor)?.before ?? before, after: ledger.clock })
+    this.#historySpans.set(by.actor, { before: this.#historySpans.get(by.actor)?.before ?? before, after: index.clock })
   }
 
-  momentOf(actor: string, alias: string): Span | undefined {
+  momentOf(actor: string, alias: string): TickSpan | undefined {
     return this.#moments.get(`${actor} ${alias}`)
   }
 
   /** The ticks around some records of one history; without `records`, around all of it. */
-  spanOf(actor: string, records?: readonly string[]): Span | undefined {
-    if (!records) return this.#wholes.get(actor)
+  spanOf(actor: string, records?: readonly string[]): TickSpan | undefined {
+    if (!records) return this.#historySpans.get(actor)
     const spans = records.flatMap((record) => this.#spans.get(actor)?.get(record) ?? [])
-    return spans.length === 0 ? undefined : spans.reduce(joined)
+    return spans.length === 0 ? undefined : spans.reduce(joinSpans)
   }
 }
 
-export function joined(a: Span, b: Span): Span {
+export function joinSpans(a: TickSpan, b: TickSpan): TickSpan {
   return { before: Math.min(a.before, b.before), after: Math.max(a.after, b.after) }
 }

@@ -194,7 +194,7 @@ test.each([
   ],
   [
     'one edit does not explain it again once the agent has read the file',
-    [read('a'), bySubagent(edit('a', 'b')), externalModification({ rereads: true }), externalModification(), NOW],
+    [read('a'), bySubagent(edit('a', 'b')), externalModification({ isReadAgain: true }), externalModification(), NOW],
     ['b (last seen, likely)'],
   ],
   [
@@ -333,12 +333,12 @@ test.each([
   ['a write tells nothing of those before it', [read('a\n'), NOW, write('\ufeffb\r\n')], ['a\n']],
   [
     'a tool that evens mixed endings writes CRLF',
-    [backup('a\r\nb\n'), rewrite('c\nb\n', { evensEndings: true }), NOW],
+    [backup('a\r\nb\n'), rewrite('c\nb\n', { convertsMixedEndings: true }), NOW],
     ['c\r\nb\r\n'],
   ],
   [
     'a tool that evens mixed endings leaves LF alone',
-    [backup('a\n'), rewrite('b\n', { evensEndings: true }), NOW],
+    [backup('a\n'), rewrite('b\n', { convertsMixedEndings: true }), NOW],
     ['b\n'],
   ],
   [

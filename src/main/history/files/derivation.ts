@@ -1,19 +1,19 @@
 // Works out what one file can have been between its events: forward from each sight of it, and back from the next.
-import { type Dated, type Edit, MISFIT, RISK, type Sight, type Witness } from './evidence.ts'
-import { type FileEvent, riskOf, type Suspect } from './ledger.ts'
-import type { Content, Endings, Mark } from './text-form.ts'
+import { type Dated, type Edit, type EventOrigin, type FullContent, MISMATCH, RISK } from './evidence.ts'
+import { type DatedFileEvent, type FindPossibleWrite, riskOf } from './ledger.ts'
+import type { Bom, Content, Endings } from './text-form.ts'
 import { type Traits, Version } from './version.ts'
 
 /** A sight, carried through the edits on one side of it. */
-export interface Line {
+export interface Observation {
   seenAt: number
-  seenBy: Witness
+  seenBy: EventOrigin
   /** The evidence that disagrees: somewhere before it, the file changed unseen. */
-  limit?: { at: number; by: Witness }
+  contradiction?: { at: number; by: EventOrigin }
 }
 
-export interface Claim {
-  line: Line
+export interface Candidate {
+  observation: Observation
   /** Null where the file does not exist. */
   version: Version | null
   isRecorded: boolean
@@ -22,140 +22,148 @@ export interface Claim {
 }
 
 /** The time from one event of the file up to the next. */
-export interface Gap {
+export interface Interval {
   from: number
-  forward?: Claim
-  backward?: Claim
+  forward?: Candidate
+  backward?: Candidate
   /** The forward line leads to just what was seen at this tick. */
   confirmedAt?: number
   /** An event beside it needs the file to be there. */
   exists: boolean
   /** It begins with a stored copy that is gone. */
-  gone?: Sight['recorded']
+  lostCopy?: FullContent['recorded']
   /** The tick of the last change before it. */
   changedAt: number
 }
 
-type Step = Exclude<FileEvent, Dated<Sight>>
+type StepEvent = Exclude<DatedFileEvent, Dated<FullContent>>
 
 const kindOf = (endings: Endings): string => (typeof endings === 'string' ? endings : 'mixed')
-const marksAgree = (a: Mark, b: Mark): boolean => a === b || ([a, b].includes('some') && ![a, b].includes('none'))
+const marksAgree = (a: Bom, b: Bom): boolean => a === b || ([a, b].includes('some') && ![a, b].includes('none'))
 
 function formsAgree({ mark, endings }: Traits, content: Content): boolean {
   if (mark.value && content.mark && !marksAgree(mark.value, content.mark)) return false
   return !endings.value || !content.endings || kindOf(endings.value) === kindOf(content.endings)
 }
 
-function learn(traits: Traits, content: Content, mode: number | null): void {
+function learnTraits(traits: Traits, content: Content, mode: number | null): void {
   if (content.mark && (content.mark !== 'some' || !traits.mark.value)) traits.mark.value = content.mark
   traits.endings.value ??= content.endings
   traits.mode.value ??= mode ?? undefined
 }
 
 /** The text on the far side of `step`. */
-function across(step: Step, direction: keyof Edit, text: string): string | null | typeof MISFIT {
+function across(step: StepEvent, direction: keyof Edit, text: string): string | null | typeof MISMATCH {
   if (step.type === 'change') return step.edit?.()?.[direction](text) ?? null
-  return step.type === 'glimpse' && !step.fits(text) ? MISFIT : text
+  return step.type === 'partial-read' && !step.fits(text) ? MISMATCH : text
 }
 
 /** Undefined where the line ends. */
-function carry(claim: Claim, step: Step, direction: keyof Edit): Claim | undefined {
-  const { line, version } = claim
-  const cannotBe = step.type === 'glimpse' || (step.type === 'change' && step.edit !== undefined)
-  if (!version && !cannotBe) return step.type === 'change' ? undefined : claim
+function carry(candidate: Candidate, step: StepEvent, direction: keyof Edit): Candidate | undefined {
+  const { observation, version } = candidate
+  const cannotBe = step.type === 'partial-read' || (step.type === 'change' && step.edit !== undefined)
+  if (!version && !cannotBe) return step.type === 'change' ? undefined : candidate
   const [had, found] = [version?.traits.endings.value, step.type === 'change' ? step.endings : undefined]
   const endsOtherwise = typeof had === 'string' && found !== undefined && found !== had
-  const text = version && !endsOtherwise ? across(step, direction, version.text) : MISFIT
-  if (text === MISFIT) line.limit ??= step
+  const text = version && !endsOtherwise ? across(step, direction, version.text) : MISMATCH
+  if (text === MISMATCH) observation.contradiction ??= step
   if (!version || typeof text !== 'string') return undefined
-  if (step.type !== 'change') return claim
+  if (step.type !== 'change') return candidate
   const keepsEndings = !step.mayMixEndings || version.traits.endings.value === 'lf'
   const traits = keepsEndings ? version.traits : { ...version.traits, endings: {} }
   const next = new Version(text, traits, () => across(step, direction, version.text), version)
-  return { line, version: next, isRecorded: false, editedAt: step.at }
+  return { observation, version: next, isRecorded: false, editedAt: step.at }
 }
 
 export class Derivation {
-  readonly gaps: Gap[] = [{ from: 0, exists: false, changedAt: 0 }]
+  readonly intervals: Interval[] = [{ from: 0, exists: false, changedAt: 0 }]
   /** In order of time. */
   readonly traits: Traits[] = []
-  readonly #suspect: Suspect
+  readonly #findWrite: FindPossibleWrite
   /** The events since the last sight; `steps[n]` ends the gap `firstGap + n`. */
-  #steps: Step[] = []
-  #firstGap = 0
-  #alarm: Step | undefined
+  #steps: StepEvent[] = []
+  #firstInterval = 0
+  #externalChange: StepEvent | undefined
   /** The last version that was known before a change. */
-  #overwritten: Claim | undefined
+  #overwritten: Candidate | undefined
   #knownAt = 0
   readonly #lastSeen = new Map<string | undefined, Version | null | undefined>()
 
-  constructor(suspect: Suspect) {
-    this.#suspect = suspect
+  constructor(findWrite: FindPossibleWrite) {
+    this.#findWrite = findWrite
   }
 
-  get #gap(): Gap {
-    return this.gaps.at(-1) as Gap
+  get #interval(): Interval {
+    return this.intervals.at(-1) as Interval
   }
 
   /** What the file is after its last event, unless something has made that doubtful by the tick `at`. */
-  sureAt(at: number): Claim | undefined {
-    const claim = this.#gap.forward
-    return claim?.version && !claim.line.limit && riskOf(this.#suspect(claim.line.seenAt, at)) < RISK.named
-      ? claim
+  certainAt(at: number): Candidate | undefined {
+    const candidate = this.#interval.forward
+    return candidate?.version &&
+      !candidate.observation.contradiction &&
+      riskOf(this.#findWrite(candidate.observation.seenAt, at)) < RISK.named
+      ? candidate
       : undefined
   }
 
   /** `moved` is what the event brings from another path. */
-  take(event: FileEvent, moved?: Claim): void {
-    if (event.type === 'sight') this.#takeSight(event)
+  take(event: DatedFileEvent, moved?: Candidate): void {
+    if (event.type === 'content') this.#takeContent(event)
     else this.#takeStep(event)
     if (moved?.version) {
-      this.#gap.forward = { ...moved, line: { ...moved.line }, isRecorded: false, editedAt: event.at }
+      this.#interval.forward = {
+        ...moved,
+        observation: { ...moved.observation },
+        isRecorded: false,
+        editedAt: event.at,
+      }
       this.traits.push(moved.version.traits)
-      this.#firstGap = this.gaps.length - 1
+      this.#firstInterval = this.intervals.length - 1
       this.#steps = []
     }
-    const isSeen = event.type === 'alarm' ? event.rereads : !event.by.isCommand && !('recorded' in event)
-    if (isSeen) this.#lastSeen.set(event.by.actor, this.#gap.forward?.version)
+    const isSeen =
+      event.type === 'modified-externally' ? event.isReadAgain : !event.by.isCommand && !('recorded' in event)
+    if (isSeen) this.#lastSeen.set(event.by.actor, this.#interval.forward?.version)
   }
 
-  #takeStep(step: Step): void {
-    const gap = this.#gap
-    if (step.type === 'alarm' && !this.#explains(step)) {
-      this.#alarm ??= step
-      if (gap.forward) gap.forward.line.limit ??= step
+  #takeStep(step: StepEvent): void {
+    const interval = this.#interval
+    if (step.type === 'modified-externally' && !this.#explains(step)) {
+      this.#externalChange ??= step
+      if (interval.forward) interval.forward.observation.contradiction ??= step
     }
-    const forward = gap.forward && carry(gap.forward, step, 'forward')
+    const forward = interval.forward && carry(interval.forward, step, 'forward')
     const isChange = step.type === 'change'
-    if (forward?.version && forward.version.traits !== gap.forward?.version?.traits)
+    if (forward?.version && forward.version.traits !== interval.forward?.version?.traits)
       this.traits.push(forward.version.traits)
-    const exists = step.type === 'glimpse' || (isChange && step.edit !== undefined)
-    gap.exists ||= exists
-    if (isChange) [this.#overwritten, this.#knownAt] = [gap.forward, step.at]
+    const exists = step.type === 'partial-read' || (isChange && step.edit !== undefined)
+    interval.exists ||= exists
+    if (isChange) [this.#overwritten, this.#knownAt] = [interval.forward, step.at]
     this.#steps.push(step)
-    this.gaps.push({
+    this.intervals.push({
       from: step.at,
       forward,
       exists: exists || isChange,
-      changedAt: isChange ? step.at : gap.changedAt,
+      changedAt: isChange ? step.at : interval.changedAt,
     })
   }
 
   /** The tool noticed a change that is on record already, such as a child's edit. */
-  #explains({ at, by }: Step): boolean {
-    const version = this.#gap.forward?.version
-    return version !== undefined && version !== this.#lastSeen.get(by.actor) && !this.#suspect(this.#knownAt, at)
+  #explains({ at, by }: StepEvent): boolean {
+    const version = this.#interval.forward?.version
+    return version !== undefined && version !== this.#lastSeen.get(by.actor) && !this.#findWrite(this.#knownAt, at)
   }
 
-  #takeSight(sight: Dated<Sight>): void {
-    const gap = this.#gap
-    const known = gap.forward?.version
-    const isSameCopy = sight.recorded && known?.recorded?.recorded?.name === sight.recorded.name
-    const content = sight.content === 'absent' ? 'absent' : isSameCopy ? { text: known.text } : sight.content()
+  #takeContent(event: Dated<FullContent>): void {
+    const interval = this.#interval
+    const known = interval.forward?.version
+    const isSameCopy = event.recorded && known?.recorded?.recorded?.name === event.recorded.name
+    const content = event.content === 'absent' ? 'absent' : isSameCopy ? { text: known.text } : event.content()
     if (content === null) {
-      if (!sight.recorded) return
-      this.#takeStep({ ...sight, type: 'glimpse', fits: () => true })
-      this.#gap.gone = sight.recorded
+      if (!event.recorded) return
+      this.#takeStep({ ...event, type: 'partial-read', fits: () => true })
+      this.#interval.lostCopy = event.recorded
       return
     }
 
@@ -163,40 +171,40 @@ export class Derivation {
       content === 'absent'
         ? known === null
         : Boolean(known && known.text === content.text && formsAgree(known.traits, content))
-    const version = content === 'absent' ? null : isSameCopy ? known : this.#versionOf(sight, content, agrees)
-    const claim = (): Claim => ({
-      line: { seenAt: sight.at, seenBy: sight.by },
+    const version = content === 'absent' ? null : isSameCopy ? known : this.#versionOf(event, content, agrees)
+    const candidate = (): Candidate => ({
+      observation: { seenAt: event.at, seenBy: event.by },
       version,
-      isRecorded: sight.recorded !== undefined,
-      editedAt: sight.at,
+      isRecorded: event.recorded !== undefined,
+      editedAt: event.at,
     })
-    if (agrees) for (const each of this.gaps.slice(this.#firstGap)) each.confirmedAt = sight.at
-    if (agrees) gap.backward = claim()
-    else this.#goBack(claim())
+    if (agrees) for (const each of this.intervals.slice(this.#firstInterval)) each.confirmedAt = event.at
+    if (agrees) interval.backward = candidate()
+    else this.#deriveBackward(candidate())
 
-    this.#firstGap =
-      this.gaps.push({
-        from: sight.at,
-        forward: claim(),
+    this.#firstInterval =
+      this.intervals.push({
+        from: event.at,
+        forward: candidate(),
         exists: version !== null,
-        changedAt: sight.isRemoval && gap.exists ? sight.at : gap.changedAt,
+        changedAt: event.isRemoval && interval.exists ? event.at : interval.changedAt,
       }) - 1
     this.#steps = []
-    this.#alarm = undefined
-    this.#knownAt = sight.at
+    this.#externalChange = undefined
+    this.#knownAt = event.at
   }
 
-  #versionOf(sight: Dated<Sight>, content: Content, agrees: boolean): Version {
-    const before = sight.keeps ? this.#overwritten : agrees ? this.#gap.forward : undefined
-    const isUnbroken = before && riskOf(this.#suspect(before.line.seenAt, sight.at)) < RISK.named
-    const earlier = (isUnbroken && (agrees || !before.line.limit) && before.version) || undefined
-    const mode = sight.recorded?.mode() ?? null
+  #versionOf(event: Dated<FullContent>, content: Content, agrees: boolean): Version {
+    const before = event.keeps ? this.#overwritten : agrees ? this.#interval.forward : undefined
+    const isUnbroken = before && riskOf(this.#findWrite(before.observation.seenAt, event.at)) < RISK.named
+    const earlier = (isUnbroken && (agrees || !before.observation.contradiction) && before.version) || undefined
+    const mode = event.recorded?.mode() ?? null
     const shared = <Name extends keyof Traits>(name: Name, conflicts: boolean): Traits[Name] =>
-      earlier && !conflicts && (sight.keeps?.includes(name) ?? true)
+      earlier && !conflicts && (event.keeps?.includes(name) ?? true)
         ? earlier.traits[name]
-        : { isNew: Boolean(sight.keeps) }
+        : { isNew: Boolean(event.keeps) }
     const was = earlier?.traits
-    const isEvened = sight.evensEndings && typeof was?.endings.value === 'object'
+    const isEvened = event.convertsMixedEndings && typeof was?.endings.value === 'object'
     const traits: Traits = {
       mark: shared('mark', Boolean(was?.mark.value && content.mark && !marksAgree(was.mark.value, content.mark))),
       endings: isEvened
@@ -204,37 +212,45 @@ export class Derivation {
         : shared('endings', typeof content.endings === 'object' && was?.endings.value !== undefined),
       mode: shared('mode', mode !== null && (was?.mode.value ?? mode) !== mode),
     }
-    learn(traits, content, mode)
+    learnTraits(traits, content, mode)
     const isEarlier = agrees && was?.mark === traits.mark && was.endings === traits.endings && was.mode === traits.mode
-    const read = sight.content as () => Content | null
+    const read = event.content as () => Content | null
     const version = earlier && isEarlier ? earlier : new Version(content.text, traits, () => read()?.text)
     if (version !== earlier) this.traits.push(traits)
-    if (sight.recorded) version.recorded = sight
+    if (event.recorded) version.recorded = event
     version.isExample ||= content.endings !== undefined
     return version
   }
 
   /** From a sight that the line before it does not lead to. */
-  #goBack(last: Claim): void {
-    const { line } = last
-    const gaps = this.gaps.slice(this.#firstGap)
-    let claim: Claim | undefined = last
-    for (let index = gaps.length - 1; index >= 0 && claim; index--) {
-      ;(gaps[index] as Gap).backward = claim
+  #deriveBackward(last: Candidate): void {
+    const { observation } = last
+    const intervals = this.intervals.slice(this.#firstInterval)
+    let candidate: Candidate | undefined = last
+    for (let index = intervals.length - 1; index >= 0 && candidate; index--) {
+      ;(intervals[index] as Interval).backward = candidate
       const step = this.#steps[index - 1]
-      if (step) claim = carry(claim, step, 'backward')
+      if (step) candidate = carry(candidate, step, 'backward')
     }
-    const start = gaps[0]?.forward
-    const met = gaps.findLastIndex(({ forward }) => forward)
-    const { forward, backward } = gaps[met] ?? {}
-    const differs = forward && backward && (met === gaps.length - 1 || forward.version?.text !== backward.version?.text)
-    if (start && differs) start.line.limit ??= this.#steps[met] ?? { at: line.seenAt, by: line.seenBy }
-    if (start?.line.limit) line.limit ??= { at: start.line.seenAt, by: start.line.seenBy }
-    else if (this.#alarm) line.limit ??= { at: gaps[0]?.from ?? 0, by: this.#alarm.by }
+    const start = intervals[0]?.forward
+    const met = intervals.findLastIndex(({ forward }) => forward)
+    const { forward, backward } = intervals[met] ?? {}
+    const differs =
+      forward && backward && (met === intervals.length - 1 || forward.version?.text !== backward.version?.text)
+    if (start && differs)
+      start.observation.contradiction ??= this.#steps[met] ?? { at: observation.seenAt, by: observation.seenBy }
+    if (start?.observation.contradiction)
+      observation.contradiction ??= { at: start.observation.seenAt, by: start.observation.seenBy }
+    else if (this.#externalChange)
+      observation.contradiction ??= { at: intervals[0]?.from ?? 0, by: this.#externalChange.by }
     // Nothing can have made the file since, so it was there: such an "absent" was about some other path.
-    if (start?.version === null && start.line.limit && !this.#suspect(start.line.seenAt, start.line.limit.at)) {
-      for (const gap of gaps) gap.forward = undefined
-      line.limit = undefined
+    if (
+      start?.version === null &&
+      start.observation.contradiction &&
+      !this.#findWrite(start.observation.seenAt, start.observation.contradiction.at)
+    ) {
+      for (const interval of intervals) interval.forward = undefined
+      observation.contradiction = undefined
     }
   }
 }

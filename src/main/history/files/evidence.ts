@@ -1,11 +1,11 @@
 // What a history can tell of its files. A codec reports these in the order in which they happened on the disk.
-import type { Doer, SnapshotFile } from './snapshot.ts'
+import type { ChangeAuthor, SnapshotFile } from './snapshot.ts'
 import type { StatedEdit } from './stated.ts'
 import type { Content } from './text-form.ts'
 import type { TreeStore } from './trees/store.ts'
 
 /** The record that gives a piece of evidence, and how to call it in a sentence. */
-export interface Witness {
+export interface EventOrigin {
   record: string
   label: string
   /** The history whose own tool call this is. Such a tool remembers what it saw; see `Alarm`. */
@@ -27,17 +27,17 @@ export const RISK = {
 export type Risk = (typeof RISK)[keyof typeof RISK]
 
 /** Stands in for an edit's result where the text does not fit it. */
-export const MISFIT = Symbol('misfit')
+export const MISMATCH = Symbol('misfit')
 
 /** Texts have LF endings and no BOM. Null is "cannot tell". */
 export interface Edit {
-  forward(before: string): string | null | typeof MISFIT
-  backward(after: string): string | null | typeof MISFIT
+  forward(before: string): string | null | typeof MISMATCH
+  backward(after: string): string | null | typeof MISMATCH
 }
 
 /** The whole file. Content is read when it is needed, and is null where it turns out not to be there. */
-export interface Sight {
-  type: 'sight'
+export interface FullContent {
+  type: 'content'
   path: string
   content: 'absent' | (() => Content | null)
   /** Set where the tool stored the very bytes. Equal names mean equal bytes. `damage` says why they are lost. */
@@ -47,11 +47,11 @@ export interface Sight {
   /** It has just been written, and these traits are as they were before. */
   keeps?: readonly ('mark' | 'endings' | 'mode')[]
   /** Although it keeps its endings, mixed ones have all become CRLF. */
-  evensEndings?: boolean
+  convertsMixedEndings?: boolean
 }
 
 /** Every file below the folder `path` at once, as a snapshot repository or a recording holds them. */
-export interface TreeSight {
+export interface TreeSnapshot {
   type: 'tree'
   path: string
   /** Of the folder's own tree. The store may no longer hold it, or only part of it. */
@@ -60,7 +60,7 @@ export interface TreeSight {
   /** A folder below `path`, where only that part of the tree is up to date. */
   within?: string
   /** Who made the changes since the last sighting, where it was surely not just the agent's calls. */
-  doer?: Doer
+  doer?: ChangeAuthor
   /** Only the clocks tie it to its step. */
   isByTime?: boolean
 }
@@ -85,18 +85,18 @@ export interface Change {
 }
 
 /** Part of the file. */
-export interface Glimpse {
-  type: 'glimpse'
+export interface PartialRead {
+  type: 'partial-read'
   path: string
   fits(text: string): boolean
 }
 
 /** The actor's tool found the file other than as it had last seen it. */
-export interface Alarm {
-  type: 'alarm'
+export interface ModifiedExternally {
+  type: 'modified-externally'
   path: string
   /** The tool has then read it again. */
-  rereads?: boolean
+  isReadAgain?: boolean
 }
 
 /** The file, or the folder with all in it, is gone. */
@@ -107,8 +107,8 @@ export interface Removal {
 }
 
 /** Something may have changed the file at `path` or those below it; '' is everywhere. */
-export interface Suspicion {
-  type: 'suspicion'
+export interface PossibleWrite {
+  type: 'possible-write'
   path: string
   /** Only the paths that end so. */
   suffix?: string
@@ -116,7 +116,7 @@ export interface Suspicion {
   /** `path` is surely a file, and so worth naming even if nothing else does. */
   isFile?: boolean
   /** Only the files of which there is earlier evidence, as when a tool puts back those that it has changed. */
-  onlyMet?: boolean
+  onlyKnownFiles?: boolean
   /** Files that are known otherwise. */
   except?: ReadonlySet<string>
   /** In place of the usual sentence, which blames the witness. */
@@ -124,7 +124,7 @@ export interface Suspicion {
 }
 
 /** Paths come from `resolvePath`. */
-export type Evidence = Sight | TreeSight | Change | Glimpse | Alarm | Removal | Suspicion
+export type FileEvent = FullContent | TreeSnapshot | Change | PartialRead | ModifiedExternally | Removal | PossibleWrite
 
 /** `at` is a tick of the ledger's clock. */
-export type Dated<T extends Evidence> = T & { at: number; by: Witness }
+export type Dated<T extends FileEvent> = T & { at: number; by: EventOrigin }

@@ -7,24 +7,24 @@ import type { OpenHistory } from '../history.ts'
 import { oneLine } from '../labels.ts'
 import { callLabel } from '../patch.ts'
 import { resolvedIn } from '../paths.ts'
-import type { Share } from './accounted.ts'
-import { Chronicle } from './chronicle.ts'
-import type { Evidence } from './evidence.ts'
+import type { HistoryEvents } from './accounted.ts'
+import { EventLog } from './chronicle.ts'
+import type { FileEvent } from './evidence.ts'
 import { shellEffects } from './shell/effects.ts'
 import { statedFragments } from './stated.ts'
 import { toLf } from './text-form.ts'
 
 const LABEL_LENGTH = 60
 
-export interface Caller {
+export interface CallingHistory {
   id: string
   project: string | null
   history: OpenHistory
   /** The histories that it spawned, by id, oldest first. */
-  children: ReadonlyMap<string, () => Promise<Caller>>
+  children: ReadonlyMap<string, () => Promise<CallingHistory>>
 }
 
-function evidenceIn(call: ToolBlock, project: string | null): Evidence[] {
+function eventsOfCall(call: ToolBlock, project: string | null): FileEvent[] {
   const { command, edits, output, declined, input } = call
   if (declined) return []
   // The folder that a command ran in is not certain, so nothing that it did is taken for sure.
@@ -38,31 +38,31 @@ function evidenceIn(call: ToolBlock, project: string | null): Evidence[] {
 }
 
 /** A child's calls count as part of the node that spawned it, or of the end where none is known to have. */
-export async function shareOfCalls(root: Caller): Promise<Share> {
-  const [chronicle, family, pace] = [new Chronicle(), new Set<string>(), pacer()]
+export async function eventsFromCalls(root: CallingHistory): Promise<HistoryEvents> {
+  const [log, family, pace] = [new EventLog(), new Set<string>(), pacer()]
 
-  async function tell({ id: actor, project, history, children }: Caller): Promise<void> {
+  async function addHistory({ id: actor, project, history, children }: CallingHistory): Promise<void> {
     family.add(actor)
-    const tellChildren = async (ids: Iterable<string>): Promise<void> => {
+    const addChildren = async (ids: Iterable<string>): Promise<void> => {
       for (const id of ids) {
         const open = family.has(id) ? undefined : children.get(id)
-        if (open) await tell(await open())
+        if (open) await addHistory(await open())
       }
     }
     for (const { id: record, label, tools, children: spawned = [] } of history.graph.nodes) {
-      chronicle.add({ by: { record, label, actor }, startsStep: true })
+      log.add({ by: { record, label, actor }, startsStep: true })
       for (const block of tools?.length ? (await history.body(record)).blocks : []) {
         if (block.type !== 'tool') continue
         const by = { record, label: oneLine(callLabel(block, project), LABEL_LENGTH), actor }
-        chronicle.add({ by, startsStep: false, evidence: evidenceIn(block, project) })
+        log.add({ by, startsStep: false, events: eventsOfCall(block, project) })
       }
-      await tellChildren(spawned)
-      chronicle.add({ by: { record, label, actor }, startsStep: false })
+      await addChildren(spawned)
+      log.add({ by: { record, label, actor }, startsStep: false })
       await pace()
     }
-    await tellChildren(children.keys())
+    await addChildren(children.keys())
   }
 
-  await tell(root)
-  return { chronicle, actor: root.id, family, isRoot: true }
+  await addHistory(root)
+  return { log: log, actor: root.id, family, isRoot: true }
 }

@@ -1,7 +1,7 @@
 // Hunks of a unified diff, held against a text and applied to it.
 import { parsePatch } from 'diff'
 import { arr, num, obj, str } from '../../storage/shape.ts'
-import { type Edit, MISFIT } from './evidence.ts'
+import { type Edit, MISMATCH } from './evidence.ts'
 import { withoutBom } from './text-form.ts'
 
 /** The lines that a hunk has before or after its change. */
@@ -99,17 +99,17 @@ export function fits(text: string, hunks: readonly Hunk[], side: keyof Hunk): bo
 }
 
 /** Context lines are kept as `text` has them. */
-export function applyHunks(text: string, hunks: readonly Hunk[], from: keyof Hunk): string | typeof MISFIT {
+export function applyHunks(text: string, hunks: readonly Hunk[], from: keyof Hunk): string | typeof MISMATCH {
   const spans = spansOf(
     text,
     hunks.map((hunk) => hunk[from]),
   )
-  if (!spans) return MISFIT
+  if (!spans) return MISMATCH
   let [result, at] = ['', 0]
   for (const [index, [start, end]] of spans.entries()) {
     const { before, after } = hunks[index] as Hunk
     const [old, wanted] = from === 'before' ? [before, after] : [after, before]
-    if (old.lines.length > 0 && old.endsOpen !== (text[end - 1] !== '\n')) return MISFIT
+    if (old.lines.length > 0 && old.endsOpen !== (text[end - 1] !== '\n')) return MISMATCH
     const context = text
       .slice(start, end)
       .split('\n')

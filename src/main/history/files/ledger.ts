@@ -2,47 +2,47 @@
 import { bisect } from '../../../shared/bisect.ts'
 import { pathKey, selfAndFolders } from '../paths.ts'
 import {
-  type Alarm,
   type Change,
   type Dated,
-  type Evidence,
-  type Glimpse,
+  type EventOrigin,
+  type FileEvent,
+  type FullContent,
+  type ModifiedExternally,
+  type PartialRead,
+  type PossibleWrite,
   RISK,
   type Risk,
-  type Sight,
-  type Suspicion,
-  type TreeSight,
-  type Witness,
+  type TreeSnapshot,
 } from './evidence.ts'
 import { Trees } from './trees/trees.ts'
 
-export type FileEvent = Dated<Sight> | Dated<Change> | Dated<Glimpse> | Dated<Alarm>
+export type DatedFileEvent = Dated<FullContent> | Dated<Change> | Dated<PartialRead> | Dated<ModifiedExternally>
 
-export interface Entry {
+export interface IndexedFile {
   path: string
-  events: FileEvent[]
+  events: DatedFileEvent[]
   /** The histories whose calls touched it. */
   actors: Set<string | undefined>
 }
 
 /** The gravest suspicion between two ticks, given in either order; of equals, the one nearest the first. */
-export type Suspect = (from: number, to: number) => Dated<Suspicion> | undefined
+export type FindPossibleWrite = (from: number, to: number) => Dated<PossibleWrite> | undefined
 
-export const riskOf = (suspicion: { risk: Risk } | undefined): Risk => suspicion?.risk ?? RISK.none
+export const riskOf = (write: { risk: Risk } | undefined): Risk => write?.risk ?? RISK.none
 
-type Filed = FileEvent | Dated<Suspicion> | Dated<TreeSight>
+type DatedEvent = DatedFileEvent | Dated<PossibleWrite> | Dated<TreeSnapshot>
 
 /** Of two tellings of one history. A record that was not read again is the same witness in both. */
-function isRetold(a: Filed, b: Filed | undefined): boolean {
+function isSameEvent(a: DatedEvent, b: DatedEvent | undefined): boolean {
   if (a.at !== b?.at || a.type !== b.type || a.path !== b.path) return false
-  if (a.type === 'suspicion' && b.type === 'suspicion') return a.risk === b.risk && a.suffix === b.suffix
+  if (a.type === 'possible-write' && b.type === 'possible-write') return a.risk === b.risk && a.suffix === b.suffix
   if (a.type === 'tree' && b.type === 'tree') return a.hash === b.hash
   if (a.by !== b.by) return false
-  if (a.type !== 'sight' || b.type !== 'sight') return true
+  if (a.type !== 'content' || b.type !== 'content') return true
   return a.recorded?.name === b.recorded?.name && a.recorded?.damage === b.recorded?.damage
 }
 
-function filed<T>(map: Map<string, T>, key: string, make: () => T): T {
+function getOrAdd<T>(map: Map<string, T>, key: string, make: () => T): T {
   let value = map.get(key)
   if (value === undefined) {
     value = make()
@@ -51,17 +51,17 @@ function filed<T>(map: Map<string, T>, key: string, make: () => T): T {
   return value
 }
 
-export class Ledger {
-  readonly files = new Map<string, Entry>()
+export class EventIndex {
+  readonly files = new Map<string, IndexedFile>()
   readonly trees = new Trees()
   clock = 0
   readonly #stepStarts: number[] = []
   /** By path, then by risk and suffix. Most concern every file, so they are looked up, and never copied to each. */
-  readonly #suspicions = new Map<string, Map<string, Dated<Suspicion>[]>>()
-  readonly #removals = new Map<string, Dated<Sight>[]>()
+  readonly #possibleWrites = new Map<string, Map<string, Dated<PossibleWrite>[]>>()
+  readonly #removals = new Map<string, Dated<FullContent>[]>()
   readonly #excepted = new Set<string>()
   /** In order of time. */
-  readonly #all: Filed[] = []
+  readonly #all: DatedEvent[] = []
 
   tick(): number {
     return ++this.clock
@@ -72,71 +72,71 @@ export class Ledger {
     this.#stepStarts.push(this.tick())
   }
 
-  add(evidence: Evidence, by: Witness): void {
-    const { path } = evidence
+  add(events: FileEvent, by: EventOrigin): void {
+    const { path } = events
     const [key, at] = [pathKey(path), this.tick()]
-    const entry = (): Entry => {
-      const found = filed(this.files, key, (): Entry => ({ path, events: [], actors: new Set() }))
+    const entry = (): IndexedFile => {
+      const found = getOrAdd(this.files, key, (): IndexedFile => ({ path, events: [], actors: new Set() }))
       found.actors.add(by.actor)
       return found
     }
-    if (evidence.type === 'suspicion') {
-      for (const spared of evidence.except ?? []) this.#excepted.add(spared)
-      const lists = filed(this.#suspicions, key, () => new Map<string, Dated<Suspicion>[]>())
-      filed(lists, `${evidence.risk}${evidence.onlyMet}${evidence.suffix ?? ''}`, () => []).push(
-        this.#logged({ ...evidence, at, by }),
+    if (events.type === 'possible-write') {
+      for (const excepted of events.except ?? []) this.#excepted.add(excepted)
+      const lists = getOrAdd(this.#possibleWrites, key, () => new Map<string, Dated<PossibleWrite>[]>())
+      getOrAdd(lists, `${events.risk}${events.onlyKnownFiles}${events.suffix ?? ''}`, () => []).push(
+        this.#logged({ ...events, at, by }),
       )
-    } else if (evidence.type === 'tree') {
-      this.trees.add(this.#logged({ ...evidence, at, by }))
-    } else if (evidence.type === 'removal') {
-      filed(this.#removals, key, () => []).push(
-        this.#logged({ type: 'sight', path, content: 'absent', isRemoval: true, at, by }),
+    } else if (events.type === 'tree') {
+      this.trees.add(this.#logged({ ...events, at, by }))
+    } else if (events.type === 'removal') {
+      getOrAdd(this.#removals, key, () => []).push(
+        this.#logged({ type: 'content', path, content: 'absent', isRemoval: true, at, by }),
       )
     } else {
-      entry().events.push(this.#logged({ ...evidence, at, by }))
+      entry().events.push(this.#logged({ ...events, at, by }))
     }
-    if ('isFile' in evidence && evidence.isFile) entry()
+    if ('isFile' in events && events.isFile) entry()
   }
 
-  #logged<T extends Filed>(dated: T): T {
+  #logged<T extends DatedEvent>(dated: T): T {
     this.#all.push(dated)
     return dated
   }
 
   /** The first tick at which the two hold different evidence. */
-  firstDifferenceFrom(earlier: Ledger): number {
-    const index = earlier.#all.findIndex((each, place) => !isRetold(each, this.#all[place]))
+  firstDifferenceFrom(earlier: EventIndex): number {
+    const index = earlier.#all.findIndex((each, place) => !isSameEvent(each, this.#all[place]))
     const place = index < 0 ? earlier.#all.length : index
     return Math.min(earlier.#all[place]?.at ?? Infinity, this.#all[place]?.at ?? Infinity)
   }
 
   /** In order, with the removals of its folders. */
-  eventsOf(key: string): FileEvent[] {
+  eventsOf(key: string): DatedFileEvent[] {
     const removals = selfAndFolders(key).flatMap((path) => this.#removals.get(path) ?? [])
     const events = this.files.get(key)?.events ?? []
     return removals.length === 0 ? events : [...events, ...removals].sort((a, b) => a.at - b.at)
   }
 
   /** `places` narrows it to the suspicions of just those paths. */
-  suspectFor(key: string, places?: readonly string[]): Suspect {
-    const concerns = ([first]: Dated<Suspicion>[]): boolean => `${key}/`.includes(`${first?.suffix ?? ''}/`)
+  possibleWritesTo(key: string, places?: readonly string[]): FindPossibleWrite {
+    const concerns = ([first]: Dated<PossibleWrite>[]): boolean => `${key}/`.includes(`${first?.suffix ?? ''}/`)
     const path = this.files.get(key)?.path ?? key
-    const metAt = this.files.get(key)?.events[0]?.at ?? 0
+    const firstEventAt = this.files.get(key)?.events[0]?.at ?? 0
     const lists = (places ?? selfAndFolders(key))
-      .flatMap((place) => [...(this.#suspicions.get(place)?.values() ?? [])])
+      .flatMap((place) => [...(this.#possibleWrites.get(place)?.values() ?? [])])
       .filter(concerns)
       .map((list) => (this.#excepted.has(path) ? list.filter(({ except }) => !except?.has(path)) : list))
-      .map((list) => (list[0]?.onlyMet ? list.filter(({ at }) => at > metAt) : list))
+      .map((list) => (list[0]?.onlyKnownFiles ? list.filter(({ at }) => at > firstEventAt) : list))
     return (from, to) => {
-      let worst: Dated<Suspicion> | undefined
+      let highest: Dated<PossibleWrite> | undefined
       for (const list of lists) {
-        const next = bisect(list.length, (index) => (list[index] as Dated<Suspicion>).at > from)
+        const next = bisect(list.length, (index) => (list[index] as Dated<PossibleWrite>).at > from)
         const found = list[from <= to ? next : next - 1]
         if (!found || (from <= to ? found.at > to : found.at <= to)) continue
-        const isNearer = worst?.risk === found.risk && Math.abs(found.at - from) < Math.abs(worst.at - from)
-        if (found.risk > riskOf(worst) || isNearer) worst = found
+        const isNearer = highest?.risk === found.risk && Math.abs(found.at - from) < Math.abs(highest.at - from)
+        if (found.risk > riskOf(highest) || isNearer) highest = found
       }
-      return worst
+      return highest
     }
   }
 

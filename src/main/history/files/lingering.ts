@@ -1,10 +1,10 @@
-import { type Evidence, RISK, type Suspicion } from './evidence.ts'
+import { type FileEvent, type PossibleWrite, RISK } from './evidence.ts'
 
 /** What a command in the background casts on each step. It may act at any moment, but at each is less likely to have. */
-export function lingering(evidence: readonly Evidence[], label: string): Suspicion[] {
+export function backgroundRisk(events: readonly FileEvent[], label: string): PossibleWrite[] {
   const why = `“${label}”, which ran in the background, may have changed it`
-  return evidence.flatMap((each) =>
-    each.type === 'suspicion' && each.risk >= RISK.named
+  return events.flatMap((each) =>
+    each.type === 'possible-write' && each.risk >= RISK.named
       ? { ...each, risk: each.risk === RISK.likely ? RISK.named : RISK.possible, why }
       : [],
   )

@@ -1,24 +1,28 @@
 import { bisect } from '../../../shared/bisect.ts'
 import { shownPath } from '../paths.ts'
-import { RISK, type Witness } from './evidence.ts'
-import type { FileEvent, Suspect } from './ledger.ts'
+import { type EventOrigin, RISK } from './evidence.ts'
+import type { DatedFileEvent, FindPossibleWrite } from './ledger.ts'
 import type { RecordedChange } from './snapshot.ts'
 
 /** The calls that changed one file after the tick `from` and up to `to`, or whose command was made to. */
 export function changesBetween(
-  events: readonly FileEvent[],
-  suspectByName: Suspect,
+  events: readonly DatedFileEvent[],
+  findWriteByName: FindPossibleWrite,
   root: string | null,
   from: number,
   to: number,
 ): RecordedChange[] {
-  const byCall = new Map<Witness, RecordedChange & { at: number }>()
-  const after = (tick: number): number => bisect(events.length, (index) => (events[index] as FileEvent).at > tick)
-  for (let command = suspectByName(from, to); command?.risk === RISK.likely; command = suspectByName(command.at, to))
+  const byCall = new Map<EventOrigin, RecordedChange & { at: number }>()
+  const after = (tick: number): number => bisect(events.length, (index) => (events[index] as DatedFileEvent).at > tick)
+  for (
+    let command = findWriteByName(from, to);
+    command?.risk === RISK.likely;
+    command = findWriteByName(command.at, to)
+  )
     byCall.set(command.by, { record: command.by.record, label: command.by.label, at: command.at })
   for (const event of events.slice(after(from), after(to))) {
     const { by, at } = event
-    if (event.type === 'sight' && event.isRemoval && !byCall.has(by))
+    if (event.type === 'content' && event.isRemoval && !byCall.has(by))
       byCall.set(by, { record: by.record, label: by.label, at })
     if (event.type !== 'change') continue
     const movedFrom = event.movedFrom && shownPath(root, event.movedFrom)

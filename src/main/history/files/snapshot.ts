@@ -2,7 +2,7 @@
 import type { Origin } from '../../../shared/model.ts'
 import type { Coverage } from '../../../shared/recording.ts'
 import type { FileDoubt, Side } from '../../../shared/views.ts'
-import type { Share } from './accounted.ts'
+import type { HistoryEvents } from './accounted.ts'
 import type { StatedEdit } from './stated.ts'
 
 /** A call that changed a file, or was made to. */
@@ -15,11 +15,11 @@ export interface RecordedChange {
 }
 
 /** `outside` the agent's calls, or `either` this agent or another that had a call running in the same folder. */
-export type Doer = 'outside' | 'either'
+export type ChangeAuthor = 'outside' | 'either'
 
 /** One change of a file, from one whole tree to the next. */
 export interface TreeChange {
-  doer: Doer | undefined
+  doer: ChangeAuthor | undefined
   /** Undefined where its content is not known. */
   sides(): [before: SnapshotFile | undefined, after: SnapshotFile | undefined]
 }
@@ -105,7 +105,7 @@ export interface Snapshots {
   /** Whether the file had these bytes at any moment. Without it, every node's snapshot is looked through. */
   holds?(path: string, bytes: Buffer): Promise<boolean>
   /** The evidence, where these are an account of it. */
-  share?(): Promise<Share>
+  share?(): Promise<HistoryEvents>
   /** Null where the recorder has nothing of the history. */
   coverage?(): Promise<Coverage | null>
   /** Why the file with these bytes must not be replaced, or null. */

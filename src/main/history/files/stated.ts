@@ -17,7 +17,7 @@ export interface StatedEdit {
 }
 
 /** Lines that changed together, with the unchanged ones around them. */
-interface Run {
+interface ChangedRun {
   removed: string[]
   added: string[]
   lead: string[]
@@ -29,10 +29,10 @@ interface Run {
 }
 
 /** Gives a removed line as the file had it, where a patch alters its indentation. Null if that is not known. */
-export type LineMender = (line: string, addedNow: readonly string[], text: string) => string | null
+export type IndentationRestorer = (line: string, addedNow: readonly string[], text: string) => string | null
 
-function runsOf({ before, after }: Hunk): Run[] {
-  const runs: Run[] = []
+function runsOf({ before, after }: Hunk): ChangedRun[] {
+  const runs: ChangedRun[] = []
   let [old, at] = [0, 0]
   let context: string[] = []
   while (old < before.lines.length || at < after.lines.length) {
@@ -41,7 +41,7 @@ function runsOf({ before, after }: Hunk): Run[] {
       old++
       continue
     }
-    const run: Run = { removed: [], added: [], lead: context, trail: [], line: after.start + at, isAtEnd: false }
+    const run: ChangedRun = { removed: [], added: [], lead: context, trail: [], line: after.start + at, isAtEnd: false }
     while (before.isContext[old] === false) run.removed.push(before.lines[old++] as string)
     while (after.isContext[at] === false) run.added.push(after.lines[at++] as string)
     context = run.trail
@@ -66,10 +66,14 @@ function linesIn(hunks: readonly Hunk[]): DiffLine[] {
 }
 
 export const spaced = (line: string): string => line.replace(/^\t+/, (tabs) => '  '.repeat(tabs.length))
-const isTelling = (line: string): boolean => /[\p{L}\p{N}]/u.test(line)
+const hasWords = (line: string): boolean => /[\p{L}\p{N}]/u.test(line)
 
 /** The one place where `wanted` lies with the most of the run's context around it, or -1. */
-function placeOf(lines: readonly string[], wanted: readonly string[], { lead, trail, line, isAtEnd }: Run): number {
+function placeOf(
+  lines: readonly string[],
+  wanted: readonly string[],
+  { lead, trail, line, isAtEnd }: ChangedRun,
+): number {
   const matching = (context: readonly string[], from: number, step: number): readonly string[] => {
     const end = context.findIndex((text, index) => lines[from + step * index]?.trim() !== text.trim())
     return end < 0 ? context : context.slice(0, end)
@@ -82,10 +86,10 @@ function placeOf(lines: readonly string[], wanted: readonly string[], { lead, tr
     const [up, down] = [matching(above, at - 1, -1), matching(trail, at + wanted.length, 1)]
     // Without context on a side, the run lay at that end of the file.
     const [holdsUp, holdsDown] = [
-      up.some(isTelling) || (up.length === lead.length && (lead.length > 0 || (at === 0 && line <= 1))),
-      down.some(isTelling) || (down.length === trail.length && (trail.length > 0 || at === last)),
+      up.some(hasWords) || (up.length === lead.length && (lead.length > 0 || (at === 0 && line <= 1))),
+      down.some(hasWords) || (down.length === trail.length && (trail.length > 0 || at === last)),
     ]
-    const isAnchored = wanted.some(isTelling) ? up.some(isTelling) || down.some(isTelling) : false
+    const isAnchored = wanted.some(hasWords) ? up.some(hasWords) || down.some(hasWords) : false
     if (!isAnchored && !(holdsUp && holdsDown)) continue
     const score = up.length + down.length
     if (score >= bestScore) [best, bestScore] = [score > bestScore ? at : -1, score]
@@ -93,7 +97,12 @@ function placeOf(lines: readonly string[], wanted: readonly string[], { lead, tr
   return best
 }
 
-function undoRun(lines: readonly string[], run: Run, mend: LineMender | undefined, text: string): string[] {
+function undoRun(
+  lines: readonly string[],
+  run: ChangedRun,
+  mend: IndentationRestorer | undefined,
+  text: string,
+): string[] {
   const { removed, added, line } = run
   const at = placeOf(lines, added, run)
   const undoneAt = placeOf(lines, removed, run)
@@ -109,7 +118,7 @@ function undoRun(lines: readonly string[], run: Run, mend: LineMender | undefine
   return [...lines.slice(0, at), ...exact, ...lines.slice(at + added.length)]
 }
 
-export function statedHunks(hunks: readonly Hunk[], mend?: LineMender): StatedEdit {
+export function statedHunks(hunks: readonly Hunk[], mend?: IndentationRestorer): StatedEdit {
   function undo(text: string): string {
     const runs = hunks.flatMap((hunk) => {
       const own = runsOf(hunk)
@@ -148,7 +157,7 @@ export function statedFragments(fragments: readonly Fragment[]): StatedEdit {
     const diff = diffFragments(from, to, DIFF_MS)
     return diff.type === 'text' ? diff.lines.map(({ type, text }) => ({ type, text })) : []
   }
-  const canUndo = fragments.every(({ from, to, everywhere }) => from !== '' && isTelling(to) && !everywhere)
+  const canUndo = fragments.every(({ from, to, everywhere }) => from !== '' && hasWords(to) && !everywhere)
   return {
     lines: () =>
       fragments.flatMap((each, index) => [

@@ -3,15 +3,15 @@ import { bisect } from '../../../shared/bisect.ts'
 import { Refusal } from '../../../shared/errors.ts'
 import type { FileDoubt } from '../../../shared/views.ts'
 import { isFromHome } from '../paths.ts'
-import type { Gap } from './derivation.ts'
+import type { Interval } from './derivation.ts'
 import { RISK } from './evidence.ts'
-import type { Suspect } from './ledger.ts'
+import type { FindPossibleWrite } from './ledger.ts'
 import type { RecordedChange, SnapshotFile, TreeChange, UnknownFile } from './snapshot.ts'
 import { decode } from './text-form.ts'
-import type { InTrees, Told } from './trees/in-trees.ts'
-import { bytesNamed, fileSeen, isPresent, whyLost } from './trees/seen.ts'
-import type { Seen } from './trees/trail.ts'
-import { type Scales, type Verdict, verdictOn } from './verdict.ts'
+import type { FileInTrees, TreeAnswer } from './trees/in-trees.ts'
+import { bytesNamed, fileFromTree, isPresent, whyLost } from './trees/seen.ts'
+import type { TreeLookup } from './trees/trail.ts'
+import { type Resolution, type RiskContext, resolveInterval } from './verdict.ts'
 import type { Version } from './version.ts'
 import type { readerFor } from './version-bytes.ts'
 
@@ -19,13 +19,13 @@ const NO_HOME = 'It lies in a home folder that the history does not name.'
 const BY_TIME = 'Its snapshot is matched to this step by time.'
 const COPY_GONE = 'The tool’s own copy of it is gone, and nothing else holds it.'
 
-export type State = SnapshotFile | UnknownFile
+export type FileState = SnapshotFile | UnknownFile
 
-export interface Story extends Scales {
-  gaps: readonly Gap[]
+export interface FileTimeline extends RiskContext {
+  intervals: readonly Interval[]
   readerOf: ReturnType<typeof readerFor>
   /** Of the commands that name the file itself. */
-  suspectByName: Suspect
+  findWriteByName: FindPossibleWrite
   /** A recorded call changed it, or was made to. */
   isChanged: boolean
   isUntouched: boolean
@@ -39,7 +39,7 @@ function absentFile(path: string, isRecorded: boolean): SnapshotFile {
   return { path, kind: 'absent', version: 'absent', origin: isRecorded ? 'recorded' : 'derived', mode: null, read }
 }
 
-function fileOf(path: string, version: Version | null, isRecorded: boolean, story: Story): SnapshotFile {
+function fileOf(path: string, version: Version | null, isRecorded: boolean, timeline: FileTimeline): SnapshotFile {
   if (!version) return absentFile(path, isRecorded)
   return {
     path,
@@ -47,69 +47,89 @@ function fileOf(path: string, version: Version | null, isRecorded: boolean, stor
     version: String(version.id),
     origin: version.recorded ? 'recorded' : 'derived',
     mode: version.traits.mode.value ?? null,
-    ...(version.recorded?.recorded?.file?.() ?? story.readerOf(version)),
+    ...(version.recorded?.recorded?.file?.() ?? timeline.readerOf(version)),
   }
 }
 
 /** Undefined for an unknown file that nothing changed. */
-export function stateOf(path: string, story: Story, tick: number): State | undefined {
-  const { gaps, isUntouched } = story
-  const gap = gaps[bisect(gaps.length, (index) => (gaps[index] as Gap).from > tick) - 1] as Gap
-  const verdict: Verdict = isFromHome(path) ? { reason: NO_HOME } : verdictOn(gap, tick, story)
-  const command = story.suspectByName(tick, 0)
-  const lastChange = Math.max(gap.changedAt, command?.risk === RISK.likely ? command.at : 0)
-  const changesSince = (earlier: number): RecordedChange[] => story.changesBetween(earlier, lastChange)
-  if (verdict.claim) {
-    const { claim, doubt } = verdict
-    return { ...fileOf(path, claim.version, claim.isRecorded, story), doubt, lastChange, changesSince, isUntouched }
+export function stateOf(path: string, timeline: FileTimeline, tick: number): FileState | undefined {
+  const { intervals, isUntouched } = timeline
+  const interval = intervals[
+    bisect(intervals.length, (index) => (intervals[index] as Interval).from > tick) - 1
+  ] as Interval
+  const resolution: Resolution = isFromHome(path) ? { reason: NO_HOME } : resolveInterval(interval, tick, timeline)
+  const command = timeline.findWriteByName(tick, 0)
+  const lastChange = Math.max(interval.changedAt, command?.risk === RISK.likely ? command.at : 0)
+  const changesSince = (earlier: number): RecordedChange[] => timeline.changesBetween(earlier, lastChange)
+  if (resolution.candidate) {
+    const { candidate, doubt } = resolution
+    return {
+      ...fileOf(path, candidate.version, candidate.isRecorded, timeline),
+      doubt,
+      lastChange,
+      changesSince,
+      isUntouched,
+    }
   }
-  if (!story.isChanged && !gap.forward && !gap.backward) return undefined
-  const damage = gap.gone?.damage
+  if (!timeline.isChanged && !interval.forward && !interval.backward) return undefined
+  const damage = interval.lostCopy?.damage
   if (damage !== undefined) {
     const read = (): Promise<Buffer> => Promise.reject(new Refusal(damage))
-    return { path, kind: 'file', version: `lost ${gap.gone?.name}`, origin: 'recorded', mode: null, lastChange, read }
+    return {
+      path,
+      kind: 'file',
+      version: `lost ${interval.lostCopy?.name}`,
+      origin: 'recorded',
+      mode: null,
+      lastChange,
+      read,
+    }
   }
-  const reason = gap.gone ? COPY_GONE : verdict.reason
+  const reason = interval.lostCopy ? COPY_GONE : resolution.reason
   return {
     path,
     reason: capitalised(reason),
-    exists: gap.exists,
+    exists: interval.exists,
     lastChange,
     changesSince,
   }
 }
 
-function doubtOn({ sighting: { by, isByTime }, whyLeftOut }: Seen): FileDoubt | undefined {
+function doubtOn({ tree: { by, isByTime }, whyLeftOut }: TreeLookup): FileDoubt | undefined {
   const reason = whyLeftOut ? `Its later content could not be put back. ${whyLeftOut}` : isByTime && BY_TIME
   return reason ? { seen: 'last', node: by.record, reason, isLikely: whyLeftOut !== undefined } : undefined
 }
 
-export function recordedChanges(path: string, inTrees: InTrees, from: number, to: number): TreeChange[] {
-  const known = (seen: Seen | undefined): SnapshotFile | undefined => {
-    const state = seen && stateTold(path, { seen })
+export function recordedChanges(path: string, fileInTrees: FileInTrees, from: number, to: number): TreeChange[] {
+  const known = (seen: TreeLookup | undefined): SnapshotFile | undefined => {
+    const state = seen && stateFromTree(path, { seen })
     return state && 'kind' in state ? state : undefined
   }
-  return inTrees
+  return fileInTrees
     .recordedBetween(from, to)
     .map(([was, is, { doer }]) => ({ doer, sides: () => [known(was), known(is)] }))
 }
 
-export function stateTold(path: string, told: Told): State {
-  if (!told.seen) return { path, reason: capitalised(told.reason), exists: false, lastChange: 0 }
-  const { seen, doubt = doubtOn(told.seen) } = told
+export function stateFromTree(path: string, answer: TreeAnswer): FileState {
+  if (!answer.seen) return { path, reason: capitalised(answer.reason), exists: false, lastChange: 0 }
+  const { seen, doubt = doubtOn(answer.seen) } = answer
   if (!isPresent(seen)) return { ...absentFile(path, true), doubt }
   const reason = whyLost(seen)
-  if (!reason) return { path, ...fileSeen(seen), doubt }
-  return { path, reason, exists: true, lastChange: 0, version: told.doubt ? undefined : seen.entry.oid }
+  if (!reason) return { path, ...fileFromTree(seen), doubt }
+  return { path, reason, exists: true, lastChange: 0, version: answer.doubt ? undefined : seen.entry.oid }
 }
 
 /** A tree names content that is lost. What is derived stands in for it only if it has that very hash. */
-export async function withLostContent(lost: State, seen: Seen, derived: State | undefined): Promise<State> {
+export async function withLostContent(
+  lost: FileState,
+  seen: TreeLookup,
+  derived: FileState | undefined,
+): Promise<FileState> {
   if (!derived || !('kind' in derived) || derived.kind !== 'file' || !isPresent(seen)) return lost
-  const { store, hash } = seen.sighting
+  const { store, hash } = seen.tree
   // A filter's output says nothing of the file.
   if (store.conversionOf(hash, seen.route) === 'content') return derived
   const bytes = await derived.read().catch(() => null)
   const named = bytes && (store.hashOf(bytes) === seen.entry.oid ? bytes : bytesNamed(seen, decode(bytes).text))
-  return named ? { path: lost.path, ...fileSeen(seen, named) } : lost
+  return named ? { path: lost.path, ...fileFromTree(seen, named) } : lost
 }

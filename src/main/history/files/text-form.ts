@@ -7,12 +7,12 @@ const BOM = '\ufeff'
 const DIFF_MS = 2000
 
 /** `some`: there is a BOM, of an unknown encoding. */
-export type Mark = 'none' | 'utf8' | 'utf16le' | 'some'
+export type Bom = 'none' | 'utf8' | 'utf16le' | 'some'
 /** Mixed endings are those of an example: each line keeps the ending that it has there. */
 export type Endings = 'lf' | 'crlf' | { like: string }
 
 export interface Form {
-  mark: Mark
+  mark: Bom
   endings: Endings
 }
 
@@ -25,7 +25,7 @@ export interface Content extends Partial<Form> {
 
 export const toLf = (text: string): string => (text.includes('\r') ? text.replaceAll('\r\n', '\n') : text)
 export const withoutBom = (text: string): string => (text.startsWith(BOM) ? text.slice(1) : text)
-export const markOf = (text: string): Mark => (text.startsWith(BOM) ? 'some' : 'none')
+export const bomOf = (text: string): Bom => (text.startsWith(BOM) ? 'some' : 'none')
 
 export function endingsOf(text: string): Endings {
   if (!text.includes('\r\n')) return 'lf'

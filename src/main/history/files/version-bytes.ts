@@ -1,10 +1,10 @@
 // The bytes of a version: its own where the tool kept them, else its text in the form that the evidence supports.
 import { Refusal } from '../../../shared/errors.ts'
 import type { SnapshotFile } from './snapshot.ts'
-import { type Content, decode, type Endings, encode, type Form, type Mark } from './text-form.ts'
+import { type Bom, type Content, decode, type Endings, encode, type Form } from './text-form.ts'
 import type { Trait, Traits, Version } from './version.ts'
 
-const MARK_NAMES: Record<Mark, string> = {
+const MARK_NAMES: Record<Bom, string> = {
   none: 'no BOM',
   some: 'UTF-8 with a BOM',
   utf8: 'UTF-8 with a BOM',
@@ -28,7 +28,7 @@ function borrowed<T>(traits: readonly Trait<T>[], suits: (own: T | undefined, ot
   return found
 }
 
-const suitsMark = (own: Mark | undefined, other: Mark): boolean =>
+const suitsMark = (own: Bom | undefined, other: Bom): boolean =>
   own === undefined || (own === 'some' && other !== 'none' && other !== 'some')
 
 type Reader = Pick<SnapshotFile, 'read' | 'readLike'>

@@ -2,8 +2,8 @@
 import { LRUCache } from 'lru-cache'
 import { Refusal } from '../../../shared/errors.ts'
 import { commonEnd, commonStart } from './common-ends.ts'
-import type { Sight } from './evidence.ts'
-import type { Endings, Mark } from './text-form.ts'
+import type { FullContent } from './evidence.ts'
+import type { Bom, Endings } from './text-form.ts'
 
 const CACHED_CHARACTERS = 16 * 1024 * 1024
 /** No text is more edits than this from one that is kept. */
@@ -19,7 +19,7 @@ export interface Trait<T> {
 }
 
 export interface Traits {
-  mark: Trait<Mark>
+  mark: Trait<Bom>
   endings: Trait<Endings>
   mode: Trait<number>
 }
@@ -52,7 +52,7 @@ export class Version {
   readonly traits: Traits
   readonly hasNewline: boolean
   /** Where the tool stored its very bytes. */
-  recorded?: Sight
+  recorded?: FullContent
   /** Its endings are those of the example in `traits`, not worked out from it. */
   isExample = false
   readonly #base: Version | undefined

@@ -82,7 +82,7 @@ export class Copies {
   }
 
   /** Gives the function that names the copies which may hold what a tool has pruned of a history. */
-  fillers(): (history: ListedHistory) => CopyPlace[] {
+  overlaySources(): (history: ListedHistory) => CopyPlace[] {
     const editions = this.#editions()
     return ({ ref, copied }) =>
       ((!copied && editions.get(identity(ref))) || [])

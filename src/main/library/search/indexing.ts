@@ -5,7 +5,7 @@ import { codecOf, recordSearchOf } from '../../codecs/index.ts'
 import type { HistoryRef } from '../../history/history.ts'
 import { bookmark, stampOf } from '../../io/files.ts'
 import { chunksOf, linesIn } from '../../storage/json-lines.ts'
-import { type Filler, fillingIn } from '../../vault/copies/filling-in.ts'
+import { type OverlaySource, withOverlay } from '../../vault/copies/filling-in.ts'
 import { gramsOf } from './grams.ts'
 import { goesOnFrom } from './parts.ts'
 import { asShown, passagesOf } from './passages.ts'
@@ -24,7 +24,7 @@ export interface IndexJob {
   path: string
   ref: HistoryRef
   indexed?: Indexed
-  fillers?: Filler[]
+  fillers?: OverlaySource[]
 }
 
 export interface IndexProgress {
@@ -103,7 +103,7 @@ export async function indexSome(home: string, jobs: readonly IndexJob[]): Promis
   for (const job of jobs) {
     if (budget <= 0) break
     try {
-      const { cost, ...update } = await fillingIn(job.fillers, () => indexOne(job, budget))
+      const { cost, ...update } = await withOverlay(job.fillers, () => indexOne(job, budget))
       budget -= cost
       updates.push(update)
     } catch {

@@ -6,7 +6,7 @@ import { codecOf, recordSearchOf } from '../../codecs/index.ts'
 import type { HistoryRef, Passage } from '../../history/history.ts'
 import { parseJson } from '../../storage/json.ts'
 import { chunksOf } from '../../storage/json-lines.ts'
-import { type Filler, fillingIn } from '../../vault/copies/filling-in.ts'
+import { type OverlaySource, withOverlay } from '../../vault/copies/filling-in.ts'
 import { type LineFilter, lineFilterFor } from './line-filter.ts'
 import { matcherOf } from './matching.ts'
 import { asShown, passagesOf } from './passages.ts'
@@ -22,7 +22,7 @@ export interface Stretch {
   path: string
   start: number
   end: number
-  fillers?: Filler[]
+  fillers?: OverlaySource[]
 }
 
 export interface Sought {
@@ -101,7 +101,7 @@ export async function scanAll(
   for (const stretch of stretches) {
     if (isOver()) break
     try {
-      await fillingIn(stretch.fillers, () => scan(stretch))
+      await withOverlay(stretch.fillers, () => scan(stretch))
     } catch (error) {
       failures.push(error instanceof Refusal ? error.message : `Cannot search ${stretch.path}: ${messageOf(error)}`)
     }

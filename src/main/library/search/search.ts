@@ -7,7 +7,7 @@ import { wordsIn } from '../../../shared/searchable.ts'
 import { codecOf, recordSearchOf } from '../../codecs/index.ts'
 import { statOf } from '../../io/files.ts'
 import { isCompressed } from '../../storage/zstd.ts'
-import type { Filler } from '../../vault/copies/filling-in.ts'
+import type { OverlaySource } from '../../vault/copies/filling-in.ts'
 import type { Jobs } from '../jobs.ts'
 import type { Library, ListedHistory } from '../library.ts'
 import { hitsInNotes, hitsInTitles } from './entry-hits.ts'
@@ -77,7 +77,7 @@ const bytesIn = (stretch: Stretch): number =>
 function stretchesOf(
   history: ListedHistory,
   lookup: Lookup | null,
-  fillersOf: (history: ListedHistory) => Filler[],
+  fillersOf: (history: ListedHistory) => OverlaySource[],
 ): Stretch[] {
   const { key, ref } = history
   return partsOf(history).flatMap((part) =>
@@ -124,7 +124,7 @@ export class Search {
       .filter((entry) => isWanted(entry, filter))
     const grams = gramsOf(terms)
     const lookup = grams.length > 0 ? this.#index.lookUp(grams) : null
-    const fillersOf = library.copies.fillers()
+    const fillersOf = library.copies.overlaySources()
     const stretches = entries.flatMap(({ key }) => stretchesOf(library.get(key) as ListedHistory, lookup, fillersOf))
 
     const full = new AbortController()
@@ -172,7 +172,7 @@ export class Search {
   /** Indexes what is new, on one thread so that the rest stay free. False when the index could not be written. */
   async updateIndex(onProgress: (fraction: number) => void, signal: AbortSignal): Promise<boolean> {
     const { indexed } = this.#index.lookUp([])
-    const [stale, fillersOf] = [new Map<string, IndexJob>(), this.#library.copies.fillers()]
+    const [stale, fillersOf] = [new Map<string, IndexJob>(), this.#library.copies.overlaySources()]
     for (const history of this.#library.all()) {
       for (const { key, path, stamp } of partsOf(history))
         if (indexed.get(key)?.stamp !== stamp)

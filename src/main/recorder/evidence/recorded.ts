@@ -1,123 +1,129 @@
 // One history's share in a chronicle, with the snapshots that the recorder took while it ran.
 import type { HistoryNode } from '../../../shared/model.ts'
 import type { Coverage } from '../../../shared/recording.ts'
-import type { Share } from '../../history/files/accounted.ts'
+import type { HistoryEvents } from '../../history/files/accounted.ts'
 import { stampOf } from '../../io/files.ts'
 import type { Vault } from '../../vault/vault.ts'
-import { type Log, type Mark, RUN } from '../log.ts'
+import { type Recording, type RecordingEntry, RUN } from '../log.ts'
 import { realFolder } from '../recorder.ts'
 import { busyTimes, isBusy } from './busy.ts'
-import { inheritedMarks, placeByHooks } from './by-hooks.ts'
+import { inheritedEntries, placeByHooks } from './by-hooks.ts'
 import { placeByRun } from './by-run.ts'
-import { cachedLog, logsNear, logsOfSessions, type Whereabouts } from './finding.ts'
-import { type Placed, Slots } from './slots.ts'
+import { cachedRecording, recordingsNear, recordingsOfSessions, type SessionScope } from './finding.ts'
+import { type PlacedSnapshot, Slots } from './slots.ts'
 import { VaultTrees } from './vault-trees.ts'
-import { gapsIn, woven } from './weave.ts'
+import { gapsIn, mergeSnapshots } from './weave.ts'
 
 const LOOK_AGAIN_MS = 1000
 
-export interface Recorded {
-  share: Share
+export interface RecordedEvents {
+  events: HistoryEvents
   coverage: Coverage | null
   /** Those whose snapshots are in the share. */
-  logs: Log[]
+  logs: Recording[]
   /** Those of other agents in the same folder. */
-  rivals: Log[]
+  concurrentSessions: Recording[]
 }
 
-const byTime = (a: Mark, b: Mark): number => a.time - b.time
-const sourceOf = ({ marks }: Log): string => marks[0]?.source ?? ''
+const byTime = (a: RecordingEntry, b: RecordingEntry): number => a.time - b.time
+const sourceOf = ({ entries }: Recording): string => entries[0]?.source ?? ''
 const stores = new WeakMap<Vault, VaultTrees>()
 
 export class RecordedHistory {
   readonly #vault: Vault
-  readonly #where: Whereabouts
+  readonly #where: SessionScope
   readonly #nodes: readonly HistoryNode[]
-  #last: { base: Share['chronicle']; stamp: string; lookedAt: number; recorded: Promise<Recorded> } | undefined
+  #last: { base: HistoryEvents['log']; stamp: string; lookedAt: number; recorded: Promise<RecordedEvents> } | undefined
 
-  constructor(vault: Vault, where: Whereabouts, nodes: readonly HistoryNode[]) {
+  constructor(vault: Vault, where: SessionScope, nodes: readonly HistoryNode[]) {
     this.#vault = vault
     this.#where = where
     this.#nodes = nodes
   }
 
   isHooked(session: string): boolean {
-    return logsOfSessions(this.#vault, this.#where.source, [session]).length > 0
+    return recordingsOfSessions(this.#vault, this.#where.source, [session]).length > 0
   }
 
   /** Cheap. */
   mayHaveAny(session: string): boolean {
-    return this.isHooked(session) || logsNear(this.#vault, this.#where).length > 0
+    return this.isHooked(session) || recordingsNear(this.#vault, this.#where).length > 0
   }
 
   /** The same for as long as neither `base` nor a recording changes. */
-  with(base: Share): Promise<Recorded> {
-    const last = this.#last?.base === base.chronicle ? this.#last : undefined
+  with(base: HistoryEvents): Promise<RecordedEvents> {
+    const last = this.#last?.base === base.log ? this.#last : undefined
     if (last && performance.now() - last.lookedAt < LOOK_AGAIN_MS) return last.recorded
-    const sessions = new Set(base.chronicle.testimonies.flatMap(({ by }) => by.actor ?? []))
-    const own = logsOfSessions(this.#vault, this.#where.source, sessions)
-    const near = logsNear(this.#vault, this.#where).filter((path) => !own.includes(path))
+    const sessions = new Set(base.log.batches.flatMap(({ by }) => by.actor ?? []))
+    const own = recordingsOfSessions(this.#vault, this.#where.source, sessions)
+    const near = recordingsNear(this.#vault, this.#where).filter((path) => !own.includes(path))
     const stamp = stampOf(...own, ...near)
-    const recorded = last?.stamp === stamp ? last.recorded : this.#weave(base, own.map(cachedLog), near.map(cachedLog))
-    this.#last = { base: base.chronicle, stamp, lookedAt: performance.now(), recorded }
+    const recorded =
+      last?.stamp === stamp ? last.recorded : this.#merge(base, own.map(cachedRecording), near.map(cachedRecording))
+    this.#last = { base: base.log, stamp, lookedAt: performance.now(), recorded }
     return recorded
   }
 
-  async #weave(base: Share, own: Log[], near: Log[]): Promise<Recorded> {
-    if (own.length + near.length === 0) return { share: base, coverage: null, logs: [], rivals: [] }
+  async #merge(base: HistoryEvents, own: Recording[], near: Recording[]): Promise<RecordedEvents> {
+    if (own.length + near.length === 0) return { events: base, coverage: null, logs: [], concurrentSessions: [] }
     const slots = new Slots(base, this.#nodes)
-    const { placed, logs, rivals } = this.#place(slots, base.actor, own, near)
-    if (placed.length === 0) return { share: base, coverage: null, logs: [], rivals: [] }
+    const { placed, logs, concurrentSessions } = this.#place(slots, base.actor, own, near)
+    if (placed.length === 0) return { events: base, coverage: null, logs: [], concurrentSessions: [] }
     const store = stores.get(this.#vault) ?? new VaultTrees(this.#vault.objects)
     stores.set(this.#vault, store)
     const { from, to } = this.#where
     const coverage: Coverage = {
-      snapshots: new Set(placed.flatMap(({ mark }) => (mark.tree ? mark.time : []))).size,
+      snapshots: new Set(placed.flatMap(({ entry }) => (entry.tree ? entry.time : []))).size,
       isByTime: placed.some(({ isByTime }) => isByTime),
       gaps: gapsIn(slots, placed, base.family),
-      isShared: rivals.some(({ marks }) => isBusy(busyTimes(marks), [from, to])),
+      isShared: concurrentSessions.some(({ entries }) => isBusy(busyTimes(entries), [from, to])),
     }
-    return { share: { ...base, chronicle: await woven(slots, placed, store) }, coverage, logs, rivals }
+    return { events: { ...base, log: await mergeSnapshots(slots, placed, store) }, coverage, logs, concurrentSessions }
   }
 
   /** Hooks know their calls, so a run serves only a history that has none. */
-  #place(slots: Slots, actor: string, own: Log[], near: Log[]): { placed: Placed[]; logs: Log[]; rivals: Log[] } {
+  #place(
+    slots: Slots,
+    actor: string,
+    own: Recording[],
+    near: Recording[],
+  ): { placed: PlacedSnapshot[]; logs: Recording[]; concurrentSessions: Recording[] } {
     const { source, from, to } = this.#where
-    const firstOwn = Math.min(...own.map(({ marks }) => marks[0]?.time ?? Infinity))
+    const firstOwn = Math.min(...own.map(({ entries }) => entries[0]?.time ?? Infinity))
     const inherited = near.flatMap((log) => {
-      const marks = sourceOf(log) === source ? inheritedMarks(slots, log.marks) : []
-      return marks.length > 0 ? { ...log, marks: marks.filter(({ time }) => time < firstOwn) } : []
+      const entries = sourceOf(log) === source ? inheritedEntries(slots, log.entries) : []
+      return entries.length > 0 ? { ...log, entries: entries.filter(({ time }) => time < firstOwn) } : []
     })
     const hooked = near.filter((log) => sourceOf(log) !== RUN && !inherited.some(({ path }) => path === log.path))
-    const busy = (logs: Log[]): ReturnType<typeof busyTimes> => logs.flatMap(({ marks }) => busyTimes(marks))
+    const busy = (logs: Recording[]): ReturnType<typeof busyTimes> => logs.flatMap(({ entries }) => busyTimes(entries))
     const logs = [...own, ...inherited]
     if (logs.length > 0) {
-      const marks = logs.flatMap((log) => log.marks).sort(byTime)
-      const copied = new Set(inherited.map((log) => log.marks[0]?.session))
-      const isOwn = ({ session }: Mark): boolean => session === actor || copied.has(session)
-      return { placed: placeByHooks(slots, marks, isOwn, busy(hooked)), logs, rivals: hooked }
+      const entries = logs.flatMap((log) => log.entries).sort(byTime)
+      const copied = new Set(inherited.map((log) => log.entries[0]?.session))
+      const isOwn = ({ session }: RecordingEntry): boolean => session === actor || copied.has(session)
+      return { placed: placeByHooks(slots, entries, isOwn, busy(hooked)), logs, concurrentSessions: hooked }
     }
     // A run that has not ended goes on, and a history that was resumed has several, one after another.
-    const runs: Log[] = []
-    const overlapping: Log[] = []
+    const runs: Recording[] = []
+    const overlapping: Recording[] = []
     for (const log of near
       .filter((each) => sourceOf(each) === RUN)
-      .sort((a, b) => byTime(a.marks[0] as Mark, b.marks[0] as Mark))) {
-      const [first, last] = [log.marks[0], log.marks.at(-1)] as [Mark, Mark]
+      .sort((a, b) => byTime(a.entries[0] as RecordingEntry, b.entries[0] as RecordingEntry))) {
+      const [first, last] = [log.entries[0], log.entries.at(-1)] as [RecordingEntry, RecordingEntry]
       if (first.time > to || (last.event === 'end' && last.time < from)) continue
-      const isBeside = first.time < (runs.at(-1)?.marks.at(-1)?.time ?? 0)
+      const isBeside = first.time < (runs.at(-1)?.entries.at(-1)?.time ?? 0)
       ;(isBeside ? overlapping : runs).push(log)
     }
-    const rivals = [...hooked, ...overlapping]
-    const marks = runs.flatMap((log) => log.marks.map((mark) => this.#asSpelled(mark)))
-    return { placed: placeByRun(slots, marks, busy(rivals)), logs: runs, rivals }
+    const concurrentSessions = [...hooked, ...overlapping]
+    const entries = runs.flatMap((log) => log.entries.map((entry) => this.#asSpelled(entry)))
+    return { placed: placeByRun(slots, entries, busy(concurrentSessions)), logs: runs, concurrentSessions }
   }
 
   /** A run knows its folder by its real path, and the history may name it through a link. */
-  #asSpelled(mark: Mark): Mark {
+  #asSpelled(entry: RecordingEntry): RecordingEntry {
     const { project } = this.#where
-    return project !== null && project !== mark.root && realFolder(project) === mark.root
-      ? { ...mark, root: project }
-      : mark
+    return project !== null && project !== entry.root && realFolder(project) === entry.root
+      ? { ...entry, root: project }
+      : entry
   }
 }

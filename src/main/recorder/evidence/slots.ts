@@ -2,26 +2,26 @@
 import { bisect } from '../../../shared/bisect.ts'
 import { endOf } from '../../../shared/format.ts'
 import type { HistoryNode } from '../../../shared/model.ts'
-import type { Share } from '../../history/files/accounted.ts'
+import type { HistoryEvents } from '../../history/files/accounted.ts'
 import type { KeyedCall } from '../../history/files/call-key.ts'
-import type { Testimony } from '../../history/files/chronicle.ts'
-import type { Doer } from '../../history/files/snapshot.ts'
-import type { Mark } from '../log.ts'
+import type { EventBatch } from '../../history/files/chronicle.ts'
+import type { ChangeAuthor } from '../../history/files/snapshot.ts'
+import type { RecordingEntry } from '../log.ts'
 
 /** Each testimony has three: `AHEAD` of all that it finds, at the `HEAD` of what happens in it, and at the `TAIL` of that. */
 export const [AHEAD, HEAD, TAIL] = [0, 1, 2]
 export const slotOf = (index: number, part: number): number => 3 * index + part
 export const indexOf = (slot: number): number => Math.floor(slot / 3)
 
-export interface Placed {
+export interface PlacedSnapshot {
   slot: number
-  mark: Mark
-  doer?: Doer
+  entry: RecordingEntry
+  doer?: ChangeAuthor
   isByTime?: boolean
 }
 
 /** A node of the history itself, with the indexes of its first and last testimony. */
-export interface Stretch {
+export interface NodeSpan {
   node: HistoryNode
   first: number
   last: number
@@ -30,37 +30,37 @@ export interface Stretch {
 }
 
 /** A suspicion with a sentence of its own is cast by something else, such as a command in the background. */
-export function mayWrite({ by, evidence = [] }: Testimony): boolean {
-  const writes = evidence.some((each) => (each.type === 'suspicion' ? !each.why : /change|removal/.test(each.type)))
+export function mayWrite({ by, events = [] }: EventBatch): boolean {
+  const writes = events.some((each) => (each.type === 'possible-write' ? !each.why : /change|removal/.test(each.type)))
   return writes || by.isCommand === true
 }
 
 export class Slots {
-  readonly testimonies: readonly Testimony[]
+  readonly batches: readonly EventBatch[]
   /** In order of their starts. */
-  readonly stretches: Stretch[]
+  readonly nodeSpans: NodeSpan[]
   /** Of each testimony, and never less than that of the one before. */
   readonly times: number[] = []
   readonly #byCall = new Map<string, number[]>()
   readonly #byKey: Map<string | undefined, (KeyedCall & { index: number })[]>
 
-  constructor({ chronicle: { testimonies }, actor }: Share, nodes: readonly HistoryNode[]) {
-    this.testimonies = testimonies
+  constructor({ log: { batches }, actor }: HistoryEvents, nodes: readonly HistoryNode[]) {
+    this.batches = batches
     const byRecord = new Map(nodes.flatMap((node) => [node.id, ...node.aliases].map((id) => [id, node])))
-    const stretches = new Map<HistoryNode, Stretch>()
-    for (const [index, { by, call, moments = [], time }] of testimonies.entries()) {
+    const nodeSpans = new Map<HistoryNode, NodeSpan>()
+    for (const [index, { by, call, moments = [], time }] of batches.entries()) {
       const node = by.actor === actor ? byRecord.get(by.record) : undefined
       const start = node?.time ?? null
-      const known = node && stretches.get(node)
+      const known = node && nodeSpans.get(node)
       if (known) known.last = index
       else if (node && start !== null)
-        stretches.set(node, { node, first: index, last: index, start, end: Math.max(start, endOf(node) ?? 0) })
+        nodeSpans.set(node, { node, first: index, last: index, start, end: Math.max(start, endOf(node) ?? 0) })
       this.times.push(Math.max(this.times.at(-1) ?? 0, time ?? known?.end ?? start ?? 0))
       for (const id of new Set([...moments, ...(call ? [call] : [])]))
         this.#byCall.set(id, [...(this.#byCall.get(id) ?? []), index])
     }
-    this.stretches = [...stretches.values()].sort((a, b) => a.start - b.start)
-    const keyed = testimonies.flatMap(({ keyed }, index) => (keyed ? { ...keyed, index } : []))
+    this.nodeSpans = [...nodeSpans.values()].sort((a, b) => a.start - b.start)
+    const keyed = batches.flatMap(({ keyed }, index) => (keyed ? { ...keyed, index } : []))
     this.#byKey = Map.groupBy(keyed, ({ key }) => key)
   }
 
@@ -75,11 +75,11 @@ export class Slots {
 
   /** At the start of the step of that call, unless something in the step may have written by then. */
   before(result: number): number {
-    const { actor } = (this.testimonies[result] as Testimony).by
+    const { actor } = (this.batches[result] as EventBatch).by
     for (let index = result; index >= 0; index--) {
-      const testimony = this.testimonies[index] as Testimony
-      if (index < result && mayWrite(testimony)) break
-      if (testimony.startsStep && testimony.by.actor === actor) return slotOf(index, HEAD)
+      const batch = this.batches[index] as EventBatch
+      if (index < result && mayWrite(batch)) break
+      if (batch.startsStep && batch.by.actor === actor) return slotOf(index, HEAD)
     }
     return slotOf(result, HEAD)
   }
@@ -92,13 +92,13 @@ export class Slots {
     )
   }
 
-  /** The place among `stretches` of the last that starts up to `time`, or -1. */
+  /** The place among `nodeSpans` of the last that starts up to `time`, or -1. */
   placeAt(time: number): number {
-    return bisect(this.stretches.length, (place) => (this.stretches[place] as Stretch).start > time) - 1
+    return bisect(this.nodeSpans.length, (place) => (this.nodeSpans[place] as NodeSpan).start > time) - 1
   }
 
   /** Whether a testimony between two slots is one of those. */
-  hasBetween(from: number, to: number, isOne: (testimony: Testimony) => boolean): boolean {
-    return this.testimonies.slice(indexOf(from + 1), indexOf(to + 1)).some(isOne)
+  hasBetween(from: number, to: number, isOne: (batch: EventBatch) => boolean): boolean {
+    return this.batches.slice(indexOf(from + 1), indexOf(to + 1)).some(isOne)
   }
 }

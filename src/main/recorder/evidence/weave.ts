@@ -1,70 +1,78 @@
 // A chronicle with a recording's snapshots in it, and the calls that have none.
 import type { Coverage } from '../../../shared/recording.ts'
-import { Chronicle, type Testimony } from '../../history/files/chronicle.ts'
-import { type Evidence, RISK } from '../../history/files/evidence.ts'
+import { type EventBatch, EventLog } from '../../history/files/chronicle.ts'
+import { type FileEvent, RISK } from '../../history/files/evidence.ts'
 import type { TreeStore } from '../../history/files/trees/store.ts'
 import { resolvePath } from '../../history/paths.ts'
 import { pacer } from '../../io/pacing.ts'
-import { AHEAD, HEAD, indexOf, mayWrite, type Placed, type Slots, slotOf, TAIL } from './slots.ts'
+import { AHEAD, HEAD, indexOf, mayWrite, type PlacedSnapshot, type Slots, slotOf, TAIL } from './slots.ts'
 
 const SOME_TIME = 'it changed at some time between two snapshots'
 const NO_SNAPSHOT = 'No snapshot was taken after it.'
 const NOT_YET = 'The recorder had not begun.'
 
-const startsStep = (testimony: Testimony): boolean => testimony.startsStep
+const startsStep = (batch: EventBatch): boolean => batch.startsStep
 
-function evidenceBySlot({ testimonies }: Slots, placed: readonly Placed[], store: TreeStore): Map<number, Evidence[]> {
-  const bySlot = new Map<number, Evidence[]>()
-  const add = (slot: number, evidence: Evidence): unknown => bySlot.set(slot, [...(bySlot.get(slot) ?? []), evidence])
-  const latest = new Map<string, Placed>()
+function eventsBySlot(
+  { batches }: Slots,
+  placed: readonly PlacedSnapshot[],
+  store: TreeStore,
+): Map<number, FileEvent[]> {
+  const bySlot = new Map<number, FileEvent[]>()
+  const add = (slot: number, events: FileEvent): unknown => bySlot.set(slot, [...(bySlot.get(slot) ?? []), events])
+  const latest = new Map<string, PlacedSnapshot>()
   for (const each of placed) {
-    const { slot, mark, doer, isByTime } = each
-    if (!mark.tree) continue
-    const path = resolvePath(null, mark.root)
+    const { slot, entry, doer, isByTime } = each
+    if (!entry.tree) continue
+    const path = resolvePath(null, entry.root)
     const last = latest.get(path)
     latest.set(path, each)
-    if (last && last.mark.tree !== mark.tree) {
+    if (last && last.entry.tree !== entry.tree) {
       // Neither snapshot may answer for the steps between them.
-      const suspicion: Evidence = { type: 'suspicion', path, risk: RISK.possible, why: SOME_TIME }
+      const write: FileEvent = { type: 'possible-write', path, risk: RISK.possible, why: SOME_TIME }
       let next = indexOf(last.slot) + 1
-      while (slotOf(next, AHEAD) < slot && !testimonies[next]?.startsStep) next++
-      if (slotOf(next, AHEAD) < slot) add(slotOf(next, AHEAD), suspicion)
-      add(slot, suspicion)
+      while (slotOf(next, AHEAD) < slot && !batches[next]?.startsStep) next++
+      if (slotOf(next, AHEAD) < slot) add(slotOf(next, AHEAD), write)
+      add(slot, write)
     }
-    add(slot, { type: 'tree', path, hash: mark.tree, store, doer, isByTime })
+    add(slot, { type: 'tree', path, hash: entry.tree, store, doer, isByTime })
   }
   return bySlot
 }
 
-export async function woven(slots: Slots, placed: readonly Placed[], store: TreeStore): Promise<Chronicle> {
-  const { testimonies } = slots
-  const [bySlot, chronicle, pace] = [evidenceBySlot(slots, placed, store), new Chronicle(), pacer()]
-  for (const [index, testimony] of testimonies.entries()) {
+export async function mergeSnapshots(
+  slots: Slots,
+  placed: readonly PlacedSnapshot[],
+  store: TreeStore,
+): Promise<EventLog> {
+  const { batches } = slots
+  const [bySlot, log, pace] = [eventsBySlot(slots, placed, store), new EventLog(), pacer()]
+  for (const [index, batch] of batches.entries()) {
     const [ahead = [], head = [], tail = []] = [AHEAD, HEAD, TAIL].map((part) => bySlot.get(slotOf(index, part)))
-    const { finds = [], evidence = [] } = testimony
-    const by = testimony.by.label ? testimony.by : { ...testimony.by, label: 'a snapshot' }
-    chronicle.add({ ...testimony, by, finds: [...ahead, ...finds, ...head], evidence: [...evidence, ...tail] })
+    const { initialEvents = [], events = [] } = batch
+    const by = batch.by.label ? batch.by : { ...batch.by, label: 'a snapshot' }
+    log.add({ ...batch, by, initialEvents: [...ahead, ...initialEvents, ...head], events: [...events, ...tail] })
     await pace()
   }
-  const by = { record: '', label: 'the end', actor: testimonies[0]?.by.actor }
-  chronicle.add({ by, startsStep: true, finds: bySlot.get(slotOf(testimonies.length, AHEAD)) })
-  return chronicle
+  const by = { record: '', label: 'the end', actor: batches[0]?.by.actor }
+  log.add({ by, startsStep: true, initialEvents: bySlot.get(slotOf(batches.length, AHEAD)) })
+  return log
 }
 
 /** A call between two equal snapshots changed nothing, and is no gap. */
-export function gapsIn(slots: Slots, placed: readonly Placed[], family: ReadonlySet<string>): Coverage['gaps'] {
+export function gapsIn(slots: Slots, placed: readonly PlacedSnapshot[], family: ReadonlySet<string>): Coverage['gaps'] {
   const gaps = new Map<string, Coverage['gaps'][number]>()
   let place = 0
-  let last: Placed | undefined
-  for (const [index, testimony] of slots.testimonies.entries()) {
-    const { record, label, actor = '' } = testimony.by
-    if (!family.has(actor) || !mayWrite(testimony)) continue
+  let last: PlacedSnapshot | undefined
+  for (const [index, batch] of slots.batches.entries()) {
+    const { record, label, actor = '' } = batch.by
+    if (!family.has(actor) || !mayWrite(batch)) continue
     const slot = slotOf(index, TAIL)
     for (; (placed[place]?.slot ?? slot) < slot; place++) last = placed[place]
     const next = placed[place]
-    const isInStep = next && !slots.testimonies.slice(index + 1, indexOf(next.slot) + 1).some(startsStep)
-    if (next?.mark.tree && (isInStep || next.mark.tree === last?.mark.tree)) continue
-    const reason = (isInStep ? next.mark.gap : last?.mark.gap) ?? (last || isInStep ? NO_SNAPSHOT : NOT_YET)
+    const isInStep = next && !slots.batches.slice(index + 1, indexOf(next.slot) + 1).some(startsStep)
+    if (next?.entry.tree && (isInStep || next.entry.tree === last?.entry.tree)) continue
+    const reason = (isInStep ? next.entry.gap : last?.entry.gap) ?? (last || isInStep ? NO_SNAPSHOT : NOT_YET)
     if (!gaps.has(record)) gaps.set(record, { node: record, label, reason })
   }
   return [...gaps.values()]

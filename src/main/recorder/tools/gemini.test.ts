@@ -52,7 +52,7 @@ test('a hook finds its call by the input, and among equal calls by the time', as
   function found([command, second]) {
     const input = { tool_name: 'run_shell_command', tool_input: { command }, session_id: 's', cwd: PROJECT }
     const { call } = gemini.eventOf({ ...input, hook_event_name: 'BeforeTool' }, host)
-    return slots.testimonies[slots.resultOf(call, Date.parse(at(second)))]?.moments[0] ?? 'none'
+    return slots.batches[slots.resultOf(call, Date.parse(at(second)))]?.moments[0] ?? 'none'
   }
   const hooks = {
     killed: ['make', 1],

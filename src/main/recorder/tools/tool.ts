@@ -1,9 +1,9 @@
 // What the recorder must know of a tool that has hooks or plugins.
 import type { Host } from '../../io/host.ts'
 import type { Json } from '../../storage/shape.ts'
-import type { Mark } from '../log.ts'
+import type { RecordingEntry } from '../log.ts'
 
-export interface HookEvent extends Pick<Mark, 'event' | 'session' | 'call'> {
+export interface HookEvent extends Pick<RecordingEntry, 'event' | 'session' | 'call'> {
   /** The folder that the session was started in. */
   project: string
   /** The one that it works in now, where that can differ. */

@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path'
 import { Refusal } from '../../../shared/errors.ts'
 import { firstBytes, isFolder, pathInside, toText } from '../../io/files.ts'
 import { mountOf } from '../../io/mounts.ts'
-import { atOnce } from '../../io/pacing.ts'
+import { runToEnd } from '../../io/pacing.ts'
 import { type ObjectFolder, objectFolder } from './folder.ts'
 import type { GitObject } from './object.ts'
 import { checkOid, MissingObject, unreadableObject, verified } from './objects.ts'
@@ -89,7 +89,7 @@ export class ShadowObjects {
     let damage: Refusal | undefined
     for (const folder of this.#folders) {
       try {
-        const object: GitObject | null = atOnce(folder.reading(oid))
+        const object: GitObject | null = runToEnd(folder.reading(oid))
         if (object) return { type: object.type, content: verified(object, oid, typeOf(object)) }
       } catch (error) {
         damage ??= error instanceof Refusal ? error : unreadableObject(oid, type, error)

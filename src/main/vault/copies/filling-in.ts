@@ -3,28 +3,28 @@ import { normalize } from 'node:path'
 import { Refusal } from '../../../shared/errors.ts'
 import {
   addFile,
-  deferredStandIns,
+  deferredOverlays,
   type Mount,
   type MountedFile,
   mountedPath,
   mountOf,
-  standIns,
+  prunedFileOverlay,
 } from '../../io/mounts.ts'
 import { noteOmission } from '../../io/omissions.ts'
 import { manifestAt } from './mounting.ts'
 
 /** Plain data, so that it can go to another thread. */
-export type Filler = Omit<Mount, 'table'>
+export type OverlaySource = Omit<Mount, 'table'>
 
 const filledFrom = new Set<string>()
 
-export function fillIn(fillers: readonly Filler[]): void {
+export function addToOverlay(fillers: readonly OverlaySource[]): void {
   for (const filler of fillers.filter(({ root }) => !filledFrom.has(root))) {
     filledFrom.add(filler.root)
     try {
       const [{ files }, table] = [manifestAt(filler), mountOf(filler.root)?.table]
       for (const { path } of files.filter(({ isPrunable }) => isPrunable))
-        addFile(standIns, normalize(path), table?.get(mountedPath(filler.root, path)) as MountedFile)
+        addFile(prunedFileOverlay, normalize(path), table?.get(mountedPath(filler.root, path)) as MountedFile)
     } catch (error) {
       if (!(error instanceof Refusal)) throw error
       noteOmission(filler.root, error.message)
@@ -33,13 +33,16 @@ export function fillIn(fillers: readonly Filler[]): void {
 }
 
 /** Costs nothing unless `work` finds a file missing. */
-export async function fillingIn<T>(fillers: readonly Filler[] | undefined, work: () => Promise<T>): Promise<T> {
-  const add = (): void => fillIn(fillers ?? [])
-  if (fillers?.length) deferredStandIns.add(add)
-  return work().finally(() => deferredStandIns.delete(add))
+export async function withOverlay<T>(
+  fillers: readonly OverlaySource[] | undefined,
+  work: () => Promise<T>,
+): Promise<T> {
+  const add = (): void => addToOverlay(fillers ?? [])
+  if (fillers?.length) deferredOverlays.add(add)
+  return work().finally(() => deferredOverlays.delete(add))
 }
 
-export function stopFillingIn(): void {
+export function clearOverlay(): void {
   filledFrom.clear()
-  standIns.clear()
+  prunedFileOverlay.clear()
 }

@@ -23,7 +23,7 @@ export interface Copy extends Omit<Manifest, 'files'> {
   isForeign?: boolean
 }
 
-type Line = Copy | { forgotten: string[] }
+type KeptLogLine = Copy | { forgotten: string[] }
 
 export interface Kept {
   /** Oldest first. */
@@ -42,7 +42,7 @@ const logOf = ({ folder }: Vault): string => join(folder, 'kept.log')
 
 function read(vault: Vault): Kept {
   const isThere = vault.isReadable && lstatOf(logOf(vault))
-  const { values, problems } = isThere ? readLines<Line>(logOf(vault)) : { values: [], problems: [] }
+  const { values, problems } = isThere ? readLines<KeptLogLine>(logOf(vault)) : { values: [], problems: [] }
   const [copies, forgotten] = [new Map<string, Copy>(), new Set<string>()]
   for (const line of values) {
     if ('forgotten' in line) {

@@ -4,7 +4,7 @@ import type { Block, Field, NodeBody, ToolBlock } from '../../../../shared/model
 import { pairResults, withResult } from '../../../history/calls.ts'
 import type { Result } from '../../../history/facts.ts'
 import { arr, asText, fieldsOf, isObject, type Json, obj, str } from '../../../storage/shape.ts'
-import { type Entry, messageIn } from '../entries.ts'
+import { messageIn, type TranscriptEntry } from '../entries.ts'
 import { basisToolBlock } from '../tools.ts'
 import type { Draft } from './draft.ts'
 import type { Round, ToolTrace } from './rounds.ts'
@@ -35,7 +35,12 @@ function imageBlock(source: Json): Block | undefined {
 }
 
 /** Undefined for a block that is not understood. */
-function contentBlocks(type: string, payload: Json, entry: Entry, isFolded: boolean): Block[] | Block | undefined {
+function contentBlocks(
+  type: string,
+  payload: Json,
+  entry: TranscriptEntry,
+  isFolded: boolean,
+): Block[] | Block | undefined {
   const [text, title] = [str(payload.text), INJECTED.get(entry.type)]
   if (type === 'Text' && text !== undefined) {
     return !text ? [] : title ? { type: 'plain', title, text, folded: isFolded } : { type: 'text', text }
@@ -69,7 +74,7 @@ function withResults(content: readonly Block[], results: readonly Result[]): Blo
   ]
 }
 
-function addEntry(blocks: Block[], results: Result[], entry: Entry, isFolded: boolean): void {
+function addEntry(blocks: Block[], results: Result[], entry: TranscriptEntry, isFolded: boolean): void {
   const value = entry.load()
   const content = arr(messageIn(value).content)
   for (const block of content) {

@@ -1,5 +1,5 @@
 import type { Block, Field, Mark, NodeKind, Outcome, RawRecord } from '../../../../shared/model.ts'
-import type { Entry } from '../entries.ts'
+import type { TranscriptEntry } from '../entries.ts'
 import type { Round } from './rounds.ts'
 
 /** A node in the making: the entries folded into it, and all that was learnt about it elsewhere. */
@@ -8,7 +8,7 @@ export interface Draft {
   parent: string | null
   kind: NodeKind
   time: number | null
-  entries: Entry[]
+  entries: TranscriptEntry[]
   round?: Round
   /** Set where the entries do not decide them. */
   label?: string
@@ -27,11 +27,11 @@ const KINDS = new Map<string, NodeKind>([
   ['compaction_summary', 'compaction'],
 ])
 
-export function newDraft(id: string, kind: NodeKind, time: number | null, entries: Entry[] = []): Draft {
+export function newDraft(id: string, kind: NodeKind, time: number | null, entries: TranscriptEntry[] = []): Draft {
   return { id, parent: null, kind, time, entries, marks: [], blocks: [], fields: [], raw: [], children: [] }
 }
 
-export function draftOf(entry: Entry): Draft {
+export function draftOf(entry: TranscriptEntry): Draft {
   return newDraft(entry.id, KINDS.get(entry.type) ?? 'event', entry.time, [entry])
 }
 

@@ -7,7 +7,7 @@ import { oneLine } from '../../../history/labels.ts'
 import { type NodeFacts, nodeOf } from '../../../history/nodes.ts'
 import { resolvedIn } from '../../../history/paths.ts'
 import { contextSize } from '../../../history/tools.ts'
-import type { Entry } from '../entries.ts'
+import type { TranscriptEntry } from '../entries.ts'
 import type { Agent } from '../records.ts'
 import { notesOf } from './body.ts'
 import type { Draft } from './draft.ts'
@@ -23,7 +23,7 @@ function whole(time: number | null | undefined): number | null {
   return time === null || time === undefined ? null : Math.floor(time)
 }
 
-function headingOf({ type, delegation }: Entry): string {
+function headingOf({ type, delegation }: TranscriptEntry): string {
   if (!delegation) return EVENT_NAMES.get(type) ?? type
   if (delegation.kind === 'teammate') return `Mail from ${delegation.name}`
   return type === 'delegation_request' ? `Delegated to ${delegation.name}` : `Result from ${delegation.name}`

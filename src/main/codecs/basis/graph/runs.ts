@@ -73,7 +73,7 @@ function runsOf({ runs, agent, memory }: Conversation, { drafts, head }: Thread)
   return [...all, { id: 'last-run', start, end: agent.updatedAt, state, error, raw: [] }]
 }
 
-interface Span {
+interface RunSpan {
   run: Run
   isLast: boolean
   /** What the transcript holds of it. */
@@ -82,9 +82,9 @@ interface Span {
   loose: Round[]
 }
 
-function spansOf(runs: readonly Run[], drafts: readonly Draft[], rounds: readonly Round[]): Span[] {
-  const spans = runs.map((run, index): Span => ({ run, isLast: index === runs.length - 1, kept: [], loose: [] }))
-  const spanAt = (time: number): Span | undefined => spans[lastBy(runs, time, ({ start }) => start)]
+function spansOf(runs: readonly Run[], drafts: readonly Draft[], rounds: readonly Round[]): RunSpan[] {
+  const spans = runs.map((run, index): RunSpan => ({ run, isLast: index === runs.length - 1, kept: [], loose: [] }))
+  const spanAt = (time: number): RunSpan | undefined => spans[lastBy(runs, time, ({ start }) => start)]
   for (const draft of drafts) if (draft.time !== null) spanAt(draft.time)?.kept.push(draft)
   const matched = new Set(drafts.map(({ round }) => round))
   for (const round of rounds)
@@ -95,7 +95,7 @@ function spansOf(runs: readonly Run[], drafts: readonly Draft[], rounds: readonl
   return spans
 }
 
-function lostPromptOf({ run, isLast }: Span, { memory }: Conversation, journal: Journal): Draft[] {
+function lostPromptOf({ run, isLast }: RunSpan, { memory }: Conversation, journal: Journal): Draft[] {
   const index = journal.prompts.findIndex(
     ({ ended, error }) => error === run.error && (error !== undefined || !ended || !memory),
   )
@@ -106,7 +106,7 @@ function lostPromptOf({ run, isLast }: Span, { memory }: Conversation, journal: 
   return [{ ...messageDraft(`${run.id}-prompt`, time, { ...message, role: 'user' }), raw: run.raw }]
 }
 
-function missingFrom(span: Span, conversation: Conversation, journal: Journal): Draft[] {
+function missingFrom(span: RunSpan, conversation: Conversation, journal: Journal): Draft[] {
   const { run, kept, loose } = span
   const since = kept.at(-1)?.time ?? 0
   const steps = loose

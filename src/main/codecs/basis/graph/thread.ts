@@ -1,7 +1,7 @@
 // Entries into nodes: who follows whom, what folds into a step, and where a compaction belongs.
 import { parentsFirst } from '../../../history/graph.ts'
 import { oneLine } from '../../../history/labels.ts'
-import type { Entry } from '../entries.ts'
+import type { TranscriptEntry } from '../entries.ts'
 import type { Transcript } from '../records.ts'
 import { type Draft, draftOf, inTimeOrder, lastBy } from './draft.ts'
 import type { Round } from './rounds.ts'
@@ -16,7 +16,7 @@ interface Link {
   id: string
   parent: string | null
   time: number | null
-  entry: Entry
+  entry: TranscriptEntry
 }
 
 /** A parent that compaction dropped, or that was never recorded, gives way to the entry listed before. */

@@ -5,7 +5,7 @@ import type { RawRecord } from '../../../../shared/model.ts'
 import { confined, lstatOf, namesIn, stampOf, statOf } from '../../../io/files.ts'
 import { chunksOf, linesIn } from '../../../storage/json-lines.ts'
 import { arr, type Json, obj, str } from '../../../storage/shape.ts'
-import { type Entry, heldEntry } from '../entries.ts'
+import { heldEntry, type TranscriptEntry } from '../entries.ts'
 import {
   type Agent,
   agentOf,
@@ -94,7 +94,7 @@ async function logOf(
 }
 
 /** A run logs an entry before its state names it. These are the entries caught in between. */
-function loggedSince(last: Entry | undefined, log: readonly Entry[]): Entry[] {
+function loggedSince(last: TranscriptEntry | undefined, log: readonly TranscriptEntry[]): TranscriptEntry[] {
   const after = last ? log.slice(log.indexOf(last) + 1) : []
   const breaks = after.findIndex(({ parentId }, index) => parentId !== (after[index - 1] ?? last)?.id)
   return breaks < 0 ? after : after.slice(0, breaks)
@@ -106,8 +106,8 @@ async function read(ref: BasisRef, signal?: AbortSignal, earlier?: EntryLog): Pr
   const { state, file, ...glance } = readHead(ref, findings)
   const log = await logOf(ref, findings, signal, earlier)
   const entries = log?.entries ?? []
-  const byId: ReadonlyMap<unknown, Entry> = log?.byId ?? new Map()
-  const resolve = (ids: unknown): Entry[] =>
+  const byId: ReadonlyMap<unknown, TranscriptEntry> = log?.byId ?? new Map()
+  const resolve = (ids: unknown): TranscriptEntry[] =>
     arr(ids).flatMap((id) => {
       const message = `${AGENT_FILES.state} names the entry ${JSON.stringify(id)}, which is not in the log.`
       if (!byId.has(id)) findings.problems.push({ file: join(ref.path, AGENT_FILES.log), line: null, message })
@@ -130,7 +130,7 @@ export const filesBackend: Backend = {
   stamp: stampOf,
   list,
   async leadsEntries(agentStore, leads) {
-    const all: Entry[][] = []
+    const all: TranscriptEntry[][] = []
     for (const { path } of leads) all.push((await logOf({ agentStore, path }, noFindings()))?.entries ?? [])
     return all
   },

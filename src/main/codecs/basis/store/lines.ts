@@ -8,7 +8,7 @@ import { GrowingFile } from '../../../storage/growing-file.ts'
 import { readJson } from '../../../storage/json.ts'
 import { type LineSpan, rawAt, recordsAt, UNFINISHED_LINE_NOTICE } from '../../../storage/json-lines.ts'
 import { isObject, type Json } from '../../../storage/shape.ts'
-import { type Entry, entryOf } from '../entries.ts'
+import { entryOf, type TranscriptEntry } from '../entries.ts'
 
 export interface Findings {
   problems: Problem[]
@@ -65,8 +65,8 @@ export async function readLog(
 /** A log as far as it has been read. */
 export interface EntryLog {
   /** In the order first written. The last line of an id wins. */
-  entries: Entry[]
-  byId: Map<string, Entry>
+  entries: TranscriptEntry[]
+  byId: Map<string, TranscriptEntry>
   /** Absent where it could not be read. */
   file?: GrowingFile
 }
@@ -80,7 +80,7 @@ export async function readEntryLog(
   earlier?: EntryLog,
 ): Promise<EntryLog> {
   const kept = earlier?.file?.canReadOn() ? earlier : undefined
-  const byId = kept?.byId ?? new Map<string, Entry>()
+  const byId = kept?.byId ?? new Map<string, TranscriptEntry>()
   const visit: Visitor = (record, { line, offset, length }, file) => {
     const entry = lazyEntry(record, file, { line, offset, length })
     byId.set(entry.id, entry)
@@ -91,7 +91,7 @@ export async function readEntryLog(
   return { entries: [...byId.values()], byId, file }
 }
 
-function lazyEntry(record: Json, file: string, span: LineSpan): Entry {
+function lazyEntry(record: Json, file: string, span: LineSpan): TranscriptEntry {
   const load = (): Json => {
     const [value] = recordsAt(file, [span])
     if (!isObject(value)) throw new Refusal(`Line ${span.line} of ${file} has changed since it was read.`)

@@ -2,7 +2,7 @@
 import { basename, dirname, isAbsolute, join } from 'node:path'
 import { realPath, statOf } from '../../../io/files.ts'
 import { str } from '../../../storage/shape.ts'
-import type { Entry } from '../entries.ts'
+import type { TranscriptEntry } from '../entries.ts'
 import type { AuditEvent } from '../records.ts'
 import { type Findings, noFindings, readEntryLog } from './lines.ts'
 
@@ -26,13 +26,13 @@ function inMentraFolder(database: string, recorded: string): string | undefined 
 export async function readSavedTranscripts(
   database: string,
   audit: readonly AuditEvent[],
-  entries: readonly Entry[],
+  entries: readonly TranscriptEntry[],
   findings: Findings,
   signal?: AbortSignal,
-): Promise<Entry[][]> {
+): Promise<TranscriptEntry[][]> {
   const known = new Set(entries.map(({ id }) => id))
 
-  const read = async (recorded: string): Promise<Entry[]> => {
+  const read = async (recorded: string): Promise<TranscriptEntry[]> => {
     const name = FILE_NAME.exec(recorded)?.[1]
     const [folder, inStore] = [dirname(database), join('transcripts', name ?? '')]
     if (name && statOf(join(folder, inStore))) return (await readEntryLog(folder, inStore, findings, signal)).entries
@@ -45,7 +45,7 @@ export async function readSavedTranscripts(
     return log
   }
 
-  const logs: Entry[][] = []
+  const logs: TranscriptEntry[][] = []
   const paths = audit.flatMap(({ type, payload }) =>
     type === 'memory_compaction_proposed' ? (str(payload.transcript_path) ?? []) : [],
   )

@@ -7,7 +7,7 @@ import { mapPaced, pacer } from '../../../io/pacing.ts'
 import { parseJson } from '../../../storage/json.ts'
 import { arr, isObject, type Json, obj } from '../../../storage/shape.ts'
 import { databaseStamp } from '../../../storage/sqlite/private-copy.ts'
-import { type Entry, heldEntry } from '../entries.ts'
+import { heldEntry, type TranscriptEntry } from '../entries.ts'
 import {
   type Agent,
   type AuditEvent,
@@ -152,8 +152,13 @@ function glanceAt(agent: Agent, state: Json | null): Glance {
   return { agent, memory: state && memoryOf(state), hasEntries: items.length + archive.length > 0, firstPrompt }
 }
 
-async function entriesIn(list: readonly unknown[], name: string, file: string, rows: AgentRows): Promise<Entry[]> {
-  const entries: Entry[] = []
+async function entriesIn(
+  list: readonly unknown[],
+  name: string,
+  file: string,
+  rows: AgentRows,
+): Promise<TranscriptEntry[]> {
+  const entries: TranscriptEntry[] = []
   const pace = pacer()
   for (const [index, value] of list.entries()) {
     if (isObject(value)) entries.push(heldEntry(value, `${name}-${index + 1}`, file))

@@ -6,7 +6,7 @@ import { projectPath } from '../../../history/paths.ts'
 import { toolLabel } from '../../../history/tools.ts'
 import { type Json, obj, str, timeOf } from '../../../storage/shape.ts'
 import { factOf } from '../facts.ts'
-import { evidenceOf, type ToolCall } from '../files/calls.ts'
+import { eventsOfCall, type ToolCall } from '../files/calls.ts'
 import { EDITING_TOOLS } from '../files/edits.ts'
 import { type Exchange, exchangeOf } from '../files/exchange.ts'
 import { wasDeclined } from '../parts.ts'
@@ -93,7 +93,7 @@ export class Edits {
       isCut: (): boolean => false,
     }
     // An earlier call of the same reply can have moved the shell.
-    const effects = effectsOf(evidenceOf({ name, input, cwd: this.#cwd ?? waiting.cwd }, answer))
+    const effects = effectsOf(eventsOfCall({ name, input, cwd: this.#cwd ?? waiting.cwd }, answer))
     const { root, edits } = this.#editing
     for (const effect of effects) {
       const [path, time] = [projectPath(root, effect.path), timeOf(record.timestamp)]

@@ -1,13 +1,13 @@
 // The evidence in a tool call, by the kind of its tool.
-import { type Evidence, RISK } from '../../../history/files/evidence.ts'
+import { type FileEvent, RISK } from '../../../history/files/evidence.ts'
 import { shellEffects } from '../../../history/files/shell/effects.ts'
 import { unknownToolEffects } from '../../../history/files/unknown-tool.ts'
 import { resolvePath } from '../../../history/paths.ts'
 import { type Json, str } from '../../../storage/shape.ts'
-import { commandEvidence } from './commands.ts'
-import { EDITING_TOOLS, editEvidence } from './edits.ts'
+import { commandEvents } from './commands.ts'
+import { EDITING_TOOLS, editEvents } from './edits.ts'
 import { CURRENT_VERSION, type Exchange, isOlder, type Reload } from './exchange.ts'
-import { readEvidence } from './reads.ts'
+import { readEvents } from './reads.ts'
 
 const LEAVES_FILES =
   /^(Read|NotebookRead|Glob|Grep|LS|LSP|Todo\w+|Task\w*|Agent|SendMessage|Team\w+|Web\w+|AskUserQuestion|\w+PlanMode|ToolSearch|Skill|SlashCommand|BashOutput|Kill\w+|\w+Worktree|Cron\w+|StructuredOutput|\w+McpResource\w*)$/
@@ -36,32 +36,32 @@ export function pathOf({ input, cwd }: ToolCall): string | undefined {
 }
 
 /** What a call may have done, where its result does not tell. */
-export function suspicionsOf(call: ToolCall): Evidence[] {
+export function possibleWritesOf(call: ToolCall): FileEvent[] {
   const { name, input, cwd } = call
   if (LEAVES_FILES.test(name)) return []
   if (name === 'Bash') return shellEffects({ command: str(input.command) ?? '', cwd, output: null })
-  if (EDITING_TOOLS.has(name)) return [{ type: 'suspicion', path: pathOf(call) ?? '', risk: RISK.named }]
+  if (EDITING_TOOLS.has(name)) return [{ type: 'possible-write', path: pathOf(call) ?? '', risk: RISK.named }]
   return unknownToolEffects(input, cwd)
 }
 
-export function evidenceOf(call: ToolCall, { exchange, reload, cwd, isDeclined, isCut }: Answer): Evidence[] {
+export function eventsOfCall(call: ToolCall, { exchange, reload, cwd, isDeclined, isCut }: Answer): FileEvent[] {
   const { name } = call
   const { isError, output, detail } = exchange
   const path = pathOf(call)
-  if (isError && path && CHANGED_SINCE_READ.test(output)) return [{ type: 'alarm', path }]
+  if (isError && path && CHANGED_SINCE_READ.test(output)) return [{ type: 'modified-externally', path }]
   // Older versions word a command that was stopped halfway as one that was declined.
   const wasRefused = isDeclined && (name !== 'Bash' || !isOlder(exchange.version, CURRENT_VERSION))
   if (isError && (wasRefused || WAS_NOT_RUN.test(output))) return []
-  if (name === 'Bash') return commandEvidence(exchange, reload, call.cwd, cwd)
-  if (isError || detail.error) return suspicionsOf(call)
-  if (name === 'Read' && path) return readEvidence(path, exchange, reload, isCut)
-  if (EDITING_TOOLS.has(name) && path) return editEvidence(name, path, exchange, reload)
-  if (name !== 'EnterWorktree' && name !== 'ExitWorktree') return suspicionsOf(call)
+  if (name === 'Bash') return commandEvents(exchange, reload, call.cwd, cwd)
+  if (isError || detail.error) return possibleWritesOf(call)
+  if (name === 'Read' && path) return readEvents(path, exchange, reload, isCut)
+  if (EDITING_TOOLS.has(name) && path) return editEvents(name, path, exchange, reload)
+  if (name !== 'EnterWorktree' && name !== 'ExitWorktree') return possibleWritesOf(call)
   const worktree = str(detail.worktreePath)
   if (!worktree || (name === 'ExitWorktree' && detail.action !== 'remove')) return []
   return [
     {
-      type: 'suspicion',
+      type: 'possible-write',
       path: resolvePath(cwd, worktree),
       risk: name === 'EnterWorktree' ? RISK.possible : RISK.likely,
     },

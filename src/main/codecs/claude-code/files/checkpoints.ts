@@ -1,7 +1,7 @@
 // Claude Code's own backups: which file each is of, and at what moment.
 import { posix } from 'node:path'
 import { codeOf } from '../../../../shared/errors.ts'
-import type { Evidence, Sight } from '../../../history/files/evidence.ts'
+import type { FileEvent, FullContent } from '../../../history/files/evidence.ts'
 import { type Content, decode } from '../../../history/files/text-form.ts'
 import { pathKey, resolvePath } from '../../../history/paths.ts'
 import { readBytes, statOf } from '../../../io/files.ts'
@@ -74,8 +74,8 @@ export function realPathOf({ key, folder }: Backup, base: string | null): string
   return folder === undefined ? named : resolvePath(folder, posix.basename(resolvePath(folder, key)))
 }
 
-function sightOf(around: Surroundings, path: string, name: string | null, damage?: string): Sight {
-  if (name === null) return { type: 'sight', path, content: 'absent', recorded: { name: '', mode: () => null } }
+function contentEventOf(around: Surroundings, path: string, name: string | null, damage?: string): FullContent {
+  if (name === null) return { type: 'content', path, content: 'absent', recorded: { name: '', mode: () => null } }
   // Hundreds of checkpoints can name one backup that has been pruned.
   let isGone = false
   const orNull = <T>(use: (file: string) => T): T | null => {
@@ -95,7 +95,7 @@ function sightOf(around: Surroundings, path: string, name: string | null, damage
     return decode(readBytes(file))
   }
   return {
-    type: 'sight',
+    type: 'content',
     path,
     content: (): Content | null => orNull(read),
     recorded: { name, mode: () => mode ?? orNull(modeOf), damage },
@@ -108,7 +108,7 @@ export class BackupPlacer {
   readonly #around: Surroundings
   readonly #lost: ReadonlyMap<string, string>
   readonly #truePath: (path: string) => string
-  readonly #sights = new Map<Backup, { base: Base; sight: Sight }>()
+  readonly #sights = new Map<Backup, { base: Base; sight: FullContent }>()
   /** This turn's first backups that no edit has claimed yet, by file name. */
   #waiting = new Map<string, Backup[]>()
 
@@ -125,7 +125,7 @@ export class BackupPlacer {
     this.#around = around
   }
 
-  at(record: string, base: Base): Evidence[] {
+  at(record: string, base: Base): FileEvent[] {
     const backups = this.#checkpoints.of(record)
     if (!backups) return []
     const late = backups.filter(({ takenAt }) => takenAt !== undefined)
@@ -134,7 +134,7 @@ export class BackupPlacer {
   }
 
   /** An edit that failed has made a backup only if the backup says so. */
-  beforeEdit(path: string, callRecord: string, hasFailed: boolean, base: Base): Evidence[] {
+  beforeEdit(path: string, callRecord: string, hasFailed: boolean, base: Base): FileEvent[] {
     const waiting = this.#waiting.get(fileName(path)) ?? []
     const names = (backup: Backup): boolean =>
       [resolvePath(base.folder, backup.key), realPathOf(backup, base.folder)].some(
@@ -146,11 +146,11 @@ export class BackupPlacer {
     return [this.#sightAt(path, backup)]
   }
 
-  #sightAt(path: string, { name }: Backup): Sight {
-    return sightOf(this.#around, path, name, this.#lost.get(name ?? ''))
+  #sightAt(path: string, { name }: Backup): FullContent {
+    return contentEventOf(this.#around, path, name, this.#lost.get(name ?? ''))
   }
 
-  #sight(backup: Backup, base: Base): Sight {
+  #sight(backup: Backup, base: Base): FullContent {
     const known = this.#sights.get(backup)
     if (known?.base === base) return known.sight
     const path = base.hasMoved ? resolvePath(base.folder, backup.key) : realPathOf(backup, base.folder)

@@ -1,5 +1,5 @@
 // What a Bash call tells of files: by its command, by the diff that Claude Code can add, and by its hint of stale reads.
-import type { Edit, Evidence } from '../../../history/files/evidence.ts'
+import type { Edit, FileEvent } from '../../../history/files/evidence.ts'
 import { type Hunk, hunksOf, patchEdit } from '../../../history/files/hunks.ts'
 import { shellEffects } from '../../../history/files/shell/effects.ts'
 import { type StatedEdit, statedHunks } from '../../../history/files/stated.ts'
@@ -42,21 +42,21 @@ function statedOf(file: Json): StatedEdit | null {
   return hunks && statedHunks(hunks)
 }
 
-function diffEvidence(path: string, { created, deleted }: Json, reread: () => Json): Evidence[] {
-  const absent: Evidence = { type: 'sight', path, content: 'absent' }
-  const whole: Evidence = { type: 'sight', path, content: () => wholeOf(reread()), keeps: created ? [] : undefined }
+function diffEvents(path: string, { created, deleted }: Json, reread: () => Json): FileEvent[] {
+  const absent: FileEvent = { type: 'content', path, content: 'absent' }
+  const whole: FileEvent = { type: 'content', path, content: () => wholeOf(reread()), keeps: created ? [] : undefined }
   if (created === true) return [absent, { type: 'change', path }, whole]
   return deleted === true
     ? [whole, { type: 'change', path }, absent]
     : [{ type: 'change', path, edit: () => editOf(reread()), stated: () => statedOf(reread()), mayMixEndings: true }]
 }
 
-function statedChanges(exchange: Exchange, reload: Reload, cwd: string | null): Evidence[] {
+function statedChanges(exchange: Exchange, reload: Reload, cwd: string | null): FileEvent[] {
   const { changedFiles, deletedFiles, createdFiles } = obj(exchange.detail.bashEditDiff)
   const pathsIn = (list: unknown): string[] =>
     arr(list).flatMap((path) => (typeof path === 'string' ? resolvePath(cwd, path) : []))
   const diffs = diffedFiles(exchange).flatMap((file, index) =>
-    pathsIn([file.filePath]).flatMap((path) => diffEvidence(path, file, rereader(reload, index))),
+    pathsIn([file.filePath]).flatMap((path) => diffEvents(path, file, rereader(reload, index))),
   )
   const [shown, deleted, created] = [
     new Set(diffs.map(({ path }) => path)),
@@ -66,7 +66,7 @@ function statedChanges(exchange: Exchange, reload: Reload, cwd: string | null): 
   const others = [...new Set([...pathsIn(changedFiles), ...deleted, ...created])].filter((path) => !shown.has(path))
   return [
     ...diffs,
-    ...others.flatMap((path) => diffEvidence(path, { created: created.has(path), deleted: deleted.has(path) }, noDiff)),
+    ...others.flatMap((path) => diffEvents(path, { created: created.has(path), deleted: deleted.has(path) }, noDiff)),
   ]
 }
 
@@ -78,12 +78,12 @@ export function runsInBackground({ input, detail, output }: Exchange): boolean {
 }
 
 /** `before` and `after` are the shell's folders. */
-export function commandEvidence(
+export function commandEvents(
   exchange: Exchange,
   reload: Reload,
   before: string | null,
   after: string | null,
-): Evidence[] {
+): FileEvent[] {
   const { input, detail, output, isError, version } = exchange
   const command = str(input.command) ?? ''
   // Older versions may escape a `!`, even in a here-document.
@@ -96,7 +96,7 @@ export function commandEvidence(
   const stale = STALE_HINT.exec(str(detail.staleReadFileStateHint) ?? '')?.[1]?.split(', ') ?? []
   return [
     ...stated,
-    ...others.map((each) => (each.type === 'suspicion' && except ? { ...each, except } : each)),
-    ...stale.map((name): Evidence => ({ type: 'alarm', path: resolvePath(after, name) })),
+    ...others.map((each) => (each.type === 'possible-write' && except ? { ...each, except } : each)),
+    ...stale.map((name): FileEvent => ({ type: 'modified-externally', path: resolvePath(after, name) })),
   ]
 }

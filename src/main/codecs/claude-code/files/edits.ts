@@ -1,11 +1,11 @@
 // What a successful Edit, MultiEdit, Write or NotebookEdit tells of its file.
-import type { Change, Edit, Evidence, Sight } from '../../../history/files/evidence.ts'
+import type { Change, Edit, FileEvent, FullContent } from '../../../history/files/evidence.ts'
 import { fits, hunksOf } from '../../../history/files/hunks.ts'
 import { type StatedEdit, statedFragments, statedHunks } from '../../../history/files/stated.ts'
-import { type Content, endingsOf, markOf, toLf, withoutBom, writtenContent } from '../../../history/files/text-form.ts'
+import { bomOf, type Content, endingsOf, toLf, withoutBom, writtenContent } from '../../../history/files/text-form.ts'
 import { arr, type Json, obj, str } from '../../../storage/shape.ts'
 import { type Exchange, isOlder, type Reload } from './exchange.ts'
-import { type Replacement, replacing, tabsMender } from './replacement.ts'
+import { type Replacement, replacing, tabRestorer } from './replacement.ts'
 
 export const EDITING_TOOLS: ReadonlySet<string> = new Set(['Edit', 'MultiEdit', 'Write', 'NotebookEdit'])
 /** From this version on, Write leaves the endings of its input, not those of the file. */
@@ -15,7 +15,7 @@ const WRITES_OWN_ENDINGS = '2.1'
 function shownContent(text: string | undefined): Content | null {
   if (text === undefined || text.includes('\ufffd')) return null
   const endings = text.includes('\r\n') ? endingsOf(text) : undefined
-  return { text: toLf(withoutBom(text)), mark: markOf(text), endings }
+  return { text: toLf(withoutBom(text)), mark: bomOf(text), endings }
 }
 
 function originalIn({ detail }: Exchange): Content | null {
@@ -49,7 +49,7 @@ function editIn(exchange: Exchange): Edit | null {
 
 function statedIn(exchange: Exchange): StatedEdit | null {
   const [steps, hunks] = [replacementsIn(exchange), hunksOf(exchange.detail.structuredPatch)]
-  if (hunks?.length) return statedHunks(hunks, tabsMender(steps ?? []))
+  if (hunks?.length) return statedHunks(hunks, tabRestorer(steps ?? []))
   const written = steps ? undefined : writtenIn(exchange)
   return written ? statedFragments([{ from: '', to: written.text }]) : steps && statedFragments(steps)
 }
@@ -69,18 +69,22 @@ function writtenIn(exchange: Exchange): Content | null {
   return { text: written.text, mark, endings: isOlder(version, WRITES_OWN_ENDINGS) ? undefined : written.endings }
 }
 
-function beforeWrite(path: string, exchange: Exchange, reload: Reload): Evidence[] {
-  if (isCreation(exchange)) return [{ type: 'sight', path, content: 'absent' }]
-  if (originalIn(exchange)) return [{ type: 'sight', path, content: () => originalIn(reload()) }]
+function beforeWrite(path: string, exchange: Exchange, reload: Reload): FileEvent[] {
+  if (isCreation(exchange)) return [{ type: 'content', path, content: 'absent' }]
+  if (originalIn(exchange)) return [{ type: 'content', path, content: () => originalIn(reload()) }]
   return [
-    { type: 'glimpse', path, fits: (text) => fits(text, hunksOf(reload().detail.structuredPatch) ?? [], 'before') },
+    {
+      type: 'partial-read',
+      path,
+      fits: (text) => fits(text, hunksOf(reload().detail.structuredPatch) ?? [], 'before'),
+    },
   ]
 }
 
-export function editEvidence(tool: string, path: string, exchange: Exchange, reload: Reload): Evidence[] {
+export function editEvents(tool: string, path: string, exchange: Exchange, reload: Reload): FileEvent[] {
   const change: Change = { type: 'change', path, stated: () => statedIn(reload()) }
-  const written = (keeps: Sight['keeps']): Evidence => ({
-    type: 'sight',
+  const written = (keeps: FullContent['keeps']): FileEvent => ({
+    type: 'content',
     path,
     content: () => writtenIn(reload()),
     keeps,
@@ -96,13 +100,13 @@ export function editEvidence(tool: string, path: string, exchange: Exchange, rel
     ]
   }
 
-  const before: Evidence[] = exchange.detail.staleRecovered === true ? [{ type: 'alarm', path }] : []
-  if (originalIn(exchange)) before.push({ type: 'sight', path, content: () => originalIn(reload()) })
+  const before: FileEvent[] = exchange.detail.staleRecovered === true ? [{ type: 'modified-externally', path }] : []
+  if (originalIn(exchange)) before.push({ type: 'content', path, content: () => originalIn(reload()) })
   if (tool !== 'NotebookEdit') return [...before, { ...change, edit: () => editIn(reload()) }]
   const content = (): Content | null => shownContent(str(reload().detail.updated_file) || undefined)
   return [
     ...before,
     { type: 'change', path, edit: () => null },
-    { type: 'sight', path, content, keeps: ['mark', 'mode', 'endings'] },
+    { type: 'content', path, content, keeps: ['mark', 'mode', 'endings'] },
   ]
 }

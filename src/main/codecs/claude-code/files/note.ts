@@ -1,12 +1,12 @@
 // What one record of a transcript tells of files, before it is set among the records of other transcripts.
-import type { Testimony } from '../../../history/files/chronicle.ts'
+import type { EventBatch } from '../../../history/files/chronicle.ts'
 import type { Risk } from '../../../history/files/evidence.ts'
 import { oneLine } from '../../../history/labels.ts'
 import type { Base } from './checkpoints.ts'
 
 const LABEL_LENGTH = 60
 
-export interface Note extends Testimony {
+export interface RecordBatch extends EventBatch {
   /** Never less than that of the note before. */
   time: number
   base: Base

@@ -1,7 +1,7 @@
 // One pass over a transcript that notes what each record tells of files. It goes on from where it stopped.
 import { textIn } from '../../../history/content.ts'
-import { type Evidence, RISK } from '../../../history/files/evidence.ts'
-import { DAMAGED_RECORD, everywhere, USERS_TURN } from '../../../history/files/scenes.ts'
+import { type FileEvent, RISK } from '../../../history/files/evidence.ts'
+import { anyFileMayChange, DAMAGED_RECORD, USERS_TURN } from '../../../history/files/scenes.ts'
 import { resolvePath } from '../../../history/paths.ts'
 import { GrowingFile } from '../../../storage/growing-file.ts'
 import type { LineSpan } from '../../../storage/json-lines.ts'
@@ -9,18 +9,18 @@ import { type Json, obj, str, timeOf } from '../../../storage/shape.ts'
 import { type Surroundings, surroundingsOf } from '../layout.ts'
 import { commandOf, contentOf, identify, type Role, tagged } from '../record.ts'
 import { SideFiles } from '../retention.ts'
-import { suspicionsOf } from './calls.ts'
+import { possibleWritesOf } from './calls.ts'
 import { type Base, Checkpoints } from './checkpoints.ts'
-import { labelOf, type Note } from './note.ts'
-import { type Noting, OpenCalls } from './open-calls.ts'
-import { mentionEvidence } from './reads.ts'
+import { labelOf, type RecordBatch } from './note.ts'
+import { OpenCalls, type RecordContext } from './open-calls.ts'
+import { mentionEvents } from './reads.ts'
 
 const fitsAnything = (): boolean => true
 
-export class TranscriptNotes {
+export class TranscriptReader {
   readonly around: Surroundings
   readonly file: GrowingFile
-  readonly notes: Note[] = []
+  readonly batches: RecordBatch[] = []
   readonly checkpoints = new Checkpoints()
   readonly sideFiles = new SideFiles()
   readonly calls: OpenCalls
@@ -33,7 +33,7 @@ export class TranscriptNotes {
   #replyId: string | undefined
   #badLines = 0
   /** The last prompt, until the model has answered. */
-  #freshPrompt: Note | undefined
+  #freshPrompt: RecordBatch | undefined
   /** The place of the last prompt or change. */
   #lastLandmark = -1
   /** A record since the last prompt goes on from before that place. */
@@ -60,18 +60,18 @@ export class TranscriptNotes {
     if (!identity || this.#places.has(identity.id)) return
     const { id, role } = identity
 
-    const time = Math.max(this.notes.at(-1)?.time ?? 0, timeOf(record.timestamp) ?? 0)
+    const time = Math.max(this.batches.at(-1)?.time ?? 0, timeOf(record.timestamp) ?? 0)
     const by = { record: id, label: '', actor: this.around.id }
-    const note: Note = { by, startsStep: false, time, base: this.#base }
-    const noting = { record, span, note, cwd: str(record.cwd) ?? this.#cwd, place: this.notes.length }
-    if (this.file.problems.length > this.#badLines) note.finds = [DAMAGED_RECORD]
+    const note: RecordBatch = { by, startsStep: false, time, base: this.#base }
+    const context = { record, span, note, cwd: str(record.cwd) ?? this.#cwd, place: this.batches.length }
+    if (this.file.problems.length > this.#badLines) note.initialEvents = [DAMAGED_RECORD]
     this.#badLines = this.file.problems.length
-    if (role === 'call') this.#takeCalls(blocks, noting)
-    else if (role === 'result') this.#takeResults(blocks, noting)
-    else if (role === 'folded') note.evidence = this.#takeAttachment(noting)
-    else this.#takeMessage(role, textIn(blocks), noting)
-    this.#cwd = noting.cwd
-    this.#places.set(id, this.notes.push(note) - 1)
+    if (role === 'call') this.#takeCalls(blocks, context)
+    else if (role === 'result') this.#takeResults(blocks, context)
+    else if (role === 'folded') note.events = this.#takeAttachment(context)
+    else this.#takeMessage(role, textIn(blocks), context)
+    this.#cwd = context.cwd
+    this.#places.set(id, this.batches.push(note) - 1)
   }
 
   #takeBookkeeping(record: Json, line: number): void {
@@ -81,49 +81,49 @@ export class TranscriptNotes {
     this.sideFiles.noteCheckpoint(record, line)
   }
 
-  #takeCalls(blocks: readonly Json[], noting: Noting): void {
-    const replyId = str(obj(noting.record.message).id)
-    noting.note.startsStep = replyId === undefined || replyId !== this.#replyId
+  #takeCalls(blocks: readonly Json[], context: RecordContext): void {
+    const replyId = str(obj(context.record.message).id)
+    context.note.startsStep = replyId === undefined || replyId !== this.#replyId
     this.#replyId = replyId
     this.#freshPrompt = undefined
-    for (const block of blocks) if (block.type === 'tool_use') this.calls.begin(block, noting)
+    for (const block of blocks) if (block.type === 'tool_use') this.calls.begin(block, context)
   }
 
-  #takeResults(blocks: readonly Json[], noting: Noting): void {
+  #takeResults(blocks: readonly Json[], context: RecordContext): void {
     this.#replyId = undefined
-    const evidence = blocks.flatMap((block) =>
-      block.type === 'tool_result' ? this.calls.answer(block, noting, this.#cwd) : [],
+    const events = blocks.flatMap((block) =>
+      block.type === 'tool_result' ? this.calls.answer(block, context, this.#cwd) : [],
     )
-    if (evidence.some(({ type }) => type === 'change')) this.#lastLandmark = noting.place
-    if (evidence.length > 0) noting.note.evidence = evidence
+    if (events.some(({ type }) => type === 'change')) this.#lastLandmark = context.place
+    if (events.length > 0) context.note.events = events
   }
 
-  #takeAttachment({ record, note, cwd, span }: Noting): Evidence[] | undefined {
+  #takeAttachment({ record, note, cwd, span }: RecordContext): FileEvent[] | undefined {
     const { type, filename, toolUseID } = obj(record.attachment)
     if (type === 'read_truncation_notice') this.calls.cutReads.add(str(toolUseID) ?? '')
     if (typeof filename !== 'string' || (type !== 'file' && type !== 'edited_text_file')) return undefined
     const path = resolvePath(cwd, filename)
     note.by.label = labelOf(`${type === 'file' ? '@' : 'A notice of changes in '}${path.split('/').at(-1)}`)
-    if (type === 'file') return mentionEvidence(path, record, this.file.path, span)
+    if (type === 'file') return mentionEvents(path, record, this.file.path, span)
     const prompt = this.#freshPrompt
-    if (!prompt) return [{ type: 'alarm', path, rereads: true }]
+    if (!prompt) return [{ type: 'modified-externally', path, isReadAgain: true }]
     // The change came before the prompt, whose checkpoint has taken it in.
-    prompt.finds = [...(prompt.finds ?? []), { type: 'alarm', path }]
-    return [{ type: 'glimpse', path, fits: fitsAnything }]
+    prompt.initialEvents = [...(prompt.initialEvents ?? []), { type: 'modified-externally', path }]
+    return [{ type: 'partial-read', path, fits: fitsAnything }]
   }
 
-  #takeMessage(role: Role, text: string, noting: Noting): void {
-    const { record, note, cwd } = noting
+  #takeMessage(role: Role, text: string, context: RecordContext): void {
+    const { record, note, cwd } = context
     const parent = record.parentUuid === null ? -1 : this.#places.get(str(record.parentUuid) ?? '')
     const canRewind = role === 'prompt' || role === 'meta' || text.startsWith('<command-')
     this.#isRewound ||= canRewind && record.isSidechain !== true && parent !== undefined && parent < this.#lastLandmark
-    if (role === 'prompt' || role === 'command') this.#takePrompt(role === 'command' ? commandOf(text) : text, noting)
+    if (role === 'prompt' || role === 'command') this.#takePrompt(role === 'command' ? commandOf(text) : text, context)
     const command = role === 'command' ? tagged(text, 'bash-input') : undefined
-    if (command !== undefined) note.evidence = suspicionsOf({ name: 'Bash', input: { command }, cwd })
-    if (role === 'notification') note.evidence = this.calls.finish(tagged(text, 'tool-use-id') ?? '')
+    if (command !== undefined) note.events = possibleWritesOf({ name: 'Bash', input: { command }, cwd })
+    if (role === 'notification') note.events = this.calls.finish(tagged(text, 'tool-use-id') ?? '')
   }
 
-  #takePrompt(text: string, { record, note, place }: Noting): void {
+  #takePrompt(text: string, { record, note, place }: RecordContext): void {
     note.by.label = labelOf(text)
     note.startsStep = true
     note.isPrompt = true
@@ -131,8 +131,8 @@ export class TranscriptNotes {
     this.calls.hasInlineAgents ||= record.isSidechain === true && !this.around.isAgent
     if (this.around.isAgent || record.isSidechain === true) return
     // Rewinding the files along with the conversation leaves no record.
-    const rewind = { ...everywhere(RISK.named, 'the files may have been rewound'), onlyMet: true }
-    note.finds = [...(note.finds ?? []), USERS_TURN, ...(this.#isRewound ? [rewind] : [])]
+    const rewind = { ...anyFileMayChange(RISK.named, 'the files may have been rewound'), onlyMet: true }
+    note.initialEvents = [...(note.initialEvents ?? []), USERS_TURN, ...(this.#isRewound ? [rewind] : [])]
     this.#freshPrompt = note
     this.#lastLandmark = place
     this.#isRewound = false

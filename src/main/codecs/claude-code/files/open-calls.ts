@@ -1,28 +1,28 @@
 // The tool calls of one transcript, each from its record to its result.
-import { type Evidence, RISK, type Suspicion } from '../../../history/files/evidence.ts'
-import { lingering } from '../../../history/files/lingering.ts'
-import { everywhere } from '../../../history/files/scenes.ts'
+import { type FileEvent, type PossibleWrite, RISK } from '../../../history/files/evidence.ts'
+import { backgroundRisk } from '../../../history/files/lingering.ts'
+import { anyFileMayChange } from '../../../history/files/scenes.ts'
 import { toolLabel } from '../../../history/tools.ts'
 import type { LineSpan } from '../../../storage/json-lines.ts'
 import { type Json, obj, str } from '../../../storage/shape.ts'
 import { wasDeclined } from '../parts.ts'
-import { evidenceOf, pathOf, suspicionsOf, type ToolCall } from './calls.ts'
+import { eventsOfCall, pathOf, possibleWritesOf, type ToolCall } from './calls.ts'
 import { runsInBackground } from './commands.ts'
 import { EDITING_TOOLS } from './edits.ts'
 import { type Exchange, exchangeOf, reloader } from './exchange.ts'
-import { labelOf, type Note, type Spawn } from './note.ts'
+import { labelOf, type RecordBatch, type Spawn } from './note.ts'
 
 /** A record, with its note and that note's place. */
-export interface Noting {
+export interface RecordContext {
   record: Json
   span: LineSpan
   cwd: string | null
-  note: Note
+  note: RecordBatch
   place: number
 }
 
 interface OpenCall extends ToolCall {
-  note: Note
+  note: RecordBatch
   span: LineSpan
   label: string
 }
@@ -38,13 +38,13 @@ export class OpenCalls {
   readonly #file: string
   readonly #open = new Map<string, OpenCall>()
   /** What each command that runs in the background may do to the files that it names, by its call's id. */
-  readonly #background = new Map<string, Suspicion[]>()
+  readonly #background = new Map<string, PossibleWrite[]>()
 
   constructor(file: string) {
     this.#file = file
   }
 
-  begin(block: Json, { cwd, span, note, place }: Noting): void {
+  begin(block: Json, { cwd, span, note, place }: RecordContext): void {
     const [id, name, input] = [str(block.id), str(block.name) ?? 'Tool', obj(block.input)]
     if (id === undefined) return
     const label = labelOf(toolLabel(name, input, cwd))
@@ -54,11 +54,12 @@ export class OpenCalls {
   }
 
   /** `lastCwd` is that of the record before: an earlier call of the same reply can have moved the shell. */
-  answer(block: Json, { record, span, cwd, note, place }: Noting, lastCwd: string | null): Evidence[] {
+  answer(block: Json, { record, span, cwd, note, place }: RecordContext, lastCwd: string | null): FileEvent[] {
     const id = str(block.tool_use_id) ?? ''
     const open = this.#open.get(id)
     this.#open.delete(id)
-    if (!open) return block.is_error ? [] : [everywhere(RISK.named, 'a call that is not recorded may have changed it')]
+    if (!open)
+      return block.is_error ? [] : [anyFileMayChange(RISK.named, 'a call that is not recorded may have changed it')]
 
     const call = { ...open, cwd: lastCwd ?? open.cwd }
     const exchange = exchangeOf(call.input, record, block)
@@ -69,25 +70,25 @@ export class OpenCalls {
     if (path) note.edit ??= { path, callRecord: open.note.by.record, hasFailed: exchange.isError }
     const meanwhile = [...this.#background.values()].flat()
     if (call.name === 'Bash' && runsInBackground(exchange))
-      this.#background.set(id, lingering(suspicionsOf(open), open.label))
+      this.#background.set(id, backgroundRisk(possibleWritesOf(open), open.label))
     this.#closeSpawn(this.spawns.get(id), exchange, place)
     const reload = reloader(this.#file, id, open.span, span)
     const isDeclined = wasDeclined(exchange.output, record)
-    return [...meanwhile, ...evidenceOf(call, { exchange, reload, cwd, isDeclined, isCut: isIn(this.cutReads, id) })]
+    return [...meanwhile, ...eventsOfCall(call, { exchange, reload, cwd, isDeclined, isCut: isIn(this.cutReads, id) })]
   }
 
   /** A command in the background has ended. */
-  finish(id: string): Evidence[] {
-    const suspicions = this.#background.get(id) ?? []
+  finish(id: string): FileEvent[] {
+    const writes = this.#background.get(id) ?? []
     this.#background.delete(id)
-    return suspicions
+    return writes
   }
 
   /** What the calls that were cut off, or still run, may have done. */
-  unanswered(): Map<Note, Evidence[]> {
-    const byNote = new Map<Note, Evidence[]>()
+  unanswered(): Map<RecordBatch, FileEvent[]> {
+    const byNote = new Map<RecordBatch, FileEvent[]>()
     for (const call of this.#open.values())
-      byNote.set(call.note, [...(byNote.get(call.note) ?? []), ...suspicionsOf(call)])
+      byNote.set(call.note, [...(byNote.get(call.note) ?? []), ...possibleWritesOf(call)])
     return byNote
   }
 

@@ -1,29 +1,29 @@
 // The notes of a session and its subagents in the order in which they happened.
 import { bisect } from '../../../../shared/bisect.ts'
 import { RISK } from '../../../history/files/evidence.ts'
-import type { Note, Spawn } from './note.ts'
-import type { TranscriptNotes } from './notes.ts'
+import type { RecordBatch, Spawn } from './note.ts'
+import type { TranscriptReader } from './notes.ts'
 
 export interface Member {
-  transcript: TranscriptNotes
+  transcript: TranscriptReader
   /** The call that started it, where its meta file says. */
   spawnedBy: string | undefined
 }
 
 export interface Order {
-  notes: Note[]
+  notes: RecordBatch[]
   /** Each history's id with those of its descendants. */
   families: Map<string, Set<string>>
 }
 
 interface Child {
-  transcript: TranscriptNotes
+  transcript: TranscriptReader
   spawn: Spawn | undefined
 }
 
 /** An agent that no call is known to have started counts as the root's. */
-function childrenByParent(root: TranscriptNotes, agents: readonly Member[]): Map<TranscriptNotes, Child[]> {
-  const starts = new Map<string | undefined, [TranscriptNotes, Spawn]>()
+function childrenByParent(root: TranscriptReader, agents: readonly Member[]): Map<TranscriptReader, Child[]> {
+  const starts = new Map<string | undefined, [TranscriptReader, Spawn]>()
   // The root comes last, since a fork repeats its parent's calls.
   for (const parent of [...agents.map(({ transcript }) => transcript), root]) {
     for (const [call, spawn] of parent.calls.spawns) {
@@ -31,7 +31,7 @@ function childrenByParent(root: TranscriptNotes, agents: readonly Member[]): Map
       if (spawn.agent) starts.set(spawn.agent, [parent, spawn])
     }
   }
-  const children = new Map<TranscriptNotes, Child[]>()
+  const children = new Map<TranscriptReader, Child[]>()
   for (const { transcript, spawnedBy } of agents) {
     const [parent, spawn] = starts.get(spawnedBy) ?? starts.get(transcript.around.id) ?? [root, undefined]
     const siblings = children.get(parent) ?? []
@@ -42,23 +42,27 @@ function childrenByParent(root: TranscriptNotes, agents: readonly Member[]): Map
 }
 
 /** Each of `inner` with the place of the note in `outer` that it comes before. */
-function placed(outer: readonly Note[], inner: readonly Note[], spawn: Spawn | undefined): [number, Note][] {
+function placed(
+  outer: readonly RecordBatch[],
+  inner: readonly RecordBatch[],
+  spawn: Spawn | undefined,
+): [number, RecordBatch][] {
   const [least, most] = [spawn ? spawn.from + 1 : 0, spawn?.to ?? outer.length]
   let isResumed = false
   return inner.map((note, index) => {
     // An agent can be given more work after its call has returned.
     isResumed ||= index > 0 && note.isPrompt === true && note.time > (outer[most]?.time ?? 0)
-    const byTime = bisect(outer.length, (at) => (outer[at] as Note).time >= note.time)
+    const byTime = bisect(outer.length, (at) => (outer[at] as RecordBatch).time >= note.time)
     return [Math.max(least, isResumed ? byTime : Math.min(byTime, most)), note]
   })
 }
 
-export function inOrder(root: TranscriptNotes, agents: readonly Member[]): Order {
+export function inOrder(root: TranscriptReader, agents: readonly Member[]): Order {
   const children = childrenByParent(root, agents)
   const families = new Map<string, Set<string>>()
 
-  function merged(transcript: TranscriptNotes): Note[] {
-    const { notes, around } = transcript
+  function merged(transcript: TranscriptReader): RecordBatch[] {
+    const { batches: notes, around } = transcript
     const family = new Set([around.id])
     families.set(around.id, family)
     const [calls, unmet] = [new Set(notes.map(({ call }) => call)), new Set(transcript.calls.spawns.values())]
@@ -70,15 +74,15 @@ export function inOrder(root: TranscriptNotes, agents: readonly Member[]): Order
       return placed(notes, inner, spawn)
     })
     for (const { from, to = from + 1, risk, agent } of unmet) {
-      const note = notes[from] as Note
+      const note = notes[from] as RecordBatch
       if (risk === RISK.none || family.has(agent ?? '')) continue
       const why = `the subagent of “${note.by.label}”, whose transcript is missing, may have changed it`
       inserts.push([
         to,
-        { ...note, by: { ...note.by, record: '' }, evidence: [{ type: 'suspicion', path: '', risk, why }] },
+        { ...note, by: { ...note.by, record: '' }, events: [{ type: 'possible-write', path: '', risk, why }] },
       ])
     }
-    const own = notes.map((note, index): [number, Note] => [index + 0.5, note])
+    const own = notes.map((note, index): [number, RecordBatch] => [index + 0.5, note])
     return [...own, ...inserts]
       .sort(([a, first], [b, second]) => a - b || first.time - second.time)
       .map(([, note]) => note)

@@ -1,5 +1,5 @@
 // What the Read tool, or a file mentioned with @, shows of a file.
-import type { Evidence } from '../../../history/files/evidence.ts'
+import type { FileEvent } from '../../../history/files/evidence.ts'
 import { offsetOfLine } from '../../../history/files/hunks.ts'
 import { type Content, toLf, withoutBom } from '../../../history/files/text-form.ts'
 import { type LineSpan, recordsAt } from '../../../storage/json-lines.ts'
@@ -58,7 +58,7 @@ function liesIn(whole: string, excerpt: Excerpt): boolean {
 }
 
 /** `isCut` tells of a later record that says so. */
-export function readEvidence(path: string, exchange: Exchange, reload: Reload, isCut: () => boolean): Evidence[] {
+export function readEvents(path: string, exchange: Exchange, reload: Reload, isCut: () => boolean): FileEvent[] {
   const isWhole = excerptOf(exchange)?.isWhole
   if (isWhole === undefined) return []
   const content = (): Content | null => {
@@ -69,7 +69,7 @@ export function readEvidence(path: string, exchange: Exchange, reload: Reload, i
     const excerpt = excerptOf(reload())
     return !excerpt || liesIn(text, excerpt)
   }
-  return [isWhole ? { type: 'sight', path, content } : { type: 'glimpse', path, fits }]
+  return [isWhole ? { type: 'content', path, content } : { type: 'partial-read', path, fits }]
 }
 
 /** A file that the user mentioned is recorded as a Read's result would be. */
@@ -79,7 +79,7 @@ function mentionIn(record: Json): Exchange {
   return { input: {}, detail, output: '', isError: false, version: str(record.version) }
 }
 
-export function mentionEvidence(path: string, record: Json, file: string, span: LineSpan): Evidence[] {
+export function mentionEvents(path: string, record: Json, file: string, span: LineSpan): FileEvent[] {
   const reload = (): Exchange => mentionIn(obj(recordsAt(file, [span])[0]))
-  return readEvidence(path, mentionIn(record), reload, () => false)
+  return readEvents(path, mentionIn(record), reload, () => false)
 }

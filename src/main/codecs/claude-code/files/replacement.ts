@@ -1,7 +1,7 @@
 // Repeats what the Edit and MultiEdit tools did to a text, and takes it back.
-import { type Edit, MISFIT } from '../../../history/files/evidence.ts'
+import { type Edit, MISMATCH } from '../../../history/files/evidence.ts'
 import { applyHunks, fits, type Hunk } from '../../../history/files/hunks.ts'
-import { type LineMender, spaced } from '../../../history/files/stated.ts'
+import { type IndentationRestorer, spaced } from '../../../history/files/stated.ts'
 
 /** Beyond this many places that an edit may have been made in, it is not taken back. */
 const MOST_PLACES = 32
@@ -42,7 +42,7 @@ function originsOf(after: string, steps: readonly Replacement[], hunks: readonly
   // A patch shows leading tabs as spaces, so its lines are the file's only where there are none.
   if (hunks.length > 0 && !after.includes('\t') && !steps.some(({ from }) => from.includes('\t'))) {
     const before = applyHunks(after, hunks, 'after')
-    return before === MISFIT ? [] : [before]
+    return before === MISMATCH ? [] : [before]
   }
   const [step] = steps
   if (!step || steps.length > 1 || step.to === '') return []
@@ -57,17 +57,17 @@ function originsOf(after: string, steps: readonly Replacement[], hunks: readonly
 
 /** `hunks` are those of the result's patch, or none. */
 export function replacing(steps: readonly Replacement[], hunks: readonly Hunk[], hasOriginal: boolean): Edit {
-  function forward(before: string): string | null | typeof MISFIT {
+  function forward(before: string): string | null | typeof MISMATCH {
     const fitsPatch = fits(before, hunks, 'before')
-    if (!fitsPatch && !hasOriginal) return MISFIT
+    if (!fitsPatch && !hasOriginal) return MISMATCH
     const after = steps.reduce<string | null>((text, step) => (text === null ? null : replaced(text, step)), before)
-    if (after === null) return hasOriginal ? null : MISFIT
+    if (after === null) return hasOriginal ? null : MISMATCH
     return fitsPatch && !fits(after, hunks, 'after') ? null : after
   }
 
-  function backward(after: string): string | null | typeof MISFIT {
+  function backward(after: string): string | null | typeof MISMATCH {
     const written = straightened(steps.at(-1)?.to ?? '')
-    if (!fits(after, hunks, 'after') || !straightened(after).includes(written)) return MISFIT
+    if (!fits(after, hunks, 'after') || !straightened(after).includes(written)) return MISMATCH
     const origins = new Set(originsOf(after, steps, hunks).filter((before) => forward(before) === after))
     return origins.size === 1 ? ([...origins][0] as string) : null
   }
@@ -76,7 +76,7 @@ export function replacing(steps: readonly Replacement[], hunks: readonly Hunk[],
 }
 
 /** A patch shows leading tabs as spaces. The edit's own input, or the line that took its place, tells which they were. */
-export function tabsMender(steps: readonly Replacement[]): LineMender {
+export function tabRestorer(steps: readonly Replacement[]): IndentationRestorer {
   const given = steps.flatMap(({ from }) => from.split('\n'))
   const indentOf = (line: string): string => /^[ \t]*/.exec(line)?.[0] ?? ''
   return (line, addedNow, text) => {

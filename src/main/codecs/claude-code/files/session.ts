@@ -1,30 +1,34 @@
 // A session with its subagents as one chronicle, kept up to date as their transcripts grow.
 import { basename, join } from 'node:path'
 import { LRUCache } from 'lru-cache'
-import { freshly, type Share } from '../../../history/files/accounted.ts'
-import { Chronicle } from '../../../history/files/chronicle.ts'
-import type { Evidence } from '../../../history/files/evidence.ts'
+import { freshly, type HistoryEvents } from '../../../history/files/accounted.ts'
+import { EventLog } from '../../../history/files/chronicle.ts'
+import type { FileEvent } from '../../../history/files/evidence.ts'
 import { lstatOf, stampOf } from '../../../io/files.ts'
 import { pacer } from '../../../io/pacing.ts'
 import { str } from '../../../storage/shape.ts'
 import { subagentFiles, surroundingsOf } from '../layout.ts'
 import { agentMeta } from '../side-files.ts'
 import { BackupPlacer } from './checkpoints.ts'
-import type { Note } from './note.ts'
-import { TranscriptNotes } from './notes.ts'
+import type { RecordBatch } from './note.ts'
+import { TranscriptReader } from './notes.ts'
 import { inOrder, type Member, type Order } from './order.ts'
 import { truePaths } from './true-paths.ts'
 
-interface Told {
-  chronicle: Chronicle
+interface SessionEvents {
+  log: EventLog
   families: Order['families']
   /** How many reads are known to be cut short. A later record says so, which changes what an earlier one shows. */
   cutReads: number
 }
 
-async function tell(root: TranscriptNotes, agents: readonly Member[], earlier: Told | undefined): Promise<Told> {
+async function build(
+  root: TranscriptReader,
+  agents: readonly Member[],
+  earlier: SessionEvents | undefined,
+): Promise<SessionEvents> {
   const { notes, families } = inOrder(root, agents)
-  const { byName } = root.sideFiles.losses(root.around, root.notes.at(-1)?.time ?? null)
+  const { byName } = root.sideFiles.losses(root.around, root.batches.at(-1)?.time ?? null)
   const truePath = truePaths(root)
   const backups = new BackupPlacer(
     root.checkpoints,
@@ -32,37 +36,37 @@ async function tell(root: TranscriptNotes, agents: readonly Member[], earlier: T
     root.around.home === null ? new Map() : byName,
     truePath,
   )
-  const [chronicle, pace] = [new Chronicle(), pacer()]
+  const [log, pace] = [new EventLog(), pacer()]
   const allCalls = [root.calls, ...agents.map(({ transcript }) => transcript.calls)]
   const unanswered = new Map(allCalls.flatMap((calls) => [...calls.unanswered()]))
-  const placed = (each: Evidence): Evidence => {
+  const placed = (each: FileEvent): FileEvent => {
     const path = truePath(each.path)
     return path === each.path ? each : { ...each, path }
   }
-  const firstBackup = ({ edit, base }: Note): Evidence[] =>
+  const firstBackup = ({ edit, base }: RecordBatch): FileEvent[] =>
     edit ? backups.beforeEdit(truePath(edit.path), edit.callRecord, edit.hasFailed, base) : []
   for (const note of notes) {
-    const { by, startsStep, call, time, base, finds = [], evidence = [] } = note
+    const { by, startsStep, call, time, base, initialEvents = [], events = [] } = note
     const isOwn = by.actor === root.around.id
-    chronicle.add({
+    log.add({
       by,
       startsStep,
       call,
       time,
-      finds: [...finds.map(placed), ...(isOwn ? backups.at(by.record, base) : [])],
-      evidence: [...(isOwn ? firstBackup(note) : []), ...evidence, ...(unanswered.get(note) ?? [])].map(placed),
+      initialEvents: [...initialEvents.map(placed), ...(isOwn ? backups.at(by.record, base) : [])],
+      events: [...(isOwn ? firstBackup(note) : []), ...events, ...(unanswered.get(note) ?? [])].map(placed),
     })
     await pace()
   }
   const cutReads = allCalls.reduce((count, calls) => count + calls.cutReads.size, 0)
-  if (earlier?.cutReads === cutReads) chronicle.derivations.inherit(earlier.chronicle.derivations)
-  return { chronicle, families, cutReads }
+  if (earlier?.cutReads === cutReads) log.derivations.inherit(earlier.log.derivations)
+  return { log, families, cutReads }
 }
 
 class Session {
   readonly #path: string
   readonly #members = new Map<string, Member & { stamp: string }>()
-  #told: Told | undefined
+  #told: SessionEvents | undefined
   #hasChanged = false
   readonly told = freshly(() => this.#look())
   #agentCount = 0
@@ -71,7 +75,7 @@ class Session {
     this.#path = path
   }
 
-  async #look(): Promise<Told> {
+  async #look(): Promise<SessionEvents> {
     const { transcript: root } = await this.#read(this.#path)
     const agents: Member[] = []
     // A transcript that cannot be read counts as missing.
@@ -84,7 +88,7 @@ class Session {
       )
     if (this.#agentCount !== agents.length) this.#hasChanged = true
     this.#agentCount = agents.length
-    if (!this.#told || this.#hasChanged) this.#told = await tell(root, agents, this.#told)
+    if (!this.#told || this.#hasChanged) this.#told = await build(root, agents, this.#told)
     this.#hasChanged = false
     return this.#told
   }
@@ -94,7 +98,7 @@ class Session {
     if (known?.stamp === stamp) return known
     this.#hasChanged = true
     this.#members.delete(path)
-    const transcript = known?.transcript.file.canReadOn() ? known.transcript : new TranscriptNotes(path)
+    const transcript = known?.transcript.file.canReadOn() ? known.transcript : new TranscriptReader(path)
     await transcript.readOn()
     const member = { transcript, stamp, spawnedBy: known?.spawnedBy ?? str(agentMeta(path).toolUseId) }
     this.#members.set(path, member)
@@ -104,7 +108,7 @@ class Session {
 
 const isFile = (path: string): boolean => lstatOf(path)?.isFile() === true
 
-function agentFiles({ around: { projectFolder, id, isAgent }, calls }: TranscriptNotes): string[] {
+function agentFiles({ around: { projectFolder, id, isAgent }, calls }: TranscriptReader): string[] {
   if (isAgent) return []
   const flat = [...calls.spawns.values()].flatMap(({ agent }) =>
     agent && /^[\w-]+$/.test(agent) ? join(projectFolder, `agent-${agent}.jsonl`) : [],
@@ -115,10 +119,10 @@ function agentFiles({ around: { projectFolder, id, isAgent }, calls }: Transcrip
 const sessions = new LRUCache<string, Session>({ max: 2, memoMethod: (path) => new Session(path) })
 
 /** The share of the transcript at `path`, which was read at `readAt`. A subagent's is in its session's chronicle, where that is at hand. */
-export async function shareOf(path: string, sessionId: string | null, readAt: number): Promise<Share> {
+export async function shareOf(path: string, sessionId: string | null, readAt: number): Promise<HistoryEvents> {
   const { id, isAgent, projectFolder, session } = surroundingsOf(path)
   const sessionFile = join(projectFolder, `${session ?? basename(sessionId ?? '')}.jsonl`)
   const shared = isAgent && isFile(sessionFile) ? await sessions.memo(sessionFile).told(readAt) : undefined
-  const { chronicle, families } = shared?.families.has(id) ? shared : await sessions.memo(path).told(readAt)
-  return { chronicle, actor: id, family: families.get(id) ?? new Set([id]), isRoot: !isAgent }
+  const { log, families } = shared?.families.has(id) ? shared : await sessions.memo(path).told(readAt)
+  return { log: log, actor: id, family: families.get(id) ?? new Set([id]), isRoot: !isAgent }
 }

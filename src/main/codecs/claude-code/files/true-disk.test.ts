@@ -3,7 +3,7 @@ import { appendFileSync, readFileSync, writeFileSync } from 'node:fs'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { changesAt, pairsAt } from '../../../engine/files/at-node.ts'
-import { Tree } from '../../../engine/history/tree.ts'
+import { HistoryTree } from '../../../engine/history/tree.ts'
 import { propertyRuns } from '../../../testing/codec-suite.ts'
 import { openIn } from '../../../testing/fixtures.ts'
 import { claudeCode } from '../index.ts'
@@ -93,7 +93,7 @@ const anyWork = [fc.array(anyMove, { maxLength: 15, size: 'max' }), fc.boolean()
 test('the shortcut to a step’s changes finds all that a look at every file does', async () => {
   const listed = (pairs) => pairs.flatMap(({ change, path }) => (change ? `${change} ${path}` : []))
   const isSame = fc.asyncProperty(...anyWork, async (moves, hasCheckpoints) => {
-    const tree = new Tree(await openIn(claudeCode, play(moves, hasCheckpoints).path))
+    const tree = new HistoryTree(await openIn(claudeCode, play(moves, hasCheckpoints).path))
     for (const { id } of tree.nodes) expect(listed(await changesAt(tree, id))).toEqual(listed(await pairsAt(tree, id)))
   })
   await fc.assert(isSame, propertyRuns(150))

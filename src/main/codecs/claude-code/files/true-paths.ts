@@ -3,10 +3,10 @@ import { basename, dirname, posix } from 'node:path'
 import { homeOf, isFromHome, resolvePath, selfAndFolders, withHome } from '../../../history/paths.ts'
 import { isWithin } from '../../../io/files.ts'
 import { realPathOf } from './checkpoints.ts'
-import type { TranscriptNotes } from './notes.ts'
+import type { TranscriptReader } from './notes.ts'
 
 /** Each path that an edit names, with that of the backup which the edit made. */
-function backedUpPaths({ notes, checkpoints }: TranscriptNotes): [named: string, real: string][] {
+function backedUpPaths({ batches: notes, checkpoints }: TranscriptReader): [named: string, real: string][] {
   return notes.flatMap(({ edit, base }) => {
     const paths = edit ? checkpoints.takenAt(edit.callRecord).map((backup) => realPathOf(backup, base.folder)) : []
     const alike = paths.filter((path) => posix.basename(path) === posix.basename(edit?.path ?? ''))
@@ -15,7 +15,7 @@ function backedUpPaths({ notes, checkpoints }: TranscriptNotes): [named: string,
 }
 
 /** Failing a backup, it is the home folder that the project lies in. */
-function homeIn({ around, project }: TranscriptNotes, backedUp: readonly [string, string][]): string | null {
+function homeIn({ around, project }: TranscriptReader, backedUp: readonly [string, string][]): string | null {
   for (const [named, real] of backedUp) {
     const rest = resolvePath(null, named.slice(1))
     if (isFromHome(named) && real.endsWith(rest) && !isFromHome(real)) return real.slice(0, -rest.length)
@@ -25,7 +25,7 @@ function homeIn({ around, project }: TranscriptNotes, backedUp: readonly [string
   return homeOf(project) ?? (storeOwner && isWithin(storeOwner, project) ? storeOwner : null)
 }
 
-export function truePaths(transcript: TranscriptNotes): (path: string) => string {
+export function truePaths(transcript: TranscriptReader): (path: string) => string {
   const backedUp = backedUpPaths(transcript)
   const home = homeIn(transcript, backedUp)
   const folders = backedUp.map(([named, real]) => [posix.dirname(withHome(home, named)), posix.dirname(real)] as const)

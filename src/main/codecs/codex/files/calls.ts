@@ -1,15 +1,15 @@
 // The evidence in a command, and in a call of which nothing else is recorded.
 import type { ToolBlock } from '../../../../shared/model.ts'
 import type { Result } from '../../../history/facts.ts'
-import { type Evidence, RISK } from '../../../history/files/evidence.ts'
+import { type FileEvent, RISK } from '../../../history/files/evidence.ts'
 import { shellEffects } from '../../../history/files/shell/effects.ts'
 import { unknownToolEffects } from '../../../history/files/unknown-tool.ts'
 import { editedPaths } from '../../../history/patch.ts'
 import { resolvePath } from '../../../history/paths.ts'
 import { arr, type Json, obj, str } from '../../../storage/shape.ts'
 import { commandOf, commandsSpeltIn, PATCH_TOOL, patchIn } from '../calls.ts'
-import { patchEvidence } from './changes.ts'
-import { patchTextEvidence } from './patch-text.ts'
+import { patchEvents } from './changes.ts'
+import { patchTextEvents } from './patch-text.ts'
 
 const LEAVES_FILES =
   /^(update_plan|view_image|wait|sleep|\w+_agents?|\w*search\w*|send_\w+|followup_task|request_\w+|list_\w+|read_\w+|grep_files|\w+_goal|image_generation)$/
@@ -31,8 +31,8 @@ function folderOf(cwd: string | null, given: unknown): string | null {
   }
 }
 
-export function itemEvidence(item: Json, cwd: string | null): Evidence[] {
-  if (item.type === 'FileChange') return patchEvidence(item, cwd)
+export function itemEvents(item: Json, cwd: string | null): FileEvent[] {
+  if (item.type === 'FileChange') return patchEvents(item, cwd)
   if (item.status === 'declined') return []
   if (item.type === 'McpToolCall') return unknownToolEffects(obj(item.arguments), cwd)
   if (item.type !== 'CommandExecution') return []
@@ -41,26 +41,26 @@ export function itemEvidence(item: Json, cwd: string | null): Evidence[] {
   return shellEffects({ command: commandOf(item.command) ?? '', cwd: folderOf(cwd, item.cwd), output })
 }
 
-function evidenceOfPatch(block: ToolBlock, patch: string, result: Result | undefined, cwd: string | null): Evidence[] {
+function eventsOfPatch(block: ToolBlock, patch: string, result: Result | undefined, cwd: string | null): FileEvent[] {
   const isTool = block.command === undefined || arr(obj(block.input).command)[0] === PATCH_TOOL
   const shape = isTool ? null : PLAIN_PATCH.exec(block.command?.replace(patch, '\0') ?? '')
   const [isPlain, folder] = [isTool || shape !== null, folderOf(cwd, shape?.[1])]
-  if (isPlain && !result?.isError && result?.output.includes(PATCH_APPLIED)) return patchTextEvidence(patch, folder)
+  if (isPlain && !result?.isError && result?.output.includes(PATCH_APPLIED)) return patchTextEvents(patch, folder)
   if (isPlain && WAS_NOT_RUN.test(result?.output ?? '')) return []
   const paths = editedPaths({ ...block, name: PATCH_TOOL, input: patch }) ?? []
   return [
     ...(isPlain ? [] : shellEffects({ command: block.command ?? '', cwd, output: null })),
-    ...paths.map((path): Evidence => ({ type: 'change', path: resolvePath(folder, path) })),
+    ...paths.map((path): FileEvent => ({ type: 'change', path: resolvePath(folder, path) })),
   ]
 }
 
 /** `result` is absent for a call that never returned. */
-export function callEvidence(block: ToolBlock, result: Result | undefined, turnFolder: string | null): Evidence[] {
+export function callEvents(block: ToolBlock, result: Result | undefined, turnFolder: string | null): FileEvent[] {
   const { name, command } = block
   const input = obj(block.input)
   const [cwd, patch] = [folderOf(turnFolder, input.workdir ?? input.working_directory), patchIn(block)]
   if (result?.declined || LEAVES_FILES.test(name)) return []
-  if (patch !== undefined) return evidenceOfPatch(block, patch, result, cwd)
+  if (patch !== undefined) return eventsOfPatch(block, patch, result, cwd)
   if (name === 'write_stdin') return shellEffects({ command: str(input.chars) ?? '', cwd: null, output: null })
   if (command === undefined) return unknownToolEffects(input, cwd)
   // A folder on Windows means PowerShell.
@@ -68,12 +68,12 @@ export function callEvidence(block: ToolBlock, result: Result | undefined, turnF
 }
 
 /** What a script may have done besides the commands and patches that are on record. */
-export function scriptSuspicions(
+export function scriptWrites(
   script: string,
   recorded: ReadonlySet<string>,
   isWhole: boolean,
   cwd: string | null,
-): Evidence[] {
+): FileEvent[] {
   const spelt = commandsSpeltIn(script)
   const uses = (tools: RegExp): number => script.match(tools)?.length ?? 0
   const buildsCommands = uses(/\btools\.(exec_command|shell_command)\b/g) > spelt.length
@@ -83,7 +83,7 @@ export function scriptSuspicions(
   return [
     ...unseen.flatMap((command) => shellEffects({ command, cwd: folder, output: null })),
     ...(isCutPatch || (buildsCommands && (!isWhole || recorded.size === Number(recorded.has(PATCH_TOOL))))
-      ? [{ type: 'suspicion', path: '', risk: RISK.named } as const]
+      ? [{ type: 'possible-write', path: '', risk: RISK.named } as const]
       : []),
   ]
 }

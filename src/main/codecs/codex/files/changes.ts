@@ -1,5 +1,5 @@
 // What a recorded patch tells of its files. Its diffs are between their real bytes before and after.
-import { type Change, type Edit, type Evidence, MISFIT } from '../../../history/files/evidence.ts'
+import { type Change, type Edit, type FileEvent, MISMATCH } from '../../../history/files/evidence.ts'
 import { applyHunks, type Hunk, hunksInPatch } from '../../../history/files/hunks.ts'
 import { type StatedEdit, statedFragments, statedHunks } from '../../../history/files/stated.ts'
 import { toLf, writtenContent } from '../../../history/files/text-form.ts'
@@ -11,18 +11,18 @@ import { changesIn, type FileChange } from '../items.ts'
 const LONE_CR = /\r(?!\n)/
 const anything = (): boolean => true
 
-export const exists = (path: string): Evidence => ({ type: 'glimpse', path, fits: anything })
+export const exists = (path: string): FileEvent => ({ type: 'partial-read', path, fits: anything })
 
-export function added(path: string, text: string): Evidence[] {
+export function added(path: string, text: string): FileEvent[] {
   return [
     { type: 'change', path, mayCreate: true, stated: () => statedFragments([{ from: '', to: toLf(text) }]) },
-    { type: 'sight', path, content: () => writtenContent(text), keeps: ['mode'] },
+    { type: 'content', path, content: () => writtenContent(text), keeps: ['mode'] },
   ]
 }
 
-export const removed = (path: string): Evidence => ({ type: 'removal', path, isFile: true })
+export const removed = (path: string): FileEvent => ({ type: 'removal', path, isFile: true })
 
-export function updated(path: string, change: Change | null, movedTo: string | undefined): Evidence[] {
+export function updated(path: string, change: Change | null, movedTo: string | undefined): FileEvent[] {
   const edited = change ?? exists(path)
   if (movedTo === undefined || movedTo === path) return [edited]
   return [edited, { type: 'change', path: movedTo, movedFrom: path, keepsContent: true }, removed(path)]
@@ -46,7 +46,7 @@ function holdsExactly(text: string, hunks: readonly Hunk[], side: keyof Hunk): b
 
 function editOf(hunks: readonly Hunk[]): Edit {
   const from = (side: keyof Hunk) => (text: string) =>
-    text.includes('\r') ? null : holdsExactly(text, hunks, side) ? applyHunks(text, hunks, side) : MISFIT
+    text.includes('\r') ? null : holdsExactly(text, hunks, side) ? applyHunks(text, hunks, side) : MISMATCH
   return { forward: from('before'), backward: from('after') }
 }
 
@@ -71,22 +71,22 @@ function changeOf(path: string, diff: string): Change {
   return { type: 'change', path, edit, stated, endings: isMixed ? undefined : endings }
 }
 
-function evidenceOf({ type, content, diff }: FileChange, path: string, movedTo?: string): Evidence[] | null {
+function eventsOf({ type, content, diff }: FileChange, path: string, movedTo?: string): FileEvent[] | null {
   if (type === 'add' && content !== undefined) return added(path, content)
   if (type === 'update' && diff !== undefined) return updated(path, diff ? changeOf(path, diff) : null, movedTo)
   if (type !== 'delete') return null
   return [
-    content === undefined ? exists(path) : { type: 'sight', path, content: () => writtenContent(content) },
+    content === undefined ? exists(path) : { type: 'content', path, content: () => writtenContent(content) },
     removed(path),
   ]
 }
 
 /** A patch that failed can be half done. */
-export function patchEvidence(item: Json, cwd: string | null): Evidence[] {
+export function patchEvents(item: Json, cwd: string | null): FileEvent[] {
   if (item.status === 'declined') return []
   return changesIn(item).flatMap((change) => {
     const [path, movedTo] = [resolvePath(cwd, change.path), change.movedTo && resolvePath(cwd, change.movedTo)]
-    const known = item.status === 'completed' ? evidenceOf(change, path, movedTo) : null
-    return known ?? [path, ...(movedTo ? [movedTo] : [])].map((each): Evidence => ({ type: 'change', path: each }))
+    const known = item.status === 'completed' ? eventsOf(change, path, movedTo) : null
+    return known ?? [path, ...(movedTo ? [movedTo] : [])].map((each): FileEvent => ({ type: 'change', path: each }))
   })
 }

@@ -1,17 +1,17 @@
 // A thread with its subagents, its forks and its source as one chronicle, since they all worked on one disk.
 import { LRUCache } from 'lru-cache'
 import { Refusal } from '../../../../shared/errors.ts'
-import type { Share } from '../../../history/files/accounted.ts'
-import { Chronicle } from '../../../history/files/chronicle.ts'
+import type { HistoryEvents } from '../../../history/files/accounted.ts'
+import { EventLog } from '../../../history/files/chronicle.ts'
 import { RISK } from '../../../history/files/evidence.ts'
-import { everywhere } from '../../../history/files/scenes.ts'
+import { anyFileMayChange } from '../../../history/files/scenes.ts'
 import { stampOf } from '../../../io/files.ts'
 import { pacer } from '../../../io/pacing.ts'
 import { headerOf } from '../header.ts'
 import type { Rollout } from '../layout.ts'
 import { lineageOf, type Piece, pieceOf } from '../lineage.ts'
 import { restamp, type ThreadRef, threadsIn, withDescendants } from '../refs.ts'
-import { type Note, RolloutNotes } from './notes.ts'
+import { type RolloutBatch, RolloutReader } from './notes.ts'
 import { withOverlaps } from './overlaps.ts'
 
 /** A relative can work on while the history that is open does not change. */
@@ -35,7 +35,7 @@ function kinOf(id: string, threads: Threads): string[] {
 }
 
 /** A copy's lines have the time of the copying. Its calls get their originals' back, and the rest that of the next. */
-function retimed(copy: readonly Note[], originals: readonly Note[]): Note[] {
+function retimed(copy: readonly RolloutBatch[], originals: readonly RolloutBatch[]): RolloutBatch[] {
   const times = Map.groupBy(originals, ({ call }) => call)
   let next = Infinity
   const notes = copy.toReversed().map((note) => {
@@ -46,48 +46,50 @@ function retimed(copy: readonly Note[], originals: readonly Note[]): Note[] {
   return notes.reverse()
 }
 
-function missingChildren(notes: readonly Note[], threads: Threads): Note[] {
+function missingChildren(notes: readonly RolloutBatch[], threads: Threads): RolloutBatch[] {
   return notes.flatMap((note, index) => {
     if (!note.children?.some((child) => !threads.has(child))) return []
-    const end = notes.findIndex((later, place) => place > index && later.finds && later.by.actor === note.by.actor)
+    const end = notes.findIndex(
+      (later, place) => place > index && later.initialEvents && later.by.actor === note.by.actor,
+    )
     const why = `the subagent of “${note.by.label}”, whose thread is missing, may have changed it`
-    const { time } = notes[end < 0 ? notes.length - 1 : end - 1] as Note
+    const { time } = notes[end < 0 ? notes.length - 1 : end - 1] as RolloutBatch
     return {
       ...note,
       by: { ...note.by, record: '' },
       call: undefined,
       time,
       since: note.time - 1,
-      evidence: [everywhere(RISK.named, why)],
+      events: [anyFileMayChange(RISK.named, why)],
     }
   })
 }
 
-const byTime = (a: Note, b: Note): number => a.time - b.time
+const byTime = (a: RolloutBatch, b: RolloutBatch): number => a.time - b.time
 
 class Kin {
-  readonly #read = new Map<string, { stamp: string; notes: RolloutNotes }>()
-  #last: { key: string; share: Share } | undefined
-  #latest: { id: string; at: number; share: Promise<Share> } | undefined
+  readonly #read = new Map<string, { stamp: string; notes: RolloutReader }>()
+  #last: { key: string; share: HistoryEvents } | undefined
+  #latest: { id: string; at: number; share: Promise<HistoryEvents> } | undefined
 
   /** As the files were at `since` or later. */
-  shareOf(ref: ThreadRef, since: number): Promise<Share> {
+  shareOf(ref: ThreadRef, since: number): Promise<HistoryEvents> {
     if (this.#latest?.id !== ref.id || this.#latest.at < since) {
-      const look = (): Promise<Share> => this.#look(restamp(ref) ?? ref)
+      const look = (): Promise<HistoryEvents> => this.#look(restamp(ref) ?? ref)
       this.#latest = { id: ref.id, at: performance.now(), share: this.#latest?.share.then(look, look) ?? look() }
     }
     return this.#latest.share
   }
 
   /** Null for a file that cannot be read. */
-  async #notesOf(home: string, rollout: Rollout): Promise<RolloutNotes | null> {
+  async #notesOf(home: string, rollout: Rollout): Promise<RolloutReader | null> {
     const [stamp, known] = [stampOf(rollout.path), this.#read.get(rollout.path)]
     if (known?.stamp === stamp) return known.notes
     this.#read.delete(rollout.path)
     try {
       const goesOn =
         known?.notes.piece.header.isIntact && known.notes.piece.copyEnd < Infinity && known.notes.file.canReadOn()
-      const notes = goesOn ? known.notes : new RolloutNotes(pieceOf(home, rollout))
+      const notes = goesOn ? known.notes : new RolloutReader(pieceOf(home, rollout))
       await notes.readOn()
       this.#read.set(rollout.path, { stamp, notes })
       return notes
@@ -97,11 +99,11 @@ class Kin {
     }
   }
 
-  async #look(ref: ThreadRef): Promise<Share> {
+  async #look(ref: ThreadRef): Promise<HistoryEvents> {
     const threads = threadsIn(ref.home).set(ref.id, ref.files)
     const { pieces } = lineageOf(ref)
     const kin = new Set([...kinOf(ref.id, threads), ...pieces.map(({ thread }) => thread)])
-    const read: RolloutNotes[] = []
+    const read: RolloutReader[] = []
     for (const rollout of [...kin].flatMap((id) => threads.get(id) ?? [])) {
       const notes = await this.#notesOf(ref.home, rollout)
       if (notes) read.push(notes)
@@ -110,19 +112,19 @@ class Kin {
     const key = `${ref.id} ${read.map(({ piece }) => this.#read.get(piece.path)?.stamp)}`
     if (this.#last?.key === key) return this.#last.share
     const share = await tell(ref.id, pieces, read, threads)
-    if (this.#last) share.chronicle.derivations.inherit(this.#last.share.chronicle.derivations)
+    if (this.#last) share.log.derivations.inherit(this.#last.share.log.derivations)
     this.#last = { key, share }
     return share
   }
 }
 
 /** The notes that the thread shows are its own, inherited ones too. A copy is heard only in the thread that shows it. */
-function notesFor(actor: string, pieces: readonly Piece[], read: readonly RolloutNotes[]): Note[] {
-  const [copy, rest]: [Note[], Note[]] = [[], []]
+function notesFor(actor: string, pieces: readonly Piece[], read: readonly RolloutReader[]): RolloutBatch[] {
+  const [copy, rest]: [RolloutBatch[], RolloutBatch[]] = [[], []]
   for (const rollout of read) {
     const { path, copyEnd, header } = rollout.piece
     const shown = pieces.find((piece) => piece.path === path)
-    for (const note of rollout.notes()) {
+    for (const note of rollout.batches()) {
       const isShown = shown !== undefined && note.offset < (shown.end ?? Infinity)
       const own = isShown && note.by.actor !== actor ? { ...note, by: { ...note.by, actor } } : note
       if (note.offset >= copyEnd || header.parent) rest.push(own)
@@ -130,30 +132,31 @@ function notesFor(actor: string, pieces: readonly Piece[], read: readonly Rollou
     }
   }
   const copied = new Set(copy.map(({ call }) => call))
-  const isOriginal = ({ call, by }: Note): boolean => call !== undefined && by.actor !== actor && copied.has(call)
+  const isOriginal = ({ call, by }: RolloutBatch): boolean =>
+    call !== undefined && by.actor !== actor && copied.has(call)
   return [...retimed(copy, rest.filter(isOriginal)), ...rest.filter((note) => !isOriginal(note))].sort(byTime)
 }
 
 async function tell(
   actor: string,
   pieces: readonly Piece[],
-  read: readonly RolloutNotes[],
+  read: readonly RolloutReader[],
   threads: Threads,
-): Promise<Share> {
+): Promise<HistoryEvents> {
   const notes = notesFor(actor, pieces, read)
-  const [chronicle, pace] = [new Chronicle(), pacer()]
+  const [log, pace] = [new EventLog(), pacer()]
   for (const note of withOverlaps([...notes, ...missingChildren(notes, threads)].sort(byTime))) {
-    chronicle.add(note)
+    log.add(note)
     await pace()
   }
   const spawned = notes.flatMap(({ by, children }) => (by.actor === actor && children) || [])
-  return { chronicle, actor, family: withDescendants([actor, ...spawned], threads), isRoot: false }
+  return { log: log, actor, family: withDescendants([actor, ...spawned], threads), isRoot: false }
 }
 
 const recent = new LRUCache<string, Kin>({ max: 2, memoMethod: () => new Kin() })
 
 /** The share of a thread that was read at `readAt`. */
-export function shareOf(ref: ThreadRef, readAt: number): Promise<Share> {
+export function shareOf(ref: ThreadRef, readAt: number): Promise<HistoryEvents> {
   const kin = recent.memo(`${ref.home} ${headerOf(ref.path).root ?? ref.id}`)
   return kin.shareOf(ref, Math.max(readAt, performance.now() - LOOK_AGAIN_MS))
 }

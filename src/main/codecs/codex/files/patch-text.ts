@@ -1,5 +1,5 @@
 // A patch as the model wrote it, for the versions that record nothing else. It has no line numbers.
-import type { Change, Evidence } from '../../../history/files/evidence.ts'
+import type { Change, FileEvent } from '../../../history/files/evidence.ts'
 import { statedFragments } from '../../../history/files/stated.ts'
 import { resolvePath } from '../../../history/paths.ts'
 import { added, exists, removed, updated } from './changes.ts'
@@ -74,20 +74,20 @@ function changeOf(path: string, chunks: readonly Chunk[]): Change {
   }
 }
 
-export function patchTextEvidence(patch: string, cwd: string | null): Evidence[] {
+export function patchTextEvents(patch: string, cwd: string | null): FileEvent[] {
   const [, ...fields] = patch
     .replaceAll('\r\n', '\n')
     .replace(/\*\*\* End Patch\s*$/, '')
     .split(SECTION)
-  const evidence: Evidence[] = []
+  const events: FileEvent[] = []
   for (let at = 0; at < fields.length; at += 3) {
     const [kind, name = '', body = ''] = fields.slice(at, at + 3)
     const [path, lines] = [resolvePath(cwd, name.trim()), body.split('\n').slice(1, -1)]
     const target = /^\*\*\* Move to: (.+)/.exec(lines[0] ?? '')?.[1]
     if (kind === 'Add')
-      evidence.push(...added(path, joined(lines.flatMap((line) => (line[0] === '+' ? line.slice(1) : [])))))
-    else if (kind === 'Delete') evidence.push(exists(path), removed(path))
-    else evidence.push(...updated(path, changeOf(path, chunksIn(lines)), target && resolvePath(cwd, target.trim())))
+      events.push(...added(path, joined(lines.flatMap((line) => (line[0] === '+' ? line.slice(1) : [])))))
+    else if (kind === 'Delete') events.push(exists(path), removed(path))
+    else events.push(...updated(path, changeOf(path, chunksIn(lines)), target && resolvePath(cwd, target.trim())))
   }
-  return evidence
+  return events
 }

@@ -1,8 +1,8 @@
 // What a step's calls tell of files.
-import { atOnce } from '../../../history/files/at-once.ts'
-import { type Evidence, RISK, type Sight } from '../../../history/files/evidence.ts'
+import { withConcurrentWrites } from '../../../history/files/at-once.ts'
+import { type FileEvent, type FullContent, RISK } from '../../../history/files/evidence.ts'
 import { offsetOfLine } from '../../../history/files/hunks.ts'
-import type { Act } from '../../../history/files/scenes.ts'
+import type { CallEvents } from '../../../history/files/scenes.ts'
 import { shellEffects } from '../../../history/files/shell/effects.ts'
 import { statedFragments } from '../../../history/files/stated.ts'
 import { type Content, toLf, withoutBom, writtenContent } from '../../../history/files/text-form.ts'
@@ -40,26 +40,26 @@ export function pathOf(call: Json, project: string | null): string | undefined {
   return path ? resolvedIn(project, path) : undefined
 }
 
-function partEvidence(path: string, output: string): Evidence[] {
+function partialReadEvents(path: string, output: string): FileEvent[] {
   const [, start, shown] = PART.exec(output) ?? []
   if (shown === undefined || NOT_THE_FILE.test(shown) || shown.includes('... [truncated]')) return []
   const fits = (whole: string): boolean => {
     const at = offsetOfLine(whole, Number(start))
     return at >= 0 && whole.startsWith(toLf(shown).replace(/\r$/, ''), at)
   }
-  return [{ type: 'glimpse', path, fits }]
+  return [{ type: 'partial-read', path, fits }]
 }
 
 /** It shows neither a BOM nor, in newer versions, a CR. */
-function readEvidence(path: string, call: Json): Evidence[] {
+function readEvents(path: string, call: Json): FileEvent[] {
   const [text = '', ...added] = outputOf(call).split(ADDED_CONTEXT)
   if (added.length > 1) return []
-  if (call.resultDisplay !== '') return partEvidence(path, text)
+  if (call.resultDisplay !== '') return partialReadEvents(path, text)
   // Some old versions say nothing of a part that runs to the file's end.
   if (obj(call.args).offset || NOT_THE_FILE.test(text)) return []
   const { endings } = writtenContent(text)
   const content = { text: toLf(withoutBom(text)), endings: endings === 'lf' ? undefined : endings }
-  return [{ type: 'sight', path, content: () => content }]
+  return [{ type: 'content', path, content: () => content }]
 }
 
 /** The file before an edit. Bytes that are not UTF-8 do not survive the tool's reading. */
@@ -83,49 +83,49 @@ function writtenBy(call: Json, path: string, isNew: boolean, { isOldest }: Scope
   return takesCrlf ? { ...written, endings: 'crlf' } : written
 }
 
-function editEvidence(path: string, call: Json, scope: Scope): Evidence[] {
+function editEvents(path: string, call: Json, scope: Scope): FileEvent[] {
   const original = originalOf(call)
   const written = writtenBy(call, path, original === 'absent', scope)
   const { old_string: from, new_string: to, allow_multiple, expected_replacements = 1 } = obj(call.args)
   const everywhere = allow_multiple === true || expected_replacements !== 1
   const fragment = { from: toLf(str(from) ?? ''), to: toLf(str(to) ?? written?.text ?? ''), everywhere }
-  const keeps: Sight['keeps'] = call.name === 'replace' ? ['mode', 'endings'] : ['mode']
-  const evidence: Evidence[] = [{ type: 'change', path, stated: () => statedFragments([fragment]) }]
-  if (original) evidence.unshift({ type: 'sight', path, content: original === 'absent' ? original : () => original })
-  if (written) evidence.push({ type: 'sight', path, content: () => written, keeps, evensEndings: true })
-  return evidence
+  const keeps: FullContent['keeps'] = call.name === 'replace' ? ['mode', 'endings'] : ['mode']
+  const events: FileEvent[] = [{ type: 'change', path, stated: () => statedFragments([fragment]) }]
+  if (original) events.unshift({ type: 'content', path, content: original === 'absent' ? original : () => original })
+  if (written) events.push({ type: 'content', path, content: () => written, keeps, convertsMixedEndings: true })
+  return events
 }
 
-function shellEvidence(call: Json, project: string | null): Evidence[] {
+function shellEvents(call: Json, project: string | null): FileEvent[] {
   const { command, dir_path, directory } = obj(call.args)
-  const { text, exitCode, lingers } = shellOutcome(outputOf(call), screenOf(call))
+  const { text, exitCode, isInBackground: runsInBackground } = shellOutcome(outputOf(call), screenOf(call))
   const folder = str(dir_path) || str(directory)
   const cwd = folder ? resolvedIn(project, folder) : project
-  const output = call.status === 'success' && exitCode === 0 && !lingers ? text : null
+  const output = call.status === 'success' && exitCode === 0 && !runsInBackground ? text : null
   // Windows runs it in PowerShell, where the same words can mean something else.
   return shellEffects({ command: str(command) ?? '', cwd, output: project?.startsWith('/') ? output : null })
 }
 
-function evidenceOf(call: Json, scope: Scope): Evidence[] {
+function eventsOf(call: Json, scope: Scope): FileEvent[] {
   const [{ name, status }, path] = [call, pathOf(call, scope.project)]
-  if (name === 'read_file') return path && status === 'success' ? readEvidence(path, call) : []
+  if (name === 'read_file') return path && status === 'success' ? readEvents(path, call) : []
   // A subagent's own record tells what it did.
   if (wasRefused(call) || name === AGENT_TOOL || LEAVES_FILES.test(str(name) ?? '')) return []
   if (status === 'error' && NEVER_RAN.test(outputOf(call))) return []
-  if (name === SHELL_TOOL) return shellEvidence(call, scope.project)
+  if (name === SHELL_TOOL) return shellEvents(call, scope.project)
   if (!EDIT_TOOLS.has(name)) return unknownToolEffects(obj(call.args), scope.project)
   if (!path) return []
-  if (status === 'success') return editEvidence(path, call, scope)
+  if (status === 'success') return editEvents(path, call, scope)
   if (!hasEnded(call)) return [{ type: 'change', path }]
   const mayHaveWritten = status === 'cancelled' || FAILED_TO_WRITE.test(outputOf(call))
-  return mayHaveWritten ? [{ type: 'suspicion', path, risk: RISK.named }] : []
+  return mayHaveWritten ? [{ type: 'possible-write', path, risk: RISK.named }] : []
 }
 
 /** One for each call. An edit runs alone, and so does a call that asks to wait; the others run at the same time. */
-export function actsOf(step: Json, scope: Scope): Act[] {
+export function callEventsOf(step: Json, scope: Scope): CallEvents[] {
   const calls = callsIn(step)
   const runsAlone = ({ name, args }: Json): boolean => EDIT_TOOLS.has(name) || obj(args).wait_for_previous === true
-  const runs: Act[][] = []
+  const runs: CallEvents[][] = []
   for (const [index, call] of calls.entries()) {
     const previous = calls[index - 1]
     if (!previous || runsAlone(previous) || runsAlone(call)) runs.push([])
@@ -134,12 +134,15 @@ export function actsOf(step: Json, scope: Scope): Act[] {
       label: labelOf(call, scope.project),
       moments: [str(call.id) ?? ''],
       isCommand: !EDIT_TOOLS.has(call.name) && !LEAVES_FILES.test(str(call.name) ?? ''),
-      evidence: evidenceOf(call, scope),
+      events: eventsOf(call, scope),
     })
   }
-  return runs.flatMap(atOnce)
+  return runs.flatMap(withConcurrentWrites)
 }
 
-export function lingers(call: Json): boolean {
-  return call.name === SHELL_TOOL && (obj(call.args).is_background === true || shellOutcome(outputOf(call), '').lingers)
+export function runsInBackground(call: Json): boolean {
+  return (
+    call.name === SHELL_TOOL &&
+    (obj(call.args).is_background === true || shellOutcome(outputOf(call), '').isInBackground)
+  )
 }

@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import { messageOf, Refusal } from '../../../../shared/errors.ts'
 import type { Problem } from '../../../../shared/model.ts'
-import type { TreeSight } from '../../../history/files/evidence.ts'
+import type { TreeSnapshot } from '../../../history/files/evidence.ts'
 import { decode } from '../../../history/files/text-form.ts'
 import { GitTrees } from '../../../history/files/trees/git-trees.ts'
 import { entryAt } from '../../../history/files/trees/store.ts'
@@ -35,7 +35,7 @@ interface Index {
 
 export interface Checkpoint {
   commit: Commit
-  sight: TreeSight
+  sight: TreeSnapshot
   index?: Index
 }
 

@@ -1,8 +1,8 @@
 // What a step's calls tell of files. It matters where no snapshot does: an ignored file, a killed step, a pruned tree.
-import { atOnce } from '../../../history/files/at-once.ts'
-import { type Evidence, RISK } from '../../../history/files/evidence.ts'
+import { withConcurrentWrites } from '../../../history/files/at-once.ts'
+import { type FileEvent, RISK } from '../../../history/files/evidence.ts'
 import { hunksInPatch, offsetOfLine } from '../../../history/files/hunks.ts'
-import type { Act } from '../../../history/files/scenes.ts'
+import type { CallEvents } from '../../../history/files/scenes.ts'
 import { shellEffects } from '../../../history/files/shell/effects.ts'
 import { statedFragments } from '../../../history/files/stated.ts'
 import { type Content, endingsOf, toLf, withoutBom, writtenContent } from '../../../history/files/text-form.ts'
@@ -24,7 +24,7 @@ const SECTION = /^\*\*\* (Add|Update|Delete) File: (.+)(?:\r?\n\*\*\* Move to: (
 const WAS_STOPPED = /aborted|interrupted/i
 
 /** Of one call. A read shows no final newline, so it is whole only once an edit's diff shows the end of that file. */
-export interface CallAct extends Act {
+export interface OpenCodeCall extends CallEvents {
   read?: string
   edited?: { path: string; endedOpen: boolean | undefined }
 }
@@ -38,7 +38,7 @@ export function shownContent(text: string | undefined): Content | null {
   return { text: toLf(withoutBom(text)), endings: text.includes('\r\n') ? endingsOf(text) : undefined }
 }
 
-function readEvidence(path: string, output: string, endsOpen: () => boolean | undefined): Evidence[] {
+function readEvents(path: string, output: string, endsOpen: () => boolean | undefined): FileEvent[] {
   // Older releases number an empty line after the last, and are passed over.
   const isCurrent = /^(<path>.*\n<type>file<\/type>\n<content>|Read file .*)\n\d+:/.test(output)
   const numbered = output.split('\n').filter((line) => NUMBERED.test(line))
@@ -52,70 +52,74 @@ function readEvidence(path: string, output: string, endsOpen: () => boolean | un
     start === 1 &&
     (output.includes(`\n(End of file - total ${numbered.length} lines)\n`) || output.endsWith(numbered.at(-1) ?? ''))
   const content = (): Content | null => (endsOpen() === undefined ? null : { text: endsOpen() ? text : `${text}\n` })
-  return [{ type: 'glimpse', path, fits }, ...(isWhole ? [{ type: 'sight', path, content } as const] : [])]
+  return [{ type: 'partial-read', path, fits }, ...(isWhole ? [{ type: 'content', path, content } as const] : [])]
 }
 
-function written(path: string, raw: string, existed: boolean | undefined): Evidence[] {
+function written(path: string, raw: string, existed: boolean | undefined): FileEvent[] {
   const content = writtenContent(raw)
-  const before: Evidence = existed
-    ? { type: 'glimpse', path, fits: () => true }
-    : { type: 'sight', path, content: 'absent' }
+  const before: FileEvent = existed
+    ? { type: 'partial-read', path, fits: () => true }
+    : { type: 'content', path, content: 'absent' }
   return [
     ...(existed === undefined ? [] : [before]),
     { type: 'change', path, stated: () => statedFragments([{ from: '', to: content.text }]) },
     // Some releases keep the BOM that the file had.
     {
-      type: 'sight',
+      type: 'content',
       path,
       content: () => (existed === false ? content : { ...content, mark: undefined }),
       keeps: ['mode'],
     },
-    { type: 'suspicion', path, risk: RISK.possible, why: 'a formatter may have rewritten it' },
+    { type: 'possible-write', path, risk: RISK.possible, why: 'a formatter may have rewritten it' },
   ]
 }
 
 const patchIn = ({ diff, files }: Json): string => str(diff) ?? str(obj(arr(files)[0]).patch) ?? ''
 
-function editEvidence(path: string, { oldString, newString }: Json, metadata: Json): Evidence[] {
+function editEvents(path: string, { oldString, newString }: Json, metadata: Json): FileEvent[] {
   const [from, to] = [str(oldString), str(newString)]
   if (from === '' && to !== undefined) return written(path, to, undefined)
   const { before, after } = obj(metadata.filediff)
   // The releases that record both texts may drop a BOM.
-  const sight = (text: unknown): Evidence[] =>
+  const sight = (text: unknown): FileEvent[] =>
     typeof text === 'string'
-      ? [{ type: 'sight', path, content: () => shownContent(text), ...(text === after && { keeps: ['mode'] }) }]
+      ? [{ type: 'content', path, content: () => shownContent(text), ...(text === after && { keeps: ['mode'] }) }]
       : []
   const quoted = { before: [toLf(from ?? '')], after: [toLf(to ?? '')] }
   return [...sight(before), patchChange(path, hunksInPatch(patchIn(metadata)), quoted), ...sight(after)]
 }
 
-function patchEvidence(patch: string, metadata: Json | undefined, cwd: string | null): Evidence[] {
+function patchEvents(patch: string, metadata: Json | undefined, cwd: string | null): FileEvent[] {
   const [sections, files, edits] = [[...patch.matchAll(SECTION)], arr(metadata?.files).map(obj), patchEdits(patch)]
-  return sections.flatMap(([, action, name = '', moved], place): Evidence[] => {
+  return sections.flatMap(([, action, name = '', moved], place): FileEvent[] => {
     const [from, path] = [resolvedIn(cwd, name.trim()), resolvedIn(cwd, (moved ?? name).trim())]
     if (!metadata) return [...new Set([from, path])].map((each) => ({ type: 'change', path: each }))
-    const removal: Evidence = { type: 'removal', path: from, isFile: true }
-    if (action === 'Delete') return [{ type: 'glimpse', path, fits: () => true }, { type: 'change', path }, removal]
+    const removal: FileEvent = { type: 'removal', path: from, isFile: true }
+    if (action === 'Delete')
+      return [{ type: 'partial-read', path, fits: () => true }, { type: 'change', path }, removal]
     const own = edits.filter((edit) => edit.path === name.trim())
     if (action === 'Add') return written(path, own.map(({ after }) => after).join(''), undefined)
     const file = files.length === sections.length ? files[place] : undefined
     const quoted = { before: own.map(({ before }) => before), after: own.map(({ after }) => after) }
     const hunks = hunksInPatch(str(file?.patch) ?? str(file?.diff) ?? '')
-    const edit: Evidence = { ...patchChange(from, hunks, quoted), mayMixEndings: true }
+    const edit: FileEvent = { ...patchChange(from, hunks, quoted), mayMixEndings: true }
     return from === path ? [edit] : [edit, { type: 'change', path, movedFrom: from, keepsContent: true }, removal]
   })
 }
 
-function actOf({ tool, state }: Json, cwd: string | null, endsOpen: () => boolean | undefined): Omit<CallAct, 'label'> {
+function eventsOfCall(
+  { tool, state }: Json,
+  cwd: string | null,
+  endsOpen: () => boolean | undefined,
+): Omit<OpenCodeCall, 'label'> {
   const { status, output, error } = obj(state)
   const [input, metadata, isDone] = [obj(obj(state).input), obj(obj(state).metadata), status === 'completed']
   const name = str(input.filePath) ?? str(input.path)
   const path = name && resolvedIn(cwd, name)
-  if (tool === 'read' && path && isDone)
-    return { evidence: readEvidence(path, str(output) ?? '', endsOpen), read: path }
+  if (tool === 'read' && path && isDone) return { events: readEvents(path, str(output) ?? '', endsOpen), read: path }
   // A call that failed by itself, or was refused, changed nothing. One that was stopped may have.
   const mayHaveRun = isDone || status === 'running' || WAS_STOPPED.test(str(error) ?? '')
-  if (LEAVES_FILES.has(tool) || (FILE_TOOLS.has(tool) && !mayHaveRun)) return { evidence: [] }
+  if (LEAVES_FILES.has(tool) || (FILE_TOOLS.has(tool) && !mayHaveRun)) return { events: [] }
   if (SHELLS.has(tool)) {
     const folder = str(input.workdir) ? resolvedIn(cwd, String(input.workdir)) : cwd
     const run = {
@@ -123,21 +127,20 @@ function actOf({ tool, state }: Json, cwd: string | null, endsOpen: () => boolea
       cwd: folder,
       output: isDone && metadata.exit === 0 ? (str(output) ?? '') : null,
     }
-    return { isCommand: true, evidence: shellEffects(run) }
+    return { isCommand: true, events: shellEffects(run) }
   }
-  if (PATCHERS.has(tool))
-    return { evidence: patchEvidence(str(input.patchText) ?? '', isDone ? metadata : undefined, cwd) }
-  if (!FILE_TOOLS.has(tool) || !path) return { isCommand: true, evidence: unknownToolEffects(input, cwd) }
+  if (PATCHERS.has(tool)) return { events: patchEvents(str(input.patchText) ?? '', isDone ? metadata : undefined, cwd) }
+  if (!FILE_TOOLS.has(tool) || !path) return { isCommand: true, events: unknownToolEffects(input, cwd) }
   const content = str(input.content)
-  if (!isDone || (tool === 'write' && content === undefined)) return { evidence: [{ type: 'change', path }] }
+  if (!isDone || (tool === 'write' && content === undefined)) return { events: [{ type: 'change', path }] }
   if (tool === 'edit')
     return {
-      evidence: editEvidence(path, input, metadata),
+      events: editEvents(path, input, metadata),
       edited: { path, endedOpen: endedOpen(hunksInPatch(patchIn(metadata))) },
     }
   const said = /^(Created|Wrote) file successfully: /.exec(str(output) ?? '')?.[1]
   return {
-    evidence: written(
+    events: written(
       path,
       content ?? '',
       typeof metadata.exists === 'boolean' ? metadata.exists : said ? said === 'Wrote' : undefined,
@@ -145,14 +148,14 @@ function actOf({ tool, state }: Json, cwd: string | null, endsOpen: () => boolea
   }
 }
 
-export function actsOf({ info, parts }: Message, endOf: EndOf): CallAct[] {
+export function callEventsOf({ info, parts }: Message, endOf: EndOf): OpenCodeCall[] {
   const cwd = str(obj(info.path).cwd) ?? null
   const calls = [...parts.entries()].filter(([, { type }]) => type === 'tool')
-  return atOnce(
+  return withConcurrentWrites(
     calls.map(([at, part], place) => ({
       moments: [callIdOf(parts, at)],
       label: callIn('', str(part.tool) ?? 'tool', obj(part.state).input ?? {}, cwd).label,
-      ...actOf(part, cwd, () => endOf(place)),
+      ...eventsOfCall(part, cwd, () => endOf(place)),
     })),
   )
 }

@@ -1,65 +1,73 @@
 // A session and its subagents as one chronicle, in order of time.
-import type { Share } from '../../../history/files/accounted.ts'
-import { Chronicle } from '../../../history/files/chronicle.ts'
-import { type Evidence, RISK } from '../../../history/files/evidence.ts'
-import { DAMAGED_RECORD, everywhere, USERS_TURN } from '../../../history/files/scenes.ts'
+import type { HistoryEvents } from '../../../history/files/accounted.ts'
+import { EventLog } from '../../../history/files/chronicle.ts'
+import { type FileEvent, RISK } from '../../../history/files/evidence.ts'
+import { anyFileMayChange, DAMAGED_RECORD, USERS_TURN } from '../../../history/files/scenes.ts'
 import { GitTrees } from '../../../history/files/trees/git-trees.ts'
 import { pathKey } from '../../../history/paths.ts'
 import { pacer } from '../../../io/pacing.ts'
 import { type Head, isOpen, messagesIn, type Session } from '../records.ts'
 import { recordsOf } from '../stores.ts'
-import { learnEnds, type Note, noteOf, type Reader } from './notes.ts'
+import { eventsOfMessage, learnEnds, type MessageEvents, type SessionContext } from './notes.ts'
 import { Repositories } from './repositories.ts'
-import { type Supplement, supplementsOf, untold } from './turns.ts'
+import { changesMissingFromTrees, type Supplement, supplementsOf } from './turns.ts'
 
-const LOST_CHILD = everywhere(RISK.named, 'a subagent whose session is not at hand may have changed it')
-const IN_BACKGROUND = everywhere(RISK.possible, 'a command in the background may have changed it')
+const LOST_CHILD = anyFileMayChange(RISK.named, 'a subagent whose session is not at hand may have changed it')
+const IN_BACKGROUND = anyFileMayChange(RISK.possible, 'a command in the background may have changed it')
 const NO_SUPPLEMENT: Supplement = { before: [], after: [] }
 
 interface Telling {
   time: number
-  tell(chronicle: Chronicle): void
+  tell(log: EventLog): void
 }
 
 /** Two for each message, since a subagent works between the start and the end of its parent's step. */
-function tellingsOf(notes: readonly Note[], reader: Reader, family: ReadonlySet<string>): Telling[] {
+function tellingsOf(notes: readonly MessageEvents[], reader: SessionContext, family: ReadonlySet<string>): Telling[] {
   const supplements = supplementsOf(notes, reader.records)
   let [time, hasBackground] = [0, false]
   return notes.flatMap((note, place) => {
     const { by, role, head, starts, finishes } = note
     const { before, after } = supplements.get(note) ?? NO_SUPPLEMENT
-    const finds: Evidence[] = hasBackground ? [IN_BACKGROUND] : []
+    const initialEvents: FileEvent[] = hasBackground ? [IN_BACKGROUND] : []
     hasBackground ||= note.startsBackground
-    if (role === 'prompt' && (place > 0 || reader.session.parent === null)) finds.push(USERS_TURN)
+    if (role === 'prompt' && (place > 0 || reader.session.parent === null)) initialEvents.push(USERS_TURN)
     // A prompt's files are those that its first step found.
-    let opener: Note | undefined = note
-    for (let next = place + 1; role === 'prompt' && opener && opener.role !== 'step' && opener.acts.length === 0; )
+    let opener: MessageEvents | undefined = note
+    for (let next = place + 1; role === 'prompt' && opener && opener.role !== 'step' && opener.calls.length === 0; )
       opener = notes[next++]
     const shots = opener === note ? starts : (opener?.starts.slice(0, 1) ?? [])
-    if (opener) finds.push(...(opener === note ? before : (supplements.get(opener)?.before ?? [])))
+    if (opener) initialEvents.push(...(opener === note ? before : (supplements.get(opener)?.before ?? [])))
     let startedAt = 0
 
-    function open(chronicle: Chronicle): void {
+    function open(log: EventLog): void {
       const [first, ...retries] = shots
       const moments = opener === note && first?.moment ? [first.moment] : []
-      chronicle.add({ by, startsStep: true, time: openedAt, finds: first ? [...finds, first.tree] : finds, moments })
+      log.add({
+        by,
+        startsStep: true,
+        time: openedAt,
+        initialEvents: first ? [...initialEvents, first.tree] : initialEvents,
+        moments,
+      })
       for (const { tree, moment } of retries)
-        chronicle.add({ by, startsStep: false, finds: [tree], moments: moment ? [moment] : [] })
-      startedAt = chronicle.ledger.clock
-      for (const { testimony } of note.acts) chronicle.add(testimony)
+        log.add({ by, startsStep: false, initialEvents: [tree], moments: moment ? [moment] : [] })
+      startedAt = log.index.clock
+      for (const { batch } of note.calls) log.add(batch)
     }
 
-    function close(chronicle: Chronicle): void {
+    function close(log: EventLog): void {
       const isExplained = (path: string): boolean =>
-        chronicle.ledger
+        log.index
           .eventsOf(pathKey(path))
           .some((event) => event.at > startedAt && (event.type === 'change' || 'isRemoval' in event))
-      const evidence: Evidence[] = untold(note).flatMap((path) => (isExplained(path) ? [] : { type: 'change', path }))
-      if (note.children.some((child) => !child || !family.has(child))) evidence.push(LOST_CHILD)
-      if (note.isDamaged) evidence.push(DAMAGED_RECORD)
-      chronicle.add({ by, startsStep: false, time: note.endedAt ?? undefined, evidence: [...evidence, ...after] })
+      const events: FileEvent[] = changesMissingFromTrees(note).flatMap((path) =>
+        isExplained(path) ? [] : { type: 'change', path },
+      )
+      if (note.children.some((child) => !child || !family.has(child))) events.push(LOST_CHILD)
+      if (note.isDamaged) events.push(DAMAGED_RECORD)
+      log.add({ by, startsStep: false, time: note.endedAt ?? undefined, events: [...events, ...after] })
       for (const { tree, moment } of finishes)
-        chronicle.add({ by, startsStep: false, finds: [tree], moments: moment ? [moment] : [] })
+        log.add({ by, startsStep: false, initialEvents: [tree], moments: moment ? [moment] : [] })
     }
 
     const openedAt = Math.max(time, head.time ?? 0)
@@ -74,10 +82,10 @@ function tellingsOf(notes: readonly Note[], reader: Reader, family: ReadonlySet<
 
 /** Keeps what it has read, for a session that grows. */
 export class Teller {
-  readonly #notes = new Map<string, Note>()
+  readonly #notes = new Map<string, MessageEvents>()
   readonly #stores = new Map<string, GitTrees>()
 
-  async shareOf(session: Session, heads: readonly Head[]): Promise<Share> {
+  async shareOf(session: Session, heads: readonly Head[]): Promise<HistoryEvents> {
     const [repositories, pace] = [new Repositories(session), pacer()]
     const storeFor = (root: string): GitTrees => {
       const known = this.#stores.get(root)
@@ -85,7 +93,7 @@ export class Teller {
       this.#stores.set(root, store)
       return store
     }
-    const members = new Map<string, [Reader, Note[]]>()
+    const members = new Map<string, [SessionContext, MessageEvents[]]>()
     const gather = async (member: Session, own?: readonly Head[]): Promise<void> => {
       const reader = { session: member, records: recordsOf(member.ref), storeFor }
       const notes = await this.#notesOf(reader, own ?? reader.records.heads())
@@ -97,23 +105,23 @@ export class Teller {
     }
     await gather(session, heads)
 
-    const [family, chronicle] = [new Set(members.keys()), new Chronicle()]
+    const [family, log] = [new Set(members.keys()), new EventLog()]
     const tellings = [...members.values()].flatMap(([reader, notes]) => tellingsOf(notes, reader, family))
     for (const { tell } of tellings.sort((a, b) => a.time - b.time)) {
-      tell(chronicle)
+      tell(log)
       await pace()
     }
-    return { chronicle, actor: session.ref.id, family, isRoot: true }
+    return { log: log, actor: session.ref.id, family, isRoot: true }
   }
 
-  async #notesOf(reader: Reader, heads: readonly Head[]): Promise<Note[]> {
-    const [fresh, pace] = [new Map<Head, Note>(), pacer()]
+  async #notesOf(reader: SessionContext, heads: readonly Head[]): Promise<MessageEvents[]> {
+    const [fresh, pace] = [new Map<Head, MessageEvents>(), pacer()]
     const keyOf = ({ id, stamp }: Head): string => `${id} ${stamp}`
     for (const [head, message] of messagesIn(
       reader.records,
       heads.filter((each) => !this.#notes.has(keyOf(each))),
     )) {
-      const note = noteOf(reader, head, message)
+      const note = eventsOfMessage(reader, head, message)
       fresh.set(head, note)
       if (!isOpen(message) && head !== heads.at(-1)) this.#notes.set(keyOf(head), note)
       await pace()

@@ -1,7 +1,7 @@
 // What one message tells of files, without any content.
-import type { Testimony } from '../../../history/files/chronicle.ts'
-import type { TreeSight } from '../../../history/files/evidence.ts'
-import { tellScene } from '../../../history/files/scenes.ts'
+import type { EventBatch } from '../../../history/files/chronicle.ts'
+import type { TreeSnapshot } from '../../../history/files/evidence.ts'
+import { batchesOfStep } from '../../../history/files/scenes.ts'
 import type { TreeStore } from '../../../history/files/trees/store.ts'
 import { callsLabel } from '../../../history/labels.ts'
 import { pathKey, resolvePath } from '../../../history/paths.ts'
@@ -10,23 +10,23 @@ import { type Json, obj, str, timeOf } from '../../../storage/shape.ts'
 import { changedPaths, factOf, isUsersCommand } from '../facts.ts'
 import { childOf, SPAWNERS } from '../parts.ts'
 import type { Head, Message, Records, Session } from '../records.ts'
-import { actsOf, type CallAct } from './calls.ts'
+import { callEventsOf, type OpenCodeCall } from './calls.ts'
 
 /** A snapshot, and the id of its part where it has one. */
-export interface Shot {
-  tree: TreeSight
+export interface StepSnapshot {
+  tree: TreeSnapshot
   moment: string | undefined
 }
 
-export interface Note {
+export interface MessageEvents {
   head: Head
   role: 'prompt' | 'step' | 'other'
-  by: Testimony['by']
+  by: EventBatch['by']
   endedAt: number | null
   /** A retry starts the step again. */
-  starts: Shot[]
-  finishes: Shot[]
-  acts: (Omit<CallAct, 'evidence' | 'label'> & { testimony: Testimony })[]
+  starts: StepSnapshot[]
+  finishes: StepSnapshot[]
+  calls: (Omit<OpenCodeCall, 'events' | 'label'> & { batch: EventBatch })[]
   /** Whether the file of each read ended without a newline, by the call's place. Filled in from later edits. */
   ends: Map<number, boolean>
   changed: string[]
@@ -36,13 +36,13 @@ export interface Note {
   isDamaged: boolean
 }
 
-export interface Reader {
+export interface SessionContext {
   session: Session
   records: Records
   storeFor(root: string): TreeStore
 }
 
-function shotsIn({ info, parts }: Message, type: string, { storeFor }: Reader): Shot[] {
+function snapshotsIn({ info, parts }: Message, type: string, { storeFor }: SessionContext): StepSnapshot[] {
   const [root, cwd] = [str(obj(info.path).root), str(obj(info.path).cwd)]
   return parts.flatMap(({ id, type: own, snapshot: hash }) => {
     if (own !== type || !root || !cwd || typeof hash !== 'string' || !isOid(hash)) return []
@@ -55,30 +55,38 @@ function shotsIn({ info, parts }: Message, type: string, { storeFor }: Reader): 
 
 const didSpawn = ({ tool, state }: Json): boolean => SPAWNERS.has(tool) && obj(state).status !== 'pending'
 
-function rereader({ records }: Reader, head: Head, ends: Note['ends']): () => { acts: CallAct[] } {
+function rereader(
+  { records }: SessionContext,
+  head: Head,
+  ends: MessageEvents['ends'],
+): () => { calls: OpenCodeCall[] } {
   return () => ({
-    acts: records.messages([head]).flatMap((message) => (message ? actsOf(message, (call) => ends.get(call)) : [])),
+    calls: records
+      .messages([head])
+      .flatMap((message) => (message ? callEventsOf(message, (call) => ends.get(call)) : [])),
   })
 }
 
-export function noteOf(reader: Reader, head: Head, message: Message): Note {
+export function eventsOfMessage(reader: SessionContext, head: Head, message: Message): MessageEvents {
   const { role, info, parts } = message
   const [fact, ends] = [factOf(message, reader.session), new Map<number, boolean>()]
-  const acts = actsOf(message, (call) => ends.get(call))
-  const label = acts.length > 0 ? callsLabel(acts) : fact.label
-  const told = tellScene(reader.session.ref.id, { id: head.id, label }, rereader(reader, head, ends), { acts })
+  const calls = callEventsOf(message, (call) => ends.get(call))
+  const label = calls.length > 0 ? callsLabel(calls) : fact.label
+  const told = batchesOfStep(reader.session.ref.id, { id: head.id, label }, rereader(reader, head, ends), {
+    calls: calls,
+  })
   return {
     head,
     role: role === 'user' ? 'prompt' : role === 'assistant' && !isUsersCommand(message) ? 'step' : 'other',
     by: told.opening.by,
     endedAt: timeOf(obj(info.time).completed),
-    starts: shotsIn(message, 'step-start', reader),
-    finishes: shotsIn(message, 'step-finish', reader),
-    acts: acts.map(({ read, edited, isCommand }, place) => ({
+    starts: snapshotsIn(message, 'step-start', reader),
+    finishes: snapshotsIn(message, 'step-finish', reader),
+    calls: calls.map(({ read, edited, isCommand }, place) => ({
       read,
       edited,
       isCommand,
-      testimony: told.acts[place] as Testimony,
+      batch: told.calls[place] as EventBatch,
     })),
     ends,
     changed: changedPaths(message),
@@ -91,24 +99,23 @@ export function noteOf(reader: Reader, head: Head, message: Message): Note {
 }
 
 /** An edit's diff tells how a file ended when it was last read, if nothing else can have changed it in between. */
-export function learnEnds(notes: readonly Note[]): void {
-  const reads = new Map<string, [Note, number]>()
+export function learnEnds(notes: readonly MessageEvents[]): void {
+  const reads = new Map<string, [MessageEvents, number]>()
   for (const note of notes) {
     if (
       note.role === 'prompt' ||
       note.isDamaged ||
       note.children.length > 0 ||
-      note.acts.some(({ isCommand }) => isCommand)
+      note.calls.some(({ isCommand }) => isCommand)
     ) {
       reads.clear()
       continue
     }
-    for (const [place, { read, edited, testimony }] of note.acts.entries()) {
+    for (const [place, { read, edited, batch }] of note.calls.entries()) {
       const [reader, call] = (edited && reads.get(edited.path)) ?? []
       if (edited?.endedOpen !== undefined && call !== undefined) reader?.ends.set(call, edited.endedOpen)
       if (read) reads.set(read, [note, place])
-      else if (!edited || edited.endedOpen !== undefined)
-        for (const { path } of testimony.evidence ?? []) reads.delete(path)
+      else if (!edited || edited.endedOpen !== undefined) for (const { path } of batch.events ?? []) reads.delete(path)
     }
   }
 }

@@ -1,5 +1,5 @@
 // The diffs that edits record. Most have lost the indentation that all their lines share, which the file gives back.
-import { type Change, type Edit, MISFIT } from '../../../history/files/evidence.ts'
+import { type Change, type Edit, MISMATCH } from '../../../history/files/evidence.ts'
 import { applyHunks, fits, type Hunk, type HunkSide, offsetOfLine } from '../../../history/files/hunks.ts'
 import { type StatedEdit, statedHunks } from '../../../history/files/stated.ts'
 
@@ -37,11 +37,11 @@ function indentIn(text: string, hunks: readonly Hunk[], side: keyof Hunk): strin
 
 function editOf(hunks: readonly Hunk[], quoted: Quoted): Edit {
   function across(text: string, from: keyof Hunk, to: keyof Hunk): ReturnType<Edit['forward']> {
-    if (!fits(text, hunks, from)) return MISFIT
+    if (!fits(text, hunks, from)) return MISMATCH
     const indent = indentIn(text, hunks, from)
     const result = applyHunks(text, indented(hunks, indent ?? ''), from)
     // A tool that could not decode the file has written other bytes than it read.
-    if (result === MISFIT || text.includes('\ufffd')) return result === MISFIT ? result : null
+    if (result === MISMATCH || text.includes('\ufffd')) return result === MISMATCH ? result : null
     // The trimming is not exact, as for a line of spaces, so the call must bear the result out.
     const isBorneOut =
       quoted[to].every((part) => result.includes(part)) && (indent !== undefined || quoted[to].includes(result))

@@ -1,7 +1,7 @@
 // The files of one open session.
 import { join } from 'node:path'
 import type { HistoryNode, Problem } from '../../../../shared/model.ts'
-import { accountedSnapshots, type Share } from '../../../history/files/accounted.ts'
+import { derivedSnapshots, type HistoryEvents } from '../../../history/files/accounted.ts'
 import type { Snapshots } from '../../../history/files/snapshot.ts'
 import type { Verified } from '../../../history/history.ts'
 import { pacer } from '../../../io/pacing.ts'
@@ -24,8 +24,8 @@ export class SessionFiles {
   }
 
   snapshots(session: Session, heads: readonly Head[], nodes: readonly HistoryNode[]): Snapshots {
-    let share: Promise<Share> | undefined
-    const snapshots = accountedSnapshots({ caveat: CAVEAT, root: session.directory }, nodes, () => {
+    let share: Promise<HistoryEvents> | undefined
+    const snapshots = derivedSnapshots({ caveat: CAVEAT, root: session.directory }, nodes, () => {
       this.#teller ??= import('./chronicle.ts').then(({ Teller }) => new Teller())
       share ??= this.#teller.then((teller) => teller.shareOf(session, heads))
       return share.catch((error: unknown) => {

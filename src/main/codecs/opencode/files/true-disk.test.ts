@@ -6,7 +6,7 @@ import { Refusal } from '../../../../shared/errors.ts'
 import { changeSetOf } from '../../../engine/changes/change-set.ts'
 import { revertingOf } from '../../../engine/changes/reverting.ts'
 import { cautionsOn } from '../../../engine/files/snapshots.ts'
-import { Tree } from '../../../engine/history/tree.ts'
+import { HistoryTree } from '../../../engine/history/tree.ts'
 import { sha256 } from '../../../io/files.ts'
 import { refsIn, unpack } from '../../../testing/fixtures.ts'
 import { opencode } from '../index.ts'
@@ -27,7 +27,7 @@ async function stepsOf(name, lost) {
   const steps = []
   for (const ref of await refsIn(opencode, root)) {
     const history = await opencode.open(ref)
-    const subject = { tree: new Tree(history), snapshots: history.snapshots }
+    const subject = { tree: new HistoryTree(history), snapshots: history.snapshots }
     for (const { id, label, tools } of history.graph.nodes) {
       const number = /\[\[(\d+)\]\]/.exec(
         JSON.stringify((await history.body(id)).blocks.filter(({ type }) => type === 'text')),

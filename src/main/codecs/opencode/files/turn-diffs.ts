@@ -1,6 +1,6 @@
 // A 1.x prompt keeps each text file that its turn changed, whole, as it was before and after. That outlives the trees.
 import { parsePatch } from 'diff'
-import type { Evidence } from '../../../history/files/evidence.ts'
+import type { FileEvent } from '../../../history/files/evidence.ts'
 import type { Content } from '../../../history/files/text-form.ts'
 import { resolvePath } from '../../../history/paths.ts'
 import { arr, type Json, obj, str } from '../../../storage/shape.ts'
@@ -37,7 +37,7 @@ function contentOf(diff: Json, side: Side): Content | null {
 }
 
 /** Gives the sights of one file on one side of the turn. `read` gives the prompt's diffs again. */
-export function turnSights(read: () => unknown, root: string): (path: string, side: Side) => Evidence[] {
+export function turnContents(read: () => unknown, root: string): (path: string, side: Side) => FileEvent[] {
   const diffs = diffsOf(read)
   const known = new Map(
     diffs.map(({ file, status }, place) => [resolvePath(root, str(file) ?? ''), { status: str(status), place }]),
@@ -47,7 +47,8 @@ export function turnSights(read: () => unknown, root: string): (path: string, si
   return (path, side) => {
     const { status, place = -1 } = known.get(path) ?? {}
     if (place < 0 || (side === 'after' && status === 'deleted')) return []
-    if (side === 'before' && status === 'added') return areRulesSame ? [{ type: 'sight', path, content: 'absent' }] : []
-    return [{ type: 'sight', path, content: () => contentOf(diffsOf(read)[place] ?? {}, side) }]
+    if (side === 'before' && status === 'added')
+      return areRulesSame ? [{ type: 'content', path, content: 'absent' }] : []
+    return [{ type: 'content', path, content: () => contentOf(diffsOf(read)[place] ?? {}, side) }]
   }
 }

@@ -1,47 +1,50 @@
 // What a turn's own records tell of the files that its trees no longer do.
-import type { Evidence, TreeSight } from '../../../history/files/evidence.ts'
-import { tellsOf } from '../../../history/files/trees/store.ts'
+import type { FileEvent, TreeSnapshot } from '../../../history/files/evidence.ts'
+import { hasStateOf } from '../../../history/files/trees/store.ts'
 import type { Records } from '../records.ts'
-import type { Note } from './notes.ts'
-import { turnSights } from './turn-diffs.ts'
+import type { MessageEvents } from './notes.ts'
+import { turnContents } from './turn-diffs.ts'
 
 /** Evidence to add at the start and at the end of a step. */
 export interface Supplement {
-  before: Evidence[]
-  after: Evidence[]
+  before: FileEvent[]
+  after: FileEvent[]
 }
 
-const tells = ({ store, hash, path: root }: TreeSight, path: string): boolean =>
-  tellsOf(store, hash, path.slice(root.length).replace(/^\//, ''))
+const hasState = ({ store, hash, path: root }: TreeSnapshot, path: string): boolean =>
+  hasStateOf(store, hash, path.slice(root.length).replace(/^\//, ''))
 
 /** The files that a step changed, and that its two trees do not show. */
-export function untold({ changed, starts, finishes }: Note): string[] {
+export function changesMissingFromTrees({ changed, starts, finishes }: MessageEvents): string[] {
   const trees = [starts[0]?.tree, finishes.at(-1)?.tree]
-  return changed.filter((path) => !trees.every((tree) => tree && tells(tree, path)))
+  return changed.filter((path) => !trees.every((tree) => tree && hasState(tree, path)))
 }
 
 /** Of a file that was renamed, a step's list of changes has only the new name. */
-function mayRename({ changed, children, acts }: Note): boolean {
-  const moves = acts.some(
-    ({ isCommand, testimony }) => isCommand || testimony.evidence?.some(({ type }) => type === 'removal'),
-  )
+function mayRename({ changed, children, calls }: MessageEvents): boolean {
+  const moves = calls.some(({ isCommand, batch }) => isCommand || batch.events?.some(({ type }) => type === 'removal'))
   return changed.length > 0 && (moves || children.length > 0)
 }
 
 /** `steps` are those that answer `prompt`. The diffs run from the first one's start to the last one's finish. */
-function supplement(prompt: Note, steps: readonly Note[], records: Records, into: Map<Note, Supplement>): void {
-  const paths = new Set(steps.flatMap(untold))
+function supplement(
+  prompt: MessageEvents,
+  steps: readonly MessageEvents[],
+  records: Records,
+  into: Map<MessageEvents, Supplement>,
+): void {
+  const paths = new Set(steps.flatMap(changesMissingFromTrees))
   const [first, last] = [
     steps.find(({ starts }) => starts.length > 0),
     steps.findLast(({ finishes }) => finishes.length > 0),
   ]
   const root = first?.starts[0]?.tree.path
   if (paths.size === 0 || !root || !last || steps.some(({ isDamaged }) => isDamaged)) return
-  const sightsOf = turnSights(records.turnDiffs.bind(records, prompt.head), root)
-  const add = (notes: readonly (Note | undefined)[], side: keyof Supplement, path: string): void => {
+  const contentEventsOf = turnContents(records.turnDiffs.bind(records, prompt.head), root)
+  const add = (notes: readonly (MessageEvents | undefined)[], side: keyof Supplement, path: string): void => {
     for (const note of new Set(notes.filter((each) => each !== undefined))) {
       const found = into.get(note) ?? { before: [], after: [] }
-      found[side].push(...sightsOf(path, side))
+      found[side].push(...contentEventsOf(path, side))
       into.set(note, found)
     }
   }
@@ -50,7 +53,11 @@ function supplement(prompt: Note, steps: readonly Note[], records: Records, into
   for (const [path, own] of Map.groupBy(changes, (change) => change.path)) {
     const [earliest, latest] = [own[0]?.step, own.at(-1)?.step]
     if (!paths.has(path)) continue
-    add([first, mover >= 0 && mover < steps.indexOf(earliest as Note) ? steps[mover] : earliest], 'before', path)
+    add(
+      [first, mover >= 0 && mover < steps.indexOf(earliest as MessageEvents) ? steps[mover] : earliest],
+      'before',
+      path,
+    )
     // The diffs are worked out in the background after each step, so those of the last may never have been written.
     const isWritten =
       own.length === 1 || (latest !== last && Number(prompt.head.stamp) >= (latest?.endedAt ?? Infinity))
@@ -59,12 +66,12 @@ function supplement(prompt: Note, steps: readonly Note[], records: Records, into
   }
 }
 
-export function supplementsOf(notes: readonly Note[], records: Records): Map<Note, Supplement> {
-  const supplements = new Map<Note, Supplement>()
+export function supplementsOf(notes: readonly MessageEvents[], records: Records): Map<MessageEvents, Supplement> {
+  const supplements = new Map<MessageEvents, Supplement>()
   const prompts = notes.flatMap(({ role }, place) => (role === 'prompt' ? place : []))
   for (const [turn, place] of prompts.entries()) {
     const steps = notes.slice(place + 1, prompts[turn + 1]).filter(({ role }) => role === 'step')
-    supplement(notes[place] as Note, steps, records, supplements)
+    supplement(notes[place] as MessageEvents, steps, records, supplements)
   }
   return supplements
 }

@@ -1,9 +1,9 @@
 // What a step's calls tell of files.
 import { blocksIn, textIn } from '../../../history/content.ts'
-import { atOnce } from '../../../history/files/at-once.ts'
-import { type Evidence, RISK } from '../../../history/files/evidence.ts'
+import { withConcurrentWrites } from '../../../history/files/at-once.ts'
+import { type FileEvent, RISK } from '../../../history/files/evidence.ts'
 import { offsetOfLine } from '../../../history/files/hunks.ts'
-import { type Act, everywhere } from '../../../history/files/scenes.ts'
+import { anyFileMayChange, type CallEvents } from '../../../history/files/scenes.ts'
 import { shellEffects } from '../../../history/files/shell/effects.ts'
 import { statedFragments } from '../../../history/files/stated.ts'
 import { toLf, withoutBom, writtenContent } from '../../../history/files/text-form.ts'
@@ -25,7 +25,7 @@ export interface Said {
   message: Json
 }
 
-function readEvidence(path: string, input: Json, { content, details }: Json): Evidence[] {
+function readEvents(path: string, input: Json, { content, details }: Json): FileEvent[] {
   const [blocks, { truncation, ...others }] = [blocksIn(content), obj(details)]
   const text = textIn(blocks)
   // More blocks or details are an extension's, which may show a file in any way.
@@ -33,79 +33,82 @@ function readEvidence(path: string, input: Json, { content, details }: Json): Ev
   if (text.startsWith('Read image file') || text.includes('\ufffd')) return []
   const [start, limit] = [Number(input.offset ?? 1) || 1, Number(input.limit ?? Infinity)]
   const isCut = truncation !== undefined || offsetOfLine(text, limit + 1) >= 0
-  if (start === 1 && !isCut) return [{ type: 'sight', path, content: () => writtenContent(text) }]
+  if (start === 1 && !isCut) return [{ type: 'content', path, content: () => writtenContent(text) }]
   const part = toLf(withoutBom(isCut ? text.replace(MORE_LINES, '') : text)).replace(/\r$/, '')
   const fits = (whole: string): boolean => {
     const at = offsetOfLine(whole, start)
     return at >= 0 && whole.startsWith(part, at)
   }
-  return isCut && !MORE_LINES.test(text) ? [] : [{ type: 'glimpse', path, fits }]
+  return isCut && !MORE_LINES.test(text) ? [] : [{ type: 'partial-read', path, fits }]
 }
 
-function fileEvidence(name: unknown, path: string, input: Json, result: Json | undefined): Evidence[] {
-  if (name === 'read') return result && result.isError !== true ? readEvidence(path, input, result) : []
+function fileToolEvents(name: unknown, path: string, input: Json, result: Json | undefined): FileEvent[] {
+  if (name === 'read') return result && result.isError !== true ? readEvents(path, input, result) : []
   // Results are written only when all calls have ended, so one that has none may well have run.
   if (!result) return [{ type: 'change', path }]
   const [output, written] = [textIn(blocksIn(result.content)), str(input.content)]
-  if (result.isError === true) return REFUSED.test(output) ? [] : [{ type: 'suspicion', path, risk: RISK.named }]
+  if (result.isError === true) return REFUSED.test(output) ? [] : [{ type: 'possible-write', path, risk: RISK.named }]
   if (name === 'edit') return [editChange(path, input, result)]
   if (written === undefined) return [{ type: 'change', path }]
   return [
     { type: 'change', path, mayCreate: true, stated: () => statedFragments([{ from: '', to: toLf(written) }]) },
-    { type: 'sight', path, content: () => writtenContent(written), keeps: ['mode'] },
+    { type: 'content', path, content: () => writtenContent(written), keeps: ['mode'] },
   ]
 }
 
 /** What a subagent of the example extension did. Only those that ran one after another can be replayed. */
-function subagentEvidence(input: Json, result: Json | undefined, cwd: string | null): Evidence[] {
+function subagentEvents(input: Json, result: Json | undefined, cwd: string | null): FileEvent[] {
   const agents = result ? subagentsIn(result) : []
   const hasOwnFolder = [input, ...arr(input.tasks), ...arr(input.chain)].some((task) => obj(task).cwd !== undefined)
   if (agents.length === 0 || hasOwnFolder || result?.isError === true)
-    return [everywhere(RISK.named, 'a subagent, whose work is not recorded in full, may have changed it')]
-  const acts = agents.map(({ agent, messages }): Act => {
+    return [anyFileMayChange(RISK.named, 'a subagent, whose work is not recorded in full, may have changed it')]
+  const calls = agents.map(({ agent, messages }): CallEvents => {
     const said = arr(messages).map((message) => ({ message: obj(message) }))
     const starts = said.flatMap(({ message }, at) => (message.role === 'assistant' ? at : []))
-    const own = starts.flatMap((at, step) => actsOf(said.slice(at, starts[step + 1]), cwd))
-    return { label: toolLabel('subagent', agent), isCommand: true, evidence: own.flatMap(({ evidence }) => evidence) }
+    const own = starts.flatMap((at, step) => callEventsOf(said.slice(at, starts[step + 1]), cwd))
+    return { label: toolLabel('subagent', agent), isCommand: true, events: own.flatMap(({ events }) => events) }
   })
-  return (obj(result?.details).mode === 'parallel' ? atOnce(acts) : acts).flatMap(({ evidence }) => evidence)
+  return (obj(result?.details).mode === 'parallel' ? withConcurrentWrites(calls) : calls).flatMap(
+    ({ events }) => events,
+  )
 }
 
-function evidenceOf(name: unknown, input: Json, result: Json | undefined, cwd: string | null): Evidence[] {
+function eventsOf(name: unknown, input: Json, result: Json | undefined, cwd: string | null): FileEvent[] {
   const path = pathIn(input)
-  if (FILE_TOOLS.has(name)) return path ? fileEvidence(name, resolvedIn(cwd, path), input, result) : []
+  if (FILE_TOOLS.has(name)) return path ? fileToolEvents(name, resolvedIn(cwd, path), input, result) : []
   if (LEAVES_FILES.has(name)) return []
-  if (name === 'subagent') return subagentEvidence(input, result, cwd)
+  if (name === 'subagent') return subagentEvents(input, result, cwd)
   const output = result?.isError === false ? textIn(blocksIn(result.content)) : null
   if (name === 'bash') return shellEffects({ command: str(input.command) ?? '', cwd, output })
   const { calls, complete } = obj(result?.nestedCalls)
   // Their results are not recorded.
-  const nested = arr(calls).flatMap((call) => evidenceOf(obj(call).name, obj(obj(call).arguments), undefined, cwd))
-  const lost = complete === false ? [everywhere(RISK.named, 'a call that is not recorded may have changed it')] : []
+  const nested = arr(calls).flatMap((call) => eventsOf(obj(call).name, obj(obj(call).arguments), undefined, cwd))
+  const lost =
+    complete === false ? [anyFileMayChange(RISK.named, 'a call that is not recorded may have changed it')] : []
   return [...unknownToolEffects(input, cwd), ...nested, ...lost]
 }
 
 /** `said` is a reply and what follows it in its step. */
-export function actsOf(said: readonly Said[], cwd: string | null): Act[] {
+export function callEventsOf(said: readonly Said[], cwd: string | null): CallEvents[] {
   const reply = said.find(({ message }) => message.role === 'assistant')?.message
   if (!reply || !didRun(reply)) return []
   const calls = blocksIn(reply.content).filter(({ type }) => type === 'toolCall')
   const answers = Map.groupBy(said, ({ message }) => message.role === 'toolResult' && message.toolCallId)
-  return atOnce(
+  return withConcurrentWrites(
     calls.map(({ id, name, arguments: input }) => {
       const answer = answers.get(id)?.shift()
       return {
         label: toolLabel(str(name) ?? 'tool', input, cwd),
         moments: [str(id), answer?.id].filter((each) => each !== undefined),
         isCommand: !FILE_TOOLS.has(name) && !LEAVES_FILES.has(name),
-        evidence: evidenceOf(name, obj(input), answer?.message, cwd),
+        events: eventsOf(name, obj(input), answer?.message, cwd),
       }
     }),
   )
 }
 
 /** The user's own `!` command. */
-export function commandAct({ command, output, exitCode }: Json, cwd: string | null): Act {
+export function userCommandEvents({ command, output, exitCode }: Json, cwd: string | null): CallEvents {
   const run = { command: str(command) ?? '', cwd, output: num(exitCode) === 0 ? (str(output) ?? '') : null }
-  return { label: `! ${run.command}`, isCommand: true, evidence: shellEffects(run) }
+  return { label: `! ${run.command}`, isCommand: true, events: shellEffects(run) }
 }

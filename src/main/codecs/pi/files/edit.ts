@@ -1,5 +1,5 @@
 // Repeats what the edit tool did to a text, and takes it back.
-import { type Change, type Edit, MISFIT } from '../../../history/files/evidence.ts'
+import { type Change, type Edit, MISMATCH } from '../../../history/files/evidence.ts'
 import { applyHunks, type Hunk, hunksInPatch } from '../../../history/files/hunks.ts'
 import { type Fragment, statedFragments, statedHunks } from '../../../history/files/stated.ts'
 import { toLf } from '../../../history/files/text-form.ts'
@@ -35,14 +35,14 @@ function replaced(text: string, fragments: readonly Fragment[]): string | null {
 
 /** After a loose match, older versions iron out the whole file, and their patch hides that. */
 function editOf(fragments: Fragment[] | null, hunks: Hunk[] | null, keepsTheRest: boolean): Edit {
-  function forward(before: string): string | null | typeof MISFIT {
+  function forward(before: string): string | null | typeof MISMATCH {
     if (before.includes('\r')) return null
     const exact = fragments && replaced(before, fragments)
     if (exact === null && !keepsTheRest && isUneven(before)) return null
     if (hunks) return applyHunks(before, hunks, 'before')
-    return exact ?? (fragments?.some(({ from }) => !before.includes(from) && !isUneven(from)) ? MISFIT : null)
+    return exact ?? (fragments?.some(({ from }) => !before.includes(from) && !isUneven(from)) ? MISMATCH : null)
   }
-  const backward = (after: string): string | null | typeof MISFIT =>
+  const backward = (after: string): string | null | typeof MISMATCH =>
     hunks && keepsTheRest && !after.includes('\r') ? applyHunks(after, hunks, 'after') : null
   return { forward, backward }
 }

@@ -8,7 +8,7 @@ function effectsOf(command, { cwd = '/p', output = '' } = {}) {
     const { type, path, suffix, movedFrom, isFile } = effect
     const place = `${isFile ? 'file ' : ''}${path || 'anywhere'}${suffix ? ` ending ${suffix}` : ''}`
     if (type === 'removal') return `removed ${place}`
-    if (type === 'sight') return `wrote ${effect.content().text}`
+    if (type === 'content') return `wrote ${effect.content().text}`
     if (type === 'change') return movedFrom ? `moved ${movedFrom} to ${place}` : `changed ${place}`
     const degree = Object.keys(RISK).find((name) => RISK[name] === effect.risk)
     return `${degree} ${place}`

@@ -2,15 +2,15 @@
 import { posix } from 'node:path'
 import { type Command, parse, type Redirection, type Statement, type SyntaxNode, type Word } from 'unbash'
 import { resolvePath } from '../../paths.ts'
-import { type Evidence, RISK, type Risk } from '../evidence.ts'
+import { type FileEvent, RISK, type Risk } from '../evidence.ts'
 import { statedFragments } from '../stated.ts'
 import { toLf, writtenContent } from '../text-form.ts'
-import { type Doing, doingOf } from './programs.ts'
+import { effectsOfProgram, type ProgramEffects } from './programs.ts'
 import { isLiteral, pathsIn, scopeOf, spellingOf } from './words.ts'
 
 const WRITING = new Set(['>', '>>', '>|', '&>', '&>>', '<>', '>&'])
 const BODIES = ['clause', 'then', 'elif', 'else', 'items', 'body', 'commands', 'command', 'parts', 'script']
-const COMPLAINT = /^(rm|mv|cp): /m
+const ERROR_MESSAGE = /^(rm|mv|cp): /m
 const DEEPEST = 40
 
 export interface ShellRun {
@@ -23,8 +23,8 @@ export interface ShellRun {
 /** `sure`: it succeeded. `ran`: it ran, and would have complained had it failed. */
 type Certainty = 'sure' | 'ran' | 'maybe'
 
-class Walk {
-  readonly effects: Evidence[] = []
+class CommandWalker {
+  readonly effects: FileEvent[] = []
   readonly #output: string
   /** Null once it is not known. */
   #cwd: string | null
@@ -38,7 +38,7 @@ class Walk {
 
   script(source: string, succeeded: boolean): void {
     const { commands, errors } = parse(source)
-    if (errors?.length) for (const path of pathsIn(source)) this.#suspect(path, RISK.named)
+    if (errors?.length) for (const path of pathsIn(source)) this.#addPossibleWrite(path, RISK.named)
     for (const statement of commands) {
       const certainty = statement === commands.at(-1) ? 'sure' : 'ran'
       this.#statement(statement, succeeded && !errors?.length && !this.#mayHaveLeft ? certainty : 'maybe')
@@ -86,13 +86,13 @@ class Walk {
       certainty === 'sure' ||
       (certainty === 'ran' &&
         !isSilenced &&
-        !COMPLAINT.test(this.#output) &&
+        !ERROR_MESSAGE.test(this.#output) &&
         !this.#output.includes(posix.basename(path)))
 
     if (argv[0] === 'cd' || argv[0] === 'pushd' || argv[0] === 'popd')
       this.#changeFolder(argv.slice(1), didWork, certainty)
     else if (argv[0] === 'exit' || argv[0] === 'exec') this.#mayHaveLeft = true
-    else if (argv.length > 0) this.#apply(doingOf(argv, input.join('\n')), didWork)
+    else if (argv.length > 0) this.#apply(effectsOfProgram(argv, input.join('\n')), didWork)
     if (argv.join() === 'cat') this.#hereDocument(command.redirects, didWork)
   }
 
@@ -107,13 +107,14 @@ class Walk {
   }
 
   #apply(
-    { runsCode, names = [], changes = [], files = [], removes = [], scripts = [], moves, everywhere }: Doing,
+    { runsCode, names = [], changes = [], files = [], removes = [], scripts = [], moves, everywhere }: ProgramEffects,
     didWork: (path: string) => boolean,
   ): void {
-    if (runsCode || everywhere) this.effects.push({ type: 'suspicion', path: '', risk: everywhere ?? RISK.possible })
-    for (const path of names) this.#suspect(path, RISK.named)
-    for (const path of changes) this.#suspect(path, RISK.likely)
-    for (const path of files) this.#suspect(path, RISK.likely, true)
+    if (runsCode || everywhere)
+      this.effects.push({ type: 'possible-write', path: '', risk: everywhere ?? RISK.possible })
+    for (const path of names) this.#addPossibleWrite(path, RISK.named)
+    for (const path of changes) this.#addPossibleWrite(path, RISK.likely)
+    for (const path of files) this.#addPossibleWrite(path, RISK.likely, true)
     for (const script of scripts) {
       const cwd = this.#cwd
       for (const statement of parse(script).commands) this.#visit(statement)
@@ -130,7 +131,7 @@ class Walk {
   #redirect(redirect: Redirection): void {
     if (redirect.type !== 'Redirect' || !WRITING.has(redirect.operator) || !redirect.target) return
     const path = spellingOf(redirect.target)
-    if (!/^(\/dev\/|\d+$|-$)/.test(path)) this.#suspect(path, RISK.likely, true)
+    if (!/^(\/dev\/|\d+$|-$)/.test(path)) this.#addPossibleWrite(path, RISK.likely, true)
   }
 
   /** `cat > FILE <<'END'` writes its text as it stands. */
@@ -145,7 +146,7 @@ class Walk {
     if (!document.delimiter?.quoted && /[$`\\]/.test(text)) return
     this.effects.push(
       { type: 'change', path, stated: () => statedFragments([{ from: '', to: toLf(text) }]) },
-      { type: 'sight', path, content: () => writtenContent(text), keeps: ['mode'] },
+      { type: 'content', path, content: () => writtenContent(text), keeps: ['mode'] },
     )
   }
 
@@ -154,21 +155,21 @@ class Walk {
     return isPlaced ? resolvePath(this.#cwd, spelling) : null
   }
 
-  #suspect(spelling: string, risk: Risk, isFile = false): void {
+  #addPossibleWrite(spelling: string, risk: Risk, isFile = false): void {
     const path = this.#placeOf(spelling)
-    if (path !== null) this.effects.push({ type: 'suspicion', path, risk, isFile })
+    if (path !== null) this.effects.push({ type: 'possible-write', path, risk, isFile })
     else if (spelling !== '')
-      this.effects.push({ type: 'suspicion', risk: RISK.named, ...scopeOf(this.#cwd, spelling) })
+      this.effects.push({ type: 'possible-write', risk: RISK.named, ...scopeOf(this.#cwd, spelling) })
   }
 }
 
-export function shellEffects(run: ShellRun): Evidence[] {
-  const walk = new Walk(run)
+export function shellEffects(run: ShellRun): FileEvent[] {
+  const walk = new CommandWalker(run)
   try {
     walk.script(run.command, run.output !== null)
     return walk.effects
   } catch (error) {
     if (!(error instanceof RangeError)) throw error
-    return [{ type: 'suspicion', path: '', risk: RISK.named }]
+    return [{ type: 'possible-write', path: '', risk: RISK.named }]
   }
 }

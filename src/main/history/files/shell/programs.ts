@@ -3,7 +3,7 @@ import { posix } from 'node:path'
 import { RISK, type Risk } from '../evidence.ts'
 import { ANYTHING, isLiteral, pathsIn } from './words.ts'
 
-export interface Doing {
+export interface ProgramEffects {
   /** It may change any file. */
   runsCode?: boolean
   /** It is made to change files, without naming them. */
@@ -44,7 +44,7 @@ function operandsOf(args: readonly string[]): string[] {
   return end < 0 ? args.filter((word) => !isFlag(word)) : [...operandsOf(args.slice(0, end)), ...args.slice(end + 1)]
 }
 
-function remove(args: readonly string[]): Doing {
+function remove(args: readonly string[]): ProgramEffects {
   const paths = operandsOf(args)
   const isPlain = args.every((word) => !isFlag(word) || /^(-[rRfvq]+|--(recursive|force|verbose|quiet)?)$/.test(word))
   const mayBeOther = args.some((word) => /^-.*[rRf]/.test(word))
@@ -52,7 +52,7 @@ function remove(args: readonly string[]): Doing {
   return mayBeOther ? { changes: paths, removes } : { files: paths, removes }
 }
 
-function copy(args: readonly string[], moves: boolean): Doing {
+function copy(args: readonly string[], moves: boolean): ProgramEffects {
   const sources = operandsOf(args)
   if (args.some((word) => isFlag(word) && !/^(-[rRfvpa]+|--)$/.test(word))) return { names: sources }
   const target = sources.pop() ?? ''
@@ -71,7 +71,7 @@ function copy(args: readonly string[], moves: boolean): Doing {
   return { files: [to, source], changes: isFile ? inside : [], removes: sources, moves: [source, to] }
 }
 
-function sed(args: readonly string[]): Doing {
+function sed(args: readonly string[]): ProgramEffects {
   if (!hasFlag(args, 'i', 'in-place')) return {}
   const takesValue = (word: string | undefined): boolean => /^(-[a-zE]*[ef]|--expression|--file)$/.test(word ?? '')
   const rest = operandsOf(args.filter((word, index) => word !== '' && !takesValue(args[index - 1])))
@@ -79,18 +79,18 @@ function sed(args: readonly string[]): Doing {
   return { files: hasScript ? rest : rest.slice(1) }
 }
 
-function find(args: readonly string[]): Doing {
+function find(args: readonly string[]): ProgramEffects {
   const run = args.findIndex((word) => /^-(exec|ok)(dir)?$/.test(word))
-  const doing = run < 0 ? {} : doingOf([...args.slice(run + 1), ANYTHING], '')
-  if (Object.keys(doing).length === 0 && !args.includes('-delete')) return {}
+  const effects = run < 0 ? {} : effectsOfProgram([...args.slice(run + 1), ANYTHING], '')
+  if (Object.keys(effects).length === 0 && !args.includes('-delete')) return {}
   const starts = args.slice(
     0,
     args.findIndex((word) => /^[-(!]/.test(word)),
   )
-  return { runsCode: doing.runsCode, names: starts.length > 0 ? starts : ['.'] }
+  return { runsCode: effects.runsCode, names: starts.length > 0 ? starts : ['.'] }
 }
 
-function git(all: readonly string[]): Doing {
+function git(all: readonly string[]): ProgramEffects {
   const start = all.findIndex((word, index) => !isFlag(word) && !/^-[Cc]$/.test(all[index - 1] ?? ''))
   const [action = '', ...args] = start < 0 ? [] : all.slice(start)
   const paths = operandsOf(args)
@@ -108,7 +108,7 @@ function git(all: readonly string[]): Doing {
   return { everywhere: action === 'reset' || action === 'stash' ? RISK.likely : RISK.named }
 }
 
-function unknownProgram(name: string, args: readonly string[], input: string): Doing {
+function unknownProgram(name: string, args: readonly string[], input: string): ProgramEffects {
   const words = [name, ...args]
   const rewrites = words.some((word) => REWRITING.test(word)) && !words.includes('--check')
   if (!rewrites && words.some((word) => CHECKING.test(word))) return { runsCode: true }
@@ -120,12 +120,12 @@ function unknownProgram(name: string, args: readonly string[], input: string): D
 }
 
 /** `argv` holds spellings, and `input` the text of a here-document. */
-export function doingOf(argv: readonly string[], input: string): Doing {
+export function effectsOfProgram(argv: readonly string[], input: string): ProgramEffects {
   const [program = '', ...args] = argv
   const name = posix.basename(program)
   if (WRAPPERS.has(name) || name === 'xargs') {
     const start = args.findIndex((word) => !/^(-|\w+=|[\d.]+[smh]?$|\{\}$)/.test(word))
-    return start < 0 ? {} : doingOf([...args.slice(start), ...(name === 'xargs' ? [ANYTHING] : [])], input)
+    return start < 0 ? {} : effectsOfProgram([...args.slice(start), ...(name === 'xargs' ? [ANYTHING] : [])], input)
   }
   if (READERS.has(program)) return {}
   if (/^(ba|z)?sh$/.test(name) && /^-\w*c$/.test(args[0] ?? '') && isLiteral(args[1] ?? ''))

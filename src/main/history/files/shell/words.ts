@@ -1,7 +1,7 @@
 // A shell word as a path, or as the pattern of the paths that it may stand for.
 import type { Word, WordPart } from 'unbash'
 import { resolvePath } from '../../paths.ts'
-import type { Suspicion } from '../evidence.ts'
+import type { PossibleWrite } from '../evidence.ts'
 
 /** Stand for what the shell fills in: part of a name, or anything at all. No path holds either. */
 const GLOB = '\u0001'
@@ -24,7 +24,7 @@ export function isLiteral(spelling: string): boolean {
 }
 
 /** The folder and the ending that all its meanings share. */
-export function scopeOf(cwd: string | null, spelling: string): Pick<Suspicion, 'path' | 'suffix'> {
+export function scopeOf(cwd: string | null, spelling: string): Pick<PossibleWrite, 'path' | 'suffix'> {
   const parts = spelling.replaceAll(ANYTHING, GLOB).split(GLOB)
   const [start = '', end = ''] = [parts[0], parts.at(-1)]
   const suffix = (parts.length > 1 ? end : `/${end}`).replace(/^.*\/\.\.?(?=\/|$)|\/$/g, '')

@@ -1,27 +1,27 @@
 // A notation for the history of one file. Only this module knows how evidence is built, so the tables outlive a rename.
-import { Account } from '../account.ts'
-import { Chronicle } from '../chronicle.ts'
-import { MISFIT, RISK } from '../evidence.ts'
+import { FileResolver } from '../account.ts'
+import { EventLog } from '../chronicle.ts'
+import { MISMATCH, RISK } from '../evidence.ts'
 import { decode, writtenContent } from '../text-form.ts'
 
 const ROOT = '/project'
 const FILE = 'file.txt'
 const OTHER = `${ROOT}/other.txt`
 
-const event = (label, ...evidence) => ({ label, evidence, path: `${ROOT}/${FILE}`, actor: 'agent' })
+const event = (label, ...events) => ({ label, events, path: `${ROOT}/${FILE}`, actor: 'agent' })
 
 function replaced(text, from, to) {
   const parts = text.split(from)
-  if (parts.length === 1) return MISFIT
+  if (parts.length === 1) return MISMATCH
   return parts.length === 2 ? parts.join(to) : null
 }
 
 function stored(name, content, { mode = null, damage } = {}) {
-  return event('backup', { type: 'sight', content, recorded: { name, mode: () => mode, damage } })
+  return event('backup', { type: 'content', content, recorded: { name, mode: () => mode, damage } })
 }
 
 function written(content, traits) {
-  return event('write', { type: 'change' }, { type: 'sight', content: () => content, ...traits })
+  return event('write', { type: 'change' }, { type: 'content', content: () => content, ...traits })
 }
 
 /** Marks a moment at which the file's state is wanted. */
@@ -31,10 +31,11 @@ export const step = () => ({ ...event('step'), startsStep: true })
 
 /** A read shows no line endings or BOM, unless they are given. */
 export const read = (text, { endings, bom } = {}) =>
-  event('read', { type: 'sight', content: () => ({ text, endings, mark: bom }) })
-export const lostRead = () => event('read', { type: 'sight', content: () => null })
-export const partialRead = (part) => event('partial read', { type: 'glimpse', fits: (text) => text.includes(part) })
-export const notFound = () => event('failed read', { type: 'sight', content: 'absent' })
+  event('read', { type: 'content', content: () => ({ text, endings, mark: bom }) })
+export const lostRead = () => event('read', { type: 'content', content: () => null })
+export const partialRead = (part) =>
+  event('partial read', { type: 'partial-read', fits: (text) => text.includes(part) })
+export const notFound = () => event('failed read', { type: 'content', content: 'absent' })
 
 export const backup = (raw, mode) => stored(`${raw} ${mode}`, () => decode(Buffer.from(raw)), { mode })
 export const backupOfAbsence = () => stored('absent', 'absent')
@@ -42,8 +43,8 @@ export const lostBackup = (damage) => stored('lost', () => null, { damage })
 
 export const write = (raw) => written(writtenContent(raw), { keeps: ['mode'] })
 /** A write by a tool that keeps the file's line endings and BOM. */
-export const rewrite = (text, { bom, evensEndings } = {}) =>
-  written({ text, mark: bom }, { keeps: ['mark', 'endings', 'mode'], evensEndings })
+export const rewrite = (text, { bom, convertsMixedEndings } = {}) =>
+  written({ text, mark: bom }, { keeps: ['mark', 'endings', 'mode'], convertsMixedEndings })
 
 /** An edit tells nothing where the text that it replaces occurs twice. */
 export function edit(from, to, { endings, mayMixEndings } = {}) {
@@ -55,8 +56,9 @@ export const opaqueChange = () => event('change', { type: 'change' })
 export const remove = () => event('removal', { type: 'removal', isFile: true })
 export const moveFromOther = () => event('move', { type: 'change', movedFrom: OTHER, keepsContent: true })
 
-export const mayWrite = (degree) => event(`${degree} write`, { type: 'suspicion', risk: RISK[degree] })
-export const externalModification = ({ rereads } = {}) => event('external modification', { type: 'alarm', rereads })
+export const mayWrite = (degree) => event(`${degree} write`, { type: 'possible-write', risk: RISK[degree] })
+export const externalModification = ({ isReadAgain } = {}) =>
+  event('external modification', { type: 'modified-externally', isReadAgain })
 
 export const inOther = (original) => ({ ...original, path: OTHER })
 export const bySubagent = (original) => ({ ...original, actor: 'subagent' })
@@ -78,18 +80,18 @@ async function described(snapshot) {
 
 /** The file at each `NOW`. Its `state` is the text or "absent", with any doubt in brackets, or "unknown". */
 async function timeline(events) {
-  const chronicle = new Chronicle()
+  const log = new EventLog()
   const ticks = []
   for (const [index, each] of events.entries()) {
     if (each === NOW) {
-      ticks.push(chronicle.ledger.clock)
+      ticks.push(log.index.clock)
       continue
     }
     const { label, actor, isCommand, path, startsStep = false } = each
-    const evidence = each.evidence.map((piece) => ({ ...piece, path }))
-    chronicle.add({ by: { record: String(index), label, actor, isCommand }, startsStep, evidence })
+    const events = each.events.map((piece) => ({ ...piece, path }))
+    log.add({ by: { record: String(index), label, actor, isCommand }, startsStep, events: events })
   }
-  const account = new Account(chronicle, ROOT)
+  const account = new FileResolver(log, ROOT)
   const moments = []
   for (const tick of ticks) moments.push(await described(await account.at(tick, FILE)))
   return moments

@@ -2,150 +2,150 @@
 import { bisect } from '../../../../shared/bisect.ts'
 import type { FileDoubt } from '../../../../shared/views.ts'
 import { pathKey } from '../../paths.ts'
-import type { Claim, Gap } from '../derivation.ts'
+import type { Candidate, Interval } from '../derivation.ts'
 import { RISK } from '../evidence.ts'
-import { type FileEvent, type Ledger, riskOf, type Suspect } from '../ledger.ts'
+import { type DatedFileEvent, type EventIndex, type FindPossibleWrite, riskOf } from '../ledger.ts'
 import { changesBetween } from '../recorded-changes.ts'
 import type { SnapshotFile } from '../snapshot.ts'
-import { verdictOn } from '../verdict.ts'
+import { resolveInterval } from '../verdict.ts'
 import { Version } from '../version.ts'
 import { eventOf } from './seen.ts'
 import { isSameEntry } from './series.ts'
 import { isExact } from './store.ts'
-import type { Seen, Trail } from './trail.ts'
+import type { FileInSeries, TreeLookup } from './trail.ts'
 
 /** A verdict asks only whether there is a version, so no file is read for one. */
 const SOME_VERSION = new Version('', { mark: {}, endings: {}, mode: {} }, () => '')
-const NEVER_NAMED: Suspect = () => undefined
+const NEVER_NAMED: FindPossibleWrite = () => undefined
 
-export type Told = { seen: Seen; doubt?: FileDoubt } | { seen?: undefined; reason: string }
+export type TreeAnswer = { seen: TreeLookup; doubt?: FileDoubt } | { seen?: undefined; reason: string }
 
 type Changes = Pick<SnapshotFile, 'lastChange' | 'changesSince' | 'isUntouched' | 'isPrivate'>
 
-const isChange = (event: FileEvent): boolean =>
-  event.type === 'change' || (event.type === 'sight' && event.isRemoval === true)
-const needsFile = (event: FileEvent): boolean =>
-  event.type === 'sight' ? event.content !== 'absent' : event.type !== 'change' || event.edit !== undefined
+const isChange = (event: DatedFileEvent): boolean =>
+  event.type === 'change' || (event.type === 'content' && event.isRemoval === true)
+const needsFile = (event: DatedFileEvent): boolean =>
+  event.type === 'content' ? event.content !== 'absent' : event.type !== 'change' || event.edit !== undefined
 
-export class InTrees {
+export class FileInTrees {
   /** The file's other evidence. */
-  readonly events: readonly FileEvent[]
-  readonly #ledger: Ledger
+  readonly events: readonly DatedFileEvent[]
+  readonly #index: EventIndex
   readonly #path: string
-  readonly #trails: readonly Trail[]
-  #suspect: Suspect | undefined
-  #sightings: Seen[] | undefined
+  readonly #inSeries: readonly FileInSeries[]
+  #findWrite: FindPossibleWrite | undefined
+  #lookups: TreeLookup[] | undefined
 
-  constructor(ledger: Ledger, path: string) {
-    this.#ledger = ledger
+  constructor(index: EventIndex, path: string) {
+    this.#index = index
     this.#path = path
-    this.#trails = ledger.trees.trailsOf(path)
-    this.events = ledger.eventsOf(pathKey(path))
+    this.#inSeries = index.trees.seriesFor(path)
+    this.events = index.eventsOf(pathKey(path))
   }
 
   /** In a tree that nothing separates from `tick`. */
-  exactly(tick: number): Seen | undefined {
+  exactly(tick: number): TreeLookup | undefined {
     for (const step of [-1, 1] as const) {
-      for (const trail of this.#trails) {
-        const seen = trail.beside(tick, step)
-        if (seen && this.#isQuiet(seen.sighting.at, tick) && this.#isCredible(seen)) return seen
+      for (const series of this.#inSeries) {
+        const seen = series.beside(tick, step)
+        if (seen && this.#isQuiet(seen.tree.at, tick) && this.#isCredible(seen)) return seen
       }
     }
     return undefined
   }
 
   /** For a file that has no other evidence. Undefined where no tree tells of it. */
-  weighed(tick: number): Told | undefined {
+  estimate(tick: number): TreeAnswer | undefined {
     const [last, next] = [this.#nearest(tick, -1), this.#nearest(tick, 1)]
     if (!last && !next) return undefined
     const agree = last && next && isSameEntry(last.entry, next.entry)
-    const claimOf = ({ sighting: { at, by }, entry }: Seen, other: Seen | undefined): Claim => ({
-      line: { seenAt: at, seenBy: by, limit: agree ? undefined : other?.sighting },
+    const candidateOf = ({ tree: { at, by }, entry }: TreeLookup, other: TreeLookup | undefined): Candidate => ({
+      observation: { seenAt: at, seenBy: by, contradiction: agree ? undefined : other?.tree },
       version: entry && SOME_VERSION,
       isRecorded: true,
       editedAt: at,
     })
-    const gap: Gap = {
-      from: last?.sighting.at ?? 0,
-      forward: last && claimOf(last, next),
-      backward: next && claimOf(next, last),
-      confirmedAt: agree ? next.sighting.at : undefined,
+    const interval: Interval = {
+      from: last?.tree.at ?? 0,
+      forward: last && candidateOf(last, next),
+      backward: next && candidateOf(next, last),
+      confirmedAt: agree ? next.tree.at : undefined,
       exists: false,
       changedAt: 0,
     }
-    const verdict = verdictOn(gap, tick, {
-      suspect: this.#suspects(),
-      isOneStep: (a, b) => this.#ledger.isOneStep(a, b),
+    const resolution = resolveInterval(interval, tick, {
+      findWrite: this.#writeFinder(),
+      isOneStep: (a, b) => this.#index.isOneStep(a, b),
     })
-    return verdict.claim
-      ? { seen: (verdict.claim === gap.forward ? last : next) as Seen, doubt: verdict.doubt }
-      : verdict
+    return resolution.candidate
+      ? { seen: (resolution.candidate === interval.forward ? last : next) as TreeLookup, doubt: resolution.doubt }
+      : resolution
   }
 
   /** At both ends of each stretch in which it stays the same, and beside each of its events. */
-  sightings(): Seen[] {
-    this.#sightings ??= this.#trails
-      .flatMap((trail) => trail.around(this.events.map(({ at }) => at)))
+  lookups(): TreeLookup[] {
+    this.#lookups ??= this.#inSeries
+      .flatMap((series) => series.around(this.events.map(({ at }) => at)))
       .filter((seen) => this.#isCredible(seen))
-    return this.#sightings
+    return this.#lookups
   }
 
   /** Its events, with the sightings that bear on them. */
-  allEvents(): readonly FileEvent[] {
-    const sights = this.sightings().map((seen) => eventOf(seen, this.#path))
+  allEvents(): readonly DatedFileEvent[] {
+    const sights = this.lookups().map((seen) => eventOf(seen, this.#path))
     return sights.length === 0 ? this.events : [...this.events, ...sights].sort((a, b) => a.at - b.at)
   }
 
   /** Nothing is derived for this. `root` is the folder that paths are shown from. */
   changesUpTo(tick: number, root: string | null): Changes {
-    const [ledger, key] = [this.#ledger, pathKey(this.#path)]
-    const byName = ledger.files.has(key) ? ledger.suspectFor(key, [key]) : NEVER_NAMED
+    const [index, key] = [this.#index, pathKey(this.#path)]
+    const byName = index.files.has(key) ? index.possibleWritesTo(key, [key]) : NEVER_NAMED
     const command = byName(tick, 0)
     let lastChange = Math.max(
       command?.risk === RISK.likely ? command.at : 0,
-      ...this.#trails.map((trail) => trail.changedAt(tick)),
+      ...this.#inSeries.map((series) => series.changedAt(tick)),
     )
     for (let place = this.#after(tick) - 1; (this.events[place]?.at ?? 0) > lastChange; place--) {
-      const event = this.events[place] as FileEvent
+      const event = this.events[place] as DatedFileEvent
       if (isChange(event)) lastChange = event.at
     }
-    const isSteady = this.#trails.every((trail) => trail.isSteady) && !this.events.some(isChange)
+    const isSteady = this.#inSeries.every((series) => series.isSteady) && !this.events.some(isChange)
     return {
       lastChange,
       changesSince: (earlier) => changesBetween(this.events, byName, root, earlier, lastChange),
-      isPrivate: this.#trails.some((trail) => trail.isPrivate),
-      isUntouched: isSteady && riskOf(byName(0, ledger.clock)) < RISK.likely,
+      isPrivate: this.#inSeries.some((series) => series.isPrivate),
+      isUntouched: isSteady && riskOf(byName(0, index.clock)) < RISK.likely,
     }
   }
 
-  recordedBetween(from: number, to: number): ReturnType<Trail['recordedBetween']> {
-    return this.#trails.flatMap((trail) => trail.recordedBetween(from, to)).sort(([, , a], [, , b]) => a.at - b.at)
+  recordedBetween(from: number, to: number): ReturnType<FileInSeries['recordedBetween']> {
+    return this.#inSeries.flatMap((series) => series.recordedBetween(from, to)).sort(([, , a], [, , b]) => a.at - b.at)
   }
 
   #after(tick: number): number {
-    return bisect(this.events.length, (place) => (this.events[place] as FileEvent).at > tick)
+    return bisect(this.events.length, (place) => (this.events[place] as DatedFileEvent).at > tick)
   }
 
-  #suspects(): Suspect {
-    this.#suspect ??= this.#ledger.suspectFor(pathKey(this.#path))
-    return this.#suspect
+  #writeFinder(): FindPossibleWrite {
+    this.#findWrite ??= this.#index.possibleWritesTo(pathKey(this.#path))
+    return this.#findWrite
   }
 
   #isQuiet(a: number, b: number): boolean {
-    return a === b || (this.#after(a) === this.#after(b) && !this.#suspects()(a, b))
+    return a === b || (this.#after(a) === this.#after(b) && !this.#writeFinder()(a, b))
   }
 
   /** A tree can lack a file for reasons that are not on record, such as its size. A call that meets the file shows that. */
-  #isCredible({ entry, sighting: { at, store } }: Seen): boolean {
+  #isCredible({ entry, tree: { at, store } }: TreeLookup): boolean {
     if (entry || isExact(store)) return true
     const [last, next] = [this.events[this.#after(at) - 1], this.events[this.#after(at)]]
-    const isTouching = (event: FileEvent): boolean =>
-      this.#ledger.isOneStep(event.at, at) && !this.#suspects()(event.at, at)
+    const isTouching = (event: DatedFileEvent): boolean =>
+      this.#index.isOneStep(event.at, at) && !this.#writeFinder()(event.at, at)
     return ![last, next].some((event) => event && needsFile(event) && isTouching(event))
   }
 
-  #nearest(tick: number, step: 1 | -1): Seen | undefined {
-    const found = this.#trails.flatMap((trail) => trail.nearest(tick, step) ?? [])
-    return found.sort((a, b) => step * (a.sighting.at - b.sighting.at))[0]
+  #nearest(tick: number, step: 1 | -1): TreeLookup | undefined {
+    const found = this.#inSeries.flatMap((series) => series.nearest(tick, step) ?? [])
+    return found.sort((a, b) => step * (a.tree.at - b.tree.at))[0]
   }
 }

@@ -1,32 +1,32 @@
 // What a tree says of one file, as a snapshot's file and as evidence beside the file's other events.
 import { messageOf, Refusal } from '../../../../shared/errors.ts'
 import type { TreeEntry } from '../../../storage/git/repository.ts'
-import type { FileEvent } from '../ledger.ts'
+import type { DatedFileEvent } from '../ledger.ts'
 import type { SnapshotFile } from '../snapshot.ts'
 import { type Content, decode, type Endings, encode } from '../text-form.ts'
 import { isExact } from './store.ts'
-import type { Seen } from './trail.ts'
+import type { TreeLookup } from './trail.ts'
 
 const GONE = 'The snapshot lists it, but its content is no longer in the tool’s repository or the project’s.'
 const FILTERED = 'Git passes it through a filter, such as LFS, so the snapshot does not hold its own bytes.'
 const CONVERTED = 'Git may have changed its line endings to LF when it stored the snapshot.'
 
-export type Present = Seen & { entry: TreeEntry }
+export type Present = TreeLookup & { entry: TreeEntry }
 
-export const isPresent = (seen: Seen): seen is Present => seen.entry !== null
+export const isPresent = (seen: TreeLookup): seen is Present => seen.entry !== null
 
-const conversionOf = ({ sighting: { store, hash }, route, entry }: Present): ReturnType<typeof store.conversionOf> =>
+const conversionOf = ({ tree: { store, hash }, route, entry }: Present): ReturnType<typeof store.conversionOf> =>
   entry.kind === 'file' ? store.conversionOf(hash, route) : undefined
 
 /** Why the tree does not give the file's bytes, if it does not. */
 export function whyLost(seen: Present): string | undefined {
-  const [{ store }, { oid }] = [seen.sighting, seen.entry]
+  const [{ store }, { oid }] = [seen.tree, seen.entry]
   if (conversionOf(seen) === 'content') return FILTERED
   return store.whyLeftOut?.(oid) ?? (store.has(oid) ? undefined : GONE)
 }
 
 /** The bytes with this text that have the entry's hash, in any of the usual forms. */
-export function bytesNamed({ sighting: { store }, entry }: Present, text: string): Buffer | undefined {
+export function bytesNamed({ tree: { store }, entry }: Present, text: string): Buffer | undefined {
   const marks = ['none', 'utf8', 'utf16le'] as const
   const forms = marks.flatMap((mark) => (['lf', 'crlf'] as const).map((endings) => ({ mark, endings })))
   return forms
@@ -52,8 +52,8 @@ function convertedBack(read: () => Buffer, usual: Endings): SnapshotFile['readLi
 }
 
 /** `known` are its bytes, where the store has lost them. */
-export function fileSeen(seen: Present, known?: Buffer): Omit<SnapshotFile, 'path'> {
-  const { sighting, entry } = seen
+export function fileFromTree(seen: Present, known?: Buffer): Omit<SnapshotFile, 'path'> {
+  const { tree: sighting, entry } = seen
   const read = (): Buffer => known ?? sighting.store.read(entry.oid)
   const conversion = conversionOf(seen)
   return {
@@ -66,16 +66,16 @@ export function fileSeen(seen: Present, known?: Buffer): Omit<SnapshotFile, 'pat
   }
 }
 
-export function eventOf(seen: Seen, path: string): FileEvent {
-  const { at, by, store } = seen.sighting
+export function eventOf(seen: TreeLookup, path: string): DatedFileEvent {
+  const { at, by, store } = seen.tree
   if (!isPresent(seen))
-    return { type: 'sight', path, content: 'absent', recorded: { name: 'absent', mode: () => null }, at, by }
+    return { type: 'content', path, content: 'absent', recorded: { name: 'absent', mode: () => null }, at, by }
   if (whyLost(seen)) {
     const fits = (text: string): boolean =>
       conversionOf(seen) === 'content' || isExact(store) || bytesNamed(seen, text) !== undefined
-    return { type: 'glimpse', path, fits, at, by }
+    return { type: 'partial-read', path, fits, at, by }
   }
-  const file = fileSeen(seen)
+  const file = fileFromTree(seen)
   const recorded = {
     name: `${file.version} ${file.mode}`,
     mode: () => file.mode,
@@ -92,5 +92,5 @@ export function eventOf(seen: Seen, path: string): FileEvent {
       return null
     }
   }
-  return { type: 'sight', path, content, recorded, at, by }
+  return { type: 'content', path, content, recorded, at, by }
 }

@@ -4,7 +4,7 @@ import { Refusal } from '../../../../shared/errors.ts'
 import type { Work } from '../../../io/pacing.ts'
 import type { TreeEntry } from '../../../storage/git/repository.ts'
 import { pathKey } from '../../paths.ts'
-import type { Dated, TreeSight } from '../evidence.ts'
+import type { Dated, TreeSnapshot } from '../evidence.ts'
 import { type Folder, isExact, isFile, type TreeStore } from './store.ts'
 
 /** A few small trees that name each other over and over can list billions of files. */
@@ -13,13 +13,13 @@ const MOST_CHANGES = 5_000_000
 const DEEPEST = 256
 const NO_FOLDER: Folder = new Map()
 
-export type Sighting = Dated<TreeSight>
+export type DatedTree = Dated<TreeSnapshot>
 
 /** A file that is not the same in all the trees. Its numbers are places among the sightings. */
-export interface Changing {
+export interface ChangingFile {
   path: string
   /** Where it differs from the last tree that could tell. */
-  turns: number[]
+  differences: number[]
   /** Those of them where that is the tree just before. */
   changes: number[]
   /** The last tree that has it. */
@@ -34,19 +34,19 @@ interface Walk {
 }
 
 const asFolder = (path: string): string => `${path.replace(/\/$/, '')}/`
-const rootOf = ({ hash }: Sighting): TreeEntry => ({ name: '', oid: hash, kind: 'tree', executable: false })
+const rootOf = ({ hash }: DatedTree): TreeEntry => ({ name: '', oid: hash, kind: 'tree', executable: false })
 const fileIn = (entry: TreeEntry | undefined): TreeEntry | undefined => (entry && isFile(entry) ? entry : undefined)
 
 export function isSameEntry(a: TreeEntry | null | undefined, b: TreeEntry | null | undefined): boolean {
   return a?.oid === b?.oid && a?.kind === b?.kind && a?.executable === b?.executable && a?.mode === b?.mode
 }
 
-export class Series {
-  readonly sightings: Sighting[] = []
+export class TreeSeries {
+  readonly trees: DatedTree[] = []
   /** By `pathKey`. */
-  readonly changing = new Map<string, Changing>()
+  readonly changing = new Map<string, ChangingFile>()
   /** The places where a folder differs, and cannot be read on one side. By `pathKey`, with a final slash. */
-  readonly blurs = new Map<string, number[]>()
+  readonly unreadableFolders = new Map<string, number[]>()
   /** The paths of the files that changed at each place. */
   readonly changedAt: string[][] = []
   /** With a final slash. */
@@ -56,7 +56,7 @@ export class Series {
   readonly #lastRead = new Map<string, TreeEntry | undefined>()
   #changes = 0
 
-  constructor({ path, within = path }: TreeSight) {
+  constructor({ path, within = path }: TreeSnapshot) {
     this.root = asFolder(path)
     this.#scope = pathKey(asFolder(within))
   }
@@ -67,14 +67,14 @@ export class Series {
 
   /** The place of the last sighting up to `tick`, or -1. */
   placeAt(tick: number): number {
-    return bisect(this.sightings.length, (place) => (this.sightings[place] as Sighting).at > tick) - 1
+    return bisect(this.trees.length, (place) => (this.trees[place] as DatedTree).at > tick) - 1
   }
 
   /** All below holds once this is done. */
   *comparing(): Work<void> {
-    for (const [place, sighting] of this.sightings.entries()) {
+    for (const [place, sighting] of this.trees.entries()) {
       this.changedAt.push([])
-      const last = this.sightings[place - 1]
+      const last = this.trees[place - 1]
       if (!last || last.hash === sighting.hash) continue
       yield* this.#compare(
         { store: sighting.store, place, entries: 0 },
@@ -91,8 +91,8 @@ export class Series {
   *listing(place: number, step: 1 | -1): Work<string[]> {
     const paths: string[] = []
     let at = place
-    for (let each = this.sightings[at]; each && !each.store.folder(each.hash); each = this.sightings[at]) at += step
-    const sighting = this.sightings[at]
+    for (let each = this.trees[at]; each && !each.store.folder(each.hash); each = this.trees[at]) at += step
+    const sighting = this.trees[at]
     if (!sighting) return paths
     const walk = { store: sighting.store, place: at, entries: 0 }
     const folders: [string, TreeEntry, number][] = [[this.root, rootOf(sighting), 0]]
@@ -131,8 +131,8 @@ export class Series {
   ): Work<void> {
     const [last, after] = [this.#open(walk, was, depth), this.#open(walk, is, depth)]
     if (!last || !after) {
-      const places = this.blurs.get(pathKey(prefix)) ?? []
-      this.blurs.set(pathKey(prefix), places)
+      const places = this.unreadableFolders.get(pathKey(prefix)) ?? []
+      this.unreadableFolders.set(pathKey(prefix), places)
       places.push(walk.place)
       if (last) this.#lastRead.set(prefix, was)
     }
@@ -151,13 +151,19 @@ export class Series {
   }
 
   #note(path: string, place: number, isDirect: boolean, was?: TreeEntry, now?: TreeEntry): void {
-    const [last, next] = this.sightings.slice(place - 1, place + 1) as [Sighting, Sighting]
+    const [last, next] = this.trees.slice(place - 1, place + 1) as [DatedTree, DatedTree]
     const [{ hash: holder, store }, other] = now ? [next, last] : [last, next]
-    const changing = this.changing.get(pathKey(path)) ?? { path, turns: [], changes: [], holder, isPrivate: false }
+    const changing = this.changing.get(pathKey(path)) ?? {
+      path,
+      differences: [],
+      changes: [],
+      holder,
+      isPrivate: false,
+    }
     this.changing.set(pathKey(path), changing)
     changing.holder = holder
     changing.isPrivate ||= Boolean(was?.isPrivate || now?.isPrivate)
-    changing.turns.push(place)
+    changing.differences.push(place)
     // A file whose folder comes to be ignored has only gone out of view.
     const isHidden = !(was && now) && isExact(store) && store.mayOmit(other.hash, path.slice(this.root.length), holder)
     if (isDirect && !isHidden) changing.changes.push(place)

@@ -38,7 +38,7 @@ export function entryAt(store: TreeStore, tree: string, route: string): TreeEntr
 export const isFile = ({ kind }: TreeEntry): boolean => kind === 'file' || kind === 'symlink'
 
 /** The tree tells all of the file: its bytes, or that it has no such file. */
-export function tellsOf(store: TreeStore, tree: string, route: string): boolean {
+export function hasStateOf(store: TreeStore, tree: string, route: string): boolean {
   const entry = entryAt(store, tree, route)
   return entry === null || (entry !== undefined && store.has(entry.oid))
 }

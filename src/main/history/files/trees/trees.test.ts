@@ -7,9 +7,9 @@ import { pairUp } from '../../../engine/files/pairs.ts'
 import { alternatesOf, ShadowObjects } from '../../../storage/git/shadow.ts'
 import { putLoose, treeOf, wrap } from '../../../storage/git/testing/objects.ts'
 import { scratchFolder } from '../../../testing/environment.ts'
-import { accountedSnapshots } from '../accounted.ts'
-import { Chronicle } from '../chronicle.ts'
-import { MISFIT } from '../evidence.ts'
+import { derivedSnapshots } from '../accounted.ts'
+import { EventLog } from '../chronicle.ts'
+import { MISMATCH } from '../evidence.ts'
 import { shellEffects } from '../shell/effects.ts'
 import { writtenContent } from '../text-form.ts'
 import { GitTrees } from './git-trees.ts'
@@ -36,10 +36,10 @@ function newRun(files, { within } = {}) {
     return git('write-tree')
   }
   const steps = []
-  const step = (id, act, evidence, isKilled) => {
+  const step = (id, act, events, isKilled) => {
     const before = tree()
     act()
-    steps.push({ id, before, evidence, after: isKilled ? undefined : tree() })
+    steps.push({ id, before, events, after: isKilled ? undefined : tree() })
     return steps.at(-1)
   }
   const path = (name) => join(project, name)
@@ -59,10 +59,10 @@ function newRun(files, { within } = {}) {
     write: (id, name, text) =>
       step(id, () => write(name, text), [
         { type: 'change', path: path(name) },
-        { type: 'sight', path: path(name), content: () => writtenContent(text) },
+        { type: 'content', path: path(name), content: () => writtenContent(text) },
       ]),
     edit(id, name, from, to, isKilled) {
-      const swap = (a, b) => (text) => (text.includes(a) ? text.replace(a, b) : MISFIT)
+      const swap = (a, b) => (text) => (text.includes(a) ? text.replace(a, b) : MISMATCH)
       const edit = () => ({ forward: swap(from, to), backward: swap(to, from) })
       const act = () => write(name, fs.readFileSync(path(name), 'utf8').replace(from, to))
       return step(id, act, [{ type: 'change', path: path(name), edit }], isKilled)
@@ -75,15 +75,15 @@ function newRun(files, { within } = {}) {
       const objects = new ShadowObjects(home, ['repo.git'], alternatesOf(home, 'repo.git'))
       const read = objects.read.bind(objects)
       objects.read = (oid, type) => opened.push(type) && read(oid, type)
-      const [store, chronicle] = [new GitTrees(objects), new Chronicle()]
+      const [store, log] = [new GitTrees(objects), new EventLog()]
       const seen = (hash) =>
         hash ? [{ type: 'tree', path: project, hash, store, within: within && path(within) }] : []
-      for (const { id, before, after, evidence = [] } of steps) {
+      for (const { id, before, after, events = [] } of steps) {
         const by = { record: id, label: id, actor: 'a' }
-        chronicle.add({ by, startsStep: true, finds: seen(before), evidence: [...evidence, ...seen(after)] })
+        log.add({ by, startsStep: true, initialEvents: seen(before), events: [...events, ...seen(after)] })
       }
-      const share = { chronicle, actor: 'a', family: new Set(['a']), isRoot: true }
-      return accountedSnapshots({ caveat: '', root: project }, [], async () => share)
+      const share = { log, actor: 'a', family: new Set(['a']), isRoot: true }
+      return derivedSnapshots({ caveat: '', root: project }, [], async () => share)
     },
   }
 }

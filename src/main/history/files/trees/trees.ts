@@ -1,25 +1,25 @@
 // The whole trees in a ledger. Each is kept as its hash, and a file is looked up in them only when it is asked about.
 import { paced } from '../../../io/pacing.ts'
 import { pathKey } from '../../paths.ts'
-import { Series, type Sighting } from './series.ts'
+import { type DatedTree, TreeSeries } from './series.ts'
 import { isExact } from './store.ts'
-import { Trail } from './trail.ts'
+import { FileInSeries } from './trail.ts'
 
 export class Trees {
   /** The tick of the last sighting, or 0. */
   lastTick = 0
-  readonly #byFolder = new Map<string, Series>()
-  readonly #all: Series[] = []
+  readonly #byFolder = new Map<string, TreeSeries>()
+  readonly #all: TreeSeries[] = []
   #compared: Promise<unknown> | undefined
 
-  add(sighting: Sighting): void {
+  add(sighting: DatedTree): void {
     const { store, path, within = path } = sighting
     const key = [store.hashing, pathKey(path), pathKey(within)].join('\0')
-    const series = this.#byFolder.get(key) ?? new Series(sighting)
+    const series = this.#byFolder.get(key) ?? new TreeSeries(sighting)
     // The first that can answer does, and a recording has a file's very bytes.
     if (!this.#byFolder.has(key)) this.#all[isExact(store) ? 'unshift' : 'push'](series)
     this.#byFolder.set(key, series)
-    series.sightings.push(sighting)
+    series.trees.push(sighting)
     this.lastTick = sighting.at
   }
 
@@ -29,8 +29,8 @@ export class Trees {
     await this.#compared
   }
 
-  trailsOf(path: string): Trail[] {
-    return this.#all.filter((series) => series.covers(path)).map((series) => new Trail(series, path))
+  seriesFor(path: string): FileInSeries[] {
+    return this.#all.filter((series) => series.covers(path)).map((series) => new FileInSeries(series, path))
   }
 
   /** The files of the trees nearest `tick`, and all that change in any. A path may come twice. */
@@ -42,7 +42,7 @@ export class Trees {
         await paced(series.listing(place, -1)),
         [...series.changing.values()].map(({ path }) => path),
       )
-      if (place < 0 || series.blurs.size > 0) lists.push(await paced(series.listing(place + 1, 1)))
+      if (place < 0 || series.unreadableFolders.size > 0) lists.push(await paced(series.listing(place + 1, 1)))
     }
     return lists.flat()
   }
@@ -54,17 +54,17 @@ export class Trees {
   changedAround(from: number, to: number): { paths: string[]; from: number; to: number } | null {
     const around = { paths: [] as string[], from, to }
     for (const series of this.#all) {
-      if (series.blurs.size > 0) return null
+      if (series.unreadableFolders.size > 0) return null
       const [first, last] = [series.placeAt(from), series.placeAt(to - 1) + 1]
       around.paths = around.paths.concat(series.changedAt.slice(first + 1, last + 1).flat())
-      around.from = Math.min(around.from, series.sightings[first]?.at ?? 0)
-      around.to = Math.max(around.to, series.sightings[last]?.at ?? Infinity)
+      around.from = Math.min(around.from, series.trees[first]?.at ?? 0)
+      around.to = Math.max(around.to, series.trees[last]?.at ?? Infinity)
     }
     return around
   }
 
   /** Some tree can be read, at least in part. */
-  get areAtHand(): boolean {
-    return this.#all.some(({ sightings }) => sightings.some(({ store, hash }) => store.folder(hash)))
+  get hasReadableTree(): boolean {
+    return this.#all.some(({ trees }) => trees.some(({ store, hash }) => store.folder(hash)))
   }
 }
