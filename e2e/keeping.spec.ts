@@ -1,7 +1,7 @@
 import fs from 'node:fs'
 import { join } from 'node:path'
 import { linesOf, SESSION, sessionOf } from '../src/main/codecs/claude-code/testing/transcripts.ts'
-import { turn, turns } from '../src/main/engine/keeping/testing/keepers.ts'
+import { turn, turns } from '../src/main/keep/testing/keepers.ts'
 import { expect, test } from './support/test.ts'
 import { EXAMPLE } from './support/window.ts'
 

@@ -1,9 +1,9 @@
 // From the chart to the step that cost the money.
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { OPUS, spawned, spent, writeSubagent } from '../src/main/engine/usage/testing/spending.ts'
 import { append, prompt, write, writeSession } from '../src/main/library/testing/libraries.ts'
 import { isolatedEnv } from '../src/main/testing/environment.ts'
+import { OPUS, spawned, spent, writeSubagent } from '../src/main/usage/testing/spending.ts'
 import { expect, test } from './support/test.ts'
 
 const TOKYO = { env: { TZ: 'Asia/Tokyo' } }

@@ -1,7 +1,7 @@
 // Blame has no command. This program is one: it opens a history and blames a file at a node.
 import { Engine } from '../../src/main/engine/engine.ts'
-import { blame } from '../../src/main/engine/files/blame.ts'
 import { optionsOfThisProcess } from '../../src/main/engine/this-process.ts'
+import { blame } from '../../src/main/review/files/blame.ts'
 
 const [store = '', id = '', node = '', path = ''] = process.argv.slice(2)
 const engine = new Engine(optionsOfThisProcess(), console.error)

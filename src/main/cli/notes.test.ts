@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { addressOf, linkTo } from '../../shared/links.ts'
 import { SESSION } from '../codecs/claude-code/testing/transcripts.ts'
-import { newKeeper, turns } from '../engine/keeping/testing/keepers.ts'
+import { newKeeper, turns } from '../keep/testing/keepers.ts'
 import { notesRoute } from '../vault/notes.ts'
 
 test('a star keeps a history, and its name, note and bookmarks are searched and outlast the original', async () => {

@@ -11,7 +11,7 @@ import {
   sessionOf,
   toolCall,
 } from '../codecs/claude-code/testing/transcripts.ts'
-import { printable, toJson } from '../engine/printable.ts'
+import { printable, toJson } from '../io/printable.ts'
 import { propertyRuns } from '../testing/codec-suite.ts'
 import { newUser } from '../testing/command.ts'
 

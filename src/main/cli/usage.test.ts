@@ -1,8 +1,8 @@
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { HAIKU, OPUS, spawned, spent, writeSubagent } from '../engine/usage/testing/spending.ts'
 import { append, prompt, sessionId, write, writeSession } from '../library/testing/libraries.ts'
 import { newUser } from '../testing/command.ts'
+import { HAIKU, OPUS, spawned, spent, writeSubagent } from '../usage/testing/spending.ts'
 
 const at = (timestamp, more) => ({ timestamp, ...more })
 

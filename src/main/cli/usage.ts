@@ -10,9 +10,9 @@ import {
   UNKNOWN_MODEL,
 } from '../../shared/usage.ts'
 import type { Engine } from '../engine/engine.ts'
-import { spelledOut } from '../engine/printable.ts'
-import type { UsageReport, UsageRow } from '../engine/usage/report.ts'
-import { titleAfter } from '../engine/wording.ts'
+import { titleAfter } from '../history/wording.ts'
+import { spelledOut } from '../io/printable.ts'
+import type { UsageReport, UsageRow } from '../usage/report.ts'
 import type { CommonOptions } from './options.ts'
 import { print, printJson, warn } from './terminal.ts'
 

@@ -8,32 +8,32 @@ import type { LibraryEntry } from '../../shared/library.ts'
 import type { Problem } from '../../shared/model.ts'
 import type { Exported } from '../../shared/preferences.ts'
 import type { PastRestore } from '../../shared/restore.ts'
+import type { ExportRequest } from '../export/exporting.ts'
+import { HistoryTree } from '../history/tree.ts'
 import { withOmissions } from '../io/omissions.ts'
+import type { KeepCommands } from '../keep/commands.ts'
+import { otherCopiesOf } from '../keep/other-copies.ts'
+import { descendantsOf } from '../library/family.ts'
+import { Finder, type Paths, type Warn } from '../library/finding.ts'
 import { Library, type LibraryOptions, type ListedHistory } from '../library/library.ts'
+import { searchedPaths, worthReporting } from '../library/omitted.ts'
 import { Restorer, type WriteText, whyFolderIsNeeded } from '../restore/index.ts'
-import { changeSetOf } from './changes/change-set.ts'
-import { type Printed, printed } from './changes/printed.ts'
-import { subjectOf } from './changes/subject.ts'
-import type { ExportRequest } from './exporting.ts'
-import { descendantsOf } from './family.ts'
-import { fromProject } from './file-names.ts'
-import { snapshotsOf } from './files/snapshots.ts'
-import { Finder, type Paths, type Warn } from './finding.ts'
-import { HistoryTree } from './history/tree.ts'
-import type { KeepCommands } from './keeping/keeping.ts'
-import { otherCopiesOf } from './keeping/other-copies.ts'
-import { changesReader } from './log/diffs.ts'
-import { searchedPaths, worthReporting } from './omitted.ts'
+import { changeSetOf } from '../review/changes/change-set.ts'
+import { type Printed, printed } from '../review/changes/printed.ts'
+import { subjectOf } from '../review/changes/subject.ts'
+import { snapshotsOf } from '../review/files/snapshots.ts'
+import { fromProject } from '../review/files/typed-names.ts'
+import { changesReader } from '../review/log/diffs.ts'
+import { planRestore, planRevert, type RestoreChoice, type Restoring } from '../review/restoring.ts'
+import type { HistoryCosts } from '../usage/history-costs.ts'
+import type { UsageQuery, UsageReport } from '../usage/report.ts'
+import type { RecorderCommands } from './recording/commands.ts'
 import { openRecorded } from './recording/opening.ts'
-import type { RecorderCommands } from './recording/recording.ts'
-import { planRestore, planRevert, type RestoreChoice, type Restoring } from './restoring.ts'
 import { indexAll, type SearchChoice, type SearchResults, searchAll } from './searching.ts'
-import type { HistoryCosts } from './usage/history-costs.ts'
-import type { UsageQuery, UsageReport } from './usage/report.ts'
 import { type Checked, type OnDamage, verifyAll } from './verifying.ts'
 
 /** Loaded late: its renderers and rules would slow every other operation. */
-const exporting = (): Promise<typeof import('./exporting.ts')> => import('./exporting.ts')
+const exporting = (): Promise<typeof import('../export/exporting.ts')> => import('../export/exporting.ts')
 
 export interface Opened {
   listed: ListedHistory
@@ -100,7 +100,7 @@ export class Engine {
   async log(name: string, paths: Paths): Promise<FileLog & { histories: Map<string, LibraryEntry> }> {
     this.#finder.warnOfOmitted(await this.#finder.stores(paths))
     const library = this.#library
-    const log = await (await import('./log/typed.ts')).logOfName(library, name, this.#warn)
+    const log = await (await import('../review/log/typed.ts')).logOfName(library, name, this.#warn)
     const listed = [...new Set(log.entries.map(({ key }) => key))].flatMap((key) => library.get(key) ?? [])
     await library.summarize(listed)
     return { ...log, histories: new Map(library.entries(listed).map((entry) => [entry.key, entry])) }
@@ -109,12 +109,12 @@ export class Engine {
   async usage(query: UsageQuery, paths: Paths): Promise<UsageReport> {
     this.#library.digests.prepare()
     this.#finder.warnOfOmitted(await this.#finder.stores(paths))
-    return (await import('./usage/report.ts')).usageReport(this.#library, query)
+    return (await import('../usage/report.ts')).usageReport(this.#library, query)
   }
 
   /** Null, with a warning, where the user's prices cannot be read. */
   async costs({ listed, tree }: Opened): Promise<HistoryCosts | null> {
-    const { HistoryCosts } = await import('./usage/history-costs.ts')
+    const { HistoryCosts } = await import('../usage/history-costs.ts')
     return HistoryCosts.of(this.#library, listed, tree.history.graph).catch((error: unknown) => {
       if (!(error instanceof Refusal)) throw error
       this.#warn(error.message)
@@ -176,11 +176,11 @@ export class Engine {
   }
 
   async recording(): Promise<RecorderCommands> {
-    return new (await import('./recording/recording.ts')).RecorderCommands(this.#options)
+    return new (await import('./recording/commands.ts')).RecorderCommands(this.#options)
   }
 
   async keeping(): Promise<KeepCommands> {
-    return new (await import('./keeping/keeping.ts')).KeepCommands(this.#library, this.#finder, this.#restorer)
+    return new (await import('../keep/commands.ts')).KeepCommands(this.#library, this.#finder, this.#restorer)
   }
 
   otherCopies({ listed }: Opened): OtherCopy[] {

@@ -15,7 +15,7 @@ async function record(source: string): Promise<void> {
 }
 
 async function work(chore: BackgroundJob): Promise<void> {
-  await (await import('./recording/chores.ts')).runBackgroundJob(
+  await (await import('./recording/background-jobs.ts')).runBackgroundJob(
     { host: thisHost(), home, workerFile: join(import.meta.dirname, 'worker.js') },
     chore,
   )

@@ -3,9 +3,9 @@
 import { resolve } from 'node:path'
 import type { Hit, LibraryEntry, SearchFilter, SearchOutcome } from '../../shared/library.ts'
 import { isSameProject } from '../../shared/projects.ts'
+import type { Warn } from '../library/finding.ts'
 import type { Library } from '../library/library.ts'
 import { Search } from '../library/search/search.ts'
-import type { Warn } from './finding.ts'
 
 export interface SearchChoice extends SearchFilter {
   words?: boolean

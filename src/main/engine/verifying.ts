@@ -4,7 +4,7 @@ import type { Problem, ReplayResult } from '../../shared/model.ts'
 import type { OpenHistory } from '../history/history.ts'
 import { withOmissions } from '../io/omissions.ts'
 import type { Library, ListedHistory } from '../library/library.ts'
-import { searchedPaths, worthReporting } from './omitted.ts'
+import { searchedPaths, worthReporting } from '../library/omitted.ts'
 import { openRecorded } from './recording/opening.ts'
 
 export interface VerifyOptions {
@@ -73,7 +73,7 @@ export async function verifyAll(
   }
   await report(null, worthReporting(unlisted, places, damage))
   const hasVault = !only && library.vault.exists
-  if (hasVault) await report(null, await (await import('./recording/chores.ts')).damageInVault(library.vault))
+  if (hasVault) await report(null, await (await import('./recording/background-jobs.ts')).damageInVault(library.vault))
   return { histories: histories.length, hasVault, damage }
 }
 

@@ -1,6 +1,6 @@
 // A history as everything above the codecs sees it.
 import type { HistoryGraph, HistorySummary, NodeBody, NodeKind, RawRecord, Replay } from '../../shared/model.ts'
-import type { Snapshots } from './files/snapshot.ts'
+import type { Snapshots } from '../files/snapshot.ts'
 
 /** Enough to find a history again. Plain JSON, since it crosses threads; a codec may add fields of its own. */
 export interface HistoryRef {

@@ -1,7 +1,7 @@
 // Which recordings are those of which histories, going by their summaries alone.
 import { pathKey, resolvePath, selfAndFolders } from '../history/paths.ts'
-import { type Recording, RUN } from './log.ts'
 import { realFolder } from './recorder.ts'
+import { type Recording, RUN } from './recordings.ts'
 
 export interface HistoryScope {
   source: string

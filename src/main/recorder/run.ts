@@ -2,8 +2,8 @@
 import { randomUUID } from 'node:crypto'
 import { join } from 'node:path'
 import { FolderWatch } from '../io/folder-watch.ts'
-import { type RecordingEntry, RUN } from './log.ts'
 import type { Outcome, Recorder } from './recorder.ts'
+import { type RecordingEntry, RUN } from './recordings.ts'
 import type { Scanned } from './scan/scan.ts'
 
 const SETTLED_MS = 80

@@ -1,9 +1,9 @@
 // The content of a message: text, tool calls and their results.
 import type { TextEdit } from '../../../shared/model.ts'
+import { hunksOf } from '../../files/hunks.ts'
+import { toLf } from '../../files/text-form.ts'
 import { otherPart, plain, resultOf } from '../../history/content.ts'
 import type { Call, Part, Result } from '../../history/facts.ts'
-import { hunksOf } from '../../history/files/hunks.ts'
-import { toLf } from '../../history/files/text-form.ts'
 import { resolvedIn } from '../../history/paths.ts'
 import { toolBlock, toolLabel } from '../../history/tools.ts'
 import { arr, type Json, obj, str } from '../../storage/shape.ts'

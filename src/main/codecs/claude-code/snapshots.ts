@@ -1,6 +1,6 @@
 import type { HistoryNode } from '../../../shared/model.ts'
-import { derivedSnapshots } from '../../history/files/accounted.ts'
-import type { Snapshots } from '../../history/files/snapshot.ts'
+import { derivedSnapshots } from '../../files/derived-snapshots.ts'
+import type { Snapshots } from '../../files/snapshot.ts'
 
 const CAVEAT =
   'Claude Code records the files that its tools read and edit. What a command or a person changed is known only once it sees the file again.'

@@ -1,7 +1,7 @@
 // A thread as a history: what the builder cannot know of it.
 import { basename, dirname } from 'node:path'
 import type { Resume } from '../../../shared/model.ts'
-import { derivedSnapshots } from '../../history/files/accounted.ts'
+import { derivedSnapshots } from '../../files/derived-snapshots.ts'
 import type { HistoryRef, OpenHistory, OpenOptions } from '../../history/history.ts'
 import { type LineSource, openLines, type Reading } from '../../history/line-history.ts'
 import { sumTokens } from '../../history/tools.ts'

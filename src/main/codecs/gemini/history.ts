@@ -2,9 +2,9 @@
 
 import { Refusal } from '../../../shared/errors.ts'
 import type { HistoryGraph, NodeBody, RawRecord, Resume } from '../../../shared/model.ts'
+import { derivedSnapshots } from '../../files/derived-snapshots.ts'
 import type { Setting } from '../../history/builder/made-nodes.ts'
 import type { Fact } from '../../history/facts.ts'
-import { derivedSnapshots } from '../../history/files/accounted.ts'
 import type { OpenHistory, OpenOptions, Verified } from '../../history/history.ts'
 import { unreadFormatNotice } from '../../storage/git/formats.ts'
 import { UNFINISHED_LINE_NOTICE } from '../../storage/json-lines.ts'

@@ -2,7 +2,7 @@
 
 import picomatch from 'picomatch'
 import { Refusal } from '../../../shared/errors.ts'
-import type { SnapshotFile } from '../../history/files/snapshot.ts'
+import type { SnapshotFile } from '../../files/snapshot.ts'
 import { arr, type Json, num, str } from '../../storage/shape.ts'
 
 const BYTES_PER_TOKEN = 4

@@ -3,7 +3,7 @@
 import { join } from 'node:path'
 import { Refusal } from '../../../shared/errors.ts'
 import type { HistoryGraph } from '../../../shared/model.ts'
-import type { Snapshot, Snapshots } from '../../history/files/snapshot.ts'
+import type { Snapshot, Snapshots } from '../../files/snapshot.ts'
 import type { OpenHistory, OpenOptions } from '../../history/history.ts'
 import { pacer } from '../../io/pacing.ts'
 import type { Refs } from '../../storage/git/refs.ts'

@@ -1,7 +1,7 @@
 // The files of a commit, as a snapshot.
 
 import { Refusal } from '../../../shared/errors.ts'
-import type { Snapshot, SnapshotFile } from '../../history/files/snapshot.ts'
+import type { Snapshot, SnapshotFile } from '../../files/snapshot.ts'
 import { listCache, type Repository, type TreeEntry } from '../../storage/git/repository.ts'
 import type { Program } from './layout.ts'
 

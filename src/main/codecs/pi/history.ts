@@ -1,8 +1,8 @@
 // A session as a history: what the builder cannot know of it.
 import type { HistoryNode } from '../../../shared/model.ts'
+import { derivedSnapshots, type HistoryEvents } from '../../files/derived-snapshots.ts'
 import type { Setting } from '../../history/builder/made-nodes.ts'
 import type { Fact } from '../../history/facts.ts'
-import { derivedSnapshots, type HistoryEvents } from '../../history/files/accounted.ts'
 import type { OpenHistory, OpenOptions } from '../../history/history.ts'
 import { oneLine } from '../../history/labels.ts'
 import { type LineSource, openLines, type Reading } from '../../history/line-history.ts'

@@ -4,7 +4,7 @@ import { bisect } from '../../../shared/bisect.ts'
 import { endOf } from '../../../shared/format.ts'
 import type { HistoryNode } from '../../../shared/model.ts'
 import type { Cursor, Fold, Landmark } from '../../../shared/views.ts'
-import { type HistoryTree, shown } from './tree.ts'
+import { type HistoryTree, shown } from '../../history/tree.ts'
 
 const IDLE_MS = 30_000
 /** What a node takes on the axis where nothing is timed. */

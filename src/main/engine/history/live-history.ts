@@ -4,14 +4,14 @@ import { messageOf } from '../../../shared/errors.ts'
 import type { HistoryInfo } from '../../../shared/views.ts'
 import { codecOf } from '../../codecs/index.ts'
 import type { OpenHistory } from '../../history/history.ts'
+import { resumeCommand } from '../../history/resume.ts'
+import { HistoryTree } from '../../history/tree.ts'
 import type { Remembered } from '../../library/graphs.ts'
 import type { Library, ListedHistory } from '../../library/library.ts'
+import type { HistoryCosts } from '../../usage/history-costs.ts'
 import { withRecordings } from '../recording/opening.ts'
-import type { HistoryCosts } from '../usage/history-costs.ts'
 import { Pages } from './pages.ts'
 import { abilitiesOf, isWorthHolding, placeholderHistory, toRemember } from './remembering.ts'
-import { resumeCommand } from './resume.ts'
-import { HistoryTree } from './tree.ts'
 
 const FIRST_ROWS_AFTER_MS = 100
 const PROGRESS_EVERY_MS = 200

@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest'
-import { drawGutter } from './gutter.ts'
+import { drawGutter } from '../../history/gutter.ts'
+import { HistoryTree } from '../../history/tree.ts'
 import { Pages } from './pages.ts'
 import { timelinePage } from './timeline.ts'
-import { HistoryTree } from './tree.ts'
 
 const node = (id, parent, more) => ({
   id,

@@ -13,10 +13,10 @@ import type {
   Range,
   Row,
 } from '../../../shared/views.ts'
+import { clipBody, diagnosticTails } from '../../history/clipping.ts'
+import { forReading } from '../../history/readable-body.ts'
+import { type HistoryTree, shown } from '../../history/tree.ts'
 import { Branch } from './branch.ts'
-import { clipBody, diagnosticTails } from './clipping.ts'
-import { forReading } from './reading.ts'
-import { type HistoryTree, shown } from './tree.ts'
 import { Twins } from './twins.ts'
 
 const DIAGNOSTICS_PER_PAGE = 12

@@ -1,8 +1,8 @@
 // What is remembered of a long history, and how that stands in for it until it has been read again.
 import type { NodeBody } from '../../../shared/model.ts'
 import type { OpenHistory } from '../../history/history.ts'
+import type { HistoryTree } from '../../history/tree.ts'
 import type { Remembered } from '../../library/graphs.ts'
-import type { HistoryTree } from './tree.ts'
 
 /** In nodes. A shorter history opens at once anyway, and a longer one would hold too much memory. */
 const LONG = { least: 2000, most: 100_000 }

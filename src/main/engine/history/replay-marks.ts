@@ -1,5 +1,5 @@
 import type { ReplayResult } from '../../../shared/model.ts'
-import type { HistoryTree } from './tree.ts'
+import type { HistoryTree } from '../../history/tree.ts'
 
 const known = new WeakMap<HistoryTree, Map<string, ReplayResult | undefined>>()
 

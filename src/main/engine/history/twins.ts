@@ -1,7 +1,7 @@
 // The nodes of a history that hold the same snapshot.
 import { bisect } from '../../../shared/bisect.ts'
 import type { NodeContent } from '../../../shared/views.ts'
-import { type HistoryTree, shown } from './tree.ts'
+import { type HistoryTree, shown } from '../../history/tree.ts'
 
 const MOST_NAMED = 12
 

@@ -6,11 +6,11 @@ import { messageOf, Refusal } from '../../../shared/errors.ts'
 import type { SettingsChange } from '../../../shared/recording.ts'
 import { isFolder, readBytes, statOf } from '../../io/files.ts'
 import type { Host } from '../../io/host.ts'
+import { sourceName } from '../../library/sources.ts'
 import { LAUNCHER_NAME, launcherPath, writeLauncher } from '../../recorder/launcher.ts'
 import { TOOLS } from '../../recorder/tools/index.ts'
 import type { Installation, Tool } from '../../recorder/tools/tool.ts'
 import { saveFile } from '../../restore/index.ts'
-import { sourceName } from '../sources.ts'
 import { hookProgram } from '../this-process.ts'
 
 const DIFF_MS = 1000

@@ -1,14 +1,14 @@
 // Opens a history with its recordings among the evidence of its files.
 import { messageOf } from '../../../shared/errors.ts'
 import { endOf } from '../../../shared/format.ts'
-import { derivedSnapshots } from '../../history/files/accounted.ts'
+import { derivedSnapshots } from '../../files/derived-snapshots.ts'
 import type { OpenHistory, Verified } from '../../history/history.ts'
+import { extrasFolder } from '../../keep/bundle-extras.ts'
 import type { Library, ListedHistory } from '../../library/library.ts'
-import type { SessionScope } from '../../recorder/evidence/finding.ts'
-import { type Recording, RUN } from '../../recorder/log.ts'
+import type { SessionScope } from '../../recorder/placement/finding.ts'
+import { type Recording, RUN } from '../../recorder/recordings.ts'
+import { lazyEventsFromCalls } from '../../review/changes/subject.ts'
 import { Vault } from '../../vault/vault.ts'
-import { lazyEventsFromCalls } from '../changes/subject.ts'
-import { extrasFolder } from '../keeping/bundle-extras.ts'
 
 export interface RecordedOpenHistory extends OpenHistory {
   /** The marks that its files draw on, and without their snapshots those of others who worked there meanwhile. */
@@ -44,7 +44,7 @@ export async function recordingsFor(library: Library, { copied }: ListedHistory)
   const vault = copied?.isForeign ? new Vault(extrasFolder(copied)) : library.vault
   if (!vault.isReadable) return null
   try {
-    if (vault !== library.vault) (await import('../../recorder/handing-on.ts')).requireSound(vault)
+    if (vault !== library.vault) (await import('../../recorder/bundle-recordings.ts')).requireSound(vault)
     return vault
   } catch (error) {
     return `The recordings in the bundle cannot be used. ${messageOf(error)}`
@@ -61,7 +61,7 @@ export async function withRecordings(
   const vault = snapshots && !snapshots.share ? null : await recordingsFor(library, listed)
   if (typeof vault === 'string') graph.problems.push({ file: listed.copied?.holder ?? '', line: null, message: vault })
   if (!(vault instanceof Vault)) return history
-  const { RecordedHistory } = await import('../../recorder/evidence/recorded.ts')
+  const { RecordedHistory } = await import('../../recorder/placement/recorded.ts')
   await library.summarize(listed.summarized ? [] : [listed])
   const where = sessionScopeOf(library, listed, history)
   const recordings = new RecordedHistory(vault, where, graph.nodes)

@@ -2,8 +2,8 @@
 import { Refusal } from '../../../shared/errors.ts'
 import type { EngineCalls } from '../../../shared/ipc.ts'
 import { resolvePath, shownPath } from '../../history/paths.ts'
-import { changedPaths, logOf } from '../log/log.ts'
-import { matcherOf } from '../log/matching.ts'
+import { changedPaths, logOf } from '../../review/log/log.ts'
+import { matcherOf } from '../../review/log/matching.ts'
 import type { Tasks } from './tasks.ts'
 import type { WatchedLibrary } from './watched-library.ts'
 

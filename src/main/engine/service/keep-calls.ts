@@ -2,12 +2,12 @@
 import { setTimeout } from 'node:timers/promises'
 import { Refusal } from '../../../shared/errors.ts'
 import type { EngineCalls } from '../../../shared/ipc.ts'
+import type { PreparedBundle } from '../../keep/bundling.ts'
+import type { Forgetting } from '../../keep/forget.ts'
+import type { KeepOptions } from '../../keep/keep.ts'
+import { keptCopiesOf, otherCopiesOf } from '../../keep/other-copies.ts'
+import { usersOwn } from '../../keep/users-own.ts'
 import { keepSettingsOf } from '../../vault/copies/settings.ts'
-import type { PreparedBundle } from '../keeping/bundling.ts'
-import type { Forgetting } from '../keeping/forget.ts'
-import type { KeepOptions } from '../keeping/keep.ts'
-import { keptCopiesOf, otherCopiesOf } from '../keeping/other-copies.ts'
-import { usersOwn } from '../keeping/users-own.ts'
 import type { PathCalls } from './service.ts'
 import type { Tasks } from './tasks.ts'
 import { FIRST_LOOK_MS, type WatchedLibrary } from './watched-library.ts'
@@ -49,13 +49,13 @@ export function keepCalls(watched: WatchedLibrary, tasks: Tasks): KeepCalls {
       await loaded
       await setTimeout(FIRST_LOOK_MS)
       await library.workers.whenFree()
-      return (await import('../keeping/offer.ts')).keepOffer(library)
+      return (await import('../../keep/offer.ts')).keepOffer(library)
     },
     setAutoKeep: async (isOn) => keepingUp.setAuto(isOn),
     async keep(key) {
       await loaded
       if (key === null) return keepingUp.keep(usersOwn(library))
-      const { keepOne } = await import('../keeping/keep.ts')
+      const { keepOne } = await import('../../keep/keep.ts')
       return keepingUp.inTurn(() =>
         shown('keep', 'Keeping', (watch) => keepOne(library, watched.listed(key), true, watch)),
       )
@@ -68,15 +68,15 @@ export function keepCalls(watched: WatchedLibrary, tasks: Tasks): KeepCalls {
     },
     async storage() {
       await loaded
-      return (await import('../keeping/storage.ts')).storageOf(library)
+      return (await import('../../keep/storage.ts')).storageOf(library)
     },
     async changeNotes(key, change) {
-      const { changeNotesOf } = await import('../keeping/noting.ts')
+      const { changeNotesOf } = await import('../../keep/notes.ts')
       await changeNotesOf(library, watched.listed(key), change)
     },
     async planForget(key) {
       await loaded
-      forgetting = [key, await (await import('../keeping/forget.ts')).planForget(library, watched.listed(key))]
+      forgetting = [key, await (await import('../../keep/forget.ts')).planForget(library, watched.listed(key))]
       return forgetting[1].plan
     },
     async forget(key) {
@@ -86,7 +86,7 @@ export function keepCalls(watched: WatchedLibrary, tasks: Tasks): KeepCalls {
     },
     planBundle: (key) =>
       shown('export', 'Looking for secrets', async (watch) => {
-        const { prepareBundle } = await import('../keeping/bundling.ts')
+        const { prepareBundle } = await import('../../keep/bundling.ts')
         bundle = [key, await prepareBundle(library, watched.listed(key), watch)]
         return bundle[1].plan
       }),

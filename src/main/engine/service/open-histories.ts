@@ -1,7 +1,7 @@
 import { Refusal } from '../../../shared/errors.ts'
 import type { Emit } from '../../../shared/ipc.ts'
+import { lineageOf } from '../../library/family.ts'
 import type { Library, ListedHistory } from '../../library/library.ts'
-import { lineageOf } from '../family.ts'
 import { LiveHistory } from '../history/live-history.ts'
 import { isWorthHolding } from '../history/remembering.ts'
 

@@ -2,8 +2,8 @@
 import { Refusal } from '../../../shared/errors.ts'
 import type { EngineCalls } from '../../../shared/ipc.ts'
 import type { Library } from '../../library/library.ts'
+import type { RecorderCommands } from '../recording/commands.ts'
 import type { PlannedSettings } from '../recording/installs.ts'
-import type { RecorderCommands } from '../recording/recording.ts'
 import type { CostlyWork } from './costly-work.ts'
 import type { OpenHistories } from './open-histories.ts'
 
@@ -14,7 +14,7 @@ type RecorderCalls = Pick<
 
 export function recorderCalls(library: Library, histories: OpenHistories, costlyWork: CostlyWork): RecorderCalls {
   const recording = async (): Promise<RecorderCommands> =>
-    new (await import('../recording/recording.ts')).RecorderCommands(library.options)
+    new (await import('../recording/commands.ts')).RecorderCommands(library.options)
   let offered: PlannedSettings | undefined
   return {
     recorderStatus: async () => (await recording()).status(),

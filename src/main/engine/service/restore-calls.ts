@@ -3,9 +3,9 @@ import { messageOf, Refusal } from '../../../shared/errors.ts'
 import type { EngineCalls, Planned } from '../../../shared/ipc.ts'
 import type { Library } from '../../library/library.ts'
 import { Restorer, whyFolderIsNeeded } from '../../restore/index.ts'
-import { subjectOf } from '../changes/subject.ts'
-import { diffBytes } from '../files/content.ts'
-import { planRestore, planRevert, type Restoring } from '../restoring.ts'
+import { subjectOf } from '../../review/changes/subject.ts'
+import { diffBytes } from '../../review/files/content.ts'
+import { planRestore, planRevert, type Restoring } from '../../review/restoring.ts'
 import type { OpenHistories } from './open-histories.ts'
 import type { Tasks } from './tasks.ts'
 
@@ -66,7 +66,7 @@ export function restoreCalls(
     planPutBack: (key) =>
       offer(async () => {
         const { listed } = await histories.get(key)
-        return (await import('../keeping/put-back.ts')).planPutBack(library, restorer, listed)
+        return (await import('../../keep/put-back.ts')).planPutBack(library, restorer, listed)
       }),
     planFromJournal: (restore, action) =>
       offer(() => (action === 'undo' ? restorer.prepareUndo(restore) : restorer.prepareFinish(restore))),

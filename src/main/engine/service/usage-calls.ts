@@ -1,9 +1,9 @@
 // The calls that tell what histories spent.
 import type { EngineCalls } from '../../../shared/ipc.ts'
-import { HistoryCosts } from '../usage/history-costs.ts'
-import { libraryCells } from '../usage/library-usage.ts'
-import { pricesFileIn, saveOwnPrice } from '../usage/prices/own-prices.ts'
-import { Prices } from '../usage/prices/prices.ts'
+import { HistoryCosts } from '../../usage/history-costs.ts'
+import { libraryCells } from '../../usage/library-usage.ts'
+import { pricesFileIn, saveOwnPrice } from '../../usage/prices/own-prices.ts'
+import { Prices } from '../../usage/prices/prices.ts'
 import type { CostlyWork } from './costly-work.ts'
 import { updateDigests } from './digest-calls.ts'
 import type { OpenHistories } from './open-histories.ts'

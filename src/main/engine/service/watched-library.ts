@@ -5,11 +5,11 @@ import { counted } from '../../../shared/format.ts'
 import type { Emit } from '../../../shared/ipc.ts'
 import type { LibraryEntry, OpenedPlace } from '../../../shared/library.ts'
 import { resolvePath } from '../../history/paths.ts'
+import { addKnownPlaces } from '../../library/known-places.ts'
 import { Library, type LibraryOptions, type ListedHistory } from '../../library/library.ts'
 import { Search } from '../../library/search/search.ts'
 import { LibraryWatcher } from '../../library/watching.ts'
-import { addKnownPlaces } from '../known-places.ts'
-import { BackgroundWork } from './keeping-up.ts'
+import { BackgroundWork } from './background-work.ts'
 import type { Tasks } from './tasks.ts'
 
 /** Indexing waits, so that it neither slows the first look nor runs for every appended line. */

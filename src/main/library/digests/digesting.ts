@@ -55,7 +55,7 @@ async function digestOf({ ref, previous }: DigestJob, withEdits: boolean): Promi
   const history = await codec.open(ref)
   const digest = digestOfGraph(ref.id, history.graph)
   if (!withEdits) return digest
-  const { editingOf } = await import('../../history/digest/from-snapshots.ts')
+  const { editingOf } = await import('../../files/edit-list.ts')
   return { ...digest, editing: await editingOf(ref.id, (await codec.summarize(ref)).summary.project, history) }
 }
 

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest'
 import { gemini as codec } from '../../codecs/gemini/index.ts'
 import { homeOf, PROJECT, prompt, shell, step } from '../../codecs/gemini/testing/sessions.ts'
 import { openIn } from '../../testing/fixtures.ts'
-import { Slots } from '../evidence/slots.ts'
+import { Slots } from '../placement/slots.ts'
 import { gemini } from './gemini.ts'
 
 const host = { home: '/home/dev', env: {}, platform: 'linux' }

@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import { callKey } from '../../history/files/call-key.ts'
+import { callKey } from '../../files/call-key.ts'
 import type { Host } from '../../io/host.ts'
 import { str } from '../../storage/shape.ts'
 import type { HookEvent, Tool } from './tool.ts'

@@ -1,7 +1,7 @@
 // What the recorder must know of a tool that has hooks or plugins.
 import type { Host } from '../../io/host.ts'
 import type { Json } from '../../storage/shape.ts'
-import type { RecordingEntry } from '../log.ts'
+import type { RecordingEntry } from '../recordings.ts'
 
 export interface HookEvent extends Pick<RecordingEntry, 'event' | 'session' | 'call'> {
   /** The folder that the session was started in. */

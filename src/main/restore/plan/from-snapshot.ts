@@ -1,7 +1,7 @@
 import { dirname, resolve } from 'node:path'
 import { setImmediate } from 'node:timers/promises'
 import { Refusal } from '../../../shared/errors.ts'
-import type { SnapshotFile } from '../../history/files/snapshot.ts'
+import type { SnapshotFile } from '../../files/snapshot.ts'
 import { isWithin, sha256, toText } from '../../io/files.ts'
 import { LIMITS } from '../../io/limits.ts'
 import { bytesAt, entryAt, MISSING, observe, sameContent } from '../disk/observe.ts'

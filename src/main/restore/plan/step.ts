@@ -1,7 +1,7 @@
 import fs from 'node:fs'
 import { Refusal } from '../../../shared/errors.ts'
 import type { Conflict, PastRestore, PlannedFile, RestoreAction, RestorePlan } from '../../../shared/restore.ts'
-import { Conflicting } from '../../history/files/conflict.ts'
+import { Conflicting } from '../../files/conflict.ts'
 import { explain, tolerating } from '../disk/errors.ts'
 import { approachTo, entryAt, MISSING, sameContent, sameState } from '../disk/observe.ts'
 import type { Change, FileState, RestoreRecord } from '../journal/format.ts'

@@ -1,5 +1,5 @@
 // What a plan is asked to make of one file.
-import type { SnapshotFile } from '../../history/files/snapshot.ts'
+import type { SnapshotFile } from '../../files/snapshot.ts'
 
 /** The bytes now at one of the plan's paths, or null. Throws a `Refusal` where that path may not be touched. */
 export type OnDisk = (path: string) => Buffer | null

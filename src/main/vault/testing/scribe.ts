@@ -1,7 +1,7 @@
 // A process that changes a project and records it, and collects now and then, until it is killed or has had its turns.
 import fs from 'node:fs'
 import { join } from 'node:path'
-import { collectGarbage } from '../../engine/recording/chores.ts'
+import { collectGarbage } from '../../engine/recording/background-jobs.ts'
 import { Recorder } from '../../recorder/recorder.ts'
 
 const [home, root, turns] = process.argv.slice(2)

@@ -1,6 +1,5 @@
 // The files that a transcript's calls changed, from the evidence that the account of the files also goes by.
 import type { Editing, FileEdit } from '../../../history/digest/digest.ts'
-import { effectsOf } from '../../../history/digest/from-evidence.ts'
 import { oneLine } from '../../../history/labels.ts'
 import { projectPath } from '../../../history/paths.ts'
 import { toolLabel } from '../../../history/tools.ts'
@@ -11,6 +10,7 @@ import { EDITING_TOOLS } from '../files/edits.ts'
 import { type Exchange, exchangeOf } from '../files/exchange.ts'
 import { wasDeclined } from '../parts.ts'
 import { contentOf } from '../record.ts'
+import { effectsOf } from './effects.ts'
 import type { Step } from './steps.ts'
 
 /** A call that was cut off waits for ever. */

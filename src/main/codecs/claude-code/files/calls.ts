@@ -1,7 +1,7 @@
 // The evidence in a tool call, by the kind of its tool.
-import { type FileEvent, RISK } from '../../../history/files/evidence.ts'
-import { shellEffects } from '../../../history/files/shell/effects.ts'
-import { unknownToolEffects } from '../../../history/files/unknown-tool.ts'
+import { type FileEvent, RISK } from '../../../files/events.ts'
+import { shellEffects } from '../../../files/shell/effects.ts'
+import { unknownToolEffects } from '../../../files/unknown-tool.ts'
 import { resolvePath } from '../../../history/paths.ts'
 import { type Json, str } from '../../../storage/shape.ts'
 import { commandEvents } from './commands.ts'

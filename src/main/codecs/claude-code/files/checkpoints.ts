@@ -1,8 +1,8 @@
 // Claude Code's own backups: which file each is of, and at what moment.
 import { posix } from 'node:path'
 import { codeOf } from '../../../../shared/errors.ts'
-import type { FileEvent, FullContent } from '../../../history/files/evidence.ts'
-import { type Content, decode } from '../../../history/files/text-form.ts'
+import type { FileEvent, FullContent } from '../../../files/events.ts'
+import { type Content, decode } from '../../../files/text-form.ts'
 import { pathKey, resolvePath } from '../../../history/paths.ts'
 import { readBytes, statOf } from '../../../io/files.ts'
 import { type Json, obj, str } from '../../../storage/shape.ts'

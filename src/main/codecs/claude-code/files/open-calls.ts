@@ -1,16 +1,17 @@
 // The tool calls of one transcript, each from its record to its result.
-import { type FileEvent, type PossibleWrite, RISK } from '../../../history/files/evidence.ts'
-import { backgroundRisk } from '../../../history/files/lingering.ts'
-import { anyFileMayChange } from '../../../history/files/scenes.ts'
+
+import { backgroundRisk } from '../../../files/background-risk.ts'
+import { type FileEvent, type PossibleWrite, RISK } from '../../../files/events.ts'
+import { anyFileMayChange } from '../../../files/step-events.ts'
 import { toolLabel } from '../../../history/tools.ts'
 import type { LineSpan } from '../../../storage/json-lines.ts'
 import { type Json, obj, str } from '../../../storage/shape.ts'
 import { wasDeclined } from '../parts.ts'
+import { labelOf, type RecordBatch, type Spawn } from './batch.ts'
 import { eventsOfCall, pathOf, possibleWritesOf, type ToolCall } from './calls.ts'
 import { runsInBackground } from './commands.ts'
 import { EDITING_TOOLS } from './edits.ts'
 import { type Exchange, exchangeOf, reloader } from './exchange.ts'
-import { labelOf, type RecordBatch, type Spawn } from './note.ts'
 
 /** A record, with its note and that note's place. */
 export interface RecordContext {

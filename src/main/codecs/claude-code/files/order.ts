@@ -1,8 +1,8 @@
 // The notes of a session and its subagents in the order in which they happened.
 import { bisect } from '../../../../shared/bisect.ts'
-import { RISK } from '../../../history/files/evidence.ts'
-import type { RecordBatch, Spawn } from './note.ts'
-import type { TranscriptReader } from './notes.ts'
+import { RISK } from '../../../files/events.ts'
+import type { RecordBatch, Spawn } from './batch.ts'
+import type { TranscriptReader } from './reader.ts'
 
 export interface Member {
   transcript: TranscriptReader

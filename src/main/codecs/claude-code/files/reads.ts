@@ -1,7 +1,7 @@
 // What the Read tool, or a file mentioned with @, shows of a file.
-import type { FileEvent } from '../../../history/files/evidence.ts'
-import { offsetOfLine } from '../../../history/files/hunks.ts'
-import { type Content, toLf, withoutBom } from '../../../history/files/text-form.ts'
+import type { FileEvent } from '../../../files/events.ts'
+import { offsetOfLine } from '../../../files/hunks.ts'
+import { type Content, toLf, withoutBom } from '../../../files/text-form.ts'
 import { type LineSpan, recordsAt } from '../../../storage/json-lines.ts'
 import { type Json, num, obj, str } from '../../../storage/shape.ts'
 import { CURRENT_VERSION, type Exchange, isOlder, type Reload } from './exchange.ts'

@@ -1,7 +1,7 @@
 // Repeats what the Edit and MultiEdit tools did to a text, and takes it back.
-import { type Edit, MISMATCH } from '../../../history/files/evidence.ts'
-import { applyHunks, fits, type Hunk } from '../../../history/files/hunks.ts'
-import { type IndentationRestorer, spaced } from '../../../history/files/stated.ts'
+import { type Edit, MISMATCH } from '../../../files/events.ts'
+import { applyHunks, fits, type Hunk } from '../../../files/hunks.ts'
+import { type IndentationRestorer, spaced } from '../../../files/stated.ts'
 
 /** Beyond this many places that an edit may have been made in, it is not taken back. */
 const MOST_PLACES = 32

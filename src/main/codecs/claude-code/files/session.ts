@@ -1,18 +1,18 @@
 // A session with its subagents as one chronicle, kept up to date as their transcripts grow.
 import { basename, join } from 'node:path'
 import { LRUCache } from 'lru-cache'
-import { freshly, type HistoryEvents } from '../../../history/files/accounted.ts'
-import { EventLog } from '../../../history/files/chronicle.ts'
-import type { FileEvent } from '../../../history/files/evidence.ts'
+import { freshly, type HistoryEvents } from '../../../files/derived-snapshots.ts'
+import { EventLog } from '../../../files/event-log.ts'
+import type { FileEvent } from '../../../files/events.ts'
 import { lstatOf, stampOf } from '../../../io/files.ts'
 import { pacer } from '../../../io/pacing.ts'
 import { str } from '../../../storage/shape.ts'
 import { subagentFiles, surroundingsOf } from '../layout.ts'
 import { agentMeta } from '../side-files.ts'
+import type { RecordBatch } from './batch.ts'
 import { BackupPlacer } from './checkpoints.ts'
-import type { RecordBatch } from './note.ts'
-import { TranscriptReader } from './notes.ts'
 import { inOrder, type Member, type Order } from './order.ts'
+import { TranscriptReader } from './reader.ts'
 import { truePaths } from './true-paths.ts'
 
 interface SessionEvents {

@@ -3,7 +3,7 @@ import { basename, dirname, posix } from 'node:path'
 import { homeOf, isFromHome, resolvePath, selfAndFolders, withHome } from '../../../history/paths.ts'
 import { isWithin } from '../../../io/files.ts'
 import { realPathOf } from './checkpoints.ts'
-import type { TranscriptReader } from './notes.ts'
+import type { TranscriptReader } from './reader.ts'
 
 /** Each path that an edit names, with that of the backup which the edit made. */
 function backedUpPaths({ batches: notes, checkpoints }: TranscriptReader): [named: string, real: string][] {

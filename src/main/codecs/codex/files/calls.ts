@@ -1,9 +1,9 @@
 // The evidence in a command, and in a call of which nothing else is recorded.
 import type { ToolBlock } from '../../../../shared/model.ts'
+import { type FileEvent, RISK } from '../../../files/events.ts'
+import { shellEffects } from '../../../files/shell/effects.ts'
+import { unknownToolEffects } from '../../../files/unknown-tool.ts'
 import type { Result } from '../../../history/facts.ts'
-import { type FileEvent, RISK } from '../../../history/files/evidence.ts'
-import { shellEffects } from '../../../history/files/shell/effects.ts'
-import { unknownToolEffects } from '../../../history/files/unknown-tool.ts'
 import { editedPaths } from '../../../history/patch.ts'
 import { resolvePath } from '../../../history/paths.ts'
 import { arr, type Json, obj, str } from '../../../storage/shape.ts'

@@ -1,8 +1,8 @@
 // What a recorded patch tells of its files. Its diffs are between their real bytes before and after.
-import { type Change, type Edit, type FileEvent, MISMATCH } from '../../../history/files/evidence.ts'
-import { applyHunks, type Hunk, hunksInPatch } from '../../../history/files/hunks.ts'
-import { type StatedEdit, statedFragments, statedHunks } from '../../../history/files/stated.ts'
-import { toLf, writtenContent } from '../../../history/files/text-form.ts'
+import { type Change, type Edit, type FileEvent, MISMATCH } from '../../../files/events.ts'
+import { applyHunks, type Hunk, hunksInPatch } from '../../../files/hunks.ts'
+import { type StatedEdit, statedFragments, statedHunks } from '../../../files/stated.ts'
+import { toLf, writtenContent } from '../../../files/text-form.ts'
 import { resolvePath } from '../../../history/paths.ts'
 import type { Json } from '../../../storage/shape.ts'
 import { changesIn, type FileChange } from '../items.ts'

@@ -1,18 +1,18 @@
 // A thread with its subagents, its forks and its source as one chronicle, since they all worked on one disk.
 import { LRUCache } from 'lru-cache'
 import { Refusal } from '../../../../shared/errors.ts'
-import type { HistoryEvents } from '../../../history/files/accounted.ts'
-import { EventLog } from '../../../history/files/chronicle.ts'
-import { RISK } from '../../../history/files/evidence.ts'
-import { anyFileMayChange } from '../../../history/files/scenes.ts'
+import type { HistoryEvents } from '../../../files/derived-snapshots.ts'
+import { EventLog } from '../../../files/event-log.ts'
+import { RISK } from '../../../files/events.ts'
+import { anyFileMayChange } from '../../../files/step-events.ts'
 import { stampOf } from '../../../io/files.ts'
 import { pacer } from '../../../io/pacing.ts'
 import { headerOf } from '../header.ts'
 import type { Rollout } from '../layout.ts'
 import { lineageOf, type Piece, pieceOf } from '../lineage.ts'
 import { restamp, type ThreadRef, threadsIn, withDescendants } from '../refs.ts'
-import { type RolloutBatch, RolloutReader } from './notes.ts'
 import { withOverlaps } from './overlaps.ts'
+import { type RolloutBatch, RolloutReader } from './reader.ts'
 
 /** A relative can work on while the history that is open does not change. */
 const LOOK_AGAIN_MS = 1000

@@ -1,8 +1,9 @@
 // A command is recorded when it ends, but may have acted at any time since it began.
-import { type FileEvent, RISK } from '../../../history/files/evidence.ts'
-import { backgroundRisk } from '../../../history/files/lingering.ts'
+
+import { backgroundRisk } from '../../../files/background-risk.ts'
+import { type FileEvent, RISK } from '../../../files/events.ts'
 import { pathKey, selfAndFolders } from '../../../history/paths.ts'
-import type { RolloutBatch } from './notes.ts'
+import type { RolloutBatch } from './reader.ts'
 
 const isGrave = (each: FileEvent): boolean => each.type !== 'possible-write' || each.risk >= RISK.named
 const holds = (folder: string, path: string): boolean => selfAndFolders(pathKey(path)).includes(pathKey(folder))

@@ -1,6 +1,6 @@
 // A patch as the model wrote it, for the versions that record nothing else. It has no line numbers.
-import type { Change, FileEvent } from '../../../history/files/evidence.ts'
-import { statedFragments } from '../../../history/files/stated.ts'
+import type { Change, FileEvent } from '../../../files/events.ts'
+import { statedFragments } from '../../../files/stated.ts'
 import { resolvePath } from '../../../history/paths.ts'
 import { added, exists, removed, updated } from './changes.ts'
 

@@ -1,16 +1,16 @@
 // A session with its subagents as one chronicle, in the order of the disk, kept up to date as their files grow.
 import { LRUCache } from 'lru-cache'
 import { Refusal } from '../../../../shared/errors.ts'
-import { freshly, type HistoryEvents } from '../../../history/files/accounted.ts'
-import { type EventBatch, EventLog } from '../../../history/files/chronicle.ts'
-import { RISK } from '../../../history/files/evidence.ts'
-import { anyFileMayChange } from '../../../history/files/scenes.ts'
+import { freshly, type HistoryEvents } from '../../../files/derived-snapshots.ts'
+import { type EventBatch, EventLog } from '../../../files/event-log.ts'
+import { RISK } from '../../../files/events.ts'
+import { anyFileMayChange } from '../../../files/step-events.ts'
 import { stampOf } from '../../../io/files.ts'
 import { pacer } from '../../../io/pacing.ts'
 import { childrenOf, filesIn, type GeminiRef, rootOf } from '../refs.ts'
 import { Transcript } from '../transcript.ts'
 import { Checkpoints } from './checkpoints.ts'
-import { type NodeBatches, TranscriptReader } from './member.ts'
+import { type NodeBatches, TranscriptReader } from './reader.ts'
 
 const NO_TRANSCRIPT = anyFileMayChange(RISK.named, 'a subagent, whose record is missing, may have changed it')
 

@@ -1,8 +1,8 @@
 // The files of one open session.
 import { join } from 'node:path'
 import type { HistoryNode, Problem } from '../../../../shared/model.ts'
-import { derivedSnapshots, type HistoryEvents } from '../../../history/files/accounted.ts'
-import type { Snapshots } from '../../../history/files/snapshot.ts'
+import { derivedSnapshots, type HistoryEvents } from '../../../files/derived-snapshots.ts'
+import type { Snapshots } from '../../../files/snapshot.ts'
 import type { Verified } from '../../../history/history.ts'
 import { pacer } from '../../../io/pacing.ts'
 import { ShadowObjects } from '../../../storage/git/shadow.ts'

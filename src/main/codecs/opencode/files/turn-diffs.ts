@@ -1,7 +1,7 @@
 // A 1.x prompt keeps each text file that its turn changed, whole, as it was before and after. That outlives the trees.
 import { parsePatch } from 'diff'
-import type { FileEvent } from '../../../history/files/evidence.ts'
-import type { Content } from '../../../history/files/text-form.ts'
+import type { FileEvent } from '../../../files/events.ts'
+import type { Content } from '../../../files/text-form.ts'
 import { resolvePath } from '../../../history/paths.ts'
 import { arr, type Json, obj, str } from '../../../storage/shape.ts'
 import { shownContent } from './calls.ts'

@@ -1,8 +1,8 @@
 // What a turn's own records tell of the files that its trees no longer do.
-import type { FileEvent, TreeSnapshot } from '../../../history/files/evidence.ts'
-import { hasStateOf } from '../../../history/files/trees/store.ts'
+import type { FileEvent, TreeSnapshot } from '../../../files/events.ts'
+import { hasStateOf } from '../../../files/trees/store.ts'
 import type { Records } from '../records.ts'
-import type { MessageEvents } from './notes.ts'
+import type { MessageEvents } from './messages.ts'
 import { turnContents } from './turn-diffs.ts'
 
 /** Evidence to add at the start and at the end of a step. */

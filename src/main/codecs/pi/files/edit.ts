@@ -1,8 +1,8 @@
 // Repeats what the edit tool did to a text, and takes it back.
-import { type Change, type Edit, MISMATCH } from '../../../history/files/evidence.ts'
-import { applyHunks, type Hunk, hunksInPatch } from '../../../history/files/hunks.ts'
-import { type Fragment, statedFragments, statedHunks } from '../../../history/files/stated.ts'
-import { toLf } from '../../../history/files/text-form.ts'
+import { type Change, type Edit, MISMATCH } from '../../../files/events.ts'
+import { applyHunks, type Hunk, hunksInPatch } from '../../../files/hunks.ts'
+import { type Fragment, statedFragments, statedHunks } from '../../../files/stated.ts'
+import { toLf } from '../../../files/text-form.ts'
 import { parseJson } from '../../../storage/json.ts'
 import { arr, type Json, obj, str } from '../../../storage/shape.ts'
 

@@ -1,8 +1,8 @@
 // A session's nodes as one chronicle. The disk never goes back, so it runs in file order, across all branches.
 import type { HistoryNode } from '../../../../shared/model.ts'
-import type { HistoryEvents } from '../../../history/files/accounted.ts'
-import { EventLog } from '../../../history/files/chronicle.ts'
-import { RISK } from '../../../history/files/evidence.ts'
+import type { HistoryEvents } from '../../../files/derived-snapshots.ts'
+import { EventLog } from '../../../files/event-log.ts'
+import { RISK } from '../../../files/events.ts'
 import {
   anyFileMayChange,
   batchesOfStep,
@@ -10,7 +10,7 @@ import {
   type StepBatches,
   type StepEvents,
   USERS_TURN,
-} from '../../../history/files/scenes.ts'
+} from '../../../files/step-events.ts'
 import type { Reading } from '../../../history/line-history.ts'
 import { pathKey, resolvePath } from '../../../history/paths.ts'
 import { pacer } from '../../../io/pacing.ts'

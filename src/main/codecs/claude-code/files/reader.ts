@@ -1,0 +1,141 @@
+// One pass over a transcript that notes what each record tells of files. It goes on from where it stopped.
+
+import { type FileEvent, RISK } from '../../../files/events.ts'
+import { anyFileMayChange, DAMAGED_RECORD, USERS_TURN } from '../../../files/step-events.ts'
+import { textIn } from '../../../history/content.ts'
+import { resolvePath } from '../../../history/paths.ts'
+import { GrowingFile } from '../../../storage/growing-file.ts'
+import type { LineSpan } from '../../../storage/json-lines.ts'
+import { type Json, obj, str, timeOf } from '../../../storage/shape.ts'
+import { type Surroundings, surroundingsOf } from '../layout.ts'
+import { commandOf, contentOf, identify, type Role, tagged } from '../record.ts'
+import { SideFiles } from '../retention.ts'
+import { labelOf, type RecordBatch } from './batch.ts'
+import { possibleWritesOf } from './calls.ts'
+import { type Base, Checkpoints } from './checkpoints.ts'
+import { OpenCalls, type RecordContext } from './open-calls.ts'
+import { mentionEvents } from './reads.ts'
+
+const fitsAnything = (): boolean => true
+
+export class TranscriptReader {
+  readonly around: Surroundings
+  readonly file: GrowingFile
+  readonly batches: RecordBatch[] = []
+  readonly checkpoints = new Checkpoints()
+  readonly sideFiles = new SideFiles()
+  readonly calls: OpenCalls
+  project: string | null = null
+
+  /** The place of each record's note. */
+  readonly #places = new Map<string, number>()
+  #base: Base = { folder: null, hasMoved: false }
+  #cwd: string | null = null
+  #replyId: string | undefined
+  #badLines = 0
+  /** The last prompt, until the model has answered. */
+  #freshPrompt: RecordBatch | undefined
+  /** The place of the last prompt or change. */
+  #lastLandmark = -1
+  /** A record since the last prompt goes on from before that place. */
+  #isRewound = false
+
+  constructor(path: string) {
+    this.around = surroundingsOf(path)
+    this.file = new GrowingFile(path)
+    this.calls = new OpenCalls(path)
+  }
+
+  readOn(): Promise<void> {
+    return this.file.readOn((record, { line, offset, length }) => this.#take(record, { line, offset, length }))
+  }
+
+  #take(record: Json, span: LineSpan): void {
+    const blocks = contentOf(record)
+    const identity = identify(record, blocks)
+    if (this.project === null && typeof record.cwd === 'string') {
+      this.project = record.cwd
+      if (!this.#base.hasMoved) this.#base = { folder: record.cwd, hasMoved: false }
+    }
+    if (!identity) this.#takeBookkeeping(record, span.line)
+    if (!identity || this.#places.has(identity.id)) return
+    const { id, role } = identity
+
+    const time = Math.max(this.batches.at(-1)?.time ?? 0, timeOf(record.timestamp) ?? 0)
+    const by = { record: id, label: '', actor: this.around.id }
+    const note: RecordBatch = { by, startsStep: false, time, base: this.#base }
+    const context = { record, span, note, cwd: str(record.cwd) ?? this.#cwd, place: this.batches.length }
+    if (this.file.problems.length > this.#badLines) note.initialEvents = [DAMAGED_RECORD]
+    this.#badLines = this.file.problems.length
+    if (role === 'call') this.#takeCalls(blocks, context)
+    else if (role === 'result') this.#takeResults(blocks, context)
+    else if (role === 'folded') note.events = this.#takeAttachment(context)
+    else this.#takeMessage(role, textIn(blocks), context)
+    this.#cwd = context.cwd
+    this.#places.set(id, this.batches.push(note) - 1)
+  }
+
+  #takeBookkeeping(record: Json, line: number): void {
+    const folder = record.type === 'relocated' ? str(record.relocatedCwd) : undefined
+    if (folder && folder !== this.#base.folder) this.#base = { folder, hasMoved: true }
+    this.checkpoints.note(record)
+    this.sideFiles.noteCheckpoint(record, line)
+  }
+
+  #takeCalls(blocks: readonly Json[], context: RecordContext): void {
+    const replyId = str(obj(context.record.message).id)
+    context.note.startsStep = replyId === undefined || replyId !== this.#replyId
+    this.#replyId = replyId
+    this.#freshPrompt = undefined
+    for (const block of blocks) if (block.type === 'tool_use') this.calls.begin(block, context)
+  }
+
+  #takeResults(blocks: readonly Json[], context: RecordContext): void {
+    this.#replyId = undefined
+    const events = blocks.flatMap((block) =>
+      block.type === 'tool_result' ? this.calls.answer(block, context, this.#cwd) : [],
+    )
+    if (events.some(({ type }) => type === 'change')) this.#lastLandmark = context.place
+    if (events.length > 0) context.note.events = events
+  }
+
+  #takeAttachment({ record, note, cwd, span }: RecordContext): FileEvent[] | undefined {
+    const { type, filename, toolUseID } = obj(record.attachment)
+    if (type === 'read_truncation_notice') this.calls.cutReads.add(str(toolUseID) ?? '')
+    if (typeof filename !== 'string' || (type !== 'file' && type !== 'edited_text_file')) return undefined
+    const path = resolvePath(cwd, filename)
+    note.by.label = labelOf(`${type === 'file' ? '@' : 'A notice of changes in '}${path.split('/').at(-1)}`)
+    if (type === 'file') return mentionEvents(path, record, this.file.path, span)
+    const prompt = this.#freshPrompt
+    if (!prompt) return [{ type: 'modified-externally', path, isReadAgain: true }]
+    // The change came before the prompt, whose checkpoint has taken it in.
+    prompt.initialEvents = [...(prompt.initialEvents ?? []), { type: 'modified-externally', path }]
+    return [{ type: 'partial-read', path, fits: fitsAnything }]
+  }
+
+  #takeMessage(role: Role, text: string, context: RecordContext): void {
+    const { record, note, cwd } = context
+    const parent = record.parentUuid === null ? -1 : this.#places.get(str(record.parentUuid) ?? '')
+    const canRewind = role === 'prompt' || role === 'meta' || text.startsWith('<command-')
+    this.#isRewound ||= canRewind && record.isSidechain !== true && parent !== undefined && parent < this.#lastLandmark
+    if (role === 'prompt' || role === 'command') this.#takePrompt(role === 'command' ? commandOf(text) : text, context)
+    const command = role === 'command' ? tagged(text, 'bash-input') : undefined
+    if (command !== undefined) note.events = possibleWritesOf({ name: 'Bash', input: { command }, cwd })
+    if (role === 'notification') note.events = this.calls.finish(tagged(text, 'tool-use-id') ?? '')
+  }
+
+  #takePrompt(text: string, { record, note, place }: RecordContext): void {
+    note.by.label = labelOf(text)
+    note.startsStep = true
+    note.isPrompt = true
+    this.#replyId = undefined
+    this.calls.hasInlineAgents ||= record.isSidechain === true && !this.around.isAgent
+    if (this.around.isAgent || record.isSidechain === true) return
+    // Rewinding the files along with the conversation leaves no record.
+    const rewind = { ...anyFileMayChange(RISK.named, 'the files may have been rewound'), onlyMet: true }
+    note.initialEvents = [...(note.initialEvents ?? []), USERS_TURN, ...(this.#isRewound ? [rewind] : [])]
+    this.#freshPrompt = note
+    this.#lastLandmark = place
+    this.#isRewound = false
+  }
+}

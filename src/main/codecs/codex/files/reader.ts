@@ -1,0 +1,207 @@
+// One pass over a rollout that notes what each record tells of files. It goes on from where it stopped.
+import type { ToolBlock } from '../../../../shared/model.ts'
+import { backgroundRisk } from '../../../files/background-risk.ts'
+import type { EventBatch } from '../../../files/event-log.ts'
+import { type FileEvent, RISK } from '../../../files/events.ts'
+import { anyFileMayChange, DAMAGED_RECORD, lazyEvents, originOf, USERS_TURN } from '../../../files/step-events.ts'
+import type { Action, Call, Fact, Result } from '../../../history/facts.ts'
+import { GrowingFile } from '../../../storage/growing-file.ts'
+import { type LineSpan, recordsAt } from '../../../storage/json-lines.ts'
+import { type Json, num, obj, str } from '../../../storage/shape.ts'
+import { callIn, PATCH_TOOL, resultIn, SCRIPT_TOOL } from '../calls.ts'
+import { payloadOf } from '../content.ts'
+import { itemIn } from '../items.ts'
+import type { Piece } from '../lineage.ts'
+import { type RolloutLine, TurnReader } from '../turns.ts'
+import { callEvents, itemEvents, scriptWrites } from './calls.ts'
+
+export interface RolloutBatch extends EventBatch {
+  /** Never less than that of the note before. */
+  time: number
+  offset: number
+  /** When its command began, which may have acted at any time since. */
+  since?: number
+  /** The call that it makes or reports on, or what a script ran. A copy is known by it, and hooks name it. */
+  call?: string
+  /** The threads that it started. */
+  children?: string[]
+}
+
+/** A call of which more may come. */
+interface OpenCall {
+  block: ToolBlock
+  label: string
+  step: string
+  line: RolloutLine
+  time: number
+  cwd: string | null
+  /** The commands that it is known to have run, and `apply_patch` if it patched. */
+  recorded: Set<string>
+  result?: Result
+}
+
+type Reread = (payloads: Json[]) => FileEvent[]
+
+const isScript = ({ name }: ToolBlock): boolean => name === SCRIPT_TOOL
+const isRunning = ({ output }: Result): boolean => /^(Process|Script) running with/.test(output)
+const ranToEnd = (result?: Result): boolean =>
+  result !== undefined && !isRunning(result) && !result.output.includes('aborted by user')
+const ofCall =
+  (cwd: string | null): Reread =>
+  ([call = {}, output]) =>
+    callEvents(callIn(call, null).block, output && resultIn(output), cwd)
+const ofItem =
+  (cwd: string | null): Reread =>
+  ([event = {}]) =>
+    itemEvents(itemIn(event) ?? {}, cwd)
+
+/** Holds on to no record: after the first reading, it takes them from the file. */
+function rereader(path: string, spans: LineSpan[], records: Json[] | undefined, read: Reread): () => FileEvent[] {
+  return () => {
+    const now = records ?? recordsAt(path, spans).map(obj)
+    records = undefined
+    return read(now.map(payloadOf))
+  }
+}
+
+export class RolloutReader {
+  readonly piece: Piece
+  readonly file: GrowingFile
+  readonly #batches: RolloutBatch[] = []
+  readonly #reader: TurnReader
+  readonly #open = new Map<string, OpenCall>()
+  /** The calls whose own records have been told, so that a late item of theirs would only repeat them. */
+  readonly #reported = new Set<string>()
+  /** The last node. Whatever happens counts as part of it, though an earlier step may have set it going. */
+  #node = ''
+  #time = 0
+  #offset = 0
+  #badLines = 0
+
+  constructor(piece: Piece) {
+    this.piece = piece
+    this.file = new GrowingFile(piece.path)
+    this.#reader = new TurnReader(piece.header.cwd, { add: (fact, line) => this.#take(fact, line) })
+    this.#reader.begin(piece)
+  }
+
+  readOn(): Promise<void> {
+    return this.file.readOn((record, span, ordinal) => this.#reader.take({ record, span, ordinal }))
+  }
+
+  batches(): RolloutBatch[] {
+    return [...this.#batches, ...this.#unfinished(), ...this.#damage()]
+  }
+
+  #batch(label: string, more: Partial<RolloutBatch> = {}, record = this.#node): RolloutBatch {
+    const by = originOf(this.piece.thread, record, label)
+    return { by, startsStep: false, time: this.#time, offset: this.#offset, ...more }
+  }
+
+  #eventsIn(lines: readonly RolloutLine[], read: Reread): FileEvent[] {
+    const spans = lines.map(({ span: { line, offset, length } }) => ({ line, offset, length }))
+    const events = rereader(
+      this.piece.path,
+      spans,
+      lines.map(({ record }) => record),
+      read,
+    )
+    return lazyEvents(events)
+  }
+
+  #damage(): RolloutBatch[] {
+    return this.file.problems.length > this.#badLines ? [this.#batch('', { events: [DAMAGED_RECORD] })] : []
+  }
+
+  #take(fact: Fact, line: RolloutLine): void {
+    const [[part], payload] = [fact.parts, payloadOf(line.record)]
+    this.#batches.push(...this.#damage())
+    this.#badLines = this.file.problems.length
+    // A turn that begins has not seen the end of the last one's work, if that was killed.
+    if (payload.type === 'task_started' || (fact.kind === 'prompt' && !fact.traits?.mark)) this.#closeCalls()
+    this.#time = Math.max(this.#time, num(payload.completed_at_ms) ?? fact.time ?? 0)
+    this.#offset = line.span.offset
+    if (fact.id) this.#begin(fact)
+    if (part?.type === 'call') this.#takeCall(part, line)
+    else if (part?.type === 'action') this.#takeAction(part, line)
+    else if (part?.type === 'result') this.#takeResult(part, line)
+    else if (payload.type === 'undo_completed' && payload.success) this.#takeUndo(fact)
+  }
+
+  #begin(fact: Fact): void {
+    const isUsers = fact.kind === 'prompt' && !this.piece.header.parent
+    this.#node = fact.id
+    this.#batches.push(this.#batch(fact.label, { startsStep: true, initialEvents: isUsers ? [USERS_TURN] : undefined }))
+  }
+
+  #takeCall({ block, label }: Call, line: RolloutLine): void {
+    const [step, time, { cwd }] = [this.#node, this.#time, this.#reader]
+    this.#reported.delete(block.id)
+    this.#open.set(block.id, { block, label, step, line, time, cwd, recorded: new Set() })
+    this.#batches.push(this.#batch('', { call: block.id }))
+  }
+
+  #takeAction({ id, label, block, children, isNested }: Action, line: RolloutLine): void {
+    const [call, payload] = [this.#open.get(id), payloadOf(line.record)]
+    if (!isNested && this.#reported.has(id)) return
+    call?.recorded.add(block.command ?? block.name)
+    const since = block.name === PATCH_TOOL ? undefined : (num(payload.started_at_ms) ?? call?.time)
+    const events = this.#eventsIn([line], ofItem(call?.cwd ?? this.#reader.cwd))
+    this.#batches.push(this.#batch(label, { events: events, since, children, call: block.id }))
+  }
+
+  #takeResult(result: Result, line: RolloutLine): void {
+    const { id, children } = result
+    const call = this.#open.get(id)
+    if (!call) {
+      this.#batches.push(
+        this.#batch('', { events: [anyFileMayChange(RISK.named, 'a call that is not recorded may have changed it')] }),
+      )
+      return
+    }
+    const { block, label, step, time, cwd, recorded } = call
+    const note = this.#batch(label, { call: id, children }, step)
+    this.#batches.push(note)
+    call.result = { ...result, output: result.output.slice(0, 80), images: undefined }
+    // Where commands are recorded, that is when they end, which can be after the script that began them.
+    if (isScript(block) ? line.record.ordinal !== undefined : isRunning(result)) return
+    this.#open.delete(id)
+    if (isScript(block)) Object.assign(note, { since: time, events: this.#possibleWritesOf(call) })
+    else if (recorded.size === 0) {
+      this.#reported.add(id)
+      note.events = this.#eventsIn([call.line, line], ofCall(cwd))
+      if (!block.edits) note.since = time
+    }
+  }
+
+  /** It put back the whole working tree. */
+  #takeUndo({ label }: Fact): void {
+    const paths = new Set(
+      this.#batches.flatMap(({ events = [] }) =>
+        events.flatMap(({ type, path }) => (type === 'possible-write' ? [] : path)),
+      ),
+    )
+    this.#batches.push(this.#batch(label, { events: [...paths].map((path) => ({ type: 'change', path })) }))
+  }
+
+  #possibleWritesOf({ block, result, recorded, cwd }: OpenCall): FileEvent[] {
+    if (!isScript(block)) return recorded.size > 0 ? [] : callEvents(block, undefined, cwd)
+    return scriptWrites(str(block.input) ?? '', recorded, ranToEnd(result), cwd)
+  }
+
+  #unfinished(): RolloutBatch[] {
+    return [...this.#open.values()].flatMap((call) => {
+      const { block, result, label, time } = call
+      const writes = this.#possibleWritesOf(call)
+      // A script that returned either never came to such a command, or left it running.
+      const isReturned = isScript(block) && ranToEnd(result)
+      const events = !isReturned ? writes : result?.isError ? [] : backgroundRisk(writes, label)
+      return events.length > 0 ? this.#batch(label, { events: events, since: time, call: block.id }) : []
+    })
+  }
+
+  #closeCalls(): void {
+    this.#batches.push(...this.#unfinished())
+    this.#open.clear()
+  }
+}

@@ -1,0 +1,140 @@
+// What each node of one transcript tells of files.
+import { callKey, type KeyedCall } from '../../../files/call-key.ts'
+import type { EventBatch } from '../../../files/event-log.ts'
+import { type FileEvent, RISK } from '../../../files/events.ts'
+import { shellEffects } from '../../../files/shell/effects.ts'
+import {
+  anyFileMayChange,
+  batchesOfStep,
+  DAMAGED_RECORD,
+  type StepEvents,
+  USERS_TURN,
+} from '../../../files/step-events.ts'
+import { pacer } from '../../../io/pacing.ts'
+import { type Json, str, timeOf } from '../../../storage/shape.ts'
+import { AGENT_TOOL, callsIn, EDIT_TOOLS, hasEnded, wasRefused } from '../calls.ts'
+import type { Message } from '../conversation.ts'
+import { commandIn, textOf } from '../messages.ts'
+import { messageAt, type Where } from '../records.ts'
+import type { Transcript } from '../transcript.ts'
+import { callEventsOf, pathOf, runsInBackground } from './calls.ts'
+import type { Checkpoints } from './checkpoints.ts'
+
+const LOADED = anyFileMayChange(RISK.named, 'a checkpoint may have been restored')
+const UNWRITTEN = anyFileMayChange(RISK.named, 'a call that was cut off before it was recorded may have changed it')
+const LINGERING = anyFileMayChange(RISK.possible, 'a command in the background may have changed it')
+
+/** One node's testimony. */
+export interface NodeBatches {
+  opening: EventBatch
+  calls: EventBatch[]
+  closing: EventBatch
+  time: number
+  /** When its last call ended. */
+  endedAt: number
+  /** The calls that start subagents, by their place in `calls`. */
+  agents: { place: number; id: string | undefined }[]
+  edited: string[]
+  lingers: boolean
+}
+
+function stepEventsOf({ id, role, isOldest }: Message, where: Where, project: string | null): StepEvents {
+  const record = (role === 'step' || role === 'command') && messageAt(where, id)
+  if (!record) return { calls: [] }
+  if (role === 'command') {
+    const { command } = commandIn(record)
+    const events = shellEffects({ command, cwd: project, output: null })
+    return { calls: [{ label: `! ${command}`, isCommand: true, events: events }] }
+  }
+  const isUnwritten = callsIn(record).length === 0 && textOf(record.content) === ''
+  return {
+    calls: isUnwritten ? [{ label: 'A call', events: [UNWRITTEN] }] : callEventsOf(record, { project, isOldest }),
+  }
+}
+
+/** Equal calls in one batch cannot be told apart. */
+function keyedCalls(calls: readonly Json[], from: number): (KeyedCall | undefined)[] {
+  const all = calls.map((call) => {
+    const to = (hasEnded(call) ? timeOf(call.timestamp) : null) ?? Infinity
+    return { key: callKey(call.name, call.args), from, to }
+  })
+  const twins = Map.groupBy(all, ({ key, to }) => `${key} ${to}`)
+  return all.map((each) => (twins.get(`${each.key} ${each.to}`)?.length === 1 ? each : undefined))
+}
+
+export class TranscriptReader {
+  readonly transcript: Transcript
+  readonly #told = new WeakMap<Where, Map<string, NodeBatches>>()
+
+  constructor(transcript: Transcript) {
+    this.transcript = transcript
+  }
+
+  /** Every node in file order, and what may have happened after the last. */
+  async tell(isMain: boolean, checkpoints: Checkpoints | null): Promise<{ nodes: NodeBatches[]; after: FileEvent[] }> {
+    const { conversation, context, afterDamage } = this.transcript
+    const { builder, shown } = conversation
+    const labels = new Map(
+      builder.graph({ project: context.project, branchMark: '' }).nodes.map((n) => [n.id, n.label]),
+    )
+    const rewinds = Map.groupBy(conversation.rewinds, ({ place }) => place)
+    const [byMessage, pace] = [new Map<Message, NodeBatches>(), pacer()]
+    let [initialEvents, isLingering]: [FileEvent[], boolean] = [[], false]
+    for (let place = 0; place <= shown.length; place++) {
+      const rewound = (rewinds.get(place) ?? []).flatMap(({ steps }) =>
+        steps.flatMap((step) => byMessage.get(step)?.edited ?? []),
+      )
+      // Whether a rewind took the edits out of the files is not recorded.
+      for (const path of new Set(rewound))
+        initialEvents.push({ type: 'possible-write', path, risk: RISK.likely, why: 'a rewind may have put it back' })
+      if (afterDamage.has(place)) initialEvents.push(DAMAGED_RECORD)
+      const message = shown[place]
+      const label = message && labels.get(message.id)
+      if (!message || typeof label !== 'string') continue
+      if (message.role === 'loaded') initialEvents.push(LOADED)
+      if (isMain && message.role === 'prompt') initialEvents.push(USERS_TURN)
+      if (isLingering) initialEvents.push(LINGERING)
+      const told = await this.#tellNode(message, label, checkpoints)
+      byMessage.set(message, { ...told, opening: { ...told.opening, initialEvents: initialEvents } })
+      isLingering ||= told.lingers
+      initialEvents = []
+      await pace()
+    }
+    return { nodes: [...byMessage.values()], after: initialEvents }
+  }
+
+  async #tellNode(message: Message, label: string, checkpoints: Checkpoints | null): Promise<NodeBatches> {
+    const [{ id, role, where, isOldest }, { ref, context }] = [message, this.transcript]
+    const byId = this.#told.get(where) ?? new Map<string, NodeBatches>()
+    const known = byId.get(`${role} ${id}`)
+    if (known) return known
+    const step: Json = (role === 'step' && messageAt(where, id)) || {}
+    const [calls, time] = [callsIn(step), message.time ?? 0]
+    const {
+      opening,
+      calls: batches,
+      closing,
+    } = batchesOfStep(ref.id, { id, label }, stepEventsOf.bind(null, message, where, context.project))
+    const trees = (await checkpoints?.ofStep(step, isOldest)) ?? []
+    const edits = calls.filter(({ name, status }) => EDIT_TOOLS.has(name) && status === 'success')
+    const keyed = keyedCalls(calls, time)
+    const told: NodeBatches = {
+      opening,
+      calls: batches.map((act, place) => ({
+        ...act,
+        keyed: keyed[place],
+        initialEvents: trees[place] && [trees[place].sight],
+      })),
+      closing,
+      time,
+      endedAt: Math.max(time, timeOf(calls.at(-1)?.timestamp) ?? 0),
+      agents: calls.flatMap((call, place) =>
+        (call.name === AGENT_TOOL || call.agentId) && !wasRefused(call) ? { place, id: str(call.agentId) } : [],
+      ),
+      edited: edits.flatMap((call) => pathOf(call, context.project) ?? []),
+      lingers: calls.some(runsInBackground),
+    }
+    this.#told.set(where, byId.set(`${role} ${id}`, told))
+    return told
+  }
+}

@@ -1,0 +1,80 @@
+// The care of the vault as a whole, and what hooks leave to a process of its own.
+
+import { messageOf, Refusal } from '../../../shared/errors.ts'
+import type { Problem } from '../../../shared/model.ts'
+import { keptRoot } from '../../io/mounts.ts'
+import type { LibraryOptions } from '../../library/library.ts'
+import { expire } from '../../recorder/expiry.ts'
+import { type BackgroundJob, isCollectionDue, lastCollectionFile } from '../../recorder/hook.ts'
+import { Recorder } from '../../recorder/recorder.ts'
+import { readRecording } from '../../recorder/recordings.ts'
+import { allRecordings, damageInRecordings, recordedObjects } from '../../recorder/roots.ts'
+import { damageIn } from '../../vault/check.ts'
+import { collect } from '../../vault/collect.ts'
+import { keptIn, keptObjects, manifestOf, rewriteLog } from '../../vault/copies/kept-log.ts'
+import { writeWhole } from '../../vault/disk.ts'
+import { Vault } from '../../vault/vault.ts'
+
+const PACK_SLACK = 0.2
+
+/** Removes the recordings that are past their limits, and all that nothing names any more. */
+export async function collectGarbage(vault: Vault, slack = PACK_SLACK): Promise<void> {
+  if (!vault.exists) return
+  vault.requireKnownFormat()
+  await expire(vault)
+  await vault.alone(() => {
+    const kept = keptIn(vault)
+    if (kept.lines > kept.copies.length + 1) rewriteLog(vault, kept)
+  })
+  await collect(vault, [recordedObjects(vault), keptObjects(vault)], slack)
+  writeWhole(lastCollectionFile(vault.folder), '', false)
+}
+
+/** Damage stops it, and is for `verify` to name. */
+export async function collectGarbageIfDue(vault: Vault): Promise<void> {
+  if (!isCollectionDue(vault.folder)) return
+  await collectGarbage(vault).catch((error: unknown) => {
+    if (!(error instanceof Refusal)) throw error
+  })
+}
+
+function damageInCopies(vault: Vault, check: (hash: string) => unknown): Problem[] {
+  const { copies, problems } = keptIn(vault)
+  const damage = copies.flatMap(({ copy, members: [[id]] }): Problem[] => {
+    try {
+      for (const { chunks } of manifestOf(vault, copy).files) for (const [hash] of chunks) check(hash)
+      return []
+    } catch (error) {
+      return [
+        {
+          file: keptRoot(vault.folder, copy),
+          line: null,
+          message: `The kept copy of ${id} is not whole. ${messageOf(error)}`,
+        },
+      ]
+    }
+  })
+  return [...problems, ...damage]
+}
+
+export async function damageInVault(vault: Vault): Promise<Problem[]> {
+  try {
+    vault.requireKnownFormat()
+  } catch (error) {
+    return [{ file: vault.folder, line: null, message: messageOf(error) }]
+  }
+  const stored = await damageIn(vault)
+  // Every object has just been read. A damaged pack is named, and here so is each object that it costs.
+  const check = (hash: string): unknown => (stored.length === 0 && vault.objects.has(hash)) || vault.objects.read(hash)
+  return [
+    ...stored,
+    ...damageInCopies(vault, check),
+    ...(await damageInRecordings(vault, allRecordings(vault).map(readRecording), check)),
+  ]
+}
+
+export async function runBackgroundJob(options: LibraryOptions, chore: BackgroundJob): Promise<void> {
+  if (chore[0] === 'prepare') return new Recorder(options.host, options.home).prepare(chore[1])
+  if (chore[0] === 'keep') return (await import('../../keep/after-turn.ts')).keepAfterTurn(options, chore[1], chore[2])
+  return collectGarbage(new Vault(options.home))
+}

@@ -1,0 +1,84 @@
+// What Home shows of a history: its last words, what it changed and what it cost.
+import { type Counts, countsOf } from '../../shared/changes.ts'
+import { Refusal } from '../../shared/errors.ts'
+import type { RunSummary } from '../../shared/library.ts'
+import { oneLine } from '../history/labels.ts'
+import { HistoryTree } from '../history/tree.ts'
+import type { Library, ListedHistory } from '../library/library.ts'
+import { weightOf } from '../library/weight.ts'
+import { changeSetOf, listOf } from '../review/changes/change-set.ts'
+import { subjectOf } from '../review/changes/subject.ts'
+import { HistoryCosts } from '../usage/history-costs.ts'
+import { Prices } from '../usage/prices/prices.ts'
+import { familyCost } from '../usage/relatives.ts'
+import { openRecorded } from './recording/opening.ts'
+
+/** A larger family is not opened: its digests, which follow appends on another thread, tell nearly as much. */
+const LARGEST_OPENED_BYTES = 8 << 20
+/** To open more than this unasked, on any thread, takes more memory than a line on Home is worth. */
+const LARGEST_DIGESTED_BYTES = 64 << 20
+const REPLY_LENGTH = 300
+const REPLIES_TRIED = 20
+
+/** What cannot be worked out is left out, and the history itself says why. */
+const orNull = <T>(work: Promise<T>): Promise<T | null> =>
+  work.catch((error: unknown) => {
+    if (error instanceof Refusal) return null
+    throw error
+  })
+
+const MARKDOWN_MARKS = /^#{1,6} |^[-*] |\*\*|`+/gm
+
+const gistOf = (reply: string | null | undefined): string | null =>
+  reply ? oneLine(reply.replace(MARKDOWN_MARKS, ''), REPLY_LENGTH) : null
+
+async function lastReplyIn(tree: HistoryTree): Promise<string | null> {
+  const { head } = tree.history.graph
+  const branch = head === null ? [] : Array.from(tree.pathTo(tree.rowOf(head)), (row) => tree.at(row))
+  for (const { id } of branch
+    .filter(({ kind }) => kind === 'step')
+    .slice(-REPLIES_TRIED)
+    .reverse()) {
+    const said = (await tree.history.body(id)).blocks.findLast((block) => block.type === 'text')
+    if (said) return said.text
+  }
+  // A document has no replies, and its last version stands in.
+  return branch.findLast(({ kind }) => kind === 'version' || kind === 'run')?.label ?? null
+}
+
+async function byOpening(library: Library, listed: ListedHistory): Promise<RunSummary> {
+  const tree = new HistoryTree(await openRecorded(library, listed))
+  const { graph } = tree.history
+  const count = async (): Promise<Counts> =>
+    (await listOf(await changeSetOf(subjectOf(library, listed, tree), { of: 'history' }))).counts
+  return {
+    reply: gistOf(await lastReplyIn(tree)),
+    reason: graph.stop?.reason ?? null,
+    changes: tree.nodes.length > 0 ? await orNull(count()) : null,
+    isRough: false,
+    cost: (await orNull(HistoryCosts.of(library, listed, graph)))?.total ?? null,
+  }
+}
+
+async function byDigests(library: Library, family: readonly [ListedHistory, ...ListedHistory[]]): Promise<RunSummary> {
+  const brief = { reply: gistOf(family[0].summarized?.latest?.reply), reason: null, isRough: true }
+  if (library.digests.toOpen(family).some((ref) => weightOf(ref) > LARGEST_DIGESTED_BYTES))
+    return { ...brief, changes: null, cost: null }
+  await library.digests.update(family, { withEdits: true })
+  const edits = library.digests.editing(family, () => true).flatMap((editing) => editing.edits)
+  const files = new Set(edits.flatMap(({ path, unsure, inherited }) => (unsure || inherited ? [] : path))).size
+  const prices = await orNull(Prices.load(library.options.home))
+  const cost = prices && (await familyCost(library, family, prices))
+  return { ...brief, changes: { ...countsOf([]), files }, cost }
+}
+
+export function isLarge(family: readonly ListedHistory[]): boolean {
+  return family.reduce((sum, { ref }) => sum + weightOf(ref), 0) > LARGEST_OPENED_BYTES
+}
+
+export function runSummaryOf(
+  library: Library,
+  family: readonly [ListedHistory, ...ListedHistory[]],
+): Promise<RunSummary> {
+  return isLarge(family) ? byDigests(library, family) : byOpening(library, family[0])
+}

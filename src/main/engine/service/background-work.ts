@@ -1,0 +1,122 @@
+// While the window is open: keeps histories as they change, and takes in what other processes do to the vault and notes.
+import { messageOf } from '../../../shared/errors.ts'
+import type { KeepResult } from '../../../shared/keeping.ts'
+import { usersOwn } from '../../keep/users-own.ts'
+import { withFamilies } from '../../library/family.ts'
+import type { Library, ListedHistory } from '../../library/library.ts'
+import { type Kept, keptIn } from '../../vault/copies/kept-log.ts'
+import { keepSettingsOf, setAutoKeep } from '../../vault/copies/settings.ts'
+import type { Tasks } from './tasks.ts'
+
+const LOOK_EVERY_MS = 2000
+/** A large history that grows is read whole each time, so keeping takes no more of the time than this. */
+const KEEPING_SHARE = 0.05
+const LONGEST_PAUSE_MS = 120_000
+/** Quicker work is not worth showing. */
+const SHOWN_AFTER_MS = 500
+
+export class BackgroundWork {
+  readonly #library: Library
+  readonly #tasks: Tasks
+  readonly #onFailure: (message: string) => void
+  readonly #reported = new Set<string>()
+  #timer: NodeJS.Timeout | undefined
+  #isClosed = false
+  #kept: Kept | undefined
+  /** The stamp that each history had when it was last due. */
+  #stamps = new WeakMap<ListedHistory, string>()
+  #pausedUntil = 0
+  #work: Promise<unknown> = Promise.resolve()
+
+  constructor(library: Library, tasks: Tasks, onFailure: (message: string) => void) {
+    this.#library = library
+    this.#tasks = tasks
+    this.#onFailure = onFailure
+  }
+
+  start(): void {
+    if (this.#isClosed) return
+    this.#timer = setTimeout(async () => {
+      await this.#look().catch((error: unknown) => this.#report(messageOf(error)))
+      this.start()
+    }, LOOK_EVERY_MS)
+  }
+
+  setAuto(isOn: boolean): void {
+    setAutoKeep(this.#library.vault, isOn)
+    if (!isOn) this.#tasks.cancel('keep')
+    this.#stamps = new WeakMap()
+    this.#pausedUntil = 0
+  }
+
+  /** After any other work on the vault's copies, so that a keep never brings back what is being forgotten. */
+  inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const done = this.#work.then(work)
+    this.#work = done.catch(() => undefined)
+    return done
+  }
+
+  /** Null when the user cancels. */
+  keep(histories: readonly ListedHistory[]): Promise<KeepResult | null> {
+    return this.inTurn(() =>
+      this.#tasks.run('keep', async (report, signal) => {
+        const shownFrom = performance.now() + SHOWN_AFTER_MS
+        const onProgress = (done: number): void => void (performance.now() > shownFrom && report('Keeping', done))
+        const { keepAll } = await import('../../keep/keep.ts')
+        try {
+          return await keepAll(this.#library, histories, { signal, onProgress })
+        } catch (error) {
+          if (signal.aborted) return null
+          throw error
+        }
+      }),
+    )
+  }
+
+  async close(): Promise<void> {
+    this.#isClosed = true
+    clearTimeout(this.#timer)
+    this.#tasks.cancel('keep')
+    await this.#work
+  }
+
+  async #look(): Promise<void> {
+    const library = this.#library
+    if (this.#kept !== keptIn(library.vault)) {
+      this.#kept = keptIn(library.vault)
+      await library.relistCopies()
+      await library.summarize()
+    }
+    library.rereadNotes()
+    for (const failure of library.notes.failures) this.#report(failure)
+    if (performance.now() < this.#pausedUntil) return
+
+    const wanted = this.#wanted()
+    const stamps = new WeakMap(wanted.map((history) => [history, history.ref.stamp]))
+    if (wanted.every((history) => this.#stamps.get(history) === stamps.get(history))) return
+    const started = performance.now()
+    // What fails or is cancelled is tried again after the longest pause.
+    this.#pausedUntil = started + LONGEST_PAUSE_MS
+    const result = await this.keep(wanted)
+    for (const { id, message } of result?.failures ?? []) this.#report(`${id} could not be kept whole. ${message}`)
+    if (!result) return
+    this.#stamps = stamps
+    this.#pausedUntil = started + Math.min(LONGEST_PAUSE_MS, (performance.now() - started) / KEEPING_SHARE)
+    await (await import('../recording/background-jobs.ts')).collectGarbageIfDue(library.vault)
+  }
+
+  /** All with `auto`, else the families that have a star. */
+  #wanted(): ListedHistory[] {
+    const library = this.#library
+    const starred = withFamilies(
+      library,
+      library.all().filter(({ ref }) => library.notes.stored(ref)?.starred),
+    )
+    return [...new Set([...starred, ...(keepSettingsOf(library.vault).auto ? usersOwn(library) : [])])]
+  }
+
+  #report(message: string): void {
+    if (!this.#reported.has(message) && !this.#isClosed) this.#onFailure(message)
+    this.#reported.add(message)
+  }
+}

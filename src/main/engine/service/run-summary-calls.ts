@@ -1,0 +1,54 @@
+// Home's questions, one at a time, and each answered again only once its history has changed.
+
+import { setTimeout } from 'node:timers/promises'
+import { LRUCache } from 'lru-cache'
+import type { EngineCalls } from '../../../shared/ipc.ts'
+import type { RunSummary } from '../../../shared/library.ts'
+import { descendantsOf } from '../../library/family.ts'
+import type { Tasks } from './tasks.ts'
+import type { WatchedLibrary } from './watched-library.ts'
+
+/** Times what the last look took. A history that grows all day must not keep the engine busy. */
+const REST_FACTOR = 20
+const LONGEST_REST_MS = 30_000
+/** Home may only be on its way to a history, which a large reading would hold up. */
+const LARGE_ONES_AFTER_MS = 1000
+
+export function runSummaryCalls(watched: WatchedLibrary, tasks: Tasks): Pick<EngineCalls, 'glance'> {
+  const known = new LRUCache<string, { stamp: string; glance: RunSummary; restsUntil: number }>({ max: 500 })
+  /** The large ones are read on other threads, and the small ones do not wait for them. */
+  const turns: Record<'small' | 'large', Promise<unknown>> = { small: Promise.resolve(), large: Promise.resolve() }
+
+  function inTurn<T>(size: keyof typeof turns, work: () => Promise<T>): Promise<T> {
+    const answer = turns[size].then(work)
+    turns[size] = answer.catch(() => undefined)
+    return answer
+  }
+
+  async function look(key: string, signal: AbortSignal): Promise<RunSummary | null> {
+    const listed = watched.listed(key)
+    const family = [listed, ...(await descendantsOf(watched.library, listed))] as const
+    const [stamp, last] = [family.map(({ ref }) => ref.stamp).join(), known.get(key)]
+    if (last?.stamp === stamp) return last.glance
+    const { runSummaryOf: glanceAt, isLarge } = await import('../run-summary.ts')
+    const size = isLarge(family) ? 'large' : 'small'
+    if (size === 'large') await setTimeout(LARGE_ONES_AFTER_MS)
+    return inTurn(size, async () => {
+      if (signal.aborted) return null
+      const started = performance.now()
+      const glance = await glanceAt(watched.library, family)
+      const rest = Math.min(LONGEST_REST_MS, (performance.now() - started) * REST_FACTOR)
+      known.set(key, { stamp, glance, restsUntil: last ? performance.now() + rest : 0 })
+      return glance
+    })
+  }
+
+  return {
+    glance: (key) =>
+      tasks.run('glance', async (_report, signal) => {
+        await watched.loaded
+        await setTimeout(Math.max(0, (known.get(key)?.restsUntil ?? 0) - performance.now()))
+        return look(key, signal)
+      }),
+  }
+}

@@ -1,0 +1,37 @@
+// The child histories that an export holds.
+import { messageOf } from '../../shared/errors.ts'
+import { openRecorded } from '../engine/recording/opening.ts'
+import { HistoryTree } from '../history/tree.ts'
+import { descendantsOf } from '../library/family.ts'
+import type { Library, ListedHistory } from '../library/library.ts'
+import { subjectOf } from '../review/changes/subject.ts'
+import type { Masker } from './masking.ts'
+import { type Child, Report } from './report.ts'
+
+/** Of a branch or a range, only those that its nodes started. Each is opened when it is reached. */
+export async function childrenOf(
+  library: Library,
+  parent: ListedHistory,
+  report: Report,
+  masker: Masker,
+  signal: AbortSignal | undefined,
+): Promise<Child[]> {
+  const [spawned, taken] = [report.spawned(), new Set<string | null>()]
+  const children: Child[] = []
+  for (const listed of await descendantsOf(library, parent)) {
+    const [entry] = library.entries([listed])
+    if (!entry || !(report.overview.branch === null || spawned.has(entry.id) || taken.has(entry.parent))) continue
+    taken.add(entry.id)
+    const open = async (): Promise<Report> => {
+      const subject = subjectOf(library, listed, new HistoryTree(await openRecorded(library, listed)))
+      return new Report(entry, subject, null, masker, { signal })
+    }
+    children.push({
+      number: children.length + 1,
+      id: masker.text(entry.id),
+      title: masker.label(entry.title),
+      open: () => open().catch((error: unknown) => masker.text(`It cannot be read: ${messageOf(error)}`)),
+    })
+  }
+  return children
+}

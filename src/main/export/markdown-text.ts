@@ -1,0 +1,42 @@
+// Puts a store's text into Markdown so that, whatever renders it, it fetches nothing and stays in its place.
+import MarkdownIt from 'markdown-it'
+import { printable } from '../io/printable.ts'
+
+/** A tag, an image, a link's definition, or a link that is not to the web. */
+const ACTIVE = /<[a-z/!?]|!\[|\]:|\]\((?!https?:\/\/)/i
+
+const blockParser = new MarkdownIt().disable('inline')
+
+/**
+ * On one line, with no markup. It must follow some text of the export's own. `<` becomes an entity, since a bare URL
+ * just before it would swallow a backslash.
+ */
+export function inline(text: string): string {
+  return printable(text)
+    .replace(/\s+/g, ' ')
+    .replace(/[\\`*_[\]>|~&#$]/g, '\\$&')
+    .replaceAll('<', '&lt;')
+}
+
+export function fenced(text: string, language = ''): string {
+  const content = printable(text).replace(/\n$/, '')
+  const longest = content.match(/`{3,}/g)?.reduce((most, { length }) => Math.max(most, length), 0) ?? 2
+  const fence = '`'.repeat(longest + 1)
+  return `${fence}${language}\n${content}\n${fence}`
+}
+
+/** Markdown stays Markdown, in a quote that ends whatever it leaves open. With anything active, it is shown as source. */
+export function prose(text: string): string {
+  const lines = printable(text)
+    .trimEnd()
+    .split('\n')
+    .map((line) => (line === '' ? '>' : `> ${line}`))
+  const quote = lines.join('\n')
+  if (!ACTIVE.test(quote)) return quote
+  // Only a fence that starts at the margin is trusted: parsers disagree on those within lists.
+  for (const { type, map, level, markup } of blockParser.parse(quote, {})) {
+    if (type === 'fence' && level === 1 && map && lines[map[0]]?.startsWith(`> ${markup}`))
+      lines.fill('', map[0] + 1, map[1])
+  }
+  return ACTIVE.test(lines.join('\n')) ? fenced(text, 'markdown') : quote
+}

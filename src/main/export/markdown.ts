@@ -1,0 +1,138 @@
+import { describeCounts } from '../../shared/changes.ts'
+import type { Diagnostic } from '../../shared/diagnostics.ts'
+import type { FileDiff } from '../../shared/diff.ts'
+import type { Block, Field, ToolBlock } from '../../shared/model.ts'
+import { drawGutter } from '../history/gutter.ts'
+import { DOTS, describeProblem, timesOf, whyNoDiff } from '../history/wording.ts'
+import { printable } from '../io/printable.ts'
+import { diffOfEdit } from '../review/files/content.ts'
+import type { NetFile } from './changes.ts'
+import { fenced, inline, prose } from './markdown-text.ts'
+import type { Child, Report, ReportNode, ReportRow } from './report.ts'
+import { colophon, describeImage, endingOf, factsOf, headingOf, inputOf, omission, SIGNS, tailOf } from './wording.ts'
+
+type Part = string | null | undefined | false
+
+function paragraphs(...parts: Part[]): string {
+  return parts.map((part) => (part ? `${part}\n\n` : '')).join('')
+}
+
+function fieldText({ name, value }: Field): string {
+  return `**${inline(name).trim()}:** ${inline(value)}`
+}
+
+function diffText(diff: FileDiff): string {
+  if (diff.type !== 'text') return `No diff: ${inline(whyNoDiff(diff))}`
+  return fenced(diff.lines.map(({ type, text }) => SIGNS[type] + text.replace(/\r$/, '')).join('\n'), 'diff')
+}
+
+function toolParts(tool: ToolBlock): Part[] {
+  const [input, ending] = [inputOf(tool), endingOf(tool)]
+  return [
+    `Tool: **${inline(tool.name)}**${ending && ` · ${inline(ending)}`}`,
+    tool.command !== undefined && fenced(tool.command, 'sh'),
+    input && fenced(input, /^[{[]\s*"/.test(input) ? 'json' : ''),
+    ...(tool.edits ?? []).flatMap((edit) => [`Edit of ${inline(edit.path)}:`, diffText(diffOfEdit(edit))]),
+    tool.output && fenced(tool.output),
+    ...(tool.stderr ? ['stderr:', fenced(tool.stderr)] : []),
+    ...(tool.images ?? []).flatMap(blockParts),
+  ]
+}
+
+function blockParts(block: Block): Part[] {
+  switch (block.type) {
+    case 'text':
+      return [prose(block.text)]
+    case 'thinking':
+      return ['Thinking:', prose(block.text)]
+    case 'plain':
+      return [`Text: ${inline(block.title)}`, fenced(block.text)]
+    case 'log':
+      return [`Log: ${inline(block.title)}${omission(block.omittedBytes)}`, fenced(block.text)]
+    case 'note':
+      return [`**${block.severity}** ${inline(block.code ?? '')}`.trimEnd(), fenced(block.text)]
+    case 'image':
+      return [`Left out: ${inline(describeImage(block))}`]
+    case 'tool':
+      return toolParts(block)
+  }
+}
+
+function headline({ number, node }: ReportRow): string {
+  return `${number}. ${node.label}${(node.marks ?? []).map(({ text }) => ` [${text}]`).join('')}`
+}
+
+function entryText(entry: ReportNode): string {
+  const { node, body, changes, follows } = entry
+  const facts = [node.outcome !== 'ok' && node.outcome, follows && `follows ${follows}`, ...timesOf(node), node.id]
+  return paragraphs(
+    `### ${inline(headline(entry))}`,
+    `${node.kind} · ${inline(facts.filter(Boolean).join(' · '))}`,
+    body.fields.map(fieldText).join(' · '),
+    ...body.blocks.flatMap(blockParts),
+    ...changes.flatMap(({ path, change, diff }) => [`File ${change}: ${inline(path)}`, diffText(diff)]),
+  )
+}
+
+function netFileText(file: NetFile): string {
+  const { name, facts } = headingOf(file)
+  return paragraphs(
+    `### ${inline(name)}`,
+    facts,
+    ...[file.missing, ...file.notes].map((note) => note && `Note: ${inline(note)}`),
+    ...file.diffs.flatMap(({ call, diff }) => [call && `Call: ${inline(call)}`, diffText(diff)]),
+  )
+}
+
+function tailParts(diagnostic: Diagnostic): Part[] {
+  const { title, text } = tailOf(diagnostic)
+  return [`From ${inline(title)}:`, fenced(text)]
+}
+
+/** `level` is that of its heading, as `#`. */
+async function* overviewText(report: Report, level: string, title: string): AsyncGenerator<string> {
+  const { status, stop, resume, problems, notices } = report.overview
+  const facts = [
+    { name: 'Status', value: status },
+    ...factsOf(report),
+    ...notices.map((value) => ({ name: 'Note', value })),
+  ]
+  yield paragraphs(`${level} ${title}`, facts.map((fact) => `- ${fieldText(fact)}`).join('\n'))
+  if (stop) {
+    const lastWords = await report.lastWords()
+    yield paragraphs(`${level}# Why it stopped`, prose(inline(stop.reason)))
+    if (stop.partialReply) yield paragraphs('Half-written reply:', prose(stop.partialReply))
+    if (lastWords) yield paragraphs(...tailParts(lastWords))
+  }
+  if (resume) yield paragraphs('To resume:', fenced(resume, 'sh'))
+  if (problems.length > 0) yield paragraphs(`${level}# Damage`, fenced(problems.map(describeProblem).join('\n')))
+}
+
+async function* childText({ title, open }: Child): AsyncGenerator<string> {
+  const [report, heading] = [await open(), `Child history: ${inline(title)}`]
+  if (typeof report === 'string') return yield paragraphs(`## ${heading}`, inline(report))
+  yield* overviewText(report, '##', heading)
+  for await (const entry of report.entries()) yield entryText(entry)
+}
+
+export async function* render(report: Report): AsyncGenerator<string> {
+  yield* overviewText(report, '#', inline(report.overview.title))
+  const { counts, files, failure } = await report.netChange()
+  if (failure || counts.files > 0) yield paragraphs('## Changes', inline(failure ?? describeCounts(counts)))
+  for await (const file of files()) yield netFileText(file)
+
+  // No line of the graph can close the fence, since each starts with its gutter.
+  yield '## Graph\n\n```\n'
+  for await (const line of report.lines())
+    yield `${drawGutter(line.gutter, DOTS[line.node.outcome])}${printable(headline(line)).replace(/\s+/g, ' ')}\n`
+  yield '```\n\n## Conversation\n\n'
+  for await (const entry of report.entries()) yield entryText(entry)
+
+  let heading = '## Stderr and failures'
+  for await (const trouble of report.troubles()) {
+    yield paragraphs(heading, `### ${inline(headline(trouble))}`, ...trouble.diagnostics.flatMap(tailParts))
+    heading = ''
+  }
+  for (const child of report.children) yield* childText(child)
+  yield `---\n\n${colophon(report)}\n`
+}

@@ -1,0 +1,208 @@
+// What an export holds, whatever its format. All of it has been through the masker, and no format sees anything else.
+
+import { type ChangedFile, type Counts, countsOf, type Scope } from '../../shared/changes.ts'
+import { type Diagnostic, diagnosticsOf } from '../../shared/diagnostics.ts'
+import { messageOf, Refusal } from '../../shared/errors.ts'
+import type { HistoryGraph, HistoryNode, HistorySummary, NodeBody } from '../../shared/model.ts'
+import type { Gutter, Range } from '../../shared/views.ts'
+import { layOut } from '../history/gutter.ts'
+import { withKinds } from '../history/readable-body.ts'
+import { resumeCommand } from '../history/resume.ts'
+import { stopTail } from '../history/stop-tail.ts'
+import type { HistoryTree } from '../history/tree.ts'
+import { pacer } from '../io/pacing.ts'
+import { changeSetOf, listOf } from '../review/changes/change-set.ts'
+import type { Subject } from '../review/changes/subject.ts'
+import { type FilePair, isHarness } from '../review/files/pairs.ts'
+import { type FileChange, type NetFile, netFile, otherChanges } from './changes.ts'
+import type { Masker } from './masking.ts'
+
+export interface Watch {
+  signal?: AbortSignal
+  onProgress?(fraction: number): void
+}
+
+export interface Overview extends HistorySummary, Omit<HistoryGraph, 'nodes' | 'resume'> {
+  resume: string | null
+  /** The last node of the one branch that is exported, or null for the whole history. */
+  branch: string | null
+  /** The first node, where only a range of that branch is exported. */
+  from?: string
+}
+
+export interface ReportRow {
+  /** From 1, in the export's own order. */
+  number: number
+  node: HistoryNode
+  gutter: Gutter
+}
+
+export interface ReportNode extends ReportRow {
+  body: NodeBody
+  changes: FileChange[]
+  /** The parent's number, where that is not the node just before. */
+  follows: number | null
+}
+
+export interface Trouble extends ReportRow {
+  diagnostics: Diagnostic[]
+}
+
+export interface NetChange {
+  counts: Counts
+  /** One at a time, since their diffs can be large. */
+  files(): AsyncGenerator<NetFile>
+  /** Why it could not be worked out. */
+  failure?: string
+}
+
+/** A history that the exported nodes started, or that one of those did. */
+export interface Child {
+  /** From 1, in the export's own order. */
+  number: number
+  id: string
+  title: string
+  /** Or why it cannot be read. */
+  open(): Promise<Report | string>
+}
+
+export class Report {
+  /** Depth first. A child's own list is empty. */
+  children: Child[] = []
+  readonly overview: Overview
+  readonly #tree: HistoryTree
+  readonly #subject: Subject
+  readonly #range: Range | null
+  readonly #masker: Masker
+  readonly #watch: Watch
+  readonly #nodes: readonly HistoryNode[]
+  readonly #numbers: Map<string, number>
+  readonly #gutter: (index: number) => Gutter
+  readonly #pace = pacer()
+
+  constructor(summary: HistorySummary, subject: Subject, range: Range | null, masker: Masker, watch: Watch) {
+    const { tree } = subject
+    this.#subject = subject
+    this.#tree = tree
+    this.#masker = masker
+    this.#watch = watch
+    this.#range = range
+    const rows = range && tree.pathTo(tree.rowOf(range.leaf)).subarray(range.from, range.to + 1)
+    if (rows?.length === 0) throw new Refusal('The range holds no step.')
+    this.#nodes = rows ? Array.from(rows, (row) => tree.at(row)) : tree.nodes
+    this.#numbers = new Map(this.#nodes.map(({ id }, index) => [id, index + 1]))
+    this.#gutter = rows ? layOut(rows.map((_, index) => index - 1)) : tree.gutter
+    this.overview = this.#overviewOf(summary, rows && (this.#nodes.at(-1)?.id ?? null))
+  }
+
+  get length(): number {
+    return this.#nodes.length
+  }
+
+  get isMasking(): boolean {
+    return this.#masker.isOn
+  }
+
+  /** Final only once all else has been read. */
+  get masked(): number {
+    return this.#masker.count
+  }
+
+  numberOf(node: string | null | undefined): number | null {
+    return this.#numbers.get(node ?? '') ?? null
+  }
+
+  /** The ids of the histories that its nodes started. */
+  spawned(): Set<string> {
+    return new Set(this.#nodes.flatMap(({ children = [] }) => children))
+  }
+
+  /** The stderr or failure that explains the stop. */
+  async lastWords(): Promise<Diagnostic | null> {
+    return this.overview.stop && this.#masker.data(await stopTail(this.#tree))
+  }
+
+  async netChange(): Promise<NetChange> {
+    const scope: Scope = this.#range ? { of: 'range', range: this.#range } : { of: 'history' }
+    const masker = this.#masker
+    const breathe = (): Promise<void> => this.#breathe()
+    let [pairs, listed, failure]: [FilePair[], ChangedFile[], string?] = [[], []]
+    try {
+      const set = await changeSetOf(this.#subject, scope)
+      pairs = set.pairs.filter((pair) => !isHarness(pair))
+      listed = (await listOf({ ...set, pairs })).files
+    } catch (error) {
+      failure = masker.text(`The files cannot be read: ${messageOf(error)}`)
+    }
+    async function* files(): AsyncGenerator<NetFile> {
+      for (const [index, file] of listed.entries()) {
+        await breathe()
+        yield await netFile(pairs[index] as FilePair, file, masker)
+      }
+    }
+    return { counts: countsOf(listed), files, failure }
+  }
+
+  async *lines(wanted: (node: HistoryNode) => boolean = () => true): AsyncGenerator<ReportRow> {
+    for (const [index, node] of this.#nodes.entries()) {
+      if (!wanted(node)) continue
+      await this.#breathe()
+      const { label, ...rest } = node
+      const masked = { ...this.#masker.data(rest), label: this.#masker.label(label) }
+      yield { number: index + 1, node: masked, gutter: this.#gutter(index) }
+    }
+  }
+
+  async *entries(): AsyncGenerator<ReportNode> {
+    for await (const line of this.lines()) {
+      const node = this.#nodes[line.number - 1] as HistoryNode
+      const { blocks, fields } = withKinds(await this.#tree.history.body(node.id))
+      const notes: NodeBody['blocks'] = []
+      const changes = await otherChanges(this.#tree, node, { blocks, fields }, this.#masker).catch((error) => {
+        notes.push({ type: 'note', severity: 'warning', text: `Its files cannot be read: ${messageOf(error)}` })
+        return []
+      })
+      const parent = this.numberOf(node.parent)
+      const body = this.#masker.body({ blocks: [...blocks, ...notes], fields })
+      yield { ...line, body, changes, follows: parent === line.number - 1 ? null : parent }
+      this.#watch.onProgress?.(line.number / this.length)
+    }
+  }
+
+  async *troubles(): AsyncGenerator<Trouble> {
+    for await (const line of this.lines(({ hasDiagnostics }) => Boolean(hasDiagnostics))) {
+      const body = await this.#tree.history.body((this.#nodes[line.number - 1] as HistoryNode).id)
+      yield { ...line, diagnostics: this.#masker.data(diagnosticsOf(body)) }
+    }
+  }
+
+  #overviewOf(
+    { source, id, project, parent, title, status, startedAt, updatedAt }: HistorySummary,
+    branch: string | null,
+  ): Overview {
+    const { head, toolCalls, toolErrors, tokens, stop, resume, problems, notices } = this.#tree.history.graph
+    const holds = (node: string | null | undefined): boolean => branch === null || !node || this.#numbers.has(node)
+    const masker = this.#masker
+    return {
+      ...masker.data({ source, id, project, parent }),
+      title: masker.label(title),
+      ...masker.data({ status, startedAt, updatedAt, branch, head: holds(head) ? head : null }),
+      from: this.#range?.from ? masker.data(this.#nodes[0]?.id) : undefined,
+      toolCalls,
+      toolErrors,
+      tokens,
+      stop:
+        stop && status !== 'running' && holds(stop.node ?? head)
+          ? { ...masker.data({ ...stop, reason: '' }), reason: masker.label(stop.reason) }
+          : null,
+      resume: holds(head) ? resumeCommand(masker.data(resume)) : null,
+      problems: masker.data(problems.filter(({ node }) => holds(node))),
+      notices: masker.data(notices),
+    }
+  }
+
+  async #breathe(): Promise<void> {
+    await this.#pace()
+    if (this.#watch.signal?.aborted) throw new Refusal('The export was cancelled.')
+  }
+}

@@ -1,0 +1,72 @@
+// What the Markdown and the HTML export both say, as plain text.
+
+import type { ChangedFile } from '../../shared/changes.ts'
+import type { Diagnostic } from '../../shared/diagnostics.ts'
+import { compactNumber, counted, formatBytes, formatTime, tokenTotal } from '../../shared/format.ts'
+import type { Field, ImageBlock, ToolBlock } from '../../shared/model.ts'
+import { askedText } from '../history/call-details.ts'
+import { describeMasking } from '../history/wording.ts'
+import { sourceName } from '../library/sources.ts'
+import type { Report } from './report.ts'
+
+const TAIL_LINES = 40
+const TAIL_LENGTH = 8000
+
+export const SIGNS = { added: '+', removed: '-', context: ' ', gap: '@@ ' } as const
+
+export function factsOf({ overview, length }: Report): Field[] {
+  const { source, id, project, parent, startedAt, updatedAt, toolCalls, toolErrors, tokens, branch, from } = overview
+  const times = [...new Set([startedAt, updatedAt].flatMap((time) => (time === null ? [] : formatTime(time))))]
+  const ofAll = branch === null ? '' : from ? ', in the whole history' : ', on all branches'
+  const facts = {
+    Source: sourceName(source),
+    Project: project,
+    History: id,
+    'Started by': parent,
+    Branch: branch !== null && `${counted(length, 'node')}, ${from ? `from ${from} ` : ''}up to ${branch}`,
+    Time: times.length > 0 && `${times.join(' to ')} (${Intl.DateTimeFormat().resolvedOptions().timeZone})`,
+    'Tool calls': toolCalls > 0 && `${toolCalls.toLocaleString('en-US')}, ${toolErrors} failed${ofAll}`,
+    Tokens: tokens && `${compactNumber(tokenTotal(tokens))}${ofAll}`,
+  }
+  return Object.entries(facts).flatMap(([name, value]) => (value ? { name, value } : []))
+}
+
+export function endingOf({ exitCode, isError, output, child }: ToolBlock): string {
+  const result = exitCode ? `exit ${exitCode}` : isError ? 'failed' : output === null && 'no result'
+  return [result, child && `started history ${child}`].filter(Boolean).join(' · ')
+}
+
+/** A call's input, unless its command or its edits show it. */
+export function inputOf(tool: ToolBlock): string | null {
+  const { command, edits, input } = tool
+  if (command !== undefined || edits?.length || input === undefined) return null
+  const asked = askedText(tool)
+  if (asked !== undefined) return asked
+  const line = typeof input === 'string' ? input : JSON.stringify(input)
+  return line.length <= 100 || typeof input === 'string' ? line : JSON.stringify(input, null, 2)
+}
+
+export function omission(bytes: number | undefined): string {
+  return bytes ? ` (without its first ${formatBytes(bytes)})` : ''
+}
+
+/** The end of a diagnostic. The conversation has all of it. */
+export function tailOf({ title, text, merged }: Diagnostic): { title: string; text: string } {
+  const whole = text.trimEnd()
+  const tail = whole.slice(-TAIL_LENGTH).split('\n').slice(-TAIL_LINES).join('\n')
+  const remarks = [merged && 'merged with stdout', tail.length < whole.length && 'last lines'].filter(Boolean)
+  return { title: [title, ...remarks].join(', '), text: tail }
+}
+
+export function describeImage({ caption, mediaType, data }: ImageBlock): string {
+  return `${caption ?? 'Image'} (${mediaType}, ${formatBytes(Buffer.byteLength(data, 'base64'))})`
+}
+
+export function colophon({ masked, isMasking }: Report): string {
+  return `Exported by Backtrail. ${describeMasking(isMasking ? masked : null)}`
+}
+
+export function headingOf({ path, from, change, added, removed }: ChangedFile): { name: string; facts: string } {
+  const lines = added || removed ? `, +${added} −${removed}` : ''
+  return { name: from === undefined ? path : `${from} → ${path}`, facts: `${change}${lines}` }
+}

@@ -1,0 +1,67 @@
+// The derivation of each file in a ledger, made once. A history that grows keeps those that its new records leave alone.
+
+import { pathKey } from '../history/paths.ts'
+import { pacer } from '../io/pacing.ts'
+import { type Candidate, Derivation } from './derivation.ts'
+import type { EventIndex } from './event-index.ts'
+import { FileInTrees } from './trees/file-in-trees.ts'
+
+export type Derived = Pick<Derivation, 'intervals' | 'traits'>
+
+export class Derivations {
+  readonly #index: EventIndex
+  /** `until` is the tick of the file's last event. */
+  readonly #made = new Map<string, { until: number; derived: Promise<Derived> }>()
+  /** What each move brought along, by its tick. */
+  readonly #moved = new Map<number, Candidate | undefined>()
+  readonly #pace = pacer()
+
+  constructor(index: EventIndex) {
+    this.#index = index
+  }
+
+  /** `path` is its spelling, for a file that only trees name. */
+  of(key: string, path = this.#index.files.get(key)?.path ?? key): Promise<Derived> {
+    const made = this.#made.get(key) ?? { until: this.#lastTick(key), derived: this.#derive(key, path) }
+    this.#made.set(key, made)
+    // A read that failed may succeed later.
+    return made.derived.catch((error: unknown) => {
+      this.#made.delete(key)
+      throw error
+    })
+  }
+
+  /** `earlier` is of the same histories. A derivation rests only on the evidence up to its last event. */
+  inherit(earlier: Derivations): void {
+    const firstDifference = this.#index.firstDifferenceFrom(earlier.#index)
+    for (const [key, made] of earlier.#made)
+      if (made.until < firstDifference && made.until === this.#lastTick(key)) this.#made.set(key, made)
+  }
+
+  #lastTick(key: string): number {
+    return Math.max(this.#index.eventsOf(key).at(-1)?.at ?? 0, this.#index.trees.lastTick)
+  }
+
+  async #derive(key: string, path: string): Promise<Derived> {
+    const { intervals, traits } = await this.#upTo(key, path, Infinity)
+    return { intervals: intervals, traits }
+  }
+
+  async #upTo(key: string, path: string, tick: number): Promise<Derivation> {
+    const derivation = new Derivation(this.#index.possibleWritesTo(key))
+    await this.#index.trees.ready()
+    for (const event of new FileInTrees(this.#index, path).allEvents()) {
+      if (event.at >= tick) break
+      const source = event.type === 'change' && event.keepsContent ? event.movedFrom : undefined
+      derivation.take(event, source === undefined ? undefined : await this.#movedAt(source, event.at))
+      await this.#pace()
+    }
+    return derivation
+  }
+
+  /** The source is derived anew up to the move, since the file may be moved back later. */
+  async #movedAt(source: string, tick: number): Promise<Candidate | undefined> {
+    if (!this.#moved.has(tick)) this.#moved.set(tick, (await this.#upTo(pathKey(source), source, tick)).certainAt(tick))
+    return this.#moved.get(tick)
+  }
+}

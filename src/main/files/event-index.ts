@@ -1,0 +1,148 @@
+// The evidence of a history and its children on one clock, sorted by the file that it concerns.
+import { bisect } from '../../shared/bisect.ts'
+import { pathKey, selfAndFolders } from '../history/paths.ts'
+import {
+  type Change,
+  type Dated,
+  type EventOrigin,
+  type FileEvent,
+  type FullContent,
+  type ModifiedExternally,
+  type PartialRead,
+  type PossibleWrite,
+  RISK,
+  type Risk,
+  type TreeSnapshot,
+} from './events.ts'
+import { Trees } from './trees/trees.ts'
+
+export type DatedFileEvent = Dated<FullContent> | Dated<Change> | Dated<PartialRead> | Dated<ModifiedExternally>
+
+export interface IndexedFile {
+  path: string
+  events: DatedFileEvent[]
+  /** The histories whose calls touched it. */
+  actors: Set<string | undefined>
+}
+
+/** The gravest suspicion between two ticks, given in either order; of equals, the one nearest the first. */
+export type FindPossibleWrite = (from: number, to: number) => Dated<PossibleWrite> | undefined
+
+export const riskOf = (write: { risk: Risk } | undefined): Risk => write?.risk ?? RISK.none
+
+type DatedEvent = DatedFileEvent | Dated<PossibleWrite> | Dated<TreeSnapshot>
+
+/** Of two tellings of one history. A record that was not read again is the same witness in both. */
+function isSameEvent(a: DatedEvent, b: DatedEvent | undefined): boolean {
+  if (a.at !== b?.at || a.type !== b.type || a.path !== b.path) return false
+  if (a.type === 'possible-write' && b.type === 'possible-write') return a.risk === b.risk && a.suffix === b.suffix
+  if (a.type === 'tree' && b.type === 'tree') return a.hash === b.hash
+  if (a.by !== b.by) return false
+  if (a.type !== 'content' || b.type !== 'content') return true
+  return a.recorded?.name === b.recorded?.name && a.recorded?.damage === b.recorded?.damage
+}
+
+function getOrAdd<T>(map: Map<string, T>, key: string, make: () => T): T {
+  let value = map.get(key)
+  if (value === undefined) {
+    value = make()
+    map.set(key, value)
+  }
+  return value
+}
+
+export class EventIndex {
+  readonly files = new Map<string, IndexedFile>()
+  readonly trees = new Trees()
+  clock = 0
+  readonly #stepStarts: number[] = []
+  /** By path, then by risk and suffix. Most concern every file, so they are looked up, and never copied to each. */
+  readonly #possibleWrites = new Map<string, Map<string, Dated<PossibleWrite>[]>>()
+  readonly #removals = new Map<string, Dated<FullContent>[]>()
+  readonly #excepted = new Set<string>()
+  /** In order of time. */
+  readonly #all: DatedEvent[] = []
+
+  tick(): number {
+    return ++this.clock
+  }
+
+  /** A prompt or a model call begins. */
+  startStep(): void {
+    this.#stepStarts.push(this.tick())
+  }
+
+  add(events: FileEvent, by: EventOrigin): void {
+    const { path } = events
+    const [key, at] = [pathKey(path), this.tick()]
+    const entry = (): IndexedFile => {
+      const found = getOrAdd(this.files, key, (): IndexedFile => ({ path, events: [], actors: new Set() }))
+      found.actors.add(by.actor)
+      return found
+    }
+    if (events.type === 'possible-write') {
+      for (const excepted of events.except ?? []) this.#excepted.add(excepted)
+      const lists = getOrAdd(this.#possibleWrites, key, () => new Map<string, Dated<PossibleWrite>[]>())
+      getOrAdd(lists, `${events.risk}${events.onlyKnownFiles}${events.suffix ?? ''}`, () => []).push(
+        this.#logged({ ...events, at, by }),
+      )
+    } else if (events.type === 'tree') {
+      this.trees.add(this.#logged({ ...events, at, by }))
+    } else if (events.type === 'removal') {
+      getOrAdd(this.#removals, key, () => []).push(
+        this.#logged({ type: 'content', path, content: 'absent', isRemoval: true, at, by }),
+      )
+    } else {
+      entry().events.push(this.#logged({ ...events, at, by }))
+    }
+    if ('isFile' in events && events.isFile) entry()
+  }
+
+  #logged<T extends DatedEvent>(dated: T): T {
+    this.#all.push(dated)
+    return dated
+  }
+
+  /** The first tick at which the two hold different evidence. */
+  firstDifferenceFrom(earlier: EventIndex): number {
+    const index = earlier.#all.findIndex((each, place) => !isSameEvent(each, this.#all[place]))
+    const place = index < 0 ? earlier.#all.length : index
+    return Math.min(earlier.#all[place]?.at ?? Infinity, this.#all[place]?.at ?? Infinity)
+  }
+
+  /** In order, with the removals of its folders. */
+  eventsOf(key: string): DatedFileEvent[] {
+    const removals = selfAndFolders(key).flatMap((path) => this.#removals.get(path) ?? [])
+    const events = this.files.get(key)?.events ?? []
+    return removals.length === 0 ? events : [...events, ...removals].sort((a, b) => a.at - b.at)
+  }
+
+  /** `places` narrows it to the suspicions of just those paths. */
+  possibleWritesTo(key: string, places?: readonly string[]): FindPossibleWrite {
+    const concerns = ([first]: Dated<PossibleWrite>[]): boolean => `${key}/`.includes(`${first?.suffix ?? ''}/`)
+    const path = this.files.get(key)?.path ?? key
+    const firstEventAt = this.files.get(key)?.events[0]?.at ?? 0
+    const lists = (places ?? selfAndFolders(key))
+      .flatMap((place) => [...(this.#possibleWrites.get(place)?.values() ?? [])])
+      .filter(concerns)
+      .map((list) => (this.#excepted.has(path) ? list.filter(({ except }) => !except?.has(path)) : list))
+      .map((list) => (list[0]?.onlyKnownFiles ? list.filter(({ at }) => at > firstEventAt) : list))
+    return (from, to) => {
+      let highest: Dated<PossibleWrite> | undefined
+      for (const list of lists) {
+        const next = bisect(list.length, (index) => (list[index] as Dated<PossibleWrite>).at > from)
+        const found = list[from <= to ? next : next - 1]
+        if (!found || (from <= to ? found.at > to : found.at <= to)) continue
+        const isNearer = highest?.risk === found.risk && Math.abs(found.at - from) < Math.abs(highest.at - from)
+        if (found.risk > riskOf(highest) || isNearer) highest = found
+      }
+      return highest
+    }
+  }
+
+  isOneStep(a: number, b: number): boolean {
+    const starts = this.#stepStarts
+    const stepOf = (tick: number): number => bisect(starts.length, (index) => (starts[index] as number) > tick)
+    return stepOf(a) === stepOf(b)
+  }
+}

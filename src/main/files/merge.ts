@@ -1,0 +1,123 @@
+// Takes a change out of a file that may have changed further: a three-way merge, in which only an overlap conflicts.
+import { isUtf8 } from 'node:buffer'
+import { diffArrays } from 'diff'
+import { Refusal } from '../../shared/errors.ts'
+import type { Conflict } from '../../shared/restore.ts'
+import { Conflicting } from './conflict.ts'
+import { isUtf16, toLf, withoutBom } from './text-form.ts'
+
+const DIFF_MS = 10_000
+
+/** The lines `start` to `end` of the base, and what one side has in their place. */
+interface Region {
+  start: number
+  end: number
+  lines: string[]
+  /** The place of `lines` in that side. */
+  at: number
+}
+
+/** With their endings. */
+export const linesOf = (text: string): string[] => text.match(/[^\n]*\n|[^\n]+/g) ?? []
+
+function regionsOf(base: readonly string[], side: readonly string[]): Region[] {
+  const parts = diffArrays(base.map(toLf), side.map(toLf), { timeout: DIFF_MS })
+  if (!parts) return [{ start: 0, end: base.length, lines: [...side], at: 0 }]
+  const regions: Region[] = []
+  let [start, at, isOpen] = [0, 0, false]
+  for (const { added, removed, count } of parts) {
+    if ((added || removed) && !isOpen) regions.push({ start, end: start, lines: [], at })
+    isOpen = added || removed
+    const region = regions.at(-1) as Region
+    if (added) region.lines = side.slice(region.at, at + count)
+    if (removed) region.end = start + count
+    if (!added) start += count
+    if (!removed) at += count
+  }
+  return regions
+}
+
+/** Two insertions at one place have no order. */
+function overlap(a: Region, b: Region): boolean {
+  return (a.start < b.end && b.start < a.end) || (a.start === b.start && a.end === b.end)
+}
+
+function applied(base: readonly string[], start: number, end: number, regions: readonly Region[]): string {
+  let [text, at] = ['', start]
+  for (const region of regions) {
+    text += base.slice(at, region.start).join('') + region.lines.join('')
+    at = region.end
+  }
+  return text + base.slice(at, end).join('')
+}
+
+/** `theirs` laid on `ours`, both being changes of `base`. Lines that it does not touch stay as `ours` has them. */
+function mergeLines(base: readonly string[], ours: readonly string[], theirs: readonly string[]): string {
+  const own = regionsOf(base, ours)
+  const [placed, conflicts]: [Region[], Conflict[]] = [[], []]
+  let [passed, shift] = [0, 0]
+  for (const region of regionsOf(base, theirs)) {
+    for (let next = own[passed]; next && next.end <= region.start && !overlap(next, region); next = own[++passed])
+      shift += next.lines.length - (next.end - next.start)
+    const clashes: Region[] = []
+    for (let index = passed; own[index] && overlap(own[index] as Region, region); index++)
+      clashes.push(own[index] as Region)
+    if (clashes.length === 0) {
+      placed.push({ ...region, start: region.start + shift, end: region.end + shift })
+      continue
+    }
+    const [start, end] = [
+      Math.min(region.start, clashes[0]?.start ?? 0),
+      Math.max(region.end, clashes.at(-1)?.end ?? 0),
+    ]
+    const [now, reverted] = [applied(base, start, end, clashes), applied(base, start, end, [region])]
+    if (toLf(now) !== toLf(reverted))
+      conflicts.push({ line: start + shift + 1, now, left: applied(base, start, end, []), reverted })
+  }
+  if (conflicts.length > 0) throw new Conflicting(conflicts)
+  const endsOpen = ({ lines, end }: Region): boolean => end < ours.length && lines.at(-1)?.endsWith('\n') === false
+  const joinsLast = ({ start, lines }: Region): boolean => lines.length > 0 && ours[start - 1]?.endsWith('\n') === false
+  const broken = placed.find((region) => endsOpen(region) || joinsLast(region))
+  if (!broken) return applied(ours, 0, ours.length, placed)
+  const now = ours.slice(Math.max(0, broken.start - 1), broken.end + 1).join('')
+  throw new Conflicting([{ line: Math.max(1, broken.start), now, left: '', reverted: broken.lines.join('') }])
+}
+
+type Ending = '\n' | '\r\n'
+
+/** Undefined where they are mixed, or there is none. */
+function endingOf(text: string): Ending | undefined {
+  const [hasCrlf, hasLf] = [text.includes('\r\n'), /(?<!\r)\n/.test(text)]
+  return hasCrlf === hasLf ? undefined : hasCrlf ? '\r\n' : '\n'
+}
+
+const endedWith = (text: string, ending: Ending): string => text.replace(/\r?\n/g, ending)
+
+function mergeTexts(before: string, after: string, now: string): string {
+  const [was, left, is] = [before, after, now].map(endingOf)
+  const merged = mergeLines(
+    linesOf(after),
+    linesOf(now),
+    linesOf(is && left && is !== left ? endedWith(before, is) : before),
+  )
+  return was && left && was !== left && is === left ? endedWith(merged, was) : merged
+}
+
+/** `now` without what turned `before` into `after`. Throws a `Refusal` where that cannot be told. */
+export function withoutChange(before: Buffer, after: Buffer, now: Buffer): Buffer {
+  if (now.equals(after) || now.equals(before)) return before
+  const sides = [before, after, now]
+  // Other encodings pass through as they are, a character for each byte.
+  const isUnicode = sides.every((bytes) => isUtf16(bytes) || isUtf8(bytes))
+  const encodings = sides.map((bytes): BufferEncoding => (!isUnicode ? 'latin1' : isUtf16(bytes) ? 'utf16le' : 'utf8'))
+  const texts = sides.map((bytes, index) => bytes.toString(encodings[index])) as [string, string, string]
+  if (texts.some((text) => text.includes('\0'))) throw new Refusal('It is binary, and has changed since.')
+  const forms = texts.map((text, index) => ({
+    encoding: encodings[index],
+    mark: text === withoutBom(text) ? '' : '\ufeff',
+  }))
+  const [was, left, is] = forms
+  const form = is?.encoding === left?.encoding && is?.mark === left?.mark ? was : is
+  const merged = mergeTexts(withoutBom(texts[0]), withoutBom(texts[1]), withoutBom(texts[2]))
+  return Buffer.from(`${form?.mark}${merged}`, form?.encoding)
+}

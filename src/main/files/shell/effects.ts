@@ -1,0 +1,175 @@
+// What a shell command did to files, as far as its text tells. Nothing is run.
+import { posix } from 'node:path'
+import { type Command, parse, type Redirection, type Statement, type SyntaxNode, type Word } from 'unbash'
+import { resolvePath } from '../../history/paths.ts'
+import { type FileEvent, RISK, type Risk } from '../events.ts'
+import { statedFragments } from '../stated.ts'
+import { toLf, writtenContent } from '../text-form.ts'
+import { effectsOfProgram, type ProgramEffects } from './programs.ts'
+import { isLiteral, pathsIn, scopeOf, spellingOf } from './words.ts'
+
+const WRITING = new Set(['>', '>>', '>|', '&>', '&>>', '<>', '>&'])
+const BODIES = ['clause', 'then', 'elif', 'else', 'items', 'body', 'commands', 'command', 'parts', 'script']
+const ERROR_MESSAGE = /^(rm|mv|cp): /m
+const DEEPEST = 40
+
+export interface ShellRun {
+  command: string
+  cwd: string | null
+  /** Its output, where it ran to its end and exited with 0. */
+  output: string | null
+}
+
+/** `sure`: it succeeded. `ran`: it ran, and would have complained had it failed. */
+type Certainty = 'sure' | 'ran' | 'maybe'
+
+class CommandWalker {
+  readonly effects: FileEvent[] = []
+  readonly #output: string
+  /** Null once it is not known. */
+  #cwd: string | null
+  #depth = 0
+  #mayHaveLeft = false
+
+  constructor({ cwd, output }: ShellRun) {
+    this.#cwd = cwd
+    this.#output = output ?? ''
+  }
+
+  script(source: string, succeeded: boolean): void {
+    const { commands, errors } = parse(source)
+    if (errors?.length) for (const path of pathsIn(source)) this.#addPossibleWrite(path, RISK.named)
+    for (const statement of commands) {
+      const certainty = statement === commands.at(-1) ? 'sure' : 'ran'
+      this.#statement(statement, succeeded && !errors?.length && !this.#mayHaveLeft ? certainty : 'maybe')
+    }
+  }
+
+  #statement({ command, background }: Statement, certainty: Certainty): void {
+    const own = background ? 'maybe' : certainty
+    if (command.type === 'Command') this.#command(command, own)
+    else if (command.type !== 'AndOr') this.#visit(command)
+    else {
+      const isChain = command.operators.every((operator) => operator === '&&')
+      for (const [index, part] of command.commands.entries()) {
+        if (part.type !== 'Command') this.#visit(part)
+        else this.#command(part, isChain && (own === 'sure' || index === 0) ? own : 'maybe')
+      }
+    }
+  }
+
+  /** Whatever may or may not run. */
+  #visit(node: SyntaxNode): void {
+    if (++this.#depth > DEEPEST) throw new RangeError('The command is nested too deeply.')
+    const cwd = this.#cwd
+    if (node.type === 'Command') this.#command(node, 'maybe')
+    else {
+      if (node.type === 'Redirected') for (const redirect of node.redirects) this.#redirect(redirect)
+      for (const child of BODIES.flatMap((key) => Reflect.get(node, key) ?? []))
+        if (typeof child === 'object') this.#visit(child)
+    }
+    if (['Subshell', 'CommandExpansion', 'Pipeline'].includes(node.type)) this.#cwd = cwd
+    else if (['If', 'For', 'While', 'Case'].includes(node.type) && this.#cwd !== cwd) this.#cwd = null
+    this.#depth--
+  }
+
+  #command(command: Command, certainty: Certainty): void {
+    const words = [command.name, ...command.args].filter((word): word is Word => word?.type === 'Word')
+    for (const word of words) if (word.parts) this.#visit(word)
+    for (const part of command.prefix)
+      if (part.type === 'Assignment' && part.value.type === 'Word') this.#visit(part.value)
+    const argv = words.map(spellingOf)
+    const input = command.redirects.flatMap((redirect) => (redirect.type === 'HereDoc' ? redirect.body.text : []))
+    for (const redirect of command.redirects) this.#redirect(redirect)
+    const isSilenced = command.redirects.some(({ descriptor, operator }) => descriptor || operator.startsWith('&'))
+    const didWork = (path: string): boolean =>
+      certainty === 'sure' ||
+      (certainty === 'ran' &&
+        !isSilenced &&
+        !ERROR_MESSAGE.test(this.#output) &&
+        !this.#output.includes(posix.basename(path)))
+
+    if (argv[0] === 'cd' || argv[0] === 'pushd' || argv[0] === 'popd')
+      this.#changeFolder(argv.slice(1), didWork, certainty)
+    else if (argv[0] === 'exit' || argv[0] === 'exec') this.#mayHaveLeft = true
+    else if (argv.length > 0) this.#apply(effectsOfProgram(argv, input.join('\n')), didWork)
+    if (argv.join() === 'cat') this.#hereDocument(command.redirects, didWork)
+  }
+
+  #changeFolder(args: readonly string[], didWork: (path: string) => boolean, certainty: Certainty): void {
+    const [folder] = args
+    const isPlain = args.length === 1 && folder && isLiteral(folder) && !folder.startsWith('-')
+    const isKnown =
+      isPlain && (didWork(folder) || certainty === 'maybe') && (this.#cwd !== null || folder.startsWith('/'))
+    this.#cwd = isKnown ? resolvePath(this.#cwd, folder) : null
+    // What follows may have run in either folder, so nothing more is sure.
+    if (certainty === 'maybe') this.#mayHaveLeft = true
+  }
+
+  #apply(
+    { runsCode, names = [], changes = [], files = [], removes = [], scripts = [], moves, everywhere }: ProgramEffects,
+    didWork: (path: string) => boolean,
+  ): void {
+    if (runsCode || everywhere)
+      this.effects.push({ type: 'possible-write', path: '', risk: everywhere ?? RISK.possible })
+    for (const path of names) this.#addPossibleWrite(path, RISK.named)
+    for (const path of changes) this.#addPossibleWrite(path, RISK.likely)
+    for (const path of files) this.#addPossibleWrite(path, RISK.likely, true)
+    for (const script of scripts) {
+      const cwd = this.#cwd
+      for (const statement of parse(script).commands) this.#visit(statement)
+      this.#cwd = cwd
+    }
+    const [movedFrom, movedTo] = moves && didWork(moves[0]) ? moves.map((path) => this.#placeOf(path)) : []
+    if (movedFrom && movedTo) this.effects.push({ type: 'change', path: movedTo, movedFrom })
+    for (const path of removes) {
+      const place = this.#placeOf(path)
+      if (place !== null && didWork(path)) this.effects.push({ type: 'removal', path: place, isFile: false })
+    }
+  }
+
+  #redirect(redirect: Redirection): void {
+    if (redirect.type !== 'Redirect' || !WRITING.has(redirect.operator) || !redirect.target) return
+    const path = spellingOf(redirect.target)
+    if (!/^(\/dev\/|\d+$|-$)/.test(path)) this.#addPossibleWrite(path, RISK.likely, true)
+  }
+
+  /** `cat > FILE <<'END'` writes its text as it stands. */
+  #hereDocument(redirects: readonly Redirection[], didWork: (path: string) => boolean): void {
+    const document = redirects.find((redirect) => redirect.type === 'HereDoc')
+    const output = redirects.find((redirect) => redirect.type === 'Redirect')
+    if (redirects.length !== 2 || document?.operator !== '<<' || !document.closing || document.descriptor) return
+    if (output?.operator !== '>' || output.descriptor || !output.target) return
+    const [{ text }, name] = [document.body, spellingOf(output.target)]
+    const path = this.#placeOf(name)
+    if (path === null || name.startsWith('/dev/') || !didWork(name)) return
+    if (!document.delimiter?.quoted && /[$`\\]/.test(text)) return
+    this.effects.push(
+      { type: 'change', path, stated: () => statedFragments([{ from: '', to: toLf(text) }]) },
+      { type: 'content', path, content: () => writtenContent(text), keeps: ['mode'] },
+    )
+  }
+
+  #placeOf(spelling: string): string | null {
+    const isPlaced = spelling !== '' && isLiteral(spelling) && (this.#cwd !== null || /^[/~]/.test(spelling))
+    return isPlaced ? resolvePath(this.#cwd, spelling) : null
+  }
+
+  #addPossibleWrite(spelling: string, risk: Risk, isFile = false): void {
+    const path = this.#placeOf(spelling)
+    if (path !== null) this.effects.push({ type: 'possible-write', path, risk, isFile })
+    else if (spelling !== '')
+      this.effects.push({ type: 'possible-write', risk: RISK.named, ...scopeOf(this.#cwd, spelling) })
+  }
+}
+
+export function shellEffects(run: ShellRun): FileEvent[] {
+  const walk = new CommandWalker(run)
+  try {
+    walk.script(run.command, run.output !== null)
+    return walk.effects
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error
+    return [{ type: 'possible-write', path: '', risk: RISK.named }]
+  }
+}

@@ -1,0 +1,40 @@
+// A shell word as a path, or as the pattern of the paths that it may stand for.
+import type { Word, WordPart } from 'unbash'
+import { resolvePath } from '../../history/paths.ts'
+import type { PossibleWrite } from '../events.ts'
+
+/** Stand for what the shell fills in: part of a name, or anything at all. No path holds either. */
+const GLOB = '\u0001'
+export const ANYTHING = '\u0000'
+
+function spell(part: WordPart): string {
+  if (part.type === 'DoubleQuoted' || part.type === 'LocaleString') return part.parts.map(spell).join('')
+  if (part.type === 'Glob' || part.type === 'ExtendedGlob' || part.type === 'BraceExpansion') return GLOB
+  return 'value' in part ? part.value : ANYTHING
+}
+
+export function spellingOf(word: Word): string {
+  const spelling = word.parts ? word.parts.map(spell).join('') : word.value
+  // A quoted tilde is a plain name.
+  return spelling.startsWith('~') && !word.text.startsWith('~') ? `./${spelling}` : spelling
+}
+
+export function isLiteral(spelling: string): boolean {
+  return !spelling.includes(GLOB) && !spelling.includes(ANYTHING)
+}
+
+/** The folder and the ending that all its meanings share. */
+export function scopeOf(cwd: string | null, spelling: string): Pick<PossibleWrite, 'path' | 'suffix'> {
+  const parts = spelling.replaceAll(ANYTHING, GLOB).split(GLOB)
+  const [start = '', end = ''] = [parts[0], parts.at(-1)]
+  const suffix = (parts.length > 1 ? end : `/${end}`).replace(/^.*\/\.\.?(?=\/|$)|\/$/g, '')
+  const isAnywhere = spelling.startsWith(ANYTHING) || (cwd === null && !/^[/~]/.test(start))
+  return { path: isAnywhere ? '' : resolvePath(cwd, start.slice(0, start.lastIndexOf('/') + 1) || '.'), suffix }
+}
+
+/** What may be a path in a text of any language. */
+export function pathsIn(text: string): string[] {
+  return [...new Set(text.match(/[\p{L}\p{N}_.~@+/-]+/gu))].filter(
+    (word) => /[./]/.test(word) && /[\p{L}\p{N}]/u.test(word),
+  )
+}

@@ -1,0 +1,169 @@
+// An edit as its call states it. It can be shown, and taken out of a file, without the file's content at that time.
+import { type DiffLine, diffFragments } from '../../shared/diff.ts'
+import { Refusal } from '../../shared/errors.ts'
+import { Conflicting } from './conflict.ts'
+import type { Hunk } from './hunks.ts'
+
+const DIFF_MS = 1000
+
+export interface StatedEdit {
+  lines(): DiffLine[]
+  /** On a text with LF endings. Throws a `Refusal` where the edit's place is not certain. Absent if it never is. */
+  undo?(text: string): string
+  /** What its undoing cannot be sure of. */
+  caveat?: string
+  /** Where it records each line's own ending: the same, on a text as it stands. `isMixed` if those endings differ. */
+  exact?: { undo(text: string): string; isMixed: boolean }
+}
+
+/** Lines that changed together, with the unchanged ones around them. */
+interface ChangedRun {
+  removed: string[]
+  added: string[]
+  lead: string[]
+  trail: string[]
+  /** Of the first added line, from 1. */
+  line: number
+  /** It changes the file's last newline, and so its last line is the empty one that follows that. */
+  isAtEnd: boolean
+}
+
+/** Gives a removed line as the file had it, where a patch alters its indentation. Null if that is not known. */
+export type IndentationRestorer = (line: string, addedNow: readonly string[], text: string) => string | null
+
+function runsOf({ before, after }: Hunk): ChangedRun[] {
+  const runs: ChangedRun[] = []
+  let [old, at] = [0, 0]
+  let context: string[] = []
+  while (old < before.lines.length || at < after.lines.length) {
+    if (before.isContext[old] && after.isContext[at]) {
+      context.push(after.lines[at++] as string)
+      old++
+      continue
+    }
+    const run: ChangedRun = { removed: [], added: [], lead: context, trail: [], line: after.start + at, isAtEnd: false }
+    while (before.isContext[old] === false) run.removed.push(before.lines[old++] as string)
+    while (after.isContext[at] === false) run.added.push(after.lines[at++] as string)
+    context = run.trail
+    runs.push(run)
+  }
+  return runs
+}
+
+function linesIn(hunks: readonly Hunk[]): DiffLine[] {
+  return hunks.flatMap((hunk, index) => {
+    const lines: DiffLine[] = index > 0 ? [{ type: 'gap', text: '' }] : []
+    let [before, after] = [hunk.before.start, hunk.after.start]
+    const unchanged = (text: string): DiffLine => ({ type: 'context', text, before: before++, after: after++ })
+    for (const [place, { lead, removed, added, trail }] of runsOf(hunk).entries()) {
+      for (const text of place === 0 ? lead : []) lines.push(unchanged(text))
+      for (const text of removed) lines.push({ type: 'removed', text, before: before++ })
+      for (const text of added) lines.push({ type: 'added', text, after: after++ })
+      for (const text of trail) lines.push(unchanged(text))
+    }
+    return lines
+  })
+}
+
+export const spaced = (line: string): string => line.replace(/^\t+/, (tabs) => '  '.repeat(tabs.length))
+const hasWords = (line: string): boolean => /[\p{L}\p{N}]/u.test(line)
+
+/** The one place where `wanted` lies with the most of the run's context around it, or -1. */
+function placeOf(
+  lines: readonly string[],
+  wanted: readonly string[],
+  { lead, trail, line, isAtEnd }: ChangedRun,
+): number {
+  const matching = (context: readonly string[], from: number, step: number): readonly string[] => {
+    const end = context.findIndex((text, index) => lines[from + step * index]?.trim() !== text.trim())
+    return end < 0 ? context : context.slice(0, end)
+  }
+  const above = lead.toReversed()
+  const last = lines.length - wanted.length - Number(!isAtEnd && lines.at(-1) === '')
+  let [best, bestScore] = [-1, -1]
+  for (let at = isAtEnd ? last : 0; at <= last; at++) {
+    if (!wanted.every((text, index) => spaced(lines[at + index] ?? '') === spaced(text))) continue
+    const [up, down] = [matching(above, at - 1, -1), matching(trail, at + wanted.length, 1)]
+    // Without context on a side, the run lay at that end of the file.
+    const [holdsUp, holdsDown] = [
+      up.some(hasWords) || (up.length === lead.length && (lead.length > 0 || (at === 0 && line <= 1))),
+      down.some(hasWords) || (down.length === trail.length && (trail.length > 0 || at === last)),
+    ]
+    const isAnchored = wanted.some(hasWords) ? up.some(hasWords) || down.some(hasWords) : false
+    if (!isAnchored && !(holdsUp && holdsDown)) continue
+    const score = up.length + down.length
+    if (score >= bestScore) [best, bestScore] = [score > bestScore ? at : -1, score]
+  }
+  return best
+}
+
+function undoRun(
+  lines: readonly string[],
+  run: ChangedRun,
+  mend: IndentationRestorer | undefined,
+  text: string,
+): string[] {
+  const { removed, added, line } = run
+  const at = placeOf(lines, added, run)
+  const undoneAt = placeOf(lines, removed, run)
+  if (at < 0 && undoneAt >= 0) return [...lines]
+  const joined = (some: readonly string[]): string => some.map((each) => `${each}\n`).join('')
+  if (at < 0) {
+    const now = joined(lines.slice(line - 1, line - 1 + Math.max(1, added.length)))
+    throw new Conflicting([{ line, now, left: joined(added), reverted: joined(removed) }])
+  }
+  const exact = mend ? removed.map((each) => mend(each, lines.slice(at, at + added.length), text)) : removed
+  if (!exact.every((each) => each !== null))
+    throw new Refusal('Its patch does not tell whether the removed lines began with tabs or spaces.')
+  return [...lines.slice(0, at), ...exact, ...lines.slice(at + added.length)]
+}
+
+export function statedHunks(hunks: readonly Hunk[], mend?: IndentationRestorer): StatedEdit {
+  function undo(text: string): string {
+    const runs = hunks.flatMap((hunk) => {
+      const own = runsOf(hunk)
+      const last = own.at(-1)
+      if (last && hunk.before.endsOpen !== hunk.after.endsOpen) {
+        last.isAtEnd = true
+        last[hunk.before.endsOpen ? 'added' : 'removed'].push('')
+      }
+      return own
+    })
+    return runs.reduceRight((lines, run) => undoRun(lines, run, mend, text), text.split('\n')).join('\n')
+  }
+  return { lines: () => linesIn(hunks), undo }
+}
+
+export interface Fragment {
+  from: string
+  to: string
+  /** Each occurrence was replaced. */
+  everywhere?: boolean
+}
+
+function undoFragment(text: string, { from, to }: Fragment): string {
+  const at = text.indexOf(to)
+  if (at < 0 && text.includes(from)) return text
+  if (at < 0) throw new Conflicting([{ line: null, now: '', left: to, reverted: from }])
+  const rest = [text.slice(0, at), text.slice(at + to.length)] as const
+  if (text.includes(to, at + 1) || rest.some((part) => part.includes(from)))
+    throw new Refusal('Its edit has no line numbers, and fits more than one place in the file.')
+  return rest.join(from)
+}
+
+/** With no context and no line numbers. */
+export function statedFragments(fragments: readonly Fragment[]): StatedEdit {
+  const linesOf = ({ from, to }: Fragment): DiffLine[] => {
+    const diff = diffFragments(from, to, DIFF_MS)
+    return diff.type === 'text' ? diff.lines.map(({ type, text }) => ({ type, text })) : []
+  }
+  const canUndo = fragments.every(({ from, to, everywhere }) => from !== '' && hasWords(to) && !everywhere)
+  return {
+    lines: () =>
+      fragments.flatMap((each, index) => [
+        ...(index > 0 ? [{ type: 'gap', text: '' } as const] : []),
+        ...linesOf(each),
+      ]),
+    undo: canUndo ? (text) => fragments.reduceRight(undoFragment, text) : undefined,
+  }
+}

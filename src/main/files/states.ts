@@ -1,0 +1,135 @@
+// A file at one moment as a snapshot gives it, from its derivation or from a tree.
+import { bisect } from '../../shared/bisect.ts'
+import { Refusal } from '../../shared/errors.ts'
+import type { FileDoubt } from '../../shared/views.ts'
+import { isFromHome } from '../history/paths.ts'
+import type { Interval } from './derivation.ts'
+import type { FindPossibleWrite } from './event-index.ts'
+import { RISK } from './events.ts'
+import { type Resolution, type RiskContext, resolveInterval } from './resolution.ts'
+import type { RecordedChange, SnapshotFile, TreeChange, UnknownFile } from './snapshot.ts'
+import { decode } from './text-form.ts'
+import type { TreeLookup } from './trees/file-in-series.ts'
+import type { FileInTrees, TreeAnswer } from './trees/file-in-trees.ts'
+import { bytesNamed, fileFromTree, isPresent, whyLost } from './trees/lookup.ts'
+import type { Version } from './version.ts'
+import type { readerFor } from './version-bytes.ts'
+
+const NO_HOME = 'It lies in a home folder that the history does not name.'
+const BY_TIME = 'Its snapshot is matched to this step by time.'
+const COPY_GONE = 'The tool’s own copy of it is gone, and nothing else holds it.'
+
+export type FileState = SnapshotFile | UnknownFile
+
+export interface FileTimeline extends RiskContext {
+  intervals: readonly Interval[]
+  readerOf: ReturnType<typeof readerFor>
+  /** Of the commands that name the file itself. */
+  findWriteByName: FindPossibleWrite
+  /** A recorded call changed it, or was made to. */
+  isChanged: boolean
+  isUntouched: boolean
+  changesBetween(from: number, to: number): RecordedChange[]
+}
+
+const capitalised = (reason: string): string => reason.charAt(0).toUpperCase() + reason.slice(1)
+
+function absentFile(path: string, isRecorded: boolean): SnapshotFile {
+  const read = (): Promise<Buffer> => Promise.reject(new Refusal(`${path} did not exist at that moment.`))
+  return { path, kind: 'absent', version: 'absent', origin: isRecorded ? 'recorded' : 'derived', mode: null, read }
+}
+
+function fileOf(path: string, version: Version | null, isRecorded: boolean, timeline: FileTimeline): SnapshotFile {
+  if (!version) return absentFile(path, isRecorded)
+  return {
+    path,
+    kind: 'file',
+    version: String(version.id),
+    origin: version.recorded ? 'recorded' : 'derived',
+    mode: version.traits.mode.value ?? null,
+    ...(version.recorded?.recorded?.file?.() ?? timeline.readerOf(version)),
+  }
+}
+
+/** Undefined for an unknown file that nothing changed. */
+export function stateOf(path: string, timeline: FileTimeline, tick: number): FileState | undefined {
+  const { intervals, isUntouched } = timeline
+  const interval = intervals[
+    bisect(intervals.length, (index) => (intervals[index] as Interval).from > tick) - 1
+  ] as Interval
+  const resolution: Resolution = isFromHome(path) ? { reason: NO_HOME } : resolveInterval(interval, tick, timeline)
+  const command = timeline.findWriteByName(tick, 0)
+  const lastChange = Math.max(interval.changedAt, command?.risk === RISK.likely ? command.at : 0)
+  const changesSince = (earlier: number): RecordedChange[] => timeline.changesBetween(earlier, lastChange)
+  if (resolution.candidate) {
+    const { candidate, doubt } = resolution
+    return {
+      ...fileOf(path, candidate.version, candidate.isRecorded, timeline),
+      doubt,
+      lastChange,
+      changesSince,
+      isUntouched,
+    }
+  }
+  if (!timeline.isChanged && !interval.forward && !interval.backward) return undefined
+  const damage = interval.lostCopy?.damage
+  if (damage !== undefined) {
+    const read = (): Promise<Buffer> => Promise.reject(new Refusal(damage))
+    return {
+      path,
+      kind: 'file',
+      version: `lost ${interval.lostCopy?.name}`,
+      origin: 'recorded',
+      mode: null,
+      lastChange,
+      read,
+    }
+  }
+  const reason = interval.lostCopy ? COPY_GONE : resolution.reason
+  return {
+    path,
+    reason: capitalised(reason),
+    exists: interval.exists,
+    lastChange,
+    changesSince,
+  }
+}
+
+function doubtOn({ tree: { by, isByTime }, whyLeftOut }: TreeLookup): FileDoubt | undefined {
+  const reason = whyLeftOut ? `Its later content could not be put back. ${whyLeftOut}` : isByTime && BY_TIME
+  return reason ? { seen: 'last', node: by.record, reason, isLikely: whyLeftOut !== undefined } : undefined
+}
+
+export function recordedChanges(path: string, fileInTrees: FileInTrees, from: number, to: number): TreeChange[] {
+  const known = (seen: TreeLookup | undefined): SnapshotFile | undefined => {
+    const state = seen && stateFromTree(path, { seen })
+    return state && 'kind' in state ? state : undefined
+  }
+  return fileInTrees
+    .recordedBetween(from, to)
+    .map(([was, is, { doer }]) => ({ doer, sides: () => [known(was), known(is)] }))
+}
+
+export function stateFromTree(path: string, answer: TreeAnswer): FileState {
+  if (!answer.seen) return { path, reason: capitalised(answer.reason), exists: false, lastChange: 0 }
+  const { seen, doubt = doubtOn(answer.seen) } = answer
+  if (!isPresent(seen)) return { ...absentFile(path, true), doubt }
+  const reason = whyLost(seen)
+  if (!reason) return { path, ...fileFromTree(seen), doubt }
+  return { path, reason, exists: true, lastChange: 0, version: answer.doubt ? undefined : seen.entry.oid }
+}
+
+/** A tree names content that is lost. What is derived stands in for it only if it has that very hash. */
+export async function withLostContent(
+  lost: FileState,
+  seen: TreeLookup,
+  derived: FileState | undefined,
+): Promise<FileState> {
+  if (!derived || !('kind' in derived) || derived.kind !== 'file' || !isPresent(seen)) return lost
+  const { store, hash } = seen.tree
+  // A filter's output says nothing of the file.
+  if (store.conversionOf(hash, seen.route) === 'content') return derived
+  const bytes = await derived.read().catch(() => null)
+  const named = bytes && (store.hashOf(bytes) === seen.entry.oid ? bytes : bytesNamed(seen, decode(bytes).text))
+  return named ? { path: lost.path, ...fileFromTree(seen, named) } : lost
+}

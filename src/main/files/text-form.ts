@@ -1,0 +1,71 @@
+// A file as its text, which is what agents' tools show, and the form that turns that text back into its bytes.
+import { isUtf8 } from 'node:buffer'
+import { diffArrays } from 'diff'
+import { sha256 } from '../io/files.ts'
+
+const BOM = '\ufeff'
+const DIFF_MS = 2000
+
+/** `some`: there is a BOM, of an unknown encoding. */
+export type Bom = 'none' | 'utf8' | 'utf16le' | 'some'
+/** Mixed endings are those of an example: each line keeps the ending that it has there. */
+export type Endings = 'lf' | 'crlf' | { like: string }
+
+export interface Form {
+  mark: Bom
+  endings: Endings
+}
+
+/** What is left out is not known. */
+export interface Content extends Partial<Form> {
+  /** With LF endings and no BOM. */
+  text: string
+  bytes?: Buffer
+}
+
+export const toLf = (text: string): string => (text.includes('\r') ? text.replaceAll('\r\n', '\n') : text)
+export const withoutBom = (text: string): string => (text.startsWith(BOM) ? text.slice(1) : text)
+export const bomOf = (text: string): Bom => (text.startsWith(BOM) ? 'some' : 'none')
+
+export function endingsOf(text: string): Endings {
+  if (!text.includes('\r\n')) return 'lf'
+  return /(?<!\r)\n/.test(text) ? { like: withoutBom(text) } : 'crlf'
+}
+
+/** Of a string that was written as UTF-8, just as it is. */
+export function writtenContent(raw: string): Content {
+  return { text: toLf(withoutBom(raw)), mark: raw.startsWith(BOM) ? 'utf8' : 'none', endings: endingsOf(raw) }
+}
+
+export const isUtf16 = (bytes: Buffer): boolean => bytes[0] === 0xff && bytes[1] === 0xfe && bytes.length % 2 === 0
+
+/** Bytes that are no text get a stand-in, which equals only that of the same bytes and fits no edit. */
+export function decode(bytes: Buffer): Content {
+  if (isUtf16(bytes)) return { ...writtenContent(bytes.toString('utf16le')), mark: 'utf16le', bytes }
+  if (isUtf8(bytes)) return { ...writtenContent(bytes.toString()), bytes }
+  return { text: Buffer.from(sha256(bytes), 'hex').toString('utf16le'), bytes }
+}
+
+/** A new line ends in CRLF only if the line that it replaces or follows did, and most lines do. */
+function withEndingsLike(example: string, text: string): string {
+  const known = example.split('\n')
+  const hasCr = known.map((line, index) => index < known.length - 1 && line.endsWith('\r'))
+  const isUsual = hasCr.filter(Boolean).length * 2 > known.length - 1
+  const lines = text.split('\n')
+  const parts = diffArrays(toLf(example).split('\n'), lines, { timeout: DIFF_MS })
+  let at = 0
+  const wanted = parts?.flatMap(({ added, removed, count }) => {
+    if (added) return new Array<boolean>(count).fill(isUsual && (hasCr[Math.min(at, known.length - 1) - 1] ?? true))
+    at += count
+    return removed ? [] : hasCr.slice(at - count, at)
+  })
+  return lines
+    .map((line, index) => (index < lines.length - 1 && (wanted?.[index] ?? isUsual) ? `${line}\r` : line))
+    .join('\n')
+}
+
+export function encode(text: string, { mark, endings }: Form): Buffer {
+  const ended =
+    endings === 'lf' ? text : endings === 'crlf' ? text.replaceAll('\n', '\r\n') : withEndingsLike(endings.like, text)
+  return Buffer.from(mark === 'none' ? ended : BOM + ended, mark === 'utf16le' ? 'utf16le' : 'utf8')
+}

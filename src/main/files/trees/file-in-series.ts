@@ -1,0 +1,104 @@
+// One file through the trees that cover it.
+import { bisect } from '../../../shared/bisect.ts'
+import { pathKey, selfAndFolders } from '../../history/paths.ts'
+import type { TreeEntry } from '../../storage/git/repository.ts'
+import type { ChangingFile, DatedTree, TreeSeries } from './series.ts'
+import { entryAt, isExact } from './store.ts'
+
+/** What one tree says of the file. */
+export interface TreeLookup {
+  tree: DatedTree
+  route: string
+  /** Null where the file does not exist. */
+  entry: TreeEntry | null
+  /** Of a file that does not exist: why the last tree that has it does not hold its content. */
+  whyLeftOut?: string
+}
+
+export class FileInSeries {
+  readonly #series: TreeSeries
+  readonly #path: string
+  readonly #changing: ChangingFile | undefined
+  #differences: number[] | undefined
+
+  constructor(series: TreeSeries, path: string) {
+    this.#series = series
+    this.#changing = series.changing.get(pathKey(path))
+    this.#path = this.#changing?.path ?? path
+  }
+
+  /** No two trees are known to differ in it. */
+  get isSteady(): boolean {
+    return this.#changing === undefined
+  }
+
+  get isPrivate(): boolean {
+    return this.#changing?.isPrivate ?? this.#lookUp(0)?.entry?.isPrivate ?? false
+  }
+
+  /** Both sides of each change that a recording shows after the tick `from` and up to `to`. */
+  recordedBetween(from: number, to: number): [TreeLookup | undefined, TreeLookup | undefined, DatedTree][] {
+    const [first, last] = [this.#series.placeAt(from), this.#series.placeAt(to)]
+    const changes = this.#changing?.changes ?? []
+    const after = (place: number): number => bisect(changes.length, (index) => (changes[index] as number) > place)
+    return changes.slice(after(first), after(last)).flatMap((place) => {
+      const tree = this.#series.trees[place] as DatedTree
+      return isExact(tree.store) ? [[this.#lookUp(place - 1), this.#lookUp(place), tree]] : []
+    })
+  }
+
+  /** The tick of the last tree up to `tick` that shows a change of it, or 0. */
+  changedAt(tick: number): number {
+    const [changes, place] = [this.#changing?.changes ?? [], this.#series.placeAt(tick)]
+    const last = changes[bisect(changes.length, (index) => (changes[index] as number) > place) - 1]
+    return this.#series.trees[last ?? -1]?.at ?? 0
+  }
+
+  /** In the last tree up to `tick`, or in the first after it. */
+  beside(tick: number, step: 1 | -1): TreeLookup | undefined {
+    return this.#lookUp(this.#series.placeAt(tick) + Math.max(0, step))
+  }
+
+  /** As `beside`, and on past the trees that cannot tell. */
+  nearest(tick: number, step: 1 | -1): TreeLookup | undefined {
+    const place = this.#series.placeAt(tick) + Math.max(0, step)
+    const seen = this.#lookUp(place)
+    if (seen) return seen
+    const turns = this.#allDifferences()
+    const next = bisect(turns.length, (index) => (turns[index] as number) > place)
+    for (let at = step > 0 ? next : next - 1; at >= 0 && at < turns.length; at += step) {
+      const beyond = this.#lookUp((turns[at] as number) + Math.min(0, step))
+      if (beyond) return beyond
+    }
+    return undefined
+  }
+
+  /** In order: at both ends of each stretch in which it stays the same, and on both sides of each of `ticks`. */
+  around(ticks: readonly number[]): TreeLookup[] {
+    const series = this.#series
+    const edges = [0, series.trees.length, ...this.#allDifferences(), ...ticks.map((tick) => series.placeAt(tick) + 1)]
+    const places = [...new Set(edges.flatMap((place) => [place - 1, place]))].sort((a, b) => a - b)
+    return places.flatMap((place) => this.#lookUp(place) ?? [])
+  }
+
+  #allDifferences(): number[] {
+    const folders = this.#series.unreadableFolders.size > 0 ? selfAndFolders(pathKey(this.#path)) : []
+    this.#differences ??= folders
+      .flatMap((folder) => this.#series.unreadableFolders.get(`${folder}/`) ?? [])
+      .concat(this.#changing?.differences ?? [])
+      .sort((a, b) => a - b)
+    return this.#differences
+  }
+
+  #lookUp(place: number): TreeLookup | undefined {
+    const tree = this.#series.trees[place]
+    if (!tree) return undefined
+    const [{ store, hash }, route] = [tree, this.#path.slice(this.#series.root.length)]
+    const entry = entryAt(store, hash, route)
+    if (entry !== null) return entry && { tree, route, entry }
+    // One that no tree holds may be left out by rules that are not on record, such as the user's own.
+    const holder = this.#changing?.holder
+    if (holder === undefined || store.mayOmit(hash, route, holder)) return undefined
+    return { tree, route, entry, whyLeftOut: store.whyLeftOut?.(entryAt(store, holder, route)?.oid ?? '') }
+  }
+}

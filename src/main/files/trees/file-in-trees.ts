@@ -1,0 +1,151 @@
+// What the trees alone say of a file at a moment.
+import { bisect } from '../../../shared/bisect.ts'
+import type { FileDoubt } from '../../../shared/views.ts'
+import { pathKey } from '../../history/paths.ts'
+import type { Candidate, Interval } from '../derivation.ts'
+import { type DatedFileEvent, type EventIndex, type FindPossibleWrite, riskOf } from '../event-index.ts'
+import { RISK } from '../events.ts'
+import { changesBetween } from '../recorded-changes.ts'
+import { resolveInterval } from '../resolution.ts'
+import type { SnapshotFile } from '../snapshot.ts'
+import { Version } from '../version.ts'
+import type { FileInSeries, TreeLookup } from './file-in-series.ts'
+import { eventOf } from './lookup.ts'
+import { isSameEntry } from './series.ts'
+import { isExact } from './store.ts'
+
+/** A verdict asks only whether there is a version, so no file is read for one. */
+const SOME_VERSION = new Version('', { mark: {}, endings: {}, mode: {} }, () => '')
+const NEVER_NAMED: FindPossibleWrite = () => undefined
+
+export type TreeAnswer = { seen: TreeLookup; doubt?: FileDoubt } | { seen?: undefined; reason: string }
+
+type Changes = Pick<SnapshotFile, 'lastChange' | 'changesSince' | 'isUntouched' | 'isPrivate'>
+
+const isChange = (event: DatedFileEvent): boolean =>
+  event.type === 'change' || (event.type === 'content' && event.isRemoval === true)
+const needsFile = (event: DatedFileEvent): boolean =>
+  event.type === 'content' ? event.content !== 'absent' : event.type !== 'change' || event.edit !== undefined
+
+export class FileInTrees {
+  /** The file's other evidence. */
+  readonly events: readonly DatedFileEvent[]
+  readonly #index: EventIndex
+  readonly #path: string
+  readonly #inSeries: readonly FileInSeries[]
+  #findWrite: FindPossibleWrite | undefined
+  #lookups: TreeLookup[] | undefined
+
+  constructor(index: EventIndex, path: string) {
+    this.#index = index
+    this.#path = path
+    this.#inSeries = index.trees.seriesFor(path)
+    this.events = index.eventsOf(pathKey(path))
+  }
+
+  /** In a tree that nothing separates from `tick`. */
+  exactly(tick: number): TreeLookup | undefined {
+    for (const step of [-1, 1] as const) {
+      for (const series of this.#inSeries) {
+        const seen = series.beside(tick, step)
+        if (seen && this.#isQuiet(seen.tree.at, tick) && this.#isCredible(seen)) return seen
+      }
+    }
+    return undefined
+  }
+
+  /** For a file that has no other evidence. Undefined where no tree tells of it. */
+  estimate(tick: number): TreeAnswer | undefined {
+    const [last, next] = [this.#nearest(tick, -1), this.#nearest(tick, 1)]
+    if (!last && !next) return undefined
+    const agree = last && next && isSameEntry(last.entry, next.entry)
+    const candidateOf = ({ tree: { at, by }, entry }: TreeLookup, other: TreeLookup | undefined): Candidate => ({
+      observation: { seenAt: at, seenBy: by, contradiction: agree ? undefined : other?.tree },
+      version: entry && SOME_VERSION,
+      isRecorded: true,
+      editedAt: at,
+    })
+    const interval: Interval = {
+      from: last?.tree.at ?? 0,
+      forward: last && candidateOf(last, next),
+      backward: next && candidateOf(next, last),
+      confirmedAt: agree ? next.tree.at : undefined,
+      exists: false,
+      changedAt: 0,
+    }
+    const resolution = resolveInterval(interval, tick, {
+      findWrite: this.#writeFinder(),
+      isOneStep: (a, b) => this.#index.isOneStep(a, b),
+    })
+    return resolution.candidate
+      ? { seen: (resolution.candidate === interval.forward ? last : next) as TreeLookup, doubt: resolution.doubt }
+      : resolution
+  }
+
+  /** At both ends of each stretch in which it stays the same, and beside each of its events. */
+  lookups(): TreeLookup[] {
+    this.#lookups ??= this.#inSeries
+      .flatMap((series) => series.around(this.events.map(({ at }) => at)))
+      .filter((seen) => this.#isCredible(seen))
+    return this.#lookups
+  }
+
+  /** Its events, with the sightings that bear on them. */
+  allEvents(): readonly DatedFileEvent[] {
+    const sights = this.lookups().map((seen) => eventOf(seen, this.#path))
+    return sights.length === 0 ? this.events : [...this.events, ...sights].sort((a, b) => a.at - b.at)
+  }
+
+  /** Nothing is derived for this. `root` is the folder that paths are shown from. */
+  changesUpTo(tick: number, root: string | null): Changes {
+    const [index, key] = [this.#index, pathKey(this.#path)]
+    const byName = index.files.has(key) ? index.possibleWritesTo(key, [key]) : NEVER_NAMED
+    const command = byName(tick, 0)
+    let lastChange = Math.max(
+      command?.risk === RISK.likely ? command.at : 0,
+      ...this.#inSeries.map((series) => series.changedAt(tick)),
+    )
+    for (let place = this.#after(tick) - 1; (this.events[place]?.at ?? 0) > lastChange; place--) {
+      const event = this.events[place] as DatedFileEvent
+      if (isChange(event)) lastChange = event.at
+    }
+    const isSteady = this.#inSeries.every((series) => series.isSteady) && !this.events.some(isChange)
+    return {
+      lastChange,
+      changesSince: (earlier) => changesBetween(this.events, byName, root, earlier, lastChange),
+      isPrivate: this.#inSeries.some((series) => series.isPrivate),
+      isUntouched: isSteady && riskOf(byName(0, index.clock)) < RISK.likely,
+    }
+  }
+
+  recordedBetween(from: number, to: number): ReturnType<FileInSeries['recordedBetween']> {
+    return this.#inSeries.flatMap((series) => series.recordedBetween(from, to)).sort(([, , a], [, , b]) => a.at - b.at)
+  }
+
+  #after(tick: number): number {
+    return bisect(this.events.length, (place) => (this.events[place] as DatedFileEvent).at > tick)
+  }
+
+  #writeFinder(): FindPossibleWrite {
+    this.#findWrite ??= this.#index.possibleWritesTo(pathKey(this.#path))
+    return this.#findWrite
+  }
+
+  #isQuiet(a: number, b: number): boolean {
+    return a === b || (this.#after(a) === this.#after(b) && !this.#writeFinder()(a, b))
+  }
+
+  /** A tree can lack a file for reasons that are not on record, such as its size. A call that meets the file shows that. */
+  #isCredible({ entry, tree: { at, store } }: TreeLookup): boolean {
+    if (entry || isExact(store)) return true
+    const [last, next] = [this.events[this.#after(at) - 1], this.events[this.#after(at)]]
+    const isTouching = (event: DatedFileEvent): boolean =>
+      this.#index.isOneStep(event.at, at) && !this.#writeFinder()(event.at, at)
+    return ![last, next].some((event) => event && needsFile(event) && isTouching(event))
+  }
+
+  #nearest(tick: number, step: 1 | -1): TreeLookup | undefined {
+    const found = this.#inSeries.flatMap((series) => series.nearest(tick, step) ?? [])
+    return found.sort((a, b) => step * (a.tree.at - b.tree.at))[0]
+  }
+}

@@ -1,0 +1,46 @@
+// Where whole trees are kept: a tool's shadow git repository, or a recording.
+import type { Conversion } from '../../storage/git/attributes.ts'
+import type { TreeEntry } from '../../storage/git/repository.ts'
+
+export type Folder = ReadonlyMap<string, TreeEntry>
+
+/** `tree` is the hash of a whole tree, and `route` the `/`-separated path of a file in it. */
+export interface TreeStore {
+  /** Names the kind of hash. Only trees of one kind are compared. */
+  readonly hashing: string
+  /** By name. Null where it is gone or damaged. */
+  folder(hash: string): Folder | null
+  /** Whether a file's bytes are still there. Cheap. */
+  has(hash: string): boolean
+  /** Hash checked. Throws a `Refusal` that names what is wrong. */
+  read(hash: string): Buffer
+  hashOf(bytes: Buffer): string
+  /** Whether the file could exist though `tree` lacks it, as an ignored one does. `holder` is a tree that has it. */
+  mayOmit(tree: string, route: string, holder: string): boolean
+  /** Only of a store that states all that it leaves out, so that a file which it lacks surely did not exist. */
+  whyLeftOut?(hash: string): string | undefined
+  /** How the stored bytes may differ from the file's. */
+  conversionOf(tree: string, route: string): Conversion | undefined
+}
+
+/** Null where the tree has no such file. Undefined where that part of it cannot be read. */
+export function entryAt(store: TreeStore, tree: string, route: string): TreeEntry | null | undefined {
+  let entry: TreeEntry | undefined = { name: '', oid: tree, kind: 'tree', executable: false }
+  for (const name of route.split('/')) {
+    if (!entry || isFile(entry)) return null
+    const folder: Folder | null = entry.kind === 'tree' ? store.folder(entry.oid) : null
+    if (!folder) return undefined
+    entry = folder.get(name)
+  }
+  return entry && isFile(entry) ? entry : null
+}
+
+export const isFile = ({ kind }: TreeEntry): boolean => kind === 'file' || kind === 'symlink'
+
+/** The tree tells all of the file: its bytes, or that it has no such file. */
+export function hasStateOf(store: TreeStore, tree: string, route: string): boolean {
+  const entry = entryAt(store, tree, route)
+  return entry === null || (entry !== undefined && store.has(entry.oid))
+}
+
+export const isExact = (store: TreeStore): boolean => store.whyLeftOut !== undefined

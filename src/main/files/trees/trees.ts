@@ -1,0 +1,71 @@
+// The whole trees in a ledger. Each is kept as its hash, and a file is looked up in them only when it is asked about.
+
+import { pathKey } from '../../history/paths.ts'
+import { paced } from '../../io/pacing.ts'
+import { FileInSeries } from './file-in-series.ts'
+import { type DatedTree, TreeSeries } from './series.ts'
+import { isExact } from './store.ts'
+
+export class Trees {
+  /** The tick of the last sighting, or 0. */
+  lastTick = 0
+  readonly #byFolder = new Map<string, TreeSeries>()
+  readonly #all: TreeSeries[] = []
+  #compared: Promise<unknown> | undefined
+
+  add(sighting: DatedTree): void {
+    const { store, path, within = path } = sighting
+    const key = [store.hashing, pathKey(path), pathKey(within)].join('\0')
+    const series = this.#byFolder.get(key) ?? new TreeSeries(sighting)
+    // The first that can answer does, and a recording has a file's very bytes.
+    if (!this.#byFolder.has(key)) this.#all[isExact(store) ? 'unshift' : 'push'](series)
+    this.#byFolder.set(key, series)
+    series.trees.push(sighting)
+    this.lastTick = sighting.at
+  }
+
+  /** To be awaited once all is added, and before anything below is asked. */
+  async ready(): Promise<void> {
+    this.#compared ??= Promise.all(this.#all.map((series) => paced(series.comparing())))
+    await this.#compared
+  }
+
+  seriesFor(path: string): FileInSeries[] {
+    return this.#all.filter((series) => series.covers(path)).map((series) => new FileInSeries(series, path))
+  }
+
+  /** The files of the trees nearest `tick`, and all that change in any. A path may come twice. */
+  async pathsAround(tick: number): Promise<string[]> {
+    const lists: string[][] = []
+    for (const series of this.#all) {
+      const place = series.placeAt(tick)
+      lists.push(
+        await paced(series.listing(place, -1)),
+        [...series.changing.values()].map(({ path }) => path),
+      )
+      if (place < 0 || series.unreadableFolders.size > 0) lists.push(await paced(series.listing(place + 1, 1)))
+    }
+    return lists.flat()
+  }
+
+  /**
+   * The files that differ among the trees on either side of two ticks, and the ticks of the outermost two. Null where
+   * part of some tree cannot be read, since any file there may then differ.
+   */
+  changedAround(from: number, to: number): { paths: string[]; from: number; to: number } | null {
+    const around = { paths: [] as string[], from, to }
+    for (const series of this.#all) {
+      if (series.unreadableFolders.size > 0) return null
+      const [first, last] = [series.placeAt(from), series.placeAt(to - 1) + 1]
+      around.paths = around.paths.concat(series.changedAt.slice(first + 1, last + 1).flat())
+      around.from = Math.min(around.from, series.trees[first]?.at ?? 0)
+      around.to = Math.max(around.to, series.trees[last]?.at ?? Infinity)
+    }
+    return around
+  }
+
+  /** Some tree can be read, at least in part. */
+  get hasReadableTree(): boolean {
+    return this.#all.some(({ trees }) => trees.some(({ store, hash }) => store.folder(hash)))
+  }
+}

@@ -1,0 +1,89 @@
+// The bytes of a version: its own where the tool kept them, else its text in the form that the evidence supports.
+import { Refusal } from '../../shared/errors.ts'
+import type { SnapshotFile } from './snapshot.ts'
+import { type Bom, type Content, decode, type Endings, encode, type Form } from './text-form.ts'
+import type { Trait, Traits, Version } from './version.ts'
+
+const MARK_NAMES: Record<Bom, string> = {
+  none: 'no BOM',
+  some: 'UTF-8 with a BOM',
+  utf8: 'UTF-8 with a BOM',
+  utf16le: 'UTF-16',
+}
+
+const endingsName = (endings: Endings): string =>
+  `${typeof endings === 'string' ? endings.toUpperCase() : 'mixed'} line endings`
+
+/** For each trait with no sure value, that of the nearest version before it, else of a later one that inherited its own. */
+function borrowed<T>(traits: readonly Trait<T>[], suits: (own: T | undefined, other: T) => boolean): Map<Trait<T>, T> {
+  const found = new Map<Trait<T>, T>()
+  for (const isBackward of [false, true]) {
+    let nearest: T | undefined
+    for (const trait of isBackward ? traits.toReversed() : traits) {
+      if (nearest !== undefined && !found.has(trait) && suits(trait.value, nearest)) found.set(trait, nearest)
+      const isVaguer = trait.value === undefined || (nearest !== undefined && suits(trait.value, nearest))
+      nearest = isBackward && trait.isNew ? undefined : isVaguer ? nearest : trait.value
+    }
+  }
+  return found
+}
+
+const suitsMark = (own: Bom | undefined, other: Bom): boolean =>
+  own === undefined || (own === 'some' && other !== 'none' && other !== 'some')
+
+type Reader = Pick<SnapshotFile, 'read' | 'readLike'>
+
+function recordedReader(content: () => Content | null): Reader {
+  return {
+    async read() {
+      const bytes = content()?.bytes
+      if (!bytes) throw new Refusal('Its stored copy has gone since the history was read.')
+      return bytes
+    },
+  }
+}
+
+/** `all` are the traits of one file's versions, in order of time. */
+export function readerFor(all: readonly Traits[]): (version: Version) => Reader {
+  const marks = borrowed(
+    all.map(({ mark }) => mark),
+    suitsMark,
+  )
+  const endings = borrowed(
+    all.map((traits) => traits.endings),
+    (own) => own === undefined,
+  )
+
+  function formOf({ traits, hasNewline, isExample }: Version, disk: Partial<Form>): Form & { assumed: string[] } {
+    const assumed: string[] = []
+    const from = (other: unknown, onDisk: unknown): string =>
+      other ? 'as in another version' : onDisk ? 'as on disk' : 'for want of any sign'
+    let mark = traits.mark.value
+    if (mark === undefined || mark === 'some') {
+      const known = marks.get(traits.mark) ?? mark
+      const onDisk = disk.mark && suitsMark(known, disk.mark) ? disk.mark : undefined
+      mark = onDisk ?? known ?? 'none'
+      assumed.push(`${MARK_NAMES[mark]}, ${from(!onDisk && marks.has(traits.mark), onDisk)}`)
+    }
+    const own = traits.endings.value
+    const other = endings.get(traits.endings)
+    const ending = own ?? other ?? disk.endings ?? 'lf'
+    if (hasNewline && (own === undefined || (typeof own === 'object' && !isExample)))
+      assumed.push(`${endingsName(ending)}, ${from(own ?? other, disk.endings)}`)
+    return { mark, endings: ending, assumed }
+  }
+
+  return (version) => {
+    if (typeof version.recorded?.content === 'function') return recordedReader(version.recorded.content)
+    const read = async (): Promise<Buffer> => encode(version.text, formOf(version, {}))
+    if (formOf(version, {}).assumed.length === 0) return { read }
+    return {
+      read,
+      readLike(disk) {
+        const { assumed, ...form } = formOf(version, disk ? decode(disk) : {})
+        const note = `The history has its text but not its exact bytes. Assumed: ${assumed.join('; ')}.`
+        return { bytes: encode(version.text, form), note }
+      },
+    }
+  }
+}

@@ -1,0 +1,32 @@
+// A body as the window shows it: without wrappers, and with each call's details.
+import type { Block, HistoryNode, NodeBody } from '../../shared/model.ts'
+import { detailsOf } from './call-details.ts'
+import { kindOf } from './call-kinds.ts'
+import { subjectOf } from './tools.ts'
+import { unwrapped } from './wrappers.ts'
+
+const STARTS_WITH_TAG = /^\s*<[a-z]+[-_][a-z]/
+const OUTPUT_TITLE = /output|^command$/i
+
+function isToolsText(block: Block, { kind }: HistoryNode): boolean {
+  if (block.type !== 'plain' || kind === 'version' || kind === 'run' || OUTPUT_TITLE.test(block.title)) return false
+  return block.folded === true || kind === 'compaction' || STARTS_WITH_TAG.test(block.text)
+}
+
+export function forReading(node: HistoryNode, { blocks, fields }: NodeBody): NodeBody {
+  const detailed = blocks.map((block): Block => {
+    if (block.type !== 'tool') return block
+    return {
+      ...block,
+      kind: kindOf(block),
+      details: { subject: subjectOf(block.name, block.input), ...detailsOf(block) },
+    }
+  })
+  return { fields, blocks: detailed.flatMap((block) => unwrapped(block, isToolsText(block, node))) }
+}
+
+export function withKinds({ blocks, fields }: NodeBody): NodeBody {
+  return { blocks: blocks.map((block) => (block.type === 'tool' ? { ...block, kind: kindOf(block) } : block)), fields }
+}
+
+export { askedText } from './call-details.ts'

@@ -1,0 +1,99 @@
+// A history with its children, its files, its recordings and its notes, as one file for someone else.
+import { join } from 'node:path'
+import { Refusal } from '../../shared/errors.ts'
+import type { BundlePlan } from '../../shared/keeping.ts'
+import { recordSearchOf } from '../codecs/index.ts'
+import { recordingsFor, withRecordings } from '../engine/recording/opening.ts'
+import { statOf } from '../io/files.ts'
+import { descendantsOf } from '../library/family.ts'
+import type { Library, ListedHistory } from '../library/library.ts'
+import { bundleRecordings } from '../recorder/bundle-recordings.ts'
+import type { Recording } from '../recorder/recordings.ts'
+import { saveFile } from '../restore/index.ts'
+import { storePaths } from '../review/restoring.ts'
+import { EXTRAS, writeBundle } from '../vault/copies/bundle.ts'
+import { addToOverlay } from '../vault/copies/overlay.ts'
+import { notesRoute, notesText } from '../vault/notes.ts'
+import { Vault } from '../vault/vault.ts'
+import { copied, type Family, gather, type Original } from './gathering.ts'
+import type { KeepOptions } from './keep.ts'
+import { SecretCount } from './secret-count.ts'
+
+export interface PreparedBundle {
+  plan: BundlePlan
+  writeTo(write: (bytes: Buffer) => Promise<void>, options?: KeepOptions): Promise<void>
+  saveAs(path: string, options?: KeepOptions): Promise<void>
+}
+
+/** Of a recording that several histories draw on, every mark that any of them does. */
+function merged(logs: readonly Recording[]): Recording[] {
+  return [...Map.groupBy(logs, ({ path }) => path)].map(([path, uses]) => {
+    const entries = new Map(uses.flatMap((log) => log.entries).map((mark) => [JSON.stringify(mark), mark]))
+    return { path, problems: [], entries: [...entries.values()].sort((a, b) => a.time - b.time) }
+  })
+}
+
+/** Reads everything once, to count its secrets, and writes nothing. */
+export async function prepareBundle(
+  library: Library,
+  listed: ListedHistory,
+  { signal, onProgress }: KeepOptions = {},
+): Promise<PreparedBundle> {
+  const family: Family = [listed, ...(await descendantsOf(library, listed))]
+  addToOverlay(family.flatMap(library.copies.overlaySources()))
+  const gathered = await gather(family)
+  if (gathered.omitted[0]) throw new Refusal(`The bundle would not be whole. ${gathered.omitted[0]}`)
+  const [secrets, vault] = [new SecretCount(signal), await recordingsFor(library, listed)]
+  const logs: Recording[] = []
+  for (const member of gathered.family) {
+    const hasLines = recordSearchOf(member.ref) !== undefined
+    if (hasLines && !vault) continue
+    const history = await withRecordings(library, member, await library.open(member, { signal }))
+    logs.push(...((await history.recordings?.()) ?? []))
+    if (!hasLines) await secrets.inHistory(history)
+  }
+  const { originals } = gathered
+  const notes = gathered.family.flatMap(({ ref }) => library.notes.stored(ref) ?? [])
+  for (const each of notes) {
+    const make = (): Buffer => Buffer.from(notesText({ ...each, starred: false }))
+    originals.push({ path: join('/', EXTRAS, notesRoute(each)), make, mtime: Date.now() })
+  }
+  for (const [done, original] of originals.entries()) {
+    await secrets.inFile(original)
+    onProgress?.(done / originals.length)
+  }
+  const recorded =
+    vault instanceof Vault &&
+    logs.length > 0 &&
+    (await bundleRecordings(vault, merged(logs), (bytes) => secrets.inBytes(bytes)))
+  const { files = new Map<string, () => Buffer>(), snapshots = 0, withheld = 0 } = recorded || {}
+  for (const [route, make] of files)
+    originals.push({ path: join('/', EXTRAS, 'vault', route), make, mtime: Date.now() })
+
+  const sizeOf = ({ path, make }: Original): number => make?.()?.length ?? statOf(path)?.size ?? 0
+  const bytes = originals.reduce((sum, original) => sum + sizeOf(original), 0)
+  const writeTo: PreparedBundle['writeTo'] = (write, options = {}) =>
+    writeBundle(write, async (put) => {
+      let done = 0
+      const manifest = await copied(gathered, null, (chunk) => {
+        options.signal?.throwIfAborted()
+        done += chunk.length
+        options.onProgress?.(Math.min(1, done / bytes))
+        return put(chunk)
+      })
+      return { ...manifest, files: manifest.files.map(({ stamp: _stamp, ...file }) => file) }
+    })
+  return {
+    plan: {
+      histories: gathered.members.length,
+      files: originals.length,
+      bytes,
+      hasNotes: notes.some(({ name, note, bookmarks }) => name || note || bookmarks.size > 0),
+      snapshots,
+      withheld,
+      secrets: secrets.total,
+    },
+    writeTo,
+    saveAs: async (path, options) => saveFile(path, await storePaths(library), (write) => writeTo(write, options)),
+  }
+}

@@ -1,0 +1,76 @@
+// Kept histories, notes and bundles, as the commands use them.
+import type { KeepResult, KeepSettings, Storage } from '../../shared/keeping.ts'
+import type { LibraryEntry } from '../../shared/library.ts'
+import type { NotesChange } from '../../shared/notes.ts'
+import { collectGarbageIfDue } from '../engine/recording/background-jobs.ts'
+import type { Finder, Paths } from '../library/finding.ts'
+import { addKnownPlaces } from '../library/known-places.ts'
+import type { Library } from '../library/library.ts'
+import type { Restorer } from '../restore/index.ts'
+import type { Restoring } from '../review/restoring.ts'
+import { keepSettingsOf, setAutoKeep } from '../vault/copies/settings.ts'
+import type { PreparedBundle } from './bundling.ts'
+import { type Forgetting, planForget } from './forget.ts'
+import { type KeepOptions, keepAll, keepOne } from './keep.ts'
+import { changeNotesOf } from './notes.ts'
+import { planPutBack } from './put-back.ts'
+import { storageOf } from './storage.ts'
+import { usersOwn } from './users-own.ts'
+
+export class KeepCommands {
+  readonly #library: Library
+  readonly #finder: Finder
+  readonly #restorer: Restorer
+
+  constructor(library: Library, finder: Finder, restorer: Restorer) {
+    this.#library = library
+    this.#finder = finder
+    this.#restorer = restorer
+  }
+
+  /** One history with its family, or without a name all. A bundle is copied only when it is named. */
+  async keep(name: string | undefined, paths: Paths, options: KeepOptions = {}): Promise<KeepResult> {
+    const library = this.#library
+    if (name === undefined) this.#finder.warnOfOmitted(await this.#finder.stores(paths))
+    const result =
+      name === undefined
+        ? await keepAll(library, paths ? library.all() : usersOwn(library), options)
+        : await keepOne(library, (await this.#finder.history(name, paths)).listed, true, options)
+    await collectGarbageIfDue(library.vault)
+    return result
+  }
+
+  settings(): KeepSettings {
+    return keepSettingsOf(this.#library.vault)
+  }
+
+  setAuto(isOn: boolean): void {
+    setAutoKeep(this.#library.vault, isOn)
+  }
+
+  async planPutBack(name: string, paths: Paths): Promise<Restoring> {
+    return planPutBack(this.#library, this.#restorer, (await this.#finder.history(name, paths)).listed)
+  }
+
+  async planForget(name: string, paths: Paths): Promise<Forgetting> {
+    return planForget(this.#library, (await this.#finder.history(name, paths)).listed)
+  }
+
+  /** Gives the history's entry as it is afterwards. */
+  async changeNotes(name: string, paths: Paths, change: NotesChange | null): Promise<LibraryEntry> {
+    const { listed, entry } = await this.#finder.history(name, paths)
+    if (change) await changeNotesOf(this.#library, listed, change)
+    return this.#library.entries([listed])[0] ?? entry
+  }
+
+  async storage(): Promise<Storage> {
+    await addKnownPlaces(this.#library)
+    await this.#library.summarize()
+    return storageOf(this.#library)
+  }
+
+  async prepareBundle(name: string, paths: Paths, options?: KeepOptions): Promise<PreparedBundle> {
+    const { listed } = await this.#finder.history(name, paths)
+    return (await import('./bundling.ts')).prepareBundle(this.#library, listed, options)
+  }
+}

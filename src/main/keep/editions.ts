@@ -1,0 +1,40 @@
+// Whether a new copy may take the place of an earlier one. In doubt, both stay.
+import { Refusal } from '../../shared/errors.ts'
+import { codecOf } from '../codecs/index.ts'
+import type { CopyPlace } from '../library/copies/copy-refs.ts'
+import { refsIn } from '../library/copies/copy-refs.ts'
+import { startsWith } from '../vault/copies/chunking.ts'
+import type { Manifest } from '../vault/copies/manifest.ts'
+
+/** Every byte of `earlier` is still there, in the same place. */
+export function hasOnlyGrown(earlier: Manifest, now: Manifest): boolean {
+  const files = new Map(now.files.map((file) => [file.path, file]))
+  return earlier.files.every(({ path, chunks, isShared }) => {
+    const file = files.get(path)
+    return file !== undefined && (isShared || startsWith(file.chunks, chunks))
+  })
+}
+
+/** The last node of a history is left out: while it runs, that one can be a stand-in for what comes. */
+async function nodesIn(place: CopyPlace, withLast: boolean): Promise<Set<string>> {
+  const names = new Set<string>()
+  for (const ref of await refsIn(place)) {
+    const { nodes } = (await codecOf(ref).open(ref)).graph
+    names.add(ref.id)
+    for (const { id, aliases = [], kind, label } of withLast ? nodes : nodes.slice(0, -1)) {
+      // Some sources number their records, so another one can have the same id.
+      const mark = kind === 'prompt' || kind === 'version' ? label : ''
+      for (const name of withLast ? [id, ...aliases] : [id]) names.add(`${ref.id} ${name} ${mark}`)
+    }
+  }
+  return names
+}
+
+export async function hasEveryNode(earlier: CopyPlace, now: CopyPlace): Promise<boolean> {
+  try {
+    return (await nodesIn(earlier, false)).isSubsetOf(await nodesIn(now, true))
+  } catch (error) {
+    if (error instanceof Refusal) return false
+    throw error
+  }
+}

@@ -1,0 +1,108 @@
+// Removes all that Backtrail itself holds of a history and its descendants. The tool's own copy is never touched.
+import fs from 'node:fs'
+import { basename, dirname } from 'node:path'
+import { Refusal } from '../../shared/errors.ts'
+import type { ForgetPlan } from '../../shared/keeping.ts'
+import { collectGarbage } from '../engine/recording/background-jobs.ts'
+import { originalPath } from '../io/mounts.ts'
+import { refsIn } from '../library/copies/copy-refs.ts'
+import { descendantsOf } from '../library/family.ts'
+import type { Library, ListedHistory } from '../library/library.ts'
+import { keyOf } from '../library/places.ts'
+import { partsOf } from '../library/search/parts.ts'
+import { SearchIndex } from '../library/search/search-index.ts'
+import { summarizeAll } from '../library/summaries.ts'
+import { removeRecordings } from '../recorder/expiry.ts'
+import { historiesOfRecording } from '../recorder/of-histories.ts'
+import { readRecording } from '../recorder/recordings.ts'
+import { allRecordings, memoryFiles } from '../recorder/roots.ts'
+import { addCopies, type Copy, keptIn, nameOf, requireWhole, rewriteLog } from '../vault/copies/kept-log.ts'
+import { clearOverlay } from '../vault/copies/overlay.ts'
+import { removeNotes } from '../vault/notes.ts'
+import type { Family } from './gathering.ts'
+import { makeCopy } from './keep.ts'
+
+export interface Forgetting {
+  plan: ForgetPlan
+  apply(): Promise<void>
+}
+
+/** A run's recording goes only if no other history draws on it. */
+async function recordingsOf(library: Library, source: string, ids: ReadonlySet<string>): Promise<string[]> {
+  const logs = allRecordings(library.vault).map(readRecording)
+  await library.summarize(logs.length > 0 ? undefined : [])
+  const served = historiesOfRecording(
+    library.entries().map((entry) => ({ ...entry, from: entry.startedAt, to: entry.updatedAt })),
+  )
+  const isForgotten = (history: { source: string; id: string }): boolean =>
+    history.source === source && ids.has(history.id)
+  return logs.filter((log) => served(log).length > 0 && served(log).every(isForgotten)).map(({ path }) => path)
+}
+
+/** For the copy of an ancestor: one that holds only the other members. */
+async function copyWithout(library: Library, copy: Copy, ids: ReadonlySet<string>): Promise<void> {
+  const place = library.copies.placeOf(copy)
+  const refs = await refsIn(place)
+  const left = copy.members.flatMap(([id]) => (ids.has(id) ? [] : (refs.find((ref) => ref.id === id) ?? [])))
+  const summaries = await summarizeAll(left.map((ref) => ({ ref })))
+  const family = left.map((ref, at): ListedHistory => {
+    const copied = { ...place, original: originalPath(ref.path), isForeign: copy.isForeign ?? false }
+    return { key: keyOf(ref), ref, copied, summarized: summaries[at], holders: new Map(), grewAt: null }
+  })
+  if (family.length === 0) throw new Refusal(`The copy of ${copy.members[0][0]}, which holds it too, cannot be read.`)
+  await library.vault.writing(async (writer) => {
+    const made = await makeCopy(library, writer, family as Family, [null, null], false)
+    const stamps = made.copy.members.map(([id]) => copy.stamps[copy.members.findIndex(([each]) => each === id)] ?? '')
+    await writer.settle()
+    addCopies(library.vault, [{ ...made.copy, time: copy.time, stamps, replaces: [copy.copy] }])
+  })
+}
+
+function eraseFromCaches(library: Library, source: string, ids: string[], searched: readonly string[]): void {
+  const keys = library.catalogue.forget(source, ids)
+  library.digests.forget(keys)
+  library.graphs.forget(keys)
+  const index = new SearchIndex(library.options.home)
+  index.erase([...keys, ...searched])
+  index.close()
+  library.copies.refs.keepOnly(keptIn(library.vault).copies.map((copy) => library.copies.placeOf(copy).root))
+}
+
+export async function planForget(library: Library, listed: ListedHistory): Promise<Forgetting> {
+  const { vault } = library
+  vault.requireKnownFormat()
+  requireWhole(keptIn(vault))
+  const { source } = listed.ref
+  const family = [listed, ...(await descendantsOf(library, listed))]
+  const ids = new Set(family.map(({ ref }) => ref.id))
+  const holdsOne = (copy: Copy): boolean => copy.source === source && copy.members.some(([id]) => ids.has(id))
+  const recordings = await recordingsOf(library, source, ids)
+  const original = listed.copied?.copy ? listed.copied.original : (listed.copied?.holder ?? listed.ref.path)
+  const isThere = !listed.copied?.copy || (!listed.copied.isForeign && library.isCut(listed))
+
+  async function apply(): Promise<void> {
+    const searched = family.flatMap((member) => partsOf(member).map(({ key }) => key))
+    for (const copy of keptIn(vault).copies.filter(holdsOne))
+      if (!ids.has(copy.members[0][0])) await copyWithout(library, copy, ids)
+    await vault.alone(() => {
+      const kept = keptIn(vault)
+      const forgotten = new Set([...kept.forgotten, ...[...ids].map((id) => nameOf(source, id))])
+      rewriteLog(vault, { ...kept, copies: kept.copies.filter((copy) => !holdsOne(copy)), forgotten })
+      removeRecordings(vault, recordings)
+      // The memory of a project's last scan holds its files too.
+      const projects = new Set(recordings.map((path) => basename(dirname(path))))
+      for (const path of memoryFiles(vault)) if (projects.has(basename(path, '.memory'))) fs.rmSync(path)
+    })
+    for (const id of ids) removeNotes(library.options.home, { source, id })
+    clearOverlay()
+    await library.relistCopies()
+    eraseFromCaches(library, source, [...ids], searched)
+    await collectGarbage(vault, 0)
+  }
+
+  const copies = keptIn(vault).copies.filter(holdsOne).length
+  return {
+    plan: { histories: [...ids], copies, recordings: recordings.length, remains: isThere ? original : null },
+    apply,
+  }
+}

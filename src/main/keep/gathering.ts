@@ -1,0 +1,148 @@
+// From a history and its descendants to the manifest of a copy, for the vault and for a bundle alike.
+import { Refusal } from '../../shared/errors.ts'
+import { codecOf } from '../codecs/index.ts'
+import { openRegular, readAt, statOf } from '../io/files.ts'
+import { mountedPath, originalPath } from '../io/mounts.ts'
+import { withOmissions } from '../io/omissions.ts'
+import { type ListedHistory, storeOf } from '../library/library.ts'
+import type { Extract } from '../storage/extract.ts'
+import { plainSize } from '../storage/growing-file.ts'
+import { isCompressed } from '../storage/zstd.ts'
+import { chunked, contentOf, type Put } from '../vault/copies/chunking.ts'
+import { type CopiedFile, type Manifest, type Member, PRIVATE, sizeOf } from '../vault/copies/manifest.ts'
+import { manifestAt } from '../vault/copies/mounting.ts'
+
+/** The first is the ancestor of the others. All have been summarized. */
+export type Family = [ListedHistory, ...ListedHistory[]]
+
+export interface Original extends Extract {
+  isShared?: boolean
+  /** Of what `make` gives. */
+  mtime?: number
+}
+
+export interface Gathered extends Omit<Manifest, 'files'> {
+  originals: Original[]
+  /** The histories behind `members`. */
+  family: Family
+  /** Why some files, which are there, could not be reached. */
+  omitted: string[]
+}
+
+/** A file can change twice within one tick of the clock. */
+const SETTLED_MS = 2500
+
+function memberOf({ ref, summarized }: ListedHistory): Member {
+  const { project = null, startedAt = null, updatedAt = null } = summarized?.summary ?? {}
+  return [ref.id, originalPath(ref.path), project, startedAt, updatedAt]
+}
+
+async function originalsOf([root, ...rest]: Family): Promise<[Original[], Family]> {
+  const codec = codecOf(root.ref)
+  const isBeside = ({ copied }: ListedHistory): boolean => copied?.root === root.copied?.root
+  // A child that the tool has deleted comes along from its copy, unless it lay in a file with others.
+  const isCarried = ({ copied }: ListedHistory): boolean =>
+    !codec.extractsOf && !root.copied && copied?.isForeign === false
+  const family: Family = [root, ...rest.filter((member) => isBeside(member) || isCarried(member))]
+  const originals = new Map<string, Original>()
+  const add = (original: Original): void => {
+    if (!originals.has(originalPath(original.path))) originals.set(originalPath(original.path), original)
+  }
+  for (const member of family) {
+    for (const { path, shared, isPrunable } of await codec.filesOf(member.ref))
+      if (!shared) add({ path, isPrunable: isPrunable || !isBeside(member) })
+  }
+  for (const extract of (await codec.extractsOf?.(family.map(({ ref }) => ref))) ?? [])
+    add({ ...extract, isShared: !extract.make })
+  for (const { ref } of family)
+    for (const path of (await codec.borrowedFilesOf?.(ref)) ?? []) add({ path, isPrunable: true })
+  return [[...originals.values()], family]
+}
+
+export async function gather(given: Family): Promise<Gathered> {
+  const [root] = given
+  const store = root.copied ? manifestAt(root.copied).store : storeOf(root)?.path
+  const [[originals, family], omissions] = await withOmissions(() => originalsOf(given))
+  if (store === undefined || originals.length === 0) throw new Refusal(omissions[0]?.message ?? 'Its files have gone.')
+  const members = family.map(memberOf) as Manifest['members']
+  const omitted = omissions.map(({ message }) => message)
+  return { source: root.ref.source, store: originalPath(store), members, originals, family, omitted }
+}
+
+/** The files that a tool has pruned since an earlier copy, read from there. */
+export function prunedSince(root: string, earlier: Manifest, { originals }: Gathered): Original[] {
+  const present = new Set(originals.map(({ path }) => originalPath(path)))
+  return earlier.files
+    .filter(({ path, isPrunable }) => isPrunable && !present.has(path))
+    .map(({ path }) => ({ path: mountedPath(root, path), isPrunable: true }))
+}
+
+function stampNow({ path, make, stamp }: Original): string | undefined {
+  const stats = make ? null : statOf(path)
+  if (!stats) return stamp
+  return Date.now() - stats.ctimeMs < SETTLED_MS
+    ? undefined
+    : [stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs].join(':')
+}
+
+/** With `mends`, nothing is taken on trust from `earlier`. */
+async function copyOf(
+  original: Original,
+  earlier: CopiedFile | undefined,
+  put: Put,
+  mends: boolean,
+): Promise<CopiedFile | null> {
+  const stamp = stampNow(original)
+  if (earlier && !mends && stamp !== undefined && stamp === earlier.stamp) return earlier
+  const facts = {
+    path: originalPath(original.path),
+    stamp,
+    isPrunable: original.isPrunable || undefined,
+    isShared: original.isShared || undefined,
+  }
+  const known = earlier?.chunks ?? []
+  if (original.make) {
+    const bytes = original.make()
+    if (bytes === null) return earlier ?? null
+    return {
+      ...facts,
+      isExtract: true,
+      mtime: original.mtime ?? 0,
+      chunks: await chunked(contentOf(bytes), known, put, mends),
+    }
+  }
+  const file = openRegular(original.path)
+  try {
+    const content = { size: file.stats.size, slice: readAt.bind(null, file) }
+    const mode = file.stats.mode & 0o777
+    return {
+      ...facts,
+      mtime: file.stats.mtimeMs,
+      mode: mode === PRIVATE ? undefined : mode,
+      chunks: await chunked(content, known, put, mends),
+    }
+  } finally {
+    file.close()
+  }
+}
+
+export async function copied(gathered: Gathered, earlier: Manifest | null, put: Put, mends = false): Promise<Manifest> {
+  const { source, store, members, originals } = gathered
+  const known = new Map(earlier?.files.map((file) => [file.path, file]))
+  const files: CopiedFile[] = []
+  for (const original of originals) {
+    const file = await copyOf(original, known.get(originalPath(original.path)), put, mends)
+    if (file) files.push(file)
+  }
+  return { source, store, members, files }
+}
+
+/** A file weighs the same once its tool has compressed it. */
+export function weightOf({ originals }: Gathered, { files }: Manifest): number {
+  const paths = new Map(originals.map(({ path }) => [originalPath(path), path]))
+  const weights = files.map((file) => {
+    if (file.isPrunable || file.isShared) return 0
+    return isCompressed(file.path) && !file.isExtract ? plainSize(paths.get(file.path) as string) : sizeOf(file)
+  })
+  return weights.reduce((sum, weight) => sum + weight, 0)
+}

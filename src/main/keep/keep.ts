@@ -1,0 +1,185 @@
+// Copies histories into the vault.
+import { codeOf, messageOf, Refusal } from '../../shared/errors.ts'
+import type { KeepResult } from '../../shared/keeping.ts'
+import { flatten, type Nested, nest } from '../../shared/nesting.ts'
+import { keptRoot, originalPath } from '../io/mounts.ts'
+import { lineageOf } from '../library/family.ts'
+import type { Library, ListedHistory } from '../library/library.ts'
+import { addCopies, type Copy, keptIn, manifestOf, nameOf } from '../vault/copies/kept-log.ts'
+import type { Manifest } from '../vault/copies/manifest.ts'
+import { DiskFull } from '../vault/disk.ts'
+import type { Writer } from '../vault/writer.ts'
+import { extrasOf } from './bundle-extras.ts'
+import { hasEveryNode, hasOnlyGrown } from './editions.ts'
+import { copied, type Family, gather, prunedSince, weightOf } from './gathering.ts'
+
+/** A kill loses no more work than this, and those who need the vault alone wait no longer. */
+const BATCH_MS = 1000
+
+export interface KeepOptions {
+  signal?: AbortSignal
+  onProgress?(fraction: number): void
+}
+
+/** The families of the library, without the histories that `isLeftOut`, nor their descendants. */
+export function familiesIn(
+  library: Library,
+  histories: readonly ListedHistory[],
+  isLeftOut: (history: ListedHistory) => boolean,
+): Family[] {
+  const listed = ({ entry }: Nested): ListedHistory => library.get(entry.key) as ListedHistory
+  const isIn = (item: Nested): boolean => !isLeftOut(listed(item))
+  const roots = nest(library.entries(histories)).flatMap(([, nested]) => nested)
+  return roots.filter(isIn).map((root) => flatten([root], isIn).filter(isIn).map(listed) as Family)
+}
+
+function isUpToDate(library: Library, family: Family): boolean {
+  const [root] = family
+  if (root.copied?.copy) return true
+  return library.copies.editionsOf(root.ref).some(({ copy }) => {
+    const stamps = new Map(copy.members.map(([id], place) => [id, copy.stamps[place]]))
+    return family.every(({ ref, copied }) => copied?.copy || stamps.get(ref.id) === ref.stamp)
+  })
+}
+
+/** The copy that a new one may replace: the last of this same ancestor, from the same place if there is one. */
+function earlierOf(library: Library, [{ ref, copied }]: Family): [Copy, Manifest] | null {
+  const copies = library.copies
+    .editionsOf(ref)
+    .filter(({ copy, member }) => copy.members[0] === member && Boolean(copy.isForeign) === Boolean(copied?.isForeign))
+  const copy = (copies.findLast(({ member }) => member[1] === originalPath(ref.path)) ?? copies.at(-1))?.copy
+  try {
+    return copy ? [copy, manifestOf(library.vault, copy.copy)] : null
+  } catch (error) {
+    if (error instanceof Refusal) return null
+    throw error
+  }
+}
+
+export interface Made {
+  copy: Copy
+  /** An earlier copy stays, since it holds more. */
+  isBeside: boolean
+  omitted: string[]
+  bytes: number
+}
+
+/** The copy counts once `writer` has settled and it is added to the list. */
+export async function makeCopy(
+  library: Library,
+  writer: Writer,
+  family: Family,
+  [earlier, before]: [Copy, Manifest] | [null, null],
+  mends: boolean,
+): Promise<Made> {
+  const gathered = await gather(family)
+  const { copied: from } = family[0]
+  if (from) gathered.originals.push(...extrasOf(from))
+  if (earlier) gathered.originals.push(...prunedSince(keptRoot(library.vault.folder, earlier.copy), before, gathered))
+  let bytes = 0
+  const put = (content: Buffer): Promise<string> => {
+    bytes += content.length
+    return writer.putAhead(content)
+  }
+  const manifest = await copied(gathered, before, put, mends)
+  const { source, store, members } = manifest
+  const copy: Copy = {
+    copy: writer.put(Buffer.from(JSON.stringify(manifest))),
+    time: Date.now(),
+    source,
+    store,
+    members,
+    stamps: gathered.family.map(({ ref }) => ref.stamp),
+    weight: weightOf(gathered, manifest),
+    isForeign: from?.isForeign || undefined,
+  }
+  if (earlier && hasOnlyGrown(before, manifest)) copy.replaces = [earlier.copy]
+  else if (earlier && copy.weight >= earlier.weight) {
+    await writer.settle()
+    if (await hasEveryNode(library.copies.placeOf(earlier), library.copies.placeOf(copy)))
+      copy.replaces = [earlier.copy]
+  }
+  return { copy, isBeside: earlier !== null && !copy.replaces, omitted: gathered.omitted, bytes }
+}
+
+async function keepFamilies(
+  library: Library,
+  families: readonly Family[],
+  mends: boolean,
+  { signal, onProgress }: KeepOptions,
+): Promise<Omit<KeepResult, 'forgotten'>> {
+  const due = families.filter((family) => (mends && !family[0].copied?.copy) || !isUpToDate(library, family))
+  const unchanged = families.flat().length - due.flat().length
+  const result: Omit<KeepResult, 'forgotten'> = { kept: 0, unchanged, rewritten: [], failures: [], bytes: 0 }
+  let next = 0
+
+  async function keepSome(writer: Writer): Promise<void> {
+    const [copies, until]: [Copy[], number] = [[], performance.now() + BATCH_MS]
+    for (; next < due.length && performance.now() < until && !signal?.aborted; next++) {
+      const family = due[next] as Family
+      const { id } = family[0].ref
+      try {
+        const made = await makeCopy(library, writer, family, earlierOf(library, family) ?? [null, null], mends)
+        copies.push(made.copy)
+        result.kept += made.copy.members.length
+        result.bytes += made.bytes
+        if (made.isBeside) result.rewritten.push(id)
+        result.failures.push(...made.omitted.map((message) => ({ id, message })))
+      } catch (error) {
+        // What cannot be read costs one history. What cannot be written would cost them all.
+        if (error instanceof DiskFull || (!(error instanceof Refusal) && codeOf(error))) throw error
+        result.failures.push({ id, message: messageOf(error) })
+      }
+    }
+    await writer.settle()
+    addCopies(library.vault, copies)
+  }
+
+  while (next < due.length) {
+    signal?.throwIfAborted()
+    await library.vault.writing(keepSome).catch((error: unknown) => {
+      throw new Refusal(`Keeping stopped, and what was kept before is whole. ${messageOf(error)}`, { cause: error })
+    })
+    onProgress?.(next / due.length)
+  }
+  return result
+}
+
+function forgottenIn(library: Library): (history: ListedHistory) => boolean {
+  const { forgotten } = keptIn(library.vault)
+  return ({ ref }) => forgotten.size > 0 && forgotten.has(nameOf(ref.source, ref.id))
+}
+
+/** Those of `wanted` that have changed. */
+export async function keepAll(
+  library: Library,
+  wanted: readonly ListedHistory[],
+  options: KeepOptions = {},
+): Promise<KeepResult> {
+  await library.summarize(wanted)
+  const families = familiesIn(library, wanted, forgottenIn(library))
+  return {
+    ...(await keepFamilies(library, families, false, options)),
+    forgotten: wanted.length - families.flat().length,
+  }
+}
+
+/**
+ * With its whole family. One that the user `named` is kept even if it was forgotten, and every byte is read again,
+ * which mends a damaged copy.
+ */
+export async function keepOne(
+  library: Library,
+  history: ListedHistory,
+  named: boolean,
+  options: KeepOptions = {},
+): Promise<KeepResult> {
+  const sameSource = library.all().filter(({ ref }) => ref.source === history.ref.source)
+  await library.summarize(sameSource)
+  const [isForgotten, lineage] = [forgottenIn(library), lineageOf(library, history)]
+  const isNamed = (member: ListedHistory): boolean =>
+    named && (lineage.includes(member) || lineageOf(library, member).includes(history))
+  const families = familiesIn(library, sameSource, (member) => isForgotten(member) && !isNamed(member))
+  const family = families.filter((members) => members.includes(history))
+  return { ...(await keepFamilies(library, family, named, options)), forgotten: family.length > 0 ? 0 : 1 }
+}

@@ -1,0 +1,18 @@
+import { Refusal } from '../../shared/errors.ts'
+import type { NotesChange } from '../../shared/notes.ts'
+import type { Library, ListedHistory } from '../library/library.ts'
+import { type KeepOptions, keepOne } from './keep.ts'
+
+/** A star also keeps the history. */
+export async function changeNotesOf(
+  library: Library,
+  listed: ListedHistory,
+  change: NotesChange,
+  options?: KeepOptions,
+): Promise<void> {
+  await library.notes.change(listed.ref, change)
+  library.rereadNotes()
+  if (!change.starred) return
+  const [failure] = (await keepOne(library, listed, true, options)).failures
+  if (failure) throw new Refusal(`It is starred, but could not be kept whole. ${failure.message}`)
+}

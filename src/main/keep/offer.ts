@@ -1,0 +1,40 @@
+// The facts that the window gives when it offers to keep histories.
+import { DAY_MS } from '../../shared/format.ts'
+import type { KeepOffer } from '../../shared/keeping.ts'
+import { codecOf, recordSearchOf } from '../codecs/index.ts'
+import { type Library, type ListedHistory, storeOf } from '../library/library.ts'
+import { DEFAULT_PLACE } from '../library/places.ts'
+import { expiryOf } from './expiry.ts'
+import { usersOwn } from './users-own.ts'
+
+const WEEK_MS = 7 * DAY_MS
+
+/** A tool cleans only its own store. A history that is overdue goes at the tool's next start. */
+function expiringAmong(histories: readonly ListedHistory[]): KeepOffer['expiring'] {
+  const now = Date.now()
+  const due = histories.flatMap(({ ref, holders, summarized }) => {
+    const isInOwnStore = holders.values().some((place) => place === DEFAULT_PLACE)
+    const expiry = isInOwnStore && expiryOf(ref, summarized?.summary.updatedAt ?? now)
+    // Files that were due have probably gone already.
+    return expiry && expiry.time <= now + WEEK_MS && !(expiry.onlyFiles && expiry.time < now)
+      ? { tool: codecOf(ref).name, onlyFiles: expiry.onlyFiles }
+      : []
+  })
+  return [...Map.groupBy(due, ({ tool }) => tool)]
+    .map(([tool, some]) => ({ tool, count: some.length, onlyFiles: some.every(({ onlyFiles }) => onlyFiles) }))
+    .sort((a, b) => b.count - a.count)
+}
+
+/** Null while there is nothing to keep. */
+export async function keepOffer(library: Library): Promise<KeepOffer | null> {
+  const all = usersOwn(library).filter(({ copied }) => !copied)
+  const roots = all.filter(({ summarized }) => summarized && summarized.summary.parent === null)
+  if (roots.length === 0) return null
+  const stores = [...new Set(all.flatMap((history) => storeOf(history)?.data ?? []))]
+  const transcripts = [...new Set(all.flatMap(({ ref }) => (recordSearchOf(ref) ? ref.path : [])))]
+  return {
+    histories: roots.length,
+    expiring: expiringAmong(roots),
+    bytes: await library.workers.borrow((jobs) => jobs.bytesToKeep(stores, transcripts)),
+  }
+}

@@ -1,0 +1,76 @@
+// Returns a kept history to its tool. It only creates files, and goes through the journal like any restore.
+import { existsSync } from 'node:fs'
+import { dirname, normalize } from 'node:path'
+import { Refusal } from '../../shared/errors.ts'
+import { codecOf } from '../codecs/index.ts'
+import { resumeCommand } from '../history/resume.ts'
+import { quoted } from '../history/wording.ts'
+import { isWithin, readAt, withFile } from '../io/files.ts'
+import { mountedPath, originalPath } from '../io/mounts.ts'
+import type { CopyPlace } from '../library/copies/copy-refs.ts'
+import type { Library, ListedHistory } from '../library/library.ts'
+import { sourceName } from '../library/sources.ts'
+import type { Restorer, Wanted } from '../restore/index.ts'
+import type { Restoring } from '../review/restoring.ts'
+import { PRIVATE } from '../vault/copies/manifest.ts'
+import { manifestAt } from '../vault/copies/mounting.ts'
+import { expiryOf } from './expiry.ts'
+
+const existingAbove = (path: string): string =>
+  existsSync(path) || dirname(path) === path ? path : existingAbove(dirname(path))
+
+/** The copy that it is read from, or the last of those at its own path. */
+function copyFor(library: Library, { ref, copied }: ListedHistory): CopyPlace {
+  if (copied?.isForeign)
+    throw new Refusal(
+      'This history came in a bundle. Its paths are another machine’s, so it is not put into a tool here.',
+    )
+  const edition = library.copies
+    .editionsOf(ref)
+    .findLast(({ copy, member }) => !copy.isForeign && member[1] === originalPath(ref.path))
+  const place = copied ?? (edition && library.copies.placeOf(edition.copy))
+  if (!place) throw new Refusal('This history has not been kept, and its tool still has it.')
+  return place
+}
+
+export async function planPutBack(library: Library, restorer: Restorer, listed: ListedHistory): Promise<Restoring> {
+  const { ref, copied } = listed
+  const whyNot = codecOf(ref).whyNoPutBack?.(ref)
+  if (whyNot) throw new Refusal(`${sourceName(ref.source)} cannot take this history back. ${whyNot}`)
+  const place = copyFor(library, listed)
+  const { store, files } = manifestAt(place)
+  const original = normalize(copied?.original ?? ref.path)
+  if (copied && existsSync(original) && files.some(({ path }) => normalize(path) === original))
+    throw new Refusal(
+      `${original} is there, and nothing is overwritten. Move it away to put the kept copy in its place.`,
+    )
+
+  const wanted = files
+    .filter(({ path, isExtract }) => !isExtract && !existsSync(path))
+    .map(({ path, mode = PRIVATE }): Wanted => {
+      const read = (): Buffer => withFile(mountedPath(place.root, path), (file) => readAt(file, 0, file.stats.size))
+      const facts = { kind: 'file', origin: 'recorded', mode, harness: false, warnings: [] } as const
+      // One that has appeared since is left as it is.
+      return { ...facts, path: normalize(path), onto: async (disk) => disk(normalize(path)) ?? read() }
+    })
+  const [entry] = library.entries([listed])
+  const prepared = await restorer.prepare({
+    title: `Put ${quoted(entry?.title ?? ref.id)} back into ${sourceName(ref.source)}`,
+    files: wanted,
+    root: wanted.reduce((root, { path }) => commonFolder(root, path), existingAbove(dirname(normalize(store)))),
+    inPlace: true,
+    picked: new Set(wanted.map(({ path }) => path)),
+    stores: [],
+  })
+  const resume = resumeCommand((await library.open(listed)).graph.resume)
+  const expiry = expiryOf({ ...ref, path: original }, entry?.updatedAt ?? Date.now())
+  if (expiry && expiry.time < Date.now())
+    prepared.plan.warnings.push(
+      `It is older than ${sourceName(ref.source)} keeps histories by default, so it may be deleted again at the next start. Lengthen that time in the tool’s settings first.`,
+    )
+  return { ...prepared, followUp: () => (resume ? [resume] : []) }
+}
+
+function commonFolder(folder: string, path: string): string {
+  return isWithin(folder, path) || dirname(folder) === folder ? folder : commonFolder(dirname(folder), path)
+}

@@ -1,0 +1,32 @@
+import { rmSync } from 'node:fs'
+import { join } from 'node:path'
+import { describe, expect, test } from 'vitest'
+import { newEngine } from '../testing/engine.ts'
+import { scratchFolder } from '../testing/environment.ts'
+import { factsOf, fingerprint, fixtureNames, unpack } from '../testing/fixtures.ts'
+import { answersOf } from './testing/answers.ts'
+
+describe.each(fixtureNames())('%s', (name) => {
+  test('gives the same answers from the vault and from bundles, once its store has gone', async () => {
+    const [root, home, sent] = [unpack(name), scratchFolder(), scratchFolder()]
+    const paths = [join(root, factsOf(name).open ?? '')]
+    const [engine, before] = [newEngine(undefined, undefined, home), fingerprint(root)]
+    const expected = await answersOf(engine, paths)
+    const keeping = await engine.keeping()
+    expect(await keeping.keep(undefined, paths)).toMatchObject({ kept: Object.keys(expected).length, failures: [] })
+    const bundles = []
+    for (const { id, parent } of await engine.list(paths)) {
+      if (parent && expected[parent]) continue
+      bundles.push(join(sent, `${bundles.length}.backtrail`))
+      await (await keeping.prepareBundle(id, paths)).saveAs(bundles.at(-1))
+    }
+    expect(fingerprint(root)).toEqual(before)
+    engine.close()
+    rmSync(root, { recursive: true })
+
+    const later = newEngine(undefined, undefined, home)
+    expect(await answersOf(later, undefined)).toEqual(expected)
+    expect((await later.list(undefined)).filter(({ kept }) => !kept)).toEqual([])
+    expect(await answersOf(newEngine(), bundles)).toEqual(expected)
+  })
+})

@@ -1,0 +1,68 @@
+// Counts the secrets that a bundle would hand on. It holds records and files, not just what an export shows.
+import { isUtf8 } from 'node:buffer'
+import { inflateSync } from 'node:zlib'
+import { Masker } from '../export/masking.ts'
+import * as detector from '../export/secrets.ts'
+import type { OpenHistory } from '../history/history.ts'
+import { readBytes, statOf, toText } from '../io/files.ts'
+import { LIMITS } from '../io/limits.ts'
+import { pacer } from '../io/pacing.ts'
+import { parseJson } from '../storage/json.ts'
+import { chunksOf, linesIn } from '../storage/json-lines.ts'
+import type { Original } from './gathering.ts'
+
+const JSON_LINES = /\.jsonl(\.zst)?$/
+const ZLIB_START = 0x78
+
+/** Git and zenith store their objects so. */
+function inflated(bytes: Buffer): Buffer {
+  try {
+    return bytes[0] === ZLIB_START ? inflateSync(bytes, { maxOutputLength: LIMITS.fileBytes }) : bytes
+  } catch {
+    return bytes
+  }
+}
+
+export class SecretCount {
+  readonly #masker = new Masker(detector)
+  readonly #pace: () => Promise<void>
+
+  constructor(signal?: AbortSignal) {
+    this.#pace = pacer(signal)
+  }
+
+  get total(): number {
+    return this.#masker.count
+  }
+
+  inBytes(stored: Buffer): void {
+    const bytes = inflated(stored)
+    if (!isUtf8(bytes)) return
+    const { value } = parseJson(bytes)
+    if (value === undefined) this.#masker.text(toText(bytes))
+    else this.#masker.data(value)
+  }
+
+  async inFile({ path, make }: Original): Promise<void> {
+    if (make || !(JSON_LINES.test(path) || (statOf(path)?.size ?? 0) > LIMITS.fileBytes)) {
+      const bytes = make ? make() : readBytes(path)
+      if (bytes) this.inBytes(bytes)
+      return this.#pace()
+    }
+    for (const { bytes } of chunksOf(path)) {
+      for (const { value, offset, length } of bytes ? linesIn(bytes) : []) {
+        if (value !== undefined) this.#masker.data(value)
+        else this.inBytes((bytes as Buffer).subarray(offset, offset + length))
+      }
+      await this.#pace()
+    }
+  }
+
+  /** For records that lie in a database or an archive. */
+  async inHistory(history: OpenHistory): Promise<void> {
+    for (const { id } of history.graph.nodes) {
+      this.#masker.body(await history.body(id))
+      await this.#pace()
+    }
+  }
+}

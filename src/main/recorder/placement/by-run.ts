@@ -1,0 +1,76 @@
+// Sets the snapshots of `record run` among a history's testimonies. Each goes to every moment at which it held.
+import { bisect } from '../../../shared/bisect.ts'
+import type { RecordingEntry } from '../recordings.ts'
+import { isBusy, type TimeRange } from './busy.ts'
+import { HEAD, type PlacedSnapshot, type Slots, slotOf, TAIL } from './slots.ts'
+
+/** A disk's clock lags this much behind a program's. */
+const LAG_MS = 10
+/** What changes this soon after the last record is taken for the end of a call that was cut off. */
+const AFTERMATH_MS = 2000
+
+/** The files were as `entry` has them from the last change before it to the first one after. */
+interface StablePeriod {
+  entry: RecordingEntry
+  from: number
+  until: number
+  /** When the changes that led to it were made. */
+  changing: TimeRange
+}
+
+function stablePeriodsOf(entries: readonly RecordingEntry[]): StablePeriod[] {
+  const periods: StablePeriod[] = []
+  for (const [place, entry] of entries.entries()) {
+    const [last, { tree, time, changed }] = [periods.at(-1), entry]
+    if (!tree) continue
+    const follows = last && entry.event !== 'start' && entries[place - 1]?.tree
+    if (follows) last.until = Math.max(last.until, tree === last.entry.tree ? time : (changed?.[0] ?? 0))
+    if (follows && tree === last.entry.tree) continue
+    periods.push({ entry, from: changed?.[1] ?? time, until: time, changing: changed ?? [last?.until ?? 0, time] })
+  }
+  return periods
+}
+
+export function placeByRun(
+  slots: Slots,
+  entries: readonly RecordingEntry[],
+  others: readonly TimeRange[],
+): PlacedSnapshot[] {
+  const { nodeSpans } = slots
+  const periods = stablePeriodsOf(entries)
+  // Some sources give whole seconds.
+  const timeResolution = nodeSpans.every(({ start }) => start % 1000 === 0) ? 999 : 0
+  const placed: (PlacedSnapshot & { period: StablePeriod })[] = []
+  const add = (slot: number, period: StablePeriod | undefined): void => {
+    if (period) placed.push({ slot, entry: period.entry, period, isByTime: true })
+  }
+  const heldAt = (time: number, lag: number): StablePeriod | undefined => {
+    const period = periods[bisect(periods.length, (place) => (periods[place] as StablePeriod).from > time) - 1]
+    const isSettled = period && (period.from + lag <= time || !period.entry.changed)
+    return isSettled && time + timeResolution <= period.until ? period : undefined
+  }
+  const calls: TimeRange[] = []
+  for (const { node, first, last, start, end } of nodeSpans) {
+    const isOpen = node.tools?.some((tool) => tool.end === null)
+    add(slotOf(first, HEAD), heldAt(start, LAG_MS))
+    if (node.tools && !isOpen) add(slotOf(last, TAIL), heldAt(end, 0))
+    if (node.tools)
+      calls.push([(node.tools[0]?.start ?? start) - LAG_MS, isOpen ? Infinity : end + timeResolution + LAG_MS])
+  }
+  const lastTime = slots.times.at(-1) ?? 0
+  const aftermath = periods.findLast(({ from, changing }) => from > lastTime && changing[0] < lastTime + AFTERMATH_MS)
+  add(slotOf(slots.times.length, 0), placed.length > 0 ? aftermath : undefined)
+  // With children's steps among its own, a node can end after the next has begun.
+  const inOrder = placed
+    .sort((a, b) => a.slot - b.slot)
+    .filter(({ period }, place, all) => period.from >= (all[place - 1]?.period.from ?? 0))
+
+  for (const [place, next] of inOrder.entries()) {
+    const last = inOrder[place - 1]?.period
+    if (!last || last === next.period) continue
+    const during: TimeRange = [last.until - 1, next.period.from + 1]
+    if (!isBusy(calls, during)) next.doer = 'outside'
+    else if (isBusy(others, during)) next.doer = 'either'
+  }
+  return inOrder
+}

@@ -1,0 +1,79 @@
+// A chronicle with a recording's snapshots in it, and the calls that have none.
+import type { Coverage } from '../../../shared/recording.ts'
+import { type EventBatch, EventLog } from '../../files/event-log.ts'
+import { type FileEvent, RISK } from '../../files/events.ts'
+import type { TreeStore } from '../../files/trees/store.ts'
+import { resolvePath } from '../../history/paths.ts'
+import { pacer } from '../../io/pacing.ts'
+import { AHEAD, HEAD, indexOf, mayWrite, type PlacedSnapshot, type Slots, slotOf, TAIL } from './slots.ts'
+
+const SOME_TIME = 'it changed at some time between two snapshots'
+const NO_SNAPSHOT = 'No snapshot was taken after it.'
+const NOT_YET = 'The recorder had not begun.'
+
+const startsStep = (batch: EventBatch): boolean => batch.startsStep
+
+function eventsBySlot(
+  { batches }: Slots,
+  placed: readonly PlacedSnapshot[],
+  store: TreeStore,
+): Map<number, FileEvent[]> {
+  const bySlot = new Map<number, FileEvent[]>()
+  const add = (slot: number, events: FileEvent): unknown => bySlot.set(slot, [...(bySlot.get(slot) ?? []), events])
+  const latest = new Map<string, PlacedSnapshot>()
+  for (const each of placed) {
+    const { slot, entry, doer, isByTime } = each
+    if (!entry.tree) continue
+    const path = resolvePath(null, entry.root)
+    const last = latest.get(path)
+    latest.set(path, each)
+    if (last && last.entry.tree !== entry.tree) {
+      // Neither snapshot may answer for the steps between them.
+      const write: FileEvent = { type: 'possible-write', path, risk: RISK.possible, why: SOME_TIME }
+      let next = indexOf(last.slot) + 1
+      while (slotOf(next, AHEAD) < slot && !batches[next]?.startsStep) next++
+      if (slotOf(next, AHEAD) < slot) add(slotOf(next, AHEAD), write)
+      add(slot, write)
+    }
+    add(slot, { type: 'tree', path, hash: entry.tree, store, doer, isByTime })
+  }
+  return bySlot
+}
+
+export async function mergeSnapshots(
+  slots: Slots,
+  placed: readonly PlacedSnapshot[],
+  store: TreeStore,
+): Promise<EventLog> {
+  const { batches } = slots
+  const [bySlot, log, pace] = [eventsBySlot(slots, placed, store), new EventLog(), pacer()]
+  for (const [index, batch] of batches.entries()) {
+    const [ahead = [], head = [], tail = []] = [AHEAD, HEAD, TAIL].map((part) => bySlot.get(slotOf(index, part)))
+    const { initialEvents = [], events = [] } = batch
+    const by = batch.by.label ? batch.by : { ...batch.by, label: 'a snapshot' }
+    log.add({ ...batch, by, initialEvents: [...ahead, ...initialEvents, ...head], events: [...events, ...tail] })
+    await pace()
+  }
+  const by = { record: '', label: 'the end', actor: batches[0]?.by.actor }
+  log.add({ by, startsStep: true, initialEvents: bySlot.get(slotOf(batches.length, AHEAD)) })
+  return log
+}
+
+/** A call between two equal snapshots changed nothing, and is no gap. */
+export function gapsIn(slots: Slots, placed: readonly PlacedSnapshot[], family: ReadonlySet<string>): Coverage['gaps'] {
+  const gaps = new Map<string, Coverage['gaps'][number]>()
+  let place = 0
+  let last: PlacedSnapshot | undefined
+  for (const [index, batch] of slots.batches.entries()) {
+    const { record, label, actor = '' } = batch.by
+    if (!family.has(actor) || !mayWrite(batch)) continue
+    const slot = slotOf(index, TAIL)
+    for (; (placed[place]?.slot ?? slot) < slot; place++) last = placed[place]
+    const next = placed[place]
+    const isInStep = next && !slots.batches.slice(index + 1, indexOf(next.slot) + 1).some(startsStep)
+    if (next?.entry.tree && (isInStep || next.entry.tree === last?.entry.tree)) continue
+    const reason = (isInStep ? next.entry.gap : last?.entry.gap) ?? (last || isInStep ? NO_SNAPSHOT : NOT_YET)
+    if (!gaps.has(record)) gaps.set(record, { node: record, label, reason })
+  }
+  return [...gaps.values()]
+}

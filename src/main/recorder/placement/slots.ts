@@ -1,0 +1,104 @@
+// The places in a chronicle where a snapshot can go, and the times that lead to them.
+import { bisect } from '../../../shared/bisect.ts'
+import { endOf } from '../../../shared/format.ts'
+import type { HistoryNode } from '../../../shared/model.ts'
+import type { KeyedCall } from '../../files/call-key.ts'
+import type { HistoryEvents } from '../../files/derived-snapshots.ts'
+import type { EventBatch } from '../../files/event-log.ts'
+import type { ChangeAuthor } from '../../files/snapshot.ts'
+import type { RecordingEntry } from '../recordings.ts'
+
+/** Each testimony has three: `AHEAD` of all that it finds, at the `HEAD` of what happens in it, and at the `TAIL` of that. */
+export const [AHEAD, HEAD, TAIL] = [0, 1, 2]
+export const slotOf = (index: number, part: number): number => 3 * index + part
+export const indexOf = (slot: number): number => Math.floor(slot / 3)
+
+export interface PlacedSnapshot {
+  slot: number
+  entry: RecordingEntry
+  doer?: ChangeAuthor
+  isByTime?: boolean
+}
+
+/** A node of the history itself, with the indexes of its first and last testimony. */
+export interface NodeSpan {
+  node: HistoryNode
+  first: number
+  last: number
+  start: number
+  end: number
+}
+
+/** A suspicion with a sentence of its own is cast by something else, such as a command in the background. */
+export function mayWrite({ by, events = [] }: EventBatch): boolean {
+  const writes = events.some((each) => (each.type === 'possible-write' ? !each.why : /change|removal/.test(each.type)))
+  return writes || by.isCommand === true
+}
+
+export class Slots {
+  readonly batches: readonly EventBatch[]
+  /** In order of their starts. */
+  readonly nodeSpans: NodeSpan[]
+  /** Of each testimony, and never less than that of the one before. */
+  readonly times: number[] = []
+  readonly #byCall = new Map<string, number[]>()
+  readonly #byKey: Map<string | undefined, (KeyedCall & { index: number })[]>
+
+  constructor({ log: { batches }, actor }: HistoryEvents, nodes: readonly HistoryNode[]) {
+    this.batches = batches
+    const byRecord = new Map(nodes.flatMap((node) => [node.id, ...node.aliases].map((id) => [id, node])))
+    const nodeSpans = new Map<HistoryNode, NodeSpan>()
+    for (const [index, { by, call, moments = [], time }] of batches.entries()) {
+      const node = by.actor === actor ? byRecord.get(by.record) : undefined
+      const start = node?.time ?? null
+      const known = node && nodeSpans.get(node)
+      if (known) known.last = index
+      else if (node && start !== null)
+        nodeSpans.set(node, { node, first: index, last: index, start, end: Math.max(start, endOf(node) ?? 0) })
+      this.times.push(Math.max(this.times.at(-1) ?? 0, time ?? known?.end ?? start ?? 0))
+      for (const id of new Set([...moments, ...(call ? [call] : [])]))
+        this.#byCall.set(id, [...(this.#byCall.get(id) ?? []), index])
+    }
+    this.nodeSpans = [...nodeSpans.values()].sort((a, b) => a.start - b.start)
+    const keyed = batches.flatMap(({ keyed }, index) => (keyed ? { ...keyed, index } : []))
+    this.#byKey = Map.groupBy(keyed, ({ key }) => key)
+  }
+
+  /** The testimony of a call's result. Some gateways repeat ids, so of several it is the nearest to `time`. */
+  resultOf(call: string, time: number): number | undefined {
+    const running = this.#byKey.get(call)?.filter(({ from, to }) => from <= time && time <= to)
+    // A call that was killed has no end, and several batches can share one start.
+    if (running?.length) return running.reduce((best, each) => (each.to <= best.to ? each : best)).index
+    const distance = (index: number): number => Math.abs((this.times[index] as number) - time)
+    return this.#byCall.get(call)?.reduce((best, index) => (distance(index) < distance(best) ? index : best))
+  }
+
+  /** At the start of the step of that call, unless something in the step may have written by then. */
+  before(result: number): number {
+    const { actor } = (this.batches[result] as EventBatch).by
+    for (let index = result; index >= 0; index--) {
+      const batch = this.batches[index] as EventBatch
+      if (index < result && mayWrite(batch)) break
+      if (batch.startsStep && batch.by.actor === actor) return slotOf(index, HEAD)
+    }
+    return slotOf(result, HEAD)
+  }
+
+  /** Between the last testimony up to `time` and the next. */
+  around(time: number): number {
+    return slotOf(
+      bisect(this.times.length, (index) => (this.times[index] as number) > time),
+      AHEAD,
+    )
+  }
+
+  /** The place among `nodeSpans` of the last that starts up to `time`, or -1. */
+  placeAt(time: number): number {
+    return bisect(this.nodeSpans.length, (place) => (this.nodeSpans[place] as NodeSpan).start > time) - 1
+  }
+
+  /** Whether a testimony between two slots is one of those. */
+  hasBetween(from: number, to: number, isOne: (batch: EventBatch) => boolean): boolean {
+    return this.batches.slice(indexOf(from + 1), indexOf(to + 1)).some(isOne)
+  }
+}

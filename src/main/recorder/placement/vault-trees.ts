@@ -1,0 +1,93 @@
+// The vault's recorded folders, as the account of the files reads whole trees.
+import { LRUCache } from 'lru-cache'
+import { Refusal } from '../../../shared/errors.ts'
+import type { Folder, TreeStore } from '../../files/trees/store.ts'
+import { sha256 } from '../../io/files.ts'
+import type { TreeEntry } from '../../storage/git/repository.ts'
+import type { Objects } from '../../vault/objects.ts'
+import { decodeFolder, type Item, LEFT_OUT, type Omission } from '../tree.ts'
+
+const CACHED_ENTRIES = 400_000
+
+interface Listing {
+  folder: Folder
+  /** The names of the folders that were not entered. */
+  passedOver: ReadonlySet<string>
+}
+
+/** A file that is left out has a name in place of a hash, which changes when the file does. */
+function entryOf(item: Item): TreeEntry[] {
+  const [name, kind] = item
+  const plain = { name, executable: false }
+  if (kind === 'folder left out') return []
+  if (kind === 'folder') return [{ ...plain, kind: 'tree', oid: item[2] }]
+  if (kind === 'file left out') return [{ ...plain, kind: 'file', oid: `${item[2]}:${item[3]}` }]
+  if (kind === 'link') return [{ ...plain, kind: 'symlink', oid: item[2] }]
+  const mode = item[3]
+  return [{ name, kind: 'file', oid: item[2], executable: (mode & 0o100) !== 0, mode, isPrivate: kind === 'ignored' }]
+}
+
+export class VaultTrees implements TreeStore {
+  readonly hashing = 'vault'
+  readonly #objects: Objects
+  readonly #listings = new LRUCache<string, Listing>({
+    maxSize: CACHED_ENTRIES,
+    sizeCalculation: ({ folder }) => folder.size + 1,
+  })
+
+  constructor(objects: Objects) {
+    this.#objects = objects
+  }
+
+  folder(hash: string): Folder | null {
+    return this.#listing(hash)?.folder ?? null
+  }
+
+  /** An object that is missing is damage, which reading it names. */
+  has(): boolean {
+    return true
+  }
+
+  read(hash: string): Buffer {
+    return this.#objects.read(hash)
+  }
+
+  hashOf(bytes: Buffer): string {
+    return sha256(bytes)
+  }
+
+  mayOmit(tree: string, route: string): boolean {
+    let listing = this.#listing(tree)
+    for (const name of route.split('/')) {
+      if (!listing || listing.passedOver.has(name)) return true
+      const entry = listing.folder.get(name)
+      if (entry?.kind !== 'tree') return false
+      listing = this.#listing(entry.oid)
+    }
+    return false
+  }
+
+  whyLeftOut(hash: string): string | undefined {
+    const end = hash.indexOf(':')
+    return end < 0 ? undefined : LEFT_OUT[hash.slice(0, end) as Omission]
+  }
+
+  conversionOf(): undefined {
+    return undefined
+  }
+
+  #listing(hash: string): Listing | undefined {
+    const known = this.#listings.get(hash)
+    if (known) return known
+    try {
+      const items = decodeFolder(this.read(hash))
+      const folder = new Map(items.flatMap(entryOf).map((entry) => [entry.name, entry]))
+      const passedOver = new Set(items.flatMap(([name, kind]) => (kind === 'folder left out' ? name : [])))
+      this.#listings.set(hash, { folder, passedOver })
+      return { folder, passedOver }
+    } catch (error) {
+      if (error instanceof Refusal) return undefined
+      throw error
+    }
+  }
+}

@@ -1,0 +1,43 @@
+import { join } from 'node:path'
+import { expect, test } from 'vitest'
+import { CODECS } from '../../codecs/index.ts'
+import { expectApplies } from '../../engine/testing/git-apply.ts'
+import { HistoryTree } from '../../history/tree.ts'
+import { factsOf, fixtureNames, refsIn, unpack } from '../../testing/fixtures.ts'
+import { isPureRename } from '../files/pairs.ts'
+import { isOutside } from '../files/patch.ts'
+import { changeSetOf } from './change-set.ts'
+import { printed } from './printed.ts'
+
+const MOST_TURNS = 4
+const someFile = (path) => ({ path, kind: 'file', mode: null, read: async () => 'never seen\n' })
+
+/** False where there is no patch to apply. */
+async function expectAccepted(subject, scope) {
+  const set = await changeSetOf(subject, scope)
+  const { patch, comments, files } = await printed(set, null, true)
+  if (patch.length === 0) return false
+  const held = set.pairs.filter(({ path }, index) => !isOutside(path) && files[index].missing === undefined)
+  await expectApplies(
+    Buffer.concat([patch, Buffer.from(comments)]),
+    held.flatMap((pair) => (isPureRename(pair) ? someFile(pair.from) : (pair.before ?? []))),
+    held.flatMap((pair) => (isPureRename(pair) ? someFile(pair.path) : (pair.after ?? []))),
+  )
+  return true
+}
+
+test.each(CODECS)('git apply accepts the changes of every $source history and its first turns', async (codec) => {
+  let [withFiles, applied] = [0, 0]
+  for (const name of fixtureNames(codec.source)) {
+    for (const ref of await refsIn(codec, join(unpack(name), factsOf(name).open))) {
+      const history = await codec.open(ref)
+      if (!history.snapshots) continue
+      withFiles++
+      const turns = history.graph.nodes.filter(({ kind }) => kind === 'prompt').slice(0, MOST_TURNS)
+      const subject = { tree: new HistoryTree(history), snapshots: history.snapshots }
+      for (const scope of [{ of: 'history' }, ...turns.map(({ id }) => ({ of: 'turn', node: id }))])
+        if (await expectAccepted(subject, scope)) applied++
+    }
+  }
+  expect(applied > 0).toBe(withFiles > 0)
+})

@@ -1,0 +1,85 @@
+// Joins a file that went and one that came into a rename: where a command says so, or their content is much the same.
+import type { RecordedChange } from '../../files/snapshot.ts'
+import { bytesOf, isBinary } from '../files/content.ts'
+import { type FilePair, isHarness } from '../files/pairs.ts'
+import { isOutside } from '../files/patch.ts'
+
+/** Git's own threshold. */
+const LEAST_LIKENESS = 0.5
+const MOST_COMPARISONS = 40_000
+
+interface KnownContent {
+  pair: FilePair
+  bytes: Buffer
+  lines: Map<string, number>
+}
+
+async function known(pair: FilePair): Promise<KnownContent[]> {
+  const file = pair.change === 'added' ? pair.after : pair.before
+  const bytes = file?.kind === 'file' ? await bytesOf(file).catch(() => null) : null
+  if (!bytes?.length) return []
+  const lines = new Map<string, number>()
+  for (const line of isBinary(bytes) ? [] : bytes.toString('latin1').split('\n'))
+    lines.set(line, (lines.get(line) ?? 0) + line.length + 1)
+  return [{ pair, bytes, lines }]
+}
+
+/** The share of the larger one's bytes that lie in lines which both have. */
+function likeness(a: KnownContent, b: KnownContent): number {
+  const [small, large] = [Math.min(a.bytes.length, b.bytes.length), Math.max(a.bytes.length, b.bytes.length)]
+  if (small < large * LEAST_LIKENESS) return 0
+  if (a.bytes.equals(b.bytes)) return Number.POSITIVE_INFINITY
+  let shared = 0
+  for (const [line, bytes] of a.lines) shared += Math.min(bytes, b.lines.get(line) ?? 0)
+  return shared / large
+}
+
+function joined(source: FilePair, target: FilePair, move?: RecordedChange): FilePair {
+  const unknown = { before: source.unknown?.before, after: target.unknown?.after }
+  const isOther = ({ record, stated }: RecordedChange): boolean => record !== move?.record || stated !== undefined
+  return {
+    ...target,
+    from: source.path,
+    before: source.before,
+    change: 'modified',
+    unknown: unknown.before || unknown.after ? unknown : null,
+    calls: () => [...source.calls(), ...target.calls()].filter(isOther),
+    recorded: () => [...source.recorded(), ...target.recorded()],
+  }
+}
+
+export async function withRenames(pairs: readonly FilePair[]): Promise<FilePair[]> {
+  const own = pairs.filter((pair) => !isHarness(pair) && !isOutside(pair.path))
+  const gone = new Map(own.filter(({ change }) => change === 'deleted').map((pair) => [pair.path, pair]))
+  if (gone.size === 0) return [...pairs]
+  const replaced = new Map<FilePair, FilePair | null>()
+  const join = (source: FilePair, target: FilePair, move?: RecordedChange): void => {
+    if (!replaced.has(source) && !replaced.has(target))
+      replaced.set(source, null).set(target, joined(source, target, move))
+  }
+  for (const target of own.filter(({ change, exists }) => change !== 'deleted' && !exists.before)) {
+    const [move] = target.calls()
+    const source = gone.get(move?.movedFrom ?? '')
+    if (source) join(source, target, move)
+  }
+
+  const isFree = (pair: FilePair): boolean => !pair.unknown && !replaced.has(pair)
+  const [sources, targets] = [
+    [...gone.values()].filter(isFree),
+    own.filter((pair) => pair.change === 'added' && isFree(pair)),
+  ]
+  if (sources.length * targets.length > 0 && sources.length * targets.length <= MOST_COMPARISONS) {
+    const [left, right] = [
+      (await Promise.all(sources.map(known))).flat(),
+      (await Promise.all(targets.map(known))).flat(),
+    ]
+    const matches = left.flatMap((source) =>
+      right.map((target) => ({ source, target, score: likeness(source, target) })),
+    )
+    const alike = matches
+      .filter(({ score }) => score >= LEAST_LIKENESS)
+      .sort((a, b) => Math.sign(b.score - a.score) || 0)
+    for (const { source, target } of alike) join(source.pair, target.pair)
+  }
+  return pairs.flatMap((pair) => (replaced.has(pair) ? (replaced.get(pair) ?? []) : pair))
+}

@@ -1,0 +1,225 @@
+// From a change to the files that a revert would write: each as it is now, without that change.
+import { AUTHOR_NOTES } from '../../../shared/changes.ts'
+import { countLines, type DiffLine, hunksIn } from '../../../shared/diff.ts'
+import { Refusal } from '../../../shared/errors.ts'
+import { counted } from '../../../shared/format.ts'
+import { Conflicting } from '../../files/conflict.ts'
+import { linesOf, withoutChange } from '../../files/merge.ts'
+import type { RecordedChange, SnapshotFile } from '../../files/snapshot.ts'
+import { decode, encode, isUtf16, withoutBom } from '../../files/text-form.ts'
+import type { OnDisk, Wanted } from '../../restore/index.ts'
+import { diffOfPair, textOf } from '../files/content.ts'
+import { doerOf, type FilePair, isHarness, isPureRename, whyNoDiff } from '../files/pairs.ts'
+import { existing, isExecutable } from '../files/snapshots.ts'
+
+const BY_PATCH = 'Its content then is not certain, so the recorded edits are taken out one by one.'
+const MAY_HAVE_EXISTED = 'It was added here, but whether that replaced an older file is not recorded.'
+const OTHERS_STAY = 'What was changed in it outside the agent’s calls stays.'
+const BY_NO_CALL = 'No recorded call names it. A script changed it, or a person did meanwhile.'
+
+/** Gives the content without the change; null is "no file". */
+interface Undoing {
+  apply(now: Buffer | null): Promise<Buffer | null>
+  warnings: string[]
+  /** It leaves part of the change in place, so the user must ask for it. */
+  isPartial?: boolean
+  deletes?: boolean
+  /** The file that it leads back to, where that is not the pair's. */
+  before?: SnapshotFile
+}
+
+async function bytesLike(file: SnapshotFile, now: Buffer | null): Promise<Buffer> {
+  return file.readLike?.(now).bytes ?? file.read()
+}
+
+function wholly(now: Buffer, left: Buffer | null, reverted: Buffer | null): Refusal {
+  const shown = (bytes: Buffer | null): string => (bytes && textOf(bytes)) ?? ''
+  const conflicting = new Conflicting([{ line: 1, now: shown(now), left: shown(left), reverted: shown(reverted) }])
+  conflicting.message = left
+    ? 'It was made here, but has changed since.'
+    : 'It was deleted here, but has been made again since.'
+  return conflicting
+}
+
+function byMerge(
+  { before, after, calls, recorded }: FilePair,
+  narrow?: (before: Buffer, after: Buffer) => Buffer,
+): Undoing {
+  const [was, left] = [existing(before), existing(after)]
+  async function apply(now: Buffer | null): Promise<Buffer | null> {
+    const [old, made] = [was ? await bytesLike(was, now) : null, left ? await bytesLike(left, now) : null]
+    if (now === null && old && made) throw new Refusal('It has been deleted or moved since.')
+    if (now === null) return old
+    if (old && made) {
+      if ([was, left].some((file) => file?.kind === 'symlink') && !now.equals(made) && !now.equals(old))
+        throw new Refusal('It is a symbolic link, and has changed since.')
+      return withoutChange(narrow?.(old, made) ?? old, made, now)
+    }
+    if (now.equals((old ?? made) as Buffer)) return old
+    throw wholly(now, made, old)
+  }
+  const doubts = [before?.doubt?.reason, after?.doubt?.reason].filter((reason) => reason !== undefined)
+  const isUnexplained = after?.lastChange !== undefined && was && left && calls().length + recorded().length === 0
+  const isPartial = Boolean(before?.doubt?.isLikely || after?.doubt?.isLikely)
+  return { apply, warnings: [...new Set(doubts), ...(isUnexplained ? [BY_NO_CALL] : [])], isPartial }
+}
+
+/** Null where none of the calls can be taken out. */
+function byCalls(calls: readonly RecordedChange[]): Undoing | null {
+  const edits = calls.map(({ label, stated }) => ({ label, ...stated?.() }))
+  const stays = edits.filter(({ undo }) => !undo)
+  if (stays.length === edits.length) return null
+  async function apply(now: Buffer | null): Promise<Buffer | null> {
+    if (now === null) throw new Refusal('It has been deleted or moved since.')
+    const { text, mark, endings } = decode(now)
+    if (!mark || !endings) throw new Refusal('It is not UTF-8 or UTF-16 text now.')
+    const isMixed = typeof endings === 'object' || edits.some(({ exact }) => exact?.isMixed)
+    if (isMixed && mark !== 'utf16le' && edits.every(({ undo, exact }) => exact || !undo)) {
+      const asItStands = edits.reduceRight(
+        (current, { exact }) => exact?.undo(current) ?? current,
+        withoutBom(now.toString()),
+      )
+      return encode(asItStands, { mark, endings: 'lf' })
+    }
+    const reverted = edits.reduceRight((current, { undo }) => undo?.(current) ?? current, text)
+    return reverted === text ? now : encode(reverted, { mark, endings })
+  }
+  const caveats = new Set(edits.flatMap(({ undo, caveat }) => (undo && caveat) || []))
+  const warnings = [
+    BY_PATCH,
+    ...caveats,
+    ...stays.map(({ label }) => `What “${label}” did to it is not recorded, and stays.`),
+  ]
+  return { apply, warnings, isPartial: stays.length > 0 }
+}
+
+/** `after` with only the lines of `hunk` as they were. */
+function withoutHunk(hunk: readonly DiffLine[]): (before: Buffer, after: Buffer) => Buffer {
+  const spanIn = (side: 'before' | 'after'): [number, number] => {
+    const numbers = hunk.flatMap((line) => line[side] ?? [])
+    return [(numbers[0] ?? 1) - 1, numbers.at(-1) ?? 0]
+  }
+  return (before, after) => {
+    if (isUtf16(before) !== isUtf16(after)) throw new Refusal('Its encoding changed, so it can only be reverted whole.')
+    const encoding = isUtf16(after) ? 'utf16le' : 'latin1'
+    const [old, made] = [linesOf(before.toString(encoding)), linesOf(after.toString(encoding))]
+    const [start, end] = spanIn('after')
+    return Buffer.from(
+      [...made.slice(0, start), ...old.slice(...spanIn('before')), ...made.slice(end)].join(''),
+      encoding,
+    )
+  }
+}
+
+async function partOf(pair: FilePair, part: number): Promise<Undoing | null> {
+  const diff = pair.unknown ? undefined : await diffOfPair(pair, true)
+  const hunks =
+    diff?.type === 'text' ? hunksIn(diff.lines).filter((hunk) => Object.values(countLines(hunk)).some(Boolean)) : []
+  const count = pair.unknown ? pair.calls().length : hunks.length
+  if (part >= count)
+    throw new Refusal(`${pair.path} has ${counted(count, pair.unknown ? 'recorded call' : 'hunk')} here.`)
+  return pair.unknown
+    ? byCalls(pair.calls().slice(part, part + 1))
+    : byMerge(pair, withoutHunk(hunks[part] as DiffLine[]))
+}
+
+/** For a file that was probably new. Deleting it is left to the user to ask for. */
+function byDeleting(pair: FilePair): Undoing {
+  const { apply, warnings } = byMerge(pair)
+  return { apply, warnings: [MAY_HAVE_EXISTED, ...warnings], isPartial: true, deletes: true }
+}
+
+/** Takes out each stretch of the agent's changes alone, newest first, so that those between them stay. */
+function aroundOthers(pair: FilePair): Undoing | null {
+  const stretches: FilePair[] = []
+  let isOpen = false
+  for (const { doer, sides } of pair.recorded()) {
+    if (doer !== 'outside') {
+      const [before, after] = sides()
+      if (!before || !after) return null
+      stretches.push({ ...pair, before: isOpen ? stretches.pop()?.before : before, after })
+    }
+    isOpen = doer !== 'outside'
+  }
+  async function apply(now: Buffer | null): Promise<Buffer | null> {
+    let bytes = now
+    for (const stretch of stretches.toReversed()) bytes = await byMerge(stretch).apply(bytes)
+    return bytes
+  }
+  return { apply, warnings: [OTHERS_STAY], before: stretches[0]?.before }
+}
+
+function undoingOf(pair: FilePair): Undoing | null {
+  const doer = doerOf(pair)
+  if (doer === 'both' && pair.from === undefined) return aroundOthers(pair)
+  const undoing = undoingOfAll(pair)
+  if (!undoing || !doer) return undoing
+  const warnings = [AUTHOR_NOTES[doer], ...undoing.warnings]
+  return { ...undoing, warnings, isPartial: undoing.isPartial || doer !== 'either' }
+}
+
+function undoingOfAll(pair: FilePair): Undoing | null {
+  const { unknown, before, after, change } = pair
+  if (isPureRename(pair)) return { apply: async (now) => now, warnings: [] }
+  if (unknown && !pair.before && !pair.exists.before && existing(after) && pair.calls()[0]?.mayCreate)
+    return byDeleting(pair)
+  if (unknown) return change === 'modified' ? byCalls(pair.calls()) : null
+  // A side in doubt may hold someone else's work, which the calls themselves do not.
+  const stated = change === 'modified' && (before?.doubt || after?.doubt) ? byCalls(pair.calls()) : null
+  return stated && !stated.isPartial ? stated : byMerge(pair)
+}
+
+function wantedFor(pair: FilePair, path: string, kind: Wanted['kind'], undoing: Undoing, onto: Wanted['onto']): Wanted {
+  const { before, after } = pair
+  const keepsMode =
+    before && existing(after) && pair.from === undefined && isExecutable(before) === isExecutable(after as SnapshotFile)
+  const { warnings, isPartial } = undoing
+  const origin = pair.change !== 'modified' && before ? before.origin : 'derived'
+  return {
+    path,
+    kind,
+    origin,
+    mode: keepsMode ? null : (before?.mode ?? null),
+    harness: isHarness(pair),
+    warnings,
+    isOptional: isPartial,
+    onto,
+  }
+}
+
+function movedBack(pair: FilePair, from: string, undoing: Undoing): Wanted[] {
+  async function contentAtSource(disk: OnDisk): Promise<Buffer | null> {
+    const [there, here] = [disk(from), disk(pair.path)]
+    if (here && there) throw new Refusal(`${from} has been made again since, so ${pair.path} cannot be moved back.`)
+    if (!here && !there) throw new Refusal(`${pair.path} has been deleted or moved since.`)
+    return here ? undoing.apply(here) : there
+  }
+  const removal = wantedFor(pair, pair.path, 'absent', undoing, (disk) => contentAtSource(disk).then(() => null))
+  return [
+    { ...wantedFor(pair, from, 'file', undoing, contentAtSource), modeOf: pair.path },
+    { ...removal, needs: from },
+  ]
+}
+
+export interface Reverting {
+  files: Wanted[]
+  unknown: { path: string; reason: string }[]
+}
+
+/** With `part`, only that hunk or call of each, where it is now. */
+export async function revertingOf(pairs: readonly FilePair[], part?: number): Promise<Reverting> {
+  const [files, unknown]: [Reverting['files'], Reverting['unknown']] = [[], []]
+  for (const pair of pairs) {
+    const { path, from, before, change } = pair
+    const undoing = part === undefined ? undoingOf(pair) : await partOf(pair, part)
+    if (!undoing) unknown.push({ path, reason: `${whyNoDiff(pair)} No recorded edit can be taken out instead.` })
+    else if (from !== undefined && part === undefined) files.push(...movedBack(pair, from, undoing))
+    else {
+      const isNew = change === 'added' || undoing.deletes
+      const kind = undoing.before?.kind ?? (isNew ? 'absent' : (existing(before)?.kind ?? 'file'))
+      const wanted = wantedFor(pair, path, kind, undoing, (disk) => undoing.apply(disk(path)))
+      files.push(part !== undefined && change === 'modified' ? { ...wanted, mode: null } : wanted)
+    }
+  }
+  return { files, unknown }
+}

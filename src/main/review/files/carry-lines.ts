@@ -1,0 +1,38 @@
+// Follows lines from one text into the next. Only the part between their common start and end is diffed.
+import { diffArrays } from 'diff'
+import { commonEnd, commonStart } from '../../files/common-ends.ts'
+
+const DIFF_MS = 2000
+
+/** The lengths of the whole lines that both texts start with, and end with. They do not overlap. */
+function commonLines(a: string, b: string): [head: number, tail: number] {
+  const start = commonStart(a, b)
+  const head = start === 0 ? 0 : a.lastIndexOf('\n', start - 1) + 1
+  const end = commonEnd(a, b, head)
+  const startsLine = (text: string): boolean => end === text.length || text[text.length - end - 1] === '\n'
+  return [head, end === 0 || (startsLine(a) && startsLine(b)) ? end : a.length - a.indexOf('\n', a.length - end) - 1]
+}
+
+function linesBefore(text: string, offset: number): number {
+  let count = 0
+  for (let at = 0; at < offset; at = text.indexOf('\n', at) + 1) count++
+  return count
+}
+
+/** Every line of both texts ends in LF. `marks` has one entry a line of `before`; a new line gets `fresh`. */
+export function carryLines(before: string, marks: readonly number[], after: string, fresh: number): number[] {
+  const [head, tail] = commonLines(before, after)
+  const middleOf = (text: string): string[] =>
+    text
+      .slice(head, text.length - tail)
+      .split('\n')
+      .slice(0, -1)
+  const [old, wanted, first] = [middleOf(before), middleOf(after), linesBefore(before, head)]
+  let at = first
+  const middle = diffArrays(old, wanted, { timeout: DIFF_MS })?.flatMap(({ added, removed, count }) => {
+    if (added) return new Array<number>(count).fill(fresh)
+    at += count
+    return removed ? [] : marks.slice(at - count, at)
+  })
+  return marks.slice(0, first).concat(middle ?? wanted.map(() => fresh), marks.slice(first + old.length))
+}

@@ -1,0 +1,30 @@
+import { Refusal } from '../../../shared/errors.ts'
+import type { Side } from '../../../shared/views.ts'
+import type { SnapshotFile } from '../../files/snapshot.ts'
+import type { HistoryTree } from '../../history/tree.ts'
+import { sha256 } from '../../io/files.ts'
+import { namedFile } from './naming.ts'
+import { cautionsOn, snapshotFor, snapshotsOf } from './snapshots.ts'
+import { fromProject } from './typed-names.ts'
+
+export interface ExactFile extends Pick<SnapshotFile, 'path' | 'kind' | 'origin' | 'doubt'> {
+  bytes: Buffer
+  /** Why they may not be the file's very bytes at that moment. */
+  notes: string[]
+  sha256(): string
+}
+
+/** The bytes at a moment of the file that the user named, or of the only one. */
+export async function exactFile(
+  tree: HistoryTree,
+  moment: string,
+  name: string | undefined,
+  side?: Side,
+): Promise<ExactFile> {
+  const { root } = snapshotsOf(tree)
+  const wanted = name && fromProject(root, name)
+  const file = namedFile(await snapshotFor(tree, moment, side, wanted ? [wanted] : []), root, wanted)
+  if (file.kind === 'absent') throw new Refusal(`${file.path} did not exist ${side ?? 'at'} ${moment}.`)
+  const [{ path, kind, origin, doubt }, bytes] = [file, await file.read()]
+  return { path, kind, origin, doubt, bytes, notes: cautionsOn(file), sha256: () => sha256(bytes) }
+}

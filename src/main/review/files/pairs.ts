@@ -1,0 +1,152 @@
+// What differs between two sets of files, and where that cannot be told.
+import { AUTHOR_NOTES, type ChangedFile } from '../../../shared/changes.ts'
+import type { Change, FileEntry, Side } from '../../../shared/views.ts'
+import type { RecordedChange, Snapshot, SnapshotFile, TreeChange, UnknownFile } from '../../files/snapshot.ts'
+import { existing, isExecutable } from './snapshots.ts'
+
+export interface FilePair {
+  path: string
+  /** The path of `before`, where the file was renamed. */
+  from?: string
+  before: SnapshotFile | undefined
+  after: SnapshotFile | undefined
+  /** A file that was written is `modified` unless it is known not to have existed. */
+  change: Change | null
+  /** Why its content is not known, for each side where it is not. There is then no diff. */
+  unknown: Partial<Record<Side, string>> | null
+  /** It is known to be there, for each side. */
+  exists: Record<Side, boolean>
+  /** The recorded calls that changed it in between, where the source keeps an account of them. */
+  calls(): RecordedChange[]
+  /** Its changes in between, as a recording shows them. */
+  recorded(): TreeChange[]
+}
+
+interface End {
+  file: SnapshotFile | undefined
+  unknown: UnknownFile | undefined
+  isWhole: boolean
+}
+
+const NOT_RECORDED = 'Nothing is recorded of it.'
+
+async function isSame(a: SnapshotFile, b: SnapshotFile): Promise<boolean> {
+  if (a.kind !== b.kind || (a.mode !== null && b.mode !== null && isExecutable(a) !== isExecutable(b))) return false
+  if (a.version === b.version) return true
+  const [left, right] = await Promise.all([a, b].map((file) => file.read().catch(() => null)))
+  return Boolean(left && right?.equals(left))
+}
+
+const lastChangeOf = ({ file, unknown }: End): number | undefined => (file ?? unknown)?.lastChange
+
+/** Only of what a tree states: whether the file is there, and with which content. */
+function hashOf({ file, unknown }: End): string | undefined {
+  return file?.origin === 'recorded' && !file.doubt ? file.version : unknown?.version
+}
+
+/** Where a call changed the file between two ends that show one and the same sight of it, one of them is out of date. */
+function withoutStale(first: End, second: End): [End, End] {
+  const isCopy = first.file?.version === second.file?.version && lastChangeOf(first) !== lastChangeOf(second)
+  const fresh = (end: End): End => {
+    const { path = '', doubt, lastChange = 0 } = end.file ?? {}
+    if (!isCopy || !doubt?.isLikely) return end
+    return { ...end, file: undefined, unknown: { path, reason: doubt.reason, exists: false, lastChange } }
+  }
+  return [fresh(first), fresh(second)]
+}
+
+function whyUnknown({ file, unknown, isWhole }: End): string | undefined {
+  return file || (isWhole && !unknown) ? undefined : (unknown?.reason ?? NOT_RECORDED)
+}
+
+async function pairOf(path: string, ...ends: [End, End]): Promise<FilePair> {
+  const [first, second] = withoutStale(...ends)
+  const [was, is] = [existing(first.file), existing(second.file)]
+  const unknown = { before: whyUnknown(first), after: whyUnknown(second) }
+  const exists = { before: Boolean(was ?? first.unknown?.exists), after: Boolean(is ?? second.unknown?.exists) }
+  const calls = (): RecordedChange[] =>
+    (ends[1].file ?? ends[1].unknown)?.changesSince?.(lastChangeOf(first) ?? 0) ?? []
+  const recorded = (): TreeChange[] =>
+    (ends[1].file ?? ends[1].unknown)?.recordedSince?.(lastChangeOf(first) ?? 0) ?? []
+  const pair = { path, before: first.file, after: second.file, exists, calls, recorded }
+  if (!unknown.before && !unknown.after) {
+    const change = was && is ? ((await isSame(was, is)) ? null : 'modified') : is ? 'added' : was ? 'deleted' : null
+    return { ...pair, change, unknown: null }
+  }
+  // A file that only comes into view, or goes out of it, has not changed.
+  const [from, to] = [hashOf(first), hashOf(second)]
+  const isChanged = from && to ? from !== to : (lastChangeOf(first) ?? 0) !== (lastChangeOf(second) ?? 0)
+  const change = !unknown.before && !was ? 'added' : !unknown.after && !is ? 'deleted' : 'modified'
+  return { ...pair, change: isChanged ? change : null, unknown }
+}
+
+function endsIn(snapshot: Snapshot | null): Map<string, End> {
+  const isWhole = snapshot?.whole ?? false
+  const ends = new Map<string, End>()
+  for (const file of snapshot?.files ?? []) ends.set(file.path, { file, unknown: undefined, isWhole })
+  for (const unknown of snapshot?.unknown ?? []) ends.set(unknown.path, { file: undefined, unknown, isWhole })
+  return ends
+}
+
+/** Every path that either snapshot names, in order. */
+export async function pairUp(before: Snapshot | null, after: Snapshot | null): Promise<FilePair[]> {
+  const [left, right] = [endsIn(before), endsIn(after)]
+  const unlisted = (snapshot: Snapshot | null): End => ({
+    file: undefined,
+    unknown: undefined,
+    isWhole: snapshot?.whole ?? false,
+  })
+  const pairs: FilePair[] = []
+  for (const path of [...new Set([...left.keys(), ...right.keys()])].sort())
+    pairs.push(await pairOf(path, left.get(path) ?? unlisted(before), right.get(path) ?? unlisted(after)))
+  return pairs
+}
+
+export const isHarness = ({ before, after }: FilePair): boolean => Boolean((after ?? before)?.harness)
+
+/** Its content may be shown and restored here, but goes into no file that could be handed on. */
+export const isPrivate = ({ before, after }: FilePair): boolean => Boolean(before?.isPrivate || after?.isPrivate)
+export const PRIVATE = 'It is an ignored file, whose recorded content is never exported.'
+
+export function doerOf({ recorded }: FilePair): ChangedFile['doer'] {
+  const doers = recorded().map(({ doer }) => doer)
+  if (doers.includes('outside')) return doers.every((doer) => doer === 'outside') ? 'outside' : 'both'
+  return doers.includes('either') ? 'either' : undefined
+}
+
+export function entryOf(pair: FilePair, side: Side): FileEntry {
+  const file = pair.unknown?.[side] ? undefined : (pair[side] ?? pair.after ?? pair.before)
+  return {
+    path: pair.path,
+    origin: file?.origin ?? null,
+    doubt: pair[side]?.doubt,
+    harness: isHarness(pair),
+    exists: pair.exists[side],
+    change: pair.change,
+  }
+}
+
+/** It was moved, and no call is known to have changed its content. */
+export function isPureRename({ from, unknown, calls }: FilePair): boolean {
+  return from !== undefined && unknown !== null && calls().length === 0
+}
+
+/** Why a pair has no diff, or null where it has one. */
+export function whyNoDiff({ unknown }: FilePair): string | null {
+  if (!unknown) return null
+  const sides = unknown.before && unknown.after ? 'before or after' : unknown.before ? 'before' : 'after'
+  return `Its content ${sides} is not known. ${unknown.after ?? unknown.before}`
+}
+
+/** What a reader of the diffs must know besides. */
+export function notesOn(pairs: readonly FilePair[]): string[] {
+  return pairs.flatMap((pair) => {
+    const { path, unknown, change, before, after } = pair
+    if (isHarness(pair) || isPureRename(pair)) return []
+    if (unknown && (change || existing(before))) return `${path} is left out. ${whyNoDiff(pair)}`
+    const doubts = [before?.doubt, after?.doubt].filter((doubt) => doubt?.isLikely)
+    const doer = change && doerOf(pair)
+    const notes = doubts.map((doubt) => `${path} may differ from what is shown. ${doubt?.reason}`)
+    return [...new Set(notes), ...(doer ? [`${path}: ${AUTHOR_NOTES[doer]}`] : [])]
+  })
+}

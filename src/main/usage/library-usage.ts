@@ -1,0 +1,29 @@
+// What the whole library spent, from the digests. They must be up to date.
+import { type Cell, homesOf, type Period } from '../../shared/usage.ts'
+import type { Library } from '../library/library.ts'
+import { usageByHistory } from './by-history.ts'
+import { cellsOf } from './cells.ts'
+import type { Prices } from './prices/prices.ts'
+
+export async function libraryCells(library: Library, prices: Prices, period: Period = {}): Promise<Cell[]> {
+  const accounts = usageByHistory(library.digests.spending(library.all()))
+  const cells = new Map(accounts.map((each) => [each, cellsOf(each, prices, each.spending.bills ?? [], period)]))
+
+  // A child's calls are on the bill of the history that started it all. Finding that one takes the summaries.
+  const billed = accounts.filter(({ spending }) => spending.bills?.length)
+  const sources = new Set(billed.map(({ history }) => history.ref.source))
+  const lacking = accounts.filter(
+    (each) => sources.has(each.history.ref.source) && cells.get(each)?.some(({ unpriced }) => unpriced.length > 0),
+  )
+  if (lacking.length > 0) {
+    const kin = library.all().filter(({ ref }) => sources.has(ref.source))
+    await library.summarize(kin)
+    const homes = homesOf(library.entries(kin))
+    const billsByKey = new Map(billed.map(({ history, spending }) => [history.key, spending.bills]))
+    for (const account of lacking) {
+      const bills = billsByKey.get(homes.get(account.history.key)?.root.key ?? '') ?? []
+      cells.set(account, cellsOf(account, prices, [...(account.spending.bills ?? []), ...bills], period))
+    }
+  }
+  return [...cells.values()].flat()
+}

@@ -1,0 +1,95 @@
+// What the cost of one history needs from the others: which of its calls are copies, and what its children spent.
+
+import { isSameProject } from '../../shared/projects.ts'
+import { addCost, type Cost, noCost, totalOf } from '../../shared/usage.ts'
+import { codecOf } from '../codecs/index.ts'
+import type { Spending, Spent } from '../history/digest/digest.ts'
+import type { Aged } from '../library/digests/digests.ts'
+import { descendantsOf, lineageOf } from '../library/family.ts'
+import type { Library, ListedHistory } from '../library/library.ts'
+import { usageByHistory } from './by-history.ts'
+import { cellsOf } from './cells.ts'
+import type { Bills, Prices } from './prices/prices.ts'
+
+type Digested = Aged & { spending: Spending }
+
+export interface Relatives {
+  copies: Spent[]
+  bills: Bills
+  /** By the id of each child, with its own descendants. */
+  children: Map<string, Cost>
+}
+
+async function digested(library: Library, histories: readonly ListedHistory[]): Promise<Digested[]> {
+  if (histories.length === 0) return []
+  await library.digests.update(histories, { withEdits: false })
+  return library.digests.spending(histories)
+}
+
+/**
+ * The histories that the family may have copied from: older ones that were at work when its first call was made. Where
+ * copies have new times, that is any older one of the project.
+ */
+function possibleSources(library: Library, family: readonly Digested[]): ListedHistory[] {
+  const ids = new Set(family.map(({ history }) => history.ref.id))
+  const spans = family.flatMap(({ history, age: [createdAt], spending: { calls, mayBeRetimed } }) => {
+    const { source, project = null } = history.summarized?.summary ?? {}
+    const firstCall = calls.reduce((first, [, time]) => Math.min(first, time ?? -Infinity), Infinity)
+    return calls.length > 0 ? [{ source, project, firstCall, createdAt: createdAt ?? Infinity, mayBeRetimed }] : []
+  })
+  return library.all().filter(({ ref, summarized }) => {
+    if (!summarized || ids.has(ref.id)) return false
+    const { source, project, startedAt, updatedAt } = summarized.summary
+    return spans.some(
+      (span) =>
+        span.source === source &&
+        (startedAt ?? -Infinity) <= span.createdAt &&
+        ((updatedAt ?? Infinity) >= span.firstCall || (span.mayBeRetimed && isSameProject(project, span.project))),
+    )
+  })
+}
+
+/** The history itself is read again only where its graph cannot tell a copy from a call of its own. */
+export async function relativesOf(library: Library, history: ListedHistory, prices: Prices): Promise<Relatives> {
+  const descendants = await descendantsOf(library, history)
+  const root = lineageOf(library, history).at(-1) ?? history
+  const { hasUnmarkedCopies } = codecOf(history.ref)
+  const family = await digested(library, hasUnmarkedCopies ? [history, ...descendants] : descendants)
+  const others = hasUnmarkedCopies ? new Set([root, ...possibleSources(library, family)]) : new Set<ListedHistory>()
+  others.delete(history)
+  const all = usageByHistory([...family, ...(await digested(library, [...others]))])
+  const accounts = new Map(all.map((account) => [account.history, account]))
+  const billsOf = (member: ListedHistory): Bills =>
+    [member, root].flatMap((it) => accounts.get(it)?.spending.bills ?? [])
+
+  const children = new Map<string, Cost>()
+  let sum = noCost()
+  // They come depth first, so each follows the child that it descends from.
+  for (const member of descendants) {
+    if (member.summarized?.summary.parent === history.ref.id) {
+      sum = children.get(member.ref.id) ?? noCost()
+      children.set(member.ref.id, sum)
+    }
+    const account = accounts.get(member)
+    if (account) addCost(sum, totalOf(cellsOf(account, prices, billsOf(member))))
+  }
+  return { copies: accounts.get(history)?.copies ?? [], bills: billsOf(history), children }
+}
+
+/** From the digests alone. The first of `members` is the ancestor of the others. Null where it spent nothing. */
+export async function familyCost(
+  library: Library,
+  members: readonly ListedHistory[],
+  prices: Prices,
+): Promise<Cost | null> {
+  const family = await digested(library, members)
+  const mayCopy = members.some(({ ref }) => codecOf(ref).hasUnmarkedCopies)
+  const accounts = usageByHistory([
+    ...family,
+    ...(await digested(library, mayCopy ? possibleSources(library, family) : [])),
+  ])
+  const own = accounts.filter(({ history }) => members.includes(history))
+  const bills = own.flatMap(({ spending }) => spending.bills ?? [])
+  const cells = own.flatMap((account) => cellsOf(account, prices, bills))
+  return cells.length > 0 ? totalOf(cells) : null
+}

@@ -1,0 +1,73 @@
+// The rows of `backtrail usage`.
+import type { LibraryEntry } from '../../shared/library.ts'
+import {
+  type Cell,
+  type Dimension,
+  homesOf,
+  type LibraryUsage,
+  type Period,
+  type Total,
+  totalOf,
+  valueIn,
+} from '../../shared/usage.ts'
+import type { Library } from '../library/library.ts'
+import { libraryCells } from './library-usage.ts'
+import { pricesFileIn } from './prices/own-prices.ts'
+import { Prices } from './prices/prices.ts'
+
+export interface UsageQuery extends Period {
+  by: readonly Dimension[]
+}
+
+export interface UsageRow {
+  /** One for each dimension. A history goes by its id. */
+  values: (string | null)[]
+  /** Where the rows are by history. */
+  entry?: LibraryEntry
+  total: Total
+}
+
+export interface UsageReport extends Omit<LibraryUsage, 'cells'> {
+  rows: UsageRow[]
+  total: Total
+}
+
+const isTime = (dimension: Dimension): boolean => dimension === 'day' || dimension === 'month'
+
+export async function usageReport(library: Library, { by, ...period }: UsageQuery): Promise<UsageReport> {
+  const { home } = library.options
+  // The table loads while other threads read.
+  const [failures, prices] = await Promise.all([
+    library.digests.update(library.all(), { withEdits: false }),
+    Prices.load(home),
+  ])
+  const cells = await libraryCells(library, prices, period)
+  const needsSummaries = by.includes('project') || by.includes('history')
+  if (needsSummaries) await library.summarize()
+  const entries = new Map((needsSummaries ? library.entries() : []).map((entry) => [entry.key, entry]))
+  const homes = homesOf(by.includes('project') ? [...entries.values()] : [])
+
+  // Two copies of a store hold one history.
+  const nameIn = (cell: Cell, dimension: Dimension): string | null =>
+    dimension === 'history' ? `${cell.source} ${entries.get(cell.key)?.id}` : valueIn(cell, dimension, homes)
+
+  // Days run in order, and all else from the dearest.
+  function rowsOf(some: Cell[], [dimension, ...rest]: readonly Dimension[]): UsageRow[] {
+    if (!dimension) return [{ values: [], total: totalOf(some) }]
+    const groups = [...Map.groupBy(some, (cell) => nameIn(cell, dimension))].map(([value, own]) => ({
+      value,
+      own,
+      rank: isTime(dimension) ? Number(value === null) : -(totalOf(own).cost ?? -1),
+    }))
+    groups.sort((a, b) => a.rank - b.rank || ((a.value ?? '') < (b.value ?? '') ? -1 : 1))
+    return groups.flatMap(({ value, own }) => {
+      const entry = dimension === 'history' ? entries.get(own[0]?.key ?? '') : undefined
+      return rowsOf(own, rest).map((row) => ({
+        ...row,
+        entry: entry ?? row.entry,
+        values: [entry?.id ?? value, ...row.values],
+      }))
+    })
+  }
+  return { rows: rowsOf(cells, by), total: totalOf(cells), failures, pricesFile: pricesFileIn(home) }
+}

@@ -1,0 +1,31 @@
+// Claude Code records that spend round sums.
+import { join } from 'node:path'
+import { linesOf, reply, sessionId, write } from '../../library/testing/libraries.ts'
+
+export const HAIKU = 'claude-haiku-4-5'
+export const OPUS = 'claude-opus-4-5'
+
+/** A call of `dollars` at Haiku's list price, and of five times that at Opus's. */
+export function spent(uuid, dollars, { model = HAIKU, usage, content, ...more } = {}) {
+  const message = { id: `msg_01${uuid.padEnd(22, '0')}`, model, usage: { input_tokens: dollars * 1e6, ...usage } }
+  return reply(uuid, `Step ${uuid}`, {
+    requestId: `req_${uuid}`,
+    message: { ...message, ...(content && { content }) },
+    ...more,
+  })
+}
+
+/** A step that starts the subagent `agentId`, and its result. */
+export function spawned(uuid, dollars, agentId, more = {}) {
+  const content = [{ type: 'tool_use', id: `use-${uuid}`, name: 'Agent', input: { description: 'Look around' } }]
+  const step = spent(uuid, dollars, { content, ...more })
+  const message = { role: 'user', content: [{ type: 'tool_result', tool_use_id: `use-${uuid}`, content: 'Seen.' }] }
+  const { cwd, timestamp } = step
+  return [step, { type: 'user', uuid: `${uuid}-result`, cwd, timestamp, message, toolUseResult: { agentId } }]
+}
+
+export function writeSubagent(root, number, agentId, records) {
+  const path = join(root, 'projects/-home-dev-shop', sessionId(number), 'subagents', `agent-${agentId}.jsonl`)
+  const own = { isSidechain: true, agentId, sessionId: sessionId(number) }
+  return write(path, linesOf(records.map((record) => ({ ...record, ...own }))))
+}
