@@ -25,7 +25,8 @@ interface Cost {
 }
 
 async function costOf(crowd: Crowd, scratch: string): Promise<Cost> {
-  const [folder, home] = [scratchFolder(scratch), scratchFolder(scratch)]
+  const folder = scratchFolder(scratch)
+  const home = scratchFolder(scratch)
   const append = crowd(folder, HISTORIES)
   let announced = Promise.withResolvers<void>()
   const library = new Library({
@@ -44,11 +45,9 @@ async function costOf(crowd: Crowd, scratch: string): Promise<Cost> {
   const costs = await repeated(APPENDS, async (round): Promise<Cost> => {
     append(round)
     announced = Promise.withResolvers()
-    const [delays, before, started] = [
-      monitorEventLoopDelay({ resolution: 1 }),
-      performance.eventLoopUtilization(),
-      performance.now(),
-    ]
+    const delays = monitorEventLoopDelay({ resolution: 1 })
+    const before = performance.eventLoopUtilization()
+    const started = performance.now()
     delays.enable()
     await announced.promise
     const shown = performance.now() - started

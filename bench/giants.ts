@@ -52,13 +52,12 @@ async function measure(app: App, { name, work, firstPrompt, lastAnswer }: Giant,
   await app.pointAt(`${LIBRARY_ROW}[title^="${firstPrompt}"]`)
   const idle = await app.usage()
   await setTimeout(SETTLE_MS)
-  const [firstRows, whole] = [
-    await app.watchFor(hasText, [GRAPH, firstPrompt]),
-    await app.watchFor(isCursorAt, lastAnswer),
-  ]
+  const firstRows = await app.watchFor(hasText, [GRAPH, firstPrompt])
+  const whole = await app.watchFor(isCursorAt, lastAnswer)
   await app.page.mouse.down()
   await app.page.mouse.up()
-  const [first, last] = [await firstRows(), await whole()]
+  const first = await firstRows()
+  const last = await whole()
   const bytes = (await app.usage()).bytes - idle.bytes
   const rows = await app.page.locator(`${GRAPH} [aria-selected=true]`).getAttribute('aria-setsize')
   await app.photograph(screenshots, name)

@@ -21,7 +21,8 @@ function vaultBytes(run: Run): number {
 }
 
 function measureAppend(run: Run): void {
-  const [before, line] = [vaultBytes(run), jsonLines([{ type: 'summary', summary: 'x'.repeat(1000) }])]
+  const before = vaultBytes(run)
+  const line = jsonLines([{ type: 'summary', summary: 'x'.repeat(1000) }])
   appendFileSync(join(run.corpus.folder, run.corpus.truth.giant.file), line)
   try {
     let stored = 0

@@ -34,7 +34,9 @@ const bytesIn = (folder: string): number =>
   Number.parseInt(execFileSync('du', ['-sb', folder], { encoding: 'utf8' }), 10)
 
 async function measureAt(files: number, folder: string, node: string): Promise<void> {
-  const [root, shadow, env] = [join(folder, 'project'), join(folder, 'shadow.git'), isolatedEnv(folder)]
+  const root = join(folder, 'project')
+  const shadow = join(folder, 'shadow.git')
+  const env = isolatedEnv(folder)
   writeProject(root, files)
   const state = env.BACKTRAIL_HOME as string
   const run = (program: string, args: string[], more = {}): string =>
@@ -52,7 +54,8 @@ async function measureAt(files: number, folder: string, node: string): Promise<v
   await setTimeout(SETTLING_MS)
   const gitFirst = timed(gitSnapshot)
   const first = timed(() => onRuntime(join(ROOT, 'out/main/hook.js'), state, 'prepare', root))
-  const [size, gitSize] = [bytesIn(join(state, 'vault')), bytesIn(shadow)]
+  const size = bytesIn(join(state, 'vault'))
+  const gitSize = bytesIn(shadow)
   report(`${work}: the first snapshot`, ms(first), `git’s ${ms(gitFirst)}`, first <= gitFirst)
   report(`${work}: its size`, mb(size), `git’s ${mb(gitSize)}`, size <= gitSize)
 

@@ -83,7 +83,9 @@ test('the conversation has the counts, and a write shows what it removed', async
 
 test('a saved patch applies', async ({ start, folder }) => {
   const { run, path } = threeTurns(folder)
-  const [w, saved, copy] = [await start([path]), join(folder, 'run.patch'), join(folder, 'copy')]
+  const w = await start([path])
+  const saved = join(folder, 'run.patch')
+  const copy = join(folder, 'copy')
   await w.answerDialogs(saved)
   await w.tab('Changes')
   await w.button('Save as a patch…').click()

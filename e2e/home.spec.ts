@@ -101,7 +101,8 @@ test('finishing and failing raise a notification each, until they are turned off
   const w = await start()
   const shown = await listenForNotifications(w)
   async function run(title, end) {
-    const [id, records] = [randomUUID(), ago(0, [prompt(`ask ${title}`, title), end])]
+    const id = randomUUID()
+    const records = ago(0, [prompt(`ask ${title}`, title), end])
     const agent = startProcess(store, id)
     agent.is('busy')
     const { path } = sessionOf(records.slice(0, 1), { home: store, id })

@@ -11,7 +11,8 @@ test('the library folds warm-ups, marks forks and damage, files worktrees under 
   start,
   home,
 }, info) => {
-  const [store, shop] = [join(home, '.claude'), join(home, 'shop')]
+  const store = join(home, '.claude')
+  const shop = join(home, 'shop')
   const turn = (id, words, timestamp, more) => [
     prompt(id, words, { timestamp, ...more }),
     reply(`${id}!`, 'Done.', {}, { timestamp }),

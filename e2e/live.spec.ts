@@ -67,7 +67,8 @@ test('it grows, shows as running, and is followed only at its end', async ({ liv
 })
 
 test('a half-written last line is not damage', async ({ live: w }) => {
-  const [whole, next] = [w.take(), w.take()]
+  const whole = w.take()
+  const next = w.take()
   w.append(whole + next.slice(0, 40))
   await expect(w.cursor).toContainText('step-60.')
   await expect(w.button('damaged')).toHaveCount(0)

@@ -42,7 +42,8 @@ test('the handle scrubs, Show ends a range that hides its step, and a zoomed tim
     await mouse.move(...to, { steps: 4 })
     await mouse.up()
   }
-  const [{ x, y }, handle] = [await w.timeline.boundingBox(), await w.page.locator('.playhead').boundingBox()]
+  const { x, y } = await w.timeline.boundingBox()
+  const handle = await w.page.locator('.playhead').boundingBox()
   await drag([handle.x, y + 4], [x + 300, y + 4])
   await expect(w.cursor).not.toContainText('API Error')
   await expect(w.page.getByRole('button', { name: /^Steps/ })).toBeHidden()
@@ -54,7 +55,8 @@ test('the handle scrubs, Show ends a range that hides its step, and a zoomed tim
   const overview = w.page.getByRole('scrollbar')
   await expect(overview).toBeHidden()
   await w.button('Zoom the timeline in').click({ clickCount: 3 })
-  const [drawn, bar] = [await w.drawing(), await overview.boundingBox()]
+  const drawn = await w.drawing()
+  const bar = await overview.boundingBox()
   await drag([bar.x + bar.width - 30, bar.y + 4], [bar.x, bar.y + 4])
   await expect(overview).toHaveAttribute('aria-valuenow', '0')
   await expect.poll(w.drawing).not.toBe(drawn)

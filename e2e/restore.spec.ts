@@ -156,7 +156,8 @@ for (const [choice, verb] of [
   ['Finish…', 'Restore'],
 ]) {
   test(`after a crash the next start offers: ${choice}`, async ({ start, folder }) => {
-    const [crashed, whole] = [world(folder), world(join(folder, 'whole'))]
+    const crashed = world(folder)
+    const whole = world(join(folder, 'whole'))
     for (const one of [crashed, whole]) mixed.setUp(one)
     const before = crashed.tree()
     await whole.restore(mixed.files)

@@ -96,7 +96,8 @@ test('zenith: a revspec, the working file and a preview beside its critiques', a
 
   await w.pick('banner.zen')
   await w.goTo('prev0')
-  const [image, critique] = [w.panel('Detail').locator('.critique img'), w.panel('Detail').locator('.critique .notice')]
+  const image = w.panel('Detail').locator('.critique img')
+  const critique = w.panel('Detail').locator('.critique .notice')
   await expect(image).toBeVisible()
   await expect(critique.first()).toBeVisible()
   expect((await critique.first().boundingBox()).x).toBeGreaterThan((await image.boundingBox()).x)

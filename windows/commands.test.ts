@@ -22,7 +22,9 @@ function scene(tracked = {}) {
   const project = join(user.folder, 'my shop')
   for (const [name, text] of Object.entries(NOW)) put(join(project, name), text)
   const cwd = onWindows(project)
-  const [file_path, old_string, new_string] = [`${cwd}\\src\\café.js`, 'one', 'two']
+  const file_path = `${cwd}\\src\\café.js`
+  const old_string = 'one'
+  const new_string = 'two'
   const detail = {
     filePath: file_path,
     oldString: old_string,

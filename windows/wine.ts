@@ -28,7 +28,8 @@ afterAll(() => {
 
 export function windowsUser() {
   const folder = scratchFolder()
-  const [home, state] = [join(folder, 'home'), join(folder, 'state')]
+  const home = join(folder, 'home')
+  const state = join(folder, 'state')
   // Wine sets the profile's variables itself, so they are moved from inside.
   const variables = { USERPROFILE: onWindows(home), BACKTRAIL_HOME: onWindows(state) }
   const prelude = put(join(folder, 'prelude.cjs'), `Object.assign(process.env, ${JSON.stringify(variables)})`)

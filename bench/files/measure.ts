@@ -52,7 +52,8 @@ const BLAME: Row = {
   work: 'blame',
   // Bundled as the commands are, so that it does not pay for compiling TypeScript.
   async prepare({ store, scratch }) {
-    const [outDir, ssr] = [join(scratch, 'blame'), join(import.meta.dirname, 'blame.ts')]
+    const outDir = join(scratch, 'blame')
+    const ssr = join(import.meta.dirname, 'blame.ts')
     await build({ configFile: false, logLevel: 'error', ssr: { noExternal: true }, build: { ssr, outDir } })
     writeInto(join(outDir, 'package.json'), '{"type": "module"}')
     return [join(outDir, 'blame.js'), store, SESSION, LAST_NODE, FIRST_FILE]

@@ -7,8 +7,11 @@ import { jsonLines, writeInto } from './generated.ts'
 export const FIRST_PROMPT = 'Task 1:'
 export const LAST_ANSWER = 'Every task is done.'
 
-const [PROJECT, MODEL] = ['/home/dev/long', 'gpt-6.2-sol']
-const [STEPS_PER_TURN, TURNS_PER_IMAGE, TURNS_PER_COMPACTION] = [20, 10, 8]
+const PROJECT = '/home/dev/long'
+const MODEL = 'gpt-6.2-sol'
+const STEPS_PER_TURN = 20
+const TURNS_PER_IMAGE = 10
+const TURNS_PER_COMPACTION = 8
 
 const uuidOf = (count: number): string => `01a2b1a8-0000-7000-8000-${count.toString(16).padStart(12, '0')}`
 const THREAD = uuidOf(0)
@@ -29,7 +32,8 @@ class Thread {
   }
 
   turn(number: number, answer: string): void {
-    const [text, turn_id] = [`Task ${number}: tidy the loaders`, uuidOf(this.#ordinal)]
+    const text = `Task ${number}: tidy the loaders`
+    const turn_id = uuidOf(this.#ordinal)
     this.#turn = turn_id
     this.write('event_msg', { type: 'task_started', turn_id, root_turn_id: turn_id, model_context_window: 475_000 })
     this.write('turn_context', { turn_id, cwd: PROJECT, approval_policy: 'never', model: MODEL, summary: 'none' })
@@ -64,7 +68,8 @@ class Thread {
   }
 
   #item(fields: object): void {
-    const [item, now] = [{ id: `exec-${uuidOf(this.#ordinal)}`, ...fields }, this.#now()]
+    const item = { id: `exec-${uuidOf(this.#ordinal)}`, ...fields }
+    const now = this.#now()
     const times = { started_at_ms: now, completed_at_ms: now }
     this.write('event_msg', { type: 'item_completed', thread_id: THREAD, turn_id: this.#turn, item, ...times })
   }
@@ -81,7 +86,8 @@ class Thread {
     })
     const input = 9000 + ((this.#ordinal * 131) % 200_000)
     this.#total += input
-    const [usage, total] = [usageOf(input), usageOf(this.#total)]
+    const usage = usageOf(input)
+    const total = usageOf(this.#total)
     const ids = {
       thread_id: THREAD,
       turn_id: this.#turn,
@@ -100,13 +106,12 @@ class Thread {
   }
 
   #step(count: number): void {
-    const [call_id, file, thought] = [
-      `call_${opaque(count, 18)}`,
-      `src/loader${count % 300}.js`,
-      `Look at loader ${count}.`,
-    ]
+    const call_id = `call_${opaque(count, 18)}`
+    const file = `src/loader${count % 300}.js`
+    const thought = `Look at loader ${count}.`
     const isPatch = count % 4 === 3
-    const [cmd, output] = [`sed -n 1,200p ${file}`, isPatch ? '{}' : codeOf(count, 5 + ((count * 37) % 200))]
+    const cmd = `sed -n 1,200p ${file}`
+    const output = isPatch ? '{}' : codeOf(count, 5 + ((count * 37) % 200))
     const lines = `-${codeOf(count, 1)}${codeOf(count + 1, 8).replace(/^(?=.)/gm, '+')}`
     const input = isPatch
       ? `await tools.apply_patch(${JSON.stringify(`*** Begin Patch\n*** Update File: ${file}\n@@\n${lines}*** End Patch`)})`

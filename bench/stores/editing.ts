@@ -139,7 +139,8 @@ class Session {
   }
 
   #delegate(file: SourceFile, edit: number): void {
-    const [agentId, prompt] = [`a${edit.toString(16).padStart(16, '0')}`, `Mend ${file.path}.`]
+    const agentId = `a${edit.toString(16).padStart(16, '0')}`
+    const prompt = `Mend ${file.path}.`
     this.#main.call('Agent', { description: prompt, prompt }, (_, toolUseId) => {
       const agent = new Transcript(agentId)
       agent.add('user', prompt)
@@ -167,13 +168,13 @@ class Session {
     const { lines, path } = file
     if (!file.backup && transcript === this.#main) this.#read(transcript, file)
     const at = (edit * 7919) % (lines.length - 1)
-    const [old, fresh] = [lines.slice(at, at + 2), Array.from({ length: 1 + (edit % 3) }, () => lineOf(++serial))]
-    const [above, below] = [
-      lines.slice(Math.max(0, at - CONTEXT_LINES), at),
-      lines.slice(at + 2, at + 2 + CONTEXT_LINES),
-    ]
+    const old = lines.slice(at, at + 2)
+    const fresh = Array.from({ length: 1 + (edit % 3) }, () => lineOf(++serial))
+    const above = lines.slice(Math.max(0, at - CONTEXT_LINES), at)
+    const below = lines.slice(at + 2, at + 2 + CONTEXT_LINES)
     const marked = (mark: string, some: readonly string[]): string[] => some.map((line) => mark + line)
-    const [start, context] = [at - above.length + 1, above.length + below.length]
+    const start = at - above.length + 1
+    const context = above.length + below.length
     const hunk = {
       oldStart: start,
       oldLines: context + old.length,
@@ -181,7 +182,9 @@ class Session {
       newLines: context + fresh.length,
       lines: [...marked(' ', above), ...marked('-', old), ...marked('+', fresh), ...marked(' ', below)],
     }
-    const [filePath, oldString, newString] = [`${CWD}/${path}`, old.join('\n'), fresh.join('\n')]
+    const filePath = `${CWD}/${path}`
+    const oldString = old.join('\n')
+    const newString = fresh.join('\n')
     transcript.call('Edit', { file_path: filePath, old_string: oldString, new_string: newString }, (messageId) => {
       if (!file.backup && transcript === this.#main) {
         const delta = { messageId, snapshotMessageId: this.#prompt, trackingPath: path, backup: this.#backUp(file) }

@@ -4,7 +4,8 @@ import { mb } from '../report.ts'
 
 /** The folder `name` in `stores`, which `write` fills unless an earlier run finished doing so. */
 export function generated(stores: string, name: string, bytes: number, write: (folder: string) => unknown): string {
-  const [folder, unfinished] = [join(stores, name), join(stores, `${name}.unfinished`)]
+  const folder = join(stores, name)
+  const unfinished = join(stores, `${name}.unfinished`)
   if (existsSync(folder)) return folder
   rmSync(unfinished, { recursive: true, force: true })
   const { bavail, bsize } = statfsSync(stores)

@@ -42,7 +42,8 @@ function writeRepository(folder: string, steps: number): string[] {
     commit('transcript 001: user', FIRST_SECOND, { 'messages/001-user.md': prompt }, 1),
   ]
   for (let step = 1; step <= steps; step++) {
-    const [reply, result] = [numbered(2 * step), numbered(2 * step + 1)]
+    const reply = numbered(2 * step)
+    const result = numbered(2 * step + 1)
     const used = JSON.stringify({ content: [{ type: 'tool_use', ...callOf(step) }] })
     const content = [{ type: 'text', text: 'Exit code: 0\n' }]
     const answered = JSON.stringify([{ type: 'tool_result', tool_use_id: callOf(step).id, content, is_error: false }])
@@ -52,7 +53,8 @@ function writeRepository(folder: string, steps: number): string[] {
       commit(`transcript ${result}: tool`, secondOf(step) + 2, changed, step + 1),
     )
   }
-  const [gitDir, marks] = [join(folder, 'repo.git'), join(folder, 'marks')]
+  const gitDir = join(folder, 'repo.git')
+  const marks = join(folder, 'marks')
   const env = isolatedEnv(folder)
   execFileSync('git', ['init', '--quiet', '--bare', gitDir], { env })
   const input = CONFIG + commits.join('')

@@ -6,7 +6,9 @@ import { DatabaseSync, type StatementSync } from 'node:sqlite'
 export const FIRST_PROMPT = 'Task 1:'
 export const LAST_ANSWER = 'Every task is done.'
 
-const [PROJECT, SESSIONS, STEPS_PER_TURN] = ['/home/dev/long', 3000, 15]
+const PROJECT = '/home/dev/long'
+const SESSIONS = 3000
+const STEPS_PER_TURN = 15
 const SCHEMA = `
   CREATE TABLE session (id TEXT PRIMARY KEY, project_id, parent_id, directory, path, title, version, revert,
     time_created, time_updated);
@@ -36,7 +38,8 @@ class Writer {
   }
 
   session(title: string, directory: string, fill: () => void): void {
-    const [id, created] = [this.#id('ses'), this.#now()]
+    const id = this.#id('ses')
+    const created = this.#now()
     this.#session = id
     fill()
     this.#insert('session', id, 'global', null, directory, '', title, '1.19.5', null, created, this.#now())
@@ -47,8 +50,10 @@ class Writer {
     const diffs = [{ file: 'src/loader.js', patch: codeOf(this.#count, 300), status: 'modified' }]
     const parentID = this.#message({ role: 'user', summary: { diffs } }, [{ type: 'text', text: prompt }])
     for (let step = 0; step < STEPS_PER_TURN; step++) {
-      const [file, output] = [`src/loader${this.#count % 300}.js`, codeOf(this.#count, 5 + ((this.#count * 37) % 150))]
-      const [input, time] = [{ command: `sed -n 1,200p ${file}` }, { start: this.#now(), end: this.#now() + 90 }]
+      const file = `src/loader${this.#count % 300}.js`
+      const output = codeOf(this.#count, 5 + ((this.#count * 37) % 150))
+      const input = { command: `sed -n 1,200p ${file}` }
+      const time = { start: this.#now(), end: this.#now() + 90 }
       const state = { status: 'completed', input, output, metadata: { output, exit: 0 }, time }
       const call = { type: 'tool', tool: 'bash', callID: this.#id('call'), state }
       this.#reply(parentID, 'tool-calls', [{ type: 'reasoning', text: `Look at ${file}.` }, call])
@@ -58,10 +63,8 @@ class Writer {
 
   #reply(parentID: string, finish: string, parts: object[]): void {
     const tokens = { input: 900, output: 120, reasoning: 60, cache: { read: (this.#count * 131) % 200_000, write: 0 } }
-    const [time, path] = [
-      { created: this.#now(), completed: this.#now() + 100 },
-      { cwd: PROJECT, root: PROJECT },
-    ]
+    const time = { created: this.#now(), completed: this.#now() + 100 }
+    const path = { cwd: PROJECT, root: PROJECT }
     const snapshot = this.#count.toString(16).padStart(40, '0')
     const model = { providerID: 'anthropic', modelID: 'claude-sonnet-5' }
     this.#message({ role: 'assistant', parentID, ...model, path, time, finish, tokens }, [

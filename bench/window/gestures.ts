@@ -57,7 +57,8 @@ export async function scrollGraph(app: App): Promise<number[]> {
 export async function scrollEmptyList(app: App): Promise<number[]> {
   await app.page.evaluate(() => {
     document.body.innerHTML = '<div role="listbox" aria-label="Graph" tabindex="0"><p role="option" title="Row"></div>'
-    const [list, row] = [document.querySelector('div'), document.querySelector('p')]
+    const list = document.querySelector('div')
+    const row = document.querySelector('p')
     list?.style.setProperty('overflow', 'auto')
     list?.style.setProperty('height', '600px')
     row?.style.setProperty('height', '500000px')

@@ -44,7 +44,8 @@ export async function openLargeHistory(app: App, run: Run): Promise<Opened> {
   const whole = await app.watchFor(isCursorAt, lastAnswer)
   await app.page.mouse.down()
   await app.page.mouse.up()
-  const [first, last] = [await firstRows(), await whole()]
+  const first = await firstRows()
+  const last = await whole()
   const { bytes } = await app.usage()
   await checkTokens(app, run)
   return {
@@ -96,7 +97,8 @@ async function measureAppends(app: App, { corpus }: Run): Promise<void> {
     appendFileSync(join(corpus.folder, corpus.truth.giant.file), jsonLines([record]))
     return (await shown()).painted - written
   })
-  const [slowest, most] = [Math.max(...delays), 300 * corpus.scale]
+  const slowest = Math.max(...delays)
+  const most = 300 * corpus.scale
   report('An appended line shows', `median ${ms(median(delays))}, slowest ${ms(slowest)}`, ms(most), slowest <= most)
 }
 

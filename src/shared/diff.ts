@@ -19,7 +19,8 @@ export function diffTexts(before: string, after: string, timeoutMs: number): Fil
   const patch = structuredPatch('', '', before, after, '', '', { context: 3, timeout: timeoutMs })
   if (!patch) return { type: 'too-large' }
   const lines: DiffLine[] = []
-  let [oldLine, newLine] = [1, 1]
+  let oldLine = 1
+  let newLine = 1
   for (const hunk of patch.hunks) {
     const skipped = hunk.oldStart - oldLine
     if (skipped > 0) lines.push({ type: 'gap', text: `${skipped} unchanged ${skipped === 1 ? 'line' : 'lines'}` })

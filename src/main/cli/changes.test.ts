@@ -18,7 +18,8 @@ function messyRun() {
 }
 
 test('changes lists the net change, the project first, and calls no existing file added', async () => {
-  const [{ id, path, run }, user] = [messyRun(), newUser()]
+  const { id, path, run } = messyRun()
+  const user = newUser()
   const { files } = await user.json('changes', id, '--in', path)
   expect(files).toMatchObject([
     { path: 'fresh', change: 'added', added: 1, removed: 0 },
@@ -52,7 +53,8 @@ test.each([
 })
 
 test('revert previews, prints a conflict, and is undone', async () => {
-  const [{ id, path, run }, user] = [messyRun(), newUser()]
+  const { id, path, run } = messyRun()
+  const user = newUser()
   const revert = (...args) => user.run('revert', id, ...args, '--in', path)
   expect((await revert('first', '--dry-run')).out).toContain('+ two')
   expect(run.onDisk('notes')).toBe('one\nthree\nfour\n')

@@ -16,10 +16,8 @@ export async function list(engine: Engine, options: CommonOptions): Promise<void
       const time = entry.updatedAt === null ? '' : formatTime(entry.updatedAt).slice(0, -3)
       const indent = depth > 0 ? `${'  '.repeat(depth - 1)}└ ` : ''
       const status = statusPart(entry.status, 12)
-      const [facts, id] = [
-        `${time.padEnd(17)} ${entry.source.padEnd(12)}`,
-        `${indent}${entry.id}  ${entry.waitingFor ? `[waiting: ${entry.waitingFor}] ` : ''}${entry.starred ? '★ ' : ''}${entry.kept ? '[kept] ' : entry.bundle ? '[bundle] ' : ''}`,
-      ]
+      const facts = `${time.padEnd(17)} ${entry.source.padEnd(12)}`
+      const id = `${indent}${entry.id}  ${entry.waitingFor ? `[waiting: ${entry.waitingFor}] ` : ''}${entry.starred ? '★ ' : ''}${entry.kept ? '[kept] ' : entry.bundle ? '[bundle] ' : ''}`
       const title = titleAfter(`  ${status[1]}${facts}${id}`, entry.title, process.stdout.columns)
       await print('  ', status, ['dim', facts], id, ['cyan', title])
     }

@@ -111,7 +111,8 @@ test('a history from Windows is found by any spelling of the path', async () => 
 
 describe('in real stores', () => {
   test('a subagent’s change is its own, and is not listed again under its parent', async () => {
-    const [user, store] = [newUser(), unpack('claude-subagents')]
+    const user = newUser()
+    const store = unpack('claude-subagents')
     const entries = await user.json('log', '/', '--in', store)
     const children = (await user.json('list', store)).filter(({ parent }) => parent).map(({ id }) => id)
     expect(entries.filter(({ history }) => children.includes(history))).not.toEqual([])
@@ -119,7 +120,8 @@ describe('in real stores', () => {
   })
 
   test('a lernie file is found from any agent’s worktree, also once it is deleted', async () => {
-    const [user, store] = [newUser(), unpack('lernie-shop')]
+    const user = newUser()
+    const store = unpack('lernie-shop')
     const file = join(store, 'agents/20261225T161429Z-11e87dbe/src/legacy.js')
     expect(await user.json('log', file, '--in', store)).toMatchObject([
       { source: 'lernie', node: '004', change: 'deleted' },
@@ -127,7 +129,8 @@ describe('in real stores', () => {
   })
 
   test('a zenith change is listed once for both logs, also for a document that was moved', async () => {
-    const [user, store] = [newUser(), unpack('zenith-datadir')]
+    const user = newUser()
+    const store = unpack('zenith-datadir')
     const nodesOf = async (file) => (await user.json('log', file, '--in', store)).map(({ node }) => node)
     const nodes = ['v11', 'v9#2', 'v8#2', 'v7', 'v6', 'v4#2', 'v8', 'v3']
     expect(await nodesOf(`${SHOP}/menu.zen`)).toEqual(nodes)
@@ -141,7 +144,8 @@ describe('in real stores', () => {
   })
 
   test('two copies of a store give each change once', async () => {
-    const [user, store] = [newUser(), unpack('claude-edits')]
+    const user = newUser()
+    const store = unpack('claude-edits')
     const once = await user.json('log', '/', '--in', store)
     cpSync(store, join(user.folder, 'copy'), { recursive: true })
     expect(once.length).toBeGreaterThan(3)

@@ -14,7 +14,8 @@ const idsOf = (histories) => histories.map(({ id }) => id).sort()
 const idsIn = (...names) => idsOf(names.flatMap((name) => factsOf(name).histories))
 
 test.each(EVERYDAY_FIXTURES)('a history of %s is found, once, from every level above it', async (name) => {
-  const [{ json }, root] = [newUser(), unpack(name)]
+  const { json } = newUser()
+  const root = unpack(name)
   const [{ id, path }] = await json('list', '--in', root)
   for (let level = path; level !== dirname(root); level = dirname(level)) {
     const found = idsOf(await json('list', '--in', level)).filter((each) => each === id)
@@ -23,7 +24,8 @@ test.each(EVERYDAY_FIXTURES)('a history of %s is found, once, from every level a
 })
 
 test('a parent folder gives every store below it, and places that overlap give each history once', async () => {
-  const [{ json }, parent] = [newUser(), scratchFolder()]
+  const { json } = newUser()
+  const parent = scratchFolder()
   const names = [...EVERYDAY_FIXTURES, 'lernie-exports', 'basis-file-store']
   const roots = names.map((name) => unpack(name, scratchFolder(parent)))
   expect(idsOf(await json('list', '--in', parent, '--in', roots[0]))).toEqual(idsIn(...names))

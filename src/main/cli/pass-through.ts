@@ -9,7 +9,9 @@ import { warn } from './terminal.ts'
 const FROM_KEYS: NodeJS.Signals[] = ['SIGINT', 'SIGQUIT']
 const FROM_OTHERS: NodeJS.Signals[] = ['SIGTERM', 'SIGHUP', 'SIGUSR2']
 /** As a shell's. */
-const [NOT_FOUND, NOT_RUNNABLE, BY_SIGNAL] = [127, 126, 128]
+const NOT_FOUND = 127
+const NOT_RUNNABLE = 126
+const BY_SIGNAL = 128
 
 export type Ending = number | NodeJS.Signals
 

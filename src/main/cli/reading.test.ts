@@ -13,7 +13,9 @@ const SHOP_AGENT = '20261225T161409Z-199cff04'
 
 describe.each([...EVERYDAY_FIXTURES, 'basis-shared-wal'])('%s', (name) => {
   test('is listed, shown, verified and searched as its facts say, and is left as it was', async () => {
-    const [{ run, json }, root, { histories }] = [newUser(), unpack(name), factsOf(name)]
+    const { run, json } = newUser()
+    const root = unpack(name)
+    const { histories } = factsOf(name)
     const before = fingerprint(root)
     const listed = await json('list', '--in', root)
     expect(listed).toHaveLength(histories.length)
@@ -93,7 +95,8 @@ Resume: cd '/home/dev/ann'"'"'s shop' && claude --resume ${SESSION}
   })
 
   test('--brief leaves the content out, of JSON too', async () => {
-    const [{ run, json }, { path }] = [newUser(), sessionOf(records)]
+    const { run, json } = newUser()
+    const { path } = sessionOf(records)
     expect((await run('show', SESSION, '--brief', '--in', path)).out).toContain('● s1  Edit cart.js\n├─● p2')
     const { nodes } = await json('show', SESSION, '--brief', '--in', path)
     expect(nodes.map(({ id, blocks }) => blocks ?? id)).toEqual(['p1', 's1', 'p2', 'p3', 's2'])
@@ -113,14 +116,16 @@ Resume: cd '/home/dev/ann'"'"'s shop' && claude --resume ${SESSION}
   })
 
   test('takes an exact id before a prefix, and lists the ids that a prefix could mean', async () => {
-    const [{ run, json }, root] = [newUser(), unpack('lernie-shop')]
+    const { run, json } = newUser()
+    const root = unpack('lernie-shop')
     expect((await json('show', SHOP_AGENT, '--in', root)).id).toBe(SHOP_AGENT)
     const { code, err } = await run('show', '20261225T161409Z', '--in', root)
     expect([code, err]).toEqual([1, expect.stringMatching(`^backtrail: 2 histories have ids .*\n  ${SHOP_AGENT}`)])
   })
 
   test('takes the path of one history for its id', async () => {
-    const [{ run, json }, root] = [newUser(), unpack('claude-subagents')]
+    const { run, json } = newUser()
+    const root = unpack('claude-subagents')
     const [{ id, path }] = (await json('list', root)).filter(({ parent }) => parent === null)
     expect((await json('show', path)).id).toBe(id)
     const several = await run('show', unpack('claude-failures'))
@@ -157,7 +162,8 @@ describe('cat', () => {
     }).home
 
   test('takes a relative or an absolute name, and keeps a binary file off a terminal', async () => {
-    const [{ run, json, onTerminal }, home] = [newUser(), store()]
+    const { run, json, onTerminal } = newUser()
+    const home = store()
     expect((await run('cat', SESSION, 'p', './img//a.bin', '--in', home)).bytes).toEqual(binary)
     expect(await json('cat', SESSION, 'p', '/home/dev/shop/img/a.bin', '--in', home)).toEqual({
       path: 'img/a.bin',
@@ -188,7 +194,8 @@ describe('cat', () => {
 
 describe('diff', () => {
   test('leaves the agent’s own files out unless asked, and says when nothing differs', async () => {
-    const [{ run, json }, root] = [newUser(), unpack('lernie-shop')]
+    const { run, json } = newUser()
+    const root = unpack('lernie-shop')
     const paths = async (...more) =>
       (await json('diff', SHOP_AGENT, '001', 'tip', '--in', root, ...more)).files.map(({ path }) => path)
     expect(await paths()).toEqual(['CHANGELOG.md', 'docs/discounts.md', 'src/cart.js', 'src/legacy.js'])
@@ -223,14 +230,16 @@ test('a damaged line is named, fails verify and hides nothing else', async () =>
 })
 
 test('a half-written last line is a notice, not damage', async () => {
-  const [{ run }, { path }] = [newUser(), sessionOf([prompt('p', 'Go')])]
+  const { run } = newUser()
+  const { path } = sessionOf([prompt('p', 'Go')])
   appendFileSync(path, '{"type":"assi')
   expect((await run('verify', '--in', path)).code).toBe(0)
   expect((await run('show', SESSION, '--in', path)).out).toContain('The last line is unfinished')
 })
 
 test('replay matches every step until a request is edited', async () => {
-  const [{ run, json }, root] = [newUser(), unpack('lernie-shop')]
+  const { run, json } = newUser()
+  const root = unpack('lernie-shop')
   const intact = await run('replay', SHOP_AGENT, '--in', root)
   expect(intact).toMatchObject({ code: 0, out: expect.stringMatching(/^(00\d {2}match\n){9}$/) })
 
@@ -270,7 +279,8 @@ describe('search', () => {
   })
 
   test('takes its query literally, and says when a project is unknown', async () => {
-    const [{ run }, store] = [newUser(), home()]
+    const { run } = newUser()
+    const store = home()
     expect((await run('search', '(A.*B)', '--in', store)).out).toMatch(
       /^Start {2}claude-code \S+\n {2}p2 {2}Pass --force.*\n$/,
     )
@@ -300,7 +310,8 @@ describe('usage', () => {
 })
 
 test('a folder with no history says what was looked for, and a missing one is refused', async () => {
-  const [{ run }, empty] = [newUser(), scratchFolder()]
+  const { run } = newUser()
+  const empty = scratchFolder()
   const listed = await run('list', '--json', '--in', empty)
   expect(listed).toMatchObject({ code: 0, out: '[]\n' })
   expect(listed.err).toMatch(/^No history was found/)

@@ -135,7 +135,8 @@ test('a history that is still running warns', async () => {
 })
 
 test('lernie needs a folder, and its own files are counted but left out', async () => {
-  const [{ run, folder }, root] = [newUser(), unpack('lernie-shop')]
+  const { run, folder } = newUser()
+  const root = unpack('lernie-shop')
   const restore = (...args) => run('restore', SHOP_AGENT, '003', '--in', root, '--yes', ...args)
   expect(await restore()).toMatchObject({ code: 1, err: expect.stringContaining('--to DIR') })
   const { out } = await restore('--to', 'out')
@@ -147,7 +148,8 @@ test('lernie needs a folder, and its own files are counted but left out', async 
 })
 
 test('a zenith version is restored by revspec, but never over another document', async () => {
-  const [{ run, folder }, root] = [newUser(), unpack('zenith-datadir')]
+  const { run, folder } = newUser()
+  const root = unpack('zenith-datadir')
   const restore = (id) => run('restore', id, '@latest:first-draft', '--in', root, '--to', 'my art', '--yes')
   const target = join(folder, 'my art', 'poster.zen')
   mkdirSync(join(folder, 'my art'))

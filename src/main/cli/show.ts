@@ -81,7 +81,8 @@ async function printNode(tree: HistoryTree, row: number, shownId: string, spend:
 }
 
 async function printBody({ tree, entry }: Opened, row: number): Promise<void> {
-  const [node, gutter] = [tree.at(row), tree.gutter(row)]
+  const node = tree.at(row)
+  const gutter = tree.gutter(row)
   const text = bodyText(node, await tree.history.body(node.id), node.id === runningNode(entry, tree.history.graph))
   const margin = `${drawGutter({ ...gutter, from: -1 }, gutter.continues ? '│' : ' ')}  `
   if (text !== '') await printText(text, margin, 'dim')

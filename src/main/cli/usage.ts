@@ -53,7 +53,8 @@ async function printTable({ rows, total }: UsageReport, by: readonly Dimension[]
 
   await print(['bold', aligned(head)])
   for (const [at, line] of body.entries()) {
-    const [text, title] = [aligned(line), rows[at]?.entry?.title]
+    const text = aligned(line)
+    const title = rows[at]?.entry?.title
     await print(text, ['cyan', title ? `  ${titleAfter(`${text}  `, title, process.stdout.columns)}` : ''])
   }
   await print(['bold', aligned(foot)])

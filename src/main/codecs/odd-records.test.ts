@@ -46,7 +46,8 @@ async function shownIn(codec, path) {
 }
 
 async function sceneOf(source, name) {
-  const [codec, root] = [codecOf({ source }), unpack(name)]
+  const codec = codecOf({ source })
+  const root = unpack(name)
   const opened = join(root, factsOf(name).open)
   const files = filesIn(root).filter((path) => /\.jsonl?$/.test(path))
   const records = files.flatMap((path) =>
@@ -71,7 +72,8 @@ async function sceneOf(source, name) {
     chmodSync(path, 0o644)
     writeFileSync(path, `${all.map((record, at) => (at === index ? line : JSON.stringify(record))).join('\n')}\n`)
     try {
-      const [now, own] = [await shownIn(codec, opened), stringsIn(spent).join('\n')]
+      const now = await shownIn(codec, opened)
+      const own = stringsIn(spent).join('\n')
       return { ...now, lost: phrases.filter((phrase) => !holds(now, phrase) && !own.includes(phrase)) }
     } finally {
       writeFileSync(path, original)

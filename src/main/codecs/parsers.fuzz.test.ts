@@ -74,7 +74,8 @@ describe('JSON Lines', () => {
     )
     const resumes = fc.asyncProperty(anyLog, fc.array(fc.integer({ min: 1, max: 15 })), async (log, sizes) => {
       const bytes = Buffer.from(log.flat().join(''))
-      const [seen, position] = [[], { offset: 0, line: 1 }]
+      const seen = []
+      const position = { offset: 0, line: 1 }
       writeFileSync(path, '')
       let written = 0
       for (const size of [...sizes, bytes.length]) {
@@ -121,7 +122,8 @@ test('any bytes in a zenith bundle give whole entries or a fault', () => {
   )
   const bounded = fc.property(anyPayload, (payload) => {
     const { entries, faults } = parseBundle(bundleOf(payload))
-    const [heading, perEntry] = [8, 12]
+    const heading = 8
+    const perEntry = 12
     const used = entries.values().reduce((sum, { length }) => sum + perEntry + length, heading)
     expect(used <= payload.length || (entries.size === 0 && faults.length > 0)).toBe(true)
     expect(parseBundle(Buffer.concat([BUNDLE_MAGIC, payload])).faults).not.toEqual([])

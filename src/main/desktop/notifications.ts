@@ -9,7 +9,8 @@ const asText = (text: string): string => text.replaceAll('<', '‹').replaceAll(
 const shown = new Map<string, Notification>()
 
 export function notify(window: BrowserWindow, emit: Emit, title: string, body: string, history: StepAddress): void {
-  const [name, notification] = [`${history.source} ${history.id}`, new Notification({ title, body: asText(body) })]
+  const name = `${history.source} ${history.id}`
+  const notification = new Notification({ title, body: asText(body) })
   shown.get(name)?.close()
   shown.set(name, notification)
   notification.on('click', () => {

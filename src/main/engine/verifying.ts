@@ -56,7 +56,8 @@ export async function verifyAll(
   onDamage: OnDamage,
   only?: ListedHistory,
 ): Promise<Checked> {
-  const [histories, places] = [only ? [only] : library.all(), searchedPaths(library)]
+  const histories = only ? [only] : library.all()
+  const places = searchedPaths(library)
   const open = (history: ListedHistory): Promise<OpenHistory> =>
     only ? openRecorded(library, only) : library.open(history)
   const damage: Damage[] = []

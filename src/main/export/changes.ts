@@ -24,13 +24,12 @@ async function maskedDiff(pair: FilePair, masker: Masker): Promise<FileDiff> {
   const reason = isPrivate(pair) ? PRIVATE : whyNoDiff(pair)
   if (reason !== null) return { type: 'unavailable', reason: masker.text(reason) }
   try {
-    const [before, after] = [await bytesOf(pair.before), await bytesOf(pair.after)]
+    const before = await bytesOf(pair.before)
+    const after = await bytesOf(pair.after)
     const diff = diffBytes(before, after, false)
     if (diff.type !== 'text') return diff
-    const [oldLine, newLine] = [
-      masker.lines((before && textOf(before)) ?? ''),
-      masker.lines((after && textOf(after)) ?? ''),
-    ]
+    const oldLine = masker.lines((before && textOf(before)) ?? '')
+    const newLine = masker.lines((after && textOf(after)) ?? '')
     const lines = diff.lines.map((line) => ({
       ...line,
       text: line.after ? newLine(line.after) : line.before ? oldLine(line.before) : line.text,

@@ -16,7 +16,8 @@ export async function childrenOf(
   masker: Masker,
   signal: AbortSignal | undefined,
 ): Promise<Child[]> {
-  const [spawned, taken] = [report.spawned(), new Set<string | null>()]
+  const spawned = report.spawned()
+  const taken = new Set<string | null>()
   const children: Child[] = []
   for (const listed of await descendantsOf(library, parent)) {
     const [entry] = library.entries([listed])

@@ -204,7 +204,8 @@ test('markup in a store is text in HTML', async () => {
 describe('a file', () => {
   test('is written in parts, with progress', async () => {
     const { as, save } = await sessionOf('some words '.repeat(100), { repeats: 30 })
-    const [file, fractions] = [join(scratchFolder(), 'a.json'), []]
+    const file = join(scratchFolder(), 'a.json')
+    const fractions = []
     expect(await save(file, { onProgress: (fraction) => fractions.push(fraction) })).toEqual({ path: file, masked: 0 })
     const { text, parts } = await as('json')
     expect(fs.readFileSync(file, 'utf8')).toBe(text)
@@ -214,7 +215,8 @@ describe('a file', () => {
 
   test('keeps its old bytes when the export is cancelled, and its mode when it is replaced', async () => {
     const { save } = await sessionOf('some words '.repeat(100), { repeats: 30 })
-    const [folder, controller] = [scratchFolder(), new AbortController()]
+    const folder = scratchFolder()
+    const controller = new AbortController()
     const file = join(folder, 'a.json')
     fs.writeFileSync(file, 'old', { mode: 0o600 })
     const cancelled = save(file, {
@@ -229,7 +231,8 @@ describe('a file', () => {
 
   test('is never written in a store, by any path', async () => {
     const { save, store, folder } = await sessionOf('hello')
-    const [before, elsewhere] = [fingerprint(store), scratchFolder()]
+    const before = fingerprint(store)
+    const elsewhere = scratchFolder()
     const session = join(folder, fs.readdirSync(folder)[0])
     fs.symlinkSync(folder, join(elsewhere, 'folder'))
     fs.symlinkSync(session, join(elsewhere, 'file'))

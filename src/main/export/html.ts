@@ -71,7 +71,8 @@ function output(title: string, text: string, open: boolean): Html {
 
 function toolCall(tool: ToolBlock): Html {
   const { name, command, edits = [], stderr, images = [] } = tool
-  const [input, failed] = [inputOf(tool), toolFailed(tool)]
+  const input = inputOf(tool)
+  const failed = toolFailed(tool)
   const paths = [...new Set(edits.map(({ path }) => path))]
   const subject = command ?? (paths.length === 1 ? paths[0] : input)
   const isShort = Boolean(subject && subject.length <= 100 && !subject.includes('\n'))
@@ -149,7 +150,8 @@ function troubleView({ number, node, diagnostics }: Trouble): Html {
 
 async function overviewView(report: Report, anchor: string): Promise<Html> {
   const { stop, resume, problems, notices } = report.overview
-  const [lastWords, stoppedAt] = [await report.lastWords(), report.numberOf(stop?.node)]
+  const lastWords = await report.lastWords()
+  const stoppedAt = report.numberOf(stop?.node)
   const why =
     stop &&
     html`<section class="stop"><h2>Why it stopped</h2><p>${stop.reason} ${stoppedAt && html`<a href="#${anchor}${stoppedAt}">Go to ${stoppedAt}</a>`}</p>
@@ -163,7 +165,8 @@ ${problems.length > 0 && panel(`Damaged: ${counted(problems.length, 'problem')}`
 const statusView = ({ overview: { status } }: Report): Html => html`<span class="mark ${status}">${status}</span>`
 
 async function* childView({ number, title, open }: Child, children: readonly Child[]): AsyncGenerator<Html> {
-  const [report, anchor] = [await open(), `c${number}n`]
+  const report = await open()
+  const anchor = `c${number}n`
   const isRead = typeof report !== 'string'
   yield html`<h2 id="c${number}" class="child">Child history: ${title} ${isRead && statusView(report)}</h2>\n`
   yield isRead ? await overviewView(report, anchor) : html`<p class="faint">${report}</p>`

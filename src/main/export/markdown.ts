@@ -27,7 +27,8 @@ function diffText(diff: FileDiff): string {
 }
 
 function toolParts(tool: ToolBlock): Part[] {
-  const [input, ending] = [inputOf(tool), endingOf(tool)]
+  const input = inputOf(tool)
+  const ending = endingOf(tool)
   return [
     `Tool: **${inline(tool.name)}**${ending && ` · ${inline(ending)}`}`,
     tool.command !== undefined && fenced(tool.command, 'sh'),
@@ -109,7 +110,8 @@ async function* overviewText(report: Report, level: string, title: string): Asyn
 }
 
 async function* childText({ title, open }: Child): AsyncGenerator<string> {
-  const [report, heading] = [await open(), `Child history: ${inline(title)}`]
+  const report = await open()
+  const heading = `Child history: ${inline(title)}`
   if (typeof report === 'string') return yield paragraphs(`## ${heading}`, inline(report))
   yield* overviewText(report, '##', heading)
   for await (const entry of report.entries()) yield entryText(entry)

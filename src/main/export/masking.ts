@@ -97,7 +97,8 @@ export class Masker {
   }
 
   #replace(text: string, spans: readonly TextRange[], [from, to]: TextRange): string {
-    let [masked, at] = ['', from]
+    let masked = ''
+    let at = from
     const first = bisect(spans.length, (index) => (spans[index] as TextRange)[1] > from)
     const last = bisect(spans.length, (index) => (spans[index] as TextRange)[0] >= to)
     for (const [start, end] of spans.slice(first, last)) {

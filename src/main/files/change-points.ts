@@ -30,7 +30,8 @@ export class ChangePoints {
       if (versionIn(previous) !== versionIn(interval) || previous.changedAt !== interval.changedAt)
         this.#points.push({ path, at: interval.from })
       if (!isAmbiguous(interval)) continue
-      const [last, to] = [this.#ranges.at(-1), intervals[index + 1]?.from ?? Infinity]
+      const last = this.#ranges.at(-1)
+      const to = intervals[index + 1]?.from ?? Infinity
       if (last?.path === path && last.to === interval.from) last.to = to
       else this.#ranges.push({ path, from: interval.from, to })
     }
@@ -40,7 +41,9 @@ export class ChangePoints {
 
   /** Every file that differs between two ticks, and some that do not. */
   between(a: number, b: number): string[] {
-    const [from, to, points] = [Math.min(a, b), Math.max(a, b), this.#points]
+    const from = Math.min(a, b)
+    const to = Math.max(a, b)
+    const points = this.#points
     if (from === to) return []
     if (!this.#isSorted) points.sort((first, second) => first.at - second.at)
     this.#isSorted = true

@@ -2,7 +2,8 @@
 
 /** The longest length up to `most` that agrees. Halving compares whole runs natively, and none twice over. */
 function agreeingLength(most: number, agrees: (from: number, to: number) => boolean): number {
-  let [least, limit] = [0, most]
+  let least = 0
+  let limit = most
   while (least < limit) {
     const middle = Math.ceil((least + limit) / 2)
     if (agrees(least, middle)) least = middle

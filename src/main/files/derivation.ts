@@ -64,7 +64,8 @@ function carry(candidate: Candidate, step: StepEvent, direction: keyof Edit): Ca
   const { observation, version } = candidate
   const cannotBe = step.type === 'partial-read' || (step.type === 'change' && step.edit !== undefined)
   if (!version && !cannotBe) return step.type === 'change' ? undefined : candidate
-  const [had, found] = [version?.traits.endings.value, step.type === 'change' ? step.endings : undefined]
+  const had = version?.traits.endings.value
+  const found = step.type === 'change' ? step.endings : undefined
   const endsOtherwise = typeof had === 'string' && found !== undefined && found !== had
   const text = version && !endsOtherwise ? across(step, direction, version.text) : MISMATCH
   if (text === MISMATCH) observation.contradiction ??= step

@@ -70,12 +70,14 @@ export function derivedSnapshots(
     },
     async changedBetween(from: Moment, to: Moment): Promise<string[] | null> {
       const share = await current()
-      const [a, b] = [tickOf(share, ...from), tickOf(share, ...to)]
+      const a = tickOf(share, ...from)
+      const b = tickOf(share, ...to)
       return a === undefined || b === undefined ? null : share.resolver.changedBetween(a, b)
     },
     async around(from: Moment, to: Moment): Promise<Ends> {
       const share = await current()
-      const [a, b] = [tickOf(share, ...from), tickOf(share, ...to)]
+      const a = tickOf(share, ...from)
+      const b = tickOf(share, ...to)
       if (a !== undefined && b !== undefined) return share.resolver.around(a, b)
       return [a === undefined ? null : await share.resolver.at(a), b === undefined ? null : await share.resolver.at(b)]
     },

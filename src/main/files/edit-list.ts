@@ -94,7 +94,8 @@ function snapshotsOfCalls(id: string, project: string | null, history: OpenHisto
 export async function editingOf(id: string, project: string | null, history: OpenHistory): Promise<Editing> {
   const { nodes } = history.graph
   const snapshots = history.snapshots ?? snapshotsOfCalls(id, project, history)
-  const [prompts, pace] = [promptsOf(nodes), pacer()]
+  const prompts = promptsOf(nodes)
+  const pace = pacer()
   const edits = new Set<FileEdit>()
   const versions = new Map<string | undefined, FileEdit[]>()
   const byNode = new Map<string | null, FileEdit[]>()
@@ -106,7 +107,8 @@ export async function editingOf(id: string, project: string | null, history: Ope
     // Files that cannot be read were changed all the same. Their diff says what is wrong.
     const unread = (node.paths ?? []).map((path): NodeEdit => ({ path, change: 'modified' }))
     for (const { version, ...found } of await changesOf(node, snapshots).catch(() => unread)) {
-      const [label, prompt] = [name ? `${node.label} · “${name}”` : node.label, prompts.get(node.id) ?? null]
+      const label = name ? `${node.label} · “${name}”` : node.label
+      const prompt = prompts.get(node.id) ?? null
       const edit: FileEdit = { ...found, node: node.id, call: callKeyOf(id, node), time: endOf(node), label, prompt }
       if (node.inherited) edit.inherited = true
       edits.add(edit)

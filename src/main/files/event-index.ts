@@ -74,7 +74,8 @@ export class EventIndex {
 
   add(events: FileEvent, by: EventOrigin): void {
     const { path } = events
-    const [key, at] = [pathKey(path), this.tick()]
+    const key = pathKey(path)
+    const at = this.tick()
     const entry = (): IndexedFile => {
       const found = getOrAdd(this.files, key, (): IndexedFile => ({ path, events: [], actors: new Set() }))
       found.actors.add(by.actor)

@@ -62,7 +62,8 @@ export class FileResolver {
   }
 
   async #snapshotOf(paths: Iterable<string>, tick: number): Promise<Snapshot | null> {
-    const [files, unknown]: [SnapshotFile[], UnknownFile[]] = [[], []]
+    const files: SnapshotFile[] = []
+    const unknown: UnknownFile[] = []
     for (const path of paths) {
       const state = await this.#stateOf(path, tick)
       if (state && 'kind' in state) files.push(state)

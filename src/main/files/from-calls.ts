@@ -39,7 +39,9 @@ function eventsOfCall(call: ToolBlock, project: string | null): FileEvent[] {
 
 /** A child's calls count as part of the node that spawned it, or of the end where none is known to have. */
 export async function eventsFromCalls(root: CallingHistory): Promise<HistoryEvents> {
-  const [log, family, pace] = [new EventLog(), new Set<string>(), pacer()]
+  const log = new EventLog()
+  const family = new Set<string>()
+  const pace = pacer()
 
   async function addHistory({ id: actor, project, history, children }: CallingHistory): Promise<void> {
     family.add(actor)

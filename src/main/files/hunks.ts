@@ -73,7 +73,8 @@ export function offsetOfLine(text: string, line: number, from = 1, offset = 0): 
 /** Where each side lies in `text`, or null if one is not there. Patches may alter the space around a line. */
 function spansOf(text: string, sides: readonly HunkSide[]): [start: number, end: number][] | null {
   const spans: [number, number][] = []
-  let [line, at] = [1, 0]
+  let line = 1
+  let at = 0
   for (const side of sides) {
     const start = side.start < line ? -1 : offsetOfLine(text, side.start, line, at)
     if (start < 0) return null
@@ -105,7 +106,8 @@ export function applyHunks(text: string, hunks: readonly Hunk[], from: keyof Hun
     hunks.map((hunk) => hunk[from]),
   )
   if (!spans) return MISMATCH
-  let [result, at] = ['', 0]
+  let result = ''
+  let at = 0
   for (const [index, [start, end]] of spans.entries()) {
     const { before, after } = hunks[index] as Hunk
     const [old, wanted] = from === 'before' ? [before, after] : [after, before]

@@ -24,7 +24,9 @@ function regionsOf(base: readonly string[], side: readonly string[]): Region[] {
   const parts = diffArrays(base.map(toLf), side.map(toLf), { timeout: DIFF_MS })
   if (!parts) return [{ start: 0, end: base.length, lines: [...side], at: 0 }]
   const regions: Region[] = []
-  let [start, at, isOpen] = [0, 0, false]
+  let start = 0
+  let at = 0
+  let isOpen = false
   for (const { added, removed, count } of parts) {
     if ((added || removed) && !isOpen) regions.push({ start, end: start, lines: [], at })
     isOpen = added || removed
@@ -43,7 +45,8 @@ function overlap(a: Region, b: Region): boolean {
 }
 
 function applied(base: readonly string[], start: number, end: number, regions: readonly Region[]): string {
-  let [text, at] = ['', start]
+  let text = ''
+  let at = start
   for (const region of regions) {
     text += base.slice(at, region.start).join('') + region.lines.join('')
     at = region.end
@@ -54,8 +57,10 @@ function applied(base: readonly string[], start: number, end: number, regions: r
 /** `theirs` laid on `ours`, both being changes of `base`. Lines that it does not touch stay as `ours` has them. */
 function mergeLines(base: readonly string[], ours: readonly string[], theirs: readonly string[]): string {
   const own = regionsOf(base, ours)
-  const [placed, conflicts]: [Region[], Conflict[]] = [[], []]
-  let [passed, shift] = [0, 0]
+  const placed: Region[] = []
+  const conflicts: Conflict[] = []
+  let passed = 0
+  let shift = 0
   for (const region of regionsOf(base, theirs)) {
     for (let next = own[passed]; next && next.end <= region.start && !overlap(next, region); next = own[++passed])
       shift += next.lines.length - (next.end - next.start)
@@ -66,11 +71,10 @@ function mergeLines(base: readonly string[], ours: readonly string[], theirs: re
       placed.push({ ...region, start: region.start + shift, end: region.end + shift })
       continue
     }
-    const [start, end] = [
-      Math.min(region.start, clashes[0]?.start ?? 0),
-      Math.max(region.end, clashes.at(-1)?.end ?? 0),
-    ]
-    const [now, reverted] = [applied(base, start, end, clashes), applied(base, start, end, [region])]
+    const start = Math.min(region.start, clashes[0]?.start ?? 0)
+    const end = Math.max(region.end, clashes.at(-1)?.end ?? 0)
+    const now = applied(base, start, end, clashes)
+    const reverted = applied(base, start, end, [region])
     if (toLf(now) !== toLf(reverted))
       conflicts.push({ line: start + shift + 1, now, left: applied(base, start, end, []), reverted })
   }
@@ -87,7 +91,8 @@ type Ending = '\n' | '\r\n'
 
 /** Undefined where they are mixed, or there is none. */
 function endingOf(text: string): Ending | undefined {
-  const [hasCrlf, hasLf] = [text.includes('\r\n'), /(?<!\r)\n/.test(text)]
+  const hasCrlf = text.includes('\r\n')
+  const hasLf = /(?<!\r)\n/.test(text)
   return hasCrlf === hasLf ? undefined : hasCrlf ? '\r\n' : '\n'
 }
 

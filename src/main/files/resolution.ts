@@ -63,10 +63,8 @@ function weighConfirmed(
   scales: RiskContext,
 ): Resolution | undefined {
   if (!forward) return undefined
-  const [behind, ahead] = [
-    riskOf(scales.findWrite(forward.observation.seenAt, now)),
-    riskOf(scales.findWrite(now, end)),
-  ]
+  const behind = riskOf(scales.findWrite(forward.observation.seenAt, now))
+  const ahead = riskOf(scales.findWrite(now, end))
   if (behind === RISK.likely && ahead >= RISK.named) return weigh(forward, now, scales)
   return { candidate: behind >= RISK.named && backward ? backward : forward, risk: RISK.none }
 }

@@ -33,7 +33,8 @@ export type IndentationRestorer = (line: string, addedNow: readonly string[], te
 
 function runsOf({ before, after }: Hunk): ChangedRun[] {
   const runs: ChangedRun[] = []
-  let [old, at] = [0, 0]
+  let old = 0
+  let at = 0
   let context: string[] = []
   while (old < before.lines.length || at < after.lines.length) {
     if (before.isContext[old] && after.isContext[at]) {
@@ -53,7 +54,8 @@ function runsOf({ before, after }: Hunk): ChangedRun[] {
 function linesIn(hunks: readonly Hunk[]): DiffLine[] {
   return hunks.flatMap((hunk, index) => {
     const lines: DiffLine[] = index > 0 ? [{ type: 'gap', text: '' }] : []
-    let [before, after] = [hunk.before.start, hunk.after.start]
+    let before = hunk.before.start
+    let after = hunk.after.start
     const unchanged = (text: string): DiffLine => ({ type: 'context', text, before: before++, after: after++ })
     for (const [place, { lead, removed, added, trail }] of runsOf(hunk).entries()) {
       for (const text of place === 0 ? lead : []) lines.push(unchanged(text))
@@ -80,15 +82,15 @@ function placeOf(
   }
   const above = lead.toReversed()
   const last = lines.length - wanted.length - Number(!isAtEnd && lines.at(-1) === '')
-  let [best, bestScore] = [-1, -1]
+  let best = -1
+  let bestScore = -1
   for (let at = isAtEnd ? last : 0; at <= last; at++) {
     if (!wanted.every((text, index) => spaced(lines[at + index] ?? '') === spaced(text))) continue
-    const [up, down] = [matching(above, at - 1, -1), matching(trail, at + wanted.length, 1)]
+    const up = matching(above, at - 1, -1)
+    const down = matching(trail, at + wanted.length, 1)
     // Without context on a side, the run lay at that end of the file.
-    const [holdsUp, holdsDown] = [
-      up.some(hasWords) || (up.length === lead.length && (lead.length > 0 || (at === 0 && line <= 1))),
-      down.some(hasWords) || (down.length === trail.length && (trail.length > 0 || at === last)),
-    ]
+    const holdsUp = up.some(hasWords) || (up.length === lead.length && (lead.length > 0 || (at === 0 && line <= 1)))
+    const holdsDown = down.some(hasWords) || (down.length === trail.length && (trail.length > 0 || at === last))
     const isAnchored = wanted.some(hasWords) ? up.some(hasWords) || down.some(hasWords) : false
     if (!isAnchored && !(holdsUp && holdsDown)) continue
     const score = up.length + down.length

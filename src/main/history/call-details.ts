@@ -72,7 +72,8 @@ function reportIn(output: string): string | undefined {
 }
 
 export function detailsOf(tool: ToolBlock): CallDetails {
-  const [input, output] = [obj(tool.input), tool.isError ? null : tool.output]
+  const input = obj(tool.input)
+  const output = tool.isError ? null : tool.output
   const some = <T>(items: T[]): T[] | undefined => (items.length > 0 ? items : undefined)
   switch (kindOf(tool)) {
     case 'todo':

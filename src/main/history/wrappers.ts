@@ -32,11 +32,13 @@ export function withoutFrame(output: string): string {
 
 /** A message's own words, and what its tool added to them. A tag in a code fence is the user's. */
 export function splitAdded(text: string): { own: string; added: string[] } {
-  const [own, added]: [string[], string[]] = [[], []]
+  const own: string[] = []
+  const added: string[] = []
   let rest = text
   for (let found = ADDED_START.exec(rest); found; found = ADDED_START.exec(rest)) {
     const closing = `</${found[1]}>`
-    const [before, end] = [rest.slice(0, found.index), rest.indexOf(closing, found.index)]
+    const before = rest.slice(0, found.index)
+    const end = rest.indexOf(closing, found.index)
     if (end < 0 || before.split('```').length % 2 === 0) break
     own.push(before)
     added.push(rest.slice(found.index + found[0].length, end).trim())

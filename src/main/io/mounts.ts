@@ -32,7 +32,8 @@ export const bundleRoot = (file: string): string => join(file, '@bundle')
 export function addFile(table: FileTable, path: string, file: MountedFile): void {
   table.set(path, file)
   for (let inner = path; dirname(inner) !== inner; inner = dirname(inner)) {
-    const [folder, name] = [table.get(dirname(inner)), inner.slice(inner.lastIndexOf(sep) + 1)]
+    const folder = table.get(dirname(inner))
+    const name = inner.slice(inner.lastIndexOf(sep) + 1)
     if (folder instanceof Set) return void folder.add(name)
     table.set(dirname(inner), new Set([name]))
   }

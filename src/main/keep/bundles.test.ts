@@ -20,7 +20,8 @@ async function bundleOf(records) {
 }
 
 test('a bundle takes recordings and notes along, but no ignored file, and says that it is not masked', async () => {
-  const [sender, receiver] = [newKeeper(), newKeeper()]
+  const sender = newKeeper()
+  const receiver = newKeeper()
   const files = { '.gitignore': '.env\n', '.env': 'WORD=open-sesame\n', 'plan.md': `key ${KEY}\r\n` }
   const session = recordedSession(files, { folder: sender.folder })
   await session.prompt('ask')
@@ -61,7 +62,8 @@ test('a bundle never stands for one’s own history of the same id', async () =>
 
 test('a cut, changed or converted bundle is refused by name, and never gives other content', async () => {
   const path = await bundleOf(turns(3))
-  const [whole, user] = [fs.readFileSync(path), newKeeper()]
+  const whole = fs.readFileSync(path)
+  const user = newKeeper()
   const outcomeOf = async (bytes) => {
     const damaged = put(join(scratchFolder(), 'damaged.backtrail'), bytes)
     const engine = user.engine()
@@ -101,7 +103,8 @@ test.each([
     ),
   ).rejects.toThrow(why)
 
-  const [heading, index] = [Buffer.from('backtrail bundle 1\n'), JSON.stringify({ manifest: forged, frames: {} })]
+  const heading = Buffer.from('backtrail bundle 1\n')
+  const index = JSON.stringify({ manifest: forged, frames: {} })
   const trailer = Buffer.from(heading.length.toString(16).padStart(12, '0') + sha256(index), 'hex')
   const path = put(
     join(scratchFolder(), 'forged.backtrail'),

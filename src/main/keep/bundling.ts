@@ -43,7 +43,8 @@ export async function prepareBundle(
   addToOverlay(family.flatMap(library.copies.overlaySources()))
   const gathered = await gather(family)
   if (gathered.omitted[0]) throw new Refusal(`The bundle would not be whole. ${gathered.omitted[0]}`)
-  const [secrets, vault] = [new SecretCount(signal), await recordingsFor(library, listed)]
+  const secrets = new SecretCount(signal)
+  const vault = await recordingsFor(library, listed)
   const logs: Recording[] = []
   for (const member of gathered.family) {
     const hasLines = recordSearchOf(member.ref) !== undefined

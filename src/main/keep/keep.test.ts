@@ -28,7 +28,8 @@ test('while both exist there is one row, and an append stores only the new bytes
   expect(await user.keep()).toMatchObject({ kept: 1, failures: [] })
   expect((await user.list()).map(({ kept }) => kept)).toEqual([undefined])
   expect(await user.keep()).toMatchObject({ kept: 0, unchanged: 1 })
-  const [before, added] = [user.vaultBytes(), linesOf(turn(1)).join('')]
+  const before = user.vaultBytes()
+  const added = linesOf(turn(1)).join('')
   fs.appendFileSync(path, added)
   expect(await user.keep()).toMatchObject({ kept: 1, bytes: added.length, rewritten: [] })
   expect(user.vaultBytes() - before).toBeLessThan(2000)
@@ -142,7 +143,8 @@ test('each source takes a history back or says why not, and no copy holds a cred
 })
 
 test('forget leaves no trace in Backtrail’s folder, spares the rest, and is not undone by the next keep', async () => {
-  const [user, other] = [newKeeper(), randomUUID()]
+  const user = newKeeper()
+  const other = randomUUID()
   const { path } = user.write(turn(0, 'xyzzyplugh is the word'))
   user.write(turn(0, 'bystander'), { id: other })
   await user.run('note', SESSION, 'xyzzyplugh again', '--star')
@@ -182,12 +184,14 @@ test('kills during a keep lose nothing that was kept', async () => {
   const user = newKeeper()
   const { path } = user.write(turns(2))
   await user.keep()
-  const [objects, env] = [join(user.state, 'vault/objects'), { ...isolatedEnv(user.folder), ELECTRON_RUN_AS_NODE: '1' }]
+  const objects = join(user.state, 'vault/objects')
+  const env = { ...isolatedEnv(user.folder), ELECTRON_RUN_AS_NODE: '1' }
   const signals = []
   for (const delay of [0, 5, 20, 60, 150]) {
     fs.appendFileSync(path, linesOf(turn(delay + 10, noise(4e6))).join(''))
     const stamps = () => stampOf(objects, ...fs.readdirSync(objects).map((name) => join(objects, name)))
-    const [before, child] = [stamps(), spawn(process.execPath, [LAUNCHER, 'keep'], { env, stdio: 'ignore' })]
+    const before = stamps()
+    const child = spawn(process.execPath, [LAUNCHER, 'keep'], { env, stdio: 'ignore' })
     const exit = once(child, 'exit')
     while (stamps() === before && child.exitCode === null) await setTimeout(1)
     await setTimeout(delay)

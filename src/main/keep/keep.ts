@@ -114,7 +114,8 @@ async function keepFamilies(
   let next = 0
 
   async function keepSome(writer: Writer): Promise<void> {
-    const [copies, until]: [Copy[], number] = [[], performance.now() + BATCH_MS]
+    const copies: Copy[] = []
+    const until: number = performance.now() + BATCH_MS
     for (; next < due.length && performance.now() < until && !signal?.aborted; next++) {
       const family = due[next] as Family
       const { id } = family[0].ref
@@ -176,7 +177,8 @@ export async function keepOne(
 ): Promise<KeepResult> {
   const sameSource = library.all().filter(({ ref }) => ref.source === history.ref.source)
   await library.summarize(sameSource)
-  const [isForgotten, lineage] = [forgottenIn(library), lineageOf(library, history)]
+  const isForgotten = forgottenIn(library)
+  const lineage = lineageOf(library, history)
   const isNamed = (member: ListedHistory): boolean =>
     named && (lineage.includes(member) || lineageOf(library, member).includes(history))
   const families = familiesIn(library, sameSource, (member) => isForgotten(member) && !isNamed(member))

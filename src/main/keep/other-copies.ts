@@ -5,7 +5,8 @@ import type { Library, ListedHistory } from '../library/library.ts'
 /** Those that were set aside when the history was cut or rewritten. Its tool's own goes on from the last copy. */
 export function otherCopiesOf(library: Library, { ref, copied }: ListedHistory): OtherCopy[] {
   const editions = library.copies.editionsOf(ref)
-  const [isRoot, path] = [editions.some(({ copy, member }) => copy.members[0] === member), originalPath(ref.path)]
+  const isRoot = editions.some(({ copy, member }) => copy.members[0] === member)
+  const path = originalPath(ref.path)
   const shown = copied ?? editions.findLast(({ member }) => member[1] === path)?.copy ?? editions.at(-1)?.copy
   if (!isRoot || (copied && !copied.copy)) return []
   return editions

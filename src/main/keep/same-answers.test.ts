@@ -8,9 +8,12 @@ import { answersOf } from './testing/answers.ts'
 
 describe.each(fixtureNames())('%s', (name) => {
   test('gives the same answers from the vault and from bundles, once its store has gone', async () => {
-    const [root, home, sent] = [unpack(name), scratchFolder(), scratchFolder()]
+    const root = unpack(name)
+    const home = scratchFolder()
+    const sent = scratchFolder()
     const paths = [join(root, factsOf(name).open ?? '')]
-    const [engine, before] = [newEngine(undefined, undefined, home), fingerprint(root)]
+    const engine = newEngine(undefined, undefined, home)
+    const before = fingerprint(root)
     const expected = await answersOf(engine, paths)
     const keeping = await engine.keeping()
     expect(await keeping.keep(undefined, paths)).toMatchObject({ kept: Object.keys(expected).length, failures: [] })

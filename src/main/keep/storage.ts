@@ -30,9 +30,12 @@ function objectsOf(vault: Vault, { copy }: Copy): string[] {
 async function keptHistories(library: Library): Promise<KeptHistory[]> {
   const { vault } = library
   const entries = new Map(library.entries().map((entry) => [identityOf(entry.source, entry.id), entry]))
-  const [kept, counted, pace] = [new Map<string, KeptHistory>(), new Set<string>(), pacer()]
+  const kept = new Map<string, KeptHistory>()
+  const counted = new Set<string>()
+  const pace = pacer()
   for (const copy of keptIn(vault).copies) {
-    const [source, [id]] = [copy.source, copy.members[0]]
+    const source = copy.source
+    const [id] = copy.members[0]
     const { key = null, title = id, kept: isKept = false } = entries.get(identityOf(source, id)) ?? {}
     const history = kept.get(identityOf(source, id)) ?? { source, id, key, title, isOnlyCopy: isKept, bytes: 0 }
     kept.set(identityOf(source, id), history)

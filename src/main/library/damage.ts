@@ -67,7 +67,8 @@ export class Damage {
 
   /** Reads those that have changed, on one thread. */
   async check(signal: AbortSignal): Promise<void> {
-    const [library, found] = [this.#library, this.load()]
+    const library = this.#library
+    const found = this.load()
     const changed = library
       .all()
       .filter((each) => found.get(each.key)?.stamp !== each.ref.stamp && library.livenessOf(each)?.status !== 'running')

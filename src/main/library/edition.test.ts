@@ -33,7 +33,9 @@ test('the hash follows the code that reads stores, and nothing else', () => {
 })
 
 test('a build with another hash reads the store again, for its list and for its search', () => {
-  const [app, store, env] = [copyOf('bin', 'out/main', 'package.json'), scratchFolder(), isolatedEnv(scratchFolder())]
+  const app = copyOf('bin', 'out/main', 'package.json')
+  const store = scratchFolder()
+  const env = isolatedEnv(scratchFolder())
   symlinkSync(join(CHECKOUT, 'node_modules'), join(app, 'node_modules'))
   const run = (...args) =>
     JSON.parse(

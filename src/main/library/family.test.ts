@@ -28,7 +28,8 @@ test('a history opens its descendants, depth first', async () => {
 })
 
 test('of two copies of a store, descendants come from the history’s own', async () => {
-  const [root, copy] = [storeWith({ aa: null }), scratchFolder()]
+  const root = storeWith({ aa: null })
+  const copy = scratchFolder()
   cpSync(root, copy, { recursive: true })
   const opened = await newEngine().open(sessionId(1), [root, copy])
   const home = [root, copy].find((folder) => opened.entry.path.startsWith(folder))

@@ -28,7 +28,8 @@ export async function descendantsOf(library: Library, history: ListedHistory): P
 
 /** With all their ancestors, and every descendant of those. */
 export function withFamilies(library: Library, histories: readonly ListedHistory[]): ListedHistory[] {
-  const [keys, sources] = [new Set(histories.map(({ key }) => key)), new Set(histories.map(({ ref }) => ref.source))]
+  const keys = new Set(histories.map(({ key }) => key))
+  const sources = new Set(histories.map(({ ref }) => ref.source))
   const roots = nest(library.entries(library.all().filter(({ ref }) => sources.has(ref.source)))).flatMap(
     ([, all]) => all,
   )

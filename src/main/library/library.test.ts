@@ -98,7 +98,8 @@ describe('the catalogue', () => {
   })
 
   test('is updated from the appended bytes only, and from all of a file that was rewritten', async () => {
-    const [root, home] = [scratchFolder(), scratchFolder()]
+    const root = scratchFolder()
+    const home = scratchFolder()
     const filler = (uuid) => reply(uuid, 'x'.repeat(20_000))
     const titled = (customTitle) => ({ type: 'custom-title', customTitle })
     const path = writeSession(root, 1, [prompt('p', 'Go'), filler('a'), titled('First'), filler('b')])
@@ -166,7 +167,8 @@ describe('the catalogue', () => {
   })
 
   test('is built by two processes at once, on their threads, with the same answers', async () => {
-    const [root, home] = [scratchFolder(), scratchFolder()]
+    const root = scratchFolder()
+    const home = scratchFolder()
     const titles = Array.from({ length: 240 }, (_, index) => `Session ${index}`)
     for (const [index, title] of titles.entries()) writeSession(root, index, chat(title), `-project-${index % 7}`)
     const options = { home, host: { home, env: {}, platform: 'linux' }, workerFile: WORKER_FILE }

@@ -243,8 +243,10 @@ export class Library {
 
   #record(batch: readonly ListedHistory[], jobs: readonly SummaryJob[], results: readonly SummaryResult[]): void {
     const rows = batch.flatMap((history, index) => {
-      const [summarized, stamp] = [results[index] as SummaryResult, jobs[index]?.ref.stamp ?? '']
-      const [was, now] = [history.summarized?.summary.updatedAt, summarized.summary.updatedAt]
+      const summarized = results[index] as SummaryResult
+      const stamp = jobs[index]?.ref.stamp ?? ''
+      const was = history.summarized?.summary.updatedAt
+      const now = summarized.summary.updatedAt
       // A history that went back in time was cut or replaced, which is no sign of life.
       if ((now ?? 0) < (was ?? 0)) history.grewAt = null
       Object.assign(history, { summarized, summarizedStamp: stamp })

@@ -19,7 +19,9 @@ export async function bytesAt(paths: readonly string[]): Promise<number[]> {
 export async function bytesToKeep(stores: readonly string[], transcripts: readonly string[]): Promise<number> {
   const sizes = transcripts.map(sizeOf)
   const total = sizes.reduce((sum, size) => sum + size, 0)
-  let [passed, samples, compressed] = [0, 0, 0]
+  let passed = 0
+  let samples = 0
+  let compressed = 0
   for (const [index, path] of transcripts.entries()) {
     passed += sizes[index] as number
     // Each sample stands for an equal share of the bytes, so a large file weighs more.

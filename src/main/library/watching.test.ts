@@ -14,7 +14,8 @@ const NEVER_MS = 3_600_000
 /** Without a tick, whatever is noticed was noticed through file events. */
 async function watched(places, { tickMs = NEVER_MS, ...options } = {}) {
   const library = await libraryOf(places, options)
-  const [errors, refreshed] = [[], Promise.withResolvers()]
+  const errors = []
+  const refreshed = Promise.withResolvers()
   const listener = { onEvent() {}, onRefreshed: refreshed.resolve, onError: (error) => errors.push(error) }
   const watcher = new LibraryWatcher(library, listener, { settleMs: 10, tickMs })
   onTestFinished(async () => {
@@ -54,7 +55,8 @@ test('misses nothing between listing a store and watching it', async () => {
 })
 
 test('watches inside a tree of folders that arrives whole', async () => {
-  const [root, elsewhere] = [scratchFolder(), scratchFolder()]
+  const root = scratchFolder()
+  const elsewhere = scratchFolder()
   const project = dirname(writeSession(root, 1, chat('A')))
   const { shows, isWatching } = await watched([root])
   await isWatching

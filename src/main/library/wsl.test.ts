@@ -6,7 +6,8 @@ import { scratchFolder } from '../testing/environment.ts'
 import { hostsInWsl } from './wsl.ts'
 
 test('finds the homes in the distributions that wsl.exe lists as running, and none without it', async () => {
-  const [SystemRoot, share] = [scratchFolder(), scratchFolder()]
+  const SystemRoot = scratchFolder()
+  const share = scratchFolder()
   const windows = { platform: 'win32', home: '', env: { SystemRoot, PATH: process.env.PATH } }
   for (const name of ['Ubuntu-24.04', 'Stopped']) put(join(share, name, 'home/dev/.profile'), '')
   expect(await hostsInWsl(windows, share)).toEqual([])

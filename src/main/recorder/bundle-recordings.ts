@@ -46,7 +46,8 @@ export async function bundleRecordings(
   // Not even the hash goes along, since a short secret could be guessed from it. A number shows when it changed.
   const ignored = [...listings.values()].flat().filter(([, kind]) => kind === 'ignored')
   const numbers = new Map(ignored.map(([name, , hash], number) => [`${hash} ${name}`, number]))
-  const [objects, renamed] = [new Map<string, () => Buffer>(), new Map<string, string>()]
+  const objects = new Map<string, () => Buffer>()
+  const renamed = new Map<string, string>()
   function handed(item: Item): Item {
     const [name, kind, hash] = item
     if (kind === 'folder') return [name, kind, renamed.get(hash) as string]
@@ -63,7 +64,8 @@ export async function bundleRecordings(
   }
 
   const files: BundledRecordings['files'] = new Map([['format', () => Buffer.from(`${FORMAT}\n`)]])
-  let [small, smallBytes]: [[string, Buffer][], number] = [[], 0]
+  let small: [string, Buffer][] = []
+  let smallBytes: number = 0
   function closePack(): void {
     const pack = packOf(small)
     if (small.length > 0) files.set(`packs/${sha256(pack)}`, () => pack)
@@ -84,7 +86,8 @@ export async function bundleRecordings(
   }
   closePack()
   for (const { entries: marks } of logs) {
-    const [first, lines] = [marks[0], linesOf(marks.map((mark) => ({ ...mark, tree: renamed.get(mark.tree ?? '') })))]
+    const first = marks[0]
+    const lines = linesOf(marks.map((mark) => ({ ...mark, tree: renamed.get(mark.tree ?? '') })))
     if (first)
       files.set(`recordings/${projectName(first.root)}/${recordingName(first.source, first.session)}`, () =>
         Buffer.from(lines),

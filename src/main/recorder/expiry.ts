@@ -35,7 +35,8 @@ const lastTimeOf = ({ entries: marks, path }: Recording): number => marks.at(-1)
 
 /** Each log with the bytes that it holds beyond those before it. */
 export function withSizes({ objects }: Vault, logs: readonly Recording[]): [Recording, number][] {
-  const [seen, counted] = [new Set<string>(), new Set<string>()]
+  const seen = new Set<string>()
+  const counted = new Set<string>()
   return logs.map((log) => {
     let bytes = lstatOf(log.path)?.size ?? 0
     const count = (hash: string): void => {

@@ -37,7 +37,8 @@ export async function hook(host: Host, home: string, source: string): Promise<Ba
   const found = tool?.eventOf(obj(JSON.parse(await text(process.stdin))), host)
   if (!found || !isAbsolute(found.project) || !isAbsolute(found.cwd ?? found.project)) return []
   const { event, session, call } = found
-  const [recorder, root] = [new Recorder(host, home), rootOf(found)]
+  const recorder = new Recorder(host, home)
+  const root = rootOf(found)
   const { isUnfinished } = await recorder.record({ event, source, session, root, call }, DEADLINE_MS)
   const jobs: BackgroundJob[] = isUnfinished ? [['prepare', root]] : []
   if (event !== 'stop') return jobs

@@ -21,7 +21,8 @@ export function memoryFiles(vault: Vault): string[] {
 
 /** A scan's memory is a root too, since the next snapshot names its objects without storing them again. */
 export function recordedObjects(vault: Vault): Reach {
-  const [seen, followed] = [new Set<string>(), new Set<string>()]
+  const seen = new Set<string>()
+  const followed = new Set<string>()
   const isNew = (path: string): boolean => followed.size < followed.add(`${path} ${stampOf(path)}`).size
   return (live) => {
     const logged = allRecordings(vault).filter(isNew).map(readRecording).flatMap(treesOf)
@@ -38,7 +39,9 @@ export async function damageInRecordings(
   logs: Iterable<Recording>,
   check: (hash: string) => void = (hash) => vault.objects.read(hash),
 ): Promise<Problem[]> {
-  const [seen, checked, pace] = [new Set<string>(), new Set<string>(), pacer()]
+  const seen = new Set<string>()
+  const checked = new Set<string>()
+  const pace = pacer()
   const problems = new Map<string, Problem>()
   for (const log of logs) {
     const attempt = (work: () => void): void => {

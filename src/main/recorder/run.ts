@@ -68,7 +68,8 @@ export class Run {
   }
 
   async #record(event: RecordingEntry['event']): Promise<Outcome> {
-    const [stirredAt = Infinity, last] = [this.#stirredAt, this.#last]
+    const stirredAt = this.#stirredAt ?? Infinity
+    const last = this.#last
     this.#stirredAt = undefined
     const complete = ({ tree, lastTree, changeTimes }: Scanned): Partial<RecordingEntry> | null => {
       if (tree === last.scanned?.tree) return event === 'end' ? {} : null

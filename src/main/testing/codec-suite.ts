@@ -218,7 +218,8 @@ async function everythingIn(codec, path) {
 /** What a copy of a history must still give. */
 async function essenceOf(codec, ref) {
   const { summary, history, graph, bodies, problems } = await readWhole(codec, ref)
-  const [files, replays] = [[], []]
+  const files = []
+  const replays = []
   await readFilesToo(history, { files, replays })
   return { summary, graph, bodies, problems, files, replays }
 }
@@ -289,7 +290,8 @@ export function describeCodec(codec, textFile) {
       const root = unpack(name)
       const refs = await refsIn(codec, join(root, open))
       for (const family of await familiesOf(codec, refs)) {
-        const [files, expected] = [[], []]
+        const files = []
+        const expected = []
         for (const ref of family) {
           const own = await codec.filesOf(ref)
           const others = refs.filter((other) => other !== ref).map(({ path }) => path)

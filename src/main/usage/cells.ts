@@ -6,7 +6,9 @@ import type { Bills, Prices } from './prices/prices.ts'
 
 /** Remembers the last day's bounds, since a history's calls come in order. */
 function dayFinder(): (time: number | null) => string | null {
-  let [day, start, end] = ['', 0, 0]
+  let day = ''
+  let start = 0
+  let end = 0
   return (time) => {
     if (time === null) return null
     if (!(time >= start && time < end)) {
@@ -25,7 +27,9 @@ export function cellsOf(account: HistoryUsage, prices: Prices, bills: Bills, { s
   const cells = new Map<string, Cell>()
   let cell: Cell | undefined
   for (const row of account.own) {
-    const [time, model, charge] = [row[1], account.spending.models[row[2]] ?? null, chargeIn(row)]
+    const time = row[1]
+    const model = account.spending.models[row[2]] ?? null
+    const charge = chargeIn(row)
     if (since !== undefined && (time === null || time < since)) continue
     if (until !== undefined && (time === null || time > until)) continue
     if (isEmpty(charge)) continue

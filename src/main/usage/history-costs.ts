@@ -50,7 +50,8 @@ export class HistoryCosts {
     const total = noSpend()
     const turnOf = new Map<string | null, Spend | undefined>()
     const branchPoints = new Set(nodes.flatMap(({ parent }, row) => (parent === nodes[row - 1]?.id ? [] : [parent])))
-    let [turn, placed] = [undefined as Spend | undefined, 0]
+    let turn = undefined as Spend | undefined
+    let placed = 0
     for (const [row, node] of nodes.entries()) {
       if (node.kind === 'prompt') this.#turns.set(node.id, noSpend())
       turn = this.#turns.get(node.id) ?? (node.parent === nodes[row - 1]?.id ? turn : turnOf.get(node.parent))

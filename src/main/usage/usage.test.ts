@@ -35,7 +35,8 @@ test.each(CODECS.flatMap(({ source }) => fixtureNames(source)))(
   '%s: each history has its own calls, and shows the same cost alone as in the sums',
   async (name) => {
     const { open, histories } = factsOf(name)
-    const [engine, paths] = [newEngine(undefined, BUILT_WORKER), [join(unpack(name), open)]]
+    const engine = newEngine(undefined, BUILT_WORKER)
+    const paths = [join(unpack(name), open)]
     const { rows } = await engine.usage({ by: ['history', 'model'] }, paths)
     const listed = await engine.list(paths)
     const isUnder = (id, root) => id === root || listed.some((h) => h.id === id && h.parent && isUnder(h.parent, root))

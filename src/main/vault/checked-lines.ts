@@ -22,7 +22,8 @@ export function appendLines(path: string, values: readonly object[], durable = f
 
 /** A line that a full disk cut short is no damage. It is known by having no `}`. */
 export function readLines<T>(path: string): { values: T[]; problems: Problem[] } {
-  const [values, problems]: [T[], Problem[]] = [[], []]
+  const values: T[] = []
+  const problems: Problem[] = []
   for (const [index, line] of toText(readBytes(path)).split(/\r?\n/).entries()) {
     const [, checksum = '', json = ''] = LINE.exec(line) ?? []
     if (json && Number.parseInt(checksum, 16) === crc32(json)) values.push(JSON.parse(json))

@@ -51,7 +51,8 @@ test('kept copies of every source, and notes, of format 1 open whole', async () 
 })
 
 test('a bundle of format 1 opens whole, with its recording and its notes', async () => {
-  const [{ run, json }, inBundle] = [newUser(), ['--in', join(FIXTURES, 'format-1.backtrail')]]
+  const { run, json } = newUser()
+  const inBundle = ['--in', join(FIXTURES, 'format-1.backtrail')]
   expect(await json('list', ...inBundle)).toMatchObject([NOTES])
   expect(await run('verify', '1111', ...inBundle)).toMatchObject({ code: 0, err: '' })
   expect((await run('cat', '1111', 'wipe', 'plan.md', '--before', ...inBundle)).out).toBe('# Plan\r\n')

@@ -18,8 +18,10 @@ export interface PackEntry {
 }
 
 export function packOf(objects: Iterable<[hash: string, bytes: Buffer]>): Buffer {
-  const [frames, entries]: [Buffer[], PackEntry[]] = [[], []]
-  let [blockStart, offset] = [0, 0]
+  const frames: Buffer[] = []
+  const entries: PackEntry[] = []
+  let blockStart = 0
+  let offset = 0
   let block: Buffer[] = []
   function closeBlock(): void {
     const frame = zstdCompressSync(Buffer.concat(block))

@@ -28,7 +28,8 @@ beforeAll(async () => {
 })
 
 function newWorld() {
-  const [home, root] = [scratchFolder(), scratchFolder()]
+  const home = scratchFolder()
+  const root = scratchFolder()
   const env = { ...isolatedEnv(scratchFolder()), ELECTRON_RUN_AS_NODE: '1' }
   const vault = new Vault(home)
   return {
@@ -78,7 +79,8 @@ const canMount = spawnSync('unshare', ['-rm', 'mount', '-t', 'tmpfs', 'none', '/
 
 test.runIf(canMount)('a disk that fills up stops the recorder, and leaves it whole', async () => {
   const { env, root } = newWorld()
-  const [disk, copy] = [scratchFolder(), scratchFolder()]
+  const disk = scratchFolder()
+  const copy = scratchFolder()
   const script = 'mount -t tmpfs -o size=400k none "$1" && { "$3" "$4" "$1" "$5" 200; cp -r "$1/vault" "$2"; }'
   execFileSync('unshare', ['-rm', 'sh', '-c', script, 'sh', disk, copy, process.execPath, scribe, root], {
     env,

@@ -11,7 +11,8 @@ import { type PageName, showPage, usePages } from './pages.ts'
 const PAGES: readonly PageName[] = ['usage', 'storage']
 
 function viewNow(): LeftView {
-  const [open, { steps, inspector }] = [currentHistory(), useLayout.getState()]
+  const open = currentHistory()
+  const { steps, inspector } = useLayout.getState()
   if (!open) return { page: usePages.getState().page ?? undefined }
   const { source, id, key } = open.entry
   return { step: { source, id, key, node: open.cursor?.node.id }, steps, inspector }

@@ -51,7 +51,8 @@ const withCursor =
 const withFiles =
   (run: (moment: Moment, key: string) => unknown): Action =>
   () => {
-    const [moment, key] = [currentMoment(), currentHistory()?.info.key]
+    const moment = currentMoment()
+    const key = currentHistory()?.info.key
     if (!moment || key === undefined) return 'Open a history whose source records files.'
     return () => {
       pause()

@@ -87,10 +87,8 @@ function BlockView({ block, most }: { block: Block; most?: number }): ReactNode 
 export function Blocks({ blocks, most }: { blocks: readonly Block[]; most?: number }): ReactNode {
   const views = (some: readonly Block[]): ReactNode =>
     keyed(some).map(([key, block]) => <BlockView key={key} block={block} most={most} />)
-  const [images, others] = [
-    blocks.filter(({ type }) => type === 'image'),
-    blocks.filter(({ type }) => type !== 'image'),
-  ]
+  const images = blocks.filter(({ type }) => type === 'image')
+  const others = blocks.filter(({ type }) => type !== 'image')
   const isCritique =
     images.length > 0 && others.length > 0 && others.every(({ type }) => type === 'note' || type === 'plain')
   if (!isCritique) return <div className="stack">{views(blocks)}</div>

@@ -33,7 +33,8 @@ export const Diff = memo(function Diff({ lines, path, layout, ...excerpt }: Prop
           {line.text}
         </div>
       )
-    const [text, partner] = [texts[index] as string, partners.get(index) ?? -1]
+    const text = texts[index] as string
+    const partner = partners.get(index) ?? -1
     const onlyEndingDiffers = line.type !== 'context' && text === texts[partner] && line.text.endsWith('\r')
     return (
       <div key={numbers.length === 1 ? numbers[0] : index} className={`line is-${line.type}`}>

@@ -63,7 +63,8 @@ function Ending({ tool }: { tool: ToolBlock }): ReactNode {
 /** Without `most` it starts open, and shows all of its output. */
 export function ToolCall({ tool, most }: { tool: ToolBlock; most?: number }): ReactNode {
   const { kind = 'other', name, child } = tool
-  const [Icon, hasFailed] = [ICONS[kind], toolFailed(tool)]
+  const Icon = ICONS[kind]
+  const hasFailed = toolFailed(tool)
   const hasMatch = useFind(({ pattern }) => pattern !== null && searchableText([tool]).search(pattern) >= 0)
   const [chosen, setChosen] = useState<boolean>()
   const isOpen = chosen ?? (hasMatch || !most || hasFailed || OPEN_KINDS.includes(kind))

@@ -13,7 +13,8 @@ export function Conversation(): ReactNode {
   const leaf = useOpen(({ cursor }) => cursor?.leaf ?? '')
   // A match can lie in any step.
   const isFinding = useFind(({ pattern }) => pattern !== null)
-  const [isBrief, hasOutline] = [useSwitch('brief') && !isFinding, useSwitch('outline')]
+  const isBrief = useSwitch('brief') && !isFinding
+  const hasOutline = useSwitch('outline')
   const { value: outline, error } = useCall('outline', isBrief || hasOutline ? [key, leaf] : null, revision)
   return (
     <div className="reading">

@@ -5,7 +5,8 @@ import { CommandIcon } from '../commands/CommandButton.tsx'
 import { Switch } from '../ui/controls.tsx'
 
 export function ReadingSwitches(): ReactNode {
-  const [isBrief, hasOutline] = [useSwitch('brief'), useSwitch('outline')]
+  const isBrief = useSwitch('brief')
+  const hasOutline = useSwitch('outline')
   return (
     <div className="reading-switches fill" title="Only prompts and answers (A)">
       <Switch label="Only prompts and answers" isOn={isBrief} onChange={() => flip('brief')} />

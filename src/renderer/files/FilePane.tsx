@@ -73,7 +73,8 @@ export function FilePane({ node, side, path }: { node: string; side: Side; path:
   const isPinned = useFiles((files) => files.isPinned)
   const [insistedOn, setInsistedOn] = useState<string>()
   const answer = useCall('file', [key, node, side, path, insistedOn === path], revision)
-  const [file, asked] = [useDeferredValue(answer.value), useDeferredValue(answer.args)]
+  const file = useDeferredValue(answer.value)
+  const asked = useDeferredValue(answer.args)
   const pane = useRef<HTMLElement>(null)
   const shownPath = file?.path
   useMatchHighlights(pane)

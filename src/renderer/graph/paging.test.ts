@@ -27,10 +27,8 @@ test('a step fetches nothing, a jump little, and scrolling far ahead; and one fe
 })
 
 test('the list goes to the cursor only once its rows have come, and shows others on the way', () => {
-  const [shown, wanted] = [
-    { active: 110, moveCount: 1 },
-    { active: 5000, moveCount: 2 },
-  ]
+  const shown = { active: 110, moveCount: 1 }
+  const wanted = { active: 5000, moveCount: 2 }
   expect(toShow(shown, wanted, VIEW, HELD)).toBe(shown)
   expect(toShow(shown, wanted, VIEW, { first: 4972, last: 5028 })).toBe(wanted)
   const passing = toShow(shown, wanted, VIEW, { first: 2000, last: 2056 })

@@ -24,10 +24,12 @@ function showEvidence(moment: string): Promise<void> {
 }
 
 export function Banners(): ReactNode {
-  const [info, entry] = [useOpen((open) => open.info), useOpenEntry()]
+  const info = useOpen((open) => open.info)
+  const entry = useOpenEntry()
   const { resume, storeChange, loaded } = info
   const { status, kept, bundle, waitingFor, doing } = entry
-  const [stop, running] = [stopNow(entry, info, Math.max(useNow(), entry.updatedAt ?? 0)), runningNode(entry, info)]
+  const stop = stopNow(entry, info, Math.max(useNow(), entry.updatedAt ?? 0))
+  const running = runningNode(entry, info)
   const stopNode = stop?.node
   const actions = (
     <>

@@ -42,7 +42,8 @@ export async function followLink(address: StepAddress): Promise<void> {
 
 /** When the tool deletes the open history, its kept copy takes its place; and the other way round after a put-back. */
 export function followBetweenCopies(): void {
-  const [open, { entries }] = [currentHistory(), useLibrary.getState()]
+  const open = currentHistory()
+  const { entries } = useLibrary.getState()
   if (!open || useHistory.getState().opening !== null || entries.has(open.info.key)) return
   const { source, id, kept, bundle } = open.entry
   const other = entries

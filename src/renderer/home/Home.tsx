@@ -51,7 +51,8 @@ function Section({ title, entries, now, atFirst, action }: SectionProps): ReactN
 export function Home(): ReactNode {
   const entries = useLibrary((library) => library.entries)
   const seen = usePreferences((preferences) => preferences.seen)
-  const [isMuted, now] = [useSwitch('muted'), useNow()]
+  const isMuted = useSwitch('muted')
+  const now = useNow()
   const { needing, running, recent } = useMemo(() => sectionsOf([...entries.values()], seen, now), [entries, seen, now])
   useEffect(() => () => void call('cancel', 'glance').catch(() => undefined), [])
   const dismiss = needing.some(({ waitingFor }) => !waitingFor) && (

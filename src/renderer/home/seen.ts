@@ -8,7 +8,8 @@ import { useLibrary } from '../library/store.ts'
 import { isUnseen, withSeen } from './attention.ts'
 
 export function markSeen(entries: readonly LibraryEntry[]): void {
-  const [{ seen: before }, now] = [usePreferences.getState(), Date.now()]
+  const { seen: before } = usePreferences.getState()
+  const now = Date.now()
   const unseen = entries.filter((entry) => isUnseen(entry, before, now))
   if (unseen.length === 0) return
   const seen = withSeen(before, unseen, now)

@@ -36,7 +36,9 @@ export function LibraryTree({ entries }: { entries: readonly LibraryEntry[] }): 
     const open = library.entries.get(openKey ?? '')
     return open && isMinor(open) && !turned.values().some((id) => id.startsWith('minor ')) ? openKey : undefined
   })
-  const [isByTime, now, frame] = [useSwitch('byTime'), useNow(), useRef<HTMLDivElement>(null)]
+  const isByTime = useSwitch('byTime')
+  const now = useNow()
+  const frame = useRef<HTMLDivElement>(null)
   const { width } = useSize(frame)
   const rows = useMemo(
     () => libraryRows(entries, { isByTime, turned, isWanted: ({ key }) => isSought || key === openMinor }),

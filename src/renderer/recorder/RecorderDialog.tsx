@@ -42,7 +42,8 @@ function Limits({ limits, onSaved }: { limits: RecorderLimits; onSaved(): void }
   async function save(event: FormEvent<HTMLFormElement>): Promise<void> {
     event.preventDefault()
     const form = new FormData(event.currentTarget)
-    const [days, gigabytes] = [Number(form.get('days')), Number(form.get('gigabytes'))]
+    const days = Number(form.get('days'))
+    const gigabytes = Number(form.get('gigabytes'))
     await call('setRecorderLimits', { days, gigabytes }).catch(fail)
     setIsEdited(false)
     onSaved()

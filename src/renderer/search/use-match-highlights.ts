@@ -51,7 +51,8 @@ export function useMatchHighlights(pane: RefObject<HTMLElement | null>, revealFo
       clear()
       ranges = rangesIn(root, pattern, query)
       for (const range of ranges) highlight.add(range)
-      const [match, view] = [ranges[0]?.getBoundingClientRect(), root.getBoundingClientRect()]
+      const match = ranges[0]?.getBoundingClientRect()
+      const view = root.getBoundingClientRect()
       if (isRevealed || !match) return
       isRevealed = true
       if (match.top < view.top || match.bottom > view.bottom) root.scrollTop += match.top - view.top - view.height / 3

@@ -53,7 +53,8 @@ export function Timeline(): ReactNode {
   const zoomed = useTimelineView((view) => view.zoomed)
   const findRevision = useFind((find) => find.revision)
   const isDark = useSyncExternalStore(watchScheme, () => darkScheme.matches)
-  const [track, canvas] = [useRef<HTMLDivElement>(null), useRef<HTMLCanvasElement>(null)]
+  const track = useRef<HTMLDivElement>(null)
+  const canvas = useRef<HTMLCanvasElement>(null)
   const { width } = useSize(track)
   const [hover, setHover] = useState<{ x: number; at: Destination } | null>(null)
   /** Where a drag began, until the pointer has really moved. A click on a bar must not slip off it. */

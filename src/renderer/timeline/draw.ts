@@ -51,7 +51,8 @@ function drawRuler({ context, width, pixelOf, colour }: Painter, page: TimelineP
 
 function drawFolds({ context, height, pixelOf, colour }: Painter, { folds }: TimelinePage): void {
   for (const { from, to, idleMs, isWait } of folds) {
-    const [left, width] = [pixelOf(from), pixelOf(to) - pixelOf(from)]
+    const left = pixelOf(from)
+    const width = pixelOf(to) - pixelOf(from)
     if (width < 2) continue
     context.fillStyle = colour('surface-hover')
     context.fillRect(left + 1, RULER_HEIGHT - 2, width - 2, height)
@@ -126,7 +127,8 @@ function drawContext({ context, width, pixelOf, colour }: Painter, page: Timelin
   context.fill()
   context.globalCompositeOperation = 'source-over'
   const text = `peak ${compactNumber(page.peakContext)} tokens`
-  const [left, middle] = [width - context.measureText(text).width - 6, top + CONTEXT_HEIGHT - 7]
+  const left = width - context.measureText(text).width - 6
+  const middle = top + CONTEXT_HEIGHT - 7
   context.fillStyle = colour('surface')
   context.fillRect(left - 4, middle - 7, width, 14)
   context.fillStyle = colour('text-muted')

@@ -13,7 +13,9 @@ const percent = (share: number): string => `${Math.max(-1, Math.min(2, share)) *
 export function Playhead({ cursor: { x, nextX }, shareOf }: { cursor: Cursor; shareOf: ShareOf }): ReactNode {
   const element = useRef<HTMLDivElement>(null)
   const { isPlaying, speed } = usePlayer()
-  const [left, nextLeft, duration] = [percent(shareOf(x)), percent(shareOf(nextX)), dwellMs({ x, nextX }, speed)]
+  const left = percent(shareOf(x))
+  const nextLeft = percent(shareOf(nextX))
+  const duration = dwellMs({ x, nextX }, speed)
   useEffect(() => {
     if (!isPlaying) return
     const glide = element.current?.animate({ left: [left, nextLeft] }, { duration, fill: 'forwards' })

@@ -21,7 +21,8 @@ interface Shape {
 /** A step scrolls just enough. A jump shows what lies around the row. */
 function revealing(scrollTop: number, { top, bottom, height, scale }: Shape): number {
   const now = scrollTop * scale
-  const [least, most] = [bottom - height, top]
+  const least = bottom - height
+  const most = top
   if (now >= least && now <= most) return scrollTop
   const isFar = Math.max(least - now, now - most) > NEAR_ROWS * (bottom - top)
   const wanted = isFar ? (least + most) / 2 : now < least ? least : most

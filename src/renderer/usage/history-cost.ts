@@ -23,7 +23,10 @@ interface HistoryCost {
 const useCost = create<HistoryCost>(() => ({ spend: null, version: 0 }))
 
 function follow(key: string): () => void {
-  let [isDue, isBusy, isOver, isFirst] = [true, true, false, true]
+  let isDue = true
+  let isBusy = true
+  let isOver = false
+  let isFirst = true
   async function ask(): Promise<void> {
     if (isBusy || !isDue || isOver) return
     ;[isBusy, isDue] = [true, false]

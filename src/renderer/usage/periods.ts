@@ -33,7 +33,8 @@ function monthsIn(days: readonly (string | null)[]): string[] {
 
 function ofAll(days: readonly (string | null)[], today: string): DateRange {
   const sorted = days.filter(isUsual).sort()
-  const [first = today, last = today] = [sorted[0], sorted.at(-1)]
+  const first = sorted[0] ?? today
+  const last = sorted.at(-1) ?? today
   const length = daysBetween(first, last) + 1
   if (length <= MOST_DAYS)
     return { ...ofDays(shifted(last, 1 - Math.max(length, FEWEST_DAYS)), last), holds: () => true }

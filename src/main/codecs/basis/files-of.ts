@@ -30,7 +30,8 @@ async function savedTranscripts(ref: BasisRef): Promise<HistoryFile[]> {
 }
 
 async function recordFiles(ref: BasisRef): Promise<HistoryFile[]> {
-  const [folder, name] = [dirname(ref.agentStore), basename(ref.agentStore)]
+  const folder = dirname(ref.agentStore)
+  const name = basename(ref.agentStore)
   if (isFolder(ref.agentStore))
     return [
       ...named(ref.path, Object.values(AGENT_FILES)),

@@ -130,7 +130,8 @@ function scopeOfFolder(path: string, names: ReadonlySet<string>): Scope | null {
 
 function scopeOfFile(place: Place): Scope | null {
   const { path, chosen } = place
-  const [name, folder] = [basename(path), dirname(path)]
+  const name = basename(path)
+  const folder = dirname(path)
   const isOneOf = (files: Record<string, string>): boolean => Object.values(files).includes(name)
   if (isOneOf(AGENT_FILES) && statOf(join(folder, AGENT_FILES.record))) return scopeOfAgent(folder)
   if (isOneOf(TASK_FILES)) return TASK_ID.test(basename(folder)) ? scopeOfTasks(dirname(folder), folder) : null

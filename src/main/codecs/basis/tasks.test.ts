@@ -8,7 +8,8 @@ import { whileLocked } from '../../testing/locks.ts'
 import { basis } from './index.ts'
 import { databaseOf, idAt, jsonLines, prompt, readOne, recorded, reply, write } from './testing/stores.ts'
 
-const [DATABASE, FILES] = ['basis-real-sqlite', 'basis-real-files']
+const DATABASE = 'basis-real-sqlite'
+const FILES = 'basis-real-files'
 const HANDLE = expect.stringMatching(/^\w{16}\/\w{32}$/)
 
 async function taskOf(store, title) {

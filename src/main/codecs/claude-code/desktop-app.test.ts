@@ -58,7 +58,8 @@ describe('a Cowork task', () => {
   })
 
   test('is not reached through a link, and neither is a record', async () => {
-    const [app, outside] = [join(scratchFolder(), 'Claude'), coworkTask(scratchFolder(), 'Receipts')]
+    const app = join(scratchFolder(), 'Claude')
+    const outside = coworkTask(scratchFolder(), 'Receipts')
     const account = join(app, COWORK, 'org/account')
     sessionOf([prompt('p', 'Mine')], { home: join(account, 'local_a/.claude'), id: OTHER })
     symlinkSync(outside.record, join(account, 'local_a.json'))
@@ -77,17 +78,16 @@ describe('a session of the Code tab', () => {
   }
 
   test('takes the app’s title before the model’s, but after one given in Claude Code', async () => {
-    const [ai, custom] = [
-      { type: 'ai-title', aiTitle: 'By the model' },
-      { type: 'custom-title', customTitle: 'Mine' },
-    ]
+    const ai = { type: 'ai-title', aiTitle: 'By the model' }
+    const custom = { type: 'custom-title', customTitle: 'Mine' }
     const { host, cwd } = sessionWith([ai])
     expect(await titlesFor(host, cwd)).toEqual(['Cart total'])
     expect(await titlesFor(sessionWith([ai, custom]).host)).toEqual(['Mine'])
   })
 
   test('follows a rename past the catalogue, and takes no other rewrite of the record for a change', async () => {
-    const [{ host, record }, home] = [sessionWith([]), scratchFolder()]
+    const { host, record } = sessionWith([])
+    const home = scratchFolder()
     const [{ ref }] = (await libraryOf([DEFAULT_PLACE], { host, home })).all()
     put(record, JSON.stringify({ cliSessionId: SESSION, title: 'Cart total', lastActivityAt: 1 }))
     expect(await claudeCode.restamp(ref)).toEqual(ref)

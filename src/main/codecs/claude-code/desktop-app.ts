@@ -72,7 +72,8 @@ const records = largeCache<DesktopRecord & { stamp: string }>(50_000)
 
 /** A record that is missing or damaged only costs its title. Nothing else of it is kept. */
 export function desktopRecordAt(path: string): DesktopRecord {
-  const [stamp, before] = [stampOf(path), records.get(path)]
+  const stamp = stampOf(path)
+  const before = records.get(path)
   if (before?.stamp === stamp) return before
   try {
     // Not through a link, even within the folder: the app's settings lie there too.

@@ -67,7 +67,8 @@ function promptOf(record: Json, blocks: readonly Json[], traits?: Traits): Other
 
 function replyOf(record: Json, id: string, blocks: readonly Json[]): Reply {
   const message = obj(record.message)
-  const [label, stopReason] = [typedText(blocks), str(message.stop_reason)]
+  const label = typedText(blocks)
+  const stopReason = str(message.stop_reason)
   // Every field is there from the start, so that V8 gives all replies one compact shape.
   const reply: Reply = {
     kind: 'reply',
@@ -116,7 +117,8 @@ function eventOf(record: Json, role: Role, text: string): Other {
   const traits = isMessage ? undefined : PASSIVE
   switch (role) {
     case 'retry': {
-      const [code, error] = [`Attempt ${asText(record.retryAttempt ?? 1)} failed`, apiErrorOf(record)]
+      const code = `Attempt ${asText(record.retryAttempt ?? 1)} failed`
+      const error = apiErrorOf(record)
       return meant('retry', error, [{ type: 'note', severity: 'error', code, text: error }], ASIDE)
     }
     case 'boundary': {
@@ -141,7 +143,8 @@ function eventOf(record: Json, role: Role, text: string): Other {
       )
     }
     case 'output': {
-      const [stdout, stderr] = [stdoutOf(text), stderrOf(text)]
+      const stdout = stdoutOf(text)
+      const stderr = stderrOf(text)
       const log: Part[] = stderr ? [{ type: 'log', title: 'stderr', text: stderr }] : []
       return meant('output', stdout, [...plain('Output', stdout), ...log], traits)
     }

@@ -91,7 +91,8 @@ describe('the graph', () => {
       async (cuts) => {
         const { path } = sessionOf([])
         const [ref] = await refsIn(claudeCode, path)
-        let [history, written] = [await claudeCode.open(ref), 0]
+        let history = await claudeCode.open(ref)
+        let written = 0
         for (const end of [...cuts.sort((a, b) => a - b), bytes.length]) {
           appendFileSync(path, bytes.subarray(written, end))
           written = end

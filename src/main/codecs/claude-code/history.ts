@@ -111,7 +111,8 @@ class Transcript implements LineSource {
   }
 
   complete(history: OpenHistory, reading: Reading): OpenHistory {
-    const [{ graph }, around] = [history, this.#around]
+    const { graph } = history
+    const around = this.#around
     const { problems, cleanedUp } = this.#sideFiles.losses(around, reading.builder.updatedAt)
     graph.tokens ??= sumTokens([])
     graph.resume = this.#resume()

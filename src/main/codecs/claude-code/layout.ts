@@ -42,7 +42,8 @@ export function idOf(name: string): string {
 
 export function surroundingsOf(path: string): Surroundings {
   const name = basename(path)
-  const [id, isAgent] = [idOf(name), AGENT_FILE.test(name)]
+  const id = idOf(name)
+  const isAgent = AGENT_FILE.test(name)
   const subagents = isAgent ? path.lastIndexOf(`${sep}subagents${sep}`) : -1
   const sessionFolder = subagents < 0 ? null : path.slice(0, subagents)
   const projectFolder = dirname(sessionFolder ?? path)

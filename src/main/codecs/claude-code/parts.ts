@@ -15,7 +15,9 @@ const EDITING_TOOLS = new Set(['Edit', 'Write', 'MultiEdit', 'NotebookEdit'])
 const DECLINED = /^The user doesn't want to (proceed with this tool use|take this action)/
 
 function callOf(block: Json, record: Json): Call {
-  const [name, input, cwd] = [str(block.name) ?? 'Tool', obj(block.input), str(record.cwd) ?? null]
+  const name = str(block.name) ?? 'Tool'
+  const input = obj(block.input)
+  const cwd = str(record.cwd) ?? null
   const path = EDITING_TOOLS.has(name) ? (str(input.file_path) ?? str(input.notebook_path)) : undefined
   return {
     type: 'call',
@@ -36,7 +38,8 @@ export function wasDeclined(output: string, { permissionDecision, toolCallEnded 
 
 /** The original of a large file is left out, but its patch is there. */
 function overwrittenBy({ originalFile, content, structuredPatch }: Json): Omit<TextEdit, 'path'>[] | null {
-  const [before, after] = [str(originalFile), str(content)]
+  const before = str(originalFile)
+  const after = str(content)
   if (before !== undefined && after !== undefined) return [{ before: toLf(before), after: toLf(after) }]
   const hunks = hunksOf(structuredPatch)
   if (!hunks?.length) return null
@@ -44,8 +47,10 @@ function overwrittenBy({ originalFile, content, structuredPatch }: Json): Omit<T
 }
 
 function fullResultOf(block: Json, record: Json, around: Surroundings | null): Result {
-  const [result, detail] = [resultOf(block), obj(record.toolUseResult)]
-  const [spill, agent] = [spillOf(result.output), str(detail.agentId)]
+  const result = resultOf(block)
+  const detail = obj(record.toolUseResult)
+  const spill = spillOf(result.output)
+  const agent = str(detail.agentId)
   if (spill && around) result.whole = () => readSpill(around, spill)
   if (agent) result.children = [agent]
   if (str(detail.stderr)?.trim()) result.stderr = str(detail.stderr)
@@ -66,7 +71,8 @@ function fullResultOf(block: Json, record: Json, around: Surroundings | null): R
 
 function adviceOf(block: Json): Part[] {
   const { text, error_code } = obj(block.content)
-  const [advice, error] = [str(text), str(error_code)]
+  const advice = str(text)
+  const error = str(error_code)
   if (advice) return plain('Advice', advice)
   return [error ? { type: 'note', severity: 'warning', code: 'advisor', text: error } : otherPart(block)]
 }

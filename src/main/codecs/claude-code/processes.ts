@@ -13,7 +13,9 @@ const STATES = ['busy', 'idle', 'waiting'] as const
 
 function processIn(path: string, home: string): RecordedProcess | [] {
   const record = obj(parseJson(firstBytes(path, MOST_BYTES)).value)
-  const [pid, id, startedAt] = [num(record.pid), str(record.sessionId), timeOf(record.startedAt)]
+  const pid = num(record.pid)
+  const id = str(record.sessionId)
+  const startedAt = timeOf(record.startedAt)
   if (pid === undefined || !id) return []
   const start = record.procStart === undefined ? undefined : String(record.procStart)
   const lives = isAlive({ pid, start, domain: str(record.pidDomain), startedAt })

@@ -75,7 +75,8 @@ function nodeRole(record: Json, parts: readonly Json[]): Role {
 
 /** Null for a record that is no node. A mid-turn prompt without a `uuid` gets an id from its content. */
 export function identify(record: Json, parts = contentOf(record)): { id: string; role: Role } | null {
-  const [id, role] = [str(record.uuid), nodeRole(record, parts)]
+  const id = str(record.uuid)
+  const role = nodeRole(record, parts)
   if (id) return { id, role }
   if (role === 'folded') return null
   return { id: `${role}-${sha256(JSON.stringify(record)).slice(0, 12)}`, role }

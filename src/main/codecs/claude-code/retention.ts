@@ -71,7 +71,8 @@ export class SideFiles {
   readonly #checkpoints = new Map<string, number>()
 
   noteCheckpoint(record: Json, line: number): void {
-    const [snapshot, isDelta] = [obj(record.snapshot), record.type === 'file-history-delta']
+    const snapshot = obj(record.snapshot)
+    const isDelta = record.type === 'file-history-delta'
     const prompt = str(isDelta ? record.snapshotMessageId : snapshot.messageId)
     if (!prompt || !(isDelta || record.type === 'file-history-snapshot')) return
     const checkpoint = this.#checkpoints.get(prompt) ?? this.#checkpoints.size

@@ -45,7 +45,8 @@ const scanned = largeCache<{ stamp: string; titles: Titles }>(50_000)
 
 /** Title records can be anywhere in a file. After an append, only the new bytes are searched. */
 export function titlesIn(path: string, previous?: Titles): Titles {
-  const [stamp, known] = [stampOf(path), scanned.get(path)]
+  const stamp = stampOf(path)
+  const known = scanned.get(path)
   if (known?.stamp === stamp) return known.titles
   const earlier = known?.titles ?? previous
   const resumed = earlier && hasOnlyGrown(path, earlier.read) ? earlier : undefined

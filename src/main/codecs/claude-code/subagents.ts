@@ -43,11 +43,13 @@ const tasks = new LRUCache<string, { stamp: string; byAgent: Map<unknown, Json> 
 
 /** The input of each call that started a subagent, by the subagent's id. */
 function tasksIn(sessionFile: string): Map<unknown, Json> {
-  const [inputs, callIds] = [new Map<unknown, unknown>(), new Map<unknown, unknown>()]
+  const inputs = new Map<unknown, unknown>()
+  const callIds = new Map<unknown, unknown>()
   for (const { bytes } of chunksOf(sessionFile)) {
     for (const line of bytes ? ['"prompt"', '"agentId"'].flatMap((key) => [...linesAround(bytes, key)]) : []) {
       const record = obj(parseJson(line).value)
-      const [blocks, { agentId }] = [contentOf(record), obj(record.toolUseResult)]
+      const blocks = contentOf(record)
+      const { agentId } = obj(record.toolUseResult)
       for (const { type, id, input } of blocks) if (type === 'tool_use') inputs.set(id, input)
       if (agentId && !callIds.has(agentId)) callIds.set(agentId, blocks[0]?.tool_use_id)
     }

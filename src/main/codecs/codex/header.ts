@@ -58,7 +58,8 @@ function read(path: string): Header {
   const meta = obj(first.payload)
   const spawn = obj(obj(obj(meta.source).subagent).thread_spawn)
   const base = obj(meta.history_base)
-  const [id, rollout] = [str(meta.id), str(base.thread_id)]
+  const id = str(meta.id)
+  const rollout = str(base.thread_id)
   const other = (thread: unknown): string | undefined => (thread !== id && str(thread)) || undefined
   return {
     isIntact: true,
@@ -79,7 +80,8 @@ function read(path: string): Header {
 
 /** A file that cannot be read has none, and says why when it is opened. */
 export function headerOf(path: string): Header {
-  const [stamp, before] = [stampOf(path), known.get(path)]
+  const stamp = stampOf(path)
+  const before = known.get(path)
   if (before?.stamp === stamp) return before.header
   try {
     const header = read(path)

@@ -75,7 +75,9 @@ class Thread implements LineSource {
   }
 
   complete(history: OpenHistory): OpenHistory {
-    const [{ graph }, header, { copyEnd, header: last }] = [history, this.#header, this.live]
+    const { graph } = history
+    const header = this.#header
+    const { copyEnd, header: last } = this.live
     graph.resume = resumeOf(this.#ref, header)
     graph.problems.push(...this.#lineage.problems)
     if (header.isBare) graph.notices.push(BARE_NOTICE)

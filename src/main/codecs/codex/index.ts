@@ -48,7 +48,8 @@ function extractsOf(refs: readonly ThreadRef[]): Extract[] {
 }
 
 function searchedFiles(given: HistoryRef, summarized?: Summarized): ReturnType<NonNullable<RecordSearch['files']>> {
-  const [ref, memo] = [given as ThreadRef, summarized?.memo as Memo | undefined]
+  const ref = given as ThreadRef
+  const memo = summarized?.memo as Memo | undefined
   if (memo?.copyEnd === 0 && !memo.hasBase) return ref.files
   const { pieces } = lineageOf(ref, memo?.copyEnd ?? undefined)
   return pieces.map((piece) => ({ path: piece.path, start: startOf(piece), end: piece.end }))

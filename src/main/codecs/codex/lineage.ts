@@ -48,7 +48,9 @@ function cutIn(path: string, { bytes, ordinal = 0 }: NonNullable<Header['base']>
 }
 
 export function lineageOf({ id, home, files }: ThreadRef, firstCopyEnd?: number): Lineage {
-  const [pieces, problems, begun]: [Map<string, Piece>, Problem[], Set<string>] = [new Map(), [], new Set()]
+  const pieces: Map<string, Piece> = new Map()
+  const problems: Problem[] = []
+  const begun: Set<string> = new Set()
 
   function link({ path, header }: Piece): Piece['from'] {
     const { base, isIntact } = header
@@ -61,7 +63,8 @@ export function lineageOf({ id, home, files }: ThreadRef, firstCopyEnd?: number)
     try {
       const cut = cutIn(rollout.path, base)
       if (cut === null) report(`byte ${base.bytes} of ${rollout.path}, which is shorter than that`)
-      const [piece, offset] = [visit(rollout), cut ?? base.bytes]
+      const piece = visit(rollout)
+      const offset = cut ?? base.bytes
       if (piece.thread !== id) piece.end = Math.max(piece.end ?? 0, offset)
       return { piece, offset }
     } catch (error) {

@@ -33,10 +33,8 @@ const textParts = (text: string): Part[] => (text ? [{ type: 'text', text }] : [
 
 function headerTold(meta: Json): FactFields {
   const { branch, commit_hash, repository_url } = obj(meta.git)
-  const [source, cwd] = [
-    (meta.parent_thread_id ?? obj(meta.source).subagent) ? '' : str(meta.forked_from_id),
-    str(meta.cwd),
-  ]
+  const source = (meta.parent_thread_id ?? obj(meta.source).subagent) ? '' : str(meta.forked_from_id)
+  const cwd = str(meta.cwd)
   const start = meta.history_base ? 'Continued from an earlier turn' : `Thread started${cwd ? `: ${cwd}` : ''}`
   const fields = (): Field[] =>
     fieldsOf({
@@ -62,7 +60,8 @@ function promptTold(text: string, images: Part[] = []): FactFields {
 
 /** Apart from the bare layout, a prompt has an event of its own. Its twin here adds only the images. */
 function userTold(record: Json, content: unknown): FactFields | null {
-  const [texts, images] = [textsOf(content), imagesOf(content)]
+  const texts = textsOf(content)
+  const images = imagesOf(content)
   if (isBare(record) && !BARE_INJECTED.test(texts[0] ?? '')) return promptTold(texts.join('\n'), images)
   if (images.length > 0) return { kind: 'note', label: '', parts: images }
   if (!INJECTED.test(texts[0] ?? '') || texts[0]?.startsWith('<user_shell_command>')) return null
@@ -103,7 +102,8 @@ function responseTold(record: Json, item: Json, project: string | null): FactFie
 
 function usageTold(usage: Json, model?: string): FactFields {
   const count = (name: string): number => Math.max(0, num(usage[`${name}_tokens`]) ?? 0)
-  const [cacheRead, cacheWrite] = [count('cached_input'), count('cache_write_input')]
+  const cacheRead = count('cached_input')
+  const cacheWrite = count('cache_write_input')
   const spent: Usage = {
     input: Math.max(0, count('input') - cacheRead - cacheWrite),
     output: count('output'),

@@ -25,7 +25,8 @@ const walks = new LRUCache<string, Map<string, Rollout>>({ max: 16 })
 
 function threadNames(home: string): Map<string, string> {
   const path = pathInside(home, INDEX_FILE)
-  const [stamp, known] = [path ? stampOf(path) : '', indexes.get(home)]
+  const stamp = path ? stampOf(path) : ''
+  const known = indexes.get(home)
   if (known?.stamp === stamp) return known.names
   const names = new Map<string, string>()
   try {

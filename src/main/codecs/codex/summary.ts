@@ -54,7 +54,8 @@ function closingIn(stretches: readonly Stretch[], project: string | null): Closi
   for (let bytes = FIRST_TAIL; ; bytes *= 8) {
     const facts: Fact[] = []
     const reader = new TurnReader(project, { add: (fact) => facts.push(fact) })
-    let [ordinal, updatedAt]: [number, number | null] = [1, null]
+    let ordinal: number = 1
+    let updatedAt: number | null = null
     for (const { piece, start, end } of lastBytesOf(stretches, bytes)) {
       reader.begin({ ...piece, copyEnd: 0 })
       for (const record of recordsFrom(piece.path, start, end)) {

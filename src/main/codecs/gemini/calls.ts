@@ -30,7 +30,8 @@ export function callsIn({ toolCalls }: Json): Json[] {
 export const hasEnded = ({ status }: Json): boolean => ENDED.has(status)
 
 export function imageOf({ inlineData }: Json): ImageBlock | undefined {
-  const [mediaType, data] = [str(obj(inlineData).mimeType), str(obj(inlineData).data)]
+  const mediaType = str(obj(inlineData).mimeType)
+  const data = str(obj(inlineData).data)
   return data && mediaType?.startsWith('image/') ? { type: 'image', mediaType, data } : undefined
 }
 
@@ -65,11 +66,14 @@ function spillReader(context: Context, recorded: string, tidy: (text: string) =>
 }
 
 function resultOf(call: Json, start: number | null, context: Context): Result {
-  const [output, isShell, declined] = [outputOf(call), call.name === SHELL_TOOL, wasRefused(call)]
+  const output = outputOf(call)
+  const isShell = call.name === SHELL_TOOL
+  const declined = wasRefused(call)
   const isCut = call.status === 'cancelled' && !declined
   const screen = isShell ? screenOf(call) : ''
   const shell = isShell ? shellOutcome(output, screen) : undefined
-  const [spill, agent] = [SPILL.exec(output)?.[1], str(call.agentId)]
+  const spill = SPILL.exec(output)?.[1]
+  const agent = str(call.agentId)
   const parts = [...arr(call.result), ...arr(responseOf(call).parts)].map(obj)
   return {
     type: 'result',

@@ -130,7 +130,8 @@ export class Conversation {
 
   /** What it says of a known message is the model's view of it, not a record. */
   #takeList(records: readonly Json[], where: Where): void {
-    const [headBefore, list] = [this.#head, new Set<Message>()]
+    const headBefore = this.#head
+    const list = new Set<Message>()
     this.#head = undefined
     for (const record of records.filter(({ id }) => typeof id === 'string')) {
       const known = this.#known.get(record.id as string)

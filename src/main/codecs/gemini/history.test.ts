@@ -33,7 +33,10 @@ const edgesOf = ({ nodes }) => nodes.map(({ id, parent }) => `${parent ?? ''}>${
 const oneObject = (messages) => JSON.stringify({ ...header(), messages }, null, 2)
 
 describe('the graph', () => {
-  const [p1, a1, p2, a2] = [prompt('p1'), reply('a1'), prompt('p2'), reply('a2')]
+  const p1 = prompt('p1')
+  const a1 = reply('a1')
+  const p2 = prompt('p2')
+  const a2 = reply('a2')
 
   test.each([
     ['a rewind', { $rewindTo: 'p2' }],

@@ -56,7 +56,8 @@ export const isSummary = ({ content }: Json): boolean => textOf(content).include
 export function roleOf(message: Json): Role {
   const { type, content, model, tokens, toolCalls } = message
   if (type === 'gemini' && (model || tokens || toolCalls)) return 'step'
-  const [parts, text] = [partsIn(content), textOf(content)]
+  const parts = partsIn(content)
+  const text = textOf(content)
   if (type === 'gemini') return text.startsWith(PLACEHOLDER) ? 'note' : 'retold'
   if (type === 'info' || type === 'warning' || type === 'error') return text ? 'note' : 'hidden'
   if (type !== 'user') return 'unknown'
@@ -79,7 +80,9 @@ function usageIn(tokens: Json): Usage {
 }
 
 function stepOf(message: Json, context: Context): Meaning {
-  const [text, calls, { tokens }] = [textOf(message.content), callsIn(message), message]
+  const text = textOf(message.content)
+  const calls = callsIn(message)
+  const { tokens } = message
   const thoughts = arr(message.thoughts)
     .map(obj)
     .map(({ subject, description }) => [str(subject) && `**${subject}**`, str(description)].filter(Boolean).join('\n'))
@@ -104,7 +107,8 @@ function stepOf(message: Json, context: Context): Meaning {
 }
 
 function promptOf({ content, displayContent }: Json): Meaning {
-  const [sent, parts] = [textOf(content), partsIn(content)]
+  const sent = textOf(content)
+  const parts = partsIn(content)
   const typed = textOf(displayContent) || sent
   return {
     kind: 'prompt',
@@ -132,7 +136,9 @@ export function endingIn({ type, content }: Json): Ending | undefined {
 }
 
 function noteOf(message: Json): Meaning {
-  const [{ type }, text, ending] = [message, textOf(message.content), endingIn(message)]
+  const { type } = message
+  const text = textOf(message.content)
+  const ending = endingIn(message)
   const severity = type === 'error' || type === 'warning' ? type : 'info'
   const parts: Part[] = text ? [{ type: 'note', severity, code: ending?.code, text }] : []
   return { kind: 'note', label: '', parts, ending, traits: ending ? GOES_ON : BESIDE }

@@ -36,7 +36,8 @@ function openingIn(records: Iterable<Json>, context: Context): { header: Json; r
 
 export function summarize(ref: GeminiRef, previous?: Summarized): Summarized {
   const { id, path } = ref
-  const [context, [first = path]] = [contextOf(ref), filesIn(ref)]
+  const context = contextOf(ref)
+  const [first = path] = filesIn(ref)
   const whole = isOneObject(path) ? [...recordsIn(path)] : undefined
   const { header, request } = openingIn((first === path && whole) || recordsIn(first), context)
   const closing = whole

@@ -20,7 +20,8 @@ export function contextOf({ id, path }: Pick<GeminiRef, 'id' | 'path'>): Context
 
 /** The file is rewritten in place, so for a moment it can be empty or cut. */
 async function readSettled(path: string): Promise<ReturnType<typeof readOneObject>> {
-  const [stamp, first] = [stampOf(path), readOneObject(path)]
+  const stamp = stampOf(path)
+  const first = readOneObject(path)
   if (!first.problem) return first
   await setTimeout(REWRITE_MS)
   return stampOf(path) === stamp ? first : readOneObject(path)

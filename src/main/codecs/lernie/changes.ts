@@ -32,7 +32,8 @@ export class Changes {
   }
 
   async #read(before: string, after: string): Promise<Change> {
-    const [old, now] = [await this.#workAt(before), await this.#workAt(after)]
+    const old = await this.#workAt(before)
+    const now = await this.#workAt(after)
     if (listing(old) === listing(now)) return UNCHANGED
     const paths = await changedPaths(this.#repository, old, now).catch(() => [])
     return paths.length > 0 ? { edits: true, paths } : { edits: true }

@@ -49,7 +49,8 @@ function layoutAt(root: string): Layout {
 /** An agent's folder of steps, or anything in it. It may have been copied out of `steps/`. */
 function inAgentFolder(path: string): Found | null {
   for (let folder = path, depth = 0; depth <= DEEPEST_IN_AGENT; folder = dirname(folder), depth++) {
-    const [agent, above] = [basename(folder), dirname(folder)]
+    const agent = basename(folder)
+    const above = dirname(folder)
     const inSteps = basename(above) === 'steps'
     if (!((inSteps || AGENT_ID.test(agent)) && holdsSteps(folder))) continue
     return { agent, layout: inSteps ? layoutAt(dirname(above)) : { root: above, steps: '.', git: null } }
@@ -59,7 +60,8 @@ function inAgentFolder(path: string): Found | null {
 
 /** The repository, or an agent's worktree or inbox. */
 function besideSteps(path: string): Found | null {
-  const [name, above] = [basename(path), dirname(path)]
+  const name = basename(path)
+  const above = dirname(path)
   if ([GITDIR, ...PER_AGENT_FOLDERS].includes(name) && isWorkspace(above)) return { layout: layoutAt(above) }
   const isAgents = PER_AGENT_FOLDERS.includes(basename(above)) && AGENT_ID.test(name) && isWorkspace(dirname(above))
   return isAgents ? { layout: layoutAt(dirname(above)), agent: name } : null

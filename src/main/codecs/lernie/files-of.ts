@@ -29,7 +29,8 @@ function rootsOf(ref: AgentRef): string[] {
 }
 
 async function repositoryFiles(ref: AgentRef): Promise<HistoryFile[]> {
-  const [{ layout }, refs] = [ref, refsOfAgent(ref)]
+  const { layout } = ref
+  const refs = refsOfAgent(ref)
   const { loose, packs } = await objectFilesBehind(layout.root, GITDIR, rootsOf(ref))
   const looseRefs = refs.flatMap(([name]) => filesAt(layout.root, GITDIR, name))
   return [
@@ -50,7 +51,8 @@ export async function extractsOf(refs: readonly AgentRef[]): Promise<Extract[]> 
   const { root, git } = refs[0]?.layout ?? {}
   if (!root || !git) return []
   if (git !== GITDIR) return filesAt(root, git).map((path) => ({ path }))
-  const [objects, folder] = [new ShadowObjects(root, [GITDIR]), join(root, GITDIR)]
+  const objects = new ShadowObjects(root, [GITDIR])
+  const folder = join(root, GITDIR)
   const lines = new Set(refs.flatMap(refsOfAgent).flatMap(([name, oid]) => (isOid(oid) ? `${oid} ${name}` : [])))
   const extracts = [linesAt(join(folder, 'packed-refs'), [...lines])]
   for await (const object of objectsBehind(root, GITDIR, refs.flatMap(rootsOf), 'commit'))

@@ -240,7 +240,8 @@ describe('a live agent', () => {
 
   test('that was opened before its first step has grown, and was not rewritten', async () => {
     const root = unpack('lernie-shop')
-    const [steps, later] = [join(root, 'steps', FORK), join(scratchFolder(), 'steps')]
+    const steps = join(root, 'steps', FORK)
+    const later = join(scratchFolder(), 'steps')
     const whole = await openIn(lernie, root, FORK)
     fs.renameSync(steps, later)
     const ref = await refIn(root, FORK)
@@ -251,7 +252,8 @@ describe('a live agent', () => {
 
   test('grows into what a fresh reading gives, without its older steps being read again', async () => {
     const root = unpack('lernie-shop')
-    const [steps, later] = [join(root, 'steps', SHOP), scratchFolder()]
+    const steps = join(root, 'steps', SHOP)
+    const later = scratchFolder()
     const whole = await openIn(lernie, root, SHOP)
     for (const step of ['008', '009']) fs.renameSync(join(steps, step), join(later, step))
     const ref = await refIn(root, SHOP)

@@ -32,7 +32,8 @@ function firstDifference(recorded: Request, rebuilt: Request): string | null {
   if (recorded.model !== rebuilt.model)
     return `The model is ${recorded.model}, but the configuration names ${rebuilt.model}.`
   if (!isDeepStrictEqual(recorded.system, rebuilt.system)) return 'The system prompt differs.'
-  const [sent, built] = [recorded.messages, rebuilt.messages]
+  const sent = recorded.messages
+  const built = rebuilt.messages
   const index = sent.findIndex((message, at) => at < built.length && !isDeepStrictEqual(message, built[at]))
   if (index >= 0) return `Message ${index + 1} (${sent[index]?.role}) differs.`
   return sent.length === built.length

@@ -19,7 +19,8 @@ export function statusOf(ref: AgentRef, last: Step | null): Status {
 }
 
 async function textOnBranch({ layout, id }: AgentRef, file: string): Promise<string | null> {
-  const [repository, tip] = [openRepository(layout), tipOf(layout, id)]
+  const repository = openRepository(layout)
+  const tip = tipOf(layout, id)
   return repository && tip ? repository.text(tip, file).catch(() => null) : null
 }
 

@@ -65,7 +65,8 @@ async function turnsOf(
     const key = entry.oid + entry.name
     let turn = cache?.get(key)
     if (!turn) {
-      const [role, bytes] = [roleOf(entry), await repository.blob(entry.oid)]
+      const role = roleOf(entry)
+      const bytes = await repository.blob(entry.oid)
       const value = role === 'user' ? [{ type: 'text', text: bytes.toString() }] : parseJson(bytes).value
       turn = { role, content: [...arr(Array.isArray(value) ? value : obj(value).content)] }
       cache?.set(key, turn, { size: bytes.length + key.length })

@@ -205,7 +205,8 @@ describe('update', () => {
         const ref = { ...sample, path: rolloutOf([]) }
         writeFileSync(ref.path, bytes.subarray(0, start))
         let history = await locode.open(ref)
-        const [first, firstCopy] = [history.graph, structuredClone(history.graph)]
+        const first = history.graph
+        const firstCopy = structuredClone(history.graph)
         for (const cut of cuts.sort((a, b) => a - b)) {
           appendFileSync(ref.path, bytes.subarray(readFileSync(ref.path).length, cut))
           history = await history.update(ref)

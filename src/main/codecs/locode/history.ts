@@ -18,7 +18,8 @@ function partialReplyIn({ file, builder }: Reading): string | undefined {
 
 function complete({ id, header, project }: Rollout, history: OpenHistory, reading: Reading): OpenHistory {
   const { graph } = history
-  const [partialReply, uncounted] = [partialReplyIn(reading), reading.builder.uncountedSteps()]
+  const partialReply = partialReplyIn(reading)
+  const uncounted = reading.builder.uncountedSteps()
   if (graph.stop && partialReply) graph.stop.partialReply = partialReply
   // locode ignores a file without a header, and would take an id that starts with a hyphen for an option.
   if (header.session_id === id && !id.startsWith('-')) graph.resume = { cwd: project, argv: ['locode', '--resume', id] }
@@ -32,7 +33,8 @@ function complete({ id, header, project }: Rollout, history: OpenHistory, readin
 }
 
 export function openRollout(ref: FileRef, options?: OpenOptions): Promise<OpenHistory> {
-  const [rollout, childIds] = [rolloutOf(ref), rollouts.childrenOf(ref)]
+  const rollout = rolloutOf(ref)
+  const childIds = rollouts.childrenOf(ref)
   const source: LineSource = {
     factOf: factOf.bind(null, rollout),
     observe(record) {

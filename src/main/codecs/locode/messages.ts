@@ -63,7 +63,8 @@ function contextLabel(role: string, blocks: readonly Json[]): string {
 }
 
 export function contentOf(message: Json, callId: string, project: string | null, childIds: readonly string[]): Content {
-  const [role, blocks] = [str(message.role) ?? '', blocksIn(message.content)]
+  const role = str(message.role) ?? ''
+  const blocks = blocksIn(message.content)
   const parts = blocks.map((block) => partOf(role, block, project, childIds))
   const said = parts.flatMap((part) => (part.type === 'text' ? part.text : []))
   if (role === 'assistant') {

@@ -61,7 +61,8 @@ function usageFields(usage: Json): Field[] {
 }
 
 function tokensIn(usage: Json, { api_schema }: Json): Tokens {
-  const [input, cacheRead] = [num(usage.input_tokens) ?? 0, num(usage.cache_read_tokens) ?? 0]
+  const input = num(usage.input_tokens) ?? 0
+  const cacheRead = num(usage.cache_read_tokens) ?? 0
   return {
     input: api_schema === 'openai-responses' ? Math.max(0, input - cacheRead) : input,
     output: num(usage.output_tokens) ?? 0,
@@ -71,7 +72,9 @@ function tokensIn(usage: Json, { api_schema }: Json): Tokens {
 }
 
 export function factOf({ id, header, project, childIds }: Rollout, record: Json, ordinal: number): Fact {
-  const [type, payload, time] = [record.type, obj(record.payload), timeOf(record.timestamp)]
+  const type = record.type
+  const payload = obj(record.payload)
+  const time = timeOf(record.timestamp)
   const lacksHeader = ordinal === 1 && !str(headerIn(record).session_id)
   const damage = lacksHeader ? 'The first line is not a valid header, so locode ignores this file.' : undefined
   const line = { id: String(ordinal), key: str(record.uuid) ?? null, parent: str(record.parent_uuid), time, damage }
@@ -100,7 +103,8 @@ export function factOf({ id, header, project, childIds }: Rollout, record: Json,
     }
   }
   if (type === 'session_meta' || type === 'turn_context') {
-    const [model, heading] = [str(payload.model), type === 'session_meta' ? 'Session started' : 'From here on']
+    const model = str(payload.model)
+    const heading = type === 'session_meta' ? 'Session started' : 'From here on'
     const label = `${heading}: ${[model, str(payload.cwd)].filter(Boolean).join(', ')}`
     return { ...line, kind: 'event', label, model, parts: [], fields: () => headerFields(payload) }
   }

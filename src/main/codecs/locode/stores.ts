@@ -33,7 +33,8 @@ function isRollout(path: string): boolean {
   const start = firstBytes(path, HEAD_BYTES)
   if (!start.includes('"payload"')) return false
   return [...linesIn(start)].some(({ value }) => {
-    const [line, header] = [obj(value), headerIn(obj(value))]
+    const line = obj(value)
+    const header = headerIn(obj(value))
     return (
       ('schema_version' in header && 'harness' in header) || (line.type === 'message' && isMessage(obj(line.payload)))
     )

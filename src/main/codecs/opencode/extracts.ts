@@ -19,7 +19,8 @@ export async function extractsOf(refs: readonly SessionRef[]): Promise<Extract[]
   const extracts = [...inDatabases].map(
     ([path, sessions]): Extract => ({ path, make: () => readInPlace(path, (tables) => sessionRows(tables, sessions)) }),
   )
-  const [seenByRoot, pace] = [new Map<string, Set<string>>(), pacer()]
+  const seenByRoot = new Map<string, Set<string>>()
+  const pace = pacer()
   for (const ref of refs) {
     const records = recordsOf(ref)
     const repositories = new Repositories(requiredSession(records, ref))
@@ -27,7 +28,8 @@ export async function extractsOf(refs: readonly SessionRef[]): Promise<Extract[]
       for (const path of message.parts.flatMap((part) => spillOf(ref.home, part) ?? []))
         extracts.push({ path, isPrunable: true })
       for (const { root, hash } of treesIn(message)) {
-        const [{ objects, excluded }, gitdir] = [repositories.of(root), join(ref.home, gitdirInCopies(root))]
+        const { objects, excluded } = repositories.of(root)
+        const gitdir = join(ref.home, gitdirInCopies(root))
         if (!seenByRoot.has(root) && excluded)
           extracts.push({ ...linesAt(join(gitdir, 'info', 'exclude'), [excluded.trimEnd()]), isPrunable: true })
         const seen = seenByRoot.get(root) ?? new Set()

@@ -44,7 +44,8 @@ function promptOf(message: Message): Meaning {
       traits: { asks: true },
       fields: () => fieldsOf({ Trigger: compaction.auto ? 'auto' : 'manual' }),
     }
-  const [typed, added] = [textOf(message, true), textOf(message, false)]
+  const typed = textOf(message, true)
+  const added = textOf(message, false)
   if (!typed && added === RAN_A_COMMAND)
     return { kind: 'command', label: 'A command', parts: [], traits: { asks: true, mark: 'run by the user' } }
   const other = parts.find(({ type }) => type === 'file' || type === 'subtask')
@@ -117,7 +118,8 @@ export function changedPaths({ info, parts }: Message): string[] {
 
 function meaningOf(message: Message, session: Session): Fact {
   const { id, time, role, info } = message
-  const [shown, spending] = [partsOf(message.parts, session), spendingOf(message, session.version)]
+  const shown = partsOf(message.parts, session)
+  const spending = spendingOf(message, session.version)
   const common = { id, time, parts: shown, aliases: message.parts.flatMap((part) => str(part.id) ?? []) }
   const spent = { usage: spending.usage, model: spending.usage && str(info.modelID) }
   if (role !== 'assistant')

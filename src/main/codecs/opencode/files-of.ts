@@ -8,9 +8,11 @@ import { recordsOf } from './stores.ts'
 import { requiredSession } from './summary.ts'
 
 export async function filesOf(ref: SessionRef): Promise<HistoryFile[]> {
-  const [records, pace] = [recordsOf(ref), pacer()]
+  const records = recordsOf(ref)
+  const pace = pacer()
   const repositories = new Repositories(requiredSession(records, ref))
-  const [shared, seen] = [new Set<string>(), new Set<string>()]
+  const shared = new Set<string>()
+  const seen = new Set<string>()
   for (const [, message] of messagesIn(records, records.heads())) {
     // A fork names the same outputs.
     for (const path of message.parts.flatMap((part) => spillOf(ref.home, part) ?? [])) shared.add(path)

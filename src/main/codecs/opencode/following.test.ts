@@ -38,13 +38,15 @@ test('a session that is followed is as one that is opened, after every write', a
   const store = tides()
   let ref = (await refsIn(opencode, store.root)).find(({ id }) => id === TIDES)
   let followed = await opencode.open(ref)
-  const [statuses, reopened] = [[], []]
+  const statuses = []
+  const reopened = []
   for (const [place, [write]] of writesTo(store).entries()) {
     write()
     const { stamp } = ref
     ref = await opencode.restamp(ref)
     expect(ref.stamp).not.toBe(stamp)
-    const [updated, fresh] = [await followed.update(ref), await opencode.open(ref)]
+    const updated = await followed.update(ref)
+    const fresh = await opencode.open(ref)
     if (!updated) reopened.push(place)
     followed = updated ?? fresh
     expect(followed.graph).toEqual(fresh.graph)

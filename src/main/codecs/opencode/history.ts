@@ -75,7 +75,8 @@ class SessionHistory {
     const heads = this.#records.heads()
     const ids = new Set(heads.map(({ id }) => id))
     if (this.#kept.some(({ head }) => !ids.has(head.id))) return null
-    const [standingAt, pace] = [standings(session, heads), pacer(signal)]
+    const standingAt = standings(session, heads)
+    const pace = pacer(signal)
     const from = this.#firstToRead(session, heads)
     this.#kept.length = from
     this.#builder.cutTo(from)
@@ -95,7 +96,8 @@ class SessionHistory {
 
   /** A prompt's row is written at every step of its turn, for the diffs alone. A part's leaves its message's as it was. */
   #firstToRead({ revert }: Session, heads: readonly Head[]): number {
-    const [undo, kept] = [JSON.stringify([revert.messageID, revert.partID]), this.#kept]
+    const undo = JSON.stringify([revert.messageID, revert.partID])
+    const kept = this.#kept
     const isUndoSame = undo === this.#undo
     this.#undo = undo
     const changed = kept.findIndex(
@@ -109,7 +111,8 @@ class SessionHistory {
   }
 
   #view(session: Session): OpenHistory {
-    const [kept, builder] = [[...this.#kept], this.#builder]
+    const kept = [...this.#kept]
+    const builder = this.#builder
     const spawns = kept.flatMap((each) => each.spawns)
     const setting: Setting = {
       project: session.directory,
@@ -141,7 +144,8 @@ class SessionHistory {
   }
 
   #graph(session: Session, kept: readonly Kept[], setting: Setting): HistoryGraph {
-    const [{ id, layout }, builder] = [this.#ref, this.#builder]
+    const { id, layout } = this.#ref
+    const builder = this.#builder
     const built = builder.graph(setting)
     const damage = kept.flatMap(({ head, problems }) =>
       problems.map((problem) => ({ ...problem, node: builder.groupOf(head.id).lead.id })),

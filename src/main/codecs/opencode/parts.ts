@@ -37,7 +37,8 @@ export const callIdOf = (parts: readonly Json[], place: number): string => {
 }
 
 function imageOf({ mime, url, filename }: Json): ImageBlock | undefined {
-  const [address = '', mediaType = ''] = [str(url), str(mime)]
+  const address = str(url) ?? ''
+  const mediaType = str(mime) ?? ''
   if (!address.startsWith('data:') || !mediaType.startsWith('image/')) return undefined
   return { type: 'image', mediaType, data: address.slice(address.indexOf(',') + 1), caption: str(filename) }
 }
@@ -49,7 +50,8 @@ export function spillOf(home: string, { state }: Json): string | undefined {
   const stated =
     str(outputPath) ?? (truncated === true ? SAVED_TO.exec(str(output)?.slice(-1000) ?? '')?.[1] : undefined)
   if (!stated) return undefined
-  const [name, shell] = [win32.basename(stated), pathInside(home, 'shell')]
+  const name = win32.basename(stated)
+  const shell = pathInside(home, 'shell')
   const routes = [['tool-output'], ...(shell ? namesIn(shell) : []).map((project) => ['shell', project])]
   return /^\w[\w.-]*$/.test(name) ? routes.flatMap((route) => filesAt(home, ...route, name))[0] : undefined
 }
@@ -75,7 +77,9 @@ function toolParts(id: string, part: Json, { directory, ref }: Session): Part[] 
   const { status, input, output, error, metadata, attachments, time } = obj(part.state)
   const name = str(part.tool) ?? 'tool'
   const call = callIn(id, name, input ?? {}, directory)
-  const [soFar, said, failure] = [str(obj(metadata).output), str(output), str(error)]
+  const soFar = str(obj(metadata).output)
+  const said = str(output)
+  const failure = str(error)
   if (status !== 'completed' && status !== 'error' && said === undefined && failure === undefined)
     return [call, ...plain('Output so far', soFar ?? '')]
   const child = childOf(part)

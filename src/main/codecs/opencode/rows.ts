@@ -11,7 +11,8 @@ const LIVELY_MESSAGES = 50
 
 export function rowsOf(ref: SessionRef): Rows {
   const records = recordsOf(ref)
-  const [session, heads] = [requiredSession(records, ref), records.heads()]
+  const session = requiredSession(records, ref)
+  const heads = records.heads()
   return {
     length: heads.length,
     settled() {

@@ -15,7 +15,8 @@ const SECRET = 'marmalade-lighthouse'
 const PRIVATE_TABLES = ['account', 'account_state', 'control_account', 'credential', 'session_share', 'event']
 
 test('no secret of the database is shown, found, exported or copied', async () => {
-  const [user, { root, database, message }] = [newUser(), tides()]
+  const user = newUser()
+  const { root, database, message } = tides()
   for (const table of PRIVATE_TABLES)
     database.exec(`DROP TABLE ${table}; CREATE TABLE ${table} (data); INSERT INTO ${table} VALUES ('${SECRET}')`)
   const data = { message: 'No credit', statusCode: 402, responseHeaders: { 'set-cookie': `a="}"; b=${SECRET}` } }
@@ -36,7 +37,8 @@ test('no secret of the database is shown, found, exported or copied', async () =
 })
 
 test('only the tables of sessions are read: the others can be ruined unnoticed', async () => {
-  const [user, { root, path, database }] = [newUser(), tides()]
+  const user = newUser()
+  const { root, path, database } = tides()
   const wanted = "'session', 'message', 'part', 'event_sequence'"
   const others = database
     .prepare(`SELECT tbl_name, rootpage FROM sqlite_schema WHERE tbl_name NOT IN (${wanted})`)
@@ -75,7 +77,8 @@ test('a borrowed object that does not have its hash is refused', async () => {
   const root = unpack('opencode-messy')
   const readme = async () => (await firstFiles(root)).find(({ path }) => path === 'docs/b.md')
   const { version } = await readme()
-  const [app, packs] = [join(root, 'app'), join(root, 'packs')]
+  const app = join(root, 'app')
+  const packs = join(root, 'packs')
   fs.renameSync(join(app, '.git/objects/pack'), packs)
   const pack = fs.readFileSync(filesIn(packs).find((file) => file.endsWith('.pack')))
   execFileSync('sh', ['-c', 'git init -q && git unpack-objects -q'], { cwd: app, env: isolatedEnv(root), input: pack })

@@ -15,7 +15,8 @@ test('the variables move the folder and the database, and a channel’s database
   const { root, path, database } = tides()
   database.close()
   expect(await refsOf(DEFAULT_PLACE, hostIn(undefined, { XDG_DATA_HOME: join(root, '.local/share') }))).toHaveLength(2)
-  const [channel, moved] = [join(root, DATA, 'opencode-beta.db'), join(scratchFolder(), 'work.sqlite')]
+  const channel = join(root, DATA, 'opencode-beta.db')
+  const moved = join(scratchFolder(), 'work.sqlite')
   fs.renameSync(path, channel)
   expect(await refsOf(DEFAULT_PLACE, hostIn(root, { XDG_DATA_HOME: '' }))).toHaveLength(2)
   fs.renameSync(channel, moved)
@@ -24,7 +25,8 @@ test('the variables move the folder and the database, and a channel’s database
 })
 
 test('a working folder finds its own sessions, and those of its subfolders', async () => {
-  const [{ root, run }, project] = [tides(), scratchFolder()]
+  const { root, run } = tides()
+  const project = scratchFolder()
   run("UPDATE session SET directory = ?, path = 'docs' WHERE id = ?", join(project, 'docs'), TIDES)
   expect((await refsOf(project, hostIn(root))).map(({ id }) => id)).toContain(TIDES)
   expect(await refsOf(scratchFolder(), hostIn(root))).toEqual([])

@@ -90,7 +90,8 @@ function meaningOf(entry: Json, id: string, context: Context): Meaning | undefin
 
 export function factOf(context: Context, entry: Json): Fact | null {
   if (isHeader(entry)) return null
-  const [id, time] = [idOf(entry), timeOf(entry.timestamp)]
+  const id = idOf(entry)
+  const time = timeOf(entry.timestamp)
   const isCopy = context.forkedAt !== null && time !== null && time < context.forkedAt
   const meaning = meaningOf(entry, id, context) ?? unknownRecord(entry)
   const parent = entry.parentId === null ? null : str(entry.parentId)

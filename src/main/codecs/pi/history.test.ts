@@ -86,7 +86,8 @@ test('a session that is followed line by line reads as it does at once', async (
 
 test('two projects that share a folder each find their own sessions, nested ones too', async () => {
   const above = scratchFolder()
-  const [own, other] = [join(above, 'chess-clock'), join(above, 'chess/clock')]
+  const own = join(above, 'chess-clock')
+  const other = join(above, 'chess/clock')
   mkdirSync(own)
   const home = homeOf([header({ id: 'other', cwd: other })], `${folderNameOf(other)}/${NAME}`)
   homeOf([header({ id: 'nested', cwd: own })], `${folderNameOf(own)}/runs/1/session.jsonl`, home)

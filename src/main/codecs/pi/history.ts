@@ -59,7 +59,9 @@ class Session implements LineSource {
   }
 
   complete(history: OpenHistory, reading: Reading): OpenHistory {
-    const [{ graph }, { path }, { project }] = [history, this.#ref, this.#context]
+    const { graph } = history
+    const { path } = this.#ref
+    const { project } = this.#context
     const { nodes } = graph
     const source = sourceOfFork(this.#header)
     if (source) {

@@ -33,7 +33,8 @@ async function summarize(ref: FileRef, previous?: Summarized): Promise<Summarize
 function passageIn(context: Context, entry: unknown): Passage | null {
   if (!isObject(entry)) return null
   const fact = factOf(context, entry)
-  const [node, text] = [str(entry.targetId), str(entry.label)]
+  const node = str(entry.targetId)
+  const text = str(entry.label)
   if (fact && entry.type === 'label' && node && text) return { node, kind: 'event', time: fact.time, text }
   return fact && passageOf(fact)
 }

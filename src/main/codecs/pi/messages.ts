@@ -69,7 +69,8 @@ export function promptOf({ content }: Json): Meaning {
 
 export function replyOf(message: Json, id: string, project: string | null): Meaning {
   const blocks = blocksIn(message.content)
-  const [stopReason, error] = [str(message.stopReason), str(message.errorMessage) ?? '']
+  const stopReason = str(message.stopReason)
+  const error = str(message.errorMessage) ?? ''
   const parts = blocks.flatMap((block) => {
     if (block.type !== 'toolCall') return partOf(block)
     if (didRun(message)) return callIn(block, project)
@@ -112,7 +113,9 @@ function transcriptOf({ agent, model, messages }: Json): Part[] {
 /** `calledAt` is when its step's reply ended. */
 export function resultsOf(message: Json, calledAt: number | null): Meaning {
   const blocks = blocksIn(message.content)
-  const [output, isError, duration] = [textIn(blocks), message.isError === true, num(message.durationMs)]
+  const output = textIn(blocks)
+  const isError = message.isError === true
+  const duration = num(message.durationMs)
   const status = isError && SHELL_TOOLS.has(message.toolName) ? output.slice(-STATUS_LINE_LENGTH) : ''
   const exitCode = /(?:^|\n)Command exited with code (-?\d+)$/.exec(status)?.[1]
   const result: Result = {
@@ -132,7 +135,8 @@ export function resultsOf(message: Json, calledAt: number | null): Meaning {
 }
 
 export function commandOf({ command, output, exitCode, cancelled }: Json): Meaning {
-  const [typed, code] = [str(command) ?? '', num(exitCode)]
+  const typed = str(command) ?? ''
+  const code = num(exitCode)
   const parts = plain(`! ${typed}`, str(output) || '(no output)')
   if (code) parts.push({ type: 'note', severity: 'warning', code: typed, text: `It exited with code ${code}.` })
   if (cancelled === true) parts.push({ type: 'note', severity: 'info', text: 'It was cancelled.' })
@@ -141,7 +145,8 @@ export function commandOf({ command, output, exitCode, cancelled }: Json): Meani
 
 /** What an extension added to the conversation. */
 export function customOf({ customType, content, display }: Json): Meaning {
-  const [blocks, name] = [blocksIn(content), str(customType) ?? 'Extension']
+  const blocks = blocksIn(content)
+  const name = str(customType) ?? 'Extension'
   if (!display) return { kind: 'note', label: '', parts: plain(name, textIn(blocks), true) }
   return { kind: 'event', label: `${name}: ${textIn(blocks)}`, parts: blocks.flatMap(partOf) }
 }

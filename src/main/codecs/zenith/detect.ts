@@ -42,7 +42,8 @@ function isDocsFolder(path: string, names: ReadonlySet<string>): boolean {
 
 /** The document folder that `path` is a documented part of. */
 function enclosingDocument(path: string): string | null {
-  const [parent, name] = [dirname(path), basename(path)]
+  const parent = dirname(path)
+  const name = basename(path)
   if (PARTS.includes(name) && isDocumentFolder(parent)) return parent
   const isNested = Object.values<string>(ENTRIES).includes(`${basename(parent)}/${name}`)
   return isNested && isDocumentFolder(dirname(parent)) ? dirname(parent) : null

@@ -23,7 +23,9 @@ export interface Manifest {
 function revisionOf(context: Context, record: LogRecord, parent: Revision | undefined): Revision {
   const { value } = record
   const id = context.claim(record.id)
-  const [name, snapshot, image] = [str(value.label), str(value.snapshot), str(value.preview_hash)]
+  const name = str(value.label)
+  const snapshot = str(value.snapshot)
+  const image = str(value.preview_hash)
   const node: HistoryNode = {
     id,
     parent: parent?.node.id ?? null,

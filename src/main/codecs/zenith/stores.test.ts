@@ -51,7 +51,8 @@ test('the default place follows the variable, then the platform', () => {
 })
 
 test('the file that was opened is the one restored, whatever path was recorded', async () => {
-  const [root, folder] = [unpack('zenith-datadir'), scratchFolder()]
+  const root = unpack('zenith-datadir')
+  const folder = scratchFolder()
   renameSync(join(root, 'working-files/price-tag.zen'), join(folder, 'moved.zen'))
   const [ref] = await zenith.lookUp(zenith.detect(placeAt(join(root, 'zenith/docs'))), placeAt(folder))
   const { snapshots } = await zenith.open(ref)

@@ -30,7 +30,8 @@ function waitIn(node: HistoryNode, start: number, end: number): Wait | undefined
   const worked = (node.tools ?? []).flatMap(({ start: from, end: to, waits }) =>
     waits || from === null ? [] : { from, to: to ?? end },
   )
-  let [clock, longest]: [number, Wait | undefined] = [node.endTime ?? start, undefined]
+  let clock: number = node.endTime ?? start
+  let longest: Wait | undefined
   for (const { from, to } of [...worked.sort((a, b) => a.from - b.from), { from: end, to: end }]) {
     if (from - clock > (longest?.[1] ?? IDLE_MS)) longest = [clock, from - clock]
     clock = Math.max(clock, to)
@@ -41,7 +42,8 @@ function waitIn(node: HistoryNode, start: number, end: number): Wait | undefined
 /** For each node, how long nothing happened before it and how long it ran. Clocks that run backwards count as zero. */
 function measure(nodes: readonly HistoryNode[]): { gaps: Float64Array; spans: Float64Array; waits: Map<number, Wait> } {
   const waits = new Map<number, Wait>()
-  const [gaps, spans] = [new Float64Array(nodes.length), new Float64Array(nodes.length)]
+  const gaps = new Float64Array(nodes.length)
+  const spans = new Float64Array(nodes.length)
   let clock: number | null = null
   nodes.forEach((node, position) => {
     if (node.time === null) return
@@ -143,7 +145,8 @@ export class Branch {
   cursorAt(wanted: number): Cursor {
     const position = Math.max(0, Math.min(this.nodes.length - 1, wanted))
     const node = shown(this.nodes[position] as HistoryNode)
-    const [x, nextX] = [this.xOf(position), this.xOf(position + 1)]
+    const x = this.xOf(position)
+    const nextX = this.xOf(position + 1)
     return {
       node,
       row: this.rows[position] as number,

@@ -120,7 +120,8 @@ describe('an open history', () => {
   test('stops loading, and announces nothing, once it is closed', async () => {
     const root = scratchFolder()
     writeSession(root, 1, RECORDS)
-    const [library, announced] = [await libraryOf([root]), []]
+    const library = await libraryOf([root])
+    const announced = []
     const live = new LiveHistory(library, library.all()[0], (info) => announced.push(info))
     live.close()
     await expect(Promise.all([live.ready, live.loaded])).rejects.toThrow('aborted')
@@ -133,7 +134,8 @@ describe('a long history that was opened before', () => {
   const textAt = async ({ pages }, row) => (await pages.content(pages.tree.at(row), false)).body.blocks[0].text
 
   async function remembered() {
-    const [root, home] = [scratchFolder(), scratchFolder()]
+    const root = scratchFolder()
+    const home = scratchFolder()
     const path = writeSession(root, 1, LONG)
     const earlier = await libraryOf([root], { home })
     const [{ key, ref }] = earlier.all()

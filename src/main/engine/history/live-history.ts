@@ -148,7 +148,8 @@ export class LiveHistory {
 
   #rememberIn(delay: number): void {
     clearTimeout(this.#remembering)
-    const [stamp, { tree }] = [this.#stamp, this.pages]
+    const stamp = this.#stamp
+    const { tree } = this.pages
     if (this.#closed.signal.aborted || !isWorthHolding(tree.nodes.length)) return
     const remember = async (): Promise<void> => {
       const remembered = await toRemember(tree)

@@ -42,7 +42,8 @@ function addBarsOf(
 ): void {
   const node = branch.nodes[position] as HistoryNode
   const { kind, time, endTime, tools = NO_TOOLS, children, label } = node
-  const [x, nextX] = [branch.xOf(position), branch.xOf(position + 1)]
+  const x = branch.xOf(position)
+  const nextX = branch.xOf(position + 1)
   const outcome = isRunning && node.outcome === 'interrupted' ? 'running' : node.outcome
   const end = branch.placeOf(position, endTime) ?? (time === null && kind === 'step' ? (x + nextX) / 2 : x)
   const ownOutcome = outcome !== 'ok' && tools.some(({ failed, end }) => failed || end === null) ? 'ok' : outcome

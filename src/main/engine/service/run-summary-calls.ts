@@ -28,7 +28,8 @@ export function runSummaryCalls(watched: WatchedLibrary, tasks: Tasks): Pick<Eng
   async function look(key: string, signal: AbortSignal): Promise<RunSummary | null> {
     const listed = watched.listed(key)
     const family = [listed, ...(await descendantsOf(watched.library, listed))] as const
-    const [stamp, last] = [family.map(({ ref }) => ref.stamp).join(), known.get(key)]
+    const stamp = family.map(({ ref }) => ref.stamp).join()
+    const last = known.get(key)
     if (last?.stamp === stamp) return last.glance
     const { runSummaryOf: glanceAt, isLarge } = await import('../run-summary.ts')
     const size = isLarge(family) ? 'large' : 'small'

@@ -12,7 +12,8 @@ export const numbered = (count, name = 'line') =>
 export function newRun(files, { folder = scratchFolder(), form = (text) => text } = {}) {
   const cwd = join(folder, 'project')
   fs.mkdirSync(cwd, { recursive: true })
-  const [records, texts] = [[], new Map()]
+  const records = []
+  const texts = new Map()
   const at = (name) => join(cwd, name)
   const save = (name, text, bytes = form(text)) => {
     texts.set(name, text)

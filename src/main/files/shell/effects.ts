@@ -140,7 +140,8 @@ class CommandWalker {
     const output = redirects.find((redirect) => redirect.type === 'Redirect')
     if (redirects.length !== 2 || document?.operator !== '<<' || !document.closing || document.descriptor) return
     if (output?.operator !== '>' || output.descriptor || !output.target) return
-    const [{ text }, name] = [document.body, spellingOf(output.target)]
+    const { text } = document.body
+    const name = spellingOf(output.target)
     const path = this.#placeOf(name)
     if (path === null || name.startsWith('/dev/') || !didWork(name)) return
     if (!document.delimiter?.quoted && /[$`\\]/.test(text)) return

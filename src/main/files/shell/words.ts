@@ -26,7 +26,8 @@ export function isLiteral(spelling: string): boolean {
 /** The folder and the ending that all its meanings share. */
 export function scopeOf(cwd: string | null, spelling: string): Pick<PossibleWrite, 'path' | 'suffix'> {
   const parts = spelling.replaceAll(ANYTHING, GLOB).split(GLOB)
-  const [start = '', end = ''] = [parts[0], parts.at(-1)]
+  const start = parts[0] ?? ''
+  const end = parts.at(-1) ?? ''
   const suffix = (parts.length > 1 ? end : `/${end}`).replace(/^.*\/\.\.?(?=\/|$)|\/$/g, '')
   const isAnywhere = spelling.startsWith(ANYTHING) || (cwd === null && !/^[/~]/.test(start))
   return { path: isAnywhere ? '' : resolvePath(cwd, start.slice(0, start.lastIndexOf('/') + 1) || '.'), suffix }

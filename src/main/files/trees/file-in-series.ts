@@ -38,7 +38,8 @@ export class FileInSeries {
 
   /** Both sides of each change that a recording shows after the tick `from` and up to `to`. */
   recordedBetween(from: number, to: number): [TreeLookup | undefined, TreeLookup | undefined, DatedTree][] {
-    const [first, last] = [this.#series.placeAt(from), this.#series.placeAt(to)]
+    const first = this.#series.placeAt(from)
+    const last = this.#series.placeAt(to)
     const changes = this.#changing?.changes ?? []
     const after = (place: number): number => bisect(changes.length, (index) => (changes[index] as number) > place)
     return changes.slice(after(first), after(last)).flatMap((place) => {
@@ -49,7 +50,8 @@ export class FileInSeries {
 
   /** The tick of the last tree up to `tick` that shows a change of it, or 0. */
   changedAt(tick: number): number {
-    const [changes, place] = [this.#changing?.changes ?? [], this.#series.placeAt(tick)]
+    const changes = this.#changing?.changes ?? []
+    const place = this.#series.placeAt(tick)
     const last = changes[bisect(changes.length, (index) => (changes[index] as number) > place) - 1]
     return this.#series.trees[last ?? -1]?.at ?? 0
   }
@@ -93,7 +95,8 @@ export class FileInSeries {
   #lookUp(place: number): TreeLookup | undefined {
     const tree = this.#series.trees[place]
     if (!tree) return undefined
-    const [{ store, hash }, route] = [tree, this.#path.slice(this.#series.root.length)]
+    const { store, hash } = tree
+    const route = this.#path.slice(this.#series.root.length)
     const entry = entryAt(store, hash, route)
     if (entry !== null) return entry && { tree, route, entry }
     // One that no tree holds may be left out by rules that are not on record, such as the user's own.

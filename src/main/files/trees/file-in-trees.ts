@@ -56,7 +56,8 @@ export class FileInTrees {
 
   /** For a file that has no other evidence. Undefined where no tree tells of it. */
   estimate(tick: number): TreeAnswer | undefined {
-    const [last, next] = [this.#nearest(tick, -1), this.#nearest(tick, 1)]
+    const last = this.#nearest(tick, -1)
+    const next = this.#nearest(tick, 1)
     if (!last && !next) return undefined
     const agree = last && next && isSameEntry(last.entry, next.entry)
     const candidateOf = ({ tree: { at, by }, entry }: TreeLookup, other: TreeLookup | undefined): Candidate => ({
@@ -98,7 +99,8 @@ export class FileInTrees {
 
   /** Nothing is derived for this. `root` is the folder that paths are shown from. */
   changesUpTo(tick: number, root: string | null): Changes {
-    const [index, key] = [this.#index, pathKey(this.#path)]
+    const index = this.#index
+    const key = pathKey(this.#path)
     const byName = index.files.has(key) ? index.possibleWritesTo(key, [key]) : NEVER_NAMED
     const command = byName(tick, 0)
     let lastChange = Math.max(
@@ -138,7 +140,8 @@ export class FileInTrees {
   /** A tree can lack a file for reasons that are not on record, such as its size. A call that meets the file shows that. */
   #isCredible({ entry, tree: { at, store } }: TreeLookup): boolean {
     if (entry || isExact(store)) return true
-    const [last, next] = [this.events[this.#after(at) - 1], this.events[this.#after(at)]]
+    const last = this.events[this.#after(at) - 1]
+    const next = this.events[this.#after(at)]
     const isTouching = (event: DatedFileEvent): boolean =>
       this.#index.isOneStep(event.at, at) && !this.#writeFinder()(event.at, at)
     return ![last, next].some((event) => event && needsFile(event) && isTouching(event))

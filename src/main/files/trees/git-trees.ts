@@ -106,9 +106,11 @@ export class GitTrees implements TreeStore {
   /** Those on the way to `route`, outermost first. */
   #ruleFiles(tree: string, route: string, name: string): RuleFile[] {
     const files: RuleFile[] = []
-    let [folder, rest] = [this.folder(tree), route]
+    let folder = this.folder(tree)
+    let rest = route
     while (folder) {
-      const [rules, end] = [folder.get(name), rest.indexOf('/')]
+      const rules = folder.get(name)
+      const end = rest.indexOf('/')
       if (rules?.kind === 'file') files.push({ oid: rules.oid, route: rest })
       const next = end < 0 ? undefined : folder.get(rest.slice(0, end))
       folder = next?.kind === 'tree' ? this.folder(next.oid) : null

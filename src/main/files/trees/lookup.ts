@@ -20,7 +20,8 @@ const conversionOf = ({ tree: { store, hash }, route, entry }: Present): ReturnT
 
 /** Why the tree does not give the file's bytes, if it does not. */
 export function whyLost(seen: Present): string | undefined {
-  const [{ store }, { oid }] = [seen.tree, seen.entry]
+  const { store } = seen.tree
+  const { oid } = seen.entry
   if (conversionOf(seen) === 'content') return FILTERED
   return store.whyLeftOut?.(oid) ?? (store.has(oid) ? undefined : GONE)
 }

@@ -129,7 +129,8 @@ export class TreeSeries {
     depth: number,
     isNext: boolean,
   ): Work<void> {
-    const [last, after] = [this.#open(walk, was, depth), this.#open(walk, is, depth)]
+    const last = this.#open(walk, was, depth)
+    const after = this.#open(walk, is, depth)
     if (!last || !after) {
       const places = this.unreadableFolders.get(pathKey(prefix)) ?? []
       this.unreadableFolders.set(pathKey(prefix), places)
@@ -139,9 +140,11 @@ export class TreeSeries {
     const before = last ?? (this.#lastRead.has(prefix) ? this.#open(walk, this.#lastRead.get(prefix), depth) : null)
     if (!before || !after) return
     for (const name of [...after.keys(), ...before.keys().filter((each) => !after.has(each))]) {
-      const [a, b] = [before.get(name), after.get(name)]
+      const a = before.get(name)
+      const b = after.get(name)
       if (isSameEntry(a, b)) continue
-      const [path, isDirect] = [prefix + name, isNext && last !== null]
+      const path = prefix + name
+      const isDirect = isNext && last !== null
       if (!isSameEntry(fileIn(a), fileIn(b)) && this.covers(path))
         this.#note(path, walk.place, isDirect, fileIn(a), fileIn(b))
       if ((a !== fileIn(a) || b !== fileIn(b)) && this.#leadsIn(`${path}/`))

@@ -75,7 +75,8 @@ function newRun(files, { within } = {}) {
       const objects = new ShadowObjects(home, ['repo.git'], alternatesOf(home, 'repo.git'))
       const read = objects.read.bind(objects)
       objects.read = (oid, type) => opened.push(type) && read(oid, type)
-      const [store, log] = [new GitTrees(objects), new EventLog()]
+      const store = new GitTrees(objects)
+      const log = new EventLog()
       const seen = (hash) =>
         hash ? [{ type: 'tree', path: project, hash, store, within: within && path(within) }] : []
       for (const { id, before, after, events = [] } of steps) {
@@ -145,7 +146,8 @@ test('after a step that has no tree, edits are carried and the rest is last seen
 
 test('where trees are pruned, a later one is carried back through the edits', async () => {
   const run = newRun({ a: 'one\n', b: 'two\n' })
-  const [first, second] = [run.edit('e1', 'a', 'one', 'uno'), run.edit('e2', 'a', 'uno', 'eins')]
+  const first = run.edit('e1', 'a', 'one', 'uno')
+  const second = run.edit('e2', 'a', 'uno', 'eins')
   for (const tree of [first.before, second.before]) run.drop(tree)
   expect(await shown(run, 'e1', 'before')).toEqual({ a: 'one\n', b: 'two\n' })
   expect(await changes(run, 'e1')).toEqual({ a: 'modified' })

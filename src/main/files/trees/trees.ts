@@ -56,7 +56,8 @@ export class Trees {
     const around = { paths: [] as string[], from, to }
     for (const series of this.#all) {
       if (series.unreadableFolders.size > 0) return null
-      const [first, last] = [series.placeAt(from), series.placeAt(to - 1) + 1]
+      const first = series.placeAt(from)
+      const last = series.placeAt(to - 1) + 1
       around.paths = around.paths.concat(series.changedAt.slice(first + 1, last + 1).flat())
       around.from = Math.min(around.from, series.trees[first]?.at ?? 0)
       around.to = Math.max(around.to, series.trees[last]?.at ?? Infinity)

@@ -14,7 +14,8 @@ export function entriesBehind({ entries, pairs }: Group): BuilderEntry[] {
 }
 
 function replyFields(group: Group): Field[] {
-  const [reply, usage] = [lastReplyIn(group), fullestReplyIn(group)?.usage]
+  const reply = lastReplyIn(group)
+  const usage = fullestReplyIn(group)?.usage
   return fieldsOf({
     Model: reply?.model,
     'Stop reason': reply?.stopReason,
@@ -53,7 +54,8 @@ export function bodyOf(
     const fact = facts.get(entry)
     if (!fact || (entry.traits.echo && entry !== group.lead)) continue
     if (entry === group.lead || entry.kind === 'usage') fields.push(...(fact.fields?.() ?? []))
-    let [calls, results] = [0, 0]
+    let calls = 0
+    let results = 0
     for (const part of fact.parts) {
       if (part.type === 'call') {
         blocks.push(...answered(part.block, entry, calls++))

@@ -86,7 +86,8 @@ test('a node names only the files of the calls that succeeded', () => {
 })
 
 test('taking facts in one at a time gives the graph that taking them all at once does', () => {
-  const [anyId, anyCall] = [fc.constantFrom(...'abcdefghij'), fc.constantFrom(...'xyz')]
+  const anyId = fc.constantFrom(...'abcdefghij')
+  const anyCall = fc.constantFrom(...'xyz')
   const maybe = (arbitrary) => fc.option(arbitrary, { nil: undefined, freq: 2 })
   const traits = fc.constantFrom({ aside: true, passive: true }, { synthetic: true }, { inline: true }, { asks: true })
   const common = { id: anyId, parent: maybe(fc.option(anyId)), traits: maybe(traits), time: fc.nat(9) }

@@ -61,7 +61,8 @@ function verdictAt(entry: BuilderEntry, group: Group, entries: readonly BuilderE
 export function verdictOn(entries: readonly BuilderEntry[], { owners, links }: Folding): Verdict {
   let isBehindCompaction = false
   for (let index = entries.findLastIndex(isActive); index >= 0; index = links.parents[index] ?? -1) {
-    const [entry, group] = [entries[index] as BuilderEntry, owners[index]]
+    const entry = entries[index] as BuilderEntry
+    const group = owners[index]
     if (group && decides(entry, group)) return { ...verdictAt(entry, group, entries), isBehindCompaction }
     isBehindCompaction ||= entry.kind === 'compaction'
   }

@@ -6,7 +6,9 @@ import { sumTokens } from '../tools.ts'
 import type { Folding } from './folding.ts'
 import { type Group, NONE_SPAWNED, nodeFactsOf } from './group.ts'
 
-const [LIVE, LEFT, FIRST_LEFT] = [0, 1, 2]
+const LIVE = 0
+const LEFT = 1
+const FIRST_LEFT = 2
 
 /** What a codec knows of a history apart from its records. */
 export interface Setting {

@@ -160,11 +160,13 @@ export class Copies {
     shown: ReadonlyMap<string, [Row, number]>,
   ): Promise<Row[]> {
     if (!mountOf(where.root)) return []
-    const [{ source, members }, refs] = [manifestAt(where), await refsIn(where)]
+    const { source, members } = manifestAt(where)
+    const refs = await refsIn(where)
     const isOwn = keptIn(this.#library.vault).copies.some(({ copy, isForeign }) => copy === where.copy && !isForeign)
     const rows: Row[] = []
     for (const member of members) {
-      const [ref, name] = [memberIn(refs, where, member), identityOf(source, member[0])]
+      const ref = memberIn(refs, where, member)
+      const name = identityOf(source, member[0])
       if (!ref) continue
       const [history] = where.copy ? [] : (byIdentity.get(name) ?? [])
       await this.#library.summarize(history ? [history] : [])

@@ -48,7 +48,8 @@ export class CopyRefs {
     )
     for (const { root, refs } of rows ?? []) this.#known.set(String(root), JSON.parse(String(refs)))
 
-    const [listed, pace]: [string[], ReturnType<typeof pacer>] = [[], pacer()]
+    const listed: string[] = []
+    const pace: ReturnType<typeof pacer> = pacer()
     for (const place of unknown()) {
       try {
         this.#known.set(place.root, await refsIn(place, this.#host))

@@ -82,7 +82,8 @@ describe('a transcript', () => {
   }
 
   test('is read on from where it ended, and afresh once it is rewritten', async () => {
-    const [root, home] = [scratchFolder(), scratchFolder()]
+    const root = scratchFolder()
+    const home = scratchFolder()
     const path = writeSession(root, 1, [prompt('p', 'Go'), spend('a', 1), spend('b', 2), spend('c', 3)])
     expect(await outputsIn(root, home)).toEqual([1, 2, 3])
     // A change in the middle shows only if those bytes are read again.
@@ -102,7 +103,9 @@ describe('a transcript', () => {
   })
 
   test('is digested where the cache cannot be written, or is corrupt', async () => {
-    const [root, blocked, corrupt] = [scratchFolder(), scratchFolder(), scratchFolder()]
+    const root = scratchFolder()
+    const blocked = scratchFolder()
+    const corrupt = scratchFolder()
     writeSession(root, 1, [prompt('p', 'Go'), spend('a', 7)])
     write(join(blocked, 'catalogue'), 'a file in the way')
     write(join(corrupt, 'catalogue/digests.sqlite'), 'x'.repeat(8192))

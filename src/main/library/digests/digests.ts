@@ -184,7 +184,8 @@ export class Digests {
   ): Promise<string[]> {
     const work = this.#workFor(histories, withEdits)
     const bytesOf = (some: readonly Work[]): number => some.reduce((sum, { bytes }) => sum + bytes, 0)
-    const [total, failures] = [bytesOf(work), new Set<string>()]
+    const total = bytesOf(work)
+    const failures = new Set<string>()
     let done = 0
     const run = async (digester: typeof digestAll, batch: readonly Work[]): Promise<void> => {
       const results = await digester(batch, withEdits)

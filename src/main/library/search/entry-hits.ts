@@ -9,10 +9,8 @@ function hitsIn(textsOf: Texts, entries: readonly LibraryEntry[], terms: string[
   const snippetOf = matcherOf(terms)
   return (filter.typed ? [] : entries).flatMap((entry) =>
     textsOf(entry).flatMap(({ node, text }) => {
-      const [snippet, hit] = [
-        text ? snippetOf(text) : null,
-        { key: entry.key, node, kind: null, time: entry.updatedAt },
-      ]
+      const snippet = text ? snippetOf(text) : null
+      const hit = { key: entry.key, node, kind: null, time: entry.updatedAt }
       return snippet !== null && passesFilter(hit, filter) ? { ...hit, snippet } : []
     }),
   )

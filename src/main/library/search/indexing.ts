@@ -60,7 +60,10 @@ function indexRows({ key, ref, indexed }: IndexJob, rows: Rows, budget: number):
   // Asked first, so that a row which settles meanwhile is indexed again.
   const settled = rows.settled()
   const chunks: IndexUpdate['chunks'] = []
-  let [start, texts, size, cost] = [after?.offset ?? 0, [] as string[], 0, 0]
+  let start = after?.offset ?? 0
+  let texts = [] as string[]
+  let size = 0
+  let cost = 0
   const endChunk = (end: number): void => {
     if (texts.length > 0) chunks.push({ start, end, terms: gramsOf(texts).join(' ') })
     ;[start, texts, size] = [end, [], 0]
@@ -88,7 +91,8 @@ async function indexGraph({ key, ref }: IndexJob): Promise<IndexUpdate> {
 }
 
 async function indexOne(given: IndexJob, budget: number): Promise<IndexUpdate & { cost: number }> {
-  const [codec, records] = [codecOf(given.ref), recordSearchOf(given.ref)]
+  const codec = codecOf(given.ref)
+  const records = recordSearchOf(given.ref)
   // Stamped anew: bytes newer than their stamp would later pass for a rewrite, and all be indexed again.
   const job = { ...given, ref: (await codec.restamp(given.ref)) ?? given.ref }
   if (codec.rows) return indexRows(job, codec.rows(job.ref), budget)

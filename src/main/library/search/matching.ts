@@ -12,12 +12,11 @@ export type Matcher = (text: string) => string | null
 
 /** Only the match's own line: those around it may be a call's other arguments. */
 function snippetAround(text: string, index: number, length: number, pattern: RegExp): string {
-  const [lineStart, lineEnd] = [
-    index === 0 ? 0 : text.lastIndexOf('\n', index - 1) + 1,
-    text.indexOf('\n', index + length),
-  ]
+  const lineStart = index === 0 ? 0 : text.lastIndexOf('\n', index - 1) + 1
+  const lineEnd = text.indexOf('\n', index + length)
   const end = lineEnd < 0 ? text.length : lineEnd
-  const [from, to] = [Math.max(lineStart, index - SNIPPET_BEFORE), Math.min(end, index + length + SNIPPET_AFTER)]
+  const from = Math.max(lineStart, index - SNIPPET_BEFORE)
+  const to = Math.min(end, index + length + SNIPPET_AFTER)
   const excerpt = text.slice(from, to).toWellFormed()
   const isJson = /^\s*[{[]?\s*[{[]?\s*"[\w$-]+":/.test(text.slice(lineStart, lineStart + SNIPPET_AFTER))
   const plain = withoutTags(isJson ? excerpt.replace(JSON_SIGNS, ' ') : excerpt)
@@ -28,7 +27,8 @@ function snippetAround(text: string, index: number, length: number, pattern: Reg
 export function matcherOf(terms: readonly string[]): Matcher {
   // The longest is likely the rarest, and tells most.
   const [longest = '', ...others] = terms.toSorted((a, b) => b.length - a.length)
-  const [first, rest] = [literalPattern(longest), others.map((term) => literalPattern(term))]
+  const first = literalPattern(longest)
+  const rest = others.map((term) => literalPattern(term))
   return (text) => {
     const index = text.search(first)
     return index >= 0 && rest.every((pattern) => text.search(pattern) >= 0)

@@ -77,7 +77,8 @@ export async function scanAll(
   const isOver = (): boolean => hits.size >= most || Atomics.load(cancelled, 0) !== 0
 
   function passagesIn(stretch: Stretch): Iterable<Passage> | AsyncIterable<Passage> {
-    const [records, { rows }] = [recordSearchOf(stretch.ref), codecOf(stretch.ref)]
+    const records = recordSearchOf(stretch.ref)
+    const { rows } = codecOf(stretch.ref)
     if (rows) {
       if (lastRows?.key !== stretch.key) lastRows = { key: stretch.key, rows: rows(stretch.ref) }
       return passagesInRows(lastRows.rows, stretch)
@@ -92,7 +93,8 @@ export async function scanAll(
     for await (const passage of passagesIn(stretch)) {
       const { node, kind, time } = passage
       const text = passesFilter(passage, filter) && (filter.typed ? passage.typed : passage.text)
-      const [snippet, id] = [text ? snippetOf(asShown(text)) : null, `${stretch.key} ${node}`]
+      const snippet = text ? snippetOf(asShown(text)) : null
+      const id = `${stretch.key} ${node}`
       if (snippet !== null && !hits.has(id)) hits.set(id, { key: stretch.key, node, kind, time, snippet })
       if (isOver()) break
     }

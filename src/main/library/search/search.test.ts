@@ -139,7 +139,8 @@ describe('search finds', () => {
           if (text && text !== 'Result') shown.push({ key, ids: [id, ...aliases], text })
       }
     }
-    const [anyOf, start] = [fc.noBias(fc.constantFrom(...shown)), fc.noBias(fc.nat())]
+    const anyOf = fc.noBias(fc.constantFrom(...shown))
+    const start = fc.noBias(fc.nat())
     const isFound = fc.asyncProperty(anyOf, start, fc.integer({ min: 1, max: 30 }), async (item, at, length) => {
       const chars = [...item.text]
       const query = chars.slice(at % chars.length, (at % chars.length) + length).join('')

@@ -82,7 +82,8 @@ function stretchesOf(
   const { key, ref } = history
   return partsOf(history).flatMap((part) =>
     rangesToRead(history, part, lookup).flatMap((range) => {
-      const [start, end] = [Math.max(range.start, part.start), Math.min(range.end, part.end)]
+      const start = Math.max(range.start, part.start)
+      const end = Math.min(range.end, part.end)
       return start < end ? { key, ref, path: part.path, start, end, fillers: fillersOf(history) } : []
     }),
   )
@@ -129,7 +130,9 @@ export class Search {
 
     const full = new AbortController()
     const stop = AbortSignal.any([full.signal, ...(signal ? [signal] : [])])
-    const [seen, keysHit, failures] = [new Set<string>(), new Set<string>(), new Set<string>()]
+    const seen = new Set<string>()
+    const keysHit = new Set<string>()
+    const failures = new Set<string>()
     const take = (scanned: Scanned): void => {
       if (stop.aborted) return
       for (const failure of scanned.failures) failures.add(failure)
@@ -172,7 +175,8 @@ export class Search {
   /** Indexes what is new, on one thread so that the rest stay free. False when the index could not be written. */
   async updateIndex(onProgress: (fraction: number) => void, signal: AbortSignal): Promise<boolean> {
     const { indexed } = this.#index.lookUp([])
-    const [stale, fillersOf] = [new Map<string, IndexJob>(), this.#library.copies.overlaySources()]
+    const stale = new Map<string, IndexJob>()
+    const fillersOf = this.#library.copies.overlaySources()
     for (const history of this.#library.all()) {
       for (const { key, path, stamp } of partsOf(history))
         if (indexed.get(key)?.stamp !== stamp)

@@ -5,7 +5,8 @@ export type TimeRange = [from: number, to: number]
 
 /** Of one recording. An agent under `record run` may have had a call running at any time. */
 export function busyTimes(entries: readonly RecordingEntry[]): TimeRange[] {
-  const [first, last] = [entries[0], entries.at(-1)]
+  const first = entries[0]
+  const last = entries.at(-1)
   if (first?.source === RUN && last) return [[first.time, last.time]]
   const open = new Map<string | undefined, number[]>()
   return entries.flatMap(({ event, call, time }, place): TimeRange[] => {

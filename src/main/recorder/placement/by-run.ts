@@ -21,7 +21,8 @@ interface StablePeriod {
 function stablePeriodsOf(entries: readonly RecordingEntry[]): StablePeriod[] {
   const periods: StablePeriod[] = []
   for (const [place, entry] of entries.entries()) {
-    const [last, { tree, time, changed }] = [periods.at(-1), entry]
+    const last = periods.at(-1)
+    const { tree, time, changed } = entry
     if (!tree) continue
     const follows = last && entry.event !== 'start' && entries[place - 1]?.tree
     if (follows) last.until = Math.max(last.until, tree === last.entry.tree ? time : (changed?.[0] ?? 0))

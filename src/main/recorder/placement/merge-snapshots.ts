@@ -46,7 +46,9 @@ export async function mergeSnapshots(
   store: TreeStore,
 ): Promise<EventLog> {
   const { batches } = slots
-  const [bySlot, log, pace] = [eventsBySlot(slots, placed, store), new EventLog(), pacer()]
+  const bySlot = eventsBySlot(slots, placed, store)
+  const log = new EventLog()
+  const pace = pacer()
   for (const [index, batch] of batches.entries()) {
     const [ahead = [], head = [], tail = []] = [AHEAD, HEAD, TAIL].map((part) => bySlot.get(slotOf(index, part)))
     const { initialEvents = [], events = [] } = batch

@@ -9,7 +9,9 @@ import type { ChangeAuthor } from '../../files/snapshot.ts'
 import type { RecordingEntry } from '../recordings.ts'
 
 /** Each testimony has three: `AHEAD` of all that it finds, at the `HEAD` of what happens in it, and at the `TAIL` of that. */
-export const [AHEAD, HEAD, TAIL] = [0, 1, 2]
+export const AHEAD = 0
+export const HEAD = 1
+export const TAIL = 2
 export const slotOf = (index: number, part: number): number => 3 * index + part
 export const indexOf = (slot: number): number => Math.floor(slot / 3)
 

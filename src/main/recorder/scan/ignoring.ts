@@ -63,7 +63,8 @@ export function rulesAbove(root: string, { env, home }: Host): Rules {
     ...(git ? [join(git, isWorktree(top) ? '../..' : '', 'info', 'exclude')] : []),
   ]
   const text = files.map(textAt).join('\n').trim()
-  let [rules, folder] = [new Rules(null, top, text), top]
+  let rules = new Rules(null, top, text)
+  let folder = top
   for (const name of relative(top, root).split(sep).filter(Boolean)) {
     rules = rules.within(folder)
     folder = join(folder, name)

@@ -38,7 +38,8 @@ export function recall(path: string): Memory {
 }
 
 export function remember(path: string, memory: Memory): void {
-  const [checksum, content] = [Buffer.alloc(CHECKSUM_BYTES), serialize(memory)]
+  const checksum = Buffer.alloc(CHECKSUM_BYTES)
+  const content = serialize(memory)
   checksum.writeUInt32BE(crc32(content, VERSION))
   writeWhole(path, Buffer.concat([checksum, content]), false)
 }

@@ -69,7 +69,8 @@ class Storing {
     const earlier = new Map(known && decodeFolder(known.listing).map((item) => [item[0], item]))
     const places = new Map(known?.rules === rules.key ? known.names.split('/').map((name, place) => [name, place]) : [])
     const items = names.flatMap((name, place): Item[] => {
-      const [was, wasAt] = [earlier.get(name), places.get(name)]
+      const was = earlier.get(name)
+      const wasAt = places.get(name)
       const folder = inner.get(place)
       if (folder) return [folder]
       if (known && wasAt !== undefined && isSameStamp(stamps, place + 1, known.stamps, wasAt + 1))

@@ -38,7 +38,8 @@ export interface Surveyed {
 }
 
 export function isSameStamp(a: Float64Array, at: number, b: Float64Array, bAt: number): boolean {
-  const [i, j] = [at * STAMP, bAt * STAMP]
+  const i = at * STAMP
+  const j = bAt * STAMP
   return a[i + 2] !== 0 && a[i] === b[j] && a[i + 1] === b[j + 1] && a[i + 2] === b[j + 2] && a[i + 3] === b[j + 3]
 }
 
@@ -84,7 +85,8 @@ export class Survey {
     const stamps = new Float64Array((names.length + 1) * STAMP)
     stamps.set(own)
     const folders: Surveyed['folders'] = new Map()
-    let [kinds, isSame] = ['', isAsBefore]
+    let kinds = ''
+    let isSame = isAsBefore
     for (let place = 0; place < names.length; place++) {
       const inner = path + sep + names[place]
       const entry = look(inner)

@@ -10,11 +10,13 @@ import { Recorder } from '../recorder.ts'
 
 /** `folder` is laid out as `isolatedEnv` has it. */
 export function recordedSession(files, { folder = scratchFolder(), id = SESSION } = {}) {
-  const [root, state] = [join(folder, 'project'), join(folder, 'state')]
+  const root = join(folder, 'project')
+  const state = join(folder, 'state')
   const host = { home: join(folder, 'home'), env: {}, platform: 'linux' }
   fs.mkdirSync(root, { recursive: true })
   for (const [name, content] of Object.entries(files)) put(join(root, name), content)
-  const [recorder, records] = [new Recorder(host, state), []]
+  const recorder = new Recorder(host, state)
+  const records = []
   const note = async (record) => {
     await setTimeout(2)
     records.push({ ...record, timestamp: new Date().toISOString() })

@@ -22,7 +22,9 @@ export const claudeCode: Tool = {
   source: 'claude-code',
   homes: (host) => [homeOf(host)],
   eventOf(input, { env }) {
-    const [[event] = [], session, cwd] = [EVENTS[String(input.hook_event_name)], str(input.session_id), str(input.cwd)]
+    const [event] = EVENTS[String(input.hook_event_name)] ?? []
+    const session = str(input.session_id)
+    const cwd = str(input.cwd)
     if (!event || !session || !cwd) return null
     return { event, session, call: str(input.tool_use_id), project: env.CLAUDE_PROJECT_DIR || cwd, cwd }
   },

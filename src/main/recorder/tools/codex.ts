@@ -41,7 +41,9 @@ export const codex: Tool = {
   source: 'codex',
   homes: (host) => [homeOf(host)],
   eventOf(input) {
-    const [[event] = [], session, cwd] = [EVENTS[String(input.hook_event_name)], str(input.session_id), str(input.cwd)]
+    const [event] = EVENTS[String(input.hook_event_name)] ?? []
+    const session = str(input.session_id)
+    const cwd = str(input.cwd)
     // An ephemeral thread leaves no history to record for.
     const rollout = str(input.transcript_path)
     if (!event || !session || !cwd || !rollout) return null

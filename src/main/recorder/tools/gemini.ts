@@ -27,11 +27,9 @@ export const gemini: Tool = {
   homes: (host) => [homeOf(host)],
   /** Its hooks are not told the id of a call. */
   eventOf(input) {
-    const [[event] = [], session, project] = [
-      EVENTS[String(input.hook_event_name)],
-      str(input.session_id),
-      str(input.cwd),
-    ]
+    const [event] = EVENTS[String(input.hook_event_name)] ?? []
+    const session = str(input.session_id)
+    const project = str(input.cwd)
     const call = 'tool_name' in input ? callKey(input.tool_name, input.tool_input) : undefined
     return event && session && project ? { event, session, project, call } : null
   },

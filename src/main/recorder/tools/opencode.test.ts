@@ -82,7 +82,8 @@ test('once Backtrail is gone, the plugin still neither prints nor fails', async 
 
 test('`record on` writes the plugin, whose hooks record, and `record off` takes out only that', async () => {
   const user = newUser({ XDG_CONFIG_HOME: '' })
-  const [plugins, project] = [join(user.home, '.config/opencode/plugins'), join(user.folder, 'app')]
+  const plugins = join(user.home, '.config/opencode/plugins')
+  const project = join(user.folder, 'app')
   write(join(plugins, 'mine.js'), '')
   write(join(project, 'a.txt'), 'a')
   expect(await user.run('record', 'on', 'opencode', '--yes')).toMatchObject({ code: 0 })

@@ -7,11 +7,9 @@ const EVENTS = ['prompt', 'before', 'after', 'stop'] as const
 export const HEADING = '// Written by `backtrail record on`, and removed by `backtrail record off`.'
 
 export function eventOfScript(input: Json): HookEvent | null {
-  const [event, session, project] = [
-    EVENTS.find((each) => each === input.event),
-    str(input.session),
-    str(input.project),
-  ]
+  const event = EVENTS.find((each) => each === input.event)
+  const session = str(input.session)
+  const project = str(input.project)
   return event && session && project ? { event, session, project, call: str(input.call) } : null
 }
 

@@ -9,7 +9,8 @@ const CONTEXT = { cwd: '/shop', sessionManager: { getSessionId: () => 's' } }
 
 /** Loads the extension, and gives the function that raises one of pi's events. */
 async function loaded(launcher) {
-  const [file, handlers] = [join(scratchFolder(), 'extension.mjs'), {}]
+  const file = join(scratchFolder(), 'extension.mjs')
+  const handlers = {}
   writeFileSync(file, (await pi.installation(host, launcher)).add(null))
   const { default: start } = await import(file)
   start({ on: (name, handler) => Object.assign(handlers, { [name]: handler }) })

@@ -27,7 +27,8 @@ async function expectAccepted(subject, scope) {
 }
 
 test.each(CODECS)('git apply accepts the changes of every $source history and its first turns', async (codec) => {
-  let [withFiles, applied] = [0, 0]
+  let withFiles = 0
+  let applied = 0
   for (const name of fixtureNames(codec.source)) {
     for (const ref of await refsIn(codec, join(unpack(name), factsOf(name).open))) {
       const history = await codec.open(ref)

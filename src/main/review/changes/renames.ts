@@ -26,7 +26,8 @@ async function known(pair: FilePair): Promise<KnownContent[]> {
 
 /** The share of the larger one's bytes that lie in lines which both have. */
 function likeness(a: KnownContent, b: KnownContent): number {
-  const [small, large] = [Math.min(a.bytes.length, b.bytes.length), Math.max(a.bytes.length, b.bytes.length)]
+  const small = Math.min(a.bytes.length, b.bytes.length)
+  const large = Math.max(a.bytes.length, b.bytes.length)
   if (small < large * LEAST_LIKENESS) return 0
   if (a.bytes.equals(b.bytes)) return Number.POSITIVE_INFINITY
   let shared = 0
@@ -64,15 +65,11 @@ export async function withRenames(pairs: readonly FilePair[]): Promise<FilePair[
   }
 
   const isFree = (pair: FilePair): boolean => !pair.unknown && !replaced.has(pair)
-  const [sources, targets] = [
-    [...gone.values()].filter(isFree),
-    own.filter((pair) => pair.change === 'added' && isFree(pair)),
-  ]
+  const sources = [...gone.values()].filter(isFree)
+  const targets = own.filter((pair) => pair.change === 'added' && isFree(pair))
   if (sources.length * targets.length > 0 && sources.length * targets.length <= MOST_COMPARISONS) {
-    const [left, right] = [
-      (await Promise.all(sources.map(known))).flat(),
-      (await Promise.all(targets.map(known))).flat(),
-    ]
+    const left = (await Promise.all(sources.map(known))).flat()
+    const right = (await Promise.all(targets.map(known))).flat()
     const matches = left.flatMap((source) =>
       right.map((target) => ({ source, target, score: likeness(source, target) })),
     )

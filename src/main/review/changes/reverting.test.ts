@@ -20,7 +20,8 @@ const FORMS = {
   crlf: (text) => text.replaceAll('\n', '\r\n'),
   bom: (text) => `\ufeff${text}`,
 }
-const [NAMES, LINES] = [['a.js', 'src/b.js', 'src/é c.js'], 24]
+const NAMES = ['a.js', 'src/b.js', 'src/é c.js']
+const LINES = 24
 
 /** Each edit has a line of its own, so none overlaps another, though they may be neighbours. */
 const histories = fc.record({
@@ -46,7 +47,8 @@ function play({ edits, form, isLarge }, skipped) {
     run.prompt(`turn${turn}`)
     for (const [index, { name, line, kind, turn: when }] of edits.entries()) {
       if (when !== turn || turn === skipped) continue
-      const [id, old] = [`step${index}`, `line ${line}\n`]
+      const id = `step${index}`
+      const old = `line ${line}\n`
       if (kind === 'make') run.write(id, `new${index}.txt`, `new ${index}\n`)
       else if (kind === 'remove') run.remove(id, `old${index}.txt`)
       else run.edit(id, name, old, kind === 'grow' ? `grown ${index}\nmore ${index}\n` : `edit ${index}\n`, isLarge)
@@ -87,7 +89,9 @@ describe.each([
   }
 
   test('one step, one file or one hunk goes, and the rest stays', async () => {
-    const [step, file, hunk] = [twoEdits(), twoEdits(), twoEdits()]
+    const step = twoEdits()
+    const file = twoEdits()
+    const hunk = twoEdits()
     await reverted(step, 'top')
     await reverted(file, null, { files: ['a'] })
     await reverted(hunk, 'first', { files: ['a'], part: 1 })

@@ -45,9 +45,11 @@ function byMerge(
   { before, after, calls, recorded }: FilePair,
   narrow?: (before: Buffer, after: Buffer) => Buffer,
 ): Undoing {
-  const [was, left] = [existing(before), existing(after)]
+  const was = existing(before)
+  const left = existing(after)
   async function apply(now: Buffer | null): Promise<Buffer | null> {
-    const [old, made] = [was ? await bytesLike(was, now) : null, left ? await bytesLike(left, now) : null]
+    const old = was ? await bytesLike(was, now) : null
+    const made = left ? await bytesLike(left, now) : null
     if (now === null && old && made) throw new Refusal('It has been deleted or moved since.')
     if (now === null) return old
     if (old && made) {
@@ -102,7 +104,8 @@ function withoutHunk(hunk: readonly DiffLine[]): (before: Buffer, after: Buffer)
   return (before, after) => {
     if (isUtf16(before) !== isUtf16(after)) throw new Refusal('Its encoding changed, so it can only be reverted whole.')
     const encoding = isUtf16(after) ? 'utf16le' : 'latin1'
-    const [old, made] = [linesOf(before.toString(encoding)), linesOf(after.toString(encoding))]
+    const old = linesOf(before.toString(encoding))
+    const made = linesOf(after.toString(encoding))
     const [start, end] = spanIn('after')
     return Buffer.from(
       [...made.slice(0, start), ...old.slice(...spanIn('before')), ...made.slice(end)].join(''),
@@ -189,7 +192,8 @@ function wantedFor(pair: FilePair, path: string, kind: Wanted['kind'], undoing: 
 
 function movedBack(pair: FilePair, from: string, undoing: Undoing): Wanted[] {
   async function contentAtSource(disk: OnDisk): Promise<Buffer | null> {
-    const [there, here] = [disk(from), disk(pair.path)]
+    const there = disk(from)
+    const here = disk(pair.path)
     if (here && there) throw new Refusal(`${from} has been made again since, so ${pair.path} cannot be moved back.`)
     if (!here && !there) throw new Refusal(`${pair.path} has been deleted or moved since.`)
     return here ? undoing.apply(here) : there
@@ -208,7 +212,8 @@ export interface Reverting {
 
 /** With `part`, only that hunk or call of each, where it is now. */
 export async function revertingOf(pairs: readonly FilePair[], part?: number): Promise<Reverting> {
-  const [files, unknown]: [Reverting['files'], Reverting['unknown']] = [[], []]
+  const files: Reverting['files'] = []
+  const unknown: Reverting['unknown'] = []
   for (const pair of pairs) {
     const { path, from, before, change } = pair
     const undoing = part === undefined ? undoingOf(pair) : await partOf(pair, part)

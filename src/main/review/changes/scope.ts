@@ -33,7 +33,8 @@ function turnAround(tree: HistoryTree, row: number): Int32Array {
   const isStart = (at: number): boolean =>
     startsTurn(tree.at(branch[at] as number)) || resumesAt(tree, branch[at - 1] as number, branch[at] as number)
   const at = branch.indexOf(row)
-  let [first, last] = [at, at]
+  let first = at
+  let last = at
   while (first > 0 && !isStart(first)) first--
   while (last + 1 < branch.length && !isStart(last + 1)) last++
   return branch.subarray(first, last + 1)
@@ -61,7 +62,8 @@ async function endsOfRows({ tree, snapshots }: Subject, rows: Int32Array): Promi
 export async function endsOf(subject: Subject, scope: Scope): Promise<ScopeEnds> {
   const { tree, snapshots } = subject
   if (scope.of === 'history') {
-    const [title, { head }] = ['the whole history', tree.history.graph]
+    const title = 'the whole history'
+    const { head } = tree.history.graph
     const ends = await snapshots.ends?.()
     if (ends) return { title, before: ends[0], after: ends[1] }
     return { title, ...(await endsOfRows(subject, head === null ? new Int32Array() : tree.pathTo(tree.rowOf(head)))) }

@@ -18,7 +18,8 @@ function endsOf(tree: HistoryTree, moment: string): [Moment, Moment] {
 /** Each file on either side of a node, with what the node did to it. */
 export async function pairsAt(tree: HistoryTree, moment: string, only?: string): Promise<FilePair[]> {
   const [from, to] = endsOf(tree, moment)
-  const [before, after] = [await snapshotAt(tree, ...from, only), await snapshotAt(tree, ...to, only)]
+  const before = await snapshotAt(tree, ...from, only)
+  const after = await snapshotAt(tree, ...to, only)
   const makesFirst = before === null && after?.whole && tree.node(moment).edits
   return pairUp(makesFirst ? { files: [], whole: true } : before, after)
 }

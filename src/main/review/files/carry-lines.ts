@@ -27,7 +27,9 @@ export function carryLines(before: string, marks: readonly number[], after: stri
       .slice(head, text.length - tail)
       .split('\n')
       .slice(0, -1)
-  const [old, wanted, first] = [middleOf(before), middleOf(after), linesBefore(before, head)]
+  const old = middleOf(before)
+  const wanted = middleOf(after)
+  const first = linesBefore(before, head)
   let at = first
   const middle = diffArrays(old, wanted, { timeout: DIFF_MS })?.flatMap(({ added, removed, count }) => {
     if (added) return new Array<number>(count).fill(fresh)

@@ -25,6 +25,7 @@ export async function exactFile(
   const wanted = name && fromProject(root, name)
   const file = namedFile(await snapshotFor(tree, moment, side, wanted ? [wanted] : []), root, wanted)
   if (file.kind === 'absent') throw new Refusal(`${file.path} did not exist ${side ?? 'at'} ${moment}.`)
-  const [{ path, kind, origin, doubt }, bytes] = [file, await file.read()]
+  const { path, kind, origin, doubt } = file
+  const bytes = await file.read()
   return { path, kind, origin, doubt, bytes, notes: cautionsOn(file), sha256: () => sha256(bytes) }
 }

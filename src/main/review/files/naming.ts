@@ -29,7 +29,8 @@ function findIn<File extends { path: string }>(
 
 /** Whether a path is `name`, or lies in the folder of that name. */
 export function isNamedBy(root: string | null, name: string): (path: string) => boolean {
-  const [file, folder] = [plain(name), plain(`${name}/`)]
+  const file = plain(name)
+  const folder = plain(`${name}/`)
   const holds = (path: string): boolean => (folder === './' ? !win32.isAbsolute(path) : path.startsWith(folder))
   return (path) => name !== '' && spellingsOf(path, root).some((spelling) => spelling === file || holds(spelling))
 }

@@ -61,7 +61,8 @@ function whyUnknown({ file, unknown, isWhole }: End): string | undefined {
 
 async function pairOf(path: string, ...ends: [End, End]): Promise<FilePair> {
   const [first, second] = withoutStale(...ends)
-  const [was, is] = [existing(first.file), existing(second.file)]
+  const was = existing(first.file)
+  const is = existing(second.file)
   const unknown = { before: whyUnknown(first), after: whyUnknown(second) }
   const exists = { before: Boolean(was ?? first.unknown?.exists), after: Boolean(is ?? second.unknown?.exists) }
   const calls = (): RecordedChange[] =>
@@ -74,7 +75,8 @@ async function pairOf(path: string, ...ends: [End, End]): Promise<FilePair> {
     return { ...pair, change, unknown: null }
   }
   // A file that only comes into view, or goes out of it, has not changed.
-  const [from, to] = [hashOf(first), hashOf(second)]
+  const from = hashOf(first)
+  const to = hashOf(second)
   const isChanged = from && to ? from !== to : (lastChangeOf(first) ?? 0) !== (lastChangeOf(second) ?? 0)
   const change = !unknown.before && !was ? 'added' : !unknown.after && !is ? 'deleted' : 'modified'
   return { ...pair, change: isChanged ? change : null, unknown }
@@ -90,7 +92,8 @@ function endsIn(snapshot: Snapshot | null): Map<string, End> {
 
 /** Every path that either snapshot names, in order. */
 export async function pairUp(before: Snapshot | null, after: Snapshot | null): Promise<FilePair[]> {
-  const [left, right] = [endsIn(before), endsIn(after)]
+  const left = endsIn(before)
+  const right = endsIn(after)
   const unlisted = (snapshot: Snapshot | null): End => ({
     file: undefined,
     unknown: undefined,

@@ -100,7 +100,8 @@ test('between any two snapshots', async () => {
 
 test.each(['file', 'symlink'])('where a %s becomes a folder, and back', async (kind) => {
   const content = { kind, bytes: Buffer.from('x'), mode: 0o644 }
-  const [single, folder] = [snapshotOf([['a', content]]), snapshotOf([['a/b', content]])]
+  const single = snapshotOf([['a', content]])
+  const folder = snapshotOf([['a/b', content]])
   await expectRoundTrip(single, folder)
   await expectRoundTrip(folder, single)
 })
@@ -121,7 +122,8 @@ test.each(['claude-edits', 'claude-branches', 'lernie-shop', 'lernie-compaction'
     const applies = fc.asyncProperty(index, index, index, async (which, a, b) => {
       const { tree, moments } = histories[which % histories.length]
       const [from, to] = [a, b].map((at) => moments[at % moments.length])
-      const [before, after] = [await snapshotAt(tree, from), await snapshotAt(tree, to)]
+      const before = await snapshotAt(tree, from)
+      const after = await snapshotAt(tree, to)
       const patch = await patchBetween(tree, from, to, true)
       const pairs = await pairUp(before, after)
       await expectApplies(

@@ -67,8 +67,10 @@ async function filePatch(
 ): Promise<string[]> {
   if (was && is && was.kind !== is.kind)
     return [...(await filePatch(path, was, undefined)), ...(await filePatch(path, undefined, is))]
-  const [before, after] = [await bytesOf(was), await bytesOf(is)]
-  const [oldName, newName] = [quoted(`a/${from}`), quoted(`b/${path}`)]
+  const before = await bytesOf(was)
+  const after = await bytesOf(is)
+  const oldName = quoted(`a/${from}`)
+  const newName = quoted(`b/${path}`)
   const lines = [`diff --git ${oldName} ${newName}`]
   let sharedMode = ''
   if (!was || !is) lines.push(is ? `new file mode ${modeOf(is)}` : `deleted file mode ${modeOf(was as SnapshotFile)}`)

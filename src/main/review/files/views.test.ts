@@ -109,7 +109,8 @@ describe('compare', () => {
 
   test('with the disk reads nothing outside the folder', async () => {
     const parent = scratchFolder()
-    const [project, secret] = [join(parent, 'project'), put(join(parent, 'secret'), 'private\n')]
+    const project = join(parent, 'project')
+    const secret = put(join(parent, 'secret'), 'private\n')
     mkdirSync(project)
     symlinkSync(parent, join(project, 'up'))
     const paths = ['../secret', secret, 'up/secret']

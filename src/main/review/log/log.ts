@@ -30,7 +30,8 @@ function editsIn(library: Library, histories: readonly ListedHistory[], wanted: 
   for (const { history, edits, root, worktrees } of editing.sort(byAge)) {
     const matchOf = wanted({ root, worktrees }, history)
     for (const [path, ofPath] of Map.groupBy(edits, (edit) => edit.path)) {
-      const [match, file] = [matchOf(path), resolvePath(root, path)]
+      const match = matchOf(path)
+      const file = resolvePath(root, path)
       for (const edit of match ? ofPath : []) {
         const own = { ...edit, history, root, file, match }
         // A fork may have been made in another folder.

@@ -100,7 +100,8 @@ function isPriced(model: ModelInfo | undefined): model is ModelInfo {
 /** The provider's own price where the table has one, else that of the model's maker. */
 export function listedSchedule(provider: string | undefined, model: string): Schedule | undefined {
   const name = model.replace(/\[\w+\]$/, '')
-  const [first, bare] = [name.slice(0, Math.max(0, name.indexOf('/'))), name.slice(name.lastIndexOf('/') + 1)]
+  const first = name.slice(0, Math.max(0, name.indexOf('/')))
+  const bare = name.slice(name.lastIndexOf('/') + 1)
   const listed = [
     provider ? modelIn(provider, name) : undefined,
     BEDROCK_ID.test(bare) ? modelIn('aws', bare) : undefined,

@@ -20,7 +20,8 @@ export const contentOf = (bytes: Buffer): Content => ({
 
 /** With `mends`, the chunks that it shares with `earlier` are put again, in case the stored ones are damaged. */
 export async function chunked(content: Content, earlier: readonly Chunk[], put: Put, mends: boolean): Promise<Chunk[]> {
-  const [chunks, pace]: [Chunk[], ReturnType<typeof pacer>] = [[], pacer()]
+  const chunks: Chunk[] = []
+  const pace: ReturnType<typeof pacer> = pacer()
   let offset = 0
   for (const [hash, length] of earlier) {
     const bytes = content.slice(offset, length)

@@ -43,7 +43,8 @@ const logOf = ({ folder }: Vault): string => join(folder, 'kept.log')
 function read(vault: Vault): Kept {
   const isThere = vault.isReadable && lstatOf(logOf(vault))
   const { values, problems } = isThere ? readLines<KeptLogLine>(logOf(vault)) : { values: [], problems: [] }
-  const [copies, forgotten] = [new Map<string, Copy>(), new Set<string>()]
+  const copies = new Map<string, Copy>()
+  const forgotten = new Set<string>()
   for (const line of values) {
     if ('forgotten' in line) {
       for (const name of line.forgotten) forgotten.add(name)
@@ -60,7 +61,8 @@ const lastRead = new WeakMap<Vault, [stamp: string, Kept]>()
 
 /** The same object for as long as the list is unchanged. */
 export function keptIn(vault: Vault): Kept {
-  const [stamp, last] = [stampOf(logOf(vault)), lastRead.get(vault)]
+  const stamp = stampOf(logOf(vault))
+  const last = lastRead.get(vault)
   const kept = last?.[0] === stamp ? last[1] : read(vault)
   lastRead.set(vault, [stamp, kept])
   return kept

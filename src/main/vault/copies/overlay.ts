@@ -22,7 +22,8 @@ export function addToOverlay(fillers: readonly OverlaySource[]): void {
   for (const filler of fillers.filter(({ root }) => !filledFrom.has(root))) {
     filledFrom.add(filler.root)
     try {
-      const [{ files }, table] = [manifestAt(filler), mountOf(filler.root)?.table]
+      const { files } = manifestAt(filler)
+      const table = mountOf(filler.root)?.table
       for (const { path } of files.filter(({ isPrunable }) => isPrunable))
         addFile(prunedFileOverlay, normalize(path), table?.get(mountedPath(filler.root, path)) as MountedFile)
     } catch (error) {

@@ -41,7 +41,8 @@ function contentBlocks(
   entry: TranscriptEntry,
   isFolded: boolean,
 ): Block[] | Block | undefined {
-  const [text, title] = [str(payload.text), INJECTED.get(entry.type)]
+  const text = str(payload.text)
+  const title = INJECTED.get(entry.type)
   if (type === 'Text' && text !== undefined) {
     return !text ? [] : title ? { type: 'plain', title, text, folded: isFolded } : { type: 'text', text }
   }

@@ -45,7 +45,8 @@ export function pathTo(drafts: readonly Draft[], head: Draft | undefined): Set<s
 
 /** The index of the last of `items`, which are in order of time, that began by `time`; -1 if none did. */
 export function lastBy<T>(items: readonly T[], time: number, startOf: (item: T) => number | null | undefined): number {
-  let [low, high] = [0, items.length]
+  let low = 0
+  let high = items.length
   while (low < high) {
     const middle = (low + high) >>> 1
     if ((startOf(items[middle] as T) ?? 0) <= time) low = middle + 1

@@ -87,7 +87,8 @@ export class Journal {
   }
 
   #addOther(type: string, event: Json): void {
-    const [round, text] = [this.#round, str(event.text) ?? '']
+    const round = this.#round
+    const text = str(event.text) ?? ''
     switch (type) {
       case 'run_started':
         this.version = str(event.basis)
@@ -136,7 +137,8 @@ export class Journal {
       const tools = [...told.tools].map(([id, trace]) => [id, { ...trace, ...round.tools.get(id) }] as const)
       for (const [id, trace] of tools) round.tools.set(id, trace)
     }
-    const [last, lastTold] = [audited.at(-1), this.rounds.at(-1)]
+    const last = audited.at(-1)
+    const lastTold = this.rounds.at(-1)
     if (last && lastTold && !last.answered && !lastTold.answered) last.text = lastTold.text
   }
 

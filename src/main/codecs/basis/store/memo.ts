@@ -18,7 +18,8 @@ export class FolderMemo<T> {
     this.#folders.set(folder, known)
     for (const file of new Set(known.keys()).difference(new Set(files))) known.delete(file)
     const values = await mapPaced(files, (file) => {
-      const [stamp, before] = [stampOf(file), known.get(file)]
+      const stamp = stampOf(file)
+      const before = known.get(file)
       if (stamp === '-') return []
       const kept = before?.stamp === stamp ? before : { stamp, value: read(file, () => stampOf(file) !== stamp) }
       known.set(file, kept)

@@ -33,7 +33,8 @@ async function readRunLog(store: string): Promise<RunLog> {
     previous = next
   }
   const visit = (record: Json, { line }: { line: number }, file: string): void => {
-    const [id, end] = [str(record.run_id) ?? '', timeOfSeconds(record.at)]
+    const id = str(record.run_id) ?? ''
+    const end = timeOfSeconds(record.at)
     const known = runs.get(id)
     // Only a run's first line names its agent.
     const agent = known?.agent ?? str(record.agent_id)
@@ -41,7 +42,8 @@ async function readRunLog(store: string): Promise<RunLog> {
     blame(agent)
     const start = known?.start ?? timeOfId(id) ?? end ?? 0
     const text = JSON.stringify(record)
-    const [raw, lines] = [[{ file, line, text }], [...(known?.lines ?? []), text]]
+    const raw = [{ file, line, text }]
+    const lines = [...(known?.lines ?? []), text]
     runs.set(id, { id, agent, start, end, state: str(record.state) ?? '', error: str(record.error), raw, lines })
   }
   await readLog(store, RUNS_FILE, findings, visit)

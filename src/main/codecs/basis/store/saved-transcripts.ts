@@ -34,7 +34,8 @@ export async function readSavedTranscripts(
 
   const read = async (recorded: string): Promise<TranscriptEntry[]> => {
     const name = FILE_NAME.exec(recorded)?.[1]
-    const [folder, inStore] = [dirname(database), join('transcripts', name ?? '')]
+    const folder = dirname(database)
+    const inStore = join('transcripts', name ?? '')
     if (name && statOf(join(folder, inStore))) return (await readEntryLog(folder, inStore, findings, signal)).entries
     const outside = inMentraFolder(database, recorded)
     if (outside === undefined) return []

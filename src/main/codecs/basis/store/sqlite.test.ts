@@ -80,7 +80,9 @@ test('other work runs between the agents of a listing', async () => {
   const path = databaseOf(agents(50))
   await databases.withTables(path, () => {})
   // Each row that is read uses up a turn.
-  let [now, rows, mostInOneTurn] = [0, 0, 0]
+  let now = 0
+  let rows = 0
+  let mostInOneTurn = 0
   const { rows: read } = Tables.prototype
   vi.spyOn(performance, 'now').mockImplementation(() => now)
   vi.spyOn(Tables.prototype, 'rows').mockImplementation(function (...query) {

@@ -72,7 +72,8 @@ class AgentRows {
   }
 
   version(): string {
-    const [tables, id] = [this.#tables, this.#id]
+    const tables = this.#tables
+    const id = this.#id
     const parts = [
       tables.rows('agents', id, ['runtime_identifier', 'status_json', 'subagents_json', 'updated_at']),
       tables.rows('agent_memory', id, ['revision']),

@@ -72,7 +72,8 @@ export class Edits {
   #begin(blocks: readonly Json[], { node, call }: Step, cwd: string | null, prompt: FileEdit['prompt']): void {
     this.#lastNode = node
     for (const block of blocks) {
-      const [id, name = ''] = [str(block.id), str(block.name)]
+      const id = str(block.id)
+      const name = str(block.name) ?? ''
       if (block.type === 'tool_use' && id !== undefined && (name === 'Bash' || EDITING_TOOLS.has(name)))
         this.#waiting.set(id, { name, input: obj(block.input), cwd, node, call, prompt })
     }
@@ -96,7 +97,8 @@ export class Edits {
     const effects = effectsOf(eventsOfCall({ name, input, cwd: this.#cwd ?? waiting.cwd }, answer))
     const { root, edits } = this.#editing
     for (const effect of effects) {
-      const [path, time] = [projectPath(root, effect.path), timeOf(record.timestamp)]
+      const path = projectPath(root, effect.path)
+      const time = timeOf(record.timestamp)
       edits.push({ ...effect, path, node, call, time, label: toolLabel(name, input, waiting.cwd), prompt })
     }
   }

@@ -53,9 +53,12 @@ export class Steps {
     if (record.type !== 'assistant' || message.model === '<synthetic>') return undefined
 
     const node = str(record.uuid) ?? identify(record)?.id ?? ''
-    const [id, request] = [str(message.id) ?? node, str(record.requestRef) ?? str(record.requestId)]
+    const id = str(message.id) ?? node
+    const request = str(record.requestRef) ?? str(record.requestId)
     const { usage } = spendingOf(message)
-    const [context, stopReason, time] = [contextSize(usage), str(message.stop_reason), timeOf(record.timestamp)]
+    const context = contextSize(usage)
+    const stopReason = str(message.stop_reason)
+    const time = timeOf(record.timestamp)
     let step = this.#byId.get(id)
     const isOtherCall =
       step?.isAnswered && (bothDiffer(step.context, context) || bothDiffer(step.stopReason, stopReason))

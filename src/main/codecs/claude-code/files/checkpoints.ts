@@ -33,7 +33,8 @@ export class Checkpoints {
   readonly #latest = new Map<string, Backup>()
 
   note(record: Json): void {
-    const [snapshot, isDelta] = [obj(record.snapshot), record.type === 'file-history-delta']
+    const snapshot = obj(record.snapshot)
+    const isDelta = record.type === 'file-history-delta'
     const prompt = str(isDelta ? record.snapshotMessageId : snapshot.messageId)
     if (!prompt || !(isDelta || record.type === 'file-history-snapshot')) return
     const backups = this.#byPrompt.get(prompt) ?? new Map<string, Backup>()
@@ -45,7 +46,8 @@ export class Checkpoints {
       if (!key || (name !== null && typeof name !== 'string')) continue
       const isLate = isDelta || (record.isSnapshotUpdate === true && version === 1)
       if (backups.has(key) && (isLate || record.isSnapshotUpdate === true)) continue
-      const [folder, latest] = [str(realParentDir), this.#latest.get(key)]
+      const folder = str(realParentDir)
+      const latest = this.#latest.get(key)
       if (isLate) {
         const backup = { key, name, folder, takenAt: str(record.messageId) ?? '' }
         backups.set(key, backup)

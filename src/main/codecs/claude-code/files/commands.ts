@@ -29,7 +29,8 @@ function wholeOf(file: Json): Content | null {
 }
 
 function editOf(file: Json): Edit | null {
-  const [lines, hunks] = [linesOf(file), hunksOf(file.hunks)]
+  const lines = linesOf(file)
+  const hunks = hunksOf(file.hunks)
   if (!lines || !hunks || lines.some((line) => /^[+-]\ufeff/.test(line))) return null
   // The diff of a changed file hides CR, so a change of line endings alone looks like none.
   const looksAlike = ({ before, after }: Hunk): boolean =>
@@ -58,11 +59,9 @@ function statedChanges(exchange: Exchange, reload: Reload, cwd: string | null): 
   const diffs = diffedFiles(exchange).flatMap((file, index) =>
     pathsIn([file.filePath]).flatMap((path) => diffEvents(path, file, rereader(reload, index))),
   )
-  const [shown, deleted, created] = [
-    new Set(diffs.map(({ path }) => path)),
-    new Set(pathsIn(deletedFiles)),
-    new Set(pathsIn(createdFiles)),
-  ]
+  const shown = new Set(diffs.map(({ path }) => path))
+  const deleted = new Set(pathsIn(deletedFiles))
+  const created = new Set(pathsIn(createdFiles))
   const others = [...new Set([...pathsIn(changedFiles), ...deleted, ...created])].filter((path) => !shown.has(path))
   return [
     ...diffs,

@@ -26,7 +26,8 @@ function originalIn({ detail }: Exchange): Content | null {
 
 /** Null where a part is missing, or holds a CR, of which it is not known what becomes. */
 function replacementOf({ old_string, new_string, replace_all }: Json): Replacement | null {
-  const [from, to] = [str(old_string), str(new_string)]
+  const from = str(old_string)
+  const to = str(new_string)
   if (!from || to === undefined || `${from}${to}`.includes('\ufeff') || to.includes('\r')) return null
   return { from: toLf(from), to, everywhere: replace_all === true || replace_all === 'true' }
 }
@@ -48,7 +49,8 @@ function editIn(exchange: Exchange): Edit | null {
 }
 
 function statedIn(exchange: Exchange): StatedEdit | null {
-  const [steps, hunks] = [replacementsIn(exchange), hunksOf(exchange.detail.structuredPatch)]
+  const steps = replacementsIn(exchange)
+  const hunks = hunksOf(exchange.detail.structuredPatch)
   if (hunks?.length) return statedHunks(hunks, tabRestorer(steps ?? []))
   const written = steps ? undefined : writtenIn(exchange)
   return written ? statedFragments([{ from: '', to: written.text }]) : steps && statedFragments(steps)

@@ -46,7 +46,9 @@ export class OpenCalls {
   }
 
   begin(block: Json, { cwd, span, note, place }: RecordContext): void {
-    const [id, name, input] = [str(block.id), str(block.name) ?? 'Tool', obj(block.input)]
+    const id = str(block.id)
+    const name = str(block.name) ?? 'Tool'
+    const input = obj(block.input)
     if (id === undefined) return
     const label = labelOf(toolLabel(name, input, cwd))
     note.by.label ||= label

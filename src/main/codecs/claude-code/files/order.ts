@@ -47,7 +47,8 @@ function placed(
   inner: readonly RecordBatch[],
   spawn: Spawn | undefined,
 ): [number, RecordBatch][] {
-  const [least, most] = [spawn ? spawn.from + 1 : 0, spawn?.to ?? outer.length]
+  const least = spawn ? spawn.from + 1 : 0
+  const most = spawn?.to ?? outer.length
   let isResumed = false
   return inner.map((note, index) => {
     // An agent can be given more work after its call has returned.
@@ -65,7 +66,8 @@ export function inOrder(root: TranscriptReader, agents: readonly Member[]): Orde
     const { batches: notes, around } = transcript
     const family = new Set([around.id])
     families.set(around.id, family)
-    const [calls, unmet] = [new Set(notes.map(({ call }) => call)), new Set(transcript.calls.spawns.values())]
+    const calls = new Set(notes.map(({ call }) => call))
+    const unmet = new Set(transcript.calls.spawns.values())
     const inserts = (children.get(transcript) ?? []).flatMap(({ transcript: child, spawn }) => {
       if (families.has(child.around.id)) return []
       const inner = merged(child).filter(({ call }) => call === undefined || !calls.has(call))

@@ -30,7 +30,9 @@ function numberedExcerpt({ input, output, version }: Exchange): Excerpt | null {
 
 function statedExcerpt({ detail }: Exchange): Excerpt | null {
   const file = obj(detail.file)
-  const [text, start, totalLines] = [str(file.content), num(file.startLine), num(file.totalLines)]
+  const text = str(file.content)
+  const start = num(file.startLine)
+  const totalLines = num(file.totalLines)
   if (detail.type !== 'text' || text === undefined || start === undefined || file.notText) return null
   const isWhole = start === 1 && file.numLines === totalLines && !file.truncatedByTokenCap
   return { text, start: Math.max(1, start), totalLines, isWhole }

@@ -36,7 +36,8 @@ async function build(
     root.around.home === null ? new Map() : byName,
     truePath,
   )
-  const [log, pace] = [new EventLog(), pacer()]
+  const log = new EventLog()
+  const pace = pacer()
   const allCalls = [root.calls, ...agents.map(({ transcript }) => transcript.calls)]
   const unanswered = new Map(allCalls.flatMap((calls) => [...calls.unanswered()]))
   const placed = (each: FileEvent): FileEvent => {
@@ -94,7 +95,8 @@ class Session {
   }
 
   async #read(path: string): Promise<Member> {
-    const [stamp, known] = [stampOf(path), this.#members.get(path)]
+    const stamp = stampOf(path)
+    const known = this.#members.get(path)
     if (known?.stamp === stamp) return known
     this.#hasChanged = true
     this.#members.delete(path)

@@ -43,7 +43,9 @@ const anyMove = fc.tuple(
 
 function play(moves, hasCheckpoints) {
   let disk = { small: textOf('small'), large: textOf('large') }
-  const [records, backups, disks] = [[], {}, new Map()]
+  const records = []
+  const backups = {}
+  const disks = new Map()
   for (const [index, [name, path, number]] of [['prompt'], ...moves].entries()) {
     const id = `move${index}`
     if (name === 'prompt') {

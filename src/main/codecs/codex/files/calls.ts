@@ -44,7 +44,8 @@ export function itemEvents(item: Json, cwd: string | null): FileEvent[] {
 function eventsOfPatch(block: ToolBlock, patch: string, result: Result | undefined, cwd: string | null): FileEvent[] {
   const isTool = block.command === undefined || arr(obj(block.input).command)[0] === PATCH_TOOL
   const shape = isTool ? null : PLAIN_PATCH.exec(block.command?.replace(patch, '\0') ?? '')
-  const [isPlain, folder] = [isTool || shape !== null, folderOf(cwd, shape?.[1])]
+  const isPlain = isTool || shape !== null
+  const folder = folderOf(cwd, shape?.[1])
   if (isPlain && !result?.isError && result?.output.includes(PATCH_APPLIED)) return patchTextEvents(patch, folder)
   if (isPlain && WAS_NOT_RUN.test(result?.output ?? '')) return []
   const paths = editedPaths({ ...block, name: PATCH_TOOL, input: patch }) ?? []
@@ -58,7 +59,8 @@ function eventsOfPatch(block: ToolBlock, patch: string, result: Result | undefin
 export function callEvents(block: ToolBlock, result: Result | undefined, turnFolder: string | null): FileEvent[] {
   const { name, command } = block
   const input = obj(block.input)
-  const [cwd, patch] = [folderOf(turnFolder, input.workdir ?? input.working_directory), patchIn(block)]
+  const cwd = folderOf(turnFolder, input.workdir ?? input.working_directory)
+  const patch = patchIn(block)
   if (result?.declined || LEAVES_FILES.test(name)) return []
   if (patch !== undefined) return eventsOfPatch(block, patch, result, cwd)
   if (name === 'write_stdin') return shellEffects({ command: str(input.chars) ?? '', cwd: null, output: null })

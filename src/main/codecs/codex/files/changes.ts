@@ -63,9 +63,11 @@ function changeOf(path: string, diff: string): Change {
 
   function stated(): StatedEdit | null {
     // A hunk drops one CR from each line.
-    const [parsed, withCrs] = [hunks(), hunksInPatch(diff.replaceAll('\r\n', '\r\r\n'))]
+    const parsed = hunks()
+    const withCrs = hunksInPatch(diff.replaceAll('\r\n', '\r\r\n'))
     if (!parsed || !withCrs) return null
-    const [{ lines, undo }, exact] = [statedHunks(parsed), statedHunks(withCrs).undo]
+    const { lines, undo } = statedHunks(parsed)
+    const exact = statedHunks(withCrs).undo
     return changesMark ? { lines } : { lines, undo, exact: exact && { undo: exact, isMixed } }
   }
   return { type: 'change', path, edit, stated, endings: isMixed ? undefined : endings }
@@ -85,7 +87,8 @@ function eventsOf({ type, content, diff }: FileChange, path: string, movedTo?: s
 export function patchEvents(item: Json, cwd: string | null): FileEvent[] {
   if (item.status === 'declined') return []
   return changesIn(item).flatMap((change) => {
-    const [path, movedTo] = [resolvePath(cwd, change.path), change.movedTo && resolvePath(cwd, change.movedTo)]
+    const path = resolvePath(cwd, change.path)
+    const movedTo = change.movedTo && resolvePath(cwd, change.movedTo)
     const known = item.status === 'completed' ? eventsOf(change, path, movedTo) : null
     return known ?? [path, ...(movedTo ? [movedTo] : [])].map((each): FileEvent => ({ type: 'change', path: each }))
   })

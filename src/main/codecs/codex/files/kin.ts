@@ -83,7 +83,8 @@ class Kin {
 
   /** Null for a file that cannot be read. */
   async #notesOf(home: string, rollout: Rollout): Promise<RolloutReader | null> {
-    const [stamp, known] = [stampOf(rollout.path), this.#read.get(rollout.path)]
+    const stamp = stampOf(rollout.path)
+    const known = this.#read.get(rollout.path)
     if (known?.stamp === stamp) return known.notes
     this.#read.delete(rollout.path)
     try {
@@ -120,7 +121,8 @@ class Kin {
 
 /** The notes that the thread shows are its own, inherited ones too. A copy is heard only in the thread that shows it. */
 function notesFor(actor: string, pieces: readonly Piece[], read: readonly RolloutReader[]): RolloutBatch[] {
-  const [copy, rest]: [RolloutBatch[], RolloutBatch[]] = [[], []]
+  const copy: RolloutBatch[] = []
+  const rest: RolloutBatch[] = []
   for (const rollout of read) {
     const { path, copyEnd, header } = rollout.piece
     const shown = pieces.find((piece) => piece.path === path)
@@ -144,7 +146,8 @@ async function tell(
   threads: Threads,
 ): Promise<HistoryEvents> {
   const notes = notesFor(actor, pieces, read)
-  const [log, pace] = [new EventLog(), pacer()]
+  const log = new EventLog()
+  const pace = pacer()
   for (const note of withOverlaps([...notes, ...missingChildren(notes, threads)].sort(byTime))) {
     log.add(note)
     await pace()

@@ -82,7 +82,8 @@ export function patchTextEvents(patch: string, cwd: string | null): FileEvent[] 
   const events: FileEvent[] = []
   for (let at = 0; at < fields.length; at += 3) {
     const [kind, name = '', body = ''] = fields.slice(at, at + 3)
-    const [path, lines] = [resolvePath(cwd, name.trim()), body.split('\n').slice(1, -1)]
+    const path = resolvePath(cwd, name.trim())
+    const lines = body.split('\n').slice(1, -1)
     const target = /^\*\*\* Move to: (.+)/.exec(lines[0] ?? '')?.[1]
     if (kind === 'Add')
       events.push(...added(path, joined(lines.flatMap((line) => (line[0] === '+' ? line.slice(1) : [])))))

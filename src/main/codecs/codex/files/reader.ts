@@ -114,7 +114,8 @@ export class RolloutReader {
   }
 
   #take(fact: Fact, line: RolloutLine): void {
-    const [[part], payload] = [fact.parts, payloadOf(line.record)]
+    const [part] = fact.parts
+    const payload = payloadOf(line.record)
     this.#batches.push(...this.#damage())
     this.#badLines = this.file.problems.length
     // A turn that begins has not seen the end of the last one's work, if that was killed.
@@ -135,14 +136,17 @@ export class RolloutReader {
   }
 
   #takeCall({ block, label }: Call, line: RolloutLine): void {
-    const [step, time, { cwd }] = [this.#node, this.#time, this.#reader]
+    const step = this.#node
+    const time = this.#time
+    const { cwd } = this.#reader
     this.#reported.delete(block.id)
     this.#open.set(block.id, { block, label, step, line, time, cwd, recorded: new Set() })
     this.#batches.push(this.#batch('', { call: block.id }))
   }
 
   #takeAction({ id, label, block, children, isNested }: Action, line: RolloutLine): void {
-    const [call, payload] = [this.#open.get(id), payloadOf(line.record)]
+    const call = this.#open.get(id)
+    const payload = payloadOf(line.record)
     if (!isNested && this.#reported.has(id)) return
     call?.recorded.add(block.command ?? block.name)
     const since = block.name === PATCH_TOOL ? undefined : (num(payload.started_at_ms) ?? call?.time)

@@ -20,11 +20,15 @@ function unifiedDiff(before, after) {
 
 /** By default its clock is long past, and ticks once a line. */
 export function newThread(files = {}, { folder = scratchFolder(), now = () => 1e12 + ++count * 1000, meta } = {}) {
-  const [id, home, cwd] = [newId(), join(folder, '.codex'), join(folder, 'project')]
+  const id = newId()
+  const home = join(folder, '.codex')
+  const cwd = join(folder, 'project')
   const at = (name) => join(cwd, name)
   fs.mkdirSync(cwd, { recursive: true })
   for (const [name, content] of Object.entries(files)) put(at(name), content)
-  let [ordinal, turn_id, rollout] = [0, '', id]
+  let ordinal = 0
+  let turn_id = ''
+  let rollout = id
 
   function write(type, payload) {
     const line = JSON.stringify({ timestamp: new Date(now()), ordinal: ordinal++, type, payload })

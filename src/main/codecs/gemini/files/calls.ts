@@ -77,7 +77,8 @@ function writtenBy(call: Json, path: string, isNew: boolean, { isOldest }: Scope
   const { originalContent, newContent } = obj(call.resultDisplay)
   const text = str(newContent) ?? (isNew ? str(obj(call.args).new_string) : undefined)
   if (text === undefined) return undefined
-  const [written, old] = [writtenContent(text), str(originalContent)]
+  const written = writtenContent(text)
+  const old = str(originalContent)
   if (call.name === 'replace' && !isNew) return { ...written, endings: undefined }
   const takesCrlf = !isOldest && (old ? old.includes('\r\n') : /^([A-Za-z]:|\/\/)/.test(path))
   return takesCrlf ? { ...written, endings: 'crlf' } : written
@@ -107,7 +108,8 @@ function shellEvents(call: Json, project: string | null): FileEvent[] {
 }
 
 function eventsOf(call: Json, scope: Scope): FileEvent[] {
-  const [{ name, status }, path] = [call, pathOf(call, scope.project)]
+  const { name, status } = call
+  const path = pathOf(call, scope.project)
   if (name === 'read_file') return path && status === 'success' ? readEvents(path, call) : []
   // A subagent's own record tells what it did.
   if (wasRefused(call) || name === AGENT_TOOL || LEAVES_FILES.test(str(name) ?? '')) return []

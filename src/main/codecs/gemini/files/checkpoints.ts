@@ -125,7 +125,8 @@ export class Checkpoints {
   }
 
   #byTime(step: Json, { name, timestamp }: Json): Commit | undefined {
-    const [from, to] = [timeOf(step.timestamp), timeOf(timestamp)]
+    const from = timeOf(step.timestamp)
+    const to = timeOf(timestamp)
     if (from === null || to === null || !EDIT_TOOLS.has(name)) return undefined
     const isWithin = (time: number | null): boolean => time !== null && time >= from - (from % 1000) && time <= to
     const [commit, rival] = this.commits.filter(
@@ -136,7 +137,8 @@ export class Checkpoints {
 
   /** The tool does not wait for its snapshot, so after a quick approval that can hold the edit already. */
   #precedes({ tree }: Commit, call: Json): boolean {
-    const [path, original] = [pathOf(call, this.#project), originalOf(call)]
+    const path = pathOf(call, this.#project)
+    const original = originalOf(call)
     const entry = path && original ? entryAt(this.#store, tree, shownPath(this.#project, path)) : undefined
     if (!original || entry?.kind !== 'file') return true
     return original !== 'absent' && decode(this.#store.read(entry.oid)).text === original.text
@@ -200,7 +202,9 @@ export async function checkpointExtracts(transcript: Transcript): Promise<Extrac
   const [checkpoints, own] = (await ownCheckpoints(transcript)) ?? []
   if (!checkpoints || !own) return []
   const { home, gitdir, commits } = checkpoints
-  const [objects, seen, folder] = [new ShadowObjects(home, [gitdir]), new Set<string>(), join(home, gitdir)]
+  const objects = new ShadowObjects(home, [gitdir])
+  const seen = new Set<string>()
+  const folder = join(home, gitdir)
   const reached = [
     ...[...commits, ...own.map(({ commit }) => commit)].map(({ oid }) => ({ oid, type: 'commit' as const })),
     ...own.flatMap(({ commit }) => [...objects.below(commit.tree, seen, false)]),

@@ -73,7 +73,9 @@ class Family {
         if (!(error instanceof Refusal)) throw error
       }
     }
-    const [bySpawner, log, pace] = [Map.groupBy(children, (each) => spawnerOf(each, nodes)), new EventLog(), pacer()]
+    const bySpawner = Map.groupBy(children, (each) => spawnerOf(each, nodes))
+    const log = new EventLog()
+    const pace = pacer()
     for (const node of nodes) {
       for (const batch of withChildren(node, bySpawner.get(node) ?? [])) log.add(batch)
       await pace()

@@ -95,7 +95,9 @@ test('a subagent’s edits are among its parent’s files, and a missing one cas
 
 describe('a checkpoint that is found by its time', () => {
   async function beforeEdit(checkpointed) {
-    const [asked, edited, { timestamp }] = [prompt('p'), step('s', replace('1', 'a\n', 'b\n')), reply('end')]
+    const asked = prompt('p')
+    const edited = step('s', replace('1', 'a\n', 'b\n'))
+    const { timestamp } = reply('end')
     edited.toolCalls[0].timestamp = timestamp
     const home = homeOf([asked, edited])
     const cwd = join(home, 'history/shop')

@@ -78,8 +78,10 @@ export class TranscriptReader {
       builder.graph({ project: context.project, branchMark: '' }).nodes.map((n) => [n.id, n.label]),
     )
     const rewinds = Map.groupBy(conversation.rewinds, ({ place }) => place)
-    const [byMessage, pace] = [new Map<Message, NodeBatches>(), pacer()]
-    let [initialEvents, isLingering]: [FileEvent[], boolean] = [[], false]
+    const byMessage = new Map<Message, NodeBatches>()
+    const pace = pacer()
+    let initialEvents: FileEvent[] = []
+    let isLingering: boolean = false
     for (let place = 0; place <= shown.length; place++) {
       const rewound = (rewinds.get(place) ?? []).flatMap(({ steps }) =>
         steps.flatMap((step) => byMessage.get(step)?.edited ?? []),
@@ -104,12 +106,14 @@ export class TranscriptReader {
   }
 
   async #tellNode(message: Message, label: string, checkpoints: Checkpoints | null): Promise<NodeBatches> {
-    const [{ id, role, where, isOldest }, { ref, context }] = [message, this.transcript]
+    const { id, role, where, isOldest } = message
+    const { ref, context } = this.transcript
     const byId = this.#told.get(where) ?? new Map<string, NodeBatches>()
     const known = byId.get(`${role} ${id}`)
     if (known) return known
     const step: Json = (role === 'step' && messageAt(where, id)) || {}
-    const [calls, time] = [callsIn(step), message.time ?? 0]
+    const calls = callsIn(step)
+    const time = message.time ?? 0
     const {
       opening,
       calls: batches,

@@ -77,7 +77,8 @@ function written(path: string, raw: string, existed: boolean | undefined): FileE
 const patchIn = ({ diff, files }: Json): string => str(diff) ?? str(obj(arr(files)[0]).patch) ?? ''
 
 function editEvents(path: string, { oldString, newString }: Json, metadata: Json): FileEvent[] {
-  const [from, to] = [str(oldString), str(newString)]
+  const from = str(oldString)
+  const to = str(newString)
   if (from === '' && to !== undefined) return written(path, to, undefined)
   const { before, after } = obj(metadata.filediff)
   // The releases that record both texts may drop a BOM.
@@ -90,9 +91,12 @@ function editEvents(path: string, { oldString, newString }: Json, metadata: Json
 }
 
 function patchEvents(patch: string, metadata: Json | undefined, cwd: string | null): FileEvent[] {
-  const [sections, files, edits] = [[...patch.matchAll(SECTION)], arr(metadata?.files).map(obj), patchEdits(patch)]
+  const sections = [...patch.matchAll(SECTION)]
+  const files = arr(metadata?.files).map(obj)
+  const edits = patchEdits(patch)
   return sections.flatMap(([, action, name = '', moved], place): FileEvent[] => {
-    const [from, path] = [resolvedIn(cwd, name.trim()), resolvedIn(cwd, (moved ?? name).trim())]
+    const from = resolvedIn(cwd, name.trim())
+    const path = resolvedIn(cwd, (moved ?? name).trim())
     if (!metadata) return [...new Set([from, path])].map((each) => ({ type: 'change', path: each }))
     const removal: FileEvent = { type: 'removal', path: from, isFile: true }
     if (action === 'Delete')
@@ -113,7 +117,9 @@ function eventsOfCall(
   endsOpen: () => boolean | undefined,
 ): Omit<OpenCodeCall, 'label'> {
   const { status, output, error } = obj(state)
-  const [input, metadata, isDone] = [obj(obj(state).input), obj(obj(state).metadata), status === 'completed']
+  const input = obj(obj(state).input)
+  const metadata = obj(obj(state).metadata)
+  const isDone = status === 'completed'
   const name = str(input.filePath) ?? str(input.path)
   const path = name && resolvedIn(cwd, name)
   if (tool === 'read' && path && isDone) return { events: readEvents(path, str(output) ?? '', endsOpen), read: path }

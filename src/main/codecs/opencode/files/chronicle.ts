@@ -24,7 +24,8 @@ interface Telling {
 /** Two for each message, since a subagent works between the start and the end of its parent's step. */
 function tellingsOf(notes: readonly MessageEvents[], reader: SessionContext, family: ReadonlySet<string>): Telling[] {
   const supplements = supplementsOf(notes, reader.records)
-  let [time, hasBackground] = [0, false]
+  let time = 0
+  let hasBackground = false
   return notes.flatMap((note, place) => {
     const { by, role, head, starts, finishes } = note
     const { before, after } = supplements.get(note) ?? NO_SUPPLEMENT
@@ -86,7 +87,8 @@ export class Teller {
   readonly #stores = new Map<string, GitTrees>()
 
   async shareOf(session: Session, heads: readonly Head[]): Promise<HistoryEvents> {
-    const [repositories, pace] = [new Repositories(session), pacer()]
+    const repositories = new Repositories(session)
+    const pace = pacer()
     const storeFor = (root: string): GitTrees => {
       const known = this.#stores.get(root)
       const store = known ?? new GitTrees(repositories.of(root).objects, repositories.of(root).excluded)
@@ -105,7 +107,8 @@ export class Teller {
     }
     await gather(session, heads)
 
-    const [family, log] = [new Set(members.keys()), new EventLog()]
+    const family = new Set(members.keys())
+    const log = new EventLog()
     const tellings = [...members.values()].flatMap(([reader, notes]) => tellingsOf(notes, reader, family))
     for (const { tell } of tellings.sort((a, b) => a.time - b.time)) {
       tell(log)
@@ -115,7 +118,8 @@ export class Teller {
   }
 
   async #notesOf(reader: SessionContext, heads: readonly Head[]): Promise<MessageEvents[]> {
-    const [fresh, pace] = [new Map<Head, MessageEvents>(), pacer()]
+    const fresh = new Map<Head, MessageEvents>()
+    const pace = pacer()
     const keyOf = ({ id, stamp }: Head): string => `${id} ${stamp}`
     for (const [head, message] of messagesIn(
       reader.records,

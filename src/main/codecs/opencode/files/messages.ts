@@ -43,10 +43,12 @@ export interface SessionContext {
 }
 
 function snapshotsIn({ info, parts }: Message, type: string, { storeFor }: SessionContext): StepSnapshot[] {
-  const [root, cwd] = [str(obj(info.path).root), str(obj(info.path).cwd)]
+  const root = str(obj(info.path).root)
+  const cwd = str(obj(info.path).cwd)
   return parts.flatMap(({ id, type: own, snapshot: hash }) => {
     if (own !== type || !root || !cwd || typeof hash !== 'string' || !isOid(hash)) return []
-    const [path, folder] = [resolvePath(null, root), resolvePath(null, cwd)]
+    const path = resolvePath(null, root)
+    const folder = resolvePath(null, cwd)
     // Only the session's own folder is brought up to date.
     const within = pathKey(folder) === pathKey(path) ? undefined : folder
     return { tree: { type: 'tree', path, hash, store: storeFor(root), within } as const, moment: str(id) }
@@ -69,7 +71,8 @@ function rereader(
 
 export function eventsOfMessage(reader: SessionContext, head: Head, message: Message): MessageEvents {
   const { role, info, parts } = message
-  const [fact, ends] = [factOf(message, reader.session), new Map<number, boolean>()]
+  const fact = factOf(message, reader.session)
+  const ends = new Map<number, boolean>()
   const calls = callEventsOf(message, (call) => ends.get(call))
   const label = calls.length > 0 ? callsLabel(calls) : fact.label
   const told = batchesOfStep(reader.session.ref.id, { id: head.id, label }, rereader(reader, head, ends), {

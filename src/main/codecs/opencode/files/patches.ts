@@ -52,7 +52,8 @@ function editOf(hunks: readonly Hunk[], quoted: Quoted): Edit {
 
 function statedOf(hunks: readonly Hunk[], quoted: Quoted): StatedEdit {
   function undo(text: string): string {
-    const [lines, left] = [text.split('\n'), hunks.flatMap(({ after }) => after.lines).filter((line) => !isBlank(line))]
+    const lines = text.split('\n')
+    const left = hunks.flatMap(({ after }) => after.lines).filter((line) => !isBlank(line))
     const held = new Set(lines)
     const score = (indent: string): number => left.filter((line) => held.has(indent + line)).length
     const indents = new Set(

@@ -48,7 +48,8 @@ function find({ ref: { home }, projectId }: Session, root: string): Worktree {
       .map((name) => join(route, name))
   }
   const projects = inFolder('snapshot')
-  const [hashed, own] = [nameOf(root), join('snapshot', projectId)]
+  const hashed = nameOf(root)
+  const own = join('snapshot', projectId)
   const gitdirs = [...projects.flatMap(inFolder), ...projects].filter(
     (gitdir) =>
       (gitdir.endsWith(hashed) || gitdir === own || isFor(home, gitdir, root)) && pathInside(home, gitdir, 'objects'),

@@ -42,8 +42,11 @@ export class SessionFiles {
 
   /** Only the store's own objects. One that is gone is no damage, since OpenCode prunes them. */
   async *verify(session: Session, heads: readonly Head[]): AsyncGenerator<Verified> {
-    const [{ home }, repositories, pace] = [this.#ref, new Repositories(session), pacer()]
-    const [seen, own] = [new Set<string>(), new Map<string, ShadowObjects>()]
+    const { home } = this.#ref
+    const repositories = new Repositories(session)
+    const pace = pacer()
+    const seen = new Set<string>()
+    const own = new Map<string, ShadowObjects>()
     let done = 0
     for (const [, message] of messagesIn(recordsOf(this.#ref), heads)) {
       const problems: Problem[] = []

@@ -57,12 +57,14 @@ const plain = (bytes) =>
 describe.each(['opencode-messy', 'opencode-messy-v2', 'opencode-messy-json'])('%s', (name) => {
   test.each(Object.keys(LOSSES))('a file that is offered without doubt is the disk’s, %s', async (loss) => {
     const { steps, bytesOf } = await stepsOf(name, LOSSES[loss])
-    const [wrong, tally] = [[], { exact: 0, assumed: 0, doubted: 0 }]
+    const wrong = []
+    const tally = { exact: 0, assumed: 0, doubted: 0 }
     for (const step of steps) {
       for (const side of ['before', 'after']) {
         for (const file of (await step.subject.snapshots.at(step.id, side))?.files ?? []) {
           if (file.path === WAS_TOO_LARGE || file.path.startsWith('/')) continue
-          const [bytes, hash] = [file.kind === 'absent' ? null : await file.read(), step[side][file.path]]
+          const bytes = file.kind === 'absent' ? null : await file.read()
+          const hash = step[side][file.path]
           const how = file.doubt ? 'doubted' : cautionsOn(file).length > 0 ? 'assumed' : 'exact'
           const isRight =
             how === 'exact' ? (bytes ? sha256(bytes) : undefined) === hash : plain(bytes) === plain(bytesOf(hash))
@@ -93,7 +95,8 @@ describe.each(['opencode-messy', 'opencode-messy-v2', 'opencode-messy-json'])('%
 
   test.each(Object.keys(LOSSES))('a revert of a step gives the disk before it, %s', async (loss) => {
     const { steps, bytesOf } = await stepsOf(name, LOSSES[loss])
-    let [wrong, reverted] = [[], 0]
+    const wrong = []
+    let reverted = 0
     for (const { id, subject, before, after, name: step } of steps) {
       const { files } = await revertingOf((await changeSetOf(subject, { of: 'step', node: id })).pairs)
       for (const { path, onto, isOptional } of files) {

@@ -34,10 +34,8 @@ function supplement(
   into: Map<MessageEvents, Supplement>,
 ): void {
   const paths = new Set(steps.flatMap(changesMissingFromTrees))
-  const [first, last] = [
-    steps.find(({ starts }) => starts.length > 0),
-    steps.findLast(({ finishes }) => finishes.length > 0),
-  ]
+  const first = steps.find(({ starts }) => starts.length > 0)
+  const last = steps.findLast(({ finishes }) => finishes.length > 0)
   const root = first?.starts[0]?.tree.path
   if (paths.size === 0 || !root || !last || steps.some(({ isDamaged }) => isDamaged)) return
   const contentEventsOf = turnContents(records.turnDiffs.bind(records, prompt.head), root)
@@ -51,7 +49,8 @@ function supplement(
   const mover = steps.findIndex(mayRename)
   const changes = steps.flatMap((step) => step.changed.map((path) => ({ path, step })))
   for (const [path, own] of Map.groupBy(changes, (change) => change.path)) {
-    const [earliest, latest] = [own[0]?.step, own.at(-1)?.step]
+    const earliest = own[0]?.step
+    const latest = own.at(-1)?.step
     if (!paths.has(path)) continue
     add(
       [first, mover >= 0 && mover < steps.indexOf(earliest as MessageEvents) ? steps[mover] : earliest],

@@ -60,7 +60,8 @@ export function hasParts(tables: InPlace, layout: Layout): boolean {
 }
 
 export function headRows(tables: InPlace, layout: Layout, id: string, most?: number): Row[] {
-  const [{ messages, order }, isTail] = [TABLES[layout], (most ?? 0) < 0]
+  const { messages, order } = TABLES[layout]
+  const isTail = (most ?? 0) < 0
   const rows = tables.all(
     `SELECT id, time_created, time_updated FROM ${messages} WHERE session_id = ?
      ORDER BY ${order.map((column) => (isTail ? `${column} DESC` : column)).join()} LIMIT ?`,
@@ -142,7 +143,8 @@ export class DatabaseRecords implements Records {
     const { id, path, home } = this.#ref
     const [session] = this.#read((tables) =>
       select(tables, this.#layout, DESCRIBED, ['id', id]).map((row): Session => {
-        const [revert, problems]: [string | undefined, Problem[]] = [str(row.revert), []]
+        const revert: string | undefined = str(row.revert)
+        const problems: Problem[] = []
         return {
           ...listedOf(tables, this.#layout, row, path, home),
           projectId: str(row.project_id) ?? '',
@@ -231,7 +233,9 @@ export class DatabaseRecords implements Records {
   }
 
   #message(tables: InPlace, head: Head): Message | null {
-    const [file, isV1, problems]: [string, boolean, Problem[]] = [this.#ref.path, this.#layout === '1.x', []]
+    const file: string = this.#ref.path
+    const isV1: boolean = this.#layout === '1.x'
+    const problems: Problem[] = []
     const parsed = ({ data }: Row, what: string): Json | undefined => {
       if (typeof data === 'string') return recordIn(data, file, what, problems)
       problems.push({ file, line: null, message: `${what} is over the limit of ${inMib(LIMITS.lineBytes)}.` })

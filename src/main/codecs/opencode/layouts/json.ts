@@ -52,7 +52,8 @@ function stampFor(home: string, path: string, id: string): string {
 }
 
 function sessionAt(home: string, projectId: string, id: string): Session {
-  const [route, problems]: [string, Problem[]] = [routeOf('session', projectId, id), []]
+  const route: string = routeOf('session', projectId, id)
+  const problems: Problem[] = []
   const path = join(home, route)
   const ref: SessionRef = { source: SOURCE, id, path, stamp: stampFor(home, path, id), layout: 'json', home }
   const { parentID, directory, title, version, revert, time } = read(home, route, 'The session', problems) ?? {}

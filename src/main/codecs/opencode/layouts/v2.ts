@@ -23,7 +23,8 @@ function errorOf(error: unknown): Json | undefined {
 
 function toolOf({ id, name, state, time }: Json): Json {
   const { content, error, ...rest } = obj(state)
-  const [blocks, { created, ran, completed }] = [blocksIn(content), obj(time)]
+  const blocks = blocksIn(content)
+  const { created, ran, completed } = obj(time)
   return {
     type: 'tool',
     tool: name,
@@ -54,7 +55,8 @@ function partsOf(type: string, data: Json, content: readonly unknown[]): Json[] 
   }
   if (type === 'shell') {
     const { created, completed } = obj(data.time)
-    const [status, { output }] = [completed ? 'completed' : 'running', obj(data.output)]
+    const status = completed ? 'completed' : 'running'
+    const { output } = obj(data.output)
     const state = {
       status,
       input: { command: data.command },

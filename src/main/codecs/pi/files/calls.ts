@@ -27,12 +27,14 @@ export interface Said {
 }
 
 function readEvents(path: string, input: Json, { content, details }: Json): FileEvent[] {
-  const [blocks, { truncation, ...others }] = [blocksIn(content), obj(details)]
+  const blocks = blocksIn(content)
+  const { truncation, ...others } = obj(details)
   const text = textIn(blocks)
   // More blocks or details are an extension's, which may show a file in any way.
   if (blocks.length !== 1 || Object.keys(others).length > 0 || obj(truncation).firstLineExceedsLimit) return []
   if (text.startsWith('Read image file') || text.includes('\ufffd')) return []
-  const [start, limit] = [Number(input.offset ?? 1) || 1, Number(input.limit ?? Infinity)]
+  const start = Number(input.offset ?? 1) || 1
+  const limit = Number(input.limit ?? Infinity)
   const isCut = truncation !== undefined || offsetOfLine(text, limit + 1) >= 0
   if (start === 1 && !isCut) return [{ type: 'content', path, content: () => writtenContent(text) }]
   const part = toLf(withoutBom(isCut ? text.replace(MORE_LINES, '') : text)).replace(/\r$/, '')
@@ -47,7 +49,8 @@ function fileToolEvents(name: unknown, path: string, input: Json, result: Json |
   if (name === 'read') return result && result.isError !== true ? readEvents(path, input, result) : []
   // Results are written only when all calls have ended, so one that has none may well have run.
   if (!result) return [{ type: 'change', path }]
-  const [output, written] = [textIn(blocksIn(result.content)), str(input.content)]
+  const output = textIn(blocksIn(result.content))
+  const written = str(input.content)
   if (result.isError === true) return REFUSED.test(output) ? [] : [{ type: 'possible-write', path, risk: RISK.named }]
   if (name === 'edit') return [editChange(path, input, result)]
   if (written === undefined) return [{ type: 'change', path }]

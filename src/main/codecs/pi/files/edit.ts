@@ -24,7 +24,8 @@ function fragmentsIn(input: Json): Fragment[] | null {
 /** Each is matched against the original. Null unless each is there just as given, and once. */
 function replaced(text: string, fragments: readonly Fragment[]): string | null {
   const found = fragments.map((each) => ({ ...each, at: text.indexOf(each.from) })).sort((a, b) => a.at - b.at)
-  let [result, end] = ['', 0]
+  let result = ''
+  let end = 0
   for (const { from, to, at } of found) {
     if (at < end || text.includes(from, at + from.length)) return null
     result += text.slice(end, at) + to

@@ -51,7 +51,8 @@ export class SessionFiles {
 
   async shareOf(nodes: readonly HistoryNode[]): Promise<HistoryEvents> {
     const { builder, spans, file } = this.#reading
-    const [log, pace] = [new EventLog(), pacer()]
+    const log = new EventLog()
+    const pace = pacer()
     const badLines = file.problems.map(({ line }) => line ?? 0)
     let wasCopy = false
     for (const node of nodes) {
@@ -87,7 +88,8 @@ export class SessionFiles {
 
   /** A fork to another folder copies calls that concern only the old one. Older versions state no folder. */
   #wasElsewhere(stated: string | undefined): boolean {
-    const [cwd = '', source] = [str(this.#header.cwd), projectFolderIn(sourceOfFork(this.#header) ?? '')]
+    const cwd = str(this.#header.cwd) ?? ''
+    const source = projectFolderIn(sourceOfFork(this.#header) ?? '')
     return stated === undefined ? source !== undefined && source !== folderNameOf(cwd) : !isSameFolder(stated, cwd)
   }
 }
