@@ -1,8 +1,7 @@
 // A node's content as plain text.
 
 import type { Block, HistoryNode, NodeBody, TextEdit, ToolBlock } from '../../shared/model.ts'
-import { askedText } from '../history/readable-body.ts'
-import { diffOfEdit } from '../review/files/content.ts'
+import { askedText, diffOfEdit } from '../engine/reading.ts'
 import { diffLines } from './readable.ts'
 
 function editLines(tool: string, edit: TextEdit): string[] {

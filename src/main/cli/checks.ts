@@ -1,8 +1,8 @@
 import { Refusal } from '../../shared/errors.ts'
 import { counted } from '../../shared/format.ts'
 import type { Engine } from '../engine/engine.ts'
+import { describeProblem } from '../engine/text.ts'
 import { replayAll } from '../engine/verifying.ts'
-import { describeProblem } from '../history/wording.ts'
 import type { CommonOptions } from './options.ts'
 import { print, printJson, warn } from './terminal.ts'
 

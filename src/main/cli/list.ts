@@ -1,7 +1,7 @@
 import { formatTime, NO_PROJECT } from '../../shared/format.ts'
 import { flatten, nest } from '../../shared/nesting.ts'
 import type { Engine } from '../engine/engine.ts'
-import { titleAfter } from '../history/wording.ts'
+import { titleAfter } from '../engine/text.ts'
 import type { CommonOptions } from './options.ts'
 import { statusPart } from './readable.ts'
 import { print, printJson } from './terminal.ts'

@@ -1,4 +1,4 @@
-import type { Watch } from '../export/report.ts'
+import type { Watch } from '../engine/reading.ts'
 
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const
 

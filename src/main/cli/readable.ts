@@ -2,7 +2,7 @@
 
 import type { FileDiff } from '../../shared/diff.ts'
 import type { Status } from '../../shared/model.ts'
-import { whyNoDiff } from '../history/wording.ts'
+import { whyNoDiff } from '../engine/text.ts'
 import type { Style } from './terminal.ts'
 
 const STATUS_STYLES = {

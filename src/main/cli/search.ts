@@ -1,7 +1,7 @@
 import { counted } from '../../shared/format.ts'
 import type { Engine } from '../engine/engine.ts'
 import type { Matched, SearchChoice } from '../engine/searching.ts'
-import { printable } from '../io/printable.ts'
+import { printable } from '../engine/text.ts'
 import type { CommonOptions } from './options.ts'
 import { endWithReader, print, printJson, warn } from './terminal.ts'
 

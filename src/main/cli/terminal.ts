@@ -3,7 +3,7 @@ import { once } from 'node:events'
 import { createInterface } from 'node:readline/promises'
 import { styleText } from 'node:util'
 import { codeOf, messageOf, Refusal } from '../../shared/errors.ts'
-import { printable, spelledOut, toJson } from '../io/printable.ts'
+import { printable, spelledOut, toJson } from '../engine/text.ts'
 
 export type Style = Parameters<typeof styleText>[0]
 type Part = string | [Style, string]

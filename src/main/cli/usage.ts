@@ -10,9 +10,8 @@ import {
   UNKNOWN_MODEL,
 } from '../../shared/usage.ts'
 import type { Engine } from '../engine/engine.ts'
-import { titleAfter } from '../history/wording.ts'
-import { spelledOut } from '../io/printable.ts'
-import type { UsageReport, UsageRow } from '../usage/report.ts'
+import type { UsageReport, UsageRow } from '../engine/reading.ts'
+import { spelledOut, titleAfter } from '../engine/text.ts'
 import type { CommonOptions } from './options.ts'
 import { print, printJson, warn } from './terminal.ts'
 

@@ -1,0 +1,13 @@
+// What the commands read from a history that `Engine.open` has opened, and the types of the engine's results.
+export type { Watch } from '../export/report.ts'
+export { drawGutter } from '../history/gutter.ts'
+export { askedText, withKinds } from '../history/readable-body.ts'
+export { resumeCommand } from '../history/resume.ts'
+export { stopTail } from '../history/stop-tail.ts'
+export type { HistoryTree } from '../history/tree.ts'
+export { diffBytes, diffOfEdit, isBinary } from '../review/files/content.ts'
+export { exactFile } from '../review/files/exact-file.ts'
+export { patchBetween } from '../review/files/patch.ts'
+export type { Restoring } from '../review/restoring.ts'
+export type { HistoryCosts } from '../usage/history-costs.ts'
+export type { UsageReport, UsageRow } from '../usage/report.ts'
