@@ -5,6 +5,6 @@ import { blame } from '../../src/main/review/files/blame.ts'
 
 const [store = '', id = '', node = '', path = ''] = process.argv.slice(2)
 const engine = new Engine(optionsOfThisProcess(), console.error)
-const { revisions, lines } = await blame((await engine.open(id, [store])).tree, node, 'after', path)
+const { revisions, lines } = await blame((await engine.open(id, [store])).files, node, 'after', path)
 console.log(JSON.stringify({ edits: revisions.filter(({ authored }) => authored).length, lines: lines.length }))
 engine.close()

@@ -27,8 +27,8 @@ export async function cat(
   name: string | undefined,
   options: CommonOptions & SideOptions,
 ): Promise<void> {
-  const { tree } = await engine.open(id, options.in)
-  const { path, kind, origin, doubt, bytes, notes, sha256 } = await exactFile(tree, node, name, sideIn(options))
+  const { files } = await engine.open(id, options.in)
+  const { path, kind, origin, doubt, bytes, notes, sha256 } = await exactFile(files, node, name, sideIn(options))
   if (options.json)
     return printJson({
       path,
@@ -52,8 +52,8 @@ function patchFields(bytes: Buffer): { patch: string; base64: string | undefined
 }
 
 export async function diff(engine: Engine, id: string, from: string, to: string, options: PatchOptions): Promise<void> {
-  const { tree } = await engine.open(id, options.in)
-  const { bytes, changed, notes } = await patchBetween(tree, from, to, Boolean(options.harness))
+  const { files } = await engine.open(id, options.in)
+  const { bytes, changed, notes } = await patchBetween(files, from, to, Boolean(options.harness))
   if (options.json)
     return printJson({ files: changed.map(({ path, change }) => ({ path, change })), ...patchFields(bytes), notes })
   await printPatch(bytes)

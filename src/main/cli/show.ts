@@ -26,7 +26,7 @@ function spendFields({ cost, ownCost, unpriced }: Spend): Spend {
 }
 
 /** A node at a time, since the whole may not fit in one string. */
-async function showJson({ entry, tree }: Opened, costs: HistoryCosts | null, brief: boolean): Promise<void> {
+async function showJson({ entry, tree, files }: Opened, costs: HistoryCosts | null, brief: boolean): Promise<void> {
   const { key: _key, places: _places, ...summary } = entry
   const { nodes, resume, ...graph } = tree.history.graph
   const head = {
@@ -35,7 +35,7 @@ async function showJson({ entry, tree }: Opened, costs: HistoryCosts | null, bri
     stop: stopNow(entry, graph),
     ...spendFields(costs?.total ?? { ...noCost(), ownCost: null }),
     resume: resumeCommand(resume),
-    recording: (await tree.history.snapshots?.coverage?.()) ?? null,
+    recording: await files.coverage(),
   }
   await writeBytes(`${toJson(head).slice(0, -2)},\n  "nodes": [`)
   for (const [row, node] of nodes.entries()) {
@@ -120,8 +120,8 @@ async function printHeading({ entry, tree }: Opened, spend: Spend | null): Promi
   if (spend) await print(`Cost: ${describeSpend(spend)}.`, ['dim', spend.cost === null ? '' : ` ${ESTIMATE}.`])
 }
 
-async function printCoverage(tree: HistoryTree): Promise<void> {
-  const coverage = await tree.history.snapshots?.coverage?.()
+async function printCoverage({ files }: Opened): Promise<void> {
+  const coverage = await files.coverage()
   if (!coverage) return
   await print(['dim', describeCoverage(coverage)])
   for (const { label, reason } of coverage.gaps) await print(['yellow', `  ${label}: ${reason}`])
@@ -137,7 +137,7 @@ async function printClosing(opened: Opened): Promise<void> {
   if (command && entry.kept)
     await print(['dim', `Its tool no longer has it. First run: backtrail put-back ${entry.id}`])
   for (const notice of notices) await print(['dim', notice])
-  await printCoverage(tree)
+  await printCoverage(opened)
   if (problems.length > 0) await print(['red', `Damaged: ${counted(problems.length, 'problem')}`])
   for (const problem of problems) await print(`  ${describeProblem(problem)}`)
 }

@@ -1,7 +1,8 @@
 // What a source must provide. Everything above the codecs works through these types alone.
 
+import type { SourceHistory } from '../files/source.ts'
 import type { Digest } from '../history/digest/digest.ts'
-import type { HistoryRef, OpenHistory, OpenOptions, Passage, Summarized } from '../history/history.ts'
+import type { HistoryRef, OpenOptions, Passage, Summarized } from '../history/history.ts'
 import type { Host } from '../io/host.ts'
 import type { Extract } from '../storage/extract.ts'
 
@@ -122,7 +123,7 @@ export interface Codec<Ref extends HistoryRef = HistoryRef> {
   whyNoPutBack?(ref: Ref): string | null
   /** Much cheaper than `open` on a large history, and agrees with it. */
   summarize(ref: Ref, previous?: Summarized): Promise<Summarized>
-  open(ref: Ref, options?: OpenOptions): Promise<OpenHistory>
+  open(ref: Ref, options?: OpenOptions): Promise<SourceHistory>
   records?: RecordSearch
   /**
    * A quicker way to what would else be taken from the open history. It reads only what was added since `previous`,

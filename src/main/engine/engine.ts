@@ -9,7 +9,8 @@ import type { Problem } from '../../shared/model.ts'
 import type { Exported } from '../../shared/preferences.ts'
 import type { PastRestore } from '../../shared/restore.ts'
 import type { ExportRequest } from '../export/exporting.ts'
-import { HistoryTree } from '../history/tree.ts'
+import type { FileHistory } from '../files/file-history.ts'
+import type { HistoryTree } from '../history/tree.ts'
 import { withOmissions } from '../io/omissions.ts'
 import type { KeepCommands } from '../keep/commands.ts'
 import { otherCopiesOf } from '../keep/other-copies.ts'
@@ -17,18 +18,17 @@ import { descendantsOf } from '../library/family.ts'
 import { Finder, type Paths, type Warn } from '../library/finding.ts'
 import { Library, type LibraryOptions, type ListedHistory } from '../library/library.ts'
 import { searchedPaths, worthReporting } from '../library/omitted.ts'
+import { openWithFiles } from '../library/opening.ts'
 import { Restorer, type WriteText, whyFolderIsNeeded } from '../restore/index.ts'
 import { changeSetOf } from '../review/changes/change-set.ts'
 import { type Printed, printed } from '../review/changes/printed.ts'
-import { subjectOf } from '../review/changes/subject.ts'
-import { snapshotsOf } from '../review/files/snapshots.ts'
+import { requireContent } from '../review/files/snapshots.ts'
 import { fromProject } from '../review/files/typed-names.ts'
 import { changesReader } from '../review/log/diffs.ts'
 import { planRestore, planRevert, type RestoreChoice, type Restoring } from '../review/restoring.ts'
 import type { HistoryCosts } from '../usage/history-costs.ts'
 import type { UsageQuery, UsageReport } from '../usage/report.ts'
 import type { RecorderCommands } from './recording/commands.ts'
-import { openRecorded } from './recording/opening.ts'
 import { indexAll, type SearchChoice, type SearchResults, searchAll } from './searching.ts'
 import { type Checked, type OnDamage, verifyAll } from './verifying.ts'
 
@@ -39,6 +39,7 @@ export interface Opened {
   listed: ListedHistory
   entry: LibraryEntry
   tree: HistoryTree
+  files: FileHistory
   /** The histories that it spawned and theirs, depth first. Each is opened when it is reached. */
   descendants(): AsyncIterable<Opened>
 }
@@ -128,18 +129,17 @@ export class Engine {
   }
 
   /** `choice.files` are names as the user typed them. */
-  async planRestore({ listed, tree }: Opened, choice: RestoreChoice): Promise<Restoring> {
-    return planRestore(this.#library, this.#restorer, listed, tree, asTyped(snapshotsOf(tree).root, choice))
+  async planRestore({ listed, files }: Opened, choice: RestoreChoice): Promise<Restoring> {
+    requireContent(files)
+    return planRestore(this.#library, this.#restorer, listed, files, asTyped(files.root, choice))
   }
 
-  async planRevert({ listed, tree }: Opened, choice: RevertTarget & { folder: string | null }): Promise<Restoring> {
-    const { root } = subjectOf(this.#library, listed, tree).snapshots
-    return planRevert(this.#library, this.#restorer, listed, tree, asTyped(root, choice))
+  async planRevert({ listed, files }: Opened, choice: RevertTarget & { folder: string | null }): Promise<Restoring> {
+    return planRevert(this.#library, this.#restorer, listed, files, asTyped(files.root, choice))
   }
 
-  async changes({ listed, tree }: Opened, scope: Scope, withHarness: boolean): Promise<Printed> {
-    const subject = subjectOf(this.#library, listed, tree)
-    return printed(await changeSetOf(subject, scope), subject.snapshots.root, withHarness)
+  async changes({ files }: Opened, scope: Scope, withHarness: boolean): Promise<Printed> {
+    return printed(await changeSetOf(files, scope), files.root, withHarness)
   }
 
   /** By default of the last restore, finished or not. */
@@ -164,15 +164,15 @@ export class Engine {
   }
 
   async exportToWriter(
-    { listed, tree }: Opened,
+    { listed, files }: Opened,
     request: ExportRequest,
     write: WriteText,
   ): Promise<{ masked: number }> {
-    return (await exporting()).exportToWriter(this.#library, listed, tree, request, write)
+    return (await exporting()).exportToWriter(this.#library, listed, files, request, write)
   }
 
-  async exportToFile({ listed, tree }: Opened, request: ExportRequest, path: string): Promise<Exported> {
-    return (await exporting()).exportToFile(this.#library, listed, tree, request, path)
+  async exportToFile({ listed, files }: Opened, request: ExportRequest, path: string): Promise<Exported> {
+    return (await exporting()).exportToFile(this.#library, listed, files, request, path)
   }
 
   async recording(): Promise<RecorderCommands> {
@@ -197,10 +197,10 @@ export class Engine {
   }
 
   async #open(listed: ListedHistory, entry: LibraryEntry, reported: readonly Problem[]): Promise<Opened> {
-    const [history, omissions] = await withOmissions(() => openRecorded(this.#library, listed))
-    const known = [...reported, ...history.graph.problems]
+    const [{ tree, files }, omissions] = await withOmissions(() => openWithFiles(this.#library, listed))
+    const known = [...reported, ...tree.history.graph.problems]
     this.#finder.warnOfOmitted(worthReporting(omissions, searchedPaths(this.#library), known))
-    return { listed, entry, tree: new HistoryTree(history), descendants: () => this.#descendants(listed, reported) }
+    return { listed, entry, tree, files, descendants: () => this.#descendants(listed, reported) }
   }
 
   async *#descendants(history: ListedHistory, reported: readonly Problem[]): AsyncGenerator<Opened> {

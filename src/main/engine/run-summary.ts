@@ -3,15 +3,14 @@ import { type Counts, countsOf } from '../../shared/changes.ts'
 import { Refusal } from '../../shared/errors.ts'
 import type { RunSummary } from '../../shared/library.ts'
 import { oneLine } from '../history/labels.ts'
-import { HistoryTree } from '../history/tree.ts'
+import type { HistoryTree } from '../history/tree.ts'
 import type { Library, ListedHistory } from '../library/library.ts'
+import { openWithFiles } from '../library/opening.ts'
 import { weightOf } from '../library/weight.ts'
 import { changeSetOf, listOf } from '../review/changes/change-set.ts'
-import { subjectOf } from '../review/changes/subject.ts'
 import { HistoryCosts } from '../usage/history-costs.ts'
 import { Prices } from '../usage/prices/prices.ts'
 import { familyCost } from '../usage/relatives.ts'
-import { openRecorded } from './recording/opening.ts'
 
 /** A larger family is not opened: its digests, which follow appends on another thread, tell nearly as much. */
 const LARGEST_OPENED_BYTES = 8 << 20
@@ -47,10 +46,9 @@ async function lastReplyIn(tree: HistoryTree): Promise<string | null> {
 }
 
 async function byOpening(library: Library, listed: ListedHistory): Promise<RunSummary> {
-  const tree = new HistoryTree(await openRecorded(library, listed))
+  const { tree, files } = await openWithFiles(library, listed)
   const { graph } = tree.history
-  const count = async (): Promise<Counts> =>
-    (await listOf(await changeSetOf(subjectOf(library, listed, tree), { of: 'history' }))).counts
+  const count = async (): Promise<Counts> => (await listOf(await changeSetOf(files, { of: 'history' }))).counts
   return {
     reply: gistOf(await lastReplyIn(tree)),
     reason: graph.stop?.reason ?? null,
@@ -62,7 +60,7 @@ async function byOpening(library: Library, listed: ListedHistory): Promise<RunSu
 
 async function byDigests(library: Library, family: readonly [ListedHistory, ...ListedHistory[]]): Promise<RunSummary> {
   const brief = { reply: gistOf(family[0].summarized?.latest?.reply), reason: null, isRough: true }
-  if (library.digests.toOpen(family).some((ref) => weightOf(ref) > LARGEST_DIGESTED_BYTES))
+  if ((await library.digests.toOpen(family)).some((ref) => weightOf(ref) > LARGEST_DIGESTED_BYTES))
     return { ...brief, changes: null, cost: null }
   await library.digests.update(family, { withEdits: true })
   const edits = library.digests.editing(family, () => true).flatMap((editing) => editing.edits)

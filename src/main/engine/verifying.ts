@@ -5,7 +5,7 @@ import type { OpenHistory } from '../history/history.ts'
 import { withOmissions } from '../io/omissions.ts'
 import type { Library, ListedHistory } from '../library/library.ts'
 import { searchedPaths, worthReporting } from '../library/omitted.ts'
-import { openRecorded } from './recording/opening.ts'
+import { openWithFiles } from '../library/opening.ts'
 
 export interface VerifyOptions {
   signal?: AbortSignal
@@ -58,8 +58,8 @@ export async function verifyAll(
 ): Promise<Checked> {
   const histories = only ? [only] : library.all()
   const places = searchedPaths(library)
-  const open = (history: ListedHistory): Promise<OpenHistory> =>
-    only ? openRecorded(library, only) : library.open(history)
+  const open = async (history: ListedHistory): Promise<OpenHistory> =>
+    only ? (await openWithFiles(library, only)).tree.history : library.open(history)
   const damage: Damage[] = []
   const report = async (history: string | null, problems: readonly Problem[]): Promise<void> => {
     for (const problem of problems) {

@@ -5,12 +5,12 @@ import type { FileDiff } from '../../shared/diff.ts'
 import { messageOf } from '../../shared/errors.ts'
 import type { HistoryNode, NodeBody } from '../../shared/model.ts'
 import type { Change } from '../../shared/views.ts'
-import type { HistoryTree } from '../history/tree.ts'
+import type { FileHistory } from '../files/file-history.ts'
+import type { FilePair } from '../files/pairs.ts'
 import { changesIn } from '../review/changes/change-set.ts'
 import { changesAt } from '../review/files/at-node.ts'
 import { bytesOf, diffBytes, textOf } from '../review/files/content.ts'
-import { type FilePair, isHarness, isPrivate, PRIVATE, whyNoDiff } from '../review/files/pairs.ts'
-import { mayChangeFiles } from '../review/files/snapshots.ts'
+import { isHarness, isPrivate, PRIVATE, whyNoDiff } from '../review/files/pair-notes.ts'
 import type { Masker } from './masking.ts'
 
 export interface FileChange {
@@ -60,18 +60,18 @@ export async function netFile(pair: FilePair, file: ChangedFile, masker: Masker)
 
 /** What the node did to files, beyond the edits that `body` states. */
 export async function otherChanges(
-  tree: HistoryTree,
+  history: FileHistory,
   node: HistoryNode,
   body: NodeBody,
   masker: Masker,
 ): Promise<FileChange[]> {
   const calls = body.blocks.filter((block) => block.type === 'tool')
   const isAllStated = calls.length > 0 && calls.every(({ edits }) => edits?.length)
-  if (!tree.history.snapshots || !mayChangeFiles(tree, node) || isAllStated) return []
+  if (history.kind === 'calls' || !history.mayChangeFiles(node) || isAllStated) return []
 
   const stated = calls.flatMap(({ edits = [] }) => edits.map(({ path }) => `/${path.replaceAll('\\', '/')}`))
   const changes: FileChange[] = []
-  for (const pair of await changesAt(tree, node.id)) {
+  for (const pair of await changesAt(history, node.id)) {
     const { path, change } = pair
     if (!change || isHarness(pair)) continue
     if (stated.some((edited) => edited.endsWith(`/${path}`))) continue

@@ -1,10 +1,8 @@
 // The child histories that an export holds.
 import { messageOf } from '../../shared/errors.ts'
-import { openRecorded } from '../engine/recording/opening.ts'
-import { HistoryTree } from '../history/tree.ts'
 import { descendantsOf } from '../library/family.ts'
 import type { Library, ListedHistory } from '../library/library.ts'
-import { subjectOf } from '../review/changes/subject.ts'
+import { openWithFiles } from '../library/opening.ts'
 import type { Masker } from './masking.ts'
 import { type Child, Report } from './report.ts'
 
@@ -24,8 +22,8 @@ export async function childrenOf(
     if (!entry || !(report.overview.branch === null || spawned.has(entry.id) || taken.has(entry.parent))) continue
     taken.add(entry.id)
     const open = async (): Promise<Report> => {
-      const subject = subjectOf(library, listed, new HistoryTree(await openRecorded(library, listed)))
-      return new Report(entry, subject, null, masker, { signal })
+      const { files } = await openWithFiles(library, listed)
+      return new Report(entry, files, null, masker, { signal })
     }
     children.push({
       number: children.length + 1,

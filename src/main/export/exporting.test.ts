@@ -2,9 +2,8 @@ import fs from 'node:fs'
 import { join } from 'node:path'
 import { afterEach, describe, expect, test } from 'vitest'
 import { EXPORT_FORMATS } from '../../shared/preferences.ts'
-import { codecOf } from '../codecs/index.ts'
-import { HistoryTree } from '../history/tree.ts'
 import { Library } from '../library/library.ts'
+import { openWithFiles } from '../library/opening.ts'
 import { scratchFolder } from '../testing/environment.ts'
 import { factsOf, fingerprint, fixtureNames, unpack } from '../testing/fixtures.ts'
 import { exportToFile, exportToWriter } from './exporting.ts'
@@ -21,18 +20,19 @@ async function historiesIn(path) {
   libraries.push(library)
   await library.add(path)
   const open = async (listed) => {
-    const tree = new HistoryTree(await codecOf(listed.ref).open(listed.ref))
+    const { tree, files } = await openWithFiles(library, listed)
     const request = (format, options) => ({ format, branch: null, maskSecrets: true, ...options })
     return {
       id: listed.ref.id,
       tree,
-      save: (file, options) => exportToFile(library, listed, tree, request('json', options), file),
+      files,
+      save: (file, options) => exportToFile(library, listed, files, request('json', options), file),
       async as(format, options) {
         const parts = []
         const { masked } = await exportToWriter(
           library,
           listed,
-          tree,
+          files,
           request(format, options),
           (part) => void parts.push(part),
         )
@@ -165,7 +165,7 @@ describe('secrets', () => {
   })
 
   test('are masked in the diff of two snapshots', async () => {
-    const { tree, as } = await example('01KX37')
+    const { files, as } = await example('01KX37')
     const file = (node) => ({
       path: '.env',
       kind: 'file',
@@ -173,7 +173,7 @@ describe('secrets', () => {
       mode: null,
       read: async () => Buffer.from(`A=1\nAPI_KEY=aB3dE6gH9${node}\n`),
     })
-    tree.history.snapshots = { at: async (_, side) => ({ whole: true, files: [file(side)] }) }
+    files.at = async ([, side]) => ({ whole: true, files: [file(side)] })
     const { text } = await as('md')
     expect(text).toContain(' A=1\n-API_KEY=[masked secret 1]\n+API_KEY=[masked secret 2]\n')
     expect(text).not.toContain('aB3dE6')

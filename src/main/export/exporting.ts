@@ -2,10 +2,10 @@
 import { Refusal } from '../../shared/errors.ts'
 import type { ExportChoice, Exported, ExportFormat } from '../../shared/preferences.ts'
 import type { Range } from '../../shared/views.ts'
+import type { FileHistory } from '../files/file-history.ts'
 import type { HistoryTree } from '../history/tree.ts'
 import type { Library, ListedHistory } from '../library/library.ts'
 import { saveFile, type WriteText } from '../restore/index.ts'
-import { subjectOf } from '../review/changes/subject.ts'
 import { storePaths } from '../review/restoring.ts'
 import { childrenOf } from './children.ts'
 import { Masker } from './masking.ts'
@@ -31,7 +31,7 @@ function rangeOf(tree: HistoryTree, { branch, range }: ExportChoice): Range | nu
 export async function exportToWriter(
   library: Library,
   listed: ListedHistory,
-  tree: HistoryTree,
+  files: FileHistory,
   request: ExportRequest,
   write: WriteText,
 ): Promise<{ masked: number }> {
@@ -40,7 +40,7 @@ export async function exportToWriter(
   if (!summary) throw new Refusal('The history can no longer be read.')
   const masker = new Masker(request.maskSecrets ? await import('./secrets.ts') : null)
   const { render } = await FORMATS[request.format]()
-  const report = new Report(summary, subjectOf(library, listed, tree), rangeOf(tree, request), masker, request)
+  const report = new Report(summary, files, rangeOf(files.tree, request), masker, request)
   if (request.format !== 'json' && !request.withoutChildren)
     report.children = await childrenOf(library, listed, report, masker, request.signal)
   let pending = ''
@@ -57,10 +57,10 @@ export async function exportToWriter(
 export async function exportToFile(
   library: Library,
   listed: ListedHistory,
-  tree: HistoryTree,
+  files: FileHistory,
   request: ExportRequest,
   path: string,
 ): Promise<Exported> {
-  const fill = (write: WriteText): Promise<{ masked: number }> => exportToWriter(library, listed, tree, request, write)
+  const fill = (write: WriteText): Promise<{ masked: number }> => exportToWriter(library, listed, files, request, write)
   return { path, ...(await saveFile(path, await storePaths(library), fill)) }
 }

@@ -5,6 +5,8 @@ import { type Diagnostic, diagnosticsOf } from '../../shared/diagnostics.ts'
 import { messageOf, Refusal } from '../../shared/errors.ts'
 import type { HistoryGraph, HistoryNode, HistorySummary, NodeBody } from '../../shared/model.ts'
 import type { Gutter, Range } from '../../shared/views.ts'
+import type { FileHistory } from '../files/file-history.ts'
+import type { FilePair } from '../files/pairs.ts'
 import { layOut } from '../history/gutter.ts'
 import { withKinds } from '../history/readable-body.ts'
 import { resumeCommand } from '../history/resume.ts'
@@ -12,8 +14,7 @@ import { stopTail } from '../history/stop-tail.ts'
 import type { HistoryTree } from '../history/tree.ts'
 import { pacer } from '../io/pacing.ts'
 import { changeSetOf, listOf } from '../review/changes/change-set.ts'
-import type { Subject } from '../review/changes/subject.ts'
-import { type FilePair, isHarness } from '../review/files/pairs.ts'
+import { isHarness } from '../review/files/pair-notes.ts'
 import { type FileChange, type NetFile, netFile, otherChanges } from './changes.ts'
 import type { Masker } from './masking.ts'
 
@@ -71,7 +72,7 @@ export class Report {
   children: Child[] = []
   readonly overview: Overview
   readonly #tree: HistoryTree
-  readonly #subject: Subject
+  readonly #files: FileHistory
   readonly #range: Range | null
   readonly #masker: Masker
   readonly #watch: Watch
@@ -80,9 +81,9 @@ export class Report {
   readonly #gutter: (index: number) => Gutter
   readonly #pace = pacer()
 
-  constructor(summary: HistorySummary, subject: Subject, range: Range | null, masker: Masker, watch: Watch) {
-    const { tree } = subject
-    this.#subject = subject
+  constructor(summary: HistorySummary, files: FileHistory, range: Range | null, masker: Masker, watch: Watch) {
+    const { tree } = files
+    this.#files = files
     this.#tree = tree
     this.#masker = masker
     this.#watch = watch
@@ -128,7 +129,7 @@ export class Report {
     const breathe = (): Promise<void> => this.#breathe()
     let [pairs, listed, failure]: [FilePair[], ChangedFile[], string?] = [[], []]
     try {
-      const set = await changeSetOf(this.#subject, scope)
+      const set = await changeSetOf(this.#files, scope)
       pairs = set.pairs.filter((pair) => !isHarness(pair))
       listed = (await listOf({ ...set, pairs })).files
     } catch (error) {
@@ -158,7 +159,7 @@ export class Report {
       const node = this.#nodes[line.number - 1] as HistoryNode
       const { blocks, fields } = withKinds(await this.#tree.history.body(node.id))
       const notes: NodeBody['blocks'] = []
-      const changes = await otherChanges(this.#tree, node, { blocks, fields }, this.#masker).catch((error) => {
+      const changes = await otherChanges(this.#files, node, { blocks, fields }, this.#masker).catch((error) => {
         notes.push({ type: 'note', severity: 'warning', text: `Its files cannot be read: ${messageOf(error)}` })
         return []
       })

@@ -1,72 +1,55 @@
-// Which files each node of any open history changed, by the snapshots that its diffs come from.
+// The files that each node of a history changed, for the library's digests and so for `log`.
 import { endOf } from '../../shared/format.ts'
 import type { HistoryNode } from '../../shared/model.ts'
-import type { Change } from '../../shared/views.ts'
 import type { Editing, FileEdit } from '../history/digest/digest.ts'
 import { callKeyOf } from '../history/digest/from-graph.ts'
-import type { OpenHistory } from '../history/history.ts'
 import { pacer } from '../io/pacing.ts'
-import { derivedSnapshots } from './derived-snapshots.ts'
-import { eventsFromCalls } from './from-calls.ts'
-import type { Snapshot, SnapshotFile, Snapshots, UnknownFile } from './snapshot.ts'
+import type { FileHistory } from './file-history.ts'
+import type { FilePair } from './pairs.ts'
 
 /** A tool that keeps two logs writes one change to both within this time. */
 const TWINS_MS = 2000
 
-type Ends = [before: Snapshot | null, after: Snapshot | null]
 type NodeEdit = Pick<FileEdit, 'path' | 'change' | 'unsure'> & { version?: string }
 
-function stateIn(snapshot: Snapshot | null, path: string): SnapshotFile | UnknownFile | undefined {
-  const isIt = (file: { path: string }): boolean => file.path === path
-  return snapshot?.files.find(isIt) ?? snapshot?.unknown?.find(isIt)
+/** Undefined where the node did not make the change: a subagent's calls and a person's edits also fall within a node. */
+function editOf({ id, aliases, paths = [], children }: HistoryNode, pair: FilePair): NodeEdit | undefined {
+  const { path } = pair
+  const change = pair.change ?? 'modified'
+  const calls = pair.calls()
+  const own = calls.filter(({ record }) => record === id || aliases.includes(record))
+  if (own.length === 0 && (calls.length > 0 || children?.length)) return undefined
+  const isInSnapshots = pair.recorded().some(({ doer }) => doer !== 'outside')
+  if (own.length === 0 && !isInSnapshots && !paths.includes(path)) return undefined
+  const isStated = paths.includes(path) || own.some(({ stated, movedFrom }) => stated || movedFrom)
+  return isInSnapshots || isStated || change === 'deleted' ? { path, change } : { path, change, unsure: true }
 }
 
-function isAbsent(snapshot: Snapshot | null, path: string): boolean {
-  const state = stateIn(snapshot, path)
-  return state ? 'kind' in state && state.kind === 'absent' : (snapshot?.whole ?? false)
-}
+async function editsOf(node: HistoryNode, files: FileHistory): Promise<NodeEdit[]> {
+  const { id, edits, paths = [], children } = node
+  if (files.kind === 'stored' && !edits) return []
+  const pairs = await files.changes([id, 'before'], [id, 'after'])
+  const changed = new Set(pairs.map(({ path }) => path))
+  // A call that names a file is listed even where its step left the file as it was.
+  const unchanged = children?.length ? [] : paths.filter((path) => !changed.has(path))
+  const named = unchanged.map((path): NodeEdit => ({ path, change: 'modified' }))
+  if (files.kind !== 'stored') return [...named, ...pairs.flatMap((pair) => editOf(node, pair) ?? [])]
 
-function changeOf([before, after]: Ends, path: string): Change {
-  return isAbsent(after, path) ? 'deleted' : isAbsent(before, path) ? 'added' : 'modified'
-}
-
-/** For a source that stores whole states. */
-function storedChanges({ paths }: HistoryNode, ends: Ends): NodeEdit[] {
-  const [before, after] = ends.map(
-    (end) => new Map(end?.files.flatMap(({ path, version, harness }) => (harness ? [] : [[path, version]]))),
-  ) as [Map<string, string>, Map<string, string>]
-  const differing = [...new Set([...before.keys(), ...after.keys()])].filter(
-    (path) => before.get(path) !== after.get(path),
+  // A first version has no state before it, so nothing is known to differ.
+  const isFirst = (await files.at([id, 'before'])) === null
+  const stored = isFirst
+    ? ((await files.at([id, 'after']))?.files.map((after) => ({
+        path: after.path,
+        change: null,
+        after,
+        before: after,
+      })) ?? [])
+    : pairs
+  const own = stored.filter(({ path, before, after }) => node.paths?.includes(path) ?? !(after ?? before)?.harness)
+  const found = own.map(
+    ({ path, change, after }): NodeEdit => ({ path, change: change ?? 'modified', version: after?.version }),
   )
-  return (paths ?? differing).map((path) => ({ path, change: changeOf(ends, path), version: after.get(path) }))
-}
-
-async function changesOf(node: HistoryNode, snapshots: Snapshots): Promise<NodeEdit[]> {
-  const { id, aliases, edits, paths = [] } = node
-  const endsOf = async (only?: string): Promise<Ends> => [
-    await snapshots.at(id, 'before', only),
-    await snapshots.at(id, 'after', only),
-  ]
-  const candidates = await snapshots.changedBetween?.([id, 'before'], [id, 'after'])
-  if (!candidates) return edits ? storedChanges(node, await endsOf()) : []
-
-  const found: NodeEdit[] = []
-  for (const path of new Set([...paths, ...candidates])) {
-    const ends = await endsOf(path)
-    const [before, after] = ends.map((end) => stateIn(end, path))
-    const change = changeOf(ends, path)
-    // A child's calls, and a person's edits, also fall between a node's two sides.
-    const calls = after
-      ?.changesSince?.(before?.lastChange ?? 0)
-      .filter(({ record }) => record === id || aliases.includes(record))
-    const mayBeChilds = node.children?.length && !calls?.length
-    if (paths.includes(path) && !mayBeChilds) found.push({ path, change })
-    else if (calls?.length) {
-      const isSure = change === 'deleted' || calls.some(({ stated, movedFrom }) => stated || movedFrom)
-      found.push({ path, change, ...(!isSure && { unsure: true }) })
-    }
-  }
-  return found
+  return isFirst && found.length > 0 ? found : [...named, ...found]
 }
 
 /** Each node's prompt: the last that began a turn on the way to it, or a slash command that the model answered. */
@@ -83,17 +66,8 @@ function promptsOf(nodes: readonly HistoryNode[]): Map<string | null, FileEdit['
   return prompts
 }
 
-function snapshotsOfCalls(id: string, project: string | null, history: OpenHistory): Snapshots {
-  let share: ReturnType<typeof eventsFromCalls> | undefined
-  return derivedSnapshots({ caveat: '', root: project }, history.graph.nodes, () => {
-    share ??= eventsFromCalls({ id, project, history, children: new Map() })
-    return share
-  })
-}
-
-export async function editingOf(id: string, project: string | null, history: OpenHistory): Promise<Editing> {
-  const { nodes } = history.graph
-  const snapshots = history.snapshots ?? snapshotsOfCalls(id, project, history)
+export async function editingOf(id: string, project: string | null, files: FileHistory): Promise<Editing> {
+  const { nodes } = files.tree
   const prompts = promptsOf(nodes)
   const pace = pacer()
   const edits = new Set<FileEdit>()
@@ -106,7 +80,7 @@ export async function editingOf(id: string, project: string | null, history: Ope
     if (!node.edits && !node.tools?.length) continue
     // Files that cannot be read were changed all the same. Their diff says what is wrong.
     const unread = (node.paths ?? []).map((path): NodeEdit => ({ path, change: 'modified' }))
-    for (const { version, ...found } of await changesOf(node, snapshots).catch(() => unread)) {
+    for (const { version, ...found } of await editsOf(node, files).catch(() => unread)) {
       const label = name ? `${node.label} · “${name}”` : node.label
       const prompt = prompts.get(node.id) ?? null
       const edit: FileEdit = { ...found, node: node.id, call: callKeyOf(id, node), time: endOf(node), label, prompt }
@@ -122,6 +96,6 @@ export async function editingOf(id: string, project: string | null, history: Ope
     }
     await pace()
   }
-  const { root, worktrees } = snapshots
-  return { root: root ?? (worktrees === undefined ? null : project), worktrees, edits: [...edits] }
+  const { root, worktrees } = files
+  return { root: root ?? (worktrees === null ? null : project), worktrees: worktrees ?? undefined, edits: [...edits] }
 }

@@ -1,26 +1,43 @@
-// The records of a history and its children in the order of the disk, on the ledger's clock.
+// The file events of a history and its relatives, in the order in which they happened on the disk.
+
 import type { Side } from '../../shared/views.ts'
+import { pathKey } from '../history/paths.ts'
 import type { KeyedCall } from './call-key.ts'
 import { Derivations } from './derivations.ts'
 import { EventIndex } from './event-index.ts'
 import type { EventOrigin, FileEvent } from './events.ts'
 
-/** What one record tells. `by.record` is a node id or an alias in the history `by.actor`. */
+/** When a tool call ran, relative to the other batches of its transcript. */
+export interface CallRun {
+  /** How many of the batches just before the call's result were written, or ran, while the call did. */
+  overlaps: number
+  /** The call went on after its result, until a batch whose `endsCall` names it. */
+  isBackground?: boolean
+}
+
+/** The file events of one record. `by.record` is a node id or an alias in the history `by.actor`. */
 export interface EventBatch {
   by: EventOrigin
-  /** A prompt or a model call begins with it. */
+  /** A prompt or a model call begins with this batch. */
   startsStep: boolean
-  /** What it finds, which is so on both its sides. */
+  isPrompt?: boolean
+  /** Events that hold both before and after the record, such as a backup that was taken at a prompt. */
   initialEvents?: readonly FileEvent[]
-  /** What happens in it. */
+  /** What happened in the record. */
   events?: readonly FileEvent[]
+  /** Files that the tool says the step changed. Each becomes a change, unless an event of the step explains it. */
+  changedInStep?: readonly string[]
   /** Aliases of its node that mean just this part of it, such as a call's id. Where one repeats, the last counts. */
   moments?: readonly string[]
-  /** The call whose result it is, where that is not among `moments`. */
+  /** The id of the call whose result this is, where that is not among `moments`. */
   call?: string
-  /** The same, for hooks that know no id. */
+  /** Identifies that call to hooks that are given no id. */
   keyed?: KeyedCall
-  /** When its record was written. Without it, its node's times stand in. */
+  /** Set where `events` are those of a tool call. */
+  run?: CallRun
+  /** The id of a background call whose end this record reports. */
+  endsCall?: string
+  /** When the record was written. Without it, the times of its node are used. */
   time?: number
 }
 
@@ -29,19 +46,23 @@ type TickSpan = Record<Side, number>
 export class EventLog {
   readonly batches: EventBatch[] = []
   readonly index = new EventIndex()
-  /** To be asked only once all is added. */
+  /** Must not be used before the last batch has been added. */
   readonly derivations = new Derivations(this.index)
   readonly #spans = new Map<string | undefined, Map<string, TickSpan>>()
   readonly #moments = new Map<string, TickSpan>()
+  /** The tick at which each history's latest step began. */
+  readonly #stepStarts = new Map<string | undefined, number>()
   readonly #historySpans = new Map<string | undefined, TickSpan>()
 
   add(batch: EventBatch): void {
-    const { by, startsStep, initialEvents = [], events = [], moments = [] } = batch
+    const { by, startsStep, initialEvents = [], moments = [] } = batch
     const { index } = this
-    this.batches.push(batch)
+    const events = this.#eventsOf(batch)
+    this.batches.push(batch.changedInStep ? { ...batch, events, changedInStep: undefined } : batch)
     if (startsStep) index.startStep()
     for (const each of initialEvents) index.add(each, by)
     const before = index.clock
+    if (startsStep) this.#stepStarts.set(by.actor, before)
     for (const each of events) index.add(each, by)
     for (const moment of moments) this.#moments.set(`${by.actor} ${moment}`, { before, after: index.clock })
     const spans = this.#spans.get(by.actor) ?? new Map<string, TickSpan>()
@@ -50,6 +71,17 @@ export class EventLog {
       spans.set(by.record, { before: spans.get(by.record)?.before ?? before, after: index.clock }),
     )
     this.#historySpans.set(by.actor, { before: this.#historySpans.get(by.actor)?.before ?? before, after: index.clock })
+  }
+
+  #eventsOf({ by, events = [], changedInStep }: EventBatch): readonly FileEvent[] {
+    if (!changedInStep) return events
+    const stepStart = this.#stepStarts.get(by.actor) ?? 0
+    const isExplained = (path: string): boolean =>
+      this.index
+        .eventsOf(pathKey(path))
+        .some((event) => event.at > stepStart && (event.type === 'change' || 'isRemoval' in event))
+    const changes = changedInStep.flatMap((path): FileEvent[] => (isExplained(path) ? [] : [{ type: 'change', path }]))
+    return [...changes, ...events]
   }
 
   momentOf(actor: string, alias: string): TickSpan | undefined {

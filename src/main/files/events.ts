@@ -1,6 +1,7 @@
 // What a history can tell of its files. A codec reports these in the order in which they happened on the disk.
+
+import type { Edit, StatedEdit } from './edit.ts'
 import type { ChangeAuthor, SnapshotFile } from './snapshot.ts'
-import type { StatedEdit } from './stated.ts'
 import type { Content } from './text-form.ts'
 import type { TreeStore } from './trees/store.ts'
 
@@ -25,15 +26,6 @@ export const RISK = {
   likely: 3,
 } as const
 export type Risk = (typeof RISK)[keyof typeof RISK]
-
-/** Stands in for an edit's result where the text does not fit it. */
-export const MISMATCH = Symbol('misfit')
-
-/** Texts have LF endings and no BOM. Null is "cannot tell". */
-export interface Edit {
-  forward(before: string): string | null | typeof MISMATCH
-  backward(after: string): string | null | typeof MISMATCH
-}
 
 /** The whole file. Content is read when it is needed, and is null where it turns out not to be there. */
 export interface FullContent {

@@ -9,7 +9,7 @@ import type { EventLog } from './event-log.ts'
 import { RISK } from './events.ts'
 import { changesBetween } from './recorded-changes.ts'
 import { resolveInterval } from './resolution.ts'
-import type { Ends, Snapshot, SnapshotFile, TreeChange, UnknownFile } from './snapshot.ts'
+import type { Snapshot, SnapshotFile, TreeChange, UnknownFile } from './snapshot.ts'
 import {
   type FileState,
   type FileTimeline,
@@ -52,10 +52,9 @@ export class FileResolver {
     return this.#snapshotOf(only === undefined ? await this.#pathsAt(tick) : [only], tick)
   }
 
-  /** The files at two ticks. Most that are the same in whole trees at both are left out. */
-  async around(a: number, b: number): Promise<Ends> {
-    await this.#index.trees.ready()
-    const paths = this.#index.trees.hasReadableTree && this.#changedAround(Math.min(a, b), Math.max(a, b))
+  /** The files at two ticks. Most files that did not change between them are left out. */
+  async around(a: number, b: number): Promise<[Snapshot | null, Snapshot | null]> {
+    const paths = await this.#changedBetween(a, b)
     return paths
       ? [await this.#snapshotOf(paths, a), await this.#snapshotOf(paths, b)]
       : [await this.at(a), await this.at(b)]
@@ -73,7 +72,7 @@ export class FileResolver {
   }
 
   /** Every file that differs between two ticks, and some that do not. */
-  async changedBetween(a: number, b: number): Promise<string[] | null> {
+  async #changedBetween(a: number, b: number): Promise<string[] | null> {
     await this.#index.trees.ready()
     if (this.#index.trees.hasReadableTree) return this.#changedAround(Math.min(a, b), Math.max(a, b))
     this.#changePoints ??= this.#findChangePoints()

@@ -1,28 +1,31 @@
-// An account for a source that keeps no file's content: which files its calls changed, and the edits that they state.
+// File events for a source that records no file content: which files its calls changed, and the edits that they state.
 import { toolFailed } from '../../shared/diagnostics.ts'
 import type { ToolBlock } from '../../shared/model.ts'
 import type { OpenHistory } from '../history/history.ts'
-import { oneLine } from '../history/labels.ts'
 import { callLabel } from '../history/patch.ts'
 import { resolvedIn } from '../history/paths.ts'
 import { pacer } from '../io/pacing.ts'
 import { obj } from '../storage/shape.ts'
-import type { HistoryEvents } from './derived-snapshots.ts'
-import { EventLog } from './event-log.ts'
+import { assemble } from './assembly/assembler.ts'
+import type { Spawn, TranscriptEvents } from './assembly/order.ts'
+import type { EventBatch } from './event-log.ts'
 import type { FileEvent } from './events.ts'
+import { RISK } from './events.ts'
 import { shellEffects } from './shell/effects.ts'
+import type { HistoryEvents } from './source.ts'
 import { statedFragments } from './stated.ts'
+import { originOf } from './step-events.ts'
 import { toLf } from './text-form.ts'
-
-const LABEL_LENGTH = 60
 
 export interface CallingHistory {
   id: string
   project: string | null
   history: OpenHistory
-  /** The histories that it spawned, by id, oldest first. */
-  children: ReadonlyMap<string, () => Promise<CallingHistory>>
+  children: Subagents
 }
+
+/** Opens each history that one has spawned. By id, oldest first. */
+export type Subagents = ReadonlyMap<string, () => Promise<CallingHistory>>
 
 function eventsOfCall(call: ToolBlock, project: string | null): FileEvent[] {
   const { command, edits, output, declined, input } = call
@@ -37,34 +40,42 @@ function eventsOfCall(call: ToolBlock, project: string | null): FileEvent[] {
   })
 }
 
-/** A child's calls count as part of the node that spawned it, or of the end where none is known to have. */
-export async function eventsFromCalls(root: CallingHistory): Promise<HistoryEvents> {
-  const log = new EventLog()
-  const family = new Set<string>()
+/** A child's calls count as part of the node that spawned it, or come last where no node is known to have. */
+async function transcriptOf({ id, project, history, children }: CallingHistory): Promise<TranscriptEvents> {
+  const batches: EventBatch[] = []
+  const spawns: Spawn[] = []
+  const spawnHere = (child: string, label: string): number =>
+    spawns.push({ child, label, from: batches.length - 1, to: batches.length, riskIfMissing: RISK.none })
   const pace = pacer()
-
-  async function addHistory({ id: actor, project, history, children }: CallingHistory): Promise<void> {
-    family.add(actor)
-    const addChildren = async (ids: Iterable<string>): Promise<void> => {
-      for (const id of ids) {
-        const open = family.has(id) ? undefined : children.get(id)
-        if (open) await addHistory(await open())
-      }
+  for (const { id: record, label, tools, children: spawned = [] } of history.graph.nodes) {
+    const by = { record, label, actor: id }
+    batches.push({ by, startsStep: true })
+    for (const block of tools?.length ? (await history.body(record)).blocks : []) {
+      if (block.type !== 'tool') continue
+      const origin = originOf(id, record, callLabel(block, project))
+      const events = eventsOfCall(block, project)
+      const isCommand = events.some(({ type }) => type === 'possible-write')
+      batches.push({
+        by: { ...origin, isCommand },
+        startsStep: false,
+        events,
+        run: { overlaps: 0 },
+      })
     }
-    for (const { id: record, label, tools, children: spawned = [] } of history.graph.nodes) {
-      log.add({ by: { record, label, actor }, startsStep: true })
-      for (const block of tools?.length ? (await history.body(record)).blocks : []) {
-        if (block.type !== 'tool') continue
-        const by = { record, label: oneLine(callLabel(block, project), LABEL_LENGTH), actor }
-        log.add({ by, startsStep: false, events: eventsOfCall(block, project) })
-      }
-      await addChildren(spawned)
-      log.add({ by: { record, label, actor }, startsStep: false })
-      await pace()
-    }
-    await addChildren(children.keys())
+    for (const child of spawned) spawnHere(child, label)
+    batches.push({ by, startsStep: false })
+    await pace()
   }
+  for (const child of children.keys()) spawnHere(child, '')
+  return { id, batches, spawns }
+}
 
-  await addHistory(root)
-  return { log: log, actor: root.id, family, isRoot: true }
+export async function eventsFromCalls(root: CallingHistory): Promise<HistoryEvents> {
+  const transcripts = new Map<string, TranscriptEvents>()
+  async function add(history: CallingHistory, parent?: string): Promise<void> {
+    transcripts.set(history.id, { ...(await transcriptOf(history)), parent })
+    for (const [id, open] of history.children) if (!transcripts.has(id)) await add(await open(), history.id)
+  }
+  await add(root)
+  return (await assemble({ transcripts: [...transcripts.values()] })).eventsOf(root.id)
 }

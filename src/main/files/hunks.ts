@@ -1,7 +1,7 @@
 // Hunks of a unified diff, held against a text and applied to it.
 import { parsePatch } from 'diff'
 import { arr, num, obj, str } from '../storage/shape.ts'
-import { type Edit, MISMATCH } from './events.ts'
+import { type Edit, MISMATCH } from './edit.ts'
 import { withoutBom } from './text-form.ts'
 
 /** The lines that a hunk has before or after its change. */

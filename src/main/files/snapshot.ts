@@ -1,9 +1,8 @@
 // The files of a history at one moment.
 import type { Origin } from '../../shared/model.ts'
-import type { Coverage } from '../../shared/recording.ts'
-import type { FileDoubt, Side } from '../../shared/views.ts'
-import type { HistoryEvents } from './derived-snapshots.ts'
-import type { StatedEdit } from './stated.ts'
+import type { FileDoubt } from '../../shared/views.ts'
+
+import type { StatedEdit } from './edit.ts'
 
 /** A call that changed a file, or was made to. */
 export interface RecordedChange {
@@ -31,6 +30,8 @@ export interface SnapshotFile {
   kind: 'file' | 'symlink' | 'absent'
   /** Equal versions mean equal bytes. A content hash where the source has one. */
   version: string
+  /** The kind of hash that `version` is, if it is one. Different hashes of one kind mean different bytes. */
+  hashing?: string
   origin: Origin
   /** Permission bits, or null where the source records none. */
   mode: number | null
@@ -77,39 +78,19 @@ export interface Snapshot {
   whole: boolean
 }
 
-/** A node id or an alias, and which side of it. */
-export type Moment = [moment: string, side: Side]
+export function narrowed({ files, unknown, whole }: Snapshot, only: string): Snapshot {
+  const isWanted = ({ path }: { path: string }): boolean => path === only
+  return { files: files.filter(isWanted), unknown: unknown?.filter(isWanted), whole }
+}
 
-export type Ends = [before: Snapshot | null, after: Snapshot | null]
+export function fileIn(snapshot: Snapshot | null, path: string): SnapshotFile | undefined {
+  return snapshot?.files.find((file) => file.path === path)
+}
 
-export interface Snapshots {
-  /** One or two sentences on what the source cannot know about files. */
-  caveat: string
-  /** The folder that an in-place restore writes to, as recorded. Null where the user must choose one. */
-  root: string | null
-  /** Without a `root`: the folder that holds the agents' own working copies of the project, one in each subfolder. */
-  worktrees?: string
-  /** The side that a node stands for when the user names none. */
-  usualSide: Side
-  /**
-   * The files just before or just after `moment`, a node id or an alias. Null where nothing is recorded for it.
-   * With `only`, a path as snapshots give it, the others may be left out.
-   */
-  at(moment: string, side: Side, only?: string): Promise<Snapshot | null>
-  /** Every path that differs between two moments, and maybe others. Without it, or given null, all are compared. */
-  changedBetween?(from: Moment, to: Moment): Promise<string[] | null>
-  /** Only where work can go on outside the nodes, as a child's does: `around` all of it. */
-  ends?(): Promise<Ends>
-  /** As `at` for both moments, but files that do not differ may be left out. */
-  around?(from: Moment, to: Moment): Promise<Ends>
-  /** Whether the file had these bytes at any moment. Without it, every node's snapshot is looked through. */
-  holds?(path: string, bytes: Buffer): Promise<boolean>
-  /** The evidence, where these are an account of it. */
-  share?(): Promise<HistoryEvents>
-  /** Null where the recorder has nothing of the history. */
-  coverage?(): Promise<Coverage | null>
-  /** Why the file with these bytes must not be replaced, or null. */
-  refuseTarget?(current: Buffer): string | null
-  /** A command to suggest once `target` has been restored. */
-  followUp?(target: string): string[]
+export function existing(file: SnapshotFile | undefined): SnapshotFile | undefined {
+  return file?.kind === 'absent' ? undefined : file
+}
+
+export function isExecutable(file: SnapshotFile): boolean {
+  return ((file.mode ?? 0) & 0o100) !== 0
 }

@@ -1,20 +1,12 @@
 // An edit as its call states it. It can be shown, and taken out of a file, without the file's content at that time.
+
 import { type DiffLine, diffFragments } from '../../shared/diff.ts'
 import { Refusal } from '../../shared/errors.ts'
 import { Conflicting } from './conflict.ts'
+import type { StatedEdit } from './edit.ts'
 import type { Hunk } from './hunks.ts'
 
 const DIFF_MS = 1000
-
-export interface StatedEdit {
-  lines(): DiffLine[]
-  /** On a text with LF endings. Throws a `Refusal` where the edit's place is not certain. Absent if it never is. */
-  undo?(text: string): string
-  /** What its undoing cannot be sure of. */
-  caveat?: string
-  /** Where it records each line's own ending: the same, on a text as it stands. `isMixed` if those endings differ. */
-  exact?: { undo(text: string): string; isMixed: boolean }
-}
 
 /** Lines that changed together, with the unchanged ones around them. */
 interface ChangedRun {

@@ -1,5 +1,5 @@
-// Turns what a node's records tell of files into testimony. The codec reads them plainly, content and all; what is kept
-// holds no content, and reads the records again when it is asked for some.
+// Turns the file events of a node's records into batches. The codec reads the events with their content. The batches
+// hold no content, and read the records again when it is needed, so that a long history fits in memory.
 import { Refusal } from '../../shared/errors.ts'
 import { oneLine } from '../history/labels.ts'
 import type { EventBatch } from './event-log.ts'
@@ -12,20 +12,22 @@ export interface CallEvents {
   label: string
   /** The ids that mean just this call, as a moment. */
   moments?: string[]
-  /** It can change any file at any time while it runs, as a command or an unknown tool can. */
+  /** The call can change any file at any time while it runs, as a command or an unknown tool can. */
   isCommand?: boolean
+  /** The call ran at the same time as the one before it. */
+  isParallel?: boolean
+  /** The call went on after its result. */
+  isBackground?: boolean
   events: FileEvent[]
 }
 
 export interface StepEvents {
-  /** Suspicions of what happened before the node. */
-  initialEvents?: FileEvent[]
   calls: CallEvents[]
 }
 
 export interface StepBatches {
   opening: EventBatch
-  /** In the order of the scene's acts. */
+  /** One for each call, in the same order. */
   calls: EventBatch[]
   closing: EventBatch
 }
@@ -37,60 +39,64 @@ export function anyFileMayChange(risk: Risk, why: string): FileEvent {
 export const USERS_TURN: FileEvent = anyFileMayChange(RISK.possible, 'it may have been changed by hand')
 export const DAMAGED_RECORD: FileEvent = anyFileMayChange(RISK.named, 'a damaged record may have changed it')
 
-/** The evidence of one node is asked for in a row. */
+/** The last step that was read again. The events of one step are usually needed in a row. */
 let latest: { read: () => StepEvents; step: StepEvents } | undefined
 
-function withoutContent(events: FileEvent, read: () => StepEvents, act: number, place: number): FileEvent {
-  const { type, path } = events
+function withoutContent(event: FileEvent, read: () => StepEvents, call: number, index: number): FileEvent {
+  const { type, path } = event
   function again<T extends FileEvent>(): T {
     if (latest?.read !== read) latest = { read, step: read() }
-    const found = latest.step.calls[act]?.events[place]
+    const found = latest.step.calls[call]?.events[index]
     if (found?.type !== type || found.path !== path)
       throw new Refusal('The history has changed on disk since it was read. Open it again.')
     return found as T
   }
-  if (events.type === 'partial-read') return { ...events, fits: (text) => again<typeof events>().fits(text) }
-  if (events.type === 'change') {
-    const edit = events.edit && (() => again<typeof events>().edit?.() ?? null)
-    return { ...events, edit, stated: events.stated && (() => again<typeof events>().stated?.() ?? null) }
+  if (event.type === 'partial-read') return { ...event, fits: (text) => again<typeof event>().fits(text) }
+  if (event.type === 'change') {
+    const edit = event.edit && (() => again<typeof event>().edit?.() ?? null)
+    return { ...event, edit, stated: event.stated && (() => again<typeof event>().stated?.() ?? null) }
   }
-  if (events.type !== 'content' || events.content === 'absent') return events
+  if (event.type !== 'content' || event.content === 'absent') return event
   return {
-    ...events,
+    ...event,
     content() {
-      const { content } = again<typeof events>()
+      const { content } = again<typeof event>()
       return content === 'absent' ? null : content()
     },
   }
 }
 
-/** For a codec that keeps its own order of events. `read` must give the same evidence each time. */
+/** The events of one call without their content. `read` must give the same events each time. */
 export function lazyEvents(read: () => FileEvent[]): FileEvent[] {
   const step = (): StepEvents => ({ calls: [{ label: '', events: read() }] })
-  return read().map((each, place) => withoutContent(each, step, 0, place))
+  return read().map((each, index) => withoutContent(each, step, 0, index))
 }
 
 export function originOf(actor: string, record: string, label: string): EventOrigin {
   return { record, label: oneLine(label, LABEL_LENGTH), actor }
 }
 
-/** `read` must give the same scene each time. `first` is that scene, where it is at hand. */
+/** `read` must give the same events each time. `first` saves the first reading, where the caller has its result. */
 export function batchesOfStep(
   actor: string,
   node: { id: string; label: string },
   read: () => StepEvents,
   first = read(),
 ): StepBatches {
-  const { initialEvents, calls } = first
   const by = originOf(actor, node.id, node.label)
+  let overlaps = -1
   return {
-    opening: { by, startsStep: true, initialEvents },
-    calls: calls.map(({ label, moments, isCommand, events }, act) => ({
-      by: { ...by, label: oneLine(label, LABEL_LENGTH), isCommand },
-      startsStep: false,
-      moments,
-      events: events.map((each, place) => withoutContent(each, read, act, place)),
-    })),
+    opening: { by, startsStep: true },
+    calls: first.calls.map(({ label, moments, isCommand, isParallel, isBackground, events }, call) => {
+      overlaps = isParallel ? overlaps + 1 : 0
+      return {
+        by: { ...by, label: oneLine(label, LABEL_LENGTH), isCommand },
+        startsStep: false,
+        moments,
+        events: events.map((each, index) => withoutContent(each, read, call, index)),
+        run: { overlaps, isBackground },
+      }
+    }),
     closing: { by, startsStep: false },
   }
 }

@@ -1,6 +1,5 @@
 // A history as everything above the codecs sees it.
 import type { HistoryGraph, HistorySummary, NodeBody, NodeKind, RawRecord, Replay } from '../../shared/model.ts'
-import type { Snapshots } from '../files/snapshot.ts'
 
 /** Enough to find a history again. Plain JSON, since it crosses threads; a codec may add fields of its own. */
 export interface HistoryRef {
@@ -50,8 +49,6 @@ export interface OpenHistory {
   /** Never throws on damage: what cannot be read becomes a note. */
   body(node: string): Promise<NodeBody>
   raw(node: string): Promise<RawRecord[]>
-  /** Absent where the source keeps no files. */
-  snapshots?: Snapshots
   /** Turns a source's own spelling (a revspec) into a node id. Throws a `Refusal` that says why not. */
   resolve?(spelling: string): string
   /** Null for a node that is not a model call. */

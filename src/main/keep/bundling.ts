@@ -3,10 +3,11 @@ import { join } from 'node:path'
 import { Refusal } from '../../shared/errors.ts'
 import type { BundlePlan } from '../../shared/keeping.ts'
 import { recordSearchOf } from '../codecs/index.ts'
-import { recordingsFor, withRecordings } from '../engine/recording/opening.ts'
 import { statOf } from '../io/files.ts'
+import { vaultOfRecordings } from '../library/copies/extras.ts'
 import { descendantsOf } from '../library/family.ts'
 import type { Library, ListedHistory } from '../library/library.ts'
+import { openWithFiles } from '../library/opening.ts'
 import { bundleRecordings } from '../recorder/bundle-recordings.ts'
 import type { Recording } from '../recorder/recordings.ts'
 import { saveFile } from '../restore/index.ts'
@@ -44,14 +45,14 @@ export async function prepareBundle(
   const gathered = await gather(family)
   if (gathered.omitted[0]) throw new Refusal(`The bundle would not be whole. ${gathered.omitted[0]}`)
   const secrets = new SecretCount(signal)
-  const vault = await recordingsFor(library, listed)
+  const vault = await vaultOfRecordings(library.vault, listed.copied)
   const logs: Recording[] = []
   for (const member of gathered.family) {
     const hasLines = recordSearchOf(member.ref) !== undefined
     if (hasLines && !vault) continue
-    const history = await withRecordings(library, member, await library.open(member, { signal }))
-    logs.push(...((await history.recordings?.()) ?? []))
-    if (!hasLines) await secrets.inHistory(history)
+    const { tree, recordings } = await openWithFiles(library, member, { signal })
+    logs.push(...(await recordings()))
+    if (!hasLines) await secrets.inHistory(tree.history)
   }
   const { originals } = gathered
   const notes = gathered.family.flatMap(({ ref }) => library.notes.stored(ref) ?? [])

@@ -1,23 +1,23 @@
 // From a moment or a change of a history to a plan, for the window and the commands alike.
+
 import { resolve } from 'node:path'
 import type { RevertTarget } from '../../shared/changes.ts'
 import { Refusal } from '../../shared/errors.ts'
 import type { RestorePlan } from '../../shared/restore.ts'
 import type { Side } from '../../shared/views.ts'
-import type { Snapshot, SnapshotFile, Snapshots } from '../files/snapshot.ts'
+import type { FileHistory } from '../files/file-history.ts'
+import type { Snapshot, SnapshotFile } from '../files/snapshot.ts'
 import { resumeCommand } from '../history/resume.ts'
-import type { HistoryTree } from '../history/tree.ts'
 import { quoted, quotedNode } from '../history/wording.ts'
 import type { Library, ListedHistory } from '../library/library.ts'
 import { defaultStores } from '../library/places.ts'
 import { type PreparedRestore, type RestoreRequest, type Restorer, whyFolderIsNeeded } from '../restore/index.ts'
 import { changeSetOf, namedPairs } from './changes/change-set.ts'
 import { revertingOf } from './changes/reverting.ts'
-import { subjectOf } from './changes/subject.ts'
 import { changesAt } from './files/at-node.ts'
 import { isNamedBy, namedFiles, unknownAmong } from './files/naming.ts'
-import { isHarness } from './files/pairs.ts'
-import { mayChangeFiles, snapshotAt, snapshotFor, snapshotsOf } from './files/snapshots.ts'
+import { isHarness } from './files/pair-notes.ts'
+import { requireContent, snapshotAt, snapshotFor } from './files/snapshots.ts'
 
 const RUNNING_WARNING = 'This history is still running. The agent may overwrite what you restore, or be misled by it.'
 
@@ -39,41 +39,17 @@ export interface Restoring extends PreparedRestore {
   followUp?(changed: readonly string[]): string[]
 }
 
-/** Whether some moment of the history has these bytes at this path. The history is walked on the first question. */
-function contentFinder(tree: HistoryTree): (path: string, bytes: Buffer) => Promise<boolean> {
-  async function collect(): Promise<Map<string, Map<string, SnapshotFile>>> {
-    const versions = new Map<string, Map<string, SnapshotFile>>()
-    for (const node of tree.nodes.filter((each) => mayChangeFiles(tree, each))) {
-      for (const side of node.edits ? (['before', 'after'] as const) : (['after'] as const)) {
-        for (const file of (await snapshotAt(tree, node.id, side).catch(() => null))?.files ?? []) {
-          versions.set(file.path, (versions.get(file.path) ?? new Map()).set(file.version, file))
-        }
-      }
-    }
-    return versions
-  }
-  let collected: ReturnType<typeof collect> | undefined
-  return async (path, bytes) => {
-    collected ??= collect()
-    // Newest first: the disk usually holds the last state.
-    for (const file of [...((await collected).get(path)?.values() ?? [])].reverse()) {
-      if ((await file.read().catch(() => null))?.equals(bytes)) return true
-    }
-    return false
-  }
-}
-
 /** A prompt changes no file, so its files are those from before its turn. A version is the state after its edit. */
-function sideWord(tree: HistoryTree, moment: string, side: Side | undefined): Side | 'at' {
-  const { kind } = tree.node(moment)
+function sideWord(fileHistory: FileHistory, moment: string, side: Side | undefined): Side | 'at' {
+  const { kind } = fileHistory.tree.node(moment)
   if (kind === 'version' && side !== 'before') return 'at'
-  return side ?? (kind === 'prompt' ? 'before' : snapshotsOf(tree).usualSide)
+  return side ?? (kind === 'prompt' ? 'before' : fileHistory.usualSide)
 }
 
 /** An alias in the middle of a step of several calls stands for only some of them. */
-function momentName(tree: HistoryTree, moment: string): string {
-  const node = tree.node(moment)
-  const isPart = tree.resolve(moment) !== node.id && (node.tools?.length ?? 0) > 1
+function momentName(fileHistory: FileHistory, moment: string): string {
+  const node = fileHistory.tree.node(moment)
+  const isPart = fileHistory.tree.resolve(moment) !== node.id && (node.tools?.length ?? 0) > 1
   return `${isPart ? 'a part of ' : ''}${quotedNode(node)}`
 }
 
@@ -93,13 +69,13 @@ async function prepare(
   library: Library,
   restorer: Restorer,
   history: ListedHistory,
-  snapshots: Snapshots,
+  fileHistory: FileHistory,
   folder: string | null,
   plan: () => Promise<Planning>,
 ): Promise<Restoring> {
   const { title, unknown, ...request } = await plan()
   const inPlace = folder === null
-  const root = folder === null ? snapshots.root : resolve(folder)
+  const root = folder === null ? fileHistory.root : resolve(folder)
   const whyNot = inPlace ? whyFolderIsNeeded(root) : null
   if (whyNot !== null || root === null) throw new Refusal(whyNot ?? 'Choose a folder.')
 
@@ -110,17 +86,17 @@ async function prepare(
     root,
     inPlace,
     stores: await storePaths(library),
-    refuseTarget: snapshots.refuseTarget?.bind(snapshots),
+    refuseTarget: (current) => fileHistory.refuseTarget(current),
   })
   prepared.plan.unknown = unknown.map(({ path, reason }) => ({ path, reason }))
-  const isItsProject = snapshots.root !== null && resolve(snapshots.root) === root
+  const isItsProject = fileHistory.root !== null && resolve(fileHistory.root) === root
   if (isItsProject && entry?.status === 'running') prepared.plan.warnings.unshift(RUNNING_WARNING)
   return {
     ...prepared,
     harness: new Set(request.files.filter(({ harness }) => harness).map(({ path }) => path)),
     followUp: (changed) =>
       changed.flatMap((target) => {
-        const argv = snapshots.followUp?.(target)
+        const argv = fileHistory.followUp(target)
         return (argv && resumeCommand({ cwd: null, argv })) ?? []
       }),
   }
@@ -128,17 +104,17 @@ async function prepare(
 
 /** A whole snapshot lists no file that does not exist. One that the node adds or deletes can be named all the same. */
 async function withNamedAbsent(
-  tree: HistoryTree,
+  fileHistory: FileHistory,
   snapshot: Snapshot,
   { moment, side }: RestoreChoice,
   files: readonly string[],
 ): Promise<Snapshot> {
-  const { root, usualSide } = snapshotsOf(tree)
+  const { root, usualSide } = fileHistory
   const missing = snapshot.whole
     ? files.filter((name) => !snapshot.files.some(({ path }) => isNamedBy(root, name)(path)))
     : []
   if (missing.length === 0) return snapshot
-  const other = await snapshotAt(tree, moment, (side ?? usualSide) === 'before' ? 'after' : 'before')
+  const other = await snapshotAt(fileHistory, moment, (side ?? usualSide) === 'before' ? 'after' : 'before')
   const named = other?.files.filter(({ path }) => missing.some((name) => isNamedBy(root, name)(path))) ?? []
   return {
     ...snapshot,
@@ -150,24 +126,29 @@ export function planRestore(
   library: Library,
   restorer: Restorer,
   history: ListedHistory,
-  tree: HistoryTree,
+  fileHistory: FileHistory,
   choice: RestoreChoice,
 ): Promise<Restoring> {
   const { moment, side, files: names } = choice
-  const snapshots = snapshotsOf(tree)
-  return prepare(library, restorer, history, snapshots, choice.folder, async () => {
-    const changed = choice.onlyChanged ? (await changesAt(tree, moment)).filter((pair) => !isHarness(pair)) : []
+  requireContent(fileHistory)
+  return prepare(library, restorer, history, fileHistory, choice.folder, async () => {
+    const changed = choice.onlyChanged ? (await changesAt(fileHistory, moment)).filter((pair) => !isHarness(pair)) : []
     const paths = new Set(changed.map(({ path }) => path))
     const wanted = [...names, ...paths]
-    const snapshot = await withNamedAbsent(tree, await snapshotFor(tree, moment, side, wanted), choice, wanted)
-    const picked = [...new Set(names.flatMap((name) => namedFiles(snapshot, snapshots.root, name)))]
+    const snapshot = await withNamedAbsent(
+      fileHistory,
+      await snapshotFor(fileHistory, moment, side, wanted),
+      choice,
+      wanted,
+    )
+    const picked = [...new Set(names.flatMap((name) => namedFiles(snapshot, fileHistory.root, name)))]
     const others = snapshot.files.filter(({ path }) => paths.size === 0 || paths.has(path))
     return {
-      title: (title) => `${title} ${sideWord(tree, moment, side)} ${momentName(tree, moment)}`,
+      title: (title) => `${title} ${sideWord(fileHistory, moment, side)} ${momentName(fileHistory, moment)}`,
       files: picked.length > 0 ? picked : others.toSorted((a, b) => a.path.localeCompare(b.path)),
       picked: new Set(picked.map(({ path }) => path)),
-      inHistory: snapshots.holds ?? contentFinder(tree),
-      unknown: unknownAmong(snapshot, snapshots.root, wanted),
+      inHistory: (path, bytes) => fileHistory.holds(path, bytes),
+      unknown: unknownAmong(snapshot, fileHistory.root, wanted),
     }
   })
 }
@@ -176,16 +157,13 @@ export function planRevert(
   library: Library,
   restorer: Restorer,
   history: ListedHistory,
-  tree: HistoryTree,
+  fileHistory: FileHistory,
   { scope, files: names, part, folder }: RevertTarget & { folder: string | null },
 ): Promise<Restoring> {
-  const subject = subjectOf(library, history, tree)
-  return prepare(library, restorer, history, subject.snapshots, folder, async () => {
-    const set = await changeSetOf(subject, scope)
+  return prepare(library, restorer, history, fileHistory, folder, async () => {
+    const set = await changeSetOf(fileHistory, scope)
     const pairs =
-      names.length > 0
-        ? [...new Set(names.flatMap((name) => namedPairs(set, subject.snapshots.root, name)))]
-        : set.pairs
+      names.length > 0 ? [...new Set(names.flatMap((name) => namedPairs(set, fileHistory.root, name)))] : set.pairs
     if (pairs.length === 0) throw new Refusal(`No file is known to have been changed by ${set.title}.`)
     if (part !== undefined && (names.length !== 1 || pairs.length !== 1))
       throw new Refusal('Name the one file that the hunk is of.')

@@ -18,13 +18,13 @@ import { diagnosticsOf } from '../../shared/diagnostics.ts'
 import { Refusal } from '../../shared/errors.ts'
 import { flatten, nest } from '../../shared/nesting.ts'
 import { sumTokens } from '../history/tools.ts'
-import { HistoryTree } from '../history/tree.ts'
 import { isWithin, sha256 } from '../io/files.ts'
 import { changeSetOf } from '../review/changes/change-set.ts'
-import { isHarness } from '../review/files/pairs.ts'
+import { isHarness } from '../review/files/pair-notes.ts'
 import { newEngine } from './engine.ts'
 import { scratchFolder } from './environment.ts'
 import { factsOf, filesIn, fingerprint, fixtureNames, refsIn, unpack } from './fixtures.ts'
+import { filesOf, snapshotOf } from './states.ts'
 
 /** `BACKTRAIL_TEST_DEPTH=100` makes every property test a hundred times longer, with a new seed. */
 export function propertyRuns(quick) {
@@ -106,14 +106,14 @@ async function expectFacts(codec, path, name) {
       expect(node, `${child} descends from ${ancestor}`).toBeDefined()
     }
     for (const { node, file, sha256: hash } of snapshots) {
-      const { files } = await history.snapshots.at(node, history.snapshots.usualSide)
-      const found = files.find(({ path }) => !file || path === file || `${history.snapshots.root}/${path}` === file)
+      const { files } = await snapshotOf(history, node)
+      const found = files.find(({ path }) => !file || path === file || `${history.fileSource.root}/${path}` === file)
       expect(sha256(await found.read()), `${file} at ${node}`).toBe(hash)
     }
     if (changes) {
-      const pairs = (
-        await changeSetOf({ tree: new HistoryTree(history), snapshots: history.snapshots }, { of: 'history' })
-      ).pairs.filter((pair) => !isHarness(pair))
+      const pairs = (await changeSetOf(await filesOf(history), { of: 'history' })).pairs.filter(
+        (pair) => !isHarness(pair),
+      )
       expect(Object.fromEntries(pairs.map(({ path, change }) => [path, change]))).toEqual(changes)
     }
   }
@@ -199,7 +199,7 @@ function refusalOf(error) {
 async function readFilesToo(history, { files = [], replays = [] } = {}) {
   for (const node of history.graph.nodes) {
     replays.push(await history.replay?.(node.id))
-    for (const file of (await history.snapshots?.at(node.id, history.snapshots.usualSide))?.files ?? [])
+    for (const file of (await (history.fileSource && snapshotOf(history, node.id)))?.files ?? [])
       if (file.kind !== 'absent') files.push([node.id, file.path, await file.read().then(sha256, refusalOf)])
   }
 }

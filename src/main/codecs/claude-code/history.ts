@@ -1,6 +1,7 @@
 // A transcript as a history: what the builder cannot know of it.
 import { join } from 'node:path'
 import type { HistoryNode, Resume } from '../../../shared/model.ts'
+import { type EventSource, eventSource, type SourceHistory } from '../../files/source.ts'
 import type { Setting } from '../../history/builder/made-nodes.ts'
 import type { Fact } from '../../history/facts.ts'
 import type { HistoryRef, OpenHistory, OpenOptions } from '../../history/history.ts'
@@ -16,12 +17,13 @@ import { type Surroundings, surroundingsOf } from './layout.ts'
 import { BOOKKEEPING, spillOf } from './record.ts'
 import { SideFiles } from './retention.ts'
 import { titlesIn } from './scan.ts'
-import { snapshotsOf } from './snapshots.ts'
 import { flatAgentInput, spawnedIn } from './subagents.ts'
 import { checkedPath } from './summary.ts'
 
 /** The node for a 2.0.x agent's prompt, which only its parent recorded. */
 const GIVEN_PROMPT = 'prompt'
+const CAVEAT =
+  'Claude Code records the files that its tools read and edit. What a command or a person changed is known only once it sees the file again.'
 const COPIED_NOTICE =
   'This transcript lies outside its store, so its checkpoints and large results may be out of reach.'
 const CLEANED_NOTICE = 'Claude Code has cleaned up old backups or large results of this session.'
@@ -110,7 +112,7 @@ class Transcript implements LineSource {
     }
   }
 
-  complete(history: OpenHistory, reading: Reading): OpenHistory {
+  complete(history: OpenHistory, reading: Reading): SourceHistory {
     const { graph } = history
     const around = this.#around
     const { problems, cleanedUp } = this.#sideFiles.losses(around, reading.builder.updatedAt)
@@ -122,7 +124,9 @@ class Transcript implements LineSource {
     if (graph.nodes.some(({ kind }) => kind === 'compaction')) graph.notices.push(LOWER_BOUND_NOTICE)
     const given = graph.nodes[0]?.kind === 'step' && str(flatAgentInput(this.#path, around, this.#sessionId).prompt)
     const whole = typeof given === 'string' ? withGivenPrompt(history, given) : history
-    return { ...whole, snapshots: snapshotsOf(this.#path, this.#project, this.#sessionId, whole.graph.nodes) }
+    const load: EventSource['load'] = async () =>
+      (await import('./files/source.ts')).loadEvents(this.#path, this.#sessionId)
+    return { ...whole, fileSource: eventSource({ caveat: CAVEAT, root: this.#project, load }) }
   }
 
   #resume(): Resume | null {

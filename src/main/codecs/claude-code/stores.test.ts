@@ -5,6 +5,7 @@ import { placeAt } from '../../library/discover.ts'
 import { readWhole } from '../../testing/codec-suite.ts'
 import { scratchFolder } from '../../testing/environment.ts'
 import { openIn, refsIn, unpack } from '../../testing/fixtures.ts'
+import { snapshotOf } from '../../testing/states.ts'
 import { claudeCode } from './index.ts'
 import { checkpoint, linesOf, prompt, put, SESSION, sessionOf, spilled, toolCall } from './testing/transcripts.ts'
 
@@ -93,7 +94,7 @@ describe('nothing outside the store is read', () => {
 
     const [ref] = await refsIn(claudeCode, home)
     const { history, bodies, problems } = await readWhole(claudeCode, ref)
-    const files = (await history.snapshots.at('p', 'after'))?.files ?? []
+    const files = (await snapshotOf(history, 'p', 'after'))?.files ?? []
     const contents = await Promise.all(files.map((file) => file.read().then(String, String)))
     expect(JSON.stringify([bodies, contents])).not.toContain(SECRET)
     expect(problems).toHaveLength(1)

@@ -1,7 +1,8 @@
 // A thread as a history: what the builder cannot know of it.
+
 import { basename, dirname } from 'node:path'
 import type { Resume } from '../../../shared/model.ts'
-import { derivedSnapshots } from '../../files/derived-snapshots.ts'
+import { type EventSource, eventSource, type SourceHistory } from '../../files/source.ts'
 import type { HistoryRef, OpenHistory, OpenOptions } from '../../history/history.ts'
 import { type LineSource, openLines, type Reading } from '../../history/line-history.ts'
 import { sumTokens } from '../../history/tools.ts'
@@ -74,7 +75,7 @@ class Thread implements LineSource {
     return { project: this.#header.cwd, branchMark: 'rewound' }
   }
 
-  complete(history: OpenHistory): OpenHistory {
+  complete(history: OpenHistory): SourceHistory {
     const { graph } = history
     const header = this.#header
     const { copyEnd, header: last } = this.live
@@ -82,14 +83,12 @@ class Thread implements LineSource {
     graph.problems.push(...this.#lineage.problems)
     if (header.isBare) graph.notices.push(BARE_NOTICE)
     else graph.tokens ??= sumTokens([])
-    const readAt = performance.now()
-    // Loaded late, with the shell parser: most openings never ask for a file.
-    const share = async () => (await import('./files/kin.ts')).shareOf(this.#ref, readAt)
+    const load: EventSource['load'] = async () => (await import('./files/source.ts')).loadEvents(this.#ref)
     const canGoOn = (ref: HistoryRef): boolean =>
       last.isIntact && last.cwd !== null && copyEnd < Infinity && frameOf(ref as ThreadRef) === this.#frame
     return {
       ...history,
-      snapshots: derivedSnapshots({ caveat: CAVEAT, root: header.cwd }, graph.nodes, share),
+      fileSource: eventSource({ caveat: CAVEAT, root: header.cwd, load }),
       update: async (ref) => (canGoOn(ref) && (await history.update?.(ref))) || null,
     }
   }

@@ -2,7 +2,7 @@
 
 import { Refusal } from '../../../shared/errors.ts'
 import type { HistoryGraph, NodeBody, RawRecord, Resume } from '../../../shared/model.ts'
-import { derivedSnapshots } from '../../files/derived-snapshots.ts'
+import { eventSource, type SourceHistory } from '../../files/source.ts'
 import type { Setting } from '../../history/builder/made-nodes.ts'
 import type { Fact } from '../../history/facts.ts'
 import type { OpenHistory, OpenOptions, Verified } from '../../history/history.ts'
@@ -67,7 +67,7 @@ async function* verify(transcript: Transcript): AsyncIterable<Verified> {
   yield { done: 1, total: 1, problems: await lostCheckpoints(transcript) }
 }
 
-function viewOf(transcript: Transcript): OpenHistory {
+function viewOf(transcript: Transcript): SourceHistory {
   const { ref, context, conversation } = transcript
   const { project } = context
   const setting: Setting = { project, head: conversation.head, children: childIdsOf(ref), branchMark: 'rolled back' }
@@ -77,16 +77,14 @@ function viewOf(transcript: Transcript): OpenHistory {
     problems: [...transcript.problems],
     notices: noticesOf(transcript),
   }
-  const readAt = performance.now()
-  // Loaded late, with the shell parser: most openings never ask for a file.
-  let family: Promise<typeof import('./files/family.ts')> | undefined
   return {
     graph,
     body: async (node) => bodyOf(transcript, node, setting),
     raw: async (node) => rawRecords(transcript, node, node === graph.nodes[0]?.id),
-    snapshots: derivedSnapshots({ caveat: CAVEAT, root: project }, graph.nodes, async () => {
-      family ??= import('./files/family.ts')
-      return (await family).shareOf(ref, readAt)
+    fileSource: eventSource({
+      caveat: CAVEAT,
+      root: project,
+      load: async () => (await import('./files/source.ts')).loadEvents(ref),
     }),
     verify: () => verify(transcript),
     update: async () => ((await transcript.readOn()) ? viewOf(transcript) : null),

@@ -3,7 +3,8 @@
 import { join } from 'node:path'
 import { Refusal } from '../../../shared/errors.ts'
 import type { HistoryGraph } from '../../../shared/model.ts'
-import type { Snapshot, Snapshots } from '../../files/snapshot.ts'
+import type { Snapshot } from '../../files/snapshot.ts'
+import type { SourceHistory, StoredSource } from '../../files/source.ts'
 import type { OpenHistory, OpenOptions } from '../../history/history.ts'
 import { pacer } from '../../io/pacing.ts'
 import type { Refs } from '../../storage/git/refs.ts'
@@ -47,7 +48,7 @@ function viewOf(
   entries: readonly MessageEntry[],
   { tip, ref }: Agent,
   trees: Trees | undefined,
-): OpenHistory {
+): SourceHistory {
   const byId = new Map(entries.map((entry) => [entry.node.id, entry]))
   const entryOf = (node: string): MessageEntry => {
     const entry = node === TIP ? entries.at(-1) : byId.get(node)
@@ -58,7 +59,8 @@ function viewOf(
     const commit = node === TIP ? tip : byId.get(node)?.[side]
     return trees && commit ? trees.snapshot(commit) : null
   }
-  const snapshots: Snapshots = {
+  const fileSource: StoredSource = {
+    kind: 'stored',
     caveat: CAVEAT,
     root: null,
     worktrees: join(ref.layout.root, 'agents'),
@@ -69,7 +71,7 @@ function viewOf(
     graph,
     body: async (node) => entryOf(node).body(),
     raw: async (node) => entryOf(node).raw(),
-    ...(trees && { snapshots }),
+    ...(trees && { fileSource }),
   }
 }
 

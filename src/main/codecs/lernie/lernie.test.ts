@@ -7,6 +7,7 @@ import { readWhole } from '../../testing/codec-suite.ts'
 import { scratchFolder } from '../../testing/environment.ts'
 import { openIn, refsIn, unpack } from '../../testing/fixtures.ts'
 import { whileLocked } from '../../testing/locks.ts'
+import { snapshotOf } from '../../testing/states.ts'
 import { lernie } from './index.ts'
 
 const SHOP = '20261225T161409Z-199cff04'
@@ -42,7 +43,7 @@ describe('finding agents', () => {
     fs.cpSync(join(unpack('lernie-shop'), 'steps', FORK), copy, { recursive: true })
     const history = await openIn(lernie, copy)
     expect(nodeIds(history)).toEqual(['message-1', '001', '002'])
-    expect(history.snapshots).toBeUndefined()
+    expect(history.fileSource).toBeUndefined()
   })
 
   test('in a renamed bundle without its steps, whose transcript still shows', async () => {
@@ -50,7 +51,7 @@ describe('finding agents', () => {
     fs.copyFileSync(join(unpack('lernie-exports'), 'archive/agents.bundle'), file)
     const { history, graph, problems } = await readWhole(lernie, await refIn(file, BLOG))
     expect(graph.nodes.map(({ label }) => label)).toContain('read_file posts/hello.md')
-    expect(work(await history.snapshots.at('tip', 'before'))).toContain('LINKS.md')
+    expect(work(await snapshotOf(history, 'tip', 'before'))).toContain('LINKS.md')
     expect(problems).toEqual([])
   })
 
@@ -90,8 +91,8 @@ describe('the timeline', () => {
     ])
     expect(nodeOf(history, '005').children).toEqual([SCRIBE])
     expect(nodeOf(history, '009').aliases).toEqual(['tip'])
-    expect(work(await history.snapshots.at('006', 'after'))).not.toContain('docs/discounts.md')
-    expect(work(await history.snapshots.at('message-2', 'after'))).toContain('docs/discounts.md')
+    expect(work(await snapshotOf(history, '006', 'after'))).not.toContain('docs/discounts.md')
+    expect(work(await snapshotOf(history, 'message-2', 'after'))).toContain('docs/discounts.md')
   })
 
   test('shows a compaction with its summary, and keeps routine log lines out of the log', async () => {
@@ -155,7 +156,7 @@ describe('the timeline', () => {
   test('ends with the undelivered messages, and gives a failed step the files it began with', async () => {
     const history = await openIn(lernie, unpack('lernie-failures'), KILLED)
     expect(nodeIds(history)).toEqual(['message-1', '001', '002', 'inbox-user-001'])
-    expect(work(await history.snapshots.at('002', 'before'))).toEqual(['README.md', 'invoices.csv'])
+    expect(work(await snapshotOf(history, '002', 'before'))).toEqual(['README.md', 'invoices.csv'])
   })
 
   test.each([
@@ -164,7 +165,7 @@ describe('the timeline', () => {
   ])('of %s has modes, links, and the command that goes on', async (name, program) => {
     const root = unpack(name)
     const greeter = await openIn(lernie, join(root, 'titled'))
-    const { files } = await greeter.snapshots.at('tip', 'before')
+    const { files } = await snapshotOf(greeter, 'tip', 'before')
     expect(files.filter(({ harness }) => !harness)).toMatchObject([
       { path: 'greet.sh', mode: 0o755 },
       { path: 'hi', kind: 'symlink' },
@@ -197,7 +198,7 @@ describe('damaged steps', () => {
     expect([graph.nodes.length, graph.toolCalls]).toEqual([12, 10])
     expect(nodeOf(history, '008').parent).toBe('message-3')
     expect(JSON.stringify(bodies)).not.toContain('not for the window')
-    expect(await history.snapshots.at('003', 'before')).toBeNull()
+    expect(await snapshotOf(history, '003', 'before')).toBeNull()
   })
 
   test('do not include a response saved without its last newline', async () => {

@@ -9,6 +9,7 @@ import { put, putLoose, repositoryIn, treeOf, wrap } from '../../storage/git/tes
 import { propertyRuns, readWhole } from '../../testing/codec-suite.ts'
 import { scratchFolder } from '../../testing/environment.ts'
 import { openIn, refsIn, unpack } from '../../testing/fixtures.ts'
+import { snapshotOf } from '../../testing/states.ts'
 import { lernie } from './index.ts'
 import { Trees } from './snapshots.ts'
 
@@ -17,7 +18,7 @@ const SOME_OID = 'a'.repeat(40)
 test('a file that does not match its hash is refused, and verify names it', async () => {
   const root = unpack('lernie-failures')
   const [ref] = await refsIn(lernie, root)
-  const file = (await (await lernie.open(ref)).snapshots.at('001', 'before')).files.find(
+  const file = (await snapshotOf(await lernie.open(ref), '001', 'before')).files.find(
     ({ path }) => path === 'invoices.csv',
   )
   putLoose(root, wrap('blob', 'forged'), file.version)
@@ -31,7 +32,7 @@ test('a lost pack costs the files, not the steps', async () => {
   const history = await openIn(lernie, root)
   expect(history.graph).toMatchObject({ status: 'complete', toolCalls: 6 })
   expect(history.graph.problems[0]).toMatchObject({ node: '001', message: expect.stringContaining('is missing') })
-  expect(await history.snapshots.at('001', 'before')).toBeNull()
+  expect(await snapshotOf(history, '001', 'before')).toBeNull()
   expect((await history.replay('001')).result).toBe('unavailable')
 })
 
@@ -41,7 +42,7 @@ test('a commit that a bundle left out is a notice, not damage', async () => {
   put(join(ref.path, '001/meta.json'), JSON.stringify({ commit: SOME_OID }))
   const { history, graph, problems } = await readWhole(lernie, ref)
   expect([problems, graph.notices]).toEqual([[], [expect.stringContaining('lacks the commits of 1')]])
-  expect(await history.snapshots.at('001', 'before')).toBeNull()
+  expect(await snapshotOf(history, '001', 'before')).toBeNull()
 })
 
 test('a few trees that list a billion files are refused', async () => {

@@ -59,6 +59,7 @@ export class Trees {
       path: prefix + name,
       kind: kind === 'symlink' ? kind : 'file',
       version: oid,
+      hashing: 'git',
       origin: 'recorded',
       mode: kind === 'symlink' ? null : executable ? 0o755 : 0o644,
       harness,

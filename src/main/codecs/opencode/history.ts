@@ -2,6 +2,7 @@
 
 import { Refusal } from '../../../shared/errors.ts'
 import type { HistoryGraph, NodeBody, Problem } from '../../../shared/model.ts'
+import { eventSource, type SourceHistory } from '../../files/source.ts'
 import { Builder } from '../../history/builder/builder.ts'
 import type { Setting } from '../../history/builder/made-nodes.ts'
 import type { Fact } from '../../history/facts.ts'
@@ -10,7 +11,7 @@ import { pacer } from '../../io/pacing.ts'
 import { unreadFormatNotice } from '../../storage/git/formats.ts'
 import { isSha256 } from '../../storage/git/refs.ts'
 import { factOf, standings } from './facts.ts'
-import { SessionFiles } from './files/session-files.ts'
+import { verifySnapshots } from './files/verify.ts'
 import { callIdOf, childOf, SPAWNERS } from './parts.ts'
 import {
   type Head,
@@ -24,6 +25,8 @@ import {
 import { recordsOf } from './stores.ts'
 import { requiredSession } from './summary.ts'
 
+const CAVEAT =
+  'OpenCode records the whole project around each step, apart from ignored and large files. Without such a snapshot, as outside git or after a week, only what its tools and diffs show is known.'
 const ONLY_IN_FILES = 'Only releases up to 1.1 can resume this session, since it is not in the database.'
 
 /** What is kept of a message, beside its fact in the builder. */
@@ -57,7 +60,6 @@ function keptOf(head: Head, message: Message, { parts }: Fact): Kept {
 class SessionHistory {
   readonly #ref: SessionRef
   readonly #records: Records
-  readonly #files: SessionFiles
   readonly #builder = new Builder()
   /** One for each fact. */
   readonly #kept: Kept[] = []
@@ -66,7 +68,6 @@ class SessionHistory {
   constructor(ref: SessionRef) {
     this.#ref = ref
     this.#records = recordsOf(ref)
-    this.#files = new SessionFiles(ref)
   }
 
   /** Null where messages have been removed since. */
@@ -110,7 +111,7 @@ class SessionHistory {
     return isUndoSame ? Math.min(lastFinished, changed < 0 ? Infinity : changed) : 0
   }
 
-  #view(session: Session): OpenHistory {
+  #view(session: Session): SourceHistory {
     const kept = [...this.#kept]
     const builder = this.#builder
     const spawns = kept.flatMap((each) => each.spawns)
@@ -137,8 +138,13 @@ class SessionHistory {
       graph,
       body: async (node) => body(node),
       raw: async (node) => headsAt(builder.factsOf(node)).flatMap((head) => this.#records.raw(head)),
-      snapshots: this.#files.snapshots(session, heads, graph.nodes),
-      verify: () => this.#files.verify(session, heads),
+      fileSource: eventSource({
+        caveat: CAVEAT,
+        root: session.directory,
+        undoneFrom: graph.nodes.find(({ abandoned }) => abandoned)?.id,
+        load: async () => (await import('./files/source.ts')).loadEvents(this.#ref, session),
+      }),
+      verify: () => verifySnapshots(session, heads),
       update: async (ref) => ((ref as SessionRef).layout === this.#ref.layout ? this.readOn() : null),
     }
   }

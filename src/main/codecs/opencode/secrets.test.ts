@@ -1,4 +1,5 @@
 // The database holds credentials, and the snapshots lead into the project's own repository.
+
 import { execFileSync } from 'node:child_process'
 import fs from 'node:fs'
 import { join, relative } from 'node:path'
@@ -8,6 +9,7 @@ import { write } from '../../library/testing/libraries.ts'
 import { newUser } from '../../testing/command.ts'
 import { isolatedEnv } from '../../testing/environment.ts'
 import { filesIn, openIn, unpack } from '../../testing/fixtures.ts'
+import { snapshotOf } from '../../testing/states.ts'
 import { opencode } from './index.ts'
 import { TIDES, tides } from './testing/database.ts'
 
@@ -56,8 +58,9 @@ test('only the tables of sessions are read: the others can be ruined unnoticed',
 })
 
 async function firstFiles(root) {
-  const { graph, snapshots } = await openIn(opencode, root, 'ses_d482e2187')
-  return (await snapshots.at(graph.nodes[0].id, 'before')).files
+  const history = await openIn(opencode, root, 'ses_d482e2187')
+  const { graph } = history
+  return (await snapshotOf(history, graph.nodes[0].id, 'before')).files
 }
 
 test('of the project’s repository, only objects are opened', async ({ skip }) => {

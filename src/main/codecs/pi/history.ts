@@ -1,6 +1,7 @@
 // A session as a history: what the builder cannot know of it.
+
 import type { HistoryNode } from '../../../shared/model.ts'
-import { derivedSnapshots, type HistoryEvents } from '../../files/derived-snapshots.ts'
+import { type EventSource, eventSource, type SourceHistory } from '../../files/source.ts'
 import type { Setting } from '../../history/builder/made-nodes.ts'
 import type { Fact } from '../../history/facts.ts'
 import type { OpenHistory, OpenOptions } from '../../history/history.ts'
@@ -10,19 +11,13 @@ import { totalsOf } from '../../history/nodes.ts'
 import { type Json, obj, str } from '../../storage/shape.ts'
 import type { FileRef } from '../history-files.ts'
 import { type Context, contextOf, factOf, sourceOfFork } from './entries.ts'
-import type { SessionFiles } from './files/session.ts'
+import type { Move } from './files/source.ts'
 import { headerOf } from './stores.ts'
 
 const CAVEAT =
   'pi keeps no copies of files, so their content comes from its reads, writes and edits. What a command or a person changed is known only once it reads the file again.'
 const NO_HEADER = 'The first line is not a session header, so pi refuses this file.'
 const UNCOUNTED = 'Token totals are a lower bound: not every summary or subagent has a count that pi adds up.'
-
-/** From a line on, the tools ran in this folder. */
-export interface Move {
-  line: number
-  cwd: string
-}
 
 class Session implements LineSource {
   readonly #ref: FileRef
@@ -32,7 +27,6 @@ class Session implements LineSource {
   readonly #labels = new Map<string, string>()
   readonly #moves: Move[] = []
   #hasUncounted = false
-  #files: Promise<SessionFiles> | undefined
 
   constructor(ref: FileRef) {
     this.#ref = ref
@@ -58,7 +52,7 @@ class Session implements LineSource {
     return { project: this.#context.project, branchMark: 'other branch' }
   }
 
-  complete(history: OpenHistory, reading: Reading): OpenHistory {
+  complete(history: OpenHistory, reading: Reading): SourceHistory {
     const { graph } = history
     const { path } = this.#ref
     const { project } = this.#context
@@ -75,16 +69,10 @@ class Session implements LineSource {
     if (this.#header.id === undefined) graph.problems.push({ file: path, line: 1, message: NO_HEADER })
     else graph.resume = { cwd: project, argv: ['pi', '--session', path] }
 
-    let share: Promise<HistoryEvents> | undefined
-    const load = (): Promise<HistoryEvents> => {
-      // Loaded late, with the shell parser: most openings never ask for a file.
-      this.#files ??= import('./files/session.ts').then(
-        ({ SessionFiles }) => new SessionFiles(this.#ref.id, this.#header, this.#moves, reading),
-      )
-      share ??= this.#files.then((files) => files.shareOf(nodes))
-      return share
-    }
-    return { ...history, snapshots: derivedSnapshots({ caveat: CAVEAT, root: project }, nodes, load) }
+    const stamp = `${reading.builder.size} ${reading.file.problems.length}`
+    const view = { id: this.#ref.id, header: this.#header, moves: this.#moves, reading, nodes, stamp }
+    const load: EventSource['load'] = async () => (await import('./files/source.ts')).loadEvents(view)
+    return { ...history, fileSource: eventSource({ caveat: CAVEAT, root: project, load }) }
   }
 
   #named(node: HistoryNode): HistoryNode {

@@ -9,6 +9,7 @@ import { LIMITS } from '../../io/limits.ts'
 import { propertyRuns, readWhole } from '../../testing/codec-suite.ts'
 import { scratchFolder } from '../../testing/environment.ts'
 import { openIn, refsIn, unpack } from '../../testing/fixtures.ts'
+import { snapshotOf } from '../../testing/states.ts'
 import { zenith } from './index.ts'
 import { DOC_ID, documentOf, jsonl, objectOf, objectPath, revision } from './testing/stores.ts'
 
@@ -117,13 +118,13 @@ describe('the working file', () => {
     ['..', null, 'document.zen'],
     [undefined, null, 'document.zen'],
   ])('recorded as %s is restored to %s as %s', async (path, root, name) => {
-    const { snapshots } = await openIn(zenith, oneVersion(path))
+    const { fileSource: snapshots } = await openIn(zenith, oneVersion(path))
     expect(snapshots.root).toBe(root)
     expect(await snapshots.at('v0', 'after')).toMatchObject({ whole: true, files: [{ path: name }] })
   })
 
   test('is replaced only if it is this document', async () => {
-    const { snapshots } = await openIn(zenith, oneVersion('a.zen', 'zenith {}'))
+    const { fileSource: snapshots } = await openIn(zenith, oneVersion('a.zen', 'zenith {}'))
     const verdict = (text) => snapshots.refuseTarget(Buffer.from(text))
     expect(verdict(`\ufeff// a note\r\nzenith version=1 doc_id="${DOC_ID}" {`)).toBeNull()
     expect([verdict('zenith {}'), verdict('')]).toEqual([null, null])
@@ -142,7 +143,7 @@ describe('damage', () => {
     ]) {
       const history = await openIn(zenith, root, id)
       expect(history.graph.problems).toEqual([])
-      await expect((await history.snapshots.at(node, 'after')).files[0].read()).rejects.toThrow(cause)
+      await expect((await snapshotOf(history, node, 'after')).files[0].read()).rejects.toThrow(cause)
       const batches = await Array.fromAsync(history.verify())
       expect(batches.flatMap(({ problems }) => problems)).toMatchObject([{ node }])
     }

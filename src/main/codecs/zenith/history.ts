@@ -1,7 +1,9 @@
 // Puts a document's logs together as one graph, a group after another.
+
 import { Refusal } from '../../../shared/errors.ts'
 import type { HistoryGraph, Status } from '../../../shared/model.ts'
-import type { OpenHistory, OpenOptions, Summarized } from '../../history/history.ts'
+import type { SourceHistory } from '../../files/source.ts'
+import type { OpenOptions, Summarized } from '../../history/history.ts'
 import { oneLine } from '../../history/labels.ts'
 import { timeOf } from '../../storage/shape.ts'
 import { type Container, ENTRIES, hasObject, openContainer, readJsonEntry } from './container.ts'
@@ -86,7 +88,7 @@ function resolveIn({ journal, versions }: Groups, spelling: string): string {
   return resolveRevspec(versions.head ? versions : journal, spelling)
 }
 
-export async function openDocument(ref: ZenithRef, { signal }: OpenOptions = {}): Promise<OpenHistory> {
+export async function openDocument(ref: ZenithRef, { signal }: OpenOptions = {}): Promise<SourceHistory> {
   const container = openContainer(ref.form, ref.path)
   // The ref already has what meta.json says; this reports its damage.
   readJsonEntry(container, ENTRIES.meta)
@@ -111,7 +113,7 @@ export async function openDocument(ref: ZenithRef, { signal }: OpenOptions = {})
     problems: container.problems,
     notices: alone ? [LONE_MANIFEST_NOTICE] : markWorkingFile(items, ref.workingFile, ref.recordedPath),
   }
-  const history: OpenHistory = {
+  const history: SourceHistory = {
     graph,
     body: async (id) => itemAt(id).body(),
     raw: async (id) => itemAt(id).records.map(rawOf),
@@ -120,7 +122,7 @@ export async function openDocument(ref: ZenithRef, { signal }: OpenOptions = {})
   if (alone) return history
   return {
     ...history,
-    snapshots: snapshotsOf(ref, container, byId),
+    fileSource: snapshotsOf(ref, container, byId),
     verify: () => verifyObjects(container, [...journal.revisions, ...versions.revisions], items),
   }
 }

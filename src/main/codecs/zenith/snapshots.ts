@@ -3,7 +3,8 @@ import { setImmediate } from 'node:timers/promises'
 import { messageOf } from '../../../shared/errors.ts'
 import type { Problem } from '../../../shared/model.ts'
 import type { Side } from '../../../shared/views.ts'
-import type { Snapshot, Snapshots } from '../../files/snapshot.ts'
+import type { Snapshot } from '../../files/snapshot.ts'
+import type { StoredSource } from '../../files/source.ts'
 import type { Verified } from '../../history/history.ts'
 import { sha256 } from '../../io/files.ts'
 import { type Container, hasObject, readObject } from './container.ts'
@@ -13,11 +14,12 @@ import { docIdIn, fileNameOf, isLocal } from './working-file.ts'
 
 const OBJECTS_PER_BATCH = 200
 
-export function snapshotsOf(ref: ZenithRef, container: Container, items: ReadonlyMap<string, Item>): Snapshots {
+export function snapshotsOf(ref: ZenithRef, container: Container, items: ReadonlyMap<string, Item>): StoredSource {
   // zenith records the path as it was typed, and the file may have moved since.
   const document = ref.workingFile ?? ref.recordedPath
   const path = fileNameOf(document) ?? 'document.zen'
   return {
+    kind: 'stored',
     caveat:
       'zenith records the whole document at each edit, but not the assets and imports that it refers to. ' +
       'A run’s step and a preview show the document that they started from.',
@@ -28,7 +30,10 @@ export function snapshotsOf(ref: ZenithRef, container: Container, items: Readonl
       const version = (side === 'after' ? item : items.get(item?.node.parent ?? ''))?.snapshot
       if (version === undefined) return null
       const read = async (): Promise<Buffer> => readObject(container, version)
-      return { whole: true, files: [{ path, kind: 'file', version, origin: 'recorded', mode: null, read }] }
+      return {
+        whole: true,
+        files: [{ path, kind: 'file', version, hashing: 'sha256', origin: 'recorded', mode: null, read }],
+      }
     },
     refuseTarget(current: Buffer): string | null {
       const docId = docIdIn(current)

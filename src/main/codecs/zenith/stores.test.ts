@@ -55,7 +55,7 @@ test('the file that was opened is the one restored, whatever path was recorded',
   const folder = scratchFolder()
   renameSync(join(root, 'working-files/price-tag.zen'), join(folder, 'moved.zen'))
   const [ref] = await zenith.lookUp(zenith.detect(placeAt(join(root, 'zenith/docs'))), placeAt(folder))
-  const { snapshots } = await zenith.open(ref)
+  const { fileSource: snapshots } = await zenith.open(ref)
   expect([snapshots.root, (await snapshots.at('v0', 'after')).files[0].path]).toEqual([folder, 'moved.zen'])
 })
 

@@ -157,7 +157,7 @@ describe('a long history that was opened before', () => {
     const live = await again()
     const notices = [expect.stringContaining('as it was last read')]
     expect(live.info()).toEqual({ ...info, revision: 1, notices })
-    expect([await textAt(live, 1999), live.pages.tree.history.snapshots]).toEqual(['Prompt 1999', undefined])
+    expect([await textAt(live, 1999), live.pages.tree.history.fileSource]).toEqual(['Prompt 1999', undefined])
     expect(await textAt(live, 0)).toBe('Prompt 0')
     expect(live.info()).toEqual({ ...info, revision: 2 })
   })

@@ -3,13 +3,14 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { messageOf } from '../../../shared/errors.ts'
 import type { HistoryInfo } from '../../../shared/views.ts'
 import { codecOf } from '../../codecs/index.ts'
+import type { FileHistory } from '../../files/file-history.ts'
 import type { OpenHistory } from '../../history/history.ts'
 import { resumeCommand } from '../../history/resume.ts'
 import { HistoryTree } from '../../history/tree.ts'
 import type { Remembered } from '../../library/graphs.ts'
 import type { Library, ListedHistory } from '../../library/library.ts'
+import { withFiles } from '../../library/opening.ts'
 import type { HistoryCosts } from '../../usage/history-costs.ts'
-import { withRecordings } from '../recording/opening.ts'
 import { Pages } from './pages.ts'
 import { abilitiesOf, isWorthHolding, placeholderHistory, toRemember } from './remembering.ts'
 
@@ -35,6 +36,7 @@ export class LiveHistory {
   readonly #onChange: (info: HistoryInfo) => void
   readonly #closed = new AbortController()
   #pages: Pages | undefined
+  #files: FileHistory | undefined
   /** For as long as it stands in. */
   #remembered: Remembered | undefined
   #remembering: NodeJS.Timeout | undefined
@@ -61,6 +63,12 @@ export class LiveHistory {
     return this.#pages
   }
 
+  /** Await `loaded` first. */
+  get files(): FileHistory {
+    if (!this.#files) throw new Error('The history has not been read to its end.')
+    return this.#files
+  }
+
   /** Zero until all of it has been read. */
   get loadedNodes(): number {
     return this.#fraction === 1 ? this.pages.tree.nodes.length : 0
@@ -69,7 +77,7 @@ export class LiveHistory {
   info(): HistoryInfo {
     const { tree, troubledRows, headings, failedCalls } = this.pages
     const { nodes, resume, problems, notices, ...rest } = tree.history.graph
-    const { files, canReplay } = this.#remembered ?? abilitiesOf(tree.history)
+    const { files, canReplay } = this.#remembered ?? abilitiesOf(tree.history, this.#files)
     return {
       ...rest,
       key: this.listed.key,
@@ -98,8 +106,9 @@ export class LiveHistory {
     while (this.#dirty && !this.#closed.signal.aborted) {
       this.#dirty = false
       await this.#readChanges().catch((error: unknown) => {
+        const earlier = this.#failure
         this.#failure = `The latest changes could not be read. ${messageOf(error)}`
-        this.#announce()
+        if (this.#failure !== earlier) this.#announce()
       })
     }
     this.#busy = false
@@ -116,7 +125,8 @@ export class LiveHistory {
     this.#remembered = await this.#recall()
     if (this.#remembered) {
       this.#fraction = 1
-      this.#show(placeholderHistory(this.#remembered, () => this.loaded.then(() => this.pages.tree.history)))
+      const whenRead = (): Promise<OpenHistory> => this.loaded.then(() => this.pages.tree.history)
+      this.#show(new HistoryTree(placeholderHistory(this.#remembered, whenRead)))
       onFirstRows()
       await sleep(HEAD_START_MS, undefined, { signal })
     }
@@ -125,16 +135,17 @@ export class LiveHistory {
       if (performance.now() < due) return
       this.#fraction = Math.min(fraction, 0.99)
       if (this.#pages) this.#announce()
-      else this.#show(soFar())
+      else this.#show(new HistoryTree(soFar()))
       onFirstRows()
       due = performance.now() + PROGRESS_EVERY_MS
     }
     const read = await this.#library.open(this.listed, { signal, onProgress })
-    const history = await withRecordings(this.#library, this.listed, read)
+    const { tree, files } = await withFiles(this.#library, this.listed, read, this.#pages?.tree)
     signal.throwIfAborted()
     this.#remembered = undefined
     this.#fraction = 1
-    this.#show(history)
+    this.#files = files
+    this.#show(tree)
     this.#rememberIn(REMEMBERED_AFTER_MS.opening)
     this.#busy = false
   }
@@ -149,10 +160,11 @@ export class LiveHistory {
   #rememberIn(delay: number): void {
     clearTimeout(this.#remembering)
     const stamp = this.#stamp
-    const { tree } = this.pages
+    const { files } = this
+    const { tree } = files
     if (this.#closed.signal.aborted || !isWorthHolding(tree.nodes.length)) return
     const remember = async (): Promise<void> => {
-      const remembered = await toRemember(tree)
+      const remembered = await toRemember(files)
       if (this.#storeChange !== 'deleted') await this.#library.graphs.remember(this.listed.key, stamp, remembered)
     }
     // It is only a cache.
@@ -167,13 +179,14 @@ export class LiveHistory {
       this.#announce()
     }
     if (!ref || (ref.stamp === this.#stamp && this.#storeChange !== 'deleted')) return
-    this.#stamp = ref.stamp
     this.#library.restamp(this.listed, ref)
     const earlier = this.pages.tree
-    const updated = await earlier.history.update?.(ref)
+    // A read that failed may have stopped halfway, so the next one starts over.
+    const updated = this.#failure === null ? await earlier.history.update?.(ref) : null
     const read = updated ?? (await codec.open(ref, { signal: this.#closed.signal }))
-    const history = await withRecordings(this.#library, this.listed, read)
-    const tree = new HistoryTree(history, earlier)
+    const { tree, files } = await withFiles(this.#library, this.listed, read, earlier)
+    // The stamp is stored only after a read that succeeded, so that a failed read is tried again.
+    this.#stamp = ref.stamp
     const lostNodes =
       !updated &&
       earlier.nodes.some(({ id, label, kind }) => {
@@ -185,16 +198,17 @@ export class LiveHistory {
     this.#storeChange = lostNodes ? 'rewritten' : this.#storeChange === 'deleted' ? null : this.#storeChange
     this.#failure = null
     if (lostNodes) this.matchRows = []
-    this.#show(history, tree)
+    this.#files = files
+    this.#show(tree)
     this.#rememberIn(REMEMBERED_AFTER_MS.change)
     await this.#library.summarize([this.listed])
   }
 
-  #show(history: OpenHistory, tree = new HistoryTree(history, this.#pages?.tree)): void {
+  #show(tree: HistoryTree): void {
     this.#pages = new Pages(tree)
     this.#revision++
     const isRead = this.#fraction === 1 && !this.#remembered
-    if (isRead) this.#library.damage.note(this.listed, this.#stamp, 'read', history.graph.problems.length)
+    if (isRead) this.#library.damage.note(this.listed, this.#stamp, 'read', tree.history.graph.problems.length)
     this.#announce()
   }
 

@@ -1,7 +1,9 @@
 // What is remembered of a long history, and how that stands in for it until it has been read again.
+
 import type { NodeBody } from '../../../shared/model.ts'
+import type { FileHistory } from '../../files/file-history.ts'
+import type { SourceHistory } from '../../files/source.ts'
 import type { OpenHistory } from '../../history/history.ts'
-import type { HistoryTree } from '../../history/tree.ts'
 import type { Remembered } from '../../library/graphs.ts'
 
 /** In nodes. A shorter history opens at once anyway, and a longer one would hold too much memory. */
@@ -14,14 +16,21 @@ const NOTICE =
 
 export const isWorthHolding = (nodes: number): boolean => nodes >= LONG.least && nodes <= LONG.most
 
-export function abilitiesOf({ snapshots, replay }: OpenHistory): Pick<Remembered, 'files' | 'canReplay'> {
+/** `files` is undefined while the history is being read. What its source says of files is shown until then. */
+export function abilitiesOf(
+  { replay, fileSource }: SourceHistory,
+  files: FileHistory | undefined,
+): Pick<Remembered, 'files' | 'canReplay'> {
+  const known = files ?? fileSource
+  const side = known && 'usualSide' in known ? known.usualSide : 'after'
   return {
-    files: snapshots ? { caveat: snapshots.caveat, side: snapshots.usualSide } : null,
+    files: known && known.kind !== 'calls' ? { caveat: known.caveat, side } : null,
     canReplay: replay !== undefined,
   }
 }
 
-export async function toRemember(tree: HistoryTree): Promise<Remembered> {
+export async function toRemember(files: FileHistory): Promise<Remembered> {
+  const { tree } = files
   const { history } = tree
   const { graph } = history
   const end = tree.find(graph.head ?? '') ?? tree.nodes.length - 1
@@ -31,7 +40,7 @@ export async function toRemember(tree: HistoryTree): Promise<Remembered> {
     const body = await history.body(id)
     if (JSON.stringify(body).length <= LARGEST_BODY) bodies.push([id, body])
   }
-  return { graph, bodies, ...abilitiesOf(history) }
+  return { graph, bodies, ...abilitiesOf(history, files) }
 }
 
 /** It has no files: nothing that is remembered is ever restored or compared. */

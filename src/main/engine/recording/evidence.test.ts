@@ -19,7 +19,7 @@ async function opened(session, as) {
     engine,
     history,
     path,
-    snapshots: history.tree.history.snapshots,
+    snapshots: history.files,
     changes: (node) => engine.changes(history, scope(node), false),
     restore: async (moment) => apply(await engine.planRestore(history, { moment, files: [], folder: null })),
     revert: async (node) => apply(await engine.planRevert(history, { scope: scope(node), files: [], folder: null })),
@@ -84,7 +84,7 @@ test('a call without a snapshot is a gap, and no neighbour is offered as true fo
   await session.bash('last', 'sh go.sh')
   const { snapshots, changes } = await opened(session)
   expect((await snapshots.coverage()).gaps.map(({ node }) => node)).toEqual(['missed-result', 'also-result'])
-  const fileAt = async (node) => (await snapshots.at(node, 'after', 'file')).files[0]
+  const fileAt = async (node) => (await snapshots.at([node, 'after'], 'file')).files[0]
   expect((await fileAt('missed')).doubt.isLikely).toBe(true)
   expect((await fileAt('last')).doubt).toBeUndefined()
   expect(told(await changes('turn'))).toEqual(['file modified'])

@@ -1,12 +1,12 @@
 // The calls that tell what an open history changed.
 import { type Counts, mayHaveChanges, type Scope } from '../../../shared/changes.ts'
 import type { EngineCalls } from '../../../shared/ipc.ts'
+import type { FileHistory } from '../../files/file-history.ts'
 import { mapPaced } from '../../io/pacing.ts'
 import type { Library } from '../../library/library.ts'
 import { saveFile } from '../../restore/index.ts'
 import { changeSetOf, changesIn, listedSet, listOf, pairIn } from '../../review/changes/change-set.ts'
 import { printed } from '../../review/changes/printed.ts'
-import { type Subject, subjectOf } from '../../review/changes/subject.ts'
 import { storePaths } from '../../review/restoring.ts'
 import type { CostlyWork } from './costly-work.ts'
 import type { OpenHistories } from './open-histories.ts'
@@ -17,31 +17,28 @@ type ChangeCalls = Pick<EngineCalls, 'changes' | 'fileChanges' | 'changeCounts'>
 
 const FILES_AT_ONCE = 4
 
-const known = new WeakMap<Subject, Map<string, Counts>>()
+const known = new WeakMap<FileHistory, Map<string, Counts>>()
 
 export function changeCalls(library: Library, histories: OpenHistories, costlyWork: CostlyWork): ChangeCalls {
-  async function subjectFor(key: string): Promise<Subject> {
-    const { listed, pages } = await histories.whole(key)
-    return subjectOf(library, listed, pages.tree)
-  }
+  const filesOf = async (key: string): Promise<FileHistory> => (await histories.whole(key)).files
 
   return {
     changes: (key, scope) =>
       costlyWork.run(`changes ${scope.of}`, async () => {
-        const set = await listedSet(await subjectFor(key), scope, true)
+        const set = await listedSet(await filesOf(key), scope, true)
         const first = await mapPaced(set.pairs.slice(0, FILES_AT_ONCE), (pair) => changesIn(pair, false))
         return { ...(await listOf(set)), first }
       }),
     fileChanges: async (key, scope, path, insist) =>
-      changesIn(pairIn(await listedSet(await subjectFor(key), scope, false), path), insist),
+      changesIn(pairIn(await listedSet(await filesOf(key), scope, false), path), insist),
     async changeCounts(key, nodes) {
-      const subject = await subjectFor(key)
-      const counts = known.get(subject) ?? new Map<string, Counts>()
-      known.set(subject, counts)
-      const wanted = nodes.map((node) => subject.tree.node(node)).filter(mayHaveChanges)
+      const files = await filesOf(key)
+      const counts = known.get(files) ?? new Map<string, Counts>()
+      known.set(files, counts)
+      const wanted = nodes.map((node) => files.tree.node(node)).filter(mayHaveChanges)
       for (const { id } of wanted.filter(({ id }) => !counts.has(id))) {
         const count = async (): Promise<Counts> =>
-          (await listOf(await changeSetOf(subject, { of: 'node', node: id }))).counts
+          (await listOf(await changeSetOf(files, { of: 'node', node: id }))).counts
         // A snapshot that cannot be read has no counts; the Changes view says why.
         await costlyWork.run('counts', count).then(
           (found) => counts.set(id, found),
@@ -53,8 +50,8 @@ export function changeCalls(library: Library, histories: OpenHistories, costlyWo
       )
     },
     async savePatchTo(key, scope, path) {
-      const subject = await subjectFor(key)
-      const { patch, comments } = await printed(await changeSetOf(subject, scope), subject.snapshots.root, false)
+      const files = await filesOf(key)
+      const { patch, comments } = await printed(await changeSetOf(files, scope), files.root, false)
       await saveFile(path, await storePaths(library), async (write) =>
         write(Buffer.concat([patch, Buffer.from(comments)])),
       )

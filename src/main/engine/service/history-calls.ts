@@ -3,6 +3,7 @@
 import type { CompareTarget, EngineCalls } from '../../../shared/ipc.ts'
 import { runningNode } from '../../../shared/liveness.ts'
 import type { ShownNode } from '../../../shared/views.ts'
+import type { FileHistory } from '../../files/file-history.ts'
 import { stopTail } from '../../history/stop-tail.ts'
 import type { HistoryTree } from '../../history/tree.ts'
 import type { Library } from '../../library/library.ts'
@@ -43,6 +44,7 @@ export function historyCalls(
   const pages = async (key: string): Promise<Pages> => (await histories.get(key)).pages
   const tree = async (key: string): Promise<HistoryTree> => (await pages(key)).tree
   const wholeTree = async (key: string): Promise<HistoryTree> => (await histories.whole(key)).pages.tree
+  const files = async (key: string): Promise<FileHistory> => (await histories.whole(key)).files
   const folderOf = ({ inChosenFolder }: CompareTarget): string | null => (inChosenFolder ? chosenFolder() : null)
   let finding = new AbortController()
 
@@ -118,13 +120,13 @@ export function historyCalls(
       }),
 
     async files(key, node, side) {
-      const whole = await wholeTree(key)
+      const whole = await files(key)
       return costlyWork.run('files', () => filesAt(whole, node, side))
     },
-    file: async (key, node, side, path, insist) => fileAt(await wholeTree(key), node, side, path, insist),
-    blame: async (key, node, side, path) => blame(await wholeTree(key), node, side, path),
-    compare: async (key, target) => compare(await wholeTree(key), target.from, target.to, folderOf(target)),
+    file: async (key, node, side, path, insist) => fileAt(await files(key), node, side, path, insist),
+    blame: async (key, node, side, path) => blame(await files(key), node, side, path),
+    compare: async (key, target) => compare(await files(key), target.from, target.to, folderOf(target)),
     compareFile: async (key, target, path, insist) =>
-      compareFile(await wholeTree(key), target.from, target.to, folderOf(target), path, insist),
+      compareFile(await files(key), target.from, target.to, folderOf(target), path, insist),
   }
 }

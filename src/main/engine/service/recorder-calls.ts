@@ -29,8 +29,8 @@ export function recorderCalls(library: Library, histories: OpenHistories, costly
     },
     setRecorderLimits: async (limits) => (await recording()).setLimits(limits),
     async coverage(key) {
-      const coverage = (await histories.whole(key)).pages.tree.history.snapshots?.coverage
-      return coverage ? costlyWork.run('coverage', coverage) : null
+      const { files } = await histories.whole(key)
+      return costlyWork.run('coverage', () => files.coverage())
     },
   }
 }

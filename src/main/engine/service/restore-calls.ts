@@ -3,7 +3,6 @@ import { messageOf, Refusal } from '../../../shared/errors.ts'
 import type { EngineCalls, Planned } from '../../../shared/ipc.ts'
 import type { Library } from '../../library/library.ts'
 import { Restorer, whyFolderIsNeeded } from '../../restore/index.ts'
-import { subjectOf } from '../../review/changes/subject.ts'
 import { diffBytes } from '../../review/files/content.ts'
 import { planRestore, planRevert, type Restoring } from '../../review/restoring.ts'
 import type { OpenHistories } from './open-histories.ts'
@@ -44,21 +43,20 @@ export function restoreCalls(
 
   return {
     async whyFolderIsNeeded(key) {
-      const { listed, pages } = await histories.whole(key)
-      return whyFolderIsNeeded(subjectOf(library, listed, pages.tree).snapshots.root)
+      return whyFolderIsNeeded((await histories.whole(key)).files.root)
     },
     planRevert: (key, target, inChosenFolder) =>
       offer(async () => {
-        const { listed, pages } = await histories.whole(key)
-        return planRevert(library, restorer, listed, pages.tree, {
+        const { listed, files } = await histories.whole(key)
+        return planRevert(library, restorer, listed, files, {
           ...target,
           folder: inChosenFolder ? chosenFolder() : null,
         })
       }),
     planRestore: (key, { inChosenFolder, ...choice }) =>
       offer(async () => {
-        const { listed, pages } = await histories.whole(key)
-        return planRestore(library, restorer, listed, pages.tree, {
+        const { listed, files } = await histories.whole(key)
+        return planRestore(library, restorer, listed, files, {
           ...choice,
           folder: inChosenFolder ? chosenFolder() : null,
         })

@@ -99,11 +99,11 @@ export function startService(options: LibraryOptions, emit: Emit): Service {
     exportTo: (key, choice, path) =>
       tasks.run('export', async (report, signal) => {
         report('Exporting', null)
-        const { listed, pages } = await histories.whole(key)
+        const { listed, files } = await histories.whole(key)
         return exportToFile(
           library,
           listed,
-          pages.tree,
+          files,
           { ...choice, signal, onProgress: (fraction) => report('Exporting', fraction) },
           path,
         )

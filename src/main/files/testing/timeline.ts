@@ -1,7 +1,8 @@
 // A notation for the history of one file. Only this module knows how evidence is built, so the tables outlive a rename.
 
+import { MISMATCH } from '../edit.ts'
 import { EventLog } from '../event-log.ts'
-import { MISMATCH, RISK } from '../events.ts'
+import { RISK } from '../events.ts'
 import { FileResolver } from '../file-resolver.ts'
 import { decode, writtenContent } from '../text-form.ts'
 

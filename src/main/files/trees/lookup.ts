@@ -60,6 +60,7 @@ export function fileFromTree(seen: Present, known?: Buffer): Omit<SnapshotFile, 
   return {
     kind: entry.kind === 'symlink' ? 'symlink' : 'file',
     version: entry.oid,
+    hashing: sighting.store.hashing,
     origin: 'recorded',
     mode: entry.kind === 'symlink' ? null : (entry.mode ?? (entry.executable ? 0o755 : 0o644)),
     read: async () => read(),

@@ -3,13 +3,14 @@ import { execFileSync } from 'node:child_process'
 import fs from 'node:fs'
 import { dirname, join } from 'node:path'
 import { expect, test } from 'vitest'
-import { pairUp } from '../../review/files/pairs.ts'
+import { HistoryTree } from '../../history/tree.ts'
 import { alternatesOf, ShadowObjects } from '../../storage/git/shadow.ts'
 import { putLoose, treeOf, wrap } from '../../storage/git/testing/objects.ts'
 import { scratchFolder } from '../../testing/environment.ts'
-import { derivedSnapshots } from '../derived-snapshots.ts'
+import { DerivedFiles } from '../derived-files.ts'
+import { MISMATCH } from '../edit.ts'
 import { EventLog } from '../event-log.ts'
-import { MISMATCH } from '../events.ts'
+import { pairUp } from '../pairs.ts'
 import { shellEffects } from '../shell/effects.ts'
 import { writtenContent } from '../text-form.ts'
 import { GitTrees } from './git-trees.ts'
@@ -83,15 +84,16 @@ function newRun(files, { within } = {}) {
         const by = { record: id, label: id, actor: 'a' }
         log.add({ by, startsStep: true, initialEvents: seen(before), events: [...events, ...seen(after)] })
       }
-      const share = { log, actor: 'a', family: new Set(['a']), isRoot: true }
-      return derivedSnapshots({ caveat: '', root: project }, [], async () => share)
+      const share = { log, actor: 'a', family: new Set(['a']) }
+      const tree = new HistoryTree({ graph: { nodes: [] } })
+      return new DerivedFiles(tree, 'derived', { caveat: '', root: project, load: async () => share })
     },
   }
 }
 
 /** Each file's text, with `?` after one in doubt. Null is absent. */
 async function shown(run, id, side = 'after') {
-  const { files, unknown } = await run.snapshots().at(id, side)
+  const { files, unknown } = await run.snapshots().at([id, side])
   const all = Object.fromEntries(unknown.map(({ path }) => [path, 'unknown']))
   for (const { path, kind, read, doubt } of files)
     all[path] = kind === 'absent' ? null : `${await read()}${doubt ? '?' : ''}`
@@ -100,7 +102,7 @@ async function shown(run, id, side = 'after') {
 
 async function changes(run, id) {
   const snapshots = run.snapshots()
-  const pairs = await pairUp(await snapshots.at(id, 'before'), await snapshots.at(id, 'after'))
+  const pairs = await pairUp(await snapshots.at([id, 'before']), await snapshots.at([id, 'after']))
   return Object.fromEntries(pairs.flatMap(({ path, change }) => (change ? [[path, change]] : [])))
 }
 
@@ -120,7 +122,7 @@ test('a script’s changes are recorded, with links, modes and what did not exis
     'src/deep': 'added',
     'src/deep/c': 'deleted',
   })
-  expect((await run.snapshots().at('s', 'after', 'link')).files).toMatchObject([
+  expect((await run.snapshots().at(['s', 'after'], 'link')).files).toMatchObject([
     { kind: 'symlink', origin: 'recorded' },
   ])
 })
@@ -129,8 +131,8 @@ test('a question costs the folders that differ, and reads no file', async () => 
   const run = newRun(Object.fromEntries(Array.from({ length: 50 }, (_, at) => [`d${at}/f`, `${at}`])))
   for (const at of [1, 2, 3]) run.shell(`s${at}`, `echo new >> d${at}/f`)
   const snapshots = run.snapshots()
-  expect(await snapshots.changedBetween(['s2', 'before'], ['s2', 'after'])).toEqual(['d2/f'])
-  expect((await snapshots.at('s2', 'after', 'd2/f')).files).toHaveLength(1)
+  expect(await snapshots.changes(['s2', 'before'], ['s2', 'after'])).toMatchObject([{ path: 'd2/f' }])
+  expect((await snapshots.at(['s2', 'after'], 'd2/f')).files).toHaveLength(1)
   // Four roots, and three folders before and after.
   expect(run.opened).toEqual(new Array(10).fill('tree'))
 })
@@ -190,7 +192,7 @@ test('what git converts says so, and a filter’s output is not offered', async 
   const attributes = '*.bat text eol=crlf\n*.txt text\n*.bin filter=lfs\n'
   const run = newRun({ '.gitattributes': attributes, 'a.bat': 'a\r\n', 'x/b.txt': 'b\r\n', 'c.bin': 'c', d: 'd\r\n' })
   run.shell('s', 'true')
-  const { files, unknown } = await run.snapshots().at('s', 'after')
+  const { files, unknown } = await run.snapshots().at(['s', 'after'])
   const like = (name, disk) => files.find(({ path }) => path === name).readLike?.(disk && Buffer.from(disk))
   expect(
     [like('a.bat', null), like('x/b.txt', 'new\r\n'), like('x/b.txt', null)].map(({ bytes, note }) => [
@@ -215,7 +217,7 @@ test('borrowed objects are read from where the alternates say, and only if they 
   fs.renameSync(join(run.home, 'repo.git/objects'), join(run.home, 'lent'))
   fs.mkdirSync(join(run.home, 'repo.git/objects/info'), { recursive: true })
   fs.writeFileSync(join(run.home, 'repo.git/objects/info/alternates'), '# none\r\n/nowhere\r\n../../lent\r\n')
-  const [first, second] = (await run.snapshots().at('s', 'after')).files
+  const [first, second] = (await run.snapshots().at(['s', 'after'])).files
   expect(`${await first.read()}`).toBe('1')
   await expect(second.read()).rejects.toThrow('does not match its hash')
 })
@@ -228,5 +230,5 @@ test('trees that name each other over and over are refused', async () => {
     hash = putLoose(run.home, wrap('tree', treeOf(entries)))
   }
   run.steps.push({ id: 's', before: hash, after: hash })
-  await expect(run.snapshots().at('s', 'after')).rejects.toThrow('over the limit')
+  await expect(run.snapshots().at(['s', 'after'])).rejects.toThrow('over the limit')
 })

@@ -14,10 +14,10 @@ function refusalOf(error) {
   throw error
 }
 
-async function filesOf({ graph, snapshots }) {
+async function filesOf(history) {
   const files = []
-  for (const { id } of snapshots ? graph.nodes : []) {
-    const { files: known = [], unknown = [] } = (await snapshots.at(id, snapshots.usualSide)) ?? {}
+  for (const { id } of history.kind === 'calls' ? [] : history.tree.nodes) {
+    const { files: known = [], unknown = [] } = (await history.at([id, history.usualSide])) ?? {}
     for (const file of known)
       files.push([
         id,
@@ -42,7 +42,7 @@ async function answersOfOne(engine, { id, source }, paths) {
     resume: resumeCommand(history.graph.resume),
     nodes: history.graph.nodes,
     bodies: withoutMounts(bodies),
-    files: withoutMounts(await filesOf(history)),
+    files: withoutMounts(await filesOf(opened.files)),
     changes: changes.patch ? [changes.patch.toString('latin1'), changes.comments] : changes,
     costs: await engine.costs(opened),
   }

@@ -1,10 +1,13 @@
 // Reads whole histories into digests. They leave as text, which crosses threads and is stored at no further cost.
+
 import { messageOf } from '../../../shared/errors.ts'
 import { codecOf } from '../../codecs/index.ts'
-import type { Digest } from '../../history/digest/digest.ts'
+import type { Digest, Editing } from '../../history/digest/digest.ts'
 import { digestOfGraph } from '../../history/digest/from-graph.ts'
-import type { HistoryRef } from '../../history/history.ts'
+import type { HistoryRef, OpenHistory } from '../../history/history.ts'
 import { statOf } from '../../io/files.ts'
+import { type OverlaySource, withOverlay } from '../../vault/copies/overlay.ts'
+import { Vault } from '../../vault/vault.ts'
 
 /** Each part is JSON, so that an answer parses only the parts that it needs. */
 export interface DigestRow {
@@ -22,41 +25,65 @@ export interface Touched {
   root: string | null
   worktrees?: string
   paths: string[]
+  /** The stamp of the recordings that the edits take in. Absent where there were none. */
+  recordings?: string
 }
 
 export interface DigestJob {
   ref: HistoryRef
   previous?: DigestRow
+  /** Set where recordings may concern the history. `home` is the folder of their vault. */
+  recordings?: { home: string; stamp: string }
+  overlays?: OverlaySource[]
 }
 
 export type DigestResult = { row: DigestRow; failure?: undefined } | { row?: undefined; failure: string }
 
 function digestIn({ age, touched, spending, edits, memo }: DigestRow): Digest {
-  const editing =
-    touched === null || edits === null ? null : { root: JSON.parse(touched).root, edits: JSON.parse(edits) }
+  const { root, recordings }: Touched = JSON.parse(touched ?? '{}')
+  // A codec can go on only from the edits that it listed itself.
+  const editing = edits === null || recordings !== undefined ? null : { root, edits: JSON.parse(edits) }
   return { createdAt: JSON.parse(age)[0], spending: JSON.parse(spending), editing, memo: JSON.parse(memo) }
 }
 
-function rowOf({ stamp, path }: HistoryRef, { createdAt, spending, editing, memo = null }: Digest): DigestRow {
+function rowOf(
+  { ref: { stamp, path }, recordings }: DigestJob,
+  { createdAt, spending, editing, memo = null }: Digest,
+): DigestRow {
   const { edits, ...where } = editing ?? {}
   return {
     stamp,
     age: JSON.stringify([createdAt, statOf(path)?.birthtimeMs ?? 0]),
-    touched: edits ? JSON.stringify({ ...where, paths: [...new Set(edits.map((edit) => edit.path))] }) : null,
+    touched: edits
+      ? JSON.stringify({ ...where, paths: [...new Set(edits.map((edit) => edit.path))], recordings: recordings?.stamp })
+      : null,
     spending: JSON.stringify(spending),
     edits: edits ? JSON.stringify(edits) : null,
     memo: JSON.stringify(memo),
   }
 }
 
-async function digestOf({ ref, previous }: DigestJob, withEdits: boolean): Promise<Digest> {
+async function editingIn(history: OpenHistory, { ref, recordings }: DigestJob): Promise<Editing> {
+  const { withFileHistory } = await import('../file-history.ts')
+  const { editingOf } = await import('../../files/edit-list.ts')
+  const { project } = (await codecOf(ref).summarize(ref)).summary
+  const vault = recordings ? new Vault(recordings.home) : null
+  // A subagent's edits are listed in its own digest.
+  const { files } = await withFileHistory(history, { ref, project, vault, subagents: async () => new Map() })
+  return editingOf(ref.id, project, files)
+}
+
+async function digestOf(job: DigestJob, withEdits: boolean): Promise<Digest> {
+  const { ref, previous, recordings } = job
   const codec = codecOf(ref)
-  if (codec.digest) return codec.digest(ref, withEdits, previous && digestIn(previous))
+  if (codec.digest) {
+    // A codec's own digest knows the transcript alone.
+    const digest = await codec.digest(ref, withEdits && !recordings, previous && digestIn(previous))
+    return withEdits && recordings ? { ...digest, editing: await editingIn(await codec.open(ref), job) } : digest
+  }
   const history = await codec.open(ref)
   const digest = digestOfGraph(ref.id, history.graph)
-  if (!withEdits) return digest
-  const { editingOf } = await import('../../files/edit-list.ts')
-  return { ...digest, editing: await editingOf(ref.id, (await codec.summarize(ref)).summary.project, history) }
+  return withEdits ? { ...digest, editing: await editingIn(history, job) } : digest
 }
 
 /** An unreadable history never stops the others. */
@@ -64,7 +91,7 @@ export async function digestAll(jobs: readonly DigestJob[], withEdits: boolean):
   const results: DigestResult[] = []
   for (const job of jobs) {
     try {
-      results.push({ row: rowOf(job.ref, await digestOf(job, withEdits)) })
+      results.push({ row: rowOf(job, await withOverlay(job.overlays, () => digestOf(job, withEdits))) })
     } catch (error) {
       results.push({ failure: messageOf(error) })
     }

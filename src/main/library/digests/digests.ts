@@ -1,4 +1,5 @@
 // The deep part of the catalogue: a digest of each whole history, made when first asked for. A listing never opens it.
+
 import { join } from 'node:path'
 import { codecOf } from '../../codecs/index.ts'
 import type { Editing, FileEdit, Spending } from '../../history/digest/digest.ts'
@@ -7,6 +8,7 @@ import { statOf } from '../../io/files.ts'
 import { CacheDatabase } from '../cache-database.ts'
 import type { Library, ListedHistory } from '../library.ts'
 import { type DigestJob, type DigestRow, digestAll, type Touched } from './digesting.ts'
+import { recordingsByHistory } from './recordings.ts'
 
 // The small columns come first, so that reading them passes over none of the others.
 const SCHEMA = `CREATE TABLE digests (
@@ -85,8 +87,9 @@ export class Digests {
   }
 
   /** Those that an update with edits would open whole, graph and all. */
-  toOpen(histories: readonly ListedHistory[]): HistoryRef[] {
-    return this.#workFor(histories, true).flatMap(({ ref }) => (codecOf(ref).digest ? [] : ref))
+  async toOpen(histories: readonly ListedHistory[]): Promise<HistoryRef[]> {
+    const work = await this.#workFor(histories, true)
+    return work.flatMap(({ ref, recordings }) => (codecOf(ref).digest && !recordings ? [] : ref))
   }
 
   spending(histories: readonly ListedHistory[]): (Aged & { spending: Spending })[] {
@@ -161,20 +164,35 @@ export class Digests {
     }
   }
 
-  #workFor(histories: readonly ListedHistory[], withEdits: boolean): Work[] {
+  async #workFor(histories: readonly ListedHistory[], withEdits: boolean): Promise<Work[]> {
+    const library = this.#library
+    const recordings = await recordingsByHistory(library.vault, withEdits ? histories : [], (some) =>
+      library.summarize(some),
+    )
     const held = new Map(this.#read(histories, withEdits ? ['stamp', 'touched'] : ['stamp']))
     const stale = histories.filter((history) => {
       const row = held.get(history)
-      return row?.stamp !== history.ref.stamp || (withEdits && row.touched === null)
+      if (row?.stamp !== history.ref.stamp) return true
+      return (
+        withEdits && (row.touched === null || JSON.parse(row.touched).recordings !== recordings.get(history)?.stamp)
+      )
     })
+    const overlaysOf = withEdits && stale.length > 0 ? library.copies.overlaySources() : undefined
     const previous = new Map(this.#read(stale, ALL_COLUMNS))
     return stale.map((history) => {
       const { key, ref } = history
       const row = previous.get(history)
       const goesOn = row && row.memo !== 'null' && (row.touched !== null || !withEdits)
-      const size = goesOn ? 0 : (statOf(ref.path)?.size ?? 0)
+      const size = goesOn && !recordings.has(history) ? 0 : (statOf(ref.path)?.size ?? 0)
       const bytes = Math.max(size, codecOf(ref).digest ? COST_BYTES.least : COST_BYTES.ofGraph)
-      return { key, ref, previous: goesOn ? row : undefined, bytes }
+      return {
+        key,
+        ref,
+        previous: goesOn ? row : undefined,
+        recordings: recordings.get(history),
+        overlays: overlaysOf?.(history),
+        bytes,
+      }
     })
   }
 
@@ -182,7 +200,7 @@ export class Digests {
     histories: readonly ListedHistory[],
     { withEdits, signal, onProgress }: UpdateOptions,
   ): Promise<string[]> {
-    const work = this.#workFor(histories, withEdits)
+    const work = await this.#workFor(histories, withEdits)
     const bytesOf = (some: readonly Work[]): number => some.reduce((sum, { bytes }) => sum + bytes, 0)
     const total = bytesOf(work)
     const failures = new Set<string>()

@@ -1,23 +1,14 @@
-// The recordings that may bear on one history.
+// Finds the recordings that may concern a history.
 import { basename, dirname, join } from 'node:path'
-import { LRUCache } from 'lru-cache'
-import { lstatOf, stampOf } from '../../io/files.ts'
+import { lstatOf, stampOfStats } from '../../io/files.ts'
 import type { Vault } from '../../vault/vault.ts'
 import { realFolder } from '../recorder.ts'
-import {
-  projectFolders,
-  projectName,
-  type Recording,
-  readRecording,
-  recordingName,
-  recordingsFolder,
-  recordingsIn,
-  startOf,
-} from '../recordings.ts'
+import { projectFolders, projectName, recordingName, recordingsFolder, recordingsIn, startOf } from '../recordings.ts'
 
+/** A hook's clock reading can lie this far outside the times of the session's records. */
 const MARGIN_MS = 60_000
-const CACHED_MARKS = 200_000
 
+/** Where and when a session ran. */
 export interface SessionScope {
   source: string
   project: string | null
@@ -25,33 +16,62 @@ export interface SessionScope {
   to: number
 }
 
-const logs = new LRUCache<string, Recording>({
-  maxSize: CACHED_MARKS,
-  sizeCalculation: ({ entries }) => entries.length + 1,
-})
-
-export function cachedRecording(path: string): Recording {
-  const key = `${path} ${stampOf(path)}`
-  const log = logs.get(key) ?? readRecording(path)
-  logs.set(key, log)
-  return log
-}
-
-/** In whatever folders the sessions worked. */
-export function recordingsOfSessions(vault: Vault, source: string, sessions: Iterable<string>): string[] {
-  const names = new Set([...sessions].map((session) => recordingName(source, session)))
-  return projectFolders(vault)
-    .flatMap(recordingsIn)
-    .filter((path) => names.has(basename(path)))
+export interface RecordingFile {
+  path: string
+  stamp: string
+  modifiedAt: number
+  /** Read from the file when it is first needed. */
+  startedAt?: number
 }
 
 const withParents = (folder: string): string[] =>
   dirname(folder) === folder ? [] : [folder, ...withParents(dirname(folder))]
 
-/** Of the project, and the folders above it, at the same time. */
-export function recordingsNear(vault: Vault, { project, from, to }: SessionScope): string[] {
-  const folders = project === null ? [] : [project, realFolder(project)].flatMap(withParents)
-  return [...new Set(folders.map(projectName))]
-    .flatMap((name) => recordingsIn(join(recordingsFolder(vault), name)))
-    .filter((path) => (lstatOf(path)?.mtimeMs ?? 0) > from - MARGIN_MS && startOf(path) < to + MARGIN_MS)
+function fileAt(path: string): RecordingFile[] {
+  const stats = lstatOf(path)
+  return stats ? [{ path, stamp: stampOfStats(stats), modifiedAt: stats.mtimeMs }] : []
+}
+
+/** The vault's recordings at one moment. Each folder is listed once, so one finder can serve a whole library. */
+export class RecordingFinder {
+  readonly #vault: Vault
+  readonly #byName: Map<string, string[]>
+  readonly #byProject = new Map<string, RecordingFile[]>()
+
+  constructor(vault: Vault) {
+    this.#vault = vault
+    this.#byName = Map.groupBy(projectFolders(vault).flatMap(recordingsIn), (path) => basename(path))
+  }
+
+  get isEmpty(): boolean {
+    return this.#byName.size === 0
+  }
+
+  /** `own` are the recordings of `sessions`, in any folder. `near` are the others of that project and time. */
+  find(sessions: Iterable<string>, scope: SessionScope): { own: RecordingFile[]; near: RecordingFile[] } {
+    const paths = [...sessions].flatMap((session) => this.#byName.get(recordingName(scope.source, session)) ?? [])
+    const near = this.#ofProject(scope.project).filter((file) => {
+      if (file.modifiedAt <= scope.from - MARGIN_MS || paths.includes(file.path)) return false
+      file.startedAt ??= startOf(file.path)
+      return file.startedAt < scope.to + MARGIN_MS
+    })
+    return { own: paths.flatMap(fileAt), near }
+  }
+
+  /** With those of the folders above it, since `record run` may have been started there. */
+  #ofProject(project: string | null): RecordingFile[] {
+    if (project === null) return []
+    let files = this.#byProject.get(project)
+    if (!files) {
+      const names = new Set([project, realFolder(project)].flatMap(withParents).map(projectName))
+      files = [...names].flatMap((name) => recordingsIn(join(recordingsFolder(this.#vault), name))).flatMap(fileAt)
+      this.#byProject.set(project, files)
+    }
+    return files
+  }
+}
+
+/** Changes whenever one of the files does. Empty where there are none. */
+export function stampOfRecordings({ own, near }: ReturnType<RecordingFinder['find']>): string {
+  return [...own, ...near].map(({ stamp }) => stamp).join()
 }

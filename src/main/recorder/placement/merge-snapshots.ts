@@ -68,7 +68,7 @@ export function gapsIn(slots: Slots, placed: readonly PlacedSnapshot[], family: 
   let last: PlacedSnapshot | undefined
   for (const [index, batch] of slots.batches.entries()) {
     const { record, label, actor = '' } = batch.by
-    if (!family.has(actor) || !mayWrite(batch)) continue
+    if (record === '' || !family.has(actor) || !mayWrite(batch)) continue
     const slot = slotOf(index, TAIL)
     for (; (placed[place]?.slot ?? slot) < slot; place++) last = placed[place]
     const next = placed[place]

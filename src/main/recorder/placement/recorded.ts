@@ -1,67 +1,102 @@
-// One history's share in a chronicle, with the snapshots that the recorder took while it ran.
-import type { HistoryNode } from '../../../shared/model.ts'
+// The recorder's snapshots of one history, merged into its file events.
+import type { HistoryNode, Problem } from '../../../shared/model.ts'
 import type { Coverage } from '../../../shared/recording.ts'
-import type { HistoryEvents } from '../../files/derived-snapshots.ts'
-import { stampOf } from '../../io/files.ts'
+import type { EventLog } from '../../files/event-log.ts'
+import type { Recordings } from '../../files/open.ts'
+import { type HistoryEvents, REFRESH_MS } from '../../files/source.ts'
+import { StampCache } from '../../io/stamp-cache.ts'
+import { throttle } from '../../io/throttle.ts'
 import type { Vault } from '../../vault/vault.ts'
 import { realFolder } from '../recorder.ts'
-import { type Recording, type RecordingEntry, RUN } from '../recordings.ts'
+import { type Recording, type RecordingEntry, RUN, readRecording } from '../recordings.ts'
 import { busyTimes, isBusy } from './busy.ts'
 import { inheritedEntries, placeByHooks } from './by-hooks.ts'
 import { placeByRun } from './by-run.ts'
-import { cachedRecording, recordingsNear, recordingsOfSessions, type SessionScope } from './finding.ts'
+import { type RecordingFile, RecordingFinder, type SessionScope, stampOfRecordings } from './finding.ts'
 import { gapsIn, mergeSnapshots } from './merge-snapshots.ts'
 import { type PlacedSnapshot, Slots } from './slots.ts'
 import { VaultTrees } from './vault-trees.ts'
 
-const LOOK_AGAIN_MS = 1000
+const CACHED_RECORDINGS = 500
 
 export interface RecordedEvents {
   events: HistoryEvents
   coverage: Coverage | null
-  /** Those whose snapshots are in the share. */
+  /** The recordings whose snapshots are in `events`. */
   logs: Recording[]
-  /** Those of other agents in the same folder. */
+  /** The recordings of other agents that worked in the same folder meanwhile. */
   concurrentSessions: Recording[]
 }
 
 const byTime = (a: RecordingEntry, b: RecordingEntry): number => a.time - b.time
 const sourceOf = ({ entries }: Recording): string => entries[0]?.source ?? ''
 const stores = new WeakMap<Vault, VaultTrees>()
+const recordings = new StampCache<Recording>(CACHED_RECORDINGS)
+const read = ({ path, stamp }: RecordingFile): Recording => recordings.get(path, stamp, () => readRecording(path))
 
-export class RecordedHistory {
+/** `record run` can go on for days. Its snapshots from before and after a history do not belong to that history. */
+function during(recording: Recording, { from, to }: SessionScope): Recording {
+  const { entries } = recording
+  if (sourceOf(recording) !== RUN) return recording
+  const first = entries.findLastIndex(({ time }) => time < from)
+  const last = entries.findIndex(({ time }) => time > to)
+  return { ...recording, entries: entries.slice(Math.max(0, first), last < 0 ? undefined : last + 1) }
+}
+
+function withoutSnapshots(recording: Recording): Recording {
+  return { ...recording, entries: recording.entries.map(({ tree: _tree, ...entry }) => entry) }
+}
+
+export class RecordedHistory implements Recordings {
+  readonly isHooked: boolean
   readonly #vault: Vault
   readonly #where: SessionScope
   readonly #nodes: readonly HistoryNode[]
-  #last: { base: HistoryEvents['log']; stamp: string; lookedAt: number; recorded: Promise<RecordedEvents> } | undefined
+  #current: { base: EventLog; merge(): Promise<RecordedEvents> } | undefined
 
-  constructor(vault: Vault, where: SessionScope, nodes: readonly HistoryNode[]) {
+  private constructor(vault: Vault, where: SessionScope, nodes: readonly HistoryNode[], isHooked: boolean) {
+    this.isHooked = isHooked
     this.#vault = vault
     this.#where = where
     this.#nodes = nodes
   }
 
-  isHooked(session: string): boolean {
-    return recordingsOfSessions(this.#vault, this.#where.source, [session]).length > 0
+  /** Null where no recording can concern the session. */
+  static find(
+    vault: Vault,
+    session: string,
+    where: SessionScope,
+    nodes: readonly HistoryNode[],
+  ): RecordedHistory | null {
+    const { own, near } = new RecordingFinder(vault).find([session], where)
+    return own.length + near.length > 0 ? new RecordedHistory(vault, where, nodes, own.length > 0) : null
   }
 
-  /** Cheap. */
-  mayHaveAny(session: string): boolean {
-    return this.isHooked(session) || recordingsNear(this.#vault, this.#where).length > 0
+  merge(base: HistoryEvents): Promise<RecordedEvents> {
+    if (this.#current?.base !== base.log) {
+      const sessions = new Set(base.log.batches.flatMap(({ by }) => by.actor ?? []))
+      const merged = new StampCache<Promise<RecordedEvents>>(1)
+      const merge = (): Promise<RecordedEvents> => {
+        const found = new RecordingFinder(this.#vault).find(sessions, this.#where)
+        return merged.get('', stampOfRecordings(found), () =>
+          this.#merge(base, found.own.map(read), found.near.map(read)),
+        )
+      }
+      this.#current = { base: base.log, merge: throttle(REFRESH_MS, merge) }
+    }
+    return this.#current.merge()
   }
 
-  /** The same for as long as neither `base` nor a recording changes. */
-  with(base: HistoryEvents): Promise<RecordedEvents> {
-    const last = this.#last?.base === base.log ? this.#last : undefined
-    if (last && performance.now() - last.lookedAt < LOOK_AGAIN_MS) return last.recorded
-    const sessions = new Set(base.log.batches.flatMap(({ by }) => by.actor ?? []))
-    const own = recordingsOfSessions(this.#vault, this.#where.source, sessions)
-    const near = recordingsNear(this.#vault, this.#where).filter((path) => !own.includes(path))
-    const stamp = stampOf(...own, ...near)
-    const recorded =
-      last?.stamp === stamp ? last.recorded : this.#merge(base, own.map(cachedRecording), near.map(cachedRecording))
-    this.#last = { base: base.log, stamp, lookedAt: performance.now(), recorded }
-    return recorded
+  /** The damage in the recordings that `merge` has used. */
+  async damage(): Promise<Problem[]> {
+    const { damageInRecordings } = await import('../roots.ts')
+    return damageInRecordings(this.#vault, (await this.#current?.merge())?.logs ?? [])
+  }
+
+  /** The recordings that `merge` has used. Those of other sessions give only their times. */
+  async forBundle(): Promise<Recording[]> {
+    const { logs = [], concurrentSessions = [] } = (await this.#current?.merge()) ?? {}
+    return [...logs.map((log) => during(log, this.#where)), ...concurrentSessions.map(withoutSnapshots)]
   }
 
   async #merge(base: HistoryEvents, own: Recording[], near: Recording[]): Promise<RecordedEvents> {

@@ -3,9 +3,9 @@ import { bisect } from '../../../shared/bisect.ts'
 import { endOf } from '../../../shared/format.ts'
 import type { HistoryNode } from '../../../shared/model.ts'
 import type { KeyedCall } from '../../files/call-key.ts'
-import type { HistoryEvents } from '../../files/derived-snapshots.ts'
 import type { EventBatch } from '../../files/event-log.ts'
 import type { ChangeAuthor } from '../../files/snapshot.ts'
+import type { HistoryEvents } from '../../files/source.ts'
 import type { RecordingEntry } from '../recordings.ts'
 
 /** Each testimony has three: `AHEAD` of all that it finds, at the `HEAD` of what happens in it, and at the `TAIL` of that. */

@@ -47,8 +47,8 @@ test('a hook finds its call by the input, and among equal calls by the time', as
     { ...step('s2', ran('first', 'make', 20), ran('other', 'lint', 20)), timestamp: at(10) },
     { ...step('s3', ran('slow', 'make', 59), ran('twin', 'lint', 59), ran('twin2', 'lint', 59)), timestamp: at(21) },
   ]
-  const { snapshots, graph } = await openIn(codec, homeOf([prompt('p'), ...steps]))
-  const slots = new Slots(await snapshots.share(), graph.nodes)
+  const { fileSource, graph } = await openIn(codec, homeOf([prompt('p'), ...steps]))
+  const slots = new Slots(await fileSource.load(), graph.nodes)
   function found([command, second]) {
     const input = { tool_name: 'run_shell_command', tool_input: { command }, session_id: 's', cwd: PROJECT }
     const { call } = gemini.eventOf({ ...input, hook_event_name: 'BeforeTool' }, host)

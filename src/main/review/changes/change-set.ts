@@ -10,14 +10,14 @@ import {
 } from '../../../shared/changes.ts'
 import { countLines } from '../../../shared/diff.ts'
 import { Refusal } from '../../../shared/errors.ts'
+import type { FileHistory } from '../../files/file-history.ts'
+import type { FilePair } from '../../files/pairs.ts'
 import { mapPaced } from '../../io/pacing.ts'
 import { diffOfPair } from '../files/content.ts'
 import { isNamedBy } from '../files/naming.ts'
-import { doerOf, type FilePair, isHarness, isPureRename, pairUp, whyNoDiff } from '../files/pairs.ts'
+import { doerOf, isHarness, isPureRename, whyNoDiff } from '../files/pair-notes.ts'
 import { isOutside } from '../files/patch.ts'
 import { withRenames } from './renames.ts'
-import { endsOf } from './scope.ts'
-import type { Subject } from './subject.ts'
 
 const PLACES = ['project', 'outside', 'harness'] as const
 
@@ -30,10 +30,9 @@ export interface ChangeSet {
 const placeOf = (pair: FilePair): ChangedFile['place'] =>
   isHarness(pair) ? 'harness' : isOutside(pair.path) ? 'outside' : 'project'
 
-export async function changeSetOf(subject: Subject, scope: Scope): Promise<ChangeSet> {
-  const { title, before, after } = await endsOf(subject, scope)
-  const changed = (await pairUp(before, after)).filter(({ change }) => change)
-  const pairs = await withRenames(changed)
+export async function changeSetOf(history: FileHistory, scope: Scope): Promise<ChangeSet> {
+  const { title, from, to } = await history.span(scope)
+  const pairs = await withRenames(await history.changes(from, to))
   return { title, pairs: pairs.sort((a, b) => PLACES.indexOf(placeOf(a)) - PLACES.indexOf(placeOf(b))) }
 }
 
@@ -71,14 +70,14 @@ export async function listOf({ title, pairs }: ChangeSet): Promise<ChangeList> {
   return { title, files, counts: countsOf(files) }
 }
 
-const recent = new WeakMap<Subject, LRUCache<string, Promise<ChangeSet>>>()
+const recent = new WeakMap<FileHistory, LRUCache<string, Promise<ChangeSet>>>()
 
 /** The set that was last listed for that scope, since each of its files is then asked for. */
-export function listedSet(subject: Subject, scope: Scope, afresh: boolean): Promise<ChangeSet> {
-  const sets = recent.get(subject) ?? new LRUCache<string, Promise<ChangeSet>>({ max: 4 })
-  recent.set(subject, sets)
+export function listedSet(history: FileHistory, scope: Scope, afresh: boolean): Promise<ChangeSet> {
+  const sets = recent.get(history) ?? new LRUCache<string, Promise<ChangeSet>>({ max: 4 })
+  recent.set(history, sets)
   const key = JSON.stringify(scope)
-  const set = (!afresh && sets.get(key)) || changeSetOf(subject, scope)
+  const set = (!afresh && sets.get(key)) || changeSetOf(history, scope)
   sets.set(key, set)
   return set
 }

@@ -2,9 +2,9 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { CODECS } from '../../codecs/index.ts'
 import { expectApplies } from '../../engine/testing/git-apply.ts'
-import { HistoryTree } from '../../history/tree.ts'
 import { factsOf, fixtureNames, refsIn, unpack } from '../../testing/fixtures.ts'
-import { isPureRename } from '../files/pairs.ts'
+import { filesOf } from '../../testing/states.ts'
+import { isPureRename } from '../files/pair-notes.ts'
 import { isOutside } from '../files/patch.ts'
 import { changeSetOf } from './change-set.ts'
 import { printed } from './printed.ts'
@@ -32,10 +32,10 @@ test.each(CODECS)('git apply accepts the changes of every $source history and it
   for (const name of fixtureNames(codec.source)) {
     for (const ref of await refsIn(codec, join(unpack(name), factsOf(name).open))) {
       const history = await codec.open(ref)
-      if (!history.snapshots) continue
+      if (!history.fileSource) continue
       withFiles++
       const turns = history.graph.nodes.filter(({ kind }) => kind === 'prompt').slice(0, MOST_TURNS)
-      const subject = { tree: new HistoryTree(history), snapshots: history.snapshots }
+      const subject = await filesOf(history)
       for (const scope of [{ of: 'history' }, ...turns.map(({ id }) => ({ of: 'turn', node: id }))])
         if (await expectAccepted(subject, scope)) applied++
     }

@@ -1,11 +1,12 @@
 // A change set as a patch, followed by what is known of the files that it cannot hold.
 import type { ChangedFile, StatedChange } from '../../../shared/changes.ts'
 import type { DiffLine } from '../../../shared/diff.ts'
+import type { FilePair } from '../../files/pairs.ts'
+import { existing } from '../../files/snapshot.ts'
 import { whyFolderIsNeeded } from '../../restore/index.ts'
 import { diskSnapshot, formedLike } from '../files/disk.ts'
-import { type FilePair, isHarness } from '../files/pairs.ts'
+import { isHarness } from '../files/pair-notes.ts'
 import { patchOf } from '../files/patch.ts'
-import { existing } from '../files/snapshots.ts'
 import { type ChangeSet, changesIn, listOf } from './change-set.ts'
 
 const SIGNS: Record<DiffLine['type'], string> = { added: '+', removed: '-', context: ' ', gap: '@@ ' }

@@ -1,7 +1,9 @@
 // Joins a file that went and one that came into a rename: where a command says so, or their content is much the same.
+
+import type { FilePair } from '../../files/pairs.ts'
 import type { RecordedChange } from '../../files/snapshot.ts'
 import { bytesOf, isBinary } from '../files/content.ts'
-import { type FilePair, isHarness } from '../files/pairs.ts'
+import { isHarness } from '../files/pair-notes.ts'
 import { isOutside } from '../files/patch.ts'
 
 /** Git's own threshold. */

@@ -1,51 +1,52 @@
 // The Files tab: the tree at a node, with what that node changed.
+
 import { messageOf } from '../../../shared/errors.ts'
 import type { FileEntry, FileView, Side } from '../../../shared/views.ts'
-import type { Moment } from '../../files/snapshot.ts'
-import type { HistoryTree } from '../../history/tree.ts'
+import type { FileHistory, Point } from '../../files/file-history.ts'
+import { type FilePair, pairUp } from '../../files/pairs.ts'
 import { sha256 } from '../../io/files.ts'
 import { contentOf, diffOfPair } from './content.ts'
-import { entryOf, type FilePair, pairUp } from './pairs.ts'
-import { cautionsOn, snapshotAt, snapshotsOf } from './snapshots.ts'
+import { entryOf } from './pair-notes.ts'
+import { cautionsOn, requireContent } from './snapshots.ts'
 
 /** A prompt shows what changed while it was awaited. */
-function endsOf(tree: HistoryTree, moment: string): [Moment, Moment] {
-  const { id, kind, parent } = tree.node(moment)
-  const showsWait = kind === 'prompt' && parent !== null && snapshotsOf(tree).ends !== undefined
+function endsOf(history: FileHistory, moment: string): [Point, Point] {
+  requireContent(history)
+  const { id, kind, parent } = history.tree.node(moment)
+  const showsWait = kind === 'prompt' && parent !== null && history.kind !== 'stored'
   return [showsWait ? [parent, 'after'] : [id, 'before'], [id, 'after']]
 }
 
 /** Each file on either side of a node, with what the node did to it. */
-export async function pairsAt(tree: HistoryTree, moment: string, only?: string): Promise<FilePair[]> {
-  const [from, to] = endsOf(tree, moment)
-  const before = await snapshotAt(tree, ...from, only)
-  const after = await snapshotAt(tree, ...to, only)
-  const makesFirst = before === null && after?.whole && tree.node(moment).edits
+export async function pairsAt(history: FileHistory, moment: string, only?: string): Promise<FilePair[]> {
+  const [from, to] = endsOf(history, moment)
+  const before = await history.at(from, only)
+  const after = await history.at(to, only)
+  const makesFirst = before === null && after?.whole && history.tree.node(moment).edits
   return pairUp(makesFirst ? { files: [], whole: true } : before, after)
 }
 
-/** Only the files that a node changed. Where the source can name them, the others cost nothing. */
-export async function changesAt(tree: HistoryTree, moment: string): Promise<FilePair[]> {
-  const paths = await snapshotsOf(tree).changedBetween?.(...endsOf(tree, moment))
-  const pairs = paths ? [] : await pairsAt(tree, moment)
-  for (const path of paths?.toSorted() ?? []) pairs.push(...(await pairsAt(tree, moment, path)))
-  return pairs.filter(({ change }) => change)
+/** Only the files that a node changed. */
+export async function changesAt(history: FileHistory, moment: string): Promise<FilePair[]> {
+  // A stored first version has no state before it. `pairsAt` shows its files as added.
+  if (history.kind === 'stored') return (await pairsAt(history, moment)).filter(({ change }) => change)
+  return history.changes(...endsOf(history, moment))
 }
 
-export async function filesAt(tree: HistoryTree, node: string, side: Side): Promise<FileEntry[]> {
-  const pairs = await pairsAt(tree, node)
+export async function filesAt(history: FileHistory, node: string, side: Side): Promise<FileEntry[]> {
+  const pairs = await pairsAt(history, node)
   const isListed = (pair: FilePair): boolean => Boolean(pair[side] || pair.change || pair.exists[side])
   return pairs.filter(isListed).map((pair) => entryOf(pair, side))
 }
 
 export async function fileAt(
-  tree: HistoryTree,
+  history: FileHistory,
   node: string,
   side: Side,
   path: string,
   insist: boolean,
 ): Promise<FileView> {
-  const [pair] = await pairsAt(tree, node, path)
+  const [pair] = await pairsAt(history, node, path)
   const file = pair?.[side]
   const diff = pair?.change ? await diffOfPair(pair, insist) : null
   const view = { path, origin: file?.origin ?? null, doubt: file?.doubt, notes: cautionsOn(file), diff }

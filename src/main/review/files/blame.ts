@@ -2,36 +2,38 @@
 
 import type { HistoryNode } from '../../../shared/model.ts'
 import type { Blame, Revision, Side } from '../../../shared/views.ts'
+import type { FileHistory } from '../../files/file-history.ts'
 import type { SnapshotFile } from '../../files/snapshot.ts'
+import { fileIn } from '../../files/snapshot.ts'
 import { toLf } from '../../files/text-form.ts'
-import { type HistoryTree, shown } from '../../history/tree.ts'
+import { shown } from '../../history/tree.ts'
 import { toText } from '../../io/files.ts'
 import { pacer } from '../../io/pacing.ts'
 import { carryLines } from './carry-lines.ts'
 import { bytesOf, isBinary } from './content.ts'
-import { fileIn, mayChangeFiles, snapshotAt } from './snapshots.ts'
+import { snapshotAt } from './snapshots.ts'
 
 interface State extends Revision {
   file: SnapshotFile | undefined
 }
 
 /** Each known state of the file, oldest first; neighbours may still be equal in content. */
-async function* statesOf(tree: HistoryTree, node: string, side: Side, path: string): AsyncGenerator<State> {
-  const rows = tree.pathTo(tree.rowOf(node))
+async function* statesOf(history: FileHistory, node: string, side: Side, path: string): AsyncGenerator<State> {
+  const rows = history.tree.pathTo(history.tree.rowOf(node))
   const pace = pacer()
   let prompt: HistoryNode | null = null
   let version: string | undefined
   for (const [position, row] of rows.entries()) {
-    const current = tree.at(row)
+    const current = history.tree.at(row)
     const isLast = position === rows.length - 1
     if (current.kind === 'prompt') prompt = current
     await pace()
-    if (!mayChangeFiles(tree, current) && !isLast) continue
+    if (!history.mayChangeFiles(current) && !isLast) continue
     const sides: Side[] =
       isLast && side === 'before' ? ['before'] : current.kind === 'version' ? ['after'] : ['before', 'after']
     let lastChange: number | undefined
     for (const at of sides) {
-      const snapshot = await snapshotAt(tree, current.id, at, path)
+      const snapshot = await snapshotAt(history, current.id, at, path)
       const file = fileIn(snapshot, path)
       const changedAt = (file ?? snapshot?.unknown?.[0])?.lastChange
       const authors =
@@ -50,11 +52,11 @@ function linesIn(bytes: Buffer | null): string {
   return text === '' || text.endsWith('\n') ? text : `${text}\n`
 }
 
-export async function blame(tree: HistoryTree, node: string, side: Side, path: string): Promise<Blame> {
+export async function blame(history: FileHistory, node: string, side: Side, path: string): Promise<Blame> {
   const result: Blame = { revisions: [], lines: [] }
   let previous: Buffer | null = null
   let previousText = ''
-  for await (const { file, ...revision } of statesOf(tree, node, side, path)) {
+  for await (const { file, ...revision } of statesOf(history, node, side, path)) {
     // A state that cannot be read is passed over; its lines go to the next one that can.
     const bytes: Buffer | null | undefined = await bytesOf(file).catch(() => undefined)
     if (bytes === undefined || (bytes && previous ? bytes.equals(previous) : bytes === previous)) continue

@@ -1,26 +1,29 @@
 // Two moments of a history against each other, or one against the disk.
+
 import type { FileDiff } from '../../../shared/diff.ts'
 import { Refusal } from '../../../shared/errors.ts'
 import type { Comparison, Version } from '../../../shared/views.ts'
+import type { FileHistory } from '../../files/file-history.ts'
+import { pairUp } from '../../files/pairs.ts'
 import type { Snapshot } from '../../files/snapshot.ts'
-import type { HistoryTree } from '../../history/tree.ts'
+import { existing, fileIn, narrowed } from '../../files/snapshot.ts'
 import { whyFolderIsNeeded } from '../../restore/index.ts'
 import { diffOfPair } from './content.ts'
 import { diskSnapshot, formedLike } from './disk.ts'
-import { entryOf, notesOn, pairUp } from './pairs.ts'
-import { existing, fileIn, narrowed, requiredSnapshot, snapshotsOf } from './snapshots.ts'
+import { entryOf, notesOn } from './pair-notes.ts'
+import { requiredSnapshot } from './snapshots.ts'
 
 /** `folder` stands in for the project where that is not at hand. */
 async function bothSides(
-  tree: HistoryTree,
+  history: FileHistory,
   from: Version,
   to: Version,
   folder: string | null,
 ): Promise<[Snapshot, Snapshot]> {
   if (from === 'disk') throw new Refusal('The disk can only be the second of the two.')
-  const before = await requiredSnapshot(tree, from.node, from.side)
-  if (to !== 'disk') return [before, await requiredSnapshot(tree, to.node, to.side)]
-  const root = folder ?? snapshotsOf(tree).root
+  const before = await requiredSnapshot(history, from.node, from.side)
+  if (to !== 'disk') return [before, await requiredSnapshot(history, to.node, to.side)]
+  const root = folder ?? history.root
   const why = whyFolderIsNeeded(root)
   if (why !== null || root === null) throw new Refusal(why ?? 'Choose a folder to compare with.')
   const disk = diskSnapshot(root, before)
@@ -29,24 +32,24 @@ async function bothSides(
 }
 
 export async function compare(
-  tree: HistoryTree,
+  history: FileHistory,
   from: Version,
   to: Version,
   folder: string | null,
 ): Promise<Comparison> {
-  const pairs = await pairUp(...(await bothSides(tree, from, to, folder)))
+  const pairs = await pairUp(...(await bothSides(history, from, to, folder)))
   return { files: pairs.filter(({ change }) => change).map((pair) => entryOf(pair, 'after')), notes: notesOn(pairs) }
 }
 
 export async function compareFile(
-  tree: HistoryTree,
+  history: FileHistory,
   from: Version,
   to: Version,
   folder: string | null,
   path: string,
   insist: boolean,
 ): Promise<FileDiff> {
-  const [before, after] = await bothSides(tree, from, to, folder)
+  const [before, after] = await bothSides(history, from, to, folder)
   if (to === 'disk' && !fileIn(after, path))
     return { type: 'unavailable', reason: `${path} lies outside the project’s own files, so the disk is not read.` }
   const [pair] = await pairUp(narrowed(before, path), narrowed(after, path))

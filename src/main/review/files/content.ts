@@ -5,10 +5,11 @@ import { diffFragments, diffTexts, type FileDiff } from '../../../shared/diff.ts
 import { messageOf } from '../../../shared/errors.ts'
 import type { TextEdit } from '../../../shared/model.ts'
 import type { FileContent } from '../../../shared/views.ts'
+import type { FilePair } from '../../files/pairs.ts'
 import type { SnapshotFile } from '../../files/snapshot.ts'
+import { existing } from '../../files/snapshot.ts'
 import { isUtf16, withoutBom } from '../../files/text-form.ts'
-import { type FilePair, whyNoDiff } from './pairs.ts'
-import { existing } from './snapshots.ts'
+import { whyNoDiff } from './pair-notes.ts'
 
 /** Past this, a file is shown or compared only when the user insists. */
 const LARGE_BYTES = 2_000_000

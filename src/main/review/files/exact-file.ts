@@ -1,10 +1,10 @@
 import { Refusal } from '../../../shared/errors.ts'
 import type { Side } from '../../../shared/views.ts'
+import type { FileHistory } from '../../files/file-history.ts'
 import type { SnapshotFile } from '../../files/snapshot.ts'
-import type { HistoryTree } from '../../history/tree.ts'
 import { sha256 } from '../../io/files.ts'
 import { namedFile } from './naming.ts'
-import { cautionsOn, snapshotFor, snapshotsOf } from './snapshots.ts'
+import { cautionsOn, snapshotFor } from './snapshots.ts'
 import { fromProject } from './typed-names.ts'
 
 export interface ExactFile extends Pick<SnapshotFile, 'path' | 'kind' | 'origin' | 'doubt'> {
@@ -16,14 +16,14 @@ export interface ExactFile extends Pick<SnapshotFile, 'path' | 'kind' | 'origin'
 
 /** The bytes at a moment of the file that the user named, or of the only one. */
 export async function exactFile(
-  tree: HistoryTree,
+  history: FileHistory,
   moment: string,
   name: string | undefined,
   side?: Side,
 ): Promise<ExactFile> {
-  const { root } = snapshotsOf(tree)
+  const { root } = history
   const wanted = name && fromProject(root, name)
-  const file = namedFile(await snapshotFor(tree, moment, side, wanted ? [wanted] : []), root, wanted)
+  const file = namedFile(await snapshotFor(history, moment, side, wanted ? [wanted] : []), root, wanted)
   if (file.kind === 'absent') throw new Refusal(`${file.path} did not exist ${side ?? 'at'} ${moment}.`)
   const { path, kind, origin, doubt } = file
   const bytes = await file.read()

@@ -1,13 +1,14 @@
 // The real git applies each patch to snapshot A, and must arrive at snapshot B.
+
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { CODECS } from '../../codecs/index.ts'
 import { expectApplies } from '../../engine/testing/git-apply.ts'
-import { HistoryTree } from '../../history/tree.ts'
+import { pairUp } from '../../files/pairs.ts'
 import { sha256 } from '../../io/files.ts'
 import { propertyRuns } from '../../testing/codec-suite.ts'
 import { factsOf, refsIn, unpack } from '../../testing/fixtures.ts'
-import { pairUp } from './pairs.ts'
+import { filesOf } from '../../testing/states.ts'
 import { patchBetween, patchOf } from './patch.ts'
 import { snapshotAt } from './snapshots.ts'
 
@@ -112,19 +113,19 @@ test.each(['claude-edits', 'claude-branches', 'lernie-shop', 'lernie-compaction'
     const codec = CODECS.find(({ source }) => source === factsOf(name).histories[0].source)
     const histories = []
     for (const ref of await refsIn(codec, unpack(name))) {
-      const tree = new HistoryTree(await codec.open(ref))
+      const files = await filesOf(await codec.open(ref))
       const moments = []
-      for (const { id } of tree.nodes) if (await snapshotAt(tree, id)) moments.push(id)
-      if (moments.length > 1) histories.push({ tree, moments })
+      for (const { id } of files.tree.nodes) if (await snapshotAt(files, id)) moments.push(id)
+      if (moments.length > 1) histories.push({ files, moments })
     }
     let changed = 0
     const index = fc.noBias(fc.nat())
     const applies = fc.asyncProperty(index, index, index, async (which, a, b) => {
-      const { tree, moments } = histories[which % histories.length]
+      const { files, moments } = histories[which % histories.length]
       const [from, to] = [a, b].map((at) => moments[at % moments.length])
-      const before = await snapshotAt(tree, from)
-      const after = await snapshotAt(tree, to)
-      const patch = await patchBetween(tree, from, to, true)
+      const before = await snapshotAt(files, from)
+      const after = await snapshotAt(files, to)
+      const patch = await patchBetween(files, from, to, true)
       const pairs = await pairUp(before, after)
       await expectApplies(
         patch.bytes,

@@ -1,13 +1,16 @@
 // A patch in git's own format, so that `git apply` takes modes, links, empty and binary files too.
+
 import { createHash } from 'node:crypto'
 import { posix, win32 } from 'node:path'
 import { deflateSync } from 'node:zlib'
 import { structuredPatch } from 'diff'
+import type { FileHistory } from '../../files/file-history.ts'
+import { type FilePair, pairUp } from '../../files/pairs.ts'
 import type { SnapshotFile } from '../../files/snapshot.ts'
-import type { HistoryTree } from '../../history/tree.ts'
+import { existing, isExecutable } from '../../files/snapshot.ts'
 import { bytesOf, isBinary } from './content.ts'
-import { type FilePair, isHarness, isPrivate, isPureRename, notesOn, PRIVATE, pairUp } from './pairs.ts'
-import { existing, isExecutable, requiredSnapshot } from './snapshots.ts'
+import { isHarness, isPrivate, isPureRename, notesOn, PRIVATE } from './pair-notes.ts'
+import { requiredSnapshot } from './snapshots.ts'
 
 const BASE85 = '0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%&()*+-;<=>?@^_`{|}~'
 const BINARY_BYTES_PER_LINE = 52
@@ -117,7 +120,12 @@ export async function patchOf(pairs: readonly FilePair[]): Promise<Patch> {
   return { bytes: Buffer.concat(parts), changed, notes: [...notesOn(pairs), ...outside, ...withheld] }
 }
 
-export async function patchBetween(tree: HistoryTree, from: string, to: string, withHarness: boolean): Promise<Patch> {
-  const pairs = await pairUp(await requiredSnapshot(tree, from), await requiredSnapshot(tree, to))
+export async function patchBetween(
+  history: FileHistory,
+  from: string,
+  to: string,
+  withHarness: boolean,
+): Promise<Patch> {
+  const pairs = await pairUp(await requiredSnapshot(history, from), await requiredSnapshot(history, to))
   return patchOf(pairs.filter((pair) => withHarness || !isHarness(pair)))
 }

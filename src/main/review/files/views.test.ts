@@ -1,4 +1,5 @@
 // Blame, comparisons and the files at a node.
+
 import { mkdirSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
@@ -6,9 +7,9 @@ import { claudeCode } from '../../codecs/claude-code/index.ts'
 import { checkpoint, prompt, put, sessionOf, toolCall } from '../../codecs/claude-code/testing/transcripts.ts'
 import { lernie } from '../../codecs/lernie/index.ts'
 import { zenith } from '../../codecs/zenith/index.ts'
-import { HistoryTree } from '../../history/tree.ts'
 import { scratchFolder } from '../../testing/environment.ts'
 import { openIn, unpack } from '../../testing/fixtures.ts'
+import { filesOf } from '../../testing/states.ts'
 import { fileAt, filesAt } from './at-node.ts'
 import { blame } from './blame.ts'
 import { compare, compareFile } from './compare.ts'
@@ -17,8 +18,8 @@ import { contentOf, diffBytes } from './content.ts'
 const edit = (id, before, after) => toolCall(id, 'Edit', { file_path: 'a.txt', old_string: before, new_string: after })
 const end = (node) => ({ node, side: 'after' })
 const changesIn = (files) => files.filter(({ change }) => change).map(({ path, change }) => `${change} ${path}`)
-const treeOf = async (codec, path, id) => new HistoryTree(await openIn(codec, path, id))
-const shop = () => treeOf(lernie, unpack('lernie-shop'), '20261225T161409Z-199cff04')
+const fileHistoryOf = async (codec, path, id) => filesOf(await openIn(codec, path, id))
+const shop = () => fileHistoryOf(lernie, unpack('lernie-shop'), '20261225T161409Z-199cff04')
 
 /** Two branches after `p2`, whose checkpoint holds a line that was added by hand. */
 function branching(cwd) {
@@ -35,38 +36,38 @@ function branching(cwd) {
     toolCall('made', 'Write', { file_path: 'new.txt', content: 'new\n' }),
   ]
   const backups = { 'a@v1': 'one\r\ntwo\r\nthree\r\n', 'a@v2': 'one\r\nTWO\r\nby hand\r\nthree\r\n' }
-  return treeOf(claudeCode, sessionOf(records, { backups, cwd }).home)
+  return fileHistoryOf(claudeCode, sessionOf(records, { backups, cwd }).home)
 }
 
 describe('blame', () => {
-  async function authors(tree, node, side, path) {
-    const { revisions, lines } = await blame(tree, node, side, path)
+  async function authors(history, node, side, path) {
+    const { revisions, lines } = await blame(history, node, side, path)
     return lines.map((at) => revisions[at]).map((by) => `${by.authored ? 'by' : 'at'} ${by.node.id} ${by.prompt?.id}`)
   }
 
   test('gives each line its step and prompt, along the one branch', async () => {
-    const tree = await branching()
+    const history = await branching()
     const shared = ['by s1 p1', 'at p2 p2', 'at p1 p1']
-    expect(await authors(tree, 'made', 'after', 'a.txt')).toEqual(['at p1 p1', ...shared, 'by right p3'])
-    expect(await authors(tree, 'left', 'after', 'a.txt')).toEqual(['by left p2', ...shared])
-    expect(await authors(tree, 'left', 'before', 'a.txt')).toEqual(['at p1 p1', ...shared])
-    expect(await authors(tree, 'made', 'after', 'new.txt')).toEqual(['by made p3'])
-    expect(await authors(tree, 'made', 'before', 'new.txt')).toEqual([])
+    expect(await authors(history, 'made', 'after', 'a.txt')).toEqual(['at p1 p1', ...shared, 'by right p3'])
+    expect(await authors(history, 'left', 'after', 'a.txt')).toEqual(['by left p2', ...shared])
+    expect(await authors(history, 'left', 'before', 'a.txt')).toEqual(['at p1 p1', ...shared])
+    expect(await authors(history, 'made', 'after', 'new.txt')).toEqual(['by made p3'])
+    expect(await authors(history, 'made', 'before', 'new.txt')).toEqual([])
   })
 
   test('credits a lernie step with what its tools wrote, and a report with the child’s work', async () => {
-    const tree = await shop()
+    const history = await shop()
     const found = 'at message-1 message-1'
-    expect(await authors(tree, '009', 'after', 'src/cart.js')).toEqual([found, found, 'by 004 message-1', found])
-    expect(new Set(await authors(tree, '009', 'after', 'docs/discounts.md'))).toEqual(
+    expect(await authors(history, '009', 'after', 'src/cart.js')).toEqual([found, found, 'by 004 message-1', found])
+    expect(new Set(await authors(history, '009', 'after', 'docs/discounts.md'))).toEqual(
       new Set(['by message-2 message-1']),
     )
   })
 
   test('passes over a version that is damaged', async () => {
-    const tree = await treeOf(zenith, unpack('zenith-damaged'), '01KZZVFZ')
-    const { revisions, lines } = await blame(tree, 'r4', 'after', 'hash-mismatch.zen')
-    const { content } = await fileAt(tree, 'r4', 'after', 'hash-mismatch.zen', false)
+    const history = await fileHistoryOf(zenith, unpack('zenith-damaged'), '01KZZVFZ')
+    const { revisions, lines } = await blame(history, 'r4', 'after', 'hash-mismatch.zen')
+    const { content } = await fileAt(history, 'r4', 'after', 'hash-mismatch.zen', false)
     expect(revisions.map(({ node }) => node.id)).toEqual(['r0', 'r1', 'r2', 'r4'])
     expect(lines).toHaveLength(content.text.trimEnd().split('\n').length)
   })
@@ -74,10 +75,10 @@ describe('blame', () => {
 
 describe('compare', () => {
   test('spans branches, with true line numbers', async () => {
-    const tree = await branching()
-    const { files } = await compare(tree, end('left'), end('made'), null)
+    const history = await branching()
+    const { files } = await compare(history, end('left'), end('made'), null)
     expect(changesIn(files)).toEqual(['modified a.txt', 'added new.txt'])
-    const { lines } = await compareFile(tree, end('left'), end('made'), null, 'a.txt', false)
+    const { lines } = await compareFile(history, end('left'), end('made'), null, 'a.txt', false)
     expect(lines.filter(({ type }) => type !== 'context')).toEqual([
       { type: 'removed', text: 'uno\r', before: 1 },
       { type: 'added', text: 'one\r', after: 1 },
@@ -91,8 +92,8 @@ describe('compare', () => {
       prompt('p', 'Go'),
       toolCall('s', 'Bash', { command: 'sed -i s/x/y/ b' }),
     ]
-    const tree = await treeOf(claudeCode, sessionOf(records, { backups: { v: 'x' } }).home)
-    expect(await compare(tree, end('p'), end('s'), null)).toMatchObject({
+    const history = await fileHistoryOf(claudeCode, sessionOf(records, { backups: { v: 'x' } }).home)
+    expect(await compare(history, end('p'), end('s'), null)).toMatchObject({
       files: [{ path: 'b', change: 'modified', origin: null }],
       notes: [expect.stringMatching(/^b is left out. Its content after is not known.*sed -i/)],
     })
@@ -102,8 +103,8 @@ describe('compare', () => {
     const project = scratchFolder()
     put(join(project, 'new.txt'), 'new\n')
     put(join(project, 'bystander'), '')
-    const tree = await branching(project)
-    expect(changesIn((await compare(tree, end('made'), 'disk', null)).files)).toEqual(['deleted a.txt'])
+    const history = await branching(project)
+    expect(changesIn((await compare(history, end('made'), 'disk', null)).files)).toEqual(['deleted a.txt'])
     await expect(compare(await shop(), end('009'), 'disk', null)).rejects.toThrow('records no folder')
   })
 
@@ -115,9 +116,9 @@ describe('compare', () => {
     symlinkSync(parent, join(project, 'up'))
     const paths = ['../secret', secret, 'up/secret']
     const records = [checkpoint('p', Object.fromEntries(paths.map((path) => [path, 'v']))), prompt('p', 'Go')]
-    const tree = await treeOf(claudeCode, sessionOf(records, { backups: { v: 'x\n' }, cwd: project }).home)
+    const history = await fileHistoryOf(claudeCode, sessionOf(records, { backups: { v: 'x\n' }, cwd: project }).home)
     for (const path of paths) {
-      const diff = await compareFile(tree, end('p'), 'disk', null, path, false)
+      const diff = await compareFile(history, end('p'), 'disk', null, path, false)
       expect(diff, path).toEqual({ type: 'unavailable', reason: expect.stringContaining('outside') })
     }
   })
@@ -128,13 +129,13 @@ test('the files at a node say what it changed, and where their content comes fro
     'modified src/cart.js',
     'deleted src/legacy.js',
   ])
-  const tree = await branching()
-  expect(await fileAt(tree, 's1', 'before', 'a.txt', false)).toMatchObject({ origin: 'recorded' })
-  expect(await fileAt(tree, 's1', 'after', 'a.txt', false)).toMatchObject({
+  const history = await branching()
+  expect(await fileAt(history, 's1', 'before', 'a.txt', false)).toMatchObject({ origin: 'recorded' })
+  expect(await fileAt(history, 's1', 'after', 'a.txt', false)).toMatchObject({
     origin: 'derived',
     content: { text: 'one\r\nTWO\r\nthree\r\n' },
   })
-  const { content } = await fileAt(tree, 's1', 'after', '/etc/passwd', false)
+  const { content } = await fileAt(history, 's1', 'after', '/etc/passwd', false)
   expect(content).toEqual({ type: 'unavailable', reason: '/etc/passwd is not known after this step.' })
 })
 

@@ -35,6 +35,9 @@ export function pathOf({ input, cwd }: ToolCall): string | undefined {
   return path ? resolvePath(cwd, path) : undefined
 }
 
+/** A call that can change any file while it runs: Bash, or a tool of which nothing is known. */
+export const isCommand = ({ name }: ToolCall): boolean => !LEAVES_FILES.test(name) && !EDITING_TOOLS.has(name)
+
 /** What a call may have done, where its result does not tell. */
 export function possibleWritesOf(call: ToolCall): FileEvent[] {
   const { name, input, cwd } = call

@@ -1,8 +1,9 @@
 // What a Bash call tells of files: by its command, by the diff that Claude Code can add, and by its hint of stale reads.
-import type { Edit, FileEvent } from '../../../files/events.ts'
+import type { Edit, StatedEdit } from '../../../files/edit.ts'
+import type { FileEvent } from '../../../files/events.ts'
 import { type Hunk, hunksOf, patchEdit } from '../../../files/hunks.ts'
 import { shellEffects } from '../../../files/shell/effects.ts'
-import { type StatedEdit, statedHunks } from '../../../files/stated.ts'
+import { statedHunks } from '../../../files/stated.ts'
 import { type Content, writtenContent } from '../../../files/text-form.ts'
 import { resolvePath } from '../../../history/paths.ts'
 import { arr, type Json, obj, str } from '../../../storage/shape.ts'

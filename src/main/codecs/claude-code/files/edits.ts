@@ -1,7 +1,9 @@
 // What a successful Edit, MultiEdit, Write or NotebookEdit tells of its file.
-import type { Change, Edit, FileEvent, FullContent } from '../../../files/events.ts'
+
+import type { Edit, StatedEdit } from '../../../files/edit.ts'
+import type { Change, FileEvent, FullContent } from '../../../files/events.ts'
 import { fits, hunksOf } from '../../../files/hunks.ts'
-import { type StatedEdit, statedFragments, statedHunks } from '../../../files/stated.ts'
+import { statedFragments, statedHunks } from '../../../files/stated.ts'
 import { bomOf, type Content, endingsOf, toLf, withoutBom, writtenContent } from '../../../files/text-form.ts'
 import { arr, type Json, obj, str } from '../../../storage/shape.ts'
 import { type Exchange, isOlder, type Reload } from './exchange.ts'

@@ -2,6 +2,7 @@ import { appendFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { refsIn } from '../../../testing/fixtures.ts'
+import { snapshotOf } from '../../../testing/states.ts'
 import { claudeCode } from '../index.ts'
 import { bashCall, editCall, hunksBetween, readCall, withoutDetail, writeCall } from '../testing/file-calls.ts'
 import { checkpoint, linesOf, prompt, put, reply, SESSION, sessionOf, toolCall } from '../testing/transcripts.ts'
@@ -10,7 +11,7 @@ const LINES = Array.from({ length: 30 }, (_, line) => `line ${line};\n`).join(''
 
 /** Each file as its text, `absent` or `unknown`; one in doubt has `? ` before it, or `?? ` where it probably changed. */
 async function filesOf(history, moment, side = 'after') {
-  const { files = [], unknown = [] } = (await history.snapshots.at(moment, side)) ?? {}
+  const { files = [], unknown = [] } = (await snapshotOf(history, moment, side)) ?? {}
   const shown = unknown.map(({ path }) => [path, 'unknown'])
   for (const { path, kind, doubt, read } of files)
     shown.push([path, `${doubt ? (doubt.isLikely ? '?? ' : '? ') : ''}${kind === 'absent' ? kind : await read()}`])
@@ -51,7 +52,7 @@ describe('an edit', () => {
 
   test('keeps UTF-16', async () => {
     const { history } = await backedUp(Buffer.from('\ufeffa\r\n', 'utf16le'), toolCall('s', 'Edit', edit('a', 'é')))
-    const { files } = await history.snapshots.at('end', 'after')
+    const { files } = await snapshotOf(history, 'end', 'after')
     expect(await files[0].read()).toEqual(Buffer.from('\ufeffé\r\n', 'utf16le'))
   })
 

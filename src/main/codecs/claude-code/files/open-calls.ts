@@ -1,29 +1,29 @@
 // The tool calls of one transcript, each from its record to its result.
 
-import { backgroundRisk } from '../../../files/background-risk.ts'
-import { type FileEvent, type PossibleWrite, RISK } from '../../../files/events.ts'
+import type { Spawn } from '../../../files/assembly/order.ts'
+import { type FileEvent, RISK } from '../../../files/events.ts'
 import { anyFileMayChange } from '../../../files/step-events.ts'
 import { toolLabel } from '../../../history/tools.ts'
 import type { LineSpan } from '../../../storage/json-lines.ts'
 import { type Json, obj, str } from '../../../storage/shape.ts'
 import { wasDeclined } from '../parts.ts'
-import { labelOf, type RecordBatch, type Spawn } from './batch.ts'
-import { eventsOfCall, pathOf, possibleWritesOf, type ToolCall } from './calls.ts'
+import { labelOf, type RecordBatch } from './batch.ts'
+import { eventsOfCall, isCommand, pathOf, possibleWritesOf, type ToolCall } from './calls.ts'
 import { runsInBackground } from './commands.ts'
 import { EDITING_TOOLS } from './edits.ts'
 import { type Exchange, exchangeOf, reloader } from './exchange.ts'
 
-/** A record, with its note and that note's place. */
+/** A record, with its batch and that batch's index. */
 export interface RecordContext {
   record: Json
   span: LineSpan
   cwd: string | null
-  note: RecordBatch
+  batch: RecordBatch
   place: number
 }
 
 interface OpenCall extends ToolCall {
-  note: RecordBatch
+  batch: RecordBatch
   span: LineSpan
   label: string
 }
@@ -38,26 +38,25 @@ export class OpenCalls {
   hasInlineAgents = false
   readonly #file: string
   readonly #open = new Map<string, OpenCall>()
-  /** What each command that runs in the background may do to the files that it names, by its call's id. */
-  readonly #background = new Map<string, PossibleWrite[]>()
 
   constructor(file: string) {
     this.#file = file
   }
 
-  begin(block: Json, { cwd, span, note, place }: RecordContext): void {
+  begin(block: Json, { cwd, span, batch, place }: RecordContext): void {
     const id = str(block.id)
     const name = str(block.name) ?? 'Tool'
     const input = obj(block.input)
     if (id === undefined) return
     const label = labelOf(toolLabel(name, input, cwd))
-    note.by.label ||= label
-    this.#open.set(id, { name, input, cwd, note, span, label })
-    if (name === 'Agent' || name === 'Task') this.spawns.set(id, { from: place, risk: RISK.none })
+    batch.by.label ||= label
+    this.#open.set(id, { name, input, cwd, batch, span, label })
+    if (name === 'Agent' || name === 'Task')
+      this.spawns.set(id, { child: undefined, label, from: place, riskIfMissing: RISK.none })
   }
 
   /** `lastCwd` is that of the record before: an earlier call of the same reply can have moved the shell. */
-  answer(block: Json, { record, span, cwd, note, place }: RecordContext, lastCwd: string | null): FileEvent[] {
+  answer(block: Json, { record, span, cwd, batch, place }: RecordContext, lastCwd: string | null): FileEvent[] {
     const id = str(block.tool_use_id) ?? ''
     const open = this.#open.get(id)
     this.#open.delete(id)
@@ -67,41 +66,32 @@ export class OpenCalls {
     const call = { ...open, cwd: lastCwd ?? open.cwd }
     const exchange = exchangeOf(call.input, record, block)
     const path = EDITING_TOOLS.has(call.name) ? pathOf(call) : undefined
-    note.call = id
-    note.by.isCommand = call.name === 'Bash'
-    note.by.label ||= open.label
-    if (path) note.edit ??= { path, callRecord: open.note.by.record, hasFailed: exchange.isError }
-    const meanwhile = [...this.#background.values()].flat()
-    if (call.name === 'Bash' && runsInBackground(exchange))
-      this.#background.set(id, backgroundRisk(possibleWritesOf(open), open.label))
+    batch.call = id
+    batch.by.isCommand = isCommand(call)
+    batch.by.label ||= open.label
+    if (path) batch.edit ??= { path, callRecord: open.batch.by.record, hasFailed: exchange.isError }
+    batch.run = { overlaps: 0, isBackground: call.name === 'Bash' && runsInBackground(exchange) }
     this.#closeSpawn(this.spawns.get(id), exchange, place)
     const reload = reloader(this.#file, id, open.span, span)
     const isDeclined = wasDeclined(exchange.output, record)
-    return [...meanwhile, ...eventsOfCall(call, { exchange, reload, cwd, isDeclined, isCut: isIn(this.cutReads, id) })]
-  }
-
-  /** A command in the background has ended. */
-  finish(id: string): FileEvent[] {
-    const writes = this.#background.get(id) ?? []
-    this.#background.delete(id)
-    return writes
+    return eventsOfCall(call, { exchange, reload, cwd, isDeclined, isCut: isIn(this.cutReads, id) })
   }
 
   /** What the calls that were cut off, or still run, may have done. */
   unanswered(): Map<RecordBatch, FileEvent[]> {
-    const byNote = new Map<RecordBatch, FileEvent[]>()
+    const byBatch = new Map<RecordBatch, FileEvent[]>()
     for (const call of this.#open.values())
-      byNote.set(call.note, [...(byNote.get(call.note) ?? []), ...possibleWritesOf(call)])
-    return byNote
+      byBatch.set(call.batch, [...(byBatch.get(call.batch) ?? []), ...possibleWritesOf(call)])
+    return byBatch
   }
 
   #closeSpawn(spawn: Spawn | undefined, { input, detail, output, isError }: Exchange, place: number): void {
     if (!spawn) return
     const isLaunch = detail.status === undefined ? /^Async agent launched/.test(output) : detail.status !== 'completed'
     if (!isLaunch) spawn.to = place
-    spawn.agent = str(detail.agentId)
+    spawn.child = str(detail.agentId)
     const onlyReads = input.subagent_type === 'Explore' || input.subagent_type === 'Plan'
     const isInline = place - spawn.from > 1 && this.hasInlineAgents
-    spawn.risk = isInline ? RISK.none : isError || onlyReads ? RISK.possible : RISK.named
+    spawn.riskIfMissing = isInline ? RISK.none : isError || onlyReads ? RISK.possible : RISK.named
   }
 }

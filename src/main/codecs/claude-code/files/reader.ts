@@ -1,5 +1,4 @@
-// One pass over a transcript that notes what each record tells of files. It goes on from where it stopped.
-
+// Reads the file events of each record of a transcript, and goes on from where it stopped when the file grows.
 import { type FileEvent, RISK } from '../../../files/events.ts'
 import { anyFileMayChange, DAMAGED_RECORD, USERS_TURN } from '../../../files/step-events.ts'
 import { textIn } from '../../../history/content.ts'
@@ -25,9 +24,11 @@ export class TranscriptReader {
   readonly checkpoints = new Checkpoints()
   readonly sideFiles = new SideFiles()
   readonly calls: OpenCalls
+  /** The id of the call that started this subagent, where its meta file says. */
+  spawnedBy: string | undefined
   project: string | null = null
 
-  /** The place of each record's note. */
+  /** The place of each record's batch. */
   readonly #places = new Map<string, number>()
   #base: Base = { folder: null, hasMoved: false }
   #cwd: string | null = null
@@ -63,16 +64,16 @@ export class TranscriptReader {
 
     const time = Math.max(this.batches.at(-1)?.time ?? 0, timeOf(record.timestamp) ?? 0)
     const by = { record: id, label: '', actor: this.around.id }
-    const note: RecordBatch = { by, startsStep: false, time, base: this.#base }
-    const context = { record, span, note, cwd: str(record.cwd) ?? this.#cwd, place: this.batches.length }
-    if (this.file.problems.length > this.#badLines) note.initialEvents = [DAMAGED_RECORD]
+    const batch: RecordBatch = { by, startsStep: false, time, base: this.#base }
+    const context = { record, span, batch, cwd: str(record.cwd) ?? this.#cwd, place: this.batches.length }
+    if (this.file.problems.length > this.#badLines) batch.initialEvents = [DAMAGED_RECORD]
     this.#badLines = this.file.problems.length
     if (role === 'call') this.#takeCalls(blocks, context)
     else if (role === 'result') this.#takeResults(blocks, context)
-    else if (role === 'folded') note.events = this.#takeAttachment(context)
+    else if (role === 'folded') batch.events = this.#takeAttachment(context)
     else this.#takeMessage(role, textIn(blocks), context)
     this.#cwd = context.cwd
-    this.#places.set(id, this.batches.push(note) - 1)
+    this.#places.set(id, this.batches.push(batch) - 1)
   }
 
   #takeBookkeeping(record: Json, line: number): void {
@@ -84,7 +85,7 @@ export class TranscriptReader {
 
   #takeCalls(blocks: readonly Json[], context: RecordContext): void {
     const replyId = str(obj(context.record.message).id)
-    context.note.startsStep = replyId === undefined || replyId !== this.#replyId
+    context.batch.startsStep = replyId === undefined || replyId !== this.#replyId
     this.#replyId = replyId
     this.#freshPrompt = undefined
     for (const block of blocks) if (block.type === 'tool_use') this.calls.begin(block, context)
@@ -96,15 +97,15 @@ export class TranscriptReader {
       block.type === 'tool_result' ? this.calls.answer(block, context, this.#cwd) : [],
     )
     if (events.some(({ type }) => type === 'change')) this.#lastLandmark = context.place
-    if (events.length > 0) context.note.events = events
+    if (events.length > 0) context.batch.events = events
   }
 
-  #takeAttachment({ record, note, cwd, span }: RecordContext): FileEvent[] | undefined {
+  #takeAttachment({ record, batch, cwd, span }: RecordContext): FileEvent[] | undefined {
     const { type, filename, toolUseID } = obj(record.attachment)
     if (type === 'read_truncation_notice') this.calls.cutReads.add(str(toolUseID) ?? '')
     if (typeof filename !== 'string' || (type !== 'file' && type !== 'edited_text_file')) return undefined
     const path = resolvePath(cwd, filename)
-    note.by.label = labelOf(`${type === 'file' ? '@' : 'A notice of changes in '}${path.split('/').at(-1)}`)
+    batch.by.label = labelOf(`${type === 'file' ? '@' : 'A notice of changes in '}${path.split('/').at(-1)}`)
     if (type === 'file') return mentionEvents(path, record, this.file.path, span)
     const prompt = this.#freshPrompt
     if (!prompt) return [{ type: 'modified-externally', path, isReadAgain: true }]
@@ -114,27 +115,27 @@ export class TranscriptReader {
   }
 
   #takeMessage(role: Role, text: string, context: RecordContext): void {
-    const { record, note, cwd } = context
+    const { record, batch, cwd } = context
     const parent = record.parentUuid === null ? -1 : this.#places.get(str(record.parentUuid) ?? '')
     const canRewind = role === 'prompt' || role === 'meta' || text.startsWith('<command-')
     this.#isRewound ||= canRewind && record.isSidechain !== true && parent !== undefined && parent < this.#lastLandmark
     if (role === 'prompt' || role === 'command') this.#takePrompt(role === 'command' ? commandOf(text) : text, context)
     const command = role === 'command' ? tagged(text, 'bash-input') : undefined
-    if (command !== undefined) note.events = possibleWritesOf({ name: 'Bash', input: { command }, cwd })
-    if (role === 'notification') note.events = this.calls.finish(tagged(text, 'tool-use-id') ?? '')
+    if (command !== undefined) batch.events = possibleWritesOf({ name: 'Bash', input: { command }, cwd })
+    if (role === 'notification') batch.endsCall = tagged(text, 'tool-use-id')
   }
 
-  #takePrompt(text: string, { record, note, place }: RecordContext): void {
-    note.by.label = labelOf(text)
-    note.startsStep = true
-    note.isPrompt = true
+  #takePrompt(text: string, { record, batch, place }: RecordContext): void {
+    batch.by.label = labelOf(text)
+    batch.startsStep = true
+    batch.isPrompt = true
     this.#replyId = undefined
     this.calls.hasInlineAgents ||= record.isSidechain === true && !this.around.isAgent
     if (this.around.isAgent || record.isSidechain === true) return
     // Rewinding the files along with the conversation leaves no record.
     const rewind = { ...anyFileMayChange(RISK.named, 'the files may have been rewound'), onlyMet: true }
-    note.initialEvents = [...(note.initialEvents ?? []), USERS_TURN, ...(this.#isRewound ? [rewind] : [])]
-    this.#freshPrompt = note
+    batch.initialEvents = [...(batch.initialEvents ?? []), USERS_TURN, ...(this.#isRewound ? [rewind] : [])]
+    this.#freshPrompt = batch
     this.#lastLandmark = place
     this.#isRewound = false
   }

@@ -1,5 +1,5 @@
 // Repeats what the Edit and MultiEdit tools did to a text, and takes it back.
-import { type Edit, MISMATCH } from '../../../files/events.ts'
+import { type Edit, MISMATCH } from '../../../files/edit.ts'
 import { applyHunks, fits, type Hunk } from '../../../files/hunks.ts'
 import { type IndentationRestorer, spaced } from '../../../files/stated.ts'
 

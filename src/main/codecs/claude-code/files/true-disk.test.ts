@@ -1,11 +1,12 @@
 // Random work on a model of a disk, recorded as Claude Code would. What is offered is held against that disk.
+
 import { appendFileSync, readFileSync, writeFileSync } from 'node:fs'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { HistoryTree } from '../../../history/tree.ts'
 import { changesAt, pairsAt } from '../../../review/files/at-node.ts'
 import { propertyRuns } from '../../../testing/codec-suite.ts'
 import { openIn } from '../../../testing/fixtures.ts'
+import { filesOf, snapshotOf } from '../../../testing/states.ts'
 import { claudeCode } from '../index.ts'
 import { bashCall, editCall, readCall, writeCall } from '../testing/file-calls.ts'
 import { checkpoint, prompt, sessionOf } from '../testing/transcripts.ts'
@@ -72,9 +73,9 @@ test('a file offered without doubt is the disk’s, and one in doubt is a state 
     fc.boolean(),
     async (moves, hasCheckpoints) => {
       const { path, disks } = play(moves, hasCheckpoints)
-      const { snapshots } = await openIn(claudeCode, path)
+      const history = await openIn(claudeCode, path)
       for (const [id, disk] of disks) {
-        for (const file of (await snapshots.at(id, 'after'))?.files ?? []) {
+        for (const file of (await snapshotOf(history, id, 'after'))?.files ?? []) {
           const text = file.kind === 'absent' ? undefined : String(await file.read())
           const allowed = file.doubt ? [...disks.values()] : [disk]
           expect(
@@ -95,17 +96,19 @@ const anyWork = [fc.array(anyMove, { maxLength: 15, size: 'max' }), fc.boolean()
 test('the shortcut to a step’s changes finds all that a look at every file does', async () => {
   const listed = (pairs) => pairs.flatMap(({ change, path }) => (change ? `${change} ${path}` : []))
   const isSame = fc.asyncProperty(...anyWork, async (moves, hasCheckpoints) => {
-    const tree = new HistoryTree(await openIn(claudeCode, play(moves, hasCheckpoints).path))
-    for (const { id } of tree.nodes) expect(listed(await changesAt(tree, id))).toEqual(listed(await pairsAt(tree, id)))
+    const files = await filesOf(await openIn(claudeCode, play(moves, hasCheckpoints).path))
+    for (const { id } of tree.nodes)
+      expect(listed(await changesAt(files, id))).toEqual(listed(await pairsAt(files, id)))
   })
   await fc.assert(isSame, propertyRuns(150))
 })
 
 async function everyState(path) {
-  const { snapshots, graph } = await openIn(claudeCode, path)
+  const history = await openIn(claudeCode, path)
+  const { graph } = history
   const states = []
   for (const { id } of graph.nodes) {
-    const { files = [], unknown } = (await snapshots.at(id, 'after')) ?? {}
+    const { files = [], unknown } = (await snapshotOf(history, id, 'after')) ?? {}
     for (const { path, origin, doubt, read } of files) states.push([path, origin, doubt, await read().catch(String)])
     states.push(unknown?.map(({ changesSince: _calls, ...file }) => file))
   }

@@ -1,7 +1,9 @@
 // What a recorded patch tells of its files. Its diffs are between their real bytes before and after.
-import { type Change, type Edit, type FileEvent, MISMATCH } from '../../../files/events.ts'
+
+import { type Edit, MISMATCH, type StatedEdit } from '../../../files/edit.ts'
+import type { Change, FileEvent } from '../../../files/events.ts'
 import { applyHunks, type Hunk, hunksInPatch } from '../../../files/hunks.ts'
-import { type StatedEdit, statedFragments, statedHunks } from '../../../files/stated.ts'
+import { statedFragments, statedHunks } from '../../../files/stated.ts'
 import { toLf, writtenContent } from '../../../files/text-form.ts'
 import { resolvePath } from '../../../history/paths.ts'
 import type { Json } from '../../../storage/shape.ts'

@@ -3,6 +3,7 @@ import { numbered } from '../../../engine/testing/runs.ts'
 import { applyTicked } from '../../../restore/testing/world.ts'
 import { newEngine } from '../../../testing/engine.ts'
 import { openIn } from '../../../testing/fixtures.ts'
+import { snapshotOf } from '../../../testing/states.ts'
 import { codex } from '../index.ts'
 import { newThread } from '../testing/threads.ts'
 
@@ -14,9 +15,10 @@ async function revert({ id, home }, node, files = []) {
 
 /** Its text, with a question mark if that is in doubt; null for no file, and undefined if it is unknown. */
 async function textAt({ id, home }, call, name, side = 'after') {
-  const { snapshots, graph } = await openIn(codex, home, id)
+  const history = await openIn(codex, home, id)
+  const { graph } = history
   const node = graph.nodes.find(({ aliases }) => aliases.includes(call))
-  const file = (await snapshots.at(node.id, side))?.files.find(({ path }) => path === name)
+  const file = (await snapshotOf(history, node.id, side))?.files.find(({ path }) => path === name)
   return file && (file.kind === 'absent' ? null : `${await file.read()}${file.doubt ? '?' : ''}`)
 }
 

@@ -1,6 +1,6 @@
 // One pass over a rollout that notes what each record tells of files. It goes on from where it stopped.
 import type { ToolBlock } from '../../../../shared/model.ts'
-import { backgroundRisk } from '../../../files/background-risk.ts'
+import { oneDegreeLower } from '../../../files/assembly/overlaps.ts'
 import type { EventBatch } from '../../../files/event-log.ts'
 import { type FileEvent, RISK } from '../../../files/events.ts'
 import { anyFileMayChange, DAMAGED_RECORD, lazyEvents, originOf, USERS_TURN } from '../../../files/step-events.ts'
@@ -16,7 +16,7 @@ import { type RolloutLine, TurnReader } from '../turns.ts'
 import { callEvents, itemEvents, scriptWrites } from './calls.ts'
 
 export interface RolloutBatch extends EventBatch {
-  /** Never less than that of the note before. */
+  /** Never less than that of the batch before. */
   time: number
   offset: number
   /** When its command began, which may have acted at any time since. */
@@ -54,6 +54,13 @@ const ofItem =
   (cwd: string | null): Reread =>
   ([event = {}]) =>
     itemEvents(itemIn(event) ?? {}, cwd)
+
+function inBackground(events: readonly FileEvent[], label: string): FileEvent[] {
+  const why = `“${label}”, which ran in the background, may have changed it`
+  return events.flatMap((event) =>
+    event.type === 'possible-write' && event.risk >= RISK.named ? { ...oneDegreeLower(event), why } : [],
+  )
+}
 
 /** Holds on to no record: after the first reading, it takes them from the file. */
 function rereader(path: string, spans: LineSpan[], records: Json[] | undefined, read: Reread): () => FileEvent[] {
@@ -95,6 +102,7 @@ export class RolloutReader {
 
   #batch(label: string, more: Partial<RolloutBatch> = {}, record = this.#node): RolloutBatch {
     const by = originOf(this.piece.thread, record, label)
+    if (more.since !== undefined && more.events?.length) by.isCommand = true
     return { by, startsStep: false, time: this.#time, offset: this.#offset, ...more }
   }
 
@@ -132,7 +140,8 @@ export class RolloutReader {
   #begin(fact: Fact): void {
     const isUsers = fact.kind === 'prompt' && !this.piece.header.parent
     this.#node = fact.id
-    this.#batches.push(this.#batch(fact.label, { startsStep: true, initialEvents: isUsers ? [USERS_TURN] : undefined }))
+    const initialEvents = isUsers ? [USERS_TURN] : undefined
+    this.#batches.push(this.#batch(fact.label, { startsStep: true, isPrompt: fact.kind === 'prompt', initialEvents }))
   }
 
   #takeCall({ block, label }: Call, line: RolloutLine): void {
@@ -151,7 +160,7 @@ export class RolloutReader {
     call?.recorded.add(block.command ?? block.name)
     const since = block.name === PATCH_TOOL ? undefined : (num(payload.started_at_ms) ?? call?.time)
     const events = this.#eventsIn([line], ofItem(call?.cwd ?? this.#reader.cwd))
-    this.#batches.push(this.#batch(label, { events: events, since, children, call: block.id }))
+    this.#batches.push(this.#batch(label, { events, since, children, call: block.id }))
   }
 
   #takeResult(result: Result, line: RolloutLine): void {
@@ -164,18 +173,19 @@ export class RolloutReader {
       return
     }
     const { block, label, step, time, cwd, recorded } = call
-    const note = this.#batch(label, { call: id, children }, step)
-    this.#batches.push(note)
+    const batch = this.#batch(label, { call: id, children }, step)
+    this.#batches.push(batch)
     call.result = { ...result, output: result.output.slice(0, 80), images: undefined }
     // Where commands are recorded, that is when they end, which can be after the script that began them.
     if (isScript(block) ? line.record.ordinal !== undefined : isRunning(result)) return
     this.#open.delete(id)
-    if (isScript(block)) Object.assign(note, { since: time, events: this.#possibleWritesOf(call) })
+    if (isScript(block)) Object.assign(batch, { since: time, events: this.#possibleWritesOf(call) })
     else if (recorded.size === 0) {
       this.#reported.add(id)
-      note.events = this.#eventsIn([call.line, line], ofCall(cwd))
-      if (!block.edits) note.since = time
+      batch.events = this.#eventsIn([call.line, line], ofCall(cwd))
+      if (!block.edits) batch.since = time
     }
+    if (batch.since !== undefined && batch.events?.length) batch.by.isCommand = true
   }
 
   /** It put back the whole working tree. */
@@ -199,8 +209,8 @@ export class RolloutReader {
       const writes = this.#possibleWritesOf(call)
       // A script that returned either never came to such a command, or left it running.
       const isReturned = isScript(block) && ranToEnd(result)
-      const events = !isReturned ? writes : result?.isError ? [] : backgroundRisk(writes, label)
-      return events.length > 0 ? this.#batch(label, { events: events, since: time, call: block.id }) : []
+      const events = !isReturned ? writes : result?.isError ? [] : inBackground(writes, label)
+      return events.length > 0 ? this.#batch(label, { events, since: time, call: block.id }) : []
     })
   }
 

@@ -1,5 +1,4 @@
 // What a step's calls tell of files.
-import { withConcurrentWrites } from '../../../files/concurrent-calls.ts'
 import { type FileEvent, type FullContent, RISK } from '../../../files/events.ts'
 import { offsetOfLine } from '../../../files/hunks.ts'
 import { shellEffects } from '../../../files/shell/effects.ts'
@@ -127,22 +126,21 @@ function eventsOf(call: Json, scope: Scope): FileEvent[] {
 export function callEventsOf(step: Json, scope: Scope): CallEvents[] {
   const calls = callsIn(step)
   const runsAlone = ({ name, args }: Json): boolean => EDIT_TOOLS.has(name) || obj(args).wait_for_previous === true
-  const runs: CallEvents[][] = []
-  for (const [index, call] of calls.entries()) {
+  return calls.map((call, index) => {
     const previous = calls[index - 1]
-    if (!previous || runsAlone(previous) || runsAlone(call)) runs.push([])
-    else if (scope.isOldest && previous.timestamp !== call.timestamp) runs.push([])
-    runs.at(-1)?.push({
+    const followsPrevious = !previous || runsAlone(previous) || runsAlone(call)
+    return {
       label: labelOf(call, scope.project),
       moments: [str(call.id) ?? ''],
       isCommand: !EDIT_TOOLS.has(call.name) && !LEAVES_FILES.test(str(call.name) ?? ''),
+      isParallel: !followsPrevious && (!scope.isOldest || previous.timestamp === call.timestamp),
+      isBackground: runsInBackground(call),
       events: eventsOf(call, scope),
-    })
-  }
-  return runs.flatMap(withConcurrentWrites)
+    }
+  })
 }
 
-export function runsInBackground(call: Json): boolean {
+function runsInBackground(call: Json): boolean {
   return (
     call.name === SHELL_TOOL &&
     (obj(call.args).is_background === true || shellOutcome(outputOf(call), '').isInBackground)

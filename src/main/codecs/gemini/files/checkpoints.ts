@@ -35,7 +35,7 @@ interface Index {
 
 export interface Checkpoint {
   commit: Commit
-  sight: TreeSnapshot
+  snapshot: TreeSnapshot
   index?: Index
 }
 
@@ -118,8 +118,9 @@ export class Checkpoints {
         ? await unlessLost(() => this.repository.commit(index.commit))
         : hasOneEdit && this.#byTime(step, call)
       const isUsable = commit && !isEarly && (await unlessLost(() => this.#precedes(commit, call))) !== false
-      const sight = isUsable && ({ type: 'tree', path: this.#project, hash: commit.tree, store: this.#store } as const)
-      found.push(sight ? { commit, sight, index } : undefined)
+      const snapshot =
+        isUsable && ({ type: 'tree', path: this.#project, hash: commit.tree, store: this.#store } as const)
+      found.push(snapshot ? { commit, snapshot, index } : undefined)
     }
     return found
   }

@@ -1,12 +1,12 @@
-// What each node of one transcript tells of files.
+// The file events of each node of one transcript.
 import { callKey, type KeyedCall } from '../../../files/call-key.ts'
-import type { EventBatch } from '../../../files/event-log.ts'
 import { type FileEvent, RISK } from '../../../files/events.ts'
 import { shellEffects } from '../../../files/shell/effects.ts'
 import {
   anyFileMayChange,
   batchesOfStep,
   DAMAGED_RECORD,
+  type StepBatches,
   type StepEvents,
   USERS_TURN,
 } from '../../../files/step-events.ts'
@@ -17,25 +17,18 @@ import type { Message } from '../conversation.ts'
 import { commandIn, textOf } from '../messages.ts'
 import { messageAt, type Where } from '../records.ts'
 import type { Transcript } from '../transcript.ts'
-import { callEventsOf, pathOf, runsInBackground } from './calls.ts'
+import { callEventsOf, pathOf } from './calls.ts'
 import type { Checkpoints } from './checkpoints.ts'
 
 const LOADED = anyFileMayChange(RISK.named, 'a checkpoint may have been restored')
 const UNWRITTEN = anyFileMayChange(RISK.named, 'a call that was cut off before it was recorded may have changed it')
-const LINGERING = anyFileMayChange(RISK.possible, 'a command in the background may have changed it')
 
-/** One node's testimony. */
-export interface NodeBatches {
-  opening: EventBatch
-  calls: EventBatch[]
-  closing: EventBatch
+export interface NodeBatches extends StepBatches {
   time: number
-  /** When its last call ended. */
-  endedAt: number
-  /** The calls that start subagents, by their place in `calls`. */
-  agents: { place: number; id: string | undefined }[]
+  /** The calls that start subagents, by their index in `calls`. */
+  agents: { index: number; id: string | undefined }[]
+  /** The paths of the files that its edits changed. */
   edited: string[]
-  lingers: boolean
 }
 
 function stepEventsOf({ id, role, isOldest }: Message, where: Where, project: string | null): StepEvents {
@@ -44,7 +37,7 @@ function stepEventsOf({ id, role, isOldest }: Message, where: Where, project: st
   if (role === 'command') {
     const { command } = commandIn(record)
     const events = shellEffects({ command, cwd: project, output: null })
-    return { calls: [{ label: `! ${command}`, isCommand: true, events: events }] }
+    return { calls: [{ label: `! ${command}`, isCommand: true, events }] }
   }
   const isUnwritten = callsIn(record).length === 0 && textOf(record.content) === ''
   return {
@@ -52,7 +45,7 @@ function stepEventsOf({ id, role, isOldest }: Message, where: Where, project: st
   }
 }
 
-/** Equal calls in one batch cannot be told apart. */
+/** Equal calls in one batch cannot be node apart. */
 function keyedCalls(calls: readonly Json[], from: number): (KeyedCall | undefined)[] {
   const all = calls.map((call) => {
     const to = (hasEnded(call) ? timeOf(call.timestamp) : null) ?? Infinity
@@ -64,14 +57,16 @@ function keyedCalls(calls: readonly Json[], from: number): (KeyedCall | undefine
 
 export class TranscriptReader {
   readonly transcript: Transcript
-  readonly #told = new WeakMap<Where, Map<string, NodeBatches>>()
+  /** Only on the session's own reader, once it has been asked for. Null where the project can have none. */
+  checkpoints: Checkpoints | null | undefined
+  readonly #nodes = new WeakMap<Where, Map<string, NodeBatches>>()
 
   constructor(transcript: Transcript) {
     this.transcript = transcript
   }
 
   /** Every node in file order, and what may have happened after the last. */
-  async tell(isMain: boolean, checkpoints: Checkpoints | null): Promise<{ nodes: NodeBatches[]; after: FileEvent[] }> {
+  async nodes(isMain: boolean, checkpoints: Checkpoints | null): Promise<{ nodes: NodeBatches[]; after: FileEvent[] }> {
     const { conversation, context, afterDamage } = this.transcript
     const { builder, shown } = conversation
     const labels = new Map(
@@ -81,7 +76,6 @@ export class TranscriptReader {
     const byMessage = new Map<Message, NodeBatches>()
     const pace = pacer()
     let initialEvents: FileEvent[] = []
-    let isLingering: boolean = false
     for (let place = 0; place <= shown.length; place++) {
       const rewound = (rewinds.get(place) ?? []).flatMap(({ steps }) =>
         steps.flatMap((step) => byMessage.get(step)?.edited ?? []),
@@ -95,20 +89,21 @@ export class TranscriptReader {
       if (!message || typeof label !== 'string') continue
       if (message.role === 'loaded') initialEvents.push(LOADED)
       if (isMain && message.role === 'prompt') initialEvents.push(USERS_TURN)
-      if (isLingering) initialEvents.push(LINGERING)
-      const told = await this.#tellNode(message, label, checkpoints)
-      byMessage.set(message, { ...told, opening: { ...told.opening, initialEvents: initialEvents } })
-      isLingering ||= told.lingers
+      const node = await this.#nodeOf(message, label, checkpoints)
+      byMessage.set(message, {
+        ...node,
+        opening: { ...node.opening, isPrompt: message.role === 'prompt', initialEvents },
+      })
       initialEvents = []
       await pace()
     }
     return { nodes: [...byMessage.values()], after: initialEvents }
   }
 
-  async #tellNode(message: Message, label: string, checkpoints: Checkpoints | null): Promise<NodeBatches> {
+  async #nodeOf(message: Message, label: string, checkpoints: Checkpoints | null): Promise<NodeBatches> {
     const { id, role, where, isOldest } = message
     const { ref, context } = this.transcript
-    const byId = this.#told.get(where) ?? new Map<string, NodeBatches>()
+    const byId = this.#nodes.get(where) ?? new Map<string, NodeBatches>()
     const known = byId.get(`${role} ${id}`)
     if (known) return known
     const step: Json = (role === 'step' && messageAt(where, id)) || {}
@@ -122,23 +117,22 @@ export class TranscriptReader {
     const trees = (await checkpoints?.ofStep(step, isOldest)) ?? []
     const edits = calls.filter(({ name, status }) => EDIT_TOOLS.has(name) && status === 'success')
     const keyed = keyedCalls(calls, time)
-    const told: NodeBatches = {
-      opening,
-      calls: batches.map((act, place) => ({
-        ...act,
+    const node: NodeBatches = {
+      opening: { ...opening, time },
+      calls: batches.map((batch, place) => ({
+        ...batch,
+        time: timeOf(calls[place]?.timestamp) ?? time,
         keyed: keyed[place],
-        initialEvents: trees[place] && [trees[place].sight],
+        initialEvents: trees[place] && [trees[place].snapshot],
       })),
       closing,
       time,
-      endedAt: Math.max(time, timeOf(calls.at(-1)?.timestamp) ?? 0),
       agents: calls.flatMap((call, place) =>
-        (call.name === AGENT_TOOL || call.agentId) && !wasRefused(call) ? { place, id: str(call.agentId) } : [],
+        (call.name === AGENT_TOOL || call.agentId) && !wasRefused(call) ? { index: place, id: str(call.agentId) } : [],
       ),
       edited: edits.flatMap((call) => pathOf(call, context.project) ?? []),
-      lingers: calls.some(runsInBackground),
     }
-    this.#told.set(where, byId.set(`${role} ${id}`, told))
-    return told
+    this.#nodes.set(where, byId.set(`${role} ${id}`, node))
+    return node
   }
 }

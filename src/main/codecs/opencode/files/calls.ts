@@ -1,5 +1,4 @@
 // What a step's calls tell of files. It matters where no snapshot does: an ignored file, a killed step, a pruned tree.
-import { withConcurrentWrites } from '../../../files/concurrent-calls.ts'
 import { type FileEvent, RISK } from '../../../files/events.ts'
 import { hunksInPatch, offsetOfLine } from '../../../files/hunks.ts'
 import { shellEffects } from '../../../files/shell/effects.ts'
@@ -157,11 +156,11 @@ function eventsOfCall(
 export function callEventsOf({ info, parts }: Message, endOf: EndOf): OpenCodeCall[] {
   const cwd = str(obj(info.path).cwd) ?? null
   const calls = [...parts.entries()].filter(([, { type }]) => type === 'tool')
-  return withConcurrentWrites(
-    calls.map(([at, part], place) => ({
-      moments: [callIdOf(parts, at)],
-      label: callIn('', str(part.tool) ?? 'tool', obj(part.state).input ?? {}, cwd).label,
-      ...eventsOfCall(part, cwd, () => endOf(place)),
-    })),
-  )
+  return calls.map(([at, part], place) => ({
+    moments: [callIdOf(parts, at)],
+    label: callIn('', str(part.tool) ?? 'tool', obj(part.state).input ?? {}, cwd).label,
+    isParallel: place > 0,
+    isBackground: obj(obj(part.state).input).background === true,
+    ...eventsOfCall(part, cwd, () => endOf(place)),
+  }))
 }

@@ -30,9 +30,8 @@ export interface MessageEvents {
   /** Whether the file of each read ended without a newline, by the call's place. Filled in from later edits. */
   ends: Map<number, boolean>
   changed: string[]
-  /** The subagent of each call that ran one, where it is named. */
-  children: (string | undefined)[]
-  startsBackground: boolean
+  /** The calls that ran a subagent, each with that subagent's id where it is named. */
+  children: { child: string | undefined; isAwaited: boolean }[]
   isDamaged: boolean
 }
 
@@ -75,13 +74,13 @@ export function eventsOfMessage(reader: SessionContext, head: Head, message: Mes
   const ends = new Map<number, boolean>()
   const calls = callEventsOf(message, (call) => ends.get(call))
   const label = calls.length > 0 ? callsLabel(calls) : fact.label
-  const told = batchesOfStep(reader.session.ref.id, { id: head.id, label }, rereader(reader, head, ends), {
-    calls: calls,
+  const batches = batchesOfStep(reader.session.ref.id, { id: head.id, label }, rereader(reader, head, ends), {
+    calls,
   })
   return {
     head,
     role: role === 'user' ? 'prompt' : role === 'assistant' && !isUsersCommand(message) ? 'step' : 'other',
-    by: told.opening.by,
+    by: batches.opening.by,
     endedAt: timeOf(obj(info.time).completed),
     starts: snapshotsIn(message, 'step-start', reader),
     finishes: snapshotsIn(message, 'step-finish', reader),
@@ -89,14 +88,13 @@ export function eventsOfMessage(reader: SessionContext, head: Head, message: Mes
       read,
       edited,
       isCommand,
-      batch: told.calls[place] as EventBatch,
+      batch: batches.calls[place] as EventBatch,
     })),
     ends,
     changed: changedPaths(message),
     children: parts
       .filter((part) => didSpawn(part) && (childOf(part) || obj(part.state).status !== 'error'))
-      .map(childOf),
-    startsBackground: parts.some(({ state }) => obj(obj(state).input).background === true),
+      .map((part) => ({ child: childOf(part), isAwaited: obj(obj(part.state).input).background !== true })),
     isDamaged: message.problems.length > 0,
   }
 }

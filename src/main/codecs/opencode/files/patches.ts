@@ -1,7 +1,9 @@
 // The diffs that edits record. Most have lost the indentation that all their lines share, which the file gives back.
-import { type Change, type Edit, MISMATCH } from '../../../files/events.ts'
+
+import { type Edit, MISMATCH, type StatedEdit } from '../../../files/edit.ts'
+import type { Change } from '../../../files/events.ts'
 import { applyHunks, fits, type Hunk, type HunkSide, offsetOfLine } from '../../../files/hunks.ts'
-import { type StatedEdit, statedHunks } from '../../../files/stated.ts'
+import { statedHunks } from '../../../files/stated.ts'
 
 const CONTEXT_LINES = 4
 

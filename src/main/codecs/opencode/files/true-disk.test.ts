@@ -1,14 +1,15 @@
 // The real programs' stores, held against the disk as it was around each of their steps.
+
 import fs from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { Refusal } from '../../../../shared/errors.ts'
-import { HistoryTree } from '../../../history/tree.ts'
 import { sha256 } from '../../../io/files.ts'
 import { changeSetOf } from '../../../review/changes/change-set.ts'
 import { revertingOf } from '../../../review/changes/reverting.ts'
 import { cautionsOn } from '../../../review/files/snapshots.ts'
 import { refsIn, unpack } from '../../../testing/fixtures.ts'
+import { filesOf } from '../../../testing/states.ts'
 import { opencode } from '../index.ts'
 
 const LOSSES = {
@@ -27,7 +28,7 @@ async function stepsOf(name, lost) {
   const steps = []
   for (const ref of await refsIn(opencode, root)) {
     const history = await opencode.open(ref)
-    const subject = { tree: new HistoryTree(history), snapshots: history.snapshots }
+    const subject = await filesOf(history)
     for (const { id, label, tools } of history.graph.nodes) {
       const number = /\[\[(\d+)\]\]/.exec(
         JSON.stringify((await history.body(id)).blocks.filter(({ type }) => type === 'text')),
@@ -61,7 +62,7 @@ describe.each(['opencode-messy', 'opencode-messy-v2', 'opencode-messy-json'])('%
     const tally = { exact: 0, assumed: 0, doubted: 0 }
     for (const step of steps) {
       for (const side of ['before', 'after']) {
-        for (const file of (await step.subject.snapshots.at(step.id, side))?.files ?? []) {
+        for (const file of (await step.subject.at([step.id, side]))?.files ?? []) {
           if (file.path === WAS_TOO_LARGE || file.path.startsWith('/')) continue
           const bytes = file.kind === 'absent' ? null : await file.read()
           const hash = step[side][file.path]

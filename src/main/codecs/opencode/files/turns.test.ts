@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest'
 import { openIn } from '../../../testing/fixtures.ts'
+import { snapshotOf } from '../../../testing/states.ts'
 import { opencode } from '../index.ts'
 import { TIDES, tides } from '../testing/database.ts'
 
@@ -20,8 +21,8 @@ test('with the trees gone, a file that a step renamed is not put back by its tur
     part(`${id}c`, id, { type: 'step-finish', snapshot: PRUNED })
     part(`${id}d`, id, { type: 'patch', files: changed.map((name) => `${ROOT}/${name}`) })
   }
-  const { snapshots } = await openIn(opencode, root, TIDES)
-  const before = async (node) => (await snapshots.at(node, 'before', 'x.txt')).files[0]
+  const history = await openIn(opencode, root, TIDES)
+  const before = async (node) => (await snapshotOf(history, node, 'before', 'x.txt')).files[0]
   expect(String(await (await before('m1')).read())).toBe('old\n')
   expect(await before('m2')).toMatchObject({ kind: 'absent' })
 })

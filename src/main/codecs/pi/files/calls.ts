@@ -1,6 +1,6 @@
 // What a step's calls tell of files.
 
-import { withConcurrentWrites } from '../../../files/concurrent-calls.ts'
+import { eventsOfNestedCalls } from '../../../files/assembly/overlaps.ts'
 import { type FileEvent, RISK } from '../../../files/events.ts'
 import { offsetOfLine } from '../../../files/hunks.ts'
 import { shellEffects } from '../../../files/shell/effects.ts'
@@ -66,15 +66,14 @@ function subagentEvents(input: Json, result: Json | undefined, cwd: string | nul
   const hasOwnFolder = [input, ...arr(input.tasks), ...arr(input.chain)].some((task) => obj(task).cwd !== undefined)
   if (agents.length === 0 || hasOwnFolder || result?.isError === true)
     return [anyFileMayChange(RISK.named, 'a subagent, whose work is not recorded in full, may have changed it')]
+  const isParallel = obj(result?.details).mode === 'parallel'
   const calls = agents.map(({ agent, messages }): CallEvents => {
     const said = arr(messages).map((message) => ({ message: obj(message) }))
     const starts = said.flatMap(({ message }, at) => (message.role === 'assistant' ? at : []))
     const own = starts.flatMap((at, step) => callEventsOf(said.slice(at, starts[step + 1]), cwd))
-    return { label: toolLabel('subagent', agent), isCommand: true, events: own.flatMap(({ events }) => events) }
+    return { label: toolLabel('subagent', agent), isCommand: true, isParallel, events: eventsOfNestedCalls(own) }
   })
-  return (obj(result?.details).mode === 'parallel' ? withConcurrentWrites(calls) : calls).flatMap(
-    ({ events }) => events,
-  )
+  return eventsOfNestedCalls(calls)
 }
 
 function eventsOf(name: unknown, input: Json, result: Json | undefined, cwd: string | null): FileEvent[] {
@@ -98,17 +97,16 @@ export function callEventsOf(said: readonly Said[], cwd: string | null): CallEve
   if (!reply || !didRun(reply)) return []
   const calls = blocksIn(reply.content).filter(({ type }) => type === 'toolCall')
   const answers = Map.groupBy(said, ({ message }) => message.role === 'toolResult' && message.toolCallId)
-  return withConcurrentWrites(
-    calls.map(({ id, name, arguments: input }) => {
-      const answer = answers.get(id)?.shift()
-      return {
-        label: toolLabel(str(name) ?? 'tool', input, cwd),
-        moments: [str(id), answer?.id].filter((each) => each !== undefined),
-        isCommand: !FILE_TOOLS.has(name) && !LEAVES_FILES.has(name),
-        events: eventsOf(name, obj(input), answer?.message, cwd),
-      }
-    }),
-  )
+  return calls.map(({ id, name, arguments: input }, index) => {
+    const answer = answers.get(id)?.shift()
+    return {
+      label: toolLabel(str(name) ?? 'tool', input, cwd),
+      moments: [str(id), answer?.id].filter((each) => each !== undefined),
+      isCommand: !FILE_TOOLS.has(name) && !LEAVES_FILES.has(name),
+      isParallel: index > 0,
+      events: eventsOf(name, obj(input), answer?.message, cwd),
+    }
+  })
 }
 
 /** The user's own `!` command. */

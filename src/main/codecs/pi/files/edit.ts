@@ -1,5 +1,7 @@
 // Repeats what the edit tool did to a text, and takes it back.
-import { type Change, type Edit, MISMATCH } from '../../../files/events.ts'
+
+import { type Edit, MISMATCH } from '../../../files/edit.ts'
+import type { Change } from '../../../files/events.ts'
 import { applyHunks, type Hunk, hunksInPatch } from '../../../files/hunks.ts'
 import { type Fragment, statedFragments, statedHunks } from '../../../files/stated.ts'
 import { toLf } from '../../../files/text-form.ts'

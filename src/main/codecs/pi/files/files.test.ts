@@ -1,7 +1,7 @@
 import { createPatch } from 'diff'
 import { expect, test } from 'vitest'
 import { openIn } from '../../../testing/fixtures.ts'
-import { statesAt } from '../../../testing/states.ts'
+import { snapshotOf, statesAt } from '../../../testing/states.ts'
 import { pi } from '../index.ts'
 import { header, homeOf, prompt, reply, said, step } from '../testing/sessions.ts'
 
@@ -64,7 +64,7 @@ test('a fork to another folder knows nothing from the calls that it copied', asy
 })
 
 test('versions treat mixed endings differently, so an edit of them says what it assumes', async () => {
-  const { snapshots } = await open(header(), prompt('p'), step('w', write('a\r\nb\nc\r\n')), step('s', edit('b', 'x')))
-  const [file] = (await snapshots.at('s', 'after')).files
+  const history = await open(header(), prompt('p'), step('w', write('a\r\nb\nc\r\n')), step('s', edit('b', 'x')))
+  const [file] = (await snapshotOf(history, 's', 'after')).files
   expect(file.readLike(null).note).toContain('mixed line endings')
 })

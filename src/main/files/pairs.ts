@@ -1,8 +1,14 @@
 // What differs between two sets of files, and where that cannot be told.
-import { AUTHOR_NOTES, type ChangedFile } from '../../../shared/changes.ts'
-import type { Change, FileEntry, Side } from '../../../shared/views.ts'
-import type { RecordedChange, Snapshot, SnapshotFile, TreeChange, UnknownFile } from '../../files/snapshot.ts'
-import { existing, isExecutable } from './snapshots.ts'
+import type { Change, Side } from '../../shared/views.ts'
+import {
+  existing,
+  isExecutable,
+  type RecordedChange,
+  type Snapshot,
+  type SnapshotFile,
+  type TreeChange,
+  type UnknownFile,
+} from './snapshot.ts'
 
 export interface FilePair {
   path: string
@@ -33,6 +39,7 @@ const NOT_RECORDED = 'Nothing is recorded of it.'
 async function isSame(a: SnapshotFile, b: SnapshotFile): Promise<boolean> {
   if (a.kind !== b.kind || (a.mode !== null && b.mode !== null && isExecutable(a) !== isExecutable(b))) return false
   if (a.version === b.version) return true
+  if (a.hashing !== undefined && a.hashing === b.hashing) return false
   const [left, right] = await Promise.all([a, b].map((file) => file.read().catch(() => null)))
   return Boolean(left && right?.equals(left))
 }
@@ -103,53 +110,4 @@ export async function pairUp(before: Snapshot | null, after: Snapshot | null): P
   for (const path of [...new Set([...left.keys(), ...right.keys()])].sort())
     pairs.push(await pairOf(path, left.get(path) ?? unlisted(before), right.get(path) ?? unlisted(after)))
   return pairs
-}
-
-export const isHarness = ({ before, after }: FilePair): boolean => Boolean((after ?? before)?.harness)
-
-/** Its content may be shown and restored here, but goes into no file that could be handed on. */
-export const isPrivate = ({ before, after }: FilePair): boolean => Boolean(before?.isPrivate || after?.isPrivate)
-export const PRIVATE = 'It is an ignored file, whose recorded content is never exported.'
-
-export function doerOf({ recorded }: FilePair): ChangedFile['doer'] {
-  const doers = recorded().map(({ doer }) => doer)
-  if (doers.includes('outside')) return doers.every((doer) => doer === 'outside') ? 'outside' : 'both'
-  return doers.includes('either') ? 'either' : undefined
-}
-
-export function entryOf(pair: FilePair, side: Side): FileEntry {
-  const file = pair.unknown?.[side] ? undefined : (pair[side] ?? pair.after ?? pair.before)
-  return {
-    path: pair.path,
-    origin: file?.origin ?? null,
-    doubt: pair[side]?.doubt,
-    harness: isHarness(pair),
-    exists: pair.exists[side],
-    change: pair.change,
-  }
-}
-
-/** It was moved, and no call is known to have changed its content. */
-export function isPureRename({ from, unknown, calls }: FilePair): boolean {
-  return from !== undefined && unknown !== null && calls().length === 0
-}
-
-/** Why a pair has no diff, or null where it has one. */
-export function whyNoDiff({ unknown }: FilePair): string | null {
-  if (!unknown) return null
-  const sides = unknown.before && unknown.after ? 'before or after' : unknown.before ? 'before' : 'after'
-  return `Its content ${sides} is not known. ${unknown.after ?? unknown.before}`
-}
-
-/** What a reader of the diffs must know besides. */
-export function notesOn(pairs: readonly FilePair[]): string[] {
-  return pairs.flatMap((pair) => {
-    const { path, unknown, change, before, after } = pair
-    if (isHarness(pair) || isPureRename(pair)) return []
-    if (unknown && (change || existing(before))) return `${path} is left out. ${whyNoDiff(pair)}`
-    const doubts = [before?.doubt, after?.doubt].filter((doubt) => doubt?.isLikely)
-    const doer = change && doerOf(pair)
-    const notes = doubts.map((doubt) => `${path} may differ from what is shown. ${doubt?.reason}`)
-    return [...new Set(notes), ...(doer ? [`${path}: ${AUTHOR_NOTES[doer]}`] : [])]
-  })
 }

@@ -1,0 +1,108 @@
+// A session's file events. The disk never goes back, so they are in file order, across all branches.
+import type { HistoryNode } from '../../../../shared/model.ts'
+import { Assembler, type FileEventSource } from '../../../files/assembly/assembler.ts'
+import type { EventBatch } from '../../../files/event-log.ts'
+import { RISK } from '../../../files/events.ts'
+import type { HistoryEvents } from '../../../files/source.ts'
+import {
+  anyFileMayChange,
+  batchesOfStep,
+  DAMAGED_RECORD,
+  type StepBatches,
+  type StepEvents,
+  USERS_TURN,
+} from '../../../files/step-events.ts'
+import type { Reading } from '../../../history/line-history.ts'
+import { pathKey, resolvePath } from '../../../history/paths.ts'
+import { pacer } from '../../../io/pacing.ts'
+import { type LineSpan, recordsAt } from '../../../storage/json-lines.ts'
+import { type Json, obj, str } from '../../../storage/shape.ts'
+import { idOf, sourceOfFork } from '../entries.ts'
+import { folderNameOf, projectFolderIn } from '../stores.ts'
+import { callEventsOf, userCommandEvents } from './calls.ts'
+
+const FORKED = anyFileMayChange(RISK.possible, 'the session that this one was forked from may have changed it')
+
+const isSameFolder = (a: string, b: string): boolean => pathKey(resolvePath(null, a)) === pathKey(resolvePath(null, b))
+
+function stepEventsOf(path: string, spans: readonly LineSpan[], cwd: string | null): StepEvents {
+  const said = recordsAt(path, spans)
+    .map(obj)
+    .map((entry) => ({ id: idOf(entry), message: obj(entry.message) }))
+  const command = said.find(({ message }) => message.role === 'bashExecution')?.message
+  return { calls: command ? [userCommandEvents(command, cwd)] : callEventsOf(said, cwd) }
+}
+
+/** From a line on, the tools ran in this folder. */
+export interface Move {
+  line: number
+  cwd: string
+}
+
+/** A session as far as its history has read it. */
+export interface SessionView {
+  id: string
+  header: Json
+  moves: readonly Move[]
+  reading: Reading
+  nodes: readonly HistoryNode[]
+  /** Changes with every record that is read. */
+  stamp: string
+}
+
+/** A node that an append leaves alone stays the same object, so its batches are kept. */
+type StepCache = WeakMap<HistoryNode, StepBatches>
+
+/** A fork to another folder copies calls that concern only the old one. Older versions state no folder. */
+function wasElsewhere(header: Json, stated: string | undefined): boolean {
+  const cwd = str(header.cwd) ?? ''
+  const source = projectFolderIn(sourceOfFork(header) ?? '')
+  return stated === undefined ? source !== undefined && source !== folderNameOf(cwd) : !isSameFolder(stated, cwd)
+}
+
+function stepOf(view: SessionView, node: HistoryNode, line: number): StepBatches {
+  const { builder, spans, file } = view.reading
+  const stated = view.moves.findLast((move) => move.line < line)?.cwd
+  const hasNoEvents = (!node.tools && node.kind !== 'event') || (node.inherited && wasElsewhere(view.header, stated))
+  const own = hasNoEvents ? [] : builder.factsOf(node.id).map((index) => spans.at(index))
+  return batchesOfStep(view.id, node, stepEventsOf.bind(null, file.path, own, stated ?? str(view.header.cwd) ?? null))
+}
+
+async function batchesOf(view: SessionView, steps: StepCache): Promise<EventBatch[]> {
+  const { builder, spans, file } = view.reading
+  const batches: EventBatch[] = []
+  const pace = pacer()
+  const badLines = file.problems.map(({ line }) => line ?? 0)
+  let wasCopy = false
+  for (const node of view.nodes) {
+    const { line } = spans.at(builder.groupOf(node.id).lead.index)
+    const step = steps.get(node) ?? stepOf(view, node, line)
+    steps.set(node, step)
+    const isPrompt = node.kind === 'prompt'
+    const initialEvents = isPrompt ? [USERS_TURN] : []
+    if (wasCopy && !node.inherited) initialEvents.unshift(FORKED)
+    for (; (badLines[0] ?? line) < line; badLines.shift()) initialEvents.push(DAMAGED_RECORD)
+    batches.push({ ...step.opening, isPrompt, initialEvents }, ...step.calls, step.closing)
+    wasCopy = node.inherited === true
+    await pace()
+  }
+  return batches
+}
+
+const source: FileEventSource<SessionView, StepCache> = {
+  keyOf: ({ id }) => id,
+  stampOf: ({ stamp }) => stamp,
+  read: async (_view, outdated) => outdated ?? new WeakMap(),
+  relatives: () => [],
+  events: async ([{ ref, reader }]) => ({
+    transcripts: [{ id: ref.id, batches: await batchesOf(ref, reader), spawns: [] }],
+  }),
+}
+
+const assemblers = new WeakMap<Reading, Assembler<SessionView, StepCache>>()
+
+export async function loadEvents(view: SessionView): Promise<HistoryEvents> {
+  const assembler = assemblers.get(view.reading) ?? new Assembler(source)
+  assemblers.set(view.reading, assembler)
+  return (await assembler.load(view)).eventsOf(view.id)
+}

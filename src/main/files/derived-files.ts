@@ -1,0 +1,108 @@
+// The FileHistory of a source whose states are worked out from file events. It turns nodes into ticks of the event log.
+import type { Scope } from '../../shared/changes.ts'
+import type { HistoryNode } from '../../shared/model.ts'
+import type { Coverage } from '../../shared/recording.ts'
+import type { HistoryTree } from '../history/tree.ts'
+import { joinSpans } from './event-log.ts'
+import type { FileHistory, Point, ScopeSpan } from './file-history.ts'
+import { FileResolver } from './file-resolver.ts'
+import { type FilePair, pairUp } from './pairs.ts'
+import { nodesOf } from './scopes.ts'
+import type { Snapshot } from './snapshot.ts'
+import type { EventSource, HistoryEvents } from './source.ts'
+
+type Resolving = HistoryEvents & { resolver: FileResolver }
+
+export class DerivedFiles implements FileHistory {
+  readonly tree: HistoryTree
+  readonly kind: 'derived' | 'calls'
+  readonly caveat: string
+  readonly root: string | null
+  readonly worktrees = null
+  readonly usualSide = 'after'
+  readonly coverage: () => Promise<Coverage | null>
+  readonly #source: EventSource
+  #current: Resolving | undefined
+
+  constructor(
+    tree: HistoryTree,
+    kind: 'derived' | 'calls',
+    source: EventSource,
+    coverage: FileHistory['coverage'] = async () => null,
+  ) {
+    this.tree = tree
+    this.kind = kind
+    this.caveat = source.caveat
+    this.root = source.root
+    this.coverage = coverage
+    this.#source = source
+  }
+
+  async span(scope: Scope): Promise<ScopeSpan> {
+    const { title, nodes } = nodesOf(this.tree, scope)
+    const first = nodes[0]
+    const last = nodes.at(-1)
+    if (scope.of === 'history' || !first || !last) return { title, from: 'start', to: 'end' }
+    return { title, from: [first.id, 'before'], to: [last.id, 'after'] }
+  }
+
+  async at(point: Point, path?: string): Promise<Snapshot | null> {
+    const current = await this.#load()
+    const tick = this.#tickOf(current, point)
+    return tick === undefined ? null : current.resolver.at(tick, path)
+  }
+
+  async changes(from: Point, to: Point): Promise<FilePair[]> {
+    const current = await this.#load()
+    const start = this.#tickOf(current, from)
+    const end = this.#tickOf(current, to)
+    const ends =
+      start === undefined || end === undefined
+        ? ([await this.at(from), await this.at(to)] as const)
+        : await current.resolver.around(start, end)
+    return (await pairUp(...ends)).filter(({ change }) => change)
+  }
+
+  mayChangeFiles({ tools, edits, kind, parent }: HistoryNode): boolean {
+    return Boolean(tools?.length || edits) || kind !== 'step' || parent === null
+  }
+
+  async holds(path: string, bytes: Buffer): Promise<boolean> {
+    return (await this.#load()).resolver.holds(path, bytes)
+  }
+
+  refuseTarget(): null {
+    return null
+  }
+
+  followUp(): null {
+    return null
+  }
+
+  async #load(): Promise<Resolving> {
+    const events = await this.#source.load()
+    if (this.#current?.log !== events.log)
+      this.#current = { ...events, resolver: new FileResolver(events.log, this.root, events.family) }
+    return this.#current
+  }
+
+  #tickOf(events: HistoryEvents, point: Point): number | undefined {
+    const { log, actor, family } = events
+    const { undoneFrom } = this.#source
+    if (point === 'end' && undoneFrom !== undefined) return this.#tickOf(events, [undoneFrom, 'before'])
+    if (point === 'start' || point === 'end') {
+      const spans = [...family].flatMap((member) => log.spanOf(member) ?? [])
+      return spans.length === 0 ? undefined : spans.reduce(joinSpans)[point === 'start' ? 'before' : 'after']
+    }
+
+    const [moment, side] = point
+    const node = this.tree.nodes[this.tree.find(moment) ?? -1]
+    const isAlias = node?.id !== moment
+    const span =
+      log.spanOf(actor, isAlias ? [moment] : [moment, ...node.aliases]) ??
+      log.momentOf(actor, moment) ??
+      (node && log.spanOf(actor, [node.id]))
+    // A first node can have no record of its own, such as a subagent's prompt that only its parent recorded.
+    return span?.[side] ?? (!isAlias && node.parent === null ? log.spanOf(actor)?.before : undefined)
+  }
+}

@@ -1,0 +1,51 @@
+// The one interface through which every feature asks about a history's files. docs/files.md explains the answers.
+import type { Scope } from '../../shared/changes.ts'
+import type { HistoryNode } from '../../shared/model.ts'
+import type { Coverage } from '../../shared/recording.ts'
+import type { Side } from '../../shared/views.ts'
+import type { HistoryTree } from '../history/tree.ts'
+import type { FilePair } from './pairs.ts'
+import type { Snapshot } from './snapshot.ts'
+
+/** One side of a node (by its id or an alias), or one end of all the work, that of subagents included. */
+export type Point = readonly [node: string, side: Side] | 'start' | 'end'
+
+export interface ScopeSpan {
+  /** The scope in words, as the object of a sentence. */
+  title: string
+  from: Point
+  to: Point
+}
+
+export interface FileHistory {
+  readonly tree: HistoryTree
+  /**
+   * `stored`: the tool stores whole states. `derived`: states are worked out from file events and snapshots.
+   * `calls`: no content is known, only which files the calls changed and the edits that they state.
+   */
+  readonly kind: 'stored' | 'derived' | 'calls'
+  /** One or two sentences on what the source cannot know about files. */
+  readonly caveat: string
+  /** The folder that an in-place restore writes to, as recorded. Null where the user must choose one. */
+  readonly root: string | null
+  /** For a source without a `root`: the folder whose every subfolder is an agent's working copy of the project. */
+  readonly worktrees: string | null
+  /** The side of a node that is meant when the user names none. */
+  readonly usualSide: Side
+
+  span(scope: Scope): Promise<ScopeSpan>
+  /** Null where nothing is recorded for the point. With `path`, as snapshots spell it, only that file is listed. */
+  at(point: Point, path?: string): Promise<Snapshot | null>
+  /** The files that changed between two points, sorted by path. */
+  changes(from: Point, to: Point): Promise<FilePair[]>
+  /** False for a node whose files are always those of its parent. */
+  mayChangeFiles(node: HistoryNode): boolean
+  /** Whether the file had these bytes at any moment. */
+  holds(path: string, bytes: Buffer): Promise<boolean>
+  /** Null where the recorder has no snapshot of the history. */
+  coverage(): Promise<Coverage | null>
+  /** Why a file on disk with these bytes must not be replaced, or null. */
+  refuseTarget(current: Buffer): string | null
+  /** A command to suggest once `target` has been restored, or null. */
+  followUp(target: string): string[] | null
+}

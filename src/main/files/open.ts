@@ -1,0 +1,56 @@
+// Builds a history's FileHistory from its transcript, its tool's own snapshots and the recorder's.
+import type { Coverage } from '../../shared/recording.ts'
+import type { HistoryTree } from '../history/tree.ts'
+import { throttle } from '../io/throttle.ts'
+import { DerivedFiles } from './derived-files.ts'
+import type { FileHistory } from './file-history.ts'
+import type { Subagents } from './from-calls.ts'
+import type { EventSource, HistoryEvents, SourceHistory } from './source.ts'
+import { StoredFiles } from './stored-files.ts'
+
+const RECORDER_CAVEAT = 'The recorder took snapshots of the whole project, but for ignored folders and large files.'
+
+/** The recorder's snapshots that may concern one history. */
+export interface Recordings {
+  /** The tool's hooks took them, so they are known to be this history's. */
+  readonly isHooked: boolean
+  /** Adds the snapshots to the events. Returns the same log for as long as neither changes. */
+  merge(events: HistoryEvents): Promise<{ events: HistoryEvents; coverage: Coverage | null }>
+}
+
+export interface HistoryContext {
+  id: string
+  project: string | null
+  /** Null where the recorder has nothing of this session, or of its folder at that time. */
+  recordings: Recordings | null
+  /** Called only for a source that records no file content, whose codec does not read its subagents. */
+  subagents(): Promise<Subagents>
+}
+
+function sourceOfCalls({ history }: HistoryTree, { id, project, subagents }: HistoryContext): EventSource {
+  async function load(): Promise<HistoryEvents> {
+    const { eventsFromCalls } = await import('./from-calls.ts')
+    return eventsFromCalls({ id, project, history, children: await subagents() })
+  }
+  return { kind: 'events', caveat: '', root: project, load: throttle(Infinity, load) }
+}
+
+export async function openFileHistory(tree: HistoryTree, context: HistoryContext): Promise<FileHistory> {
+  const { fileSource }: SourceHistory = tree.history
+  if (fileSource?.kind === 'stored') return new StoredFiles(tree, fileSource)
+
+  const source = fileSource ?? sourceOfCalls(tree, context)
+  const { recordings } = context
+  const hasContent = fileSource !== undefined || (recordings && (await recordings.merge(await source.load())).coverage)
+  if (!hasContent) return new DerivedFiles(tree, 'calls', source)
+  if (!recordings) return new DerivedFiles(tree, 'derived', source)
+
+  const merged = async (): ReturnType<Recordings['merge']> => recordings.merge(await source.load())
+  const recorded: EventSource = {
+    ...source,
+    caveat: recordings.isHooked || !fileSource ? RECORDER_CAVEAT : source.caveat,
+    root: source.root ?? context.project,
+    load: async () => (await merged()).events,
+  }
+  return new DerivedFiles(tree, 'derived', recorded, async () => (await merged()).coverage)
+}

@@ -1,0 +1,51 @@
+import type { CallingHistory, Subagents } from '../files/from-calls.ts'
+import type { OpenHistory, OpenOptions } from '../history/history.ts'
+import type { HistoryTree } from '../history/tree.ts'
+import { Vault } from '../vault/vault.ts'
+import { vaultOfRecordings } from './copies/extras.ts'
+import { descendantsOf } from './family.ts'
+import { type HistoryWithFiles, withFileHistory } from './file-history.ts'
+import type { Library, ListedHistory } from './library.ts'
+
+const projectOf = ({ summarized }: ListedHistory): string | null => summarized?.summary.project ?? null
+
+async function subagentsOf(library: Library, root: ListedHistory): Promise<Subagents> {
+  const byParent = Map.groupBy(await descendantsOf(library, root), ({ summarized }) => summarized?.summary.parent)
+  const opener = (listed: ListedHistory) => async (): Promise<CallingHistory> => ({
+    id: listed.ref.id,
+    project: projectOf(listed),
+    history: await library.open(listed),
+    children: childrenOf(listed),
+  })
+  const childrenOf = ({ ref }: ListedHistory): Subagents =>
+    new Map(byParent.get(ref.id)?.map((child) => [child.ref.id, opener(child)]))
+  return childrenOf(root)
+}
+
+/** For a history that has been read already. `earlier` is its tree before it grew. */
+export async function withFiles(
+  library: Library,
+  listed: ListedHistory,
+  history: OpenHistory,
+  earlier?: HistoryTree,
+): Promise<HistoryWithFiles> {
+  const vault = await vaultOfRecordings(library.vault, listed.copied)
+  if (typeof vault === 'string')
+    history.graph.problems.push({ file: listed.copied?.holder ?? '', line: null, message: vault })
+  if (!listed.summarized) await library.summarize([listed])
+  return withFileHistory(history, {
+    ref: listed.ref,
+    project: projectOf(listed),
+    vault: vault instanceof Vault ? vault : null,
+    subagents: () => subagentsOf(library, listed),
+    earlier,
+  })
+}
+
+export async function openWithFiles(
+  library: Library,
+  listed: ListedHistory,
+  options?: OpenOptions,
+): Promise<HistoryWithFiles> {
+  return withFiles(library, listed, await library.open(listed, options))
+}
