@@ -58,3 +58,17 @@ export function flatten(
   }
   return rows
 }
+
+/** Where the library's tree puts a history: under the first of its ancestors, in that one's project. */
+export interface Home {
+  root: LibraryEntry
+  project: string | null
+}
+
+export function homesOf(entries: readonly LibraryEntry[]): Map<string, Home> {
+  const homes = new Map<string, Home>()
+  for (const [project, roots] of nest(entries))
+    for (const root of roots)
+      for (const { entry } of flatten([root])) homes.set(entry.key, { root: root.entry, project })
+  return homes
+}

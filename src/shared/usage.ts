@@ -1,7 +1,5 @@
 // Tokens and dollars, and their sums, the same for the window and the commands.
-import type { LibraryEntry } from './library.ts'
 import type { Tokens } from './model.ts'
-import { flatten, nest } from './nesting.ts'
 
 export const DIMENSIONS = ['day', 'month', 'model', 'project', 'source', 'history'] as const
 export type Dimension = (typeof DIMENSIONS)[number]
@@ -88,22 +86,12 @@ export function totalOf(parts: Iterable<Total>): Total {
   return sum
 }
 
-/** Where the library's tree puts a history: under the first of its ancestors, in that one's project. */
-export interface Home {
-  root: LibraryEntry
-  project: string | null
-}
-
-export function homesOf(entries: readonly LibraryEntry[]): Map<string, Home> {
-  const homes = new Map<string, Home>()
-  for (const [project, roots] of nest(entries))
-    for (const root of roots)
-      for (const { entry } of flatten([root])) homes.set(entry.key, { root: root.entry, project })
-  return homes
-}
-
 /** A history goes by its key. */
-export function valueIn(cell: Cell, dimension: Dimension, homes: ReadonlyMap<string, Home>): string | null {
+export function valueIn(
+  cell: Cell,
+  dimension: Dimension,
+  homes: ReadonlyMap<string, { project: string | null }>,
+): string | null {
   if (dimension === 'month') return cell.day?.slice(0, -3) ?? null
   if (dimension === 'project') return homes.get(cell.key)?.project ?? null
   return cell[dimension === 'history' ? 'key' : dimension]

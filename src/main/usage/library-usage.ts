@@ -1,5 +1,6 @@
 // What the whole library spent, from the digests. They must be up to date.
-import { type Cell, homesOf, type Period } from '../../shared/usage.ts'
+import { homesOf } from '../../shared/nesting.ts'
+import type { Cell, Period } from '../../shared/usage.ts'
 import type { Library } from '../library/library.ts'
 import { usageByHistory } from './by-history.ts'
 import { cellsOf } from './cells.ts'

@@ -1,9 +1,9 @@
 // The rows of `backtrail usage`.
 import type { LibraryEntry } from '../../shared/library.ts'
+import { homesOf } from '../../shared/nesting.ts'
 import {
   type Cell,
   type Dimension,
-  homesOf,
   type LibraryUsage,
   type Period,
   type Total,
