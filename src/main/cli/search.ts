@@ -1,3 +1,4 @@
+import pLimit from 'p-limit'
 import { counted } from '../../shared/format.ts'
 import type { Engine } from '../engine/engine.ts'
 import type { Matched, SearchChoice } from '../engine/searching.ts'
@@ -21,18 +22,19 @@ async function printHits({ entry, hits }: Matched, hasHeading: boolean): Promise
 
 export async function search(engine: Engine, query: string, options: SearchOptions): Promise<void> {
   const { project, source, status, kind, since, until, typed, words } = options
-  let printed = Promise.resolve()
+  const printQueue = pLimit(1)
+  const printed: Promise<void>[] = []
   let last: string | undefined
   const printSoon = (found: Matched): void => {
     const isNew = found.entry.key !== last
     last = found.entry.key
-    printed = printed.then(() => printHits(found, isNew))
+    printed.push(printQueue(() => printHits(found, isNew)))
   }
   const onMatched = options.json ? undefined : printSoon
   const filter = { project, source, status, kind, since, until, typed, words, onMatched }
   endWithReader()
   const { matched, histories, truncated, failures } = await engine.search(query, options.in, filter, options.limit)
-  await (options.json ? printJson(matched.flatMap(jsonOf)) : printed)
+  await (options.json ? printJson(matched.flatMap(jsonOf)) : Promise.all(printed))
   if (!options.json && matched.length === 0 && histories > 0) warn('Nothing matches.')
   for (const failure of failures) warn(failure)
   if (truncated) warn(`Stopped at ${counted(options.limit ?? 0, 'match', 'matches')}.`)

@@ -1,5 +1,7 @@
 // Markdown is parsed off the page's thread and against a deadline, since some texts take minutes.
+
 import { LRUCache } from 'lru-cache'
+import pLimit from 'p-limit'
 import { useEffect, useState } from 'react'
 import type { NodeContent } from '../../shared/views.ts'
 import { deadlineWorker } from './deadline-worker.ts'
@@ -23,7 +25,9 @@ const parse = deadlineWorker<string[], (Piece[] | null)[] | null>(
   null,
 )
 const known = new LRUCache<string, Parsing>({ maxSize: 2_000_000, sizeCalculation: (_, text) => text.length + 100 })
-let queue = Promise.resolve()
+const batchQueue = pLimit(1)
+/** Resolves when the batch that `waiting` is collecting has been parsed. */
+let batchParsed = Promise.resolve()
 let waiting = new Map<string, Parsing>()
 
 /** Together, which saves a round trip for each. Where that fails, one of them is to blame, and each is tried alone. */
@@ -39,8 +43,8 @@ function parsingOf(text: string): Parsing {
   if (text.length > LONGEST_PARSED) return { done: Promise.resolve(), pieces: null }
   const earlier = known.get(text) ?? waiting.get(text)
   if (earlier) return earlier
-  if (waiting.size === 0) queue = queue.then(parseWaiting)
-  const parsing: Parsing = { done: queue }
+  if (waiting.size === 0) batchParsed = batchQueue(parseWaiting)
+  const parsing: Parsing = { done: batchParsed }
   waiting.set(text, parsing)
   known.set(text, parsing)
   return parsing

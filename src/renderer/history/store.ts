@@ -1,5 +1,6 @@
 // The open history, and the one cursor that every view follows.
 
+import pLimit from 'p-limit'
 import { create } from 'zustand'
 import type { LibraryEntry } from '../../shared/library.ts'
 import type { Cursor, Destination, HistoryInfo, Range } from '../../shared/views.ts'
@@ -36,7 +37,7 @@ let announced: HistoryInfo | undefined
 /** Where to go once a large history has loaded, unless the user moves first. */
 let awaited: { moment: string | undefined } | null = null
 let isCursorInView = true
-let moves: Promise<unknown> = Promise.resolve()
+const moveQueue = pLimit(1)
 
 export function currentHistory(): Open | null {
   return useHistory.getState().open
@@ -99,12 +100,10 @@ export async function reopenHistory(): Promise<void> {
 /** Moves run in order, so that each relative one starts from where the last ended. */
 function inTurn(work: (open: Open) => Promise<void>): Promise<void> {
   const key = currentHistory()?.info.key
-  const move = moves.then(() => {
+  return moveQueue(() => {
     const { open, opening } = useHistory.getState()
     return open && open.info.key === key && opening === null ? work(open) : undefined
   })
-  moves = move.catch(() => undefined)
-  return move
 }
 
 /** The cursor is shown once `prepare` has had it. */
