@@ -24,7 +24,8 @@ export function diffTexts(before: string, after: string, timeoutMs: number): Fil
   for (const hunk of patch.hunks) {
     const skipped = hunk.oldStart - oldLine
     if (skipped > 0) lines.push({ type: 'gap', text: `${skipped} unchanged ${skipped === 1 ? 'line' : 'lines'}` })
-    ;[oldLine, newLine] = [hunk.oldStart, hunk.newStart]
+    oldLine = hunk.oldStart
+    newLine = hunk.newStart
     for (const line of hunk.lines) {
       const type = TYPES[line[0] as keyof typeof TYPES]
       if (!type) lines.push({ type: 'gap', text: NO_NEWLINE })

@@ -17,7 +17,8 @@ export function acceleratorOf(
   // Whether a digit or a sign needs Shift depends on the layout.
   const isShifted = shiftKey && /^[A-Z]/.test(name)
   // On macOS, Ctrl with a letter moves or edits in a text field.
-  const [isCommand, isOther] = isMac ? [metaKey, ctrlKey] : [ctrlKey, metaKey]
+  const isCommand = isMac ? metaKey : ctrlKey
+  const isOther = isMac ? ctrlKey : metaKey
   return [isOther && 'Other', isCommand && 'CmdOrCtrl', altKey && 'Alt', isShifted && 'Shift', name]
     .filter(Boolean)
     .join('+')

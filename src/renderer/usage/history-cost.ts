@@ -29,7 +29,8 @@ function follow(key: string): () => void {
   let isFirst = true
   async function ask(): Promise<void> {
     if (isBusy || !isDue || isOver) return
-    ;[isBusy, isDue] = [true, false]
+    isBusy = true
+    isDue = false
     const started = performance.now()
     const answer = await call('historyCost', key).then(
       (spend) => ({ spend, error: undefined }),
