@@ -3,7 +3,10 @@ import type { DiffLine, FileDiff } from './diff.ts'
 import { counted } from './format.ts'
 import type { Change, Range, ShownNode } from './views.ts'
 
-/** `turn` is that of the prompt at or before `node`. `node` is a prompt's turn, or any other node alone. */
+/**
+ * The part of a history whose changes are wanted. `turn` is the turn of the prompt at or before `node`. The scope
+ * `node` means the whole turn if the node is a prompt, and otherwise that node alone.
+ */
 export type Scope = { of: 'history' } | { of: 'turn' | 'step' | 'node'; node: string } | { of: 'range'; range: Range }
 
 /** Who changed a file, where a recording shows that it was not just the agent. */
@@ -18,21 +21,21 @@ export interface ChangedFile {
   change: Change | 'renamed'
   /** The path that a renamed file had. */
   from?: string
-  /** Lines. Where content is `missing`, those of the recorded edits. Null where nothing can be counted. */
+  /** Counts of lines. If the content is `missing`, they count the recorded edits. Null if nothing can be counted. */
   added: number | null
   removed: number | null
   /** Why there is no diff of the whole file. */
   missing?: string
-  /** Signs that the diff is not just what happened. */
+  /** Warnings that the diff may differ from what really happened. */
   notes: string[]
-  /** What else could have changed it unseen, though nothing shows that it did. */
+  /** Names something that could have changed the file without being recorded, though nothing shows that it did. */
   doubt?: string
   doer?: keyof typeof AUTHOR_NOTES
-  /** Whose it is: the project's, one outside the project, or the tool's own bookkeeping. */
+  /** Whether the file is in the project, outside it, or one of the agent tool's own bookkeeping files. */
   place: 'project' | 'outside' | 'harness'
 }
 
-/** A call that changed a file. `lines` are null where it does not state how. */
+/** A tool call that changed a file. `lines` is null if the call does not record what it changed. */
 export interface StatedChange {
   label: string
   lines: DiffLine[] | null
@@ -41,7 +44,7 @@ export interface StatedChange {
 /** The diff of a file, or else the calls that changed it. Either is made of parts that can be reverted alone. */
 export type FileChanges = { diff: FileDiff; calls?: undefined } | { diff?: undefined; calls: StatedChange[] }
 
-/** Of the user's files. */
+/** Totals for the user's files. The agent tool's own bookkeeping files are not counted. */
 export interface Counts {
   files: number
   added: number
@@ -54,15 +57,15 @@ export interface ChangeList {
   title: string
   files: ChangedFile[]
   counts: Counts
-  /** Those of the first files, so that they show at once. */
+  /** The diffs of the first few `files`, sent with the list so that they show without another request. */
   first?: FileChanges[]
 }
 
 export interface RevertTarget {
   scope: Scope
-  /** None means all. */
+  /** The files to revert. An empty list means all of them. */
   files: string[]
-  /** Of the one file, from 0: a hunk of its diff, or one of its calls. */
+  /** Reverts only one hunk, or one tool call, of the single file in `files`. Counted from 0. */
   part?: number
 }
 

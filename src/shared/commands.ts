@@ -7,7 +7,7 @@ export interface Command {
   menu: (typeof MENUS)[number]
   /** In Electron's accelerator notation. */
   keys?: string
-  /** Starts a new group in its menu. */
+  /** The menu has a separator above this command. */
   divided?: boolean
 }
 

@@ -14,7 +14,7 @@ export type FileDiff =
 const NO_NEWLINE = 'No newline at the end of the file'
 const TYPES = { ' ': 'context', '+': 'added', '-': 'removed' } as const
 
-/** Gives up after `timeoutMs`, since the cost grows with the square of the changes. */
+/** Returns `too-large` after `timeoutMs`, because the cost grows with the square of the number of changes. */
 export function diffTexts(before: string, after: string, timeoutMs: number): FileDiff {
   const patch = structuredPatch('', '', before, after, '', '', { context: 3, timeout: timeoutMs })
   if (!patch) return { type: 'too-large' }
@@ -41,13 +41,16 @@ export function diffTexts(before: string, after: string, timeoutMs: number): Fil
   return { type: 'text', lines }
 }
 
-/** An edit is a fragment: its end is not the end of a file, and its lines have no numbers. */
+/**
+ * Diffs the old and new text of an edit. These are fragments of a file, so a missing final newline is not reported, and
+ * the line numbers are not the file's.
+ */
 export function diffFragments(before: string, after: string, timeoutMs: number): FileDiff {
   const ended = (text: string): string => (text === '' || text.endsWith('\n') ? text : `${text}\n`)
   return diffTexts(ended(before), ended(after), timeoutMs)
 }
 
-/** The lines of each hunk, with the gap that leads to it. */
+/** Splits a diff into hunks. Each hunk includes the "unchanged lines" gap before it. */
 export function hunksIn(lines: readonly DiffLine[]): DiffLine[][] {
   const hunks: DiffLine[][] = []
   for (const line of lines) {

@@ -1,7 +1,7 @@
 // Every change that the library's histories made to one file or folder.
 import type { Change } from './views.ts'
 
-/** `path` is absolute, or relative to any project. With `key` it is as that history's snapshots give it. */
+/** `path` is absolute, or relative to any project. With `key`, it is spelled as in that history's snapshots. */
 export interface LogTarget {
   path: string
   key?: string
@@ -13,14 +13,14 @@ export interface LogEntry {
   time: number | null
   /** `modified` also where it is not known whether the file was there before. */
   change: Change
-  /** As its history's snapshots give it. */
+  /** The path as it is spelled in the history's snapshots. */
   path: string
-  /** Absolute, where the history tells. */
+  /** The absolute path, if the history records enough to work it out. */
   file: string
-  /** Of the call or the version. */
+  /** The label of the tool call or document version that made the change. */
   label: string
   prompt: { node: string; label: string } | null
-  /** A command was made to change it, and the record does not show whether it did. */
+  /** A shell command was meant to change the file, but the history does not show whether it did. */
   unsure: boolean
 }
 
@@ -36,7 +36,7 @@ export interface FileLog {
 export interface ChangedPath {
   file: string
   changes: number
-  /** Of the last change. */
+  /** The time of the last change. */
   time: number | null
   isDeleted: boolean
 }

@@ -1,7 +1,7 @@
-// Figures as people read them, the same in the window, the terminal and exports.
+// Formats numbers, sizes and times the same way in the window, the terminal and exports.
 import type { HistoryNode, Tokens } from './model.ts'
 
-// Made on first use: it would add 15 ms to the start of every command.
+// Created on first use, because creating it would add 15 ms to the start of every command.
 let compact: Intl.NumberFormat | undefined
 
 export const DAY_MS = 86_400_000
@@ -19,7 +19,7 @@ export function tokenTotal({ input, output, cacheRead, cacheWrite }: Tokens): nu
   return input + output + cacheRead + cacheWrite
 }
 
-/** A line for each count. */
+/** Returns one line for each kind of token. */
 export function describeTokens({ input, output, cacheRead, cacheWrite }: Tokens): string {
   return Object.entries({ input, output, 'read from cache': cacheRead, 'written to cache': cacheWrite })
     .map(([name, count]) => `${count.toLocaleString('en-US')} ${name}`)

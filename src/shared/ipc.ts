@@ -49,9 +49,9 @@ export interface RestoreTarget {
   moment: string
   side: Side
   files: string[]
-  /** In place of `files`, those that the node changed, if it changed any. */
+  /** Restores the files that the node changed instead of `files`, if it changed any. */
   onlyChanged?: boolean
-  /** Into the folder last picked with `chooseFolder`, not in place. */
+  /** Writes into the folder last picked with `chooseFolder` instead of the project. */
   inChosenFolder: boolean
 }
 
@@ -75,13 +75,13 @@ export interface EngineCalls {
   /** The path is only compared with those that histories name. */
   fileLog(target: LogTarget): Promise<FileLog>
   changedPaths(): Promise<ChangedPath[]>
-  /** Null when it is cancelled. */
+  /** Returns what Home shows about a history, or null if the call is cancelled. */
   glance(key: string): Promise<RunSummary | null>
   usage(): Promise<LibraryUsage>
   setPrice(model: string, price: OwnPrice): Promise<void>
 
   openHistory(key: string): Promise<HistoryInfo>
-  /** Null where nothing was spent. */
+  /** Returns null if the history spent nothing. */
   historyCost(key: string): Promise<Spend | null>
   seek(key: string, leaf: string | null, to: Destination): Promise<Cursor>
   rows(key: string, start: number, count: number, range: Range | null): Promise<Row[]>
@@ -92,21 +92,21 @@ export interface EngineCalls {
   raw(key: string, node: string): Promise<RawRecord[]>
   stopTail(key: string): Promise<Diagnostic | null>
   diagnostics(key: string, range: Range | null, at: { start: number } | { row: number }): Promise<DiagnosticsPage>
-  /** The rows that hold the query. The timeline marks them from then on. */
+  /** Returns the rows that match the query. Later `timeline` calls mark these matches. */
   find(key: string, query: string, asWords: boolean): Promise<number[]>
   replay(key: string, node: string): Promise<Replay | null>
   replayMarks(key: string, nodes: string[]): Promise<ReplayMarks>
   verify(key: string): Promise<{ problems: Problem[]; cancelled: boolean }>
 
   files(key: string, node: string, side: Side): Promise<FileEntry[]>
-  file(key: string, node: string, side: Side, path: string, insist: boolean): Promise<FileView>
+  file(key: string, node: string, side: Side, path: string, ignoreSizeLimit: boolean): Promise<FileView>
   blame(key: string, node: string, side: Side, path: string): Promise<Blame>
   compare(key: string, target: CompareTarget): Promise<Comparison>
-  compareFile(key: string, target: CompareTarget, path: string, insist: boolean): Promise<FileDiff>
+  compareFile(key: string, target: CompareTarget, path: string, ignoreSizeLimit: boolean): Promise<FileDiff>
 
   changes(key: string, scope: Scope): Promise<ChangeList>
-  fileChanges(key: string, scope: Scope, path: string, insist: boolean): Promise<FileChanges>
-  /** For those of the nodes that changed files; a prompt's are those of its turn. */
+  fileChanges(key: string, scope: Scope, path: string, ignoreSizeLimit: boolean): Promise<FileChanges>
+  /** Returns counts for the nodes that changed files. A prompt's counts cover its whole turn. */
   changeCounts(key: string, nodes: string[]): Promise<Record<string, Counts>>
 
   /** Why the history's own project cannot be used, or null. */
@@ -115,26 +115,26 @@ export interface EngineCalls {
   planRevert(key: string, target: RevertTarget, inChosenFolder: boolean): Promise<Planned>
   planPutBack(key: string): Promise<Planned>
   planFromJournal(restore: string, action: 'undo' | 'finish'): Promise<Planned>
-  planDiff(plan: number, path: string, insist: boolean): Promise<FileDiff>
+  planDiff(plan: number, path: string, ignoreSizeLimit: boolean): Promise<FileDiff>
   applyPlan(plan: number, paths: string[]): Promise<RestoreResult & { followUp: string[] }>
   pastRestores(): Promise<PastRestore[]>
 
   recorderStatus(): Promise<RecorderStatus>
-  /** Without `sources`, for every tool that is in use. */
+  /** If `sources` is empty, the plan covers every tool that is in use. */
   planRecorder(isOn: boolean, sources: string[]): Promise<SettingsChange[]>
   applyRecorder(): Promise<void>
   setRecorderLimits(limits: RecorderLimits): Promise<void>
   coverage(key: string): Promise<Coverage | null>
 
-  /** Null once it has been answered, and while there is nothing to keep. */
+  /** Returns null if the user has already answered the offer, or if there is nothing to keep. */
   keepOffer(): Promise<KeepOffer | null>
-  /** Either way, this answers the offer. */
+  /** Turning it either on or off counts as answering the offer from `keepOffer`. */
   setAutoKeep(isOn: boolean): Promise<void>
-  /** With null for `key`, all. Gives null when the user cancels. */
+  /** Copies a history into the vault, or all histories if `key` is null. Returns null if the user cancels. */
   keep(key: string | null): Promise<KeepResult | null>
   keptCopies(key: string): Promise<KeptCopies>
   storage(): Promise<Storage>
-  /** The history's entry follows as a `library` event. */
+  /** The history's updated entry arrives afterwards as a `library` event. */
   changeNotes(key: string, change: NotesChange): Promise<void>
   planForget(key: string): Promise<ForgetPlan>
   forget(key: string): Promise<void>
@@ -143,25 +143,25 @@ export interface EngineCalls {
 
 /** Answered by Electron's main process. */
 export interface DesktopCalls {
-  /** The window is listening: what was waiting to be opened follows as events. */
+  /** Signals that the window is ready for events. Paths and links that were waiting are then opened. */
   start(): Promise<Preferences>
   chooseAndOpen(what: 'folder' | 'file'): Promise<void>
   openExample(): Promise<void>
   forgetPlace(place: string): Promise<void>
-  /** The one that was forgotten last. */
+  /** Undoes the last `forgetPlace`. */
   rememberPlaceAgain(): Promise<void>
   chooseFolder(): Promise<string | null>
-  /** Null when the user cancels. */
+  /** Returns null if the user cancels. */
   exportHistory(key: string, choice: ExportChoice): Promise<Exported | null>
-  /** Gives the path, or null when the user cancels. */
+  /** Returns the saved file's path, or null if the user cancels. */
   savePatch(key: string, scope: Scope): Promise<string | null>
-  /** The one that `planBundle` described. Gives the path, or null when the user cancels. */
+  /** Saves the bundle that `planBundle` described. Returns its path, or null if the user cancels. */
   saveBundle(key: string): Promise<string | null>
   openOtherCopy(key: string, time: number): Promise<void>
   reveal(key: string): Promise<void>
-  /** The file that was saved last. */
+  /** Opens or reveals the file that was saved last. */
   showSaved(how: 'open' | 'reveal'): Promise<void>
-  /** A click on it opens that history. */
+  /** Shows a desktop notification. Clicking it opens `history`. */
   notify(title: string, body: string, history: StepAddress): Promise<void>
   copy(text: string): Promise<void>
   openLink(url: string): Promise<void>
@@ -196,17 +196,20 @@ export type Emit = <Name extends keyof Events>(name: Name, payload: Events[Name]
 
 export const CHANNELS = { call: 'backtrail:call', drop: 'backtrail:drop', event: 'backtrail:event' } as const
 
-/** Their long answers travel as JSON text, which crosses into the page many times quicker than objects do. */
+/**
+ * These calls return large results, so they are sent as JSON text. Text reaches the page many times faster than objects
+ * do.
+ */
 export const SENT_AS_TEXT = ['library', 'rows', 'conversation'] as const
 
-export type Answer<T> = { value: T; error?: undefined } | { error: string }
+export type CallResponse<T> = { value: T; error?: undefined } | { error: string }
 
 /** What the preload script puts on `window.backtrail`. `Dropped` is the DOM's `File`. */
 export interface Bridge<Dropped> {
   call<Name extends keyof Calls>(
     name: Name,
     ...args: Parameters<Calls[Name]>
-  ): Promise<Answer<Name extends (typeof SENT_AS_TEXT)[number] ? string : Awaited<ReturnType<Calls[Name]>>>>
+  ): Promise<CallResponse<Name extends (typeof SENT_AS_TEXT)[number] ? string : Awaited<ReturnType<Calls[Name]>>>>
   openDropped(files: Dropped[]): Promise<void>
   on<Name extends keyof Events>(name: Name, listener: (payload: Events[Name]) => void): void
 }

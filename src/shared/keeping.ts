@@ -2,59 +2,62 @@
 import { counted, formatBytes } from './format.ts'
 
 export interface KeepResult {
-  /** The histories that were copied now, children too. */
+  /** The number of histories that this run copied, including children. */
   kept: number
-  /** Those whose copy was already up to date. */
+  /** The number of histories whose copy was already up to date. */
   unchanged: number
-  /** Those that were forgotten, and are kept again only when they are named. */
+  /** The number skipped because the user forgot them. Such a history is kept again only when asked for by id. */
   forgotten: number
-  /** Those that were cut or rewritten, and whose earlier copy stays beside the new one. */
+  /** The ids of histories that were truncated or rewritten. Their earlier copy is kept beside the new one. */
   rewritten: string[]
   failures: { id: string; message: string }[]
-  /** The size of what was new, before compression. */
+  /** The size of the newly copied data, before compression. */
   bytes: number
 }
 
 export interface KeepSettings {
   /** Histories are kept as they change. */
   auto: boolean
-  /** The window has made its offer. */
+  /** The window has already offered to keep histories. */
   offered: boolean
 }
 
-/** A kept copy that holds something which the history, as it is shown, may lack. */
+/** An earlier kept copy, which may hold records that the history being shown no longer has. */
 export interface OtherCopy {
-  /** Opens it. */
+  /** The path to pass to `--in`, or to open in the window, to read this copy. */
   path: string
   time: number
 }
 
 /** What forgetting a history would remove. */
 export interface ForgetPlan {
-  /** With its descendants. */
+  /** The ids of the history and its descendants. */
   histories: string[]
   copies: number
   recordings: number
-  /** Where the tool's own copy or the bundle lies, which stays. Null where there is none. */
+  /** The path of the tool's own copy or of the bundle, which is not removed. Null if there is none. */
   remains: string | null
 }
 
 /** The copies of a history in the vault. */
 export interface KeptCopies {
-  /** When it was last copied, or null if never. */
+  /** When the history was last copied, or null if never. */
   time: number | null
   isFromBundle: boolean
-  /** When each copy was made that stays because the history was cut or rewritten. */
+  /** The times of earlier copies that are still kept because the history was later truncated or rewritten. */
   others: number[]
 }
 
-/** The facts that the window's offer gives. */
+/** The figures that the window shows when it offers to keep histories. */
 export interface KeepOffer {
-  /** Children aside, here and below. */
+  /** The number of histories. Child histories are counted neither here nor in `expiring`. */
   histories: number
-  /** By tool: how many it will delete within a week, or for how many the states of the files. */
+  /**
+   * For each tool, how many histories it will delete within a week. With `onlyFiles`, it will delete only their file
+   * snapshots.
+   */
   expiring: { tool: string; count: number; onlyFiles: boolean }[]
-  /** An estimate of the space for all of them. */
+  /** The estimated disk space needed to keep all of the histories. */
   bytes: number
 }
 
@@ -64,9 +67,9 @@ export interface KeptHistory {
   /** Null for a copy that cannot be read. */
   key: string | null
   title: string
-  /** Its tool no longer has it. */
+  /** The agent tool no longer has this history. */
   isOnlyCopy: boolean
-  /** With its children and earlier copies. What several share counts for the first. */
+  /** Includes children and earlier copies. Data that several histories share is counted for the first of them. */
   bytes: number
 }
 
@@ -83,14 +86,14 @@ export interface Storage {
 export interface BundlePlan {
   histories: number
   files: number
-  /** Before compression. */
+  /** The size before compression. */
   bytes: number
   hasNotes: boolean
-  /** Snapshots of the whole project. */
+  /** The number of snapshots of the whole project. */
   snapshots: number
-  /** Ignored files, such as `.env`, whose recorded content is left out. */
+  /** The number of ignored files, such as `.env`, whose recorded content is left out. */
   withheld: number
-  /** How many different ones were found. None is masked. */
+  /** The number of distinct secrets found. A bundle does not mask them. */
   secrets: number
 }
 

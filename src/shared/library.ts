@@ -8,25 +8,28 @@ export interface LibraryEntry extends HistorySummary, HistoryNotes {
   /** Unique in the library, where two copies of a store can hold the same id. */
   key: string
   path: string
-  /** The opened places that it was found through; the default stores count as the place ''. */
+  /** The places (folders or files that the user opened) through which it was found. '' means the default stores. */
   places: string[]
-  /** It is read from the vault, since the original at `path` has gone or was cut. */
+  /** The history is read from the vault, because the original at `path` was deleted or truncated. */
   kept?: true
-  /** The bundle that it is read from. */
+  /** The path of the bundle that the history is read from. */
   bundle?: string
-  /** What its tool calls it, where `title` is the user's. */
+  /** The agent tool's own title. Set when the user has renamed the history, so that `title` is the user's. */
   toolTitle?: string
-  /** For one that is running: what it needs from the user, and the call or the wait that it is in. */
+  /** For a running history: `waitingFor` is what it needs from the user, and `doing` is its current call or wait. */
   waitingFor?: string
   doing?: string
-  /** For one whose records just stop: its process is known to have gone, or there is only silence to go by. */
+  /**
+   * For a history whose records stop mid-run: `exit` if its process is known to have ended, or `silence` if that is
+   * only assumed from a lack of new records.
+   */
   endedBy?: 'exit' | 'silence'
-  /** The project that its worktree was made from, or the folder of its document. */
+  /** The project to list the history under: the one that its worktree was made from, or its document's folder. */
   filedUnder?: string
   worktree?: true
   fork?: true
   warmUp?: true
-  /** Damage was found when it was last read whole or verified. Only the window keeps track of that. */
+  /** Damage was found when the history was last read in full or verified. Only the window tracks this. */
   damaged?: true
 }
 
@@ -38,11 +41,13 @@ export interface LibraryChange {
 /** What Home shows of a history, beyond its entry. */
 export interface RunSummary {
   reply: string | null
-  /** Why it stopped. */
+  /** Why the history stopped. */
   reason: string | null
-  /** Null where its source does not tell. */
+  /** Null if the source does not record changes to files. */
   changes: Counts | null
-  /** `changes` counts only the files that its calls name, since it is too large to work out unasked. */
+  /**
+   * `changes` counts only the files named in tool calls, because the history is too large to diff in the background.
+   */
   isRough: boolean
   cost: Cost | null
 }
@@ -71,7 +76,7 @@ export interface OpenedPlace {
   cutShort: boolean
 }
 
-/** All that was opened at once. */
+/** The result of opening several paths at once. */
 export interface Opened {
   places: OpenedPlace[]
   failures: string[]
@@ -100,7 +105,7 @@ export interface Hit {
 }
 
 export interface SearchOutcome {
-  /** It stopped at its limit of hits. */
+  /** The search stopped at its limit of hits. */
   truncated: boolean
   /** Why some histories could not be searched. */
   failures: string[]

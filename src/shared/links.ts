@@ -1,4 +1,4 @@
-// A link names a history and a step by their ids, never by a path, so it holds on any machine that has the history.
+// A link names a history and a step by their ids, never by a path, so it works on any machine that has the history.
 
 export const LINK_SCHEME = 'backtrail'
 const START = `${LINK_SCHEME}://`
@@ -9,7 +9,7 @@ export interface StepAddress {
   node?: string
 }
 
-/** Leaves nothing that a shell or Markdown would take for its own. */
+/** Also escapes the characters that are special to a shell or to Markdown. */
 const escaped = (part: string): string =>
   encodeURIComponent(part.toWellFormed()).replace(/[!'()*~]/g, (sign) => `%${sign.charCodeAt(0).toString(16)}`)
 
@@ -19,7 +19,7 @@ export function linkTo({ source, id, node }: StepAddress): string {
 
 export const isLink = (text: string): boolean => text.toLowerCase().startsWith(START)
 
-/** Null for what is not a whole link. */
+/** Returns null if the text is not a complete, valid link. */
 export function addressOf(link: string): StepAddress | null {
   try {
     const parts = link.trim().slice(START.length).replace(/\/$/, '').split('/').map(decodeURIComponent)

@@ -1,4 +1,5 @@
-// What a history's records mean now: they look the same whether its run goes on, has died or has only gone quiet.
+// Combines a history's records with its live status. The records alone look the same whether the agent is still
+// running, has died or is only idle.
 import { counted, DAY_MS } from './format.ts'
 import type { LibraryEntry } from './library.ts'
 import type { HistoryGraph, Stop } from './model.ts'
@@ -15,15 +16,18 @@ export function describeSilence({ updatedAt }: LibraryEntry, now = Date.now()): 
   return `No activity for ${unit && ms ? counted(Math.floor((now - updatedAt) / ms), unit) : 'under a minute'}`
 }
 
-export const GONE = 'Its process was killed or closed'
+export const PROCESS_ENDED = 'Its process was killed or closed'
 
-export function stopNow(entry: LibraryEntry, { stop }: Pick<HistoryGraph, 'stop'>, now = Date.now()): Stop | null {
+export function currentStop(entry: LibraryEntry, { stop }: Pick<HistoryGraph, 'stop'>, now = Date.now()): Stop | null {
   if (!stop || entry.status === 'running') return null
   if (!entry.endedBy || !stop.reason.startsWith('It stopped ')) return stop
-  return { ...stop, reason: `${entry.endedBy === 'exit' ? GONE : describeSilence(entry, now)}. ${stop.reason}` }
+  return {
+    ...stop,
+    reason: `${entry.endedBy === 'exit' ? PROCESS_ENDED : describeSilence(entry, now)}. ${stop.reason}`,
+  }
 }
 
-/** The step that is under way. Its calls have no result yet, which is no interruption. */
+/** Returns the step in progress. Its tool calls have no result yet, but it must not be shown as interrupted. */
 export function runningNode(
   { status }: Pick<LibraryEntry, 'status'>,
   { stop, head }: Pick<HistoryGraph, 'stop' | 'head'>,

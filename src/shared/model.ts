@@ -34,7 +34,7 @@ export interface ToolSpan {
   failed: boolean
   /** The id of the history that this call spawned. */
   child?: string
-  /** Its time went on waiting for the user. */
+  /** The call's time was spent waiting for the user. */
   waits?: true
 }
 
@@ -55,7 +55,7 @@ export interface HistoryNode {
   /** Ids of the histories that this node spawned. */
   children?: string[]
   marks?: Mark[]
-  /** The hash of the files that it holds. Nodes with the same one hold the same bytes. */
+  /** A hash of the node's files. Nodes with the same hash have identical files. */
   snapshot?: string
   author?: string
   /** Failed attempts that were tried again. */
@@ -63,19 +63,19 @@ export interface HistoryNode {
   /** Tokens that the model read for this call, cached ones included. */
   contextTokens?: number
   model?: string
-  /** What it spent. A history's `tokens` is the sum of these, unless a notice says otherwise. */
+  /** The tokens that the node used. A history's `tokens` is the sum of these, unless a notice says otherwise. */
   usage?: Usage
-  /** Names the model call, and is the same in every history that holds a copy of it. */
+  /** Identifies the model call. It is the same in every history that holds a copy of the call. */
   callId?: string
-  /** A fork's copy of a node of its source. It has no `usage`. */
+  /** The node was copied into a fork from the original history. Such a node has no `usage`. */
   inherited?: boolean
-  /** It changed files. */
+  /** The node changed files. */
   edits?: boolean
-  /** Those of them that are known: relative to the project with `/` separators, or absolute when outside it. */
+  /** The changed files that are known: relative to the project with `/` separators, or absolute when outside it. */
   paths?: string[]
-  /** `diagnosticsOf` its body is not empty. */
+  /** `diagnosticsOf` returns at least one entry for the node's body. */
   hasDiagnostics?: boolean
-  /** It lies on a branch that was rewound, undone or rolled back. */
+  /** The node is on a branch that was rewound, undone or rolled back. */
   abandoned?: boolean
 }
 
@@ -87,27 +87,27 @@ export interface Tokens {
   cacheWrite: number
 }
 
-/** What one model call spent, with all that sets its price. */
+/** The tokens that one model call used, with everything else that affects its price. */
 export interface Charge extends Tokens {
-  /** Where it is not the node's own, as an advisor's is not. */
+  /** Set when the model differs from the node's, as in a call to an advisor model. */
   model?: string
-  /** As the tool names it: "anthropic", "openrouter". */
+  /** The provider as the agent tool names it, such as "anthropic" or "openrouter". */
   provider?: string
   /** The part of `cacheWrite` that is kept for an hour. The rest is kept for five minutes. */
   cacheWriteHour?: number
-  /** Fast mode, or a priority tier. */
+  /** The call used fast mode or a priority tier. */
   fast?: boolean
-  /** Where the call had to run: "us". */
+  /** The region that the call was required to run in, such as "us". */
   region?: string
   webSearches?: number
-  /** Dollars, by the tool's own record. 0 counts as not recorded. */
+  /** The cost in dollars as the agent tool recorded it. 0 counts as not recorded. */
   recordedCost?: number
-  /** It is the sum of several calls that are not recorded apart. */
+  /** The charge is the sum of several calls that are not recorded separately. */
   summed?: boolean
 }
 
 export interface Usage extends Charge {
-  /** Set where there were several calls. Each is priced alone, and the usage itself only sums their counts. */
+  /** Set when there were several calls. Each part is priced separately, and this object only sums their tokens. */
   parts?: Charge[]
 }
 
@@ -122,16 +122,16 @@ export interface Problem {
 /** Why a failed or interrupted history ended. */
 export interface Stop {
   node: string | null
-  /** One plain sentence, drawn from the evidence. */
+  /** One plain sentence, based on the history's records. */
   reason: string
   partialReply?: string
 }
 
-/** How to continue a history. It is quoted for a shell when shown, and never run. */
+/** The command that resumes a history. Backtrail shows it, quoted for a shell, and never runs it. */
 export interface Resume {
   cwd: string | null
   argv: string[]
-  /** What must be run before it. */
+  /** A command that must be run before `argv`. */
   first?: string[]
 }
 
@@ -159,7 +159,7 @@ export interface ImageBlock {
   caption?: string
 }
 
-/** A change as a tool call states it: fragments, with no line numbers. */
+/** An edit as a tool call records it: fragments of text, with no line numbers. */
 export interface TextEdit {
   path: string
   before: string
@@ -176,13 +176,13 @@ export interface Todo {
 export interface Question {
   text: string
   options: { label: string; description: string; isChosen: boolean }[]
-  /** Null while there is none, or where it cannot be told from the output. */
+  /** Null if the question is not answered yet, or if the answer cannot be parsed from the output. */
   answer: string | null
 }
 
-/** What a call's input and output say, for the kinds that are not best read as they are recorded. */
+/** A call's input and output in parsed form, for the kinds of call that are hard to read as raw data. */
 export interface CallDetails {
-  /** What it acts on, in one line. */
+  /** What the call acts on, in one line. */
   subject?: string
   todos?: Todo[]
   questions?: Question[]
@@ -190,14 +190,14 @@ export interface CallDetails {
   request?: string
   /** Markdown: an agent's report. */
   report?: string
-  /** What the tool told the model along with the output. */
+  /** Extra instructions that the agent tool sent to the model along with the output. */
   reminders?: string[]
 }
 
 export interface ToolBlock {
   type: 'tool'
   kind?: CallKind
-  /** Only in a body that was made ready for reading. */
+  /** Not set by codecs. It is added when the body is prepared for display. */
   details?: CallDetails
   id: string
   name: string
@@ -212,11 +212,11 @@ export interface ToolBlock {
   exitCode?: number
   /** The source flags the result as an error. */
   isError: boolean
-  /** The user would not let it run. That is no failure, even where the source flags it. */
+  /** The user refused permission for the call. This is not a failure, even if the source flags it as an error. */
   declined?: boolean
   images?: ImageBlock[]
   child?: string
-  /** A script that went well. What it ran follows in blocks of its own, so it is rarely wanted. */
+  /** Collapses the block. Set for a script that succeeded, because the calls that it made have blocks of their own. */
   folded?: boolean
 }
 
@@ -227,7 +227,7 @@ export interface NoteBlock {
   text: string
 }
 
-/** A stream of diagnostics, such as a stderr file. Of a huge one, `text` is the tail. */
+/** A stream of diagnostics, such as a stderr file. If the stream is huge, `text` holds only its end. */
 export interface LogBlock {
   type: 'log'
   title: string
@@ -276,7 +276,7 @@ export type ReplayResult = 'match' | 'differs' | 'unavailable'
 
 export interface Replay {
   result: ReplayResult
-  /** Why it is unavailable, or where it first differs. */
+  /** Why the replay is unavailable, or where the two requests first differ. */
   reason?: string
   recorded: ModelRequest | null
   rebuilt: ModelRequest | null

@@ -14,13 +14,19 @@ function sharedStart(a: string, b: string): number {
   return length
 }
 
-/** Of the histories with an id, the one that lies nearest `from`: two copies of a store hold the same ids. */
+/**
+ * Of several histories with the same id, returns the one whose path is closest to `from`'s. Ids repeat when the library
+ * holds two copies of a store.
+ */
 export function nearest<T extends LibraryEntry>(candidates: readonly T[], from: LibraryEntry): T | undefined {
   const sameSource = candidates.filter(({ source, key }) => source === from.source && key !== from.key)
   return sameSource.sort((a, b) => sharedStart(b.path, from.path) - sharedStart(a.path, from.path))[0]
 }
 
-/** Projects and their histories keep the order given; children run oldest first. The project null comes last. */
+/**
+ * Projects and their histories keep the given order. Children are sorted oldest first. Histories without a project come
+ * last.
+ */
 export function nest(entries: readonly LibraryEntry[]): [project: string | null, histories: Nested[]][] {
   const byId = Map.groupBy(entries, ({ id }) => id)
   const nested = new Map(entries.map((entry): [LibraryEntry, Nested] => [entry, { entry, children: [] }]))
@@ -45,7 +51,7 @@ export function nest(entries: readonly LibraryEntry[]): [project: string | null,
   )
 }
 
-/** Depth first. The children of a history are left out when `isOpen` says no. */
+/** Lists the trees depth first. A history's children are left out if `isOpen` returns false for it. */
 export function flatten(
   histories: readonly Nested[],
   isOpen: (item: Nested) => boolean = () => true,
@@ -59,7 +65,7 @@ export function flatten(
   return rows
 }
 
-/** Where the library's tree puts a history: under the first of its ancestors, in that one's project. */
+/** Where a history is in the library's tree: under its topmost ancestor, in that ancestor's project. */
 export interface Home {
   root: LibraryEntry
   project: string | null

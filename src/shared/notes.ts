@@ -4,11 +4,11 @@ export const LONGEST = { name: 300, text: 100_000 }
 
 export interface Bookmark {
   node: string
-  /** It may be empty. */
+  /** The bookmark's text, which may be empty. */
   text: string
 }
 
-/** Each field is absent where there is nothing to say. */
+/** Empty fields are omitted. */
 export interface HistoryNotes {
   starred?: true
   note?: string
@@ -17,12 +17,12 @@ export interface HistoryNotes {
   bookmarks?: Bookmark[]
 }
 
-/** What is absent stays as it is. */
+/** Fields that are omitted are left unchanged. */
 export interface NotesChange {
   starred?: boolean
-  /** Empty for the tool's own title. */
+  /** An empty name restores the agent tool's own title. */
   name?: string
   note?: string
-  /** Null for `text` removes it. */
+  /** A null `text` removes the bookmark. */
   bookmark?: { node: string; text: string | null }
 }

@@ -7,9 +7,12 @@ export type Theme = (typeof THEMES)[number]
 export const EXPORT_FORMATS = ['html', 'md', 'json'] as const
 export type ExportFormat = (typeof EXPORT_FORMATS)[number]
 
-/** Where the window was. The names are the window's own, and one that it does not know is passed over. */
+/**
+ * What the window showed when it was last closed. The renderer defines the names of pages and tabs, and ignores those
+ * that it does not know.
+ */
 export interface LeftView {
-  /** `key` tells two copies of a history apart. */
+  /** `key` distinguishes two copies of the same history. */
   step?: StepAddress & { key?: string }
   page?: string
   steps?: string
@@ -19,11 +22,11 @@ export interface LeftView {
 export const SWITCHES = ['muted', 'byTime', 'brief', 'outline'] as const
 export type SwitchName = (typeof SWITCHES)[number]
 
-/** How far the user has looked at histories, by the times of their last records. */
+/** Which records the user has seen. A history counts as seen if its last record is no later than its time here. */
 export interface Seen {
-  /** Holds for all. */
+  /** The time that applies to every history. */
   upTo: number
-  /** By source and id, for those that go further. */
+  /** Later times for individual histories, keyed by source and id. */
   histories: Record<string, number>
 }
 
@@ -36,14 +39,14 @@ export interface Preferences {
   /** The user's home folder, to shorten paths with. */
   home: string
   /** Empty when the window was started to open something else. */
-  left: LeftView
+  lastView: LeftView
 }
 
 export interface ExportChoice {
   format: ExportFormat
   /** Only the branch through this node; null for the whole history. */
   branch: string | null
-  /** Only this stretch, in place of `branch`. */
+  /** Exports only this range, instead of `branch`. */
   range?: Range
   /** Leaves out the child histories, which HTML and Markdown otherwise hold. */
   withoutChildren?: boolean

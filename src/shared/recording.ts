@@ -10,14 +10,14 @@ export interface RecorderLimits {
 export interface ToolStatus {
   source: string
   name: string
-  /** The file that holds, or would hold, its hooks. */
+  /** The settings file that holds, or would hold, the tool's hooks. */
   settings: string
   /** The tool's own folder exists. */
   isPresent: boolean
   isOn: boolean
   /** When a hook last took a snapshot. */
   lastWorked: number | null
-  /** Its last hook, where that took none. */
+  /** Set if the tool's most recent hook failed to take a snapshot. */
   lastGap: { time: number; project: string; reason: string } | null
   notes: string[]
 }
@@ -36,7 +36,7 @@ export interface SettingsChange {
   source: string
   name: string
   path: string
-  /** Only the lines that change: settings can hold secrets. */
+  /** Only the lines that change, because the rest of the settings may hold secrets. */
   lines: DiffLine[]
   /** Why the file must be left alone. */
   refusal: string | null
@@ -48,9 +48,12 @@ export interface Coverage {
   snapshots: number
   /** Some snapshots are matched to steps by time alone. */
   isByTime: boolean
-  /** The calls that can write and have no snapshot after them. `node` may be an alias, or a child's. */
+  /**
+   * The calls that can write files but have no snapshot after them. `node` may be an alias, or a node of a child
+   * history.
+   */
   gaps: { node: string; label: string; reason: string }[]
-  /** Another recorded agent worked in its folder at the same time. */
+  /** Another recorded agent worked in the same folder at the same time. */
   isShared: boolean
 }
 

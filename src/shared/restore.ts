@@ -4,25 +4,28 @@ export type RestoreAction = 'create' | 'replace' | 'delete' | 'unchanged'
 
 /** Lines that a revert would change, and that later work changed too. */
 export interface Conflict {
-  /** In the file as it is now, where that is known. */
+  /** The line number in the current file, if it is known. */
   line: number | null
   now: string
-  /** As the change left them. */
+  /** The lines as the original change left them. */
   left: string
-  /** As the revert would have them. */
+  /** The lines as the revert would write them. */
   reverted: string
 }
 
 export interface PlannedFile {
-  /** As the snapshot names it. */
+  /** The path as it is spelled in the snapshot. */
   path: string
-  /** Absolute. */
+  /** The absolute path on disk. */
   target: string
   action: RestoreAction
   origin: Origin
-  /** Ticked by default. A refused file stays ticked, so that leaving it out is the user's choice. */
+  /**
+   * Whether the file is selected by default. A refused file stays selected, so that the user must choose to leave it
+   * out.
+   */
   selected: boolean
-  /** Why it cannot be written. */
+  /** Why the file cannot be written. */
   refusal: string | null
   warnings: string[]
   conflicts?: Conflict[]

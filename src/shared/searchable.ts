@@ -1,4 +1,4 @@
-// What search looks at, and how it compares.
+// Which text is searched, and how a query is matched against it.
 import type { Block } from './model.ts'
 
 /** The values in a tool's input, without JSON's keys and escapes. */
@@ -30,7 +30,10 @@ export function literalPattern(...terms: readonly string[]): RegExp {
   return new RegExp(longestFirst.map((term) => term.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&')).join('|'), 'gi')
 }
 
-/** Words in any order, and phrases in quotes. A quote within a word is part of it, and one that is left open runs to the end. */
+/**
+ * Splits a query into words and quoted phrases. A quote inside a word is part of the word, and an unclosed quote runs
+ * to the end of the query.
+ */
 export function wordsIn(query: string): string[] {
   const terms = [...query.matchAll(/["“„]([^"“”]*)["“”]?|\S+/g)].map(([word, phrase]) => phrase ?? word)
   const filled = [...new Set(terms.filter((term) => term.trim() !== ''))]

@@ -5,12 +5,12 @@ export const DIMENSIONS = ['day', 'month', 'model', 'project', 'source', 'histor
 export type Dimension = (typeof DIMENSIONS)[number]
 
 export const UNKNOWN_MODEL = 'unknown model'
-export const ESTIMATE = 'An estimate at list prices'
+export const ESTIMATE_NOTE = 'An estimate at list prices'
 
 export interface Cost {
   /** Dollars, for the calls that have a price. Null where none has. */
   cost: number | null
-  /** The models of the calls that have none. */
+  /** The models whose calls have no known price. */
   unpriced: string[]
 }
 
@@ -24,7 +24,7 @@ export interface Total extends Tokens, Cost {
 export interface Cell extends Total {
   key: string
   source: string
-  /** As 2026-07-28. */
+  /** The local date, such as 2026-07-28. */
   day: string | null
   model: string | null
 }
@@ -42,19 +42,19 @@ export interface LibraryUsage {
   pricesFile: string
 }
 
-/** Of a history, a prompt's turn or a step, with the histories that it spawned. */
+/** The cost of a history, a prompt's turn or a step, including the child histories that it spawned. */
 export interface Spend extends Cost {
-  /** Without those. */
+  /** The cost without the child histories. */
   ownCost: number | null
 }
 
-/** Dollars for a million tokens. */
+/** A price that the user entered, in dollars per million tokens. */
 export interface OwnPrice {
   input: number
   output: number
   cacheRead?: number
   cacheWrite?: number
-  /** What fast mode multiplies them by. */
+  /** The factor by which fast mode multiplies these prices. */
   fast?: number
 }
 
@@ -86,7 +86,7 @@ export function totalOf(parts: Iterable<Total>): Total {
   return sum
 }
 
-/** A history goes by its key. */
+/** Returns the value that a cell is grouped under in a dimension. For `history`, that is the history's key. */
 export function valueIn(
   cell: Cell,
   dimension: Dimension,
@@ -103,7 +103,7 @@ export function formatDollars(dollars: number): string {
   return `$${dollars.toFixed(digits).replace(/\B(?=(\d{3})+\.)/g, ',')}`
 }
 
-/** A plus says that some calls are left out. Empty where nothing was spent. */
+/** A trailing "+" means that unpriced calls are left out. Returns '' if nothing was spent. */
 export function formatCost({ cost, unpriced }: Cost): string {
   if (cost === null) return unpriced.length > 0 ? 'unpriced' : ''
   return `${formatDollars(cost)}${unpriced.length > 0 ? '+' : ''}`
@@ -124,7 +124,7 @@ export function describeSpend(spend: Spend): string {
   ].join('')
 }
 
-/** Sums of many small prices end in noise. */
+/** Removes the floating-point error that builds up in a sum of many small prices. */
 export function rounded<Dollars extends number | null>(dollars: Dollars): Dollars {
   return (dollars === null ? null : Number(dollars.toFixed(9))) as Dollars
 }

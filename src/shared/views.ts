@@ -4,10 +4,10 @@ import type { FileDiff } from './diff.ts'
 import type { HistoryGraph, HistoryNode, NodeBody, Origin, Outcome, ReplayResult } from './model.ts'
 import type { Spend } from './usage.ts'
 
-/** `before` and `after` a node ran. */
+/** Whether files are taken as they were before a node ran, or after. */
 export type Side = 'before' | 'after'
 
-/** It stands above that row. */
+/** A heading that is shown above the given row of the graph. */
 export interface Heading {
   row: number
   text: string
@@ -15,23 +15,23 @@ export interface Heading {
 
 export interface HistoryInfo extends Omit<HistoryGraph, 'nodes' | 'resume'> {
   key: string
-  /** Grows whenever anything in the history changes. */
+  /** Increases whenever anything in the history changes. */
   revision: number
   rows: number
   headings: Heading[]
-  /** Below 1 while a large history is still being read. */
+  /** The fraction that has been read. It is below 1 while a large history is still loading. */
   loaded: number
-  /** The command that continues it, quoted for a shell. */
+  /** The command that resumes the history, quoted for a shell. */
   resume: string | null
-  /** All of them; `problems` holds the first few hundred. */
+  /** The total number of problems. `problems` holds only the first few hundred. */
   problemCount: number
   diagnosticCount: number
-  /** Also commands that exited non-zero, which `toolErrors` counts only where the source flags them. */
+  /** Includes commands that exited non-zero, which `toolErrors` counts only if the source flags them as errors. */
   failedCalls: number
   /** Null where the source keeps no files. `side` is the one that the source itself records. */
   files: { caveat: string; side: Side } | null
   canReplay: boolean
-  /** What happened to its files while it was open. */
+  /** What happened to the history's own files on disk while it was open. */
   storeChange: 'rewritten' | 'deleted' | null
 }
 
@@ -40,9 +40,9 @@ export type ShownNode = Omit<HistoryNode, 'aliases'>
 /** How one row of the graph's gutter is drawn. */
 export interface Gutter {
   lane: number
-  /** The lane that its parent's line arrives in; -1 for a root. */
+  /** The lane that the line from the node's parent arrives in, or -1 for a root. */
   from: number
-  /** A bit for each lane whose line passes by. */
+  /** A bit mask of the lanes whose lines pass through this row. */
   through: number
   continues: boolean
 }
@@ -50,25 +50,25 @@ export interface Gutter {
 export interface Row {
   node: ShownNode
   gutter: Gutter
-  /** Once `historyCost` has answered. */
+  /** Set once the `historyCost` call has returned. */
   spend?: Spend
-  /** The next node that holds the same snapshot; after the last, the first. */
+  /** The next node with the same snapshot. The last such node points back to the first. */
   twin?: string
 }
 
-/** A branch is named by its last node, and a place on it by its distance from the root. */
+/** The selected node. `leaf` is the last node of its branch, and `position` is its distance from the root. */
 export interface Cursor {
   node: ShownNode
   row: number
   leaf: string
   position: number
   length: number
-  /** Its place on the branch's time axis, and that of the next node. */
+  /** The coordinates of this node and of the next one on the branch's time axis. */
   x: number
   nextX: number
 }
 
-/** A stretch of a branch, ends included. */
+/** A range of positions on a branch, including both ends. */
 export interface Range {
   leaf: string
   from: number
@@ -89,11 +89,11 @@ export type Destination =
 export const LANES = ['prompts', 'model', 'tools', 'agents'] as const
 export type Lane = (typeof LANES)[number]
 
-/** Neighbours less than a pixel apart are merged into one. */
+/** A bar on the timeline. Bars less than a pixel apart are merged into one. */
 export interface Bar {
   from: number
   to: number
-  /** Of its node; of merged bars, the one that went worst. */
+  /** The position of the bar's node. For merged bars, that is the node with the worst outcome. */
   position: number
   outcome: Outcome | 'running'
   retried: boolean
@@ -109,7 +109,10 @@ export interface Fold {
 }
 
 export interface TimelinePage {
-  /** The axis is in milliseconds with idle gaps folded, or one second a node where nothing is timed. */
+  /**
+   * The length of the time axis in milliseconds, with idle gaps collapsed. If the history records no times, each node
+   * counts as one second.
+   */
   length: number
   timed: boolean
   lanes: { lane: Lane; name: string; bars: Bar[] }[]
@@ -123,9 +126,9 @@ export interface TimelinePage {
 export interface NodeContent {
   node: ShownNode
   body: NodeBody
-  /** Some long text was cut; ask again for the whole. */
+  /** Some long text was truncated. Call `content` with `whole` to get all of it. */
   clipped: boolean
-  /** Once `historyCost` has answered. */
+  /** Set once the `historyCost` call has returned. */
   spend?: Spend
   /** Other nodes that hold the same snapshot: some of them, and how many there are. */
   twins?: { nodes: ShownNode[]; count: number }
@@ -137,7 +140,7 @@ export interface ConversationItem extends NodeContent {
 
 export interface Outline {
   prompts: { position: number; label: string; time: number | null }[]
-  /** Of the prompts and the answers. */
+  /** The positions of the prompts and the answers, for the view that shows only those. */
   briefPositions: number[]
 }
 
@@ -155,19 +158,22 @@ export interface DiagnosticsPage {
 
 export type Change = 'added' | 'modified' | 'deleted'
 
-/** A file is shown as it was seen at another step, and something may have changed it in between. */
+/**
+ * Marks content that was recorded at an earlier (`last`) or later (`next`) step, when something may have changed the
+ * file in between.
+ */
 export interface FileDoubt {
   seen: 'last' | 'next'
-  /** The record that saw it, which may be a child history's. */
+  /** The node that recorded the content. It may belong to a child history. */
   node: string
   reason: string
-  /** There is a sign that it did change. */
+  /** The history suggests that the file really did change. */
   isLikely: boolean
 }
 
 export interface FileEntry {
   path: string
-  /** Null where its content is not known. */
+  /** Null if the file's content is not known. */
   origin: Origin | null
   doubt?: FileDoubt
   harness: boolean
@@ -186,18 +192,21 @@ export interface FileView {
   origin: Origin | null
   doubt?: FileDoubt
   sha256: string | null
-  /** Why these may not be its very bytes. */
+  /** Reasons why the content may not be the file's exact bytes. */
   notes: string[]
   content: FileContent
-  /** What the node did to it; null if nothing. */
+  /** How the node changed the file, or null if it did not. */
   diff: FileDiff | null
 }
 
-/** One state of a file on the way to the cursor. */
+/** One version of a file, at or before the cursor. */
 export interface Revision {
   node: ShownNode
   prompt: ShownNode | null
-  /** False where the node only found the file so: it was there already, or changed out of the record's sight. */
+  /**
+   * False if the node only observed this content: the file already existed, or was changed by something that was not
+   * recorded.
+   */
   authored: boolean
 }
 

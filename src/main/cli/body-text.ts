@@ -2,7 +2,7 @@
 
 import type { Block, HistoryNode, NodeBody, TextEdit, ToolBlock } from '../../shared/model.ts'
 import { askedText, diffOfEdit } from '../engine/reading.ts'
-import { diffLines } from './readable.ts'
+import { diffLines } from './shared-output.ts'
 
 function editLines(tool: string, edit: TextEdit): string[] {
   return [`${tool} ${edit.path}`, ...diffLines(diffOfEdit(edit)).map(([, text]) => text)]
@@ -44,7 +44,10 @@ function linesOf(block: Block, isRunning: boolean): string[] {
   }
 }
 
-/** A version or a run is its fields; for the other kinds they are bookkeeping. */
+/**
+ * Prints the fields only for a version or a run, where they are the main content. For other kinds of node they are
+ * bookkeeping.
+ */
 export function bodyText({ kind, label }: HistoryNode, { blocks, fields }: NodeBody, isRunning: boolean): string {
   const facts = kind === 'version' || kind === 'run' ? fields.map(({ name, value }) => `${name}: ${value}`) : []
   const repeatsLabel = (block: Block): boolean =>

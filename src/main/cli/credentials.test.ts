@@ -59,7 +59,7 @@ test.for(PLACES)('only the documented paths are read %s', async ([, placesIn], {
   skipWithoutAccessTimes(skip)
   const { run, home, filesRead } = userWithTools(true)
   for (const command of ['list', 'index']) expect(await run(command, ...placesIn(home))).toMatchObject({ code: 0 })
-  // One of the recorded stores has a record that was cut short.
+  // One of the fixture stores has a truncated record.
   expect((await run('verify', ...placesIn(home))).out).toMatch(/Checked \d+ histories: 1 problem/)
   for (const { path } of HOMES) expect(filesRead().join('\n')).toContain(path)
   expect(filesRead().filter((path) => !isDocumented(path))).toEqual([])
@@ -80,7 +80,7 @@ test('the files of a history are among the documented paths', async () => {
   expect(paths.filter((path) => !isDocumented(path))).toEqual([])
 })
 
-test('a search of a folder passes by the keys in it', async ({ skip }) => {
+test('a search of a folder does not read the keys in it', async ({ skip }) => {
   skipWithoutAccessTimes(skip)
   const { json, home } = newUser()
   const names = ['.ssh/work', '.aws/config', 'id_ed25519', 'api-token.txt', 'shop/credentials', 'shop/.env.bak']

@@ -6,8 +6,8 @@ import type { Range } from '../../shared/views.ts'
 import type { Engine, Opened } from '../engine/engine.ts'
 import { describeMasking } from '../engine/text.ts'
 import type { CommonOptions } from './options.ts'
-import { watched } from './progress.ts'
-import { canAsk, endWithReader, printJson, requireConsent, warn, writeBytes, writeContent } from './terminal.ts'
+import { withProgress } from './progress.ts'
+import { canAsk, exitWhenStdoutCloses, printJson, requireConsent, warn, writeBytes, writeContent } from './terminal.ts'
 
 export interface ExportOptions extends CommonOptions {
   format?: ExportFormat | 'bundle'
@@ -43,19 +43,19 @@ async function exportBundle(engine: Engine, id: string, options: ExportOptions):
   if (out === undefined && process.stdout.isTTY)
     throw new Refusal('A bundle is not text. Name its file: -o NAME.backtrail')
   const keeping = await engine.keeping()
-  const { plan, saveAs, writeTo } = await watched('Looking for secrets', (watch) =>
+  const { plan, saveAs, writeTo } = await withProgress('Looking for secrets', (watch) =>
     keeping.prepareBundle(id, options.in, watch),
   )
   for (const line of describeBundle(plan)) warn(line)
   if (plan.secrets > 0 && canAsk()) await requireConsent(options, 'Write it?')
   if (out === undefined) return writeTo(writeBytes)
-  await watched('Exporting', (watch) => saveAs(resolve(out), watch))
+  await withProgress('Exporting', (watch) => saveAs(resolve(out), watch))
   if (options.json) await printJson({ path: resolve(out), ...plan })
 }
 
 export async function exportHistory(engine: Engine, id: string, options: ExportOptions): Promise<void> {
   const format = formatOf(options)
-  if (options.out === undefined && format !== 'bundle') endWithReader()
+  if (options.out === undefined && format !== 'bundle') exitWhenStdoutCloses()
   if (format === 'bundle') return exportBundle(engine, id, options)
   const opened = await engine.open(id, options.in)
   const { out, mask, branch = null } = options
@@ -69,6 +69,6 @@ export async function exportHistory(engine: Engine, id: string, options: ExportO
   const { masked } =
     out === undefined
       ? await engine.exportToWriter(opened, choice, writeContent)
-      : await watched('Exporting', (watch) => engine.exportToFile(opened, { ...choice, ...watch }, resolve(out)))
+      : await withProgress('Exporting', (watch) => engine.exportToFile(opened, { ...choice, ...watch }, resolve(out)))
   warn(describeMasking(mask ? masked : null))
 }

@@ -3,7 +3,7 @@ import { counted, formatBytes } from '../../shared/format.ts'
 import { describeForgetting, describeKeeping } from '../../shared/keeping.ts'
 import type { Engine } from '../engine/engine.ts'
 import type { ApplyOptions, CommonOptions } from './options.ts'
-import { watched } from './progress.ts'
+import { withProgress } from './progress.ts'
 import { previewAndApply } from './restoring.ts'
 import { print, printJson, requireConsent, warn } from './terminal.ts'
 
@@ -27,7 +27,7 @@ export async function keep(
     if (options.auto === 'on') await print(['dim', '`backtrail keep` copies those that are there now.'])
     return
   }
-  const result = await watched('Keeping', (watch) => keeping.keep(id, options.in, watch))
+  const result = await withProgress('Keeping', (watch) => keeping.keep(id, options.in, watch))
   if (options.json) await printJson(result)
   else for (const line of describeKeeping(result)) await print(line)
   for (const failure of result.failures) warn(`${failure.id}: ${failure.message}`)

@@ -1,4 +1,4 @@
-// Each store goes through the built command under a cap on memory and processor time, which kills what exceeds it.
+// Runs the built command on each store with limits on memory and CPU time. A process that exceeds them is killed.
 
 import { execFileSync } from 'node:child_process'
 import fs from 'node:fs'
@@ -19,7 +19,7 @@ const GIB = 2 ** 30
 
 const capped = (...args) => newUser().inShell(`${CAPS} && exec "$@"`, ...args)
 
-/** The problems that `verify` reports, having run to its end. */
+/** Returns the problems that `verify` reports, and checks that it ran to completion. */
 async function problemsIn(store) {
   const { code, out, err } = await capped('verify', '--json', '--in', store)
   expect({ code, err }).toEqual({ code: 1, err: '' })
@@ -95,7 +95,10 @@ function storeWith(name, pattern, change) {
   return { root, file }
 }
 
-/** Puts a line between a file's first two: `write` adds it, without its newline, to the file cut there. */
+/**
+ * Inserts a line after a file's first line. The file is truncated there, `write` appends the new line without its
+ * newline, and the rest is appended again.
+ */
 function withSecondLine(write) {
   return (path) => {
     const bytes = fs.readFileSync(path)
@@ -140,17 +143,17 @@ test.each(RECORDS)('a record of 50 MB in %s is no damage', async (name, pattern)
   expect(await capped('verify', '--in', root)).toMatchObject({ code: 0, err: '' })
 })
 
-const STAND_INS = {
+const REPLACEMENTS = {
   'a FIFO': (path) => execFileSync('mkfifo', [path]),
   'a link to itself': (path) => fs.symlinkSync(path, path),
 }
 
-test.each(RECORDS.flatMap((records) => Object.keys(STAND_INS).map((what) => [what, ...records])))(
+test.each(RECORDS.flatMap((records) => Object.keys(REPLACEMENTS).map((what) => [what, ...records])))(
   '%s in place of a file of %s is reported',
   async (what, name, pattern) => {
     const { root, file } = storeWith(name, pattern, (path) => {
       fs.rmSync(path)
-      STAND_INS[what](path)
+      REPLACEMENTS[what](path)
     })
     const message = expect.stringMatching(/not a regular file|loop of symbolic links/)
     expect(await problemsIn(root)).toContainEqual(expect.objectContaining({ file, message }))
@@ -170,7 +173,7 @@ test.each(SOURCES.map(({ walkedFile }) => walkedFile))(
 
 test('a FIFO that is opened by itself is no history', async () => {
   const path = join(scratchFolder(), `${SESSION}.jsonl`)
-  STAND_INS['a FIFO'](path)
+  REPLACEMENTS['a FIFO'](path)
   expect(await capped('list', '--in', path)).toMatchObject({ code: 0, err: expect.stringContaining('No history') })
 })
 

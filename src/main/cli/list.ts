@@ -3,7 +3,7 @@ import { flatten, nest } from '../../shared/nesting.ts'
 import type { Engine } from '../engine/engine.ts'
 import { titleAfter } from '../engine/text.ts'
 import type { CommonOptions } from './options.ts'
-import { statusPart } from './readable.ts'
+import { statusPart } from './shared-output.ts'
 import { print, printJson } from './terminal.ts'
 
 export async function list(engine: Engine, options: CommonOptions): Promise<void> {

@@ -4,7 +4,7 @@ import type { LibraryEntry } from '../../shared/library.ts'
 import type { Engine } from '../engine/engine.ts'
 import { quoted } from '../engine/text.ts'
 import type { CommonOptions } from './options.ts'
-import { diffLines } from './readable.ts'
+import { diffLines } from './shared-output.ts'
 import { print, printJson, warn } from './terminal.ts'
 
 const CHANGE_STYLES = { added: 'green', modified: 'yellow', deleted: 'red' } as const

@@ -6,13 +6,13 @@ import { Engine } from '../engine/engine.ts'
 import { optionsOfThisProcess } from '../engine/this-process.ts'
 import { buildProgram } from './program.ts'
 import { stopAtOnceOnSignals } from './progress.ts'
-import { outliveReaders, warn } from './terminal.ts'
+import { handleClosedPipes, warn } from './terminal.ts'
 
 const WRONG_USAGE = 2
 
 /** Sets `process.exitCode`: 0 done, 1 damage found or refused, 2 wrong usage. */
 export async function runCli(args: string[], openWindow: (paths: string[]) => Promise<void>): Promise<void> {
-  outliveReaders()
+  handleClosedPipes()
   stopAtOnceOnSignals()
   const engine = new Engine(optionsOfThisProcess(), warn)
   try {

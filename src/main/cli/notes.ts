@@ -43,7 +43,7 @@ export async function bookmark(
   options: CommonOptions & { remove?: boolean },
 ): Promise<void> {
   const { tree, entry } = await engine.open(id, options.in)
-  // A bookmark can outlive its node.
+  // A bookmark's node may no longer exist, so an exact match among the bookmarks is tried first.
   const node = entry.bookmarks?.some((each) => each.node === spelling) ? spelling : tree.node(spelling).id
   const words = text ?? entry.bookmarks?.find((each) => each.node === node)?.text ?? ''
   const change = { bookmark: { node, text: options.remove ? null : words } }

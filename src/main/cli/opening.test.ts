@@ -67,13 +67,13 @@ test.each([
   expect((await run('list')).out.match(/^\S.*/gm)).toHaveLength(1)
   expect(await json('search', 'needle', '--project', here)).toHaveLength(2)
 
-  // locode files a rollout under the exact bytes of its folder's path.
+  // locode stores a rollout under the exact bytes of its folder's path.
   const [rollout] = await json('list', '--in', unpack('locode-home'))
   cpSync(rollout.path, join(home, '.locode/sessions', encodeDirname(there), basename(rollout.path)))
   expect(idsOf(await json('list', '--in', here))).toEqual([SESSION, other, rollout.id])
 })
 
-test('of two copies of a history, the newer is read and the choice is said', async () => {
+test('of two copies of a history, the newer is read and the choice is reported', async () => {
   const [older, newer] = ['2026-01-01', '2026-02-01'].map((day) =>
     sessionOf([prompt('p', `On ${day}`, { timestamp: `${day}T09:00:00Z` })]),
   )

@@ -1,6 +1,6 @@
 import type { Side } from '../../shared/views.ts'
 
-/** What every command takes. */
+/** The options that every command accepts. */
 export interface CommonOptions {
   in?: string[]
   json?: boolean

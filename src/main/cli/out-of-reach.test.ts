@@ -1,4 +1,4 @@
-// What the commands may not read, for want of permission or because a link leads out of the store, is named.
+// The commands report each path that they cannot read, because permission is denied or a link leads out of the store.
 
 import fs from 'node:fs'
 import { basename, dirname, join } from 'node:path'
@@ -8,7 +8,7 @@ import { scratchFolder } from '../testing/environment.ts'
 import { factsOf, filesIn, fingerprint, unpack } from '../testing/fixtures.ts'
 import { SOURCES } from '../testing/sources.ts'
 
-/** Root gives up the right to ignore modes. */
+/** When the tests run as root, drops the capabilities that let root ignore file permissions. */
 const AS_OWNER = process.getuid() === 0 ? 'setpriv --bounding-set=-dac_override,-dac_read_search' : ''
 const run = (...args) => newUser().inShell(`exec ${AS_OWNER} "$@"`, ...args)
 

@@ -1,27 +1,34 @@
-// Runs another program as if it had been started in this one's place.
+// Runs another program as if the user had started it directly, passing on its input, output, signals and exit status.
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { constants } from 'node:os'
 import { codeOf, messageOf } from '../../shared/errors.ts'
 import { warn } from './terminal.ts'
 
-/** A terminal sends these to both processes, and an agent takes a second Ctrl+C for more than the first. */
-const FROM_KEYS: NodeJS.Signals[] = ['SIGINT', 'SIGQUIT']
-const FROM_OTHERS: NodeJS.Signals[] = ['SIGTERM', 'SIGHUP', 'SIGUSR2']
-/** As a shell's. */
+/**
+ * A terminal sends these signals to both processes, so they are not forwarded there. An agent would treat the copy as a
+ * second Ctrl+C, which does more than the first.
+ */
+const KEYBOARD_SIGNALS: NodeJS.Signals[] = ['SIGINT', 'SIGQUIT']
+const FORWARDED_SIGNALS: NodeJS.Signals[] = ['SIGTERM', 'SIGHUP', 'SIGUSR2']
+/** The exit codes that a shell uses. */
 const NOT_FOUND = 127
 const NOT_RUNNABLE = 126
 const BY_SIGNAL = 128
 
-export type Ending = number | NodeJS.Signals
+export type ExitStatus = number | NodeJS.Signals
 
-/** The signals stay caught afterwards, so that what is left to do is done. `endAs` lets them go. */
-export async function passThrough([program = '', ...args]: readonly string[]): Promise<Ending> {
+/**
+ * The signal handlers stay installed after the program ends, so that the caller can finish its work. `exitWith` removes
+ * a handler when it raises that signal again.
+ */
+export async function passThrough([program = '', ...args]: readonly string[]): Promise<ExitStatus> {
   // The launcher sets these for Backtrail alone.
   const env = { ...process.env, NODE_NO_WARNINGS: undefined, ELECTRON_RUN_AS_NODE: undefined }
-  // Before the program starts, or an early signal would end Backtrail and leave it running.
-  for (const signal of FROM_OTHERS) process.on(signal, () => child.kill(signal))
-  for (const signal of FROM_KEYS) process.on(signal, () => process.stdin.isTTY || child.kill(signal))
+  // The handlers are installed before the program starts. Otherwise an early signal would end Backtrail and leave the
+  // program running.
+  for (const signal of FORWARDED_SIGNALS) process.on(signal, () => child.kill(signal))
+  for (const signal of KEYBOARD_SIGNALS) process.on(signal, () => process.stdin.isTTY || child.kill(signal))
   const child = spawn(program, args, { stdio: 'inherit', env })
   try {
     const [code, signal] = await once(child, 'exit')
@@ -33,9 +40,9 @@ export async function passThrough([program = '', ...args]: readonly string[]): P
   }
 }
 
-export function endAs(ending: Ending): void {
-  process.exitCode = typeof ending === 'number' ? ending : BY_SIGNAL + constants.signals[ending]
-  // A shell leaves a loop only when its command died of the signal.
-  if (ending === 'SIGINT' || ending === 'SIGTERM' || ending === 'SIGHUP')
-    process.removeAllListeners(ending).kill(process.pid, ending)
+export function exitWith(status: ExitStatus): void {
+  process.exitCode = typeof status === 'number' ? status : BY_SIGNAL + constants.signals[status]
+  // Raises the signal again, because a shell breaks out of a loop only if its command was killed by the signal.
+  if (status === 'SIGINT' || status === 'SIGTERM' || status === 'SIGHUP')
+    process.removeAllListeners(status).kill(process.pid, status)
 }

@@ -42,7 +42,7 @@ function size(text: string): number {
   return Number(text)
 }
 
-function filled(text: string): string {
+function nonEmpty(text: string): string {
   if (text === '') throw new InvalidArgumentError('It is empty.')
   return text
 }
@@ -54,12 +54,12 @@ function dimensions(text: string): Dimension[] {
   return [...new Set(named)]
 }
 
-/** A bare date is local, and stands for `timeOfDay` on it. */
+/** Returns a parser for a date argument. A date without a time means `timeOfDay` on that day, in local time. */
 function date(timeOfDay: string): (text: string) => number {
   return (text) => {
     const day = text.slice(0, 10)
     const time = Date.parse(text === day ? `${day}T${timeOfDay}` : text)
-    // Date.parse takes 31 February for a day in March.
+    // Date.parse accepts 31 February as a day in March, so the day is checked separately.
     if (Number.isNaN(time) || !new Date(day).toJSON()?.startsWith(`${day}T`))
       throw new InvalidArgumentError('Give a date as 2026-07-28 or 2026-07-28T09:14.')
     return time
@@ -89,15 +89,15 @@ export function buildProgram(engine: Engine, openWindow: (paths: string[]) => Pr
       .option(
         '--in <path>',
         'read this store, folder or file instead of every known store; repeatable',
-        (path, paths: string[] = []) => [...paths, filled(path)],
+        (path, paths: string[] = []) => [...paths, nonEmpty(path)],
       )
       .option('--json', 'print JSON')
-  const applying = (name: string, description: string, parent = program): Command =>
+  const commandWithPreview = (name: string, description: string, parent = program): Command =>
     command(name, description, parent)
       .option('--dry-run', 'print the plan and write nothing')
       .option('-y, --yes', 'do not ask')
 
-  const sided = (base: Command): Command =>
+  const withSideOptions = (base: Command): Command =>
     base
       .addOption(new Option('--before', 'as the files were before the node').conflicts('after'))
       .option('--after', 'as they were after it')
@@ -111,7 +111,7 @@ export function buildProgram(engine: Engine, openWindow: (paths: string[]) => Pr
     .argument('<id>', ID)
     .option('--brief', 'the graph without its content')
     .action((id, options) => show(engine, id, options))
-  sided(command('cat', 'print a file’s exact bytes at a node'))
+  withSideOptions(command('cat', 'print a file’s exact bytes at a node'))
     .argument('<id>', ID)
     .argument('<node>', NODE)
     .argument('[file]', 'project-relative or absolute')
@@ -129,7 +129,7 @@ export function buildProgram(engine: Engine, openWindow: (paths: string[]) => Pr
     .option('--stat', 'print each file’s counts of lines, not the patch')
     .action((id, node, options) => changes(engine, id, node, options))
   command('log', 'list each change to a file or folder, in every history, newest first')
-    .argument('<file>', 'it need not exist any more', filled)
+    .argument('<file>', 'it need not exist any more', nonEmpty)
     .option('-p, --patch', 'show each change’s diff')
     .option('--limit <count>', 'only the newest changes', count(1))
     .action((file, options) => log(engine, file, options))
@@ -151,20 +151,20 @@ export function buildProgram(engine: Engine, openWindow: (paths: string[]) => Pr
   command('replay', 'lernie: rebuild each request from its commit, and compare')
     .argument('<id>', ID)
     .action((id, options) => replay(engine, id, options))
-  sided(applying('restore', 'put files back as they were at a node'))
+  withSideOptions(commandWithPreview('restore', 'put files back as they were at a node'))
     .argument('<id>', ID)
     .argument('<node>', NODE)
     .argument('[file...]', 'only these files or folders')
-    .option('--to <dir>', 'write into this folder, not the project', filled)
+    .option('--to <dir>', 'write into this folder, not the project', nonEmpty)
     .action((id, node, files, options) => restore(engine, id, node, files, options))
-  applying('revert', 'take only a prompt’s turn or a step out of the files as they are now')
+  commandWithPreview('revert', 'take only a prompt’s turn or a step out of the files as they are now')
     .argument('<id>', ID)
     .argument('<node>', NODE)
     .argument('[file...]', 'only these files or folders')
     .option('--hunk <number>', 'only this hunk of the one file, from 1, as `changes` prints them', count(1))
-    .option('--to <dir>', 'change the files in this folder, not the project', filled)
+    .option('--to <dir>', 'change the files in this folder, not the project', nonEmpty)
     .action((id, node, files, options) => revert(engine, id, node, files, options))
-  applying('undo', 'revert the last restore, finished or not')
+  commandWithPreview('undo', 'revert the last restore, finished or not')
     .argument('[restore]', 'another restore, by its id')
     .addOption(new Option('--list', 'list past restores').conflicts(['finish', 'dryRun', 'yes']))
     .option('--finish', 'finish an interrupted restore instead')
@@ -173,10 +173,10 @@ export function buildProgram(engine: Engine, openWindow: (paths: string[]) => Pr
     .requiredOption('--older-than <days>', 'their least age', count(0))
     .action((options) => prune(engine, options))
   command('search', 'find text, whatever its case, in every history')
-    .argument('<query>', 'taken literally; put -- before one that starts with a dash', filled)
+    .argument('<query>', 'taken literally; put -- before one that starts with a dash', nonEmpty)
     .option('--words', 'match its words in any order; quotes make a phrase')
     .option('--typed', 'only prompts and commands that you typed')
-    .option('--project <path>', 'only this project', filled)
+    .option('--project <path>', 'only this project', nonEmpty)
     .addOption(new Option('--source <source>', 'only this source').choices(SOURCES.map(({ source }) => source)))
     .addOption(new Option('--status <status>', 'only histories with this status').choices(STATUSES))
     .addOption(new Option('--kind <kind>', 'only nodes of this kind').choices(NODE_KINDS))
@@ -199,7 +199,7 @@ export function buildProgram(engine: Engine, openWindow: (paths: string[]) => Pr
     .addOption(new Option('--from <node>', 'only from this node on, along its branch').conflicts('branch'))
     .addOption(new Option('--to <node>', 'only up to this node').conflicts('branch'))
     .option('--no-children', 'leave out the child histories')
-    .option('-o, --out <file>', 'write to this file instead of standard output', filled)
+    .option('-o, --out <file>', 'write to this file instead of standard output', nonEmpty)
     .option('--no-mask', 'leave API keys, tokens and passwords as they are')
     .option('-y, --yes', 'do not ask before writing a bundle that holds secrets')
     .action((id, options) => exportHistory(engine, id, options))
@@ -212,10 +212,10 @@ export function buildProgram(engine: Engine, openWindow: (paths: string[]) => Pr
       if (id !== undefined && options.auto) self.error('error: --auto is for all histories, and takes no id')
       return (await keeping()).keep(engine, id, options)
     })
-  applying('put-back', 'return a kept history to its tool, so that it can be resumed')
+  commandWithPreview('put-back', 'return a kept history to its tool, so that it can be resumed')
     .argument('<id>', ID)
     .action(async (id, options) => (await keeping()).putBack(engine, id, options))
-  applying('forget', 'remove Backtrail’s own copy, recordings and notes of a history, for good')
+  commandWithPreview('forget', 'remove Backtrail’s own copy, recordings and notes of a history, for good')
     .argument('<id>', ID)
     .action(async (id, options) => (await keeping()).forget(engine, id, options))
   command('storage', 'say what takes the space in Backtrail’s own folder').action(async (options) =>
@@ -238,10 +238,10 @@ export function buildProgram(engine: Engine, openWindow: (paths: string[]) => Pr
 
   const record = program.command('record').description('take snapshots of a project while an agent works in it')
   const recording = (): Promise<typeof import('./record.ts')> => import('./record.ts')
-  applying('on', 'add the recorder’s hooks to the tools’ settings', record)
+  commandWithPreview('on', 'add the recorder’s hooks to the tools’ settings', record)
     .argument('[source...]', 'by default, every tool that has been used here')
     .action(async (sources, options) => (await recording()).setHooks(engine, true, sources, options))
-  applying('off', 'take the hooks out again', record)
+  commandWithPreview('off', 'take the hooks out again', record)
     .argument('[source...]', 'by default, all')
     .action(async (sources, options) => (await recording()).setHooks(engine, false, sources, options))
   command('status', 'say what is on, when it last worked and how much it holds', record).action(async (options) =>

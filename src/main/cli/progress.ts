@@ -2,13 +2,16 @@ import type { Watch } from '../engine/reading.ts'
 
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const
 
-/** A library listens for these once it is loaded, and a listener is not heard until long work pauses. */
+/**
+ * Restores the default handling of these signals. A dependency adds listeners when it is loaded, and a listener cannot
+ * run until synchronous work pauses, which would delay Ctrl+C.
+ */
 export function stopAtOnceOnSignals(): void {
   for (const signal of STOP_SIGNALS) process.removeAllListeners(signal)
 }
 
 /** Shows progress on a terminal, and turns Ctrl+C into a cancel, so that no half-written file stays behind. */
-export async function watched<T>(doing: string, work: (watch: Watch) => Promise<T>): Promise<T> {
+export async function withProgress<T>(label: string, work: (watch: Watch) => Promise<T>): Promise<T> {
   const controller = new AbortController()
   const cancel = (): void => controller.abort()
   let shown = ''
@@ -20,7 +23,7 @@ export async function watched<T>(doing: string, work: (watch: Watch) => Promise<
   try {
     return await work({
       signal: controller.signal,
-      onProgress: (done) => show(`${doing}… ${Math.floor(done * 100)}%`),
+      onProgress: (done) => show(`${label}… ${Math.floor(done * 100)}%`),
     })
   } finally {
     show('')

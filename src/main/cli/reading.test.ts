@@ -67,7 +67,7 @@ describe('show', () => {
     toolCall('s2', 'Bash', { command: 'npm test' }, { output: 'Exit code 1\r\n1 failing\r\n', isError: true }),
   ]
 
-  test('draws the graph with its content, why it stopped and how to go on', async () => {
+  test('draws the graph with its content, why it stopped and how to resume it', async () => {
     const { path } = sessionOf(records, { cwd: "/home/dev/ann's shop" })
     expect((await newUser().run('show', '1111', '--in', path)).out).toBe(`Fix the total
 Claude Code ${SESSION} · interrupted · /home/dev/ann's shop · 2 tool calls · 1 tool error
@@ -132,7 +132,7 @@ Resume: cd '/home/dev/ann'"'"'s shop' && claude --resume ${SESSION}
     expect([several.code, several.err]).toEqual([1, expect.stringMatching(/5 histories are in .*Name one:/)])
   })
 
-  test('says a command once, and gives a progress bar as it ended', async () => {
+  test('prints a command once, and only the last state of a progress bar', async () => {
     const output = '10%\r50%\r100%\r\x1b[0m\r\ndone'
     const typed = prompt('c', '<command-name>/init</command-name>')
     const { path } = sessionOf([typed, toolCall('s', 'Bash', { command: 'make' }, { output })])
@@ -140,7 +140,7 @@ Resume: cd '/home/dev/ann'"'"'s shop' && claude --resume ${SESSION}
     expect(out).toContain('● c  /init\n● s  Bash make\n    $ make\n    100%\n    done\n')
   })
 
-  test('stops quietly when its reader has seen enough', async () => {
+  test('stops quietly when its output pipe is closed', async () => {
     const { path } = sessionOf([prompt('p', 'line\n'.repeat(200_000))])
     const result = await newUser().inShell('set -o pipefail; "$@" | head -c 4', 'show', SESSION, '--in', path)
     expect(result).toMatchObject({ code: 0, out: 'line', err: '' })

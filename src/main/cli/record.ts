@@ -3,8 +3,8 @@ import { counted, formatBytes, formatTime } from '../../shared/format.ts'
 import type { RecorderLimits, SettingsChange, ToolStatus } from '../../shared/recording.ts'
 import type { Engine } from '../engine/engine.ts'
 import type { ApplyOptions, CommonOptions } from './options.ts'
-import { endAs, passThrough } from './pass-through.ts'
-import { diffLines } from './readable.ts'
+import { exitWith, passThrough } from './pass-through.ts'
+import { diffLines } from './shared-output.ts'
 import { print, printJson, requireConsent, warn } from './terminal.ts'
 
 async function printChange({ name, path, lines, refusal, notes }: SettingsChange): Promise<void> {
@@ -59,5 +59,5 @@ export async function recordLimits(engine: Engine, options: CommonOptions & Part
 }
 
 export async function recordRun(engine: Engine, command: string[]): Promise<void> {
-  endAs(await (await engine.recording()).during(process.cwd(), warn, () => passThrough(command)))
+  exitWith(await (await engine.recording()).during(process.cwd(), warn, () => passThrough(command)))
 }

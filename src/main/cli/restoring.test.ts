@@ -7,7 +7,7 @@ import { filesIn, fingerprint, unpack } from '../testing/fixtures.ts'
 
 const SHOP_AGENT = '20261225T161409Z-199cff04'
 
-/** A project that has moved on since the checkpoint `p`. */
+/** Sets up a project whose files have changed since the checkpoint `p`. */
 function scene(tracked = {}, more = {}) {
   const user = newUser()
   const project = join(user.folder, 'shop')
@@ -129,7 +129,7 @@ test('it never writes into a store', async () => {
 })
 
 test('a history that is still running warns', async () => {
-  // Ahead of the clock, so that it still counts as recent on a slow machine.
+  // The time is in the future, so that the history still counts as recent on a slow machine.
   const { json } = scene({}, { timestamp: new Date(Date.now() + 15_000).toISOString() })
   expect((await json('restore', SESSION, 'p', '--dry-run')).warnings[0]).toContain('still running')
 })

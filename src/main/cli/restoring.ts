@@ -5,8 +5,8 @@ import type { Engine } from '../engine/engine.ts'
 import type { Restoring } from '../engine/reading.ts'
 import { diffBytes } from '../engine/reading.ts'
 import { type ApplyOptions, type CommonOptions, type SideOptions, sideIn } from './options.ts'
-import { watched } from './progress.ts'
-import { diffLines } from './readable.ts'
+import { withProgress } from './progress.ts'
+import { diffLines } from './shared-output.ts'
 import { print, printJson, requireConsent, warn } from './terminal.ts'
 
 const ACTION_STYLES = { create: 'green', replace: 'yellow', delete: 'red', unchanged: 'dim' } as const
@@ -78,7 +78,7 @@ export async function previewAndApply(restoring: Restoring, options: ApplyOption
   const say = options.json ? warn : print
   if (options.dryRun) return say('A dry run: nothing was written.')
   await requireConsent(options, changes > 0 ? `Change ${counted(changes, 'file')}?` : null)
-  const { changed } = await watched('Writing', ({ onProgress, signal }) =>
+  const { changed } = await withProgress('Writing', ({ onProgress, signal }) =>
     restoring.apply(
       selected.map(({ path }) => path),
       (done, total) => onProgress?.(done / total),

@@ -42,7 +42,7 @@ function firstUse(halfway) {
     import { ensureRuntime } from './setup/runtime.js'
     process.stdout.write(readFileSync(ensureRuntime()))`,
   )
-  // With no PATH there is no conda-forge to turn to.
+  // Without a PATH, the launcher cannot fall back to conda-forge.
   const env = { ...isolatedEnv(root), ELECTRON_RUN_AS_NODE: '1', ELECTRON_OVERRIDE_DIST_PATH: '', PATH: root }
   const use = async () => (await promisify(execFile)(process.execPath, ['use.js'], { cwd: root, env })).stdout
   return { electron, use }

@@ -4,7 +4,7 @@ import type { Engine } from '../engine/engine.ts'
 import type { Matched, SearchChoice } from '../engine/searching.ts'
 import { printable } from '../engine/text.ts'
 import type { CommonOptions } from './options.ts'
-import { endWithReader, print, printJson, warn } from './terminal.ts'
+import { exitWhenStdoutCloses, print, printJson, warn } from './terminal.ts'
 
 export type SearchOptions = CommonOptions & SearchChoice & { limit?: number }
 
@@ -25,14 +25,14 @@ export async function search(engine: Engine, query: string, options: SearchOptio
   const printQueue = pLimit(1)
   const printed: Promise<void>[] = []
   let last: string | undefined
-  const printSoon = (found: Matched): void => {
+  const queuePrint = (found: Matched): void => {
     const isNew = found.entry.key !== last
     last = found.entry.key
     printed.push(printQueue(() => printHits(found, isNew)))
   }
-  const onMatched = options.json ? undefined : printSoon
+  const onMatched = options.json ? undefined : queuePrint
   const filter = { project, source, status, kind, since, until, typed, words, onMatched }
-  endWithReader()
+  exitWhenStdoutCloses()
   const { matched, histories, truncated, failures } = await engine.search(query, options.in, filter, options.limit)
   await (options.json ? printJson(matched.flatMap(jsonOf)) : Promise.all(printed))
   if (!options.json && matched.length === 0 && histories > 0) warn('Nothing matches.')

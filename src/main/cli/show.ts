@@ -1,7 +1,7 @@
 import { compactNumber, counted, formatTime, shortHash, tokenTotal } from '../../shared/format.ts'
-import { runningNode, stopNow } from '../../shared/liveness.ts'
+import { currentStop, runningNode } from '../../shared/liveness.ts'
 import { describeCoverage } from '../../shared/recording.ts'
-import { describeSpend, ESTIMATE, formatCost, noCost, rounded, type Spend } from '../../shared/usage.ts'
+import { describeSpend, ESTIMATE_NOTE, formatCost, noCost, rounded, type Spend } from '../../shared/usage.ts'
 import type { Engine, Opened } from '../engine/engine.ts'
 import type { HistoryCosts, HistoryTree } from '../engine/reading.ts'
 import { drawGutter, resumeCommand, stopTail, withKinds } from '../engine/reading.ts'
@@ -9,8 +9,8 @@ import { DOTS, describeProblem, sourceName, timesOf, toJson } from '../engine/te
 import { bodyText } from './body-text.ts'
 import { printNotes } from './notes.ts'
 import type { CommonOptions } from './options.ts'
-import { statusPart } from './readable.ts'
-import { endWithReader, print, printText, writeBytes } from './terminal.ts'
+import { statusPart } from './shared-output.ts'
+import { exitWhenStdoutCloses, print, printText, writeBytes } from './terminal.ts'
 
 const TAIL_LINES = 12
 const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/
@@ -25,14 +25,14 @@ function spendFields({ cost, ownCost, unpriced }: Spend): Spend {
   return { cost: rounded(cost), ownCost: rounded(ownCost), unpriced }
 }
 
-/** A node at a time, since the whole may not fit in one string. */
+/** Prints one node at a time, because the whole history may not fit in one string. */
 async function showJson({ entry, tree, files }: Opened, costs: HistoryCosts | null, brief: boolean): Promise<void> {
   const { key: _key, places: _places, ...summary } = entry
   const { nodes, resume, ...graph } = tree.history.graph
   const head = {
     ...graph,
     ...summary,
-    stop: stopNow(entry, graph),
+    stop: currentStop(entry, graph),
     ...spendFields(costs?.total ?? { ...noCost(), ownCost: null }),
     resume: resumeCommand(resume),
     recording: await files.coverage(),
@@ -46,12 +46,12 @@ async function showJson({ entry, tree, files }: Opened, costs: HistoryCosts | nu
   await writeBytes('\n  ]\n}\n')
 }
 
-/** A UUID shows as its start wherever the other commands would take that for the node. */
+/** Shortens a UUID to its first characters if the other commands would resolve that prefix to the same node. */
 function idShortener(tree: HistoryTree): (id: string) => string {
-  const holders = Map.groupBy(tree.nodes, ({ id }) => id.slice(0, SHORT_ID_LENGTH))
+  const nodesByPrefix = Map.groupBy(tree.nodes, ({ id }) => id.slice(0, SHORT_ID_LENGTH))
   return (id) => {
     const start = id.slice(0, SHORT_ID_LENGTH)
-    const suffices = !tree.history.resolve && holders.get(start)?.length === 1 && tree.find(start) === undefined
+    const suffices = !tree.history.resolve && nodesByPrefix.get(start)?.length === 1 && tree.find(start) === undefined
     return UUID.test(id) && suffices ? start : id
   }
 }
@@ -83,7 +83,7 @@ async function printBody({ tree, entry }: Opened, row: number): Promise<void> {
 }
 
 async function printStop({ entry, tree }: Opened): Promise<void> {
-  const stop = stopNow(entry, tree.history.graph)
+  const stop = currentStop(entry, tree.history.graph)
   if (!stop) return
   await print()
   await print(['bold', 'Why it stopped: '], stop.reason)
@@ -117,7 +117,7 @@ async function printHeading({ entry, tree }: Opened, spend: Spend | null): Promi
     ['red', problems.length > 0 ? ' · damaged' : ''],
     facts.map((fact) => (fact ? ` · ${fact}` : '')).join(''),
   )
-  if (spend) await print(`Cost: ${describeSpend(spend)}.`, ['dim', spend.cost === null ? '' : ` ${ESTIMATE}.`])
+  if (spend) await print(`Cost: ${describeSpend(spend)}.`, ['dim', spend.cost === null ? '' : ` ${ESTIMATE_NOTE}.`])
 }
 
 async function printCoverage({ files }: Opened): Promise<void> {
@@ -143,7 +143,7 @@ async function printClosing(opened: Opened): Promise<void> {
 }
 
 export async function show(engine: Engine, id: string, options: ShowOptions): Promise<void> {
-  endWithReader()
+  exitWhenStdoutCloses()
   const opened = await engine.open(id, options.in)
   const costs = await engine.costs(opened)
   if (options.json) return showJson(opened, costs, Boolean(options.brief))

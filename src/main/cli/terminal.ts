@@ -1,4 +1,5 @@
-// All that the commands print goes through here, so that text from a store cannot drive the terminal.
+// Everything that the commands print goes through here, so that text from a store cannot send control sequences to the
+// terminal.
 import { once } from 'node:events'
 import { createInterface } from 'node:readline/promises'
 import { styleText } from 'node:util'
@@ -8,14 +9,17 @@ import { printable, spelledOut, toJson } from '../engine/text.ts'
 export type Style = Parameters<typeof styleText>[0]
 type Part = string | [Style, string]
 
-let hasReader = true
+let isStdoutOpen = true
 let isOnlyPrinting = false
 
-/** A reader that has seen enough, such as `head`, ends the output. The work goes on to its own result. */
-export function outliveReaders(): void {
+/**
+ * When the reader of a pipe, such as `head`, closes it, output stops but the command still finishes its work and sets
+ * its own exit code.
+ */
+export function handleClosedPipes(): void {
   process.stderr.on('error', () => undefined)
   process.stdout.on('error', (error) => {
-    hasReader = false
+    isStdoutOpen = false
     if (codeOf(error) !== 'EPIPE' && codeOf(error) !== 'EOF') {
       warn(messageOf(error))
       process.exit(1)
@@ -24,35 +28,38 @@ export function outliveReaders(): void {
   })
 }
 
-/** For a command whose whole work is what it prints. */
-export function endWithReader(): void {
+/** Makes the process exit as soon as stdout is closed. For commands that do nothing but print. */
+export function exitWhenStdoutCloses(): void {
   isOnlyPrinting = true
 }
 
 export async function writeBytes(bytes: Uint8Array | string): Promise<void> {
-  if (hasReader && !process.stdout.write(bytes)) await once(process.stdout, 'drain').catch(() => undefined)
+  if (isStdoutOpen && !process.stdout.write(bytes)) await once(process.stdout, 'drain').catch(() => undefined)
 }
 
-/** A file's bytes: exact when they go to a pipe or a file, made printable when they go to a terminal. */
+/** Writes a file's content: exactly to a pipe or a file, and without control characters to a terminal. */
 export function writeContent(content: Buffer | string): Promise<void> {
   return writeBytes(process.stdout.isTTY ? printable(content.toString()) : content)
 }
 
-/** One line, whatever its parts hold: a name can neither forge a second line nor hide a piece of itself. */
+/**
+ * Prints exactly one line. Newlines and control characters are escaped, so that a name cannot forge a second line or
+ * hide part of itself.
+ */
 export function print(...parts: Part[]): Promise<void> {
   const spelled = (text: string): string => spelledOut(text).replaceAll('\n', '\\n')
   const styled = parts.map((part) => (typeof part === 'string' ? spelled(part) : styleText(part[0], spelled(part[1]))))
   return writeBytes(`${styled.join('')}\n`)
 }
 
-/** A progress bar draws its line again after each carriage return. */
-function lastDrawing(line: string): string {
+/** Returns the text that a line ends up showing. A progress bar redraws its line after each carriage return. */
+function lastRedraw(line: string): string {
   return line.split('\r').findLast((drawing) => printable(drawing) !== '') ?? ''
 }
 
-/** Prose or a program's output, with `margin` before each of its lines. */
+/** Prints prose or a program's output, with `margin` before each line. */
 export function printText(text: string, margin: string, style: Style = 'reset'): Promise<void> {
-  const settled = text.includes('\r') ? text.split('\n').map(lastDrawing).join('\n') : text
+  const settled = text.includes('\r') ? text.split('\n').map(lastRedraw).join('\n') : text
   return writeBytes(`${styleText(style, margin + printable(settled).replaceAll('\n', `\n${margin}`))}\n`)
 }
 
@@ -64,7 +71,10 @@ export function printJson(value: unknown): Promise<void> {
   return writeBytes(`${toJson(value)}\n`)
 }
 
-/** Set where an older Node runs the command in Electron, which on Windows cannot read the terminal itself. */
+/**
+ * True when the launcher runs the command in Electron because its own Node is too old. On Windows, Electron cannot read
+ * from the terminal, so the launcher asks the questions for it.
+ */
 const launcherAsks = process.env.BACKTRAIL_LAUNCHER_ASKS === '1' && process.send !== undefined
 delete process.env.BACKTRAIL_LAUNCHER_ASKS
 

@@ -1,7 +1,7 @@
 import { NO_PROJECT } from '../../shared/format.ts'
 import {
   type Dimension,
-  ESTIMATE,
+  ESTIMATE_NOTE,
   formatCost,
   formatDollars,
   type Period,
@@ -60,7 +60,7 @@ async function printTable({ rows, total }: UsageReport, by: readonly Dimension[]
   await print()
   const recorded =
     total.recordedCost > 0 ? `, with ${formatDollars(total.recordedCost)} from the tools’ own figures` : ''
-  await print(['dim', `${ESTIMATE}${recorded}.`])
+  await print(['dim', `${ESTIMATE_NOTE}${recorded}.`])
 }
 
 export async function usage(engine: Engine, { by, since, until, ...options }: UsageOptions): Promise<void> {

@@ -1,4 +1,4 @@
-// What each call of the contract may be given. A call that is not listed here cannot be made.
+// The schemas that validate the arguments of each IPC call. A call that is not listed here cannot be made.
 import * as z from 'zod/mini'
 import { COMMAND_IDS } from '../../shared/commands.ts'
 import type { Calls, DesktopCalls, EngineCalls } from '../../shared/ipc.ts'

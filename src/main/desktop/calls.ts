@@ -11,10 +11,10 @@ import { popUpMenu } from './menu.ts'
 import { notify } from './notifications.ts'
 import type { Places } from './places.ts'
 
-const OPENED_ENDINGS = /\.(html?|md|json|txt)$/i
+const OPENABLE_EXTENSIONS = /\.(html?|md|json|txt)$/i
 const ZOOM = { step: 0.5, least: -3, most: 4 }
 
-/** Not from the title, which may hold a secret that the export masks. */
+/** The name is not based on the title, which may hold a secret that the export masks. */
 function fileNameOf({ source, id }: { source: string; id: string }): string {
   return `${source}-${id}`.replace(/[^\w-]+/g, '-').slice(0, 80)
 }
@@ -27,10 +27,10 @@ export function desktopCalls(
   emit: Emit,
 ): DesktopCalls {
   let lastChosen: string | undefined
-  /** Left to itself, Electron starts every dialog in Downloads. */
+  /** The folder that open dialogs start in. By default, Electron starts every dialog in Downloads. */
   let lastOpened = homedir()
 
-  /** Null when the user cancels. */
+  /** Returns null if the user cancels. */
   async function chooseFile(key: string, extension: string): Promise<string | null> {
     const name = `${fileNameOf(await engine.calls.describe(key))}.${extension}`
     const { filePath } = await dialog.showSaveDialog(window, {
@@ -51,12 +51,12 @@ export function desktopCalls(
         switches,
         seen,
         home: homedir(),
-        left: places.windowIsListening() ? {} : left,
+        lastView: places.windowIsListening() ? {} : left,
       }
     },
     async chooseAndOpen(what) {
       const { filePaths } = await dialog.showOpenDialog(window, {
-        // Stores lie in hidden folders, which on Linux only the user can reveal.
+        // Stores are in hidden folders. On Linux, only the user can make the dialog show them.
         title: process.platform === 'linux' ? 'Open (Ctrl+H shows hidden folders)' : undefined,
         defaultPath: lastOpened,
         properties: [what === 'folder' ? 'openDirectory' : 'openFile', 'multiSelections', 'showHiddenFiles'],
@@ -95,8 +95,8 @@ export function desktopCalls(
     reveal: async (key) => shell.showItemInFolder((await engine.calls.describe(key)).path),
     async showSaved(how) {
       if (lastChosen === undefined) return
-      // The user named it, and under another ending the system might run what a store wrote.
-      if (how === 'reveal' || !OPENED_ENDINGS.test(lastChosen)) return shell.showItemInFolder(lastChosen)
+      // The user chose the file's name. With any other extension, opening it might execute text that came from a store.
+      if (how === 'reveal' || !OPENABLE_EXTENSIONS.test(lastChosen)) return shell.showItemInFolder(lastChosen)
       const failure = await shell.openPath(lastChosen)
       if (failure) throw new Error(failure)
     },

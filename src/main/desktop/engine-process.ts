@@ -5,8 +5,8 @@ import { app, type UtilityProcess, utilityProcess } from 'electron'
 import type { Emit } from '../../shared/ipc.ts'
 import type { Service } from '../engine/service/service.ts'
 
-/** An engine that dies this often is not started again, since something in a store would only kill it once more. */
-const MOST_DEATHS = { count: 5, withinMs: 60_000 }
+/** An engine that crashes this often is not restarted, because something in a store would only crash it again. */
+const CRASH_LIMIT = { count: 5, withinMs: 60_000 }
 const STOPPED = 'The engine stopped.'
 
 type Remote = BirpcReturn<Service, { emit: Emit }>
@@ -15,7 +15,7 @@ export class EngineProcess {
   readonly #emit: Emit
   #child: UtilityProcess | null = null
   #remote: Remote | null = null
-  #deaths: number[] = []
+  #crashTimes: number[] = []
 
   constructor(emit: Emit) {
     this.#emit = emit
@@ -50,8 +50,8 @@ export class EngineProcess {
   #restart(): void {
     this.#remote?.$close(new Error(STOPPED))
     this.#remote = null
-    this.#deaths = [...this.#deaths, Date.now()].filter((time) => Date.now() - time < MOST_DEATHS.withinMs)
-    if (this.#deaths.length >= MOST_DEATHS.count) {
+    this.#crashTimes = [...this.#crashTimes, Date.now()].filter((time) => Date.now() - time < CRASH_LIMIT.withinMs)
+    if (this.#crashTimes.length >= CRASH_LIMIT.count) {
       this.#emit('engine', 'given-up')
       return
     }

@@ -1,8 +1,8 @@
-// The only place that listens to the window.
+// The only module that receives IPC messages from the window.
 import { type BrowserWindow, type IpcMainInvokeEvent, ipcMain } from 'electron'
 import type { ZodMiniType } from 'zod/mini'
 import { messageOf } from '../../shared/errors.ts'
-import { type Answer, CHANNELS, type DesktopCalls } from '../../shared/ipc.ts'
+import { type CallResponse, CHANNELS, type DesktopCalls } from '../../shared/ipc.ts'
 import { DESKTOP_ARGUMENTS, DROPPED_PATHS, ENGINE_ARGUMENTS } from './arguments.ts'
 import type { EngineProcess } from './engine-process.ts'
 import { ORIGIN } from './security.ts'
@@ -23,7 +23,7 @@ export function serveIpc(
   function handle(channel: string, respond: (...args: unknown[]) => unknown): void {
     ipcMain.handle(
       channel,
-      async ({ senderFrame }: IpcMainInvokeEvent, ...args: unknown[]): Promise<Answer<unknown>> => {
+      async ({ senderFrame }: IpcMainInvokeEvent, ...args: unknown[]): Promise<CallResponse<unknown>> => {
         try {
           if (senderFrame !== window.webContents.mainFrame || senderFrame.origin !== ORIGIN)
             throw new Error('The sender is not the window.')

@@ -16,11 +16,14 @@ import { lockDown, registerScheme } from './security.ts'
 import { adoptShellVariables } from './shell-variables.ts'
 import { createWindow } from './window.ts'
 
-/** A Linux desktop may hand a file over as a URL. */
+/** A Linux desktop may pass a file as a file:// URL. */
 const targetOf = (word: string): string =>
   isLink(word) ? word : word.startsWith('file:///') ? fileURLToPath(word) : resolve(word)
 
-/** The arguments after the program, and after the app's folder where Electron runs it from one. */
+/**
+ * Returns the paths and links on the command line. When Electron runs the app from a folder, that folder is the first
+ * argument and is skipped.
+ */
 function pathArguments(): string[] {
   const words = process.argv.slice(1).filter((word) => !word.startsWith('-'))
   return words.slice(process.defaultApp ? 1 : 0).map(targetOf)
@@ -44,7 +47,7 @@ async function run(home: string): Promise<void> {
     event.preventDefault()
     if (isLink(link)) void places.open([link])
   })
-  // Elsewhere the package registers it.
+  // On other systems, the installed package registers the link scheme.
   if (app.isPackaged && process.platform === 'win32') app.setAsDefaultProtocolClient(LINK_SCHEME)
   app.on('second-instance', (_event, _argv, _cwd, data) => {
     if (window?.isMinimized()) window.restore()
@@ -55,7 +58,7 @@ async function run(home: string): Promise<void> {
   app.on('will-quit', () => engine.stop())
 
   await app.whenReady()
-  // First, so that it reads the library while the window is made.
+  // The engine starts first, so that it reads the library while the window is being created.
   engine.start()
   nativeTheme.themeSource = settings.current.theme
   lockDown()

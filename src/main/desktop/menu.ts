@@ -6,10 +6,12 @@ import type { Places } from './places.ts'
 const MOST_RECENT = 12
 const isMac = process.platform === 'darwin'
 
-/** The window handles the keys, since it knows when one is being typed into a field; the menu only shows them. */
+/**
+ * The menu only displays the shortcuts. The renderer handles them, because it knows when the user is typing in a field.
+ */
 function itemOf(id: CommandId, run: (id: CommandId) => void): MenuItemConstructorOptions {
   const { label, keys } = COMMANDS[id]
-  // macOS always registers what it shows, which would take plain keys away from text fields.
+  // macOS registers every accelerator that a menu shows, which would stop plain keys from reaching text fields.
   const accelerator = isMac && !keys?.startsWith('CmdOrCtrl') ? undefined : keys
   return { id, label, accelerator, registerAccelerator: false, click: () => run(id) }
 }

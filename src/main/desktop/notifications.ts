@@ -2,10 +2,13 @@ import { type BrowserWindow, Notification } from 'electron'
 import type { Emit } from '../../shared/ipc.ts'
 import type { StepAddress } from '../../shared/links.ts'
 
-/** Linux desktops take a body for markup. */
+/** Linux desktops parse a notification's body as markup. */
 const asText = (text: string): string => text.replaceAll('<', '‹').replaceAll('>', '›').replaceAll('&', '＆')
 
-/** One for each history, the newest. Held here, since one that is collected no longer hears its click. */
+/**
+ * The newest notification for each history. A reference is kept because a garbage-collected notification no longer
+ * receives clicks.
+ */
 const shown = new Map<string, Notification>()
 
 export function notify(window: BrowserWindow, emit: Emit, title: string, body: string, history: StepAddress): void {

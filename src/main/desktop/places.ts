@@ -1,4 +1,4 @@
-// Opens places and remembers them.
+// Opens places (the folders and files that the user picks) and remembers them in the settings.
 
 import { app } from 'electron'
 import { messageOf } from '../../shared/errors.ts'
@@ -28,13 +28,13 @@ export class Places {
     return this.#settings.current.places
   }
 
-  /** Says whether something was waiting to be opened. */
+  /** Lets pending `open` calls proceed. Returns whether there were any. */
   windowIsListening(): boolean {
     this.#listening.resolve()
     return this.#waiting > 0
   }
 
-  /** Each is a path or a link. */
+  /** Each target is a path or a backtrail:// link. */
   async open(targets: readonly string[]): Promise<void> {
     this.#waiting += targets.length
     await this.#listening.promise

@@ -1,8 +1,9 @@
-// A launch from the Dock or a desktop's menu lacks what the user's shell sets, and so would look in the wrong places.
+// An app started from the Dock or a desktop menu lacks the variables that the user's shell sets, so it would look for
+// stores in the wrong folders.
 import { spawnSync } from 'node:child_process'
 
-/** Those that move a tool's folder or Backtrail's own. */
-const MOVES_A_FOLDER = /^([A-Z_]+_(?:HOME|DIR|DB))=(.+)$/s
+/** Matches the variables that relocate an agent tool's folder or Backtrail's own. */
+const FOLDER_VARIABLE = /^([A-Z_]+_(?:HOME|DIR|DB))=(.+)$/s
 const DEADLINE_MS = 5000
 
 export function adoptShellVariables(env: NodeJS.ProcessEnv): void {
@@ -15,7 +16,7 @@ export function adoptShellVariables(env: NodeJS.ProcessEnv): void {
     killSignal: 'SIGKILL',
   })
   for (const line of stdout?.split('\0').slice(1) ?? []) {
-    const [, name, value] = MOVES_A_FOLDER.exec(line) ?? []
+    const [, name, value] = FOLDER_VARIABLE.exec(line) ?? []
     if (name) env[name] ??= value
   }
 }

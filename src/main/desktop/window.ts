@@ -6,7 +6,7 @@ import { ORIGIN } from './security.ts'
 
 const DEFAULT_SIZE = { width: 1400, height: 880 }
 
-/** The remembered place is dropped when its screen is gone. */
+/** The saved position is ignored if it is no longer on any screen. */
 function boundsOf({
   x,
   y,

@@ -22,9 +22,9 @@ import { RecorderDialog } from '../recorder/RecorderDialog.tsx'
 import { PastRestores } from '../restore/PastRestores.tsx'
 import { RestoreDialog } from '../restore/RestoreDialog.tsx'
 import { Search } from '../search/Search.tsx'
-import { Boundary } from '../ui/Boundary.tsx'
 import { IconButton } from '../ui/controls.tsx'
-import { Notice, Pending } from '../ui/notes.tsx'
+import { ErrorBoundary } from '../ui/ErrorBoundary.tsx'
+import { Notice, Pending } from '../ui/notices.tsx'
 import { Tabs } from '../ui/Tabs.tsx'
 import { Usage } from '../usage/Usage.tsx'
 import { DropTarget } from './DropTarget.tsx'
@@ -102,12 +102,12 @@ function Main(): ReactNode {
           {failure}
         </Notice>
       )}
-      <Boundary
+      <ErrorBoundary
         key={key ?? page}
         fallback={(message) => <Pending error={`This history cannot be shown: ${message}`} />}
       >
         {key ? <Workbench /> : <Page />}
-      </Boundary>
+      </ErrorBoundary>
     </main>
   )
 }
@@ -125,8 +125,8 @@ export function App(): ReactNode {
       <Split
         name="sidebar"
         label="Width of the library"
-        share={Math.min(23, (100 * WIDEST_SIDEBAR_AT_FIRST) / innerWidth)}
-        least={[260, 380]}
+        defaultPercent={Math.min(23, (100 * WIDEST_SIDEBAR_AT_FIRST) / innerWidth)}
+        minSizes={[260, 380]}
         first={hasSidebar && <Sidebar />}
         second={<Main />}
       />

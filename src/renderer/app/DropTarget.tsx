@@ -2,7 +2,7 @@ import { FolderDown } from 'lucide-react'
 import { type ReactNode, useEffect, useState } from 'react'
 import { openDropped } from '../bridge.ts'
 
-/** The whole window takes a drop. */
+/** Accepts files and folders that are dropped anywhere on the window. */
 export function DropTarget(): ReactNode {
   const [isOver, setOver] = useState(false)
   useEffect(() => {
@@ -17,7 +17,7 @@ export function DropTarget(): ReactNode {
         },
         listening,
       )
-    // Without it, a drop is refused where the row beneath the pointer has just changed.
+    // Without a `dragenter` handler, a drop is refused if the row under the pointer has just changed.
     listen('dragenter', () => setOver(true))
     listen('dragover', () => setOver(true))
     listen('dragleave', ({ relatedTarget }) => setOver(relatedTarget !== null))

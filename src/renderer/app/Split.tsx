@@ -4,21 +4,21 @@ import { call } from '../bridge.ts'
 import { usePreferences } from './preferences.ts'
 
 interface Props {
-  /** What its size is remembered under. */
+  /** The key that the divider's position is saved under. */
   name: string
   label: string
   /** The first pane's percentage, until the user moves the divider. */
-  share: number
-  least: [number, number]
-  /** Either may be false, and the other then takes all the room. */
+  defaultPercent: number
+  minSizes: [number, number]
+  /** Either pane may be false, and the other then fills the space. */
   first: ReactNode
   second: ReactNode
 }
 
-export function Split({ name, label, share, least, first, second }: Props): ReactNode {
+export function Split({ name, label, defaultPercent, minSizes, first, second }: Props): ReactNode {
   const isDivided = Boolean(first && second)
   // biome-ignore lint/correctness/useExhaustiveDependencies: it is read again each time that the divider comes back
-  const initial = useMemo(() => usePreferences.getState().panes[name] ?? share, [name, isDivided])
+  const initial = useMemo(() => usePreferences.getState().panes[name] ?? defaultPercent, [name, isDivided])
   function remember(size: number): void {
     usePreferences.setState(({ panes }) => ({ panes: { ...panes, [name]: size } }))
     void call('rememberPane', name, size)
@@ -27,17 +27,17 @@ export function Split({ name, label, share, least, first, second }: Props): Reac
     <div className="split">
       <Group
         onLayoutChanged={(layout, { isUserInteraction }) =>
-          isUserInteraction && isDivided && remember(layout[`${name}-pane`] ?? share)
+          isUserInteraction && isDivided && remember(layout[`${name}-pane`] ?? defaultPercent)
         }
       >
         {first && (
-          <Panel id={`${name}-pane`} defaultSize={`${isDivided ? initial : 100}%`} minSize={least[0]}>
+          <Panel id={`${name}-pane`} defaultSize={`${isDivided ? initial : 100}%`} minSize={minSizes[0]}>
             {first}
           </Panel>
         )}
         {isDivided && <Separator className="divider" aria-label={label} />}
         {second && (
-          <Panel id={`${name}-rest`} minSize={least[1]}>
+          <Panel id={`${name}-rest`} minSize={minSizes[1]}>
             {second}
           </Panel>
         )}

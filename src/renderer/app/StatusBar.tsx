@@ -9,8 +9,8 @@ import { usePanes } from './panes.ts'
 import { TaskProgress } from './TaskProgress.tsx'
 
 export function StatusBar(): ReactNode {
-  const remark = useMessages((messages) => messages.remark)
-  const offer = useMessages((messages) => messages.offer)
+  const status = useMessages((messages) => messages.status)
+  const action = useMessages((messages) => messages.action)
   const isOpening = useHistory(({ opening }) => opening !== null)
   const hasSteps = useHistory(({ open }) => Boolean(open?.cursor))
   const panes = usePanes()
@@ -22,11 +22,11 @@ export function StatusBar(): ReactNode {
         {hasSteps && <CommandIcon command="toggleInspector" icon={PanelRight} aria-expanded={panes.inspector} />}
       </span>
       <span className="clip" role="status">
-        {remark}
+        {status}
       </span>
-      {offer && (
-        <Button className="link offer" onClick={offer.run}>
-          {offer.label}
+      {action && (
+        <Button className="link offer" onClick={action.run}>
+          {action.label}
         </Button>
       )}
       <span className="fill" />

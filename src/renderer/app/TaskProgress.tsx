@@ -4,7 +4,7 @@ import { call } from '../bridge.ts'
 import { Button } from '../ui/controls.tsx'
 import { useMessages } from './messages.ts'
 
-/** Listing is brief, and a restore that stopped halfway would help nobody. */
+/** These tasks have no Cancel button: a scan is brief, and a half-finished restore is of no use. */
 const UNSTOPPABLE: readonly Task[] = ['scan', 'restore']
 
 export function TaskProgress({ task }: { task: Task }): ReactNode {

@@ -5,7 +5,7 @@ import { useLibrary } from '../library/store.ts'
 import { Scroller } from '../ui/Scroller.tsx'
 import { shortPath } from './preferences.ts'
 
-/** The first screen while no history is known, and the answer to a folder that holds no history. */
+/** Shown when the library is empty, and when the user opens a folder that holds no history. */
 export function Welcome(): ReactNode {
   const emptyPlace = useLibrary((library) => library.emptyPlace)
   const sources = useLibrary((library) => library.sources)

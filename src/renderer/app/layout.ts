@@ -10,7 +10,7 @@ export const INSPECTOR_TABS = ['detail', 'files', 'stderr', 'raw', 'problems'] a
 
 export interface Layout {
   sidebar: 'library' | 'search'
-  /** Changes takes the inspector's room too. */
+  /** The tab of the main pane. The Changes tab also covers the inspector. */
   steps: (typeof STEP_VIEWS)[number]
   inspector: (typeof INSPECTOR_TABS)[number]
   dialog: DialogName | null

@@ -1,41 +1,44 @@
-// What the window has to say outside any one view: failures, confirmations and the progress of long work.
+// Messages that belong to no single view: failures, confirmations and the progress of long tasks.
 import { create } from 'zustand'
 import { messageOf } from '../../shared/errors.ts'
 import type { Progress, Task } from '../../shared/library.ts'
 import { call } from '../bridge.ts'
 
-const REMARK_MS = 5000
-const OFFER_MS = 20_000
+const STATUS_MS = 5000
+const STATUS_WITH_ACTION_MS = 20_000
 
-interface Offer {
+interface StatusAction {
   label: string
   run(): void
 }
 
 interface Messages {
-  /** Stays until it is dismissed. */
+  /** An error message, which stays until the user dismisses it. */
   failure: string | null
-  remark: string | null
-  /** A button beside the remark. */
-  offer?: Offer
+  status: string | null
+  /** A button beside the status message. */
+  action?: StatusAction
   progress: Partial<Record<Task, Progress | null>>
 }
 
-export const useMessages = create<Messages>(() => ({ failure: null, remark: null, progress: {} }))
+export const useMessages = create<Messages>(() => ({ failure: null, status: null, progress: {} }))
 
-let remarkTimer: ReturnType<typeof setTimeout> | undefined
+let statusTimer: ReturnType<typeof setTimeout> | undefined
 
-export function fail(error: unknown): void {
+export function showFailure(error: unknown): void {
   useMessages.setState({ failure: messageOf(error) })
 }
 
-export function remark(text: string, offer?: Offer): void {
-  useMessages.setState({ remark: text, offer })
-  clearTimeout(remarkTimer)
-  remarkTimer = setTimeout(() => useMessages.setState({ remark: null, offer: undefined }), offer ? OFFER_MS : REMARK_MS)
+export function showStatus(text: string, action?: StatusAction): void {
+  useMessages.setState({ status: text, action })
+  clearTimeout(statusTimer)
+  statusTimer = setTimeout(
+    () => useMessages.setState({ status: null, action: undefined }),
+    action ? STATUS_WITH_ACTION_MS : STATUS_MS,
+  )
 }
 
 export async function copy(text: string, what: string): Promise<void> {
   await call('copy', text)
-  remark(`Copied ${what}.`)
+  showStatus(`Copied ${what}.`)
 }

@@ -1,28 +1,28 @@
-// Which of the side panes show. In a small or much enlarged window they give way to the content.
+// Which side panes are visible. In a small or heavily zoomed window they are hidden to make room for the content.
 import { create } from 'zustand'
 
 export type Pane = 'sidebar' | 'timeline' | 'inspector'
 
-const ROOM: Record<Pane, MediaQueryList> = {
+const HAS_ROOM: Record<Pane, MediaQueryList> = {
   sidebar: matchMedia('(width >= 980px)'),
   timeline: matchMedia('(height >= 560px)'),
   inspector: matchMedia('(width >= 760px)'),
 }
 
 export const usePanes = create<Record<Pane, boolean>>(() => ({
-  sidebar: ROOM.sidebar.matches,
-  timeline: ROOM.timeline.matches,
-  inspector: ROOM.inspector.matches,
+  sidebar: HAS_ROOM.sidebar.matches,
+  timeline: HAS_ROOM.timeline.matches,
+  inspector: HAS_ROOM.inspector.matches,
 }))
 
-for (const [pane, room] of Object.entries(ROOM))
+for (const [pane, room] of Object.entries(HAS_ROOM))
   room.addEventListener('change', () => usePanes.setState({ [pane]: room.matches }))
 
 export function togglePane(pane: Pane): void {
   usePanes.setState((shown) => ({ [pane]: !shown[pane] }))
 }
 
-/** Once a history has been picked from it. */
+/** Called after the user picks a history in the sidebar. */
 export function hideSidebarIfCramped(): void {
-  if (!ROOM.sidebar.matches) usePanes.setState({ sidebar: false })
+  if (!HAS_ROOM.sidebar.matches) usePanes.setState({ sidebar: false })
 }

@@ -7,27 +7,27 @@ export const usePreferences = create<Preferences>(() => ({
   theme: 'system',
   panes: {},
   home: '',
-  left: {},
+  lastView: {},
   switches: {},
   seen: { upTo: 0, histories: {} },
 }))
 
 export const useSwitch = (name: SwitchName): boolean => usePreferences(({ switches }) => switches[name] ?? false)
 
-/** Gives what it is now. */
-export function flip(name: SwitchName): boolean {
+/** Toggles and saves a switch, and returns its new value. */
+export function toggleSwitch(name: SwitchName): boolean {
   const { switches } = usePreferences.getState()
   usePreferences.setState({ switches: { ...switches, [name]: !switches[name] } })
   void call('rememberSwitch', name, !switches[name])
   return !switches[name]
 }
 
-/** With `~` for the home folder. */
+/** Abbreviates the home folder to `~`. */
 export function shortPath(path: string): string {
   const { home } = usePreferences.getState()
   return home.length > 1 && `${path}/`.startsWith(`${home}/`) ? `~${path.slice(home.length)}` : path
 }
 
-export function lastName(path: string): string {
+export function baseName(path: string): string {
   return path.split(/[\\/]/).findLast(Boolean) ?? path
 }

@@ -4,25 +4,26 @@ import type { Events } from '../../shared/ipc.ts'
 import { call, on } from '../bridge.ts'
 import { runCommand } from '../commands/actions.ts'
 import { handleKey } from '../commands/keyboard.ts'
-import { followBetweenCopies, followLink } from '../history/finding.ts'
-import { reopenHistory, takeInChange } from '../history/store.ts'
+import { followBetweenCopies, followLink } from '../history/open-by-id.ts'
+import { applyHistoryChange, reopenHistory } from '../history/store.ts'
 import { notifyOf } from '../home/notifying.ts'
 import { followWhatIsSeen } from '../home/seen.ts'
 import { applyChange, loadLibrary, noteLibraryReady, useLibrary } from '../library/store.ts'
 import { preview } from '../restore/store.ts'
 import { addHits } from '../search/store.ts'
+import { restoreLastView } from './last-view.ts'
 import { show } from './layout.ts'
-import { returnTo } from './left-view.ts'
-import { fail, useMessages } from './messages.ts'
+import { showFailure, useMessages } from './messages.ts'
 import { showOpened } from './opening.ts'
 import { usePreferences } from './preferences.ts'
 
-async function afterEngineDied(fate: Events['engine']): Promise<void> {
+async function afterEngineDied(engineState: Events['engine']): Promise<void> {
   useMessages.setState({ progress: {} })
-  if (fate === 'given-up') return fail('The engine keeps stopping, and was not started again. Restart Backtrail.')
-  fail('The engine that reads histories stopped, and was started again.')
+  if (engineState === 'given-up')
+    return showFailure('The engine keeps stopping, and was not started again. Restart Backtrail.')
+  showFailure('The engine that reads histories stopped, and was started again.')
   isRecovering = true
-  await offerToMendInterruptedRestore()
+  await showInterruptedRestores()
   await loadLibrary()
   await recover()
 }
@@ -36,15 +37,15 @@ async function recover(): Promise<void> {
   await reopenHistory()
 }
 
-async function offerToMendInterruptedRestore(): Promise<void> {
+async function showInterruptedRestores(): Promise<void> {
   if (!(await call('pastRestores')).some(({ state }) => state === 'unfinished')) return
   preview(null)
   show({ dialog: 'pastRestores' })
 }
 
 export async function start(): Promise<void> {
-  // Whatever the user set off and nothing caught is still told to them.
-  window.addEventListener('unhandledrejection', ({ reason }) => fail(reason))
+  // Shows the user any error that nothing else caught.
+  window.addEventListener('unhandledrejection', ({ reason }) => showFailure(reason))
   window.addEventListener('keydown', handleKey)
   on('library', (change) => {
     notifyOf(change)
@@ -55,17 +56,17 @@ export async function start(): Promise<void> {
   on('progress', ({ task, progress }) =>
     useMessages.setState((now) => ({ progress: { ...now.progress, [task]: progress } })),
   )
-  on('history', takeInChange)
+  on('history', applyHistoryChange)
   on('hits', addHits)
   on('opened', showOpened)
   on('link', followLink)
   on('places', (places) => usePreferences.setState({ places }))
-  on('failure', fail)
+  on('failure', showFailure)
   on('command', runCommand)
   on('engine', afterEngineDied)
-  // Before `start`, which lets places open: their histories must be in the library by then.
-  void loadLibrary().then(offerToMendInterruptedRestore)
+  // This must precede the `start` call, which opens pending places. Their histories must be in the library by then.
+  void loadLibrary().then(showInterruptedRestores)
   usePreferences.setState(await call('start'))
   followWhatIsSeen()
-  await returnTo(usePreferences.getState().left)
+  await restoreLastView(usePreferences.getState().lastView)
 }

@@ -3,7 +3,7 @@ import { Download, TriangleAlert, UserPen } from 'lucide-react'
 import { type ReactNode, useRef, useState } from 'react'
 import { AUTHOR_NOTES, type ChangedFile, type ChangeList, type Scope } from '../../shared/changes.ts'
 import { counted } from '../../shared/format.ts'
-import { fail, remark } from '../app/messages.ts'
+import { showFailure, showStatus } from '../app/messages.ts'
 import { shortPath } from '../app/preferences.ts'
 import { call } from '../bridge.ts'
 import { Location } from '../content/Location.tsx'
@@ -14,12 +14,12 @@ import { RecorderOffer } from '../recorder/coverage.tsx'
 import { previewRevert } from '../restore/store.ts'
 import { useMatchHighlights } from '../search/use-match-highlights.ts'
 import { Button, IconButton, Segmented } from '../ui/controls.tsx'
-import { Empty, Pending } from '../ui/notes.tsx'
+import { Empty, Pending } from '../ui/notices.tsx'
 import { Scroller } from '../ui/Scroller.tsx'
 import { useCall } from '../ui/use-call.ts'
 import { clampIndex, type RowView, VirtualList } from '../ui/VirtualList.tsx'
 import { FileSection } from './FileSection.tsx'
-import { LineCounts, Signs } from './LineCounts.tsx'
+import { AddedRemoved, LineCounts } from './LineCounts.tsx'
 import { type Extent, useChanges, useScope } from './store.ts'
 
 const EXTENTS: [Extent, string][] = [
@@ -40,7 +40,7 @@ function viewOf({ path, from, change, added, removed, missing, place, doer }: Ch
       <span className="fill" />
       {doer && <UserPen className="muted" role="img" aria-label={AUTHOR_NOTES[doer]} />}
       {missing !== undefined && <TriangleAlert className="interrupted" role="img" aria-label="content not known" />}
-      <Signs added={added} removed={removed} />
+      <AddedRemoved added={added} removed={removed} />
     </>
   )
   return { content, className: place, title: from === undefined ? path : `${from} → ${path}` }
@@ -64,7 +64,7 @@ function Review({ scope, list }: { scope: Scope; list: ChangeList }): ReactNode 
   }
   function followScroll(): void {
     const { top, bottom } = (pane.current as HTMLElement).getBoundingClientRect()
-    // The last files cannot reach the top, so one that was picked stays marked while it is in view.
+    // The last files cannot scroll to the top, so a file that the user picked stays selected while it is in view.
     const box = picked.current?.getBoundingClientRect()
     if (box && box.top < bottom && box.bottom > top + 1) return
     picked.current = undefined
@@ -101,8 +101,8 @@ function Review({ scope, list }: { scope: Scope; list: ChangeList }): ReactNode 
 }
 
 async function savePatch(key: string, scope: Scope): Promise<void> {
-  const path = await call('savePatch', key, scope).catch(fail)
-  if (path) remark(`Saved ${shortPath(path)}.`)
+  const path = await call('savePatch', key, scope).catch(showFailure)
+  if (path) showStatus(`Saved ${shortPath(path)}.`)
 }
 
 export function Changes(): ReactNode {

@@ -1,4 +1,4 @@
-// One file of a change: its diff, or else the calls that changed it, with what can be taken back beside each part.
+// Shows one changed file: its diff, or else the tool calls that changed it, with a revert button beside each part.
 import { Info } from 'lucide-react'
 import { type ReactNode, useMemo, useRef, useState } from 'react'
 import type { ChangedFile, FileChanges, Scope, StatedChange } from '../../shared/changes.ts'
@@ -11,18 +11,18 @@ import { useOpen } from '../history/store.ts'
 import { LogButton } from '../log/LogButton.tsx'
 import { preview } from '../restore/store.ts'
 import { Button } from '../ui/controls.tsx'
-import { Notice, Pending } from '../ui/notes.tsx'
+import { Notice, Pending } from '../ui/notices.tsx'
 import { useCall } from '../ui/use-call.ts'
 import { useWasNear } from '../ui/use-was-near.ts'
-import { Signs } from './LineCounts.tsx'
+import { AddedRemoved } from './LineCounts.tsx'
 
 const LINE_HEIGHT = 20
 const LEAST_LINES = 6
 
-interface Look {
+interface DiffOptions {
   layout: 'unified' | 'split'
   /** How many lines of each part show at first. */
-  most?: number
+  maxLines?: number
 }
 
 interface Part extends StatedChange {
@@ -42,12 +42,12 @@ function partsOf({ diff, calls }: FileChanges): Part[] {
 function PartView({
   part: { label, lines, layout },
   path,
-  look,
+  options,
   action,
 }: {
   part: Part
   path: string
-  look: Look
+  options: DiffOptions
   action: ReactNode
 }): ReactNode {
   const element = useRef<HTMLDivElement>(null)
@@ -62,32 +62,32 @@ function PartView({
       )}
       {lines &&
         (isShown ? (
-          <Diff lines={lines} path={path} layout={layout ?? look.layout} most={look.most} />
+          <Diff lines={lines} path={path} layout={layout ?? options.layout} maxLines={options.maxLines} />
         ) : (
-          <div style={{ height: Math.min(lines.length, look.most ?? lines.length) * LINE_HEIGHT }} />
+          <div style={{ height: Math.min(lines.length, options.maxLines ?? lines.length) * LINE_HEIGHT }} />
         ))}
     </div>
   )
 }
 
-interface Props extends Look {
+interface Props extends DiffOptions {
   scope: Scope
   file: ChangedFile
-  /** Where they came with the list. */
+  /** The file's changes, if they were sent with the list. Otherwise they are fetched when needed. */
   changes?: FileChanges
-  /** Where that is not the open one. */
+  /** The history that made the change, if no history is open. */
   history?: { key: string; revision: number }
   children?: ReactNode
 }
 
-export function FileSection({ scope, file, changes: given, history, children, ...look }: Props): ReactNode {
+export function FileSection({ scope, file, changes: given, history, children, ...options }: Props): ReactNode {
   const { path, from, change, missing, notes, doubt, added, removed } = file
   const { key, revision } = useOpen(({ info }) => info) ?? history
   const element = useRef<HTMLElement>(null)
   const isNear = useWasNear(element)
-  const [insists, setInsists] = useState(false)
-  const asked = useCall('fileChanges', insists || (isNear && !given) ? [key, scope, path, insists] : null, revision)
-  const changes = insists ? (asked.value ?? given) : (given ?? asked.value)
+  const [isForced, setForced] = useState(false)
+  const fetched = useCall('fileChanges', isForced || (isNear && !given) ? [key, scope, path, isForced] : null, revision)
+  const changes = isForced ? (fetched.value ?? given) : (given ?? fetched.value)
   const parts = useMemo(() => changes && partsOf(changes), [changes])
   const revert = (part?: number): void => preview({ action: 'revert', key, target: { scope, files: [path], part } })
   const hasParts = (parts?.length ?? 0) > 1 || from !== undefined
@@ -104,7 +104,7 @@ export function FileSection({ scope, file, changes: given, history, children, ..
         )}
         <Location file={path} />
         <span className={`change ${change}`}>{change}</span>
-        <Signs added={added} removed={removed} />
+        <AddedRemoved added={added} removed={removed} />
         {doubt !== undefined && (
           <span className="minor doubt" title={doubt}>
             <Info role="img" aria-label={doubt} />
@@ -125,17 +125,17 @@ export function FileSection({ scope, file, changes: given, history, children, ..
       ))}
       {!parts ? (
         <div style={{ minHeight: Math.max(LEAST_LINES, (added ?? 0) + (removed ?? 0)) * LINE_HEIGHT }}>
-          {asked.error !== undefined && <Pending error={asked.error} />}
+          {fetched.error !== undefined && <Pending error={fetched.error} />}
         </div>
       ) : diff && diff.type !== 'unavailable' && parts.length === 0 ? (
-        <DiffView diff={diff} path={path} onInsist={insists ? undefined : () => setInsists(true)} />
+        <DiffView diff={diff} path={path} onShowAnyway={isForced ? undefined : () => setForced(true)} />
       ) : (
         keyed(parts).map(([name, part], index) => (
           <PartView
             key={name}
             part={part}
             path={path}
-            look={look}
+            options={options}
             action={
               hasParts && (
                 <Button className="link" onClick={() => revert(index)}>

@@ -3,7 +3,7 @@ import type { ReactNode } from 'react'
 import { type Counts, describeCounts } from '../../shared/changes.ts'
 import { compactNumber, counted } from '../../shared/format.ts'
 
-export function Signs({ added, removed }: { added: number | null; removed: number | null }): ReactNode {
+export function AddedRemoved({ added, removed }: { added: number | null; removed: number | null }): ReactNode {
   if (!added && !removed) return null
   return (
     <span className="line-counts">
@@ -19,7 +19,7 @@ export function LineCounts({ counts, isBrief }: { counts: Counts; isBrief?: bool
   return (
     <span className="counts" title={describeCounts(counts)}>
       {!(isBrief && hasLines) && `${counted(counts.files, 'file')} `}
-      <Signs {...counts} />
+      <AddedRemoved {...counts} />
       {hasLines && counts.isPartial && ' ?'}
     </span>
   )

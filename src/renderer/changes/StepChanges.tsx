@@ -1,4 +1,4 @@
-// What leads a node's detail: what can be done about it, and what it changed.
+// The top of the Detail tab: the buttons to restore, revert and compare a node, and the files that it changed.
 import type { ReactNode } from 'react'
 import type { ChangeList } from '../../shared/changes.ts'
 import { counted } from '../../shared/format.ts'
@@ -14,7 +14,7 @@ import { showChanges } from './store.ts'
 
 const EXCERPT_LINES = 30
 
-/** The files whose diffs the detail shows. A prompt leads with its own words instead. */
+/** Returns the files whose diffs the Detail tab shows. A prompt shows none, so that its text comes first. */
 export function shownFiles(node: ShownNode, list: ChangeList | undefined): ChangeList['files'] {
   return list && node.kind !== 'prompt' ? list.files.slice(0, Math.min(list.counts.files, list.first?.length ?? 0)) : []
 }
@@ -50,7 +50,7 @@ export function StepChanges({ node, list }: { node: ShownNode; list: ChangeList 
           file={file}
           changes={list?.first?.[index]}
           layout="unified"
-          most={EXCERPT_LINES}
+          maxLines={EXCERPT_LINES}
         >
           {hasFiles && (
             <PutBack node={node.id} files={file.from === undefined ? [file.path] : [file.path, file.from]} />

@@ -1,28 +1,31 @@
-// Whose changes are on show, and whether changes are counted unasked.
+// The scope that the Changes tab shows, and whether changes are counted before the user opens that tab.
 import { create } from 'zustand'
 import type { Counts, Scope } from '../../shared/changes.ts'
 import { show, useLayout } from '../app/layout.ts'
-import { useIsRushing, useSettledCursor } from '../history/scrubbing.ts'
+import { useIsScrubLagging, useSettledCursor } from '../history/scrubbing.ts'
 import { useHistory, useOpen } from '../history/store.ts'
 import { useCall } from '../ui/use-call.ts'
 
 export type Extent = 'history' | 'turn' | 'step' | 'range'
 
-/** The first count reads the whole history again, so a longer one waits until its files are asked for. */
+/**
+ * The first count reads the whole history again. A history with more rows than this is counted only once the user opens
+ * the Changes tab.
+ */
 const MOST_ROWS_COUNTED = 4000
 
-const FRESH = { extent: 'history', wasAsked: false } as const
+const INITIAL_STATE = { extent: 'history', wasTabOpened: false } as const
 
-export const useChanges = create<{ extent: Extent; wasAsked: boolean }>(() => FRESH)
+export const useChanges = create<{ extent: Extent; wasTabOpened: boolean }>(() => INITIAL_STATE)
 
 useHistory.subscribe(({ open }, before) => {
-  if (open?.info.key !== before.open?.info.key) useChanges.setState(FRESH)
+  if (open?.info.key !== before.open?.info.key) useChanges.setState(INITIAL_STATE)
   else if (open?.range && !before.open?.range) useChanges.setState({ extent: 'range' })
   else if (!open?.range && useChanges.getState().extent === 'range') useChanges.setState({ extent: 'history' })
 })
 
 useLayout.subscribe(({ steps }) => {
-  if (steps === 'changes') useChanges.setState({ wasAsked: true })
+  if (steps === 'changes') useChanges.setState({ wasTabOpened: true })
 })
 
 export function showChanges(extent: Extent): void {
@@ -31,8 +34,8 @@ export function showChanges(extent: Extent): void {
 }
 
 export function useIsCounted(): boolean {
-  const wasAsked = useChanges((changes) => changes.wasAsked)
-  return useOpen(({ info }) => info.loaded === 1 && info.rows > 0 && (wasAsked || info.rows <= MOST_ROWS_COUNTED))
+  const wasTabOpened = useChanges((changes) => changes.wasTabOpened)
+  return useOpen(({ info }) => info.loaded === 1 && info.rows > 0 && (wasTabOpened || info.rows <= MOST_ROWS_COUNTED))
 }
 
 export function useScope(): Scope {
@@ -48,9 +51,9 @@ export function useTotalCounts(): Counts | undefined {
   return useCall('changes', useIsCounted() ? [key, { of: 'history' }] : null, revision).value?.counts
 }
 
-/** For those of the nodes that changed files. */
+/** Returns the counts for the nodes that changed files. */
 export function useCounts(nodes: string[] | undefined): Record<string, Counts> | undefined {
   const { key, revision } = useOpen(({ info }) => info)
-  const isRushing = useIsRushing()
-  return useCall('changeCounts', useIsCounted() && nodes && !isRushing ? [key, nodes] : null, revision).value
+  const isScrubLagging = useIsScrubLagging()
+  return useCall('changeCounts', useIsCounted() && nodes && !isScrubLagging ? [key, nodes] : null, revision).value
 }

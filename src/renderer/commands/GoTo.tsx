@@ -3,7 +3,7 @@ import { messageOf } from '../../shared/errors.ts'
 import { closeDialog } from '../app/layout.ts'
 import { moveTo } from '../history/store.ts'
 import { Dialog } from '../ui/Dialog.tsx'
-import { Notice } from '../ui/notes.tsx'
+import { Notice } from '../ui/notices.tsx'
 
 export function GoTo(): ReactNode {
   const [text, setText] = useState('')

@@ -4,7 +4,7 @@ import { flushSync } from 'react-dom'
 import { COMMAND_IDS, COMMANDS, type CommandId } from '../../shared/commands.ts'
 import { closeDialog } from '../app/layout.ts'
 import { Dialog } from '../ui/Dialog.tsx'
-import { Empty } from '../ui/notes.tsx'
+import { Empty } from '../ui/notices.tsx'
 import { clampIndex, type RowView, VirtualList } from '../ui/VirtualList.tsx'
 import { isAvailable, runCommand } from './actions.ts'
 import { Keys } from './CommandButton.tsx'
@@ -31,7 +31,7 @@ function viewOf(command: CommandId): RowView {
 
 function run(command: CommandId | undefined): void {
   if (!command) return
-  // Closing gives focus back, which must happen before the command moves it.
+  // Closing the dialog restores focus, which must happen before the command moves focus.
   flushSync(closeDialog)
   runCommand(command)
 }

@@ -1,4 +1,4 @@
-// Between key presses, Electron's notation for them, and the way they are shown.
+// Converts key presses to Electron's accelerator notation, and that notation to the text that the user sees.
 const IS_MAC = navigator.userAgent.includes('Macintosh')
 
 const SHOWN: Record<string, string> = {
@@ -11,10 +11,10 @@ export function acceleratorOf(
   { key, code, ctrlKey, metaKey, altKey, shiftKey }: KeyboardEvent,
   isMac = IS_MAC,
 ): string {
-  // On a layout without Latin letters, a letter key goes by its place.
+  // On a layout without Latin letters, a letter key is identified by its physical position.
   const typed = /^\p{L}$/u.test(key) ? (/^[a-z]$/i.test(key) ? key.toUpperCase() : code.replace('Key', '')) : key
   const name = { ' ': 'Space', '+': '=' }[typed] ?? typed.replace('Arrow', '')
-  // Whether a digit or a sign needs Shift depends on the layout.
+  // Shift is ignored for digits and symbols, because whether they need it depends on the keyboard layout.
   const isShifted = shiftKey && /^[A-Z]/.test(name)
   // On macOS, Ctrl with a letter moves or edits in a text field.
   const isCommand = isMac ? metaKey : ctrlKey

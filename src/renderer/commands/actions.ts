@@ -1,17 +1,25 @@
-// What each command of the table does, and when it can.
+// What each command in shared/commands.ts does, and when it is available.
 import type { CommandId } from '../../shared/commands.ts'
 import { linkTo } from '../../shared/links.ts'
 import type { Cursor, Landmark } from '../../shared/views.ts'
 import { type Layout, show, useLayout } from '../app/layout.ts'
-import { copy, remark } from '../app/messages.ts'
+import { copy, showStatus } from '../app/messages.ts'
 import { showHome, showPage } from '../app/pages.ts'
 import { togglePane } from '../app/panes.ts'
-import { flip } from '../app/preferences.ts'
+import { toggleSwitch } from '../app/preferences.ts'
 import { call } from '../bridge.ts'
 import { currentMoment, type Moment, useFiles } from '../files/store.ts'
 import { rangeWith } from '../history/cursor.ts'
-import { entryNow } from '../history/entry.ts'
-import { backToParent, currentHistory, moveTo, type Open, openChild, parentOfOpen, setRange } from '../history/store.ts'
+import { currentEntryOf } from '../history/entry.ts'
+import {
+  backToParent,
+  currentHistory,
+  moveTo,
+  type OpenHistoryState,
+  openChild,
+  parentOfOpen,
+  setRange,
+} from '../history/store.ts'
 import { verify } from '../inspector/verification.ts'
 import { askToForget, keepNow, noteKeepingChanged } from '../keeping/store.ts'
 import { showChangedFiles } from '../log/store.ts'
@@ -23,7 +31,7 @@ import { fitTimeline, zoomTimeline } from '../timeline/view.ts'
 import { focusSoon } from '../ui/focus.ts'
 import { showUsage } from '../usage/store.ts'
 
-/** Gives what to run, or else says what the command needs. */
+/** Returns the function to run, or a message that says why the command is not available. */
 type Action = () => (() => unknown) | string
 
 const ZOOM_STEP = 1.6
@@ -34,14 +42,14 @@ const always =
     run
 
 const withHistory =
-  (run: (open: Open) => unknown): Action =>
+  (run: (open: OpenHistoryState) => unknown): Action =>
   () => {
     const open = currentHistory()
     return open ? () => run(open) : 'Open a history first.'
   }
 
 const withCursor =
-  (run: (cursor: Cursor, open: Open) => unknown): Action =>
+  (run: (cursor: Cursor, open: OpenHistoryState) => unknown): Action =>
   () => {
     const open = currentHistory()
     const cursor = open?.cursor
@@ -60,8 +68,8 @@ const withFiles =
     }
   }
 
-/** `action`, if `isMet`. */
-const given =
+/** Makes `action` available only while `isMet` returns true. `otherwise` is the message for when it does not. */
+const onlyIf =
   (isMet: () => unknown, otherwise: string, action: Action): Action =>
   () =>
     isMet() ? action() : otherwise
@@ -73,8 +81,8 @@ function showing(change: Partial<Layout>, focus: string): () => void {
   }
 }
 
-const reading = (name: 'brief' | 'outline') => (): void => {
-  flip(name)
+const toggleConversationSwitch = (name: 'brief' | 'outline') => (): void => {
+  toggleSwitch(name)
   showing({ steps: 'conversation' }, 'steps')()
 }
 
@@ -82,7 +90,7 @@ const jump = (landmark: Landmark, direction: 1 | -1): Action =>
   withCursor(async ({ position }) => {
     await moveTo((from) => ({ landmark, from: from.position, direction }))
     if (currentHistory()?.cursor?.position === position)
-      remark(`No ${direction > 0 ? 'later' : 'earlier'} ${landmark} on this branch.`)
+      showStatus(`No ${direction > 0 ? 'later' : 'earlier'} ${landmark} on this branch.`)
   })
 
 function restore({ node, side }: Moment, files: string[]): void {
@@ -100,7 +108,7 @@ const ACTIONS: Record<CommandId, Action> = {
   recorder: always(() => show({ dialog: 'recorder' })),
   verify: withHistory(({ info }) => verify(info.key)),
   reveal: withHistory(({ info }) => call('reveal', info.key)),
-  copyResume: given(
+  copyResume: onlyIf(
     () => currentHistory()?.info.resume,
     'No command resumes this history.',
     withHistory(({ info }) => copy(info.resume ?? '', 'the resume command')),
@@ -109,13 +117,13 @@ const ACTIONS: Record<CommandId, Action> = {
   copyNodeId: withCursor(({ node }) => copy(node.id, 'the node’s id')),
   copyLink: withCursor(({ node }, { entry }) => copy(linkTo({ ...entry, node: node.id }), 'the link')),
 
-  star: withHistory((open) => toggleStar(entryNow(open)).finally(noteKeepingChanged)),
-  rename: withHistory((open) => edit({ entry: entryNow(open), field: 'name' })),
-  note: withHistory((open) => edit({ entry: entryNow(open), field: 'note' })),
-  bookmark: withCursor(({ node }, open) => edit({ entry: entryNow(open), field: 'bookmark', node: node.id })),
+  star: withHistory((open) => toggleStar(currentEntryOf(open)).finally(noteKeepingChanged)),
+  rename: withHistory((open) => edit({ entry: currentEntryOf(open), field: 'name' })),
+  note: withHistory((open) => edit({ entry: currentEntryOf(open), field: 'note' })),
+  bookmark: withCursor(({ node }, open) => edit({ entry: currentEntryOf(open), field: 'bookmark', node: node.id })),
   keep: withHistory(({ info }) => keepNow(info.key)),
   putBack: withHistory(({ info }) => preview({ action: 'putBack', of: info.key })),
-  forget: withHistory((open) => askToForget(entryNow(open))),
+  forget: withHistory((open) => askToForget(currentEntryOf(open))),
   storage: always(() => showPage('storage')),
 
   search: always(showing({ sidebar: 'search' }, 'search')),
@@ -132,12 +140,12 @@ const ACTIONS: Record<CommandId, Action> = {
     showHome()
     focusSoon('home')
   }),
-  brief: withCursor(reading('brief')),
-  outline: withCursor(reading('outline')),
+  brief: withCursor(toggleConversationSwitch('brief')),
+  outline: withCursor(toggleConversationSwitch('outline')),
   toggleSidebar: always(() => togglePane('sidebar')),
   toggleTimeline: withCursor(() => togglePane('timeline')),
   toggleInspector: withCursor(() => togglePane('inspector')),
-  notifications: always(() => remark(`Notifications are ${flip('muted') ? 'off' : 'on'}.`)),
+  notifications: always(() => showStatus(`Notifications are ${toggleSwitch('muted') ? 'off' : 'on'}.`)),
   showGraph: withCursor(showing({ steps: 'graph' }, 'steps')),
   showConversation: withCursor(showing({ steps: 'conversation' }, 'steps')),
   showChanges: withCursor(showing({ steps: 'changes' }, 'steps')),
@@ -146,7 +154,7 @@ const ACTIONS: Record<CommandId, Action> = {
   showStderr: withCursor(showing({ inspector: 'stderr' }, 'inspector')),
   showRaw: withCursor(showing({ inspector: 'raw' }, 'inspector')),
   showProblems: withCursor(showing({ inspector: 'problems' }, 'inspector')),
-  showRequest: given(
+  showRequest: onlyIf(
     () => currentHistory()?.info.canReplay,
     'This source does not record its requests.',
     withCursor(() => show({ dialog: 'request' })),
@@ -177,12 +185,12 @@ const ACTIONS: Record<CommandId, Action> = {
   nextFailure: jump('failure', 1),
   previousFailure: jump('failure', -1),
   goTo: withCursor(() => show({ dialog: 'goTo' })),
-  openChild: given(
+  openChild: onlyIf(
     () => currentHistory()?.cursor?.node.children?.length,
     'This step started no child agent.',
     withCursor(({ node }) => openChild(node.children?.[0] ?? '').then(() => focusSoon('steps'))),
   ),
-  back: given(
+  back: onlyIf(
     parentOfOpen,
     'This history has no parent.',
     always(() => backToParent().then(() => focusSoon('steps'))),
@@ -194,7 +202,7 @@ const ACTIONS: Record<CommandId, Action> = {
     const { path } = useFiles.getState()
     if (path !== null && useLayout.getState().inspector === 'files') return restore(moment, [path])
     showing({ inspector: 'files' }, 'inspector')()
-    remark('Pick the file, then press R again.')
+    showStatus('Pick the file, then press R again.')
   }),
   restoreSnapshot: withFiles((moment) => restore(moment, [])),
   restoreStep: withFiles(({ node: { id, kind } }) =>
@@ -220,7 +228,7 @@ const ACTIONS: Record<CommandId, Action> = {
       mode === 'blame' && wasShowing ? { mode: 'changes' } : { mode: 'blame', isPinned: wasShowing },
     )
   }),
-  clearBase: given(
+  clearBase: onlyIf(
     () => useFiles.getState().base,
     'No node is marked.',
     always(() => useFiles.setState({ base: null })),
@@ -228,9 +236,9 @@ const ACTIONS: Record<CommandId, Action> = {
   markBase: withFiles((base) => {
     if (useFiles.getState().base?.node.id === base.node.id) return useFiles.setState({ base: null })
     useFiles.setState({ base })
-    remark('Marked. Go to another node, on any branch, and press C to compare.')
+    showStatus('Marked. Go to another node, on any branch, and press C to compare.')
   }),
-  compare: given(
+  compare: onlyIf(
     () => useFiles.getState().base,
     'Mark a node to compare from first, with M.',
     withFiles((to, key) => useFiles.setState(({ base }) => ({ comparison: base && { key, from: base, to } }))),
@@ -246,11 +254,11 @@ export function isAvailable(command: CommandId): boolean {
 
 export function runCommand(command: CommandId): void {
   const run = ACTIONS[command]()
-  if (typeof run === 'string') remark(run)
+  if (typeof run === 'string') showStatus(run)
   else run()
 }
 
-/** A context menu of those that can run now. */
+/** Shows a context menu of the commands that are available now, and runs the one that the user picks. */
 export async function offerCommands(commands: readonly CommandId[]): Promise<void> {
   const picked = await call('contextMenu', commands.filter(isAvailable))
   if (picked) runCommand(picked)

@@ -8,8 +8,8 @@ import { runCommand } from './actions.ts'
 
 const BY_KEYS = new Map(COMMAND_IDS.map((id) => [COMMANDS[id].keys, id]))
 
-/** Each press clears one thing. */
-function clearSomething(isTyping: boolean): void {
+/** Each press of Esc clears one thing: the find bar, then the range, then the compare mark. */
+function handleEscape(isTyping: boolean): void {
   if (useFind.getState().isOpen) closeFind()
   else if (!isTyping && currentHistory()?.range) setRange(null)
   else if (!isTyping) useFiles.setState({ base: null })
@@ -20,7 +20,7 @@ export function handleKey(event: KeyboardEvent): void {
   if (event.defaultPrevented || event.isComposing || document.querySelector('dialog[open]')) return
   const target = event.target as Element
   const isTyping = target.matches('input')
-  if (event.key === 'Escape') clearSomething(isTyping)
+  if (event.key === 'Escape') handleEscape(isTyping)
   const keys = acceleratorOf(event)
   const command = BY_KEYS.get(keys)
   const belongsToControl = isTyping

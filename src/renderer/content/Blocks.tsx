@@ -3,7 +3,7 @@ import { type ReactNode, useState } from 'react'
 import { formatBytes } from '../../shared/format.ts'
 import type { Block } from '../../shared/model.ts'
 import { useFind } from '../search/find.ts'
-import { Notice } from '../ui/notes.tsx'
+import { Notice } from '../ui/notices.tsx'
 import { keyed } from './keyed.ts'
 import { Markdown } from './Markdown.tsx'
 import { Output } from './Output.tsx'
@@ -12,8 +12,8 @@ import { ToolCall } from './ToolCall.tsx'
 
 const TAIL_LINES = 40
 
-/** Its content is not drawn until it is opened, or holds a match. */
-function Fold({
+/** A collapsible section. Its content is not rendered until it is opened or contains a find match. */
+function Collapsible({
   title,
   text,
   isOpen,
@@ -35,33 +35,33 @@ function Fold({
   )
 }
 
-function BlockView({ block, most }: { block: Block; most?: number }): ReactNode {
+function BlockView({ block, maxLines }: { block: Block; maxLines?: number }): ReactNode {
   switch (block.type) {
     case 'text':
       return <Markdown text={block.text} />
     case 'thinking':
       return (
-        <Fold title="Thinking" text={block.text} isOpen={!most}>
+        <Collapsible title="Thinking" text={block.text} isOpen={!maxLines}>
           <div className="thinking">
             <Markdown text={block.text} />
           </div>
-        </Fold>
+        </Collapsible>
       )
     case 'plain':
       return (
-        <Fold title={block.title} text={block.text} isOpen={!block.folded}>
-          <Output text={block.text} most={most} />
-        </Fold>
+        <Collapsible title={block.title} text={block.text} isOpen={!block.folded}>
+          <Output text={block.text} maxLines={maxLines} />
+        </Collapsible>
       )
     case 'log':
       return (
-        <Fold
+        <Collapsible
           title={`${block.title}${block.omittedBytes ? ` (after the first ${formatBytes(block.omittedBytes)})` : ''}`}
           text={block.text}
           isOpen
         >
-          <Output text={block.text} most={most ?? TAIL_LINES} isTail />
-        </Fold>
+          <Output text={block.text} maxLines={maxLines ?? TAIL_LINES} isTail />
+        </Collapsible>
       )
     case 'image':
       return <Picture {...block} />
@@ -74,19 +74,19 @@ function BlockView({ block, most }: { block: Block; most?: number }): ReactNode 
       )
     case 'tool':
       return block.folded ? (
-        <Fold title="Script" text={`${block.input}\n${block.output}`} isOpen={false}>
-          <ToolCall tool={block} most={most} />
-        </Fold>
+        <Collapsible title="Script" text={`${block.input}\n${block.output}`} isOpen={false}>
+          <ToolCall tool={block} maxLines={maxLines} />
+        </Collapsible>
       ) : (
-        <ToolCall tool={block} most={most} />
+        <ToolCall tool={block} maxLines={maxLines} />
       )
   }
 }
 
-/** With `most`, long output shows only that many lines at first. */
-export function Blocks({ blocks, most }: { blocks: readonly Block[]; most?: number }): ReactNode {
+/** With `maxLines`, long output shows only that many lines at first. */
+export function Blocks({ blocks, maxLines }: { blocks: readonly Block[]; maxLines?: number }): ReactNode {
   const views = (some: readonly Block[]): ReactNode =>
-    keyed(some).map(([key, block]) => <BlockView key={key} block={block} most={most} />)
+    keyed(some).map(([key, block]) => <BlockView key={key} block={block} maxLines={maxLines} />)
   const images = blocks.filter(({ type }) => type === 'image')
   const others = blocks.filter(({ type }) => type !== 'image')
   const isCritique =

@@ -1,4 +1,4 @@
-// What an opened call shows.
+// The body of an expanded tool call.
 import { createContext, memo, type ReactNode, use } from 'react'
 import { toolFailed } from '../../shared/diagnostics.ts'
 import { diffFragments } from '../../shared/diff.ts'
@@ -6,17 +6,17 @@ import type { TextEdit, ToolBlock } from '../../shared/model.ts'
 import { currentHistory } from '../history/store.ts'
 import { useFind } from '../search/find.ts'
 import { Arguments } from './Arguments.tsx'
-import { Checklist, Questions } from './Asked.tsx'
 import { Code } from './Code.tsx'
 import { Diff } from './Diff.tsx'
 import { keyed } from './keyed.ts'
 import { Markdown } from './Markdown.tsx'
 import { Output } from './Output.tsx'
 import { Picture } from './Picture.tsx'
+import { Checklist, Questions } from './TodosAndQuestions.tsx'
 
 const EDIT_DIFF_MS = 50
 
-/** The step's diff stands above its calls, so those that succeeded need not repeat it. */
+/** True when the step's diff is shown above its tool calls, so that successful calls need not repeat their edits. */
 export const EditsAreShown = createContext(false)
 
 export function inProject(path: string): string {
@@ -24,16 +24,16 @@ export function inProject(path: string): string {
   return project && path.startsWith(project) ? (path.slice(project.length).match(/^[\\/](.+)/s)?.[1] ?? path) : path
 }
 
-const Edit = memo(function Edit({ path, before, after, most }: TextEdit & { most?: number }): ReactNode {
+const Edit = memo(function Edit({ path, before, after, maxLines }: TextEdit & { maxLines?: number }): ReactNode {
   const diff = diffFragments(before, after, EDIT_DIFF_MS)
   return diff.type === 'text' ? (
-    <Diff lines={diff.lines} path={path} layout="fragment" most={most && most * 2} />
+    <Diff lines={diff.lines} path={path} layout="fragment" maxLines={maxLines && maxLines * 2} />
   ) : (
-    <Code text={after} hint={path} most={most} />
+    <Code text={after} hint={path} maxLines={maxLines} />
   )
 })
 
-/** Only where nothing is lost by it, as the digits of a large number would be. */
+/** Pretty-prints JSON output, unless parsing would lose something, such as the digits of a large number. */
 function indented(output: string): string {
   try {
     const value: unknown = JSON.parse(output)
@@ -52,7 +52,7 @@ function Prose({ caption, text }: { caption: string | undefined; text: string })
   )
 }
 
-export function CallContent({ tool, most }: { tool: ToolBlock; most?: number }): ReactNode {
+export function CallContent({ tool, maxLines }: { tool: ToolBlock; maxLines?: number }): ReactNode {
   const {
     kind,
     input,
@@ -63,14 +63,14 @@ export function CallContent({ tool, most }: { tool: ToolBlock; most?: number }):
   } = tool
   const { command, edits = [] } = kind === 'mcp' ? ({} as Partial<ToolBlock>) : tool
   const wentWrong = toolFailed(tool) || tool.declined
-  // A match may lie in what is otherwise left out.
+  // While find is active everything is shown, because a match may be in a part that is normally hidden.
   const isFinding = useFind(({ pattern }) => pattern !== null)
   const repeatsDiff = use(EditsAreShown) && !wentWrong && !isFinding
   const isAboutOne = new Set(edits.map(({ path }) => path)).size <= 1
-  const isStated = todos ?? questions ?? (most ? (command ?? edits[0] ?? request) : undefined)
-  const isAnswered =
+  const inputShownAs = todos ?? questions ?? (maxLines ? (command ?? edits[0] ?? request) : undefined)
+  const resultShownAs =
     todos ?? report ?? (kind === 'plan' ? request : undefined) ?? questions?.every(({ answer }) => answer !== null)
-  const isTold = isAnswered || (most && edits.length > 0 && command === undefined)
+  const isOutputRedundant = resultShownAs || (maxLines && edits.length > 0 && command === undefined)
   const shown = [
     command,
     request,
@@ -79,31 +79,31 @@ export function CallContent({ tool, most }: { tool: ToolBlock; most?: number }):
   ]
   return (
     <>
-      {command !== undefined && <Code text={command} hint="sh" most={most} />}
+      {command !== undefined && <Code text={command} hint="sh" maxLines={maxLines} />}
       {keyed(repeatsDiff ? [] : edits).map(([key, edit]) => (
         <div key={key}>
           {!isAboutOne && <div className="caption">{inProject(edit.path)}</div>}
-          <Edit {...edit} most={most} />
+          <Edit {...edit} maxLines={maxLines} />
         </div>
       ))}
       {todos && <Checklist todos={todos} />}
       {questions && <Questions questions={questions} />}
       {request && <Prose caption={kind === 'agent' ? 'Task' : undefined} text={request} />}
-      {(isStated === undefined || isFinding) && <Arguments input={input} shown={shown} most={most} />}
+      {(inputShownAs === undefined || isFinding) && <Arguments input={input} shown={shown} maxLines={maxLines} />}
       {report && <Prose caption="Report" text={report} />}
-      {output && (wentWrong || isFinding || !isTold) && (
-        <Output text={kind === 'mcp' ? indented(output) : output} most={most} isTail={command !== undefined} />
+      {output && (wentWrong || isFinding || !isOutputRedundant) && (
+        <Output text={kind === 'mcp' ? indented(output) : output} maxLines={maxLines} isTail={command !== undefined} />
       )}
       {reminders && (
         <div>
           <div className="caption">Told to the model</div>
-          <Output text={reminders.join('\n\n')} most={most} />
+          <Output text={reminders.join('\n\n')} maxLines={maxLines} />
         </div>
       )}
       {stderr && (
         <div>
           <div className="caption">stderr</div>
-          <Output text={stderr} most={most} isTail />
+          <Output text={stderr} maxLines={maxLines} isTail />
         </div>
       )}
       {keyed(images).map(([key, image]) => (

@@ -1,4 +1,4 @@
-// Shows some lines of many, and offers the rest. A match is never left hidden.
+// Shows the first or last lines of a long text, with a button for the rest. A find match is never hidden.
 import { type ReactNode, useMemo, useState } from 'react'
 import { counted } from '../../shared/format.ts'
 import { useFind } from '../search/find.ts'
@@ -7,8 +7,8 @@ import { Button } from '../ui/controls.tsx'
 
 export interface Excerpt {
   /** How many lines show at first; all by default. */
-  most?: number
-  /** Those are the last lines, not the first. */
+  maxLines?: number
+  /** Shows the last lines instead of the first. */
   isTail?: boolean
 }
 
@@ -21,11 +21,11 @@ interface Props extends Excerpt {
 /** Hiding fewer lines than this would save nothing. */
 const LEAST_HIDDEN = 4
 
-export function Lines({ texts, className, line, most = Number.POSITIVE_INFINITY, isTail }: Props): ReactNode {
+export function Lines({ texts, className, line, maxLines = Number.POSITIVE_INFINITY, isTail }: Props): ReactNode {
   const pattern = useFind((find) => find.pattern)
   const [isExpanded, setExpanded] = useState(false)
   const match = useMemo(() => (pattern ? texts.findIndex((text) => text.search(pattern) >= 0) : -1), [texts, pattern])
-  const hidden = isExpanded || match >= 0 || texts.length < most + LEAST_HIDDEN ? 0 : texts.length - most
+  const hidden = isExpanded || match >= 0 || texts.length < maxLines + LEAST_HIDDEN ? 0 : texts.length - maxLines
   const first = isTail ? hidden : 0
   const more = hidden > 0 && (
     <Button className="link more" onClick={() => setExpanded(true)}>

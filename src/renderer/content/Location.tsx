@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react'
 import { shortPath } from '../app/preferences.ts'
 
-/** A long path loses its start, since its end tells more. */
+/** A long path is truncated at its start, because its end is more informative. */
 export function Location({ file, line = null }: { file: string; line?: number | null }): ReactNode {
   const text = `${shortPath(file)}${line === null ? '' : `:${line}`}`
   return (

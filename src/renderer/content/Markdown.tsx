@@ -2,7 +2,7 @@
 import { createElement, memo, type ReactNode } from 'react'
 import { call } from '../bridge.ts'
 import { Code } from './Code.tsx'
-import type { Piece } from './markdown-tree.ts'
+import type { MarkdownNode } from './markdown-tree.ts'
 import { Output } from './Output.tsx'
 import { useMarkdown } from './use-markdown.ts'
 
@@ -22,14 +22,14 @@ function Link({ href = '', children }: { href?: string; children?: ReactNode }):
   )
 }
 
-function drawn(piece: Piece, key: number): ReactNode {
-  if (typeof piece === 'string') return piece
-  const { tag, children, value = '' } = piece
+function renderNode(node: MarkdownNode, key: number): ReactNode {
+  if (typeof node === 'string') return node
+  const { tag, children, value = '' } = node
   switch (tag) {
     case 'a':
       return (
         <Link key={key} href={value}>
-          {children.map(drawn)}
+          {children.map(renderNode)}
         </Link>
       )
     case 'img':
@@ -37,17 +37,17 @@ function drawn(piece: Piece, key: number): ReactNode {
     case 'pre':
       return <Code key={key} text={children.join('')} hint={value} />
     case 'ol':
-      return createElement(tag, { key, start: value || undefined }, ...children.map(drawn))
+      return createElement(tag, { key, start: value || undefined }, ...children.map(renderNode))
     case 'th':
     case 'td':
-      return createElement(tag, { key, style: { textAlign: value.split(':')[1] } }, ...children.map(drawn))
+      return createElement(tag, { key, style: { textAlign: value.split(':')[1] } }, ...children.map(renderNode))
     default:
-      return createElement(tag, { key }, ...children.map(drawn))
+      return createElement(tag, { key }, ...children.map(renderNode))
   }
 }
 
 export const Markdown = memo(function Markdown({ text }: { text: string }): ReactNode {
-  const pieces = useMarkdown(text)
-  if (pieces === null) return <Output text={text} />
-  return <div className="markdown">{pieces ? pieces.map(drawn) : <p>{text}</p>}</div>
+  const nodes = useMarkdown(text)
+  if (nodes === null) return <Output text={text} />
+  return <div className="markdown">{nodes ? nodes.map(renderNode) : <p>{text}</p>}</div>
 })

@@ -1,9 +1,9 @@
 import { memo, type ReactNode, useMemo } from 'react'
 import { type Excerpt, Lines } from './Lines.tsx'
 import { LineText } from './LineText.tsx'
-import { type Styled, terminalLines } from './terminal-lines.ts'
+import { type StyledText, terminalLines } from './terminal-lines.ts'
 
-function partsOf(line: readonly Styled[] = []): ReactNode[] {
+function partsOf(line: readonly StyledText[] = []): ReactNode[] {
   let at = 0
   return line.map(({ text, colour, isBold }) => {
     at += text.length

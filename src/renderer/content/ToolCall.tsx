@@ -1,4 +1,4 @@
-// A call is one line until it is opened.
+// A tool call is shown as one line until it is expanded.
 import {
   Bot,
   CornerDownRight,
@@ -16,14 +16,14 @@ import { createContext, type ReactNode, use, useState } from 'react'
 import { toolFailed } from '../../shared/diagnostics.ts'
 import type { CallKind, ToolBlock } from '../../shared/model.ts'
 import { searchableText } from '../../shared/searchable.ts'
-import type { Doing } from '../history/entry.ts'
+import type { StepActivity } from '../history/entry.ts'
 import { openChild } from '../history/store.ts'
 import { useFind } from '../search/find.ts'
 import { Button } from '../ui/controls.tsx'
 import { CallContent, inProject } from './CallContent.tsx'
 
-/** Set for the step that is under way. */
-export const UnderWay = createContext<Doing>(undefined)
+/** Set inside the step that is in progress. */
+export const StepActivityContext = createContext<StepActivity>(undefined)
 
 const ICONS: Record<CallKind, LucideIcon> = {
   shell: SquareTerminal,
@@ -36,7 +36,7 @@ const ICONS: Record<CallKind, LucideIcon> = {
   mcp: Plug,
   other: Wrench,
 }
-/** They are meant for the user to read. */
+/** These kinds of call start expanded, because they are addressed to the user. */
 const OPEN_KINDS: readonly CallKind[] = ['todo', 'question', 'plan']
 
 function subjectOf({ kind, command, edits = [], details }: ToolBlock, isOpen: boolean): string {
@@ -48,26 +48,26 @@ function subjectOf({ kind, command, edits = [], details }: ToolBlock, isOpen: bo
   return inProject((command ?? subject).slice(0, 400))
 }
 
-function Ending({ tool }: { tool: ToolBlock }): ReactNode {
-  const doing = use(UnderWay)
+function CallStatus({ tool }: { tool: ToolBlock }): ReactNode {
+  const activity = use(StepActivityContext)
   if (toolFailed(tool)) return <span className="failed">{tool.exitCode ? `exit ${tool.exitCode}` : 'failed'}</span>
   if (tool.declined) return <span className="interrupted">declined</span>
   if (tool.output !== null) return null
   return (
-    <span className={doing ?? 'interrupted'}>
-      {doing === 'waiting' ? 'waiting for you' : (doing ?? 'no result recorded')}
+    <span className={activity ?? 'interrupted'}>
+      {activity === 'waiting' ? 'waiting for you' : (activity ?? 'no result recorded')}
     </span>
   )
 }
 
-/** Without `most` it starts open, and shows all of its output. */
-export function ToolCall({ tool, most }: { tool: ToolBlock; most?: number }): ReactNode {
+/** Without `maxLines`, the call starts expanded and shows all of its output. */
+export function ToolCall({ tool, maxLines }: { tool: ToolBlock; maxLines?: number }): ReactNode {
   const { kind = 'other', name, child } = tool
   const Icon = ICONS[kind]
   const hasFailed = toolFailed(tool)
   const hasMatch = useFind(({ pattern }) => pattern !== null && searchableText([tool]).search(pattern) >= 0)
   const [chosen, setChosen] = useState<boolean>()
-  const isOpen = chosen ?? (hasMatch || !most || hasFailed || OPEN_KINDS.includes(kind))
+  const isOpen = chosen ?? (hasMatch || !maxLines || hasFailed || OPEN_KINDS.includes(kind))
   return (
     <div className={`tool ${isOpen ? 'is-open' : ''} ${hasFailed ? 'has-failed' : ''}`}>
       <div className="tool-title">
@@ -86,9 +86,9 @@ export function ToolCall({ tool, most }: { tool: ToolBlock; most?: number }): Re
             <CornerDownRight /> Open the child agent
           </Button>
         )}
-        <Ending tool={tool} />
+        <CallStatus tool={tool} />
       </div>
-      {isOpen && <CallContent tool={tool} most={most} />}
+      {isOpen && <CallContent tool={tool} maxLines={maxLines} />}
     </div>
   )
 }

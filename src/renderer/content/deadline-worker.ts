@@ -1,13 +1,16 @@
-/** Asks a worker one thing at a time. One that fails or is late is replaced, and the answer is `otherwise`. */
-export function deadlineWorker<Question, Answer>(
+/**
+ * Returns a function that sends a request to a worker. Callers must send one request at a time. A worker that fails or
+ * misses the deadline is replaced, and the result is then `otherwise`.
+ */
+export function deadlineWorker<Input, Output>(
   start: () => Worker,
   deadlineMs: number,
-  otherwise: Answer,
-): (question: Question) => Promise<Answer> {
+  otherwise: Output,
+): (input: Input) => Promise<Output> {
   let worker: Worker | undefined
-  return (question) => {
+  return (input) => {
     worker ??= start()
-    const { promise, resolve } = Promise.withResolvers<Answer>()
+    const { promise, resolve } = Promise.withResolvers<Output>()
     const giveUp = (): void => {
       worker?.terminate()
       worker = undefined
@@ -15,8 +18,8 @@ export function deadlineWorker<Question, Answer>(
     }
     const deadline = setTimeout(giveUp, deadlineMs)
     worker.onerror = giveUp
-    worker.onmessage = ({ data }: MessageEvent<Answer>): void => resolve(data)
-    worker.postMessage(question)
+    worker.onmessage = ({ data }: MessageEvent<Output>): void => resolve(data)
+    worker.postMessage(input)
     return promise.finally(() => clearTimeout(deadline))
   }
 }

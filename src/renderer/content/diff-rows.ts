@@ -6,7 +6,7 @@ export interface SplitRow {
   right?: number
 }
 
-/** Sets each run of removed lines beside the run of added lines that follows it. */
+/** Pairs each run of removed lines with the run of added lines that follows it, for the side-by-side view. */
 export function splitRows(lines: readonly DiffLine[]): SplitRow[] {
   const rows: SplitRow[] = []
   let unpaired = 0
@@ -19,7 +19,7 @@ export function splitRows(lines: readonly DiffLine[]): SplitRow[] {
       unpaired++
     } else {
       rows.push(type === 'added' ? { right: index } : { left: index, right: index })
-      // A note on a missing newline stands between a removed line and its replacement.
+      // The "No newline" note can come between a removed line and its replacement.
       const isInsideChange = type === 'gap' && waiting && lines[index + 1]?.type === 'added'
       if (isInsideChange) rows.pop()
       else unpaired = rows.length

@@ -49,7 +49,8 @@ self.onmessage = async ({ data: [text, language] }: MessageEvent<[string, Langua
     lang: language,
     theme: theme.name,
     tokenizeMaxLineLength: LONGEST_LINE,
-    // A slow first line would be cut short and miscolour all the rest. The page keeps a deadline of its own.
+    // Shiki's time limit is off, because it would cut a slow first line short and miscolour all later lines. The page
+    // enforces its own deadline.
     tokenizeTimeLimit: 0,
   })
   self.postMessage(

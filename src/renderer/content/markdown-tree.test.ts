@@ -17,7 +17,7 @@ test.each([
   expect(parseMarkdown(text).map(spelled).join('')).toBe(tree)
 })
 
-test('what is too wide or too deep to draw is given up', () => {
+test('Markdown that is too large or too deep to render stays plain text', () => {
   expect(parseMarkdown(`${'|a'.repeat(2000)}|\n${'|-'.repeat(2000)}|\n${'|b\n'.repeat(20)}`)).toBeNull()
   expect(parseMarkdown(`${'- '.repeat(7900)}last`)).toBeNull()
 })

@@ -1,27 +1,27 @@
 // Markdown as a small tree of known tags. HTML in it stays text.
 import MarkdownIt from 'markdown-it'
 
-export interface Tagged {
+export interface MarkdownElement {
   tag: string
-  children: Piece[]
+  children: MarkdownNode[]
   /** A link's or an image's address, a fence's language, a list's start or a cell's alignment. */
   value?: string
 }
-export type Piece = string | Tagged
+export type MarkdownNode = string | MarkdownElement
 
-/** More would stall the page in drawing it. */
+/** A larger tree would freeze the page while it renders. */
 const MOST_TAGS = 4000
 const DEEPEST = 40
 const TASK = /^\[([ xX])\] /
 
 const parser = new MarkdownIt({ linkify: true })
 parser.linkify.set({ fuzzyLink: false, fuzzyEmail: false })
-// The page decides what can be opened.
+// Every link is accepted here. Markdown.tsx decides which links can be opened.
 parser.validateLink = () => true
 
-/** Null for one that is too large or too deep to draw. */
-export function parseMarkdown(text: string): Piece[] | null {
-  const root: Tagged = { tag: '', children: [] }
+/** Returns null if the tree would be too large or too deep to render. */
+export function parseMarkdown(text: string): MarkdownNode[] | null {
+  const root: MarkdownElement = { tag: '', children: [] }
   const open = [root]
   let tags = 0
   for (const token of parser.parse(text, {}).flatMap((each) => (each.type === 'inline' && each.children) || each)) {
@@ -35,7 +35,7 @@ export function parseMarkdown(text: string): Piece[] | null {
       children.push(startsItem ? content.replace(TASK, (_, mark) => (mark === ' ' ? '☐ ' : '☑ ')) : content)
     } else {
       const value = token.attrs?.[0]?.[1] ?? token.info.trim().split(/\s/, 1)[0]
-      const piece: Tagged = {
+      const piece: MarkdownElement = {
         tag: token.block && tag === 'code' ? 'pre' : tag,
         children: content ? [content] : [],
         value: String(value ?? ''),

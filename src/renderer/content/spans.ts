@@ -1,4 +1,4 @@
-// Cuts a line wherever its syntax colour or its word-level marks change.
+// Splits a line into spans wherever its syntax colour or its changed-word highlighting changes.
 import { diffWordsWithSpace } from 'diff'
 
 export interface Token {
@@ -13,7 +13,7 @@ export interface TextSpan extends Omit<Token, 'length'> {
 }
 
 const LONGEST_COMPARED = 600
-/** Lines that share less than this are rewrites, where marks would only be noise. */
+/** Lines that share less than this fraction of their text are rewrites, where highlighting words would not help. */
 const LEAST_SHARED = 0.35
 
 /** Each layer is a run of tokens from the start of the line. */
@@ -40,7 +40,7 @@ export function spansOf(text: string, ...layers: (readonly Token[] | undefined)[
   return spans
 }
 
-/** Which words of `line` are not in `other`, its counterpart across the change. */
+/** Finds the words of `line` that are not in `other`, the matching line on the other side of the diff. */
 export function changedWords(line: string, other: string | undefined, side: 'added' | 'removed'): Token[] | undefined {
   if (other === undefined || line.length + other.length > 2 * LONGEST_COMPARED) return undefined
   const parts = side === 'added' ? diffWordsWithSpace(other, line) : diffWordsWithSpace(line, other)

@@ -1,7 +1,7 @@
 // What a terminal would have shown of a program's output.
 import Anser from 'anser'
 
-export interface Styled {
+export interface StyledText {
   text: string
   colour?: string
   isBold?: boolean
@@ -9,7 +9,7 @@ export interface Styled {
 
 const NAMED = /^ansi-(?:bright-)?(red|green|yellow|blue|magenta|cyan)$/
 
-/** Only named colours are kept, as the theme's own, so that any output stays readable on either background. */
+/** Only named colours are kept, and they are mapped to the theme's, so that output is readable in both themes. */
 function colourOf({ fg, bg, decorations }: Anser.AnserJsonEntry): string | undefined {
   const name = NAMED.exec(fg ?? '')?.[1] ?? NAMED.exec(bg ?? '')?.[1]
   if (name) return `var(--ink-${name})`
@@ -17,8 +17,8 @@ function colourOf({ fg, bg, decorations }: Anser.AnserJsonEntry): string | undef
 }
 
 /** After a carriage return, new text takes the line's place, as in a progress bar. */
-export function terminalLines(output: string): Styled[][] {
-  const lines: Styled[][] = [[]]
+export function terminalLines(output: string): StyledText[][] {
+  const lines: StyledText[][] = [[]]
   let hasReturned = false
   for (const entry of Anser.ansiToJson(output, { use_classes: true, remove_empty: true, hyperlinks: true })) {
     const style = { colour: colourOf(entry), isBold: entry.decorations?.includes('bold') }

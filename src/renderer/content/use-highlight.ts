@@ -1,4 +1,5 @@
-// Plain text first, colour later: a worker highlights, the newest request first, and is replaced if it takes too long.
+// Code is shown as plain text until a worker has highlighted it. The worker handles the newest request first, and is
+// replaced if it takes too long.
 
 import { LRUCache } from 'lru-cache'
 import { useEffect, useState } from 'react'

@@ -3,7 +3,7 @@ import type { ReactNode } from 'react'
 import { useSwitch } from '../app/preferences.ts'
 import { useOpen } from '../history/store.ts'
 import { useFind } from '../search/find.ts'
-import { Empty, Pending } from '../ui/notes.tsx'
+import { Empty, Pending } from '../ui/notices.tsx'
 import { useCall } from '../ui/use-call.ts'
 import { PromptOutline } from './PromptOutline.tsx'
 import { Turns } from './Turns.tsx'
@@ -11,7 +11,7 @@ import { Turns } from './Turns.tsx'
 export function Conversation(): ReactNode {
   const { key, revision } = useOpen(({ info }) => info)
   const leaf = useOpen(({ cursor }) => cursor?.leaf ?? '')
-  // A match can lie in any step.
+  // Every step is shown while find is active, because a match can be in any of them.
   const isFinding = useFind(({ pattern }) => pattern !== null)
   const isBrief = useSwitch('brief') && !isFinding
   const hasOutline = useSwitch('outline')

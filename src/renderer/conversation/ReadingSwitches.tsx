@@ -1,6 +1,6 @@
 import { TableOfContents } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { flip, useSwitch } from '../app/preferences.ts'
+import { toggleSwitch, useSwitch } from '../app/preferences.ts'
 import { CommandIcon } from '../commands/CommandButton.tsx'
 import { Switch } from '../ui/controls.tsx'
 
@@ -9,7 +9,7 @@ export function ReadingSwitches(): ReactNode {
   const hasOutline = useSwitch('outline')
   return (
     <div className="reading-switches fill" title="Only prompts and answers (A)">
-      <Switch label="Only prompts and answers" isOn={isBrief} onChange={() => flip('brief')} />
+      <Switch label="Only prompts and answers" isOn={isBrief} onChange={() => toggleSwitch('brief')} />
       <CommandIcon command="outline" icon={TableOfContents} aria-pressed={hasOutline} />
     </div>
   )

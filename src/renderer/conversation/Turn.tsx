@@ -6,11 +6,11 @@ import type { NodeContent } from '../../shared/views.ts'
 import { LineCounts } from '../changes/LineCounts.tsx'
 import { showChanges } from '../changes/store.ts'
 import { Blocks } from '../content/Blocks.tsx'
-import { UnderWay } from '../content/ToolCall.tsx'
-import type { Doing } from '../history/entry.ts'
+import { StepActivityContext } from '../content/ToolCall.tsx'
+import type { StepActivity } from '../history/entry.ts'
 import { KIND_NAMES } from '../history/kind-names.ts'
 import { Marks } from '../history/Marks.tsx'
-import { BookmarkSign } from '../notes/BookmarkSign.tsx'
+import { BookmarkIcon } from '../notes/BookmarkIcon.tsx'
 import { Button } from '../ui/controls.tsx'
 import { CostLabel } from '../usage/CostLabel.tsx'
 
@@ -20,12 +20,12 @@ interface Props {
   content: NodeContent
   counts: Counts | undefined
   bookmark: string | undefined
-  /** Only what was said. */
+  /** Shows only text, images and errors. */
   isBrief: boolean
-  doing: Doing
+  activity: StepActivity
 }
 
-const isSaid = (block: Block): boolean =>
+const isMessageBlock = (block: Block): boolean =>
   block.type === 'text' || block.type === 'image' || (block.type === 'note' && block.severity === 'error')
 
 export const Turn = memo(function Turn({
@@ -33,36 +33,36 @@ export const Turn = memo(function Turn({
   counts,
   bookmark,
   isBrief,
-  doing,
+  activity,
 }: Props): ReactNode {
   const { kind, label, outcome, time, marks, retries } = node
-  const blocks = (isBrief ? body.blocks.filter(isSaid) : body.blocks).filter(
+  const blocks = (isBrief ? body.blocks.filter(isMessageBlock) : body.blocks).filter(
     (block) => block.type !== 'plain' || kind !== 'event' || block.text.trim() !== label,
   )
   const isCommand = kind === 'event' && body.blocks.some((block) => block.type === 'plain' && block.title === 'Command')
-  const isSpoken = (kind === 'prompt' || kind === 'step') && blocks.length > 0
-  // A run of steps reads as one reply, so a step has a heading only for its marks.
-  const hasHeading = kind !== 'step' || !isSpoken || marks || retries || bookmark !== undefined
+  const hasMessage = (kind === 'prompt' || kind === 'step') && blocks.length > 0
+  // Consecutive steps read as one reply, so a step has a heading only if it has badges or no content.
+  const hasHeading = kind !== 'step' || !hasMessage || marks || retries || bookmark !== undefined
   return (
     <>
       <div className="turn-body">
         {hasHeading && (
           <header>
-            <strong className={doing ? 'ok' : outcome}>{isCommand ? 'Command' : KIND_NAMES[kind]}</strong>
-            {!isSpoken && (
+            <strong className={activity ? 'ok' : outcome}>{isCommand ? 'Command' : KIND_NAMES[kind]}</strong>
+            {!hasMessage && (
               <span className="clip" title={label}>
                 {label}
               </span>
             )}
-            <BookmarkSign text={bookmark} />
+            <BookmarkIcon text={bookmark} />
             <Marks node={node} />
             <span className="fill" />
             <span className="minor">{time !== null && formatTime(time).slice(-8, -3)}</span>
           </header>
         )}
-        <UnderWay value={doing}>
-          <Blocks blocks={blocks} most={EXCERPT_LINES} />
-        </UnderWay>
+        <StepActivityContext value={activity}>
+          <Blocks blocks={blocks} maxLines={EXCERPT_LINES} />
+        </StepActivityContext>
       </div>
       <div className="turn-facts" title={time === null ? undefined : formatTime(time)}>
         {counts && (

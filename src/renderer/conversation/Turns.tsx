@@ -1,4 +1,5 @@
-// The cursor's branch, to read. Only a stretch of it is mounted, which slides as the user scrolls.
+// Shows the cursor's branch as a conversation. Only a range of its nodes is mounted, and that range moves as the user
+// scrolls.
 
 import { type ReactNode, useEffect, useLayoutEffect, useRef, useState } from 'react'
 import { bisect } from '../../shared/bisect.ts'
@@ -7,11 +8,11 @@ import type { Cursor } from '../../shared/views.ts'
 import { useCounts } from '../changes/store.ts'
 import { parseAhead } from '../content/use-markdown.ts'
 import { useOpenEntry, useRunning } from '../history/entry.ts'
-import { useFetchAhead, useIsRushing } from '../history/scrubbing.ts'
+import { useIsScrubLagging, usePrefetch } from '../history/scrubbing.ts'
 import { moveTo, reportCursorInView, useOpen } from '../history/store.ts'
 import { bookmarkAt } from '../notes/store.ts'
 import { useMatchHighlights } from '../search/use-match-highlights.ts'
-import { Pending } from '../ui/notes.tsx'
+import { Pending } from '../ui/notices.tsx'
 import { Scroller } from '../ui/Scroller.tsx'
 import { useCall } from '../ui/use-call.ts'
 import { useCostedRevision } from '../usage/history-cost.ts'
@@ -23,28 +24,28 @@ const MOST_MOUNTED = 160
 const NEAR_EDGE_PIXELS = 500
 const AT_END_PIXELS = 40
 
-interface Stretch {
+interface MountedRange {
   from: number
   to: number
-  /** Of the cursor that it was made for. */
+  /** The cursor position that this range was computed for. */
   position: number
 }
 
-const around = (position: number): Stretch => ({
+const around = (position: number): MountedRange => ({
   from: Math.max(0, position - AROUND_CURSOR),
   to: position + AROUND_CURSOR,
   position,
 })
 
-/** A step keeps what is mounted, and a jump starts afresh. */
-function stretchFor(stretch: Stretch, position: number): Stretch {
-  if (stretch.position === position) return stretch
-  if (position < stretch.from - 1 || position > stretch.to + 1) return around(position)
-  const to = Math.max(stretch.to, position + 1)
-  return { from: Math.min(position, Math.max(stretch.from, to - MOST_MOUNTED)), to, position }
+/** Moving by one step extends the mounted range. A jump starts a new range around the cursor. */
+function mountedRangeFor(mounted: MountedRange, position: number): MountedRange {
+  if (mounted.position === position) return mounted
+  if (position < mounted.from - 1 || position > mounted.to + 1) return around(position)
+  const to = Math.max(mounted.to, position + 1)
+  return { from: Math.min(position, Math.max(mounted.from, to - MOST_MOUNTED)), to, position }
 }
 
-/** With `briefPositions`, it counts and shows only the nodes at those. */
+/** With `briefPositions`, only the nodes at those positions are counted and shown. */
 export function Turns({ briefPositions }: { briefPositions: readonly number[] | undefined }): ReactNode {
   const key = useOpen(({ info }) => info.key)
   const cursor = useOpen((open) => open.cursor as Cursor)
@@ -56,19 +57,19 @@ export function Turns({ briefPositions }: { briefPositions: readonly number[] | 
   const moveCount = useOpen((open) => open.moveCount)
   const entry = useOpenEntry()
   const scroller = useRef<HTMLElement>(null)
-  const [stretch, setStretch] = useState(around(position))
-  if (stretch.position !== position) setStretch(stretchFor(stretch, position))
+  const [mounted, setMounted] = useState(around(position))
+  if (mounted.position !== position) setMounted(mountedRangeFor(mounted, position))
 
-  const argsFor = ({ leaf }: Cursor, { from, to }: Stretch): Parameters<Calls['conversation']> => [
+  const argsFor = ({ leaf }: Cursor, { from, to }: MountedRange): Parameters<Calls['conversation']> => [
     key,
     { leaf, from, to },
     briefPositions !== undefined,
   ]
-  const answer = useCall('conversation', argsFor(cursor, stretch), useCostedRevision(), parseAhead)
-  useFetchAhead((coming) => answer.askAhead(argsFor(coming, stretchFor(stretch, positionOf(coming)))))
+  const answer = useCall('conversation', argsFor(cursor, mounted), useCostedRevision(), parseAhead)
+  usePrefetch((coming) => answer.prefetch(argsFor(coming, mountedRangeFor(mounted, positionOf(coming)))))
   const turns = answer.value
   const first = answer.args?.[1].from ?? 0
-  const isRushing = useIsRushing()
+  const isScrubLagging = useIsScrubLagging()
   const isSettled = !answer.isStale
   const current = turns?.[position - first]?.node.id
   const counts = useCounts(turns?.map(({ node }) => node.id))
@@ -92,21 +93,21 @@ export function Turns({ briefPositions }: { briefPositions: readonly number[] | 
     const { scrollHeight, clientHeight } = scroller.current as HTMLElement
     wasShort.current = scrollHeight <= clientHeight
   }, [turns])
-  // It opens at the cursor, wherever the graph was scrolled to.
+  // The conversation opens at the cursor, wherever the graph was scrolled to.
   useEffect(() => reportCursorInView(true), [])
 
   function slide(): void {
     const element = scroller.current
-    if (!element || !isSettled || isRushing) return
+    if (!element || !isSettled || isScrubLagging) return
     const below = element.scrollHeight - element.scrollTop - element.clientHeight
-    if (below < NEAR_EDGE_PIXELS && stretch.to < length - 1) {
-      const to = stretch.to + GROWTH
-      setStretch({ from: Math.max(stretch.from, to - MOST_MOUNTED), to, position })
-    } else if (element.scrollTop < NEAR_EDGE_PIXELS && stretch.from > 0) {
-      const from = Math.max(0, stretch.from - GROWTH)
-      // At zero the browser does not keep the view still while turns are added above.
+    if (below < NEAR_EDGE_PIXELS && mounted.to < length - 1) {
+      const to = mounted.to + GROWTH
+      setMounted({ from: Math.max(mounted.from, to - MOST_MOUNTED), to, position })
+    } else if (element.scrollTop < NEAR_EDGE_PIXELS && mounted.from > 0) {
+      const from = Math.max(0, mounted.from - GROWTH)
+      // The browser's scroll anchoring does not work when `scrollTop` is 0, so adding turns above would shift the view.
       element.scrollTop ||= 1
-      setStretch({ from, to: Math.min(stretch.to, from + MOST_MOUNTED), position })
+      setMounted({ from, to: Math.min(mounted.to, from + MOST_MOUNTED), position })
     }
   }
   useEffect(slide)
@@ -135,7 +136,7 @@ export function Turns({ briefPositions }: { briefPositions: readonly number[] | 
             counts={counts?.[content.node.id]}
             bookmark={bookmarkAt(entry, content.node.id)}
             isBrief={briefPositions !== undefined}
-            doing={running.at(content.node.id)}
+            activity={running.at(content.node.id)}
           />
         </article>
       )) ?? <Pending error={answer.error} />}

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react'
 import { type BundlePlan, describeBundle } from '../../shared/keeping.ts'
-import { Notice, Pending } from '../ui/notes.tsx'
+import { Notice, Pending } from '../ui/notices.tsx'
 
 export function BundleFacts({ plan, error }: { plan: BundlePlan | undefined; error: string | undefined }): ReactNode {
   if (!plan) return error === undefined ? <div className="muted">Looking for secrets…</div> : <Pending error={error} />

@@ -6,10 +6,10 @@ import { EXPORT_FORMATS, type ExportChoice, type ExportFormat } from '../../shar
 import { closeDialog } from '../app/layout.ts'
 import { TaskProgress } from '../app/TaskProgress.tsx'
 import { call } from '../bridge.ts'
-import { currentHistory, type Open } from '../history/store.ts'
+import { currentHistory, type OpenHistoryState } from '../history/store.ts'
 import { Button } from '../ui/controls.tsx'
 import { Dialog } from '../ui/Dialog.tsx'
-import { Notice } from '../ui/notes.tsx'
+import { Notice } from '../ui/notices.tsx'
 import { useCall } from '../ui/use-call.ts'
 import { BundleFacts } from './BundleFacts.tsx'
 import { Saved, type SavedFile } from './Saved.tsx'
@@ -42,7 +42,7 @@ function Tick({
 }
 
 interface ContentProps {
-  open: Open
+  open: OpenHistoryState
   format: ExportFormat
   content: Content
   choose(change: Partial<Content>): void
@@ -77,7 +77,7 @@ function ContentChoices({ open: { range, cursor }, format, content, choose }: Co
   )
 }
 
-/** Null when the user cancels. */
+/** Returns null if the user cancels. */
 async function write(key: string, format: Format, content: Content): Promise<SavedFile | null> {
   if (format === 'bundle') {
     const path = await call('saveBundle', key)
@@ -88,7 +88,7 @@ async function write(key: string, format: Format, content: Content): Promise<Sav
 }
 
 export function ExportDialog(): ReactNode {
-  const [open] = useState(() => currentHistory() as Open)
+  const [open] = useState(() => currentHistory() as OpenHistoryState)
   const [format, setFormat] = useState<Format>('html')
   const [content, setContent] = useState<Content>({ branch: null, range: open.range ?? undefined, maskSecrets: true })
   const [outcome, setOutcome] = useState<{ isBusy?: boolean; saved?: SavedFile | null; failure?: string }>({})

@@ -5,11 +5,11 @@ import { shortPath } from '../app/preferences.ts'
 import { call } from '../bridge.ts'
 import { Button } from '../ui/controls.tsx'
 import { Dialog } from '../ui/Dialog.tsx'
-import { Notice } from '../ui/notes.tsx'
+import { Notice } from '../ui/notices.tsx'
 
 export interface SavedFile {
   path: string
-  /** Null where nothing was to be masked. */
+  /** The number of secrets that were masked, or null if masking was off. */
   masked: number | null
 }
 

@@ -7,7 +7,7 @@ import { Location } from '../content/Location.tsx'
 import { Button } from '../ui/controls.tsx'
 import { Dialog } from '../ui/Dialog.tsx'
 import { focusSoon } from '../ui/focus.ts'
-import { Empty, Notice, Pending } from '../ui/notes.tsx'
+import { Empty, Notice, Pending } from '../ui/notices.tsx'
 import { Scroller } from '../ui/Scroller.tsx'
 import { useCall } from '../ui/use-call.ts'
 import { DiffView, LayoutChoice } from './DiffView.tsx'
@@ -21,7 +21,7 @@ const describe = ({ node, side }: Moment): string => `${side === 'before' ? 'Bef
 function Comparison({ historyKey, from, to }: { historyKey: string; from: Moment; to: Moment | 'disk' }): ReactNode {
   const [folder, setFolder] = useState<string | null>(null)
   const [picked, setPicked] = useState<string>()
-  const [insistedOn, setInsistedOn] = useState<string>()
+  const [forcedPath, setForcedPath] = useState<string>()
   const target: CompareTarget = {
     from: { node: from.node.id, side: from.side },
     to: to === 'disk' ? to : { node: to.node.id, side: to.side },
@@ -33,7 +33,7 @@ function Comparison({ historyKey, from, to }: { historyKey: string; from: Moment
   )?.path
   const diff = useCall(
     'compareFile',
-    path === undefined ? null : [historyKey, target, path, insistedOn === path],
+    path === undefined ? null : [historyKey, target, path, forcedPath === path],
     folder ?? '',
   )
   const hasFiles = Boolean(comparison?.files.length)
@@ -77,7 +77,7 @@ function Comparison({ historyKey, from, to }: { historyKey: string; from: Moment
                 <DiffView
                   diff={diff.value}
                   path={diff.args?.[2] ?? path}
-                  onInsist={insistedOn === path ? undefined : () => setInsistedOn(path)}
+                  onShowAnyway={forcedPath === path ? undefined : () => setForcedPath(path)}
                 />
               ) : (
                 <Pending error={diff.error} />

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react'
 import type { FileDiff } from '../../shared/diff.ts'
 import { Diff } from '../content/Diff.tsx'
 import { Button, Segmented } from '../ui/controls.tsx'
-import { Empty } from '../ui/notes.tsx'
+import { Empty } from '../ui/notices.tsx'
 import { useFiles } from './store.ts'
 
 const LAYOUTS = [
@@ -13,13 +13,13 @@ const LAYOUTS = [
 interface Props {
   diff: FileDiff
   path: string
-  /** By default, the one that the user chose. */
+  /** Defaults to the layout that the user chose. */
   layout?: 'unified'
-  /** Left out once the user has insisted. */
-  onInsist?(): void
+  /** Handles "Show anyway". Omitted once the user has clicked it. */
+  onShowAnyway?(): void
 }
 
-export function DiffView({ diff, path, layout, onInsist }: Props): ReactNode {
+export function DiffView({ diff, path, layout, onShowAnyway }: Props): ReactNode {
   const chosen = useFiles((files) => files.layout)
   switch (diff.type) {
     case 'text':
@@ -33,7 +33,7 @@ export function DiffView({ diff, path, layout, onInsist }: Props): ReactNode {
     case 'too-large':
       return (
         <Empty title="This difference is very large">
-          {onInsist ? <Button onClick={onInsist}>Show anyway</Button> : 'It could not be worked out in time.'}
+          {onShowAnyway ? <Button onClick={onShowAnyway}>Show anyway</Button> : 'It could not be worked out in time.'}
         </Empty>
       )
     case 'unavailable':

@@ -9,10 +9,10 @@ import { useOpen } from '../history/store.ts'
 import { LogButton } from '../log/LogButton.tsx'
 import { useMatchHighlights } from '../search/use-match-highlights.ts'
 import { Button, IconButton, Segmented } from '../ui/controls.tsx'
-import { Empty, Notice, Pending } from '../ui/notes.tsx'
+import { Empty, Notice, Pending } from '../ui/notices.tsx'
 import { Scroller } from '../ui/Scroller.tsx'
 import { useCall } from '../ui/use-call.ts'
-import { Blamed } from './Blamed.tsx'
+import { BlameView } from './BlameView.tsx'
 import { certaintyOf } from './certainty.ts'
 import { DiffView } from './DiffView.tsx'
 import { Source } from './Source.tsx'
@@ -32,11 +32,11 @@ const ORIGINS: Record<Origin, string> = {
 function Content({
   file: { path, content, diff },
   side,
-  onInsist,
+  onShowAnyway,
 }: {
   file: FileView
   side: Side
-  onInsist(): void
+  onShowAnyway(): void
 }): ReactNode {
   switch (content.type) {
     case 'text': {
@@ -59,7 +59,7 @@ function Content({
     case 'too-large':
       return (
         <Empty title={`This file is ${formatBytes(content.bytes)}`}>
-          <Button onClick={onInsist}>Show anyway</Button>
+          <Button onClick={onShowAnyway}>Show anyway</Button>
         </Empty>
       )
     case 'unavailable':
@@ -71,8 +71,8 @@ export function FilePane({ node, side, path }: { node: string; side: Side; path:
   const { key, revision } = useOpen(({ info }) => info)
   const mode = useFiles((files) => files.mode)
   const isPinned = useFiles((files) => files.isPinned)
-  const [insistedOn, setInsistedOn] = useState<string>()
-  const answer = useCall('file', [key, node, side, path, insistedOn === path], revision)
+  const [forcedPath, setForcedPath] = useState<string>()
+  const answer = useCall('file', [key, node, side, path, forcedPath === path], revision)
   const file = useDeferredValue(answer.value)
   const asked = useDeferredValue(answer.args)
   const pane = useRef<HTMLElement>(null)
@@ -83,7 +83,7 @@ export function FilePane({ node, side, path }: { node: string; side: Side; path:
   }, [shownPath])
   if (!file || !asked) return <Pending error={answer.error} />
 
-  const insist = (): void => setInsistedOn(path)
+  const showAnyway = (): void => setForcedPath(path)
   return (
     <>
       <div className="bar file-bar">
@@ -120,13 +120,13 @@ export function FilePane({ node, side, path }: { node: string; side: Side; path:
       ))}
       <Scroller ref={pane} label="File content">
         {mode === 'blame' && file.content.type === 'text' ? (
-          <Blamed node={asked[1]} side={asked[2]} path={file.path} text={file.content.text} />
+          <BlameView node={asked[1]} side={asked[2]} path={file.path} text={file.content.text} />
         ) : mode === 'changes' && file.diff && file.diff.type !== 'binary' ? (
           <DiffView
             diff={file.diff}
             path={file.path}
             layout="unified"
-            onInsist={insistedOn === path ? undefined : insist}
+            onShowAnyway={forcedPath === path ? undefined : showAnyway}
           />
         ) : (
           <>
@@ -135,7 +135,7 @@ export function FilePane({ node, side, path }: { node: string; side: Side; path:
                 <div className="line gap">Unchanged by this step</div>
               </div>
             )}
-            <Content file={file} side={asked[2]} onInsist={insist} />
+            <Content file={file} side={asked[2]} onShowAnyway={showAnyway} />
           </>
         )}
       </Scroller>

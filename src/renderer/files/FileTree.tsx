@@ -40,9 +40,9 @@ interface Props {
 }
 
 export function FileTree({ id, files, path, menu, onPick }: Props): ReactNode {
-  const [turned, setTurned] = useState<ReadonlySet<string>>(new Set())
+  const [toggledIds, setToggledIds] = useState<ReadonlySet<string>>(new Set())
   const [folder, setFolder] = useState<{ id: string; from: string | undefined }>()
-  const rows = useMemo(() => treeRows(files, turned), [files, turned])
+  const rows = useMemo(() => treeRows(files, toggledIds), [files, toggledIds])
   const activeId = folder && folder.from === path ? folder.id : path
   const active = rows.findIndex((row) => row.id === activeId)
 
@@ -52,7 +52,7 @@ export function FileTree({ id, files, path, menu, onPick }: Props): ReactNode {
   }
   function pick(row: TreeRow | undefined): void {
     moveTo(row)
-    if (row && !row.file) setTurned(toggled(turned, row.id))
+    if (row && !row.file) setToggledIds(toggled(toggledIds, row.id))
   }
   return (
     <VirtualList

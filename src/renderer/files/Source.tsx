@@ -24,7 +24,7 @@ export function Source({ text, path, touched, margin, onLine }: Props): ReactNod
         <div
           key={index}
           className={touched?.has(index + 1) ? 'line touched' : 'line'}
-          // Not after a drag that selected text.
+          // A drag that selected text does not count as a click.
           onPointerUp={onLine && (({ button }) => button === 0 && getSelection()?.isCollapsed && onLine(index))}
         >
           {margin?.(index)}

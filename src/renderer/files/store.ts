@@ -1,4 +1,4 @@
-// How files are being looked at. All but `mode` and `layout` belong to the open history.
+// The state of the Files tab. Everything but `mode` and `layout` is reset when another history is opened.
 import { create } from 'zustand'
 import type { ShownNode, Side } from '../../shared/views.ts'
 import { currentHistory, useHistory, useOpen } from '../history/store.ts'
@@ -13,21 +13,23 @@ interface Files {
   layout: 'unified' | 'split'
   /** Null for the side that the source itself records. */
   side: Side | null
-  /** The file on show. */
+  /** The file that is shown. */
   path: string | null
-  /** The user picked it, so it stays while the cursor moves. Otherwise each step shows what it changed. */
+  /**
+   * The user picked the file, so it stays shown as the cursor moves. Otherwise each step shows a file that it changed.
+   */
   isPinned: boolean
   /** The node marked to compare from. */
   base: Moment | null
   comparison: { key: string; from: Moment; to: Moment | 'disk' } | null
 }
 
-const FRESH = { side: null, path: null, isPinned: false, base: null, comparison: null }
+const INITIAL_STATE = { side: null, path: null, isPinned: false, base: null, comparison: null }
 
-export const useFiles = create<Files>(() => ({ mode: 'changes', layout: 'unified', ...FRESH }))
+export const useFiles = create<Files>(() => ({ mode: 'changes', layout: 'unified', ...INITIAL_STATE }))
 
 useHistory.subscribe(({ open }, before) => {
-  if (open?.info.key !== before.open?.info.key) useFiles.setState(FRESH)
+  if (open?.info.key !== before.open?.info.key) useFiles.setState(INITIAL_STATE)
 })
 
 export function useSide(): Side {

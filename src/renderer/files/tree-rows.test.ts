@@ -7,7 +7,8 @@ const files = [
   { path: 'C:\\Users\\dev\\notes.txt' },
   { path: 'src/goal.md', harness: true },
 ]
-const picture = (turned) => treeRows(files, new Set(turned)).map(({ depth, name }) => `${'  '.repeat(depth)}${name}`)
+const picture = (toggledIds) =>
+  treeRows(files, new Set(toggledIds)).map(({ depth, name }) => `${'  '.repeat(depth)}${name}`)
 
 test('folders come first, an outside folder is one name, and the harness is folded last', () => {
   expect(picture([])).toEqual(['src', '  cart.js', 'C:\\Users\\dev', '  notes.txt', 'README.md', 'Harness files'])

@@ -1,4 +1,4 @@
-// From a snapshot's paths to the rows of a tree.
+// Converts a snapshot's paths to the rows of a tree.
 import type { FileEntry } from '../../shared/views.ts'
 
 export interface TreeRow {
@@ -30,30 +30,33 @@ function* rowsOf(
   items: readonly Item[],
   depth: number,
   parent: string,
-  turned: ReadonlySet<string>,
+  toggledIds: ReadonlySet<string>,
 ): Generator<TreeRow> {
   const inFolders = items.filter(({ names }) => names.length > depth + 1)
   for (const [name, inside] of Map.groupBy(inFolders, ({ names }) => names[depth] as string)) {
     const id = `${parent}${name}/`
-    const isOpen = !turned.has(id)
+    const isOpen = !toggledIds.has(id)
     yield { id, name, depth, isOpen, holdsChange: inside.some(({ file }) => file.change) }
-    if (isOpen) yield* rowsOf(inside, depth + 1, id, turned)
+    if (isOpen) yield* rowsOf(inside, depth + 1, id, toggledIds)
   }
   for (const { file, names } of items)
     if (names.length === depth + 1) yield { id: file.path, name: names[depth] as string, depth, file }
 }
 
-/** `turned` holds the folders that the user has folded or, for the harness's, unfolded. */
-export function treeRows(files: readonly FileEntry[], turned: ReadonlySet<string>): TreeRow[] {
+/**
+ * `toggledIds` holds the folders that the user has collapsed. The "Harness files" folder starts collapsed, so it is in
+ * the set when the user has expanded it.
+ */
+export function treeRows(files: readonly FileEntry[], toggledIds: ReadonlySet<string>): TreeRow[] {
   const items = files.map((file) => ({ file, names: namesOf(file) }))
   const harness = items.filter(({ file }) => file.harness)
-  const folded = turned.symmetricDifference(new Set([`\0${HARNESS}/`]))
+  const folded = toggledIds.symmetricDifference(new Set([`\0${HARNESS}/`]))
   return [
     ...rowsOf(
       items.filter(({ file }) => !file.harness),
       0,
       '',
-      turned,
+      toggledIds,
     ),
     ...rowsOf(harness, 0, '\0', folded),
   ]

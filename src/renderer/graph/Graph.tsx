@@ -6,7 +6,7 @@ import { showChanges, useCounts } from '../changes/store.ts'
 import { offerCommands, runCommand } from '../commands/actions.ts'
 import { useFiles } from '../files/store.ts'
 import { useOpenEntry, useRunning } from '../history/entry.ts'
-import { useFetchAhead, useIsRushing } from '../history/scrubbing.ts'
+import { useIsScrubLagging, usePrefetch } from '../history/scrubbing.ts'
 import { moveTo, openChild, reportCursorInView, useOpen } from '../history/store.ts'
 import { useDamagedNodes } from '../inspector/verification.ts'
 import { bookmarkAt } from '../notes/store.ts'
@@ -20,15 +20,15 @@ import {
   destinationOf,
   indexOf,
   isInView,
-  type Shown,
-  type Stretch,
-  toFetch,
-  toShow,
-  type View,
+  nextScrollTarget,
+  type RowRange,
+  rowsToFetch,
+  type ScrollTarget,
+  type Viewport,
 } from './paging.ts'
 
 const MOST_FETCHED = 500
-const MARKED_BEYOND = 4
+const NEAR_VIEW_ROWS = 4
 
 export function Graph(): ReactNode {
   const { key, revision, rows: total, headings, canReplay } = useOpen(({ info }) => info)
@@ -43,31 +43,31 @@ export function Graph(): ReactNode {
   const running = useRunning()
   const damaged = useDamagedNodes()
 
-  const [visible, setVisible] = useState<View>({ first: 0, last: 0, active: -1 })
-  const [shown, setShown] = useState<Shown>({ active: -1, moveCount })
-  const [fetched, setFetched] = useState<Stretch>({ first: 0, last: 0 })
-  if (toFetch(fetched, visible, active) !== fetched) setFetched(toFetch(fetched, visible, active))
-  const argsFor = ({ first, last }: Stretch): Parameters<Calls['rows']> => {
+  const [visible, setVisible] = useState<Viewport>({ first: 0, last: 0, active: -1 })
+  const [shown, setShown] = useState<ScrollTarget>({ active: -1, moveCount })
+  const [fetched, setFetched] = useState<RowRange>({ first: 0, last: 0 })
+  if (rowsToFetch(fetched, visible, active) !== fetched) setFetched(rowsToFetch(fetched, visible, active))
+  const argsFor = ({ first, last }: RowRange): Parameters<Calls['rows']> => {
     const start = Math.max(0, first)
     return [key, start, Math.min(MOST_FETCHED, last + 1 - start), range]
   }
   const page = useCall('rows', argsFor(fetched), useCostedRevision())
-  useFetchAhead((coming) => page.askAhead(argsFor(toFetch(fetched, visible, activeIndex(coming, range)))))
+  usePrefetch((coming) => page.prefetch(argsFor(rowsToFetch(fetched, visible, activeIndex(coming, range)))))
   const pageStart = page.args?.[1] ?? 0
   const rowAt = (index: number): Row | undefined => page.value?.[index - pageStart]
-  const next = toShow(shown, { active, moveCount }, visible, {
+  const next = nextScrollTarget(shown, { active, moveCount }, visible, {
     first: pageStart,
     last: pageStart + (page.value?.length ?? 0) - 1,
   })
   if (next !== shown) setShown(next)
 
-  // Marks and counts are costly, so only the rows near the view get them.
+  // Replay results and change counts are costly, so they are fetched only for the rows near the viewport.
   const near = page.value?.filter(
-    (_, at) => pageStart + at >= visible.first - MARKED_BEYOND && pageStart + at <= visible.last + MARKED_BEYOND,
+    (_, at) => pageStart + at >= visible.first - NEAR_VIEW_ROWS && pageStart + at <= visible.last + NEAR_VIEW_ROWS,
   )
   const steps = canReplay ? near?.filter(({ node }) => node.kind === 'step').map(({ node }) => node.id) : undefined
-  const isRushing = useIsRushing()
-  const replays = useCall('replayMarks', steps && !isRushing ? [key, steps] : null, revision).value
+  const isScrubLagging = useIsScrubLagging()
+  const replays = useCall('replayMarks', steps && !isScrubLagging ? [key, steps] : null, revision).value
   const counts = useCounts(near?.map(({ node }) => node.id))
   const seesCursor = isInView(visible, active)
   useEffect(() => reportCursorInView(seesCursor), [seesCursor])
@@ -80,13 +80,13 @@ export function Graph(): ReactNode {
       headings={range ? undefined : headings}
       active={shown.active}
       revealKey={shown.moveCount}
-      isLeaping={isRushing}
+      isJumping={isScrubLagging}
       onVisible={setVisible}
       row={(index) => {
         const row = rowAt(index)
         if (!row) return undefined
         const isMatch = range ? undefined : matches?.has(index)
-        const look = isMatch === undefined ? '' : isMatch ? 'is-match' : 'is-dimmed'
+        const matchClass = isMatch === undefined ? '' : isMatch ? 'is-match' : 'is-dimmed'
         const { id, kind, abandoned, label, snapshot } = row.node
         const isTwin = row.twin !== undefined && snapshot === cursor.node.snapshot
         return {
@@ -98,10 +98,10 @@ export function Graph(): ReactNode {
               isBase={id === base}
               bookmark={bookmarkAt(entry, id)}
               damage={damaged.get(id)}
-              doing={running.at(id)}
+              activity={running.at(id)}
             />
           ),
-          className: `graph-row ${kind} ${abandoned ? 'abandoned' : ''} ${isTwin ? 'is-twin' : ''} ${look}`,
+          className: `graph-row ${kind} ${abandoned ? 'abandoned' : ''} ${isTwin ? 'is-twin' : ''} ${matchClass}`,
           title: label,
         }
       }}

@@ -5,10 +5,10 @@ import { durationOf, formatDuration, formatTime, shortHash } from '../../shared/
 import type { ReplayResult } from '../../shared/model.ts'
 import type { Row } from '../../shared/views.ts'
 import { LineCounts } from '../changes/LineCounts.tsx'
-import type { Doing } from '../history/entry.ts'
+import type { StepActivity } from '../history/entry.ts'
 import { Marks } from '../history/Marks.tsx'
-import { BookmarkSign } from '../notes/BookmarkSign.tsx'
-import { Sign } from '../ui/Sign.tsx'
+import { BookmarkIcon } from '../notes/BookmarkIcon.tsx'
+import { LabelledIcon } from '../ui/LabelledIcon.tsx'
 import { CostLabel } from '../usage/CostLabel.tsx'
 import { GutterTile } from './GutterTile.tsx'
 
@@ -18,9 +18,9 @@ interface Props {
   counts: Counts | undefined
   isBase: boolean
   bookmark: string | undefined
-  /** The message of a problem that names it. */
+  /** The message of a problem that refers to this node. */
   damage: string | undefined
-  doing: Doing
+  activity: StepActivity
 }
 
 function SnapshotHash({ hash, twin }: { hash: string; twin: string | undefined }): ReactNode {
@@ -40,21 +40,21 @@ export const GraphRow = memo(function GraphRow({
   isBase,
   bookmark,
   damage,
-  doing,
+  activity,
 }: Props): ReactNode {
   const { node } = row
   const duration = durationOf(node)
-  const isUnderWay = doing !== undefined && node.outcome === 'interrupted'
-  const outcome = isUnderWay ? 'ok' : node.outcome
-  // A version with none before it has nothing to be counted against.
+  const isInProgress = activity !== undefined && node.outcome === 'interrupted'
+  const outcome = isInProgress ? 'ok' : node.outcome
+  // A first version has no earlier version to be compared with, so it shows no line counts.
   const isUncounted = node.kind === 'version' && node.parent === null
   return (
     <>
       <GutterTile row={row} outcome={outcome} />
       <span className={`label clip ${outcome}`}>{node.label}</span>
-      <BookmarkSign text={bookmark} />
-      {isUnderWay && <span className={`badge ${doing === 'waiting' ? 'warning' : 'name'}`}>{doing}</span>}
-      {damage && <Sign icon={TriangleAlert} label="Damaged" title={damage} className="interrupted" />}
+      <BookmarkIcon text={bookmark} />
+      {isInProgress && <span className={`badge ${activity === 'waiting' ? 'warning' : 'name'}`}>{activity}</span>}
+      {damage && <LabelledIcon icon={TriangleAlert} label="Damaged" title={damage} className="interrupted" />}
       <Marks node={node} />
       {isBase && <span className="badge name">compare from</span>}
       {node.children?.length ? (
@@ -68,12 +68,14 @@ export const GraphRow = memo(function GraphRow({
           {node.author}
         </span>
       )}
-      {replay === 'match' && <Sign icon={Equal} className="muted" label="Request matches its commit" />}
-      {replay === 'differs' && <Sign icon={EqualNot} className="failed" label="Request differs from its commit" />}
+      {replay === 'match' && <LabelledIcon icon={Equal} className="muted" label="Request matches its commit" />}
+      {replay === 'differs' && (
+        <LabelledIcon icon={EqualNot} className="failed" label="Request differs from its commit" />
+      )}
       {counts && !isUncounted ? (
         <LineCounts counts={counts} isBrief />
       ) : (
-        node.edits && node.kind !== 'version' && <Sign icon={FilePen} className="muted" label="Changed files" />
+        node.edits && node.kind !== 'version' && <LabelledIcon icon={FilePen} className="muted" label="Changed files" />
       )}
       {node.snapshot && <SnapshotHash hash={node.snapshot} twin={row.twin} />}
       <CostLabel spend={row.spend} />

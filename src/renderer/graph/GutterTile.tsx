@@ -37,10 +37,10 @@ export function GutterTile({ row: { node, gutter }, outcome }: { row: Row; outco
   const passing = Array.from({ length: lanes }, (_, at) => (through & (1 << at) ? `M${xOf(at)} 0V${ROW_HEIGHT}` : ''))
   const arriving =
     from < 0 ? '' : from === lane ? `M${x} 0V${MIDDLE}` : `M${xOf(from)} 0Q${xOf(from)} ${MIDDLE} ${x} ${MIDDLE}`
-  const meaning = outcome === 'ok' ? node.kind : `${outcome} ${node.kind}`
+  const description = outcome === 'ok' ? node.kind : `${outcome} ${node.kind}`
   return (
-    <svg className="gutter" width={lanes * LANE_WIDTH} height={ROW_HEIGHT} role="img" aria-label={meaning}>
-      <title>{node.abandoned ? `${meaning}, on a branch that was left` : meaning}</title>
+    <svg className="gutter" width={lanes * LANE_WIDTH} height={ROW_HEIGHT} role="img" aria-label={description}>
+      <title>{node.abandoned ? `${description}, on a branch that was left` : description}</title>
       <path className="edge" d={passing.join('')} />
       <path
         className={node.abandoned ? 'edge dashed' : 'edge'}

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { activeIndex, destinationOf, toFetch, toShow } from './paging.ts'
+import { activeIndex, destinationOf, nextScrollTarget, rowsToFetch } from './paging.ts'
 
 const VIEW = { first: 100, last: 120, active: 110 }
 const HELD = { first: 60, last: 160 }
@@ -12,27 +12,27 @@ test('a range counts its own rows, and hides a cursor on either side of it', () 
 })
 
 test('a step fetches nothing, a jump little, and scrolling far ahead; and one fetch is always enough', () => {
-  expect(toFetch(HELD, VIEW, 111)).toBe(HELD)
-  expect(toFetch(HELD, VIEW, 5000)).toEqual({ first: 4972, last: 5028 })
+  expect(rowsToFetch(HELD, VIEW, 111)).toBe(HELD)
+  expect(rowsToFetch(HELD, VIEW, 5000)).toEqual({ first: 4972, last: 5028 })
   const scrolled = { first: 200, last: 220, active: 110 }
-  expect(toFetch(HELD, scrolled, 110)).toEqual({ first: 0, last: 420 })
+  expect(rowsToFetch(HELD, scrolled, 110)).toEqual({ first: 0, last: 420 })
   for (const [view, active] of [
     [VIEW, 5000],
     [scrolled, 110],
     [VIEW, -1],
   ]) {
-    const fetched = toFetch({ first: 0, last: 0 }, view, active)
-    expect(toFetch(fetched, view, active)).toBe(fetched)
+    const fetched = rowsToFetch({ first: 0, last: 0 }, view, active)
+    expect(rowsToFetch(fetched, view, active)).toBe(fetched)
   }
 })
 
-test('the list goes to the cursor only once its rows have come, and shows others on the way', () => {
+test('the list goes to the cursor only once its rows are loaded, and shows other loaded rows meanwhile', () => {
   const shown = { active: 110, moveCount: 1 }
   const wanted = { active: 5000, moveCount: 2 }
-  expect(toShow(shown, wanted, VIEW, HELD)).toBe(shown)
-  expect(toShow(shown, wanted, VIEW, { first: 4972, last: 5028 })).toBe(wanted)
-  const passing = toShow(shown, wanted, VIEW, { first: 2000, last: 2056 })
+  expect(nextScrollTarget(shown, wanted, VIEW, HELD)).toBe(shown)
+  expect(nextScrollTarget(shown, wanted, VIEW, { first: 4972, last: 5028 })).toBe(wanted)
+  const passing = nextScrollTarget(shown, wanted, VIEW, { first: 2000, last: 2056 })
   expect(passing.active).toBe(2028)
-  expect(toShow(passing, wanted, VIEW, { first: 2000, last: 2056 })).toBe(passing)
-  expect(toShow(shown, { active: 110, moveCount: 2 }, VIEW, HELD).moveCount).toBe(2)
+  expect(nextScrollTarget(passing, wanted, VIEW, { first: 2000, last: 2056 })).toBe(passing)
+  expect(nextScrollTarget(shown, { active: 110, moveCount: 2 }, VIEW, HELD).moveCount).toBe(2)
 })

@@ -1,25 +1,29 @@
-// Which rows of the graph to fetch, and which one to scroll to. Indexes count the rows of the list, within any range.
+// Decides which rows of the graph to fetch, and which one to scroll to. An index is a row's place in the list. When a
+// range is selected, it counts from the start of the range.
 import type { Cursor, Destination, Range } from '../../shared/views.ts'
 
-/** Rows to fetch beyond the view, and how few may be left. A drag makes many jumps, so those fetch little. */
+/**
+ * `fetched` is how many rows to fetch beyond the viewport, and fetching starts again when fewer than `least` remain. A
+ * drag makes many jumps, so a jump fetches few rows.
+ */
 const MARGINS = {
   jumping: { fetched: 8, least: 8 },
   stepping: { fetched: 40, least: 8 },
   scrolling: { fetched: 200, least: 120 },
 }
 
-/** Ends included. */
-export interface Stretch {
+/** A range of rows, including both ends. */
+export interface RowRange {
   first: number
   last: number
 }
 
-export interface View extends Stretch {
-  /** The active row that the list has scrolled for. */
+export interface Viewport extends RowRange {
+  /** The active row at the time that the list reported this viewport. */
   active: number
 }
 
-export interface Shown {
+export interface ScrollTarget {
   active: number
   moveCount: number
 }
@@ -29,20 +33,20 @@ export const indexOf = ({ position, row }: Cursor, range: Range | null): number 
 export const destinationOf = (index: number, range: Range | null): Destination =>
   range ? { position: range.from + index } : { row: index }
 
-/** -1 for a cursor that the range hides. */
+/** Returns -1 if the cursor is outside the range. */
 export function activeIndex(cursor: Cursor, range: Range | null): number {
   return range && (cursor.position < range.from || cursor.position > range.to) ? -1 : indexOf(cursor, range)
 }
 
-const isJumping = (view: View, active: number): boolean =>
+const isJumping = (view: Viewport, active: number): boolean =>
   view.active !== active && active >= 0 && (active < view.first - 1 || active > view.last + 1)
 
-/** Or on its way there. */
-export const isInView = (view: View, active: number): boolean =>
+/** Also true when the list has not yet scrolled to a new active row. */
+export const isInView = (view: Viewport, active: number): boolean =>
   view.active !== active || (active >= view.first && active <= view.last)
 
-/** `fetched` itself for as long as it will do. */
-export function toFetch(fetched: Stretch, view: View, active: number): Stretch {
+/** Returns the rows to fetch. Returns `fetched` itself while that still covers the viewport and its margin. */
+export function rowsToFetch(fetched: RowRange, view: Viewport, active: number): RowRange {
   const span = view.last - view.first
   const wanted = isJumping(view, active) ? { first: active - span, last: active + span } : view
   const margin = MARGINS[isJumping(view, active) ? 'jumping' : isInView(view, active) ? 'stepping' : 'scrolling']
@@ -50,15 +54,20 @@ export function toFetch(fetched: Stretch, view: View, active: number): Stretch {
   return { first: wanted.first - margin.fetched, last: wanted.last + margin.fetched }
 }
 
-/** The list goes to the cursor only once the rows there have come, so that scrubbing never shows a blank list. */
-export function toShow(shown: Shown, wanted: Shown, view: View, held: Stretch): Shown {
-  const has = (index: number): boolean => index >= held.first && index <= held.last
+/** The list scrolls to the cursor only once the rows there are loaded, so that scrubbing never shows a blank list. */
+export function nextScrollTarget(
+  shown: ScrollTarget,
+  wanted: ScrollTarget,
+  view: Viewport,
+  loaded: RowRange,
+): ScrollTarget {
+  const has = (index: number): boolean => index >= loaded.first && index <= loaded.last
   const { active, moveCount } = wanted
   if (shown.active === active ? shown.moveCount !== moveCount : active < 0 || has(active)) return wanted
-  // A fast drag has moved on by the time its rows come. They are shown on the way.
-  const middle = Math.ceil((held.first + held.last) / 2)
-  const isBare = !has(view.first) || !has(view.last)
-  return isJumping(view, active) && isBare && !has(active) && has(middle) && shown.active !== middle
+  // In a fast drag, the cursor has moved again by the time its rows arrive. The list shows those rows meanwhile.
+  const middle = Math.ceil((loaded.first + loaded.last) / 2)
+  const hasBlankRows = !has(view.first) || !has(view.last)
+  return isJumping(view, active) && hasBlankRows && !has(active) && has(middle) && shown.active !== middle
     ? { active: middle, moveCount }
     : shown
 }

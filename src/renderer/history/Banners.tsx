@@ -1,14 +1,14 @@
-// What must be known about a history wherever the cursor is.
+// The notices above a history, which stay visible wherever the cursor is.
 
 import type { ReactNode } from 'react'
-import { runningNode, stopNow } from '../../shared/liveness.ts'
+import { currentStop, runningNode } from '../../shared/liveness.ts'
 import { show, useLayout } from '../app/layout.ts'
 import { CommandButton } from '../commands/CommandButton.tsx'
 import { KeptBanner } from '../keeping/KeptBanner.tsx'
 import { NotesBanner } from '../notes/NotesBanner.tsx'
 import { CoverageBanner } from '../recorder/coverage.tsx'
 import { Button } from '../ui/controls.tsx'
-import { Notice } from '../ui/notes.tsx'
+import { Notice } from '../ui/notices.tsx'
 import { useNow } from '../ui/use-now.ts'
 import { useOpenEntry } from './entry.ts'
 import { moveTo, useOpen } from './store.ts'
@@ -18,7 +18,7 @@ const STORE_CHANGES = {
   deleted: 'This history was deleted while it was open. Its graph is still shown, but its content cannot be read.',
 }
 
-function showEvidence(moment: string): Promise<void> {
+function showNode(moment: string): Promise<void> {
   if (useLayout.getState().steps !== 'conversation') show({ inspector: 'detail' })
   return moveTo({ moment })
 }
@@ -28,12 +28,12 @@ export function Banners(): ReactNode {
   const entry = useOpenEntry()
   const { resume, storeChange, loaded } = info
   const { status, kept, bundle, waitingFor, doing } = entry
-  const stop = stopNow(entry, info, Math.max(useNow(), entry.updatedAt ?? 0))
+  const stop = currentStop(entry, info, Math.max(useNow(), entry.updatedAt ?? 0))
   const running = runningNode(entry, info)
   const stopNode = stop?.node
   const actions = (
     <>
-      {stopNode && <Button onClick={() => showEvidence(stopNode)}>Show</Button>}
+      {stopNode && <Button onClick={() => showNode(stopNode)}>Show</Button>}
       {resume && !kept && !bundle && <CommandButton command="copyResume">Copy resume command</CommandButton>}
     </>
   )
@@ -49,7 +49,7 @@ export function Banners(): ReactNode {
       <CoverageBanner />
       {waitingFor && (
         <section aria-label="Waiting for you">
-          <Notice severity="warning" actions={running && <Button onClick={() => showEvidence(running)}>Show</Button>}>
+          <Notice severity="warning" actions={running && <Button onClick={() => showNode(running)}>Show</Button>}>
             <div className="reason">
               <strong>Waiting for you ({waitingFor})</strong>
               {doing && `: ${doing}`}

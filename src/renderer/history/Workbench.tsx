@@ -13,7 +13,7 @@ import { Problems } from '../inspector/Problems.tsx'
 import { Player } from '../player/Player.tsx'
 import { FindBar } from '../search/FindBar.tsx'
 import { Timeline } from '../timeline/Timeline.tsx'
-import { Empty } from '../ui/notes.tsx'
+import { Empty } from '../ui/notices.tsx'
 import { type Tab, Tabs } from '../ui/Tabs.tsx'
 import { Banners } from './Banners.tsx'
 import { Header } from './Header.tsx'
@@ -62,8 +62,8 @@ export function Workbench(): ReactNode {
             key={view === 'conversation' ? 'reading' : 'steps'}
             name={view === 'conversation' ? 'reading' : 'steps'}
             label="Width of the steps"
-            share={view === 'conversation' ? 66 : 44}
-            least={[270, 320]}
+            defaultPercent={view === 'conversation' ? 66 : 44}
+            minSizes={[270, 320]}
             first={steps}
             second={panes.inspector && view !== 'changes' && <Inspector />}
           />

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { aimOnChange, aimOnOpening, rangeAfterChange, rangeAfterMove, rangeWith } from './cursor.ts'
+import { rangeAfterChange, rangeAfterMove, rangeWith, targetOnChange, targetOnOpening } from './cursor.ts'
 
 const info = (more) => ({ rows: 10, head: 'n9', stop: null, status: 'complete', loaded: 1, storeChange: null, ...more })
 const at = (position, leaf = 'n9') => ({ node: { id: `n${position}` }, row: position, position, leaf, length: 10 })
@@ -12,7 +12,7 @@ test.each([
   ['its last row without a head', info({ head: null }), { row: 9 }],
   ['its start while it is being read', info({ loaded: 0.2 }), { row: 0 }],
 ])('a history opens on %s', (_, opened, otherwise) => {
-  expect(aimOnOpening(opened, undefined).otherwise).toEqual(otherwise)
+  expect(targetOnOpening(opened, undefined).otherwise).toEqual(otherwise)
 })
 
 test.each([
@@ -21,10 +21,10 @@ test.each([
   ['stays when the end is scrolled out of view', { cursor: at(9), isInView: false }, 'n9'],
   ['follows a history that was empty', { cursor: null, isInView: false }, 'n11'],
   ['stays where the user went while it was being read', { cursor: at(9), info: info({ loaded: 0.5 }) }, 'n9'],
-  ['goes to the step that was asked for, once it is read', { cursor: at(0), awaited: { moment: 'n8' } }, 'n8'],
+  ['goes to the step that was asked for, once it is read', { cursor: at(0), pendingTarget: { moment: 'n8' } }, 'n8'],
 ])('as a history grows, the cursor %s', (_, before, moment) => {
   const grown = info({ rows: 12, head: 'n11' })
-  expect(aimOnChange({ info: info(), isInView: true, awaited: null, ...before }, grown).moment).toBe(moment)
+  expect(targetOnChange({ info: info(), isInView: true, pendingTarget: null, ...before }, grown).moment).toBe(moment)
 })
 
 test('a range ends with its branch, when it hides a step that is asked for, and when the history is rewritten', () => {

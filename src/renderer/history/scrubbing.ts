@@ -1,68 +1,69 @@
-// Dragging the cursor. Each move is drawn in one frame, and on a slow machine the details wait for the hand to rest.
+// Handles dragging the cursor. Each move is drawn in one frame. On a slow machine, the detail panes are not updated
+// until the drag pauses.
 import { useEffect, useEffectEvent } from 'react'
 import { create } from 'zustand'
 import type { Cursor, Destination } from '../../shared/views.ts'
 import { latestOnly } from '../ui/latest-only.ts'
 import { currentHistory, moveTo, useHistory, useOpen } from './store.ts'
 
-/** The playhead waits no longer than this for the view. */
+/** The longest time that a move waits for the view to prefetch its data. */
 const LONGEST_WAIT_MS = 80
-/** A move that takes longer to reach a frame has missed one. */
+/** A move that takes longer than this to be drawn has dropped a frame. */
 const KEEPING_UP_MS = 25
-const REST_MS = 150
+const PAUSE_MS = 150
 
-type Preparation = (cursor: Cursor) => Promise<unknown>
+type Prefetch = (cursor: Cursor) => Promise<unknown>
 
-/** Where the details stay meanwhile. */
-const useHeld = create<Cursor | null>(() => null)
+/** The cursor that the detail panes keep showing while drawing lags behind a drag. Null at other times. */
+const useFrozenCursor = create<Cursor | null>(() => null)
 const whileDragging = latestOnly()
-let preparation: Preparation | undefined
-let rest: ReturnType<typeof setTimeout> | undefined
+let prefetch: Prefetch | undefined
+let pauseTimer: ReturnType<typeof setTimeout> | undefined
 
-function release(): void {
-  clearTimeout(rest)
-  rest = undefined
-  useHeld.setState(null, true)
+function unfreeze(): void {
+  clearTimeout(pauseTimer)
+  pauseTimer = undefined
+  useFrozenCursor.setState(null, true)
 }
 
-useHistory.subscribe(({ open }, before) => open?.info.key !== before.open?.info.key && release())
+useHistory.subscribe(({ open }, before) => open?.info.key !== before.open?.info.key && unfreeze())
 
 function prepare(cursor: Cursor): Promise<unknown> {
-  return Promise.race([preparation?.(cursor), new Promise((resolve) => setTimeout(resolve, LONGEST_WAIT_MS))])
+  return Promise.race([prefetch?.(cursor), new Promise((resolve) => setTimeout(resolve, LONGEST_WAIT_MS))])
 }
 
 export function scrubTo(to: Destination): void {
   whileDragging(async () => {
-    const asked = performance.now()
-    clearTimeout(rest)
+    const startedAt = performance.now()
+    clearTimeout(pauseTimer)
     await moveTo(to, prepare).finally(() => {
-      rest = setTimeout(release, REST_MS)
+      pauseTimer = setTimeout(unfreeze, PAUSE_MS)
     })
     requestAnimationFrame(() => {
-      const isBehind = rest !== undefined && performance.now() - asked > KEEPING_UP_MS
-      if (isBehind) useHeld.setState((held) => held ?? currentHistory()?.cursor ?? null, true)
+      const isBehind = pauseTimer !== undefined && performance.now() - startedAt > KEEPING_UP_MS
+      if (isBehind) useFrozenCursor.setState((frozen) => frozen ?? currentHistory()?.cursor ?? null, true)
     })
   })
 }
 
-/** For the view of the steps: fetches what it needs to show a cursor, before a drag moves there. */
-export function useFetchAhead(fetch: Preparation): void {
+/** Lets the graph or the conversation fetch the data for a cursor before a drag moves there. */
+export function usePrefetch(fetch: Prefetch): void {
   const latest = useEffectEvent(fetch)
   useEffect(() => {
-    const own: Preparation = (cursor) => latest(cursor)
-    preparation = own
+    const own: Prefetch = (cursor) => latest(cursor)
+    prefetch = own
     return () => {
-      if (preparation === own) preparation = undefined
+      if (prefetch === own) prefetch = undefined
     }
   }, [])
 }
 
-export function useIsRushing(): boolean {
-  return useHeld((held) => held !== null)
+export function useIsScrubLagging(): boolean {
+  return useFrozenCursor((frozen) => frozen !== null)
 }
 
-/** The cursor, for what is too costly to follow a drag that the page cannot keep up with. */
+/** Returns the cursor for costly views. It stays where it was while drawing lags behind a drag. */
 export function useSettledCursor(): Cursor {
-  const held = useHeld()
-  return useOpen(({ cursor }) => held ?? (cursor as Cursor))
+  const frozen = useFrozenCursor()
+  return useOpen(({ cursor }) => frozen ?? (cursor as Cursor))
 }

@@ -4,82 +4,85 @@ import pLimit from 'p-limit'
 import { create } from 'zustand'
 import type { LibraryEntry } from '../../shared/library.ts'
 import type { Cursor, Destination, HistoryInfo, Range } from '../../shared/views.ts'
-import { fail, useMessages } from '../app/messages.ts'
+import { showFailure, useMessages } from '../app/messages.ts'
 import { call } from '../bridge.ts'
 import { relativeOf, useLibrary } from '../library/store.ts'
 import { latestOnly } from '../ui/latest-only.ts'
-import { type Aim, aimOnChange, aimOnOpening, rangeAfterChange, rangeAfterMove } from './cursor.ts'
+import { type CursorTarget, rangeAfterChange, rangeAfterMove, targetOnChange, targetOnOpening } from './cursor.ts'
 
-export interface Open {
+export interface OpenHistoryState {
   info: HistoryInfo
-  /** As it was when opened, since the library drops a history whose file is deleted. */
+  /**
+   * The library entry at the time of opening. It is kept here because the library drops a history whose file is
+   * deleted.
+   */
   entry: LibraryEntry
   /** Null in an empty history. */
   cursor: Cursor | null
-  /** Narrows the graph and stderr. */
+  /** Limits the graph and the Stderr tab to these steps. */
   range: Range | null
   /** Counts the user's moves. Each brings the cursor into view, even one that leaves it where it is. */
   moveCount: number
 }
 
 interface HistoryState {
-  open: Open | null
-  /** The key of a history that is on its way. The old one stays until then. */
+  open: OpenHistoryState | null
+  /** The key of the history that is being opened. The previous history stays shown until it is ready. */
   opening: string | null
 }
 
 export const useHistory = create<HistoryState>(() => ({ open: null, opening: null }))
 
-/** Where the cursor last was in each history that has been left for a child. */
-const leftAt = new Map<string, string>()
-/** The newest state that the engine has announced, which can overtake the answer to `openHistory`. */
-let announced: HistoryInfo | undefined
+/** The cursor's last node in each history from which the user opened a child, by the history's key. */
+const lastNodeByHistory = new Map<string, string>()
+/** The newest `history` event for the history being opened. It can arrive before the result of `openHistory`. */
+let earlyChange: HistoryInfo | undefined
 /** Where to go once a large history has loaded, unless the user moves first. */
-let awaited: { moment: string | undefined } | null = null
+let pendingTarget: { moment: string | undefined } | null = null
 let isCursorInView = true
 const moveQueue = pLimit(1)
 
-export function currentHistory(): Open | null {
+export function currentHistory(): OpenHistoryState | null {
   return useHistory.getState().open
 }
 
 /** For components that are only mounted while a history is open. */
-export function useOpen<T>(select: (open: Open) => T): T {
+export function useOpen<T>(select: (open: OpenHistoryState) => T): T {
   return useHistory(({ open }) => (open ? select(open) : (undefined as T)))
 }
 
-function update(key: string, change: Partial<Open>): void {
+function update(key: string, change: Partial<OpenHistoryState>): void {
   useHistory.setState(({ open }) => (open?.info.key === key ? { open: { ...open, ...change } } : {}))
 }
 
-async function seekOr(info: HistoryInfo, { leaf, moment, otherwise }: Aim): Promise<Cursor | null> {
+async function seekOr(info: HistoryInfo, { leaf, moment, otherwise }: CursorTarget): Promise<Cursor | null> {
   if (info.rows === 0) return null
   const found = moment === undefined ? null : await call('seek', info.key, leaf, { moment }).catch(() => null)
   return found ?? call('seek', info.key, leaf, otherwise)
 }
 
-/** `ifMissing` is said when the history has no such moment. */
+/** `ifMissing` is the error to show if the history has no such moment. */
 export async function openHistory(key: string, moment?: string, ifMissing?: string): Promise<void> {
   const entry = useLibrary.getState().entries.get(key)
-  if (!entry) return fail('That history is no longer in the library.')
+  if (!entry) return showFailure('That history is no longer in the library.')
   useHistory.setState({ opening: key })
   useMessages.setState({ failure: null })
-  announced = undefined
+  earlyChange = undefined
   const isWanted = (): boolean => useHistory.getState().opening === key
   try {
     const info = await call('openHistory', key)
-    const cursor = await seekOr(info, aimOnOpening(info, moment))
+    const cursor = await seekOr(info, targetOnOpening(info, moment))
     if (!isWanted()) return
-    awaited = info.loaded === 1 ? null : { moment }
+    pendingTarget = info.loaded === 1 ? null : { moment }
     isCursorInView = true
     useHistory.setState({ open: { info, entry, cursor, range: null, moveCount: 0 }, opening: null })
     useLibrary.setState({ emptyPlace: null })
-    if (announced) takeInChange(announced)
-    if (ifMissing && moment !== undefined) await call('seek', key, null, { moment }).catch(() => fail(ifMissing))
+    if (earlyChange) applyHistoryChange(earlyChange)
+    if (ifMissing && moment !== undefined) await call('seek', key, null, { moment }).catch(() => showFailure(ifMissing))
   } catch (error) {
     if (!isWanted()) return
     closeHistory()
-    fail(error)
+    showFailure(error)
   }
 }
 
@@ -87,7 +90,7 @@ export function closeHistory(): void {
   useHistory.setState({ open: null, opening: null })
 }
 
-/** After the engine has been started again, or what the history draws on has changed. */
+/** Called after the engine has restarted, or after the copies or recordings that the history uses have changed. */
 export async function reopenHistory(): Promise<void> {
   const open = currentHistory()
   if (!open) return
@@ -98,7 +101,7 @@ export async function reopenHistory(): Promise<void> {
 }
 
 /** Moves run in order, so that each relative one starts from where the last ended. */
-function inTurn(work: (open: Open) => Promise<void>): Promise<void> {
+function enqueueMove(work: (open: OpenHistoryState) => Promise<void>): Promise<void> {
   const key = currentHistory()?.info.key
   return moveQueue(() => {
     const { open, opening } = useHistory.getState()
@@ -106,13 +109,13 @@ function inTurn(work: (open: Open) => Promise<void>): Promise<void> {
   })
 }
 
-/** The cursor is shown once `prepare` has had it. */
+/** The new cursor is shown only after `prepare` has finished with it. */
 export function moveTo(
   to: Destination | ((cursor: Cursor) => Destination),
   prepare?: (cursor: Cursor) => Promise<unknown>,
 ): Promise<void> {
-  awaited = null
-  return inTurn(async ({ info, cursor: from, range, moveCount }) => {
+  pendingTarget = null
+  return enqueueMove(async ({ info, cursor: from, range, moveCount }) => {
     if (!from) return
     const destination = typeof to === 'function' ? to(from) : to
     const cursor = await call('seek', info.key, from.leaf, destination)
@@ -133,21 +136,24 @@ export function reportCursorInView(isInView: boolean): void {
 
 const whileGrowing = latestOnly()
 
-/** Only the newest state is taken in, so a fast writer builds no queue before the user's own moves. */
-export function takeInChange(info: HistoryInfo): void {
-  if (info.key === useHistory.getState().opening) announced = info
-  else if (info.key === currentHistory()?.info.key) whileGrowing(() => moveOnTo(info).catch(fail))
+/**
+ * Applies a `history` event. Only the newest waiting event is applied, so that a fast-growing history does not delay
+ * the user's own moves.
+ */
+export function applyHistoryChange(info: HistoryInfo): void {
+  if (info.key === useHistory.getState().opening) earlyChange = info
+  else if (info.key === currentHistory()?.info.key) whileGrowing(() => updateToRevision(info).catch(showFailure))
 }
 
-function moveOnTo(info: HistoryInfo): Promise<void> {
-  return inTurn(async ({ info: before, cursor: from, range }) => {
+function updateToRevision(info: HistoryInfo): Promise<void> {
+  return enqueueMove(async ({ info: before, cursor: from, range }) => {
     if (info.key !== before.key || info.revision < before.revision) return
     if (info.revision === before.revision) return update(info.key, { info })
     const cursor = await seekOr(
       info,
-      aimOnChange({ info: before, cursor: from, isInView: isCursorInView, awaited }, info),
+      targetOnChange({ info: before, cursor: from, isInView: isCursorInView, pendingTarget }, info),
     )
-    awaited = null
+    pendingTarget = null
     update(info.key, { info, cursor, range: rangeAfterChange(range, before, info) })
   })
 }
@@ -155,8 +161,8 @@ function moveOnTo(info: HistoryInfo): Promise<void> {
 export async function openChild(id: string): Promise<void> {
   const open = currentHistory()
   const child = open && relativeOf(open.entry, id)
-  if (!open || !child) return fail(`The child history ${id} is not among the opened stores.`)
-  if (open.cursor) leftAt.set(open.info.key, open.cursor.node.id)
+  if (!open || !child) return showFailure(`The child history ${id} is not among the opened stores.`)
+  if (open.cursor) lastNodeByHistory.set(open.info.key, open.cursor.node.id)
   await openHistory(child.key)
 }
 
@@ -167,5 +173,5 @@ export function parentOfOpen(): LibraryEntry | undefined {
 
 export async function backToParent(): Promise<void> {
   const parent = parentOfOpen()
-  if (parent) await openHistory(parent.key, leftAt.get(parent.key))
+  if (parent) await openHistory(parent.key, lastNodeByHistory.get(parent.key))
 }

@@ -1,8 +1,8 @@
-// Recent runs across all projects: first those that need the user, then those at work.
+// Lists recent runs across all projects: first those that need the user, then those that are running.
 import './home.css'
 import { type ReactNode, useEffect, useMemo, useState } from 'react'
 import type { LibraryEntry } from '../../shared/library.ts'
-import { flip, usePreferences, useSwitch } from '../app/preferences.ts'
+import { toggleSwitch, usePreferences, useSwitch } from '../app/preferences.ts'
 import { call } from '../bridge.ts'
 import { CommandButton } from '../commands/CommandButton.tsx'
 import { useLibrary } from '../library/store.ts'
@@ -53,10 +53,13 @@ export function Home(): ReactNode {
   const seen = usePreferences((preferences) => preferences.seen)
   const isMuted = useSwitch('muted')
   const now = useNow()
-  const { needing, running, recent } = useMemo(() => sectionsOf([...entries.values()], seen, now), [entries, seen, now])
+  const { needsUser, running, recent } = useMemo(
+    () => sectionsOf([...entries.values()], seen, now),
+    [entries, seen, now],
+  )
   useEffect(() => () => void call('cancel', 'glance').catch(() => undefined), [])
-  const dismiss = needing.some(({ waitingFor }) => !waitingFor) && (
-    <Button className="link" onClick={() => markSeen(needing)}>
+  const dismiss = needsUser.some(({ waitingFor }) => !waitingFor) && (
+    <Button className="link" onClick={() => markSeen(needsUser)}>
       Mark all as seen
     </Button>
   )
@@ -64,11 +67,11 @@ export function Home(): ReactNode {
     <Scroller id="home" label="Home" className="home">
       <header>
         <h1>Home</h1>
-        <span className="muted clip fill">{needing.length === 0 && 'Nothing needs you.'}</span>
-        <Switch label="Notifications" isOn={!isMuted} onChange={() => flip('muted')} />
+        <span className="muted clip fill">{needsUser.length === 0 && 'Nothing needs you.'}</span>
+        <Switch label="Notifications" isOn={!isMuted} onChange={() => toggleSwitch('muted')} />
         <CommandButton command="openFolder" />
       </header>
-      <Section title="Needs you" entries={needing} now={now} atFirst={6} action={dismiss} />
+      <Section title="Needs you" entries={needsUser} now={now} atFirst={6} action={dismiss} />
       <Section title="Running" entries={running} now={now} atFirst={MORE_AT_A_TIME} />
       <Section title="Recent" entries={recent} now={now} atFirst={12} />
     </Scroller>

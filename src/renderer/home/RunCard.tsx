@@ -1,33 +1,33 @@
 import { memo, type ReactNode, useRef } from 'react'
 import { counted, formatTime, NO_PROJECT } from '../../shared/format.ts'
 import type { LibraryEntry, RunSummary } from '../../shared/library.ts'
-import { describeSilence, GONE } from '../../shared/liveness.ts'
-import { ESTIMATE, formatCost } from '../../shared/usage.ts'
+import { describeSilence, PROCESS_ENDED } from '../../shared/liveness.ts'
+import { ESTIMATE_NOTE, formatCost } from '../../shared/usage.ts'
 import { show } from '../app/layout.ts'
-import { lastName } from '../app/preferences.ts'
+import { baseName } from '../app/preferences.ts'
 import { LineCounts } from '../changes/LineCounts.tsx'
 import { showChanges } from '../changes/store.ts'
 import { openHistory } from '../history/store.ts'
 import { ageOf } from '../library/age.ts'
-import { EntrySigns } from '../library/EntrySigns.tsx'
+import { EntryBadges } from '../library/EntryBadges.tsx'
 import { SourceIcon } from '../library/SourceIcon.tsx'
 import { focusSoon } from '../ui/focus.ts'
 import { StatusIcon } from '../ui/StatusIcon.tsx'
 import { useCall } from '../ui/use-call.ts'
 import { useWasNear } from '../ui/use-was-near.ts'
 
-/** What it is doing, or why it stopped. */
-function stateOf(entry: LibraryEntry, glance: RunSummary | null | undefined, now: number): string | undefined {
+/** Describes what the agent is doing, or why it stopped. */
+function stateOf(entry: LibraryEntry, summary: RunSummary | null | undefined, now: number): string | undefined {
   const { status, waitingFor, doing, endedBy } = entry
   if (waitingFor) return `Waiting for you (${waitingFor})${doing ? `: ${doing}` : ''}`
   if (status === 'running') return doing ?? 'Working'
   if (status !== 'failed' && status !== 'interrupted') return undefined
-  const lead = endedBy && `${endedBy === 'exit' ? GONE : describeSilence(entry, now)}.`
-  return [lead, glance?.reason].filter(Boolean).join(' ') || (status === 'failed' ? 'Failed' : 'Interrupted')
+  const lead = endedBy && `${endedBy === 'exit' ? PROCESS_ENDED : describeSilence(entry, now)}.`
+  return [lead, summary?.reason].filter(Boolean).join(' ') || (status === 'failed' ? 'Failed' : 'Interrupted')
 }
 
-async function open({ key }: LibraryEntry, glance: RunSummary | null | undefined): Promise<void> {
-  const hasChanges = !glance || glance.changes?.files
+async function open({ key }: LibraryEntry, summary: RunSummary | null | undefined): Promise<void> {
+  const hasChanges = !summary || summary.changes?.files
   show({ steps: hasChanges ? 'changes' : 'conversation' })
   await openHistory(key)
   if (hasChanges) showChanges('history')
@@ -37,25 +37,25 @@ async function open({ key }: LibraryEntry, glance: RunSummary | null | undefined
 interface Props {
   entry: LibraryEntry
   now: number
-  /** It is listed as running, if only for a child's sake. */
+  /** The card is in the Running section, possibly only because a child agent is running. */
   isBusy: boolean
 }
 
 export const RunCard = memo(function RunCard({ entry, now, isBusy }: Props): ReactNode {
   const { key, title, source, project, filedUnder = project, status, waitingFor, updatedAt } = entry
   const card = useRef<HTMLButtonElement>(null)
-  const glance = useCall('glance', useWasNear(card) ? [key] : null, `${updatedAt} ${status}`).value
-  const { reply, changes, isRough, cost } = glance ?? {}
-  const state = isBusy && status !== 'running' ? 'A child agent is working' : stateOf(entry, glance, now)
+  const summary = useCall('glance', useWasNear(card) ? [key] : null, `${updatedAt} ${status}`).value
+  const { reply, changes, isRough, cost } = summary ?? {}
+  const state = isBusy && status !== 'running' ? 'A child agent is working' : stateOf(entry, summary, now)
   return (
     <li>
-      <button ref={card} type="button" className="run" onClick={() => open(entry, glance)}>
+      <button ref={card} type="button" className="run" onClick={() => open(entry, summary)}>
         <StatusIcon {...entry} />
         <span className="run-line">
           <strong className="clip" title={title}>
             {title}
           </strong>
-          <EntrySigns entry={entry} />
+          <EntryBadges entry={entry} />
           <span className="fill" />
           {changes && changes.files > 0 && (
             <span className="minor">
@@ -68,7 +68,7 @@ export const RunCard = memo(function RunCard({ entry, now, isBusy }: Props): Rea
               )}
             </span>
           )}
-          <span className="minor run-cost" title={ESTIMATE}>
+          <span className="minor run-cost" title={ESTIMATE_NOTE}>
             {cost && formatCost(cost)}
           </span>
         </span>
@@ -80,7 +80,7 @@ export const RunCard = memo(function RunCard({ entry, now, isBusy }: Props): Rea
         <span className="run-line muted">
           <SourceIcon source={source} />
           <span className="clip run-project" title={project ?? undefined}>
-            {filedUnder === null ? NO_PROJECT : lastName(filedUnder)}
+            {filedUnder === null ? NO_PROJECT : baseName(filedUnder)}
           </span>
           <span className="clip fill" title={reply ?? undefined}>
             {reply}

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { DAY_MS } from '../../shared/format.ts'
-import { newsOf, sectionsOf, withSeen } from './attention.ts'
+import { notificationTitle, sectionsOf, withSeen } from './attention.ts'
 
 const NOW = 100 * DAY_MS
 const UNSEEN = { upTo: 0, histories: {} }
@@ -41,5 +41,5 @@ test.each([
   [run('a', 'running'), run('a', 'complete', 0, { parent: 'p' }), null],
   [run('a', 'running', 0, { waitingFor: 'x' }), run('a', 'running', 0, { waitingFor: 'x' }), null],
 ])('change %# is news or not', (before, entry, news) => {
-  expect(newsOf(before, entry, NOW)).toBe(news)
+  expect(notificationTitle(before, entry, NOW)).toBe(news)
 })

@@ -2,7 +2,7 @@
 import type { LibraryEntry } from '../../shared/library.ts'
 import { usePreferences } from '../app/preferences.ts'
 import { call } from '../bridge.ts'
-import { entryNow } from '../history/entry.ts'
+import { currentEntryOf } from '../history/entry.ts'
 import { currentHistory, useHistory } from '../history/store.ts'
 import { useLibrary } from '../library/store.ts'
 import { isUnseen, withSeen } from './attention.ts'
@@ -19,7 +19,7 @@ export function markSeen(entries: readonly LibraryEntry[]): void {
 
 function markOpenSeen(): void {
   const open = currentHistory()
-  if (open) markSeen([entryNow(open)])
+  if (open) markSeen([currentEntryOf(open)])
 }
 
 /** A history that stops while it is open, but behind another window, has not been seen yet. */

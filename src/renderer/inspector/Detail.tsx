@@ -8,7 +8,7 @@ import { StepChanges, shownFiles } from '../changes/StepChanges.tsx'
 import { Blocks } from '../content/Blocks.tsx'
 import { EditsAreShown } from '../content/CallContent.tsx'
 import { keyed } from '../content/keyed.ts'
-import { UnderWay } from '../content/ToolCall.tsx'
+import { StepActivityContext } from '../content/ToolCall.tsx'
 import { useOpenEntry, useRunning } from '../history/entry.ts'
 import { KIND_NAMES } from '../history/kind-names.ts'
 import { Marks } from '../history/Marks.tsx'
@@ -18,12 +18,12 @@ import { relativeOf } from '../library/store.ts'
 import { useFind } from '../search/find.ts'
 import { useMatchHighlights } from '../search/use-match-highlights.ts'
 import { Button } from '../ui/controls.tsx'
-import { Notice, Pending } from '../ui/notes.tsx'
+import { Notice, Pending } from '../ui/notices.tsx'
 import { Scroller } from '../ui/Scroller.tsx'
 import { useCall } from '../ui/use-call.ts'
-import { ReplayVerdict } from './RequestDialog.tsx'
-import { StopEvidence } from './StopEvidence.tsx'
-import { Twins } from './Twins.tsx'
+import { ReplayNotice } from './RequestDialog.tsx'
+import { SameSnapshotLinks } from './SameSnapshotLinks.tsx'
+import { StopDetails } from './StopDetails.tsx'
 import { type NodeDetail, useDetail } from './use-detail.ts'
 
 function fieldsOf({ node, body, spend }: NodeContent): Field[] {
@@ -47,7 +47,7 @@ function Request({ node }: { node: string }): ReactNode {
   const result = useCall('replayMarks', [key, [node]], revision).value?.[node]
   return (
     result && (
-      <ReplayVerdict
+      <ReplayNotice
         result={result}
         actions={<Button onClick={() => show({ dialog: 'request' })}>What the model saw</Button>}
       />
@@ -64,10 +64,11 @@ function NodeView({
   const { node, body, clipped, twins } = content
   const { stop, canReplay } = useOpen(({ info }) => info)
   const entry = useOpenEntry()
-  const doing = useRunning().at(node.id)
-  // The conversation has the content, but for what is too long for it.
-  const isBeside = useLayout(({ steps }) => steps === 'conversation') && !isWhole
-  const isSaidBelow = !node.tools?.length && body.blocks.some(({ type }) => type === 'text')
+  const activity = useRunning().at(node.id)
+  // The Conversation tab already shows the content, so it is repeated here only when the user asks for all of a long
+  // text.
+  const isShownInConversation = useLayout(({ steps }) => steps === 'conversation') && !isWhole
+  const isLabelRepeated = !node.tools?.length && body.blocks.some(({ type }) => type === 'text')
   const showsAllFiles = Boolean(changes?.counts.files) && shownFiles(node, changes).length === changes?.counts.files
   const unlinked = node.children?.filter(
     (child) => !body.blocks.some((block) => block.type === 'tool' && block.child === child),
@@ -75,24 +76,24 @@ function NodeView({
   return (
     <div className="stack padded">
       <div className="node-title">
-        <h2 className={`clip ${doing ? '' : node.outcome}`} title={node.label}>
-          {isSaidBelow ? KIND_NAMES[node.kind] : node.label}
+        <h2 className={`clip ${activity ? '' : node.outcome}`} title={node.label}>
+          {isLabelRepeated ? KIND_NAMES[node.kind] : node.label}
         </h2>
         <Marks node={node} />
       </div>
-      {stop?.node === node.id && entry.status !== 'running' && <StopEvidence stop={stop} blocks={body.blocks} />}
-      {twins && <Twins {...twins} />}
+      {stop?.node === node.id && entry.status !== 'running' && <StopDetails stop={stop} blocks={body.blocks} />}
+      {twins && <SameSnapshotLinks {...twins} />}
       <StepChanges node={node} list={changes} />
       {clipped && (
         <Notice actions={<Button onClick={onWhole}>Show all</Button>}>
           The middle of some very long text is left out.
         </Notice>
       )}
-      {!isBeside && (
+      {!isShownInConversation && (
         <EditsAreShown value={showsAllFiles}>
-          <UnderWay value={doing}>
+          <StepActivityContext value={activity}>
             <Blocks blocks={body.blocks} />
-          </UnderWay>
+          </StepActivityContext>
         </EditsAreShown>
       )}
       {unlinked?.map((child) => (
@@ -118,7 +119,7 @@ function NodeView({
 export function Detail(): ReactNode {
   const { node, row } = useSettledCursor()
   const [wholeOf, setWholeOf] = useState<string>()
-  // A match may lie in the part that would be left out.
+  // A node with a find match is loaded in full, because the match may be in the part that would be truncated.
   const hasMatch = useFind(({ matches }) => matches?.has(row) ?? false)
   const answer = useDetail(node, hasMatch || wholeOf === node.id)
   const detail = useDeferredValue(answer.detail)

@@ -3,7 +3,7 @@ import type { Diagnostic } from '../../shared/diagnostics.ts'
 import { formatBytes } from '../../shared/format.ts'
 import { Output } from '../content/Output.tsx'
 
-export function DiagnosticView({ diagnostic, most }: { diagnostic: Diagnostic; most: number }): ReactNode {
+export function DiagnosticView({ diagnostic, maxLines }: { diagnostic: Diagnostic; maxLines: number }): ReactNode {
   const { title, text, severity, merged, omittedBytes } = diagnostic
   return (
     <div>
@@ -18,7 +18,7 @@ export function DiagnosticView({ diagnostic, most }: { diagnostic: Diagnostic; m
         )}
         {omittedBytes ? <span className="badge">after the first {formatBytes(omittedBytes)}</span> : null}
       </div>
-      <Output text={text.trim() === '' ? '(no output)' : text} most={most} isTail />
+      <Output text={text.trim() === '' ? '(no output)' : text} maxLines={maxLines} isTail />
     </div>
   )
 }

@@ -7,7 +7,7 @@ import { Location } from '../content/Location.tsx'
 import { NodeLink } from '../history/NodeLink.tsx'
 import { useOpen } from '../history/store.ts'
 import { Chunked } from '../ui/Chunked.tsx'
-import { Empty, Notice } from '../ui/notes.tsx'
+import { Empty, Notice } from '../ui/notices.tsx'
 import { Scroller } from '../ui/Scroller.tsx'
 import { useVerification } from './verification.ts'
 

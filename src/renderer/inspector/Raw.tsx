@@ -8,13 +8,15 @@ import { useSettledCursor } from '../history/scrubbing.ts'
 import { useOpen } from '../history/store.ts'
 import { useMatchHighlights } from '../search/use-match-highlights.ts'
 import { Button } from '../ui/controls.tsx'
-import { Empty, Pending } from '../ui/notes.tsx'
+import { Empty, Pending } from '../ui/notices.tsx'
 import { Scroller } from '../ui/Scroller.tsx'
 import { useCall } from '../ui/use-call.ts'
 
 const EXCERPT_LINES = 120
 
-/** Numbers keep their spelling, which parsing alone would round. Anything that is not JSON stays as it is. */
+/**
+ * Pretty-prints JSON. Numbers keep their original digits, which parsing would round. Other text is returned unchanged.
+ */
 function indented(text: string): string {
   const { rawJSON } = JSON as unknown as { rawJSON(source: string | undefined): unknown }
   const keepNumber = (_key: string, value: unknown, context?: { source?: string }): unknown =>
@@ -36,7 +38,7 @@ const Record = memo(function Record({ file, line, text }: RawRecord): ReactNode 
           Copy
         </Button>
       </div>
-      <Code text={indented(text)} hint={/^\s*\{/.test(text) ? 'json' : file} most={EXCERPT_LINES} />
+      <Code text={indented(text)} hint={/^\s*\{/.test(text) ? 'json' : file} maxLines={EXCERPT_LINES} />
     </div>
   )
 })

@@ -9,19 +9,19 @@ import { DiffView } from '../files/DiffView.tsx'
 import { currentHistory } from '../history/store.ts'
 import { Segmented } from '../ui/controls.tsx'
 import { Dialog } from '../ui/Dialog.tsx'
-import { Empty, Notice, Pending } from '../ui/notes.tsx'
+import { Empty, Notice, Pending } from '../ui/notices.tsx'
 import { Scroller } from '../ui/Scroller.tsx'
 import { useCall } from '../ui/use-call.ts'
 
 const EXCERPT_LINES = 14
 const DIFF_MS = 2000
-const VERDICTS: Record<ReplayResult, string> = {
+const REPLAY_MESSAGES: Record<ReplayResult, string> = {
   match: 'The request matches the one rebuilt from this step’s commit.',
   differs: 'The request differs from the one rebuilt from this step’s commit.',
   unavailable: 'The request cannot be rebuilt from a commit.',
 }
 
-export function ReplayVerdict({
+export function ReplayNotice({
   result,
   reason,
   actions,
@@ -32,7 +32,7 @@ export function ReplayVerdict({
 }): ReactNode {
   return (
     <Notice severity={result === 'differs' ? 'warning' : 'info'} actions={actions}>
-      {VERDICTS[result]} {reason}
+      {REPLAY_MESSAGES[result]} {reason}
     </Notice>
   )
 }
@@ -66,7 +66,7 @@ export function RequestDialog(): ReactNode {
   return (
     <Dialog title="What the model saw" size="large" onClose={closeDialog}>
       {replay && (
-        <ReplayVerdict
+        <ReplayNotice
           {...replay}
           actions={
             diff && <Segmented label="View" value={view} options={views} onChange={(picked) => setView(picked)} />
@@ -83,7 +83,7 @@ export function RequestDialog(): ReactNode {
             {keyed(partsOf(request)).map(([key, { role, text }]) => (
               <div key={key}>
                 <h3 className="diagnostic-title">{role}</h3>
-                <Output text={text} most={EXCERPT_LINES} />
+                <Output text={text} maxLines={EXCERPT_LINES} />
               </div>
             ))}
           </div>

@@ -7,7 +7,7 @@ import { useSettledCursor } from '../history/scrubbing.ts'
 import { useOpen } from '../history/store.ts'
 import { useMatchHighlights } from '../search/use-match-highlights.ts'
 import { Button } from '../ui/controls.tsx'
-import { Empty, Pending } from '../ui/notes.tsx'
+import { Empty, Pending } from '../ui/notices.tsx'
 import { Scroller } from '../ui/Scroller.tsx'
 import { useCall } from '../ui/use-call.ts'
 import { DiagnosticView } from './DiagnosticView.tsx'
@@ -18,11 +18,11 @@ export function Stderr(): ReactNode {
   const { key, revision, diagnosticCount } = useOpen(({ info }) => info)
   const row = useSettledCursor().row
   const range = useOpen((open) => open.range)
-  // A page that the user turned to holds until the cursor moves.
-  const [turned, setTurned] = useState<{ start: number; atRow: number }>()
+  // The page that the user chose with Newer or Older. It stays until the cursor moves.
+  const [chosenPage, setChosenPage] = useState<{ start: number; atRow: number }>()
   const { value: page, error } = useCall(
     'diagnostics',
-    [key, range, turned?.atRow === row ? { start: turned.start } : { row }],
+    [key, range, chosenPage?.atRow === row ? { start: chosenPage.start } : { row }],
     revision,
   )
   const current = page?.items.find((item) => item.row <= row)?.node.id
@@ -30,7 +30,7 @@ export function Stderr(): ReactNode {
   useMatchHighlights(pane)
   useLayoutEffect(() => {
     const entry = current ? pane.current?.querySelector('[aria-current="true"]') : null
-    // Of a log that does not fit, the end matters most.
+    // If the entry is taller than the pane, its end is shown, because the end of a log matters most.
     entry?.scrollIntoView({ block: entry.clientHeight > (pane.current?.clientHeight ?? 0) ? 'end' : 'start' })
   }, [current])
 
@@ -53,7 +53,7 @@ export function Stderr(): ReactNode {
               <span className="minor">{node.time !== null && formatTime(node.time).slice(-8)}</span>
             </div>
             {keyed(diagnostics).map(([index, diagnostic]) => (
-              <DiagnosticView key={index} diagnostic={diagnostic} most={TAIL_LINES} />
+              <DiagnosticView key={index} diagnostic={diagnostic} maxLines={TAIL_LINES} />
             ))}
           </article>
         ))}
@@ -67,11 +67,15 @@ export function Stderr(): ReactNode {
           <Button
             className="link"
             disabled={page.start === 0}
-            onClick={() => setTurned({ start: page.start - 1, atRow: row })}
+            onClick={() => setChosenPage({ start: page.start - 1, atRow: row })}
           >
             Newer
           </Button>
-          <Button className="link" disabled={end >= page.total} onClick={() => setTurned({ start: end, atRow: row })}>
+          <Button
+            className="link"
+            disabled={end >= page.total}
+            onClick={() => setChosenPage({ start: end, atRow: row })}
+          >
             Older
           </Button>
         </div>

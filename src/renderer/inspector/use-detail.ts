@@ -1,4 +1,4 @@
-// A node's content together with its changes, so that the pane does not jump as each arrives.
+// Loads a node's content and its changes and shows them together, so that the pane does not jump as each arrives.
 
 import { useEffect, useState } from 'react'
 import { type ChangeList, mayHaveChanges } from '../../shared/changes.ts'
@@ -9,7 +9,7 @@ import { useOpen } from '../history/store.ts'
 import { useCall } from '../ui/use-call.ts'
 import { useCostedRevision } from '../usage/history-cost.ts'
 
-/** After this the content shows alone. */
+/** If the changes take longer than this, the content is shown without them. */
 const LONGEST_WAIT_MS = 150
 
 export interface NodeDetail {
@@ -24,8 +24,8 @@ export function useDetail(node: ShownNode, isWhole: boolean): { detail?: NodeDet
   const wantsChanges = isCounted && mayHaveChanges(node)
   const answer = useCall('changes', wantsChanges ? [key, { of: 'node', node: node.id }] : null, revision)
   const scope = answer.args?.[1]
-  const areIts = scope?.of === 'node' && scope.node === content?.node.id
-  const changes = areIts ? answer.value : undefined
+  const changesMatchContent = scope?.of === 'node' && scope.node === content?.node.id
+  const changes = changesMatchContent ? answer.value : undefined
 
   const [isLate, setLate] = useState(false)
   const [detail, setDetail] = useState<NodeDetail>()
@@ -35,7 +35,8 @@ export function useDetail(node: ShownNode, isWhole: boolean): { detail?: NodeDet
     const timer = isBehind ? setTimeout(() => setLate(true), LONGEST_WAIT_MS) : undefined
     return () => clearTimeout(timer)
   }, [isBehind])
-  const isReady = content && (areIts || !isCounted || !mayHaveChanges(content.node) || (isBehind && isLate))
+  const isReady =
+    content && (changesMatchContent || !isCounted || !mayHaveChanges(content.node) || (isBehind && isLate))
   if (isReady && (content !== detail?.content || changes !== detail.changes)) setDetail({ content, changes })
   else if (content && detail && !isBehind && content !== detail.content) setDetail({ ...detail, content })
   return { detail: content && detail, error }

@@ -7,13 +7,13 @@ import { useOpen } from '../history/store.ts'
 
 interface Verification {
   key: string | null
-  /** Null while it runs. */
+  /** Null while the verification is running. */
   result: { problems: Problem[]; cancelled: boolean } | null
 }
 
 export const useVerification = create<Verification>(() => ({ key: null, result: null }))
 
-/** What Verify found in the open history, or else what reading it met. */
+/** Returns the problems that Verify found in the open history, or else those found while reading it. */
 export function useProblems(): { problems: Problem[]; count: number } {
   const { key, problems, problemCount } = useOpen(({ info }) => info)
   const found = useVerification((verification) =>
@@ -24,7 +24,7 @@ export function useProblems(): { problems: Problem[]; count: number } {
     : { problems, count: problemCount }
 }
 
-/** A problem's message by its node. */
+/** Maps each damaged node's id to its problem's message. */
 export function useDamagedNodes(): ReadonlyMap<string | undefined, string> {
   const { problems } = useProblems()
   return useMemo(() => new Map(problems.map(({ node, message }) => [node, message])), [problems])

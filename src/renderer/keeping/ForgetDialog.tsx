@@ -2,17 +2,17 @@ import { type ReactNode, useState } from 'react'
 import { messageOf } from '../../shared/errors.ts'
 import { describeForgetting } from '../../shared/keeping.ts'
 import { closeDialog } from '../app/layout.ts'
-import { remark } from '../app/messages.ts'
+import { showStatus } from '../app/messages.ts'
 import { call } from '../bridge.ts'
 import { closeHistory, currentHistory, reopenHistory } from '../history/store.ts'
 import { useLibrary } from '../library/store.ts'
 import { Button } from '../ui/controls.tsx'
 import { Dialog } from '../ui/Dialog.tsx'
-import { Notice, Pending } from '../ui/notes.tsx'
+import { Notice, Pending } from '../ui/notices.tsx'
 import { useCall } from '../ui/use-call.ts'
 import { noteKeepingChanged, useKeeping } from './store.ts'
 
-/** What is on screen may draw on the copies and recordings that have gone. */
+/** Reopens or closes the open history, because it may use copies and recordings that were just removed. */
 async function showWhatIsLeft(): Promise<void> {
   const key = currentHistory()?.info.key
   if (key !== undefined && useLibrary.getState().entries.has(key)) await reopenHistory()
@@ -31,7 +31,7 @@ export function ForgetDialog(): ReactNode {
       return setOutcome({ failure: messageOf(cause) })
     }
     closeDialog()
-    remark(`Forgot “${title}”.`)
+    showStatus(`Forgot “${title}”.`)
     await showWhatIsLeft()
   }
   const [removed, remains] = plan ? describeForgetting(plan) : []

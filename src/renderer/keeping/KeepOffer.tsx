@@ -1,19 +1,22 @@
 import type { ReactNode } from 'react'
 import { describeOffer } from '../../shared/keeping.ts'
-import { remark } from '../app/messages.ts'
+import { showStatus } from '../app/messages.ts'
 import { showPage } from '../app/pages.ts'
 import { useLibrary } from '../library/store.ts'
 import { Button } from '../ui/controls.tsx'
-import { Notice } from '../ui/notes.tsx'
+import { Notice } from '../ui/notices.tsx'
 import { useCall } from '../ui/use-call.ts'
 import { setAutoKeep, useKeeping } from './store.ts'
 
 async function decline(): Promise<void> {
   await setAutoKeep(false)
-  remark('Nothing is copied. You can change that under Storage.', { label: 'Storage', run: () => showPage('storage') })
+  showStatus('Nothing is copied. You can change that under Storage.', {
+    label: 'Storage',
+    run: () => showPage('storage'),
+  })
 }
 
-/** Shown until it is answered, and never after. */
+/** Offers to keep histories in the vault. It is shown until the user answers, and never again. */
 export function KeepOffer(): ReactNode {
   const hasHistories = useLibrary(({ isReady, entries }) => isReady && entries.size > 0)
   const version = useKeeping((keeping) => keeping.version)

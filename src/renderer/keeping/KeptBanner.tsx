@@ -6,7 +6,7 @@ import { CommandButton } from '../commands/CommandButton.tsx'
 import { useOpenEntry } from '../history/entry.ts'
 import { sourceName } from '../library/store.ts'
 import { Button } from '../ui/controls.tsx'
-import { Notice } from '../ui/notes.tsx'
+import { Notice } from '../ui/notices.tsx'
 import { useCall } from '../ui/use-call.ts'
 import { useKeeping } from './store.ts'
 

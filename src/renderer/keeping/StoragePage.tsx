@@ -10,12 +10,12 @@ import { shortPath } from '../app/preferences.ts'
 import { sourceName } from '../library/store.ts'
 import { useLibraryVersion } from '../library/use-library-version.ts'
 import { Button, Switch } from '../ui/controls.tsx'
-import { Empty, Pending } from '../ui/notes.tsx'
+import { Empty, Pending } from '../ui/notices.tsx'
 import { useCall } from '../ui/use-call.ts'
 import { clampIndex, type RowView, VirtualList } from '../ui/VirtualList.tsx'
 import { askToForget, keepNow, setAutoKeep, useKeeping } from './store.ts'
 
-function Parts({ parts }: Pick<Storage, 'parts'>): ReactNode {
+function SpaceTable({ parts }: Pick<Storage, 'parts'>): ReactNode {
   const largest = Math.max(1, ...parts.map(({ bytes }) => bytes))
   return (
     <table className="parts" aria-label="Space">
@@ -49,7 +49,7 @@ function viewOf({ title, source, isOnlyCopy, key, bytes }: KeptHistory): RowView
   return { content, title }
 }
 
-function Kept({ kept }: Pick<Storage, 'kept'>): ReactNode {
+function KeptHistoryList({ kept }: Pick<Storage, 'kept'>): ReactNode {
   const [picked, setPicked] = useState(0)
   const active = clampIndex(picked, kept.length)
   const { key = null, title = '' } = kept[active] ?? {}
@@ -102,8 +102,8 @@ export function StoragePage(): ReactNode {
             <span className="fill" />
             <Button onClick={() => keepNow(null)}>Keep all now</Button>
           </div>
-          <Parts parts={storage.parts} />
-          <Kept kept={storage.kept} />
+          <SpaceTable parts={storage.parts} />
+          <KeptHistoryList kept={storage.kept} />
         </>
       ) : (
         <Pending error={error} />

@@ -1,28 +1,28 @@
 import { create } from 'zustand'
 import { describeKeeping } from '../../shared/keeping.ts'
 import { show } from '../app/layout.ts'
-import { fail, remark } from '../app/messages.ts'
+import { showFailure, showStatus } from '../app/messages.ts'
 import { call } from '../bridge.ts'
 
-interface Keeping {
-  /** Grows when the user changes what is kept. */
+interface KeepingState {
+  /** Increases when the user changes what is kept, so that views fetch their data again. */
   version: number
   /** The history that the open dialog asks about. */
   forgetting: { key: string; title: string } | null
 }
 
-export const useKeeping = create<Keeping>(() => ({ version: 0, forgetting: null }))
+export const useKeeping = create<KeepingState>(() => ({ version: 0, forgetting: null }))
 
 export function noteKeepingChanged(): void {
   useKeeping.setState(({ version }) => ({ version: version + 1 }))
 }
 
-/** With null, all. */
+/** Copies a history into the vault, or all histories if `key` is null. */
 export async function keepNow(key: string | null): Promise<void> {
   const result = await call('keep', key).finally(noteKeepingChanged)
-  remark(result ? describeKeeping(result).join(' ') : 'Keeping was cancelled. What was copied so far stays.')
+  showStatus(result ? describeKeeping(result).join(' ') : 'Keeping was cancelled. What was copied so far stays.')
   const [failure] = result?.failures ?? []
-  if (failure) fail(`${failure.id} could not be kept whole. ${failure.message}`)
+  if (failure) showFailure(`${failure.id} could not be kept whole. ${failure.message}`)
 }
 
 export async function setAutoKeep(isOn: boolean): Promise<void> {

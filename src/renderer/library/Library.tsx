@@ -2,14 +2,14 @@ import './library.css'
 import { ArchiveRestore, FolderMinus, Star, TriangleAlert } from 'lucide-react'
 import { type ReactNode, useMemo } from 'react'
 import { forgetPlace } from '../app/opening.ts'
-import { flip, lastName, shortPath, usePreferences, useSwitch } from '../app/preferences.ts'
+import { baseName, shortPath, toggleSwitch, usePreferences, useSwitch } from '../app/preferences.ts'
 import { CommandButton } from '../commands/CommandButton.tsx'
 import { Button, IconButton, Select } from '../ui/controls.tsx'
 import { focusSoon } from '../ui/focus.ts'
-import { Empty, Pending } from '../ui/notes.tsx'
+import { Empty, Pending } from '../ui/notices.tsx'
 import { SourceFilter, StatusFilter } from './filters.tsx'
 import { LibraryTree } from './LibraryTree.tsx'
-import { passing } from './rows.ts'
+import { filterEntries } from './rows.ts'
 import { filterLibrary, NO_FILTER, useLibrary } from './store.ts'
 
 const MARKED = [
@@ -33,7 +33,7 @@ function PlaceFilter({ picked }: { picked: string[] | null }): ReactNode {
             [null, 'Every place'],
             ['', 'The tools’ default stores'],
             ...(place === SEVERAL ? [[SEVERAL, `${picked?.length} places`] as const] : []),
-            ...places.map((path) => [path, `${lastName(path)} — ${shortPath(path)}`] as const),
+            ...places.map((path) => [path, `${baseName(path)} — ${shortPath(path)}`] as const),
           ]}
           onChange={(next) => next === SEVERAL || filterLibrary({ places: next === null ? null : [next] })}
         />
@@ -47,7 +47,7 @@ function PlaceFilter({ picked }: { picked: string[] | null }): ReactNode {
 
 export function Library(): ReactNode {
   const { entries, filter, isReady } = useLibrary()
-  const shown = useMemo(() => passing(entries.values(), filter), [entries, filter])
+  const shown = useMemo(() => filterEntries(entries.values(), filter), [entries, filter])
   const isByTime = useSwitch('byTime')
   const hidden = entries.size - shown.length
   return (
@@ -83,7 +83,7 @@ export function Library(): ReactNode {
             [false, 'By project'],
             [true, 'By time'],
           ]}
-          onChange={() => flip('byTime')}
+          onChange={() => toggleSwitch('byTime')}
         />
         <PlaceFilter picked={filter.places} />
       </div>

@@ -29,23 +29,23 @@ const MENU = [
 ] as const
 
 export function LibraryTree({ entries }: { entries: readonly LibraryEntry[] }): ReactNode {
-  const turned = useLibrary((library) => library.turned)
-  const isSought = useLibrary(({ filter }) => filter.text !== '' || filter.status !== null)
+  const toggledIds = useLibrary((library) => library.toggledIds)
+  const isFiltering = useLibrary(({ filter }) => filter.text !== '' || filter.status !== null)
   const openKey = useHistory(({ open, opening }) => opening ?? open?.info.key)
   const openMinor = useLibrary((library) => {
     const open = library.entries.get(openKey ?? '')
-    return open && isMinor(open) && !turned.values().some((id) => id.startsWith('minor ')) ? openKey : undefined
+    return open && isMinor(open) && !toggledIds.values().some((id) => id.startsWith('minor ')) ? openKey : undefined
   })
   const isByTime = useSwitch('byTime')
   const now = useNow()
   const frame = useRef<HTMLDivElement>(null)
   const { width } = useSize(frame)
   const rows = useMemo(
-    () => libraryRows(entries, { isByTime, turned, isWanted: ({ key }) => isSought || key === openMinor }),
-    [entries, isByTime, turned, isSought, openMinor],
+    () => libraryRows(entries, { isByTime, toggledIds, isWanted: ({ key }) => isFiltering || key === openMinor }),
+    [entries, isByTime, toggledIds, isFiltering, openMinor],
   )
   const layout = useMemo(() => unequalRows(rows.map((row) => heightOf(row, width, isByTime))), [rows, width, isByTime])
-  // The keyboard's place holds only until another history is opened.
+  // The row selected with the keyboard. It applies only until another history is opened.
   const [moved, setMoved] = useState<{ id: string; from: string | undefined }>()
   const activeId = moved && moved.from === openKey ? moved.id : openKey
   const found = rows.findIndex(({ id }) => id === activeId)
@@ -54,7 +54,7 @@ export function LibraryTree({ entries }: { entries: readonly LibraryEntry[] }): 
   async function pick(row: LibraryRow | undefined, onlyFold = false): Promise<void> {
     if (!row) return
     setMoved({ id: row.id, from: openKey })
-    if (row.type !== 'history' || onlyFold) return useLibrary.setState({ turned: toggled(turned, row.id) })
+    if (row.type !== 'history' || onlyFold) return useLibrary.setState({ toggledIds: toggled(toggledIds, row.id) })
     if (row.id !== openKey) await openHistory(row.id)
     hideSidebarIfCramped()
   }

@@ -2,7 +2,7 @@ import './library.css'
 import type { ReactNode } from 'react'
 import { useLibrary } from './store.ts'
 
-/** Turning by this much keeps any number of hues apart. */
+/** The golden angle, in degrees. Stepping by it keeps any number of hues apart. */
 const HUE_STEP = 137.5
 const FIRST_HUE = 45
 

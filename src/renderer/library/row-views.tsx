@@ -1,11 +1,11 @@
 // How each row of the library looks, and how tall it is.
 import { counted, formatTime, NO_PROJECT } from '../../shared/format.ts'
-import { lastName, shortPath } from '../app/preferences.ts'
+import { baseName, shortPath } from '../app/preferences.ts'
 import { StatusIcon } from '../ui/StatusIcon.tsx'
 import { Twisty } from '../ui/Twisty.tsx'
 import { ROW_HEIGHT, type RowView } from '../ui/VirtualList.tsx'
 import { ageOf } from './age.ts'
-import { EntrySigns } from './EntrySigns.tsx'
+import { EntryBadges } from './EntryBadges.tsx'
 import type { LibraryRow } from './rows.ts'
 import { SourceIcon } from './SourceIcon.tsx'
 
@@ -13,8 +13,8 @@ const HEIGHTS = { oneLine: 44, twoLines: 61 }
 const PIXELS = { perLetter: { least: 5, most: 8.5 }, beside: 66, perLevel: 14 }
 const WIDE_LETTERS = /[\u2e80-\uffef]/g
 
-export interface Look {
-  /** Of the list. */
+export interface RowContext {
+  /** The width of the list, in pixels. */
   width: number
   isByTime: boolean
   openKey: string | undefined
@@ -23,13 +23,13 @@ export interface Look {
 
 const levelOf = ({ depth }: LibraryRow, isByTime: boolean): number => (isByTime ? depth : depth - 1)
 
-let pen: OffscreenCanvasRenderingContext2D | undefined
+let measuringContext: OffscreenCanvasRenderingContext2D | undefined
 
 function widthOf(title: string): number {
-  pen ??= Object.assign(new OffscreenCanvas(1, 1).getContext('2d') as OffscreenCanvasRenderingContext2D, {
+  measuringContext ??= Object.assign(new OffscreenCanvas(1, 1).getContext('2d') as OffscreenCanvasRenderingContext2D, {
     font: getComputedStyle(document.body).font,
   })
-  return pen.measureText(title).width
+  return measuringContext.measureText(title).width
 }
 
 export function heightOf(row: LibraryRow, width: number, isByTime: boolean): number {
@@ -38,12 +38,12 @@ export function heightOf(row: LibraryRow, width: number, isByTime: boolean): num
   const letters = title.length + (title.match(WIDE_LETTERS)?.length ?? 0)
   const room = width - PIXELS.beside - levelOf(row, isByTime) * PIXELS.perLevel
   const { least, most } = PIXELS.perLetter
-  // Measuring thousands of titles would delay the first screen, so only the close calls are.
+  // Measuring thousands of titles would delay the first screen, so only titles close to the line's width are measured.
   const isLong = letters * least > room || (letters * most > room && widthOf(title) > room)
   return isLong ? HEIGHTS.twoLines : HEIGHTS.oneLine
 }
 
-export function viewOf(row: LibraryRow, { width, isByTime, openKey, now }: Look): RowView {
+export function viewOf(row: LibraryRow, { width, isByTime, openKey, now }: RowContext): RowView {
   const aria = { 'aria-level': row.depth + 1, 'aria-expanded': row.isOpen }
   const twisty = <Twisty depth={Math.max(0, levelOf(row, isByTime))} isOpen={row.isOpen} />
   if (row.type === 'minor') {
@@ -62,7 +62,7 @@ export function viewOf(row: LibraryRow, { width, isByTime, openKey, now }: Look)
     const content = (
       <>
         {twisty}
-        <strong className="clip">{project === null ? NO_PROJECT : lastName(project)}</strong>
+        <strong className="clip">{project === null ? NO_PROJECT : baseName(project)}</strong>
         <span className="minor clip fill">{project !== null && shortPath(project)}</span>
         <span className="minor">{count || ''}</span>
       </>
@@ -80,8 +80,8 @@ export function viewOf(row: LibraryRow, { width, isByTime, openKey, now }: Look)
         <div className="entry-facts minor">
           <SourceIcon source={source} />
           <span title={updatedAt === null ? undefined : formatTime(updatedAt)}>{ageOf(updatedAt, now)}</span>
-          {isByTime && row.depth === 0 && filedUnder !== null && <span className="clip">· {lastName(filedUnder)}</span>}
-          <EntrySigns entry={entry} />
+          {isByTime && row.depth === 0 && filedUnder !== null && <span className="clip">· {baseName(filedUnder)}</span>}
+          <EntryBadges entry={entry} />
         </div>
       </div>
     </>

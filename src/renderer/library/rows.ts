@@ -1,4 +1,4 @@
-// From the library's entries to the rows of its tree.
+// Converts the library's entries to the rows of its tree.
 
 import type { LibraryEntry } from '../../shared/library.ts'
 import type { Status } from '../../shared/model.ts'
@@ -24,26 +24,26 @@ export type LibraryRow = Common &
   (
     | { type: 'project'; project: string | null; count: number }
     | { type: 'history'; entry: LibraryEntry }
-    /** Stands for warm-ups and empty sessions. */
+    /** A collapsible row that groups warm-ups and empty sessions. */
     | { type: 'minor'; count: number }
   )
 
 export interface Arrangement {
   isByTime: boolean
-  /** The rows whose fold the user has turned from its default. */
-  turned: ReadonlySet<string>
-  /** Whether a warm-up or an empty session gets a row all the same. */
+  /** The ids of the rows that the user has expanded or collapsed from their default state. */
+  toggledIds: ReadonlySet<string>
+  /** Whether a warm-up or an empty session is listed normally instead of in the collapsed group. */
   isWanted(entry: LibraryEntry): boolean
 }
 
-/** More children than this start folded. */
+/** A history with more children than this starts collapsed. */
 const MOST_UNFOLDED = 8
 
 export function isMinor({ status, warmUp, starred, note, damaged }: LibraryEntry): boolean {
   return (status === 'empty' || warmUp === true) && !starred && !note && !damaged
 }
 
-export function passing(
+export function filterEntries(
   entries: Iterable<LibraryEntry>,
   { text, source, status, places, only }: LibraryFilter,
 ): LibraryEntry[] {
@@ -60,7 +60,7 @@ export function passing(
   )
 }
 
-/** Takes those that fold out of `histories`, at any depth, into `minor`. */
+/** Returns `histories` without the warm-ups and empty sessions at any depth, and appends those to `minor`. */
 function withoutMinor(histories: readonly Nested[], minor: Nested[], isWanted: Arrangement['isWanted']): Nested[] {
   return histories.flatMap(({ entry, children }) => {
     const item = { entry, children: withoutMinor(children, minor, isWanted) }
@@ -70,8 +70,14 @@ function withoutMinor(histories: readonly Nested[], minor: Nested[], isWanted: A
   })
 }
 
-function groupRows(id: string, all: readonly Nested[], depth: number, { turned, isWanted }: Arrangement): LibraryRow[] {
-  const isOpen = ({ entry, children }: Nested): boolean => children.length <= MOST_UNFOLDED !== turned.has(entry.key)
+function groupRows(
+  id: string,
+  all: readonly Nested[],
+  depth: number,
+  { toggledIds, isWanted }: Arrangement,
+): LibraryRow[] {
+  const isOpen = ({ entry, children }: Nested): boolean =>
+    children.length <= MOST_UNFOLDED !== toggledIds.has(entry.key)
   const rowsOf = (histories: readonly Nested[], below: number): LibraryRow[] =>
     flatten(histories, isOpen).map((item) => ({
       type: 'history',
@@ -87,7 +93,7 @@ function groupRows(id: string, all: readonly Nested[], depth: number, { turned, 
     type: 'minor',
     id: `minor ${id}`,
     depth,
-    isOpen: turned.has(`minor ${id}`),
+    isOpen: toggledIds.has(`minor ${id}`),
     count: minor.length,
   } as const
   return [...rows, fold, ...(fold.isOpen ? rowsOf(minor, depth + 1) : [])]
@@ -104,7 +110,7 @@ export function libraryRows(entries: readonly LibraryEntry[], arrangement: Arran
   }
   return projects.flatMap(([project, histories]): LibraryRow[] => {
     const id = `project ${project && projectKey(project)}`
-    const isOpen = !arrangement.turned.has(id)
+    const isOpen = !arrangement.toggledIds.has(id)
     const count = histories.filter(({ entry }) => !isMinor(entry)).length
     return [
       { type: 'project', id, depth: 0, isOpen, project, count },

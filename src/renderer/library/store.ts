@@ -12,8 +12,8 @@ interface LibraryState {
   /** The place last opened, if it held no history. */
   emptyPlace: string | null
   filter: LibraryFilter
-  /** The rows whose fold the user has turned from its default. */
-  turned: ReadonlySet<string>
+  /** The ids of the rows that the user has expanded or collapsed from their default state. */
+  toggledIds: ReadonlySet<string>
 }
 
 export const NO_FILTER: LibraryFilter = { text: '', source: null, status: null, places: null, only: null }
@@ -24,7 +24,7 @@ export const useLibrary = create<LibraryState>(() => ({
   isReady: false,
   emptyPlace: null,
   filter: NO_FILTER,
-  turned: new Set(),
+  toggledIds: new Set(),
 }))
 
 let loading: Promise<void> = Promise.resolve()
@@ -37,7 +37,7 @@ export function loadLibrary(): Promise<void> {
   return loading
 }
 
-/** The engine's word can overtake the entries. */
+/** The `libraryReady` event can arrive before the entries do, so this waits for them. */
 export async function noteLibraryReady(): Promise<void> {
   await loading
   useLibrary.setState({ isReady: true })

@@ -3,7 +3,10 @@ import { useLibrary } from './store.ts'
 
 const SETTLE_MS = 3000
 
-/** Grows as histories change, but not so often that a costly question is asked for every appended line. */
+/**
+ * Returns a number that increases when histories change. It is throttled, so that costly calls are not repeated for
+ * every appended line.
+ */
 export function useLibraryVersion(): number {
   const [version, setVersion] = useState(0)
   useEffect(() => {

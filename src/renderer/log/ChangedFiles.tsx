@@ -1,15 +1,16 @@
-// Every file that a history changed, to pick one from. It is the way to a file that can no longer be dropped.
+// Lists every file that any history changed. This is how the user reaches a deleted file, which cannot be dropped on
+// the window.
 import { type ReactNode, useMemo, useState } from 'react'
 import type { ChangedPath } from '../../shared/file-log.ts'
 import { counted } from '../../shared/format.ts'
 import { PageHeader } from '../app/PageHeader.tsx'
-import { lastName, shortPath } from '../app/preferences.ts'
+import { baseName, shortPath } from '../app/preferences.ts'
 import { Location } from '../content/Location.tsx'
 import { ageOf } from '../library/age.ts'
 import { useLibraryVersion } from '../library/use-library-version.ts'
 import { Segmented } from '../ui/controls.tsx'
 import { focusSoon } from '../ui/focus.ts'
-import { Empty, Pending } from '../ui/notes.tsx'
+import { Empty, Pending } from '../ui/notices.tsx'
 import { useCall } from '../ui/use-call.ts'
 import { clampIndex, type RowView, VirtualList } from '../ui/VirtualList.tsx'
 import { showLog, useLog } from './store.ts'
@@ -20,7 +21,7 @@ const KINDS = [
 ] as const
 
 function viewOf({ file, changes, time, isDeleted }: ChangedPath): RowView {
-  const name = lastName(file)
+  const name = baseName(file)
   const content = (
     <>
       <span className="clip file-title">{name}</span>

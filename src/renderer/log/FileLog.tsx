@@ -1,4 +1,4 @@
-// Every change to one file or folder, newest first, beside the one that is picked.
+// Lists every change to one file or folder, newest first, and shows the selected change beside the list.
 import './log.css'
 import { ArrowLeft } from 'lucide-react'
 import { Fragment, type ReactNode } from 'react'
@@ -7,19 +7,19 @@ import { counted, formatTime } from '../../shared/format.ts'
 import type { LibraryEntry } from '../../shared/library.ts'
 import { PageHeader } from '../app/PageHeader.tsx'
 import { leavePageFor } from '../app/pages.ts'
-import { lastName, shortPath } from '../app/preferences.ts'
+import { baseName, shortPath } from '../app/preferences.ts'
 import { Welcome } from '../app/Welcome.tsx'
 import { CommandButton } from '../commands/CommandButton.tsx'
 import { SourceIcon } from '../library/SourceIcon.tsx'
 import { useLibrary } from '../library/store.ts'
 import { useLibraryVersion } from '../library/use-library-version.ts'
 import { Button } from '../ui/controls.tsx'
-import { Empty, Notice, Pending } from '../ui/notes.tsx'
+import { Empty, Notice, Pending } from '../ui/notices.tsx'
 import { useCall } from '../ui/use-call.ts'
 import { clampIndex, type RowView, VirtualList } from '../ui/VirtualList.tsx'
 import { ChangedFiles } from './ChangedFiles.tsx'
 import { LoggedChange } from './LoggedChange.tsx'
-import { nameOf, showLog, useLog } from './store.ts'
+import { logEntryId, showLog, useLog } from './store.ts'
 
 const ENTRY_HEIGHT = 64
 const MOST_FOLDERS = 4
@@ -30,7 +30,7 @@ function viewOf(entry: LogEntry, history: LibraryEntry | undefined, asked: strin
     <>
       <div className="entry-line">
         <span className={change}>{unsure ? 'perhaps modified' : change}</span>
-        <span className="fill clip mono">{file !== asked && lastName(file)}</span>
+        <span className="fill clip mono">{file !== asked && baseName(file)}</span>
         <span className="minor">{time !== null && formatTime(time).slice(0, -3)}</span>
       </div>
       <div className="clip entry-prompt">{prompt?.label ?? label}</div>
@@ -43,7 +43,7 @@ function viewOf(entry: LogEntry, history: LibraryEntry | undefined, asked: strin
   return { content, className: 'log-entry', title: `${file}\n${prompt?.label ?? label}` }
 }
 
-/** The folders that a path lies in, each leading to its own log. */
+/** Shows a path's parent folders as links to their own logs. */
 function Folders({ path }: { path: string }): ReactNode {
   const all = [...path.matchAll(/[^\\/]+(?=[\\/].)/g)].map((match) => path.slice(0, match.index + match[0].length))
   const folders = all.slice(Math.max(0, all.map(shortPath).indexOf('~'))).slice(-MOST_FOLDERS)
@@ -52,7 +52,7 @@ function Folders({ path }: { path: string }): ReactNode {
       {folders.map((folder, index) => (
         <Fragment key={folder}>
           <Button className="link" title={`Changes in ${folder}`} onClick={() => showLog({ path: folder })}>
-            {index === 0 ? shortPath(folder) : lastName(folder)}
+            {index === 0 ? shortPath(folder) : baseName(folder)}
           </Button>
           {path.charAt(folder.length)}
         </Fragment>
@@ -71,10 +71,10 @@ function Entries({ target }: { target: LogTarget }): ReactNode {
 
   const active = Math.max(
     0,
-    entries.findIndex((entry) => nameOf(entry) === picked),
+    entries.findIndex((entry) => logEntryId(entry) === picked),
   )
   const entry = entries[active]
-  const pick = (index: number): void => useLog.setState({ picked: nameOf(entries[index] as LogEntry) })
+  const pick = (index: number): void => useLog.setState({ picked: logEntryId(entries[index] as LogEntry) })
   const back = (
     <CommandButton command="changedFiles" className="parent">
       <ArrowLeft /> Files
@@ -82,7 +82,7 @@ function Entries({ target }: { target: LogTarget }): ReactNode {
   )
   return (
     <div className="column">
-      <PageHeader title={lastName(path)} before={back}>
+      <PageHeader title={baseName(path)} before={back}>
         <Folders path={path} />
         <span>
           {counted(entries.length, 'change')} in{' '}
@@ -109,7 +109,7 @@ function Entries({ target }: { target: LogTarget }): ReactNode {
               onEnter={() => leavePageFor(entry.key, entry.node)}
             />
           </div>
-          <LoggedChange key={nameOf(entry)} entry={entry} />
+          <LoggedChange key={logEntryId(entry)} entry={entry} />
         </div>
       ) : (
         <Empty title="No history is known to have changed it">A script may change a file without naming it.</Empty>

@@ -4,7 +4,7 @@ import { useHistory } from '../history/store.ts'
 import { IconButton } from '../ui/controls.tsx'
 import { showLog } from './store.ts'
 
-/** For a file of the open history. */
+/** Opens the log of a file of the open history. */
 export function LogButton({ path }: { path: string }): ReactNode {
   const key = useHistory(({ open }) => open?.info.key)
   return key && <IconButton icon={History} label="History of this file" onClick={() => showLog({ path, key })} />

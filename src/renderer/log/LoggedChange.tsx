@@ -11,7 +11,7 @@ import { useFiles } from '../files/store.ts'
 import { useLibrary } from '../library/store.ts'
 import { preview } from '../restore/store.ts'
 import { Button } from '../ui/controls.tsx'
-import { Notice, Pending } from '../ui/notes.tsx'
+import { Notice, Pending } from '../ui/notices.tsx'
 import { Scroller } from '../ui/Scroller.tsx'
 import { useCall } from '../ui/use-call.ts'
 
@@ -21,8 +21,8 @@ interface Props {
   entry: LogEntry
 }
 
-/** For a change with nothing to compare it with, such as the first version that is kept. */
-function Undiffed({ entry: { key, node, path }, info }: Props & { info: HistoryInfo }): ReactNode {
+/** Shows a change that has no earlier content to be compared with, such as the first stored version. */
+function ChangeWithoutDiff({ entry: { key, node, path }, info }: Props & { info: HistoryInfo }): ReactNode {
   const content = useCall('file', info.files && [key, node, 'after', path, false]).value?.content
   return (
     <>
@@ -32,14 +32,14 @@ function Undiffed({ entry: { key, node, path }, info }: Props & { info: HistoryI
   )
 }
 
-function Opened({ entry, info }: Props & { info: HistoryInfo }): ReactNode {
+function ChangeDetails({ entry, info }: Props & { info: HistoryInfo }): ReactNode {
   const { key, node, path, prompt, label, unsure } = entry
   const scope = { of: 'step', node } as const
   const layout = useFiles((files) => files.layout)
   const { value: list, error } = useCall('changes', [key, scope])
-  const asked = useCall('content', list && prompt ? [key, prompt.node, false] : null).value
+  const promptContent = useCall('content', list && prompt ? [key, prompt.node, false] : null).value
   const file = list?.files.find((each) => each.path === path || each.from === path)
-  const words = asked?.body.blocks.filter(({ type }) => type === 'text')
+  const words = promptContent?.body.blocks.filter(({ type }) => type === 'text')
   return (
     <>
       <div className="stack padded">
@@ -56,7 +56,7 @@ function Opened({ entry, info }: Props & { info: HistoryInfo }): ReactNode {
       ) : file ? (
         <FileSection history={info} scope={scope} file={file} layout={layout} />
       ) : (
-        <Undiffed entry={entry} info={info} />
+        <ChangeWithoutDiff entry={entry} info={info} />
       )}
     </>
   )
@@ -65,7 +65,7 @@ function Opened({ entry, info }: Props & { info: HistoryInfo }): ReactNode {
 export function LoggedChange({ entry }: Props): ReactNode {
   const { key, node, path, change } = entry
   const title = useLibrary(({ entries }) => entries.get(key)?.title)
-  // The engine opens it, but the window stays on the log.
+  // This opens the history in the engine only. The window keeps showing the log.
   const { value: info, error } = useCall('openHistory', [key])
   const restoring = (side: Side, words: string, className?: string): ReactNode => (
     <Button
@@ -90,7 +90,9 @@ export function LoggedChange({ entry }: Props): ReactNode {
         <span className="fill" />
         <LayoutChoice />
       </div>
-      <Scroller label="The change">{info ? <Opened entry={entry} info={info} /> : <Pending error={error} />}</Scroller>
+      <Scroller label="The change">
+        {info ? <ChangeDetails entry={entry} info={info} /> : <Pending error={error} />}
+      </Scroller>
     </div>
   )
 }

@@ -1,4 +1,4 @@
-// Whose changes the log shows, and which of them.
+// The state of the file log: the file or folder that it shows, and the selected change.
 import { create } from 'zustand'
 import type { LogEntry, LogTarget } from '../../shared/file-log.ts'
 import { showPage } from '../app/pages.ts'
@@ -7,16 +7,16 @@ import { focusSoon } from '../ui/focus.ts'
 interface Log {
   /** Null for the list of all changed files. */
   target: LogTarget | null
-  /** It was opened as a place, so if nothing changed it the user may have taken it for a store. */
+  /** The user opened or dropped this path. If no history changed it, they may have expected it to hold histories. */
   wasDropped: boolean
-  /** See `nameOf`. */
+  /** The selected entry's id, from `logEntryId`. */
   picked: string | null
   filter: string
 }
 
 export const useLog = create<Log>(() => ({ target: null, wasDropped: false, picked: null, filter: '' }))
 
-export const nameOf = ({ key, node, path }: LogEntry): string => `${key} ${node} ${path}`
+export const logEntryId = ({ key, node, path }: LogEntry): string => `${key} ${node} ${path}`
 
 export function showLog(target: LogTarget | null, wasDropped = false): void {
   useLog.setState({ target, wasDropped, picked: null })

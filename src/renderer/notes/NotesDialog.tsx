@@ -6,7 +6,7 @@ import { closeDialog } from '../app/layout.ts'
 import { call } from '../bridge.ts'
 import { Button } from '../ui/controls.tsx'
 import { Dialog } from '../ui/Dialog.tsx'
-import { Notice } from '../ui/notes.tsx'
+import { Notice } from '../ui/notices.tsx'
 import { bookmarkAt, type Editing, useNotes } from './store.ts'
 
 const WORDS = {
@@ -31,7 +31,7 @@ function textOf(editing: Editing): string | undefined {
 function changeOf(editing: Editing, text: string | null): NotesChange {
   if (editing.field === 'bookmark') return { bookmark: { node: editing.node, text } }
   const { title, toolTitle = title } = editing.entry
-  // The tool's own title is no name: it must go on changing with the history.
+  // A name equal to the tool's own title is not saved, so that the title keeps following the history.
   return editing.field === 'note' ? { note: text ?? '' } : { name: text === toolTitle ? '' : (text ?? '') }
 }
 

@@ -1,8 +1,8 @@
-// Stars, names, notes and bookmarks. They come back on the library's entries.
+// Edits stars, names, notes and bookmarks. The saved values arrive as part of the library's entries.
 import { create } from 'zustand'
 import type { LibraryEntry } from '../../shared/library.ts'
 import { show } from '../app/layout.ts'
-import { remark } from '../app/messages.ts'
+import { showStatus } from '../app/messages.ts'
 import { call } from '../bridge.ts'
 import { pause } from '../player/store.ts'
 
@@ -19,7 +19,7 @@ export function edit(editing: Editing): void {
 
 export async function toggleStar({ key, starred }: LibraryEntry): Promise<void> {
   await call('changeNotes', key, { starred: !starred })
-  remark(starred ? 'Unstarred. The kept copy stays.' : 'Starred, and kept.')
+  showStatus(starred ? 'Unstarred. The kept copy stays.' : 'Starred, and kept.')
 }
 
 export function bookmarkAt({ bookmarks }: LibraryEntry, node: string): string | undefined {

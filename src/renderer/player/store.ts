@@ -4,7 +4,10 @@ import type { Cursor } from '../../shared/views.ts'
 import { currentHistory, moveTo, useHistory } from '../history/store.ts'
 
 export const SPEEDS = [0.5, 1, 2, 4, 8, 16]
-/** At normal speed a step lasts as long as it did, within these bounds: an instant can be read, and idling is skipped. */
+/**
+ * At 1× speed a step plays for its real duration, clamped to these bounds so that quick steps can be read and idle time
+ * is skipped.
+ */
 const STEP_MS = { least: 400, most: 2500 }
 
 export const usePlayer = create<{ isPlaying: boolean; speed: number }>(() => ({ isPlaying: false, speed: 2 }))

@@ -1,20 +1,20 @@
-// What is being recorded, and the switch.
+// Shows the recorder's status, with switches to turn it on and off.
 import './recorder.css'
 import { type FormEvent, type ReactNode, useState } from 'react'
 import { counted, formatBytes, formatTime } from '../../shared/format.ts'
 import type { RecorderLimits, ToolStatus } from '../../shared/recording.ts'
 import { closeDialog } from '../app/layout.ts'
-import { fail } from '../app/messages.ts'
+import { showFailure } from '../app/messages.ts'
 import { shortPath } from '../app/preferences.ts'
 import { call } from '../bridge.ts'
 import { Switch } from '../ui/controls.tsx'
 import { Dialog } from '../ui/Dialog.tsx'
-import { Notice, Pending } from '../ui/notes.tsx'
+import { Notice, Pending } from '../ui/notices.tsx'
 import { Scroller } from '../ui/Scroller.tsx'
 import { useCall } from '../ui/use-call.ts'
-import { SettingsPreview, type Switching } from './SettingsPreview.tsx'
+import { type RecorderToggle, SettingsPreview } from './SettingsPreview.tsx'
 
-function ToolRow({ tool, onSwitch }: { tool: ToolStatus; onSwitch(switching: Switching): void }): ReactNode {
+function ToolRow({ tool, onSwitch }: { tool: ToolStatus; onSwitch(switching: RecorderToggle): void }): ReactNode {
   const { source, name, isOn, isPresent, lastWorked, lastGap, notes } = tool
   const state = isOn ? 'No snapshot yet' : isPresent ? 'Off' : 'Not used here'
   return (
@@ -44,7 +44,7 @@ function Limits({ limits, onSaved }: { limits: RecorderLimits; onSaved(): void }
     const form = new FormData(event.currentTarget)
     const days = Number(form.get('days'))
     const gigabytes = Number(form.get('gigabytes'))
-    await call('setRecorderLimits', { days, gigabytes }).catch(fail)
+    await call('setRecorderLimits', { days, gigabytes }).catch(showFailure)
     setIsEdited(false)
     onSaved()
   }
@@ -70,7 +70,7 @@ function Limits({ limits, onSaved }: { limits: RecorderLimits; onSaved(): void }
 
 export function RecorderDialog(): ReactNode {
   const [version, setVersion] = useState(0)
-  const [switching, setSwitching] = useState<Switching | null>(null)
+  const [switching, setSwitching] = useState<RecorderToggle | null>(null)
   const { value: status, error } = useCall('recorderStatus', [], version)
   function refresh(): void {
     setSwitching(null)

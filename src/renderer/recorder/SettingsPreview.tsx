@@ -8,13 +8,13 @@ import { call } from '../bridge.ts'
 import { Diff } from '../content/Diff.tsx'
 import { Button } from '../ui/controls.tsx'
 import { Dialog } from '../ui/Dialog.tsx'
-import { Notice, Pending } from '../ui/notes.tsx'
+import { Notice, Pending } from '../ui/notices.tsx'
 import { Scroller } from '../ui/Scroller.tsx'
 import { useCall } from '../ui/use-call.ts'
 
-export interface Switching {
+export interface RecorderToggle {
   isOn: boolean
-  /** None means every tool that is in use. */
+  /** An empty list means every tool that is in use. */
   sources: string[]
 }
 
@@ -34,7 +34,7 @@ function Change({ name, path, lines, refusal, notes }: SettingsChange): ReactNod
   )
 }
 
-export function SettingsPreview({ isOn, sources, onDone }: Switching & { onDone(): void }): ReactNode {
+export function SettingsPreview({ isOn, sources, onDone }: RecorderToggle & { onDone(): void }): ReactNode {
   const { value: all, error } = useCall('planRecorder', [isOn, sources])
   const [failure, setFailure] = useState<string>()
   const changes = all?.filter(({ lines, refusal }) => lines.length > 0 || refusal)

@@ -1,22 +1,22 @@
-// What the recorder has of the open history, or that it could have had more.
+// Shows how much of the open history the recorder captured, or suggests turning the recorder on.
 import './recorder.css'
 import type { ReactNode } from 'react'
 import { type Coverage, describeCoverage } from '../../shared/recording.ts'
 import { CommandButton } from '../commands/CommandButton.tsx'
 import { NodeLink } from '../history/NodeLink.tsx'
 import { useOpen } from '../history/store.ts'
-import { Notice } from '../ui/notes.tsx'
+import { Notice } from '../ui/notices.tsx'
 import { useCall } from '../ui/use-call.ts'
 
 const MOST_GAPS_LISTED = 200
 
-/** Undefined until it is known. */
+/** Returns undefined while loading, and null if the history was not recorded. */
 function useCoverage(): Coverage | null | undefined {
   const { key, revision, loaded } = useOpen(({ info }) => info)
   return useCall('coverage', loaded === 1 ? [key] : null, revision).value
 }
 
-/** Only where the recording is less than whole and exact. */
+/** Shown only if the recording has gaps, is matched to steps by time, or is shared with another agent. */
 export function CoverageBanner(): ReactNode {
   const coverage = useCoverage()
   if (!coverage || !(coverage.gaps.length > 0 || coverage.isByTime || coverage.isShared)) return null
@@ -37,7 +37,7 @@ export function CoverageBanner(): ReactNode {
   )
 }
 
-/** For a place that shows unknown files. */
+/** Suggests the recorder, in views that show files whose content is not known. */
 export function RecorderOffer(): ReactNode {
   if (useCoverage() !== null) return null
   return (

@@ -20,7 +20,7 @@ export function Conflicts({ conflicts, path }: { conflicts: Conflict[]; path: st
           {conflict[side] === '' ? (
             <em className="muted">No lines</em>
           ) : (
-            <Code text={conflict[side]} hint={path} most={EXCERPT_LINES} />
+            <Code text={conflict[side]} hint={path} maxLines={EXCERPT_LINES} />
           )}
         </figure>
       ))}

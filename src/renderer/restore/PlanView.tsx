@@ -1,4 +1,4 @@
-// The files of a plan, to tick, beside what would happen to the one in hand.
+// Lists a restore plan's files with checkboxes, and shows what would happen to the selected file.
 import { CircleAlert, CircleHelp, Square, SquareCheck, TriangleAlert } from 'lucide-react'
 import { type ReactNode, useEffect, useState } from 'react'
 import type { Planned } from '../../shared/ipc.ts'
@@ -7,7 +7,7 @@ import { Location } from '../content/Location.tsx'
 import { DiffView, LayoutChoice } from '../files/DiffView.tsx'
 import { Button } from '../ui/controls.tsx'
 import { focusSoon } from '../ui/focus.ts'
-import { Empty, Notice, Pending } from '../ui/notes.tsx'
+import { Empty, Notice, Pending } from '../ui/notices.tsx'
 import { Scroller } from '../ui/Scroller.tsx'
 import { toggled } from '../ui/sets.ts'
 import { useCall } from '../ui/use-call.ts'
@@ -68,9 +68,9 @@ export function PlanView({ planned: { id, plan }, ticked, onTick }: Props): Reac
       files.findIndex(({ selected, action }) => selected && action !== 'unchanged'),
     ),
   )
-  const [insistedOn, setInsistedOn] = useState<number>()
+  const [forcedIndex, setForcedIndex] = useState<number>()
   const file = files[active]
-  const diff = useCall('planDiff', file && !file.refusal ? [id, file.path, insistedOn === active] : null)
+  const diff = useCall('planDiff', file && !file.refusal ? [id, file.path, forcedIndex === active] : null)
   useEffect(() => focusSoon('plan'), [])
   if (count === 0) return <Empty title="This snapshot names no file" />
 
@@ -140,7 +140,7 @@ export function PlanView({ planned: { id, plan }, ticked, onTick }: Props): Reac
               <DiffView
                 diff={diff.value}
                 path={diff.args?.[1] ?? file.path}
-                onInsist={insistedOn === active ? undefined : () => setInsistedOn(active)}
+                onShowAnyway={forcedIndex === active ? undefined : () => setForcedIndex(active)}
               />
             ) : (
               <Pending error={diff.error} />

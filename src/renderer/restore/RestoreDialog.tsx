@@ -1,4 +1,4 @@
-// Plan, preview, apply. "Restored" is said only once the disk agrees.
+// Plans a restore, previews it and applies it. Success is reported only after the files have been written.
 import './restore.css'
 import { type ReactNode, useEffect, useMemo, useState } from 'react'
 import { messageOf } from '../../shared/errors.ts'
@@ -9,7 +9,7 @@ import { Location } from '../content/Location.tsx'
 import { Button, Segmented } from '../ui/controls.tsx'
 import { Dialog } from '../ui/Dialog.tsx'
 import { focusSoon } from '../ui/focus.ts'
-import { Empty, Notice, Pending } from '../ui/notes.tsx'
+import { Empty, Notice, Pending } from '../ui/notices.tsx'
 import { PlanView } from './PlanView.tsx'
 import { SIDE_WORDS } from './PutBack.tsx'
 import { Restored } from './Restored.tsx'
@@ -26,7 +26,7 @@ const WORDS = {
 
 const close = (): void => preview(null)
 
-function Restoring({ asked }: { asked: RestoreRequest }): ReactNode {
+function RestorePreview({ asked }: { asked: RestoreRequest }): ReactNode {
   const [attempt, setAttempt] = useState<Attempt>({ request: asked, folder: null })
   const { request } = attempt
   const { planned, needsFolder, error } = usePlan(attempt)
@@ -36,13 +36,16 @@ function Restoring({ asked }: { asked: RestoreRequest }): ReactNode {
   const { result, failure } = applying?.attempt === attempt ? applying : {}
   const isBusy = applying?.attempt === attempt && !result && failure === undefined
   const files = planned?.plan.files
-  const usual = useMemo(() => new Set(files?.filter(({ selected }) => selected).map(({ path }) => path)), [files])
-  const ticked = ticks && ticks.plan === planned?.id ? ticks.paths : usual
+  const defaultTicks = useMemo(
+    () => new Set(files?.filter(({ selected }) => selected).map(({ path }) => path)),
+    [files],
+  )
+  const ticked = ticks && ticks.plan === planned?.id ? ticks.paths : defaultTicks
   const chosen = files?.filter(({ path }) => ticked.has(path)) ?? []
   const refused = chosen.filter(({ refusal }) => refusal !== null).length
   const changes = chosen.filter(({ action }) => action !== 'unchanged').length
   const atRisk = chosen.filter(({ warnings }) => warnings.length > 0).length
-  // An undo that changes nothing still settles an interrupted restore.
+  // An undo that changes no file can still be applied, because it resolves an interrupted restore.
   const canApply = planned && !isBusy && refused === 0 && (changes > 0 || 'restore' in request)
   useEffect(() => {
     if (needsFolder) focusSoon('choose-folder')
@@ -64,7 +67,7 @@ function Restoring({ asked }: { asked: RestoreRequest }): ReactNode {
 
   const { title, verb, done } = WORDS[request.action]
   if (result) return <Restored result={result} verb={done} />
-  const promise = request.action === 'putBack' ? 'Only new files are written' : 'Whatever is replaced is kept'
+  const safetyNote = request.action === 'putBack' ? 'Only new files are written' : 'Whatever is replaced is kept'
   const footer = (
     <>
       <span className={`fill ${refused > 0 ? 'failed' : atRisk > 0 ? 'interrupted' : 'muted'}`}>
@@ -74,7 +77,7 @@ function Restoring({ asked }: { asked: RestoreRequest }): ReactNode {
           `${counted(refused, 'ticked file')} cannot be written. Untick to go on.`
         ) : (
           planned &&
-          `${atRisk > 0 ? `${counted(atRisk, 'ticked file')} with a warning. ` : ''}${promise}, and this can be undone.`
+          `${atRisk > 0 ? `${counted(atRisk, 'ticked file')} with a warning. ` : ''}${safetyNote}, and this can be undone.`
         )}
       </span>
       <Button disabled={isBusy} onClick={close}>
@@ -156,5 +159,5 @@ function Restoring({ asked }: { asked: RestoreRequest }): ReactNode {
 
 export function RestoreDialog(): ReactNode {
   const request = useRestore((restore) => restore.request)
-  return request && <Restoring key={JSON.stringify(request)} asked={request} />
+  return request && <RestorePreview key={JSON.stringify(request)} asked={request} />
 }

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react'
 import { counted } from '../../shared/format.ts'
-import { copy, remark } from '../app/messages.ts'
+import { copy, showStatus } from '../app/messages.ts'
 import { shortPath } from '../app/preferences.ts'
 import type { Result } from '../bridge.ts'
 import { Output } from '../content/Output.tsx'
@@ -22,7 +22,7 @@ export function Restored({
   const undo = id === null ? undefined : (): void => preview({ action: 'undo', restore: id })
   function close(): void {
     preview(null)
-    if (undo) remark(`${title}.`, { label: 'Undo', run: undo })
+    if (undo) showStatus(`${title}.`, { label: 'Undo', run: undo })
   }
   const footer = (
     <>
@@ -36,7 +36,7 @@ export function Restored({
     <Dialog title={title} footer={footer} onClose={close}>
       <Scroller label="Result" className="stack padded">
         {changed.length > 0 ? (
-          <Output text={changed.map(shortPath).join('\n')} most={MOST_LISTED} />
+          <Output text={changed.map(shortPath).join('\n')} maxLines={MOST_LISTED} />
         ) : (
           'The disk already holds these files.'
         )}

@@ -2,7 +2,7 @@ import { create } from 'zustand'
 import type { RevertTarget } from '../../shared/changes.ts'
 import type { RestoreTarget } from '../../shared/ipc.ts'
 import { closeDialog } from '../app/layout.ts'
-import { remark } from '../app/messages.ts'
+import { showStatus } from '../app/messages.ts'
 import { call } from '../bridge.ts'
 import { currentHistory } from '../history/store.ts'
 import { pause } from '../player/store.ts'
@@ -35,5 +35,5 @@ export function previewRevert(target: RevertTarget): void {
 export async function previewUndoOfLast(): Promise<void> {
   const [last] = await call('pastRestores')
   if (last) preview({ action: 'undo', restore: last.id })
-  else remark('Nothing has been restored.')
+  else showStatus('Nothing has been restored.')
 }

@@ -28,7 +28,9 @@ async function plan({ request, folder }: Attempt): Promise<Planning> {
   return { planned: await call('planRestore', request.key, { ...request.target, inChosenFolder: folder !== null }) }
 }
 
-/** Never an earlier attempt's plan: what is shown is what would be applied. */
+/**
+ * Returns the plan for this attempt and never an earlier one, so that the preview always matches what would be applied.
+ */
 export function usePlan(attempt: Attempt): Planning {
   const [made, setMade] = useState<Planning & { attempt: Attempt }>()
   useEffect(() => {

@@ -1,7 +1,7 @@
 import { type ReactNode, useMemo, useState } from 'react'
 import type { Hit, LibraryEntry } from '../../shared/library.ts'
 import { literalPattern, wordsIn } from '../../shared/searchable.ts'
-import { lastName } from '../app/preferences.ts'
+import { baseName } from '../app/preferences.ts'
 import { keyed } from '../content/keyed.ts'
 import { ageOf } from '../library/age.ts'
 import { useLibrary } from '../library/store.ts'
@@ -12,7 +12,10 @@ import { type HitRow, hitRows } from './hit-rows.ts'
 import { openHit } from './store.ts'
 
 const HEIGHTS = { hit: 42, title: 44, more: 22 }
-/** The sidebar is narrow, and the match must be on the snippet's first lines. */
+/**
+ * The number of characters shown before the match. It is small because the sidebar is narrow and the match must be in
+ * the snippet's first lines.
+ */
 const LEAD_IN = 22
 
 function marked(snippet: string, pattern: RegExp): ReactNode {
@@ -35,7 +38,7 @@ function viewOf({ hit, count, hidden }: HitRow, entry: LibraryEntry | undefined,
             <span className="count">{count.toLocaleString('en-US')}</span>
           </div>
           <div className="minor clip">
-            {[entry.project && lastName(entry.project), ageOf(entry.updatedAt)].filter(Boolean).join(' · ')}
+            {[entry.project && baseName(entry.project), ageOf(entry.updatedAt)].filter(Boolean).join(' · ')}
           </div>
         </div>
       )}
@@ -50,7 +53,7 @@ function viewOf({ hit, count, hidden }: HitRow, entry: LibraryEntry | undefined,
   return { content, className: 'hit', title: snippet }
 }
 
-/** Mount it anew for each search. */
+/** Give this a new `key` for each search, to reset its state. */
 export function Hits({ hits, query }: { hits: readonly Hit[]; query: string }): ReactNode {
   const entries = useLibrary((library) => library.entries)
   const [unfolded, setUnfolded] = useState<ReadonlySet<string>>(new Set())
@@ -83,7 +86,7 @@ export function Hits({ hits, query }: { hits: readonly Hit[]; query: string }): 
       row={(index) => viewOf(rows[index] as HitRow, entries.get(rows[index]?.hit.key ?? ''), pattern)}
       onMove={(by) => {
         const row = rows[clampIndex(active + by, rows.length)]
-        // The keyboard reaches every hit.
+        // Moving onto a group's last visible hit expands the group, so that the keyboard can reach every hit.
         if (row?.hidden) unfold(row)
         open(row)
       }}

@@ -5,23 +5,23 @@ import { counted } from '../../shared/format.ts'
 import { useLibrary } from '../library/store.ts'
 import { IconButton } from '../ui/controls.tsx'
 import { focusSoon } from '../ui/focus.ts'
-import { Empty, Notice } from '../ui/notes.tsx'
+import { Empty, Notice } from '../ui/notices.tsx'
 import { Hits } from './Hits.tsx'
 import { hitRows } from './hit-rows.ts'
 import { QuickFilters, SearchFilters } from './SearchFilters.tsx'
 import { openHit, search, useSearch } from './store.ts'
 
 function openFirst(): void {
-  const { found, query } = useSearch.getState()
-  const [first] = found.query === query ? hitRows(found.hits, useLibrary.getState().entries, new Set()) : []
+  const { results, query } = useSearch.getState()
+  const [first] = results.query === query ? hitRows(results.hits, useLibrary.getState().entries, new Set()) : []
   if (first) void openHit(first.hit)
 }
 
 export function Search(): ReactNode {
-  const { query, filter, found, outcome } = useSearch()
+  const { query, filter, results, outcome } = useSearch()
   const isNarrowed = Object.values(filter).some((value) => value !== undefined)
   const [showsFilters, setShowsFilters] = useState(isNarrowed)
-  const { hits } = found
+  const { hits } = results
   const histories = counted(new Set(hits.map(({ key }) => key)).size, 'history', 'histories')
 
   return (
@@ -59,7 +59,7 @@ export function Search(): ReactNode {
         </Notice>
       )}
       {hits.length > 0 ? (
-        <Hits key={found.id} hits={hits} query={found.query} />
+        <Hits key={results.id} hits={hits} query={results.query} />
       ) : query === '' ? (
         <Empty title="Search every history">
           Prompts, answers, thinking, tool calls, stderr and your notes. Words match in any order, and any part of one

@@ -3,7 +3,7 @@ import { formatTime } from '../../shared/format.ts'
 import type { SearchFilter } from '../../shared/library.ts'
 import { NODE_KINDS } from '../../shared/model.ts'
 import { groupByProject } from '../../shared/projects.ts'
-import { lastName, shortPath } from '../app/preferences.ts'
+import { baseName, shortPath } from '../app/preferences.ts'
 import { SourceFilter, StatusFilter } from '../library/filters.tsx'
 import { useLibrary } from '../library/store.ts'
 import { Button, Select } from '../ui/controls.tsx'
@@ -65,7 +65,7 @@ export function SearchFilters(): ReactNode {
         value={filter.project}
         options={[
           [undefined, 'Any project'],
-          ...projects.map((project) => [project, `${lastName(project)} — ${shortPath(project)}`] as const),
+          ...projects.map((project) => [project, `${baseName(project)} — ${shortPath(project)}`] as const),
         ]}
         onChange={(project) => narrow({ project })}
       />

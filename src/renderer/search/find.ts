@@ -7,12 +7,12 @@ import { currentHistory, moveTo, setRange, useHistory } from '../history/store.t
 interface Find {
   isOpen: boolean
   query: string
-  /** It came from a search of every history, and is taken as that was. */
+  /** The query came from a search of every history, and is matched the same way: as words in any order. */
   asWords: boolean
   pattern: RegExp | null
-  /** Ascending. Null until the query is answered. */
+  /** The matching rows, in ascending order. Null until the results arrive. */
   matches: ReadonlySet<number> | null
-  /** Grows with each answer, since the timeline marks the matches. */
+  /** Increases with each result, so that the timeline fetches its match markers again. */
   revision: number
 }
 
@@ -24,8 +24,8 @@ useHistory.subscribe(({ open }, before) => {
   if (open?.entry.id !== before.open?.entry.id) useFind.setState(CLOSED)
 })
 
-let lastAsked = 0
-let answered: Promise<void> = Promise.resolve()
+let lastRequestId = 0
+let matchesLoaded: Promise<void> = Promise.resolve()
 
 export function setFindQuery(query: string, asWords = false): void {
   const terms = asWords ? wordsIn(query) : [query]
@@ -33,12 +33,12 @@ export function setFindQuery(query: string, asWords = false): void {
 }
 
 export function refreshMatches(key: string, query: string): void {
-  const asked = ++lastAsked
-  answered = call('find', key, query, useFind.getState().asWords)
+  const requestId = ++lastRequestId
+  matchesLoaded = call('find', key, query, useFind.getState().asWords)
     // A history that was closed meanwhile has no matches.
     .catch(() => [])
     .then((rows) => {
-      if (asked === lastAsked && currentHistory()?.info.key === key)
+      if (requestId === lastRequestId && currentHistory()?.info.key === key)
         useFind.setState(({ revision }) => ({ matches: query === '' ? null : new Set(rows), revision: revision + 1 }))
     })
 }
@@ -49,9 +49,9 @@ export function closeFind(): void {
   if (open) refreshMatches(open.info.key, '')
 }
 
-/** Wraps round at either end. */
+/** Moves to the next or previous match, wrapping around at either end. */
 export async function walkMatches(direction: 1 | -1): Promise<void> {
-  await answered
+  await matchesLoaded
   const rows = [...(useFind.getState().matches ?? [])]
   if (direction < 0) rows.reverse()
   if (rows.length === 0) return

@@ -1,15 +1,15 @@
 // The hits of a search, grouped by history.
 import type { Hit, LibraryEntry } from '../../shared/library.ts'
 
-/** So that one history with hundreds of hits does not bury the others. */
+/** The number of hits shown for each history at first, so that one with hundreds does not bury the others. */
 const SHOWN_AT_FIRST = 4
 
-/** The first row of each history also names it. */
+/** One hit. A history's first row also shows the history's title. */
 export interface HitRow {
   hit: Hit
   /** On a history's first row, how many hits it has. */
   count?: number
-  /** On its last, how many are folded away. */
+  /** On a history's last visible row, how many hits are hidden. */
   hidden?: number
 }
 

@@ -11,8 +11,8 @@ import { setFindQuery } from './find.ts'
 interface Search {
   query: string
   filter: SearchFilter
-  /** The query that `hits` answer. The last one's hits stay until the next has some, or ends. */
-  found: { id: number; query: string; hits: Hit[] }
+  /** The hits on screen, and their query. The previous search's hits stay until the next one finds some or ends. */
+  results: { id: number; query: string; hits: Hit[] }
   /** Null while searching. */
   outcome: SearchOutcome | null
 }
@@ -20,7 +20,7 @@ interface Search {
 export const useSearch = create<Search>(() => ({
   query: '',
   filter: {},
-  found: { id: 0, query: '', hits: [] },
+  results: { id: 0, query: '', hits: [] },
   outcome: { truncated: false, failures: [] },
 }))
 
@@ -28,8 +28,8 @@ let lastId = 0
 
 export function addHits({ id, hits }: Events['hits']): void {
   if (id !== lastId) return
-  useSearch.setState(({ found, query }) => ({
-    found: { id, query, hits: found.id === id ? [...found.hits, ...hits] : hits },
+  useSearch.setState(({ results, query }) => ({
+    results: { id, query, hits: results.id === id ? [...results.hits, ...hits] : hits },
   }))
 }
 
@@ -53,5 +53,5 @@ export async function openHit({ key, node, inNotes }: Hit): Promise<void> {
     setRange(null)
     await moveTo({ moment: node })
   }
-  if (node !== null && !inNotes) setFindQuery(useSearch.getState().found.query, true)
+  if (node !== null && !inNotes) setFindQuery(useSearch.getState().results.query, true)
 }

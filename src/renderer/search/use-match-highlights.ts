@@ -21,7 +21,7 @@ function rangesIn(root: Node, pattern: RegExp, query: string): Range[] {
     while ((pieces[at]?.end ?? Number.POSITIVE_INFINITY) < offset + Number(!isEnd)) at++
     return [pieces[at]?.node as Node, offset - (pieces[at - 1]?.end ?? 0)]
   }
-  // Where the words stand together, their lone matches would only distract.
+  // If the query appears as a whole phrase, only that is highlighted. Matches of its single words would distract.
   const whole = literalPattern(query)
   return text
     .matchAll(text.search(whole) >= 0 ? whole : pattern)
@@ -35,7 +35,9 @@ function rangesIn(root: Node, pattern: RegExp, query: string): Range[] {
     .toArray()
 }
 
-/** Marks what is being looked for in a scrolling pane. Whenever `revealFor` changes, the first match is brought into view. */
+/**
+ * Highlights the find matches in a scrolling pane. Whenever `revealFor` changes, the first match is scrolled into view.
+ */
 export function useMatchHighlights(pane: RefObject<HTMLElement | null>, revealFor?: string): void {
   const pattern = useFind((find) => find.pattern)
   const query = useFind((find) => find.query)

@@ -1,24 +1,24 @@
-// Below a zoomed timeline: where the view lies in the whole branch. It scrolls like a scrollbar.
+// A scrollbar below the zoomed timeline, which shows where the visible part is in the whole branch.
 import { type PointerEvent, type ReactNode, useRef } from 'react'
 import { panTimeline, type TimeWindow } from './view.ts'
 
 interface Props {
   span: TimeWindow
   length: number
-  /** The cursor's place. */
+  /** The cursor's coordinate on the time axis. */
   x: number
 }
 
 export function Overview({ span: { from, to }, length, x }: Props): ReactNode {
-  /** Where the view was taken hold of, from its start. */
-  const grip = useRef<number | null>(null)
+  /** During a drag, the pointer's offset from the start of the visible part. */
+  const dragOffset = useRef<number | null>(null)
   const percent = (part: number): string => `${(100 * part) / length}%`
   function xAt({ clientX, currentTarget }: PointerEvent): number {
     const { left, width } = currentTarget.getBoundingClientRect()
     return ((clientX - left) / width) * length
   }
   function drag(event: PointerEvent): void {
-    if (grip.current !== null) panTimeline(xAt(event) - grip.current - from)
+    if (dragOffset.current !== null) panTimeline(xAt(event) - dragOffset.current - from)
   }
   return (
     <div
@@ -32,12 +32,12 @@ export function Overview({ span: { from, to }, length, x }: Props): ReactNode {
       title="The part of the timeline that is shown. Drag to move it."
       onPointerDown={(event) => {
         event.currentTarget.setPointerCapture(event.pointerId)
-        grip.current = xAt(event) >= from && xAt(event) <= to ? xAt(event) - from : (to - from) / 2
+        dragOffset.current = xAt(event) >= from && xAt(event) <= to ? xAt(event) - from : (to - from) / 2
         drag(event)
       }}
       onPointerMove={drag}
       onLostPointerCapture={() => {
-        grip.current = null
+        dragOffset.current = null
       }}
     >
       <div

@@ -20,7 +20,7 @@ import { useFind } from '../search/find.ts'
 import { useCall } from '../ui/use-call.ts'
 import { useSize } from '../ui/use-size.ts'
 import { CONTEXT_HEIGHT, drawTimeline, heightOf } from './draw.ts'
-import { barAt, LANE_HEIGHT, RULER_HEIGHT } from './hit.ts'
+import { barAt, LANE_HEIGHT, RULER_HEIGHT } from './hit-test.ts'
 import { Overview } from './Overview.tsx'
 import { Band, HoverPreview, Playhead, RangeBand } from './overlays.tsx'
 import { fitTimeline, keepInView, panTimeline, type TimeWindow, useTimelineView, zoomTimeline } from './view.ts'
@@ -29,7 +29,7 @@ const USUAL_HEIGHT = RULER_HEIGHT + 3 * LANE_HEIGHT + CONTEXT_HEIGHT + 4
 const ZOOM_PER_WHEEL_PIXEL = 1.003
 /** A shorter drag on the ruler is a click. */
 const LEAST_RANGE_PIXELS = 4
-/** On each side of the playhead. */
+/** How far the playhead's drag handle extends on each side. */
 const HANDLE_PIXELS = 7
 const OVERVIEW_HEIGHT = 11
 
@@ -57,7 +57,10 @@ export function Timeline(): ReactNode {
   const canvas = useRef<HTMLCanvasElement>(null)
   const { width } = useSize(track)
   const [hover, setHover] = useState<{ x: number; at: Destination } | null>(null)
-  /** Where a drag began, until the pointer has really moved. A click on a bar must not slip off it. */
+  /**
+   * Where the pointer was pressed, or null once it has moved a few pixels. Smaller moves are ignored, so that a click
+   * on a bar does not select its neighbour.
+   */
   const pressedAt = useRef<number | null>(null)
   const { status } = useOpenEntry()
   const [drag, setDrag] = useState<'scrub' | TimeWindow | null>(null)
@@ -67,12 +70,13 @@ export function Timeline(): ReactNode {
     width > 0 ? [key, cursor.leaf, zoomed?.from ?? 0, zoomed?.to ?? null, width] : null,
     `${revision} ${findRevision} ${status}`,
   )
-  // Branches differ in their lanes, and the panes below must not jump as the cursor crosses between them.
+  // The timeline keeps its greatest height so far. Branches have different lanes, and the panes below must not jump
+  // when the cursor changes branch.
   const [tallest, setTallest] = useState(0)
   if (page && heightOf(page) > tallest) setTallest(heightOf(page))
   const length = page?.length ?? 1
   const { from, to } = zoomed ?? { from: 0, to: length }
-  const shareOf = (x: number): number => (x - from) / (to - from)
+  const fractionOf = (x: number): number => (x - from) / (to - from)
 
   useEffect(() => fitTimeline, [])
   useEffect(() => useTimelineView.setState({ length }), [length])
@@ -83,13 +87,13 @@ export function Timeline(): ReactNode {
   }, [page, from, to, width, isDark])
 
   function xAt({ clientX }: { clientX: number }): number {
-    const share = (clientX - (track.current?.getBoundingClientRect().left ?? 0)) / width
-    return from + Math.max(0, Math.min(1, share)) * (to - from)
+    const fraction = (clientX - (track.current?.getBoundingClientRect().left ?? 0)) / width
+    return from + Math.max(0, Math.min(1, fraction)) * (to - from)
   }
 
   function destinationAt(event: PointerEvent): Destination {
     const { left, top } = event.currentTarget.getBoundingClientRect()
-    const bar = page && barAt(page, (x) => shareOf(x) * width, width, event.clientX - left, event.clientY - top)
+    const bar = page && barAt(page, (x) => fractionOf(x) * width, width, event.clientX - left, event.clientY - top)
     return bar ? { position: bar.position } : { x: xAt(event) }
   }
 
@@ -99,7 +103,7 @@ export function Timeline(): ReactNode {
     pause()
     pressedAt.current = event.clientX
     const isOnRuler = event.clientY - event.currentTarget.getBoundingClientRect().top < RULER_HEIGHT
-    const isOnHandle = isOnRuler && Math.abs(shareOf(xAt(event)) - shareOf(cursor.x)) * width <= HANDLE_PIXELS
+    const isOnHandle = isOnRuler && Math.abs(fractionOf(xAt(event)) - fractionOf(cursor.x)) * width <= HANDLE_PIXELS
     if (event.shiftKey || (isOnRuler && !isOnHandle)) return void setDrag({ from: xAt(event), to: xAt(event) })
     setDrag('scrub')
     if (!isOnHandle) scrubTo(destinationAt(event))
@@ -118,7 +122,8 @@ export function Timeline(): ReactNode {
   const isScrubbing = drag === 'scrub'
   useLayoutEffect(() => {
     if (!isScrubbing) return
-    // `pointermove` would wait for the next frame, by which time the move can already be drawn.
+    // `pointermove` fires only at the next frame. `pointerrawupdate` fires earlier, so that frame can already show the
+    // move.
     const listener = (event: Event): void => scrubWith(event)
     addEventListener('pointerrawupdate', listener)
     return () => removeEventListener('pointerrawupdate', listener)
@@ -127,7 +132,7 @@ export function Timeline(): ReactNode {
   function onPointerUp(): void {
     setDrag(null)
     if (!drag || drag === 'scrub') return
-    if (Math.abs(shareOf(drag.to) - shareOf(drag.from)) * width < LEAST_RANGE_PIXELS) scrubTo({ x: drag.to })
+    if (Math.abs(fractionOf(drag.to) - fractionOf(drag.from)) * width < LEAST_RANGE_PIXELS) scrubTo({ x: drag.to })
     else void selectRange(key, cursor.leaf, drag)
   }
 
@@ -173,16 +178,16 @@ export function Timeline(): ReactNode {
             title="Drag here to select a range. Drag below to scrub. The wheel zooms, and with Shift it pans."
           />
           {drag && drag !== 'scrub' ? (
-            <Band from={shareOf(drag.from)} to={shareOf(drag.to)} />
+            <Band from={fractionOf(drag.from)} to={fractionOf(drag.to)} />
           ) : (
-            <RangeBand shareOf={shareOf} />
+            <RangeBand fractionOf={fractionOf} />
           )}
-          {page && <Playhead cursor={cursor} shareOf={shareOf} />}
+          {page && <Playhead cursor={cursor} fractionOf={fractionOf} />}
         </div>
         {hover && (
           <HoverPreview
             at={hover.at}
-            share={shareOf(hover.x)}
+            fraction={fractionOf(hover.x)}
             fold={page?.folds.find((fold) => fold.from < hover.x && hover.x < fold.to)}
           />
         )}

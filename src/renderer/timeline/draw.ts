@@ -1,7 +1,7 @@
 // Paints one page of the timeline. The playhead, the range and the hover are elements above it, so moving them paints nothing.
 import { compactNumber, formatDuration, formatTime } from '../../shared/format.ts'
 import type { Bar, Lane, TimelinePage } from '../../shared/views.ts'
-import { boxOf, CAP_PIXELS, isTroubled, LANE_HEIGHT, NARROWEST_BAR, RULER_HEIGHT } from './hit.ts'
+import { boxOf, CAP_PIXELS, isFailedOrInterrupted, LANE_HEIGHT, NARROWEST_BAR, RULER_HEIGHT } from './hit-test.ts'
 import type { TimeWindow } from './view.ts'
 
 export const CONTEXT_HEIGHT = 26
@@ -20,7 +20,7 @@ export function heightOf({ lanes, peakContext }: TimelinePage): number {
   return RULER_HEIGHT + lanes.length * LANE_HEIGHT + (peakContext > 0 ? CONTEXT_HEIGHT : 0) + 4
 }
 
-/** Cut to `room` pixels, with an ellipsis. */
+/** Truncates the text to `room` pixels, with an ellipsis. */
 function fitted(context: CanvasRenderingContext2D, text: string, room: number): string {
   let cut = text
   while (cut.length > 2 && context.measureText(cut).width > room)
@@ -80,24 +80,27 @@ function drawBar({ context, width: edge, pixelOf, colour }: Painter, lane: Lane,
   const text = width < NARROWEST_LABEL ? sign : `${sign} ${bar.label}`.trim()
   if (text === '') return
   if (width < 12) {
-    if (isTroubled(bar)) context.fillRect(left - CAP_PIXELS, top - 1, width + 2 * CAP_PIXELS, 3)
+    if (isFailedOrInterrupted(bar)) context.fillRect(left - CAP_PIXELS, top - 1, width + 2 * CAP_PIXELS, 3)
     return
   }
   context.fillStyle = colour(bar.outcome === 'ok' && lane !== 'prompts' ? 'text' : 'surface')
   context.fillText(fitted(context, text, width + Math.min(0, left) - 6), Math.max(0, left) + 3, middle + 0.5)
 }
 
-/** Failures mark only its edge, since one in twenty would paint the whole lane red. */
+/**
+ * Draws a lane with many failures. They are marked only on its top edge, because even one failure in twenty would
+ * otherwise paint the whole lane red.
+ */
 function drawCrowdedLane(painter: Painter, lane: Lane, bars: readonly Bar[], top: number): void {
   const { context, pixelOf, colour } = painter
   for (const bar of bars) drawBar(painter, lane, { ...bar, outcome: 'ok' }, top)
-  for (const { from, to, outcome } of bars.filter(isTroubled)) {
+  for (const { from, to, outcome } of bars.filter(isFailedOrInterrupted)) {
     context.fillStyle = colour(outcome === 'failed' ? 'failure' : 'warning')
     context.fillRect(Math.floor(pixelOf(from)), top - 1, Math.max(1, Math.floor(pixelOf(to) - pixelOf(from))), 6)
   }
 }
 
-/** A prompt is an instant, so its words stand beside it, as far as the next. */
+/** A prompt has no duration, so its label is drawn to its right, up to the next prompt. */
 function drawPromptLabels({ context, width, pixelOf, colour }: Painter, { lanes, folds }: TimelinePage): void {
   const bars = lanes[0]?.lane === 'prompts' ? lanes[0].bars : []
   context.fillStyle = colour('text-muted')
@@ -166,10 +169,12 @@ export function drawTimeline(
   drawPromptLabels(painter, page)
   for (const [index, { lane, bars }] of page.lanes.entries()) {
     const top = RULER_HEIGHT + index * LANE_HEIGHT + 2
-    const troubled = bars.filter(isTroubled)
-    if (troubled.length * NARROWEST_BAR > width / 4) drawCrowdedLane(painter, lane, bars, top)
-    // Failures last, so that no neighbour covers one.
-    else for (const bar of [...bars.filter((each) => !isTroubled(each)), ...troubled]) drawBar(painter, lane, bar, top)
+    const failures = bars.filter(isFailedOrInterrupted)
+    if (failures.length * NARROWEST_BAR > width / 4) drawCrowdedLane(painter, lane, bars, top)
+    // Failures are drawn last, so that no neighbouring bar covers them.
+    else
+      for (const bar of [...bars.filter((each) => !isFailedOrInterrupted(each)), ...failures])
+        drawBar(painter, lane, bar, top)
   }
   if (page.peakContext > 0) drawContext(painter, page, RULER_HEIGHT + page.lanes.length * LANE_HEIGHT)
   context.fillStyle = painter.colour('match')

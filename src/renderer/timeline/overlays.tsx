@@ -1,4 +1,4 @@
-// What moves over the timeline's canvas. Places are shares of its width.
+// The elements drawn over the timeline's canvas. Their positions are fractions of its width.
 import { type ReactNode, useEffect, useRef } from 'react'
 import { compactNumber, durationOf, formatDuration, formatTime } from '../../shared/format.ts'
 import type { Cursor, Destination, Fold } from '../../shared/views.ts'
@@ -6,15 +6,15 @@ import { useOpen } from '../history/store.ts'
 import { dwellMs, usePlayer } from '../player/store.ts'
 import { useCall } from '../ui/use-call.ts'
 
-type ShareOf = (x: number) => number
+type FractionOf = (x: number) => number
 
-const percent = (share: number): string => `${Math.max(-1, Math.min(2, share)) * 100}%`
+const percent = (fraction: number): string => `${Math.max(-1, Math.min(2, fraction)) * 100}%`
 
-export function Playhead({ cursor: { x, nextX }, shareOf }: { cursor: Cursor; shareOf: ShareOf }): ReactNode {
+export function Playhead({ cursor: { x, nextX }, fractionOf }: { cursor: Cursor; fractionOf: FractionOf }): ReactNode {
   const element = useRef<HTMLDivElement>(null)
   const { isPlaying, speed } = usePlayer()
-  const left = percent(shareOf(x))
-  const nextLeft = percent(shareOf(nextX))
+  const left = percent(fractionOf(x))
+  const nextLeft = percent(fractionOf(nextX))
   const duration = dwellMs({ x, nextX }, speed)
   useEffect(() => {
     if (!isPlaying) return
@@ -28,21 +28,21 @@ export function Band({ from, to }: { from: number; to: number }): ReactNode {
   return <div className="band" style={{ left: percent(Math.min(from, to)), right: percent(1 - Math.max(from, to)) }} />
 }
 
-export function RangeBand({ shareOf }: { shareOf: ShareOf }): ReactNode {
+export function RangeBand({ fractionOf }: { fractionOf: FractionOf }): ReactNode {
   const { key, revision } = useOpen(({ info }) => info)
   const range = useOpen((open) => open.range)
   const first = useCall('seek', range && [key, range.leaf, { position: range.from }], revision).value
   const last = useCall('seek', range && [key, range.leaf, { position: range.to }], revision).value
-  return range && first && last && <Band from={shareOf(first.x)} to={shareOf(last.nextX)} />
+  return range && first && last && <Band from={fractionOf(first.x)} to={fractionOf(last.nextX)} />
 }
 
 export function HoverPreview({
   at,
-  share,
+  fraction,
   fold,
 }: {
   at: Destination
-  share: number
+  fraction: number
   fold: Fold | undefined
 }): ReactNode {
   const key = useOpen(({ info }) => info.key)
@@ -58,8 +58,8 @@ export function HoverPreview({
   ]
   return (
     <>
-      <div className="hover-line" style={{ left: percent(share) }} />
-      <div role="tooltip" className="hover-card" style={{ left: percent(share), translate: `${-share * 100}%` }}>
+      <div className="hover-line" style={{ left: percent(fraction) }} />
+      <div role="tooltip" className="hover-card" style={{ left: percent(fraction), translate: `${-fraction * 100}%` }}>
         <div className="clip">
           {fold === undefined
             ? node.label

@@ -1,4 +1,4 @@
-// The stretch of the time axis that is on screen.
+// The part of the time axis that is on screen.
 import { create } from 'zustand'
 import { currentHistory } from '../history/store.ts'
 

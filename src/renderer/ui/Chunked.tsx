@@ -1,4 +1,5 @@
-// Lines that may wrap, and so differ in height. Each run of them mounts when it first comes near the view.
+// Renders lines that may wrap and so differ in height. Each chunk of lines mounts when it first comes near the
+// viewport.
 import { type ReactNode, useEffect, useRef, useState } from 'react'
 
 const LINE_HEIGHT = 20

@@ -6,9 +6,9 @@ import { useOpenDialogs } from './open-dialogs.ts'
 interface Props {
   title: string
   size?: 'small' | 'medium' | 'large'
-  /** Left out while the dialog must stay open. */
+  /** Omit this while the dialog must stay open. */
   onClose?(): void
-  /** On Ctrl+Enter or ⌘Enter. */
+  /** Called on Ctrl+Enter or ⌘Enter. */
   onConfirm?(): void
   footer?: ReactNode
   children: ReactNode

@@ -11,7 +11,7 @@ import {
 import type { ReactNode } from 'react'
 import type { LibraryEntry } from '../../shared/library.ts'
 import type { Status } from '../../shared/model.ts'
-import { Sign } from './Sign.tsx'
+import { LabelledIcon } from './LabelledIcon.tsx'
 
 const ICONS: Record<Status, LucideIcon> = {
   complete: Check,
@@ -22,7 +22,7 @@ const ICONS: Record<Status, LucideIcon> = {
   unknown: CircleHelp,
 }
 
-const MEANINGS: Record<Status, string> = {
+const TOOLTIPS: Record<Status, string> = {
   complete: 'Complete: it ended with an answer',
   failed: 'Failed',
   interrupted: 'Interrupted: it stopped before an answer',
@@ -34,12 +34,12 @@ const MEANINGS: Record<Status, string> = {
 export function StatusIcon({ status, waitingFor }: Pick<LibraryEntry, 'status' | 'waitingFor'>): ReactNode {
   if (waitingFor)
     return (
-      <Sign
+      <LabelledIcon
         icon={MessageCircleQuestion}
         label="waiting"
         title={`Waiting for you: ${waitingFor}`}
         className="status waiting"
       />
     )
-  return <Sign icon={ICONS[status]} label={status} title={MEANINGS[status]} className={`status ${status}`} />
+  return <LabelledIcon icon={ICONS[status]} label={status} title={TOOLTIPS[status]} className={`status ${status}`} />
 }

@@ -13,7 +13,7 @@ interface Props<Name> {
   tabs: readonly Tab<Name>[]
   current: Name
   onChange(name: Name): void
-  /** Beside the tabs. */
+  /** Content shown beside the tabs. */
   extra?: ReactNode
   children: ReactNode
 }
@@ -39,7 +39,7 @@ export function Tabs<Name extends string>({ label, tabs, current, onChange, extr
               role="tab"
               aria-selected={name === current}
               tabIndex={name === current ? 0 : -1}
-              // A click leaves the arrow keys with the player.
+              // A click does not focus the tab, so that the arrow keys still control the player.
               onMouseDown={(event) => event.preventDefault()}
               onClick={() => onChange(name)}
             >

@@ -17,7 +17,7 @@ export function isOnTwisty({ target }: MouseEvent): boolean {
   return target instanceof Element && target.closest('.twisty') !== null
 }
 
-/** Left closes an open row and Right opens a closed one. Otherwise the arrows stay with the player. */
+/** Left collapses an expanded row and Right expands a collapsed one. Otherwise the arrow keys control the player. */
 export function foldOnArrow(event: KeyboardEvent, isOpen: boolean | undefined, toggle: () => void): void {
   if (isOpen === undefined || event.key !== (isOpen ? 'ArrowLeft' : 'ArrowRight')) return
   event.preventDefault()

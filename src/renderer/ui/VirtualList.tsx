@@ -1,4 +1,5 @@
-// A list that mounts only the rows in view. Focus stays on the list, which names its active row.
+// A list that mounts only the rows in view. Focus stays on the list, and `aria-activedescendant` identifies the active
+// row.
 
 import {
   type AriaAttributes,
@@ -26,10 +27,10 @@ export interface RowView {
   aria?: AriaAttributes
 }
 
-export interface Visible {
+export interface VisibleRows {
   first: number
   last: number
-  /** The active row that the list has scrolled for. */
+  /** The active row at the time of this report. */
   active: number
 }
 
@@ -38,25 +39,25 @@ interface Props {
   label: string
   kind?: 'listbox' | 'tree'
   count: number
-  /** -1 for none. */
+  /** The index of the active row, or -1 for none. */
   active: number
   /** When this changes, the active row is brought into view again. */
   revealKey?: number
-  /** The active row is leaping about, so rows beyond the view would be made for nothing. */
-  isLeaping?: boolean
+  /** The active row is jumping quickly, so no spare rows are mounted beyond the viewport. */
+  isJumping?: boolean
   rowHeight?: number
   /** For rows that differ in height. */
   layout?: RowLayout
-  /** In order. Each takes the room of a row, but is not counted as one. */
+  /** Sorted by row. Each heading is as tall as a row, but has no index. */
   headings?: readonly Heading[]
   row(index: number): RowView | undefined
-  /** The keyboard asks for the row `by` away from the active one. */
+  /** Called when a key should move the active row by `by` rows. */
   onMove(by: number): void
   onPick(index: number, event: MouseEvent): void
   onEnter?(): void
   onMenu?(index: number): void
   onKeyDown?(event: KeyboardEvent): void
-  onVisible?(visible: Visible): void
+  onVisible?(visible: VisibleRows): void
 }
 
 export function clampIndex(index: number, count: number): number {
@@ -65,7 +66,7 @@ export function clampIndex(index: number, count: number): number {
 
 export function VirtualList(props: Props): ReactNode {
   const { id, label, kind = 'listbox', count, active, revealKey = 0, rowHeight = ROW_HEIGHT, headings = [] } = props
-  const spareRows = props.isLeaping ? 0 : SPARE_ROWS
+  const spareRows = props.isJumping ? 0 : SPARE_ROWS
   const scroller = useRef<HTMLDivElement>(null)
   const { height } = useSize(scroller)
   const { total, topOf, heightOf, indexAt } = props.layout ?? equalRows(count, rowHeight, headings)
@@ -87,14 +88,15 @@ export function VirtualList(props: Props): ReactNode {
   const end = Math.min(count, last + 1 + spareRows)
   const offset = Math.round(top / scale - top + topOf(start))
 
-  // After a jump the new rows take over the old rows' elements, which is much quicker than making their own.
+  // After a jump, keys are shifted so that the new rows reuse the old rows' elements, which is much faster than
+  // creating new ones.
   const mounted = useRef({ start, end, keyShift: 0 })
   const was = mounted.current
   const keyShift = start < was.end && end > was.start ? was.keyShift : was.keyShift + was.start - start
   useLayoutEffect(() => {
     mounted.current = { start, end, keyShift }
   })
-  const report = useEffectEvent((visible: Visible): void => props.onVisible?.(visible))
+  const report = useEffectEvent((visible: VisibleRows): void => props.onVisible?.(visible))
   useLayoutEffect(() => report({ first, last, active }), [first, last, active])
 
   function onKeyDown(event: KeyboardEvent): void {
@@ -117,7 +119,8 @@ export function VirtualList(props: Props): ReactNode {
       aria,
     } = props.row(index) ?? { content: null, aria: { 'aria-label': 'Loading' } }
     const heading = headingOf(index)
-    // A list may hold nothing but its rows, so a screen reader hears the heading with the first of them.
+    // ARIA allows only rows in a list, so the heading is hidden from screen readers and given as the next row's
+    // description.
     if (heading !== undefined)
       rows.push(
         <div key={`heading ${index}`} className="list-heading" style={{ height: rowHeight }} aria-hidden>

@@ -4,7 +4,7 @@ import type { Heading } from '../../shared/views.ts'
 
 export interface RowLayout {
   total: number
-  /** With the heading above it, if it has one. */
+  /** The top of a row, or of its heading if it has one. */
   topOf(index: number): number
   heightOf(index: number): number
   indexAt(y: number): number

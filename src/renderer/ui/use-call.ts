@@ -4,65 +4,66 @@ import type { Calls } from '../../shared/ipc.ts'
 import { call, type Result } from '../bridge.ts'
 import { latestOnly } from './latest-only.ts'
 
-interface Answered<Name extends keyof Calls> {
+interface CallState<Name extends keyof Calls> {
   value?: Result<Name>
   error?: string
-  /** The arguments that this answers, which may no longer be the current ones. */
+  /** The arguments that produced this result, which may no longer be the current ones. */
   args?: Parameters<Calls[Name]>
-  question?: string
+  requestKey?: string
 }
 
-async function answerTo<Name extends keyof Calls>(
+async function fetchResult<Name extends keyof Calls>(
   name: Name,
-  question: string,
+  requestKey: string,
   prepare: ((value: Result<Name>) => Promise<void>) | undefined,
-): Promise<Answered<Name>> {
-  const [args] = JSON.parse(question) as [Parameters<Calls[Name]>]
+): Promise<CallState<Name>> {
+  const [args] = JSON.parse(requestKey) as [Parameters<Calls[Name]>]
   try {
     const value = await call(name, ...args)
     await prepare?.(value)
-    return { question, args, value }
+    return { requestKey, args, value }
   } catch (error) {
-    return { question, args, error: messageOf(error) }
+    return { requestKey, args, error: messageOf(error) }
   }
 }
 
 /**
- * The answer to a call, made again when its arguments or `version` change. The old answer stays until the new one is
- * ready, so nothing flashes blank. With null for `args`, nothing is asked. An answer is held back until
- * `prepare`, which must not change, has had it. `askAhead` fetches the answer for arguments that are about to come.
+ * Makes an IPC call and returns its result. The call is repeated when its arguments or `version` change, and the old
+ * result stays until the new one is ready, so nothing flashes blank. If `args` is null, no call is made. A result is
+ * returned only after `prepare`, which must be a stable function, has finished with it. `prefetch` loads the result for
+ * arguments that are about to be used.
  */
 export function useCall<Name extends keyof Calls>(
   name: Name,
   args: Parameters<Calls[Name]> | null,
   version: number | string = 0,
   prepare?: (value: Result<Name>) => Promise<void>,
-): Answered<Name> & { isStale: boolean; askAhead(args: Parameters<Calls[Name]>): Promise<void> } {
-  const question = args && JSON.stringify([args, version])
-  const [answered, setAnswered] = useState<Answered<Name>>({})
+): CallState<Name> & { isStale: boolean; prefetch(args: Parameters<Calls[Name]>): Promise<void> } {
+  const requestKey = args && JSON.stringify([args, version])
+  const [state, setState] = useState<CallState<Name>>({})
   const [run] = useState(latestOnly)
-  const ahead = useRef<Answered<Name>>(undefined)
-  const jumps = useRef(0)
-  const current = ahead.current?.question === question ? ahead.current : answered
+  const prefetched = useRef<CallState<Name>>(undefined)
+  const prefetchesUsed = useRef(0)
+  const current = prefetched.current?.requestKey === requestKey ? prefetched.current : state
   useEffect(() => {
-    if (question === null) return
-    const early = ahead.current
-    ahead.current = undefined
-    if (early?.question === question) {
-      jumps.current++
-      return setAnswered(early)
+    if (requestKey === null) return
+    const early = prefetched.current
+    prefetched.current = undefined
+    if (early?.requestKey === requestKey) {
+      prefetchesUsed.current++
+      return setState(early)
     }
-    const jumpsBefore = jumps.current
+    const usedBefore = prefetchesUsed.current
     run(async () => {
-      const answer = await answerTo(name, question, prepare)
-      // An answer that was asked for ahead may have overtaken it.
-      if (jumps.current === jumpsBefore) setAnswered(answer)
+      const answer = await fetchResult(name, requestKey, prepare)
+      // A prefetched result for newer arguments may have been shown meanwhile, and must not be overwritten.
+      if (prefetchesUsed.current === usedBefore) setState(answer)
     })
-  }, [name, question, run, prepare])
+  }, [name, requestKey, run, prepare])
 
-  async function askAhead(coming: Parameters<Calls[Name]>): Promise<void> {
+  async function prefetch(coming: Parameters<Calls[Name]>): Promise<void> {
     const next = JSON.stringify([coming, version])
-    if (next !== question) ahead.current = await answerTo(name, next, prepare)
+    if (next !== requestKey) prefetched.current = await fetchResult(name, next, prepare)
   }
-  return { ...current, isStale: current.question !== question, askAhead }
+  return { ...current, isStale: current.requestKey !== requestKey, prefetch }
 }

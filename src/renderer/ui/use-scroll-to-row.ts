@@ -3,23 +3,26 @@ import { flushSync } from 'react-dom'
 
 const NEAR_ROWS = 2
 
-interface Shape {
-  /** -1 for none. */
+interface ListGeometry {
+  /** The index of the active row, or -1 for none. */
   active: number
-  /** Of the active row. */
+  /** The top and bottom of the active row, in pixels. */
   top: number
   bottom: number
   revealKey: number
-  /** Of the view. */
+  /** The height of the viewport. */
   height: number
-  /** The rows' pixels to each pixel of scrolling. */
+  /** Pixels of rows per pixel of scrolling. It is above 1 when the list is taller than an element can be. */
   scale: number
   /** The height of the rows that are mounted beyond each end of the view. */
   spare: number
 }
 
-/** A step scrolls just enough. A jump shows what lies around the row. */
-function revealing(scrollTop: number, { top, bottom, height, scale }: Shape): number {
+/**
+ * Returns the scroll position that shows the active row. A nearby row is scrolled just into view, and a distant one is
+ * centred.
+ */
+function scrollTopToReveal(scrollTop: number, { top, bottom, height, scale }: ListGeometry): number {
   const now = scrollTop * scale
   const least = bottom - height
   const most = top
@@ -35,9 +38,9 @@ function revealing(scrollTop: number, { top, bottom, height, scale }: Shape): nu
  */
 export function useScrollToRow(
   scroller: RefObject<HTMLElement | null>,
-  shape: Shape,
+  geometry: ListGeometry,
 ): { scrollTop: number; onScroll(event: UIEvent): void } {
-  const { active, top, revealKey, height, scale, spare } = shape
+  const { active, top, revealKey, height, scale, spare } = geometry
   const [scrollTop, setScrollTop] = useState(0)
   const [seen, setSeen] = useState({ active: -1, revealKey, height: 0 })
   const hasMoved = active !== seen.active || revealKey !== seen.revealKey
@@ -45,7 +48,7 @@ export function useScrollToRow(
   if (active >= 0 && height > 0 && (hasMoved || height !== seen.height)) {
     const below = top - scrollTop * scale
     const wasInView = below >= 0 && below < seen.height
-    const next = hasMoved || wasInView ? revealing(scrollTop, shape) : scrollTop
+    const next = hasMoved || wasInView ? scrollTopToReveal(scrollTop, geometry) : scrollTop
     setSeen({ active, revealKey, height })
     setScrollTop(next)
     if (next !== scrollTop) setGoal({ scrollTop: next })
@@ -53,11 +56,11 @@ export function useScrollToRow(
   useLayoutEffect(() => {
     if (!goal || !scroller.current) return
     scroller.current.scrollTop = goal.scrollTop
-    // At the list's ends it stops short.
+    // The browser clamps the position at the ends of the list, so it is read back.
     setScrollTop(scroller.current.scrollTop)
   }, [goal, scroller])
   function onScroll({ currentTarget: { scrollTop: now } }: UIEvent): void {
-    // Past the spare rows, the new ones must come in this very frame.
+    // After a scroll beyond the spare rows, the new rows must be rendered in this frame, or the list would flash blank.
     if (Math.abs(now - scrollTop) * scale > spare) flushSync(() => setScrollTop(now))
     else setScrollTop(now)
   }

@@ -2,7 +2,10 @@ import { type RefObject, useLayoutEffect, useState } from 'react'
 
 const MARGIN_PIXELS = 600
 
-/** Whether the element has been in view, or nearly. One that starts there is known before the first paint. */
+/**
+ * Whether the element has ever been in or near the viewport. For one that starts in view, this is true before the first
+ * paint.
+ */
 export function useWasNear(element: RefObject<Element | null>): boolean {
   const [wasNear, setNear] = useState(false)
   useLayoutEffect(() => {

@@ -1,4 +1,4 @@
-// A list of groups with their tokens and cost: the chart's key, and the histories behind it.
+// A list of groups with their tokens and cost. It is used for the chart's legend and for the list of histories.
 import type { ReactNode } from 'react'
 import { compactNumber, describeTokens, tokenTotal } from '../../shared/format.ts'
 import { formatCost } from '../../shared/usage.ts'
@@ -10,7 +10,7 @@ interface Props {
   label: string
   heading: ReactNode
   groups: Group[]
-  /** -1 for none. */
+  /** The index of the active row, or -1 for none. */
   active: number
   nameOf(group: Group): { content: ReactNode; title: string }
   onMove(index: number): void

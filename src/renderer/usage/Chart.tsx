@@ -1,4 +1,5 @@
-// A stacked bar for each day. Focus stays on the chart, which names the bar that is picked.
+// A stacked bar for each day or month. Focus stays on the chart, and `aria-activedescendant` identifies the selected
+// bar.
 import { type KeyboardEvent, type ReactNode, useRef, useState } from 'react'
 import { compactNumber } from '../../shared/format.ts'
 import type { Total } from '../../shared/usage.ts'
@@ -38,7 +39,7 @@ export function Chart({ label, bars, measure, picked, onPick, onEnter }: Props):
   const ticks = ticksUpTo(Math.max(...bars.map(({ total }) => sizeOf(total, measure))))
   const share = (size: number): string => `${(100 * size) / (ticks.at(-1) || 1)}%`
   const labelEvery = Math.ceil((bars.length * LABEL_PIXELS) / Math.max(LABEL_PIXELS, width))
-  const told = bars.find(({ id }) => id === (hovered ?? picked))
+  const describedBar = bars.find(({ id }) => id === (hovered ?? picked))
 
   function onKeyDown(event: KeyboardEvent): void {
     if (event.altKey || event.ctrlKey || event.metaKey) return
@@ -59,7 +60,11 @@ export function Chart({ label, bars, measure, picked, onPick, onEnter }: Props):
   return (
     <div className="chart">
       <div className="chart-readout clip" aria-hidden>
-        {told ? describe(told) : <span className="muted">Click a bar to see the histories behind it.</span>}
+        {describedBar ? (
+          describe(describedBar)
+        ) : (
+          <span className="muted">Click a bar to see the histories behind it.</span>
+        )}
       </div>
       <div className="chart-plot" ref={plot}>
         {ticks.map((tick) => (

@@ -1,10 +1,10 @@
 import type { ReactNode } from 'react'
-import { describeSpend, ESTIMATE, formatCost, type Spend } from '../../shared/usage.ts'
+import { describeSpend, ESTIMATE_NOTE, formatCost, type Spend } from '../../shared/usage.ts'
 import { Button } from '../ui/controls.tsx'
 import { useHistoryCost } from './history-cost.ts'
 import { showUsage } from './store.ts'
 
-/** Of a prompt's turn or a step. */
+/** Shows the cost of a prompt's turn or of a step. */
 export function CostLabel({ spend }: { spend: Spend | undefined }): ReactNode {
   if (!spend || spend.cost === null) return null
   return (
@@ -18,7 +18,7 @@ export function HistoryCost(): ReactNode {
   const { spend, error } = useHistoryCost()
   if (!spend && error === undefined) return null
   const text = spend ? formatCost(spend) : 'cost unknown'
-  const title = spend ? `${describeSpend(spend)}\n${ESTIMATE}` : error
+  const title = spend ? `${describeSpend(spend)}\n${ESTIMATE_NOTE}` : error
   return (
     <span>
       <Button

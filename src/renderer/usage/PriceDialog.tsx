@@ -5,10 +5,10 @@ import { shortPath } from '../app/preferences.ts'
 import { call } from '../bridge.ts'
 import { Button, Select } from '../ui/controls.tsx'
 import { Dialog } from '../ui/Dialog.tsx'
-import { Notice } from '../ui/notes.tsx'
+import { Notice } from '../ui/notices.tsx'
 import { useUsage } from './store.ts'
 
-/** With what an empty one stands for. */
+/** `otherwise` is the placeholder, which says what an empty field means. */
 const FIELDS: [name: keyof OwnPrice, label: string, otherwise?: string][] = [
   ['input', 'Input'],
   ['output', 'Output'],

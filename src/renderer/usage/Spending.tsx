@@ -5,7 +5,7 @@ import { counted, NO_PROJECT } from '../../shared/format.ts'
 import { homesOf } from '../../shared/nesting.ts'
 import { type Cell, totalOf, UNKNOWN_MODEL, valueIn } from '../../shared/usage.ts'
 import { leavePageFor } from '../app/pages.ts'
-import { lastName, shortPath } from '../app/preferences.ts'
+import { baseName, shortPath } from '../app/preferences.ts'
 import { sourceName, useLibrary } from '../library/store.ts'
 import { Button } from '../ui/controls.tsx'
 import { focusSoon } from '../ui/focus.ts'
@@ -21,7 +21,7 @@ const HEADINGS = { model: 'Models', project: 'Projects', source: 'Sources' }
 
 function nameOfSeries(id: string, split: Split): string {
   if (split === 'source') return sourceName(id)
-  return split === 'model' ? id || UNKNOWN_MODEL : id ? lastName(id) : NO_PROJECT
+  return split === 'model' ? id || UNKNOWN_MODEL : id ? baseName(id) : NO_PROJECT
 }
 
 function Chip({ text, onClear }: { text: string; onClear(): void }): ReactNode {
@@ -113,7 +113,7 @@ export function Spending({ cells, span }: { cells: Cell[]; span: DateRange }): R
                 <span className="clip">{title}</span>
                 {children > 0 && <span className="badge">{counted(children, 'child', 'children')}</span>}
                 <span className="fill" />
-                <span className="minor clip usage-project">{project && lastName(project)}</span>
+                <span className="minor clip usage-project">{project && baseName(project)}</span>
               </>
             )
             return { content, title }

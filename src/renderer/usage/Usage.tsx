@@ -2,14 +2,14 @@
 import './usage.css'
 import { type ReactNode, useMemo } from 'react'
 import { compactNumber, counted, describeTokens, formatTime, tokenTotal } from '../../shared/format.ts'
-import { ESTIMATE, formatCost, formatDollars, type LibraryUsage, totalOf } from '../../shared/usage.ts'
+import { ESTIMATE_NOTE, formatCost, formatDollars, type LibraryUsage, totalOf } from '../../shared/usage.ts'
 import { PageHeader } from '../app/PageHeader.tsx'
 import { useLibraryVersion } from '../library/use-library-version.ts'
 import { Button, Segmented, Select } from '../ui/controls.tsx'
-import { Empty, Notice, Pending } from '../ui/notes.tsx'
+import { Empty, Notice, Pending } from '../ui/notices.tsx'
 import { useCall } from '../ui/use-call.ts'
 import { PriceDialog } from './PriceDialog.tsx'
-import { firstPeriod, periodsOf, spanOf } from './periods.ts'
+import { defaultPeriod, periodsOf, spanOf } from './periods.ts'
 import { Spending } from './Spending.tsx'
 import { useUsage } from './store.ts'
 
@@ -31,7 +31,7 @@ function Report({ usage: { cells: all, failures, pricesFile } }: { usage: Librar
   const { periods, period, span, cells } = useMemo(() => {
     const days = [...new Set(all.map(({ day }) => day))]
     const periods = periodsOf(days)
-    const period = periods.find(([value]) => value === wanted)?.[0] ?? firstPeriod(days, today)
+    const period = periods.find(([value]) => value === wanted)?.[0] ?? defaultPeriod(days, today)
     const span = spanOf(period, days, today)
     return { periods, period, span, cells: all.filter(({ day }) => span.holds(day)) }
   }, [all, wanted, today])
@@ -51,7 +51,7 @@ function Report({ usage: { cells: all, failures, pricesFile } }: { usage: Librar
           </>
         )}
         <span className="clip">
-          {ESTIMATE}
+          {ESTIMATE_NOTE}
           {total.recordedCost > 0 && `, with ${formatDollars(total.recordedCost)} from the tools’ own figures`}
         </span>
       </PageHeader>
@@ -107,7 +107,7 @@ export function Usage(): ReactNode {
   const retry = (): void => useUsage.setState({ pricesVersion: pricesVersion + 1 })
   return (
     <div className="column">
-      <PageHeader title={TITLE}>{ESTIMATE}</PageHeader>
+      <PageHeader title={TITLE}>{ESTIMATE_NOTE}</PageHeader>
       {error === undefined ? (
         <Pending />
       ) : (

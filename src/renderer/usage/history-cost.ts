@@ -1,4 +1,5 @@
-// The cost of the open history. Rows and turns carry their own, and are fetched again when it has been worked out.
+// Tracks the cost of the open history. Graph rows and turns include their own costs, so they are fetched again once the
+// total has been computed.
 import { useEffect } from 'react'
 import { create } from 'zustand'
 import { messageOf } from '../../shared/errors.ts'
@@ -7,12 +8,18 @@ import { call } from '../bridge.ts'
 import { useHistory, useOpen } from '../history/store.ts'
 import { useLibrary } from '../library/store.ts'
 
-/** The history's last rows are drawn first: the sum keeps the engine and its threads busy. */
+/**
+ * The first request is delayed so that the history's last rows are drawn first. Computing the cost keeps the engine and
+ * its threads busy.
+ */
 const FIRST_WAIT_MS = 250
-const LEAST_REST_MS = 1000
-/** Times what the last answer took: a live child may have to be read again whole. */
-const REST_FACTOR = 10
-const LONGEST_REST_MS = 30_000
+const SHORTEST_PAUSE_MS = 1000
+/**
+ * The pause between requests is this multiple of the last request's duration, because a running child may have to be
+ * read again in full.
+ */
+const PAUSE_FACTOR = 10
+const LONGEST_PAUSE_MS = 30_000
 
 interface HistoryCost {
   spend: Spend | null
@@ -25,10 +32,10 @@ const useCost = create<HistoryCost>(() => ({ spend: null, version: 0 }))
 function follow(key: string): () => void {
   let isDue = true
   let isBusy = true
-  let isOver = false
+  let isStopped = false
   let isFirst = true
-  async function ask(): Promise<void> {
-    if (isBusy || !isDue || isOver) return
+  async function fetchCost(): Promise<void> {
+    if (isBusy || !isDue || isStopped) return
     isBusy = true
     isDue = false
     const started = performance.now()
@@ -38,33 +45,33 @@ function follow(key: string): () => void {
     )
     const { spend, error, version } = useCost.getState()
     const isNew = JSON.stringify(answer) !== JSON.stringify({ spend, error })
-    if (!isOver && isNew) useCost.setState({ ...answer, version: version + 1 })
-    // The first answer includes reading that is not done again.
-    const rest = isFirst ? 0 : Math.min(LONGEST_REST_MS, (performance.now() - started) * REST_FACTOR)
+    if (!isStopped && isNew) useCost.setState({ ...answer, version: version + 1 })
+    // The first request includes reading that is not repeated, so its duration does not set the pause.
+    const pause = isFirst ? 0 : Math.min(LONGEST_PAUSE_MS, (performance.now() - started) * PAUSE_FACTOR)
     isFirst = false
-    setTimeout(goOn, Math.max(LEAST_REST_MS, rest))
+    setTimeout(resume, Math.max(SHORTEST_PAUSE_MS, pause))
   }
-  function goOn(): void {
+  function resume(): void {
     isBusy = false
-    void ask()
+    void fetchCost()
   }
-  function askAgain(): void {
+  function invalidate(): void {
     isDue = true
-    void ask()
+    void fetchCost()
   }
   const stops = [
-    useHistory.subscribe(({ open }, before) => open?.info.revision !== before.open?.info.revision && askAgain()),
-    useLibrary.subscribe(({ entries }, before) => entries !== before.entries && askAgain()),
+    useHistory.subscribe(({ open }, before) => open?.info.revision !== before.open?.info.revision && invalidate()),
+    useLibrary.subscribe(({ entries }, before) => entries !== before.entries && invalidate()),
   ]
-  setTimeout(goOn, FIRST_WAIT_MS)
+  setTimeout(resume, FIRST_WAIT_MS)
   return () => {
-    isOver = true
+    isStopped = true
     for (const stop of stops) stop()
     useCost.setState({ spend: null, error: undefined })
   }
 }
 
-/** For the one component that shows it. */
+/** Starts tracking the cost, so only one component may use this hook. */
 export function useHistoryCost(): HistoryCost {
   const { key, loaded } = useOpen(({ info }) => info)
   const isWhole = loaded === 1
@@ -72,7 +79,7 @@ export function useHistoryCost(): HistoryCost {
   return useCost()
 }
 
-/** In place of the history's revision, for a call whose answer holds costs. */
+/** Use this instead of the history's revision for a call whose result includes costs. */
 export function useCostedRevision(): string {
   return `${useOpen(({ info }) => info.revision)} ${useCost(({ version }) => version)}`
 }

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { formatDollars } from '../../shared/usage.ts'
-import { firstPeriod, periodsOf, spanOf } from './periods.ts'
+import { defaultPeriod, periodsOf, spanOf } from './periods.ts'
 import { ticksUpTo } from './series.ts'
 
 const TODAY = '2028-03-02'
@@ -12,7 +12,7 @@ test('a period has a bar for every day, spent on or not', () => {
   expect(['2028-02', '2027-12', '2027-02'].map((month) => spanOf(month, [], TODAY).bars.length)).toEqual([29, 31, 28])
 })
 
-test('all time goes by month once it is long, and stays small whatever the times', () => {
+test('a long “All time” has a bar for each month, and stays small whatever the times', () => {
   expect(spanOf('all', ['2027-01-05'], TODAY)).toMatchObject({ unit: 'day', bars: { length: 7 } })
   expect(spanOf('all', ['2028-01-31', '2026-12-01'], TODAY)).toMatchObject({ unit: 'month', bars: { length: 14 } })
   const odd = ['1970-01-01', null, '+275760-09-13', '9999-12-31', '2027-05-05']
@@ -30,7 +30,7 @@ test.each([
   [['2026-01-01', '2027-03-01'], '2027-03'],
   [[null], 'all'],
 ])('the first period for %j has something to show', (days, period) => {
-  expect(firstPeriod(days, TODAY)).toBe(period)
+  expect(defaultPeriod(days, TODAY)).toBe(period)
 })
 
 test('figures are round, and a small cost is never shown as none', () => {

@@ -1,9 +1,9 @@
-// The stretches of time that the chart can show, and its bars. A day is its local name, as 2026-07-28.
+// The periods that the chart can show, and their bars. A day is a local date, such as 2026-07-28.
 import { DAY_MS } from '../../shared/format.ts'
 
 const MOST_DAYS = 190
 const MOST_MONTHS = 120
-/** So that one day's work is not drawn as a wall. */
+/** The chart shows at least this many days, so that a single day's bar does not fill it. */
 const FEWEST_DAYS = 7
 
 export const ALL_TIME = 'all'
@@ -19,20 +19,20 @@ export interface DateRange {
 const shifted = (day: string, by: number): string => new Date(Date.parse(day) + by * DAY_MS).toISOString().slice(0, 10)
 const daysBetween = (from: string, to: string): number => (Date.parse(to) - Date.parse(from)) / DAY_MS
 const nextMonth = (month: string): string => shifted(`${month}-01`, 31).slice(0, 7)
-/** A store's times can be anything. */
-const isUsual = (day: string | null): day is string => day !== null && /^[12]\d{3}-/.test(day)
+/** Filters out implausible dates, because a store can hold any timestamp. */
+const isPlausible = (day: string | null): day is string => day !== null && /^[12]\d{3}-/.test(day)
 
 function ofDays(from: string, to: string): DateRange {
   const bars = Array.from({ length: daysBetween(from, to) + 1 }, (_, at) => shifted(from, at))
-  return { bars, unit: 'day', holds: (day) => isUsual(day) && day >= from && day <= to }
+  return { bars, unit: 'day', holds: (day) => isPlausible(day) && day >= from && day <= to }
 }
 
 function monthsIn(days: readonly (string | null)[]): string[] {
-  return [...new Set(days.filter(isUsual).map((day) => day.slice(0, 7)))].sort()
+  return [...new Set(days.filter(isPlausible).map((day) => day.slice(0, 7)))].sort()
 }
 
 function ofAll(days: readonly (string | null)[], today: string): DateRange {
-  const sorted = days.filter(isUsual).sort()
+  const sorted = days.filter(isPlausible).sort()
   const first = sorted[0] ?? today
   const last = sorted.at(-1) ?? today
   const length = daysBetween(first, last) + 1
@@ -69,8 +69,8 @@ export function periodsOf(days: readonly (string | null)[]): [period: string, na
   ]
 }
 
-/** One that has something to show, by day. */
-export function firstPeriod(days: readonly (string | null)[], today: string): string {
+/** Returns the default period: one that has some usage and is short enough for a bar per day. */
+export function defaultPeriod(days: readonly (string | null)[], today: string): string {
   if (days.some(spanOf('30', days, today).holds)) return '30'
   return ofAll(days, today).unit === 'day' ? ALL_TIME : (monthsIn(days).at(-1) ?? ALL_TIME)
 }

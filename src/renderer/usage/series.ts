@@ -1,11 +1,11 @@
-// Cells as the chart and its tables group them.
+// Groups usage cells for the chart and its tables.
 import { compactNumber, tokenTotal } from '../../shared/format.ts'
 import { type Cell, formatCost, type Total, totalOf } from '../../shared/usage.ts'
 
 export type Split = 'model' | 'project' | 'source'
 export type Measure = 'cost' | 'tokens'
 
-/** All later series share the last. */
+/** The number of chart colours. Any further series share the last colour. */
 export const COLOURS = 8
 
 export interface Group {
@@ -22,7 +22,7 @@ export function describeTotal(total: Total): string {
   return total.calls === 0 ? 'nothing spent' : `${formatCost(total)}, ${compactNumber(tokenTotal(total))} tokens`
 }
 
-/** The largest first. */
+/** Groups the cells by `idOf`, largest group first. */
 export function grouped(cells: readonly Cell[], idOf: (cell: Cell) => string, measure: Measure): Group[] {
   return [...Map.groupBy(cells, idOf)]
     .map(([id, own]) => ({ id, cells: own, total: totalOf(own) }))

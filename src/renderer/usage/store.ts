@@ -1,4 +1,4 @@
-// What the usage page shows. It is kept while a history is open, for the way back.
+// The state of the usage page. It is kept while a history is open, so that the page is unchanged when the user returns.
 import { create } from 'zustand'
 import { showPage } from '../app/pages.ts'
 import type { Measure, Split } from './series.ts'
@@ -14,7 +14,7 @@ interface UsageView {
   series: string | null
   /** The model whose price is being typed. */
   pricing: string | null
-  /** Grows with each price that is saved. */
+  /** Increases with each saved price, so that usage is fetched again. */
   pricesVersion: number
 }
 

@@ -1,31 +1,31 @@
-// Opens a history by its ids, which outlast the key of a row.
+// Finds and opens a history by its source and id, which stay valid when its library key changes.
 
 import type { LibraryEntry } from '../../shared/library.ts'
 import type { StepAddress } from '../../shared/links.ts'
-import { fail } from '../app/messages.ts'
+import { showFailure } from '../app/messages.ts'
 import { sourceName, useLibrary } from '../library/store.ts'
 import { whenNoDialog } from '../ui/open-dialogs.ts'
 import { currentHistory, openHistory, useHistory } from './store.ts'
 
-type Sought = StepAddress & { key?: string }
+type HistoryAddress = StepAddress & { key?: string }
 
-function entryOf({ source, id, key }: Sought): LibraryEntry | undefined {
+function entryOf({ source, id, key }: HistoryAddress): LibraryEntry | undefined {
   const { entries, isReady } = useLibrary.getState()
   if (key !== undefined && (entries.has(key) || !isReady)) return entries.get(key)
   return entries.values().find((entry) => entry.source === source && entry.id === id)
 }
 
-/** As soon as the library has it; undefined once all of the library has been read. */
-export function whenListed(sought: Sought): Promise<LibraryEntry | undefined> {
+/** Resolves as soon as the library lists the history, or to undefined if the library finishes loading without it. */
+export function whenListed(address: HistoryAddress): Promise<LibraryEntry | undefined> {
   return new Promise((resolve) => {
-    const unsubscribe = useLibrary.subscribe(look)
-    function look(): void {
-      const entry = entryOf(sought)
+    const unsubscribe = useLibrary.subscribe(check)
+    function check(): void {
+      const entry = entryOf(address)
       if (!entry && !useLibrary.getState().isReady) return
       unsubscribe()
       resolve(entry)
     }
-    look()
+    check()
   })
 }
 
@@ -34,13 +34,15 @@ export async function followLink(address: StepAddress): Promise<void> {
   await whenNoDialog()
   const entry = await whenListed(address)
   if (!entry)
-    return fail(
+    return showFailure(
       `The link leads to the ${sourceName(source)} history ${id}, which is not in the library. Open its folder or its bundle first.`,
     )
   await openHistory(entry.key, node, `The link leads to the step ${node}, which this history does not have.`)
 }
 
-/** When the tool deletes the open history, its kept copy takes its place; and the other way round after a put-back. */
+/**
+ * Switches to the kept copy when the agent tool deletes the open history, and back to the original after a put-back.
+ */
 export function followBetweenCopies(): void {
   const open = currentHistory()
   const { entries } = useLibrary.getState()

@@ -10,8 +10,11 @@ import { DiagnosticView } from './DiagnosticView.tsx'
 
 const TAIL_LINES = 10
 
-/** On the step where a history ended. What that step's own `blocks` show just below is not repeated. */
-export function StopEvidence({ stop, blocks }: { stop: Stop; blocks: Block[] }): ReactNode {
+/**
+ * Explains the stop, on the step where a history ended. Diagnostics that the step's own `blocks` show below it are not
+ * repeated.
+ */
+export function StopDetails({ stop, blocks }: { stop: Stop; blocks: Block[] }): ReactNode {
   const { key, revision, resume } = useOpen(({ info }) => info)
   const tail = useCall('stopTail', diagnosticsOf({ blocks }).length === 0 ? [key] : null, revision).value
   return (
@@ -27,10 +30,10 @@ export function StopEvidence({ stop, blocks }: { stop: Stop; blocks: Block[] }):
       {stop.partialReply && (
         <div>
           <div className="diagnostic-title muted">Half-written reply</div>
-          <Output text={stop.partialReply} most={TAIL_LINES} isTail />
+          <Output text={stop.partialReply} maxLines={TAIL_LINES} isTail />
         </div>
       )}
-      {tail && <DiagnosticView diagnostic={tail} most={TAIL_LINES} />}
+      {tail && <DiagnosticView diagnostic={tail} maxLines={TAIL_LINES} />}
     </section>
   )
 }

@@ -9,8 +9,8 @@ interface Props {
   className?: string
 }
 
-/** A symbol in a row, which says what it means when it is pointed at. */
-export function Sign({ icon: Icon, label, title = label, className = '' }: Props): ReactNode {
+/** An icon in a row, with a tooltip that explains it. */
+export function LabelledIcon({ icon: Icon, label, title = label, className = '' }: Props): ReactNode {
   return (
     <span className={`sign-of ${className}`} role="img" aria-label={label} title={title}>
       <Icon />

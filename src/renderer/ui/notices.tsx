@@ -1,4 +1,4 @@
-// What the window says in place of content, or above it.
+// Messages shown instead of content or above it: empty states, notices and loading states.
 import { CircleAlert, Info, TriangleAlert } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { NoteBlock } from '../../shared/model.ts'
@@ -33,7 +33,7 @@ export function Notice({ severity = 'info', isAlert, actions, children }: Notice
   )
 }
 
-/** For a call that has no value yet. The wait shows only when it lasts. */
+/** Shown for a call that has no result: its error, or "Loading…" after a short delay. */
 export function Pending({ error }: { error?: string }): ReactNode {
   if (error === undefined) return <div className="empty late">Loading…</div>
   return (

@@ -1,8 +1,8 @@
-// What an agent sets before its user: a todo list, or questions.
+// Shows an agent's todo list, and its questions to the user.
 import { Circle, CircleCheck, CircleDot, CircleSlash, type LucideIcon } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { Question, Todo } from '../../shared/model.ts'
-import { Sign } from '../ui/Sign.tsx'
+import { LabelledIcon } from '../ui/LabelledIcon.tsx'
 import { keyed } from './keyed.ts'
 
 const STATES: Record<Todo['status'], [LucideIcon, string]> = {
@@ -17,7 +17,7 @@ export function Checklist({ todos }: { todos: readonly Todo[] }): ReactNode {
     <ul className="call-part checklist" aria-label="Todos">
       {keyed(todos).map(([key, { text, status }]) => (
         <li key={key} className={`is-${status}`}>
-          <Sign icon={STATES[status][0]} label={STATES[status][1]} />
+          <LabelledIcon icon={STATES[status][0]} label={STATES[status][1]} />
           <span>{text}</span>
         </li>
       ))}
@@ -32,7 +32,7 @@ export function Questions({ questions }: { questions: readonly Question[] }): Re
       <ul className="checklist" aria-label="Options">
         {keyed(options).map(([place, { label, description, isChosen }]) => (
           <li key={place} className={isChosen ? 'is-chosen' : undefined}>
-            <Sign icon={isChosen ? CircleCheck : Circle} label={isChosen ? 'Chosen' : 'Not chosen'} />
+            <LabelledIcon icon={isChosen ? CircleCheck : Circle} label={isChosen ? 'Chosen' : 'Not chosen'} />
             <span>
               {label} <span className="muted">{description}</span>
             </span>

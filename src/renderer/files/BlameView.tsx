@@ -6,7 +6,7 @@ import { keyed } from '../content/keyed.ts'
 import { NodeLink } from '../history/NodeLink.tsx'
 import { moveTo, useOpen } from '../history/store.ts'
 import { Button } from '../ui/controls.tsx'
-import { Pending } from '../ui/notes.tsx'
+import { Pending } from '../ui/notices.tsx'
 import { useCall } from '../ui/use-call.ts'
 import { Source } from './Source.tsx'
 
@@ -32,7 +32,7 @@ function RevisionRow({ revision, number }: { revision: Revision; number: number 
   )
 }
 
-export function Blamed({
+export function BlameView({
   node,
   side,
   path,

@@ -1,4 +1,4 @@
-// Readers that leave early, and signals.
+// Tests how the commands handle a closed output pipe, and signals.
 import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
@@ -29,7 +29,7 @@ function withFiles(count, more = []) {
 const signalled = (signal, glob) =>
   `set -m; "$@" >/dev/null & until compgen -G '${glob}' >/dev/null || ! kill -0 $!; do :; done; kill -${signal} $!; wait $!`
 
-test('without a reader, work is still finished and a failure is still one', async () => {
+test('with a closed output pipe, work is still finished and a failure still sets the exit code', async () => {
   const { inShell, contents, home } = withFiles(3, ['not a record', prompt('q', 'More')])
   expect((await inShell(UNREAD, 'verify')).code).toBe(1)
   expect([(await inShell(UNREAD, 'restore', SESSION, 'p')).code, contents()]).toEqual([1, new Set(['now'])])
@@ -39,7 +39,7 @@ test('without a reader, work is still finished and a failure is still one', asyn
   expect((await inShell(UNREAD, 'search', 'Change')).code).toBe(0)
 })
 
-test('no listener stands between a signal and a command that is planning', async () => {
+test('a signal stops a command at once while it is planning', async () => {
   const { inShell, folder } = withFiles(1)
   const count = `['SIGINT', 'SIGTERM', 'SIGHUP'].map((signal) => process.listenerCount(signal))`
   const probe = put(join(folder, 'probe.cjs'), `process.on('exit', () => console.error(${count}.join()))`)

@@ -3,19 +3,24 @@ import { FolderGit2, GitFork, Star, StickyNote, TriangleAlert } from 'lucide-rea
 import type { ReactNode } from 'react'
 import type { LibraryEntry } from '../../shared/library.ts'
 import { shortPath } from '../app/preferences.ts'
-import { Sign } from '../ui/Sign.tsx'
+import { LabelledIcon } from '../ui/LabelledIcon.tsx'
 
-export function EntrySigns({ entry }: { entry: LibraryEntry }): ReactNode {
+export function EntryBadges({ entry }: { entry: LibraryEntry }): ReactNode {
   const { starred, note, fork, worktree, damaged, kept, bundle, project } = entry
   return (
     <>
-      {starred && <Sign icon={Star} label="starred" title="Starred" className="starred" />}
-      {note && <Sign icon={StickyNote} label="note" title={note} className="muted" />}
+      {starred && <LabelledIcon icon={Star} label="starred" title="Starred" className="starred" />}
+      {note && <LabelledIcon icon={StickyNote} label="note" title={note} className="muted" />}
       {fork && (
-        <Sign icon={GitFork} label="fork" title="A fork: it starts with a copy of another history" className="muted" />
+        <LabelledIcon
+          icon={GitFork}
+          label="fork"
+          title="A fork: it starts with a copy of another history"
+          className="muted"
+        />
       )}
       {worktree && (
-        <Sign
+        <LabelledIcon
           icon={FolderGit2}
           label="worktree"
           title={`In the worktree ${shortPath(project ?? '')}`}
@@ -23,7 +28,12 @@ export function EntrySigns({ entry }: { entry: LibraryEntry }): ReactNode {
         />
       )}
       {damaged && (
-        <Sign icon={TriangleAlert} label="damaged" title="Damaged: see its Problems tab" className="interrupted" />
+        <LabelledIcon
+          icon={TriangleAlert}
+          label="damaged"
+          title="Damaged: see its Problems tab"
+          className="interrupted"
+        />
       )}
       {kept && (
         <span className="badge" title="Its tool no longer has it">

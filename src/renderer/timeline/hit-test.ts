@@ -1,15 +1,15 @@
-// What lies under the pointer. A bar is drawn wider than its time where that is short, so time alone would miss it.
+// Finds the bar under the pointer. A short bar is drawn wider than its duration, so a lookup by time would miss it.
 import type { Bar, TimelinePage } from '../../shared/views.ts'
 
 export const RULER_HEIGHT = 20
 export const LANE_HEIGHT = 19
 export const NARROWEST_BAR = 3
-/** How far the cap of a narrow bar that went wrong stands out. */
+/** How far the cap on a narrow failed or interrupted bar extends on each side. */
 export const CAP_PIXELS = 2
 
 export type PixelOf = (x: number) => number
 
-export const isTroubled = ({ outcome }: Bar): boolean => outcome === 'failed' || outcome === 'interrupted'
+export const isFailedOrInterrupted = ({ outcome }: Bar): boolean => outcome === 'failed' || outcome === 'interrupted'
 
 /** `edge` is the width of the timeline. */
 export function boxOf({ from, to }: Bar, pixelOf: PixelOf, edge: number): { left: number; width: number } {
@@ -17,7 +17,7 @@ export function boxOf({ from, to }: Bar, pixelOf: PixelOf, edge: number): { left
   return { left, width: Math.max(NARROWEST_BAR, Math.min(edge, pixelOf(to)) - left - 1) }
 }
 
-/** The one that is drawn on top: failures, then the latest. */
+/** Returns the topmost bar at a point: a failed or interrupted one if there is any, and otherwise the latest. */
 export function barAt({ lanes }: TimelinePage, pixelOf: PixelOf, edge: number, x: number, y: number): Bar | undefined {
   const { bars = [] } = lanes[Math.floor((y - RULER_HEIGHT) / LANE_HEIGHT)] ?? {}
   const isHit = (bar: Bar, margin: number): boolean => {
@@ -25,8 +25,8 @@ export function barAt({ lanes }: TimelinePage, pixelOf: PixelOf, edge: number, x
     return x >= left - margin && x <= left + width + margin
   }
   return (
-    bars.findLast((bar) => isTroubled(bar) && isHit(bar, 0)) ??
-    bars.findLast((bar) => isTroubled(bar) && isHit(bar, CAP_PIXELS)) ??
+    bars.findLast((bar) => isFailedOrInterrupted(bar) && isHit(bar, 0)) ??
+    bars.findLast((bar) => isFailedOrInterrupted(bar) && isHit(bar, CAP_PIXELS)) ??
     bars.findLast((bar) => isHit(bar, 0))
   )
 }

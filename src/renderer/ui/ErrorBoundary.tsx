@@ -6,8 +6,8 @@ interface Props {
   children: ReactNode
 }
 
-/** Keeps one part that cannot be drawn from taking the window with it. */
-export class Boundary extends Component<Props, { message?: string }> {
+/** A React error boundary, so that one component that fails to render does not blank the whole window. */
+export class ErrorBoundary extends Component<Props, { message?: string }> {
   override state: { message?: string } = {}
 
   static getDerivedStateFromError(error: unknown): { message: string } {
