@@ -1,5 +1,5 @@
-// The entry point of a hook, and of the work that one leaves to the background. It never fails, and prints nothing.
-// Its last arguments are Backtrail's own folder, then a source's name or a chore.
+// The entry point of a hook, and of the background jobs that a hook starts. It never fails, and prints nothing. Its
+// last arguments are Backtrail's own folder, then a source's name or a background job.
 import { join } from 'node:path'
 import { thisHost } from '../library/home.ts'
 import { type BackgroundJob, hook, isBackgroundJob } from '../recorder/hook.ts'
@@ -21,5 +21,5 @@ async function work(chore: BackgroundJob): Promise<void> {
   )
 }
 
-// The history shows the gap.
+// Errors are ignored. A missing snapshot shows as a gap in the history.
 export const done: Promise<void> = (isBackgroundJob(job) ? work(job) : record(job[0] ?? '')).catch(() => undefined)

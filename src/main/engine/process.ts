@@ -22,5 +22,5 @@ const desktop = createBirpc<{ emit: Emit }, Service>(
   },
 )
 
-// Node would write it on exit, but this process is killed.
+// Node would write the compile cache on exit, but this process is killed instead of exiting.
 setImmediate(flushCompileCache)

@@ -3,7 +3,7 @@ import { reply, writeSession } from '../library/testing/libraries.ts'
 import { newEngine } from '../testing/engine.ts'
 import { scratchFolder } from '../testing/environment.ts'
 
-test('the hits of a large history are handed over in parts, as they are found', async () => {
+test('the hits of a large history are reported in parts, as they are found', async () => {
   const root = scratchFolder()
   const ids = Array.from({ length: 200 }, (_, index) => `r${index}`)
   writeSession(

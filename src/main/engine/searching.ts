@@ -1,4 +1,4 @@
-// One whole search, for a command.
+// Runs a complete search for the `search` command.
 
 import { resolve } from 'node:path'
 import type { Hit, LibraryEntry, SearchFilter, SearchOutcome } from '../../shared/library.ts'
@@ -9,7 +9,7 @@ import { Search } from '../library/search/search.ts'
 
 export interface SearchChoice extends SearchFilter {
   words?: boolean
-  /** As hits are found. A large history can come in several parts, one after the other. */
+  /** Called as hits are found. A large history can be reported in several consecutive calls. */
   onMatched?(matched: Matched): void
 }
 
@@ -26,7 +26,7 @@ export interface SearchResults extends SearchOutcome {
   histories: number
 }
 
-/** As recorded where that matches, since a project from another OS cannot be resolved here. */
+/** Uses the name as given if a history has that project, since a path from another OS cannot be resolved here. */
 function projectNamed(name: string, entries: readonly LibraryEntry[], warn: Warn): string {
   const isKnown = (project: string): boolean => entries.some((entry) => isSameProject(entry.project, project))
   const project = isKnown(name) ? name : resolve(name)

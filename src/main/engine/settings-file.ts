@@ -4,7 +4,9 @@ import { readSettings, type Settings, updateSettings } from '../library/settings
 
 const SETTLE_MS = 2000
 
-/** The settings in memory, written through. A disk that refuses them is reported, and the window goes on. */
+/**
+ * Holds the settings in memory and writes changes to disk. A failed write is reported, and the window keeps working.
+ */
 export class SettingsFile {
   current: Settings
   readonly #home: string
@@ -18,7 +20,10 @@ export class SettingsFile {
     this.#emit = emit
   }
 
-  /** For what changes with every move. The next `update` writes it too, as when the window closes. */
+  /**
+   * A debounced `update`, for values that change during a drag. Any `update`, as when the window closes, also writes
+   * them.
+   */
   updateSoon(change: Partial<Settings>): void {
     this.current = { ...this.current, ...change }
     this.#unsaved = { ...this.#unsaved, ...change }

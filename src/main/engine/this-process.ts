@@ -1,4 +1,5 @@
-// What the environment of this process decides. It loads no codec, so Electron's main process may ask too.
+// Options and paths that depend on this process's environment. No codec is imported, so Electron's main process can use
+// this module too.
 import { join } from 'node:path'
 import { backtrailHome, thisHost } from '../library/home.ts'
 import type { LibraryOptions } from '../library/library.ts'
@@ -18,7 +19,7 @@ export function resourcePath(name: string): string {
   return join(ARCHIVE.test(here) ? here.replace(ARCHIVE, '') : join(here, '../../resources'), name)
 }
 
-/** As resources/linux/backtrail starts a command. */
+/** The arguments with which resources/linux/backtrail starts a command. */
 const PACKAGED_COMMAND = ['--command', '--no-sandbox', '--no-zygote', '--ozone-platform=headless', '--log-level=3']
 
 export function hookProgram(): HookProgram {

@@ -12,7 +12,10 @@ export interface VerifyOptions {
   onProgress?(fraction: number): void
 }
 
-/** The damage in a history's records and in every object that they name. A cancel keeps what was found. */
+/**
+ * The damage in a history's records and in every object that they refer to. If cancelled, returns what was found so
+ * far.
+ */
 export async function verifyHistory(
   history: OpenHistory,
   { signal, onProgress }: VerifyOptions = {},
@@ -27,7 +30,7 @@ export async function verifyHistory(
   return problems
 }
 
-/** `history` is null for what kept a folder from being listed. */
+/** `history` is null for a problem that belongs to no history, such as a folder that could not be listed. */
 export type Damage = Problem & { history: string | null }
 
 export type OnDamage = (damage: Damage) => Promise<void>
@@ -47,8 +50,8 @@ async function problemsOf(file: string, open: () => Promise<OpenHistory>): Promi
 }
 
 /**
- * The history `only` with its recordings, or else every history and the vault. Also reports, once each, what could not be
- * read: on the way, or in `unlisted` before it.
+ * Verifies the history `only` with its recordings, or else every history and the vault. Also reports each unreadable
+ * path once, whether it was found while verifying or earlier, in `unlisted`.
  */
 export async function verifyAll(
   library: Library,

@@ -1,4 +1,4 @@
-// Puts a store's text into HTML. A string is always escaped; only this file can make `Html` of one.
+// Builds HTML from untrusted text. Strings are always escaped, and only this module can create an `Html` value.
 import Anser from 'anser'
 import MarkdownIt from 'markdown-it'
 import { printable } from '../io/printable.ts'
@@ -30,7 +30,7 @@ export function html(template: TemplateStringsArray, ...contents: Content[]): Ht
   return new Html(template.map((part, index) => part + sourceOf(contents[index])).join(''))
 }
 
-/** With no raw HTML, no images, and links only to the web. */
+/** Renders Markdown without raw HTML or images, and with only http(s) links. */
 export function prose(text: string): Html {
   return new Html(markdown.render(printable(text)))
 }

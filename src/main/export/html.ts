@@ -1,4 +1,4 @@
-// One page that runs no script and fetches nothing.
+// The HTML export: a single page that runs no script and fetches nothing.
 /// <reference types="vite/client" />
 
 import { describeCounts } from '../../shared/changes.ts'
@@ -16,11 +16,11 @@ import type { Child, Report, ReportNode, Trouble } from './report.ts'
 import { colophon, describeImage, endingOf, factsOf, headingOf, inputOf, omission, SIGNS, tailOf } from './wording.ts'
 
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'"
-/** Not SVG, which is a document. */
+/** SVG is excluded, because it is a document that can contain scripts and links. */
 const PICTURE_TYPE = /^image\/(png|jpeg|gif|webp|avif|bmp)$/
-/** Longer output of a call that went well starts folded. */
+/** The output of a successful call starts folded if it has more lines than this. */
 const OPEN_LINES = 6
-/** With more changed files, each starts folded. */
+/** If more files than this changed, each diff starts folded. */
 const OPEN_FILES = 10
 
 const KIND_NAMES: Record<NodeKind, string> = {
@@ -32,7 +32,7 @@ const KIND_NAMES: Record<NodeKind, string> = {
   event: 'Event',
 }
 
-/** The parser drops a newline that comes right after the tag. */
+/** Adds a newline after the tag, because HTML parsers drop the first one, which might otherwise be the text's own. */
 function pre(text: string): Html {
   return html`<pre>\n${coloured(text.trimEnd())}</pre>`
 }
@@ -110,7 +110,7 @@ function blockView(block: Block): Html {
   }
 }
 
-/** `anchor` starts the ids of one history's nodes. */
+/** `anchor` is the prefix of the element ids of one history's nodes. */
 function entryView(
   { number, node, body, changes, follows }: ReportNode,
   anchor: string,

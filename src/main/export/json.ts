@@ -1,4 +1,4 @@
-// The fields of `show --json`, a node a line.
+// The JSON export: the fields of `show --json`, with one node per line.
 import { toJson } from '../io/printable.ts'
 import type { Report } from './report.ts'
 

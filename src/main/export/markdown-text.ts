@@ -1,15 +1,15 @@
-// Puts a store's text into Markdown so that, whatever renders it, it fetches nothing and stays in its place.
+// Escapes untrusted text for Markdown, so that in any renderer it fetches nothing and cannot affect the text around it.
 import MarkdownIt from 'markdown-it'
 import { printable } from '../io/printable.ts'
 
-/** A tag, an image, a link's definition, or a link that is not to the web. */
+/** Active markup: an HTML tag, an image, a link definition, or a link that is not http(s). */
 const ACTIVE = /<[a-z/!?]|!\[|\]:|\]\((?!https?:\/\/)/i
 
 const blockParser = new MarkdownIt().disable('inline')
 
 /**
- * On one line, with no markup. It must follow some text of the export's own. `<` becomes an entity, since a bare URL
- * just before it would swallow a backslash.
+ * Escapes the text to one line without markup. The result must not start a line. `<` becomes an entity, since a bare
+ * URL just before it would swallow a backslash.
  */
 export function inline(text: string): string {
   return printable(text)
@@ -25,7 +25,10 @@ export function fenced(text: string, language = ''): string {
   return `${fence}${language}\n${content}\n${fence}`
 }
 
-/** Markdown stays Markdown, in a quote that ends whatever it leaves open. With anything active, it is shown as source. */
+/**
+ * Keeps Markdown as it is, inside a block quote that closes any unclosed construct. Text with active markup is shown as
+ * source.
+ */
 export function prose(text: string): string {
   const lines = printable(text)
     .trimEnd()

@@ -90,7 +90,7 @@ function tailParts(diagnostic: Diagnostic): Part[] {
   return [`From ${inline(title)}:`, fenced(text)]
 }
 
-/** `level` is that of its heading, as `#`. */
+/** `level` is the heading's prefix, such as `##`. */
 async function* overviewText(report: Report, level: string, title: string): AsyncGenerator<string> {
   const { status, stop, resume, problems, notices } = report.overview
   const facts = [

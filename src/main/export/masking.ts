@@ -7,9 +7,12 @@ import type { TextRange } from './secrets.ts'
 
 /** No rule matches a shorter text. */
 const SHORTEST_SECRET = 7
-/** Keys, names and paths recur in every node, and starting the rules costs more than such a text does. */
+/**
+ * Short texts without secrets are cached. Keys, names and paths recur in every node, and the rules have a high cost per
+ * call.
+ */
 const REMEMBERED = { length: 80, count: 2000 }
-/** The last word of a label that was cut short, which may be too little of a secret for any rule to know. */
+/** The last word of a truncated label. It may be the start of a secret, and too short for any rule to recognise. */
 const CUT_WORD = /(?<![!-~])[!-~]+…/g
 
 export interface Detector {
@@ -48,7 +51,10 @@ export class Masker {
     return this.#detector && label.includes('…') ? this.text(label.replace(CUT_WORD, '…')) : this.text(label)
   }
 
-  /** Gives any line of a file, from 1, masked as part of the whole. Only the lines that are asked for count. */
+  /**
+   * Returns a function that masks one line (numbered from 1) in the context of the whole text. Only secrets on the
+   * requested lines are counted.
+   */
   lines(text: string): (line: number) => string {
     // Line by line, so that no escape sequence swallows a line's end.
     const lines = text.split('\n').map((line) => stripVTControlCharacters(line))
@@ -58,7 +64,7 @@ export class Masker {
     return (line) => this.#replace(plain, spans, [starts[line - 1] ?? 0, (starts[line] ?? plain.length + 1) - 1])
   }
 
-  /** Every string in plain JSON, keys included. */
+  /** Masks every string in a JSON value, including the keys. */
   data<T>(value: T, name = ''): T {
     if (!this.#detector || value === null) return value
     if (typeof value === 'string')
@@ -82,7 +88,7 @@ export class Masker {
     return { ...this.data(call), images: images.map((image) => this.#image(image)) }
   }
 
-  /** Base64 can look like a key by chance. */
+  /** The image data is not scanned, because Base64 can look like a key by chance. */
   #image({ data, ...image }: ImageBlock): ImageBlock {
     return { ...this.data(image), data }
   }
@@ -92,7 +98,7 @@ export class Masker {
     if (!this.#detector || text.length < SHORTEST_SECRET) return [text, []]
     const plain = stripVTControlCharacters(text)
     const spans = this.#detector.findSecrets(plain)
-    // A secret can also lie within a sequence: in the address of a terminal's link.
+    // A secret can also be inside an escape sequence, in the URL of a terminal hyperlink.
     return spans.length > 0 || plain === text ? [plain, spans] : [text, this.#detector.findSecrets(text)]
   }
 

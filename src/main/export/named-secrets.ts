@@ -1,4 +1,5 @@
-// Secrets that only their name gives away. Every repeat is bounded or anchored, so that no text takes quadratic time.
+// Finds secrets that can be recognised only by their name, as in `password = …`. Every repetition is bounded or
+// anchored, so that no text takes quadratic time.
 
 export type TextRange = readonly [start: number, end: number]
 
@@ -8,7 +9,7 @@ const QUOTE = String.raw`\\?["']`
 const GAP = String.raw`[ \t]{0,32}`
 const TYPE = String.raw`[\w&][\w&'.<>[\]|? ]{0,40}?`
 
-/** What can stand between a name and its value. The first that gives a value counts. */
+/** The syntax that can separate a name from its value. The first that is followed by a value is used. */
 const LEADS = {
   typed: String.raw`(?:[?!]?: ?${TYPE}| (?:string|\[\]byte)|\[\d{0,4}\])${GAP}=(?![=>])${GAP}`,
   label: String.raw`(?::(?:\*\*|__)|(?:\*\*|__) ?:)${GAP}`,
@@ -37,7 +38,7 @@ const NEXT_LINE = /(?:[|>][+-]?|\\|\()?\r?\n[ \t]{1,80}/y
 const OPENING_QUOTE = /(?:[bBrRuUfL@]|br|rb|u8|\[\]byte\(|String::from\(|""(?="))?(?=\\?["'`])/y
 const VALUES = {
   quoted: /\\?(["'`])((?:\\(?!\1)|(?!\1)[^\n\\]){4,1024}|[^\s"'`\\]{4,})\\?\1/dy,
-  /** Of a variable in a shell or an .env file. */
+  /** The value of a variable in a shell or an .env file. */
   variable: /()([^\s"'`=]{4}[^\s"'`]*)/dy,
   alone: /()([^\s"'`]{4,1024})(?<![:,;({[])(?=[ \t]*(?:\r?\n|$))/dy,
   element: /()([^\s<]{4,1024}?)(?=\s{0,80}(?:<\/|\]\]>))/dy,
@@ -50,7 +51,7 @@ export const PLACEHOLDER = /^(?:\$[{(]|\$[A-Z_]+$|\$[a-z_]+$|[{<]|#\{|%(?:[({<]|
 const NO_VALUE =
   /^(?:true|false|null|none|required|optional|string|text|(?:current|new)-password|0x[\da-f]{1,16}[ul]{0,3})$/i
 const MEMBER_ACCESS = /^[a-z_]+\d?(?:\??\.[a-z_]+\d?)+$/i
-/** The numbers that are found in the names of types and variables. */
+/** Numbers that are common in the names of types and variables, such as the 256 in `sha256`. */
 const NAMED_NUMBER = /25519|509|512|384|256|128|64|32|16|8|[0-3](?=[A-Z_])/g
 const WORDS = /^(?:(?:[A-Z]{0,4}[a-z]{2,20}|^[A-Z][a-z])(?![a-z])|[A-Z]{1,4}(?![A-Za-z])|[_.:]){1,12}$/
 
@@ -61,13 +62,13 @@ const isIdentifier = (value: string): boolean =>
 function isCredential(name: string, value: string, isLiteral: boolean): boolean {
   if (PLACEHOLDER.test(value) || NO_VALUE.test(value)) return false
   const isPassword = /pass/i.test(name)
-  // A caption, such as "Enter your password".
+  // Exclude captions, such as "Enter your password".
   if (isPassword && isLiteral) return !/^Password:?$|\spasswords?\b|^password\s/.test(value.replace(/ P/g, ' p'))
   const isMixed = /^\S+$/.test(value) && /\d/.test(value) && /[a-z]/i.test(value)
   return isMixed && value.length >= 8 && !(isLiteral ? MEMBER_ACCESS.test(value) : isIdentifier(value))
 }
 
-/** For a value that is kept apart from its name, as in a tool's input. */
+/** Checks a value that is stored separately from its name, as in a tool call's JSON input. */
 export function isNamedSecret(name: string, value: string): boolean {
   const [ending] = IS_SECRET_NAME.exec(name) ?? []
   return ending !== undefined && value !== '' && isCredential(ending, value, true)
@@ -79,7 +80,9 @@ function endOf(pattern: RegExp, text: string, start: number): number {
   return pattern.test(text) ? pattern.lastIndex : -1
 }
 
-/** The forms that a value without quotes may take after a lead. Null where the lead does not apply. */
+/**
+ * The forms that an unquoted value may take after a separator. Null if the separator does not apply in this context.
+ */
 function bareForms(lead: Lead, name: string, spelled: string, before: string): Form[] | null {
   switch (lead) {
     case 'typed':
@@ -101,7 +104,7 @@ function bareForms(lead: Lead, name: string, spelled: string, before: string): F
   }
 }
 
-/** How far the value reaches, and its span if it is a secret. Null where there is no value. */
+/** Returns where the value ends, and its span if it is a secret. Returns null if there is no value. */
 function valueAt(text: string, at: number, name: string, bare: Form[]): { end: number; secret?: TextRange } | null {
   const below = endOf(NEXT_LINE, text, at)
   const quote = endOf(OPENING_QUOTE, text, Math.max(at, below))

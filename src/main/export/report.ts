@@ -1,4 +1,5 @@
-// What an export holds, whatever its format. All of it has been through the masker, and no format sees anything else.
+// The content of an export, independent of its format. All of it has been masked, and the formats have no access to
+// anything else.
 
 import { type ChangedFile, type Counts, countsOf, type Scope } from '../../shared/changes.ts'
 import { type Diagnostic, diagnosticsOf } from '../../shared/diagnostics.ts'
@@ -32,7 +33,7 @@ export interface Overview extends HistorySummary, Omit<HistoryGraph, 'nodes' | '
 }
 
 export interface ReportRow {
-  /** From 1, in the export's own order. */
+  /** The row's position in the export, starting at 1. */
   number: number
   node: HistoryNode
   gutter: Gutter
@@ -51,24 +52,24 @@ export interface Trouble extends ReportRow {
 
 export interface NetChange {
   counts: Counts
-  /** One at a time, since their diffs can be large. */
+  /** Yields one file at a time, since diffs can be large. */
   files(): AsyncGenerator<NetFile>
-  /** Why it could not be worked out. */
+  /** Why the changes could not be computed. */
   failure?: string
 }
 
-/** A history that the exported nodes started, or that one of those did. */
+/** A history that was started by an exported node, or by another such history. */
 export interface Child {
-  /** From 1, in the export's own order. */
+  /** The child's position in the export, starting at 1. */
   number: number
   id: string
   title: string
-  /** Or why it cannot be read. */
+  /** Returns the child's report, or the reason why it cannot be read. */
   open(): Promise<Report | string>
 }
 
 export class Report {
-  /** Depth first. A child's own list is empty. */
+  /** All descendants, depth first. The list is empty in a child's own report. */
   children: Child[] = []
   readonly overview: Overview
   readonly #tree: HistoryTree
@@ -104,7 +105,7 @@ export class Report {
     return this.#masker.isOn
   }
 
-  /** Final only once all else has been read. */
+  /** The number of masked secrets. It is final only after the rest of the report has been read. */
   get masked(): number {
     return this.#masker.count
   }
@@ -113,7 +114,7 @@ export class Report {
     return this.#numbers.get(node ?? '') ?? null
   }
 
-  /** The ids of the histories that its nodes started. */
+  /** The ids of the histories that the exported nodes started. */
   spawned(): Set<string> {
     return new Set(this.#nodes.flatMap(({ children = [] }) => children))
   }

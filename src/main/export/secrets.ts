@@ -1,4 +1,4 @@
-// Where the secrets in a text are: by secretlint's recommended rules, and by shape for what those leave out.
+// Finds the secrets in a text, with secretlint's recommended rules and with patterns for what those rules miss.
 import { rules } from '@secretlint/secretlint-rule-preset-recommend'
 import type { SecretLintRuleContext, SecretLintRuleCreator, SecretLintSourceCode } from '@secretlint/types'
 import { namedValues, PLACEHOLDER, type TextRange } from './named-secrets.ts'
@@ -6,8 +6,8 @@ import { namedValues, PLACEHOLDER, type TextRange } from './named-secrets.ts'
 export { isNamedSecret, type TextRange } from './named-secrets.ts'
 
 /**
- * The first obeys `secretlint-disable` comments in the text. The others mask a whole URL, host included, and miss most
- * passwords: `SHAPES` takes the password alone.
+ * The secretlint rules to skip. The first obeys `secretlint-disable` comments in the text. The others mask a whole URL,
+ * including the host, and miss most passwords. `SHAPES` matches just the password instead.
  */
 const UNWANTED_RULE = /filter-comments|basicauth|database-connection-string/
 
@@ -21,7 +21,7 @@ const SHAPES = [
 ]
 
 const PRIVATE_KEY_EDGE = /-----(BEGIN|END) [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----/g
-/** A line of a key, and how much a listing, a diff or a string literal may put between two. */
+/** A line of a private key, and how many characters a listing, a diff or a string literal may put between two lines. */
 const KEY_LINE = /[A-Za-z\d+/]{20}[A-Za-z\d+/]*=*/g
 const KEY_LINE_GAP = 200
 
@@ -31,7 +31,10 @@ function* shapes(text: string): Generator<TextRange> {
       if (!PLACEHOLDER.test(match[1] ?? '')) yield match.indices?.[1] as TextRange
 }
 
-/** secretlint takes only a whole, clean key. In a history it often has line numbers, or lacks its start or its end. */
+/**
+ * secretlint only matches a complete, unaltered key. In a history, a key often has line numbers, or lacks its start or
+ * end.
+ */
 function* privateKeys(text: string): Generator<TextRange> {
   if (!text.includes('PRIVATE KEY')) return
   const pieces = [...text.matchAll(PRIVATE_KEY_EDGE), ...text.matchAll(KEY_LINE)].sort((a, b) => a.index - b.index)
@@ -50,7 +53,7 @@ function* privateKeys(text: string): Generator<TextRange> {
   if (key.begun && key.lines > 0) yield [key.start, key.end]
 }
 
-/** The rules are driven directly, since @secretlint/core keeps profiling marks of every call for good. */
+/** Runs the rules directly, because @secretlint/core keeps profiling marks for every call and never frees them. */
 function presetScanner(): (text: string) => TextRange[] {
   let content = ''
   let spans: TextRange[] = []
@@ -59,7 +62,7 @@ function presetScanner(): (text: string) => TextRange[] {
     createTranslator: () => (messageId, data) => ({ message: '', messageId: String(messageId), data }),
     ignore() {},
     report({ range: [start, end], message }) {
-      // The AWS rule gives the length of the secret, but the start of its name.
+      // The AWS rule reports a range with the secret's length, but starting at the secret's name.
       const named = Object.values(message.data ?? {}).find((value) => String(value).length === end - start)
       const at = Math.max(start, named === undefined ? start : content.indexOf(String(named), start))
       spans.push([at, at + end - start])
@@ -70,7 +73,7 @@ function presetScanner(): (text: string) => TextRange[] {
     .map((rule) => rule.create(context, { enableIDScanRule: false }))
   return (text) => {
     ;[content, spans] = [text, []]
-    // As an .npmrc, so that npm's rule for that file applies as well.
+    // Present the text as an .npmrc, so that the npm rule for that file applies as well.
     const source = { content, filePath: '.npmrc', ext: '' } as SecretLintSourceCode
     for (const handler of handlers) handler.file?.(source)
     return spans
@@ -79,9 +82,9 @@ function presetScanner(): (text: string) => TextRange[] {
 
 const presetSpans = presetScanner()
 
-/** In order, and not overlapping. */
+/** Returns the ranges of the secrets, sorted and not overlapping. */
 export function findSecrets(text: string): TextRange[] {
-  // A written-out `\n` would put a letter before the secret. Spaces keep every offset.
+  // An escaped `\n` would put a letter right before the secret. Two spaces replace it without changing any offset.
   const spaced = text.replace(/\\[nrt]/g, '  ')
   const found = [...presetSpans(spaced), ...shapes(spaced), ...privateKeys(spaced), ...namedValues(spaced)]
   const merged: [number, number][] = []

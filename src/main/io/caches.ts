@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache'
 
-/** Keeps the `most` that were used last. The library's own `max` makes room for them all at once, which slows every start. */
+/** An LRU cache of at most `most` entries. lru-cache's `max` option preallocates them all, which slows startup. */
 export function largeCache<T extends object>(most: number): LRUCache<string, T> {
   return new LRUCache({ maxSize: most, sizeCalculation: () => 1 })
 }

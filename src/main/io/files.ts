@@ -19,7 +19,7 @@ const REASONS: Record<string, string> = {
 
 const utf8 = new TextDecoder()
 
-/** For display: a BOM is dropped and bad bytes are replaced. */
+/** Decodes UTF-8 for display: a BOM is dropped and invalid bytes are replaced. */
 export function toText(bytes: Uint8Array): string {
   return utf8.decode(bytes)
 }
@@ -32,12 +32,12 @@ function unreadable(path: string, error: unknown): Refusal {
   return new Refusal(`Cannot read ${path}: ${REASONS[codeOf(error) ?? ''] ?? messageOf(error)}.`, { cause: error })
 }
 
-/** For a failure that the caller may pass over. */
+/** Records a read error as an omission, because the caller may skip the file without reporting it. */
 function noteUnlessMissing(path: string, error: unknown): void {
   if (REASONS[codeOf(error) ?? ''] !== MISSING) noteOmission(path, unreadable(path, error).message)
 }
 
-/** Undefined for a path that the disk answers for, and null for one that a mount lacks. */
+/** Returns undefined if the path must be read from disk, and null if it is inside a mount that has no such entry. */
 function mountedAt(path: string): Mounted | null | undefined {
   const table = mountOf(path)?.table
   if (table) return table.get(path) ?? null
@@ -46,25 +46,25 @@ function mountedAt(path: string): Mounted | null | undefined {
 
 export function isInOverlay(path: string): boolean {
   for (const add of deferredOverlays.size > 0 && !fs.existsSync(path) ? [...deferredOverlays] : []) {
-    // Taken out first, since it reads files too.
+    // Deleted before the call, because `add` reads files too and would be called again.
     if (deferredOverlays.delete(add)) add()
   }
   return prunedFileOverlay.has(path) && !fs.existsSync(path)
 }
 
-/** Whether it takes these functions to read the file: a library that opens it by name would find nothing. */
+/** Whether the file is virtual and can be read only through this module. A library such as SQLite could not open it. */
 export const isMounted = (path: string): boolean => mountedAt(path) !== undefined
 
 const missing = (): Error => Object.assign(new Error(MISSING), { code: 'ENOENT' })
 
-/** With links resolved. Throws for what is missing. */
+/** Resolves symlinks. Throws if the path does not exist. */
 export function realPath(path: string): string {
   const mounted = mountedAt(path)
   if (mounted === null) throw missing()
   return mounted ? path : fs.realpathSync.native(path)
 }
 
-/** With the links resolved in as much of it as exists. */
+/** Resolves symlinks in the part of the path that exists, and appends the rest. */
 export function realPathSoFar(path: string): string {
   try {
     return realPath(path)
@@ -73,7 +73,7 @@ export function realPathSoFar(path: string): string {
   }
 }
 
-/** Follows symlinks. Null for what is missing or out of reach. */
+/** Follows symlinks. Returns null if the path is missing or inaccessible. */
 export function statOf(path: string): fs.Stats | null {
   try {
     const mounted = mountedAt(path)
@@ -85,7 +85,7 @@ export function statOf(path: string): fs.Stats | null {
   }
 }
 
-/** Of a link itself. A walk asks this, since a few links to a parent folder would multiply it without end. */
+/** Does not follow symlinks. Folder walks use this, because a link to a parent folder would make them endless. */
 export function lstatOf(path: string): fs.Stats | null {
   try {
     const mounted = mountedAt(path)
@@ -100,7 +100,7 @@ export function isFolder(path: string): boolean {
   return statOf(path)?.isDirectory() ?? false
 }
 
-/** Empty for what is not a readable folder. `isWanted` picks among those that are not on disk. */
+/** Merges the names on disk with the virtual ones, which `isWanted` filters. Empty if the folder cannot be read. */
 function listing(folder: string, read: () => string[], isWanted: (found?: Mounted) => boolean = () => true): string[] {
   try {
     const mounted = mountOf(folder)?.table
@@ -117,12 +117,14 @@ function listing(folder: string, read: () => string[], isWanted: (found?: Mounte
 
 const tidied = (names: string[]): string[] => names.filter((name) => !LITTER.test(name)).sort()
 
-/** Sorted, without what other systems leave behind. */
+/** The sorted names in a folder, without metadata files such as `.DS_Store` and `Thumbs.db`. */
 export function namesIn(folder: string): string[] {
   return tidied(listing(folder, () => fs.readdirSync(folder)))
 }
 
-/** As `namesIn`, and which of them are links. The others cannot lead out of the folder, so they need no `confined`. */
+/**
+ * Like `namesIn`, and also lists the symlinks. Other entries cannot lead out of the folder, so they need no `confined`.
+ */
 export function namesAndLinksIn(folder: string): [names: string[], links: string[]] {
   const links: string[] = []
   const read = (): string[] =>
@@ -133,17 +135,20 @@ export function namesAndLinksIn(folder: string): [names: string[], links: string
   return [tidied(listing(folder, read)), links]
 }
 
-/** The names of all but regular files, so links too. */
+/** The names of all entries that are not regular files, including symlinks. */
 export function subfoldersIn(folder: string): string[] {
   const read = (): string[] =>
     fs.readdirSync(folder, { withFileTypes: true }).flatMap((entry) => (entry.isFile() ? [] : entry.name))
   return listing(folder, read, (found) => found instanceof Set)
 }
 
-/** The regular file at a route from `root`, or every one below the folder there. No link is followed, even within `root`. */
+/**
+ * The regular file at `route` below `root`, or all files below it if it is a folder. No symlink is followed, even one
+ * that stays within `root`.
+ */
 export function filesAt(root: string, ...route: string[]): string[] {
   const target = join(root, ...route)
-  // A name from a record could otherwise climb to the settings beside the histories.
+  // A name taken from a record could otherwise use `..` to reach the agent's settings next to the histories.
   if (route.some((part) => part.split(/[\\/]/).includes('..'))) return []
   for (let folder = dirname(target); !isWithin(folder, root); folder = dirname(folder))
     if (!lstatOf(folder)?.isDirectory()) return []
@@ -155,6 +160,7 @@ export function filesAt(root: string, ...route: string[]): string[] {
   return walk(target)
 }
 
+/** A stamp is a string of inode, size and times that changes whenever one of the files does. */
 export function stampOf(...paths: string[]): string {
   return paths
     .map(statOf)
@@ -166,12 +172,15 @@ export function stampOfStats(stats: fs.Stats): string {
   return `${stats.ino}:${stats.size}:${stats.mtimeMs}^${stats.ctimeMs}`
 }
 
-/** A change of mode or owner alters a stamp, since so does a rewrite that keeps its time. Neither is a sign of life. */
+/**
+ * Removes the ctimes from a stamp. Stamps include them to detect a rewrite that preserves the mtime, but they also
+ * change with the mode or owner. Neither means that the agent is still writing.
+ */
 export function withoutChangeTimes(stamp: string): string {
   return stamp.replace(/\^[\d.]+/g, '')
 }
 
-/** By name alone; a folder lies within itself. */
+/** Compares the paths as text, without resolving symlinks. A folder counts as being within itself. */
 export function isWithin(folder: string, path: string): boolean {
   const route = relative(folder, path)
   return route !== '..' && !route.startsWith(`..${sep}`) && !isAbsolute(route)
@@ -191,7 +200,7 @@ export function confined(root: string, ...parts: string[]): string {
   }
 }
 
-/** As `confined`, but null for what is missing or leads out of `root`. */
+/** Like `confined`, but returns null if the path is missing or leads out of `root`. */
 export function pathInside(root: string, ...parts: string[]): string | null {
   try {
     return confined(root, ...parts)
@@ -244,7 +253,7 @@ export function withFile<T>(path: string, use: (file: OpenFile) => T): T {
   }
 }
 
-/** Shorter than `length` where the file ends first. */
+/** Returns fewer than `length` bytes if the file ends first. */
 export function readAt(file: OpenFile, offset: number, length: number): Buffer {
   const bytes = Buffer.allocUnsafe(length)
   return bytes.subarray(0, file.read(bytes, 0, length, offset))
@@ -257,7 +266,7 @@ export function readBytes(path: string): Buffer {
   })
 }
 
-/** Empty for what is not a readable regular file. */
+/** Returns an empty buffer if the path is not a readable regular file. */
 export function firstBytes(path: string, most: number): Buffer {
   try {
     return withFile(path, (file) => readAt(file, 0, Math.min(most, file.stats.size)))
@@ -273,7 +282,7 @@ export function readTail(path: string, most: number = LIMITS.logTailBytes): { te
   })
 }
 
-/** How far an append-only file has been read, with enough of it to tell growth from a rewrite. */
+/** How far an append-only file has been read, with a fingerprint to distinguish an append from a rewrite. */
 export interface Bookmark {
   offset: number
   fingerprint: string
@@ -298,7 +307,7 @@ export function bookmark(path: string, offset: number): Bookmark {
   return { offset, fingerprint: withFile(path, (file) => `${endOfTornLine(file, offset)} ${hashOfEnds(file, offset)}`) }
 }
 
-/** The file is longer than what was seen of it, and its first and last bytes up to the bookmark are as they were. */
+/** Whether the file is longer than when it was bookmarked, and both ends of the bookmarked part are unchanged. */
 export function hasOnlyGrown(path: string, { offset, fingerprint }: Bookmark): boolean {
   const [seen, ends] = fingerprint.split(' ')
   return (statOf(path)?.size ?? 0) > Number(seen) && withFile(path, (file) => hashOfEnds(file, offset)) === ends

@@ -1,13 +1,13 @@
-// File events below one folder, kept coming when the folder is replaced or gains a whole tree at once.
+// Watches a folder recursively, and keeps working when the folder is replaced or a whole tree is moved into it.
 import { join } from 'node:path'
 import watcher from '@parcel/watcher'
 import { isFolder, namesIn } from './files.ts'
 
-// Named, because the default first looks for a `watchman` program to run.
+// The backend is explicit, because the default first looks for a `watchman` program to run.
 const BACKEND = process.platform === 'linux' ? 'inotify' : process.platform === 'darwin' ? 'fs-events' : 'windows'
 
 export class FolderWatch {
-  /** The system refused, as it does when it runs out of watches. */
+  /** Whether the OS refused the subscription, as it does when it runs out of watches. */
   hasFailed = false
   readonly #folder: string
   readonly #onEvent: (path: string, onlyWritten: boolean) => void
@@ -27,7 +27,7 @@ export class FolderWatch {
     return this.#subscription
   }
 
-  /** Call a while after events. With inotify, a new folder is watched, but not the folders that were in it by then. */
+  /** Call this shortly after events. inotify watches a new folder, but not the subfolders that it already contained. */
   mend(): void {
     const holdsFolders = (path: string): boolean => namesIn(path).some((name) => isFolder(join(path, name)))
     if (this.#isStale || (BACKEND === 'inotify' && this.#created.some(holdsFolders)))
@@ -37,7 +37,7 @@ export class FolderWatch {
   }
 
   async close(): Promise<void> {
-    // It fails when the folder is already gone, which leaves nothing to release.
+    // Unsubscribing fails if the folder is already deleted, but then there is nothing to release.
     await (await this.#subscription)?.unsubscribe().catch(() => undefined)
   }
 
@@ -54,7 +54,7 @@ export class FolderWatch {
       .subscribe(this.#folder, onEvents, { backend: BACKEND, ignore: this.#ignored })
       .catch(() => null)
     this.hasFailed = subscription === null
-    // Whatever happened before now raised no event.
+    // Changes made before the subscription raised no event, so the whole folder is reported as changed.
     this.#onEvent(this.#folder, false)
     return subscription
   }

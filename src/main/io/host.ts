@@ -1,7 +1,7 @@
 // The user's machine, and where its programs keep their data.
 import { isAbsolute, join } from 'node:path'
 
-/** Whose stores to look for. Codecs never read `process.env` or the home folder themselves. */
+/** The user whose stores are searched for. Codecs never read `process.env` or the home folder themselves. */
 export interface Host {
   env: Readonly<Record<string, string | undefined>>
   home: string

@@ -5,10 +5,10 @@ import { statOf } from './files.ts'
 
 const HELD_LOCK = /^\d+: FLOCK +\w+ +WRITE +-?\d+ +([0-9a-f]+):([0-9a-f]+):(\d+) /gm
 
-/** Whether a file or folder is locked; null where the system does not say. */
+/** Whether a file or folder is locked, or null if the OS does not list its locks. */
 export type LockLookup = (path: string) => boolean | null
 
-/** btrfs and overlay file systems (major number 0) give `stat` another minor number than their locks have. */
+/** On btrfs and overlay file systems (major number 0), `stat` and `/proc/locks` report different minor numbers. */
 function lockKey(major: number, minor: number, inode: bigint): string {
   return `${major}:${major === 0 ? '' : minor}:${inode}`
 }

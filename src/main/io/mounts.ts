@@ -1,5 +1,6 @@
-// Files that lie in the vault or in a bundle, and are read by path like any others. `files.ts` asks here.
-// The path says where they lie, so it means the same on every thread: `VAULT/@kept/HASH/…` or `FILE/@bundle/…`.
+// Virtual files that are stored in the vault or in a bundle, but are read by path like any other file, through
+// `files.ts`. The path includes the location, so it means the same on every thread: `VAULT/@kept/HASH/…` or
+// `FILE/@bundle/…`.
 import fs from 'node:fs'
 import { dirname, join, normalize, sep } from 'node:path'
 
@@ -10,25 +11,25 @@ export interface MountedFile {
   size: number
   mtime: number
   mode: number
-  /** Differs for other content, as stamps need. */
+  /** A made-up inode number that changes with the content, so that the file's stamp changes too. */
   inode: number
   /** As `fs.readSync`, at `position` in the file. */
   read(into: Buffer, at: number, length: number, position: number): number
 }
 
-/** A folder is its names. */
+/** A file, or a folder as the set of its entries' names. */
 export type Mounted = MountedFile | Set<string>
 
-/** By path. */
+/** Maps each path to its file or folder. */
 export type FileTable = Map<string, Mounted>
 
-/** Null where `holder` is no vault or bundle. `copy` is undefined for a bundle. */
+/** Opens a mount. Returns null if `holder` is neither a vault nor a bundle. `copy` is undefined for a bundle. */
 export type Mounter = (holder: string, copy: string | undefined) => FileTable | null
 
 export const keptRoot = (vaultFolder: string, copy: string): string => join(vaultFolder, '@kept', copy)
 export const bundleRoot = (file: string): string => join(file, '@bundle')
 
-/** With the folders that lead to it. */
+/** Adds the file and any missing parent folders. */
 export function addFile(table: FileTable, path: string, file: MountedFile): void {
   table.set(path, file)
   for (let inner = path; dirname(inner) !== inner; inner = dirname(inner)) {
@@ -47,7 +48,7 @@ export function mountWith(mount: Mounter): void {
 
 export interface Mount {
   root: string
-  /** The vault's folder, or the bundle. */
+  /** The path of the vault's folder or of the bundle file. */
   holder: string
   copy: string | undefined
   table: FileTable
@@ -59,22 +60,22 @@ export function mountOf(path: string): Mount | null {
   return root && holder && table ? { root, holder, copy, table } : null
 }
 
-/** Where a file that lay at `original` is, below a mount's root. */
+/** The path below a mount's root of the file that was copied from `original`. */
 export const mountedPath = (root: string, original: string): string => join(root, ...original.split('/'))
 
-/** Where the file lay when it was copied, with `/` between the names. */
+/** The path that a mounted file was copied from, with `/` as the separator. */
 export function originalPath(path: string): string {
   const rest = path.slice(mountOf(path)?.root.length ?? 0)
   return (sep === '/' ? rest : rest.replaceAll(sep, '/')).replace(/^\/(?=[a-z]:\/)/i, '')
 }
 
-/** For showing. Any text that is not a mounted path stays as it is. */
+/** The original path of a mounted file, for display. Any other text is returned unchanged. */
 export const unmounted = (path: string): string => (mountOf(path) ? normalize(originalPath(path)) : path)
 
-/** Stand in for files that a tool has pruned, at their own paths. Whatever is on disk there comes first. */
+/** Kept copies of files that an agent has pruned, under their original paths. A file on disk takes precedence. */
 export const prunedFileOverlay: FileTable = new Map()
 
-/** Each adds to `standIns`, and is called only once some file is found missing, since most never are. */
+/** Functions that add to `prunedFileOverlay`. They are called only once a file is found missing, which is rare. */
 export const deferredOverlays = new Set<() => void>()
 
 export function statsOf(found: Mounted): fs.Stats {

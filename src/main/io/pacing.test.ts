@@ -3,7 +3,7 @@ import { mapPaced, pacer } from './pacing.ts'
 
 afterEach(() => vi.useRealTimers())
 
-test('other work runs once a turn is used up, however many pieces of work used it', async () => {
+test('other work runs once a time slice is used up, however many pieces of work used it', async () => {
   vi.useFakeTimers({ toFake: ['performance'] })
   await pacer()()
   let ran = false

@@ -2,10 +2,16 @@ import { setImmediate } from 'node:timers/promises'
 
 const TURN_MS = 10
 
-/** One for the thread, or several pieces of work in a row would each take a whole turn. */
+/**
+ * When the current time slice ends. It is shared by the whole thread, or consecutive jobs would each block for a whole
+ * slice.
+ */
 let due = 0
 
-/** Await the result often during long work: it lets the event loop run when a turn is due, and throws once cancelled. */
+/**
+ * Returns a function to await often during long work. That function yields to the event loop when the time slice is
+ * used up, and throws once `signal` has aborted.
+ */
 export function pacer(signal?: AbortSignal): () => Promise<void> {
   return async () => {
     signal?.throwIfAborted()

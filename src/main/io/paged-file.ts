@@ -5,19 +5,22 @@ import { readAt, withFile } from './files.ts'
 const PAGE_BYTES = 64 * 1024
 const PAGES_KEPT = 64
 
-/** Keeps a few pages, and no open descriptor: there is nothing to close, and the file's owner can delete it. */
+/** Caches a few pages but keeps no descriptor open, so there is nothing to close and the file's owner can delete it. */
 export class PagedFile {
   readonly size: number
   readonly #path: string
   readonly #pages = new LRUCache<number, Buffer>({ max: PAGES_KEPT })
 
-  /** Throws a `Refusal`, now or on a later read, for what is not a readable regular file. */
+  /** Throws a `Refusal`, now or on a later read, if the path is not a readable regular file. */
   constructor(path: string) {
     this.#path = path
     this.size = withFile(path, ({ stats }) => stats.size)
   }
 
-  /** Shorter than `length` where the file ends first. The bytes may be shared, so leave them unchanged. */
+  /**
+   * Returns fewer than `length` bytes if the file ends first. The buffer may be shared with the cache: do not modify
+   * it.
+   */
   read(offset: number, length: number): Buffer {
     const start = offset % PAGE_BYTES
     if (start + length > PAGE_BYTES) return this.#fromDisk(offset, length)

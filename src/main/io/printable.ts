@@ -1,7 +1,7 @@
 // Text from a store, made safe to show in a terminal or an export.
 import { stripVTControlCharacters } from 'node:util'
 
-/** Controls other than tab and newline, and the marks that reorder text. */
+/** Control characters other than tab and newline, and the Unicode bidirectional overrides. */
 const UNSAFE = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu
 
 const escaped = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`
@@ -10,7 +10,7 @@ export function spelledOut(text: string): string {
   return text.replace(UNSAFE, escaped)
 }
 
-/** Colours are dropped, and any other control is spelled out. */
+/** Strips terminal colour codes, and escapes all other control characters. */
 export function printable(text: string): string {
   return spelledOut(stripVTControlCharacters(text).replace(/\r\n?/g, '\n'))
 }

@@ -1,18 +1,19 @@
-// Whether a process that a tool recorded still runs. A pid alone cannot say: pids are used again, and stores travel.
+// Checks whether a process that an agent recorded is still running. A pid alone is not enough, because pids are reused
+// and stores are copied between machines.
 import { readFileSync, readlinkSync } from 'node:fs'
 import { uptime } from 'node:os'
 import { codeOf } from '../../shared/errors.ts'
 
 export interface ProcessMark {
   pid: number
-  /** On Linux, the clock ticks from the boot to its start. */
+  /** On Linux, the process's start time in clock ticks since boot. */
   start: string | undefined
-  /** The system, and on Linux the machine and the namespace of pids: `linux:ID:pid:[N]`. */
+  /** Where the pid is valid: the OS, and on Linux also the machine and the pid namespace, as `linux:ID:pid:[N]`. */
   domain: string | undefined
   startedAt: number | null
 }
 
-/** Among the fields that follow the program's name in `/proc/PID/stat`. */
+/** Indexes into the fields that follow the program's name in `/proc/PID/stat`. */
 const FIELDS = { state: 0, start: 19 }
 const BOOT_SLACK_MS = 60_000
 
@@ -43,7 +44,7 @@ function exists(pid: number): boolean {
   }
 }
 
-/** Null where it cannot be known, as for a process of another machine or container. */
+/** Returns null if there is no way to know, as for a process on another machine or in another container. */
 export function isAlive({ pid, start, domain, startedAt }: ProcessMark): boolean | null {
   if (!Number.isInteger(pid) || pid <= 0) return null
   if (process.platform !== 'linux' || start === undefined) {
@@ -52,7 +53,7 @@ export function isAlive({ pid, start, domain, startedAt }: ProcessMark): boolean
   }
   const stat = systemFile(`/proc/${pid}/stat`)
   const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ')
-  // The same pid and the same tick are proof enough, whatever the domain is called.
+  // The same pid with the same start time is the same process, whatever the recorded domain says.
   if (fields[FIELDS.start] === start) return !/[ZX]/.test(fields[FIELDS.state] ?? '')
   return domain === undefined || isOurs(domain) ? false : null
 }

@@ -1,10 +1,10 @@
-// What a hook leaves to the background when a turn has ended.
+// The background job that keeps a history after a turn has ended.
 import { setTimeout } from 'node:timers/promises'
 import { addKnownPlaces } from '../library/known-places.ts'
 import { Library, type LibraryOptions } from '../library/library.ts'
 import { keepOne } from './keep.ts'
 
-/** A tool writes the end of its turn after its hooks have run. */
+/** An agent writes the end of its turn after its hooks have run, so the job waits this long first. */
 const LAST_WORDS_MS = 1500
 
 export async function keepAfterTurn(options: LibraryOptions, source: string, session: string): Promise<void> {

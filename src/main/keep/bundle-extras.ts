@@ -1,3 +1,4 @@
+// The recordings and notes in a bundle, which are stored in the same layout as in Backtrail's own folder.
 import { filesAt } from '../io/files.ts'
 import type { Copied } from '../library/copies/copies.ts'
 import { EXTRAS } from '../vault/copies/bundle.ts'

@@ -51,7 +51,7 @@ test('a bundle takes recordings and notes along, but no ignored file, and says t
   expect((await receiver.run('put-back', SESSION, '--yes')).err).toContain('another machine’s')
 })
 
-test('a bundle never stands for one’s own history of the same id', async () => {
+test('a bundle never replaces the user’s own history of the same id', async () => {
   const user = newKeeper()
   user.write(turns(2))
   await user.keep()
@@ -60,7 +60,7 @@ test('a bundle never stands for one’s own history of the same id', async () =>
   expect(await user.nodes()).toEqual(turns(2).map(({ uuid }) => uuid))
 })
 
-test('a cut, changed or converted bundle is refused by name, and never gives other content', async () => {
+test('a truncated, changed or converted bundle is refused by name, and never gives other content', async () => {
   const path = await bundleOf(turns(3))
   const whole = fs.readFileSync(path)
   const user = newKeeper()

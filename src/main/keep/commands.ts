@@ -28,7 +28,10 @@ export class KeepCommands {
     this.#restorer = restorer
   }
 
-  /** One history with its family, or without a name all. A bundle is copied only when it is named. */
+  /**
+   * Keeps the named history with its family, or all histories if there is no name. A bundle is copied only if it is
+   * named.
+   */
   async keep(name: string | undefined, paths: Paths, options: KeepOptions = {}): Promise<KeepResult> {
     const library = this.#library
     if (name === undefined) this.#finder.warnOfOmitted(await this.#finder.stores(paths))
@@ -56,7 +59,7 @@ export class KeepCommands {
     return planForget(this.#library, (await this.#finder.history(name, paths)).listed)
   }
 
-  /** Gives the history's entry as it is afterwards. */
+  /** Returns the history's updated entry. */
   async changeNotes(name: string, paths: Paths, change: NotesChange | null): Promise<LibraryEntry> {
     const { listed, entry } = await this.#finder.history(name, paths)
     if (change) await changeNotesOf(this.#library, listed, change)

@@ -1,4 +1,4 @@
-// Whether a new copy may take the place of an earlier one. In doubt, both stay.
+// Decides whether a new copy may replace an earlier one. If in doubt, both are kept.
 import { Refusal } from '../../shared/errors.ts'
 import { codecOf } from '../codecs/index.ts'
 import type { CopyPlace } from '../library/copies/copy-refs.ts'
@@ -6,7 +6,7 @@ import { refsIn } from '../library/copies/copy-refs.ts'
 import { startsWith } from '../vault/copies/chunking.ts'
 import type { Manifest } from '../vault/copies/manifest.ts'
 
-/** Every byte of `earlier` is still there, in the same place. */
+/** Whether every byte of `earlier` is still in `now`, at the same position. */
 export function hasOnlyGrown(earlier: Manifest, now: Manifest): boolean {
   const files = new Map(now.files.map((file) => [file.path, file]))
   return earlier.files.every(({ path, chunks, isShared }) => {
@@ -15,14 +15,18 @@ export function hasOnlyGrown(earlier: Manifest, now: Manifest): boolean {
   })
 }
 
-/** The last node of a history is left out: while it runs, that one can be a stand-in for what comes. */
+/**
+ * Without `withLast`, each history's last node is left out, because in a running history it can be a placeholder that
+ * is replaced later.
+ */
 async function nodesIn(place: CopyPlace, withLast: boolean): Promise<Set<string>> {
   const names = new Set<string>()
   for (const ref of await refsIn(place)) {
     const { nodes } = (await codecOf(ref).open(ref)).graph
     names.add(ref.id)
     for (const { id, aliases = [], kind, label } of withLast ? nodes : nodes.slice(0, -1)) {
-      // Some sources number their records, so another one can have the same id.
+      // Some sources use sequence numbers as ids, so a different record can have the same id. The label tells them
+      // apart.
       const mark = kind === 'prompt' || kind === 'version' ? label : ''
       for (const name of withLast ? [id, ...aliases] : [id]) names.add(`${ref.id} ${name} ${mark}`)
     }

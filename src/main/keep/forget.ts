@@ -1,4 +1,5 @@
-// Removes all that Backtrail itself holds of a history and its descendants. The tool's own copy is never touched.
+// Removes everything that Backtrail has stored about a history and its descendants. The agent's own files are never
+// touched.
 import fs from 'node:fs'
 import { basename, dirname } from 'node:path'
 import { Refusal } from '../../shared/errors.ts'
@@ -27,7 +28,7 @@ export interface Forgetting {
   apply(): Promise<void>
 }
 
-/** A run's recording goes only if no other history draws on it. */
+/** The recordings to delete. One made by `record run` is included only if no other history uses it. */
 async function recordingsOf(library: Library, source: string, ids: ReadonlySet<string>): Promise<string[]> {
   const logs = allRecordings(library.vault).map(readRecording)
   await library.summarize(logs.length > 0 ? undefined : [])
@@ -39,7 +40,7 @@ async function recordingsOf(library: Library, source: string, ids: ReadonlySet<s
   return logs.filter((log) => served(log).length > 0 && served(log).every(isForgotten)).map(({ path }) => path)
 }
 
-/** For the copy of an ancestor: one that holds only the other members. */
+/** Replaces an ancestor's copy with one that leaves out the members in `ids`. */
 async function copyWithout(library: Library, copy: Copy, ids: ReadonlySet<string>): Promise<void> {
   const place = library.copies.placeOf(copy)
   const refs = await refsIn(place)
@@ -89,7 +90,7 @@ export async function planForget(library: Library, listed: ListedHistory): Promi
       const forgotten = new Set([...kept.forgotten, ...[...ids].map((id) => nameOf(source, id))])
       rewriteLog(vault, { ...kept, copies: kept.copies.filter((copy) => !holdsOne(copy)), forgotten })
       removeRecordings(vault, recordings)
-      // The memory of a project's last scan holds its files too.
+      // A project's scan cache refers to the project's files too, and would keep them from being garbage-collected.
       const projects = new Set(recordings.map((path) => basename(dirname(path))))
       for (const path of memoryFiles(vault)) if (projects.has(basename(path, '.memory'))) fs.rmSync(path)
     })

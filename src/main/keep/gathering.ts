@@ -1,4 +1,4 @@
-// From a history and its descendants to the manifest of a copy, for the vault and for a bundle alike.
+// Collects the files of a history and its descendants, and builds the manifest of a kept copy or a bundle.
 import { Refusal } from '../../shared/errors.ts'
 import { codecOf } from '../codecs/index.ts'
 import { openRegular, readAt, statOf } from '../io/files.ts'
@@ -12,24 +12,26 @@ import { chunked, contentOf, type Put } from '../vault/copies/chunking.ts'
 import { type CopiedFile, type Manifest, type Member, PRIVATE, sizeOf } from '../vault/copies/manifest.ts'
 import { manifestAt } from '../vault/copies/mounting.ts'
 
-/** The first is the ancestor of the others. All have been summarized. */
+/** The first history is the ancestor of the others. All of them have been summarized. */
 export type Family = [ListedHistory, ...ListedHistory[]]
 
 export interface Original extends Extract {
   isShared?: boolean
-  /** Of what `make` gives. */
+  /** The modification time to record for the content that `make` returns. */
   mtime?: number
 }
 
 export interface Gathered extends Omit<Manifest, 'files'> {
   originals: Original[]
-  /** The histories behind `members`. */
+  /** The histories that `members` describes. */
   family: Family
-  /** Why some files, which are there, could not be reached. */
+  /** The errors for files that exist but could not be read. */
   omitted: string[]
 }
 
-/** A file can change twice within one tick of the clock. */
+/**
+ * A file that changed more recently than this gets no stamp, because it could change again within the same clock tick.
+ */
 const SETTLED_MS = 2500
 
 function memberOf({ ref, summarized }: ListedHistory): Member {
@@ -40,7 +42,7 @@ function memberOf({ ref, summarized }: ListedHistory): Member {
 async function originalsOf([root, ...rest]: Family): Promise<[Original[], Family]> {
   const codec = codecOf(root.ref)
   const isBeside = ({ copied }: ListedHistory): boolean => copied?.root === root.copied?.root
-  // A child that the tool has deleted comes along from its copy, unless it lay in a file with others.
+  // A child that the agent has deleted is included from its kept copy, unless it shared a file with other histories.
   const isCarried = ({ copied }: ListedHistory): boolean =>
     !codec.extractsOf && !root.copied && copied?.isForeign === false
   const family: Family = [root, ...rest.filter((member) => isBeside(member) || isCarried(member))]
@@ -69,7 +71,7 @@ export async function gather(given: Family): Promise<Gathered> {
   return { source: root.ref.source, store: originalPath(store), members, originals, family, omitted }
 }
 
-/** The files that a tool has pruned since an earlier copy, read from there. */
+/** The files that the agent has pruned since an earlier copy, with paths that read them from that copy. */
 export function prunedSince(root: string, earlier: Manifest, { originals }: Gathered): Original[] {
   const present = new Set(originals.map(({ path }) => originalPath(path)))
   return earlier.files
@@ -85,7 +87,7 @@ function stampNow({ path, make, stamp }: Original): string | undefined {
     : [stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs].join(':')
 }
 
-/** With `mends`, nothing is taken on trust from `earlier`. */
+/** With `repair`, the file is read and stored again even if `earlier` seems up to date. */
 async function copyOf(
   original: Original,
   earlier: CopiedFile | undefined,
@@ -137,7 +139,10 @@ export async function copied(gathered: Gathered, earlier: Manifest | null, put: 
   return { source, store, members, files }
 }
 
-/** A file weighs the same once its tool has compressed it. */
+/**
+ * The size of the history's own records. Compressed files count at their uncompressed size, so compression does not
+ * change it.
+ */
 export function weightOf({ originals }: Gathered, { files }: Manifest): number {
   const paths = new Map(originals.map(({ path }) => [originalPath(path), path]))
   const weights = files.map((file) => {

@@ -161,7 +161,7 @@ test('forget leaves no trace in Backtrail’s folder, spares the rest, and is no
   expect((await user.list()).map(({ id }) => id)).toEqual([other])
 })
 
-test('a damaged copy is named and gives no wrong content, and keeping it by name mends it', async () => {
+test('a damaged copy is named and gives no wrong content, and keeping it by name repairs it', async () => {
   const user = newKeeper()
   const { path } = user.write(turn(0, noise(300e3)))
   await user.keep()

@@ -13,7 +13,10 @@ import { extrasOf } from './bundle-extras.ts'
 import { hasEveryNode, hasOnlyGrown } from './editions.ts'
 import { copied, type Family, gather, prunedSince, weightOf } from './gathering.ts'
 
-/** A kill loses no more work than this, and those who need the vault alone wait no longer. */
+/**
+ * The length of one batch. It limits both the work lost if the process is killed, and the wait for the vault's
+ * exclusive lock.
+ */
 const BATCH_MS = 1000
 
 export interface KeepOptions {
@@ -21,7 +24,7 @@ export interface KeepOptions {
   onProgress?(fraction: number): void
 }
 
-/** The families of the library, without the histories that `isLeftOut`, nor their descendants. */
+/** Groups histories into families, without those for which `isLeftOut` is true and without their descendants. */
 export function familiesIn(
   library: Library,
   histories: readonly ListedHistory[],
@@ -42,7 +45,7 @@ function isUpToDate(library: Library, family: Family): boolean {
   })
 }
 
-/** The copy that a new one may replace: the last of this same ancestor, from the same place if there is one. */
+/** The copy that a new one may replace: the latest with the same root history, preferably from the same path. */
 function earlierOf(library: Library, [{ ref, copied }]: Family): [Copy, Manifest] | null {
   const copies = library.copies
     .editionsOf(ref)
@@ -58,13 +61,13 @@ function earlierOf(library: Library, [{ ref, copied }]: Family): [Copy, Manifest
 
 export interface Made {
   copy: Copy
-  /** An earlier copy stays, since it holds more. */
+  /** The earlier copy is kept too, because it has content that the new one lacks. */
   isBeside: boolean
   omitted: string[]
   bytes: number
 }
 
-/** The copy counts once `writer` has settled and it is added to the list. */
+/** The copy takes effect only after `writer` is flushed and the copy is added to the log. */
 export async function makeCopy(
   library: Library,
   writer: Writer,
@@ -127,7 +130,7 @@ async function keepFamilies(
         if (made.isBeside) result.rewritten.push(id)
         result.failures.push(...made.omitted.map((message) => ({ id, message })))
       } catch (error) {
-        // What cannot be read costs one history. What cannot be written would cost them all.
+        // A read error affects only this history. A write error would affect all of them, so it stops the whole keep.
         if (error instanceof DiskFull || (!(error instanceof Refusal) && codeOf(error))) throw error
         result.failures.push({ id, message: messageOf(error) })
       }
@@ -151,7 +154,7 @@ function forgottenIn(library: Library): (history: ListedHistory) => boolean {
   return ({ ref }) => forgotten.size > 0 && forgotten.has(nameOf(ref.source, ref.id))
 }
 
-/** Those of `wanted` that have changed. */
+/** Keeps the histories in `wanted` that have changed since their last copy. */
 export async function keepAll(
   library: Library,
   wanted: readonly ListedHistory[],
@@ -166,8 +169,8 @@ export async function keepAll(
 }
 
 /**
- * With its whole family. One that the user `named` is kept even if it was forgotten, and every byte is read again,
- * which mends a damaged copy.
+ * Keeps a history with its whole family. If the user `named` it, it is kept even if it was forgotten, and every byte is
+ * read again, which repairs a damaged copy.
  */
 export async function keepOne(
   library: Library,

@@ -3,7 +3,7 @@ import type { NotesChange } from '../../shared/notes.ts'
 import type { Library, ListedHistory } from '../library/library.ts'
 import { type KeepOptions, keepOne } from './keep.ts'
 
-/** A star also keeps the history. */
+/** Starring a history also keeps a copy of it. */
 export async function changeNotesOf(
   library: Library,
   listed: ListedHistory,

@@ -1,4 +1,4 @@
-// The facts that the window gives when it offers to keep histories.
+// The figures that the window shows when it offers to keep histories.
 import { DAY_MS } from '../../shared/format.ts'
 import type { KeepOffer } from '../../shared/keeping.ts'
 import { codecOf, recordSearchOf } from '../codecs/index.ts'
@@ -9,13 +9,13 @@ import { usersOwn } from './users-own.ts'
 
 const WEEK_MS = 7 * DAY_MS
 
-/** A tool cleans only its own store. A history that is overdue goes at the tool's next start. */
+/** An agent only cleans up its default store. An overdue history is deleted the next time that the agent starts. */
 function expiringAmong(histories: readonly ListedHistory[]): KeepOffer['expiring'] {
   const now = Date.now()
   const due = histories.flatMap(({ ref, holders, summarized }) => {
     const isInOwnStore = holders.values().some((place) => place === DEFAULT_PLACE)
     const expiry = isInOwnStore && expiryOf(ref, summarized?.summary.updatedAt ?? now)
-    // Files that were due have probably gone already.
+    // Overdue file snapshots have probably been deleted already.
     return expiry && expiry.time <= now + WEEK_MS && !(expiry.onlyFiles && expiry.time < now)
       ? { tool: codecOf(ref).name, onlyFiles: expiry.onlyFiles }
       : []
@@ -25,7 +25,7 @@ function expiringAmong(histories: readonly ListedHistory[]): KeepOffer['expiring
     .sort((a, b) => b.count - a.count)
 }
 
-/** Null while there is nothing to keep. */
+/** Returns null if there is nothing to keep. */
 export async function keepOffer(library: Library): Promise<KeepOffer | null> {
   const all = usersOwn(library).filter(({ copied }) => !copied)
   const roots = all.filter(({ summarized }) => summarized && summarized.summary.parent === null)

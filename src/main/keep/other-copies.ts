@@ -2,7 +2,10 @@ import type { KeptCopies, OtherCopy } from '../../shared/keeping.ts'
 import { originalPath } from '../io/mounts.ts'
 import type { Library, ListedHistory } from '../library/library.ts'
 
-/** Those that were set aside when the history was cut or rewritten. Its tool's own goes on from the last copy. */
+/**
+ * The older copies that were kept because the history was truncated or rewritten. The latest copy is not listed if the
+ * agent's own history continues it.
+ */
 export function otherCopiesOf(library: Library, { ref, copied }: ListedHistory): OtherCopy[] {
   const editions = library.copies.editionsOf(ref)
   const isRoot = editions.some(({ copy, member }) => copy.members[0] === member)

@@ -1,4 +1,4 @@
-// Returns a kept history to its tool. It only creates files, and goes through the journal like any restore.
+// Copies a kept history back into its agent's store. It only creates files, and is journalled like any other restore.
 import { existsSync } from 'node:fs'
 import { dirname, normalize } from 'node:path'
 import { Refusal } from '../../shared/errors.ts'
@@ -19,7 +19,7 @@ import { expiryOf } from './expiry.ts'
 const existingAbove = (path: string): string =>
   existsSync(path) || dirname(path) === path ? path : existingAbove(dirname(path))
 
-/** The copy that it is read from, or the last of those at its own path. */
+/** The copy that the history is read from, or else the latest copy that was made from the same path. */
 function copyFor(library: Library, { ref, copied }: ListedHistory): CopyPlace {
   if (copied?.isForeign)
     throw new Refusal(
@@ -50,7 +50,7 @@ export async function planPutBack(library: Library, restorer: Restorer, listed: 
     .map(({ path, mode = PRIVATE }): Wanted => {
       const read = (): Buffer => withFile(mountedPath(place.root, path), (file) => readAt(file, 0, file.stats.size))
       const facts = { kind: 'file', origin: 'recorded', mode, harness: false, warnings: [] } as const
-      // One that has appeared since is left as it is.
+      // A file that has appeared since the plan was made is left as it is.
       return { ...facts, path: normalize(path), onto: async (disk) => disk(normalize(path)) ?? read() }
     })
   const [entry] = library.entries([listed])

@@ -1,4 +1,5 @@
-// Counts the secrets that a bundle would hand on. It holds records and files, not just what an export shows.
+// Counts the secrets that a bundle would contain. A bundle has the raw records and files, not just what an export
+// shows.
 import { isUtf8 } from 'node:buffer'
 import { inflateSync } from 'node:zlib'
 import { Masker } from '../export/masking.ts'
@@ -14,7 +15,7 @@ import type { Original } from './gathering.ts'
 const JSON_LINES = /\.jsonl(\.zst)?$/
 const ZLIB_START = 0x78
 
-/** Git and zenith store their objects so. */
+/** Decompresses zlib data, which is how git and zenith store their objects. Other data is returned unchanged. */
 function inflated(bytes: Buffer): Buffer {
   try {
     return bytes[0] === ZLIB_START ? inflateSync(bytes, { maxOutputLength: LIMITS.fileBytes }) : bytes
@@ -58,7 +59,7 @@ export class SecretCount {
     }
   }
 
-  /** For records that lie in a database or an archive. */
+  /** Scans a history through its nodes, for records that are stored in a database or an archive. */
   async inHistory(history: OpenHistory): Promise<void> {
     for (const { id } of history.graph.nodes) {
       this.#masker.body(await history.body(id))

@@ -3,7 +3,7 @@ import { isWithin } from '../io/files.ts'
 import { placeAt } from '../library/discover.ts'
 import type { Library, ListedHistory } from '../library/library.ts'
 
-/** The histories that are kept without being named: not those of a bundle, nor the example's. */
+/** The histories that are kept without being named: all except those of bundles and the built-in example. */
 export function usersOwn(library: Library): ListedHistory[] {
   const example = placeAt(resourcePath('example'))?.path
   return library.all().filter(({ ref, copied }) => (copied ? copied.copy : !example || !isWithin(example, ref.path)))

@@ -1,4 +1,5 @@
-// A SQLite file that is only a cache: shared by the window and the commands, and thrown away when it is no good.
+// A SQLite file that is only a cache. The window and the commands share it, and it is deleted if it is corrupt or
+// outdated.
 import { mkdirSync, rmSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { DatabaseSync } from 'node:sqlite'
@@ -29,8 +30,8 @@ export class CacheDatabase {
   }
 
   /**
-   * Runs `work` in one transaction. Undefined when the cache cannot serve just now (another process holds it, or the
-   * folder is read-only): callers then do without it.
+   * Runs `work` in one transaction. Returns undefined if the cache is unavailable (another process has locked it, or
+   * the folder is read-only). Callers then work without it.
    */
   use<T>(mode: 'read' | 'write', work: (database: DatabaseSync) => T): T | undefined {
     // The user, or another process that found it corrupt, may have deleted the file that is open here.
@@ -51,7 +52,7 @@ export class CacheDatabase {
     return undefined
   }
 
-  /** Deleted rows stay in the file and its log until this. */
+  /** Erases deleted rows, which otherwise stay in the file and its write-ahead log. */
   scrub(): void {
     try {
       this.#database?.exec('VACUUM; PRAGMA wal_checkpoint(TRUNCATE)')
@@ -68,9 +69,9 @@ export class CacheDatabase {
 
   #open(): DatabaseSync {
     mkdirSync(dirname(this.#path), { recursive: true, mode: 0o700 })
-    // SQLite would read the rest of a cut page as zeros.
+    // SQLite would read the rest of a truncated page as zeros.
     if ((statOf(this.#path)?.size ?? 0) % PAGE_BYTES !== 0) throw new Error('The cache is cut short.')
-    // Another build may read stores differently, so it starts afresh.
+    // Another build may read stores differently, so each build starts with an empty cache.
     const edition = Number.parseInt(sha256(READER + this.#schema).slice(0, 7), 16)
     const database = new DatabaseSync(this.#path, { timeout: BUSY_WAIT_MS })
     this.#database = database

@@ -1,4 +1,4 @@
-// Remembers each history's summary, so that an unchanged one is never read twice.
+// Caches each history's summary, so that an unchanged history is never read twice.
 import { join } from 'node:path'
 import type { Summarized } from '../history/history.ts'
 import { CacheDatabase } from './cache-database.ts'
@@ -49,7 +49,7 @@ export class Catalogue {
     )
   }
 
-  /** Gives the keys that those histories had, in any store or copy. */
+  /** Deletes those histories' summaries, for every store and copy, and returns their keys. */
   forget(source: string, ids: readonly string[]): string[] {
     const rows = this.#cache.use('write', (database) =>
       database

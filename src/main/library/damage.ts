@@ -1,4 +1,5 @@
-// Which histories are damaged. A summary reads too little to tell, so this remembers what reading them whole has shown.
+// Tracks which histories are damaged. A summary reads too little to detect damage, so the results of full reads are
+// cached here.
 import { join } from 'node:path'
 import { codecOf } from '../codecs/index.ts'
 import type { HistoryRef } from '../history/history.ts'
@@ -10,18 +11,18 @@ import { weightOf } from './weight.ts'
 
 const SCHEMA =
   'CREATE TABLE damage (key TEXT PRIMARY KEY, stamp TEXT NOT NULL, read INTEGER, verified INTEGER) WITHOUT ROWID'
-/** A larger one would take too much memory unasked. It is marked once it has been opened. */
+/** A larger history would use too much memory for a background check. It is checked when the user opens it. */
 const LARGEST_CHECKED_BYTES = 32 << 20
 const PER_CALL = 25
 
 interface Found {
   stamp: string
-  /** Counts of problems. */
+  /** The number of problems found by reading the history, and by verifying it. */
   read: number
   verified: number
 }
 
-/** For a worker thread. */
+/** Opens each history and counts its problems. Runs on a worker thread. */
 export async function countProblems(jobs: readonly { ref: HistoryRef; fillers: OverlaySource[] }[]): Promise<number[]> {
   const counts: number[] = []
   for (const { ref, fillers } of jobs) {
@@ -41,7 +42,7 @@ export class Damage {
     this.#cache = new CacheDatabase(join(library.options.home, 'catalogue', 'damage.sqlite'), SCHEMA)
   }
 
-  /** False for all until `load` is called. */
+  /** Whether the history is damaged. Always false until `load` has been called. */
   has(key: string): boolean {
     const found = this.#found?.get(key)
     return found !== undefined && found.read + found.verified > 0
@@ -55,7 +56,10 @@ export class Damage {
     return this.#found
   }
 
-  /** What verifying found holds until it is done again, since reading does not look at the objects. */
+  /**
+   * The two counts are separate because reading does not check stored objects: only verifying again can clear what
+   * verifying found.
+   */
   note(history: ListedHistory, stamp: string, by: 'read' | 'verified', problems: number): void {
     const had = this.has(history.key)
     const found = { read: 0, verified: 0, ...this.load().get(history.key), stamp, [by]: problems }
@@ -65,7 +69,7 @@ export class Damage {
     this.#library.announce([history])
   }
 
-  /** Reads those that have changed, on one thread. */
+  /** Reads the histories that have changed since their last check, on one worker thread. */
   async check(signal: AbortSignal): Promise<void> {
     const library = this.#library
     const found = this.load()

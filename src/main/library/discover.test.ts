@@ -41,7 +41,7 @@ test('spends its limit of folders on the shallowest', async () => {
   expect(await found(root, { limits: { depth: 8, folders: 5 } })).toEqual({ paths: [shallow], cutShort: true })
 })
 
-test('passes over dependencies, and meets each store once whatever the links', async () => {
+test('skips dependency folders, and finds each store once despite symlinks', async () => {
   const root = scratchFolder()
   storeIn(root, 'node_modules', 'tool')
   const store = storeIn(root, 'real')
@@ -57,7 +57,7 @@ test('reports progress, and a cancel keeps what was found', async () => {
   const first = storeIn(root, 'a')
   storeIn(root, 'z', 'deep', 'deeper')
   for (const name of ['b', 'c']) write(join(root, 'z', 'deep', name), '')
-  // Each look at a file takes longer than a turn, as on a slow disk.
+  // Each file access takes longer than a time slice, as on a slow disk.
   const pause = ({ names }) => (names ? null : Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 30) && null)
   const cancel = new AbortController()
   const onProgress = (_folders, stores) => stores > 0 && cancel.abort()

@@ -12,7 +12,7 @@ const TURN_MS = 20
 
 export interface Discovery {
   stores: Store[]
-  /** A limit was reached, so there may be more. */
+  /** A limit was reached, so there may be more stores. */
   cutShort: boolean
 }
 
@@ -22,7 +22,7 @@ export interface DiscoverOptions {
   onProgress?(folders: number, stores: number): void
 }
 
-/** Null for a path that does not exist or is out of reach, even if it vanishes while being looked at. */
+/** Returns null if the path is missing or inaccessible, including when it is deleted during this call. */
 export function placeAt(path: string): Place | null {
   try {
     const real = realPath(path)
@@ -32,7 +32,10 @@ export function placeAt(path: string): Place | null {
   }
 }
 
-/** Breadth first, so that a limit or a cancel costs the deepest folders. A cancel keeps what was found. */
+/**
+ * Searches breadth first, so that a limit or a cancellation skips only the deepest folders. A cancelled search returns
+ * what it has found.
+ */
 export async function discover(
   codecs: readonly Codec[],
   start: Place,

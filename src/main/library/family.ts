@@ -1,4 +1,4 @@
-// The histories that one spawned, and those that spawned it. A summary names only the parent's id.
+// Finds the ancestors and descendants of a history. A summary only has the parent's id.
 import { flatten, nearest, nest } from '../../shared/nesting.ts'
 import type { Library, ListedHistory } from './library.ts'
 
@@ -9,10 +9,10 @@ function parentOf(library: Library, child: ListedHistory): ListedHistory | undef
   return parent && library.get(parent.key)
 }
 
-/** The history, its parent, and so on up to the first, as far as they have been summarized. */
+/** The history followed by its ancestors, as far as they have been summarized. */
 export function lineageOf(library: Library, history: ListedHistory): ListedHistory[] {
   const lineage = new Set([history])
-  // A set's iterator reaches what is added on the way, and a cycle adds nothing.
+  // A set's iterator also visits members added during the loop, and a cycle ends the loop because it adds nothing.
   for (const member of lineage) lineage.add(parentOf(library, member) ?? member)
   return [...lineage]
 }
@@ -26,7 +26,7 @@ export async function descendantsOf(library: Library, history: ListedHistory): P
   return flatten(children).flatMap(({ entry }) => library.get(entry.key) ?? [])
 }
 
-/** With all their ancestors, and every descendant of those. */
+/** The histories, all their ancestors, and every descendant of those ancestors. */
 export function withFamilies(library: Library, histories: readonly ListedHistory[]): ListedHistory[] {
   const keys = new Set(histories.map(({ key }) => key))
   const sources = new Set(histories.map(({ ref }) => ref.source))

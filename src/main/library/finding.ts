@@ -1,4 +1,4 @@
-// From the paths and the name that the user typed to the histories that they mean.
+// Resolves the paths and the name that the user typed to histories.
 import { resolve } from 'node:path'
 import { Refusal } from '../../shared/errors.ts'
 import type { LibraryEntry } from '../../shared/library.ts'
@@ -48,7 +48,7 @@ export class Finder {
     this.#warn = warn
   }
 
-  /** Fills the library. Gives what had to be passed over, which may hold more histories. */
+  /** Adds the stores to the library. Returns the paths that could not be read, which may hold more histories. */
   async stores(paths: Paths): Promise<Problem[]> {
     const [, omissions] = await withOmissions(() => this.#addPlaces(paths))
     const omitted = worthReporting(omissions, searchedPaths(this.#library))
@@ -56,7 +56,7 @@ export class Finder {
     return omitted
   }
 
-  /** `name` is an id, the start of one, a link, or the path of one history. */
+  /** `name` is an id, a prefix of an id, a link, or the path of one history. */
   async history(name: string, paths: Paths): Promise<Named> {
     const address = addressOf(name)
     if (isLink(name) && !address) throw new Refusal(notALink(name))
@@ -83,7 +83,9 @@ export class Finder {
     }
   }
 
-  /** By id or, failing that, by a unique prefix. Of several copies of one history, the newest. */
+  /**
+   * Finds a history by its id, or else by a unique prefix. If several stores have the history, returns the newest copy.
+   */
   async #byId(id: string, source?: string): Promise<LibraryEntry> {
     const library = this.#library
     const all = library.all().filter(({ ref }) => ref.source === (source ?? ref.source))
@@ -99,7 +101,7 @@ export class Finder {
     return newest
   }
 
-  /** The one history that `path` gave the library, its children aside. */
+  /** The single top-level history that was found at `path`. Throws if there is none, or more than one. */
   async #only(path: string): Promise<LibraryEntry> {
     await this.#library.summarize()
     const roots = nest(this.#library.entries()).flatMap(([, histories]) => histories.map(({ entry }) => entry))

@@ -1,4 +1,4 @@
-// Remembers the graphs of the long histories that were opened last, to show while each is read again.
+// Caches the graphs of the most recently opened long histories, so that one can be shown while it is read again.
 import { join } from 'node:path'
 import { promisify } from 'node:util'
 import { constants, zstdCompress, zstdDecompressSync } from 'node:zlib'
@@ -13,7 +13,7 @@ const CHECKED = { params: { [constants.ZSTD_c_checksumFlag]: 1 } }
 
 export interface Remembered extends Pick<HistoryInfo, 'files' | 'canReplay'> {
   graph: HistoryGraph
-  /** Of the nodes that it opens at. */
+  /** The bodies of the nodes that the window shows first. */
   bodies: [node: string, body: NodeBody][]
 }
 
@@ -24,7 +24,7 @@ export class Graphs {
     this.#cache = new CacheDatabase(join(home, 'catalogue', 'graphs.sqlite'), SCHEMA)
   }
 
-  /** Only what was read at this very stamp. */
+  /** Returns the graph only if it was cached with exactly this stamp. */
   recall(key: string, stamp: string): Remembered | undefined {
     return this.#cache.use('read', (database) => {
       const row = database.prepare('SELECT remembered FROM graphs WHERE key = ? AND stamp = ?').get(key, stamp)
@@ -59,7 +59,7 @@ export class Graphs {
 
   #delete(test: 'IN' | 'NOT IN', keys: readonly string[]): void {
     const sql = `DELETE FROM graphs WHERE key ${test} (SELECT value FROM json_each(?))`
-    // They hold a history's words, which must go when it does.
+    // Graphs contain a history's text, which must not stay in the file after the history is deleted.
     if (this.#cache.use('write', (database) => database.prepare(sql).run(JSON.stringify(keys)).changes))
       this.#cache.scrub()
   }

@@ -6,7 +6,7 @@ import { scanAll } from './search/scan.ts'
 import { bytesAt, bytesToKeep } from './space.ts'
 import { summarizeAll } from './summaries.ts'
 
-/** The work that can go to another thread. Arguments and results are plain data. */
+/** The functions that can run on a worker thread. Their arguments and results are plain data. */
 export const JOBS = { refsOf, summarizeAll, scanAll, indexSome, digestAll, bytesAt, bytesToKeep, countProblems }
 
 export type Jobs = typeof JOBS

@@ -65,7 +65,7 @@ describe('the library', () => {
     expect(titlesOf((await libraryOf([root, copy])).shown)).toEqual(['A', 'A'])
   })
 
-  test('gives an unreadable history its line, and leaves it out of the catalogue', async () => {
+  test('lists an unreadable history, and leaves it out of the catalogue', async () => {
     const { root, files, home } = storeOf('A')
     symlinkSync('nowhere', join(dirname(files[0]), `${sessionId(9)}.jsonl`))
     expect(await listed(root, home)).toEqual(['A', expect.stringContaining('it is missing')])
@@ -104,7 +104,7 @@ describe('the catalogue', () => {
     const titled = (customTitle) => ({ type: 'custom-title', customTitle })
     const path = writeSession(root, 1, [prompt('p', 'Go'), filler('a'), titled('First'), filler('b')])
     expect(await listed(root, home)).toEqual(['First'])
-    // No writer does this. It shows which bytes are read.
+    // No agent edits a file like this. The edit shows which bytes are read.
     writeFileSync(path, readFileSync(path, 'utf8').replace('First', 'Other'))
     append(path, prompt('q', 'More'))
     const [entry] = (await libraryOf([root], { home })).entries()
@@ -150,7 +150,7 @@ describe('the catalogue', () => {
     expect(existsSync(catalogueIn(home))).toBe(true)
   })
 
-  test('is done without where it cannot be made', async () => {
+  test('is not needed where it cannot be created', async () => {
     expect(await listed(storeOf('A').root, write(join(scratchFolder(), 'a file'), ''))).toEqual(['A'])
   })
 

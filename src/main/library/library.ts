@@ -24,9 +24,9 @@ import { Processes } from './processes.ts'
 import { type SummaryJob, type SummaryResult, summarizeAll } from './summaries.ts'
 import { Workers } from './workers.ts'
 
-/** Fewer than this are quicker to read here than to start threads for. */
+/** Fewer histories than this are quicker to read on the calling thread than on workers. */
 const WORTH_THREADS = 200
-/** A store can claim a cycle. */
+/** Limits the walk up to the root, because the parent ids in a store can form a cycle. */
 const DEEPEST_CHILD = 16
 const SUMMARIES_PER_BATCH = { onThreads: 100, ofOneFolder: 1000, here: 10 }
 
@@ -38,15 +38,15 @@ export interface LibraryOptions {
   onChange?(change: LibraryChange): void
 }
 
-/** A place holds the copies that belong to it. */
+/** What lists a history: a store's selection, or the path of a place for the copies that belong to that place. */
 type Holder = Selection | string
 
 export interface ListedHistory {
   key: string
   ref: HistoryRef
-  /** Where it was found, and through which opened place. */
+  /** Everything that lists this history, each with the opened place through which it was found. */
   holders: Map<Holder, string>
-  /** Absent for a history that is read from its tool's store. */
+  /** Absent for a history that is read from its agent's store. */
   copied?: Copied
   summarized?: Summarized
   summarizedStamp?: string
@@ -65,7 +65,7 @@ export class Library {
   readonly damage: Damage
   readonly processes = new Processes()
   readonly #forks = new Forks()
-  /** By a child's id. */
+  /** Maps each child's id to its parent's id. */
   readonly #parents = new Map<string, string>()
   readonly #places = new Map<string, Found>()
   readonly #histories = new Map<string, ListedHistory>()
@@ -98,7 +98,7 @@ export class Library {
     return found
   }
 
-  /** Call `relistCopies` afterwards, for the copies of the histories that it takes away. */
+  /** Call `relistCopies` afterwards, to update the rows of the removed histories' copies. */
   remove(place: string): void {
     for (const holder of [...(this.#places.get(place)?.selections ?? []), place]) this.#hold(holder, place, [])
     this.#places.delete(place)
@@ -109,7 +109,7 @@ export class Library {
     await this.relistCopies()
   }
 
-  /** After the vault has changed. */
+  /** Updates the rows of kept copies and bundles. Call it after the vault has changed. */
   relistCopies(): Promise<void> {
     const listed = this.#listingCopies.then(async () => {
       const own = [...this.#histories.values()].filter((history) => storeOf(history))
@@ -125,7 +125,7 @@ export class Library {
     return listed
   }
 
-  /** Gives the histories whose process has changed, for the caller to announce. */
+  /** Returns the histories whose process has changed state. The caller announces them. */
   rereadProcesses(): ListedHistory[] {
     const changed = this.processes.refresh(this.stores())
     return changed.size > 0 ? this.all().filter(({ ref }) => changed.has(this.#sessionOf(ref.id))) : []
@@ -136,13 +136,13 @@ export class Library {
     return livenessOf(summarized, grewAt, this.processes.of(ref.path, summarized, this.#sessionOf(ref.id)))
   }
 
-  /** After they may have changed. */
+  /** Reads the notes again, and announces the histories whose notes may have changed. */
   rereadNotes(): void {
     const changed = this.notes.refresh(this.copies.foreignRoots())
     if (changed.size > 0) this.announce(this.all().filter(({ ref }) => changed.has(identityOf(ref.source, ref.id))))
   }
 
-  /** For a history that is read from a copy: its tool still has a part of it. */
+  /** Whether the agent's store still has a truncated version of a history that is read from a copy. */
   isCut({ ref }: ListedHistory): boolean {
     return [...this.#cut]
       .map((key) => this.#histories.get(key)?.ref)
@@ -172,7 +172,7 @@ export class Library {
     return this.#histories.get(key)
   }
 
-  /** Newest first, of those that have been summarized. */
+  /** The entries of the histories that have been summarized, newest first. */
   entries(histories: readonly ListedHistory[] = this.all()): LibraryEntry[] {
     const entries = histories.flatMap((history): LibraryEntry[] => {
       const { key, ref, summarized, holders, copied } = history
@@ -196,7 +196,7 @@ export class Library {
     return entries.sort((a, b) => (b.updatedAt ?? 0) - (a.updatedAt ?? 0))
   }
 
-  /** Brings summaries up to date: from the catalogue where the stamp still holds, else from the store. */
+  /** Updates summaries: from the catalogue if the history's stamp is unchanged, and otherwise from the store. */
   async summarize(
     histories: readonly ListedHistory[] = this.all(),
     onProgress?: (fraction: number) => void,
@@ -247,7 +247,7 @@ export class Library {
       const stamp = jobs[index]?.ref.stamp ?? ''
       const was = history.summarized?.summary.updatedAt
       const now = summarized.summary.updatedAt
-      // A history that went back in time was cut or replaced, which is no sign of life.
+      // A history whose last time moved backwards was truncated or replaced, which does not mean that it is running.
       if ((now ?? 0) < (was ?? 0)) history.grewAt = null
       Object.assign(history, { summarized, summarizedStamp: stamp })
       return summarized.failed ? [] : [[history.key, { stamp, summarized }] as const]
@@ -256,7 +256,9 @@ export class Library {
     this.#relate(batch)
   }
 
-  /** Takes in what new summaries say of other histories, and announces them with those. */
+  /**
+   * Records the parents and fork origins in new summaries, and announces the histories along with any related forks.
+   */
   #relate(histories: readonly ListedHistory[]): void {
     const shared = new Set<string | undefined>()
     for (const { ref, summarized } of histories) {
@@ -267,7 +269,7 @@ export class Library {
     this.announce([...new Set([...histories, ...kin])])
   }
 
-  /** The id of its first ancestor. */
+  /** The id of the history's root ancestor. */
   #sessionOf(id: string): string {
     let session = id
     for (let depth = 0; depth < DEEPEST_CHILD && this.#parents.has(session); depth++)
@@ -275,7 +277,7 @@ export class Library {
     return session
   }
 
-  /** Takes a newer ref of a history, and notes that it is being written. */
+  /** Replaces a history's ref with a newer one, and records the time if the history was written to. */
   restamp(history: ListedHistory, ref: HistoryRef): void {
     if (ref.stamp !== history.ref.stamp && lastWriteOf(ref) !== lastWriteOf(history.ref)) history.grewAt = Date.now()
     history.ref = ref
@@ -315,12 +317,12 @@ export class Library {
 
 const lastWriteOf = ({ writtenAt, stamp }: HistoryRef): number | string => writtenAt ?? withoutChangeTimes(stamp)
 
-/** The store that a tool's own history was found in. */
+/** The store that a history was found in. Undefined for a copy. */
 export function storeOf({ holders }: ListedHistory): Store | undefined {
   return [...holders.keys()].find((holder) => typeof holder !== 'string')?.store
 }
 
-/** A codec may read a history's neighbours to sum it up, so a folder's histories stay together on one thread. */
+/** A codec may read a history's neighbours to summarize it, so the histories of one folder stay in one batch. */
 function byFolder(histories: readonly ListedHistory[]): ListedHistory[][] {
   const batches: ListedHistory[][] = []
   for (const neighbours of Map.groupBy(histories, ({ ref }) => dirname(ref.path)).values()) {

@@ -1,11 +1,11 @@
-// Whether a history is still running: by its tool's record of its process, or else by how lately it wrote.
+// Decides whether a history is still running, from the agent's record of its process or else from its last write.
 import type { LibraryEntry } from '../../shared/library.ts'
 import type { RecordedProcess } from '../codecs/codec.ts'
 import type { Summarized } from '../history/history.ts'
 
-/** For any history that was seen to grow. */
+/** How long a history counts as running after it was seen to grow. */
 const GROWING_MS = 4000
-/** For one that stops mid-turn: a model call or a tool can be silent for this long. */
+/** The same for a history that ends in mid-turn, since a model call or a tool can be silent for this long. */
 const WATCHED_SILENCE_MS = 300_000
 const UNWATCHED_SILENCE_MS = 20_000
 
@@ -16,7 +16,7 @@ function running({ latest, openEnded }: Summarized, waitingFor: string | undefin
   return { status: 'running', ...(doing && { doing }), ...(waitingFor && { waitingFor }) }
 }
 
-/** For a copy, which no process writes. */
+/** The status of a history that no process is writing, such as a kept copy. */
 export function atRest({ summary: { status }, openEnded }: Summarized): Liveness {
   return openEnded ? { status, endedBy: 'silence' } : { status }
 }

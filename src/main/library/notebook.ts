@@ -1,4 +1,4 @@
-// The notes of the library's histories: the user's own, over those that came in bundles.
+// The notes of the library's histories. The user's own notes override those received in bundles.
 import { join } from 'node:path'
 import { Refusal } from '../../shared/errors.ts'
 import type { HistoryNotes, NotesChange } from '../../shared/notes.ts'
@@ -22,7 +22,9 @@ export class Notebook {
     this.#home = home
   }
 
-  /** `roots` are those of the copies that came from someone else. Gives the identities whose notes may have changed. */
+  /**
+   * `roots` are the roots of the copies that came from bundles. Returns the identities whose notes may have changed.
+   */
   refresh(roots: readonly string[]): Set<string> {
     const homes = roots.map((root) => join(root, EXTRAS))
     const stamp = [stampOf(notesFolder(this.#home)), ...homes].join()
@@ -36,7 +38,7 @@ export class Notebook {
     return new Set([...before, ...known()])
   }
 
-  /** The user's own over the received, as a bundle hands them on. */
+  /** The user's own notes merged over the received ones, as they are written to a new bundle. */
   stored({ source, id }: Identity): StoredNotes | undefined {
     if (this.#own.size + this.#received.size === 0) return undefined
     const [own, received] = [this.#own, this.#received].map((all) => all.get(identityOf(source, id)))
@@ -45,7 +47,7 @@ export class Notebook {
     return { ...own, name: own.name ?? received.name, note: own.note ?? received.note, bookmarks }
   }
 
-  /** What they add to a history's entry, whose tool calls it `title`. */
+  /** The fields that the notes add to a history's library entry. `title` is the agent's own title for the history. */
   shown(history: Identity, title: string): (HistoryNotes & { title?: string; toolTitle?: string }) | undefined {
     const notes = this.stored(history)
     if (!notes) return undefined
@@ -61,7 +63,7 @@ export class Notebook {
     }
   }
 
-  /** `refresh` then shows it. */
+  /** Saves the change. It is visible after the next `refresh`. */
   async change(history: Identity, change: NotesChange): Promise<void> {
     const received = this.#received.get(identityOf(history.source, history.id))
     await changeNotes(this.#home, history, change, (node) => received?.bookmarks.has(node) ?? false)

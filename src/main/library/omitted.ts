@@ -1,4 +1,4 @@
-// What could not be read, told apart from the noise of looking around.
+// Separates the read errors that the user should see from those caused by probing unrelated folders.
 import { dirname } from 'node:path'
 import type { Problem } from '../../shared/model.ts'
 import { isWithin } from '../io/files.ts'
@@ -19,7 +19,10 @@ export function searchedPaths(library: Library): string[] {
   ]
 }
 
-/** Those within one of `places` that `reported` does not name yet. A folder stands for all that is in it. */
+/**
+ * The omissions within `places` that are not in `reported` yet. An unreadable folder is reported once, without its
+ * contents.
+ */
 export function worthReporting(
   omissions: readonly Problem[],
   places: readonly string[],

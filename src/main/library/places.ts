@@ -1,4 +1,4 @@
-// From a path that the user opened to the histories behind it.
+// Resolves a path that the user opened, called a place, to stores and their histories.
 
 import { resolve } from 'node:path'
 import { Refusal } from '../../shared/errors.ts'
@@ -12,10 +12,10 @@ import type { CopyPlace } from './copies/copy-refs.ts'
 import { type DiscoverOptions, discover, placeAt } from './discover.ts'
 import { hostsInWsl } from './wsl.ts'
 
-/** The place that stands for every tool's default store. */
+/** The special place that means every agent's default store. */
 export const DEFAULT_PLACE = ''
 
-/** All of a store, or with `working` only the histories of that folder or document. */
+/** A whole store, or with `working` only its histories for that working folder or document. */
 export interface Selection {
   store: Store
   working?: Place

@@ -1,10 +1,10 @@
-// The processes that the tools have recorded, and which histories they work on.
+// Tracks the processes that agents have recorded in their stores, and the histories that they work on.
 import type { RecordedProcess, Store } from '../codecs/codec.ts'
 import { codecOf } from '../codecs/index.ts'
 import type { Summarized } from '../history/history.ts'
 import { isWithin } from '../io/files.ts'
 
-/** A process may write a little after its record has gone. */
+/** A process may still write for a moment after its record is removed. */
 const LAST_WORDS_MS = 2000
 
 type Known = RecordedProcess & { source: string; goneAt?: number }
@@ -15,7 +15,7 @@ export class Processes {
   #known = new Map<string, Known>()
   #byId = new Map<string, Known[]>()
 
-  /** Gives the ids of the histories whose process is not as it was. */
+  /** Returns the ids of the histories whose process has changed state. */
   refresh(stores: readonly Store[]): Set<string> {
     const distinct = new Map(stores.map((store) => [`${store.source} ${store.path}`, store]))
     const recorded = [...distinct.values()].flatMap((store) =>
@@ -25,7 +25,8 @@ export class Processes {
       const { goneAt = Date.now() } = this.#known.get(nameOf(each)) ?? {}
       return { ...each, state: 'gone', waitingFor: undefined, goneAt }
     }
-    // One that exits takes its record away. One that was killed leaves it, even beside that of its successor.
+    // A process that exits removes its record. A killed process leaves its record, possibly next to that of its
+    // successor.
     const all = [
       ...[...this.#known.values(), ...recorded.filter(({ state }) => state === 'gone')].map(gone),
       ...recorded.filter(({ state }) => state !== 'gone'),
@@ -40,7 +41,10 @@ export class Processes {
     return new Set(changed.map(([, { id }]) => id))
   }
 
-  /** A subagent runs in its session's process, whose state is not its own. */
+  /**
+   * The state of the process that works on a history. A subagent runs in its session's process, so for a subagent the
+   * result only says whether that process is alive.
+   */
   of(
     path: string,
     { summary }: Summarized,
@@ -50,7 +54,7 @@ export class Processes {
       .get(session)
       ?.find(({ source, folder }) => source === summary.source && isWithin(folder, path))
     const updatedAt = summary.updatedAt ?? 0
-    // Something that keeps no such record has gone on with it.
+    // If the history was written after the process ended, something that records no process has continued it.
     if (!found || updatedAt > (found.goneAt ?? Infinity) + LAST_WORDS_MS) return undefined
     if (session === summary.id || found.state === 'gone') return found
     return { state: updatedAt < (found.startedAt ?? 0) ? 'gone' : 'alive' }

@@ -1,4 +1,5 @@
-// What the window remembers. It is user data: a later release must open it, and this one keeps what it does not know.
+// The window's saved settings. They are user data: later releases must be able to read them, and unknown fields are
+// preserved.
 import { existsSync, mkdirSync, renameSync } from 'node:fs'
 import { join } from 'node:path'
 import { writeFileSync } from 'atomically'
@@ -23,7 +24,7 @@ export interface Settings {
 
 const fileIn = (home: string): string => join(home, 'settings.json')
 
-/** Null for a file that is there but is not settings. */
+/** Returns null if the file exists but does not hold a JSON object. */
 function stored(home: string): Json | null {
   if (!existsSync(fileIn(home))) return {}
   try {
@@ -60,7 +61,7 @@ export function readSettings(home: string): Settings {
   }
 }
 
-/** A file that does not parse is set aside, never overwritten. */
+/** A file that cannot be parsed is renamed, never overwritten. */
 export function updateSettings(home: string, change: Partial<Settings>): void {
   mkdirSync(home, { recursive: true, mode: 0o700 })
   const current = stored(home)

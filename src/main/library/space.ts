@@ -1,4 +1,4 @@
-// How much room files take, or would take in the vault. It runs on a worker thread.
+// Measures the disk space that files use, or would use in the vault. Runs on a worker thread.
 
 import { basename, dirname } from 'node:path'
 import { zstdCompressSync } from 'node:zlib'
@@ -10,12 +10,14 @@ const SAMPLES = 24
 const sizeOf = (path: string): number => lstatOf(path)?.size ?? 0
 const filesBelow = (path: string): string[] => filesAt(dirname(path), basename(path))
 
-/** Of each file or folder. */
+/** The total size of each file or folder. */
 export async function bytesAt(paths: readonly string[]): Promise<number[]> {
   return paths.map((path) => filesBelow(path).reduce((sum, file) => sum + sizeOf(file), 0))
 }
 
-/** What is left of the `transcripts` once compressed, by a sample, and the rest of `stores` as it is. */
+/**
+ * Estimates the compressed size of `transcripts` from samples, and adds the other files in `stores` at their full size.
+ */
 export async function bytesToKeep(stores: readonly string[], transcripts: readonly string[]): Promise<number> {
   const sizes = transcripts.map(sizeOf)
   const total = sizes.reduce((sum, size) => sum + size, 0)
@@ -24,7 +26,7 @@ export async function bytesToKeep(stores: readonly string[], transcripts: readon
   let compressed = 0
   for (const [index, path] of transcripts.entries()) {
     passed += sizes[index] as number
-    // Each sample stands for an equal share of the bytes, so a large file weighs more.
+    // Each sample represents an equal share of the bytes, so a large file has more weight.
     const shares = Math.round((SAMPLES * passed) / total) - samples
     const sample = shares > 0 ? firstBytes(path, CHUNK_BYTES) : null
     if (!sample?.length) continue

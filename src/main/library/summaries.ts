@@ -8,10 +8,12 @@ export interface SummaryJob {
   previous?: Summarized
 }
 
-/** `failed` keeps it out of the catalogue: the cause, such as a permission, may go away with no change of stamp. */
+/**
+ * A `failed` result is not cached, because its cause, such as a permission, may be fixed without changing the stamp.
+ */
 export type SummaryResult = Summarized & { failed?: boolean }
 
-/** An unreadable history still gets its line, and never stops the others. */
+/** An unreadable history gets a summary with the error as its title, and does not stop the others. */
 export async function summarizeAll(jobs: readonly SummaryJob[]): Promise<SummaryResult[]> {
   const results: SummaryResult[] = []
   for (const { ref, previous } of jobs) {

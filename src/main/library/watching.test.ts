@@ -11,7 +11,7 @@ import { LibraryWatcher } from './watching.ts'
 const PATIENCE = { timeout: 30_000, interval: 10 }
 const NEVER_MS = 3_600_000
 
-/** Without a tick, whatever is noticed was noticed through file events. */
+/** With polling turned off, changes can be noticed only through file events. */
 async function watched(places, { tickMs = NEVER_MS, ...options } = {}) {
   const library = await libraryOf(places, options)
   const errors = []
@@ -72,7 +72,7 @@ test('watches inside a tree of folders that arrives whole', async () => {
   await shows('A', 'B', 'C', 'D')
 })
 
-test('goes on when the store’s folder is replaced', async () => {
+test('keeps watching when the store’s folder is replaced', async () => {
   const root = scratchFolder()
   writeSession(root, 1, chat('A'))
   const { shows, isWatching } = await watched([root], { tickMs: 50 })
@@ -86,7 +86,7 @@ test('goes on when the store’s folder is replaced', async () => {
   await shows('B', 'C', 'D')
 })
 
-test('follows a lone file', async () => {
+test('follows a single file', async () => {
   const path = writeSession(scratchFolder(), 1, chat('A', { parentUuid: null }))
   const { shows } = await watched([path], { tickMs: 20 })
   rename(path, 'Renamed')

@@ -8,19 +8,22 @@ import type { Library, ListedHistory } from './library.ts'
 import { DEFAULT_PLACE, defaultStores, type Selection } from './places.ts'
 
 const PACE = { settleMs: 400, tickMs: 1000 }
-/** The share of the time that looking for new stores may take, so that an idle window stays idle. */
+/** The fraction of time that may be spent looking for new stores, so that an idle window uses almost no CPU. */
 const SEARCHING_SHARE = 0.002
 const LONGEST_SEARCH_PAUSE_MS = 60_000
 
 export interface WatchListener {
-  /** At once, on any event. */
+  /** Called immediately on every file event. */
   onEvent(): void
-  /** After the library has taken a change in. */
+  /** Called after the library has been updated. */
   onRefreshed(): void
   onError(error: unknown): void
 }
 
-/** The history whose transcript was written to, or in whose own folder something happened. A database has none. */
+/**
+ * The one history that an event concerns: its transcript was written to, or its own folder changed. Undefined for a
+ * database, which holds many histories.
+ */
 function soleOwner(
   byPath: Map<string, ListedHistory[]>,
   path: string,
@@ -38,7 +41,7 @@ export class LibraryWatcher {
   readonly #listener: WatchListener
   readonly #pace: typeof PACE
   readonly #watches = new Map<string, FolderWatch>()
-  /** Of lone files, and of folders that are not there yet. */
+  /** The stamps of the paths that are polled instead of watched: single files, and folders that do not exist yet. */
   readonly #polledStamps = new Map<string, string>()
   /** Paths with events since the last refresh, and whether each was only written to. */
   readonly #touched = new Map<string, boolean>()
@@ -75,7 +78,7 @@ export class LibraryWatcher {
     for (const path of paths) {
       if (this.#watches.has(path) || this.#polledStamps.has(path)) continue
       if (isFolder(path)) this.#watches.set(path, new FolderWatch(path, this.#touch))
-      // No real stamp is empty, so the first tick takes in what changed since it was listed.
+      // No real stamp is empty, so the first tick picks up any change since the path was listed.
       else this.#polledStamps.set(path, '')
     }
     this.#noteRunning()
@@ -128,12 +131,15 @@ export class LibraryWatcher {
     if (!this.#isClosed) this.#listener.onRefreshed()
   }
 
-  /** False unless every one of the routes is known to concern no more than a history that is still there. */
+  /**
+   * Restamps the histories that own the changed paths. Returns false if the store must be listed again, because a path
+   * has no known owner or its history is gone.
+   */
   async #restampOwners(selection: Selection, routes: readonly string[]): Promise<boolean> {
     const owners = new Set(routes.map((route) => codecOf(selection.store).ownerOf?.(route)))
     owners.delete(null)
     if (owners.size === 0) return true
-    // Which histories a working folder has can change with any of them.
+    // A change to any history can change which histories belong to a working folder.
     if (selection.working) return false
     const histories = this.#library.all().filter(({ ref, holders }) => owners.has(ref.id) && holders.has(selection))
     if (histories.length !== owners.size) return false
@@ -141,7 +147,7 @@ export class LibraryWatcher {
     return true
   }
 
-  /** False if it has gone. */
+  /** Returns false if the history no longer exists. */
   async #restamp(history: ListedHistory): Promise<boolean> {
     const ref = await codecOf(history.ref).restamp(history.ref)
     if (ref) this.#library.restamp(history, ref)
@@ -163,7 +169,10 @@ export class LibraryWatcher {
     this.#nextSearch = started + Math.min(LONGEST_SEARCH_PAUSE_MS, (performance.now() - started) / SEARCHING_SHARE)
   }
 
-  /** A run that dies, waits or falls silent raises no event. Its last records are read before its fate is told. */
+  /**
+   * A run that dies, waits or goes silent raises no file event, so running histories are polled. Their last records are
+   * read before a new status is announced.
+   */
   async #followRunning(): Promise<void> {
     const library = this.#library
     const changed = library.rereadProcesses()

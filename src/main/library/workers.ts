@@ -27,7 +27,10 @@ export class Workers {
     this.#file = file
   }
 
-  /** Lends a thread for as long as `use` runs. There is one beyond `size`, so that indexing never delays a search. */
+  /**
+   * Lends a thread for as long as `use` runs. The pool has one thread more than `size`, so that indexing never delays a
+   * search.
+   */
   async borrow<T>(use: (jobs: Jobs) => Promise<T>): Promise<T> {
     while (this.#idle.size === 0 && this.#all.size > this.size)
       await new Promise<void>((wake) => this.#waiting.push(wake))
@@ -43,12 +46,14 @@ export class Workers {
     }
   }
 
-  /** For work that the user waits for, which busy threads would slow. */
+  /**
+   * Pauses background work until `work` settles. The user is waiting for `work`, and busy threads would slow it down.
+   */
   giveWayTo(work: Promise<unknown>): void {
     this.#urgent = work.catch(() => undefined)
   }
 
-  /** Work in the background asks this before each batch. */
+  /** Resolves when background work may continue. Background work awaits this before each batch. */
   async whenFree(): Promise<void> {
     await this.#urgent
   }
@@ -58,7 +63,7 @@ export class Workers {
     while (this.#all.size < this.size && !this.#isClosed) this.#rest(this.#start())
   }
 
-  /** Takes `batches` in order, on every core, until they run out or `signal` aborts. */
+  /** Runs `batches` in order on all cores, until they are done or `signal` aborts. */
   async each<T>(
     batches: readonly T[],
     run: (jobs: Jobs, batch: T, index: number) => Promise<void>,

@@ -8,7 +8,7 @@ const LINK = /^gitdir: (.+?)[\\/]\.git[\\/]worktrees[\\/][^\\/]+$/m
 const LONGEST_LINK = 4096
 
 function linkedFrom(project: string): string {
-  // A store can name any folder, and to look at one on the network would call its host.
+  // A store can name any folder, and accessing a network path would connect to its host.
   if (!isAbsolute(project) || /^[\\/]{2}/.test(project) || !lstatOf(join(project, '.git'))?.isFile()) return ''
   const main = LINK.exec(toText(firstBytes(join(project, '.git'), LONGEST_LINK)).trim())?.[1]
   return main ? resolve(project, main) : ''
@@ -16,7 +16,9 @@ function linkedFrom(project: string): string {
 
 const linked = new LRUCache<string, string>({ max: 1000, ttl: 10_000, memoMethod: linkedFrom })
 
-/** Undefined for a folder that is no worktree, or has gone without its path saying so. */
+/**
+ * Returns undefined if the folder is not a worktree, or if it was deleted and its path does not show that it was one.
+ */
 export function mainProjectOf(project: string | null): string | undefined {
   return project === null ? undefined : (IN_PROJECT.exec(project)?.[1] ?? (linked.memo(project) || undefined))
 }

@@ -8,10 +8,10 @@ import type { Host } from '../io/host.ts'
 const SHARE = String.raw`\\wsl.localhost`
 const DEADLINE_MS = 3000
 
-/** The users of the distributions that are running. To look into one that is stopped would start it. */
+/** The users of the running WSL distributions. Accessing the files of a stopped distribution would start it. */
 export async function hostsInWsl({ platform, env }: Host, share = SHARE): Promise<Host[]> {
   if (platform !== 'win32' || !env.SystemRoot) return []
-  // It fails where WSL is not installed, and where nothing runs.
+  // wsl.exe fails if WSL is not installed, or if no distribution is running.
   const { stdout } = await promisify(execFile)(
     join(env.SystemRoot, 'System32', 'wsl.exe'),
     ['--list', '--running', '--quiet'],

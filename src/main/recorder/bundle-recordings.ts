@@ -1,4 +1,4 @@
-// Recordings as a bundle holds them: a small vault of their own, without the content of ignored files.
+// Packs recordings for a bundle, as a small vault of their own that leaves out the content of ignored files.
 import { zstdCompressSync } from 'node:zlib'
 import { Refusal } from '../../shared/errors.ts'
 import { sha256 } from '../io/files.ts'
@@ -17,13 +17,13 @@ const MOST = { entries: 1_000_000, depth: 256 }
 const EVENTS: readonly RecordingEntry['event'][] = ['prompt', 'before', 'after', 'stop', 'start', 'settled', 'end']
 
 export interface BundledRecordings {
-  /** By their route from the vault's folder. */
+  /** The files, by their path relative to the vault's folder. */
   files: Map<string, () => Buffer>
   snapshots: number
   withheld: number
 }
 
-/** Each listing, after those below it. */
+/** Every folder listing in the recordings, children before their parents. */
 function listingsOf({ objects }: Vault, logs: readonly Recording[]): Map<string, Item[]> {
   const listings = new Map<string, Item[]>()
   function visit(hash: string): void {
@@ -36,14 +36,15 @@ function listingsOf({ objects }: Vault, logs: readonly Recording[]): Map<string,
   return listings
 }
 
-/** `onContent` sees each file that is handed on. */
+/** `onContent` is called with the content of each file that goes into the bundle. */
 export async function bundleRecordings(
   vault: Vault,
   logs: readonly Recording[],
   onContent: (bytes: Buffer) => void,
 ): Promise<BundledRecordings> {
   const listings = listingsOf(vault, logs)
-  // Not even the hash goes along, since a short secret could be guessed from it. A number shows when it changed.
+  // An ignored file's hash is left out too, since a short secret could be guessed from it. A number shows when the file
+  // changed.
   const ignored = [...listings.values()].flat().filter(([, kind]) => kind === 'ignored')
   const numbers = new Map(ignored.map(([name, , hash], number) => [`${hash} ${name}`, number]))
   const objects = new Map<string, () => Buffer>()
@@ -119,7 +120,10 @@ function isItem(item: unknown): item is Item {
   return isHash(inner) && (kind === 'folder' || ((kind === 'file' || kind === 'link') && Number.isInteger(more)))
 }
 
-/** For recordings from someone else. Throws where they are not as the recorder writes them, or unfold without end. */
+/**
+ * Validates untrusted recordings. Throws if they are not in the recorder's format, or if a snapshot is too large or too
+ * deep.
+ */
 export function requireSound(vault: Vault): void {
   const sizes = new Map<string, [entries: number, depth: number]>()
   function sizeOf(hash: string, above: number): [entries: number, depth: number] {

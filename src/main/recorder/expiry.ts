@@ -1,4 +1,5 @@
-// Recordings go once they are old or take too much room, oldest first. Those of kept histories stay.
+// Deletes recordings when they exceed the age or size limit, oldest first. Recordings of kept histories are never
+// deleted.
 import fs from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { Refusal } from '../../shared/errors.ts'
@@ -19,7 +20,7 @@ const USUAL_LIMITS: RecorderLimits = { days: 30, gigabytes: 5 }
 
 const limitsFile = ({ folder }: Vault): string => join(folder, 'limits.json')
 
-/** Throws for a file that cannot be read, so that nothing goes sooner than the user wanted. */
+/** Throws if the file cannot be read, because falling back to the defaults could delete recordings too early. */
 export function limitsOf(vault: Vault): RecorderLimits {
   const stored = lstatOf(limitsFile(vault)) ? obj(readJson(limitsFile(vault))) : {}
   return { days: num(stored.days) ?? USUAL_LIMITS.days, gigabytes: num(stored.gigabytes) ?? USUAL_LIMITS.gigabytes }
@@ -33,7 +34,7 @@ export function setLimits(vault: Vault, change: Partial<RecorderLimits>): void {
 
 const lastTimeOf = ({ entries: marks, path }: Recording): number => marks.at(-1)?.time ?? lstatOf(path)?.mtimeMs ?? 0
 
-/** Each log with the bytes that it holds beyond those before it. */
+/** Pairs each recording with its size. An object that several recordings share counts for the first of them. */
 export function withSizes({ objects }: Vault, logs: readonly Recording[]): [Recording, number][] {
   const seen = new Set<string>()
   const counted = new Set<string>()
@@ -52,7 +53,9 @@ export function withSizes({ objects }: Vault, logs: readonly Recording[]): [Reco
   })
 }
 
-/** With the memory of each project that then has no recording. Their objects are left to be collected. */
+/**
+ * Also deletes the scan cache of each project that has no recording left. The objects are left to garbage collection.
+ */
 export function removeRecordings(vault: Vault, paths: readonly string[]): void {
   const projects = new Set(paths.map((path) => basename(dirname(path))))
   for (const path of paths) fs.rmSync(path, { force: true })
@@ -80,7 +83,7 @@ export async function expire(vault: Vault): Promise<void> {
     total += bytes
     return Date.now() - lastTimeOf(log) > days * DAY_MS || (place > 0 && total > gigabytes * 1e9)
   })
-  // A session that has just gone on is no longer the oldest.
+  // A recording that has gained an entry since it was read is no longer expired.
   const isStill = ([log]: [Recording, number]): boolean => readRecording(log.path).entries.length === log.entries.length
   if (expired.length > 0)
     await vault.alone(() =>

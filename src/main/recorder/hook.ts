@@ -1,4 +1,4 @@
-// What runs at each of a tool's hooks. It must start fast, so it loads nothing of the engine.
+// The code that runs for each of an agent's hooks. It must start fast, so it imports nothing from the engine.
 import { dirname, isAbsolute, join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import { isWithin, lstatOf } from '../io/files.ts'
@@ -9,11 +9,13 @@ import { isWorktree, topOf } from './scan/ignoring.ts'
 import { TOOLS } from './tools/index.ts'
 import type { HookEvent } from './tools/tool.ts'
 
-/** From the start of the process. What was read by then must still be written within the five seconds. */
+/**
+ * Counted from the start of the process. It leaves time to write what was read before the hook's five seconds are over.
+ */
 const DEADLINE_MS = 4000
 const COLLECT_EVERY_MS = 3_600_000
 
-/** Work that a hook leaves to a process of its own. */
+/** Work that a hook starts in a separate background process. */
 export type BackgroundJob = ['prepare', root: string] | ['keep', source: string, session: string] | ['tidy']
 
 export const isBackgroundJob = (job: string[]): job is BackgroundJob =>
@@ -25,7 +27,7 @@ export function isCollectionDue(vaultFolder: string): boolean {
   return Date.now() - (lstatOf(lastCollectionFile(vaultFolder))?.mtimeMs ?? 0) > COLLECT_EVERY_MS
 }
 
-/** The project, unless the session has moved out of it or into a worktree below it. */
+/** The folder to record: the project, unless the session has moved out of it or into a worktree below it. */
 function rootOf({ project, cwd = project }: HookEvent): string {
   if (!isWithin(project, cwd)) return topOf(cwd) ?? cwd
   for (let folder = cwd; !isWithin(folder, project); folder = dirname(folder)) if (isWorktree(folder)) return folder

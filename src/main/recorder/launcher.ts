@@ -1,4 +1,5 @@
-// The script that the tools' settings name. It alone knows where Backtrail is installed, so they need not change with that.
+// The script that the agents' hook settings call. Only this script knows where Backtrail is installed, so the settings
+// need not change when Backtrail moves.
 import fs from 'node:fs'
 import { isAbsolute, join } from 'node:path'
 import { quote, split } from 'shlex'
@@ -19,7 +20,7 @@ export const launcherPath = (home: string): string => join(home, LAUNCHER_NAME)
 export function writeLauncher(home: string, { argv, env }: HookProgram): void {
   const words = [...argv, home].map((word) => quote(process.platform === 'win32' ? word.replaceAll('\\', '/') : word))
   const variables = Object.entries(env).map(([name, value]) => `${name}=${quote(value)} `)
-  // NODE_OPTIONS and the certificates are the agent's, and would only slow the start.
+  // NODE_OPTIONS and the extra certificates are meant for the agent, and would only slow down the hook's start.
   const script = `#!/bin/sh
 # Written by \`backtrail record on\`. It prints nothing and always succeeds.
 unset NODE_OPTIONS NODE_EXTRA_CA_CERTS
@@ -30,7 +31,7 @@ exit 0
   fs.chmodSync(launcherPath(home), 0o700)
 }
 
-/** As when Backtrail, or the Node that ran it, has been moved or removed. */
+/** Why the launcher cannot run, or null if it can. It fails after Backtrail or its Node has been moved or removed. */
 export function whyLauncherFails(path: string): string | null {
   const command = /^.* "\$@" /m.exec(toText(firstBytes(path, LONGEST_SCRIPT)))?.[0]
   if (!command) return `${path} is missing.`

@@ -1,4 +1,4 @@
-// Which recordings are those of which histories, going by their summaries alone.
+// Matches recordings to histories, using only the histories' summaries.
 import { pathKey, resolvePath, selfAndFolders } from '../history/paths.ts'
 import { realFolder } from './recorder.ts'
 import { type Recording, RUN } from './recordings.ts'
@@ -11,7 +11,9 @@ export interface HistoryScope {
   to: number | null
 }
 
-/** Gives those of `histories` that a recording serves: by its session, or for a run by its folder and time. */
+/**
+ * Returns a function that finds the histories of a recording: by session id, or for `record run` by folder and time.
+ */
 export function historiesOfRecording<T extends HistoryScope>(histories: readonly T[]): (log: Recording) => T[] {
   const bySession = Map.groupBy(histories, ({ source, id }) => `${source} ${id}`)
   return ({ entries: marks }) => {

@@ -23,7 +23,7 @@ async function snapshot({ hook, recorder }) {
   return Object.fromEntries(listed(recorder.vault, scanned.tree))
 }
 
-/** As if the files had been still for a while, so that a scan may trust their times. */
+/** Makes the files seem unchanged for a while, so that a scan trusts their times. */
 function later(ms) {
   vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + ms, shouldAdvanceTime: true })
   return { [Symbol.dispose]: () => vi.useRealTimers() }
@@ -68,7 +68,7 @@ test('an edit of the same size is caught, at once or with its time put back', as
   expect(await snapshot(session)).toEqual({ 'deep/file': 'file: 444' })
 })
 
-test('a scan that remembers the last gives what a fresh one does', async () => {
+test('a scan that uses the cache gives the same result as a fresh one', async () => {
   const session = recordedSession({ 'a/b/c': '1', 'a/d': '2', e: '3' })
   using _ = later(10_000)
   const commands = [
@@ -98,7 +98,7 @@ test('files that change or vanish as they are read are taken as they then are', 
   expect(await snapshot(session).finally(() => vi.restoreAllMocks())).toEqual({ a: 'file: longer', c: 'file: c' })
 })
 
-test('a snapshot that runs out of time is a gap, and the next goes on', async () => {
+test('a snapshot that runs out of time is a gap, and the next one continues it', async () => {
   const session = recordedSession({ a: 'a' })
   const mark = { event: 'prompt', source: 'claude-code', session: 's', root: session.root }
   expect(await session.recorder.record(mark, 0)).toMatchObject({ isUnfinished: true })
@@ -118,7 +118,7 @@ test('the home folder, a disk’s root and a huge tree are declined', async () =
   expect(recorder.vault.objects.looseHashes()).toEqual([])
 })
 
-test('recordings go when old or too large, oldest first, but that of a kept history stays', async () => {
+test('recordings are deleted when old or too large, oldest first, but that of a kept history stays', async () => {
   const first = recordedSession({})
   const { vault } = first.recorder
   for (const id of ['kept', 'old', 'new']) {

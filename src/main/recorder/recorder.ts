@@ -1,4 +1,4 @@
-// Records one moment of a project: a snapshot, or else why there is none.
+// Records a snapshot of a project, or the reason why none could be taken.
 import fs from 'node:fs'
 import { dirname, join } from 'node:path'
 import { messageOf, Refusal } from '../../shared/errors.ts'
@@ -12,7 +12,7 @@ import { type Scanned, scan } from './scan/scan.ts'
 import { OutOfTime, TooLarge } from './scan/survey.ts'
 import { TOOLS } from './tools/index.ts'
 
-/** Finding that a project is too large takes seconds, so it is not looked at again for a while. */
+/** Detecting that a project is too large takes seconds, so such a project is not scanned again for this long. */
 const DECLINED_FOR_MS = 600_000
 const UNFINISHED = 'The snapshot needed more than a hook’s time, and went on in the background.'
 
@@ -29,7 +29,7 @@ export function realFolder(path: string): string {
 export interface Outcome {
   scanned?: Scanned
   gap?: string
-  /** A scan with more time would get further. */
+  /** The scan ran out of time, and could finish with a later deadline. */
   isUnfinished?: boolean
 }
 
@@ -38,7 +38,7 @@ export class Recorder {
   readonly #host: Host
   readonly #foreign: ReadonlySet<string>
 
-  /** `home` is Backtrail's own folder. Like the tools' own, and `stores`, it is never recorded. */
+  /** `home` is Backtrail's own folder. It is never recorded, and neither are the agents' own folders and `stores`. */
   constructor(host: Host, home: string, stores: readonly string[] = []) {
     this.vault = new Vault(home)
     this.#host = host
@@ -53,7 +53,10 @@ export class Recorder {
     return this.#foreign.has(real) ? `${root} is an agent’s own folder, or Backtrail’s.` : null
   }
 
-  /** `complete` gives the mark's other fields, or null to leave no mark. `deadline` is on the clock of `performance.now`. */
+  /**
+   * `complete` returns the entry's other fields, or null to write no entry. `deadline` is on the clock of
+   * `performance.now`.
+   */
   async record(
     mark: Omit<RecordingEntry, 'time'>,
     deadline: number,
@@ -78,7 +81,9 @@ export class Recorder {
     }
   }
 
-  /** Stores the project's files and leaves no mark, so that the next snapshot is quick. Hooks wait for it. */
+  /**
+   * Stores the project's files without writing an entry, so that the next snapshot is quick. Hooks wait until it ends.
+   */
   async prepare(root: string): Promise<void> {
     await this.#scanning(root, 'exclusive', Number.POSITIVE_INFINITY, (scanNow) => scanNow())
   }

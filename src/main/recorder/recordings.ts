@@ -1,4 +1,4 @@
-// A recording: one line for each snapshot of one session in one project, or for why there is none.
+// A recording is the log of one session in one project. Each line is a snapshot, or the reason why none was taken.
 import { join } from 'node:path'
 import type { Problem } from '../../shared/model.ts'
 import { pathKey, resolvePath } from '../history/paths.ts'
@@ -13,17 +13,20 @@ const FIRST_BYTES = 64
 export interface RecordingEntry {
   /** When the scan began. */
   time: number
-  /** A hook's: before a `prompt`, `before` or `after` a call, or at the `stop` of a turn. The rest are a run's. */
+  /**
+   * Hooks record before a `prompt`, `before` and `after` a tool call, and at the `stop` of a turn. The other events
+   * come from `record run`.
+   */
   event: 'prompt' | 'before' | 'after' | 'stop' | 'start' | 'settled' | 'end'
   source: string
   session: string
   root: string
-  /** The tool's id of the call, where its hooks give one. */
+  /** The agent's id of the tool call, if its hooks provide one. */
   call?: string
-  /** The hash of the root's listing. Without it, `gap` says why there is none. */
+  /** The hash of the root folder's listing. If it is absent, `gap` says why. */
   tree?: string
   gap?: string
-  /** In a run, when the first and the last of the changes since the mark before were made. */
+  /** For `record run`: the times of the first and last file change since the previous entry. */
   changed?: [number, number]
 }
 
@@ -34,7 +37,7 @@ export interface Recording {
   problems: Problem[]
 }
 
-/** Neither a path nor a tool's id is safe as a file's name. */
+/** Hashed, because neither a path nor a session id is safe as a file name. */
 const nameFor = (text: string): string => sha256(text).slice(0, 20)
 export const projectName = (root: string): string => nameFor(pathKey(resolvePath(null, root)))
 export const recordingsFolder = ({ folder }: Vault): string => join(folder, 'recordings')
@@ -52,13 +55,13 @@ export function append(vault: Vault, mark: RecordingEntry): void {
   appendLines(recordingPath(vault, mark), [mark])
 }
 
-/** The snapshot of a line that was cut short is a gap. */
+/** A truncated line is skipped, so its snapshot is missing from the result. */
 export function readRecording(path: string): Recording {
   const { values, problems } = readLines<RecordingEntry>(path)
   return { path, entries: values.sort((a, b) => a.time - b.time), problems }
 }
 
-/** The time of its first line. */
+/** The time of the recording's first entry. */
 export function startOf(path: string): number {
   return Number(/"time":(\d+)/.exec(toText(firstBytes(path, FIRST_BYTES)))?.[1] ?? 0)
 }

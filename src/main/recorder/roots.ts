@@ -1,4 +1,4 @@
-// What recordings hold in the vault, for collecting the rest and for checking it.
+// Finds the objects that recordings refer to, for garbage collection and for verification.
 import { join } from 'node:path'
 import { messageOf } from '../../shared/errors.ts'
 import type { Problem } from '../../shared/model.ts'
@@ -19,7 +19,7 @@ export function memoryFiles(vault: Vault): string[] {
   return namesIn(scansFolder(vault)).flatMap((name) => (name.endsWith('.memory') ? join(scansFolder(vault), name) : []))
 }
 
-/** A scan's memory is a root too, since the next snapshot names its objects without storing them again. */
+/** The scan caches are roots too, since the next snapshot refers to their objects without storing them again. */
 export function recordedObjects(vault: Vault): Reach {
   const seen = new Set<string>()
   const followed = new Set<string>()
@@ -33,7 +33,7 @@ export function recordedObjects(vault: Vault): Reach {
   }
 }
 
-/** Their damaged lines, and each object that they name which `check` throws for. */
+/** Reports the recordings' damaged lines, and each of their objects for which `check` throws. */
 export async function damageInRecordings(
   vault: Vault,
   logs: Iterable<Recording>,

@@ -1,4 +1,5 @@
-// Records a folder for as long as an agent without hooks runs in it: first, whenever the files settle, and last.
+// Records a folder while an agent without hooks runs in it: at the start, whenever the files stop changing, and at the
+// end.
 import { randomUUID } from 'node:crypto'
 import { join } from 'node:path'
 import { FolderWatch } from '../io/folder-watch.ts'
@@ -7,9 +8,12 @@ import { type RecordingEntry, RUN } from './recordings.ts'
 import type { Scanned } from './scan/scan.ts'
 
 const SETTLED_MS = 80
-/** Files that never settle, as under a busy log, are still recorded this often. */
+/** Files that never stop changing, such as a busy log, are still recorded this often. */
 const LONGEST_WAIT_MS = 2000
-/** Covers what raises no event: a disk that cannot be watched, or a folder that is no longer ignored. */
+/**
+ * Polling catches changes that raise no event: on a disk that cannot be watched, or in a folder that is no longer
+ * ignored.
+ */
 const LOOK_ANYWAY_MS = 5000
 
 export class Run {
@@ -18,7 +22,7 @@ export class Run {
   #watch: FolderWatch | undefined
   #timer: NodeJS.Timeout | undefined
   #last: Outcome = {}
-  /** When the first event since the last snapshot came. */
+  /** The time of the first file event since the last snapshot. */
   #stirredAt: number | undefined
   #queue: Promise<unknown> = Promise.resolve()
   #hasEnded = false
@@ -28,7 +32,7 @@ export class Run {
     this.#mark = { source: RUN, session: randomUUID(), root }
   }
 
-  /** Gives why nothing is recorded, if so. */
+  /** Returns the reason if the folder cannot be recorded. */
   async start(): Promise<string | undefined> {
     const { scanned, gap } = await this.#record('start')
     this.#hasEnded = !scanned
@@ -42,7 +46,7 @@ export class Run {
     return undefined
   }
 
-  /** Gives why the last snapshot is missing, if so. */
+  /** Returns the reason if the last snapshot could not be taken. */
   async end(): Promise<string | undefined> {
     if (this.#hasEnded) return undefined
     this.#hasEnded = true
@@ -73,12 +77,12 @@ export class Run {
     this.#stirredAt = undefined
     const complete = ({ tree, lastTree, changeTimes }: Scanned): Partial<RecordingEntry> | null => {
       if (tree === last.scanned?.tree) return event === 'end' ? {} : null
-      // Where another recording's scan saw the changes first, this one does not learn their times.
+      // If another recording's scan saw the changes first, their times are not available to this one.
       if (!lastTree || lastTree !== last.scanned?.tree || changeTimes.length === 0) return {}
       const times = changeTimes.toSorted((a, b) => a - b)
       return { changed: [Math.floor(Math.min(stirredAt, times[0] as number)), Math.floor(times.at(-1) as number)] }
     }
-    // A full disk can refuse even the line that says so.
+    // On a full disk, even writing the entry for the gap can fail.
     this.#last = await this.#recorder
       .record({ ...this.#mark, event }, Infinity, complete)
       .catch((error: Error) => ({ gap: error.message }))

@@ -1,4 +1,4 @@
-// A recorded folder, as the object that lists it.
+// The listing of a recorded folder, which is stored as one object, like a tree in git.
 import type { Objects } from '../vault/objects.ts'
 
 export const LEFT_OUT = {
@@ -23,7 +23,7 @@ export type Item =
 export const encodeFolder = (items: readonly Item[]): Buffer => Buffer.from(JSON.stringify(items))
 export const decodeFolder = (bytes: Uint8Array): Item[] => JSON.parse(new TextDecoder().decode(bytes))
 
-/** Calls `visit` with each object below the folder `hash`, itself included, but passes over the folders in `seen`. */
+/** Calls `visit` for the folder `hash` and each object below it, skipping the folders in `seen`. */
 export function walkTree(objects: Objects, hash: string, seen: Set<string>, visit: (hash: string) => void): void {
   if (seen.has(hash)) return
   visit(hash)

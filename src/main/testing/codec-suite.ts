@@ -59,7 +59,10 @@ export async function readWhole(codec, ref) {
   return { summary, history, graph, bodies, problems }
 }
 
-/** Whatever spent tokens says which call it was, and together they make the total, unless a notice says otherwise. */
+/**
+ * Checks that each step with usage has a unique call id, and that the usage adds up to the total unless a notice says
+ * otherwise.
+ */
 function expectSpending({ nodes, tokens, notices, problems }) {
   const spenders = nodes.filter(({ kind, usage }) => kind === 'step' && usage)
   const callIds = spenders.map(({ callId }) => callId)
@@ -70,7 +73,9 @@ function expectSpending({ nodes, tokens, notices, problems }) {
   expect(sumTokens(nodes.flatMap(({ usage }) => usage ?? []))).toEqual(tokens ?? sumTokens([]))
 }
 
-/** Gives the nodes of every history, for comparing one copy of a store with another. */
+/**
+ * Checks a store against its fixture's facts. Returns the nodes of every history, for comparing copies of the store.
+ */
 async function expectFacts(codec, path, name) {
   const nodes = []
   const { histories } = factsOf(name)
@@ -190,7 +195,7 @@ const DAMAGE = {
   }),
 }
 
-/** A refusal is an answer; any other error is a crash. */
+/** A `Refusal` is an acceptable result. Any other error is a crash. */
 function refusalOf(error) {
   expect(error).toBeInstanceOf(Refusal)
   return error.message
@@ -215,7 +220,7 @@ async function everythingIn(codec, path) {
   return found
 }
 
-/** What a copy of a history must still give. */
+/** Everything that must be the same in a copy of a history. */
 async function essenceOf(codec, ref) {
   const { summary, history, graph, bodies, problems } = await readWhole(codec, ref)
   const files = []

@@ -13,7 +13,7 @@ export function isolatedEnv(folder: string): Record<string, string> {
   return { ...Object.fromEntries(kept), HOME, USERPROFILE: HOME, BACKTRAIL_HOME: join(folder, 'state') }
 }
 
-/** A new folder. Under vitest it is removed with the test file's own. */
+/** Creates a temporary folder. Under vitest, it is removed when the test file ends. */
 export function scratchFolder(parent = tmpdir()): string {
   return realpathSync(mkdtempSync(join(parent, 'scratch-')))
 }

@@ -53,7 +53,7 @@ export function fingerprint(folder) {
   ]
 }
 
-/** The same for paths that differ only in their ids and numbers. */
+/** Replaces ids and numbers with `N`, so that paths that differ only in those compare equal. */
 export function shapeOfPath(path) {
   return path.replace(/[\w-]*\d[\w@-]*/g, 'N')
 }

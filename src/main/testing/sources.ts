@@ -18,7 +18,9 @@ const NEEDED = {
   window: '{ fixture, title, stderr }: a history to walk in the window, and a pattern for its Stderr tab',
 }
 
-/** Throws with all that is lacking. `fixtures` are the names of the source's own. */
+/**
+ * Throws an error that lists everything missing from the profile. `fixtures` are the names of the source's fixtures.
+ */
 export function checkProfile(source, fixtures, profile) {
   const folder = `src/main/codecs/${source}`
   if (fixtures.length === 0)
@@ -54,7 +56,7 @@ export const EVERYDAY_FIXTURES = SOURCES.map(({ fixture }) => fixture)
 
 export const HOMES = SOURCES.flatMap(({ source, homes }) => homes.map((home) => ({ ...home, source })))
 
-/** Lays a recorded store into `folder`, which stands for that home. */
+/** Copies a fixture's store into `folder`, which is used as the agent's home. */
 export function install({ fixture, from = '', to = '' }, folder) {
   cpSync(join(unpack(fixture), from), join(folder, to), { recursive: true })
 }

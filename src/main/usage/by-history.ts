@@ -1,4 +1,4 @@
-// Gives each model call to the one history that made it, however many hold a copy.
+// Assigns each model call to the one history that made it, however many forks have a copy of it.
 import type { Charge } from '../../shared/model.ts'
 import type { Spending, Spent } from '../history/digest/digest.ts'
 import { type Aged, byAge } from '../library/digests/digests.ts'
@@ -8,7 +8,7 @@ export interface HistoryUsage {
   history: ListedHistory
   spending: Spending
   own: Spent[]
-  /** Those that an older history holds too. */
+  /** The calls that were copied from an older history. */
   copies: Spent[]
 }
 
@@ -20,12 +20,12 @@ export function isEmpty({ input, output, cacheRead, cacheWrite, recordedCost, we
   return input + output + cacheRead + cacheWrite === 0 && !recordedCost && !webSearches
 }
 
-/** A call's counts may have been written, or copied, before the reply was over. */
+/** Takes the higher token counts, since a call may have been written or copied before its reply was complete. */
 function takeFuller(first: Spent, other: Spent): void {
   if (other[4] > first[4]) first.splice(3, Infinity, ...other.slice(3))
 }
 
-/** Alters the rows of `digests`. */
+/** Modifies the rows of `digests` in place. */
 export function usageByHistory(digests: readonly (Aged & { spending: Spending })[]): HistoryUsage[] {
   const bySource = Map.groupBy(digests.toSorted(byAge), ({ history }) => history.ref.source)
   return [...bySource.values()].flatMap((ofSource) => {
@@ -38,7 +38,7 @@ export function usageByHistory(digests: readonly (Aged & { spending: Spending })
         else firsts.set(row[0], row)
         account[first ? 'copies' : 'own'].push(row)
       }
-      // A call that a history repeats is still its own.
+      // A call that appears twice in the history that made it is not a copy.
       const own = account.copies.length > 0 && new Set(account.own.map(([call]) => call))
       if (own) account.copies = account.copies.filter(([call]) => !own.has(call))
       return account

@@ -1,4 +1,4 @@
-// Prices accounts, and sums them by local day and model.
+// Prices the calls of a history, and sums them by local day and model.
 import { formatTime } from '../../shared/format.ts'
 import { addCost, type Cell, noTotal, type Period } from '../../shared/usage.ts'
 import { chargeIn, type HistoryUsage, isEmpty } from './by-history.ts'

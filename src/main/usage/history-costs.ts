@@ -20,7 +20,10 @@ function addSpend(sum: Spend, part: Spend): void {
 
 const orNull = (spend: Spend): Spend | null => (spend.cost === null && spend.unpriced.length === 0 ? null : spend)
 
-/** A digest names calls in its own way, so they are known by their counts. Copies come first in a history. */
+/**
+ * Finds the nodes whose calls were copied from another history. Digests use different call ids, so calls are matched by
+ * their token counts. The earliest match wins, since copies come first in a history.
+ */
 function copiedNodes(nodes: readonly HistoryNode[], { copies }: Relatives): Set<string> {
   const waiting = Map.groupBy(new Map(copies.map((row) => [row[0], row])).values(), (row) => countsOf(chargeIn(row)))
   const isCopy = ({ usage }: HistoryNode): boolean =>
@@ -29,12 +32,12 @@ function copiedNodes(nodes: readonly HistoryNode[], { copies }: Relatives): Set<
 }
 
 export class HistoryCosts {
-  /** With its children. Null where it spent nothing. */
+  /** The total, including child histories. Null if nothing was spent. */
   readonly total: Spend | null
   readonly #prices: Prices
   readonly #relatives: Relatives
   readonly #copied: ReadonlySet<string>
-  /** By child, the node that first named it. */
+  /** Maps each child history's id to the first node that refers to it. */
   readonly #spawners = new Map<string, string>()
   readonly #turns = new Map<string, Spend>()
 
@@ -68,7 +71,10 @@ export class HistoryCosts {
     this.total = orNull(total)
   }
 
-  /** A prompt's is that of its turn, on every branch. The node may be newer than these costs. */
+  /**
+   * The cost of a node. For a prompt, it is that of the whole turn, on every branch. The node may be newer than this
+   * object.
+   */
   of(node: Omit<HistoryNode, 'aliases'>): Spend | null {
     return orNull(this.#turns.get(node.id) ?? this.#alone(node))
   }

@@ -1,4 +1,4 @@
-// What the whole library spent, from the digests. They must be up to date.
+// Computes the usage of the whole library from the digests, which must be up to date.
 import { homesOf } from '../../shared/nesting.ts'
 import type { Cell, Period } from '../../shared/usage.ts'
 import type { Library } from '../library/library.ts'
@@ -10,7 +10,7 @@ export async function libraryCells(library: Library, prices: Prices, period: Per
   const accounts = usageByHistory(library.digests.spending(library.all()))
   const cells = new Map(accounts.map((each) => [each, cellsOf(each, prices, each.spending.bills ?? [], period)]))
 
-  // A child's calls are on the bill of the history that started it all. Finding that one takes the summaries.
+  // A child's calls are included in the total that its root history recorded. Finding the root requires the summaries.
   const billed = accounts.filter(({ spending }) => spending.bills?.length)
   const sources = new Set(billed.map(({ history }) => history.ref.source))
   const lacking = accounts.filter(

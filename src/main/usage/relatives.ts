@@ -1,4 +1,5 @@
-// What the cost of one history needs from the others: which of its calls are copies, and what its children spent.
+// The information from other histories that one history's cost depends on: which of its calls are copies, and what its
+// children spent.
 
 import { isSameProject } from '../../shared/projects.ts'
 import { addCost, type Cost, noCost, totalOf } from '../../shared/usage.ts'
@@ -16,7 +17,7 @@ type Digested = Aged & { spending: Spending }
 export interface Relatives {
   copies: Spent[]
   bills: Bills
-  /** By the id of each child, with its own descendants. */
+  /** The cost of each child, including its descendants, by the child's id. */
   children: Map<string, Cost>
 }
 
@@ -27,8 +28,8 @@ async function digested(library: Library, histories: readonly ListedHistory[]): 
 }
 
 /**
- * The histories that the family may have copied from: older ones that were at work when its first call was made. Where
- * copies have new times, that is any older one of the project.
+ * The histories that the family may have copied calls from: older ones that were still active at the time of its first
+ * call. If the agent gives copies new timestamps, any older history of the same project qualifies.
  */
 function possibleSources(library: Library, family: readonly Digested[]): ListedHistory[] {
   const ids = new Set(family.map(({ history }) => history.ref.id))
@@ -64,7 +65,7 @@ export async function relativesOf(library: Library, history: ListedHistory, pric
 
   const children = new Map<string, Cost>()
   let sum = noCost()
-  // They come depth first, so each follows the child that it descends from.
+  // Descendants are in depth-first order, so each one follows the direct child that it descends from.
   for (const member of descendants) {
     if (member.summarized?.summary.parent === history.ref.id) {
       sum = children.get(member.ref.id) ?? noCost()
@@ -76,7 +77,10 @@ export async function relativesOf(library: Library, history: ListedHistory, pric
   return { copies: accounts.get(history)?.copies ?? [], bills: billsOf(history), children }
 }
 
-/** From the digests alone. The first of `members` is the ancestor of the others. Null where it spent nothing. */
+/**
+ * The total cost, from the digests alone. The first of `members` is the ancestor of the others. Null if nothing was
+ * spent.
+ */
 export async function familyCost(
   library: Library,
   members: readonly ListedHistory[],

@@ -20,9 +20,9 @@ export interface UsageQuery extends Period {
 }
 
 export interface UsageRow {
-  /** One for each dimension. A history goes by its id. */
+  /** One value for each dimension. A history is represented by its id. */
   values: (string | null)[]
-  /** Where the rows are by history. */
+  /** Present if the rows are grouped by history. */
   entry?: LibraryEntry
   total: Total
 }
@@ -36,7 +36,7 @@ const isTime = (dimension: Dimension): boolean => dimension === 'day' || dimensi
 
 export async function usageReport(library: Library, { by, ...period }: UsageQuery): Promise<UsageReport> {
   const { home } = library.options
-  // The table loads while other threads read.
+  // The price table loads while the worker threads read the histories.
   const [failures, prices] = await Promise.all([
     library.digests.update(library.all(), { withEdits: false }),
     Prices.load(home),
@@ -47,11 +47,11 @@ export async function usageReport(library: Library, { by, ...period }: UsageQuer
   const entries = new Map((needsSummaries ? library.entries() : []).map((entry) => [entry.key, entry]))
   const homes = homesOf(by.includes('project') ? [...entries.values()] : [])
 
-  // Two copies of a store hold one history.
+  // Grouped by id rather than by key, because two copies of a store hold the same history.
   const nameIn = (cell: Cell, dimension: Dimension): string | null =>
     dimension === 'history' ? `${cell.source} ${entries.get(cell.key)?.id}` : valueIn(cell, dimension, homes)
 
-  // Days run in order, and all else from the dearest.
+  // Days and months are sorted by time, and everything else by descending cost.
   function rowsOf(some: Cell[], [dimension, ...rest]: readonly Dimension[]): UsageRow[] {
     if (!dimension) return [{ values: [], total: totalOf(some) }]
     const groups = [...Map.groupBy(some, (cell) => nameIn(cell, dimension))].map(([value, own]) => ({

@@ -9,7 +9,7 @@ import { factsOf, fixtureNames, unpack } from '../testing/fixtures.ts'
 import { OPUS, spawned, spent, writeSubagent } from './testing/spending.ts'
 
 const COUNTS = ['input', 'output', 'cacheRead', 'cacheWrite']
-/** It starts many times sooner than its source. */
+/** The built worker starts many times faster than the TypeScript source. */
 const BUILT_WORKER = join(import.meta.dirname, '../../../out/main/worker.js')
 
 function storeOf(...sessions) {
@@ -100,7 +100,7 @@ describe('a call that forks copy', () => {
   })
 })
 
-test('a prompt costs its turn on every branch, and a step takes in the child that it started', async () => {
+test('a prompt costs its turn on every branch, and a step includes the child that it started', async () => {
   const { root } = storeOf([
     prompt('p', 'First'),
     spent('a', 1),

@@ -1,4 +1,4 @@
-// Reads every stored object, and holds it against its name.
+// Reads every stored object and checks it against the hash that names it.
 import { basename } from 'node:path'
 import type { Problem } from '../../shared/model.ts'
 import { lstatOf, readBytes } from '../io/files.ts'
@@ -10,7 +10,7 @@ export async function damageIn({ objects }: Vault): Promise<Problem[]> {
   const problems: Problem[] = []
   const pace = pacer()
   const report = (file: string, message: string): void => {
-    // Another process may have collected it meanwhile.
+    // Another process may have garbage-collected the file in the meantime.
     if (lstatOf(file)) problems.push({ file, line: null, message })
   }
   for (const hash of objects.looseHashes()) {

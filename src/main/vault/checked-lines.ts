@@ -1,4 +1,4 @@
-// A file that is only appended to, of JSON lines that each carry their checksum.
+// An append-only file of JSON lines, each with its own checksum.
 import fs from 'node:fs'
 import { dirname } from 'node:path'
 import { crc32 } from 'node:zlib'
@@ -8,19 +8,22 @@ import { makeFolder } from './disk.ts'
 
 const LINE = /^([0-9a-f]{8}) (\{.*\})$/s
 
-/** Each starts a new line, so a torn write before it cannot spoil it. A value may hold lists, but no other object. */
+/**
+ * Each entry starts with a newline, so that an interrupted write before it cannot corrupt it. A value may contain
+ * arrays, but no nested objects.
+ */
 export function linesOf(values: readonly object[]): string {
   const line = (json: string): string => `\n${crc32(json).toString(16).padStart(8, '0')} ${json}`
   return values.map((value) => line(JSON.stringify(value).replace(/\}(?!$)/g, '\\u007d'))).join('')
 }
 
-/** In one write, so that another process cannot come between. */
+/** Uses a single write, so that the lines cannot interleave with those of another process. */
 export function appendLines(path: string, values: readonly object[], durable = false): void {
   makeFolder(dirname(path))
   fs.appendFileSync(path, linesOf(values), { mode: 0o600, flush: durable })
 }
 
-/** A line that a full disk cut short is no damage. It is known by having no `}`. */
+/** A line that was truncated by a full disk is skipped and not reported as damage. Such a line contains no `}`. */
 export function readLines<T>(path: string): { values: T[]; problems: Problem[] } {
   const values: T[] = []
   const problems: Problem[] = []

@@ -1,4 +1,4 @@
-// Removes what no root reaches, while other processes may be writing.
+// Garbage collection: removes the objects that nothing refers to, while other processes may be writing.
 import fs from 'node:fs'
 import { basename } from 'node:path'
 import { filesAt, lstatOf } from '../io/files.ts'
@@ -11,12 +11,12 @@ const REMOVALS_PER_LOCK = 2000
 const ABANDONED_AFTER_MS = 3_600_000
 
 /**
- * Adds every object that its roots reach to `live`. It is called again and again with one set, and should then follow
- * only what is new. It throws where a root cannot be followed, and nothing more is removed.
+ * Adds every object that is reachable from one kind of root to `live`. It is called repeatedly with the same set, and
+ * should then follow only new roots. If a root cannot be followed, it throws, which stops the collection.
  */
 export type Reach = (live: Set<string>) => void
 
-/** `slack` is the share of a pack's objects that may be dead before it is written again. */
+/** `slack` is the fraction of a pack's objects that may be unreachable before the pack is rewritten. */
 export async function collect(vault: Vault, reaches: readonly Reach[], slack: number): Promise<void> {
   const { objects } = vault
   const live = new Set<string>()
@@ -43,7 +43,7 @@ export async function collect(vault: Vault, reaches: readonly Reach[], slack: nu
       const wanted = pack.entries().filter(({ hash }) => live.has(hash))
       wanted.sort((a, b) => a.blockStart - b.blockStart || a.offset - b.offset)
       const copies = wanted.map((entry) => [entry.hash, checked(entry.hash, () => pack.read(entry))] as const)
-      // A damaged pack stays as it is, for `verify` to name.
+      // A damaged pack is left as it is, so that `verify` can report it.
       if (!copies.every((copy): copy is [string, Buffer] => copy[1] !== null)) return
       if (copies.length > 0) writer.writePack(copies as [string, Buffer][])
       fs.rmSync(pack.path, { force: true })

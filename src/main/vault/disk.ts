@@ -1,4 +1,4 @@
-// How the vault's files reach the disk: private, and whole or not at all.
+// Writes the vault's files atomically, and readable only by the user.
 import { randomBytes } from 'node:crypto'
 import fs from 'node:fs'
 import { dirname, join } from 'node:path'
@@ -12,7 +12,9 @@ export function makeFolder(path: string): void {
   fs.mkdirSync(path, { recursive: true, mode: 0o700 })
 }
 
-/** A cache need not be `durable`: after a power cut its checksum fails, and it is made again. */
+/**
+ * Writes atomically. A cache need not be `durable` (fsynced): after a power cut its checksum fails, and it is rebuilt.
+ */
 export function writeWhole(path: string, bytes: Uint8Array | string, durable = true): void {
   makeFolder(dirname(path))
   const temporary = join(dirname(path), TEMPORARY + randomBytes(8).toString('hex'))
@@ -27,7 +29,7 @@ export function writeWhole(path: string, bytes: Uint8Array | string, durable = t
 
 export class DiskFull extends Refusal {}
 
-/** The user's own work must never be what finds the disk full. */
+/** Throws if writing `bytes` would leave the disk nearly full. Backtrail must never make the user's own writes fail. */
 export function requireRoom(folder: string, bytes: number): void {
   const { bavail, blocks, bsize } = fs.statfsSync(folder)
   if (bavail * bsize - bytes < Math.min(RESERVE.bytes, blocks * bsize * RESERVE.share))

@@ -1,4 +1,4 @@
-// Each fixture was written by the first release of its format. None is ever made again.
+// Each fixture was written by the first release of its format. Never regenerate them.
 import { execFileSync } from 'node:child_process'
 import fs from 'node:fs'
 import { join } from 'node:path'

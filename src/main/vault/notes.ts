@@ -1,4 +1,4 @@
-// One file of notes for each history, named by its identity, so that it holds wherever the history is read from.
+// Stores each history's notes in one file, named after its source and id, so that the notes apply to every copy of it.
 import fs from 'node:fs'
 import { join } from 'node:path'
 import { Refusal } from '../../shared/errors.ts'
@@ -18,16 +18,16 @@ export interface Identity {
   id: string
 }
 
-/** A field that is absent was never set, so that of a bundle shows in its place. */
+/** An undefined field was never set by the user, so the value from a bundle's notes is shown instead. */
 export interface StoredNotes extends Identity {
   starred: boolean
   name: string | undefined
   note: string | undefined
-  /** By node. Null stands for a bundle's bookmark that the user removed. */
+  /** The text of each bookmark, by node id. Null marks a bookmark from a bundle that the user removed. */
   bookmarks: Map<string, string | null>
 }
 
-/** `home` is Backtrail's own folder, or what stands for it in a bundle. */
+/** `home` is Backtrail's own folder, or the folder with the same layout inside a bundle. */
 export const notesFolder = (home: string): string => join(home, 'notes')
 export const notesRoute = ({ source, id }: Identity): string => join('notes', `${nameOf(source, id)}.json`)
 
@@ -75,7 +75,7 @@ function requireFit({ name = '', note = '', bookmark }: NotesChange): void {
     throw new Refusal(`A note can have ${LONGEST.text.toLocaleString('en-US')} characters at most.`)
 }
 
-/** A file that cannot be read is never overwritten. `isReceived` says that a bundle has a bookmark at that node. */
+/** A file that cannot be read is never overwritten. `isReceived` says whether a bundle has a bookmark at that node. */
 export async function changeNotes(
   home: string,
   { source, id }: Identity,

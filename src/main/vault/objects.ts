@@ -1,4 +1,5 @@
-// Content by its SHA-256, each in a file of its own or in a pack. Every read is checked.
+// Content-addressed storage: each object is named by its SHA-256, and is a loose file or part of a pack. Every read is
+// verified.
 
 import { join } from 'node:path'
 import { zstdDecompressSync } from 'node:zlib'
@@ -10,7 +11,7 @@ export const LARGEST_OBJECT = 64 << 20
 
 export const isHash = (text: unknown): text is string => typeof text === 'string' && /^[0-9a-f]{64}$/.test(text)
 
-/** Null unless `read` gives content with that hash. */
+/** Returns the result of `read` if it has that hash, and null if it does not or if `read` throws. */
 export function checked(hash: string, read: () => Buffer): Buffer | null {
   try {
     const bytes = read()
@@ -20,7 +21,7 @@ export function checked(hash: string, read: () => Buffer): Buffer | null {
   }
 }
 
-/** Output in zlib's usual small pieces takes twice as long. */
+/** Sets a large `chunkSize`, because decompression takes twice as long with zlib's small default. */
 export function inflate(frame: Buffer, most: number): Buffer {
   return zstdDecompressSync(frame, { maxOutputLength: most, chunkSize: 64 + Math.min(8 * frame.length, 1 << 20) })
 }
@@ -46,14 +47,14 @@ export class Objects {
     return hashes.filter(isHash)
   }
 
-  /** As they are on disk now. */
+  /** Lists the packs that are on disk now. */
   packs(): Pack[] {
     const packs = new Map<string, Pack>()
     for (const name of namesIn(this.packFolder).filter(isHash)) {
       try {
         packs.set(name, this.#packs.get(name) ?? new Pack(join(this.packFolder, name)))
       } catch (error) {
-        // Another process has just replaced it.
+        // Another process has just replaced the pack.
         if (!(error instanceof Refusal)) throw error
       }
     }
@@ -61,12 +62,12 @@ export class Objects {
     return [...packs.values()]
   }
 
-  /** Cheap, and so not checked. */
+  /** A cheap test for existence, which does not verify the content. */
   has(hash: string): boolean {
     return this.storedBytes(hash) !== null
   }
 
-  /** About what it takes on disk, or null where it is missing. */
+  /** The object's approximate size on disk, or null if it is missing. */
   storedBytes(hash: string): number | null {
     if (!isHash(hash)) return null
     const share = (packs: Iterable<Pack>): number | undefined => {
@@ -82,7 +83,7 @@ export class Objects {
     return checked(hash, () => inflate(readBytes(this.loosePath(hash)), LARGEST_OBJECT))
   }
 
-  /** From any copy that is whole. Throws a `Refusal` that names the object, and the file that is damaged. */
+  /** Reads any intact copy of the object. Throws a `Refusal` that names the object and the damaged file. */
   read(hash: string): Buffer {
     let damaged = isHash(hash) && lstatOf(this.loosePath(hash)) ? this.loosePath(hash) : undefined
     const fromPacks = (packs: Iterable<Pack>): Buffer | null => {

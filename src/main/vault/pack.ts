@@ -12,7 +12,7 @@ export interface PackEntry {
   hash: string
   blockStart: number
   blockBytes: number
-  /** Within the block, once that is decompressed. */
+  /** The object's offset within the decompressed block. */
   offset: number
   length: number
 }
@@ -55,7 +55,7 @@ export class Pack {
   #content: number | undefined
   #last: { start: number; content: Buffer } | undefined
 
-  /** One whose end is damaged holds nothing. */
+  /** A pack whose index is damaged is treated as empty. */
   constructor(path: string) {
     this.path = path
     ;[this.bytes, this.#index] = withFile(path, (file): [number, Buffer] => {
@@ -81,13 +81,13 @@ export class Pack {
     return place < this.count && order(place) === 0 ? this.#entryAt(place) : undefined
   }
 
-  /** About how many of the pack's bytes are that object's. */
+  /** Estimates how many of the pack's bytes belong to that object. */
   shareOf({ length }: PackEntry): number {
     this.#content ??= this.entries().reduce((sum, entry) => sum + entry.length + ENTRY_BYTES, 0)
     return (this.bytes * (length + ENTRY_BYTES)) / this.#content
   }
 
-  /** Not checked against its hash. */
+  /** The caller must verify the result against its hash. */
   read({ blockStart: start, blockBytes, offset, length }: PackEntry): Buffer {
     if (this.#last?.start !== start) {
       const frame = withFile(this.path, (file) => readAt(file, start, Math.min(blockBytes, this.bytes)))

@@ -16,7 +16,7 @@ import { Vault } from './vault.ts'
 const outDir = scratchFolder()
 const scribe = join(outDir, 'scribe.mjs')
 beforeAll(async () => {
-  // Bundled, since it is started hundreds of times.
+  // The script is bundled, since it is started hundreds of times.
   const ssr = join(import.meta.dirname, 'testing/scribe.ts')
   const rolldownOptions = { output: { entryFileNames: 'scribe.mjs' } }
   await build({
@@ -49,7 +49,7 @@ const store = (vault, contents) =>
   })
 const many = Array.from({ length: 100 }, (_, index) => `object ${index}`)
 
-test('200 kills leave it whole', { timeout: 600_000 }, async () => {
+test('200 kills leave the vault intact', { timeout: 600_000 }, async () => {
   const { vault, start, marks } = newWorld()
   const killing = async () => {
     for (let kill = 0; kill < 100; kill++) {
@@ -77,7 +77,7 @@ test('eight writers at once, which also collect, lose nothing', async () => {
 
 const canMount = spawnSync('unshare', ['-rm', 'mount', '-t', 'tmpfs', 'none', '/tmp']).status === 0
 
-test.runIf(canMount)('a disk that fills up stops the recorder, and leaves it whole', async () => {
+test.runIf(canMount)('a disk that fills up stops the recorder, and leaves the vault intact', async () => {
   const { env, root } = newWorld()
   const disk = scratchFolder()
   const copy = scratchFolder()
@@ -108,7 +108,7 @@ test('any flipped byte of a pack is found, and no wrong content is given', async
   }
 })
 
-test('storing content again mends its damaged copy', async () => {
+test('storing content again repairs its damaged copy', async () => {
   const { vault } = newWorld()
   const [hash] = await store(vault, ['content'])
   fs.writeFileSync(vault.objects.loosePath(hash), 'rubbish')
@@ -116,7 +116,7 @@ test('storing content again mends its damaged copy', async () => {
   expect(vault.objects.read(hash).toString()).toBe('content')
 })
 
-test('collecting keeps what is reached, and writes a pack again without the rest', async () => {
+test('garbage collection keeps reachable objects, and rewrites a pack without the rest', async () => {
   const { vault } = newWorld()
   const hashes = [...(await store(vault, many)), ...(await store(vault, ['loose', 'dead']))]
   const wanted = [hashes[7], hashes[100]]

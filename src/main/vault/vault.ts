@@ -46,12 +46,15 @@ export class Vault {
     if (!this.exists) writeWhole(this.#formatFile, `${FORMAT}\n`)
   }
 
-  /** Nothing is collected while `act` runs, so it must also write the root that names its objects. */
+  /**
+   * Runs `act` under the shared lock. Garbage collection waits only until `act` ends, so `act` must also write the log
+   * entry that refers to its objects.
+   */
   writing<T>(act: (writer: Writer) => T | Promise<T>, patienceMs = PATIENCE_MS): Promise<T> {
     return this.#locked('shared', patienceMs, act)
   }
 
-  /** With no writer at work. Writers wait meanwhile, so keep it short. */
+  /** Runs `act` under the exclusive lock. All writers wait meanwhile, so keep it short. */
   alone<T>(act: (writer: Writer) => T | Promise<T>): Promise<T> {
     return this.#locked('exclusive', PATIENCE_MS, act)
   }

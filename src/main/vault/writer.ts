@@ -1,4 +1,4 @@
-// Adds objects to the vault. What is put is safe, and may be named by a root, only once it has been flushed.
+// Adds objects to the vault. An object is durable, and a log may refer to it, only after it has been flushed.
 import { join } from 'node:path'
 import { promisify } from 'node:util'
 import { zstdCompress, zstdCompressSync } from 'node:zlib'
@@ -7,7 +7,7 @@ import { requireRoom, writeWhole } from './disk.ts'
 import { checked, LARGEST_OBJECT, type Objects } from './objects.ts'
 import { BLOCK_BYTES, type Pack, packOf } from './pack.ts'
 
-/** Fewer objects than this are not worth a pack, which every later miss must look through. */
+/** Fewer objects than this are stored loose, because every pack slows down later lookups of missing objects. */
 const LEAST_PACKED = 32
 const PACK_BYTES = 32 << 20
 const MOST_AHEAD = 8
@@ -24,7 +24,7 @@ export class Writer {
     this.#objects = objects
   }
 
-  /** Gives its hash. `bytes` must not change afterwards. */
+  /** Returns the object's hash. The caller must not modify `bytes` afterwards. */
   put(bytes: Buffer): string {
     if (bytes.length > LARGEST_OBJECT) throw new RangeError('The object is too large for the vault.')
     const hash = sha256(bytes)
@@ -37,7 +37,7 @@ export class Writer {
     return hash
   }
 
-  /** As `put`, but a large object is compressed on another thread. `settle` then stands for `flush`. */
+  /** Like `put`, but compresses a large object on another thread. Call `flushAsync` afterwards instead of `flush`. */
   async putAhead(bytes: Buffer): Promise<string> {
     if (bytes.length <= BLOCK_BYTES || bytes.length > LARGEST_OBJECT) return this.put(bytes)
     const hash = sha256(bytes)
@@ -81,7 +81,7 @@ export class Writer {
   }
 }
 
-/** A copy that is already there is trusted only once it has been read. */
+/** Whether the pack has an intact copy of the object. The copy is read and verified, since it may be damaged. */
 function holds(pack: Pack, hash: string): boolean {
   const entry = pack.find(hash)
   return entry !== undefined && checked(hash, () => pack.read(entry)) !== null

@@ -7,9 +7,9 @@ import type { Cursor, Fold, Landmark } from '../../../shared/views.ts'
 import { type HistoryTree, shown } from '../../history/tree.ts'
 
 const IDLE_MS = 30_000
-/** What a node takes on the axis where nothing is timed. */
+/** The width of a node on the axis when the history has no timestamps. */
 const UNTIMED_STEP_MS = 1000
-/** The shares of the axis that all folds together, and all instants together, take at most. */
+/** The largest fractions of the axis that all folds together, and all nodes without a duration together, may take. */
 const FOLDS_SHARE = 0.2
 const INSTANTS_SHARE = 0.1
 
@@ -22,10 +22,10 @@ const IS_LANDMARK: Record<Landmark, (node: HistoryNode) => boolean> = {
 const isBrief = ({ kind, tools, label }: HistoryNode): boolean =>
   kind === 'prompt' || (kind === 'step' && !tools?.length) || (kind === 'event' && /^\/[\w:-]+( |$)/.test(label))
 
-/** Within a step: when it began to wait for the user, and for how long. */
+/** A period within a step in which the agent waited for the user. */
 type Wait = [from: number, ms: number]
 
-/** The longest stretch in which neither the model nor a call was at work. */
+/** The longest period in which neither the model nor a tool call was running. */
 function waitIn(node: HistoryNode, start: number, end: number): Wait | undefined {
   const worked = (node.tools ?? []).flatMap(({ start: from, end: to, waits }) =>
     waits || from === null ? [] : { from, to: to ?? end },
@@ -107,7 +107,7 @@ export class Branch {
     return this.xs[position] as number
   }
 
-  /** Where a moment of the node at `position` lies; null where either time is not recorded. */
+  /** The axis position of a moment within the node at `position`. Null if the moment or the node has no time. */
   placeOf(position: number, moment: number | null | undefined): number | null {
     const time = this.nodes[position]?.time ?? null
     if (time === null || moment == null) return null
@@ -117,7 +117,7 @@ export class Branch {
     return Math.min(this.xOf(position + 1), this.xOf(position) + Math.max(0, along))
   }
 
-  /** Of what the user typed, and of the replies that call no tool. */
+  /** The positions of the user's prompts and commands, and of the replies that call no tool. */
   get briefPositions(): number[] {
     this.#briefPositions ??= this.nodes.flatMap((node, position) => (isBrief(node) ? position : []))
     return this.#briefPositions
@@ -129,12 +129,12 @@ export class Branch {
     return this.rows[position] === row ? position : -1
   }
 
-  /** The node that has begun by `x`. */
+  /** The position of the last node that starts at or before `x`. */
   positionAt(x: number): number {
     return Math.max(0, bisect(this.nodes.length, (position) => this.xOf(position) > x) - 1)
   }
 
-  /** `from` itself when there is none further. */
+  /** Returns `from` if there is no further landmark in that direction. */
   nextLandmark(landmark: Landmark, from: number, direction: 1 | -1): number {
     for (let position = from + direction; this.nodes[position]; position += direction) {
       if (IS_LANDMARK[landmark](this.nodes[position] as HistoryNode)) return position

@@ -33,7 +33,7 @@ async function opened() {
 }
 
 describe('an open history', () => {
-  test('takes in an append, and so does the library', async () => {
+  test('picks up an append, and so does the library', async () => {
     const { path, live, library, announced, labels } = await opened()
     const before = live.pages.tree.nodes
     expect(await live.refresh()).toBe(false)
@@ -105,7 +105,7 @@ describe('an open history', () => {
     expect([labels(), live.info().storeChange, live.matchRows]).toEqual([expected, 'rewritten', []])
   })
 
-  test('stays on screen when it is deleted, and goes on if it comes back', async () => {
+  test('stays on screen when it is deleted, and updates again if it comes back', async () => {
     const { path, live, announced, labels } = await opened()
     rmSync(path)
     await live.refresh()
@@ -162,7 +162,7 @@ describe('a long history that was opened before', () => {
     expect(live.info()).toEqual({ ...info, revision: 2 })
   })
 
-  test('is not shown from memory once it has changed, even before the library has heard', async () => {
+  test('is not shown from memory once it has changed, even before the library has noticed', async () => {
     const { path, again } = await remembered()
     writeFileSync(path, linesOf(LONG).replaceAll('Prompt', 'Chosen'))
     const live = await again()

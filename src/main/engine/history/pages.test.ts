@@ -126,7 +126,7 @@ describe('the timeline', () => {
     }
   })
 
-  test('sends no more than the pixels can show, and keeps a failure and a match in sight', () => {
+  test('sends no more than the pixels can show, and keeps a failure and a match visible', () => {
     const items = Array.from({ length: 10_000 }, (_, row) => ({ time: row * 1000, contextTokens: 1 + row }))
     items[5001].outcome = 'failed'
     items[5002].outcome = 'interrupted'

@@ -1,4 +1,4 @@
-// Answers the window's questions about one state of one history.
+// Serves the window's requests for rows, content and diagnostics, for one version of one history.
 import { LRUCache } from 'lru-cache'
 import { bisect } from '../../../shared/bisect.ts'
 import type { HistoryNode } from '../../../shared/model.ts'
@@ -41,7 +41,7 @@ export class Pages {
     })
   }
 
-  /** The branch through `node`. When the history has grown, a former leaf leads on to the new one. */
+  /** The branch through `node`. If the history has grown, a former leaf gives the branch to the new leaf below it. */
   branch(node: string): Branch {
     const branch = this.#branches.get(node) ?? this.#branchTo(this.tree.leafBelow(this.tree.rowOf(node)))
     this.#branches.set(node, branch).set(branch.leaf.id, branch)
@@ -52,7 +52,7 @@ export class Pages {
     return this.#branches.get(this.tree.at(leaf).id) ?? new Branch(this.tree, leaf)
   }
 
-  /** Stays on the branch of `leaf` wherever the destination lies on it. */
+  /** Stays on the branch of `leaf` if the destination is on that branch. */
   seek(leaf: string | null, to: Destination): Cursor {
     const current = leaf !== null && this.tree.find(leaf) !== undefined ? this.branch(leaf) : null
     if ('moment' in to || 'row' in to) {

@@ -3,7 +3,7 @@ import type { HistoryTree } from '../../history/tree.ts'
 
 const known = new WeakMap<HistoryTree, Map<string, ReplayResult | undefined>>()
 
-/** A rebuild reads the whole conversation so far, so each verdict is kept for as long as the history is unchanged. */
+/** Rebuilding a request reads the whole conversation up to it, so each result is cached until the history changes. */
 export async function replayMarks(
   tree: HistoryTree,
   nodes: readonly string[],

@@ -1,4 +1,4 @@
-// The nodes of a history that hold the same snapshot.
+// Finds the nodes of a history that have the same snapshot.
 import { bisect } from '../../../shared/bisect.ts'
 import type { NodeContent } from '../../../shared/views.ts'
 import { type HistoryTree, shown } from '../../history/tree.ts'
@@ -13,7 +13,7 @@ export class Twins {
     this.#tree = tree
   }
 
-  /** The rows that hold its snapshot, its own included. */
+  /** The rows with the same snapshot as `row`, including `row` itself. */
   #rowsLike(row: number): number[] {
     const { snapshot } = this.#tree.at(row)
     if (snapshot === undefined) return [row]

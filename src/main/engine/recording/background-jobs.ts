@@ -1,4 +1,4 @@
-// The care of the vault as a whole, and what hooks leave to a process of its own.
+// Runs the jobs that hooks start in a background process.
 
 import { messageOf, Refusal } from '../../../shared/errors.ts'
 import type { Problem } from '../../../shared/model.ts'
@@ -17,7 +17,7 @@ import { Vault } from '../../vault/vault.ts'
 
 const PACK_SLACK = 0.2
 
-/** Removes the recordings that are past their limits, and all that nothing names any more. */
+/** Deletes the recordings that exceed the limits, then every object that nothing refers to. */
 export async function collectGarbage(vault: Vault, slack = PACK_SLACK): Promise<void> {
   if (!vault.exists) return
   vault.requireKnownFormat()
@@ -30,7 +30,7 @@ export async function collectGarbage(vault: Vault, slack = PACK_SLACK): Promise<
   writeWhole(lastCollectionFile(vault.folder), '', false)
 }
 
-/** Damage stops it, and is for `verify` to name. */
+/** If the vault is damaged, the collection stops silently. `verify` reports the damage. */
 export async function collectGarbageIfDue(vault: Vault): Promise<void> {
   if (!isCollectionDue(vault.folder)) return
   await collectGarbage(vault).catch((error: unknown) => {
@@ -64,7 +64,7 @@ export async function damageInVault(vault: Vault): Promise<Problem[]> {
     return [{ file: vault.folder, line: null, message: messageOf(error) }]
   }
   const stored = await damageIn(vault)
-  // Every object has just been read. A damaged pack is named, and here so is each object that it costs.
+  // Every object has just been verified. If a pack is damaged, objects are read again to report each one that is lost.
   const check = (hash: string): unknown => (stored.length === 0 && vault.objects.has(hash)) || vault.objects.read(hash)
   return [
     ...stored,

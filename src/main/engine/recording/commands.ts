@@ -29,14 +29,14 @@ export class RecorderCommands {
     return planSettings(this.#host, this.#home, isOn, sources)
   }
 
-  /** What is past the new limits goes at once. */
+  /** Recordings that exceed the new limits are deleted immediately. */
   async setLimits(change: Partial<RecorderLimits>): Promise<void> {
     const vault = new Vault(this.#home)
     setLimits(vault, change)
     await collectGarbage(vault)
   }
 
-  /** Records `root` while `act` runs, whether or not that works. */
+  /** Records `root` while `act` runs. `act` runs even if recording fails. */
   async during<T>(root: string, warn: (message: string) => void, act: () => Promise<T>): Promise<T> {
     const stores = CODECS.flatMap((codec) => codec.defaultPlaces(this.#host))
     const recorder = new Recorder(this.#host, this.#home, stores)

@@ -1,4 +1,4 @@
-// The recorder's hooks in the tools' own settings: what is there, what would change, and changing it.
+// Inspects, plans and applies changes to the recorder's hooks in the agents' settings files.
 import fs from 'node:fs'
 import { dirname } from 'node:path'
 import { diffTexts } from '../../../shared/diff.ts'
@@ -24,7 +24,7 @@ export interface Install {
 
 export interface PlannedSettings {
   changes: SettingsChange[]
-  /** Writes nothing if any file is refused, or has changed since. */
+  /** Writes nothing if any file was refused, or has changed since the plan was made. */
   apply(): Promise<void>
 }
 
@@ -38,7 +38,7 @@ export function installsOf(host: Host, home: string): Promise<Install[]> {
   )
 }
 
-/** Null where there is no file. */
+/** Returns null if the file does not exist. */
 export function settingsText(path: string): string | null {
   const bytes = statOf(path) && readBytes(path)
   try {
@@ -87,7 +87,7 @@ function chosen(all: readonly Install[], isOn: boolean, sources: readonly string
   return some
 }
 
-/** Without `sources`, for every tool that is in use. */
+/** If `sources` is empty, plans for every agent that is in use. */
 export async function planSettings(
   host: Host,
   home: string,

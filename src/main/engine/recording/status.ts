@@ -1,4 +1,4 @@
-// What is being recorded, when that last worked, and how much is held.
+// The recorder's status: which agents are recorded, when each last succeeded, and how much is stored.
 import { dirname } from 'node:path'
 import { messageOf } from '../../../shared/errors.ts'
 import type { RecorderStatus, ToolStatus } from '../../../shared/recording.ts'

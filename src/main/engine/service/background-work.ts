@@ -1,4 +1,5 @@
-// While the window is open: keeps histories as they change, and takes in what other processes do to the vault and notes.
+// While the window is open, keeps histories as they change, and picks up other processes' changes to the vault and
+// notes.
 import { messageOf } from '../../../shared/errors.ts'
 import type { KeepResult } from '../../../shared/keeping.ts'
 import { usersOwn } from '../../keep/users-own.ts'
@@ -9,10 +10,10 @@ import { keepSettingsOf, setAutoKeep } from '../../vault/copies/settings.ts'
 import type { Tasks } from './tasks.ts'
 
 const LOOK_EVERY_MS = 2000
-/** A large history that grows is read whole each time, so keeping takes no more of the time than this. */
+/** The largest fraction of time to spend on keeping. A large history is read whole every time that it grows. */
 const KEEPING_SHARE = 0.05
 const LONGEST_PAUSE_MS = 120_000
-/** Quicker work is not worth showing. */
+/** Progress is shown only for work that takes longer than this. */
 const SHOWN_AFTER_MS = 500
 
 export class BackgroundWork {
@@ -23,7 +24,7 @@ export class BackgroundWork {
   #timer: NodeJS.Timeout | undefined
   #isClosed = false
   #kept: Kept | undefined
-  /** The stamp that each history had when it was last due. */
+  /** Each history's stamp when it was last kept. */
   #stamps = new WeakMap<ListedHistory, string>()
   #pausedUntil = 0
   #work: Promise<unknown> = Promise.resolve()
@@ -49,14 +50,17 @@ export class BackgroundWork {
     this.#pausedUntil = 0
   }
 
-  /** After any other work on the vault's copies, so that a keep never brings back what is being forgotten. */
+  /**
+   * Queues `work` after all other work on the vault's copies, so that a keep never restores a history that is being
+   * forgotten.
+   */
   inTurn<T>(work: () => Promise<T>): Promise<T> {
     const done = this.#work.then(work)
     this.#work = done.catch(() => undefined)
     return done
   }
 
-  /** Null when the user cancels. */
+  /** Returns null if the user cancels. */
   keep(histories: readonly ListedHistory[]): Promise<KeepResult | null> {
     return this.inTurn(() =>
       this.#tasks.run('keep', async (report, signal) => {
@@ -95,7 +99,7 @@ export class BackgroundWork {
     const stamps = new WeakMap(wanted.map((history) => [history, history.ref.stamp]))
     if (wanted.every((history) => this.#stamps.get(history) === stamps.get(history))) return
     const started = performance.now()
-    // What fails or is cancelled is tried again after the longest pause.
+    // If keeping fails or is cancelled, it is tried again after the longest pause.
     this.#pausedUntil = started + LONGEST_PAUSE_MS
     const result = await this.keep(wanted)
     for (const { id, message } of result?.failures ?? []) this.#report(`${id} could not be kept whole. ${message}`)
@@ -105,7 +109,7 @@ export class BackgroundWork {
     await (await import('../recording/background-jobs.ts')).collectGarbageIfDue(library.vault)
   }
 
-  /** All with `auto`, else the families that have a star. */
+  /** The histories to keep: every family with a starred history, and all of the user's own if `auto` is on. */
   #wanted(): ListedHistory[] {
     const library = this.#library
     const starred = withFamilies(

@@ -3,7 +3,7 @@ import { setImmediate, setTimeout } from 'node:timers/promises'
 /** Work that took less than this last time goes ahead at once. */
 const CHEAP_MS = 10
 const STILL_MS = 150
-/** So that a replay, which never rests, still gets answers. */
+/** Limits the wait, so that the work still runs during playback, when the cursor never stops. */
 const LONGEST_WAIT_MS = 3000
 
 /** Holds costly work back while the user scrubs or scrolls, since the engine's one thread must answer each move. */
@@ -16,7 +16,7 @@ export class CostlyWork {
   }
 
   async run<T>(kind: string, work: () => Promise<T>): Promise<T> {
-    // A move may be waiting to be heard.
+    // Let any pending cursor move be handled first.
     await setImmediate()
     const latest = performance.now() + LONGEST_WAIT_MS
     const wait = (): number => Math.min(latest, this.#movedAt + STILL_MS) - performance.now()

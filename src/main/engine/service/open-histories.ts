@@ -7,10 +7,13 @@ import { isWorthHolding } from '../history/remembering.ts'
 
 const POLLING_SHARE = 0.003
 const SLOWEST_POLL_MS = 2000
-/** Besides its ancestors. A run can have thousands of children. */
+/** How many related histories stay open, not counting ancestors. A run can have thousands of children. */
 const MOST_RELATIVES = 8
 
-/** The history in the window. Relatives that were shown before it, and the last long one, stay open for the way back. */
+/**
+ * The history shown in the window. Recently shown relatives and the last long history also stay open, so that going
+ * back is quick.
+ */
 export class OpenHistories {
   readonly #library: Library
   readonly #emit: Emit
@@ -28,7 +31,7 @@ export class OpenHistories {
     if (!listed) throw new Refusal('That history is no longer in the library.')
     this.#keepFamilyOf(listed)
     const live = this.#open.get(key) ?? new LiveHistory(this.#library, listed, (info) => this.#emit('history', info))
-    // Moved to the end, so that the map runs from the least recently shown.
+    // Move the entry to the end, so that the map is ordered from least to most recently shown.
     this.#open.delete(key)
     this.#open.set(key, live)
     this.#shown = live
@@ -48,7 +51,7 @@ export class OpenHistories {
     return live
   }
 
-  /** For work that needs every node. */
+  /** Like `get`, but waits until every node is loaded. */
   async whole(key: string): Promise<LiveHistory> {
     const live = await this.get(key)
     await live.loaded
@@ -59,7 +62,7 @@ export class OpenHistories {
     void this.#shown?.refresh()
   }
 
-  /** As `refresh`, but less often where a look is costly, so that an idle window stays idle. */
+  /** Like `refresh`, but less often if checking is slow, so that an idle window uses almost no CPU. */
   async poll(): Promise<void> {
     const started = performance.now()
     if (started < this.#nextPoll) return

@@ -1,4 +1,4 @@
-// Home's questions, one at a time, and each answered again only once its history has changed.
+// Computes the run summaries for the Home page, one at a time. Each is cached until its history changes.
 
 import { setTimeout } from 'node:timers/promises'
 import { LRUCache } from 'lru-cache'
@@ -8,15 +8,18 @@ import { descendantsOf } from '../../library/family.ts'
 import type { Tasks } from './tasks.ts'
 import type { WatchedLibrary } from './watched-library.ts'
 
-/** Times what the last look took. A history that grows all day must not keep the engine busy. */
+/**
+ * A summary is not recomputed for this multiple of the time that it took, so that a history that grows all day does not
+ * keep the engine busy.
+ */
 const REST_FACTOR = 20
 const LONGEST_REST_MS = 30_000
-/** Home may only be on its way to a history, which a large reading would hold up. */
+/** The user may be about to leave Home to open a history, and reading a large one would delay that. */
 const LARGE_ONES_AFTER_MS = 1000
 
 export function runSummaryCalls(watched: WatchedLibrary, tasks: Tasks): Pick<EngineCalls, 'glance'> {
   const known = new LRUCache<string, { stamp: string; glance: RunSummary; restsUntil: number }>({ max: 500 })
-  /** The large ones are read on other threads, and the small ones do not wait for them. */
+  /** Large histories are read on worker threads. They have their own queue, so that small ones do not wait for them. */
   const turns: Record<'small' | 'large', Promise<unknown>> = { small: Promise.resolve(), large: Promise.resolve() }
 
   function inTurn<T>(size: keyof typeof turns, work: () => Promise<T>): Promise<T> {

@@ -24,7 +24,7 @@ import { WatchedLibrary } from './watched-library.ts'
 
 const MOST_HITS = 2000
 const WHOLE_LIBRARY_MS = 300
-/** Covers what raises no file event: a lone file, a lock that was released, a disk that cannot be watched. */
+/** Polling catches changes that raise no file event: a single file, a released lock, a disk that cannot be watched. */
 const POLL_MS = 250
 
 /** The calls that take or give paths, which only Electron's main process may make. */
@@ -36,7 +36,7 @@ export interface PathCalls {
   exportTo(key: string, choice: ExportChoice, path: string): Promise<Exported>
   savePatchTo(key: string, scope: Scope, path: string): Promise<void>
   saveBundleTo(key: string, path: string): Promise<void>
-  /** The path that opens it. */
+  /** Returns the path at which that kept copy can be opened. */
   otherCopy(key: string, time: number): Promise<string>
 }
 
@@ -67,7 +67,7 @@ export function startService(options: LibraryOptions, emit: Emit): Service {
     ...keepCalls(watched, tasks),
     ...restoreCalls(library, histories, tasks, chosenFolder),
     async library() {
-      // A library that is catalogued goes to the window in one piece.
+      // Wait briefly, so that a library that loads from the catalogue is sent to the window in one piece.
       await Promise.race([watched.loaded, setTimeout(WHOLE_LIBRARY_MS)])
       return { entries: watched.follow(), sources: SOURCES, ready: watched.isLoaded }
     },

@@ -1,4 +1,4 @@
-// The calls that tell what histories spent.
+// The calls that report token usage and cost.
 import type { EngineCalls } from '../../../shared/ipc.ts'
 import { HistoryCosts } from '../../usage/history-costs.ts'
 import { libraryCells } from '../../usage/library-usage.ts'

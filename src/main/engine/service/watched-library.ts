@@ -1,4 +1,4 @@
-// The library as the window keeps it: every place loaded, watched, and indexed in the background.
+// The window's library: loads every place, watches it, and indexes it in the background.
 import { resolve } from 'node:path'
 import { messageOf, Refusal } from '../../../shared/errors.ts'
 import { counted } from '../../../shared/format.ts'
@@ -12,9 +12,9 @@ import { LibraryWatcher } from '../../library/watching.ts'
 import { BackgroundWork } from './background-work.ts'
 import type { Tasks } from './tasks.ts'
 
-/** Indexing waits, so that it neither slows the first look nor runs for every appended line. */
+/** Indexing is delayed, so that it neither slows down the first screen nor runs for every appended line. */
 const INDEX_DELAY_MS = { afterOpening: 3000, afterChange: 20_000 }
-/** By then the first screen has been drawn. */
+/** The time after which the first screen is assumed to be drawn. */
 export const FIRST_LOOK_MS = 500
 
 export class WatchedLibrary {
@@ -27,7 +27,7 @@ export class WatchedLibrary {
   readonly #tasks: Tasks
   readonly #watcher: LibraryWatcher
   readonly #fail: (error: unknown) => void
-  /** Each opened path that leads through a link, with where it leads. */
+  /** Maps each opened path that goes through a symlink to its real path. */
   readonly #links = new Map<string, string>()
   #indexing: NodeJS.Timeout | null = null
   #indexIsDue = false
@@ -52,7 +52,10 @@ export class WatchedLibrary {
       })
   }
 
-  /** The entries so far. Changes are announced from then on, so that a launch sends the library only once. */
+  /**
+   * Returns the entries so far, and starts announcing changes. Earlier changes are not sent, so that startup sends each
+   * entry once.
+   */
   follow(): LibraryEntry[] {
     this.#isFollowed = true
     return this.library.entries()
@@ -84,7 +87,7 @@ export class WatchedLibrary {
     return { path: place, histories: entries.length, first: first?.key ?? null, cutShort }
   }
 
-  /** A history may name a file by the link that the user opened it through. */
+  /** The symlinks through which the user opened `place`. A history may refer to a file by such a path. */
   linksTo(place: string): string[] {
     return [...this.#links].flatMap(([link, target]) => (resolvePath(null, target) === place ? link : []))
   }

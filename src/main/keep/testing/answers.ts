@@ -1,11 +1,12 @@
-// All that the commands say of some histories, in a form that does not depend on where their records lie.
+// Collects everything that the commands report about some histories, in a form that does not depend on where they are
+// stored.
 import { Refusal } from '../../../shared/errors.ts'
 import { resumeCommand } from '../../history/resume.ts'
 import { sha256 } from '../../io/files.ts'
 
 const QUERIES = ['the', 'test', 'error']
 
-/** What cannot be read is named by where it was looked for. */
+/** Strips mount prefixes, which appear in the messages about unreadable files. */
 const withoutMounts = (value) =>
   JSON.parse(JSON.stringify(value).replace(/\/[^"\s]*\/@(kept\/[0-9a-f]{64}|bundle)/g, ''))
 
@@ -51,7 +52,7 @@ async function answersOfOne(engine, { id, source }, paths) {
 /** A row's key is made from its path. */
 const withoutKeys = (name, value) => (name === 'key' ? undefined : value)
 
-/** By the id of each history. `paths` is as `--in` gives it. */
+/** Returns the results by history id. `paths` has the same meaning as `--in`. */
 export async function answersOf(engine, paths) {
   const answers = {}
   for (const entry of await engine.list(paths))

@@ -1,4 +1,4 @@
-// The bundles, or the one kept copy, that an opened path stands for.
+// Finds the bundles, or the one kept copy, at a path that the user opened.
 import { join } from 'node:path'
 import { Refusal } from '../../../shared/errors.ts'
 import type { Place } from '../../codecs/codec.ts'
@@ -15,7 +15,7 @@ async function bundleAt(holder: string): Promise<CopyPlace> {
   return place
 }
 
-/** Throws a `Refusal` for a bundle that was opened by itself and cannot be read. */
+/** Throws a `Refusal` if the path itself is an unreadable bundle. Unreadable bundles in a folder are only reported. */
 export async function copiesAt({ path, names }: Place): Promise<CopyPlace[]> {
   const mount = mountOf(path)
   if (mount) return [{ root: mount.root, holder: mount.holder, copy: mount.copy }]

@@ -1,5 +1,5 @@
-// Which kept copies and bundles get a row in the library. A history has one row, however many copies it has: the
-// tool's own, unless that has gone or was cut, and then the fullest copy.
+// Decides which kept copies and bundles get a row in the library. A history has one row, however many copies it has.
+// The row shows the agent's own history, unless that was deleted or truncated, and then the most complete copy.
 import { isSameProject } from '../../../shared/projects.ts'
 import type { HistoryRef } from '../../history/history.ts'
 import { isWithin } from '../../io/files.ts'
@@ -12,9 +12,9 @@ import type { Library, ListedHistory } from '../library.ts'
 import { DEFAULT_PLACE } from '../places.ts'
 import { type CopyPlace, CopyRefs, refsIn } from './copy-refs.ts'
 
-/** Where a history that is read from a copy lies. */
+/** The location of a history that is read from a kept copy or a bundle. */
 export interface Copied extends CopyPlace {
-  /** Where the original lay. */
+  /** The path of the original history. */
   original: string
   isForeign: boolean
 }
@@ -22,7 +22,7 @@ export interface Copied extends CopyPlace {
 export interface Edition {
   copy: Copy
   member: Member
-  /** The member's, when it was copied. */
+  /** The member's stamp when it was copied. */
   stamp: string | undefined
 }
 
@@ -33,13 +33,13 @@ export interface Row {
 
 export interface Rows {
   byPlace: Map<string, Row[]>
-  /** The keys of the tools' own histories that a fuller copy stands for. */
+  /** The keys of the agents' own histories that were truncated, and are hidden in favour of a more complete copy. */
   cut: Set<string>
 }
 
 const identity = ({ source, id }: HistoryRef): string => identityOf(source, id)
 
-/** A stranger's copy never stands for one's own. Among equals, the newest. */
+/** The most complete copy, and the newest among equals. A copy from a bundle never replaces one of the user's own. */
 function fullest(editions: readonly Edition[]): Edition | undefined {
   const own = editions.filter(({ copy }) => !copy.isForeign)
   return (own.length > 0 ? own : editions).toSorted((a, b) => a.copy.weight - b.copy.weight).at(-1)
@@ -69,19 +69,19 @@ export class Copies {
     return { root: keptRoot(holder, copy), holder, copy }
   }
 
-  /** Of the bundles that have been kept, then of those that are open. */
+  /** The roots of the bundles that have been kept, followed by those of the open bundles. */
   foreignRoots(): string[] {
     const kept = keptIn(this.#library.vault).copies.flatMap((copy) => (copy.isForeign ? this.placeOf(copy) : []))
     const opened = this.#library.places().flatMap(({ copies }) => copies.filter(({ copy }) => !copy))
     return [...kept, ...opened].map(({ root }) => root)
   }
 
-  /** Whether a copy belongs to a path, which need not exist. */
+  /** Whether any kept copy belongs to the path, which need not exist. */
   hasAnyFor(place: string): boolean {
     return keptIn(this.#library.vault).copies.some((copy) => copy.members.some((each) => belongsTo(place, copy, each)))
   }
 
-  /** Gives the function that names the copies which may hold what a tool has pruned of a history. */
+  /** Returns a function that lists the kept copies which may have the files that an agent has pruned from a history. */
   overlaySources(): (history: ListedHistory) => CopyPlace[] {
     const editions = this.#editions()
     return ({ ref, copied }) =>
@@ -90,7 +90,7 @@ export class Copies {
         .map(({ copy }) => this.placeOf(copy))
   }
 
-  /** `own` are the histories in the tools' stores. */
+  /** `own` are the histories in the agents' stores. */
   async rows(own: readonly ListedHistory[]): Promise<Rows> {
     const places = this.#library.places()
     const rows: Rows = { byPlace: new Map(places.map(({ place }) => [place, []])), cut: new Set() }
@@ -113,7 +113,7 @@ export class Copies {
     return this.#index[1]
   }
 
-  /** A history that ends earlier than its copy at the same path does. */
+  /** Finds the truncated histories: those that end earlier than their kept copy from the same path. */
   async #cutAmong(byIdentity: ReadonlyMap<string, ListedHistory[]>): Promise<Map<string, [ListedHistory, Edition]>> {
     const changed = [...byIdentity].flatMap(([name, [history, ...others]]) => {
       const edition = fullest(this.#editions().get(name) ?? [])
@@ -128,7 +128,7 @@ export class Copies {
     )
   }
 
-  /** Gives the rows that it added, by identity, each with the time of its last record. */
+  /** Adds the rows of kept copies. Returns them by identity, each with the time of its last record. */
   async #addKept(rows: Rows, byIdentity: ReadonlyMap<string, ListedHistory[]>): Promise<Map<string, [Row, number]>> {
     const cut = await this.#cutAmong(byIdentity)
     const wanted = [...this.#editions()].flatMap(([name, editions]) => {
@@ -153,7 +153,10 @@ export class Copies {
     return shown
   }
 
-  /** Of a bundle or a copy that the user opened. A bundle's history that goes no further than one's own is that one. */
+  /**
+   * The rows of a bundle or kept copy that the user opened. If the user's own copy of a bundle's history is at least as
+   * recent, the row is that of the user's copy.
+   */
   async #opened(
     where: CopyPlace,
     byIdentity: ReadonlyMap<string, ListedHistory[]>,

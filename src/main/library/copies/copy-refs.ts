@@ -1,4 +1,4 @@
-// The histories in a kept copy or a bundle, as their codec lists them.
+// Lists the histories in a kept copy or a bundle, through their codec.
 import { join } from 'node:path'
 import { Refusal } from '../../../shared/errors.ts'
 import type { Host } from '../../codecs/codec.ts'
@@ -13,7 +13,7 @@ const SCHEMA = 'CREATE TABLE copies (root TEXT PRIMARY KEY, refs TEXT NOT NULL) 
 
 export type CopyPlace = Omit<Mount, 'table'>
 
-/** Of its members alone: a copy can also hold files of a history that one of them was forked from. */
+/** Lists only the copy's members. A copy can also hold files of the history that a member was forked from. */
 export async function refsIn(place: CopyPlace, host?: Host): Promise<HistoryRef[]> {
   const { source, store, members } = manifestAt(place)
   const codec = CODECS.find((each) => each.source === source)
@@ -34,7 +34,10 @@ export class CopyRefs {
     this.#host = host
   }
 
-  /** By root. One that cannot be read has none, and `onFailure` is told why. */
+  /**
+   * Returns the histories of each copy, by its root. An unreadable copy has no entry, and its error goes to
+   * `onFailure`.
+   */
   async of(
     places: readonly CopyPlace[],
     onFailure: (place: CopyPlace, error: Refusal) => void,

@@ -1,8 +1,8 @@
-// The same equivalence as a regular expression's `i` flag, so that the index and the matcher never disagree.
+// Case folding that matches a regular expression's `i` flag, so that the index and the matcher never disagree.
 
 let table: Uint16Array | undefined
 
-/** For each UTF-16 unit, the one that stands for all its cases. */
+/** Maps each UTF-16 code unit to the canonical one among its case variants. */
 export function foldingTable(): Uint16Array {
   table ??= Uint16Array.from({ length: 0x10000 }, (_, unit) => {
     const upper = String.fromCharCode(unit).toUpperCase()

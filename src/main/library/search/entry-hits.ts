@@ -1,4 +1,4 @@
-// Matches in what the library knows of a history without reading it.
+// Searches titles and notes, which the library has without reading the histories.
 import type { Hit, LibraryEntry, SearchFilter } from '../../../shared/library.ts'
 import { matcherOf } from './matching.ts'
 import { passesFilter } from './scan.ts'

@@ -1,5 +1,5 @@
-// The index's terms: every three characters, and every two beyond ASCII, since a CJK word is often two.
-// SQLite's own trigram tokenizer has no such pairs, and is several times slower for being fed each repeat.
+// The index's terms are trigrams, plus bigrams of non-ASCII text, since a CJK word often has two characters. SQLite's
+// own trigram tokenizer has no bigrams, and is several times slower because it processes every repeated trigram.
 import { foldingTable } from './case-folding.ts'
 
 const BUCKET_BITS = 18
@@ -11,7 +11,7 @@ const names = new Array<string | undefined>(1 << BUCKET_BITS)
 const bucketOf = (a: number, b: number, c: number): number =>
   Math.imul(Math.imul((a << 16) | b, MIXER) ^ c, MIXER) >>> (32 - BUCKET_BITS)
 
-/** Distinct and hashed. A text that holds a query has all of the query's terms. */
+/** Returns the distinct terms, hashed. A text that contains a query has all of the query's terms. */
 export function gramsOf(texts: readonly string[]): string[] {
   const folding = foldingTable()
   const buckets: number[] = []

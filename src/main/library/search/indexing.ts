@@ -12,10 +12,10 @@ import { asShown, passagesOf } from './passages.ts'
 import { passagesInRows, rowMark, rowsGoOn } from './rows.ts'
 import { type Indexed, type IndexUpdate, SearchIndex } from './search-index.ts'
 
-/** A hit costs reading its chunk; smaller chunks cost a larger index. */
+/** Each hit requires reading its whole chunk, but smaller chunks make the index larger. */
 const CHUNK_BYTES = 96 * 1024
 const BYTES_PER_CALL = 48 * 1024 * 1024
-/** What a history of a source with no record search is taken to cost. */
+/** The estimated cost of a history whose source has no record search, and so must be opened whole. */
 export const GRAPH_COST_BYTES = 1024 * 1024
 
 export interface IndexJob {
@@ -28,7 +28,7 @@ export interface IndexJob {
 }
 
 export interface IndexProgress {
-  /** For each job that was started, how far it got; null for one that cannot be read. */
+  /** How far each started job got, or null if its history could not be read. */
   reached: (Indexed | null)[]
   written: boolean
 }
@@ -49,7 +49,7 @@ function indexRecords({ key, path, ref, indexed }: IndexJob, records: RecordSear
     const texts = [...(bytes ? linesIn(bytes) : [])].flatMap(({ value }) => passageOf(value)?.text ?? [])
     if (texts.length > 0)
       chunks.push({ start: offset, end: offset + length, terms: gramsOf(texts.map(asShown)).join(' ') })
-    // An unterminated line is indexed now, and again when it is whole.
+    // An unterminated line is indexed now, and again once it is complete.
     if (terminated) reached = offset + length
   }
   return { key, after, chunks, reached: { ...bookmark(path, reached), stamp } }
@@ -57,7 +57,7 @@ function indexRecords({ key, path, ref, indexed }: IndexJob, records: RecordSear
 
 function indexRows({ key, ref, indexed }: IndexJob, rows: Rows, budget: number): IndexUpdate & { cost: number } {
   const after = indexed && rowsGoOn(rows, indexed) ? indexed : undefined
-  // Asked first, so that a row which settles meanwhile is indexed again.
+  // Read before the rows, so that a row that becomes final in the meantime is indexed again.
   const settled = rows.settled()
   const chunks: IndexUpdate['chunks'] = []
   let start = after?.offset ?? 0
@@ -93,7 +93,8 @@ async function indexGraph({ key, ref }: IndexJob): Promise<IndexUpdate> {
 async function indexOne(given: IndexJob, budget: number): Promise<IndexUpdate & { cost: number }> {
   const codec = codecOf(given.ref)
   const records = recordSearchOf(given.ref)
-  // Stamped anew: bytes newer than their stamp would later pass for a rewrite, and all be indexed again.
+  // Take a fresh stamp. Bytes that are newer than their stamp would later look like a rewrite, and the whole file would
+  // be indexed again.
   const job = { ...given, ref: (await codec.restamp(given.ref)) ?? given.ref }
   if (codec.rows) return indexRows(job, codec.rows(job.ref), budget)
   if (!records) return { ...(await indexGraph(job)), cost: GRAPH_COST_BYTES }
@@ -111,7 +112,7 @@ export async function indexSome(home: string, jobs: readonly IndexJob[]): Promis
       budget -= cost
       updates.push(update)
     } catch {
-      // A search reads what is not indexed, and names the cause then.
+      // A search scans whatever is not indexed, and reports the error then.
       updates.push(null)
     }
   }

@@ -1,29 +1,33 @@
-// Picks the JSON lines that are worth parsing for a query, from their bytes. It may pick more, never fewer.
+// Selects, from their raw bytes, the JSON lines that may match a query and so are worth parsing. It may select lines
+// that do not match, but never misses one that does.
 import type { RecordSearch } from '../../codecs/codec.ts'
 import { lineAround } from '../../storage/json-lines.ts'
 import { casesOf } from './case-folding.ts'
 import type { ByteRange } from './search-index.ts'
 
-/** Spaces and punctuation may be the reader's own, or escaped in many ways; only words are sure to be in the line. */
+/**
+ * Only words are certain to appear in the raw line. Spaces and punctuation may be added by the codec, or escaped in
+ * many ways.
+ */
 const BETWEEN_WORDS = /[^\w\u0080-\uffff]|[\s…]/
 const MOST_WORDS = 6
 const LONGEST_WORD = 24
-/** The end of `\u001b[`: a colour code may stand in the middle of a word. */
+/** The end of `\u001b[`. Lines with a colour code are always selected, because the code may split a word. */
 const COLOUR_CODE = '1b['
 
-/** The lines in file order, without their newlines. */
+/** Returns the selected lines in file order, without their newlines. */
 export type LineFilter = (bytes: Buffer) => ByteRange[]
 
 const literal = (text: string): string =>
   [...Buffer.from(text)].map((byte) => `\\x${byte.toString(16).padStart(2, '0')}`).join('')
 
-/** Beyond ASCII, writers differ: a character may stand raw or as `\uXXXX`. */
+/** JSON writers differ on non-ASCII characters: one may be written raw or as `\uXXXX`. */
 function spellingsOf(char: string): string[] {
   const units = char.split('').map((unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`)
   return [char, units.join('')]
 }
 
-/** For JSON that was read as Latin-1. */
+/** A pattern that finds the word in UTF-8 JSON that was decoded as Latin-1. */
 function rawPattern(word: string): RegExp {
   const parts = [...word]
     .slice(0, LONGEST_WORD)

@@ -1,4 +1,4 @@
-// Finds all the terms of a query in a text, and gives the words around them.
+// Finds all the terms of a query in a text, and returns a snippet around the match.
 import { literalPattern } from '../../../shared/searchable.ts'
 import { oneLine } from '../../history/labels.ts'
 import { withoutTags } from '../../history/wrappers.ts'
@@ -7,10 +7,10 @@ const SNIPPET_BEFORE = 40
 const SNIPPET_AFTER = 110
 const JSON_SIGNS = /[{[,]?\s*"[\w$-]+":\s*|[{}[\]"]|\\n/g
 
-/** Null unless the text holds every term. */
+/** Returns the snippet, or null unless the text contains every term. */
 export type Matcher = (text: string) => string | null
 
-/** Only the match's own line: those around it may be a call's other arguments. */
+/** Stays within the line of the match, because the neighbouring lines may be a tool call's other arguments. */
 function snippetAround(text: string, index: number, length: number, pattern: RegExp): string {
   const lineStart = index === 0 ? 0 : text.lastIndexOf('\n', index - 1) + 1
   const lineEnd = text.indexOf('\n', index + length)
@@ -25,7 +25,7 @@ function snippetAround(text: string, index: number, length: number, pattern: Reg
 }
 
 export function matcherOf(terms: readonly string[]): Matcher {
-  // The longest is likely the rarest, and tells most.
+  // The snippet is taken around the longest term, which is likely the rarest and most informative.
   const [longest = '', ...others] = terms.toSorted((a, b) => b.length - a.length)
   const first = literalPattern(longest)
   const rest = others.map((term) => literalPattern(term))

@@ -1,4 +1,5 @@
-// The files that a search reads for a history. The index knows each by a key, and holds one that forks share only once.
+// The files that a search reads for a history. Each has its own key in the index, so a file that forks share is indexed
+// once.
 import { recordSearchOf } from '../../codecs/index.ts'
 import { type Bookmark, bookmark, hasOnlyGrown, sha256, stampOf } from '../../io/files.ts'
 import { isCompressed } from '../../storage/zstd.ts'
@@ -23,7 +24,9 @@ export function partsOf({ key, ref, summarized }: ListedHistory): Part[] {
   }))
 }
 
-/** What was indexed up to `mark` still stands. A compressed file never grows, so its start tells whether it is the same. */
+/**
+ * Whether the index is still valid up to `mark`. A compressed file never grows, so its fingerprint must be unchanged.
+ */
 export function goesOnFrom(path: string, mark: Bookmark): boolean {
   return isCompressed(path) ? bookmark(path, mark.offset).fingerprint === mark.fingerprint : hasOnlyGrown(path, mark)
 }

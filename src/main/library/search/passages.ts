@@ -4,12 +4,12 @@ import { codecOf } from '../../codecs/index.ts'
 import type { HistoryRef, Passage } from '../../history/history.ts'
 import { typedIn } from '../../history/passage.ts'
 
-/** The window shows terminal colours, not their codes, so a match may run across one. */
+/** Strips terminal colour codes. The window does not show them as text, so a match may span one. */
 export function asShown(text: string): string {
   return text.includes('\x1b') ? stripVTControlCharacters(text) : text
 }
 
-/** For a source that is searched through its graph: one passage a node. */
+/** Yields one passage for each node, for a source that can only be searched by opening its graph. */
 export async function* passagesOf(ref: HistoryRef): AsyncGenerator<Passage> {
   const history = await codecOf(ref).open(ref)
   for (const { id, kind, time, label, marks = [] } of history.graph.nodes) {

@@ -1,11 +1,11 @@
-// Search in a source whose records are rows. Its ranges count rows, where those of a file count bytes.
+// Search in a source whose records are database rows. Ranges then count rows instead of bytes.
 import type { Rows } from '../../codecs/codec.ts'
 import type { Passage } from '../../history/history.ts'
 import type { Bookmark } from '../../io/files.ts'
 import type { ByteRange } from './search-index.ts'
 
 const ROWS_AT_ONCE = 32
-/** What a row is taken to cost, and the most that a range of them is. */
+/** The estimated cost of scanning one row, and the upper limit on the estimate for a range of rows. */
 const ROW_BYTES = 4096
 const MOST_BYTES = 1024 * 1024
 
@@ -16,11 +16,11 @@ export const rowMark = (rows: Rows, offset: number): Bookmark => ({
   fingerprint: rows.nameAt(offset - 1) ?? '',
 })
 
-/** The rows up to `mark` are still those that were indexed. */
+/** Whether the rows up to `mark` are still the ones that were indexed. */
 export const rowsGoOn = (rows: Rows, mark: Bookmark): boolean =>
   rowMark(rows, mark.offset).fingerprint === mark.fingerprint
 
-/** Each passage with the place of its row. */
+/** Yields each passage with the index of its row. */
 export function* passagesInRows(rows: Rows, { start, end }: ByteRange): Generator<Passage & { place: number }> {
   for (let from = start; from < Math.min(end, rows.length); from += ROWS_AT_ONCE) {
     for (const [at, passage] of rows.passages(from, Math.min(end, from + ROWS_AT_ONCE)).entries())

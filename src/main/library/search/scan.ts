@@ -1,4 +1,4 @@
-// Reads stretches of histories and finds a query in them. The index only decides which stretches.
+// Scans ranges of histories for a query. The index only decides which ranges are scanned.
 import { messageOf, Refusal } from '../../../shared/errors.ts'
 import type { Hit, SearchFilter } from '../../../shared/library.ts'
 import type { RecordSearch, Rows } from '../../codecs/codec.ts'
@@ -12,10 +12,12 @@ import { matcherOf } from './matching.ts'
 import { asShown, passagesOf } from './passages.ts'
 import { passagesInRows } from './rows.ts'
 
-/** Small enough for V8 to keep each decoded chunk in its quick young space. */
+/** Small enough for V8 to allocate each decoded chunk in its fast young generation. */
 const SCAN_CHUNK_BYTES = 120_000
 
-/** The lines that start in `start` to `end` of a history's file at `path`. A source with no record search is read whole. */
+/**
+ * The lines of the file at `path` that start between `start` and `end`. A source with no record search is read whole.
+ */
 export interface Stretch {
   key: string
   ref: HistoryRef
@@ -26,7 +28,7 @@ export interface Stretch {
 }
 
 export interface Sought {
-  /** A record must hold them all. */
+  /** A record matches only if it contains all of these. */
   terms: string[]
   filter: SearchFilter
   most: number
@@ -44,7 +46,7 @@ function* candidatePassages(
   lineFilter: LineFilter,
 ): Generator<Passage> {
   const passageOf = records.passages(ref)
-  // From one byte early: a line that began before `start` is then a fragment, which does not parse.
+  // Start one byte early, so that a line that began before `start` is a fragment, which does not parse.
   for (const { bytes, offset, length } of chunksOf(path, {
     start: Math.max(0, start - 1),
     chunkBytes: SCAN_CHUNK_BYTES,
@@ -63,7 +65,7 @@ export function passesFilter({ kind, time }: Pick<Hit, 'kind' | 'time'>, filter:
   return time === null || (time >= (filter.since ?? time) && time <= (filter.until ?? time))
 }
 
-/** Another thread sets `cancelled[0]` to stop it. */
+/** Another thread can stop the scan by setting `cancelled[0]`. */
 export async function scanAll(
   stretches: readonly Stretch[],
   { terms, filter, most }: Sought,

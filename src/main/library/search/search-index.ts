@@ -1,4 +1,4 @@
-// Which chunks of which histories hold which terms. It keeps no text.
+// The search index, which maps terms to the chunks of histories that contain them. It stores no text.
 import { join } from 'node:path'
 import type { DatabaseSync } from 'node:sqlite'
 import type { Bookmark } from '../../io/files.ts'
@@ -25,7 +25,7 @@ export interface ByteRange {
 
 export interface IndexUpdate {
   key: string
-  /** What this continues; undefined replaces all that is held for the key. */
+  /** The position that this update continues from. If undefined, the update replaces everything indexed for the key. */
   after?: Indexed
   reached: Indexed
   chunks: (ByteRange & { terms: string })[]
@@ -33,7 +33,7 @@ export interface IndexUpdate {
 
 export interface Lookup {
   indexed: Map<string, Indexed>
-  /** By history, the indexed chunks that hold every term. */
+  /** For each history, the indexed chunks that contain every term. */
   candidates: Map<string, ByteRange[]>
 }
 
@@ -50,7 +50,7 @@ export class SearchIndex {
     this.#cache = new CacheDatabase(join(home, 'catalogue', 'search.sqlite'), SCHEMA)
   }
 
-  /** Both answers come from one transaction, so they agree whatever is being written. */
+  /** Reads both parts of the result in one transaction, so that they are consistent during concurrent writes. */
   lookUp(terms: readonly string[]): Lookup {
     const found = this.#cache.use('read', (database): Lookup => {
       const rows = database.prepare('SELECT * FROM indexed').all() as unknown as (Indexed & { key: string })[]
@@ -67,14 +67,15 @@ export class SearchIndex {
     return found ?? { indexed: new Map(), candidates: new Map() }
   }
 
-  /** False when the index could not be written. */
+  /** Returns false if the index could not be written. */
   write(updates: readonly IndexUpdate[]): boolean {
     const written = this.#cache.use('write', (database) => {
       const held = database.prepare('SELECT fingerprint FROM indexed WHERE key = ? AND offset = ?')
       const addChunk = database.prepare('INSERT INTO chunks (key, start, end) VALUES (?, ?, ?)')
       const addTerms = database.prepare('INSERT INTO grams (rowid, terms) VALUES (?, ?)')
       const setReached = database.prepare('INSERT OR REPLACE INTO indexed VALUES (?, ?, ?, ?)')
-      // What an update continues may have been replaced, or thrown away with a corrupt file, since it was read.
+      // Since it was read, the position that an update continues from may have been replaced, or lost with a corrupt
+      // index.
       const valid = updates.filter(
         ({ key, after }) => !after || held.get(key, after.offset)?.fingerprint === after.fingerprint,
       )
@@ -94,7 +95,7 @@ export class SearchIndex {
     })
   }
 
-  /** As `forget`, and leaves no trace of their terms. */
+  /** Like `forget`, and also removes every trace of their terms from the database file. */
   erase(keys: readonly string[]): void {
     this.forget(keys)
     this.#cache.use('write', (database) => database.exec("INSERT INTO grams (grams) VALUES ('optimize')"))

@@ -126,7 +126,7 @@ describe('search finds', () => {
     expect((await run('SYMBOL')).hits[0].snippet).toBe('undefined symbol')
   })
 
-  test('any stretch of what any source shows, with or without an index', async () => {
+  test('any substring of what any source shows, with or without an index', async () => {
     const names = [...EVERYDAY_FIXTURES, 'claude-failures', 'claude-oddities']
     const { run, library } = await searching(...names.map((name) => unpack(name)))
     const shown = []
@@ -204,10 +204,10 @@ describe('the index', () => {
     expect(['linspi', '珀灯', 'absent', 'lorem'].map(chunks)).toEqual([1, 1, 0, 4])
   })
 
-  test('takes in the appended bytes only', async () => {
+  test('indexes the appended bytes only', async () => {
     const { root, path } = sessionOf(filler('a'), reply('old', 'marlinspike'), filler('b'))
     const { library, index, relist } = await searching(root)
-    // No writer does this. It shows which bytes are read.
+    // No agent edits a file like this. The edit shows which bytes are read.
     writeFileSync(path, readFileSync(path, 'utf8').replace('marlinspike', 'halyardines'))
     append(path, reply('new', 'capstan'))
     await relist()

@@ -1,4 +1,4 @@
-// Search over a library. Results never depend on the index: what it does not cover is read.
+// Searches a library. Results never depend on the index: whatever it does not cover is scanned.
 
 import { Refusal } from '../../../shared/errors.ts'
 import type { Hit, LibraryEntry, SearchFilter, SearchOutcome } from '../../../shared/library.ts'
@@ -19,15 +19,15 @@ import { type Scanned, type Sought, type Stretch, scanAll } from './scan.ts'
 import { type ByteRange, type Lookup, SearchIndex } from './search-index.ts'
 
 const BATCH_BYTES = 16 * 1024 * 1024
-/** This much is read before a thread would have started. */
+/** Less than this is scanned on the calling thread, which is quicker than starting a worker. */
 const WORTH_THREADS_BYTES = 4 * 1024 * 1024
 const JOBS_PER_CALL = 2000
 
 export interface SearchOptions {
   filter?: SearchFilter
-  /** Its words in any order, in place of the query as it is. */
+  /** Matches the query's words in any order, instead of the exact phrase. */
   asWords?: boolean
-  /** Only the history with this key. */
+  /** Searches only the history with this key. */
   within?: string
   most?: number
   signal?: AbortSignal
@@ -35,7 +35,7 @@ export interface SearchOptions {
 }
 
 function isWanted(entry: LibraryEntry, { project, source, status, since, until, typed }: SearchFilter): boolean {
-  // A child's prompts are its parent's words.
+  // A child history's prompts were written by the parent agent, not typed by the user.
   if (typed && entry.parent !== null) return false
   if (!isSameProject(project ?? entry.project, entry.project) || (source ?? entry.source) !== entry.source) return false
   if ((status ?? entry.status) !== entry.status) return false
@@ -66,7 +66,7 @@ function rangesToRead({ ref }: ListedHistory, { key, path, stamp }: Part, lookup
       return [...candidates, { start: indexed.offset, end: Infinity }]
     if (indexed && !rows && goesOnFrom(path, indexed)) return [...candidates, ...unindexedRanges(path, indexed.offset)]
   } catch {
-    // Reading it whole will name the cause.
+    // Fall back to scanning the whole history, which will report the error.
   }
   return rows ? [{ start: 0, end: Infinity }] : unindexedRanges(path, 0)
 }
@@ -143,14 +143,14 @@ export class Search {
       if (hits.length > room) full.abort()
     }
     take({ hits: hitsInNotes(entries, terms, filter), failures: [] })
-    // One more than is wanted tells a full list from a cut one.
+    // Asking for one extra hit shows whether the results are truncated.
     await this.#scan(stretches, { terms, filter, most: most + 1 }, stop, take)
     const unmatched = entries.filter(({ key }) => !keysHit.has(key))
     take({ hits: hitsInTitles(unmatched, terms, filter), failures: [] })
     return { truncated: full.signal.aborted, failures: [...failures] }
   }
 
-  /** `take` gets the results in the order of `stretches`, whichever thread is first. */
+  /** `take` receives the results in the order of `ranges`, whichever thread finishes first. */
   async #scan(
     stretches: readonly Stretch[],
     sought: Sought,
@@ -172,7 +172,9 @@ export class Search {
     await this.#library.workers.each(inBatches(stretches), scanBatch, signal)
   }
 
-  /** Indexes what is new, on one thread so that the rest stay free. False when the index could not be written. */
+  /**
+   * Indexes new content on one thread, so that the others stay free. Returns false if the index could not be written.
+   */
   async updateIndex(onProgress: (fraction: number) => void, signal: AbortSignal): Promise<boolean> {
     const { indexed } = this.#index.lookUp([])
     const stale = new Map<string, IndexJob>()
@@ -205,7 +207,7 @@ export class Search {
     return true
   }
 
-  /** Drops what the index holds of histories that are no longer in the library. */
+  /** Removes the histories that are no longer in the library from the index. */
   dropStrays(): void {
     const kept = new Set(this.#library.all().flatMap((history) => partsOf(history).map(({ key }) => key)))
     const strays = [...this.#index.lookUp([]).indexed.keys()].filter((key) => !kept.has(key))

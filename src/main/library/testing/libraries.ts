@@ -10,7 +10,10 @@ export const WORKER_FILE = join(import.meta.dirname, '../worker.ts')
 
 export const hostIn = (home = scratchFolder(), env = {}, platform = 'linux') => ({ home, env, platform })
 
-/** With the places added and summarized. `shown` holds what a window would, from the announced changes alone. */
+/**
+ * A library with the places added and summarized. `shown` holds what a window would show, built only from change
+ * events.
+ */
 export async function libraryOf(places, { home = scratchFolder(), host = hostIn() } = {}) {
   const shown = new Map()
   const onChange = ({ entries, removed }) => {
@@ -55,7 +58,7 @@ export function write(path, content) {
   return path
 }
 
-/** `root` stands for a .claude folder. Returns the session's file. */
+/** `root` is used as the .claude folder. Returns the path of the session's file. */
 export function writeSession(root, number, records, project = '-home-dev-shop') {
   return write(join(root, 'projects', project, `${sessionId(number)}.jsonl`), linesOf(records))
 }

@@ -10,7 +10,7 @@ const textAt = (path: string): string => toText(firstBytes(path, MOST_RULE_BYTES
 
 /** The rules in force in one folder. They are compiled only when a path is asked about. */
 export class Rules {
-  /** Equal for equal rules. */
+  /** A hash that is the same whenever the rules are. */
   readonly key: string
   readonly #outer: Rules | null
   readonly #folder: string
@@ -24,7 +24,7 @@ export class Rules {
     this.#text = text
   }
 
-  /** With those of the `.gitignore` in `folder`. */
+  /** These rules, extended by the `.gitignore` in `folder`. */
   within(folder: string): Rules {
     const path = join(folder, '.gitignore')
     return lstatOf(path)?.isFile() ? new Rules(this, folder, textAt(path)) : this
@@ -39,7 +39,7 @@ export class Rules {
   }
 }
 
-/** Where a `.git` file points, or the `.git` folder itself. Null where `folder` is no repository's top. */
+/** The `.git` folder, or the target of a `.git` file. Null if `folder` is not the top level of a repository. */
 export function gitFolderOf(folder: string): string | null {
   const path = join(folder, '.git')
   const stats = lstatOf(path)
@@ -49,12 +49,15 @@ export function gitFolderOf(folder: string): string | null {
 
 export const isWorktree = (folder: string): boolean => /[\\/]worktrees[\\/][^\\/]+$/.test(gitFolderOf(folder) ?? '')
 
-/** The nearest folder, from `folder` up, that is a repository's top. */
+/** The top level of the repository that contains `folder`, or null. */
 export function topOf(folder: string): string | null {
   return gitFolderOf(folder) ? folder : dirname(folder) === folder ? null : topOf(dirname(folder))
 }
 
-/** The user's, the repository's, and those of the folders between its top and `root`. */
+/**
+ * The rules that apply to `root` from outside: the user's global ignore file, the repository's `info/exclude`, and the
+ * `.gitignore` files between the repository's top level and `root`.
+ */
 export function rulesAbove(root: string, { env, home }: Host): Rules {
   const top = topOf(root) ?? root
   const git = gitFolderOf(top)
@@ -68,7 +71,7 @@ export function rulesAbove(root: string, { env, home }: Host): Rules {
   for (const name of relative(top, root).split(sep).filter(Boolean)) {
     rules = rules.within(folder)
     folder = join(folder, name)
-    // The project is no part of a repository that ignores it, such as one of a user's dotfiles.
+    // A project does not belong to a repository that ignores it, such as a dotfiles repository in the home folder.
     if (rules.ignores(folder, true)) return new Rules(null, root, textAt(files[0] as string))
   }
   return rules

@@ -1,4 +1,4 @@
-// What the last scan of a project saw, so that the next reads only what has changed. A cache.
+// Caches what the last scan of a project found, so that the next scan reads only what has changed.
 import { readFileSync } from 'node:fs'
 import { deserialize, serialize } from 'node:v8'
 import { crc32 } from 'node:zlib'
@@ -12,18 +12,21 @@ export interface KnownFolder {
   rules: string
   /** Its entries' names, sorted and joined by `/`. */
   names: string
-  /** The folder's own, then each entry's. */
+  /** The folder's own stamp, followed by that of each entry. */
   stamps: Float64Array
-  /** The object that lists it. */
+  /** The folder's encoded listing, as it is stored in the vault. */
   listing: Uint8Array
   hash: string
-  /** For each name, a letter: `d` is a folder that is entered, a capital says why one is not, and `f` is all else. */
+  /**
+   * One letter for each name: `d` for a folder that was entered, a capital for the reason why one was not, and `f` for
+   * anything else.
+   */
   kinds: string
-  /** What the listing says of its folders. */
+  /** The subfolders' hashes, or the reasons why they were left out, as they appear in `listing`. */
   below: string
 }
 
-/** By the folder's route from the root. */
+/** Keyed by the folder's path relative to the project's root. */
 export type Memory = Map<string, KnownFolder>
 
 export function recall(path: string): Memory {
@@ -32,7 +35,7 @@ export function recall(path: string): Memory {
     const content = bytes.subarray(CHECKSUM_BYTES)
     if (bytes.readUInt32BE() === crc32(content, VERSION)) return deserialize(content)
   } catch {
-    // Without it, every file is read.
+    // Without the cache, the scan reads every file.
   }
   return new Map()
 }

@@ -13,7 +13,7 @@ const stampOf = ({ size, mtimeMs }: fs.Stats): string => `${size} ${mtimeMs}`
 const isSame = (a: fs.Stats, b: fs.Stats): boolean =>
   a.ino === b.ino && a.size === b.size && a.mtimeMs === b.mtimeMs && a.ctimeMs === b.ctimeMs
 
-/** Null where it is no longer as `stats` has it. */
+/** Returns null if the file no longer matches `stats`. */
 function contentOf(path: string, stats: fs.Stats): Buffer | null {
   if (stats.isSymbolicLink()) return fs.readlinkSync(path, 'buffer')
   const fd = fs.openSync(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK)
@@ -27,9 +27,9 @@ function contentOf(path: string, stats: fs.Stats): Buffer | null {
 }
 
 export interface ReadItem {
-  /** Null for what has gone, or is neither a file nor a link. */
+  /** Null if the path is missing, or is neither a file nor a symlink. */
   item: Item | null
-  /** When it last changed, by the disk's clock. */
+  /** The file's ctime. */
   changedAt?: number
 }
 
@@ -37,7 +37,7 @@ export function readItem(path: string, name: string, isIgnored: boolean, writer:
   const leftOut = (why: Omission, stamp = ''): ReadItem => ({ item: [name, 'file left out', why, stamp] })
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     const stats = look(path)
-    // A name that is not UTF-8 is listed as another, under which there is no file.
+    // A name that is not valid UTF-8 is listed with replacement characters, and no file exists under that name.
     if (stats === null || (!stats && name.includes('\ufffd'))) return leftOut('unreadable')
     if (!stats || !(stats.isFile() || stats.isSymbolicLink())) return { item: null }
     if (stats.size > LARGEST_FILE) return leftOut('large', stampOf(stats))

@@ -22,14 +22,15 @@ export interface Scanning {
 
 export interface Scanned {
   tree: string
-  /** That of the project's last scan, whoever made it. */
+  /** The tree of the project's previous scan, which another recording may have made. */
   lastTree: string | undefined
-  /** When each file or folder that differs from the last scan last changed, by the disk's clock. */
+  /** The ctime of each file or folder that differs from the previous scan. */
   changeTimes: number[]
   /** The folders that were not entered. */
   passedOver: string[]
 }
 
+/** The second half of a scan: reads the changed files and writes them, and the folder listings, to the vault. */
 class Storing {
   readonly memory: Memory = new Map()
   readonly changeTimes: number[] = []
@@ -43,7 +44,7 @@ class Storing {
     this.#writer = writer
   }
 
-  /** Gives the hash of its listing. */
+  /** Stores the folder, and returns the hash of its listing. */
   folder(folder: Surveyed): string {
     const { path, route, rules, names, kinds, stamps, known } = folder
     const inner = new Map<number, Item>()
@@ -54,7 +55,8 @@ class Storing {
         typeof each === 'string' ? [name, 'folder left out', each] : [name, 'folder', this.folder(each)]
       inner.set(place, item)
     }
-    // A scan that ran out of time leaves newer folders below older ones, so each notes what it was made from.
+    // After a scan runs out of time, a cached folder can be older than its subfolders. So each entry records the
+    // subfolder hashes that its listing was built from.
     const below = [...inner.values()].map((item) => item[2]).join()
     const isSame = folder.isSame && below === known?.below
     const listing = isSame && known ? known.listing : encodeFolder(this.#items(folder, inner))
@@ -89,7 +91,7 @@ class Storing {
   }
 }
 
-/** One that runs out of time throws, and keeps what it has done for the next. */
+/** A scan that runs out of time throws, after saving its progress for the next scan. */
 export function scan({ root, host, foreign, memoryFile, deadline }: Scanning, writer: Writer): Scanned {
   const known = recall(memoryFile)
   const survey = new Survey(known, foreign, deadline)

@@ -1,4 +1,4 @@
-// The first half of a scan: looks at every entry's size and times, and reads no file.
+// The first half of a scan: gets the size and times of every entry, without reading any file.
 import fs from 'node:fs'
 import { sep } from 'node:path'
 import { codeOf, Refusal } from '../../../shared/errors.ts'
@@ -9,7 +9,7 @@ import type { KnownFolder, Memory } from './memory.ts'
 
 export const LARGEST_FILE = 10_000_000
 export const MOST = { entries: 250_000, bytes: 2e9, depth: 200 }
-/** Size, the two times and the inode. */
+/** How many numbers make up one stamp: size, mtime, ctime and inode. */
 export const STAMP = 4
 /**
  * A file can change again within one tick of the disk's clock and keep its times. So one that changed this shortly
@@ -28,12 +28,12 @@ export interface Surveyed {
   rules: Rules
   names: string[]
   kinds: string
-  /** As in `KnownFolder`. Zero for what must be looked at again. */
+  /** Laid out as in `CachedFolder`. A stamp is all zeros if its entry must be read again. */
   stamps: Float64Array
-  /** By the place of their names: each folder that was entered, or why it was not. */
+  /** The subfolders, by their index in `names`: each one's survey, or the reason why it was not entered. */
   folders: Map<number, Surveyed | Omission>
   known: KnownFolder | undefined
-  /** All of its own entries are as they were. */
+  /** Whether all of the folder's direct entries are unchanged since the last scan. */
   isSame: boolean
 }
 
@@ -43,7 +43,7 @@ export function isSameStamp(a: Float64Array, at: number, b: Float64Array, bAt: n
   return a[i + 2] !== 0 && a[i] === b[j] && a[i + 1] === b[j + 1] && a[i + 2] === b[j + 2] && a[i + 3] === b[j + 3]
 }
 
-/** Undefined for what has gone, and null for what is out of reach. */
+/** Returns undefined if the path is missing, and null if it is inaccessible. */
 export function look(path: string): fs.Stats | null | undefined {
   try {
     return fs.lstatSync(path, LENIENT)
@@ -71,7 +71,7 @@ export class Survey {
     if (performance.now() > this.#deadline) throw new OutOfTime('The snapshot took too long.')
   }
 
-  /** Null where the folder cannot be listed. */
+  /** Returns null if the folder cannot be listed. */
   folder(path: string, route: string, stats: fs.Stats, outer: Rules, depth = 0): Surveyed | null {
     const known = this.#memory.get(route)
     const own = new Float64Array(STAMP)

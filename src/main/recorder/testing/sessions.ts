@@ -8,7 +8,7 @@ import { prompt, put, reply, SESSION, sessionOf } from '../../codecs/claude-code
 import { scratchFolder } from '../../testing/environment.ts'
 import { Recorder } from '../recorder.ts'
 
-/** `folder` is laid out as `isolatedEnv` has it. */
+/** `folder` has the layout that `isolatedEnv` creates. */
 export function recordedSession(files, { folder = scratchFolder(), id = SESSION } = {}) {
   const root = join(folder, 'project')
   const state = join(folder, 'state')
@@ -36,7 +36,7 @@ export function recordedSession(files, { folder = scratchFolder(), id = SESSION 
       await note(prompt(node, words))
       await hook('prompt')
     },
-    /** `hooks` are those that run. `during` happens while the command does. */
+    /** `hooks` lists the hooks that run. `during` runs between the command and its `after` hook. */
     async bash(node, command, { hooks = ['before', 'after'], during } = {}) {
       const [call, result] = bashCall(node, command)
       await note(call)

@@ -3,7 +3,9 @@ import type { Host } from '../../io/host.ts'
 import { str } from '../../storage/shape.ts'
 import type { HookEvent, Tool } from './tool.ts'
 
-/** A subagent's own calls have hooks. A tool that is not known here may write. */
+/**
+ * `Task` and `Agent` are listed because a subagent's calls trigger their own hooks. Any tool not listed here may write.
+ */
 const CANNOT_WRITE =
   'Read|Grep|Glob|LS|NotebookRead|WebFetch|WebSearch|ToolSearch|TodoWrite|TodoRead|Task|Agent|TaskCreate|TaskUpdate|TaskGet|TaskList|AskUserQuestion|EnterPlanMode|ExitPlanMode'
 const WRITERS = `^(?!(${CANNOT_WRITE})$)`

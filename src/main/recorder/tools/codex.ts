@@ -4,11 +4,14 @@ import type { Host } from '../../io/host.ts'
 import { str } from '../../storage/shape.ts'
 import type { HookEvent, Tool } from './tool.ts'
 
-/** Codex's patterns cannot say "all but". A script's own commands and patches have hooks, and so do a subagent's. */
+/**
+ * The tools that may write files, listed because Codex's matchers cannot exclude names. Commands and patches run by a
+ * script or a subagent trigger their own hooks.
+ */
 const WRITERS = '^(Bash|apply_patch|js_repl|mcp__.*)$'
 const TIMEOUT = 10
 
-/** Codex allows an interrupt's hook 3 s, and warns at each start if more is asked for. */
+/** Codex allows an interrupt hook 3 s, and warns at every start if the timeout is longer. */
 const EVENTS: Record<string, [HookEvent['event'], timeout: number, matcher?: string]> = {
   UserPromptSubmit: ['prompt', TIMEOUT],
   PreToolUse: ['before', TIMEOUT, WRITERS],
@@ -23,7 +26,10 @@ const TAIL_BYTES = [2 ** 18, 2 ** 22, 2 ** 26]
 
 const homeOf = ({ env, home }: Host): string => env.CODEX_HOME || join(home, '.codex')
 
-/** The folder of the turn that is running. A call's hook is given only the call's own, which can be anywhere. */
+/**
+ * The working folder of the current turn. A tool call's hook is given only the call's own folder, which can be
+ * anywhere.
+ */
 function turnFolderIn(rollout: string): string | undefined {
   const size = statOf(rollout)?.size ?? 0
   for (const most of size > 0 ? TAIL_BYTES : []) {
@@ -47,10 +53,10 @@ export const codex: Tool = {
     // An ephemeral thread leaves no history to record for.
     const rollout = str(input.transcript_path)
     if (!event || !session || !cwd || !rollout) return null
-    // A subagent shares its root's session, whose turn goes on.
+    // A subagent has the session id of its root agent, whose turn is still in progress.
     if (event === 'prompt' || event === 'stop') return input.agent_id ? null : { event, session, project: cwd }
     const project = turnFolderIn(rollout) ?? cwd
-    // A patch that is typed as a command is on record under that command's id.
+    // A patch that is run as a shell command appears in the history under that command's id.
     const call = str(input.parent_tool_use_id) ?? str(input.tool_use_id)
     return { event, session, call, project, cwd: isWithin(project, cwd) ? cwd : project }
   },

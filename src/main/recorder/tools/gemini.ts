@@ -4,7 +4,7 @@ import type { Host } from '../../io/host.ts'
 import { str } from '../../storage/shape.ts'
 import type { HookEvent, Tool } from './tool.ts'
 
-/** A subagent's own calls have hooks. A tool that is not known here may write. */
+/** `invoke_agent` is listed because a subagent's calls trigger their own hooks. Any tool not listed here may write. */
 const CANNOT_WRITE =
   'read_file|read_many_files|list_directory|glob|grep_search|search_file_content|google_web_search|web_fetch|write_todos|get_internal_docs|activate_skill|ask_user|update_topic|invoke_agent|complete_task'
 const WRITERS = `^(?!(${CANNOT_WRITE})$)`
@@ -16,7 +16,7 @@ const EVENTS: Record<string, [HookEvent['event'], matcher?: string]> = {
   AfterAgent: ['stop'],
 }
 
-/** The variable stands for `~`. */
+/** `GEMINI_CLI_HOME` replaces the home folder, not the `.gemini` folder. */
 const homeOf = ({ env, home }: Host): string => join(env.GEMINI_CLI_HOME || home, '.gemini')
 
 const powerShellCommand = (launcher: string): string =>
@@ -25,7 +25,7 @@ const powerShellCommand = (launcher: string): string =>
 export const gemini: Tool = {
   source: 'gemini',
   homes: (host) => [homeOf(host)],
-  /** Its hooks are not told the id of a call. */
+  /** Gemini CLI gives its hooks no call id, so a key is derived from the tool's name and input. */
   eventOf(input) {
     const [event] = EVENTS[String(input.hook_event_name)] ?? []
     const session = str(input.session_id)

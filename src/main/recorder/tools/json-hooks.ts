@@ -7,7 +7,7 @@ import { LAUNCHER_NAME } from '../launcher.ts'
 import { JsonText } from './json-text.ts'
 import type { Installation } from './tool.ts'
 
-/** It stays silent and succeeds even once Backtrail has been removed. */
+/** The command prints nothing and succeeds, even after Backtrail has been uninstalled. */
 export function posixCommand(launcher: string, source: string): string {
   return `${quote(launcher.replaceAll('\\', '/'))} ${source} >/dev/null 2>&1 || true`
 }
@@ -24,7 +24,7 @@ function settingsIn(path: string, text: string): JsonText {
   return settings
 }
 
-/** With whatever then holds nothing. */
+/** Removes Backtrail's hooks for the event, and any group or list that this leaves empty. */
 function removeOurs(settings: JsonText, event: string): void {
   const events = hooksIn(settings)
   const groups = arr(events[event]).map((group) => arr(obj(group).hooks))

@@ -1,4 +1,5 @@
-// Edits JSON with comments in place. Taking out what was added gives back every byte, which jsonc-parser's own edits do not.
+// Edits JSON with comments in place. Removing what was added restores the text byte for byte, which jsonc-parser's own
+// edits do not.
 import {
   findNodeAtLocation,
   type JSONPath,
@@ -15,7 +16,7 @@ const endOf = ({ offset, length }: Node): number => offset + length
 export class JsonText {
   text: string
 
-  /** `path` is for the refusal of a text that cannot be parsed. */
+  /** `path` is used only in the error for a text that cannot be parsed. */
   constructor(path: string, text: string) {
     this.text = text
     const errors: ParseError[] = []
@@ -54,7 +55,7 @@ export class JsonText {
     }
   }
 
-  /** A BOM becomes a space, so that offsets hold. */
+  /** Replaces a BOM with a space, so that offsets stay the same. */
   get #unmarked(): string {
     return this.text.replace(/^\ufeff/, ' ')
   }

@@ -1,11 +1,14 @@
 // OpenCode loads every script in its `plugins` folder, so its settings stay as they are. One script serves all releases.
 import { HEADING } from './own-script.ts'
 
-/** A subagent's own calls have hooks. A tool that is not known here may write. */
+/**
+ * `task` and `subagent` are listed because a subagent's calls trigger their own hooks. Any tool not listed here may
+ * write.
+ */
 const CANNOT_WRITE =
   'read glob grep list lsp codesearch webfetch websearch todowrite todoread question skill invalid task subagent'
 
-/** It runs in OpenCode's own process, where a hook that throws would fail the call. */
+/** The plugin runs in OpenCode's own process, where a hook that throws would fail the tool call. */
 export const pluginFor = (launcher: string): string => String.raw`${HEADING}
 import { spawn } from 'node:child_process'
 

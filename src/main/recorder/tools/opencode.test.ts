@@ -62,7 +62,7 @@ test.each([
   ['1.1', `process.execArgv.push('--user-agent=opencode/1.1.65'); ${playV1('(await load())')}`],
   ['1.19', `process.execArgv.push('--user-agent=opencode/1.19.5'); ${playV1('(await load()).server')}`],
   ['2.x', PLAY_V2],
-])('%s: a prompt, each call that can write, failed or cut too, and the end are told once', async (_, script) => {
+])('%s: a prompt, each call that can write, failed or cut too, and the end are reported once', async (_, script) => {
   const events = await eventsOf(script)
   expect(events.slice(0, 4)).toEqual(['prompt s /app', ...CALLS.slice(0, 3)])
   expect(events.slice(4).sort()).toEqual([CALLS[3], 'stop s /app'])

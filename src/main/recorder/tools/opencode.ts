@@ -5,7 +5,7 @@ import type { Tool } from './tool.ts'
 
 const xdg = (value: string | undefined, usual: string): string => (value && isAbsolute(value) ? value : usual)
 
-/** The variable names a folder that 1.x reads as well, and that 2.x reads instead. */
+/** OpenCode 1.x reads `OPENCODE_CONFIG_DIR` in addition to the default folder, and 2.x reads it instead. */
 const settingsOf = ({ env, home }: Host): string =>
   xdg(env.OPENCODE_CONFIG_DIR, join(xdg(env.XDG_CONFIG_HOME, join(home, '.config')), 'opencode'))
 

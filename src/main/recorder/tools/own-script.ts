@@ -1,4 +1,4 @@
-// For a tool that loads a script which is all Backtrail's, and which writes the hook's input itself.
+// Support for agents that load a script file written entirely by Backtrail. The script builds the hook's input itself.
 import { Refusal } from '../../../shared/errors.ts'
 import { type Json, str } from '../../storage/shape.ts'
 import type { HookEvent, Installation } from './tool.ts'

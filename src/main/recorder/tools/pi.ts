@@ -3,7 +3,7 @@ import type { Host } from '../../io/host.ts'
 import { eventOfScript, HEADING, scriptAt } from './own-script.ts'
 import type { Tool } from './tool.ts'
 
-/** It runs in pi's own process, where a handler that throws would block the call. */
+/** The extension runs in pi's own process, where a handler that throws would block the tool call. */
 const extensionFor = (launcher: string): string => `${HEADING}
 import { spawn } from 'node:child_process'
 

@@ -4,28 +4,34 @@ import type { Json } from '../../storage/shape.ts'
 import type { RecordingEntry } from '../recordings.ts'
 
 export interface HookEvent extends Pick<RecordingEntry, 'event' | 'session' | 'call'> {
-  /** The folder that the session was started in. */
+  /** The session's current working folder, for agents where it can differ from `project`. */
   project: string
   /** The one that it works in now, where that can differ. */
   cwd?: string
 }
 
-/** A change to one file of the tool's. Each function takes its text, or null for no file, and gives the same. */
+/** An edit to one of the agent's files. `add` and `remove` map the file's text to its new text. Null means no file. */
 export interface Installation {
   path: string
-  /** Throws a `Refusal` for a file that it cannot parse. */
+  /** Throws a `Refusal` if the text cannot be parsed. */
   add(text: string | null): string
   remove(text: string): string | null
-  /** What the user must still do in the tool, or know. */
+  /** What the user must still do in the agent, or should know. */
   notes?(text: string): string[]
 }
 
 export interface Tool {
   source: string
-  /** The folders that hold its settings, credentials and histories. If the first exists, the tool is taken to be in use. */
+  /**
+   * The folders with the agent's settings, credentials and histories. The agent counts as in use if the first one
+   * exists.
+   */
   homes(host: Host): string[]
-  /** What its hook's input means. Null where there is nothing to record. */
+  /** Parses the input of a hook. Returns null if there is nothing to record. */
   eventOf(input: Json, host: Host): HookEvent | null
-  /** Loaded late, since a hook has no time for it. `launcher` is the program that a hook runs, with the source's name. */
+  /**
+   * Asynchronous, so that its code is imported lazily and does not slow hooks down. `launcher` is the program that a
+   * hook runs, with the source's name as its argument.
+   */
   installation(host: Host, launcher: string): Promise<Installation>
 }

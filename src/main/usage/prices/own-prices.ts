@@ -16,7 +16,7 @@ type Refuse = (why: string) => never
 
 export const pricesFileIn = (home: string): string => join(home, 'prices.json')
 
-/** A misspelt field would else change the figures without a word. */
+/** Rejects unknown fields, because a misspelt one would silently change the figures. */
 function numbersIn(value: unknown, required: string[], optional: string[], refuse: Refuse): Record<string, number> {
   if (!isObject(value)) refuse('must be an object, such as {"input": 3, "output": 15}')
   for (const name of required) if (value[name] === undefined) refuse(`has no "${name}"`)
@@ -56,7 +56,7 @@ function stored(path: string): Json {
   return value
 }
 
-/** By lower-case name. */
+/** Returns the user's prices by lower-case model name. */
 export function readOwnPrices(home: string): Map<string, Tariff> {
   const path = pricesFileIn(home)
   return new Map(
@@ -69,7 +69,7 @@ export function readOwnPrices(home: string): Map<string, Tariff> {
   )
 }
 
-/** Takes the place of the model's entry. A file that cannot be read is left as it is. */
+/** Adds or replaces the model's entry. A file that cannot be read is left as it is. */
 export function saveOwnPrice(home: string, model: string, price: OwnPrice): void {
   const path = pricesFileIn(home)
   const file = stored(path)

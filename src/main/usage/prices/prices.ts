@@ -1,14 +1,17 @@
-// The price of a call: the user's, else the table's, else what the tool itself recorded.
+// Prices a call: by the user's own prices, else by the built-in table, else by the cost that the agent recorded.
 import type { Charge } from '../../../shared/model.ts'
 import { type Cost, UNKNOWN_MODEL } from '../../../shared/usage.ts'
 import type { Spending } from '../../history/digest/digest.ts'
 import { readOwnPrices } from './own-prices.ts'
 import { priceBy, type Schedule, type Tariff } from './tariff.ts'
 
-/** A model that runs on the user's machine does not cost what its maker asks. Other names may be proxies. */
+/**
+ * List prices do not apply to a model that runs on the user's machine. Other provider names may be proxies, so they are
+ * priced.
+ */
 const LOCAL_PROVIDER = /^(?:ollama|lm-?studio|llama[.-]?cpp|oss)$/i
 
-/** The usual proportions between prices, to share out a sum that a tool recorded for many calls. */
+/** Typical ratios between prices, used to split a total that an agent recorded among its calls. */
 const SHARES: Tariff = {
   rates: { input: 1, output: 5, cacheRead: 0.1, cacheWrite: 1.25, cacheWriteHour: 2 },
   tiers: [],
@@ -20,7 +23,7 @@ export type Bills = NonNullable<Spending['bills']>
 
 const plainName = (model: string): string => model.replace(/\[\w+\]$/, '')
 
-/** The call's part of what a tool says that the model cost in all. */
+/** The call's share of the total cost that the agent recorded for the model. */
 function billedPrice(model: string | null, charge: Charge, bills: Bills): number | undefined {
   const bill = bills.find((each) => each.recordedCost && plainName(each.model) === plainName(model ?? ''))
   const whole = bill && priceBy(SHARES, bill)
@@ -35,9 +38,9 @@ export class Prices {
   readonly #schedules = new Map<string, Schedule | undefined>()
   readonly #now = Date.now()
 
-  /** Throws a `Refusal` where the user's file is wrong. */
+  /** Throws a `Refusal` if the user's prices.json is invalid. */
   static async load(home: string): Promise<Prices> {
-    // Loaded late: the table is a megabyte.
+    // Imported lazily, because the table is a megabyte.
     return new Prices(readOwnPrices(home), (await import('./table.ts')).listedSchedule)
   }
 
@@ -46,13 +49,16 @@ export class Prices {
     this.#listedSchedule = listedSchedule
   }
 
-  /** At the prices of its day. */
+  /** The call's cost at the list prices that applied at `time`. */
   listed(model: string | null, time: number | null, charge: Charge): number | undefined {
     const tariff = this.#scheduleOf(model, charge.provider)?.(time ?? this.#now)
     return tariff && priceBy(tariff, charge)
   }
 
-  /** For a call that is not `listed`. `bills` are those of its history and that one's ancestors, nearest first. */
+  /**
+   * The cost of a call that has no list price. `bills` are the totals recorded by its history and its ancestors,
+   * nearest first.
+   */
   recorded(model: string | null, charge: Charge, bills: Bills): Cost {
     const cost = (charge.recordedCost ?? 0) > 0 ? charge.recordedCost : billedPrice(model, charge, bills)
     if (cost !== undefined) return { cost, unpriced: [] }

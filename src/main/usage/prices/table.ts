@@ -1,4 +1,5 @@
-// The table that ships with the app. Its library finds the model; its own sums would take too long for every call.
+// The built-in price table. Its library is used only to find the model, because its cost calculation is too slow to run
+// for every call.
 
 import { type ConditionalPrice, calcPrice, type ModelInfo, type ModelPrice } from '@pydantic/genai-prices'
 import { DAY_MS } from '../../../shared/format.ts'
@@ -13,7 +14,10 @@ const RATE_KEYS = {
   cacheWriteHour: 'cache_write_1h_mtok',
 } as const
 
-/** Newer than the table, which wins once it has them. These are the prices behind Claude Code's own totals. */
+/**
+ * Models that are newer than the table, which takes precedence once it has them. The prices are those that Claude Code
+ * uses for its own totals.
+ */
 const NEWER: Record<string, Tariff> = {
   'claude-opus-5-6': {
     rates: { input: 4, output: 20, cacheRead: 0.2, cacheWrite: 5, cacheWriteHour: 8 },
@@ -58,7 +62,10 @@ function modelIn(providerId: string | undefined, name: string): ModelInfo | unde
   return calcPrice({}, name, { providerId })?.model
 }
 
-/** OpenAI's is a variant of the model. Anthropic's is listed only where it is resold, as a model of its own. */
+/**
+ * The price multiplier of fast mode. OpenAI's is listed as a variant of the model. Anthropic's is listed only by a
+ * reseller, as a separate model.
+ */
 function fastFactorOf(model: ModelInfo): number | undefined {
   const [, family, major, minor] = /claude-([a-z]+)-(\d+)(?:[-.](\d)(?!\d))?/.exec(model.id) ?? []
   const resoldAs = `anthropic/claude-${family}-${major}${minor ? `.${minor}` : ''}-fast`
@@ -91,7 +98,10 @@ function scheduleOf(model: ModelInfo): Schedule {
   return (time) => (periods.findLast(({ holdsAt }) => holdsAt(time)) ?? periods[0])?.tariff
 }
 
-/** The table lists no price both for what is free and for what comes with a subscription. */
+/**
+ * The table omits the price both of free models and of those that come with a subscription. Only `:free` ones count as
+ * priced.
+ */
 function isPriced(model: ModelInfo | undefined): model is ModelInfo {
   if (!model) return false
   return model.id.endsWith(':free') || periodsOf(model).every(({ prices }) => RATE_KEYS.input in prices)

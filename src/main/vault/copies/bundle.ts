@@ -1,4 +1,5 @@
-// One copy as one file. docs/bundles.md has the format and the limits. A bundle is not trusted.
+// A bundle is a copy of a history in a single file. Its content is untrusted. docs/bundles.md has the format and the
+// limits.
 import { zstdCompressSync } from 'node:zlib'
 import { Refusal } from '../../../shared/errors.ts'
 import { firstBytes, readAt, sha256, toText, withFile } from '../../io/files.ts'
@@ -15,7 +16,7 @@ const OFFSET_BYTES = 6
 const TRAILER_BYTES = OFFSET_BYTES + 32
 const MOST = { indexBytes: 128 << 20, files: 1_000_000, members: 100_000, pathLength: 4096, depth: 256 }
 
-/** The folder in a bundle that is laid out as Backtrail's own, with the recordings and the notes. */
+/** The folder in a bundle that holds recordings and notes, in the same layout as Backtrail's own folder. */
 export const EXTRAS = '@backtrail'
 
 type Frames = Record<string, [offset: number, length: number]>
@@ -27,7 +28,7 @@ export interface Bundle {
 
 export const isBundle = (path: string): boolean => toText(firstBytes(path, MAGIC.length)) === MAGIC
 
-/** `fill` puts the chunks, and gives the manifest that names them. */
+/** `fill` stores the chunks with `put`, and returns the manifest that lists them. */
 export async function writeBundle(
   write: (bytes: Buffer) => Promise<void>,
   fill: (put: Put) => Promise<Manifest>,
@@ -57,7 +58,7 @@ const isTime = (value: unknown): boolean => value === null || (typeof value === 
 const isListOf = (value: unknown, isItem: (item: unknown) => boolean): boolean =>
   Array.isArray(value) && value.every(isItem)
 
-/** It must stay below the root that it is joined to, on any system. */
+/** Whether the path stays below any root that it is joined to, on every OS. */
 function isPath(path: unknown): boolean {
   if (typeof path !== 'string' || path.length > MOST.pathLength || path.includes('\0')) return false
   const names = path.split(/[\\/]/)
@@ -98,7 +99,7 @@ function faultIn(given: unknown, bundleBytes: number): string | null {
   return files.reduce((sum, file) => sum + sizeOf(file), 0) > most ? `it unpacks to over ${inMib(most)}` : null
 }
 
-/** Throws a `Refusal` that says why it cannot be read. Its chunks are checked as they are read. */
+/** Throws a `Refusal` that says why the bundle cannot be read. Chunks are verified later, when they are read. */
 export function readBundle(path: string): Bundle {
   const refusal = (why: string): Refusal => new Refusal(`Cannot open the bundle ${path}: ${why}.`)
   const inflated = (hash: string, offset: number, length: number, most: number): Buffer | null =>

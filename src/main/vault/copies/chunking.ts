@@ -1,15 +1,15 @@
-// Stores a file as chunks. What was appended to an earlier copy becomes new chunks, and the rest is not stored again.
+// Stores a file as chunks. If the file was only appended to since an earlier copy, only the new bytes are stored.
 
 import { sha256 } from '../../io/files.ts'
 import { pacer } from '../../io/pacing.ts'
 import { CHUNK_BYTES, type Chunk } from './manifest.ts'
 
-/** Stores an object, and gives its hash. */
+/** Stores an object and returns its hash. */
 export type Put = (bytes: Buffer) => string | Promise<string>
 
 export interface Content {
   size: number
-  /** A new buffer, which is shorter where the content ends first. */
+  /** Returns a new buffer, which is shorter than `length` if the content ends first. */
   slice(offset: number, length: number): Buffer
 }
 
@@ -18,7 +18,7 @@ export const contentOf = (bytes: Buffer): Content => ({
   slice: (offset, length) => bytes.subarray(offset, offset + length),
 })
 
-/** With `mends`, the chunks that it shares with `earlier` are put again, in case the stored ones are damaged. */
+/** With `repair`, the chunks shared with `earlier` are stored again, in case the stored ones are damaged. */
 export async function chunked(content: Content, earlier: readonly Chunk[], put: Put, mends: boolean): Promise<Chunk[]> {
   const chunks: Chunk[] = []
   const pace: ReturnType<typeof pacer> = pacer()

@@ -1,4 +1,4 @@
-// The list of the copies in the vault. Each line adds one, or notes that a history was forgotten.
+// The log of the copies in the vault. Each line adds a copy, or records that histories were forgotten.
 import { join } from 'node:path'
 import { Refusal } from '../../../shared/errors.ts'
 import type { Problem } from '../../../shared/model.ts'
@@ -10,16 +10,16 @@ import type { Vault } from '../vault.ts'
 import type { Manifest } from './manifest.ts'
 
 export interface Copy extends Omit<Manifest, 'files'> {
-  /** The hash of its manifest. */
+  /** The hash of the copy's manifest. */
   copy: string
   time: number
-  /** Those of the members when they were copied. */
+  /** The stamp of each member when it was copied. */
   stamps: string[]
-  /** The bytes of its own records, by which the fuller of two copies is told. */
+  /** The size of the history's own records in bytes, which decides which of two copies is more complete. */
   weight: number
-  /** Copies that hold nothing which this one lacks. */
+  /** The hashes of earlier copies whose content is all in this one. */
   replaces?: string[]
-  /** It came from a bundle, so its paths mean nothing on this machine. */
+  /** The copy came from a bundle, so its paths belong to another machine. */
   isForeign?: boolean
 }
 
@@ -28,14 +28,14 @@ type KeptLogLine = Copy | { forgotten: string[] }
 export interface Kept {
   /** Oldest first. */
   copies: Copy[]
-  /** The `nameOf` of each history that is kept again only when it is named. */
+  /** The `nameOf` of each forgotten history. These are kept again only if the user asks for them by name. */
   forgotten: Set<string>
   problems: Problem[]
   lines: number
 }
 
 export const identityOf = (source: string, id: string): string => `${source} ${id}`
-/** Stands for a history where its id should not. */
+/** A hash that identifies a history in places where its id should not appear. */
 export const nameOf = (source: string, id: string): string => sha256(identityOf(source, id)).slice(0, 20)
 
 const logOf = ({ folder }: Vault): string => join(folder, 'kept.log')
@@ -59,7 +59,7 @@ function read(vault: Vault): Kept {
 
 const lastRead = new WeakMap<Vault, [stamp: string, Kept]>()
 
-/** The same object for as long as the list is unchanged. */
+/** Returns the same object for as long as the log is unchanged. */
 export function keptIn(vault: Vault): Kept {
   const stamp = stampOf(logOf(vault))
   const last = lastRead.get(vault)
@@ -68,18 +68,21 @@ export function keptIn(vault: Vault): Kept {
   return kept
 }
 
-/** Their objects must have been flushed. */
+/** The copies' objects must have been flushed first. */
 export function addCopies(vault: Vault, copies: readonly Copy[]): void {
   if (copies.length > 0) appendLines(logOf(vault), copies, true)
 }
 
-/** A damaged line may be all that leads to a copy, so nothing is dropped or collected while there is one. */
+/**
+ * A damaged line may be the only reference to a copy, so nothing may be dropped or garbage-collected while there is
+ * one.
+ */
 export function requireWhole({ problems: [problem] }: Kept): void {
   if (problem)
     throw new Refusal(`Line ${problem.line} of ${problem.file} is damaged. Mend it, or remove it to give up that copy.`)
 }
 
-/** Only for one who has the vault alone. Leaves no trace of the copies that are not in `kept`. */
+/** The caller must hold the vault's exclusive lock. Leaves no trace of the copies that are not in `kept`. */
 export function rewriteLog(vault: Vault, kept: Kept): void {
   requireWhole(kept)
   const copies = kept.copies.map(({ replaces: _replaces, ...copy }) => copy)

@@ -1,4 +1,5 @@
-// What one copy of a history and its descendants holds. The vault and a bundle describe theirs alike.
+// A manifest lists the contents of one copy of a history and its descendants. The vault and bundles use the same
+// format.
 import { LRUCache } from 'lru-cache'
 import { bisect } from '../../../shared/bisect.ts'
 import { Refusal } from '../../../shared/errors.ts'
@@ -11,31 +12,31 @@ const CACHED_BYTES = 24 * CHUNK_BYTES
 
 export type Chunk = [hash: string, bytes: number]
 
-/** Paths are those of the originals, with `/` between the names. */
+/** `path` is the original file's path, with `/` as the separator. */
 export interface CopiedFile {
   path: string
   mtime: number
-  /** Its permissions, where they are not 600. Those of a backup are those of the file that it saved. */
+  /** The permissions, unless they are 600. An agent's backup has the permissions of the file that it backs up. */
   mode?: number
   chunks: Chunk[]
-  /** The original is not read again while this stays the same. */
+  /** The original's stamp. While it is unchanged, the original is not read again. */
   stamp?: string
-  /** The tool may delete it and go on with the history. */
+  /** The agent may delete this file while the history still exists. */
   isPrunable?: boolean
-  /** Other histories need it too. */
+  /** Other histories need this file too. */
   isShared?: boolean
-  /** It holds this history's part of something larger, so no such file ever lay at its path. */
+  /** The file is this history's part of something larger, such as a database, so it never existed at `path`. */
   isExtract?: boolean
 }
 
-/** A history, as it was when it was copied. `from` and `to` are the times of its first and last record. */
+/** A history at the time when it was copied. `from` and `to` are the times of its first and last record. */
 export type Member = [id: string, path: string, project: string | null, from: number | null, to: number | null]
 
 export interface Manifest {
   source: string
-  /** What its codec lists to find the members. */
+  /** The path of the store that the codec lists to find the members. */
   store: string
-  /** The first is the ancestor of the others. */
+  /** The first member is the ancestor of the others. */
   members: [Member, ...Member[]]
   files: CopiedFile[]
 }

@@ -25,7 +25,7 @@ const opened = new LRUCache<string, Opened>({
 function openCopy(folder: string, copy: string): Opened | null {
   if (basename(folder) !== 'vault') return null
   const vault = vaults.get(folder) ?? new Vault(dirname(folder))
-  // A bundle's own vault holds only recordings.
+  // The vault inside a bundle holds only recordings, never kept copies.
   if (!vault.isReadable || folder.includes('@bundle')) return null
   vaults.set(folder, vault)
   const manifest = manifestOf(vault, copy)
@@ -38,7 +38,7 @@ function openBundle(file: string): Opened | null {
   return { manifest, table: tableOf(bundleRoot(file), manifest, readObject) }
 }
 
-/** Null where there is no such thing. Throws a `Refusal` for one that is damaged. */
+/** Returns null if there is no such copy or bundle. Throws a `Refusal` if it is damaged. */
 function open(holder: string, copy: string | undefined): Opened | null {
   const key = `${holder} ${copy ?? stampOf(holder)}`
   const found = opened.get(key) ?? (copy ? openCopy(holder, copy) : openBundle(holder))
@@ -57,7 +57,7 @@ export function allowMounts(): void {
     try {
       return open(holder, copy)?.table ?? null
     } catch (error) {
-      // To the readers its files are then missing. `manifestAt` says why.
+      // Readers then see the mount's files as missing. `manifestAt` reports the reason.
       if (error instanceof Refusal) return null
       throw error
     }

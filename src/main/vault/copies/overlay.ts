@@ -1,4 +1,4 @@
-// Lets the files that a tool has pruned be read, at their own paths, from the copies that hold them.
+// Makes the files that an agent has pruned readable at their original paths, from the kept copies that contain them.
 import { normalize } from 'node:path'
 import { Refusal } from '../../../shared/errors.ts'
 import {
@@ -13,7 +13,7 @@ import {
 import { noteOmission } from '../../io/omissions.ts'
 import { manifestAt } from './mounting.ts'
 
-/** Plain data, so that it can go to another thread. */
+/** A kept copy to read pruned files from. It is plain data, so that it can be sent to a worker thread. */
 export type OverlaySource = Omit<Mount, 'table'>
 
 const filledFrom = new Set<string>()
@@ -33,7 +33,7 @@ export function addToOverlay(fillers: readonly OverlaySource[]): void {
   }
 }
 
-/** Costs nothing unless `work` finds a file missing. */
+/** Runs `work` with the overlay. The copies are opened only if `work` finds a file missing. */
 export async function withOverlay<T>(
   fillers: readonly OverlaySource[] | undefined,
   work: () => Promise<T>,

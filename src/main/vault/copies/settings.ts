@@ -1,4 +1,5 @@
-// Whether histories are kept as they change. The hooks read this too, so it lies in the vault and loads little.
+// The setting that keeps histories automatically as they change. Hooks read it too, so it is stored in the vault and
+// this module has few imports.
 import { join } from 'node:path'
 import type { KeepSettings } from '../../../shared/keeping.ts'
 import { lstatOf } from '../../io/files.ts'
@@ -9,13 +10,15 @@ import type { Vault } from '../vault.ts'
 
 const fileOf = ({ folder }: Vault): string => join(folder, 'keeping.json')
 
-/** Throws a `Refusal` for a file that cannot be read: to take it for "off" would stop the keeping unseen. */
+/**
+ * Throws a `Refusal` if the file cannot be read, because treating that as "off" would silently stop keeping histories.
+ */
 export function keepSettingsOf(vault: Vault): KeepSettings {
   const stored = lstatOf(fileOf(vault)) ? obj(readJson(fileOf(vault))) : {}
   return { auto: stored.auto === true, offered: stored.offered === true }
 }
 
-/** To choose either way answers the offer. */
+/** Either choice also counts as an answer to the window's offer to keep histories. */
 export function setAutoKeep(vault: Vault, auto: boolean): void {
   vault.create()
   writeWhole(fileOf(vault), `${JSON.stringify({ auto, offered: true })}\n`)
