@@ -10,14 +10,14 @@ const [home = '', ...job] = process.argv.slice(Math.max(2, process.argv.indexOf(
 
 async function record(source: string): Promise<void> {
   setTimeout(() => process.exit(0), GIVE_UP_MS - performance.now()).unref()
-  for (const chore of await hook(thisHost(), home, source))
-    (await import('./recording/background.ts')).startBackgroundJob(home, chore)
+  for (const backgroundJob of await hook(thisHost(), home, source))
+    (await import('./recording/background.ts')).startBackgroundJob(home, backgroundJob)
 }
 
-async function work(chore: BackgroundJob): Promise<void> {
+async function work(backgroundJob: BackgroundJob): Promise<void> {
   await (await import('./recording/background-jobs.ts')).runBackgroundJob(
     { host: thisHost(), home, workerFile: join(import.meta.dirname, 'worker.js') },
-    chore,
+    backgroundJob,
   )
 }
 

@@ -81,15 +81,15 @@ export async function verifyAll(
   return { histories: histories.length, hasVault, damage }
 }
 
-export interface Replayed {
+export interface NodeReplay {
   node: string
   result: ReplayResult
   reason?: string
 }
 
 /** Rebuilds the request of each of `nodes` that is a model call. */
-export async function replayAll(history: OpenHistory, nodes: readonly string[]): Promise<Replayed[]> {
-  const results: Replayed[] = []
+export async function replayAll(history: OpenHistory, nodes: readonly string[]): Promise<NodeReplay[]> {
+  const results: NodeReplay[] = []
   for (const node of nodes) {
     const replay = await history.replay?.(node)
     if (replay) results.push({ node, result: replay.result, reason: replay.reason })

@@ -12,8 +12,8 @@ import type { NetFile } from './changes.ts'
 import { classesOf, graphRow, marksOf } from './html-graph.ts'
 import { type Content, coloured, type Html, html, prose } from './html-text.ts'
 import styles from './page.css?raw'
-import type { Child, Report, ReportNode, Trouble } from './report.ts'
-import { colophon, describeImage, endingOf, factsOf, headingOf, inputOf, omission, SIGNS, tailOf } from './wording.ts'
+import type { Child, DiagnosticRow, Report, ReportNode } from './report.ts'
+import { describeImage, endingOf, factsOf, footerText, headingOf, inputOf, omission, SIGNS, tailOf } from './wording.ts'
 
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'"
 /** SVG is excluded, because it is a document that can contain scripts and links. */
@@ -144,18 +144,18 @@ function tailView(diagnostic: Diagnostic): Html {
   return panel(html`<code>${title}</code>`, pre(text), diagnostic.severity)
 }
 
-function troubleView({ number, node, diagnostics }: Trouble): Html {
+function diagnosticRowView({ number, node, diagnostics }: DiagnosticRow): Html {
   return html`<article><h3><a href="#n${number}">${number}</a><span class="label">${node.label}</span><small>${timesOf(node).join(' · ')}</small></h3>${diagnostics.map(tailView)}</article>\n`
 }
 
 async function overviewView(report: Report, anchor: string): Promise<Html> {
   const { stop, resume, problems, notices } = report.overview
-  const lastWords = await report.lastWords()
+  const stopDiagnostic = await report.stopDiagnostic()
   const stoppedAt = report.numberOf(stop?.node)
   const why =
     stop &&
     html`<section class="stop"><h2>Why it stopped</h2><p>${stop.reason} ${stoppedAt && html`<a href="#${anchor}${stoppedAt}">Go to ${stoppedAt}</a>`}</p>
-${stop.partialReply && panel('Half-written reply', pre(stop.partialReply))}${lastWords && tailView(lastWords)}</section>`
+${stop.partialReply && panel('Half-written reply', pre(stop.partialReply))}${stopDiagnostic && tailView(stopDiagnostic)}</section>`
   return html`${fieldList(factsOf(report))}
 ${notices.map((notice) => html`<p class="faint">${notice}</p>`)}${why}
 ${resume && panel('To resume', pre(resume))}
@@ -196,11 +196,11 @@ ${html`<title>${overview.title}</title>`.source}<style>\n${styles}</style></head
   for await (const entry of report.entries()) yield entryView(entry, 'n', children).source
   yield '<h2 id="stderr">Stderr and failures</h2>\n'
   let isQuiet = true
-  for await (const trouble of report.troubles()) {
+  for await (const row of report.diagnosticRows()) {
     isQuiet = false
-    yield troubleView(trouble).source
+    yield diagnosticRowView(row).source
   }
   if (isQuiet) yield '<p class="faint">None was recorded.</p>'
   for (const child of children) for await (const { source } of childView(child, children)) yield source
-  yield html`<footer>${colophon(report)}</footer></main></body></html>\n`.source
+  yield html`<footer>${footerText(report)}</footer></main></body></html>\n`.source
 }

@@ -9,7 +9,7 @@ import { diffOfEdit } from '../review/files/content.ts'
 import type { NetFile } from './changes.ts'
 import { fenced, inline, prose } from './markdown-text.ts'
 import type { Child, Report, ReportNode, ReportRow } from './report.ts'
-import { colophon, describeImage, endingOf, factsOf, headingOf, inputOf, omission, SIGNS, tailOf } from './wording.ts'
+import { describeImage, endingOf, factsOf, footerText, headingOf, inputOf, omission, SIGNS, tailOf } from './wording.ts'
 
 type Part = string | null | undefined | false
 
@@ -100,10 +100,10 @@ async function* overviewText(report: Report, level: string, title: string): Asyn
   ]
   yield paragraphs(`${level} ${title}`, facts.map((fact) => `- ${fieldText(fact)}`).join('\n'))
   if (stop) {
-    const lastWords = await report.lastWords()
+    const stopDiagnostic = await report.stopDiagnostic()
     yield paragraphs(`${level}# Why it stopped`, prose(inline(stop.reason)))
     if (stop.partialReply) yield paragraphs('Half-written reply:', prose(stop.partialReply))
-    if (lastWords) yield paragraphs(...tailParts(lastWords))
+    if (stopDiagnostic) yield paragraphs(...tailParts(stopDiagnostic))
   }
   if (resume) yield paragraphs('To resume:', fenced(resume, 'sh'))
   if (problems.length > 0) yield paragraphs(`${level}# Damage`, fenced(problems.map(describeProblem).join('\n')))
@@ -131,10 +131,10 @@ export async function* render(report: Report): AsyncGenerator<string> {
   for await (const entry of report.entries()) yield entryText(entry)
 
   let heading = '## Stderr and failures'
-  for await (const trouble of report.troubles()) {
-    yield paragraphs(heading, `### ${inline(headline(trouble))}`, ...trouble.diagnostics.flatMap(tailParts))
+  for await (const row of report.diagnosticRows()) {
+    yield paragraphs(heading, `### ${inline(headline(row))}`, ...row.diagnostics.flatMap(tailParts))
     heading = ''
   }
   for (const child of report.children) yield* childText(child)
-  yield `---\n\n${colophon(report)}\n`
+  yield `---\n\n${footerText(report)}\n`
 }

@@ -11,7 +11,7 @@ const SHORTEST_SECRET = 7
  * Short texts without secrets are cached. Keys, names and paths recur in every node, and the rules have a high cost per
  * call.
  */
-const REMEMBERED = { length: 80, count: 2000 }
+const CLEAN_CACHE = { length: 80, count: 2000 }
 /** The last word of a truncated label. It may be the start of a secret, and too short for any rule to recognise. */
 const CUT_WORD = /(?<![!-~])[!-~]+…/g
 
@@ -23,7 +23,7 @@ export interface Detector {
 export class Masker {
   readonly #detector: Detector | null
   readonly #numbers = new Map<string, number>()
-  readonly #clean = new LRUCache<string, true>({ max: REMEMBERED.count })
+  readonly #clean = new LRUCache<string, true>({ max: CLEAN_CACHE.count })
 
   /** Without a detector, nothing is masked. */
   constructor(detector: Detector | null) {
@@ -40,7 +40,7 @@ export class Masker {
   }
 
   text(text: string): string {
-    const isShort = text.length <= REMEMBERED.length
+    const isShort = text.length <= CLEAN_CACHE.length
     if (isShort && this.#clean.get(text)) return text
     const [plain, spans] = this.#scan(text)
     if (isShort && spans.length === 0) this.#clean.set(text, true)

@@ -10,7 +10,7 @@ const GAP = String.raw`[ \t]{0,32}`
 const TYPE = String.raw`[\w&][\w&'.<>[\]|? ]{0,40}?`
 
 /** The syntax that can separate a name from its value. The first that is followed by a value is used. */
-const LEADS = {
+const SEPARATORS = {
   typed: String.raw`(?:[?!]?: ?${TYPE}| (?:string|\[\]byte)|\[\d{0,4}\])${GAP}=(?![=>])${GAP}`,
   label: String.raw`(?::(?:\*\*|__)|(?:\*\*|__) ?:)${GAP}`,
   element: String.raw`(?: [^<>\n]{0,100})?>(?:\s{0,80}<!\[CDATA\[)?\s{0,80}`,
@@ -19,8 +19,10 @@ const LEADS = {
   word: ' {1,32}(?!-)',
   assigned: String.raw`(?:${QUOTE})?\]?${GAP}(?:=>|:=|\?=|\|\|=|<-|[:=])${GAP}`,
 }
-type Lead = keyof typeof LEADS
-const LEAD_PATTERNS = Object.entries(LEADS).map(([lead, source]) => [lead as Lead, new RegExp(source, 'iy')] as const)
+type Separator = keyof typeof SEPARATORS
+const SEPARATOR_PATTERNS = Object.entries(SEPARATORS).map(
+  ([separator, source]) => [separator as Separator, new RegExp(source, 'iy')] as const,
+)
 const ANY_NAME = new RegExp(NAME, 'gi')
 
 /** What must, or must not, come just before the name. */
@@ -83,8 +85,8 @@ function endOf(pattern: RegExp, text: string, start: number): number {
 /**
  * The forms that an unquoted value may take after a separator. Null if the separator does not apply in this context.
  */
-function bareForms(lead: Lead, name: string, spelled: string, before: string): Form[] | null {
-  switch (lead) {
+function bareForms(separator: Separator, name: string, spelled: string, before: string): Form[] | null {
+  switch (separator) {
     case 'typed':
       return []
     case 'label':
@@ -129,10 +131,10 @@ export function* namedValues(text: string): Generator<TextRange> {
   for (const { index, 0: name } of text.matchAll(ANY_NAME)) {
     if (index < readTo) continue
     const from = index + name.length
-    for (const [lead, pattern] of LEAD_PATTERNS) {
+    for (const [separator, pattern] of SEPARATOR_PATTERNS) {
       const at = endOf(pattern, text, from)
       const bare =
-        at >= 0 && bareForms(lead, name, text.slice(from, at), text.slice(Math.max(0, index - LOOK_BACK), index))
+        at >= 0 && bareForms(separator, name, text.slice(from, at), text.slice(Math.max(0, index - LOOK_BACK), index))
       const value = bare && valueAt(text, at, name, bare)
       if (!value) continue
       readTo = value.end

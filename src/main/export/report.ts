@@ -46,7 +46,7 @@ export interface ReportNode extends ReportRow {
   follows: number | null
 }
 
-export interface Trouble extends ReportRow {
+export interface DiagnosticRow extends ReportRow {
   diagnostics: Diagnostic[]
 }
 
@@ -76,18 +76,18 @@ export class Report {
   readonly #files: FileHistory
   readonly #range: Range | null
   readonly #masker: Masker
-  readonly #watch: Watch
+  readonly #progress: Watch
   readonly #nodes: readonly HistoryNode[]
   readonly #numbers: Map<string, number>
   readonly #gutter: (index: number) => Gutter
   readonly #pace = pacer()
 
-  constructor(summary: HistorySummary, files: FileHistory, range: Range | null, masker: Masker, watch: Watch) {
+  constructor(summary: HistorySummary, files: FileHistory, range: Range | null, masker: Masker, progress: Watch) {
     const { tree } = files
     this.#files = files
     this.#tree = tree
     this.#masker = masker
-    this.#watch = watch
+    this.#progress = progress
     this.#range = range
     const rows = range && tree.pathTo(tree.rowOf(range.leaf)).subarray(range.from, range.to + 1)
     if (rows?.length === 0) throw new Refusal('The range holds no step.')
@@ -120,14 +120,14 @@ export class Report {
   }
 
   /** The stderr or failure that explains the stop. */
-  async lastWords(): Promise<Diagnostic | null> {
+  async stopDiagnostic(): Promise<Diagnostic | null> {
     return this.overview.stop && this.#masker.data(await stopTail(this.#tree))
   }
 
   async netChange(): Promise<NetChange> {
     const scope: Scope = this.#range ? { of: 'range', range: this.#range } : { of: 'history' }
     const masker = this.#masker
-    const breathe = (): Promise<void> => this.#breathe()
+    const pauseOrCancel = (): Promise<void> => this.#pauseOrCancel()
     let [pairs, listed, failure]: [FilePair[], ChangedFile[], string?] = [[], []]
     try {
       const set = await changeSetOf(this.#files, scope)
@@ -138,7 +138,7 @@ export class Report {
     }
     async function* files(): AsyncGenerator<NetFile> {
       for (const [index, file] of listed.entries()) {
-        await breathe()
+        await pauseOrCancel()
         yield await netFile(pairs[index] as FilePair, file, masker)
       }
     }
@@ -148,7 +148,7 @@ export class Report {
   async *lines(wanted: (node: HistoryNode) => boolean = () => true): AsyncGenerator<ReportRow> {
     for (const [index, node] of this.#nodes.entries()) {
       if (!wanted(node)) continue
-      await this.#breathe()
+      await this.#pauseOrCancel()
       const { label, ...rest } = node
       const masked = { ...this.#masker.data(rest), label: this.#masker.label(label) }
       yield { number: index + 1, node: masked, gutter: this.#gutter(index) }
@@ -167,11 +167,11 @@ export class Report {
       const parent = this.numberOf(node.parent)
       const body = this.#masker.body({ blocks: [...blocks, ...notes], fields })
       yield { ...line, body, changes, follows: parent === line.number - 1 ? null : parent }
-      this.#watch.onProgress?.(line.number / this.length)
+      this.#progress.onProgress?.(line.number / this.length)
     }
   }
 
-  async *troubles(): AsyncGenerator<Trouble> {
+  async *diagnosticRows(): AsyncGenerator<DiagnosticRow> {
     for await (const line of this.lines(({ hasDiagnostics }) => Boolean(hasDiagnostics))) {
       const body = await this.#tree.history.body((this.#nodes[line.number - 1] as HistoryNode).id)
       yield { ...line, diagnostics: this.#masker.data(diagnosticsOf(body)) }
@@ -203,8 +203,8 @@ export class Report {
     }
   }
 
-  async #breathe(): Promise<void> {
+  async #pauseOrCancel(): Promise<void> {
     await this.#pace()
-    if (this.#watch.signal?.aborted) throw new Refusal('The export was cancelled.')
+    if (this.#progress.signal?.aborted) throw new Refusal('The export was cancelled.')
   }
 }

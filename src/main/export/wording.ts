@@ -62,7 +62,7 @@ export function describeImage({ caption, mediaType, data }: ImageBlock): string 
   return `${caption ?? 'Image'} (${mediaType}, ${formatBytes(Buffer.byteLength(data, 'base64'))})`
 }
 
-export function colophon({ masked, isMasking }: Report): string {
+export function footerText({ masked, isMasking }: Report): string {
   return `Exported by Backtrail. ${describeMasking(isMasking ? masked : null)}`
 }
 

@@ -4,10 +4,10 @@ import fs from 'node:fs'
 import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path'
 import { codeOf, messageOf, Refusal } from '../../shared/errors.ts'
 import { inMib, LIMITS } from './limits.ts'
-import { deferredOverlays, type Mounted, mountOf, prunedFileOverlay, statsOf } from './mounts.ts'
+import { deferredOverlays, type MountedEntry, mountOf, prunedFileOverlay, statsOf } from './mounts.ts'
 import { noteOmission } from './omissions.ts'
 
-const LITTER = /^(\._|\.DS_Store$|Thumbs\.db$|desktop\.ini$|__MACOSX$)|:Zone\.Identifier$/
+const OS_METADATA_FILE = /^(\._|\.DS_Store$|Thumbs\.db$|desktop\.ini$|__MACOSX$)|:Zone\.Identifier$/
 const MISSING = 'it is missing'
 const REASONS: Record<string, string> = {
   ENOENT: MISSING,
@@ -38,7 +38,7 @@ function noteUnlessMissing(path: string, error: unknown): void {
 }
 
 /** Returns undefined if the path must be read from disk, and null if it is inside a mount that has no such entry. */
-function mountedAt(path: string): Mounted | null | undefined {
+function mountedAt(path: string): MountedEntry | null | undefined {
   const table = mountOf(path)?.table
   if (table) return table.get(path) ?? null
   return isInOverlay(path) ? prunedFileOverlay.get(path) : undefined
@@ -101,13 +101,18 @@ export function isFolder(path: string): boolean {
 }
 
 /** Merges the names on disk with the virtual ones, which `isWanted` filters. Empty if the folder cannot be read. */
-function listing(folder: string, read: () => string[], isWanted: (found?: Mounted) => boolean = () => true): string[] {
+function listFolder(
+  folder: string,
+  read: () => string[],
+  isWanted: (mountedEntry?: MountedEntry) => boolean = () => true,
+): string[] {
   try {
     const mounted = mountOf(folder)?.table
     const table = mounted ?? prunedFileOverlay
-    const found = table.get(folder)
-    if (!mounted && !found) return read()
-    const names = found instanceof Set ? [...found].filter((name) => isWanted(table.get(join(folder, name)))) : []
+    const mountedEntry = table.get(folder)
+    if (!mounted && !mountedEntry) return read()
+    const names =
+      mountedEntry instanceof Set ? [...mountedEntry].filter((name) => isWanted(table.get(join(folder, name)))) : []
     return isMounted(folder) ? names : [...new Set([...read(), ...names])]
   } catch (error) {
     noteUnlessMissing(folder, error)
@@ -115,11 +120,11 @@ function listing(folder: string, read: () => string[], isWanted: (found?: Mounte
   }
 }
 
-const tidied = (names: string[]): string[] => names.filter((name) => !LITTER.test(name)).sort()
+const sortedWithoutMetadata = (names: string[]): string[] => names.filter((name) => !OS_METADATA_FILE.test(name)).sort()
 
 /** The sorted names in a folder, without metadata files such as `.DS_Store` and `Thumbs.db`. */
 export function namesIn(folder: string): string[] {
-  return tidied(listing(folder, () => fs.readdirSync(folder)))
+  return sortedWithoutMetadata(listFolder(folder, () => fs.readdirSync(folder)))
 }
 
 /**
@@ -132,14 +137,14 @@ export function namesAndLinksIn(folder: string): [names: string[], links: string
       if (entry.isSymbolicLink()) links.push(entry.name)
       return entry.name
     })
-  return [tidied(listing(folder, read)), links]
+  return [sortedWithoutMetadata(listFolder(folder, read)), links]
 }
 
 /** The names of all entries that are not regular files, including symlinks. */
 export function subfoldersIn(folder: string): string[] {
   const read = (): string[] =>
     fs.readdirSync(folder, { withFileTypes: true }).flatMap((entry) => (entry.isFile() ? [] : entry.name))
-  return listing(folder, read, (found) => found instanceof Set)
+  return listFolder(folder, read, (mountedEntry) => mountedEntry instanceof Set)
 }
 
 /**

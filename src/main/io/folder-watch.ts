@@ -28,7 +28,7 @@ export class FolderWatch {
   }
 
   /** Call this shortly after events. inotify watches a new folder, but not the subfolders that it already contained. */
-  mend(): void {
+  resubscribeIfNeeded(): void {
     const holdsFolders = (path: string): boolean => namesIn(path).some((name) => isFolder(join(path, name)))
     if (this.#isStale || (BACKEND === 'inotify' && this.#created.some(holdsFolders)))
       this.#subscription = this.close().then(() => this.#subscribe())

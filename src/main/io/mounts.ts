@@ -5,7 +5,7 @@ import fs from 'node:fs'
 import { dirname, join, normalize, sep } from 'node:path'
 
 const ROOT = /^(.+)[\\/]@(?:kept[\\/]([0-9a-f]{64})|bundle)(?=[\\/]|$)/
-const MARK = `${sep}@`
+const MOUNT_PREFIX = `${sep}@`
 
 export interface MountedFile {
   size: number
@@ -18,13 +18,13 @@ export interface MountedFile {
 }
 
 /** A file, or a folder as the set of its entries' names. */
-export type Mounted = MountedFile | Set<string>
+export type MountedEntry = MountedFile | Set<string>
 
 /** Maps each path to its file or folder. */
-export type FileTable = Map<string, Mounted>
+export type FileTable = Map<string, MountedEntry>
 
 /** Opens a mount. Returns null if `holder` is neither a vault nor a bundle. `copy` is undefined for a bundle. */
-export type Mounter = (holder: string, copy: string | undefined) => FileTable | null
+export type MountOpener = (holder: string, copy: string | undefined) => FileTable | null
 
 export const keptRoot = (vaultFolder: string, copy: string): string => join(vaultFolder, '@kept', copy)
 export const bundleRoot = (file: string): string => join(file, '@bundle')
@@ -40,10 +40,10 @@ export function addFile(table: FileTable, path: string, file: MountedFile): void
   }
 }
 
-let mounter: Mounter | undefined
+let mountOpener: MountOpener | undefined
 
-export function mountWith(mount: Mounter): void {
-  mounter = mount
+export function setMountOpener(mount: MountOpener): void {
+  mountOpener = mount
 }
 
 export interface Mount {
@@ -55,8 +55,8 @@ export interface Mount {
 }
 
 export function mountOf(path: string): Mount | null {
-  const [root, holder, copy] = (path.includes(MARK) && ROOT.exec(path)) || []
-  const table = holder && mounter?.(holder, copy)
+  const [root, holder, copy] = (path.includes(MOUNT_PREFIX) && ROOT.exec(path)) || []
+  const table = holder && mountOpener?.(holder, copy)
   return root && holder && table ? { root, holder, copy, table } : null
 }
 
@@ -78,15 +78,15 @@ export const prunedFileOverlay: FileTable = new Map()
 /** Functions that add to `prunedFileOverlay`. They are called only once a file is found missing, which is rare. */
 export const deferredOverlays = new Set<() => void>()
 
-export function statsOf(found: Mounted): fs.Stats {
+export function statsOf(entry: MountedEntry): fs.Stats {
   const fields =
-    found instanceof Set
+    entry instanceof Set
       ? { mode: fs.constants.S_IFDIR | 0o700, size: 0, ino: 0, mtimeMs: 0, ctimeMs: 0 }
       : {
-          mode: fs.constants.S_IFREG | found.mode,
-          size: found.size,
-          ino: found.inode,
-          mtimeMs: found.mtime,
+          mode: fs.constants.S_IFREG | entry.mode,
+          size: entry.size,
+          ino: entry.inode,
+          mtimeMs: entry.mtime,
           ctimeMs: 0,
         }
   return Object.assign(Object.create(fs.Stats.prototype), fields)

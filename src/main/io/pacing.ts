@@ -1,12 +1,12 @@
 import { setImmediate } from 'node:timers/promises'
 
-const TURN_MS = 10
+const TIME_SLICE_MS = 10
 
 /**
  * When the current time slice ends. It is shared by the whole thread, or consecutive jobs would each block for a whole
  * slice.
  */
-let due = 0
+let sliceEndsAt = 0
 
 /**
  * Returns a function to await often during long work. That function yields to the event loop when the time slice is
@@ -15,9 +15,9 @@ let due = 0
 export function pacer(signal?: AbortSignal): () => Promise<void> {
   return async () => {
     signal?.throwIfAborted()
-    if (performance.now() < due) return
+    if (performance.now() < sliceEndsAt) return
     await setImmediate()
-    due = performance.now() + TURN_MS
+    sliceEndsAt = performance.now() + TIME_SLICE_MS
   }
 }
 

@@ -4,7 +4,7 @@ import { readFileSync, readlinkSync } from 'node:fs'
 import { uptime } from 'node:os'
 import { codeOf } from '../../shared/errors.ts'
 
-export interface ProcessMark {
+export interface ProcessIdentity {
   pid: number
   /** On Linux, the process's start time in clock ticks since boot. */
   start: string | undefined
@@ -17,7 +17,7 @@ export interface ProcessMark {
 const FIELDS = { state: 0, start: 19 }
 const BOOT_SLACK_MS = 60_000
 
-function fromSystem(read: () => string): string {
+function readOrEmpty(read: () => string): string {
   try {
     return read().trim()
   } catch {
@@ -25,15 +25,15 @@ function fromSystem(read: () => string): string {
   }
 }
 
-const systemFile = (path: string): string => fromSystem(() => readFileSync(path, 'latin1'))
+const systemFile = (path: string): string => readOrEmpty(() => readFileSync(path, 'latin1'))
 
-function isOurs(domain: string): boolean {
+function isLocalDomain(domain: string): boolean {
   const [system, machine = '', ...namespace] = domain.split(':')
   if (system !== process.platform) return false
   if (system !== 'linux') return true
   const ownMachine = systemFile('/etc/machine-id')
   const isOtherMachine = /^[0-9a-f]{32}$/.test(machine) && ownMachine !== '' && machine !== ownMachine
-  return !isOtherMachine && namespace.join(':') === fromSystem(() => readlinkSync('/proc/self/ns/pid'))
+  return !isOtherMachine && namespace.join(':') === readOrEmpty(() => readlinkSync('/proc/self/ns/pid'))
 }
 
 function exists(pid: number): boolean {
@@ -45,15 +45,15 @@ function exists(pid: number): boolean {
 }
 
 /** Returns null if there is no way to know, as for a process on another machine or in another container. */
-export function isAlive({ pid, start, domain, startedAt }: ProcessMark): boolean | null {
+export function isAlive({ pid, start, domain, startedAt }: ProcessIdentity): boolean | null {
   if (!Number.isInteger(pid) || pid <= 0) return null
   if (process.platform !== 'linux' || start === undefined) {
-    if (domain !== undefined && !isOurs(domain)) return null
+    if (domain !== undefined && !isLocalDomain(domain)) return null
     return exists(pid) && (startedAt ?? Infinity) > Date.now() - uptime() * 1000 - BOOT_SLACK_MS
   }
   const stat = systemFile(`/proc/${pid}/stat`)
   const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ')
   // The same pid with the same start time is the same process, whatever the recorded domain says.
   if (fields[FIELDS.start] === start) return !/[ZX]/.test(fields[FIELDS.state] ?? '')
-  return domain === undefined || isOurs(domain) ? false : null
+  return domain === undefined || isLocalDomain(domain) ? false : null
 }

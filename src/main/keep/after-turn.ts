@@ -5,10 +5,10 @@ import { Library, type LibraryOptions } from '../library/library.ts'
 import { keepOne } from './keep.ts'
 
 /** An agent writes the end of its turn after its hooks have run, so the job waits this long first. */
-const LAST_WORDS_MS = 1500
+const FINAL_WRITE_MS = 1500
 
 export async function keepAfterTurn(options: LibraryOptions, source: string, session: string): Promise<void> {
-  await setTimeout(LAST_WORDS_MS)
+  await setTimeout(FINAL_WRITE_MS)
   const library = new Library(options)
   try {
     await addKnownPlaces(library)

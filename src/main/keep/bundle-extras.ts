@@ -1,8 +1,8 @@
 // The recordings and notes in a bundle, which are stored in the same layout as in Backtrail's own folder.
 import { filesAt } from '../io/files.ts'
-import type { Copied } from '../library/copies/copies.ts'
+import type { CopyLocation } from '../library/copies/copies.ts'
 import { EXTRAS } from '../vault/copies/bundle.ts'
 import type { Original } from './gathering.ts'
 
-export const extrasOf = ({ root }: Copied): Original[] =>
+export const extrasOf = ({ root }: CopyLocation): Original[] =>
   filesAt(root, EXTRAS).map((path) => ({ path, isShared: true }))

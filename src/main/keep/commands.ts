@@ -10,12 +10,12 @@ import type { Restorer } from '../restore/index.ts'
 import type { Restoring } from '../review/restoring.ts'
 import { keepSettingsOf, setAutoKeep } from '../vault/copies/settings.ts'
 import type { PreparedBundle } from './bundling.ts'
-import { type Forgetting, planForget } from './forget.ts'
+import { type PreparedForget, planForget } from './forget.ts'
 import { type KeepOptions, keepAll, keepOne } from './keep.ts'
 import { changeNotesOf } from './notes.ts'
+import { ownHistories } from './own-histories.ts'
 import { planPutBack } from './put-back.ts'
 import { storageOf } from './storage.ts'
-import { usersOwn } from './users-own.ts'
 
 export class KeepCommands {
   readonly #library: Library
@@ -37,7 +37,7 @@ export class KeepCommands {
     if (name === undefined) this.#finder.warnOfOmitted(await this.#finder.stores(paths))
     const result =
       name === undefined
-        ? await keepAll(library, paths ? library.all() : usersOwn(library), options)
+        ? await keepAll(library, paths ? library.all() : ownHistories(library), options)
         : await keepOne(library, (await this.#finder.history(name, paths)).listed, true, options)
     await collectGarbageIfDue(library.vault)
     return result
@@ -55,7 +55,7 @@ export class KeepCommands {
     return planPutBack(this.#library, this.#restorer, (await this.#finder.history(name, paths)).listed)
   }
 
-  async planForget(name: string, paths: Paths): Promise<Forgetting> {
+  async planForget(name: string, paths: Paths): Promise<PreparedForget> {
     return planForget(this.#library, (await this.#finder.history(name, paths)).listed)
   }
 

@@ -10,20 +10,27 @@ import { refsIn } from '../library/copies/copy-refs.ts'
 import { descendantsOf } from '../library/family.ts'
 import type { Library, ListedHistory } from '../library/library.ts'
 import { keyOf } from '../library/places.ts'
-import { partsOf } from '../library/search/parts.ts'
+import { searchedFilesOf } from '../library/search/parts.ts'
 import { SearchIndex } from '../library/search/search-index.ts'
 import { summarizeAll } from '../library/summaries.ts'
 import { removeRecordings } from '../recorder/expiry.ts'
 import { historiesOfRecording } from '../recorder/of-histories.ts'
 import { readRecording } from '../recorder/recordings.ts'
-import { allRecordings, memoryFiles } from '../recorder/roots.ts'
-import { addCopies, type Copy, keptIn, nameOf, requireWhole, rewriteLog } from '../vault/copies/kept-log.ts'
+import { allRecordings, scanCacheFiles } from '../recorder/roots.ts'
+import {
+  addCopies,
+  type Copy,
+  identityHash,
+  readKeptLog,
+  requireUndamaged,
+  rewriteLog,
+} from '../vault/copies/kept-log.ts'
 import { clearOverlay } from '../vault/copies/overlay.ts'
 import { removeNotes } from '../vault/notes.ts'
 import type { Family } from './gathering.ts'
 import { makeCopy } from './keep.ts'
 
-export interface Forgetting {
+export interface PreparedForget {
   plan: ForgetPlan
   apply(): Promise<void>
 }
@@ -51,11 +58,13 @@ async function copyWithout(library: Library, copy: Copy, ids: ReadonlySet<string
     return { key: keyOf(ref), ref, copied, summarized: summaries[at], holders: new Map(), grewAt: null }
   })
   if (family.length === 0) throw new Refusal(`The copy of ${copy.members[0][0]}, which holds it too, cannot be read.`)
-  await library.vault.writing(async (writer) => {
-    const made = await makeCopy(library, writer, family as Family, [null, null], false)
-    const stamps = made.copy.members.map(([id]) => copy.stamps[copy.members.findIndex(([each]) => each === id)] ?? '')
-    await writer.settle()
-    addCopies(library.vault, [{ ...made.copy, time: copy.time, stamps, replaces: [copy.copy] }])
+  await library.vault.withSharedLock(async (writer) => {
+    const newCopy = await makeCopy(library, writer, family as Family, [null, null], false)
+    const stamps = newCopy.copy.members.map(
+      ([id]) => copy.stamps[copy.members.findIndex(([each]) => each === id)] ?? '',
+    )
+    await writer.flushAsync()
+    addCopies(library.vault, [{ ...newCopy.copy, time: copy.time, stamps, replaces: [copy.copy] }])
   })
 }
 
@@ -66,33 +75,33 @@ function eraseFromCaches(library: Library, source: string, ids: string[], search
   const index = new SearchIndex(library.options.home)
   index.erase([...keys, ...searched])
   index.close()
-  library.copies.refs.keepOnly(keptIn(library.vault).copies.map((copy) => library.copies.placeOf(copy).root))
+  library.copies.refs.keepOnly(readKeptLog(library.vault).copies.map((copy) => library.copies.placeOf(copy).root))
 }
 
-export async function planForget(library: Library, listed: ListedHistory): Promise<Forgetting> {
+export async function planForget(library: Library, listed: ListedHistory): Promise<PreparedForget> {
   const { vault } = library
   vault.requireKnownFormat()
-  requireWhole(keptIn(vault))
+  requireUndamaged(readKeptLog(vault))
   const { source } = listed.ref
   const family = [listed, ...(await descendantsOf(library, listed))]
   const ids = new Set(family.map(({ ref }) => ref.id))
   const holdsOne = (copy: Copy): boolean => copy.source === source && copy.members.some(([id]) => ids.has(id))
   const recordings = await recordingsOf(library, source, ids)
   const original = listed.copied?.copy ? listed.copied.original : (listed.copied?.holder ?? listed.ref.path)
-  const isThere = !listed.copied?.copy || (!listed.copied.isForeign && library.isCut(listed))
+  const isThere = !listed.copied?.copy || (!listed.copied.isForeign && library.isOriginalTruncated(listed))
 
   async function apply(): Promise<void> {
-    const searched = family.flatMap((member) => partsOf(member).map(({ key }) => key))
-    for (const copy of keptIn(vault).copies.filter(holdsOne))
+    const searched = family.flatMap((member) => searchedFilesOf(member).map(({ key }) => key))
+    for (const copy of readKeptLog(vault).copies.filter(holdsOne))
       if (!ids.has(copy.members[0][0])) await copyWithout(library, copy, ids)
-    await vault.alone(() => {
-      const kept = keptIn(vault)
-      const forgotten = new Set([...kept.forgotten, ...[...ids].map((id) => nameOf(source, id))])
+    await vault.withExclusiveLock(() => {
+      const kept = readKeptLog(vault)
+      const forgotten = new Set([...kept.forgotten, ...[...ids].map((id) => identityHash(source, id))])
       rewriteLog(vault, { ...kept, copies: kept.copies.filter((copy) => !holdsOne(copy)), forgotten })
       removeRecordings(vault, recordings)
       // A project's scan cache refers to the project's files too, and would keep them from being garbage-collected.
       const projects = new Set(recordings.map((path) => basename(dirname(path))))
-      for (const path of memoryFiles(vault)) if (projects.has(basename(path, '.memory'))) fs.rmSync(path)
+      for (const path of scanCacheFiles(vault)) if (projects.has(basename(path, '.memory'))) fs.rmSync(path)
     })
     for (const id of ids) removeNotes(library.options.home, { source, id })
     clearOverlay()
@@ -101,7 +110,7 @@ export async function planForget(library: Library, listed: ListedHistory): Promi
     await collectGarbage(vault, 0)
   }
 
-  const copies = keptIn(vault).copies.filter(holdsOne).length
+  const copies = readKeptLog(vault).copies.filter(holdsOne).length
   return {
     plan: { histories: [...ids], copies, recordings: recordings.length, remains: isThere ? original : null },
     apply,

@@ -8,7 +8,7 @@ import { type ListedHistory, storeOf } from '../library/library.ts'
 import type { Extract } from '../storage/extract.ts'
 import { plainSize } from '../storage/growing-file.ts'
 import { isCompressed } from '../storage/zstd.ts'
-import { chunked, contentOf, type Put } from '../vault/copies/chunking.ts'
+import { contentOf, type Put, storeChunks } from '../vault/copies/chunking.ts'
 import { type CopiedFile, type Manifest, type Member, PRIVATE, sizeOf } from '../vault/copies/manifest.ts'
 import { manifestAt } from '../vault/copies/mounting.ts'
 
@@ -21,7 +21,7 @@ export interface Original extends Extract {
   mtime?: number
 }
 
-export interface Gathered extends Omit<Manifest, 'files'> {
+export interface GatheredFiles extends Omit<Manifest, 'files'> {
   originals: Original[]
   /** The histories that `members` describes. */
   family: Family
@@ -41,18 +41,18 @@ function memberOf({ ref, summarized }: ListedHistory): Member {
 
 async function originalsOf([root, ...rest]: Family): Promise<[Original[], Family]> {
   const codec = codecOf(root.ref)
-  const isBeside = ({ copied }: ListedHistory): boolean => copied?.root === root.copied?.root
+  const isStoredWithRoot = ({ copied }: ListedHistory): boolean => copied?.root === root.copied?.root
   // A child that the agent has deleted is included from its kept copy, unless it shared a file with other histories.
-  const isCarried = ({ copied }: ListedHistory): boolean =>
+  const isTakenFromCopy = ({ copied }: ListedHistory): boolean =>
     !codec.extractsOf && !root.copied && copied?.isForeign === false
-  const family: Family = [root, ...rest.filter((member) => isBeside(member) || isCarried(member))]
+  const family: Family = [root, ...rest.filter((member) => isStoredWithRoot(member) || isTakenFromCopy(member))]
   const originals = new Map<string, Original>()
   const add = (original: Original): void => {
     if (!originals.has(originalPath(original.path))) originals.set(originalPath(original.path), original)
   }
   for (const member of family) {
     for (const { path, shared, isPrunable } of await codec.filesOf(member.ref))
-      if (!shared) add({ path, isPrunable: isPrunable || !isBeside(member) })
+      if (!shared) add({ path, isPrunable: isPrunable || !isStoredWithRoot(member) })
   }
   for (const extract of (await codec.extractsOf?.(family.map(({ ref }) => ref))) ?? [])
     add({ ...extract, isShared: !extract.make })
@@ -61,7 +61,7 @@ async function originalsOf([root, ...rest]: Family): Promise<[Original[], Family
   return [[...originals.values()], family]
 }
 
-export async function gather(given: Family): Promise<Gathered> {
+export async function gather(given: Family): Promise<GatheredFiles> {
   const [root] = given
   const store = root.copied ? manifestAt(root.copied).store : storeOf(root)?.path
   const [[originals, family], omissions] = await withOmissions(() => originalsOf(given))
@@ -72,7 +72,7 @@ export async function gather(given: Family): Promise<Gathered> {
 }
 
 /** The files that the agent has pruned since an earlier copy, with paths that read them from that copy. */
-export function prunedSince(root: string, earlier: Manifest, { originals }: Gathered): Original[] {
+export function prunedSince(root: string, earlier: Manifest, { originals }: GatheredFiles): Original[] {
   const present = new Set(originals.map(({ path }) => originalPath(path)))
   return earlier.files
     .filter(({ path, isPrunable }) => isPrunable && !present.has(path))
@@ -92,10 +92,10 @@ async function copyOf(
   original: Original,
   earlier: CopiedFile | undefined,
   put: Put,
-  mends: boolean,
+  repair: boolean,
 ): Promise<CopiedFile | null> {
   const stamp = stampNow(original)
-  if (earlier && !mends && stamp !== undefined && stamp === earlier.stamp) return earlier
+  if (earlier && !repair && stamp !== undefined && stamp === earlier.stamp) return earlier
   const facts = {
     path: originalPath(original.path),
     stamp,
@@ -110,7 +110,7 @@ async function copyOf(
       ...facts,
       isExtract: true,
       mtime: original.mtime ?? 0,
-      chunks: await chunked(contentOf(bytes), known, put, mends),
+      chunks: await storeChunks(contentOf(bytes), known, put, repair),
     }
   }
   const file = openRegular(original.path)
@@ -121,19 +121,24 @@ async function copyOf(
       ...facts,
       mtime: file.stats.mtimeMs,
       mode: mode === PRIVATE ? undefined : mode,
-      chunks: await chunked(content, known, put, mends),
+      chunks: await storeChunks(content, known, put, repair),
     }
   } finally {
     file.close()
   }
 }
 
-export async function copied(gathered: Gathered, earlier: Manifest | null, put: Put, mends = false): Promise<Manifest> {
+export async function copied(
+  gathered: GatheredFiles,
+  earlier: Manifest | null,
+  put: Put,
+  repair = false,
+): Promise<Manifest> {
   const { source, store, members, originals } = gathered
   const known = new Map(earlier?.files.map((file) => [file.path, file]))
   const files: CopiedFile[] = []
   for (const original of originals) {
-    const file = await copyOf(original, known.get(originalPath(original.path)), put, mends)
+    const file = await copyOf(original, known.get(originalPath(original.path)), put, repair)
     if (file) files.push(file)
   }
   return { source, store, members, files }
@@ -143,7 +148,7 @@ export async function copied(gathered: Gathered, earlier: Manifest | null, put: 
  * The size of the history's own records. Compressed files count at their uncompressed size, so compression does not
  * change it.
  */
-export function weightOf({ originals }: Gathered, { files }: Manifest): number {
+export function weightOf({ originals }: GatheredFiles, { files }: Manifest): number {
   const paths = new Map(originals.map(({ path }) => [originalPath(path), path]))
   const weights = files.map((file) => {
     if (file.isPrunable || file.isShared) return 0

@@ -5,13 +5,13 @@ import { flatten, type Nested, nest } from '../../shared/nesting.ts'
 import { keptRoot, originalPath } from '../io/mounts.ts'
 import { lineageOf } from '../library/family.ts'
 import type { Library, ListedHistory } from '../library/library.ts'
-import { addCopies, type Copy, keptIn, manifestOf, nameOf } from '../vault/copies/kept-log.ts'
+import { addCopies, type Copy, identityHash, manifestOf, readKeptLog } from '../vault/copies/kept-log.ts'
 import type { Manifest } from '../vault/copies/manifest.ts'
 import { DiskFull } from '../vault/disk.ts'
 import type { Writer } from '../vault/writer.ts'
 import { extrasOf } from './bundle-extras.ts'
-import { hasEveryNode, hasOnlyGrown } from './editions.ts'
 import { copied, type Family, gather, prunedSince, weightOf } from './gathering.ts'
+import { hasEveryNode, hasOnlyGrown } from './replacement.ts'
 
 /**
  * The length of one batch. It limits both the work lost if the process is killed, and the wait for the vault's
@@ -39,7 +39,7 @@ export function familiesIn(
 function isUpToDate(library: Library, family: Family): boolean {
   const [root] = family
   if (root.copied?.copy) return true
-  return library.copies.editionsOf(root.ref).some(({ copy }) => {
+  return library.copies.copiesOf(root.ref).some(({ copy }) => {
     const stamps = new Map(copy.members.map(([id], place) => [id, copy.stamps[place]]))
     return family.every(({ ref, copied }) => copied?.copy || stamps.get(ref.id) === ref.stamp)
   })
@@ -48,7 +48,7 @@ function isUpToDate(library: Library, family: Family): boolean {
 /** The copy that a new one may replace: the latest with the same root history, preferably from the same path. */
 function earlierOf(library: Library, [{ ref, copied }]: Family): [Copy, Manifest] | null {
   const copies = library.copies
-    .editionsOf(ref)
+    .copiesOf(ref)
     .filter(({ copy, member }) => copy.members[0] === member && Boolean(copy.isForeign) === Boolean(copied?.isForeign))
   const copy = (copies.findLast(({ member }) => member[1] === originalPath(ref.path)) ?? copies.at(-1))?.copy
   try {
@@ -59,10 +59,10 @@ function earlierOf(library: Library, [{ ref, copied }]: Family): [Copy, Manifest
   }
 }
 
-export interface Made {
+export interface NewCopy {
   copy: Copy
   /** The earlier copy is kept too, because it has content that the new one lacks. */
-  isBeside: boolean
+  keepsEarlier: boolean
   omitted: string[]
   bytes: number
 }
@@ -73,8 +73,8 @@ export async function makeCopy(
   writer: Writer,
   family: Family,
   [earlier, before]: [Copy, Manifest] | [null, null],
-  mends: boolean,
-): Promise<Made> {
+  repair: boolean,
+): Promise<NewCopy> {
   const gathered = await gather(family)
   const { copied: from } = family[0]
   if (from) gathered.originals.push(...extrasOf(from))
@@ -82,9 +82,9 @@ export async function makeCopy(
   let bytes = 0
   const put = (content: Buffer): Promise<string> => {
     bytes += content.length
-    return writer.putAhead(content)
+    return writer.putAsync(content)
   }
-  const manifest = await copied(gathered, before, put, mends)
+  const manifest = await copied(gathered, before, put, repair)
   const { source, store, members } = manifest
   const copy: Copy = {
     copy: writer.put(Buffer.from(JSON.stringify(manifest))),
@@ -98,20 +98,20 @@ export async function makeCopy(
   }
   if (earlier && hasOnlyGrown(before, manifest)) copy.replaces = [earlier.copy]
   else if (earlier && copy.weight >= earlier.weight) {
-    await writer.settle()
+    await writer.flushAsync()
     if (await hasEveryNode(library.copies.placeOf(earlier), library.copies.placeOf(copy)))
       copy.replaces = [earlier.copy]
   }
-  return { copy, isBeside: earlier !== null && !copy.replaces, omitted: gathered.omitted, bytes }
+  return { copy, keepsEarlier: earlier !== null && !copy.replaces, omitted: gathered.omitted, bytes }
 }
 
 async function keepFamilies(
   library: Library,
   families: readonly Family[],
-  mends: boolean,
+  repair: boolean,
   { signal, onProgress }: KeepOptions,
 ): Promise<Omit<KeepResult, 'forgotten'>> {
-  const due = families.filter((family) => (mends && !family[0].copied?.copy) || !isUpToDate(library, family))
+  const due = families.filter((family) => (repair && !family[0].copied?.copy) || !isUpToDate(library, family))
   const unchanged = families.flat().length - due.flat().length
   const result: Omit<KeepResult, 'forgotten'> = { kept: 0, unchanged, rewritten: [], failures: [], bytes: 0 }
   let next = 0
@@ -123,25 +123,25 @@ async function keepFamilies(
       const family = due[next] as Family
       const { id } = family[0].ref
       try {
-        const made = await makeCopy(library, writer, family, earlierOf(library, family) ?? [null, null], mends)
-        copies.push(made.copy)
-        result.kept += made.copy.members.length
-        result.bytes += made.bytes
-        if (made.isBeside) result.rewritten.push(id)
-        result.failures.push(...made.omitted.map((message) => ({ id, message })))
+        const newCopy = await makeCopy(library, writer, family, earlierOf(library, family) ?? [null, null], repair)
+        copies.push(newCopy.copy)
+        result.kept += newCopy.copy.members.length
+        result.bytes += newCopy.bytes
+        if (newCopy.keepsEarlier) result.rewritten.push(id)
+        result.failures.push(...newCopy.omitted.map((message) => ({ id, message })))
       } catch (error) {
         // A read error affects only this history. A write error would affect all of them, so it stops the whole keep.
         if (error instanceof DiskFull || (!(error instanceof Refusal) && codeOf(error))) throw error
         result.failures.push({ id, message: messageOf(error) })
       }
     }
-    await writer.settle()
+    await writer.flushAsync()
     addCopies(library.vault, copies)
   }
 
   while (next < due.length) {
     signal?.throwIfAborted()
-    await library.vault.writing(keepSome).catch((error: unknown) => {
+    await library.vault.withSharedLock(keepSome).catch((error: unknown) => {
       throw new Refusal(`Keeping stopped, and what was kept before is whole. ${messageOf(error)}`, { cause: error })
     })
     onProgress?.(next / due.length)
@@ -150,8 +150,8 @@ async function keepFamilies(
 }
 
 function forgottenIn(library: Library): (history: ListedHistory) => boolean {
-  const { forgotten } = keptIn(library.vault)
-  return ({ ref }) => forgotten.size > 0 && forgotten.has(nameOf(ref.source, ref.id))
+  const { forgotten } = readKeptLog(library.vault)
+  return ({ ref }) => forgotten.size > 0 && forgotten.has(identityHash(ref.source, ref.id))
 }
 
 /** Keeps the histories in `wanted` that have changed since their last copy. */

@@ -5,7 +5,7 @@ import { codecOf, recordSearchOf } from '../codecs/index.ts'
 import { type Library, type ListedHistory, storeOf } from '../library/library.ts'
 import { DEFAULT_PLACE } from '../library/places.ts'
 import { expiryOf } from './expiry.ts'
-import { usersOwn } from './users-own.ts'
+import { ownHistories } from './own-histories.ts'
 
 const WEEK_MS = 7 * DAY_MS
 
@@ -27,7 +27,7 @@ function expiringAmong(histories: readonly ListedHistory[]): KeepOffer['expiring
 
 /** Returns null if there is nothing to keep. */
 export async function keepOffer(library: Library): Promise<KeepOffer | null> {
-  const all = usersOwn(library).filter(({ copied }) => !copied)
+  const all = ownHistories(library).filter(({ copied }) => !copied)
   const roots = all.filter(({ summarized }) => summarized && summarized.summary.parent === null)
   if (roots.length === 0) return null
   const stores = [...new Set(all.flatMap((history) => storeOf(history)?.data ?? []))]

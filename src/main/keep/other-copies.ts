@@ -7,19 +7,19 @@ import type { Library, ListedHistory } from '../library/library.ts'
  * agent's own history continues it.
  */
 export function otherCopiesOf(library: Library, { ref, copied }: ListedHistory): OtherCopy[] {
-  const editions = library.copies.editionsOf(ref)
-  const isRoot = editions.some(({ copy, member }) => copy.members[0] === member)
+  const historyCopies = library.copies.copiesOf(ref)
+  const isRoot = historyCopies.some(({ copy, member }) => copy.members[0] === member)
   const path = originalPath(ref.path)
-  const shown = copied ?? editions.findLast(({ member }) => member[1] === path)?.copy ?? editions.at(-1)?.copy
+  const shown = copied ?? historyCopies.findLast(({ member }) => member[1] === path)?.copy ?? historyCopies.at(-1)?.copy
   if (!isRoot || (copied && !copied.copy)) return []
-  return editions
+  return historyCopies
     .filter(({ copy }) => copy.copy !== shown?.copy)
     .map(({ copy }) => ({ path: library.copies.placeOf(copy).root, time: copy.time }))
 }
 
 export function keptCopiesOf(library: Library, listed: ListedHistory): KeptCopies {
-  const editions = library.copies.editionsOf(listed.ref)
-  const shown = editions.find(({ copy }) => copy.copy === listed.copied?.copy) ?? editions.at(-1)
+  const historyCopies = library.copies.copiesOf(listed.ref)
+  const shown = historyCopies.find(({ copy }) => copy.copy === listed.copied?.copy) ?? historyCopies.at(-1)
   return {
     time: shown?.copy.time ?? null,
     isFromBundle: listed.copied?.isForeign ?? false,

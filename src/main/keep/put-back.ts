@@ -25,10 +25,10 @@ function copyFor(library: Library, { ref, copied }: ListedHistory): CopyPlace {
     throw new Refusal(
       'This history came in a bundle. Its paths are another machine’s, so it is not put into a tool here.',
     )
-  const edition = library.copies
-    .editionsOf(ref)
+  const historyCopy = library.copies
+    .copiesOf(ref)
     .findLast(({ copy, member }) => !copy.isForeign && member[1] === originalPath(ref.path))
-  const place = copied ?? (edition && library.copies.placeOf(edition.copy))
+  const place = copied ?? (historyCopy && library.copies.placeOf(historyCopy.copy))
   if (!place) throw new Refusal('This history has not been kept, and its tool still has it.')
   return place
 }

@@ -7,7 +7,7 @@ import type { Library } from '../library/library.ts'
 import { withSizes } from '../recorder/expiry.ts'
 import { readRecording } from '../recorder/recordings.ts'
 import { allRecordings } from '../recorder/roots.ts'
-import { type Copy, identityOf, keptIn, manifestOf } from '../vault/copies/kept-log.ts'
+import { type Copy, identityOf, manifestOf, readKeptLog } from '../vault/copies/kept-log.ts'
 import { keepSettingsOf } from '../vault/copies/settings.ts'
 import type { Vault } from '../vault/vault.ts'
 
@@ -33,7 +33,7 @@ async function keptHistories(library: Library): Promise<KeptHistory[]> {
   const kept = new Map<string, KeptHistory>()
   const counted = new Set<string>()
   const pace = pacer()
-  for (const copy of keptIn(vault).copies) {
+  for (const copy of readKeptLog(vault).copies) {
     const source = copy.source
     const [id] = copy.members[0]
     const { key = null, title = id, kept: isKept = false } = entries.get(identityOf(source, id)) ?? {}

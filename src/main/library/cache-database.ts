@@ -72,18 +72,18 @@ export class CacheDatabase {
     // SQLite would read the rest of a truncated page as zeros.
     if ((statOf(this.#path)?.size ?? 0) % PAGE_BYTES !== 0) throw new Error('The cache is cut short.')
     // Another build may read stores differently, so each build starts with an empty cache.
-    const edition = Number.parseInt(sha256(READER + this.#schema).slice(0, 7), 16)
+    const buildVersion = Number.parseInt(sha256(READER + this.#schema).slice(0, 7), 16)
     const database = new DatabaseSync(this.#path, { timeout: BUSY_WAIT_MS })
     this.#database = database
     this.#inode = statOf(this.#path)?.ino
     database.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 4000000')
-    const editionNow = (): unknown => database.prepare('PRAGMA user_version').get()?.user_version
-    if (editionNow() === 0) {
+    const storedVersion = (): unknown => database.prepare('PRAGMA user_version').get()?.user_version
+    if (storedVersion() === 0) {
       database.exec('BEGIN IMMEDIATE')
-      if (editionNow() === 0) database.exec(`${this.#schema}; PRAGMA user_version = ${edition}`)
+      if (storedVersion() === 0) database.exec(`${this.#schema}; PRAGMA user_version = ${buildVersion}`)
       database.exec('COMMIT')
     }
-    if (editionNow() !== edition) throw new Error('The cache is from another build.')
+    if (storedVersion() !== buildVersion) throw new Error('The cache is from another build.')
     return database
   }
 

@@ -6,7 +6,7 @@ import { CacheDatabase } from './cache-database.ts'
 const SCHEMA =
   'CREATE TABLE histories (key TEXT PRIMARY KEY, stamp TEXT NOT NULL, summarized TEXT NOT NULL) WITHOUT ROWID'
 
-export interface Catalogued {
+export interface CachedSummary {
   stamp: string
   summarized: Summarized
 }
@@ -18,7 +18,7 @@ export class Catalogue {
     this.#cache = new CacheDatabase(join(home, 'catalogue', 'histories.sqlite'), SCHEMA)
   }
 
-  read(keys: readonly string[]): Map<string, Catalogued> {
+  read(keys: readonly string[]): Map<string, CachedSummary> {
     const found = this.#cache.use('read', (database) => {
       const rows = database
         .prepare('SELECT * FROM histories WHERE key IN (SELECT value FROM json_each(?))')
@@ -33,7 +33,7 @@ export class Catalogue {
     return found ?? new Map()
   }
 
-  write(rows: readonly (readonly [key: string, row: Catalogued])[]): void {
+  write(rows: readonly (readonly [key: string, row: CachedSummary])[]): void {
     if (rows.length === 0) return
     this.#cache.use('write', (database) => {
       const insert = database.prepare('INSERT OR REPLACE INTO histories VALUES (?, ?, ?)')

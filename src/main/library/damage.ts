@@ -15,7 +15,7 @@ const SCHEMA =
 const LARGEST_CHECKED_BYTES = 32 << 20
 const PER_CALL = 25
 
-interface Found {
+interface ProblemCounts {
   stamp: string
   /** The number of problems found by reading the history, and by verifying it. */
   read: number
@@ -23,11 +23,13 @@ interface Found {
 }
 
 /** Opens each history and counts its problems. Runs on a worker thread. */
-export async function countProblems(jobs: readonly { ref: HistoryRef; fillers: OverlaySource[] }[]): Promise<number[]> {
+export async function countProblems(
+  jobs: readonly { ref: HistoryRef; overlays: OverlaySource[] }[],
+): Promise<number[]> {
   const counts: number[] = []
-  for (const { ref, fillers } of jobs) {
+  for (const { ref, overlays } of jobs) {
     const count = async (): Promise<number> => (await codecOf(ref).open(ref)).graph.problems.length
-    counts.push(await withOverlay(fillers, count).catch(() => 1))
+    counts.push(await withOverlay(overlays, count).catch(() => 1))
   }
   return counts
 }
@@ -35,7 +37,7 @@ export async function countProblems(jobs: readonly { ref: HistoryRef; fillers: O
 export class Damage {
   readonly #library: Library
   readonly #cache: CacheDatabase
-  #found: Map<string, Found> | undefined
+  #counts: Map<string, ProblemCounts> | undefined
 
   constructor(library: Library) {
     this.#library = library
@@ -44,16 +46,16 @@ export class Damage {
 
   /** Whether the history is damaged. Always false until `load` has been called. */
   has(key: string): boolean {
-    const found = this.#found?.get(key)
+    const found = this.#counts?.get(key)
     return found !== undefined && found.read + found.verified > 0
   }
 
-  load(): Map<string, Found> {
-    if (this.#found) return this.#found
+  load(): Map<string, ProblemCounts> {
+    if (this.#counts) return this.#counts
     const rows = this.#cache.use('read', (database) => database.prepare('SELECT * FROM damage').all()) ?? []
-    this.#found = new Map((rows as unknown as (Found & { key: string })[]).map((row) => [row.key, row]))
+    this.#counts = new Map((rows as unknown as (ProblemCounts & { key: string })[]).map((row) => [row.key, row]))
     this.#library.announce(this.#library.all().filter(({ key }) => this.has(key)))
-    return this.#found
+    return this.#counts
   }
 
   /**
@@ -77,17 +79,17 @@ export class Damage {
       .all()
       .filter((each) => found.get(each.key)?.stamp !== each.ref.stamp && library.livenessOf(each)?.status !== 'running')
     const due = (await mapPaced(changed, (each) => (weightOf(each.ref) <= LARGEST_CHECKED_BYTES ? [each] : []))).flat()
-    const fillersOf = library.copies.overlaySources()
+    const overlaysOf = library.copies.overlaySources()
     while (due.length > 0 && !signal.aborted) {
       const batch = due
         .splice(0, PER_CALL)
-        .map((history) => ({ history, ref: history.ref, fillers: fillersOf(history) }))
+        .map((history) => ({ history, ref: history.ref, overlays: overlaysOf(history) }))
       const counts = await library.workers.borrow((jobs) =>
-        jobs.countProblems(batch.map(({ ref, fillers }) => ({ ref, fillers }))),
+        jobs.countProblems(batch.map(({ ref, overlays }) => ({ ref, overlays }))),
       )
       for (const [index, { history, ref }] of batch.entries()) this.note(history, ref.stamp, 'read', counts[index] ?? 0)
       this.#save(batch.map(({ history }) => history.key))
-      await library.workers.whenFree()
+      await library.workers.whenUnpaused()
     }
   }
 
@@ -107,7 +109,7 @@ export class Damage {
     this.#cache.use('write', (database) => {
       const insert = database.prepare('INSERT OR REPLACE INTO damage VALUES (?, ?, ?, ?)')
       for (const key of keys) {
-        const { stamp, read, verified } = this.load().get(key) as Found
+        const { stamp, read, verified } = this.load().get(key) as ProblemCounts
         insert.run(key, stamp, read, verified)
       }
     })

@@ -8,7 +8,7 @@ export const SEARCH_LIMITS = { depth: 8, folders: 50_000 } as const
 
 const SKIPPED = new Set(['node_modules', '.git', '.venv', '__pycache__', '.cache', '.npm', '.cargo', '.rustup'])
 const SYSTEM_FOLDERS = new Set(['/proc', '/sys', '/dev'])
-const TURN_MS = 20
+const TIME_SLICE_MS = 20
 
 export interface Discovery {
   stores: Store[]
@@ -46,7 +46,7 @@ export async function discover(
   const queue = [{ place: { ...start, chosen: true } as Place, depth: 0 }]
   let cutShort = false
   let visited = 0
-  let turnEnds = performance.now() + TURN_MS
+  let sliceEndsAt = performance.now() + TIME_SLICE_MS
 
   const isStore = (place: Place): boolean => {
     const found = codecs.flatMap((codec) => codec.detect(place) ?? [])
@@ -57,10 +57,10 @@ export async function discover(
   for (const { place, depth } of queue) {
     visited++
     for (const name of isStore(place) ? [] : (place.names ?? [])) {
-      if (performance.now() > turnEnds) {
+      if (performance.now() > sliceEndsAt) {
         onProgress?.(visited, stores.length)
         await setImmediate()
-        turnEnds = performance.now() + TURN_MS
+        sliceEndsAt = performance.now() + TIME_SLICE_MS
       }
       if (signal?.aborted) return { stores, cutShort: true }
       const child = SKIPPED.has(name) ? null : placeAt(join(place.path, name))

@@ -21,7 +21,7 @@ export type Warn = (message: string) => void
 /** The stores, folders or files to read. Undefined means every known store. */
 export type Paths = readonly string[] | undefined
 
-export interface Named {
+export interface ResolvedHistory {
   listed: ListedHistory
   entry: LibraryEntry
   omitted: Problem[]
@@ -57,7 +57,7 @@ export class Finder {
   }
 
   /** `name` is an id, a prefix of an id, a link, or the path of one history. */
-  async history(name: string, paths: Paths): Promise<Named> {
+  async history(name: string, paths: Paths): Promise<ResolvedHistory> {
     const address = addressOf(name)
     if (isLink(name) && !address) throw new Refusal(notALink(name))
     const isPath = !paths && /[\\/.]/.test(name) && statOf(name) !== null

@@ -15,7 +15,7 @@ function isOlder(a: Origin, b: Origin): boolean {
 
 export class Forks {
   /** Keyed by origin, then by the history's id, since two copies of a store hold the same history. */
-  readonly #sharers = new Map<string, Map<string, Origin>>()
+  readonly #byOrigin = new Map<string, Map<string, Origin>>()
 
   /**
    * Records the history's origin. Returns true if that may change which of the histories with the same origin are
@@ -23,15 +23,15 @@ export class Forks {
    */
   note({ summary: { id }, origin }: Summarized): boolean {
     if (!origin) return false
-    const sharers = this.#sharers.get(origin.id) ?? new Map()
-    const earlier = sharers.get(id)
-    this.#sharers.set(origin.id, sharers.set(id, origin))
-    return sharers.size > 1 && !isDeepStrictEqual(earlier, origin)
+    const sameOrigin = this.#byOrigin.get(origin.id) ?? new Map()
+    const earlier = sameOrigin.get(id)
+    this.#byOrigin.set(origin.id, sameOrigin.set(id, origin))
+    return sameOrigin.size > 1 && !isDeepStrictEqual(earlier, origin)
   }
 
   isFork({ summary: { id }, origin, isFork }: Summarized): boolean {
-    const sharers = origin && this.#sharers.get(origin.id)
-    if (!origin || !sharers || sharers.size === 1) return isFork ?? false
-    return sharers.entries().some(([other, theirs]) => other !== id && isOlder(theirs, origin))
+    const sameOrigin = origin && this.#byOrigin.get(origin.id)
+    if (!origin || !sameOrigin || sameOrigin.size === 1) return isFork ?? false
+    return sameOrigin.entries().some(([other, theirs]) => other !== id && isOlder(theirs, origin))
   }
 }

@@ -9,7 +9,7 @@ import { CacheDatabase } from './cache-database.ts'
 
 const SCHEMA = 'CREATE TABLE graphs (key TEXT PRIMARY KEY, stamp TEXT NOT NULL, remembered BLOB NOT NULL)'
 const MOST_GRAPHS = 16
-const CHECKED = { params: { [constants.ZSTD_c_checksumFlag]: 1 } }
+const WITH_CHECKSUM = { params: { [constants.ZSTD_c_checksumFlag]: 1 } }
 
 export interface Remembered extends Pick<HistoryInfo, 'files' | 'canReplay'> {
   graph: HistoryGraph
@@ -17,7 +17,7 @@ export interface Remembered extends Pick<HistoryInfo, 'files' | 'canReplay'> {
   bodies: [node: string, body: NodeBody][]
 }
 
-export class Graphs {
+export class GraphCache {
   readonly #cache: CacheDatabase
 
   constructor(home: string) {
@@ -36,7 +36,7 @@ export class Graphs {
 
   async remember(key: string, stamp: string, { graph: { nodes, ...graph }, ...rest }: Remembered): Promise<void> {
     const pieces = await mapPaced([{ ...rest, graph }, ...nodes], (each) => JSON.stringify(each))
-    const packed = await promisify(zstdCompress)(`[${pieces.join()}]`, CHECKED)
+    const packed = await promisify(zstdCompress)(`[${pieces.join()}]`, WITH_CHECKSUM)
     this.#cache.use('write', (database) => {
       database.prepare('INSERT OR REPLACE INTO graphs VALUES (?, ?, ?)').run(key, stamp, packed)
       database.exec(

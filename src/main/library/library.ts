@@ -11,15 +11,15 @@ import { allowMounts } from '../vault/copies/mounting.ts'
 import { addToOverlay, clearOverlay } from '../vault/copies/overlay.ts'
 import { Vault } from '../vault/vault.ts'
 import { Catalogue } from './catalogue.ts'
-import { type Copied, Copies, type Row } from './copies/copies.ts'
+import { Copies, type CopyLocation, type Row } from './copies/copies.ts'
 import { Damage } from './damage.ts'
 import { Digests } from './digests/digests.ts'
 import type { DiscoverOptions } from './discover.ts'
 import { Forks } from './forks.ts'
-import { Graphs } from './graphs.ts'
-import { atRest, type Liveness, livenessOf } from './liveness.ts'
+import { GraphCache } from './graphs.ts'
+import { type Liveness, livenessOf, notRunning } from './liveness.ts'
 import { Notebook } from './notebook.ts'
-import { type Found, find, keyOf, refsOf, type Selection } from './places.ts'
+import { keyOf, type PlaceContents, refsOf, resolvePlace, type Selection } from './places.ts'
 import { Processes } from './processes.ts'
 import { type SummaryJob, type SummaryResult, summarizeAll } from './summaries.ts'
 import { Workers } from './workers.ts'
@@ -47,7 +47,7 @@ export interface ListedHistory {
   /** Everything that lists this history, each with the opened place through which it was found. */
   holders: Map<Holder, string>
   /** Absent for a history that is read from its agent's store. */
-  copied?: Copied
+  copied?: CopyLocation
   summarized?: Summarized
   summarizedStamp?: string
   grewAt: number | null
@@ -58,7 +58,7 @@ export class Library {
   readonly workers: Workers
   readonly catalogue: Catalogue
   readonly digests: Digests
-  readonly graphs: Graphs
+  readonly graphs: GraphCache
   readonly vault: Vault
   readonly copies: Copies
   readonly notes: Notebook
@@ -67,10 +67,10 @@ export class Library {
   readonly #forks = new Forks()
   /** Maps each child's id to its parent's id. */
   readonly #parents = new Map<string, string>()
-  readonly #places = new Map<string, Found>()
+  readonly #places = new Map<string, PlaceContents>()
   readonly #histories = new Map<string, ListedHistory>()
   readonly #keysOf = new Map<Holder, string[]>()
-  #cut: ReadonlySet<string> = new Set()
+  #truncated: ReadonlySet<string> = new Set()
   #listingCopies: Promise<unknown> = Promise.resolve()
 
   constructor(options: LibraryOptions) {
@@ -78,7 +78,7 @@ export class Library {
     this.workers = new Workers(options.workerFile)
     this.catalogue = new Catalogue(options.home)
     this.digests = new Digests(this)
-    this.graphs = new Graphs(options.home)
+    this.graphs = new GraphCache(options.home)
     this.vault = new Vault(options.home)
     this.copies = new Copies(this)
     this.notes = new Notebook(options.home)
@@ -87,8 +87,8 @@ export class Library {
   }
 
   /** Finds and lists the histories of a place. `summarize` then reads them. */
-  async add(path: string, options?: DiscoverOptions): Promise<Found> {
-    const found = await find(path, this.options.host, options, (gone) => this.copies.hasAnyFor(gone))
+  async add(path: string, options?: DiscoverOptions): Promise<PlaceContents> {
+    const found = await resolvePlace(path, this.options.host, options, (gone) => this.copies.hasAnyFor(gone))
     const earlier = this.#places.get(found.place)
     this.#places.set(found.place, found)
     for (const selection of found.selections) await this.#list(selection, found.place)
@@ -113,12 +113,12 @@ export class Library {
   relistCopies(): Promise<void> {
     const listed = this.#listingCopies.then(async () => {
       const own = [...this.#histories.values()].filter((history) => storeOf(history))
-      const { byPlace, cut } = await this.copies.rows(own)
-      const back = [...this.#cut.difference(cut)].flatMap((key) => this.#histories.get(key) ?? [])
-      const hidden = [...cut.difference(this.#cut)]
-      this.#cut = cut
+      const { byPlace, truncated } = await this.copies.rows(own)
+      const visibleAgain = [...this.#truncated.difference(truncated)].flatMap((key) => this.#histories.get(key) ?? [])
+      const hidden = [...truncated.difference(this.#truncated)]
+      this.#truncated = truncated
       for (const [place, rows] of byPlace) if (this.#places.has(place)) this.#hold(place, place, rows)
-      this.announce(back, hidden)
+      this.announce(visibleAgain, hidden)
       this.rereadNotes()
     })
     this.#listingCopies = listed.catch(() => undefined)
@@ -132,7 +132,7 @@ export class Library {
   }
 
   livenessOf({ ref, summarized, grewAt, copied }: ListedHistory): Liveness | undefined {
-    if (!summarized || copied) return summarized && atRest(summarized)
+    if (!summarized || copied) return summarized && notRunning(summarized)
     return livenessOf(summarized, grewAt, this.processes.of(ref.path, summarized, this.#sessionOf(ref.id)))
   }
 
@@ -143,8 +143,8 @@ export class Library {
   }
 
   /** Whether the agent's store still has a truncated version of a history that is read from a copy. */
-  isCut({ ref }: ListedHistory): boolean {
-    return [...this.#cut]
+  isOriginalTruncated({ ref }: ListedHistory): boolean {
+    return [...this.#truncated]
       .map((key) => this.#histories.get(key)?.ref)
       .some((own) => own?.source === ref.source && own.id === ref.id)
   }
@@ -155,7 +155,7 @@ export class Library {
     return codecOf(history.ref).open(history.ref, options)
   }
 
-  places(): Found[] {
+  places(): PlaceContents[] {
     return [...this.#places.values()]
   }
 
@@ -165,7 +165,7 @@ export class Library {
 
   all(): ListedHistory[] {
     const all = [...this.#histories.values()]
-    return this.#cut.size === 0 ? all : all.filter(({ key }) => !this.#cut.has(key))
+    return this.#truncated.size === 0 ? all : all.filter(({ key }) => !this.#truncated.has(key))
   }
 
   get(key: string): ListedHistory | undefined {
@@ -227,7 +227,7 @@ export class Library {
 
   announce(histories: readonly ListedHistory[], removed: string[] = []): void {
     if (!this.options.onChange) return
-    const entries = this.entries(histories.filter(({ key }) => this.#histories.has(key) && !this.#cut.has(key)))
+    const entries = this.entries(histories.filter(({ key }) => this.#histories.has(key) && !this.#truncated.has(key)))
     if (entries.length + removed.length > 0) this.options.onChange({ entries, removed })
   }
 
@@ -265,8 +265,9 @@ export class Library {
       if (summarized?.summary.parent) this.#parents.set(ref.id, summarized.summary.parent)
       if (summarized && this.#forks.note(summarized)) shared.add(summarized.origin?.id)
     }
-    const kin = shared.size > 0 ? this.all().filter(({ summarized }) => shared.has(summarized?.origin?.id)) : []
-    this.announce([...new Set([...histories, ...kin])])
+    const relatedForks =
+      shared.size > 0 ? this.all().filter(({ summarized }) => shared.has(summarized?.origin?.id)) : []
+    this.announce([...new Set([...histories, ...relatedForks])])
   }
 
   /** The id of the history's root ancestor. */

@@ -17,7 +17,7 @@ function running({ latest, openEnded }: Summarized, waitingFor: string | undefin
 }
 
 /** The status of a history that no process is writing, such as a kept copy. */
-export function atRest({ summary: { status }, openEnded }: Summarized): Liveness {
+export function notRunning({ summary: { status }, openEnded }: Summarized): Liveness {
   return openEnded ? { status, endedBy: 'silence' } : { status }
 }
 
@@ -43,5 +43,5 @@ export function livenessOf(
   const isLive = openEnded
     ? process !== undefined || within(grewAt, WATCHED_SILENCE_MS) || within(summary.updatedAt, UNWATCHED_SILENCE_MS)
     : status === 'running' || (status === 'complete' && within(grewAt, GROWING_MS))
-  return isLive ? running(summarized, latest?.asksUser ? 'input needed' : undefined) : atRest(summarized)
+  return isLive ? running(summarized, latest?.asksUser ? 'input needed' : undefined) : notRunning(summarized)
 }

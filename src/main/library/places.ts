@@ -21,7 +21,7 @@ export interface Selection {
   working?: Place
 }
 
-export interface Found {
+export interface PlaceContents {
   place: string
   selections: Selection[]
   /** Bundles, or a kept copy that was opened by its own path. */
@@ -49,12 +49,12 @@ export async function defaultStores(host: Host): Promise<Store[]> {
 }
 
 /** `isKept` says whether kept histories belong to a path, which then need not exist. */
-export async function find(
+export async function resolvePlace(
   path: string,
   host: Host,
   options?: DiscoverOptions,
   isKept?: (path: string) => boolean,
-): Promise<Found> {
+): Promise<PlaceContents> {
   const nothing = { selections: [], copies: [], cutShort: false }
   if (path === DEFAULT_PLACE)
     return { ...nothing, place: path, selections: (await defaultStores(host)).map((store) => ({ store })) }

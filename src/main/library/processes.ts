@@ -5,23 +5,23 @@ import type { Summarized } from '../history/history.ts'
 import { isWithin } from '../io/files.ts'
 
 /** A process may still write for a moment after its record is removed. */
-const LAST_WORDS_MS = 2000
+const FINAL_WRITE_MS = 2000
 
-type Known = RecordedProcess & { source: string; goneAt?: number }
+type TrackedProcess = RecordedProcess & { source: string; goneAt?: number }
 
-const nameOf = ({ source, id, folder }: Known): string => `${source} ${id} ${folder}`
+const nameOf = ({ source, id, folder }: TrackedProcess): string => `${source} ${id} ${folder}`
 
 export class Processes {
-  #known = new Map<string, Known>()
-  #byId = new Map<string, Known[]>()
+  #known = new Map<string, TrackedProcess>()
+  #byId = new Map<string, TrackedProcess[]>()
 
   /** Returns the ids of the histories whose process has changed state. */
   refresh(stores: readonly Store[]): Set<string> {
     const distinct = new Map(stores.map((store) => [`${store.source} ${store.path}`, store]))
     const recorded = [...distinct.values()].flatMap((store) =>
-      (codecOf(store).processesIn?.(store) ?? []).map((each): Known => ({ ...each, source: store.source })),
+      (codecOf(store).processesIn?.(store) ?? []).map((each): TrackedProcess => ({ ...each, source: store.source })),
     )
-    const gone = (each: Known): Known => {
+    const gone = (each: TrackedProcess): TrackedProcess => {
       const { goneAt = Date.now() } = this.#known.get(nameOf(each)) ?? {}
       return { ...each, state: 'gone', waitingFor: undefined, goneAt }
     }
@@ -55,7 +55,7 @@ export class Processes {
       ?.find(({ source, folder }) => source === summary.source && isWithin(folder, path))
     const updatedAt = summary.updatedAt ?? 0
     // If the history was written after the process ended, something that records no process has continued it.
-    if (!found || updatedAt > (found.goneAt ?? Infinity) + LAST_WORDS_MS) return undefined
+    if (!found || updatedAt > (found.goneAt ?? Infinity) + FINAL_WRITE_MS) return undefined
     if (session === summary.id || found.state === 'gone') return found
     return { state: updatedAt < (found.startedAt ?? 0) ? 'gone' : 'alive' }
   }

@@ -69,7 +69,7 @@ export class LibraryWatcher {
       if (!paths.has(path) || isFolder(path)) this.#polledStamps.delete(path)
     for (const [folder, watch] of this.#watches) {
       if (paths.has(folder) && isFolder(folder)) {
-        watch.mend()
+        watch.resubscribeIfNeeded()
       } else {
         this.#watches.delete(folder)
         void watch.close()
@@ -101,13 +101,13 @@ export class LibraryWatcher {
   #scheduleRefresh(): void {
     if (this.#isClosed) return
     this.#refresh ??= setTimeout(async () => {
-      await this.#takeInChanges().catch(this.#listener.onError)
+      await this.#applyChanges().catch(this.#listener.onError)
       this.#refresh = null
       if (this.#touched.size > 0) this.#scheduleRefresh()
     }, this.#pace.settleMs)
   }
 
-  async #takeInChanges(): Promise<void> {
+  async #applyChanges(): Promise<void> {
     const touched = new Map(this.#touched)
     this.#touched.clear()
     // A history that grows, by far the commonest event, does not need its store listed again.

@@ -10,7 +10,7 @@ const IDLE_MS = 5000
 interface Thread {
   worker: Worker
   jobs: BirpcReturn<Jobs>
-  retirement?: NodeJS.Timeout
+  idleTimer?: NodeJS.Timeout
 }
 
 export class Workers {
@@ -37,11 +37,11 @@ export class Workers {
     if (this.#isClosed) throw new Error('The library is closed.')
     const [thread = this.#start()] = this.#idle
     this.#idle.delete(thread)
-    clearTimeout(thread.retirement)
+    clearTimeout(thread.idleTimer)
     try {
       return await use(thread.jobs)
     } finally {
-      if (this.#all.has(thread)) this.#rest(thread)
+      if (this.#all.has(thread)) this.#markIdle(thread)
       this.#waiting.shift()?.()
     }
   }
@@ -49,18 +49,18 @@ export class Workers {
   /**
    * Pauses background work until `work` settles. The user is waiting for `work`, and busy threads would slow it down.
    */
-  giveWayTo(work: Promise<unknown>): void {
+  pauseBackgroundFor(work: Promise<unknown>): void {
     this.#urgent = work.catch(() => undefined)
   }
 
   /** Resolves when background work may continue. Background work awaits this before each batch. */
-  async whenFree(): Promise<void> {
+  async whenUnpaused(): Promise<void> {
     await this.#urgent
   }
 
   /** Starts the threads now, for work that is sure to come. */
   warmUp(): void {
-    while (this.#all.size < this.size && !this.#isClosed) this.#rest(this.#start())
+    while (this.#all.size < this.size && !this.#isClosed) this.#markIdle(this.#start())
   }
 
   /** Runs `batches` in order on all cores, until they are done or `signal` aborts. */
@@ -94,13 +94,13 @@ export class Workers {
     return thread
   }
 
-  #rest(thread: Thread): void {
+  #markIdle(thread: Thread): void {
     this.#idle.add(thread)
-    thread.retirement = setTimeout(() => this.#stop(thread), IDLE_MS)
+    thread.idleTimer = setTimeout(() => this.#stop(thread), IDLE_MS)
   }
 
   #stop(thread: Thread, cause?: Error): void {
-    clearTimeout(thread.retirement)
+    clearTimeout(thread.idleTimer)
     this.#all.delete(thread)
     this.#idle.delete(thread)
     thread.jobs.$close(cause)

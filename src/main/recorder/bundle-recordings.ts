@@ -13,7 +13,7 @@ import { allRecordings } from './roots.ts'
 import { decodeFolder, encodeFolder, type Item, LEFT_OUT } from './tree.ts'
 
 const PACK_BYTES = 16 << 20
-const MOST = { entries: 1_000_000, depth: 256 }
+const SNAPSHOT_LIMITS = { entries: 1_000_000, depth: 256 }
 const EVENTS: readonly RecordingEntry['event'][] = ['prompt', 'before', 'after', 'stop', 'start', 'settled', 'end']
 
 export interface BundledRecordings {
@@ -32,7 +32,7 @@ function listingsOf({ objects }: Vault, logs: readonly Recording[]): Map<string,
     for (const [, kind, inner] of items) if (kind === 'folder') visit(inner)
     listings.set(hash, items)
   }
-  for (const { entries: marks } of logs) for (const { tree } of marks) if (tree) visit(tree)
+  for (const { entries } of logs) for (const { tree } of entries) if (tree) visit(tree)
   return listings
 }
 
@@ -49,7 +49,7 @@ export async function bundleRecordings(
   const numbers = new Map(ignored.map(([name, , hash], number) => [`${hash} ${name}`, number]))
   const objects = new Map<string, () => Buffer>()
   const renamed = new Map<string, string>()
-  function handed(item: Item): Item {
+  function bundledItem(item: Item): Item {
     const [name, kind, hash] = item
     if (kind === 'folder') return [name, kind, renamed.get(hash) as string]
     const number = numbers.get(`${hash} ${name}`)
@@ -57,11 +57,11 @@ export async function bundleRecordings(
     if (kind === 'file' || kind === 'link') objects.set(hash, () => vault.objects.read(hash))
     return item
   }
-  const made = new Map<string, () => Buffer>()
+  const rewrittenListings = new Map<string, () => Buffer>()
   for (const [hash, items] of listings) {
-    const bytes = encodeFolder(items.map(handed))
+    const bytes = encodeFolder(items.map(bundledItem))
     renamed.set(hash, sha256(bytes))
-    made.set(sha256(bytes), () => bytes)
+    rewrittenListings.set(sha256(bytes), () => bytes)
   }
 
   const files: BundledRecordings['files'] = new Map([['format', () => Buffer.from(`${FORMAT}\n`)]])
@@ -73,7 +73,7 @@ export async function bundleRecordings(
     ;[small, smallBytes] = [[], 0]
   }
   const pace = pacer()
-  for (const [hash, read] of new Map([...made, ...objects])) {
+  for (const [hash, read] of new Map([...rewrittenListings, ...objects])) {
     const bytes = read()
     if (objects.has(hash)) onContent(bytes)
     if (bytes.length > BLOCK_BYTES)
@@ -86,15 +86,15 @@ export async function bundleRecordings(
     await pace()
   }
   closePack()
-  for (const { entries: marks } of logs) {
-    const first = marks[0]
-    const lines = linesOf(marks.map((mark) => ({ ...mark, tree: renamed.get(mark.tree ?? '') })))
+  for (const { entries } of logs) {
+    const first = entries[0]
+    const lines = linesOf(entries.map((entry) => ({ ...entry, tree: renamed.get(entry.tree ?? '') })))
     if (first)
       files.set(`recordings/${projectName(first.root)}/${recordingName(first.source, first.session)}`, () =>
         Buffer.from(lines),
       )
   }
-  const snapshots = logs.flatMap(({ entries: marks }) => marks).filter(({ tree }) => tree).length
+  const snapshots = logs.flatMap(({ entries }) => entries).filter(({ tree }) => tree).length
   return { files, snapshots, withheld: new Set(ignored.map(([name]) => name)).size }
 }
 
@@ -102,14 +102,14 @@ const isText = (value: unknown): value is string => typeof value === 'string'
 const isAbsentOr = (isValid: (value: unknown) => boolean, value: unknown): boolean =>
   value === undefined || isValid(value)
 
-function isMark(mark: unknown): boolean {
-  if (!isObject(mark) || !Number.isFinite(mark.time) || !EVENTS.some((event) => event === mark.event)) return false
+function isRecordingEntry(entry: unknown): boolean {
+  if (!isObject(entry) || !Number.isFinite(entry.time) || !EVENTS.some((event) => event === entry.event)) return false
   const isSpan = (span: unknown): boolean => Array.isArray(span) && span.length === 2 && span.every(Number.isFinite)
   return (
-    [mark.source, mark.session, mark.root].every(isText) &&
-    [mark.call, mark.gap].every((value) => isAbsentOr(isText, value)) &&
-    isAbsentOr(isHash, mark.tree) &&
-    isAbsentOr(isSpan, mark.changed)
+    [entry.source, entry.session, entry.root].every(isText) &&
+    [entry.call, entry.gap].every((value) => isAbsentOr(isText, value)) &&
+    isAbsentOr(isHash, entry.tree) &&
+    isAbsentOr(isSpan, entry.changed)
   )
 }
 
@@ -128,7 +128,7 @@ export function requireSound(vault: Vault): void {
   const sizes = new Map<string, [entries: number, depth: number]>()
   function sizeOf(hash: string, above: number): [entries: number, depth: number] {
     let size = sizes.get(hash)
-    if (!size && above < MOST.depth) {
+    if (!size && above < SNAPSHOT_LIMITS.depth) {
       const items: unknown = decodeFolder(vault.objects.read(hash))
       if (!Array.isArray(items) || !items.every(isItem)) throw new Refusal(`The listing ${hash} is not valid.`)
       const below = items.flatMap(([, kind, inner]) => (kind === 'folder' ? [sizeOf(inner, above + 1)] : []))
@@ -137,13 +137,13 @@ export function requireSound(vault: Vault): void {
         [items.length, 1],
       )
     }
-    if (!size || size[0] > MOST.entries || size[1] > MOST.depth)
+    if (!size || size[0] > SNAPSHOT_LIMITS.entries || size[1] > SNAPSHOT_LIMITS.depth)
       throw new Refusal('A snapshot has too many files or folders.')
     sizes.set(hash, size)
     return size
   }
-  for (const { entries: marks, path } of allRecordings(vault).map(readRecording)) {
-    if (marks.length === 0 || !marks.every(isMark)) throw new Refusal(`${path} is not a recording.`)
-    for (const { tree } of marks) if (tree) sizeOf(tree, 0)
+  for (const { entries, path } of allRecordings(vault).map(readRecording)) {
+    if (entries.length === 0 || !entries.every(isRecordingEntry)) throw new Refusal(`${path} is not a recording.`)
+    for (const { tree } of entries) if (tree) sizeOf(tree, 0)
   }
 }

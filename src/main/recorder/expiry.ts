@@ -8,31 +8,31 @@ import type { RecorderLimits } from '../../shared/recording.ts'
 import { lstatOf } from '../io/files.ts'
 import { readJson } from '../storage/json.ts'
 import { num, obj } from '../storage/shape.ts'
-import { keptIn, requireWhole } from '../vault/copies/kept-log.ts'
-import { writeWhole } from '../vault/disk.ts'
+import { readKeptLog, requireUndamaged } from '../vault/copies/kept-log.ts'
+import { writeAtomically } from '../vault/disk.ts'
 import type { Vault } from '../vault/vault.ts'
 import { historiesOfRecording } from './of-histories.ts'
 import { type Recording, readRecording, recordingsFolder, recordingsIn } from './recordings.ts'
-import { allRecordings, memoryFiles, treesOf } from './roots.ts'
+import { allRecordings, scanCacheFiles, treesOf } from './roots.ts'
 import { walkTree } from './tree.ts'
 
-const USUAL_LIMITS: RecorderLimits = { days: 30, gigabytes: 5 }
+const DEFAULT_LIMITS: RecorderLimits = { days: 30, gigabytes: 5 }
 
 const limitsFile = ({ folder }: Vault): string => join(folder, 'limits.json')
 
 /** Throws if the file cannot be read, because falling back to the defaults could delete recordings too early. */
 export function limitsOf(vault: Vault): RecorderLimits {
   const stored = lstatOf(limitsFile(vault)) ? obj(readJson(limitsFile(vault))) : {}
-  return { days: num(stored.days) ?? USUAL_LIMITS.days, gigabytes: num(stored.gigabytes) ?? USUAL_LIMITS.gigabytes }
+  return { days: num(stored.days) ?? DEFAULT_LIMITS.days, gigabytes: num(stored.gigabytes) ?? DEFAULT_LIMITS.gigabytes }
 }
 
 export function setLimits(vault: Vault, change: Partial<RecorderLimits>): void {
   const { days = limitsOf(vault).days, gigabytes = limitsOf(vault).gigabytes } = change
   vault.create()
-  writeWhole(limitsFile(vault), `${JSON.stringify({ days, gigabytes })}\n`)
+  writeAtomically(limitsFile(vault), `${JSON.stringify({ days, gigabytes })}\n`)
 }
 
-const lastTimeOf = ({ entries: marks, path }: Recording): number => marks.at(-1)?.time ?? lstatOf(path)?.mtimeMs ?? 0
+const lastTimeOf = ({ entries, path }: Recording): number => entries.at(-1)?.time ?? lstatOf(path)?.mtimeMs ?? 0
 
 /** Pairs each recording with its size. An object that several recordings share counts for the first of them. */
 export function withSizes({ objects }: Vault, logs: readonly Recording[]): [Recording, number][] {
@@ -59,16 +59,16 @@ export function withSizes({ objects }: Vault, logs: readonly Recording[]): [Reco
 export function removeRecordings(vault: Vault, paths: readonly string[]): void {
   const projects = new Set(paths.map((path) => basename(dirname(path))))
   for (const path of paths) fs.rmSync(path, { force: true })
-  for (const memory of memoryFiles(vault)) {
-    const project = basename(memory, '.memory')
-    if (projects.has(project) && recordingsIn(join(recordingsFolder(vault), project)).length === 0) fs.rmSync(memory)
+  for (const cacheFile of scanCacheFiles(vault)) {
+    const project = basename(cacheFile, '.memory')
+    if (projects.has(project) && recordingsIn(join(recordingsFolder(vault), project)).length === 0) fs.rmSync(cacheFile)
   }
 }
 
 export async function expire(vault: Vault): Promise<void> {
   const { days, gigabytes } = limitsOf(vault)
-  const kept = keptIn(vault)
-  requireWhole(kept)
+  const kept = readKeptLog(vault)
+  requireUndamaged(kept)
   const keptFor = historiesOfRecording(
     kept.copies.flatMap(({ source, members }) =>
       members.map(([id, , project, from, to]) => ({ source, id, project, from, to })),
@@ -79,17 +79,18 @@ export async function expire(vault: Vault): Promise<void> {
     .filter((log) => keptFor(log).length === 0)
     .sort((a, b) => lastTimeOf(b) - lastTimeOf(a))
   let total = 0
-  const expired = withSizes(vault, logs).filter(([log, bytes], place) => {
+  const expired = withSizes(vault, logs).filter(([log, bytes], position) => {
     total += bytes
-    return Date.now() - lastTimeOf(log) > days * DAY_MS || (place > 0 && total > gigabytes * 1e9)
+    return Date.now() - lastTimeOf(log) > days * DAY_MS || (position > 0 && total > gigabytes * 1e9)
   })
   // A recording that has gained an entry since it was read is no longer expired.
-  const isStill = ([log]: [Recording, number]): boolean => readRecording(log.path).entries.length === log.entries.length
+  const isUnchanged = ([log]: [Recording, number]): boolean =>
+    readRecording(log.path).entries.length === log.entries.length
   if (expired.length > 0)
-    await vault.alone(() =>
+    await vault.withExclusiveLock(() =>
       removeRecordings(
         vault,
-        expired.filter(isStill).map(([{ path }]) => path),
+        expired.filter(isUnchanged).map(([{ path }]) => path),
       ),
     )
 }

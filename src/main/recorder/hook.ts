@@ -5,7 +5,7 @@ import { isWithin, lstatOf } from '../io/files.ts'
 import type { Host } from '../io/host.ts'
 import { obj } from '../storage/shape.ts'
 import { Recorder } from './recorder.ts'
-import { isWorktree, topOf } from './scan/ignoring.ts'
+import { isWorktree, repositoryRootOf } from './scan/ignoring.ts'
 import { TOOLS } from './tools/index.ts'
 import type { HookEvent } from './tools/tool.ts'
 
@@ -29,18 +29,18 @@ export function isCollectionDue(vaultFolder: string): boolean {
 
 /** The folder to record: the project, unless the session has moved out of it or into a worktree below it. */
 function rootOf({ project, cwd = project }: HookEvent): string {
-  if (!isWithin(project, cwd)) return topOf(cwd) ?? cwd
+  if (!isWithin(project, cwd)) return repositoryRootOf(cwd) ?? cwd
   for (let folder = cwd; !isWithin(folder, project); folder = dirname(folder)) if (isWorktree(folder)) return folder
   return project
 }
 
 export async function hook(host: Host, home: string, source: string): Promise<BackgroundJob[]> {
   const tool = TOOLS.find((each) => each.source === source)
-  const found = tool?.eventOf(obj(JSON.parse(await text(process.stdin))), host)
-  if (!found || !isAbsolute(found.project) || !isAbsolute(found.cwd ?? found.project)) return []
-  const { event, session, call } = found
+  const hookEvent = tool?.eventOf(obj(JSON.parse(await text(process.stdin))), host)
+  if (!hookEvent || !isAbsolute(hookEvent.project) || !isAbsolute(hookEvent.cwd ?? hookEvent.project)) return []
+  const { event, session, call } = hookEvent
   const recorder = new Recorder(host, home)
-  const root = rootOf(found)
+  const root = rootOf(hookEvent)
   const { isUnfinished } = await recorder.record({ event, source, session, root, call }, DEADLINE_MS)
   const jobs: BackgroundJob[] = isUnfinished ? [['prepare', root]] : []
   if (event !== 'stop') return jobs

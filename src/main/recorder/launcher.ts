@@ -4,7 +4,7 @@ import fs from 'node:fs'
 import { isAbsolute, join } from 'node:path'
 import { quote, split } from 'shlex'
 import { firstBytes, toText } from '../io/files.ts'
-import { writeWhole } from '../vault/disk.ts'
+import { writeAtomically } from '../vault/disk.ts'
 
 export const LAUNCHER_NAME = 'backtrail-hook'
 const LONGEST_SCRIPT = 1 << 16
@@ -27,7 +27,7 @@ unset NODE_OPTIONS NODE_EXTRA_CA_CERTS
 ${variables.join('')}${words.join(' ')} "$@" >/dev/null 2>&1
 exit 0
 `
-  writeWhole(launcherPath(home), script)
+  writeAtomically(launcherPath(home), script)
   fs.chmodSync(launcherPath(home), 0o700)
 }
 

@@ -16,9 +16,9 @@ export interface HistoryScope {
  */
 export function historiesOfRecording<T extends HistoryScope>(histories: readonly T[]): (log: Recording) => T[] {
   const bySession = Map.groupBy(histories, ({ source, id }) => `${source} ${id}`)
-  return ({ entries: marks }) => {
-    const first = marks[0]
-    const last = marks.at(-1)
+  return ({ entries }) => {
+    const first = entries[0]
+    const last = entries.at(-1)
     if (!first || !last) return []
     if (first.source !== RUN) return bySession.get(`${first.source} ${first.session}`) ?? []
     const isInside = (folder: string): boolean =>

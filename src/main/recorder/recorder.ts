@@ -5,10 +5,10 @@ import { messageOf, Refusal } from '../../shared/errors.ts'
 import { isWithin, lstatOf, readBytes, toText } from '../io/files.ts'
 import type { Host } from '../io/host.ts'
 import { withLock } from '../storage/sqlite/lock.ts'
-import { makeFolder, requireRoom, writeWhole } from '../vault/disk.ts'
+import { makeFolder, requireRoom, writeAtomically } from '../vault/disk.ts'
 import { Vault } from '../vault/vault.ts'
 import { append, projectName, type RecordingEntry } from './recordings.ts'
-import { type Scanned, scan } from './scan/scan.ts'
+import { type SnapshotResult, scan } from './scan/scan.ts'
 import { OutOfTime, TooLarge } from './scan/survey.ts'
 import { TOOLS } from './tools/index.ts'
 
@@ -26,8 +26,8 @@ export function realFolder(path: string): string {
   }
 }
 
-export interface Outcome {
-  scanned?: Scanned
+export interface RecordOutcome {
+  scanned?: SnapshotResult
   gap?: string
   /** The scan ran out of time, and could finish with a later deadline. */
   isUnfinished?: boolean
@@ -58,17 +58,17 @@ export class Recorder {
    * `performance.now`.
    */
   async record(
-    mark: Omit<RecordingEntry, 'time'>,
+    entry: Omit<RecordingEntry, 'time'>,
     deadline: number,
-    complete: (scanned: Scanned) => Partial<RecordingEntry> | null = () => ({}),
-  ): Promise<Outcome> {
+    complete: (scanned: SnapshotResult) => Partial<RecordingEntry> | null = () => ({}),
+  ): Promise<RecordOutcome> {
     let time = Date.now()
     try {
-      const scanned = await this.#scanning(mark.root, 'shared', deadline, (scanNow) => {
+      const scanned = await this.#withScanLock(entry.root, 'shared', deadline, (scanNow) => {
         time = Date.now()
         const result = scanNow()
         const rest = complete(result)
-        if (rest) append(this.vault, { time, ...mark, tree: result.tree, ...rest })
+        if (rest) append(this.vault, { time, ...entry, tree: result.tree, ...rest })
         return result
       })
       return { scanned }
@@ -76,7 +76,7 @@ export class Recorder {
       const isUnfinished = error instanceof OutOfTime
       const gap = isUnfinished ? UNFINISHED : messageOf(error)
       this.vault.create()
-      append(this.vault, { time, ...mark, gap })
+      append(this.vault, { time, ...entry, gap })
       return { gap, isUnfinished }
     }
   }
@@ -85,30 +85,30 @@ export class Recorder {
    * Stores the project's files without writing an entry, so that the next snapshot is quick. Hooks wait until it ends.
    */
   async prepare(root: string): Promise<void> {
-    await this.#scanning(root, 'exclusive', Number.POSITIVE_INFINITY, (scanNow) => scanNow())
+    await this.#withScanLock(root, 'exclusive', Number.POSITIVE_INFINITY, (scanNow) => scanNow())
   }
 
-  async #scanning<T>(
+  async #withScanLock<T>(
     root: string,
     kind: 'shared' | 'exclusive',
     deadline: number,
-    act: (scanNow: () => Scanned) => T,
+    act: (scanNow: () => SnapshotResult) => T,
   ): Promise<T> {
     const base = join(scansFolder(this.vault), projectName(root))
     const wasDeclined = Date.now() - (lstatOf(`${base}.declined`)?.mtimeMs ?? 0) < DECLINED_FOR_MS
     const why = wasDeclined ? toText(readBytes(`${base}.declined`)) : this.whyDeclined(root)
     if (why) throw new Refusal(why)
     const patience = (): number => Math.max(0, deadline - performance.now())
-    const scanning = { root: realFolder(root), host: this.#host, foreign: this.#foreign, memoryFile: `${base}.memory` }
+    const scanning = { root: realFolder(root), host: this.#host, foreign: this.#foreign, cacheFile: `${base}.memory` }
     this.vault.create()
     requireRoom(this.vault.folder, 0)
     makeFolder(dirname(base))
     try {
       return await withLock(`${base}.lock`, { kind, patienceMs: patience(), whenBusy: UNFINISHED }, () =>
-        this.vault.writing((writer) => act(() => scan({ ...scanning, deadline }, writer)), patience()),
+        this.vault.withSharedLock((writer) => act(() => scan({ ...scanning, deadline }, writer)), patience()),
       )
     } catch (error) {
-      if (error instanceof TooLarge) writeWhole(`${base}.declined`, error.message)
+      if (error instanceof TooLarge) writeAtomically(`${base}.declined`, error.message)
       throw error
     }
   }

@@ -51,8 +51,8 @@ export function recordingPath(
 
 export const recordingName = (source: string, session: string): string => `${source}.${nameFor(session)}.log`
 
-export function append(vault: Vault, mark: RecordingEntry): void {
-  appendLines(recordingPath(vault, mark), [mark])
+export function append(vault: Vault, entry: RecordingEntry): void {
+  appendLines(recordingPath(vault, entry), [entry])
 }
 
 /** A truncated line is skipped, so its snapshot is missing from the result. */

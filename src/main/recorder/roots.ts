@@ -4,32 +4,32 @@ import { messageOf } from '../../shared/errors.ts'
 import type { Problem } from '../../shared/model.ts'
 import { namesIn, stampOf } from '../io/files.ts'
 import { pacer } from '../io/pacing.ts'
-import type { Reach } from '../vault/collect.ts'
+import type { MarkReachable } from '../vault/collect.ts'
 import type { Vault } from '../vault/vault.ts'
 import { scansFolder } from './recorder.ts'
 import { projectFolders, type Recording, readRecording, recordingsIn } from './recordings.ts'
-import { recall } from './scan/memory.ts'
+import { readScanCache } from './scan/scan-cache.ts'
 import { walkTree } from './tree.ts'
 
 export const allRecordings = (vault: Vault): string[] => projectFolders(vault).flatMap(recordingsIn)
 
-export const treesOf = ({ entries: marks }: Recording): string[] => marks.flatMap(({ tree }) => tree ?? [])
+export const treesOf = ({ entries }: Recording): string[] => entries.flatMap(({ tree }) => tree ?? [])
 
-export function memoryFiles(vault: Vault): string[] {
+export function scanCacheFiles(vault: Vault): string[] {
   return namesIn(scansFolder(vault)).flatMap((name) => (name.endsWith('.memory') ? join(scansFolder(vault), name) : []))
 }
 
 /** The scan caches are roots too, since the next snapshot refers to their objects without storing them again. */
-export function recordedObjects(vault: Vault): Reach {
+export function recordedObjects(vault: Vault): MarkReachable {
   const seen = new Set<string>()
   const followed = new Set<string>()
   const isNew = (path: string): boolean => followed.size < followed.add(`${path} ${stampOf(path)}`).size
   return (live) => {
     const logged = allRecordings(vault).filter(isNew).map(readRecording).flatMap(treesOf)
-    const remembered = memoryFiles(vault)
+    const cached = scanCacheFiles(vault)
       .filter(isNew)
-      .flatMap((path) => [...recall(path).values()].map(({ hash }) => hash))
-    for (const tree of [...logged, ...remembered]) walkTree(vault.objects, tree, seen, (hash) => live.add(hash))
+      .flatMap((path) => [...readScanCache(path).values()].map(({ hash }) => hash))
+    for (const tree of [...logged, ...cached]) walkTree(vault.objects, tree, seen, (hash) => live.add(hash))
   }
 }
 

@@ -221,7 +221,7 @@ async function everythingIn(codec, path) {
 }
 
 /** Everything that must be the same in a copy of a history. */
-async function essenceOf(codec, ref) {
+async function comparableContentOf(codec, ref) {
   const { summary, history, graph, bodies, problems } = await readWhole(codec, ref)
   const files = []
   const replays = []
@@ -303,7 +303,7 @@ export function describeCodec(codec, textFile) {
           const isOthers = ({ path, shared }) => !shared && others.some((other) => isWithin(other, path))
           expect(own.filter(isOthers), 'files of another history that are not marked as shared').toEqual([])
           files.push(...own.map(({ path }) => path))
-          expected.push(await essenceOf(codec, ref))
+          expected.push(await comparableContentOf(codec, ref))
         }
         expect(filesIn(root)).toEqual(expect.arrayContaining(files))
         await withOnly(root, files, async () => {
@@ -311,7 +311,7 @@ export function describeCodec(codec, textFile) {
           for (const [index, { id, path }] of family.entries()) {
             const ref = copied.find((each) => each.id === id && each.path === path)
             expect(ref, `${id} is listed`).toBeDefined()
-            expect(await essenceOf(codec, ref)).toEqual(expected[index])
+            expect(await comparableContentOf(codec, ref)).toEqual(expected[index])
           }
         })
       }

@@ -21,7 +21,7 @@ export function isEmpty({ input, output, cacheRead, cacheWrite, recordedCost, we
 }
 
 /** Takes the higher token counts, since a call may have been written or copied before its reply was complete. */
-function takeFuller(first: Spent, other: Spent): void {
+function takeHigherCounts(first: Spent, other: Spent): void {
   if (other[4] > first[4]) first.splice(3, Infinity, ...other.slice(3))
 }
 
@@ -31,17 +31,17 @@ export function usageByHistory(digests: readonly (Aged & { spending: Spending })
   return [...bySource.values()].flatMap((ofSource) => {
     const firsts = new Map<string, Spent>()
     return ofSource.map(({ history, spending }) => {
-      const account: HistoryUsage = { history, spending, own: [], copies: [] }
+      const usage: HistoryUsage = { history, spending, own: [], copies: [] }
       for (const row of spending.calls) {
         const first = firsts.get(row[0])
-        if (first) takeFuller(first, row)
+        if (first) takeHigherCounts(first, row)
         else firsts.set(row[0], row)
-        account[first ? 'copies' : 'own'].push(row)
+        usage[first ? 'copies' : 'own'].push(row)
       }
       // A call that appears twice in the history that made it is not a copy.
-      const own = account.copies.length > 0 && new Set(account.own.map(([call]) => call))
-      if (own) account.copies = account.copies.filter(([call]) => !own.has(call))
-      return account
+      const own = usage.copies.length > 0 && new Set(usage.own.map(([call]) => call))
+      if (own) usage.copies = usage.copies.filter(([call]) => !own.has(call))
+      return usage
     })
   })
 }

@@ -21,14 +21,14 @@ function dayFinder(): (time: number | null) => string | null {
   }
 }
 
-export function cellsOf(account: HistoryUsage, prices: Prices, bills: Bills, { since, until }: Period = {}): Cell[] {
-  const { key, ref } = account.history
+export function cellsOf(usage: HistoryUsage, prices: Prices, bills: Bills, { since, until }: Period = {}): Cell[] {
+  const { key, ref } = usage.history
   const dayOf = dayFinder()
   const cells = new Map<string, Cell>()
   let cell: Cell | undefined
-  for (const row of account.own) {
+  for (const row of usage.own) {
     const time = row[1]
-    const model = account.spending.models[row[2]] ?? null
+    const model = usage.spending.models[row[2]] ?? null
     const charge = chargeIn(row)
     if (since !== undefined && (time === null || time < since)) continue
     if (until !== undefined && (time === null || time > until)) continue

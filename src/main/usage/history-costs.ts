@@ -61,7 +61,7 @@ export class HistoryCosts {
       if (branchPoints.has(node.id)) turnOf.set(node.id, turn)
       if (!node.usage && !node.children) continue
       for (const child of node.children ?? []) if (!this.#spawners.has(child)) this.#spawners.set(child, node.id)
-      const spend = this.#alone(node)
+      const spend = this.#costOfNode(node)
       addSpend(total, spend)
       if (turn) addSpend(turn, spend)
       if (node.usage) placed += tokenTotal(node.usage)
@@ -76,10 +76,10 @@ export class HistoryCosts {
    * object.
    */
   of(node: Omit<HistoryNode, 'aliases'>): Spend | null {
-    return orNull(this.#turns.get(node.id) ?? this.#alone(node))
+    return orNull(this.#turns.get(node.id) ?? this.#costOfNode(node))
   }
 
-  #alone(node: Omit<HistoryNode, 'aliases'>): Spend {
+  #costOfNode(node: Omit<HistoryNode, 'aliases'>): Spend {
     const spend = noSpend()
     for (const charge of node.usage && !this.#copied.has(node.id) ? chargesOf(node.usage) : [])
       if (!isEmpty(charge))

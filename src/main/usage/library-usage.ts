@@ -7,23 +7,23 @@ import { cellsOf } from './cells.ts'
 import type { Prices } from './prices/prices.ts'
 
 export async function libraryCells(library: Library, prices: Prices, period: Period = {}): Promise<Cell[]> {
-  const accounts = usageByHistory(library.digests.spending(library.all()))
-  const cells = new Map(accounts.map((each) => [each, cellsOf(each, prices, each.spending.bills ?? [], period)]))
+  const usages = usageByHistory(library.digests.spending(library.all()))
+  const cells = new Map(usages.map((each) => [each, cellsOf(each, prices, each.spending.bills ?? [], period)]))
 
   // A child's calls are included in the total that its root history recorded. Finding the root requires the summaries.
-  const billed = accounts.filter(({ spending }) => spending.bills?.length)
+  const billed = usages.filter(({ spending }) => spending.bills?.length)
   const sources = new Set(billed.map(({ history }) => history.ref.source))
-  const lacking = accounts.filter(
+  const lacking = usages.filter(
     (each) => sources.has(each.history.ref.source) && cells.get(each)?.some(({ unpriced }) => unpriced.length > 0),
   )
   if (lacking.length > 0) {
-    const kin = library.all().filter(({ ref }) => sources.has(ref.source))
-    await library.summarize(kin)
-    const homes = homesOf(library.entries(kin))
+    const sameSource = library.all().filter(({ ref }) => sources.has(ref.source))
+    await library.summarize(sameSource)
+    const homes = homesOf(library.entries(sameSource))
     const billsByKey = new Map(billed.map(({ history, spending }) => [history.key, spending.bills]))
-    for (const account of lacking) {
-      const bills = billsByKey.get(homes.get(account.history.key)?.root.key ?? '') ?? []
-      cells.set(account, cellsOf(account, prices, [...(account.spending.bills ?? []), ...bills], period))
+    for (const usage of lacking) {
+      const bills = billsByKey.get(homes.get(usage.history.key)?.root.key ?? '') ?? []
+      cells.set(usage, cellsOf(usage, prices, [...(usage.spending.bills ?? []), ...bills], period))
     }
   }
   return [...cells.values()].flat()

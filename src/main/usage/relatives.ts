@@ -12,7 +12,7 @@ import { usageByHistory } from './by-history.ts'
 import { cellsOf } from './cells.ts'
 import type { Bills, Prices } from './prices/prices.ts'
 
-type Digested = Aged & { spending: Spending }
+type HistorySpending = Aged & { spending: Spending }
 
 export interface Relatives {
   copies: Spent[]
@@ -21,7 +21,7 @@ export interface Relatives {
   children: Map<string, Cost>
 }
 
-async function digested(library: Library, histories: readonly ListedHistory[]): Promise<Digested[]> {
+async function spendingOf(library: Library, histories: readonly ListedHistory[]): Promise<HistorySpending[]> {
   if (histories.length === 0) return []
   await library.digests.update(histories, { withEdits: false })
   return library.digests.spending(histories)
@@ -31,7 +31,7 @@ async function digested(library: Library, histories: readonly ListedHistory[]): 
  * The histories that the family may have copied calls from: older ones that were still active at the time of its first
  * call. If the agent gives copies new timestamps, any older history of the same project qualifies.
  */
-function possibleSources(library: Library, family: readonly Digested[]): ListedHistory[] {
+function possibleSources(library: Library, family: readonly HistorySpending[]): ListedHistory[] {
   const ids = new Set(family.map(({ history }) => history.ref.id))
   const spans = family.flatMap(({ history, age: [createdAt], spending: { calls, mayBeRetimed } }) => {
     const { source, project = null } = history.summarized?.summary ?? {}
@@ -55,13 +55,12 @@ export async function relativesOf(library: Library, history: ListedHistory, pric
   const descendants = await descendantsOf(library, history)
   const root = lineageOf(library, history).at(-1) ?? history
   const { hasUnmarkedCopies } = codecOf(history.ref)
-  const family = await digested(library, hasUnmarkedCopies ? [history, ...descendants] : descendants)
+  const family = await spendingOf(library, hasUnmarkedCopies ? [history, ...descendants] : descendants)
   const others = hasUnmarkedCopies ? new Set([root, ...possibleSources(library, family)]) : new Set<ListedHistory>()
   others.delete(history)
-  const all = usageByHistory([...family, ...(await digested(library, [...others]))])
-  const accounts = new Map(all.map((account) => [account.history, account]))
-  const billsOf = (member: ListedHistory): Bills =>
-    [member, root].flatMap((it) => accounts.get(it)?.spending.bills ?? [])
+  const all = usageByHistory([...family, ...(await spendingOf(library, [...others]))])
+  const usages = new Map(all.map((usage) => [usage.history, usage]))
+  const billsOf = (member: ListedHistory): Bills => [member, root].flatMap((it) => usages.get(it)?.spending.bills ?? [])
 
   const children = new Map<string, Cost>()
   let sum = noCost()
@@ -71,10 +70,10 @@ export async function relativesOf(library: Library, history: ListedHistory, pric
       sum = children.get(member.ref.id) ?? noCost()
       children.set(member.ref.id, sum)
     }
-    const account = accounts.get(member)
-    if (account) addCost(sum, totalOf(cellsOf(account, prices, billsOf(member))))
+    const usage = usages.get(member)
+    if (usage) addCost(sum, totalOf(cellsOf(usage, prices, billsOf(member))))
   }
-  return { copies: accounts.get(history)?.copies ?? [], bills: billsOf(history), children }
+  return { copies: usages.get(history)?.copies ?? [], bills: billsOf(history), children }
 }
 
 /**
@@ -86,14 +85,14 @@ export async function familyCost(
   members: readonly ListedHistory[],
   prices: Prices,
 ): Promise<Cost | null> {
-  const family = await digested(library, members)
+  const family = await spendingOf(library, members)
   const mayCopy = members.some(({ ref }) => codecOf(ref).hasUnmarkedCopies)
-  const accounts = usageByHistory([
+  const usages = usageByHistory([
     ...family,
-    ...(await digested(library, mayCopy ? possibleSources(library, family) : [])),
+    ...(await spendingOf(library, mayCopy ? possibleSources(library, family) : [])),
   ])
-  const own = accounts.filter(({ history }) => members.includes(history))
+  const own = usages.filter(({ history }) => members.includes(history))
   const bills = own.flatMap(({ spending }) => spending.bills ?? [])
-  const cells = own.flatMap((account) => cellsOf(account, prices, bills))
+  const cells = own.flatMap((usage) => cellsOf(usage, prices, bills))
   return cells.length > 0 ? totalOf(cells) : null
 }

@@ -3,10 +3,10 @@ import { basename } from 'node:path'
 import type { Problem } from '../../shared/model.ts'
 import { lstatOf, readBytes } from '../io/files.ts'
 import { pacer } from '../io/pacing.ts'
-import { checked } from './objects.ts'
+import { readVerified } from './objects.ts'
 import type { Vault } from './vault.ts'
 
-export async function damageIn({ objects }: Vault): Promise<Problem[]> {
+export async function damageInObjects({ objects }: Vault): Promise<Problem[]> {
   const problems: Problem[] = []
   const pace = pacer()
   const report = (file: string, message: string): void => {
@@ -18,7 +18,7 @@ export async function damageIn({ objects }: Vault): Promise<Problem[]> {
     await pace()
   }
   for (const { path } of objects.packs()) {
-    if (!checked(basename(path), () => readBytes(path))) report(path, 'The pack does not have its hash.')
+    if (!readVerified(basename(path), () => readBytes(path))) report(path, 'The pack does not have its hash.')
     await pace()
   }
   return problems

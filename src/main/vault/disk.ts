@@ -15,7 +15,7 @@ export function makeFolder(path: string): void {
 /**
  * Writes atomically. A cache need not be `durable` (fsynced): after a power cut its checksum fails, and it is rebuilt.
  */
-export function writeWhole(path: string, bytes: Uint8Array | string, durable = true): void {
+export function writeAtomically(path: string, bytes: Uint8Array | string, durable = true): void {
   makeFolder(dirname(path))
   const temporary = join(dirname(path), TEMPORARY + randomBytes(8).toString('hex'))
   try {

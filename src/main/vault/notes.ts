@@ -7,8 +7,8 @@ import { lstatOf, namesIn } from '../io/files.ts'
 import { readJson } from '../storage/json.ts'
 import { arr, isObject, type Json, obj, str } from '../storage/shape.ts'
 import { withLock } from '../storage/sqlite/lock.ts'
-import { nameOf } from './copies/kept-log.ts'
-import { makeFolder, writeWhole } from './disk.ts'
+import { identityHash } from './copies/kept-log.ts'
+import { makeFolder, writeAtomically } from './disk.ts'
 
 const FORMAT_VERSION = 1
 const LOCKING = { kind: 'exclusive', patienceMs: 10_000, whenBusy: 'The notes are busy.' } as const
@@ -29,7 +29,7 @@ export interface StoredNotes extends Identity {
 
 /** `home` is Backtrail's own folder, or the folder with the same layout inside a bundle. */
 export const notesFolder = (home: string): string => join(home, 'notes')
-export const notesRoute = ({ source, id }: Identity): string => join('notes', `${nameOf(source, id)}.json`)
+export const notesRoute = ({ source, id }: Identity): string => join('notes', `${identityHash(source, id)}.json`)
 
 export const notesFiles = (home: string): string[] =>
   namesIn(notesFolder(home)).flatMap((name) => (/^[0-9a-f]{20}\.json$/.test(name) ? join(notesFolder(home), name) : []))
@@ -69,7 +69,7 @@ export function isStarred(home: string, identity: Identity): boolean {
   return lstatOf(path) !== null && readNotes(path).starred
 }
 
-function requireFit({ name = '', note = '', bookmark }: NotesChange): void {
+function requireWithinLimits({ name = '', note = '', bookmark }: NotesChange): void {
   if (name.length > LONGEST.name) throw new Refusal(`A name can have ${LONGEST.name} characters at most.`)
   if (Math.max(note.length, bookmark?.text?.length ?? 0) > LONGEST.text)
     throw new Refusal(`A note can have ${LONGEST.text.toLocaleString('en-US')} characters at most.`)
@@ -82,7 +82,7 @@ export async function changeNotes(
   change: NotesChange,
   isReceived: (node: string) => boolean,
 ): Promise<void> {
-  requireFit(change)
+  requireWithinLimits(change)
   makeFolder(notesFolder(home))
   await withLock(join(notesFolder(home), 'lock'), LOCKING, () => {
     const path = join(home, notesRoute({ source, id }))
@@ -91,7 +91,7 @@ export async function changeNotes(
     const { starred = notes.starred, name = notes.name, note = notes.note, bookmark } = change
     if (bookmark) notes.bookmarks.set(bookmark.node, bookmark.text)
     if (bookmark?.text === null && !isReceived(bookmark.node)) notes.bookmarks.delete(bookmark.node)
-    writeWhole(path, notesText({ ...notes, starred, name: name?.replace(/\s+/g, ' ').trim(), note }, record))
+    writeAtomically(path, notesText({ ...notes, starred, name: name?.replace(/\s+/g, ' ').trim(), note }, record))
   })
 }
 

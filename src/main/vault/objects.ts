@@ -12,7 +12,7 @@ export const LARGEST_OBJECT = 64 << 20
 export const isHash = (text: unknown): text is string => typeof text === 'string' && /^[0-9a-f]{64}$/.test(text)
 
 /** Returns the result of `read` if it has that hash, and null if it does not or if `read` throws. */
-export function checked(hash: string, read: () => Buffer): Buffer | null {
+export function readVerified(hash: string, read: () => Buffer): Buffer | null {
   try {
     const bytes = read()
     return sha256(bytes) === hash ? bytes : null
@@ -80,7 +80,7 @@ export class Objects {
   }
 
   readLoose(hash: string): Buffer | null {
-    return checked(hash, () => inflate(readBytes(this.loosePath(hash)), LARGEST_OBJECT))
+    return readVerified(hash, () => inflate(readBytes(this.loosePath(hash)), LARGEST_OBJECT))
   }
 
   /** Reads any intact copy of the object. Throws a `Refusal` that names the object and the damaged file. */
@@ -89,7 +89,7 @@ export class Objects {
     const fromPacks = (packs: Iterable<Pack>): Buffer | null => {
       for (const pack of packs) {
         const entry = pack.find(hash)
-        const bytes = entry && checked(hash, () => pack.read(entry))
+        const bytes = entry && readVerified(hash, () => pack.read(entry))
         if (bytes) return bytes
         if (entry && lstatOf(pack.path)) damaged = pack.path
       }

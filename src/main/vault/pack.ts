@@ -70,15 +70,15 @@ export class Pack {
   }
 
   entries(): PackEntry[] {
-    return Array.from({ length: this.count }, (_, place) => this.#entryAt(place))
+    return Array.from({ length: this.count }, (_, position) => this.#entryAt(position))
   }
 
   find(hash: string): PackEntry | undefined {
     const wanted = Buffer.from(hash, 'hex')
-    const order = (place: number): number =>
-      this.#index.compare(wanted, 0, wanted.length, place * ENTRY_BYTES, place * ENTRY_BYTES + HASH_BYTES)
-    const place = bisect(this.count, (each) => order(each) >= 0)
-    return place < this.count && order(place) === 0 ? this.#entryAt(place) : undefined
+    const order = (position: number): number =>
+      this.#index.compare(wanted, 0, wanted.length, position * ENTRY_BYTES, position * ENTRY_BYTES + HASH_BYTES)
+    const position = bisect(this.count, (each) => order(each) >= 0)
+    return position < this.count && order(position) === 0 ? this.#entryAt(position) : undefined
   }
 
   /** Estimates how many of the pack's bytes belong to that object. */
@@ -96,8 +96,8 @@ export class Pack {
     return Buffer.from(this.#last.content.subarray(offset, offset + length))
   }
 
-  #entryAt(place: number): PackEntry {
-    const at = place * ENTRY_BYTES
+  #entryAt(position: number): PackEntry {
+    const at = position * ENTRY_BYTES
     const field = (number: number): number => this.#index.readUInt32BE(at + HASH_BYTES + 4 * number)
     const hash = this.#index.toString('hex', at, at + HASH_BYTES)
     return { hash, blockStart: field(0), blockBytes: field(1), offset: field(2), length: field(3) }

@@ -14,11 +14,11 @@ import { collect } from './collect.ts'
 import { Vault } from './vault.ts'
 
 const outDir = scratchFolder()
-const scribe = join(outDir, 'scribe.mjs')
+const recordingScript = join(outDir, 'record-repeatedly.mjs')
 beforeAll(async () => {
   // The script is bundled, since it is started hundreds of times.
-  const ssr = join(import.meta.dirname, 'testing/scribe.ts')
-  const rolldownOptions = { output: { entryFileNames: 'scribe.mjs' } }
+  const ssr = join(import.meta.dirname, 'testing/record-repeatedly.ts')
+  const rolldownOptions = { output: { entryFileNames: 'record-repeatedly.mjs' } }
   await build({
     configFile: false,
     logLevel: 'error',
@@ -36,13 +36,13 @@ function newWorld() {
     vault,
     env,
     root,
-    start: (turns) => spawn(process.execPath, [scribe, home, root, String(turns)], { env }),
+    start: (turns) => spawn(process.execPath, [recordingScript, home, root, String(turns)], { env }),
     marks: () => allRecordings(vault).flatMap((path) => readRecording(path).entries),
   }
 }
 
 const store = (vault, contents) =>
-  vault.writing((writer) => {
+  vault.withSharedLock((writer) => {
     const hashes = contents.map((content) => writer.put(Buffer.from(content)))
     writer.flush()
     return hashes
@@ -82,7 +82,7 @@ test.runIf(canMount)('a disk that fills up stops the recorder, and leaves the va
   const disk = scratchFolder()
   const copy = scratchFolder()
   const script = 'mount -t tmpfs -o size=400k none "$1" && { "$3" "$4" "$1" "$5" 200; cp -r "$1/vault" "$2"; }'
-  execFileSync('unshare', ['-rm', 'sh', '-c', script, 'sh', disk, copy, process.execPath, scribe, root], {
+  execFileSync('unshare', ['-rm', 'sh', '-c', script, 'sh', disk, copy, process.execPath, recordingScript, root], {
     env,
     stdio: 'ignore',
   })

@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { Refusal } from '../../shared/errors.ts'
 import { firstBytes, lstatOf, toText } from '../io/files.ts'
 import { withLock } from '../storage/sqlite/lock.ts'
-import { writeWhole } from './disk.ts'
+import { writeAtomically } from './disk.ts'
 import { Objects } from './objects.ts'
 import { Writer } from './writer.ts'
 
@@ -43,19 +43,19 @@ export class Vault {
 
   create(): void {
     this.requireKnownFormat()
-    if (!this.exists) writeWhole(this.#formatFile, `${FORMAT}\n`)
+    if (!this.exists) writeAtomically(this.#formatFile, `${FORMAT}\n`)
   }
 
   /**
    * Runs `act` under the shared lock. Garbage collection waits only until `act` ends, so `act` must also write the log
    * entry that refers to its objects.
    */
-  writing<T>(act: (writer: Writer) => T | Promise<T>, patienceMs = PATIENCE_MS): Promise<T> {
+  withSharedLock<T>(act: (writer: Writer) => T | Promise<T>, patienceMs = PATIENCE_MS): Promise<T> {
     return this.#locked('shared', patienceMs, act)
   }
 
   /** Runs `act` under the exclusive lock. All writers wait meanwhile, so keep it short. */
-  alone<T>(act: (writer: Writer) => T | Promise<T>): Promise<T> {
+  withExclusiveLock<T>(act: (writer: Writer) => T | Promise<T>): Promise<T> {
     return this.#locked('exclusive', PATIENCE_MS, act)
   }
 

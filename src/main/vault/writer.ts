@@ -3,20 +3,20 @@ import { join } from 'node:path'
 import { promisify } from 'node:util'
 import { zstdCompress, zstdCompressSync } from 'node:zlib'
 import { sha256 } from '../io/files.ts'
-import { requireRoom, writeWhole } from './disk.ts'
-import { checked, LARGEST_OBJECT, type Objects } from './objects.ts'
+import { requireRoom, writeAtomically } from './disk.ts'
+import { LARGEST_OBJECT, type Objects, readVerified } from './objects.ts'
 import { BLOCK_BYTES, type Pack, packOf } from './pack.ts'
 
 /** Fewer objects than this are stored loose, because every pack slows down later lookups of missing objects. */
 const LEAST_PACKED = 32
 const PACK_BYTES = 32 << 20
-const MOST_AHEAD = 8
+const MOST_COMPRESSING = 8
 
 export class Writer {
   readonly #folder: string
   readonly #objects: Objects
   readonly #pending = new Map<string, Buffer>()
-  readonly #ahead: Promise<[hash: string, frame: Buffer]>[] = []
+  readonly #compressing: Promise<[hash: string, frame: Buffer]>[] = []
   #pendingBytes = 0
 
   constructor(folder: string, objects: Objects) {
@@ -38,23 +38,25 @@ export class Writer {
   }
 
   /** Like `put`, but compresses a large object on another thread. Call `flushAsync` afterwards instead of `flush`. */
-  async putAhead(bytes: Buffer): Promise<string> {
+  async putAsync(bytes: Buffer): Promise<string> {
     if (bytes.length <= BLOCK_BYTES || bytes.length > LARGEST_OBJECT) return this.put(bytes)
     const hash = sha256(bytes)
     if (this.#objects.readLoose(hash)) return hash
-    this.#ahead.push(promisify(zstdCompress)(bytes, { chunkSize: bytes.length >> 1 }).then((frame) => [hash, frame]))
-    await this.#catchUp(MOST_AHEAD)
+    this.#compressing.push(
+      promisify(zstdCompress)(bytes, { chunkSize: bytes.length >> 1 }).then((frame) => [hash, frame]),
+    )
+    await this.#writeCompressed(MOST_COMPRESSING)
     return hash
   }
 
-  async settle(): Promise<void> {
-    await this.#catchUp(0)
+  async flushAsync(): Promise<void> {
+    await this.#writeCompressed(0)
     this.flush()
   }
 
   flush(): void {
     const packs = this.#pending.size < LEAST_PACKED ? [] : this.#objects.packs()
-    const fresh = [...this.#pending].filter(([hash]) => !packs.some((pack) => holds(pack, hash)))
+    const fresh = [...this.#pending].filter(([hash]) => !packs.some((pack) => hasIntactCopy(pack, hash)))
     if (fresh.length >= LEAST_PACKED) this.writePack(fresh)
     else for (const [hash, bytes] of fresh) this.#putLoose(hash, bytes)
     this.#pending.clear()
@@ -66,8 +68,10 @@ export class Writer {
     this.#write(join(this.#objects.packFolder, sha256(pack)), pack)
   }
 
-  async #catchUp(left: number): Promise<void> {
-    for (const [hash, frame] of await Promise.all(this.#ahead.splice(0, Math.max(0, this.#ahead.length - left))))
+  async #writeCompressed(left: number): Promise<void> {
+    for (const [hash, frame] of await Promise.all(
+      this.#compressing.splice(0, Math.max(0, this.#compressing.length - left)),
+    ))
       this.#write(this.#objects.loosePath(hash), frame)
   }
 
@@ -77,12 +81,12 @@ export class Writer {
 
   #write(path: string, bytes: Buffer): void {
     requireRoom(this.#folder, bytes.length)
-    writeWhole(path, bytes)
+    writeAtomically(path, bytes)
   }
 }
 
 /** Whether the pack has an intact copy of the object. The copy is read and verified, since it may be damaged. */
-function holds(pack: Pack, hash: string): boolean {
+function hasIntactCopy(pack: Pack, hash: string): boolean {
   const entry = pack.find(hash)
-  return entry !== undefined && checked(hash, () => pack.read(entry)) !== null
+  return entry !== undefined && readVerified(hash, () => pack.read(entry)) !== null
 }

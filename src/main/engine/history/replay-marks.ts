@@ -1,7 +1,7 @@
 import type { ReplayResult } from '../../../shared/model.ts'
 import type { HistoryTree } from '../../history/tree.ts'
 
-const known = new WeakMap<HistoryTree, Map<string, ReplayResult | undefined>>()
+const resultsByTree = new WeakMap<HistoryTree, Map<string, ReplayResult | undefined>>()
 
 /** Rebuilding a request reads the whole conversation up to it, so each result is cached until the history changes. */
 export async function replayMarks(
@@ -9,8 +9,8 @@ export async function replayMarks(
   nodes: readonly string[],
   whenDue: <T>(work: () => Promise<T>) => Promise<T>,
 ): Promise<Record<string, ReplayResult>> {
-  const results = known.get(tree) ?? new Map<string, ReplayResult | undefined>()
-  known.set(tree, results)
+  const results = resultsByTree.get(tree) ?? new Map<string, ReplayResult | undefined>()
+  resultsByTree.set(tree, results)
   const marks: [string, ReplayResult][] = []
   for (const { id } of nodes.map((node) => tree.node(node))) {
     if (!results.has(id)) results.set(id, await whenDue(async () => (await tree.history.replay?.(id))?.result))

@@ -9,10 +9,10 @@ import { type BackgroundJob, isCollectionDue, lastCollectionFile } from '../../r
 import { Recorder } from '../../recorder/recorder.ts'
 import { readRecording } from '../../recorder/recordings.ts'
 import { allRecordings, damageInRecordings, recordedObjects } from '../../recorder/roots.ts'
-import { damageIn } from '../../vault/check.ts'
+import { damageInObjects } from '../../vault/check.ts'
 import { collect } from '../../vault/collect.ts'
-import { keptIn, keptObjects, manifestOf, rewriteLog } from '../../vault/copies/kept-log.ts'
-import { writeWhole } from '../../vault/disk.ts'
+import { keptObjects, manifestOf, readKeptLog, rewriteLog } from '../../vault/copies/kept-log.ts'
+import { writeAtomically } from '../../vault/disk.ts'
 import { Vault } from '../../vault/vault.ts'
 
 const PACK_SLACK = 0.2
@@ -22,12 +22,12 @@ export async function collectGarbage(vault: Vault, slack = PACK_SLACK): Promise<
   if (!vault.exists) return
   vault.requireKnownFormat()
   await expire(vault)
-  await vault.alone(() => {
-    const kept = keptIn(vault)
+  await vault.withExclusiveLock(() => {
+    const kept = readKeptLog(vault)
     if (kept.lines > kept.copies.length + 1) rewriteLog(vault, kept)
   })
   await collect(vault, [recordedObjects(vault), keptObjects(vault)], slack)
-  writeWhole(lastCollectionFile(vault.folder), '', false)
+  writeAtomically(lastCollectionFile(vault.folder), '', false)
 }
 
 /** If the vault is damaged, the collection stops silently. `verify` reports the damage. */
@@ -39,7 +39,7 @@ export async function collectGarbageIfDue(vault: Vault): Promise<void> {
 }
 
 function damageInCopies(vault: Vault, check: (hash: string) => unknown): Problem[] {
-  const { copies, problems } = keptIn(vault)
+  const { copies, problems } = readKeptLog(vault)
   const damage = copies.flatMap(({ copy, members: [[id]] }): Problem[] => {
     try {
       for (const { chunks } of manifestOf(vault, copy).files) for (const [hash] of chunks) check(hash)
@@ -63,7 +63,7 @@ export async function damageInVault(vault: Vault): Promise<Problem[]> {
   } catch (error) {
     return [{ file: vault.folder, line: null, message: messageOf(error) }]
   }
-  const stored = await damageIn(vault)
+  const stored = await damageInObjects(vault)
   // Every object has just been verified. If a pack is damaged, objects are read again to report each one that is lost.
   const check = (hash: string): unknown => (stored.length === 0 && vault.objects.has(hash)) || vault.objects.read(hash)
   return [
@@ -73,8 +73,8 @@ export async function damageInVault(vault: Vault): Promise<Problem[]> {
   ]
 }
 
-export async function runBackgroundJob(options: LibraryOptions, chore: BackgroundJob): Promise<void> {
-  if (chore[0] === 'prepare') return new Recorder(options.host, options.home).prepare(chore[1])
-  if (chore[0] === 'keep') return (await import('../../keep/after-turn.ts')).keepAfterTurn(options, chore[1], chore[2])
+export async function runBackgroundJob(options: LibraryOptions, job: BackgroundJob): Promise<void> {
+  if (job[0] === 'prepare') return new Recorder(options.host, options.home).prepare(job[1])
+  if (job[0] === 'keep') return (await import('../../keep/after-turn.ts')).keepAfterTurn(options, job[1], job[2])
   return collectGarbage(new Vault(options.home))
 }

@@ -11,7 +11,7 @@ import { allRecordings } from '../../recorder/roots.ts'
 import { Vault } from '../../vault/vault.ts'
 import { holdsHooks, type Install, installsOf, settingsText } from './installs.ts'
 
-function setUp({ installation }: Install, home: string): Pick<ToolStatus, 'isOn' | 'notes'> {
+function hookStatus({ installation }: Install, home: string): Pick<ToolStatus, 'isOn' | 'notes'> {
   try {
     const text = settingsText(installation.path)
     if (text === null || !holdsHooks(text)) return { isOn: false, notes: [] }
@@ -24,16 +24,16 @@ function setUp({ installation }: Install, home: string): Pick<ToolStatus, 'isOn'
   }
 }
 
-function toolStatus(install: Install, home: string, marks: readonly RecordingEntry[]): ToolStatus {
+function toolStatus(install: Install, home: string, entries: readonly RecordingEntry[]): ToolStatus {
   const { source } = install.tool
-  const own = marks.filter((mark) => mark.source === source).sort((a, b) => a.time - b.time)
+  const own = entries.filter((entry) => entry.source === source).sort((a, b) => a.time - b.time)
   const last = own.at(-1)
   return {
     source,
     name: sourceName(source),
     settings: install.installation.path,
     isPresent: install.isPresent,
-    ...setUp(install, home),
+    ...hookStatus(install, home),
     lastWorked: own.findLast(({ tree }) => tree)?.time ?? null,
     lastGap: last?.gap === undefined ? null : { time: last.time, project: last.root, reason: last.gap },
   }
@@ -43,13 +43,13 @@ export async function recorderStatus(host: Host, home: string): Promise<Recorder
   const vault = new Vault(home)
   vault.requireKnownFormat()
   const logs = allRecordings(vault).map(readRecording)
-  const marks = logs.flatMap((log) => log.entries)
+  const entries = logs.flatMap((log) => log.entries)
   const recordings = logs.filter((log) => log.entries.some(({ tree }) => tree))
   return {
-    tools: (await installsOf(host, home)).map((install) => toolStatus(install, home, marks)),
+    tools: (await installsOf(host, home)).map((install) => toolStatus(install, home, entries)),
     projects: new Set(recordings.map(({ path }) => dirname(path))).size,
     recordings: recordings.length,
-    snapshots: marks.filter(({ tree }) => tree).length,
+    snapshots: entries.filter(({ tree }) => tree).length,
     bytes: Math.round(withSizes(vault, logs).reduce((sum, [, bytes]) => sum + bytes, 0)),
     limits: limitsOf(vault),
   }

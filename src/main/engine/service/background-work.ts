@@ -2,14 +2,14 @@
 // notes.
 import { messageOf } from '../../../shared/errors.ts'
 import type { KeepResult } from '../../../shared/keeping.ts'
-import { usersOwn } from '../../keep/users-own.ts'
+import { ownHistories } from '../../keep/own-histories.ts'
 import { withFamilies } from '../../library/family.ts'
 import type { Library, ListedHistory } from '../../library/library.ts'
-import { type Kept, keptIn } from '../../vault/copies/kept-log.ts'
+import { type KeptLog, readKeptLog } from '../../vault/copies/kept-log.ts'
 import { keepSettingsOf, setAutoKeep } from '../../vault/copies/settings.ts'
 import type { Tasks } from './tasks.ts'
 
-const LOOK_EVERY_MS = 2000
+const POLL_MS = 2000
 /** The largest fraction of time to spend on keeping. A large history is read whole every time that it grows. */
 const KEEPING_SHARE = 0.05
 const LONGEST_PAUSE_MS = 120_000
@@ -23,7 +23,7 @@ export class BackgroundWork {
   readonly #reported = new Set<string>()
   #timer: NodeJS.Timeout | undefined
   #isClosed = false
-  #kept: Kept | undefined
+  #kept: KeptLog | undefined
   /** Each history's stamp when it was last kept. */
   #stamps = new WeakMap<ListedHistory, string>()
   #pausedUntil = 0
@@ -38,9 +38,9 @@ export class BackgroundWork {
   start(): void {
     if (this.#isClosed) return
     this.#timer = setTimeout(async () => {
-      await this.#look().catch((error: unknown) => this.#report(messageOf(error)))
+      await this.#poll().catch((error: unknown) => this.#report(messageOf(error)))
       this.start()
-    }, LOOK_EVERY_MS)
+    }, POLL_MS)
   }
 
   setAuto(isOn: boolean): void {
@@ -54,7 +54,7 @@ export class BackgroundWork {
    * Queues `work` after all other work on the vault's copies, so that a keep never restores a history that is being
    * forgotten.
    */
-  inTurn<T>(work: () => Promise<T>): Promise<T> {
+  enqueue<T>(work: () => Promise<T>): Promise<T> {
     const done = this.#work.then(work)
     this.#work = done.catch(() => undefined)
     return done
@@ -62,7 +62,7 @@ export class BackgroundWork {
 
   /** Returns null if the user cancels. */
   keep(histories: readonly ListedHistory[]): Promise<KeepResult | null> {
-    return this.inTurn(() =>
+    return this.enqueue(() =>
       this.#tasks.run('keep', async (report, signal) => {
         const shownFrom = performance.now() + SHOWN_AFTER_MS
         const onProgress = (done: number): void => void (performance.now() > shownFrom && report('Keeping', done))
@@ -84,10 +84,10 @@ export class BackgroundWork {
     await this.#work
   }
 
-  async #look(): Promise<void> {
+  async #poll(): Promise<void> {
     const library = this.#library
-    if (this.#kept !== keptIn(library.vault)) {
-      this.#kept = keptIn(library.vault)
+    if (this.#kept !== readKeptLog(library.vault)) {
+      this.#kept = readKeptLog(library.vault)
       await library.relistCopies()
       await library.summarize()
     }
@@ -116,7 +116,7 @@ export class BackgroundWork {
       library,
       library.all().filter(({ ref }) => library.notes.stored(ref)?.starred),
     )
-    return [...new Set([...starred, ...(keepSettingsOf(library.vault).auto ? usersOwn(library) : [])])]
+    return [...new Set([...starred, ...(keepSettingsOf(library.vault).auto ? ownHistories(library) : [])])]
   }
 
   #report(message: string): void {

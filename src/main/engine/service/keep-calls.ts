@@ -3,14 +3,14 @@ import { setTimeout } from 'node:timers/promises'
 import { Refusal } from '../../../shared/errors.ts'
 import type { EngineCalls } from '../../../shared/ipc.ts'
 import type { PreparedBundle } from '../../keep/bundling.ts'
-import type { Forgetting } from '../../keep/forget.ts'
+import type { PreparedForget } from '../../keep/forget.ts'
 import type { KeepOptions } from '../../keep/keep.ts'
 import { keptCopiesOf, otherCopiesOf } from '../../keep/other-copies.ts'
-import { usersOwn } from '../../keep/users-own.ts'
+import { ownHistories } from '../../keep/own-histories.ts'
 import { keepSettingsOf } from '../../vault/copies/settings.ts'
 import type { PathCalls } from './service.ts'
 import type { Tasks } from './tasks.ts'
-import { FIRST_LOOK_MS, type WatchedLibrary } from './watched-library.ts'
+import { FIRST_SCREEN_MS, type WatchedLibrary } from './watched-library.ts'
 
 type KeepCalls = Pick<
   EngineCalls & PathCalls,
@@ -33,11 +33,15 @@ function offeredFor<Plan>(key: string, offered: [key: string, Plan] | undefined)
 }
 
 export function keepCalls(watched: WatchedLibrary, tasks: Tasks): KeepCalls {
-  const { library, keepingUp, loaded } = watched
-  let forgetting: [string, Forgetting] | undefined
+  const { library, backgroundWork, loaded } = watched
+  let pendingForget: [string, PreparedForget] | undefined
   let bundle: [string, PreparedBundle] | undefined
 
-  const shown = <T>(task: 'export' | 'keep', label: string, work: (watch: KeepOptions) => Promise<T>): Promise<T> =>
+  const withProgress = <T>(
+    task: 'export' | 'keep',
+    label: string,
+    work: (progress: KeepOptions) => Promise<T>,
+  ): Promise<T> =>
     tasks.run(task, (report, signal) => {
       report(label, null)
       return work({ signal, onProgress: (fraction) => report(label, fraction) })
@@ -47,17 +51,17 @@ export function keepCalls(watched: WatchedLibrary, tasks: Tasks): KeepCalls {
     async keepOffer() {
       if (keepSettingsOf(library.vault).offered) return null
       await loaded
-      await setTimeout(FIRST_LOOK_MS)
-      await library.workers.whenFree()
+      await setTimeout(FIRST_SCREEN_MS)
+      await library.workers.whenUnpaused()
       return (await import('../../keep/offer.ts')).keepOffer(library)
     },
-    setAutoKeep: async (isOn) => keepingUp.setAuto(isOn),
+    setAutoKeep: async (isOn) => backgroundWork.setAuto(isOn),
     async keep(key) {
       await loaded
-      if (key === null) return keepingUp.keep(usersOwn(library))
+      if (key === null) return backgroundWork.keep(ownHistories(library))
       const { keepOne } = await import('../../keep/keep.ts')
-      return keepingUp.inTurn(() =>
-        shown('keep', 'Keeping', (watch) => keepOne(library, watched.listed(key), true, watch)),
+      return backgroundWork.enqueue(() =>
+        withProgress('keep', 'Keeping', (progress) => keepOne(library, watched.listed(key), true, progress)),
       )
     },
     keptCopies: async (key) => keptCopiesOf(library, watched.listed(key)),
@@ -76,20 +80,21 @@ export function keepCalls(watched: WatchedLibrary, tasks: Tasks): KeepCalls {
     },
     async planForget(key) {
       await loaded
-      forgetting = [key, await (await import('../../keep/forget.ts')).planForget(library, watched.listed(key))]
-      return forgetting[1].plan
+      pendingForget = [key, await (await import('../../keep/forget.ts')).planForget(library, watched.listed(key))]
+      return pendingForget[1].plan
     },
     async forget(key) {
-      const { apply } = offeredFor(key, forgetting)
-      forgetting = undefined
-      await keepingUp.inTurn(apply)
+      const { apply } = offeredFor(key, pendingForget)
+      pendingForget = undefined
+      await backgroundWork.enqueue(apply)
     },
     planBundle: (key) =>
-      shown('export', 'Looking for secrets', async (watch) => {
+      withProgress('export', 'Looking for secrets', async (progress) => {
         const { prepareBundle } = await import('../../keep/bundling.ts')
-        bundle = [key, await prepareBundle(library, watched.listed(key), watch)]
+        bundle = [key, await prepareBundle(library, watched.listed(key), progress)]
         return bundle[1].plan
       }),
-    saveBundleTo: (key, path) => shown('export', 'Exporting', (watch) => offeredFor(key, bundle).saveAs(path, watch)),
+    saveBundleTo: (key, path) =>
+      withProgress('export', 'Exporting', (progress) => offeredFor(key, bundle).saveAs(path, progress)),
   }
 }

@@ -35,7 +35,7 @@ export class OpenHistories {
     this.#open.delete(key)
     this.#open.set(key, live)
     this.#shown = live
-    this.#library.workers.giveWayTo(live.loaded)
+    this.#library.workers.pauseBackgroundFor(live.loaded)
     live.loaded.then(
       () => live.refresh(),
       () => this.#open.get(key) === live && this.#close(key),

@@ -12,13 +12,13 @@ import type { WatchedLibrary } from './watched-library.ts'
  * A summary is not recomputed for this multiple of the time that it took, so that a history that grows all day does not
  * keep the engine busy.
  */
-const REST_FACTOR = 20
-const LONGEST_REST_MS = 30_000
+const COOLDOWN_FACTOR = 20
+const LONGEST_COOLDOWN_MS = 30_000
 /** The user may be about to leave Home to open a history, and reading a large one would delay that. */
 const LARGE_ONES_AFTER_MS = 1000
 
 export function runSummaryCalls(watched: WatchedLibrary, tasks: Tasks): Pick<EngineCalls, 'glance'> {
-  const known = new LRUCache<string, { stamp: string; glance: RunSummary; restsUntil: number }>({ max: 500 })
+  const cache = new LRUCache<string, { stamp: string; summary: RunSummary; cooldownEndsAt: number }>({ max: 500 })
   /** Large histories are read on worker threads. They have their own queue, so that small ones do not wait for them. */
   const turns: Record<'small' | 'large', Promise<unknown>> = { small: Promise.resolve(), large: Promise.resolve() }
 
@@ -28,22 +28,22 @@ export function runSummaryCalls(watched: WatchedLibrary, tasks: Tasks): Pick<Eng
     return answer
   }
 
-  async function look(key: string, signal: AbortSignal): Promise<RunSummary | null> {
+  async function summarize(key: string, signal: AbortSignal): Promise<RunSummary | null> {
     const listed = watched.listed(key)
     const family = [listed, ...(await descendantsOf(watched.library, listed))] as const
     const stamp = family.map(({ ref }) => ref.stamp).join()
-    const last = known.get(key)
-    if (last?.stamp === stamp) return last.glance
-    const { runSummaryOf: glanceAt, isLarge } = await import('../run-summary.ts')
+    const last = cache.get(key)
+    if (last?.stamp === stamp) return last.summary
+    const { runSummaryOf, isLarge } = await import('../run-summary.ts')
     const size = isLarge(family) ? 'large' : 'small'
     if (size === 'large') await setTimeout(LARGE_ONES_AFTER_MS)
     return inTurn(size, async () => {
       if (signal.aborted) return null
       const started = performance.now()
-      const glance = await glanceAt(watched.library, family)
-      const rest = Math.min(LONGEST_REST_MS, (performance.now() - started) * REST_FACTOR)
-      known.set(key, { stamp, glance, restsUntil: last ? performance.now() + rest : 0 })
-      return glance
+      const summary = await runSummaryOf(watched.library, family)
+      const cooldown = Math.min(LONGEST_COOLDOWN_MS, (performance.now() - started) * COOLDOWN_FACTOR)
+      cache.set(key, { stamp, summary, cooldownEndsAt: last ? performance.now() + cooldown : 0 })
+      return summary
     })
   }
 
@@ -51,8 +51,8 @@ export function runSummaryCalls(watched: WatchedLibrary, tasks: Tasks): Pick<Eng
     glance: (key) =>
       tasks.run('glance', async (_report, signal) => {
         await watched.loaded
-        await setTimeout(Math.max(0, (known.get(key)?.restsUntil ?? 0) - performance.now()))
-        return look(key, signal)
+        await setTimeout(Math.max(0, (cache.get(key)?.cooldownEndsAt ?? 0) - performance.now()))
+        return summarize(key, signal)
       }),
   }
 }

@@ -15,12 +15,12 @@ import type { Tasks } from './tasks.ts'
 /** Indexing is delayed, so that it neither slows down the first screen nor runs for every appended line. */
 const INDEX_DELAY_MS = { afterOpening: 3000, afterChange: 20_000 }
 /** The time after which the first screen is assumed to be drawn. */
-export const FIRST_LOOK_MS = 500
+export const FIRST_SCREEN_MS = 500
 
 export class WatchedLibrary {
   readonly library: Library
   readonly search: Search
-  readonly keepingUp: BackgroundWork
+  readonly backgroundWork: BackgroundWork
   /** Settles once every known place is listed and summarized. */
   readonly loaded: Promise<void>
   isLoaded = false
@@ -37,18 +37,18 @@ export class WatchedLibrary {
   constructor(options: LibraryOptions, tasks: Tasks, emit: Emit, onFileEvent: () => void) {
     this.library = new Library({ ...options, onChange: (change) => this.#isFollowed && emit('library', change) })
     this.search = new Search(this.library)
-    this.keepingUp = new BackgroundWork(this.library, tasks, (message) => emit('failure', message))
+    this.backgroundWork = new BackgroundWork(this.library, tasks, (message) => emit('failure', message))
     this.#tasks = tasks
     this.#fail = (error) => emit('failure', messageOf(error))
     const onRefreshed = (): void => this.#scheduleIndex(INDEX_DELAY_MS.afterChange)
     this.#watcher = new LibraryWatcher(this.library, { onEvent: onFileEvent, onRefreshed, onError: this.#fail })
-    this.loaded = addKnownPlaces(this.library, () => this.#takeIn())
+    this.loaded = addKnownPlaces(this.library, () => this.#summarizeAndWatch())
       .catch(this.#fail)
       .then(() => {
         this.isLoaded = true
         emit('libraryReady', null)
-        this.keepingUp.start()
-        setTimeout(() => this.#isClosed || this.library.damage.load(), FIRST_LOOK_MS)
+        this.backgroundWork.start()
+        setTimeout(() => this.#isClosed || this.library.damage.load(), FIRST_SCREEN_MS)
       })
   }
 
@@ -74,7 +74,7 @@ export class WatchedLibrary {
       return this.library.add(path, { signal, onProgress })
     })
     if (resolve(path) !== place) this.#links.set(resolve(path), place)
-    await this.#takeIn()
+    await this.#summarizeAndWatch()
     const entries = this.library.entries().filter(({ places }) => places.includes(place))
     const ids = new Set(entries.map(({ id }) => id))
     const roots = entries.filter(({ parent }) => parent === null || !ids.has(parent))
@@ -95,7 +95,7 @@ export class WatchedLibrary {
   async forget(place: string): Promise<void> {
     this.library.remove(place)
     await this.library.relistCopies()
-    await this.#takeIn()
+    await this.#summarizeAndWatch()
   }
 
   async close(): Promise<void> {
@@ -104,12 +104,12 @@ export class WatchedLibrary {
     this.#isClosed = true
     this.#tasks.cancel('index')
     await this.#watcher.close()
-    await this.keepingUp.close()
+    await this.backgroundWork.close()
     this.search.close()
     this.library.close()
   }
 
-  async #takeIn(): Promise<void> {
+  async #summarizeAndWatch(): Promise<void> {
     await this.#tasks.run('scan', (report) =>
       this.library.summarize(undefined, (fraction) => report('Reading histories', fraction)),
     )
@@ -131,14 +131,14 @@ export class WatchedLibrary {
 
   async #index(onProgress: (fraction: number) => void, signal: AbortSignal): Promise<void> {
     await this.loaded
-    await this.library.workers.whenFree()
+    await this.library.workers.whenUnpaused()
     if (signal.aborted) return
     const keys = this.library.all().map(({ key }) => key)
     this.library.catalogue.keepOnly(keys)
     this.library.digests.keepOnly(keys)
     this.library.graphs.keepOnly(keys)
     this.library.damage.keepOnly(keys)
-    this.search.dropStrays()
+    this.search.removeUnlisted()
     await this.search.updateIndex(onProgress, signal)
     await this.library.damage.check(signal)
   }

@@ -5,7 +5,7 @@ import type { HistoryRef } from '../../history/history.ts'
 import { isWithin } from '../../io/files.ts'
 import { keptRoot, mountedPath, mountOf, originalPath } from '../../io/mounts.ts'
 import { noteOmission } from '../../io/omissions.ts'
-import { type Copy, identityOf, type Kept, keptIn } from '../../vault/copies/kept-log.ts'
+import { type Copy, identityOf, type KeptLog, readKeptLog } from '../../vault/copies/kept-log.ts'
 import type { Member } from '../../vault/copies/manifest.ts'
 import { manifestAt } from '../../vault/copies/mounting.ts'
 import type { Library, ListedHistory } from '../library.ts'
@@ -13,13 +13,13 @@ import { DEFAULT_PLACE } from '../places.ts'
 import { type CopyPlace, CopyRefs, refsIn } from './copy-refs.ts'
 
 /** The location of a history that is read from a kept copy or a bundle. */
-export interface Copied extends CopyPlace {
+export interface CopyLocation extends CopyPlace {
   /** The path of the original history. */
   original: string
   isForeign: boolean
 }
 
-export interface Edition {
+export interface HistoryCopy {
   copy: Copy
   member: Member
   /** The member's stamp when it was copied. */
@@ -28,21 +28,21 @@ export interface Edition {
 
 export interface Row {
   ref: HistoryRef
-  copied?: Copied
+  copied?: CopyLocation
 }
 
 export interface Rows {
   byPlace: Map<string, Row[]>
   /** The keys of the agents' own histories that were truncated, and are hidden in favour of a more complete copy. */
-  cut: Set<string>
+  truncated: Set<string>
 }
 
 const identity = ({ source, id }: HistoryRef): string => identityOf(source, id)
 
 /** The most complete copy, and the newest among equals. A copy from a bundle never replaces one of the user's own. */
-function fullest(editions: readonly Edition[]): Edition | undefined {
-  const own = editions.filter(({ copy }) => !copy.isForeign)
-  return (own.length > 0 ? own : editions).toSorted((a, b) => a.copy.weight - b.copy.weight).at(-1)
+function mostComplete(historyCopies: readonly HistoryCopy[]): HistoryCopy | undefined {
+  const own = historyCopies.filter(({ copy }) => !copy.isForeign)
+  return (own.length > 0 ? own : historyCopies).toSorted((a, b) => a.copy.weight - b.copy.weight).at(-1)
 }
 
 function belongsTo(place: string, { members: [[, root]] }: Copy, [, path, project]: Member): boolean {
@@ -52,7 +52,7 @@ function belongsTo(place: string, { members: [[, root]] }: Copy, [, path, projec
 export class Copies {
   readonly refs: CopyRefs
   readonly #library: Library
-  #index: [Kept, Map<string, Edition[]>] | undefined
+  #index: [KeptLog, Map<string, HistoryCopy[]>] | undefined
 
   constructor(library: Library) {
     this.#library = library
@@ -60,8 +60,8 @@ export class Copies {
   }
 
   /** The kept copies that hold a history, oldest first. */
-  editionsOf(ref: Pick<HistoryRef, 'source' | 'id'>): Edition[] {
-    return this.#editions().get(identityOf(ref.source, ref.id)) ?? []
+  copiesOf(ref: Pick<HistoryRef, 'source' | 'id'>): HistoryCopy[] {
+    return this.#copiesByIdentity().get(identityOf(ref.source, ref.id)) ?? []
   }
 
   placeOf({ copy }: Copy): CopyPlace {
@@ -71,21 +71,23 @@ export class Copies {
 
   /** The roots of the bundles that have been kept, followed by those of the open bundles. */
   foreignRoots(): string[] {
-    const kept = keptIn(this.#library.vault).copies.flatMap((copy) => (copy.isForeign ? this.placeOf(copy) : []))
+    const kept = readKeptLog(this.#library.vault).copies.flatMap((copy) => (copy.isForeign ? this.placeOf(copy) : []))
     const opened = this.#library.places().flatMap(({ copies }) => copies.filter(({ copy }) => !copy))
     return [...kept, ...opened].map(({ root }) => root)
   }
 
   /** Whether any kept copy belongs to the path, which need not exist. */
   hasAnyFor(place: string): boolean {
-    return keptIn(this.#library.vault).copies.some((copy) => copy.members.some((each) => belongsTo(place, copy, each)))
+    return readKeptLog(this.#library.vault).copies.some((copy) =>
+      copy.members.some((each) => belongsTo(place, copy, each)),
+    )
   }
 
   /** Returns a function that lists the kept copies which may have the files that an agent has pruned from a history. */
   overlaySources(): (history: ListedHistory) => CopyPlace[] {
-    const editions = this.#editions()
+    const historyCopies = this.#copiesByIdentity()
     return ({ ref, copied }) =>
-      ((!copied && editions.get(identity(ref))) || [])
+      ((!copied && historyCopies.get(identity(ref))) || [])
         .filter(({ copy, member }) => !copy.isForeign && member[1] === originalPath(ref.path))
         .map(({ copy }) => this.placeOf(copy))
   }
@@ -93,8 +95,8 @@ export class Copies {
   /** `own` are the histories in the agents' stores. */
   async rows(own: readonly ListedHistory[]): Promise<Rows> {
     const places = this.#library.places()
-    const rows: Rows = { byPlace: new Map(places.map(({ place }) => [place, []])), cut: new Set() }
-    if (this.#editions().size + places.flatMap(({ copies }) => copies).length === 0) return rows
+    const rows: Rows = { byPlace: new Map(places.map(({ place }) => [place, []])), truncated: new Set() }
+    if (this.#copiesByIdentity().size + places.flatMap(({ copies }) => copies).length === 0) return rows
     const byIdentity = Map.groupBy(own, ({ ref }) => identity(ref))
     const shown = await this.#addKept(rows, byIdentity)
     for (const { place, copies } of places)
@@ -102,8 +104,8 @@ export class Copies {
     return rows
   }
 
-  #editions(): Map<string, Edition[]> {
-    const kept = keptIn(this.#library.vault)
+  #copiesByIdentity(): Map<string, HistoryCopy[]> {
+    const kept = readKeptLog(this.#library.vault)
     if (this.#index?.[0] !== kept) {
       const all = kept.copies.flatMap((copy) =>
         copy.members.map((member, at) => ({ copy, member, stamp: copy.stamps[at] })),
@@ -114,12 +116,16 @@ export class Copies {
   }
 
   /** Finds the truncated histories: those that end earlier than their kept copy from the same path. */
-  async #cutAmong(byIdentity: ReadonlyMap<string, ListedHistory[]>): Promise<Map<string, [ListedHistory, Edition]>> {
+  async #truncatedAmong(
+    byIdentity: ReadonlyMap<string, ListedHistory[]>,
+  ): Promise<Map<string, [ListedHistory, HistoryCopy]>> {
     const changed = [...byIdentity].flatMap(([name, [history, ...others]]) => {
-      const edition = fullest(this.#editions().get(name) ?? [])
-      const isCandidate = history && others.length === 0 && edition && !edition.copy.isForeign
-      return isCandidate && edition.stamp !== history.ref.stamp && edition.member[1] === originalPath(history.ref.path)
-        ? [[name, [history, edition]] as [string, [ListedHistory, Edition]]]
+      const historyCopy = mostComplete(this.#copiesByIdentity().get(name) ?? [])
+      const isCandidate = history && others.length === 0 && historyCopy && !historyCopy.copy.isForeign
+      return isCandidate &&
+        historyCopy.stamp !== history.ref.stamp &&
+        historyCopy.member[1] === originalPath(history.ref.path)
+        ? [[name, [history, historyCopy]] as [string, [ListedHistory, HistoryCopy]]]
         : []
     })
     await this.#library.summarize(changed.map(([, [history]]) => history))
@@ -130,12 +136,12 @@ export class Copies {
 
   /** Adds the rows of kept copies. Returns them by identity, each with the time of its last record. */
   async #addKept(rows: Rows, byIdentity: ReadonlyMap<string, ListedHistory[]>): Promise<Map<string, [Row, number]>> {
-    const cut = await this.#cutAmong(byIdentity)
-    const wanted = [...this.#editions()].flatMap(([name, editions]) => {
-      const edition = (!byIdentity.has(name) || cut.has(name)) && fullest(editions)
-      if (!edition) return []
-      const places = [...rows.byPlace.keys()].filter((place) => belongsTo(place, edition.copy, edition.member))
-      return places.length > 0 ? { name, places, ...edition } : []
+    const truncated = await this.#truncatedAmong(byIdentity)
+    const wanted = [...this.#copiesByIdentity()].flatMap(([name, historyCopies]) => {
+      const historyCopy = (!byIdentity.has(name) || truncated.has(name)) && mostComplete(historyCopies)
+      if (!historyCopy) return []
+      const places = [...rows.byPlace.keys()].filter((place) => belongsTo(place, historyCopy.copy, historyCopy.member))
+      return places.length > 0 ? { name, places, ...historyCopy } : []
     })
     const copies = [...new Set(wanted.map(({ copy }) => copy))].map((copy) => this.placeOf(copy))
     const refs = await this.refs.of(copies, ({ root }, error) => noteOmission(root, error.message))
@@ -147,8 +153,8 @@ export class Copies {
       const row = { ref, copied: { ...where, original: member[1], isForeign: copy.isForeign ?? false } }
       for (const place of places) rows.byPlace.get(place)?.push(row)
       shown.set(name, [row, member[4] ?? 0])
-      const [original] = cut.get(name) ?? []
-      if (original) rows.cut.add(original.key)
+      const [original] = truncated.get(name) ?? []
+      if (original) rows.truncated.add(original.key)
     }
     return shown
   }
@@ -165,7 +171,9 @@ export class Copies {
     if (!mountOf(where.root)) return []
     const { source, members } = manifestAt(where)
     const refs = await refsIn(where)
-    const isOwn = keptIn(this.#library.vault).copies.some(({ copy, isForeign }) => copy === where.copy && !isForeign)
+    const isOwn = readKeptLog(this.#library.vault).copies.some(
+      ({ copy, isForeign }) => copy === where.copy && !isForeign,
+    )
     const rows: Row[] = []
     for (const member of members) {
       const ref = memberIn(refs, where, member)

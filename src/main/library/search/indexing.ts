@@ -7,10 +7,10 @@ import { bookmark, stampOf } from '../../io/files.ts'
 import { chunksOf, linesIn } from '../../storage/json-lines.ts'
 import { type OverlaySource, withOverlay } from '../../vault/copies/overlay.ts'
 import { gramsOf } from './grams.ts'
-import { goesOnFrom } from './parts.ts'
-import { asShown, passagesOf } from './passages.ts'
-import { passagesInRows, rowMark, rowsGoOn } from './rows.ts'
-import { type Indexed, type IndexUpdate, SearchIndex } from './search-index.ts'
+import { isUnchangedUpTo } from './parts.ts'
+import { passagesOf, withoutColours } from './passages.ts'
+import { areRowsUnchanged, passagesInRows, rowBookmark } from './rows.ts'
+import { type IndexPosition, type IndexUpdate, SearchIndex } from './search-index.ts'
 
 /** Each hit requires reading its whole chunk, but smaller chunks make the index larger. */
 const CHUNK_BYTES = 96 * 1024
@@ -23,20 +23,20 @@ export interface IndexJob {
   key: string
   path: string
   ref: HistoryRef
-  indexed?: Indexed
-  fillers?: OverlaySource[]
+  indexed?: IndexPosition
+  overlays?: OverlaySource[]
 }
 
 export interface IndexProgress {
   /** How far each started job got, or null if its history could not be read. */
-  reached: (Indexed | null)[]
+  reached: (IndexPosition | null)[]
   written: boolean
 }
 
 function indexRecords({ key, path, ref, indexed }: IndexJob, records: RecordSearch, budget: number): IndexUpdate {
   let stamp: string | null = records.files ? stampOf(path) : ref.stamp
   if (indexed?.stamp === stamp) return { key, after: indexed, chunks: [], reached: indexed }
-  const after = indexed && goesOnFrom(path, indexed) ? indexed : undefined
+  const after = indexed && isUnchangedUpTo(path, indexed) ? indexed : undefined
   const passageOf = records.passages(ref)
   const chunks: IndexUpdate['chunks'] = []
   const first = after?.offset ?? 0
@@ -48,7 +48,7 @@ function indexRecords({ key, path, ref, indexed }: IndexJob, records: RecordSear
     }
     const texts = [...(bytes ? linesIn(bytes) : [])].flatMap(({ value }) => passageOf(value)?.text ?? [])
     if (texts.length > 0)
-      chunks.push({ start: offset, end: offset + length, terms: gramsOf(texts.map(asShown)).join(' ') })
+      chunks.push({ start: offset, end: offset + length, terms: gramsOf(texts.map(withoutColours)).join(' ') })
     // An unterminated line is indexed now, and again once it is complete.
     if (terminated) reached = offset + length
   }
@@ -56,7 +56,7 @@ function indexRecords({ key, path, ref, indexed }: IndexJob, records: RecordSear
 }
 
 function indexRows({ key, ref, indexed }: IndexJob, rows: Rows, budget: number): IndexUpdate & { cost: number } {
-  const after = indexed && rowsGoOn(rows, indexed) ? indexed : undefined
+  const after = indexed && areRowsUnchanged(rows, indexed) ? indexed : undefined
   // Read before the rows, so that a row that becomes final in the meantime is indexed again.
   const settled = rows.settled()
   const chunks: IndexUpdate['chunks'] = []
@@ -68,21 +68,21 @@ function indexRows({ key, ref, indexed }: IndexJob, rows: Rows, budget: number):
     if (texts.length > 0) chunks.push({ start, end, terms: gramsOf(texts).join(' ') })
     ;[start, texts, size] = [end, [], 0]
   }
-  for (const { place, text } of passagesInRows(rows, { start, end: rows.length })) {
-    if (size >= CHUNK_BYTES) endChunk(place)
-    if (size === 0 && cost >= budget && place <= settled)
-      return { key, after, chunks, cost, reached: { ...rowMark(rows, place), stamp: null } }
-    texts.push(asShown(text))
+  for (const { rowIndex, text } of passagesInRows(rows, { start, end: rows.length })) {
+    if (size >= CHUNK_BYTES) endChunk(rowIndex)
+    if (size === 0 && cost >= budget && rowIndex <= settled)
+      return { key, after, chunks, cost, reached: { ...rowBookmark(rows, rowIndex), stamp: null } }
+    texts.push(withoutColours(text))
     size += text.length
     cost += text.length
   }
   endChunk(rows.length)
-  return { key, after, chunks, cost, reached: { ...rowMark(rows, settled), stamp: ref.stamp } }
+  return { key, after, chunks, cost, reached: { ...rowBookmark(rows, settled), stamp: ref.stamp } }
 }
 
 async function indexGraph({ key, ref }: IndexJob): Promise<IndexUpdate> {
   const terms = new Set<string>()
-  for await (const { text } of passagesOf(ref)) for (const term of gramsOf([asShown(text)])) terms.add(term)
+  for await (const { text } of passagesOf(ref)) for (const term of gramsOf([withoutColours(text)])) terms.add(term)
   return {
     key,
     chunks: [{ start: 0, end: 0, terms: [...terms].join(' ') }],
@@ -108,7 +108,7 @@ export async function indexSome(home: string, jobs: readonly IndexJob[]): Promis
   for (const job of jobs) {
     if (budget <= 0) break
     try {
-      const { cost, ...update } = await withOverlay(job.fillers, () => indexOne(job, budget))
+      const { cost, ...update } = await withOverlay(job.overlays, () => indexOne(job, budget))
       budget -= cost
       updates.push(update)
     } catch {

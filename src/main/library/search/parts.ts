@@ -6,13 +6,13 @@ import { isCompressed } from '../../storage/zstd.ts'
 import type { ListedHistory } from '../library.ts'
 import type { ByteRange } from './search-index.ts'
 
-export interface Part extends ByteRange {
+export interface SearchedFile extends ByteRange {
   key: string
   path: string
   stamp: string
 }
 
-export function partsOf({ key, ref, summarized }: ListedHistory): Part[] {
+export function searchedFilesOf({ key, ref, summarized }: ListedHistory): SearchedFile[] {
   const files = recordSearchOf(ref)?.files?.(ref, summarized)
   if (!files) return [{ key, path: ref.path, stamp: ref.stamp, start: 0, end: Infinity }]
   return files.map(({ path, start = 0, end = Infinity }) => ({
@@ -25,8 +25,10 @@ export function partsOf({ key, ref, summarized }: ListedHistory): Part[] {
 }
 
 /**
- * Whether the index is still valid up to `mark`. A compressed file never grows, so its fingerprint must be unchanged.
+ * Whether the index is still valid up to `indexedTo`. A compressed file never grows, so its fingerprint must be unchanged.
  */
-export function goesOnFrom(path: string, mark: Bookmark): boolean {
-  return isCompressed(path) ? bookmark(path, mark.offset).fingerprint === mark.fingerprint : hasOnlyGrown(path, mark)
+export function isUnchangedUpTo(path: string, indexedTo: Bookmark): boolean {
+  return isCompressed(path)
+    ? bookmark(path, indexedTo.offset).fingerprint === indexedTo.fingerprint
+    : hasOnlyGrown(path, indexedTo)
 }

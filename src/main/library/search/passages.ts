@@ -5,7 +5,7 @@ import type { HistoryRef, Passage } from '../../history/history.ts'
 import { typedIn } from '../../history/passage.ts'
 
 /** Strips terminal colour codes. The window does not show them as text, so a match may span one. */
-export function asShown(text: string): string {
+export function withoutColours(text: string): string {
   return text.includes('\x1b') ? stripVTControlCharacters(text) : text
 }
 

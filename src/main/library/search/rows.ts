@@ -11,19 +11,19 @@ const MOST_BYTES = 1024 * 1024
 
 export const costOfRows = ({ start, end }: ByteRange): number => Math.min(MOST_BYTES, (end - start) * ROW_BYTES)
 
-export const rowMark = (rows: Rows, offset: number): Bookmark => ({
+export const rowBookmark = (rows: Rows, offset: number): Bookmark => ({
   offset,
   fingerprint: rows.nameAt(offset - 1) ?? '',
 })
 
-/** Whether the rows up to `mark` are still the ones that were indexed. */
-export const rowsGoOn = (rows: Rows, mark: Bookmark): boolean =>
-  rowMark(rows, mark.offset).fingerprint === mark.fingerprint
+/** Whether the rows up to `indexedTo` are still the ones that were indexed. */
+export const areRowsUnchanged = (rows: Rows, indexedTo: Bookmark): boolean =>
+  rowBookmark(rows, indexedTo.offset).fingerprint === indexedTo.fingerprint
 
 /** Yields each passage with the index of its row. */
-export function* passagesInRows(rows: Rows, { start, end }: ByteRange): Generator<Passage & { place: number }> {
+export function* passagesInRows(rows: Rows, { start, end }: ByteRange): Generator<Passage & { rowIndex: number }> {
   for (let from = start; from < Math.min(end, rows.length); from += ROWS_AT_ONCE) {
     for (const [at, passage] of rows.passages(from, Math.min(end, from + ROWS_AT_ONCE)).entries())
-      if (passage) yield { ...passage, place: from + at }
+      if (passage) yield { ...passage, rowIndex: from + at }
   }
 }

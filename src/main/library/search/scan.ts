@@ -9,7 +9,7 @@ import { chunksOf } from '../../storage/json-lines.ts'
 import { type OverlaySource, withOverlay } from '../../vault/copies/overlay.ts'
 import { type LineFilter, lineFilterFor } from './line-filter.ts'
 import { matcherOf } from './matching.ts'
-import { asShown, passagesOf } from './passages.ts'
+import { passagesOf, withoutColours } from './passages.ts'
 import { passagesInRows } from './rows.ts'
 
 /** Small enough for V8 to allocate each decoded chunk in its fast young generation. */
@@ -18,30 +18,30 @@ const SCAN_CHUNK_BYTES = 120_000
 /**
  * The lines of the file at `path` that start between `start` and `end`. A source with no record search is read whole.
  */
-export interface Stretch {
+export interface ScanRange {
   key: string
   ref: HistoryRef
   path: string
   start: number
   end: number
-  fillers?: OverlaySource[]
+  overlays?: OverlaySource[]
 }
 
-export interface Sought {
+export interface ScanQuery {
   /** A record matches only if it contains all of these. */
   terms: string[]
   filter: SearchFilter
   most: number
 }
 
-export interface Scanned {
+export interface ScanResult {
   hits: Hit[]
   /** Why some histories could not be searched. */
   failures: string[]
 }
 
 function* candidatePassages(
-  { ref, path, start, end }: Stretch,
+  { ref, path, start, end }: ScanRange,
   records: RecordSearch,
   lineFilter: LineFilter,
 ): Generator<Passage> {
@@ -67,10 +67,10 @@ export function passesFilter({ kind, time }: Pick<Hit, 'kind' | 'time'>, filter:
 
 /** Another thread can stop the scan by setting `cancelled[0]`. */
 export async function scanAll(
-  stretches: readonly Stretch[],
-  { terms, filter, most }: Sought,
+  scanRanges: readonly ScanRange[],
+  { terms, filter, most }: ScanQuery,
   cancelled: Uint8Array = new Uint8Array(1),
-): Promise<Scanned> {
+): Promise<ScanResult> {
   const snippetOf = matcherOf(terms)
   const lineFilters = new Map<RecordSearch, LineFilter>()
   const hits = new Map<string, Hit>()
@@ -78,36 +78,36 @@ export async function scanAll(
   let lastRows: { key: string; rows: Rows } | undefined
   const isOver = (): boolean => hits.size >= most || Atomics.load(cancelled, 0) !== 0
 
-  function passagesIn(stretch: Stretch): Iterable<Passage> | AsyncIterable<Passage> {
-    const records = recordSearchOf(stretch.ref)
-    const { rows } = codecOf(stretch.ref)
+  function passagesIn(scanRange: ScanRange): Iterable<Passage> | AsyncIterable<Passage> {
+    const records = recordSearchOf(scanRange.ref)
+    const { rows } = codecOf(scanRange.ref)
     if (rows) {
-      if (lastRows?.key !== stretch.key) lastRows = { key: stretch.key, rows: rows(stretch.ref) }
-      return passagesInRows(lastRows.rows, stretch)
+      if (lastRows?.key !== scanRange.key) lastRows = { key: scanRange.key, rows: rows(scanRange.ref) }
+      return passagesInRows(lastRows.rows, scanRange)
     }
-    if (!records) return passagesOf(stretch.ref)
+    if (!records) return passagesOf(scanRange.ref)
     const lineFilter = lineFilters.get(records) ?? lineFilterFor(terms.join(' '), records)
     lineFilters.set(records, lineFilter)
-    return candidatePassages(stretch, records, lineFilter)
+    return candidatePassages(scanRange, records, lineFilter)
   }
 
-  async function scan(stretch: Stretch): Promise<void> {
-    for await (const passage of passagesIn(stretch)) {
+  async function scan(scanRange: ScanRange): Promise<void> {
+    for await (const passage of passagesIn(scanRange)) {
       const { node, kind, time } = passage
       const text = passesFilter(passage, filter) && (filter.typed ? passage.typed : passage.text)
-      const snippet = text ? snippetOf(asShown(text)) : null
-      const id = `${stretch.key} ${node}`
-      if (snippet !== null && !hits.has(id)) hits.set(id, { key: stretch.key, node, kind, time, snippet })
+      const snippet = text ? snippetOf(withoutColours(text)) : null
+      const id = `${scanRange.key} ${node}`
+      if (snippet !== null && !hits.has(id)) hits.set(id, { key: scanRange.key, node, kind, time, snippet })
       if (isOver()) break
     }
   }
 
-  for (const stretch of stretches) {
+  for (const scanRange of scanRanges) {
     if (isOver()) break
     try {
-      await withOverlay(stretch.fillers, () => scan(stretch))
+      await withOverlay(scanRange.overlays, () => scan(scanRange))
     } catch (error) {
-      failures.push(error instanceof Refusal ? error.message : `Cannot search ${stretch.path}: ${messageOf(error)}`)
+      failures.push(error instanceof Refusal ? error.message : `Cannot search ${scanRange.path}: ${messageOf(error)}`)
     }
   }
   return { hits: [...hits.values()], failures }

@@ -14,7 +14,7 @@ const SCHEMA = `
 const MOST_QUERY_TERMS = 40
 
 /** How far a history is indexed. `stamp` is null until the end is reached. */
-export interface Indexed extends Bookmark {
+export interface IndexPosition extends Bookmark {
   stamp: string | null
 }
 
@@ -26,13 +26,13 @@ export interface ByteRange {
 export interface IndexUpdate {
   key: string
   /** The position that this update continues from. If undefined, the update replaces everything indexed for the key. */
-  after?: Indexed
-  reached: Indexed
+  after?: IndexPosition
+  reached: IndexPosition
   chunks: (ByteRange & { terms: string })[]
 }
 
-export interface Lookup {
-  indexed: Map<string, Indexed>
+export interface IndexLookup {
+  indexed: Map<string, IndexPosition>
   /** For each history, the indexed chunks that contain every term. */
   candidates: Map<string, ByteRange[]>
 }
@@ -51,9 +51,9 @@ export class SearchIndex {
   }
 
   /** Reads both parts of the result in one transaction, so that they are consistent during concurrent writes. */
-  lookUp(terms: readonly string[]): Lookup {
-    const found = this.#cache.use('read', (database): Lookup => {
-      const rows = database.prepare('SELECT * FROM indexed').all() as unknown as (Indexed & { key: string })[]
+  lookUp(terms: readonly string[]): IndexLookup {
+    const found = this.#cache.use('read', (database): IndexLookup => {
+      const rows = database.prepare('SELECT * FROM indexed').all() as unknown as (IndexPosition & { key: string })[]
       const match = terms
         .slice(0, MOST_QUERY_TERMS)
         .map((term) => `"${term}"`)

@@ -22,7 +22,7 @@ import {
   writeSession,
 } from '../testing/libraries.ts'
 import { gramsOf } from './grams.ts'
-import { asShown } from './passages.ts'
+import { withoutColours } from './passages.ts'
 import { Search } from './search.ts'
 import { SearchIndex } from './search-index.ts'
 
@@ -133,7 +133,9 @@ describe('search finds', () => {
     for (const { key, ref } of library.all()) {
       const history = await codecOf(ref).open(ref)
       for (const { id, aliases, label } of history.graph.nodes) {
-        const texts = (await history.body(id)).blocks.flatMap((block) => asShown(searchableText([block])).split('\n'))
+        const texts = (await history.body(id)).blocks.flatMap((block) =>
+          withoutColours(searchableText([block])).split('\n'),
+        )
         const isLabelOfOneRecord = !/^(Thinking|Retried|A result whose|\(empty)| · /.test(label)
         for (const text of [...texts, ...(isLabelOfOneRecord ? [label] : [])])
           if (text && text !== 'Result') shown.push({ key, ids: [id, ...aliases], text })
@@ -226,7 +228,7 @@ describe('the index', () => {
     expect(lookUp(library, 'marlin').candidates.size).toBe(1)
     rmSync(path)
     await relist()
-    indexed.dropStrays()
+    indexed.removeUnlisted()
     expect(lookUp(library, 'marlin')).toEqual({ indexed: new Map(), candidates: new Map() })
   })
 })

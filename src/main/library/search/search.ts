@@ -13,10 +13,10 @@ import type { Library, ListedHistory } from '../library.ts'
 import { hitsInNotes, hitsInTitles } from './entry-hits.ts'
 import { gramsOf } from './grams.ts'
 import { GRAPH_COST_BYTES, type IndexJob } from './indexing.ts'
-import { goesOnFrom, type Part, partsOf } from './parts.ts'
-import { costOfRows, rowsGoOn } from './rows.ts'
-import { type Scanned, type Sought, type Stretch, scanAll } from './scan.ts'
-import { type ByteRange, type Lookup, SearchIndex } from './search-index.ts'
+import { isUnchangedUpTo, type SearchedFile, searchedFilesOf } from './parts.ts'
+import { areRowsUnchanged, costOfRows } from './rows.ts'
+import { type ScanQuery, type ScanRange, type ScanResult, scanAll } from './scan.ts'
+import { type ByteRange, type IndexLookup, SearchIndex } from './search-index.ts'
 
 const BATCH_BYTES = 16 * 1024 * 1024
 /** Less than this is scanned on the calling thread, which is quicker than starting a worker. */
@@ -53,7 +53,11 @@ function unindexedRanges(path: string, from: number): ByteRange[] {
   }))
 }
 
-function rangesToRead({ ref }: ListedHistory, { key, path, stamp }: Part, lookup: Lookup | null): ByteRange[] {
+function rangesToRead(
+  { ref }: ListedHistory,
+  { key, path, stamp }: SearchedFile,
+  lookup: IndexLookup | null,
+): ByteRange[] {
   const indexed = lookup?.indexed.get(key)
   const candidates = lookup?.candidates.get(key) ?? []
   const isCurrent = indexed?.stamp === stamp
@@ -62,43 +66,44 @@ function rangesToRead({ ref }: ListedHistory, { key, path, stamp }: Part, lookup
     return isCurrent && candidates.length === 0 ? [] : [{ start: 0, end: GRAPH_COST_BYTES }]
   if (isCurrent) return candidates
   try {
-    if (indexed && rows && rowsGoOn(rows(ref), indexed))
+    if (indexed && rows && areRowsUnchanged(rows(ref), indexed))
       return [...candidates, { start: indexed.offset, end: Infinity }]
-    if (indexed && !rows && goesOnFrom(path, indexed)) return [...candidates, ...unindexedRanges(path, indexed.offset)]
+    if (indexed && !rows && isUnchangedUpTo(path, indexed))
+      return [...candidates, ...unindexedRanges(path, indexed.offset)]
   } catch {
     // Fall back to scanning the whole history, which will report the error.
   }
   return rows ? [{ start: 0, end: Infinity }] : unindexedRanges(path, 0)
 }
 
-const bytesIn = (stretch: Stretch): number =>
-  codecOf(stretch.ref).rows ? costOfRows(stretch) : stretch.end - stretch.start
+const bytesIn = (scanRange: ScanRange): number =>
+  codecOf(scanRange.ref).rows ? costOfRows(scanRange) : scanRange.end - scanRange.start
 
-function stretchesOf(
+function scanRangesOf(
   history: ListedHistory,
-  lookup: Lookup | null,
-  fillersOf: (history: ListedHistory) => OverlaySource[],
-): Stretch[] {
+  lookup: IndexLookup | null,
+  overlaysOf: (history: ListedHistory) => OverlaySource[],
+): ScanRange[] {
   const { key, ref } = history
-  return partsOf(history).flatMap((part) =>
+  return searchedFilesOf(history).flatMap((part) =>
     rangesToRead(history, part, lookup).flatMap((range) => {
       const start = Math.max(range.start, part.start)
       const end = Math.min(range.end, part.end)
-      return start < end ? { key, ref, path: part.path, start, end, fillers: fillersOf(history) } : []
+      return start < end ? { key, ref, path: part.path, start, end, overlays: overlaysOf(history) } : []
     }),
   )
 }
 
-function inBatches(stretches: readonly Stretch[]): Stretch[][] {
-  const batches: Stretch[][] = []
+function inBatches(scanRanges: readonly ScanRange[]): ScanRange[][] {
+  const batches: ScanRange[][] = []
   let room = 0
-  for (const stretch of stretches) {
+  for (const scanRange of scanRanges) {
     if (room <= 0) {
       batches.push([])
       room = BATCH_BYTES
     }
-    batches.at(-1)?.push(stretch)
-    room -= bytesIn(stretch)
+    batches.at(-1)?.push(scanRange)
+    room -= bytesIn(scanRange)
   }
   return batches
 }
@@ -125,15 +130,15 @@ export class Search {
       .filter((entry) => isWanted(entry, filter))
     const grams = gramsOf(terms)
     const lookup = grams.length > 0 ? this.#index.lookUp(grams) : null
-    const fillersOf = library.copies.overlaySources()
-    const stretches = entries.flatMap(({ key }) => stretchesOf(library.get(key) as ListedHistory, lookup, fillersOf))
+    const overlaysOf = library.copies.overlaySources()
+    const scanRanges = entries.flatMap(({ key }) => scanRangesOf(library.get(key) as ListedHistory, lookup, overlaysOf))
 
     const full = new AbortController()
     const stop = AbortSignal.any([full.signal, ...(signal ? [signal] : [])])
     const seen = new Set<string>()
     const keysHit = new Set<string>()
     const failures = new Set<string>()
-    const take = (scanned: Scanned): void => {
+    const take = (scanned: ScanResult): void => {
       if (stop.aborted) return
       for (const failure of scanned.failures) failures.add(failure)
       const room = most - seen.size
@@ -144,32 +149,32 @@ export class Search {
     }
     take({ hits: hitsInNotes(entries, terms, filter), failures: [] })
     // Asking for one extra hit shows whether the results are truncated.
-    await this.#scan(stretches, { terms, filter, most: most + 1 }, stop, take)
+    await this.#scan(scanRanges, { terms, filter, most: most + 1 }, stop, take)
     const unmatched = entries.filter(({ key }) => !keysHit.has(key))
     take({ hits: hitsInTitles(unmatched, terms, filter), failures: [] })
     return { truncated: full.signal.aborted, failures: [...failures] }
   }
 
-  /** `take` receives the results in the order of `ranges`, whichever thread finishes first. */
+  /** `take` receives the results in the order of `scanRanges`, whichever thread finishes first. */
   async #scan(
-    stretches: readonly Stretch[],
-    sought: Sought,
+    scanRanges: readonly ScanRange[],
+    scanQuery: ScanQuery,
     signal: AbortSignal,
-    take: (scanned: Scanned) => void,
+    take: (scanned: ScanResult) => void,
   ): Promise<void> {
-    const bytes = stretches.reduce((sum, stretch) => sum + bytesIn(stretch), 0)
-    if (bytes < WORTH_THREADS_BYTES && stretches.every(({ ref }) => recordSearchOf(ref)))
-      return take(await scanAll(stretches, sought))
+    const bytes = scanRanges.reduce((sum, scanRange) => sum + bytesIn(scanRange), 0)
+    if (bytes < WORTH_THREADS_BYTES && scanRanges.every(({ ref }) => recordSearchOf(ref)))
+      return take(await scanAll(scanRanges, scanQuery))
 
     const cancelled = new Uint8Array(new SharedArrayBuffer(1))
     signal.addEventListener('abort', () => Atomics.store(cancelled, 0, 1))
-    const done = new Map<number, Scanned>()
+    const done = new Map<number, ScanResult>()
     let next = 0
-    const scanBatch = async (jobs: Jobs, batch: Stretch[], index: number): Promise<void> => {
-      done.set(index, await jobs.scanAll(batch, sought, cancelled))
-      for (; done.has(next); done.delete(next++)) take(done.get(next) as Scanned)
+    const scanBatch = async (jobs: Jobs, batch: ScanRange[], index: number): Promise<void> => {
+      done.set(index, await jobs.scanAll(batch, scanQuery, cancelled))
+      for (; done.has(next); done.delete(next++)) take(done.get(next) as ScanResult)
     }
-    await this.#library.workers.each(inBatches(stretches), scanBatch, signal)
+    await this.#library.workers.each(inBatches(scanRanges), scanBatch, signal)
   }
 
   /**
@@ -178,11 +183,11 @@ export class Search {
   async updateIndex(onProgress: (fraction: number) => void, signal: AbortSignal): Promise<boolean> {
     const { indexed } = this.#index.lookUp([])
     const stale = new Map<string, IndexJob>()
-    const fillersOf = this.#library.copies.overlaySources()
+    const overlaysOf = this.#library.copies.overlaySources()
     for (const history of this.#library.all()) {
-      for (const { key, path, stamp } of partsOf(history))
+      for (const { key, path, stamp } of searchedFilesOf(history))
         if (indexed.get(key)?.stamp !== stamp)
-          stale.set(key, { key, path, ref: history.ref, indexed: indexed.get(key), fillers: fillersOf(history) })
+          stale.set(key, { key, path, ref: history.ref, indexed: indexed.get(key), overlays: overlaysOf(history) })
     }
     const jobs = [...stale.values()]
     const costOf = ({ ref, path, indexed }: IndexJob): number =>
@@ -202,16 +207,16 @@ export class Search {
         costs[next] = costOf(jobs[next] as IndexJob)
       }
       if (next < jobs.length) onProgress(1 - costs.slice(next).reduce((sum, cost) => sum + cost, 0) / total)
-      await this.#library.workers.whenFree()
+      await this.#library.workers.whenUnpaused()
     }
     return true
   }
 
   /** Removes the histories that are no longer in the library from the index. */
-  dropStrays(): void {
-    const kept = new Set(this.#library.all().flatMap((history) => partsOf(history).map(({ key }) => key)))
-    const strays = [...this.#index.lookUp([]).indexed.keys()].filter((key) => !kept.has(key))
-    if (strays.length > 0) this.#index.forget(strays)
+  removeUnlisted(): void {
+    const kept = new Set(this.#library.all().flatMap((history) => searchedFilesOf(history).map(({ key }) => key)))
+    const unlisted = [...this.#index.lookUp([]).indexed.keys()].filter((key) => !kept.has(key))
+    if (unlisted.length > 0) this.#index.forget(unlisted)
   }
 
   close(): void {

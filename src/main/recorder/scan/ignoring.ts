@@ -9,15 +9,15 @@ const MOST_RULE_BYTES = 1 << 20
 const textAt = (path: string): string => toText(firstBytes(path, MOST_RULE_BYTES))
 
 /** The rules in force in one folder. They are compiled only when a path is asked about. */
-export class Rules {
+export class IgnoreRules {
   /** A hash that is the same whenever the rules are. */
   readonly key: string
-  readonly #outer: Rules | null
+  readonly #outer: IgnoreRules | null
   readonly #folder: string
   readonly #text: string
   #own: Ignore | undefined
 
-  constructor(outer: Rules | null, folder: string, text: string) {
+  constructor(outer: IgnoreRules | null, folder: string, text: string) {
     this.key = sha256([outer?.key, folder, text].join('\0'))
     this.#outer = outer
     this.#folder = folder
@@ -25,9 +25,9 @@ export class Rules {
   }
 
   /** These rules, extended by the `.gitignore` in `folder`. */
-  within(folder: string): Rules {
+  within(folder: string): IgnoreRules {
     const path = join(folder, '.gitignore')
-    return lstatOf(path)?.isFile() ? new Rules(this, folder, textAt(path)) : this
+    return lstatOf(path)?.isFile() ? new IgnoreRules(this, folder, textAt(path)) : this
   }
 
   ignores(path: string, isFolder: boolean): boolean {
@@ -50,29 +50,29 @@ export function gitFolderOf(folder: string): string | null {
 export const isWorktree = (folder: string): boolean => /[\\/]worktrees[\\/][^\\/]+$/.test(gitFolderOf(folder) ?? '')
 
 /** The top level of the repository that contains `folder`, or null. */
-export function topOf(folder: string): string | null {
-  return gitFolderOf(folder) ? folder : dirname(folder) === folder ? null : topOf(dirname(folder))
+export function repositoryRootOf(folder: string): string | null {
+  return gitFolderOf(folder) ? folder : dirname(folder) === folder ? null : repositoryRootOf(dirname(folder))
 }
 
 /**
  * The rules that apply to `root` from outside: the user's global ignore file, the repository's `info/exclude`, and the
  * `.gitignore` files between the repository's top level and `root`.
  */
-export function rulesAbove(root: string, { env, home }: Host): Rules {
-  const top = topOf(root) ?? root
+export function rulesAbove(root: string, { env, home }: Host): IgnoreRules {
+  const top = repositoryRootOf(root) ?? root
   const git = gitFolderOf(top)
   const files = [
     join(env.XDG_CONFIG_HOME || join(home, '.config'), 'git', 'ignore'),
     ...(git ? [join(git, isWorktree(top) ? '../..' : '', 'info', 'exclude')] : []),
   ]
   const text = files.map(textAt).join('\n').trim()
-  let rules = new Rules(null, top, text)
+  let rules = new IgnoreRules(null, top, text)
   let folder = top
   for (const name of relative(top, root).split(sep).filter(Boolean)) {
     rules = rules.within(folder)
     folder = join(folder, name)
     // A project does not belong to a repository that ignores it, such as a dotfiles repository in the home folder.
-    if (rules.ignores(folder, true)) return new Rules(null, root, textAt(files[0] as string))
+    if (rules.ignores(folder, true)) return new IgnoreRules(null, root, textAt(files[0] as string))
   }
   return rules
 }

@@ -3,7 +3,7 @@ import fs from 'node:fs'
 import { codeOf } from '../../../shared/errors.ts'
 import type { Writer } from '../../vault/writer.ts'
 import type { Item, Omission } from '../tree.ts'
-import { LARGEST_FILE, look } from './survey.ts'
+import { LARGEST_FILE, tryLstat } from './survey.ts'
 
 const LARGEST_IGNORED = 1_000_000
 const ATTEMPTS = 3
@@ -36,7 +36,7 @@ export interface ReadItem {
 export function readItem(path: string, name: string, isIgnored: boolean, writer: Writer): ReadItem {
   const leftOut = (why: Omission, stamp = ''): ReadItem => ({ item: [name, 'file left out', why, stamp] })
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
-    const stats = look(path)
+    const stats = tryLstat(path)
     // A name that is not valid UTF-8 is listed with replacement characters, and no file exists under that name.
     if (stats === null || (!stats && name.includes('\ufffd'))) return leftOut('unreadable')
     if (!stats || !(stats.isFile() || stats.isSymbolicLink())) return { item: null }

@@ -4,56 +4,56 @@ import { sep } from 'node:path'
 import { codeOf, Refusal } from '../../../shared/errors.ts'
 import { formatBytes } from '../../../shared/format.ts'
 import type { Omission } from '../tree.ts'
-import { isWorktree, type Rules } from './ignoring.ts'
-import type { KnownFolder, Memory } from './memory.ts'
+import { type IgnoreRules, isWorktree } from './ignoring.ts'
+import type { CachedFolder, ScanCache } from './scan-cache.ts'
 
 export const LARGEST_FILE = 10_000_000
-export const MOST = { entries: 250_000, bytes: 2e9, depth: 200 }
+export const PROJECT_LIMITS = { entries: 250_000, bytes: 2e9, depth: 200 }
 /** How many numbers make up one stamp: size, mtime, ctime and inode. */
-export const STAMP = 4
+export const STAMP_LENGTH = 4
 /**
  * A file can change again within one tick of the disk's clock and keep its times. So one that changed this shortly
  * before a scan is read again by the next. The coarsest clock, FAT's, ticks every two seconds.
  */
 const RECENT_MS = 2500
-const LENIENT = { throwIfNoEntry: false } as const
-const STEPS_PER_LOOK_AT_CLOCK = 256
+const NO_THROW = { throwIfNoEntry: false } as const
+const ENTRIES_PER_DEADLINE_CHECK = 256
 
 export class TooLarge extends Refusal {}
 export class OutOfTime extends Refusal {}
 
-export interface Surveyed {
+export interface SurveyedFolder {
   path: string
   route: string
-  rules: Rules
+  rules: IgnoreRules
   names: string[]
   kinds: string
   /** Laid out as in `CachedFolder`. A stamp is all zeros if its entry must be read again. */
   stamps: Float64Array
   /** The subfolders, by their index in `names`: each one's survey, or the reason why it was not entered. */
-  folders: Map<number, Surveyed | Omission>
-  known: KnownFolder | undefined
+  folders: Map<number, SurveyedFolder | Omission>
+  cached: CachedFolder | undefined
   /** Whether all of the folder's direct entries are unchanged since the last scan. */
   isSame: boolean
 }
 
 export function isSameStamp(a: Float64Array, at: number, b: Float64Array, bAt: number): boolean {
-  const i = at * STAMP
-  const j = bAt * STAMP
+  const i = at * STAMP_LENGTH
+  const j = bAt * STAMP_LENGTH
   return a[i + 2] !== 0 && a[i] === b[j] && a[i + 1] === b[j + 1] && a[i + 2] === b[j + 2] && a[i + 3] === b[j + 3]
 }
 
 /** Returns undefined if the path is missing, and null if it is inaccessible. */
-export function look(path: string): fs.Stats | null | undefined {
+export function tryLstat(path: string): fs.Stats | null | undefined {
   try {
-    return fs.lstatSync(path, LENIENT)
+    return fs.lstatSync(path, NO_THROW)
   } catch (error) {
     return codeOf(error) === 'ENOTDIR' ? undefined : null
   }
 }
 
 export class Survey {
-  readonly #memory: Memory
+  readonly #cache: ScanCache
   readonly #foreign: ReadonlySet<string>
   readonly #deadline: number
   readonly #settledBefore = Date.now() - RECENT_MS
@@ -61,8 +61,8 @@ export class Survey {
   #bytes = 0
 
   /** `foreign` are folders never to enter. `deadline` is on the clock of `performance.now`. */
-  constructor(memory: Memory, foreign: ReadonlySet<string>, deadline: number) {
-    this.#memory = memory
+  constructor(cache: ScanCache, foreign: ReadonlySet<string>, deadline: number) {
+    this.#cache = cache
     this.#foreign = foreign
     this.#deadline = deadline
   }
@@ -72,50 +72,56 @@ export class Survey {
   }
 
   /** Returns null if the folder cannot be listed. */
-  folder(path: string, route: string, stats: fs.Stats, outer: Rules, depth = 0): Surveyed | null {
-    const known = this.#memory.get(route)
-    const own = new Float64Array(STAMP)
+  folder(path: string, route: string, stats: fs.Stats, outer: IgnoreRules, depth = 0): SurveyedFolder | null {
+    const cached = this.#cache.get(route)
+    const own = new Float64Array(STAMP_LENGTH)
     this.#stamp(own, 0, stats)
-    const isListed = known !== undefined && isSameStamp(own, 0, known.stamps, 0)
-    const names = isListed ? known.names.split('/').filter(Boolean) : namesOf(path)
-    if (!names || depth > MOST.depth) return null
+    const isListed = cached !== undefined && isSameStamp(own, 0, cached.stamps, 0)
+    const names = isListed ? cached.names.split('/').filter(Boolean) : namesOf(path)
+    if (!names || depth > PROJECT_LIMITS.depth) return null
     const rules = names.includes('.gitignore') ? outer.within(path) : outer
-    const isAsBefore = known?.rules === rules.key && (isListed || known.names === names.join('/'))
+    const isAsBefore = cached?.rules === rules.key && (isListed || cached.names === names.join('/'))
 
-    const stamps = new Float64Array((names.length + 1) * STAMP)
+    const stamps = new Float64Array((names.length + 1) * STAMP_LENGTH)
     stamps.set(own)
-    const folders: Surveyed['folders'] = new Map()
+    const folders: SurveyedFolder['folders'] = new Map()
     let kinds = ''
     let isSame = isAsBefore
-    for (let place = 0; place < names.length; place++) {
-      const inner = path + sep + names[place]
-      const entry = look(inner)
+    for (let position = 0; position < names.length; position++) {
+      const inner = path + sep + names[position]
+      const entry = tryLstat(inner)
       this.#count(entry)
       if (!entry?.isDirectory()) {
         kinds += 'f'
-        if (entry) this.#stamp(stamps, place + 1, entry)
-        isSame &&= isSameStamp(stamps, place + 1, (known as KnownFolder).stamps, place + 1)
+        if (entry) this.#stamp(stamps, position + 1, entry)
+        isSame &&= isSameStamp(stamps, position + 1, (cached as CachedFolder).stamps, position + 1)
         continue
       }
-      const below = `${route}${names[place]}/`
-      const why = this.#whyNotEntered(inner, below, entry, rules, isAsBefore && known.kinds[place] === 'd')
+      const below = `${route}${names[position]}/`
+      const why = this.#whyNotEntered(inner, below, entry, rules, isAsBefore && cached.kinds[position] === 'd')
       const surveyed = why ?? this.folder(inner, below, entry, rules, depth + 1) ?? 'unreadable'
-      folders.set(place, surveyed)
+      folders.set(position, surveyed)
       kinds += typeof surveyed === 'string' ? surveyed.charAt(0).toUpperCase() : 'd'
     }
-    return { path, route, rules, names, kinds, stamps, folders, known, isSame: isSame && kinds === known?.kinds }
+    return { path, route, rules, names, kinds, stamps, folders, cached, isSame: isSame && kinds === cached?.kinds }
   }
 
-  #whyNotEntered(path: string, route: string, stats: fs.Stats, rules: Rules, wasEntered: boolean): Omission | null {
+  #whyNotEntered(
+    path: string,
+    route: string,
+    stats: fs.Stats,
+    rules: IgnoreRules,
+    wasEntered: boolean,
+  ): Omission | null {
     if (this.#foreign.has(path)) return 'foreign'
     if (!wasEntered && rules.ignores(path, true)) return 'ignored'
-    const mayHaveNewEntries = this.#memory.get(route)?.stamps[2] !== stats.ctimeMs
+    const mayHaveNewEntries = this.#cache.get(route)?.stamps[2] !== stats.ctimeMs
     return mayHaveNewEntries && isWorktree(path) ? 'foreign' : null
   }
 
-  #stamp(stamps: Float64Array, place: number, { size, mtimeMs, ctimeMs, ino }: fs.Stats): void {
+  #stamp(stamps: Float64Array, position: number, { size, mtimeMs, ctimeMs, ino }: fs.Stats): void {
     if (Math.max(mtimeMs, ctimeMs) >= this.#settledBefore) return
-    const at = place * STAMP
+    const at = position * STAMP_LENGTH
     stamps[at] = size
     stamps[at + 1] = mtimeMs
     stamps[at + 2] = ctimeMs
@@ -124,10 +130,10 @@ export class Survey {
 
   #count(entry: fs.Stats | null | undefined): void {
     if (entry && entry.size <= LARGEST_FILE) this.#bytes += entry.size
-    if (++this.#entries % STEPS_PER_LOOK_AT_CLOCK === 0) this.requireTime()
-    if (this.#entries > MOST.entries || this.#bytes > MOST.bytes)
+    if (++this.#entries % ENTRIES_PER_DEADLINE_CHECK === 0) this.requireTime()
+    if (this.#entries > PROJECT_LIMITS.entries || this.#bytes > PROJECT_LIMITS.bytes)
       throw new TooLarge(
-        `The project holds over ${MOST.entries.toLocaleString('en-US')} entries or ${formatBytes(MOST.bytes)} outside its ignored folders.`,
+        `The project holds over ${PROJECT_LIMITS.entries.toLocaleString('en-US')} entries or ${formatBytes(PROJECT_LIMITS.bytes)} outside its ignored folders.`,
       )
   }
 }

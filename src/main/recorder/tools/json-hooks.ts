@@ -33,9 +33,9 @@ function removeOurs(settings: JsonText, event: string): void {
     return
   }
   for (const [group, hooks] of [...groups.entries()].reverse()) {
-    const places = hooks.flatMap((hook, place) => (isOurs(hook) ? place : [])).reverse()
+    const positions = hooks.flatMap((hook, position) => (isOurs(hook) ? position : [])).reverse()
     if (isAllOurs(hooks)) settings.remove(['hooks', event, group])
-    else for (const place of places) settings.remove(['hooks', event, group, 'hooks', place])
+    else for (const position of positions) settings.remove(['hooks', event, group, 'hooks', position])
   }
 }
 

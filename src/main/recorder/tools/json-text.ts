@@ -20,14 +20,14 @@ export class JsonText {
   constructor(path: string, text: string) {
     this.text = text
     const errors: ParseError[] = []
-    parse(this.#unmarked, errors)
+    parse(this.#withoutBom, errors)
     const [error] = errors
     const line = error && text.slice(0, error.offset).split('\n').length
     if (error) throw new Refusal(`${path} cannot be parsed: ${printParseErrorCode(error.error)} at line ${line}.`)
   }
 
   get value(): unknown {
-    return parse(this.#unmarked)
+    return parse(this.#withoutBom)
   }
 
   /** Adds a last member to the list at `path`, or with `key` to the object there. */
@@ -56,12 +56,12 @@ export class JsonText {
   }
 
   /** Replaces a BOM with a space, so that offsets stay the same. */
-  get #unmarked(): string {
+  get #withoutBom(): string {
     return this.text.replace(/^\ufeff/, ' ')
   }
 
   #nodeAt(path: JSONPath): Node {
-    return findNodeAtLocation(parseTree(this.#unmarked) as Node, path) as Node
+    return findNodeAtLocation(parseTree(this.#withoutBom) as Node, path) as Node
   }
 
   #splice(start: number, end: number, middle: string): void {

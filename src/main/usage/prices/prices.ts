@@ -12,7 +12,7 @@ import { priceBy, type Schedule, type Tariff } from './tariff.ts'
 const LOCAL_PROVIDER = /^(?:ollama|lm-?studio|llama[.-]?cpp|oss)$/i
 
 /** Typical ratios between prices, used to split a total that an agent recorded among its calls. */
-const SHARES: Tariff = {
+const TYPICAL_RATIOS: Tariff = {
   rates: { input: 1, output: 5, cacheRead: 0.1, cacheWrite: 1.25, cacheWriteHour: 2 },
   tiers: [],
   webSearch: 0,
@@ -26,9 +26,9 @@ const plainName = (model: string): string => model.replace(/\[\w+\]$/, '')
 /** The call's share of the total cost that the agent recorded for the model. */
 function billedPrice(model: string | null, charge: Charge, bills: Bills): number | undefined {
   const bill = bills.find((each) => each.recordedCost && plainName(each.model) === plainName(model ?? ''))
-  const whole = bill && priceBy(SHARES, bill)
+  const whole = bill && priceBy(TYPICAL_RATIOS, bill)
   return whole
-    ? ((bill.recordedCost ?? 0) * (priceBy(SHARES, { ...charge, region: undefined }) ?? 0)) / whole
+    ? ((bill.recordedCost ?? 0) * (priceBy(TYPICAL_RATIOS, { ...charge, region: undefined }) ?? 0)) / whole
     : undefined
 }
 

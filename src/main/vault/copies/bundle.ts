@@ -6,7 +6,7 @@ import { firstBytes, readAt, sha256, toText, withFile } from '../../io/files.ts'
 import { inMib, LIMITS } from '../../io/limits.ts'
 import { parseJson } from '../../storage/json.ts'
 import { isObject } from '../../storage/shape.ts'
-import { checked, inflate, isHash } from '../objects.ts'
+import { inflate, isHash, readVerified } from '../objects.ts'
 import type { Put } from './chunking.ts'
 import { CHUNK_BYTES, type Manifest, type ReadObject, sizeOf } from './manifest.ts'
 
@@ -14,7 +14,7 @@ const MAGIC = 'backtrail bundle '
 const HEADING = `${MAGIC}1\n`
 const OFFSET_BYTES = 6
 const TRAILER_BYTES = OFFSET_BYTES + 32
-const MOST = { indexBytes: 128 << 20, files: 1_000_000, members: 100_000, pathLength: 4096, depth: 256 }
+const BUNDLE_LIMITS = { indexBytes: 128 << 20, files: 1_000_000, members: 100_000, pathLength: 4096, depth: 256 }
 
 /** The folder in a bundle that holds recordings and notes, in the same layout as Backtrail's own folder. */
 export const EXTRAS = '@backtrail'
@@ -46,7 +46,7 @@ export async function writeBundle(
     return hash
   })
   const index = Buffer.from(JSON.stringify({ manifest, frames }))
-  const fault = faultIn(manifest, offset) ?? (index.length > MOST.indexBytes ? 'its index is too large' : null)
+  const fault = faultIn(manifest, offset) ?? (index.length > BUNDLE_LIMITS.indexBytes ? 'its index is too large' : null)
   if (fault) throw new Refusal(`No bundle can hold this history: ${fault}.`)
   const trailer = Buffer.alloc(TRAILER_BYTES)
   trailer.write(sha256(index), trailer.writeUIntBE(offset, 0, OFFSET_BYTES), 'hex')
@@ -60,9 +60,12 @@ const isListOf = (value: unknown, isItem: (item: unknown) => boolean): boolean =
 
 /** Whether the path stays below any root that it is joined to, on every OS. */
 function isPath(path: unknown): boolean {
-  if (typeof path !== 'string' || path.length > MOST.pathLength || path.includes('\0')) return false
+  if (typeof path !== 'string' || path.length > BUNDLE_LIMITS.pathLength || path.includes('\0')) return false
   const names = path.split(/[\\/]/)
-  return names.length <= MOST.depth && !names.some((name) => name === '..' || name === '@bundle' || name === '@kept')
+  return (
+    names.length <= BUNDLE_LIMITS.depth &&
+    !names.some((name) => name === '..' || name === '@bundle' || name === '@kept')
+  )
 }
 
 function isMember(member: unknown): boolean {
@@ -94,7 +97,8 @@ function faultIn(given: unknown, bundleBytes: number): string | null {
   if (!isListOf(given.files, isFile)) return 'it names a file in a way that is not allowed'
   const { members, files } = given as unknown as Manifest
   if (members.length === 0) return 'it holds no history'
-  if (members.length > MOST.members || files.length > MOST.files) return 'it has too many histories or files'
+  if (members.length > BUNDLE_LIMITS.members || files.length > BUNDLE_LIMITS.files)
+    return 'it has too many histories or files'
   const most = Math.max(LIMITS.fileBytes, bundleBytes * LIMITS.inflation)
   return files.reduce((sum, file) => sum + sizeOf(file), 0) > most ? `it unpacks to over ${inMib(most)}` : null
 }
@@ -103,7 +107,7 @@ function faultIn(given: unknown, bundleBytes: number): string | null {
 export function readBundle(path: string): Bundle {
   const refusal = (why: string): Refusal => new Refusal(`Cannot open the bundle ${path}: ${why}.`)
   const inflated = (hash: string, offset: number, length: number, most: number): Buffer | null =>
-    checked(hash, () => {
+    readVerified(hash, () => {
       const frame = withFile(path, (file) => readAt(file, offset, Math.min(length, 2 * most)))
       return inflate(frame, most)
     })
@@ -116,7 +120,12 @@ export function readBundle(path: string): Bundle {
     return [size, readAt(file, Math.max(0, size - TRAILER_BYTES), TRAILER_BYTES)] as const
   })
   const start = trailer.readUIntBE(0, OFFSET_BYTES)
-  const index = inflated(trailer.toString('hex', OFFSET_BYTES), start, size - TRAILER_BYTES - start, MOST.indexBytes)
+  const index = inflated(
+    trailer.toString('hex', OFFSET_BYTES),
+    start,
+    size - TRAILER_BYTES - start,
+    BUNDLE_LIMITS.indexBytes,
+  )
   const { value } = index ? parseJson(index) : {}
   if (!isObject(value) || !isObject(value.frames)) throw refusal('it is cut short or damaged')
   const fault = faultIn(value.manifest, size)

@@ -19,14 +19,19 @@ export const contentOf = (bytes: Buffer): Content => ({
 })
 
 /** With `repair`, the chunks shared with `earlier` are stored again, in case the stored ones are damaged. */
-export async function chunked(content: Content, earlier: readonly Chunk[], put: Put, mends: boolean): Promise<Chunk[]> {
+export async function storeChunks(
+  content: Content,
+  earlier: readonly Chunk[],
+  put: Put,
+  repair: boolean,
+): Promise<Chunk[]> {
   const chunks: Chunk[] = []
   const pace: ReturnType<typeof pacer> = pacer()
   let offset = 0
   for (const [hash, length] of earlier) {
     const bytes = content.slice(offset, length)
     if (sha256(bytes) !== hash) break
-    chunks.push([mends ? await put(bytes) : hash, length])
+    chunks.push([repair ? await put(bytes) : hash, length])
     offset += length
     await pace()
   }
@@ -41,4 +46,4 @@ export async function chunked(content: Content, earlier: readonly Chunk[], put: 
 }
 
 export const startsWith = (chunks: readonly Chunk[], start: readonly Chunk[]): boolean =>
-  start.every(([hash], place) => chunks[place]?.[0] === hash)
+  start.every(([hash], position) => chunks[position]?.[0] === hash)

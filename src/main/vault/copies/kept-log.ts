@@ -4,8 +4,8 @@ import { Refusal } from '../../../shared/errors.ts'
 import type { Problem } from '../../../shared/model.ts'
 import { lstatOf, sha256, stampOf, toText } from '../../io/files.ts'
 import { appendLines, linesOf, readLines } from '../checked-lines.ts'
-import type { Reach } from '../collect.ts'
-import { writeWhole } from '../disk.ts'
+import type { MarkReachable } from '../collect.ts'
+import { writeAtomically } from '../disk.ts'
 import type { Vault } from '../vault.ts'
 import type { Manifest } from './manifest.ts'
 
@@ -25,10 +25,10 @@ export interface Copy extends Omit<Manifest, 'files'> {
 
 type KeptLogLine = Copy | { forgotten: string[] }
 
-export interface Kept {
+export interface KeptLog {
   /** Oldest first. */
   copies: Copy[]
-  /** The `nameOf` of each forgotten history. These are kept again only if the user asks for them by name. */
+  /** The `identityHash` of each forgotten history. These are kept again only if the user asks for them by name. */
   forgotten: Set<string>
   problems: Problem[]
   lines: number
@@ -36,11 +36,11 @@ export interface Kept {
 
 export const identityOf = (source: string, id: string): string => `${source} ${id}`
 /** A hash that identifies a history in places where its id should not appear. */
-export const nameOf = (source: string, id: string): string => sha256(identityOf(source, id)).slice(0, 20)
+export const identityHash = (source: string, id: string): string => sha256(identityOf(source, id)).slice(0, 20)
 
 const logOf = ({ folder }: Vault): string => join(folder, 'kept.log')
 
-function read(vault: Vault): Kept {
+function read(vault: Vault): KeptLog {
   const isThere = vault.isReadable && lstatOf(logOf(vault))
   const { values, problems } = isThere ? readLines<KeptLogLine>(logOf(vault)) : { values: [], problems: [] }
   const copies = new Map<string, Copy>()
@@ -52,15 +52,15 @@ function read(vault: Vault): Kept {
     }
     for (const hash of [...(line.replaces ?? []), line.copy]) copies.delete(hash)
     copies.set(line.copy, line)
-    for (const [id] of forgotten.size > 0 ? line.members : []) forgotten.delete(nameOf(line.source, id))
+    for (const [id] of forgotten.size > 0 ? line.members : []) forgotten.delete(identityHash(line.source, id))
   }
   return { copies: [...copies.values()], forgotten, problems, lines: values.length }
 }
 
-const lastRead = new WeakMap<Vault, [stamp: string, Kept]>()
+const lastRead = new WeakMap<Vault, [stamp: string, KeptLog]>()
 
 /** Returns the same object for as long as the log is unchanged. */
-export function keptIn(vault: Vault): Kept {
+export function readKeptLog(vault: Vault): KeptLog {
   const stamp = stampOf(logOf(vault))
   const last = lastRead.get(vault)
   const kept = last?.[0] === stamp ? last[1] : read(vault)
@@ -77,26 +77,26 @@ export function addCopies(vault: Vault, copies: readonly Copy[]): void {
  * A damaged line may be the only reference to a copy, so nothing may be dropped or garbage-collected while there is
  * one.
  */
-export function requireWhole({ problems: [problem] }: Kept): void {
+export function requireUndamaged({ problems: [problem] }: KeptLog): void {
   if (problem)
     throw new Refusal(`Line ${problem.line} of ${problem.file} is damaged. Mend it, or remove it to give up that copy.`)
 }
 
 /** The caller must hold the vault's exclusive lock. Leaves no trace of the copies that are not in `kept`. */
-export function rewriteLog(vault: Vault, kept: Kept): void {
-  requireWhole(kept)
+export function rewriteLog(vault: Vault, kept: KeptLog): void {
+  requireUndamaged(kept)
   const copies = kept.copies.map(({ replaces: _replaces, ...copy }) => copy)
-  writeWhole(logOf(vault), linesOf([...copies, { forgotten: [...kept.forgotten] }]))
+  writeAtomically(logOf(vault), linesOf([...copies, { forgotten: [...kept.forgotten] }]))
 }
 
 export const manifestOf = ({ objects }: Pick<Vault, 'objects'>, copy: string): Manifest =>
   JSON.parse(toText(objects.read(copy)))
 
-export function keptObjects(vault: Vault): Reach {
+export function keptObjects(vault: Vault): MarkReachable {
   const followed = new Set<string>()
   return (live) => {
-    const kept = keptIn(vault)
-    requireWhole(kept)
+    const kept = readKeptLog(vault)
+    requireUndamaged(kept)
     for (const { copy } of kept.copies) {
       if (followed.has(copy)) continue
       for (const { chunks } of manifestOf(vault, copy).files) for (const [hash] of chunks) live.add(hash)

@@ -68,10 +68,10 @@ export function mountedFile({ chunks, mtime, mode = PRIVATE }: CopiedFile, readO
     },
     read(into, at, length, position) {
       let done = 0
-      let place = bisect(chunks.length, (each) => (starts[each + 1] as number) > position)
-      for (; done < length && place < chunks.length; place++) {
-        const from = position + done - (starts[place] as number)
-        done += chunkOf(chunks[place] as Chunk, readObject).copy(into, at + done, from, from + length - done)
+      let chunkIndex = bisect(chunks.length, (each) => (starts[each + 1] as number) > position)
+      for (; done < length && chunkIndex < chunks.length; chunkIndex++) {
+        const from = position + done - (starts[chunkIndex] as number)
+        done += chunkOf(chunks[chunkIndex] as Chunk, readObject).copy(into, at + done, from, from + length - done)
       }
       return done
     },

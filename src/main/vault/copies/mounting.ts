@@ -3,7 +3,7 @@ import { basename, dirname } from 'node:path'
 import { LRUCache } from 'lru-cache'
 import { Refusal } from '../../../shared/errors.ts'
 import { stampOf, statOf } from '../../io/files.ts'
-import { bundleRoot, type FileTable, keptRoot, type Mount, mountWith } from '../../io/mounts.ts'
+import { bundleRoot, type FileTable, keptRoot, type Mount, setMountOpener } from '../../io/mounts.ts'
 import { Vault } from '../vault.ts'
 import { isBundle, readBundle } from './bundle.ts'
 import { manifestOf } from './kept-log.ts'
@@ -11,18 +11,18 @@ import { type Manifest, tableOf } from './manifest.ts'
 
 const CACHED_FILES = 300_000
 
-interface Opened {
+interface OpenedCopy {
   manifest: Manifest
   table: FileTable
 }
 
 const vaults = new Map<string, Vault>()
-const opened = new LRUCache<string, Opened>({
+const opened = new LRUCache<string, OpenedCopy>({
   maxSize: CACHED_FILES,
   sizeCalculation: ({ table }) => Math.min(table.size, CACHED_FILES / 4),
 })
 
-function openCopy(folder: string, copy: string): Opened | null {
+function openCopy(folder: string, copy: string): OpenedCopy | null {
   if (basename(folder) !== 'vault') return null
   const vault = vaults.get(folder) ?? new Vault(dirname(folder))
   // The vault inside a bundle holds only recordings, never kept copies.
@@ -32,14 +32,14 @@ function openCopy(folder: string, copy: string): Opened | null {
   return { manifest, table: tableOf(keptRoot(folder, copy), manifest, (hash) => vault.objects.read(hash)) }
 }
 
-function openBundle(file: string): Opened | null {
+function openBundle(file: string): OpenedCopy | null {
   if (!statOf(file)?.isFile() || !isBundle(file)) return null
   const { manifest, readObject } = readBundle(file)
   return { manifest, table: tableOf(bundleRoot(file), manifest, readObject) }
 }
 
 /** Returns null if there is no such copy or bundle. Throws a `Refusal` if it is damaged. */
-function open(holder: string, copy: string | undefined): Opened | null {
+function open(holder: string, copy: string | undefined): OpenedCopy | null {
   const key = `${holder} ${copy ?? stampOf(holder)}`
   const found = opened.get(key) ?? (copy ? openCopy(holder, copy) : openBundle(holder))
   if (found) opened.set(key, found)
@@ -53,7 +53,7 @@ export function manifestAt({ holder, copy }: Pick<Mount, 'holder' | 'copy'>): Ma
 }
 
 export function allowMounts(): void {
-  mountWith((holder, copy) => {
+  setMountOpener((holder, copy) => {
     try {
       return open(holder, copy)?.table ?? null
     } catch (error) {

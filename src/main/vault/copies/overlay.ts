@@ -16,34 +16,34 @@ import { manifestAt } from './mounting.ts'
 /** A kept copy to read pruned files from. It is plain data, so that it can be sent to a worker thread. */
 export type OverlaySource = Omit<Mount, 'table'>
 
-const filledFrom = new Set<string>()
+const addedRoots = new Set<string>()
 
-export function addToOverlay(fillers: readonly OverlaySource[]): void {
-  for (const filler of fillers.filter(({ root }) => !filledFrom.has(root))) {
-    filledFrom.add(filler.root)
+export function addToOverlay(sources: readonly OverlaySource[]): void {
+  for (const source of sources.filter(({ root }) => !addedRoots.has(root))) {
+    addedRoots.add(source.root)
     try {
-      const { files } = manifestAt(filler)
-      const table = mountOf(filler.root)?.table
+      const { files } = manifestAt(source)
+      const table = mountOf(source.root)?.table
       for (const { path } of files.filter(({ isPrunable }) => isPrunable))
-        addFile(prunedFileOverlay, normalize(path), table?.get(mountedPath(filler.root, path)) as MountedFile)
+        addFile(prunedFileOverlay, normalize(path), table?.get(mountedPath(source.root, path)) as MountedFile)
     } catch (error) {
       if (!(error instanceof Refusal)) throw error
-      noteOmission(filler.root, error.message)
+      noteOmission(source.root, error.message)
     }
   }
 }
 
 /** Runs `work` with the overlay. The copies are opened only if `work` finds a file missing. */
 export async function withOverlay<T>(
-  fillers: readonly OverlaySource[] | undefined,
+  sources: readonly OverlaySource[] | undefined,
   work: () => Promise<T>,
 ): Promise<T> {
-  const add = (): void => addToOverlay(fillers ?? [])
-  if (fillers?.length) deferredOverlays.add(add)
+  const add = (): void => addToOverlay(sources ?? [])
+  if (sources?.length) deferredOverlays.add(add)
   return work().finally(() => deferredOverlays.delete(add))
 }
 
 export function clearOverlay(): void {
-  filledFrom.clear()
+  addedRoots.clear()
   prunedFileOverlay.clear()
 }

@@ -5,7 +5,7 @@ import type { KeepSettings } from '../../../shared/keeping.ts'
 import { lstatOf } from '../../io/files.ts'
 import { readJson } from '../../storage/json.ts'
 import { obj } from '../../storage/shape.ts'
-import { writeWhole } from '../disk.ts'
+import { writeAtomically } from '../disk.ts'
 import type { Vault } from '../vault.ts'
 
 const fileOf = ({ folder }: Vault): string => join(folder, 'keeping.json')
@@ -21,5 +21,5 @@ export function keepSettingsOf(vault: Vault): KeepSettings {
 /** Either choice also counts as an answer to the window's offer to keep histories. */
 export function setAutoKeep(vault: Vault, auto: boolean): void {
   vault.create()
-  writeWhole(fileOf(vault), `${JSON.stringify({ auto, offered: true })}\n`)
+  writeAtomically(fileOf(vault), `${JSON.stringify({ auto, offered: true })}\n`)
 }

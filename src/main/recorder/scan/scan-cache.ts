@@ -2,12 +2,12 @@
 import { readFileSync } from 'node:fs'
 import { deserialize, serialize } from 'node:v8'
 import { crc32 } from 'node:zlib'
-import { writeWhole } from '../../vault/disk.ts'
+import { writeAtomically } from '../../vault/disk.ts'
 
 const VERSION = 1
 const CHECKSUM_BYTES = 4
 
-export interface KnownFolder {
+export interface CachedFolder {
   /** The key of the ignore rules that were in force. */
   rules: string
   /** Its entries' names, sorted and joined by `/`. */
@@ -27,9 +27,9 @@ export interface KnownFolder {
 }
 
 /** Keyed by the folder's path relative to the project's root. */
-export type Memory = Map<string, KnownFolder>
+export type ScanCache = Map<string, CachedFolder>
 
-export function recall(path: string): Memory {
+export function readScanCache(path: string): ScanCache {
   try {
     const bytes = readFileSync(path)
     const content = bytes.subarray(CHECKSUM_BYTES)
@@ -40,9 +40,9 @@ export function recall(path: string): Memory {
   return new Map()
 }
 
-export function remember(path: string, memory: Memory): void {
+export function writeScanCache(path: string, cache: ScanCache): void {
   const checksum = Buffer.alloc(CHECKSUM_BYTES)
-  const content = serialize(memory)
+  const content = serialize(cache)
   checksum.writeUInt32BE(crc32(content, VERSION))
-  writeWhole(path, Buffer.concat([checksum, content]), false)
+  writeAtomically(path, Buffer.concat([checksum, content]), false)
 }

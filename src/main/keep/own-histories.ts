@@ -4,7 +4,7 @@ import { placeAt } from '../library/discover.ts'
 import type { Library, ListedHistory } from '../library/library.ts'
 
 /** The histories that are kept without being named: all except those of bundles and the built-in example. */
-export function usersOwn(library: Library): ListedHistory[] {
+export function ownHistories(library: Library): ListedHistory[] {
   const example = placeAt(resourcePath('example'))?.path
   return library.all().filter(({ ref, copied }) => (copied ? copied.copy : !example || !isWithin(example, ref.path)))
 }

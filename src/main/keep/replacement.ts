@@ -27,8 +27,8 @@ async function nodesIn(place: CopyPlace, withLast: boolean): Promise<Set<string>
     for (const { id, aliases = [], kind, label } of withLast ? nodes : nodes.slice(0, -1)) {
       // Some sources use sequence numbers as ids, so a different record can have the same id. The label tells them
       // apart.
-      const mark = kind === 'prompt' || kind === 'version' ? label : ''
-      for (const name of withLast ? [id, ...aliases] : [id]) names.add(`${ref.id} ${name} ${mark}`)
+      const distinguishingLabel = kind === 'prompt' || kind === 'version' ? label : ''
+      for (const name of withLast ? [id, ...aliases] : [id]) names.add(`${ref.id} ${name} ${distinguishingLabel}`)
     }
   }
   return names
