@@ -128,7 +128,9 @@ export class Report {
     const scope: Scope = this.#range ? { of: 'range', range: this.#range } : { of: 'history' }
     const masker = this.#masker
     const pauseOrCancel = (): Promise<void> => this.#pauseOrCancel()
-    let [pairs, listed, failure]: [FilePair[], ChangedFile[], string?] = [[], []]
+    let pairs: FilePair[] = []
+    let listed: ChangedFile[] = []
+    let failure: string | undefined
     try {
       const set = await changeSetOf(this.#files, scope)
       pairs = set.pairs.filter((pair) => !isHarness(pair))

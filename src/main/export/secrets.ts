@@ -72,7 +72,8 @@ function presetScanner(): (text: string) => TextRange[] {
     .filter(({ meta }) => !UNWANTED_RULE.test(meta.id))
     .map((rule) => rule.create(context, { enableIDScanRule: false }))
   return (text) => {
-    ;[content, spans] = [text, []]
+    content = text
+    spans = []
     // Present the text as an .npmrc, so that the npm rule for that file applies as well.
     const source = { content, filePath: '.npmrc', ext: '' } as SecretLintSourceCode
     for (const handler of handlers) handler.file?.(source)

@@ -41,7 +41,8 @@ export class Notebook {
   /** The user's own notes merged over the received ones, as they are written to a new bundle. */
   stored({ source, id }: Identity): StoredNotes | undefined {
     if (this.#own.size + this.#received.size === 0) return undefined
-    const [own, received] = [this.#own, this.#received].map((all) => all.get(identityOf(source, id)))
+    const own = this.#own.get(identityOf(source, id))
+    const received = this.#received.get(identityOf(source, id))
     if (!own || !received) return own ?? (received && { ...received, starred: false })
     const bookmarks = new Map([...received.bookmarks, ...own.bookmarks])
     return { ...own, name: own.name ?? received.name, note: own.note ?? received.note, bookmarks }

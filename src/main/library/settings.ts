@@ -41,7 +41,10 @@ function valuesIn<T>(record: unknown, read: (value: unknown) => T | undefined): 
 }
 
 function leftView({ step, page, steps, inspector }: Json): LeftView {
-  const [source, id, node, key] = ['source', 'id', 'node', 'key'].map((name) => str(obj(step)[name]))
+  const source = str(obj(step).source)
+  const id = str(obj(step).id)
+  const node = str(obj(step).node)
+  const key = str(obj(step).key)
   const names = { page: str(page), steps: str(steps), inspector: str(inspector) }
   return { ...names, step: source && id ? { source, id, node, key } : undefined }
 }

@@ -70,7 +70,8 @@ export async function bundleRecordings(
   function closePack(): void {
     const pack = packOf(small)
     if (small.length > 0) files.set(`packs/${sha256(pack)}`, () => pack)
-    ;[small, smallBytes] = [[], 0]
+    small = []
+    smallBytes = 0
   }
   const pace = pacer()
   for (const [hash, read] of new Map([...rewrittenListings, ...objects])) {

@@ -27,7 +27,9 @@ export function packOf(objects: Iterable<[hash: string, bytes: Buffer]>): Buffer
     const frame = zstdCompressSync(Buffer.concat(block))
     for (const entry of entries.slice(-block.length)) entry.blockBytes = frame.length
     frames.push(frame)
-    ;[blockStart, offset, block] = [blockStart + frame.length, 0, []]
+    blockStart += frame.length
+    offset = 0
+    block = []
   }
   for (const [hash, bytes] of objects) {
     if (block.length > 0 && offset + bytes.length > BLOCK_BYTES) closeBlock()
@@ -58,11 +60,13 @@ export class Pack {
   /** A pack whose index is damaged is treated as empty. */
   constructor(path: string) {
     this.path = path
-    ;[this.bytes, this.#index] = withFile(path, (file): [number, Buffer] => {
+    const { size, index } = withFile(path, (file) => {
       const end = file.stats.size - COUNT_BYTES
       const length = end < 0 ? 0 : readAt(file, end, COUNT_BYTES).readUInt32BE() * ENTRY_BYTES
-      return [file.stats.size, length > end ? Buffer.alloc(0) : readAt(file, end - length, length)]
+      return { size: file.stats.size, index: length > end ? Buffer.alloc(0) : readAt(file, end - length, length) }
     })
+    this.bytes = size
+    this.#index = index
   }
 
   get count(): number {

@@ -30,7 +30,10 @@ function addBar(bars: Bar[], bar: Bar, pixel: number): void {
   }
   last.to = Math.max(last.to, bar.to)
   last.retried ||= bar.retried
-  if (bar.outcome !== 'ok' && last.outcome !== 'failed') [last.outcome, last.position] = [bar.outcome, bar.position]
+  if (bar.outcome !== 'ok' && last.outcome !== 'failed') {
+    last.outcome = bar.outcome
+    last.position = bar.position
+  }
 }
 
 function addBarsOf(

@@ -66,7 +66,9 @@ function indexRows({ key, ref, indexed }: IndexJob, rows: Rows, budget: number):
   let cost = 0
   const endChunk = (end: number): void => {
     if (texts.length > 0) chunks.push({ start, end, terms: gramsOf(texts).join(' ') })
-    ;[start, texts, size] = [end, [], 0]
+    start = end
+    texts = []
+    size = 0
   }
   for (const { rowIndex, text } of passagesInRows(rows, { start, end: rows.length })) {
     if (size >= CHUNK_BYTES) endChunk(rowIndex)

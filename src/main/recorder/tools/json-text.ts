@@ -46,7 +46,9 @@ export class JsonText {
     const value = this.#nodeAt(path)
     const member = value.parent?.type === 'property' ? value.parent : value
     const holder = member.parent as Node
-    const [last, next] = [-1, 1].map((step) => holder.children?.[holder.children.indexOf(member) + step])
+    const siblings = holder.children ?? []
+    const last = siblings[siblings.indexOf(member) - 1]
+    const next = siblings[siblings.indexOf(member) + 1]
     if (last) this.#splice(endOf(last), endOf(member), '')
     else if (next) this.#splice(member.offset, next.offset, '')
     else {

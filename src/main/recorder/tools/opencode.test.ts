@@ -30,7 +30,8 @@ async function eventsOf(script, hasLauncher = true) {
 }
 
 const playV1 = (server, directory = '/app') => `
-  const [hooks, sessionID] = [await ${server}({ directory: ${JSON.stringify(directory)} }), 's']
+  const hooks = await ${server}({ directory: ${JSON.stringify(directory)} })
+  const sessionID = 's'
   const event = (type, properties) => hooks.event({ event: { type, properties } })
   await hooks['chat.message']({ sessionID })
   for (const [tool, callID] of [['read', 'looks'], ['bash', 'works']])
@@ -42,7 +43,9 @@ const playV1 = (server, directory = '/app') => `
   await hooks.dispose()`
 
 const PLAY_V2 = `
-  const [hooks, sessionID, ended] = [{}, 's', Promise.withResolvers()]
+  const hooks = {}
+  const sessionID = 's'
+  const ended = Promise.withResolvers()
   const hook = async (name, callback) => { hooks[name] = callback }
   async function* subscribe() {
     await ended.promise

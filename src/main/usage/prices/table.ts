@@ -73,8 +73,10 @@ function fastFactorOf(model: ModelInfo): number | undefined {
   const fast =
     model.price_variants?.findLast(({ when }) => when.service_tier === 'priority') ??
     (resold?.id === resoldAs ? periodsOf(resold).at(-1) : undefined)
-  const [quick, usual] = [fast, periodsOf(model).at(-1)].map((each) => each && rateAt(each.prices, RATE_KEYS.output))
-  return quick && usual ? quick / usual : undefined
+  const current = periodsOf(model).at(-1)
+  const fastRate = fast && rateAt(fast.prices, RATE_KEYS.output)
+  const usualRate = current && rateAt(current.prices, RATE_KEYS.output)
+  return fastRate && usualRate ? fastRate / usualRate : undefined
 }
 
 function conditionOf({ constraint }: ConditionalPrice): (time: number) => boolean {
