@@ -3,7 +3,8 @@ import { messageOf } from '../../shared/errors.ts'
 import type { Problem, ReplayResult } from '../../shared/model.ts'
 import type { OpenHistory } from '../history/history.ts'
 import { withOmissions } from '../io/omissions.ts'
-import type { Library, ListedHistory } from '../library/library.ts'
+import type { Library } from '../library/library.ts'
+import type { ListedHistory } from '../library/listed-history.ts'
 import { searchedPaths, worthReporting } from '../library/omitted.ts'
 import { openWithFiles } from '../library/opening.ts'
 
@@ -77,7 +78,7 @@ export async function verifyAll(
   }
   await report(null, worthReporting(unlisted, places, damage))
   const hasVault = !only && library.vault.exists
-  if (hasVault) await report(null, await (await import('./recording/background-jobs.ts')).damageInVault(library.vault))
+  if (hasVault) await report(null, await (await import('../keep/vault-damage.ts')).damageInVault(library.vault))
   return { histories: histories.length, hasVault, damage }
 }
 

@@ -1,7 +1,8 @@
 // The child histories that an export holds.
 import { messageOf } from '../../shared/errors.ts'
 import { descendantsOf } from '../library/family.ts'
-import type { Library, ListedHistory } from '../library/library.ts'
+import type { Library } from '../library/library.ts'
+import type { ListedHistory } from '../library/listed-history.ts'
 import { openWithFiles } from '../library/opening.ts'
 import type { Masker } from './masking.ts'
 import { type Child, Report } from './report.ts'

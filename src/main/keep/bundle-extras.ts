@@ -1,6 +1,6 @@
 // The recordings and notes in a bundle, which are stored in the same layout as in Backtrail's own folder.
 import { filesAt } from '../io/files.ts'
-import type { CopyLocation } from '../library/copies/copies.ts'
+import type { CopyLocation } from '../library/listed-history.ts'
 import { EXTRAS } from '../vault/copies/bundle.ts'
 import type { Original } from './gathering.ts'
 

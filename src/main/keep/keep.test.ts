@@ -8,7 +8,6 @@ import { setTimeout } from 'node:timers/promises'
 import { expect, test } from 'vitest'
 import { DAY_MS } from '../../shared/format.ts'
 import { linesOf, put, SESSION, spilled, toolCall } from '../codecs/claude-code/testing/transcripts.ts'
-import { collectGarbage, damageInVault } from '../engine/recording/background-jobs.ts'
 import { stampOf } from '../io/files.ts'
 import { DEFAULT_PLACE } from '../library/places.ts'
 import { hostIn, libraryOf } from '../library/testing/libraries.ts'
@@ -16,8 +15,10 @@ import { isolatedEnv, scratchFolder } from '../testing/environment.ts'
 import { filesIn, fingerprint } from '../testing/fixtures.ts'
 import { HOMES, install } from '../testing/sources.ts'
 import { Vault } from '../vault/vault.ts'
+import { collectGarbage } from './garbage-collection.ts'
 import { keepOffer } from './offer.ts'
 import { newKeeper, turn, turns } from './testing/keepers.ts'
+import { damageInVault } from './vault-damage.ts'
 
 const LAUNCHER = join(import.meta.dirname, '../../../bin/backtrail.js')
 const noise = (bytes) => randomBytes(bytes).toString('base64')

@@ -1,6 +1,7 @@
 import { Refusal } from '../../shared/errors.ts'
 import type { NotesChange } from '../../shared/notes.ts'
-import type { Library, ListedHistory } from '../library/library.ts'
+import type { Library } from '../library/library.ts'
+import type { ListedHistory } from '../library/listed-history.ts'
 import { type KeepOptions, keepOne } from './keep.ts'
 
 /** Starring a history also keeps a copy of it. */

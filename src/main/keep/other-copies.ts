@@ -1,6 +1,7 @@
 import type { KeptCopies, OtherCopy } from '../../shared/keeping.ts'
 import { originalPath } from '../io/mounts.ts'
-import type { Library, ListedHistory } from '../library/library.ts'
+import type { Library } from '../library/library.ts'
+import type { ListedHistory } from '../library/listed-history.ts'
 
 /**
  * The older copies that were kept because the history was truncated or rewritten. The latest copy is not listed if the

@@ -1,7 +1,8 @@
-import { resourcePath } from '../engine/this-process.ts'
 import { isWithin } from '../io/files.ts'
+import { resourcePath } from '../io/resources.ts'
 import { placeAt } from '../library/discover.ts'
-import type { Library, ListedHistory } from '../library/library.ts'
+import type { Library } from '../library/library.ts'
+import type { ListedHistory } from '../library/listed-history.ts'
 
 /** The histories that are kept without being named: all except those of bundles and the built-in example. */
 export function ownHistories(library: Library): ListedHistory[] {

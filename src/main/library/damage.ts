@@ -1,13 +1,13 @@
 // Tracks which histories are damaged. A summary reads too little to detect damage, so the results of full reads are
 // cached here.
 import { join } from 'node:path'
-import { codecOf } from '../codecs/index.ts'
-import type { HistoryRef } from '../history/history.ts'
 import { mapPaced } from '../io/pacing.ts'
-import { type OverlaySource, withOverlay } from '../vault/copies/overlay.ts'
 import { CacheDatabase } from './cache-database.ts'
-import type { Library, ListedHistory } from './library.ts'
+import type { Copies } from './copies/copies.ts'
+import type { ListedHistory } from './listed-history.ts'
+import type { Liveness } from './liveness.ts'
 import { weightOf } from './weight.ts'
+import type { Workers } from './workers.ts'
 
 const SCHEMA =
   'CREATE TABLE damage (key TEXT PRIMARY KEY, stamp TEXT NOT NULL, read INTEGER, verified INTEGER) WITHOUT ROWID'
@@ -22,26 +22,23 @@ interface ProblemCounts {
   verified: number
 }
 
-/** Opens each history and counts its problems. Runs on a worker thread. */
-export async function countProblems(
-  jobs: readonly { ref: HistoryRef; overlays: OverlaySource[] }[],
-): Promise<number[]> {
-  const counts: number[] = []
-  for (const { ref, overlays } of jobs) {
-    const count = async (): Promise<number> => (await codecOf(ref).open(ref)).graph.problems.length
-    counts.push(await withOverlay(overlays, count).catch(() => 1))
-  }
-  return counts
+/** The parts of the library that `Damage` uses. */
+interface LibraryParts {
+  readonly workers: Workers
+  readonly copies: Pick<Copies, 'overlaySources'>
+  all(): ListedHistory[]
+  livenessOf(history: ListedHistory): Liveness | undefined
+  announce(histories: readonly ListedHistory[]): void
 }
 
 export class Damage {
-  readonly #library: Library
+  readonly #library: LibraryParts
   readonly #cache: CacheDatabase
   #counts: Map<string, ProblemCounts> | undefined
 
-  constructor(library: Library) {
+  constructor(home: string, library: LibraryParts) {
     this.#library = library
-    this.#cache = new CacheDatabase(join(library.options.home, 'catalogue', 'damage.sqlite'), SCHEMA)
+    this.#cache = new CacheDatabase(join(home, 'catalogue', 'damage.sqlite'), SCHEMA)
   }
 
   /** Whether the history is damaged. Always false until `load` has been called. */

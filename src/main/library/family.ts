@@ -1,6 +1,7 @@
 // Finds the ancestors and descendants of a history. A summary only has the parent's id.
 import { flatten, nearest, nest } from '../../shared/nesting.ts'
-import type { Library, ListedHistory } from './library.ts'
+import type { Library } from './library.ts'
+import type { ListedHistory } from './listed-history.ts'
 
 function parentOf(library: Library, child: ListedHistory): ListedHistory | undefined {
   const [entry] = library.entries([child])

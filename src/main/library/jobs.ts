@@ -1,4 +1,4 @@
-import { countProblems } from './damage.ts'
+import { countProblems } from './count-problems.ts'
 import { digestAll } from './digests/digesting.ts'
 import { refsOf } from './places.ts'
 import { indexSome } from './search/indexing.ts'

@@ -4,19 +4,20 @@ import { setImmediate } from 'node:timers/promises'
 import type { LibraryChange, LibraryEntry } from '../../shared/library.ts'
 import type { Host, Store } from '../codecs/codec.ts'
 import { codecOf } from '../codecs/index.ts'
-import type { HistoryRef, OpenHistory, OpenOptions, Summarized } from '../history/history.ts'
+import type { HistoryRef, OpenHistory, OpenOptions } from '../history/history.ts'
 import { isInOverlay, withoutChangeTimes } from '../io/files.ts'
 import { identityOf } from '../vault/copies/kept-log.ts'
 import { allowMounts } from '../vault/copies/mounting.ts'
 import { addToOverlay, clearOverlay } from '../vault/copies/overlay.ts'
 import { Vault } from '../vault/vault.ts'
 import { Catalogue } from './catalogue.ts'
-import { Copies, type CopyLocation, type Row } from './copies/copies.ts'
+import { Copies, type Row } from './copies/copies.ts'
 import { Damage } from './damage.ts'
 import { Digests } from './digests/digests.ts'
 import type { DiscoverOptions } from './discover.ts'
 import { Forks } from './forks.ts'
 import { GraphCache } from './graphs.ts'
+import { type Holder, type ListedHistory, storeOf } from './listed-history.ts'
 import { type Liveness, livenessOf, notRunning } from './liveness.ts'
 import { Notebook } from './notebook.ts'
 import { keyOf, type PlaceContents, refsOf, resolvePlace, type Selection } from './places.ts'
@@ -36,21 +37,6 @@ export interface LibraryOptions {
   home: string
   workerFile: string
   onChange?(change: LibraryChange): void
-}
-
-/** What lists a history: a store's selection, or the path of a place for the copies that belong to that place. */
-type Holder = Selection | string
-
-export interface ListedHistory {
-  key: string
-  ref: HistoryRef
-  /** Everything that lists this history, each with the opened place through which it was found. */
-  holders: Map<Holder, string>
-  /** Absent for a history that is read from its agent's store. */
-  copied?: CopyLocation
-  summarized?: Summarized
-  summarizedStamp?: string
-  grewAt: number | null
 }
 
 export class Library {
@@ -77,12 +63,12 @@ export class Library {
     this.options = options
     this.workers = new Workers(options.workerFile)
     this.catalogue = new Catalogue(options.home)
-    this.digests = new Digests(this)
+    this.digests = new Digests(options.home, this.workers)
     this.graphs = new GraphCache(options.home)
     this.vault = new Vault(options.home)
-    this.copies = new Copies(this)
+    this.copies = new Copies(options.home, options.host, this)
     this.notes = new Notebook(options.home)
-    this.damage = new Damage(this)
+    this.damage = new Damage(options.home, this)
     allowMounts()
   }
 
@@ -317,11 +303,6 @@ export class Library {
 }
 
 const lastWriteOf = ({ writtenAt, stamp }: HistoryRef): number | string => writtenAt ?? withoutChangeTimes(stamp)
-
-/** The store that a history was found in. Undefined for a copy. */
-export function storeOf({ holders }: ListedHistory): Store | undefined {
-  return [...holders.keys()].find((holder) => typeof holder !== 'string')?.store
-}
 
 /** A codec may read a history's neighbours to summarize it, so the histories of one folder stay in one batch. */
 function byFolder(histories: readonly ListedHistory[]): ListedHistory[][] {

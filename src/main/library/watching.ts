@@ -4,7 +4,8 @@ import { dirname, relative } from 'node:path'
 import { codecOf, recordSearchOf } from '../codecs/index.ts'
 import { isFolder, isWithin, stampOf } from '../io/files.ts'
 import { FolderWatch } from '../io/folder-watch.ts'
-import type { Library, ListedHistory } from './library.ts'
+import type { Library } from './library.ts'
+import type { ListedHistory } from './listed-history.ts'
 import { DEFAULT_PLACE, defaultStores, type Selection } from './places.ts'
 
 const PACE = { settleMs: 400, tickMs: 1000 }

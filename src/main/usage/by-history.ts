@@ -2,7 +2,7 @@
 import type { Charge } from '../../shared/model.ts'
 import type { Spending, Spent } from '../history/digest/digest.ts'
 import { type Aged, byAge } from '../library/digests/digests.ts'
-import type { ListedHistory } from '../library/library.ts'
+import type { ListedHistory } from '../library/listed-history.ts'
 
 export interface HistoryUsage {
   history: ListedHistory

@@ -2,12 +2,12 @@
 import type { RecorderLimits, RecorderStatus } from '../../../shared/recording.ts'
 import { CODECS } from '../../codecs/index.ts'
 import type { Host } from '../../io/host.ts'
+import { collectGarbage } from '../../keep/garbage-collection.ts'
 import { setLimits } from '../../recorder/expiry.ts'
 import { isCollectionDue } from '../../recorder/hook.ts'
 import { Recorder } from '../../recorder/recorder.ts'
 import { Vault } from '../../vault/vault.ts'
 import { startBackgroundJob } from './background.ts'
-import { collectGarbage } from './background-jobs.ts'
 import { type PlannedSettings, planSettings } from './installs.ts'
 import { recorderStatus } from './status.ts'
 

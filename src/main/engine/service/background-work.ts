@@ -4,7 +4,8 @@ import { messageOf } from '../../../shared/errors.ts'
 import type { KeepResult } from '../../../shared/keeping.ts'
 import { ownHistories } from '../../keep/own-histories.ts'
 import { withFamilies } from '../../library/family.ts'
-import type { Library, ListedHistory } from '../../library/library.ts'
+import type { Library } from '../../library/library.ts'
+import type { ListedHistory } from '../../library/listed-history.ts'
 import { type KeptLog, readKeptLog } from '../../vault/copies/kept-log.ts'
 import { keepSettingsOf, setAutoKeep } from '../../vault/copies/settings.ts'
 import type { Tasks } from './tasks.ts'
@@ -106,7 +107,7 @@ export class BackgroundWork {
     if (!result) return
     this.#stamps = stamps
     this.#pausedUntil = started + Math.min(LONGEST_PAUSE_MS, (performance.now() - started) / KEEPING_SHARE)
-    await (await import('../recording/background-jobs.ts')).collectGarbageIfDue(library.vault)
+    await (await import('../../keep/garbage-collection.ts')).collectGarbageIfDue(library.vault)
   }
 
   /** The histories to keep: every family with a starred history, and all of the user's own if `auto` is on. */

@@ -8,7 +8,7 @@ import type { KeepOptions } from '../../keep/keep.ts'
 import { keptCopiesOf, otherCopiesOf } from '../../keep/other-copies.ts'
 import { ownHistories } from '../../keep/own-histories.ts'
 import { keepSettingsOf } from '../../vault/copies/settings.ts'
-import type { PathCalls } from './service.ts'
+import type { PathCalls } from './path-calls.ts'
 import type { Tasks } from './tasks.ts'
 import { FIRST_SCREEN_MS, type WatchedLibrary } from './watched-library.ts'
 

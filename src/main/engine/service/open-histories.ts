@@ -1,7 +1,8 @@
 import { Refusal } from '../../../shared/errors.ts'
 import type { Emit } from '../../../shared/ipc.ts'
 import { lineageOf } from '../../library/family.ts'
-import type { Library, ListedHistory } from '../../library/library.ts'
+import type { Library } from '../../library/library.ts'
+import type { ListedHistory } from '../../library/listed-history.ts'
 import { LiveHistory } from '../history/live-history.ts'
 import { isWorthHolding } from '../history/remembering.ts'
 

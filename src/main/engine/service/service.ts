@@ -1,11 +1,8 @@
 // The engine as the window uses it.
 
 import { setTimeout } from 'node:timers/promises'
-import type { Scope } from '../../../shared/changes.ts'
 import { Refusal } from '../../../shared/errors.ts'
 import type { Emit, EngineCalls } from '../../../shared/ipc.ts'
-import type { OpenedPlace } from '../../../shared/library.ts'
-import type { ExportChoice, Exported } from '../../../shared/preferences.ts'
 import { exportToFile } from '../../export/exporting.ts'
 import type { LibraryOptions } from '../../library/library.ts'
 import { SOURCES } from '../../library/sources.ts'
@@ -15,6 +12,7 @@ import { digestCalls } from './digest-calls.ts'
 import { historyCalls } from './history-calls.ts'
 import { keepCalls } from './keep-calls.ts'
 import { OpenHistories } from './open-histories.ts'
+import type { PathCalls } from './path-calls.ts'
 import { recorderCalls } from './recorder-calls.ts'
 import { restoreCalls } from './restore-calls.ts'
 import { runSummaryCalls } from './run-summary-calls.ts'
@@ -26,19 +24,6 @@ const MOST_HITS = 2000
 const WHOLE_LIBRARY_MS = 300
 /** Polling catches changes that raise no file event: a single file, a released lock, a disk that cannot be watched. */
 const POLL_MS = 250
-
-/** The calls that take or give paths, which only Electron's main process may make. */
-export interface PathCalls {
-  openPlace(path: string): Promise<OpenedPlace>
-  forgetPlace(place: string): Promise<void>
-  setChosenFolder(path: string): Promise<void>
-  describe(key: string): Promise<{ path: string; source: string; id: string }>
-  exportTo(key: string, choice: ExportChoice, path: string): Promise<Exported>
-  savePatchTo(key: string, scope: Scope, path: string): Promise<void>
-  saveBundleTo(key: string, path: string): Promise<void>
-  /** Returns the path at which that kept copy can be opened. */
-  otherCopy(key: string, time: number): Promise<string>
-}
 
 export type Service = EngineCalls & PathCalls & { close(): Promise<void> }
 

@@ -3,21 +3,16 @@
 import { isSameProject } from '../../../shared/projects.ts'
 import type { HistoryRef } from '../../history/history.ts'
 import { isWithin } from '../../io/files.ts'
+import type { Host } from '../../io/host.ts'
 import { keptRoot, mountedPath, mountOf, originalPath } from '../../io/mounts.ts'
 import { noteOmission } from '../../io/omissions.ts'
 import { type Copy, identityOf, type KeptLog, readKeptLog } from '../../vault/copies/kept-log.ts'
 import type { Member } from '../../vault/copies/manifest.ts'
 import { manifestAt } from '../../vault/copies/mounting.ts'
-import type { Library, ListedHistory } from '../library.ts'
-import { DEFAULT_PLACE } from '../places.ts'
+import type { Vault } from '../../vault/vault.ts'
+import type { CopyLocation, ListedHistory } from '../listed-history.ts'
+import { DEFAULT_PLACE, type PlaceContents } from '../places.ts'
 import { type CopyPlace, CopyRefs, refsIn } from './copy-refs.ts'
-
-/** The location of a history that is read from a kept copy or a bundle. */
-export interface CopyLocation extends CopyPlace {
-  /** The path of the original history. */
-  original: string
-  isForeign: boolean
-}
 
 export interface HistoryCopy {
   copy: Copy
@@ -49,14 +44,21 @@ function belongsTo(place: string, { members: [[, root]] }: Copy, [, path, projec
   return place === DEFAULT_PLACE || isWithin(place, path) || isWithin(place, root) || isSameProject(place, project)
 }
 
+/** The parts of the library that `Copies` uses. */
+interface LibraryParts {
+  readonly vault: Vault
+  places(): PlaceContents[]
+  summarize(histories: readonly ListedHistory[]): Promise<void>
+}
+
 export class Copies {
   readonly refs: CopyRefs
-  readonly #library: Library
+  readonly #library: LibraryParts
   #index: [KeptLog, Map<string, HistoryCopy[]>] | undefined
 
-  constructor(library: Library) {
+  constructor(home: string, host: Host, library: LibraryParts) {
     this.#library = library
-    this.refs = new CopyRefs(library.options.home, library.options.host)
+    this.refs = new CopyRefs(home, host)
   }
 
   /** The kept copies that hold a history, oldest first. */

@@ -6,7 +6,8 @@ import type { Editing, FileEdit, Spending } from '../../history/digest/digest.ts
 import type { HistoryRef } from '../../history/history.ts'
 import { statOf } from '../../io/files.ts'
 import { CacheDatabase } from '../cache-database.ts'
-import type { Library, ListedHistory } from '../library.ts'
+import type { ListedHistory } from '../listed-history.ts'
+import type { Workers } from '../workers.ts'
 import { type DigestJob, type DigestRow, digestAll, type Touched } from './digesting.ts'
 import { recordingsByHistory } from './recordings.ts'
 
@@ -61,22 +62,22 @@ function inBatches(work: readonly Work[]): Work[][] {
 }
 
 export class Digests {
-  readonly #library: Library
+  readonly #workers: Workers
   readonly #path: string
   readonly #cache: CacheDatabase
   /** What the cache would not take: an answer never depends on it. */
   readonly #unsaved = new Map<string, DigestRow>()
   #turn: Promise<unknown> = Promise.resolve()
 
-  constructor(library: Library) {
-    this.#library = library
-    this.#path = join(library.options.home, 'catalogue', 'digests.sqlite')
+  constructor(home: string, workers: Workers) {
+    this.#workers = workers
+    this.#path = join(home, 'catalogue', 'digests.sqlite')
     this.#cache = new CacheDatabase(this.#path, SCHEMA)
   }
 
   /** Before a first update of everything: the threads then start while the stores are being listed. */
   prepare(): void {
-    if (!statOf(this.#path)) this.#library.workers.warmUp()
+    if (!statOf(this.#path)) this.#workers.warmUp()
   }
 
   /** Reads those that changed, after any update that is under way. Gives why each that could not be read was not. */
@@ -214,7 +215,7 @@ export class Digests {
     }
     if (total >= WORTH_THREADS_BYTES) {
       onProgress?.(0)
-      await this.#library.workers.each(inBatches(work), (jobs, batch) => run(jobs.digestAll, batch), signal)
+      await this.#workers.each(inBatches(work), (jobs, batch) => run(jobs.digestAll, batch), signal)
     } else if (work.length > 0) await run(digestAll, work)
     return [...failures]
   }

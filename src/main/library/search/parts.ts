@@ -3,7 +3,7 @@
 import { recordSearchOf } from '../../codecs/index.ts'
 import { type Bookmark, bookmark, hasOnlyGrown, sha256, stampOf } from '../../io/files.ts'
 import { isCompressed } from '../../storage/zstd.ts'
-import type { ListedHistory } from '../library.ts'
+import type { ListedHistory } from '../listed-history.ts'
 import type { ByteRange } from './search-index.ts'
 
 export interface SearchedFile extends ByteRange {

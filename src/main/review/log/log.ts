@@ -3,7 +3,8 @@ import type { ChangedPath, LogEntry } from '../../../shared/file-log.ts'
 import type { FileEdit } from '../../history/digest/digest.ts'
 import { projectPath, resolvePath, shownPath } from '../../history/paths.ts'
 import { byAge } from '../../library/digests/digests.ts'
-import type { Library, ListedHistory } from '../../library/library.ts'
+import type { Library } from '../../library/library.ts'
+import type { ListedHistory } from '../../library/listed-history.ts'
 import { isBelow, keyOfPath, type Match, type Matcher, type Where } from './matching.ts'
 
 interface FoundEdit extends FileEdit {

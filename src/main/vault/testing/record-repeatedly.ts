@@ -2,7 +2,7 @@
 // has done the given number of turns.
 import fs from 'node:fs'
 import { join } from 'node:path'
-import { collectGarbage } from '../../engine/recording/background-jobs.ts'
+import { collectGarbage } from '../../keep/garbage-collection.ts'
 import { Recorder } from '../../recorder/recorder.ts'
 
 const [home, root, turns] = process.argv.slice(2)
