@@ -1,6 +1,8 @@
 // The histories of every opened place, with their summaries.
+
 import { dirname } from 'node:path'
 import { setImmediate } from 'node:timers/promises'
+import pLimit from 'p-limit'
 import type { LibraryChange, LibraryEntry } from '../../shared/library.ts'
 import type { Host, Store } from '../codecs/codec.ts'
 import { codecOf } from '../codecs/index.ts'
@@ -57,7 +59,7 @@ export class Library {
   readonly #histories = new Map<string, ListedHistory>()
   readonly #keysOf = new Map<Holder, string[]>()
   #truncated: ReadonlySet<string> = new Set()
-  #listingCopies: Promise<unknown> = Promise.resolve()
+  readonly #relistQueue = pLimit(1)
 
   constructor(options: LibraryOptions) {
     this.options = options
@@ -97,7 +99,7 @@ export class Library {
 
   /** Updates the rows of kept copies and bundles. Call it after the vault has changed. */
   relistCopies(): Promise<void> {
-    const listed = this.#listingCopies.then(async () => {
+    return this.#relistQueue(async () => {
       const own = [...this.#histories.values()].filter((history) => storeOf(history))
       const { byPlace, truncated } = await this.copies.rows(own)
       const visibleAgain = [...this.#truncated.difference(truncated)].flatMap((key) => this.#histories.get(key) ?? [])
@@ -107,8 +109,6 @@ export class Library {
       this.announce(visibleAgain, hidden)
       this.rereadNotes()
     })
-    this.#listingCopies = listed.catch(() => undefined)
-    return listed
   }
 
   /** Returns the histories whose process has changed state. The caller announces them. */

@@ -1,7 +1,9 @@
 // Records a folder while an agent without hooks runs in it: at the start, whenever the files stop changing, and at the
 // end.
+
 import { randomUUID } from 'node:crypto'
 import { join } from 'node:path'
+import pLimit from 'p-limit'
 import { FolderWatch } from '../io/folder-watch.ts'
 import type { Recorder, RecordOutcome } from './recorder.ts'
 import { type RecordingEntry, RUN } from './recordings.ts'
@@ -24,7 +26,7 @@ export class Run {
   #last: RecordOutcome = {}
   /** The time of the first file event since the last snapshot. */
   #firstEventAt: number | undefined
-  #queue: Promise<unknown> = Promise.resolve()
+  readonly #queue = pLimit(1)
   #hasEnded = false
 
   constructor(recorder: Recorder, root: string) {
@@ -52,8 +54,7 @@ export class Run {
     this.#hasEnded = true
     clearTimeout(this.#timer)
     await this.#watch?.close()
-    await this.#queue
-    return (await this.#record('end')).gap
+    return (await this.#queue(() => this.#record('end'))).gap
   }
 
   #onFileEvent(isChange: boolean): void {
@@ -66,7 +67,7 @@ export class Run {
     if (this.#hasEnded) return
     this.#timer = setTimeout(() => {
       this.#watch?.resubscribeIfNeeded()
-      this.#queue = this.#queue.then(() => this.#record('settled'))
+      void this.#queue(() => this.#record('settled'))
       this.#scheduleSnapshot(POLL_MS)
     }, ms)
   }

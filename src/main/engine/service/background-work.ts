@@ -1,5 +1,6 @@
 // While the window is open, keeps histories as they change, and picks up other processes' changes to the vault and
 // notes.
+import pLimit from 'p-limit'
 import { messageOf } from '../../../shared/errors.ts'
 import type { KeepResult } from '../../../shared/keeping.ts'
 import { ownHistories } from '../../keep/own-histories.ts'
@@ -28,7 +29,7 @@ export class BackgroundWork {
   /** Each history's stamp when it was last kept. */
   #stamps = new WeakMap<ListedHistory, string>()
   #pausedUntil = 0
-  #work: Promise<unknown> = Promise.resolve()
+  readonly #queue = pLimit(1)
 
   constructor(library: Library, tasks: Tasks, onFailure: (message: string) => void) {
     this.#library = library
@@ -56,9 +57,7 @@ export class BackgroundWork {
    * forgotten.
    */
   enqueue<T>(work: () => Promise<T>): Promise<T> {
-    const done = this.#work.then(work)
-    this.#work = done.catch(() => undefined)
-    return done
+    return this.#queue(work)
   }
 
   /** Returns null if the user cancels. */
@@ -82,7 +81,8 @@ export class BackgroundWork {
     this.#isClosed = true
     clearTimeout(this.#timer)
     this.#tasks.cancel('keep')
-    await this.#work
+    // Waits for the work that is already queued.
+    await this.#queue(() => undefined)
   }
 
   async #poll(): Promise<void> {

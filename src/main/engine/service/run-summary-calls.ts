@@ -2,6 +2,7 @@
 
 import { setTimeout } from 'node:timers/promises'
 import { LRUCache } from 'lru-cache'
+import pLimit from 'p-limit'
 import type { EngineCalls } from '../../../shared/ipc.ts'
 import type { RunSummary } from '../../../shared/library.ts'
 import { descendantsOf } from '../../library/family.ts'
@@ -20,13 +21,7 @@ const LARGE_ONES_AFTER_MS = 1000
 export function runSummaryCalls(watched: WatchedLibrary, tasks: Tasks): Pick<EngineCalls, 'glance'> {
   const cache = new LRUCache<string, { stamp: string; summary: RunSummary; cooldownEndsAt: number }>({ max: 500 })
   /** Large histories are read on worker threads. They have their own queue, so that small ones do not wait for them. */
-  const turns: Record<'small' | 'large', Promise<unknown>> = { small: Promise.resolve(), large: Promise.resolve() }
-
-  function inTurn<T>(size: keyof typeof turns, work: () => Promise<T>): Promise<T> {
-    const answer = turns[size].then(work)
-    turns[size] = answer.catch(() => undefined)
-    return answer
-  }
+  const queues = { small: pLimit(1), large: pLimit(1) }
 
   async function summarize(key: string, signal: AbortSignal): Promise<RunSummary | null> {
     const listed = watched.listed(key)
@@ -37,7 +32,7 @@ export function runSummaryCalls(watched: WatchedLibrary, tasks: Tasks): Pick<Eng
     const { runSummaryOf, isLarge } = await import('../run-summary.ts')
     const size = isLarge(family) ? 'large' : 'small'
     if (size === 'large') await setTimeout(LARGE_ONES_AFTER_MS)
-    return inTurn(size, async () => {
+    return queues[size](async () => {
       if (signal.aborted) return null
       const started = performance.now()
       const summary = await runSummaryOf(watched.library, family)

@@ -1,5 +1,6 @@
 import type { Emit } from '../../../shared/ipc.ts'
 import type { Task } from '../../../shared/library.ts'
+import { throttle } from '../../io/throttle.ts'
 
 const REPORT_EVERY_MS = 100
 
@@ -16,18 +17,17 @@ export class Tasks {
 
   async run<T>(task: Task, work: (report: Report, signal: AbortSignal) => Promise<T>): Promise<T> {
     const running = { task, controller: new AbortController() }
-    let due = 0
-    const report: Report = (label, fraction) => {
-      if (performance.now() < due) return
-      due = performance.now() + REPORT_EVERY_MS
+    let hasReported = false
+    const report: Report = throttle(REPORT_EVERY_MS, (label, fraction) => {
+      hasReported = true
       this.#emit('progress', { task, progress: { label, fraction } })
-    }
+    })
     this.#running.add(running)
     try {
       return await work(report, running.controller.signal)
     } finally {
       this.#running.delete(running)
-      if (due > 0) this.#emit('progress', { task, progress: null })
+      if (hasReported) this.#emit('progress', { task, progress: null })
     }
   }
 
