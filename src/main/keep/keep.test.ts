@@ -14,6 +14,7 @@ import { hostIn, libraryOf } from '../library/testing/libraries.ts'
 import { isolatedEnv, scratchFolder } from '../testing/environment.ts'
 import { filesIn, fingerprint } from '../testing/fixtures.ts'
 import { HOMES, install } from '../testing/sources.ts'
+import { readKeptLog } from '../vault/copies/kept-log.ts'
 import { Vault } from '../vault/vault.ts'
 import { collectGarbage } from './garbage-collection.ts'
 import { keepOffer } from './offer.ts'
@@ -179,6 +180,22 @@ test('a damaged copy is named and gives no wrong content, and keeping it by name
   fs.renameSync(`${path}.away`, path)
   await user.keep(SESSION)
   expect((await user.run('verify')).code).toBe(0)
+})
+
+test('kept copies survive a collection after the vault’s format file was damaged and repaired', async () => {
+  const user = newKeeper()
+  user.write(turns(1))
+  await user.keep()
+  user.deleteStore()
+  const vault = new Vault(user.state)
+  const formatFile = join(vault.folder, 'format')
+  const format = fs.readFileSync(formatFile)
+  fs.writeFileSync(formatFile, 'damaged')
+  expect(readKeptLog(vault).copies).toEqual([])
+  fs.writeFileSync(formatFile, format)
+  await collectGarbage(vault, 0)
+  expect(await damageInVault(new Vault(user.state))).toEqual([])
+  expect(await user.nodes()).toEqual(['ask-0', 'say-0'])
 })
 
 test('kills during a keep lose nothing that was kept', async () => {

@@ -21,29 +21,27 @@ export class Vault {
     this.objects = new Objects(this.folder)
   }
 
-  get #formatFile(): string {
+  get formatFile(): string {
     return join(this.folder, 'format')
   }
 
   get exists(): boolean {
-    return lstatOf(this.#formatFile) !== null
+    return lstatOf(this.formatFile) !== null
   }
 
   get isReadable(): boolean {
-    return toText(firstBytes(this.#formatFile, 2 * FORMAT.length)).trim() === FORMAT
+    return toText(firstBytes(this.formatFile, 2 * FORMAT.length)).trim() === FORMAT
   }
 
   /** Throws a `Refusal` for a vault that this release must not read or change. */
   requireKnownFormat(): void {
     if (this.exists && !this.isReadable)
-      throw new Refusal(
-        `${this.#formatFile} is damaged, or of a later release of Backtrail. It should say “${FORMAT}”.`,
-      )
+      throw new Refusal(`${this.formatFile} is damaged, or of a later release of Backtrail. It should say “${FORMAT}”.`)
   }
 
   create(): void {
     this.requireKnownFormat()
-    if (!this.exists) writeAtomically(this.#formatFile, `${FORMAT}\n`)
+    if (!this.exists) writeAtomically(this.formatFile, `${FORMAT}\n`)
   }
 
   /**

@@ -61,7 +61,8 @@ const lastRead = new WeakMap<Vault, [stamp: string, KeptLog]>()
 
 /** Returns the same object for as long as the log is unchanged. */
 export function readKeptLog(vault: Vault): KeptLog {
-  const stamp = stampOf(logOf(vault))
+  // The format file is in the stamp, because the log reads as empty while the format is unknown.
+  const stamp = stampOf(logOf(vault), vault.formatFile)
   const last = lastRead.get(vault)
   const kept = last?.[0] === stamp ? last[1] : read(vault)
   lastRead.set(vault, [stamp, kept])
