@@ -17,15 +17,9 @@ import { removeRecordings } from '../recorder/expiry.ts'
 import { historiesOfRecording } from '../recorder/of-histories.ts'
 import { readRecording } from '../recorder/recordings.ts'
 import { allRecordings, scanCacheFiles } from '../recorder/roots.ts'
-import {
-  addCopies,
-  type Copy,
-  identityHash,
-  readKeptLog,
-  requireUndamaged,
-  rewriteLog,
-} from '../vault/copies/kept-log.ts'
+import { addCopies, type Copy, readKeptLog, requireUndamaged, rewriteLog } from '../vault/copies/kept-log.ts'
 import { clearOverlay } from '../vault/copies/overlay.ts'
+import { identityHash } from '../vault/identity.ts'
 import { removeNotes } from '../vault/notes.ts'
 import { collectGarbage } from './garbage-collection.ts'
 import type { Family } from './gathering.ts'

@@ -7,8 +7,9 @@ import type { Library } from '../library/library.ts'
 import { withSizes } from '../recorder/expiry.ts'
 import { readRecording } from '../recorder/recordings.ts'
 import { allRecordings } from '../recorder/roots.ts'
-import { type Copy, identityOf, manifestOf, readKeptLog } from '../vault/copies/kept-log.ts'
+import { type Copy, manifestOf, readKeptLog } from '../vault/copies/kept-log.ts'
 import { keepSettingsOf } from '../vault/copies/settings.ts'
+import { identityOf } from '../vault/identity.ts'
 import type { Vault } from '../vault/vault.ts'
 
 const FOLDERS = [

@@ -5,7 +5,7 @@ import type { HistoryNotes, NotesChange } from '../../shared/notes.ts'
 import { stampOf } from '../io/files.ts'
 import { noteOmission } from '../io/omissions.ts'
 import { EXTRAS } from '../vault/copies/bundle.ts'
-import { identityOf } from '../vault/copies/kept-log.ts'
+import { identityOf } from '../vault/identity.ts'
 import { changeNotes, type Identity, notesFiles, notesFolder, readNotes, type StoredNotes } from '../vault/notes.ts'
 
 type ByIdentity = Map<string, StoredNotes>

@@ -7,8 +7,8 @@ import { lstatOf, namesIn } from '../io/files.ts'
 import { readJson } from '../storage/json.ts'
 import { arr, isObject, type Json, obj, str } from '../storage/shape.ts'
 import { withLock } from '../storage/sqlite/lock.ts'
-import { identityHash } from './copies/kept-log.ts'
 import { makeFolder, writeAtomically } from './disk.ts'
+import { identityHash } from './identity.ts'
 
 const FORMAT_VERSION = 1
 const LOCKING = { kind: 'exclusive', patienceMs: 10_000, whenBusy: 'The notes are busy.' } as const

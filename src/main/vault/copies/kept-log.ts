@@ -2,10 +2,12 @@
 import { join } from 'node:path'
 import { Refusal } from '../../../shared/errors.ts'
 import type { Problem } from '../../../shared/model.ts'
-import { lstatOf, sha256, stampOf, toText } from '../../io/files.ts'
+import { lstatOf, stampOf, toText } from '../../io/files.ts'
+import { StampCache } from '../../io/stamp-cache.ts'
 import { appendLines, linesOf, readLines } from '../checked-lines.ts'
 import type { MarkReachable } from '../collect.ts'
 import { writeAtomically } from '../disk.ts'
+import { identityHash } from '../identity.ts'
 import type { Vault } from '../vault.ts'
 import type { Manifest } from './manifest.ts'
 
@@ -34,10 +36,6 @@ export interface KeptLog {
   lines: number
 }
 
-export const identityOf = (source: string, id: string): string => `${source} ${id}`
-/** A hash that identifies a history in places where its id should not appear. */
-export const identityHash = (source: string, id: string): string => sha256(identityOf(source, id)).slice(0, 20)
-
 const logOf = ({ folder }: Vault): string => join(folder, 'kept.log')
 
 function read(vault: Vault): KeptLog {
@@ -57,16 +55,13 @@ function read(vault: Vault): KeptLog {
   return { copies: [...copies.values()], forgotten, problems, lines: values.length }
 }
 
-const lastRead = new WeakMap<Vault, [stamp: string, KeptLog]>()
+const cache = new StampCache<KeptLog>()
 
 /** Returns the same object for as long as the log is unchanged. */
 export function readKeptLog(vault: Vault): KeptLog {
   // The format file is in the stamp, because the log reads as empty while the format is unknown.
   const stamp = stampOf(logOf(vault), vault.formatFile)
-  const last = lastRead.get(vault)
-  const kept = last?.[0] === stamp ? last[1] : read(vault)
-  lastRead.set(vault, [stamp, kept])
-  return kept
+  return cache.get(vault.folder, stamp, () => read(vault))
 }
 
 /** The copies' objects must have been flushed first. */
