@@ -1,5 +1,5 @@
-// The layout that many tools share: a folder for each project, and in it one JSON Lines file for each history, whose
-// first record says which it is.
+// The layout that many tools share: a folder for each project, with one JSON Lines file for each history, whose first
+// record identifies the history.
 import { dirname, join } from 'node:path'
 import type { HistoryRef, Summarized } from '../history/history.ts'
 import { type FactReader, readClosing, readOpening } from '../history/line-history.ts'
@@ -14,7 +14,7 @@ export interface FileRef extends HistoryRef {
   parent: string | null
 }
 
-/** `first` is empty where the first line is damaged. Null for a file that is no history. */
+/** Identifies a history, or returns null if the file is not one. `first` is empty if the first line is damaged. */
 type Identify = (path: string, first: Json) => Pick<FileRef, 'id' | 'project' | 'parent'> | null
 
 export class HistoryFiles {
@@ -29,7 +29,9 @@ export class HistoryFiles {
     this.#identify = identify
   }
 
-  /** Null for a folder or a zero-byte file. What cannot be read is listed, and says why when it is opened. */
+  /**
+   * Returns null for a folder or an empty file. An unreadable file is still listed, and reports its error when opened.
+   */
   refAt(path: string): FileRef | null {
     const stats = statOf(path) ?? lstatOf(path)
     if (!stats || stats.isDirectory() || (stats.isFile() && stats.size === 0)) return null
@@ -41,7 +43,7 @@ export class HistoryFiles {
     return { source: this.#source, id, path, stamp, project, parent: parent === id ? null : parent }
   }
 
-  /** `wanted` can spare the reading of files that are already known. */
+  /** `wanted` lets the caller skip files that it already knows. */
   inFolder(folder: string, wanted: (path: string) => boolean = () => true): FileRef[] {
     return namesIn(folder)
       .filter((name) => this.#name.test(name) && wanted(join(folder, name)))
@@ -49,7 +51,10 @@ export class HistoryFiles {
       .flatMap((path) => this.refAt(path) ?? [])
   }
 
-  /** Those in a folder and in its subfolders; or one file with its descendants, so that its links lead somewhere. */
+  /**
+   * Lists the histories in a folder and its subfolders. For a file, it adds the descendants, so
+   * that links to them work.
+   */
   at(path: string): FileRef[] {
     const single = this.refAt(path)
     if (single) return this.#withDescendants(single)
@@ -71,7 +76,7 @@ export class HistoryFiles {
     return fresh && { ...fresh, id: ref.id }
   }
 
-  /** Gives the function that lists the ids of the children beside a history, and reads each file only once. */
+  /** Returns a function that lists the ids of a history's children in the same folder. It reads each file only once. */
   childrenOf({ id, path }: FileRef): () => string[] {
     const siblings = new Map<string, FileRef>()
     return () => {
@@ -81,7 +86,7 @@ export class HistoryFiles {
   }
 }
 
-/** Its title is the first request. */
+/** Summarises a history, using its first request as the title. */
 export function summarizeFile({ source, id, path, project, parent }: FileRef, factOf: FactReader): Summarized {
   const { request, startedAt } = readOpening(path, factOf)
   const { status, openEnded, updatedAt, latest } = readClosing(path, factOf)

@@ -1,4 +1,4 @@
-// One odd field or broken line, in the stores of every source: what is left is judged by the text that it shows.
+// Puts one odd field or broken line into the stores of every source, and checks which text is still shown.
 
 import { chmodSync, readFileSync, writeFileSync } from 'node:fs'
 import { join, relative } from 'node:path'
@@ -12,12 +12,12 @@ import { codecOf } from './index.ts'
 
 const STORES = SOURCES.flatMap(({ source, oddRecords }) => oddRecords.map((name) => [source, name]))
 
-/** It throws wherever it is taken for a string or a number. */
+/** This value throws wherever it is converted to a string or a number. */
 const UNPRINTABLE = { toString: 1, valueOf: 1 }
 const ODD_VALUES = [UNPRINTABLE, [UNPRINTABLE], [null], null, true, -1e300, '', 'constructor']
-/** These say what a record or block is, so that with an odd one it is an unknown record, which shows raw. */
+/** These fields give the type of a record or block. With an odd value, the record is unknown and is shown raw. */
 const DISCRIMINATORS = new Set(['type', 'kind', 'role', 'subtype'])
-/** What lies below these is a tool's or a user's, with no shape that a codec could expect. */
+/** The content of these fields comes from a tool or a user, so a codec can expect no particular shape. */
 const FREE_FORM = new Set(['input', 'input_schema', 'tools', 'modelUsage'])
 
 function recordsIn(path) {
@@ -66,7 +66,7 @@ async function sceneOf(source, name) {
   )
   expect(phrases.length).toBeGreaterThan(5)
 
-  /** Reads the store with `line` in place of a record, and gives the phrases that went missing though not in `spent`. */
+  /** Reads the store with `line` in place of a record, and returns the missing phrases that are not in `spent`. */
   async function readWith({ path, index, all }, line, spent) {
     const original = readFileSync(path)
     chmodSync(path, 0o644)

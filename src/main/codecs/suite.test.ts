@@ -1,4 +1,4 @@
-// One source alone: npm run test:unit -- codecs/suite -t locode
+// To test one source: npm run test:unit -- codecs/suite -t locode
 import { describe, expect, test } from 'vitest'
 import { discover, placeAt } from '../library/discover.ts'
 import { describeCodec } from '../testing/codec-suite.ts'

@@ -1,4 +1,4 @@
-// A model API's error, as agents store it: a status or a few words, then the response's JSON.
+// Parses a model API's error as agents store it: a status or a few words, then the response's JSON.
 import { parseJson } from '../storage/json.ts'
 import { num, obj, str } from '../storage/shape.ts'
 import type { Ending } from './facts.ts'

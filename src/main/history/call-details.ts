@@ -29,7 +29,10 @@ export function todosIn(input: Json): Todo[] {
 export const askedIn = (input: Json): Json[] =>
   (Array.isArray(input.questions) ? input.questions.map(obj) : [input]).filter(({ question }) => str(question))
 
-/** From JSON by the question's id, text or place, or from a sentence that has `"question"="answer"` for each. */
+/**
+ * Finds a question's answer: in JSON output by the question's id, text or index, or in text of the form
+ * `"question"="answer"`.
+ */
 function answerTo(asked: readonly Json[], place: number, output: string): string | null {
   const { id, question } = asked[place] as Json
   const answers = obj(obj(parseJson(output).value).answers)
@@ -60,7 +63,10 @@ function questionsIn(input: Json, output: string | null): Question[] {
   })
 }
 
-/** Without what its tool says around it to the parent. Undefined where the output is no report. */
+/**
+ * Returns a subagent's report without the text that the tool adds for the parent. Undefined if the
+ * output has no report.
+ */
 function reportIn(output: string): string | undefined {
   if (output.startsWith('Async agent launched')) return 'It works in the background, and reports later.'
   const result = /^Subagent '.*' finished\.\n.*\nResult:\n/.exec(output)

@@ -1,8 +1,8 @@
-// Agents' tools have many names for a few kinds of call. This tells the kind once, for all sources.
+// Agents' tools have many names for a few kinds of call. This classifies them once, for all sources.
 import { LRUCache } from 'lru-cache'
 import type { CallKind, ToolBlock } from '../../shared/model.ts'
 
-/** For a name in lower case, without its underscores. */
+/** The patterns match a tool's name in lower case, without underscores. */
 const NAMES: [CallKind, RegExp][] = [
   ['todo', /^(todowrite|writetodos|todos?|updateplan|task(create|update))$/],
   ['question', /^(askuser(question)?|ask|question(naire)?|requestuserinput)$/],
@@ -23,11 +23,11 @@ const kindsByName = new LRUCache<string, CallKind>({
 
 export const kindOfName = (name: string): CallKind => kindsByName.memo(name)
 
-/** A server's tool can use any names for its arguments, so they say nothing of it. */
+/** An MCP tool can use any argument names, so its `command` or edits do not decide its kind. */
 export function kindOf({ name, command, edits }: ToolBlock): CallKind {
   const named = kindOfName(name)
   return named === 'mcp' ? named : command !== undefined ? 'shell' : edits?.length ? 'edit' : named
 }
 
-/** Its result comes when the user has answered. */
+/** Whether a call to this tool waits for the user to answer. */
 export const asksUser = (name: string): boolean => kindOfName(name) === 'question' || kindOfName(name) === 'plan'

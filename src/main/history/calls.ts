@@ -1,4 +1,4 @@
-// A tool call and its result: joined for a body, and boiled down for a node.
+// Joins a tool call with its result for a body, and reduces both to a state for a node.
 import { toolFailed } from '../../shared/diagnostics.ts'
 import type { ToolBlock } from '../../shared/model.ts'
 import type { Action, Result } from './facts.ts'
@@ -10,13 +10,13 @@ export interface CallState {
   label: string
   start: number | null
   end: number | null
-  /** `pending` has not begun or is still under way, so its lack of a result says nothing. */
+  /** `pending` means that the call has not begun or is still running, so its missing result is not an interruption. */
   state: 'ok' | 'failed' | 'declined' | 'unanswered' | 'pending'
   hasStderr?: boolean
-  /** It changes files if it succeeds, whether or not `paths` knows which. */
+  /** True if the call changes files when it succeeds, even if `paths` does not list them. */
   edits?: boolean
   paths?: readonly string[]
-  /** Files that it changed, whatever became of the rest of it. */
+  /** Files that the call did change, even if it failed afterwards. */
   changed?: readonly string[]
   children?: readonly string[]
 }
@@ -34,7 +34,7 @@ export function stateOf(result: Verdict | undefined, tool: string): CallState['s
   return toolFailed({ isError: result.isError, exitCode: exitCodeOf(result, tool) }) ? 'failed' : 'ok'
 }
 
-/** A result whose call is not recorded stands as a call without input. */
+/** A result whose call is not recorded is shown as a call without input. */
 export function withResult(call: ToolBlock | undefined, result: Result): ToolBlock {
   const { isError, declined, stderr, images } = result
   const block = call ?? toolBlock(result.id, 'Result', null)
@@ -53,7 +53,7 @@ export function withResult(call: ToolBlock | undefined, result: Result): ToolBlo
   }
 }
 
-/** The blocks of a call: itself, with any fuller record of it, and then what it did as a script. */
+/** Returns a call's blocks: the call, completed by any fuller record of it, then each thing that it ran as a script. */
 export function withActions(call: ToolBlock, actions: readonly Action[]): ToolBlock[] {
   let own = call
   for (const { block, isNested } of actions) {

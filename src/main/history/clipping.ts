@@ -1,4 +1,4 @@
-// Cuts huge texts before they cross to the window, which asks for the whole only when the user does.
+// Truncates huge texts before they are sent to the window, which requests the full text only when the user asks for it.
 import { type Diagnostic, diagnosticsOf } from '../../shared/diagnostics.ts'
 import type { NodeBody } from '../../shared/model.ts'
 

@@ -44,12 +44,12 @@ export function otherPart(block: Json): Part {
   return imageOf(block) ?? { type: 'plain', title, text: isBulky ? '' : asText(block), folded: true }
 }
 
-/** Nothing where there is no text. */
+/** Returns a plain-text part, or no part if the text is empty. */
 export function plain(title: string, text: string, folded = false): Part[] {
   return text ? [{ type: 'plain', title, text, folded }] : []
 }
 
-/** Shows a record as it is. A type that is not known is no damage, but the lack of one is. */
+/** Shows a record raw. An unknown type does not count as damage, but a missing type does. */
 export function unknownRecord(record: Json): Pick<Other, 'kind' | 'label' | 'parts' | 'damage'> {
   const type = str(record.type) ?? 'no type'
   const damage = str(record.type) ? undefined : 'The line is not a record.'

@@ -1,29 +1,30 @@
-// What a codec reports of each record. The builder makes all the rest from these.
+// A fact is what a codec reports about one record, in a form common to all sources. The builder makes
+// the graph from facts.
 import type { Block, Field, ImageBlock, TextEdit, ToolBlock, Usage } from '../../shared/model.ts'
 
 export interface Call {
   type: 'call'
-  /** Without a result. */
+  /** The call's block, without its result. */
   block: ToolBlock
   label: string
-  /** The files that it changes if it succeeds: absolute, or relative to the project. */
+  /** The files that the call changes if it succeeds: absolute, or relative to the project. */
   paths?: string[]
-  /** The prompt that it gives a subagent. */
+  /** The prompt that the call gives a subagent. */
   task?: string
 }
 
 export interface Result {
   type: 'result'
-  /** The id of its call. */
+  /** The id of the call that this result answers. */
   id: string
   output: string
-  /** Reads the whole of an output that is kept in a file of its own. Null where that is gone. */
+  /** Reads the full output, if it is kept in a separate file. Returns null if that file is gone. */
   whole?: () => string | null
   isError: boolean
   declined?: boolean
   /** The user stopped the call while it ran. */
   isCut?: boolean
-  /** By the name of the tool, where only that tells how to read the output. */
+  /** If the way to parse the code depends on the tool, this gives the code for each possible tool name. */
   exitCode?: number | Readonly<Record<string, number | undefined>>
   stderr?: string
   /** When the call ran, where that is recorded. By default it runs from its own record's time to this one's. */
@@ -37,26 +38,29 @@ export interface Result {
   paths?: string[]
 }
 
-/** What a call did, where that is recorded apart from its result, before it or long after. */
+/** What a call did, if that is recorded separately from its result, whether before it or long after. */
 export interface Action {
   type: 'action'
-  /** The id of its call. Without such a call, it is shown by itself. */
+  /** The id of the action's call. If there is no such call, the action is shown by itself. */
   id: string
-  /** With its outcome. */
+  /** The action's block, including its outcome. */
   block: ToolBlock
-  /** One of the things that a script did, shown after the script. Otherwise it is a fuller record of the call itself. */
+  /**
+   * True for something that a script ran, which is shown after the script. False for a fuller
+   * record of the call itself.
+   */
   isNested: boolean
   label: string
-  /** The files that it did change. */
+  /** The files that the action changed. */
   paths?: string[]
   children?: string[]
 }
 
 export type Part = Exclude<Block, ToolBlock> | Call | Result | Action
 
-/** `stop.ts` words each. */
+/** `stop.ts` has the sentence for each cause. */
 export type Cause =
-  /** The record stops, as that of a run still going would. */
+  /** The records just stop, as they would for a run that is still in progress. */
   | 'silence'
   /** The run is over, and the source does not say why. */
   | 'unexplained'
@@ -85,53 +89,63 @@ export interface Ending {
   message?: string
 }
 
-/** What sets a record apart from others of its kind. Nodes keep the object, so share one between records. */
+/** What distinguishes a record from others of its kind. Nodes keep this object, so share one between records. */
 export interface Traits {
-  /** More is to follow it. By default a prompt and results ask, and nothing else does. */
+  /** The record expects a reply or more records. By default this is true for prompts and results only. */
   asks?: boolean
-  /** It is written beside the conversation as often as in it, so it is never a branch of its own. */
+  /** The record is often written outside the conversation's chain, so it never forms a branch of its own. */
   aside?: boolean
-  /** Coming last does not make its branch the active one. */
+  /** The record does not make its branch the active one by coming last. */
   passive?: boolean
-  /** It belongs to a subagent whose records lie in this history. Such a prompt follows the call with that `task`. */
+  /**
+   * The record belongs to a subagent whose records are in this history. Its prompt follows the call with that `task`.
+   */
   inline?: boolean
-  /** Its parent may be in another history. */
+  /** The record's parent may be in another history, so a missing parent is not damage. */
   looseParent?: boolean
   /** A copy of a prompt, which is shown only where the prompt itself is not recorded. */
   echo?: boolean
-  /** A reply that the tool made up without calling a model. */
+  /** A reply that the agent made up without calling a model. */
   synthetic?: boolean
-  /** A fork's copy of a record of its source. It is shown, but its calls and tokens count only there. */
+  /** A fork's copy of a record of its source. It is shown, but its calls and tokens count only in the source. */
   inherited?: boolean
-  /** It ends the run well: a reply whose calls hand in a subagent's result, or a record of the turn's end. */
+  /**
+   * The record ends the run successfully: a reply whose calls return a subagent's result, or a
+   * record of the turn's end.
+   */
   final?: boolean
-  /** The user took it back, so it is abandoned though nothing has taken its place. */
+  /** The user undid the record, so it is abandoned although nothing has replaced it. */
   undone?: boolean
-  /** A compaction that comes next takes it in. */
+  /** If a compaction comes next, this record becomes part of the compaction's node. */
   prelude?: boolean
-  /** A badge for its node. */
+  /** A badge to show on the record's node. */
   mark?: string
 }
 
 interface Common {
-  /** The id of its node, if it starts one. It can be empty, with a null `key`, for one that surely does not. */
+  /** The id of the node that the record starts, if any. It can be empty, with a null `key`, if it never starts one. */
   id: string
-  /** What other records call it, and so an alias of its node. `id` by default; null where they cannot name it. */
+  /**
+   * The id by which other records refer to this one, which is also an alias of its node. `id` by default; null if none.
+   */
   key?: string | null
   aliases?: string[]
-  /** The record that it follows, by its key or its place among the facts. Null for a root; by default the last. */
+  /** The parent record, by its key or its index among the facts. Null for a root; by default the previous record. */
   parent?: string | number | null
   time: number | null
-  /** Any length. A step with calls is named by those instead. */
+  /** The label may have any length. A step with tool calls is labelled by those instead. */
   label: string
   parts: Part[]
-  /** Called only for a body. */
+  /** Called only when a body is built. */
   fields?: () => Field[]
   traits?: Traits
   ending?: Ending
   /** A reply's model. On any other record, the model of the replies that follow and name none. */
   model?: string
-  /** What it spent, which adds to its node's. Of a call's several replies, only that with the most output counts. */
+  /**
+   * The record's tokens, which add to its node's. Of several replies of one call, only the one with
+   * the most output counts.
+   */
   usage?: Usage
   /** What is wrong with the record. */
   damage?: string
@@ -142,14 +156,14 @@ export interface Reply extends Common {
   kind: 'reply'
   /** Shared by the records of one call. */
   callId?: string
-  /** Tells calls apart where a gateway gives them all one id. */
+  /** A request id, which distinguishes calls if a gateway gives them all the same `callId`. */
   request?: string
   stopReason?: string
   /** When the call began, where that is recorded. `time` is when it ended. */
   startedAt?: number
   /** Files that changed during the step, where the source compares whole trees. */
   paths?: string[]
-  /** Where that is not all the input in `usage`. */
+  /** Set if the context size differs from the sum of the input tokens in `usage`. */
   contextTokens?: number
 }
 
@@ -157,7 +171,7 @@ export interface Reply extends Common {
 export interface Spending extends Common {
   kind: 'usage'
   usage: Usage
-  /** They are the sum of all steps since the prompt. */
+  /** True if the tokens are the sum of all steps since the prompt. */
   wholeTurn?: boolean
 }
 

@@ -7,7 +7,7 @@ export interface Linked {
 
 /**
  * Keeps the order, except that a parent moves up to before its first descendant. A parent that is not in the list
- * becomes null; so does one that closes a cycle, after `onCycle` is told.
+ * becomes null. So does a parent that closes a cycle, after a call to `onCycle`.
  */
 export function parentsFirst<T extends Linked>(items: readonly T[], onCycle: (item: T) => void): T[] {
   const byId = new Map(items.map((item) => [item.id, item]))
@@ -33,7 +33,10 @@ export function parentsFirst<T extends Linked>(items: readonly T[], onCycle: (it
   return [...placed]
 }
 
-/** Flags each of `nodes` (parents first) that is not an ancestor of `head`, and marks where each such branch leaves. */
+/**
+ * Flags each of `nodes` (parents first) that does not lead to `head`, and puts the badge `word` where
+ * each such branch starts.
+ */
 export function markAbandoned(nodes: readonly HistoryNode[], head: string | null, word: string): void {
   const left = new Set<string>()
   let onPath = head

@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util'
 
 const LABEL_LENGTH = 160
-/** Leaves a lone space alone: replacing each costs more than all the rest of a label. */
+/** Does not match a single space, because replacing each one would cost more than the rest of building a label. */
 const SPACING = /\s{2,}|[^\S ]/g
 
 /** The start of `text` on one line, for a label or title. */

@@ -1,4 +1,5 @@
-// A history that is a JSON Lines file, or several in a row: opened, followed as it grows, and summed up from its ends.
+// Reads a history that is one JSON Lines file, or several in a row: opens it, follows it as it grows, and summarises it
+// from its start and end.
 import { bisect } from '../../shared/bisect.ts'
 import { Refusal } from '../../shared/errors.ts'
 import type { HistoryGraph, NodeBody, RawRecord } from '../../shared/model.ts'
@@ -14,40 +15,44 @@ import { type Closing, closingOf, type Opening, openingOf } from './summary.ts'
 const LONGEST_DOUBTFUL_TAIL = 4 * 1024 * 1024
 
 /**
- * Null for a record that is no part of the conversation. `ordinal` is the line's number, blank lines aside. Records are
- * also read out of order, for a body or a summary; the fact's id is then not used, and `ordinal` means nothing.
+ * Returns null for a record that is not part of the conversation. `ordinal` is the line's number, not counting
+ * blank lines. Records are also read out of order, for a body or a summary; the fact's id is then not used, and
+ * `ordinal` means nothing.
  */
 export type FactReader = (record: Json, ordinal: number) => Fact | null
 
 /** What has been read so far. */
 export interface Reading {
-  /** The last of its files, and the only one that is followed. */
+  /** The history's last file, and the only one that is followed as it grows. */
   file: GrowingFile
   builder: Builder
   /** Where each fact's line lies. */
   spans: SpanList
-  /** Takes a fact of the file that is being read. False for a repeat. */
+  /** Adds a fact of the file that is being read. Returns false for a duplicate. */
   add(fact: Fact, span: LineSpan): boolean
-  /** Takes a line that gave no fact, to show in its neighbour's Raw. */
+  /** Records a line that gave no fact, to be shown in the raw view of the node before it. */
   pass(span: LineSpan): void
-  /** The place of the last fact that starts before `offset` in a file that has been read. */
+  /** Returns the index of the last fact that starts before `offset` in a file that has been read. */
   placeBefore(path: string, offset: number): number
 }
 
-/** A codec's part in one open history. */
+/** What a codec provides to open one history. */
 export interface LineSource {
   factOf: FactReader
   /** The files that come before the history's own, each up to the line that starts at its `end`. */
   earlier?: readonly { path: string; end?: number }[]
-  /** Takes a file's records in order, where their facts depend on those before. `factOf` then serves only bodies. */
+  /**
+   * Handles a file's records in order, for a source whose facts depend on earlier ones. `factOf` is then
+   * used only for bodies.
+   */
   visitorOf?(path: string, reading: Reading): RecordVisitor
-  /** Sees each record once and in order, for what is no fact. */
+  /** Receives each record once and in order, to collect information that facts do not carry. */
   observe?(record: Json, fact: Fact | null, line: number): void
-  /** A record that gave no fact shows in its neighbour's Raw, unless this says so. */
+  /** A record that gave no fact is shown in the raw view of the node before it, unless this returns true. */
   isHidden?(record: Json): boolean
   /** Hides the secrets in a line that is shown raw. */
   mask?(line: string): string
-  /** Asked before each stretch is read. */
+  /** Called before the first read, and before each read of appended lines. */
   prepare?(): void
   setting(): Setting
   /** Adds what only the source knows, such as the command to resume. */
@@ -59,7 +64,7 @@ type FileLine = LineSpan & { path: string }
 /** A file whose reading has begun. */
 interface ReadFile {
   file: GrowingFile
-  /** The place of its first fact. */
+  /** The index of the file's first fact. */
   first: number
 }
 
@@ -70,7 +75,7 @@ class LineHistory implements Reading {
   readonly spans = new SpanList()
   readonly #files: ReadFile[] = []
   #visit: RecordVisitor = (record, span, ordinal) => this.#take(record, span, ordinal)
-  /** The lines that gave no fact, by the place of the fact before them. */
+  /** The lines that gave no fact, by the index of the fact before them. */
   readonly #trailing = new Map<number, FileLine[]>()
 
   constructor(path: string, source: LineSource) {
@@ -135,7 +140,7 @@ class LineHistory implements Reading {
     if (!fact && !this.#source.isHidden?.(record)) this.pass(span)
   }
 
-  /** Reads lines again, with one opening for each file. */
+  /** Reads lines again, opening each file only once. */
   #inFiles<T>(lines: readonly FileLine[], read: (path: string, spans: LineSpan[]) => T[]): T[] {
     const byFile = new Map(
       Map.groupBy(lines, ({ path }) => path)

@@ -1,4 +1,4 @@
-// The light part of a node, and a history's totals, by the same rules for every source.
+// Builds graph nodes and a history's totals, by the same rules for every source.
 import type { HistoryGraph, HistoryNode, Mark, NodeKind, Outcome, ToolSpan, Usage } from '../../shared/model.ts'
 import { asksUser } from './call-kinds.ts'
 import type { CallState } from './calls.ts'
@@ -6,22 +6,22 @@ import { callsLabel } from './labels.ts'
 import { projectPath } from './paths.ts'
 import { sumTokens } from './tools.ts'
 
-/** All that is known of a node. */
+/** The input from which a node is built. */
 export interface NodeFacts {
   id: string
   parent: string | null
   aliases: string[]
   kind: NodeKind
-  /** For a node without calls. */
+  /** Used only if the node has no tool calls. */
   label: string
   time: number | null
   endTime?: number | null
-  /** Its own outcome, apart from that of its calls. */
+  /** The node's own outcome, regardless of its calls. */
   outcome?: Outcome
   calls?: readonly CallState[]
-  /** Histories that it spawned, beyond those of its calls. */
+  /** Histories that the node spawned, in addition to those of its calls. */
   children?: readonly string[]
-  /** Files that it changed, beyond those of its calls. */
+  /** Files that the node changed, in addition to those of its calls. */
   paths?: readonly string[]
   marks?: Mark[]
   retries?: number
@@ -30,7 +30,7 @@ export interface NodeFacts {
   inherited?: boolean
   usage?: Usage
   contextTokens?: number
-  /** Apart from those of its calls. */
+  /** Whether the node has diagnostics other than those of its calls. */
   hasDiagnostics?: boolean
 }
 
@@ -89,7 +89,7 @@ export function nodeOf(facts: NodeFacts, project: string | null): HistoryNode {
 
 export type Totals = Pick<HistoryGraph, 'toolCalls' | 'toolErrors' | 'tokens'>
 
-/** Over every branch. Each call that failed counts as an error. */
+/** Sums over every branch. Each call that failed counts as an error. */
 export function totalsOf(nodes: readonly HistoryNode[]): Totals {
   const tools = nodes.flatMap((node) => node.tools ?? [])
   const usages = nodes.flatMap(({ usage }) => usage ?? [])

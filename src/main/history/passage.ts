@@ -14,7 +14,7 @@ function blockOf(part: Part): Block {
   return part.type === 'result' ? withResult(undefined, part) : part
 }
 
-/** Without what an editor or the tool added to it. */
+/** Returns the text that the user typed, without what an editor or the agent added to it. */
 export function typedIn(blocks: readonly Part[] | readonly Block[]): string {
   return blocks.flatMap((block) => (block.type === 'text' ? splitAdded(block.text).own : [])).join('\n')
 }

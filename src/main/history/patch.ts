@@ -29,7 +29,7 @@ export function patchEdits(patch: string): TextEdit[] {
   return edits
 }
 
-/** A wire without freeform tools wraps the patch in an object. */
+/** An API without free-form tools wraps the patch in an object. */
 function patchesIn(input: unknown): string[] {
   return [input, ...Object.values(obj(input))].flatMap((text) => str(text) ?? [])
 }
@@ -48,7 +48,7 @@ export function callLabel({ name, input, edits }: ToolBlock, project: string | n
   return oneLine(`${name} ${[...new Set(edits.map(({ path }) => path))].join(', ')}`)
 }
 
-/** The files that a call edits. One that a patch moves is there under both names. */
+/** Returns the files that a call edits. A file that a patch moves is listed under both names. */
 export function editedPaths({ name, input, edits }: ToolBlock): string[] | undefined {
   if (name !== PATCH_TOOL || !edits) return edits?.map(({ path }) => path)
   const lines = patchesIn(input).flatMap((patch) => patch.split(/\r?\n/))

@@ -9,7 +9,7 @@ function tidy(path: string): string {
   return `${isShare ? '/' : ''}${posix.normalize(path).replace(/(.)\/$/, '$1')}`
 }
 
-/** Absolute, unless it starts with `~` or there is no `cwd` to resolve it against. */
+/** Returns an absolute path, unless `path` starts with `~` or there is no `cwd` to resolve it against. */
 export function resolvePath(cwd: string | null, path: string): string {
   const isWindows = cwd === null ? ON_WINDOWS.test(path) : ON_WINDOWS.test(cwd)
   const slashed = (text: string): string => (isWindows ? text.replaceAll('\\', '/') : text)
@@ -27,19 +27,19 @@ export function withHome(home: string | null, path: string): string {
   return home !== null && isFromHome(path) ? tidy(home + path.slice(1)) : path
 }
 
-/** The same for every spelling of one file. */
+/** Returns a key that is the same for every spelling of one path. */
 export function pathKey(path: string): string {
   return ON_WINDOWS.test(path) ? path.toLowerCase() : path
 }
 
-/** The path itself, each folder above it, and last '' for everywhere. */
+/** Returns the path itself, each folder above it, and finally '', which stands for any folder. */
 export function selfAndFolders(path: string): string[] {
   const all = [path]
   for (let end = path.lastIndexOf('/'); end > 0; end = path.lastIndexOf('/', end - 1)) all.push(path.slice(0, end))
   return [...all, '']
 }
 
-/** As snapshots give it: relative when inside `root`, else as its own system spells it. */
+/** Formats a path as snapshots do: relative if it is inside `root`, and otherwise with its own system's separators. */
 export function shownPath(root: string | null, path: string): string {
   const folder = root === null ? null : `${resolvePath(null, root).replace(/\/$/, '')}/`
   if (folder !== null && pathKey(path).startsWith(pathKey(folder))) return path.slice(folder.length)

@@ -3,10 +3,12 @@ import { join, quote } from 'shlex'
 import type { Resume } from '../../shared/model.ts'
 import { unmounted } from '../io/mounts.ts'
 
-/** A terminal acts on these when they are pasted, inside quotes too. */
+/** A terminal acts on control characters when they are pasted, even inside quotes. */
 const CONTROL = /\p{Cc}/u
 const WINDOWS_PATH = /^([a-z]:[\\/]|\\\\[\w.?-]+\\)/i
-/** npm's programs start through cmd.exe, which reads these whatever PowerShell was told. */
+/**
+ * Programs installed by npm start through cmd.exe, which interprets these characters however PowerShell quotes them.
+ */
 const READ_BY_CMD = /["%&|<>^!]|^--%$|^$/
 /** PowerShell takes curly quotes for straight ones. */
 const SINGLE_QUOTE = /['\u2018-\u201b]/g
@@ -17,7 +19,7 @@ function forPosix(folder: string | null, commands: string[][]): string {
 
 const inQuotes = (word: string): string => `'${word.replace(SINGLE_QUOTE, '$&$&')}'`
 
-/** Without `&&`, which the PowerShell that comes with Windows lacks. */
+/** Avoids `&&`, which the PowerShell that comes with Windows lacks. */
 function forPowerShell(folder: string | null, commands: string[][]): string | null {
   if (commands.flat().some((word) => READ_BY_CMD.test(word))) return null
   const spelled = (word: string): string => (/^(--)?[a-z][a-z\d-]*$/i.test(word) ? word : inQuotes(word))
@@ -27,10 +29,10 @@ function forPowerShell(folder: string | null, commands: string[][]): string | nu
   )
 }
 
-/** Every word comes from a store, so every word is quoted. Null where that would not be enough. */
+/** Every word comes from a store, so every word is quoted. Returns null if quoting cannot make the command safe. */
 export function resumeCommand(resume: Resume | null): string | null {
   if (!resume) return null
-  // A kept history is resumed where it is put back.
+  // A history in a Backtrail bundle is resumed at its original paths, where it would be restored.
   const commands = [...(resume.first ? [resume.first] : []), resume.argv].map((words) => words.map(unmounted))
   const folder = resume.cwd && unmounted(resume.cwd)
   if ([folder ?? '', ...commands.flat()].some((word) => CONTROL.test(word))) return null

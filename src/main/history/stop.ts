@@ -68,7 +68,7 @@ function clauseOf({ cause }: Ending, moment: Moment, attempts: number): string {
   }
 }
 
-/** `attempts` is how often the last model call was tried. `remark` is more evidence, as a clause. */
+/** `attempts` is how often the last model call was tried. `remark` is an extra clause to append. */
 export function stopSentence(ending: Ending, moment: Moment, attempts = 1, remark?: string): string {
   const clause = clauseOf(ending, moment, attempts) + (ending.code ? ` (${ending.code})` : '')
   const told = ending.message ? `${clause}: ${ending.message}` : clause

@@ -34,11 +34,11 @@ export interface Closing {
   openEnded: boolean
   updatedAt: number | null
   latest: Latest
-  /** `doubtful`: before a compaction a tool may write old records again, which a tail takes for new ones. */
+  /** `doubtful`: before a compaction, an agent may write old records again, which look new when only a tail is read. */
   certainty: 'sure' | 'doubtful' | 'none'
 }
 
-/** `facts` may be only the last of a history's. */
+/** `facts` may be just the last facts of a history. */
 export function closingOf(facts: Iterable<Fact>): Closing {
   const builder = new Builder()
   for (const fact of facts) builder.add(fact)

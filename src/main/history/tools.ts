@@ -1,4 +1,4 @@
-// Agents' tools share a vocabulary of argument names; this reads it once for all sources.
+// Agents' tools use similar argument names. This interprets them once for all sources.
 import type { Charge, TextEdit, Tokens, ToolBlock, Usage } from '../../shared/model.ts'
 import { arr, type Json, obj, str } from '../storage/shape.ts'
 import { askedIn, todosIn } from './call-details.ts'
@@ -47,7 +47,7 @@ function statedSubject(name: string, args: Json): string | undefined {
 
 const SUBJECT_LENGTH = 400
 
-/** What a call acts on. Only its start, if it is long. */
+/** Returns what a call acts on, such as its command or path, truncated if it is long. */
 export function subjectOf(name: string, input: unknown, project: string | null = null): string {
   const args = obj(input)
   const subject = str(input) || (statedSubject(name, args) ?? subjectIn(args))
@@ -100,7 +100,7 @@ export function chargesOf(usage: Usage): Charge[] {
   return usage.parts ?? [usage]
 }
 
-/** What several calls spent together. Undefined for none. */
+/** Combines the usage of several calls. Returns undefined for an empty list. */
 export function joinUsage(usages: readonly Usage[]): Usage | undefined {
   return usages.length > 1 ? { ...sumTokens(usages), parts: usages.flatMap(chargesOf) } : usages[0]
 }

@@ -1,4 +1,4 @@
-// What the commands and the exports both say, as plain text.
+// Plain-text wording that the commands and the exports share.
 
 import type { FileDiff } from '../../shared/diff.ts'
 import { counted, durationOf, formatDuration, formatTime } from '../../shared/format.ts'
@@ -30,7 +30,7 @@ export function describeMasking(masked: number | null): string {
 
 const SHORTEST_TITLE = 30
 
-/** Cut to what is left after `before` of a line of `columns`, if lines have an end. */
+/** Truncates the title to fit after `before` on a line of `columns`, if the width is limited. */
 export function titleAfter(before: string, title: string, columns: number | undefined): string {
   return columns ? oneLine(title, Math.max(SHORTEST_TITLE, columns - before.length)) : title
 }
@@ -39,7 +39,7 @@ const TITLE_PART_LENGTH = 60
 
 export const quoted = (text: string): string => `“${oneLine(text, TITLE_PART_LENGTH)}”`
 
-/** A version that the user named goes by that name. */
+/** A version that the user named is quoted by that name. */
 export function quotedNode({ label, marks }: HistoryNode): string {
   return quoted(marks?.find(({ kind }) => kind === 'name')?.text ?? label)
 }

@@ -1,9 +1,10 @@
-// Tools wrap what they tell a model in tags. For reading, the tags go and their content stays. Raw has the record itself.
+// Agents wrap the text that they send to a model in tags. For reading, the tags are removed and their content is kept.
+// The raw view still shows the original record.
 import type { Block, ToolBlock } from '../../shared/model.ts'
 
-/** A name of several words, which no element of HTML has, or one of the few others that tools use. */
+/** Matches a tag whose name has several words, as no HTML element's does, or one of the few others that agents use. */
 const OWN_TAG = /<\/?(?:[a-z]+(?:[-_][a-z]+)+|INSTRUCTIONS|shell|skill|cwd|usage)(?: [^<>\n]{0,300})?>/g
-/** In a program's output only these count, since any other may be a file's own. */
+/** Only these tags are removed from a program's output, because any other may be part of a file. */
 const FRAMES =
   'system-reminder|tool_use_error|persisted-output|untrusted_context|(?:shell|bash|task)_metadata|task_result|tools-used-before-summary'
 const FRAME_TAG = new RegExp(
@@ -30,7 +31,7 @@ export function withoutFrame(output: string): string {
   return READ_FRAME.exec(output)?.[2] ?? (STARTS_FRAMED.test(output) ? output.replace(FRAME_TAG, '') : output)
 }
 
-/** A message's own words, and what its tool added to them. A tag in a code fence is the user's. */
+/** Splits a message into its own text and what the agent added to it. A tag in a code fence counts as the user's. */
 export function splitAdded(text: string): { own: string; added: string[] } {
   const own: string[] = []
   const added: string[] = []
@@ -47,7 +48,9 @@ export function splitAdded(text: string): { own: string; added: string[] } {
   return added.length === 0 ? { own: text, added } : { own: [...own, rest].join('').trim(), added }
 }
 
-/** Left among the output without its tags, a reminder would pass for a line of the file or the command. */
+/**
+ * Moves reminders out of the output. Without its tags, a reminder would look like a line of the file or the command.
+ */
 function withRemindersApart(tool: ToolBlock, output: string): ToolBlock {
   const reminders = Array.from(output.matchAll(REMINDER), ([, text = '']) => text.trim())
   if (reminders.length === 0) return { ...tool, output: withoutFrame(output) }
@@ -55,7 +58,7 @@ function withRemindersApart(tool: ToolBlock, output: string): ToolBlock {
   return { ...tool, output: rest, details: { ...tool.details, reminders } }
 }
 
-/** `isTools` says that its plain text is the tool's own, not a program's or a document's. */
+/** `isTools` means that a plain block's text comes from the agent itself, not from a program or a document. */
 export function unwrapped(block: Block, isTools: boolean): Block[] {
   if (block.type === 'tool') return [block.output ? withRemindersApart(block, block.output) : block]
   if (block.type === 'plain') return [isTools ? { ...block, text: withoutTags(block.text) } : block]

@@ -1,4 +1,4 @@
-// A transcript entry, boiled down to what the graph needs. Its content is fetched again on demand.
+// Reduces a transcript entry to what the graph needs. The entry's content is read again on demand.
 import type { RawRecord } from '../../../shared/model.ts'
 import { oneLine } from '../../history/labels.ts'
 import { arr, isObject, type Json, obj, str } from '../../storage/shape.ts'
@@ -15,7 +15,7 @@ export interface TranscriptEntry extends EntrySource {
   parentId: string | null
   time: number | null
   type: string
-  /** The start of its text, on one line. */
+  /** The start of the entry's text, on one line. */
   gist: string
   calls: Call[]
   results: { id: string; isError: boolean }[]
@@ -57,7 +57,7 @@ function delegationOf(delegation: Json): TranscriptEntry['delegation'] {
   }
 }
 
-/** `fallbackId` names an entry from before entries had ids. */
+/** `fallbackId` is used for entries of old releases, which have no id. */
 export function entryOf(value: Json, fallbackId: string, source: EntrySource): TranscriptEntry {
   const id = str(value.id) || fallbackId
   const kind = obj(value.kind)
@@ -81,7 +81,7 @@ export function entryOf(value: Json, fallbackId: string, source: EntrySource): T
   }
 }
 
-/** An entry whose content is in memory already. */
+/** Builds an entry from JSON that is already in memory, so that `load` reads no file. */
 export function heldEntry(value: Json, fallbackId: string, file: string | null): TranscriptEntry {
   const raw = (): RawRecord[] => (file === null ? [] : [{ file, line: null, text: JSON.stringify(value) }])
   return entryOf(value, fallbackId, { load: () => value, raw })

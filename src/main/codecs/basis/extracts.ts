@@ -1,4 +1,4 @@
-// What a copy takes from the database or the log of runs, which all agents of a store share.
+// Extracts some agents' rows and lines from the database or the run log, which all agents of a store share.
 import { basename, dirname, join } from 'node:path'
 import { filesAt, isFolder } from '../../io/files.ts'
 import { type Extract, linesAt } from '../../storage/extract.ts'

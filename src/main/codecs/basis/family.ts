@@ -1,4 +1,4 @@
-// Who spawned whom. An agent never names its parent's id, so it is worked out from the whole agent store.
+// Finds each agent's parent. An agent never records its parent's id, so it is inferred from the whole agent store.
 import { basename } from 'node:path'
 import { parentsFirst } from '../../history/graph.ts'
 import { mapPaced } from '../../io/pacing.ts'
@@ -35,7 +35,10 @@ async function spawnsBy(backend: Backend, agentStore: string, leads: readonly Li
   )
 }
 
-/** The last to ask for a teammate of this name. If that call was compacted away, the only namesake then at work. */
+/**
+ * Finds a teammate's lead: the last agent that called `team_spawn` with the teammate's name. If that call was compacted
+ * away, the lead is the only agent with the lead's name that was active when the teammate was created.
+ */
 function leadOf(teammate: Agent, namesakes: readonly Namesake[], spawns: readonly Spawn[]): string | undefined {
   const born = bornAt(teammate)
   const asked = spawns.filter(({ name, time }) => name === teammate.name && time <= born)
@@ -73,11 +76,11 @@ export async function parentsOf(
 ): Promise<Map<string, string | null>> {
   const agents = listed.map(({ agent }) => agent)
   const bySubagent = new Map(agents.flatMap(({ id, subagents }) => subagents.map((child) => [child, id] as const)))
-  // A teammate's subagent inherits its identity, so being a subagent comes first.
+  // A teammate's subagent inherits the teammate's identity, so an agent that is both counts as a subagent.
   const teammates = agents.filter(({ id, teammate }) => teammate && !bySubagent.has(id))
   const byLead = await leadsOf(backend, agentStore, listed, teammates)
   const agentOfTask = new Map(tasks.map(({ folder, agent }) => [basename(folder), agent]))
-  // The task that started an agent decides, not one that continued it.
+  // The parent comes from the task that started the agent, not from a later task that continued it.
   const byTask = new Map(tasks.toReversed().map(({ agent, parent }) => [agent, agentOfTask.get(parent ?? '')]))
   const linked = agents.map(({ id }) => ({
     id,

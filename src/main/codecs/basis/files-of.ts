@@ -11,13 +11,13 @@ import { isEntryLog } from './store/lone-log.ts'
 import { RUNS_FILE } from './store/run-log.ts'
 import { TASK_FILES } from './store/tasks.ts'
 
-/** Those of `names` that are files in `folder`. */
+/** Returns the entries of `names` that exist as files in `folder`. */
 function named(folder: string, names: readonly string[], shared = false): HistoryFile[] {
   const paths = names.flatMap((name) => filesAt(folder, name).filter((path) => path === join(folder, name)))
   return paths.map((path) => ({ path, shared }))
 }
 
-/** Only reading the agent tells which saved transcripts are its own. */
+/** Reads the whole agent, because nothing else shows which saved transcripts belong to it. */
 async function savedTranscripts(ref: BasisRef): Promise<HistoryFile[]> {
   try {
     const { transcript } = await backendOf(ref.agentStore).read(ref)

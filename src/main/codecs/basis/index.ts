@@ -29,7 +29,7 @@ function scopeOfStore({ path }: Store): Scope {
   return scope ?? { agentStores: [], data: [] }
 }
 
-/** The members that `wanted` picks, with their descendants. */
+/** Returns refs for the agents that `wanted` accepts, and for their descendants. */
 async function refsIn({ agentStores, only }: Scope, wanted: (member: Member) => boolean): Promise<BasisRef[]> {
   const found: Member[][] = []
   for (const agentStore of agentStores) {
@@ -44,7 +44,7 @@ async function refsIn({ agentStores, only }: Scope, wanted: (member: Member) => 
   return mapPaced(found.flat(), (member) => refOf(member, locks))
 }
 
-/** The CLI files a workspace under a hash of its path; any other store tags each agent with the path. */
+/** The CLI stores a workspace under a hash of its path. Any other store tags each agent with the path. */
 async function lookUp(store: Store, working: Place): Promise<BasisRef[]> {
   if (!working.names) return []
   const spellings = [working.path, toNamespacedPath(working.path)]
@@ -61,7 +61,7 @@ async function lookUp(store: Store, working: Place): Promise<BasisRef[]> {
   )
 }
 
-/** What is left to show of an agent store that cannot be read at all. */
+/** Builds an empty conversation that reports why its agent store cannot be read. */
 function unreadable({ id, agentStore }: BasisRef, error: unknown): Conversation {
   if (!(error instanceof Refusal)) throw error
   return {
@@ -86,7 +86,7 @@ async function open(ref: BasisRef, signal?: AbortSignal, earlier?: EntryLog): Pr
   for (const folder of ref.tasks) tasks.push(await readTask(folder, conversation, signal))
   const { log } = conversation
   const history = await openConversation(ref, { ...conversation, taskFailure: lastFailureIn(ref.tasks) }, tasks)
-  // A database's memory is rewritten whole as a matter of course, so that is an update too.
+  // A database rewrites an agent's whole memory on every change, so there a rewrite counts as an ordinary update.
   const update = async (next: HistoryRef): Promise<OpenHistory | null> =>
     log?.file?.canReadOn() === false ? null : open({ ...ref, ...next }, undefined, log)
   return { ...history, update }

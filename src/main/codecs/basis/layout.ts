@@ -1,4 +1,5 @@
-// Where stores lie, and what a dropped path means. An agent store is one database, one folder of agents, or a lone log.
+// Recognises stores, and works out which agents an opened path refers to. An agent store is one database, one folder of
+// agents, or a single transcript.jsonl.
 
 import { basename, dirname, join } from 'node:path'
 import { firstBytes, isFolder, isMounted, namesIn, pathInside, statOf } from '../../io/files.ts'
@@ -15,7 +16,7 @@ const WORKSPACE_KEY = /^[0-9a-f]{1,16}$/
 const ANY_DATABASE = /\.(sqlite3?|db)\b[^\\/]*$/i
 const MAGIC = 'SQLite format 3'
 const HEADER_BYTES = 100
-/** A copy holds an agent's rows as text. */
+/** How an extract starts. A Backtrail bundle stores the agent's rows as JSON in place of the database. */
 const EXTRACT_START = '{"agents":["id","runtime_identifier"'
 /** The schema is written first, so it lies within a database's first pages. */
 const SCHEMA_BYTES = 256 * 1024
@@ -27,7 +28,7 @@ export interface Scope {
   data: string[]
 }
 
-/** Too little of it may be left to show whose it is. */
+/** Detects a truncated SQLite file, in which too little may be left to recognise the schema. */
 function isCutDatabase(path: string): boolean {
   const header = firstBytes(path, HEADER_BYTES)
   if (!MAGIC.startsWith(header.toString('latin1', 0, MAGIC.length))) return false
@@ -51,7 +52,7 @@ function isDatabase(place: Place): boolean {
   })
 }
 
-/** The `<key>` folder of an agent store that the CLI wrote. */
+/** Returns the `workspaces/<key>` folder around an agent store that the CLI wrote, or null for any other store. */
 export function workspaceOf(agentStore: string): string | null {
   const workspace = join(agentStore, '../..')
   const marked = (): boolean => statOf(join(workspace, 'workspace'))?.isFile() ?? false
@@ -135,7 +136,8 @@ function scopeOfFile(place: Place): Scope | null {
   const isOneOf = (files: Record<string, string>): boolean => Object.values(files).includes(name)
   if (isOneOf(AGENT_FILES) && statOf(join(folder, AGENT_FILES.record))) return scopeOfAgent(folder)
   if (isOneOf(TASK_FILES)) return TASK_ID.test(basename(folder)) ? scopeOfTasks(dirname(folder), folder) : null
-  // A search meets the database too, and must not claim it twice.
+  // Only an opened -wal or -shm file leads to its database. A search finds the database itself, and
+  // must not list it twice.
   if (chosen && /-(wal|shm)$/.test(name)) return scopeOfFile({ ...place, path: path.slice(0, -'-wal'.length) })
   if (isDatabase(place)) return scopeOfAgentStore(path)
   // In a store, a folder without its agent.json is an agent that was deleted.

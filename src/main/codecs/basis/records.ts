@@ -1,4 +1,4 @@
-// What both kinds of store are read into.
+// The types that every backend (folders, database or single log) reads into.
 import type { Problem, RawRecord } from '../../../shared/model.ts'
 import type { HistoryRef } from '../../history/history.ts'
 import { arr, type Json, obj, str, timeOf } from '../../storage/shape.ts'
@@ -8,14 +8,14 @@ import type { EntryLog } from './store/lines.ts'
 export const SOURCE = 'basis'
 
 export interface BasisRef extends HistoryRef {
-  /** The database, or the folder of agents, that holds it. */
+  /** The database, or the folder of agents, that holds the agent. */
   agentStore: string
   parent: string | null
-  /** `teammate` is the name it was spawned under. */
+  /** `teammate` is the name that the child was spawned under, if it is a teammate. */
   children: { id: string; teammate: string | null }[]
-  /** The folders of the CLI tasks that drove it, oldest first. */
+  /** The folders of the CLI tasks that ran the agent, oldest first. */
   tasks: string[]
-  /** Whether a process is driving it; null where that cannot be seen. */
+  /** Whether a process is running the agent. Null if no lock file shows it. */
   driven: boolean | null
 }
 
@@ -36,9 +36,9 @@ export interface Agent {
   updatedAt: number | null
 }
 
-/** The memory, entries aside. */
+/** The agent's saved memory, without its transcript entries. */
 interface Memory {
-  /** A run was under way at the last write. */
+  /** True if a run was in progress when the memory was last written. */
   running: boolean
   pendingTurn: Json
   /** The prompt of a run that was rolled back. */
@@ -65,18 +65,18 @@ export interface AuditEvent {
 /** A task can fail although its agent records no failure. */
 export interface TaskFailure {
   error: string
-  /** The limit that ended it, such as `deadline` or `token_budget`. */
+  /** The limit that ended the task, such as `deadline` or `token_budget`. */
   bound: string | undefined
 }
 
-/** The least that a list of histories needs. */
+/** The part of a conversation that is needed to list it in the library. */
 export interface Glance {
   agent: Agent
-  /** Null when it could not be read. */
+  /** Null if the memory could not be read. */
   memory: Memory | null
   hasEntries: boolean
   firstPrompt: string | undefined
-  /** Of the last task that drove it. */
+  /** The failure of the last task that ran the agent. */
   taskFailure?: TaskFailure
 }
 
@@ -97,7 +97,7 @@ export interface Coordination {
 
 export interface Conversation extends Glance {
   transcript: Transcript
-  /** Where the entries come from a log, what lets the next read go on from this one. */
+  /** Set if the entries come from a log file. It lets the next read start where this one ended. */
   log?: EntryLog
   runs: Run[]
   audit: AuditEvent[]
@@ -107,21 +107,21 @@ export interface Conversation extends Glance {
   notices: string[]
 }
 
-/** One agent as a listing sees it. `version` changes when it does. */
+/** One agent in a listing. `version` changes whenever the agent does. */
 export interface Listed {
   agent: Agent
   path: string
   version(): string
-  /** `agent` is out of date. Only for a backend whose stamp would not show that. */
+  /** Whether `agent` is out of date. Only defined by a backend whose stamp would not change in that case. */
   isStale?(): boolean
 }
 
-/** A kind of store. */
+/** Reads one kind of agent store. */
 export interface Backend {
-  /** Changes when an agent comes or goes. */
+  /** Changes when an agent is added or removed. */
   stamp(agentStore: string): string
   list(agentStore: string): Promise<Listed[]>
-  /** The entries of each of these agents, where they hold a call to `team_spawn`. */
+  /** Returns each agent's entries. A backend may skip those of an agent that never called `team_spawn`. */
   leadsEntries(agentStore: string, leads: readonly Listed[]): Promise<TranscriptEntry[][]>
   glance(ref: BasisRef): Promise<Glance>
   read(ref: BasisRef, signal?: AbortSignal, earlier?: EntryLog): Promise<Conversation>
@@ -141,7 +141,7 @@ function projectOf(runtime: string | undefined): string | null {
   return runtime === 'basis:runtime' ? null : (/^basis:(.+)$/s.exec(runtime ?? '')?.[1] ?? null)
 }
 
-/** `record` is spelt as in `agent.json`, with the two times beside its fields. */
+/** `record` has the fields of the record in `agent.json`, plus `created_at` and `updated_at`. */
 export function agentOf(id: string, record: Json): Agent {
   const config = obj(record.config)
   const identity = obj(record.teammate_identity)

@@ -1,4 +1,5 @@
-// The agents of an agent store as refs. A ref carries its family and tasks, so reading one agent never costs a listing.
+// Lists the agents of an agent store as refs. A ref includes the agent's parent, children and tasks, so that reading
+// one agent never requires listing the store.
 import { basename, join } from 'node:path'
 import { Refusal } from '../../../shared/errors.ts'
 import { isFolder, sha256, stampOf } from '../../io/files.ts'
@@ -16,11 +17,11 @@ export interface Member extends Listed, Pick<BasisRef, 'agentStore' | 'parent' |
 
 interface Roster {
   members: Map<string, Member>
-  /** An agent or a task has come or gone since, or a task has been tied to its agent. */
+  /** True if an agent or a task was added or removed since the listing, or a task was assigned its agent. */
   isStale(): boolean
 }
 
-/** By agent store: the roster that was begun last. */
+/** The most recently started listing of each agent store. */
 const rosters = new Map<string, Promise<Roster>>()
 
 export function backendOf(agentStore: string): Backend {
@@ -28,7 +29,7 @@ export function backendOf(agentStore: string): Backend {
   return isEntryLog(agentStore) ? loneLogBackend : sqliteBackend
 }
 
-/** A database that cannot be read is listed as one history, so that its damage has a place to be shown. */
+/** A database that cannot be read is listed as one placeholder history, which shows the error. */
 async function listOrStandIn(backend: Backend, agentStore: string): Promise<Listed[]> {
   try {
     return await backend.list(agentStore)

@@ -12,7 +12,7 @@ export function failureOf(agent: Agent): string | undefined {
   return failure === undefined ? undefined : asText(failure)
 }
 
-/** The record's status lags during a run, so the memory is asked first. */
+/** The status in the agent's record lags during a run, so the memory is checked first. */
 export function statusOf({ driven }: BasisRef, { agent, memory, hasEntries, taskFailure }: Glance): Status {
   const failure = failureOf(agent)
   if (memory?.running && driven) return 'running'

@@ -6,13 +6,13 @@ import { arr, type Json, obj, str } from '../../storage/shape.ts'
 
 const CHANGING_OPERATIONS = new Set(['create', 'set', 'replace', 'insert', 'move', 'delete'])
 
-/** The light part of a tool call. */
+/** What the graph needs to know about a tool call. */
 export interface Call {
   id: string
   name: string
   label: string
   edits: boolean
-  /** Those of the files that it changes, as its input spells them. */
+  /** The paths of the files that the call changes, as written in its input. */
   paths: string[] | undefined
   isCommand: boolean
   /** The task given to a subagent, or the name given to a teammate. */

@@ -1,12 +1,13 @@
-// No record says that `--max-budget-usd` ended a run, but the budget and the cost at exit are both there.
+// Detects that `--max-budget-usd` ended a run. No record says so, but the budget and the cost at
+// exit are both recorded.
 import type { Ending, Fact } from '../../history/facts.ts'
 import { type Json, num, obj } from '../../storage/shape.ts'
 
 export class Budget {
-  /** Set while the last run is one that went over. */
+  /** Set if the last run exceeded its budget. */
   ending: Ending | undefined
   #dollars: number | undefined
-  /** A cost covers the whole session, and a budget only its own run. */
+  /** The recorded cost covers the whole session, but a budget covers only one run, so earlier runs are subtracted. */
   #costBefore = 0
 
   observe(record: Json, fact: Fact | null): void {

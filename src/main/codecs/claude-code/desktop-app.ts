@@ -1,5 +1,5 @@
-// Claude Desktop runs Claude Code, and keeps a record of each session in its own folder. The sessions of its Code tab
-// lie in the usual store. Each Cowork task has a Claude Code home of its own, beside its record.
+// Claude Desktop runs Claude Code, and keeps a record of each session in its own folder. The transcripts of its Code
+// tab are in the usual store. Each Cowork task has its own Claude Code home, next to its record.
 import { basename, isAbsolute, join } from 'node:path'
 import { largeCache } from '../../io/caches.ts'
 import { lstatOf, namesIn, stampOf } from '../../io/files.ts'
@@ -10,14 +10,14 @@ import type { Place } from '../codec.ts'
 
 export const COWORK = 'local-agent-mode-sessions'
 const CODE_TAB = 'claude-code-sessions'
-/** The second is the app's folder when it runs on another provider's API. */
+/** `Claude-3p` is the app's folder when it runs on another provider's API. */
 const APP_NAMES = ['Claude', 'Claude-3p']
 const STORE_PACKAGE = /(^|\.)Claude_/
 const SESSION_NAME = /^local_/
 const IN_TASK = /([\\/]local_[^\\/]+)[\\/]\.claude[\\/]projects([\\/][^\\/]+){2}$/
 
 export interface DesktopRecord {
-  /** The transcript that it belongs to. */
+  /** The id of the transcript that the record belongs to. */
   session: string | undefined
   title: string | undefined
 }
@@ -39,7 +39,7 @@ export function coworkPlaces(host: Host): string[] {
   return appFolders(host).map((app) => join(app, COWORK))
 }
 
-/** The app's folder is claimed as a whole, so that a search opens none of its cookies and tokens. */
+/** The app's whole folder counts as the store, so that the search for stores never opens its cookies and tokens. */
 export function coworkStoreAt({ path, names }: Place): string | null {
   if (!names) return null
   if (basename(path) === COWORK) return path
@@ -48,7 +48,7 @@ export function coworkStoreAt({ path, names }: Place): string | null {
 
 const isRealFolder = (path: string): boolean => lstatOf(path)?.isDirectory() ?? false
 
-/** The records and folders of sessions lie in `<organisation>/<account>/`, and in `agent/` there. */
+/** Lists the records and folders of sessions. They are in `<organisation>/<account>/` and its `agent/` subfolder. */
 function sessionEntries(root: string): string[] {
   const foldersIn = (folder: string): string[] =>
     namesIn(folder)
@@ -70,24 +70,24 @@ export function coworkProjects(root: string): string[] {
 
 const records = largeCache<DesktopRecord & { stamp: string }>(50_000)
 
-/** A record that is missing or damaged only costs its title. Nothing else of it is kept. */
+/** Reads only the session id and the title. If the record is missing or damaged, the session just has no such title. */
 export function desktopRecordAt(path: string): DesktopRecord {
   const stamp = stampOf(path)
   const before = records.get(path)
   if (before?.stamp === stamp) return before
   try {
-    // Not through a link, even within the folder: the app's settings lie there too.
+    // Symlinks are not followed, even within the folder, because the app's settings are there too.
     const { cliSessionId, title } = lstatOf(path)?.isFile() ? obj(readJson(path)) : obj(null)
     const record = { stamp, session: str(cliSessionId), title: str(title)?.trim() || undefined }
     records.set(path, record)
     return record
   } catch {
-    // The app may be halfway through writing it.
+    // The app may be in the middle of writing the record, so the last good value is used.
     return before ?? { session: undefined, title: undefined }
   }
 }
 
-/** The path of the record beside the home that holds a session. Undefined where that is no Cowork task's. */
+/** Returns the path of the desktop record of a Cowork task's transcript, or undefined for any other transcript. */
 export function coworkRecordOf(transcript: string): string | undefined {
   const task = IN_TASK.exec(transcript)
   return task ? `${transcript.slice(0, task.index + (task[1]?.length ?? 0))}.json` : undefined

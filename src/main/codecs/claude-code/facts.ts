@@ -1,4 +1,4 @@
-// What each record of a transcript means.
+// Converts each record of a transcript to a fact (see history/facts.ts).
 import type { Field } from '../../../shared/model.ts'
 import { plain, textIn } from '../../history/content.ts'
 import type { Cause, Fact, Other, Part, Reply, Traits } from '../../history/facts.ts'
@@ -9,14 +9,14 @@ import { partsOf } from './parts.ts'
 import { apiErrorOf, commandOf, contentOf, identify, type Role, stderrOf, stdoutOf, tagged } from './record.ts'
 import { spendingOf } from './usage.ts'
 
-/** Every word that facts add to those of their records. */
+/** Every word that a fact can contain although its record does not. Search needs these to skip lines safely. */
 export const OWN_WORDS = `Attempt 1 failed, API error, Compacted tokens, Conversation compacted, Interrupted by the user,
   A background task reported, image, Tool, Stop hook, It timed out or was cancelled`
 
 const ADDED_CONTEXT = /^(?:<(ide_\w+|system-reminder)>.*?<\/\1>\s*)+/s
 const TEAMMATE_TAG = /<teammate-message\b(?:[^>"]|"[^"]*")*>\s*|\n?<\/teammate-message>/g
 const TEAMMATE = /^\s*(?:.*\n)?<teammate-message\b[^>]*?\bteammate_id="([^"]*)"/
-/** The reasons for which a reply without tool calls is no answer. */
+/** The stop reasons which mean that a reply without tool calls is not a finished answer. */
 const STOPS_SHORT = new Map<unknown, Cause>([
   ['max_tokens', 'output-limit'],
   ['model_context_window_exceeded', 'output-limit'],
@@ -33,7 +33,7 @@ const ASKING_ASIDE: Traits = { aside: true, asks: true }
 const MID_TURN: Traits = { ...ASIDE, mark: 'mid-turn' }
 const ECHO: Traits = { ...MID_TURN, echo: true }
 
-/** `toLocaleString` takes 20 ms to load its tables. */
+/** Avoids `toLocaleString`, which takes 20 ms to load its tables. */
 const withCommas = (count: number): string => String(count).replace(/\B(?=(\d{3})+$)/g, ',')
 
 function fieldsIn(record: Json): Field[] {
@@ -94,7 +94,7 @@ function replyOf(record: Json, id: string, blocks: readonly Json[]): Reply {
     reply.request = str(record.requestRef) ?? str(record.requestId)
     reply.usage = usage
     reply.contextTokens = contextTokens
-    // Older versions leave the reason out of whole replies too, but none of those ends in thinking.
+    // Older versions omit the stop reason from complete replies too, but a complete reply never ends in thinking.
     const cause = stopReason === undefined && !label ? 'silence' : STOPS_SHORT.get(stopReason)
     if (cause && !blocks.some(({ type }) => type === 'tool_use')) reply.ending = { cause }
   }
@@ -105,7 +105,7 @@ function replyOf(record: Json, id: string, blocks: readonly Json[]): Reply {
   return reply
 }
 
-/** Its ids and paths are for the model. */
+/** Shows only a task notification's report. Its ids and paths are meant for the model. */
 function notificationParts(text: string): Part[] {
   const report = [tagged(text, 'result'), tagged(text, 'event')].find(Boolean)
   if (report) return [{ type: 'text', text: report }]
@@ -158,7 +158,7 @@ function eventOf(record: Json, role: Role, text: string): Other {
     case 'interruption':
       return { ...meant('event', 'Interrupted by the user', [{ type: 'text', text }], ASKS), ending: { cause: 'user' } }
     case 'notice': {
-      // The prompt that a hook blocks is not recorded, so this stands for it.
+      // A prompt that a hook blocks is not recorded, so the hook's notice takes its place.
       const isPrompt = text.startsWith('UserPromptSubmit') && record.preventContinuation === true
       return meant(
         'event',
@@ -191,7 +191,10 @@ function parentOf(record: Json, role: Role): string | null | undefined {
   return link ?? str(record.logicalParentUuid) ?? (record.parentUuid === null ? null : undefined)
 }
 
-/** Null for a record that is no node. Without `around`, a large result is only its preview. */
+/**
+ * Returns null for a record that is not part of the conversation. Without `around`, a large result
+ * has only its preview.
+ */
 export function factOf(record: Json, isAgent: boolean, around: Surroundings | null = null): Fact | null {
   const blocks = contentOf(record)
   const identity = identify(record, blocks)
@@ -201,9 +204,10 @@ export function factOf(record: Json, isAgent: boolean, around: Surroundings | nu
   fact.id = id
   fact.parent = parentOf(record, role)
   fact.time = timeOf(record.timestamp)
-  // V8 takes a function literal that is assigned to a property for long-lived, and would keep the whole record with it.
+  // Uses `bind`, because V8 treats a function literal assigned to a property as long-lived, which
+  // would retain the record.
   fact.fields = fieldsIn.bind(null, record)
-  // A fork starts at its compaction.
+  // A fork starts at its compaction, whose logical parent is in the source session.
   if (fact.parent && str(record.parentUuid) === undefined) fact.traits = { ...fact.traits, looseParent: true }
   if (record.isSidechain === true && !isAgent && record.agentId === undefined)
     fact.traits = { ...fact.traits, inline: true }

@@ -1,4 +1,4 @@
-// The files of one transcript. The records of Claude Desktop are left out: they also hold its settings for the session.
+// Lists the files of one transcript. Claude Desktop's records are left out, because they also hold its settings.
 import { relative } from 'node:path'
 import type { HistoryRef } from '../../history/history.ts'
 import { filesAt, namesIn } from '../../io/files.ts'
@@ -8,11 +8,11 @@ import type { HistoryFile } from '../codec.ts'
 import { AGENT_FILE, surroundingsOf } from './layout.ts'
 
 const RESULTS = 'tool-results'
-/** A session's folder and a name, in a path as JSON writes it. The path may end a sentence. */
+/** Captures the session folder and the file name in a JSON-escaped path. A full stop may follow the path. */
 const RESULT_PATH = /([\w-]+)(?:\/|\\\\)tool-results(?:\/|\\\\)([\w.@-]*[\w-])/g
 const AGENT_ID = /"agentId":\s*"([\w-]+)"/g
 
-/** The groups of each different match. `marker` is in every line that has one. */
+/** Returns the capture groups of each distinct match of `pattern`. Only lines that contain `marker` are searched. */
 async function namedIn(path: string, marker: string, pattern: RegExp): Promise<string[][]> {
   const named = new Map<string, string[]>()
   const pace = pacer()
@@ -29,7 +29,7 @@ export async function filesOf({ path }: HistoryRef): Promise<HistoryFile[]> {
   const route = relative(projectFolder, path)
   const files = filesAt(projectFolder, route)
   if (files.length === 0) return []
-  // A subagent's results lie among its session's, and a fork's among those of the session that ran the tool.
+  // A subagent's results are in its session's folder, and a fork's are in that of the session that ran the tool.
   const named = (await namedIn(path, RESULTS, RESULT_PATH)).flatMap(([ranIn = '', name = '']) =>
     [session ?? id, ranIn].flatMap((folder) => filesAt(projectFolder, folder, RESULTS, name)).slice(0, 1),
   )
@@ -43,7 +43,7 @@ export async function filesOf({ path }: HistoryRef): Promise<HistoryFile[]> {
   }))
 }
 
-/** In 2.0.x, subagents lay beside the sessions. A resumed copy of a session draws on those of its source. */
+/** In 2.0.x, subagent files were next to the sessions. A resumed copy of a session still refers to its source's. */
 export async function borrowedFilesOf({ path }: HistoryRef): Promise<string[]> {
   const { isAgent, projectFolder } = surroundingsOf(path)
   if (isAgent || !namesIn(projectFolder).some((name) => AGENT_FILE.test(name))) return []

@@ -5,7 +5,9 @@ import { obj, str } from '../../storage/shape.ts'
 
 const HEAD_BYTES = 8 * 1024
 
-/** From the first record that has it, with no other record parsed. Null too for a file that cannot be read. */
+/**
+ * Returns a field of the first record that has it, parsing no other record. Null if none has or the file is unreadable.
+ */
 export function firstField(path: string, name: 'cwd' | 'sessionId'): string | null {
   try {
     for (const { bytes } of chunksOf(path, { chunkBytes: HEAD_BYTES })) {

@@ -1,4 +1,4 @@
-// What the first records of a transcript tell.
+// Reads what the first records of a transcript say about the session.
 import { Refusal } from '../../../shared/errors.ts'
 import { readOpening } from '../../history/line-history.ts'
 import type { Opening } from '../../history/summary.ts'
@@ -9,11 +9,11 @@ import { factOf } from './facts.ts'
 export interface Head extends Opening {
   cwd: string | null
   sessionId: string | null
-  /** The id of its first record, which a fork copies. */
+  /** The id of the first record. A fork has the same one as its source. */
   firstId: string | null
-  /** The time of its first line, which may be the fork's own. */
+  /** The time of the first line, which in a fork may be newer than the copied records. */
   openedAt: number | null
-  /** `/branch` says so on what it copies. */
+  /** True if `/branch` made this session. It sets `forkedFrom` on the records that it copies. */
   isBranched: boolean
 }
 

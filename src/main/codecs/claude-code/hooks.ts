@@ -1,4 +1,4 @@
-// What hooks said, and the attachments that end a run.
+// Reads the output of hooks, and the attachments that end a run.
 import { plain } from '../../history/content.ts'
 import type { Ending, Part } from '../../history/facts.ts'
 import { arr, type Json, num, obj, str } from '../../storage/shape.ts'
@@ -35,7 +35,7 @@ function attachmentParts(attachment: Json): Part[] {
   }
 }
 
-/** Empty for a record that is not a hook's. */
+/** Returns no parts for a record that does not come from a hook. */
 export function hookParts(record: Json): Part[] {
   if (record.subtype === 'stop_hook_summary') return notes('error', 'Stop hook', strings(record.hookErrors))
   const attachment = obj(record.attachment)

@@ -33,11 +33,11 @@ export const claudeCode: Codec<ClaudeRef> = {
   processesIn,
   filesOf,
   borrowedFilesOf,
-  // It goes by the file's time, so one that is put back starts anew.
+  // Claude Code's clean-up goes by the file's mtime, so the period starts again for a restored file.
   retentionOf: ({ path }) => ({ days: 30, since: statOf(path)?.mtimeMs ?? Date.now() }),
   summarize: async (ref, previous) => summarize(ref, previous),
   open,
-  // Loaded late, like all that a listing does not need.
+  // Imported lazily, like everything that a listing does not need.
   digest: async (...args) => (await import('./digest/digest.ts')).digest(...args),
   hasUnmarkedCopies: true,
   records: { passages, outsideMarkers: SPILL_MARKERS, ownWords: OWN_WORDS },

@@ -1,4 +1,4 @@
-// Where Claude Code keeps things, and which of those a dropped path is.
+// Knows where Claude Code keeps its files, and recognises which of them an opened path is.
 
 import { basename, dirname, join, sep } from 'node:path'
 import { isFolder, lstatOf, namesIn, readAt, statOf, toText, withFile } from '../../io/files.ts'
@@ -25,12 +25,15 @@ const TRANSCRIPT_SIGN =
 const SNIFF_BYTES = 32 * 1024
 const DEEPEST_SUBAGENT = 4
 
-/** The places around one transcript. */
+/** Where a transcript is within its store, as derived from its path. */
 export interface Surroundings {
   id: string
   isAgent: boolean
   projectFolder: string
-  /** The session that owns the folder of subagents and spilled results; for a 2.0.x agent, only its records tell. */
+  /**
+   * The session whose folder holds the subagents and large results. Null for a 2.0.x subagent: only
+   * its records name it.
+   */
   session: string | null
   /** The folder that holds `file-history`; null for a file copied out of its store. */
   home: string | null

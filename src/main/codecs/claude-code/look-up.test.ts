@@ -10,7 +10,7 @@ const relocated = (relocatedCwd) => ({ type: 'relocated', relocatedCwd })
 const inWorktree = (originalCwd) => ({ type: 'worktree-state', worktreeSession: { originalCwd } })
 const LONG_REPLY = reply('long', 'x'.repeat(200_000))
 
-/** Those of `folders` that find the session and its subagent. None may find only one of them. */
+/** Returns the `folders` that find the session and its subagent. No folder may find only one of the two. */
 async function finding(folders, records, cwd, folder) {
   const { home, project } = sessionOf([prompt('p', 'Go'), ...records], { cwd, folder })
   put(join(project, SESSION, 'subagents/agent-a1.jsonl'), linesOf([prompt('p', 'Go')], '/elsewhere').join(''))

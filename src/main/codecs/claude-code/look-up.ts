@@ -1,4 +1,5 @@
-// The transcripts of a working folder. A worktree or `/cd` moves a transcript to the project folder of its new base.
+// Finds the transcripts of a working folder. Entering a worktree or running `/cd` moves a transcript to the project
+// folder of the new working folder.
 import { basename, dirname, join } from 'node:path'
 import { Refusal } from '../../../shared/errors.ts'
 import { projectKey } from '../../../shared/projects.ts'
@@ -14,7 +15,7 @@ import { AGENT_FILE, filesInProject, PROJECT_FOLDER, subagentFiles, surroundings
 const LONGEST_FOLDER_NAME = 200
 const WORKTREE = /[\\/]\.claude[\\/]worktrees[\\/][^\\/]+$/
 const MOVE_KEYS = ['"relocatedCwd"', '"originalCwd"']
-/** Claude Code repeats the record of a move as it exits. */
+/** Claude Code repeats the record of a move when it exits, so the end of the file is enough to find it. */
 const TAIL_BYTES = 64 * 1024
 
 interface Known {
@@ -23,7 +24,7 @@ interface Known {
   moves?: string[]
 }
 
-/** A watched project is looked up again at every change to the store. */
+/** Cached, because a watched project is looked up again on every change to the store. */
 const known = largeCache<Known>(50_000)
 
 function knownOf(path: string): Known {
@@ -37,7 +38,7 @@ function knownOf(path: string): Known {
   return now
 }
 
-/** The name is lossy, so it only says where to look. */
+/** Different paths can give the same project folder name, so a match only shows where to look. */
 function isNamedAfter(folder: string, cwd: string): boolean {
   const name = basename(folder).toLowerCase()
   return [cwd.replace(/[^A-Za-z0-9]/g, '-'), cwd.replace(/[/.]/g, '-')]
@@ -65,7 +66,9 @@ function movesIn(path: string, start: number): string[] {
   return [...folders].filter((folder) => folder !== undefined)
 }
 
-/** Only a transcript that lies away from where it began is read through. */
+/**
+ * Returns every working folder of a transcript. The whole file is read only if it has left its original project folder.
+ */
 function basesOf(path: string): string[] {
   const transcript = knownOf(path)
   const { cwd } = transcript
@@ -74,7 +77,8 @@ function basesOf(path: string): string[] {
   const folder = dirname(path)
   const isWhereItBegan = isNamedAfter(folder, cwd)
   if (isWhereItBegan && !WORKTREE.test(cwd)) return [cwd]
-  // A folder that the user named says nothing of moves, and a worktree nothing of which subfolder it was started from.
+  // A folder with a name chosen by the user is no sign of a move. A worktree's path does not show which subfolder the
+  // session was started from, so the end of the file is still read.
   const hasMoved = !isWhereItBegan && PROJECT_FOLDER.test(basename(folder))
   transcript.moves ??= movesIn(path, hasMoved ? 0 : Math.max(0, (statOf(path)?.size ?? 0) - TAIL_BYTES))
   return [cwd, ...transcript.moves]

@@ -28,7 +28,10 @@ function callOf(block: Json, record: Json): Call {
   }
 }
 
-/** A program that embeds Claude Code words a refusal as it likes. A call that was interrupted as it ran gets the usual words. */
+/**
+ * Whether the user refused the call. A program that embeds Claude Code can word a refusal freely, and a call that was
+ * interrupted while running gets the same text as a refusal.
+ */
 export function wasDeclined(output: string, { permissionDecision, toolCallEnded }: Json): boolean {
   return (
     obj(permissionDecision).source === 'user_reject' ||
@@ -36,7 +39,7 @@ export function wasDeclined(output: string, { permissionDecision, toolCallEnded 
   )
 }
 
-/** The original of a large file is left out, but its patch is there. */
+/** Returns what a Write replaced. Claude Code omits the original text of a large file, but still records the patch. */
 function overwrittenBy({ originalFile, content, structuredPatch }: Json): Omit<TextEdit, 'path'>[] | null {
   const before = str(originalFile)
   const after = str(content)
@@ -77,7 +80,7 @@ function adviceOf(block: Json): Part[] {
   return [error ? { type: 'note', severity: 'warning', code: 'advisor', text: error } : otherPart(block)]
 }
 
-/** Without `around`, a large result is only its preview. */
+/** Without `around`, a large result has only its preview. */
 export function partsOf(blocks: readonly Json[], record: Json, around: Surroundings | null): Part[] {
   const parts: Part[] = []
   for (const block of blocks) {

@@ -1,4 +1,4 @@
-// What Claude Code records of each running process. The `.key` files beside those records are secrets, and stay shut.
+// Reads Claude Code's record of each running process. The `.key` files next to them are secrets and are never opened.
 import { dirname, join } from 'node:path'
 import { oneLine } from '../../history/labels.ts'
 import { firstBytes, namesIn } from '../../io/files.ts'

@@ -1,4 +1,4 @@
-// What one transcript record is, whatever version wrote it.
+// Classifies a transcript record, whichever version wrote it.
 import { blocksIn, textIn } from '../../history/content.ts'
 import { sha256 } from '../../io/files.ts'
 import { type Json, obj, str } from '../../storage/shape.ts'
@@ -73,7 +73,10 @@ function nodeRole(record: Json, parts: readonly Json[]): Role {
   return textIn(parts).startsWith('<task-notification>') ? 'notification' : 'queued'
 }
 
-/** Null for a record that is no node. A mid-turn prompt without a `uuid` gets an id from its content. */
+/**
+ * Returns null for a record that is not part of the conversation. A mid-turn prompt without a `uuid` gets
+ * an id from its content.
+ */
 export function identify(record: Json, parts = contentOf(record)): { id: string; role: Role } | null {
   const id = str(record.uuid)
   const role = nodeRole(record, parts)
@@ -82,7 +85,7 @@ export function identify(record: Json, parts = contentOf(record)): { id: string;
   return { id: `${role}-${sha256(JSON.stringify(record)).slice(0, 12)}`, role }
 }
 
-/** "500 Internal server error", from a retry record. */
+/** Returns the error of a retry record, such as "500 Internal server error". */
 export function apiErrorOf(record: Json): string {
   const error = obj(record.error)
   const body = obj(error.error)
@@ -107,7 +110,9 @@ export function stdoutOf(output: string): string {
   return tagged(output, 'bash-stdout') ?? tagged(output, 'local-command-stdout') ?? (stderrOf(output) ? '' : output)
 }
 
-/** A piece of each wording in `spillOf`. A short one that starts with a rare letter is found fastest. */
+/**
+ * A substring of each message that `spillOf` recognises. Short ones that start with a rare letter are found fastest.
+ */
 export const SPILL_MARKERS = ['Full o', 'xceeds']
 
 /** The recorded path of the file that holds a large result: a built-in tool's, or an MCP server's. */

@@ -8,12 +8,12 @@ import { idOf, projectFolders, SOURCE, transcriptsIn } from './layout.ts'
 import { transcriptsOf } from './look-up.ts'
 
 export interface ClaudeRef extends HistoryRef {
-  /** The path of Claude Desktop's record of it. */
+  /** The path of Claude Desktop's record of this session. */
   desktopRecord?: string
   desktopTitle?: string
 }
 
-/** The app rewrites its record whenever the session is looked at, so only the title counts as a change. */
+/** The app rewrites its record whenever the session is viewed, so only the title goes into the stamp. */
 function refAt(path: string, id: string, desktopRecord: string | undefined): ClaudeRef {
   const ref = { source: SOURCE, id, path, stamp: stampOf(path) }
   if (desktopRecord === undefined) return ref

@@ -7,23 +7,23 @@ import type { Surroundings } from './layout.ts'
 import { backupPath, spillPath } from './side-files.ts'
 
 const KEPT_CHECKPOINTS = 100
-/** The least that `cleanupPeriodDays` can be. The settings are not opened. */
+/** The smallest possible `cleanupPeriodDays`. Backtrail does not open the settings to find the real value. */
 const SHORTEST_CLEANUP_MS = 24 * 60 * 60_000
 
-/** Where a file is first named. */
+/** Where the transcript first refers to a backup or a large result. */
 interface Mention {
   line: number
   time: number | null
   node?: string
-  /** The number of the last checkpoint that names it. */
+  /** The number of the last checkpoint that refers to the file. */
   checkpoint?: number
   isPresent?: boolean
 }
 
 export interface Losses {
-  /** Those that retention does not explain. */
+  /** The missing files that Claude Code's clean-up does not explain. */
   problems: Omit<Problem, 'file'>[]
-  /** The message of each, by the backup's name. */
+  /** The message of each of those problems, by the backup's name. */
   byName: Map<string, string>
   cleanedUp: boolean
 }
@@ -39,7 +39,10 @@ function faultIn(locate: () => string): { message: string; isAbsent: boolean } |
   }
 }
 
-/** A clean-up takes all that is old in a folder, so whatever outlived it is younger by at least its period. */
+/**
+ * A clean-up deletes every old file in a folder. So a missing file counts as cleaned up only if all remaining files are
+ * newer than it by at least the clean-up period.
+ */
 function lossesAmong(
   files: readonly [string, Mention][],
   locate: (name: string) => string,
@@ -67,7 +70,7 @@ function lossesAmong(
 export class SideFiles {
   readonly #backups = new Map<string, Mention>()
   readonly #spills = new Map<string, Mention>()
-  /** Each checkpoint's number, by its prompt. */
+  /** Each checkpoint's number, by the id of its prompt. */
   readonly #checkpoints = new Map<string, number>()
 
   noteCheckpoint(record: Json, line: number): void {
@@ -90,7 +93,7 @@ export class SideFiles {
     if (!this.#spills.has(recorded)) this.#spills.set(recorded, mention)
   }
 
-  /** `lastTime` is that of the transcript's last record. */
+  /** `lastTime` is the time of the transcript's last record. */
   losses(around: Surroundings, lastTime: number | null): Losses {
     const firstKept = this.#checkpoints.size - KEPT_CHECKPOINTS
     const unpruned = [...this.#backups].filter(

@@ -11,7 +11,7 @@ import { obj, str } from '../../storage/shape.ts'
 const TITLE_KEY = 'Title"'
 const MOVE_KEY = 'relocatedCwd"'
 const LEAF_KEY = 'leafUuid"'
-/** How nearly every line starts. Such a record is a node, and so no title. */
+/** Nearly every line starts like this. Such a record is part of the conversation, so it cannot be a title. */
 const NODE_START = Buffer.from('{"parentUuid"')
 
 export interface Titles {
@@ -19,7 +19,7 @@ export interface Titles {
   ai?: string
   /** Where a worktree or `/cd` last took the session. */
   movedTo?: string
-  /** The text of `summary` records, by the id of the node that each sums up. */
+  /** The text of `summary` records, by the id of the last record that each one summarises. */
   summaries: [leaf: string, text: string][]
   read: Bookmark
 }
@@ -68,7 +68,7 @@ export function titlesIn(path: string, previous?: Titles): Titles {
   return titles
 }
 
-/** Kept briefly, since a folder's histories are summed up one after another. */
+/** Cached briefly, because the histories of a folder are summarised one after another. */
 const folderSummaries = new LRUCache<string, Map<string, string>>({ max: 64, ttl: 2000 })
 
 function summariesIn(folder: string, changedSince?: number): Map<string, string> {
@@ -85,15 +85,15 @@ function summariesIn(folder: string, changedSince?: number): Map<string, string>
   return new Map(pairs.filter(([, text]) => text && !/^(API Error|Invalid API key)/.test(text)))
 }
 
-/** Where a file ended when it was last summed up, and when it had been written. */
+/** The size and mtime that a file had when it was last summarised. */
 export interface Earlier {
   offset: number
   changedAt: number
 }
 
 /**
- * A summary is usually written into another session's file, and names its subject by a node id. For a file that has
- * grown, only the new nodes are looked up, and only in the files that have changed since.
+ * Finds the `summary` record of a session. It is usually written into another session's file, and refers to its session
+ * by a record id. If the file has only grown, just its new records are looked up, in the files changed since.
  */
 export function summaryFor(path: string, grownFrom?: Earlier): string | undefined {
   const folder = dirname(path)

@@ -1,4 +1,4 @@
-// The files beside a transcript: backups, spilled results and subagents' metadata. Their names are untrusted.
+// Locates the files next to a transcript: backups, large results and subagent metadata. Their names are untrusted.
 import { join, relative, win32 } from 'node:path'
 import { Refusal } from '../../../shared/errors.ts'
 import { confined, readBytes, statOf, toText } from '../../io/files.ts'
@@ -6,7 +6,7 @@ import { readJson } from '../../storage/json.ts'
 import { type Json, obj } from '../../storage/shape.ts'
 import { type Surroundings, surroundingsOf } from './layout.ts'
 
-/** `folder` must itself lie in `root`: were it a link, it would open any folder to the names that records give. */
+/** `folder` must itself be inside `root`. If it were a symlink, the names in records could reach into any folder. */
 function confinedIn(root: string, folder: string, ...route: string[]): string {
   confined(root, folder, ...route)
   return confined(join(root, folder), ...route)
@@ -35,7 +35,7 @@ export function readSpill(around: Surroundings, recorded: string): string | null
   }
 }
 
-/** Empty where there is none: it only adds a description and links. */
+/** Returns an empty object if the meta file is missing or unreadable: it only adds a description and links. */
 export function agentMeta(transcriptPath: string): Json {
   const path = transcriptPath.replace(/\.jsonl$/, '.meta.json')
   if (!statOf(path)) return {}

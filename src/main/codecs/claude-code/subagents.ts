@@ -1,4 +1,4 @@
-// Which call started which subagent. A session's agents all ask the same, so the answers are kept for a while.
+// Finds which call started which subagent. All subagents of a session need the same answer, so it is cached.
 import { basename, dirname, join } from 'node:path'
 import { LRUCache } from 'lru-cache'
 import { lstatOf, stampOf } from '../../io/files.ts'
@@ -9,7 +9,7 @@ import { type Surroundings, subagentFiles, surroundingsOf } from './layout.ts'
 import { contentOf } from './record.ts'
 import { agentMeta } from './side-files.ts'
 
-/** A meta file can be filled in, or a nested folder change, without a new stamp for the folder. */
+/** Listings expire, because a meta file or a nested folder can change without changing the folder's stamp. */
 const LISTING_LASTS_MS = 1000
 
 interface Family {
@@ -57,7 +57,10 @@ function tasksIn(sessionFile: string): Map<unknown, Json> {
   return new Map([...callIds].map(([agent, call]) => [agent, obj(inputs.get(call))]))
 }
 
-/** The input of the call that started a 2.0.x agent, whose own file omits its prompt. Empty for any other history. */
+/**
+ * Returns the input of the call that started a 2.0.x subagent, whose own file omits its prompt. Empty
+ * for other histories.
+ */
 export function flatAgentInput(path: string, { id, session }: Surroundings, sessionId: string | null): Json {
   const sessionFile = session === null && sessionId ? join(dirname(path), `${basename(sessionId)}.jsonl`) : null
   if (!sessionFile || !lstatOf(sessionFile)?.isFile()) return {}

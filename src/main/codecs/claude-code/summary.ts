@@ -1,4 +1,4 @@
-// A history's line in the library, from the head and tail of its file.
+// Summarises a history for the library, from the start and end of its file.
 import { relative } from 'node:path'
 import type { Summarized } from '../../history/history.ts'
 import { oneLine } from '../../history/labels.ts'
@@ -14,7 +14,7 @@ import { agentMeta } from './side-files.ts'
 import { flatAgentInput } from './subagents.ts'
 
 const WARM_UP = /^Warm-?up$/
-/** The file is written a little after its records are timed. */
+/** A file is created slightly after the timestamps of its first records. */
 const BIRTH_SLACK_MS = 2000
 
 interface Memo {
@@ -45,7 +45,9 @@ function sessionMemo(path: string, previous: Memo | undefined): Memo {
   return { titles, changedAt, summary: summary ?? previous.summary }
 }
 
-/** A file that was made after its last record is a copy, and its age says nothing. */
+/**
+ * Returns what is needed to detect forks. A file created after its last record is a copy, so its birth time is ignored.
+ */
 function forkingOf(path: string, head: Head, updatedAt: number | null): Pick<Summarized, 'isFork' | 'origin'> {
   if (head.isBranched || head.firstId === null) return { isFork: head.isBranched }
   const bornAt = statOf(path)?.birthtimeMs || Infinity

@@ -20,7 +20,7 @@ function tokensIn(usage: Json): Tokens {
   }
 }
 
-/** The counts in `usage`, with the terms that the whole call ran on. Only what departs from the usual is set. */
+/** Adds the pricing details of `usage` and of the whole `call` to the counts. Only non-default details are set. */
 function chargeOf(tokens: Tokens, usage: Json, call: Json): Charge {
   const charge: Charge = tokens
   const hour = countOf(obj(usage.cache_creation).ephemeral_1h_input_tokens)
@@ -65,7 +65,9 @@ export function spendingOf(message: Json): { usage: Usage; contextTokens?: numbe
   }
 }
 
-/** What Claude Code says that a session has cost so far, subagents included. It guesses where it lacks a price too. */
+/**
+ * Returns Claude Code's own cost totals for a session, subagents included. Empty if it had to guess a model's price.
+ */
 export function billsIn({ modelUsage, hasUnknownModelCost }: Json): (Charge & { model: string })[] {
   return Object.entries(hasUnknownModelCost === true ? {} : obj(modelUsage)).map(([model, value]) => {
     const used = obj(value)

@@ -24,7 +24,7 @@ const FAILURE =
 const QUOTED_COMMAND = /\b(?:cmd|chars)["']?\s*:\s*("(?:[^"\\\n]|\\.)*"|'[^'\\\n]*'|`[^`\\$]*`)\s*[,}]/g
 const LONGEST_GUESSED_SCRIPT = 64 * 1024
 
-/** The script that a shell is given, or else the words as a shell would take them. */
+/** Returns the script passed to a shell with `-c`, or else the arguments quoted as one command line. */
 export function commandOf(command: unknown): string | undefined {
   if (!Array.isArray(command)) return str(command)
   const words = command.map(asText)
@@ -33,8 +33,8 @@ export function commandOf(command: unknown): string | undefined {
 }
 
 /**
- * The commands that a script spells out. It need not run them, and can build others, so they are good only for naming
- * it until it has done something, and for suspecting it.
+ * Returns the command literals in a script. The script may not run them, and may build others, so they serve only to
+ * label the script until it has run something, and to guess that it may have changed files.
  */
 export function commandsSpeltIn(script: string): string[] {
   return [...script.slice(0, LONGEST_GUESSED_SCRIPT).matchAll(QUOTED_COMMAND)].flatMap(([, quoted = '']) =>
@@ -75,12 +75,12 @@ export function callIn(item: Json, project: string | null): Call {
     return { ...call, label, paths, block: { ...call.block, edits: block.edits } }
   }
   if (name === SCRIPT_TOOL && typeof input === 'string') call.label = scriptLabel(input)
-  // The message to another agent is ciphertext.
+  // A message to another agent is encrypted, so the label names its target instead.
   else if (args.task_name ?? args.target) call.label = toolLabel(name, str(args.task_name ?? args.target) ?? '')
   return call
 }
 
-/** The server runs these itself, so they have no output of their own. */
+/** A call without an id is run by the server and has no output record, so it gets an empty result. */
 export function partsOfCall(item: Json, project: string | null): Part[] {
   const call = callIn(item, project)
   if (call.block.id !== '') return [call]
@@ -93,7 +93,7 @@ function outputText(output: unknown): string {
   return textsOf(output).reduce((all, text) => (all === '' || all.endsWith('\n') ? all + text : `${all}\n${text}`), '')
 }
 
-/** Without the lines of its header that say nothing, or only the exit code. */
+/** Removes the header lines of an output that carry no information or only the exit code. */
 function unwrapped(text: string): Pick<Result, 'output' | 'exitCode' | 'children'> {
   if (/^\{\s*"(output|agent_id)"/.test(text)) {
     const { output, metadata, agent_id } = obj(parseJson(text).value)

@@ -1,4 +1,4 @@
-// Content in the shape of OpenAI's Responses API, and the wrapping of a line.
+// Reads content in the shape of OpenAI's Responses API, and unwraps a line's payload.
 import type { ImageBlock } from '../../../shared/model.ts'
 import { blocksIn } from '../../history/content.ts'
 import { type Json, obj, str } from '../../storage/shape.ts'

@@ -1,4 +1,5 @@
-// Where the copy that an older fork or a subagent starts with ends. Nothing marks it, and its lines have new times.
+// An older fork or a subagent starts with a copy of its source's lines. This finds where the copy ends: no record marks
+// the end, and the copied lines have new timestamps.
 import { Refusal } from '../../../shared/errors.ts'
 import { sha256 } from '../../io/files.ts'
 import { recordsFrom } from '../../storage/growing-file.ts'
@@ -30,7 +31,7 @@ function firstOwnTurn({ path, thread }: Rollout): { offset: number; hasCopiedTur
   return { offset: Infinity, hasCopiedTurn }
 }
 
-/** Of response items alone, since migration rewrites the events around them. */
+/** Hashes the content of a response item. Other records give null, because a migration rewrites them. */
 function essenceOf({ type, payload }: Json): string | null {
   const item = obj(payload)
   return type === 'response_item'
@@ -53,7 +54,7 @@ export function copyEndOf(home: string, rollout: Rollout, { forkedFrom, base, pa
   try {
     const { offset, hasCopiedTurn } = firstOwnTurn(rollout)
     end = offset
-    // Before turns had ids, only the source tells.
+    // Before turns had ids, the only way to find the end is to compare with the source.
     const source = hasCopiedTurn || (parent && end < Infinity) ? undefined : findRollout(home, forkedFrom)
     if (source) end = Math.min(end, firstLineNotIn(source.path, rollout.path))
   } catch (error) {

@@ -8,22 +8,22 @@ import { inflatedStart, isCompressed } from '../../storage/zstd.ts'
 import { isBareHeader, textOf } from './content.ts'
 
 const CHUNK_BYTES = 32 * 1024
-/** The bare layout names its folder in one of its first messages. */
+/** The bare layout (the oldest, see `isBare`) names its working folder in one of its first messages. */
 const BARE_LINES = 8
 
 export interface Header {
-  /** The first line is a header. */
+  /** True if the first line is a valid header. */
   isIntact: boolean
   isBare: boolean
   id?: string
   time: number | null
   cwd: string | null
-  /** The thread that spawned it, and the first of that line of threads. */
+  /** `parent` is the thread that spawned this one, and `root` is its topmost ancestor. */
   parent?: string
   root?: string
   agentPath?: string
   forkedFrom?: string
-  /** The rollout that it goes on from, and where that is cut. */
+  /** The rollout that this one continues, and the position in it that it continues from. */
   base?: { rollout: string; bytes: number; ordinal?: number }
   provider?: string
 }
@@ -39,7 +39,7 @@ function* firstLines(path: string): Generator<JsonLine> {
       yield* bytes ? linesIn(pastStrayLines(bytes)) : []
 }
 
-/** The time is local, though it ends in `Z`. */
+/** The bare layout's timestamp is in local time, although it ends in `Z`. */
 export const bareTime = ({ timestamp }: Json): number | null => timeOf(str(timestamp)?.replace(/Z$/, ''))
 
 function bareHeader(first: Json, path: string): Header {
@@ -78,7 +78,7 @@ function read(path: string): Header {
   }
 }
 
-/** A file that cannot be read has none, and says why when it is opened. */
+/** An unreadable file gives an empty header. The error is reported when the history is opened. */
 export function headerOf(path: string): Header {
   const stamp = stampOf(path)
   const before = known.get(path)

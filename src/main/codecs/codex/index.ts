@@ -13,7 +13,9 @@ import { aliasOf, factOf, OWN_WORDS } from './records.ts'
 import { list, lookUp, restamp, type ThreadRef, threadsIn } from './refs.ts'
 import { type Memo, summarize } from './summary.ts'
 
-/** A fork needs its source, which also tells where a copy ends and what became of the files since. */
+/**
+ * A fork also needs its source's files, which show where the copied lines end and what later happened to the project.
+ */
 function filesOf(ref: ThreadRef): HistoryFile[] {
   const { id, home, name, files } = ref
   const { pieces } = lineageOf(ref)
@@ -29,7 +31,7 @@ function filesOf(ref: ThreadRef): HistoryFile[] {
   ].filter(({ path }) => lstatOf(path)?.isFile())
 }
 
-/** Of the index of names it takes only their own lines. */
+/** Extracts only these threads' lines from the index of thread names. */
 function extractsOf(refs: readonly ThreadRef[]): Extract[] {
   const indexOf = ({ home }: ThreadRef): string => join(home, INDEX_FILE)
   const named = Map.groupBy(

@@ -1,4 +1,4 @@
-// What the interface showed of a call: a command, a patch or another agent. Older layouts spell these as events.
+// Reads items: what Codex's interface showed for a command, a patch or a subagent. Older layouts record them as events.
 import type { TextEdit, ToolBlock } from '../../../shared/model.ts'
 import type { Action } from '../../history/facts.ts'
 import { oneLine } from '../../history/labels.ts'
@@ -21,7 +21,7 @@ function statusOf(event: Json): string {
   return event.success === false || event.exit_code || Err || obj(Ok).isError ? 'failed' : 'completed'
 }
 
-/** The item of an event in either spelling, or null. */
+/** Returns the item of an `item_completed` event or of its older equivalent, or null for any other event. */
 export function itemIn(event: Json): Json | null {
   if (event.type === 'item_completed') return obj(event.item)
   const type = EVENT_ITEMS.get(str(event.type) ?? '')
@@ -33,7 +33,7 @@ export function itemIn(event: Json): Json | null {
 export interface FileChange {
   path: string
   type: unknown
-  /** Of a file that was added or deleted. */
+  /** The text of a file that was added or deleted. */
   content?: string
   diff?: string
   movedTo?: string
@@ -42,7 +42,7 @@ export interface FileChange {
 export function changesIn({ changes }: Json): FileChange[] {
   return Object.entries(obj(changes)).map(([path, value]) => {
     const change = obj(value)
-    // The first events had the type as the key of the rest.
+    // The oldest events have the form `{ [type]: fields }`.
     const [type, fields] = change.type === undefined ? (Object.entries(change)[0] ?? []) : [change.type, change]
     const { content, unified_diff, move_path } = obj(fields)
     return { path, type, content: str(content), diff: str(unified_diff), movedTo: str(move_path) || undefined }
@@ -103,7 +103,7 @@ function toldBy(item: Json, project: string | null): ItemFields | null {
       children,
       block: { name: 'spawn_agent', child: children[0] },
     }
-  // Any other repeats its call, unless it went wrong.
+  // Any other item only repeats its call, so it is shown only if it failed or was declined.
   const name = str(item.tool) ?? asText(item.type)
   return item.status === 'failed' || item.status === 'declined' ? { label: oneLine(name), block: { name } } : null
 }

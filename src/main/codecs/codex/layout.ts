@@ -24,7 +24,7 @@ const HEADER = /^\s*\{.*"type":\s*"session_meta".*"originator":|^\s*\{"id":"[\w-
 export interface Rollout {
   path: string
   thread: string
-  /** The thread's own id for its first file. Later ones sort after it. */
+  /** The first file has the thread's own id. The ids of later files sort after it. */
   id: string
 }
 
@@ -33,7 +33,7 @@ export function rolloutNamed(path: string): Rollout | null {
   return thread ? { path, thread, id: id ?? thread } : null
 }
 
-/** What cannot be read is listed, and says why when it is opened. */
+/** An unreadable file is still listed. The error is reported when it is opened. */
 function* rolloutsBelow(root: string, folder = root, levels = DATE_LEVELS): Generator<Rollout> {
   const irregular = new Set(subfoldersIn(folder))
   for (const name of namesIn(folder)) {
@@ -48,12 +48,12 @@ function* rolloutsBelow(root: string, folder = root, levels = DATE_LEVELS): Gene
   }
 }
 
-/** Either may be a link, as to a larger disk. */
+/** Either folder may be a symlink, for example to a larger disk. */
 function rootsOf(home: string): string[] {
   return ROOTS.map((name) => join(home, name)).map((path) => (isFolder(path) ? realPath(path) : path))
 }
 
-/** By id, oldest first. A home can also be any folder that rollouts were copied to. */
+/** Returns the rollouts by id, oldest first. A home can also be any folder that rollouts were copied to. */
 export function rolloutsIn(home: string): Map<string, Rollout> {
   const found = new Map<string, Rollout>()
   for (const root of [...rootsOf(home), home]) {
@@ -65,7 +65,7 @@ export function rolloutsIn(home: string): Map<string, Rollout> {
   return new Map([...found].sort(([a], [b]) => (a < b ? -1 : 1)))
 }
 
-/** Where the relatives of the rollouts at `path` lie. */
+/** Returns the home in which to look for the parents, children and sources of the rollouts at `path`. */
 export function homeAround(path: string): string {
   const root = (isFolder(path) ? path : dirname(path)).replace(DATE_ROUTE, '')
   return ROOTS.includes(basename(root)) ? dirname(root) : root
@@ -73,14 +73,14 @@ export function homeAround(path: string): string {
 
 const holdsRollouts = (folder: string): boolean => rolloutsBelow(folder).next().done === false
 
-/** A home is claimed as a whole, even an empty one, so that the search opens none of its settings. */
+/** The whole home counts as the store, even if it is empty, so that the search for stores never opens its settings. */
 function isHome(path: string, names: ReadonlySet<string>): boolean {
   if (basename(path) === '.codex') return true
   if (names.has('config.toml') && names.values().some((name) => OWN_STATE.test(name))) return true
   return ROOTS.some((name) => names.has(name) && holdsRollouts(join(path, name)))
 }
 
-/** Claiming a folder ends the search there, so one that holds other things too is left to its single files. */
+/** The search does not descend into a store, so in a folder with other content each rollout is detected separately. */
 function isRolloutFolder(path: string, names: ReadonlySet<string>): boolean {
   const belongs = (name: string): boolean => DATE_FOLDER.test(name) || name === INDEX_FILE || ROLLOUT_NAME.test(name)
   const isInHome = ROOTS.includes(basename(path.replace(DATE_ROUTE, '')))

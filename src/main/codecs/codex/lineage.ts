@@ -1,4 +1,4 @@
-// The files that a thread is read from: its own, and those that it goes on from, each as far as it counts.
+// Finds the files that make up a thread: its own, and the inherited part of each file that it continues.
 import { Refusal } from '../../../shared/errors.ts'
 import type { Problem } from '../../../shared/model.ts'
 import { plainSize } from '../../storage/growing-file.ts'
@@ -11,27 +11,30 @@ import { findRollout, type ThreadRef } from './refs.ts'
 
 export interface Piece extends Rollout {
   header: Header
-  /** Of another thread's file, how much is inherited. */
+  /** For another thread's file: the offset where the inherited part ends. */
   end?: number
-  /** The lines before this are a copy of another thread's. Infinity while none of its own has followed. */
+  /** The lines before this offset are a copy of another thread's. Infinity if the file has no lines of its own yet. */
   copyEnd: number
-  /** Where it goes on from. Null for a new start, and undefined where that is not known. */
+  /** The file and offset that this file continues from. Null for a fresh start, and undefined if unknown. */
   from?: { piece: Piece; offset: number } | null
 }
 
 export interface Lineage {
-  /** Each after the one that it goes on from. The thread's live file is the last. */
+  /** Each file comes after the one that it continues. The thread's current file is last. */
   pieces: Piece[]
   problems: Problem[]
 }
 
-/** `copyEnd` spares the search for it. */
+/** Pass `copyEnd` if it is known, to avoid searching for it. */
 export function pieceOf(home: string, rollout: Rollout, copyEnd?: number): Piece {
   const header = headerOf(rollout.path)
   return { ...rollout, header, copyEnd: copyEnd ?? copyEndOf(home, rollout, header) }
 }
 
-/** Null if the file is too short. Where an editor has moved the lines, as by changing their endings, ordinals tell. */
+/**
+ * Finds the offset in `path` that another rollout continues from, or null if the file is too short. If an editor has
+ * shifted the lines, as by changing their endings, the records' ordinals are used instead.
+ */
 function cutIn(path: string, { bytes, ordinal = 0 }: NonNullable<Header['base']>): number | null {
   const size = plainSize(path)
   const start = Math.max(0, Math.trunc(bytes) - 1)
@@ -92,10 +95,10 @@ export function startOf({ header, copyEnd }: Piece): number {
   return header.parent ? copyEnd : 0
 }
 
-/** The active branch, from its start. */
+/** Returns the parts of the files that make up the active branch, oldest first. */
 export function activeStretches({ pieces }: Lineage): { piece: Piece; end?: number }[] {
   const stretches: { piece: Piece; end?: number }[] = pieces.slice(-1).map((piece) => ({ piece }))
-  // An array's iterator reaches what is added on the way.
+  // The loop also visits the items that it appends.
   for (const { piece } of stretches) {
     const before = pieces[pieces.indexOf(piece) - 1]
     if (piece.from) stretches.push({ piece: piece.from.piece, end: piece.from.offset })

@@ -1,4 +1,4 @@
-// What each line of a rollout means, as far as it tells by itself. `turns.ts` adds what depends on the lines before.
+// Converts each line of a rollout to a fact, in isolation. `turns.ts` adds what depends on earlier lines.
 import { hash } from 'node:crypto'
 import { counted } from '../../../shared/format.ts'
 import type { Field, Usage } from '../../../shared/model.ts'
@@ -24,7 +24,7 @@ const BARE_INJECTED = /^\s*<(user_instructions|environment_context)>/
 const IDE_REQUEST = '## My request for Codex:'
 const SUMMARY_PREFACE = /^Another language model started to solve this problem.*\n/
 const IGNORED_ITEMS = /^(additional_tools|configuration_update|ghost_snapshot|compaction\w*|context_compaction)$/
-/** Some gateways give every call one short id. */
+/** Some gateways give every call the same short id, so a shorter id is not taken to be unique. */
 const SHORTEST_UNIQUE_ID = 12
 
 type FactFields = Pick<Fact, 'kind' | 'label' | 'parts'> & Partial<Fact>
@@ -58,7 +58,7 @@ function promptTold(text: string, images: Part[] = []): FactFields {
   return { kind: 'prompt', label: request || '(image)', parts: [...context, ...textParts(request), ...images] }
 }
 
-/** Apart from the bare layout, a prompt has an event of its own. Its twin here adds only the images. */
+/** Except in the bare layout, a prompt has its own event, and this duplicate message adds only the images. */
 function userTold(record: Json, content: unknown): FactFields | null {
   const texts = textsOf(content)
   const images = imagesOf(content)
@@ -201,7 +201,7 @@ export function callIdOf({ parts: [part] }: Fact): string | undefined {
       : undefined
 }
 
-/** Names a record by its content alone, so that a search can point to it without knowing its line. */
+/** Derives an id from a record's content alone, so that a search hit can point to it without knowing its line. */
 export function aliasOf(record: Json, fact: Fact): string {
   const call = callIdOf(fact) ?? ''
   if (call.length >= SHORTEST_UNIQUE_ID) return call

@@ -12,7 +12,7 @@ import type { Place, Store } from '../codec.ts'
 import { headerOf } from './header.ts'
 import { homeAround, INDEX_FILE, type Rollout, rolloutNamed, rolloutsIn, SOURCE } from './layout.ts'
 
-/** `path` is its first file. */
+/** `path` is the thread's first file. */
 export interface ThreadRef extends HistoryRef {
   home: string
   /** Oldest first. */
@@ -45,7 +45,7 @@ export function threadsIn(home: string): Map<string, Rollout[]> {
   return Map.groupBy(rollouts.values(), ({ thread }) => thread)
 }
 
-/** The home is walked again only where the last walk no longer tells. */
+/** Walks the home again only if the last walk did not find the rollout, or its file has moved. */
 export function findRollout(home: string, id: string): Rollout | undefined {
   const known = walks.get(home)?.get(id)
   if (known && lstatOf(known.path)) return known
@@ -69,7 +69,7 @@ function refOf(home: string, files: Rollout[], names: ReadonlyMap<string, string
   }
 }
 
-/** `ids` and all that they spawned. A child is younger than its parent, and ids sort by age. */
+/** Returns `ids` and their descendants. One pass is enough: a child is newer than its parent, and ids sort by age. */
 export function withDescendants(ids: Iterable<string>, threads: ReadonlyMap<string, Rollout[]>): Set<string> {
   const family = new Set(ids)
   const [eldest = ''] = [...family].sort()
@@ -78,7 +78,7 @@ export function withDescendants(ids: Iterable<string>, threads: ReadonlyMap<stri
   return family
 }
 
-/** One file comes with the rest of its thread and its descendants, so that its links lead somewhere. */
+/** Opening one file also lists the rest of its thread and its descendants, so that links to them work. */
 function threadsAt(path: string, home: string): Rollout[][] {
   const threads = threadsIn(home)
   if (path === home) return [...threads.values()]

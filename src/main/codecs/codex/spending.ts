@@ -1,5 +1,5 @@
-// Tells each model call's tokens from the many repeats of them. The running totals are of no use as figures: they take
-// in a fork's source, and restart or fall back. But each is new just once.
+// Counts each model call's tokens once, although Codex repeats them many times. The running totals cannot be used as
+// figures: they include a fork's source, and can reset or decrease. But a new total does identify a new call.
 import type { Usage } from '../../../shared/model.ts'
 import { type Json, num, obj } from '../../storage/shape.ts'
 
@@ -9,7 +9,7 @@ export class Spending {
   readonly #recorded = new Set<string>()
   readonly #totals = new Set<string>()
 
-  /** To be asked of every usage in order, inherited ones included. */
+  /** Whether this usage is new. Must be called for every usage in order, inherited ones included. */
   counts({ type, payload }: Json, { input, output, cacheRead, cacheWrite }: Usage): boolean {
     const own = [input, output, cacheRead, cacheWrite].join()
     if (type === 'token_usage_record') {

@@ -1,4 +1,4 @@
-// A thread's line in the library, from the two ends of its active branch.
+// Summarises a thread for the library, from the start and end of its active branch.
 import type { Fact } from '../../history/facts.ts'
 import type { Summarized } from '../../history/history.ts'
 import { oneLine } from '../../history/labels.ts'
@@ -13,13 +13,13 @@ import type { ThreadRef } from './refs.ts'
 import { TurnReader } from './turns.ts'
 
 const FIRST_TAIL = 32 * 1024
-/** A turn that is longer than this is judged by its end. */
+/** The status of a turn that is longer than this is decided from its end alone. */
 const LONGEST_TAIL = 2 * 1024 * 1024
 
-/** What spares a search the reading of headers. */
+/** Stored with the summary, so that a search need not read the headers again. */
 export interface Memo {
   hasBase: boolean
-  /** Null while the file holds nothing but a copy. */
+  /** Null while the file holds only copied lines. */
   copyEnd: number | null
 }
 

@@ -1,5 +1,5 @@
-// Reads a thread's lines in order, and adds to each fact what depends on those before it: its step, its turn's outcome,
-// the script that it belongs to, and whether its tokens have been counted.
+// Reads a thread's lines in order, and adds to each fact what depends on earlier lines: its step, its turn's outcome,
+// the script that it belongs to, and whether its tokens were already counted.
 import { LRUCache } from 'lru-cache'
 import type { Usage } from '../../../shared/model.ts'
 import type { Ending, Fact, Reply, Traits } from '../../history/facts.ts'
@@ -19,7 +19,7 @@ const PRELUDE: Traits = { prelude: true }
 const NO_TRAITS: Traits = {}
 const NO_ANSWER: Ending = { cause: 'error', message: 'the turn ended without an answer, and no error was recorded' }
 const REPEATS = /^(token_count|agent_message|agent_reasoning\w*|AgentMessage|Reasoning)$/
-/** A process can outlive its turn, but hardly this many. */
+/** How many turns' scripts are remembered. A process can outlive its turn, but hardly by this many. */
 const TURNS_KEPT = 256
 
 export interface RolloutLine {
@@ -30,17 +30,17 @@ export interface RolloutLine {
 
 export interface Sink {
   add(fact: Fact, line: RolloutLine): void
-  /** A line that is no fact, and repeats none. */
+  /** Receives a line that gives no fact and is not a duplicate of one. */
   pass?(line: RolloutLine): void
 }
 
 interface Turn {
-  /** Where Codex itself recorded its start. Migration makes up others. */
+  /** Set only if Codex itself recorded the turn's start. A migration invents ids for older turns. */
   id?: string
-  /** It began with a record of its own, and has not ended. */
+  /** True if the turn began with a start record and has not ended. */
   isOpen: boolean
   isReal: boolean
-  /** The place of the last fact before it. */
+  /** The index of the last fact before the turn. */
   follows: number
   steps: number
   hasPrompt?: boolean
@@ -68,7 +68,7 @@ const blank = (fact: Pick<Fact, 'time' | 'aliases'>, more?: Pick<Fact, 'traits' 
 })
 
 export class TurnReader {
-  /** What has been read holds the start of the last turn on the active branch. */
+  /** True if the lines read so far include the start of the last turn on the active branch. */
   hasTurnStart = false
   hasRolledBack = false
   /** The folder that the last turn ran in. */
@@ -76,7 +76,7 @@ export class TurnReader {
   readonly #project: string | null
   readonly #sink: Sink
   readonly #spending = new Spending()
-  /** For each prompt of the active branch, the place that rolling it back returns to. */
+  /** For each prompt of the active branch, the index of the fact that rolling it back returns to. */
   readonly #returns: number[] = []
   readonly #scripts = new LRUCache<string, { id: string; time: number }[]>({ max: TURNS_KEPT })
   readonly #calls = new Set<string>()
@@ -85,12 +85,12 @@ export class TurnReader {
   #count = 0
   #turn: Turn = { isOpen: false, isReal: false, follows: -1, steps: 0 }
   #steps = 0
-  /** The call id of the step that the next reply goes on with. */
+  /** The call id of the step that the next reply belongs to. */
   #step: string | undefined
   #awaitsUsage = false
   #model: string | undefined
   #isFast = false
-  /** Context and images, which come before the prompt that they belong to. */
+  /** Context and images that are held back, because they are recorded before the prompt that they belong to. */
   #held: [Fact, RolloutLine][] = []
 
   constructor(project: string | null, sink: Sink) {
@@ -99,7 +99,7 @@ export class TurnReader {
     this.#sink = sink
   }
 
-  /** `parent` is the place that the file's first fact follows, if not the last. */
+  /** Starts a file. `parent` is the index of the fact that its first fact follows; by default, the last one. */
   begin(piece: Piece, parent?: number | null): void {
     this.#piece = piece
     this.#parent = parent
@@ -108,7 +108,7 @@ export class TurnReader {
     this.#closeStep()
   }
 
-  /** For reading from the middle of a file. */
+  /** Assumes that a turn is in progress, for reading from the middle of a file. */
   assumeTurn(isReal: boolean): void {
     this.#turn = { isOpen: isReal, isReal, follows: -1, steps: 0 }
   }
@@ -142,7 +142,7 @@ export class TurnReader {
 
   #emit(fact: Fact, line: RolloutLine, joins = false): void {
     const { id, end, copyEnd } = this.#piece
-    // Most lines only join a node, and a name for each would take much memory.
+    // Only a fact that can start a node gets an id. Most lines just join a node, and ids for all would use much memory.
     if (!joins && fact.kind !== 'note' && fact.kind !== 'usage') fact.id = `${line.ordinal}-${id.slice(-8)}`
     if (end !== undefined || (line.span.offset < copyEnd && line.ordinal > 1)) fact.traits = inherited(fact.traits)
     if (this.#parent !== undefined) fact.parent = this.#parent !== null && this.#parent >= 0 ? this.#parent : null
@@ -210,13 +210,13 @@ export class TurnReader {
     this.#returns.push(turn.hasPrompt ? this.#count - 1 : turn.follows)
     Object.assign(turn, { hasPrompt: true, lastWord: 'other' })
     this.#closeStep()
-    // A prompt that starts with a tag looks like context.
+    // A prompt that starts with a tag is mistaken for context too, so that duplicate is blanked.
     const isTwin = ({ parts: [part] }: Fact): boolean => part?.type === 'plain' && part.text === fact.label
     this.#held = this.#held.map(([held, at]) => [isTwin(held) ? blank(held) : held, at])
     this.#emitWithHeld(fact, line)
   }
 
-  /** Copies keep their turns' ids, so a step has the same call id in every fork. */
+  /** Copied turns keep their ids, so a step has the same call id in every fork. */
   #nextCallId({ offset }: LineSpan): string {
     const { id, header, copyEnd } = this.#piece
     if (this.#turn.id) return `${this.#turn.id}/${++this.#turn.steps}`

@@ -19,7 +19,7 @@ const SPILL = new RegExp(`^.{0,200}${SPILL_MARKER}(.+)`)
 export interface Context {
   id: string
   project: string | null
-  /** The folder of its project in the store. */
+  /** The project's folder in the store. */
   folder: string | null
 }
 
@@ -35,7 +35,9 @@ export function imageOf({ inlineData }: Json): ImageBlock | undefined {
   return data && mediaType?.startsWith('image/') ? { type: 'image', mediaType, data } : undefined
 }
 
-/** A sync gives each call the results of its siblings too. */
+/**
+ * Picks a call's own response. When Gemini CLI rewrites its message list, each call also gets its siblings' results.
+ */
 function responseOf({ id, result }: Json): Json {
   const responses = arr(result).map((part) => obj(obj(part).functionResponse))
   return responses.find((each) => each.id === id) ?? responses.find((each) => 'response' in each && !str(each.id)) ?? {}
@@ -78,7 +80,7 @@ function resultOf(call: Json, start: number | null, context: Context): Result {
   return {
     type: 'result',
     id: str(call.id) ?? '',
-    // What a cancelled command had printed is only on its screen.
+    // The output of a cancelled command is recorded only in what was displayed.
     output: isCut && screen ? `${screen}\n\n${output}` : (shell?.text ?? output),
     whole: spill ? spillReader(context, spill, (text) => (isShell ? shellOutcome(text, '').text : text)) : undefined,
     isError: call.status !== 'success',
@@ -97,7 +99,7 @@ export function labelOf({ name, args }: Json, project: string | null): string {
   return toolLabel(str(name) ?? 'unnamed tool', subject, project)
 }
 
-/** Calls are timed by the batch. The oldest layout puts several batches into one step. */
+/** Calls have one timestamp per batch. The oldest layout puts several batches into one step. */
 export function partsOfCalls(message: Json, context: Context): Part[] {
   let start = timeOf(message.timestamp)
   return callsIn(message).flatMap((call, index, calls): Part[] => {

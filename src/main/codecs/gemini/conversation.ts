@@ -1,5 +1,6 @@
-// Replays a session's records. They describe the list that the model is sent, from which messages come and go; what
-// happened is every message ever seen, each following the last node that was in the list when it first appeared.
+// Replays a session's records. They describe the message list that is sent to the model, and they both add and remove
+// messages. The history shows every message that was ever in the list, as a child of the last node in the list at that
+// time. A "sync" is a record that rewrites, patches or rewinds the list.
 import { Builder } from '../../history/builder/builder.ts'
 import type { Fact } from '../../history/facts.ts'
 import { arr, isObject, type Json, obj, str, timeOf } from '../../storage/shape.ts'
@@ -9,7 +10,10 @@ import { messagesIn, type Where } from './records.ts'
 
 const NODE_ROLES: ReadonlySet<Role> = new Set(['step', 'prompt', 'command', 'unknown', 'compaction', 'loaded'])
 
-/** A prompt leaves the list when its first model call fails. A headless run records no more than that. */
+/**
+ * The fact added when a prompt is removed from the list because its first model call failed. A headless run records
+ * nothing else about the failure.
+ */
 export const WITHDRAWAL: Fact = {
   kind: 'note',
   id: 'withdrawal',
@@ -26,19 +30,19 @@ export interface Message {
   role: Role
   /** A new object each time that the message is written. */
   where: Where
-  /** It has its line to itself. */
+  /** True if no other message shares its line. */
   isAlone: boolean
   time: number | null
-  /** Among the builder's facts. A hidden message has none. */
+  /** The message's index among the builder's facts. A hidden message has none. */
   place?: number
-  /** The place of the node that it follows. */
+  /** The index of the node that the message follows. */
   parent: number | null
   followsSummary: boolean
   /** Written by a version that kept prompts as plain strings. Its tools differ in small ways. */
   isOldest: boolean
 }
 
-/** The user may have had these steps' edits taken out of the files, before the fact at `place`. */
+/** A rewind just before the fact at index `place`. The user may have had the edits of `steps` reverted with it. */
 export interface Rewind {
   place: number
   steps: Message[]
@@ -46,17 +50,17 @@ export interface Rewind {
 
 export class Conversation {
   readonly builder = new Builder()
-  /** By place. Null for a withdrawal. */
+  /** The message of each fact, by index. Null for a `WITHDRAWAL`. */
   readonly shown: (Message | null)[] = []
   readonly rewinds: Rewind[] = []
   updatedAt: number | null = null
-  /** How many steps have had a line of their own, and whether a whole list has been written since the last. */
+  /** How many steps had a line of their own, and whether the whole list was rewritten after the last of them. */
   steps = 0
   hasListSinceStep = false
 
   readonly #context: Context
   readonly #known = new Map<string, Message>()
-  /** In order. */
+  /** The messages that are currently in the list, in order. */
   #live = new Set<Message>()
   #head: Message | undefined
   #lastNode: Message | undefined
@@ -69,7 +73,7 @@ export class Conversation {
     this.#context = context
   }
 
-  /** The place of the last node that is still in the list. */
+  /** The index of the last node that is still in the list. */
   get head(): number | undefined {
     return this.#head?.place
   }
@@ -99,7 +103,7 @@ export class Conversation {
     const isNode = NODE_ROLES.has(role)
     if (role === 'prompt') this.#isOldest = typeof record.content === 'string'
     const id = record.id as string
-    // A resume can make up the results of any earlier step.
+    // On resume, Gemini CLI can synthesise the results of any earlier step.
     const answered = role === 'results' ? this.#known.get(id.replace(/_response$/, '')) : undefined
     const message: Message = {
       id,
@@ -128,7 +132,9 @@ export class Conversation {
     return { ...factOf(record, role, this.#context), parent }
   }
 
-  /** What it says of a known message is the model's view of it, not a record. */
+  /**
+   * Handles a rewrite of the whole list. Known messages keep their content: the list has only the model's view of them.
+   */
   #takeList(records: readonly Json[], where: Where): void {
     const headBefore = this.#head
     const list = new Set<Message>()
@@ -158,7 +164,7 @@ export class Conversation {
     this.#sync(live)
   }
 
-  /** `headBefore` is given where the sync itself can bring in messages. */
+  /** `headBefore` is passed if the sync itself can add messages. */
   #sync(live: readonly Message[], headBefore?: Message): void {
     const roles = new Set(live.map(({ role }) => role))
     if (roles.has('retold') && !roles.has('step')) this.#takeCopies(live, headBefore)
@@ -170,7 +176,9 @@ export class Conversation {
     this.#waiting = undefined
   }
 
-  /** The kept conversation has been written again under new ids. All of it becomes one node. */
+  /**
+   * Handles a conversation that was written again under new ids, as after a compaction. All the copies become one node.
+   */
   #takeCopies(live: readonly Message[], headBefore: Message | undefined): void {
     const isNew = ({ place = -1, role }: Message): boolean =>
       place > (this.#lastStep?.place ?? -1) && !['copy', 'compaction', 'loaded'].includes(role)
@@ -182,7 +190,8 @@ export class Conversation {
     for (const copy of copies) {
       copy.role = copy !== first ? 'copy' : isCompaction ? 'compaction' : 'loaded'
       if (copy !== first) copy.parent = first.place ?? null
-      // Only a body needs the text, which is read again for that. A copy must not pass for blank, though.
+      // A placeholder is enough, because a body reads the text again. It must not be empty, or the copy
+      // would count as blank.
       const stand = { id: copy.id, timestamp: copy.time, content: copy.followsSummary ? '' : '…' }
       this.builder.replace(copy.place as number, this.#factOf(copy, stand))
     }

@@ -22,7 +22,7 @@ export async function filesOf(ref: GeminiRef): Promise<HistoryFile[]> {
   return [...own, ...shared.map((path) => ({ path, shared: true }))]
 }
 
-/** Of the list of projects it takes only this one's entry. */
+/** Extracts the file that names the project's folder. From projects.json, only this project's entry is taken. */
 function namingOf({ ref, context: { project } }: Transcript): Extract[] {
   const { folder, home } = surroundingsOf(ref.path)
   if (folder && statedProject(folder)) return filesAt(folder, ROOT_FILE).map((path) => ({ path }))

@@ -16,7 +16,7 @@ function passages(ref: HistoryRef): (value: unknown) => Passage | null {
   const context = contextOf(ref)
   return (value) => {
     const record = obj(value)
-    // A whole list repeats what is known, apart from the summary that a compression puts first.
+    // A rewritten list only repeats known messages, except for the summary that a compaction puts first.
     const message = 'id' in record ? record : messagesIn(record).slice(0, 2).find(isSummary)
     if (!message) return null
     const role = roleOf(message)

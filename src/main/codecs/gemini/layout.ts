@@ -13,12 +13,12 @@ export const HASH_NAME = /^[0-9a-f]{64}$/
 const HEADER = /^\s*\{\s*"sessionId"\s*:\s*"[^"]*"\s*,\s*"projectHash"/
 const HEADER_BYTES = 1024
 
-/** What lies around a session's file. Each is null for a file that was copied away from it. */
+/** Where a session's file is within its store. Each field is null for a file that was copied out of it. */
 export interface Surroundings {
-  /** `tmp/<dir>`, the folder of its project. */
+  /** `tmp/<dir>`, the project's folder. */
   folder: string | null
   home: string | null
-  /** A subagent's folder is named after its parent. */
+  /** The parent session's id, which a subagent's folder is named after. */
   parent: string | null
 }
 
@@ -30,7 +30,7 @@ export function surroundingsOf(path: string): Surroundings {
   return { folder, home, parent: isChild ? basename(dirname(path)) : null }
 }
 
-/** The variable stands for `~`. The second place is that of the macOS sandbox. */
+/** `GEMINI_CLI_HOME` replaces `~`. The second path is the one used in the macOS sandbox. */
 export function defaultPlaces({ env, home }: Host): string[] {
   const base = env.GEMINI_CLI_HOME || home
   return [join(base, '.gemini', 'tmp'), join(base, '.cache', '.gemini', 'tmp')]
@@ -41,14 +41,14 @@ const isProjectFolder = (path: string): boolean => holdsSessions(namesIn(join(pa
 
 function isTmp(path: string): boolean {
   const isOwn = (name: string): boolean => isProjectFolder(join(path, name))
-  // Any folder called tmp may have had one project's folder copied into it, among much else.
+  // The name `tmp` is not enough: any such folder may hold a copy of one project's folder among unrelated files.
   const isHome = basename(dirname(path)) === '.gemini'
   return basename(path) === 'tmp' && (isHome || (namesIn(dirname(path)).some(isHomeFile) && namesIn(path).some(isOwn)))
 }
 
 const isHomeFile = (name: string): boolean => ['projects.json', 'installation_id', 'oauth_creds.json'].includes(name)
 
-/** A home is claimed as a whole, so that the search opens none of its keys. */
+/** The whole home counts as the store, so that the search for stores never opens its keys. */
 function storePathAt(place: Place): string | null {
   const { path, names } = place
   if (!names) {

@@ -1,4 +1,4 @@
-// What each message means.
+// Converts each message to a fact (see history/facts.ts).
 import type { Usage } from '../../../shared/model.ts'
 import { apiError } from '../../history/api-error.ts'
 import { plain } from '../../history/content.ts'
@@ -6,22 +6,27 @@ import type { Ending, Fact, Other, Part, Reply, Traits } from '../../history/fac
 import { arr, asText, isObject, type Json, num, obj, str, timeOf } from '../../storage/shape.ts'
 import { type Context, callsIn, imageOf, partsOfCalls } from './calls.ts'
 
-/** Every word that facts add to those of their lines. */
+/** Every word that a fact can contain although its line does not. Search needs these to skip lines safely. */
 export const OWN_WORDS = 'image unnamed tool Empty reply HTTP Unknown message Conversation compacted'
 
 export type Role =
   | 'step'
   | 'prompt'
   | 'command'
-  /** A step's results, again. */
+  /** A message that repeats a step's results. */
   | 'results'
   | 'note'
-  /** A model's turn that no model call wrote: a note, unless a sync shows it to be a copy. */
+  /**
+   * A model message that no model call wrote. It is shown as a note, unless a rewrite of the list
+   * shows it to be a copy.
+   */
   | 'retold'
   | 'unknown'
   /** Injected context, or an empty note. */
   | 'hidden'
-  /** Only a sync tells these from the others. The first of some copies stands for them all. */
+  /**
+   * These three roles are assigned only when the list is rewritten. The first copy becomes the node for all of them.
+   */
   | 'copy'
   | 'compaction'
   | 'loaded'
@@ -32,7 +37,7 @@ const COMMAND =
 const PLACEHOLDER = '[The previous response was interrupted'
 const AFTER_SUMMARY = 'Got it. Thanks for the additional context!'
 
-/** Only the last prompt or step decides the status, or a note that ends its run. */
+/** For facts that do not affect the status. Only the last prompt or step does, or a note that ends the run. */
 const BESIDE: Traits = { passive: true }
 const GOES_ON: Traits = { asks: true }
 const FINAL: Traits = { final: true }

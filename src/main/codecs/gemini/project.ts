@@ -15,7 +15,7 @@ export function statedProject(folder: string | null): string | undefined {
   return (path && toText(firstBytes(path, LONGEST_PATH)).trim()) || undefined
 }
 
-/** The name of each project's folder, by its path. */
+/** Returns the name of each project's folder in the store, by the project's path. */
 export function knownProjects(home: string | null): Json {
   const path = home === null ? null : pathInside(home, PROJECTS_FILE)
   return path && statOf(path)?.isFile() ? obj(obj(parseJson(readBytes(path)).value).projects) : {}

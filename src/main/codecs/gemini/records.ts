@@ -8,16 +8,18 @@ import { type LineSpan, rawAt, recordsAt } from '../../storage/json-lines.ts'
 import { arr, asText, isObject, type Json, obj } from '../../storage/shape.ts'
 
 const HEAD_BYTES = 4096
-/** The tool indents by two spaces, and a string holds no newline. */
+/**
+ * Matches one message of a damaged JSON file. Gemini CLI indents by two spaces, and a string contains no raw newline.
+ */
 const INDENTED_MESSAGE = /^ {4}\{\r?\n(?: {5}.*\r?\n)* {4}\}/gm
 
-/** Where a message was last written. A file that is one object has no `span`. */
+/** Where a message was last written. `span` is absent if the file is a single JSON object. */
 export interface Where {
   path: string
   span?: LineSpan
 }
 
-/** The old layout, whatever the file has been renamed to. */
+/** Detects the old layout, a single JSON object, even if the file was renamed. */
 export function isOneObject(path: string): boolean {
   if (/\.jsonl?$/.test(path)) return path.endsWith('.json')
   return /^\s*\{\r?\n/.test(toText(firstBytes(path, HEAD_BYTES)))
@@ -27,7 +29,7 @@ function headerBefore(text: string): Json {
   return obj(parseJson(`${text.slice(0, text.indexOf('"messages"'))}"messages":0}`).value)
 }
 
-/** Its header and then its messages. Of a damaged file, as many as are whole. */
+/** Returns the header followed by the messages. From a damaged file, it returns the messages that are intact. */
 export function readOneObject(path: string): { records: Json[]; problem?: Problem } {
   const bytes = readBytes(path)
   const { value, error } = parseJson(bytes)
@@ -41,12 +43,12 @@ export function readOneObject(path: string): { records: Json[]; problem?: Proble
   }
 }
 
-/** Passes over damage. */
+/** Skips damaged records. */
 export function recordsIn(path: string): Iterable<Json> {
   return isOneObject(path) ? readOneObject(path).records : recordsFrom(path)
 }
 
-/** Empty where the file does not start with one. */
+/** Returns an empty object if the file does not start with a header. */
 export function headerOf(path: string): Json {
   const quick = isOneObject(path) ? headerBefore(toText(firstBytes(path, HEAD_BYTES))) : {}
   const [first = {}] = 'sessionId' in quick ? [quick] : recordsIn(path)
@@ -58,10 +60,12 @@ export function messagesIn(record: Json): Json[] {
   return 'id' in record ? [record] : arr(obj(record.$set).messages ?? record.messages).map(obj)
 }
 
-/** One line or file can hold a whole conversation, whose messages are then asked for in a row. */
+/**
+ * One line or file can hold a whole conversation. It is cached, because its messages are requested one after another.
+ */
 const lately = new LRUCache<string, Map<unknown, Json>>({ max: 2, ttl: 2000, ttlAutopurge: true })
 
-/** Undefined where it is no longer there. */
+/** Returns undefined if the message is no longer at that location. */
 export function messageAt({ path, span }: Where, id: string): Json | undefined {
   const key = `${path} ${span?.offset} ${stampOf(path)}`
   const known = lately.get(key)
@@ -72,7 +76,7 @@ export function messageAt({ path, span }: Where, id: string): Json | undefined {
   return byId.get(id)
 }
 
-/** A message that shares its line is shown alone. */
+/** If a message shares its line with others, only the message is returned. */
 export function rawOf(where: Where, id: string | null, isAlone: boolean): RawRecord[] {
   const { path, span } = where
   if (span && (isAlone || id === null)) return rawAt(path, [span])

@@ -12,13 +12,13 @@ import { knownProjects, projectOf, statedProject } from './project.ts'
 import { headerOf, messagesIn, recordsIn } from './records.ts'
 
 export interface GeminiRef extends HistoryRef {
-  /** The files that are read before `path`, as one with it. */
+  /** Older files of the same session. They are read before `path`, as one conversation with it. */
   earlier: string[]
 }
 
 export const filesIn = ({ earlier, path }: GeminiRef): string[] => [...earlier, path]
 
-/** What cannot be read is listed all the same, and says why when it is opened. */
+/** An unreadable file is still listed. The error is reported when it is opened. */
 function unlessUnreadable<T>(read: () => T): T | undefined {
   try {
     return read()
@@ -44,7 +44,9 @@ function hasPrompt(path: string): boolean {
   return false
 }
 
-/** Of the files with one id, those to read. A newer version copies old files, and goes on in the copy. */
+/**
+ * Chooses which of the files with one session id to read. A newer version copies old files, and continues in the copy.
+ */
 function chosenOf(paths: readonly string[]): string[] {
   if (paths.length === 1) return [...paths]
   const prompted = paths.filter((path) => unlessUnreadable(() => hasPrompt(path)) ?? true)
@@ -73,7 +75,7 @@ function refsOf(paths: readonly string[]): GeminiRef[] {
   })
 }
 
-/** No link leads out of `folder`. */
+/** Lists the wanted entries of `folder`, without symlinks that lead out of it. */
 function inside(folder: string, isWanted: (name: string) => boolean): string[] {
   return namesIn(folder)
     .filter(isWanted)
@@ -109,7 +111,7 @@ export function childrenOf(ref: GeminiRef): GeminiRef[] {
   return refsOf(childFiles(ref)).filter(({ id }) => id !== ref.id)
 }
 
-/** The session that a subagent worked for, or else the history itself. */
+/** Returns the parent session of a subagent, or else the history itself. */
 export function rootOf(ref: GeminiRef): GeminiRef {
   const { folder, parent } = surroundingsOf(ref.path)
   if (folder === null || parent === null) return ref

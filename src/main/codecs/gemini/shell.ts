@@ -1,4 +1,4 @@
-// The output of a command, as the shell tool words it for the model.
+// Parses a command's output from the text that the shell tool sends to the model.
 import { arr, type Json, obj, str } from '../../storage/shape.ts'
 
 export const SHELL_TOOL = 'run_shell_command'
@@ -11,11 +11,11 @@ const HOOK_CONTEXT = '\n\n<hook_context>'
 const KILLED = -1
 
 export interface ShellOutcome {
-  /** Without the words around it that tell a reader nothing. */
+  /** The output without the shell tool's boilerplate. */
   text: string
-  /** -1 where it was killed, and undefined where it has not ended or never ran. */
+  /** -1 if the command was killed, and undefined if it has not ended or never ran. */
   exitCode?: number
-  /** Some of it goes on after the call. */
+  /** True if part of the command keeps running after the call. */
   isInBackground: boolean
 }
 
@@ -29,7 +29,7 @@ export function screenOf({ resultDisplay }: Json): string {
   return str(resultDisplay) ?? arr(resultDisplay).map(lineOf).join('\n').trimEnd()
 }
 
-/** The last lines are read from the end. `screen` tells where the command's own text only looks like them. */
+/** Parses the status lines at the end of the output. `screen` reveals when the command itself printed such a line. */
 export function shellOutcome(output: string, screen: string): ShellOutcome {
   const bare = WRAPPED.exec(output)?.[1] ?? output
   const hookAt = /<\/hook_context>\s*$/.test(bare.slice(-TRAILER_LENGTH)) ? bare.lastIndexOf(HOOK_CONTEXT) : -1

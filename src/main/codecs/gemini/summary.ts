@@ -1,4 +1,4 @@
-// A session's line in the library. Of a file of lines, only the ends are parsed.
+// Summarises a session for the library. Of a JSON Lines file, only the start and the end are parsed.
 import type { Summarized } from '../../history/history.ts'
 import { oneLine } from '../../history/labels.ts'
 import { readTailUntil } from '../../storage/growing-file.ts'
@@ -21,7 +21,10 @@ function replayed(records: Iterable<Json>, path: string, context: Context): Conv
   return conversation
 }
 
-/** The first step in a tail may be an old one, written again. A whole list names messages that a tail has not met. */
+/**
+ * Whether a tail is long enough to give the status. Its first step may be an old one that was written again, and a
+ * rewritten list refers to messages from before the tail.
+ */
 const showsTheEnd = ({ steps, hasListSinceStep }: Conversation): boolean => steps > 1 && !hasListSinceStep
 
 function openingIn(records: Iterable<Json>, context: Context): { header: Json; request?: string } {

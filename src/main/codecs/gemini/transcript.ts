@@ -18,7 +18,7 @@ export function contextOf({ id, path }: Pick<GeminiRef, 'id' | 'path'>): Context
   return { id, project: projectOf(path), folder: surroundingsOf(path).folder }
 }
 
-/** The file is rewritten in place, so for a moment it can be empty or cut. */
+/** Reads the file again if it looks damaged: it is rewritten in place, so it can briefly be empty or truncated. */
 async function readSettled(path: string): Promise<ReturnType<typeof readOneObject>> {
   const stamp = stampOf(path)
   const first = readOneObject(path)
@@ -32,9 +32,9 @@ export class Transcript {
   readonly context: Context
   readonly conversation: Conversation
   readonly problems: Problem[] = []
-  /** The places of the facts that come just after a damaged line. */
+  /** The indexes of the facts that come just after a damaged line. */
   readonly afterDamage = new Set<number>()
-  /** The lines that hold no message and tell something, by the place of the fact before them. */
+  /** Header, rewind and patch lines, for the raw view, by the index of the fact before them. */
   readonly others = new Map<number, Where[]>()
   header: Json = {}
   #file: GrowingFile | undefined
@@ -63,7 +63,7 @@ export class Transcript {
     return this
   }
 
-  /** False where the file was rewritten, and must be read anew. */
+  /** Reads what was appended. Returns false if the file was rewritten and must be read from the start. */
   async readOn(): Promise<boolean> {
     if (!this.#file?.canReadOn()) return false
     await this.#readLines(this.#file)

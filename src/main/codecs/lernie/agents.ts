@@ -62,7 +62,10 @@ export async function restamp({ layout, id }: AgentRef): Promise<AgentRef | null
   return exists ? refOf(layout, id, currentLocks()) : null
 }
 
-/** A branch, a mark, a worktree and an inbox all bear their agent's id. An object counts only once a branch leads to it. */
+/**
+ * Finds the agent that a changed path belongs to. Branches, marks, worktrees and inboxes are all named after their
+ * agent. A new git object concerns no agent until a branch points to it.
+ */
 export function ownerOf(route: string): string | null | undefined {
   const names = route.replace(/\.lock$/, '').split(sep)
   if (names[0] === GITDIR && names[1] === 'objects') return null

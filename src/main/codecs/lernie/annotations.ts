@@ -1,4 +1,4 @@
-// What belongs to the agent rather than to one step: its marks, its children and its driver's log.
+// Attaches what belongs to the agent rather than to one step: its marks, its children and its driver's log.
 import { join } from 'node:path'
 import type { Block, LogBlock, NodeBody, Problem } from '../../../shared/model.ts'
 import type { MessageEntry } from './entries.ts'
@@ -16,7 +16,7 @@ function extend(entry: MessageEntry, { blocks = [], fields = [] }: Partial<NodeB
   }
 }
 
-/** Each goes on the entry that ends at its commit, or else on `last`. */
+/** Adds each mark to the entry that ends at the mark's commit, or else to `last`. */
 export function addMarks(entries: readonly MessageEntry[], last: MessageEntry, marks: readonly AgentMark[]): void {
   for (const mark of marks) {
     const entry = entries.findLast(({ after }) => after === mark.oid) ?? last
@@ -25,7 +25,9 @@ export function addMarks(entries: readonly MessageEntry[], last: MessageEntry, m
   }
 }
 
-/** A child that lernie started by itself, such as a compactor, goes on the step that was then the newest. */
+/**
+ * A child that lernie started by itself, such as a compactor, is attached to the step that was the newest at the time.
+ */
 export function addChildren(entries: readonly MessageEntry[], { layout, id }: AgentRef): void {
   const unplaced = new Set(agentIds(layout, (other) => parentOf(other) === id))
   for (const { node } of entries) {

@@ -1,4 +1,4 @@
-// A bundle that came without its steps still holds the conversation, in the tree at the branch's tip.
+// Reads the conversation from the tree at the branch's tip, for a git bundle that came without its step folders.
 import { diagnosticsOf } from '../../../shared/diagnostics.ts'
 import type { Block } from '../../../shared/model.ts'
 import { callsLabel, oneLine } from '../../history/labels.ts'

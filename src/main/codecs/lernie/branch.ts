@@ -7,14 +7,14 @@ const COMPACTION = /^compaction (?:base|merge) \[(\S+)\]/
 const DISPATCH = /^(?:step \d+: dispatch|dispatch: (.+)) \[(\S+)\]$/
 
 export interface Stretch {
-  /** The state once the earlier step's tools had run, or in which the agent began. */
+  /** The commit after the earlier step's tools had run, or the one that the agent started from. */
   settled: string
   /** The commits that delivered messages since then, oldest first. */
   deliveries: { from: string; commit: string }[]
   compaction: { compactor: string; commit: Commit } | null
 }
 
-/** The role that `commit` gives the agent, if it is that agent's first. */
+/** Returns the agent's role if `commit` is the one that started the agent, and otherwise null. */
 export function dispatchedRole({ subject }: Commit, id: string): string | null {
   const [, role = 'worker', agent] = DISPATCH.exec(subject) ?? []
   return agent === id ? role : null

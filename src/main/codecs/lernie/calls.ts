@@ -13,7 +13,7 @@ export interface Call {
   label: string
   start: number | null
   end: number | null
-  /** It has a folder, so lernie began to run it. */
+  /** True if the call has a folder, which means that lernie began to run it. */
   started: boolean
 }
 
@@ -63,7 +63,7 @@ function partsOf(id: string, folders: Iterable<string>): string[] {
     .sort((a, b) => number(a) - number(b))
 }
 
-/** A `multi_tool` that ran stands for its invocations, of which some may have been skipped. */
+/** A `multi_tool` call that ran is replaced by its invocations, of which some may have been skipped. */
 function invocationsOf({ block }: Call): Call[] {
   return arr(obj(block.input).invocations)
     .map(obj)
@@ -85,7 +85,7 @@ export function readCalls(step: Folder, toolUses: readonly Content[]): Call[] {
   return [...calls, ...unasked.map((id) => readCall(tools, id))]
 }
 
-/** A call that was refused or killed has no `output.json`, but the model was told what became of it. */
+/** A refused or killed call has no `output.json`, so its output is taken from the result that was sent to the model. */
 export function addResults(calls: readonly Call[], told: readonly Json[]): void {
   for (const { block } of calls) {
     const result = block.output === null && told.findLast((result) => result.tool_use_id === block.id)

@@ -12,7 +12,7 @@ const UNCHANGED: Change = {}
 const listing = (entries: readonly TreeEntry[]): string =>
   entries.map(({ name, oid, kind, executable }) => `${name}/${oid}${kind}${executable}`).join()
 
-/** Keeps its answers: an agent that is followed asks about all its steps again whenever it grows. */
+/** Caches its results, because a running agent asks about all its steps again whenever it grows. */
 export class Changes {
   readonly #repository: Repository
   readonly #program: Program
@@ -23,7 +23,7 @@ export class Changes {
     this.#program = program
   }
 
-  /** Damage met here is reported where the commit's files are read. */
+  /** Errors are ignored here, because they are reported when the commit's files are read. */
   async between(before: string, after: string): Promise<Change> {
     if (before === after) return UNCHANGED
     const change = this.#known.get(before + after) ?? (await this.#read(before, after).catch(() => null))

@@ -6,7 +6,7 @@ import type { SnapshotFile } from '../../files/snapshot.ts'
 import { arr, type Json, num, str } from '../../storage/shape.ts'
 
 const BYTES_PER_TOKEN = 4
-/** Each one more multiplies the time that a pattern can take to fail. */
+/** Each extra wildcard multiplies the time that a pattern can take to fail. */
 const MOST_WILDCARDS = 4
 const NEVER_OFFERED = /^(goal\.md$|soul\.md$|name$|messages\/|descriptions\/tools\/)/
 

@@ -15,7 +15,7 @@ const DEEPEST_IN_AGENT = 4
 
 export interface Found {
   layout: Layout
-  /** The agent whose own folder was opened. */
+  /** Set if the opened path belongs to one agent. */
   agent?: string
 }
 
@@ -46,7 +46,7 @@ function layoutAt(root: string): Layout {
   return { root, steps: 'steps', git: git ?? null }
 }
 
-/** An agent's folder of steps, or anything in it. It may have been copied out of `steps/`. */
+/** Recognises an agent's folder of steps, or anything in it. The folder may have been copied out of `steps/`. */
 function inAgentFolder(path: string): Found | null {
   for (let folder = path, depth = 0; depth <= DEEPEST_IN_AGENT; folder = dirname(folder), depth++) {
     const agent = basename(folder)
@@ -58,7 +58,7 @@ function inAgentFolder(path: string): Found | null {
   return null
 }
 
-/** The repository, or an agent's worktree or inbox. */
+/** Recognises the repository, or an agent's worktree or inbox. */
 function besideSteps(path: string): Found | null {
   const name = basename(path)
   const above = dirname(path)

@@ -1,4 +1,4 @@
-// The nodes that lie between steps: messages and compactions.
+// Builds the nodes between steps: messages and compactions.
 import { join } from 'node:path'
 import { messageOf } from '../../../shared/errors.ts'
 import type { Block, HistoryNode, Mark, NodeBody, Problem, RawRecord } from '../../../shared/model.ts'
@@ -11,7 +11,7 @@ import { Folder } from './folder.ts'
 import { type AgentRef, parentOf } from './layout.ts'
 import { parseMessage } from './transcript.ts'
 
-/** A node, with the way to its content and its files. */
+/** A node, with functions that read its content and the commits that hold its files. */
 export interface MessageEntry {
   node: HistoryNode
   /** The commits that hold the files before and after it, where they are known. */
@@ -65,7 +65,7 @@ export function inboxEntries({ layout, id, locked }: AgentRef, problems: Problem
       const source = inbox.read(name, (path) => toText(readBytes(path)))
       return source === null ? [] : [messageEntry(id, `inbox-${name.slice(0, -3)}`, source, inbox.file(name))]
     })
-  // A running agent takes them in before its next model call.
+  // A running agent reads its inbox before its next model call.
   const mark: Mark = locked ? { kind: 'info', text: 'queued' } : { kind: 'warning', text: 'not delivered' }
   for (const { node } of entries) node.marks = [...(node.marks ?? []), mark]
   return entries.sort((a, b) => (a.node.time ?? 0) - (b.node.time ?? 0))
@@ -86,7 +86,7 @@ async function summaryBlocks(repository: Repository, earlier: string | null, bas
   return blocks
 }
 
-/** `earlier` is a commit from before the compaction, whose summaries are not its work. */
+/** `earlier` is a commit from before the compaction. Summaries that it already has are not shown. */
 export function compactionEntry(
   repository: Repository,
   id: string,

@@ -20,7 +20,7 @@ function refsOfAgent({ layout, id }: AgentRef): [name: string, oid: string][] {
 }
 
 function rootsOf(ref: AgentRef): string[] {
-  // A compaction strands the commits of the earlier steps, so the branch alone does not lead to them.
+  // After a compaction, the commits of earlier steps are no longer reachable from the branch.
   const commits = stepNames(agentFolder(ref.layout, ref.id)).flatMap((step) => {
     const meta = stepFolder(ref, step).json('meta.json')
     return [meta?.commit, meta?.config_commit].flatMap((oid) => str(oid) ?? [])
@@ -46,7 +46,9 @@ export async function filesOf(ref: AgentRef): Promise<HistoryFile[]> {
   return [...records, ...(git === GITDIR ? await repositoryFiles(ref) : filesAt(root, git).map(shared))]
 }
 
-/** An archive that lernie wrote is taken whole. From a workspace come only these agents' refs and objects. */
+/**
+ * A git bundle that lernie wrote is copied whole. From a workspace, only these agents' refs and objects are extracted.
+ */
 export async function extractsOf(refs: readonly AgentRef[]): Promise<Extract[]> {
   const { root, git } = refs[0]?.layout ?? {}
   if (!root || !git) return []

@@ -1,4 +1,4 @@
-// Reads the files of one folder of a store. What cannot be read becomes a problem, and the rest goes on.
+// Reads the files of one folder of a store. An unreadable file is recorded as a problem, and reading continues.
 
 import { join, sep } from 'node:path'
 import { Refusal } from '../../../shared/errors.ts'
@@ -17,7 +17,7 @@ export class Folder {
   readonly #links: readonly string[]
   readonly #isInside: boolean
 
-  /** `isInside`: it is known not to lead out of `root`. */
+  /** Pass `isInside` if the folder is already known not to lead out of `root`. */
   constructor(root: string, path: string, problems: Problem[] = [], isInside = false) {
     this.#root = root
     this.#location = join(root, path)
@@ -45,7 +45,7 @@ export class Folder {
     this.problems.push({ file: this.file(name), line, message })
   }
 
-  /** Null for a file that is absent, or that `use` is refused. */
+  /** Returns null if the file is absent, or if `use` throws a `Refusal`. */
   read<T>(name: string, use: (path: string) => T): T | null {
     if (!this.names.includes(name)) return null
     try {
@@ -64,7 +64,7 @@ export class Folder {
     return null
   }
 
-  /** Null for a log with nothing in it. */
+  /** Returns null for an empty log. */
   log(name: string, most?: number): LogBlock | null {
     const tail = this.read(name, (path) => readTail(path, most))
     if (!tail || (tail.omittedBytes === 0 && tail.text.trim() === '')) return null
@@ -76,7 +76,7 @@ export class Folder {
     }
   }
 
-  /** The files as they are; of a huge one, its end. */
+  /** Returns the files' raw text. Of a huge file, only the end is returned. */
   raw(...names: string[]): RawRecord[] {
     return names.flatMap((name) => {
       const log = this.log(name)

@@ -21,7 +21,7 @@ export const TIP = 'tip'
 function resumeOf({ ref, program }: Agent, marks: readonly AgentMark[]): Resume | null {
   const { layout, id, locked } = ref
   if (layout.git !== GITDIR || locked) return null
-  // A message to an agent that is held only queues: the held call has to be judged again.
+  // A message to an agent that awaits approval would only be queued, so `advance` has the held call checked again.
   const held = marks.some(({ kind }) => kind === 'held')
   return {
     cwd: null,
@@ -50,7 +50,7 @@ function refProblems({ ref, repository, tip }: Agent, marks: readonly AgentMark[
   return messages.map((message) => ({ file: repository.path, line: null, message }))
 }
 
-/** Stands in where there is nothing else to hang the branch tip and the driver's log on. */
+/** A placeholder node for an agent without entries, to which the branch tip and the driver's log are attached. */
 function startEntry({ ref, tip }: Agent): MessageEntry {
   return {
     node: {

@@ -1,4 +1,4 @@
-// What lies where in a workspace, an archive or a partial copy.
+// The folder layout of a workspace, an archive or a partial copy.
 
 import { join } from 'node:path'
 import type { HistoryRef } from '../../history/history.ts'
@@ -20,7 +20,7 @@ export type Program = (typeof PROGRAMS)[number]
 export const AGENT_ID = /^\d{8}T\d{6}Z-[0-9a-f]{8}(-\d{8}T\d{6}Z-[0-9a-f]{8})*$/
 
 export interface Layout {
-  /** Nothing outside it is read. */
+  /** Nothing outside this folder is read. */
   root: string
   /** The folder of the agents' step folders, relative to `root`. */
   steps: string
@@ -48,7 +48,7 @@ export function agentFolder(layout: Layout, id: string): string {
   return join(layout.root, layout.steps, id)
 }
 
-/** In numeric order. */
+/** Lists the step folders in numeric order. */
 export function stepNames(folder: string): string[] {
   return subfoldersIn(folder)
     .filter((name) => /^\d+$/.test(name))
@@ -76,7 +76,7 @@ export function namesUnder(refs: Refs, prefix: string): string[] {
 
 export function agentIds(layout: Layout, wanted: (id: string) => boolean): string[] {
   const refs = refsOf(layout, (name) => wanted(name.slice(AGENT_BRANCHES.length)), AGENT_BRANCHES)
-  // An id becomes part of paths, so a ref's name must be a plain one.
+  // An id becomes part of file paths, so only refs with plain names are accepted.
   const ids = new Set(namesUnder(refs, AGENT_BRANCHES).filter((id) => /^\w[\w.-]*$/.test(id) && wanted(id)))
   for (const id of namesIn(join(layout.root, layout.steps)).filter((name) => !ids.has(name) && wanted(name))) {
     const folder = agentFolder(layout, id)

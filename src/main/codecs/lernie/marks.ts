@@ -26,7 +26,7 @@ export interface AgentMark {
   oid: string
   /** The content of a mark that is a blob. */
   text?: string
-  /** Why that content could not be read. */
+  /** The error, if that content could not be read. */
   damage?: string
 }
 

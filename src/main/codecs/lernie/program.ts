@@ -1,4 +1,4 @@
-// Tells lernie's stores from those of litany, as it was renamed.
+// Detects whether a store was written by lernie or by litany, its later name.
 import { join } from 'node:path'
 import { isFolder } from '../../io/files.ts'
 import { stepFolder } from './folder.ts'

@@ -40,7 +40,7 @@ export class Rebuilder {
   readonly #trees: Trees
   readonly #id: string
   readonly #configHeads: readonly string[]
-  /** By commit, so that replaying every step walks the branch once. */
+  /** Roles and configs are cached by commit, so that replaying every step walks the branch once. */
   readonly #roles = new Map<string, string>()
   readonly #configs = new Map<string, string>()
   readonly #turns = turnCache()

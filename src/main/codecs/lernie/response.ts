@@ -39,11 +39,11 @@ export interface Response {
   attempts: Attempt[]
   outcome: 'complete' | 'failed' | 'no-terminal'
   badLines: JsonLine[]
-  /** Bytes follow the last newline. */
+  /** True if the file ends in an incomplete line. */
   torn: boolean
 }
 
-/** `{"text": {}}` or `"auth"`: a variant's name, and what it carries. */
+/** Splits a serialised enum, such as `{"text": {}}` or `"auth"`, into the variant's name and its data. */
 function variantOf(value: unknown): [string, unknown] {
   return typeof value === 'string' ? [value, null] : (Object.entries(obj(value))[0] ?? ['unknown', null])
 }
@@ -59,7 +59,7 @@ function errorOf(event: Json): CallError | null {
 function addDelta(attempt: Attempt, event: Json): void {
   const [name, delta] = variantOf(event.delta)
   if (name === 'signature_delta' || name === 'encrypted_reasoning_delta') return
-  // A delta whose start was lost still says what it belongs to.
+  // If the `content_start` event was lost, the delta's name still gives the kind of content.
   const content = attempt.content.get(event.index) ?? { kind: name.replace(/_delta$/, ''), details: {}, text: '' }
   content.text += asText(delta)
   attempt.content.set(event.index, content)
@@ -91,7 +91,7 @@ function addEvent(attempt: Attempt, event: Json): void {
   }
 }
 
-/** `succeeded`: lernie itself took the call for complete, so a last line that lacks its newline was saved that way. */
+/** `succeeded` means that lernie considered the call complete, so a last line without a newline is not a torn write. */
 export function parseResponse(bytes: Buffer, succeeded: boolean): Response {
   const response: Response = { attempts: [], outcome: 'no-terminal', badLines: [], torn: false }
   let attempt: Attempt | undefined
@@ -118,7 +118,8 @@ export function tokensOf({ usage }: Attempt): Tokens | null {
   if (COUNTERS.every((counter) => usage[counter] === undefined)) return null
   const { input_tokens: input = 0, output_tokens: output = 0, cache_read_tokens: cacheRead = 0 } = usage
   const cacheWrite = usage.cache_write_tokens
-  // Newer adapters state the whole prompt. Otherwise, providers that report no cache writes count it as the input.
+  // Newer adapters report the prompt's total size. Otherwise, a provider that reports no cache writes gives
+  // that total as the input.
   const whole = usage.input_total_tokens ?? (cacheWrite === undefined ? input : input + cacheRead + cacheWrite)
   const uncached = Math.max(0, whole - cacheRead - (cacheWrite ?? 0))
   return { input: uncached, output, cacheRead, cacheWrite: cacheWrite ?? 0 }

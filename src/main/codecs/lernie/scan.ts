@@ -12,13 +12,13 @@ import { tokensOf } from './response.ts'
 import { bodyOf, GLANCE_BYTES, labelOf, readStep, type Step, statusAfter } from './step.ts'
 import { mayBringMessages, type News, newsAt, newsFor } from './transcript.ts'
 
-/** An agent at one moment. */
+/** The state of an agent at the time when it was read. */
 export interface Agent {
   ref: AgentRef
   program: Program
   steps: readonly string[]
   repository: Repository | null
-  /** The commit that its branch points at. */
+  /** The commit that the agent's branch points at. */
   tip: string | null
 }
 
@@ -27,13 +27,13 @@ export interface ScannedStep {
   /** The call succeeded, so the step added to the branch. */
   succeeded: boolean
   commit: string | null
-  /** The messages that its request holds after the model's last turn. */
+  /** The messages in the step's request that follow the model's last turn. */
   messages: string[]
   torn: boolean
   problems: Problem[]
 }
 
-/** Damage met here is reported where the commit itself is read. */
+/** Errors are ignored here, because they are reported when the commit itself is read. */
 export async function newsInCommit({ repository }: Agent, commit: string | null): Promise<News | null> {
   return repository && commit ? newsAt(repository, commit).catch(() => null) : null
 }
@@ -49,7 +49,7 @@ export async function wholeStep(agent: Agent, index: number, folder: Folder, log
   return step
 }
 
-/** Apart from that of its calls. */
+/** The outcome of the model call alone, regardless of the step's tool calls. */
 function outcomeOf(step: Step): Outcome {
   if (statusAfter(step) === 'failed') return 'failed'
   return step.response?.outcome === 'complete' ? 'ok' : 'interrupted'
@@ -77,7 +77,7 @@ function stepNode(agent: AgentRef, id: string, step: Step, running: boolean): Hi
     hasDiagnostics: diagnosticsOf(bodyOf(step)).length > 0,
   }
   const node = nodeOf(facts, null)
-  // The JSON of a step has these even when they are empty.
+  // A step's JSON output includes these fields even when they are empty.
   node.tools ??= []
   node.hasDiagnostics ??= false
   return node
@@ -91,7 +91,7 @@ export async function scanStep(agent: Agent, index: number): Promise<ScannedStep
   const commit = str(step.meta?.commit) ?? null
   if (step.meta && commit === null) folder.report('meta.json', 'It names no commit.')
   const news = mayBringMessages(folder) ? (newsFor(folder) ?? (await newsInCommit(agent, commit))) : null
-  // A running agent may be halfway through writing any file of its newest step, but not a line that has its newline.
+  // A running agent may be in the middle of writing any file of its newest step, so only damaged complete lines count.
   const problems = folder.problems.filter(({ line }) => !running || line !== null)
   return {
     node: stepNode(agent.ref, name, step, running),

@@ -9,11 +9,11 @@ import { type Call, readCalls } from './calls.ts'
 import type { Folder } from './folder.ts'
 import { type Attempt, type Content, contentOf, parseResponse, type Response, replyOf, tokensOf } from './response.ts'
 
-/** How much of a log is read for a label or a verdict. */
+/** How much of the end of a log is read for a label or a status. */
 export const GLANCE_BYTES = 4096
 
 export interface Step {
-  /** Written only after a call that succeeded. */
+  /** `meta.json`, which is written only after a model call that succeeded. */
   meta: Json | null
   response: Response | null
   /** The attempt that is the step's output. */
@@ -70,7 +70,7 @@ export function statusAfter(step: Step): Status {
   return step.response?.outcome === 'complete' && step.calls.length === 0 ? 'complete' : 'interrupted'
 }
 
-/** For a step without calls. */
+/** The label of a step without tool calls. */
 export function labelOf(step: Step): string {
   const error = step.last?.errors.at(-1)
   if (error) return oneLine(`${error.code}: ${error.message}`)

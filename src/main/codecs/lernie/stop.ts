@@ -14,7 +14,7 @@ import { diedAtStartup, type Step, wasTruncated } from './step.ts'
 /** 128 plus SIGINT, SIGKILL or SIGTERM. */
 const SIGNAL_EXITS = [130, 137, 143]
 const RETRIED = /^(transport|HTTP 429|HTTP 5\d\d)$/
-/** The last line of a driver that exited with an error. Its notices do not name the verb. */
+/** Matches the last line of a driver that exited with an error. Mere notices lack the word `advance`. */
 const DRIVER_ERROR = /^(?:lernie|litany) advance: (.*[^:\s])/
 
 const REPLYING: Moment = { at: 'replying' }
@@ -71,7 +71,7 @@ function interruption(step: Step, marks: readonly AgentMark[], driverLog: string
   return stopSentence({ cause: 'cut-off' }, momentOf(step), 1, error && `its driver wrote: ${oneLine(error)}`)
 }
 
-/** `marks` are those that still stand: one left by an earlier stop says nothing about this one. */
+/** `marks` must be only the current ones: a mark left by an earlier stop does not explain this one. */
 export function stopAt(node: string, step: Step, marks: readonly AgentMark[], driverLog: string): Stop {
   const partialReply =
     step.response?.outcome === 'complete' && !wasTruncated(step) ? '' : replyOf(step.last) || step.staged

@@ -1,4 +1,4 @@
-// An agent's line in the library, from its first and last steps alone.
+// Summarises an agent for the library, from its first and last steps alone.
 
 import { join } from 'node:path'
 import type { Status } from '../../../shared/model.ts'
@@ -25,7 +25,7 @@ async function textOnBranch({ layout, id }: AgentRef, file: string): Promise<str
 }
 
 async function titleOf(ref: AgentRef, firstStep: string | undefined): Promise<string> {
-  // litany has a model give each root a title.
+  // litany has a model write a title for each root agent.
   const isTitled = parentOf(ref.id) === null && programOf(ref, firstStep) === 'litany'
   const goal =
     (isTitled && (await textOnBranch(ref, 'title'))) ||
@@ -36,7 +36,7 @@ async function titleOf(ref: AgentRef, firstStep: string | undefined): Promise<st
   return initial ? initial.toUpperCase() + rest : oneLine(goal ?? '') || ref.id
 }
 
-/** A step that failed or is still running records no time, and then its response's own is the nearest. */
+/** A step that failed or is still running records no end time, so the mtime of its response is used. */
 function endOf(step: Step, folder: string): number | null {
   const times = [timeOf(step.meta?.ended_at), ...step.calls.map(({ end }) => end)]
   return times.findLast((time) => time !== null) ?? statOf(join(folder, 'response.json'))?.mtime.getTime() ?? null

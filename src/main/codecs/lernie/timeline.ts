@@ -26,14 +26,14 @@ function withoutInherited(opening: readonly string[], id: string): readonly stri
 export class Timeline {
   readonly entries: MessageEntry[] = []
   readonly problems: Problem[] = []
-  /** Steps whose commits a bundle left out, since no branch reaches them. */
+  /** How many steps' commits are missing from a git bundle because no branch reaches them. */
   unbundled = 0
   readonly #agent: Agent
   readonly #changes: Changes | undefined
   readonly #messages = new Set<string>()
   readonly #compactors = new Set<string>()
   #messageCount = 0
-  /** The entries since the last step that succeeded, which wait for the next commit to say where they lie. */
+  /** The entries since the last successful step. Their commits are known only once the next commit is read. */
   #waiting: { entry: MessageEntry; from?: string }[] = []
   #lastSuccess: MessageEntry | null = null
   #summaries: string | undefined
@@ -88,7 +88,9 @@ export class Timeline {
     }
   }
 
-  /** Places what was waiting for `commit`. False where that commit is unknown or cannot be read. */
+  /**
+   * Assigns commits to the entries that were waiting for `commit`. Returns false if it is unknown or cannot be read.
+   */
   async #reach(commit: string | null, node?: string): Promise<boolean> {
     const first = this.entries.length
     const earlier = this.#lastSuccess
@@ -109,13 +111,13 @@ export class Timeline {
     // Most steps follow the last one directly, and then the commits between them need not be read.
     const isDirect = this.#waiting.length === 0 && summaries === this.#summaries
     this.#summaries = summaries
-    // Ancestors that are lost cost only the detail of what lay between.
+    // If ancestors are missing, only the detail between the two steps is lost.
     return isDirect ? direct : stretchBetween(repository, ref.id, from, commit).catch(() => direct)
   }
 
   #addCompaction({ compaction, settled }: Stretch): void {
     const { repository, ref } = this.#agent
-    // A retarget meets the same compaction again.
+    // After a retarget, the same compaction appears again.
     if (!repository || !compaction?.compactor.startsWith(ref.id) || this.#compactors.has(compaction.compactor)) return
     this.#compactors.add(compaction.compactor)
     const entry = compactionEntry(

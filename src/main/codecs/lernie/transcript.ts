@@ -49,7 +49,7 @@ async function entriesAt(repository: Repository, commit: string): Promise<TreeEn
   return entries.sort((a, b) => Number.parseInt(a.name, 10) - Number.parseInt(b.name, 10))
 }
 
-/** Each step's transcript repeats the one before, so its turns are kept by the hash and name of their files. */
+/** Each step's transcript repeats the previous one, so turns are cached by the hash and name of their files. */
 export function turnCache(): LRUCache<string, Turn> {
   return new LRUCache({ maxSize: CACHED_TURN_BYTES })
 }
@@ -91,9 +91,9 @@ export function turnsIn(request: Json): Turn[] {
     .map(({ role, content }) => ({ role: str(role) ?? '', content: [...arr(content)] }))
 }
 
-/** What has come in since the model last spoke. */
+/** The messages and tool results that arrived after the model's last turn. */
 export interface News {
-  /** Whole, with their headers. */
+  /** Each message's full source, including its header. */
   messages: string[]
   results: Json[]
 }
@@ -115,7 +115,7 @@ export async function newsAt(repository: Repository, commit: string): Promise<Ne
   )
 }
 
-/** Null where the request cannot be read. */
+/** Returns null if the request cannot be read. */
 export function newsFor(step: Folder): News | null {
   const request = step.json(REQUEST)
   return request && newsIn(turnsIn(request))

@@ -17,7 +17,7 @@ export function encodeDirname(cwd: string): string {
   return `${hash}-${tail.subarray(tail.findIndex((byte) => !isContinuation(byte)))}`
 }
 
-/** Null for a hashed or malformed name. Unlike a URL's, an escape stands for one ASCII character. */
+/** Returns null for a hashed or malformed name. Unlike in a URL, an escape encodes only an ASCII character. */
 export function decodeDirname(name: string): string | null {
   if (!name.startsWith('+') || /%(?![0-7][0-9a-f])/i.test(name)) return null
   return decodeURIComponent(name.replaceAll('+', '/'))

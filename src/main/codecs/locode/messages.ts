@@ -1,4 +1,4 @@
-// A message of a rollout as a fact, for the three harnesses.
+// Converts a rollout's message to a fact, for each of locode's three harnesses.
 import { blocksIn, otherPart, resultOf, textIn } from '../../history/content.ts'
 import type { Fact, Part, Result, Traits } from '../../history/facts.ts'
 import { callOf } from '../../history/patch.ts'

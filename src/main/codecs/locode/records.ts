@@ -1,4 +1,4 @@
-// What each line of a rollout means.
+// Converts each line of a rollout to a fact (see history/facts.ts).
 import type { Field, Tokens } from '../../../shared/model.ts'
 import { plain, unknownRecord } from '../../history/content.ts'
 import type { Ending, Fact } from '../../history/facts.ts'
@@ -7,7 +7,7 @@ import { asText, fieldsOf, type Json, num, obj, str, timeOf } from '../../storag
 import type { FileRef } from '../history-files.ts'
 import { contentOf, isMessage } from './messages.ts'
 
-/** Before this, a usage line held the sum of its run rather than the last call. */
+/** Before this date, a usage line held the sum of its run rather than the last call. */
 const LAST_CALL_USAGE_SINCE = Date.UTC(2026, 6, 25)
 const RUN_ENDED: Ending = { cause: 'unexplained' }
 
@@ -19,12 +19,12 @@ export interface Rollout {
   childIds: readonly string[]
 }
 
-/** As it is known before any line is read. */
+/** Returns what is known about a rollout before any line is read. */
 export function rolloutOf({ id, project }: FileRef): Rollout {
   return { id, header: {}, project, childIds: [] }
 }
 
-/** Empty for any other line. */
+/** Returns an empty object for a line that is not a header. */
 export function headerIn({ type, payload }: Json): Json {
   return type === 'session_meta' ? obj(payload) : {}
 }

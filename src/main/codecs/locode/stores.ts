@@ -14,7 +14,7 @@ export const SOURCE = 'locode'
 
 const ROLLOUT_NAME = /^rollout-.*\.jsonl$/
 const ID_IN_NAME = /^rollout-.{19}-(.+)\.jsonl$/
-/** Names the project where its folder's name could not. */
+/** Holds the project's path if the folder's name is a hash and cannot be decoded. */
 export const CWD_FILE = '.cwd'
 const HEAD_BYTES = 16 * 1024
 
@@ -41,7 +41,7 @@ function isRollout(path: string): boolean {
   })
 }
 
-/** A home is claimed as a whole, so that the search opens none of its settings. */
+/** The whole home counts as the store, so that the search for stores never opens its settings. */
 function storePathAt(place: Place): string | null {
   const { path, names } = place
   if (!names) return worthSniffing(place) && isRollout(path) ? path : null

@@ -1,4 +1,5 @@
-// What a copy takes from the database, the long outputs and the snapshot repositories, which all sessions share.
+// Extracts some sessions' share of the database, the long outputs and the snapshot repositories,
+// which all sessions use.
 import { join } from 'node:path'
 import { pacer } from '../../io/pacing.ts'
 import { type Extract, linesAt } from '../../storage/extract.ts'

@@ -1,4 +1,4 @@
-// What each message means.
+// Converts each message to a fact (see history/facts.ts).
 import { plain } from '../../history/content.ts'
 import type { Ending, Fact, Other, Part, Traits } from '../../history/facts.ts'
 import { resolvePath } from '../../history/paths.ts'
@@ -54,7 +54,7 @@ function promptOf(message: Message): Meaning {
   return { kind: 'prompt', label, fields: () => fieldsOf({ Agent: str(message.info.agent) }) }
 }
 
-/** The types that only 2.x has. */
+/** Handles the message types that only 2.x has. */
 function otherOf(message: Message, shown: Part[]): Meaning {
   const { role, info } = message
   const ending = endingOf(message)
@@ -104,12 +104,12 @@ function otherOf(message: Message, shown: Part[]): Meaning {
   }
 }
 
-/** No model was called, so it has no step. */
+/** Detects a shell command that the user ran. No model was called, so the message has no step parts. */
 export function isUsersCommand({ role, info, parts }: Message): boolean {
   return role === 'shell' || (role === 'assistant' && !info.finish && parts.length === 1 && SHELLS.has(parts[0]?.tool))
 }
 
-/** Those that differ between its step's two trees. */
+/** Returns the paths that differ between the snapshots before and after the message's step. */
 export function changedPaths({ info, parts }: Message): string[] {
   const root = str(obj(info.path).root) ?? null
   const files = parts.flatMap(({ type, files: list }) => (type === 'patch' ? arr(list) : []))
@@ -152,7 +152,7 @@ function meaningOf(message: Message, session: Session): Fact {
   }
 }
 
-/** `standing` is what the session's undo makes of the message. */
+/** `standing` holds the traits that the session's pending undo gives the message. */
 export function factOf(message: Message, session: Session, standing?: Traits): Fact {
   const fact = meaningOf(message, session)
   const isCopy = message.time !== null && session.createdAt !== null && message.time < session.createdAt
@@ -160,11 +160,11 @@ export function factOf(message: Message, session: Session, standing?: Traits): F
 }
 
 const UNDONE: Traits = { undone: true, passive: true }
-/** Where all is undone, the last message still decides the status. */
+/** If every message is undone, the last one still decides the status. */
 const ALL_UNDONE: Traits = { undone: true }
 const PARTLY_UNDONE: Traits = { mark: 'partly undone' }
 
-/** For each place among the messages, what a pending undo makes of it. */
+/** Returns a function that gives the traits that a pending undo adds to the message at an index. */
 export function standings({ revert }: Session, ids: readonly { id: string }[]): (place: number) => Traits | undefined {
   const at = ids.findIndex(({ id }) => id === revert.messageID)
   const first = at < 0 ? Infinity : revert.partID ? at + 1 : at

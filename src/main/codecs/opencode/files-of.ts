@@ -14,7 +14,7 @@ export async function filesOf(ref: SessionRef): Promise<HistoryFile[]> {
   const shared = new Set<string>()
   const seen = new Set<string>()
   for (const [, message] of messagesIn(records, records.heads())) {
-    // A fork names the same outputs.
+    // Long outputs count as shared, because a fork refers to the same files.
     for (const path of message.parts.flatMap((part) => spillOf(ref.home, part) ?? [])) shared.add(path)
     for (const { root, hash } of treesIn(message)) {
       const { objects, notes } = repositories.of(root)

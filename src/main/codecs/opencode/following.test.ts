@@ -1,4 +1,4 @@
-// OpenCode writes its last rows again and again.
+// Tests following a session, whose last rows OpenCode rewrites repeatedly.
 import { expect, onTestFinished, test } from 'vitest'
 import { Search } from '../../library/search/search.ts'
 import { libraryOf } from '../../library/testing/libraries.ts'
@@ -15,7 +15,7 @@ const command = (status, more) => ({
   state: { status, input: { command: 'make' }, ...more },
 })
 
-/** Each write, with the words that only the session as it then is holds. */
+/** Each write, with words that the session contains only right after that write. */
 const writesTo = ({ message, part, run }) => [
   [() => message('m1', { role: 'user' })],
   [() => part('p1', 'm1', { type: 'text', text: 'Chart the estuary' }), 'estuary'],

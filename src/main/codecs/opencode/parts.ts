@@ -1,4 +1,4 @@
-// What the parts of a message show.
+// Converts the parts of a message to text, calls and results.
 import { win32 } from 'node:path'
 import { Refusal } from '../../../shared/errors.ts'
 import type { ImageBlock } from '../../../shared/model.ts'
@@ -43,7 +43,7 @@ function imageOf({ mime, url, filename }: Json): ImageBlock | undefined {
   return { type: 'image', mediaType, data: address.slice(address.indexOf(',') + 1), caption: str(filename) }
 }
 
-/** The file with the whole of an output that was cut. Only its name is taken from the record. */
+/** Finds the file with the full text of a truncated output. Only the base name of the recorded path is trusted. */
 export function spillOf(home: string, { state }: Json): string | undefined {
   const { metadata, output } = obj(state)
   const { outputPath, truncated } = obj(metadata)

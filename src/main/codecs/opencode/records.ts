@@ -6,7 +6,7 @@ import { isObject, type Json, obj, str } from '../../storage/shape.ts'
 
 export const SOURCE = 'opencode'
 
-/** How many are read in one look at the database. */
+/** How many messages are read in one access to the database. */
 export const MESSAGES_AT_ONCE = 50
 
 /** Oldest first. */
@@ -19,12 +19,12 @@ export interface SessionRef extends HistoryRef {
   home: string
 }
 
-/** A session as a list of the store knows it. */
+/** The fields of a session that a listing reads. */
 export interface Listed {
   ref: SessionRef
   parent: string | null
   directory: string | null
-  /** The way from the root of its worktree to `directory`. */
+  /** The path of `directory` relative to the root of its worktree. */
   subfolder: string
   updatedAt: number | null
 }
@@ -34,24 +34,24 @@ export interface Session extends Listed {
   title: string
   version: string
   createdAt: number | null
-  /** An undo that no prompt has made final. */
+  /** A pending undo. The next prompt makes it final. */
   revert: Json
   problems: Problem[]
 }
 
-/** Enough to find a message, and to tell that its row was written again. */
+/** Enough to find a message, and to detect that its row was rewritten. */
 export interface Head {
   id: string
   time: number | null
   stamp: string
-  /** Where 2.x ran it, since its messages do not say. */
+  /** For 2.x, the folder that the message ran in, which the message itself does not record. */
   place?: Json
 }
 
 export interface Message {
   id: string
   time: number | null
-  /** `user`, `assistant`, or another type of 2.x's. */
+  /** `user`, `assistant`, or one of the other message types of 2.x. */
   role: string
   info: Json
   parts: Json[]
@@ -60,21 +60,24 @@ export interface Message {
 
 /** One session's records. Each method reads the store as it is now, and throws a `Refusal` where it cannot. */
 export interface Records {
-  /** Null once it is gone. */
+  /** Returns null if the session was deleted. */
   session(): Session | null
-  /** In order. With `most`, at least that many of the first, or of the last where it is negative. */
+  /**
+   * Lists the messages in order. With `most`, returns at least that many from the start, or from the
+   * end if it is negative.
+   */
   heads(most?: number): Head[]
-  /** Null for one that is gone. */
+  /** Gives null for a message that was deleted. */
   messages(heads: readonly Head[]): (Message | null)[]
   raw(head: Head): RawRecord[]
   /** The files that a prompt's turn changed, which can be too large to read with the prompt. */
   turnDiffs(head: Head): unknown
-  /** Its subagents. */
+  /** The session's subagents. */
   children(): SessionRef[]
   files(): { path: string; shared: boolean }[]
 }
 
-/** Those that are still there, each with its head. */
+/** Yields each message that still exists, with its head. */
 export function* messagesIn(records: Records, heads: readonly Head[]): Generator<[Head, Message]> {
   for (let start = 0; start < heads.length; start += MESSAGES_AT_ONCE) {
     const some = heads.slice(start, start + MESSAGES_AT_ONCE)
@@ -82,7 +85,7 @@ export function* messagesIn(records: Records, heads: readonly Head[]): Generator
   }
 }
 
-/** `what` names the record in a problem. */
+/** `what` describes the record in the message of a problem. */
 export function recordIn(
   source: Uint8Array | string,
   file: string,
@@ -95,7 +98,7 @@ export function recordIn(
   return undefined
 }
 
-/** The parts tell the role of a message that cannot be read. */
+/** If the message itself cannot be read, its role is inferred from its parts. */
 export function messageOf({ id, time }: Head, info: Json | undefined, parts: Json[], problems: Problem[]): Message {
   const isReply = parts.some(({ type }) => type === 'step-start' || type === 'step-finish' || type === 'tool')
   return { id, time, role: str(info?.role) ?? (isReply ? 'assistant' : 'user'), info: info ?? {}, parts, problems }
@@ -106,7 +109,7 @@ export function withoutHeaders(text: string): string {
   return text.replace(/("(?:responseHeaders|headers)"\s*:\s*)\{(?:[^"{}]|"(?:[^"\\]|\\.)*")*\}?/g, '$1"left out"')
 }
 
-/** It may be written again. */
+/** Whether the message is unfinished, and so may still be rewritten. */
 export function isOpen({ role, info }: Message): boolean {
   return role === 'compaction'
     ? info.status === 'running'

@@ -6,7 +6,7 @@ import { isOpen, messagesIn, type SessionRef } from './records.ts'
 import { recordsOf } from './stores.ts'
 import { requiredSession } from './summary.ts'
 
-/** A message that is still open this far from the end was left so by a kill. */
+/** An unfinished message further than this from the end was left by a killed process, and will not change. */
 const LIVELY_MESSAGES = 50
 
 export function rowsOf(ref: SessionRef): Rows {

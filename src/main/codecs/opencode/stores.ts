@@ -33,7 +33,7 @@ function holdsTree(home: string): boolean {
   )
 }
 
-/** A home is claimed even without a history, so that the search opens nothing else in it. */
+/** The data folder counts as a store even if it has no history, so that the search opens nothing else in it. */
 function isHome(path: string, names: ReadonlySet<string>): boolean {
   const isUsual = basename(path) === 'opencode' && (basename(dirname(path)) === 'share' || names.has('auth.json'))
   return isUsual || names.values().some((name) => DATABASE.test(name)) || (names.has('storage') && holdsTree(path))
@@ -53,7 +53,7 @@ function isDatabase({ path, chosen }: Place): boolean {
   }
 }
 
-/** Its `log`, `bin`, `repos` and `worktree` are no part of it. The last two hold projects. */
+/** The folders `log`, `bin`, `repos` and `worktree` are not part of the store. The last two hold projects. */
 function storeOf(path: string, home: string, databases: readonly string[]): Store {
   const logged = databases.flatMap((database) => [database, `${database}-wal`])
   const inHome = (...routes: string[]): string[] => routes.map((route) => join(home, route))
@@ -95,7 +95,7 @@ function sessionsOrNone(database: string, home: string): Listed[] {
 export function sessionsIn({ path }: Store, host?: Host): Listed[] {
   const above = path.replace(IN_TREE, '')
   if (above !== path) return sessionsInFiles(above).filter(({ ref }) => isWithin(path, ref.path))
-  // A database that the variable moves leaves its snapshots in the data folder.
+  // If `OPENCODE_DB` moves the database, the snapshots stay in the data folder.
   const home = host && namedDatabase(host).includes(path) ? dataFolder(host) : dirname(path)
   const copies = isFolder(path)
     ? [...sessionsInFiles(path), ...databasesIn(path).flatMap((database) => sessionsOrNone(database, path))]
@@ -103,7 +103,7 @@ export function sessionsIn({ path }: Store, host?: Host): Listed[] {
   return newest(copies.sort((a, b) => LAYOUTS.indexOf(a.ref.layout) - LAYOUTS.indexOf(b.ref.layout)))
 }
 
-/** Those that ran in the folder, or in a subfolder of the worktree that it is. */
+/** Lists the sessions that ran in the folder or, if the folder is a worktree's root, in one of its subfolders. */
 export function sessionsFor(store: Store, { path, names }: Place, host?: Host): Listed[] {
   return (names ? sessionsIn(store, host) : []).filter(({ directory, subfolder }) => {
     const { root = '/' } = placeOf(directory, subfolder)

@@ -1,4 +1,4 @@
-// A session's line in the library, from its row and its first and last messages.
+// Summarises a session for the library, from its row and its first and last messages.
 import { Refusal } from '../../../shared/errors.ts'
 import type { Fact } from '../../history/facts.ts'
 import type { Summarized } from '../../history/history.ts'

@@ -1,4 +1,4 @@
-// What each line of a session means.
+// Converts each line of a session to a fact (see history/facts.ts).
 import { unknownRecord } from '../../history/content.ts'
 import type { Fact, Traits } from '../../history/facts.ts'
 import { sha256 } from '../../io/files.ts'
@@ -6,7 +6,7 @@ import { asText, fieldsOf, type Json, obj, str, timeOf } from '../../storage/sha
 import { commandOf, customOf, type Meaning, promptOf, replyOf, resultsOf, usageIn } from './messages.ts'
 import { isHeader } from './stores.ts'
 
-/** Every word that facts add to those of their lines. */
+/** Every word that a fact can contain although its line does not. Search needs these to skip lines safely. */
 export const OWN_WORDS =
   'image unnamed tool A call to that did not run Failed HTTP Interrupted by the user Empty reply Subagent no output ' +
   'It exited with code was cancelled Extension Conversation compacted Summary of the branch left Unknown record type'
@@ -14,12 +14,12 @@ export const OWN_WORDS =
 const COPY: Traits = { inherited: true }
 const FOLDED: Meaning = { kind: 'note', label: '', parts: [] }
 
-/** What the lines before an entry tell. */
+/** What is known from the lines before an entry. */
 export interface Context {
   project: string | null
-  /** When a fork was made. What is older is a copy. */
+  /** When the session was forked. Older entries are copies from its source. */
   forkedAt: number | null
-  /** That of the last step or change of model, which summaries do not name. */
+  /** The model of the last step or model change. Summaries do not name their model. */
   model?: string
   repliedAt: number | null
 }
@@ -33,7 +33,7 @@ export function contextOf(header: Json): Context {
   return { project: str(header.cwd) || null, forkedAt, repliedAt: null }
 }
 
-/** Version 1 has no ids. One made from the entry itself is the same wherever reading starts. */
+/** Version 1 has no ids. A hash of the entry is used, because it does not depend on where reading starts. */
 export function idOf(entry: Json): string {
   return str(entry.id) || sha256(JSON.stringify(entry)).slice(0, 12)
 }

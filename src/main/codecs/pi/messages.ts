@@ -1,4 +1,4 @@
-// What a message entry means, by its role.
+// Converts a message entry to a fact, according to its role.
 import type { ImageBlock, Usage } from '../../../shared/model.ts'
 import { apiError } from '../../history/api-error.ts'
 import { blocksIn, otherPart, plain, textIn } from '../../history/content.ts'
@@ -12,7 +12,7 @@ export const SHELL_TOOLS: ReadonlySet<unknown> = new Set(['bash', 'powershell'])
 const STATUS_LINE_LENGTH = 60
 const ABORTED: Ending = { cause: 'user' }
 
-/** Undefined where nothing was counted, as when the call was refused. */
+/** Returns undefined if no tokens were counted, as when the call was refused. */
 export function usageIn({ usage, provider }: Json): Usage | undefined {
   const counted = obj(usage)
   const [input = 0, output = 0, cacheRead = 0, cacheWrite = 0, cacheWriteHour] = [
@@ -31,7 +31,7 @@ export function usageIn({ usage, provider }: Json): Usage | undefined {
   return spent
 }
 
-/** As the tools read it. */
+/** Normalises a path argument as pi's tools do. */
 export function pathIn({ path }: Json): string | undefined {
   return (
     str(path)
@@ -84,7 +84,7 @@ export function replyOf(message: Json, id: string, project: string | null): Mean
     label: textIn(blocks).trim() || unsaid || parts.find((part) => part.type === 'thinking')?.text || 'Empty reply',
     parts,
     aliases: blocks.flatMap((block) => (block.type === 'toolCall' && str(block.id)) || []),
-    // Copies keep both. The provider's own id can be absent, or the same for every call.
+    // A fork's copy keeps both the id and the timestamp. The provider's id can be absent, or the same for every call.
     callId: `${id}@${asText(message.timestamp)}`,
     model: str(message.model),
     usage: usageIn(message),
@@ -110,7 +110,7 @@ function transcriptOf({ agent, model, messages }: Json): Part[] {
   return plain(['Subagent', str(agent), str(model)].filter(Boolean).join(' · '), turns.join('\n\n'), true)
 }
 
-/** `calledAt` is when its step's reply ended. */
+/** `calledAt` is when the reply that made the call ended. */
 export function resultsOf(message: Json, calledAt: number | null): Meaning {
   const blocks = blocksIn(message.content)
   const output = textIn(blocks)

@@ -18,7 +18,7 @@ export function isHeader({ type, id }: Json): boolean {
   return type === 'session' && typeof id === 'string'
 }
 
-/** Empty where the first record is none. */
+/** Returns an empty object if the first record is not a header. */
 export function headerOf(path: string): Json {
   const [first = {}] = recordsFrom(path)
   return isHeader(first) ? first : {}
@@ -33,7 +33,7 @@ export function folderNameOf(cwd: string): string {
   return `--${cwd.replace(/^[/\\]/, '').replace(/[/\\:]/g, '-')}--`
 }
 
-/** The name of the project's folder that a recorded path lies in, if it lies in one. */
+/** Returns the name of the project folder that contains a recorded path, if there is one. */
 export function projectFolderIn(path: string): string | undefined {
   return path.split(/[\\/]/).findLast((name) => PROJECT_FOLDER.test(name))
 }
@@ -56,7 +56,7 @@ function holdsProjects(path: string): boolean {
 
 const isUsualHome = (path: string): boolean => basename(path) === 'agent' && basename(dirname(path)) === '.pi'
 
-/** A home is claimed as a whole, so that the search opens none of its keys. */
+/** The whole home counts as the store, so that the search for stores never opens its keys. */
 function storePathAt(place: Place): string | null {
   const { path, names } = place
   if (!names) {
@@ -93,7 +93,7 @@ export function sessionsAt(path: string): FileRef[] {
   return [...new Set([path, ...top, ...nested.map(dirname)])].flatMap((folder) => sessions.inFolder(folder))
 }
 
-/** Two projects can share a folder, so only the header tells whose a session is. */
+/** Two projects can share a folder, so only a session's header shows which project it belongs to. */
 export async function lookUp(store: Store, working: Place): Promise<FileRef[]> {
   if (!working.names) return []
   const own = isFolder(store.path) ? pathInside(store.path, folderNameOf(working.path)) : null

@@ -10,11 +10,11 @@ const MOST_ENTRIES = 1_000_000
 export interface Bundle {
   docId: string | null
   entries: Map<string, Buffer>
-  /** What was lost. The entries that could be read are kept. */
+  /** Messages about the damage in the bundle. The entries that could be read are kept. */
   faults: string[]
 }
 
-/** Why zlib gave up, to follow "it". */
+/** Describes why zlib failed, as a phrase that follows a subject such as "The bundle". */
 export function inflateFault(error: unknown): string {
   return codeOf(error) === 'ERR_BUFFER_TOO_LARGE'
     ? `inflates to more than the limit of ${inMib(LIMITS.fileBytes)}`

@@ -1,4 +1,4 @@
-// One document's files, wherever they lie: in its folder, in a bundle, or as a manifest on its own.
+// Gives access to one document's files, whether they are in a folder, in a bundle, or just a single manifest.
 import { join } from 'node:path'
 import { inflateSync } from 'node:zlib'
 import { messageOf, Refusal } from '../../../shared/errors.ts'
@@ -25,14 +25,14 @@ const HASH = /^[0-9a-f]{64}$/
 
 export interface Container {
   form: Form
-  /** As a bundle states it. */
+  /** The document id in a bundle's header. Null for the other forms. */
   docId: string | null
-  /** Damage met so far; readers add theirs. */
+  /** The problems found so far. Readers add to the list. */
   problems: Problem[]
   has(entry: string): boolean
   /** Throws a `Refusal` for an entry that is there but cannot be read. */
   read(entry: string): Buffer
-  /** How to name the entry to a person. */
+  /** Returns the entry's path as shown in messages. */
   fileOf(entry: string): string
 }
 
@@ -59,7 +59,7 @@ function bundleAccess(path: string): Access {
   }
 }
 
-/** Both tiers have one format, so a lone manifest is read as a journal that has no recorded head. */
+/** The journal and the versions log have the same format, so a single manifest is read as a journal without a head. */
 function manifestAccess(path: string): Access {
   return {
     docId: null,
@@ -76,7 +76,7 @@ export function openContainer(form: Form, path: string): Container {
   return { form, ...ACCESS[form](path) }
 }
 
-/** Null for an entry that is absent, which is normal, or unreadable, which is reported. */
+/** Returns null if the entry is absent, which is normal, or unreadable, which is reported as a problem. */
 export function readEntry(container: Container, entry: string): Buffer | null {
   try {
     return container.has(entry) ? container.read(entry) : null
@@ -86,7 +86,7 @@ export function readEntry(container: Container, entry: string): Buffer | null {
   }
 }
 
-/** Empty for an entry that is absent or damaged. */
+/** Returns an empty object if the entry is absent or damaged. */
 export function readJsonEntry(container: Container, entry: string): Json {
   const bytes = readEntry(container, entry)
   if (!bytes) return {}
@@ -104,7 +104,7 @@ export function hasObject(container: Container, hash: string): boolean {
   return HASH.test(hash) && container.has(objectEntry(hash))
 }
 
-/** The inflated bytes, once they are known to have that hash. */
+/** Returns an object's inflated bytes, after checking them against the hash. */
 export function readObject(container: Container, hash: string): Buffer {
   if (!HASH.test(hash)) throw new Refusal(`${JSON.stringify(hash.slice(0, 80))} is not a SHA-256 hash.`)
   if (!hasObject(container, hash)) throw new Refusal(`Object ${hash} is missing from the store.`)

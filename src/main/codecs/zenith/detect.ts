@@ -49,7 +49,7 @@ function enclosingDocument(path: string): string | null {
   return isNested && isDocumentFolder(dirname(parent)) ? dirname(parent) : null
 }
 
-/** What a file is, by its first bytes. A bundle is also known by its name, so that a damaged one is reported. */
+/** Recognises a file by its first bytes. A bundle is also recognised by its name, so that a damaged one is reported. */
 export function formOfFile(path: string): Form | null {
   if (path.endsWith('.zenithbundle')) return 'bundle'
   const start = firstBytes(path, SNIFF_BYTES)
@@ -62,7 +62,7 @@ export function formOfFile(path: string): Form | null {
   return null
 }
 
-/** The data folder itself is not claimed: it may be any folder, and the search finds `docs` in it. */
+/** The data folder itself is not a store: it can be any folder, and the search finds `docs` inside it. */
 export function storePathAt(place: Place): string | null {
   const { path, names } = place
   if (names && (isDocumentFolder(path, names) || isDocsFolder(path, names))) return path

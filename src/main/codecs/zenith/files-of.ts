@@ -6,7 +6,7 @@ import type { ZenithRef } from './stores.ts'
 
 const OBJECT = /^objects[\\/][0-9a-f]{2}[\\/][0-9a-f]{62}$/
 
-/** A document's objects are all its own. The working file is the user's, and no part of the history. */
+/** Documents share no objects. The working file belongs to the user, and is not part of the history. */
 export async function filesOf({ form, path }: ZenithRef): Promise<HistoryFile[]> {
   const paths =
     form === 'folder'

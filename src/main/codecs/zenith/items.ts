@@ -1,10 +1,10 @@
-// What the groups of a document's graph have in common.
+// Types and helpers shared by the sections of a document's graph: journal, versions, candidates, runs and previews.
 import type { HistoryNode, Mark, NodeBody } from '../../../shared/model.ts'
 import { oneLine } from '../../history/labels.ts'
 import type { Container } from './container.ts'
 import type { LogRecord } from './logs.ts'
 
-/** A node with what stands behind it. */
+/** A node, with the records and the snapshot that it was built from. */
 export interface Item {
   node: HistoryNode
   records: LogRecord[]
@@ -17,7 +17,7 @@ export interface Item {
 
 export interface Context {
   container: Container
-  /** A node id for a record's id: itself the first time, then `v4#2` and so on. */
+  /** Returns a unique node id for a record's id: the id itself the first time, then `v4#2` and so on. */
   claim(id: string): string
 }
 

@@ -24,7 +24,7 @@ export const LOG_NAMES = Object.keys(REQUIRED) as LogName[]
 const TAIL_BYTES = 64 * 1024
 
 export interface LogRecord extends LineSpan {
-  /** As written, so it may repeat. */
+  /** The id as recorded, which may not be unique. */
   id: string
   value: Json
   file: string
@@ -37,12 +37,14 @@ function faultyFields(name: LogName, value: Json): string[] {
   return Object.keys(required).filter((field) => typeof value[field] !== required[field])
 }
 
-/** One good field is enough: a bad one costs only itself. */
+/** One valid required field is enough, so that a record with a bad field is still shown. */
 function isRecord(name: LogName, line: JsonLine): boolean {
   return faultyFields(name, obj(line.value)).length < Object.keys(REQUIRED[name]).length
 }
 
-/** An unterminated line that does not parse is damage here too: zenith stops recording until it is removed. */
+/**
+ * An unterminated last line that does not parse counts as damage, because zenith stops recording until it is removed.
+ */
 export async function readLog(container: Container, name: LogName, signal?: AbortSignal): Promise<LogRecord[]> {
   const file = container.fileOf(ENTRIES[name])
   const bytes = readEntry(container, ENTRIES[name]) ?? Buffer.alloc(0)

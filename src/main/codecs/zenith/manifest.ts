@@ -1,4 +1,4 @@
-// The journal and the versions. Ids repeat after thinning, so records are told apart by position.
+// Reads the journal and the versions. Ids repeat after zenith thins a log, so records are distinguished by position.
 
 import type { HistoryNode } from '../../../shared/model.ts'
 import { markAbandoned } from '../../history/graph.ts'

@@ -1,4 +1,4 @@
-// zenith's spellings for a revision, in its order of precedence.
+// Resolves zenith's revspecs, with zenith's order of precedence.
 import { Refusal } from '../../../shared/errors.ts'
 import { num, str } from '../../storage/shape.ts'
 import type { Manifest, Revision } from './manifest.ts'
@@ -52,7 +52,7 @@ function bySeqOrId({ revisions }: Manifest, spec: string): Revision {
   return exact ?? matches[0] ?? refuse(`No record matches ${spec}.${isLabel ? ` Try @latest:${spec}.` : ''}`)
 }
 
-/** A node id. As in zenith, a walk from the head may end on the id of a parent that is lost. */
+/** Returns a node id. As in zenith, a walk from the head may end on the id of a missing parent. */
 export function resolveRevspec(manifest: Manifest, spelling: string): string {
   const spec = spelling.trim()
   if (spec === '') refuse('The revspec is empty.')

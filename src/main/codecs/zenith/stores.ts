@@ -43,7 +43,7 @@ function recordedIdentity(form: Form, path: string): { docId: string | null; rec
     const meta = readJsonEntry(container, ENTRIES.meta)
     return { docId: container.docId || str(meta.doc_id) || null, recordedPath: str(meta.path) || null }
   } catch (error) {
-    // It is still listed, and says why it cannot be read when it is opened.
+    // The document is still listed. The error is reported when it is opened.
     if (error instanceof Refusal) return { docId: null, recordedPath: null }
     throw error
   }
@@ -89,7 +89,10 @@ export async function restampDocument(ref: ZenithRef): Promise<ZenithRef | null>
   return wasOpened ? withWorkingFile(fresh, ref.workingFile) : fresh
 }
 
-/** A .zen file names its history by doc id. A folder has those of its .zen files, and any recorded below it. */
+/**
+ * Finds the history of a .zen file by its doc id. For a folder, finds those of its .zen files and of any
+ * path recorded below it.
+ */
 export async function lookUpDocuments(store: Store, { path, names }: Place): Promise<ZenithRef[]> {
   const files = (names ? [...names].map((name) => join(path, name)) : [path]).filter(isZenName)
   if (!names && files.length === 0) return []

@@ -17,7 +17,7 @@ export function docIdIn(document: Buffer): string | null {
   return /\sdoc[-_]id\s*=\s*#*"?([\w-]+)/.exec(root)?.[1] ?? null
 }
 
-/** A recorded path that names one place on this machine. Looking at a network path would contact its host. */
+/** Whether a recorded path is absolute and local. Accessing a network path would contact its host. */
 export function isLocal(path: string | null): path is string {
   return path !== null && isAbsolute(path) && !/^[\\/]{2}/.test(path)
 }

@@ -1,4 +1,4 @@
-// What lies beside the two manifests: candidates, runs and previews.
+// Builds the nodes of the logs other than the journal and the versions: candidates, runs and previews.
 import { diagnosticsOf } from '../../../shared/diagnostics.ts'
 import type { HistoryNode, NodeKind } from '../../../shared/model.ts'
 import { parentsFirst } from '../../history/graph.ts'
@@ -58,7 +58,7 @@ function stepOf(id: string, step: Json, run: LogRecord): Item {
   }
 }
 
-/** Step ids are unique only in their run, so a step's node is `run0/s1`. Steps without a parent hang on the run. */
+/** Step ids are unique only within a run, so a step's node id is `run0/s1`. A step without a parent follows the run. */
 function stepItems(context: Context, run: LogRecord, runId: string): Item[] {
   const steps = arr(run.value.steps).map((value, index) => {
     const step = obj(value)

@@ -1,4 +1,4 @@
-// The heavy part of a node, from its facts read again.
+// Builds a node's body from its facts, which are read from the store again.
 import type { Block, Field, NodeBody, ToolBlock } from '../../../shared/model.ts'
 import { fieldsOf } from '../../storage/shape.ts'
 import { withActions, withResult } from '../calls.ts'
@@ -26,7 +26,7 @@ function replyFields(group: Group): Field[] {
   })
 }
 
-/** `facts` has those of `entriesBehind`. */
+/** `facts` must hold the fact of each entry that `entriesBehind` returns. */
 export function bodyOf(
   group: Group,
   facts: ReadonlyMap<BuilderEntry, Fact>,
@@ -36,7 +36,7 @@ export function bodyOf(
   const blocks: Block[] = []
   const fields = replyFields(group)
 
-  /** Nothing for a call that an earlier record of the step has made already. */
+  /** Joins a call with its result. Returns nothing for a call that repeats one in an earlier record of the step. */
   function answered(block: ToolBlock, entry: BuilderEntry, place: number): ToolBlock[] {
     const call = entry.calls?.[place]
     const pair = call && pairs.get(call)

@@ -1,4 +1,4 @@
-// Facts in, a history out. It keeps only their light form, and knows nothing of where they are stored.
+// Builds a history's graph from facts. It keeps only a compact entry for each, and does not know where they are stored.
 import { Refusal } from '../../../shared/errors.ts'
 import type { HistoryGraph, NodeBody } from '../../../shared/model.ts'
 import { asksUser } from '../call-kinds.ts'
@@ -16,19 +16,19 @@ export type BuiltGraph = Omit<HistoryGraph, 'resume' | 'problems' | 'notices'>
 
 export class Builder {
   readonly #entries: BuilderEntry[] = []
-  /** The place in `entries` of each key, and of each id that is no key. */
+  /** The index in `entries` of each key, and of each id that differs from its key. */
   readonly #indexOf = new Map<string, number>()
   readonly #indexOfId = new Map<string, number>()
   #damage: Damage[] = []
   #folding = new Folding(this.#entries, this.#indexOf)
   #nodes = new MadeNodes(this.#folding)
   #lastReply: BuilderEntry | undefined
-  /** The key of the record just before, if that was a repeat. */
+  /** The key of the previous record, if that record was a duplicate. */
   #repeated: string | undefined
-  /** A fact that is folded already has been replaced. */
+  /** True if a fact was replaced after it had been folded into a node. */
   #hasReplaced = false
 
-  /** How many facts it has kept. They are known by their place in that count. */
+  /** The number of facts kept. A fact's "place" is its index among them. */
   get size(): number {
     return this.#entries.length
   }
@@ -38,7 +38,7 @@ export class Builder {
     return this.#entries.findLast(({ time }) => time !== null)?.time ?? null
   }
 
-  /** False for a fact that repeats an earlier one's key, and is dropped. */
+  /** Returns false, and drops the fact, if it repeats an earlier fact's key. */
   add(fact: Fact): boolean {
     const { id, key = id } = fact
     const isKnown = key !== null && this.#indexOf.has(key)
@@ -47,9 +47,9 @@ export class Builder {
       return false
     }
     const entry = entryOf(fact, this.#entries.length, this.#lastReply)
-    // Writing old records again does not go back to them. Only a prompt does that.
+    // A record that follows a rewritten old record does not branch from the original. Only a prompt does.
     const followsRepeat = entry.parent === this.#repeated && entry.kind !== 'prompt'
-    // Nor need the name of the record just before be kept.
+    // The previous record is the default parent, so its key need not be stored either.
     if (followsRepeat || (entry.parent && entry.parent === this.#entries.at(-1)?.key)) entry.parent = undefined
     this.#repeated = undefined
     this.#entries.push(entry)
@@ -60,7 +60,7 @@ export class Builder {
     return true
   }
 
-  /** For a source that writes a record again as it changes. `fact` has the id of the one at `place`. */
+  /** Replaces the fact at `place` with one of the same id, for a source that writes a record again when it changes. */
   replace(place: number, fact: Fact): void {
     this.#entries[place] = entryOf(fact, place, this.#lastReply)
     this.#hasReplaced ||= place < this.#folding.owners.length
@@ -83,7 +83,7 @@ export class Builder {
     this.#nodes = new MadeNodes(this.#folding)
   }
 
-  /** Goes on from the last folding where it can. */
+  /** Folds only the new entries if possible, and otherwise starts over. */
   #fold(): Folding {
     if (this.#hasReplaced || !this.#folding.canExtend()) this.#startOver()
     this.#folding.extend()
@@ -101,7 +101,7 @@ export class Builder {
     return { reply: said?.label, call: call?.label, asksUser: (call && asksUser(call.name)) || undefined }
   }
 
-  /** A new graph each time; an earlier one is never altered. What follows answers for the facts that it took in. */
+  /** Returns a new graph, and never alters an earlier one. The methods below cover the facts added up to this call. */
   graph(setting: Setting): BuiltGraph {
     const verdict = this.verdict()
     const head = this.#folding.owners[setting.head ?? -1] ?? headOf(this.#entries, this.#folding)
@@ -125,13 +125,13 @@ export class Builder {
     }))
   }
 
-  /** The run is not known to be over, and the model is the next to speak. */
+  /** True if the run may still be in progress and is waiting for the model's reply. */
   awaitsReply(): boolean {
     const { openEnded, group } = verdictOn(this.#entries, this.#folding)
     return openEnded && (group?.pairs.every(({ result }) => result) ?? false)
   }
 
-  /** How many model calls no usage covers. */
+  /** Counts the model calls whose tokens are not recorded. */
   uncountedSteps(): number {
     let count = 0
     for (const group of this.#folding.groups) {
@@ -149,12 +149,12 @@ export class Builder {
     return group
   }
 
-  /** The places of the facts that a node shows. */
+  /** Returns the indexes of the facts that a node shows. */
   factsOf(node: string): number[] {
     return entriesBehind(this.groupOf(node)).map(({ index }) => index)
   }
 
-  /** `read` gives the facts at those places again, or null for one that is no longer there. */
+  /** `read` must read the facts at those indexes again, giving null for one that is no longer there. */
   body(node: string, read: (places: number[]) => (Fact | null)[], { spawned = NONE_SPAWNED }: Setting): NodeBody {
     const group = this.groupOf(node)
     const entries = entriesBehind(group).filter(({ isBlank }) => !isBlank)

@@ -1,4 +1,4 @@
-// How a history ends. It needs only the last entries, so the library can read a file's tail alone.
+// Works out how a history ends. Only the last entries are needed, so the library can read just a file's tail.
 import type { Status, Stop } from '../../../shared/model.ts'
 import { stateOf } from '../calls.ts'
 import type { Ending } from '../facts.ts'
@@ -11,9 +11,9 @@ const SILENCE: Ending = { cause: 'silence' }
 
 export interface Verdict {
   status: Status
-  /** A run that is still going would look the same. */
+  /** True if a run that is still in progress would look the same. */
   openEnded: boolean
-  /** The node that decides it; none for an empty history, or a tail that is too short to tell. */
+  /** The node that decides the status. Absent for an empty history, or a tail that is too short. */
   group?: Group
   ending?: Ending
   /** A compaction lies between that node and the end. */
@@ -22,7 +22,7 @@ export interface Verdict {
 
 const isActive = ({ traits }: BuilderEntry): boolean => !traits.passive && !traits.inline
 
-/** The node of the last active entry, and whatever was written after it. */
+/** Finds the head: the node of the last active entry, or the last of the passive nodes that follow it. */
 export function headOf(entries: readonly BuilderEntry[], { groups, owners, anchors }: Folding): Group | undefined {
   const last = entries.findLastIndex(isActive)
   let head = anchors[last] ?? owners[last] ?? groups.at(-1)
@@ -38,7 +38,7 @@ function decides(entry: BuilderEntry, group: Group): boolean {
   if (!isActive(entry)) return false
   if (entry.traits.final) return true
   if (entry.kind === 'reply') return !entry.traits.synthetic || entry.ending !== undefined
-  // A command that printed its own output has had its answer.
+  // A command that printed its own output expects no reply from the model.
   if (entry.kind === 'command' && group.entries.some(({ kind }) => kind === 'output')) return false
   return asks(entry)
 }
@@ -53,7 +53,7 @@ function verdictAt(entry: BuilderEntry, group: Group, entries: readonly BuilderE
   const ended = entries
     .slice(group.lead.index)
     .find(({ ending, kind, traits }) => ending && kind !== 'reply' && !traits.inline)?.ending
-  // A tool may go on by itself after a reply that was cut.
+  // An agent may continue by itself after a truncated reply, so the history stays open-ended.
   const ending = ended ?? (isReply ? entry.ending : undefined) ?? SILENCE
   return { status: 'interrupted', openEnded: !ended, group, ending }
 }
@@ -89,13 +89,14 @@ function reasonOf(group: Group, ending: Ending, head: Group): string {
     const message = parent.entries.findLast(({ kind }) => kind === 'retry')?.label
     return stopSentence({ ...ending, message }, { at: 'waiting' }, retriesIn(parent) + 1)
   }
-  // An interruption with a node of its own is about the step before it.
+  // An interruption that has its own node refers to the step before it.
   const pairs = (ending.cause === 'user' && lead.ending?.cause === 'user' ? parent : group)?.pairs ?? []
   const declined = pairs.find(({ result }) => result?.declined)
   if (declined && (ending.cause === 'user' || ending.cause === 'silence') && pairs.every(({ result }) => result))
     return stopSentence({ cause: 'declined' }, { at: 'before', call: nameOf(declined) })
   if (ending.cause !== 'user') return stopSentence(ending, momentOf(group, head))
-  // Where the interruption falls in a reply, a call that merely failed is not the one that was cut.
+  // If the interruption is recorded in a reply, only a call flagged `isCut` was interrupted, not
+  // one that merely failed.
   const cut = pairs.findLast(({ result }) =>
     result && lead.kind === 'reply' ? result.isCut : result?.isError !== false,
   )

@@ -1,4 +1,4 @@
-// The light form of a fact: all that the graph needs, without its text.
+// An entry is the compact form of a fact: everything that the graph needs, without the text.
 import { diagnosticsOf, toolFailed } from '../../../shared/diagnostics.ts'
 import type { Usage } from '../../../shared/model.ts'
 import { sha256 } from '../../io/files.ts'
@@ -19,18 +19,18 @@ export interface LightCall {
 export interface LightResult
   extends Pick<Result, 'id' | 'isError' | 'declined' | 'isCut' | 'exitCode' | 'children' | 'paths' | 'span'> {
   hasStderr: boolean
-  /** It is shown with its call. */
+  /** True if the result's call was found, so that the two are shown together. */
   isPaired: boolean
 }
 
 export interface LightAction extends Pick<Action, 'id' | 'isNested' | 'label' | 'paths' | 'children'> {
   state: 'ok' | 'failed' | 'declined'
-  /** It is shown with its call. */
+  /** True if the action's call was found, so that the two are shown together. */
   isPaired: boolean
 }
 
 export interface BuilderEntry {
-  /** Its place among the facts, in the order in which they were added. */
+  /** The fact's index, in the order in which the facts were added. */
   index: number
   id: string
   key: string | null
@@ -39,7 +39,7 @@ export interface BuilderEntry {
   traits: Traits
   time: number | null
   label: string
-  /** It shows an error, a warning or stderr, apart from those in results. */
+  /** True if the fact has an error, a warning or stderr outside its tool results. */
   troubled: boolean
   /** A note with nothing to show, which a body need not read again. */
   isBlank?: boolean
@@ -54,11 +54,11 @@ export interface BuilderEntry {
   paths?: string[]
   calls?: LightCall[]
   results?: LightResult[]
-  /** A fact has at most one. */
+  /** A fact has at most one action. */
   action?: LightAction
   aliases?: string[]
   ending?: Ending
-  /** Of a prompt that another record may repeat. */
+  /** Set for a prompt that another record may repeat. */
   textHash?: string
 }
 
@@ -92,7 +92,9 @@ function textOf({ parts }: Fact): string {
   return parts.flatMap((part) => (part.type === 'text' ? part.text : [])).join('\n')
 }
 
-/** Each record brings its own copy of a string; using the last one's instead lets that copy go. */
+/**
+ * Each parsed record has its own copy of a string. Reusing the previous reply's lets that copy be garbage-collected.
+ */
 function shared(text: string | undefined, earlier: string | undefined): string | undefined {
   return text === earlier ? earlier : text
 }

@@ -1,11 +1,11 @@
-// Folds entries into the things a person would point at, so that only real branches remain.
+// Folds entries into groups, one for each node that a person would see, so that only real branches remain.
 import type { FactKind } from '../facts.ts'
 import { contextSize } from '../tools.ts'
 import type { BuilderEntry, LightAction, LightResult } from './entry.ts'
 import { fullestReplyIn, type Group, isError, lastReplyIn, type Pair, stepsOfTurn } from './group.ts'
 import { Links, NO_PARENT } from './links.ts'
 
-/** An entry of the first kind joins a node of the second that it follows. */
+/** An entry whose kind is a key here joins the node before it, if that node's kind is the value. */
 const JOINS: Partial<Record<FactKind, FactKind>> = { summary: 'compaction', output: 'command', retry: 'retry' }
 const FEW_ENTRIES = 8
 const NO_PAIRS: readonly Pair[] = []
@@ -14,24 +14,27 @@ export function bothDiffer<T>(a: T | undefined, b: T | undefined): boolean {
   return Boolean(a && b && a !== b)
 }
 
-/** Whether `reply` goes on with `step`, whose id it has. A gateway may give that id to every call. */
+/** Whether `reply` is part of `step`, which has the same call id. A gateway may give every call the same id. */
 function continues(step: Group, reply: BuilderEntry, anchor: Group | undefined): boolean {
   if (bothDiffer(step.lead.request, reply.request)) return false
   const isLeftBehind = anchor !== undefined && anchor.index > step.index && !anchor.lead.traits.aside
   if (isLeftBehind && reply.request === undefined) return false
   if (!isLeftBehind && (step.pairs.length === 0 || step.pairs.some(({ result }) => !result))) return true
-  // Results can also fall between the records of one call, but then those agree about it.
+  // Results can also come between the records of one model call, but then those records agree on usage and stop reason.
   const [before, now] = [fullestReplyIn(step)?.usage, reply.usage].map((usage) => usage && contextSize(usage))
   return !bothDiffer(before, now) && !bothDiffer(lastReplyIn(step)?.stopReason, reply.stopReason)
 }
 
-/** A tool that resumes takes steps with one call id for one call, and so can miss the answer that ended them. */
+/**
+ * On resume, an agent treats steps with the same call id as one call, and so can skip the final answer.
+ * Returns that answer.
+ */
 function overlookedAfter({ lead, lastChild }: Group): Group | undefined {
   const isAnswer = lastChild?.pairs.length === 0 && !lastChild.lastChild
   return isAnswer && lead.callId !== undefined && lastChild.lead.callId === lead.callId ? lastChild : undefined
 }
 
-/** Takes in a growing list of entries a stretch at a time, with the same result as all at once. */
+/** Folds a growing list of entries incrementally, with the same result as folding them all at once. */
 export class Folding {
   readonly groups: Group[] = []
   /** For each entry, the group that holds it. */
@@ -40,7 +43,10 @@ export class Folding {
   readonly anchors: (Group | undefined)[] = []
   readonly links: Links
   revision = 0
-  /** Inherited ones aside. An error is a result that its source flags as one, or whose action went wrong. */
+  /**
+   * Inherited calls are not counted. An error is a result that the source flags as one, or whose
+   * action did not succeed.
+   */
   toolCalls = 0
   toolErrors = 0
 
@@ -50,9 +56,9 @@ export class Folding {
   readonly #pairs = new Map<string, Pair>()
   readonly #spawners = new Map<string, Group>()
   readonly #prompts = new Set<string | undefined>()
-  /** The echoes that stand as prompts, for want of the prompt itself. */
+  /** The text hashes of the echoes that became prompt nodes because the prompt itself was not recorded. */
   readonly #standIns = new Set<string | undefined>()
-  /** Notes written before the first node of a tree; that node takes them in. */
+  /** Notes written before the first node of a tree. They are added to that node. */
   #homeless: BuilderEntry[] = []
   #model: string | undefined
 
@@ -94,7 +100,7 @@ export class Folding {
     if (entry.kind === 'compaction' && group.lead.traits.prelude) group.lead = entry
     if (entry.action) this.#attach(entry.action, entry, anchor)
     if (entry.results) for (const result of entry.results) this.#answer(result, entry, anchor)
-    // A late record of an earlier step must not pull the chain back past what came between.
+    // A late record of an earlier step must not make its children branch off before the nodes in between.
     this.anchors[entry.index] = anchor && anchor.index > group.index ? anchor : group
   }
 
@@ -152,7 +158,7 @@ export class Folding {
 
   #add(entry: BuilderEntry, group: Group): void {
     this.owners[entry.index] = group
-    // Most nodes have few entries, and a push would make room for many.
+    // Most nodes have few entries, and `push` would allocate room for many.
     if (group.entries.length < FEW_ENTRIES) group.entries = group.entries.concat(entry)
     else group.entries.push(entry)
     group.changedAt = this.revision
@@ -168,7 +174,7 @@ export class Folding {
     }
   }
 
-  /** An id can be used again, even on another branch, so a call that waits right there comes first. */
+  /** A call id can be reused, even on another branch, so an unanswered call in `anchor` takes precedence. */
   #pairOf(id: string, anchor: Group | undefined): Pair | undefined {
     return anchor?.pairs.find(({ call, result }) => !result && call.id === id) ?? this.#pairs.get(id)
   }

@@ -1,4 +1,4 @@
-// The entries of one node, and the node that they make.
+// A group holds the entries of one node. This file derives the node's fields from them.
 import type { NodeKind, Outcome, Usage } from '../../../shared/model.ts'
 import { type CallState, stateOf } from '../calls.ts'
 import type { FactKind } from '../facts.ts'
@@ -23,14 +23,14 @@ const UNLABELLED: Partial<Record<FactKind, string>> = {
 
 export const NONE_SPAWNED: ReadonlyMap<string, string> = new Map()
 
-/** A call, with its result once that has come. */
+/** A tool call, with its result once that is recorded. */
 export interface Pair {
   group: Group
   call: LightCall
   callEntry: BuilderEntry
   result: LightResult | undefined
   resultEntry: BuilderEntry | undefined
-  /** The entries that hold its actions. */
+  /** The entries that hold the call's actions. */
   actions?: BuilderEntry[]
 }
 
@@ -45,7 +45,7 @@ export interface Group {
   model: string | undefined
   /** Other model calls of the history have the same id. */
   sharesCallId: boolean
-  /** The folding's revision when it last changed. */
+  /** The folding's revision when this group last changed. */
   changedAt: number
 }
 
@@ -67,7 +67,7 @@ export function lastReplyIn({ entries }: Group): BuilderEntry | undefined {
   return entries.findLast(({ kind }) => kind === 'reply')
 }
 
-/** A tool may write partial counts first, so the record with the most output holds the final ones. */
+/** An agent may write partial token counts first, so the record with the most output holds the final ones. */
 export function fullestReplyIn({ entries }: Group): BuilderEntry | undefined {
   let fullest: BuilderEntry | undefined
   for (const entry of entries)
@@ -75,7 +75,7 @@ export function fullestReplyIn({ entries }: Group): BuilderEntry | undefined {
   return fullest
 }
 
-/** The steps of the turn that ends at `group`, last first, as far as no usage record covers them. */
+/** Yields the steps of the turn that ends at `group`, last first, stopping at the previous usage record. */
 export function* stepsOfTurn(group: Group): Generator<Group> {
   for (let at: Group | null = group; at; at = at.parent) {
     if (at.lead.kind === 'prompt' && !at.lead.traits.mark) return
@@ -84,7 +84,10 @@ export function* stepsOfTurn(group: Group): Generator<Group> {
   }
 }
 
-/** A record's usage, saying what only the builder knows: that it is another model's, or that of several calls. */
+/**
+ * Returns a record's usage, adding what only the builder knows: that it is another model's, or the
+ * sum of several calls.
+ */
 function usageOf(entry: BuilderEntry, group: Group): Usage[] {
   const { usage, model, wholeTurn, traits } = entry
   // The tokens of a copied step are a copy too, wherever they are recorded.
@@ -140,11 +143,11 @@ function aliasesOf({ lead, entries }: Group): string[] {
     if (entry.aliases) for (const alias of entry.aliases) aliases.push(alias)
     if (entry.key !== null && entry.key !== lead.id) aliases.push(entry.key)
   }
-  // A copy has no spare room, which adds up over many nodes.
+  // A copy of the array has no spare capacity, which saves memory over many nodes.
   return aliases.slice()
 }
 
-/** `spawned` gives the history that a call started, where its result does not. */
+/** `spawned` gives the history that a call started, if its result does not name one. */
 export function childrenOf(pair: Pair, spawned: ReadonlyMap<string, string>): string[] | undefined {
   const { call, result, actions } = pair
   const started = actions && actionsOf(pair).flatMap(({ children }) => children ?? [])
@@ -153,7 +156,7 @@ export function childrenOf(pair: Pair, spawned: ReadonlyMap<string, string>): st
   return result?.children?.length ? result.children : child === undefined ? undefined : [child]
 }
 
-/** A script is named by what it did. */
+/** Merges a call's actions into its state. A script is labelled by what it ran. */
 function withActions(call: CallState, actions: readonly LightAction[]): CallState {
   const some = (wanted: LightAction['state']): boolean => actions.some(({ state }) => state === wanted)
   const isDeclined = actions.some(({ state, isNested }) => state === 'declined' && (!isNested || call.state === 'ok'))

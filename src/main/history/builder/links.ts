@@ -1,4 +1,4 @@
-// Finds each entry's parent, and mends the links that are broken.
+// Finds each entry's parent, and repairs broken links.
 import { parentsFirst } from '../graph.ts'
 import type { BuilderEntry } from './entry.ts'
 
@@ -29,7 +29,7 @@ export class Links {
     return !this.#missing.values().some((key) => this.#indexOf.has(key))
   }
 
-  /** Links the new entries. Gives their indexes in order, except that a parent always comes first. */
+  /** Links the new entries. Returns their indexes in order, except that a parent always comes before its children. */
   extend(): number[] {
     const { parents } = this
     const added = this.#entries.slice(parents.length).map((entry) => {
@@ -56,11 +56,11 @@ export class Links {
     const { index, parent, kind, traits } = entry
     if (parent === null) return NO_PARENT
     if (typeof parent === 'number') return parent
-    // Records without a key cannot be named, so those since the parent lie in between.
+    // A record without a key cannot be named as a parent, so any such records since the parent stay in the chain.
     if (parent === undefined || parent === this.#lastKey) return index - 1
     const found = this.#indexOf.get(parent)
     if (kind === 'compaction' && traits.looseParent) {
-      // It names a record that it kept, which an earlier compaction may have kept too, or which is written after it.
+      // The compaction's parent is a record that it kept. That may be older than the last compaction, or written later.
       return found !== undefined && found >= this.#lastCompaction && found < index ? found : index - 1
     }
     if (found !== undefined) return found

@@ -1,4 +1,4 @@
-// Keeps the nodes of a growing history, so that an append remakes only those that it changes.
+// Caches the nodes of a growing history, so that an append rebuilds only the nodes that it changes.
 import type { HistoryNode, Tokens } from '../../../shared/model.ts'
 import type { Ending } from '../facts.ts'
 import { nodeOf } from '../nodes.ts'
@@ -10,22 +10,22 @@ const LIVE = 0
 const LEFT = 1
 const FIRST_LEFT = 2
 
-/** What a codec knows of a history apart from its records. */
+/** What a codec knows about a history beyond its records. */
 export interface Setting {
   project: string | null
   /** The history that each tool call started, by the call's id. */
   spawned?: ReadonlyMap<string, string>
-  /** The histories that name this one as their parent, where no call is known for them beforehand. */
+  /** The histories that name this one as their parent, for a source that does not know which call started them. */
   children?: readonly string[]
-  /** The place of a fact of the head, for a source that can take facts back without writing another. */
+  /** The index of a fact in the head node, for a source that can retract facts without writing a new one. */
   head?: number
-  /** The badge where a branch leaves the active one. */
+  /** The badge on the first node of an abandoned branch. */
   branchMark: string
-  /** Why the last run ended, where its facts just stop. */
+  /** Why the last run ended, used if its facts stop without saying so. */
   ending?: Ending
 }
 
-/** Whatever does not lead to `head` was left, an inline subagent aside. */
+/** Every node that does not lead to `head` is abandoned, except those of an inline subagent. */
 function standingsOf(groups: readonly Group[], head: Group | undefined): Uint8Array {
   const standings = new Uint8Array(groups.length).fill(LEFT)
   for (let group = head ?? null; group; group = group.parent)
@@ -37,7 +37,9 @@ function standingsOf(groups: readonly Group[], head: Group | undefined): Uint8Ar
   return standings
 }
 
-/** A child that no result names, as when the parent was killed waiting for it, goes on the last unanswered step. */
+/**
+ * Attaches children that no result names, as when the parent was killed while waiting, to the last interrupted step.
+ */
 export function withUnnamedChildren(nodes: HistoryNode[], children: readonly string[] = []): HistoryNode[] {
   if (children.length === 0) return nodes
   const named = new Set(nodes.flatMap((node) => node.children ?? []))
@@ -55,7 +57,7 @@ export class MadeNodes {
   #standings: Uint8Array = new Uint8Array()
   #revision = 0
   #spawnedCount = 0
-  /** A running sum, and how many nodes are in it. */
+  /** The running sum of the nodes' tokens, and the number of nodes that have any. */
   readonly #tokens = sumTokens([])
   #spenders = 0
 
@@ -63,7 +65,7 @@ export class MadeNodes {
     this.#folding = folding
   }
 
-  /** Over every branch, as of the last refresh. Null where no node has any. */
+  /** The tokens of every branch, as of the last refresh. Null if no node has any. */
   get tokens(): Tokens | null {
     return this.#spenders > 0 ? { ...this.#tokens } : null
   }
@@ -77,7 +79,7 @@ export class MadeNodes {
     this.#tokens.cacheWrite += sign * usage.cacheWrite
   }
 
-  /** A new list each time; the nodes of an earlier one are never altered. */
+  /** Returns a new list, and never alters the nodes of an earlier one. */
   refresh(head: Group | undefined, { project, spawned = NONE_SPAWNED, branchMark }: Setting): HistoryNode[] {
     const { groups, revision } = this.#folding
     const standings = standingsOf(groups, head)

@@ -1,4 +1,4 @@
-// Hangs on the nodes what is recorded beside the transcript: child agents, tasks, jobs and the team.
+// Attaches to the nodes what is recorded outside the transcript: child agents, tasks, jobs and the team.
 import type { Block } from '../../../../shared/model.ts'
 import { asText, fieldsOf, type Json, num, str } from '../../../storage/shape.ts'
 import { type Agent, type BasisRef, type Coordination, timeOfId } from '../records.ts'
@@ -10,7 +10,10 @@ function callsOf(draft: Draft): Call[] {
   return draft.entries[0]?.calls ?? []
 }
 
-/** The call of `step` that spawned `child`: by what it asked for, else by when it ran, else the next that could have. */
+/**
+ * Finds the call of `step` that spawned `child`. It matches the task or teammate name first, then the time when the
+ * call ran, and otherwise takes the next call that could have spawned an agent.
+ */
 function spawningCall(step: Draft, child: BasisRef['children'][number]): Call | undefined {
   const born = timeOfId(child.id) ?? 0
   const asked =
@@ -40,7 +43,7 @@ export function attachChildren(drafts: readonly Draft[], children: BasisRef['chi
   }
 }
 
-/** The agent's own facts go on its first node, and each task's on the first prompt after it was made. */
+/** Adds the agent's fields to its first node, and each task's fields to the first prompt after the task was created. */
 export function attachFacts(drafts: readonly Draft[], agent: Agent, tasks: readonly Task[], version?: string): void {
   const [first] = drafts
   first?.fields.push(
@@ -89,7 +92,10 @@ function mailLine({ from, to, content, unread }: Json): string {
   return `${asText(from)} → ${asText(to)}${unread ? ' (unread)' : ''}: ${asText(content)}`
 }
 
-/** These rows hold only their latest state, and tasks and teams are shared: each goes on the last step that used it. */
+/**
+ * Attaches jobs, the task list and the team. Their rows hold only the latest state, and task lists and teams are shared
+ * between agents, so each is shown on the last step that used it.
+ */
 export function attachCoordination(drafts: readonly Draft[], rows: Coordination, agent: Agent, ref: BasisRef): void {
   const lastUse = (tool: RegExp): Draft | undefined =>
     drafts.findLast((draft) => callsOf(draft).some(({ name }) => tool.test(name)))

@@ -1,4 +1,4 @@
-// The heavy part of a node.
+// Builds a node's body: the blocks and fields that are read on demand.
 import { messageOf } from '../../../../shared/errors.ts'
 import type { Block, Field, NodeBody, ToolBlock } from '../../../../shared/model.ts'
 import { pairResults, withResult } from '../../../history/calls.ts'
@@ -9,7 +9,7 @@ import { basisToolBlock } from '../tools.ts'
 import type { Draft } from './draft.ts'
 import type { Round, ToolTrace } from './rounds.ts'
 
-/** Entries whose text the harness wrote, which is not Markdown. */
+/** Titles for the entry types whose text was written by the harness and is not Markdown. */
 const INJECTED = new Map([
   ['canonical_context', 'Context'],
   ['memory_recall', 'Recalled memory'],
@@ -34,7 +34,7 @@ function imageBlock(source: Json): Block | undefined {
   return { type: 'image', mediaType, data: bytes.toString('base64') }
 }
 
-/** Undefined for a block that is not understood. */
+/** Returns undefined for a block that is not understood. */
 function contentBlocks(
   type: string,
   payload: Json,
@@ -92,7 +92,7 @@ function addEntry(blocks: Block[], results: Result[], entry: TranscriptEntry, is
   else if (value.details) blocks.push({ type: 'plain', title: 'Details', text: asText(value.details), folded: true })
 }
 
-/** A result holds one stream only. A task's events hold both. */
+/** Completes a call from a task's events, which hold both stdout and stderr. The recorded result holds only one. */
 function withTrace(tool: ToolBlock, trace: ToolTrace | undefined): Block[] {
   if (!trace) return [tool]
   const { output = null, isError = false, stdout = '', stderr = '' } = trace

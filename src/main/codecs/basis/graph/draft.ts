@@ -2,7 +2,7 @@ import type { Block, Field, Mark, NodeKind, Outcome, RawRecord } from '../../../
 import type { TranscriptEntry } from '../entries.ts'
 import type { Round } from './rounds.ts'
 
-/** A node in the making: the entries folded into it, and all that was learnt about it elsewhere. */
+/** A node under construction: the entries merged into it, and what other records add to it. */
 export interface Draft {
   id: string
   parent: string | null
@@ -10,14 +10,14 @@ export interface Draft {
   time: number | null
   entries: TranscriptEntry[]
   round?: Round
-  /** Set where the entries do not decide them. */
+  /** `label` and `outcome` override what would be derived from the entries. */
   label?: string
   outcome?: Outcome
   marks: Mark[]
   blocks: Block[]
   fields: Field[]
   raw: RawRecord[]
-  /** `call` is the id of the tool call that spawned it. */
+  /** The agents that this node spawned. `call` is the id of the spawning tool call. */
   children: { id: string; call: string | undefined }[]
 }
 
@@ -43,7 +43,7 @@ export function pathTo(drafts: readonly Draft[], head: Draft | undefined): Set<s
   return path
 }
 
-/** The index of the last of `items`, which are in order of time, that began by `time`; -1 if none did. */
+/** Returns the index of the last item that began at or before `time`, or -1. `items` must be sorted by time. */
 export function lastBy<T>(items: readonly T[], time: number, startOf: (item: T) => number | null | undefined): number {
   let low = 0
   let high = items.length
@@ -55,7 +55,7 @@ export function lastBy<T>(items: readonly T[], time: number, startOf: (item: T) 
   return low - 1
 }
 
-/** Stable. An item without a time stays behind the one before it. */
+/** A stable sort by time. An item without a time stays after the item that precedes it. */
 export function inTimeOrder<T extends { time: number | null }>(items: readonly T[]): T[] {
   let last = 0
   const keyed = items.map((item) => {

@@ -27,7 +27,7 @@ function markBranches(nodes: readonly HistoryNode[], head: string | null, rolled
   }
 }
 
-/** What has no result yet is still under way. */
+/** In a running agent, a head without a result is still in progress, not interrupted. */
 function showAsUnderWay(head: HistoryNode | undefined): void {
   if (head?.outcome !== 'interrupted') return
   head.outcome = 'ok'
@@ -61,7 +61,7 @@ function rawOf({ entries, round, raw }: Draft): RawRecord[] {
 }
 
 interface Assembly {
-  /** Parents first. */
+  /** Ordered so that parents come before their children. */
   drafts: Draft[]
   head: Draft | undefined
   rolledBack: Set<string>
@@ -112,7 +112,7 @@ function graphOf(
     head: head?.id ?? null,
     status,
     ...totalsOf(nodes),
-    // Some were spent on calls that are no node.
+    // The nodes' sum would be too low, because some tokens were spent on calls that have no node.
     tokens: usage.length > 0 ? sumTokens(usage) : null,
     stop: status === 'failed' || status === 'interrupted' ? stopOf(conversation, head) : null,
     resume: status === 'running' ? null : resumeOf(conversation, lastTask),

@@ -1,5 +1,5 @@
-// The events of an agent's CLI tasks, cut into rounds. They carry no times, and one round reads:
-// text, queued tools, usage, then each tool from start to end.
+// Splits the events of an agent's CLI tasks into rounds (see rounds.ts). The events have no times. The order within a
+// round is: text, queued tools, usage, then each tool from start to end.
 import type { Tokens } from '../../../../shared/model.ts'
 import { asText, type Json, str } from '../../../storage/shape.ts'
 import type { Agent } from '../records.ts'
@@ -7,14 +7,14 @@ import type { Task, TaskEvent } from '../store/tasks.ts'
 import type { Draft } from './draft.ts'
 import { newRound, type Round, tokensOf, traceOf } from './rounds.ts'
 
-/** Too many to show raw, and their text is shown anyway. */
+/** Streaming events are left out of the raw view: there are too many, and their text is shown anyway. */
 const FRAGMENT = /_delta$|^tool_progress$/
 const STARTS_A_REPLY = /^assistant_(reasoning_)?delta$|^retry$/
 
 export class Journal {
   readonly rounds: Round[] = []
   readonly usage: Tokens[] = []
-  /** The prompt of each run, with how it ended; a run that was killed has not. */
+  /** The prompt of each run, and how the run ended. `ended` is absent for a run that was killed. */
   readonly prompts: { text: string; ended?: true; error?: string }[] = []
   /** Some of `usage` was spent by subagents or on compaction. */
   hasSideUsage = false
@@ -23,9 +23,9 @@ export class Journal {
   readonly #agent: Agent
   #round = newRound()
   #previousType = ''
-  /** The tools and subagents now at work. */
+  /** The ids of the tool calls and subagents that are running. */
   readonly #busy = new Set<unknown>()
-  /** The round's usage came ahead of its tools, so a queued tool does not begin the next. */
+  /** True if the round's usage came before its tools, so that a queued tool does not start the next round. */
   #toolsFollow = false
 
   constructor(tasks: readonly Task[], agent: Agent) {
@@ -54,7 +54,7 @@ export class Journal {
     this.#previousType = type
   }
 
-  /** Real releases leave the agent id blank, also on what a subagent or a compaction spent. */
+  /** Released versions leave the agent id blank, even on the usage of a subagent or a compaction. */
   #addUsage(event: Json): void {
     const isNamed = event.agent_id === this.#agent.id
     if (event.agent_id && !isNamed) return
@@ -100,7 +100,7 @@ export class Journal {
         round.text += text
         break
       case 'assistant_message':
-        // It repeats the last reply of a run.
+        // This event repeats the last reply of a run.
         if (round.tools.size === 0) Object.assign(round, { text, answered: true })
         break
       case 'retry':
@@ -122,7 +122,7 @@ export class Journal {
     }
   }
 
-  /** Adds the text and tool input, which audit events lack. */
+  /** Copies the reply text and tool inputs into the rounds built from audit events, which lack them. */
   enrich(audited: readonly Round[]): void {
     const ours = audited.filter(({ answered }) => answered)
     const theirs = this.rounds.filter(({ answered }) => answered)
@@ -142,7 +142,7 @@ export class Journal {
     if (last && lastTold && !last.answered && !lastTold.answered) last.text = lastTold.text
   }
 
-  /** Goes by call id alone, so that no stderr is lost where an omitted event made a round hard to tell. */
+  /** Attaches stdout and stderr by call id alone, so that stderr survives when a missing event blurs two rounds. */
   attachStreams(drafts: readonly Draft[]): void {
     const traces = Map.groupBy(
       this.rounds.flatMap(({ tools }) => [...tools]),

@@ -1,4 +1,4 @@
-// The light part of a node. It never loads an entry's content.
+// Builds the graph node of a draft, without loading any entry's content.
 
 import { diagnosticsOf } from '../../../../shared/diagnostics.ts'
 import type { HistoryNode } from '../../../../shared/model.ts'
@@ -60,7 +60,7 @@ function callStatesOf({ entries, round, children }: Draft, { baseDir }: Agent): 
 
 export function draftNode(draft: Draft, agent: Agent): HistoryNode {
   const { id, parent, kind, entries, round, marks, children } = draft
-  // A result counts even where its call is not recorded.
+  // A failed result counts even if its call is not recorded.
   const hasError = entries.some(({ results }) => results.some(({ isError }) => isError))
   const facts: NodeFacts = {
     id,

@@ -1,4 +1,4 @@
-// The command that takes a conversation up again.
+// Builds the command that resumes a conversation.
 import type { Resume } from '../../../../shared/model.ts'
 import { type Json, num, obj, str } from '../../../storage/shape.ts'
 import { textOf } from '../entries.ts'
@@ -8,7 +8,9 @@ import type { Task } from '../store/tasks.ts'
 const VALUED_OPTIONS = ['provider', 'base_url', 'model', 'effort', 'approve', 'tool_budget', 'token_budget']
 const URL_LOGIN = /(?<=^\w+:\/\/)[^/]*@/
 
-/** A new task inherits none of these: without them it would use another model, and lose its restrictions. */
+/**
+ * Repeats the previous task's options. A new task inherits none, so it would change model and lose its restrictions.
+ */
 function flagsFor(options: Json): string[] {
   const flags = VALUED_OPTIONS.flatMap((name) => {
     const value = str(options[name])?.replace(URL_LOGIN, '') ?? num(options[name])
@@ -17,7 +19,7 @@ function flagsFor(options: Json): string[] {
   return [...flags.filter((flag) => flag !== '--approve=always'), ...(options.no_shell === true ? ['--no-shell'] : [])]
 }
 
-/** A run that failed, or was killed before the model had answered, is rolled back: its prompt has to be given again. */
+/** A run that failed, or was killed before the model answered, is rolled back, so its prompt must be sent again. */
 function nextPrompt({ memory, transcript }: Conversation, { meta }: Task): string {
   const isUnanswered = memory?.running && transcript.active.at(-1)?.type === 'user_turn'
   return (isUnanswered ? str(meta.prompt) : textOf(memory?.lostPrompt ?? {})) || 'Continue.'

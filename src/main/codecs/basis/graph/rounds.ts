@@ -19,7 +19,7 @@ export interface Round {
   id?: string
   start?: number
   end?: number
-  /** The model replied in full. */
+  /** True if the model's reply is complete. */
   answered: boolean
   text: string
   model?: string

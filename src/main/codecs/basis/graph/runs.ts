@@ -1,5 +1,5 @@
-// Runs that did not finish. A failed one is rolled back, and a database then keeps none of its entries,
-// so its prompt and steps are put together again from what else was recorded.
+// Adds the nodes of runs that did not finish. A failed run is rolled back, and a database then keeps none of its
+// entries, so its prompt and steps are rebuilt from the audit and task events.
 import type { Mark } from '../../../../shared/model.ts'
 import { oneLine } from '../../../history/labels.ts'
 import { arr, asText, type Json, obj, str } from '../../../storage/shape.ts'
@@ -14,7 +14,7 @@ import type { Thread } from './thread.ts'
 
 export const UNFINISHED: Mark = { kind: 'warning', text: 'unfinished' }
 const REBUILT = 'The transcript no longer holds this step. It is rebuilt from the audit and task events.'
-/** Less than any two records lie apart, in milliseconds. */
+/** A time step, in milliseconds, that is smaller than the gap between any two records. */
 const INSTANT = 0.001
 
 function messageDraft(id: string, time: number | null, message: Json): Draft {
@@ -35,7 +35,7 @@ function failureDraft(run: Run, time: number | null, round: Round | undefined): 
   const cancelled = error === CANCELLED
   if (round?.text) draft.blocks.push({ type: 'text', text: round.text })
   draft.blocks.push({ type: 'note', severity: cancelled ? 'warning' : 'error', code: 'run failed', text: error })
-  // The last attempt's error is the run's own.
+  // The last attempt's error is the run's error, which is already shown above.
   const errors = round?.errors.filter(
     (each, index, all) => !(round.id && index === all.length - 1 && error.includes(each)),
   )
@@ -61,7 +61,7 @@ function pendingDraft(pendingTurn: Json, round: Round | undefined, file: string)
   return { ...draft, label: oneLine(text) || 'Waiting for the model', outcome: 'interrupted', round, raw }
 }
 
-/** The agent's status settles how its last run ended, whether or not the log of runs agrees or exists. */
+/** Lists the runs. The agent's status decides how the last run ended, even if the run log disagrees or is missing. */
 function runsOf({ runs, agent, memory }: Conversation, { drafts, head }: Thread): Run[] {
   const all = runs.toSorted((a, b) => a.start - b.start)
   const error = memory?.running ? undefined : failureOf(agent)
@@ -76,9 +76,9 @@ function runsOf({ runs, agent, memory }: Conversation, { drafts, head }: Thread)
 interface RunSpan {
   run: Run
   isLast: boolean
-  /** What the transcript holds of it. */
+  /** The run's nodes that are still in the transcript. */
   kept: Draft[]
-  /** Its rounds that no step accounts for. */
+  /** The run's rounds that match no step of the transcript. */
   loose: Round[]
 }
 
@@ -89,7 +89,7 @@ function spansOf(runs: readonly Run[], drafts: readonly Draft[], rounds: readonl
   const matched = new Set(drafts.map(({ round }) => round))
   for (const round of rounds)
     if (round.start !== undefined && !matched.has(round)) spanAt(round.start)?.loose.push(round)
-  // A task's events have no times, but the last of them belong to the last run.
+  // A task's events have no times, but the last round always belongs to the last run.
   const last = rounds.at(-1)
   if (last && last.start === undefined && !last.answered) spans.at(-1)?.loose.push(last)
   return spans
@@ -142,7 +142,7 @@ export function completeRuns(
     const end = kept.at(-1)
     if (memory && (run.state === 'finished' || (isLast && memory.running))) continue
     if (end && onPath.has(end.id) && !(isLast && run.state === 'failed')) {
-      // Its work was kept, and the conversation went on from there.
+      // The run was not rolled back: the conversation continued from its last node.
       if (run.state === 'finished') continue
       end.marks.push({ kind: 'warning', text: run.state === 'failed' ? 'run failed' : 'run interrupted' })
       if (run.error) end.blocks.push({ type: 'note', severity: 'warning', code: `run ${run.state}`, text: run.error })
@@ -153,7 +153,7 @@ export function completeRuns(
     const tail = append(added, end ?? before)
     const undone = [...kept.filter(({ id }) => !onPath.has(id)), ...added].filter(({ id }) => id !== run.id)
     if (run.state !== 'finished') for (const { id } of undone) rolledBack.add(id)
-    // The story ends with the failure, although the agent's own memory has forgotten it.
+    // The failure becomes the head, although the agent's own memory no longer contains it.
     if (isLast || !memory) thread.head = tail
   }
   if (memory?.running) {

@@ -1,4 +1,4 @@
-// Why a conversation ended.
+// Explains why a conversation stopped.
 
 import type { Stop } from '../../../../shared/model.ts'
 import { oneLine } from '../../../history/labels.ts'
@@ -12,7 +12,7 @@ import type { Draft } from './draft.ts'
 
 const SENTENCE_LENGTH = 300
 
-/** Without mentra's wrapping, and with the provider's message in place of its JSON. */
+/** Removes the prefix that mentra (basis's runtime) adds, and replaces the provider's JSON with its message. */
 export function plainError(error: string): string {
   const bare = error.replace(/^failed to (stream|send|list) provider \w+: /, '')
   const [, start, body] = /^([^{]*)(\{.*\})\s*$/s.exec(bare) ?? []

@@ -1,4 +1,4 @@
-// Entries into nodes: who follows whom, what folds into a step, and where a compaction belongs.
+// Turns entries into draft nodes: links them to parents, merges results into steps, and places compactions.
 import { parentsFirst } from '../../../history/graph.ts'
 import { oneLine } from '../../../history/labels.ts'
 import type { TranscriptEntry } from '../entries.ts'
@@ -7,7 +7,7 @@ import { type Draft, draftOf, inTimeOrder, lastBy } from './draft.ts'
 import type { Round } from './rounds.ts'
 
 export interface Thread {
-  /** In order of time. */
+  /** Sorted by time. */
   drafts: Draft[]
   head: Draft | undefined
 }
@@ -19,7 +19,7 @@ interface Link {
   entry: TranscriptEntry
 }
 
-/** A parent that compaction dropped, or that was never recorded, gives way to the entry listed before. */
+/** If a compaction dropped an entry's parent, or none was recorded, the previous entry in the list is the parent. */
 function linksOf({ active, archive, logs }: Transcript): Link[] {
   const lists = [active, archive, ...logs.toReversed()]
   const known = new Set(lists.flatMap((list) => list.map(({ id }) => id)))
@@ -36,7 +36,7 @@ function linksOf({ active, archive, logs }: Transcript): Link[] {
   return inTimeOrder([...links.values()])
 }
 
-/** Returns the drafts, and for each entry the draft that an entry after it follows. */
+/** Merges results into their steps. `tips` maps each entry's id to the draft that the entry's children follow. */
 function fold(links: readonly Link[]): { drafts: Draft[]; tips: Map<string, Draft> } {
   const drafts: Draft[] = []
   const tips = new Map<string, Draft>()
@@ -61,8 +61,8 @@ function fold(links: readonly Link[]): { drafts: Draft[]; tips: Map<string, Draf
 }
 
 /**
- * A summary is recorded under the prompt that it kept, which would draw it as a dead end. Where the entries it
- * replaced are still known, it moves to the moment it was made.
+ * A compaction summary is recorded as a child of the prompt that the compaction kept, so it would be drawn as a dead
+ * end. If the entries that it replaced are still known, this moves the summary to the time when it was made.
  */
 function inlineCompactions(thread: Thread, active: ReadonlySet<string>): void {
   const { drafts } = thread
@@ -79,7 +79,7 @@ function inlineCompactions(thread: Thread, active: ReadonlySet<string>): void {
     summary.parent = anchor
     for (const follower of followers.get(anchor) ?? []) {
       const later = follower > index ? drafts[follower] : undefined
-      // Only the entry that came next: any other is a later return to before the compaction.
+      // Only the entry that came next moves below the summary. Any other is a later rewind to before the compaction.
       if (later && (follower === index + 1 || active.has(later.id) === active.has(summary.id)))
         later.parent = summary.id
     }

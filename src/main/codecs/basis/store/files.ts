@@ -25,7 +25,7 @@ export const AGENT_FILES = { record: 'agent.json', state: 'state.json', log: 'tr
 
 const records = new FolderMemo<Listed>()
 
-/** An agent's folder that was copied out and renamed is an agent store of its own. */
+/** Returns a file's path within the agent store. An agent's folder that was copied out and renamed is its own store. */
 function inAgentStore(agentStore: string, folder: string, name: string): string {
   return agentStore === folder ? name : join(basename(folder), name)
 }
@@ -76,7 +76,7 @@ function readHead(
   const firstPrompt = firstPromptIn(agentStore, inAgentStore(agentStore, path, AGENT_FILES.log))
   const hasEntries = firstPrompt !== undefined || arr(obj(state?.transcript).items).length > 0
   const agent = agentIn(path, file)
-  // The record is not rewritten during a run.
+  // The record is not rewritten during a run, so the state file's time is used.
   const written = statOf(join(path, AGENT_FILES.state))?.mtimeMs
   if (state?.run && written) agent.updatedAt = Math.max(agent.updatedAt ?? 0, Math.floor(written))
   return { agent, memory: state && memoryOf(state), hasEntries, firstPrompt, state, file }
@@ -93,7 +93,7 @@ async function logOf(
   return readEntryLog(agentStore, inAgentStore(agentStore, path, AGENT_FILES.log), findings, signal, earlier)
 }
 
-/** A run logs an entry before its state names it. These are the entries caught in between. */
+/** A run appends an entry to the log before it lists it in the state. Returns the entries that are not listed yet. */
 function loggedSince(last: TranscriptEntry | undefined, log: readonly TranscriptEntry[]): TranscriptEntry[] {
   const after = last ? log.slice(log.indexOf(last) + 1) : []
   const breaks = after.findIndex(({ parentId }, index) => parentId !== (after[index - 1] ?? last)?.id)

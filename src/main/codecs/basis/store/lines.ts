@@ -1,4 +1,4 @@
-// The JSON files and logs of a store, read so that damage becomes a problem and never an error.
+// Reads the JSON files and logs of a store. Damage is collected as problems instead of being thrown.
 
 import { join } from 'node:path'
 import { messageOf, Refusal } from '../../../../shared/errors.ts'
@@ -38,7 +38,7 @@ export function readObject(root: string, name: string, findings: Findings = noFi
 
 type Visitor = (record: Json, span: LineSpan, file: string) => void
 
-/** Goes on with `earlier` where that is given. Undefined where the file cannot be read. */
+/** Continues where `earlier` ended, if it is given. Returns undefined if the file cannot be read. */
 export async function readLog(
   root: string,
   name: string,
@@ -64,10 +64,10 @@ export async function readLog(
 
 /** A log as far as it has been read. */
 export interface EntryLog {
-  /** In the order first written. The last line of an id wins. */
+  /** In the order of first appearance. If an id has several lines, the last one wins. */
   entries: TranscriptEntry[]
   byId: Map<string, TranscriptEntry>
-  /** Absent where it could not be read. */
+  /** Absent if the file could not be read. */
   file?: GrowingFile
 }
 

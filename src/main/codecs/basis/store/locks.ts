@@ -1,10 +1,12 @@
-// Whether a process is driving an agent, told by the lock files that it holds until it ends or dies.
+// Detects whether a process is running an agent, from the lock files that the process holds until it exits.
 import { dirname, join } from 'node:path'
 import { statOf } from '../../../io/files.ts'
 import type { LockLookup } from '../../../io/locks.ts'
 import type { BasisRef } from '../records.ts'
 
-/** A file store leases each agent to its process. With a database, only a CLI task has a lock. Null with neither. */
+/**
+ * A file store has a lease file per agent. With a database, only a CLI task has a lock. Returns null if neither exists.
+ */
 export function isDriven(
   { agentStore, id, tasks }: Pick<BasisRef, 'agentStore' | 'id' | 'tasks'>,
   isLocked: LockLookup,

@@ -1,4 +1,4 @@
-// A transcript.jsonl that was sent on its own. It holds every entry, but not how the conversation ended.
+// Reads a transcript.jsonl that was copied without its folder. It has every entry, but not how the conversation ended.
 
 import { basename, dirname } from 'node:path'
 import { firstBytes, sha256, stampOf, statOf, toText } from '../../../io/files.ts'
@@ -11,7 +11,7 @@ const ALONE = 'This transcript is without its agent.json and state.json, so its 
 
 const SNIFFED_BYTES = 16 * 1024
 
-/** By the keys of its first line, in any order. The entries that a compaction saves have no `schema`. */
+/** Checks the keys of the first line, in any order. The transcripts that a compaction saves have no `schema`. */
 export function isEntryLog(path: string): boolean {
   const [first = ''] = toText(pastStrayLines(firstBytes(path, SNIFFED_BYTES)))
     .trimStart()

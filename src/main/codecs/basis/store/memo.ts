@@ -1,13 +1,13 @@
 import { stampOf } from '../../../io/files.ts'
 import { mapPaced } from '../../../io/pacing.ts'
 
-/** Remembers what was read from the files of each folder, so that listing it again costs one `stat` a file. */
+/** Caches what was read from the files of each folder, so that listing a folder again costs one `stat` per file. */
 export class FolderMemo<T> {
   readonly #folders = new Map<string, Map<string, { stamp: string; value: T }>>()
 
   /**
-   * One value for each of `files`. Files that are no longer asked for are forgotten.
-   * `isStale` tells at any later time whether the file has changed since it was read.
+   * Returns one value for each of `files` that exists, and drops cached files that are no longer listed. `isStale` can
+   * be called at any later time to check whether the file has changed since it was read.
    */
   async read(
     folder: string,

@@ -10,13 +10,16 @@ export const RUNS_FILE = 'runs.jsonl'
 
 interface OwnedRun extends Run {
   agent: string
-  /** All of its lines. `raw` has only the last. */
+  /** All of the run's lines. `raw` has only the last. */
   lines: string[]
 }
 
 interface RunLog {
   byAgent: Map<string, OwnedRun[]>
-  /** A bad line names no agent, so it is reported for those on the lines around it; with none, for all. */
+  /**
+   * A damaged line names no agent, so it is reported for the agents of the adjacent lines, or for
+   * all if there are none.
+   */
   damage: { problem: Problem; agents: string[] }[]
 }
 

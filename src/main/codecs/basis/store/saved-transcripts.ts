@@ -1,4 +1,4 @@
-// Before it compacts, mentra saves the old path to a file. An audit event says where.
+// Before a compaction, mentra (basis's runtime) saves the old transcript to a file. An audit event records its path.
 import { basename, dirname, isAbsolute, join } from 'node:path'
 import { realPath, statOf } from '../../../io/files.ts'
 import { str } from '../../../storage/shape.ts'
@@ -9,7 +9,9 @@ import { type Findings, noFindings, readEntryLog } from './lines.ts'
 const FILE_NAME = /[\\/](\d+\.jsonl)$/
 const IN_MENTRA_FOLDER = /[\\/](mentra[\\/]workspaces[\\/][0-9a-f]{1,16}[\\/]transcripts[\\/]\d+\.jsonl)$/
 
-/** A CLI store keeps them in mentra's own folder: beside basis's in a copy, else where it was recorded. */
+/**
+ * A CLI store keeps saved transcripts in mentra's folder. Looks beside basis's folder first, then at the recorded path.
+ */
 function inMentraFolder(database: string, recorded: string): string | undefined {
   const route = IN_MENTRA_FOLDER.exec(recorded)?.[1]
   if (route === undefined) return undefined
@@ -22,7 +24,10 @@ function inMentraFolder(database: string, recorded: string): string | undefined 
     .find((path) => IN_MENTRA_FOLDER.test(path))
 }
 
-/** Oldest first. A file outside the store is used only if it shares an entry with the conversation. */
+/**
+ * Returns the saved transcripts, oldest first. A file outside the store is used only if it shares an entry
+ * with the conversation.
+ */
 export async function readSavedTranscripts(
   database: string,
   audit: readonly AuditEvent[],

@@ -79,7 +79,7 @@ test('reads more databases at once than it keeps open', async () => {
 test('other work runs between the agents of a listing', async () => {
   const path = databaseOf(agents(50))
   await databases.withTables(path, () => {})
-  // Each row that is read uses up a turn.
+  // Each row that is read uses up a whole time slice.
   let now = 0
   let rows = 0
   let mostInOneTurn = 0

@@ -30,7 +30,7 @@ const PENDING_DELIVERY = '0'
 
 const listings = new WeakMap<BasisTables, Promise<Listed[]>>()
 
-/** One agent's rows, with the damage met while reading them. */
+/** Reads one agent's rows, and collects the problems found in them. */
 class AgentRows {
   readonly problems: Problem[] = []
   readonly #tables: BasisTables
@@ -122,7 +122,7 @@ class AgentRows {
     const tables = this.#tables
     const [row] = tables.rows('agents', this.#id, ['team_dir', 'tasks_namespace'])
     const team = row?.team_dir ?? ''
-    // Tasks and teams are shared by many agents, so a bad row of theirs is shown as it is and blamed on none.
+    // Many agents share tasks and teams, so a damaged row of those is shown raw and is not reported as a problem.
     const shared = (text: string | null): Json => obj(parseJson(text ?? '').value ?? { unreadable: text })
     return {
       jobs: tables
@@ -174,7 +174,7 @@ async function listAgents(tables: BasisTables, path: string): Promise<Listed[]> 
   const damage = tables.damage.get('agents')
   if (ids.length === 0 && damage) throw new Refusal(`Cannot read the agents in ${path}: ${damage}.`)
   if (!tables.has('agents') && !tables.isBlank) throw new Refusal(`${path} has no table of agents.`)
-  // A memory whose agent's row is lost still holds a conversation.
+  // If an agent's row is lost, its memory row still holds the conversation.
   const all = damage ? new Set([...ids, ...tables.keys('agent_memory')]) : ids
   return mapPaced(all, (id) => {
     const rows = new AgentRows(tables, path, id)
@@ -195,7 +195,7 @@ async function read({ agentStore, id }: BasisRef, signal?: AbortSignal): Promise
     const found = { agent: rows.agent(), state: rows.state(), runs: rows.runs(), audit: rows.audit() }
     const more = { coordination: rows.coordination(), raw: rows.record() }
     for (const [table, cause] of tables.damage) {
-      // An agent has one memory, and a lost one is reported already.
+      // An agent has only one memory row, and `state()` has already reported its loss.
       if (table !== 'agent_memory') rows.report(`Part of the table ${table} cannot be read: ${cause}.`)
     }
     const badRow = tables.badRows.get(id)
@@ -230,7 +230,8 @@ export const sqliteBackend: Backend = {
       const rows = new AgentRows(tables, agentStore, id)
       return glanceAt(rows.agent(), rows.state())
     }
-    // One busy agent must not cost a new copy for each of the others.
+    // Reuses an outdated copy of the database if this agent is current in it. Otherwise one busy agent would force a
+    // new copy for every other agent.
     return databases.withTables(agentStore, glance, (tables) =>
       stamp.startsWith(new AgentRows(tables, agentStore, id).version()),
     )

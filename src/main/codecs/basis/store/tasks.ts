@@ -1,4 +1,4 @@
-// CLI tasks. Each drives one agent, and keeps what the agent's own store does not.
+// Reads CLI tasks. Each task runs one agent, and records details that the agent's own store lacks.
 import { basename, dirname, join } from 'node:path'
 import type { RawRecord } from '../../../../shared/model.ts'
 import { lstatOf, namesIn, stampOf } from '../../../io/files.ts'
@@ -12,9 +12,9 @@ export const TASK_FILES = { meta: 'meta.json', events: 'events.jsonl', terminal:
 
 export interface TaskLink {
   folder: string
-  /** Empty until the task starts. */
+  /** The agent's id. Empty until the task starts. */
   agent: string
-  /** The name of its parent's folder. */
+  /** The folder name of the parent task. */
   parent: string | undefined
   createdAt: number
 }
@@ -38,7 +38,7 @@ interface ListedTask extends TaskLink {
 
 const links = new FolderMemo<ListedTask>()
 
-/** A task's file as the workspace that it must lie in, and the route from there. */
+/** Returns the workspace that a task's file must stay inside, and the file's path relative to it. */
 function fileOf(folder: string, name: keyof typeof TASK_FILES): [workspace: string, route: string] {
   return [join(folder, '../..'), join('agents', basename(folder), TASK_FILES[name])]
 }
@@ -49,7 +49,7 @@ export function linkOf(folder: string): TaskLink {
   return { folder, agent: str(meta?.agent_id) ?? '', parent, createdAt: num(meta?.created_ms) ?? 0 }
 }
 
-/** Oldest first. */
+/** Lists the tasks, oldest first. */
 export async function taskLinksIn(tasksFolder: string): Promise<ListedTask[]> {
   const files = namesIn(tasksFolder)
     .filter((name) => TASK_ID.test(name))

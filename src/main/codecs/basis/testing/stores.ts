@@ -14,7 +14,7 @@ const SCHEMA = `
   CREATE TABLE agent_runs (id, agent_id, state, error);
   CREATE TABLE audit_events (id, scope, event_type, payload_json);`
 
-/** The id of a record made `second` seconds into the story. */
+/** The id of a record created `second` seconds after a fixed start time. */
 export const idAt = (kind, second) => `${kind}-${(BigInt(1_790_000_000 + second) * 10n ** 9n).toString(16)}-1`
 
 export const entry = (second, parent, type, ...content) => ({

@@ -7,7 +7,7 @@ const LONGEST_ORIGINAL = 10_000
 const spaced = (text) => text.replace(/^\t+/gm, (tabs) => '  '.repeat(tabs.length))
 export const hunksBetween = (before, after) => structuredPatch('', '', before, after, '', '', { context: 3 }).hunks
 
-/** Without `limit`, of the whole of `text`. */
+/** Without `limit`, the call reads all of `text`. */
 export function readCall(id, file_path, text, offset = 1, limit = undefined) {
   const all = text.split('\n')
   const lines = all.slice(offset - 1, limit && offset - 1 + limit)
@@ -37,5 +37,5 @@ export function writeCall(id, file_path, before, content) {
 
 export const bashCall = (id, command, result = { output: '' }) => toolCall(id, 'Bash', { command }, result)
 
-/** As in a subagent's transcript. */
+/** Drops `toolUseResult`, as a subagent's transcript does. */
 export const withoutDetail = (records) => records.flat().map(({ toolUseResult: _, ...record }) => record)

@@ -20,7 +20,7 @@ const TODOS = [
 ]
 const said = (id, text) => reply(id, text, { stop_reason: 'end_turn' })
 
-/** Two seconds a record, but the user takes ten minutes over the question. */
+/** The records are two seconds apart, except that the user takes ten minutes to answer the question. */
 export function everyKindOfCall(end = Date.now() - 3_600_000) {
   const records = [
     prompt('ask', [

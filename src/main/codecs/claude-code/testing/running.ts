@@ -4,7 +4,7 @@ import { readFileSync, readlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { put, SESSION } from './transcripts.ts'
 
-/** It ends with the test's own process, whose pipe it reads. */
+/** The process exits with the test's own process, because it reads a pipe from it. */
 export function startProcess(home, sessionId = SESSION) {
   const child = spawn('cat')
   const procStart = readFileSync(`/proc/${child.pid}/stat`, 'latin1').split(' ')[21]

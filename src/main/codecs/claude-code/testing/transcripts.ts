@@ -38,7 +38,7 @@ export const checkpoint = (messageId, backups) => ({
 
 export const spilled = (path) => `<persisted-output>\nFull output saved to: ${path}\n\nPreview`
 
-/** Each record with a `uuid` follows the one before it, unless it names a parent. A string is a line as it is. */
+/** Each record with a `uuid` follows the one before it, unless it names a parent. A string is written as a raw line. */
 export function linesOf(records, cwd = PROJECT) {
   let previous = null
   return records.flat().map((record) => {

@@ -18,7 +18,7 @@ function unifiedDiff(before, after) {
   return hunks.map((hunk) => `${[head(hunk), ...hunk.lines].join('\n')}\n`).join('')
 }
 
-/** By default its clock is long past, and ticks once a line. */
+/** By default the thread's clock starts in 2001, and advances one second per line. */
 export function newThread(files = {}, { folder = scratchFolder(), now = () => 1e12 + ++count * 1000, meta } = {}) {
   const id = newId()
   const home = join(folder, '.codex')
@@ -42,7 +42,7 @@ export function newThread(files = {}, { folder = scratchFolder(), now = () => 1e
   }
   const item = (fields, times) => write('event_msg', { type: 'item_completed', turn_id, item: fields, ...times })
 
-  /** `act` does the work on the disk, is given the id of the script's item, and gives the rest of that item. */
+  /** `act` changes the disk. It receives the id of the script's item, and returns the item's other fields. */
   function script(call_id, input, act, output = 'Script completed\nWall time 0.1 seconds\nOutput:\n') {
     write('response_item', { type: 'custom_tool_call', call_id, name: 'exec', input })
     const done = (fields) => item({ id: `exec-${call_id}`, status: 'completed', ...fields })
@@ -63,7 +63,7 @@ export function newThread(files = {}, { folder = scratchFolder(), now = () => 1e
     script,
     onDisk: (name) => (fs.existsSync(at(name)) ? fs.readFileSync(at(name), 'utf8') : null),
     byHand: (name, from, to) => put(at(name), thread.onDisk(name).replace(from, to)),
-    /** Gives the turn's id. `started` runs where Codex would run its hook. */
+    /** Returns the turn's id. `started` is called at the point where Codex would run its hook. */
     prompt(text, started) {
       turn_id = newId()
       write('event_msg', { type: 'task_started', turn_id })
@@ -98,7 +98,7 @@ export function newThread(files = {}, { folder = scratchFolder(), now = () => 1e
         fs.rmSync(at(name))
         return { type: 'delete', content }
       }),
-    /** The present end, for a revert or a fork to go on from. */
+    /** Returns the current end of the thread, for a revert or a fork to continue from. */
     cut: () => ({ thread_id: rollout, end_byte_offset: fs.statSync(thread.path).size, end_ordinal_exclusive: ordinal }),
     revert(history_base) {
       rollout = newId()

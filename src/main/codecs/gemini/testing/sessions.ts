@@ -45,7 +45,7 @@ export const shell = (id, command, output = 'Output: (empty)\nProcess Group PGID
 export const lines = (records) => records.map((record) => `${JSON.stringify(record)}\n`).join('')
 export const nameAt = (minute, extension = 'jsonl') => `session-2026-01-01T00-${minute}-${ID.slice(0, 8)}.${extension}`
 
-/** A new home with these files, by their paths below `tmp`. */
+/** Creates a home with these files, whose paths are relative to `tmp`. */
 export function homeWith(files) {
   const home = join(scratchFolder(), '.gemini')
   for (const [path, content] of Object.entries(files))

@@ -41,7 +41,7 @@ const STAMPED_MESSAGES = 3
 
 export type Layout = keyof typeof TABLES
 
-/** A value over the limit is not loaded. */
+/** An SQL term for the `data` column that gives NULL for a value over the limit, so that it is never loaded. */
 const dataUpTo = (bytes: number): string =>
   `CASE WHEN octet_length(data) <= ${bytes} THEN CAST(data AS TEXT) END AS data`
 
@@ -71,7 +71,10 @@ export function headRows(tables: InPlace, layout: Layout, id: string, most?: num
   return isTail ? rows.reverse() : rows
 }
 
-/** Newer releases count every write to a session. Its own time lags behind its parts. */
+/**
+ * Newer releases count every write to a session. Otherwise the last messages are stamped too, because the session's
+ * `time_updated` lags behind its parts.
+ */
 function stampFor(tables: InPlace, layout: Layout, id: string, updated: unknown): string {
   const [counted] = tables.has('event_sequence', 'aggregate_id', 'seq')
     ? tables.all('SELECT seq FROM event_sequence WHERE aggregate_id = ?', id)
@@ -92,7 +95,7 @@ function listedOf(tables: InPlace, layout: Layout, row: Row, path: string, home:
   try {
     stamp = stampFor(tables, layout, id, row.time_updated)
   } catch {
-    // Opening the session names the cause, and the others are still listed.
+    // The error is reported when the session is opened, and the other sessions are still listed.
   }
   return {
     ref: { source: SOURCE, id, path, stamp, layout, home },
@@ -103,7 +106,7 @@ function listedOf(tables: InPlace, layout: Layout, row: Row, path: string, home:
   }
 }
 
-/** Of several copies of a session, the one that was updated last. Of equals, the later in the list. */
+/** Keeps the most recently updated copy of each session. On a tie, the later one in the list wins. */
 export function newest<T extends Listed>(copies: readonly T[]): T[] {
   const byId = new Map<string, T>()
   for (const copy of copies)
@@ -203,7 +206,10 @@ export class DatabaseRecords implements Records {
     return readInPlace(this.#ref.path, (tables) => (layoutsIn(tables).includes(this.#layout) ? read(tables) : []))
   }
 
-  /** Backwards from the session's own folder, since a move records where it came from. */
+  /**
+   * Sets each message's folder. It works backwards from the session's current folder, because a
+   * move records its origin.
+   */
   #place(tables: InPlace, heads: readonly Head[]): void {
     const { id } = this.#ref
     const [session] = select(tables, '2.x', ['directory', 'path'], ['id', id])

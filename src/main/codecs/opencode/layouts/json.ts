@@ -1,4 +1,4 @@
-// Up to 1.1: a file for each session, message and part.
+// The layout up to 1.1: a JSON file for each session, message and part.
 import { basename, dirname, join } from 'node:path'
 import { Refusal } from '../../../../shared/errors.ts'
 import type { Problem, RawRecord } from '../../../../shared/model.ts'
@@ -21,7 +21,7 @@ const EXTENSION = '.json'
 /** Only the last messages are ever written again. */
 const STAMPED_MESSAGES = 2
 
-/** When each message file's message was created, by its path and stamp. Only that gives their order. */
+/** Caches each message file's creation time, which is the only thing that gives the order of messages. */
 const creations = largeCache<{ time: number | null }>(200_000)
 
 function idsIn(home: string, ...route: string[]): string[] {
@@ -106,7 +106,7 @@ export class FileRecords implements Records {
       const stamp = stampOf(path)
       const { time } = creations.get(path + stamp) ?? { time: timeOf(obj(this.#info(id, [])?.time).created) }
       creations.set(path + stamp, { time })
-      // One without a time stays beside its neighbour by id.
+      // A message without a time stays after the one that precedes it by id.
       last = time ?? last
       return { head: { id, time, stamp }, order: last }
     })

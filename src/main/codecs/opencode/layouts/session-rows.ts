@@ -1,10 +1,10 @@
-// The rows of some sessions, for a copy. It takes only the columns that are read.
+// Extracts the rows of some sessions, with only the columns that Backtrail reads.
 import type { InPlace, Row } from '../../../storage/sqlite/in-place.ts'
 import { RowExtract } from '../../../storage/sqlite/row-extracts.ts'
 import type { SessionRef } from '../records.ts'
 import { DESCRIBED, hasParts, headRows, type Layout, layoutsIn, TABLES } from './database.ts'
 
-/** They can hold cookies. */
+/** Response headers are removed, because they can hold cookies. */
 const RESPONSE_HEADERS = /("responseHeaders"\s*:\s*)\{(?:[^"{}]|"(?:[^"\\]|\\.)*")*\}/g
 
 function columnsOf(tables: InPlace, layout: Layout): [table: string, columns: string[]][] {
@@ -43,7 +43,7 @@ export function sessionRows(tables: InPlace, refs: readonly SessionRef[]): Buffe
   const sessions = layouts.flatMap((layout) =>
     refs.filter((ref) => ref.layout === layout).map(({ id }) => ({ layout, id })),
   )
-  // What changes most comes last, so the next copy shares its start with this one.
+  // The rows that change most come last, so that the next extract starts with the same bytes as this one.
   for (const { layout, id } of sessions.toReversed()) {
     const { messages, parts, partOrder } = TABLES[layout]
     for (const head of headRows(tables, layout, id)) {

@@ -1,11 +1,11 @@
-// A message of 2.x in the shape of 1.x's.
+// Converts a 2.x message to the 1.x shape.
 import type { Problem } from '../../../../shared/model.ts'
 import { blocksIn, textIn } from '../../../history/content.ts'
 import { resolvePath } from '../../../history/paths.ts'
 import { arr, isObject, type Json, obj, str } from '../../../storage/shape.ts'
 import type { Head, Message } from '../records.ts'
 
-/** `root` is the worktree's: the folder less its subfolder. */
+/** `root` is the worktree's root: `directory` without its trailing `subfolder`. */
 export function placeOf(directory: unknown, subfolder: unknown): { cwd?: string; root?: string } {
   const cwd = str(directory)
   const depth = (str(subfolder) ?? '').split(/[\\/]/).filter((name) => name !== '' && name !== '.').length
@@ -76,7 +76,7 @@ function partsOf(type: string, data: Json, content: readonly unknown[]): Json[] 
   return [...(text === undefined ? [] : [{ type: 'text', text, synthetic: type !== 'user' }]), ...files]
 }
 
-/** `rows` are those of `session_part`, which take the place of the message's own content. */
+/** `rows` come from `session_part`. If there are any, they replace the message's own content. */
 export function fromV2(head: Head, type: string, data: Json, rows: readonly Json[], problems: Problem[]): Message {
   const { id: modelID, providerID } = obj(data.model)
   const { content, ...rest } = data

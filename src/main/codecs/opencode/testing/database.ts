@@ -1,4 +1,4 @@
-// A recorded 1.x store, to be written on as OpenCode would.
+// Unpacks a recorded 1.x store, which tests then write to as OpenCode would.
 import { join } from 'node:path'
 import { DatabaseSync } from 'node:sqlite'
 import { onTestFinished } from 'vitest'
