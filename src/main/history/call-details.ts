@@ -70,10 +70,10 @@ function questionsIn(input: Json, output: string | null): Question[] {
 function reportIn(output: string): string | undefined {
   if (output.startsWith('Async agent launched')) return 'It works in the background, and reports later.'
   const result = /^Subagent '.*' finished\.\n.*\nResult:\n/.exec(output)
-  const told = output.slice(result?.[0].length)
-  const { value } = parseJson(told)
+  const body = output.slice(result?.[0].length)
+  const { value } = parseJson(body)
   if (typeof value === 'object') return str(obj(value).response)
-  const bare = withoutFrame(told.replace(/^task_id: .*\n+/, '')).replace(AGENT_FOOTER, '')
+  const bare = withoutFrame(body.replace(/^task_id: .*\n+/, '')).replace(AGENT_FOOTER, '')
   return (output.includes('[Subagent hand-back]') ? bare.replace(HAND_BACK, '').replace(/^ {2}/gm, '') : bare).trim()
 }
 

@@ -21,14 +21,14 @@ export interface CallState {
   children?: readonly string[]
 }
 
-type Verdict = Pick<Result, 'isError' | 'declined' | 'exitCode'>
+type ResultStatus = Pick<Result, 'isError' | 'declined' | 'exitCode'>
 
-function exitCodeOf({ exitCode }: Verdict, tool: string): number | undefined {
+function exitCodeOf({ exitCode }: ResultStatus, tool: string): number | undefined {
   if (typeof exitCode !== 'object') return exitCode
   return Object.hasOwn(exitCode, tool) ? exitCode[tool] : undefined
 }
 
-export function stateOf(result: Verdict | undefined, tool: string): CallState['state'] {
+export function stateOf(result: ResultStatus | undefined, tool: string): CallState['state'] {
   if (!result) return 'unanswered'
   if (result.declined) return 'declined'
   return toolFailed({ isError: result.isError, exitCode: exitCodeOf(result, tool) }) ? 'failed' : 'ok'
@@ -69,8 +69,8 @@ export function withActions(call: ToolBlock, actions: readonly Action[]): ToolBl
     }
   }
   const nested = actions.flatMap(({ block, isNested }) => (isNested ? block : []))
-  const isTold = nested.length > 0 && own.output !== null && !own.isError && !own.images?.length && !own.child
-  return [isTold ? { ...own, folded: true } : own, ...nested]
+  const isRedundant = nested.length > 0 && own.output !== null && !own.isError && !own.images?.length && !own.child
+  return [isRedundant ? { ...own, folded: true } : own, ...nested]
 }
 
 /** For each of `calls`, its result if it has one. Ids can repeat, and each result answers only one call. */

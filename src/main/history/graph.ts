@@ -38,16 +38,16 @@ export function parentsFirst<T extends Linked>(items: readonly T[], onCycle: (it
  * each such branch starts.
  */
 export function markAbandoned(nodes: readonly HistoryNode[], head: string | null, word: string): void {
-  const left = new Set<string>()
+  const abandoned = new Set<string>()
   let onPath = head
   for (const node of nodes.toReversed()) {
     if (node.id === onPath) onPath = node.parent
-    else left.add(node.id)
+    else abandoned.add(node.id)
   }
   for (const node of nodes) {
-    if (!left.has(node.id)) continue
+    if (!abandoned.has(node.id)) continue
     node.abandoned = true
-    if (node.parent === null || !left.has(node.parent))
+    if (node.parent === null || !abandoned.has(node.parent))
       node.marks = [...(node.marks ?? []), { kind: 'info', text: word }]
   }
 }

@@ -122,10 +122,8 @@ class LineHistory implements Reading {
 
   placeBefore(path: string, offset: number): number {
     const index = this.#files.findIndex(({ file }) => file.path === path)
-    const [first, next] = [index, index + 1].map((at) => this.#files[at]?.first ?? this.builder.size) as [
-      number,
-      number,
-    ]
+    const first = this.#files[index]?.first ?? this.builder.size
+    const next = this.#files[index + 1]?.first ?? this.builder.size
     return first + bisect(next - first, (at) => this.spans.at(first + at).offset >= offset) - 1
   }
 

@@ -4,7 +4,7 @@ import { posix } from 'node:path'
 const ON_WINDOWS = /^([A-Za-z]:|[\\/]{2}[^\\/])/
 const FROM_HOME = /^~([\\/]|$)/
 
-function tidy(path: string): string {
+function normalize(path: string): string {
   const isShare = /^\/\/[^/]/.test(path)
   return `${isShare ? '/' : ''}${posix.normalize(path).replace(/(.)\/$/, '$1')}`
 }
@@ -16,7 +16,7 @@ export function resolvePath(cwd: string | null, path: string): string {
   // Git Bash spells C:\work as /c/work.
   const own = isWindows ? slashed(path).replace(/^\/([a-z])\//i, '$1:/') : path.replace(/^\/+/, '/')
   if (FROM_HOME.test(own)) return own
-  return tidy(cwd === null || own.startsWith('/') || ON_WINDOWS.test(own) ? own : `${slashed(cwd)}/${own}`)
+  return normalize(cwd === null || own.startsWith('/') || ON_WINDOWS.test(own) ? own : `${slashed(cwd)}/${own}`)
 }
 
 export function isFromHome(path: string): boolean {
@@ -24,7 +24,7 @@ export function isFromHome(path: string): boolean {
 }
 
 export function withHome(home: string | null, path: string): string {
-  return home !== null && isFromHome(path) ? tidy(home + path.slice(1)) : path
+  return home !== null && isFromHome(path) ? normalize(home + path.slice(1)) : path
 }
 
 /** Returns a key that is the same for every spelling of one path. */

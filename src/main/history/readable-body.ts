@@ -8,7 +8,7 @@ import { unwrapped } from './wrappers.ts'
 const STARTS_WITH_TAG = /^\s*<[a-z]+[-_][a-z]/
 const OUTPUT_TITLE = /output|^command$/i
 
-function isToolsText(block: Block, { kind }: HistoryNode): boolean {
+function isAgentText(block: Block, { kind }: HistoryNode): boolean {
   if (block.type !== 'plain' || kind === 'version' || kind === 'run' || OUTPUT_TITLE.test(block.title)) return false
   return block.folded === true || kind === 'compaction' || STARTS_WITH_TAG.test(block.text)
 }
@@ -22,7 +22,7 @@ export function forReading(node: HistoryNode, { blocks, fields }: NodeBody): Nod
       details: { subject: subjectOf(block.name, block.input), ...detailsOf(block) },
     }
   })
-  return { fields, blocks: detailed.flatMap((block) => unwrapped(block, isToolsText(block, node))) }
+  return { fields, blocks: detailed.flatMap((block) => unwrapped(block, isAgentText(block, node))) }
 }
 
 export function withKinds({ blocks, fields }: NodeBody): NodeBody {

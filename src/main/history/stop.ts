@@ -71,6 +71,6 @@ function clauseOf({ cause }: Ending, moment: Moment, attempts: number): string {
 /** `attempts` is how often the last model call was tried. `remark` is an extra clause to append. */
 export function stopSentence(ending: Ending, moment: Moment, attempts = 1, remark?: string): string {
   const clause = clauseOf(ending, moment, attempts) + (ending.code ? ` (${ending.code})` : '')
-  const told = ending.message ? `${clause}: ${ending.message}` : clause
-  return sentence(remark ? `${told.replace(/\.$/, '')}; ${remark}` : told)
+  const withMessage = ending.message ? `${clause}: ${ending.message}` : clause
+  return sentence(remark ? `${withMessage.replace(/\.$/, '')}; ${remark}` : withMessage)
 }

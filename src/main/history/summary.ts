@@ -42,7 +42,7 @@ export interface Closing {
 export function closingOf(facts: Iterable<Fact>): Closing {
   const builder = new Builder()
   for (const fact of facts) builder.add(fact)
-  const { status, openEnded, group, isBehindCompaction } = builder.verdict()
+  const { status, openEnded, group, isBehindCompaction } = builder.finalState()
   const certainty = !group ? 'none' : isBehindCompaction && status !== 'complete' ? 'doubtful' : 'sure'
   return { status, openEnded, updatedAt: builder.updatedAt, latest: builder.latest(), certainty }
 }

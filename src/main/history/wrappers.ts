@@ -58,10 +58,10 @@ function withRemindersApart(tool: ToolBlock, output: string): ToolBlock {
   return { ...tool, output: rest, details: { ...tool.details, reminders } }
 }
 
-/** `isTools` means that a plain block's text comes from the agent itself, not from a program or a document. */
-export function unwrapped(block: Block, isTools: boolean): Block[] {
+/** `isAgentText` means that a plain block's text comes from the agent itself, not from a program or a document. */
+export function unwrapped(block: Block, isAgentText: boolean): Block[] {
   if (block.type === 'tool') return [block.output ? withRemindersApart(block, block.output) : block]
-  if (block.type === 'plain') return [isTools ? { ...block, text: withoutTags(block.text) } : block]
+  if (block.type === 'plain') return [isAgentText ? { ...block, text: withoutTags(block.text) } : block]
   if (block.type !== 'text' || !block.text.includes('<')) return [block]
   const { own, added } = splitAdded(block.text)
   const text = own.replace(ADDED_BY_TOOL, (tag, name: string) =>

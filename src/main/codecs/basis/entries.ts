@@ -16,7 +16,7 @@ export interface TranscriptEntry extends EntrySource {
   time: number | null
   type: string
   /** The start of the entry's text, on one line. */
-  gist: string
+  preview: string
   calls: Call[]
   results: { id: string; isError: boolean }[]
   delegation: { kind: string; agent: string; name: string; task: string; failed: boolean } | null
@@ -73,7 +73,7 @@ export function entryOf(value: Json, fallbackId: string, source: EntrySource): T
     parentId: str(value.parent_id) ?? null,
     time: timeOfId(id),
     type: str(kind.type) ?? typeByRole(message, results.length > 0),
-    gist: oneLine(summary ?? textOf(message)),
+    preview: oneLine(summary ?? textOf(message)),
     calls: blocksOfType(message, 'ToolUse').map(callOf),
     results,
     delegation: kind.delegation ? delegationOf(delegation) : null,
@@ -82,7 +82,7 @@ export function entryOf(value: Json, fallbackId: string, source: EntrySource): T
 }
 
 /** Builds an entry from JSON that is already in memory, so that `load` reads no file. */
-export function heldEntry(value: Json, fallbackId: string, file: string | null): TranscriptEntry {
+export function inMemoryEntry(value: Json, fallbackId: string, file: string | null): TranscriptEntry {
   const raw = (): RawRecord[] => (file === null ? [] : [{ file, line: null, text: JSON.stringify(value) }])
   return entryOf(value, fallbackId, { load: () => value, raw })
 }

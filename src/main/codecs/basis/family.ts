@@ -2,7 +2,7 @@
 import { basename } from 'node:path'
 import { parentsFirst } from '../../history/graph.ts'
 import { mapPaced } from '../../io/pacing.ts'
-import { type Agent, type Backend, type Listed, timeOfId } from './records.ts'
+import { type Agent, type Backend, type ListedAgent, timeOfId } from './records.ts'
 import type { TaskLink } from './store/tasks.ts'
 
 interface Spawn {
@@ -11,12 +11,12 @@ interface Spawn {
   time: number
 }
 
-interface Namesake {
+interface LeadCandidate {
   agent: Agent
-  born: number
+  created: number
 }
 
-function bornAt(agent: Agent): number {
+function creationTimeOf(agent: Agent): number {
   return timeOfId(agent.id) ?? agent.createdAt ?? 0
 }
 
@@ -24,13 +24,13 @@ function teamKey(teamDir: string | undefined, name: string | undefined): string 
   return JSON.stringify([teamDir, name])
 }
 
-async function spawnsBy(backend: Backend, agentStore: string, leads: readonly Listed[]): Promise<Spawn[]> {
+async function spawnsBy(backend: Backend, agentStore: string, leads: readonly ListedAgent[]): Promise<Spawn[]> {
   const entries = await backend.leadsEntries(agentStore, leads)
   return leads.flatMap(({ agent }, index) =>
     (entries[index] ?? []).flatMap(({ calls, time }) =>
       calls
         .filter(({ name }) => name === 'team_spawn')
-        .map(({ delegates }) => ({ lead: agent.id, name: delegates ?? '', time: time ?? bornAt(agent) })),
+        .map(({ delegates }) => ({ lead: agent.id, name: delegates ?? '', time: time ?? creationTimeOf(agent) })),
     ),
   )
 }
@@ -39,30 +39,30 @@ async function spawnsBy(backend: Backend, agentStore: string, leads: readonly Li
  * Finds a teammate's lead: the last agent that called `team_spawn` with the teammate's name. If that call was compacted
  * away, the lead is the only agent with the lead's name that was active when the teammate was created.
  */
-function leadOf(teammate: Agent, namesakes: readonly Namesake[], spawns: readonly Spawn[]): string | undefined {
-  const born = bornAt(teammate)
-  const asked = spawns.filter(({ name, time }) => name === teammate.name && time <= born)
-  const lead = asked.sort((a, b) => a.time - b.time).at(-1)?.lead
-  const atWork = namesakes.filter(
-    ({ agent, born: since }) =>
-      agent !== teammate && since <= born && (agent.updatedAt ?? 0) >= (teammate.createdAt ?? 0),
+function leadOf(teammate: Agent, candidates: readonly LeadCandidate[], spawns: readonly Spawn[]): string | undefined {
+  const created = creationTimeOf(teammate)
+  const spawnCalls = spawns.filter(({ name, time }) => name === teammate.name && time <= created)
+  const lead = spawnCalls.sort((a, b) => a.time - b.time).at(-1)?.lead
+  const active = candidates.filter(
+    ({ agent, created: since }) =>
+      agent !== teammate && since <= created && (agent.updatedAt ?? 0) >= (teammate.createdAt ?? 0),
   )
-  if (atWork.length === 1 && !atWork.some(({ agent }) => agent.id === lead)) return atWork[0]?.agent.id
+  if (active.length === 1 && !active.some(({ agent }) => agent.id === lead)) return active[0]?.agent.id
   return lead ?? spawns.find(({ name }) => name === teammate.name)?.lead
 }
 
 async function leadsOf(
   backend: Backend,
   agentStore: string,
-  listed: readonly Listed[],
+  listed: readonly ListedAgent[],
   teammates: readonly Agent[],
 ): Promise<Map<string, string | undefined>> {
   const byName = Map.groupBy(listed, ({ agent }) => teamKey(agent.teamDir, agent.name))
   const leads = new Map<string, string | undefined>()
   for (const [key, team] of Map.groupBy(teammates, ({ teamDir, teammate }) => teamKey(teamDir, teammate?.lead))) {
-    const namesakes = byName.get(key) ?? []
-    const spawns = await spawnsBy(backend, agentStore, namesakes)
-    const dated = namesakes.map(({ agent }) => ({ agent, born: bornAt(agent) }))
+    const candidates = byName.get(key) ?? []
+    const spawns = await spawnsBy(backend, agentStore, candidates)
+    const dated = candidates.map(({ agent }) => ({ agent, created: creationTimeOf(agent) }))
     await mapPaced(team, (teammate) => leads.set(teammate.id, leadOf(teammate, dated, spawns)))
   }
   return leads
@@ -71,7 +71,7 @@ async function leadsOf(
 export async function parentsOf(
   backend: Backend,
   agentStore: string,
-  listed: readonly Listed[],
+  listed: readonly ListedAgent[],
   tasks: readonly TaskLink[],
 ): Promise<Map<string, string | null>> {
   const agents = listed.map(({ agent }) => agent)

@@ -12,7 +12,7 @@ import { RUNS_FILE } from './store/run-log.ts'
 import { TASK_FILES } from './store/tasks.ts'
 
 /** Returns the entries of `names` that exist as files in `folder`. */
-function named(folder: string, names: readonly string[], shared = false): HistoryFile[] {
+function filesNamed(folder: string, names: readonly string[], shared = false): HistoryFile[] {
   const paths = names.flatMap((name) => filesAt(folder, name).filter((path) => path === join(folder, name)))
   return paths.map((path) => ({ path, shared }))
 }
@@ -34,18 +34,18 @@ async function recordFiles(ref: BasisRef): Promise<HistoryFile[]> {
   const name = basename(ref.agentStore)
   if (isFolder(ref.agentStore))
     return [
-      ...named(ref.path, Object.values(AGENT_FILES)),
-      ...named(folder, name === 'agents' ? [RUNS_FILE] : [], true),
+      ...filesNamed(ref.path, Object.values(AGENT_FILES)),
+      ...filesNamed(folder, name === 'agents' ? [RUNS_FILE] : [], true),
     ]
-  if (isEntryLog(ref.agentStore)) return named(folder, [name])
-  return [...named(folder, [name, `${name}-wal`], true), ...(await savedTranscripts(ref))]
+  if (isEntryLog(ref.agentStore)) return filesNamed(folder, [name])
+  return [...filesNamed(folder, [name, `${name}-wal`], true), ...(await savedTranscripts(ref))]
 }
 
 export async function filesOf(ref: BasisRef): Promise<HistoryFile[]> {
   const workspace = workspaceOf(ref.agentStore)
   return [
     ...(await recordFiles(ref)),
-    ...(workspace === null ? [] : named(workspace, ['workspace'])),
-    ...ref.tasks.flatMap((task) => named(task, Object.values(TASK_FILES))),
+    ...(workspace === null ? [] : filesNamed(workspace, ['workspace'])),
+    ...ref.tasks.flatMap((task) => filesNamed(task, Object.values(TASK_FILES))),
   ]
 }

@@ -62,7 +62,7 @@ async function lookUp(store: Store, working: Place): Promise<BasisRef[]> {
 }
 
 /** Builds an empty conversation that reports why its agent store cannot be read. */
-function unreadable({ id, agentStore }: BasisRef, error: unknown): Conversation {
+function unreadableConversation({ id, agentStore }: BasisRef, error: unknown): Conversation {
   if (!(error instanceof Refusal)) throw error
   return {
     agent: agentOf(id, {}),
@@ -81,7 +81,7 @@ function unreadable({ id, agentStore }: BasisRef, error: unknown): Conversation 
 async function open(ref: BasisRef, signal?: AbortSignal, earlier?: EntryLog): Promise<OpenHistory> {
   signal?.throwIfAborted()
   const reading = backendOf(ref.agentStore).read(ref, signal, earlier)
-  const conversation = await reading.catch((error) => unreadable(ref, error))
+  const conversation = await reading.catch((error) => unreadableConversation(ref, error))
   const tasks: Task[] = []
   for (const folder of ref.tasks) tasks.push(await readTask(folder, conversation, signal))
   const { log } = conversation
@@ -106,10 +106,10 @@ export const basis: Codec<BasisRef> = {
   whyNoPutBack: () => 'Its agents share a database or a log of runs, and Backtrail writes into neither.',
 
   async summarize(ref) {
-    const glance = await backendOf(ref.agentStore)
-      .glance(ref)
-      .catch((error) => unreadable(ref, error))
-    return summaryOf(ref, { ...glance, taskFailure: lastFailureIn(ref.tasks) })
+    const overview = await backendOf(ref.agentStore)
+      .readOverview(ref)
+      .catch((error) => unreadableConversation(ref, error))
+    return summaryOf(ref, { ...overview, taskFailure: lastFailureIn(ref.tasks) })
   },
 
   open: (ref, options) => open(ref, options?.signal),

@@ -29,7 +29,7 @@ export interface Scope {
 }
 
 /** Detects a truncated SQLite file, in which too little may be left to recognise the schema. */
-function isCutDatabase(path: string): boolean {
+function isTruncatedDatabase(path: string): boolean {
   const header = firstBytes(path, HEADER_BYTES)
   if (!MAGIC.startsWith(header.toString('latin1', 0, MAGIC.length))) return false
   const pageBytes = header.length < HEADER_BYTES ? Infinity : header.readUInt16BE(16)
@@ -42,7 +42,7 @@ function isCutDatabase(path: string): boolean {
 function isDatabase(place: Place): boolean {
   const { path, chosen } = place
   const isInPlace = (): boolean => workspaceOf(path) !== null || basename(join(path, '../..')) === 'workspaces'
-  if (DATABASE_NAME.test(basename(path)) && (chosen || isInPlace() || isCutDatabase(path))) return true
+  if (DATABASE_NAME.test(basename(path)) && (chosen || isInPlace() || isTruncatedDatabase(path))) return true
   if (path.endsWith('-memory.sqlite') || !(ANY_DATABASE.test(path) || worthSniffing(place))) return false
   if (isMounted(path)) return firstBytes(path, EXTRACT_START.length).toString() === EXTRACT_START
   if (firstBytes(path, MAGIC.length).toString() !== MAGIC) return false

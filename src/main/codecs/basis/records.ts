@@ -70,7 +70,7 @@ export interface TaskFailure {
 }
 
 /** The part of a conversation that is needed to list it in the library. */
-export interface Glance {
+export interface AgentOverview {
   agent: Agent
   /** Null if the memory could not be read. */
   memory: Memory | null
@@ -95,7 +95,7 @@ export interface Coordination {
   mail: Json[]
 }
 
-export interface Conversation extends Glance {
+export interface Conversation extends AgentOverview {
   transcript: Transcript
   /** Set if the entries come from a log file. It lets the next read start where this one ended. */
   log?: EntryLog
@@ -108,7 +108,7 @@ export interface Conversation extends Glance {
 }
 
 /** One agent in a listing. `version` changes whenever the agent does. */
-export interface Listed {
+export interface ListedAgent {
   agent: Agent
   path: string
   version(): string
@@ -120,10 +120,10 @@ export interface Listed {
 export interface Backend {
   /** Changes when an agent is added or removed. */
   stamp(agentStore: string): string
-  list(agentStore: string): Promise<Listed[]>
+  list(agentStore: string): Promise<ListedAgent[]>
   /** Returns each agent's entries. A backend may skip those of an agent that never called `team_spawn`. */
-  leadsEntries(agentStore: string, leads: readonly Listed[]): Promise<TranscriptEntry[][]>
-  glance(ref: BasisRef): Promise<Glance>
+  leadsEntries(agentStore: string, leads: readonly ListedAgent[]): Promise<TranscriptEntry[][]>
+  readOverview(ref: BasisRef): Promise<AgentOverview>
   read(ref: BasisRef, signal?: AbortSignal, earlier?: EntryLog): Promise<Conversation>
 }
 

@@ -6,14 +6,14 @@ import { isFolder, sha256, stampOf } from '../../io/files.ts'
 import { currentLocks, type LockLookup } from '../../io/locks.ts'
 import { parentsOf } from './family.ts'
 import { workspaceOf } from './layout.ts'
-import { agentOf, type Backend, type BasisRef, type Listed, SOURCE } from './records.ts'
+import { agentOf, type Backend, type BasisRef, type ListedAgent, SOURCE } from './records.ts'
 import { filesBackend } from './store/files.ts'
-import { isDriven } from './store/locks.ts'
+import { hasRunningProcess } from './store/locks.ts'
 import { isEntryLog, loneLogBackend } from './store/lone-log.ts'
 import { sqliteBackend } from './store/sqlite.ts'
 import { taskLinksIn, taskStamp } from './store/tasks.ts'
 
-export interface Member extends Listed, Pick<BasisRef, 'agentStore' | 'parent' | 'children' | 'tasks'> {}
+export interface Member extends ListedAgent, Pick<BasisRef, 'agentStore' | 'parent' | 'children' | 'tasks'> {}
 
 interface Roster {
   members: Map<string, Member>
@@ -30,7 +30,7 @@ export function backendOf(agentStore: string): Backend {
 }
 
 /** A database that cannot be read is listed as one placeholder history, which shows the error. */
-async function listOrStandIn(backend: Backend, agentStore: string): Promise<Listed[]> {
+async function listOrPlaceholder(backend: Backend, agentStore: string): Promise<ListedAgent[]> {
   try {
     return await backend.list(agentStore)
   } catch (error) {
@@ -47,7 +47,7 @@ async function readRoster(agentStore: string): Promise<Roster> {
   const stampNow = (): string => `${backend.stamp(agentStore)} ${tasksFolder && stampOf(tasksFolder)}`
   const stamp = stampNow()
   const links = tasksFolder ? await taskLinksIn(tasksFolder) : []
-  const listed = (await listOrStandIn(backend, agentStore)).toSorted(
+  const listed = (await listOrPlaceholder(backend, agentStore)).toSorted(
     ({ agent: a }, { agent: b }) => (a.createdAt ?? 0) - (b.createdAt ?? 0) || (a.id < b.id ? -1 : 1),
   )
   const parents = await parentsOf(backend, agentStore, listed, links)
@@ -70,7 +70,7 @@ async function readRoster(agentStore: string): Promise<Roster> {
   return { members, isStale: () => stampNow() !== stamp || unstarted.some((link) => link.isStale()) }
 }
 
-function takeRoster(agentStore: string): Promise<Roster> {
+function refreshRoster(agentStore: string): Promise<Roster> {
   const roster = readRoster(agentStore)
   rosters.set(agentStore, roster)
   return roster
@@ -80,19 +80,19 @@ export function refOf(
   { agent, path, version, agentStore, parent, children, tasks }: Member,
   isLocked: LockLookup,
 ): BasisRef {
-  const driven = isDriven({ agentStore, id: agent.id, tasks }, isLocked)
+  const driven = hasRunningProcess({ agentStore, id: agent.id, tasks }, isLocked)
   const stamp = [version(), driven, parent, children.length, ...tasks.map(taskStamp)].join(' ')
   return { source: SOURCE, id: agent.id, path, stamp, agentStore, parent, children, tasks, driven }
 }
 
 export async function membersOf(agentStore: string): Promise<Member[]> {
-  return [...(await takeRoster(agentStore)).members.values()]
+  return [...(await refreshRoster(agentStore)).members.values()]
 }
 
 export async function restamp({ agentStore, id }: BasisRef): Promise<BasisRef | null> {
   let roster = await rosters.get(agentStore)
   const known = roster?.members.get(id)
-  if (!roster || !known || known.isStale?.() || roster.isStale()) roster = await takeRoster(agentStore)
+  if (!roster || !known || known.isStale?.() || roster.isStale()) roster = await refreshRoster(agentStore)
   const member = roster.members.get(id)
   return member ? refOf(member, currentLocks()) : null
 }

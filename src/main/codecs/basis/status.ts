@@ -3,7 +3,7 @@ import type { Summarized } from '../../history/history.ts'
 import { oneLine } from '../../history/labels.ts'
 import { asText, obj } from '../../storage/shape.ts'
 import { textOf } from './entries.ts'
-import { type Agent, type BasisRef, type Glance, SOURCE } from './records.ts'
+import { type Agent, type AgentOverview, type BasisRef, SOURCE } from './records.ts'
 
 export const CANCELLED = 'operation cancelled'
 
@@ -13,7 +13,7 @@ export function failureOf(agent: Agent): string | undefined {
 }
 
 /** The status in the agent's record lags during a run, so the memory is checked first. */
-export function statusOf({ driven }: BasisRef, { agent, memory, hasEntries, taskFailure }: Glance): Status {
+export function statusOf({ driven }: BasisRef, { agent, memory, hasEntries, taskFailure }: AgentOverview): Status {
   const failure = failureOf(agent)
   if (memory?.running && driven) return 'running'
   if (taskFailure && failure !== CANCELLED) return 'failed'
@@ -24,7 +24,7 @@ export function statusOf({ driven }: BasisRef, { agent, memory, hasEntries, task
   return agent.status === undefined ? 'unknown' : 'complete'
 }
 
-function titleOf({ agent, memory, firstPrompt }: Glance): string {
+function titleOf({ agent, memory, firstPrompt }: AgentOverview): string {
   // A teammate's first prompt is the same canned sentence every time.
   if (agent.teammate && agent.name && !agent.name.includes('::')) {
     return oneLine(agent.teammate.role ? `${agent.name}: ${agent.teammate.role}` : agent.name)
@@ -34,21 +34,21 @@ function titleOf({ agent, memory, firstPrompt }: Glance): string {
   )
 }
 
-export function summaryOf(ref: BasisRef, glance: Glance): Summarized {
+export function summaryOf(ref: BasisRef, overview: AgentOverview): Summarized {
   const { id, parent, driven } = ref
-  const status = statusOf(ref, glance)
-  const { project, createdAt: startedAt, updatedAt } = glance.agent
+  const status = statusOf(ref, overview)
+  const { project, createdAt: startedAt, updatedAt } = overview.agent
   return {
     summary: {
       source: SOURCE,
       id,
       project,
       parent,
-      title: titleOf(glance),
+      title: titleOf(overview),
       status,
       startedAt,
       updatedAt,
     },
-    openEnded: status === 'interrupted' && driven === null && glance.memory?.running === true,
+    openEnded: status === 'interrupted' && driven === null && overview.memory?.running === true,
   }
 }

@@ -17,7 +17,7 @@ const ADDED_CONTEXT = /^(?:<(ide_\w+|system-reminder)>.*?<\/\1>\s*)+/s
 const TEAMMATE_TAG = /<teammate-message\b(?:[^>"]|"[^"]*")*>\s*|\n?<\/teammate-message>/g
 const TEAMMATE = /^\s*(?:.*\n)?<teammate-message\b[^>]*?\bteammate_id="([^"]*)"/
 /** The stop reasons which mean that a reply without tool calls is not a finished answer. */
-const STOPS_SHORT = new Map<unknown, Cause>([
+const UNFINISHED_STOP_REASONS = new Map<unknown, Cause>([
   ['max_tokens', 'output-limit'],
   ['model_context_window_exceeded', 'output-limit'],
   ['refusal', 'refusal'],
@@ -54,15 +54,15 @@ function typedText(blocks: readonly Json[]): string {
   return typed.join('\n') || text || (blocks.some(({ type }) => type === 'image') ? '(image)' : '')
 }
 
-function meant(kind: Other['kind'], label: string, parts: Part[], traits?: Traits): Other {
+function newFact(kind: Other['kind'], label: string, parts: Part[], traits?: Traits): Other {
   return { kind, id: '', parent: undefined, time: null, label, parts, traits, ending: undefined, fields: undefined }
 }
 
 function promptOf(record: Json, blocks: readonly Json[], traits?: Traits): Other {
   const sender = TEAMMATE.exec(textIn(blocks))?.[1]
-  if (sender === undefined) return meant('prompt', typedText(blocks), partsOf(blocks, record, null), traits)
+  if (sender === undefined) return newFact('prompt', typedText(blocks), partsOf(blocks, record, null), traits)
   const bare = blocks.map((block) => ({ ...block, text: str(block.text)?.replace(TEAMMATE_TAG, '') }))
-  return meant('prompt', typedText(bare), partsOf(bare, record, null), { ...traits, mark: `from ${sender}` })
+  return newFact('prompt', typedText(bare), partsOf(bare, record, null), { ...traits, mark: `from ${sender}` })
 }
 
 function replyOf(record: Json, id: string, blocks: readonly Json[]): Reply {
@@ -95,7 +95,7 @@ function replyOf(record: Json, id: string, blocks: readonly Json[]): Reply {
     reply.usage = usage
     reply.contextTokens = contextTokens
     // Older versions omit the stop reason from complete replies too, but a complete reply never ends in thinking.
-    const cause = stopReason === undefined && !label ? 'silence' : STOPS_SHORT.get(stopReason)
+    const cause = stopReason === undefined && !label ? 'silence' : UNFINISHED_STOP_REASONS.get(stopReason)
     if (cause && !blocks.some(({ type }) => type === 'tool_use')) reply.ending = { cause }
   }
   if (record.isApiErrorMessage === true) {
@@ -119,11 +119,11 @@ function eventOf(record: Json, role: Role, text: string): Other {
     case 'retry': {
       const code = `Attempt ${asText(record.retryAttempt ?? 1)} failed`
       const error = apiErrorOf(record)
-      return meant('retry', error, [{ type: 'note', severity: 'error', code, text: error }], ASIDE)
+      return newFact('retry', error, [{ type: 'note', severity: 'error', code, text: error }], ASIDE)
     }
     case 'boundary': {
       const tokens = num(obj(record.compactMetadata).preTokens)
-      return meant(
+      return newFact(
         'compaction',
         tokens ? `Compacted ${withCommas(tokens)} tokens` : 'Conversation compacted',
         [],
@@ -131,11 +131,11 @@ function eventOf(record: Json, role: Role, text: string): Other {
       )
     }
     case 'summary':
-      return meant('summary', '', plain('Summary', text))
+      return newFact('summary', '', plain('Summary', text))
     case 'command': {
       // A command that becomes a prompt has its message first, and one that Claude Code runs itself has its name first.
       const command = commandOf(text)
-      return meant(
+      return newFact(
         'command',
         command,
         plain('Command', command),
@@ -146,21 +146,24 @@ function eventOf(record: Json, role: Role, text: string): Other {
       const stdout = stdoutOf(text)
       const stderr = stderrOf(text)
       const log: Part[] = stderr ? [{ type: 'log', title: 'stderr', text: stderr }] : []
-      return meant('output', stdout, [...plain('Output', stdout), ...log], traits)
+      return newFact('output', stdout, [...plain('Output', stdout), ...log], traits)
     }
     case 'notification':
-      return meant(
+      return newFact(
         'event',
         tagged(text, 'summary') ?? 'A background task reported',
         notificationParts(text),
         isMessage ? ASKING_ASIDE : ASIDE,
       )
     case 'interruption':
-      return { ...meant('event', 'Interrupted by the user', [{ type: 'text', text }], ASKS), ending: { cause: 'user' } }
+      return {
+        ...newFact('event', 'Interrupted by the user', [{ type: 'text', text }], ASKS),
+        ending: { cause: 'user' },
+      }
     case 'notice': {
       // A prompt that a hook blocks is not recorded, so the hook's notice takes its place.
       const isPrompt = text.startsWith('UserPromptSubmit') && record.preventContinuation === true
-      return meant(
+      return newFact(
         'event',
         text,
         [{ type: 'note', severity: record.level === 'error' ? 'error' : 'warning', text }],
@@ -168,15 +171,21 @@ function eventOf(record: Json, role: Role, text: string): Other {
       )
     }
     case 'meta':
-      return meant('note', '', plain('Injected context', text, true), traits)
+      return newFact('note', '', plain('Injected context', text, true), traits)
     default:
-      return meant('note', '', hookParts(record), PASSIVE)
+      return newFact('note', '', hookParts(record), PASSIVE)
   }
 }
 
-function meaningOf(record: Json, id: string, role: Role, blocks: readonly Json[], around: Surroundings | null): Fact {
+function factForRole(
+  record: Json,
+  id: string,
+  role: Role,
+  blocks: readonly Json[],
+  location: Surroundings | null,
+): Fact {
   if (role === 'call') return replyOf(record, id, blocks)
-  if (role === 'result') return meant('results', '', partsOf(blocks, record, around))
+  if (role === 'result') return newFact('results', '', partsOf(blocks, record, location))
   if (role === 'prompt') return promptOf(record, blocks)
   if (role === 'queued' || role === 'absorbed') return promptOf(record, blocks, role === 'queued' ? MID_TURN : ECHO)
   const fact = eventOf(record, role, textIn(blocks))
@@ -192,15 +201,15 @@ function parentOf(record: Json, role: Role): string | null | undefined {
 }
 
 /**
- * Returns null for a record that is not part of the conversation. Without `around`, a large result
+ * Returns null for a record that is not part of the conversation. Without `location`, a large result
  * has only its preview.
  */
-export function factOf(record: Json, isAgent: boolean, around: Surroundings | null = null): Fact | null {
+export function factOf(record: Json, isAgent: boolean, location: Surroundings | null = null): Fact | null {
   const blocks = contentOf(record)
   const identity = identify(record, blocks)
   if (!identity) return null
   const { id, role } = identity
-  const fact = meaningOf(record, id, role, blocks, around)
+  const fact = factForRole(record, id, role, blocks, location)
   fact.id = id
   fact.parent = parentOf(record, role)
   fact.time = timeOf(record.timestamp)

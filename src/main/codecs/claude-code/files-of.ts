@@ -13,7 +13,7 @@ const RESULT_PATH = /([\w-]+)(?:\/|\\\\)tool-results(?:\/|\\\\)([\w.@-]*[\w-])/g
 const AGENT_ID = /"agentId":\s*"([\w-]+)"/g
 
 /** Returns the capture groups of each distinct match of `pattern`. Only lines that contain `marker` are searched. */
-async function namedIn(path: string, marker: string, pattern: RegExp): Promise<string[][]> {
+async function matchesIn(path: string, marker: string, pattern: RegExp): Promise<string[][]> {
   const named = new Map<string, string[]>()
   const pace = pacer()
   for (const { bytes } of chunksOf(path)) {
@@ -30,7 +30,7 @@ export async function filesOf({ path }: HistoryRef): Promise<HistoryFile[]> {
   const files = filesAt(projectFolder, route)
   if (files.length === 0) return []
   // A subagent's results are in its session's folder, and a fork's are in that of the session that ran the tool.
-  const named = (await namedIn(path, RESULTS, RESULT_PATH)).flatMap(([ranIn = '', name = '']) =>
+  const named = (await matchesIn(path, RESULTS, RESULT_PATH)).flatMap(([ranIn = '', name = '']) =>
     [session ?? id, ranIn].flatMap((folder) => filesAt(projectFolder, folder, RESULTS, name)).slice(0, 1),
   )
   const beside = isAgent
@@ -47,5 +47,5 @@ export async function filesOf({ path }: HistoryRef): Promise<HistoryFile[]> {
 export async function borrowedFilesOf({ path }: HistoryRef): Promise<string[]> {
   const { isAgent, projectFolder } = surroundingsOf(path)
   if (isAgent || !namesIn(projectFolder).some((name) => AGENT_FILE.test(name))) return []
-  return (await namedIn(path, '"agentId"', AGENT_ID)).flatMap(([id]) => filesAt(projectFolder, `agent-${id}.jsonl`))
+  return (await matchesIn(path, '"agentId"', AGENT_ID)).flatMap(([id]) => filesAt(projectFolder, `agent-${id}.jsonl`))
 }

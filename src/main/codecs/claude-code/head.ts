@@ -6,7 +6,7 @@ import { recordsFrom } from '../../storage/growing-file.ts'
 import { str, timeOf } from '../../storage/shape.ts'
 import { factOf } from './facts.ts'
 
-export interface Head extends Opening {
+export interface TranscriptHead extends Opening {
   cwd: string | null
   sessionId: string | null
   /** The id of the first record. A fork has the same one as its source. */
@@ -18,8 +18,8 @@ export interface Head extends Opening {
 }
 
 /** Reads until `cwd` and a prompt are found. An unreadable file gives all nulls. */
-export function readHead(path: string, isAgent = true): Head {
-  const head: Head = {
+export function readHead(path: string, isAgent = true): TranscriptHead {
+  const head: TranscriptHead = {
     cwd: null,
     sessionId: null,
     firstId: null,

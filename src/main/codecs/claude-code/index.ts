@@ -13,10 +13,10 @@ import { type ClaudeRef, list, lookUp, restamp } from './refs.ts'
 import { checkedPath, summarize } from './summary.ts'
 
 function passages(ref: HistoryRef): (value: unknown) => Passage | null {
-  const around = surroundingsOf(ref.path)
-  checkedPath(ref.path, around)
+  const location = surroundingsOf(ref.path)
+  checkedPath(ref.path, location)
   return (value) => {
-    const fact = factOf(obj(value), around.isAgent, around)
+    const fact = factOf(obj(value), location.isAgent, location)
     return fact && passageOf(fact)
   }
 }

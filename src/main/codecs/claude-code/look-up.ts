@@ -18,23 +18,23 @@ const MOVE_KEYS = ['"relocatedCwd"', '"originalCwd"']
 /** Claude Code repeats the record of a move when it exits, so the end of the file is enough to find it. */
 const TAIL_BYTES = 64 * 1024
 
-interface Known {
+interface TranscriptFolders {
   stamp: string
   cwd: string | null
   moves?: string[]
 }
 
 /** Cached, because a watched project is looked up again on every change to the store. */
-const known = largeCache<Known>(50_000)
+const folderCache = largeCache<TranscriptFolders>(50_000)
 
-function knownOf(path: string): Known {
+function foldersOf(path: string): TranscriptFolders {
   const link = lstatOf(path)
   const stamp = link?.isFile() ? stampOfStats(link) : stampOf(path)
-  const before = known.get(path)
+  const before = folderCache.get(path)
   if (before?.stamp === stamp) return before
   const isReadable = link?.isFile() || pathInside(dirname(path), basename(path)) !== null
   const now = { stamp, cwd: isReadable ? firstField(path, 'cwd') : null }
-  known.set(path, now)
+  folderCache.set(path, now)
   return now
 }
 
@@ -69,8 +69,8 @@ function movesIn(path: string, start: number): string[] {
 /**
  * Returns every working folder of a transcript. The whole file is read only if it has left its original project folder.
  */
-function basesOf(path: string): string[] {
-  const transcript = knownOf(path)
+function workingFoldersOf(path: string): string[] {
+  const transcript = foldersOf(path)
   const { cwd } = transcript
   if (cwd === null) return []
   if (AGENT_FILE.test(basename(path))) return [cwd]
@@ -99,7 +99,9 @@ export async function transcriptsOf(projectFolders: readonly string[], working: 
   const files = projectFolders.flatMap((folder) =>
     mayHoldAgents(folder) ? filesInProject(folder) : sessionsIn(folder),
   )
-  const confirmed = new Set((await mapPaced(files, (path) => (basesOf(path).some(isWanted) ? [path] : []))).flat())
+  const confirmed = new Set(
+    (await mapPaced(files, (path) => (workingFoldersOf(path).some(isWanted) ? [path] : []))).flat(),
+  )
   const sessions = new Set([...confirmed].flatMap((path) => surroundingsOf(path).session ?? []))
   const found = files.flatMap((path) => {
     const { session, projectFolder, isAgent } = surroundingsOf(path)

@@ -49,15 +49,15 @@ function overwrittenBy({ originalFile, content, structuredPatch }: Json): Omit<T
   return hunks.map((hunk) => ({ before: hunk.before.lines.join('\n'), after: hunk.after.lines.join('\n') }))
 }
 
-function fullResultOf(block: Json, record: Json, around: Surroundings | null): Result {
+function fullResultOf(block: Json, record: Json, location: Surroundings | null): Result {
   const result = resultOf(block)
   const detail = obj(record.toolUseResult)
   const spill = spillOf(result.output)
   const agent = str(detail.agentId)
-  if (spill && around) result.whole = () => readSpill(around, spill)
+  if (spill && location) result.whole = () => readSpill(location, spill)
   if (agent) result.children = [agent]
   if (str(detail.stderr)?.trim()) result.stderr = str(detail.stderr)
-  if (detail.type === 'update' && around) result.overwrote = () => overwrittenBy(detail)
+  if (detail.type === 'update' && location) result.overwrote = () => overwrittenBy(detail)
   if (detail.bashEditDiff) {
     const { changedFiles, files } = obj(detail.bashEditDiff)
     const paths = [...arr(changedFiles), ...arr(files).map((file) => obj(file).filePath)].flatMap(
@@ -80,8 +80,8 @@ function adviceOf(block: Json): Part[] {
   return [error ? { type: 'note', severity: 'warning', code: 'advisor', text: error } : otherPart(block)]
 }
 
-/** Without `around`, a large result has only its preview. */
-export function partsOf(blocks: readonly Json[], record: Json, around: Surroundings | null): Part[] {
+/** Without `location`, a large result has only its preview. */
+export function partsOf(blocks: readonly Json[], record: Json, location: Surroundings | null): Part[] {
   const parts: Part[] = []
   for (const block of blocks) {
     const { type } = block
@@ -89,7 +89,7 @@ export function partsOf(blocks: readonly Json[], record: Json, around: Surroundi
       const text = str(block[type])
       if (text) parts.push({ type, text })
     } else if (type === 'tool_use') parts.push(callOf(block, record))
-    else if (type === 'tool_result') parts.push(fullResultOf(block, record, around))
+    else if (type === 'tool_result') parts.push(fullResultOf(block, record, location))
     else if (type === 'advisor_tool_result') parts.push(...adviceOf(block))
     else parts.push(otherPart(block))
   }

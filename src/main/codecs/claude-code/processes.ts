@@ -18,10 +18,10 @@ function processIn(path: string, home: string): RecordedProcess | [] {
   const startedAt = timeOf(record.startedAt)
   if (pid === undefined || !id) return []
   const start = record.procStart === undefined ? undefined : String(record.procStart)
-  const lives = isAlive({ pid, start, domain: str(record.pidDomain), startedAt })
-  const state = lives ? (STATES.find((known) => known === record.status) ?? 'alive') : 'gone'
+  const alive = isAlive({ pid, start, domain: str(record.pidDomain), startedAt })
+  const state = alive ? (STATES.find((known) => known === record.status) ?? 'alive') : 'gone'
   const waitingFor = state === 'waiting' ? oneLine(str(record.waitingFor) ?? '') || 'input needed' : undefined
-  return lives === null ? [] : { id, folder: home, state, waitingFor, startedAt }
+  return alive === null ? [] : { id, folder: home, state, waitingFor, startedAt }
 }
 
 export function processesIn({ data }: Store): RecordedProcess[] {

@@ -11,7 +11,7 @@ const KEPT_CHECKPOINTS = 100
 const SHORTEST_CLEANUP_MS = 24 * 60 * 60_000
 
 /** Where the transcript first refers to a backup or a large result. */
-interface Mention {
+interface FileReference {
   line: number
   time: number | null
   node?: string
@@ -20,7 +20,7 @@ interface Mention {
   isPresent?: boolean
 }
 
-export interface Losses {
+export interface MissingFiles {
   /** The missing files that Claude Code's clean-up does not explain. */
   problems: Omit<Problem, 'file'>[]
   /** The message of each of those problems, by the backup's name. */
@@ -43,15 +43,15 @@ function faultIn(locate: () => string): { message: string; isAbsent: boolean } |
  * A clean-up deletes every old file in a folder. So a missing file counts as cleaned up only if all remaining files are
  * newer than it by at least the clean-up period.
  */
-function lossesAmong(
-  files: readonly [string, Mention][],
+function missingAmong(
+  files: readonly [string, FileReference][],
   locate: (name: string) => string,
   lastTime: number | null,
-): Losses {
-  const faults = files.flatMap(([name, mention]) => {
-    const fault = mention.isPresent ? null : faultIn(() => locate(name))
-    mention.isPresent = fault === null
-    return fault ? [{ ...mention, ...fault, name }] : []
+): MissingFiles {
+  const faults = files.flatMap(([name, reference]) => {
+    const fault = reference.isPresent ? null : faultIn(() => locate(name))
+    reference.isPresent = fault === null
+    return fault ? [{ ...reference, ...fault, name }] : []
   })
   const oldestKept = files.reduce(
     (oldest, [, { isPresent, time }]) => (isPresent ? Math.min(oldest, time ?? oldest) : oldest),
@@ -68,8 +68,8 @@ function lossesAmong(
 }
 
 export class SideFiles {
-  readonly #backups = new Map<string, Mention>()
-  readonly #spills = new Map<string, Mention>()
+  readonly #backups = new Map<string, FileReference>()
+  readonly #spills = new Map<string, FileReference>()
   /** Each checkpoint's number, by the id of its prompt. */
   readonly #checkpoints = new Map<string, number>()
 
@@ -89,18 +89,18 @@ export class SideFiles {
     }
   }
 
-  noteSpill(recorded: string, mention: Mention): void {
-    if (!this.#spills.has(recorded)) this.#spills.set(recorded, mention)
+  noteSpill(recorded: string, reference: FileReference): void {
+    if (!this.#spills.has(recorded)) this.#spills.set(recorded, reference)
   }
 
   /** `lastTime` is the time of the transcript's last record. */
-  losses(around: Surroundings, lastTime: number | null): Losses {
+  losses(location: Surroundings, lastTime: number | null): MissingFiles {
     const firstKept = this.#checkpoints.size - KEPT_CHECKPOINTS
     const unpruned = [...this.#backups].filter(
       ([name, { checkpoint = 0 }]) => checkpoint >= firstKept || name.endsWith('@v1'),
     )
-    const backups = lossesAmong(unpruned, (name) => backupPath(around, name), lastTime)
-    const spills = lossesAmong([...this.#spills], (recorded) => spillPath(around, recorded), lastTime)
+    const backups = missingAmong(unpruned, (name) => backupPath(location, name), lastTime)
+    const spills = missingAmong([...this.#spills], (recorded) => spillPath(location, recorded), lastTime)
     return {
       problems: [...backups.problems, ...spills.problems],
       byName: backups.byName,

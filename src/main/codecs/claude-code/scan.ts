@@ -86,7 +86,7 @@ function summariesIn(folder: string, changedSince?: number): Map<string, string>
 }
 
 /** The size and mtime that a file had when it was last summarised. */
-export interface Earlier {
+export interface PreviousScan {
   offset: number
   changedAt: number
 }
@@ -95,7 +95,7 @@ export interface Earlier {
  * Finds the `summary` record of a session. It is usually written into another session's file, and refers to its session
  * by a record id. If the file has only grown, just its new records are looked up, in the files changed since.
  */
-export function summaryFor(path: string, grownFrom?: Earlier): string | undefined {
+export function summaryFor(path: string, grownFrom?: PreviousScan): string | undefined {
   const folder = dirname(path)
   if (!grownFrom && !folderSummaries.has(folder)) folderSummaries.set(folder, summariesIn(folder))
   const summaries = grownFrom ? summariesIn(folder, grownFrom.changedAt) : (folderSummaries.get(folder) ?? new Map())

@@ -27,9 +27,9 @@ export function spillPath({ projectFolder, session, id }: Surroundings, recorded
   return confinedIn(projectFolder, holder ?? own, 'tool-results', name)
 }
 
-export function readSpill(around: Surroundings, recorded: string): string | null {
+export function readSpill(location: Surroundings, recorded: string): string | null {
   try {
-    return toText(readBytes(spillPath(around, recorded)))
+    return toText(readBytes(spillPath(location, recorded)))
   } catch {
     return null
   }

@@ -10,9 +10,9 @@ import { contentOf } from './record.ts'
 import { agentMeta } from './side-files.ts'
 
 /** Listings expire, because a meta file or a nested folder can change without changing the folder's stamp. */
-const LISTING_LASTS_MS = 1000
+const LISTING_TTL_MS = 1000
 
-interface Family {
+interface SubagentListing {
   stamp: string
   listedAt: number
   /** Subagent ids by the tool call that started each. */
@@ -20,23 +20,23 @@ interface Family {
   linkedFiles: Set<string>
 }
 
-const families = new LRUCache<string, Family>({ max: 16 })
+const listings = new LRUCache<string, SubagentListing>({ max: 16 })
 
 /** The subagents of a history's session, nested ones included, by the tool call that started each. */
 export function spawnedIn({ projectFolder, session }: Surroundings): ReadonlyMap<string, string> {
   if (session === null) return new Map()
   const folder = join(projectFolder, session, 'subagents')
   const stamp = stampOf(folder)
-  const family = families.get(folder) ?? { stamp: '', listedAt: 0, spawned: new Map(), linkedFiles: new Set() }
-  if (family.stamp === stamp && performance.now() - family.listedAt < LISTING_LASTS_MS) return family.spawned
+  const listing = listings.get(folder) ?? { stamp: '', listedAt: 0, spawned: new Map(), linkedFiles: new Set() }
+  if (listing.stamp === stamp && performance.now() - listing.listedAt < LISTING_TTL_MS) return listing.spawned
   for (const path of subagentFiles(projectFolder, session)) {
-    const callId = family.linkedFiles.has(path) ? undefined : str(agentMeta(path).toolUseId)
+    const callId = listing.linkedFiles.has(path) ? undefined : str(agentMeta(path).toolUseId)
     if (!callId) continue
-    family.spawned.set(callId, surroundingsOf(path).id)
-    family.linkedFiles.add(path)
+    listing.spawned.set(callId, surroundingsOf(path).id)
+    listing.linkedFiles.add(path)
   }
-  families.set(folder, { ...family, stamp, listedAt: performance.now() })
-  return family.spawned
+  listings.set(folder, { ...listing, stamp, listedAt: performance.now() })
+  return listing.spawned
 }
 
 const tasks = new LRUCache<string, { stamp: string; byAgent: Map<unknown, Json> }>({ max: 16 })

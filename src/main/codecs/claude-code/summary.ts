@@ -6,7 +6,7 @@ import { readClosing } from '../../history/line-history.ts'
 import { confined, hasOnlyGrown, statOf } from '../../io/files.ts'
 import { type Json, str } from '../../storage/shape.ts'
 import { factOf } from './facts.ts'
-import { type Head, readHead } from './head.ts'
+import { readHead, type TranscriptHead } from './head.ts'
 import { SOURCE, type Surroundings, surroundingsOf } from './layout.ts'
 import type { ClaudeRef } from './refs.ts'
 import { summaryFor, type Titles, titlesIn } from './scan.ts'
@@ -17,7 +17,7 @@ const WARM_UP = /^Warm-?up$/
 /** A file is created slightly after the timestamps of its first records. */
 const BIRTH_SLACK_MS = 2000
 
-interface Memo {
+interface SummaryMemo {
   titles: Titles
   changedAt: number
   summary?: string
@@ -29,14 +29,14 @@ export function checkedPath(path: string, { projectFolder }: Surroundings): stri
   return path
 }
 
-function agentTitle(path: string, around: Surroundings, head: Head, meta: Json): string {
+function agentTitle(path: string, location: Surroundings, head: TranscriptHead, meta: Json): string {
   const given = str(meta.description) ?? head.request
   if (given) return given
-  const input = flatAgentInput(path, around, head.sessionId)
-  return str(input.description) ?? str(input.prompt) ?? (around.session === null ? 'Warm-up' : 'Subagent')
+  const input = flatAgentInput(path, location, head.sessionId)
+  return str(input.description) ?? str(input.prompt) ?? (location.session === null ? 'Warm-up' : 'Subagent')
 }
 
-function sessionMemo(path: string, previous: Memo | undefined): Memo {
+function sessionMemo(path: string, previous: SummaryMemo | undefined): SummaryMemo {
   const changedAt = statOf(path)?.mtimeMs ?? 0
   const titles = titlesIn(path, previous?.titles)
   if (titles.custom || titles.ai) return { titles, changedAt }
@@ -48,7 +48,11 @@ function sessionMemo(path: string, previous: Memo | undefined): Memo {
 /**
  * Returns what is needed to detect forks. A file created after its last record is a copy, so its birth time is ignored.
  */
-function forkingOf(path: string, head: Head, updatedAt: number | null): Pick<Summarized, 'isFork' | 'origin'> {
+function forkingOf(
+  path: string,
+  head: TranscriptHead,
+  updatedAt: number | null,
+): Pick<Summarized, 'isFork' | 'origin'> {
   if (head.isBranched || head.firstId === null) return { isFork: head.isBranched }
   const bornAt = statOf(path)?.birthtimeMs || Infinity
   return {
@@ -61,12 +65,12 @@ function forkingOf(path: string, head: Head, updatedAt: number | null): Pick<Sum
 }
 
 export function summarize(ref: ClaudeRef, previous?: Summarized): Summarized {
-  const around = surroundingsOf(ref.path)
-  const path = checkedPath(ref.path, around)
-  const { status, openEnded, updatedAt, latest } = readClosing(path, (record) => factOf(record, around.isAgent))
-  const head = readHead(path, around.isAgent)
-  const meta = around.isAgent ? agentMeta(path) : {}
-  const memo = around.isAgent ? undefined : sessionMemo(path, previous?.memo as Memo | undefined)
+  const location = surroundingsOf(ref.path)
+  const path = checkedPath(ref.path, location)
+  const { status, openEnded, updatedAt, latest } = readClosing(path, (record) => factOf(record, location.isAgent))
+  const head = readHead(path, location.isAgent)
+  const meta = location.isAgent ? agentMeta(path) : {}
+  const memo = location.isAgent ? undefined : sessionMemo(path, previous?.memo as SummaryMemo | undefined)
   const title = memo
     ? memo.titles.custom ||
       ref.desktopTitle ||
@@ -75,13 +79,13 @@ export function summarize(ref: ClaudeRef, previous?: Summarized): Summarized {
       head.request ||
       head.firstLabel ||
       'Empty session'
-    : agentTitle(path, around, head, meta)
+    : agentTitle(path, location, head, meta)
   return {
     summary: {
       source: SOURCE,
       id: ref.id,
       project: head.cwd,
-      parent: around.isAgent ? (str(meta.parentAgentId) ?? around.session ?? head.sessionId) : null,
+      parent: location.isAgent ? (str(meta.parentAgentId) ?? location.session ?? head.sessionId) : null,
       title: oneLine(title),
       status,
       startedAt: head.startedAt,
@@ -89,7 +93,7 @@ export function summarize(ref: ClaudeRef, previous?: Summarized): Summarized {
     },
     openEnded,
     latest,
-    ...(around.isAgent ? { isWarmUp: WARM_UP.test(title) } : forkingOf(path, head, updatedAt)),
+    ...(location.isAgent ? { isWarmUp: WARM_UP.test(title) } : forkingOf(path, head, updatedAt)),
     memo,
   }
 }

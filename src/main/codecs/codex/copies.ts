@@ -32,7 +32,7 @@ function firstOwnTurn({ path, thread }: Rollout): { offset: number; hasCopiedTur
 }
 
 /** Hashes the content of a response item. Other records give null, because a migration rewrites them. */
-function essenceOf({ type, payload }: Json): string | null {
+function contentHashOf({ type, payload }: Json): string | null {
   const item = obj(payload)
   return type === 'response_item'
     ? sha256(JSON.stringify([item.type, item.role, item.call_id, textOf(item.content), textOf(item.summary)]))
@@ -40,10 +40,10 @@ function essenceOf({ type, payload }: Json): string | null {
 }
 
 function firstLineNotIn(source: string, path: string): number {
-  const originals = new Set(recordsFrom(source).map(essenceOf)).add(null)
+  const originals = new Set(recordsFrom(source).map(contentHashOf)).add(null)
   for (const { bytes, offset } of chunksOf(path)) {
     for (const line of bytes ? linesIn(bytes, { offset, line: 1 }) : [])
-      if (!originals.has(essenceOf(obj(line.value)))) return line.offset
+      if (!originals.has(contentHashOf(obj(line.value)))) return line.offset
   }
   return Infinity
 }

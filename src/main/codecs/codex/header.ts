@@ -29,7 +29,7 @@ export interface Header {
 }
 
 const NO_HEADER: Header = { isIntact: false, isBare: false, time: null, cwd: null }
-const known = largeCache<{ stamp: string; header: Header }>(50_000)
+const headerCache = largeCache<{ stamp: string; header: Header }>(50_000)
 
 function* firstLines(path: string): Generator<JsonLine> {
   const start = isCompressed(path) ? inflatedStart(path) : undefined
@@ -81,11 +81,11 @@ function read(path: string): Header {
 /** An unreadable file gives an empty header. The error is reported when the history is opened. */
 export function headerOf(path: string): Header {
   const stamp = stampOf(path)
-  const before = known.get(path)
+  const before = headerCache.get(path)
   if (before?.stamp === stamp) return before.header
   try {
     const header = read(path)
-    known.set(path, { stamp, header })
+    headerCache.set(path, { stamp, header })
     return header
   } catch (error) {
     if (error instanceof Refusal) return NO_HEADER

@@ -11,7 +11,7 @@ import { detect, INDEX_FILE, SOURCE } from './layout.ts'
 import { lineageOf, startOf } from './lineage.ts'
 import { aliasOf, factOf, OWN_WORDS } from './records.ts'
 import { list, lookUp, restamp, type ThreadRef, threadsIn } from './refs.ts'
-import { type Memo, summarize } from './summary.ts'
+import { type SummaryMemo, summarize } from './summary.ts'
 
 /**
  * A fork also needs its source's files, which show where the copied lines end and what later happened to the project.
@@ -51,7 +51,7 @@ function extractsOf(refs: readonly ThreadRef[]): Extract[] {
 
 function searchedFiles(given: HistoryRef, summarized?: Summarized): ReturnType<NonNullable<RecordSearch['files']>> {
   const ref = given as ThreadRef
-  const memo = summarized?.memo as Memo | undefined
+  const memo = summarized?.memo as SummaryMemo | undefined
   if (memo?.copyEnd === 0 && !memo.hasBase) return ref.files
   const { pieces } = lineageOf(ref, memo?.copyEnd ?? undefined)
   return pieces.map((piece) => ({ path: piece.path, start: startOf(piece), end: piece.end }))

@@ -67,7 +67,7 @@ function editsOf({ path: from, type, content = '', diff = '', movedTo: path = fr
 
 type ItemFields = Pick<Action, 'label' | 'paths' | 'children'> & { block: Partial<ToolBlock> & { name: string } }
 
-function patchTold(item: Json, project: string | null): ItemFields {
+function patchFields(item: Json, project: string | null): ItemFields {
   const changes = changesIn(item)
   const names = changes.map(({ path, movedTo }) => projectPath(project, movedTo ?? path)).sort()
   const paths = changes.flatMap(({ path, movedTo }) => (movedTo ? [path, movedTo] : path))
@@ -79,8 +79,8 @@ function patchTold(item: Json, project: string | null): ItemFields {
   }
 }
 
-function toldBy(item: Json, project: string | null): ItemFields | null {
-  if (item.type === 'FileChange') return patchTold(item, project)
+function itemFieldsOf(item: Json, project: string | null): ItemFields | null {
+  if (item.type === 'FileChange') return patchFields(item, project)
   if (item.type === 'CommandExecution') {
     const command = commandOf(item.command) ?? ''
     const output = str(item.aggregated_output) ?? str(item.formatted_output) ?? ''
@@ -109,11 +109,11 @@ function toldBy(item: Json, project: string | null): ItemFields | null {
 }
 
 export function actionIn(item: Json, project: string | null): Action | null {
-  const told = toldBy(item, project)
-  if (!told) return null
+  const itemFields = itemFieldsOf(item, project)
+  if (!itemFields) return null
   const id = str(item.id) ?? ''
   const declined = item.status === 'declined'
   const outcome = { output: '', isError: declined || item.status === 'failed', ...(declined && { declined }) }
-  const block = { ...toolBlock(id, told.block.name, null), ...outcome, ...told.block }
-  return { ...told, type: 'action', id, block, isNested: id.startsWith('exec-') }
+  const block = { ...toolBlock(id, itemFields.block.name, null), ...outcome, ...itemFields.block }
+  return { ...itemFields, type: 'action', id, block, isNested: id.startsWith('exec-') }
 }

@@ -66,7 +66,7 @@ export function rolloutsIn(home: string): Map<string, Rollout> {
 }
 
 /** Returns the home in which to look for the parents, children and sources of the rollouts at `path`. */
-export function homeAround(path: string): string {
+export function homeContaining(path: string): string {
   const root = (isFolder(path) ? path : dirname(path)).replace(DATE_ROUTE, '')
   return ROOTS.includes(basename(root)) ? dirname(root) : root
 }

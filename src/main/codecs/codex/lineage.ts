@@ -35,7 +35,7 @@ export function pieceOf(home: string, rollout: Rollout, copyEnd?: number): Piece
  * Finds the offset in `path` that another rollout continues from, or null if the file is too short. If an editor has
  * shifted the lines, as by changing their endings, the records' ordinals are used instead.
  */
-function cutIn(path: string, { bytes, ordinal = 0 }: NonNullable<Header['base']>): number | null {
+function continuationOffsetIn(path: string, { bytes, ordinal = 0 }: NonNullable<Header['base']>): number | null {
   const size = plainSize(path)
   const start = Math.max(0, Math.trunc(bytes) - 1)
   if (size < start) return null
@@ -64,7 +64,7 @@ export function lineageOf({ id, home, files }: ThreadRef, firstCopyEnd?: number)
     if (!rollout) return void report(`the rollout ${base.rollout}, which is missing`)
     if (begun.has(rollout.id) && !pieces.has(rollout.id)) return void report('itself')
     try {
-      const cut = cutIn(rollout.path, base)
+      const cut = continuationOffsetIn(rollout.path, base)
       if (cut === null) report(`byte ${base.bytes} of ${rollout.path}, which is shorter than that`)
       const piece = visit(rollout)
       const offset = cut ?? base.bytes
@@ -96,13 +96,13 @@ export function startOf({ header, copyEnd }: Piece): number {
 }
 
 /** Returns the parts of the files that make up the active branch, oldest first. */
-export function activeStretches({ pieces }: Lineage): { piece: Piece; end?: number }[] {
-  const stretches: { piece: Piece; end?: number }[] = pieces.slice(-1).map((piece) => ({ piece }))
+export function activeRanges({ pieces }: Lineage): { piece: Piece; end?: number }[] {
+  const ranges: { piece: Piece; end?: number }[] = pieces.slice(-1).map((piece) => ({ piece }))
   // The loop also visits the items that it appends.
-  for (const { piece } of stretches) {
+  for (const { piece } of ranges) {
     const before = pieces[pieces.indexOf(piece) - 1]
-    if (piece.from) stretches.push({ piece: piece.from.piece, end: piece.from.offset })
-    else if (piece.from === undefined && before) stretches.push({ piece: before, end: before.end })
+    if (piece.from) ranges.push({ piece: piece.from.piece, end: piece.from.offset })
+    else if (piece.from === undefined && before) ranges.push({ piece: before, end: before.end })
   }
-  return stretches.reverse()
+  return ranges.reverse()
 }

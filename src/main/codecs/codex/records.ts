@@ -31,7 +31,7 @@ type FactFields = Pick<Fact, 'kind' | 'label' | 'parts'> & Partial<Fact>
 
 const textParts = (text: string): Part[] => (text ? [{ type: 'text', text }] : [])
 
-function headerTold(meta: Json): FactFields {
+function headerFact(meta: Json): FactFields {
   const { branch, commit_hash, repository_url } = obj(meta.git)
   const source = (meta.parent_thread_id ?? obj(meta.source).subagent) ? '' : str(meta.forked_from_id)
   const cwd = str(meta.cwd)
@@ -51,7 +51,7 @@ function headerTold(meta: Json): FactFields {
   return { kind: 'event', label: source ? `Forked from ${source}` : start, parts: [], fields }
 }
 
-function promptTold(text: string, images: Part[] = []): FactFields {
+function promptFact(text: string, images: Part[] = []): FactFields {
   const at = text.lastIndexOf(IDE_REQUEST)
   const request = at < 0 ? text : text.slice(at + IDE_REQUEST.length).trimStart()
   const context = plain('Context from the editor', text.slice(0, Math.max(0, at)), true)
@@ -59,16 +59,16 @@ function promptTold(text: string, images: Part[] = []): FactFields {
 }
 
 /** Except in the bare layout, a prompt has its own event, and this duplicate message adds only the images. */
-function userTold(record: Json, content: unknown): FactFields | null {
+function userMessageFact(record: Json, content: unknown): FactFields | null {
   const texts = textsOf(content)
   const images = imagesOf(content)
-  if (isBare(record) && !BARE_INJECTED.test(texts[0] ?? '')) return promptTold(texts.join('\n'), images)
+  if (isBare(record) && !BARE_INJECTED.test(texts[0] ?? '')) return promptFact(texts.join('\n'), images)
   if (images.length > 0) return { kind: 'note', label: '', parts: images }
   if (!INJECTED.test(texts[0] ?? '') || texts[0]?.startsWith('<user_shell_command>')) return null
   return { kind: 'note', label: '', parts: texts.flatMap((text) => plain('Added context', text, true)) }
 }
 
-function agentMessageTold({ author, recipient, content }: Json): FactFields {
+function agentMessageFact({ author, recipient, content }: Json): FactFields {
   const text = textOf(content)
   const [envelope = '', type] = /^Message Type: (\w+)\n(?:.*\n)*?Payload:\n?/.exec(text) ?? []
   const message = text.slice(envelope.length)
@@ -82,10 +82,10 @@ function agentMessageTold({ author, recipient, content }: Json): FactFields {
   }
 }
 
-function responseTold(record: Json, item: Json, project: string | null): FactFields | null {
+function responseFact(record: Json, item: Json, project: string | null): FactFields | null {
   const type = str(item.type) ?? ''
   if (type === 'message') {
-    if (item.role === 'user') return userTold(record, item.content)
+    if (item.role === 'user') return userMessageFact(record, item.content)
     if (item.role !== 'assistant' || obj(record.metadata).compaction_output === true) return null
     const text = textOf(item.content)
     return { kind: 'reply', label: text, parts: textParts(text) }
@@ -96,11 +96,11 @@ function responseTold(record: Json, item: Json, project: string | null): FactFie
   }
   if (type.endsWith('_call')) return { kind: 'reply', label: '', parts: partsOfCall(item, project) }
   if (type.endsWith('_output')) return { kind: 'results', label: '', parts: [resultIn(item)] }
-  if (type === 'agent_message') return agentMessageTold(item)
+  if (type === 'agent_message') return agentMessageFact(item)
   return IGNORED_ITEMS.test(type) ? null : unknownRecord(item)
 }
 
-function usageTold(usage: Json, model?: string): FactFields {
+function usageFact(usage: Json, model?: string): FactFields {
   const count = (name: string): number => Math.max(0, num(usage[`${name}_tokens`]) ?? 0)
   const cacheRead = count('cached_input')
   const cacheWrite = count('cache_write_input')
@@ -121,29 +121,29 @@ function usageTold(usage: Json, model?: string): FactFields {
   return { kind: 'usage', label: '', parts: [], usage: spent, model, fields }
 }
 
-function errorTold({ message, codex_error_info }: Json): FactFields {
+function errorFact({ message, codex_error_info }: Json): FactFields {
   const text = asText(message ?? '')
   const code = str(codex_error_info) === 'other' ? undefined : str(codex_error_info)
   const ending: Ending = apiError(text.replace(/^unexpected status (\d{3})[^:]*:/, '$1:'))
   return { kind: 'event', label: text, parts: [{ type: 'note', severity: 'error', code, text }], ending, traits: ASKS }
 }
 
-function itemTold(item: Json, project: string | null): FactFields | null {
-  if (item.type === 'UserMessage') return promptTold(textOf(item.content))
+function itemFact(item: Json, project: string | null): FactFields | null {
+  if (item.type === 'UserMessage') return promptFact(textOf(item.content))
   const action = actionIn(item, project)
   if (!action) return null
   if (item.source === 'user_shell') return { kind: 'event', label: `! ${action.block.command ?? ''}`, parts: [action] }
   return { kind: 'results', label: action.label, parts: [action], traits: SILENT }
 }
 
-function eventTold(event: Json, project: string | null): FactFields | null {
+function eventFact(event: Json, project: string | null): FactFields | null {
   switch (event.type) {
     case 'token_count':
-      return usageTold(obj(obj(event.info).last_token_usage))
+      return usageFact(obj(obj(event.info).last_token_usage))
     case 'error':
-      return errorTold(event)
+      return errorFact(event)
     case 'task_complete':
-      return event.error ? errorTold(obj(event.error)) : null
+      return event.error ? errorFact(obj(event.error)) : null
     case 'turn_aborted': {
       const reason = str(event.reason) ?? 'interrupted'
       const isByUser = reason === 'interrupted'
@@ -161,22 +161,22 @@ function eventTold(event: Json, project: string | null): FactFields | null {
       }
   }
   const item = itemIn(event)
-  return item && itemTold(item, project)
+  return item && itemFact(item, project)
 }
 
-function toldBy(record: Json, project: string | null): FactFields | null {
+function factFieldsOf(record: Json, project: string | null): FactFields | null {
   const payload = payloadOf(record)
-  if (isBareHeader(record)) return { ...headerTold({ ...record, cwd: project }), time: bareTime(record) }
-  if (isBare(record)) return 'record_type' in record ? null : responseTold(record, payload, project)
+  if (isBareHeader(record)) return { ...headerFact({ ...record, cwd: project }), time: bareTime(record) }
+  if (isBare(record)) return 'record_type' in record ? null : responseFact(record, payload, project)
   switch (record.type) {
     case 'response_item':
-      return responseTold(record, payload, project)
+      return responseFact(record, payload, project)
     case 'event_msg':
-      return eventTold(payload, project)
+      return eventFact(payload, project)
     case 'token_usage_record':
-      return usageTold(obj(payload.usage), str(payload.model))
+      return usageFact(obj(payload.usage), str(payload.model))
     case 'session_meta':
-      return headerTold(payload)
+      return headerFact(payload)
     case 'compacted': {
       const summary = (str(payload.message) ?? '').replace(SUMMARY_PREFACE, '')
       return { kind: 'compaction', label: 'Conversation compacted', parts: textParts(summary) }
@@ -188,8 +188,8 @@ function toldBy(record: Json, project: string | null): FactFields | null {
 
 /** Null for a line that only repeats another, or is bookkeeping. */
 export function factOf(record: Json, project: string | null): Fact | null {
-  const told = toldBy(record, project)
-  return told && ({ id: '', key: null, time: timeOf(record.timestamp), ...told } as Fact)
+  const factFields = factFieldsOf(record, project)
+  return factFields && ({ id: '', key: null, time: timeOf(record.timestamp), ...factFields } as Fact)
 }
 
 /** The id of the call that a fact makes or answers. */
@@ -207,6 +207,6 @@ export function aliasOf(record: Json, fact: Fact): string {
   if (call.length >= SHORTEST_UNIQUE_ID) return call
   const [part] = fact.parts
   const text = (part && 'text' in part ? part.text : '').slice(0, 400)
-  const essence = JSON.stringify([record.timestamp, record.ordinal, payloadOf(record).id, fact.kind, call, text])
-  return hash('sha1', essence).slice(0, 12)
+  const identity = JSON.stringify([record.timestamp, record.ordinal, payloadOf(record).id, fact.kind, call, text])
+  return hash('sha1', identity).slice(0, 12)
 }

@@ -10,7 +10,7 @@ import { recordsFrom } from '../../storage/growing-file.ts'
 import { str } from '../../storage/shape.ts'
 import type { Place, Store } from '../codec.ts'
 import { headerOf } from './header.ts'
-import { homeAround, INDEX_FILE, type Rollout, rolloutNamed, rolloutsIn, SOURCE } from './layout.ts'
+import { homeContaining, INDEX_FILE, type Rollout, rolloutNamed, rolloutsIn, SOURCE } from './layout.ts'
 
 /** `path` is the thread's first file. */
 export interface ThreadRef extends HistoryRef {
@@ -72,9 +72,9 @@ function refOf(home: string, files: Rollout[], names: ReadonlyMap<string, string
 /** Returns `ids` and their descendants. One pass is enough: a child is newer than its parent, and ids sort by age. */
 export function withDescendants(ids: Iterable<string>, threads: ReadonlyMap<string, Rollout[]>): Set<string> {
   const family = new Set(ids)
-  const [eldest = ''] = [...family].sort()
+  const [oldest = ''] = [...family].sort()
   for (const [id, [first]] of threads)
-    if (first && id > eldest && family.has(headerOf(first.path).parent ?? '')) family.add(id)
+    if (first && id > oldest && family.has(headerOf(first.path).parent ?? '')) family.add(id)
   return family
 }
 
@@ -90,7 +90,7 @@ function threadsAt(path: string, home: string): Rollout[][] {
 }
 
 export function list({ path }: Store): ThreadRef[] {
-  const home = homeAround(path)
+  const home = homeContaining(path)
   const names = threadNames(home)
   return lstatOf(path) ? threadsAt(path, home).map((files) => refOf(home, files, names)) : []
 }

@@ -7,7 +7,7 @@ import { statOf } from '../../io/files.ts'
 import { plainSize, recordsFrom } from '../../storage/growing-file.ts'
 import { timeOf } from '../../storage/shape.ts'
 import { SOURCE } from './layout.ts'
-import { activeStretches, lineageOf, type Piece, startOf } from './lineage.ts'
+import { activeRanges, lineageOf, type Piece, startOf } from './lineage.ts'
 import { factOf } from './records.ts'
 import type { ThreadRef } from './refs.ts'
 import { TurnReader } from './turns.ts'
@@ -17,20 +17,20 @@ const FIRST_TAIL = 32 * 1024
 const LONGEST_TAIL = 2 * 1024 * 1024
 
 /** Stored with the summary, so that a search need not read the headers again. */
-export interface Memo {
+export interface SummaryMemo {
   hasBase: boolean
   /** Null while the file holds only copied lines. */
   copyEnd: number | null
 }
 
-interface Stretch {
+interface ByteRange {
   piece: Piece
   start: number
   end: number
 }
 
-function firstPrompt(stretches: readonly Stretch[], project: string | null): string | undefined {
-  for (const { piece, start, end } of stretches) {
+function firstPrompt(ranges: readonly ByteRange[], project: string | null): string | undefined {
+  for (const { piece, start, end } of ranges) {
     const prompt = recordsFrom(piece.path, start, end)
       .map((record) => factOf(record, project))
       .find((fact) => fact?.kind === 'prompt')
@@ -39,24 +39,24 @@ function firstPrompt(stretches: readonly Stretch[], project: string | null): str
   return undefined
 }
 
-function lastBytesOf(stretches: readonly Stretch[], bytes: number): Stretch[] {
+function lastBytesOf(ranges: readonly ByteRange[], bytes: number): ByteRange[] {
   let left = bytes
-  const cut = stretches.toReversed().map((stretch) => {
-    const start = Math.max(stretch.start, stretch.end - left)
-    left -= stretch.end - start
-    return { ...stretch, start }
+  const cut = ranges.toReversed().map((range) => {
+    const start = Math.max(range.start, range.end - left)
+    left -= range.end - start
+    return { ...range, start }
   })
   return cut.filter(({ start, end }) => start < end).reverse()
 }
 
-function closingIn(stretches: readonly Stretch[], project: string | null): Closing {
-  const size = stretches.reduce((sum, { start, end }) => sum + end - start, 0)
+function closingIn(ranges: readonly ByteRange[], project: string | null): Closing {
+  const size = ranges.reduce((sum, { start, end }) => sum + end - start, 0)
   for (let bytes = FIRST_TAIL; ; bytes *= 8) {
     const facts: Fact[] = []
     const reader = new TurnReader(project, { add: (fact) => facts.push(fact) })
     let ordinal: number = 1
     let updatedAt: number | null = null
-    for (const { piece, start, end } of lastBytesOf(stretches, bytes)) {
+    for (const { piece, start, end } of lastBytesOf(ranges, bytes)) {
       reader.begin({ ...piece, copyEnd: 0 })
       for (const record of recordsFrom(piece.path, start, end)) {
         if (ordinal === 1 && bytes < size) reader.assumeTurn(record.ordinal !== undefined)
@@ -73,14 +73,14 @@ function closingIn(stretches: readonly Stretch[], project: string | null): Closi
 export function summarize(ref: ThreadRef): Summarized {
   const lineage = lineageOf(ref)
   const { header, copyEnd } = lineage.pieces.find(({ path }) => path === ref.path) as Piece
-  const stretches = activeStretches(lineage).map(({ piece, end = Infinity }): Stretch => {
+  const ranges = activeRanges(lineage).map(({ piece, end = Infinity }): ByteRange => {
     const size = Math.min(end, plainSize(piece.path))
     return { piece, start: Math.min(startOf(piece), size), end: size }
   })
-  const { status, openEnded, updatedAt, latest } = closingIn(stretches, header.cwd)
-  const title = ref.name ?? header.agentPath ?? firstPrompt(stretches, header.cwd) ?? 'Thread without a prompt'
+  const { status, openEnded, updatedAt, latest } = closingIn(ranges, header.cwd)
+  const title = ref.name ?? header.agentPath ?? firstPrompt(ranges, header.cwd) ?? 'Thread without a prompt'
   const changedAt = Math.trunc(statOf(ref.path)?.mtimeMs ?? 0)
-  const memo: Memo = {
+  const memo: SummaryMemo = {
     hasBase: lineage.pieces.some((piece) => piece.header.base),
     copyEnd: copyEnd < Infinity ? copyEnd : null,
   }

@@ -9,7 +9,7 @@ import { SCRIPT_TOOL } from './calls.ts'
 import { payloadOf } from './content.ts'
 import { type Piece, startOf } from './lineage.ts'
 import { aliasOf, callIdOf, factOf } from './records.ts'
-import { Spending } from './spending.ts'
+import { UsageDeduplicator } from './usage-deduplicator.ts'
 
 const ASKS: Traits = { asks: true }
 const SILENT: Traits = { asks: false }
@@ -44,7 +44,7 @@ interface Turn {
   follows: number
   steps: number
   hasPrompt?: boolean
-  lastWord?: 'answer' | 'other'
+  lastMessage?: 'answer' | 'other'
   hasUsageRecord?: boolean
   ending?: Ending
 }
@@ -75,9 +75,9 @@ export class TurnReader {
   cwd: string | null
   readonly #project: string | null
   readonly #sink: Sink
-  readonly #spending = new Spending()
+  readonly #usages = new UsageDeduplicator()
   /** For each prompt of the active branch, the index of the fact that rolling it back returns to. */
-  readonly #returns: number[] = []
+  readonly #rollbackTargets: number[] = []
   readonly #scripts = new LRUCache<string, { id: string; time: number }[]>({ max: TURNS_KEPT })
   readonly #calls = new Set<string>()
   #piece!: Piece
@@ -117,7 +117,7 @@ export class TurnReader {
     const { record, span, ordinal } = line
     const payload = payloadOf(record)
     const fact = factOf(record, this.#project)
-    const isCounted = fact?.kind === 'usage' && this.#spending.counts(record, fact.usage)
+    const isCounted = fact?.kind === 'usage' && this.#usages.isNew(record, fact.usage)
     if (ordinal > 1 && span.offset < startOf(this.#piece)) return
     if (fact && (fact.label || fact.parts.length > 0)) fact.aliases = [aliasOf(record, fact)]
 
@@ -184,15 +184,15 @@ export class TurnReader {
 
   #endTurn(error: Fact | null, line: RolloutLine): void {
     const turn = this.#turn
-    const { isReal, ending, lastWord, hasUsageRecord } = turn
+    const { isReal, ending, lastMessage, hasUsageRecord } = turn
     const note = { time: timeOf(line.record.timestamp) }
-    const isMadeUp = str(payloadOf(line.record).turn_id)?.startsWith('rollout-')
+    const isFromMigration = str(payloadOf(line.record).turn_id)?.startsWith('rollout-')
     if (error) {
       this.#takeEvent(error, {})
       this.#emitWithHeld(ending ? { ...error, kind: 'note' } : error, line)
     } else if (ending) this.#emitWithHeld(blank(note, ending.cause === 'error' ? { traits: ASKS, ending } : {}), line)
-    else if (isMadeUp || (!isReal && lastWord === 'answer')) this.#sink.pass?.(line)
-    else if (lastWord === 'other' && !hasUsageRecord)
+    else if (isFromMigration || (!isReal && lastMessage === 'answer')) this.#sink.pass?.(line)
+    else if (lastMessage === 'other' && !hasUsageRecord)
       this.#emitWithHeld(blank(note, { traits: ASKS, ending: NO_ANSWER }), line)
     else this.#emitWithHeld(blank(note, { traits: FINAL }), line)
     turn.isOpen = false
@@ -207,12 +207,12 @@ export class TurnReader {
     const turn = this.#turn
     if (turn.hasPrompt) fact.traits = MID_TURN
     else if (turn.id) fact.aliases?.push(turn.id)
-    this.#returns.push(turn.hasPrompt ? this.#count - 1 : turn.follows)
+    this.#rollbackTargets.push(turn.hasPrompt ? this.#count - 1 : turn.follows)
     Object.assign(turn, { hasPrompt: true, lastWord: 'other' })
     this.#closeStep()
     // A prompt that starts with a tag is mistaken for context too, so that duplicate is blanked.
-    const isTwin = ({ parts: [part] }: Fact): boolean => part?.type === 'plain' && part.text === fact.label
-    this.#held = this.#held.map(([held, at]) => [isTwin(held) ? blank(held) : held, at])
+    const isDuplicate = ({ parts: [part] }: Fact): boolean => part?.type === 'plain' && part.text === fact.label
+    this.#held = this.#held.map(([held, at]) => [isDuplicate(held) ? blank(held) : held, at])
     this.#emitWithHeld(fact, line)
   }
 
@@ -231,7 +231,7 @@ export class TurnReader {
     fact.callId = this.#step
     fact.model = this.#model
     fact.traits = item.type === 'message' && !(turn.isReal && turn.isOpen) && !turn.ending ? FINAL : ASKS
-    if (item.type !== 'reasoning') turn.lastWord = item.type === 'message' ? 'answer' : 'other'
+    if (item.type !== 'reasoning') turn.lastMessage = item.type === 'message' ? 'answer' : 'other'
     if (call?.type !== 'call') return
     const { block } = call
     if (ownResult?.type === 'result') block.id = ownResult.id = `line ${ordinal}`
@@ -256,7 +256,7 @@ export class TurnReader {
     if (isPaired && fact.aliases?.[0] === call) fact.aliases = undefined
     if (!isPaired || part?.type === 'result') this.#step = undefined
     if (part?.type !== 'result') return
-    this.#turn.lastWord = 'other'
+    this.#turn.lastMessage = 'other'
     if (this.#turn.ending) fact.traits = SILENT
   }
 
@@ -281,7 +281,7 @@ export class TurnReader {
     if (type !== 'thread_rolled_back') return
     const count = Math.max(0, num(num_turns) ?? 0)
     this.hasRolledBack = true
-    this.hasTurnStart &&= count < this.#returns.length
-    this.#parent = this.#returns.splice(Math.max(0, this.#returns.length - count))[0]
+    this.hasTurnStart &&= count < this.#rollbackTargets.length
+    this.#parent = this.#rollbackTargets.splice(Math.max(0, this.#rollbackTargets.length - count))[0]
   }
 }

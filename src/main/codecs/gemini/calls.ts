@@ -16,7 +16,7 @@ const ENDED: ReadonlySet<unknown> = new Set(['success', 'error', 'cancelled'])
 const SPILL = new RegExp(`^.{0,200}${SPILL_MARKER}(.+)`)
 
 /** What a fact needs to know of its session. */
-export interface Context {
+export interface SessionContext {
   id: string
   project: string | null
   /** The project's folder in the store. */
@@ -52,22 +52,22 @@ export function wasRefused(call: Json): boolean {
   return call.status === 'cancelled' && /User (denied|did not allow)/.test(outputOf(call))
 }
 
-export function spillsOf({ id, folder }: Context, ...name: string[]): string[] {
+export function spillsOf({ id, folder }: SessionContext, ...name: string[]): string[] {
   return folder === null ? [] : filesAt(folder, join('tool-outputs', `session-${win32.basename(id)}`), ...name)
 }
 
-function spillReader(context: Context, recorded: string, tidy: (text: string) => string): () => string | null {
+function spillReader(context: SessionContext, recorded: string, clean: (text: string) => string): () => string | null {
   return () => {
     try {
       const [path] = spillsOf(context, win32.basename(recorded.trim()))
-      return path === undefined ? null : tidy(toText(readBytes(path)))
+      return path === undefined ? null : clean(toText(readBytes(path)))
     } catch {
       return null
     }
   }
 }
 
-function resultOf(call: Json, start: number | null, context: Context): Result {
+function resultOf(call: Json, start: number | null, context: SessionContext): Result {
   const output = outputOf(call)
   const isShell = call.name === SHELL_TOOL
   const declined = wasRefused(call)
@@ -100,7 +100,7 @@ export function labelOf({ name, args }: Json, project: string | null): string {
 }
 
 /** Calls have one timestamp per batch. The oldest layout puts several batches into one step. */
-export function partsOfCalls(message: Json, context: Context): Part[] {
+export function partsOfCalls(message: Json, context: SessionContext): Part[] {
   let start = timeOf(message.timestamp)
   return callsIn(message).flatMap((call, index, calls): Part[] => {
     const previous = calls[index - 1]

@@ -4,7 +4,7 @@
 import { Builder } from '../../history/builder/builder.ts'
 import type { Fact } from '../../history/facts.ts'
 import { arr, isObject, type Json, obj, str, timeOf } from '../../storage/shape.ts'
-import { type Context, callsIn } from './calls.ts'
+import { callsIn, type SessionContext } from './calls.ts'
 import { endingIn, factOf, followsSummary, type Role, roleOf } from './messages.ts'
 import { messagesIn, type Where } from './records.ts'
 
@@ -58,7 +58,7 @@ export class Conversation {
   steps = 0
   hasListSinceStep = false
 
-  readonly #context: Context
+  readonly #context: SessionContext
   readonly #known = new Map<string, Message>()
   /** The messages that are currently in the list, in order. */
   #live = new Set<Message>()
@@ -67,9 +67,9 @@ export class Conversation {
   #lastStep: Message | undefined
   /** The last prompt, until a step or an ending follows it. */
   #waiting: Message | undefined
-  #isOldest = false
+  #isOldestLayout = false
 
-  constructor(context: Context) {
+  constructor(context: SessionContext) {
     this.#context = context
   }
 
@@ -88,20 +88,23 @@ export class Conversation {
 
   #takeLine(record: Json, where: Where): void {
     const known = this.#known.get(record.id as string)
-    const message = known ?? this.#meet(record, where, where.span !== undefined)
+    const message = known ?? this.#addMessage(record, where, where.span !== undefined)
     if (known?.place !== undefined && known.role === roleOf(record)) {
       Object.assign(known, { where, isAlone: where.span !== undefined })
       this.builder.replace(known.place, this.#factOf(known, record))
     }
-    if (!known && message.role === 'step') [this.steps, this.hasListSinceStep] = [this.steps + 1, false]
+    if (!known && message.role === 'step') {
+      this.steps++
+      this.hasListSinceStep = false
+    }
     if (!this.#live.has(message) && NODE_ROLES.has(message.role)) this.#head = message
     this.#live.add(message)
   }
 
-  #meet(record: Json, where: Where, isAlone: boolean): Message {
+  #addMessage(record: Json, where: Where, isAlone: boolean): Message {
     const role = roleOf(record)
     const isNode = NODE_ROLES.has(role)
-    if (role === 'prompt') this.#isOldest = typeof record.content === 'string'
+    if (role === 'prompt') this.#isOldestLayout = typeof record.content === 'string'
     const id = record.id as string
     // On resume, Gemini CLI can synthesise the results of any earlier step.
     const answered = role === 'results' ? this.#known.get(id.replace(/_response$/, '')) : undefined
@@ -112,8 +115,8 @@ export class Conversation {
       isAlone,
       time: timeOf(record.timestamp),
       parent: (isNode ? this.#head : (answered ?? this.#lastNode))?.place ?? null,
-      followsSummary: role === 'retold' && followsSummary(record),
-      isOldest: this.#isOldest,
+      followsSummary: role === 'synthetic' && followsSummary(record),
+      isOldest: this.#isOldestLayout,
     }
     this.#known.set(id, message)
     if (role === 'hidden') return message
@@ -141,7 +144,7 @@ export class Conversation {
     this.#head = undefined
     for (const record of records.filter(({ id }) => typeof id === 'string')) {
       const known = this.#known.get(record.id as string)
-      const message = known ?? this.#meet(record, where, false)
+      const message = known ?? this.#addMessage(record, where, false)
       if (NODE_ROLES.has(message.role)) this.#head = message
       list.add(message)
     }
@@ -167,7 +170,7 @@ export class Conversation {
   /** `headBefore` is passed if the sync itself can add messages. */
   #sync(live: readonly Message[], headBefore?: Message): void {
     const roles = new Set(live.map(({ role }) => role))
-    if (roles.has('retold') && !roles.has('step')) this.#takeCopies(live, headBefore)
+    if (roles.has('synthetic') && !roles.has('step')) this.#takeCopies(live, headBefore)
     this.#live = new Set(live)
     this.#head = live.findLast(({ role }) => NODE_ROLES.has(role))
     if (!this.#waiting || this.#live.has(this.#waiting)) return
@@ -192,8 +195,8 @@ export class Conversation {
       if (copy !== first) copy.parent = first.place ?? null
       // A placeholder is enough, because a body reads the text again. It must not be empty, or the copy
       // would count as blank.
-      const stand = { id: copy.id, timestamp: copy.time, content: copy.followsSummary ? '' : '…' }
-      this.builder.replace(copy.place as number, this.#factOf(copy, stand))
+      const placeholder = { id: copy.id, timestamp: copy.time, content: copy.followsSummary ? '' : '…' }
+      this.builder.replace(copy.place as number, this.#factOf(copy, placeholder))
     }
     this.#lastNode = first
     this.#waiting = undefined

@@ -17,13 +17,14 @@ export async function filesOf(ref: GeminiRef): Promise<HistoryFile[]> {
     ...filesIn(ref).flatMap((path) => filesAt(dirname(path), basename(path)).map((path) => ({ path, shared: false }))),
     ...[...spillsOf(transcript.context)].map((path) => ({ path, shared: false, isPrunable: true })),
   ]
-  const naming = folder && statedProject(folder) ? filesAt(folder, ROOT_FILE) : home ? filesAt(home, PROJECTS_FILE) : []
-  const shared = [...naming, ...(await checkpointFiles(transcript))]
+  const projectNameFiles =
+    folder && statedProject(folder) ? filesAt(folder, ROOT_FILE) : home ? filesAt(home, PROJECTS_FILE) : []
+  const shared = [...projectNameFiles, ...(await checkpointFiles(transcript))]
   return [...own, ...shared.map((path) => ({ path, shared: true }))]
 }
 
 /** Extracts the file that names the project's folder. From projects.json, only this project's entry is taken. */
-function namingOf({ ref, context: { project } }: Transcript): Extract[] {
+function projectNameExtracts({ ref, context: { project } }: Transcript): Extract[] {
   const { folder, home } = surroundingsOf(ref.path)
   if (folder && statedProject(folder)) return filesAt(folder, ROOT_FILE).map((path) => ({ path }))
   const name = project === null ? undefined : knownProjects(home)[project]
@@ -36,7 +37,7 @@ export async function extractsOf(refs: readonly GeminiRef[]): Promise<Extract[]>
   const extracts: Extract[][] = []
   for (const ref of refs) {
     const transcript = await new Transcript(ref).read()
-    extracts.push(namingOf(transcript), await checkpointExtracts(transcript))
+    extracts.push(projectNameExtracts(transcript), await checkpointExtracts(transcript))
   }
   return extracts.flat()
 }

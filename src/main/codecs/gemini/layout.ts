@@ -14,7 +14,7 @@ const HEADER = /^\s*\{\s*"sessionId"\s*:\s*"[^"]*"\s*,\s*"projectHash"/
 const HEADER_BYTES = 1024
 
 /** Where a session's file is within its store. Each field is null for a file that was copied out of it. */
-export interface Surroundings {
+export interface SessionLocation {
   /** `tmp/<dir>`, the project's folder. */
   folder: string | null
   home: string | null
@@ -22,7 +22,7 @@ export interface Surroundings {
   parent: string | null
 }
 
-export function surroundingsOf(path: string): Surroundings {
+export function surroundingsOf(path: string): SessionLocation {
   const isChild = basename(dirname(dirname(path))) === CHATS
   const chats = isChild ? dirname(dirname(path)) : dirname(path)
   const folder = basename(chats) === CHATS ? dirname(chats) : null

@@ -4,7 +4,7 @@ import { apiError } from '../../history/api-error.ts'
 import { plain } from '../../history/content.ts'
 import type { Ending, Fact, Other, Part, Reply, Traits } from '../../history/facts.ts'
 import { arr, asText, isObject, type Json, num, obj, str, timeOf } from '../../storage/shape.ts'
-import { type Context, callsIn, imageOf, partsOfCalls } from './calls.ts'
+import { callsIn, imageOf, partsOfCalls, type SessionContext } from './calls.ts'
 
 /** Every word that a fact can contain although its line does not. Search needs these to skip lines safely. */
 export const OWN_WORDS = 'image unnamed tool Empty reply HTTP Unknown message Conversation compacted'
@@ -20,7 +20,7 @@ export type Role =
    * A model message that no model call wrote. It is shown as a note, unless a rewrite of the list
    * shows it to be a copy.
    */
-  | 'retold'
+  | 'synthetic'
   | 'unknown'
   /** Injected context, or an empty note. */
   | 'hidden'
@@ -38,11 +38,11 @@ const PLACEHOLDER = '[The previous response was interrupted'
 const AFTER_SUMMARY = 'Got it. Thanks for the additional context!'
 
 /** For facts that do not affect the status. Only the last prompt or step does, or a note that ends the run. */
-const BESIDE: Traits = { passive: true }
-const GOES_ON: Traits = { asks: true }
+const PASSIVE: Traits = { passive: true }
+const ASKS: Traits = { asks: true }
 const FINAL: Traits = { final: true }
 
-type Meaning = Omit<Other, 'id' | 'time'> | Omit<Reply, 'id' | 'time'>
+type FactFields = Omit<Other, 'id' | 'time'> | Omit<Reply, 'id' | 'time'>
 
 function partsIn(content: unknown): Json[] {
   return (Array.isArray(content) ? content : [content ?? '']).map((part) => (isObject(part) ? part : { text: part }))
@@ -63,7 +63,7 @@ export function roleOf(message: Json): Role {
   if (type === 'gemini' && (model || tokens || toolCalls)) return 'step'
   const parts = partsIn(content)
   const text = textOf(content)
-  if (type === 'gemini') return text.startsWith(PLACEHOLDER) ? 'note' : 'retold'
+  if (type === 'gemini') return text.startsWith(PLACEHOLDER) ? 'note' : 'synthetic'
   if (type === 'info' || type === 'warning' || type === 'error') return text ? 'note' : 'hidden'
   if (type !== 'user') return 'unknown'
   if (parts.some(({ functionResponse }) => functionResponse)) return 'results'
@@ -84,7 +84,7 @@ function usageIn(tokens: Json): Usage {
   }
 }
 
-function stepOf(message: Json, context: Context): Meaning {
+function stepOf(message: Json, context: SessionContext): FactFields {
   const text = textOf(message.content)
   const calls = callsIn(message)
   const { tokens } = message
@@ -96,7 +96,7 @@ function stepOf(message: Json, context: Context): Meaning {
     ...(text ? [{ type: 'text', text } as const] : []),
     ...partsOfCalls(message, context),
   ]
-  const handsIn = calls.some(({ name, status }) => name === 'complete_task' && status === 'success')
+  const completesTask = calls.some(({ name, status }) => name === 'complete_task' && status === 'success')
   return {
     kind: 'reply',
     label: text.trim() || thoughts[0]?.replaceAll('**', '') || 'Empty reply',
@@ -107,11 +107,11 @@ function stepOf(message: Json, context: Context): Meaning {
     usage: isObject(tokens) ? usageIn(tokens) : undefined,
     contextTokens: num(obj(tokens).input),
     // Older versions write a step's calls only once they have ended.
-    traits: handsIn ? FINAL : text.trim() ? undefined : GOES_ON,
+    traits: completesTask ? FINAL : text.trim() ? undefined : ASKS,
   }
 }
 
-function promptOf({ content, displayContent }: Json): Meaning {
+function promptOf({ content, displayContent }: Json): FactFields {
   const sent = textOf(content)
   const parts = partsIn(content)
   const typed = textOf(displayContent) || sent
@@ -140,21 +140,21 @@ export function endingIn({ type, content }: Json): Ending | undefined {
   return type !== 'user' && text === 'Request cancelled.' ? { cause: 'user' } : undefined
 }
 
-function noteOf(message: Json): Meaning {
+function noteOf(message: Json): FactFields {
   const { type } = message
   const text = textOf(message.content)
   const ending = endingIn(message)
   const severity = type === 'error' || type === 'warning' ? type : 'info'
   const parts: Part[] = text ? [{ type: 'note', severity, code: ending?.code, text }] : []
-  return { kind: 'note', label: '', parts, ending, traits: ending ? GOES_ON : BESIDE }
+  return { kind: 'note', label: '', parts, ending, traits: ending ? ASKS : PASSIVE }
 }
 
-function meaningOf(message: Json, role: Role, context: Context): Meaning {
-  const beside = (kind: Other['kind'], label: string, parts: Part[]): Meaning => ({
+function factFieldsOf(message: Json, role: Role, context: SessionContext): FactFields {
+  const passive = (kind: Other['kind'], label: string, parts: Part[]): FactFields => ({
     kind,
     label,
     parts,
-    traits: BESIDE,
+    traits: PASSIVE,
   })
   const copied = (): Part[] => plain(`Copy of a ${asText(message.type)} message`, textOf(message.content), true)
   switch (role) {
@@ -164,24 +164,24 @@ function meaningOf(message: Json, role: Role, context: Context): Meaning {
       return promptOf(message)
     case 'command': {
       const { command, output } = commandIn(message)
-      return beside('command', `! ${command}`, plain(`! ${command}`, output || '(no output)'))
+      return passive('command', `! ${command}`, plain(`! ${command}`, output || '(no output)'))
     }
     case 'note':
-    case 'retold':
+    case 'synthetic':
       return noteOf(message)
     case 'compaction':
-      return beside('compaction', 'Conversation compacted', plain('Summary', textOf(message.content)))
+      return passive('compaction', 'Conversation compacted', plain('Summary', textOf(message.content)))
     case 'loaded':
-      return beside('event', 'An earlier conversation was loaded', copied())
+      return passive('event', 'An earlier conversation was loaded', copied())
     case 'copy':
-      return beside('note', '', followsSummary(message) ? [] : copied())
+      return passive('note', '', followsSummary(message) ? [] : copied())
     case 'unknown':
-      return beside('event', `Unknown message: ${asText(message.type)}`, plain('Message', asText(message)))
+      return passive('event', `Unknown message: ${asText(message.type)}`, plain('Message', asText(message)))
     default:
-      return beside('note', '', [])
+      return passive('note', '', [])
   }
 }
 
-export function factOf(message: Json, role: Role, context: Context): Fact {
-  return { ...meaningOf(message, role, context), id: str(message.id) ?? '', time: timeOf(message.timestamp) }
+export function factOf(message: Json, role: Role, context: SessionContext): Fact {
+  return { ...factFieldsOf(message, role, context), id: str(message.id) ?? '', time: timeOf(message.timestamp) }
 }

@@ -63,16 +63,16 @@ export function messagesIn(record: Json): Json[] {
 /**
  * One line or file can hold a whole conversation. It is cached, because its messages are requested one after another.
  */
-const lately = new LRUCache<string, Map<unknown, Json>>({ max: 2, ttl: 2000, ttlAutopurge: true })
+const recentMessages = new LRUCache<string, Map<unknown, Json>>({ max: 2, ttl: 2000, ttlAutopurge: true })
 
 /** Returns undefined if the message is no longer at that location. */
 export function messageAt({ path, span }: Where, id: string): Json | undefined {
   const key = `${path} ${span?.offset} ${stampOf(path)}`
-  const known = lately.get(key)
+  const known = recentMessages.get(key)
   if (known) return known.get(id)
   const records = span ? recordsAt(path, [span]).map(obj) : readOneObject(path).records
   const byId = new Map(records.flatMap(messagesIn).map((message) => [message.id, message]))
-  if (byId.size > 1) lately.set(key, byId)
+  if (byId.size > 1) recentMessages.set(key, byId)
   return byId.get(id)
 }
 

@@ -47,7 +47,7 @@ function hasPrompt(path: string): boolean {
 /**
  * Chooses which of the files with one session id to read. A newer version copies old files, and continues in the copy.
  */
-function chosenOf(paths: readonly string[]): string[] {
+function filesToRead(paths: readonly string[]): string[] {
   if (paths.length === 1) return [...paths]
   const prompted = paths.filter((path) => unlessUnreadable(() => hasPrompt(path)) ?? true)
   const rank = (path: string): number =>
@@ -64,7 +64,7 @@ function refsOf(paths: readonly string[]): GeminiRef[] {
     return stats !== null && !stats.isDirectory() && !(stats.isFile() && stats.size === 0)
   }
   return [...Map.groupBy(new Set(paths.filter(isHistory)), idOf)].map(([id, all]) => {
-    const chosen = chosenOf(all)
+    const chosen = filesToRead(all)
     return {
       source: SOURCE,
       id,
@@ -129,16 +129,17 @@ export function list({ path }: Store): GeminiRef[] {
 
 export function lookUp(store: Store, working: Place): GeminiRef[] {
   if (!working.names) return []
-  const isIt = (project: string | null | undefined): boolean => Boolean(project && isSameProject(project, working.path))
+  const isWorkingFolder = (project: string | null | undefined): boolean =>
+    Boolean(project && isSameProject(project, working.path))
   if (!isFolder(store.path) || !holdsProjects(store.path))
-    return list(store).filter(({ path }) => isIt(unlessUnreadable(() => projectOf(path))))
+    return list(store).filter(({ path }) => isWorkingFolder(unlessUnreadable(() => projectOf(path))))
   const withHistories = inside(store.path, () => true).filter((folder) => isFolder(join(folder, CHATS)))
   if (withHistories.length === 0) return []
-  const listed = Object.entries(knownProjects(dirname(store.path))).find(([project]) => isIt(project))?.[1]
+  const listed = Object.entries(knownProjects(dirname(store.path))).find(([project]) => isWorkingFolder(project))?.[1]
   const isNamed = (folder: string): boolean => [listed, sha256(working.path)].includes(basename(folder))
   const isOwn = (folder: string): boolean => {
     const stated = statedProject(folder)
-    return stated === undefined ? isNamed(folder) : isIt(stated)
+    return stated === undefined ? isNamed(folder) : isWorkingFolder(stated)
   }
   return refsOf(withHistories.filter(isOwn).flatMap(filesOfProject))
 }

@@ -4,7 +4,7 @@ import { oneLine } from '../../history/labels.ts'
 import { readTailUntil } from '../../storage/growing-file.ts'
 import { type LastFound, lastIn } from '../../storage/last-record.ts'
 import { type Json, obj, str, timeOf } from '../../storage/shape.ts'
-import type { Context } from './calls.ts'
+import type { SessionContext } from './calls.ts'
 import { Conversation } from './conversation.ts'
 import { SOURCE, surroundingsOf } from './layout.ts'
 import { factOf, isSummary, roleOf } from './messages.ts'
@@ -15,7 +15,7 @@ import { contextOf } from './transcript.ts'
 const titleIn = (record: Json): string | undefined =>
   str('sessionId' in record ? record.summary : obj(record.$set).summary)
 
-function replayed(records: Iterable<Json>, path: string, context: Context): Conversation {
+function replayed(records: Iterable<Json>, path: string, context: SessionContext): Conversation {
   const conversation = new Conversation(context)
   for (const record of records) conversation.take(record, { path })
   return conversation
@@ -25,9 +25,9 @@ function replayed(records: Iterable<Json>, path: string, context: Context): Conv
  * Whether a tail is long enough to give the status. Its first step may be an old one that was written again, and a
  * rewritten list refers to messages from before the tail.
  */
-const showsTheEnd = ({ steps, hasListSinceStep }: Conversation): boolean => steps > 1 && !hasListSinceStep
+const isTailLongEnough = ({ steps, hasListSinceStep }: Conversation): boolean => steps > 1 && !hasListSinceStep
 
-function openingIn(records: Iterable<Json>, context: Context): { header: Json; request?: string } {
+function openingIn(records: Iterable<Json>, context: SessionContext): { header: Json; request?: string } {
   let header: Json = {}
   for (const record of records) {
     if ('sessionId' in record) header = record
@@ -45,8 +45,8 @@ export function summarize(ref: GeminiRef, previous?: Summarized): Summarized {
   const { header, request } = openingIn((first === path && whole) || recordsIn(first), context)
   const closing = whole
     ? replayed(whole, path, context)
-    : readTailUntil(path, (records) => replayed(records, path, context), showsTheEnd)
-  const { status, openEnded } = closing.builder.verdict()
+    : readTailUntil(path, (records) => replayed(records, path, context), isTailLongEnough)
+  const { status, openEnded } = closing.builder.finalState()
   const { parent } = surroundingsOf(path)
   // A subagent's summary is its result.
   const isMain = parent === null && header.kind !== 'subagent'

@@ -4,7 +4,7 @@ import type { Problem } from '../../../shared/model.ts'
 import { stampOf } from '../../io/files.ts'
 import { GrowingFile } from '../../storage/growing-file.ts'
 import type { Json } from '../../storage/shape.ts'
-import type { Context } from './calls.ts'
+import type { SessionContext } from './calls.ts'
 import { Conversation } from './conversation.ts'
 import { surroundingsOf } from './layout.ts'
 import { projectOf } from './project.ts'
@@ -14,7 +14,7 @@ import { filesIn, type GeminiRef } from './refs.ts'
 const REWRITE_MS = 100
 const NO_HEADER = 'The file has no header, so Gemini CLI cannot resume it.'
 
-export function contextOf({ id, path }: Pick<GeminiRef, 'id' | 'path'>): Context {
+export function contextOf({ id, path }: Pick<GeminiRef, 'id' | 'path'>): SessionContext {
   return { id, project: projectOf(path), folder: surroundingsOf(path).folder }
 }
 
@@ -29,7 +29,7 @@ async function readSettled(path: string): Promise<ReturnType<typeof readOneObjec
 
 export class Transcript {
   readonly ref: GeminiRef
-  readonly context: Context
+  readonly context: SessionContext
   readonly conversation: Conversation
   readonly problems: Problem[] = []
   /** The indexes of the facts that come just after a damaged line. */

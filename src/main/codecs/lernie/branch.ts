@@ -6,7 +6,7 @@ const TRANSCRIPT = /^transcript \d+: (.+) \[\S+\]$/
 const COMPACTION = /^compaction (?:base|merge) \[(\S+)\]/
 const DISPATCH = /^(?:step \d+: dispatch|dispatch: (.+)) \[(\S+)\]$/
 
-export interface Stretch {
+export interface BranchSegment {
   /** The commit after the earlier step's tools had run, or the one that the agent started from. */
   settled: string
   /** The commits that delivered messages since then, oldest first. */
@@ -21,15 +21,15 @@ export function dispatchedRole({ subject }: Commit, id: string): string | null {
 }
 
 /** A compaction or a retarget rewrites the branch, and then `from` is not an ancestor of `to`. */
-export async function stretchBetween(
+export async function segmentBetween(
   repository: Repository,
   id: string,
   from: string | null,
   to: string,
-): Promise<Stretch> {
-  const deliveries: Stretch['deliveries'] = []
+): Promise<BranchSegment> {
+  const deliveries: BranchSegment['deliveries'] = []
   let settled: string | undefined
-  let compaction: Stretch['compaction'] = null
+  let compaction: BranchSegment['compaction'] = null
   for await (const commit of repository.ancestry(to)) {
     const compactor = COMPACTION.exec(commit.subject)?.[1]
     if (compactor && commit.oid !== from) compaction = { compactor, commit }

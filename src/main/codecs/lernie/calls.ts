@@ -86,9 +86,9 @@ export function readCalls(step: Folder, toolUses: readonly Content[]): Call[] {
 }
 
 /** A refused or killed call has no `output.json`, so its output is taken from the result that was sent to the model. */
-export function addResults(calls: readonly Call[], told: readonly Json[]): void {
+export function addResults(calls: readonly Call[], sentResults: readonly Json[]): void {
   for (const { block } of calls) {
-    const result = block.output === null && told.findLast((result) => result.tool_use_id === block.id)
+    const result = block.output === null && sentResults.findLast((result) => result.tool_use_id === block.id)
     if (!result) continue
     block.output = arr(result.content)
       .map((part) => str(obj(part).text) ?? asText(part))

@@ -16,7 +16,7 @@ const listing = (entries: readonly TreeEntry[]): string =>
 export class Changes {
   readonly #repository: Repository
   readonly #program: Program
-  readonly #known = new Map<string, Change>()
+  readonly #cache = new Map<string, Change>()
 
   constructor(repository: Repository, program: Program) {
     this.#repository = repository
@@ -26,8 +26,8 @@ export class Changes {
   /** Errors are ignored here, because they are reported when the commit's files are read. */
   async between(before: string, after: string): Promise<Change> {
     if (before === after) return UNCHANGED
-    const change = this.#known.get(before + after) ?? (await this.#read(before, after).catch(() => null))
-    if (change) this.#known.set(before + after, change)
+    const change = this.#cache.get(before + after) ?? (await this.#read(before, after).catch(() => null))
+    if (change) this.#cache.set(before + after, change)
     return change ?? UNCHANGED
   }
 

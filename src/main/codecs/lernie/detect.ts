@@ -13,7 +13,7 @@ const PER_AGENT_FOLDERS = ['agents', 'inbox']
 /** `<id>/<step>/tools/<tool id>/output.json` */
 const DEEPEST_IN_AGENT = 4
 
-export interface Found {
+export interface LocatedStore {
   layout: Layout
   /** Set if the opened path belongs to one agent. */
   agent?: string
@@ -47,7 +47,7 @@ function layoutAt(root: string): Layout {
 }
 
 /** Recognises an agent's folder of steps, or anything in it. The folder may have been copied out of `steps/`. */
-function inAgentFolder(path: string): Found | null {
+function inAgentFolder(path: string): LocatedStore | null {
   for (let folder = path, depth = 0; depth <= DEEPEST_IN_AGENT; folder = dirname(folder), depth++) {
     const agent = basename(folder)
     const above = dirname(folder)
@@ -59,7 +59,7 @@ function inAgentFolder(path: string): Found | null {
 }
 
 /** Recognises the repository, or an agent's worktree or inbox. */
-function besideSteps(path: string): Found | null {
+function besideSteps(path: string): LocatedStore | null {
   const name = basename(path)
   const above = dirname(path)
   if ([GITDIR, ...PER_AGENT_FOLDERS].includes(name) && isWorkspace(above)) return { layout: layoutAt(above) }
@@ -67,7 +67,7 @@ function besideSteps(path: string): Found | null {
   return isAgents ? { layout: layoutAt(dirname(above)), agent: name } : null
 }
 
-export function locate(place: Place): Found | null {
+export function locate(place: Place): LocatedStore | null {
   const { path, names } = place
   if (!names) {
     if (worthSniffing(place) && isBundle(path))

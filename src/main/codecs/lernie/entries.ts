@@ -6,7 +6,7 @@ import { oneLine } from '../../history/labels.ts'
 import { readBytes, toText } from '../../io/files.ts'
 import type { Repository } from '../../storage/git/repository.ts'
 import { fieldsOf, timeOf } from '../../storage/shape.ts'
-import type { Stretch } from './branch.ts'
+import type { BranchSegment } from './branch.ts'
 import { Folder } from './folder.ts'
 import { type AgentRef, parentOf } from './layout.ts'
 import { parseMessage } from './transcript.ts'
@@ -90,7 +90,7 @@ async function summaryBlocks(repository: Repository, earlier: string | null, bas
 export function compactionEntry(
   repository: Repository,
   id: string,
-  { compactor, commit }: NonNullable<Stretch['compaction']>,
+  { compactor, commit }: NonNullable<BranchSegment['compaction']>,
   earlier: string | null,
 ): MessageEntry {
   const unreadable = (error: unknown): Block[] => [{ type: 'note', severity: 'info', text: messageOf(error) }]

@@ -11,7 +11,7 @@ import { stepFolder } from './folder.ts'
 import { AGENT_BRANCHES, GITDIR, startOf, unreadFormatIn } from './layout.ts'
 import { type AgentMark, readMarks } from './marks.ts'
 import { type Agent, type ScannedStep, wholeStep } from './scan.ts'
-import { GLANCE_BYTES } from './step.ts'
+import { LOG_TAIL_BYTES } from './step.ts'
 import { stopAt } from './stop.ts'
 import { statusOf } from './summary.ts'
 import type { Timeline } from './timeline.ts'
@@ -94,12 +94,12 @@ export async function buildGraph(
   if (tip !== null) (entries.at(-1) as MessageEntry).node.aliases = [TIP]
 
   const newest = steps.at(-1)
-  const last = newest ? await wholeStep(agent, steps.length - 1, stepFolder(ref, newest), GLANCE_BYTES) : null
+  const last = newest ? await wholeStep(agent, steps.length - 1, stepFolder(ref, newest), LOG_TAIL_BYTES) : null
   const status = statusOf(ref, last)
-  const standing = marks.filter(({ kind, oid }) => oid === tip || kind === 'held')
+  const currentMarks = marks.filter(({ kind, oid }) => oid === tip || kind === 'held')
   const stop =
     newest && last && (status === 'failed' || status === 'interrupted')
-      ? stopAt(newest, last, standing, driverLog?.text ?? '')
+      ? stopAt(newest, last, currentMarks, driverLog?.text ?? '')
       : null
   const resume = resumeOf(agent, marks)
   const notices = noticesOf(agent, scanned, timeline.unbundled)

@@ -9,8 +9,8 @@ import { addResults, callStateOf } from './calls.ts'
 import { type Folder, stepFolder } from './folder.ts'
 import type { AgentRef, Program } from './layout.ts'
 import { tokensOf } from './response.ts'
-import { bodyOf, GLANCE_BYTES, labelOf, readStep, type Step, statusAfter } from './step.ts'
-import { mayBringMessages, type News, newsAt, newsFor } from './transcript.ts'
+import { bodyOf, LOG_TAIL_BYTES, labelOf, readStep, type Step, statusAfter } from './step.ts'
+import { mayHaveNewMessages, type PendingInput, pendingInputAt, pendingInputFor } from './transcript.ts'
 
 /** The state of an agent at the time when it was read. */
 export interface Agent {
@@ -34,8 +34,8 @@ export interface ScannedStep {
 }
 
 /** Errors are ignored here, because they are reported when the commit itself is read. */
-export async function newsInCommit({ repository }: Agent, commit: string | null): Promise<News | null> {
-  return repository && commit ? newsAt(repository, commit).catch(() => null) : null
+export async function pendingInputInCommit({ repository }: Agent, commit: string | null): Promise<PendingInput | null> {
+  return repository && commit ? pendingInputAt(repository, commit).catch(() => null) : null
 }
 
 /** A step, with the results that only the next request or the transcript holds. */
@@ -43,8 +43,8 @@ export async function wholeStep(agent: Agent, index: number, folder: Folder, log
   const step = readStep(folder, logBytes)
   if (step.calls.some(({ block }) => block.output === null)) {
     const next = agent.steps[index + 1]
-    const news = next ? newsFor(stepFolder(agent.ref, next)) : await newsInCommit(agent, agent.tip)
-    addResults(step.calls, news?.results ?? [])
+    const pending = next ? pendingInputFor(stepFolder(agent.ref, next)) : await pendingInputInCommit(agent, agent.tip)
+    addResults(step.calls, pending?.results ?? [])
   }
   return step
 }
@@ -87,17 +87,19 @@ export async function scanStep(agent: Agent, index: number): Promise<ScannedStep
   const name = agent.steps[index] as string
   const folder = stepFolder(agent.ref, name)
   const running = agent.ref.locked === true && index === agent.steps.length - 1
-  const step = await wholeStep(agent, index, folder, GLANCE_BYTES)
+  const step = await wholeStep(agent, index, folder, LOG_TAIL_BYTES)
   const commit = str(step.meta?.commit) ?? null
   if (step.meta && commit === null) folder.report('meta.json', 'It names no commit.')
-  const news = mayBringMessages(folder) ? (newsFor(folder) ?? (await newsInCommit(agent, commit))) : null
+  const pending = mayHaveNewMessages(folder)
+    ? (pendingInputFor(folder) ?? (await pendingInputInCommit(agent, commit)))
+    : null
   // A running agent may be in the middle of writing any file of its newest step, so only damaged complete lines count.
   const problems = folder.problems.filter(({ line }) => !running || line !== null)
   return {
     node: stepNode(agent.ref, name, step, running),
     succeeded: folder.names.includes('meta.json') || folder.names.includes('tools'),
     commit,
-    messages: news?.messages ?? [],
+    messages: pending?.messages ?? [],
     torn: step.response?.torn ?? false,
     problems: problems.map((problem) => ({ ...problem, node: name })),
   }

@@ -10,7 +10,7 @@ import type { Folder } from './folder.ts'
 import { type Attempt, type Content, contentOf, parseResponse, type Response, replyOf, tokensOf } from './response.ts'
 
 /** How much of the end of a log is read for a label or a status. */
-export const GLANCE_BYTES = 4096
+export const LOG_TAIL_BYTES = 4096
 
 export interface Step {
   /** `meta.json`, which is written only after a model call that succeeded. */

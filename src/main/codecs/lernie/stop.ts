@@ -27,22 +27,22 @@ function lastLineOf(log: string): string {
 }
 
 /** The line of the adapter's stderr that names an error, if one does. */
-function complaintIn({ stderr }: Step): string | undefined {
+function errorLineIn({ stderr }: Step): string | undefined {
   return stderr?.text.split(/[\r\n]+/).findLast((line) => /error|panic|fatal/i.test(line))
 }
 
 function callFailure(step: Step): string | null {
-  const complaint = complaintIn(step)
+  const errorLine = errorLineIn(step)
   if (wasTruncated(step)) return stopSentence({ cause: 'output-limit' }, REPLYING, 1, 'it was discarded')
   if (diedAtStartup(step)) {
     const lastLine = lastLineOf(step.stderr?.text ?? '')
-    return sentence(`The model adapter died at startup: ${oneLine(complaint ?? (lastLine || 'see stderr.log'))}`)
+    return sentence(`The model adapter died at startup: ${oneLine(errorLine ?? (lastLine || 'see stderr.log'))}`)
   }
   const error = step.response?.outcome === 'failed' && step.last?.errors.at(-1)
   if (!error) return null
   // An adapter that dies on a later attempt leaves only its stderr, and then the retries did not run out.
-  const attempts = !complaint && RETRIED.test(error.code) ? step.response?.attempts.length : 1
-  const remark = complaint && `the adapter wrote: ${oneLine(complaint)}`
+  const attempts = !errorLine && RETRIED.test(error.code) ? step.response?.attempts.length : 1
+  const remark = errorLine && `the adapter wrote: ${oneLine(errorLine)}`
   return stopSentence({ cause: 'error', code: error.code, message: oneLine(error.message) }, REPLYING, attempts, remark)
 }
 

@@ -10,7 +10,7 @@ import { timeOf } from '../../storage/shape.ts'
 import { stepFolder } from './folder.ts'
 import { type AgentRef, agentFolder, openRepository, parentOf, startOf, stepNames, tipOf } from './layout.ts'
 import { programOf } from './program.ts'
-import { GLANCE_BYTES, readStep, type Step, statusAfter } from './step.ts'
+import { LOG_TAIL_BYTES, readStep, type Step, statusAfter } from './step.ts'
 import { goalOf } from './transcript.ts'
 
 export function statusOf(ref: AgentRef, last: Step | null): Status {
@@ -47,7 +47,7 @@ export async function summarize(ref: AgentRef): Promise<Summarized> {
   const steps = stepNames(agentFolder(layout, id))
   const newest = steps.at(-1)
   const folder = newest === undefined ? null : stepFolder(ref, newest)
-  const last = folder && readStep(folder, GLANCE_BYTES)
+  const last = folder && readStep(folder, LOG_TAIL_BYTES)
   const title = await titleOf(ref, steps[0])
   const status = statusOf(ref, last)
   const startedAt = startOf(id)

@@ -6,12 +6,12 @@ import type { Problem } from '../../../shared/model.ts'
 import { MissingObject } from '../../storage/git/objects.ts'
 import { timeOf } from '../../storage/shape.ts'
 import { transcriptEntries } from './bare-bundle.ts'
-import { type Stretch, stretchBetween, summariesAt } from './branch.ts'
+import { type BranchSegment, segmentBetween, summariesAt } from './branch.ts'
 import type { Changes } from './changes.ts'
 import { compactionEntry, type MessageEntry, messageEntry } from './entries.ts'
 import { stepFolder } from './folder.ts'
 import { agentFolder, GITDIR, parentOf, startOf } from './layout.ts'
-import { type Agent, newsInCommit, type ScannedStep, wholeStep } from './scan.ts'
+import { type Agent, pendingInputInCommit, type ScannedStep, wholeStep } from './scan.ts'
 import { bodyOf, rawOf } from './step.ts'
 import { parseMessage } from './transcript.ts'
 
@@ -56,7 +56,7 @@ export class Timeline {
       raw: () => rawOf(stepFolder(agent.ref, node.id)),
     }
     if (succeeded) {
-      if (!(await this.#reach(commit, node.id))) entry.before = null
+      if (!(await this.#advanceTo(commit, node.id))) entry.before = null
       this.entries.push(entry)
       this.#lastSuccess = entry
     } else {
@@ -72,8 +72,8 @@ export class Timeline {
       for (const entry of entries ?? []) this.entries.push(entry)
       return
     }
-    this.#addMessages((await newsInCommit(this.#agent, tip))?.messages ?? [], repository?.path ?? '')
-    await this.#reach(tip)
+    this.#addMessages((await pendingInputInCommit(this.#agent, tip))?.messages ?? [], repository?.path ?? '')
+    await this.#advanceTo(tip)
   }
 
   /** A message stays at the end of the requests until the model answers it. */
@@ -91,31 +91,31 @@ export class Timeline {
   /**
    * Assigns commits to the entries that were waiting for `commit`. Returns false if it is unknown or cannot be read.
    */
-  async #reach(commit: string | null, node?: string): Promise<boolean> {
+  async #advanceTo(commit: string | null, node?: string): Promise<boolean> {
     const first = this.entries.length
     const earlier = this.#lastSuccess
-    const stretch = await this.#attempt(node, () => this.#stretchTo(commit))
-    if (earlier) earlier.after = stretch?.settled ?? null
-    if (stretch) this.#addCompaction(stretch)
-    this.#place(stretch)
+    const segment = await this.#attempt(node, () => this.#segmentTo(commit))
+    if (earlier) earlier.after = segment?.settled ?? null
+    if (segment) this.#addCompaction(segment)
+    this.#place(segment)
     for (const entry of [...(earlier ? [earlier] : []), ...this.entries.slice(first)]) await this.#flagEdits(entry)
-    return stretch !== null
+    return segment !== null
   }
 
-  async #stretchTo(commit: string | null): Promise<Stretch | null> {
+  async #segmentTo(commit: string | null): Promise<BranchSegment | null> {
     const { repository, ref } = this.#agent
     if (!repository || commit === null) return null
     const summaries = await summariesAt(repository, commit)
     const from = this.#lastSuccess?.before ?? null
-    const direct: Stretch = { settled: commit, deliveries: [], compaction: null }
+    const direct: BranchSegment = { settled: commit, deliveries: [], compaction: null }
     // Most steps follow the last one directly, and then the commits between them need not be read.
     const isDirect = this.#waiting.length === 0 && summaries === this.#summaries
     this.#summaries = summaries
     // If ancestors are missing, only the detail between the two steps is lost.
-    return isDirect ? direct : stretchBetween(repository, ref.id, from, commit).catch(() => direct)
+    return isDirect ? direct : segmentBetween(repository, ref.id, from, commit).catch(() => direct)
   }
 
-  #addCompaction({ compaction, settled }: Stretch): void {
+  #addCompaction({ compaction, settled }: BranchSegment): void {
     const { repository, ref } = this.#agent
     // After a retarget, the same compaction appears again.
     if (!repository || !compaction?.compactor.startsWith(ref.id) || this.#compactors.has(compaction.compactor)) return
@@ -129,9 +129,9 @@ export class Timeline {
     this.entries.push({ ...entry, before: settled, after: settled })
   }
 
-  #place(stretch: Stretch | null): void {
-    const deliveries = [...(stretch?.deliveries ?? [])]
-    let state = stretch?.settled ?? null
+  #place(segment: BranchSegment | null): void {
+    const deliveries = [...(segment?.deliveries ?? [])]
+    let state = segment?.settled ?? null
     for (const { entry, from } of this.#waiting) {
       const delivered = deliveries.findIndex((delivery) => delivery.from === from)
       entry.before = state

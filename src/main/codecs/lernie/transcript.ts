@@ -92,13 +92,13 @@ export function turnsIn(request: Json): Turn[] {
 }
 
 /** The messages and tool results that arrived after the model's last turn. */
-export interface News {
+export interface PendingInput {
   /** Each message's full source, including its header. */
   messages: string[]
   results: Json[]
 }
 
-function newsIn(turns: readonly Turn[]): News {
+function pendingInputIn(turns: readonly Turn[]): PendingInput {
   const blocks = turns
     .slice(turns.findLastIndex(({ role }) => role === 'assistant') + 1)
     .flatMap(({ content }) => content.map(obj))
@@ -108,17 +108,17 @@ function newsIn(turns: readonly Turn[]): News {
   }
 }
 
-export async function newsAt(repository: Repository, commit: string): Promise<News> {
+export async function pendingInputAt(repository: Repository, commit: string): Promise<PendingInput> {
   const entries = await entriesAt(repository, commit)
-  return newsIn(
+  return pendingInputIn(
     await turnsOf(repository, entries.slice(entries.findLastIndex((entry) => roleOf(entry) === 'assistant') + 1)),
   )
 }
 
 /** Returns null if the request cannot be read. */
-export function newsFor(step: Folder): News | null {
+export function pendingInputFor(step: Folder): PendingInput | null {
   const request = step.json(REQUEST)
-  return request && newsIn(turnsIn(request))
+  return request && pendingInputIn(turnsIn(request))
 }
 
 function endsInMessage(request: OpenFile): boolean {
@@ -134,7 +134,7 @@ function endsInMessage(request: OpenFile): boolean {
  * Each request repeats the whole conversation, so parsing them all would take time quadratic in the steps. The end of
  * one is enough to show that no message follows the model's last turn.
  */
-export function mayBringMessages(step: Folder): boolean {
+export function mayHaveNewMessages(step: Folder): boolean {
   return step.read(REQUEST, (path) => withFile(path, endsInMessage)) ?? true
 }
 

@@ -11,7 +11,7 @@ const RAN_A_COMMAND = 'The following tool was executed by the user'
 const UNFINISHED: ReadonlySet<unknown> = new Set(['tool-calls', 'unknown'])
 const CUT_SHORT: Part = { type: 'note', severity: 'warning', text: 'The reply was cut at the output limit.' }
 
-type Meaning = Pick<Other, 'kind' | 'label'> & Partial<Omit<Other, 'kind'>>
+type FactFields = Pick<Other, 'kind' | 'label'> & Partial<Omit<Other, 'kind'>>
 
 /** `opencode run` puts an argument that has spaces in quotes. */
 const unquoted = (text: string): string => /^"((?:[^"\\]|\\.)* .*)"\s*$/s.exec(text.slice(0, 2000))?.[1] ?? text
@@ -34,7 +34,7 @@ function notesOf(ending: Ending | undefined): Part[] {
   return [{ type: 'note', severity: 'error', code: ending.code, text: ending.message ?? 'The model call failed.' }]
 }
 
-function promptOf(message: Message): Meaning {
+function promptOf(message: Message): FactFields {
   const { parts } = message
   const compaction = parts.find(({ type }) => type === 'compaction')
   if (compaction)
@@ -55,7 +55,7 @@ function promptOf(message: Message): Meaning {
 }
 
 /** Handles the message types that only 2.x has. */
-function otherOf(message: Message, shown: Part[]): Meaning {
+function otherOf(message: Message, shown: Part[]): FactFields {
   const { role, info } = message
   const ending = endingOf(message)
   switch (role) {
@@ -76,13 +76,13 @@ function otherOf(message: Message, shown: Part[]): Meaning {
         info.outcome === 'failed'
           ? { ...ending, cause: 'error' }
           : { cause: info.reason === 'shutdown' ? 'stopped' : 'user' }
-      const isSound = info.outcome === 'succeeded'
+      const succeeded = info.outcome === 'succeeded'
       return {
         kind: 'note',
         label: '',
         traits: { final: true },
-        ending: isSound ? undefined : stopped,
-        parts: isSound ? [] : notesOf(stopped),
+        ending: succeeded ? undefined : stopped,
+        parts: succeeded ? [] : notesOf(stopped),
       }
     }
     case 'system':
@@ -116,7 +116,7 @@ export function changedPaths({ info, parts }: Message): string[] {
   return files.flatMap((file) => (typeof file === 'string' ? resolvePath(root, file) : []))
 }
 
-function meaningOf(message: Message, session: Session): Fact {
+function baseFactOf(message: Message, session: Session): Fact {
   const { id, time, role, info } = message
   const shown = partsOf(message.parts, session)
   const spending = spendingOf(message, session.version)
@@ -152,11 +152,11 @@ function meaningOf(message: Message, session: Session): Fact {
   }
 }
 
-/** `standing` holds the traits that the session's pending undo gives the message. */
-export function factOf(message: Message, session: Session, standing?: Traits): Fact {
-  const fact = meaningOf(message, session)
+/** `undoTraits` holds the traits that the session's pending undo gives the message. */
+export function factOf(message: Message, session: Session, undoTraits?: Traits): Fact {
+  const fact = baseFactOf(message, session)
   const isCopy = message.time !== null && session.createdAt !== null && message.time < session.createdAt
-  return isCopy || standing ? { ...fact, traits: { ...fact.traits, ...standing, inherited: isCopy } } : fact
+  return isCopy || undoTraits ? { ...fact, traits: { ...fact.traits, ...undoTraits, inherited: isCopy } } : fact
 }
 
 const UNDONE: Traits = { undone: true, passive: true }

@@ -20,7 +20,7 @@ export interface SessionRef extends HistoryRef {
 }
 
 /** The fields of a session that a listing reads. */
-export interface Listed {
+export interface ListedSession {
   ref: SessionRef
   parent: string | null
   directory: string | null
@@ -29,7 +29,7 @@ export interface Listed {
   updatedAt: number | null
 }
 
-export interface Session extends Listed {
+export interface Session extends ListedSession {
   projectId: string
   title: string
   version: string

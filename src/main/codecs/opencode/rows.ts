@@ -7,7 +7,7 @@ import { recordsOf } from './stores.ts'
 import { requiredSession } from './summary.ts'
 
 /** An unfinished message further than this from the end was left by a killed process, and will not change. */
-const LIVELY_MESSAGES = 50
+const RECENT_MESSAGES = 50
 
 export function rowsOf(ref: SessionRef): Rows {
   const records = recordsOf(ref)
@@ -16,7 +16,7 @@ export function rowsOf(ref: SessionRef): Rows {
   return {
     length: heads.length,
     settled() {
-      const [open] = messagesIn(records, heads.slice(-LIVELY_MESSAGES)).find(([, message]) => isOpen(message)) ?? []
+      const [open] = messagesIn(records, heads.slice(-RECENT_MESSAGES)).find(([, message]) => isOpen(message)) ?? []
       // A prompt's parts are written after its row.
       return open ? heads.indexOf(open) : Math.max(0, heads.length - 1)
     },

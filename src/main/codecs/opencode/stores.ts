@@ -10,7 +10,7 @@ import type { Host, Place, Store } from '../codec.ts'
 import { DatabaseRecords, layoutsIn, newest, sessionsInDatabase } from './layouts/database.ts'
 import { FileRecords, sessionsInFiles } from './layouts/json.ts'
 import { placeOf } from './layouts/v2.ts'
-import { LAYOUTS, type Listed, type Records, type SessionRef, SOURCE } from './records.ts'
+import { LAYOUTS, type ListedSession, type Records, type SessionRef, SOURCE } from './records.ts'
 
 const DATABASE = /^opencode.*\.db$/
 const USUAL_DATABASE = 'opencode.db'
@@ -82,7 +82,7 @@ export function detect(place: Place): Store | null {
   return !names && isDatabase(place) ? storeOf(path, dirname(path), [path]) : null
 }
 
-function sessionsOrNone(database: string, home: string): Listed[] {
+function sessionsOrNone(database: string, home: string): ListedSession[] {
   try {
     return lstatOf(database) ? sessionsInDatabase(database, home) : []
   } catch (error) {
@@ -92,7 +92,7 @@ function sessionsOrNone(database: string, home: string): Listed[] {
   }
 }
 
-export function sessionsIn({ path }: Store, host?: Host): Listed[] {
+export function sessionsIn({ path }: Store, host?: Host): ListedSession[] {
   const above = path.replace(IN_TREE, '')
   if (above !== path) return sessionsInFiles(above).filter(({ ref }) => isWithin(path, ref.path))
   // If `OPENCODE_DB` moves the database, the snapshots stay in the data folder.
@@ -104,7 +104,7 @@ export function sessionsIn({ path }: Store, host?: Host): Listed[] {
 }
 
 /** Lists the sessions that ran in the folder or, if the folder is a worktree's root, in one of its subfolders. */
-export function sessionsFor(store: Store, { path, names }: Place, host?: Host): Listed[] {
+export function sessionsFor(store: Store, { path, names }: Place, host?: Host): ListedSession[] {
   return (names ? sessionsIn(store, host) : []).filter(({ directory, subfolder }) => {
     const { root = '/' } = placeOf(directory, subfolder)
     return isSameProject(directory, path) || (root !== '/' && isSameProject(root, path))

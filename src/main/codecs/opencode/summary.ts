@@ -9,7 +9,7 @@ import { type Head, type Records, type Session, type SessionRef, SOURCE } from '
 import { recordsOf } from './stores.ts'
 
 const NO_TITLE = /^(New|Child) session - \d{4}-\d\d-\d\dT[\d:.]+Z( \(fork #\d+\))?$/
-const FIRST_LOOK = 8
+const MESSAGES_PER_PROBE = 8
 
 export function requiredSession(records: Records, { id, path }: SessionRef): Session {
   const session = records.session()
@@ -23,10 +23,10 @@ function* factsIn(records: Records, session: Session, heads: readonly Head[]): G
 
 function closing(records: Records, session: Session): Closing {
   const isUndone = session.revert.messageID !== undefined
-  for (let count = 1; ; count *= FIRST_LOOK) {
+  for (let count = 1; ; count *= MESSAGES_PER_PROBE) {
     const all = records.heads(isUndone ? undefined : -count)
-    const standingAt = standings(session, all)
-    const heads = all.filter((_, place) => !standingAt(place)?.passive).slice(-count)
+    const undoTraitsAt = standings(session, all)
+    const heads = all.filter((_, place) => !undoTraitsAt(place)?.passive).slice(-count)
     const found = closingOf(factsIn(records, session, heads))
     if (found.certainty !== 'none' || heads.length < count) return found
   }
@@ -37,7 +37,7 @@ export function summarize(ref: SessionRef): Summarized {
   const session = requiredSession(records, ref)
   const { status, openEnded, updatedAt, latest } = closing(records, session)
   const given = NO_TITLE.test(session.title) ? '' : oneLine(session.title)
-  const opening = given ? undefined : openingOf(factsIn(records, session, records.heads(FIRST_LOOK)))
+  const opening = given ? undefined : openingOf(factsIn(records, session, records.heads(MESSAGES_PER_PROBE)))
   return {
     summary: {
       source: SOURCE,

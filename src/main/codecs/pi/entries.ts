@@ -3,7 +3,7 @@ import { unknownRecord } from '../../history/content.ts'
 import type { Fact, Traits } from '../../history/facts.ts'
 import { sha256 } from '../../io/files.ts'
 import { asText, fieldsOf, type Json, obj, str, timeOf } from '../../storage/shape.ts'
-import { commandOf, customOf, type Meaning, promptOf, replyOf, resultsOf, usageIn } from './messages.ts'
+import { commandOf, customOf, type FactFields, promptOf, replyOf, resultsOf, usageIn } from './messages.ts'
 import { isHeader } from './stores.ts'
 
 /** Every word that a fact can contain although its line does not. Search needs these to skip lines safely. */
@@ -12,7 +12,7 @@ export const OWN_WORDS =
   'It exited with code was cancelled Extension Conversation compacted Summary of the branch left Unknown record type'
 
 const COPY: Traits = { inherited: true }
-const FOLDED: Meaning = { kind: 'note', label: '', parts: [] }
+const FOLDED: FactFields = { kind: 'note', label: '', parts: [] }
 
 /** What is known from the lines before an entry. */
 export interface Context {
@@ -38,7 +38,7 @@ export function idOf(entry: Json): string {
   return str(entry.id) || sha256(JSON.stringify(entry)).slice(0, 12)
 }
 
-function messageOf(message: Json, id: string, { project, repliedAt }: Context): Meaning | undefined {
+function messageOf(message: Json, id: string, { project, repliedAt }: Context): FactFields | undefined {
   switch (message.role) {
     case 'user':
       return promptOf(message)
@@ -58,12 +58,12 @@ function messageOf(message: Json, id: string, { project, repliedAt }: Context): 
   }
 }
 
-function summaryOf(entry: Json, kind: 'compaction' | 'event', label: string, { model }: Context): Meaning {
+function summaryOf(entry: Json, kind: 'compaction' | 'event', label: string, { model }: Context): FactFields {
   const fields = () => fieldsOf({ 'Tokens before': entry.tokensBefore, 'Branch left at': entry.fromId })
   return { kind, label, parts: [{ type: 'text', text: asText(entry.summary) }], fields, model, usage: usageIn(entry) }
 }
 
-function meaningOf(entry: Json, id: string, context: Context): Meaning | undefined {
+function factFieldsOf(entry: Json, id: string, context: Context): FactFields | undefined {
   switch (entry.type) {
     case 'message':
       return messageOf(obj(entry.message), id, context)
@@ -93,7 +93,7 @@ export function factOf(context: Context, entry: Json): Fact | null {
   const id = idOf(entry)
   const time = timeOf(entry.timestamp)
   const isCopy = context.forkedAt !== null && time !== null && time < context.forkedAt
-  const meaning = meaningOf(entry, id, context) ?? unknownRecord(entry)
+  const factFields = factFieldsOf(entry, id, context) ?? unknownRecord(entry)
   const parent = entry.parentId === null ? null : str(entry.parentId)
-  return { ...meaning, id, parent, time, traits: isCopy ? COPY : undefined }
+  return { ...factFields, id, parent, time, traits: isCopy ? COPY : undefined }
 }

@@ -6,7 +6,7 @@ import type { Call, Ending, Other, Part, Reply, Result } from '../../history/fac
 import { callOf } from '../../history/patch.ts'
 import { arr, asText, type Json, num, obj, str, timeOf } from '../../storage/shape.ts'
 
-export type Meaning = Omit<Other, 'id' | 'time'> | Omit<Reply, 'id' | 'time'>
+export type FactFields = Omit<Other, 'id' | 'time'> | Omit<Reply, 'id' | 'time'>
 
 export const SHELL_TOOLS: ReadonlySet<unknown> = new Set(['bash', 'powershell'])
 const STATUS_LINE_LENGTH = 60
@@ -15,13 +15,11 @@ const ABORTED: Ending = { cause: 'user' }
 /** Returns undefined if no tokens were counted, as when the call was refused. */
 export function usageIn({ usage, provider }: Json): Usage | undefined {
   const counted = obj(usage)
-  const [input = 0, output = 0, cacheRead = 0, cacheWrite = 0, cacheWriteHour] = [
-    counted.input,
-    counted.output,
-    counted.cacheRead,
-    counted.cacheWrite,
-    counted.cacheWrite1h,
-  ].map(num)
+  const input = num(counted.input) ?? 0
+  const output = num(counted.output) ?? 0
+  const cacheRead = num(counted.cacheRead) ?? 0
+  const cacheWrite = num(counted.cacheWrite) ?? 0
+  const cacheWriteHour = num(counted.cacheWrite1h)
   if (input + output + cacheRead + cacheWrite === 0) return undefined
   const spent: Usage = { input, output, cacheRead, cacheWrite }
   const recordedCost = num(obj(counted.cost).total)
@@ -62,12 +60,12 @@ function callIn({ id, name, arguments: input }: Json, project: string | null): C
   return path ? { ...call, paths: [path] } : call
 }
 
-export function promptOf({ content }: Json): Meaning {
+export function promptOf({ content }: Json): FactFields {
   const blocks = blocksIn(content)
   return { kind: 'prompt', label: textIn(blocks) || '(image)', parts: blocks.flatMap(partOf) }
 }
 
-export function replyOf(message: Json, id: string, project: string | null): Meaning {
+export function replyOf(message: Json, id: string, project: string | null): FactFields {
   const blocks = blocksIn(message.content)
   const stopReason = str(message.stopReason)
   const error = str(message.errorMessage) ?? ''
@@ -78,10 +76,11 @@ export function replyOf(message: Json, id: string, project: string | null): Mean
   })
   const ending = stopReason === 'error' ? apiError(error) : stopReason === 'aborted' ? ABORTED : undefined
   if (stopReason === 'error') parts.push({ type: 'note', severity: 'error', code: ending?.code, text: error })
-  const unsaid = stopReason === 'error' ? `Failed: ${ending?.message}` : ending && 'Interrupted by the user'
+  const endingLabel = stopReason === 'error' ? `Failed: ${ending?.message}` : ending && 'Interrupted by the user'
   return {
     kind: 'reply',
-    label: textIn(blocks).trim() || unsaid || parts.find((part) => part.type === 'thinking')?.text || 'Empty reply',
+    label:
+      textIn(blocks).trim() || endingLabel || parts.find((part) => part.type === 'thinking')?.text || 'Empty reply',
     parts,
     aliases: blocks.flatMap((block) => (block.type === 'toolCall' && str(block.id)) || []),
     // A fork's copy keeps both the id and the timestamp. The provider's id can be absent, or the same for every call.
@@ -111,7 +110,7 @@ function transcriptOf({ agent, model, messages }: Json): Part[] {
 }
 
 /** `calledAt` is when the reply that made the call ended. */
-export function resultsOf(message: Json, calledAt: number | null): Meaning {
+export function resultsOf(message: Json, calledAt: number | null): FactFields {
   const blocks = blocksIn(message.content)
   const output = textIn(blocks)
   const isError = message.isError === true
@@ -134,7 +133,7 @@ export function resultsOf(message: Json, calledAt: number | null): Meaning {
   return { kind: 'results', label: '', parts, usage: usageIn(message) }
 }
 
-export function commandOf({ command, output, exitCode, cancelled }: Json): Meaning {
+export function commandOf({ command, output, exitCode, cancelled }: Json): FactFields {
   const typed = str(command) ?? ''
   const code = num(exitCode)
   const parts = plain(`! ${typed}`, str(output) || '(no output)')
@@ -144,7 +143,7 @@ export function commandOf({ command, output, exitCode, cancelled }: Json): Meani
 }
 
 /** What an extension added to the conversation. */
-export function customOf({ customType, content, display }: Json): Meaning {
+export function customOf({ customType, content, display }: Json): FactFields {
   const blocks = blocksIn(content)
   const name = str(customType) ?? 'Extension'
   if (!display) return { kind: 'note', label: '', parts: plain(name, textIn(blocks), true) }

@@ -1,10 +1,10 @@
 import { join } from 'node:path'
 import { osDataHome } from '../../io/host.ts'
 import type { Codec } from '../codec.ts'
-import { readAtRest } from './at-rest.ts'
 import { storePathAt } from './detect.ts'
 import { filesOf } from './files-of.ts'
 import { openDocument, summarizeDocument } from './history.ts'
+import { readWhenStable } from './stable-read.ts'
 import { listDocuments, lookUpDocuments, restampDocument, SOURCE, type ZenithRef } from './stores.ts'
 
 export const zenith: Codec<ZenithRef> = {
@@ -20,6 +20,6 @@ export const zenith: Codec<ZenithRef> = {
   lookUp: lookUpDocuments,
   restamp: restampDocument,
   filesOf,
-  summarize: (ref) => readAtRest(ref.form, ref.path, () => summarizeDocument(ref)),
-  open: (ref, options) => readAtRest(ref.form, ref.path, () => openDocument(ref, options)),
+  summarize: (ref) => readWhenStable(ref.form, ref.path, () => summarizeDocument(ref)),
+  open: (ref, options) => readWhenStable(ref.form, ref.path, () => openDocument(ref, options)),
 }

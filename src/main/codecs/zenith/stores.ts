@@ -8,9 +8,9 @@ import { unmounted } from '../../io/mounts.ts'
 import { pacer } from '../../io/pacing.ts'
 import { str } from '../../storage/shape.ts'
 import type { Place, Store } from '../codec.ts'
-import { readAtRest, storeStamp } from './at-rest.ts'
 import { ENTRIES, type Form, openContainer, readJsonEntry } from './container.ts'
 import { formOfFile, isDocId, isDocumentFolder } from './detect.ts'
+import { readWhenStable, storeStamp } from './stable-read.ts'
 import { docIdIn, isLocal, isZenName, ROOT_NODE_BYTES } from './working-file.ts'
 
 export const SOURCE = 'zenith'
@@ -60,7 +60,7 @@ function refOf(form: Form, path: string, ofStore: string): ZenithRef {
 }
 
 function refAt(form: Form, path: string): Promise<ZenithRef> {
-  return readAtRest(form, path, (ofStore) => refOf(form, path, ofStore))
+  return readWhenStable(form, path, (ofStore) => refOf(form, path, ofStore))
 }
 
 async function documentsIn(docs: string): Promise<ZenithRef[]> {

@@ -5,12 +5,12 @@ import { asksUser } from '../call-kinds.ts'
 import type { Fact } from '../facts.ts'
 import type { Latest } from '../history.ts'
 import { bodyOf, entriesBehind } from './body.ts'
-import { headOf, stopOf, type Verdict, verdictOn } from './ending.ts'
+import { type FinalState, finalStateOf, headOf, stopOf } from './ending.ts'
 import { type BuilderEntry, entryOf } from './entry.ts'
 import { Folding } from './folding.ts'
 import { type Group, NONE_SPAWNED, stepsOfTurn } from './group.ts'
 import type { Damage } from './links.ts'
-import { MadeNodes, type Setting, withUnnamedChildren } from './made-nodes.ts'
+import { NodeCache, type Setting, withUnnamedChildren } from './made-nodes.ts'
 
 export type BuiltGraph = Omit<HistoryGraph, 'resume' | 'problems' | 'notices'>
 
@@ -21,7 +21,7 @@ export class Builder {
   readonly #indexOfId = new Map<string, number>()
   #damage: Damage[] = []
   #folding = new Folding(this.#entries, this.#indexOf)
-  #nodes = new MadeNodes(this.#folding)
+  #nodes = new NodeCache(this.#folding)
   #lastReply: BuilderEntry | undefined
   /** The key of the previous record, if that record was a duplicate. */
   #repeated: string | undefined
@@ -80,7 +80,7 @@ export class Builder {
   #startOver(): void {
     this.#hasReplaced = false
     this.#folding = new Folding(this.#entries, this.#indexOf)
-    this.#nodes = new MadeNodes(this.#folding)
+    this.#nodes = new NodeCache(this.#folding)
   }
 
   /** Folds only the new entries if possible, and otherwise starts over. */
@@ -90,30 +90,30 @@ export class Builder {
     return this.#folding
   }
 
-  verdict(): Verdict {
-    return verdictOn(this.#entries, this.#fold())
+  finalState(): FinalState {
+    return finalStateOf(this.#entries, this.#fold())
   }
 
   latest(): Latest {
-    const { openEnded, group } = this.verdict()
+    const { openEnded, group } = this.finalState()
     const call = openEnded ? group?.pairs.find(({ result }) => !result)?.call : undefined
     const said = this.#entries.findLast(({ kind, label, traits }) => kind === 'reply' && label && !traits.inline)
     return { reply: said?.label, call: call?.label, asksUser: (call && asksUser(call.name)) || undefined }
   }
 
   /** Returns a new graph, and never alters an earlier one. The methods below cover the facts added up to this call. */
-  graph(setting: Setting): BuiltGraph {
-    const verdict = this.verdict()
-    const head = this.#folding.owners[setting.head ?? -1] ?? headOf(this.#entries, this.#folding)
-    const nodes = withUnnamedChildren(this.#nodes.refresh(head, setting), setting.children)
+  graph(options: Setting): BuiltGraph {
+    const finalState = this.finalState()
+    const head = this.#folding.owners[options.head ?? -1] ?? headOf(this.#entries, this.#folding)
+    const nodes = withUnnamedChildren(this.#nodes.refresh(head, options), options.children)
     return {
       nodes,
       head: head?.lead.id ?? null,
-      status: verdict.status,
+      status: finalState.status,
       toolCalls: this.#folding.toolCalls,
       toolErrors: this.#folding.toolErrors,
       tokens: this.#nodes.tokens,
-      stop: stopOf(verdict, head, setting.ending),
+      stop: stopOf(finalState, head, options.ending),
     }
   }
 
@@ -127,7 +127,7 @@ export class Builder {
 
   /** True if the run may still be in progress and is waiting for the model's reply. */
   awaitsReply(): boolean {
-    const { openEnded, group } = verdictOn(this.#entries, this.#folding)
+    const { openEnded, group } = finalStateOf(this.#entries, this.#folding)
     return openEnded && (group?.pairs.every(({ result }) => result) ?? false)
   }
 

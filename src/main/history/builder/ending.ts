@@ -9,7 +9,7 @@ import { type Group, type Pair, retriesIn } from './group.ts'
 
 const SILENCE: Ending = { cause: 'silence' }
 
-export interface Verdict {
+export interface FinalState {
   status: Status
   /** True if a run that is still in progress would look the same. */
   openEnded: boolean
@@ -34,7 +34,7 @@ export function headOf(entries: readonly BuilderEntry[], { groups, owners, ancho
   return head
 }
 
-function decides(entry: BuilderEntry, group: Group): boolean {
+function decidesStatus(entry: BuilderEntry, group: Group): boolean {
   if (!isActive(entry)) return false
   if (entry.traits.final) return true
   if (entry.kind === 'reply') return !entry.traits.synthetic || entry.ending !== undefined
@@ -43,7 +43,7 @@ function decides(entry: BuilderEntry, group: Group): boolean {
   return asks(entry)
 }
 
-function verdictAt(entry: BuilderEntry, group: Group, entries: readonly BuilderEntry[]): Verdict {
+function finalStateAt(entry: BuilderEntry, group: Group, entries: readonly BuilderEntry[]): FinalState {
   if (entry.ending?.cause === 'error') return { status: 'failed', openEnded: false, group, ending: entry.ending }
   const isReply = entry.kind === 'reply'
   if (!entry.ending && (entry.traits.final || (isReply && !entry.traits.asks && group.pairs.length === 0)))
@@ -58,12 +58,12 @@ function verdictAt(entry: BuilderEntry, group: Group, entries: readonly BuilderE
   return { status: 'interrupted', openEnded: !ended, group, ending }
 }
 
-export function verdictOn(entries: readonly BuilderEntry[], { owners, links }: Folding): Verdict {
+export function finalStateOf(entries: readonly BuilderEntry[], { owners, links }: Folding): FinalState {
   let isBehindCompaction = false
   for (let index = entries.findLastIndex(isActive); index >= 0; index = links.parents[index] ?? -1) {
     const entry = entries[index] as BuilderEntry
     const group = owners[index]
-    if (group && decides(entry, group)) return { ...verdictAt(entry, group, entries), isBehindCompaction }
+    if (group && decidesStatus(entry, group)) return { ...finalStateAt(entry, group, entries), isBehindCompaction }
     isBehindCompaction ||= entry.kind === 'compaction'
   }
   return { status: 'empty', openEnded: false }
@@ -103,7 +103,7 @@ function reasonOf(group: Group, ending: Ending, head: Group): string {
   return stopSentence(ending, cut ? { at: 'during', call: nameOf(cut) } : { at: 'waiting' })
 }
 
-export function stopOf({ group, ending }: Verdict, head: Group | undefined, known?: Ending): Stop | null {
+export function stopOf({ group, ending }: FinalState, head: Group | undefined, known?: Ending): Stop | null {
   if (!group || !ending) return null
   return {
     node: group.lead.id,

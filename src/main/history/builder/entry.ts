@@ -40,7 +40,7 @@ export interface BuilderEntry {
   time: number | null
   label: string
   /** True if the fact has an error, a warning or stderr outside its tool results. */
-  troubled: boolean
+  hasDiagnostics: boolean
   /** A note with nothing to show, which a body need not read again. */
   isBlank?: boolean
   model?: string
@@ -84,7 +84,7 @@ function lightAction({ id, isNested, label, paths, children, block }: Action): L
   return { id, isNested, label: isNested ? label : '', paths, children, state, isPaired: false }
 }
 
-function isTrouble(part: Part): boolean {
+function isDiagnostic(part: Part): boolean {
   return (part.type === 'note' || part.type === 'log') && diagnosticsOf({ blocks: [part] }).length > 0
 }
 
@@ -95,14 +95,14 @@ function textOf({ parts }: Fact): string {
 /**
  * Each parsed record has its own copy of a string. Reusing the previous reply's lets that copy be garbage-collected.
  */
-function shared(text: string | undefined, earlier: string | undefined): string | undefined {
+function reuseIfEqual(text: string | undefined, earlier: string | undefined): string | undefined {
   return text === earlier ? earlier : text
 }
 
 export function entryOf(fact: Fact, index: number, lastReply: BuilderEntry | undefined): BuilderEntry {
   const { id, key = id, parent, kind, traits = NO_TRAITS, time, parts } = fact
   const label = fact.label && oneLine(fact.label)
-  const troubled = parts.some(isTrouble)
+  const hasDiagnostics = parts.some(isDiagnostic)
   const entry: BuilderEntry =
     fact.kind === 'reply'
       ? {
@@ -114,14 +114,25 @@ export function entryOf(fact: Fact, index: number, lastReply: BuilderEntry | und
           traits,
           time,
           label,
-          troubled,
-          model: shared(fact.model, lastReply?.model),
-          callId: shared(fact.callId, lastReply?.callId),
-          request: shared(fact.request, lastReply?.request),
+          hasDiagnostics,
+          model: reuseIfEqual(fact.model, lastReply?.model),
+          callId: reuseIfEqual(fact.callId, lastReply?.callId),
+          request: reuseIfEqual(fact.request, lastReply?.request),
           stopReason: fact.stopReason,
           usage: fact.usage,
         }
-      : { index, id, key, parent, kind, traits, time, label, troubled, isBlank: kind === 'note' && parts.length === 0 }
+      : {
+          index,
+          id,
+          key,
+          parent,
+          kind,
+          traits,
+          time,
+          label,
+          hasDiagnostics,
+          isBlank: kind === 'note' && parts.length === 0,
+        }
   if (parts.some(isCall)) entry.calls = parts.filter(isCall).map(lightCall)
   if (parts.some(isResult)) entry.results = parts.filter(isResult).map(lightResult)
   const action = parts.find(isAction)

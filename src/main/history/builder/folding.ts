@@ -29,7 +29,7 @@ function continues(step: Group, reply: BuilderEntry, anchor: Group | undefined):
  * On resume, an agent treats steps with the same call id as one call, and so can skip the final answer.
  * Returns that answer.
  */
-function overlookedAfter({ lead, lastChild }: Group): Group | undefined {
+function skippedAnswerAfter({ lead, lastChild }: Group): Group | undefined {
   const isAnswer = lastChild?.pairs.length === 0 && !lastChild.lastChild
   return isAnswer && lead.callId !== undefined && lastChild.lead.callId === lead.callId ? lastChild : undefined
 }
@@ -57,9 +57,9 @@ export class Folding {
   readonly #spawners = new Map<string, Group>()
   readonly #prompts = new Set<string | undefined>()
   /** The text hashes of the echoes that became prompt nodes because the prompt itself was not recorded. */
-  readonly #standIns = new Set<string | undefined>()
+  readonly #echoesShown = new Set<string | undefined>()
   /** Notes written before the first node of a tree. They are added to that node. */
-  #homeless: BuilderEntry[] = []
+  #leadingNotes: BuilderEntry[] = []
   #model: string | undefined
 
   constructor(entries: readonly BuilderEntry[], indexOf: ReadonlyMap<string, number>) {
@@ -69,10 +69,10 @@ export class Folding {
 
   /** False when a new entry changes how an earlier one folds: a new folding must then start over. */
   canExtend(): boolean {
-    if (this.#homeless.length > 0 || !this.links.canExtend()) return false
+    if (this.#leadingNotes.length > 0 || !this.links.canExtend()) return false
     return !this.#entries
       .slice(this.owners.length)
-      .some(({ traits, textHash }) => traits.aside && !traits.echo && this.#standIns.has(textHash))
+      .some(({ traits, textHash }) => traits.aside && !traits.echo && this.#echoesShown.has(textHash))
   }
 
   extend(): void {
@@ -84,7 +84,7 @@ export class Folding {
     }
     for (const index of this.links.extend()) this.#fold(this.#entries[index] as BuilderEntry)
     const last = this.groups.at(-1)
-    if (last) for (const entry of this.#homeless) this.#add(entry, last)
+    if (last) for (const entry of this.#leadingNotes) this.#add(entry, last)
   }
 
   #fold(entry: BuilderEntry): void {
@@ -92,7 +92,7 @@ export class Folding {
     const anchor = parent === NO_PARENT ? undefined : this.anchors[parent]
     if (entry.kind !== 'reply') this.#model = entry.model ?? this.#model
     if (!anchor && this.#isNote(entry)) {
-      this.#homeless.push(entry)
+      this.#leadingNotes.push(entry)
       return
     }
     const group = this.#existingGroup(entry, anchor) ?? this.#startGroup(entry, anchor)
@@ -122,7 +122,7 @@ export class Folding {
 
   #startGroup(lead: BuilderEntry, anchor: Group | undefined): Group {
     let parent = anchor ?? (lead.traits.inline ? (this.#spawners.get(lead.textHash ?? '') ?? null) : null)
-    if (parent && lead.traits.synthetic) parent = overlookedAfter(parent) ?? parent
+    if (parent && lead.traits.synthetic) parent = skippedAnswerAfter(parent) ?? parent
     let aside = parent
     while (aside?.lastChild?.lead.traits.aside) aside = aside.lastChild
     if (!aside?.lastChild) parent = aside
@@ -140,10 +140,10 @@ export class Folding {
     }
     if (parent) parent.lastChild = group
     if (lead.callId) this.#noteStep(lead.callId, group)
-    if (lead.traits.echo) this.#standIns.add(lead.textHash)
+    if (lead.traits.echo) this.#echoesShown.add(lead.textHash)
     this.groups.push(group)
-    for (const entry of this.#homeless) this.#add(entry, group)
-    if (this.#homeless.length > 0) this.#homeless = []
+    for (const entry of this.#leadingNotes) this.#add(entry, group)
+    if (this.#leadingNotes.length > 0) this.#leadingNotes = []
     return group
   }
 

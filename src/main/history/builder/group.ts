@@ -210,8 +210,8 @@ export function nodeFactsOf(group: Group, spawned: ReadonlyMap<string, string>):
     hasDiagnostics:
       actionFailedAlone(lead) ||
       entries.some(
-        ({ troubled, results }) =>
-          troubled || results?.some((each) => failedAlone(each) || (each.hasStderr && !each.isPaired)),
+        ({ hasDiagnostics, results }) =>
+          hasDiagnostics || results?.some((each) => failedAlone(each) || (each.hasStderr && !each.isPaired)),
       ),
   }
 }

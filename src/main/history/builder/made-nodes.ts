@@ -6,9 +6,9 @@ import { sumTokens } from '../tools.ts'
 import type { Folding } from './folding.ts'
 import { type Group, NONE_SPAWNED, nodeFactsOf } from './group.ts'
 
-const LIVE = 0
-const LEFT = 1
-const FIRST_LEFT = 2
+const ACTIVE = 0
+const ABANDONED = 1
+const FIRST_ABANDONED = 2
 
 /** What a codec knows about a history beyond its records. */
 export interface Setting {
@@ -26,15 +26,16 @@ export interface Setting {
 }
 
 /** Every node that does not lead to `head` is abandoned, except those of an inline subagent. */
-function standingsOf(groups: readonly Group[], head: Group | undefined): Uint8Array {
-  const standings = new Uint8Array(groups.length).fill(LEFT)
+function branchStatesOf(groups: readonly Group[], head: Group | undefined): Uint8Array {
+  const branchStates = new Uint8Array(groups.length).fill(ABANDONED)
   for (let group = head ?? null; group; group = group.parent)
-    if (!group.lead.traits.undone) standings[group.index] = LIVE
+    if (!group.lead.traits.undone) branchStates[group.index] = ACTIVE
   for (const { index, lead, parent } of groups) {
-    if (lead.traits.inline) standings[index] = LIVE
-    else if (standings[index] !== LIVE && (!parent || standings[parent.index] === LIVE)) standings[index] = FIRST_LEFT
+    if (lead.traits.inline) branchStates[index] = ACTIVE
+    else if (branchStates[index] !== ACTIVE && (!parent || branchStates[parent.index] === ACTIVE))
+      branchStates[index] = FIRST_ABANDONED
   }
-  return standings
+  return branchStates
 }
 
 /**
@@ -51,15 +52,15 @@ export function withUnnamedChildren(nodes: HistoryNode[], children: readonly str
     : nodes
 }
 
-export class MadeNodes {
+export class NodeCache {
   readonly #folding: Folding
   #nodes: readonly HistoryNode[] = []
-  #standings: Uint8Array = new Uint8Array()
+  #branchStates: Uint8Array = new Uint8Array()
   #revision = 0
   #spawnedCount = 0
   /** The running sum of the nodes' tokens, and the number of nodes that have any. */
   readonly #tokens = sumTokens([])
-  #spenders = 0
+  #nodesWithUsage = 0
 
   constructor(folding: Folding) {
     this.#folding = folding
@@ -67,12 +68,12 @@ export class MadeNodes {
 
   /** The tokens of every branch, as of the last refresh. Null if no node has any. */
   get tokens(): Tokens | null {
-    return this.#spenders > 0 ? { ...this.#tokens } : null
+    return this.#nodesWithUsage > 0 ? { ...this.#tokens } : null
   }
 
   #count(usage: Tokens | undefined, sign: 1 | -1): void {
     if (!usage) return
-    this.#spenders += sign
+    this.#nodesWithUsage += sign
     this.#tokens.input += sign * usage.input
     this.#tokens.output += sign * usage.output
     this.#tokens.cacheRead += sign * usage.cacheRead
@@ -82,11 +83,11 @@ export class MadeNodes {
   /** Returns a new list, and never alters the nodes of an earlier one. */
   refresh(head: Group | undefined, { project, spawned = NONE_SPAWNED, branchMark }: Setting): HistoryNode[] {
     const { groups, revision } = this.#folding
-    const standings = standingsOf(groups, head)
+    const branchStates = branchStatesOf(groups, head)
     const hasSpawned = spawned.size !== this.#spawnedCount
     const isCurrent = ({ index, changedAt, parent, pairs }: Group): boolean =>
       Math.max(changedAt, parent?.changedAt ?? 0) <= this.#revision &&
-      standings[index] === this.#standings[index] &&
+      branchStates[index] === this.#branchStates[index] &&
       !(hasSpawned && pairs.some(({ call }) => spawned.has(call.id)))
 
     const nodes = groups.map((group) => {
@@ -95,13 +96,13 @@ export class MadeNodes {
       const node = nodeOf(nodeFactsOf(group, spawned), project)
       this.#count(kept?.usage, -1)
       this.#count(node.usage, 1)
-      if (standings[group.index] !== LIVE) node.abandoned = true
-      if (standings[group.index] === FIRST_LEFT)
+      if (branchStates[group.index] !== ACTIVE) node.abandoned = true
+      if (branchStates[group.index] === FIRST_ABANDONED)
         node.marks = [...(node.marks ?? []), { kind: 'info', text: branchMark }]
       return node
     })
     this.#nodes = nodes
-    this.#standings = standings
+    this.#branchStates = branchStates
     this.#revision = revision
     this.#spawnedCount = spawned.size
     return nodes

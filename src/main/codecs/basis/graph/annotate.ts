@@ -4,7 +4,7 @@ import { asText, fieldsOf, type Json, num, str } from '../../../storage/shape.ts
 import { type Agent, type BasisRef, type Coordination, timeOfId } from '../records.ts'
 import type { Task } from '../store/tasks.ts'
 import type { Call } from '../tools.ts'
-import { type Draft, lastBy } from './draft.ts'
+import { type Draft, lastIndexAtOrBefore } from './draft.ts'
 
 function callsOf(draft: Draft): Call[] {
   return draft.entries[0]?.calls ?? []
@@ -15,16 +15,16 @@ function callsOf(draft: Draft): Call[] {
  * call ran, and otherwise takes the next call that could have spawned an agent.
  */
 function spawningCall(step: Draft, child: BasisRef['children'][number]): Call | undefined {
-  const born = timeOfId(child.id) ?? 0
-  const asked =
+  const created = timeOfId(child.id) ?? 0
+  const requested =
     step.entries.find(({ delegation }) => delegation?.agent === child.id)?.delegation?.task ?? child.teammate
   const free = callsOf(step).filter(({ id }) => !step.children.some(({ call }) => call === id))
   const wasRunning = ({ id }: Call): boolean => {
-    const { start = born + 1, end = born } = step.round?.tools.get(id) ?? {}
-    return start <= born && born <= end
+    const { start = created + 1, end = created } = step.round?.tools.get(id) ?? {}
+    return start <= created && created <= end
   }
   return (
-    free.find(({ delegates }) => delegates === asked) ??
+    free.find(({ delegates }) => delegates === requested) ??
     free.find(wasRunning) ??
     free.find(({ delegates }) => delegates !== undefined) ??
     free.find(({ isCommand }) => isCommand)
@@ -36,7 +36,7 @@ export function attachChildren(drafts: readonly Draft[], children: BasisRef['chi
   const timed = steps.filter(({ time }) => time !== null)
   for (const child of children) {
     const step =
-      timed[lastBy(timed, timeOfId(child.id) ?? 0, ({ time }) => time)] ??
+      timed[lastIndexAtOrBefore(timed, timeOfId(child.id) ?? 0, ({ time }) => time)] ??
       steps.find((each) => spawningCall(each, child)?.delegates !== undefined) ??
       drafts[0]
     step?.children.push({ id: child.id, call: spawningCall(step, child)?.id })
@@ -108,11 +108,11 @@ export function attachCoordination(drafts: readonly Draft[], rows: Coordination,
   }
   lastUse(/^task_/)?.blocks.push(...listing('Task list, as last saved', rows.taskList, taskLine))
 
-  const mates = new Set<unknown>(agent.teammate ? [agent.name] : ref.children.map(({ teammate }) => teammate))
+  const teammateNames = new Set<unknown>(agent.teammate ? [agent.name] : ref.children.map(({ teammate }) => teammate))
   const members = rows.members.filter(({ id }) => ref.children.some((child) => child.id === id))
   const mail = rows.mail.filter(
     ({ from, to, timestamp }) =>
-      (mates.has(from) || mates.has(to)) && (num(timestamp) ?? 0) * 1000 >= (agent.createdAt ?? 0),
+      (teammateNames.has(from) || teammateNames.has(to)) && (num(timestamp) ?? 0) * 1000 >= (agent.createdAt ?? 0),
   )
   const teamStep = lastUse(/^team_/) ?? drafts.at(-1)
   teamStep?.blocks.push(

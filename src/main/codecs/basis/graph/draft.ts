@@ -44,7 +44,11 @@ export function pathTo(drafts: readonly Draft[], head: Draft | undefined): Set<s
 }
 
 /** Returns the index of the last item that began at or before `time`, or -1. `items` must be sorted by time. */
-export function lastBy<T>(items: readonly T[], time: number, startOf: (item: T) => number | null | undefined): number {
+export function lastIndexAtOrBefore<T>(
+  items: readonly T[],
+  time: number,
+  startOf: (item: T) => number | null | undefined,
+): number {
   let low = 0
   let high = items.length
   while (low < high) {

@@ -28,7 +28,7 @@ function markBranches(nodes: readonly HistoryNode[], head: string | null, rolled
 }
 
 /** In a running agent, a head without a result is still in progress, not interrupted. */
-function showAsUnderWay(head: HistoryNode | undefined): void {
+function showAsInProgress(head: HistoryNode | undefined): void {
   if (head?.outcome !== 'interrupted') return
   head.outcome = 'ok'
   head.marks = head.marks?.filter((mark) => mark !== UNFINISHED)
@@ -106,7 +106,7 @@ function graphOf(
   const nodes = drafts.map((draft) => draftNode(draft, conversation.agent))
   markBranches(nodes, head?.id ?? null, rolledBack)
   const status = statusOf(ref, conversation)
-  if (status === 'running') showAsUnderWay(nodes.find(({ id }) => id === head?.id))
+  if (status === 'running') showAsInProgress(nodes.find(({ id }) => id === head?.id))
   return {
     nodes,
     head: head?.id ?? null,

@@ -124,22 +124,22 @@ export class Journal {
 
   /** Copies the reply text and tool inputs into the rounds built from audit events, which lack them. */
   enrich(audited: readonly Round[]): void {
-    const ours = audited.filter(({ answered }) => answered)
-    const theirs = this.rounds.filter(({ answered }) => answered)
+    const auditedRounds = audited.filter(({ answered }) => answered)
+    const taskRounds = this.rounds.filter(({ answered }) => answered)
     const firstTool = (round: Round): string | undefined => round.tools.keys().next().value
-    const byTool = Map.groupBy(theirs, firstTool)
-    for (const [index, round] of ours.entries()) {
+    const byTool = Map.groupBy(taskRounds, firstTool)
+    for (const [index, round] of auditedRounds.entries()) {
       const tool = firstTool(round)
-      const inStep = ours.length === theirs.length ? theirs[index] : undefined
-      const told = tool === undefined ? inStep : byTool.get(tool)?.shift()
-      if (!told) continue
-      Object.assign(round, { text: told.text, notes: told.notes, raw: [...round.raw, ...told.raw] })
-      const tools = [...told.tools].map(([id, trace]) => [id, { ...trace, ...round.tools.get(id) }] as const)
+      const sameIndex = auditedRounds.length === taskRounds.length ? taskRounds[index] : undefined
+      const taskRound = tool === undefined ? sameIndex : byTool.get(tool)?.shift()
+      if (!taskRound) continue
+      Object.assign(round, { text: taskRound.text, notes: taskRound.notes, raw: [...round.raw, ...taskRound.raw] })
+      const tools = [...taskRound.tools].map(([id, trace]) => [id, { ...trace, ...round.tools.get(id) }] as const)
       for (const [id, trace] of tools) round.tools.set(id, trace)
     }
     const last = audited.at(-1)
-    const lastTold = this.rounds.at(-1)
-    if (last && lastTold && !last.answered && !lastTold.answered) last.text = lastTold.text
+    const lastTaskRound = this.rounds.at(-1)
+    if (last && lastTaskRound && !last.answered && !lastTaskRound.answered) last.text = lastTaskRound.text
   }
 
   /** Attaches stdout and stderr by call id alone, so that stderr survives when a missing event blurs two rounds. */

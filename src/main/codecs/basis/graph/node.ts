@@ -19,7 +19,7 @@ const EVENT_NAMES = new Map([
   ['tool_exchange', 'Result of a call that is not recorded'],
 ])
 
-function whole(time: number | null | undefined): number | null {
+function wholeMs(time: number | null | undefined): number | null {
   return time === null || time === undefined ? null : Math.floor(time)
 }
 
@@ -31,8 +31,8 @@ function headingOf({ type, delegation }: TranscriptEntry): string {
 
 function labelOf({ kind, entries: [entry] }: Draft): string {
   if (!entry) return kind
-  if (kind === 'prompt' || kind === 'step') return entry.gist || '(no text)'
-  return oneLine(entry.gist ? `${headingOf(entry)}: ${entry.gist}` : headingOf(entry))
+  if (kind === 'prompt' || kind === 'step') return entry.preview || '(no text)'
+  return oneLine(entry.preview ? `${headingOf(entry)}: ${entry.preview}` : headingOf(entry))
 }
 
 function callStatesOf({ entries, round, children }: Draft, { baseDir }: Agent): CallState[] {
@@ -47,8 +47,8 @@ function callStatesOf({ entries, round, children }: Draft, { baseDir }: Agent): 
     return {
       name,
       label,
-      start: whole(trace?.start),
-      end: whole(trace?.end),
+      start: wholeMs(trace?.start),
+      end: wholeMs(trace?.end),
       state: stateOf(isError === undefined ? undefined : { isError }, name),
       hasStderr: Boolean(trace?.stderr),
       edits,
@@ -69,8 +69,8 @@ export function draftNode(draft: Draft, agent: Agent): HistoryNode {
     kind,
     label: draft.label ?? labelOf(draft),
     outcome: draft.outcome ?? (hasError || entries.some(({ delegation }) => delegation?.failed) ? 'failed' : 'ok'),
-    time: whole(kind === 'step' ? (round?.start ?? draft.time) : draft.time),
-    endTime: kind === 'step' && round?.end !== undefined ? whole(round.end) : undefined,
+    time: wholeMs(kind === 'step' ? (round?.start ?? draft.time) : draft.time),
+    endTime: kind === 'step' && round?.end !== undefined ? wholeMs(round.end) : undefined,
     calls: callStatesOf(draft, agent),
     children: children.map((child) => child.id),
     marks,

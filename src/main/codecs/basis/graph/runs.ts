@@ -3,10 +3,10 @@
 import type { Mark } from '../../../../shared/model.ts'
 import { oneLine } from '../../../history/labels.ts'
 import { arr, asText, type Json, obj, str } from '../../../storage/shape.ts'
-import { heldEntry } from '../entries.ts'
+import { inMemoryEntry } from '../entries.ts'
 import type { Conversation, Run } from '../records.ts'
 import { CANCELLED, failureOf } from '../status.ts'
-import { type Draft, draftOf, inTimeOrder, lastBy, newDraft, pathTo } from './draft.ts'
+import { type Draft, draftOf, inTimeOrder, lastIndexAtOrBefore, newDraft, pathTo } from './draft.ts'
 import type { Journal } from './journal.ts'
 import type { Round } from './rounds.ts'
 import { plainError } from './stop.ts'
@@ -15,10 +15,10 @@ import type { Thread } from './thread.ts'
 export const UNFINISHED: Mark = { kind: 'warning', text: 'unfinished' }
 const REBUILT = 'The transcript no longer holds this step. It is rebuilt from the audit and task events.'
 /** A time step, in milliseconds, that is smaller than the gap between any two records. */
-const INSTANT = 0.001
+const EPSILON_MS = 0.001
 
 function messageDraft(id: string, time: number | null, message: Json): Draft {
-  return { ...draftOf(heldEntry(message, id, null)), time }
+  return { ...draftOf(inMemoryEntry(message, id, null)), time }
 }
 
 function rebuiltStep(round: Round, id: string): Draft {
@@ -69,7 +69,7 @@ function runsOf({ runs, agent, memory }: Conversation, { drafts, head }: Thread)
   if (error === undefined && !memory?.lostPrompt && (memory || last)) return all
   const state = error !== undefined ? 'failed' : memory ? 'interrupted' : 'finished'
   if (last && last.state !== 'finished') return all.with(-1, { ...last, state, error: error ?? last.error })
-  const start = Math.max(last?.start ?? 0, (memory ? head : drafts.at(-1))?.time ?? 0) + INSTANT
+  const start = Math.max(last?.start ?? 0, (memory ? head : drafts.at(-1))?.time ?? 0) + EPSILON_MS
   return [...all, { id: 'last-run', start, end: agent.updatedAt, state, error, raw: [] }]
 }
 
@@ -77,21 +77,23 @@ interface RunSpan {
   run: Run
   isLast: boolean
   /** The run's nodes that are still in the transcript. */
-  kept: Draft[]
+  recordedDrafts: Draft[]
   /** The run's rounds that match no step of the transcript. */
-  loose: Round[]
+  unmatchedRounds: Round[]
 }
 
 function spansOf(runs: readonly Run[], drafts: readonly Draft[], rounds: readonly Round[]): RunSpan[] {
-  const spans = runs.map((run, index): RunSpan => ({ run, isLast: index === runs.length - 1, kept: [], loose: [] }))
-  const spanAt = (time: number): RunSpan | undefined => spans[lastBy(runs, time, ({ start }) => start)]
-  for (const draft of drafts) if (draft.time !== null) spanAt(draft.time)?.kept.push(draft)
+  const spans = runs.map(
+    (run, index): RunSpan => ({ run, isLast: index === runs.length - 1, recordedDrafts: [], unmatchedRounds: [] }),
+  )
+  const spanAt = (time: number): RunSpan | undefined => spans[lastIndexAtOrBefore(runs, time, ({ start }) => start)]
+  for (const draft of drafts) if (draft.time !== null) spanAt(draft.time)?.recordedDrafts.push(draft)
   const matched = new Set(drafts.map(({ round }) => round))
   for (const round of rounds)
-    if (round.start !== undefined && !matched.has(round)) spanAt(round.start)?.loose.push(round)
+    if (round.start !== undefined && !matched.has(round)) spanAt(round.start)?.unmatchedRounds.push(round)
   // A task's events have no times, but the last round always belongs to the last run.
   const last = rounds.at(-1)
-  if (last && last.start === undefined && !last.answered) spans.at(-1)?.loose.push(last)
+  if (last && last.start === undefined && !last.answered) spans.at(-1)?.unmatchedRounds.push(last)
   return spans
 }
 
@@ -99,23 +101,23 @@ function lostPromptOf({ run, isLast }: RunSpan, { memory }: Conversation, journa
   const index = journal.prompts.findIndex(
     ({ ended, error }) => error === run.error && (error !== undefined || !ended || !memory),
   )
-  const [told] = index < 0 ? [] : journal.prompts.splice(index, 1)
-  const message = (isLast && memory?.lostPrompt) || (told && { content: [{ Text: { text: told.text } }] })
+  const [taskPrompt] = index < 0 ? [] : journal.prompts.splice(index, 1)
+  const message = (isLast && memory?.lostPrompt) || (taskPrompt && { content: [{ Text: { text: taskPrompt.text } }] })
   if (!message) return []
   const time = run.raw.length > 0 ? run.start : run.end
   return [{ ...messageDraft(`${run.id}-prompt`, time, { ...message, role: 'user' }), raw: run.raw }]
 }
 
 function missingFrom(span: RunSpan, conversation: Conversation, journal: Journal): Draft[] {
-  const { run, kept, loose } = span
-  const since = kept.at(-1)?.time ?? 0
-  const steps = loose
+  const { run, recordedDrafts, unmatchedRounds } = span
+  const since = recordedDrafts.at(-1)?.time ?? 0
+  const steps = unmatchedRounds
     .filter(({ answered, start = 0 }) => answered && start > since)
     .map((round, index) => rebuiltStep(round, `${run.id}-${index}`))
-  const added = [...(kept.length === 0 ? lostPromptOf(span, conversation, journal) : []), ...steps]
+  const added = [...(recordedDrafts.length === 0 ? lostPromptOf(span, conversation, journal) : []), ...steps]
   if (run.state !== 'failed') return added
-  const time = Math.max(run.end ?? 0, added.at(-1)?.time ?? 0, since, loose.at(-1)?.start ?? 0) || null
-  const unanswered = loose.findLast(({ answered }) => !answered)
+  const time = Math.max(run.end ?? 0, added.at(-1)?.time ?? 0, since, unmatchedRounds.at(-1)?.start ?? 0) || null
+  const unanswered = unmatchedRounds.findLast(({ answered }) => !answered)
   return [...added, failureDraft(run, time, unanswered)]
 }
 
@@ -138,8 +140,8 @@ export function completeRuns(
     }, after)
 
   for (const span of spansOf(runsOf(conversation, thread), thread.drafts, rounds)) {
-    const { run, isLast, kept } = span
-    const end = kept.at(-1)
+    const { run, isLast, recordedDrafts } = span
+    const end = recordedDrafts.at(-1)
     if (memory && (run.state === 'finished' || (isLast && memory.running))) continue
     if (end && onPath.has(end.id) && !(isLast && run.state === 'failed')) {
       // The run was not rolled back: the conversation continued from its last node.
@@ -149,9 +151,9 @@ export function completeRuns(
       continue
     }
     const added = missingFrom(span, conversation, journal)
-    const before = isLast || !memory ? thread.head : path[lastBy(path, run.start, ({ time }) => time)]
+    const before = isLast || !memory ? thread.head : path[lastIndexAtOrBefore(path, run.start, ({ time }) => time)]
     const tail = append(added, end ?? before)
-    const undone = [...kept.filter(({ id }) => !onPath.has(id)), ...added].filter(({ id }) => id !== run.id)
+    const undone = [...recordedDrafts.filter(({ id }) => !onPath.has(id)), ...added].filter(({ id }) => id !== run.id)
     if (run.state !== 'finished') for (const { id } of undone) rolledBack.add(id)
     // The failure becomes the head, although the agent's own memory no longer contains it.
     if (isLast || !memory) thread.head = tail

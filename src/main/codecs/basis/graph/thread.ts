@@ -3,7 +3,7 @@ import { parentsFirst } from '../../../history/graph.ts'
 import { oneLine } from '../../../history/labels.ts'
 import type { TranscriptEntry } from '../entries.ts'
 import type { Transcript } from '../records.ts'
-import { type Draft, draftOf, inTimeOrder, lastBy } from './draft.ts'
+import { type Draft, draftOf, inTimeOrder, lastIndexAtOrBefore } from './draft.ts'
 import type { Round } from './rounds.ts'
 
 export interface Thread {
@@ -105,8 +105,8 @@ export function matchRounds(drafts: readonly Draft[], rounds: readonly Round[]):
     const [entry] = step.entries
     const round =
       timed && step.time !== null
-        ? rounds[lastBy(rounds, step.time, ({ start }) => start)]
-        : byContent.get(entry?.calls[0]?.id ?? entry?.gist ?? '')?.shift()
+        ? rounds[lastIndexAtOrBefore(rounds, step.time, ({ start }) => start)]
+        : byContent.get(entry?.calls[0]?.id ?? entry?.preview ?? '')?.shift()
     if (round && free.delete(round)) step.round = round
   }
   const untimed = steps.filter(({ round, time }) => !round && time === null)

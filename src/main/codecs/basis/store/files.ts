@@ -5,25 +5,25 @@ import type { RawRecord } from '../../../../shared/model.ts'
 import { confined, lstatOf, namesIn, stampOf, statOf } from '../../../io/files.ts'
 import { chunksOf, linesIn } from '../../../storage/json-lines.ts'
 import { arr, type Json, obj, str } from '../../../storage/shape.ts'
-import { heldEntry, type TranscriptEntry } from '../entries.ts'
+import { inMemoryEntry, type TranscriptEntry } from '../entries.ts'
 import {
   type Agent,
+  type AgentOverview,
   agentOf,
   type Backend,
   type BasisRef,
   type Conversation,
-  type Glance,
-  type Listed,
+  type ListedAgent,
   memoryOf,
 } from '../records.ts'
+import { FolderCache } from './folder-cache.ts'
 import { type EntryLog, type Findings, noFindings, readEntryLog, readObject } from './lines.ts'
-import { FolderMemo } from './memo.ts'
 import { readRuns } from './run-log.ts'
 
 export const AGENT_ID = /^agent-[0-9a-f]+-[0-9a-f]+$/
 export const AGENT_FILES = { record: 'agent.json', state: 'state.json', log: 'transcript.jsonl' } as const
 
-const records = new FolderMemo<Listed>()
+const records = new FolderCache<ListedAgent>()
 
 /** Returns a file's path within the agent store. An agent's folder that was copied out and renamed is its own store. */
 function inAgentStore(agentStore: string, folder: string, name: string): string {
@@ -37,7 +37,7 @@ function agentIn(folder: string, file: Json | null): Agent {
   return agentOf(id, { ...record, created_at: file?.created_at, updated_at: file?.updated_at })
 }
 
-function list(agentStore: string): Promise<Listed[]> {
+function list(agentStore: string): Promise<ListedAgent[]> {
   const names = namesIn(agentStore)
   const folders = names.includes(AGENT_FILES.record)
     ? [agentStore]
@@ -57,8 +57,8 @@ export function firstPromptIn(agentStore: string, log: string): string | undefin
   try {
     for (const { bytes } of chunksOf(confined(agentStore, log))) {
       for (const { value } of bytes ? linesIn(bytes) : []) {
-        const entry = heldEntry(obj(value), '', null)
-        if (entry.type === 'user_turn') return entry.gist
+        const entry = inMemoryEntry(obj(value), '', null)
+        if (entry.type === 'user_turn') return entry.preview
       }
     }
   } catch (error) {
@@ -70,7 +70,7 @@ export function firstPromptIn(agentStore: string, log: string): string | undefin
 function readHead(
   { agentStore, path }: BasisRef,
   findings: Findings,
-): Glance & { state: Json | null; file: Json | null } {
+): AgentOverview & { state: Json | null; file: Json | null } {
   const file = readObject(agentStore, inAgentStore(agentStore, path, AGENT_FILES.record), findings)
   const state = readObject(agentStore, inAgentStore(agentStore, path, AGENT_FILES.state), findings)
   const firstPrompt = firstPromptIn(agentStore, inAgentStore(agentStore, path, AGENT_FILES.log))
@@ -103,7 +103,7 @@ function loggedSince(last: TranscriptEntry | undefined, log: readonly Transcript
 async function read(ref: BasisRef, signal?: AbortSignal, earlier?: EntryLog): Promise<Conversation> {
   const findings = noFindings()
   // The state is read first: the writer appends to the log before it names an entry there.
-  const { state, file, ...glance } = readHead(ref, findings)
+  const { state, file, ...overview } = readHead(ref, findings)
   const log = await logOf(ref, findings, signal, earlier)
   const entries = log?.entries ?? []
   const byId: ReadonlyMap<unknown, TranscriptEntry> = log?.byId ?? new Map()
@@ -116,14 +116,14 @@ async function read(ref: BasisRef, signal?: AbortSignal, earlier?: EntryLog): Pr
   const { items, archive } = obj(state?.transcript)
   const transcript = { active: resolve(items), archive: resolve(archive), logs: [entries] }
   const isWhole = transcript.active.length === arr(items).length
-  const late = glance.memory?.running && isWhole ? loggedSince(transcript.active.at(-1), entries) : []
+  const late = overview.memory?.running && isWhole ? loggedSince(transcript.active.at(-1), entries) : []
   transcript.active = transcript.active.concat(late)
-  if (glance.memory && late.length > 0) glance.memory.pendingTurn = {}
+  if (overview.memory && late.length > 0) overview.memory.pendingTurn = {}
   const runs = await readRuns(ref, findings)
   const raw: RawRecord[] = file
     ? [{ file: join(ref.path, AGENT_FILES.record), line: null, text: JSON.stringify(file) }]
     : []
-  return { ...glance, transcript, log, runs, audit: [], raw, ...findings }
+  return { ...overview, transcript, log, runs, audit: [], raw, ...findings }
 }
 
 export const filesBackend: Backend = {
@@ -134,6 +134,6 @@ export const filesBackend: Backend = {
     for (const { path } of leads) all.push((await logOf({ agentStore, path }, noFindings()))?.entries ?? [])
     return all
   },
-  glance: async (ref) => readHead(ref, noFindings()),
+  readOverview: async (ref) => readHead(ref, noFindings()),
   read,
 }

@@ -7,7 +7,7 @@ import type { BasisRef } from '../records.ts'
 /**
  * A file store has a lease file per agent. With a database, only a CLI task has a lock. Returns null if neither exists.
  */
-export function isDriven(
+export function hasRunningProcess(
   { agentStore, id, tasks }: Pick<BasisRef, 'agentStore' | 'id' | 'tasks'>,
   isLocked: LockLookup,
 ): boolean | null {

@@ -3,11 +3,12 @@
 import { basename, dirname } from 'node:path'
 import { firstBytes, sha256, stampOf, statOf, toText } from '../../../io/files.ts'
 import { pastStrayLines } from '../../../storage/json-lines.ts'
-import { agentOf, type Backend, type Glance } from '../records.ts'
+import { type AgentOverview, agentOf, type Backend } from '../records.ts'
 import { firstPromptIn } from './files.ts'
 import { noFindings, readEntryLog } from './lines.ts'
 
-const ALONE = 'This transcript is without its agent.json and state.json, so its workspace and status are unknown.'
+const LONE_LOG_NOTICE =
+  'This transcript is without its agent.json and state.json, so its workspace and status are unknown.'
 
 const SNIFFED_BYTES = 16 * 1024
 
@@ -19,7 +20,7 @@ export function isEntryLog(path: string): boolean {
   return first.startsWith('{') && /"schema":\s*\d/.test(first) && /"id":\s*"entry-/.test(first)
 }
 
-function glanceAt(log: string): Glance {
+function overviewOf(log: string): AgentOverview {
   const written = statOf(log)?.mtimeMs
   const agent = agentOf(`transcript-${sha256(log).slice(0, 8)}`, { updated_at: written && Math.floor(written / 1000) })
   return { agent, memory: null, hasEntries: true, firstPrompt: firstPromptIn(dirname(log), basename(log)) }
@@ -27,15 +28,15 @@ function glanceAt(log: string): Glance {
 
 export const loneLogBackend: Backend = {
   stamp: stampOf,
-  list: async (log) => (statOf(log) ? [{ agent: glanceAt(log).agent, path: log, version: () => stampOf(log) }] : []),
+  list: async (log) => (statOf(log) ? [{ agent: overviewOf(log).agent, path: log, version: () => stampOf(log) }] : []),
   leadsEntries: async () => [],
-  glance: async ({ path }) => glanceAt(path),
+  readOverview: async ({ path }) => overviewOf(path),
 
   async read({ path }, signal, earlier) {
     const findings = noFindings()
-    findings.notices.push(ALONE)
+    findings.notices.push(LONE_LOG_NOTICE)
     const log = await readEntryLog(dirname(path), basename(path), findings, signal, earlier)
     const transcript = { active: [], archive: [], logs: [log.entries] }
-    return { ...glanceAt(path), transcript, log, runs: [], audit: [], raw: [], ...findings }
+    return { ...overviewOf(path), transcript, log, runs: [], audit: [], raw: [], ...findings }
   },
 }

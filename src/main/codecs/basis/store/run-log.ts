@@ -3,8 +3,8 @@ import { basename, dirname, join } from 'node:path'
 import type { Problem } from '../../../../shared/model.ts'
 import { type Json, str } from '../../../storage/shape.ts'
 import { type BasisRef, type Run, timeOfId, timeOfSeconds } from '../records.ts'
+import { FolderCache } from './folder-cache.ts'
 import { type Findings, noFindings, readLog } from './lines.ts'
-import { FolderMemo } from './memo.ts'
 
 export const RUNS_FILE = 'runs.jsonl'
 
@@ -23,14 +23,14 @@ interface RunLog {
   damage: { problem: Problem; agents: string[] }[]
 }
 
-const logs = new FolderMemo<Promise<RunLog>>()
+const logs = new FolderCache<Promise<RunLog>>()
 
 async function readRunLog(store: string): Promise<RunLog> {
   const runs = new Map<string, OwnedRun>()
   const findings = noFindings()
   const damage: RunLog['damage'] = []
   let previous: string | undefined
-  const blame = (next?: string): void => {
+  const attributeDamage = (next?: string): void => {
     const agents = [previous, next].filter((agent) => agent !== undefined)
     for (const problem of findings.problems.splice(0)) damage.push({ problem, agents })
     previous = next
@@ -42,7 +42,7 @@ async function readRunLog(store: string): Promise<RunLog> {
     // Only a run's first line names its agent.
     const agent = known?.agent ?? str(record.agent_id)
     if (!id || agent === undefined) return
-    blame(agent)
+    attributeDamage(agent)
     const start = known?.start ?? timeOfId(id) ?? end ?? 0
     const text = JSON.stringify(record)
     const raw = [{ file, line, text }]
@@ -50,7 +50,7 @@ async function readRunLog(store: string): Promise<RunLog> {
     runs.set(id, { id, agent, start, end, state: str(record.state) ?? '', error: str(record.error), raw, lines })
   }
   await readLog(store, RUNS_FILE, findings, visit)
-  blame()
+  attributeDamage()
   return { byAgent: Map.groupBy(runs.values(), ({ agent }) => agent), damage }
 }
 

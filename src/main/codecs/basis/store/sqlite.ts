@@ -7,17 +7,17 @@ import { mapPaced, pacer } from '../../../io/pacing.ts'
 import { parseJson } from '../../../storage/json.ts'
 import { arr, isObject, type Json, obj } from '../../../storage/shape.ts'
 import { databaseStamp } from '../../../storage/sqlite/private-copy.ts'
-import { heldEntry, type TranscriptEntry } from '../entries.ts'
+import { inMemoryEntry, type TranscriptEntry } from '../entries.ts'
 import {
   type Agent,
+  type AgentOverview,
   type AuditEvent,
   agentOf,
   type Backend,
   type BasisRef,
   type Conversation,
   type Coordination,
-  type Glance,
-  type Listed,
+  type ListedAgent,
   memoryOf,
   type Run,
   timeOfId,
@@ -28,7 +28,7 @@ import { type BasisTables, databases } from './tables.ts'
 
 const PENDING_DELIVERY = '0'
 
-const listings = new WeakMap<BasisTables, Promise<Listed[]>>()
+const listings = new WeakMap<BasisTables, Promise<ListedAgent[]>>()
 
 /** Reads one agent's rows, and collects the problems found in them. */
 class AgentRows {
@@ -144,12 +144,12 @@ function listsIn(state: Json | null): { items: readonly unknown[]; archive: read
   return { items: arr(obj(transcript).items ?? transcript), archive: arr(obj(transcript).archive) }
 }
 
-function glanceAt(agent: Agent, state: Json | null): Glance {
+function overviewOf(agent: Agent, state: Json | null): AgentOverview {
   const { items, archive } = listsIn(state)
   const entries = [items, archive]
     .values()
-    .flatMap((list) => list.values().map((item) => heldEntry(obj(item), '', null)))
-  const firstPrompt = entries.find(({ type }) => type === 'user_turn')?.gist
+    .flatMap((list) => list.values().map((item) => inMemoryEntry(obj(item), '', null)))
+  const firstPrompt = entries.find(({ type }) => type === 'user_turn')?.preview
   return { agent, memory: state && memoryOf(state), hasEntries: items.length + archive.length > 0, firstPrompt }
 }
 
@@ -162,14 +162,14 @@ async function entriesIn(
   const entries: TranscriptEntry[] = []
   const pace = pacer()
   for (const [index, value] of list.entries()) {
-    if (isObject(value)) entries.push(heldEntry(value, `${name}-${index + 1}`, file))
+    if (isObject(value)) entries.push(inMemoryEntry(value, `${name}-${index + 1}`, file))
     else rows.report(`Entry ${index + 1} of the transcript is not a JSON object.`)
     await pace()
   }
   return entries
 }
 
-async function listAgents(tables: BasisTables, path: string): Promise<Listed[]> {
+async function listAgents(tables: BasisTables, path: string): Promise<ListedAgent[]> {
   const ids = tables.keys('agents')
   const damage = tables.damage.get('agents')
   if (ids.length === 0 && damage) throw new Refusal(`Cannot read the agents in ${path}: ${damage}.`)
@@ -183,7 +183,7 @@ async function listAgents(tables: BasisTables, path: string): Promise<Listed[]> 
   })
 }
 
-function listOnce(tables: BasisTables, path: string): Promise<Listed[]> {
+function listOnce(tables: BasisTables, path: string): Promise<ListedAgent[]> {
   const listing = listings.get(tables) ?? listAgents(tables, path)
   listings.set(tables, listing)
   return listing
@@ -207,7 +207,7 @@ async function read({ agentStore, id }: BasisRef, signal?: AbortSignal): Promise
   const archive = await entriesIn(lists.archive, 'archived', agentStore, rows)
   const findings = { problems: rows.problems, notices: [] }
   const logs = await readSavedTranscripts(agentStore, rest.audit, [...active, ...archive], findings, signal)
-  return { ...glanceAt(agent, state), transcript: { active, archive, logs }, ...rest, ...findings }
+  return { ...overviewOf(agent, state), transcript: { active, archive, logs }, ...rest, ...findings }
 }
 
 export const sqliteBackend: Backend = {
@@ -221,18 +221,18 @@ export const sqliteBackend: Backend = {
         const rows = new AgentRows(tables, agentStore, agent.id)
         const text = rows.stateText()
         const { items, archive } = listsIn(text?.includes('"team_spawn"') ? rows.state(text) : null)
-        return [...items, ...archive].map((item) => heldEntry(obj(item), '', null))
+        return [...items, ...archive].map((item) => inMemoryEntry(obj(item), '', null))
       }),
     ),
 
-  glance({ agentStore, id, stamp }) {
-    const glance = (tables: BasisTables): Glance => {
+  readOverview({ agentStore, id, stamp }) {
+    const readOverview = (tables: BasisTables): AgentOverview => {
       const rows = new AgentRows(tables, agentStore, id)
-      return glanceAt(rows.agent(), rows.state())
+      return overviewOf(rows.agent(), rows.state())
     }
     // Reuses an outdated copy of the database if this agent is current in it. Otherwise one busy agent would force a
     // new copy for every other agent.
-    return databases.withTables(agentStore, glance, (tables) =>
+    return databases.withTables(agentStore, readOverview, (tables) =>
       stamp.startsWith(new AgentRows(tables, agentStore, id).version()),
     )
   },

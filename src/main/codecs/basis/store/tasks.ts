@@ -4,8 +4,8 @@ import type { RawRecord } from '../../../../shared/model.ts'
 import { lstatOf, namesIn, stampOf } from '../../../io/files.ts'
 import { type Json, num, obj, str } from '../../../storage/shape.ts'
 import type { TaskFailure } from '../records.ts'
+import { FolderCache } from './folder-cache.ts'
 import { type Findings, readLog, readObject } from './lines.ts'
-import { FolderMemo } from './memo.ts'
 
 export const TASK_ID = /^[0-9a-f]{32}$/
 export const TASK_FILES = { meta: 'meta.json', events: 'events.jsonl', terminal: 'terminal.json' } as const
@@ -36,7 +36,7 @@ interface ListedTask extends TaskLink {
   isStale(): boolean
 }
 
-const links = new FolderMemo<ListedTask>()
+const links = new FolderCache<ListedTask>()
 
 /** Returns the workspace that a task's file must stay inside, and the file's path relative to it. */
 function fileOf(folder: string, name: keyof typeof TASK_FILES): [workspace: string, route: string] {

@@ -9,7 +9,7 @@ import { type Json, obj, str, timeOf } from '../../../storage/shape.ts'
 import { type InPlace, type Row, readInPlace } from '../../../storage/sqlite/in-place.ts'
 import {
   type Head,
-  type Listed,
+  type ListedSession,
   type Message,
   messageOf,
   type Records,
@@ -89,7 +89,7 @@ function stampFor(tables: InPlace, layout: Layout, id: string, updated: unknown)
   return `${layout} ${updated} ${last.join(' ')}`
 }
 
-function listedOf(tables: InPlace, layout: Layout, row: Row, path: string, home: string): Listed {
+function listedOf(tables: InPlace, layout: Layout, row: Row, path: string, home: string): ListedSession {
   const id = String(row.id)
   let stamp = 'unreadable'
   try {
@@ -107,7 +107,7 @@ function listedOf(tables: InPlace, layout: Layout, row: Row, path: string, home:
 }
 
 /** Keeps the most recently updated copy of each session. On a tie, the later one in the list wins. */
-export function newest<T extends Listed>(copies: readonly T[]): T[] {
+export function newest<T extends ListedSession>(copies: readonly T[]): T[] {
   const byId = new Map<string, T>()
   for (const copy of copies)
     if ((copy.updatedAt ?? 0) >= (byId.get(copy.ref.id)?.updatedAt ?? -Infinity)) byId.set(copy.ref.id, copy)
@@ -125,7 +125,7 @@ function select(
   return where ? tables.all(`${sql} WHERE ${where[0]} = ?`, where[1]) : tables.all(sql)
 }
 
-export function sessionsInDatabase(path: string, home: string, where?: ['id' | 'parent_id', string]): Listed[] {
+export function sessionsInDatabase(path: string, home: string, where?: ['id' | 'parent_id', string]): ListedSession[] {
   return readInPlace(path, (tables) =>
     layoutsIn(tables).flatMap((layout) =>
       select(tables, layout, LISTED, where).map((row) => listedOf(tables, layout, row, path, home)),

@@ -23,12 +23,12 @@ export function storeStamp(form: Form, path: string): string {
 }
 
 /** Reads a document again, a few times at most, when zenith was writing to it meanwhile. */
-export async function readAtRest<T>(form: Form, path: string, read: (stamp: string) => T | Promise<T>): Promise<T> {
+export async function readWhenStable<T>(form: Form, path: string, read: (stamp: string) => T | Promise<T>): Promise<T> {
   for (let attempt = 1; ; attempt++) {
     const stamp = storeStamp(form, path)
     const result = await read(stamp)
-    const wasAtRest = !filesOf(form, path).some(wasJustEmptied) && storeStamp(form, path) === stamp
-    if (wasAtRest || attempt === ATTEMPTS) return result
+    const wasStable = !filesOf(form, path).some(wasJustEmptied) && storeStamp(form, path) === stamp
+    if (wasStable || attempt === ATTEMPTS) return result
     await setTimeout(RETRY_MS)
   }
 }

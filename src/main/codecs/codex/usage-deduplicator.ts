@@ -5,12 +5,12 @@ import { type Json, num, obj } from '../../storage/shape.ts'
 
 const TOTALS = ['input', 'cached_input', 'output', 'reasoning_output', 'total']
 
-export class Spending {
+export class UsageDeduplicator {
   readonly #recorded = new Set<string>()
   readonly #totals = new Set<string>()
 
   /** Whether this usage is new. Must be called for every usage in order, inherited ones included. */
-  counts({ type, payload }: Json, { input, output, cacheRead, cacheWrite }: Usage): boolean {
+  isNew({ type, payload }: Json, { input, output, cacheRead, cacheWrite }: Usage): boolean {
     const own = [input, output, cacheRead, cacheWrite].join()
     if (type === 'token_usage_record') {
       this.#recorded.add(own)

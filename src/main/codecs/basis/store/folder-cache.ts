@@ -2,7 +2,7 @@ import { stampOf } from '../../../io/files.ts'
 import { mapPaced } from '../../../io/pacing.ts'
 
 /** Caches what was read from the files of each folder, so that listing a folder again costs one `stat` per file. */
-export class FolderMemo<T> {
+export class FolderCache<T> {
   readonly #folders = new Map<string, Map<string, { stamp: string; value: T }>>()
 
   /**
