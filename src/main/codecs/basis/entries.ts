@@ -2,7 +2,7 @@
 import type { RawRecord } from '../../../shared/model.ts'
 import { oneLine } from '../../history/labels.ts'
 import { arr, isObject, type Json, obj, str } from '../../storage/shape.ts'
-import { timeOfId } from './records.ts'
+import { timeOfId } from './times.ts'
 import { type Call, callOf } from './tools.ts'
 
 interface EntrySource {

@@ -2,8 +2,9 @@
 import { basename } from 'node:path'
 import { parentsFirst } from '../../history/graph.ts'
 import { mapPaced } from '../../io/pacing.ts'
-import { type Agent, type Backend, type ListedAgent, timeOfId } from './records.ts'
+import type { Agent, Backend, ListedAgent } from './records.ts'
 import type { TaskLink } from './store/tasks.ts'
+import { timeOfId } from './times.ts'
 
 interface Spawn {
   lead: string

@@ -1,9 +1,10 @@
 // The types that every backend (folders, database or single log) reads into.
 import type { Problem, RawRecord } from '../../../shared/model.ts'
 import type { HistoryRef } from '../../history/history.ts'
-import { arr, type Json, obj, str, timeOf } from '../../storage/shape.ts'
+import { arr, type Json, obj, str } from '../../storage/shape.ts'
 import type { TranscriptEntry } from './entries.ts'
 import type { EntryLog } from './store/lines.ts'
+import { timeOfSeconds } from './times.ts'
 
 export const SOURCE = 'basis'
 
@@ -125,16 +126,6 @@ export interface Backend {
   leadsEntries(agentStore: string, leads: readonly ListedAgent[]): Promise<TranscriptEntry[][]>
   readOverview(ref: BasisRef): Promise<AgentOverview>
   read(ref: BasisRef, signal?: AbortSignal, earlier?: EntryLog): Promise<Conversation>
-}
-
-/** Ids hold Unix nanoseconds in hex. The fraction of a millisecond is kept, since it orders records. */
-export function timeOfId(id: string): number | null {
-  const hex = /^[a-z]+-([0-9a-f]{15,16})-/.exec(id)?.[1]
-  return hex === undefined ? null : Number.parseInt(hex, 16) / 1e6
-}
-
-export function timeOfSeconds(value: unknown): number | null {
-  return typeof value === 'object' || value === undefined ? null : timeOf(Number(value) * 1000)
 }
 
 function projectOf(runtime: string | undefined): string | null {

@@ -1,8 +1,9 @@
 // Attaches to the nodes what is recorded outside the transcript: child agents, tasks, jobs and the team.
 import type { Block } from '../../../../shared/model.ts'
 import { asText, fieldsOf, type Json, num, str } from '../../../storage/shape.ts'
-import { type Agent, type BasisRef, type Coordination, timeOfId } from '../records.ts'
+import type { Agent, BasisRef, Coordination } from '../records.ts'
 import type { Task } from '../store/tasks.ts'
+import { timeOfId } from '../times.ts'
 import type { Call } from '../tools.ts'
 import { type Draft, lastIndexAtOrBefore } from './draft.ts'
 

@@ -2,7 +2,8 @@
 import { basename, dirname, join } from 'node:path'
 import type { Problem } from '../../../../shared/model.ts'
 import { type Json, str } from '../../../storage/shape.ts'
-import { type BasisRef, type Run, timeOfId, timeOfSeconds } from '../records.ts'
+import type { BasisRef, Run } from '../records.ts'
+import { timeOfId, timeOfSeconds } from '../times.ts'
 import { FolderCache } from './folder-cache.ts'
 import { type Findings, noFindings, readLog } from './lines.ts'
 

@@ -20,9 +20,8 @@ import {
   type ListedAgent,
   memoryOf,
   type Run,
-  timeOfId,
-  timeOfSeconds,
 } from '../records.ts'
+import { timeOfId, timeOfSeconds } from '../times.ts'
 import { readSavedTranscripts } from './saved-transcripts.ts'
 import { type BasisTables, databases } from './tables.ts'
 
