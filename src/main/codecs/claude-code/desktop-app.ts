@@ -1,9 +1,9 @@
 // Claude Desktop runs Claude Code, and keeps a record of each session in its own folder. The transcripts of its Code
 // tab are in the usual store. Each Cowork task has its own Claude Code home, next to its record.
 import { basename, isAbsolute, join } from 'node:path'
-import { largeCache } from '../../io/caches.ts'
 import { lstatOf, namesIn, stampOf } from '../../io/files.ts'
 import { type Host, osDataHome } from '../../io/host.ts'
+import { StampCache } from '../../io/stamp-cache.ts'
 import { readJson } from '../../storage/json.ts'
 import { obj, str } from '../../storage/shape.ts'
 import type { Place } from '../codec.ts'
@@ -68,23 +68,26 @@ export function coworkProjects(root: string): string[] {
   })
 }
 
-const records = largeCache<DesktopRecord & { stamp: string }>(50_000)
+const NO_RECORD: DesktopRecord = { session: undefined, title: undefined }
+/** `isCurrent` is false while `record` is left over from an earlier version of the file. */
+const records = new StampCache<{ record: DesktopRecord; isCurrent: boolean }>(50_000)
 
 /** Reads only the session id and the title. If the record is missing or damaged, the session just has no such title. */
 export function desktopRecordAt(path: string): DesktopRecord {
-  const stamp = stampOf(path)
-  const before = records.get(path)
-  if (before?.stamp === stamp) return before
+  const cached = records.get(path, stampOf(path), (outdated) => ({
+    record: outdated?.record ?? NO_RECORD,
+    isCurrent: false,
+  }))
+  if (cached.isCurrent) return cached.record
   try {
     // Symlinks are not followed, even within the folder, because the app's settings are there too.
     const { cliSessionId, title } = lstatOf(path)?.isFile() ? obj(readJson(path)) : obj(null)
-    const record = { stamp, session: str(cliSessionId), title: str(title)?.trim() || undefined }
-    records.set(path, record)
-    return record
+    cached.record = { session: str(cliSessionId), title: str(title)?.trim() || undefined }
+    cached.isCurrent = true
   } catch {
-    // The app may be in the middle of writing the record, so the last good value is used.
-    return before ?? { session: undefined, title: undefined }
+    // The app may be in the middle of writing the record. The last good value is used, and the next call reads again.
   }
+  return cached.record
 }
 
 /** Returns the path of the desktop record of a Cowork task's transcript, or undefined for any other transcript. */

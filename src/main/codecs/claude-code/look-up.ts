@@ -3,9 +3,9 @@
 import { basename, dirname, join } from 'node:path'
 import { Refusal } from '../../../shared/errors.ts'
 import { projectKey } from '../../../shared/projects.ts'
-import { largeCache } from '../../io/caches.ts'
 import { lstatOf, namesIn, pathInside, stampOf, stampOfStats, statOf } from '../../io/files.ts'
 import { mapPaced } from '../../io/pacing.ts'
+import { StampCache } from '../../io/stamp-cache.ts'
 import { parseJson } from '../../storage/json.ts'
 import { chunksOf, linesAround } from '../../storage/json-lines.ts'
 import { obj, str } from '../../storage/shape.ts'
@@ -19,23 +19,20 @@ const MOVE_KEYS = ['"relocatedCwd"', '"originalCwd"']
 const TAIL_BYTES = 64 * 1024
 
 interface TranscriptFolders {
-  stamp: string
   cwd: string | null
   moves?: string[]
 }
 
 /** Cached, because a watched project is looked up again on every change to the store. */
-const folderCache = largeCache<TranscriptFolders>(50_000)
+const folderCache = new StampCache<TranscriptFolders>(50_000)
 
 function foldersOf(path: string): TranscriptFolders {
   const link = lstatOf(path)
   const stamp = link?.isFile() ? stampOfStats(link) : stampOf(path)
-  const before = folderCache.get(path)
-  if (before?.stamp === stamp) return before
-  const isReadable = link?.isFile() || pathInside(dirname(path), basename(path)) !== null
-  const now = { stamp, cwd: isReadable ? firstField(path, 'cwd') : null }
-  folderCache.set(path, now)
-  return now
+  return folderCache.get(path, stamp, () => {
+    const isReadable = link?.isFile() || pathInside(dirname(path), basename(path)) !== null
+    return { cwd: isReadable ? firstField(path, 'cwd') : null }
+  })
 }
 
 /** Different paths can give the same project folder name, so a match only shows where to look. */

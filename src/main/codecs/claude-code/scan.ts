@@ -1,8 +1,8 @@
 // Finds the few records that a summary needs by searching bytes, without parsing the rest.
 import { dirname, join } from 'node:path'
 import { LRUCache } from 'lru-cache'
-import { largeCache } from '../../io/caches.ts'
 import { type Bookmark, bookmark, hasOnlyGrown, lstatOf, namesIn, stampOf } from '../../io/files.ts'
+import { StampCache } from '../../io/stamp-cache.ts'
 import { parseJson } from '../../storage/json.ts'
 import { chunksOf, NEWLINE } from '../../storage/json-lines.ts'
 import { obj, str } from '../../storage/shape.ts'
@@ -41,14 +41,14 @@ function titleLines(bytes: Buffer): Buffer[] {
   return lines
 }
 
-const scanned = largeCache<{ stamp: string; titles: Titles }>(50_000)
+const scanned = new StampCache<Titles>(50_000)
 
 /** Title records can be anywhere in a file. After an append, only the new bytes are searched. */
 export function titlesIn(path: string, previous?: Titles): Titles {
-  const stamp = stampOf(path)
-  const known = scanned.get(path)
-  if (known?.stamp === stamp) return known.titles
-  const earlier = known?.titles ?? previous
+  return scanned.get(path, stampOf(path), (outdated) => scanTitles(path, outdated ?? previous))
+}
+
+function scanTitles(path: string, earlier: Titles | undefined): Titles {
   const resumed = earlier && hasOnlyGrown(path, earlier.read) ? earlier : undefined
   let { custom, ai, movedTo } = resumed ?? {}
   let offset = resumed?.read.offset ?? 0
@@ -63,9 +63,7 @@ export function titlesIn(path: string, previous?: Titles): Titles {
     }
     if (terminated) offset += length
   }
-  const titles = { custom, ai, movedTo, summaries: [...summaries], read: bookmark(path, offset) }
-  scanned.set(path, { stamp, titles })
-  return titles
+  return { custom, ai, movedTo, summaries: [...summaries], read: bookmark(path, offset) }
 }
 
 /** Cached briefly, because the histories of a folder are summarised one after another. */

@@ -1,7 +1,7 @@
 // Finds which call started which subagent. All subagents of a session need the same answer, so it is cached.
 import { basename, dirname, join } from 'node:path'
-import { LRUCache } from 'lru-cache'
 import { lstatOf, stampOf } from '../../io/files.ts'
+import { StampCache } from '../../io/stamp-cache.ts'
 import { parseJson } from '../../storage/json.ts'
 import { chunksOf, linesAround } from '../../storage/json-lines.ts'
 import { type Json, obj, str } from '../../storage/shape.ts'
@@ -13,33 +13,36 @@ import { agentMeta } from './side-files.ts'
 const LISTING_TTL_MS = 1000
 
 interface SubagentListing {
-  stamp: string
   listedAt: number
   /** Subagent ids by the tool call that started each. */
   spawned: Map<string, string>
   linkedFiles: Set<string>
 }
 
-const listings = new LRUCache<string, SubagentListing>({ max: 16 })
+const listings = new StampCache<SubagentListing>(16)
 
 /** The subagents of a history's session, nested ones included, by the tool call that started each. */
 export function spawnedIn({ projectFolder, session }: Surroundings): ReadonlyMap<string, string> {
   if (session === null) return new Map()
   const folder = join(projectFolder, session, 'subagents')
-  const stamp = stampOf(folder)
-  const listing = listings.get(folder) ?? { stamp: '', listedAt: 0, spawned: new Map(), linkedFiles: new Set() }
-  if (listing.stamp === stamp && performance.now() - listing.listedAt < LISTING_TTL_MS) return listing.spawned
+  // A new stamp makes the listing expire, but the links that were found stay valid.
+  const listing = listings.get(folder, stampOf(folder), (outdated) => ({
+    spawned: outdated?.spawned ?? new Map(),
+    linkedFiles: outdated?.linkedFiles ?? new Set(),
+    listedAt: -Infinity,
+  }))
+  if (performance.now() - listing.listedAt < LISTING_TTL_MS) return listing.spawned
   for (const path of subagentFiles(projectFolder, session)) {
     const callId = listing.linkedFiles.has(path) ? undefined : str(agentMeta(path).toolUseId)
     if (!callId) continue
     listing.spawned.set(callId, surroundingsOf(path).id)
     listing.linkedFiles.add(path)
   }
-  listings.set(folder, { ...listing, stamp, listedAt: performance.now() })
+  listing.listedAt = performance.now()
   return listing.spawned
 }
 
-const tasks = new LRUCache<string, { stamp: string; byAgent: Map<unknown, Json> }>({ max: 16 })
+const tasks = new StampCache<Map<unknown, Json>>(16)
 
 /** The input of each call that started a subagent, by the subagent's id. */
 function tasksIn(sessionFile: string): Map<unknown, Json> {
@@ -64,7 +67,5 @@ function tasksIn(sessionFile: string): Map<unknown, Json> {
 export function flatAgentInput(path: string, { id, session }: Surroundings, sessionId: string | null): Json {
   const sessionFile = session === null && sessionId ? join(dirname(path), `${basename(sessionId)}.jsonl`) : null
   if (!sessionFile || !lstatOf(sessionFile)?.isFile()) return {}
-  const stamp = stampOf(sessionFile)
-  if (tasks.get(sessionFile)?.stamp !== stamp) tasks.set(sessionFile, { stamp, byAgent: tasksIn(sessionFile) })
-  return tasks.get(sessionFile)?.byAgent.get(id) ?? {}
+  return tasks.get(sessionFile, stampOf(sessionFile), () => tasksIn(sessionFile)).get(id) ?? {}
 }

@@ -1,7 +1,7 @@
 // What a rollout's first line says of its thread.
 import { Refusal } from '../../../shared/errors.ts'
-import { largeCache } from '../../io/caches.ts'
 import { stampOf } from '../../io/files.ts'
+import { StampCache } from '../../io/stamp-cache.ts'
 import { chunksOf, type JsonLine, linesIn, pastStrayLines } from '../../storage/json-lines.ts'
 import { type Json, num, obj, str, timeOf } from '../../storage/shape.ts'
 import { inflatedStart, isCompressed } from '../../storage/zstd.ts'
@@ -29,7 +29,7 @@ export interface Header {
 }
 
 const NO_HEADER: Header = { isIntact: false, isBare: false, time: null, cwd: null }
-const headerCache = largeCache<{ stamp: string; header: Header }>(50_000)
+const headerCache = new StampCache<Header>(50_000)
 
 function* firstLines(path: string): Generator<JsonLine> {
   const start = isCompressed(path) ? inflatedStart(path) : undefined
@@ -80,13 +80,8 @@ function read(path: string): Header {
 
 /** An unreadable file gives an empty header. The error is reported when the history is opened. */
 export function headerOf(path: string): Header {
-  const stamp = stampOf(path)
-  const before = headerCache.get(path)
-  if (before?.stamp === stamp) return before.header
   try {
-    const header = read(path)
-    headerCache.set(path, { stamp, header })
-    return header
+    return headerCache.get(path, stampOf(path), () => read(path))
   } catch (error) {
     if (error instanceof Refusal) return NO_HEADER
     throw error

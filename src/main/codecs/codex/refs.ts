@@ -6,6 +6,7 @@ import { isSameProject } from '../../../shared/projects.ts'
 import type { HistoryRef } from '../../history/history.ts'
 import { isFolder, isWithin, lstatOf, pathInside, stampOf, statOf } from '../../io/files.ts'
 import { mapPaced } from '../../io/pacing.ts'
+import { StampCache } from '../../io/stamp-cache.ts'
 import { recordsFrom } from '../../storage/growing-file.ts'
 import { str } from '../../storage/shape.ts'
 import type { Place, Store } from '../codec.ts'
@@ -20,21 +21,21 @@ export interface ThreadRef extends HistoryRef {
   name?: string
 }
 
-const indexes = new LRUCache<string, { stamp: string; names: Map<string, string> }>({ max: 16 })
+const indexes = new StampCache<Map<string, string>>(16)
 const walks = new LRUCache<string, Map<string, Rollout>>({ max: 16 })
 
 function threadNames(home: string): Map<string, string> {
   const path = pathInside(home, INDEX_FILE)
-  const stamp = path ? stampOf(path) : ''
-  const known = indexes.get(home)
-  if (known?.stamp === stamp) return known.names
+  return indexes.get(home, path ? stampOf(path) : '', () => readThreadNames(path))
+}
+
+function readThreadNames(path: string | null): Map<string, string> {
   const names = new Map<string, string>()
   try {
     for (const { id, thread_name } of path ? recordsFrom(path) : []) names.set(str(id) ?? '', str(thread_name) ?? '')
   } catch (error) {
     if (!(error instanceof Refusal)) throw error
   }
-  indexes.set(home, { stamp, names })
   return names
 }
 

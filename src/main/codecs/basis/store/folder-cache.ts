@@ -1,9 +1,10 @@
 import { stampOf } from '../../../io/files.ts'
 import { mapPaced } from '../../../io/pacing.ts'
+import { StampCache } from '../../../io/stamp-cache.ts'
 
 /** Caches what was read from the files of each folder, so that listing a folder again costs one `stat` per file. */
 export class FolderCache<T> {
-  readonly #folders = new Map<string, Map<string, { stamp: string; value: T }>>()
+  readonly #folders = new Map<string, StampCache<T>>()
 
   /**
    * Returns one value for each of `files` that exists, and drops cached files that are no longer listed. `isStale` can
@@ -14,17 +15,17 @@ export class FolderCache<T> {
     files: readonly string[],
     read: (file: string, isStale: () => boolean) => T,
   ): Promise<T[]> {
-    const known = this.#folders.get(folder) ?? new Map<string, { stamp: string; value: T }>()
-    this.#folders.set(folder, known)
-    for (const file of new Set(known.keys()).difference(new Set(files))) known.delete(file)
+    const previous = this.#folders.get(folder) ?? new StampCache<T>()
+    this.#folders.set(folder, previous)
+    // Only the listed files are carried over. Until that is done, a concurrent listing shares `previous`.
+    const current = new StampCache<T>()
     const values = await mapPaced(files, (file) => {
       const stamp = stampOf(file)
-      const before = known.get(file)
       if (stamp === '-') return []
-      const kept = before?.stamp === stamp ? before : { stamp, value: read(file, () => stampOf(file) !== stamp) }
-      known.set(file, kept)
-      return [kept.value]
+      const value = previous.get(file, stamp, () => read(file, () => stampOf(file) !== stamp))
+      return [current.get(file, stamp, () => value)]
     })
+    this.#folders.set(folder, current)
     return values.flat()
   }
 }

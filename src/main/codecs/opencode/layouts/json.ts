@@ -2,8 +2,8 @@
 import { basename, dirname, join } from 'node:path'
 import { Refusal } from '../../../../shared/errors.ts'
 import type { Problem, RawRecord } from '../../../../shared/model.ts'
-import { largeCache } from '../../../io/caches.ts'
 import { confined, filesAt, namesIn, pathInside, readBytes, sha256, stampOf, toText } from '../../../io/files.ts'
+import { StampCache } from '../../../io/stamp-cache.ts'
 import { type Json, obj, str, timeOf } from '../../../storage/shape.ts'
 import {
   type Head,
@@ -22,7 +22,7 @@ const EXTENSION = '.json'
 const STAMPED_MESSAGES = 2
 
 /** Caches each message file's creation time, which is the only thing that gives the order of messages. */
-const creations = largeCache<{ time: number | null }>(200_000)
+const creations = new StampCache<number | null>(200_000)
 
 function idsIn(home: string, ...route: string[]): string[] {
   const folder = pathInside(home, 'storage', ...route)
@@ -104,8 +104,7 @@ export class FileRecords implements Records {
     const heads = idsIn(home, 'message', this.#ref.id).map((id) => {
       const path = join(home, this.#route(id))
       const stamp = stampOf(path)
-      const { time } = creations.get(path + stamp) ?? { time: timeOf(obj(this.#info(id, [])?.time).created) }
-      creations.set(path + stamp, { time })
+      const time = creations.get(path, stamp, () => timeOf(obj(this.#info(id, [])?.time).created))
       // A message without a time stays after the one that precedes it by id.
       last = time ?? last
       return { head: { id, time, stamp }, order: last }
