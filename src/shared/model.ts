@@ -55,6 +55,8 @@ export interface HistoryNode {
   /** Ids of the histories that this node spawned. */
   children?: string[]
   marks?: Mark[]
+  /** A prompt that was sent during a turn. It belongs to that turn, and does not start a new one. */
+  midTurn?: true
   /** A hash of the node's files. Nodes with the same hash have identical files. */
   snapshot?: string
   author?: string

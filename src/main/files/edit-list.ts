@@ -3,6 +3,7 @@ import { endOf } from '../../shared/format.ts'
 import type { HistoryNode } from '../../shared/model.ts'
 import type { Editing, FileEdit } from '../history/digest/digest.ts'
 import { callKeyOf } from '../history/digest/from-graph.ts'
+import { startsTurn } from '../history/nodes.ts'
 import { pacer } from '../io/pacing.ts'
 import type { FileHistory } from './file-history.ts'
 import type { FilePair } from './pairs.ts'
@@ -56,11 +57,9 @@ async function editsOf(node: HistoryNode, files: FileHistory): Promise<NodeEdit[
 function promptsOf(nodes: readonly HistoryNode[]): Map<string | null, FileEdit['prompt']> {
   const answered = new Set(nodes.filter(({ kind }) => kind === 'step').map(({ parent }) => parent))
   const prompts = new Map<string | null, FileEdit['prompt']>()
-  for (const { id, parent, kind, label, marks } of nodes) {
-    const asks =
-      kind === 'prompt'
-        ? !marks?.some(({ text }) => text === 'mid-turn')
-        : kind === 'event' && label.startsWith('/') && answered.has(id)
+  for (const node of nodes) {
+    const { id, parent, kind, label } = node
+    const asks = startsTurn(node) || (kind === 'event' && label.startsWith('/') && answered.has(id))
     prompts.set(id, asks ? { node: id, label } : (prompts.get(parent) ?? null))
   }
   return prompts

@@ -1,4 +1,5 @@
 // The nodes that a history, a turn, a step or a range consists of.
+import { startsTurn } from '../history/nodes.ts'
 import type { Scope } from '../../shared/changes.ts'
 import { Refusal } from '../../shared/errors.ts'
 import type { HistoryNode } from '../../shared/model.ts'
@@ -11,10 +12,6 @@ export interface ScopeNodes {
   /** Along one branch, oldest first. */
   nodes: HistoryNode[]
   isOneStep?: boolean
-}
-
-export function startsTurn({ kind, marks }: HistoryNode): boolean {
-  return kind === 'prompt' && !marks?.some(({ text }) => text === 'mid-turn')
 }
 
 /** An event that opens a fork, or goes on after a rewind. Other turns may have run between it and its parent. */

@@ -118,7 +118,11 @@ export interface Traits {
   undone?: boolean
   /** If a compaction comes next, this record becomes part of the compaction's node. */
   prelude?: boolean
-  /** A badge to show on the record's node. */
+  /** A prompt that was sent during a turn, and so does not start a new one. */
+  midTurn?: boolean
+  /** A prompt that another agent sent, not the user. */
+  fromAgent?: boolean
+  /** A badge to show on the record's node. It is only for display: nothing may depend on its text or presence. */
   mark?: string
 }
 

@@ -24,6 +24,7 @@ export interface NodeFacts {
   /** Files that the node changed, in addition to those of its calls. */
   paths?: readonly string[]
   marks?: Mark[]
+  midTurn?: boolean
   retries?: number
   model?: string
   callId?: string
@@ -82,9 +83,15 @@ export function nodeOf(facts: NodeFacts, project: string | null): HistoryNode {
     )
   }
   if (facts.marks?.length) node.marks = facts.marks
+  if (facts.midTurn) node.midTurn = true
   if (facts.retries) node.retries = facts.retries
   if (facts.hasDiagnostics) node.hasDiagnostics = true
   return node
+}
+
+/** Every prompt starts a turn, except one that was sent while a turn was in progress. */
+export function startsTurn({ kind, midTurn }: HistoryNode): boolean {
+  return kind === 'prompt' && !midTurn
 }
 
 export type Totals = Pick<HistoryGraph, 'toolCalls' | 'toolErrors' | 'tokens'>

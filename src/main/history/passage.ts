@@ -20,7 +20,7 @@ export function typedIn(blocks: readonly Part[] | readonly Block[]): string {
 }
 
 function typedOf({ kind, label, parts, traits }: Fact): string | undefined {
-  if (traits?.inline || traits?.mark?.startsWith('from ')) return undefined
+  if (traits?.inline || traits?.fromAgent) return undefined
   return kind === 'prompt' ? typedIn(parts) : kind === 'command' ? label : undefined
 }
 

@@ -30,7 +30,7 @@ const PASSIVE: Traits = { passive: true }
 const SYNTHETIC: Traits = { synthetic: true }
 const ASIDE: Traits = { aside: true, passive: true }
 const ASKING_ASIDE: Traits = { aside: true, asks: true }
-const MID_TURN: Traits = { ...ASIDE, mark: 'mid-turn' }
+const MID_TURN: Traits = { ...ASIDE, midTurn: true, mark: 'mid-turn' }
 const ECHO: Traits = { ...MID_TURN, echo: true }
 
 /** Avoids `toLocaleString`, which takes 20 ms to load its tables. */
@@ -62,7 +62,11 @@ function promptOf(record: Json, blocks: readonly Json[], traits?: Traits): Other
   const sender = TEAMMATE.exec(textIn(blocks))?.[1]
   if (sender === undefined) return newFact('prompt', typedText(blocks), partsOf(blocks, record, null), traits)
   const bare = blocks.map((block) => ({ ...block, text: str(block.text)?.replace(TEAMMATE_TAG, '') }))
-  return newFact('prompt', typedText(bare), partsOf(bare, record, null), { ...traits, mark: `from ${sender}` })
+  return newFact('prompt', typedText(bare), partsOf(bare, record, null), {
+    ...traits,
+    fromAgent: true,
+    mark: `from ${sender}`,
+  })
 }
 
 function replyOf(record: Json, id: string, blocks: readonly Json[]): Reply {

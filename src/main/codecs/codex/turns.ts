@@ -14,7 +14,7 @@ import { UsageDeduplicator } from './usage-deduplicator.ts'
 const ASKS: Traits = { asks: true }
 const SILENT: Traits = { asks: false }
 const FINAL: Traits = { final: true }
-const MID_TURN: Traits = { mark: 'mid-turn' }
+const MID_TURN: Traits = { midTurn: true, mark: 'mid-turn' }
 const PRELUDE: Traits = { prelude: true }
 const NO_TRAITS: Traits = {}
 const NO_ANSWER: Ending = { cause: 'error', message: 'the turn ended without an answer, and no error was recorded' }

@@ -7,7 +7,7 @@ import { type Json, str } from '../../storage/shape.ts'
 const INJECTED = /^\s*<(system-reminder|environment_context|user_info)>/
 const MID_RUN = /^The user sent a message while you were working:\s*/
 const CANCELLED = 'tool not executed: the run was cancelled'
-const SENT_MID_RUN: Traits = { mark: 'sent during the run' }
+const SENT_MID_RUN: Traits = { midTurn: true, mark: 'sent during the run' }
 const STATUS_LINE_LENGTH = 40
 
 type Content = Pick<Fact, 'label' | 'parts' | 'aliases' | 'traits' | 'ending'> & {

@@ -78,7 +78,7 @@ export function fullestReplyIn({ entries }: Group): BuilderEntry | undefined {
 /** Yields the steps of the turn that ends at `group`, last first, stopping at the previous usage record. */
 export function* stepsOfTurn(group: Group): Generator<Group> {
   for (let at: Group | null = group; at; at = at.parent) {
-    if (at.lead.kind === 'prompt' && !at.lead.traits.mark) return
+    if (at.lead.kind === 'prompt' && !at.lead.traits.midTurn) return
     if (at !== group && at.entries.some(({ kind }) => kind === 'usage')) return
     if (at.lead.kind === 'reply') yield at
   }
@@ -201,6 +201,7 @@ export function nodeFactsOf(group: Group, spawned: ReadonlyMap<string, string>):
     calls: pairs.map((pair) => callStateOf(pair, spawned)),
     paths: lead.paths,
     marks: mark ? [{ kind: 'info', text: mark }] : undefined,
+    midTurn: lead.traits.midTurn,
     retries: retriesIn(group),
     model: lead.kind === 'reply' || usage ? group.model : undefined,
     callId: group.sharesCallId ? `${lead.callId}/${lead.request ?? lead.id}` : lead.callId,

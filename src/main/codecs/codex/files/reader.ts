@@ -127,7 +127,7 @@ export class RolloutReader {
     this.#batches.push(...this.#damage())
     this.#badLines = this.file.problems.length
     // A turn that begins has not seen the end of the last one's work, if that was killed.
-    if (payload.type === 'task_started' || (fact.kind === 'prompt' && !fact.traits?.mark)) this.#closeCalls()
+    if (payload.type === 'task_started' || (fact.kind === 'prompt' && !fact.traits?.midTurn)) this.#closeCalls()
     this.#time = Math.max(this.#time, num(payload.completed_at_ms) ?? fact.time ?? 0)
     this.#offset = line.span.offset
     if (fact.id) this.#begin(fact)
