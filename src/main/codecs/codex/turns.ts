@@ -208,7 +208,7 @@ export class TurnReader {
     if (turn.hasPrompt) fact.traits = MID_TURN
     else if (turn.id) fact.aliases?.push(turn.id)
     this.#rollbackTargets.push(turn.hasPrompt ? this.#count - 1 : turn.follows)
-    Object.assign(turn, { hasPrompt: true, lastWord: 'other' })
+    Object.assign(turn, { hasPrompt: true, lastMessage: 'other' })
     this.#closeStep()
     // A prompt that starts with a tag is mistaken for context too, so that duplicate is blanked.
     const isDuplicate = ({ parts: [part] }: Fact): boolean => part?.type === 'plain' && part.text === fact.label
