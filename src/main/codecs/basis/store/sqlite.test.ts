@@ -80,7 +80,7 @@ test('other work runs between the agents of a listing', async () => {
   const path = databaseOf(agents(50))
   await databases.withTables(path, () => {})
   // Each row that is read uses up a whole time slice.
-  let now = 0
+  let now = performance.now()
   let rows = 0
   let mostInOneTurn = 0
   const { rows: read } = Tables.prototype
