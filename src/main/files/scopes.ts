@@ -1,8 +1,9 @@
 // The nodes that a history, a turn, a step or a range consists of.
-import { startsTurn } from '../history/nodes.ts'
+
 import type { Scope } from '../../shared/changes.ts'
 import { Refusal } from '../../shared/errors.ts'
 import type { HistoryNode } from '../../shared/model.ts'
+import { startsTurn } from '../history/nodes.ts'
 import type { HistoryTree } from '../history/tree.ts'
 import { quotedNode } from '../history/wording.ts'
 

@@ -65,7 +65,7 @@ export class Library {
     this.options = options
     this.workers = new Workers(options.workerFile)
     this.catalogue = new Catalogue(options.home)
-    this.digests = new Digests(options.home, this.workers)
+    this.digests = new Digests(options.home, this)
     this.graphs = new GraphCache(options.home)
     this.vault = new Vault(options.home)
     this.copies = new Copies(options.home, options.host, this)

@@ -5,7 +5,8 @@ import { Vault } from '../vault/vault.ts'
 import { vaultOfRecordings } from './copies/extras.ts'
 import { descendantsOf } from './family.ts'
 import { type HistoryWithFiles, withFileHistory } from './file-history.ts'
-import type { Library, ListedHistory } from './library.ts'
+import type { Library } from './library.ts'
+import type { ListedHistory } from './listed-history.ts'
 
 const projectOf = ({ summarized }: ListedHistory): string | null => summarized?.summary.project ?? null
 

@@ -1,4 +1,5 @@
 // A history that is open in the window: it shows its first rows while it loads, and follows its files afterwards.
+
 import { setTimeout as sleep } from 'node:timers/promises'
 import { messageOf } from '../../../shared/errors.ts'
 import type { HistoryInfo } from '../../../shared/views.ts'
@@ -7,6 +8,7 @@ import type { FileHistory } from '../../files/file-history.ts'
 import type { OpenHistory } from '../../history/history.ts'
 import { resumeCommand } from '../../history/resume.ts'
 import { HistoryTree } from '../../history/tree.ts'
+import { throttle } from '../../io/throttle.ts'
 import type { Remembered } from '../../library/graphs.ts'
 import type { Library } from '../../library/library.ts'
 import type { ListedHistory } from '../../library/listed-history.ts'
@@ -131,14 +133,15 @@ export class LiveHistory {
       onFirstRows()
       await sleep(HEAD_START_MS, undefined, { signal })
     }
-    let due = this.#remembered ? Infinity : performance.now() + FIRST_ROWS_AFTER_MS
-    const onProgress = (fraction: number, soFar: () => OpenHistory): void => {
-      if (performance.now() < due) return
+    const showProgress = throttle(PROGRESS_EVERY_MS, (fraction: number, soFar: () => OpenHistory): void => {
       this.#fraction = Math.min(fraction, 0.99)
       if (this.#pages) this.#announce()
       else this.#show(new HistoryTree(soFar()))
       onFirstRows()
-      due = performance.now() + PROGRESS_EVERY_MS
+    })
+    const firstRowsAt = this.#remembered ? Infinity : performance.now() + FIRST_ROWS_AFTER_MS
+    const onProgress: typeof showProgress = (fraction, soFar) => {
+      if (performance.now() >= firstRowsAt) showProgress(fraction, soFar)
     }
     const read = await this.#library.open(this.listed, { signal, onProgress })
     const { tree, files } = await withFiles(this.#library, this.listed, read, this.#pages?.tree)

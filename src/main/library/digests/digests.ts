@@ -1,11 +1,14 @@
 // The deep part of the catalogue: a digest of each whole history, made when first asked for. A listing never opens it.
 
 import { join } from 'node:path'
+import pLimit from 'p-limit'
 import { codecOf } from '../../codecs/index.ts'
 import type { Editing, FileEdit, Spending } from '../../history/digest/digest.ts'
 import type { HistoryRef } from '../../history/history.ts'
 import { statOf } from '../../io/files.ts'
+import type { Vault } from '../../vault/vault.ts'
 import { CacheDatabase } from '../cache-database.ts'
+import type { Copies } from '../copies/copies.ts'
 import type { ListedHistory } from '../listed-history.ts'
 import type { Workers } from '../workers.ts'
 import { type DigestJob, type DigestRow, digestAll, type Touched } from './digesting.ts'
@@ -61,30 +64,36 @@ function inBatches(work: readonly Work[]): Work[][] {
   return batches
 }
 
+/** The parts of the library that digests need. */
+interface DigestedLibrary {
+  workers: Workers
+  vault: Vault
+  copies: Pick<Copies, 'overlaySources'>
+  summarize(histories: readonly ListedHistory[]): Promise<void>
+}
+
 export class Digests {
-  readonly #workers: Workers
+  readonly #library: DigestedLibrary
   readonly #path: string
   readonly #cache: CacheDatabase
   /** What the cache would not take: an answer never depends on it. */
   readonly #unsaved = new Map<string, DigestRow>()
-  #turn: Promise<unknown> = Promise.resolve()
+  readonly #queue = pLimit(1)
 
-  constructor(home: string, workers: Workers) {
-    this.#workers = workers
+  constructor(home: string, library: DigestedLibrary) {
+    this.#library = library
     this.#path = join(home, 'catalogue', 'digests.sqlite')
     this.#cache = new CacheDatabase(this.#path, SCHEMA)
   }
 
   /** Before a first update of everything: the threads then start while the stores are being listed. */
   prepare(): void {
-    if (!statOf(this.#path)) this.#workers.warmUp()
+    if (!statOf(this.#path)) this.#library.workers.warmUp()
   }
 
   /** Reads those that changed, after any update that is under way. Gives why each that could not be read was not. */
   update(histories: readonly ListedHistory[], options: UpdateOptions): Promise<string[]> {
-    const updated = this.#turn.then(() => this.#update(histories, options))
-    this.#turn = updated.catch(() => undefined)
-    return updated
+    return this.#queue(() => this.#update(histories, options))
   }
 
   /** Those that an update with edits would open whole, graph and all. */
@@ -215,7 +224,7 @@ export class Digests {
     }
     if (total >= WORTH_THREADS_BYTES) {
       onProgress?.(0)
-      await this.#workers.each(inBatches(work), (jobs, batch) => run(jobs.digestAll, batch), signal)
+      await this.#library.workers.each(inBatches(work), (jobs, batch) => run(jobs.digestAll, batch), signal)
     } else if (work.length > 0) await run(digestAll, work)
     return [...failures]
   }

@@ -2,7 +2,7 @@
 import { dirname } from 'node:path'
 import { Vault } from '../../vault/vault.ts'
 import { vaultOfRecordings } from '../copies/extras.ts'
-import type { ListedHistory } from '../library.ts'
+import type { ListedHistory } from '../listed-history.ts'
 import type { DigestJob } from './digesting.ts'
 
 /** Summaries give each history's project and times. They are read only where a vault has any recording. */

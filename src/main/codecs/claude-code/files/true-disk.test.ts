@@ -97,7 +97,7 @@ test('the shortcut to a step’s changes finds all that a look at every file doe
   const listed = (pairs) => pairs.flatMap(({ change, path }) => (change ? `${change} ${path}` : []))
   const isSame = fc.asyncProperty(...anyWork, async (moves, hasCheckpoints) => {
     const files = await filesOf(await openIn(claudeCode, play(moves, hasCheckpoints).path))
-    for (const { id } of tree.nodes)
+    for (const { id } of files.tree.nodes)
       expect(listed(await changesAt(files, id))).toEqual(listed(await pairsAt(files, id)))
   })
   await fc.assert(isSame, propertyRuns(150))

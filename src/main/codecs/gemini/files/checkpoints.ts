@@ -10,6 +10,7 @@ import { GitTrees } from '../../../files/trees/git-trees.ts'
 import { entryAt } from '../../../files/trees/store.ts'
 import { resolvePath, shownPath } from '../../../history/paths.ts'
 import { filesAt, isFolder, stampOf } from '../../../io/files.ts'
+import { StampCache } from '../../../io/stamp-cache.ts'
 import { type Extract, linesAt } from '../../../storage/extract.ts'
 import { looseExtract } from '../../../storage/git/extracts.ts'
 import { folderSource } from '../../../storage/git/folder.ts'
@@ -68,7 +69,7 @@ export class Checkpoints {
   readonly #folder: string
   readonly #project: string
   readonly #store: GitTrees
-  readonly #read = new Map<string, Index | undefined>()
+  readonly #read = new StampCache<Promise<Index | undefined>>()
 
   private constructor(home: string, folder: string, gitdir: string, project: string) {
     this.home = home
@@ -89,9 +90,7 @@ export class Checkpoints {
   async refresh(): Promise<this> {
     const indexes: Index[] = []
     for (const path of filesAt(this.#folder, 'checkpoints').filter((each) => each.endsWith('.json'))) {
-      const key = `${path} ${stampOf(path)}`
-      if (!this.#read.has(key)) this.#read.set(key, await unlessLost(() => indexAt(path)))
-      const index = this.#read.get(key)
+      const index = await this.#read.get(path, stampOf(path), () => unlessLost(() => indexAt(path)))
       if (index?.call) indexes.push(index)
     }
     this.indexes = new Map(indexes.map((index) => [index.call, index]))
