@@ -45,7 +45,7 @@ export interface StatedChange {
 export type FileChanges = { diff: FileDiff; calls?: undefined } | { diff?: undefined; calls: StatedChange[] }
 
 /** Totals for the user's files. The agent tool's own bookkeeping files are not counted. */
-export interface Counts {
+export interface ChangeCounts {
   files: number
   added: number
   removed: number
@@ -56,7 +56,7 @@ export interface Counts {
 export interface ChangeList {
   title: string
   files: ChangedFile[]
-  counts: Counts
+  counts: ChangeCounts
   /** The diffs of the first few `files`, sent with the list so that they show without another request. */
   first?: FileChanges[]
 }
@@ -69,7 +69,7 @@ export interface RevertTarget {
   part?: number
 }
 
-export function countsOf(files: readonly ChangedFile[]): Counts {
+export function countsOf(files: readonly ChangedFile[]): ChangeCounts {
   const own = files.filter(({ place }) => place !== 'harness')
   return {
     files: own.length,
@@ -80,7 +80,7 @@ export function countsOf(files: readonly ChangedFile[]): Counts {
 }
 
 /** "3 files, +12 −4" */
-export function describeCounts({ files, added, removed, isPartial }: Counts): string {
+export function describeCounts({ files, added, removed, isPartial }: ChangeCounts): string {
   const lines = `+${added.toLocaleString('en-US')} −${removed.toLocaleString('en-US')}`
   if (added + removed === 0) return counted(files, 'file')
   return `${counted(files, 'file')}, ${isPartial ? `${lines} as far as is recorded` : lines}`

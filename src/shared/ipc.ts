@@ -1,6 +1,6 @@
 // The one contract between the window and the rest. No call takes a path to read or write: the window names
 // histories by key, and paths come only from a drop, a native dialog or the command line.
-import type { ChangeList, Counts, FileChanges, RevertTarget, Scope } from './changes.ts'
+import type { ChangeCounts, ChangeList, FileChanges, RevertTarget, Scope } from './changes.ts'
 import type { CommandId } from './commands.ts'
 import type { Diagnostic } from './diagnostics.ts'
 import type { FileDiff } from './diff.ts'
@@ -10,7 +10,7 @@ import type {
   Hit,
   LibraryChange,
   LibraryEntry,
-  Opened,
+  OpenResult,
   Progress,
   RunSummary,
   SearchFilter,
@@ -21,13 +21,14 @@ import type {
 import type { StepAddress } from './links.ts'
 import type { Problem, RawRecord, Replay } from './model.ts'
 import type { NotesChange } from './notes.ts'
-import type { ExportChoice, Exported, LeftView, Preferences, Seen, SwitchName, Theme } from './preferences.ts'
+import type { ExportChoice, Exported, LastView, Preferences, SeenTimes, SwitchName, Theme } from './preferences.ts'
 import type { Coverage, RecorderLimits, RecorderStatus, SettingsChange } from './recording.ts'
 import type { PastRestore, RestorePlan, RestoreResult } from './restore.ts'
-import type { LibraryUsage, OwnPrice, Spend } from './usage.ts'
+import type { CustomPrice, LibraryUsage, Spend } from './usage.ts'
 import type {
   Blame,
   Comparison,
+  ComparisonEnd,
   ConversationItem,
   Cursor,
   Destination,
@@ -42,7 +43,6 @@ import type {
   Row,
   Side,
   TimelinePage,
-  Version,
 } from './views.ts'
 
 export interface RestoreTarget {
@@ -55,14 +55,14 @@ export interface RestoreTarget {
   inChosenFolder: boolean
 }
 
-export interface Planned {
+export interface PreparedPlan {
   id: number
   plan: RestorePlan
 }
 
 export interface CompareTarget {
-  from: Version
-  to: Version
+  from: ComparisonEnd
+  to: ComparisonEnd
   inChosenFolder: boolean
 }
 
@@ -76,9 +76,9 @@ export interface EngineCalls {
   fileLog(target: LogTarget): Promise<FileLog>
   changedPaths(): Promise<ChangedPath[]>
   /** Returns what Home shows about a history, or null if the call is cancelled. */
-  glance(key: string): Promise<RunSummary | null>
+  runSummary(key: string): Promise<RunSummary | null>
   usage(): Promise<LibraryUsage>
-  setPrice(model: string, price: OwnPrice): Promise<void>
+  setPrice(model: string, price: CustomPrice): Promise<void>
 
   openHistory(key: string): Promise<HistoryInfo>
   /** Returns null if the history spent nothing. */
@@ -107,14 +107,14 @@ export interface EngineCalls {
   changes(key: string, scope: Scope): Promise<ChangeList>
   fileChanges(key: string, scope: Scope, path: string, ignoreSizeLimit: boolean): Promise<FileChanges>
   /** Returns counts for the nodes that changed files. A prompt's counts cover its whole turn. */
-  changeCounts(key: string, nodes: string[]): Promise<Record<string, Counts>>
+  changeCounts(key: string, nodes: string[]): Promise<Record<string, ChangeCounts>>
 
   /** Why the history's own project cannot be used, or null. */
   whyFolderIsNeeded(key: string): Promise<string | null>
-  planRestore(key: string, target: RestoreTarget): Promise<Planned>
-  planRevert(key: string, target: RevertTarget, inChosenFolder: boolean): Promise<Planned>
-  planPutBack(key: string): Promise<Planned>
-  planFromJournal(restore: string, action: 'undo' | 'finish'): Promise<Planned>
+  planRestore(key: string, target: RestoreTarget): Promise<PreparedPlan>
+  planRevert(key: string, target: RevertTarget, inChosenFolder: boolean): Promise<PreparedPlan>
+  planPutBack(key: string): Promise<PreparedPlan>
+  planFromJournal(restore: string, action: 'undo' | 'finish'): Promise<PreparedPlan>
   planDiff(plan: number, path: string, ignoreSizeLimit: boolean): Promise<FileDiff>
   applyPlan(plan: number, paths: string[]): Promise<RestoreResult & { followUp: string[] }>
   pastRestores(): Promise<PastRestore[]>
@@ -170,9 +170,9 @@ export interface DesktopCalls {
   setTheme(theme: Theme): Promise<void>
   zoom(change: -1 | 0 | 1): Promise<void>
   rememberPane(name: string, size: number): Promise<void>
-  rememberView(view: LeftView): Promise<void>
+  rememberView(view: LastView): Promise<void>
   rememberSwitch(name: SwitchName, isOn: boolean): Promise<void>
-  rememberSeen(seen: Seen): Promise<void>
+  rememberSeen(seen: SeenTimes): Promise<void>
 }
 
 export type Calls = EngineCalls & DesktopCalls
@@ -184,7 +184,7 @@ export interface Events {
   progress: { task: Task; progress: Progress | null }
   history: HistoryInfo
   hits: { id: number; hits: Hit[] }
-  opened: Opened
+  opened: OpenResult
   link: StepAddress
   places: string[]
   failure: string

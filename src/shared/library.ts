@@ -1,5 +1,5 @@
 // The library and search, as the window and the commands see them.
-import type { Counts } from './changes.ts'
+import type { ChangeCounts } from './changes.ts'
 import type { HistorySummary, NodeKind, Status } from './model.ts'
 import type { HistoryNotes } from './notes.ts'
 import type { Cost } from './usage.ts'
@@ -44,11 +44,11 @@ export interface RunSummary {
   /** Why the history stopped. */
   reason: string | null
   /** Null if the source does not record changes to files. */
-  changes: Counts | null
+  changes: ChangeCounts | null
   /**
    * `changes` counts only the files named in tool calls, because the history is too large to diff in the background.
    */
-  isRough: boolean
+  isApproximate: boolean
   cost: Cost | null
 }
 
@@ -64,7 +64,7 @@ export interface Progress {
   fraction: number | null
 }
 
-export const TASKS = ['open', 'scan', 'index', 'digest', 'verify', 'restore', 'export', 'keep', 'glance'] as const
+export const TASKS = ['open', 'scan', 'index', 'digest', 'verify', 'restore', 'export', 'keep', 'runSummary'] as const
 export type Task = (typeof TASKS)[number]
 
 export interface OpenedPlace {
@@ -77,7 +77,7 @@ export interface OpenedPlace {
 }
 
 /** The result of opening several paths at once. */
-export interface Opened {
+export interface OpenResult {
   places: OpenedPlace[]
   failures: string[]
 }

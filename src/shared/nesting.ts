@@ -3,9 +3,9 @@
 import type { LibraryEntry } from './library.ts'
 import { groupByProject } from './projects.ts'
 
-export interface Nested {
+export interface NestedHistory {
   entry: LibraryEntry
-  children: Nested[]
+  children: NestedHistory[]
 }
 
 function sharedStart(a: string, b: string): number {
@@ -27,11 +27,11 @@ export function nearest<T extends LibraryEntry>(candidates: readonly T[], from: 
  * Projects and their histories keep the given order. Children are sorted oldest first. Histories without a project come
  * last.
  */
-export function nest(entries: readonly LibraryEntry[]): [project: string | null, histories: Nested[]][] {
+export function nest(entries: readonly LibraryEntry[]): [project: string | null, histories: NestedHistory[]][] {
   const byId = Map.groupBy(entries, ({ id }) => id)
-  const nested = new Map(entries.map((entry): [LibraryEntry, Nested] => [entry, { entry, children: [] }]))
+  const nested = new Map(entries.map((entry): [LibraryEntry, NestedHistory] => [entry, { entry, children: [] }]))
   const parents = new Map<LibraryEntry, LibraryEntry>()
-  const roots: Nested[] = []
+  const roots: NestedHistory[] = []
   for (const [entry, item] of nested) {
     const parent = entry.parent === null ? undefined : nearest(byId.get(entry.parent) ?? [], entry)
     let ancestor = parent
@@ -53,10 +53,10 @@ export function nest(entries: readonly LibraryEntry[]): [project: string | null,
 
 /** Lists the trees depth first. A history's children are left out if `isOpen` returns false for it. */
 export function flatten(
-  histories: readonly Nested[],
-  isOpen: (item: Nested) => boolean = () => true,
-): (Nested & { depth: number })[] {
-  const rows: (Nested & { depth: number })[] = []
+  histories: readonly NestedHistory[],
+  isOpen: (item: NestedHistory) => boolean = () => true,
+): (NestedHistory & { depth: number })[] {
+  const rows: (NestedHistory & { depth: number })[] = []
   const waiting = histories.map((item) => ({ ...item, depth: 0 })).reverse()
   for (let row = waiting.pop(); row; row = waiting.pop()) {
     rows.push(row)
@@ -66,13 +66,13 @@ export function flatten(
 }
 
 /** Where a history is in the library's tree: under its topmost ancestor, in that ancestor's project. */
-export interface Home {
+export interface TreeLocation {
   root: LibraryEntry
   project: string | null
 }
 
-export function homesOf(entries: readonly LibraryEntry[]): Map<string, Home> {
-  const homes = new Map<string, Home>()
+export function treeLocationsOf(entries: readonly LibraryEntry[]): Map<string, TreeLocation> {
+  const homes = new Map<string, TreeLocation>()
   for (const [project, roots] of nest(entries))
     for (const root of roots)
       for (const { entry } of flatten([root])) homes.set(entry.key, { root: root.entry, project })

@@ -1,6 +1,6 @@
 // What the user has written about a history. docs/notes.md has the format.
 
-export const LONGEST = { name: 300, text: 100_000 }
+export const MAX_LENGTH = { name: 300, text: 100_000 }
 
 export interface Bookmark {
   node: string

@@ -11,7 +11,7 @@ export type ExportFormat = (typeof EXPORT_FORMATS)[number]
  * What the window showed when it was last closed. The renderer defines the names of pages and tabs, and ignores those
  * that it does not know.
  */
-export interface LeftView {
+export interface LastView {
   /** `key` distinguishes two copies of the same history. */
   step?: StepAddress & { key?: string }
   page?: string
@@ -23,7 +23,7 @@ export const SWITCHES = ['muted', 'byTime', 'brief', 'outline'] as const
 export type SwitchName = (typeof SWITCHES)[number]
 
 /** Which records the user has seen. A history counts as seen if its last record is no later than its time here. */
-export interface Seen {
+export interface SeenTimes {
   /** The time that applies to every history. */
   upTo: number
   /** Later times for individual histories, keyed by source and id. */
@@ -32,14 +32,14 @@ export interface Seen {
 
 export interface Preferences {
   switches: Partial<Record<SwitchName, boolean>>
-  seen: Seen
+  seen: SeenTimes
   places: string[]
   theme: Theme
   panes: Record<string, number>
   /** The user's home folder, to shorten paths with. */
   home: string
   /** Empty when the window was started to open something else. */
-  lastView: LeftView
+  lastView: LastView
 }
 
 export interface ExportChoice {

@@ -14,14 +14,14 @@ export interface Cost {
   unpriced: string[]
 }
 
-export interface Total extends Tokens, Cost {
+export interface UsageTotal extends Tokens, Cost {
   calls: number
   /** The part of `cost` that comes from a tool's own figures. */
   recordedCost: number
 }
 
 /** What one history spent on one model in one local day. */
-export interface Cell extends Total {
+export interface UsageCell extends UsageTotal {
   key: string
   source: string
   /** The local date, such as 2026-07-28. */
@@ -35,7 +35,7 @@ export interface Period {
 }
 
 export interface LibraryUsage {
-  cells: Cell[]
+  cells: UsageCell[]
   /** Why some histories could not be read. */
   failures: string[]
   /** Where the user's own prices are kept. */
@@ -49,7 +49,7 @@ export interface Spend extends Cost {
 }
 
 /** A price that the user entered, in dollars per million tokens. */
-export interface OwnPrice {
+export interface CustomPrice {
   input: number
   output: number
   cacheRead?: number
@@ -62,7 +62,7 @@ export function noCost(): Cost {
   return { cost: null, unpriced: [] }
 }
 
-export function noTotal(): Total {
+export function noTotal(): UsageTotal {
   return { input: 0, output: 0, cacheRead: 0, cacheWrite: 0, calls: 0, cost: null, recordedCost: 0, unpriced: [] }
 }
 
@@ -71,7 +71,7 @@ export function addCost(sum: Cost, { cost, unpriced }: Cost): void {
   for (const model of unpriced) if (!sum.unpriced.includes(model)) sum.unpriced.push(model)
 }
 
-export function totalOf(parts: Iterable<Total>): Total {
+export function totalOf(parts: Iterable<UsageTotal>): UsageTotal {
   const sum = noTotal()
   for (const part of parts) {
     sum.input += part.input
@@ -88,12 +88,12 @@ export function totalOf(parts: Iterable<Total>): Total {
 
 /** Returns the value that a cell is grouped under in a dimension. For `history`, that is the history's key. */
 export function valueIn(
-  cell: Cell,
+  cell: UsageCell,
   dimension: Dimension,
-  homes: ReadonlyMap<string, { project: string | null }>,
+  locations: ReadonlyMap<string, { project: string | null }>,
 ): string | null {
   if (dimension === 'month') return cell.day?.slice(0, -3) ?? null
-  if (dimension === 'project') return homes.get(cell.key)?.project ?? null
+  if (dimension === 'project') return locations.get(cell.key)?.project ?? null
   return cell[dimension === 'history' ? 'key' : dimension]
 }
 

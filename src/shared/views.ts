@@ -53,7 +53,7 @@ export interface Row {
   /** Set once the `historyCost` call has returned. */
   spend?: Spend
   /** The next node with the same snapshot. The last such node points back to the first. */
-  twin?: string
+  nextSameSnapshot?: string
 }
 
 /** The selected node. `leaf` is the last node of its branch, and `position` is its distance from the root. */
@@ -100,7 +100,7 @@ export interface Bar {
   label: string
 }
 
-export interface Fold {
+export interface IdleGap {
   from: number
   to: number
   idleMs: number
@@ -116,7 +116,7 @@ export interface TimelinePage {
   length: number
   timed: boolean
   lanes: { lane: Lane; name: string; bars: Bar[] }[]
-  folds: Fold[]
+  folds: IdleGap[]
   ticks: { x: number; time: number | null; position: number }[]
   context: { x: number; tokens: number }[]
   peakContext: number
@@ -131,7 +131,7 @@ export interface NodeContent {
   /** Set once the `historyCost` call has returned. */
   spend?: Spend
   /** Other nodes that hold the same snapshot: some of them, and how many there are. */
-  twins?: { nodes: ShownNode[]; count: number }
+  sameSnapshot?: { nodes: ShownNode[]; count: number }
 }
 
 export interface ConversationItem extends NodeContent {
@@ -217,7 +217,7 @@ export interface Blame {
 }
 
 /** One end of a comparison. */
-export type Version = { node: string; side: Side } | 'disk'
+export type ComparisonEnd = { node: string; side: Side } | 'disk'
 
 export interface Comparison {
   files: FileEntry[]

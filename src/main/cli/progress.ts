@@ -1,4 +1,4 @@
-import type { Watch } from '../engine/reading.ts'
+import type { ProgressOptions } from '../engine/reading.ts'
 
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const
 
@@ -11,7 +11,7 @@ export function stopAtOnceOnSignals(): void {
 }
 
 /** Shows progress on a terminal, and turns Ctrl+C into a cancel, so that no half-written file stays behind. */
-export async function withProgress<T>(label: string, work: (watch: Watch) => Promise<T>): Promise<T> {
+export async function withProgress<T>(label: string, work: (watch: ProgressOptions) => Promise<T>): Promise<T> {
   const controller = new AbortController()
   const cancel = (): void => controller.abort()
   let shown = ''

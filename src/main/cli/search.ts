@@ -1,18 +1,18 @@
 import pLimit from 'p-limit'
 import { counted } from '../../shared/format.ts'
 import type { Engine } from '../engine/engine.ts'
-import type { Matched, SearchChoice } from '../engine/searching.ts'
+import type { MatchedHistory, SearchChoice } from '../engine/searching.ts'
 import { printable } from '../engine/text.ts'
 import type { CommonOptions } from './options.ts'
 import { exitWhenStdoutCloses, print, printJson, warn } from './terminal.ts'
 
 export type SearchOptions = CommonOptions & SearchChoice & { limit?: number }
 
-function jsonOf({ entry, hits }: Matched): object[] {
+function jsonOf({ entry, hits }: MatchedHistory): object[] {
   return hits.map(({ key: _key, ...hit }) => ({ history: entry.id, source: entry.source, ...hit }))
 }
 
-async function printHits({ entry, hits }: Matched, hasHeading: boolean): Promise<void> {
+async function printHits({ entry, hits }: MatchedHistory, hasHeading: boolean): Promise<void> {
   if (hasHeading) await print(['bold', entry.title], ['dim', `  ${entry.source} ${entry.id}`])
   for (const { node, snippet, inNotes } of hits) {
     const where = inNotes ? (node === null ? 'note' : `${node} bookmark`) : (node ?? 'title')
@@ -25,7 +25,7 @@ export async function search(engine: Engine, query: string, options: SearchOptio
   const printQueue = pLimit(1)
   const printed: Promise<void>[] = []
   let last: string | undefined
-  const queuePrint = (found: Matched): void => {
+  const queuePrint = (found: MatchedHistory): void => {
     const isNew = found.entry.key !== last
     last = found.entry.key
     printed.push(printQueue(() => printHits(found, isNew)))

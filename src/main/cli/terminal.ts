@@ -4,7 +4,7 @@ import { once } from 'node:events'
 import { createInterface } from 'node:readline/promises'
 import { styleText } from 'node:util'
 import { codeOf, messageOf, Refusal } from '../../shared/errors.ts'
-import { printable, spelledOut, toJson } from '../engine/text.ts'
+import { escapeControls, printable, toJson } from '../engine/text.ts'
 
 export type Style = Parameters<typeof styleText>[0]
 type Part = string | [Style, string]
@@ -47,7 +47,7 @@ export function writeContent(content: Buffer | string): Promise<void> {
  * hide part of itself.
  */
 export function print(...parts: Part[]): Promise<void> {
-  const spelled = (text: string): string => spelledOut(text).replaceAll('\n', '\\n')
+  const spelled = (text: string): string => escapeControls(text).replaceAll('\n', '\\n')
   const styled = parts.map((part) => (typeof part === 'string' ? spelled(part) : styleText(part[0], spelled(part[1]))))
   return writeBytes(`${styled.join('')}\n`)
 }

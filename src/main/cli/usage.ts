@@ -6,12 +6,12 @@ import {
   formatDollars,
   type Period,
   rounded,
-  type Total,
   UNKNOWN_MODEL,
+  type UsageTotal,
 } from '../../shared/usage.ts'
 import type { Engine } from '../engine/engine.ts'
 import type { UsageReport, UsageRow } from '../engine/reading.ts'
-import { spelledOut, titleAfter } from '../engine/text.ts'
+import { escapeControls, titleAfter } from '../engine/text.ts'
 import type { CommonOptions } from './options.ts'
 import { print, printJson, warn } from './terminal.ts'
 
@@ -32,7 +32,7 @@ function jsonOf({ values, entry, total }: UsageRow, by: readonly Dimension[]): o
   }
 }
 
-function figuresOf(total: Total): string[] {
+function figuresOf(total: UsageTotal): string[] {
   const counts = [total.input, total.output, total.cacheRead, total.cacheWrite]
   // Not toLocaleString, which takes longer to start than the whole table to print.
   return [...counts.map((count) => String(count).replace(/\B(?=(\d{3})+$)/g, ',')), formatCost(total)]
@@ -40,7 +40,7 @@ function figuresOf(total: Total): string[] {
 
 async function printTable({ rows, total }: UsageReport, by: readonly Dimension[]): Promise<void> {
   const namesOf = ({ values }: UsageRow): string[] =>
-    by.map((dimension, at) => spelledOut(values[at] ?? MISSING[dimension] ?? 'undated'))
+    by.map((dimension, at) => escapeControls(values[at] ?? MISSING[dimension] ?? 'undated'))
   const head = [...by.map((dimension) => dimension.replace(/^./, (first) => first.toUpperCase())), ...FIGURES]
   const body = rows.map((row) => [...namesOf(row), ...figuresOf(row.total)])
   const foot = [...by.map((_, at) => (at === 0 ? 'Total' : '')), ...figuresOf(total)]

@@ -64,7 +64,7 @@ export const ENGINE_ARGUMENTS: Schemas<EngineCalls> = {
   search: z.tuple([index, text, filter]),
   fileLog: z.tuple([z.object({ path: text, key: z.optional(key) })]),
   changedPaths: none,
-  glance: z.tuple([key]),
+  runSummary: z.tuple([key]),
   usage: none,
   setPrice: z.tuple([text, price]),
   openHistory: z.tuple([key]),

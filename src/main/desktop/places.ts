@@ -3,7 +3,7 @@
 import { app } from 'electron'
 import { messageOf } from '../../shared/errors.ts'
 import type { Emit } from '../../shared/ipc.ts'
-import type { Opened, OpenedPlace } from '../../shared/library.ts'
+import type { OpenedPlace, OpenResult } from '../../shared/library.ts'
 import { addressOf, isLink, notALink } from '../../shared/links.ts'
 import type { SettingsFile } from '../engine/settings-file.ts'
 import type { EngineProcess } from './engine-process.ts'
@@ -39,7 +39,7 @@ export class Places {
     this.#waiting += targets.length
     await this.#listening.promise
     this.#waiting = 0
-    const opened: Opened = { places: [], failures: [] }
+    const opened: OpenResult = { places: [], failures: [] }
     for (const target of targets) {
       try {
         if (isLink(target)) this.#follow(target)

@@ -31,7 +31,7 @@ import type { HistoryCosts } from '../usage/history-costs.ts'
 import type { UsageQuery, UsageReport } from '../usage/report.ts'
 import type { RecorderCommands } from './recording/commands.ts'
 import { indexAll, type SearchChoice, type SearchResults, searchAll } from './searching.ts'
-import { type Checked, type OnDamage, verifyAll } from './verifying.ts'
+import { type OnDamage, type VerifyResult, verifyAll } from './verifying.ts'
 
 /** Loaded late: its renderers and rules would slow every other operation. */
 const exporting = (): Promise<typeof import('../export/exporting.ts')> => import('../export/exporting.ts')
@@ -81,7 +81,7 @@ export class Engine {
   }
 
   /** One history, or without a name all of them. */
-  async verify(name: string | undefined, paths: Paths, onDamage: OnDamage): Promise<Checked> {
+  async verify(name: string | undefined, paths: Paths, onDamage: OnDamage): Promise<VerifyResult> {
     if (name === undefined) return verifyAll(this.#library, await this.#finder.stores(paths), onDamage)
     return verifyAll(this.#library, [], onDamage, (await this.#finder.history(name, paths)).listed)
   }

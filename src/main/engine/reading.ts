@@ -1,5 +1,5 @@
 // What the commands read from a history that `Engine.open` has opened, and the types of the engine's results.
-export type { Watch } from '../export/report.ts'
+export type { ProgressOptions } from '../export/report.ts'
 export { drawGutter } from '../history/gutter.ts'
 export { askedText, withKinds } from '../history/readable-body.ts'
 export { resumeCommand } from '../history/resume.ts'

@@ -12,8 +12,8 @@ async function libraryWith(megabytes) {
 }
 
 test.each([
-  [1, { isRough: false, changes: { files: 0 } }],
-  [9, { isRough: true, changes: { files: 0 } }],
+  [1, { isApproximate: false, changes: { files: 0 } }],
+  [9, { isApproximate: true, changes: { files: 0 } }],
 ])('a history of %i MB gives %j', async (megabytes, expected) => {
   const library = await libraryWith(megabytes)
   expect(await runSummaryOf(library, library.all())).toMatchObject({ reply: 'Built.', ...expected })

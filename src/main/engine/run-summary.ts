@@ -1,5 +1,5 @@
 // What Home shows of a history: its last words, what it changed and what it cost.
-import { type Counts, countsOf } from '../../shared/changes.ts'
+import { type ChangeCounts, countsOf } from '../../shared/changes.ts'
 import { Refusal } from '../../shared/errors.ts'
 import type { RunSummary } from '../../shared/library.ts'
 import { oneLine } from '../history/labels.ts'
@@ -7,7 +7,7 @@ import type { HistoryTree } from '../history/tree.ts'
 import type { Library } from '../library/library.ts'
 import type { ListedHistory } from '../library/listed-history.ts'
 import { openWithFiles } from '../library/opening.ts'
-import { weightOf } from '../library/weight.ts'
+import { readCostOf } from '../library/weight.ts'
 import { changeSetOf, listOf } from '../review/changes/change-set.ts'
 import { HistoryCosts } from '../usage/history-costs.ts'
 import { Prices } from '../usage/prices/prices.ts'
@@ -49,19 +49,19 @@ async function lastReplyIn(tree: HistoryTree): Promise<string | null> {
 async function byOpening(library: Library, listed: ListedHistory): Promise<RunSummary> {
   const { tree, files } = await openWithFiles(library, listed)
   const { graph } = tree.history
-  const count = async (): Promise<Counts> => (await listOf(await changeSetOf(files, { of: 'history' }))).counts
+  const count = async (): Promise<ChangeCounts> => (await listOf(await changeSetOf(files, { of: 'history' }))).counts
   return {
     reply: gistOf(await lastReplyIn(tree)),
     reason: graph.stop?.reason ?? null,
     changes: tree.nodes.length > 0 ? await orNull(count()) : null,
-    isRough: false,
+    isApproximate: false,
     cost: (await orNull(HistoryCosts.of(library, listed, graph)))?.total ?? null,
   }
 }
 
 async function byDigests(library: Library, family: readonly [ListedHistory, ...ListedHistory[]]): Promise<RunSummary> {
-  const brief = { reply: gistOf(family[0].summarized?.latest?.reply), reason: null, isRough: true }
-  if ((await library.digests.toOpen(family)).some((ref) => weightOf(ref) > LARGEST_DIGESTED_BYTES))
+  const brief = { reply: gistOf(family[0].summarized?.latest?.reply), reason: null, isApproximate: true }
+  if ((await library.digests.toOpen(family)).some((ref) => readCostOf(ref) > LARGEST_DIGESTED_BYTES))
     return { ...brief, changes: null, cost: null }
   await library.digests.update(family, { withEdits: true })
   const edits = library.digests.editing(family, () => true).flatMap((editing) => editing.edits)
@@ -72,7 +72,7 @@ async function byDigests(library: Library, family: readonly [ListedHistory, ...L
 }
 
 export function isLarge(family: readonly ListedHistory[]): boolean {
-  return family.reduce((sum, { ref }) => sum + weightOf(ref), 0) > LARGEST_OPENED_BYTES
+  return family.reduce((sum, { ref }) => sum + readCostOf(ref), 0) > LARGEST_OPENED_BYTES
 }
 
 export function runSummaryOf(

@@ -10,10 +10,10 @@ import { Search } from '../library/search/search.ts'
 export interface SearchChoice extends SearchFilter {
   words?: boolean
   /** Called as hits are found. A large history can be reported in several consecutive calls. */
-  onMatched?(matched: Matched): void
+  onMatched?(matched: MatchedHistory): void
 }
 
-export interface Matched {
+export interface MatchedHistory {
   entry: LibraryEntry
   /** Oldest first. */
   hits: Hit[]
@@ -21,7 +21,7 @@ export interface Matched {
 
 export interface SearchResults extends SearchOutcome {
   /** Newest first. */
-  matched: Matched[]
+  matched: MatchedHistory[]
   /** How many histories the library has, whatever the filter. */
   histories: number
 }
@@ -53,7 +53,7 @@ export async function searchAll(
   const entries = library.entries()
   const filter = { ...wanted, project: wanted.project && projectNamed(wanted.project, entries, warn) }
   const byKey = new Map(entries.map((entry) => [entry.key, entry]))
-  const matchedIn = (hits: readonly Hit[]): Matched[] =>
+  const matchedIn = (hits: readonly Hit[]): MatchedHistory[] =>
     Array.from(
       Map.groupBy(hits, ({ key }) => key),
       ([key, own]) => ({

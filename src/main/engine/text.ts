@@ -8,5 +8,5 @@ export {
   titleAfter,
   whyNoDiff,
 } from '../history/wording.ts'
-export { printable, spelledOut, toJson } from '../io/printable.ts'
+export { escapeControls, printable, toJson } from '../io/printable.ts'
 export { SOURCES, sourceName } from '../library/sources.ts'

@@ -36,7 +36,7 @@ export type Damage = Problem & { history: string | null }
 
 export type OnDamage = (damage: Damage) => Promise<void>
 
-export interface Checked {
+export interface VerifyResult {
   histories: number
   hasVault: boolean
   damage: Damage[]
@@ -59,7 +59,7 @@ export async function verifyAll(
   unlisted: readonly Problem[],
   onDamage: OnDamage,
   only?: ListedHistory,
-): Promise<Checked> {
+): Promise<VerifyResult> {
   const histories = only ? [only] : library.all()
   const places = searchedPaths(library)
   const open = async (history: ListedHistory): Promise<OpenHistory> =>

@@ -10,7 +10,7 @@ import { saveFile, type WriteText } from '../restore/index.ts'
 import { storePaths } from '../review/restoring.ts'
 import { childrenOf } from './children.ts'
 import { Masker } from './masking.ts'
-import { Report, type Watch } from './report.ts'
+import { type ProgressOptions, Report } from './report.ts'
 
 const CHARACTERS_PER_WRITE = 1 << 16
 
@@ -21,7 +21,7 @@ const FORMATS: Record<ExportFormat, () => Promise<{ render(report: Report): Asyn
   json: () => import('./json.ts'),
 }
 
-export type ExportRequest = ExportChoice & Watch
+export type ExportRequest = ExportChoice & ProgressOptions
 
 function rangeOf(tree: HistoryTree, { branch, range }: ExportChoice): Range | null {
   if (range || branch === null) return range ?? null

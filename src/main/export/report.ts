@@ -1,7 +1,7 @@
 // The content of an export, independent of its format. All of it has been masked, and the formats have no access to
 // anything else.
 
-import { type ChangedFile, type Counts, countsOf, type Scope } from '../../shared/changes.ts'
+import { type ChangeCounts, type ChangedFile, countsOf, type Scope } from '../../shared/changes.ts'
 import { type Diagnostic, diagnosticsOf } from '../../shared/diagnostics.ts'
 import { messageOf, Refusal } from '../../shared/errors.ts'
 import type { HistoryGraph, HistoryNode, HistorySummary, NodeBody } from '../../shared/model.ts'
@@ -19,7 +19,7 @@ import { isHarness } from '../review/files/pair-notes.ts'
 import { type FileChange, type NetFile, netFile, otherChanges } from './changes.ts'
 import type { Masker } from './masking.ts'
 
-export interface Watch {
+export interface ProgressOptions {
   signal?: AbortSignal
   onProgress?(fraction: number): void
 }
@@ -51,7 +51,7 @@ export interface DiagnosticRow extends ReportRow {
 }
 
 export interface NetChange {
-  counts: Counts
+  counts: ChangeCounts
   /** Yields one file at a time, since diffs can be large. */
   files(): AsyncGenerator<NetFile>
   /** Why the changes could not be computed. */
@@ -76,13 +76,19 @@ export class Report {
   readonly #files: FileHistory
   readonly #range: Range | null
   readonly #masker: Masker
-  readonly #progress: Watch
+  readonly #progress: ProgressOptions
   readonly #nodes: readonly HistoryNode[]
   readonly #numbers: Map<string, number>
   readonly #gutter: (index: number) => Gutter
   readonly #pace = pacer()
 
-  constructor(summary: HistorySummary, files: FileHistory, range: Range | null, masker: Masker, progress: Watch) {
+  constructor(
+    summary: HistorySummary,
+    files: FileHistory,
+    range: Range | null,
+    masker: Masker,
+    progress: ProgressOptions,
+  ) {
     const { tree } = files
     this.#files = files
     this.#tree = tree

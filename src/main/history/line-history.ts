@@ -7,7 +7,7 @@ import { GrowingFile, type RecordVisitor, readTailUntil, recordsFrom, SpanList }
 import { type LineSpan, rawAt, recordsAt, UNFINISHED_LINE_NOTICE } from '../storage/json-lines.ts'
 import { isObject, type Json } from '../storage/shape.ts'
 import { Builder } from './builder/builder.ts'
-import type { Setting } from './builder/made-nodes.ts'
+import type { GraphOptions } from './builder/node-cache.ts'
 import type { Fact } from './facts.ts'
 import type { OpenHistory, OpenOptions } from './history.ts'
 import { type Closing, closingOf, type Opening, openingOf } from './summary.ts'
@@ -22,7 +22,7 @@ const LONGEST_DOUBTFUL_TAIL = 4 * 1024 * 1024
 export type FactReader = (record: Json, ordinal: number) => Fact | null
 
 /** What has been read so far. */
-export interface Reading {
+export interface ReadState {
   /** The history's last file, and the only one that is followed as it grows. */
   file: GrowingFile
   builder: Builder
@@ -45,7 +45,7 @@ export interface LineSource {
    * Handles a file's records in order, for a source whose facts depend on earlier ones. `factOf` is then
    * used only for bodies.
    */
-  visitorOf?(path: string, reading: Reading): RecordVisitor
+  visitorOf?(path: string, reading: ReadState): RecordVisitor
   /** Receives each record once and in order, to collect information that facts do not carry. */
   observe?(record: Json, fact: Fact | null, line: number): void
   /** A record that gave no fact is shown in the raw view of the node before it, unless this returns true. */
@@ -54,9 +54,9 @@ export interface LineSource {
   mask?(line: string): string
   /** Called before the first read, and before each read of appended lines. */
   prepare?(): void
-  setting(): Setting
+  graphOptions(): GraphOptions
   /** Adds what only the source knows, such as the command to resume. */
-  complete(history: OpenHistory, reading: Reading): OpenHistory
+  complete(history: OpenHistory, reading: ReadState): OpenHistory
 }
 
 type FileLine = LineSpan & { path: string }
@@ -68,7 +68,7 @@ interface ReadFile {
   first: number
 }
 
-class LineHistory implements Reading {
+class LineHistory implements ReadState {
   readonly file: GrowingFile
   readonly builder = new Builder()
   readonly #source: LineSource
@@ -154,8 +154,8 @@ class LineHistory implements Reading {
 
   #view(): OpenHistory {
     const { file, builder } = this
-    const setting = this.#source.setting()
-    const built = builder.graph(setting)
+    const graphOptions = this.#source.graphOptions()
+    const built = builder.graph(graphOptions)
     const damage = builder
       .damage()
       .map(({ fact, ...rest }) => ({ file: this.#pathOf(fact), line: this.spans.at(fact).line, ...rest }))
@@ -167,20 +167,20 @@ class LineHistory implements Reading {
     }
     const history: OpenHistory = {
       graph,
-      body: async (node) => this.#body(node, setting),
+      body: async (node) => this.#body(node, graphOptions),
       raw: async (node) => this.#raw(node, node === built.nodes[0]?.id),
       update: async () => (file.canReadOn() ? this.#readOn() : null),
     }
     return this.#source.complete(history, this)
   }
 
-  #body(node: string, setting: Setting): NodeBody {
+  #body(node: string, graphOptions: GraphOptions): NodeBody {
     const read = (places: number[]): (Fact | null)[] => {
       const lines = places.map((place) => this.#lineOf(place))
       return this.#inFiles(lines, recordsAt).map((record) => (isObject(record) ? this.#source.factOf(record, 0) : null))
     }
     try {
-      return this.builder.body(node, read, setting)
+      return this.builder.body(node, read, graphOptions)
     } catch (error) {
       if (!(error instanceof Refusal)) throw error
       return { blocks: [{ type: 'note', severity: 'info', text: error.message }], fields: [] }

@@ -1,7 +1,7 @@
 // The command that resumes a history, for the shell of the system that it ran on.
 import { join, quote } from 'shlex'
 import type { Resume } from '../../shared/model.ts'
-import { unmounted } from '../io/mounts.ts'
+import { displayPath } from '../io/mounts.ts'
 
 /** A terminal acts on control characters when they are pasted, even inside quotes. */
 const CONTROL = /\p{Cc}/u
@@ -33,8 +33,8 @@ function forPowerShell(folder: string | null, commands: string[][]): string | nu
 export function resumeCommand(resume: Resume | null): string | null {
   if (!resume) return null
   // A history in a Backtrail bundle is resumed at its original paths, where it would be restored.
-  const commands = [...(resume.first ? [resume.first] : []), resume.argv].map((words) => words.map(unmounted))
-  const folder = resume.cwd && unmounted(resume.cwd)
+  const commands = [...(resume.first ? [resume.first] : []), resume.argv].map((words) => words.map(displayPath))
+  const folder = resume.cwd && displayPath(resume.cwd)
   if ([folder ?? '', ...commands.flat()].some((word) => CONTROL.test(word))) return null
   const isForWindows = folder ? WINDOWS_PATH.test(folder) : process.platform === 'win32'
   return isForWindows ? forPowerShell(folder, commands) : forPosix(folder, commands)

@@ -70,7 +70,7 @@ export function originalPath(path: string): string {
 }
 
 /** The original path of a mounted file, for display. Any other text is returned unchanged. */
-export const unmounted = (path: string): string => (mountOf(path) ? normalize(originalPath(path)) : path)
+export const displayPath = (path: string): string => (mountOf(path) ? normalize(originalPath(path)) : path)
 
 /** Kept copies of files that an agent has pruned, under their original paths. A file on disk takes precedence. */
 export const prunedFileOverlay: FileTable = new Map()

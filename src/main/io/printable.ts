@@ -6,16 +6,16 @@ const UNSAFE = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu
 
 const escaped = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`
 
-export function spelledOut(text: string): string {
+export function escapeControls(text: string): string {
   return text.replace(UNSAFE, escaped)
 }
 
 /** Strips terminal colour codes, and escapes all other control characters. */
 export function printable(text: string): string {
-  return spelledOut(stripVTControlCharacters(text).replace(/\r\n?/g, '\n'))
+  return escapeControls(stripVTControlCharacters(text).replace(/\r\n?/g, '\n'))
 }
 
 /** JSON.stringify leaves DEL and the C1 controls raw. */
 export function toJson(value: unknown, indent = 2): string {
-  return spelledOut(JSON.stringify(value, null, indent))
+  return escapeControls(JSON.stringify(value, null, indent))
 }

@@ -2,7 +2,7 @@
 import { filesAt } from '../io/files.ts'
 import type { CopyLocation } from '../library/listed-history.ts'
 import { EXTRAS } from '../vault/copies/bundle.ts'
-import type { Original } from './gathering.ts'
+import type { FileToCopy } from './gathering.ts'
 
-export const extrasOf = ({ root }: CopyLocation): Original[] =>
+export const extrasOf = ({ root }: CopyLocation): FileToCopy[] =>
   filesAt(root, EXTRAS).map((path) => ({ path, isShared: true }))

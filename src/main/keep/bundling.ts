@@ -17,7 +17,7 @@ import { EXTRAS, writeBundle } from '../vault/copies/bundle.ts'
 import { addToOverlay } from '../vault/copies/overlay.ts'
 import { notesRoute, notesText } from '../vault/notes.ts'
 import { Vault } from '../vault/vault.ts'
-import { copied, type Family, gather, type Original } from './gathering.ts'
+import { copied, type Family, type FileToCopy, gather } from './gathering.ts'
 import type { KeepOptions } from './keep.ts'
 import { SecretCount } from './secret-count.ts'
 
@@ -73,7 +73,7 @@ export async function prepareBundle(
   for (const [route, make] of files)
     originals.push({ path: join('/', EXTRAS, 'vault', route), make, mtime: Date.now() })
 
-  const sizeOf = ({ path, make }: Original): number => make?.()?.length ?? statOf(path)?.size ?? 0
+  const sizeOf = ({ path, make }: FileToCopy): number => make?.()?.length ?? statOf(path)?.size ?? 0
   const bytes = originals.reduce((sum, original) => sum + sizeOf(original), 0)
   const writeTo: PreparedBundle['writeTo'] = (write, options = {}) =>
     writeBundle(write, async (put) => {

@@ -15,14 +15,14 @@ import { manifestAt } from '../vault/copies/mounting.ts'
 /** The first history is the ancestor of the others. All of them have been summarized. */
 export type Family = [ListedHistory, ...ListedHistory[]]
 
-export interface Original extends Extract {
+export interface FileToCopy extends Extract {
   isShared?: boolean
   /** The modification time to record for the content that `make` returns. */
   mtime?: number
 }
 
 export interface GatheredFiles extends Omit<Manifest, 'files'> {
-  originals: Original[]
+  originals: FileToCopy[]
   /** The histories that `members` describes. */
   family: Family
   /** The errors for files that exist but could not be read. */
@@ -39,15 +39,15 @@ function memberOf({ ref, summarized }: ListedHistory): Member {
   return [ref.id, originalPath(ref.path), project, startedAt, updatedAt]
 }
 
-async function originalsOf([root, ...rest]: Family): Promise<[Original[], Family]> {
+async function originalsOf([root, ...rest]: Family): Promise<[FileToCopy[], Family]> {
   const codec = codecOf(root.ref)
   const isStoredWithRoot = ({ copied }: ListedHistory): boolean => copied?.root === root.copied?.root
   // A child that the agent has deleted is included from its kept copy, unless it shared a file with other histories.
   const isTakenFromCopy = ({ copied }: ListedHistory): boolean =>
     !codec.extractsOf && !root.copied && copied?.isForeign === false
   const family: Family = [root, ...rest.filter((member) => isStoredWithRoot(member) || isTakenFromCopy(member))]
-  const originals = new Map<string, Original>()
-  const add = (original: Original): void => {
+  const originals = new Map<string, FileToCopy>()
+  const add = (original: FileToCopy): void => {
     if (!originals.has(originalPath(original.path))) originals.set(originalPath(original.path), original)
   }
   for (const member of family) {
@@ -72,14 +72,14 @@ export async function gather(given: Family): Promise<GatheredFiles> {
 }
 
 /** The files that the agent has pruned since an earlier copy, with paths that read them from that copy. */
-export function prunedSince(root: string, earlier: Manifest, { originals }: GatheredFiles): Original[] {
+export function prunedSince(root: string, earlier: Manifest, { originals }: GatheredFiles): FileToCopy[] {
   const present = new Set(originals.map(({ path }) => originalPath(path)))
   return earlier.files
     .filter(({ path, isPrunable }) => isPrunable && !present.has(path))
     .map(({ path }) => ({ path: mountedPath(root, path), isPrunable: true }))
 }
 
-function stampNow({ path, make, stamp }: Original): string | undefined {
+function stampNow({ path, make, stamp }: FileToCopy): string | undefined {
   const stats = make ? null : statOf(path)
   if (!stats) return stamp
   return Date.now() - stats.ctimeMs < SETTLED_MS
@@ -89,7 +89,7 @@ function stampNow({ path, make, stamp }: Original): string | undefined {
 
 /** With `repair`, the file is read and stored again even if `earlier` seems up to date. */
 async function copyOf(
-  original: Original,
+  original: FileToCopy,
   earlier: CopiedFile | undefined,
   put: Put,
   repair: boolean,

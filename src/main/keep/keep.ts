@@ -1,7 +1,7 @@
 // Copies histories into the vault.
 import { codeOf, messageOf, Refusal } from '../../shared/errors.ts'
 import type { KeepResult } from '../../shared/keeping.ts'
-import { flatten, type Nested, nest } from '../../shared/nesting.ts'
+import { flatten, type NestedHistory, nest } from '../../shared/nesting.ts'
 import { keptRoot, originalPath } from '../io/mounts.ts'
 import { lineageOf } from '../library/family.ts'
 import type { Library } from '../library/library.ts'
@@ -32,8 +32,8 @@ export function familiesIn(
   histories: readonly ListedHistory[],
   isLeftOut: (history: ListedHistory) => boolean,
 ): Family[] {
-  const listed = ({ entry }: Nested): ListedHistory => library.get(entry.key) as ListedHistory
-  const isIn = (item: Nested): boolean => !isLeftOut(listed(item))
+  const listed = ({ entry }: NestedHistory): ListedHistory => library.get(entry.key) as ListedHistory
+  const isIn = (item: NestedHistory): boolean => !isLeftOut(listed(item))
   const roots = nest(library.entries(histories)).flatMap(([, nested]) => nested)
   return roots.filter(isIn).map((root) => flatten([root], isIn).filter(isIn).map(listed) as Family)
 }

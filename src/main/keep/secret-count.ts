@@ -10,7 +10,7 @@ import { LIMITS } from '../io/limits.ts'
 import { pacer } from '../io/pacing.ts'
 import { parseJson } from '../storage/json.ts'
 import { chunksOf, linesIn } from '../storage/json-lines.ts'
-import type { Original } from './gathering.ts'
+import type { FileToCopy } from './gathering.ts'
 
 const JSON_LINES = /\.jsonl(\.zst)?$/
 const ZLIB_START = 0x78
@@ -44,7 +44,7 @@ export class SecretCount {
     else this.#masker.data(value)
   }
 
-  async inFile({ path, make }: Original): Promise<void> {
+  async inFile({ path, make }: FileToCopy): Promise<void> {
     if (make || !(JSON_LINES.test(path) || (statOf(path)?.size ?? 0) > LIMITS.fileBytes)) {
       const bytes = make ? make() : readBytes(path)
       if (bytes) this.inBytes(bytes)

@@ -6,7 +6,7 @@ import { CacheDatabase } from './cache-database.ts'
 import type { Copies } from './copies/copies.ts'
 import type { ListedHistory } from './listed-history.ts'
 import type { Liveness } from './liveness.ts'
-import { weightOf } from './weight.ts'
+import { readCostOf } from './weight.ts'
 import type { Workers } from './workers.ts'
 
 const SCHEMA =
@@ -75,7 +75,9 @@ export class Damage {
     const changed = library
       .all()
       .filter((each) => found.get(each.key)?.stamp !== each.ref.stamp && library.livenessOf(each)?.status !== 'running')
-    const due = (await mapPaced(changed, (each) => (weightOf(each.ref) <= LARGEST_CHECKED_BYTES ? [each] : []))).flat()
+    const due = (
+      await mapPaced(changed, (each) => (readCostOf(each.ref) <= LARGEST_CHECKED_BYTES ? [each] : []))
+    ).flat()
     const overlaysOf = library.copies.overlaySources()
     while (due.length > 0 && !signal.aborted) {
       const batch = due

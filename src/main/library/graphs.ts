@@ -11,7 +11,7 @@ const SCHEMA = 'CREATE TABLE graphs (key TEXT PRIMARY KEY, stamp TEXT NOT NULL, 
 const MOST_GRAPHS = 16
 const WITH_CHECKSUM = { params: { [constants.ZSTD_c_checksumFlag]: 1 } }
 
-export interface Remembered extends Pick<HistoryInfo, 'files' | 'canReplay'> {
+export interface CachedGraph extends Pick<HistoryInfo, 'files' | 'canReplay'> {
   graph: HistoryGraph
   /** The bodies of the nodes that the window shows first. */
   bodies: [node: string, body: NodeBody][]
@@ -25,7 +25,7 @@ export class GraphCache {
   }
 
   /** Returns the graph only if it was cached with exactly this stamp. */
-  recall(key: string, stamp: string): Remembered | undefined {
+  get(key: string, stamp: string): CachedGraph | undefined {
     return this.#cache.use('read', (database) => {
       const row = database.prepare('SELECT remembered FROM graphs WHERE key = ? AND stamp = ?').get(key, stamp)
       if (!row) return undefined
@@ -34,7 +34,7 @@ export class GraphCache {
     })
   }
 
-  async remember(key: string, stamp: string, { graph: { nodes, ...graph }, ...rest }: Remembered): Promise<void> {
+  async set(key: string, stamp: string, { graph: { nodes, ...graph }, ...rest }: CachedGraph): Promise<void> {
     const pieces = await mapPaced([{ ...rest, graph }, ...nodes], (each) => JSON.stringify(each))
     const packed = await promisify(zstdCompress)(`[${pieces.join()}]`, WITH_CHECKSUM)
     this.#cache.use('write', (database) => {

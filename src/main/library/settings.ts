@@ -3,7 +3,7 @@
 import { existsSync, mkdirSync, renameSync } from 'node:fs'
 import { join } from 'node:path'
 import { writeFileSync } from 'atomically'
-import { type LeftView, type Preferences, type Seen, THEMES, type Theme } from '../../shared/preferences.ts'
+import { type LastView, type Preferences, type SeenTimes, THEMES, type Theme } from '../../shared/preferences.ts'
 import { readJson } from '../storage/json.ts'
 import { arr, isObject, type Json, num, obj, str } from '../storage/shape.ts'
 
@@ -17,9 +17,9 @@ export interface Settings {
   window: { x?: number; y?: number; width?: number; height?: number; maximized: boolean }
   /** Each pane's share of its split, by the pane's name. */
   panes: Record<string, number>
-  left: LeftView
+  left: LastView
   switches: Preferences['switches']
-  seen: Seen
+  seen: SeenTimes
 }
 
 const fileIn = (home: string): string => join(home, 'settings.json')
@@ -40,7 +40,7 @@ function valuesIn<T>(record: unknown, read: (value: unknown) => T | undefined): 
   return Object.fromEntries(values.filter(([, value]) => value !== undefined))
 }
 
-function leftView({ step, page, steps, inspector }: Json): LeftView {
+function leftView({ step, page, steps, inspector }: Json): LastView {
   const source = str(obj(step).source)
   const id = str(obj(step).id)
   const node = str(obj(step).node)

@@ -6,7 +6,7 @@ import { namesIn, statOf } from '../io/files.ts'
 const BYTES_PER_ENTRY = 32 << 10
 
 /** Estimates the cost of reading a history, in bytes of transcript. */
-export function weightOf(ref: HistoryRef): number {
+export function readCostOf(ref: HistoryRef): number {
   try {
     const rows = codecOf(ref).rows?.(ref)
     if (rows) return rows.length * BYTES_PER_ENTRY

@@ -125,7 +125,7 @@ function isItem(item: unknown): item is Item {
  * Validates untrusted recordings. Throws if they are not in the recorder's format, or if a snapshot is too large or too
  * deep.
  */
-export function requireSound(vault: Vault): void {
+export function requireValidRecordings(vault: Vault): void {
   const sizes = new Map<string, [entries: number, depth: number]>()
   function sizeOf(hash: string, above: number): [entries: number, depth: number] {
     let size = sizes.get(hash)

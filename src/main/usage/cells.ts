@@ -1,6 +1,6 @@
 // Prices the calls of a history, and sums them by local day and model.
 import { formatTime } from '../../shared/format.ts'
-import { addCost, type Cell, noTotal, type Period } from '../../shared/usage.ts'
+import { addCost, noTotal, type Period, type UsageCell } from '../../shared/usage.ts'
 import { chargeIn, type HistoryUsage, isEmpty } from './by-history.ts'
 import type { Bills, Prices } from './prices/prices.ts'
 
@@ -21,11 +21,11 @@ function dayFinder(): (time: number | null) => string | null {
   }
 }
 
-export function cellsOf(usage: HistoryUsage, prices: Prices, bills: Bills, { since, until }: Period = {}): Cell[] {
+export function cellsOf(usage: HistoryUsage, prices: Prices, bills: Bills, { since, until }: Period = {}): UsageCell[] {
   const { key, ref } = usage.history
   const dayOf = dayFinder()
-  const cells = new Map<string, Cell>()
-  let cell: Cell | undefined
+  const cells = new Map<string, UsageCell>()
+  let cell: UsageCell | undefined
   for (const row of usage.own) {
     const time = row[1]
     const model = usage.spending.models[row[2]] ?? null

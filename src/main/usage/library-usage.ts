@@ -1,12 +1,12 @@
 // Computes the usage of the whole library from the digests, which must be up to date.
-import { homesOf } from '../../shared/nesting.ts'
-import type { Cell, Period } from '../../shared/usage.ts'
+import { treeLocationsOf } from '../../shared/nesting.ts'
+import type { Period, UsageCell } from '../../shared/usage.ts'
 import type { Library } from '../library/library.ts'
 import { usageByHistory } from './by-history.ts'
 import { cellsOf } from './cells.ts'
 import type { Prices } from './prices/prices.ts'
 
-export async function libraryCells(library: Library, prices: Prices, period: Period = {}): Promise<Cell[]> {
+export async function libraryCells(library: Library, prices: Prices, period: Period = {}): Promise<UsageCell[]> {
   const usages = usageByHistory(library.digests.spending(library.all()))
   const cells = new Map(usages.map((each) => [each, cellsOf(each, prices, each.spending.bills ?? [], period)]))
 
@@ -19,7 +19,7 @@ export async function libraryCells(library: Library, prices: Prices, period: Per
   if (lacking.length > 0) {
     const sameSource = library.all().filter(({ ref }) => sources.has(ref.source))
     await library.summarize(sameSource)
-    const homes = homesOf(library.entries(sameSource))
+    const homes = treeLocationsOf(library.entries(sameSource))
     const billsByKey = new Map(billed.map(({ history, spending }) => [history.key, spending.bills]))
     for (const usage of lacking) {
       const bills = billsByKey.get(homes.get(usage.history.key)?.root.key ?? '') ?? []

@@ -1,13 +1,13 @@
 // The rows of `backtrail usage`.
 import type { LibraryEntry } from '../../shared/library.ts'
-import { homesOf } from '../../shared/nesting.ts'
+import { treeLocationsOf } from '../../shared/nesting.ts'
 import {
-  type Cell,
   type Dimension,
   type LibraryUsage,
   type Period,
-  type Total,
   totalOf,
+  type UsageCell,
+  type UsageTotal,
   valueIn,
 } from '../../shared/usage.ts'
 import type { Library } from '../library/library.ts'
@@ -24,12 +24,12 @@ export interface UsageRow {
   values: (string | null)[]
   /** Present if the rows are grouped by history. */
   entry?: LibraryEntry
-  total: Total
+  total: UsageTotal
 }
 
 export interface UsageReport extends Omit<LibraryUsage, 'cells'> {
   rows: UsageRow[]
-  total: Total
+  total: UsageTotal
 }
 
 const isTime = (dimension: Dimension): boolean => dimension === 'day' || dimension === 'month'
@@ -45,14 +45,14 @@ export async function usageReport(library: Library, { by, ...period }: UsageQuer
   const needsSummaries = by.includes('project') || by.includes('history')
   if (needsSummaries) await library.summarize()
   const entries = new Map((needsSummaries ? library.entries() : []).map((entry) => [entry.key, entry]))
-  const homes = homesOf(by.includes('project') ? [...entries.values()] : [])
+  const homes = treeLocationsOf(by.includes('project') ? [...entries.values()] : [])
 
   // Grouped by id rather than by key, because two copies of a store hold the same history.
-  const nameIn = (cell: Cell, dimension: Dimension): string | null =>
+  const nameIn = (cell: UsageCell, dimension: Dimension): string | null =>
     dimension === 'history' ? `${cell.source} ${entries.get(cell.key)?.id}` : valueIn(cell, dimension, homes)
 
   // Days and months are sorted by time, and everything else by descending cost.
-  function rowsOf(some: Cell[], [dimension, ...rest]: readonly Dimension[]): UsageRow[] {
+  function rowsOf(some: UsageCell[], [dimension, ...rest]: readonly Dimension[]): UsageRow[] {
     if (!dimension) return [{ values: [], total: totalOf(some) }]
     const groups = [...Map.groupBy(some, (cell) => nameIn(cell, dimension))].map(([value, own]) => ({
       value,

@@ -2,7 +2,7 @@
 import fs from 'node:fs'
 import { join } from 'node:path'
 import { Refusal } from '../../shared/errors.ts'
-import { LONGEST, type NotesChange } from '../../shared/notes.ts'
+import { MAX_LENGTH, type NotesChange } from '../../shared/notes.ts'
 import { lstatOf, namesIn } from '../io/files.ts'
 import { readJson } from '../storage/json.ts'
 import { arr, isObject, type Json, obj, str } from '../storage/shape.ts'
@@ -42,13 +42,13 @@ function recordAt(path: string): Json {
 }
 
 function notesIn(record: Json): StoredNotes {
-  const text = (value: unknown): string | undefined => str(value)?.slice(0, LONGEST.text)
+  const text = (value: unknown): string | undefined => str(value)?.slice(0, MAX_LENGTH.text)
   const bookmarks = arr(record.bookmarks).map(obj)
   return {
     source: String(record.source),
     id: String(record.id),
     starred: record.starred === true,
-    name: str(record.name)?.slice(0, LONGEST.name),
+    name: str(record.name)?.slice(0, MAX_LENGTH.name),
     note: text(record.note),
     bookmarks: new Map(
       bookmarks.flatMap((each) => (str(each.node) ? [[String(each.node), text(each.text) ?? null]] : [])),
@@ -70,9 +70,9 @@ export function isStarred(home: string, identity: Identity): boolean {
 }
 
 function requireWithinLimits({ name = '', note = '', bookmark }: NotesChange): void {
-  if (name.length > LONGEST.name) throw new Refusal(`A name can have ${LONGEST.name} characters at most.`)
-  if (Math.max(note.length, bookmark?.text?.length ?? 0) > LONGEST.text)
-    throw new Refusal(`A note can have ${LONGEST.text.toLocaleString('en-US')} characters at most.`)
+  if (name.length > MAX_LENGTH.name) throw new Refusal(`A name can have ${MAX_LENGTH.name} characters at most.`)
+  if (Math.max(note.length, bookmark?.text?.length ?? 0) > MAX_LENGTH.text)
+    throw new Refusal(`A note can have ${MAX_LENGTH.text.toLocaleString('en-US')} characters at most.`)
 }
 
 /** A file that cannot be read is never overwritten. `isReceived` says whether a bundle has a bookmark at that node. */

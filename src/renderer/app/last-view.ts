@@ -1,5 +1,5 @@
 // Saves what the window shows, and restores it on the next launch.
-import type { LeftView } from '../../shared/preferences.ts'
+import type { LastView } from '../../shared/preferences.ts'
 import { call } from '../bridge.ts'
 import { whenListed } from '../history/open-by-id.ts'
 import { currentHistory, openHistory, useHistory } from '../history/store.ts'
@@ -10,7 +10,7 @@ import { type PageName, showPage, usePages } from './pages.ts'
 /** The pages that can be restored from their name alone. */
 const PAGES: readonly PageName[] = ['usage', 'storage']
 
-function currentView(): LeftView {
+function currentView(): LastView {
   const open = currentHistory()
   const { steps, inspector } = useLayout.getState()
   if (!open) return { page: usePages.getState().page ?? undefined }
@@ -28,7 +28,7 @@ function saveViewOnChange(): void {
   for (const store of [useHistory, useLayout, usePages]) store.subscribe(send)
 }
 
-export async function restoreLastView(lastView: LeftView): Promise<void> {
+export async function restoreLastView(lastView: LastView): Promise<void> {
   saveViewOnChange()
   const page = PAGES.find((name) => name === lastView.page)
   if (page) return showPage(page)

@@ -1,6 +1,6 @@
 // Updates the window after places (folders or files) are dropped, chosen or named on the command line, and after one is
 // forgotten.
-import type { Opened } from '../../shared/library.ts'
+import type { OpenResult } from '../../shared/library.ts'
 import { call } from '../bridge.ts'
 import { closeHistory, currentHistory, openHistory } from '../history/store.ts'
 import { filterLibrary, NO_FILTER, useLibrary } from '../library/store.ts'
@@ -13,7 +13,7 @@ import { baseName, shortPath } from './preferences.ts'
 
 const listed = (paths: string[]): string => new Intl.ListFormat('en-US').format(paths.map(shortPath))
 
-export async function showOpened({ places, failures }: Opened): Promise<void> {
+export async function showOpened({ places, failures }: OpenResult): Promise<void> {
   await whenNoDialog()
   const withHistories = places.filter(({ first }) => first !== null)
   const [shown] = withHistories.length > 0 ? withHistories : places

@@ -1,6 +1,6 @@
 import './changes.css'
 import type { ReactNode } from 'react'
-import { type Counts, describeCounts } from '../../shared/changes.ts'
+import { type ChangeCounts, describeCounts } from '../../shared/changes.ts'
 import { compactNumber, counted } from '../../shared/format.ts'
 
 export function AddedRemoved({ added, removed }: { added: number | null; removed: number | null }): ReactNode {
@@ -14,7 +14,7 @@ export function AddedRemoved({ added, removed }: { added: number | null; removed
 }
 
 /** With `isBrief`, the files are counted only where no line can be. */
-export function LineCounts({ counts, isBrief }: { counts: Counts; isBrief?: boolean }): ReactNode {
+export function LineCounts({ counts, isBrief }: { counts: ChangeCounts; isBrief?: boolean }): ReactNode {
   const hasLines = counts.added + counts.removed > 0
   return (
     <span className="counts" title={describeCounts(counts)}>

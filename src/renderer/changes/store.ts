@@ -1,6 +1,6 @@
 // The scope that the Changes tab shows, and whether changes are counted before the user opens that tab.
 import { create } from 'zustand'
-import type { Counts, Scope } from '../../shared/changes.ts'
+import type { ChangeCounts, Scope } from '../../shared/changes.ts'
 import { show, useLayout } from '../app/layout.ts'
 import { useIsScrubLagging, useSettledCursor } from '../history/scrubbing.ts'
 import { useHistory, useOpen } from '../history/store.ts'
@@ -46,13 +46,13 @@ export function useScope(): Scope {
   return of === 'turn' || of === 'step' ? { of, node } : { of: 'history' }
 }
 
-export function useTotalCounts(): Counts | undefined {
+export function useTotalCounts(): ChangeCounts | undefined {
   const { key, revision } = useOpen(({ info }) => info)
   return useCall('changes', useIsCounted() ? [key, { of: 'history' }] : null, revision).value?.counts
 }
 
 /** Returns the counts for the nodes that changed files. */
-export function useCounts(nodes: string[] | undefined): Record<string, Counts> | undefined {
+export function useCounts(nodes: string[] | undefined): Record<string, ChangeCounts> | undefined {
   const { key, revision } = useOpen(({ info }) => info)
   const isScrubLagging = useIsScrubLagging()
   return useCall('changeCounts', useIsCounted() && nodes && !isScrubLagging ? [key, nodes] : null, revision).value

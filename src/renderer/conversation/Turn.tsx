@@ -1,5 +1,5 @@
 import { memo, type ReactNode } from 'react'
-import type { Counts } from '../../shared/changes.ts'
+import type { ChangeCounts } from '../../shared/changes.ts'
 import { formatTime } from '../../shared/format.ts'
 import type { Block } from '../../shared/model.ts'
 import type { NodeContent } from '../../shared/views.ts'
@@ -18,7 +18,7 @@ const EXCERPT_LINES = 12
 
 interface Props {
   content: NodeContent
-  counts: Counts | undefined
+  counts: ChangeCounts | undefined
   bookmark: string | undefined
   /** Shows only text, images and errors. */
   isBrief: boolean

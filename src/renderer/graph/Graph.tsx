@@ -88,7 +88,7 @@ export function Graph(): ReactNode {
         const isMatch = range ? undefined : matches?.has(index)
         const matchClass = isMatch === undefined ? '' : isMatch ? 'is-match' : 'is-dimmed'
         const { id, kind, abandoned, label, snapshot } = row.node
-        const isTwin = row.twin !== undefined && snapshot === cursor.node.snapshot
+        const hasCursorSnapshot = row.nextSameSnapshot !== undefined && snapshot === cursor.node.snapshot
         return {
           content: (
             <GraphRow
@@ -101,14 +101,14 @@ export function Graph(): ReactNode {
               activity={running.at(id)}
             />
           ),
-          className: `graph-row ${kind} ${abandoned ? 'abandoned' : ''} ${isTwin ? 'is-twin' : ''} ${matchClass}`,
+          className: `graph-row ${kind} ${abandoned ? 'abandoned' : ''} ${hasCursorSnapshot ? 'is-twin' : ''} ${matchClass}`,
           title: label,
         }
       }}
       onMove={(by) => moveTo((from) => destinationOf(clampIndex(indexOf(from, range) + by, count), range))}
       onPick={async (index, { target, detail: clicks }) => {
-        const twin = (target as Element).closest('.snapshot') && rowAt(index)?.twin
-        if (twin) return moveTo({ moment: twin })
+        const nextSameSnapshot = (target as Element).closest('.snapshot') && rowAt(index)?.nextSameSnapshot
+        if (nextSameSnapshot) return moveTo({ moment: nextSameSnapshot })
         const child = rowAt(index)?.node.children?.[0]
         const wantsChanges = (target as Element).closest('.counts') !== null
         const wantsChild = clicks === 2 || (target as Element).closest('.child') !== null

@@ -1,6 +1,6 @@
 import { CornerDownRight, Equal, EqualNot, FilePen, Link2, TriangleAlert } from 'lucide-react'
 import { memo, type ReactNode } from 'react'
-import type { Counts } from '../../shared/changes.ts'
+import type { ChangeCounts } from '../../shared/changes.ts'
 import { durationOf, formatDuration, formatTime, shortHash } from '../../shared/format.ts'
 import type { ReplayResult } from '../../shared/model.ts'
 import type { Row } from '../../shared/views.ts'
@@ -15,7 +15,7 @@ import { GutterTile } from './GutterTile.tsx'
 interface Props {
   row: Row
   replay: ReplayResult | undefined
-  counts: Counts | undefined
+  counts: ChangeCounts | undefined
   isBase: boolean
   bookmark: string | undefined
   /** The message of a problem that refers to this node. */
@@ -23,11 +23,12 @@ interface Props {
   activity: StepActivity
 }
 
-function SnapshotHash({ hash, twin }: { hash: string; twin: string | undefined }): ReactNode {
-  const title = twin === undefined ? `Snapshot ${hash}` : `Go to ${twin}, which holds the same snapshot`
+function SnapshotHash({ hash, nextSameSnapshot }: { hash: string; nextSameSnapshot: string | undefined }): ReactNode {
+  const title =
+    nextSameSnapshot === undefined ? `Snapshot ${hash}` : `Go to ${nextSameSnapshot}, which holds the same snapshot`
   return (
-    <span className={`snapshot mono ${twin === undefined ? '' : 'has-twin'}`} title={title}>
-      {twin !== undefined && <Link2 />}
+    <span className={`snapshot mono ${nextSameSnapshot === undefined ? '' : 'has-twin'}`} title={title}>
+      {nextSameSnapshot !== undefined && <Link2 />}
       {shortHash(hash)}
     </span>
   )
@@ -77,7 +78,7 @@ export const GraphRow = memo(function GraphRow({
       ) : (
         node.edits && node.kind !== 'version' && <LabelledIcon icon={FilePen} className="muted" label="Changed files" />
       )}
-      {node.snapshot && <SnapshotHash hash={node.snapshot} twin={row.twin} />}
+      {node.snapshot && <SnapshotHash hash={node.snapshot} nextSameSnapshot={row.nextSameSnapshot} />}
       <CostLabel spend={row.spend} />
       <span
         className="minor took"

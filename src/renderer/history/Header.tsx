@@ -1,6 +1,6 @@
 import { ArrowLeft, Ellipsis, FolderOpen, Info, Search, Share, ShieldCheck, SquareTerminal, Star } from 'lucide-react'
 import { type ReactNode, useEffect } from 'react'
-import { type Counts, describeCounts } from '../../shared/changes.ts'
+import { type ChangeCounts, describeCounts } from '../../shared/changes.ts'
 import { compactNumber, counted, describeTokens, formatTime, NO_PROJECT, tokenTotal } from '../../shared/format.ts'
 import { show } from '../app/layout.ts'
 import { LineCounts } from '../changes/LineCounts.tsx'
@@ -18,7 +18,7 @@ import { parentOfOpen, useOpen } from './store.ts'
 
 const MORE = ['rename', 'note', 'bookmark', 'copyLink', 'keep', 'putBack', 'forget'] as const
 
-export function Header({ counts }: { counts: Counts | undefined }): ReactNode {
+export function Header({ counts }: { counts: ChangeCounts | undefined }): ReactNode {
   const {
     title,
     status,

@@ -57,7 +57,7 @@ export function Home(): ReactNode {
     () => sectionsOf([...entries.values()], seen, now),
     [entries, seen, now],
   )
-  useEffect(() => () => void call('cancel', 'glance').catch(() => undefined), [])
+  useEffect(() => () => void call('cancel', 'runSummary').catch(() => undefined), [])
   const dismiss = needsUser.some(({ waitingFor }) => !waitingFor) && (
     <Button className="link" onClick={() => markSeen(needsUser)}>
       Mark all as seen

@@ -44,8 +44,8 @@ interface Props {
 export const RunCard = memo(function RunCard({ entry, now, isBusy }: Props): ReactNode {
   const { key, title, source, project, filedUnder = project, status, waitingFor, updatedAt } = entry
   const card = useRef<HTMLButtonElement>(null)
-  const summary = useCall('glance', useWasNear(card) ? [key] : null, `${updatedAt} ${status}`).value
-  const { reply, changes, isRough, cost } = summary ?? {}
+  const summary = useCall('runSummary', useWasNear(card) ? [key] : null, `${updatedAt} ${status}`).value
+  const { reply, changes, isApproximate, cost } = summary ?? {}
   const state = isBusy && status !== 'running' ? 'A child agent is working' : stateOf(entry, summary, now)
   return (
     <li>
@@ -59,7 +59,7 @@ export const RunCard = memo(function RunCard({ entry, now, isBusy }: Props): Rea
           <span className="fill" />
           {changes && changes.files > 0 && (
             <span className="minor">
-              {isRough ? (
+              {isApproximate ? (
                 <span title="Those that its calls name. Open it for the net change.">
                   about {counted(changes.files, 'file')}
                 </span>

@@ -1,7 +1,7 @@
 // Which runs need the user, and what is worth a notification.
 import { DAY_MS } from '../../shared/format.ts'
 import type { LibraryEntry } from '../../shared/library.ts'
-import type { Seen } from '../../shared/preferences.ts'
+import type { SeenTimes } from '../../shared/preferences.ts'
 import { isMinor } from '../library/rows.ts'
 
 /** A run that stopped longer ago than this no longer needs the user, even if they have not seen it. */
@@ -19,13 +19,13 @@ export const qualifiedId = ({ source, id }: Pick<LibraryEntry, 'source' | 'id'>)
 
 const hasStopped = ({ status }: LibraryEntry): boolean => status === 'failed' || status === 'interrupted'
 
-export function isUnseen(entry: LibraryEntry, { upTo, histories }: Seen, now: number): boolean {
+export function isUnseen(entry: LibraryEntry, { upTo, histories }: SeenTimes, now: number): boolean {
   return (
     hasStopped(entry) && (entry.updatedAt ?? 0) > Math.max(upTo, now - STALE_MS, histories[qualifiedId(entry)] ?? 0)
   )
 }
 
-export function withSeen(seen: Seen, entries: readonly LibraryEntry[], now: number): Seen {
+export function withSeen(seen: SeenTimes, entries: readonly LibraryEntry[], now: number): SeenTimes {
   const times = [
     ...Object.entries(seen.histories),
     ...entries.map((entry) => [qualifiedId(entry), entry.updatedAt ?? 0] as const),
@@ -37,7 +37,7 @@ export function withSeen(seen: Seen, entries: readonly LibraryEntry[], now: numb
  * Groups the runs for Home. Those waiting for the user come first, then the newest. A parent counts as running while
  * one of its children is.
  */
-export function sectionsOf(entries: readonly LibraryEntry[], seen: Seen, now: number): Sections {
+export function sectionsOf(entries: readonly LibraryEntry[], seen: SeenTimes, now: number): Sections {
   const names = new Set(entries.map(qualifiedId))
   const isChild = ({ source, parent }: LibraryEntry): boolean =>
     parent !== null && names.has(qualifiedId({ source, id: parent }))

@@ -61,7 +61,7 @@ function NodeView({
   isWhole,
   onWhole,
 }: NodeDetail & { isWhole: boolean; onWhole(): void }): ReactNode {
-  const { node, body, clipped, twins } = content
+  const { node, body, clipped, sameSnapshot } = content
   const { stop, canReplay } = useOpen(({ info }) => info)
   const entry = useOpenEntry()
   const activity = useRunning().at(node.id)
@@ -82,7 +82,7 @@ function NodeView({
         <Marks node={node} />
       </div>
       {stop?.node === node.id && entry.status !== 'running' && <StopDetails stop={stop} blocks={body.blocks} />}
-      {twins && <SameSnapshotLinks {...twins} />}
+      {sameSnapshot && <SameSnapshotLinks {...sameSnapshot} />}
       <StepChanges node={node} list={changes} />
       {clipped && (
         <Notice actions={<Button onClick={onWhole}>Show all</Button>}>

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react'
 import type { NodeContent } from '../../shared/views.ts'
 import { NodeLink } from '../history/NodeLink.tsx'
 
-export function SameSnapshotLinks({ nodes, count }: NonNullable<NodeContent['twins']>): ReactNode {
+export function SameSnapshotLinks({ nodes, count }: NonNullable<NodeContent['sameSnapshot']>): ReactNode {
   return (
     <p className="twins">
       <span className="muted">Same snapshot as</span>

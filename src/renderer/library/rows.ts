@@ -2,7 +2,7 @@
 
 import type { LibraryEntry } from '../../shared/library.ts'
 import type { Status } from '../../shared/model.ts'
-import { flatten, type Nested, nest } from '../../shared/nesting.ts'
+import { flatten, type NestedHistory, nest } from '../../shared/nesting.ts'
 import { projectKey } from '../../shared/projects.ts'
 
 export interface LibraryFilter {
@@ -61,7 +61,11 @@ export function filterEntries(
 }
 
 /** Returns `histories` without the warm-ups and empty sessions at any depth, and appends those to `minor`. */
-function withoutMinor(histories: readonly Nested[], minor: Nested[], isWanted: Arrangement['isWanted']): Nested[] {
+function withoutMinor(
+  histories: readonly NestedHistory[],
+  minor: NestedHistory[],
+  isWanted: Arrangement['isWanted'],
+): NestedHistory[] {
   return histories.flatMap(({ entry, children }) => {
     const item = { entry, children: withoutMinor(children, minor, isWanted) }
     if (item.children.length > 0 || !isMinor(entry) || isWanted(entry)) return item
@@ -72,13 +76,13 @@ function withoutMinor(histories: readonly Nested[], minor: Nested[], isWanted: A
 
 function groupRows(
   id: string,
-  all: readonly Nested[],
+  all: readonly NestedHistory[],
   depth: number,
   { toggledIds, isWanted }: Arrangement,
 ): LibraryRow[] {
-  const isOpen = ({ entry, children }: Nested): boolean =>
+  const isOpen = ({ entry, children }: NestedHistory): boolean =>
     children.length <= MOST_UNFOLDED !== toggledIds.has(entry.key)
-  const rowsOf = (histories: readonly Nested[], below: number): LibraryRow[] =>
+  const rowsOf = (histories: readonly NestedHistory[], below: number): LibraryRow[] =>
     flatten(histories, isOpen).map((item) => ({
       type: 'history',
       id: item.entry.key,
@@ -86,7 +90,7 @@ function groupRows(
       isOpen: item.children.length > 0 ? isOpen(item) : undefined,
       entry: item.entry,
     }))
-  const minor: Nested[] = []
+  const minor: NestedHistory[] = []
   const rows = rowsOf(withoutMinor(all, minor, isWanted), depth)
   if (minor.length === 0) return rows
   const fold = {

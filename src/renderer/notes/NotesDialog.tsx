@@ -1,7 +1,7 @@
 import './notes.css'
 import { type ReactNode, useState } from 'react'
 import { messageOf } from '../../shared/errors.ts'
-import { LONGEST, type NotesChange } from '../../shared/notes.ts'
+import { MAX_LENGTH, type NotesChange } from '../../shared/notes.ts'
 import { closeDialog } from '../app/layout.ts'
 import { call } from '../bridge.ts'
 import { Button } from '../ui/controls.tsx'
@@ -79,7 +79,7 @@ export function NotesDialog(): ReactNode {
         ) : (
           <input
             {...field}
-            maxLength={editing.field === 'name' ? LONGEST.name : undefined}
+            maxLength={editing.field === 'name' ? MAX_LENGTH.name : undefined}
             placeholder={editing.field === 'name' ? (editing.entry.toolTitle ?? editing.entry.title) : label}
             onFocus={({ target }) => target.select()}
             onChange={({ target }) => setText(target.value)}

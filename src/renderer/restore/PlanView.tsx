@@ -1,7 +1,7 @@
 // Lists a restore plan's files with checkboxes, and shows what would happen to the selected file.
 import { CircleAlert, CircleHelp, Square, SquareCheck, TriangleAlert } from 'lucide-react'
 import { type ReactNode, useEffect, useState } from 'react'
-import type { Planned } from '../../shared/ipc.ts'
+import type { PreparedPlan } from '../../shared/ipc.ts'
 import type { PlannedFile } from '../../shared/restore.ts'
 import { Location } from '../content/Location.tsx'
 import { DiffView, LayoutChoice } from '../files/DiffView.tsx'
@@ -54,7 +54,7 @@ function unknownView(path: string): RowView {
 }
 
 interface Props {
-  planned: Planned
+  planned: PreparedPlan
   ticked: ReadonlySet<string>
   onTick(ticked: ReadonlySet<string>): void
 }

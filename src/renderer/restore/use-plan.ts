@@ -1,12 +1,12 @@
 import { useEffect, useState } from 'react'
 import { messageOf } from '../../shared/errors.ts'
-import type { Planned } from '../../shared/ipc.ts'
+import type { PreparedPlan } from '../../shared/ipc.ts'
 import { call } from '../bridge.ts'
 import type { RestoreRequest } from './store.ts'
 
 /** Empty while the plan is being made. */
 export interface Planning {
-  planned?: Planned
+  planned?: PreparedPlan
   /** Why the user has to choose a folder. */
   needsFolder?: string
   error?: string

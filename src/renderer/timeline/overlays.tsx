@@ -1,7 +1,7 @@
 // The elements drawn over the timeline's canvas. Their positions are fractions of its width.
 import { type ReactNode, useEffect, useRef } from 'react'
 import { compactNumber, durationOf, formatDuration, formatTime } from '../../shared/format.ts'
-import type { Cursor, Destination, Fold } from '../../shared/views.ts'
+import type { Cursor, Destination, IdleGap } from '../../shared/views.ts'
 import { useOpen } from '../history/store.ts'
 import { dwellMs, usePlayer } from '../player/store.ts'
 import { useCall } from '../ui/use-call.ts'
@@ -43,7 +43,7 @@ export function HoverPreview({
 }: {
   at: Destination
   fraction: number
-  fold: Fold | undefined
+  fold: IdleGap | undefined
 }): ReactNode {
   const key = useOpen(({ info }) => info.key)
   const leaf = useOpen(({ cursor }) => cursor?.leaf ?? null)

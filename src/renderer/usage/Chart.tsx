@@ -2,7 +2,7 @@
 // bar.
 import { type KeyboardEvent, type ReactNode, useRef, useState } from 'react'
 import { compactNumber } from '../../shared/format.ts'
-import type { Total } from '../../shared/usage.ts'
+import type { UsageTotal } from '../../shared/usage.ts'
 import { useSize } from '../ui/use-size.ts'
 import { nameOfBar } from './periods.ts'
 import { describeTotal, type Measure, sizeOf, ticksUpTo } from './series.ts'
@@ -11,7 +11,7 @@ const LABEL_PIXELS = 76
 
 export interface ChartBar {
   id: string
-  total: Total
+  total: UsageTotal
   /** From the bottom up. */
   parts: { colour: number; size: number }[]
 }

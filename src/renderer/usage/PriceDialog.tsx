@@ -1,6 +1,6 @@
 import { type ReactNode, type SubmitEvent, useState } from 'react'
 import { messageOf } from '../../shared/errors.ts'
-import type { OwnPrice } from '../../shared/usage.ts'
+import type { CustomPrice } from '../../shared/usage.ts'
 import { shortPath } from '../app/preferences.ts'
 import { call } from '../bridge.ts'
 import { Button, Select } from '../ui/controls.tsx'
@@ -9,7 +9,7 @@ import { Notice } from '../ui/notices.tsx'
 import { useUsage } from './store.ts'
 
 /** `otherwise` is the placeholder, which says what an empty field means. */
-const FIELDS: [name: keyof OwnPrice, label: string, otherwise?: string][] = [
+const FIELDS: [name: keyof CustomPrice, label: string, otherwise?: string][] = [
   ['input', 'Input'],
   ['output', 'Output'],
   ['cacheRead', 'Cache read', 'as input'],
@@ -24,7 +24,7 @@ export function PriceDialog({ model, models, file }: { model: string; models: st
   function save(event: SubmitEvent<HTMLFormElement>): void {
     event.preventDefault()
     const typed = [...new FormData(event.currentTarget)].filter(([, text]) => text !== '')
-    const price = Object.fromEntries(typed.map(([name, text]) => [name, Number(text)])) as unknown as OwnPrice
+    const price = Object.fromEntries(typed.map(([name, text]) => [name, Number(text)])) as unknown as CustomPrice
     call('setPrice', model, price).then(
       () => useUsage.setState(({ pricesVersion }) => ({ pricing: null, pricesVersion: pricesVersion + 1 })),
       (error: unknown) => setFailure(messageOf(error)),

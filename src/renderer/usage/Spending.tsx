@@ -2,8 +2,8 @@
 import { X } from 'lucide-react'
 import { type ReactNode, useMemo, useState } from 'react'
 import { counted, NO_PROJECT } from '../../shared/format.ts'
-import { homesOf } from '../../shared/nesting.ts'
-import { type Cell, totalOf, UNKNOWN_MODEL, valueIn } from '../../shared/usage.ts'
+import { treeLocationsOf } from '../../shared/nesting.ts'
+import { totalOf, UNKNOWN_MODEL, type UsageCell, valueIn } from '../../shared/usage.ts'
 import { leavePageFor } from '../app/pages.ts'
 import { baseName, shortPath } from '../app/preferences.ts'
 import { sourceName, useLibrary } from '../library/store.ts'
@@ -32,18 +32,18 @@ function Chip({ text, onClear }: { text: string; onClear(): void }): ReactNode {
   )
 }
 
-export function Spending({ cells, span }: { cells: Cell[]; span: DateRange }): ReactNode {
+export function Spending({ cells, span }: { cells: UsageCell[]; span: DateRange }): ReactNode {
   const { split, measure, ...picked } = useUsage()
   const entries = useLibrary((library) => library.entries)
-  const homes = useMemo(() => homesOf([...entries.values()]), [entries])
+  const locations = useMemo(() => treeLocationsOf([...entries.values()]), [entries])
   const [moved, setMoved] = useState(0)
 
   const shown = useMemo(() => {
-    const seriesOf = (cell: Cell): string => valueIn(cell, split, homes) ?? ''
+    const seriesOf = (cell: UsageCell): string => valueIn(cell, split, locations) ?? ''
     const colours = new Map(grouped(cells, seriesOf, measure).map(({ id }, at) => [id, Math.min(at, COLOURS - 1)]))
     const series = picked.series !== null && colours.has(picked.series) ? picked.series : null
-    const isInSeries = (cell: Cell): boolean => series === null || seriesOf(cell) === series
-    const byBar = Map.groupBy(cells, (cell) => valueIn(cell, span.unit, homes))
+    const isInSeries = (cell: UsageCell): boolean => series === null || seriesOf(cell) === series
+    const byBar = Map.groupBy(cells, (cell) => valueIn(cell, span.unit, locations))
     const bars = span.bars.map((id): ChartBar => {
       const own = byBar.get(id)?.filter(isInSeries) ?? []
       const parts = [...Map.groupBy(own, (cell) => colours.get(seriesOf(cell)) ?? 0)]
@@ -53,9 +53,9 @@ export function Spending({ cells, span }: { cells: Cell[]; span: DateRange }): R
     })
     const bar = picked.bar !== null && byBar.has(picked.bar) ? picked.bar : null
     const inBar = (bar !== null && byBar.get(bar)) || cells
-    const histories = grouped(inBar.filter(isInSeries), ({ key }) => homes.get(key)?.root.key ?? key, measure)
+    const histories = grouped(inBar.filter(isInSeries), ({ key }) => locations.get(key)?.root.key ?? key, measure)
     return { colours, series, bar, bars, keys: grouped(inBar, seriesOf, measure), histories }
-  }, [cells, span, split, measure, homes, picked.bar, picked.series])
+  }, [cells, span, split, measure, locations, picked.bar, picked.series])
   const { colours, series, bar, bars, keys, histories } = shown
 
   function pick(change: { bar: string | null } | { series: string | null }): void {

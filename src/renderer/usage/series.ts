@@ -1,6 +1,6 @@
 // Groups usage cells for the chart and its tables.
 import { compactNumber, tokenTotal } from '../../shared/format.ts'
-import { type Cell, formatCost, type Total, totalOf } from '../../shared/usage.ts'
+import { formatCost, totalOf, type UsageCell, type UsageTotal } from '../../shared/usage.ts'
 
 export type Split = 'model' | 'project' | 'source'
 export type Measure = 'cost' | 'tokens'
@@ -10,20 +10,20 @@ export const COLOURS = 8
 
 export interface Group {
   id: string
-  cells: Cell[]
-  total: Total
+  cells: UsageCell[]
+  total: UsageTotal
 }
 
-export function sizeOf(total: Total, measure: Measure): number {
+export function sizeOf(total: UsageTotal, measure: Measure): number {
   return measure === 'cost' ? (total.cost ?? 0) : tokenTotal(total)
 }
 
-export function describeTotal(total: Total): string {
+export function describeTotal(total: UsageTotal): string {
   return total.calls === 0 ? 'nothing spent' : `${formatCost(total)}, ${compactNumber(tokenTotal(total))} tokens`
 }
 
 /** Groups the cells by `idOf`, largest group first. */
-export function grouped(cells: readonly Cell[], idOf: (cell: Cell) => string, measure: Measure): Group[] {
+export function grouped(cells: readonly UsageCell[], idOf: (cell: UsageCell) => string, measure: Measure): Group[] {
   return [...Map.groupBy(cells, idOf)]
     .map(([id, own]) => ({ id, cells: own, total: totalOf(own) }))
     .sort((a, b) => sizeOf(b.total, measure) - sizeOf(a.total, measure) || tokenTotal(b.total) - tokenTotal(a.total))

@@ -4,7 +4,7 @@ import { plain, textIn } from '../../history/content.ts'
 import type { Cause, Fact, Other, Part, Reply, Traits } from '../../history/facts.ts'
 import { asText, fieldsOf, type Json, num, obj, str, timeOf } from '../../storage/shape.ts'
 import { endingIn, hookParts } from './hooks.ts'
-import type { Surroundings } from './layout.ts'
+import type { TranscriptLocation } from './layout.ts'
 import { partsOf } from './parts.ts'
 import { apiErrorOf, commandOf, contentOf, identify, type Role, stderrOf, stdoutOf, tagged } from './record.ts'
 import { spendingOf } from './usage.ts'
@@ -186,7 +186,7 @@ function factForRole(
   id: string,
   role: Role,
   blocks: readonly Json[],
-  location: Surroundings | null,
+  location: TranscriptLocation | null,
 ): Fact {
   if (role === 'call') return replyOf(record, id, blocks)
   if (role === 'result') return newFact('results', '', partsOf(blocks, record, location))
@@ -208,7 +208,7 @@ function parentOf(record: Json, role: Role): string | null | undefined {
  * Returns null for a record that is not part of the conversation. Without `location`, a large result
  * has only its preview.
  */
-export function factOf(record: Json, isAgent: boolean, location: Surroundings | null = null): Fact | null {
+export function factOf(record: Json, isAgent: boolean, location: TranscriptLocation | null = null): Fact | null {
   const blocks = contentOf(record)
   const identity = identify(record, blocks)
   if (!identity) return null

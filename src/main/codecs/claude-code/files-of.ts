@@ -5,7 +5,7 @@ import { filesAt, namesIn } from '../../io/files.ts'
 import { pacer } from '../../io/pacing.ts'
 import { chunksOf, linesAround } from '../../storage/json-lines.ts'
 import type { HistoryFile } from '../codec.ts'
-import { AGENT_FILE, surroundingsOf } from './layout.ts'
+import { AGENT_FILE, locationOf } from './layout.ts'
 
 const RESULTS = 'tool-results'
 /** Captures the session folder and the file name in a JSON-escaped path. A full stop may follow the path. */
@@ -25,7 +25,7 @@ async function matchesIn(path: string, marker: string, pattern: RegExp): Promise
 }
 
 export async function filesOf({ path }: HistoryRef): Promise<HistoryFile[]> {
-  const { id, isAgent, session, projectFolder, home } = surroundingsOf(path)
+  const { id, isAgent, session, projectFolder, home } = locationOf(path)
   const route = relative(projectFolder, path)
   const files = filesAt(projectFolder, route)
   if (files.length === 0) return []
@@ -45,7 +45,7 @@ export async function filesOf({ path }: HistoryRef): Promise<HistoryFile[]> {
 
 /** In 2.0.x, subagent files were next to the sessions. A resumed copy of a session still refers to its source's. */
 export async function borrowedFilesOf({ path }: HistoryRef): Promise<string[]> {
-  const { isAgent, projectFolder } = surroundingsOf(path)
+  const { isAgent, projectFolder } = locationOf(path)
   if (isAgent || !namesIn(projectFolder).some((name) => AGENT_FILE.test(name))) return []
   return (await matchesIn(path, '"agentId"', AGENT_ID)).flatMap(([id]) => filesAt(projectFolder, `agent-${id}.jsonl`))
 }

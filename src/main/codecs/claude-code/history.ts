@@ -2,18 +2,18 @@
 import { join } from 'node:path'
 import type { HistoryNode, Resume } from '../../../shared/model.ts'
 import { type EventSource, eventSource, type SourceHistory } from '../../files/source.ts'
-import type { Setting } from '../../history/builder/made-nodes.ts'
+import type { GraphOptions } from '../../history/builder/node-cache.ts'
 import type { Fact } from '../../history/facts.ts'
 import type { HistoryRef, OpenHistory, OpenOptions } from '../../history/history.ts'
 import { oneLine } from '../../history/labels.ts'
-import { type LineSource, openLines, type Reading } from '../../history/line-history.ts'
+import { type LineSource, openLines, type ReadState } from '../../history/line-history.ts'
 import { sumTokens } from '../../history/tools.ts'
 import { lstatOf } from '../../io/files.ts'
 import { type Json, str, timeOf } from '../../storage/shape.ts'
 import { Budget } from './budget.ts'
 import { factOf } from './facts.ts'
 import { readHead } from './head.ts'
-import { type Surroundings, surroundingsOf } from './layout.ts'
+import { locationOf, type TranscriptLocation } from './layout.ts'
 import { BOOKKEEPING, spillOf } from './record.ts'
 import { SideFiles } from './retention.ts'
 import { titlesIn } from './scan.ts'
@@ -53,7 +53,7 @@ function withGivenPrompt(history: OpenHistory, text: string): OpenHistory {
 
 class Transcript implements LineSource {
   readonly #path: string
-  readonly #around: Surroundings
+  readonly #around: TranscriptLocation
   readonly #sideFiles = new SideFiles()
   readonly #budget = new Budget()
   /** When each call that has no result yet began to run, which is after any wait for permission. */
@@ -64,7 +64,7 @@ class Transcript implements LineSource {
   /** Where a worktree or `/cd` last took the session. */
   #movedTo: string | undefined
 
-  constructor(path: string, around: Surroundings) {
+  constructor(path: string, around: TranscriptLocation) {
     this.#path = path
     this.#around = around
   }
@@ -103,7 +103,7 @@ class Transcript implements LineSource {
     return BOOKKEEPING.test(str(record.type) ?? '')
   }
 
-  setting(): Setting {
+  graphOptions(): GraphOptions {
     return {
       project: this.#project,
       spawned: spawnedIn(this.#around),
@@ -112,10 +112,10 @@ class Transcript implements LineSource {
     }
   }
 
-  complete(history: OpenHistory, reading: Reading): SourceHistory {
+  complete(history: OpenHistory, reading: ReadState): SourceHistory {
     const { graph } = history
     const around = this.#around
-    const { problems, cleanedUp } = this.#sideFiles.losses(around, reading.builder.updatedAt)
+    const { problems, cleanedUp } = this.#sideFiles.missingFiles(around, reading.builder.updatedAt)
     graph.tokens ??= sumTokens([])
     graph.resume = this.#resume()
     if (around.home !== null) for (const problem of problems) graph.problems.push({ file: this.#path, ...problem })
@@ -152,6 +152,6 @@ class Transcript implements LineSource {
 }
 
 export async function open(ref: HistoryRef, options?: OpenOptions): Promise<OpenHistory> {
-  const around = surroundingsOf(ref.path)
+  const around = locationOf(ref.path)
   return openLines(checkedPath(ref.path, around), new Transcript(ref.path, around), options)
 }

@@ -6,14 +6,14 @@ import type { Codec } from '../codec.ts'
 import { factOf, OWN_WORDS } from './facts.ts'
 import { borrowedFilesOf, filesOf } from './files-of.ts'
 import { open } from './history.ts'
-import { defaultPlaces, detect, SOURCE, surroundingsOf } from './layout.ts'
+import { defaultPlaces, detect, locationOf, SOURCE } from './layout.ts'
 import { processesIn } from './processes.ts'
 import { SPILL_MARKERS } from './record.ts'
 import { type ClaudeRef, list, lookUp, restamp } from './refs.ts'
 import { checkedPath, summarize } from './summary.ts'
 
 function passages(ref: HistoryRef): (value: unknown) => Passage | null {
-  const location = surroundingsOf(ref.path)
+  const location = locationOf(ref.path)
   checkedPath(ref.path, location)
   return (value) => {
     const fact = factOf(obj(value), location.isAgent, location)

@@ -26,7 +26,7 @@ const SNIFF_BYTES = 32 * 1024
 const DEEPEST_SUBAGENT = 4
 
 /** Where a transcript is within its store, as derived from its path. */
-export interface Surroundings {
+export interface TranscriptLocation {
   id: string
   isAgent: boolean
   projectFolder: string
@@ -43,7 +43,7 @@ export function idOf(name: string): string {
   return name.replace(/\.jsonl$/, '').slice(AGENT_FILE.test(name) ? 'agent-'.length : 0)
 }
 
-export function surroundingsOf(path: string): Surroundings {
+export function locationOf(path: string): TranscriptLocation {
   const name = basename(path)
   const id = idOf(name)
   const isAgent = AGENT_FILE.test(name)
@@ -113,14 +113,14 @@ export function detect(place: Place): Store | null {
   })
   if (!place.names) {
     if (!isTranscript(place)) return null
-    const { projectFolder, id, home } = surroundingsOf(path)
+    const { projectFolder, id, home } = locationOf(path)
     return store([path, join(projectFolder, id)], home)
   }
   const cowork = coworkStoreAt(place)
   if (cowork !== null) return store([cowork], null)
   if (isHome(place)) return store([join(path, 'projects')], path)
   if (isProjectsFolder(place)) return store([path], dirname(path))
-  return isProjectFolder(path) ? store([path], surroundingsOf(join(path, 'any')).home) : null
+  return isProjectFolder(path) ? store([path], locationOf(join(path, 'any')).home) : null
 }
 
 /** The subagent transcripts of a session, nested and workflow agents included. */
@@ -141,7 +141,7 @@ export function filesInProject(folder: string): string[] {
 }
 
 function filesOfSession(path: string): string[] {
-  const { isAgent, projectFolder, id } = surroundingsOf(path)
+  const { isAgent, projectFolder, id } = locationOf(path)
   if (isAgent) return [path]
   const flatAgents = namesIn(projectFolder)
     .filter((name) => AGENT_FILE.test(name))

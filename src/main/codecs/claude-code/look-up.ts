@@ -10,7 +10,7 @@ import { parseJson } from '../../storage/json.ts'
 import { chunksOf, linesAround } from '../../storage/json-lines.ts'
 import { obj, str } from '../../storage/shape.ts'
 import { firstField } from './first-field.ts'
-import { AGENT_FILE, filesInProject, PROJECT_FOLDER, subagentFiles, surroundingsOf } from './layout.ts'
+import { AGENT_FILE, filesInProject, locationOf, PROJECT_FOLDER, subagentFiles } from './layout.ts'
 
 const LONGEST_FOLDER_NAME = 200
 const WORKTREE = /[\\/]\.claude[\\/]worktrees[\\/][^\\/]+$/
@@ -99,9 +99,9 @@ export async function transcriptsOf(projectFolders: readonly string[], working: 
   const confirmed = new Set(
     (await mapPaced(files, (path) => (workingFoldersOf(path).some(isWanted) ? [path] : []))).flat(),
   )
-  const sessions = new Set([...confirmed].flatMap((path) => surroundingsOf(path).session ?? []))
+  const sessions = new Set([...confirmed].flatMap((path) => locationOf(path).session ?? []))
   const found = files.flatMap((path) => {
-    const { session, projectFolder, isAgent } = surroundingsOf(path)
+    const { session, projectFolder, isAgent } = locationOf(path)
     if (session === null || !sessions.has(session)) return confirmed.has(path) ? [path] : []
     return isAgent ? [path] : [path, ...subagentFiles(projectFolder, session)]
   })

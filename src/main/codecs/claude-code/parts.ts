@@ -7,7 +7,7 @@ import type { Call, Part, Result } from '../../history/facts.ts'
 import { resolvedIn } from '../../history/paths.ts'
 import { toolBlock, toolLabel } from '../../history/tools.ts'
 import { arr, type Json, obj, str } from '../../storage/shape.ts'
-import type { Surroundings } from './layout.ts'
+import type { TranscriptLocation } from './layout.ts'
 import { spillOf } from './record.ts'
 import { readSpill } from './side-files.ts'
 
@@ -49,7 +49,7 @@ function overwrittenBy({ originalFile, content, structuredPatch }: Json): Omit<T
   return hunks.map((hunk) => ({ before: hunk.before.lines.join('\n'), after: hunk.after.lines.join('\n') }))
 }
 
-function fullResultOf(block: Json, record: Json, location: Surroundings | null): Result {
+function fullResultOf(block: Json, record: Json, location: TranscriptLocation | null): Result {
   const result = resultOf(block)
   const detail = obj(record.toolUseResult)
   const spill = spillOf(result.output)
@@ -81,7 +81,7 @@ function adviceOf(block: Json): Part[] {
 }
 
 /** Without `location`, a large result has only its preview. */
-export function partsOf(blocks: readonly Json[], record: Json, location: Surroundings | null): Part[] {
+export function partsOf(blocks: readonly Json[], record: Json, location: TranscriptLocation | null): Part[] {
   const parts: Part[] = []
   for (const block of blocks) {
     const { type } = block

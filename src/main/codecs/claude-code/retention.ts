@@ -3,7 +3,7 @@ import { codeOf, messageOf } from '../../../shared/errors.ts'
 import type { Problem } from '../../../shared/model.ts'
 import { statOf } from '../../io/files.ts'
 import { type Json, obj, str, timeOf } from '../../storage/shape.ts'
-import type { Surroundings } from './layout.ts'
+import type { TranscriptLocation } from './layout.ts'
 import { backupPath, spillPath } from './side-files.ts'
 
 const KEPT_CHECKPOINTS = 100
@@ -94,7 +94,7 @@ export class SideFiles {
   }
 
   /** `lastTime` is the time of the transcript's last record. */
-  losses(location: Surroundings, lastTime: number | null): MissingFiles {
+  missingFiles(location: TranscriptLocation, lastTime: number | null): MissingFiles {
     const firstKept = this.#checkpoints.size - KEPT_CHECKPOINTS
     const unpruned = [...this.#backups].filter(
       ([name, { checkpoint = 0 }]) => checkpoint >= firstKept || name.endsWith('@v1'),

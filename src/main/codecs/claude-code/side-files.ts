@@ -4,7 +4,7 @@ import { Refusal } from '../../../shared/errors.ts'
 import { confined, readBytes, statOf, toText } from '../../io/files.ts'
 import { readJson } from '../../storage/json.ts'
 import { type Json, obj } from '../../storage/shape.ts'
-import { type Surroundings, surroundingsOf } from './layout.ts'
+import { locationOf, type TranscriptLocation } from './layout.ts'
 
 /** `folder` must itself be inside `root`. If it were a symlink, the names in records could reach into any folder. */
 function confinedIn(root: string, folder: string, ...route: string[]): string {
@@ -12,14 +12,14 @@ function confinedIn(root: string, folder: string, ...route: string[]): string {
   return confined(join(root, folder), ...route)
 }
 
-export function backupPath({ home, session, id }: Surroundings, name: string): string {
+export function backupPath({ home, session, id }: TranscriptLocation, name: string): string {
   if (home === null) throw new Refusal(`The backup ${name} is not here: the transcript was copied out of its store.`)
   if (name !== win32.basename(name)) throw new Refusal(`The backup name ${name} is not a file name.`)
   return confinedIn(home, 'file-history', session ?? id, name)
 }
 
 /** A fork's records still name the session that ran the tool, so that session's folder is tried too. */
-export function spillPath({ projectFolder, session, id }: Surroundings, recorded: string): string {
+export function spillPath({ projectFolder, session, id }: TranscriptLocation, recorded: string): string {
   const name = win32.basename(recorded)
   const own = session ?? id
   const original = win32.basename(win32.dirname(win32.dirname(recorded)))
@@ -27,7 +27,7 @@ export function spillPath({ projectFolder, session, id }: Surroundings, recorded
   return confinedIn(projectFolder, holder ?? own, 'tool-results', name)
 }
 
-export function readSpill(location: Surroundings, recorded: string): string | null {
+export function readSpill(location: TranscriptLocation, recorded: string): string | null {
   try {
     return toText(readBytes(spillPath(location, recorded)))
   } catch {
@@ -39,7 +39,7 @@ export function readSpill(location: Surroundings, recorded: string): string | nu
 export function agentMeta(transcriptPath: string): Json {
   const path = transcriptPath.replace(/\.jsonl$/, '.meta.json')
   if (!statOf(path)) return {}
-  const { projectFolder } = surroundingsOf(transcriptPath)
+  const { projectFolder } = locationOf(transcriptPath)
   try {
     return obj(readJson(confined(projectFolder, relative(projectFolder, path))))
   } catch {

@@ -5,7 +5,7 @@ import { StampCache } from '../../io/stamp-cache.ts'
 import { parseJson } from '../../storage/json.ts'
 import { chunksOf, linesAround } from '../../storage/json-lines.ts'
 import { type Json, obj, str } from '../../storage/shape.ts'
-import { type Surroundings, subagentFiles, surroundingsOf } from './layout.ts'
+import { locationOf, subagentFiles, type TranscriptLocation } from './layout.ts'
 import { contentOf } from './record.ts'
 import { agentMeta } from './side-files.ts'
 
@@ -22,7 +22,7 @@ interface SubagentListing {
 const listings = new StampCache<SubagentListing>(16)
 
 /** The subagents of a history's session, nested ones included, by the tool call that started each. */
-export function spawnedIn({ projectFolder, session }: Surroundings): ReadonlyMap<string, string> {
+export function spawnedIn({ projectFolder, session }: TranscriptLocation): ReadonlyMap<string, string> {
   if (session === null) return new Map()
   const folder = join(projectFolder, session, 'subagents')
   // A new stamp makes the listing expire, but the links that were found stay valid.
@@ -35,7 +35,7 @@ export function spawnedIn({ projectFolder, session }: Surroundings): ReadonlyMap
   for (const path of subagentFiles(projectFolder, session)) {
     const callId = listing.linkedFiles.has(path) ? undefined : str(agentMeta(path).toolUseId)
     if (!callId) continue
-    listing.spawned.set(callId, surroundingsOf(path).id)
+    listing.spawned.set(callId, locationOf(path).id)
     listing.linkedFiles.add(path)
   }
   listing.listedAt = performance.now()
@@ -64,7 +64,7 @@ function tasksIn(sessionFile: string): Map<unknown, Json> {
  * Returns the input of the call that started a 2.0.x subagent, whose own file omits its prompt. Empty
  * for other histories.
  */
-export function flatAgentInput(path: string, { id, session }: Surroundings, sessionId: string | null): Json {
+export function flatAgentInput(path: string, { id, session }: TranscriptLocation, sessionId: string | null): Json {
   const sessionFile = session === null && sessionId ? join(dirname(path), `${basename(sessionId)}.jsonl`) : null
   if (!sessionFile || !lstatOf(sessionFile)?.isFile()) return {}
   return tasks.get(sessionFile, stampOf(sessionFile), () => tasksIn(sessionFile)).get(id) ?? {}

@@ -7,7 +7,7 @@ import { confined, hasOnlyGrown, statOf } from '../../io/files.ts'
 import { type Json, str } from '../../storage/shape.ts'
 import { factOf } from './facts.ts'
 import { readHead, type TranscriptHead } from './head.ts'
-import { SOURCE, type Surroundings, surroundingsOf } from './layout.ts'
+import { locationOf, SOURCE, type TranscriptLocation } from './layout.ts'
 import type { ClaudeRef } from './refs.ts'
 import { summaryFor, type Titles, titlesIn } from './scan.ts'
 import { agentMeta } from './side-files.ts'
@@ -24,12 +24,12 @@ interface SummaryMemo {
 }
 
 /** Refuses a transcript that is a link to somewhere outside its project's folder. */
-export function checkedPath(path: string, { projectFolder }: Surroundings): string {
+export function checkedPath(path: string, { projectFolder }: TranscriptLocation): string {
   confined(projectFolder, relative(projectFolder, path))
   return path
 }
 
-function agentTitle(path: string, location: Surroundings, head: TranscriptHead, meta: Json): string {
+function agentTitle(path: string, location: TranscriptLocation, head: TranscriptHead, meta: Json): string {
   const given = str(meta.description) ?? head.request
   if (given) return given
   const input = flatAgentInput(path, location, head.sessionId)
@@ -65,7 +65,7 @@ function forkingOf(
 }
 
 export function summarize(ref: ClaudeRef, previous?: Summarized): Summarized {
-  const location = surroundingsOf(ref.path)
+  const location = locationOf(ref.path)
   const path = checkedPath(ref.path, location)
   const { status, openEnded, updatedAt, latest } = readClosing(path, (record) => factOf(record, location.isAgent))
   const head = readHead(path, location.isAgent)

@@ -36,14 +36,14 @@ export function commandOf(command: unknown): string | undefined {
  * Returns the command literals in a script. The script may not run them, and may build others, so they serve only to
  * label the script until it has run something, and to guess that it may have changed files.
  */
-export function commandsSpeltIn(script: string): string[] {
+export function commandLiteralsIn(script: string): string[] {
   return [...script.slice(0, LONGEST_GUESSED_SCRIPT).matchAll(QUOTED_COMMAND)].flatMap(([, quoted = '']) =>
     quoted.startsWith('"') ? (str(parseJson(quoted).value) ?? []) : quoted.slice(1, -1),
   )
 }
 
 function scriptLabel(script: string): string {
-  const [command] = commandsSpeltIn(script)
+  const [command] = commandLiteralsIn(script)
   const tools = new Set(script.match(/(?<=\btools\.)\w+(?=\()/g))
   return oneLine(`${SCRIPT_TOOL} ${command ?? ([...tools].join(', ') || script)}`)
 }

@@ -4,14 +4,14 @@ import { basename, dirname } from 'node:path'
 import type { Resume } from '../../../shared/model.ts'
 import { type EventSource, eventSource, type SourceHistory } from '../../files/source.ts'
 import type { HistoryRef, OpenHistory, OpenOptions } from '../../history/history.ts'
-import { type LineSource, openLines, type Reading } from '../../history/line-history.ts'
+import { type LineSource, openLines, type ReadState } from '../../history/line-history.ts'
 import { sumTokens } from '../../history/tools.ts'
 import { maskCredentials } from '../../history/urls.ts'
 import { stampOf } from '../../io/files.ts'
 import type { RecordVisitor } from '../../storage/growing-file.ts'
 import { type Header, headerOf } from './header.ts'
 import { ARCHIVE } from './layout.ts'
-import { type Lineage, lineageOf, type Piece } from './lineage.ts'
+import { type Lineage, type LinkedRollout, lineageOf } from './lineage.ts'
 import { factOf } from './records.ts'
 import type { ThreadRef } from './refs.ts'
 import { TurnReader } from './turns.ts'
@@ -35,8 +35,8 @@ function frameOf({ files }: ThreadRef): string {
 }
 
 class Thread implements LineSource {
-  readonly earlier: readonly Piece[]
-  readonly live: Piece
+  readonly earlier: readonly LinkedRollout[]
+  readonly live: LinkedRollout
   readonly #ref: ThreadRef
   readonly #frame: string
   readonly #header: Header
@@ -49,13 +49,13 @@ class Thread implements LineSource {
     this.#header = headerOf(ref.path)
     this.#lineage = lineageOf(ref)
     this.earlier = this.#lineage.pieces.slice(0, -1)
-    this.live = this.#lineage.pieces.at(-1) as Piece
+    this.live = this.#lineage.pieces.at(-1) as LinkedRollout
   }
 
   readonly factOf: LineSource['factOf'] = (record) => factOf(record, this.#header.cwd)
 
-  visitorOf(path: string, reading: Reading): RecordVisitor {
-    const piece = this.#lineage.pieces.find((each) => each.path === path) as Piece
+  visitorOf(path: string, reading: ReadState): RecordVisitor {
+    const piece = this.#lineage.pieces.find((each) => each.path === path) as LinkedRollout
     const reader =
       this.#reader ??
       new TurnReader(this.#header.cwd, {
@@ -71,7 +71,7 @@ class Thread implements LineSource {
     return line.replace(/"repository_url"\s*:\s*"[^"]*"/g, maskCredentials)
   }
 
-  setting(): ReturnType<LineSource['setting']> {
+  graphOptions(): ReturnType<LineSource['graphOptions']> {
     return { project: this.#header.cwd, branchMark: 'rewound' }
   }
 

@@ -9,24 +9,24 @@ import { type Header, headerOf } from './header.ts'
 import type { Rollout } from './layout.ts'
 import { findRollout, type ThreadRef } from './refs.ts'
 
-export interface Piece extends Rollout {
+export interface LinkedRollout extends Rollout {
   header: Header
   /** For another thread's file: the offset where the inherited part ends. */
   end?: number
   /** The lines before this offset are a copy of another thread's. Infinity if the file has no lines of its own yet. */
   copyEnd: number
   /** The file and offset that this file continues from. Null for a fresh start, and undefined if unknown. */
-  from?: { piece: Piece; offset: number } | null
+  from?: { piece: LinkedRollout; offset: number } | null
 }
 
 export interface Lineage {
   /** Each file comes after the one that it continues. The thread's current file is last. */
-  pieces: Piece[]
+  pieces: LinkedRollout[]
   problems: Problem[]
 }
 
 /** Pass `copyEnd` if it is known, to avoid searching for it. */
-export function pieceOf(home: string, rollout: Rollout, copyEnd?: number): Piece {
+export function linkedRolloutOf(home: string, rollout: Rollout, copyEnd?: number): LinkedRollout {
   const header = headerOf(rollout.path)
   return { ...rollout, header, copyEnd: copyEnd ?? copyEndOf(home, rollout, header) }
 }
@@ -51,11 +51,11 @@ function continuationOffsetIn(path: string, { bytes, ordinal = 0 }: NonNullable<
 }
 
 export function lineageOf({ id, home, files }: ThreadRef, firstCopyEnd?: number): Lineage {
-  const pieces: Map<string, Piece> = new Map()
+  const pieces: Map<string, LinkedRollout> = new Map()
   const problems: Problem[] = []
   const begun: Set<string> = new Set()
 
-  function link({ path, header }: Piece): Piece['from'] {
+  function link({ path, header }: LinkedRollout): LinkedRollout['from'] {
     const { base, isIntact } = header
     if (!base) return isIntact ? null : undefined
     const report = (what: string): void =>
@@ -76,11 +76,11 @@ export function lineageOf({ id, home, files }: ThreadRef, firstCopyEnd?: number)
     }
   }
 
-  function visit(rollout: Rollout): Piece {
+  function visit(rollout: Rollout): LinkedRollout {
     const known = pieces.get(rollout.id)
     if (known) return known
     begun.add(rollout.id)
-    const piece = pieceOf(home, rollout, rollout === files[0] ? firstCopyEnd : undefined)
+    const piece = linkedRolloutOf(home, rollout, rollout === files[0] ? firstCopyEnd : undefined)
     piece.from = link(piece)
     pieces.set(rollout.id, piece)
     return piece
@@ -91,13 +91,13 @@ export function lineageOf({ id, home, files }: ThreadRef, firstCopyEnd?: number)
 }
 
 /** A subagent is given a filtered copy of its parent's lines, which is no part of its history. */
-export function startOf({ header, copyEnd }: Piece): number {
+export function startOf({ header, copyEnd }: LinkedRollout): number {
   return header.parent ? copyEnd : 0
 }
 
 /** Returns the parts of the files that make up the active branch, oldest first. */
-export function activeRanges({ pieces }: Lineage): { piece: Piece; end?: number }[] {
-  const ranges: { piece: Piece; end?: number }[] = pieces.slice(-1).map((piece) => ({ piece }))
+export function activeRanges({ pieces }: Lineage): { piece: LinkedRollout; end?: number }[] {
+  const ranges: { piece: LinkedRollout; end?: number }[] = pieces.slice(-1).map((piece) => ({ piece }))
   // The loop also visits the items that it appends.
   for (const { piece } of ranges) {
     const before = pieces[pieces.indexOf(piece) - 1]

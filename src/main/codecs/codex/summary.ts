@@ -7,7 +7,7 @@ import { statOf } from '../../io/files.ts'
 import { plainSize, recordsFrom } from '../../storage/growing-file.ts'
 import { timeOf } from '../../storage/shape.ts'
 import { SOURCE } from './layout.ts'
-import { activeRanges, lineageOf, type Piece, startOf } from './lineage.ts'
+import { activeRanges, type LinkedRollout, lineageOf, startOf } from './lineage.ts'
 import { factOf } from './records.ts'
 import type { ThreadRef } from './refs.ts'
 import { TurnReader } from './turns.ts'
@@ -24,7 +24,7 @@ export interface SummaryMemo {
 }
 
 interface ByteRange {
-  piece: Piece
+  piece: LinkedRollout
   start: number
   end: number
 }
@@ -72,7 +72,7 @@ function closingIn(ranges: readonly ByteRange[], project: string | null): Closin
 
 export function summarize(ref: ThreadRef): Summarized {
   const lineage = lineageOf(ref)
-  const { header, copyEnd } = lineage.pieces.find(({ path }) => path === ref.path) as Piece
+  const { header, copyEnd } = lineage.pieces.find(({ path }) => path === ref.path) as LinkedRollout
   const ranges = activeRanges(lineage).map(({ piece, end = Infinity }): ByteRange => {
     const size = Math.min(end, plainSize(piece.path))
     return { piece, start: Math.min(startOf(piece), size), end: size }

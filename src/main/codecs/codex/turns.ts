@@ -7,7 +7,7 @@ import type { LineSpan } from '../../storage/json-lines.ts'
 import { type Json, num, obj, str, timeOf } from '../../storage/shape.ts'
 import { SCRIPT_TOOL } from './calls.ts'
 import { payloadOf } from './content.ts'
-import { type Piece, startOf } from './lineage.ts'
+import { type LinkedRollout, startOf } from './lineage.ts'
 import { aliasOf, callIdOf, factOf } from './records.ts'
 import { UsageDeduplicator } from './usage-deduplicator.ts'
 
@@ -80,7 +80,7 @@ export class TurnReader {
   readonly #rollbackTargets: number[] = []
   readonly #scripts = new LRUCache<string, { id: string; time: number }[]>({ max: TURNS_KEPT })
   readonly #calls = new Set<string>()
-  #piece!: Piece
+  #piece!: LinkedRollout
   #parent: number | null | undefined
   #count = 0
   #turn: Turn = { isOpen: false, isReal: false, follows: -1, steps: 0 }
@@ -100,7 +100,7 @@ export class TurnReader {
   }
 
   /** Starts a file. `parent` is the index of the fact that its first fact follows; by default, the last one. */
-  begin(piece: Piece, parent?: number | null): void {
+  begin(piece: LinkedRollout, parent?: number | null): void {
     this.#piece = piece
     this.#parent = parent
     this.#held = []

@@ -6,7 +6,7 @@ import type { Fact } from '../../history/facts.ts'
 import { arr, isObject, type Json, obj, str, timeOf } from '../../storage/shape.ts'
 import { callsIn, type SessionContext } from './calls.ts'
 import { endingIn, factOf, followsSummary, type Role, roleOf } from './messages.ts'
-import { messagesIn, type Where } from './records.ts'
+import { type MessageLocation, messagesIn } from './records.ts'
 
 const NODE_ROLES: ReadonlySet<Role> = new Set(['step', 'prompt', 'command', 'unknown', 'compaction', 'loaded'])
 
@@ -29,7 +29,7 @@ export interface Message {
   id: string
   role: Role
   /** A new object each time that the message is written. */
-  where: Where
+  where: MessageLocation
   /** True if no other message shares its line. */
   isAlone: boolean
   time: number | null
@@ -39,7 +39,7 @@ export interface Message {
   parent: number | null
   followsSummary: boolean
   /** Written by a version that kept prompts as plain strings. Its tools differ in small ways. */
-  isOldest: boolean
+  isOldestLayout: boolean
 }
 
 /** A rewind just before the fact at index `place`. The user may have had the edits of `steps` reverted with it. */
@@ -78,7 +78,7 @@ export class Conversation {
     return this.#head?.place
   }
 
-  take(record: Json, where: Where): void {
+  take(record: Json, where: MessageLocation): void {
     const { $set, $patch, $rewindTo } = record
     if (typeof record.id === 'string') this.#takeLine(record, where)
     else if (typeof $rewindTo === 'string') this.#rewind($rewindTo)
@@ -86,7 +86,7 @@ export class Conversation {
     else if (Array.isArray(obj($set).messages ?? record.messages)) this.#takeList(messagesIn(record), where)
   }
 
-  #takeLine(record: Json, where: Where): void {
+  #takeLine(record: Json, where: MessageLocation): void {
     const known = this.#known.get(record.id as string)
     const message = known ?? this.#addMessage(record, where, where.span !== undefined)
     if (known?.place !== undefined && known.role === roleOf(record)) {
@@ -101,7 +101,7 @@ export class Conversation {
     this.#live.add(message)
   }
 
-  #addMessage(record: Json, where: Where, isAlone: boolean): Message {
+  #addMessage(record: Json, where: MessageLocation, isAlone: boolean): Message {
     const role = roleOf(record)
     const isNode = NODE_ROLES.has(role)
     if (role === 'prompt') this.#isOldestLayout = typeof record.content === 'string'
@@ -116,7 +116,7 @@ export class Conversation {
       time: timeOf(record.timestamp),
       parent: (isNode ? this.#head : (answered ?? this.#lastNode))?.place ?? null,
       followsSummary: role === 'synthetic' && followsSummary(record),
-      isOldest: this.#isOldestLayout,
+      isOldestLayout: this.#isOldestLayout,
     }
     this.#known.set(id, message)
     if (role === 'hidden') return message
@@ -138,7 +138,7 @@ export class Conversation {
   /**
    * Handles a rewrite of the whole list. Known messages keep their content: the list has only the model's view of them.
    */
-  #takeList(records: readonly Json[], where: Where): void {
+  #takeList(records: readonly Json[], where: MessageLocation): void {
     const headBefore = this.#head
     const list = new Set<Message>()
     this.#head = undefined

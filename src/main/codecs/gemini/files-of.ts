@@ -4,13 +4,13 @@ import { filesAt } from '../../io/files.ts'
 import { type Extract, linesAt } from '../../storage/extract.ts'
 import type { HistoryFile } from '../codec.ts'
 import { spillsOf } from './calls.ts'
-import { surroundingsOf } from './layout.ts'
+import { locationOf } from './layout.ts'
 import { knownProjects, PROJECTS_FILE, ROOT_FILE, statedProject } from './project.ts'
 import { filesIn, type GeminiRef } from './refs.ts'
 import { Transcript } from './transcript.ts'
 
 export async function filesOf(ref: GeminiRef): Promise<HistoryFile[]> {
-  const { folder, home } = surroundingsOf(ref.path)
+  const { folder, home } = locationOf(ref.path)
   const transcript = await new Transcript(ref).read()
   const { checkpointFiles } = await import('./files/checkpoints.ts')
   const own = [
@@ -25,7 +25,7 @@ export async function filesOf(ref: GeminiRef): Promise<HistoryFile[]> {
 
 /** Extracts the file that names the project's folder. From projects.json, only this project's entry is taken. */
 function projectNameExtracts({ ref, context: { project } }: Transcript): Extract[] {
-  const { folder, home } = surroundingsOf(ref.path)
+  const { folder, home } = locationOf(ref.path)
   if (folder && statedProject(folder)) return filesAt(folder, ROOT_FILE).map((path) => ({ path }))
   const name = project === null ? undefined : knownProjects(home)[project]
   if (home === null || project === null || name === undefined) return []

@@ -3,14 +3,14 @@
 import { Refusal } from '../../../shared/errors.ts'
 import type { HistoryGraph, NodeBody, RawRecord, Resume } from '../../../shared/model.ts'
 import { eventSource, type SourceHistory } from '../../files/source.ts'
-import type { Setting } from '../../history/builder/made-nodes.ts'
+import type { GraphOptions } from '../../history/builder/node-cache.ts'
 import type { Fact } from '../../history/facts.ts'
 import type { OpenHistory, OpenOptions, Verified } from '../../history/history.ts'
 import { unreadFormatNotice } from '../../storage/git/formats.ts'
 import { UNFINISHED_LINE_NOTICE } from '../../storage/json-lines.ts'
 import { WITHDRAWAL } from './conversation.ts'
 import { unreadFormatFor } from './files/repository.ts'
-import { surroundingsOf } from './layout.ts'
+import { locationOf } from './layout.ts'
 import { factOf } from './messages.ts'
 import { messageAt, rawOf } from './records.ts'
 import { childIdsOf, type GeminiRef } from './refs.ts'
@@ -22,7 +22,7 @@ const UNCOUNTED = 'Token totals are a lower bound: the calls that compress a con
 const MERGED =
   'Token totals are a lower bound: this version adds a reply with only calls to the step before, uncounted.'
 
-function bodyOf({ conversation, context }: Transcript, node: string, setting: Setting): NodeBody {
+function bodyOf({ conversation, context }: Transcript, node: string, setting: GraphOptions): NodeBody {
   function factAt(place: number): Fact | null {
     const message = conversation.shown[place]
     if (!message) return WITHDRAWAL
@@ -47,7 +47,7 @@ function rawRecords({ conversation, others }: Transcript, node: string, isFirst:
 
 /** A subagent is taken up again only through its session. */
 function resumeOf({ ref, header, context }: Transcript): Resume | null {
-  const id = surroundingsOf(ref.path).parent ?? (header.kind !== 'subagent' && header.sessionId === ref.id && ref.id)
+  const id = locationOf(ref.path).parent ?? (header.kind !== 'subagent' && header.sessionId === ref.id && ref.id)
   return id && !id.startsWith('-') ? { cwd: context.project, argv: ['gemini', '--resume', id] } : null
 }
 
@@ -58,7 +58,7 @@ function noticesOf({ ref, conversation, isTorn }: Transcript): string[] {
     format !== null && unreadFormatNotice(format),
     isTorn && UNFINISHED_LINE_NOTICE,
     shown.some((message) => message?.role === 'compaction') && UNCOUNTED,
-    shown.some((message) => message?.role === 'step' && message.isOldest) && MERGED,
+    shown.some((message) => message?.role === 'step' && message.isOldestLayout) && MERGED,
   ].filter((notice) => notice !== false)
 }
 
@@ -70,7 +70,12 @@ async function* verify(transcript: Transcript): AsyncIterable<Verified> {
 function viewOf(transcript: Transcript): SourceHistory {
   const { ref, context, conversation } = transcript
   const { project } = context
-  const setting: Setting = { project, head: conversation.head, children: childIdsOf(ref), branchMark: 'rolled back' }
+  const setting: GraphOptions = {
+    project,
+    head: conversation.head,
+    children: childIdsOf(ref),
+    branchMark: 'rolled back',
+  }
   const graph: HistoryGraph = {
     ...conversation.builder.graph(setting),
     resume: resumeOf(transcript),

@@ -22,7 +22,7 @@ export interface SessionLocation {
   parent: string | null
 }
 
-export function surroundingsOf(path: string): SessionLocation {
+export function locationOf(path: string): SessionLocation {
   const isChild = basename(dirname(dirname(path))) === CHATS
   const chats = isChild ? dirname(dirname(path)) : dirname(path)
   const folder = basename(chats) === CHATS ? dirname(chats) : null

@@ -3,7 +3,7 @@ import { posix, win32 } from 'node:path'
 import { firstBytes, pathInside, readBytes, sha256, statOf, toText } from '../../io/files.ts'
 import { parseJson } from '../../storage/json.ts'
 import { arr, type Json, obj, str } from '../../storage/shape.ts'
-import { surroundingsOf } from './layout.ts'
+import { locationOf } from './layout.ts'
 import { headerOf, messagesIn, recordsIn } from './records.ts'
 
 export const ROOT_FILE = '.project_root'
@@ -28,7 +28,7 @@ function* selfAndAbove(path: string): Generator<string> {
 }
 
 function* candidatesFor(path: string): Generator<string> {
-  yield* Object.keys(knownProjects(surroundingsOf(path).home))
+  yield* Object.keys(knownProjects(locationOf(path).home))
   for (const record of recordsIn(path)) {
     const calls = messagesIn(record).flatMap(({ toolCalls }) => arr(toolCalls).map(obj))
     const named = calls.flatMap(({ args, resultDisplay }) => [obj(resultDisplay).filePath, ...Object.values(obj(args))])
@@ -38,7 +38,7 @@ function* candidatesFor(path: string): Generator<string> {
 }
 
 export function projectOf(path: string): string | null {
-  const stated = statedProject(surroundingsOf(path).folder)
+  const stated = statedProject(locationOf(path).folder)
   if (stated) return stated
   const { projectHash } = headerOf(path)
   return (str(projectHash) && candidatesFor(path).find((candidate) => sha256(candidate) === projectHash)) || null

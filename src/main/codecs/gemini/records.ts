@@ -14,7 +14,7 @@ const HEAD_BYTES = 4096
 const INDENTED_MESSAGE = /^ {4}\{\r?\n(?: {5}.*\r?\n)* {4}\}/gm
 
 /** Where a message was last written. `span` is absent if the file is a single JSON object. */
-export interface Where {
+export interface MessageLocation {
   path: string
   span?: LineSpan
 }
@@ -66,7 +66,7 @@ export function messagesIn(record: Json): Json[] {
 const recentMessages = new LRUCache<string, Map<unknown, Json>>({ max: 2, ttl: 2000, ttlAutopurge: true })
 
 /** Returns undefined if the message is no longer at that location. */
-export function messageAt({ path, span }: Where, id: string): Json | undefined {
+export function messageAt({ path, span }: MessageLocation, id: string): Json | undefined {
   const key = `${path} ${span?.offset} ${stampOf(path)}`
   const known = recentMessages.get(key)
   if (known) return known.get(id)
@@ -77,7 +77,7 @@ export function messageAt({ path, span }: Where, id: string): Json | undefined {
 }
 
 /** If a message shares its line with others, only the message is returned. */
-export function rawOf(where: Where, id: string | null, isAlone: boolean): RawRecord[] {
+export function rawOf(where: MessageLocation, id: string | null, isAlone: boolean): RawRecord[] {
   const { path, span } = where
   if (span && (isAlone || id === null)) return rawAt(path, [span])
   return [{ file: path, line: span?.line ?? null, text: asText(messageAt(where, id ?? '')) }]

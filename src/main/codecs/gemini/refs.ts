@@ -6,7 +6,7 @@ import type { HistoryRef } from '../../history/history.ts'
 import { isFolder, lstatOf, namesIn, pathInside, sha256, stampOf, statOf } from '../../io/files.ts'
 import { obj, str } from '../../storage/shape.ts'
 import type { Place, Store } from '../codec.ts'
-import { CHATS, HASH_NAME, SESSION_NAME, SOURCE, surroundingsOf } from './layout.ts'
+import { CHATS, HASH_NAME, locationOf, SESSION_NAME, SOURCE } from './layout.ts'
 import { roleOf } from './messages.ts'
 import { knownProjects, projectOf, statedProject } from './project.ts'
 import { headerOf, messagesIn, recordsIn } from './records.ts'
@@ -98,7 +98,7 @@ function filesOfProject(folder: string): string[] {
 }
 
 function childFiles({ id, path }: Pick<HistoryRef, 'id' | 'path'>): string[] {
-  const { folder } = surroundingsOf(path)
+  const { folder } = locationOf(path)
   const own = folder !== null && /^[\w-]+$/.test(id) ? pathInside(join(folder, CHATS), id) : null
   return own === null ? [] : inside(own, isChildName)
 }
@@ -113,7 +113,7 @@ export function childrenOf(ref: GeminiRef): GeminiRef[] {
 
 /** Returns the parent session of a subagent, or else the history itself. */
 export function rootOf(ref: GeminiRef): GeminiRef {
-  const { folder, parent } = surroundingsOf(ref.path)
+  const { folder, parent } = locationOf(ref.path)
   if (folder === null || parent === null) return ref
   const named = inside(join(folder, CHATS), (name) => SESSION_NAME.test(name) && name.includes(parent.slice(0, 8)))
   return refsOf(named).find(({ id }) => id === parent) ?? ref

@@ -6,7 +6,7 @@ import { type LastFound, lastIn } from '../../storage/last-record.ts'
 import { type Json, obj, str, timeOf } from '../../storage/shape.ts'
 import type { SessionContext } from './calls.ts'
 import { Conversation } from './conversation.ts'
-import { SOURCE, surroundingsOf } from './layout.ts'
+import { locationOf, SOURCE } from './layout.ts'
 import { factOf, isSummary, roleOf } from './messages.ts'
 import { isOneObject, messagesIn, recordsIn } from './records.ts'
 import { filesIn, type GeminiRef } from './refs.ts'
@@ -47,7 +47,7 @@ export function summarize(ref: GeminiRef, previous?: Summarized): Summarized {
     ? replayed(whole, path, context)
     : readTailUntil(path, (records) => replayed(records, path, context), isTailLongEnough)
   const { status, openEnded } = closing.builder.finalState()
-  const { parent } = surroundingsOf(path)
+  const { parent } = locationOf(path)
   // A subagent's summary is its result.
   const isMain = parent === null && header.kind !== 'subagent'
   const memo =

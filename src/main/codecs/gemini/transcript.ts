@@ -6,16 +6,16 @@ import { GrowingFile } from '../../storage/growing-file.ts'
 import type { Json } from '../../storage/shape.ts'
 import type { SessionContext } from './calls.ts'
 import { Conversation } from './conversation.ts'
-import { surroundingsOf } from './layout.ts'
+import { locationOf } from './layout.ts'
 import { projectOf } from './project.ts'
-import { isOneObject, readOneObject, type Where } from './records.ts'
+import { isOneObject, type MessageLocation, readOneObject } from './records.ts'
 import { filesIn, type GeminiRef } from './refs.ts'
 
 const REWRITE_MS = 100
 const NO_HEADER = 'The file has no header, so Gemini CLI cannot resume it.'
 
 export function contextOf({ id, path }: Pick<GeminiRef, 'id' | 'path'>): SessionContext {
-  return { id, project: projectOf(path), folder: surroundingsOf(path).folder }
+  return { id, project: projectOf(path), folder: locationOf(path).folder }
 }
 
 /** Reads the file again if it looks damaged: it is rewritten in place, so it can briefly be empty or truncated. */
@@ -35,7 +35,7 @@ export class Transcript {
   /** The indexes of the facts that come just after a damaged line. */
   readonly afterDamage = new Set<number>()
   /** Header, rewind and patch lines, for the raw view, by the index of the fact before them. */
-  readonly others = new Map<number, Where[]>()
+  readonly others = new Map<number, MessageLocation[]>()
   header: Json = {}
   #file: GrowingFile | undefined
   #problemCount = 0
@@ -82,7 +82,7 @@ export class Transcript {
     for (const record of records) this.#take(record, { path })
   }
 
-  #take(record: Json, where: Where): void {
+  #take(record: Json, where: MessageLocation): void {
     const { length } = this.conversation.shown
     if (this.problems.length > this.#problemCount) this.afterDamage.add(length)
     this.#problemCount = this.problems.length

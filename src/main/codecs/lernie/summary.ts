@@ -5,7 +5,7 @@ import type { Status } from '../../../shared/model.ts'
 import type { Summarized } from '../../history/history.ts'
 import { oneLine } from '../../history/labels.ts'
 import { statOf } from '../../io/files.ts'
-import { unmounted } from '../../io/mounts.ts'
+import { displayPath } from '../../io/mounts.ts'
 import { timeOf } from '../../storage/shape.ts'
 import { stepFolder } from './folder.ts'
 import { type AgentRef, agentFolder, openRepository, parentOf, startOf, stepNames, tipOf } from './layout.ts'
@@ -56,7 +56,7 @@ export async function summarize(ref: AgentRef): Promise<Summarized> {
     summary: {
       source: ref.source,
       id,
-      project: unmounted(layout.root),
+      project: displayPath(layout.root),
       parent: parentOf(id),
       title,
       status,

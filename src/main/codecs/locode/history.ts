@@ -1,6 +1,6 @@
 // A rollout as a history: what the builder cannot know of it.
 import type { OpenHistory, OpenOptions } from '../../history/history.ts'
-import { type LineSource, openLines, type Reading } from '../../history/line-history.ts'
+import { type LineSource, openLines, type ReadState } from '../../history/line-history.ts'
 import { maskCredentials } from '../../history/urls.ts'
 import { parseJson } from '../../storage/json.ts'
 import { str } from '../../storage/shape.ts'
@@ -11,12 +11,12 @@ import { rollouts } from './stores.ts'
 const TORN_TEXT = /"content":\[\{(?:"type":"text",)?"text":"((?:[^"\\]|\\u[0-9a-f]{4}|\\[^u])+)/
 
 /** The text that a torn last line starts with, where that line can only be the model's reply. */
-function partialReplyIn({ file, builder }: Reading): string | undefined {
+function partialReplyIn({ file, builder }: ReadState): string | undefined {
   const text = builder.awaitsReply() && TORN_TEXT.exec(file.tornText())?.[1]
   return text ? str(parseJson(`"${text}"`).value)?.replace(/\ufffd$/, '') : undefined
 }
 
-function complete({ id, header, project }: Rollout, history: OpenHistory, reading: Reading): OpenHistory {
+function complete({ id, header, project }: Rollout, history: OpenHistory, reading: ReadState): OpenHistory {
   const { graph } = history
   const partialReply = partialReplyIn(reading)
   const uncounted = reading.builder.uncountedSteps()
@@ -46,7 +46,7 @@ export function openRollout(ref: FileRef, options?: OpenOptions): Promise<OpenHi
       rollout.childIds = childIds()
     },
     mask: (line) => line.replace(/"remote"\s*:\s*"[^"]*"/g, maskCredentials),
-    setting: () => ({ project: rollout.project, children: rollout.childIds, branchMark: 'other branch' }),
+    graphOptions: () => ({ project: rollout.project, children: rollout.childIds, branchMark: 'other branch' }),
     complete: (history, reading) => complete(rollout, history, reading),
   }
   return openLines(ref.path, source, options)

@@ -165,7 +165,10 @@ const ALL_UNDONE: Traits = { undone: true }
 const PARTLY_UNDONE: Traits = { mark: 'partly undone' }
 
 /** Returns a function that gives the traits that a pending undo adds to the message at an index. */
-export function standings({ revert }: Session, ids: readonly { id: string }[]): (place: number) => Traits | undefined {
+export function undoTraitsOf(
+  { revert }: Session,
+  ids: readonly { id: string }[],
+): (place: number) => Traits | undefined {
   const at = ids.findIndex(({ id }) => id === revert.messageID)
   const first = at < 0 ? Infinity : revert.partID ? at + 1 : at
   return (place) => (place >= first ? (first === 0 ? ALL_UNDONE : UNDONE) : place === at ? PARTLY_UNDONE : undefined)

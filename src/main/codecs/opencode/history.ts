@@ -4,20 +4,20 @@ import { Refusal } from '../../../shared/errors.ts'
 import type { HistoryGraph, NodeBody, Problem } from '../../../shared/model.ts'
 import { eventSource, type SourceHistory } from '../../files/source.ts'
 import { Builder } from '../../history/builder/builder.ts'
-import type { Setting } from '../../history/builder/made-nodes.ts'
+import type { GraphOptions } from '../../history/builder/node-cache.ts'
 import type { Fact } from '../../history/facts.ts'
 import type { OpenHistory, OpenOptions } from '../../history/history.ts'
 import { pacer } from '../../io/pacing.ts'
 import { unreadFormatNotice } from '../../storage/git/formats.ts'
 import { isSha256 } from '../../storage/git/refs.ts'
-import { factOf, standings } from './facts.ts'
+import { factOf, undoTraitsOf } from './facts.ts'
 import { verifySnapshots } from './files/verify.ts'
 import { callIdOf, childOf, SPAWNERS } from './parts.ts'
 import {
-  type Head,
   isOpen,
   MESSAGES_AT_ONCE,
   type Message,
+  type MessageHead,
   type Records,
   type Session,
   type SessionRef,
@@ -31,7 +31,7 @@ const ONLY_IN_FILES = 'Only releases up to 1.1 can resume this session, since it
 
 /** What is kept of a message, beside its fact in the builder. */
 interface Kept {
-  head: Head
+  head: MessageHead
   isPrompt: boolean
   isFinished: boolean
   calls: number
@@ -42,7 +42,7 @@ interface Kept {
   hasSha256Snapshot: boolean
 }
 
-function keptOf(head: Head, message: Message, { parts }: Fact): Kept {
+function keptOf(head: MessageHead, message: Message, { parts }: Fact): Kept {
   return {
     head,
     isPrompt: message.role === 'user',
@@ -76,7 +76,7 @@ class SessionHistory {
     const heads = this.#records.heads()
     const ids = new Set(heads.map(({ id }) => id))
     if (this.#kept.some(({ head }) => !ids.has(head.id))) return null
-    const standingAt = standings(session, heads)
+    const standingAt = undoTraitsOf(session, heads)
     const pace = pacer(signal)
     const from = this.#firstToRead(session, heads)
     this.#kept.length = from
@@ -85,7 +85,7 @@ class SessionHistory {
       const some = heads.slice(start, start + MESSAGES_AT_ONCE)
       for (const [place, message] of this.#records.messages(some).entries()) {
         const fact = message && factOf(message, session, standingAt(start + place))
-        if (fact && this.#builder.add(fact)) this.#kept.push(keptOf(some[place] as Head, message, fact))
+        if (fact && this.#builder.add(fact)) this.#kept.push(keptOf(some[place] as MessageHead, message, fact))
       }
       // The builder still serves the last view, and must not be seen half refilled.
       if (from > 0) continue
@@ -96,7 +96,7 @@ class SessionHistory {
   }
 
   /** A prompt's row is written at every step of its turn, for the diffs alone. A part's leaves its message's as it was. */
-  #firstToRead({ revert }: Session, heads: readonly Head[]): number {
+  #firstToRead({ revert }: Session, heads: readonly MessageHead[]): number {
     const undo = JSON.stringify([revert.messageID, revert.partID])
     const kept = this.#kept
     const isUndoSame = undo === this.#undo
@@ -115,14 +115,15 @@ class SessionHistory {
     const kept = [...this.#kept]
     const builder = this.#builder
     const spawns = kept.flatMap((each) => each.spawns)
-    const setting: Setting = {
+    const setting: GraphOptions = {
       project: session.directory,
       spawned: new Map(spawns.filter((spawn): spawn is [string, string] => spawn[1] !== undefined)),
       children: spawns.some(([, child]) => !child) ? this.#records.children().map(({ id }) => id) : [],
       branchMark: 'undone',
     }
     const graph = this.#graph(session, kept, setting)
-    const headsAt = (places: readonly number[]): Head[] => places.flatMap((place) => this.#kept[place]?.head ?? [])
+    const headsAt = (places: readonly number[]): MessageHead[] =>
+      places.flatMap((place) => this.#kept[place]?.head ?? [])
     const body = (node: string): NodeBody => {
       const read = (places: number[]): (Fact | null)[] =>
         this.#records.messages(headsAt(places)).map((message) => message && factOf(message, session))
@@ -149,7 +150,7 @@ class SessionHistory {
     }
   }
 
-  #graph(session: Session, kept: readonly Kept[], setting: Setting): HistoryGraph {
+  #graph(session: Session, kept: readonly Kept[], setting: GraphOptions): HistoryGraph {
     const { id, layout } = this.#ref
     const builder = this.#builder
     const built = builder.graph(setting)

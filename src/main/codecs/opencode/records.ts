@@ -40,7 +40,7 @@ export interface Session extends ListedSession {
 }
 
 /** Enough to find a message, and to detect that its row was rewritten. */
-export interface Head {
+export interface MessageHead {
   id: string
   time: number | null
   stamp: string
@@ -66,22 +66,23 @@ export interface Records {
    * Lists the messages in order. With `most`, returns at least that many from the start, or from the
    * end if it is negative.
    */
-  heads(most?: number): Head[]
+  heads(most?: number): MessageHead[]
   /** Gives null for a message that was deleted. */
-  messages(heads: readonly Head[]): (Message | null)[]
-  raw(head: Head): RawRecord[]
+  messages(heads: readonly MessageHead[]): (Message | null)[]
+  raw(head: MessageHead): RawRecord[]
   /** The files that a prompt's turn changed, which can be too large to read with the prompt. */
-  turnDiffs(head: Head): unknown
+  turnDiffs(head: MessageHead): unknown
   /** The session's subagents. */
   children(): SessionRef[]
   files(): { path: string; shared: boolean }[]
 }
 
 /** Yields each message that still exists, with its head. */
-export function* messagesIn(records: Records, heads: readonly Head[]): Generator<[Head, Message]> {
+export function* messagesIn(records: Records, heads: readonly MessageHead[]): Generator<[MessageHead, Message]> {
   for (let start = 0; start < heads.length; start += MESSAGES_AT_ONCE) {
     const some = heads.slice(start, start + MESSAGES_AT_ONCE)
-    for (const [place, message] of records.messages(some).entries()) if (message) yield [some[place] as Head, message]
+    for (const [place, message] of records.messages(some).entries())
+      if (message) yield [some[place] as MessageHead, message]
   }
 }
 
@@ -99,7 +100,12 @@ export function recordIn(
 }
 
 /** If the message itself cannot be read, its role is inferred from its parts. */
-export function messageOf({ id, time }: Head, info: Json | undefined, parts: Json[], problems: Problem[]): Message {
+export function messageOf(
+  { id, time }: MessageHead,
+  info: Json | undefined,
+  parts: Json[],
+  problems: Problem[],
+): Message {
   const isReply = parts.some(({ type }) => type === 'step-start' || type === 'step-finish' || type === 'tool')
   return { id, time, role: str(info?.role) ?? (isReply ? 'assistant' : 'user'), info: info ?? {}, parts, problems }
 }

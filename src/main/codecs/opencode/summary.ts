@@ -4,8 +4,8 @@ import type { Fact } from '../../history/facts.ts'
 import type { Summarized } from '../../history/history.ts'
 import { oneLine } from '../../history/labels.ts'
 import { type Closing, closingOf, openingOf } from '../../history/summary.ts'
-import { factOf, standings } from './facts.ts'
-import { type Head, type Records, type Session, type SessionRef, SOURCE } from './records.ts'
+import { factOf, undoTraitsOf } from './facts.ts'
+import { type MessageHead, type Records, type Session, type SessionRef, SOURCE } from './records.ts'
 import { recordsOf } from './stores.ts'
 
 const NO_TITLE = /^(New|Child) session - \d{4}-\d\d-\d\dT[\d:.]+Z( \(fork #\d+\))?$/
@@ -17,7 +17,7 @@ export function requiredSession(records: Records, { id, path }: SessionRef): Ses
   return session
 }
 
-function* factsIn(records: Records, session: Session, heads: readonly Head[]): Generator<Fact> {
+function* factsIn(records: Records, session: Session, heads: readonly MessageHead[]): Generator<Fact> {
   for (const head of heads) for (const message of records.messages([head])) if (message) yield factOf(message, session)
 }
 
@@ -25,7 +25,7 @@ function closing(records: Records, session: Session): Closing {
   const isUndone = session.revert.messageID !== undefined
   for (let count = 1; ; count *= MESSAGES_PER_PROBE) {
     const all = records.heads(isUndone ? undefined : -count)
-    const undoTraitsAt = standings(session, all)
+    const undoTraitsAt = undoTraitsOf(session, all)
     const heads = all.filter((_, place) => !undoTraitsAt(place)?.passive).slice(-count)
     const found = closingOf(factsIn(records, session, heads))
     if (found.certainty !== 'none' || heads.length < count) return found

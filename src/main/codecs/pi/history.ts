@@ -2,11 +2,11 @@
 
 import type { HistoryNode } from '../../../shared/model.ts'
 import { type EventSource, eventSource, type SourceHistory } from '../../files/source.ts'
-import type { Setting } from '../../history/builder/made-nodes.ts'
+import type { GraphOptions } from '../../history/builder/node-cache.ts'
 import type { Fact } from '../../history/facts.ts'
 import type { OpenHistory, OpenOptions } from '../../history/history.ts'
 import { oneLine } from '../../history/labels.ts'
-import { type LineSource, openLines, type Reading } from '../../history/line-history.ts'
+import { type LineSource, openLines, type ReadState } from '../../history/line-history.ts'
 import { totalsOf } from '../../history/nodes.ts'
 import { type Json, obj, str } from '../../storage/shape.ts'
 import type { FileRef } from '../history-files.ts'
@@ -48,11 +48,11 @@ class Session implements LineSource {
     if ('summary' in entry || toolName === 'subagent') this.#hasUncounted ||= !fact?.usage && !fact?.traits?.inherited
   }
 
-  setting(): Setting {
+  graphOptions(): GraphOptions {
     return { project: this.#context.project, branchMark: 'other branch' }
   }
 
-  complete(history: OpenHistory, reading: Reading): SourceHistory {
+  complete(history: OpenHistory, reading: ReadState): SourceHistory {
     const { graph } = history
     const { path } = this.#ref
     const { project } = this.#context

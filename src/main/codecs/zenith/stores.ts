@@ -4,7 +4,7 @@ import { basename, join } from 'node:path'
 import { Refusal } from '../../../shared/errors.ts'
 import type { HistoryRef } from '../../history/history.ts'
 import { firstBytes, isFolder, isWithin, namesIn, pathInside, sha256, stampOf, statOf } from '../../io/files.ts'
-import { unmounted } from '../../io/mounts.ts'
+import { displayPath } from '../../io/mounts.ts'
 import { pacer } from '../../io/pacing.ts'
 import { str } from '../../storage/shape.ts'
 import type { Place, Store } from '../codec.ts'
@@ -52,7 +52,7 @@ function recordedIdentity(form: Form, path: string): { docId: string | null; rec
 function refOf(form: Form, path: string, ofStore: string): ZenithRef {
   const { docId, recordedPath } = recordedIdentity(form, path)
   const name = basename(path)
-  const unnamed = form === 'folder' ? name : `${form}-${sha256(unmounted(path)).slice(0, 12)}`
+  const unnamed = form === 'folder' ? name : `${form}-${sha256(displayPath(path)).slice(0, 12)}`
   // zenith finds a document by its folder's name, whatever meta.json says.
   const id = form === 'folder' && isDocId(name) ? name : (docId ?? unnamed)
   const workingFile = isLocal(recordedPath) && isZenName(recordedPath) ? recordedPath : null

@@ -3,7 +3,7 @@
 import { bisect } from '../../../shared/bisect.ts'
 import { endOf } from '../../../shared/format.ts'
 import type { HistoryNode } from '../../../shared/model.ts'
-import type { Cursor, Fold, Landmark } from '../../../shared/views.ts'
+import type { Cursor, IdleGap, Landmark } from '../../../shared/views.ts'
 import { type HistoryTree, shown } from '../../history/tree.ts'
 
 const IDLE_MS = 30_000
@@ -63,7 +63,7 @@ export class Branch {
   readonly nodes: HistoryNode[]
   /** Where each node starts on the axis; one more entry holds the axis's length. */
   readonly xs: Float64Array
-  readonly folds: Fold[] = []
+  readonly folds: IdleGap[] = []
   readonly timed: boolean
   readonly #waits: Map<number, Wait>
   readonly #foldWidth: number

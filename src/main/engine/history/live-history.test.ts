@@ -140,7 +140,7 @@ describe('a long history that was opened before', () => {
     const earlier = await libraryOf([root], { home })
     const [{ key, ref }] = earlier.all()
     const first = new LiveHistory(earlier, earlier.all()[0], () => {})
-    await expect.poll(() => earlier.graphs.recall(key, ref.stamp) !== undefined, { timeout: 60_000 }).toBe(true)
+    await expect.poll(() => earlier.graphs.get(key, ref.stamp) !== undefined, { timeout: 60_000 }).toBe(true)
     first.close()
     const library = await libraryOf([root], { home })
     const again = async () => {
@@ -149,7 +149,7 @@ describe('a long history that was opened before', () => {
       await live.ready
       return live
     }
-    return { path, library, again, info: first.info(), recall: () => library.graphs.recall(key, ref.stamp), key }
+    return { path, library, again, info: first.info(), recall: () => library.graphs.get(key, ref.stamp), key }
   }
 
   test('shows whole before it is read, with no files until then', async () => {

@@ -9,7 +9,7 @@ import type { OpenHistory } from '../../history/history.ts'
 import { resumeCommand } from '../../history/resume.ts'
 import { HistoryTree } from '../../history/tree.ts'
 import { throttle } from '../../io/throttle.ts'
-import type { Remembered } from '../../library/graphs.ts'
+import type { CachedGraph } from '../../library/graphs.ts'
 import type { Library } from '../../library/library.ts'
 import type { ListedHistory } from '../../library/listed-history.ts'
 import { withFiles } from '../../library/opening.ts'
@@ -41,7 +41,7 @@ export class LiveHistory {
   #pages: Pages | undefined
   #files: FileHistory | undefined
   /** For as long as it stands in. */
-  #remembered: Remembered | undefined
+  #remembered: CachedGraph | undefined
   #remembering: NodeJS.Timeout | undefined
   #stamp: string
   #revision = 0
@@ -78,7 +78,7 @@ export class LiveHistory {
   }
 
   info(): HistoryInfo {
-    const { tree, troubledRows, headings, failedCalls } = this.pages
+    const { tree, diagnosticRows, headings, failedCalls } = this.pages
     const { nodes, resume, problems, notices, ...rest } = tree.history.graph
     const { files, canReplay } = this.#remembered ?? abilitiesOf(tree.history, this.#files)
     return {
@@ -92,7 +92,7 @@ export class LiveHistory {
       problems: problems.slice(0, MOST_PROBLEMS_SENT).map((problem) => tree.atItsNode(problem)),
       problemCount: problems.length,
       notices: this.#failure ? [this.#failure, ...notices] : notices,
-      diagnosticCount: troubledRows.length,
+      diagnosticCount: diagnosticRows.length,
       failedCalls,
       files,
       canReplay,
@@ -154,9 +154,9 @@ export class LiveHistory {
     this.#busy = false
   }
 
-  async #recall(): Promise<Remembered | undefined> {
+  async #recall(): Promise<CachedGraph | undefined> {
     const { key, ref } = this.listed
-    const remembered = this.#library.graphs.recall(key, ref.stamp)
+    const remembered = this.#library.graphs.get(key, ref.stamp)
     // The library hears of a change a moment after it is made.
     return remembered && (await codecOf(ref).restamp(ref))?.stamp === this.#stamp ? remembered : undefined
   }
@@ -169,7 +169,7 @@ export class LiveHistory {
     if (this.#closed.signal.aborted || !isWorthHolding(tree.nodes.length)) return
     const remember = async (): Promise<void> => {
       const remembered = await toRemember(files)
-      if (this.#storeChange !== 'deleted') await this.#library.graphs.remember(this.listed.key, stamp, remembered)
+      if (this.#storeChange !== 'deleted') await this.#library.graphs.set(this.listed.key, stamp, remembered)
     }
     // It is only a cache.
     this.#remembering = setTimeout(() => remember().catch(() => undefined), delay).unref()

@@ -24,7 +24,7 @@ const DIAGNOSTICS_PER_PAGE = 12
 export class Pages {
   readonly tree: HistoryTree
   /** The rows that have a failure or stderr. */
-  readonly troubledRows: number[] = []
+  readonly diagnosticRows: number[] = []
   readonly headings: Heading[] = []
   failedCalls = 0
   readonly #twins: Twins
@@ -35,7 +35,7 @@ export class Pages {
     this.#twins = new Twins(tree)
     tree.nodes.forEach(({ hasDiagnostics, marks, outcome, tools }, row) => {
       if (outcome === 'failed') this.failedCalls += tools?.filter(({ failed }) => failed).length ?? 0
-      if (hasDiagnostics) this.troubledRows.push(row)
+      if (hasDiagnostics) this.diagnosticRows.push(row)
       const heading = marks?.find(({ kind }) => kind === 'heading')
       if (heading) this.headings.push({ row, text: heading.text })
     })
@@ -72,14 +72,14 @@ export class Pages {
       return this.tree.nodes.slice(start, start + count).map((node, index) => ({
         node: shown(node),
         gutter: this.tree.gutter(start + index),
-        twin: this.#twins.next(start + index),
+        nextSameSnapshot: this.#twins.next(start + index),
       }))
     const first = range.from + start
     return this.branch(range.leaf)
       .nodes.slice(first, Math.min(first + count, range.to + 1))
       .map((node, index) => ({
         node: shown(node),
-        twin: this.#twins.next(this.tree.rowOf(node.id)),
+        nextSameSnapshot: this.#twins.next(this.tree.rowOf(node.id)),
         gutter: { lane: 0, from: first + index > range.from ? 0 : -1, through: 0, continues: first + index < range.to },
       }))
   }
@@ -87,7 +87,7 @@ export class Pages {
   async content(node: HistoryNode, whole: boolean): Promise<NodeContent> {
     const body = forReading(node, await this.tree.history.body(node.id))
     const twins = this.#twins.of(this.tree.rowOf(node.id))
-    return { node: shown(node), twins, ...(whole ? { body, clipped: false } : clipBody(body)) }
+    return { node: shown(node), sameSnapshot: twins, ...(whole ? { body, clipped: false } : clipBody(body)) }
   }
 
   /** With `isBrief`, the range counts only the prompts and answers. */
@@ -118,7 +118,7 @@ export class Pages {
     const branch = range && this.branch(range.leaf)
     const isInRange = (position: number): boolean => range !== null && position >= range.from && position <= range.to
     const rows = (
-      branch ? this.troubledRows.filter((row) => isInRange(branch.positionOf(row))) : this.troubledRows
+      branch ? this.diagnosticRows.filter((row) => isInRange(branch.positionOf(row))) : this.diagnosticRows
     ).toReversed()
     const index = 'start' in at ? at.start : bisect(rows.length, (candidate) => (rows[candidate] as number) <= at.row)
     const start = Math.max(

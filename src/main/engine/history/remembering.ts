@@ -4,7 +4,7 @@ import type { NodeBody } from '../../../shared/model.ts'
 import type { FileHistory } from '../../files/file-history.ts'
 import type { SourceHistory } from '../../files/source.ts'
 import type { OpenHistory } from '../../history/history.ts'
-import type { Remembered } from '../../library/graphs.ts'
+import type { CachedGraph } from '../../library/graphs.ts'
 
 /** In nodes. A shorter history opens at once anyway, and a longer one would hold too much memory. */
 const LONG = { least: 2000, most: 100_000 }
@@ -20,7 +20,7 @@ export const isWorthHolding = (nodes: number): boolean => nodes >= LONG.least &&
 export function abilitiesOf(
   { replay, fileSource }: SourceHistory,
   files: FileHistory | undefined,
-): Pick<Remembered, 'files' | 'canReplay'> {
+): Pick<CachedGraph, 'files' | 'canReplay'> {
   const known = files ?? fileSource
   const side = known && 'usualSide' in known ? known.usualSide : 'after'
   return {
@@ -29,7 +29,7 @@ export function abilitiesOf(
   }
 }
 
-export async function toRemember(files: FileHistory): Promise<Remembered> {
+export async function toRemember(files: FileHistory): Promise<CachedGraph> {
   const { tree } = files
   const { history } = tree
   const { graph } = history
@@ -44,7 +44,7 @@ export async function toRemember(files: FileHistory): Promise<Remembered> {
 }
 
 /** It has no files: nothing that is remembered is ever restored or compared. */
-export function placeholderHistory({ graph, bodies }: Remembered, read: () => Promise<OpenHistory>): OpenHistory {
+export function placeholderHistory({ graph, bodies }: CachedGraph, read: () => Promise<OpenHistory>): OpenHistory {
   const known = new Map(bodies)
   return {
     graph: { ...graph, notices: [NOTICE, ...graph.notices] },

@@ -28,7 +28,7 @@ export class Twins {
     return this.#tree.at(rows[after % rows.length] as number).id
   }
 
-  of(row: number): NodeContent['twins'] {
+  of(row: number): NodeContent['sameSnapshot'] {
     const others = this.#rowsLike(row).filter((other) => other !== row)
     if (others.length === 0) return undefined
     return { nodes: others.slice(0, MOST_NAMED).map((other) => shown(this.#tree.at(other))), count: others.length }

@@ -1,5 +1,5 @@
 // The calls that tell what an open history changed.
-import { type Counts, mayHaveChanges, type Scope } from '../../../shared/changes.ts'
+import { type ChangeCounts, mayHaveChanges, type Scope } from '../../../shared/changes.ts'
 import type { EngineCalls } from '../../../shared/ipc.ts'
 import type { FileHistory } from '../../files/file-history.ts'
 import { mapPaced } from '../../io/pacing.ts'
@@ -17,7 +17,7 @@ type ChangeCalls = Pick<EngineCalls, 'changes' | 'fileChanges' | 'changeCounts'>
 
 const FILES_AT_ONCE = 4
 
-const known = new WeakMap<FileHistory, Map<string, Counts>>()
+const known = new WeakMap<FileHistory, Map<string, ChangeCounts>>()
 
 export function changeCalls(library: Library, histories: OpenHistories, costlyWork: CostlyWork): ChangeCalls {
   const filesOf = async (key: string): Promise<FileHistory> => (await histories.whole(key)).files
@@ -33,11 +33,11 @@ export function changeCalls(library: Library, histories: OpenHistories, costlyWo
       changesIn(pairIn(await listedSet(await filesOf(key), scope, false), path), insist),
     async changeCounts(key, nodes) {
       const files = await filesOf(key)
-      const counts = known.get(files) ?? new Map<string, Counts>()
+      const counts = known.get(files) ?? new Map<string, ChangeCounts>()
       known.set(files, counts)
       const wanted = nodes.map((node) => files.tree.node(node)).filter(mayHaveChanges)
       for (const { id } of wanted.filter(({ id }) => !counts.has(id))) {
-        const count = async (): Promise<Counts> =>
+        const count = async (): Promise<ChangeCounts> =>
           (await listOf(await changeSetOf(files, { of: 'node', node: id }))).counts
         // A snapshot that cannot be read has no counts; the Changes view says why.
         await costlyWork.run('counts', count).then(
@@ -46,7 +46,7 @@ export function changeCalls(library: Library, histories: OpenHistories, costlyWo
         )
       }
       return Object.fromEntries(
-        wanted.flatMap(({ id }) => (counts.get(id)?.files ? [[id, counts.get(id) as Counts]] : [])),
+        wanted.flatMap(({ id }) => (counts.get(id)?.files ? [[id, counts.get(id) as ChangeCounts]] : [])),
       )
     },
     async savePatchTo(key, scope, path) {

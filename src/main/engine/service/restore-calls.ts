@@ -1,6 +1,6 @@
 // The calls that plan and apply restores. The window can only apply the plan that it was last shown.
 import { messageOf, Refusal } from '../../../shared/errors.ts'
-import type { EngineCalls, Planned } from '../../../shared/ipc.ts'
+import type { EngineCalls, PreparedPlan } from '../../../shared/ipc.ts'
 import type { Library } from '../../library/library.ts'
 import { Restorer, whyFolderIsNeeded } from '../../restore/index.ts'
 import { diffBytes } from '../../review/files/content.ts'
@@ -29,7 +29,7 @@ export function restoreCalls(
   // Not from zero: a plan that the window got from an engine that has since died must not match a new one.
   let lastId = Date.now()
 
-  async function offer(prepare: () => Promise<Restoring>): Promise<Planned> {
+  async function offer(prepare: () => Promise<Restoring>): Promise<PreparedPlan> {
     const id = ++lastId
     const restoring = await prepare()
     if (id === lastId) offered = { id, restoring }

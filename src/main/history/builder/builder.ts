@@ -10,7 +10,7 @@ import { type BuilderEntry, entryOf } from './entry.ts'
 import { Folding } from './folding.ts'
 import { type Group, NONE_SPAWNED, stepsOfTurn } from './group.ts'
 import type { Damage } from './links.ts'
-import { NodeCache, type Setting, withUnnamedChildren } from './made-nodes.ts'
+import { type GraphOptions, NodeCache, withUnnamedChildren } from './node-cache.ts'
 
 export type BuiltGraph = Omit<HistoryGraph, 'resume' | 'problems' | 'notices'>
 
@@ -102,7 +102,7 @@ export class Builder {
   }
 
   /** Returns a new graph, and never alters an earlier one. The methods below cover the facts added up to this call. */
-  graph(options: Setting): BuiltGraph {
+  graph(options: GraphOptions): BuiltGraph {
     const finalState = this.finalState()
     const head = this.#folding.owners[options.head ?? -1] ?? headOf(this.#entries, this.#folding)
     const nodes = withUnnamedChildren(this.#nodes.refresh(head, options), options.children)
@@ -155,7 +155,7 @@ export class Builder {
   }
 
   /** `read` must read the facts at those indexes again, giving null for one that is no longer there. */
-  body(node: string, read: (places: number[]) => (Fact | null)[], { spawned = NONE_SPAWNED }: Setting): NodeBody {
+  body(node: string, read: (places: number[]) => (Fact | null)[], { spawned = NONE_SPAWNED }: GraphOptions): NodeBody {
     const group = this.groupOf(node)
     const entries = entriesBehind(group).filter(({ isBlank }) => !isBlank)
     const facts = read(entries.map(({ index }) => index))

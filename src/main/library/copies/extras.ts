@@ -15,7 +15,7 @@ export async function vaultOfRecordings(own: Vault, copied: CopyOrigin | undefin
   const vault = copied?.isForeign ? new Vault(join(copied.root, EXTRAS)) : own
   if (!vault.isReadable) return null
   try {
-    if (vault !== own) (await import('../../recorder/bundle-recordings.ts')).requireSound(vault)
+    if (vault !== own) (await import('../../recorder/bundle-recordings.ts')).requireValidRecordings(vault)
     return vault
   } catch (error) {
     return `The recordings in the bundle cannot be used. ${messageOf(error)}`

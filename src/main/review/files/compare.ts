@@ -2,7 +2,7 @@
 
 import type { FileDiff } from '../../../shared/diff.ts'
 import { Refusal } from '../../../shared/errors.ts'
-import type { Comparison, Version } from '../../../shared/views.ts'
+import type { Comparison, ComparisonEnd } from '../../../shared/views.ts'
 import type { FileHistory } from '../../files/file-history.ts'
 import { pairUp } from '../../files/pairs.ts'
 import type { Snapshot } from '../../files/snapshot.ts'
@@ -16,8 +16,8 @@ import { requiredSnapshot } from './snapshots.ts'
 /** `folder` stands in for the project where that is not at hand. */
 async function bothSides(
   history: FileHistory,
-  from: Version,
-  to: Version,
+  from: ComparisonEnd,
+  to: ComparisonEnd,
   folder: string | null,
 ): Promise<[Snapshot, Snapshot]> {
   if (from === 'disk') throw new Refusal('The disk can only be the second of the two.')
@@ -33,8 +33,8 @@ async function bothSides(
 
 export async function compare(
   history: FileHistory,
-  from: Version,
-  to: Version,
+  from: ComparisonEnd,
+  to: ComparisonEnd,
   folder: string | null,
 ): Promise<Comparison> {
   const pairs = await pairUp(...(await bothSides(history, from, to, folder)))
@@ -43,8 +43,8 @@ export async function compare(
 
 export async function compareFile(
   history: FileHistory,
-  from: Version,
-  to: Version,
+  from: ComparisonEnd,
+  to: ComparisonEnd,
   folder: string | null,
   path: string,
   insist: boolean,

@@ -3,7 +3,7 @@ import { existsSync, mkdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { writeFileSync } from 'atomically'
 import { Refusal } from '../../../shared/errors.ts'
-import type { OwnPrice } from '../../../shared/usage.ts'
+import type { CustomPrice } from '../../../shared/usage.ts'
 import { readBytes } from '../../io/files.ts'
 import { parseJson } from '../../storage/json.ts'
 import { isObject, type Json, obj } from '../../storage/shape.ts'
@@ -70,7 +70,7 @@ export function readOwnPrices(home: string): Map<string, Tariff> {
 }
 
 /** Adds or replaces the model's entry. A file that cannot be read is left as it is. */
-export function saveOwnPrice(home: string, model: string, price: OwnPrice): void {
+export function saveOwnPrice(home: string, model: string, price: CustomPrice): void {
   const path = pricesFileIn(home)
   const file = stored(path)
   const models = obj(file.models)

@@ -5,7 +5,7 @@ import { type Bookmark, bookmark, hasOnlyGrown } from '../../../io/files.ts'
 import { parseJson } from '../../../storage/json.ts'
 import { chunksOf, NEWLINE } from '../../../storage/json-lines.ts'
 import { isObject, timeOf } from '../../../storage/shape.ts'
-import { surroundingsOf } from '../layout.ts'
+import { locationOf } from '../layout.ts'
 import { checkedPath } from '../summary.ts'
 import type { EditsMemo } from './edits.ts'
 import { type Step, Steps } from './steps.ts'
@@ -27,7 +27,7 @@ function fresh(withEdits: boolean): Digest {
 }
 
 export async function digest(ref: HistoryRef, withEdits: boolean, previous?: Digest): Promise<Digest> {
-  const around = surroundingsOf(ref.path)
+  const around = locationOf(ref.path)
   const path = checkedPath(ref.path, around)
   const kept = previous?.editing || !withEdits ? (previous?.memo as Memo | undefined) : undefined
   const [made, memo] = previous && kept && hasOnlyGrown(path, kept.read) ? [previous, kept] : [fresh(withEdits)]

@@ -6,7 +6,7 @@ import { type Content, decode } from '../../../files/text-form.ts'
 import { pathKey, resolvePath } from '../../../history/paths.ts'
 import { readBytes, statOf } from '../../../io/files.ts'
 import { type Json, obj, str } from '../../../storage/shape.ts'
-import type { Surroundings } from '../layout.ts'
+import type { TranscriptLocation } from '../layout.ts'
 import { backupPath } from '../side-files.ts'
 
 export interface Backup {
@@ -76,7 +76,7 @@ export function realPathOf({ key, folder }: Backup, base: string | null): string
   return folder === undefined ? named : resolvePath(folder, posix.basename(resolvePath(folder, key)))
 }
 
-function contentEventOf(around: Surroundings, path: string, name: string | null, damage?: string): FullContent {
+function contentEventOf(around: TranscriptLocation, path: string, name: string | null, damage?: string): FullContent {
   if (name === null) return { type: 'content', path, content: 'absent', recorded: { name: '', mode: () => null } }
   // Hundreds of checkpoints can name one backup that has been pruned.
   let isGone = false
@@ -107,7 +107,7 @@ function contentEventOf(around: Surroundings, path: string, name: string | null,
 /** Walks a session from its start, and gives each backup as a sight at the moment when it was taken. */
 export class BackupPlacer {
   readonly #checkpoints: Checkpoints
-  readonly #around: Surroundings
+  readonly #around: TranscriptLocation
   readonly #lost: ReadonlyMap<string, string>
   readonly #truePath: (path: string) => string
   readonly #sights = new Map<Backup, { base: Base; sight: FullContent }>()
@@ -117,7 +117,7 @@ export class BackupPlacer {
   /** `lost` tells of the backups whose absence is damage. */
   constructor(
     checkpoints: Checkpoints,
-    around: Surroundings,
+    around: TranscriptLocation,
     lost: ReadonlyMap<string, string>,
     truePath: (path: string) => string,
   ) {

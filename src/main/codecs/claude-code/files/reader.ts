@@ -6,7 +6,7 @@ import { resolvePath } from '../../../history/paths.ts'
 import { GrowingFile } from '../../../storage/growing-file.ts'
 import type { LineSpan } from '../../../storage/json-lines.ts'
 import { type Json, obj, str, timeOf } from '../../../storage/shape.ts'
-import { type Surroundings, surroundingsOf } from '../layout.ts'
+import { locationOf, type TranscriptLocation } from '../layout.ts'
 import { commandOf, contentOf, identify, type Role, tagged } from '../record.ts'
 import { SideFiles } from '../retention.ts'
 import { labelOf, type RecordBatch } from './batch.ts'
@@ -18,7 +18,7 @@ import { mentionEvents } from './reads.ts'
 const fitsAnything = (): boolean => true
 
 export class TranscriptReader {
-  readonly around: Surroundings
+  readonly around: TranscriptLocation
   readonly file: GrowingFile
   readonly batches: RecordBatch[] = []
   readonly checkpoints = new Checkpoints()
@@ -42,7 +42,7 @@ export class TranscriptReader {
   #isRewound = false
 
   constructor(path: string) {
-    this.around = surroundingsOf(path)
+    this.around = locationOf(path)
     this.file = new GrowingFile(path)
     this.calls = new OpenCalls(path)
   }

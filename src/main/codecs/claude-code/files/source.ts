@@ -8,7 +8,7 @@ import type { HistoryEvents } from '../../../files/source.ts'
 import { lstatOf, stampOf } from '../../../io/files.ts'
 import { mapPaced } from '../../../io/pacing.ts'
 import { str } from '../../../storage/shape.ts'
-import { subagentFiles, surroundingsOf } from '../layout.ts'
+import { locationOf, subagentFiles } from '../layout.ts'
 import { agentMeta } from '../side-files.ts'
 import { BackupPlacer } from './checkpoints.ts'
 import { TranscriptReader } from './reader.ts'
@@ -49,7 +49,7 @@ function callersOf(root: TranscriptReader, agents: readonly TranscriptReader[]):
 }
 
 function backupPlacer(root: TranscriptReader, truePath: (path: string) => string): BackupPlacer {
-  const { byName } = root.sideFiles.losses(root.around, root.batches.at(-1)?.time ?? null)
+  const { byName } = root.sideFiles.missingFiles(root.around, root.batches.at(-1)?.time ?? null)
   return new BackupPlacer(root.checkpoints, root.around, root.around.home === null ? new Map() : byName, truePath)
 }
 
@@ -123,7 +123,7 @@ const assemblerOf = assemblersOf(source)
 
 /** A subagent's events are part of its session's, where that session is in the store. */
 export async function loadEvents(path: string, sessionId: string | null): Promise<HistoryEvents> {
-  const { id, isAgent, projectFolder, session } = surroundingsOf(path)
+  const { id, isAgent, projectFolder, session } = locationOf(path)
   const sessionFile = join(projectFolder, `${session ?? basename(sessionId ?? '')}.jsonl`)
   const shared = isAgent && isFile(sessionFile) ? await assemblerOf(sessionFile).load(sessionFile) : undefined
   return (shared?.has(id) ? shared : await assemblerOf(path).load(path)).eventsOf(id)

@@ -18,7 +18,7 @@ const lineIn = (text, number) => text.split('\n')[number % 24].trim()
 /** Each gives the records of one move on the file `path`, and the file's text after it. */
 const MOVES = {
   read: (id, path, text) => [readCall(id, path, text), text],
-  glance: (id, path, text, number) => [readCall(id, path, text, 1 + (number % 20), 3), text],
+  partialRead: (id, path, text, number) => [readCall(id, path, text, 1 + (number % 20), 3), text],
   edit: (id, path, text, number) => [
     editCall(id, path, text, lineIn(text, number), `${id};`, path === 'large'),
     text.replace(lineIn(text, number), `${id};`),

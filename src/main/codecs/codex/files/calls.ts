@@ -7,7 +7,7 @@ import type { Result } from '../../../history/facts.ts'
 import { editedPaths } from '../../../history/patch.ts'
 import { resolvePath } from '../../../history/paths.ts'
 import { arr, type Json, obj, str } from '../../../storage/shape.ts'
-import { commandOf, commandsSpeltIn, PATCH_TOOL, patchIn } from '../calls.ts'
+import { commandLiteralsIn, commandOf, PATCH_TOOL, patchIn } from '../calls.ts'
 import { patchEvents } from './changes.ts'
 import { patchTextEvents } from './patch-text.ts'
 
@@ -76,7 +76,7 @@ export function scriptWrites(
   isWhole: boolean,
   cwd: string | null,
 ): FileEvent[] {
-  const spelt = commandsSpeltIn(script)
+  const spelt = commandLiteralsIn(script)
   const uses = (tools: RegExp): number => script.match(tools)?.length ?? 0
   const buildsCommands = uses(/\btools\.(exec_command|shell_command)\b/g) > spelt.length
   const isCutPatch = !isWhole && uses(/\btools\.apply_patch\b/g) > 0 && !recorded.has(PATCH_TOOL)

@@ -11,7 +11,7 @@ import { type Json, num, obj, str } from '../../../storage/shape.ts'
 import { callIn, PATCH_TOOL, resultIn, SCRIPT_TOOL } from '../calls.ts'
 import { payloadOf } from '../content.ts'
 import { itemIn } from '../items.ts'
-import type { Piece } from '../lineage.ts'
+import type { LinkedRollout } from '../lineage.ts'
 import { type RolloutLine, TurnReader } from '../turns.ts'
 import { callEvents, itemEvents, scriptWrites } from './calls.ts'
 
@@ -72,7 +72,7 @@ function rereader(path: string, spans: LineSpan[], records: Json[] | undefined, 
 }
 
 export class RolloutReader {
-  readonly piece: Piece
+  readonly piece: LinkedRollout
   readonly file: GrowingFile
   readonly #batches: RolloutBatch[] = []
   readonly #reader: TurnReader
@@ -85,7 +85,7 @@ export class RolloutReader {
   #offset = 0
   #badLines = 0
 
-  constructor(piece: Piece) {
+  constructor(piece: LinkedRollout) {
     this.piece = piece
     this.file = new GrowingFile(piece.path)
     this.#reader = new TurnReader(piece.header.cwd, { add: (fact, line) => this.#take(fact, line) })

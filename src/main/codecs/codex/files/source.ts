@@ -8,7 +8,7 @@ import type { HistoryEvents } from '../../../files/source.ts'
 import { stampOf } from '../../../io/files.ts'
 import { headerOf } from '../header.ts'
 import type { Rollout } from '../layout.ts'
-import { lineageOf, type Piece, pieceOf } from '../lineage.ts'
+import { type LinkedRollout, lineageOf, linkedRolloutOf } from '../lineage.ts'
 import { restamp, type ThreadRef, threadsIn } from '../refs.ts'
 import { type RolloutBatch, RolloutReader } from './reader.ts'
 
@@ -16,7 +16,7 @@ interface RolloutRef {
   home: string
   rollout: Rollout
   /** Only for the live file of the thread that is open: the parts of the files that it shows, and its relatives. */
-  opened?: { pieces: readonly Piece[]; relatives: Rollout[] }
+  opened?: { pieces: readonly LinkedRollout[]; relatives: Rollout[] }
 }
 
 type Threads = Map<string, Rollout[]>
@@ -49,7 +49,11 @@ function retimed(copy: readonly RolloutBatch[], originals: readonly RolloutBatch
 }
 
 /** The batches that the open thread shows are its own, inherited ones too. Other threads' copies are left out. */
-function batchesFor(actor: string, pieces: readonly Piece[], readers: readonly RolloutReader[]): RolloutBatch[] {
+function batchesFor(
+  actor: string,
+  pieces: readonly LinkedRollout[],
+  readers: readonly RolloutReader[],
+): RolloutBatch[] {
   const copy: RolloutBatch[] = []
   const rest: RolloutBatch[] = []
   for (const reader of readers) {
@@ -108,7 +112,7 @@ const source: FileEventSource<RolloutRef, RolloutReader> = {
 
   async read({ home, rollout }, outdated) {
     const canReadOn = outdated?.piece.header.isIntact && outdated.piece.copyEnd < Infinity && outdated.file.canReadOn()
-    const reader = canReadOn ? outdated : new RolloutReader(pieceOf(home, rollout))
+    const reader = canReadOn ? outdated : new RolloutReader(linkedRolloutOf(home, rollout))
     await reader.readOn()
     return reader
   },

@@ -26,7 +26,7 @@ const NEVER_RAN = /^Tool execution (denied by policy|blocked)/
 
 export interface Scope {
   project: string | null
-  isOldest: boolean
+  isOldestLayout: boolean
 }
 
 export function pathOf(call: Json, project: string | null): string | undefined {
@@ -72,14 +72,14 @@ export function originalOf({ name, resultDisplay }: Json): Content | 'absent' | 
 }
 
 /** `replace` hides a file's CRLF and keeps it. `write_file` takes it over from the old text, or from Windows. */
-function writtenBy(call: Json, path: string, isNew: boolean, { isOldest }: Scope): Content | undefined {
+function writtenBy(call: Json, path: string, isNew: boolean, { isOldestLayout }: Scope): Content | undefined {
   const { originalContent, newContent } = obj(call.resultDisplay)
   const text = str(newContent) ?? (isNew ? str(obj(call.args).new_string) : undefined)
   if (text === undefined) return undefined
   const written = writtenContent(text)
   const old = str(originalContent)
   if (call.name === 'replace' && !isNew) return { ...written, endings: undefined }
-  const takesCrlf = !isOldest && (old ? old.includes('\r\n') : /^([A-Za-z]:|\/\/)/.test(path))
+  const takesCrlf = !isOldestLayout && (old ? old.includes('\r\n') : /^([A-Za-z]:|\/\/)/.test(path))
   return takesCrlf ? { ...written, endings: 'crlf' } : written
 }
 
@@ -133,7 +133,7 @@ export function callEventsOf(step: Json, scope: Scope): CallEvents[] {
       label: labelOf(call, scope.project),
       moments: [str(call.id) ?? ''],
       isCommand: !EDIT_TOOLS.has(call.name) && !LEAVES_FILES.test(str(call.name) ?? ''),
-      isParallel: !followsPrevious && (!scope.isOldest || previous.timestamp === call.timestamp),
+      isParallel: !followsPrevious && (!scope.isOldestLayout || previous.timestamp === call.timestamp),
       isBackground: runsInBackground(call),
       events: eventsOf(call, scope),
     }

@@ -21,7 +21,7 @@ import { ShadowObjects } from '../../../storage/git/shadow.ts'
 import { readJson } from '../../../storage/json.ts'
 import { arr, type Json, obj, str, timeOf } from '../../../storage/shape.ts'
 import { callsIn, EDIT_TOOLS } from '../calls.ts'
-import { surroundingsOf } from '../layout.ts'
+import { locationOf } from '../layout.ts'
 import { messageAt } from '../records.ts'
 import type { Transcript } from '../transcript.ts'
 import { originalOf, pathOf } from './calls.ts'
@@ -82,7 +82,7 @@ export class Checkpoints {
 
   /** Null where there can be none. */
   static of({ ref, context: { project } }: Transcript): Checkpoints | null {
-    const { home, folder } = surroundingsOf(ref.path)
+    const { home, folder } = locationOf(ref.path)
     if (home === null || folder === null || project === null || unreadFormatFor(ref.path)) return null
     return new Checkpoints(home, folder, gitdirOf(folder), project)
   }
@@ -105,13 +105,13 @@ export class Checkpoints {
   }
 
   /** For each of the step's calls. */
-  async ofStep(step: Json, isOldest: boolean): Promise<(Checkpoint | undefined)[]> {
+  async ofStep(step: Json, isOldestLayout: boolean): Promise<(Checkpoint | undefined)[]> {
     const calls = callsIn(step)
     const hasOneEdit = calls.filter(({ name }) => EDIT_TOOLS.has(name)).length === 1
     const found: (Checkpoint | undefined)[] = []
     for (const [place, call] of calls.entries()) {
       // The oldest versions ask about all calls of a batch before they run any.
-      const isEarly = isOldest && calls[place - 1]?.timestamp === call.timestamp
+      const isEarly = isOldestLayout && calls[place - 1]?.timestamp === call.timestamp
       const index = this.indexes.get(str(call.id) ?? '')
       const commit = index
         ? await unlessLost(() => this.repository.commit(index.commit))
@@ -145,10 +145,10 @@ export class Checkpoints {
   }
 }
 
-function* stepsIn({ conversation }: Transcript): Generator<[step: Json, isOldest: boolean]> {
+function* stepsIn({ conversation }: Transcript): Generator<[step: Json, isOldestLayout: boolean]> {
   for (const message of conversation.shown) {
     const step = message?.role === 'step' && messageAt(message.where, message.id)
-    if (step) yield [step, message.isOldest]
+    if (step) yield [step, message.isOldestLayout]
   }
 }
 
@@ -175,8 +175,8 @@ async function ownCheckpoints(transcript: Transcript): Promise<[Checkpoints, Che
   const checkpoints = await Checkpoints.of(transcript)?.refresh()
   if (!checkpoints || checkpoints.commits.length + checkpoints.indexes.size === 0) return null
   const own: Checkpoint[] = []
-  for (const [step, isOldest] of stepsIn(transcript))
-    own.push(...(await checkpoints.ofStep(step, isOldest)).filter((each) => each !== undefined))
+  for (const [step, isOldestLayout] of stepsIn(transcript))
+    own.push(...(await checkpoints.ofStep(step, isOldestLayout)).filter((each) => each !== undefined))
   return own.length > 0 ? [checkpoints, own] : null
 }
 

@@ -15,7 +15,7 @@ import { type Json, str, timeOf } from '../../../storage/shape.ts'
 import { AGENT_TOOL, callsIn, EDIT_TOOLS, hasEnded, wasRefused } from '../calls.ts'
 import type { Message } from '../conversation.ts'
 import { commandIn, textOf } from '../messages.ts'
-import { messageAt, type Where } from '../records.ts'
+import { type MessageLocation, messageAt } from '../records.ts'
 import type { Transcript } from '../transcript.ts'
 import { callEventsOf, pathOf } from './calls.ts'
 import type { Checkpoints } from './checkpoints.ts'
@@ -31,7 +31,11 @@ export interface NodeBatches extends StepBatches {
   edited: string[]
 }
 
-function stepEventsOf({ id, role, isOldest }: Message, where: Where, project: string | null): StepEvents {
+function stepEventsOf(
+  { id, role, isOldestLayout }: Message,
+  where: MessageLocation,
+  project: string | null,
+): StepEvents {
   const record = (role === 'step' || role === 'command') && messageAt(where, id)
   if (!record) return { calls: [] }
   if (role === 'command') {
@@ -41,7 +45,7 @@ function stepEventsOf({ id, role, isOldest }: Message, where: Where, project: st
   }
   const isUnwritten = callsIn(record).length === 0 && textOf(record.content) === ''
   return {
-    calls: isUnwritten ? [{ label: 'A call', events: [UNWRITTEN] }] : callEventsOf(record, { project, isOldest }),
+    calls: isUnwritten ? [{ label: 'A call', events: [UNWRITTEN] }] : callEventsOf(record, { project, isOldestLayout }),
   }
 }
 
@@ -59,7 +63,7 @@ export class TranscriptReader {
   readonly transcript: Transcript
   /** Only on the session's own reader, once it has been asked for. Null where the project can have none. */
   checkpoints: Checkpoints | null | undefined
-  readonly #nodes = new WeakMap<Where, Map<string, NodeBatches>>()
+  readonly #nodes = new WeakMap<MessageLocation, Map<string, NodeBatches>>()
 
   constructor(transcript: Transcript) {
     this.transcript = transcript
@@ -101,7 +105,7 @@ export class TranscriptReader {
   }
 
   async #nodeOf(message: Message, label: string, checkpoints: Checkpoints | null): Promise<NodeBatches> {
-    const { id, role, where, isOldest } = message
+    const { id, role, where, isOldestLayout } = message
     const { ref, context } = this.transcript
     const byId = this.#nodes.get(where) ?? new Map<string, NodeBatches>()
     const known = byId.get(`${role} ${id}`)
@@ -114,7 +118,7 @@ export class TranscriptReader {
       calls: batches,
       closing,
     } = batchesOfStep(ref.id, { id, label }, stepEventsOf.bind(null, message, where, context.project))
-    const trees = (await checkpoints?.ofStep(step, isOldest)) ?? []
+    const trees = (await checkpoints?.ofStep(step, isOldestLayout)) ?? []
     const edits = calls.filter(({ name, status }) => EDIT_TOOLS.has(name) && status === 'success')
     const keyed = keyedCalls(calls, time)
     const node: NodeBatches = {

@@ -2,7 +2,7 @@
 import { basename, join } from 'node:path'
 import { type UnreadFormat, unreadFormatOf } from '../../../storage/git/formats.ts'
 import { repositoryRefs } from '../../../storage/git/refs.ts'
-import { surroundingsOf } from '../layout.ts'
+import { locationOf } from '../layout.ts'
 
 export const BRANCH = 'refs/heads/main'
 
@@ -10,7 +10,7 @@ export const BRANCH = 'refs/heads/main'
 export const gitdirOf = (projectFolder: string): string => join('history', basename(projectFolder), '.git')
 
 export function unreadFormatFor(transcript: string): UnreadFormat | null {
-  const { home, folder } = surroundingsOf(transcript)
+  const { home, folder } = locationOf(transcript)
   if (home === null || folder === null) return null
   const gitdir = gitdirOf(folder)
   return unreadFormatOf(

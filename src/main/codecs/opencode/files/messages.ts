@@ -9,7 +9,7 @@ import { isOid } from '../../../storage/git/refs.ts'
 import { type Json, obj, str, timeOf } from '../../../storage/shape.ts'
 import { changedPaths, factOf, isUsersCommand } from '../facts.ts'
 import { childOf, SPAWNERS } from '../parts.ts'
-import type { Head, Message, Records, Session } from '../records.ts'
+import type { Message, MessageHead, Records, Session } from '../records.ts'
 import { callEventsOf, type OpenCodeCall } from './calls.ts'
 
 /** A snapshot, and the id of its part where it has one. */
@@ -19,7 +19,7 @@ export interface StepSnapshot {
 }
 
 export interface MessageEvents {
-  head: Head
+  head: MessageHead
   role: 'prompt' | 'step' | 'other'
   by: EventBatch['by']
   endedAt: number | null
@@ -58,7 +58,7 @@ const didSpawn = ({ tool, state }: Json): boolean => SPAWNERS.has(tool) && obj(s
 
 function rereader(
   { records }: SessionContext,
-  head: Head,
+  head: MessageHead,
   ends: MessageEvents['ends'],
 ): () => { calls: OpenCodeCall[] } {
   return () => ({
@@ -68,7 +68,7 @@ function rereader(
   })
 }
 
-export function eventsOfMessage(reader: SessionContext, head: Head, message: Message): MessageEvents {
+export function eventsOfMessage(reader: SessionContext, head: MessageHead, message: Message): MessageEvents {
   const { role, info, parts } = message
   const fact = factOf(message, reader.session)
   const ends = new Map<number, boolean>()

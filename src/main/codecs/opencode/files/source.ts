@@ -8,7 +8,7 @@ import type { HistoryEvents } from '../../../files/source.ts'
 import { DAMAGED_RECORD, USERS_TURN } from '../../../files/step-events.ts'
 import { GitTrees } from '../../../files/trees/git-trees.ts'
 import { pacer } from '../../../io/pacing.ts'
-import { type Head, isOpen, messagesIn, type Session, type SessionRef } from '../records.ts'
+import { isOpen, type MessageHead, messagesIn, type Session, type SessionRef } from '../records.ts'
 import { recordsOf, restamp } from '../stores.ts'
 import { eventsOfMessage, learnEnds, type MessageEvents, type SessionContext, type StepSnapshot } from './messages.ts'
 import { Repositories } from './repositories.ts'
@@ -22,9 +22,9 @@ interface SessionMessages extends SessionContext {
 
 async function readMessages(context: SessionContext, finished: SessionMessages['finished']): Promise<MessageEvents[]> {
   const heads = context.records.heads()
-  const keyOf = ({ id, stamp }: Head): string => `${id} ${stamp}`
+  const keyOf = ({ id, stamp }: MessageHead): string => `${id} ${stamp}`
   const unread = heads.filter((head) => !finished.has(keyOf(head)))
-  const fresh = new Map<Head, MessageEvents>()
+  const fresh = new Map<MessageHead, MessageEvents>()
   const pace = pacer()
   for (const [head, message] of messagesIn(context.records, unread)) {
     const events = eventsOfMessage(context, head, message)

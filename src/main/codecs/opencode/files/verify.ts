@@ -4,12 +4,12 @@ import type { Problem } from '../../../../shared/model.ts'
 import type { Verified } from '../../../history/history.ts'
 import { pacer } from '../../../io/pacing.ts'
 import { ShadowObjects } from '../../../storage/git/shadow.ts'
-import { type Head, messagesIn, type Session } from '../records.ts'
+import { type MessageHead, messagesIn, type Session } from '../records.ts'
 import { recordsOf } from '../stores.ts'
 import { Repositories, treesIn } from './repositories.ts'
 
 /** Only the store's own objects. One that is gone is no damage, since OpenCode prunes them. */
-export async function* verifySnapshots(session: Session, heads: readonly Head[]): AsyncGenerator<Verified> {
+export async function* verifySnapshots(session: Session, heads: readonly MessageHead[]): AsyncGenerator<Verified> {
   const { home } = session.ref
   const repositories = new Repositories(session)
   const pace = pacer()

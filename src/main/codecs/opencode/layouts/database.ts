@@ -8,9 +8,9 @@ import { parseJson } from '../../../storage/json.ts'
 import { type Json, obj, str, timeOf } from '../../../storage/shape.ts'
 import { type InPlace, type Row, readInPlace } from '../../../storage/sqlite/in-place.ts'
 import {
-  type Head,
   type ListedSession,
   type Message,
+  type MessageHead,
   messageOf,
   type Records,
   recordIn,
@@ -162,21 +162,21 @@ export class DatabaseRecords implements Records {
     return session ?? null
   }
 
-  heads(most?: number): Head[] {
+  heads(most?: number): MessageHead[] {
     return this.#read((tables) => {
       const heads = headRows(tables, this.#layout, this.#ref.id, most).map(
-        (row): Head => ({ id: String(row.id), time: timeOf(row.time_created), stamp: String(row.time_updated) }),
+        (row): MessageHead => ({ id: String(row.id), time: timeOf(row.time_created), stamp: String(row.time_updated) }),
       )
       if (this.#layout === '2.x' && most === undefined) this.#place(tables, heads)
       return heads
     })
   }
 
-  messages(heads: readonly Head[]): (Message | null)[] {
+  messages(heads: readonly MessageHead[]): (Message | null)[] {
     return this.#read((tables) => heads.map((head) => this.#message(tables, head)))
   }
 
-  raw({ id }: Head): RawRecord[] {
+  raw({ id }: MessageHead): RawRecord[] {
     return this.#read((tables) => [...this.#messageRows(tables, id, LARGEST_DIFFS), ...this.#partRows(tables, id)]).map(
       (row) => ({
         file: this.#ref.path,
@@ -186,7 +186,7 @@ export class DatabaseRecords implements Records {
     )
   }
 
-  turnDiffs({ id }: Head): unknown {
+  turnDiffs({ id }: MessageHead): unknown {
     const [row] = this.#layout === '1.x' ? this.#read((tables) => this.#messageRows(tables, id, LARGEST_DIFFS)) : []
     return obj(obj(parseJson(str(row?.data) ?? '').value).summary).diffs
   }
@@ -210,7 +210,7 @@ export class DatabaseRecords implements Records {
    * Sets each message's folder. It works backwards from the session's current folder, because a
    * move records its origin.
    */
-  #place(tables: InPlace, heads: readonly Head[]): void {
+  #place(tables: InPlace, heads: readonly MessageHead[]): void {
     const { id } = this.#ref
     const [session] = select(tables, '2.x', ['directory', 'path'], ['id', id])
     const sql = `SELECT id, ${dataUpTo(LARGEST_PLAIN_MESSAGE)} FROM session_message WHERE session_id = ? AND type = 'location-switched'`
@@ -238,7 +238,7 @@ export class DatabaseRecords implements Records {
     return hasParts(tables, this.#layout) ? tables.all(sql, id) : []
   }
 
-  #message(tables: InPlace, head: Head): Message | null {
+  #message(tables: InPlace, head: MessageHead): Message | null {
     const file: string = this.#ref.path
     const isV1: boolean = this.#layout === '1.x'
     const problems: Problem[] = []

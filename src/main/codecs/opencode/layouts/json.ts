@@ -6,8 +6,8 @@ import { confined, filesAt, namesIn, pathInside, readBytes, sha256, stampOf, toT
 import { StampCache } from '../../../io/stamp-cache.ts'
 import { type Json, obj, str, timeOf } from '../../../storage/shape.ts'
 import {
-  type Head,
   type Message,
+  type MessageHead,
   messageOf,
   type Records,
   recordIn,
@@ -98,7 +98,7 @@ export class FileRecords implements Records {
     return idsIn(home, 'session', this.#projectId).includes(id) ? sessionAt(home, this.#projectId, id) : null
   }
 
-  heads(): Head[] {
+  heads(): MessageHead[] {
     const { home } = this.#ref
     let last = 0
     const heads = idsIn(home, 'message', this.#ref.id).map((id) => {
@@ -112,7 +112,7 @@ export class FileRecords implements Records {
     return heads.sort((a, b) => a.order - b.order).map(({ head }) => head)
   }
 
-  messages(heads: readonly Head[]): Message[] {
+  messages(heads: readonly MessageHead[]): Message[] {
     const { home } = this.#ref
     return heads.map((head) => {
       const problems: Problem[] = []
@@ -125,11 +125,11 @@ export class FileRecords implements Records {
     })
   }
 
-  raw({ id }: Head): RawRecord[] {
+  raw({ id }: MessageHead): RawRecord[] {
     return this.#filesOf(id).map((file) => ({ file, line: null, text: withoutHeaders(toText(readBytes(file))) }))
   }
 
-  turnDiffs({ id }: Head): unknown {
+  turnDiffs({ id }: MessageHead): unknown {
     return obj(this.#info(id, [])?.summary).diffs
   }
 

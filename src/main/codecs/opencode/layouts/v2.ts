@@ -3,7 +3,7 @@ import type { Problem } from '../../../../shared/model.ts'
 import { blocksIn, textIn } from '../../../history/content.ts'
 import { resolvePath } from '../../../history/paths.ts'
 import { arr, isObject, type Json, obj, str } from '../../../storage/shape.ts'
-import type { Head, Message } from '../records.ts'
+import type { Message, MessageHead } from '../records.ts'
 
 /** `root` is the worktree's root: `directory` without its trailing `subfolder`. */
 export function placeOf(directory: unknown, subfolder: unknown): { cwd?: string; root?: string } {
@@ -77,7 +77,13 @@ function partsOf(type: string, data: Json, content: readonly unknown[]): Json[] 
 }
 
 /** `rows` come from `session_part`. If there are any, they replace the message's own content. */
-export function fromV2(head: Head, type: string, data: Json, rows: readonly Json[], problems: Problem[]): Message {
+export function fromV2(
+  head: MessageHead,
+  type: string,
+  data: Json,
+  rows: readonly Json[],
+  problems: Problem[],
+): Message {
   const { id: modelID, providerID } = obj(data.model)
   const { content, ...rest } = data
   const info = { ...rest, modelID, providerID, path: head.place, error: errorOf(data.error) }

@@ -12,7 +12,7 @@ import {
   type StepEvents,
   USERS_TURN,
 } from '../../../files/step-events.ts'
-import type { Reading } from '../../../history/line-history.ts'
+import type { ReadState } from '../../../history/line-history.ts'
 import { pathKey, resolvePath } from '../../../history/paths.ts'
 import { pacer } from '../../../io/pacing.ts'
 import { type LineSpan, recordsAt } from '../../../storage/json-lines.ts'
@@ -44,7 +44,7 @@ export interface SessionView {
   id: string
   header: Json
   moves: readonly Move[]
-  reading: Reading
+  reading: ReadState
   nodes: readonly HistoryNode[]
   /** Changes with every record that is read. */
   stamp: string
@@ -99,7 +99,7 @@ const source: FileEventSource<SessionView, StepCache> = {
   }),
 }
 
-const assemblers = new WeakMap<Reading, Assembler<SessionView, StepCache>>()
+const assemblers = new WeakMap<ReadState, Assembler<SessionView, StepCache>>()
 
 export async function loadEvents(view: SessionView): Promise<HistoryEvents> {
   const assembler = assemblers.get(view.reading) ?? new Assembler(source)

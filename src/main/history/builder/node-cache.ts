@@ -11,7 +11,7 @@ const ABANDONED = 1
 const FIRST_ABANDONED = 2
 
 /** What a codec knows about a history beyond its records. */
-export interface Setting {
+export interface GraphOptions {
   project: string | null
   /** The history that each tool call started, by the call's id. */
   spawned?: ReadonlyMap<string, string>
@@ -81,7 +81,7 @@ export class NodeCache {
   }
 
   /** Returns a new list, and never alters the nodes of an earlier one. */
-  refresh(head: Group | undefined, { project, spawned = NONE_SPAWNED, branchMark }: Setting): HistoryNode[] {
+  refresh(head: Group | undefined, { project, spawned = NONE_SPAWNED, branchMark }: GraphOptions): HistoryNode[] {
     const { groups, revision } = this.#folding
     const branchStates = branchStatesOf(groups, head)
     const hasSpawned = spawned.size !== this.#spawnedCount
