@@ -133,7 +133,7 @@ export class TranscriptReader {
     this.calls.hasInlineAgents ||= record.isSidechain === true && !this.around.isAgent
     if (this.around.isAgent || record.isSidechain === true) return
     // Rewinding the files along with the conversation leaves no record.
-    const rewind = { ...anyFileMayChange(RISK.named, 'the files may have been rewound'), onlyMet: true }
+    const rewind = { ...anyFileMayChange(RISK.named, 'the files may have been rewound'), onlyKnownFiles: true }
     batch.initialEvents = [...(batch.initialEvents ?? []), USERS_TURN, ...(this.#isRewound ? [rewind] : [])]
     this.#freshPrompt = batch
     this.#lastLandmark = place
