@@ -1,7 +1,8 @@
 // Works out what one file can have been between its events: forward from each sight of it, and back from the next.
 
 import { type Edit, MISMATCH } from './edit.ts'
-import { type DatedFileEvent, type FindPossibleWrite, riskOf } from './event-index.ts'
+import { type FindPossibleWrite, riskOf } from './event-index.ts'
+import type { DatedFileEvent } from './events.ts'
 import { type Dated, type EventOrigin, type FullContent, RISK } from './events.ts'
 import type { Bom, Content, Endings } from './text-form.ts'
 import { type Traits, Version } from './version.ts'

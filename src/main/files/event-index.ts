@@ -1,22 +1,20 @@
 // The evidence of a history and its children on one clock, sorted by the file that it concerns.
+
 import { bisect } from '../../shared/bisect.ts'
 import { pathKey, selfAndFolders } from '../history/paths.ts'
 import {
-  type Change,
   type Dated,
+  type DatedEvent,
+  type DatedFileEvent,
   type EventOrigin,
   type FileEvent,
   type FullContent,
-  type ModifiedExternally,
-  type PartialRead,
   type PossibleWrite,
   RISK,
   type Risk,
-  type TreeSnapshot,
 } from './events.ts'
+import { staleTreesAmong } from './trees/stale.ts'
 import { Trees } from './trees/trees.ts'
-
-export type DatedFileEvent = Dated<FullContent> | Dated<Change> | Dated<PartialRead> | Dated<ModifiedExternally>
 
 export interface IndexedFile {
   path: string
@@ -29,8 +27,6 @@ export interface IndexedFile {
 export type FindPossibleWrite = (from: number, to: number) => Dated<PossibleWrite> | undefined
 
 export const riskOf = (write: { risk: Risk } | undefined): Risk => write?.risk ?? RISK.none
-
-type DatedEvent = DatedFileEvent | Dated<PossibleWrite> | Dated<TreeSnapshot>
 
 /** Of two tellings of one history. A record that was not read again is the same witness in both. */
 function isSameEvent(a: DatedEvent, b: DatedEvent | undefined): boolean {
@@ -53,7 +49,7 @@ function getOrAdd<T>(map: Map<string, T>, key: string, make: () => T): T {
 
 export class EventIndex {
   readonly files = new Map<string, IndexedFile>()
-  readonly trees = new Trees()
+  readonly trees = new Trees((trees) => staleTreesAmong(trees, this.#all))
   clock = 0
   readonly #stepStarts: number[] = []
   /** By path, then by risk and suffix. Most concern every file, so they are looked up, and never copied to each. */
@@ -72,8 +68,8 @@ export class EventIndex {
     this.#stepStarts.push(this.tick())
   }
 
-  add(events: FileEvent, by: EventOrigin): void {
-    const { path } = events
+  add(event: FileEvent, by: EventOrigin): void {
+    const { path } = event
     const key = pathKey(path)
     const at = this.tick()
     const entry = (): IndexedFile => {
@@ -81,22 +77,22 @@ export class EventIndex {
       found.actors.add(by.actor)
       return found
     }
-    if (events.type === 'possible-write') {
-      for (const excepted of events.except ?? []) this.#excepted.add(excepted)
+    if (event.type === 'possible-write') {
+      for (const excepted of event.except ?? []) this.#excepted.add(excepted)
       const lists = getOrAdd(this.#possibleWrites, key, () => new Map<string, Dated<PossibleWrite>[]>())
-      getOrAdd(lists, `${events.risk}${events.onlyKnownFiles}${events.suffix ?? ''}`, () => []).push(
-        this.#logged({ ...events, at, by }),
+      getOrAdd(lists, `${event.risk}${event.onlyKnownFiles}${event.suffix ?? ''}`, () => []).push(
+        this.#logged({ ...event, at, by }),
       )
-    } else if (events.type === 'tree') {
-      this.trees.add(this.#logged({ ...events, at, by }))
-    } else if (events.type === 'removal') {
+    } else if (event.type === 'tree') {
+      this.trees.add(this.#logged({ ...event, at, by }))
+    } else if (event.type === 'removal') {
       getOrAdd(this.#removals, key, () => []).push(
         this.#logged({ type: 'content', path, content: 'absent', isRemoval: true, at, by }),
       )
     } else {
-      entry().events.push(this.#logged({ ...events, at, by }))
+      entry().events.push(this.#logged({ ...event, at, by }))
     }
-    if ('isFile' in events && events.isFile) entry()
+    if ('isFile' in event && event.isFile) entry()
   }
 
   #logged<T extends DatedEvent>(dated: T): T {

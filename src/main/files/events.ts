@@ -120,3 +120,8 @@ export type FileEvent = FullContent | TreeSnapshot | Change | PartialRead | Modi
 
 /** `at` is a tick of the ledger's clock. */
 export type Dated<T extends FileEvent> = T & { at: number; by: EventOrigin }
+
+/** An event that concerns one file. A removal is held as the content "absent". */
+export type DatedFileEvent = Dated<FullContent> | Dated<Change> | Dated<PartialRead> | Dated<ModifiedExternally>
+
+export type DatedEvent = DatedFileEvent | Dated<PossibleWrite> | Dated<TreeSnapshot>

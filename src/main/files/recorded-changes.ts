@@ -1,6 +1,7 @@
 import { bisect } from '../../shared/bisect.ts'
 import { shownPath } from '../history/paths.ts'
-import type { DatedFileEvent, FindPossibleWrite } from './event-index.ts'
+import type { FindPossibleWrite } from './event-index.ts'
+import type { DatedFileEvent } from './events.ts'
 import { type EventOrigin, RISK } from './events.ts'
 import type { RecordedChange } from './snapshot.ts'
 

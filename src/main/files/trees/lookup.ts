@@ -1,7 +1,7 @@
 // What a tree says of one file, as a snapshot's file and as evidence beside the file's other events.
 import { messageOf, Refusal } from '../../../shared/errors.ts'
 import type { TreeEntry } from '../../storage/git/repository.ts'
-import type { DatedFileEvent } from '../event-index.ts'
+import type { DatedFileEvent } from '../events.ts'
 import type { SnapshotFile } from '../snapshot.ts'
 import { type Content, decode, type Endings, encode } from '../text-form.ts'
 import type { TreeLookup } from './file-in-series.ts'

@@ -1,17 +1,27 @@
 // The whole trees in a ledger. Each is kept as its hash, and a file is looked up in them only when it is asked about.
 
 import { pathKey } from '../../history/paths.ts'
-import { paced } from '../../io/pacing.ts'
+import { paced, type Work } from '../../io/pacing.ts'
 import { FileInSeries } from './file-in-series.ts'
 import { type DatedTree, TreeSeries } from './series.ts'
 import { isExact } from './store.ts'
+
+/** No store has a tree with this hash. */
+const UNREADABLE = '0'.repeat(40)
+
+type FindStale = (trees: readonly DatedTree[]) => Work<DatedTree[]>
 
 export class Trees {
   /** The tick of the last sighting, or 0. */
   lastTick = 0
   readonly #byFolder = new Map<string, TreeSeries>()
   readonly #all: TreeSeries[] = []
+  readonly #findStale: FindStale
   #compared: Promise<unknown> | undefined
+
+  constructor(findStale: FindStale) {
+    this.#findStale = findStale
+  }
 
   add(sighting: DatedTree): void {
     const { store, path, within = path } = sighting
@@ -26,8 +36,16 @@ export class Trees {
 
   /** To be awaited once all is added, and before anything below is asked. */
   async ready(): Promise<void> {
-    this.#compared ??= Promise.all(this.#all.map((series) => paced(series.comparing())))
+    this.#compared ??= Promise.all(this.#all.map((series) => paced(this.#preparing(series))))
     await this.#compared
+  }
+
+  /** A stale tree is treated as one that has been pruned, so the next tree's differences are not taken for one step's. */
+  *#preparing(series: TreeSeries): Work<void> {
+    const stale = new Set(yield* this.#findStale(series.trees))
+    for (const [index, tree] of series.trees.entries())
+      if (stale.has(tree)) series.trees[index] = { ...tree, hash: UNREADABLE }
+    yield* series.comparing()
   }
 
   seriesFor(path: string): FileInSeries[] {

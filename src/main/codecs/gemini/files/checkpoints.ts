@@ -1,6 +1,6 @@
 // Finds the commit of the shadow repository that holds the whole project as it was just before an edit.
 
-import { join } from 'node:path'
+import { join, win32 } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import { messageOf, Refusal } from '../../../../shared/errors.ts'
 import type { Problem } from '../../../../shared/model.ts'
@@ -26,6 +26,8 @@ import { messageAt } from '../records.ts'
 import type { Transcript } from '../transcript.ts'
 import { originalOf, pathOf } from './calls.ts'
 import { BRANCH, gitdirOf, unreadFormatFor } from './repository.ts'
+
+const EMPTY_TREE = '4b825dc642cb6eb9a060e54bf8d69288fbee4904'
 
 /** An index file names the commit of one call. Every start of the tool deletes them. */
 interface Index {
@@ -135,12 +137,21 @@ export class Checkpoints {
     return rival ? undefined : commit
   }
 
-  /** The tool does not wait for its snapshot, so after a quick approval that can hold the edit already. */
+  /**
+   * Whether the commit holds the project as it was before the call. The tool does not wait for its snapshot, so after a
+   * quick approval that can hold the edit already. Where the snapshot fails, the tool names the last commit instead,
+   * which at first is an empty one.
+   */
   #precedes({ tree }: Commit, call: Json): boolean {
+    if (tree === EMPTY_TREE) return false
     const path = pathOf(call, this.#project)
     const original = originalOf(call)
-    const entry = path && original ? entryAt(this.#store, tree, shownPath(this.#project, path)) : undefined
-    if (!original || entry?.kind !== 'file') return true
+    if (!path || !original) return true
+    const route = shownPath(this.#project, path)
+    const entry = entryAt(this.#store, tree, route)
+    if (entry === null)
+      return original === 'absent' || win32.isAbsolute(route) || this.#store.mayOmit(tree, route, tree)
+    if (entry?.kind !== 'file') return true
     return original !== 'absent' && decode(this.#store.read(entry.oid)).text === original.text
   }
 }

@@ -1,0 +1,81 @@
+// Finds a tool's snapshots that its own calls contradict. When `git add` fails, OpenCode and Gemini CLI go on naming
+// their last tree, and nothing in their records marks it as old.
+import { bisect } from '../../../shared/bisect.ts'
+import { Refusal } from '../../../shared/errors.ts'
+import { pathKey, selfAndFolders } from '../../history/paths.ts'
+import type { Work } from '../../io/pacing.ts'
+import { MISMATCH } from '../edit.ts'
+import { type Dated, type DatedEvent, RISK, type TreeSnapshot } from '../events.ts'
+import { decode } from '../text-form.ts'
+import { entryAt, isExact } from './store.ts'
+
+type Tree = Dated<TreeSnapshot>
+
+/** The file's text in the tree, or undefined where the tree cannot be held against the file's events. */
+function storedText({ path: root, within = root, store, hash }: Tree, path: string): string | undefined {
+  if (!selfAndFolders(pathKey(path)).includes(pathKey(within))) return undefined
+  const route = path.slice(root.length).replace(/^\//, '')
+  const entry = entryAt(store, hash, route)
+  if (entry?.kind !== 'file' || store.conversionOf(hash, route) === 'content') return undefined
+  try {
+    return decode(store.read(entry.oid)).text
+  } catch (error) {
+    if (error instanceof Refusal) return undefined
+    throw error
+  }
+}
+
+/** The text after an event. `MISMATCH` is a state that surely differs from `stored`, and null one that is not known. */
+function textAfter(event: DatedEvent, text: string | null | typeof MISMATCH, stored: string): typeof text {
+  if (event.type === 'content') return event.content === 'absent' ? MISMATCH : (event.content()?.text ?? text)
+  if (event.type === 'partial-read') return event.fits(stored) ? text : MISMATCH
+  if (event.type !== 'change') return text
+  const edited = typeof text === 'string' ? (event.edit?.()?.forward(text) ?? null) : null
+  // An edit that was completed changes its file, even where the result cannot be worked out.
+  return edited ?? (event.edit && text === stored ? MISMATCH : null)
+}
+
+/** `events` lie between two snapshots with the same tree, so they must leave each of its files as the tree has it. */
+function contradicts(events: readonly DatedEvent[], tree: Tree, skipsReads: boolean): boolean {
+  const writes = events.filter((event) => event.type === 'possible-write' && event.risk >= RISK.named)
+  const ofFiles = events.filter(({ type }) => type !== 'possible-write' && type !== 'tree')
+  return [...Map.groupBy(ofFiles, ({ path }) => path)].some(([path, own]) => {
+    if (skipsReads && !own.some(({ type }) => type === 'change')) return false
+    const lastAt = own.at(-1)?.at ?? 0
+    const folders = selfAndFolders(pathKey(path))
+    // A later command may have put the file back.
+    if (writes.some((write) => write.at > lastAt && folders.includes(pathKey(write.path)))) return false
+    const stored = storedText(tree, path)
+    if (stored === undefined) return false
+    const text = own.reduce<ReturnType<typeof textAfter>>((current, event) => textAfter(event, current, stored), stored)
+    return text !== null && text !== stored
+  })
+}
+
+/**
+ * `trees` are the snapshots of one folder in order, and `events` all events in order. One contradicted file makes
+ * every snapshot in that run of equal trees stale, since it is not known when the tool stopped updating them.
+ */
+export function* staleTreesAmong(trees: readonly Tree[], events: readonly DatedEvent[]): Work<Tree[]> {
+  const after = (tick: number): number => bisect(events.length, (index) => (events[index] as DatedEvent).at > tick)
+  const between = (a: Tree, b: Tree): DatedEvent[] => events.slice(after(a.at), after(b.at - 1))
+  const stale: Tree[] = []
+  for (let start = 0, end = 1; start < trees.length; start = end++) {
+    const first = trees[start] as Tree
+    // The recorder reads the disk itself, and logs a gap where it fails.
+    if (isExact(first.store)) return []
+    while (trees[end]?.hash === first.hash) end++
+    const run = trees.slice(start, end)
+    const next = trees[end]
+    // Checking reads is slow. Snapshots still worked if the next one took in an edit with no command or prompt before it.
+    const untilNext = next && run.length > 1 ? between(run.at(-1) as Tree, next) : []
+    const isLive = untilNext.length > 0 && untilNext.every(({ by, path }) => !by.isCommand && path !== '')
+    for (const [index, tree] of run.slice(1).entries()) {
+      yield
+      if (!contradicts(between(run[index] as Tree, tree), tree, isLive)) continue
+      stale.push(...run)
+      break
+    }
+  }
+  return stale
+}
