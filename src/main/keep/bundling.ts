@@ -1,4 +1,5 @@
 // A history with its children, its files, its recordings and its notes, as one file for someone else.
+
 import { join } from 'node:path'
 import { Refusal } from '../../shared/errors.ts'
 import type { BundlePlan } from '../../shared/keeping.ts'
@@ -11,6 +12,7 @@ import type { ListedHistory } from '../library/listed-history.ts'
 import { openWithFiles } from '../library/opening.ts'
 import { bundleRecordings } from '../recorder/bundle-recordings.ts'
 import type { Recording } from '../recorder/recordings.ts'
+import { readRecording } from '../recorder/recordings.ts'
 import { saveFile } from '../restore/index.ts'
 import { storePaths } from '../review/restoring.ts'
 import { EXTRAS, writeBundle } from '../vault/copies/bundle.ts'
@@ -27,11 +29,15 @@ export interface PreparedBundle {
   saveAs(path: string, options?: KeepOptions): Promise<void>
 }
 
-/** Of a recording that several histories draw on, every mark that any of them does. */
-function merged(logs: readonly Recording[]): Recording[] {
-  return [...Map.groupBy(logs, ({ path }) => path)].map(([path, uses]) => {
-    const entries = new Map(uses.flatMap((log) => log.entries).map((mark) => [JSON.stringify(mark), mark]))
-    return { path, problems: [], entries: [...entries.values()].sort((a, b) => a.time - b.time) }
+/** Several histories can use one recording. Each entry that any of them uses is kept, in the recording's own order. */
+function merged(recordings: readonly Recording[]): Recording[] {
+  return [...Map.groupBy(recordings, ({ path }) => path)].map(([path, uses]) => {
+    const used = new Set(uses.flatMap(({ entries }) => entries.map((entry) => JSON.stringify(entry))))
+    const entries = readRecording(path).entries.flatMap((entry) => {
+      const { tree: _tree, ...withoutSnapshot } = entry
+      return [entry, withoutSnapshot].find((each) => used.has(JSON.stringify(each))) ?? []
+    })
+    return { path, problems: [], entries }
   })
 }
 

@@ -1,5 +1,6 @@
 // Deletes recordings when they exceed the age or size limit, oldest first. Recordings of kept histories are never
 // deleted.
+
 import fs from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { Refusal } from '../../shared/errors.ts'
@@ -12,7 +13,7 @@ import { readKeptLog, requireUndamaged } from '../vault/copies/kept-log.ts'
 import { writeAtomically } from '../vault/disk.ts'
 import type { Vault } from '../vault/vault.ts'
 import { historiesOfRecording } from './of-histories.ts'
-import { type Recording, readRecording, recordingsFolder, recordingsIn } from './recordings.ts'
+import { type Recording, readRecording, recordingsFolder, recordingsIn, timeRangeOf } from './recordings.ts'
 import { allRecordings, scanCacheFiles, treesOf } from './roots.ts'
 import { walkTree } from './tree.ts'
 
@@ -32,7 +33,7 @@ export function setLimits(vault: Vault, change: Partial<RecorderLimits>): void {
   writeAtomically(limitsFile(vault), `${JSON.stringify({ days, gigabytes })}\n`)
 }
 
-const lastTimeOf = ({ entries, path }: Recording): number => entries.at(-1)?.time ?? lstatOf(path)?.mtimeMs ?? 0
+const lastTimeOf = ({ entries, path }: Recording): number => timeRangeOf(entries)?.[1] ?? lstatOf(path)?.mtimeMs ?? 0
 
 /** Pairs each recording with its size. An object that several recordings share counts for the first of them. */
 export function withSizes({ objects }: Vault, logs: readonly Recording[]): [Recording, number][] {

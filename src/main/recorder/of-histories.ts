@@ -1,7 +1,8 @@
 // Matches recordings to histories, using only the histories' summaries.
+
 import { pathKey, resolvePath, selfAndFolders } from '../history/paths.ts'
 import { realFolder } from './recorder.ts'
-import { type Recording, RUN } from './recordings.ts'
+import { type Recording, RUN, timeRangeOf } from './recordings.ts'
 
 export interface HistoryScope {
   source: string
@@ -18,15 +19,15 @@ export function historiesOfRecording<T extends HistoryScope>(histories: readonly
   const bySession = Map.groupBy(histories, ({ source, id }) => `${source} ${id}`)
   return ({ entries }) => {
     const first = entries[0]
-    const last = entries.at(-1)
-    if (!first || !last) return []
+    const times = timeRangeOf(entries)
+    if (!first || !times) return []
     if (first.source !== RUN) return bySession.get(`${first.source} ${first.session}`) ?? []
     const isInside = (folder: string): boolean =>
       selfAndFolders(pathKey(resolvePath(null, folder))).includes(pathKey(resolvePath(null, first.root)))
     return histories.filter(
       ({ project, from, to }) =>
-        (from ?? Infinity) <= last.time &&
-        (to ?? 0) >= first.time &&
+        (from ?? Infinity) <= times[1] &&
+        (to ?? 0) >= times[0] &&
         project !== null &&
         [project, realFolder(project)].some(isInside),
     )

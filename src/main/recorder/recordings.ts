@@ -32,7 +32,7 @@ export interface RecordingEntry {
 
 export interface Recording {
   path: string
-  /** In order of time. */
+  /** In the order in which they were appended. Their times can go back, where the clock was set back. */
   entries: RecordingEntry[]
   problems: Problem[]
 }
@@ -58,7 +58,7 @@ export function append(vault: Vault, entry: RecordingEntry): void {
 /** A truncated line is skipped, so its snapshot is missing from the result. */
 export function readRecording(path: string): Recording {
   const { values, problems } = readLines<RecordingEntry>(path)
-  return { path, entries: values.sort((a, b) => a.time - b.time), problems }
+  return { path, entries: values, problems }
 }
 
 /** The time of the recording's first entry. */
@@ -72,4 +72,11 @@ export function projectFolders(vault: Vault): string[] {
 
 export function recordingsIn(folder: string): string[] {
   return namesIn(folder).flatMap((name) => (name.endsWith('.log') ? join(folder, name) : []))
+}
+
+/** The earliest and the latest time of the entries. */
+export function timeRangeOf(entries: readonly RecordingEntry[]): [from: number, to: number] | undefined {
+  if (entries.length === 0) return undefined
+  const times = entries.map(({ time }) => time)
+  return [times.reduce((a, b) => Math.min(a, b)), times.reduce((a, b) => Math.max(a, b))]
 }

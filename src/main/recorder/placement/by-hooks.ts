@@ -1,11 +1,16 @@
 // Sets the snapshots that hooks took among a history's testimonies: by the ids of calls, and else by time.
+
 import type { ChangeAuthor } from '../../files/snapshot.ts'
 import type { RecordingEntry } from '../recordings.ts'
 import { busyTimes, isBusy, type TimeRange } from './busy.ts'
+import { repeatedTimes } from './clock.ts'
 import { HEAD, mayWrite, type NodeSpan, type PlacedSnapshot, type Slots, slotOf, TAIL } from './slots.ts'
 
 /** Between a hook and the record of the same event. */
 const NEAR_MS = 10_000
+
+/** False for an entry whose prompts are those of another history. */
+type IsOwn = (entry: RecordingEntry) => boolean
 
 /** The marks of another session up to the last call that this history holds a copy of, as a fork does. */
 export function inheritedEntries(slots: Slots, entries: readonly RecordingEntry[]): RecordingEntry[] {
@@ -60,13 +65,8 @@ function addAuthors(slots: Slots, placed: readonly PlacedSnapshot[], others: rea
   }
 }
 
-/** `entries` are in order of time, and stay so. `isOwn` holds unless a mark's prompts are another history's. */
-export function placeByHooks(
-  slots: Slots,
-  entries: readonly RecordingEntry[],
-  isOwn: (entry: RecordingEntry) => boolean,
-  others: readonly TimeRange[],
-): PlacedSnapshot[] {
+/** Keeps the order of `entries`. One that names no call goes by its time, between its neighbours that do. */
+function inSlots(slots: Slots, entries: readonly RecordingEntry[], isOwn: IsOwn): PlacedSnapshot[] {
   const anchors = entries.map((entry) => byCall(slots, entry))
   let bound = Infinity
   const bounds = anchors
@@ -76,11 +76,46 @@ export function placeByHooks(
       return bound
     })
     .reverse()
+  const isSetBack = repeatedTimes(entries.map(({ time }) => time)).length > 0
   let slot = 0
-  const placed = entries.map((entry, place): PlacedSnapshot => {
-    slot = Math.max(slot, anchors[place] ?? Math.min(byTime(slots, entry, isOwn(entry)), bounds[place] as number))
+  return entries.map((entry, index): PlacedSnapshot => {
+    const unanchored = (): number =>
+      isSetBack && entry.event === 'stop' ? slots.endOfTurn(slot) : byTime(slots, entry, isOwn(entry))
+    slot = Math.max(slot, anchors[index] ?? Math.min(unanchored(), bounds[index] as number))
     return { slot, entry }
   })
+}
+
+/** Interleaves lists by `keyOf`, and keeps the order within each. */
+function interleaved<Item>(lists: readonly (readonly Item[])[], keyOf: (item: Item) => number): Item[] {
+  const keyed = lists.flatMap((list) => {
+    let key = -Infinity
+    return list.map((item) => {
+      key = Math.max(key, keyOf(item))
+      return { item, key }
+    })
+  })
+  return keyed.sort((a, b) => a.key - b.key).map(({ item }) => item)
+}
+
+/** Each recording keeps the order in which it was appended. Times order them among each other, unless the clock was set back. */
+export function placeByHooks(
+  slots: Slots,
+  recordings: readonly (readonly RecordingEntry[])[],
+  isOwn: IsOwn,
+  others: readonly TimeRange[],
+): PlacedSnapshot[] {
+  const isSetBack = recordings.some((entries) => repeatedTimes(entries.map(({ time }) => time)).length > 0)
+  const placed = isSetBack
+    ? interleaved(
+        recordings.map((entries) => inSlots(slots, entries, isOwn)),
+        ({ slot }) => slot,
+      )
+    : inSlots(
+        slots,
+        interleaved(recordings, ({ time }) => time),
+        isOwn,
+      )
   for (const some of Map.groupBy(placed, ({ entry }) => entry.root).values()) addAuthors(slots, some, others)
   return placed
 }

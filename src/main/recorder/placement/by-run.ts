@@ -1,7 +1,9 @@
 // Sets the snapshots of `record run` among a history's testimonies. Each goes to every moment at which it held.
+
 import { bisect } from '../../../shared/bisect.ts'
 import type { RecordingEntry } from '../recordings.ts'
 import { isBusy, type TimeRange } from './busy.ts'
+import { repeatedTimes } from './clock.ts'
 import { HEAD, type PlacedSnapshot, type Slots, slotOf, TAIL } from './slots.ts'
 
 /** A disk's clock lags this much behind a program's. */
@@ -14,6 +16,8 @@ interface StablePeriod {
   entry: RecordingEntry
   from: number
   until: number
+  /** Its position among the periods, in the order in which they were recorded. */
+  order: number
   /** When the changes that led to it were made. */
   changing: TimeRange
 }
@@ -27,7 +31,13 @@ function stablePeriodsOf(entries: readonly RecordingEntry[]): StablePeriod[] {
     const follows = last && entry.event !== 'start' && entries[place - 1]?.tree
     if (follows) last.until = Math.max(last.until, tree === last.entry.tree ? time : (changed?.[0] ?? 0))
     if (follows && tree === last.entry.tree) continue
-    periods.push({ entry, from: changed?.[1] ?? time, until: time, changing: changed ?? [last?.until ?? 0, time] })
+    periods.push({
+      entry,
+      order: periods.length,
+      from: changed?.[1] ?? time,
+      until: time,
+      changing: changed ?? [last?.until ?? 0, time],
+    })
   }
   return periods
 }
@@ -38,7 +48,9 @@ export function placeByRun(
   others: readonly TimeRange[],
 ): PlacedSnapshot[] {
   const { nodeSpans } = slots
-  const periods = stablePeriodsOf(entries)
+  const periods = stablePeriodsOf(entries).sort((a, b) => a.from - b.from)
+  const starts = nodeSpans.toSorted((a, b) => a.first - b.first).map(({ start }) => start)
+  const repeated = [...repeatedTimes(entries.map(({ time }) => time)), ...repeatedTimes(starts)]
   // Some sources give whole seconds.
   const timeResolution = nodeSpans.every(({ start }) => start % 1000 === 0) ? 999 : 0
   const placed: (PlacedSnapshot & { period: StablePeriod })[] = []
@@ -46,6 +58,8 @@ export function placeByRun(
     if (period) placed.push({ slot, entry: period.entry, period, isByTime: true })
   }
   const heldAt = (time: number, lag: number): StablePeriod | undefined => {
+    // A time that the clock showed twice cannot be matched to a snapshot.
+    if (repeated.some(([from, to]) => from - LAG_MS <= time && time <= to + LAG_MS)) return undefined
     const period = periods[bisect(periods.length, (place) => (periods[place] as StablePeriod).from > time) - 1]
     const isSettled = period && (period.from + lag <= time || !period.entry.changed)
     return isSettled && time + timeResolution <= period.until ? period : undefined
@@ -64,7 +78,7 @@ export function placeByRun(
   // With children's steps among its own, a node can end after the next has begun.
   const inOrder = placed
     .sort((a, b) => a.slot - b.slot)
-    .filter(({ period }, place, all) => period.from >= (all[place - 1]?.period.from ?? 0))
+    .filter(({ period }, place, all) => period.order >= (all[place - 1]?.period.order ?? 0))
 
   for (const [place, next] of inOrder.entries()) {
     const last = inOrder[place - 1]?.period

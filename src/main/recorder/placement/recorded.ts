@@ -8,8 +8,8 @@ import { StampCache } from '../../io/stamp-cache.ts'
 import { throttle } from '../../io/throttle.ts'
 import type { Vault } from '../../vault/vault.ts'
 import { realFolder } from '../recorder.ts'
-import { type Recording, type RecordingEntry, RUN, readRecording } from '../recordings.ts'
-import { busyTimes, isBusy } from './busy.ts'
+import { type Recording, type RecordingEntry, RUN, readRecording, timeRangeOf } from '../recordings.ts'
+import { busyTimes, isBusy, type TimeRange } from './busy.ts'
 import { inheritedEntries, placeByHooks } from './by-hooks.ts'
 import { placeByRun } from './by-run.ts'
 import { type RecordingFile, RecordingFinder, type SessionScope, stampOfRecordings } from './finding.ts'
@@ -133,7 +133,7 @@ export class RecordedHistory implements Recordings {
     const busy = (logs: Recording[]): ReturnType<typeof busyTimes> => logs.flatMap(({ entries }) => busyTimes(entries))
     const logs = [...own, ...inherited]
     if (logs.length > 0) {
-      const entries = logs.flatMap((log) => log.entries).sort(byTime)
+      const entries = logs.map((log) => log.entries)
       const copied = new Set(inherited.map((log) => log.entries[0]?.session))
       const isOwn = ({ session }: RecordingEntry): boolean => session === actor || copied.has(session)
       return { placed: placeByHooks(slots, entries, isOwn, busy(hooked)), logs, concurrentSessions: hooked }
@@ -144,9 +144,9 @@ export class RecordedHistory implements Recordings {
     for (const log of near
       .filter((each) => sourceOf(each) === RUN)
       .sort((a, b) => byTime(a.entries[0] as RecordingEntry, b.entries[0] as RecordingEntry))) {
-      const [first, last] = [log.entries[0], log.entries.at(-1)] as [RecordingEntry, RecordingEntry]
-      if (first.time > to || (last.event === 'end' && last.time < from)) continue
-      const isBeside = first.time < (runs.at(-1)?.entries.at(-1)?.time ?? 0)
+      const [start, end] = timeRangeOf(log.entries) as TimeRange
+      if (start > to || (log.entries.at(-1)?.event === 'end' && end < from)) continue
+      const isBeside = start < (runs.at(-1)?.entries.at(-1)?.time ?? 0)
       ;(isBeside ? overlapping : runs).push(log)
     }
     const concurrentSessions = [...hooked, ...overlapping]

@@ -94,6 +94,12 @@ export class Slots {
     )
   }
 
+  /** Just before the first prompt after `slot`, or at the very end. */
+  endOfTurn(slot: number): number {
+    const next = this.batches.findIndex(({ isPrompt }, index) => isPrompt && index > indexOf(slot))
+    return slotOf(next < 0 ? this.batches.length : next, AHEAD)
+  }
+
   /** The place among `nodeSpans` of the last that starts up to `time`, or -1. */
   placeAt(time: number): number {
     return bisect(this.nodeSpans.length, (place) => (this.nodeSpans[place] as NodeSpan).start > time) - 1
