@@ -92,7 +92,12 @@ async function pairOf(path: string, ...ends: [End, End]): Promise<FilePair> {
 function endsIn(snapshot: Snapshot | null): Map<string, End> {
   const isWhole = snapshot?.whole ?? false
   const ends = new Map<string, End>()
-  for (const file of snapshot?.files ?? []) ends.set(file.path, { file, unknown: undefined, isWhole })
+  for (const file of snapshot?.files ?? []) {
+    const { path, damage, lastChange = 0, changesSince } = file
+    // A file whose backup is lost can still be listed, and shown by the edits that its calls state.
+    const unknown = damage === undefined ? undefined : { path, reason: damage, exists: true, lastChange, changesSince }
+    ends.set(path, { file: unknown ? undefined : file, unknown, isWhole })
+  }
   for (const unknown of snapshot?.unknown ?? []) ends.set(unknown.path, { file: undefined, unknown, isWhole })
   return ends
 }

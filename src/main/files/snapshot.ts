@@ -45,6 +45,8 @@ export interface SnapshotFile {
   changesSince?(lastChange: number): RecordedChange[]
   /** As `changesSince`, by the trees of a recording. */
   recordedSince?(lastChange: number): TreeChange[]
+  /** Why its stored bytes are known to be lost. `read` then refuses with this sentence. */
+  damage?: string
   /** An ignored file that a recording holds. Its content must not leave this machine. */
   isPrivate?: boolean
   /** The history does not change it, so what differs on disk is probably someone else's work. */

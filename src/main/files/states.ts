@@ -82,6 +82,8 @@ export function stateOf(path: string, timeline: FileTimeline, tick: number): Fil
       origin: 'recorded',
       mode: null,
       lastChange,
+      changesSince,
+      damage,
       read,
     }
   }

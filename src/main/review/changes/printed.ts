@@ -47,7 +47,10 @@ export async function printed(set: ChangeSet, root: string | null, withHarness: 
     const file = files[index]
     if (file && pair.unknown && file.missing) file.calls = (await changesIn(pair, false)).calls
   }
-  const { bytes, notes } = await patchOf(pairs)
+  // One file whose stored content is damaged must not hide the others.
+  const unreadable = files.filter((file, index) => file.missing && !pairs[index]?.unknown)
+  const { bytes, notes } = await patchOf(pairs.filter(({ path }) => !unreadable.some((file) => file.path === path)))
+  notes.push(...unreadable.map(({ path, missing }) => `${path} is left out. ${missing}`))
   const comments = files.flatMap(commentsOn).flatMap((text) => text.split(/\r\n?|\n/))
   return { files, patch: bytes, comments: comments.map((line) => `${`# ${line}`.trimEnd()}\n`).join(''), notes }
 }
