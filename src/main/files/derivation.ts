@@ -184,7 +184,8 @@ export class Derivation {
     })
     if (agrees) for (const each of this.intervals.slice(this.#firstInterval)) each.confirmedAt = event.at
     if (agrees) interval.backward = candidate()
-    else this.#deriveBackward(candidate())
+    // A removal says nothing of the file before it, and so contradicts nothing.
+    else if (!event.isRemoval) this.#deriveBackward(candidate())
 
     this.#firstInterval =
       this.intervals.push({
