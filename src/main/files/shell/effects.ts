@@ -1,10 +1,10 @@
 // What a shell command did to files, as far as its text tells. Nothing is run.
+
 import { posix } from 'node:path'
 import { type Command, parse, type Redirection, type Statement, type SyntaxNode, type Word } from 'unbash'
 import { resolvePath } from '../../history/paths.ts'
+import { write } from '../constructors.ts'
 import { type FileEvent, RISK, type Risk } from '../events.ts'
-import { statedFragments } from '../stated.ts'
-import { toLf, writtenContent } from '../text-form.ts'
 import { effectsOfProgram, type ProgramEffects } from './programs.ts'
 import { isLiteral, pathsIn, scopeOf, spellingOf } from './words.ts'
 
@@ -145,10 +145,7 @@ class CommandWalker {
     const path = this.#placeOf(name)
     if (path === null || name.startsWith('/dev/') || !didWork(name)) return
     if (!document.delimiter?.quoted && /[$`\\]/.test(text)) return
-    this.effects.push(
-      { type: 'change', path, stated: () => statedFragments([{ from: '', to: toLf(text) }]) },
-      { type: 'content', path, content: () => writtenContent(text), keeps: ['mode'] },
-    )
+    this.effects.push(...write(path, text))
   }
 
   #placeOf(spelling: string): string | null {

@@ -1,4 +1,5 @@
 // Reads the file events of each record of a transcript, and goes on from where it stopped when the file grows.
+import { exists } from '../../../files/constructors.ts'
 import { type FileEvent, RISK } from '../../../files/events.ts'
 import { anyFileMayChange, DAMAGED_RECORD, USERS_TURN } from '../../../files/step-events.ts'
 import { textIn } from '../../../history/content.ts'
@@ -14,8 +15,6 @@ import { possibleWritesOf } from './calls.ts'
 import { type Base, Checkpoints } from './checkpoints.ts'
 import { OpenCalls, type RecordContext } from './open-calls.ts'
 import { mentionEvents } from './reads.ts'
-
-const fitsAnything = (): boolean => true
 
 export class TranscriptReader {
   readonly around: TranscriptLocation
@@ -111,7 +110,7 @@ export class TranscriptReader {
     if (!prompt) return [{ type: 'modified-externally', path, isReadAgain: true }]
     // The change came before the prompt, whose checkpoint has taken it in.
     prompt.initialEvents = [...(prompt.initialEvents ?? []), { type: 'modified-externally', path }]
-    return [{ type: 'partial-read', path, fits: fitsAnything }]
+    return [exists(path)]
   }
 
   #takeMessage(role: Role, text: string, context: RecordContext): void {

@@ -1,33 +1,22 @@
 // What a recorded patch tells of its files. Its diffs are between their real bytes before and after.
 
+import { exists, move, remove, write } from '../../../files/constructors.ts'
 import { type Edit, MISMATCH, type StatedEdit } from '../../../files/edit.ts'
 import type { Change, FileEvent } from '../../../files/events.ts'
 import { applyHunks, type Hunk, hunksInPatch } from '../../../files/hunks.ts'
-import { statedFragments, statedHunks } from '../../../files/stated.ts'
-import { toLf, writtenContent } from '../../../files/text-form.ts'
+import { statedHunks } from '../../../files/stated.ts'
+import { writtenContent } from '../../../files/text-form.ts'
 import { resolvePath } from '../../../history/paths.ts'
 import type { Json } from '../../../storage/shape.ts'
 import { changesIn, type FileChange } from '../items.ts'
 
 /** Codex ends a line there too, so its line numbers are then no one else's. */
 const LONE_CR = /\r(?!\n)/
-const anything = (): boolean => true
-
-export const exists = (path: string): FileEvent => ({ type: 'partial-read', path, fits: anything })
-
-export function added(path: string, text: string): FileEvent[] {
-  return [
-    { type: 'change', path, mayCreate: true, stated: () => statedFragments([{ from: '', to: toLf(text) }]) },
-    { type: 'content', path, content: () => writtenContent(text), keeps: ['mode'] },
-  ]
-}
-
-export const removed = (path: string): FileEvent => ({ type: 'removal', path, isFile: true })
 
 export function updated(path: string, change: Change | null, movedTo: string | undefined): FileEvent[] {
   const edited = change ?? exists(path)
   if (movedTo === undefined || movedTo === path) return [edited]
-  return [edited, { type: 'change', path: movedTo, movedFrom: path, keepsContent: true }, removed(path)]
+  return [edited, ...move(path, movedTo)]
 }
 
 function endingsIn(diff: string): Change['endings'] | 'mixed' {
@@ -76,12 +65,12 @@ function changeOf(path: string, diff: string): Change {
 }
 
 function eventsOf({ type, content, diff }: FileChange, path: string, movedTo?: string): FileEvent[] | null {
-  if (type === 'add' && content !== undefined) return added(path, content)
+  if (type === 'add' && content !== undefined) return write(path, content, true)
   if (type === 'update' && diff !== undefined) return updated(path, diff ? changeOf(path, diff) : null, movedTo)
   if (type !== 'delete') return null
   return [
     content === undefined ? exists(path) : { type: 'content', path, content: () => writtenContent(content) },
-    removed(path),
+    remove(path),
   ]
 }
 

@@ -1,8 +1,9 @@
 // A patch as the model wrote it, for the versions that record nothing else. It has no line numbers.
+import { exists, remove, write } from '../../../files/constructors.ts'
 import type { Change, FileEvent } from '../../../files/events.ts'
 import { statedFragments } from '../../../files/stated.ts'
 import { resolvePath } from '../../../history/paths.ts'
-import { added, exists, removed, updated } from './changes.ts'
+import { updated } from './changes.ts'
 
 const SECTION = /^[ \t]*\*\*\* (Add|Update|Delete) File: (.+)$/m
 const CAVEAT =
@@ -86,8 +87,8 @@ export function patchTextEvents(patch: string, cwd: string | null): FileEvent[] 
     const lines = body.split('\n').slice(1, -1)
     const target = /^\*\*\* Move to: (.+)/.exec(lines[0] ?? '')?.[1]
     if (kind === 'Add')
-      events.push(...added(path, joined(lines.flatMap((line) => (line[0] === '+' ? line.slice(1) : [])))))
-    else if (kind === 'Delete') events.push(exists(path), removed(path))
+      events.push(...write(path, joined(lines.flatMap((line) => (line[0] === '+' ? line.slice(1) : []))), true))
+    else if (kind === 'Delete') events.push(exists(path), remove(path))
     else events.push(...updated(path, changeOf(path, chunksIn(lines)), target && resolvePath(cwd, target.trim())))
   }
   return events

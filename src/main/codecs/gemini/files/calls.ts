@@ -1,6 +1,6 @@
 // What a step's calls tell of files.
+import { readLines } from '../../../files/constructors.ts'
 import { type FileEvent, type FullContent, RISK } from '../../../files/events.ts'
-import { offsetOfLine } from '../../../files/hunks.ts'
 import { shellEffects } from '../../../files/shell/effects.ts'
 import { statedFragments } from '../../../files/stated.ts'
 import type { CallEvents } from '../../../files/step-events.ts'
@@ -42,11 +42,7 @@ export function pathOf(call: Json, project: string | null): string | undefined {
 function partialReadEvents(path: string, output: string): FileEvent[] {
   const [, start, shown] = PART.exec(output) ?? []
   if (shown === undefined || NOT_THE_FILE.test(shown) || shown.includes('... [truncated]')) return []
-  const fits = (whole: string): boolean => {
-    const at = offsetOfLine(whole, Number(start))
-    return at >= 0 && whole.startsWith(toLf(shown).replace(/\r$/, ''), at)
-  }
-  return [{ type: 'partial-read', path, fits }]
+  return [readLines(path, Number(start), toLf(shown).replace(/\r$/, ''))]
 }
 
 /** It shows neither a BOM nor, in newer versions, a CR. */

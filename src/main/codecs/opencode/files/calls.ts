@@ -1,6 +1,7 @@
 // What a step's calls tell of files. It matters where no snapshot does: an ignored file, a killed step, a pruned tree.
+import { exists, move, readLines, remove } from '../../../files/constructors.ts'
 import { type FileEvent, RISK } from '../../../files/events.ts'
-import { hunksInPatch, offsetOfLine } from '../../../files/hunks.ts'
+import { hunksInPatch } from '../../../files/hunks.ts'
 import { shellEffects } from '../../../files/shell/effects.ts'
 import { statedFragments } from '../../../files/stated.ts'
 import type { CallEvents } from '../../../files/step-events.ts'
@@ -45,20 +46,16 @@ function readEvents(path: string, output: string, endsOpen: () => boolean | unde
   const isInOrder = numbered.length > 0 && numbered.every((line, at) => Number(NUMBERED.exec(line)?.[1]) === start + at)
   if (!isCurrent || !isInOrder || numbered.some(({ length }) => length >= 2000) || output.includes('\ufffd')) return []
   const text = withoutBom(numbered.map((line) => line.replace(NUMBERED, '').replace(/\r$/, '')).join('\n'))
-  const fits = (whole: string): boolean =>
-    offsetOfLine(whole, start) >= 0 && whole.startsWith(text, offsetOfLine(whole, start))
   const isWhole =
     start === 1 &&
     (output.includes(`\n(End of file - total ${numbered.length} lines)\n`) || output.endsWith(numbered.at(-1) ?? ''))
   const content = (): Content | null => (endsOpen() === undefined ? null : { text: endsOpen() ? text : `${text}\n` })
-  return [{ type: 'partial-read', path, fits }, ...(isWhole ? [{ type: 'content', path, content } as const] : [])]
+  return [readLines(path, start, text), ...(isWhole ? [{ type: 'content', path, content } as const] : [])]
 }
 
 function written(path: string, raw: string, existed: boolean | undefined): FileEvent[] {
   const content = writtenContent(raw)
-  const before: FileEvent = existed
-    ? { type: 'partial-read', path, fits: () => true }
-    : { type: 'content', path, content: 'absent' }
+  const before: FileEvent = existed ? exists(path) : { type: 'content', path, content: 'absent' }
   return [
     ...(existed === undefined ? [] : [before]),
     { type: 'change', path, stated: () => statedFragments([{ from: '', to: content.text }]) },
@@ -97,16 +94,14 @@ function patchEvents(patch: string, metadata: Json | undefined, cwd: string | nu
     const from = resolvedIn(cwd, name.trim())
     const path = resolvedIn(cwd, (moved ?? name).trim())
     if (!metadata) return [...new Set([from, path])].map((each) => ({ type: 'change', path: each }))
-    const removal: FileEvent = { type: 'removal', path: from, isFile: true }
-    if (action === 'Delete')
-      return [{ type: 'partial-read', path, fits: () => true }, { type: 'change', path }, removal]
+    if (action === 'Delete') return [exists(path), { type: 'change', path }, remove(from)]
     const own = edits.filter((edit) => edit.path === name.trim())
     if (action === 'Add') return written(path, own.map(({ after }) => after).join(''), undefined)
     const file = files.length === sections.length ? files[place] : undefined
     const quoted = { before: own.map(({ before }) => before), after: own.map(({ after }) => after) }
     const hunks = hunksInPatch(str(file?.patch) ?? str(file?.diff) ?? '')
     const edit: FileEvent = { ...patchChange(from, hunks, quoted), mayMixEndings: true }
-    return from === path ? [edit] : [edit, { type: 'change', path, movedFrom: from, keepsContent: true }, removal]
+    return from === path ? [edit] : [edit, ...move(from, path)]
   })
 }
 

@@ -1,10 +1,10 @@
 // What a step's calls tell of files.
 
 import { eventsOfNestedCalls } from '../../../files/assembly/overlaps.ts'
+import { readLines, write } from '../../../files/constructors.ts'
 import { type FileEvent, RISK } from '../../../files/events.ts'
 import { offsetOfLine } from '../../../files/hunks.ts'
 import { shellEffects } from '../../../files/shell/effects.ts'
-import { statedFragments } from '../../../files/stated.ts'
 import { anyFileMayChange, type CallEvents } from '../../../files/step-events.ts'
 import { toLf, withoutBom, writtenContent } from '../../../files/text-form.ts'
 import { unknownToolEffects } from '../../../files/unknown-tool.ts'
@@ -38,11 +38,7 @@ function readEvents(path: string, input: Json, { content, details }: Json): File
   const isCut = truncation !== undefined || offsetOfLine(text, limit + 1) >= 0
   if (start === 1 && !isCut) return [{ type: 'content', path, content: () => writtenContent(text) }]
   const part = toLf(withoutBom(isCut ? text.replace(MORE_LINES, '') : text)).replace(/\r$/, '')
-  const fits = (whole: string): boolean => {
-    const at = offsetOfLine(whole, start)
-    return at >= 0 && whole.startsWith(part, at)
-  }
-  return isCut && !MORE_LINES.test(text) ? [] : [{ type: 'partial-read', path, fits }]
+  return isCut && !MORE_LINES.test(text) ? [] : [readLines(path, start, part)]
 }
 
 function fileToolEvents(name: unknown, path: string, input: Json, result: Json | undefined): FileEvent[] {
@@ -54,10 +50,7 @@ function fileToolEvents(name: unknown, path: string, input: Json, result: Json |
   if (result.isError === true) return REFUSED.test(output) ? [] : [{ type: 'possible-write', path, risk: RISK.named }]
   if (name === 'edit') return [editChange(path, input, result)]
   if (written === undefined) return [{ type: 'change', path }]
-  return [
-    { type: 'change', path, mayCreate: true, stated: () => statedFragments([{ from: '', to: toLf(written) }]) },
-    { type: 'content', path, content: () => writtenContent(written), keeps: ['mode'] },
-  ]
+  return write(path, written, true)
 }
 
 /** What a subagent of the example extension did. Only those that ran one after another can be replayed. */
