@@ -53,6 +53,10 @@ export class DerivedFiles implements FileHistory {
   }
 
   async changes(from: Point, to: Point): Promise<FilePair[]> {
+    return (await this.compare(from, to)).filter(({ change }) => change)
+  }
+
+  async compare(from: Point, to: Point): Promise<FilePair[]> {
     const current = await this.#load()
     const start = this.#tickOf(current, from)
     const end = this.#tickOf(current, to)
@@ -60,7 +64,7 @@ export class DerivedFiles implements FileHistory {
       start === undefined || end === undefined
         ? ([await this.at(from), await this.at(to)] as const)
         : await current.resolver.around(start, end)
-    return (await pairUp(...ends)).filter(({ change }) => change)
+    return pairUp(...ends)
   }
 
   mayChangeFiles({ tools, edits, kind, parent }: HistoryNode): boolean {

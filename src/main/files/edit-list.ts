@@ -14,43 +14,33 @@ const TWINS_MS = 2000
 type NodeEdit = Pick<FileEdit, 'path' | 'change' | 'unsure'> & { version?: string }
 
 /** Undefined where the node did not make the change: a subagent's calls and a person's edits also fall within a node. */
-function editOf({ id, aliases, paths = [], children }: HistoryNode, pair: FilePair): NodeEdit | undefined {
+function derivedEdit({ id, aliases, paths = [], children }: HistoryNode, pair: FilePair): NodeEdit | undefined {
   const { path } = pair
-  const change = pair.change ?? 'modified'
   const calls = pair.calls()
   const own = calls.filter(({ record }) => record === id || aliases.includes(record))
   if (own.length === 0 && (calls.length > 0 || children?.length)) return undefined
-  const isInSnapshots = pair.recorded().some(({ doer }) => doer !== 'outside')
+  if (pair.before?.kind === 'absent' && pair.after?.kind === 'absent') return undefined
+  const isInSnapshots = pair.change !== null && pair.recorded().some(({ doer }) => doer !== 'outside')
   if (own.length === 0 && !isInSnapshots && !paths.includes(path)) return undefined
-  const isStated = paths.includes(path) || own.some(({ stated, movedFrom }) => stated || movedFrom)
-  return isInSnapshots || isStated || change === 'deleted' ? { path, change } : { path, change, unsure: true }
+  const isSure = isInSnapshots || paths.includes(path) || own.some(({ isCertain }) => isCertain)
+  if (!isSure) return { path, change: 'modified', unsure: true }
+  return { path, change: pair.change ?? (pair.after?.kind === 'absent' ? 'deleted' : 'modified') }
+}
+
+/** A first version has no state before it, so each of its files counts as changed. */
+function storedEdit({ paths }: HistoryNode, { path, change, unknown, before, after }: FilePair): NodeEdit | undefined {
+  const isChanged = paths?.includes(path) ?? (Boolean(change ?? unknown) && !(after ?? before)?.harness)
+  return isChanged ? { path, change: change ?? 'modified', version: after?.version } : undefined
 }
 
 async function editsOf(node: HistoryNode, files: FileHistory): Promise<NodeEdit[]> {
   const { id, edits, paths = [], children } = node
   if (files.kind === 'stored' && !edits) return []
-  const pairs = await files.changes([id, 'before'], [id, 'after'])
-  const changed = new Set(pairs.map(({ path }) => path))
-  // A call that names a file is listed even where its step left the file as it was.
-  const unchanged = children?.length ? [] : paths.filter((path) => !changed.has(path))
-  const named = unchanged.map((path): NodeEdit => ({ path, change: 'modified' }))
-  if (files.kind !== 'stored') return [...named, ...pairs.flatMap((pair) => editOf(node, pair) ?? [])]
-
-  // A first version has no state before it, so nothing is known to differ.
-  const isFirst = (await files.at([id, 'before'])) === null
-  const stored = isFirst
-    ? ((await files.at([id, 'after']))?.files.map((after) => ({
-        path: after.path,
-        change: null,
-        after,
-        before: after,
-      })) ?? [])
-    : pairs
-  const own = stored.filter(({ path, before, after }) => node.paths?.includes(path) ?? !(after ?? before)?.harness)
-  const found = own.map(
-    ({ path, change, after }): NodeEdit => ({ path, change: change ?? 'modified', version: after?.version }),
-  )
-  return isFirst && found.length > 0 ? found : [...named, ...found]
+  const pairs = await files.compare([id, 'before'], [id, 'after'])
+  const found = pairs.flatMap((pair) => (files.kind === 'stored' ? storedEdit : derivedEdit)(node, pair) ?? [])
+  const compared = new Set(pairs.map(({ path }) => path))
+  const named = children?.length && files.kind !== 'stored' ? [] : paths.filter((path) => !compared.has(path))
+  return [...found, ...named.map((path): NodeEdit => ({ path, change: 'modified' }))]
 }
 
 /** Each node's prompt: the last that began a turn on the way to it, or a slash command that the model answered. */

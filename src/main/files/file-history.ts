@@ -36,6 +36,8 @@ export interface FileHistory {
   span(scope: Scope): Promise<ScopeSpan>
   /** Null where nothing is recorded for the point. With `path`, as snapshots spell it, only that file is listed. */
   at(point: Point, path?: string): Promise<Snapshot | null>
+  /** As `changes`, with at least those files too that a call wrote to but left as they were. */
+  compare(from: Point, to: Point): Promise<FilePair[]>
   /** The files that changed between two points, sorted by path. */
   changes(from: Point, to: Point): Promise<FilePair[]>
   /** False for a node whose files are always those of its parent. */

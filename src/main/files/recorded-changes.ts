@@ -23,13 +23,21 @@ export function changesBetween(
     byCall.set(command.by, { record: command.by.record, label: command.by.label, at: command.at })
   for (const event of events.slice(after(from), after(to))) {
     const { by, at } = event
-    if (event.type === 'content' && event.isRemoval && !byCall.has(by))
-      byCall.set(by, { record: by.record, label: by.label, at })
+    if (event.type === 'content' && event.isRemoval)
+      byCall.set(by, { record: by.record, label: by.label, at, ...byCall.get(by), isCertain: true })
     if (event.type !== 'change') continue
     const movedFrom = event.movedFrom && shownPath(root, event.movedFrom)
     // A command that changes a file twice states neither change whole.
     const stated = byCall.get(by)?.stated ? undefined : event.stated
-    byCall.set(by, { record: by.record, label: by.label, at, stated, movedFrom, mayCreate: event.mayCreate })
+    byCall.set(by, {
+      record: by.record,
+      label: by.label,
+      at,
+      isCertain: true,
+      stated,
+      movedFrom,
+      mayCreate: event.mayCreate,
+    })
   }
   return [...byCall.values()].sort((a, b) => a.at - b.at)
 }

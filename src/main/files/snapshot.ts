@@ -8,6 +8,8 @@ import type { StatedEdit } from './edit.ts'
 export interface RecordedChange {
   record: string
   label: string
+  /** False for a command that was made to change the file, where nothing shows whether it did. */
+  isCertain?: boolean
   stated?(): StatedEdit | null
   movedFrom?: string
   mayCreate?: boolean

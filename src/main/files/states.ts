@@ -60,7 +60,7 @@ export function stateOf(path: string, timeline: FileTimeline, tick: number): Fil
   const resolution: Resolution = isFromHome(path) ? { reason: NO_HOME } : resolveInterval(interval, tick, timeline)
   const command = timeline.findWriteByName(tick, 0)
   const lastChange = Math.max(interval.changedAt, command?.risk === RISK.likely ? command.at : 0)
-  const changesSince = (earlier: number): RecordedChange[] => timeline.changesBetween(earlier, lastChange)
+  const changesSince = (earlier: number): RecordedChange[] => timeline.changesBetween(earlier, tick)
   if (resolution.candidate) {
     const { candidate, doubt } = resolution
     return {

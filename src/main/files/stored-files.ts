@@ -52,7 +52,11 @@ export class StoredFiles implements FileHistory {
   }
 
   async changes(from: Point, to: Point): Promise<FilePair[]> {
-    return (await pairUp(await this.at(from), await this.at(to))).filter(({ change }) => change)
+    return (await this.compare(from, to)).filter(({ change }) => change)
+  }
+
+  async compare(from: Point, to: Point): Promise<FilePair[]> {
+    return pairUp(await this.at(from), await this.at(to))
   }
 
   mayChangeFiles({ edits, kind, parent }: HistoryNode): boolean {

@@ -8,6 +8,7 @@ import { editingOf } from '../../files/edit-list.ts'
 import { digestOfGraph } from '../../history/digest/from-graph.ts'
 import { scratchFolder } from '../../testing/environment.ts'
 import { fixtureNames, refsIn, unpack } from '../../testing/fixtures.ts'
+import { openWithFiles } from '../opening.ts'
 import { append, call, libraryOf, prompt, reply, result, write, writeSession } from '../testing/libraries.ts'
 
 const ALL = { withEdits: true }
@@ -25,7 +26,7 @@ describe.each(CODECS.flatMap(({ source }) => fixtureNames(source)))('%s', (name)
     const library = await libraryOf([unpack(name)])
     await library.digests.update(library.all(), ALL)
     for (const { history, spending } of library.digests.spending(library.all())) {
-      const { ref, summarized } = history
+      const { ref } = history
       const open = await codecOf(ref).open(ref)
       expect(spentIn(spending), ref.id).toEqual(spentIn(digestOfGraph(ref.id, open.graph).spending))
 
@@ -40,16 +41,26 @@ describe.each(CODECS.flatMap(({ source }) => fixtureNames(source)))('%s', (name)
       )
       expect(edits.map(({ node, path }) => `${node} ${path}`)).toEqual(expect.arrayContaining(named))
       expect(open.graph.nodes.map(({ id }) => id)).toEqual(expect.arrayContaining(edits.map(({ node }) => node)))
-
-      const slow = (await editingOf(ref.id, summarized.summary.project, open)).edits
-      for (const { node, path, change, prompt } of edits) {
-        const same = slow.find((edit) => edit.node === node && edit.path === path)
-        if (same) expect(prompt, `${node} ${path}`).toEqual(same.prompt)
-        if (same && change === 'added') expect(same.change, `${node} ${path}`).toBe('added')
-      }
     }
   })
 })
+
+test.each(fixtureNames('claude-code'))(
+  'the quick digest of %s gives the log that the file history does',
+  async (name) => {
+    const library = await libraryOf([unpack(name)])
+    await library.digests.update(library.all(), ALL)
+    const described = (edits) =>
+      edits
+        .map(({ node, path, change, unsure, prompt }) => `${node} ${path} ${change} ${Boolean(unsure)} ${prompt?.node}`)
+        .sort()
+    for (const { history, edits } of library.digests.editing(library.all(), () => true)) {
+      const { files } = await openWithFiles(library, history)
+      const full = await editingOf(history.ref.id, files.root, files)
+      expect(described(edits), history.ref.id).toEqual(described(full.edits))
+    }
+  },
+)
 
 test('reading a transcript in stretches, cut at any byte, gives the digest of reading it at once', async () => {
   const stores = ['claude-edits', 'claude-legacy', 'claude-true-files', 'claude-reported'].map((name) => unpack(name))

@@ -49,11 +49,17 @@ function editsIn(library: Library, histories: readonly ListedHistory[], wanted: 
 /** A command that removes or rewrites a folder names no file. It stands for those that were known to be in it then. */
 function withFoldersOpened(edits: readonly FoundEdit[]): FoundEdit[] {
   const present = new Map<string, FoundEdit>()
+  const byStep = Map.groupBy(edits, ({ history, node }) => `${history.key} ${node}`)
   return edits.flatMap((edit) => {
     const key = keyOfPath(edit.file)
     const inside = edit.mayBeFolder && !present.has(key) ? [...present].filter(([file]) => isBelow(file, key)) : []
-    const opened = inside.map(([, { file }]) => ({ ...edit, file, path: projectPath(edit.root, file) }))
-    const own = opened.length > 0 ? opened : edit.match === 'within' ? [edit] : []
+    // The step may list some of the folder's files itself.
+    const inStep = edit.mayBeFolder ? (byStep.get(`${edit.history.key} ${edit.node}`) ?? []) : []
+    const listed = inStep.map(({ file }) => keyOfPath(file)).filter((file) => isBelow(file, key))
+    const opened = inside
+      .filter(([file]) => !listed.includes(file))
+      .map(([, { file }]) => ({ ...edit, file, path: projectPath(edit.root, file) }))
+    const own = opened.length + listed.length > 0 ? opened : edit.match === 'within' ? [edit] : []
     for (const each of own) {
       if (each.change === 'deleted') present.delete(keyOfPath(each.file))
       else if (!each.mayBeFolder || !each.unsure) present.set(keyOfPath(each.file), each)

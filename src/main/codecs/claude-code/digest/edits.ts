@@ -1,16 +1,17 @@
-// The files that a transcript's calls changed, from the evidence that the account of the files also goes by.
+// The files that a transcript's calls changed, without opening its history. It reads the same file events as the file
+// history does, and tests hold the two equal.
 import type { Editing, FileEdit } from '../../../history/digest/digest.ts'
 import { oneLine } from '../../../history/labels.ts'
 import { projectPath } from '../../../history/paths.ts'
 import { toolLabel } from '../../../history/tools.ts'
 import { type Json, obj, str, timeOf } from '../../../storage/shape.ts'
 import { factOf } from '../facts.ts'
-import { eventsOfCall, type ToolCall } from '../files/calls.ts'
+import { eventsOfCall, pathOf, type ToolCall } from '../files/calls.ts'
 import { EDITING_TOOLS } from '../files/edits.ts'
 import { type Exchange, exchangeOf } from '../files/exchange.ts'
 import { wasDeclined } from '../parts.ts'
 import { contentOf } from '../record.ts'
-import { effectsOf } from './effects.ts'
+import { type Effect, effectsOf } from './effects.ts'
 import type { Step } from './steps.ts'
 
 /** A call that was cut off waits for ever. */
@@ -24,6 +25,8 @@ export interface EditsMemo {
   prompts: { own: FileEdit['prompt']; inline: FileEdit['prompt'] }
   cwd: string | null
   lastNode: string
+  /** Whether each file that a call has named was last known to exist. */
+  files: [path: string, exists: boolean][]
 }
 
 export class Edits {
@@ -31,6 +34,7 @@ export class Edits {
   readonly #isAgent: boolean
   readonly #waiting: Map<string, Waiting>
   readonly #prompts: EditsMemo['prompts']
+  readonly #files: Map<string, boolean>
   #cwd: string | null
   #lastNode: string
 
@@ -39,13 +43,14 @@ export class Edits {
     this.#isAgent = isAgent
     this.#waiting = new Map(memo?.waiting)
     this.#prompts = memo?.prompts ?? { own: null, inline: null }
+    this.#files = new Map(memo?.files)
     this.#cwd = memo?.cwd ?? null
     this.#lastNode = memo?.lastNode ?? ''
   }
 
   memo(): EditsMemo {
     const waiting = [...this.#waiting].slice(-MOST_WAITING)
-    return { waiting, prompts: this.#prompts, cwd: this.#cwd, lastNode: this.#lastNode }
+    return { waiting, prompts: this.#prompts, cwd: this.#cwd, lastNode: this.#lastNode, files: [...this.#files] }
   }
 
   /** Whether a record whose first result is that of `id` is worth parsing. It may hold all of its step's. */
@@ -74,9 +79,31 @@ export class Edits {
     for (const block of blocks) {
       const id = str(block.id)
       const name = str(block.name) ?? ''
+      const read = block.type === 'tool_use' && name === 'Read' && pathOf({ name, input: obj(block.input), cwd })
+      // The result of a read is not parsed, since reads are most of a transcript.
+      if (read && !this.#files.has(read)) this.#files.set(read, true)
       if (block.type === 'tool_use' && id !== undefined && (name === 'Bash' || EDITING_TOOLS.has(name)))
         this.#waiting.set(id, { name, input: obj(block.input), cwd, node, call, prompt })
     }
+  }
+
+  /** Removing a folder deletes the known files in it, and writing a file that was deleted adds it. */
+  #withKnownFiles(effect: Effect): Effect[] {
+    const { path, change, unsure, mayBeFolder } = effect
+    if (unsure) {
+      if (this.#files.get(path) === false) this.#files.set(path, true)
+      return [effect]
+    }
+    if (change === 'deleted' && this.#files.get(path) === false) return []
+    const isAdded = change === 'modified' && this.#files.get(path) === false
+    const isFolder = change === 'deleted' && mayBeFolder
+    const inside = isFolder ? [...this.#files].filter(([file, exists]) => exists && file.startsWith(`${path}/`)) : []
+    const own = [
+      isAdded ? { ...effect, change: 'added' as const } : effect,
+      ...inside.map(([file]) => ({ path: file, change })),
+    ]
+    for (const each of own) this.#files.set(each.path, change !== 'deleted')
+    return own
   }
 
   #answer(block: Json, record: Json, cwd: string | null): void {
@@ -96,7 +123,7 @@ export class Edits {
     // An earlier call of the same reply can have moved the shell.
     const effects = effectsOf(eventsOfCall({ name, input, cwd: this.#cwd ?? waiting.cwd }, answer))
     const { root, edits } = this.#editing
-    for (const effect of effects) {
+    for (const effect of effects.flatMap((each) => this.#withKnownFiles(each))) {
       const path = projectPath(root, effect.path)
       const time = timeOf(record.timestamp)
       edits.push({ ...effect, path, node, call, time, label: toolLabel(name, input, waiting.cwd), prompt })

@@ -3,6 +3,7 @@
 import { appendFileSync, readFileSync, writeFileSync } from 'node:fs'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
+import { editingOf } from '../../../files/edit-list.ts'
 import { changesAt, pairsAt } from '../../../review/files/at-node.ts'
 import { propertyRuns } from '../../../testing/codec-suite.ts'
 import { openIn } from '../../../testing/fixtures.ts'
@@ -101,6 +102,35 @@ test('the shortcut to a step’s changes finds all that a look at every file doe
       expect(listed(await changesAt(files, id))).toEqual(listed(await pairsAt(files, id)))
   })
   await fc.assert(isSame, propertyRuns(150))
+})
+
+async function editsBothWays(path) {
+  const files = await filesOf(await openIn(claudeCode, path))
+  const quick = await claudeCode.digest({ path }, true)
+  const described = (edits) =>
+    edits.map(({ node, path, change, unsure }) => `${node} ${unsure ? 'perhaps' : change} ${path}`).sort()
+  return [described(quick.editing.edits), described((await editingOf('id', files.root, files)).edits)]
+}
+
+test('the quick digest lists the edits that the file history does', async () => {
+  const isSame = fc.asyncProperty(...anyWork, async (moves, hasCheckpoints) => {
+    const [quick, full] = await editsBothWays(play(moves, hasCheckpoints).path)
+    expect(quick).toEqual(full)
+  })
+  await fc.assert(isSame, propertyRuns(150))
+})
+
+test('the quick digest lists a file that was only read before its folder was removed, and then written again', async () => {
+  const { path } = sessionOf([
+    prompt('p', 'Go on'),
+    readCall('read', 'notes/plan.md', 'plan\n'),
+    bashCall('remove', 'rm -rf notes'),
+    bashCall('write', "cat > notes/plan.md <<'END'\nnew\nEND"),
+  ])
+  const [quick, full] = await editsBothWays(path)
+  expect(full).toEqual(['remove deleted notes/plan.md', 'write added notes/plan.md'])
+  // The folder itself stands for the files that other histories have changed in it.
+  expect(quick).toEqual(['remove deleted notes', ...full])
 })
 
 async function everyState(path) {
