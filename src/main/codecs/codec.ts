@@ -11,7 +11,7 @@ export type { Host }
 /** A file or folder that was opened, or met while searching one. `path` is absolute, with symlinks resolved. */
 export interface Place {
   path: string
-  /** The names in the folder, litter aside; null for a file. */
+  /** The names in the folder, apart from junk files; null for a file. */
   names: ReadonlySet<string> | null
   /** The user opened this very path, so a file is worth a look whatever its name. */
   chosen?: boolean
@@ -23,24 +23,26 @@ export interface Store {
   path: string
   /** The files and folders (watched recursively) that hold its histories. A restore never writes in them. */
   data: string[]
-  /** Those that are worth watching, where that is not all of `data`. */
+  /** The paths that are worth watching, where that is not all of `data`. */
   watched?: string[]
 }
 
 export interface HistoryFile {
   path: string
-  /** It holds other histories too, as a database or a git pack does. Only a part of it is this one's to hand on. */
+  /**
+   * The file holds other histories too, as a database or a git pack does. Only this history's part of it may be copied.
+   */
   shared: boolean
-  /** The tool may delete it and go on with the history, and never writes other content at its path. */
+  /** The tool may delete the file and continue the history, and never writes other content at its path. */
   isPrunable?: boolean
 }
 
-/** A tool's own record of a process, held against the living ones. */
+/** A tool's own record of a process, checked against the running processes. */
 export interface RecordedProcess {
-  /** Of the history that it works on, which lies below `folder`. */
+  /** The id of the history that the process works on, which lies below `folder`. */
   id: string
   folder: string
-  /** `alive` does not say what it is doing. */
+  /** `alive` means that the process runs, but its activity is unknown. */
   state: 'busy' | 'waiting' | 'idle' | 'alive' | 'gone'
   waitingFor?: string
   startedAt: number | null
@@ -50,7 +52,7 @@ export interface Retention {
   days: number
   /** By default, the time of the history's last record. */
   since?: number
-  /** The records stay, and only the states of the files go. */
+  /** The records are kept, and only the stored states of the files are deleted. */
   onlyFiles?: boolean
 }
 
@@ -71,11 +73,11 @@ export interface RecordSearch {
 /** A history's records as they are now, numbered from 0. */
 export interface Rows {
   length: number
-  /** How many of the first will not change any more, unless they are removed. */
+  /** How many of the first records will not change any more, unless they are removed. */
   settled(): number
-  /** Another record in that place has another name. */
+  /** Identifies the record at an index. A different record there has a different name. */
   nameAt(place: number): string | undefined
-  /** One for each, or null where it has no text. */
+  /** The passage of each record in the range, or null for one without text. */
   passages(start: number, end: number): (Passage | null)[]
 }
 
@@ -87,7 +89,7 @@ export interface Codec<Ref extends HistoryRef = HistoryRef> {
   lookedFor: string
   /** Where the tool keeps its stores, whether or not they exist. Each goes through the usual search. */
   defaultPlaces(host: Host): string[]
-  /** Cheap. A folder that is claimed is not searched further. */
+  /** Recognises a store. Must be cheap. A folder that is recognised is not searched further. */
   detect(place: Place): Store | null
   /**
    * An absent or empty store gives no histories, and one that is unreadable never hides the others. `host` is for
@@ -103,7 +105,10 @@ export interface Codec<Ref extends HistoryRef = HistoryRef> {
    * change there can concern, or null for none. Where it is undefined, the store is listed again.
    */
   ownerOf?(route: string): string | null | undefined
-  /** Cheap: it is asked every second. Leaves out those whose fate cannot be known here. */
+  /**
+   * The tool's processes. Must be cheap, as it is called every second. Leaves out those whose state cannot be checked
+   * on this machine.
+   */
   processesIn?(store: Store): RecordedProcess[]
   /**
    * The regular files that hold this history: its records, its side files and the objects behind its snapshots. Never a
@@ -117,7 +122,7 @@ export interface Codec<Ref extends HistoryRef = HistoryRef> {
   extractsOf?(refs: readonly Ref[]): Promise<Extract[]>
   /** Whole files of other histories that this one draws on. */
   borrowedFilesOf?(ref: Ref): Promise<string[]>
-  /** How long the tool keeps it by default. Its settings, which can hold keys, are not opened. */
+  /** How long the tool keeps the history by default. The tool's settings, which can hold keys, are not opened. */
   retentionOf?(ref: Ref): Retention | null
   /** Why the tool cannot resume a history from its files, once they are put back. */
   whyNoPutBack?(ref: Ref): string | null
@@ -126,8 +131,8 @@ export interface Codec<Ref extends HistoryRef = HistoryRef> {
   open(ref: Ref, options?: OpenOptions): Promise<SourceHistory>
   records?: RecordSearch
   /**
-   * A quicker way to what would else be taken from the open history. It reads only what was added since `previous`,
-   * and may alter that. With a `previous` that has edits, it goes on with them.
+   * Makes the digest faster than opening the history would. It reads only what was added since `previous`, and may
+   * modify `previous`. If that has edits, they are continued.
    */
   digest?(ref: Ref, withEdits: boolean, previous?: Digest): Promise<Digest>
   /** A fork holds copies of its source's calls that are not marked as inherited. */

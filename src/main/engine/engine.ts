@@ -45,7 +45,7 @@ export interface Opened {
   descendants(): AsyncIterable<Opened>
 }
 
-/** With its files named from the project. */
+/** The choice with its file names made relative to the project. Refuses an in-place restore that needs a folder. */
 function asTyped<Choice extends Pick<RestoreChoice, 'files' | 'folder'>>(root: string | null, choice: Choice): Choice {
   const whyNot = choice.folder === null ? whyFolderIsNeeded(root) : null
   if (whyNot !== null) throw new Refusal(`${whyNot} Name one with --to DIR.`)
@@ -143,12 +143,12 @@ export class Engine {
     return printed(await changeSetOf(files, scope), files.root, withHarness)
   }
 
-  /** By default of the last restore, finished or not. */
+  /** Plans the undo of a restore: by default the last one, finished or not. */
   planUndo(restore?: string): Promise<Restoring> {
     return this.#restorer.prepareUndo(restore)
   }
 
-  /** By default of the last restore that was interrupted. */
+  /** Plans the rest of a restore: by default the last one that was interrupted. */
   async planFinish(restore?: string): Promise<Restoring> {
     const unfinished = restore ?? (await this.pastRestores()).find(({ state }) => state === 'unfinished')?.id
     if (unfinished === undefined) throw new Refusal('No restore is unfinished.')

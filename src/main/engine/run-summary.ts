@@ -1,4 +1,4 @@
-// What Home shows of a history: its last words, what it changed and what it cost.
+// What Home shows of a history: its last reply, what it changed and what it cost.
 import { type ChangeCounts, countsOf } from '../../shared/changes.ts'
 import { Refusal } from '../../shared/errors.ts'
 import type { RunSummary } from '../../shared/library.ts'
@@ -13,9 +13,9 @@ import { HistoryCosts } from '../usage/history-costs.ts'
 import { Prices } from '../usage/prices/prices.ts'
 import { familyCost } from '../usage/relatives.ts'
 
-/** A larger family is not opened: its digests, which follow appends on another thread, tell nearly as much. */
+/** A larger family is not opened: its digests, which follow appends on another thread, give nearly the same summary. */
 const LARGEST_OPENED_BYTES = 8 << 20
-/** To open more than this unasked, on any thread, takes more memory than a line on Home is worth. */
+/** Opening more than this in the background, on any thread, takes more memory than a line on Home is worth. */
 const LARGEST_DIGESTED_BYTES = 64 << 20
 const REPLY_LENGTH = 300
 const REPLIES_TRIED = 20
@@ -42,7 +42,7 @@ async function lastReplyIn(tree: HistoryTree): Promise<string | null> {
     const said = (await tree.history.body(id)).blocks.findLast((block) => block.type === 'text')
     if (said) return said.text
   }
-  // A document has no replies, and its last version stands in.
+  // A document has no replies, so the label of its last version is used.
   return branch.findLast(({ kind }) => kind === 'version' || kind === 'run')?.label ?? null
 }
 

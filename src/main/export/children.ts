@@ -7,7 +7,9 @@ import { openWithFiles } from '../library/opening.ts'
 import type { Masker } from './masking.ts'
 import { type Child, Report } from './report.ts'
 
-/** Of a branch or a range, only those that its nodes started. Each is opened when it is reached. */
+/**
+ * For an export of a branch or a range, only the children that its nodes started. Each is opened when it is reached.
+ */
 export async function childrenOf(
   library: Library,
   parent: ListedHistory,

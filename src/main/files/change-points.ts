@@ -1,4 +1,4 @@
-// When each file may show a change, so that a question about one step need not weigh every file.
+// When each file may show a change, so that a question about one step need not resolve every file.
 import { bisect } from '../../shared/bisect.ts'
 import type { Interval } from './derivation.ts'
 import type { FindPossibleWrite } from './event-index.ts'
@@ -12,7 +12,7 @@ interface AmbiguousRange {
 
 const versionIn = ({ forward, backward }: Interval): unknown => (forward ?? backward)?.version
 
-/** Which of its versions is shown depends on the suspicions on either side of the moment. */
+/** Whether the resolved version can differ within the interval, depending on the possible writes around the moment. */
 function isAmbiguous({ forward, backward, lostCopy: gone }: Interval): boolean {
   return gone?.damage !== undefined || Boolean(forward && backward && forward.version !== backward.version)
 }

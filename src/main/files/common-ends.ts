@@ -1,6 +1,9 @@
 // How much two texts share at their start and at their end.
 
-/** The longest length up to `most` that agrees. Halving compares whole runs natively, and none twice over. */
+/**
+ * The greatest length up to `most` that agrees. The binary search compares whole slices natively, and skips the part
+ * that is known to agree.
+ */
 function agreeingLength(most: number, agrees: (from: number, to: number) => boolean): number {
   let least = 0
   let limit = most
@@ -18,7 +21,7 @@ export function commonStart(a: string, b: string): number {
   return agreeingLength(Math.min(a.length, b.length), (from, to) => a.slice(from, to) === b.slice(from, to))
 }
 
-/** It does not reach into the first `start` characters of either. */
+/** The length of the common suffix, which never extends into the first `start` characters of either text. */
 export function commonEnd(a: string, b: string, start: number): number {
   const most = Math.min(a.length, b.length) - start
   return agreeingLength(most, (from, to) => fromEnd(a, from, to) === fromEnd(b, from, to))

@@ -1,4 +1,15 @@
-// Works out what one file can have been between its events: forward from each sight of it, and back from the next.
+// Works out the versions that one file can have had between its events.
+//
+// An event with the file's full content is an observation. Its content is carried forward by applying the later edits.
+// If that does not lead to the next observation, the next one is also carried backward by undoing the edits. So each
+// interval between two events has up to two candidates, and resolution.ts chooses between them. For example:
+//
+//   events:     read "a"        edit a→b        edit b→c        read "c!"
+//   forward:              "a"             "b"             "c"
+//   backward:             "a!"            "b!"            "c!"
+//
+// Here something added the "!" without a record, so each observation is marked as contradicted by the other. Had the
+// last read shown "c", all three intervals would be confirmed instead.
 
 import { type Edit, MISMATCH } from './edit.ts'
 import { type FindPossibleWrite, riskOf } from './event-index.ts'
@@ -7,20 +18,24 @@ import { type Dated, type EventOrigin, type FullContent, RISK } from './events.t
 import type { Bom, Content, Endings } from './text-form.ts'
 import { type Traits, Version } from './version.ts'
 
-/** A sight, carried through the edits on one side of it. */
+/**
+ * Where a candidate's content was seen in full. All candidates carried from there in one direction share this object.
+ */
 export interface Observation {
   seenAt: number
   seenBy: EventOrigin
-  /** The evidence that disagrees: somewhere before it, the file changed unseen. */
+  /** An event that disagrees with the observation. The file changed, unrecorded, somewhere between the two. */
   contradiction?: { at: number; by: EventOrigin }
 }
 
+/** A version that the file may have had during an interval. */
 export interface Candidate {
   observation: Observation
   /** Null where the file does not exist. */
   version: Version | null
+  /** The tool stored these exact bytes, and no edit has been applied to them. */
   isRecorded: boolean
-  /** The last edit on the way here, or the sight itself. */
+  /** The tick of the last edit that was applied or undone to reach this version, or else of the observation. */
   editedAt: number
 }
 
@@ -29,16 +44,19 @@ export interface Interval {
   from: number
   forward?: Candidate
   backward?: Candidate
-  /** The forward line leads to just what was seen at this tick. */
+  /**
+   * Set if carrying `forward` on leads to exactly the content of the next observation: the tick of that observation.
+   */
   confirmedAt?: number
-  /** An event beside it needs the file to be there. */
+  /** An event at either end of the interval shows that the file exists. */
   exists: boolean
-  /** It begins with a stored copy that is gone. */
+  /** Set if the interval begins with a backup whose content is missing. */
   lostCopy?: FullContent['recorded']
-  /** The tick of the last change before it. */
+  /** The tick of the last change up to the start of the interval, or 0. */
   changedAt: number
 }
 
+/** An event between two observations: one that does not give the file's full content. */
 type StepEvent = Exclude<DatedFileEvent, Dated<FullContent>>
 
 const kindOf = (endings: Endings): string => (typeof endings === 'string' ? endings : 'mixed')
@@ -55,13 +73,16 @@ function learnTraits(traits: Traits, content: Content, mode: number | null): voi
   traits.mode.value ??= mode ?? undefined
 }
 
-/** The text on the far side of `step`. */
+/** The text on the other side of `event`. Null if it is unknown, and `MISMATCH` if the event contradicts `text`. */
 function across(step: StepEvent, direction: keyof Edit, text: string): string | null | typeof MISMATCH {
   if (step.type === 'change') return step.edit?.()?.[direction](text) ?? null
   return step.type === 'partial-read' && !step.fits(text) ? MISMATCH : text
 }
 
-/** Undefined where the line ends. */
+/**
+ * Carries a candidate across one event. Undefined if the result is unknown, or if the event contradicts the candidate.
+ * A contradiction is also recorded in the candidate's observation.
+ */
 function carry(candidate: Candidate, step: StepEvent, direction: keyof Edit): Candidate | undefined {
   const { observation, version } = candidate
   const cannotBe = step.type === 'partial-read' || (step.type === 'change' && step.edit !== undefined)
@@ -81,16 +102,20 @@ function carry(candidate: Candidate, step: StepEvent, direction: keyof Edit): Ca
 
 export class Derivation {
   readonly intervals: Interval[] = [{ from: 0, exists: false, changedAt: 0 }]
-  /** In order of time. */
+  /** The traits of the file's versions, in order of time. */
   readonly traits: Traits[] = []
   readonly #findWrite: FindPossibleWrite
-  /** The events since the last sight; `steps[n]` ends the gap `firstGap + n`. */
+  /** The events since the last observation. `#pending[n]` ends the interval `#firstInterval + n`. */
   #steps: StepEvent[] = []
+  /** The index of the interval that begins at the last observation. */
   #firstInterval = 0
+  /** The first unexplained `ModifiedExternally` event since the last observation. */
   #externalChange: StepEvent | undefined
-  /** The last version that was known before a change. */
+  /** The forward candidate just before the last change. A write inherits traits from it. */
   #overwritten: Candidate | undefined
+  /** The tick of the last observation or change. */
   #knownAt = 0
+  /** The version that each actor's tool last saw. */
   readonly #lastSeen = new Map<string | undefined, Version | null | undefined>()
 
   constructor(findWrite: FindPossibleWrite) {
@@ -101,7 +126,10 @@ export class Derivation {
     return this.intervals.at(-1) as Interval
   }
 
-  /** What the file is after its last event, unless something has made that doubtful by the tick `at`. */
+  /**
+   * The candidate after the file's last event, unless it is contradicted or a write may have named the file by the tick
+   * `at`.
+   */
   certainAt(at: number): Candidate | undefined {
     const candidate = this.#interval.forward
     return candidate?.version &&
@@ -111,7 +139,7 @@ export class Derivation {
       : undefined
   }
 
-  /** `moved` is what the event brings from another path. */
+  /** Adds the file's next event. For a move, `moved` is the content of the source. */
   take(event: DatedFileEvent, moved?: Candidate): void {
     if (event.type === 'content') this.#takeContent(event)
     else this.#takeStep(event)
@@ -153,18 +181,22 @@ export class Derivation {
     })
   }
 
-  /** The tool noticed a change that is on record already, such as a child's edit. */
+  /** Whether a `ModifiedExternally` event only reports a change that is already recorded, such as a subagent's edit. */
   #explains({ at, by }: StepEvent): boolean {
     const version = this.#interval.forward?.version
     return version !== undefined && version !== this.#lastSeen.get(by.actor) && !this.#findWrite(this.#knownAt, at)
   }
 
+  /**
+   * Adds an observation. It either confirms the intervals since the last observation, or is carried back through them.
+   */
   #takeContent(event: Dated<FullContent>): void {
     const interval = this.#interval
     const known = interval.forward?.version
     const isSameCopy = event.recorded && known?.recorded?.recorded?.name === event.recorded.name
     const content = event.content === 'absent' ? 'absent' : isSameCopy ? { text: known.text } : event.content()
     if (content === null) {
+      // The content is unavailable. A lost backup still shows that the file existed.
       if (!event.recorded) return
       this.#takeStep({ ...event, type: 'partial-read', fits: () => true })
       this.#interval.lostCopy = event.recorded
@@ -199,6 +231,11 @@ export class Derivation {
     this.#knownAt = event.at
   }
 
+  /**
+   * The version for an observation. It shares the previous version's traits if the content agrees, or if a write
+   * preserved them, provided that no possible write named the file in between. If the text and all traits are shared,
+   * the previous version itself is reused.
+   */
   #versionOf(event: Dated<FullContent>, content: Content, agrees: boolean): Version {
     const before = event.keeps ? this.#overwritten : agrees ? this.#interval.forward : undefined
     const isUnbroken = before && riskOf(this.#findWrite(before.observation.seenAt, event.at)) < RISK.named
@@ -227,7 +264,10 @@ export class Derivation {
     return version
   }
 
-  /** From a sight that the line before it does not lead to. */
+  /**
+   * Carries back an observation that the forward candidates did not lead to, and records where the two contradict each
+   * other.
+   */
   #deriveBackward(last: Candidate): void {
     const { observation } = last
     const intervals = this.intervals.slice(this.#firstInterval)
@@ -238,6 +278,7 @@ export class Derivation {
       if (step) candidate = carry(candidate, step, 'backward')
     }
     const start = intervals[0]?.forward
+    // Compare the two directions in the last interval that has a forward candidate.
     const met = intervals.findLastIndex(({ forward }) => forward)
     const { forward, backward } = intervals[met] ?? {}
     const differs =
@@ -248,7 +289,8 @@ export class Derivation {
       observation.contradiction ??= { at: start.observation.seenAt, by: start.observation.seenBy }
     else if (this.#externalChange)
       observation.contradiction ??= { at: intervals[0]?.from ?? 0, by: this.#externalChange.by }
-    // Nothing can have made the file since, so it was there: such an "absent" was about some other path.
+    // The file was observed as absent and then found to exist, but nothing can have created it in between. So that
+    // "absent" was about some other path, and is discarded.
     if (
       start?.version === null &&
       start.observation.contradiction &&

@@ -1,4 +1,4 @@
-// The derivation of each file in a ledger, made once. A history that grows keeps those that its new records leave alone.
+// Caches the derivation of each file in an event index. When a history grows, those of unaffected files are reused.
 
 import { pathKey } from '../history/paths.ts'
 import { pacer } from '../io/pacing.ts'
@@ -12,7 +12,7 @@ export class Derivations {
   readonly #index: EventIndex
   /** `until` is the tick of the file's last event. */
   readonly #made = new Map<string, { until: number; derived: Promise<Derived> }>()
-  /** What each move brought along, by its tick. */
+  /** The content that each move carried to its destination, by the move's tick. */
   readonly #moved = new Map<number, Candidate | undefined>()
   readonly #pace = pacer()
 
@@ -20,7 +20,7 @@ export class Derivations {
     this.#index = index
   }
 
-  /** `path` is its spelling, for a file that only trees name. */
+  /** `path` is needed for a file that occurs only in trees, since the index does not have its spelling. */
   of(key: string, path = this.#index.files.get(key)?.path ?? key): Promise<Derived> {
     const made = this.#made.get(key) ?? { until: this.#lastTick(key), derived: this.#derive(key, path) }
     this.#made.set(key, made)
@@ -31,7 +31,10 @@ export class Derivations {
     })
   }
 
-  /** `earlier` is of the same histories. A derivation rests only on the evidence up to its last event. */
+  /**
+   * Reuses derivations from an earlier build of the same histories. Each depends only on the events up to its file's
+   * last one.
+   */
   inherit(earlier: Derivations): void {
     const firstDifference = this.#index.firstDifferenceFrom(earlier.#index)
     for (const [key, made] of earlier.#made)

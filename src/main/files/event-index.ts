@@ -1,4 +1,4 @@
-// The evidence of a history and its children on one clock, sorted by the file that it concerns.
+// The file events of a history and its children, indexed by file. Each event gets the next tick of one logical clock.
 
 import { bisect } from '../../shared/bisect.ts'
 import { pathKey, selfAndFolders } from '../history/paths.ts'
@@ -19,16 +19,22 @@ import { Trees } from './trees/trees.ts'
 export interface IndexedFile {
   path: string
   events: DatedFileEvent[]
-  /** The histories whose calls touched it. */
+  /** The histories whose calls touched the file. */
   actors: Set<string | undefined>
 }
 
-/** The gravest suspicion between two ticks, given in either order; of equals, the one nearest the first. */
+/**
+ * Finds the possible write with the highest risk between two ticks, given in either order. Of several with that risk,
+ * it returns the one nearest to `from`.
+ */
 export type FindPossibleWrite = (from: number, to: number) => Dated<PossibleWrite> | undefined
 
 export const riskOf = (write: { risk: Risk } | undefined): Risk => write?.risk ?? RISK.none
 
-/** Of two tellings of one history. A record that was not read again is the same witness in both. */
+/**
+ * Compares events from two builds of one history's log. A record that was not read again has the same `by` object in
+ * both.
+ */
 function isSameEvent(a: DatedEvent, b: DatedEvent | undefined): boolean {
   if (a.at !== b?.at || a.type !== b.type || a.path !== b.path) return false
   if (a.type === 'possible-write' && b.type === 'possible-write') return a.risk === b.risk && a.suffix === b.suffix
@@ -52,7 +58,10 @@ export class EventIndex {
   readonly trees = new Trees((trees) => staleTreesAmong(trees, this.#all))
   clock = 0
   readonly #stepStarts: number[] = []
-  /** By path, then by risk and suffix. Most concern every file, so they are looked up, and never copied to each. */
+  /**
+   * By path, then by risk and suffix. Most possible writes concern every file, so they are looked up on demand instead
+   * of being copied to each file.
+   */
   readonly #possibleWrites = new Map<string, Map<string, Dated<PossibleWrite>[]>>()
   readonly #removals = new Map<string, Dated<FullContent>[]>()
   readonly #excepted = new Set<string>()
@@ -63,7 +72,7 @@ export class EventIndex {
     return ++this.clock
   }
 
-  /** A prompt or a model call begins. */
+  /** Marks the start of a prompt or a model call. */
   startStep(): void {
     this.#stepStarts.push(this.tick())
   }
@@ -100,21 +109,24 @@ export class EventIndex {
     return dated
   }
 
-  /** The first tick at which the two hold different evidence. */
+  /** The first tick at which this index and `earlier` have different events. */
   firstDifferenceFrom(earlier: EventIndex): number {
     const index = earlier.#all.findIndex((each, place) => !isSameEvent(each, this.#all[place]))
     const place = index < 0 ? earlier.#all.length : index
     return Math.min(earlier.#all[place]?.at ?? Infinity, this.#all[place]?.at ?? Infinity)
   }
 
-  /** In order, with the removals of its folders. */
+  /** A file's events in order of time, including the removals of the folders that contain it. */
   eventsOf(key: string): DatedFileEvent[] {
     const removals = selfAndFolders(key).flatMap((path) => this.#removals.get(path) ?? [])
     const events = this.files.get(key)?.events ?? []
     return removals.length === 0 ? events : [...events, ...removals].sort((a, b) => a.at - b.at)
   }
 
-  /** `places` narrows it to the suspicions of just those paths. */
+  /**
+   * The possible writes to a file or to any folder above it. With `paths`, only those that name exactly one of these
+   * paths.
+   */
   possibleWritesTo(key: string, places?: readonly string[]): FindPossibleWrite {
     const concerns = ([first]: Dated<PossibleWrite>[]): boolean => `${key}/`.includes(`${first?.suffix ?? ''}/`)
     const path = this.files.get(key)?.path ?? key

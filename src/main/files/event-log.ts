@@ -11,7 +11,7 @@ import type { EventOrigin, FileEvent } from './events.ts'
 export interface CallRun {
   /** How many of the batches just before the call's result were written, or ran, while the call did. */
   overlaps: number
-  /** The call went on after its result, until a batch whose `endsCall` names it. */
+  /** The call kept running after its result, until a batch whose `endsCall` names it. */
   isBackground?: boolean
 }
 
@@ -27,7 +27,10 @@ export interface EventBatch {
   events?: readonly FileEvent[]
   /** Files that the tool says the step changed. Each becomes a change, unless an event of the step explains it. */
   changedInStep?: readonly string[]
-  /** Aliases of its node that mean just this part of it, such as a call's id. Where one repeats, the last counts. */
+  /**
+   * Aliases of the batch's node that refer to just this batch, such as a call's id. If an alias repeats, the last batch
+   * counts.
+   */
   moments?: readonly string[]
   /** The id of the call whose result this is, where that is not among `moments`. */
   call?: string

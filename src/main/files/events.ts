@@ -1,28 +1,29 @@
-// What a history can tell of its files. A codec reports these in the order in which they happened on the disk.
+// The events that a history records about its files. A codec reports them in the order in which they happened on the
+// disk.
 
 import type { Edit, StatedEdit } from './edit.ts'
 import type { ChangeAuthor, SnapshotFile } from './snapshot.ts'
 import type { Content } from './text-form.ts'
 import type { TreeStore } from './trees/store.ts'
 
-/** The record that gives a piece of evidence, and how to call it in a sentence. */
+/** The record that an event comes from, and a label for it in messages. */
 export interface EventOrigin {
   record: string
   label: string
-  /** The history whose own tool call this is. Such a tool remembers what it saw; see `Alarm`. */
+  /** The history that made the tool call. Its tool remembers the content that it last saw; see `ModifiedExternally`. */
   actor?: string
-  /** It is a command, of whose changes the tool does not learn. */
+  /** The record is a command, whose file changes the tool does not track. */
   isCommand?: boolean
 }
 
-/** How likely it is that something changed a file unseen. */
+/** How likely it is that something changed a file without a record of it. */
 export const RISK = {
   none: 0,
   /** Anything could have: a script ran, or the user had the turn. */
   possible: 1,
   /** A command names the file or its folder. Nothing is derived across it. */
   named: 2,
-  /** A command was made to change it, or later evidence differs. */
+  /** A command was meant to change the file, or a later event shows different content. */
   likely: 3,
 } as const
 export type Risk = (typeof RISK)[keyof typeof RISK]
@@ -32,13 +33,13 @@ export interface FullContent {
   type: 'content'
   path: string
   content: 'absent' | (() => Content | null)
-  /** Set where the tool stored the very bytes. Equal names mean equal bytes. `damage` says why they are lost. */
+  /** Set where the tool stored the exact bytes. Equal names mean equal bytes. `damage` says why they are lost. */
   recorded?: { name: string; mode(): number | null; damage?: string; file?(): Omit<SnapshotFile, 'path'> }
-  /** It has just been removed, perhaps with its folder. */
+  /** The file has just been removed, perhaps with its folder. */
   isRemoval?: boolean
-  /** It has just been written, and these traits are as they were before. */
+  /** The file has just been written, and the write preserved these traits. */
   keeps?: readonly ('mark' | 'endings' | 'mode')[]
-  /** Although it keeps its endings, mixed ones have all become CRLF. */
+  /** The write preserves uniform line endings, but converts mixed ones to CRLF. */
   convertsMixedEndings?: boolean
 }
 
@@ -46,14 +47,14 @@ export interface FullContent {
 export interface TreeSnapshot {
   type: 'tree'
   path: string
-  /** Of the folder's own tree. The store may no longer hold it, or only part of it. */
+  /** The hash of the folder's tree. The store may no longer hold that tree, or only part of it. */
   hash: string
   store: TreeStore
   /** A folder below `path`, where only that part of the tree is up to date. */
   within?: string
-  /** Who made the changes since the last sighting, where it was surely not just the agent's calls. */
+  /** Who made the changes since the previous snapshot, where it was surely not just the agent's calls. */
   doer?: ChangeAuthor
-  /** Only the clocks tie it to its step. */
+  /** The snapshot was matched to its step by timestamps alone. */
   isByTime?: boolean
 }
 
@@ -62,28 +63,28 @@ export interface Change {
   type: 'change'
   path: string
   edit?(): Edit | null
-  /** As the call states it, for where the content is not known. */
+  /** The edit as the call states it, for use where the file's content is unknown. */
   stated?(): StatedEdit | null
-  /** It was moved here from that path. */
+  /** The file was moved here from that path. */
   movedFrom?: string
-  /** With `movedFrom`: it has just the content that was there. */
+  /** With `movedFrom`: the content is exactly that of the source. */
   keepsContent?: boolean
   /** The tool calls it a new file, but would have written over an old one without saying so. */
   mayCreate?: boolean
-  /** Those of the lines that the edit found, where it records them. */
+  /** The line endings of the lines that the edit replaced, if it records them. */
   endings?: 'lf' | 'crlf'
-  /** Its new lines may end in LF whatever the others do. */
+  /** The edit's new lines may end in LF whatever the other lines do. */
   mayMixEndings?: boolean
 }
 
-/** Part of the file. */
+/** A read of part of the file. `fits` tests whether a whole text is consistent with it. */
 export interface PartialRead {
   type: 'partial-read'
   path: string
   fits(text: string): boolean
 }
 
-/** The actor's tool found the file other than as it had last seen it. */
+/** The actor's tool reported that the file had changed since the tool last saw it. */
 export interface ModifiedExternally {
   type: 'modified-externally'
   path: string
@@ -102,23 +103,23 @@ export interface Removal {
 export interface PossibleWrite {
   type: 'possible-write'
   path: string
-  /** Only the paths that end so. */
+  /** Limits the write to paths with this suffix. */
   suffix?: string
   risk: Risk
   /** `path` is surely a file, and so worth naming even if nothing else does. */
   isFile?: boolean
-  /** Only the files of which there is earlier evidence, as when a tool puts back those that it has changed. */
+  /** Limits the write to files that have an earlier event, as when a tool rewinds the files that it has changed. */
   onlyKnownFiles?: boolean
-  /** Files that are known otherwise. */
+  /** Files that the write does not apply to, because other events describe their changes. */
   except?: ReadonlySet<string>
-  /** In place of the usual sentence, which blames the witness. */
+  /** Replaces the default explanation, which names the event's origin. */
   why?: string
 }
 
 /** Paths come from `resolvePath`. */
 export type FileEvent = FullContent | TreeSnapshot | Change | PartialRead | ModifiedExternally | Removal | PossibleWrite
 
-/** `at` is a tick of the ledger's clock. */
+/** `at` is a tick of the `EventIndex` clock. */
 export type Dated<T extends FileEvent> = T & { at: number; by: EventOrigin }
 
 /** An event that concerns one file. A removal is held as the content "absent". */

@@ -29,7 +29,7 @@ export class FileResolver {
   /** The root with a final slash, or nothing. */
   readonly #prefix: string
   readonly #derivations: Derivations
-  /** The ledger's key for each path as snapshots give it. */
+  /** The event index's key for each path as snapshots spell it. */
   readonly #keys = new Map<string, string>()
   readonly #timelines = new Map<string, Promise<FileTimeline>>()
   readonly #filesInTrees = new Map<string, FileInTrees>()
@@ -46,7 +46,7 @@ export class FileResolver {
       if (!actors || !entry.actors.isDisjointFrom(actors)) this.#keys.set(shownPath(root, entry.path), key)
   }
 
-  /** `tick` is on the ledger's clock. */
+  /** `tick` is on the event index's clock. */
   async at(tick: number, only?: string): Promise<Snapshot | null> {
     await this.#index.trees.ready()
     return this.#snapshotOf(only === undefined ? await this.#pathsAt(tick) : [only], tick)
@@ -83,7 +83,7 @@ export class FileResolver {
     const index = this.#index
     const around = index.trees.changedAround(from, to)
     if (!around) return null
-    // A file that no tree holds may show a change wherever something is suspected of one.
+    // A file that no tree contains may appear changed wherever there is a possible write to it.
     const others = [...this.#keys].filter(([path, key]) => {
       const fileInTrees = this.#fileInTrees(path)
       const hasEvent = index.eventsOf(key).some(({ at }) => at > around.from && at <= around.to)
@@ -116,7 +116,10 @@ export class FileResolver {
     return fileInTrees
   }
 
-  /** A tree answers where it can, and no file is read for that. Otherwise its sightings join the other evidence. */
+  /**
+   * Uses a tree where one gives the answer, which reads no content. Otherwise the file is derived from its events and
+   * trees together.
+   */
   async #stateOf(path: string, tick: number): Promise<FileState | undefined> {
     const derived = async (): Promise<FileState | undefined> => stateOf(path, await this.#timelineOf(path), tick)
     const fileInTrees = this.#fileInTrees(path)
@@ -142,7 +145,10 @@ export class FileResolver {
     return points
   }
 
-  /** By text, since the history may not know the form. */
+  /**
+   * Whether the file ever had these bytes. Derived versions are compared by text, since their BOM and line endings may
+   * be unknown.
+   */
   async holds(path: string, bytes: Buffer): Promise<boolean> {
     await this.#index.trees.ready()
     const trees = this.#fileInTrees(path)?.lookups().filter(isPresent) ?? []

@@ -24,7 +24,7 @@ export interface CallingHistory {
   children: Subagents
 }
 
-/** Opens each history that one has spawned. By id, oldest first. */
+/** A function to open each subagent of a history. By id, oldest first. */
 export type Subagents = ReadonlyMap<string, () => Promise<CallingHistory>>
 
 function eventsOfCall(call: ToolBlock, project: string | null): FileEvent[] {

@@ -1,4 +1,4 @@
-// Hunks of a unified diff, held against a text and applied to it.
+// Hunks of a unified diff, matched against a text and applied to it.
 import { parsePatch } from 'diff'
 import { arr, num, obj, str } from '../storage/shape.ts'
 import { type Edit, MISMATCH } from './edit.ts'
@@ -6,12 +6,12 @@ import { withoutBom } from './text-form.ts'
 
 /** The lines that a hunk has before or after its change. */
 export interface HunkSide {
-  /** From 1. */
+  /** The number of the first line, counted from 1. */
   start: number
   lines: string[]
-  /** Which of them are context. */
+  /** For each of `lines`, whether it is context. */
   isContext: boolean[]
-  /** Its last line is the file's, and has no newline. */
+  /** The last of `lines` is the file's last line, and has no newline. */
   endsOpen: boolean
 }
 

@@ -1,4 +1,10 @@
-// Takes a change out of a file that may have changed further: a three-way merge, in which only an overlap conflicts.
+// Reverts one change in a file that may have changed further since. Like `git revert`, this is a three-way merge whose
+// base is the file after the change. Unlike in git, changes to adjacent lines do not conflict; only overlapping ones
+// do.
+//
+//   before (theirs)   after (base)   now (ours)   result
+//   a                 A              A            a
+//   b                 b              B            B
 import { isUtf8 } from 'node:buffer'
 import { diffArrays } from 'diff'
 import { Refusal } from '../../shared/errors.ts'
@@ -8,18 +14,22 @@ import { isUtf16, toLf, withoutBom } from './text-form.ts'
 
 const DIFF_MS = 10_000
 
-/** The lines `start` to `end` of the base, and what one side has in their place. */
+/** The base's lines from `start` up to but excluding `end`, and the `lines` that one side has instead. */
 interface Region {
   start: number
   end: number
   lines: string[]
-  /** The place of `lines` in that side. */
+  /** The index of the first of `lines` in that side. */
   at: number
 }
 
-/** With their endings. */
+/** Splits a text into lines that keep their line endings. */
 export const linesOf = (text: string): string[] => text.match(/[^\n]*\n|[^\n]+/g) ?? []
 
+/**
+ * The regions in which `side` differs from `base`, ignoring line endings. If the diff times out, the whole file is one
+ * region.
+ */
 function regionsOf(base: readonly string[], side: readonly string[]): Region[] {
   const parts = diffArrays(base.map(toLf), side.map(toLf), { timeout: DIFF_MS })
   if (!parts) return [{ start: 0, end: base.length, lines: [...side], at: 0 }]
@@ -39,11 +49,12 @@ function regionsOf(base: readonly string[], side: readonly string[]): Region[] {
   return regions
 }
 
-/** Two insertions at one place have no order. */
+/** Two insertions at the same position also overlap, because their order is undefined. */
 function overlap(a: Region, b: Region): boolean {
   return (a.start < b.end && b.start < a.end) || (a.start === b.start && a.end === b.end)
 }
 
+/** The base's lines from `start` to `end`, with `regions` replaced. */
 function applied(base: readonly string[], start: number, end: number, regions: readonly Region[]): string {
   let text = ''
   let at = start
@@ -54,11 +65,15 @@ function applied(base: readonly string[], start: number, end: number, regions: r
   return text + base.slice(at, end).join('')
 }
 
-/** `theirs` laid on `ours`, both being changes of `base`. Lines that it does not touch stay as `ours` has them. */
+/**
+ * Applies to `ours` the changes from `base` to `theirs`. All other lines stay exactly as in `ours`. Throws
+ * `Conflicting` where both sides changed the same lines in different ways.
+ */
 function mergeLines(base: readonly string[], ours: readonly string[], theirs: readonly string[]): string {
   const own = regionsOf(base, ours)
   const placed: Region[] = []
   const conflicts: Conflict[] = []
+  // `passed` counts our regions above the current one of theirs. `shift` is the net number of lines that those added.
   let passed = 0
   let shift = 0
   for (const region of regionsOf(base, theirs)) {
@@ -79,6 +94,7 @@ function mergeLines(base: readonly string[], ours: readonly string[], theirs: re
       conflicts.push({ line: start + shift + 1, now, left: applied(base, start, end, []), reverted })
   }
   if (conflicts.length > 0) throw new Conflicting(conflicts)
+  // A line without a newline must stay the last one. Otherwise the merge would join two lines.
   const endsOpen = ({ lines, end }: Region): boolean => end < ours.length && lines.at(-1)?.endsWith('\n') === false
   const joinsLast = ({ start, lines }: Region): boolean => lines.length > 0 && ours[start - 1]?.endsWith('\n') === false
   const broken = placed.find((region) => endsOpen(region) || joinsLast(region))
@@ -89,7 +105,7 @@ function mergeLines(base: readonly string[], ours: readonly string[], theirs: re
 
 type Ending = '\n' | '\r\n'
 
-/** Undefined where they are mixed, or there is none. */
+/** The text's line ending. Undefined if it has both kinds, or no newline. */
 function endingOf(text: string): Ending | undefined {
   const hasCrlf = text.includes('\r\n')
   const hasLf = /(?<!\r)\n/.test(text)
@@ -98,6 +114,10 @@ function endingOf(text: string): Ending | undefined {
 
 const endedWith = (text: string, ending: Ending): string => text.replace(/\r?\n/g, ending)
 
+/**
+ * Merges the lines, and handles line endings for the file as a whole. If the file was converted after the change, the
+ * restored lines get its current endings. If the change itself converted the file, that is reverted too.
+ */
 function mergeTexts(before: string, after: string, now: string): string {
   const [was, left, is] = [before, after, now].map(endingOf)
   const merged = mergeLines(
@@ -108,7 +128,10 @@ function mergeTexts(before: string, after: string, now: string): string {
   return was && left && was !== left && is === left ? endedWith(merged, was) : merged
 }
 
-/** `now` without what turned `before` into `after`. Throws a `Refusal` where that cannot be told. */
+/**
+ * Returns `now` without the change from `before` to `after`. Throws a `Refusal` on a conflict, or for a binary file
+ * that has changed since.
+ */
 export function withoutChange(before: Buffer, after: Buffer, now: Buffer): Buffer {
   if (now.equals(after) || now.equals(before)) return before
   const sides = [before, after, now]
@@ -121,6 +144,7 @@ export function withoutChange(before: Buffer, after: Buffer, now: Buffer): Buffe
     encoding: encodings[index],
     mark: text === withoutBom(text) ? '' : '\ufeff',
   }))
+  // The encoding and BOM are reverted too, unless they have changed again since.
   const [was, left, is] = forms
   const form = is?.encoding === left?.encoding && is?.mark === left?.mark ? was : is
   const merged = mergeTexts(withoutBom(texts[0]), withoutBom(texts[1]), withoutBom(texts[2]))

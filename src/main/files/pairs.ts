@@ -1,4 +1,4 @@
-// What differs between two sets of files, and where that cannot be told.
+// What differs between two sets of files, and where that is unknown.
 import type { Change, Side } from '../../shared/views.ts'
 import {
   existing,
@@ -20,11 +20,11 @@ export interface FilePair {
   change: Change | null
   /** Why its content is not known, for each side where it is not. There is then no diff. */
   unknown: Partial<Record<Side, string>> | null
-  /** It is known to be there, for each side. */
+  /** For each side, whether the file is known to exist. */
   exists: Record<Side, boolean>
-  /** The recorded calls that changed it in between, where the source keeps an account of them. */
+  /** The recorded calls that changed the file in between, if the source has file events. */
   calls(): RecordedChange[]
-  /** Its changes in between, as a recording shows them. */
+  /** The file's changes in between, as a recording shows them. */
   recorded(): TreeChange[]
 }
 
@@ -46,12 +46,15 @@ async function isSame(a: SnapshotFile, b: SnapshotFile): Promise<boolean> {
 
 const lastChangeOf = ({ file, unknown }: End): number | undefined => (file ?? unknown)?.lastChange
 
-/** Only of what a tree states: whether the file is there, and with which content. */
+/** The content's hash, or "absent", but only where it was recorded rather than derived. */
 function hashOf({ file, unknown }: End): string | undefined {
   return file?.origin === 'recorded' && !file.doubt ? file.version : unknown?.version
 }
 
-/** Where a call changed the file between two ends that show one and the same sight of it, one of them is out of date. */
+/**
+ * If both ends show the same version although a call changed the file in between, one is out of date. An end that
+ * probably changed becomes unknown.
+ */
 function withoutStale(first: End, second: End): [End, End] {
   const isCopy = first.file?.version === second.file?.version && lastChangeOf(first) !== lastChangeOf(second)
   const fresh = (end: End): End => {
@@ -81,7 +84,7 @@ async function pairOf(path: string, ...ends: [End, End]): Promise<FilePair> {
     const change = was && is ? ((await isSame(was, is)) ? null : 'modified') : is ? 'added' : was ? 'deleted' : null
     return { ...pair, change, unknown: null }
   }
-  // A file that only comes into view, or goes out of it, has not changed.
+  // A file that merely becomes known, or unknown, has not changed.
   const from = hashOf(first)
   const to = hashOf(second)
   const isChanged = from && to ? from !== to : (lastChangeOf(first) ?? 0) !== (lastChangeOf(second) ?? 0)

@@ -5,7 +5,7 @@ import type { DatedFileEvent } from './events.ts'
 import { type EventOrigin, RISK } from './events.ts'
 import type { RecordedChange } from './snapshot.ts'
 
-/** The calls that changed one file after the tick `from` and up to `to`, or whose command was made to. */
+/** The calls that changed one file after the tick `from` and up to `to`, or whose command was meant to. */
 export function changesBetween(
   events: readonly DatedFileEvent[],
   findWriteByName: FindPossibleWrite,

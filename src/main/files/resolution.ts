@@ -1,4 +1,13 @@
-// Weighs the claims on a file at one moment against all that may have changed it unseen.
+// Decides which version a file had at one moment, and how certain that is.
+//
+// The derivation offers up to two candidates: one carried forward from the previous observation, and one carried back
+// from the next. Each has the risk of the possible writes between its observation and the moment. The lower risk wins,
+// and the forward candidate wins a tie. For example:
+//
+//   read "a"   (1)   `sed -i … file`   (2)   `npm test`   (3)   read "b"
+//
+// At (1) the file is "a" and at (3) it is "b", both without doubt. At (2) it is "b" with a doubt, because `npm test` is
+// less likely to have changed it than `sed`.
 import type { FileDoubt } from '../../shared/views.ts'
 import type { Candidate, Interval } from './derivation.ts'
 import { type FindPossibleWrite, riskOf } from './event-index.ts'
@@ -31,9 +40,12 @@ function withDoubt(candidate: Candidate, now: number, risk: Risk, why: string): 
   return { candidate, risk, doubt: { seen, node: seenBy.record, reason, isLikely: risk === RISK.likely } }
 }
 
+/** Rates one candidate for the tick `now`: certain, in doubt, or rejected with a reason. */
 function weigh(candidate: Candidate, now: number, { findWrite, isOneStep }: RiskContext): Resolution {
   const { editedAt, observation: line } = candidate
   const { seenAt, contradiction: limit } = line
+  // A write that names the file, between the observation and the last edit, means that the edits may have had another
+  // base.
   const crossed = findWrite(seenAt, editedAt)
   if (crossed && crossed.risk >= RISK.named)
     return { reason: `${describeWrite(crossed)}, so the edits beyond that have no known base.` }
@@ -43,7 +55,10 @@ function weigh(candidate: Candidate, now: number, { findWrite, isOneStep }: Risk
     : { candidate: candidate, risk: RISK.none }
   if (!limit) return byPossibleWrites
 
-  // The file did change before the limit. A state stands only if a graver suspicion beyond it explains that.
+  // The file certainly changed, unrecorded, somewhere between the observation and the contradiction. A tick is taken to
+  // be on the observation's side of that change only if the riskiest possible write lies between the tick and the
+  // contradiction (`isExplained`), or if the tick is in the same step with no possible write in between. The candidate
+  // is rejected if its last edit fails this test, and is in doubt if only `now` does.
   const isPast = (tick: number): boolean => (limit.at > seenAt ? tick >= limit.at : tick < limit.at)
   const isExplained = (tick: number): boolean =>
     !isPast(tick) && riskOf(findWrite(seenAt, tick)) < riskOf(findWrite(tick, limit.at))
@@ -55,7 +70,11 @@ function weigh(candidate: Candidate, now: number, { findWrite, isOneStep }: Risk
   return withDoubt(candidate, now, RISK.likely, why)
 }
 
-/** The same text at both ends clears the way between, unless one command changed it and another may have undone that. */
+/**
+ * Resolves an interval whose forward candidate leads to exactly the content observed at the tick `end`. The possible
+ * writes in between are then ignored, unless one before `now` probably changed the file and one after `now` may have
+ * undone that, as with `git stash` and `git stash pop`.
+ */
 function weighConfirmed(
   { forward, backward }: Interval,
   end: number,
@@ -69,6 +88,7 @@ function weighConfirmed(
   return { candidate: behind >= RISK.named && backward ? backward : forward, risk: RISK.none }
 }
 
+/** `interval` must contain the tick `now`. */
 export function resolveInterval(interval: Interval, now: number, scales: RiskContext): Resolution {
   const confirmed = interval.confirmedAt !== undefined && weighConfirmed(interval, interval.confirmedAt, now, scales)
   if (confirmed) return confirmed

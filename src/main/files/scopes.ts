@@ -10,12 +10,14 @@ import { quotedNode } from '../history/wording.ts'
 export interface ScopeNodes {
   /** The scope in words, as the object of a sentence. */
   title: string
-  /** Along one branch, oldest first. */
+  /** The nodes lie along one branch, oldest first. */
   nodes: HistoryNode[]
   isOneStep?: boolean
 }
 
-/** An event that opens a fork, or goes on after a rewind. Other turns may have run between it and its parent. */
+/**
+ * Whether `row` is an event that opens a fork or follows a rewind. Other turns may have run between it and its parent.
+ */
 function resumesAt(tree: HistoryTree, parent: number, row: number): boolean {
   const { kind, inherited } = tree.at(row)
   if (kind !== 'event') return false
@@ -23,7 +25,7 @@ function resumesAt(tree: HistoryTree, parent: number, row: number): boolean {
   return (tree.at(parent).inherited && !inherited) || tree.nodes.slice(parent + 1, row).some(isLeftTurn)
 }
 
-/** The rows of the turn that `row` is in, on the branch that goes on from it. */
+/** The rows of the turn that `row` is in, on the branch that continues from it. */
 function turnAround(tree: HistoryTree, row: number): Int32Array {
   const branch = tree.pathTo(tree.leafBelow(row))
   const isStart = (at: number): boolean =>

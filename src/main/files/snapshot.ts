@@ -4,7 +4,7 @@ import type { FileDoubt } from '../../shared/views.ts'
 
 import type { StatedEdit } from './edit.ts'
 
-/** A call that changed a file, or was made to. */
+/** A call that changed a file, or ran a command that was meant to. */
 export interface RecordedChange {
   record: string
   label: string
@@ -21,7 +21,7 @@ export type ChangeAuthor = 'outside' | 'either'
 /** One change of a file, from one whole tree to the next. */
 export interface TreeChange {
   doer: ChangeAuthor | undefined
-  /** Undefined where its content is not known. */
+  /** A side is undefined where its content is not known. */
   sides(): [before: SnapshotFile | undefined, after: SnapshotFile | undefined]
 }
 
@@ -41,7 +41,7 @@ export interface SnapshotFile {
   harness?: boolean
   /** Set where this is the file as it was seen at another step, and something may have changed it in between. */
   doubt?: FileDoubt
-  /** Differs between two moments when a recorded call changed the file, or was made to. */
+  /** Differs between two moments when a recorded call changed the file, or ran a command that was meant to. */
   lastChange?: number
   /** The calls that changed it after the moment whose `lastChange` is given, oldest first. */
   changesSince?(lastChange: number): RecordedChange[]
@@ -51,7 +51,7 @@ export interface SnapshotFile {
   damage?: string
   /** An ignored file that a recording holds. Its content must not leave this machine. */
   isPrivate?: boolean
-  /** The history does not change it, so what differs on disk is probably someone else's work. */
+  /** The history never changes the file, so any difference on disk is probably someone else's work. */
   isUntouched?: boolean
   /** The exact bytes (a symlink's target), hash checked. Throws a `Refusal` that names what is missing or wrong. */
   read(): Promise<Buffer>
@@ -66,9 +66,9 @@ export interface SnapshotFile {
 export interface UnknownFile {
   path: string
   reason: string
-  /** It is known to exist. */
+  /** The file is known to exist. */
   exists: boolean
-  /** As a known file's, where a tree gives the hash of content that is lost. */
+  /** The content's hash, where a tree lists the file but its blob is lost. */
   version?: string
   lastChange: number
   changesSince?(lastChange: number): RecordedChange[]

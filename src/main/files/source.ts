@@ -5,7 +5,7 @@ import { throttle } from '../io/throttle.ts'
 import type { EventLog } from './event-log.ts'
 import type { Snapshot } from './snapshot.ts'
 
-/** A subagent can go on working while the open history does not change, so its transcript is checked this often. */
+/** A subagent can keep working while the open history does not change, so its transcript is checked this often. */
 export const REFRESH_MS = 1000
 
 /** One history's part in the event log that it shares with its relatives. */

@@ -1,4 +1,14 @@
-// An edit as its call states it. It can be shown, and taken out of a file, without the file's content at that time.
+// Shows and undoes an edit from what its call states, without the file's content at the time of the edit.
+//
+// The file may have changed since, so the added lines are searched for by content and context, as `patch` does. If
+// their position is not unique, the undo is refused. For example, undoing the hunk on the left in a file that has
+// gained a line:
+//
+//   hunk        now        result
+//               // new     // new
+//    start()    start()    start()
+//   -slow()     fast()     slow()
+//   +fast()
 
 import { type DiffLine, diffFragments } from '../../shared/diff.ts'
 import { Refusal } from '../../shared/errors.ts'
@@ -14,15 +24,18 @@ interface ChangedRun {
   added: string[]
   lead: string[]
   trail: string[]
-  /** Of the first added line, from 1. */
+  /** The number of the first added line, counted from 1. */
   line: number
-  /** It changes the file's last newline, and so its last line is the empty one that follows that. */
+  /** The run adds or removes the file's final newline. The side that has the newline then ends with an empty line. */
   isAtEnd: boolean
 }
 
 /** Gives a removed line as the file had it, where a patch alters its indentation. Null if that is not known. */
 export type IndentationRestorer = (line: string, addedNow: readonly string[], text: string) => string | null
 
+/**
+ * Splits a hunk at its context lines. The context between two runs is the `trail` of one and the `lead` of the next.
+ */
 function runsOf({ before, after }: Hunk): ChangedRun[] {
   const runs: ChangedRun[] = []
   let old = 0
@@ -62,7 +75,14 @@ function linesIn(hunks: readonly Hunk[]): DiffLine[] {
 export const spaced = (line: string): string => line.replace(/^\t+/, (tabs) => '  '.repeat(tabs.length))
 const hasWords = (line: string): boolean => /[\p{L}\p{N}]/u.test(line)
 
-/** The one place where `wanted` lies with the most of the run's context around it, or -1. */
+/**
+ * Finds `wanted` in `lines`, and returns the index of the match with the most matching context. Returns -1 if there is
+ * no match, or a tie for the best.
+ *
+ * Lines such as `}` match almost anywhere, so a match must be anchored. Either `wanted` and some matching context both
+ * contain words, or the context holds on both sides. A side holds if its matching lines contain a word, or if all of it
+ * matches.
+ */
 function placeOf(
   lines: readonly string[],
   wanted: readonly string[],
@@ -91,6 +111,7 @@ function placeOf(
   return best
 }
 
+/** Replaces the run's added lines with its removed ones. Changes nothing if the run has been undone already. */
 function undoRun(
   lines: readonly string[],
   run: ChangedRun,
@@ -135,6 +156,10 @@ export interface Fragment {
   everywhere?: boolean
 }
 
+/**
+ * Replaces `to` with `from`, if `to` occurs once and `from` nowhere else. Changes nothing if the edit has been undone
+ * already.
+ */
 function undoFragment(text: string, { from, to }: Fragment): string {
   const at = text.indexOf(to)
   if (at < 0 && text.includes(from)) return text
@@ -145,7 +170,7 @@ function undoFragment(text: string, { from, to }: Fragment): string {
   return rest.join(from)
 }
 
-/** With no context and no line numbers. */
+/** An edit that is stated only as replaced strings, with no context and no line numbers. */
 export function statedFragments(fragments: readonly Fragment[]): StatedEdit {
   const linesOf = ({ from, to }: Fragment): DiffLine[] => {
     const diff = diffFragments(from, to, DIFF_MS)

@@ -1,4 +1,4 @@
-// A file at one moment as a snapshot gives it, from its derivation or from a tree.
+// Builds a file's entry in a snapshot, from its derivation or from a tree.
 import { bisect } from '../../shared/bisect.ts'
 import { Refusal } from '../../shared/errors.ts'
 import type { FileDoubt } from '../../shared/views.ts'
@@ -24,9 +24,9 @@ export type FileState = SnapshotFile | UnknownFile
 export interface FileTimeline extends RiskContext {
   intervals: readonly Interval[]
   readerOf: ReturnType<typeof readerFor>
-  /** Of the commands that name the file itself. */
+  /** Finds only the possible writes that name the file itself, not one of its folders. */
   findWriteByName: FindPossibleWrite
-  /** A recorded call changed it, or was made to. */
+  /** A recorded call changed the file, or ran a command that was meant to. */
   isChanged: boolean
   isUntouched: boolean
   changesBetween(from: number, to: number): RecordedChange[]
@@ -121,7 +121,7 @@ export function stateFromTree(path: string, answer: TreeAnswer): FileState {
   return { path, reason, exists: true, lastChange: 0, version: answer.doubt ? undefined : seen.entry.oid }
 }
 
-/** A tree names content that is lost. What is derived stands in for it only if it has that very hash. */
+/** For a tree entry whose blob is missing. The derived content replaces it only if it has the entry's hash. */
 export async function withLostContent(
   lost: FileState,
   seen: TreeLookup,
@@ -129,7 +129,7 @@ export async function withLostContent(
 ): Promise<FileState> {
   if (!derived || !('kind' in derived) || derived.kind !== 'file' || !isPresent(seen)) return lost
   const { store, hash } = seen.tree
-  // A filter's output says nothing of the file.
+  // The hash is that of a git filter's output, so it cannot be checked against the file.
   if (store.conversionOf(hash, seen.route) === 'content') return derived
   const bytes = await derived.read().catch(() => null)
   const named = bytes && (store.hashOf(bytes) === seen.entry.oid ? bytes : bytesNamed(seen, decode(bytes).text))

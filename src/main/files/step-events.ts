@@ -16,7 +16,7 @@ export interface CallEvents {
   isCommand?: boolean
   /** The call ran at the same time as the one before it. */
   isParallel?: boolean
-  /** The call went on after its result. */
+  /** The call kept running after its result. */
   isBackground?: boolean
   events: FileEvent[]
 }

@@ -16,7 +16,7 @@ export interface Form {
   endings: Endings
 }
 
-/** What is left out is not known. */
+/** A field that is absent is unknown. */
 export interface Content extends Partial<Form> {
   /** With LF endings and no BOM. */
   text: string
@@ -32,14 +32,17 @@ export function endingsOf(text: string): Endings {
   return /(?<!\r)\n/.test(text) ? { like: withoutBom(text) } : 'crlf'
 }
 
-/** Of a string that was written as UTF-8, just as it is. */
+/** The content of a file to which `raw` was written unchanged, as UTF-8. */
 export function writtenContent(raw: string): Content {
   return { text: toLf(withoutBom(raw)), mark: raw.startsWith(BOM) ? 'utf8' : 'none', endings: endingsOf(raw) }
 }
 
 export const isUtf16 = (bytes: Buffer): boolean => bytes[0] === 0xff && bytes[1] === 0xfe && bytes.length % 2 === 0
 
-/** Bytes that are no text get a stand-in, which equals only that of the same bytes and fits no edit. */
+/**
+ * Binary content gets a placeholder text made from its hash, which equals only that of the same bytes and matches no
+ * edit.
+ */
 export function decode(bytes: Buffer): Content {
   if (isUtf16(bytes)) return { ...writtenContent(bytes.toString('utf16le')), mark: 'utf16le', bytes }
   if (isUtf8(bytes)) return { ...writtenContent(bytes.toString()), bytes }

@@ -3,7 +3,7 @@ import { type Json, str } from '../storage/shape.ts'
 import { type FileEvent, RISK } from './events.ts'
 import { pathsIn } from './shell/words.ts'
 
-/** Longer strings in a tool's input are content. */
+/** Longer strings in a tool's input are assumed to be content, and are not scanned for paths. */
 const LONGEST_SCANNED = 4096
 
 /** A tool of which nothing is known could change anything, and above all the files that its input names. */

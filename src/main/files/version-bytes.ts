@@ -1,4 +1,4 @@
-// The bytes of a version: its own where the tool kept them, else its text in the form that the evidence supports.
+// The bytes of a version: its own where the tool kept them, else its text in the form that the events support.
 import { Refusal } from '../../shared/errors.ts'
 import type { SnapshotFile } from './snapshot.ts'
 import { type Bom, type Content, decode, type Endings, encode, type Form } from './text-form.ts'
@@ -14,7 +14,10 @@ const MARK_NAMES: Record<Bom, string> = {
 const endingsName = (endings: Endings): string =>
   `${typeof endings === 'string' ? endings.toUpperCase() : 'mixed'} line endings`
 
-/** For each trait with no sure value, that of the nearest version before it, else of a later one that inherited its own. */
+/**
+ * Guesses a value for each trait that lacks a certain one: that of the nearest earlier version, or else that of a later
+ * version, unless a write in between set the trait afresh.
+ */
 function borrowed<T>(traits: readonly Trait<T>[], suits: (own: T | undefined, other: T) => boolean): Map<Trait<T>, T> {
   const found = new Map<Trait<T>, T>()
   for (const isBackward of [false, true]) {

@@ -1,4 +1,4 @@
-// One state of a file. A long history has too many to keep, so a text is made again from its evidence when needed.
+// One state of a file. A long history has too many to keep, so a text is recomputed from its events when needed.
 import { LRUCache } from 'lru-cache'
 import { Refusal } from '../../shared/errors.ts'
 import { commonEnd, commonStart } from './common-ends.ts'
@@ -6,15 +6,18 @@ import type { FullContent } from './events.ts'
 import type { Bom, Endings } from './text-form.ts'
 
 const CACHED_CHARACTERS = 16 * 1024 * 1024
-/** No text is more edits than this from one that is kept. */
+/** The longest chain of edits between a version and one whose text is kept in memory. */
 const LONGEST_CHAIN = 64
-/** A change up to this long is kept, since that is cheaper than reading its evidence and checking it again. */
+/** A change up to this long is kept, since that is cheaper than reading its event and checking it again. */
 const LONGEST_KEPT_CHANGE = 1024
 
-/** Shared by all the versions that must have it alike, so that what one of them shows holds for the others. */
+/**
+ * A property of the file besides its text. Versions that must have the same value share one object, so a value learned
+ * from one of them applies to all.
+ */
 export interface Trait<T> {
   value?: T
-  /** A write chose it, so it tells nothing of earlier versions. */
+  /** A write set the trait afresh, so its value says nothing about earlier versions. */
   isNew?: boolean
 }
 
@@ -37,7 +40,7 @@ function splicer(base: Version, start: number, middle: string, end: number): () 
   }
 }
 
-/** Makes `text` again from `base`, where the two differ in one short stretch. */
+/** Returns a function that rebuilds `text` from `base`, if the two differ only in one short range. */
 function keptChange(base: Version, text: string): (() => string) | undefined {
   const start = commonStart(base.text, text)
   const end = commonEnd(base.text, text, start)
@@ -51,9 +54,9 @@ export class Version {
   readonly length: number
   readonly traits: Traits
   readonly hasNewline: boolean
-  /** Where the tool stored its very bytes. */
+  /** The event with this version's exact bytes, if the tool stored them. */
   recorded?: FullContent
-  /** Its endings are those of the example in `traits`, not worked out from it. */
+  /** The version's line endings were observed. Otherwise mixed endings are inferred from the example in `traits`. */
   isExample = false
   readonly #base: Version | undefined
   readonly #depth: number
@@ -74,7 +77,8 @@ export class Version {
   get text(): string {
     const cached = texts.get(this)
     if (cached !== undefined) return cached
-    // A walk against the order of making has to go down the whole chain, and needs the texts on the way next.
+    // Reading versions newest first recomputes the whole chain and needs its texts next, so they stay cached in that
+    // case.
     if (this.#base && texts.has(this.#base)) this.#dropPassed()
     const text = this.#make()
     if (typeof text !== 'string' || text.length !== this.length)
@@ -83,7 +87,10 @@ export class Version {
     return text
   }
 
-  /** A walk from edit to edit keeps only its last two texts. The others then die young, which costs the collector least. */
+  /**
+   * When versions are read oldest first, only the last two texts stay cached. Short-lived strings are cheapest to
+   * garbage-collect.
+   */
   #dropPassed(): void {
     if (!this.#base) return
     const passed = this.#base.#base

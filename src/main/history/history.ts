@@ -5,13 +5,13 @@ import type { HistoryGraph, HistorySummary, NodeBody, NodeKind, RawRecord, Repla
 export interface HistoryRef {
   source: string
   id: string
-  /** Its main file or folder. With `source` and `id`, the same however the store was reached. */
+  /** The history's main file or folder. With `source` and `id`, the same however the store was reached. */
   path: string
   /** Changes whenever the history does. Cheap: made from sizes and times, never from content. */
   stamp: string
-  /** Stands for `path` in its identity, where the tool moves or renames that file. */
+  /** Replaces `path` in the history's identity, for a tool that moves or renames that file. */
   site?: string
-  /** When its run last wrote, where `stamp` also changes with a move or a new name. */
+  /** When the agent last wrote to the history, for a source whose `stamp` also changes with a move or a rename. */
   writtenAt?: number
 }
 
@@ -30,11 +30,11 @@ export interface Summarized {
   /** The status is `interrupted` only because the record stops: a run still going would look the same. */
   openEnded: boolean
   latest?: Latest
-  /** It starts with a copy of another history. */
+  /** The history starts with a copy of another history. */
   isFork?: boolean
   /** For a source that does not mark its forks: histories with one `id` share their start, and the oldest made it. */
   origin?: { id: string; openedAt: number | null; bornAt: number | null }
-  /** The tool ran it by itself, to have a model ready. */
+  /** The tool started this session by itself, to warm up a model. */
   isWarmUp?: boolean
   /** The folder that the library files it under, where that is not its project. */
   filedUnder?: string

@@ -12,7 +12,7 @@ export function shown({ aliases: _, ...node }: HistoryNode): ShownNode {
 export class HistoryTree {
   readonly history: OpenHistory
   readonly nodes: readonly HistoryNode[]
-  /** It may be shared with a later state of the history, and then holds that one's rows too. */
+  /** Rows by node id. The map may be shared with a later state of the history, and then holds that state's rows too. */
   readonly #rows: Map<string, number>
   readonly #parents: Int32Array
   #aliases: Map<string, number> | undefined
@@ -98,7 +98,7 @@ export class HistoryTree {
     return rows.subarray(first)
   }
 
-  /** The end of the branch that goes on from `row`: through the head where it can, else the newest. */
+  /** The end of the branch that continues from `row`: through the head where it can, else the newest. */
   leafBelow(row: number): number {
     const below = new Uint8Array(this.nodes.length)
     const head = this.#rows.get(this.history.graph.head ?? '') ?? -1

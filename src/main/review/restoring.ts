@@ -27,7 +27,7 @@ export interface RestoreChoice {
   side?: Side
   /** None means the whole snapshot. */
   files: readonly string[]
-  /** In place of `files`, those that the node changed, if it changed any. */
+  /** Instead of `files`, restore the files that the node changed, if it changed any. */
   onlyChanged?: boolean
   /** Null restores in place. */
   folder: string | null

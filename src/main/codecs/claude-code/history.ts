@@ -1,4 +1,4 @@
-// A transcript as a history: what the builder cannot know of it.
+// Opens a transcript as a history, and adds what the shared graph builder cannot know.
 import { join } from 'node:path'
 import type { HistoryNode, Resume } from '../../../shared/model.ts'
 import { type EventSource, eventSource, type SourceHistory } from '../../files/source.ts'
@@ -136,7 +136,7 @@ class Transcript implements LineSource {
     return id && !id.startsWith('-') ? { cwd: this.#baseFolder(), argv: ['claude', '--resume', id] } : null
   }
 
-  /** A subagent's own records do not tell where its session began, nor where it went. */
+  /** A subagent's own records do not say where its session began, nor where it went. */
   #baseFolder(): string | null {
     const { isAgent, projectFolder, session } = this.#around
     const sessionFile = isAgent && session !== null ? join(projectFolder, `${session}.jsonl`) : null

@@ -1,4 +1,4 @@
-// A thread as a history: what the builder cannot know of it.
+// Opens a thread as a history, and adds what the shared graph builder cannot know.
 
 import { basename, dirname } from 'node:path'
 import type { Resume } from '../../../shared/model.ts'
@@ -28,7 +28,7 @@ function resumeOf({ id, path }: ThreadRef, { isBare, isIntact, agentPath, root, 
   return { cwd, argv: ['codex', 'resume', thread], ...(isArchived && { first: ['codex', 'unarchive', thread] }) }
 }
 
-/** Changes where reading on at the end of the live file would miss something. */
+/** A stamp that changes whenever reading only the new end of the live file would miss something. */
 function frameOf({ files }: ThreadRef): string {
   const paths = files.map(({ path }) => path)
   return `${paths.join()} ${stampOf(...paths.slice(0, -1))}`

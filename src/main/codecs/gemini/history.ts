@@ -45,7 +45,7 @@ function rawRecords({ conversation, others }: Transcript, node: string, isFirst:
   })
 }
 
-/** A subagent is taken up again only through its session. */
+/** A subagent can be resumed only through its session. */
 function resumeOf({ ref, header, context }: Transcript): Resume | null {
   const id = locationOf(ref.path).parent ?? (header.kind !== 'subagent' && header.sessionId === ref.id && ref.id)
   return id && !id.startsWith('-') ? { cwd: context.project, argv: ['gemini', '--resume', id] } : null

@@ -35,7 +35,7 @@ import { verify } from './verify.ts'
 
 const STEPS_PER_REPORT = 250
 
-/** What one reading hands to the next. */
+/** The state that one read of the agent passes to the next. */
 interface Kept {
   program: Program
   git: { repository: Repository; trees: Trees; changes: Changes } | null
@@ -133,7 +133,7 @@ async function read(
     async update(next) {
       // A bundle never grows: it was replaced.
       if (git && ref.layout.git !== GITDIR) return null
-      // Its first step tells which program wrote it.
+      // The agent's first step shows which program wrote it, so an agent that had no step is opened afresh.
       if (steps.length === 0) return openAgent(next as AgentRef)
       const now = stepNames(agentFolder(ref.layout, ref.id))
       const onlyGrew = steps.every((name, index) => now[index] === name) && stampOfEnds(ref, kept.finished) === ends

@@ -7,7 +7,7 @@ import type { Program } from './layout.ts'
 
 const LERNIE_FILES = ['goal.md', 'soul.md', 'name', 'messages', 'summary', 'skills', 'descriptions']
 const HARNESS = { lernie: new Set(LERNIE_FILES), litany: new Set([...LERNIE_FILES, 'facts.md', 'title']) }
-/** A few small trees that name each other over and over can list billions of files. */
+/** A limit is needed because a few small trees that refer to each other repeatedly can list billions of files. */
 const MOST_ENTRIES = 1_000_000
 const DEEPEST = 256
 

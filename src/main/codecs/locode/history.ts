@@ -1,4 +1,4 @@
-// A rollout as a history: what the builder cannot know of it.
+// Opens a rollout as a history, and adds what the shared graph builder cannot know.
 import type { OpenHistory, OpenOptions } from '../../history/history.ts'
 import { type LineSource, openLines, type ReadState } from '../../history/line-history.ts'
 import { maskCredentials } from '../../history/urls.ts'

@@ -95,7 +95,11 @@ class SessionHistory {
     return this.#view(session)
   }
 
-  /** A prompt's row is written at every step of its turn, for the diffs alone. A part's leaves its message's as it was. */
+  /**
+   * The index of the first message to read again. A prompt's stamp is ignored, since its row is rewritten at every step
+   * just for the diffs. Writing a part does not change its message's row, so all from the last finished step on is read
+   * again.
+   */
   #firstToRead({ revert }: Session, heads: readonly MessageHead[]): number {
     const undo = JSON.stringify([revert.messageID, revert.partID])
     const kept = this.#kept

@@ -1,4 +1,4 @@
-// A session as a history: what the builder cannot know of it.
+// Opens a session as a history, and adds what the shared graph builder cannot know.
 
 import type { HistoryNode } from '../../../shared/model.ts'
 import { type EventSource, eventSource, type SourceHistory } from '../../files/source.ts'

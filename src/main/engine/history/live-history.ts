@@ -20,7 +20,7 @@ import { abilitiesOf, isWorthHolding, placeholderHistory, toRemember } from './r
 const FIRST_ROWS_AFTER_MS = 100
 const PROGRESS_EVERY_MS = 200
 const MOST_PROBLEMS_SENT = 500
-/** The window draws a remembered graph before the reading takes the engine's thread. */
+/** Time for the window to draw a cached graph, before reading the history occupies the engine's thread. */
 const HEAD_START_MS = 200
 const REMEMBERED_AFTER_MS = { opening: 1500, change: 30_000 }
 
@@ -32,7 +32,7 @@ export class LiveHistory {
   readonly loaded: Promise<void>
   /** The rows that find-in-history matched, ascending. */
   matchRows: number[] = []
-  /** As they were last asked for. */
+  /** The history's costs, as last computed. */
   costs: HistoryCosts | undefined
 
   readonly #library: Library
@@ -40,7 +40,7 @@ export class LiveHistory {
   readonly #closed = new AbortController()
   #pages: Pages | undefined
   #files: FileHistory | undefined
-  /** For as long as it stands in. */
+  /** The cached graph, while it is shown in place of the history that is still being read. */
   #remembered: CachedGraph | undefined
   #remembering: NodeJS.Timeout | undefined
   #stamp: string
@@ -100,7 +100,7 @@ export class LiveHistory {
     }
   }
 
-  /** Takes in whatever changed on disk, and says whether anything had. Calls that overlap become one more pass. */
+  /** Reads whatever changed on disk, and returns whether anything had. Calls that overlap become one more pass. */
   async refresh(): Promise<boolean> {
     const revision = this.#revision
     this.#dirty = true
@@ -157,7 +157,7 @@ export class LiveHistory {
   async #recall(): Promise<CachedGraph | undefined> {
     const { key, ref } = this.listed
     const remembered = this.#library.graphs.get(key, ref.stamp)
-    // The library hears of a change a moment after it is made.
+    // The library learns of a change with a delay, so the stamp is checked on disk.
     return remembered && (await codecOf(ref).restamp(ref))?.stamp === this.#stamp ? remembered : undefined
   }
 
@@ -171,7 +171,7 @@ export class LiveHistory {
       const remembered = await toRemember(files)
       if (this.#storeChange !== 'deleted') await this.#library.graphs.set(this.listed.key, stamp, remembered)
     }
-    // It is only a cache.
+    // A failure to write the cache is harmless, and is ignored.
     this.#remembering = setTimeout(() => remember().catch(() => undefined), delay).unref()
   }
 

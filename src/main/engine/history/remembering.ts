@@ -1,4 +1,5 @@
-// What is remembered of a long history, and how that stands in for it until it has been read again.
+// What is cached of a long history, and the placeholder that is shown from that cache until the history has been read
+// again.
 
 import type { NodeBody } from '../../../shared/model.ts'
 import type { FileHistory } from '../../files/file-history.ts'
@@ -8,7 +9,7 @@ import type { CachedGraph } from '../../library/graphs.ts'
 
 /** In nodes. A shorter history opens at once anyway, and a longer one would hold too much memory. */
 const LONG = { least: 2000, most: 100_000 }
-/** About what the conversation mounts at first. */
+/** About as many bodies as the conversation view mounts at first. */
 const BODIES = 24
 const LARGEST_BODY = 100_000
 const NOTICE =
@@ -43,7 +44,7 @@ export async function toRemember(files: FileHistory): Promise<CachedGraph> {
   return { graph, bodies, ...abilitiesOf(history, files) }
 }
 
-/** It has no files: nothing that is remembered is ever restored or compared. */
+/** The placeholder has no file source, so nothing from the cache is ever restored or compared. */
 export function placeholderHistory({ graph, bodies }: CachedGraph, read: () => Promise<OpenHistory>): OpenHistory {
   const known = new Map(bodies)
   return {

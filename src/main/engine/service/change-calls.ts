@@ -1,4 +1,4 @@
-// The calls that tell what an open history changed.
+// The calls that report what an open history changed.
 import { type ChangeCounts, mayHaveChanges, type Scope } from '../../../shared/changes.ts'
 import type { EngineCalls } from '../../../shared/ipc.ts'
 import type { FileHistory } from '../../files/file-history.ts'

@@ -7,7 +7,7 @@ import { matcherOf } from '../../review/log/matching.ts'
 import type { Tasks } from './tasks.ts'
 import type { WatchedLibrary } from './watched-library.ts'
 
-/** Gives why each history that could not be read was not. */
+/** Updates all digests. Returns the reason for each history that could not be read. */
 export async function updateDigests(watched: WatchedLibrary, tasks: Tasks, withEdits: boolean): Promise<string[]> {
   const { library } = watched
   await watched.loaded

@@ -18,13 +18,16 @@ export interface ReadTranscript<Ref, Reader> {
 }
 
 export interface SessionEvents {
-  /** The root's first. */
+  /** The root's transcript comes first. */
   transcripts: TranscriptEvents[]
   /** Must change when a later record alters what the events of an earlier one show. */
   revision?: number
 }
 
-/** A codec's whole part. Ordering, overlapping calls, missing subagents, caching and refreshing are shared code. */
+/**
+ * All that a codec must implement. Ordering, overlapping calls, missing subagents, caching and refreshing are shared
+ * code.
+ */
 export interface FileEventSource<Ref, Reader> {
   keyOf(ref: Ref): string
   /** Changes whenever the transcript does. */

@@ -17,7 +17,7 @@ export interface Spawn {
   riskIfMissing: Risk
 }
 
-/** A codec's whole part for one history: its batches in the order of its own records. */
+/** What a codec provides for one history: its batches, in the order of its own records. */
 export interface TranscriptEvents {
   id: string
   /** The history whose subagent this is. A relative without one, such as a fork, is merged by time alone. */

@@ -18,7 +18,7 @@ interface RunningCall {
   first: number
   result: number
   last: number
-  /** Its own transcript went on to another step meanwhile. */
+  /** The call's own transcript continued with another step while the call ran. */
   isBackground: boolean
   overlapping: EventBatch[]
 }
@@ -98,7 +98,7 @@ function eventsDespite({ by, events = [] }: EventBatch, overlapping: readonly Ev
   return [...doubts, ...kept, ...doubts]
 }
 
-/** Rule 1 for calls that are no batches of their own, such as those inside one tool's result. */
+/** Rule 1 for calls without batches of their own, such as those inside one tool's result. */
 export function eventsOfNestedCalls(calls: readonly CallEvents[]): FileEvent[] {
   const groups: EventBatch[][] = []
   for (const { label, isCommand, isParallel, events } of calls) {

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest'
 import { RISK } from '../events.ts'
 import { shellEffects } from './effects.ts'
 
-/** Only this function knows the shape of an effect, so the tables outlive a rename. */
+/** Only this function knows the shape of an effect, so the tables do not depend on it. */
 function effectsOf(command, { cwd = '/p', output = '' } = {}) {
   const phrases = shellEffects({ command, cwd, output }).map((effect) => {
     const { type, path, suffix, movedFrom, isFile } = effect

@@ -1,4 +1,4 @@
-// What a shell command did to files, as far as its text tells. Nothing is run.
+// What a shell command did to files, inferred from its text. Nothing is run.
 
 import { posix } from 'node:path'
 import { type Command, parse, type Redirection, type Statement, type SyntaxNode, type Word } from 'unbash'
@@ -16,17 +16,20 @@ const DEEPEST = 40
 export interface ShellRun {
   command: string
   cwd: string | null
-  /** Its output, where it ran to its end and exited with 0. */
+  /** The command's output, if it ran to its end and exited with 0. */
   output: string | null
 }
 
-/** `sure`: it succeeded. `ran`: it ran, and would have complained had it failed. */
+/**
+ * `sure`: the command succeeded. `ran`: it ran, and would have printed an error had it failed. `maybe`: it may not have
+ * run.
+ */
 type Certainty = 'sure' | 'ran' | 'maybe'
 
 class CommandWalker {
   readonly effects: FileEvent[] = []
   readonly #output: string
-  /** Null once it is not known. */
+  /** Null once the working directory is no longer known. */
   #cwd: string | null
   #depth = 0
   #mayHaveLeft = false
@@ -58,7 +61,7 @@ class CommandWalker {
     }
   }
 
-  /** Whatever may or may not run. */
+  /** Visits syntax that may or may not have run. */
   #visit(node: SyntaxNode): void {
     if (++this.#depth > DEEPEST) throw new RangeError('The command is nested too deeply.')
     const cwd = this.#cwd

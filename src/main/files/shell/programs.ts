@@ -4,19 +4,19 @@ import { RISK, type Risk } from '../events.ts'
 import { ANYTHING, isLiteral, pathsIn } from './words.ts'
 
 export interface ProgramEffects {
-  /** It may change any file. */
+  /** The program may change any file. */
   runsCode?: boolean
-  /** It is made to change files, without naming them. */
+  /** The risk to every file, for a program whose purpose is to change files that it does not name. */
   everywhere?: Risk
   /** Files or folders that it may change. */
   names?: string[]
-  /** Files or folders that it is made to change. */
+  /** Files or folders that it is meant to change. */
   changes?: string[]
   /** As `changes`, and none is a folder. */
   files?: string[]
-  /** Gone if it succeeds. */
+  /** Paths that are deleted if the program succeeds. */
   removes?: string[]
-  /** One file, from and to. */
+  /** The source and the destination of a single moved file. */
   moves?: [string, string]
   /** Shell code that it runs. */
   scripts?: string[]

@@ -3,7 +3,7 @@ import type { Word, WordPart } from 'unbash'
 import { resolvePath } from '../../history/paths.ts'
 import type { PossibleWrite } from '../events.ts'
 
-/** Stand for what the shell fills in: part of a name, or anything at all. No path holds either. */
+/** Placeholders for what the shell expands: part of a name, or anything at all. Neither character occurs in a path. */
 const GLOB = '\u0001'
 export const ANYTHING = '\u0000'
 
@@ -23,7 +23,7 @@ export function isLiteral(spelling: string): boolean {
   return !spelling.includes(GLOB) && !spelling.includes(ANYTHING)
 }
 
-/** The folder and the ending that all its meanings share. */
+/** The folder and the suffix shared by every path that the word can expand to. */
 export function scopeOf(cwd: string | null, spelling: string): Pick<PossibleWrite, 'path' | 'suffix'> {
   const parts = spelling.replaceAll(ANYTHING, GLOB).split(GLOB)
   const start = parts[0] ?? ''
@@ -33,7 +33,7 @@ export function scopeOf(cwd: string | null, spelling: string): Pick<PossibleWrit
   return { path: isAnywhere ? '' : resolvePath(cwd, start.slice(0, start.lastIndexOf('/') + 1) || '.'), suffix }
 }
 
-/** What may be a path in a text of any language. */
+/** The words that may be paths, in a text of any language. */
 export function pathsIn(text: string): string[] {
   return [...new Set(text.match(/[\p{L}\p{N}_.~@+/-]+/gu))].filter(
     (word) => /[./]/.test(word) && /[\p{L}\p{N}]/u.test(word),

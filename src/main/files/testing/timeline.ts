@@ -1,4 +1,5 @@
-// A notation for the history of one file. Only this module knows how evidence is built, so the tables outlive a rename.
+// A notation for the history of one file. Only this module knows how events are built, so the test tables do not depend
+// on their shape.
 
 import { MISMATCH } from '../edit.ts'
 import { EventLog } from '../event-log.ts'
@@ -48,7 +49,7 @@ export const write = (raw) => written(writtenContent(raw), { keeps: ['mode'] })
 export const rewrite = (text, { bom, convertsMixedEndings } = {}) =>
   written({ text, mark: bom }, { keeps: ['mark', 'endings', 'mode'], convertsMixedEndings })
 
-/** An edit tells nothing where the text that it replaces occurs twice. */
+/** The edit's result is unknown if the text that it replaces occurs twice. */
 export function edit(from, to, { endings, mayMixEndings } = {}) {
   const forward = (text) => replaced(text, from, to)
   const backward = (text) => replaced(text, to, from)

@@ -1,17 +1,17 @@
-// One file through the trees that cover it.
+// Looks up one file in the trees of one `TreeSeries`.
 import { bisect } from '../../../shared/bisect.ts'
 import { pathKey, selfAndFolders } from '../../history/paths.ts'
 import type { TreeEntry } from '../../storage/git/repository.ts'
 import type { ChangingFile, DatedTree, TreeSeries } from './series.ts'
 import { entryAt, isExact } from './store.ts'
 
-/** What one tree says of the file. */
+/** The file's state in one tree. */
 export interface TreeLookup {
   tree: DatedTree
   route: string
   /** Null where the file does not exist. */
   entry: TreeEntry | null
-  /** Of a file that does not exist: why the last tree that has it does not hold its content. */
+  /** Only for a file that does not exist: why the last tree that lists it does not store its content. */
   whyLeftOut?: string
 }
 
@@ -27,7 +27,7 @@ export class FileInSeries {
     this.#path = this.#changing?.path ?? path
   }
 
-  /** No two trees are known to differ in it. */
+  /** True if the file is not known to differ between any two trees. */
   get isSteady(): boolean {
     return this.#changing === undefined
   }
@@ -48,7 +48,7 @@ export class FileInSeries {
     })
   }
 
-  /** The tick of the last tree up to `tick` that shows a change of it, or 0. */
+  /** The tick of the last tree up to `tick` that shows a change of the file, or 0. */
   changedAt(tick: number): number {
     const changes = this.#changing?.changes ?? []
     const place = this.#series.placeAt(tick)
@@ -56,12 +56,12 @@ export class FileInSeries {
     return this.#series.trees[last ?? -1]?.at ?? 0
   }
 
-  /** In the last tree up to `tick`, or in the first after it. */
+  /** The file in the last tree up to `tick` (`step` -1), or in the first tree after it (`step` 1). */
   beside(tick: number, step: 1 | -1): TreeLookup | undefined {
     return this.#lookUp(this.#series.placeAt(tick) + Math.max(0, step))
   }
 
-  /** As `beside`, and on past the trees that cannot tell. */
+  /** Like `beside`, but continues past trees in which the file's state is unknown. */
   nearest(tick: number, step: 1 | -1): TreeLookup | undefined {
     const place = this.#series.placeAt(tick) + Math.max(0, step)
     const seen = this.#lookUp(place)
@@ -75,7 +75,10 @@ export class FileInSeries {
     return undefined
   }
 
-  /** In order: at both ends of each stretch in which it stays the same, and on both sides of each of `ticks`. */
+  /**
+   * Lookups in order of time: at both ends of each run of trees in which the file is unchanged, and on both sides of
+   * each of `ticks`.
+   */
   around(ticks: readonly number[]): TreeLookup[] {
     const series = this.#series
     const edges = [0, series.trees.length, ...this.#allDifferences(), ...ticks.map((tick) => series.placeAt(tick) + 1)]
@@ -99,7 +102,8 @@ export class FileInSeries {
     const route = this.#path.slice(this.#series.root.length)
     const entry = entryAt(store, hash, route)
     if (entry !== null) return entry && { tree, route, entry }
-    // One that no tree holds may be left out by rules that are not on record, such as the user's own.
+    // A file that no tree contains may be ignored by unrecorded rules, such as the user's global ones. It is unknown,
+    // not absent.
     const holder = this.#changing?.holder
     if (holder === undefined || store.mayOmit(hash, route, holder)) return undefined
     return { tree, route, entry, whyLeftOut: store.whyLeftOut?.(entryAt(store, holder, route)?.oid ?? '') }

@@ -1,4 +1,12 @@
-// What the trees alone say of a file at a moment.
+// Looks up one file in all the tree snapshots that cover it. This avoids deriving the file from its events where a
+// snapshot already gives the answer. For example:
+//
+//   tick:    10      20          30
+//            tree A  `npm test`  tree B
+//
+// `exactly(15)` is the file in A and `exactly(25)` the file in B, since nothing lies between each tick and its tree.
+// With a second command at 28, `exactly(25)` has no answer, and `estimate(25)` picks A or B, with a doubt if they
+// differ.
 import { bisect } from '../../../shared/bisect.ts'
 import type { FileDoubt } from '../../../shared/views.ts'
 import { pathKey } from '../../history/paths.ts'
@@ -15,7 +23,7 @@ import { eventOf } from './lookup.ts'
 import { isSameEntry } from './series.ts'
 import { isExact } from './store.ts'
 
-/** A verdict asks only whether there is a version, so no file is read for one. */
+/** A placeholder. `resolveInterval` only checks whether a candidate has a version, so no content has to be read. */
 const SOME_VERSION = new Version('', { mark: {}, endings: {}, mode: {} }, () => '')
 const NEVER_NAMED: FindPossibleWrite = () => undefined
 
@@ -29,7 +37,7 @@ const needsFile = (event: DatedFileEvent): boolean =>
   event.type === 'content' ? event.content !== 'absent' : event.type !== 'change' || event.edit !== undefined
 
 export class FileInTrees {
-  /** The file's other evidence. */
+  /** The file's own events, without the tree snapshots. */
   readonly events: readonly DatedFileEvent[]
   readonly #index: EventIndex
   readonly #path: string
@@ -44,7 +52,10 @@ export class FileInTrees {
     this.events = index.eventsOf(pathKey(path))
   }
 
-  /** In a tree that nothing separates from `tick`. */
+  /**
+   * The file in the previous or next tree, if no event of the file and no possible write lies between that tree and
+   * `tick`.
+   */
   exactly(tick: number): TreeLookup | undefined {
     for (const step of [-1, 1] as const) {
       for (const series of this.#inSeries) {
@@ -55,7 +66,10 @@ export class FileInTrees {
     return undefined
   }
 
-  /** For a file that has no other evidence. Undefined where no tree tells of it. */
+  /**
+   * For a file without events: chooses between the nearest trees on both sides of `tick`, by the possible writes in
+   * between. Undefined if no tree gives the file's state.
+   */
   estimate(tick: number): TreeAnswer | undefined {
     const last = this.#nearest(tick, -1)
     const next = this.#nearest(tick, 1)
@@ -84,7 +98,10 @@ export class FileInTrees {
       : resolution
   }
 
-  /** At both ends of each stretch in which it stays the same, and beside each of its events. */
+  /**
+   * The lookups that a derivation needs: at both ends of each run of trees in which the file is unchanged, and on both
+   * sides of each of its events.
+   */
   lookups(): TreeLookup[] {
     this.#lookups ??= this.#inSeries
       .flatMap((series) => series.around(this.events.map(({ at }) => at)))
@@ -92,13 +109,16 @@ export class FileInTrees {
     return this.#lookups
   }
 
-  /** Its events, with the sightings that bear on them. */
+  /** The file's events and its `lookups`, as one list in order of time. */
   allEvents(): readonly DatedFileEvent[] {
     const sights = this.lookups().map((seen) => eventOf(seen, this.#path))
     return sights.length === 0 ? this.events : [...this.events, ...sights].sort((a, b) => a.at - b.at)
   }
 
-  /** Nothing is derived for this. `root` is the folder that paths are shown from. */
+  /**
+   * When and by which calls the file was changed up to `tick`, without deriving content. Paths are shown relative to
+   * `root`.
+   */
   changesUpTo(tick: number, root: string | null): Changes {
     const index = this.#index
     const key = pathKey(this.#path)
@@ -125,6 +145,7 @@ export class FileInTrees {
     return this.#inSeries.flatMap((series) => series.recordedBetween(from, to)).sort(([, , a], [, , b]) => a.at - b.at)
   }
 
+  /** The index of the file's first event after `tick`. */
   #after(tick: number): number {
     return bisect(this.events.length, (place) => (this.events[place] as DatedFileEvent).at > tick)
   }
@@ -138,7 +159,11 @@ export class FileInTrees {
     return a === b || (this.#after(a) === this.#after(b) && !this.#writeFinder()(a, b))
   }
 
-  /** A tree can lack a file for reasons that are not on record, such as its size. A call that meets the file shows that. */
+  /**
+   * Whether a lookup can be trusted. A tool may leave a file out of its tree for an unrecorded reason, such as its
+   * size. So "absent" is rejected if an adjacent event in the same step needs the file to exist, with no possible write
+   * in between.
+   */
   #isCredible({ entry, tree: { at, store } }: TreeLookup): boolean {
     if (entry || isExact(store)) return true
     const last = this.events[this.#after(at) - 1]

@@ -1,4 +1,4 @@
-// Whole trees from a tool's shadow git repositories, with what git leaves out of them or alters.
+// A tree store over a tool's shadow git repositories. It also knows which files git ignores or converts.
 import ignore, { type Ignore } from 'ignore'
 import { LRUCache } from 'lru-cache'
 import { Refusal } from '../../../shared/errors.ts'
@@ -18,16 +18,18 @@ import { entryAt, type Folder, type TreeStore } from './store.ts'
 
 const CACHED_ENTRIES = 200_000
 const CACHED_RULES = 500
-/** An object that is missing may turn up, as when a project's disk is plugged in again. */
+/** How long an object is remembered as missing. It may reappear, as when a project's disk is plugged in again. */
 const MISSING_MS = 2000
 
-/** A file of rules, and the route from its folder to the file that they are asked about. */
+/** A .gitignore or .gitattributes blob, and the path from its folder to the file that is being tested. */
 interface RuleFile {
   oid: string
   route: string
 }
 
-/** A name that is not UTF-8 would come back as another. */
+/**
+ * Rejects names that are no single path segment, and those that are not UTF-8, which would decode to a different name.
+ */
 const isUsable = ({ name }: TreeEntry): boolean => !/^\.{0,2}$|[/\ufffd]/.test(name)
 const ignoring = (rules: string): Ignore => ignore({ ignorecase: false, allowRelativePaths: true }).add(rules)
 
@@ -86,7 +88,7 @@ export class GitTrees implements TreeStore {
     const attributes: Attributes = {}
     for (const file of this.#ruleFiles(tree, route, '.gitattributes')) {
       const rules = this.#parsed(this.#attributes, file.oid, 'blob', (bytes) => attributeRules(toText(bytes)))
-      // Rules that are lost are taken for the commonest.
+      // The .gitattributes blob is missing, so assume the most common rule.
       if (!rules) attributes.text = 'auto'
       for (const rule of rules ?? []) if (rule.matches(file.route)) Object.assign(attributes, rule.attributes)
     }
@@ -94,8 +96,9 @@ export class GitTrees implements TreeStore {
   }
 
   /**
-   * The same rules, now lost, let the file into `holder`. One whose content is lost with them came from the project's
-   * index, which can track an ignored file.
+   * For a missing .gitignore blob: if `holder` used the same rules and contains the file, the file is not ignored. That
+   * does not follow if the file's blob is missing too. It then came from the project's index, which can track an
+   * ignored file.
    */
   #wasAdmitted(holder: string, route: string, files: readonly RuleFile[]): boolean {
     const entry = entryAt(this, holder, route)
@@ -103,7 +106,7 @@ export class GitTrees implements TreeStore {
     return areSame && Boolean(entry && this.has(entry.oid))
   }
 
-  /** Those on the way to `route`, outermost first. */
+  /** The rule files called `name` in the folders that lead to `route`, outermost first. */
   #ruleFiles(tree: string, route: string, name: string): RuleFile[] {
     const files: RuleFile[] = []
     let folder = this.folder(tree)

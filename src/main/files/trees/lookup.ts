@@ -1,4 +1,4 @@
-// What a tree says of one file, as a snapshot's file and as evidence beside the file's other events.
+// Converts the lookup of one file in a tree to a `SnapshotFile`, or to an event that joins the file's other events.
 import { messageOf, Refusal } from '../../../shared/errors.ts'
 import type { TreeEntry } from '../../storage/git/repository.ts'
 import type { DatedFileEvent } from '../events.ts'
@@ -18,7 +18,7 @@ export const isPresent = (seen: TreeLookup): seen is Present => seen.entry !== n
 const conversionOf = ({ tree: { store, hash }, route, entry }: Present): ReturnType<typeof store.conversionOf> =>
   entry.kind === 'file' ? store.conversionOf(hash, route) : undefined
 
-/** Why the tree does not give the file's bytes, if it does not. */
+/** Why the file's bytes cannot be read from the tree, or undefined if they can. */
 export function whyLost(seen: Present): string | undefined {
   const { store } = seen.tree
   const { oid } = seen.entry
@@ -26,7 +26,7 @@ export function whyLost(seen: Present): string | undefined {
   return store.whyLeftOut?.(oid) ?? (store.has(oid) ? undefined : GONE)
 }
 
-/** The bytes with this text that have the entry's hash, in any of the usual forms. */
+/** Encodes `text` with each usual BOM and line ending, and returns the bytes that have the entry's hash, if any. */
 export function bytesNamed({ tree: { store }, entry }: Present, text: string): Buffer | undefined {
   const marks = ['none', 'utf8', 'utf16le'] as const
   const forms = marks.flatMap((mark) => (['lf', 'crlf'] as const).map((endings) => ({ mark, endings })))
@@ -52,7 +52,7 @@ function convertedBack(read: () => Buffer, usual: Endings): SnapshotFile['readLi
   }
 }
 
-/** `known` are its bytes, where the store has lost them. */
+/** `knownBytes` supplies the file's content where the store has lost it. */
 export function fileFromTree(seen: Present, known?: Buffer): Omit<SnapshotFile, 'path'> {
   const { tree: sighting, entry } = seen
   const read = (): Buffer => known ?? sighting.store.read(entry.oid)

@@ -1,4 +1,14 @@
-// The sightings of one folder's tree, and where each differs from the last. Only the folders that differ are read.
+// The successive snapshots of one folder, and which files differ between them. As in `git diff-tree`, a subfolder is
+// read only if its hash differs.
+//
+// Tools prune old objects, so a tree or one of its subfolders may be unreadable. The next readable state is then
+// compared with the last readable one. For example, with `?` for an unreadable tree:
+//
+//   index:    0  1  2  3  4
+//   a.txt:    A  B  ?  C  C
+//
+// a.txt has `differences` [1, 3] but `changes` [1], since B may have become C at index 2 or at index 3. The root's
+// entry in `unreadableFolders` is [2, 3].
 import { bisect } from '../../../shared/bisect.ts'
 import { Refusal } from '../../../shared/errors.ts'
 import { pathKey } from '../../history/paths.ts'
@@ -7,7 +17,7 @@ import type { TreeEntry } from '../../storage/git/repository.ts'
 import type { Dated, TreeSnapshot } from '../events.ts'
 import { type Folder, isExact, isFile, type TreeStore } from './store.ts'
 
-/** A few small trees that name each other over and over can list billions of files. */
+/** A limit is needed because a few small trees that refer to each other repeatedly can list billions of files. */
 const MOST_ENTRIES = 1_000_000
 const MOST_CHANGES = 5_000_000
 const DEEPEST = 256
@@ -15,14 +25,14 @@ const NO_FOLDER: Folder = new Map()
 
 export type DatedTree = Dated<TreeSnapshot>
 
-/** A file that is not the same in all the trees. Its numbers are places among the sightings. */
+/** A file that is not the same in all the trees. The numbers are indexes into `TreeSeries.trees`. */
 export interface ChangingFile {
   path: string
-  /** Where it differs from the last tree that could tell. */
+  /** The trees in which the file differs from its last readable state. */
   differences: number[]
-  /** Those of them where that is the tree just before. */
+  /** The `differences` from the directly preceding tree, which can therefore be attributed to that interval. */
   changes: number[]
-  /** The last tree that has it. */
+  /** The hash of the last tree that contains the file. */
   holder: string
   isPrivate: boolean
 }
@@ -45,14 +55,17 @@ export class TreeSeries {
   readonly trees: DatedTree[] = []
   /** By `pathKey`. */
   readonly changing = new Map<string, ChangingFile>()
-  /** The places where a folder differs, and cannot be read on one side. By `pathKey`, with a final slash. */
+  /**
+   * For each folder, the indexes at which its hash changes and either side is unreadable. By `pathKey`, with a final
+   * slash.
+   */
   readonly unreadableFolders = new Map<string, number[]>()
-  /** The paths of the files that changed at each place. */
+  /** For each index, the paths of the files that differ from their last readable state. */
   readonly changedAt: string[][] = []
-  /** With a final slash. */
+  /** The folder that the trees are snapshots of, with a final slash. */
   readonly root: string
   readonly #scope: string
-  /** What each folder was before it could no longer be read. */
+  /** The last readable entry of each folder that became unreadable. */
   readonly #lastRead = new Map<string, TreeEntry | undefined>()
   #changes = 0
 
@@ -65,12 +78,12 @@ export class TreeSeries {
     return pathKey(path).startsWith(this.#scope)
   }
 
-  /** The place of the last sighting up to `tick`, or -1. */
+  /** The index of the last tree at or before `tick`, or -1. */
   placeAt(tick: number): number {
     return bisect(this.trees.length, (place) => (this.trees[place] as DatedTree).at > tick) - 1
   }
 
-  /** All below holds once this is done. */
+  /** Fills in `changing`, `unreadableFolders` and `changedAt`. Must finish before any of them is read. */
   *comparing(): Work<void> {
     for (const [place, sighting] of this.trees.entries()) {
       this.changedAt.push([])
@@ -87,7 +100,7 @@ export class TreeSeries {
     }
   }
 
-  /** The paths in the nearest tree that can be read, from `place` on in the direction of `step`. */
+  /** The paths in the nearest readable tree, searching from `index` in the direction of `step`. */
   *listing(place: number, step: 1 | -1): Work<string[]> {
     const paths: string[] = []
     let at = place
@@ -107,11 +120,15 @@ export class TreeSeries {
     return paths
   }
 
+  /** Whether `folder` lies inside the part of the tree that is up to date, or contains that part. */
   #leadsIn(folder: string): boolean {
     return this.covers(folder) || this.#scope.startsWith(pathKey(folder))
   }
 
-  /** Null for what cannot be read, as a nested repository cannot. */
+  /**
+   * A folder's entries: none for a file or a missing entry, and null for an unreadable folder, such as a nested
+   * repository.
+   */
   #open(walk: Walk, entry: TreeEntry | undefined, depth: number): Folder | null {
     if (!entry || isFile(entry)) return NO_FOLDER
     const folder = entry.kind === 'tree' ? walk.store.folder(entry.oid) : null
@@ -121,6 +138,10 @@ export class TreeSeries {
     return folder
   }
 
+  /**
+   * Records the differences between two states of the folder `prefix`, recursively. `isAdjacent` is false if `was`
+   * comes from an older tree than the previous one, because a parent folder was unreadable in between.
+   */
   *#compare(
     walk: Walk,
     prefix: string,
@@ -167,7 +188,7 @@ export class TreeSeries {
     changing.holder = holder
     changing.isPrivate ||= Boolean(was?.isPrivate || now?.isPrivate)
     changing.differences.push(place)
-    // A file whose folder comes to be ignored has only gone out of view.
+    // A file that appears or disappears only because its folder is ignored on one side has not changed.
     const isHidden = !(was && now) && isExact(store) && store.mayOmit(other.hash, path.slice(this.root.length), holder)
     if (isDirect && !isHidden) changing.changes.push(place)
     this.changedAt[place]?.push(path)

@@ -1,4 +1,4 @@
-// Finds a tool's snapshots that its own calls contradict. When `git add` fails, OpenCode and Gemini CLI go on naming
+// Finds a tool's snapshots that its own calls contradict. When `git add` fails, OpenCode and Gemini CLI keep reporting
 // their last tree, and nothing in their records marks it as old.
 import { bisect } from '../../../shared/bisect.ts'
 import { Refusal } from '../../../shared/errors.ts'
@@ -11,7 +11,7 @@ import { entryAt, isExact } from './store.ts'
 
 type Tree = Dated<TreeSnapshot>
 
-/** The file's text in the tree, or undefined where the tree cannot be held against the file's events. */
+/** The file's text in the tree, or undefined where the tree cannot be compared with the file's events. */
 function storedText({ path: root, within = root, store, hash }: Tree, path: string): string | undefined {
   if (!selfAndFolders(pathKey(path)).includes(pathKey(within))) return undefined
   const route = path.slice(root.length).replace(/^\//, '')
@@ -67,7 +67,8 @@ export function* staleTreesAmong(trees: readonly Tree[], events: readonly DatedE
     while (trees[end]?.hash === first.hash) end++
     const run = trees.slice(start, end)
     const next = trees[end]
-    // Checking reads is slow. Snapshots still worked if the next one took in an edit with no command or prompt before it.
+    // Checking reads is slow. Snapshots still worked if the next one picked up an edit with no command or prompt before
+    // it.
     const untilNext = next && run.length > 1 ? between(run.at(-1) as Tree, next) : []
     const isLive = untilNext.length > 0 && untilNext.every(({ by, path }) => !by.isCommand && path !== '')
     for (const [index, tree] of run.slice(1).entries()) {

@@ -8,16 +8,19 @@ export type Folder = ReadonlyMap<string, TreeEntry>
 export interface TreeStore {
   /** Names the kind of hash. Only trees of one kind are compared. */
   readonly hashing: string
-  /** By name. Null where it is gone or damaged. */
+  /** A folder's entries by name. Null if its object is missing or damaged. */
   folder(hash: string): Folder | null
   /** Whether a file's bytes are still there. Cheap. */
   has(hash: string): boolean
-  /** Hash checked. Throws a `Refusal` that names what is wrong. */
+  /** Reads an object and checks its hash. Throws a `Refusal` that names what is wrong. */
   read(hash: string): Buffer
   hashOf(bytes: Buffer): string
   /** Whether the file could exist though `tree` lacks it, as an ignored one does. `holder` is a tree that has it. */
   mayOmit(tree: string, route: string, holder: string): boolean
-  /** Only of a store that states all that it leaves out, so that a file which it lacks surely did not exist. */
+  /**
+   * Why the entry with this hash has no stored content. Only a store that records all of its omissions has this method,
+   * so a file that such a store does not mention certainly did not exist.
+   */
   whyLeftOut?(hash: string): string | undefined
   /** How the stored bytes may differ from the file's. */
   conversionOf(tree: string, route: string): Conversion | undefined
@@ -37,10 +40,11 @@ export function entryAt(store: TreeStore, tree: string, route: string): TreeEntr
 
 export const isFile = ({ kind }: TreeEntry): boolean => kind === 'file' || kind === 'symlink'
 
-/** The tree tells all of the file: its bytes, or that it has no such file. */
+/** Whether the tree gives the file's full state: either its bytes, or that it has no such file. */
 export function hasStateOf(store: TreeStore, tree: string, route: string): boolean {
   const entry = entryAt(store, tree, route)
   return entry === null || (entry !== undefined && store.has(entry.oid))
 }
 
+/** True for the recorder's store, which holds unconverted bytes and records what it leaves out. */
 export const isExact = (store: TreeStore): boolean => store.whyLeftOut !== undefined

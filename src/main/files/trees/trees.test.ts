@@ -1,4 +1,4 @@
-// Trees that real git wrote of a real folder, as evidence.
+// Tests with trees that real git wrote from a real folder.
 import { execFileSync } from 'node:child_process'
 import fs from 'node:fs'
 import { dirname, join } from 'node:path'

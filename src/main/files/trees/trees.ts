@@ -1,4 +1,4 @@
-// The whole trees in a ledger. Each is kept as its hash, and a file is looked up in them only when it is asked about.
+// The tree snapshots in an event index. Each is kept as its hash, and a file is looked up in them only on demand.
 
 import { pathKey } from '../../history/paths.ts'
 import { paced, type Work } from '../../io/pacing.ts'
@@ -12,7 +12,7 @@ const UNREADABLE = '0'.repeat(40)
 type FindStale = (trees: readonly DatedTree[]) => Work<DatedTree[]>
 
 export class Trees {
-  /** The tick of the last sighting, or 0. */
+  /** The tick of the last snapshot, or 0. */
   lastTick = 0
   readonly #byFolder = new Map<string, TreeSeries>()
   readonly #all: TreeSeries[] = []
@@ -27,14 +27,14 @@ export class Trees {
     const { store, path, within = path } = sighting
     const key = [store.hashing, pathKey(path), pathKey(within)].join('\0')
     const series = this.#byFolder.get(key) ?? new TreeSeries(sighting)
-    // The first that can answer does, and a recording has a file's very bytes.
+    // Lookups use the first series that has an answer. Recordings come first, because they hold a file's exact bytes.
     if (!this.#byFolder.has(key)) this.#all[isExact(store) ? 'unshift' : 'push'](series)
     this.#byFolder.set(key, series)
     series.trees.push(sighting)
     this.lastTick = sighting.at
   }
 
-  /** To be awaited once all is added, and before anything below is asked. */
+  /** Await this after the last `add`, and before calling any of the methods below. */
   async ready(): Promise<void> {
     this.#compared ??= Promise.all(this.#all.map((series) => paced(this.#preparing(series))))
     await this.#compared
@@ -52,7 +52,7 @@ export class Trees {
     return this.#all.filter((series) => series.covers(path)).map((series) => new FileInSeries(series, path))
   }
 
-  /** The files of the trees nearest `tick`, and all that change in any. A path may come twice. */
+  /** The paths in the trees nearest to `tick`, and those that change in any tree. A path may be listed twice. */
   async pathsAround(tick: number): Promise<string[]> {
     const lists: string[][] = []
     for (const series of this.#all) {
@@ -67,8 +67,9 @@ export class Trees {
   }
 
   /**
-   * The files that differ among the trees on either side of two ticks, and the ticks of the outermost two. Null where
-   * part of some tree cannot be read, since any file there may then differ.
+   * Takes the trees from the last one at or before `from` to the first one at or after `to`. Returns the paths that
+   * differ among them, and the ticks of the outermost two. Null if part of any tree is unreadable, since any file in
+   * that part may differ.
    */
   changedAround(from: number, to: number): { paths: string[]; from: number; to: number } | null {
     const around = { paths: [] as string[], from, to }
@@ -83,7 +84,7 @@ export class Trees {
     return around
   }
 
-  /** Some tree can be read, at least in part. */
+  /** Whether any tree can be read, at least in part. */
   get hasReadableTree(): boolean {
     return this.#all.some(({ trees }) => trees.some(({ store, hash }) => store.folder(hash)))
   }

@@ -6,8 +6,8 @@ import { chargesOf } from '../tools.ts'
 export type Terms = Omit<Charge, keyof Tokens | 'model'>
 
 /**
- * One model call. `call` is the same in every copy of it, and `model` is a place in `Spending.models`. A tuple, since
- * a library's are all read for one answer.
+ * One model call. `call` is the same in every copy of it, and `model` is an index into `Spending.models`. It is a tuple
+ * to save space, since a report reads every call in the library.
  */
 export type Spent = [
   call: string,
@@ -31,7 +31,7 @@ export interface Spending {
 
 /** What one step did to one file. */
 export interface FileEdit {
-  /** As snapshots give it. */
+  /** The path as snapshots spell it. */
   path: string
   node: string
   /** The same in every copy of the step. */
@@ -40,9 +40,9 @@ export interface FileEdit {
   change: Change
   label: string
   prompt: { node: string; label: string } | null
-  /** A command was made to change it, and the record does not show whether it did. */
+  /** A command was meant to change the file, and the record does not show whether it did. */
   unsure?: boolean
-  /** It may be a folder, with all in it. */
+  /** The path may be a folder, in which case the edit applies to everything in it. */
   mayBeFolder?: boolean
   inherited?: boolean
 }
@@ -56,7 +56,7 @@ export interface Editing {
 }
 
 export interface Digest {
-  /** When its first own record was written. Of the histories that hold one call, the oldest made it. */
+  /** When the history's first own record was written. Of the histories that hold one call, the oldest made it. */
   createdAt: number | null
   spending: Spending
   /** Null where it was not asked for. */

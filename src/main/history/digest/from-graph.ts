@@ -4,7 +4,7 @@ import type { HistoryGraph, HistoryNode } from '../../../shared/model.ts'
 import { sumTokens } from '../tools.ts'
 import { type Digest, type Spending, spentOf } from './digest.ts'
 
-/** A gateway may use one id for many calls, but a copy has its time too. */
+/** Identifies a model call across copies of it. A gateway may use one id for many calls, so the time is included. */
 export function callKeyOf(history: string, { callId, id, endTime, time }: HistoryNode): string {
   return callId === undefined ? `${history} ${id}` : `${callId} ${endTime ?? time}`
 }

@@ -1,4 +1,5 @@
-// Reads whole histories into digests. They leave as text, which crosses threads and is stored at no further cost.
+// Reads whole histories into digests. They are returned as text, which can cross threads and be stored without
+// conversion.
 
 import { messageOf } from '../../../shared/errors.ts'
 import { codecOf } from '../../codecs/index.ts'
@@ -25,7 +26,7 @@ export interface Touched {
   root: string | null
   worktrees?: string
   paths: string[]
-  /** The stamp of the recordings that the edits take in. Absent where there were none. */
+  /** The stamp of the recordings that the edits include. Absent where there were none. */
   recordings?: string
 }
 
@@ -41,7 +42,7 @@ export type DigestResult = { row: DigestRow; failure?: undefined } | { row?: und
 
 function digestIn({ age, touched, spending, edits, memo }: DigestRow): Digest {
   const { root, recordings }: Touched = JSON.parse(touched ?? '{}')
-  // A codec can go on only from the edits that it listed itself.
+  // A codec can continue only from edits that it listed itself.
   const editing = edits === null || recordings !== undefined ? null : { root, edits: JSON.parse(edits) }
   return { createdAt: JSON.parse(age)[0], spending: JSON.parse(spending), editing, memo: JSON.parse(memo) }
 }

@@ -1,4 +1,4 @@
-// The deep part of the catalogue: a digest of each whole history, made when first asked for. A listing never opens it.
+// Caches a digest of each whole history, made when it is first needed. Listing histories never opens this cache.
 
 import { join } from 'node:path'
 import pLimit from 'p-limit'
@@ -14,15 +14,15 @@ import type { Workers } from '../workers.ts'
 import { type DigestJob, type DigestRow, digestAll, type Touched } from './digesting.ts'
 import { recordingsByHistory } from './recordings.ts'
 
-// The small columns come first, so that reading them passes over none of the others.
+// The small columns come first, so that SQLite can read them without skipping over the large ones.
 const SCHEMA = `CREATE TABLE digests (
   key TEXT PRIMARY KEY, stamp TEXT NOT NULL, age TEXT NOT NULL, touched TEXT, spending TEXT NOT NULL, edits TEXT, memo TEXT NOT NULL)`
 const ALL_COLUMNS = ['stamp', 'age', 'touched', 'spending', 'edits', 'memo'] as const
 
 const BATCH_BYTES = 16 * 1024 * 1024
-/** This much is read before a thread would have started. */
+/** Less than this is read on the current thread, which finishes before a worker would have started. */
 const WORTH_THREADS_BYTES = 4 * 1024 * 1024
-/** What a history is taken to cost at least, and where its size does not tell. */
+/** The least cost that is assumed for a history, and for one whose whole graph must be built. */
 const COST_BYTES = { least: 32 * 1024, ofGraph: 1024 * 1024 }
 
 /** When a history's first own record was written, and when its file was made. */
@@ -49,7 +49,7 @@ export function byAge({ age: [a, aBorn] }: Aged, { age: [b, bBorn] }: Aged): num
   return (a ?? Number.MAX_VALUE) - (b ?? Number.MAX_VALUE) || aBorn - bBorn
 }
 
-/** The largest first, so that no thread is left with it at the end. */
+/** Groups the jobs into batches, largest first, so that no thread is left with a large one at the end. */
 function inBatches(work: readonly Work[]): Work[][] {
   const batches: Work[][] = []
   let room = 0
@@ -76,7 +76,10 @@ export class Digests {
   readonly #library: DigestedLibrary
   readonly #path: string
   readonly #cache: CacheDatabase
-  /** What the cache would not take: an answer never depends on it. */
+  /**
+   * The rows that could not be written to the cache. They are kept in memory, so that results never depend on the
+   * cache.
+   */
   readonly #unsaved = new Map<string, DigestRow>()
   readonly #queue = pLimit(1)
 
@@ -86,17 +89,23 @@ export class Digests {
     this.#cache = new CacheDatabase(this.#path, SCHEMA)
   }
 
-  /** Before a first update of everything: the threads then start while the stores are being listed. */
+  /**
+   * Call before updating all digests. If there is no cache yet, it starts the worker threads while the stores are being
+   * listed.
+   */
   prepare(): void {
     if (!statOf(this.#path)) this.#library.workers.warmUp()
   }
 
-  /** Reads those that changed, after any update that is under way. Gives why each that could not be read was not. */
+  /**
+   * Digests the histories that changed, after any update in progress. Returns the reason for each that could not be
+   * read.
+   */
   update(histories: readonly ListedHistory[], options: UpdateOptions): Promise<string[]> {
     return this.#queue(() => this.#update(histories, options))
   }
 
-  /** Those that an update with edits would open whole, graph and all. */
+  /** The histories whose whole graph an update with edits would have to build. */
   async toOpen(histories: readonly ListedHistory[]): Promise<HistoryRef[]> {
     const work = await this.#workFor(histories, true)
     return work.flatMap(({ ref, recordings }) => (codecOf(ref).digest && !recordings ? [] : ref))
@@ -110,7 +119,7 @@ export class Digests {
     }))
   }
 
-  /** Of the histories that changed a file that `isWanted`. */
+  /** The edits of the histories whose changed paths satisfy `isWanted`. */
   editing(
     histories: readonly ListedHistory[],
     isWanted: (touched: Touched, history: ListedHistory) => boolean,

@@ -1,4 +1,4 @@
-// The recordings that each history's list of edits must take in.
+// The recordings that each history's list of edits must include.
 import { dirname } from 'node:path'
 import { Vault } from '../../vault/vault.ts'
 import { vaultOfRecordings } from '../copies/extras.ts'

@@ -3,7 +3,9 @@ import { type RecordingEntry, RUN } from '../recordings.ts'
 
 export type TimeRange = [from: number, to: number]
 
-/** Of one recording. An agent under `record run` may have had a call running at any time. */
+/**
+ * The times during which a call ran, from one recording's entries. Under `record run`, a call may have run at any time.
+ */
 export function busyTimes(entries: readonly RecordingEntry[]): TimeRange[] {
   const first = entries[0]
   const last = entries.at(-1)
@@ -11,7 +13,7 @@ export function busyTimes(entries: readonly RecordingEntry[]): TimeRange[] {
   const open = new Map<string | undefined, number[]>()
   return entries.flatMap(({ event, call, time }, place): TimeRange[] => {
     if (event === 'before') open.set(call, [...(open.get(call) ?? []), time])
-    // A call that began beside another may have no mark before it.
+    // A call that started while another was running may have no `before` entry.
     const from = event === 'after' ? (open.get(call)?.pop() ?? entries[place - 1]?.time) : undefined
     return from === undefined ? [] : [[from, time]]
   })

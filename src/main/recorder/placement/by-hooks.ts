@@ -1,4 +1,10 @@
-// Sets the snapshots that hooks took among a history's testimonies: by the ids of calls, and else by time.
+// Assigns each snapshot that a hook took to a slot among the history's batches (see slots.ts).
+//
+// An entry that names a call is an anchor: it goes before or after that call. Any other entry is placed by its time,
+// but never outside the anchors around it, so the recording's own order always holds. For example:
+//
+//   entry:   prompt          before c1            after c1           stop
+//   slot:    at the prompt   start of c1's step   after c1's events  by time, not before "after c1"
 
 import type { ChangeAuthor } from '../../files/snapshot.ts'
 import type { RecordingEntry } from '../recordings.ts'
@@ -6,13 +12,13 @@ import { busyTimes, isBusy, type TimeRange } from './busy.ts'
 import { repeatedTimes } from './clock.ts'
 import { HEAD, mayWrite, type NodeSpan, type PlacedSnapshot, type Slots, slotOf, TAIL } from './slots.ts'
 
-/** Between a hook and the record of the same event. */
+/** The most time that may pass between a hook and the transcript's record of the same event. */
 const NEAR_MS = 10_000
 
 /** False for an entry whose prompts are those of another history. */
 type IsOwn = (entry: RecordingEntry) => boolean
 
-/** The marks of another session up to the last call that this history holds a copy of, as a fork does. */
+/** The entries of another session's recording, up to the last call of which this history has a copy, as a fork does. */
 export function inheritedEntries(slots: Slots, entries: readonly RecordingEntry[]): RecordingEntry[] {
   const isShared = ({ event, call, time }: RecordingEntry): boolean => {
     const result = event === 'after' && call ? slots.resultOf(call, time) : undefined
@@ -21,13 +27,17 @@ export function inheritedEntries(slots: Slots, entries: readonly RecordingEntry[
   return entries.slice(0, entries.findLastIndex(isShared) + 1)
 }
 
+/** The slot of an entry that names a call in this history. */
 function byCall(slots: Slots, { event, call, time }: RecordingEntry): number | undefined {
   const result = call && (event === 'before' || event === 'after') ? slots.resultOf(call, time) : undefined
   if (result === undefined) return undefined
   return event === 'after' ? slotOf(result, TAIL) : slots.before(result)
 }
 
-/** The hook ran after the last turn's steps and before the first of this one. Its prompt's record is written on either side. */
+/**
+ * Finds the prompt whose hook ran at `time`. The hook runs after the previous turn's steps and before this turn's
+ * first, but the prompt's record may be written before or after it. So the search runs both ways, and stops at a step.
+ */
 function promptAt(slots: Slots, time: number): NodeSpan | undefined {
   const { nodeSpans } = slots
   const near: NodeSpan[] = []
@@ -35,7 +45,7 @@ function promptAt(slots: Slots, time: number): NodeSpan | undefined {
     for (let at = slots.placeAt(time) + Math.max(0, step); nodeSpans[at]; at += step) {
       const span = nodeSpans[at] as NodeSpan
       const { kind, endTime } = span.node
-      // A step starts with the record before it, so only its reply tells which side of the hook it is on.
+      // A step's start is the time of the record before it, so only its end shows which side of the hook it is on.
       const isPast = kind === 'step' && (step > 0 || (endTime ?? span.start) <= time)
       if (isPast || Math.abs(span.start - time) > NEAR_MS) break
       if (kind === 'prompt') near.push(span)
@@ -44,6 +54,10 @@ function promptAt(slots: Slots, time: number): NodeSpan | undefined {
   return near.sort((a, b) => Math.abs(a.start - time) - Math.abs(b.start - time))[0]
 }
 
+/**
+ * The slot of an entry that names no known call: at its prompt, at the edge of the step that was running, or else
+ * between batches.
+ */
 function byTime(slots: Slots, { event, time }: RecordingEntry, isOwn: boolean): number {
   const prompt = isOwn && event === 'prompt' && promptAt(slots, time)
   if (prompt) return slotOf(prompt.first, HEAD)
@@ -52,7 +66,12 @@ function byTime(slots: Slots, { event, time }: RecordingEntry, isOwn: boolean): 
   return event === 'before' ? slotOf(step.first, HEAD) : slotOf(step.last, TAIL)
 }
 
-/** Of one folder's marks. One that follows a gap, or a call that was cut off, may hold anyone's changes. */
+/**
+ * Sets `author` on each of one folder's snapshots whose changes are not surely the agent's. It is `either` if a call
+ * was running both here and in another session (`others`). It is `outside` if no call was running and no batch in
+ * between may have written. A snapshot that follows a gap, or a call that was cut off, may hold anyone's changes, and
+ * gets no author.
+ */
 function addAuthors(slots: Slots, placed: readonly PlacedSnapshot[], others: readonly TimeRange[]): void {
   const own = busyTimes(placed.map(({ entry }) => entry))
   for (const [place, next] of placed.entries()) {
@@ -65,9 +84,12 @@ function addAuthors(slots: Slots, placed: readonly PlacedSnapshot[], others: rea
   }
 }
 
-/** Keeps the order of `entries`. One that names no call goes by its time, between its neighbours that do. */
+/**
+ * Assigns slots that never decrease. An entry that names no call is placed by its time, between the nearest anchors.
+ */
 function inSlots(slots: Slots, entries: readonly RecordingEntry[], isOwn: IsOwn): PlacedSnapshot[] {
   const anchors = entries.map((entry) => byCall(slots, entry))
+  // For each entry, the slot of the next anchor, which the entry must not pass.
   let bound = Infinity
   const bounds = anchors
     .toReversed()

@@ -1,4 +1,5 @@
-// Sets the snapshots of `record run` among a history's testimonies. Each goes to every moment at which it held.
+// Assigns the snapshots of `record run` to slots among a history's batches, by time. A snapshot goes to every start and
+// end of a step at which the files were in that state.
 
 import { bisect } from '../../../shared/bisect.ts'
 import type { RecordingEntry } from '../recordings.ts'
@@ -6,7 +7,7 @@ import { isBusy, type TimeRange } from './busy.ts'
 import { repeatedTimes } from './clock.ts'
 import { HEAD, type PlacedSnapshot, type Slots, slotOf, TAIL } from './slots.ts'
 
-/** A disk's clock lags this much behind a program's. */
+/** File modification times can lag this much behind a program's clock. */
 const LAG_MS = 10
 /** What changes this soon after the last record is taken for the end of a call that was cut off. */
 const AFTERMATH_MS = 2000
@@ -16,9 +17,9 @@ interface StablePeriod {
   entry: RecordingEntry
   from: number
   until: number
-  /** Its position among the periods, in the order in which they were recorded. */
+  /** The period's position in the order of recording. */
   order: number
-  /** When the changes that led to it were made. */
+  /** When the changes that led to this state were made. */
   changing: TimeRange
 }
 

@@ -58,7 +58,7 @@ export class RecordingFinder {
     return { own: paths.flatMap(fileAt), near }
   }
 
-  /** With those of the folders above it, since `record run` may have been started there. */
+  /** The recordings of the project and of the folders above it, since `record run` may have been started there. */
   #ofProject(project: string | null): RecordingFile[] {
     if (project === null) return []
     let files = this.#byProject.get(project)

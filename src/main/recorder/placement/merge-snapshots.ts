@@ -1,4 +1,4 @@
-// A chronicle with a recording's snapshots in it, and the calls that have none.
+// Inserts a recording's snapshots into an event log, and finds the calls that have no snapshot.
 import type { Coverage } from '../../../shared/recording.ts'
 import { type EventBatch, EventLog } from '../../files/event-log.ts'
 import { type FileEvent, RISK } from '../../files/events.ts'
@@ -28,7 +28,7 @@ function eventsBySlot(
     const last = latest.get(path)
     latest.set(path, each)
     if (last && last.entry.tree !== entry.tree) {
-      // Neither snapshot may answer for the steps between them.
+      // The files changed at an unknown time between the two snapshots, so neither is certain for the steps in between.
       const write: FileEvent = { type: 'possible-write', path, risk: RISK.possible, why: SOME_TIME }
       let next = indexOf(last.slot) + 1
       while (slotOf(next, AHEAD) < slot && !batches[next]?.startsStep) next++

@@ -34,7 +34,7 @@ const stores = new WeakMap<Vault, VaultTrees>()
 const recordings = new StampCache<Recording>(CACHED_RECORDINGS)
 const read = ({ path, stamp }: RecordingFile): Recording => recordings.get(path, stamp, () => readRecording(path))
 
-/** `record run` can go on for days. Its snapshots from before and after a history do not belong to that history. */
+/** `record run` can run for days. Its snapshots from before and after a history do not belong to that history. */
 function during(recording: Recording, { from, to }: SessionScope): Recording {
   const { entries } = recording
   if (sourceOf(recording) !== RUN) return recording
@@ -116,7 +116,10 @@ export class RecordedHistory implements Recordings {
     return { events: { ...base, log: await mergeSnapshots(slots, placed, store) }, coverage, logs, concurrentSessions }
   }
 
-  /** Hooks know their calls, so a run serves only a history that has none. */
+  /**
+   * Snapshots from hooks are preferred, because they name their calls. Those of `record run` are used only without
+   * them.
+   */
   #place(
     slots: Slots,
     actor: string,
@@ -138,7 +141,8 @@ export class RecordedHistory implements Recordings {
       const isOwn = ({ session }: RecordingEntry): boolean => session === actor || copied.has(session)
       return { placed: placeByHooks(slots, entries, isOwn, busy(hooked)), logs, concurrentSessions: hooked }
     }
-    // A run that has not ended goes on, and a history that was resumed has several, one after another.
+    // A run without an `end` entry may still be running. A history that was resumed has several runs, one after
+    // another.
     const runs: Recording[] = []
     const overlapping: Recording[] = []
     for (const log of near

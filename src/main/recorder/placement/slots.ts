@@ -1,4 +1,10 @@
-// The places in a chronicle where a snapshot can go, and the times that lead to them.
+// The positions in an event log at which a snapshot can be inserted, and lookups of them by call or by time.
+//
+// Each batch has three slots, numbered 3 × its index + 0, 1 and 2. For the batch with index 2:
+//
+//   6 (BEFORE_BATCH)   initialEvents   7 (BEFORE_EVENTS)   events   8 (AFTER_EVENTS)
+//
+// The files "before" the batch's record are those at slot 7, and the files "after" it those at slot 8.
 import { bisect } from '../../../shared/bisect.ts'
 import { endOf } from '../../../shared/format.ts'
 import type { HistoryNode } from '../../../shared/model.ts'
@@ -8,7 +14,7 @@ import type { ChangeAuthor } from '../../files/snapshot.ts'
 import type { HistoryEvents } from '../../files/source.ts'
 import type { RecordingEntry } from '../recordings.ts'
 
-/** Each testimony has three: `AHEAD` of all that it finds, at the `HEAD` of what happens in it, and at the `TAIL` of that. */
+/** The three slots of a batch, in order. */
 export const AHEAD = 0
 export const HEAD = 1
 export const TAIL = 2
@@ -22,7 +28,7 @@ export interface PlacedSnapshot {
   isByTime?: boolean
 }
 
-/** A node of the history itself, with the indexes of its first and last testimony. */
+/** A node of the history itself, with the indexes of its first and last batch. */
 export interface NodeSpan {
   node: HistoryNode
   first: number
@@ -31,7 +37,10 @@ export interface NodeSpan {
   end: number
 }
 
-/** A suspicion with a sentence of its own is cast by something else, such as a command in the background. */
+/**
+ * Whether the batch's own call may have changed files. A possible write with its own `why` does not count: it comes
+ * from something else, such as a background command.
+ */
 export function mayWrite({ by, events = [] }: EventBatch): boolean {
   const writes = events.some((each) => (each.type === 'possible-write' ? !each.why : /change|removal/.test(each.type)))
   return writes || by.isCommand === true
@@ -41,7 +50,7 @@ export class Slots {
   readonly batches: readonly EventBatch[]
   /** In order of their starts. */
   readonly nodeSpans: NodeSpan[]
-  /** Of each testimony, and never less than that of the one before. */
+  /** The time of each batch, never less than that of the batch before. */
   readonly times: number[] = []
   readonly #byCall = new Map<string, number[]>()
   readonly #byKey: Map<string | undefined, (KeyedCall & { index: number })[]>
@@ -66,7 +75,10 @@ export class Slots {
     this.#byKey = Map.groupBy(keyed, ({ key }) => key)
   }
 
-  /** The testimony of a call's result. Some gateways repeat ids, so of several it is the nearest to `time`. */
+  /**
+   * The index of the batch with a call's result. `call` is an id or a `callKey`. Some gateways repeat ids, so of
+   * several batches the nearest to `time` is chosen.
+   */
   resultOf(call: string, time: number): number | undefined {
     const running = this.#byKey.get(call)?.filter(({ from, to }) => from <= time && time <= to)
     // A call that was killed has no end, and several batches can share one start.
@@ -75,7 +87,10 @@ export class Slots {
     return this.#byCall.get(call)?.reduce((best, index) => (distance(index) < distance(best) ? index : best))
   }
 
-  /** At the start of the step of that call, unless something in the step may have written by then. */
+  /**
+   * The slot for a snapshot taken before the call whose batch is `result`. That is the start of the call's step, unless
+   * an earlier batch of the step may have written. It is then just before the call's own events.
+   */
   before(result: number): number {
     const { actor } = (this.batches[result] as EventBatch).by
     for (let index = result; index >= 0; index--) {
@@ -86,7 +101,7 @@ export class Slots {
     return slotOf(result, HEAD)
   }
 
-  /** Between the last testimony up to `time` and the next. */
+  /** The slot between the last batch up to `time` and the next batch. */
   around(time: number): number {
     return slotOf(
       bisect(this.times.length, (index) => (this.times[index] as number) > time),
@@ -94,18 +109,18 @@ export class Slots {
     )
   }
 
-  /** Just before the first prompt after `slot`, or at the very end. */
+  /** The slot just before the first prompt after `slot`, or at the end of the log. */
   endOfTurn(slot: number): number {
     const next = this.batches.findIndex(({ isPrompt }, index) => isPrompt && index > indexOf(slot))
     return slotOf(next < 0 ? this.batches.length : next, AHEAD)
   }
 
-  /** The place among `nodeSpans` of the last that starts up to `time`, or -1. */
+  /** The index in `nodeSpans` of the last node that starts at or before `time`, or -1. */
   placeAt(time: number): number {
     return bisect(this.nodeSpans.length, (place) => (this.nodeSpans[place] as NodeSpan).start > time) - 1
   }
 
-  /** Whether a testimony between two slots is one of those. */
+  /** Whether any batch whose events lie between two slots satisfies `matches`. */
   hasBetween(from: number, to: number, isOne: (batch: EventBatch) => boolean): boolean {
     return this.batches.slice(indexOf(from + 1), indexOf(to + 1)).some(isOne)
   }

@@ -1,4 +1,4 @@
-// The vault's recorded folders, as the account of the files reads whole trees.
+// A tree store over the folders that the recorder has saved in the vault.
 import { LRUCache } from 'lru-cache'
 import { Refusal } from '../../../shared/errors.ts'
 import type { Folder, TreeStore } from '../../files/trees/store.ts'
@@ -15,7 +15,7 @@ interface Listing {
   passedOver: ReadonlySet<string>
 }
 
-/** A file that is left out has a name in place of a hash, which changes when the file does. */
+/** A file that is left out has a placeholder instead of a hash, which changes when the file does. */
 function entryOf(item: Item): TreeEntry[] {
   const [name, kind] = item
   const plain = { name, executable: false }
@@ -43,7 +43,7 @@ export class VaultTrees implements TreeStore {
     return this.#listing(hash)?.folder ?? null
   }
 
-  /** An object that is missing is damage, which reading it names. */
+  /** Always true. The vault loses an object only through damage, which `read` reports. */
   has(): boolean {
     return true
   }

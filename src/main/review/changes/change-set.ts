@@ -88,7 +88,7 @@ export function pairIn({ pairs, title }: ChangeSet, path: string): FilePair {
   return pair
 }
 
-/** Those of the file or folder `name`, as the user typed it. A renamed file goes by either of its names. */
+/** The pairs for the file or folder `name`, as the user typed it. A renamed file matches by either of its names. */
 export function namedPairs({ pairs, title }: ChangeSet, root: string | null, name: string): FilePair[] {
   const isNamed = isNamedBy(root, name)
   const named = pairs.filter(({ path, from }) => isNamed(path) || (from !== undefined && isNamed(from)))

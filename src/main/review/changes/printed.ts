@@ -14,7 +14,7 @@ const SIGNS: Record<DiffLine['type'], string> = { added: '+', removed: '-', cont
 export interface Printed {
   files: (ChangedFile & { calls?: StatedChange[] })[]
   patch: Buffer
-  /** The recorded edits of the files whose content is missing, as comments that `git apply` passes over. */
+  /** The recorded edits of the files whose content is missing, as comments that `git apply` ignores. */
   comments: string
   notes: string[]
 }

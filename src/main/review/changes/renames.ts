@@ -1,4 +1,4 @@
-// Joins a file that went and one that came into a rename: where a command says so, or their content is much the same.
+// Pairs a deleted file with an added one as a rename, where a call moved it or their content is similar.
 
 import type { FilePair } from '../../files/pairs.ts'
 import type { RecordedChange } from '../../files/snapshot.ts'

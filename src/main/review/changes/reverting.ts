@@ -22,10 +22,10 @@ const BY_NO_CALL = 'No recorded call names it. A script changed it, or a person 
 interface Undoing {
   apply(now: Buffer | null): Promise<Buffer | null>
   warnings: string[]
-  /** It leaves part of the change in place, so the user must ask for it. */
+  /** The undo leaves part of the change in place, so the user must ask for it explicitly. */
   isPartial?: boolean
   deletes?: boolean
-  /** The file that it leads back to, where that is not the pair's. */
+  /** The state that the undo restores, if that is not the pair's `before`. */
   before?: SnapshotFile
 }
 
@@ -133,7 +133,10 @@ function byDeleting(pair: FilePair): Undoing {
   return { apply, warnings: [MAY_HAVE_EXISTED, ...warnings], isPartial: true, deletes: true }
 }
 
-/** Takes out each stretch of the agent's changes alone, newest first, so that those between them stay. */
+/**
+ * Reverts each run of consecutive changes by the agent separately, newest first, so that others' changes between them
+ * stay.
+ */
 function aroundOthers(pair: FilePair): Undoing | null {
   const stretches: FilePair[] = []
   let isOpen = false
@@ -211,7 +214,7 @@ export interface Reverting {
   unknown: { path: string; reason: string }[]
 }
 
-/** With `part`, only that hunk or call of each, where it is now. */
+/** With `part`, reverts only the hunk or call with that index, and does not move a renamed file back. */
 export async function revertingOf(pairs: readonly FilePair[], part?: number): Promise<Reverting> {
   const files: Reverting['files'] = []
   const unknown: Reverting['unknown'] = []

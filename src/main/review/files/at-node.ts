@@ -9,7 +9,7 @@ import { contentOf, diffOfPair } from './content.ts'
 import { entryOf } from './pair-notes.ts'
 import { cautionsOn, requireContent } from './snapshots.ts'
 
-/** A prompt shows what changed while it was awaited. */
+/** The two points whose difference a node shows. For a prompt, that is what changed while the agent waited for it. */
 function endsOf(history: FileHistory, moment: string): [Point, Point] {
   requireContent(history)
   const { id, kind, parent } = history.tree.node(moment)

@@ -46,7 +46,7 @@ async function* statesOf(history: FileHistory, node: string, side: Side, path: s
   }
 }
 
-/** With LF endings, the last line's too. Empty for what has no lines. */
+/** The text with every line ending in LF, including the last. Empty for a missing or binary file. */
 function linesIn(bytes: Buffer | null): string {
   const text = bytes?.length && !isBinary(bytes) ? toLf(toText(bytes)) : ''
   return text === '' || text.endsWith('\n') ? text : `${text}\n`
@@ -57,7 +57,7 @@ export async function blame(history: FileHistory, node: string, side: Side, path
   let previous: Buffer | null = null
   let previousText = ''
   for await (const { file, ...revision } of statesOf(history, node, side, path)) {
-    // A state that cannot be read is passed over; its lines go to the next one that can.
+    // A state that cannot be read is skipped; its lines go to the next one that can.
     const bytes: Buffer | null | undefined = await bytesOf(file).catch(() => undefined)
     if (bytes === undefined || (bytes && previous ? bytes.equals(previous) : bytes === previous)) continue
     const text = linesIn(bytes)

@@ -19,7 +19,10 @@ function linesBefore(text: string, offset: number): number {
   return count
 }
 
-/** Every line of both texts ends in LF. `marks` has one entry a line of `before`; a new line gets `fresh`. */
+/**
+ * `values` has one entry for each line of `before`. Returns them for the lines of `after`, with `newValue` for each new
+ * line. Every line of both texts must end in LF.
+ */
 export function carryLines(before: string, marks: readonly number[], after: string, fresh: number): number[] {
   const [head, tail] = commonLines(before, after)
   const middleOf = (text: string): string[] =>

@@ -13,7 +13,7 @@ import { diskSnapshot, formedLike } from './disk.ts'
 import { entryOf, notesOn } from './pair-notes.ts'
 import { requiredSnapshot } from './snapshots.ts'
 
-/** `folder` stands in for the project where that is not at hand. */
+/** `folder` replaces the project's folder where that is not on this machine. */
 async function bothSides(
   history: FileHistory,
   from: ComparisonEnd,

@@ -32,7 +32,7 @@ export function isBinary(bytes: Buffer): boolean {
   return bytes.subarray(0, SNIFFED_BYTES).includes(0)
 }
 
-/** With its BOM. Null for a binary file. */
+/** The decoded text, including any BOM. Null for a binary file. */
 export function textOf(bytes: Buffer): string | null {
   return isUtf16(bytes) ? bytes.toString('utf16le') : isBinary(bytes) ? null : bytes.toString()
 }

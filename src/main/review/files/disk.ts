@@ -30,7 +30,7 @@ export function diskSnapshot(root: string, other: Pick<Snapshot, 'files'>): Snap
   return { files: inside.map(({ path }) => diskFile(root, path)), whole: false }
 }
 
-/** As a restore would write it, so that line endings which the history does not know make no difference. */
+/** The file as a restore would write it, so that line endings which the history does not know make no difference. */
 export function formedLike(file: SnapshotFile, disk: SnapshotFile | undefined): SnapshotFile {
   const { readLike } = file
   return readLike && disk ? { ...file, read: async () => readLike(await disk.read().catch(() => null)).bytes } : file

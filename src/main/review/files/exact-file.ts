@@ -9,7 +9,7 @@ import { fromProject } from './typed-names.ts'
 
 export interface ExactFile extends Pick<SnapshotFile, 'path' | 'kind' | 'origin' | 'doubt'> {
   bytes: Buffer
-  /** Why they may not be the file's very bytes at that moment. */
+  /** Why `bytes` may not be the file's exact bytes at that moment. */
   notes: string[]
   sha256(): string
 }

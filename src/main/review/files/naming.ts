@@ -65,7 +65,7 @@ export function namedFiles(snapshot: Snapshot, root: string | null, name: string
   return below.some(({ harness }) => !harness) ? below.filter(({ harness }) => !harness) : below
 }
 
-/** Those that `names` cover; without names, all. */
+/** The unknown files that `names` cover, or all of them if there are no names. */
 export function unknownAmong({ unknown = [] }: Snapshot, root: string | null, names: readonly string[]): UnknownFile[] {
   const tests = names.map((name) => isNamedBy(root, name))
   return unknown.filter(({ path }) => tests.length === 0 || tests.some((isNamed) => isNamed(path)))

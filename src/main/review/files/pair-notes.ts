@@ -6,7 +6,7 @@ import { existing } from '../../files/snapshot.ts'
 
 export const isHarness = ({ before, after }: FilePair): boolean => Boolean((after ?? before)?.harness)
 
-/** Its content may be shown and restored here, but goes into no file that could be handed on. */
+/** A private file's content may be shown and restored locally, but is never written to a file that could be shared. */
 export const isPrivate = ({ before, after }: FilePair): boolean => Boolean(before?.isPrivate || after?.isPrivate)
 export const PRIVATE = 'It is an ignored file, whose recorded content is never exported.'
 
@@ -28,7 +28,7 @@ export function entryOf(pair: FilePair, side: Side): FileEntry {
   }
 }
 
-/** It was moved, and no call is known to have changed its content. */
+/** Whether the file was moved, and no call is known to have changed its content. */
 export function isPureRename({ from, unknown, calls }: FilePair): boolean {
   return from !== undefined && unknown !== null && calls().length === 0
 }
@@ -40,7 +40,7 @@ export function whyNoDiff({ unknown }: FilePair): string | null {
   return `Its content ${sides} is not known. ${unknown.after ?? unknown.before}`
 }
 
-/** What a reader of the diffs must know besides. */
+/** The notes to show with the diffs: files that are left out, doubts, and changes by others. */
 export function notesOn(pairs: readonly FilePair[]): string[] {
   return pairs.flatMap((pair) => {
     const { path, unknown, change, before, after } = pair

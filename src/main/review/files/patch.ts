@@ -94,7 +94,7 @@ async function filePatch(
 
 export interface Patch {
   bytes: Buffer
-  /** Those that are in it. */
+  /** The pairs that the patch contains. */
   changed: FilePair[]
   notes: string[]
 }

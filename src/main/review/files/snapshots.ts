@@ -36,12 +36,12 @@ export async function snapshotFor(
   return narrow?.files.length ? narrow : requiredSnapshot(files, moment, side)
 }
 
-/** Why what `read` gives may not be the file's very bytes at that moment. */
+/** Why what `read` gives may not be the file's exact bytes at that moment. */
 export function cautionsOn(file: SnapshotFile | undefined): string[] {
   return [file?.doubt?.reason, formNoteOn(file)].filter((note) => note !== undefined)
 }
 
-/** A file that cannot be read says why when it is. */
+/** The note on assumed line endings or encoding. A read error is ignored here, since reading the file reports it. */
 function formNoteOn(file: SnapshotFile | undefined): string | undefined {
   try {
     return file?.readLike?.(null).note

@@ -46,7 +46,10 @@ function editsIn(library: Library, histories: readonly ListedHistory[], wanted: 
   return [...found.values()].sort((a, b) => (a.time ?? 0) - (b.time ?? 0))
 }
 
-/** A command that removes or rewrites a folder names no file. It stands for those that were known to be in it then. */
+/**
+ * A command that removes or rewrites a folder names no file. Its edit is expanded to the files that were known to be in
+ * the folder at that time.
+ */
 function withFoldersOpened(edits: readonly FoundEdit[]): FoundEdit[] {
   const present = new Map<string, FoundEdit>()
   const byStep = Map.groupBy(edits, ({ history, node }) => `${history.key} ${node}`)

@@ -22,7 +22,7 @@ function compare(path: string, wanted: readonly string[]): Match {
   return wanted.some((each) => isBelow(each, path)) ? 'above' : null
 }
 
-/** The same file in the project, for one in any agent's working copy. */
+/** For a path in any agent's working copy, the same file in the project. */
 function outOfWorktree(wanted: string, { root, worktrees }: Where): string[] {
   const folder = worktrees && keyOfPath(resolvePath(null, worktrees))
   if (!folder || !isBelow(wanted, folder)) return []

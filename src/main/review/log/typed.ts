@@ -9,7 +9,7 @@ import { keyOf, refsOf } from '../../library/places.ts'
 import { logOf } from './log.ts'
 import { matcherOf } from './matching.ts'
 
-/** A tool may know a document by what is in it, wherever it has been moved to. */
+/** A tool may identify a document by its content, so this points the document's histories at its current path. */
 async function pointAtDocument(library: Library, path: string): Promise<void> {
   const working = statOf(path)?.isFile() && placeAt(path)
   if (!working) return

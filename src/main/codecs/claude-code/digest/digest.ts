@@ -1,4 +1,4 @@
-// A transcript's digest without its graph. Most of a transcript is tool output, which is passed over unparsed.
+// A transcript's digest without its graph. Most of a transcript is tool output, which is skipped without parsing.
 import type { Digest } from '../../../history/digest/digest.ts'
 import type { HistoryRef } from '../../../history/history.ts'
 import { type Bookmark, bookmark, hasOnlyGrown } from '../../../io/files.ts'

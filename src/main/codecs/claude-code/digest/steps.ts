@@ -6,7 +6,7 @@ import { type Json, obj, str, timeOf } from '../../../storage/shape.ts'
 import { identify } from '../record.ts'
 import { billsIn, spendingOf } from '../usage.ts'
 
-/** No other call has such an id. A gateway's may be the same for all. */
+/** Matches the API's own message ids, which are unique. A gateway may use the same id for all calls. */
 const API_ID = /^msg_(?:[a-z]+_)?01[A-Za-z0-9]{22}$/
 /** Enough for the records of one call to find each other across an append. */
 const STEPS_REMEMBERED = 4
@@ -20,7 +20,7 @@ export interface Step {
   context: number
   stopReason: string | undefined
   output: number
-  /** Where its rows lie in the spending. */
+  /** The indexes of the step's rows in `Spending.calls`. */
   rows: number[]
   /** A result or a prompt has come since its last record. */
   isAnswered: boolean

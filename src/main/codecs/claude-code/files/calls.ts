@@ -1,4 +1,4 @@
-// The evidence in a tool call, by the kind of its tool.
+// The file events of a tool call, by the kind of its tool.
 import { type FileEvent, RISK } from '../../../files/events.ts'
 import { shellEffects } from '../../../files/shell/effects.ts'
 import { unknownToolEffects } from '../../../files/unknown-tool.ts'
@@ -17,14 +17,14 @@ const WAS_NOT_RUN = /^(<tool_use_error>(?!.*interrupt)|Claude requested permissi
 export interface ToolCall {
   name: string
   input: Json
-  /** The folder that it starts in. */
+  /** The working directory at the start of the call. */
   cwd: string | null
 }
 
 export interface Answer {
   exchange: Exchange
   reload: Reload
-  /** The folder that it left the shell in. */
+  /** The shell's working directory after the call. */
   cwd: string | null
   isDeclined: boolean
   isCut(): boolean
@@ -38,7 +38,7 @@ export function pathOf({ input, cwd }: ToolCall): string | undefined {
 /** A call that can change any file while it runs: Bash, or a tool of which nothing is known. */
 export const isCommand = ({ name }: ToolCall): boolean => !LEAVES_FILES.test(name) && !EDITING_TOOLS.has(name)
 
-/** What a call may have done, where its result does not tell. */
+/** What a call may have done, where its result does not say. */
 export function possibleWritesOf(call: ToolCall): FileEvent[] {
   const { name, input, cwd } = call
   if (LEAVES_FILES.test(name)) return []

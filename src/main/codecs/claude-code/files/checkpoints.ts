@@ -21,7 +21,7 @@ export interface Backup {
 /** The folder that keys start from. */
 export interface Base {
   folder: string | null
-  /** A key outlives a move with the folder of its old meaning. */
+  /** The session has changed its folder. Existing keys then still carry the `realParentDir` of the old one. */
   hasMoved: boolean
 }
 
@@ -104,7 +104,7 @@ function contentEventOf(around: TranscriptLocation, path: string, name: string |
   }
 }
 
-/** Walks a session from its start, and gives each backup as a sight at the moment when it was taken. */
+/** Walks a session from its start, and gives each backup as a content event at the moment when it was taken. */
 export class BackupPlacer {
   readonly #checkpoints: Checkpoints
   readonly #around: TranscriptLocation
@@ -114,7 +114,7 @@ export class BackupPlacer {
   /** This turn's first backups that no edit has claimed yet, by file name. */
   #waiting = new Map<string, Backup[]>()
 
-  /** `lost` tells of the backups whose absence is damage. */
+  /** `lost` has a message for each backup whose absence is damage, by the backup's name. */
   constructor(
     checkpoints: Checkpoints,
     around: TranscriptLocation,

@@ -1,4 +1,5 @@
-// What a Bash call tells of files: by its command, by the diff that Claude Code can add, and by its hint of stale reads.
+// The file events of a Bash call: from its command, from the diff that Claude Code can add, and from its hint of stale
+// reads.
 import type { Edit, StatedEdit } from '../../../files/edit.ts'
 import type { FileEvent } from '../../../files/events.ts'
 import { type Hunk, hunksOf, patchEdit } from '../../../files/hunks.ts'
@@ -19,7 +20,7 @@ function linesOf(file: Json): string[] | null {
   return lines.length > 0 && hunksOf(file.hunks) && !lines.some((line) => line.includes('\ufffd')) ? lines : null
 }
 
-/** Of a file that was created or deleted. */
+/** The full content of a file that was created or deleted, from its diff. */
 function wholeOf(file: Json): Content | null {
   const lines = linesOf(file)
   const endsOpen = lines?.at(-1)?.startsWith('\\')

@@ -1,4 +1,4 @@
-// What a successful Edit, MultiEdit, Write or NotebookEdit tells of its file.
+// The file events of a successful Edit, MultiEdit, Write or NotebookEdit.
 
 import type { Edit, StatedEdit } from '../../../files/edit.ts'
 import type { Change, FileEvent, FullContent } from '../../../files/events.ts'
@@ -13,7 +13,7 @@ export const EDITING_TOOLS: ReadonlySet<string> = new Set(['Edit', 'MultiEdit', 
 /** From this version on, Write leaves the endings of its input, not those of the file. */
 const WRITES_OWN_ENDINGS = '2.1'
 
-/** Of a text that a tool gives with LF endings whatever the file had, and with its BOM. */
+/** The content for a text that a tool reports with its BOM, but with LF endings whatever the file had. */
 function shownContent(text: string | undefined): Content | null {
   if (text === undefined || text.includes('\ufffd')) return null
   const endings = text.includes('\r\n') ? endingsOf(text) : undefined
@@ -26,7 +26,9 @@ function originalIn({ detail }: Exchange): Content | null {
   )
 }
 
-/** Null where a part is missing, or holds a CR, of which it is not known what becomes. */
+/**
+ * Null where a part is missing or holds a BOM, or where the new text holds a CR, whose handling by the tool is unknown.
+ */
 function replacementOf({ old_string, new_string, replace_all }: Json): Replacement | null {
   const from = str(old_string)
   const to = str(new_string)

@@ -1,4 +1,4 @@
-// A tool call with its result, and a way to read both again, so that evidence keeps no content in memory.
+// A tool call with its result, and a way to read both again, so that events keep no content in memory.
 import { Refusal } from '../../../../shared/errors.ts'
 import { blocksIn, textIn } from '../../../history/content.ts'
 import { type LineSpan, recordsAt } from '../../../storage/json-lines.ts'
@@ -11,7 +11,7 @@ export interface Exchange {
   detail: Json
   output: string
   isError: boolean
-  /** Of Claude Code. */
+  /** The version of Claude Code. */
   version: string | undefined
 }
 
@@ -29,7 +29,7 @@ export function isOlder(version: string | undefined, than: string): boolean {
 }
 
 export function exchangeOf(input: unknown, result: Json, block: Json): Exchange {
-  // The detail is of one result alone.
+  // `toolUseResult` can be attributed only if the record holds a single result.
   const isAlone = contentOf(result).filter(({ type }) => type === 'tool_result').length === 1
   return {
     input: obj(input),
@@ -40,7 +40,7 @@ export function exchangeOf(input: unknown, result: Json, block: Json): Exchange 
   }
 }
 
-/** The evidence of one call is asked for in a row. */
+/** The last exchange that was read again. The events of one call are usually needed in a row. */
 let latest: { reload: Reload; exchange: Exchange } | undefined
 
 export function reloader(file: string, id: string, call: LineSpan, result: LineSpan): Reload {

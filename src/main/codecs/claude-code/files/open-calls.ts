@@ -34,7 +34,7 @@ export class OpenCalls {
   readonly spawns = new Map<string, Spawn>()
   /** The reads that a later record says were cut short. */
   readonly cutReads = new Set<string>()
-  /** Agents' records lie in this very transcript. */
+  /** The subagents' records are in this transcript itself. */
   hasInlineAgents = false
   readonly #file: string
   readonly #open = new Map<string, OpenCall>()

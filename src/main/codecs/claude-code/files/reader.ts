@@ -1,4 +1,4 @@
-// Reads the file events of each record of a transcript, and goes on from where it stopped when the file grows.
+// Reads the file events of each record of a transcript, and continues from where it stopped when the file grows.
 import { exists } from '../../../files/constructors.ts'
 import { type FileEvent, RISK } from '../../../files/events.ts'
 import { anyFileMayChange, DAMAGED_RECORD, USERS_TURN } from '../../../files/step-events.ts'
@@ -27,7 +27,7 @@ export class TranscriptReader {
   spawnedBy: string | undefined
   project: string | null = null
 
-  /** The place of each record's batch. */
+  /** The index of each record's batch. */
   readonly #places = new Map<string, number>()
   #base: Base = { folder: null, hasMoved: false }
   #cwd: string | null = null
@@ -35,9 +35,9 @@ export class TranscriptReader {
   #badLines = 0
   /** The last prompt, until the model has answered. */
   #freshPrompt: RecordBatch | undefined
-  /** The place of the last prompt or change. */
+  /** The index of the batch of the last prompt or file change. */
   #lastLandmark = -1
-  /** A record since the last prompt goes on from before that place. */
+  /** A record since the last prompt has a parent before `#lastPromptOrChange`, so the conversation was rewound. */
   #isRewound = false
 
   constructor(path: string) {
@@ -108,7 +108,7 @@ export class TranscriptReader {
     if (type === 'file') return mentionEvents(path, record, this.file.path, span)
     const prompt = this.#freshPrompt
     if (!prompt) return [{ type: 'modified-externally', path, isReadAgain: true }]
-    // The change came before the prompt, whose checkpoint has taken it in.
+    // The change came before the prompt, whose checkpoint already includes it.
     prompt.initialEvents = [...(prompt.initialEvents ?? []), { type: 'modified-externally', path }]
     return [exists(path)]
   }

@@ -6,14 +6,14 @@ import { type LineSpan, recordsAt } from '../../../storage/json-lines.ts'
 import { type Json, num, obj, str } from '../../../storage/shape.ts'
 import { CURRENT_VERSION, type Exchange, isOlder, type Reload } from './exchange.ts'
 
-/** Older versions cut a file, and each of its lines, at this many. */
+/** Older versions truncate a file at this many lines, and each line at this many characters. */
 const OLD_LIMIT = 2000
 const NUMBERED = /^ *(\d+)[\t→]/
 const REMINDERS = /(\n+<system-reminder>(?:(?!<\/system-reminder>).)*<\/system-reminder>)+\n*$/s
 
 interface Excerpt {
   text: string
-  /** From 1. */
+  /** The number of the first line, counted from 1. */
   start: number
   totalLines?: number
   isWhole: boolean
@@ -40,7 +40,7 @@ function statedExcerpt({ detail }: Exchange): Excerpt | null {
 
 function excerptOf(exchange: Exchange): Excerpt | null {
   const excerpt = exchange.detail.type === undefined ? numberedExcerpt(exchange) : statedExcerpt(exchange)
-  // Bytes that are not UTF-8 are shown so.
+  // U+FFFD replaces bytes that are not UTF-8, so the text is not the file's.
   if (!excerpt || excerpt.text.includes('\ufffd')) return null
   const mayCutLines = isOlder(exchange.version, CURRENT_VERSION)
   return mayCutLines && excerpt.text.split('\n').some(({ length }) => length >= OLD_LIMIT) ? null : excerpt
@@ -59,7 +59,7 @@ function liesIn(whole: string, excerpt: Excerpt): boolean {
   return totalLines === undefined || (offsetOfLine(whole, totalLines) >= 0 && offsetOfLine(whole, totalLines + 1) < 0)
 }
 
-/** `isCut` tells of a later record that says so. */
+/** `isCut` returns whether a later record says that the read was truncated. */
 export function readEvents(path: string, exchange: Exchange, reload: Reload, isCut: () => boolean): FileEvent[] {
   const isWhole = excerptOf(exchange)?.isWhole
   if (isWhole === undefined) return []

@@ -1,9 +1,9 @@
-// Repeats what the Edit and MultiEdit tools did to a text, and takes it back.
+// Replays what the Edit and MultiEdit tools did to a text, forward and backward.
 import { type Edit, MISMATCH } from '../../../files/edit.ts'
 import { applyHunks, fits, type Hunk } from '../../../files/hunks.ts'
 import { type IndentationRestorer, spaced } from '../../../files/stated.ts'
 
-/** Beyond this many places that an edit may have been made in, it is not taken back. */
+/** An edit that may have been made at more positions than this is not reversed. */
 const MOST_PLACES = 32
 
 export interface Replacement {
@@ -37,7 +37,7 @@ function replaced(text: string, { from, to, everywhere }: Replacement): string |
     : text.slice(0, at) + replacement + text.slice(at + found.length)
 }
 
-/** The texts that `after` may have been made from. Only with hunks can a wrong one be told from the right one. */
+/** The texts that `after` may have been made from. Only hunks can distinguish the right one from the others. */
 function originsOf(after: string, steps: readonly Replacement[], hunks: readonly Hunk[]): string[] {
   // A patch shows leading tabs as spaces, so its lines are the file's only where there are none.
   if (hunks.length > 0 && !after.includes('\t') && !steps.some(({ from }) => from.includes('\t'))) {
@@ -75,7 +75,9 @@ export function replacing(steps: readonly Replacement[], hunks: readonly Hunk[],
   return { forward, backward }
 }
 
-/** A patch shows leading tabs as spaces. The edit's own input, or the line that took its place, tells which they were. */
+/**
+ * A patch shows leading tabs as spaces. The edit's own input, or the line that took its place, shows which they were.
+ */
 export function tabRestorer(steps: readonly Replacement[]): IndentationRestorer {
   const given = steps.flatMap(({ from }) => from.split('\n'))
   const indentOf = (line: string): string => /^[ \t]*/.exec(line)?.[0] ?? ''

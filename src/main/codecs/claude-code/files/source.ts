@@ -30,7 +30,7 @@ function agentFiles({ around: { projectFolder, id, isAgent }, calls }: Transcrip
   return [...new Set([...subagentFiles(projectFolder, id), ...flat])].filter(isFile)
 }
 
-/** By the subagent's meta file, or else by the id in the call's result. */
+/** Finds the call that started each subagent, from its meta file or else from the id in the call's result. */
 function callersOf(root: TranscriptReader, agents: readonly TranscriptReader[]): Map<TranscriptReader, Caller> {
   const callers = new Map<string | undefined, Caller>()
   // The root comes last, since a forked subagent repeats its parent's calls.
@@ -53,7 +53,7 @@ function backupPlacer(root: TranscriptReader, truePath: (path: string) => string
   return new BackupPlacer(root.checkpoints, root.around, root.around.home === null ? new Map() : byName, truePath)
 }
 
-/** `isCopy` tells the calls that a forked subagent repeats. Only the session itself has `backups`. */
+/** `isCopy` identifies the calls that a forked subagent repeats. Only the session itself has `backups`. */
 function batchesOf(
   reader: TranscriptReader,
   truePath: (path: string) => string,
@@ -114,7 +114,7 @@ const source: FileEventSource<string, TranscriptReader> = {
         })),
       })
     }
-    // A later record says that a read was cut short.
+    // A later record can say that a read was truncated, which changes that read's events.
     return { transcripts, revision: readers.reduce((count, { calls }) => count + calls.cutReads.size, 0) }
   },
 }

@@ -1,4 +1,4 @@
-// Random work on a model of a disk, recorded as Claude Code would. What is offered is held against that disk.
+// Random work on a model of a disk, recorded as Claude Code would. What is offered is compared with that disk.
 
 import { appendFileSync, readFileSync, writeFileSync } from 'node:fs'
 import fc from 'fast-check'

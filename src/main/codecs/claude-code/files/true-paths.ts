@@ -14,7 +14,9 @@ function backedUpPaths({ batches: notes, checkpoints }: TranscriptReader): [name
   })
 }
 
-/** Failing a backup, it is the home folder that the project lies in. */
+/**
+ * The folder that `~` means, as a backup shows it. Without such a backup, the home folder that contains the project.
+ */
 function homeIn({ around, project }: TranscriptReader, backedUp: readonly [string, string][]): string | null {
   for (const [named, real] of backedUp) {
     const rest = resolvePath(null, named.slice(1))

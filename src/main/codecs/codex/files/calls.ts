@@ -1,4 +1,4 @@
-// The evidence in a command, and in a call of which nothing else is recorded.
+// The file events of a command, and of a call of which nothing else is recorded.
 import type { ToolBlock } from '../../../../shared/model.ts'
 import { type FileEvent, RISK } from '../../../files/events.ts'
 import { shellEffects } from '../../../files/shell/effects.ts'
@@ -16,7 +16,7 @@ const LEAVES_FILES =
 const PATCH_APPLIED = 'Success. Updated the following files'
 const WAS_NOT_RUN = /^(apply_patch verification failed|patch rejected|unsupported call)/
 const OTHER_SHELL = /powershell|pwsh|cmd(\.exe)?$|fish$|nu$/i
-/** With these, the command is the patch and nothing more, and the shell leaves its text alone. */
+/** Matches a command that only applies a patch from a here-document. `\0` is a placeholder for the patch's text. */
 const PLAIN_PATCH = /^\s*(?:cd +([\w./-]+) *&& *)?apply_patch +<<-? *(['"]?)(\w+)\2\s*\n\0\s*\3\s*$/
 
 /** A folder, which newer versions give as a URL. */

@@ -1,4 +1,4 @@
-// What a recorded patch tells of its files. Its diffs are between their real bytes before and after.
+// The file events of a recorded patch. Its diffs are between the files' real bytes before and after.
 
 import { exists, move, remove, write } from '../../../files/constructors.ts'
 import { type Edit, MISMATCH, type StatedEdit } from '../../../files/edit.ts'
@@ -10,7 +10,7 @@ import { resolvePath } from '../../../history/paths.ts'
 import type { Json } from '../../../storage/shape.ts'
 import { changesIn, type FileChange } from '../items.ts'
 
-/** Codex ends a line there too, so its line numbers are then no one else's. */
+/** Codex treats a lone CR as a line break too, so its line numbers then differ from ours. */
 const LONE_CR = /\r(?!\n)/
 
 export function updated(path: string, change: Change | null, movedTo: string | undefined): FileEvent[] {

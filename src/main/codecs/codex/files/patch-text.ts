@@ -10,7 +10,7 @@ const CAVEAT =
   'This version of Codex could also change line endings and spacing without recording it. Such changes stay.'
 
 interface Chunk {
-  /** The lines to pass first. */
+  /** The `@@` context lines, which are searched for before the chunk itself. */
   after: string[]
   old: string[]
   fresh: string[]

@@ -1,4 +1,4 @@
-// One pass over a rollout that notes what each record tells of files. It goes on from where it stopped.
+// Reads the file events of each record of a rollout, and continues from where it stopped when the file grows.
 import type { ToolBlock } from '../../../../shared/model.ts'
 import { oneDegreeLower } from '../../../files/assembly/overlaps.ts'
 import type { EventBatch } from '../../../files/event-log.ts'
@@ -19,15 +19,18 @@ export interface RolloutBatch extends EventBatch {
   /** Never less than that of the batch before. */
   time: number
   offset: number
-  /** When its command began, which may have acted at any time since. */
+  /** When the batch's command began. It may have acted at any time since. */
   since?: number
-  /** The call that it makes or reports on, or what a script ran. A copy is known by it, and hooks name it. */
+  /**
+   * The id of the call that the record makes or reports on, or of what a script ran. It identifies copies, and hooks
+   * name it.
+   */
   call?: string
-  /** The threads that it started. */
+  /** The threads that the call started. */
   children?: string[]
 }
 
-/** A call of which more may come. */
+/** A call for which more records may follow. */
 interface OpenCall {
   block: ToolBlock
   label: string
@@ -77,9 +80,9 @@ export class RolloutReader {
   readonly #batches: RolloutBatch[] = []
   readonly #reader: TurnReader
   readonly #open = new Map<string, OpenCall>()
-  /** The calls whose own records have been told, so that a late item of theirs would only repeat them. */
+  /** The calls whose events were taken from their own records, so that a late item would only repeat them. */
   readonly #reported = new Set<string>()
-  /** The last node. Whatever happens counts as part of it, though an earlier step may have set it going. */
+  /** The last node. Whatever happens counts as part of it, though an earlier step may have started it. */
   #node = ''
   #time = 0
   #offset = 0
@@ -126,7 +129,7 @@ export class RolloutReader {
     const payload = payloadOf(line.record)
     this.#batches.push(...this.#damage())
     this.#badLines = this.file.problems.length
-    // A turn that begins has not seen the end of the last one's work, if that was killed.
+    // If the previous turn was killed, its calls are still open when the next turn begins.
     if (payload.type === 'task_started' || (fact.kind === 'prompt' && !fact.traits?.midTurn)) this.#closeCalls()
     this.#time = Math.max(this.#time, num(payload.completed_at_ms) ?? fact.time ?? 0)
     this.#offset = line.span.offset
@@ -188,7 +191,7 @@ export class RolloutReader {
     if (batch.since !== undefined && batch.events?.length) batch.by.isCommand = true
   }
 
-  /** It put back the whole working tree. */
+  /** An undo restores the whole working tree, so every file with an event counts as changed. */
   #takeUndo({ label }: Fact): void {
     const paths = new Set(
       this.#batches.flatMap(({ events = [] }) =>
@@ -207,7 +210,7 @@ export class RolloutReader {
     return [...this.#open.values()].flatMap((call) => {
       const { block, result, label, time } = call
       const writes = this.#possibleWritesOf(call)
-      // A script that returned either never came to such a command, or left it running.
+      // A script that returned either never reached such a command, or left it running.
       const isReturned = isScript(block) && ranToEnd(result)
       const events = !isReturned ? writes : result?.isError ? [] : inBackground(writes, label)
       return events.length > 0 ? this.#batch(label, { events, since: time, call: block.id }) : []

@@ -1,4 +1,4 @@
-// What a step's calls tell of files.
+// The file events of a step's calls.
 import { readLines } from '../../../files/constructors.ts'
 import { type FileEvent, type FullContent, RISK } from '../../../files/events.ts'
 import { shellEffects } from '../../../files/shell/effects.ts'
@@ -33,7 +33,7 @@ export function pathOf(call: Json, project: string | null): string | undefined {
   const { args, resultDisplay, description, name } = call
   const used = str(obj(resultDisplay).filePath) || (name === 'replace' && CREATED.exec(outputOf(call))?.[1])
   const given = str(obj(args).file_path) || str(obj(args).absolute_path)
-  // A leading @ is dropped unless the file has it, which only the description tells.
+  // A leading @ is dropped unless the file has it, which only the description shows.
   const meant = given?.startsWith('@') ? [given, given.slice(1)].find((each) => each === description) : given
   const path = used || meant
   return path ? resolvedIn(project, path) : undefined
@@ -45,7 +45,7 @@ function partialReadEvents(path: string, output: string): FileEvent[] {
   return [readLines(path, Number(start), toLf(shown).replace(/\r$/, ''))]
 }
 
-/** It shows neither a BOM nor, in newer versions, a CR. */
+/** The output of `read_file` has no BOM and, in newer versions, no CR. */
 function readEvents(path: string, call: Json): FileEvent[] {
   const [text = '', ...added] = outputOf(call).split(ADDED_CONTEXT)
   if (added.length > 1) return []
@@ -106,7 +106,7 @@ function eventsOf(call: Json, scope: Scope): FileEvent[] {
   const { name, status } = call
   const path = pathOf(call, scope.project)
   if (name === 'read_file') return path && status === 'success' ? readEvents(path, call) : []
-  // A subagent's own record tells what it did.
+  // A subagent's own transcript shows what it did.
   if (wasRefused(call) || name === AGENT_TOOL || LEAVES_FILES.test(str(name) ?? '')) return []
   if (status === 'error' && NEVER_RAN.test(outputOf(call))) return []
   if (name === SHELL_TOOL) return shellEvents(call, scope.project)
@@ -118,7 +118,9 @@ function eventsOf(call: Json, scope: Scope): FileEvent[] {
   return mayHaveWritten ? [{ type: 'possible-write', path, risk: RISK.named }] : []
 }
 
-/** One for each call. An edit runs alone, and so does a call that asks to wait; the others run at the same time. */
+/**
+ * The events of each call. An edit runs alone, and so does a call that asks to wait; the others run at the same time.
+ */
 export function callEventsOf(step: Json, scope: Scope): CallEvents[] {
   const calls = callsIn(step)
   const runsAlone = ({ name, args }: Json): boolean => EDIT_TOOLS.has(name) || obj(args).wait_for_previous === true

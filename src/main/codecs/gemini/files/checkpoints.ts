@@ -64,9 +64,9 @@ export class Checkpoints {
   readonly home: string
   readonly gitdir: string
   readonly repository: Repository
-  /** By the id of its call. */
+  /** The index files, by the id of their call. */
   indexes = new Map<string | undefined, Index>()
-  /** Of all the project's sessions, newest first. */
+  /** The commits of all the project's sessions, newest first. */
   commits: Commit[] = []
   readonly #folder: string
   readonly #project: string
@@ -82,7 +82,7 @@ export class Checkpoints {
     this.#store = new GitTrees(new ShadowObjects(home, [gitdir]))
   }
 
-  /** Null where there can be none. */
+  /** Null where the transcript cannot have readable checkpoints. */
   static of({ ref, context: { project } }: Transcript): Checkpoints | null {
     const { home, folder } = locationOf(ref.path)
     if (home === null || folder === null || project === null || unreadFormatFor(ref.path)) return null
@@ -106,7 +106,7 @@ export class Checkpoints {
     return this
   }
 
-  /** For each of the step's calls. */
+  /** The checkpoint of each of the step's calls, where it has one. */
   async ofStep(step: Json, isOldestLayout: boolean): Promise<(Checkpoint | undefined)[]> {
     const calls = callsIn(step)
     const hasOneEdit = calls.filter(({ name }) => EDIT_TOOLS.has(name)).length === 1
@@ -191,7 +191,10 @@ async function ownCheckpoints(transcript: Transcript): Promise<[Checkpoints, Che
   return own.length > 0 ? [checkpoints, own] : null
 }
 
-/** All commits, since a call finds its own by time, but the trees of only this history's. */
+/**
+ * The files behind a history's checkpoints: all commits, since a call finds its own by time, but only this history's
+ * trees.
+ */
 export async function checkpointFiles(transcript: Transcript): Promise<string[]> {
   const [checkpoints, own] = (await ownCheckpoints(transcript)) ?? []
   if (!checkpoints || !own) return []

@@ -49,7 +49,7 @@ function stepEventsOf(
   }
 }
 
-/** Equal calls in one batch cannot be node apart. */
+/** The key of each call. Identical calls that end at the same time cannot be distinguished, and get none. */
 function keyedCalls(calls: readonly Json[], from: number): (KeyedCall | undefined)[] {
   const all = calls.map((call) => {
     const to = (hasEnded(call) ? timeOf(call.timestamp) : null) ?? Infinity

@@ -6,7 +6,7 @@ import { locationOf } from '../layout.ts'
 
 export const BRANCH = 'refs/heads/main'
 
-/** From the tool's home. */
+/** The path of the shadow repository, relative to the tool's home. */
 export const gitdirOf = (projectFolder: string): string => join('history', basename(projectFolder), '.git')
 
 export function unreadFormatFor(transcript: string): UnreadFormat | null {

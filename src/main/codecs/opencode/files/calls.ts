@@ -1,4 +1,5 @@
-// What a step's calls tell of files. It matters where no snapshot does: an ignored file, a killed step, a pruned tree.
+// The file events of a step's calls. They matter where no snapshot helps: an ignored file, a killed step, a pruned
+// tree.
 import { exists, move, readLines, remove } from '../../../files/constructors.ts'
 import { type FileEvent, RISK } from '../../../files/events.ts'
 import { hunksInPatch } from '../../../files/hunks.ts'
@@ -23,13 +24,16 @@ const NUMBERED = /^(\d+): ?/
 const SECTION = /^\*\*\* (Add|Update|Delete) File: (.+)(?:\r?\n\*\*\* Move to: (.+))?/gm
 const WAS_STOPPED = /aborted|interrupted/i
 
-/** Of one call. A read shows no final newline, so it is whole only once an edit's diff shows the end of that file. */
+/**
+ * The events of one call. A read does not show a final newline, so it is whole only once an edit's diff shows the end
+ * of that file.
+ */
 export interface OpenCodeCall extends CallEvents {
   read?: string
   edited?: { path: string; endedOpen: boolean | undefined }
 }
 
-/** Tells how the file of a call's read ended, where that is known. */
+/** Whether the file that a call read lacked a final newline, where that is known. */
 export type EndOf = (call: number) => boolean | undefined
 
 /** A text that a tool gives without its BOM, and perhaps with LF for CRLF. */
@@ -39,7 +43,7 @@ export function shownContent(text: string | undefined): Content | null {
 }
 
 function readEvents(path: string, output: string, endsOpen: () => boolean | undefined): FileEvent[] {
-  // Older releases number an empty line after the last, and are passed over.
+  // Older releases number an empty line after the last, and are skipped.
   const isCurrent = /^(<path>.*\n<type>file<\/type>\n<content>|Read file .*)\n\d+:/.test(output)
   const numbered = output.split('\n').filter((line) => NUMBERED.test(line))
   const start = Number(NUMBERED.exec(numbered[0] ?? '')?.[1])

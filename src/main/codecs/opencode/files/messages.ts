@@ -1,4 +1,4 @@
-// What one message tells of files, without any content.
+// The file events of one message, without any content.
 import type { EventBatch } from '../../../files/event-log.ts'
 import type { TreeSnapshot } from '../../../files/events.ts'
 import { batchesOfStep } from '../../../files/step-events.ts'
@@ -27,7 +27,7 @@ export interface MessageEvents {
   starts: StepSnapshot[]
   finishes: StepSnapshot[]
   calls: (Omit<OpenCodeCall, 'events' | 'label'> & { batch: EventBatch })[]
-  /** Whether the file of each read ended without a newline, by the call's place. Filled in from later edits. */
+  /** Whether the file of each read ended without a newline, by the call's index. Filled in from later edits. */
   ends: Map<number, boolean>
   changed: string[]
   /** The calls that ran a subagent, each with that subagent's id where it is named. */
@@ -99,7 +99,7 @@ export function eventsOfMessage(reader: SessionContext, head: MessageHead, messa
   }
 }
 
-/** An edit's diff tells how a file ended when it was last read, if nothing else can have changed it in between. */
+/** An edit's diff shows how a file ended when it was last read, if nothing else can have changed it in between. */
 export function learnEnds(notes: readonly MessageEvents[]): void {
   const reads = new Map<string, [MessageEvents, number]>()
   for (const note of notes) {

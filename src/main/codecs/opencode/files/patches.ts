@@ -44,7 +44,7 @@ function editOf(hunks: readonly Hunk[], quoted: Quoted): Edit {
     const result = applyHunks(text, indented(hunks, indent ?? ''), from)
     // A tool that could not decode the file has written other bytes than it read.
     if (result === MISMATCH || text.includes('\ufffd')) return result === MISMATCH ? result : null
-    // The trimming is not exact, as for a line of spaces, so the call must bear the result out.
+    // The trimming is not exact, as for a line of spaces, so the call must confirm the result.
     const isBorneOut =
       quoted[to].every((part) => result.includes(part)) && (indent !== undefined || quoted[to].includes(result))
     return indent === '' || isBorneOut ? result : null

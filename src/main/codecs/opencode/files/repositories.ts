@@ -12,11 +12,11 @@ const NOTE_BYTES = 1024 * 1024
 const WORKTREE = /^\s*worktree\s*=\s*"?(.*?)"?\s*$/m
 
 export interface Worktree {
-  /** Routes from the data folder. */
+  /** The repositories' paths, relative to the data folder. */
   gitdirs: string[]
-  /** With those that they borrow from the project. */
+  /** The repositories' objects, including those that they borrow from the project. */
   objects: ShadowObjects
-  /** Their own rules for what is left out, which name the files that are too large. */
+  /** The repositories' `info/exclude` rules, which name the files that are too large. */
   excluded: string
   /** The small files that were read to find all this. */
   notes: string[]
@@ -34,7 +34,7 @@ export const gitdirInCopies = (root: string): string => join('snapshot', 'global
 
 const textAt = (path: string | undefined): string => (path ? toText(firstBytes(path, NOTE_BYTES)) : '')
 
-/** `config` is read as text, for this one line. */
+/** Whether the repository belongs to the worktree `root`. Only the `worktree` line of its `config` is parsed. */
 function isFor(home: string, gitdir: string, root: string): boolean {
   const worktree = WORKTREE.exec(textAt(filesAt(home, gitdir, 'config')[0]))?.[1]
   return isSameProject(worktree?.replaceAll('\\\\', '\\') ?? null, root)

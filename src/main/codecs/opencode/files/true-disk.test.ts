@@ -1,4 +1,4 @@
-// The real programs' stores, held against the disk as it was around each of their steps.
+// The real programs' stores, compared with the disk as it was around each of their steps.
 
 import fs from 'node:fs'
 import { join } from 'node:path'

@@ -8,7 +8,7 @@ import { shownContent } from './calls.ts'
 
 type Side = 'before' | 'after'
 
-/** Asked for file by file, and large. */
+/** The diffs that were last read. They are large, and are requested once for each file. */
 let latest: { read: () => unknown; diffs: Json[] } | undefined
 
 function diffsOf(read: () => unknown): Json[] {
@@ -36,7 +36,7 @@ function contentOf(diff: Json, side: Side): Content | null {
   return text?.includes('\n') && !text.startsWith('version https://git-lfs') ? shownContent(text) : null
 }
 
-/** Gives the sights of one file on one side of the turn. `read` gives the prompt's diffs again. */
+/** Gives the content events of one file on one side of the turn. `read` gives the prompt's diffs again. */
 export function turnContents(read: () => unknown, root: string): (path: string, side: Side) => FileEvent[] {
   const diffs = diffsOf(read)
   const known = new Map(

@@ -1,11 +1,11 @@
-// What a turn's own records tell of the files that its trees no longer do.
+// Takes file content from a turn's own diffs, where its trees have been pruned.
 import type { FileEvent, TreeSnapshot } from '../../../files/events.ts'
 import { hasStateOf } from '../../../files/trees/store.ts'
 import type { Records } from '../records.ts'
 import type { MessageEvents } from './messages.ts'
 import { turnContents } from './turn-diffs.ts'
 
-/** Evidence to add at the start and at the end of a step. */
+/** Events to add at the start and at the end of a step. */
 export interface Supplement {
   before: FileEvent[]
   after: FileEvent[]
@@ -20,7 +20,7 @@ export function changesMissingFromTrees({ changed, starts, finishes }: MessageEv
   return changed.filter((path) => !trees.every((tree) => tree && hasState(tree, path)))
 }
 
-/** Of a file that was renamed, a step's list of changes has only the new name. */
+/** Whether the step may have renamed a file. Its list of changes would then have only the new name. */
 function mayRename({ changed, children, calls }: MessageEvents): boolean {
   const moves = calls.some(({ isCommand, batch }) => isCommand || batch.events?.some(({ type }) => type === 'removal'))
   return changed.length > 0 && (moves || children.length > 0)

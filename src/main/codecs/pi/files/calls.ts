@@ -1,4 +1,4 @@
-// What a step's calls tell of files.
+// The file events of a step's calls.
 
 import { eventsOfNestedCalls } from '../../../files/assembly/overlaps.ts'
 import { readLines, write } from '../../../files/constructors.ts'
@@ -84,7 +84,7 @@ function eventsOf(name: unknown, input: Json, result: Json | undefined, cwd: str
   return [...unknownToolEffects(input, cwd), ...nested, ...lost]
 }
 
-/** `said` is a reply and what follows it in its step. */
+/** `entries` are a reply and the messages that follow it in its step. */
 export function callEventsOf(said: readonly Said[], cwd: string | null): CallEvents[] {
   const reply = said.find(({ message }) => message.role === 'assistant')?.message
   if (!reply || !didRun(reply)) return []

@@ -1,4 +1,4 @@
-// Repeats what the edit tool did to a text, and takes it back.
+// Replays what the edit tool did to a text, forward and backward.
 
 import { type Edit, MISMATCH } from '../../../files/edit.ts'
 import type { Change } from '../../../files/events.ts'
@@ -8,7 +8,7 @@ import { toLf } from '../../../files/text-form.ts'
 import { parseJson } from '../../../storage/json.ts'
 import { arr, type Json, obj, str } from '../../../storage/shape.ts'
 
-/** What a loose match irons out: space at a line's end, and typographic quotes, dashes and spaces. */
+/** What a loose match normalizes: space at a line's end, and typographic quotes, dashes and spaces. */
 const UNEVEN = /[^\S\n]$|[\u2010-\u2015\u2018-\u201f\u2212]/m
 const isUneven = (text: string): boolean => UNEVEN.test(text) || text.normalize('NFKC') !== text
 
@@ -23,7 +23,10 @@ function fragmentsIn(input: Json): Fragment[] | null {
   return isPlain && fragments.length > 0 && fragments.length === edits.length ? fragments : null
 }
 
-/** Each is matched against the original. Null unless each is there just as given, and once. */
+/**
+ * Applies the fragments, each matched against the original text. Null unless each occurs exactly as given, and only
+ * once.
+ */
 function replaced(text: string, fragments: readonly Fragment[]): string | null {
   const found = fragments.map((each) => ({ ...each, at: text.indexOf(each.from) })).sort((a, b) => a.at - b.at)
   let result = ''
@@ -36,7 +39,7 @@ function replaced(text: string, fragments: readonly Fragment[]): string | null {
   return result + text.slice(end)
 }
 
-/** After a loose match, older versions iron out the whole file, and their patch hides that. */
+/** After a loose match, older versions normalize the whole file, and their patch hides that. */
 function editOf(fragments: Fragment[] | null, hunks: Hunk[] | null, keepsTheRest: boolean): Edit {
   function forward(before: string): string | null | typeof MISMATCH {
     if (before.includes('\r')) return null
@@ -56,7 +59,7 @@ export function editChange(path: string, input: Json, { details, durationMs }: J
   return {
     type: 'change',
     path,
-    // No file names its version, but calls have been timed only since loose matches were mended.
+    // A session does not record pi's version, but `durationMs` exists only in versions whose loose matching is fixed.
     edit: () => editOf(fragments, hunks(), durationMs !== undefined),
     stated() {
       const own = hunks()
