@@ -76,7 +76,7 @@ export interface Rows {
   /** How many of the first records will not change any more, unless they are removed. */
   settled(): number
   /** Identifies the record at an index. A different record there has a different name. */
-  nameAt(place: number): string | undefined
+  nameAt(index: number): string | undefined
   /** The passage of each record in the range, or null for one without text. */
   passages(start: number, end: number): (Passage | null)[]
 }

@@ -13,8 +13,8 @@ interface AmbiguousRange {
 const versionIn = ({ forward, backward }: Interval): unknown => (forward ?? backward)?.version
 
 /** Whether the resolved version can differ within the interval, depending on the possible writes around the moment. */
-function isAmbiguous({ forward, backward, lostCopy: gone }: Interval): boolean {
-  return gone?.damage !== undefined || Boolean(forward && backward && forward.version !== backward.version)
+function isAmbiguous({ forward, backward, lostCopy }: Interval): boolean {
+  return lostCopy?.damage !== undefined || Boolean(forward && backward && forward.version !== backward.version)
 }
 
 export class ChangePoints {
@@ -48,7 +48,7 @@ export class ChangePoints {
     if (!this.#isSorted) points.sort((first, second) => first.at - second.at)
     this.#isSorted = true
     const firstAfter = (tick: number): number => bisect(points.length, (index) => (points[index]?.at ?? 0) > tick)
-    const crossed = this.#ranges.filter((stretch) => stretch.from <= to && stretch.to > from)
+    const crossed = this.#ranges.filter((range) => range.from <= to && range.to > from)
     return [...new Set([...points.slice(firstAfter(from), firstAfter(to)), ...crossed].map(({ path }) => path))]
   }
 }

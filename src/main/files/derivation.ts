@@ -57,47 +57,47 @@ export interface Interval {
 }
 
 /** An event between two observations: one that does not give the file's full content. */
-type StepEvent = Exclude<DatedFileEvent, Dated<FullContent>>
+type IntermediateEvent = Exclude<DatedFileEvent, Dated<FullContent>>
 
 const kindOf = (endings: Endings): string => (typeof endings === 'string' ? endings : 'mixed')
-const marksAgree = (a: Bom, b: Bom): boolean => a === b || ([a, b].includes('some') && ![a, b].includes('none'))
+const bomsAgree = (a: Bom, b: Bom): boolean => a === b || ([a, b].includes('some') && ![a, b].includes('none'))
 
-function formsAgree({ mark, endings }: Traits, content: Content): boolean {
-  if (mark.value && content.mark && !marksAgree(mark.value, content.mark)) return false
+function formsAgree({ bom, endings }: Traits, content: Content): boolean {
+  if (bom.value && content.bom && !bomsAgree(bom.value, content.bom)) return false
   return !endings.value || !content.endings || kindOf(endings.value) === kindOf(content.endings)
 }
 
 function learnTraits(traits: Traits, content: Content, mode: number | null): void {
-  if (content.mark && (content.mark !== 'some' || !traits.mark.value)) traits.mark.value = content.mark
+  if (content.bom && (content.bom !== 'some' || !traits.bom.value)) traits.bom.value = content.bom
   traits.endings.value ??= content.endings
   traits.mode.value ??= mode ?? undefined
 }
 
 /** The text on the other side of `event`. Null if it is unknown, and `MISMATCH` if the event contradicts `text`. */
-function across(step: StepEvent, direction: keyof Edit, text: string): string | null | typeof MISMATCH {
-  if (step.type === 'change') return step.edit?.()?.[direction](text) ?? null
-  return step.type === 'partial-read' && !step.fits(text) ? MISMATCH : text
+function textAcross(event: IntermediateEvent, direction: keyof Edit, text: string): string | null | typeof MISMATCH {
+  if (event.type === 'change') return event.edit?.()?.[direction](text) ?? null
+  return event.type === 'partial-read' && !event.fits(text) ? MISMATCH : text
 }
 
 /**
  * Carries a candidate across one event. Undefined if the result is unknown, or if the event contradicts the candidate.
  * A contradiction is also recorded in the candidate's observation.
  */
-function carry(candidate: Candidate, step: StepEvent, direction: keyof Edit): Candidate | undefined {
+function carry(candidate: Candidate, event: IntermediateEvent, direction: keyof Edit): Candidate | undefined {
   const { observation, version } = candidate
-  const cannotBe = step.type === 'partial-read' || (step.type === 'change' && step.edit !== undefined)
-  if (!version && !cannotBe) return step.type === 'change' ? undefined : candidate
-  const had = version?.traits.endings.value
-  const found = step.type === 'change' ? step.endings : undefined
-  const endsOtherwise = typeof had === 'string' && found !== undefined && found !== had
-  const text = version && !endsOtherwise ? across(step, direction, version.text) : MISMATCH
-  if (text === MISMATCH) observation.contradiction ??= step
+  const needsFile = event.type === 'partial-read' || (event.type === 'change' && event.edit !== undefined)
+  if (!version && !needsFile) return event.type === 'change' ? undefined : candidate
+  const knownEndings = version?.traits.endings.value
+  const foundEndings = event.type === 'change' ? event.endings : undefined
+  const endingsDiffer = typeof knownEndings === 'string' && foundEndings !== undefined && foundEndings !== knownEndings
+  const text = version && !endingsDiffer ? textAcross(event, direction, version.text) : MISMATCH
+  if (text === MISMATCH) observation.contradiction ??= event
   if (!version || typeof text !== 'string') return undefined
-  if (step.type !== 'change') return candidate
-  const keepsEndings = !step.mayMixEndings || version.traits.endings.value === 'lf'
+  if (event.type !== 'change') return candidate
+  const keepsEndings = !event.mayMixEndings || version.traits.endings.value === 'lf'
   const traits = keepsEndings ? version.traits : { ...version.traits, endings: {} }
-  const next = new Version(text, traits, () => across(step, direction, version.text), version)
-  return { observation, version: next, isRecorded: false, editedAt: step.at }
+  const next = new Version(text, traits, () => textAcross(event, direction, version.text), version)
+  return { observation, version: next, isRecorded: false, editedAt: event.at }
 }
 
 export class Derivation {
@@ -106,11 +106,11 @@ export class Derivation {
   readonly traits: Traits[] = []
   readonly #findWrite: FindPossibleWrite
   /** The events since the last observation. `#pending[n]` ends the interval `#firstInterval + n`. */
-  #steps: StepEvent[] = []
+  #pending: IntermediateEvent[] = []
   /** The index of the interval that begins at the last observation. */
   #firstInterval = 0
   /** The first unexplained `ModifiedExternally` event since the last observation. */
-  #externalChange: StepEvent | undefined
+  #externalChange: IntermediateEvent | undefined
   /** The forward candidate just before the last change. A write inherits traits from it. */
   #overwritten: Candidate | undefined
   /** The tick of the last observation or change. */
@@ -142,7 +142,7 @@ export class Derivation {
   /** Adds the file's next event. For a move, `moved` is the content of the source. */
   take(event: DatedFileEvent, moved?: Candidate): void {
     if (event.type === 'content') this.#takeContent(event)
-    else this.#takeStep(event)
+    else this.#takeIntermediate(event)
     if (moved?.version) {
       this.#interval.forward = {
         ...moved,
@@ -152,37 +152,40 @@ export class Derivation {
       }
       this.traits.push(moved.version.traits)
       this.#firstInterval = this.intervals.length - 1
-      this.#steps = []
+      this.#pending = []
     }
     const isSeen =
       event.type === 'modified-externally' ? event.isReadAgain : !event.by.isCommand && !('recorded' in event)
     if (isSeen) this.#lastSeen.set(event.by.actor, this.#interval.forward?.version)
   }
 
-  #takeStep(step: StepEvent): void {
+  #takeIntermediate(event: IntermediateEvent): void {
     const interval = this.#interval
-    if (step.type === 'modified-externally' && !this.#explains(step)) {
-      this.#externalChange ??= step
-      if (interval.forward) interval.forward.observation.contradiction ??= step
+    if (event.type === 'modified-externally' && !this.#isAlreadyRecorded(event)) {
+      this.#externalChange ??= event
+      if (interval.forward) interval.forward.observation.contradiction ??= event
     }
-    const forward = interval.forward && carry(interval.forward, step, 'forward')
-    const isChange = step.type === 'change'
+    const forward = interval.forward && carry(interval.forward, event, 'forward')
+    const isChange = event.type === 'change'
     if (forward?.version && forward.version.traits !== interval.forward?.version?.traits)
       this.traits.push(forward.version.traits)
-    const exists = step.type === 'partial-read' || (isChange && step.edit !== undefined)
+    const exists = event.type === 'partial-read' || (isChange && event.edit !== undefined)
     interval.exists ||= exists
-    if (isChange) [this.#overwritten, this.#knownAt] = [interval.forward, step.at]
-    this.#steps.push(step)
+    if (isChange) {
+      this.#overwritten = interval.forward
+      this.#knownAt = event.at
+    }
+    this.#pending.push(event)
     this.intervals.push({
-      from: step.at,
+      from: event.at,
       forward,
       exists: exists || isChange,
-      changedAt: isChange ? step.at : interval.changedAt,
+      changedAt: isChange ? event.at : interval.changedAt,
     })
   }
 
   /** Whether a `ModifiedExternally` event only reports a change that is already recorded, such as a subagent's edit. */
-  #explains({ at, by }: StepEvent): boolean {
+  #isAlreadyRecorded({ at, by }: IntermediateEvent): boolean {
     const version = this.#interval.forward?.version
     return version !== undefined && version !== this.#lastSeen.get(by.actor) && !this.#findWrite(this.#knownAt, at)
   }
@@ -198,7 +201,7 @@ export class Derivation {
     if (content === null) {
       // The content is unavailable. A lost backup still shows that the file existed.
       if (!event.recorded) return
-      this.#takeStep({ ...event, type: 'partial-read', fits: () => true })
+      this.#takeIntermediate({ ...event, type: 'partial-read', fits: () => true })
       this.#interval.lostCopy = event.recorded
       return
     }
@@ -226,7 +229,7 @@ export class Derivation {
         exists: version !== null,
         changedAt: event.isRemoval && interval.exists ? event.at : interval.changedAt,
       }) - 1
-    this.#steps = []
+    this.#pending = []
     this.#externalChange = undefined
     this.#knownAt = event.at
   }
@@ -246,18 +249,19 @@ export class Derivation {
         ? earlier.traits[name]
         : { isNew: Boolean(event.keeps) }
     const was = earlier?.traits
-    const isEvened = event.convertsMixedEndings && typeof was?.endings.value === 'object'
+    const becameCrlf = event.convertsMixedEndings && typeof was?.endings.value === 'object'
     const traits: Traits = {
-      mark: shared('mark', Boolean(was?.mark.value && content.mark && !marksAgree(was.mark.value, content.mark))),
-      endings: isEvened
+      bom: shared('bom', Boolean(was?.bom.value && content.bom && !bomsAgree(was.bom.value, content.bom))),
+      endings: becameCrlf
         ? { value: 'crlf', isNew: true }
         : shared('endings', typeof content.endings === 'object' && was?.endings.value !== undefined),
       mode: shared('mode', mode !== null && (was?.mode.value ?? mode) !== mode),
     }
     learnTraits(traits, content, mode)
-    const isEarlier = agrees && was?.mark === traits.mark && was.endings === traits.endings && was.mode === traits.mode
+    const sharesAllTraits =
+      agrees && was?.bom === traits.bom && was.endings === traits.endings && was.mode === traits.mode
     const read = event.content as () => Content | null
-    const version = earlier && isEarlier ? earlier : new Version(content.text, traits, () => read()?.text)
+    const version = earlier && sharesAllTraits ? earlier : new Version(content.text, traits, () => read()?.text)
     if (version !== earlier) this.traits.push(traits)
     if (event.recorded) version.recorded = event
     version.isExample ||= content.endings !== undefined
@@ -274,17 +278,20 @@ export class Derivation {
     let candidate: Candidate | undefined = last
     for (let index = intervals.length - 1; index >= 0 && candidate; index--) {
       ;(intervals[index] as Interval).backward = candidate
-      const step = this.#steps[index - 1]
-      if (step) candidate = carry(candidate, step, 'backward')
+      const event = this.#pending[index - 1]
+      if (event) candidate = carry(candidate, event, 'backward')
     }
     const start = intervals[0]?.forward
     // Compare the two directions in the last interval that has a forward candidate.
-    const met = intervals.findLastIndex(({ forward }) => forward)
-    const { forward, backward } = intervals[met] ?? {}
+    const lastForward = intervals.findLastIndex(({ forward }) => forward)
+    const { forward, backward } = intervals[lastForward] ?? {}
     const differs =
-      forward && backward && (met === intervals.length - 1 || forward.version?.text !== backward.version?.text)
+      forward && backward && (lastForward === intervals.length - 1 || forward.version?.text !== backward.version?.text)
     if (start && differs)
-      start.observation.contradiction ??= this.#steps[met] ?? { at: observation.seenAt, by: observation.seenBy }
+      start.observation.contradiction ??= this.#pending[lastForward] ?? {
+        at: observation.seenAt,
+        by: observation.seenBy,
+      }
     if (start?.observation.contradiction)
       observation.contradiction ??= { at: start.observation.seenAt, by: start.observation.seenBy }
     else if (this.#externalChange)

@@ -11,7 +11,7 @@ export type Derived = Pick<Derivation, 'intervals' | 'traits'>
 export class Derivations {
   readonly #index: EventIndex
   /** `until` is the tick of the file's last event. */
-  readonly #made = new Map<string, { until: number; derived: Promise<Derived> }>()
+  readonly #cached = new Map<string, { until: number; derived: Promise<Derived> }>()
   /** The content that each move carried to its destination, by the move's tick. */
   readonly #moved = new Map<number, Candidate | undefined>()
   readonly #pace = pacer()
@@ -22,11 +22,11 @@ export class Derivations {
 
   /** `path` is needed for a file that occurs only in trees, since the index does not have its spelling. */
   of(key: string, path = this.#index.files.get(key)?.path ?? key): Promise<Derived> {
-    const made = this.#made.get(key) ?? { until: this.#lastTick(key), derived: this.#derive(key, path) }
-    this.#made.set(key, made)
+    const cached = this.#cached.get(key) ?? { until: this.#lastTick(key), derived: this.#derive(key, path) }
+    this.#cached.set(key, cached)
     // A read that failed may succeed later.
-    return made.derived.catch((error: unknown) => {
-      this.#made.delete(key)
+    return cached.derived.catch((error: unknown) => {
+      this.#cached.delete(key)
       throw error
     })
   }
@@ -37,8 +37,8 @@ export class Derivations {
    */
   inherit(earlier: Derivations): void {
     const firstDifference = this.#index.firstDifferenceFrom(earlier.#index)
-    for (const [key, made] of earlier.#made)
-      if (made.until < firstDifference && made.until === this.#lastTick(key)) this.#made.set(key, made)
+    for (const [key, cached] of earlier.#cached)
+      if (cached.until < firstDifference && cached.until === this.#lastTick(key)) this.#cached.set(key, cached)
   }
 
   #lastTick(key: string): number {
@@ -47,7 +47,7 @@ export class Derivations {
 
   async #derive(key: string, path: string): Promise<Derived> {
     const { intervals, traits } = await this.#upTo(key, path, Infinity)
-    return { intervals: intervals, traits }
+    return { intervals, traits }
   }
 
   async #upTo(key: string, path: string, tick: number): Promise<Derivation> {

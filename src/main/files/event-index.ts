@@ -111,9 +111,9 @@ export class EventIndex {
 
   /** The first tick at which this index and `earlier` have different events. */
   firstDifferenceFrom(earlier: EventIndex): number {
-    const index = earlier.#all.findIndex((each, place) => !isSameEvent(each, this.#all[place]))
-    const place = index < 0 ? earlier.#all.length : index
-    return Math.min(earlier.#all[place]?.at ?? Infinity, this.#all[place]?.at ?? Infinity)
+    const index = earlier.#all.findIndex((each, position) => !isSameEvent(each, this.#all[position]))
+    const position = index < 0 ? earlier.#all.length : index
+    return Math.min(earlier.#all[position]?.at ?? Infinity, this.#all[position]?.at ?? Infinity)
   }
 
   /** A file's events in order of time, including the removals of the folders that contain it. */
@@ -127,12 +127,12 @@ export class EventIndex {
    * The possible writes to a file or to any folder above it. With `paths`, only those that name exactly one of these
    * paths.
    */
-  possibleWritesTo(key: string, places?: readonly string[]): FindPossibleWrite {
+  possibleWritesTo(key: string, paths?: readonly string[]): FindPossibleWrite {
     const concerns = ([first]: Dated<PossibleWrite>[]): boolean => `${key}/`.includes(`${first?.suffix ?? ''}/`)
     const path = this.files.get(key)?.path ?? key
     const firstEventAt = this.files.get(key)?.events[0]?.at ?? 0
-    const lists = (places ?? selfAndFolders(key))
-      .flatMap((place) => [...(this.#possibleWrites.get(place)?.values() ?? [])])
+    const lists = (paths ?? selfAndFolders(key))
+      .flatMap((position) => [...(this.#possibleWrites.get(position)?.values() ?? [])])
       .filter(concerns)
       .map((list) => (this.#excepted.has(path) ? list.filter(({ except }) => !except?.has(path)) : list))
       .map((list) => (list[0]?.onlyKnownFiles ? list.filter(({ at }) => at > firstEventAt) : list))

@@ -38,7 +38,7 @@ export interface FullContent {
   /** The file has just been removed, perhaps with its folder. */
   isRemoval?: boolean
   /** The file has just been written, and the write preserved these traits. */
-  keeps?: readonly ('mark' | 'endings' | 'mode')[]
+  keeps?: readonly ('bom' | 'endings' | 'mode')[]
   /** The write preserves uniform line endings, but converts mixed ones to CRLF. */
   convertsMixedEndings?: boolean
 }
@@ -53,7 +53,7 @@ export interface TreeSnapshot {
   /** A folder below `path`, where only that part of the tree is up to date. */
   within?: string
   /** Who made the changes since the previous snapshot, where it was surely not just the agent's calls. */
-  doer?: ChangeAuthor
+  author?: ChangeAuthor
   /** The snapshot was matched to its step by timestamps alone. */
   isByTime?: boolean
 }

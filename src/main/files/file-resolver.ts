@@ -87,7 +87,7 @@ export class FileResolver {
     const others = [...this.#keys].filter(([path, key]) => {
       const fileInTrees = this.#fileInTrees(path)
       const hasEvent = index.eventsOf(key).some(({ at }) => at > around.from && at <= around.to)
-      return hasEvent || !fileInTrees?.exactly(from) || !fileInTrees.exactly(to)
+      return hasEvent || !fileInTrees?.lookUpExactly(from) || !fileInTrees.lookUpExactly(to)
     })
     return [...new Set([...around.paths.map((path) => shownPath(this.#root, path)), ...others.map(([path]) => path)])]
   }
@@ -123,14 +123,14 @@ export class FileResolver {
   async #stateOf(path: string, tick: number): Promise<FileState | undefined> {
     const derived = async (): Promise<FileState | undefined> => stateOf(path, await this.#timelineOf(path), tick)
     const fileInTrees = this.#fileInTrees(path)
-    const seen = fileInTrees?.exactly(tick)
-    const answer = seen ? { seen } : fileInTrees?.events.length === 0 ? fileInTrees.estimate(tick) : undefined
+    const lookup = fileInTrees?.lookUpExactly(tick)
+    const answer = lookup ? { lookup } : fileInTrees?.events.length === 0 ? fileInTrees.estimate(tick) : undefined
     if (!fileInTrees || (!answer && fileInTrees.lookups().length === 0))
       return this.#keys.has(path) ? derived() : undefined
 
     let state = answer ? stateFromTree(path, answer) : await derived()
-    if (seen && state && !('kind' in state) && fileInTrees.events.length > 0)
-      state = await withLostContent(state, seen, await derived())
+    if (lookup && state && !('kind' in state) && fileInTrees.events.length > 0)
+      state = await withLostContent(state, lookup, await derived())
     await this.#pace()
     const recordedSince = (earlier: number): TreeChange[] => recordedChanges(path, fileInTrees, earlier, tick)
     return state && Object.assign(state, fileInTrees.changesUpTo(tick, this.#root), { recordedSince })
@@ -152,10 +152,10 @@ export class FileResolver {
   async holds(path: string, bytes: Buffer): Promise<boolean> {
     await this.#index.trees.ready()
     const trees = this.#fileInTrees(path)?.lookups().filter(isPresent) ?? []
-    const names = new Map(
-      [...new Set(trees.map(({ tree: sighting }) => sighting.store))].map((store) => [store, store.hashOf(bytes)]),
+    const hashes = new Map(
+      [...new Set(trees.map(({ tree }) => tree.store))].map((store) => [store, store.hashOf(bytes)]),
     )
-    if (trees.some((seen) => names.get(seen.tree.store) === seen.entry.oid && !whyLost(seen))) return true
+    if (trees.some((lookup) => hashes.get(lookup.tree.store) === lookup.entry.oid && !whyLost(lookup))) return true
     const { text } = decode(bytes)
     const timeline = this.#keys.has(path) || trees.length > 0 ? await this.#timelineOf(path) : undefined
     const intervals = timeline?.intervals ?? []
@@ -195,9 +195,9 @@ export class FileResolver {
     )
     const isUntouched = !isEdited && isSteady && riskOf(findWrite(0, index.clock)) < RISK.named
     return {
-      intervals: intervals,
-      findWrite: findWrite,
-      findWriteByName: findWriteByName,
+      intervals,
+      findWrite,
+      findWriteByName,
       isChanged,
       isUntouched,
       changesBetween: (from, to) => changesBetween(index.eventsOf(key), findWriteByName, this.#root, from, to),

@@ -12,7 +12,7 @@ export interface HunkSide {
   /** For each of `lines`, whether it is context. */
   isContext: boolean[]
   /** The last of `lines` is the file's last line, and has no newline. */
-  endsOpen: boolean
+  lacksFinalNewline: boolean
 }
 
 export interface Hunk {
@@ -26,10 +26,10 @@ function sideOf(
   start: number | undefined,
   count: number | undefined,
 ): HunkSide | null {
-  const side: HunkSide = { start: start ?? 0, lines: [], isContext: [], endsOpen: false }
+  const side: HunkSide = { start: start ?? 0, lines: [], isContext: [], lacksFinalNewline: false }
   let wasOwn = false
   for (const line of lines) {
-    if (line.startsWith('\\')) side.endsOpen ||= wasOwn
+    if (line.startsWith('\\')) side.lacksFinalNewline ||= wasOwn
     wasOwn = line.startsWith(own) || line.startsWith(' ')
     if (!wasOwn) continue
     const text = line.slice(1, line.endsWith('\r') ? -1 : undefined)
@@ -111,16 +111,16 @@ export function applyHunks(text: string, hunks: readonly Hunk[], from: keyof Hun
   for (const [index, [start, end]] of spans.entries()) {
     const { before, after } = hunks[index] as Hunk
     const [old, wanted] = from === 'before' ? [before, after] : [after, before]
-    if (old.lines.length > 0 && old.endsOpen !== (text[end - 1] !== '\n')) return MISMATCH
+    if (old.lines.length > 0 && old.lacksFinalNewline !== (text[end - 1] !== '\n')) return MISMATCH
     const context = text
       .slice(start, end)
       .split('\n')
       .filter((_, line) => old.isContext[line])
       .values()
     const lines = wanted.lines
-      .map((line, place) => `${wanted.isContext[place] ? context.next().value : line}\n`)
+      .map((line, lineIndex) => `${wanted.isContext[lineIndex] ? context.next().value : line}\n`)
       .join('')
-    result += text.slice(at, start) + (wanted.endsOpen ? lines.slice(0, -1) : lines)
+    result += text.slice(at, start) + (wanted.lacksFinalNewline ? lines.slice(0, -1) : lines)
     at = end
   }
   return result + text.slice(at)

@@ -70,34 +70,39 @@ function applied(base: readonly string[], start: number, end: number, regions: r
  * `Conflicting` where both sides changed the same lines in different ways.
  */
 function mergeLines(base: readonly string[], ours: readonly string[], theirs: readonly string[]): string {
-  const own = regionsOf(base, ours)
+  const ourRegions = regionsOf(base, ours)
   const placed: Region[] = []
   const conflicts: Conflict[] = []
   // `passed` counts our regions above the current one of theirs. `shift` is the net number of lines that those added.
   let passed = 0
   let shift = 0
   for (const region of regionsOf(base, theirs)) {
-    for (let next = own[passed]; next && next.end <= region.start && !overlap(next, region); next = own[++passed])
+    for (
+      let next = ourRegions[passed];
+      next && next.end <= region.start && !overlap(next, region);
+      next = ourRegions[++passed]
+    )
       shift += next.lines.length - (next.end - next.start)
-    const clashes: Region[] = []
-    for (let index = passed; own[index] && overlap(own[index] as Region, region); index++)
-      clashes.push(own[index] as Region)
-    if (clashes.length === 0) {
+    const overlapping: Region[] = []
+    for (let index = passed; ourRegions[index] && overlap(ourRegions[index] as Region, region); index++)
+      overlapping.push(ourRegions[index] as Region)
+    if (overlapping.length === 0) {
       placed.push({ ...region, start: region.start + shift, end: region.end + shift })
       continue
     }
-    const start = Math.min(region.start, clashes[0]?.start ?? 0)
-    const end = Math.max(region.end, clashes.at(-1)?.end ?? 0)
-    const now = applied(base, start, end, clashes)
+    const start = Math.min(region.start, overlapping[0]?.start ?? 0)
+    const end = Math.max(region.end, overlapping.at(-1)?.end ?? 0)
+    const now = applied(base, start, end, overlapping)
     const reverted = applied(base, start, end, [region])
     if (toLf(now) !== toLf(reverted))
       conflicts.push({ line: start + shift + 1, now, left: applied(base, start, end, []), reverted })
   }
   if (conflicts.length > 0) throw new Conflicting(conflicts)
   // A line without a newline must stay the last one. Otherwise the merge would join two lines.
-  const endsOpen = ({ lines, end }: Region): boolean => end < ours.length && lines.at(-1)?.endsWith('\n') === false
+  const lacksFinalNewline = ({ lines, end }: Region): boolean =>
+    end < ours.length && lines.at(-1)?.endsWith('\n') === false
   const joinsLast = ({ start, lines }: Region): boolean => lines.length > 0 && ours[start - 1]?.endsWith('\n') === false
-  const broken = placed.find((region) => endsOpen(region) || joinsLast(region))
+  const broken = placed.find((region) => lacksFinalNewline(region) || joinsLast(region))
   if (!broken) return applied(ours, 0, ours.length, placed)
   const now = ours.slice(Math.max(0, broken.start - 1), broken.end + 1).join('')
   throw new Conflicting([{ line: Math.max(1, broken.start), now, left: '', reverted: broken.lines.join('') }])
@@ -142,11 +147,11 @@ export function withoutChange(before: Buffer, after: Buffer, now: Buffer): Buffe
   if (texts.some((text) => text.includes('\0'))) throw new Refusal('It is binary, and has changed since.')
   const forms = texts.map((text, index) => ({
     encoding: encodings[index],
-    mark: text === withoutBom(text) ? '' : '\ufeff',
+    bom: text === withoutBom(text) ? '' : '\ufeff',
   }))
   // The encoding and BOM are reverted too, unless they have changed again since.
   const [was, left, is] = forms
-  const form = is?.encoding === left?.encoding && is?.mark === left?.mark ? was : is
+  const form = is?.encoding === left?.encoding && is?.bom === left?.bom ? was : is
   const merged = mergeTexts(withoutBom(texts[0]), withoutBom(texts[1]), withoutBom(texts[2]))
-  return Buffer.from(`${form?.mark}${merged}`, form?.encoding)
+  return Buffer.from(`${form?.bom}${merged}`, form?.encoding)
 }

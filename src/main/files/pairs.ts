@@ -28,7 +28,7 @@ export interface FilePair {
   recorded(): TreeChange[]
 }
 
-interface End {
+interface PairEnd {
   file: SnapshotFile | undefined
   unknown: UnknownFile | undefined
   isWhole: boolean
@@ -44,10 +44,10 @@ async function isSame(a: SnapshotFile, b: SnapshotFile): Promise<boolean> {
   return Boolean(left && right?.equals(left))
 }
 
-const lastChangeOf = ({ file, unknown }: End): number | undefined => (file ?? unknown)?.lastChange
+const lastChangeOf = ({ file, unknown }: PairEnd): number | undefined => (file ?? unknown)?.lastChange
 
 /** The content's hash, or "absent", but only where it was recorded rather than derived. */
-function hashOf({ file, unknown }: End): string | undefined {
+function hashOf({ file, unknown }: PairEnd): string | undefined {
   return file?.origin === 'recorded' && !file.doubt ? file.version : unknown?.version
 }
 
@@ -55,9 +55,9 @@ function hashOf({ file, unknown }: End): string | undefined {
  * If both ends show the same version although a call changed the file in between, one is out of date. An end that
  * probably changed becomes unknown.
  */
-function withoutStale(first: End, second: End): [End, End] {
+function withoutStale(first: PairEnd, second: PairEnd): [PairEnd, PairEnd] {
   const isCopy = first.file?.version === second.file?.version && lastChangeOf(first) !== lastChangeOf(second)
-  const fresh = (end: End): End => {
+  const fresh = (end: PairEnd): PairEnd => {
     const { path = '', doubt, lastChange = 0 } = end.file ?? {}
     if (!isCopy || !doubt?.isLikely) return end
     return { ...end, file: undefined, unknown: { path, reason: doubt.reason, exists: false, lastChange } }
@@ -65,11 +65,11 @@ function withoutStale(first: End, second: End): [End, End] {
   return [fresh(first), fresh(second)]
 }
 
-function whyUnknown({ file, unknown, isWhole }: End): string | undefined {
+function whyUnknown({ file, unknown, isWhole }: PairEnd): string | undefined {
   return file || (isWhole && !unknown) ? undefined : (unknown?.reason ?? NOT_RECORDED)
 }
 
-async function pairOf(path: string, ...ends: [End, End]): Promise<FilePair> {
+async function pairOf(path: string, ...ends: [PairEnd, PairEnd]): Promise<FilePair> {
   const [first, second] = withoutStale(...ends)
   const was = existing(first.file)
   const is = existing(second.file)
@@ -92,9 +92,9 @@ async function pairOf(path: string, ...ends: [End, End]): Promise<FilePair> {
   return { ...pair, change: isChanged ? change : null, unknown }
 }
 
-function endsIn(snapshot: Snapshot | null): Map<string, End> {
+function endsIn(snapshot: Snapshot | null): Map<string, PairEnd> {
   const isWhole = snapshot?.whole ?? false
-  const ends = new Map<string, End>()
+  const ends = new Map<string, PairEnd>()
   for (const file of snapshot?.files ?? []) {
     const { path, damage, lastChange = 0, changesSince } = file
     // A file whose backup is lost can still be listed, and shown by the edits that its calls state.
@@ -109,7 +109,7 @@ function endsIn(snapshot: Snapshot | null): Map<string, End> {
 export async function pairUp(before: Snapshot | null, after: Snapshot | null): Promise<FilePair[]> {
   const left = endsIn(before)
   const right = endsIn(after)
-  const unlisted = (snapshot: Snapshot | null): End => ({
+  const unlisted = (snapshot: Snapshot | null): PairEnd => ({
     file: undefined,
     unknown: undefined,
     isWhole: snapshot?.whole ?? false,

@@ -201,7 +201,7 @@ test.each([
     ['“named write” may have changed it, so the edits beyond that have no known base.'],
   ],
   [
-    'a contradiction names the first evidence that shows it',
+    'a contradiction names the first event that shows it',
     [read('a'), externalModification(), edit('a', 'b'), NOW, partialRead('z')],
     ['It was changed in a way that is not recorded, as “external modification” shows.'],
   ],

@@ -41,29 +41,30 @@ function withDoubt(candidate: Candidate, now: number, risk: Risk, why: string): 
 }
 
 /** Rates one candidate for the tick `now`: certain, in doubt, or rejected with a reason. */
-function weigh(candidate: Candidate, now: number, { findWrite, isOneStep }: RiskContext): Resolution {
-  const { editedAt, observation: line } = candidate
-  const { seenAt, contradiction: limit } = line
+function resolveCandidate(candidate: Candidate, now: number, { findWrite, isOneStep }: RiskContext): Resolution {
+  const { editedAt, observation } = candidate
+  const { seenAt, contradiction } = observation
   // A write that names the file, between the observation and the last edit, means that the edits may have had another
   // base.
-  const crossed = findWrite(seenAt, editedAt)
-  if (crossed && crossed.risk >= RISK.named)
-    return { reason: `${describeWrite(crossed)}, so the edits beyond that have no known base.` }
+  const writeAmongEdits = findWrite(seenAt, editedAt)
+  if (writeAmongEdits && writeAmongEdits.risk >= RISK.named)
+    return { reason: `${describeWrite(writeAmongEdits)}, so the edits beyond that have no known base.` }
   const behind = findWrite(seenAt, now)
   const byPossibleWrites = behind
     ? withDoubt(candidate, now, behind.risk, describeWrite(behind))
-    : { candidate: candidate, risk: RISK.none }
-  if (!limit) return byPossibleWrites
+    : { candidate, risk: RISK.none }
+  if (!contradiction) return byPossibleWrites
 
   // The file certainly changed, unrecorded, somewhere between the observation and the contradiction. A tick is taken to
   // be on the observation's side of that change only if the riskiest possible write lies between the tick and the
   // contradiction (`isExplained`), or if the tick is in the same step with no possible write in between. The candidate
   // is rejected if its last edit fails this test, and is in doubt if only `now` does.
-  const isPast = (tick: number): boolean => (limit.at > seenAt ? tick >= limit.at : tick < limit.at)
+  const isPast = (tick: number): boolean =>
+    contradiction.at > seenAt ? tick >= contradiction.at : tick < contradiction.at
   const isExplained = (tick: number): boolean =>
-    !isPast(tick) && riskOf(findWrite(seenAt, tick)) < riskOf(findWrite(tick, limit.at))
-  if (!isExplained(editedAt) && (crossed || isPast(editedAt) || !isOneStep(seenAt, editedAt)))
-    return { reason: `It was changed in a way that is not recorded, as “${limit.by.label}” shows.` }
+    !isPast(tick) && riskOf(findWrite(seenAt, tick)) < riskOf(findWrite(tick, contradiction.at))
+  if (!isExplained(editedAt) && (writeAmongEdits || isPast(editedAt) || !isOneStep(seenAt, editedAt)))
+    return { reason: `It was changed in a way that is not recorded, as “${contradiction.by.label}” shows.` }
   if (isExplained(now) || (!behind && !isPast(now) && isOneStep(editedAt, now))) return byPossibleWrites
   const why =
     riskOf(behind) >= RISK.named && behind ? describeWrite(behind) : 'it probably changed in a way that is not recorded'
@@ -75,30 +76,30 @@ function weigh(candidate: Candidate, now: number, { findWrite, isOneStep }: Risk
  * writes in between are then ignored, unless one before `now` probably changed the file and one after `now` may have
  * undone that, as with `git stash` and `git stash pop`.
  */
-function weighConfirmed(
+function resolveConfirmed(
   { forward, backward }: Interval,
   end: number,
   now: number,
-  scales: RiskContext,
+  context: RiskContext,
 ): Resolution | undefined {
   if (!forward) return undefined
-  const behind = riskOf(scales.findWrite(forward.observation.seenAt, now))
-  const ahead = riskOf(scales.findWrite(now, end))
-  if (behind === RISK.likely && ahead >= RISK.named) return weigh(forward, now, scales)
+  const behind = riskOf(context.findWrite(forward.observation.seenAt, now))
+  const ahead = riskOf(context.findWrite(now, end))
+  if (behind === RISK.likely && ahead >= RISK.named) return resolveCandidate(forward, now, context)
   return { candidate: behind >= RISK.named && backward ? backward : forward, risk: RISK.none }
 }
 
 /** `interval` must contain the tick `now`. */
-export function resolveInterval(interval: Interval, now: number, scales: RiskContext): Resolution {
-  const confirmed = interval.confirmedAt !== undefined && weighConfirmed(interval, interval.confirmedAt, now, scales)
+export function resolveInterval(interval: Interval, now: number, context: RiskContext): Resolution {
+  const confirmed = interval.confirmedAt !== undefined && resolveConfirmed(interval, interval.confirmedAt, now, context)
   if (confirmed) return confirmed
   const resolutions = [interval.forward, interval.backward].flatMap((candidate) =>
-    candidate ? weigh(candidate, now, scales) : [],
+    candidate ? resolveCandidate(candidate, now, context) : [],
   )
   const rank = (resolution: Resolution): number => (resolution.candidate ? resolution.risk : RISK.likely + 1)
   const best = resolutions.toSorted((a, b) => rank(a) - rank(b))[0]
   if (best) return best
-  const write = scales.findWrite(interval.from, now)
+  const write = context.findWrite(interval.from, now)
   return {
     reason: write?.risk === RISK.likely ? `${describeWrite(write)}, and the result is not recorded.` : NOT_HELD,
   }

@@ -62,8 +62,8 @@ function linesIn(hunks: readonly Hunk[]): DiffLine[] {
     let before = hunk.before.start
     let after = hunk.after.start
     const unchanged = (text: string): DiffLine => ({ type: 'context', text, before: before++, after: after++ })
-    for (const [place, { lead, removed, added, trail }] of runsOf(hunk).entries()) {
-      for (const text of place === 0 ? lead : []) lines.push(unchanged(text))
+    for (const [runIndex, { lead, removed, added, trail }] of runsOf(hunk).entries()) {
+      for (const text of runIndex === 0 ? lead : []) lines.push(unchanged(text))
       for (const text of removed) lines.push({ type: 'removed', text, before: before++ })
       for (const text of added) lines.push({ type: 'added', text, after: after++ })
       for (const text of trail) lines.push(unchanged(text))
@@ -83,7 +83,7 @@ const hasWords = (line: string): boolean => /[\p{L}\p{N}]/u.test(line)
  * contain words, or the context holds on both sides. A side holds if its matching lines contain a word, or if all of it
  * matches.
  */
-function placeOf(
+function findLines(
   lines: readonly string[],
   wanted: readonly string[],
   { lead, trail, line, isAtEnd }: ChangedRun,
@@ -106,7 +106,10 @@ function placeOf(
     const isAnchored = wanted.some(hasWords) ? up.some(hasWords) || down.some(hasWords) : false
     if (!isAnchored && !(holdsUp && holdsDown)) continue
     const score = up.length + down.length
-    if (score >= bestScore) [best, bestScore] = [score > bestScore ? at : -1, score]
+    if (score >= bestScore) {
+      best = score > bestScore ? at : -1
+      bestScore = score
+    }
   }
   return best
 }
@@ -115,36 +118,38 @@ function placeOf(
 function undoRun(
   lines: readonly string[],
   run: ChangedRun,
-  mend: IndentationRestorer | undefined,
+  restoreIndentation: IndentationRestorer | undefined,
   text: string,
 ): string[] {
   const { removed, added, line } = run
-  const at = placeOf(lines, added, run)
-  const undoneAt = placeOf(lines, removed, run)
+  const at = findLines(lines, added, run)
+  const undoneAt = findLines(lines, removed, run)
   if (at < 0 && undoneAt >= 0) return [...lines]
   const joined = (some: readonly string[]): string => some.map((each) => `${each}\n`).join('')
   if (at < 0) {
     const now = joined(lines.slice(line - 1, line - 1 + Math.max(1, added.length)))
     throw new Conflicting([{ line, now, left: joined(added), reverted: joined(removed) }])
   }
-  const exact = mend ? removed.map((each) => mend(each, lines.slice(at, at + added.length), text)) : removed
+  const exact = restoreIndentation
+    ? removed.map((each) => restoreIndentation(each, lines.slice(at, at + added.length), text))
+    : removed
   if (!exact.every((each) => each !== null))
     throw new Refusal('Its patch does not tell whether the removed lines began with tabs or spaces.')
   return [...lines.slice(0, at), ...exact, ...lines.slice(at + added.length)]
 }
 
-export function statedHunks(hunks: readonly Hunk[], mend?: IndentationRestorer): StatedEdit {
+export function statedHunks(hunks: readonly Hunk[], restoreIndentation?: IndentationRestorer): StatedEdit {
   function undo(text: string): string {
     const runs = hunks.flatMap((hunk) => {
       const own = runsOf(hunk)
       const last = own.at(-1)
-      if (last && hunk.before.endsOpen !== hunk.after.endsOpen) {
+      if (last && hunk.before.lacksFinalNewline !== hunk.after.lacksFinalNewline) {
         last.isAtEnd = true
-        last[hunk.before.endsOpen ? 'added' : 'removed'].push('')
+        last[hunk.before.lacksFinalNewline ? 'added' : 'removed'].push('')
       }
       return own
     })
-    return runs.reduceRight((lines, run) => undoRun(lines, run, mend, text), text.split('\n')).join('\n')
+    return runs.reduceRight((lines, run) => undoRun(lines, run, restoreIndentation, text), text.split('\n')).join('\n')
   }
   return { lines: () => linesIn(hunks), undo }
 }

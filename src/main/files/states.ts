@@ -11,7 +11,7 @@ import type { RecordedChange, SnapshotFile, TreeChange, UnknownFile } from './sn
 import { decode } from './text-form.ts'
 import type { TreeLookup } from './trees/file-in-series.ts'
 import type { FileInTrees, TreeAnswer } from './trees/file-in-trees.ts'
-import { bytesNamed, fileFromTree, isPresent, whyLost } from './trees/lookup.ts'
+import { bytesWithHash, fileFromTree, isPresent, whyLost } from './trees/lookup.ts'
 import type { Version } from './version.ts'
 import type { readerFor } from './version-bytes.ts'
 
@@ -103,35 +103,36 @@ function doubtOn({ tree: { by, isByTime }, whyLeftOut }: TreeLookup): FileDoubt 
 }
 
 export function recordedChanges(path: string, fileInTrees: FileInTrees, from: number, to: number): TreeChange[] {
-  const known = (seen: TreeLookup | undefined): SnapshotFile | undefined => {
-    const state = seen && stateFromTree(path, { seen })
+  const knownFile = (lookup: TreeLookup | undefined): SnapshotFile | undefined => {
+    const state = lookup && stateFromTree(path, { lookup })
     return state && 'kind' in state ? state : undefined
   }
   return fileInTrees
     .recordedBetween(from, to)
-    .map(([was, is, { doer }]) => ({ doer, sides: () => [known(was), known(is)] }))
+    .map(([was, is, { author }]) => ({ doer: author, sides: () => [knownFile(was), knownFile(is)] }))
 }
 
 export function stateFromTree(path: string, answer: TreeAnswer): FileState {
-  if (!answer.seen) return { path, reason: capitalised(answer.reason), exists: false, lastChange: 0 }
-  const { seen, doubt = doubtOn(answer.seen) } = answer
-  if (!isPresent(seen)) return { ...absentFile(path, true), doubt }
-  const reason = whyLost(seen)
-  if (!reason) return { path, ...fileFromTree(seen), doubt }
-  return { path, reason, exists: true, lastChange: 0, version: answer.doubt ? undefined : seen.entry.oid }
+  if (!answer.lookup) return { path, reason: capitalised(answer.reason), exists: false, lastChange: 0 }
+  const { lookup, doubt = doubtOn(answer.lookup) } = answer
+  if (!isPresent(lookup)) return { ...absentFile(path, true), doubt }
+  const reason = whyLost(lookup)
+  if (!reason) return { path, ...fileFromTree(lookup), doubt }
+  return { path, reason, exists: true, lastChange: 0, version: answer.doubt ? undefined : lookup.entry.oid }
 }
 
 /** For a tree entry whose blob is missing. The derived content replaces it only if it has the entry's hash. */
 export async function withLostContent(
   lost: FileState,
-  seen: TreeLookup,
+  lookup: TreeLookup,
   derived: FileState | undefined,
 ): Promise<FileState> {
-  if (!derived || !('kind' in derived) || derived.kind !== 'file' || !isPresent(seen)) return lost
-  const { store, hash } = seen.tree
+  if (!derived || !('kind' in derived) || derived.kind !== 'file' || !isPresent(lookup)) return lost
+  const { store, hash } = lookup.tree
   // The hash is that of a git filter's output, so it cannot be checked against the file.
-  if (store.conversionOf(hash, seen.route) === 'content') return derived
+  if (store.conversionOf(hash, lookup.route) === 'content') return derived
   const bytes = await derived.read().catch(() => null)
-  const named = bytes && (store.hashOf(bytes) === seen.entry.oid ? bytes : bytesNamed(seen, decode(bytes).text))
-  return named ? { path: lost.path, ...fileFromTree(seen, named) } : lost
+  const matching =
+    bytes && (store.hashOf(bytes) === lookup.entry.oid ? bytes : bytesWithHash(lookup, decode(bytes).text))
+  return matching ? { path: lost.path, ...fileFromTree(lookup, matching) } : lost
 }

@@ -12,7 +12,7 @@ export type Bom = 'none' | 'utf8' | 'utf16le' | 'some'
 export type Endings = 'lf' | 'crlf' | { like: string }
 
 export interface Form {
-  mark: Bom
+  bom: Bom
   endings: Endings
 }
 
@@ -34,7 +34,7 @@ export function endingsOf(text: string): Endings {
 
 /** The content of a file to which `raw` was written unchanged, as UTF-8. */
 export function writtenContent(raw: string): Content {
-  return { text: toLf(withoutBom(raw)), mark: raw.startsWith(BOM) ? 'utf8' : 'none', endings: endingsOf(raw) }
+  return { text: toLf(withoutBom(raw)), bom: raw.startsWith(BOM) ? 'utf8' : 'none', endings: endingsOf(raw) }
 }
 
 export const isUtf16 = (bytes: Buffer): boolean => bytes[0] === 0xff && bytes[1] === 0xfe && bytes.length % 2 === 0
@@ -44,21 +44,22 @@ export const isUtf16 = (bytes: Buffer): boolean => bytes[0] === 0xff && bytes[1]
  * edit.
  */
 export function decode(bytes: Buffer): Content {
-  if (isUtf16(bytes)) return { ...writtenContent(bytes.toString('utf16le')), mark: 'utf16le', bytes }
+  if (isUtf16(bytes)) return { ...writtenContent(bytes.toString('utf16le')), bom: 'utf16le', bytes }
   if (isUtf8(bytes)) return { ...writtenContent(bytes.toString()), bytes }
   return { text: Buffer.from(sha256(bytes), 'hex').toString('utf16le'), bytes }
 }
 
 /** A new line ends in CRLF only if the line that it replaces or follows did, and most lines do. */
 function withEndingsLike(example: string, text: string): string {
-  const known = example.split('\n')
-  const hasCr = known.map((line, index) => index < known.length - 1 && line.endsWith('\r'))
-  const isUsual = hasCr.filter(Boolean).length * 2 > known.length - 1
+  const exampleLines = example.split('\n')
+  const hasCr = exampleLines.map((line, index) => index < exampleLines.length - 1 && line.endsWith('\r'))
+  const isUsual = hasCr.filter(Boolean).length * 2 > exampleLines.length - 1
   const lines = text.split('\n')
   const parts = diffArrays(toLf(example).split('\n'), lines, { timeout: DIFF_MS })
   let at = 0
   const wanted = parts?.flatMap(({ added, removed, count }) => {
-    if (added) return new Array<boolean>(count).fill(isUsual && (hasCr[Math.min(at, known.length - 1) - 1] ?? true))
+    if (added)
+      return new Array<boolean>(count).fill(isUsual && (hasCr[Math.min(at, exampleLines.length - 1) - 1] ?? true))
     at += count
     return removed ? [] : hasCr.slice(at - count, at)
   })
@@ -67,8 +68,8 @@ function withEndingsLike(example: string, text: string): string {
     .join('\n')
 }
 
-export function encode(text: string, { mark, endings }: Form): Buffer {
+export function encode(text: string, { bom, endings }: Form): Buffer {
   const ended =
     endings === 'lf' ? text : endings === 'crlf' ? text.replaceAll('\n', '\r\n') : withEndingsLike(endings.like, text)
-  return Buffer.from(mark === 'none' ? ended : BOM + ended, mark === 'utf16le' ? 'utf16le' : 'utf8')
+  return Buffer.from(bom === 'none' ? ended : BOM + ended, bom === 'utf16le' ? 'utf16le' : 'utf8')
 }

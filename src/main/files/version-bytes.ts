@@ -4,7 +4,7 @@ import type { SnapshotFile } from './snapshot.ts'
 import { type Bom, type Content, decode, type Endings, encode, type Form } from './text-form.ts'
 import type { Trait, Traits, Version } from './version.ts'
 
-const MARK_NAMES: Record<Bom, string> = {
+const BOM_NAMES: Record<Bom, string> = {
   none: 'no BOM',
   some: 'UTF-8 with a BOM',
   utf8: 'UTF-8 with a BOM',
@@ -18,7 +18,10 @@ const endingsName = (endings: Endings): string =>
  * Guesses a value for each trait that lacks a certain one: that of the nearest earlier version, or else that of a later
  * version, unless a write in between set the trait afresh.
  */
-function borrowed<T>(traits: readonly Trait<T>[], suits: (own: T | undefined, other: T) => boolean): Map<Trait<T>, T> {
+function guessedValues<T>(
+  traits: readonly Trait<T>[],
+  suits: (own: T | undefined, other: T) => boolean,
+): Map<Trait<T>, T> {
   const found = new Map<Trait<T>, T>()
   for (const isBackward of [false, true]) {
     let nearest: T | undefined
@@ -31,7 +34,7 @@ function borrowed<T>(traits: readonly Trait<T>[], suits: (own: T | undefined, ot
   return found
 }
 
-const suitsMark = (own: Bom | undefined, other: Bom): boolean =>
+const suitsBom = (own: Bom | undefined, other: Bom): boolean =>
   own === undefined || (own === 'some' && other !== 'none' && other !== 'some')
 
 type Reader = Pick<SnapshotFile, 'read' | 'readLike'>
@@ -48,11 +51,11 @@ function recordedReader(content: () => Content | null): Reader {
 
 /** `all` are the traits of one file's versions, in order of time. */
 export function readerFor(all: readonly Traits[]): (version: Version) => Reader {
-  const marks = borrowed(
-    all.map(({ mark }) => mark),
-    suitsMark,
+  const boms = guessedValues(
+    all.map(({ bom }) => bom),
+    suitsBom,
   )
-  const endings = borrowed(
+  const endings = guessedValues(
     all.map((traits) => traits.endings),
     (own) => own === undefined,
   )
@@ -61,19 +64,19 @@ export function readerFor(all: readonly Traits[]): (version: Version) => Reader 
     const assumed: string[] = []
     const from = (other: unknown, onDisk: unknown): string =>
       other ? 'as in another version' : onDisk ? 'as on disk' : 'for want of any sign'
-    let mark = traits.mark.value
-    if (mark === undefined || mark === 'some') {
-      const known = marks.get(traits.mark) ?? mark
-      const onDisk = disk.mark && suitsMark(known, disk.mark) ? disk.mark : undefined
-      mark = onDisk ?? known ?? 'none'
-      assumed.push(`${MARK_NAMES[mark]}, ${from(!onDisk && marks.has(traits.mark), onDisk)}`)
+    let bom = traits.bom.value
+    if (bom === undefined || bom === 'some') {
+      const known = boms.get(traits.bom) ?? bom
+      const onDisk = disk.bom && suitsBom(known, disk.bom) ? disk.bom : undefined
+      bom = onDisk ?? known ?? 'none'
+      assumed.push(`${BOM_NAMES[bom]}, ${from(!onDisk && boms.has(traits.bom), onDisk)}`)
     }
     const own = traits.endings.value
     const other = endings.get(traits.endings)
     const ending = own ?? other ?? disk.endings ?? 'lf'
     if (hasNewline && (own === undefined || (typeof own === 'object' && !isExample)))
       assumed.push(`${endingsName(ending)}, ${from(own ?? other, disk.endings)}`)
-    return { mark, endings: ending, assumed }
+    return { bom, endings: ending, assumed }
   }
 
   return (version) => {

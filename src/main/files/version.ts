@@ -22,7 +22,7 @@ export interface Trait<T> {
 }
 
 export interface Traits {
-  mark: Trait<Bom>
+  bom: Trait<Bom>
   endings: Trait<Endings>
   mode: Trait<number>
 }
@@ -31,7 +31,7 @@ const texts = new LRUCache<Version, string>({
   maxSize: CACHED_CHARACTERS,
   sizeCalculation: ({ length }) => length + 64,
 })
-let made = 0
+let lastId = 0
 
 function splicer(base: Version, start: number, middle: string, end: number): () => string {
   return () => {
@@ -41,7 +41,7 @@ function splicer(base: Version, start: number, middle: string, end: number): () 
 }
 
 /** Returns a function that rebuilds `text` from `base`, if the two differ only in one short range. */
-function keptChange(base: Version, text: string): (() => string) | undefined {
+function spliceFrom(base: Version, text: string): (() => string) | undefined {
   const start = commonStart(base.text, text)
   const end = commonEnd(base.text, text, start)
   if (text.length - start - end > LONGEST_KEPT_CHANGE) return undefined
@@ -50,7 +50,7 @@ function keptChange(base: Version, text: string): (() => string) | undefined {
 }
 
 export class Version {
-  readonly id = ++made
+  readonly id = ++lastId
   readonly length: number
   readonly traits: Traits
   readonly hasNewline: boolean
@@ -69,7 +69,7 @@ export class Version {
     this.traits = traits
     this.#base = base
     this.#depth = base ? (base.#depth + 1) % LONGEST_CHAIN : 0
-    this.#make = !base ? make : this.#depth === 0 ? () => text : (keptChange(base, text) ?? make)
+    this.#make = !base ? make : this.#depth === 0 ? () => text : (spliceFrom(base, text) ?? make)
     texts.set(this, text)
     this.#dropPassed()
   }

@@ -53,12 +53,12 @@ export async function prepareBundle(
   if (gathered.omitted[0]) throw new Refusal(`The bundle would not be whole. ${gathered.omitted[0]}`)
   const secrets = new SecretCount(signal)
   const vault = await vaultOfRecordings(library.vault, listed.copied)
-  const logs: Recording[] = []
+  const usedRecordings: Recording[] = []
   for (const member of gathered.family) {
     const hasLines = recordSearchOf(member.ref) !== undefined
     if (hasLines && !vault) continue
     const { tree, recordings } = await openWithFiles(library, member, { signal })
-    logs.push(...(await recordings()))
+    usedRecordings.push(...(await recordings()))
     if (!hasLines) await secrets.inHistory(tree.history)
   }
   const { originals } = gathered
@@ -73,8 +73,8 @@ export async function prepareBundle(
   }
   const recorded =
     vault instanceof Vault &&
-    logs.length > 0 &&
-    (await bundleRecordings(vault, merged(logs), (bytes) => secrets.inBytes(bytes)))
+    usedRecordings.length > 0 &&
+    (await bundleRecordings(vault, merged(usedRecordings), (bytes) => secrets.inBytes(bytes)))
   const { files = new Map<string, () => Buffer>(), snapshots = 0, withheld = 0 } = recorded || {}
   for (const [route, make] of files)
     originals.push({ path: join('/', EXTRAS, 'vault', route), make, mtime: Date.now() })

@@ -53,7 +53,7 @@ function withGivenPrompt(history: OpenHistory, text: string): OpenHistory {
 
 class Transcript implements LineSource {
   readonly #path: string
-  readonly #around: TranscriptLocation
+  readonly #location: TranscriptLocation
   readonly #sideFiles = new SideFiles()
   readonly #budget = new Budget()
   /** When each call that has no result yet began to run, which is after any wait for permission. */
@@ -64,14 +64,14 @@ class Transcript implements LineSource {
   /** Where a worktree or `/cd` last took the session. */
   #movedTo: string | undefined
 
-  constructor(path: string, around: TranscriptLocation) {
+  constructor(path: string, location: TranscriptLocation) {
     this.#path = path
-    this.#around = around
+    this.#location = location
   }
 
   factOf(record: Json): Fact | null {
-    const { isAgent } = this.#around
-    const fact = factOf(record, isAgent, this.#around)
+    const { isAgent } = this.#location
+    const fact = factOf(record, isAgent, this.#location)
     // A side question starts at a record of its parent's file.
     if (fact?.parent && isAgent && this.#isAtStart) fact.traits = { ...fact.traits, looseParent: true }
     for (const part of fact && this.#started.size > 0 ? fact.parts : []) {
@@ -106,7 +106,7 @@ class Transcript implements LineSource {
   graphOptions(): GraphOptions {
     return {
       project: this.#project,
-      spawned: spawnedIn(this.#around),
+      spawned: spawnedIn(this.#location),
       branchMark: 'rewound',
       ending: this.#budget.ending,
     }
@@ -114,15 +114,15 @@ class Transcript implements LineSource {
 
   complete(history: OpenHistory, reading: ReadState): SourceHistory {
     const { graph } = history
-    const around = this.#around
-    const { problems, cleanedUp } = this.#sideFiles.missingFiles(around, reading.builder.updatedAt)
+    const location = this.#location
+    const { problems, cleanedUp } = this.#sideFiles.missingFiles(location, reading.builder.updatedAt)
     graph.tokens ??= sumTokens([])
     graph.resume = this.#resume()
-    if (around.home !== null) for (const problem of problems) graph.problems.push({ file: this.#path, ...problem })
-    if (around.home === null && (problems.length > 0 || cleanedUp)) graph.notices.push(COPIED_NOTICE)
+    if (location.home !== null) for (const problem of problems) graph.problems.push({ file: this.#path, ...problem })
+    if (location.home === null && (problems.length > 0 || cleanedUp)) graph.notices.push(COPIED_NOTICE)
     else if (cleanedUp) graph.notices.push(CLEANED_NOTICE)
     if (graph.nodes.some(({ kind }) => kind === 'compaction')) graph.notices.push(LOWER_BOUND_NOTICE)
-    const given = graph.nodes[0]?.kind === 'step' && str(flatAgentInput(this.#path, around, this.#sessionId).prompt)
+    const given = graph.nodes[0]?.kind === 'step' && str(flatAgentInput(this.#path, location, this.#sessionId).prompt)
     const whole = typeof given === 'string' ? withGivenPrompt(history, given) : history
     const load: EventSource['load'] = async () =>
       (await import('./files/source.ts')).loadEvents(this.#path, this.#sessionId)
@@ -130,7 +130,7 @@ class Transcript implements LineSource {
   }
 
   #resume(): Resume | null {
-    const { home, session } = this.#around
+    const { home, session } = this.#location
     // Outside its store a file may have been renamed.
     const id = home === null ? (this.#sessionId ?? session) : (session ?? this.#sessionId)
     return id && !id.startsWith('-') ? { cwd: this.#baseFolder(), argv: ['claude', '--resume', id] } : null
@@ -138,7 +138,7 @@ class Transcript implements LineSource {
 
   /** A subagent's own records do not say where its session began, nor where it went. */
   #baseFolder(): string | null {
-    const { isAgent, projectFolder, session } = this.#around
+    const { isAgent, projectFolder, session } = this.#location
     const sessionFile = isAgent && session !== null ? join(projectFolder, `${session}.jsonl`) : null
     const liesInOwnFolder =
       this.#project !== null && projectFolder.endsWith(this.#project.replace(/[^A-Za-z0-9]/g, '-'))
@@ -152,6 +152,6 @@ class Transcript implements LineSource {
 }
 
 export async function open(ref: HistoryRef, options?: OpenOptions): Promise<OpenHistory> {
-  const around = locationOf(ref.path)
-  return openLines(checkedPath(ref.path, around), new Transcript(ref.path, around), options)
+  const location = locationOf(ref.path)
+  return openLines(checkedPath(ref.path, location), new Transcript(ref.path, location), options)
 }

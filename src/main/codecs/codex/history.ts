@@ -29,7 +29,7 @@ function resumeOf({ id, path }: ThreadRef, { isBare, isIntact, agentPath, root, 
 }
 
 /** A stamp that changes whenever reading only the new end of the live file would miss something. */
-function frameOf({ files }: ThreadRef): string {
+function layoutStampOf({ files }: ThreadRef): string {
   const paths = files.map(({ path }) => path)
   return `${paths.join()} ${stampOf(...paths.slice(0, -1))}`
 }
@@ -38,14 +38,14 @@ class Thread implements LineSource {
   readonly earlier: readonly LinkedRollout[]
   readonly live: LinkedRollout
   readonly #ref: ThreadRef
-  readonly #frame: string
+  readonly #layoutStamp: string
   readonly #header: Header
   readonly #lineage: Lineage
   #reader: TurnReader | undefined
 
   constructor(ref: ThreadRef) {
     this.#ref = ref
-    this.#frame = frameOf(ref)
+    this.#layoutStamp = layoutStampOf(ref)
     this.#header = headerOf(ref.path)
     this.#lineage = lineageOf(ref)
     this.earlier = this.#lineage.pieces.slice(0, -1)
@@ -84,12 +84,12 @@ class Thread implements LineSource {
     if (header.isBare) graph.notices.push(BARE_NOTICE)
     else graph.tokens ??= sumTokens([])
     const load: EventSource['load'] = async () => (await import('./files/source.ts')).loadEvents(this.#ref)
-    const canGoOn = (ref: HistoryRef): boolean =>
-      last.isIntact && last.cwd !== null && copyEnd < Infinity && frameOf(ref as ThreadRef) === this.#frame
+    const canContinue = (ref: HistoryRef): boolean =>
+      last.isIntact && last.cwd !== null && copyEnd < Infinity && layoutStampOf(ref as ThreadRef) === this.#layoutStamp
     return {
       ...history,
       fileSource: eventSource({ caveat: CAVEAT, root: header.cwd, load }),
-      update: async (ref) => (canGoOn(ref) && (await history.update?.(ref))) || null,
+      update: async (ref) => (canContinue(ref) && (await history.update?.(ref))) || null,
     }
   }
 }

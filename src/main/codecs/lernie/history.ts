@@ -36,7 +36,7 @@ import { verify } from './verify.ts'
 const STEPS_PER_REPORT = 250
 
 /** The state that one read of the agent passes to the next. */
-interface Kept {
+interface CarriedState {
   program: Program
   git: { repository: Repository; trees: Trees; changes: Changes } | null
   /** The steps that a later one follows, which no longer change. */
@@ -75,7 +75,7 @@ function viewOf(
   }
 }
 
-function replayerOf({ ref, steps }: Agent, git: Kept['git'], refs: Refs): OpenHistory['replay'] {
+function replayerOf({ ref, steps }: Agent, git: CarriedState['git'], refs: Refs): OpenHistory['replay'] {
   const configHeads = [...refs].filter(([name]) => name.startsWith(CONFIG_BRANCHES)).map(([, oid]) => oid)
   let rebuilder: Rebuilder | null = null
   return async (node) => {
@@ -94,7 +94,7 @@ function stampOfEnds(ref: AgentRef, finished: readonly ScannedStep[]): string {
 async function read(
   ref: AgentRef,
   steps: readonly string[],
-  { program, git, finished }: Kept,
+  { program, git, finished }: CarriedState,
   options: OpenOptions,
 ): Promise<OpenHistory> {
   const refs = refsOf(ref.layout, (name) => name.endsWith(`/${ref.id}`) || name.startsWith(CONFIG_BRANCHES))
@@ -124,8 +124,8 @@ async function read(
   const { graph, entries } = await buildGraph(agent, refs, timeline, scanned)
 
   // The step before the newest may still be waiting for results that the newest one's request holds.
-  const kept = { program, git, finished: scanned.slice(0, -2) }
-  const ends = stampOfEnds(ref, kept.finished)
+  const carried = { program, git, finished: scanned.slice(0, -2) }
+  const ends = stampOfEnds(ref, carried.finished)
   return {
     ...viewOf(graph, entries, agent, git?.trees),
     replay: replayerOf(agent, git, refs),
@@ -136,8 +136,8 @@ async function read(
       // The agent's first step shows which program wrote it, so an agent that had no step is opened afresh.
       if (steps.length === 0) return openAgent(next as AgentRef)
       const now = stepNames(agentFolder(ref.layout, ref.id))
-      const onlyGrew = steps.every((name, index) => now[index] === name) && stampOfEnds(ref, kept.finished) === ends
-      return onlyGrew ? read(next as AgentRef, now, kept, {}) : null
+      const onlyGrew = steps.every((name, index) => now[index] === name) && stampOfEnds(ref, carried.finished) === ends
+      return onlyGrew ? read(next as AgentRef, now, carried, {}) : null
     },
   }
 }

@@ -17,7 +17,7 @@ export async function filesOf(ref: SessionRef): Promise<HistoryFile[]> {
     // Long outputs count as shared, because a fork refers to the same files.
     for (const path of message.parts.flatMap((part) => spillOf(ref.home, part) ?? [])) shared.add(path)
     for (const { root, hash } of treesIn(message)) {
-      const { objects, notes } = repositories.of(root)
+      const { objects, metadataFiles: notes } = repositories.of(root)
       for (const path of notes) shared.add(path)
       for (const { oid } of objects.below(hash, seen, false)) {
         for (const path of objects.filesOf(oid)) shared.add(path)

@@ -30,7 +30,7 @@ const CAVEAT =
 const ONLY_IN_FILES = 'Only releases up to 1.1 can resume this session, since it is not in the database.'
 
 /** What is kept of a message, beside its fact in the builder. */
-interface Kept {
+interface MessageSummary {
   head: MessageHead
   isPrompt: boolean
   isFinished: boolean
@@ -42,15 +42,15 @@ interface Kept {
   hasSha256Snapshot: boolean
 }
 
-function keptOf(head: MessageHead, message: Message, { parts }: Fact): Kept {
+function summaryOf(head: MessageHead, message: Message, { parts }: Fact): MessageSummary {
   return {
     head,
     isPrompt: message.role === 'user',
     isFinished: message.role === 'assistant' && !isOpen(message),
     calls: parts.filter(({ type }) => type === 'call').length,
     errors: parts.filter((part) => part.type === 'result' && part.isError).length,
-    spawns: message.parts.flatMap((part, place) =>
-      SPAWNERS.has(part.tool) ? [[callIdOf(message.parts, place), childOf(part)]] : [],
+    spawns: message.parts.flatMap((part, index) =>
+      SPAWNERS.has(part.tool) ? [[callIdOf(message.parts, index), childOf(part)]] : [],
     ),
     problems: message.problems,
     hasSha256Snapshot: message.parts.some(({ snapshot }) => isSha256(snapshot)),
@@ -62,7 +62,7 @@ class SessionHistory {
   readonly #records: Records
   readonly #builder = new Builder()
   /** One for each fact. */
-  readonly #kept: Kept[] = []
+  readonly #summaries: MessageSummary[] = []
   #undo = ''
 
   constructor(ref: SessionRef) {
@@ -75,17 +75,17 @@ class SessionHistory {
     const session = requiredSession(this.#records, this.#ref)
     const heads = this.#records.heads()
     const ids = new Set(heads.map(({ id }) => id))
-    if (this.#kept.some(({ head }) => !ids.has(head.id))) return null
+    if (this.#summaries.some(({ head }) => !ids.has(head.id))) return null
     const standingAt = undoTraitsOf(session, heads)
     const pace = pacer(signal)
     const from = this.#firstToRead(session, heads)
-    this.#kept.length = from
+    this.#summaries.length = from
     this.#builder.cutTo(from)
     for (let start = from; start < heads.length; start += MESSAGES_AT_ONCE) {
       const some = heads.slice(start, start + MESSAGES_AT_ONCE)
-      for (const [place, message] of this.#records.messages(some).entries()) {
-        const fact = message && factOf(message, session, standingAt(start + place))
-        if (fact && this.#builder.add(fact)) this.#kept.push(keptOf(some[place] as MessageHead, message, fact))
+      for (const [index, message] of this.#records.messages(some).entries()) {
+        const fact = message && factOf(message, session, standingAt(start + index))
+        if (fact && this.#builder.add(fact)) this.#summaries.push(summaryOf(some[index] as MessageHead, message, fact))
       }
       // The builder still serves the last view, and must not be seen half refilled.
       if (from > 0) continue
@@ -102,35 +102,35 @@ class SessionHistory {
    */
   #firstToRead({ revert }: Session, heads: readonly MessageHead[]): number {
     const undo = JSON.stringify([revert.messageID, revert.partID])
-    const kept = this.#kept
+    const summaries = this.#summaries
     const isUndoSame = undo === this.#undo
     this.#undo = undo
-    const changed = kept.findIndex(
-      ({ head, isPrompt }, place) => head.id !== heads[place]?.id || (!isPrompt && head.stamp !== heads[place]?.stamp),
+    const changed = summaries.findIndex(
+      ({ head, isPrompt }, index) => head.id !== heads[index]?.id || (!isPrompt && head.stamp !== heads[index]?.stamp),
     )
     const lastFinished = Math.max(
       0,
-      kept.findLastIndex(({ isFinished }) => isFinished),
+      summaries.findLastIndex(({ isFinished }) => isFinished),
     )
     return isUndoSame ? Math.min(lastFinished, changed < 0 ? Infinity : changed) : 0
   }
 
   #view(session: Session): SourceHistory {
-    const kept = [...this.#kept]
+    const summaries = [...this.#summaries]
     const builder = this.#builder
-    const spawns = kept.flatMap((each) => each.spawns)
+    const spawns = summaries.flatMap((each) => each.spawns)
     const setting: GraphOptions = {
       project: session.directory,
       spawned: new Map(spawns.filter((spawn): spawn is [string, string] => spawn[1] !== undefined)),
       children: spawns.some(([, child]) => !child) ? this.#records.children().map(({ id }) => id) : [],
       branchMark: 'undone',
     }
-    const graph = this.#graph(session, kept, setting)
-    const headsAt = (places: readonly number[]): MessageHead[] =>
-      places.flatMap((place) => this.#kept[place]?.head ?? [])
+    const graph = this.#graph(session, summaries, setting)
+    const headsAt = (indexes: readonly number[]): MessageHead[] =>
+      indexes.flatMap((index) => this.#summaries[index]?.head ?? [])
     const body = (node: string): NodeBody => {
-      const read = (places: number[]): (Fact | null)[] =>
-        this.#records.messages(headsAt(places)).map((message) => message && factOf(message, session))
+      const read = (indexes: number[]): (Fact | null)[] =>
+        this.#records.messages(headsAt(indexes)).map((message) => message && factOf(message, session))
       try {
         return builder.body(node, read, setting)
       } catch (error) {
@@ -138,7 +138,7 @@ class SessionHistory {
         return { blocks: [{ type: 'note', severity: 'info', text: error.message }], fields: [] }
       }
     }
-    const heads = kept.map(({ head }) => head)
+    const heads = summaries.map(({ head }) => head)
     return {
       graph,
       body: async (node) => body(node),
@@ -154,24 +154,24 @@ class SessionHistory {
     }
   }
 
-  #graph(session: Session, kept: readonly Kept[], setting: GraphOptions): HistoryGraph {
+  #graph(session: Session, summaries: readonly MessageSummary[], setting: GraphOptions): HistoryGraph {
     const { id, layout } = this.#ref
     const builder = this.#builder
     const built = builder.graph(setting)
-    const damage = kept.flatMap(({ head, problems }) =>
+    const damage = summaries.flatMap(({ head, problems }) =>
       problems.map((problem) => ({ ...problem, node: builder.groupOf(head.id).lead.id })),
     )
     const uncounted = built.tokens && built.status !== 'interrupted' ? builder.uncountedSteps() : 0
     return {
       ...built,
       // A fork's copies count here too, though their tokens do not.
-      toolCalls: kept.reduce((sum, { calls }) => sum + calls, 0),
-      toolErrors: kept.reduce((sum, { errors }) => sum + errors, 0),
+      toolCalls: summaries.reduce((sum, { calls }) => sum + calls, 0),
+      toolErrors: summaries.reduce((sum, { errors }) => sum + errors, 0),
       resume: id.startsWith('-') ? null : { cwd: session.directory, argv: ['opencode', '--session', id] },
       problems: [...session.problems, ...damage],
       notices: [
         ...(layout === 'json' ? [ONLY_IN_FILES] : []),
-        ...(kept.some((each) => each.hasSha256Snapshot) ? [unreadFormatNotice('SHA-256')] : []),
+        ...(summaries.some((each) => each.hasSha256Snapshot) ? [unreadFormatNotice('SHA-256')] : []),
         ...(uncounted > 0 ? ['Token totals are a lower bound: OpenCode keeps no count of a call that was cut.'] : []),
       ],
     }

@@ -15,14 +15,14 @@ import type { ListedHistory } from '../../library/listed-history.ts'
 import { withFiles } from '../../library/opening.ts'
 import type { HistoryCosts } from '../../usage/history-costs.ts'
 import { Pages } from './pages.ts'
-import { abilitiesOf, isWorthHolding, placeholderHistory, toRemember } from './remembering.ts'
+import { abilitiesOf, isWorthCaching, placeholderHistory, toCachedGraph } from './placeholder.ts'
 
 const FIRST_ROWS_AFTER_MS = 100
 const PROGRESS_EVERY_MS = 200
 const MOST_PROBLEMS_SENT = 500
 /** Time for the window to draw a cached graph, before reading the history occupies the engine's thread. */
 const HEAD_START_MS = 200
-const REMEMBERED_AFTER_MS = { opening: 1500, change: 30_000 }
+const CACHE_AFTER_MS = { opening: 1500, change: 30_000 }
 
 export class LiveHistory {
   readonly listed: ListedHistory
@@ -41,8 +41,8 @@ export class LiveHistory {
   #pages: Pages | undefined
   #files: FileHistory | undefined
   /** The cached graph, while it is shown in place of the history that is still being read. */
-  #remembered: CachedGraph | undefined
-  #remembering: NodeJS.Timeout | undefined
+  #cached: CachedGraph | undefined
+  #cacheTimer: NodeJS.Timeout | undefined
   #stamp: string
   #revision = 0
   #fraction = 0
@@ -80,7 +80,7 @@ export class LiveHistory {
   info(): HistoryInfo {
     const { tree, diagnosticRows, headings, failedCalls } = this.pages
     const { nodes, resume, problems, notices, ...rest } = tree.history.graph
-    const { files, canReplay } = this.#remembered ?? abilitiesOf(tree.history, this.#files)
+    const { files, canReplay } = this.#cached ?? abilitiesOf(tree.history, this.#files)
     return {
       ...rest,
       key: this.listed.key,
@@ -120,16 +120,16 @@ export class LiveHistory {
 
   close(): void {
     this.#closed.abort()
-    clearTimeout(this.#remembering)
+    clearTimeout(this.#cacheTimer)
   }
 
   async #load(onFirstRows: () => void): Promise<void> {
     const { signal } = this.#closed
-    this.#remembered = await this.#recall()
-    if (this.#remembered) {
+    this.#cached = await this.#loadCached()
+    if (this.#cached) {
       this.#fraction = 1
       const whenRead = (): Promise<OpenHistory> => this.loaded.then(() => this.pages.tree.history)
-      this.#show(new HistoryTree(placeholderHistory(this.#remembered, whenRead)))
+      this.#show(new HistoryTree(placeholderHistory(this.#cached, whenRead)))
       onFirstRows()
       await sleep(HEAD_START_MS, undefined, { signal })
     }
@@ -139,40 +139,40 @@ export class LiveHistory {
       else this.#show(new HistoryTree(soFar()))
       onFirstRows()
     })
-    const firstRowsAt = this.#remembered ? Infinity : performance.now() + FIRST_ROWS_AFTER_MS
+    const firstRowsAt = this.#cached ? Infinity : performance.now() + FIRST_ROWS_AFTER_MS
     const onProgress: typeof showProgress = (fraction, soFar) => {
       if (performance.now() >= firstRowsAt) showProgress(fraction, soFar)
     }
     const read = await this.#library.open(this.listed, { signal, onProgress })
     const { tree, files } = await withFiles(this.#library, this.listed, read, this.#pages?.tree)
     signal.throwIfAborted()
-    this.#remembered = undefined
+    this.#cached = undefined
     this.#fraction = 1
     this.#files = files
     this.#show(tree)
-    this.#rememberIn(REMEMBERED_AFTER_MS.opening)
+    this.#cacheAfter(CACHE_AFTER_MS.opening)
     this.#busy = false
   }
 
-  async #recall(): Promise<CachedGraph | undefined> {
+  async #loadCached(): Promise<CachedGraph | undefined> {
     const { key, ref } = this.listed
-    const remembered = this.#library.graphs.get(key, ref.stamp)
+    const cached = this.#library.graphs.get(key, ref.stamp)
     // The library learns of a change with a delay, so the stamp is checked on disk.
-    return remembered && (await codecOf(ref).restamp(ref))?.stamp === this.#stamp ? remembered : undefined
+    return cached && (await codecOf(ref).restamp(ref))?.stamp === this.#stamp ? cached : undefined
   }
 
-  #rememberIn(delay: number): void {
-    clearTimeout(this.#remembering)
+  #cacheAfter(delay: number): void {
+    clearTimeout(this.#cacheTimer)
     const stamp = this.#stamp
     const { files } = this
     const { tree } = files
-    if (this.#closed.signal.aborted || !isWorthHolding(tree.nodes.length)) return
-    const remember = async (): Promise<void> => {
-      const remembered = await toRemember(files)
-      if (this.#storeChange !== 'deleted') await this.#library.graphs.set(this.listed.key, stamp, remembered)
+    if (this.#closed.signal.aborted || !isWorthCaching(tree.nodes.length)) return
+    const save = async (): Promise<void> => {
+      const cached = await toCachedGraph(files)
+      if (this.#storeChange !== 'deleted') await this.#library.graphs.set(this.listed.key, stamp, cached)
     }
     // A failure to write the cache is harmless, and is ignored.
-    this.#remembering = setTimeout(() => remember().catch(() => undefined), delay).unref()
+    this.#cacheTimer = setTimeout(() => save().catch(() => undefined), delay).unref()
   }
 
   async #readChanges(): Promise<void> {
@@ -204,14 +204,14 @@ export class LiveHistory {
     if (lostNodes) this.matchRows = []
     this.#files = files
     this.#show(tree)
-    this.#rememberIn(REMEMBERED_AFTER_MS.change)
+    this.#cacheAfter(CACHE_AFTER_MS.change)
     await this.#library.summarize([this.listed])
   }
 
   #show(tree: HistoryTree): void {
     this.#pages = new Pages(tree)
     this.#revision++
-    const isRead = this.#fraction === 1 && !this.#remembered
+    const isRead = this.#fraction === 1 && !this.#cached
     if (isRead) this.#library.damage.note(this.listed, this.#stamp, 'read', tree.history.graph.problems.length)
     this.#announce()
   }

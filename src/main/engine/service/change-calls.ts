@@ -17,7 +17,7 @@ type ChangeCalls = Pick<EngineCalls, 'changes' | 'fileChanges' | 'changeCounts'>
 
 const FILES_AT_ONCE = 4
 
-const known = new WeakMap<FileHistory, Map<string, ChangeCounts>>()
+const countsByHistory = new WeakMap<FileHistory, Map<string, ChangeCounts>>()
 
 export function changeCalls(library: Library, histories: OpenHistories, costlyWork: CostlyWork): ChangeCalls {
   const filesOf = async (key: string): Promise<FileHistory> => (await histories.whole(key)).files
@@ -33,8 +33,8 @@ export function changeCalls(library: Library, histories: OpenHistories, costlyWo
       changesIn(pairIn(await listedSet(await filesOf(key), scope, false), path), insist),
     async changeCounts(key, nodes) {
       const files = await filesOf(key)
-      const counts = known.get(files) ?? new Map<string, ChangeCounts>()
-      known.set(files, counts)
+      const counts = countsByHistory.get(files) ?? new Map<string, ChangeCounts>()
+      countsByHistory.set(files, counts)
       const wanted = nodes.map((node) => files.tree.node(node)).filter(mayHaveChanges)
       for (const { id } of wanted.filter(({ id }) => !counts.has(id))) {
         const count = async (): Promise<ChangeCounts> =>

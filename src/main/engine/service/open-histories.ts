@@ -4,7 +4,7 @@ import { lineageOf } from '../../library/family.ts'
 import type { Library } from '../../library/library.ts'
 import type { ListedHistory } from '../../library/listed-history.ts'
 import { LiveHistory } from '../history/live-history.ts'
-import { isWorthHolding } from '../history/remembering.ts'
+import { isWorthCaching } from '../history/placeholder.ts'
 
 const POLLING_SHARE = 0.003
 const SLOWEST_POLL_MS = 2000
@@ -82,7 +82,7 @@ export class OpenHistories {
       this.#library.get(other.key) === other && lineageOf(this.#library, other).at(-1) === lineage.at(-1)
     const kept = others.filter(isRelative).slice(-MOST_RELATIVES)
     const long = others.findLast(
-      (other) => this.#library.get(other.key) === other && isWorthHolding(this.#open.get(other.key)?.loadedNodes ?? 0),
+      (other) => this.#library.get(other.key) === other && isWorthCaching(this.#open.get(other.key)?.loadedNodes ?? 0),
     )
     for (const other of others) if (other !== long && !kept.includes(other)) this.#close(other.key)
   }

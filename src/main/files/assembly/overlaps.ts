@@ -82,7 +82,7 @@ function highestRisk(others: readonly EventBatch[], path: string): { risk: Risk;
 }
 
 /** Rule 1. */
-function eventsDespite({ by, events = [] }: EventBatch, overlapping: readonly EventBatch[]): FileEvent[] {
+function eventsWithOverlap({ by, events = [] }: EventBatch, overlapping: readonly EventBatch[]): FileEvent[] {
   const onlyReads = !by.isCommand && events.every(({ type }) => type !== 'change')
   const others = overlapping.filter((other) => onlyReads || by.isCommand || other.by.isCommand)
   // A read may have found the file half written.
@@ -107,7 +107,7 @@ export function eventsOfNestedCalls(calls: readonly CallEvents[]): FileEvent[] {
   }
   return groups.flatMap((group) =>
     group.flatMap((call) =>
-      eventsDespite(
+      eventsWithOverlap(
         call,
         group.filter((other) => other !== call),
       ),
@@ -135,7 +135,7 @@ export function withOverlaps(ordered: readonly OrderedBatch[]): EventBatch[] {
 
   for (const call of calls) {
     const { batch, first, result, last, overlapping } = call
-    if (overlapping.length > 0) batches[result] = { ...batch, events: eventsDespite(batch, overlapping) }
+    if (overlapping.length > 0) batches[result] = { ...batch, events: eventsWithOverlap(batch, overlapping) }
 
     const isAtOtherNode = ({ batch: { by } }: OrderedBatch): boolean =>
       by.record !== '' && (by.record !== batch.by.record || by.actor !== batch.by.actor)

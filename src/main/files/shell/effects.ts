@@ -32,7 +32,7 @@ class CommandWalker {
   /** Null once the working directory is no longer known. */
   #cwd: string | null
   #depth = 0
-  #mayHaveLeft = false
+  #isFlowUncertain = false
 
   constructor({ cwd, output }: ShellRun) {
     this.#cwd = cwd
@@ -44,7 +44,7 @@ class CommandWalker {
     if (errors?.length) for (const path of pathsIn(source)) this.#addPossibleWrite(path, RISK.named)
     for (const statement of commands) {
       const certainty = statement === commands.at(-1) ? 'sure' : 'ran'
-      this.#statement(statement, succeeded && !errors?.length && !this.#mayHaveLeft ? certainty : 'maybe')
+      this.#statement(statement, succeeded && !errors?.length && !this.#isFlowUncertain ? certainty : 'maybe')
     }
   }
 
@@ -94,7 +94,7 @@ class CommandWalker {
 
     if (argv[0] === 'cd' || argv[0] === 'pushd' || argv[0] === 'popd')
       this.#changeFolder(argv.slice(1), didWork, certainty)
-    else if (argv[0] === 'exit' || argv[0] === 'exec') this.#mayHaveLeft = true
+    else if (argv[0] === 'exit' || argv[0] === 'exec') this.#isFlowUncertain = true
     else if (argv.length > 0) this.#apply(effectsOfProgram(argv, input.join('\n')), didWork)
     if (argv.join() === 'cat') this.#hereDocument(command.redirects, didWork)
   }
@@ -106,7 +106,7 @@ class CommandWalker {
       isPlain && (didWork(folder) || certainty === 'maybe') && (this.#cwd !== null || folder.startsWith('/'))
     this.#cwd = isKnown ? resolvePath(this.#cwd, folder) : null
     // What follows may have run in either folder, so nothing more is sure.
-    if (certainty === 'maybe') this.#mayHaveLeft = true
+    if (certainty === 'maybe') this.#isFlowUncertain = true
   }
 
   #apply(
@@ -123,11 +123,11 @@ class CommandWalker {
       for (const statement of parse(script).commands) this.#visit(statement)
       this.#cwd = cwd
     }
-    const [movedFrom, movedTo] = moves && didWork(moves[0]) ? moves.map((path) => this.#placeOf(path)) : []
+    const [movedFrom, movedTo] = moves && didWork(moves[0]) ? moves.map((path) => this.#pathOf(path)) : []
     if (movedFrom && movedTo) this.effects.push({ type: 'change', path: movedTo, movedFrom })
     for (const path of removes) {
-      const place = this.#placeOf(path)
-      if (place !== null && didWork(path)) this.effects.push({ type: 'removal', path: place, isFile: false })
+      const resolved = this.#pathOf(path)
+      if (resolved !== null && didWork(path)) this.effects.push({ type: 'removal', path: resolved, isFile: false })
     }
   }
 
@@ -145,19 +145,19 @@ class CommandWalker {
     if (output?.operator !== '>' || output.descriptor || !output.target) return
     const { text } = document.body
     const name = spellingOf(output.target)
-    const path = this.#placeOf(name)
+    const path = this.#pathOf(name)
     if (path === null || name.startsWith('/dev/') || !didWork(name)) return
     if (!document.delimiter?.quoted && /[$`\\]/.test(text)) return
     this.effects.push(...write(path, text))
   }
 
-  #placeOf(spelling: string): string | null {
-    const isPlaced = spelling !== '' && isLiteral(spelling) && (this.#cwd !== null || /^[/~]/.test(spelling))
-    return isPlaced ? resolvePath(this.#cwd, spelling) : null
+  #pathOf(spelling: string): string | null {
+    const isResolvable = spelling !== '' && isLiteral(spelling) && (this.#cwd !== null || /^[/~]/.test(spelling))
+    return isResolvable ? resolvePath(this.#cwd, spelling) : null
   }
 
   #addPossibleWrite(spelling: string, risk: Risk, isFile = false): void {
-    const path = this.#placeOf(spelling)
+    const path = this.#pathOf(spelling)
     if (path !== null) this.effects.push({ type: 'possible-write', path, risk, isFile })
     else if (spelling !== '')
       this.effects.push({ type: 'possible-write', risk: RISK.named, ...scopeOf(this.#cwd, spelling) })

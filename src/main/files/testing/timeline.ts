@@ -34,7 +34,7 @@ export const step = () => ({ ...event('step'), startsStep: true })
 
 /** A read shows no line endings or BOM, unless they are given. */
 export const read = (text, { endings, bom } = {}) =>
-  event('read', { type: 'content', content: () => ({ text, endings, mark: bom }) })
+  event('read', { type: 'content', content: () => ({ text, endings, bom }) })
 export const lostRead = () => event('read', { type: 'content', content: () => null })
 export const partialRead = (part) =>
   event('partial read', { type: 'partial-read', fits: (text) => text.includes(part) })
@@ -47,7 +47,7 @@ export const lostBackup = (damage) => stored('lost', () => null, { damage })
 export const write = (raw) => written(writtenContent(raw), { keeps: ['mode'] })
 /** A write by a tool that keeps the file's line endings and BOM. */
 export const rewrite = (text, { bom, convertsMixedEndings } = {}) =>
-  written({ text, mark: bom }, { keeps: ['mark', 'endings', 'mode'], convertsMixedEndings })
+  written({ text, bom }, { keeps: ['bom', 'endings', 'mode'], convertsMixedEndings })
 
 /** The edit's result is unknown if the text that it replaces occurs twice. */
 export function edit(from, to, { endings, mayMixEndings } = {}) {
@@ -92,11 +92,11 @@ async function timeline(events) {
     }
     const { label, actor, isCommand, path, startsStep = false } = each
     const events = each.events.map((piece) => ({ ...piece, path }))
-    log.add({ by: { record: String(index), label, actor, isCommand }, startsStep, events: events })
+    log.add({ by: { record: String(index), label, actor, isCommand }, startsStep, events })
   }
-  const account = new FileResolver(log, ROOT)
+  const resolver = new FileResolver(log, ROOT)
   const moments = []
-  for (const tick of ticks) moments.push(await described(await account.at(tick, FILE)))
+  for (const tick of ticks) moments.push(await described(await resolver.at(tick, FILE)))
   return moments
 }
 

@@ -38,38 +38,39 @@ export class FileInSeries {
 
   /** Both sides of each change that a recording shows after the tick `from` and up to `to`. */
   recordedBetween(from: number, to: number): [TreeLookup | undefined, TreeLookup | undefined, DatedTree][] {
-    const first = this.#series.placeAt(from)
-    const last = this.#series.placeAt(to)
+    const first = this.#series.indexAt(from)
+    const last = this.#series.indexAt(to)
     const changes = this.#changing?.changes ?? []
-    const after = (place: number): number => bisect(changes.length, (index) => (changes[index] as number) > place)
-    return changes.slice(after(first), after(last)).flatMap((place) => {
-      const tree = this.#series.trees[place] as DatedTree
-      return isExact(tree.store) ? [[this.#lookUp(place - 1), this.#lookUp(place), tree]] : []
+    const after = (treeIndex: number): number =>
+      bisect(changes.length, (index) => (changes[index] as number) > treeIndex)
+    return changes.slice(after(first), after(last)).flatMap((treeIndex) => {
+      const tree = this.#series.trees[treeIndex] as DatedTree
+      return isExact(tree.store) ? [[this.#lookUp(treeIndex - 1), this.#lookUp(treeIndex), tree]] : []
     })
   }
 
   /** The tick of the last tree up to `tick` that shows a change of the file, or 0. */
   changedAt(tick: number): number {
     const changes = this.#changing?.changes ?? []
-    const place = this.#series.placeAt(tick)
-    const last = changes[bisect(changes.length, (index) => (changes[index] as number) > place) - 1]
+    const treeIndex = this.#series.indexAt(tick)
+    const last = changes[bisect(changes.length, (index) => (changes[index] as number) > treeIndex) - 1]
     return this.#series.trees[last ?? -1]?.at ?? 0
   }
 
   /** The file in the last tree up to `tick` (`step` -1), or in the first tree after it (`step` 1). */
   beside(tick: number, step: 1 | -1): TreeLookup | undefined {
-    return this.#lookUp(this.#series.placeAt(tick) + Math.max(0, step))
+    return this.#lookUp(this.#series.indexAt(tick) + Math.max(0, step))
   }
 
   /** Like `beside`, but continues past trees in which the file's state is unknown. */
   nearest(tick: number, step: 1 | -1): TreeLookup | undefined {
-    const place = this.#series.placeAt(tick) + Math.max(0, step)
-    const seen = this.#lookUp(place)
-    if (seen) return seen
-    const turns = this.#allDifferences()
-    const next = bisect(turns.length, (index) => (turns[index] as number) > place)
-    for (let at = step > 0 ? next : next - 1; at >= 0 && at < turns.length; at += step) {
-      const beyond = this.#lookUp((turns[at] as number) + Math.min(0, step))
+    const treeIndex = this.#series.indexAt(tick) + Math.max(0, step)
+    const lookup = this.#lookUp(treeIndex)
+    if (lookup) return lookup
+    const differences = this.#allDifferences()
+    const next = bisect(differences.length, (index) => (differences[index] as number) > treeIndex)
+    for (let at = step > 0 ? next : next - 1; at >= 0 && at < differences.length; at += step) {
+      const beyond = this.#lookUp((differences[at] as number) + Math.min(0, step))
       if (beyond) return beyond
     }
     return undefined
@@ -81,9 +82,9 @@ export class FileInSeries {
    */
   around(ticks: readonly number[]): TreeLookup[] {
     const series = this.#series
-    const edges = [0, series.trees.length, ...this.#allDifferences(), ...ticks.map((tick) => series.placeAt(tick) + 1)]
-    const places = [...new Set(edges.flatMap((place) => [place - 1, place]))].sort((a, b) => a - b)
-    return places.flatMap((place) => this.#lookUp(place) ?? [])
+    const edges = [0, series.trees.length, ...this.#allDifferences(), ...ticks.map((tick) => series.indexAt(tick) + 1)]
+    const treeIndexes = [...new Set(edges.flatMap((treeIndex) => [treeIndex - 1, treeIndex]))].sort((a, b) => a - b)
+    return treeIndexes.flatMap((treeIndex) => this.#lookUp(treeIndex) ?? [])
   }
 
   #allDifferences(): number[] {
@@ -95,8 +96,8 @@ export class FileInSeries {
     return this.#differences
   }
 
-  #lookUp(place: number): TreeLookup | undefined {
-    const tree = this.#series.trees[place]
+  #lookUp(treeIndex: number): TreeLookup | undefined {
+    const tree = this.#series.trees[treeIndex]
     if (!tree) return undefined
     const { store, hash } = tree
     const route = this.#path.slice(this.#series.root.length)

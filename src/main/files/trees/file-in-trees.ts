@@ -24,10 +24,10 @@ import { isSameEntry } from './series.ts'
 import { isExact } from './store.ts'
 
 /** A placeholder. `resolveInterval` only checks whether a candidate has a version, so no content has to be read. */
-const SOME_VERSION = new Version('', { mark: {}, endings: {}, mode: {} }, () => '')
+const PLACEHOLDER_VERSION = new Version('', { bom: {}, endings: {}, mode: {} }, () => '')
 const NEVER_NAMED: FindPossibleWrite = () => undefined
 
-export type TreeAnswer = { seen: TreeLookup; doubt?: FileDoubt } | { seen?: undefined; reason: string }
+export type TreeAnswer = { lookup: TreeLookup; doubt?: FileDoubt } | { lookup?: undefined; reason: string }
 
 type Changes = Pick<SnapshotFile, 'lastChange' | 'changesSince' | 'isUntouched' | 'isPrivate'>
 
@@ -56,11 +56,11 @@ export class FileInTrees {
    * The file in the previous or next tree, if no event of the file and no possible write lies between that tree and
    * `tick`.
    */
-  exactly(tick: number): TreeLookup | undefined {
+  lookUpExactly(tick: number): TreeLookup | undefined {
     for (const step of [-1, 1] as const) {
       for (const series of this.#inSeries) {
-        const seen = series.beside(tick, step)
-        if (seen && this.#isQuiet(seen.tree.at, tick) && this.#isCredible(seen)) return seen
+        const lookup = series.beside(tick, step)
+        if (lookup && this.#isUndisturbed(lookup.tree.at, tick) && this.#isCredible(lookup)) return lookup
       }
     }
     return undefined
@@ -77,7 +77,7 @@ export class FileInTrees {
     const agree = last && next && isSameEntry(last.entry, next.entry)
     const candidateOf = ({ tree: { at, by }, entry }: TreeLookup, other: TreeLookup | undefined): Candidate => ({
       observation: { seenAt: at, seenBy: by, contradiction: agree ? undefined : other?.tree },
-      version: entry && SOME_VERSION,
+      version: entry && PLACEHOLDER_VERSION,
       isRecorded: true,
       editedAt: at,
     })
@@ -94,7 +94,7 @@ export class FileInTrees {
       isOneStep: (a, b) => this.#index.isOneStep(a, b),
     })
     return resolution.candidate
-      ? { seen: (resolution.candidate === interval.forward ? last : next) as TreeLookup, doubt: resolution.doubt }
+      ? { lookup: (resolution.candidate === interval.forward ? last : next) as TreeLookup, doubt: resolution.doubt }
       : resolution
   }
 
@@ -105,14 +105,14 @@ export class FileInTrees {
   lookups(): TreeLookup[] {
     this.#lookups ??= this.#inSeries
       .flatMap((series) => series.around(this.events.map(({ at }) => at)))
-      .filter((seen) => this.#isCredible(seen))
+      .filter((lookup) => this.#isCredible(lookup))
     return this.#lookups
   }
 
   /** The file's events and its `lookups`, as one list in order of time. */
   allEvents(): readonly DatedFileEvent[] {
-    const sights = this.lookups().map((seen) => eventOf(seen, this.#path))
-    return sights.length === 0 ? this.events : [...this.events, ...sights].sort((a, b) => a.at - b.at)
+    const treeEvents = this.lookups().map((lookup) => eventOf(lookup, this.#path))
+    return treeEvents.length === 0 ? this.events : [...this.events, ...treeEvents].sort((a, b) => a.at - b.at)
   }
 
   /**
@@ -128,8 +128,8 @@ export class FileInTrees {
       command?.risk === RISK.likely ? command.at : 0,
       ...this.#inSeries.map((series) => series.changedAt(tick)),
     )
-    for (let place = this.#after(tick) - 1; (this.events[place]?.at ?? 0) > lastChange; place--) {
-      const event = this.events[place] as DatedFileEvent
+    for (let position = this.#after(tick) - 1; (this.events[position]?.at ?? 0) > lastChange; position--) {
+      const event = this.events[position] as DatedFileEvent
       if (isChange(event)) lastChange = event.at
     }
     const isSteady = this.#inSeries.every((series) => series.isSteady) && !this.events.some(isChange)
@@ -147,7 +147,7 @@ export class FileInTrees {
 
   /** The index of the file's first event after `tick`. */
   #after(tick: number): number {
-    return bisect(this.events.length, (place) => (this.events[place] as DatedFileEvent).at > tick)
+    return bisect(this.events.length, (position) => (this.events[position] as DatedFileEvent).at > tick)
   }
 
   #writeFinder(): FindPossibleWrite {
@@ -155,7 +155,7 @@ export class FileInTrees {
     return this.#findWrite
   }
 
-  #isQuiet(a: number, b: number): boolean {
+  #isUndisturbed(a: number, b: number): boolean {
     return a === b || (this.#after(a) === this.#after(b) && !this.#writeFinder()(a, b))
   }
 
@@ -168,13 +168,13 @@ export class FileInTrees {
     if (entry || isExact(store)) return true
     const last = this.events[this.#after(at) - 1]
     const next = this.events[this.#after(at)]
-    const isTouching = (event: DatedFileEvent): boolean =>
+    const isAdjacent = (event: DatedFileEvent): boolean =>
       this.#index.isOneStep(event.at, at) && !this.#writeFinder()(event.at, at)
-    return ![last, next].some((event) => event && needsFile(event) && isTouching(event))
+    return ![last, next].some((event) => event && needsFile(event) && isAdjacent(event))
   }
 
   #nearest(tick: number, step: 1 | -1): TreeLookup | undefined {
-    const found = this.#inSeries.flatMap((series) => series.nearest(tick, step) ?? [])
-    return found.sort((a, b) => step * (a.tree.at - b.tree.at))[0]
+    const lookups = this.#inSeries.flatMap((series) => series.nearest(tick, step) ?? [])
+    return lookups.sort((a, b) => step * (a.tree.at - b.tree.at))[0]
   }
 }

@@ -77,7 +77,7 @@ export class GitTrees implements TreeStore {
     let isIgnored = this.#excluded.ignores(route)
     for (const file of files) {
       const rules = this.#parsed(this.#ignores, file.oid, 'blob', (bytes) => ignoring(toText(bytes)))
-      if (!rules) return isIgnored || !this.#wasAdmitted(holder, route, files)
+      if (!rules) return isIgnored || !this.#wasIncluded(holder, route, files)
       const { ignored, unignored } = rules.test(file.route)
       isIgnored = ignored || (isIgnored && !unignored)
     }
@@ -100,7 +100,7 @@ export class GitTrees implements TreeStore {
    * does not follow if the file's blob is missing too. It then came from the project's index, which can track an
    * ignored file.
    */
-  #wasAdmitted(holder: string, route: string, files: readonly RuleFile[]): boolean {
+  #wasIncluded(holder: string, route: string, files: readonly RuleFile[]): boolean {
     const entry = entryAt(this, holder, route)
     const areSame = JSON.stringify(files) === JSON.stringify(this.#ruleFiles(holder, route, '.gitignore'))
     return areSame && Boolean(entry && this.has(entry.oid))
@@ -132,8 +132,8 @@ export class GitTrees implements TreeStore {
     type: string,
     parse: (bytes: Buffer) => T,
   ): T | null {
-    const known = cache.get(hash)
-    if (known || this.#isMissing(hash)) return known ?? null
+    const cached = cache.get(hash)
+    if (cached || this.#isMissing(hash)) return cached ?? null
     try {
       const parsed = parse(this.#objects.read(hash, type))
       cache.set(hash, parsed)

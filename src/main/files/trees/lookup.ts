@@ -11,25 +11,25 @@ const GONE = 'The snapshot lists it, but its content is no longer in the tool’
 const FILTERED = 'Git passes it through a filter, such as LFS, so the snapshot does not hold its own bytes.'
 const CONVERTED = 'Git may have changed its line endings to LF when it stored the snapshot.'
 
-export type Present = TreeLookup & { entry: TreeEntry }
+export type PresentLookup = TreeLookup & { entry: TreeEntry }
 
-export const isPresent = (seen: TreeLookup): seen is Present => seen.entry !== null
+export const isPresent = (lookup: TreeLookup): lookup is PresentLookup => lookup.entry !== null
 
-const conversionOf = ({ tree: { store, hash }, route, entry }: Present): ReturnType<typeof store.conversionOf> =>
+const conversionOf = ({ tree: { store, hash }, route, entry }: PresentLookup): ReturnType<typeof store.conversionOf> =>
   entry.kind === 'file' ? store.conversionOf(hash, route) : undefined
 
 /** Why the file's bytes cannot be read from the tree, or undefined if they can. */
-export function whyLost(seen: Present): string | undefined {
-  const { store } = seen.tree
-  const { oid } = seen.entry
-  if (conversionOf(seen) === 'content') return FILTERED
+export function whyLost(lookup: PresentLookup): string | undefined {
+  const { store } = lookup.tree
+  const { oid } = lookup.entry
+  if (conversionOf(lookup) === 'content') return FILTERED
   return store.whyLeftOut?.(oid) ?? (store.has(oid) ? undefined : GONE)
 }
 
 /** Encodes `text` with each usual BOM and line ending, and returns the bytes that have the entry's hash, if any. */
-export function bytesNamed({ tree: { store }, entry }: Present, text: string): Buffer | undefined {
-  const marks = ['none', 'utf8', 'utf16le'] as const
-  const forms = marks.flatMap((mark) => (['lf', 'crlf'] as const).map((endings) => ({ mark, endings })))
+export function bytesWithHash({ tree: { store }, entry }: PresentLookup, text: string): Buffer | undefined {
+  const boms = ['none', 'utf8', 'utf16le'] as const
+  const forms = boms.flatMap((bom) => (['lf', 'crlf'] as const).map((endings) => ({ bom, endings })))
   return forms
     .values()
     .map((form) => encode(text, form))
@@ -48,19 +48,19 @@ function convertedBack(read: () => Buffer, usual: Endings): SnapshotFile['readLi
     if (!disk && usual === 'lf') return { bytes: stored, note: CONVERTED }
     const endings = (disk?.includes('\n') && decode(disk).endings) || usual
     const note = `${CONVERTED} A restore gives it ${disk ? 'those on disk' : 'CRLF, as a checkout would'}.`
-    return { bytes: encode(content.text, { mark: content.mark ?? 'none', endings }), note }
+    return { bytes: encode(content.text, { bom: content.bom ?? 'none', endings }), note }
   }
 }
 
 /** `knownBytes` supplies the file's content where the store has lost it. */
-export function fileFromTree(seen: Present, known?: Buffer): Omit<SnapshotFile, 'path'> {
-  const { tree: sighting, entry } = seen
-  const read = (): Buffer => known ?? sighting.store.read(entry.oid)
-  const conversion = conversionOf(seen)
+export function fileFromTree(lookup: PresentLookup, knownBytes?: Buffer): Omit<SnapshotFile, 'path'> {
+  const { tree, entry } = lookup
+  const read = (): Buffer => knownBytes ?? tree.store.read(entry.oid)
+  const conversion = conversionOf(lookup)
   return {
     kind: entry.kind === 'symlink' ? 'symlink' : 'file',
     version: entry.oid,
-    hashing: sighting.store.hashing,
+    hashing: tree.store.hashing,
     origin: 'recorded',
     mode: entry.kind === 'symlink' ? null : (entry.mode ?? (entry.executable ? 0o755 : 0o644)),
     read: async () => read(),
@@ -68,16 +68,16 @@ export function fileFromTree(seen: Present, known?: Buffer): Omit<SnapshotFile, 
   }
 }
 
-export function eventOf(seen: TreeLookup, path: string): DatedFileEvent {
-  const { at, by, store } = seen.tree
-  if (!isPresent(seen))
+export function eventOf(lookup: TreeLookup, path: string): DatedFileEvent {
+  const { at, by, store } = lookup.tree
+  if (!isPresent(lookup))
     return { type: 'content', path, content: 'absent', recorded: { name: 'absent', mode: () => null }, at, by }
-  if (whyLost(seen)) {
+  if (whyLost(lookup)) {
     const fits = (text: string): boolean =>
-      conversionOf(seen) === 'content' || isExact(store) || bytesNamed(seen, text) !== undefined
+      conversionOf(lookup) === 'content' || isExact(store) || bytesWithHash(lookup, text) !== undefined
     return { type: 'partial-read', path, fits, at, by }
   }
-  const file = fileFromTree(seen)
+  const file = fileFromTree(lookup)
   const recorded = {
     name: `${file.version} ${file.mode}`,
     mode: () => file.mode,

@@ -39,7 +39,7 @@ export interface ChangingFile {
 
 interface Walk {
   store: TreeStore
-  place: number
+  index: number
   entries: number
 }
 
@@ -79,41 +79,34 @@ export class TreeSeries {
   }
 
   /** The index of the last tree at or before `tick`, or -1. */
-  placeAt(tick: number): number {
-    return bisect(this.trees.length, (place) => (this.trees[place] as DatedTree).at > tick) - 1
+  indexAt(tick: number): number {
+    return bisect(this.trees.length, (index) => (this.trees[index] as DatedTree).at > tick) - 1
   }
 
   /** Fills in `changing`, `unreadableFolders` and `changedAt`. Must finish before any of them is read. */
-  *comparing(): Work<void> {
-    for (const [place, sighting] of this.trees.entries()) {
+  *compareAll(): Work<void> {
+    for (const [index, tree] of this.trees.entries()) {
       this.changedAt.push([])
-      const last = this.trees[place - 1]
-      if (!last || last.hash === sighting.hash) continue
-      yield* this.#compare(
-        { store: sighting.store, place, entries: 0 },
-        this.root,
-        rootOf(last),
-        rootOf(sighting),
-        0,
-        true,
-      )
+      const previous = this.trees[index - 1]
+      if (!previous || previous.hash === tree.hash) continue
+      yield* this.#compare({ store: tree.store, index, entries: 0 }, this.root, rootOf(previous), rootOf(tree), 0, true)
     }
   }
 
   /** The paths in the nearest readable tree, searching from `index` in the direction of `step`. */
-  *listing(place: number, step: 1 | -1): Work<string[]> {
+  *listPaths(index: number, step: 1 | -1): Work<string[]> {
     const paths: string[] = []
-    let at = place
+    let at = index
     for (let each = this.trees[at]; each && !each.store.folder(each.hash); each = this.trees[at]) at += step
-    const sighting = this.trees[at]
-    if (!sighting) return paths
-    const walk = { store: sighting.store, place: at, entries: 0 }
-    const folders: [string, TreeEntry, number][] = [[this.root, rootOf(sighting), 0]]
+    const tree = this.trees[at]
+    if (!tree) return paths
+    const walk = { store: tree.store, index: at, entries: 0 }
+    const folders: [string, TreeEntry, number][] = [[this.root, rootOf(tree), 0]]
     for (const [prefix, folder, depth] of folders) {
       for (const entry of this.#open(walk, folder, depth)?.values() ?? []) {
         const path = prefix + entry.name
         if (isFile(entry) && this.covers(path)) paths.push(path)
-        else if (!isFile(entry) && this.#leadsIn(`${path}/`)) folders.push([`${path}/`, entry, depth + 1])
+        else if (!isFile(entry) && this.#overlapsScope(`${path}/`)) folders.push([`${path}/`, entry, depth + 1])
       }
       yield
     }
@@ -121,7 +114,7 @@ export class TreeSeries {
   }
 
   /** Whether `folder` lies inside the part of the tree that is up to date, or contains that part. */
-  #leadsIn(folder: string): boolean {
+  #overlapsScope(folder: string): boolean {
     return this.covers(folder) || this.#scope.startsWith(pathKey(folder))
   }
 
@@ -148,35 +141,35 @@ export class TreeSeries {
     was: TreeEntry | undefined,
     is: TreeEntry | undefined,
     depth: number,
-    isNext: boolean,
+    isAdjacent: boolean,
   ): Work<void> {
-    const last = this.#open(walk, was, depth)
+    const previous = this.#open(walk, was, depth)
     const after = this.#open(walk, is, depth)
-    if (!last || !after) {
-      const places = this.unreadableFolders.get(pathKey(prefix)) ?? []
-      this.unreadableFolders.set(pathKey(prefix), places)
-      places.push(walk.place)
-      if (last) this.#lastRead.set(prefix, was)
+    if (!previous || !after) {
+      const indexes = this.unreadableFolders.get(pathKey(prefix)) ?? []
+      this.unreadableFolders.set(pathKey(prefix), indexes)
+      indexes.push(walk.index)
+      if (previous) this.#lastRead.set(prefix, was)
     }
-    const before = last ?? (this.#lastRead.has(prefix) ? this.#open(walk, this.#lastRead.get(prefix), depth) : null)
+    const before = previous ?? (this.#lastRead.has(prefix) ? this.#open(walk, this.#lastRead.get(prefix), depth) : null)
     if (!before || !after) return
     for (const name of [...after.keys(), ...before.keys().filter((each) => !after.has(each))]) {
       const a = before.get(name)
       const b = after.get(name)
       if (isSameEntry(a, b)) continue
       const path = prefix + name
-      const isDirect = isNext && last !== null
+      const isDirect = isAdjacent && previous !== null
       if (!isSameEntry(fileIn(a), fileIn(b)) && this.covers(path))
-        this.#note(path, walk.place, isDirect, fileIn(a), fileIn(b))
-      if ((a !== fileIn(a) || b !== fileIn(b)) && this.#leadsIn(`${path}/`))
+        this.#addDifference(path, walk.index, isDirect, fileIn(a), fileIn(b))
+      if ((a !== fileIn(a) || b !== fileIn(b)) && this.#overlapsScope(`${path}/`))
         yield* this.#compare(walk, `${path}/`, a, b, depth + 1, isDirect)
     }
     yield
   }
 
-  #note(path: string, place: number, isDirect: boolean, was?: TreeEntry, now?: TreeEntry): void {
-    const [last, next] = this.trees.slice(place - 1, place + 1) as [DatedTree, DatedTree]
-    const [{ hash: holder, store }, other] = now ? [next, last] : [last, next]
+  #addDifference(path: string, index: number, isDirect: boolean, was?: TreeEntry, now?: TreeEntry): void {
+    const [previous, next] = this.trees.slice(index - 1, index + 1) as [DatedTree, DatedTree]
+    const [{ hash: holder, store }, other] = now ? [next, previous] : [previous, next]
     const changing = this.changing.get(pathKey(path)) ?? {
       path,
       differences: [],
@@ -187,11 +180,11 @@ export class TreeSeries {
     this.changing.set(pathKey(path), changing)
     changing.holder = holder
     changing.isPrivate ||= Boolean(was?.isPrivate || now?.isPrivate)
-    changing.differences.push(place)
+    changing.differences.push(index)
     // A file that appears or disappears only because its folder is ignored on one side has not changed.
     const isHidden = !(was && now) && isExact(store) && store.mayOmit(other.hash, path.slice(this.root.length), holder)
-    if (isDirect && !isHidden) changing.changes.push(place)
-    this.changedAt[place]?.push(path)
+    if (isDirect && !isHidden) changing.changes.push(index)
+    this.changedAt[index]?.push(path)
     this.#changes++
   }
 }

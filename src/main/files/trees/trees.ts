@@ -23,15 +23,15 @@ export class Trees {
     this.#findStale = findStale
   }
 
-  add(sighting: DatedTree): void {
-    const { store, path, within = path } = sighting
+  add(tree: DatedTree): void {
+    const { store, path, within = path } = tree
     const key = [store.hashing, pathKey(path), pathKey(within)].join('\0')
-    const series = this.#byFolder.get(key) ?? new TreeSeries(sighting)
+    const series = this.#byFolder.get(key) ?? new TreeSeries(tree)
     // Lookups use the first series that has an answer. Recordings come first, because they hold a file's exact bytes.
     if (!this.#byFolder.has(key)) this.#all[isExact(store) ? 'unshift' : 'push'](series)
     this.#byFolder.set(key, series)
-    series.trees.push(sighting)
-    this.lastTick = sighting.at
+    series.trees.push(tree)
+    this.lastTick = tree.at
   }
 
   /** Await this after the last `add`, and before calling any of the methods below. */
@@ -45,7 +45,7 @@ export class Trees {
     const stale = new Set(yield* this.#findStale(series.trees))
     for (const [index, tree] of series.trees.entries())
       if (stale.has(tree)) series.trees[index] = { ...tree, hash: UNREADABLE }
-    yield* series.comparing()
+    yield* series.compareAll()
   }
 
   seriesFor(path: string): FileInSeries[] {
@@ -56,12 +56,12 @@ export class Trees {
   async pathsAround(tick: number): Promise<string[]> {
     const lists: string[][] = []
     for (const series of this.#all) {
-      const place = series.placeAt(tick)
+      const index = series.indexAt(tick)
       lists.push(
-        await paced(series.listing(place, -1)),
+        await paced(series.listPaths(index, -1)),
         [...series.changing.values()].map(({ path }) => path),
       )
-      if (place < 0 || series.unreadableFolders.size > 0) lists.push(await paced(series.listing(place + 1, 1)))
+      if (index < 0 || series.unreadableFolders.size > 0) lists.push(await paced(series.listPaths(index + 1, 1)))
     }
     return lists.flat()
   }
@@ -72,16 +72,16 @@ export class Trees {
    * that part may differ.
    */
   changedAround(from: number, to: number): { paths: string[]; from: number; to: number } | null {
-    const around = { paths: [] as string[], from, to }
+    const changed = { paths: [] as string[], from, to }
     for (const series of this.#all) {
       if (series.unreadableFolders.size > 0) return null
-      const first = series.placeAt(from)
-      const last = series.placeAt(to - 1) + 1
-      around.paths = around.paths.concat(series.changedAt.slice(first + 1, last + 1).flat())
-      around.from = Math.min(around.from, series.trees[first]?.at ?? 0)
-      around.to = Math.max(around.to, series.trees[last]?.at ?? Infinity)
+      const first = series.indexAt(from)
+      const last = series.indexAt(to - 1) + 1
+      changed.paths = changed.paths.concat(series.changedAt.slice(first + 1, last + 1).flat())
+      changed.from = Math.min(changed.from, series.trees[first]?.at ?? 0)
+      changed.to = Math.max(changed.to, series.trees[last]?.at ?? Infinity)
     }
-    return around
+    return changed
   }
 
   /** Whether any tree can be read, at least in part. */

@@ -88,8 +88,8 @@ export function spentOf(
 ): Spent[] {
   return chargesOf(usage).map((charge, part) => {
     const { input, output, cacheRead, cacheWrite, model = nodeModel ?? null } = charge
-    const place = models.includes(model) ? models.indexOf(model) : models.push(model) - 1
-    const row: Spent = [part === 0 ? call : `${call}#${part}`, time, place, input, output, cacheRead, cacheWrite]
+    const modelIndex = models.includes(model) ? models.indexOf(model) : models.push(model) - 1
+    const row: Spent = [part === 0 ? call : `${call}#${part}`, time, modelIndex, input, output, cacheRead, cacheWrite]
     const terms = termsOf(charge)
     if (terms) row.push(terms)
     return row

@@ -62,7 +62,7 @@ test.each(fixtureNames('claude-code'))(
   },
 )
 
-test('reading a transcript in stretches, cut at any byte, gives the digest of reading it at once', async () => {
+test('reading a transcript in parts, cut at any byte, gives the digest of reading it at once', async () => {
   const stores = ['claude-edits', 'claude-legacy', 'claude-true-files', 'claude-reported'].map((name) => unpack(name))
   const refs = (await Promise.all(stores.map((store) => refsIn(claudeCode, store)))).flat()
   const fractions = fc.array(fc.double({ min: 0, max: 1, noNaN: true }), { minLength: 1, maxLength: 6 })

@@ -188,9 +188,9 @@ export class Digests {
     const recordings = await recordingsByHistory(library.vault, withEdits ? histories : [], (some) =>
       library.summarize(some),
     )
-    const held = new Map(this.#read(histories, withEdits ? ['stamp', 'touched'] : ['stamp']))
+    const cached = new Map(this.#read(histories, withEdits ? ['stamp', 'touched'] : ['stamp']))
     const stale = histories.filter((history) => {
-      const row = held.get(history)
+      const row = cached.get(history)
       if (row?.stamp !== history.ref.stamp) return true
       return (
         withEdits && (row.touched === null || JSON.parse(row.touched).recordings !== recordings.get(history)?.stamp)
@@ -201,13 +201,13 @@ export class Digests {
     return stale.map((history) => {
       const { key, ref } = history
       const row = previous.get(history)
-      const goesOn = row && row.memo !== 'null' && (row.touched !== null || !withEdits)
-      const size = goesOn && !recordings.has(history) ? 0 : (statOf(ref.path)?.size ?? 0)
+      const canContinue = row && row.memo !== 'null' && (row.touched !== null || !withEdits)
+      const size = canContinue && !recordings.has(history) ? 0 : (statOf(ref.path)?.size ?? 0)
       const bytes = Math.max(size, codecOf(ref).digest ? COST_BYTES.least : COST_BYTES.ofGraph)
       return {
         key,
         ref,
-        previous: goesOn ? row : undefined,
+        previous: canContinue ? row : undefined,
         recordings: recordings.get(history),
         overlays: overlaysOf?.(history),
         bytes,

@@ -11,10 +11,10 @@ export function busyTimes(entries: readonly RecordingEntry[]): TimeRange[] {
   const last = entries.at(-1)
   if (first?.source === RUN && last) return [[first.time, last.time]]
   const open = new Map<string | undefined, number[]>()
-  return entries.flatMap(({ event, call, time }, place): TimeRange[] => {
+  return entries.flatMap(({ event, call, time }, index): TimeRange[] => {
     if (event === 'before') open.set(call, [...(open.get(call) ?? []), time])
     // A call that started while another was running may have no `before` entry.
-    const from = event === 'after' ? (open.get(call)?.pop() ?? entries[place - 1]?.time) : undefined
+    const from = event === 'after' ? (open.get(call)?.pop() ?? entries[index - 1]?.time) : undefined
     return from === undefined ? [] : [[from, time]]
   })
 }

@@ -10,7 +10,15 @@ import type { ChangeAuthor } from '../../files/snapshot.ts'
 import type { RecordingEntry } from '../recordings.ts'
 import { busyTimes, isBusy, type TimeRange } from './busy.ts'
 import { repeatedTimes } from './clock.ts'
-import { HEAD, mayWrite, type NodeSpan, type PlacedSnapshot, type Slots, slotOf, TAIL } from './slots.ts'
+import {
+  AFTER_EVENTS,
+  BEFORE_EVENTS,
+  mayWrite,
+  type NodeSpan,
+  type PlacedSnapshot,
+  type Slots,
+  slotOf,
+} from './slots.ts'
 
 /** The most time that may pass between a hook and the transcript's record of the same event. */
 const NEAR_MS = 10_000
@@ -31,7 +39,7 @@ export function inheritedEntries(slots: Slots, entries: readonly RecordingEntry[
 function byCall(slots: Slots, { event, call, time }: RecordingEntry): number | undefined {
   const result = call && (event === 'before' || event === 'after') ? slots.resultOf(call, time) : undefined
   if (result === undefined) return undefined
-  return event === 'after' ? slotOf(result, TAIL) : slots.before(result)
+  return event === 'after' ? slotOf(result, AFTER_EVENTS) : slots.before(result)
 }
 
 /**
@@ -42,7 +50,7 @@ function promptAt(slots: Slots, time: number): NodeSpan | undefined {
   const { nodeSpans } = slots
   const near: NodeSpan[] = []
   for (const step of [-1, 1]) {
-    for (let at = slots.placeAt(time) + Math.max(0, step); nodeSpans[at]; at += step) {
+    for (let at = slots.nodeIndexAt(time) + Math.max(0, step); nodeSpans[at]; at += step) {
       const span = nodeSpans[at] as NodeSpan
       const { kind, endTime } = span.node
       // A step's start is the time of the record before it, so only its end shows which side of the hook it is on.
@@ -60,10 +68,10 @@ function promptAt(slots: Slots, time: number): NodeSpan | undefined {
  */
 function byTime(slots: Slots, { event, time }: RecordingEntry, isOwn: boolean): number {
   const prompt = isOwn && event === 'prompt' && promptAt(slots, time)
-  if (prompt) return slotOf(prompt.first, HEAD)
-  const step = slots.nodeSpans[slots.placeAt(time)]
+  if (prompt) return slotOf(prompt.first, BEFORE_EVENTS)
+  const step = slots.nodeSpans[slots.nodeIndexAt(time)]
   if (!step?.node.tools || time > step.end || event === 'prompt' || event === 'stop') return slots.around(time)
-  return event === 'before' ? slotOf(step.first, HEAD) : slotOf(step.last, TAIL)
+  return event === 'before' ? slotOf(step.first, BEFORE_EVENTS) : slotOf(step.last, AFTER_EVENTS)
 }
 
 /**
@@ -74,13 +82,13 @@ function byTime(slots: Slots, { event, time }: RecordingEntry, isOwn: boolean): 
  */
 function addAuthors(slots: Slots, placed: readonly PlacedSnapshot[], others: readonly TimeRange[]): void {
   const own = busyTimes(placed.map(({ entry }) => entry))
-  for (const [place, next] of placed.entries()) {
-    const last = placed[place - 1]
+  for (const [index, next] of placed.entries()) {
+    const last = placed[index - 1]
     if (!last?.entry.tree || last.entry.tree === next.entry.tree) continue
     const during: TimeRange = [last.entry.time, next.entry.time]
     const inCall = next.entry.event === 'after' || last.entry.event === 'before' || isBusy(own, during)
-    const doer: ChangeAuthor = inCall ? 'either' : 'outside'
-    if (inCall ? isBusy(others, during) : !slots.hasBetween(last.slot, next.slot, mayWrite)) next.doer = doer
+    const author: ChangeAuthor = inCall ? 'either' : 'outside'
+    if (inCall ? isBusy(others, during) : !slots.hasBetween(last.slot, next.slot, mayWrite)) next.author = author
   }
 }
 

@@ -5,7 +5,7 @@ import { bisect } from '../../../shared/bisect.ts'
 import type { RecordingEntry } from '../recordings.ts'
 import { isBusy, type TimeRange } from './busy.ts'
 import { repeatedTimes } from './clock.ts'
-import { HEAD, type PlacedSnapshot, type Slots, slotOf, TAIL } from './slots.ts'
+import { AFTER_EVENTS, BEFORE_EVENTS, type PlacedSnapshot, type Slots, slotOf } from './slots.ts'
 
 /** File modification times can lag this much behind a program's clock. */
 const LAG_MS = 10
@@ -25,11 +25,11 @@ interface StablePeriod {
 
 function stablePeriodsOf(entries: readonly RecordingEntry[]): StablePeriod[] {
   const periods: StablePeriod[] = []
-  for (const [place, entry] of entries.entries()) {
+  for (const [index, entry] of entries.entries()) {
     const last = periods.at(-1)
     const { tree, time, changed } = entry
     if (!tree) continue
-    const follows = last && entry.event !== 'start' && entries[place - 1]?.tree
+    const follows = last && entry.event !== 'start' && entries[index - 1]?.tree
     if (follows) last.until = Math.max(last.until, tree === last.entry.tree ? time : (changed?.[0] ?? 0))
     if (follows && tree === last.entry.tree) continue
     periods.push({
@@ -61,15 +61,15 @@ export function placeByRun(
   const heldAt = (time: number, lag: number): StablePeriod | undefined => {
     // A time that the clock showed twice cannot be matched to a snapshot.
     if (repeated.some(([from, to]) => from - LAG_MS <= time && time <= to + LAG_MS)) return undefined
-    const period = periods[bisect(periods.length, (place) => (periods[place] as StablePeriod).from > time) - 1]
+    const period = periods[bisect(periods.length, (index) => (periods[index] as StablePeriod).from > time) - 1]
     const isSettled = period && (period.from + lag <= time || !period.entry.changed)
     return isSettled && time + timeResolution <= period.until ? period : undefined
   }
   const calls: TimeRange[] = []
   for (const { node, first, last, start, end } of nodeSpans) {
     const isOpen = node.tools?.some((tool) => tool.end === null)
-    add(slotOf(first, HEAD), heldAt(start, LAG_MS))
-    if (node.tools && !isOpen) add(slotOf(last, TAIL), heldAt(end, 0))
+    add(slotOf(first, BEFORE_EVENTS), heldAt(start, LAG_MS))
+    if (node.tools && !isOpen) add(slotOf(last, AFTER_EVENTS), heldAt(end, 0))
     if (node.tools)
       calls.push([(node.tools[0]?.start ?? start) - LAG_MS, isOpen ? Infinity : end + timeResolution + LAG_MS])
   }
@@ -79,14 +79,14 @@ export function placeByRun(
   // With children's steps among its own, a node can end after the next has begun.
   const inOrder = placed
     .sort((a, b) => a.slot - b.slot)
-    .filter(({ period }, place, all) => period.order >= (all[place - 1]?.period.order ?? 0))
+    .filter(({ period }, index, all) => period.order >= (all[index - 1]?.period.order ?? 0))
 
-  for (const [place, next] of inOrder.entries()) {
-    const last = inOrder[place - 1]?.period
+  for (const [index, next] of inOrder.entries()) {
+    const last = inOrder[index - 1]?.period
     if (!last || last === next.period) continue
     const during: TimeRange = [last.until - 1, next.period.from + 1]
-    if (!isBusy(calls, during)) next.doer = 'outside'
-    else if (isBusy(others, during)) next.doer = 'either'
+    if (!isBusy(calls, during)) next.author = 'outside'
+    else if (isBusy(others, during)) next.author = 'either'
   }
   return inOrder
 }

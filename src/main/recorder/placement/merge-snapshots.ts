@@ -5,7 +5,16 @@ import { type FileEvent, RISK } from '../../files/events.ts'
 import type { TreeStore } from '../../files/trees/store.ts'
 import { resolvePath } from '../../history/paths.ts'
 import { pacer } from '../../io/pacing.ts'
-import { AHEAD, HEAD, indexOf, mayWrite, type PlacedSnapshot, type Slots, slotOf, TAIL } from './slots.ts'
+import {
+  AFTER_EVENTS,
+  BEFORE_BATCH,
+  BEFORE_EVENTS,
+  indexOf,
+  mayWrite,
+  type PlacedSnapshot,
+  type Slots,
+  slotOf,
+} from './slots.ts'
 
 const SOME_TIME = 'it changed at some time between two snapshots'
 const NO_SNAPSHOT = 'No snapshot was taken after it.'
@@ -19,10 +28,10 @@ function eventsBySlot(
   store: TreeStore,
 ): Map<number, FileEvent[]> {
   const bySlot = new Map<number, FileEvent[]>()
-  const add = (slot: number, events: FileEvent): unknown => bySlot.set(slot, [...(bySlot.get(slot) ?? []), events])
+  const add = (slot: number, event: FileEvent): unknown => bySlot.set(slot, [...(bySlot.get(slot) ?? []), event])
   const latest = new Map<string, PlacedSnapshot>()
   for (const each of placed) {
-    const { slot, entry, doer, isByTime } = each
+    const { slot, entry, author, isByTime } = each
     if (!entry.tree) continue
     const path = resolvePath(null, entry.root)
     const last = latest.get(path)
@@ -31,11 +40,11 @@ function eventsBySlot(
       // The files changed at an unknown time between the two snapshots, so neither is certain for the steps in between.
       const write: FileEvent = { type: 'possible-write', path, risk: RISK.possible, why: SOME_TIME }
       let next = indexOf(last.slot) + 1
-      while (slotOf(next, AHEAD) < slot && !batches[next]?.startsStep) next++
-      if (slotOf(next, AHEAD) < slot) add(slotOf(next, AHEAD), write)
+      while (slotOf(next, BEFORE_BATCH) < slot && !batches[next]?.startsStep) next++
+      if (slotOf(next, BEFORE_BATCH) < slot) add(slotOf(next, BEFORE_BATCH), write)
       add(slot, write)
     }
-    add(slot, { type: 'tree', path, hash: entry.tree, store, doer, isByTime })
+    add(slot, { type: 'tree', path, hash: entry.tree, store, author, isByTime })
   }
   return bySlot
 }
@@ -50,28 +59,35 @@ export async function mergeSnapshots(
   const log = new EventLog()
   const pace = pacer()
   for (const [index, batch] of batches.entries()) {
-    const [ahead = [], head = [], tail = []] = [AHEAD, HEAD, TAIL].map((part) => bySlot.get(slotOf(index, part)))
+    const [beforeBatch = [], beforeEvents = [], afterEvents = []] = [BEFORE_BATCH, BEFORE_EVENTS, AFTER_EVENTS].map(
+      (part) => bySlot.get(slotOf(index, part)),
+    )
     const { initialEvents = [], events = [] } = batch
     const by = batch.by.label ? batch.by : { ...batch.by, label: 'a snapshot' }
-    log.add({ ...batch, by, initialEvents: [...ahead, ...initialEvents, ...head], events: [...events, ...tail] })
+    log.add({
+      ...batch,
+      by,
+      initialEvents: [...beforeBatch, ...initialEvents, ...beforeEvents],
+      events: [...events, ...afterEvents],
+    })
     await pace()
   }
   const by = { record: '', label: 'the end', actor: batches[0]?.by.actor }
-  log.add({ by, startsStep: true, initialEvents: bySlot.get(slotOf(batches.length, AHEAD)) })
+  log.add({ by, startsStep: true, initialEvents: bySlot.get(slotOf(batches.length, BEFORE_BATCH)) })
   return log
 }
 
 /** A call between two equal snapshots changed nothing, and is no gap. */
 export function gapsIn(slots: Slots, placed: readonly PlacedSnapshot[], family: ReadonlySet<string>): Coverage['gaps'] {
   const gaps = new Map<string, Coverage['gaps'][number]>()
-  let place = 0
+  let nextIndex = 0
   let last: PlacedSnapshot | undefined
   for (const [index, batch] of slots.batches.entries()) {
     const { record, label, actor = '' } = batch.by
     if (record === '' || !family.has(actor) || !mayWrite(batch)) continue
-    const slot = slotOf(index, TAIL)
-    for (; (placed[place]?.slot ?? slot) < slot; place++) last = placed[place]
-    const next = placed[place]
+    const slot = slotOf(index, AFTER_EVENTS)
+    for (; (placed[nextIndex]?.slot ?? slot) < slot; nextIndex++) last = placed[nextIndex]
+    const next = placed[nextIndex]
     const isInStep = next && !slots.batches.slice(index + 1, indexOf(next.slot) + 1).some(startsStep)
     if (next?.entry.tree && (isInStep || next.entry.tree === last?.entry.tree)) continue
     const reason = (isInStep ? next.entry.gap : last?.entry.gap) ?? (last || isInStep ? NO_SNAPSHOT : NOT_YET)

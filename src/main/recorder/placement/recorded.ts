@@ -23,7 +23,7 @@ export interface RecordedEvents {
   events: HistoryEvents
   coverage: Coverage | null
   /** The recordings whose snapshots are in `events`. */
-  logs: Recording[]
+  recordings: Recording[]
   /** The recordings of other agents that worked in the same folder meanwhile. */
   concurrentSessions: Recording[]
 }
@@ -31,8 +31,8 @@ export interface RecordedEvents {
 const byTime = (a: RecordingEntry, b: RecordingEntry): number => a.time - b.time
 const sourceOf = ({ entries }: Recording): string => entries[0]?.source ?? ''
 const stores = new WeakMap<Vault, VaultTrees>()
-const recordings = new StampCache<Recording>(CACHED_RECORDINGS)
-const read = ({ path, stamp }: RecordingFile): Recording => recordings.get(path, stamp, () => readRecording(path))
+const cache = new StampCache<Recording>(CACHED_RECORDINGS)
+const read = ({ path, stamp }: RecordingFile): Recording => cache.get(path, stamp, () => readRecording(path))
 
 /** `record run` can run for days. Its snapshots from before and after a history do not belong to that history. */
 function during(recording: Recording, { from, to }: SessionScope): Recording {
@@ -50,14 +50,14 @@ function withoutSnapshots(recording: Recording): Recording {
 export class RecordedHistory implements Recordings {
   readonly isHooked: boolean
   readonly #vault: Vault
-  readonly #where: SessionScope
+  readonly #scope: SessionScope
   readonly #nodes: readonly HistoryNode[]
   #current: { base: EventLog; merge(): Promise<RecordedEvents> } | undefined
 
-  private constructor(vault: Vault, where: SessionScope, nodes: readonly HistoryNode[], isHooked: boolean) {
+  private constructor(vault: Vault, scope: SessionScope, nodes: readonly HistoryNode[], isHooked: boolean) {
     this.isHooked = isHooked
     this.#vault = vault
-    this.#where = where
+    this.#scope = scope
     this.#nodes = nodes
   }
 
@@ -65,11 +65,11 @@ export class RecordedHistory implements Recordings {
   static find(
     vault: Vault,
     session: string,
-    where: SessionScope,
+    scope: SessionScope,
     nodes: readonly HistoryNode[],
   ): RecordedHistory | null {
-    const { own, near } = new RecordingFinder(vault).find([session], where)
-    return own.length + near.length > 0 ? new RecordedHistory(vault, where, nodes, own.length > 0) : null
+    const { own, near } = new RecordingFinder(vault).find([session], scope)
+    return own.length + near.length > 0 ? new RecordedHistory(vault, scope, nodes, own.length > 0) : null
   }
 
   merge(base: HistoryEvents): Promise<RecordedEvents> {
@@ -77,7 +77,7 @@ export class RecordedHistory implements Recordings {
       const sessions = new Set(base.log.batches.flatMap(({ by }) => by.actor ?? []))
       const merged = new StampCache<Promise<RecordedEvents>>(1)
       const merge = (): Promise<RecordedEvents> => {
-        const found = new RecordingFinder(this.#vault).find(sessions, this.#where)
+        const found = new RecordingFinder(this.#vault).find(sessions, this.#scope)
         return merged.get('', stampOfRecordings(found), () =>
           this.#merge(base, found.own.map(read), found.near.map(read)),
         )
@@ -90,30 +90,38 @@ export class RecordedHistory implements Recordings {
   /** The damage in the recordings that `merge` has used. */
   async damage(): Promise<Problem[]> {
     const { damageInRecordings } = await import('../roots.ts')
-    return damageInRecordings(this.#vault, (await this.#current?.merge())?.logs ?? [])
+    return damageInRecordings(this.#vault, (await this.#current?.merge())?.recordings ?? [])
   }
 
   /** The recordings that `merge` has used. Those of other sessions give only their times. */
   async forBundle(): Promise<Recording[]> {
-    const { logs = [], concurrentSessions = [] } = (await this.#current?.merge()) ?? {}
-    return [...logs.map((log) => during(log, this.#where)), ...concurrentSessions.map(withoutSnapshots)]
+    const { recordings = [], concurrentSessions = [] } = (await this.#current?.merge()) ?? {}
+    return [
+      ...recordings.map((recording) => during(recording, this.#scope)),
+      ...concurrentSessions.map(withoutSnapshots),
+    ]
   }
 
   async #merge(base: HistoryEvents, own: Recording[], near: Recording[]): Promise<RecordedEvents> {
-    if (own.length + near.length === 0) return { events: base, coverage: null, logs: [], concurrentSessions: [] }
+    if (own.length + near.length === 0) return { events: base, coverage: null, recordings: [], concurrentSessions: [] }
     const slots = new Slots(base, this.#nodes)
-    const { placed, logs, concurrentSessions } = this.#place(slots, base.actor, own, near)
-    if (placed.length === 0) return { events: base, coverage: null, logs: [], concurrentSessions: [] }
+    const { placed, recordings, concurrentSessions } = this.#place(slots, base.actor, own, near)
+    if (placed.length === 0) return { events: base, coverage: null, recordings: [], concurrentSessions: [] }
     const store = stores.get(this.#vault) ?? new VaultTrees(this.#vault.objects)
     stores.set(this.#vault, store)
-    const { from, to } = this.#where
+    const { from, to } = this.#scope
     const coverage: Coverage = {
       snapshots: new Set(placed.flatMap(({ entry }) => (entry.tree ? entry.time : []))).size,
       isByTime: placed.some(({ isByTime }) => isByTime),
       gaps: gapsIn(slots, placed, base.family),
       isShared: concurrentSessions.some(({ entries }) => isBusy(busyTimes(entries), [from, to])),
     }
-    return { events: { ...base, log: await mergeSnapshots(slots, placed, store) }, coverage, logs, concurrentSessions }
+    return {
+      events: { ...base, log: await mergeSnapshots(slots, placed, store) },
+      coverage,
+      recordings,
+      concurrentSessions,
+    }
   }
 
   /**
@@ -125,42 +133,45 @@ export class RecordedHistory implements Recordings {
     actor: string,
     own: Recording[],
     near: Recording[],
-  ): { placed: PlacedSnapshot[]; logs: Recording[]; concurrentSessions: Recording[] } {
-    const { source, from, to } = this.#where
+  ): { placed: PlacedSnapshot[]; recordings: Recording[]; concurrentSessions: Recording[] } {
+    const { source, from, to } = this.#scope
     const firstOwn = Math.min(...own.map(({ entries }) => entries[0]?.time ?? Infinity))
-    const inherited = near.flatMap((log) => {
-      const entries = sourceOf(log) === source ? inheritedEntries(slots, log.entries) : []
-      return entries.length > 0 ? { ...log, entries: entries.filter(({ time }) => time < firstOwn) } : []
+    const inherited = near.flatMap((recording) => {
+      const entries = sourceOf(recording) === source ? inheritedEntries(slots, recording.entries) : []
+      return entries.length > 0 ? { ...recording, entries: entries.filter(({ time }) => time < firstOwn) } : []
     })
-    const hooked = near.filter((log) => sourceOf(log) !== RUN && !inherited.some(({ path }) => path === log.path))
-    const busy = (logs: Recording[]): ReturnType<typeof busyTimes> => logs.flatMap(({ entries }) => busyTimes(entries))
-    const logs = [...own, ...inherited]
-    if (logs.length > 0) {
-      const entries = logs.map((log) => log.entries)
-      const copied = new Set(inherited.map((log) => log.entries[0]?.session))
+    const hooked = near.filter(
+      (recording) => sourceOf(recording) !== RUN && !inherited.some(({ path }) => path === recording.path),
+    )
+    const busy = (recordings: Recording[]): ReturnType<typeof busyTimes> =>
+      recordings.flatMap(({ entries }) => busyTimes(entries))
+    const recordings = [...own, ...inherited]
+    if (recordings.length > 0) {
+      const entries = recordings.map((recording) => recording.entries)
+      const copied = new Set(inherited.map((recording) => recording.entries[0]?.session))
       const isOwn = ({ session }: RecordingEntry): boolean => session === actor || copied.has(session)
-      return { placed: placeByHooks(slots, entries, isOwn, busy(hooked)), logs, concurrentSessions: hooked }
+      return { placed: placeByHooks(slots, entries, isOwn, busy(hooked)), recordings, concurrentSessions: hooked }
     }
     // A run without an `end` entry may still be running. A history that was resumed has several runs, one after
     // another.
     const runs: Recording[] = []
     const overlapping: Recording[] = []
-    for (const log of near
+    for (const recording of near
       .filter((each) => sourceOf(each) === RUN)
       .sort((a, b) => byTime(a.entries[0] as RecordingEntry, b.entries[0] as RecordingEntry))) {
-      const [start, end] = timeRangeOf(log.entries) as TimeRange
-      if (start > to || (log.entries.at(-1)?.event === 'end' && end < from)) continue
+      const [start, end] = timeRangeOf(recording.entries) as TimeRange
+      if (start > to || (recording.entries.at(-1)?.event === 'end' && end < from)) continue
       const isBeside = start < (runs.at(-1)?.entries.at(-1)?.time ?? 0)
-      ;(isBeside ? overlapping : runs).push(log)
+      ;(isBeside ? overlapping : runs).push(recording)
     }
     const concurrentSessions = [...hooked, ...overlapping]
-    const entries = runs.flatMap((log) => log.entries.map((entry) => this.#asSpelled(entry)))
-    return { placed: placeByRun(slots, entries, busy(concurrentSessions)), logs: runs, concurrentSessions }
+    const entries = runs.flatMap((recording) => recording.entries.map((entry) => this.#asSpelled(entry)))
+    return { placed: placeByRun(slots, entries, busy(concurrentSessions)), recordings: runs, concurrentSessions }
   }
 
   /** A run knows its folder by its real path, and the history may name it through a link. */
   #asSpelled(entry: RecordingEntry): RecordingEntry {
-    const { project } = this.#where
+    const { project } = this.#scope
     return project !== null && project !== entry.root && realFolder(project) === entry.root
       ? { ...entry, root: project }
       : entry

@@ -15,16 +15,16 @@ import type { HistoryEvents } from '../../files/source.ts'
 import type { RecordingEntry } from '../recordings.ts'
 
 /** The three slots of a batch, in order. */
-export const AHEAD = 0
-export const HEAD = 1
-export const TAIL = 2
+export const BEFORE_BATCH = 0
+export const BEFORE_EVENTS = 1
+export const AFTER_EVENTS = 2
 export const slotOf = (index: number, part: number): number => 3 * index + part
 export const indexOf = (slot: number): number => Math.floor(slot / 3)
 
 export interface PlacedSnapshot {
   slot: number
   entry: RecordingEntry
-  doer?: ChangeAuthor
+  author?: ChangeAuthor
   isByTime?: boolean
 }
 
@@ -62,11 +62,11 @@ export class Slots {
     for (const [index, { by, call, moments = [], time }] of batches.entries()) {
       const node = by.actor === actor ? byRecord.get(by.record) : undefined
       const start = node?.time ?? null
-      const known = node && nodeSpans.get(node)
-      if (known) known.last = index
+      const span = node && nodeSpans.get(node)
+      if (span) span.last = index
       else if (node && start !== null)
         nodeSpans.set(node, { node, first: index, last: index, start, end: Math.max(start, endOf(node) ?? 0) })
-      this.times.push(Math.max(this.times.at(-1) ?? 0, time ?? known?.end ?? start ?? 0))
+      this.times.push(Math.max(this.times.at(-1) ?? 0, time ?? span?.end ?? start ?? 0))
       for (const id of new Set([...moments, ...(call ? [call] : [])]))
         this.#byCall.set(id, [...(this.#byCall.get(id) ?? []), index])
     }
@@ -96,32 +96,32 @@ export class Slots {
     for (let index = result; index >= 0; index--) {
       const batch = this.batches[index] as EventBatch
       if (index < result && mayWrite(batch)) break
-      if (batch.startsStep && batch.by.actor === actor) return slotOf(index, HEAD)
+      if (batch.startsStep && batch.by.actor === actor) return slotOf(index, BEFORE_EVENTS)
     }
-    return slotOf(result, HEAD)
+    return slotOf(result, BEFORE_EVENTS)
   }
 
   /** The slot between the last batch up to `time` and the next batch. */
   around(time: number): number {
     return slotOf(
       bisect(this.times.length, (index) => (this.times[index] as number) > time),
-      AHEAD,
+      BEFORE_BATCH,
     )
   }
 
   /** The slot just before the first prompt after `slot`, or at the end of the log. */
   endOfTurn(slot: number): number {
     const next = this.batches.findIndex(({ isPrompt }, index) => isPrompt && index > indexOf(slot))
-    return slotOf(next < 0 ? this.batches.length : next, AHEAD)
+    return slotOf(next < 0 ? this.batches.length : next, BEFORE_BATCH)
   }
 
   /** The index in `nodeSpans` of the last node that starts at or before `time`, or -1. */
-  placeAt(time: number): number {
-    return bisect(this.nodeSpans.length, (place) => (this.nodeSpans[place] as NodeSpan).start > time) - 1
+  nodeIndexAt(time: number): number {
+    return bisect(this.nodeSpans.length, (index) => (this.nodeSpans[index] as NodeSpan).start > time) - 1
   }
 
   /** Whether any batch whose events lie between two slots satisfies `matches`. */
-  hasBetween(from: number, to: number, isOne: (batch: EventBatch) => boolean): boolean {
-    return this.batches.slice(indexOf(from + 1), indexOf(to + 1)).some(isOne)
+  hasBetween(from: number, to: number, matches: (batch: EventBatch) => boolean): boolean {
+    return this.batches.slice(indexOf(from + 1), indexOf(to + 1)).some(matches)
   }
 }

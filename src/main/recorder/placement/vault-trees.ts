@@ -12,7 +12,7 @@ const CACHED_ENTRIES = 400_000
 interface Listing {
   folder: Folder
   /** The names of the folders that were not entered. */
-  passedOver: ReadonlySet<string>
+  skipped: ReadonlySet<string>
 }
 
 /** A file that is left out has a placeholder instead of a hash, which changes when the file does. */
@@ -59,7 +59,7 @@ export class VaultTrees implements TreeStore {
   mayOmit(tree: string, route: string): boolean {
     let listing = this.#listing(tree)
     for (const name of route.split('/')) {
-      if (!listing || listing.passedOver.has(name)) return true
+      if (!listing || listing.skipped.has(name)) return true
       const entry = listing.folder.get(name)
       if (entry?.kind !== 'tree') return false
       listing = this.#listing(entry.oid)
@@ -77,14 +77,14 @@ export class VaultTrees implements TreeStore {
   }
 
   #listing(hash: string): Listing | undefined {
-    const known = this.#listings.get(hash)
-    if (known) return known
+    const cached = this.#listings.get(hash)
+    if (cached) return cached
     try {
       const items = decodeFolder(this.read(hash))
       const folder = new Map(items.flatMap(entryOf).map((entry) => [entry.name, entry]))
-      const passedOver = new Set(items.flatMap(([name, kind]) => (kind === 'folder left out' ? name : [])))
-      this.#listings.set(hash, { folder, passedOver })
-      return { folder, passedOver }
+      const skipped = new Set(items.flatMap(([name, kind]) => (kind === 'folder left out' ? name : [])))
+      this.#listings.set(hash, { folder, skipped })
+      return { folder, skipped }
     } catch (error) {
       if (error instanceof Refusal) return undefined
       throw error

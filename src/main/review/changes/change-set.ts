@@ -15,7 +15,7 @@ import type { FilePair } from '../../files/pairs.ts'
 import { mapPaced } from '../../io/pacing.ts'
 import { diffOfPair } from '../files/content.ts'
 import { isNamedBy } from '../files/naming.ts'
-import { doerOf, isHarness, isPureRename, whyNoDiff } from '../files/pair-notes.ts'
+import { authorOf, isHarness, isPureRename, whyNoDiff } from '../files/pair-notes.ts'
 import { isOutside } from '../files/patch.ts'
 import { withRenames } from './renames.ts'
 
@@ -46,7 +46,7 @@ export async function changedFile(pair: FilePair): Promise<ChangedFile> {
   const { diff, calls } = await changesIn(pair, false)
   const stated = calls?.flatMap(({ lines }) => lines ?? [])
   const lines = diff?.type === 'text' ? diff.lines : isPureRename(pair) || stated?.length ? stated : undefined
-  const doer = doerOf(pair)
+  const author = authorOf(pair)
   const doubts = pair.unknown ? [] : [before?.doubt, after?.doubt]
   const reasons = (isLikely: boolean): string[] => [
     ...new Set(doubts.flatMap((doubt) => (doubt?.isLikely === isLikely ? doubt.reason : []))),
@@ -58,8 +58,8 @@ export async function changedFile(pair: FilePair): Promise<ChangedFile> {
     ...(lines ? countLines(lines) : { added: null, removed: null }),
     missing:
       diff?.type === 'unavailable' ? diff.reason : isPureRename(pair) ? undefined : (whyNoDiff(pair) ?? undefined),
-    notes: [...reasons(true), ...(doer ? [AUTHOR_NOTES[doer]] : [])],
-    doer,
+    notes: [...reasons(true), ...(author ? [AUTHOR_NOTES[author]] : [])],
+    doer: author,
     doubt: reasons(false).join(' ') || undefined,
     place: placeOf(pair),
   }

@@ -38,10 +38,10 @@ function commentsOn({ path, from, missing, calls = [] }: Printed['files'][number
 }
 
 export async function printed(set: ChangeSet, root: string | null, withHarness: boolean): Promise<Printed> {
-  const isAtHand = root !== null && whyFolderIsNeeded(root) === null
+  const isOnDisk = root !== null && whyFolderIsNeeded(root) === null
   const pairs = set.pairs
     .filter((pair) => withHarness || !isHarness(pair))
-    .map((pair) => (isAtHand ? likeDisk(pair, root) : pair))
+    .map((pair) => (isOnDisk ? likeDisk(pair, root) : pair))
   const files: Printed['files'] = (await listOf({ ...set, pairs })).files
   for (const [index, pair] of pairs.entries()) {
     const file = files[index]

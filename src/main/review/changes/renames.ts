@@ -7,7 +7,7 @@ import { isHarness } from '../files/pair-notes.ts'
 import { isOutside } from '../files/patch.ts'
 
 /** Git's own threshold. */
-const LEAST_LIKENESS = 0.5
+const MIN_SIMILARITY = 0.5
 const MOST_COMPARISONS = 40_000
 
 interface KnownContent {
@@ -16,7 +16,7 @@ interface KnownContent {
   lines: Map<string, number>
 }
 
-async function known(pair: FilePair): Promise<KnownContent[]> {
+async function contentOf(pair: FilePair): Promise<KnownContent[]> {
   const file = pair.change === 'added' ? pair.after : pair.before
   const bytes = file?.kind === 'file' ? await bytesOf(file).catch(() => null) : null
   if (!bytes?.length) return []
@@ -27,10 +27,10 @@ async function known(pair: FilePair): Promise<KnownContent[]> {
 }
 
 /** The share of the larger one's bytes that lie in lines which both have. */
-function likeness(a: KnownContent, b: KnownContent): number {
+function similarity(a: KnownContent, b: KnownContent): number {
   const small = Math.min(a.bytes.length, b.bytes.length)
   const large = Math.max(a.bytes.length, b.bytes.length)
-  if (small < large * LEAST_LIKENESS) return 0
+  if (small < large * MIN_SIMILARITY) return 0
   if (a.bytes.equals(b.bytes)) return Number.POSITIVE_INFINITY
   let shared = 0
   for (const [line, bytes] of a.lines) shared += Math.min(bytes, b.lines.get(line) ?? 0)
@@ -53,8 +53,8 @@ function joined(source: FilePair, target: FilePair, move?: RecordedChange): File
 
 export async function withRenames(pairs: readonly FilePair[]): Promise<FilePair[]> {
   const own = pairs.filter((pair) => !isHarness(pair) && !isOutside(pair.path))
-  const gone = new Map(own.filter(({ change }) => change === 'deleted').map((pair) => [pair.path, pair]))
-  if (gone.size === 0) return [...pairs]
+  const deleted = new Map(own.filter(({ change }) => change === 'deleted').map((pair) => [pair.path, pair]))
+  if (deleted.size === 0) return [...pairs]
   const replaced = new Map<FilePair, FilePair | null>()
   const join = (source: FilePair, target: FilePair, move?: RecordedChange): void => {
     if (!replaced.has(source) && !replaced.has(target))
@@ -62,21 +62,21 @@ export async function withRenames(pairs: readonly FilePair[]): Promise<FilePair[
   }
   for (const target of own.filter(({ change, exists }) => change !== 'deleted' && !exists.before)) {
     const [move] = target.calls()
-    const source = gone.get(move?.movedFrom ?? '')
+    const source = deleted.get(move?.movedFrom ?? '')
     if (source) join(source, target, move)
   }
 
   const isFree = (pair: FilePair): boolean => !pair.unknown && !replaced.has(pair)
-  const sources = [...gone.values()].filter(isFree)
+  const sources = [...deleted.values()].filter(isFree)
   const targets = own.filter((pair) => pair.change === 'added' && isFree(pair))
   if (sources.length * targets.length > 0 && sources.length * targets.length <= MOST_COMPARISONS) {
-    const left = (await Promise.all(sources.map(known))).flat()
-    const right = (await Promise.all(targets.map(known))).flat()
+    const left = (await Promise.all(sources.map(contentOf))).flat()
+    const right = (await Promise.all(targets.map(contentOf))).flat()
     const matches = left.flatMap((source) =>
-      right.map((target) => ({ source, target, score: likeness(source, target) })),
+      right.map((target) => ({ source, target, score: similarity(source, target) })),
     )
     const alike = matches
-      .filter(({ score }) => score >= LEAST_LIKENESS)
+      .filter(({ score }) => score >= MIN_SIMILARITY)
       .sort((a, b) => Math.sign(b.score - a.score) || 0)
     for (const { source, target } of alike) join(source.pair, target.pair)
   }

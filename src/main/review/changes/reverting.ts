@@ -11,7 +11,7 @@ import { existing, isExecutable } from '../../files/snapshot.ts'
 import { decode, encode, isUtf16, withoutBom } from '../../files/text-form.ts'
 import type { OnDisk, Wanted } from '../../restore/index.ts'
 import { diffOfPair, textOf } from '../files/content.ts'
-import { doerOf, isHarness, isPureRename, whyNoDiff } from '../files/pair-notes.ts'
+import { authorOf, isHarness, isPureRename, whyNoDiff } from '../files/pair-notes.ts'
 
 const BY_PATCH = 'Its content then is not certain, so the recorded edits are taken out one by one.'
 const MAY_HAVE_EXISTED = 'It was added here, but whether that replaced an older file is not recorded.'
@@ -33,7 +33,7 @@ async function bytesLike(file: SnapshotFile, now: Buffer | null): Promise<Buffer
   return file.readLike?.(now).bytes ?? file.read()
 }
 
-function wholly(now: Buffer, left: Buffer | null, reverted: Buffer | null): Refusal {
+function wholeFileConflict(now: Buffer, left: Buffer | null, reverted: Buffer | null): Refusal {
   const shown = (bytes: Buffer | null): string => (bytes && textOf(bytes)) ?? ''
   const conflicting = new Conflicting([{ line: 1, now: shown(now), left: shown(left), reverted: shown(reverted) }])
   conflicting.message = left
@@ -59,7 +59,7 @@ function byMerge(
       return withoutChange(narrow?.(old, made) ?? old, made, now)
     }
     if (now.equals((old ?? made) as Buffer)) return old
-    throw wholly(now, made, old)
+    throw wholeFileConflict(now, made, old)
   }
   const doubts = [before?.doubt?.reason, after?.doubt?.reason].filter((reason) => reason !== undefined)
   const isUnexplained = after?.lastChange !== undefined && was && left && calls().length + recorded().length === 0
@@ -74,18 +74,18 @@ function byCalls(calls: readonly RecordedChange[]): Undoing | null {
   if (stays.length === edits.length) return null
   async function apply(now: Buffer | null): Promise<Buffer | null> {
     if (now === null) throw new Refusal('It has been deleted or moved since.')
-    const { text, mark, endings } = decode(now)
-    if (!mark || !endings) throw new Refusal('It is not UTF-8 or UTF-16 text now.')
+    const { text, bom, endings } = decode(now)
+    if (!bom || !endings) throw new Refusal('It is not UTF-8 or UTF-16 text now.')
     const isMixed = typeof endings === 'object' || edits.some(({ exact }) => exact?.isMixed)
-    if (isMixed && mark !== 'utf16le' && edits.every(({ undo, exact }) => exact || !undo)) {
-      const asItStands = edits.reduceRight(
+    if (isMixed && bom !== 'utf16le' && edits.every(({ undo, exact }) => exact || !undo)) {
+      const withOwnEndings = edits.reduceRight(
         (current, { exact }) => exact?.undo(current) ?? current,
         withoutBom(now.toString()),
       )
-      return encode(asItStands, { mark, endings: 'lf' })
+      return encode(withOwnEndings, { bom, endings: 'lf' })
     }
     const reverted = edits.reduceRight((current, { undo }) => undo?.(current) ?? current, text)
-    return reverted === text ? now : encode(reverted, { mark, endings })
+    return reverted === text ? now : encode(reverted, { bom, endings })
   }
   const caveats = new Set(edits.flatMap(({ undo, caveat }) => (undo && caveat) || []))
   const warnings = [
@@ -137,32 +137,32 @@ function byDeleting(pair: FilePair): Undoing {
  * Reverts each run of consecutive changes by the agent separately, newest first, so that others' changes between them
  * stay.
  */
-function aroundOthers(pair: FilePair): Undoing | null {
-  const stretches: FilePair[] = []
+function keepingOthersChanges(pair: FilePair): Undoing | null {
+  const runs: FilePair[] = []
   let isOpen = false
-  for (const { doer, sides } of pair.recorded()) {
-    if (doer !== 'outside') {
+  for (const { doer: author, sides } of pair.recorded()) {
+    if (author !== 'outside') {
       const [before, after] = sides()
       if (!before || !after) return null
-      stretches.push({ ...pair, before: isOpen ? stretches.pop()?.before : before, after })
+      runs.push({ ...pair, before: isOpen ? runs.pop()?.before : before, after })
     }
-    isOpen = doer !== 'outside'
+    isOpen = author !== 'outside'
   }
   async function apply(now: Buffer | null): Promise<Buffer | null> {
     let bytes = now
-    for (const stretch of stretches.toReversed()) bytes = await byMerge(stretch).apply(bytes)
+    for (const run of runs.toReversed()) bytes = await byMerge(run).apply(bytes)
     return bytes
   }
-  return { apply, warnings: [OTHERS_STAY], before: stretches[0]?.before }
+  return { apply, warnings: [OTHERS_STAY], before: runs[0]?.before }
 }
 
 function undoingOf(pair: FilePair): Undoing | null {
-  const doer = doerOf(pair)
-  if (doer === 'both' && pair.from === undefined) return aroundOthers(pair)
+  const author = authorOf(pair)
+  if (author === 'both' && pair.from === undefined) return keepingOthersChanges(pair)
   const undoing = undoingOfAll(pair)
-  if (!undoing || !doer) return undoing
-  const warnings = [AUTHOR_NOTES[doer], ...undoing.warnings]
-  return { ...undoing, warnings, isPartial: undoing.isPartial || doer !== 'either' }
+  if (!undoing || !author) return undoing
+  const warnings = [AUTHOR_NOTES[author], ...undoing.warnings]
+  return { ...undoing, warnings, isPartial: undoing.isPartial || author !== 'either' }
 }
 
 function undoingOfAll(pair: FilePair): Undoing | null {

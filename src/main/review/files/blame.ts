@@ -36,12 +36,12 @@ async function* statesOf(history: FileHistory, node: string, side: Side, path: s
       const snapshot = await snapshotAt(history, current.id, at, path)
       const file = fileIn(snapshot, path)
       const changedAt = (file ?? snapshot?.unknown?.[0])?.lastChange
-      const authors =
+      const isAuthor =
         changedAt === undefined ? Boolean(current.edits) || current.kind === 'version' : changedAt !== lastChange
       lastChange = changedAt
       if ((!file && !snapshot?.whole) || (file?.version ?? 'absent') === version) continue
       version = file?.version ?? 'absent'
-      yield { node: shown(current), prompt: prompt && shown(prompt), authored: authors && at === 'after', file }
+      yield { node: shown(current), prompt: prompt && shown(prompt), authored: isAuthor && at === 'after', file }
     }
   }
 }

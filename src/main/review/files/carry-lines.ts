@@ -23,7 +23,7 @@ function linesBefore(text: string, offset: number): number {
  * `values` has one entry for each line of `before`. Returns them for the lines of `after`, with `newValue` for each new
  * line. Every line of both texts must end in LF.
  */
-export function carryLines(before: string, marks: readonly number[], after: string, fresh: number): number[] {
+export function carryLines(before: string, values: readonly number[], after: string, newValue: number): number[] {
   const [head, tail] = commonLines(before, after)
   const middleOf = (text: string): string[] =>
     text
@@ -35,9 +35,9 @@ export function carryLines(before: string, marks: readonly number[], after: stri
   const first = linesBefore(before, head)
   let at = first
   const middle = diffArrays(old, wanted, { timeout: DIFF_MS })?.flatMap(({ added, removed, count }) => {
-    if (added) return new Array<number>(count).fill(fresh)
+    if (added) return new Array<number>(count).fill(newValue)
     at += count
-    return removed ? [] : marks.slice(at - count, at)
+    return removed ? [] : values.slice(at - count, at)
   })
-  return marks.slice(0, first).concat(middle ?? wanted.map(() => fresh), marks.slice(first + old.length))
+  return values.slice(0, first).concat(middle ?? wanted.map(() => newValue), values.slice(first + old.length))
 }

@@ -10,10 +10,10 @@ export const isHarness = ({ before, after }: FilePair): boolean => Boolean((afte
 export const isPrivate = ({ before, after }: FilePair): boolean => Boolean(before?.isPrivate || after?.isPrivate)
 export const PRIVATE = 'It is an ignored file, whose recorded content is never exported.'
 
-export function doerOf({ recorded }: FilePair): ChangedFile['doer'] {
-  const doers = recorded().map(({ doer }) => doer)
-  if (doers.includes('outside')) return doers.every((doer) => doer === 'outside') ? 'outside' : 'both'
-  return doers.includes('either') ? 'either' : undefined
+export function authorOf({ recorded }: FilePair): ChangedFile['doer'] {
+  const authors = recorded().map(({ doer: author }) => author)
+  if (authors.includes('outside')) return authors.every((author) => author === 'outside') ? 'outside' : 'both'
+  return authors.includes('either') ? 'either' : undefined
 }
 
 export function entryOf(pair: FilePair, side: Side): FileEntry {
@@ -47,8 +47,8 @@ export function notesOn(pairs: readonly FilePair[]): string[] {
     if (isHarness(pair) || isPureRename(pair)) return []
     if (unknown && (change || existing(before))) return `${path} is left out. ${whyNoDiff(pair)}`
     const doubts = [before?.doubt, after?.doubt].filter((doubt) => doubt?.isLikely)
-    const doer = change && doerOf(pair)
+    const author = change && authorOf(pair)
     const notes = doubts.map((doubt) => `${path} may differ from what is shown. ${doubt?.reason}`)
-    return [...new Set(notes), ...(doer ? [`${path}: ${AUTHOR_NOTES[doer]}`] : [])]
+    return [...new Set(notes), ...(author ? [`${path}: ${AUTHOR_NOTES[author]}`] : [])]
   })
 }

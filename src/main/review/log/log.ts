@@ -50,7 +50,7 @@ function editsIn(library: Library, histories: readonly ListedHistory[], wanted: 
  * A command that removes or rewrites a folder names no file. Its edit is expanded to the files that were known to be in
  * the folder at that time.
  */
-function withFoldersOpened(edits: readonly FoundEdit[]): FoundEdit[] {
+function withFoldersExpanded(edits: readonly FoundEdit[]): FoundEdit[] {
   const present = new Map<string, FoundEdit>()
   const byStep = Map.groupBy(edits, ({ history, node }) => `${history.key} ${node}`)
   return edits.flatMap((edit) => {
@@ -59,10 +59,10 @@ function withFoldersOpened(edits: readonly FoundEdit[]): FoundEdit[] {
     // The step may list some of the folder's files itself.
     const inStep = edit.mayBeFolder ? (byStep.get(`${edit.history.key} ${edit.node}`) ?? []) : []
     const listed = inStep.map(({ file }) => keyOfPath(file)).filter((file) => isBelow(file, key))
-    const opened = inside
+    const expanded = inside
       .filter(([file]) => !listed.includes(file))
       .map(([, { file }]) => ({ ...edit, file, path: projectPath(edit.root, file) }))
-    const own = opened.length + listed.length > 0 ? opened : edit.match === 'within' ? [edit] : []
+    const own = expanded.length + listed.length > 0 ? expanded : edit.match === 'within' ? [edit] : []
     for (const each of own) {
       if (each.change === 'deleted') present.delete(keyOfPath(each.file))
       else if (!each.mayBeFolder || !each.unsure) present.set(keyOfPath(each.file), each)
@@ -73,7 +73,7 @@ function withFoldersOpened(edits: readonly FoundEdit[]): FoundEdit[] {
 
 /** Newest first. The digests of `histories` must be up to date, with their edits. */
 export function logOf(library: Library, histories: readonly ListedHistory[], wanted: Wanted): LogEntry[] {
-  return withFoldersOpened(editsIn(library, histories, wanted))
+  return withFoldersExpanded(editsIn(library, histories, wanted))
     .reverse()
     .map(({ history: { key }, node, time, change, path, file, label, prompt, unsure = false }) => ({
       key,

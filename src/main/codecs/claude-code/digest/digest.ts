@@ -27,13 +27,13 @@ function fresh(withEdits: boolean): Digest {
 }
 
 export async function digest(ref: HistoryRef, withEdits: boolean, previous?: Digest): Promise<Digest> {
-  const around = locationOf(ref.path)
-  const path = checkedPath(ref.path, around)
+  const location = locationOf(ref.path)
+  const path = checkedPath(ref.path, location)
   const kept = previous?.editing || !withEdits ? (previous?.memo as Memo | undefined) : undefined
   const [made, memo] = previous && kept && hasOnlyGrown(path, kept.read) ? [previous, kept] : [fresh(withEdits)]
   const steps = new Steps(made.spending, memo?.steps)
   // Loaded late, with the shell parser.
-  const edits = made.editing && new (await import('./edits.ts')).Edits(made.editing, around.isAgent, memo?.edits)
+  const edits = made.editing && new (await import('./edits.ts')).Edits(made.editing, location.isAgent, memo?.edits)
 
   function isWanted(head: string): boolean {
     if (made.createdAt === null) return true

@@ -32,7 +32,7 @@ export class Checkpoints {
   /** Most backups are named again by every later checkpoint. */
   readonly #latest = new Map<string, Backup>()
 
-  note(record: Json): void {
+  add(record: Json): void {
     const snapshot = obj(record.snapshot)
     const isDelta = record.type === 'file-history-delta'
     const prompt = str(isDelta ? record.snapshotMessageId : snapshot.messageId)
@@ -76,13 +76,13 @@ export function realPathOf({ key, folder }: Backup, base: string | null): string
   return folder === undefined ? named : resolvePath(folder, posix.basename(resolvePath(folder, key)))
 }
 
-function contentEventOf(around: TranscriptLocation, path: string, name: string | null, damage?: string): FullContent {
+function contentEventOf(location: TranscriptLocation, path: string, name: string | null, damage?: string): FullContent {
   if (name === null) return { type: 'content', path, content: 'absent', recorded: { name: '', mode: () => null } }
   // Hundreds of checkpoints can name one backup that has been pruned.
   let isGone = false
   const orNull = <T>(use: (file: string) => T): T | null => {
     try {
-      return isGone ? null : use(backupPath(around, name))
+      return isGone ? null : use(backupPath(location, name))
     } catch (error) {
       isGone = error instanceof Error && codeOf(error.cause) === 'ENOENT'
       return null
@@ -107,24 +107,24 @@ function contentEventOf(around: TranscriptLocation, path: string, name: string |
 /** Walks a session from its start, and gives each backup as a content event at the moment when it was taken. */
 export class BackupPlacer {
   readonly #checkpoints: Checkpoints
-  readonly #around: TranscriptLocation
+  readonly #location: TranscriptLocation
   readonly #lost: ReadonlyMap<string, string>
   readonly #truePath: (path: string) => string
-  readonly #sights = new Map<Backup, { base: Base; sight: FullContent }>()
+  readonly #events = new Map<Backup, { base: Base; event: FullContent }>()
   /** This turn's first backups that no edit has claimed yet, by file name. */
   #waiting = new Map<string, Backup[]>()
 
   /** `lost` has a message for each backup whose absence is damage, by the backup's name. */
   constructor(
     checkpoints: Checkpoints,
-    around: TranscriptLocation,
+    location: TranscriptLocation,
     lost: ReadonlyMap<string, string>,
     truePath: (path: string) => string,
   ) {
     this.#truePath = truePath
     this.#lost = lost
     this.#checkpoints = checkpoints
-    this.#around = around
+    this.#location = location
   }
 
   at(record: string, base: Base): FileEvent[] {
@@ -132,7 +132,7 @@ export class BackupPlacer {
     if (!backups) return []
     const late = backups.filter(({ takenAt }) => takenAt !== undefined)
     this.#waiting = Map.groupBy(late, ({ key }) => fileName(key))
-    return backups.filter(({ takenAt }) => takenAt === undefined).map((backup) => this.#sight(backup, base))
+    return backups.filter(({ takenAt }) => takenAt === undefined).map((backup) => this.#eventOf(backup, base))
   }
 
   /** An edit that failed has made a backup only if the backup says so. */
@@ -145,20 +145,20 @@ export class BackupPlacer {
     const backup = waiting.find((each) => names(each) && (!hasFailed || each.takenAt === callRecord))
     if (!backup) return []
     waiting.splice(waiting.indexOf(backup), 1)
-    return [this.#sightAt(path, backup)]
+    return [this.#eventAt(path, backup)]
   }
 
-  #sightAt(path: string, { name }: Backup): FullContent {
-    return contentEventOf(this.#around, path, name, this.#lost.get(name ?? ''))
+  #eventAt(path: string, { name }: Backup): FullContent {
+    return contentEventOf(this.#location, path, name, this.#lost.get(name ?? ''))
   }
 
-  #sight(backup: Backup, base: Base): FullContent {
-    const known = this.#sights.get(backup)
-    if (known?.base === base) return known.sight
+  #eventOf(backup: Backup, base: Base): FullContent {
+    const cached = this.#events.get(backup)
+    if (cached?.base === base) return cached.event
     const path = base.hasMoved ? resolvePath(base.folder, backup.key) : realPathOf(backup, base.folder)
-    const sight = this.#sightAt(this.#truePath(path), backup)
-    this.#sights.set(backup, { base, sight })
-    return sight
+    const event = this.#eventAt(this.#truePath(path), backup)
+    this.#events.set(backup, { base, event })
+    return event
   }
 }
 

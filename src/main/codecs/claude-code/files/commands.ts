@@ -23,11 +23,11 @@ function linesOf(file: Json): string[] | null {
 /** The full content of a file that was created or deleted, from its diff. */
 function wholeOf(file: Json): Content | null {
   const lines = linesOf(file)
-  const endsOpen = lines?.at(-1)?.startsWith('\\')
+  const lacksFinalNewline = lines?.at(-1)?.startsWith('\\')
   // A symbolic link is shown as one line without a newline.
-  if (!lines || (endsOpen && lines.length === 2) || lines.some((line) => line.startsWith(' '))) return null
+  if (!lines || (lacksFinalNewline && lines.length === 2) || lines.some((line) => line.startsWith(' '))) return null
   const text = lines.flatMap((line) => (line.startsWith('\\') ? [] : line.slice(1))).join('\n')
-  return writtenContent(endsOpen ? text : `${text}\n`)
+  return writtenContent(lacksFinalNewline ? text : `${text}\n`)
 }
 
 function editOf(file: Json): Edit | null {
@@ -36,7 +36,7 @@ function editOf(file: Json): Edit | null {
   if (!lines || !hunks || lines.some((line) => /^[+-]\ufeff/.test(line))) return null
   // The diff of a changed file hides CR, so a change of line endings alone looks like none.
   const looksAlike = ({ before, after }: Hunk): boolean =>
-    before.endsOpen === after.endsOpen && before.lines.join('\n') === after.lines.join('\n')
+    before.lacksFinalNewline === after.lacksFinalNewline && before.lines.join('\n') === after.lines.join('\n')
   return hunks.some(looksAlike) ? null : patchEdit(hunks)
 }
 

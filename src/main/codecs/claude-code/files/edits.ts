@@ -17,7 +17,7 @@ const WRITES_OWN_ENDINGS = '2.1'
 function shownContent(text: string | undefined): Content | null {
   if (text === undefined || text.includes('\ufffd')) return null
   const endings = text.includes('\r\n') ? endingsOf(text) : undefined
-  return { text: toLf(withoutBom(text)), mark: bomOf(text), endings }
+  return { text: toLf(withoutBom(text)), bom: bomOf(text), endings }
 }
 
 function originalIn({ detail }: Exchange): Content | null {
@@ -71,8 +71,8 @@ function writtenIn(exchange: Exchange): Content | null {
   const written = writtenContent(raw)
   if (isCreation(exchange) || input.content === undefined) return written
   // A BOM and its encoding are kept, and only the result's own copy shows that.
-  const mark = written.mark === 'utf8' ? 'some' : detail.content === undefined ? undefined : 'none'
-  return { text: written.text, mark, endings: isOlder(version, WRITES_OWN_ENDINGS) ? undefined : written.endings }
+  const bom = written.bom === 'utf8' ? 'some' : detail.content === undefined ? undefined : 'none'
+  return { text: written.text, bom, endings: isOlder(version, WRITES_OWN_ENDINGS) ? undefined : written.endings }
 }
 
 function beforeWrite(path: string, exchange: Exchange, reload: Reload): FileEvent[] {
@@ -102,7 +102,7 @@ export function editEvents(tool: string, path: string, exchange: Exchange, reloa
     return [
       ...beforeWrite(path, exchange, reload),
       change,
-      written(keepsEndings ? ['mark', 'mode', 'endings'] : ['mark', 'mode']),
+      written(keepsEndings ? ['bom', 'mode', 'endings'] : ['bom', 'mode']),
     ]
   }
 
@@ -113,6 +113,6 @@ export function editEvents(tool: string, path: string, exchange: Exchange, reloa
   return [
     ...before,
     { type: 'change', path, edit: () => null },
-    { type: 'content', path, content, keeps: ['mark', 'mode', 'endings'] },
+    { type: 'content', path, content, keeps: ['bom', 'mode', 'endings'] },
   ]
 }

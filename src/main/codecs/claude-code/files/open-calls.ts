@@ -19,7 +19,7 @@ export interface RecordContext {
   span: LineSpan
   cwd: string | null
   batch: RecordBatch
-  place: number
+  index: number
 }
 
 interface OpenCall extends ToolCall {
@@ -43,7 +43,7 @@ export class OpenCalls {
     this.#file = file
   }
 
-  begin(block: Json, { cwd, span, batch, place }: RecordContext): void {
+  begin(block: Json, { cwd, span, batch, index }: RecordContext): void {
     const id = str(block.id)
     const name = str(block.name) ?? 'Tool'
     const input = obj(block.input)
@@ -52,11 +52,11 @@ export class OpenCalls {
     batch.by.label ||= label
     this.#open.set(id, { name, input, cwd, batch, span, label })
     if (name === 'Agent' || name === 'Task')
-      this.spawns.set(id, { child: undefined, label, from: place, riskIfMissing: RISK.none })
+      this.spawns.set(id, { child: undefined, label, from: index, riskIfMissing: RISK.none })
   }
 
   /** `lastCwd` is that of the record before: an earlier call of the same reply can have moved the shell. */
-  answer(block: Json, { record, span, cwd, batch, place }: RecordContext, lastCwd: string | null): FileEvent[] {
+  answer(block: Json, { record, span, cwd, batch, index }: RecordContext, lastCwd: string | null): FileEvent[] {
     const id = str(block.tool_use_id) ?? ''
     const open = this.#open.get(id)
     this.#open.delete(id)
@@ -71,7 +71,7 @@ export class OpenCalls {
     batch.by.label ||= open.label
     if (path) batch.edit ??= { path, callRecord: open.batch.by.record, hasFailed: exchange.isError }
     batch.run = { overlaps: 0, isBackground: call.name === 'Bash' && runsInBackground(exchange) }
-    this.#closeSpawn(this.spawns.get(id), exchange, place)
+    this.#closeSpawn(this.spawns.get(id), exchange, index)
     const reload = reloader(this.#file, id, open.span, span)
     const isDeclined = wasDeclined(exchange.output, record)
     return eventsOfCall(call, { exchange, reload, cwd, isDeclined, isCut: isIn(this.cutReads, id) })
@@ -85,13 +85,13 @@ export class OpenCalls {
     return byBatch
   }
 
-  #closeSpawn(spawn: Spawn | undefined, { input, detail, output, isError }: Exchange, place: number): void {
+  #closeSpawn(spawn: Spawn | undefined, { input, detail, output, isError }: Exchange, index: number): void {
     if (!spawn) return
     const isLaunch = detail.status === undefined ? /^Async agent launched/.test(output) : detail.status !== 'completed'
-    if (!isLaunch) spawn.to = place
+    if (!isLaunch) spawn.to = index
     spawn.child = str(detail.agentId)
     const onlyReads = input.subagent_type === 'Explore' || input.subagent_type === 'Plan'
-    const isInline = place - spawn.from > 1 && this.hasInlineAgents
+    const isInline = index - spawn.from > 1 && this.hasInlineAgents
     spawn.riskIfMissing = isInline ? RISK.none : isError || onlyReads ? RISK.possible : RISK.named
   }
 }

@@ -17,7 +17,7 @@ import { OpenCalls, type RecordContext } from './open-calls.ts'
 import { mentionEvents } from './reads.ts'
 
 export class TranscriptReader {
-  readonly around: TranscriptLocation
+  readonly location: TranscriptLocation
   readonly file: GrowingFile
   readonly batches: RecordBatch[] = []
   readonly checkpoints = new Checkpoints()
@@ -28,7 +28,7 @@ export class TranscriptReader {
   project: string | null = null
 
   /** The index of each record's batch. */
-  readonly #places = new Map<string, number>()
+  readonly #indexes = new Map<string, number>()
   #base: Base = { folder: null, hasMoved: false }
   #cwd: string | null = null
   #replyId: string | undefined
@@ -36,12 +36,12 @@ export class TranscriptReader {
   /** The last prompt, until the model has answered. */
   #freshPrompt: RecordBatch | undefined
   /** The index of the batch of the last prompt or file change. */
-  #lastLandmark = -1
+  #lastPromptOrChange = -1
   /** A record since the last prompt has a parent before `#lastPromptOrChange`, so the conversation was rewound. */
   #isRewound = false
 
   constructor(path: string) {
-    this.around = locationOf(path)
+    this.location = locationOf(path)
     this.file = new GrowingFile(path)
     this.calls = new OpenCalls(path)
   }
@@ -58,13 +58,13 @@ export class TranscriptReader {
       if (!this.#base.hasMoved) this.#base = { folder: record.cwd, hasMoved: false }
     }
     if (!identity) this.#takeBookkeeping(record, span.line)
-    if (!identity || this.#places.has(identity.id)) return
+    if (!identity || this.#indexes.has(identity.id)) return
     const { id, role } = identity
 
     const time = Math.max(this.batches.at(-1)?.time ?? 0, timeOf(record.timestamp) ?? 0)
-    const by = { record: id, label: '', actor: this.around.id }
+    const by = { record: id, label: '', actor: this.location.id }
     const batch: RecordBatch = { by, startsStep: false, time, base: this.#base }
-    const context = { record, span, batch, cwd: str(record.cwd) ?? this.#cwd, place: this.batches.length }
+    const context = { record, span, batch, cwd: str(record.cwd) ?? this.#cwd, index: this.batches.length }
     if (this.file.problems.length > this.#badLines) batch.initialEvents = [DAMAGED_RECORD]
     this.#badLines = this.file.problems.length
     if (role === 'call') this.#takeCalls(blocks, context)
@@ -72,13 +72,13 @@ export class TranscriptReader {
     else if (role === 'folded') batch.events = this.#takeAttachment(context)
     else this.#takeMessage(role, textIn(blocks), context)
     this.#cwd = context.cwd
-    this.#places.set(id, this.batches.push(batch) - 1)
+    this.#indexes.set(id, this.batches.push(batch) - 1)
   }
 
   #takeBookkeeping(record: Json, line: number): void {
     const folder = record.type === 'relocated' ? str(record.relocatedCwd) : undefined
     if (folder && folder !== this.#base.folder) this.#base = { folder, hasMoved: true }
-    this.checkpoints.note(record)
+    this.checkpoints.add(record)
     this.sideFiles.noteCheckpoint(record, line)
   }
 
@@ -95,7 +95,7 @@ export class TranscriptReader {
     const events = blocks.flatMap((block) =>
       block.type === 'tool_result' ? this.calls.answer(block, context, this.#cwd) : [],
     )
-    if (events.some(({ type }) => type === 'change')) this.#lastLandmark = context.place
+    if (events.some(({ type }) => type === 'change')) this.#lastPromptOrChange = context.index
     if (events.length > 0) context.batch.events = events
   }
 
@@ -115,27 +115,28 @@ export class TranscriptReader {
 
   #takeMessage(role: Role, text: string, context: RecordContext): void {
     const { record, batch, cwd } = context
-    const parent = record.parentUuid === null ? -1 : this.#places.get(str(record.parentUuid) ?? '')
+    const parent = record.parentUuid === null ? -1 : this.#indexes.get(str(record.parentUuid) ?? '')
     const canRewind = role === 'prompt' || role === 'meta' || text.startsWith('<command-')
-    this.#isRewound ||= canRewind && record.isSidechain !== true && parent !== undefined && parent < this.#lastLandmark
+    this.#isRewound ||=
+      canRewind && record.isSidechain !== true && parent !== undefined && parent < this.#lastPromptOrChange
     if (role === 'prompt' || role === 'command') this.#takePrompt(role === 'command' ? commandOf(text) : text, context)
     const command = role === 'command' ? tagged(text, 'bash-input') : undefined
     if (command !== undefined) batch.events = possibleWritesOf({ name: 'Bash', input: { command }, cwd })
     if (role === 'notification') batch.endsCall = tagged(text, 'tool-use-id')
   }
 
-  #takePrompt(text: string, { record, batch, place }: RecordContext): void {
+  #takePrompt(text: string, { record, batch, index }: RecordContext): void {
     batch.by.label = labelOf(text)
     batch.startsStep = true
     batch.isPrompt = true
     this.#replyId = undefined
-    this.calls.hasInlineAgents ||= record.isSidechain === true && !this.around.isAgent
-    if (this.around.isAgent || record.isSidechain === true) return
+    this.calls.hasInlineAgents ||= record.isSidechain === true && !this.location.isAgent
+    if (this.location.isAgent || record.isSidechain === true) return
     // Rewinding the files along with the conversation leaves no record.
     const rewind = { ...anyFileMayChange(RISK.named, 'the files may have been rewound'), onlyKnownFiles: true }
     batch.initialEvents = [...(batch.initialEvents ?? []), USERS_TURN, ...(this.#isRewound ? [rewind] : [])]
     this.#freshPrompt = batch
-    this.#lastLandmark = place
+    this.#lastPromptOrChange = index
     this.#isRewound = false
   }
 }

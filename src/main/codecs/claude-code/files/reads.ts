@@ -47,7 +47,7 @@ function excerptOf(exchange: Exchange): Excerpt | null {
 }
 
 function contentIn({ text }: Excerpt): Content {
-  return { text: toLf(withoutBom(text)), mark: text === withoutBom(text) ? undefined : 'some' }
+  return { text: toLf(withoutBom(text)), bom: text === withoutBom(text) ? undefined : 'some' }
 }
 
 function liesIn(whole: string, excerpt: Excerpt): boolean {

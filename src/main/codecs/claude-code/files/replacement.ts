@@ -4,7 +4,7 @@ import { applyHunks, fits, type Hunk } from '../../../files/hunks.ts'
 import { type IndentationRestorer, spaced } from '../../../files/stated.ts'
 
 /** An edit that may have been made at more positions than this is not reversed. */
-const MOST_PLACES = 32
+const MOST_POSITIONS = 32
 
 export interface Replacement {
   from: string
@@ -50,7 +50,7 @@ function originsOf(after: string, steps: readonly Replacement[], hunks: readonly
   if (everywhere && hunks.length > 0) return [after.replaceAll(to, () => from)]
   const origins: string[] = []
   for (let at = after.indexOf(to); at >= 0; at = after.indexOf(to, at + 1)) {
-    if (origins.push(after.slice(0, at) + from + after.slice(at + to.length)) > MOST_PLACES) return []
+    if (origins.push(after.slice(0, at) + from + after.slice(at + to.length)) > MOST_POSITIONS) return []
   }
   return everywhere && origins.length > 1 ? [] : origins
 }

@@ -22,7 +22,7 @@ interface Caller {
 
 const isFile = (path: string): boolean => lstatOf(path)?.isFile() === true
 
-function agentFiles({ around: { projectFolder, id, isAgent }, calls }: TranscriptReader): string[] {
+function agentFiles({ location: { projectFolder, id, isAgent }, calls }: TranscriptReader): string[] {
   if (isAgent) return []
   const flat = [...calls.spawns.values()].flatMap(({ child }) =>
     child && /^[\w-]+$/.test(child) ? join(projectFolder, `agent-${child}.jsonl`) : [],
@@ -42,15 +42,15 @@ function callersOf(root: TranscriptReader, agents: readonly TranscriptReader[]):
   }
   return new Map(
     agents.flatMap((agent) => {
-      const caller = callers.get(agent.spawnedBy) ?? callers.get(agent.around.id)
+      const caller = callers.get(agent.spawnedBy) ?? callers.get(agent.location.id)
       return caller ? [[agent, caller]] : []
     }),
   )
 }
 
 function backupPlacer(root: TranscriptReader, truePath: (path: string) => string): BackupPlacer {
-  const { byName } = root.sideFiles.missingFiles(root.around, root.batches.at(-1)?.time ?? null)
-  return new BackupPlacer(root.checkpoints, root.around, root.around.home === null ? new Map() : byName, truePath)
+  const { byName } = root.sideFiles.missingFiles(root.location, root.batches.at(-1)?.time ?? null)
+  return new BackupPlacer(root.checkpoints, root.location, root.location.home === null ? new Map() : byName, truePath)
 }
 
 /** `isCopy` identifies the calls that a forked subagent repeats. Only the session itself has `backups`. */
@@ -94,7 +94,7 @@ const source: FileEventSource<string, TranscriptReader> = {
     const agents = others.map(({ reader }) => reader)
     const readers = [root, ...agents]
     const callers = callersOf(root, agents)
-    const started = new Map([...callers].map(([agent, { call }]) => [call, agent.around.id]))
+    const started = new Map([...callers].map(([agent, { call }]) => [call, agent.location.id]))
     const callsOf = new Map(readers.map((reader) => [reader, new Set(reader.batches.map(({ call }) => call))]))
     const truePath = truePaths(root)
     const transcripts: TranscriptEvents[] = []
@@ -105,8 +105,8 @@ const source: FileEventSource<string, TranscriptReader> = {
         parent !== undefined && [parent, root].some((each) => each !== reader && callsOf.get(each)?.has(call))
       const backups = reader === root ? backupPlacer(root, truePath) : undefined
       transcripts.push({
-        id: reader.around.id,
-        parent: parent?.around.id,
+        id: reader.location.id,
+        parent: parent?.location.id,
         batches: await batchesOf(reader, truePath, isCopy, backups),
         spawns: [...reader.calls.spawns].map(([call, spawn]) => ({
           ...spawn,

@@ -6,8 +6,8 @@ import { realPathOf } from './checkpoints.ts'
 import type { TranscriptReader } from './reader.ts'
 
 /** Each path that an edit names, with that of the backup which the edit made. */
-function backedUpPaths({ batches: notes, checkpoints }: TranscriptReader): [named: string, real: string][] {
-  return notes.flatMap(({ edit, base }) => {
+function backedUpPaths({ batches, checkpoints }: TranscriptReader): [named: string, real: string][] {
+  return batches.flatMap(({ edit, base }) => {
     const paths = edit ? checkpoints.takenAt(edit.callRecord).map((backup) => realPathOf(backup, base.folder)) : []
     const alike = paths.filter((path) => posix.basename(path) === posix.basename(edit?.path ?? ''))
     return edit && alike.length === 1 ? [[edit.path, alike[0] as string]] : []
@@ -17,13 +17,13 @@ function backedUpPaths({ batches: notes, checkpoints }: TranscriptReader): [name
 /**
  * The folder that `~` means, as a backup shows it. Without such a backup, the home folder that contains the project.
  */
-function homeIn({ around, project }: TranscriptReader, backedUp: readonly [string, string][]): string | null {
+function homeIn({ location, project }: TranscriptReader, backedUp: readonly [string, string][]): string | null {
   for (const [named, real] of backedUp) {
     const rest = resolvePath(null, named.slice(1))
     if (isFromHome(named) && real.endsWith(rest) && !isFromHome(real)) return real.slice(0, -rest.length)
   }
   if (project === null) return null
-  const storeOwner = around.home !== null && basename(around.home) === '.claude' ? dirname(around.home) : null
+  const storeOwner = location.home !== null && basename(location.home) === '.claude' ? dirname(location.home) : null
   return homeOf(project) ?? (storeOwner && isWithin(storeOwner, project) ? storeOwner : null)
 }
 

@@ -45,10 +45,10 @@ function changeOf(path: string, diff: string): Change {
   const endings = endingsIn(diff)
   const isMixed = endings === 'mixed'
   const hunks = (): Hunk[] | null => (LONE_CR.test(diff) ? null : hunksInPatch(diff))
-  const changesMark = /^-\ufeff/m.test(diff) !== /^\+\ufeff/m.test(diff)
+  const changesBom = /^-\ufeff/m.test(diff) !== /^\+\ufeff/m.test(diff)
 
   function edit(): Edit | null {
-    const parsed = isMixed || changesMark ? null : hunks()
+    const parsed = isMixed || changesBom ? null : hunks()
     return parsed && editOf(parsed)
   }
 
@@ -59,7 +59,7 @@ function changeOf(path: string, diff: string): Change {
     if (!parsed || !withCrs) return null
     const { lines, undo } = statedHunks(parsed)
     const exact = statedHunks(withCrs).undo
-    return changesMark ? { lines } : { lines, undo, exact: exact && { undo: exact, isMixed } }
+    return changesBom ? { lines } : { lines, undo, exact: exact && { undo: exact, isMixed } }
   }
   return { type: 'change', path, edit, stated, endings: isMixed ? undefined : endings }
 }

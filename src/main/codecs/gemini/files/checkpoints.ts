@@ -111,9 +111,9 @@ export class Checkpoints {
     const calls = callsIn(step)
     const hasOneEdit = calls.filter(({ name }) => EDIT_TOOLS.has(name)).length === 1
     const found: (Checkpoint | undefined)[] = []
-    for (const [place, call] of calls.entries()) {
+    for (const [position, call] of calls.entries()) {
       // The oldest versions ask about all calls of a batch before they run any.
-      const isEarly = isOldestLayout && calls[place - 1]?.timestamp === call.timestamp
+      const isEarly = isOldestLayout && calls[position - 1]?.timestamp === call.timestamp
       const index = this.indexes.get(str(call.id) ?? '')
       const commit = index
         ? await unlessLost(() => this.repository.commit(index.commit))
@@ -131,10 +131,10 @@ export class Checkpoints {
     const to = timeOf(timestamp)
     if (from === null || to === null || !EDIT_TOOLS.has(name)) return undefined
     const isWithin = (time: number | null): boolean => time !== null && time >= from - (from % 1000) && time <= to
-    const [commit, rival] = this.commits.filter(
+    const [commit, another] = this.commits.filter(
       ({ time, subject }) => isWithin(time) && subject === `Snapshot for ${name}`,
     )
-    return rival ? undefined : commit
+    return another ? undefined : commit
   }
 
   /**

@@ -13,7 +13,7 @@ import { resolvedIn } from '../../../history/paths.ts'
 import { arr, type Json, obj, str } from '../../../storage/shape.ts'
 import { callIdOf, callIn, PATCHERS, SHELLS, SPAWNERS } from '../parts.ts'
 import type { Message } from '../records.ts'
-import { endedOpen, patchChange } from './patches.ts'
+import { lackedFinalNewline, patchChange } from './patches.ts'
 
 const FILE_TOOLS: ReadonlySet<unknown> = new Set(['read', 'write', 'edit', ...PATCHERS])
 const LEAVES_FILES: ReadonlySet<unknown> = new Set([
@@ -30,7 +30,7 @@ const WAS_STOPPED = /aborted|interrupted/i
  */
 export interface OpenCodeCall extends CallEvents {
   read?: string
-  edited?: { path: string; endedOpen: boolean | undefined }
+  edited?: { path: string; lackedFinalNewline: boolean | undefined }
 }
 
 /** Whether the file that a call read lacked a final newline, where that is known. */
@@ -42,7 +42,7 @@ export function shownContent(text: string | undefined): Content | null {
   return { text: toLf(withoutBom(text)), endings: text.includes('\r\n') ? endingsOf(text) : undefined }
 }
 
-function readEvents(path: string, output: string, endsOpen: () => boolean | undefined): FileEvent[] {
+function readEvents(path: string, output: string, lacksFinalNewline: () => boolean | undefined): FileEvent[] {
   // Older releases number an empty line after the last, and are skipped.
   const isCurrent = /^(<path>.*\n<type>file<\/type>\n<content>|Read file .*)\n\d+:/.test(output)
   const numbered = output.split('\n').filter((line) => NUMBERED.test(line))
@@ -53,7 +53,8 @@ function readEvents(path: string, output: string, endsOpen: () => boolean | unde
   const isWhole =
     start === 1 &&
     (output.includes(`\n(End of file - total ${numbered.length} lines)\n`) || output.endsWith(numbered.at(-1) ?? ''))
-  const content = (): Content | null => (endsOpen() === undefined ? null : { text: endsOpen() ? text : `${text}\n` })
+  const content = (): Content | null =>
+    lacksFinalNewline() === undefined ? null : { text: lacksFinalNewline() ? text : `${text}\n` }
   return [readLines(path, start, text), ...(isWhole ? [{ type: 'content', path, content } as const] : [])]
 }
 
@@ -67,7 +68,7 @@ function written(path: string, raw: string, existed: boolean | undefined): FileE
     {
       type: 'content',
       path,
-      content: () => (existed === false ? content : { ...content, mark: undefined }),
+      content: () => (existed === false ? content : { ...content, bom: undefined }),
       keeps: ['mode'],
     },
     { type: 'possible-write', path, risk: RISK.possible, why: 'a formatter may have rewritten it' },
@@ -82,26 +83,26 @@ function editEvents(path: string, { oldString, newString }: Json, metadata: Json
   if (from === '' && to !== undefined) return written(path, to, undefined)
   const { before, after } = obj(metadata.filediff)
   // The releases that record both texts may drop a BOM.
-  const sight = (text: unknown): FileEvent[] =>
+  const contentEvents = (text: unknown): FileEvent[] =>
     typeof text === 'string'
       ? [{ type: 'content', path, content: () => shownContent(text), ...(text === after && { keeps: ['mode'] }) }]
       : []
   const quoted = { before: [toLf(from ?? '')], after: [toLf(to ?? '')] }
-  return [...sight(before), patchChange(path, hunksInPatch(patchIn(metadata)), quoted), ...sight(after)]
+  return [...contentEvents(before), patchChange(path, hunksInPatch(patchIn(metadata)), quoted), ...contentEvents(after)]
 }
 
 function patchEvents(patch: string, metadata: Json | undefined, cwd: string | null): FileEvent[] {
   const sections = [...patch.matchAll(SECTION)]
   const files = arr(metadata?.files).map(obj)
   const edits = patchEdits(patch)
-  return sections.flatMap(([, action, name = '', moved], place): FileEvent[] => {
+  return sections.flatMap(([, action, name = '', moved], index): FileEvent[] => {
     const from = resolvedIn(cwd, name.trim())
     const path = resolvedIn(cwd, (moved ?? name).trim())
     if (!metadata) return [...new Set([from, path])].map((each) => ({ type: 'change', path: each }))
     if (action === 'Delete') return [exists(path), { type: 'change', path }, remove(from)]
     const own = edits.filter((edit) => edit.path === name.trim())
     if (action === 'Add') return written(path, own.map(({ after }) => after).join(''), undefined)
-    const file = files.length === sections.length ? files[place] : undefined
+    const file = files.length === sections.length ? files[index] : undefined
     const quoted = { before: own.map(({ before }) => before), after: own.map(({ after }) => after) }
     const hunks = hunksInPatch(str(file?.patch) ?? str(file?.diff) ?? '')
     const edit: FileEvent = { ...patchChange(from, hunks, quoted), mayMixEndings: true }
@@ -112,7 +113,7 @@ function patchEvents(patch: string, metadata: Json | undefined, cwd: string | nu
 function eventsOfCall(
   { tool, state }: Json,
   cwd: string | null,
-  endsOpen: () => boolean | undefined,
+  lacksFinalNewline: () => boolean | undefined,
 ): Omit<OpenCodeCall, 'label'> {
   const { status, output, error } = obj(state)
   const input = obj(obj(state).input)
@@ -120,7 +121,8 @@ function eventsOfCall(
   const isDone = status === 'completed'
   const name = str(input.filePath) ?? str(input.path)
   const path = name && resolvedIn(cwd, name)
-  if (tool === 'read' && path && isDone) return { events: readEvents(path, str(output) ?? '', endsOpen), read: path }
+  if (tool === 'read' && path && isDone)
+    return { events: readEvents(path, str(output) ?? '', lacksFinalNewline), read: path }
   // A call that failed by itself, or was refused, changed nothing. One that was stopped may have.
   const mayHaveRun = isDone || status === 'running' || WAS_STOPPED.test(str(error) ?? '')
   if (LEAVES_FILES.has(tool) || (FILE_TOOLS.has(tool) && !mayHaveRun)) return { events: [] }
@@ -140,7 +142,7 @@ function eventsOfCall(
   if (tool === 'edit')
     return {
       events: editEvents(path, input, metadata),
-      edited: { path, endedOpen: endedOpen(hunksInPatch(patchIn(metadata))) },
+      edited: { path, lackedFinalNewline: lackedFinalNewline(hunksInPatch(patchIn(metadata))) },
     }
   const said = /^(Created|Wrote) file successfully: /.exec(str(output) ?? '')?.[1]
   return {
@@ -155,11 +157,11 @@ function eventsOfCall(
 export function callEventsOf({ info, parts }: Message, endOf: EndOf): OpenCodeCall[] {
   const cwd = str(obj(info.path).cwd) ?? null
   const calls = [...parts.entries()].filter(([, { type }]) => type === 'tool')
-  return calls.map(([at, part], place) => ({
+  return calls.map(([at, part], index) => ({
     moments: [callIdOf(parts, at)],
     label: callIn('', str(part.tool) ?? 'tool', obj(part.state).input ?? {}, cwd).label,
-    isParallel: place > 0,
+    isParallel: index > 0,
     isBackground: obj(obj(part.state).input).background === true,
-    ...eventsOfCall(part, cwd, () => endOf(place)),
+    ...eventsOfCall(part, cwd, () => endOf(index)),
   }))
 }

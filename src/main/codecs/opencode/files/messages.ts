@@ -84,11 +84,11 @@ export function eventsOfMessage(reader: SessionContext, head: MessageHead, messa
     endedAt: timeOf(obj(info.time).completed),
     starts: snapshotsIn(message, 'step-start', reader),
     finishes: snapshotsIn(message, 'step-finish', reader),
-    calls: calls.map(({ read, edited, isCommand }, place) => ({
+    calls: calls.map(({ read, edited, isCommand }, index) => ({
       read,
       edited,
       isCommand,
-      batch: batches.calls[place] as EventBatch,
+      batch: batches.calls[index] as EventBatch,
     })),
     ends,
     changed: changedPaths(message),
@@ -100,23 +100,25 @@ export function eventsOfMessage(reader: SessionContext, head: MessageHead, messa
 }
 
 /** An edit's diff shows how a file ended when it was last read, if nothing else can have changed it in between. */
-export function learnEnds(notes: readonly MessageEvents[]): void {
+export function learnEnds(messages: readonly MessageEvents[]): void {
   const reads = new Map<string, [MessageEvents, number]>()
-  for (const note of notes) {
+  for (const message of messages) {
     if (
-      note.role === 'prompt' ||
-      note.isDamaged ||
-      note.children.length > 0 ||
-      note.calls.some(({ isCommand }) => isCommand)
+      message.role === 'prompt' ||
+      message.isDamaged ||
+      message.children.length > 0 ||
+      message.calls.some(({ isCommand }) => isCommand)
     ) {
       reads.clear()
       continue
     }
-    for (const [place, { read, edited, batch }] of note.calls.entries()) {
+    for (const [index, { read, edited, batch }] of message.calls.entries()) {
       const [reader, call] = (edited && reads.get(edited.path)) ?? []
-      if (edited?.endedOpen !== undefined && call !== undefined) reader?.ends.set(call, edited.endedOpen)
-      if (read) reads.set(read, [note, place])
-      else if (!edited || edited.endedOpen !== undefined) for (const { path } of batch.events ?? []) reads.delete(path)
+      if (edited?.lackedFinalNewline !== undefined && call !== undefined)
+        reader?.ends.set(call, edited.lackedFinalNewline)
+      if (read) reads.set(read, [message, index])
+      else if (!edited || edited.lackedFinalNewline !== undefined)
+        for (const { path } of batch.events ?? []) reads.delete(path)
     }
   }
 }

@@ -45,9 +45,9 @@ function editOf(hunks: readonly Hunk[], quoted: Quoted): Edit {
     // A tool that could not decode the file has written other bytes than it read.
     if (result === MISMATCH || text.includes('\ufffd')) return result === MISMATCH ? result : null
     // The trimming is not exact, as for a line of spaces, so the call must confirm the result.
-    const isBorneOut =
+    const isConfirmed =
       quoted[to].every((part) => result.includes(part)) && (indent !== undefined || quoted[to].includes(result))
-    return indent === '' || isBorneOut ? result : null
+    return indent === '' || isConfirmed ? result : null
   }
   return { forward: (text) => across(text, 'before', 'after'), backward: (text) => across(text, 'after', 'before') }
 }
@@ -76,11 +76,11 @@ export function patchChange(path: string, hunks: readonly Hunk[] | null, quoted:
 }
 
 /** Whether the file ended without a newline before the edit, where the diff reaches its end. */
-export function endedOpen(hunks: readonly Hunk[] | null): boolean | undefined {
+export function lackedFinalNewline(hunks: readonly Hunk[] | null): boolean | undefined {
   const { before, after } = hunks?.at(-1) ?? {}
   if (!before || !after) return undefined
   const trailing = Math.min(
     ...[before, after].map(({ isContext }) => isContext.length - 1 - isContext.lastIndexOf(false)),
   )
-  return before.endsOpen || trailing < CONTEXT_LINES ? before.endsOpen : undefined
+  return before.lacksFinalNewline || trailing < CONTEXT_LINES ? before.lacksFinalNewline : undefined
 }

@@ -8,7 +8,7 @@ import { alternatesOf, ShadowObjects } from '../../../storage/git/shadow.ts'
 import { obj, str } from '../../../storage/shape.ts'
 import type { Message, Session } from '../records.ts'
 
-const NOTE_BYTES = 1024 * 1024
+const METADATA_BYTES = 1024 * 1024
 const WORKTREE = /^\s*worktree\s*=\s*"?(.*?)"?\s*$/m
 
 export interface Worktree {
@@ -19,7 +19,7 @@ export interface Worktree {
   /** The repositories' `info/exclude` rules, which name the files that are too large. */
   excluded: string
   /** The small files that were read to find all this. */
-  notes: string[]
+  metadataFiles: string[]
 }
 
 export function treesIn({ info, parts }: Message): { root: string; hash: string }[] {
@@ -32,7 +32,7 @@ const nameOf = (root: string): string => createHash('sha1').update(root).digest(
 /** Where a copy holds a worktree's objects, from the data folder. It is found there whatever the project's id. */
 export const gitdirInCopies = (root: string): string => join('snapshot', 'global', nameOf(root))
 
-const textAt = (path: string | undefined): string => (path ? toText(firstBytes(path, NOTE_BYTES)) : '')
+const textAt = (path: string | undefined): string => (path ? toText(firstBytes(path, METADATA_BYTES)) : '')
 
 /** Whether the repository belongs to the worktree `root`. Only the `worktree` line of its `config` is parsed. */
 function isFor(home: string, gitdir: string, root: string): boolean {
@@ -60,7 +60,7 @@ function find({ ref: { home }, projectId }: Session, root: string): Worktree {
     gitdirs,
     objects: new ShadowObjects(home, gitdirs, [...borrowed]),
     excluded: inEach('info', 'exclude').map(textAt).join('\n'),
-    notes: [...inEach('config'), ...inEach('info', 'exclude'), ...inEach('objects', 'info', 'alternates')],
+    metadataFiles: [...inEach('config'), ...inEach('info', 'exclude'), ...inEach('objects', 'info', 'alternates')],
   }
 }
 

@@ -40,15 +40,15 @@ function contentOf(diff: Json, side: Side): Content | null {
 export function turnContents(read: () => unknown, root: string): (path: string, side: Side) => FileEvent[] {
   const diffs = diffsOf(read)
   const known = new Map(
-    diffs.map(({ file, status }, place) => [resolvePath(root, str(file) ?? ''), { status: str(status), place }]),
+    diffs.map(({ file, status }, index) => [resolvePath(root, str(file) ?? ''), { status: str(status), index }]),
   )
   // A file also comes into the snapshots, or leaves them, by the rules that ignore it.
   const areRulesSame = !diffs.some(({ file }) => str(file)?.endsWith('.gitignore'))
   return (path, side) => {
-    const { status, place = -1 } = known.get(path) ?? {}
-    if (place < 0 || (side === 'after' && status === 'deleted')) return []
+    const { status, index = -1 } = known.get(path) ?? {}
+    if (index < 0 || (side === 'after' && status === 'deleted')) return []
     if (side === 'before' && status === 'added')
       return areRulesSame ? [{ type: 'content', path, content: 'absent' }] : []
-    return [{ type: 'content', path, content: () => contentOf(diffsOf(read)[place] ?? {}, side) }]
+    return [{ type: 'content', path, content: () => contentOf(diffsOf(read)[index] ?? {}, side) }]
   }
 }

@@ -39,11 +39,11 @@ function supplement(
   const root = first?.starts[0]?.tree.path
   if (paths.size === 0 || !root || !last || steps.some(({ isDamaged }) => isDamaged)) return
   const contentEventsOf = turnContents(records.turnDiffs.bind(records, prompt.head), root)
-  const add = (notes: readonly (MessageEvents | undefined)[], side: keyof Supplement, path: string): void => {
-    for (const note of new Set(notes.filter((each) => each !== undefined))) {
-      const found = into.get(note) ?? { before: [], after: [] }
+  const add = (messages: readonly (MessageEvents | undefined)[], side: keyof Supplement, path: string): void => {
+    for (const message of new Set(messages.filter((each) => each !== undefined))) {
+      const found = into.get(message) ?? { before: [], after: [] }
       found[side].push(...contentEventsOf(path, side))
-      into.set(note, found)
+      into.set(message, found)
     }
   }
   const mover = steps.findIndex(mayRename)
@@ -65,12 +65,12 @@ function supplement(
   }
 }
 
-export function supplementsOf(notes: readonly MessageEvents[], records: Records): Map<MessageEvents, Supplement> {
+export function supplementsOf(messages: readonly MessageEvents[], records: Records): Map<MessageEvents, Supplement> {
   const supplements = new Map<MessageEvents, Supplement>()
-  const prompts = notes.flatMap(({ role }, place) => (role === 'prompt' ? place : []))
-  for (const [turn, place] of prompts.entries()) {
-    const steps = notes.slice(place + 1, prompts[turn + 1]).filter(({ role }) => role === 'step')
-    supplement(notes[place] as MessageEvents, steps, records, supplements)
+  const prompts = messages.flatMap(({ role }, index) => (role === 'prompt' ? index : []))
+  for (const [turn, index] of prompts.entries()) {
+    const steps = messages.slice(index + 1, prompts[turn + 1]).filter(({ role }) => role === 'step')
+    supplement(messages[index] as MessageEvents, steps, records, supplements)
   }
   return supplements
 }

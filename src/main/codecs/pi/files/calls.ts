@@ -21,7 +21,7 @@ const REFUSED = /^(Could not |Found \d+ occurrences|No changes made|File not fou
 const MORE_LINES = /\n\n\[(\d+ more lines in file|Showing lines \d+-\d+ of [^\]]+)\. Use offset=\d+ to continue\.?\]$/
 
 /** A message, and the id of its entry if it has one. */
-export interface Said {
+export interface MessageEntry {
   id?: string
   message: Json
 }
@@ -61,9 +61,9 @@ function subagentEvents(input: Json, result: Json | undefined, cwd: string | nul
     return [anyFileMayChange(RISK.named, 'a subagent, whose work is not recorded in full, may have changed it')]
   const isParallel = obj(result?.details).mode === 'parallel'
   const calls = agents.map(({ agent, messages }): CallEvents => {
-    const said = arr(messages).map((message) => ({ message: obj(message) }))
-    const starts = said.flatMap(({ message }, at) => (message.role === 'assistant' ? at : []))
-    const own = starts.flatMap((at, step) => callEventsOf(said.slice(at, starts[step + 1]), cwd))
+    const entries = arr(messages).map((message) => ({ message: obj(message) }))
+    const starts = entries.flatMap(({ message }, at) => (message.role === 'assistant' ? at : []))
+    const own = starts.flatMap((at, step) => callEventsOf(entries.slice(at, starts[step + 1]), cwd))
     return { label: toolLabel('subagent', agent), isCommand: true, isParallel, events: eventsOfNestedCalls(own) }
   })
   return eventsOfNestedCalls(calls)
@@ -85,11 +85,11 @@ function eventsOf(name: unknown, input: Json, result: Json | undefined, cwd: str
 }
 
 /** `entries` are a reply and the messages that follow it in its step. */
-export function callEventsOf(said: readonly Said[], cwd: string | null): CallEvents[] {
-  const reply = said.find(({ message }) => message.role === 'assistant')?.message
+export function callEventsOf(entries: readonly MessageEntry[], cwd: string | null): CallEvents[] {
+  const reply = entries.find(({ message }) => message.role === 'assistant')?.message
   if (!reply || !didRun(reply)) return []
   const calls = blocksIn(reply.content).filter(({ type }) => type === 'toolCall')
-  const answers = Map.groupBy(said, ({ message }) => message.role === 'toolResult' && message.toolCallId)
+  const answers = Map.groupBy(entries, ({ message }) => message.role === 'toolResult' && message.toolCallId)
   return calls.map(({ id, name, arguments: input }, index) => {
     const answer = answers.get(id)?.shift()
     return {

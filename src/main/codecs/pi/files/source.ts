@@ -26,11 +26,11 @@ const FORKED = anyFileMayChange(RISK.possible, 'the session that this one was fo
 const isSameFolder = (a: string, b: string): boolean => pathKey(resolvePath(null, a)) === pathKey(resolvePath(null, b))
 
 function stepEventsOf(path: string, spans: readonly LineSpan[], cwd: string | null): StepEvents {
-  const said = recordsAt(path, spans)
+  const entries = recordsAt(path, spans)
     .map(obj)
     .map((entry) => ({ id: idOf(entry), message: obj(entry.message) }))
-  const command = said.find(({ message }) => message.role === 'bashExecution')?.message
-  return { calls: command ? [userCommandEvents(command, cwd)] : callEventsOf(said, cwd) }
+  const command = entries.find(({ message }) => message.role === 'bashExecution')?.message
+  return { calls: command ? [userCommandEvents(command, cwd)] : callEventsOf(entries, cwd) }
 }
 
 /** From a line on, the tools ran in this folder. */

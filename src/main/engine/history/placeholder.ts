@@ -15,7 +15,7 @@ const LARGEST_BODY = 100_000
 const NOTICE =
   'This is the history as it was last read. It is being read again, and the other steps’ content will follow.'
 
-export const isWorthHolding = (nodes: number): boolean => nodes >= LONG.least && nodes <= LONG.most
+export const isWorthCaching = (nodes: number): boolean => nodes >= LONG.least && nodes <= LONG.most
 
 /** `files` is undefined while the history is being read. What its source says of files is shown until then. */
 export function abilitiesOf(
@@ -30,7 +30,7 @@ export function abilitiesOf(
   }
 }
 
-export async function toRemember(files: FileHistory): Promise<CachedGraph> {
+export async function toCachedGraph(files: FileHistory): Promise<CachedGraph> {
   const { tree } = files
   const { history } = tree
   const { graph } = history
