@@ -364,7 +364,7 @@ test.each([
   [
     'a read alone gives LF and no BOM',
     [read('a\n'), NOW],
-    ['no BOM, for want of any sign; LF line endings, for want of any sign.'],
+    ['no BOM, because the history does not record it; LF line endings, for want of any sign.'],
   ],
   [
     'nothing is assumed where only edits follow a backup',
@@ -410,7 +410,7 @@ test.each([
   [
     'a read that shows some BOM leaves the encoding assumed',
     [read('a', { bom: 'some' }), NOW],
-    ['UTF-8 with a BOM, for want of any sign.'],
+    ['UTF-8 with a BOM, because the history does not record it.'],
   ],
   [
     'a backup settles which BOM an earlier read showed',

@@ -20,7 +20,7 @@ function derivedEdit({ id, aliases, paths = [], children }: HistoryNode, pair: F
   const own = calls.filter(({ record }) => record === id || aliases.includes(record))
   if (own.length === 0 && (calls.length > 0 || children?.length)) return undefined
   if (pair.before?.kind === 'absent' && pair.after?.kind === 'absent') return undefined
-  const isInSnapshots = pair.change !== null && pair.recorded().some(({ doer }) => doer !== 'outside')
+  const isInSnapshots = pair.change !== null && pair.recorded().some(({ author }) => author !== 'outside')
   if (own.length === 0 && !isInSnapshots && !paths.includes(path)) return undefined
   const isSure = isInSnapshots || paths.includes(path) || own.some(({ isCertain }) => isCertain)
   if (!isSure) return { path, change: 'modified', unsure: true }

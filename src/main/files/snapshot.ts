@@ -20,7 +20,7 @@ export type ChangeAuthor = 'outside' | 'either'
 
 /** One change of a file, from one whole tree to the next. */
 export interface TreeChange {
-  doer: ChangeAuthor | undefined
+  author: ChangeAuthor | undefined
   /** A side is undefined where its content is not known. */
   sides(): [before: SnapshotFile | undefined, after: SnapshotFile | undefined]
 }

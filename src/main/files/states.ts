@@ -109,7 +109,7 @@ export function recordedChanges(path: string, fileInTrees: FileInTrees, from: nu
   }
   return fileInTrees
     .recordedBetween(from, to)
-    .map(([was, is, { author }]) => ({ doer: author, sides: () => [knownFile(was), knownFile(is)] }))
+    .map(([was, is, { author }]) => ({ author, sides: () => [knownFile(was), knownFile(is)] }))
 }
 
 export function stateFromTree(path: string, answer: TreeAnswer): FileState {

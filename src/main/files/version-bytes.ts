@@ -63,7 +63,7 @@ export function readerFor(all: readonly Traits[]): (version: Version) => Reader 
   function formOf({ traits, hasNewline, isExample }: Version, disk: Partial<Form>): Form & { assumed: string[] } {
     const assumed: string[] = []
     const from = (other: unknown, onDisk: unknown): string =>
-      other ? 'as in another version' : onDisk ? 'as on disk' : 'for want of any sign'
+      other ? 'as in another version' : onDisk ? 'as on disk' : 'because the history does not record it'
     let bom = traits.bom.value
     if (bom === undefined || bom === 'some') {
       const known = boms.get(traits.bom) ?? bom

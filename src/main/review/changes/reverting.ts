@@ -140,7 +140,7 @@ function byDeleting(pair: FilePair): Undoing {
 function keepingOthersChanges(pair: FilePair): Undoing | null {
   const runs: FilePair[] = []
   let isOpen = false
-  for (const { doer: author, sides } of pair.recorded()) {
+  for (const { author, sides } of pair.recorded()) {
     if (author !== 'outside') {
       const [before, after] = sides()
       if (!before || !after) return null

@@ -11,7 +11,7 @@ export const isPrivate = ({ before, after }: FilePair): boolean => Boolean(befor
 export const PRIVATE = 'It is an ignored file, whose recorded content is never exported.'
 
 export function authorOf({ recorded }: FilePair): ChangedFile['doer'] {
-  const authors = recorded().map(({ doer: author }) => author)
+  const authors = recorded().map(({ author }) => author)
   if (authors.includes('outside')) return authors.every((author) => author === 'outside') ? 'outside' : 'both'
   return authors.includes('either') ? 'either' : undefined
 }
