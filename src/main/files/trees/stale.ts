@@ -11,10 +11,36 @@ import { entryAt, isExact } from './store.ts'
 
 type Tree = Dated<TreeSnapshot>
 
+const isAtOrBelow = (path: string, folder: string): boolean => selfAndFolders(pathKey(path)).includes(pathKey(folder))
+
+/** Undefined for a path outside the part of the tree that is kept up to date. */
+function routeIn({ path: root, within = root }: Tree, path: string): string | undefined {
+  return isAtOrBelow(path, within) ? path.slice(root.length).replace(/^\//, '') : undefined
+}
+
+function hasFolder({ store, hash }: Tree, route: string): boolean {
+  let folder = store.folder(hash)
+  for (const name of route.split('/')) {
+    const entry = folder?.get(name)
+    folder = entry?.kind === 'tree' ? store.folder(entry.oid) : null
+  }
+  return folder !== null
+}
+
+/**
+ * Whether the tree has a folder that the event removed, or lacks a file that the event shows. Ignore rules that are not
+ * on record can leave a file out, so it counts only if `next`, the next different tree, has it.
+ */
+function contradictsExistence(event: DatedEvent, tree: Tree, next: Tree | undefined, route: string): boolean {
+  if (event.type !== 'content') return false
+  if (event.content === 'absent') return hasFolder(tree, route)
+  const { store, hash } = tree
+  if (!next || entryAt(store, hash, route) !== null || !entryAt(next.store, next.hash, route)) return false
+  return !store.mayOmit(hash, route, next.hash)
+}
+
 /** The file's text in the tree, or undefined where the tree cannot be compared with the file's events. */
-function storedText({ path: root, within = root, store, hash }: Tree, path: string): string | undefined {
-  if (!selfAndFolders(pathKey(path)).includes(pathKey(within))) return undefined
-  const route = path.slice(root.length).replace(/^\//, '')
+function storedText({ store, hash }: Tree, route: string): string | undefined {
   const entry = entryAt(store, hash, route)
   if (entry?.kind !== 'file' || store.conversionOf(hash, route) === 'content') return undefined
   try {
@@ -36,17 +62,22 @@ function textAfter(event: DatedEvent, text: string | null | typeof MISMATCH, sto
 }
 
 /** `events` lie between two snapshots with the same tree, so they must leave each of its files as the tree has it. */
-function contradicts(events: readonly DatedEvent[], tree: Tree, skipsReads: boolean): boolean {
+function contradicts(events: readonly DatedEvent[], tree: Tree, next: Tree | undefined, skipsReads: boolean): boolean {
   const writes = events.filter((event) => event.type === 'possible-write' && event.risk >= RISK.named)
   const ofFiles = events.filter(({ type }) => type !== 'possible-write' && type !== 'tree')
   return [...Map.groupBy(ofFiles, ({ path }) => path)].some(([path, own]) => {
     if (skipsReads && !own.some(({ type }) => type === 'change')) return false
-    const lastAt = own.at(-1)?.at ?? 0
-    const folders = selfAndFolders(pathKey(path))
+    const route = routeIn(tree, path)
+    if (route === undefined) return false
+    const last = own.at(-1) as DatedEvent
     // A later command may have put the file back.
-    if (writes.some((write) => write.at > lastAt && folders.includes(pathKey(write.path)))) return false
-    const stored = storedText(tree, path)
-    if (stored === undefined) return false
+    if (writes.some((write) => write.at > last.at && isAtOrBelow(path, write.path))) return false
+    const stored = storedText(tree, route)
+    if (stored === undefined) {
+      const mayUndo = (later: DatedEvent): boolean =>
+        later.at > last.at && (isAtOrBelow(path, later.path) || isAtOrBelow(later.path, path))
+      return contradictsExistence(last, tree, next, route) && !ofFiles.some(mayUndo) && !writes.some(mayUndo)
+    }
     const text = own.reduce<ReturnType<typeof textAfter>>((current, event) => textAfter(event, current, stored), stored)
     return text !== null && text !== stored
   })
@@ -73,7 +104,7 @@ export function* staleTreesAmong(trees: readonly Tree[], events: readonly DatedE
     const isLive = untilNext.length > 0 && untilNext.every(({ by, path }) => !by.isCommand && path !== '')
     for (const [index, tree] of run.slice(1).entries()) {
       yield
-      if (!contradicts(between(run[index] as Tree, tree), tree, isLive)) continue
+      if (!contradicts(between(run[index] as Tree, tree), tree, next, isLive)) continue
       stale.push(...run)
       break
     }
