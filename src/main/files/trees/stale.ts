@@ -67,6 +67,8 @@ function contradicts(events: readonly DatedEvent[], tree: Tree, next: Tree | und
   const ofFiles = events.filter(({ type }) => type !== 'possible-write' && type !== 'tree')
   return [...Map.groupBy(ofFiles, ({ path }) => path)].some(([path, own]) => {
     if (skipsReads && !own.some(({ type }) => type === 'change')) return false
+    // Subagents can work at the same time, so only a history's own calls surely lie between its snapshots.
+    if (own.some(({ by }) => by.actor !== tree.by.actor)) return false
     const route = routeIn(tree, path)
     if (route === undefined) return false
     const last = own.at(-1) as DatedEvent
@@ -102,9 +104,13 @@ export function* staleTreesAmong(trees: readonly Tree[], events: readonly DatedE
     // it.
     const untilNext = next && run.length > 1 ? between(run.at(-1) as Tree, next) : []
     const isLive = untilNext.length > 0 && untilNext.every(({ by, path }) => !by.isCommand && path !== '')
-    for (const [index, tree] of run.slice(1).entries()) {
+    const latestByActor = new Map<string | undefined, Tree>()
+    for (const tree of run) {
+      const previous = latestByActor.get(tree.by.actor)
+      latestByActor.set(tree.by.actor, tree)
+      if (!previous) continue
       yield
-      if (!contradicts(between(run[index] as Tree, tree), tree, next, isLive)) continue
+      if (!contradicts(between(previous, tree), tree, next, isLive)) continue
       stale.push(...run)
       break
     }
