@@ -55,7 +55,12 @@ function readEvents(path: string, output: string, lacksFinalNewline: () => boole
     (output.includes(`\n(End of file - total ${numbered.length} lines)\n`) || output.endsWith(numbered.at(-1) ?? ''))
   const content = (): Content | null =>
     lacksFinalNewline() === undefined ? null : { text: lacksFinalNewline() ? text : `${text}\n` }
-  return [readLines(path, start, text), ...(isWhole ? [{ type: 'content', path, content } as const] : [])]
+  if (!isWhole) return [readLines(path, start, text)]
+  const fits = (whole: string): boolean => whole === text || whole === `${text}\n`
+  return [
+    { type: 'partial-read', path, fits },
+    { type: 'content', path, content },
+  ]
 }
 
 function written(path: string, raw: string, existed: boolean | undefined): FileEvent[] {
