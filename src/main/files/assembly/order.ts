@@ -61,7 +61,8 @@ function positions(parent: readonly OrderedBatch[], child: OrderedBatch[], spawn
   let isResumed = false
   return child.map((each, index) => {
     // A subagent can be given another prompt after its call has returned.
-    isResumed ||= index > 0 && each.batch.isPrompt === true && each.time > (parent[latest]?.time ?? 0)
+    const isOwnPrompt = each.batch.isPrompt === true && each.transcript === spawn?.child
+    isResumed ||= index > 0 && isOwnPrompt && each.time > (parent[latest]?.time ?? 0)
     const byTime = bisect(parent.length, (at) => (parent[at] as OrderedBatch).time >= each.time)
     return [Math.max(earliest, isResumed ? byTime : Math.min(byTime, latest)), each]
   })
