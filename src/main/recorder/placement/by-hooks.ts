@@ -135,7 +135,10 @@ export function placeByHooks(
   isOwn: IsOwn,
   others: readonly TimeRange[],
 ): PlacedSnapshot[] {
-  const isSetBack = recordings.some((entries) => repeatedTimes(entries.map(({ time }) => time)).length > 0)
+  // A set-back just before a subagent starts can be missing from every recording. The times of the steps still show it.
+  const stepTimes = slots.batches.flatMap(({ startsStep, isPrompt, time }) => (startsStep && !isPrompt && time) || [])
+  const entryTimes = recordings.map((entries) => entries.map(({ time }) => time))
+  const isSetBack = [stepTimes, ...entryTimes].some((times) => repeatedTimes(times).length > 0)
   const placed = isSetBack
     ? interleaved(
         recordings.map((entries) => inSlots(slots, entries, isOwn)),
