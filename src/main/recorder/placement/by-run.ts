@@ -11,6 +11,8 @@ import { AFTER_EVENTS, BEFORE_EVENTS, type PlacedSnapshot, type Slots, slotOf } 
 const LAG_MS = 10
 /** What changes this soon after the last record is taken for the end of a call that was cut off. */
 const AFTERMATH_MS = 2000
+/** The clock was not read at the very moment of a set-back, so it repeated more time than its readings show. */
+const SET_BACK_MARGIN_MS = 10_000
 
 /** The files were as `entry` has them from the last change before it to the first one after. */
 interface StablePeriod {
@@ -51,7 +53,9 @@ export function placeByRun(
   const { nodeSpans } = slots
   const periods = stablePeriodsOf(entries).sort((a, b) => a.from - b.from)
   const starts = nodeSpans.toSorted((a, b) => a.first - b.first).map(({ start }) => start)
-  const repeated = [...repeatedTimes(entries.map(({ time }) => time)), ...repeatedTimes(starts)]
+  const entryTimes = entries.map(({ time }) => time)
+  // A run takes one snapshot at a time, so even a small step back in its times is a set-back.
+  const repeated = [...repeatedTimes(entryTimes, 0), ...repeatedTimes(starts)]
   // Some sources give whole seconds.
   const timeResolution = nodeSpans.every(({ start }) => start % 1000 === 0) ? 999 : 0
   const placed: (PlacedSnapshot & { period: StablePeriod })[] = []
@@ -60,7 +64,8 @@ export function placeByRun(
   }
   const heldAt = (time: number, lag: number): StablePeriod | undefined => {
     // A time that the clock showed twice cannot be matched to a snapshot.
-    if (repeated.some(([from, to]) => from - LAG_MS <= time && time <= to + LAG_MS)) return undefined
+    if (repeated.some(([from, to]) => from - SET_BACK_MARGIN_MS <= time && time <= to + SET_BACK_MARGIN_MS))
+      return undefined
     const period = periods[bisect(periods.length, (index) => (periods[index] as StablePeriod).from > time) - 1]
     const isSettled = period && (period.from + lag <= time || !period.entry.changed)
     return isSettled && time + timeResolution <= period.until ? period : undefined

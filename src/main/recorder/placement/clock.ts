@@ -5,11 +5,11 @@ import type { TimeRange } from './busy.ts'
 const TOLERANCE_MS = 5000
 
 /** `times` are in the true order of their events. Returns the ranges that the clock may have passed through twice. */
-export function repeatedTimes(times: readonly number[]): TimeRange[] {
+export function repeatedTimes(times: readonly number[], toleranceMs = TOLERANCE_MS): TimeRange[] {
   const ranges: TimeRange[] = []
   let previous = -Infinity
   for (const time of times) {
-    if (time < previous - TOLERANCE_MS) ranges.push([time, previous])
+    if (time < previous - toleranceMs) ranges.push([time, previous])
     previous = time
   }
   return ranges
