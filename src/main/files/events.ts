@@ -112,6 +112,15 @@ export interface PossibleWrite {
   onlyKnownFiles?: boolean
   /** Files that the write does not apply to, because other events describe their changes. */
   except?: ReadonlySet<string>
+  /**
+   * Set for a git command that brings content from existing commits, such as `merge` or `checkout`. A `safe` one stops
+   * rather than destroy uncommitted work; a `forced` one does not.
+   */
+  git?: 'safe' | 'forced'
+  /** Set where a move may have put a file or folder at `path`: its source, or '' if the command does not spell it out. */
+  movedFrom?: string
+  /** The command was started with `&`, so it may write at any later moment. */
+  isDetached?: boolean
   /** Replaces the default explanation, which names the event's origin. */
   why?: string
 }
