@@ -2,6 +2,7 @@
 import { tokenTotal } from '../../shared/format.ts'
 import type { Charge, HistoryGraph, HistoryNode } from '../../shared/model.ts'
 import { addCost, type Cost, noCost, type Spend, UNKNOWN_MODEL } from '../../shared/usage.ts'
+import { startsTurn } from '../history/nodes.ts'
 import { chargesOf } from '../history/tools.ts'
 import type { Library } from '../library/library.ts'
 import type { ListedHistory } from '../library/listed-history.ts'
@@ -57,7 +58,7 @@ export class HistoryCosts {
     let turn = undefined as Spend | undefined
     let placed = 0
     for (const [row, node] of nodes.entries()) {
-      if (node.kind === 'prompt') this.#turns.set(node.id, noSpend())
+      if (startsTurn(node)) this.#turns.set(node.id, noSpend())
       turn = this.#turns.get(node.id) ?? (node.parent === nodes[row - 1]?.id ? turn : turnOf.get(node.parent))
       if (branchPoints.has(node.id)) turnOf.set(node.id, turn)
       if (!node.usage && !node.children) continue
@@ -73,8 +74,8 @@ export class HistoryCosts {
   }
 
   /**
-   * The cost of a node. For a prompt, it is that of the whole turn, on every branch. The node may be newer than this
-   * object.
+   * The cost of a node. For a prompt that starts a turn, it is that of the whole turn, on every branch. The node may be
+   * newer than this object.
    */
   of(node: Omit<HistoryNode, 'aliases'>): Spend | null {
     return orNull(this.#turns.get(node.id) ?? this.#costOfNode(node))

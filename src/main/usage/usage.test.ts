@@ -117,6 +117,19 @@ test('a prompt costs its turn on every branch, and a step includes the child tha
   })
 })
 
+test('a prompt sent during a turn does not split the turn’s cost', async () => {
+  const queued = { type: 'attachment', uuid: 'mid', attachment: { type: 'queued_command', prompt: 'Also the docs' } }
+  const { root } = storeOf([
+    prompt('p', 'First'),
+    spent('a', 1),
+    queued,
+    spent('b', 2),
+    prompt('q', 'Next'),
+    spent('c', 4),
+  ])
+  expect((await costsIn(root, 1)).nodes).toStrictEqual({ p: 3, a: 1, mid: undefined, b: 2, q: 4, c: 4 })
+})
+
 test('a model that the table lacks costs what the session’s own total says, in its children too', async () => {
   const bill = (more) => ({ type: 'cost-state', modelUsage: { next: { inputTokens: 4e6, costUSD: 10 } }, ...more })
   const session = (name, more) => [prompt('p', 'Go'), spawned(name, 1, 'abc', { model: 'next' }), bill(more)]

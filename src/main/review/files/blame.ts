@@ -6,6 +6,7 @@ import type { FileHistory } from '../../files/file-history.ts'
 import type { SnapshotFile } from '../../files/snapshot.ts'
 import { fileIn } from '../../files/snapshot.ts'
 import { toLf } from '../../files/text-form.ts'
+import { startsTurn } from '../../history/nodes.ts'
 import { shown } from '../../history/tree.ts'
 import { toText } from '../../io/files.ts'
 import { pacer } from '../../io/pacing.ts'
@@ -26,7 +27,7 @@ async function* statesOf(history: FileHistory, node: string, side: Side, path: s
   for (const [position, row] of rows.entries()) {
     const current = history.tree.at(row)
     const isLast = position === rows.length - 1
-    if (current.kind === 'prompt') prompt = current
+    if (startsTurn(current)) prompt = current
     await pace()
     if (!history.mayChangeFiles(current) && !isLast) continue
     const sides: Side[] =

@@ -64,6 +64,17 @@ describe('blame', () => {
     )
   })
 
+  test('gives an edit after a mid-turn prompt to the prompt that started the turn', async () => {
+    const { home } = sessionOf([
+      prompt('first', 'Fix it'),
+      toolCall('made', 'Write', { file_path: 'a.txt', content: 'one\ntwo\n' }),
+      { type: 'attachment', uuid: 'mid', attachment: { type: 'queued_command', prompt: 'Also the docs' } },
+      edit('later', 'two', 'TWO'),
+    ])
+    const history = await fileHistoryOf(claudeCode, home)
+    expect(await authors(history, 'later', 'after', 'a.txt')).toEqual(['by made first', 'by later first'])
+  })
+
   test('passes over a version that is damaged', async () => {
     const history = await fileHistoryOf(zenith, unpack('zenith-damaged'), '01KZZVFZ')
     const { revisions, lines } = await blame(history, 'r4', 'after', 'hash-mismatch.zen')
