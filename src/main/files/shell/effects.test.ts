@@ -69,7 +69,7 @@ test.each([
   ['a reading action changes nothing', 'git status', 'nothing'],
   ['git without an action changes nothing', 'git --version', 'nothing'],
   ['the value of -C is not the action', 'git -C sub log', 'nothing'],
-  ['a writing action in another folder names every file', 'git -C sub restore a', 'named anywhere'],
+  ['paths start from the folder of -C', 'git -C sub restore a; tee b', 'likely /p/sub/a, likely file /p/b'],
   ['--cached touches only the index', 'git rm --cached a', 'nothing'],
   ['--staged touches only the index', 'git restore --staged a', 'nothing'],
   ['--staged with --worktree likely changes the file', 'git restore --staged --worktree a', 'likely /p/a'],
@@ -107,7 +107,7 @@ test.each([
   ['a target without an extension may be a folder', 'cp a.js lib', 'named /p/lib, likely /p/lib/a.js'],
   ['the target of several sources is a folder', 'cp a b lib.d', 'named /p/lib.d, likely /p/lib.d/a, likely /p/lib.d/b'],
   ['the target of cp -r may be a folder', 'cp -r a lib.d', 'named /p/lib.d, likely /p/lib.d/a'],
-  ['an unknown flag leaves all operands named', 'mv -n a.js b.js', 'named /p/a.js, named /p/b.js'],
+  ['an unknown flag leaves all operands named', 'mv -n a.js b.js', 'named /p/a.js, named /p/b.js, named /p/b.js/a.js'],
   [
     'mv moves a file to a name with an extension',
     'mv a.js b.js',
@@ -280,4 +280,50 @@ test.each([
   ['only the part after .. is a known ending', 'rm $X/b/../a', 'named anywhere ending /a'],
 ])('words: %s', (_, command, expected, run = {}) => {
   expect(effectsOf(command, run)).toBe(expected)
+})
+
+function valuesOf(field, command, output = '') {
+  const writes = shellEffects({ command, cwd: '/p', output }).filter(({ type }) => type === 'possible-write')
+  return writes.flatMap((write) => (write[field] === undefined ? [] : `${write.path || 'anywhere'}: ${write[field]}`))
+}
+
+test.each([
+  ...['merge a', 'pull', 'checkout main', 'switch main', 'rebase main', 'cherry-pick a', 'revert a', '-C sub pull']
+    .concat('checkout -b topic main', 'checkout -', 'reset --keep main')
+    .map((action) => [action, ['anywhere: safe']]),
+  ...['checkout -f main', 'switch --discard-changes main', 'reset --hard main'].map((action) => [
+    action,
+    ['anywhere: forced'],
+  ]),
+  ...['checkout main -- a', 'restore --source main a', 'restore --source=main a'].map((action) => [
+    action,
+    ['/p/a: forced'],
+  ]),
+  ...['stash', 'clean -fd', 'reset --hard', 'reset --hard HEAD', 'restore a', 'checkout -- a', 'checkout .', 'apply a']
+    .concat('checkout HEAD -- a')
+    .map((action) => [action, []]),
+])('content from existing commits: git %s', (action, expected) => {
+  expect(valuesOf('git', `git ${action}`)).toEqual(expected)
+})
+
+test.each([
+  ['mv a b', ['/p/b: /p/a', '/p/b/a: /p/a']],
+  ['mv -n a b', ['/p/b: /p/a', '/p/b/a: /p/a']],
+  ['mv a b c', ['/p/c/a: /p/a', '/p/c/b: /p/b']],
+  ['mv -t c a b', ['/p/c/a: /p/a', '/p/c/b: /p/b']],
+  ['mv *.js c', ['/p/c: ', '/p/c: ']],
+  ['git -C sub mv a b', ['/p/sub/b: /p/sub/a', '/p/sub/b/a: /p/sub/a']],
+  ['cp a b', []],
+])('the sources of a move that may have failed: %s', (command, expected) => {
+  expect(valuesOf('movedFrom', command, null).sort()).toEqual(expected.sort())
+})
+
+test.each([
+  ['tee a & tee b', ['/p/a: true']],
+  ['nohup tee a > log &', ['/p/log: true', '/p/a: true']],
+  ['(sleep 1; tee a) &', ['/p/a: true']],
+  ['(tee a &); tee b', ['/p/a: true']],
+  ['tee a & wait', []],
+])('detached writes: %s', (command, expected) => {
+  expect(valuesOf('isDetached', command)).toEqual(expected)
 })

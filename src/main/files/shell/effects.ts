@@ -4,7 +4,7 @@ import { posix } from 'node:path'
 import { type Command, parse, type Redirection, type Statement, type SyntaxNode, type Word } from 'unbash'
 import { resolvePath } from '../../history/paths.ts'
 import { write } from '../constructors.ts'
-import { type FileEvent, RISK, type Risk } from '../events.ts'
+import { type FileEvent, type PossibleWrite, RISK, type Risk } from '../events.ts'
 import { effectsOfProgram, type ProgramEffects } from './programs.ts'
 import { isLiteral, pathsIn, scopeOf, spellingOf } from './words.ts'
 
@@ -49,16 +49,25 @@ class CommandWalker {
   }
 
   #statement({ command, background }: Statement, certainty: Certainty): void {
-    const own = background ? 'maybe' : certainty
-    if (command.type === 'Command') this.#command(command, own)
+    if (background) this.#detach(command)
+    else if (command.type === 'Command') this.#command(command, certainty)
     else if (command.type !== 'AndOr') this.#visit(command)
     else {
       const isChain = command.operators.every((operator) => operator === '&&')
       for (const [index, part] of command.commands.entries()) {
         if (part.type !== 'Command') this.#visit(part)
-        else this.#command(part, isChain && (own === 'sure' || index === 0) ? own : 'maybe')
+        else this.#command(part, isChain && (certainty === 'sure' || index === 0) ? certainty : 'maybe')
       }
     }
+  }
+
+  /** A statement that ends in `&` runs in a subshell, which may outlast the command. */
+  #detach(node: SyntaxNode): void {
+    const cwd = this.#cwd
+    const start = this.effects.length
+    this.#visit(node)
+    this.#cwd = cwd
+    for (const effect of this.effects.slice(start)) if (effect.type === 'possible-write') effect.isDetached = true
   }
 
   /** Visits syntax that may or may not have run. */
@@ -66,6 +75,7 @@ class CommandWalker {
     if (++this.#depth > DEEPEST) throw new RangeError('The command is nested too deeply.')
     const cwd = this.#cwd
     if (node.type === 'Command') this.#command(node, 'maybe')
+    else if (node.type === 'Statement' && node.background) this.#detach(node.command)
     else {
       if (node.type === 'Redirected') for (const redirect of node.redirects) this.#redirect(redirect)
       for (const child of BODIES.flatMap((key) => Reflect.get(node, key) ?? []))
@@ -95,7 +105,9 @@ class CommandWalker {
     if (argv[0] === 'cd' || argv[0] === 'pushd' || argv[0] === 'popd')
       this.#changeFolder(argv.slice(1), didWork, certainty)
     else if (argv[0] === 'exit' || argv[0] === 'exec') this.#isFlowUncertain = true
-    else if (argv.length > 0) this.#apply(effectsOfProgram(argv, input.join('\n')), didWork)
+    else if (argv[0] === 'wait') {
+      for (const effect of this.effects) if (effect.type === 'possible-write') delete effect.isDetached
+    } else if (argv.length > 0) this.#apply(effectsOfProgram(argv, input.join('\n')), didWork)
     if (argv.join() === 'cat') this.#hereDocument(command.redirects, didWork)
   }
 
@@ -109,32 +121,39 @@ class CommandWalker {
     if (certainty === 'maybe') this.#isFlowUncertain = true
   }
 
-  #apply(
-    { runsCode, names = [], changes = [], files = [], removes = [], scripts = [], moves, everywhere }: ProgramEffects,
-    didWork: (path: string) => boolean,
-  ): void {
+  #apply(program: ProgramEffects, didWork: (path: string) => boolean): void {
+    const { runsCode, names = [], changes = [], files = [], removes = [], scripts = [], moves } = program
+    const { everywhere, git, sources, folder } = program
+    const shellFolder = this.#cwd
+    if (folder !== undefined) this.#cwd = this.#pathOf(folder)
+    const movedTo = (path: string): Partial<PossibleWrite> => {
+      const source = sources?.get(path)
+      return source === undefined ? {} : { movedFrom: this.#pathOf(source) ?? '' }
+    }
     if (runsCode || everywhere)
-      this.effects.push({ type: 'possible-write', path: '', risk: everywhere ?? RISK.possible })
-    for (const path of names) this.#addPossibleWrite(path, RISK.named)
-    for (const path of changes) this.#addPossibleWrite(path, RISK.likely)
-    for (const path of files) this.#addPossibleWrite(path, RISK.likely, true)
+      this.effects.push({ type: 'possible-write', path: '', risk: everywhere ?? RISK.possible, git })
+    for (const path of names) this.#addPossibleWrite(path, RISK.named, movedTo(path))
+    for (const path of changes)
+      this.#addPossibleWrite(path, RISK.likely, { ...movedTo(path), git: everywhere ? undefined : git })
+    for (const path of files) this.#addPossibleWrite(path, RISK.likely, { ...movedTo(path), isFile: true })
     for (const script of scripts) {
       const cwd = this.#cwd
       for (const statement of parse(script).commands) this.#visit(statement)
       this.#cwd = cwd
     }
-    const [movedFrom, movedTo] = moves && didWork(moves[0]) ? moves.map((path) => this.#pathOf(path)) : []
-    if (movedFrom && movedTo) this.effects.push({ type: 'change', path: movedTo, movedFrom })
+    const [from, to] = moves && didWork(moves[0]) ? moves.map((path) => this.#pathOf(path)) : []
+    if (from && to) this.effects.push({ type: 'change', path: to, movedFrom: from })
     for (const path of removes) {
       const resolved = this.#pathOf(path)
       if (resolved !== null && didWork(path)) this.effects.push({ type: 'removal', path: resolved, isFile: false })
     }
+    this.#cwd = shellFolder
   }
 
   #redirect(redirect: Redirection): void {
     if (redirect.type !== 'Redirect' || !WRITING.has(redirect.operator) || !redirect.target) return
     const path = spellingOf(redirect.target)
-    if (!/^(\/dev\/|\d+$|-$)/.test(path)) this.#addPossibleWrite(path, RISK.likely, true)
+    if (!/^(\/dev\/|\d+$|-$)/.test(path)) this.#addPossibleWrite(path, RISK.likely, { isFile: true })
   }
 
   /** `cat > FILE <<'END'` writes its text as it stands. */
@@ -156,11 +175,17 @@ class CommandWalker {
     return isResolvable ? resolvePath(this.#cwd, spelling) : null
   }
 
-  #addPossibleWrite(spelling: string, risk: Risk, isFile = false): void {
+  #addPossibleWrite(spelling: string, risk: Risk, traits: Partial<PossibleWrite> = {}): void {
     const path = this.#pathOf(spelling)
-    if (path !== null) this.effects.push({ type: 'possible-write', path, risk, isFile })
+    if (path !== null) this.effects.push({ type: 'possible-write', path, risk, ...traits })
     else if (spelling !== '')
-      this.effects.push({ type: 'possible-write', risk: RISK.named, ...scopeOf(this.#cwd, spelling) })
+      this.effects.push({
+        type: 'possible-write',
+        ...traits,
+        isFile: false,
+        risk: RISK.named,
+        ...scopeOf(this.#cwd, spelling),
+      })
   }
 }
 

@@ -1,7 +1,7 @@
 // What well-known programs do to the files that they are given. Any other may change whatever it names.
 import { posix } from 'node:path'
-import { RISK, type Risk } from '../events.ts'
-import { ANYTHING, isLiteral, pathsIn } from './words.ts'
+import { type PossibleWrite, RISK, type Risk } from '../events.ts'
+import { ANYTHING, GLOB, isLiteral, pathsIn } from './words.ts'
 
 export interface ProgramEffects {
   /** The program may change any file. */
@@ -18,6 +18,12 @@ export interface ProgramEffects {
   removes?: string[]
   /** The source and the destination of a single moved file. */
   moves?: [string, string]
+  /** The source for each path at which a move may put something. */
+  sources?: ReadonlyMap<string, string>
+  /** Applies to `everywhere` if that is set, and otherwise to `changes`. */
+  git?: PossibleWrite['git']
+  /** The folder that it runs in, if that is not the shell's. */
+  folder?: string
   /** Shell code that it runs. */
   scripts?: string[]
 }
@@ -28,10 +34,11 @@ const READERS =
   setOf(`ls cat head tail wc grep egrep fgrep rg echo printf pwd which type file stat du df diff cmp cut tr
   jq basename dirname realpath readlink date sleep true false test [ : printenv whoami id uname hostname ps pgrep lsof
   nl od hexdump md5sum sha1sum sha256sum shasum column comm seq export unset set mkdir chmod chown wait kill read`)
-const WRAPPERS = setOf('sudo env time timeout nice nohup command npx bunx')
+const WRAPPERS = setOf('sudo env time timeout nice nohup setsid command npx bunx')
 const INTERPRETERS = /^(node|deno|bun|tsx|python[\d.]*|ruby|perl|php|bash|sh|zsh|source|\.)$/
 const GIT_READERS = setOf(`status log diff show add branch blame ls-files ls-tree rev-parse rev-list remote fetch config
   grep tag describe shortlog reflog cat-file check-ignore merge-base init`)
+const GIT_MERGERS = setOf('merge pull switch rebase cherry-pick revert')
 const CHECKING = /^(test|pytest|jest|vitest|mocha|tsc|mypy|--check)$/
 const REWRITING = /^(--fix|--write|-w|-u|--update.*|(.*:)?(fix|format|fmt)(:.*)?|prettier|black|gofmt|rustfmt)$/
 
@@ -52,11 +59,20 @@ function remove(args: readonly string[]): ProgramEffects {
   return mayBeOther ? { changes: paths, removes } : { files: paths, removes }
 }
 
+/** The sources and the target of `cp` or `mv`. */
+function transferOf(args: readonly string[]): { sources: string[]; target: string } {
+  const flag = args.findIndex((word) => /^(-[a-zA-Z]*t|--target-directory)$/.test(word))
+  const attached = args.map((word) => /^(?:--target-directory=|-t)(.+)/.exec(word)?.[1]).find(Boolean)
+  const folder = flag < 0 ? attached : args[flag + 1]
+  const sources = operandsOf(flag < 0 ? args : args.toSpliced(flag, 2))
+  return { sources, target: folder === undefined ? (sources.pop() ?? '') : `${folder}/` }
+}
+
 function copy(args: readonly string[], moves: boolean): ProgramEffects {
-  const sources = operandsOf(args)
-  if (args.some((word) => isFlag(word) && !/^(-[rRfvpa]+|--)$/.test(word))) return { names: sources }
-  const target = sources.pop() ?? ''
+  const { sources, target } = transferOf(args)
   const inside = sources.map((source) => `${target}/${posix.basename(source)}`)
+  if (args.some((word) => isFlag(word) && !/^(-[rRfvpa]+|--)$/.test(word)))
+    return { names: [...sources, target, ...inside] }
   // The target is a file or a folder; only a name with an extension is taken for a file.
   const isFile = sources.length === 1 && /[^/]\.\w+$|(^|\/)\.\w+$/.test(target) && !hasFlag(args, 'r', 'recursive')
   const written = isFile ? { files: [target], changes: inside } : { names: [target], changes: inside }
@@ -69,6 +85,13 @@ function copy(args: readonly string[], moves: boolean): ProgramEffects {
       : undefined
   if (to === undefined) return { ...written, changes: [...inside, ...sources], removes: sources }
   return { files: [to, source], changes: isFile ? inside : [], removes: sources, moves: [source, to] }
+}
+
+function move(args: readonly string[]): ProgramEffects {
+  const { sources, target } = transferOf(args)
+  const byDestination = new Map(sources.map((source) => [`${target}/${posix.basename(source)}`, source]))
+  if (sources.length === 1) byDestination.set(target, sources[0] as string)
+  return { ...copy(args, true), sources: byDestination }
 }
 
 function sed(args: readonly string[]): ProgramEffects {
@@ -90,22 +113,60 @@ function find(args: readonly string[]): ProgramEffects {
   return { runsCode: effects.runsCode, names: starts.length > 0 ? starts : ['.'] }
 }
 
-function git(all: readonly string[]): ProgramEffects {
-  const start = all.findIndex((word, index) => !isFlag(word) && !/^-[Cc]$/.test(all[index - 1] ?? ''))
-  const [action = '', ...args] = start < 0 ? [] : all.slice(start)
+/** Whether an operand of `git checkout` is surely no branch or commit. */
+const isPathspec = (word: string): boolean => /^\.|\/$/.test(word) || word.includes(GLOB)
+const isOtherCommit = (word: string | undefined): boolean => word !== undefined && word !== 'HEAD' && word !== '@'
+
+function checkout(args: readonly string[], git: PossibleWrite['git']): ProgramEffects {
+  const end = args.indexOf('--')
+  const operands = operandsOf(end < 0 ? args : args.slice(0, end))
+  const [first = ''] = operands
+  if (end >= 0 && end < args.length - 1)
+    return { changes: args.slice(end + 1), git: isOtherCommit(operands[0]) ? 'forced' : undefined }
+  if (isPathspec(first)) return { changes: operands }
+  if (args.some((word) => /^(-[bB]|--orphan)$/.test(word))) return { everywhere: RISK.named, git }
+  if (operands.length > 1)
+    return { changes: operands, git: isOtherCommit(first) && !/\.[a-z]+$/i.test(first) ? 'forced' : undefined }
+  // A lone operand is a branch or a path.
+  return { everywhere: RISK.named, changes: operands, git }
+}
+
+function restore(args: readonly string[]): ProgramEffects {
+  const flag = args.findIndex((word) => word === '-s' || word === '--source')
+  const attached = args.map((word) => /^(?:--source=|-s)(.+)/.exec(word)?.[1]).find(Boolean)
+  const changes = operandsOf(flag < 0 ? args : args.toSpliced(flag, 2))
+  return { changes, git: isOtherCommit(flag < 0 ? attached : args[flag + 1]) ? 'forced' : undefined }
+}
+
+function gitAction(action: string, args: readonly string[]): ProgramEffects {
   const paths = operandsOf(args)
   const staysInIndex = args.includes('--cached') || (args.includes('--staged') && !args.includes('--worktree'))
-  if (start < 0 || GIT_READERS.has(action) || staysInIndex || args[0] === 'list' || args[0] === 'show') return {}
+  const onlyLists = /^(stash|worktree|notes)$/.test(action) && /^(list|show)$/.test(args[0] ?? '')
+  if (GIT_READERS.has(action) || staysInIndex || onlyLists) return {}
   if (action === 'reset' && !args.some((word) => /^--(hard|merge|keep)$/.test(word))) return {}
+  const isForced = args.some((word) => /^(-[a-z]*f[a-z]*|--force|--discard-changes|--hard)$/.test(word))
+  const git = isForced ? 'forced' : 'safe'
   const makesBranch = /^(checkout|switch)$/.test(action) && /^-[bcBC]$/.test(args[0] ?? '') && paths.length === 1
-  if (makesBranch || action === 'commit' || action === 'push') return { runsCode: true }
-  if (start > 0) return { everywhere: RISK.named }
+  if ((makesBranch && !isForced) || action === 'commit' || action === 'push') return { runsCode: true }
   if (action === 'rm') return remove(args)
-  if (action === 'mv') return copy(args, true)
-  if (action === 'restore') return { changes: paths }
-  if (action === 'checkout' && args.includes('--')) return { changes: args.slice(args.indexOf('--') + 1) }
-  if (action === 'checkout') return { everywhere: RISK.named, changes: paths }
-  return { everywhere: action === 'reset' || action === 'stash' ? RISK.likely : RISK.named }
+  if (action === 'mv') return move(args)
+  if (action === 'restore') return restore(args)
+  if (action === 'checkout') return checkout(args, git)
+  if (action === 'reset') return { everywhere: RISK.likely, git: isOtherCommit(paths[0]) ? git : undefined }
+  if (action === 'stash') return { everywhere: RISK.likely }
+  return { everywhere: RISK.named, git: GIT_MERGERS.has(action) ? git : undefined }
+}
+
+function git(all: readonly string[]): ProgramEffects {
+  const takesValue = (word = ''): boolean => /^(-[Cc]|--git-dir|--work-tree)$/.test(word)
+  const start = all.findIndex((word, index) => !isFlag(word) && !takesValue(all[index - 1]))
+  if (start < 0) return {}
+  const effects = gitAction(all[start] as string, all.slice(start + 1))
+  const options = all.slice(0, start)
+  const folders = options.filter((_, index) => options[index - 1] === '-C')
+  const isElsewhere = folders.length > 1 || options.some((word) => word.startsWith('--work-tree'))
+  const folder = isElsewhere ? ANYTHING : folders[0]
+  return folder === undefined || Object.keys(effects).length === 0 ? effects : { ...effects, folder }
 }
 
 function unknownProgram(name: string, args: readonly string[], input: string): ProgramEffects {
@@ -135,8 +196,9 @@ export function effectsOfProgram(argv: readonly string[], input: string): Progra
     case 'unlink':
       return remove(args)
     case 'mv':
+      return move(args)
     case 'cp':
-      return copy(args, program === 'mv')
+      return copy(args, false)
     case 'sed':
       return sed(args)
     case 'tee':

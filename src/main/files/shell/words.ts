@@ -4,7 +4,7 @@ import { resolvePath } from '../../history/paths.ts'
 import type { PossibleWrite } from '../events.ts'
 
 /** Placeholders for what the shell expands: part of a name, or anything at all. Neither character occurs in a path. */
-const GLOB = '\u0001'
+export const GLOB = '\u0001'
 export const ANYTHING = '\u0000'
 
 function spell(part: WordPart): string {
