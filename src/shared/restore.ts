@@ -1,3 +1,4 @@
+import { type BlindSpot, describeBlindSpots } from './changes.ts'
 import type { Origin } from './model.ts'
 
 export type RestoreAction = 'create' | 'replace' | 'delete' | 'unchanged'
@@ -37,7 +38,21 @@ export interface RestorePlan {
   files: PlannedFile[]
   /** The files that cannot be put back, since their content at that moment is not known. They are left alone. */
   unknown: { path: string; reason: string }[]
+  /** The calls whose effects the plan may not take back in full. */
+  blindSpots: BlindSpot[]
   warnings: string[]
+}
+
+/** What a plan that wrote the files `chosen` has not put back: one line for each file and each blind spot. */
+export function describeLeftAlone({ files, unknown, blindSpots }: RestorePlan, chosen: ReadonlySet<string>): string[] {
+  const skipped = files.filter(
+    ({ path, action, warnings }) => !chosen.has(path) && action !== 'unchanged' && warnings.length > 0,
+  )
+  return [
+    ...skipped.map(({ path, warnings }) => `${path}: ${warnings[0]}`),
+    ...unknown.map(({ path, reason }) => `${path}: ${reason}`),
+    ...describeBlindSpots(blindSpots),
+  ]
 }
 
 export interface RestoreResult {

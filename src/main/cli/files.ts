@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer'
-import type { ChangedFile } from '../../shared/changes.ts'
+import { type ChangedFile, isAgents } from '../../shared/changes.ts'
 import { Refusal } from '../../shared/errors.ts'
 import type { Engine } from '../engine/engine.ts'
 import { exactFile, isBinary, patchBetween } from '../engine/reading.ts'
@@ -68,16 +68,23 @@ export async function changes(
   options: PatchOptions & { stat?: boolean },
 ): Promise<void> {
   const scope = node === undefined ? ({ of: 'history' } as const) : ({ of: 'node', node } as const)
-  const { files, patch, comments, notes } = await engine.changes(
+  const { files, patch, comments, notes, blindSpots } = await engine.changes(
     await engine.open(id, options.in),
     scope,
     Boolean(options.harness),
   )
-  if (options.json) return printJson({ files, ...patchFields(patch), notes })
-  if (options.stat) for (const file of files) await printStat(file)
+  if (options.json) return printJson({ files, ...patchFields(patch), notes, blindSpots })
+  if (options.stat) await printStats(files)
   else await printPatch(Buffer.concat([patch, Buffer.from(comments)]))
   if (files.length === 0) warn('No file is known to have changed.')
   for (const note of notes) warn(note)
+}
+
+async function printStats(files: readonly ChangedFile[]): Promise<void> {
+  const others = files.filter((file) => !isAgents(file))
+  for (const file of files.filter(isAgents)) await printStat(file)
+  if (others.length > 0) await print(['bold', 'Not clearly the agent’s:'])
+  for (const file of others) await printStat(file)
 }
 
 function printStat({ path, from, change, added, removed, missing }: ChangedFile): Promise<void> {

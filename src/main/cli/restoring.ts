@@ -1,9 +1,12 @@
+import { describeBlindSpots } from '../../shared/changes.ts'
 import { messageOf, Refusal } from '../../shared/errors.ts'
 import { counted, formatBytes, formatTime } from '../../shared/format.ts'
 import type { Conflict, PlannedFile } from '../../shared/restore.ts'
+import { describeLeftAlone } from '../../shared/restore.ts'
 import type { Engine } from '../engine/engine.ts'
 import type { Restoring } from '../engine/reading.ts'
 import { diffBytes } from '../engine/reading.ts'
+import { someOf } from '../history/labels.ts'
 import { type ApplyOptions, type CommonOptions, type SideOptions, sideIn } from './options.ts'
 import { withProgress } from './progress.ts'
 import { diffLines } from './shared-output.ts'
@@ -11,6 +14,7 @@ import { print, printJson, requireConsent, warn } from './terminal.ts'
 
 const ACTION_STYLES = { create: 'green', replace: 'yellow', delete: 'red', unchanged: 'dim' } as const
 const MOST_UNCHANGED = 10
+const MOST_LEFT_ALONE = 20
 
 async function printConflict({ line, now, left, reverted }: Conflict): Promise<void> {
   const sides = [
@@ -52,8 +56,10 @@ async function printFiles(restoring: Restoring): Promise<void> {
       selected && action === 'unchanged' && !refusal && warnings.length === 0,
   )
   const folded = new Set(unchanged.length > MOST_UNCHANGED ? unchanged : [])
-  for (const file of files) if (!harness.has(file) && !folded.has(file)) await printFile(restoring, file)
+  const shown = files.filter((file) => !harness.has(file) && !folded.has(file))
+  for (const file of shown.filter(({ selected }) => selected)) await printFile(restoring, file)
   if (folded.size > 0) await print(['dim', `  unchanged ${counted(folded.size, 'file')}`])
+  for (const file of shown.filter(({ selected }) => !selected)) await printFile(restoring, file)
   for (const { path, reason } of restoring.plan.unknown) {
     await print('  ', ['yellow', 'unknown'.padEnd(10)], path, ['dim', '  left alone'])
     await print(['yellow', `    ${reason}`])
@@ -69,8 +75,10 @@ export async function previewAndApply(restoring: Restoring, options: ApplyOption
   } else {
     await print(['bold', plan.title])
     await printFiles(restoring)
-    for (const warning of plan.warnings) await print(['yellow', warning])
+    for (const line of [...describeBlindSpots(plan.blindSpots), ...plan.warnings]) await print(['yellow', line])
   }
+  if (plan.files.length === 0 && plan.blindSpots.length > 0)
+    throw new Refusal('Nothing was written. What those calls changed is not recorded.')
   const selected = plan.files.filter((file) => file.selected)
   const refused = selected.find(({ refusal }) => refusal !== null)
   if (refused) throw new Refusal(`Nothing was written. ${refused.path}: ${refused.refusal}`)
@@ -90,6 +98,9 @@ export async function previewAndApply(restoring: Restoring, options: ApplyOption
       ? `Changed ${counted(changed.length, 'file')}. \`backtrail undo\` reverts this.`
       : 'Nothing needed to change.',
   )
+  const leftAlone = describeLeftAlone(plan, new Set(selected.map(({ path }) => path)))
+  if (leftAlone.length > 0) await say('Not put back:')
+  for (const line of someOf(leftAlone, MOST_LEFT_ALONE)) await say(`  ${line}`)
   for (const command of restoring.followUp?.(changed) ?? []) await say(`Next, run: ${command}`)
 }
 

@@ -136,11 +136,15 @@ export class Report {
     const pauseOrCancel = (): Promise<void> => this.#pauseOrCancel()
     let pairs: FilePair[] = []
     let listed: ChangedFile[] = []
+    let counts = countsOf([])
     let failure: string | undefined
     try {
       const set = await changeSetOf(this.#files, scope)
-      pairs = set.pairs.filter((pair) => !isHarness(pair))
-      listed = (await listOf({ ...set, pairs })).files
+      const own = set.pairs.filter((pair) => !isHarness(pair))
+      const list = await listOf({ ...set, pairs: own })
+      pairs = own
+      listed = list.files
+      counts = list.counts
     } catch (error) {
       failure = masker.text(`The files cannot be read: ${messageOf(error)}`)
     }
@@ -150,7 +154,7 @@ export class Report {
         yield await netFile(pairs[index] as FilePair, file, masker)
       }
     }
-    return { counts: countsOf(listed), files, failure }
+    return { counts, files, failure }
   }
 
   async *lines(wanted: (node: HistoryNode) => boolean = () => true): AsyncGenerator<ReportRow> {

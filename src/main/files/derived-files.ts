@@ -1,8 +1,11 @@
 // The FileHistory of a source whose states are worked out from file events. It turns nodes into ticks of the event log.
+
 import type { Scope } from '../../shared/changes.ts'
 import type { HistoryNode } from '../../shared/model.ts'
 import type { Coverage } from '../../shared/recording.ts'
 import type { HistoryTree } from '../history/tree.ts'
+import { Authors, type WorkChanges } from './authors/authors.ts'
+import type { Work } from './authors/ownership.ts'
 import { joinSpans } from './event-log.ts'
 import type { FileHistory, Point, ScopeSpan } from './file-history.ts'
 import { FileResolver } from './file-resolver.ts'
@@ -11,7 +14,7 @@ import { nodesOf } from './scopes.ts'
 import type { Snapshot } from './snapshot.ts'
 import type { EventSource, HistoryEvents } from './source.ts'
 
-type Resolving = HistoryEvents & { resolver: FileResolver }
+type Resolving = HistoryEvents & { resolver: FileResolver; authors?: Authors }
 
 export class DerivedFiles implements FileHistory {
   readonly tree: HistoryTree
@@ -52,8 +55,20 @@ export class DerivedFiles implements FileHistory {
     return tick === undefined ? null : current.resolver.at(tick, path)
   }
 
-  async changes(from: Point, to: Point): Promise<FilePair[]> {
-    return (await this.compare(from, to)).filter(({ change }) => change)
+  async changes(from: Point, to: Point, path?: string): Promise<WorkChanges> {
+    const current = await this.#load()
+    const work = this.#workOf(current, from, to)
+    return work ? (await this.#authorsOf(current)).changes(work, path) : { files: [], blindSpots: [] }
+  }
+
+  async blindSpots(from: Point, to: Point): Promise<WorkChanges['blindSpots']> {
+    const current = await this.#load()
+    const work = this.#workOf(current, from, to)
+    return work ? (await this.#authorsOf(current)).blindSpots(work) : []
+  }
+
+  async wasChangedByAgent(path: string): Promise<boolean> {
+    return (await this.#authorsOf(await this.#load())).wasChangedByAgent(path)
   }
 
   async compare(from: Point, to: Point): Promise<FilePair[]> {
@@ -88,6 +103,21 @@ export class DerivedFiles implements FileHistory {
     if (this.#current?.log !== events.log)
       this.#current = { ...events, resolver: new FileResolver(events.log, this.root, events.family) }
     return this.#current
+  }
+
+  async #authorsOf(current: Resolving): Promise<Authors> {
+    await current.log.index.trees.ready()
+    current.authors ??= new Authors(current, current.resolver, this.tree, this.root)
+    return current.authors
+  }
+
+  #workOf(events: HistoryEvents, from: Point, to: Point): Work | undefined {
+    const start = this.#tickOf(events, from)
+    const end = this.#tickOf(events, to)
+    if (start === undefined || end === undefined) return undefined
+    const isOneNode = typeof from !== 'string' && typeof to !== 'string' && from[0] === to[0]
+    const node = isOneNode ? this.tree.nodes[this.tree.find(from[0]) ?? -1] : undefined
+    return { from: start, to: end, node, isUndoneAfter: to === 'end' && this.#source.undoneFrom !== undefined }
   }
 
   #tickOf(events: HistoryEvents, point: Point): number | undefined {

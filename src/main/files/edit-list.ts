@@ -1,10 +1,12 @@
 // The files that each node of a history changed, for the library's digests and so for `log`.
+
 import { endOf } from '../../shared/format.ts'
 import type { HistoryNode } from '../../shared/model.ts'
 import type { Editing, FileEdit } from '../history/digest/digest.ts'
 import { callKeyOf } from '../history/digest/from-graph.ts'
 import { startsTurn } from '../history/nodes.ts'
 import { pacer } from '../io/pacing.ts'
+import type { ChangePart } from './authors/parts.ts'
 import type { FileHistory } from './file-history.ts'
 import type { FilePair } from './pairs.ts'
 
@@ -13,17 +15,29 @@ const TWINS_MS = 2000
 
 type NodeEdit = Pick<FileEdit, 'path' | 'change' | 'unsure'> & { version?: string }
 
-/** Undefined where the node did not make the change: a subagent's calls and a person's edits also fall within a node. */
-function derivedEdit({ id, aliases, paths = [], children }: HistoryNode, pair: FilePair): NodeEdit | undefined {
+/**
+ * Undefined where the node did not make the change: a subagent's calls and a person's edits also fall within a node.
+ * `parts` are those of the file's change, if it has one.
+ */
+function derivedEdit(node: HistoryNode, pair: FilePair, parts: readonly ChangePart[]): NodeEdit | undefined {
+  const { id, aliases, paths = [], children } = node
   const { path } = pair
   const calls = pair.calls()
   const own = calls.filter(({ record }) => record === id || aliases.includes(record))
   if (own.length === 0 && (calls.length > 0 || children?.length)) return undefined
   if (pair.before?.kind === 'absent' && pair.after?.kind === 'absent') return undefined
-  const isInSnapshots = pair.change !== null && pair.recorded().some(({ author }) => author !== 'outside')
-  if (own.length === 0 && !isInSnapshots && !paths.includes(path)) return undefined
-  const isSure = isInSnapshots || paths.includes(path) || own.some(({ isCertain }) => isCertain)
-  if (!isSure) return { path, change: 'modified', unsure: true }
+  const isNamed = paths.includes(path)
+  const isUnclear = parts.some(({ author }) => author === 'unclear' || author === 'either')
+  const byAgent = parts.filter(({ author }) => author === 'agent')
+  if (!isNamed && byAgent.length === 0) {
+    if (parts.length > 0 ? !isUnclear : own.length === 0) return undefined
+    if (parts.length > 0) return { path, change: pair.change ?? 'modified', unsure: true }
+  }
+  const isSeen = byAgent.some(
+    ({ unknown, before, after }) =>
+      !unknown && !before?.doubt?.isLikely && after?.origin === 'recorded' && !after.doubt,
+  )
+  if (!isSeen && !isNamed && !own.some(({ isCertain }) => isCertain)) return { path, change: 'modified', unsure: true }
   return { path, change: pair.change ?? (pair.after?.kind === 'absent' ? 'deleted' : 'modified') }
 }
 
@@ -36,8 +50,17 @@ function storedEdit({ paths }: HistoryNode, { path, change, unknown, before, aft
 async function editsOf(node: HistoryNode, files: FileHistory): Promise<NodeEdit[]> {
   const { id, edits, paths = [], children } = node
   if (files.kind === 'stored' && !edits) return []
-  const pairs = await files.compare([id, 'before'], [id, 'after'])
-  const found = pairs.flatMap((pair) => (files.kind === 'stored' ? storedEdit : derivedEdit)(node, pair) ?? [])
+  const ends = [
+    [id, 'before'],
+    [id, 'after'],
+  ] as const
+  const changed = files.kind === 'stored' ? [] : (await files.changes(...ends)).files
+  const parts = new Map(changed.map((pair) => [pair.path, pair.parts]))
+  const pairs = [...(await files.compare(...ends)).filter(({ path }) => !parts.has(path)), ...changed]
+  const found = pairs.flatMap(
+    (pair) =>
+      (files.kind === 'stored' ? storedEdit(node, pair) : derivedEdit(node, pair, parts.get(pair.path) ?? [])) ?? [],
+  )
   const compared = new Set(pairs.map(({ path }) => path))
   const named = children?.length && files.kind !== 'stored' ? [] : paths.filter((path) => !compared.has(path))
   return [...found, ...named.map((path): NodeEdit => ({ path, change: 'modified' }))]

@@ -1,11 +1,13 @@
 // The file events of a history and its relatives, in the order in which they happened on the disk.
 
+import { bisect } from '../../shared/bisect.ts'
 import type { Side } from '../../shared/views.ts'
 import { pathKey } from '../history/paths.ts'
 import type { KeyedCall } from './call-key.ts'
 import { Derivations } from './derivations.ts'
 import { EventIndex } from './event-index.ts'
 import type { EventOrigin, FileEvent } from './events.ts'
+import { USERS_TURN } from './events.ts'
 
 /** When a tool call ran, relative to the other batches of its transcript. */
 export interface CallRun {
@@ -38,16 +40,26 @@ export interface EventBatch {
   keyed?: KeyedCall
   /** Set where `events` are those of a tool call. */
   run?: CallRun
+  /** The ids of the subagents that begin after this batch. */
+  spawns?: readonly string[]
   /** The id of a background call whose end this record reports. */
   endsCall?: string
   /** When the record was written. Without it, the times of its node are used. */
   time?: number
 }
 
-type TickSpan = Record<Side, number>
+export type TickSpan = Record<Side, number>
+
+/** One task of a subagent: the tick at which it was given, and for the first the history that gave it. */
+interface Task {
+  at: number
+  parent?: string
+}
 
 export class EventLog {
   readonly batches: EventBatch[] = []
+  /** For each batch, the ticks around its `events`. */
+  readonly batchTicks: TickSpan[] = []
   readonly index = new EventIndex()
   /** Must not be used before the last batch has been added. */
   readonly derivations = new Derivations(this.index)
@@ -56,6 +68,8 @@ export class EventLog {
   /** The tick at which each history's latest step began. */
   readonly #stepStarts = new Map<string | undefined, number>()
   readonly #historySpans = new Map<string | undefined, TickSpan>()
+  readonly #tasks = new Map<string | undefined, Task[]>()
+  readonly #usersTurns: number[] = []
 
   add(batch: EventBatch): void {
     const { by, startsStep, initialEvents = [], moments = [] } = batch
@@ -63,10 +77,16 @@ export class EventLog {
     const events = this.#eventsOf(batch)
     this.batches.push(batch.changedInStep ? { ...batch, events, changedInStep: undefined } : batch)
     if (startsStep) index.startStep()
-    for (const each of initialEvents) index.add(each, by)
+    if (batch.isPrompt && this.#historySpans.has(by.actor)) this.#tasks.get(by.actor)?.push({ at: index.clock })
+    for (const each of initialEvents) {
+      index.add(each, by)
+      if (each === USERS_TURN) this.#usersTurns.push(index.clock)
+    }
     const before = index.clock
     if (startsStep) this.#stepStarts.set(by.actor, before)
     for (const each of events) index.add(each, by)
+    this.batchTicks.push({ before, after: index.clock })
+    for (const child of batch.spawns ?? []) this.#tasks.set(child, [{ at: index.tick(), parent: by.actor }])
     for (const moment of moments) this.#moments.set(`${by.actor} ${moment}`, { before, after: index.clock })
     const spans = this.#spans.get(by.actor) ?? new Map<string, TickSpan>()
     this.#spans.set(
@@ -83,8 +103,21 @@ export class EventLog {
       this.index
         .eventsOf(pathKey(path))
         .some((event) => event.at > stepStart && (event.type === 'change' || 'isRemoval' in event))
-    const changes = changedInStep.flatMap((path): FileEvent[] => (isExplained(path) ? [] : [{ type: 'change', path }]))
+    const changes = changedInStep.flatMap((path): FileEvent[] =>
+      isExplained(path) ? [] : [{ type: 'change', path, isObserved: true }],
+    )
     return [...changes, ...events]
+  }
+
+  /** Empty for a history that no known call started. */
+  tasksOf(actor: string): readonly Task[] {
+    return this.#tasks.get(actor) ?? []
+  }
+
+  /** Whether the agent waited for a prompt at some time between two ticks. */
+  hasUsersTurn(from: number, to: number): boolean {
+    const turns = this.#usersTurns
+    return (turns[bisect(turns.length, (index) => (turns[index] as number) > from)] ?? Infinity) <= to
   }
 
   momentOf(actor: string, alias: string): TickSpan | undefined {

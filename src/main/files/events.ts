@@ -2,7 +2,7 @@
 // disk.
 
 import type { Edit, StatedEdit } from './edit.ts'
-import type { ChangeAuthor, SnapshotFile } from './snapshot.ts'
+import type { SnapshotFile } from './snapshot.ts'
 import type { Content } from './text-form.ts'
 import type { TreeStore } from './trees/store.ts'
 
@@ -14,6 +14,8 @@ export interface EventOrigin {
   actor?: string
   /** The record is a command, whose file changes the tool does not track. */
   isCommand?: boolean
+  /** The user typed that command. */
+  isUsers?: boolean
 }
 
 /** How likely it is that something changed a file without a record of it. */
@@ -43,6 +45,14 @@ export interface FullContent {
   convertsMixedEndings?: boolean
 }
 
+/** What a recording knows about the time since its previous snapshot. */
+export interface Meanwhile {
+  /** The files changed at a time when none of the history's calls was running. */
+  isIdle?: boolean
+  /** The calls that other sessions ran in the same folder, each with the hashes of its own snapshots if it has them. */
+  otherCalls: readonly { before?: string; after?: string }[]
+}
+
 /** Every file below the folder `path` at once, as a snapshot repository or a recording holds them. */
 export interface TreeSnapshot {
   type: 'tree'
@@ -52,8 +62,9 @@ export interface TreeSnapshot {
   store: TreeStore
   /** A folder below `path`, where only that part of the tree is up to date. */
   within?: string
-  /** Who made the changes since the previous snapshot, where it was surely not just the agent's calls. */
-  author?: ChangeAuthor
+  /** Set where a hook took the snapshot at the start or the end of a call. `batch` is the index of the call's batch. */
+  hook?: { batch: number; edge: 'start' | 'end' }
+  meanwhile?: Meanwhile
   /** The snapshot was matched to its step by timestamps alone. */
   isByTime?: boolean
 }
@@ -69,6 +80,8 @@ export interface Change {
   movedFrom?: string
   /** With `movedFrom`: the content is exactly that of the source. */
   keepsContent?: boolean
+  /** The tool saw that the file changed during the call or step. Someone else may have changed it. */
+  isObserved?: boolean
   /** The tool calls it a new file, but would have written over an old one without saying so. */
   mayCreate?: boolean
   /** The line endings of the lines that the edit replaced, if it records them. */
@@ -108,6 +121,8 @@ export interface PossibleWrite {
   risk: Risk
   /** `path` is surely a file, and so worth naming even if nothing else does. */
   isFile?: boolean
+  /** The command replaces the file with its own output. */
+  isOutput?: boolean
   /** Limits the write to files that have an earlier event, as when a tool rewinds the files that it has changed. */
   onlyKnownFiles?: boolean
   /** Files that the write does not apply to, because other events describe their changes. */
@@ -124,6 +139,16 @@ export interface PossibleWrite {
   /** Replaces the default explanation, which names the event's origin. */
   why?: string
 }
+
+export const USERS_TURN: PossibleWrite = {
+  type: 'possible-write',
+  path: '',
+  risk: RISK.possible,
+  why: 'it may have been changed by hand',
+}
+
+/** Whether a possible write to one of a file's folders, or to the file itself, applies to that file. */
+export const isCoveredBy = ({ suffix = '' }: PossibleWrite, path: string): boolean => `${path}/`.includes(`${suffix}/`)
 
 /** Paths come from `resolvePath`. */
 export type FileEvent = FullContent | TreeSnapshot | Change | PartialRead | ModifiedExternally | Removal | PossibleWrite

@@ -1,9 +1,11 @@
 // The one interface through which every feature asks about a history's files. docs/files.md explains the answers.
+
 import type { Scope } from '../../shared/changes.ts'
 import type { HistoryNode } from '../../shared/model.ts'
 import type { Coverage } from '../../shared/recording.ts'
 import type { Side } from '../../shared/views.ts'
 import type { HistoryTree } from '../history/tree.ts'
+import type { WorkChanges } from './authors/authors.ts'
 import type { FilePair } from './pairs.ts'
 import type { Snapshot } from './snapshot.ts'
 
@@ -36,10 +38,17 @@ export interface FileHistory {
   span(scope: Scope): Promise<ScopeSpan>
   /** Null where nothing is recorded for the point. With `path`, as snapshots spell it, only that file is listed. */
   at(point: Point, path?: string): Promise<Snapshot | null>
-  /** As `changes`, with at least those files too that a call wrote to but left as they were. */
+  /** The files that differ between two points, and at least those too that a call wrote to but left as they were. */
   compare(from: Point, to: Point): Promise<FilePair[]>
-  /** The files that changed between two points, sorted by path. */
-  changes(from: Point, to: Point): Promise<FilePair[]>
+  /**
+   * What the work between two points changed, and what others changed meanwhile. The work includes the subagents and
+   * background commands that it started, even where they end later. With `path`, only that file, and no blind spots.
+   */
+  changes(from: Point, to: Point, path?: string): Promise<WorkChanges>
+  /** Only the `blindSpots` of `changes`. */
+  blindSpots(from: Point, to: Point): Promise<WorkChanges['blindSpots']>
+  /** Whether a call of the history or its subagents changed the file at any time. */
+  wasChangedByAgent(path: string): Promise<boolean>
   /** False for a node whose files are always those of its parent. */
   mayChangeFiles(node: HistoryNode): boolean
   /** Whether the file had these bytes at any moment. */

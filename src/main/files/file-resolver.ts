@@ -9,15 +9,8 @@ import type { EventLog } from './event-log.ts'
 import { RISK } from './events.ts'
 import { changesBetween } from './recorded-changes.ts'
 import { resolveInterval } from './resolution.ts'
-import type { Snapshot, SnapshotFile, TreeChange, UnknownFile } from './snapshot.ts'
-import {
-  type FileState,
-  type FileTimeline,
-  recordedChanges,
-  stateFromTree,
-  stateOf,
-  withLostContent,
-} from './states.ts'
+import type { Snapshot, SnapshotFile, UnknownFile } from './snapshot.ts'
+import { type FileState, type FileTimeline, stateFromTree, stateOf, withLostContent } from './states.ts'
 import { decode } from './text-form.ts'
 import { FileInTrees } from './trees/file-in-trees.ts'
 import { isPresent, whyLost } from './trees/lookup.ts'
@@ -64,7 +57,7 @@ export class FileResolver {
     const files: SnapshotFile[] = []
     const unknown: UnknownFile[] = []
     for (const path of paths) {
-      const state = await this.#stateOf(path, tick)
+      const state = await this.stateOf(path, tick)
       if (state && 'kind' in state) files.push(state)
       else if (state) unknown.push(state)
     }
@@ -104,14 +97,14 @@ export class FileResolver {
     return this.#prefix && path.startsWith(this.#prefix) ? path.slice(this.#prefix.length) : shownPath(this.#root, path)
   }
 
-  #absolutePath(path: string): string {
+  absolutePath(path: string): string {
     const named = this.#index.files.get(this.#keys.get(path) ?? '')?.path
     return named ?? (win32.isAbsolute(path) ? resolvePath(null, path) : this.#prefix + path)
   }
 
   #fileInTrees(path: string): FileInTrees | undefined {
     if (this.#index.trees.lastTick === 0) return undefined
-    const fileInTrees = this.#filesInTrees.get(path) ?? new FileInTrees(this.#index, this.#absolutePath(path))
+    const fileInTrees = this.#filesInTrees.get(path) ?? new FileInTrees(this.#index, this.absolutePath(path))
     if (this.#keys.has(path)) this.#filesInTrees.set(path, fileInTrees)
     return fileInTrees
   }
@@ -120,7 +113,7 @@ export class FileResolver {
    * Uses a tree where one gives the answer, which reads no content. Otherwise the file is derived from its events and
    * trees together.
    */
-  async #stateOf(path: string, tick: number): Promise<FileState | undefined> {
+  async stateOf(path: string, tick: number): Promise<FileState | undefined> {
     const derived = async (): Promise<FileState | undefined> => stateOf(path, await this.#timelineOf(path), tick)
     const fileInTrees = this.#fileInTrees(path)
     const lookup = fileInTrees?.lookUpExactly(tick)
@@ -132,8 +125,7 @@ export class FileResolver {
     if (lookup && state && !('kind' in state) && fileInTrees.events.length > 0)
       state = await withLostContent(state, lookup, await derived())
     await this.#pace()
-    const recordedSince = (earlier: number): TreeChange[] => recordedChanges(path, fileInTrees, earlier, tick)
-    return state && Object.assign(state, fileInTrees.changesUpTo(tick, this.#root), { recordedSince })
+    return state && Object.assign(state, fileInTrees.changesUpTo(tick, this.#root))
   }
 
   async #findChangePoints(): Promise<ChangePoints> {
@@ -173,7 +165,7 @@ export class FileResolver {
   }
 
   #timelineOf(path: string): Promise<FileTimeline> {
-    const key = pathKey(this.#absolutePath(path))
+    const key = pathKey(this.absolutePath(path))
     const timeline = this.#timelines.get(key) ?? this.#buildTimeline(key, path)
     this.#timelines.set(key, timeline)
     return timeline
@@ -182,7 +174,7 @@ export class FileResolver {
   async #buildTimeline(key: string, path: string): Promise<FileTimeline> {
     const index = this.#index
     const findWrite = index.possibleWritesTo(key)
-    const { intervals, traits } = await this.#derivations.of(key, this.#absolutePath(path))
+    const { intervals, traits } = await this.#derivations.of(key, this.absolutePath(path))
     await this.#pace()
     const findWriteByName = index.possibleWritesTo(key, [key])
     // A tool stores copies of the files that it changes.

@@ -6,7 +6,6 @@ import {
   type RecordedChange,
   type Snapshot,
   type SnapshotFile,
-  type TreeChange,
   type UnknownFile,
 } from './snapshot.ts'
 
@@ -24,8 +23,6 @@ export interface FilePair {
   exists: Record<Side, boolean>
   /** The recorded calls that changed the file in between, if the source has file events. */
   calls(): RecordedChange[]
-  /** The file's changes in between, as a recording shows them. */
-  recorded(): TreeChange[]
 }
 
 interface PairEnd {
@@ -77,9 +74,7 @@ async function pairOf(path: string, ...ends: [PairEnd, PairEnd]): Promise<FilePa
   const exists = { before: Boolean(was ?? first.unknown?.exists), after: Boolean(is ?? second.unknown?.exists) }
   const calls = (): RecordedChange[] =>
     (ends[1].file ?? ends[1].unknown)?.changesSince?.(lastChangeOf(first) ?? 0) ?? []
-  const recorded = (): TreeChange[] =>
-    (ends[1].file ?? ends[1].unknown)?.recordedSince?.(lastChangeOf(first) ?? 0) ?? []
-  const pair = { path, before: first.file, after: second.file, exists, calls, recorded }
+  const pair = { path, before: first.file, after: second.file, exists, calls }
   if (!unknown.before && !unknown.after) {
     const change = was && is ? ((await isSame(was, is)) ? null : 'modified') : is ? 'added' : was ? 'deleted' : null
     return { ...pair, change, unknown: null }
@@ -92,30 +87,32 @@ async function pairOf(path: string, ...ends: [PairEnd, PairEnd]): Promise<FilePa
   return { ...pair, change: isChanged ? change : null, unknown }
 }
 
-function endsIn(snapshot: Snapshot | null): Map<string, PairEnd> {
-  const isWhole = snapshot?.whole ?? false
-  const ends = new Map<string, PairEnd>()
-  for (const file of snapshot?.files ?? []) {
-    const { path, damage, lastChange = 0, changesSince } = file
-    // A file whose backup is lost can still be listed, and shown by the edits that its calls state.
-    const unknown = damage === undefined ? undefined : { path, reason: damage, exists: true, lastChange, changesSince }
-    ends.set(path, { file: unknown ? undefined : file, unknown, isWhole })
-  }
-  for (const unknown of snapshot?.unknown ?? []) ends.set(unknown.path, { file: undefined, unknown, isWhole })
-  return ends
+type State = SnapshotFile | UnknownFile | undefined
+
+function endOf(state: State, isWhole: boolean): PairEnd {
+  if (!state || !('kind' in state)) return { file: undefined, unknown: state, isWhole }
+  const { path, damage, lastChange = 0, changesSince } = state
+  // A file whose backup is lost can still be listed, and shown by the edits that its calls state.
+  const unknown = damage === undefined ? undefined : { path, reason: damage, exists: true, lastChange, changesSince }
+  return { file: unknown ? undefined : state, unknown, isWhole }
+}
+
+export function pairOfStates(path: string, before: State, after: State): Promise<FilePair> {
+  return pairOf(path, endOf(before, false), endOf(after, false))
+}
+
+function statesIn(snapshot: Snapshot | null): Map<string, State> {
+  return new Map([...(snapshot?.files ?? []), ...(snapshot?.unknown ?? [])].map((state) => [state.path, state]))
 }
 
 /** Every path that either snapshot names, in order. */
 export async function pairUp(before: Snapshot | null, after: Snapshot | null): Promise<FilePair[]> {
-  const left = endsIn(before)
-  const right = endsIn(after)
-  const unlisted = (snapshot: Snapshot | null): PairEnd => ({
-    file: undefined,
-    unknown: undefined,
-    isWhole: snapshot?.whole ?? false,
-  })
+  const left = statesIn(before)
+  const right = statesIn(after)
   const pairs: FilePair[] = []
   for (const path of [...new Set([...left.keys(), ...right.keys()])].sort())
-    pairs.push(await pairOf(path, left.get(path) ?? unlisted(before), right.get(path) ?? unlisted(after)))
+    pairs.push(
+      await pairOf(path, endOf(left.get(path), before?.whole ?? false), endOf(right.get(path), after?.whole ?? false)),
+    )
   return pairs
 }

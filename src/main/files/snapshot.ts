@@ -15,16 +15,6 @@ export interface RecordedChange {
   mayCreate?: boolean
 }
 
-/** `outside` the agent's calls, or `either` this agent or another that had a call running in the same folder. */
-export type ChangeAuthor = 'outside' | 'either'
-
-/** One change of a file, from one whole tree to the next. */
-export interface TreeChange {
-  author: ChangeAuthor | undefined
-  /** A side is undefined where its content is not known. */
-  sides(): [before: SnapshotFile | undefined, after: SnapshotFile | undefined]
-}
-
 export interface SnapshotFile {
   /** Relative to the project with `/` separators, or absolute when outside it. Untrusted. */
   path: string
@@ -45,8 +35,8 @@ export interface SnapshotFile {
   lastChange?: number
   /** The calls that changed it after the moment whose `lastChange` is given, oldest first. */
   changesSince?(lastChange: number): RecordedChange[]
-  /** As `changesSince`, by the trees of a recording. */
-  recordedSince?(lastChange: number): TreeChange[]
+  /** The tick of the snapshot or the observation that the content comes from. */
+  seenAt?: number
   /** Why its stored bytes are known to be lost. `read` then refuses with this sentence. */
   damage?: string
   /** An ignored file that a recording holds. Its content must not leave this machine. */
@@ -72,7 +62,6 @@ export interface UnknownFile {
   version?: string
   lastChange: number
   changesSince?(lastChange: number): RecordedChange[]
-  recordedSince?(lastChange: number): TreeChange[]
 }
 
 export interface Snapshot {

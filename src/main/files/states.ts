@@ -7,10 +7,10 @@ import type { Interval } from './derivation.ts'
 import type { FindPossibleWrite } from './event-index.ts'
 import { RISK } from './events.ts'
 import { type Resolution, type RiskContext, resolveInterval } from './resolution.ts'
-import type { RecordedChange, SnapshotFile, TreeChange, UnknownFile } from './snapshot.ts'
+import type { RecordedChange, SnapshotFile, UnknownFile } from './snapshot.ts'
 import { decode } from './text-form.ts'
 import type { TreeLookup } from './trees/file-in-series.ts'
-import type { FileInTrees, TreeAnswer } from './trees/file-in-trees.ts'
+import type { TreeAnswer } from './trees/file-in-trees.ts'
 import { bytesWithHash, fileFromTree, isPresent, whyLost } from './trees/lookup.ts'
 import type { Version } from './version.ts'
 import type { readerFor } from './version-bytes.ts'
@@ -66,6 +66,7 @@ export function stateOf(path: string, timeline: FileTimeline, tick: number): Fil
     return {
       ...fileOf(path, candidate.version, candidate.isRecorded, timeline),
       doubt,
+      seenAt: candidate.observation.seenAt,
       lastChange,
       changesSince,
       isUntouched,
@@ -102,22 +103,12 @@ function doubtOn({ tree: { by, isByTime }, whyLeftOut }: TreeLookup): FileDoubt 
   return reason ? { seen: 'last', node: by.record, reason, isLikely: whyLeftOut !== undefined } : undefined
 }
 
-export function recordedChanges(path: string, fileInTrees: FileInTrees, from: number, to: number): TreeChange[] {
-  const knownFile = (lookup: TreeLookup | undefined): SnapshotFile | undefined => {
-    const state = lookup && stateFromTree(path, { lookup })
-    return state && 'kind' in state ? state : undefined
-  }
-  return fileInTrees
-    .recordedBetween(from, to)
-    .map(([was, is, { author }]) => ({ author, sides: () => [knownFile(was), knownFile(is)] }))
-}
-
 export function stateFromTree(path: string, answer: TreeAnswer): FileState {
   if (!answer.lookup) return { path, reason: capitalised(answer.reason), exists: false, lastChange: 0 }
   const { lookup, doubt = doubtOn(answer.lookup) } = answer
-  if (!isPresent(lookup)) return { ...absentFile(path, true), doubt }
+  if (!isPresent(lookup)) return { ...absentFile(path, true), doubt, seenAt: lookup.tree.at }
   const reason = whyLost(lookup)
-  if (!reason) return { path, ...fileFromTree(lookup), doubt }
+  if (!reason) return { path, ...fileFromTree(lookup), doubt, seenAt: lookup.tree.at }
   return { path, reason, exists: true, lastChange: 0, version: answer.doubt ? undefined : lookup.entry.oid }
 }
 

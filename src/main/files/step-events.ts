@@ -14,6 +14,8 @@ export interface CallEvents {
   moments?: string[]
   /** The call can change any file at any time while it runs, as a command or an unknown tool can. */
   isCommand?: boolean
+  /** The user typed the command. */
+  isUsers?: boolean
   /** The call ran at the same time as the one before it. */
   isParallel?: boolean
   /** The call kept running after its result. */
@@ -36,7 +38,6 @@ export function anyFileMayChange(risk: Risk, why: string): FileEvent {
   return { type: 'possible-write', path: '', risk, why }
 }
 
-export const USERS_TURN: FileEvent = anyFileMayChange(RISK.possible, 'it may have been changed by hand')
 export const DAMAGED_RECORD: FileEvent = anyFileMayChange(RISK.named, 'a damaged record may have changed it')
 
 /** The last step that was read again. The events of one step are usually needed in a row. */
@@ -87,10 +88,10 @@ export function batchesOfStep(
   let overlaps = -1
   return {
     opening: { by, startsStep: true },
-    calls: first.calls.map(({ label, moments, isCommand, isParallel, isBackground, events }, call) => {
+    calls: first.calls.map(({ label, moments, isCommand, isUsers, isParallel, isBackground, events }, call) => {
       overlaps = isParallel ? overlaps + 1 : 0
       return {
-        by: { ...by, label: oneLine(label, LABEL_LENGTH), isCommand },
+        by: { ...by, label: oneLine(label, LABEL_LENGTH), isCommand, isUsers },
         startsStep: false,
         moments,
         events: events.map((each, index) => withoutContent(each, read, call, index)),

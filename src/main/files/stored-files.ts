@@ -1,8 +1,10 @@
 // The FileHistory of a source that stores the whole state of its files.
+
 import type { Scope } from '../../shared/changes.ts'
 import type { HistoryNode } from '../../shared/model.ts'
 import type { Side } from '../../shared/views.ts'
 import type { HistoryTree } from '../history/tree.ts'
+import { allByAgent, type WorkChanges } from './authors/authors.ts'
 import type { FileHistory, Point, ScopeSpan } from './file-history.ts'
 import { type FilePair, pairUp } from './pairs.ts'
 import { nodesOf } from './scopes.ts'
@@ -51,8 +53,16 @@ export class StoredFiles implements FileHistory {
     return snapshot && path !== undefined ? narrowed(snapshot, path) : snapshot
   }
 
-  async changes(from: Point, to: Point): Promise<FilePair[]> {
-    return (await this.compare(from, to)).filter(({ change }) => change)
+  async changes(from: Point, to: Point, path?: string): Promise<WorkChanges> {
+    return allByAgent(await pairUp(await this.at(from, path), await this.at(to, path)))
+  }
+
+  async blindSpots(): Promise<[]> {
+    return []
+  }
+
+  async wasChangedByAgent(): Promise<boolean> {
+    return true
   }
 
   async compare(from: Point, to: Point): Promise<FilePair[]> {

@@ -5,16 +5,19 @@ import type { RevertTarget } from '../../shared/changes.ts'
 import { Refusal } from '../../shared/errors.ts'
 import type { RestorePlan } from '../../shared/restore.ts'
 import type { Side } from '../../shared/views.ts'
-import type { FileHistory } from '../files/file-history.ts'
+import type { CallBlindSpot } from '../files/authors/blind-spots.ts'
+import type { FileHistory, Point } from '../files/file-history.ts'
 import type { Snapshot, SnapshotFile } from '../files/snapshot.ts'
 import { resumeCommand } from '../history/resume.ts'
 import { quoted, quotedNode } from '../history/wording.ts'
+import { mapPaced } from '../io/pacing.ts'
 import type { Library } from '../library/library.ts'
 import type { ListedHistory } from '../library/listed-history.ts'
 import { defaultStores } from '../library/places.ts'
 import { type PreparedRestore, type RestoreRequest, type Restorer, whyFolderIsNeeded } from '../restore/index.ts'
-import { changeSetOf, namedPairs } from './changes/change-set.ts'
+import { changeSetOf, groupBlindSpots, namedPairs } from './changes/change-set.ts'
 import { revertingOf } from './changes/reverting.ts'
+import { changedUnseen } from './changes/unrecorded.ts'
 import { changesAt } from './files/at-node.ts'
 import { isNamedBy, namedFiles, unknownAmong } from './files/naming.ts'
 import { isHarness } from './files/pair-notes.ts'
@@ -64,6 +67,7 @@ interface Planning extends Pick<RestoreRequest, 'files' | 'picked' | 'inHistory'
   /** Given the history's title in quotes. */
   title(history: string): string
   unknown: RestorePlan['unknown']
+  blindSpots: CallBlindSpot[]
 }
 
 async function prepare(
@@ -74,7 +78,7 @@ async function prepare(
   folder: string | null,
   plan: () => Promise<Planning>,
 ): Promise<Restoring> {
-  const { title, unknown, ...request } = await plan()
+  const { title, unknown, blindSpots, ...request } = await plan()
   const inPlace = folder === null
   const root = folder === null ? fileHistory.root : resolve(folder)
   const whyNot = inPlace ? whyFolderIsNeeded(root) : null
@@ -90,6 +94,7 @@ async function prepare(
     refuseTarget: (current) => fileHistory.refuseTarget(current),
   })
   prepared.plan.unknown = unknown.map(({ path, reason }) => ({ path, reason }))
+  prepared.plan.blindSpots = groupBlindSpots(blindSpots)
   const isItsProject = fileHistory.root !== null && resolve(fileHistory.root) === root
   if (isItsProject && entry?.status === 'running') prepared.plan.warnings.unshift(RUNNING_WARNING)
   return {
@@ -123,6 +128,11 @@ async function withNamedAbsent(
   }
 }
 
+/** Marks a file that only others changed, so that a restore in place does not select it. */
+async function withAuthor(fileHistory: FileHistory, file: SnapshotFile): Promise<SnapshotFile> {
+  return file.isUntouched || (await fileHistory.wasChangedByAgent(file.path)) ? file : { ...file, isUntouched: true }
+}
+
 export function planRestore(
   library: Library,
   restorer: Restorer,
@@ -144,9 +154,15 @@ export function planRestore(
     )
     const picked = [...new Set(names.flatMap((name) => namedFiles(snapshot, fileHistory.root, name)))]
     const others = snapshot.files.filter(({ path }) => paths.size === 0 || paths.has(path))
+    const files = picked.length > 0 ? picked : others.toSorted((a, b) => a.path.localeCompare(b.path))
+    const inPlace = choice.folder === null
+    // In place, the calls since that moment are to be taken back. A new folder lacks what the earlier ones made.
+    const point = [fileHistory.tree.resolve(moment), side ?? fileHistory.usualSide] as const
+    const span: [Point, Point] = inPlace ? [point, 'end'] : ['start', point]
     return {
+      blindSpots: wanted.length > 0 ? [] : await fileHistory.blindSpots(...span),
       title: (title) => `${title} ${sideWord(fileHistory, moment, side)} ${momentName(fileHistory, moment)}`,
-      files: picked.length > 0 ? picked : others.toSorted((a, b) => a.path.localeCompare(b.path)),
+      files: inPlace ? await mapPaced(files, (file) => withAuthor(fileHistory, file)) : files,
       picked: new Set(picked.map(({ path }) => path)),
       inHistory: (path, bytes) => fileHistory.holds(path, bytes),
       unknown: unknownAmong(snapshot, fileHistory.root, wanted),
@@ -165,14 +181,18 @@ export function planRevert(
     const set = await changeSetOf(fileHistory, scope)
     const pairs =
       names.length > 0 ? [...new Set(names.flatMap((name) => namedPairs(set, fileHistory.root, name)))] : set.pairs
-    if (pairs.length === 0) throw new Refusal(`No file is known to have been changed by ${set.title}.`)
+    const blindSpots = names.length > 0 ? [] : set.blindSpots
+    if (pairs.length + blindSpots.length === 0)
+      throw new Refusal(`No file is known to have been changed by ${set.title}.`)
     if (part !== undefined && (names.length !== 1 || pairs.length !== 1))
       throw new Refusal('Name the one file that the hunk is of.')
     const { files, unknown } = await revertingOf(pairs, part)
-    if (files.length === 0)
+    if (files.length + blindSpots.length === 0)
       throw new Refusal(unknown.map(({ path, reason }) => `${path} cannot be reverted. ${reason}`).join('\n'))
     const what = part === undefined ? set.title : `hunk ${part + 1} of ${pairs[0]?.path} in ${set.title}`
     const picked = new Set(names.length > 0 ? files.map(({ path }) => path) : [])
-    return { title: (title) => `${title} without ${what}`, files, picked, unknown }
+    const listed = new Set(pairs.flatMap(({ path, from }) => [path, from ?? path]))
+    unknown.push(...(await changedUnseen(fileHistory, blindSpots, listed)))
+    return { title: (title) => `${title} without ${what}`, files, picked, unknown, blindSpots }
   })
 }

@@ -1,7 +1,7 @@
 // The net change of the history, a turn, a step or the range, laid out for review.
 import { Download, TriangleAlert, UserPen } from 'lucide-react'
 import { type ReactNode, useRef, useState } from 'react'
-import { AUTHOR_NOTES, type ChangedFile, type ChangeList, type Scope } from '../../shared/changes.ts'
+import type { ChangedFile, ChangeList, Scope } from '../../shared/changes.ts'
 import { counted } from '../../shared/format.ts'
 import { showFailure, showStatus } from '../app/messages.ts'
 import { shortPath } from '../app/preferences.ts'
@@ -30,7 +30,7 @@ const EXTENTS: [Extent, string][] = [
 ]
 const LETTERS = { added: 'A', modified: 'M', deleted: 'D', renamed: 'R' }
 
-function viewOf({ path, from, change, added, removed, missing, place, doer }: ChangedFile): RowView {
+function viewOf({ path, from, change, added, removed, missing, place, doer, notes }: ChangedFile): RowView {
   const content = (
     <>
       <span className={`letter ${change}`} role="img" aria-label={change}>
@@ -38,7 +38,7 @@ function viewOf({ path, from, change, added, removed, missing, place, doer }: Ch
       </span>
       <Location file={path} />
       <span className="fill" />
-      {doer && <UserPen className="muted" role="img" aria-label={AUTHOR_NOTES[doer]} />}
+      {doer && <UserPen className="muted" role="img" aria-label={notes[0]} />}
       {missing !== undefined && <TriangleAlert className="interrupted" role="img" aria-label="content not known" />}
       <AddedRemoved added={added} removed={removed} />
     </>

@@ -86,6 +86,11 @@ export function inDiskOrder(transcripts: readonly TranscriptEvents[]): OrderedBa
     merged.add(transcript)
     const own = withRisingTimes(batches.map((batch) => ({ batch, transcript: id, time: batch.time ?? 0 })))
     const byChild = Map.groupBy(spawns, ({ child }) => child)
+    for (const [child, [spawn]] of byChild) {
+      const caller = own[spawn?.from ?? -1]
+      if (child !== undefined && caller)
+        caller.batch = { ...caller.batch, spawns: [...(caller.batch.spawns ?? []), child] }
+    }
     const inserts = candidates.flatMap((child) =>
       merged.has(child)
         ? []

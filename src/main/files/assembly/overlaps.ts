@@ -144,7 +144,7 @@ export function withOverlaps(ordered: readonly OrderedBatch[]): EventBatch[] {
     const writes = writesWhileRunning(call)
     if (writes.length === 0) continue
     if (startsEarlier) {
-      const start = { by: { ...batch.by, record: '', isCommand: undefined }, startsStep: false, events: writes }
+      const start = { by: { ...batch.by, record: '', isCommand: undefined }, startsStep: false, initialEvents: writes }
       starts.set(first, [...(starts.get(first) ?? []), start])
     }
     const lowered = writes.map(oneDegreeLower)

@@ -153,7 +153,8 @@ class CommandWalker {
   #redirect(redirect: Redirection): void {
     if (redirect.type !== 'Redirect' || !WRITING.has(redirect.operator) || !redirect.target) return
     const path = spellingOf(redirect.target)
-    if (!/^(\/dev\/|\d+$|-$)/.test(path)) this.#addPossibleWrite(path, RISK.likely, { isFile: true })
+    if (!/^(\/dev\/|\d+$|-$)/.test(path))
+      this.#addPossibleWrite(path, RISK.likely, { isFile: true, isOutput: redirect.operator === '>' })
   }
 
   /** `cat > FILE <<'END'` writes its text as it stands. */

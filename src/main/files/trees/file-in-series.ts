@@ -3,7 +3,7 @@ import { bisect } from '../../../shared/bisect.ts'
 import { pathKey, selfAndFolders } from '../../history/paths.ts'
 import type { TreeEntry } from '../../storage/git/repository.ts'
 import type { ChangingFile, DatedTree, TreeSeries } from './series.ts'
-import { entryAt, isExact } from './store.ts'
+import { entryAt } from './store.ts'
 
 /** The file's state in one tree. */
 export interface TreeLookup {
@@ -36,17 +36,21 @@ export class FileInSeries {
     return this.#changing?.isPrivate ?? this.#lookUp(0)?.entry?.isPrivate ?? false
   }
 
-  /** Both sides of each change that a recording shows after the tick `from` and up to `to`. */
-  recordedBetween(from: number, to: number): [TreeLookup | undefined, TreeLookup | undefined, DatedTree][] {
-    const first = this.#series.indexAt(from)
-    const last = this.#series.indexAt(to)
+  /** Whether the series shows the file during any part of the period between two ticks. */
+  shows(from: number, to: number): boolean {
+    return this.#series.indexAt(to - 1) >= 0 && this.beside(from, 1) !== undefined
+  }
+
+  /** The two trees around each change of the file that shows after the tick `from` and up to `to`. */
+  changesBetween(from: number, to: number): [DatedTree, DatedTree][] {
     const changes = this.#changing?.changes ?? []
-    const after = (treeIndex: number): number =>
-      bisect(changes.length, (index) => (changes[index] as number) > treeIndex)
-    return changes.slice(after(first), after(last)).flatMap((treeIndex) => {
-      const tree = this.#series.trees[treeIndex] as DatedTree
-      return isExact(tree.store) ? [[this.#lookUp(treeIndex - 1), this.#lookUp(treeIndex), tree]] : []
-    })
+    const after = (tick: number): number => {
+      const treeIndex = this.#series.indexAt(tick)
+      return bisect(changes.length, (index) => (changes[index] as number) > treeIndex)
+    }
+    return changes
+      .slice(after(from), after(to))
+      .map((treeIndex) => this.#series.trees.slice(treeIndex - 1, treeIndex + 1) as [DatedTree, DatedTree])
   }
 
   /** The tick of the last tree up to `tick` that shows a change of the file, or 0. */

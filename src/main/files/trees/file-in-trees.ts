@@ -20,7 +20,7 @@ import type { SnapshotFile } from '../snapshot.ts'
 import { Version } from '../version.ts'
 import type { FileInSeries, TreeLookup } from './file-in-series.ts'
 import { eventOf } from './lookup.ts'
-import { isSameEntry } from './series.ts'
+import { type DatedTree, isSameEntry } from './series.ts'
 import { isExact } from './store.ts'
 
 /** A placeholder. `resolveInterval` only checks whether a candidate has a version, so no content has to be read. */
@@ -141,8 +141,14 @@ export class FileInTrees {
     }
   }
 
-  recordedBetween(from: number, to: number): ReturnType<FileInSeries['recordedBetween']> {
-    return this.#inSeries.flatMap((series) => series.recordedBetween(from, to)).sort(([, , a], [, , b]) => a.at - b.at)
+  /** The two trees around each change between two ticks. Where several series show a period, the first one counts. */
+  changesBetween(from: number, to: number): [DatedTree, DatedTree][] {
+    return this.#inSeries.flatMap((series, position) => {
+      const preferred = this.#inSeries.slice(0, position)
+      return series
+        .changesBetween(from, to)
+        .filter(([was, is]) => !preferred.some((other) => other.shows(was.at, is.at)))
+    })
   }
 
   /** The index of the file's first event after `tick`. */

@@ -22,6 +22,8 @@ export interface TreeStore {
    * so a file that such a store does not mention certainly did not exist.
    */
   whyLeftOut?(hash: string): string | undefined
+  /** For such a store: the subfolders of a folder that it names without their content, such as the ignored ones. */
+  foldersLeftOut?(hash: string): ReadonlySet<string>
   /** How the stored bytes may differ from the file's. */
   conversionOf(tree: string, route: string): Conversion | undefined
 }

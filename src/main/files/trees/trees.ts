@@ -48,6 +48,30 @@ export class Trees {
     yield* series.compareAll()
   }
 
+  all(): DatedTree[] {
+    return this.#all.flatMap(({ trees }) => trees)
+  }
+
+  /** The tick of the first snapshot after `tick`. */
+  nextTick(tick: number): number | undefined {
+    const ticks = this.#all.flatMap((series) => series.trees[series.indexAt(tick) + 1]?.at ?? [])
+    return ticks.length > 0 ? Math.min(...ticks) : undefined
+  }
+
+  /**
+   * The last snapshot up to `from`, and the first from `to` on, if both can be read. Where there is none that late, the
+   * last one will do, provided that it comes after `from`.
+   */
+  around(from: number, to: number): [DatedTree, DatedTree] | undefined {
+    for (const series of this.#all) {
+      const before = series.trees[series.indexAt(from)]
+      const after = series.trees[series.indexAt(to - 1) + 1] ?? series.trees.at(-1)
+      if (before && after && after.at > from && [before, after].every(({ store, hash }) => store.folder(hash)))
+        return [before, after]
+    }
+    return undefined
+  }
+
   seriesFor(path: string): FileInSeries[] {
     return this.#all.filter((series) => series.covers(path)).map((series) => new FileInSeries(series, path))
   }

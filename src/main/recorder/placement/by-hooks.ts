@@ -6,19 +6,10 @@
 //   entry:   prompt          before c1            after c1           stop
 //   slot:    at the prompt   start of c1's step   after c1's events  by time, not before "after c1"
 
-import type { ChangeAuthor } from '../../files/snapshot.ts'
 import type { RecordingEntry } from '../recordings.ts'
-import { busyTimes, isBusy, type TimeRange } from './busy.ts'
+import { otherCallsDuring, type RecordedCall } from './busy.ts'
 import { repeatedTimes } from './clock.ts'
-import {
-  AFTER_EVENTS,
-  BEFORE_EVENTS,
-  mayWrite,
-  type NodeSpan,
-  type PlacedSnapshot,
-  type Slots,
-  slotOf,
-} from './slots.ts'
+import { AFTER_EVENTS, BEFORE_EVENTS, type NodeSpan, type PlacedSnapshot, type Slots, slotOf } from './slots.ts'
 
 /** The most time that may pass between a hook and the transcript's record of the same event. */
 const NEAR_MS = 10_000
@@ -35,11 +26,10 @@ export function inheritedEntries(slots: Slots, entries: readonly RecordingEntry[
   return entries.slice(0, entries.findLastIndex(isShared) + 1)
 }
 
-/** The slot of an entry that names a call in this history. */
-function byCall(slots: Slots, { event, call, time }: RecordingEntry): number | undefined {
-  const result = call && (event === 'before' || event === 'after') ? slots.resultOf(call, time) : undefined
-  if (result === undefined) return undefined
-  return event === 'after' ? slotOf(result, AFTER_EVENTS) : slots.before(result)
+/** For an entry that names a call in this history. */
+function hookOf(slots: Slots, { event, call, time }: RecordingEntry): PlacedSnapshot['hook'] {
+  const batch = call && (event === 'before' || event === 'after') ? slots.resultOf(call, time) : undefined
+  return batch === undefined ? undefined : { batch, edge: event === 'before' ? 'start' : 'end' }
 }
 
 /**
@@ -74,21 +64,13 @@ function byTime(slots: Slots, { event, time }: RecordingEntry, isOwn: boolean): 
   return event === 'before' ? slotOf(step.first, BEFORE_EVENTS) : slotOf(step.last, AFTER_EVENTS)
 }
 
-/**
- * Sets `author` on each of one folder's snapshots whose changes are not surely the agent's. It is `either` if a call
- * was running both here and in another session (`others`). It is `outside` if no call was running and no batch in
- * between may have written. A snapshot that follows a gap, or a call that was cut off, may hold anyone's changes, and
- * gets no author.
- */
-function addAuthors(slots: Slots, placed: readonly PlacedSnapshot[], others: readonly TimeRange[]): void {
-  const own = busyTimes(placed.map(({ entry }) => entry))
-  for (const [index, next] of placed.entries()) {
-    const last = placed[index - 1]
-    if (!last?.entry.tree || last.entry.tree === next.entry.tree) continue
-    const during: TimeRange = [last.entry.time, next.entry.time]
-    const inCall = next.entry.event === 'after' || last.entry.event === 'before' || isBusy(own, during)
-    const author: ChangeAuthor = inCall ? 'either' : 'outside'
-    if (inCall ? isBusy(others, during) : !slots.hasBetween(last.slot, next.slot, mayWrite)) next.author = author
+/** Tells each of one folder's snapshots which calls of other sessions ran since the snapshot before. */
+function addOtherCalls(placed: readonly PlacedSnapshot[], others: readonly RecordedCall[]): void {
+  const withTrees = placed.filter(({ entry }) => entry.tree)
+  for (const [index, next] of withTrees.entries()) {
+    const last = withTrees[index - 1]?.entry
+    const { tree, time, root } = next.entry
+    if (last && last.tree !== tree) next.meanwhile = { otherCalls: otherCallsDuring(others, [last.time, time], root) }
   }
 }
 
@@ -96,7 +78,11 @@ function addAuthors(slots: Slots, placed: readonly PlacedSnapshot[], others: rea
  * Assigns slots that never decrease. An entry that names no call is placed by its time, between the nearest anchors.
  */
 function inSlots(slots: Slots, entries: readonly RecordingEntry[], isOwn: IsOwn): PlacedSnapshot[] {
-  const anchors = entries.map((entry) => byCall(slots, entry))
+  const hooks = entries.map((entry) => hookOf(slots, entry))
+  const anchors = entries.map(({ time }, index) => {
+    const hook = hooks[index]
+    return hook && (hook.edge === 'end' ? slotOf(hook.batch, AFTER_EVENTS) : slots.before(hook.batch, time))
+  })
   // For each entry, the slot of the next anchor, which the entry must not pass.
   let bound = Infinity
   const bounds = anchors
@@ -112,7 +98,7 @@ function inSlots(slots: Slots, entries: readonly RecordingEntry[], isOwn: IsOwn)
     const unanchored = (): number =>
       isSetBack && entry.event === 'stop' ? slots.endOfTurn(slot) : byTime(slots, entry, isOwn(entry))
     slot = Math.max(slot, anchors[index] ?? Math.min(unanchored(), bounds[index] as number))
-    return { slot, entry }
+    return { slot, entry, hook: hooks[index] }
   })
 }
 
@@ -133,7 +119,7 @@ export function placeByHooks(
   slots: Slots,
   recordings: readonly (readonly RecordingEntry[])[],
   isOwn: IsOwn,
-  others: readonly TimeRange[],
+  others: readonly RecordedCall[],
 ): PlacedSnapshot[] {
   // A set-back just before a subagent starts can be missing from every recording. The times of the steps still show it.
   const stepTimes = slots.batches.flatMap(({ startsStep, isPrompt, time }) => (startsStep && !isPrompt && time) || [])
@@ -149,6 +135,6 @@ export function placeByHooks(
         interleaved(recordings, ({ time }) => time),
         isOwn,
       )
-  for (const some of Map.groupBy(placed, ({ entry }) => entry.root).values()) addAuthors(slots, some, others)
+  for (const some of Map.groupBy(placed, ({ entry }) => entry.root).values()) addOtherCalls(some, others)
   return placed
 }

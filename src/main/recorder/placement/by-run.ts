@@ -3,7 +3,7 @@
 
 import { bisect } from '../../../shared/bisect.ts'
 import type { RecordingEntry } from '../recordings.ts'
-import { isBusy, type TimeRange } from './busy.ts'
+import { otherCallsDuring, overlap, type RecordedCall, type TimeRange } from './busy.ts'
 import { repeatedTimes } from './clock.ts'
 import { AFTER_EVENTS, BEFORE_EVENTS, type PlacedSnapshot, type Slots, slotOf } from './slots.ts'
 
@@ -48,7 +48,7 @@ function stablePeriodsOf(entries: readonly RecordingEntry[]): StablePeriod[] {
 export function placeByRun(
   slots: Slots,
   entries: readonly RecordingEntry[],
-  others: readonly TimeRange[],
+  others: readonly RecordedCall[],
 ): PlacedSnapshot[] {
   const { nodeSpans } = slots
   const periods = stablePeriodsOf(entries).sort((a, b) => a.from - b.from)
@@ -90,8 +90,8 @@ export function placeByRun(
     const last = inOrder[index - 1]?.period
     if (!last || last === next.period) continue
     const during: TimeRange = [last.until - 1, next.period.from + 1]
-    if (!isBusy(calls, during)) next.author = 'outside'
-    else if (isBusy(others, during)) next.author = 'either'
+    const isIdle = !calls.some((call) => overlap(call, during))
+    next.meanwhile = { isIdle, otherCalls: otherCallsDuring(others, during, next.entry.root) }
   }
   return inOrder
 }

@@ -9,7 +9,7 @@ import { throttle } from '../../io/throttle.ts'
 import type { Vault } from '../../vault/vault.ts'
 import { realFolder } from '../recorder.ts'
 import { type Recording, type RecordingEntry, RUN, readRecording, timeRangeOf } from '../recordings.ts'
-import { busyTimes, isBusy, type TimeRange } from './busy.ts'
+import { callsIn, overlap, type RecordedCall, type TimeRange } from './busy.ts'
 import { inheritedEntries, placeByHooks } from './by-hooks.ts'
 import { placeByRun } from './by-run.ts'
 import { type RecordingFile, RecordingFinder, type SessionScope, stampOfRecordings } from './finding.ts'
@@ -114,7 +114,9 @@ export class RecordedHistory implements Recordings {
       snapshots: new Set(placed.flatMap(({ entry }) => (entry.tree ? entry.time : []))).size,
       isByTime: placed.some(({ isByTime }) => isByTime),
       gaps: gapsIn(slots, placed, base.family),
-      isShared: concurrentSessions.some(({ entries }) => isBusy(busyTimes(entries), [from, to])),
+      isShared: concurrentSessions.some(({ entries }) =>
+        callsIn(entries).some(({ during }) => overlap(during, [from, to])),
+      ),
     }
     return {
       events: { ...base, log: await mergeSnapshots(slots, placed, store) },
@@ -143,8 +145,7 @@ export class RecordedHistory implements Recordings {
     const hooked = near.filter(
       (recording) => sourceOf(recording) !== RUN && !inherited.some(({ path }) => path === recording.path),
     )
-    const busy = (recordings: Recording[]): ReturnType<typeof busyTimes> =>
-      recordings.flatMap(({ entries }) => busyTimes(entries))
+    const busy = (recordings: Recording[]): RecordedCall[] => recordings.flatMap(({ entries }) => callsIn(entries))
     const recordings = [...own, ...inherited]
     if (recordings.length > 0) {
       const entries = recordings.map((recording) => recording.entries)

@@ -10,7 +10,7 @@ import { endOf } from '../../../shared/format.ts'
 import type { HistoryNode } from '../../../shared/model.ts'
 import type { KeyedCall } from '../../files/call-key.ts'
 import type { EventBatch } from '../../files/event-log.ts'
-import type { ChangeAuthor } from '../../files/snapshot.ts'
+import type { TreeSnapshot } from '../../files/events.ts'
 import type { HistoryEvents } from '../../files/source.ts'
 import type { RecordingEntry } from '../recordings.ts'
 
@@ -21,11 +21,9 @@ export const AFTER_EVENTS = 2
 export const slotOf = (index: number, part: number): number => 3 * index + part
 export const indexOf = (slot: number): number => Math.floor(slot / 3)
 
-export interface PlacedSnapshot {
+export interface PlacedSnapshot extends Pick<TreeSnapshot, 'hook' | 'meanwhile' | 'isByTime'> {
   slot: number
   entry: RecordingEntry
-  author?: ChangeAuthor
-  isByTime?: boolean
 }
 
 /** A node of the history itself, with the indexes of its first and last batch. */
@@ -89,13 +87,17 @@ export class Slots {
 
   /**
    * The slot for a snapshot taken before the call whose batch is `result`. That is the start of the call's step, unless
-   * an earlier batch of the step may have written. It is then just before the call's own events.
+   * an earlier batch of the step may have written. It is then just before the call's own events. A batch of another
+   * history counts only if it was recorded before the snapshot's `time`, since it may have run at the same time.
    */
-  before(result: number): number {
+  before(result: number, time: number): number {
     const { actor } = (this.batches[result] as EventBatch).by
     for (let index = result; index >= 0; index--) {
       const batch = this.batches[index] as EventBatch
-      if (index < result && mayWrite(batch)) break
+      if (index < result && mayWrite(batch)) {
+        if (batch.by.actor === actor) break
+        if ((this.times[index] as number) <= time) return slotOf(index, AFTER_EVENTS)
+      }
       if (batch.startsStep && batch.by.actor === actor) return slotOf(index, BEFORE_EVENTS)
     }
     return slotOf(result, BEFORE_EVENTS)
@@ -118,10 +120,5 @@ export class Slots {
   /** The index in `nodeSpans` of the last node that starts at or before `time`, or -1. */
   nodeIndexAt(time: number): number {
     return bisect(this.nodeSpans.length, (index) => (this.nodeSpans[index] as NodeSpan).start > time) - 1
-  }
-
-  /** Whether any batch whose events lie between two slots satisfies `matches`. */
-  hasBetween(from: number, to: number, matches: (batch: EventBatch) => boolean): boolean {
-    return this.batches.slice(indexOf(from + 1), indexOf(to + 1)).some(matches)
   }
 }

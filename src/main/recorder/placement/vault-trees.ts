@@ -72,6 +72,10 @@ export class VaultTrees implements TreeStore {
     return end < 0 ? undefined : LEFT_OUT[hash.slice(0, end) as Omission]
   }
 
+  foldersLeftOut(hash: string): ReadonlySet<string> {
+    return this.#listing(hash)?.skipped ?? new Set()
+  }
+
   conversionOf(): undefined {
     return undefined
   }

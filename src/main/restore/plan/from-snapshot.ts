@@ -116,6 +116,8 @@ export async function planSnapshot(request: RestoreRequest, journalFolder: strin
     if (step.refusal) continue
     placed.push(step)
     await examining(step, () => examine(step, file))
+    // A file that is written only on request must not stop the others.
+    if (step.refusal && step.selected && file.isOptional === true) heed(step, file, request.picked)
     await setImmediate()
   }
   refuseCollisions(placed, onCaselessDisk)

@@ -26,7 +26,7 @@ export interface Basis {
   record: RestoreRecord
 }
 
-export interface Job extends Omit<RestorePlan, 'files' | 'unknown'> {
+export interface Job extends Omit<RestorePlan, 'files' | 'unknown' | 'blindSpots'> {
   steps: Step[]
   basis: Basis | null
 }
@@ -46,7 +46,7 @@ export function planOf({ title, root, steps, warnings }: Job): RestorePlan {
     const { path, target, origin, selected, refusal, conflicts } = step
     return { path, target, action: actionOf(step), origin, selected, refusal, warnings: step.warnings, conflicts }
   })
-  return { title, root, files, unknown: [], warnings }
+  return { title, root, files, unknown: [], blindSpots: [], warnings }
 }
 
 /** A step whose target has not been looked at yet. */

@@ -17,7 +17,8 @@ export interface Wanted extends Pick<SnapshotFile, 'path' | 'kind' | 'origin' | 
   modeOf?: string
 }
 
-const UNTOUCHED = 'The history did not change this file, so the change on disk may not be the agent’s.'
+const UNTOUCHED =
+  'No call of the agent is known to have changed this file, so what is on disk may be someone else’s work.'
 
 /** The file as a snapshot has it. Line endings or an encoding that the history does not know follow the disk. */
 export function asItWas(file: SnapshotFile, inPlace: boolean): Wanted {

@@ -1,39 +1,56 @@
 // The net change of a scope: its files in order, each with its counts and its diff.
+
 import { LRUCache } from 'lru-cache'
 import {
-  AUTHOR_NOTES,
+  type BlindSpot,
   type ChangedFile,
   type ChangeList,
   countsOf,
   type FileChanges,
+  isAgents,
   type Scope,
 } from '../../../shared/changes.ts'
 import { countLines } from '../../../shared/diff.ts'
 import { Refusal } from '../../../shared/errors.ts'
+import type { AuthoredPair } from '../../files/authors/authors.ts'
+import type { CallBlindSpot } from '../../files/authors/blind-spots.ts'
 import type { FileHistory } from '../../files/file-history.ts'
 import type { FilePair } from '../../files/pairs.ts'
 import { mapPaced } from '../../io/pacing.ts'
 import { diffOfPair } from '../files/content.ts'
 import { isNamedBy } from '../files/naming.ts'
-import { authorOf, isHarness, isPureRename, whyNoDiff } from '../files/pair-notes.ts'
+import { authorNotes, doerOf, isHarness, isPureRename, whyNoDiff } from '../files/pair-notes.ts'
 import { isOutside } from '../files/patch.ts'
 import { withRenames } from './renames.ts'
 
-const PLACES = ['project', 'outside', 'harness'] as const
-
 export interface ChangeSet {
   title: string
-  /** The project's files first. */
-  pairs: FilePair[]
+  /** The agent's files first, of those the project's; then other authors' files; then the tool's own. */
+  pairs: AuthoredPair[]
+  blindSpots: CallBlindSpot[]
 }
 
 const placeOf = (pair: FilePair): ChangedFile['place'] =>
   isHarness(pair) ? 'harness' : isOutside(pair.path) ? 'outside' : 'project'
 
+function rankOf(pair: AuthoredPair): number {
+  const place = placeOf(pair)
+  return place === 'harness' ? 4 : (isAgents({ doer: doerOf(pair) }) ? 0 : 2) + (place === 'outside' ? 1 : 0)
+}
+
 export async function changeSetOf(history: FileHistory, scope: Scope): Promise<ChangeSet> {
   const { title, from, to } = await history.span(scope)
-  const pairs = await withRenames(await history.changes(from, to))
-  return { title, pairs: pairs.sort((a, b) => PLACES.indexOf(placeOf(a)) - PLACES.indexOf(placeOf(b))) }
+  const { files, blindSpots } = await history.changes(from, to)
+  const pairs = await withRenames(files)
+  return { title, pairs: pairs.sort((a, b) => rankOf(a) - rankOf(b)), blindSpots }
+}
+
+export function groupBlindSpots(spots: readonly CallBlindSpot[]): BlindSpot[] {
+  const groups = Map.groupBy(spots, ({ label, reason, paths }) => JSON.stringify([label, reason, paths]))
+  return [...groups.values()].map((group) => {
+    const { node, label, reason, paths } = group[0] as CallBlindSpot
+    return { node, nodes: group.map((spot) => spot.node), label, reason, paths }
+  })
 }
 
 export async function changesIn(pair: FilePair, insist: boolean): Promise<FileChanges> {
@@ -41,12 +58,11 @@ export async function changesIn(pair: FilePair, insist: boolean): Promise<FileCh
   return { calls: pair.calls().map(({ label, stated }) => ({ label, lines: stated?.()?.lines() ?? null })) }
 }
 
-export async function changedFile(pair: FilePair): Promise<ChangedFile> {
+export async function changedFile(pair: AuthoredPair): Promise<ChangedFile> {
   const { path, from, change, before, after } = pair
   const { diff, calls } = await changesIn(pair, false)
   const stated = calls?.flatMap(({ lines }) => lines ?? [])
   const lines = diff?.type === 'text' ? diff.lines : isPureRename(pair) || stated?.length ? stated : undefined
-  const author = authorOf(pair)
   const doubts = pair.unknown ? [] : [before?.doubt, after?.doubt]
   const reasons = (isLikely: boolean): string[] => [
     ...new Set(doubts.flatMap((doubt) => (doubt?.isLikely === isLikely ? doubt.reason : []))),
@@ -58,16 +74,17 @@ export async function changedFile(pair: FilePair): Promise<ChangedFile> {
     ...(lines ? countLines(lines) : { added: null, removed: null }),
     missing:
       diff?.type === 'unavailable' ? diff.reason : isPureRename(pair) ? undefined : (whyNoDiff(pair) ?? undefined),
-    notes: [...reasons(true), ...(author ? [AUTHOR_NOTES[author]] : [])],
-    doer: author,
+    notes: [...authorNotes(pair), ...reasons(true)],
+    doer: doerOf(pair),
     doubt: reasons(false).join(' ') || undefined,
     place: placeOf(pair),
   }
 }
 
-export async function listOf({ title, pairs }: ChangeSet): Promise<ChangeList> {
+export async function listOf({ title, pairs, blindSpots: spots }: ChangeSet): Promise<ChangeList> {
   const files = await mapPaced(pairs, changedFile)
-  return { title, files, counts: countsOf(files) }
+  const blindSpots = groupBlindSpots(spots)
+  return { title, files, counts: countsOf(files, blindSpots), blindSpots }
 }
 
 const recent = new WeakMap<FileHistory, LRUCache<string, Promise<ChangeSet>>>()
@@ -82,14 +99,14 @@ export function listedSet(history: FileHistory, scope: Scope, afresh: boolean): 
   return set
 }
 
-export function pairIn({ pairs, title }: ChangeSet, path: string): FilePair {
+export function pairIn({ pairs, title }: ChangeSet, path: string): AuthoredPair {
   const pair = pairs.find((each) => each.path === path)
   if (!pair) throw new Refusal(`${path} was not changed by ${title}.`)
   return pair
 }
 
 /** The pairs for the file or folder `name`, as the user typed it. A renamed file matches by either of its names. */
-export function namedPairs({ pairs, title }: ChangeSet, root: string | null, name: string): FilePair[] {
+export function namedPairs({ pairs, title }: ChangeSet, root: string | null, name: string): AuthoredPair[] {
   const isNamed = isNamedBy(root, name)
   const named = pairs.filter(({ path, from }) => isNamed(path) || (from !== undefined && isNamed(from)))
   if (named.length === 0) throw new Refusal(`${name} was not changed by ${title}.`)

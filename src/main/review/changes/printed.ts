@@ -1,11 +1,11 @@
 // A change set as a patch, followed by what is known of the files that it cannot hold.
-import type { ChangedFile, StatedChange } from '../../../shared/changes.ts'
+import { type BlindSpot, type ChangedFile, describeBlindSpots, type StatedChange } from '../../../shared/changes.ts'
 import type { DiffLine } from '../../../shared/diff.ts'
-import type { FilePair } from '../../files/pairs.ts'
+import type { AuthoredPair } from '../../files/authors/authors.ts'
 import { existing } from '../../files/snapshot.ts'
 import { whyFolderIsNeeded } from '../../restore/index.ts'
 import { diskSnapshot, formedLike } from '../files/disk.ts'
-import { isHarness } from '../files/pair-notes.ts'
+import { authorNotes, isHarness } from '../files/pair-notes.ts'
 import { patchOf } from '../files/patch.ts'
 import { type ChangeSet, changesIn, listOf } from './change-set.ts'
 
@@ -17,16 +17,19 @@ export interface Printed {
   /** The recorded edits of the files whose content is missing, as comments that `git apply` ignores. */
   comments: string
   notes: string[]
+  blindSpots: BlindSpot[]
 }
 
 /** So that the patch applies to the project, line endings that the history does not know are those on disk. */
-function likeDisk(pair: FilePair, root: string): FilePair {
+function likeDisk(pair: AuthoredPair, root: string): AuthoredPair {
   const { before, after } = pair
   if (!before?.readLike && !after?.readLike) return pair
   const { files } = diskSnapshot(root, { files: [after, before].filter((file) => file !== undefined) })
   const disk = files.find(existing)
   return { ...pair, before: before && formedLike(before, disk), after: after && formedLike(after, disk) }
 }
+
+const isByOthers = ({ doer }: ChangedFile): boolean => doer === 'outside' || doer === 'other' || doer === 'git'
 
 function commentsOn({ path, from, missing, calls = [] }: Printed['files'][number]): string[] {
   if (missing === undefined) return []
@@ -42,15 +45,32 @@ export async function printed(set: ChangeSet, root: string | null, withHarness: 
   const pairs = set.pairs
     .filter((pair) => withHarness || !isHarness(pair))
     .map((pair) => (isOnDisk ? likeDisk(pair, root) : pair))
-  const files: Printed['files'] = (await listOf({ ...set, pairs })).files
+  const list = await listOf({ ...set, pairs })
+  const files: Printed['files'] = list.files
   for (const [index, pair] of pairs.entries()) {
     const file = files[index]
     if (file && pair.unknown && file.missing) file.calls = (await changesIn(pair, false)).calls
   }
   // One file whose stored content is damaged must not hide the others.
   const unreadable = files.filter((file, index) => file.missing && !pairs[index]?.unknown)
-  const { bytes, notes } = await patchOf(pairs.filter(({ path }) => !unreadable.some((file) => file.path === path)))
+  const byOthers = new Set(files.filter(isByOthers).map(({ path }) => path))
+  const leftOut = new Set([...byOthers, ...unreadable.map(({ path }) => path)])
+  const { bytes, notes } = await patchOf(pairs.filter(({ path }) => !leftOut.has(path)))
+  for (const pair of pairs) {
+    const said = authorNotes(pair).join(' ')
+    if (said) notes.push(`${pair.path}${byOthers.has(pair.path) ? ' is left out.' : ':'} ${said}`)
+  }
   notes.push(...unreadable.map(({ path, missing }) => `${path} is left out. ${missing}`))
-  const comments = files.flatMap(commentsOn).flatMap((text) => text.split(/\r\n?|\n/))
-  return { files, patch: bytes, comments: comments.map((line) => `${`# ${line}`.trimEnd()}\n`).join(''), notes }
+  notes.push(...describeBlindSpots(list.blindSpots))
+  const comments = files
+    .filter((file) => !isByOthers(file))
+    .flatMap(commentsOn)
+    .flatMap((text) => text.split(/\r\n?|\n/))
+  return {
+    files,
+    patch: bytes,
+    comments: comments.map((line) => `${`# ${line}`.trimEnd()}\n`).join(''),
+    notes,
+    blindSpots: list.blindSpots,
+  }
 }

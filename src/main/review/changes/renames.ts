@@ -1,5 +1,7 @@
 // Pairs a deleted file with an added one as a rename, where a call moved it or their content is similar.
 
+import type { AuthoredPair } from '../../files/authors/authors.ts'
+import type { ChangePart } from '../../files/authors/parts.ts'
 import type { FilePair } from '../../files/pairs.ts'
 import type { RecordedChange } from '../../files/snapshot.ts'
 import { bytesOf, isBinary } from '../files/content.ts'
@@ -11,12 +13,12 @@ const MIN_SIMILARITY = 0.5
 const MOST_COMPARISONS = 40_000
 
 interface KnownContent {
-  pair: FilePair
+  pair: AuthoredPair
   bytes: Buffer
   lines: Map<string, number>
 }
 
-async function contentOf(pair: FilePair): Promise<KnownContent[]> {
+async function contentOf(pair: AuthoredPair): Promise<KnownContent[]> {
   const file = pair.change === 'added' ? pair.after : pair.before
   const bytes = file?.kind === 'file' ? await bytesOf(file).catch(() => null) : null
   if (!bytes?.length) return []
@@ -37,7 +39,7 @@ function similarity(a: KnownContent, b: KnownContent): number {
   return shared / large
 }
 
-function joined(source: FilePair, target: FilePair, move?: RecordedChange): FilePair {
+function renamed(source: FilePair, target: FilePair, move?: RecordedChange): FilePair {
   const unknown = { before: source.unknown?.before, after: target.unknown?.after }
   const isOther = ({ record, stated }: RecordedChange): boolean => record !== move?.record || stated !== undefined
   return {
@@ -47,18 +49,36 @@ function joined(source: FilePair, target: FilePair, move?: RecordedChange): File
     change: 'modified',
     unknown: unknown.before || unknown.after ? unknown : null,
     calls: () => [...source.calls(), ...target.calls()].filter(isOther),
-    recorded: () => [...source.recorded(), ...target.recorded()],
   }
 }
 
-export async function withRenames(pairs: readonly FilePair[]): Promise<FilePair[]> {
+/** Undefined unless one author both deleted the source and added the target. */
+function joined(source: AuthoredPair, target: AuthoredPair, move?: RecordedChange): AuthoredPair | undefined {
+  const deletion = source.parts.at(-1)
+  const [addition] = target.parts
+  if (!deletion || !addition) return undefined
+  if (deletion.author !== (addition.isOlder ? 'agent' : addition.author)) return undefined
+  const { author, reason } = deletion
+  const caution = deletion.caution ?? addition.caution
+  const middle: ChangePart = {
+    ...renamed(deletion, addition, move),
+    author,
+    reason,
+    caution,
+    isReverted: author === 'agent',
+    onlyCopy: undefined,
+  }
+  return { ...renamed(source, target, move), parts: [...source.parts.slice(0, -1), middle, ...target.parts.slice(1)] }
+}
+
+export async function withRenames(pairs: readonly AuthoredPair[]): Promise<AuthoredPair[]> {
   const own = pairs.filter((pair) => !isHarness(pair) && !isOutside(pair.path))
   const deleted = new Map(own.filter(({ change }) => change === 'deleted').map((pair) => [pair.path, pair]))
   if (deleted.size === 0) return [...pairs]
-  const replaced = new Map<FilePair, FilePair | null>()
-  const join = (source: FilePair, target: FilePair, move?: RecordedChange): void => {
-    if (!replaced.has(source) && !replaced.has(target))
-      replaced.set(source, null).set(target, joined(source, target, move))
+  const replaced = new Map<AuthoredPair, AuthoredPair | null>()
+  const join = (source: AuthoredPair, target: AuthoredPair, move?: RecordedChange): void => {
+    const pair = !replaced.has(source) && !replaced.has(target) && joined(source, target, move)
+    if (pair) replaced.set(source, null).set(target, pair)
   }
   for (const target of own.filter(({ change, exists }) => change !== 'deleted' && !exists.before)) {
     const [move] = target.calls()
@@ -66,7 +86,7 @@ export async function withRenames(pairs: readonly FilePair[]): Promise<FilePair[
     if (source) join(source, target, move)
   }
 
-  const isFree = (pair: FilePair): boolean => !pair.unknown && !replaced.has(pair)
+  const isFree = (pair: AuthoredPair): boolean => !pair.unknown && !replaced.has(pair)
   const sources = [...deleted.values()].filter(isFree)
   const targets = own.filter((pair) => pair.change === 'added' && isFree(pair))
   if (sources.length * targets.length > 0 && sources.length * targets.length <= MOST_COMPARISONS) {

@@ -1,8 +1,10 @@
 // From a change to the files that a revert would write: each as it is now, without that change.
-import { AUTHOR_NOTES } from '../../../shared/changes.ts'
+
 import { countLines, type DiffLine, hunksIn } from '../../../shared/diff.ts'
 import { Refusal } from '../../../shared/errors.ts'
 import { counted } from '../../../shared/format.ts'
+import type { AuthoredPair } from '../../files/authors/authors.ts'
+import type { ChangePart } from '../../files/authors/parts.ts'
 import { Conflicting } from '../../files/conflict.ts'
 import { linesOf, withoutChange } from '../../files/merge.ts'
 import type { FilePair } from '../../files/pairs.ts'
@@ -11,12 +13,11 @@ import { existing, isExecutable } from '../../files/snapshot.ts'
 import { decode, encode, isUtf16, withoutBom } from '../../files/text-form.ts'
 import type { OnDisk, Wanted } from '../../restore/index.ts'
 import { diffOfPair, textOf } from '../files/content.ts'
-import { authorOf, isHarness, isPureRename, whyNoDiff } from '../files/pair-notes.ts'
+import { authorNotes, isHarness, isPureRename, whyNoDiff } from '../files/pair-notes.ts'
 
 const BY_PATCH = 'Its content then is not certain, so the recorded edits are taken out one by one.'
 const MAY_HAVE_EXISTED = 'It was added here, but whether that replaced an older file is not recorded.'
-const OTHERS_STAY = 'What was changed in it outside the agent’s calls stays.'
-const BY_NO_CALL = 'No recorded call names it. A script changed it, or a person did meanwhile.'
+const OTHERS_STAY = 'Only the agent’s own changes are taken out of it.'
 
 /** Gives the content without the change; null is "no file". */
 interface Undoing {
@@ -25,9 +26,9 @@ interface Undoing {
   /** The undo leaves part of the change in place, so the user must ask for it explicitly. */
   isPartial?: boolean
   deletes?: boolean
-  /** The state that the undo restores, if that is not the pair's `before`. */
-  before?: SnapshotFile
 }
+
+const notRecorded = ({ label }: { label: string }): string => `What “${label}” did to it is not recorded, and stays.`
 
 async function bytesLike(file: SnapshotFile, now: Buffer | null): Promise<Buffer> {
   return file.readLike?.(now).bytes ?? file.read()
@@ -42,10 +43,7 @@ function wholeFileConflict(now: Buffer, left: Buffer | null, reverted: Buffer | 
   return conflicting
 }
 
-function byMerge(
-  { before, after, calls, recorded }: FilePair,
-  narrow?: (before: Buffer, after: Buffer) => Buffer,
-): Undoing {
+function byMerge({ before, after }: FilePair, narrow?: (before: Buffer, after: Buffer) => Buffer): Undoing {
   const was = existing(before)
   const left = existing(after)
   async function apply(now: Buffer | null): Promise<Buffer | null> {
@@ -62,9 +60,8 @@ function byMerge(
     throw wholeFileConflict(now, made, old)
   }
   const doubts = [before?.doubt?.reason, after?.doubt?.reason].filter((reason) => reason !== undefined)
-  const isUnexplained = after?.lastChange !== undefined && was && left && calls().length + recorded().length === 0
   const isPartial = Boolean(before?.doubt?.isLikely || after?.doubt?.isLikely)
-  return { apply, warnings: [...new Set(doubts), ...(isUnexplained ? [BY_NO_CALL] : [])], isPartial }
+  return { apply, warnings: [...new Set(doubts)], isPartial }
 }
 
 /** Null where none of the calls can be taken out. */
@@ -88,11 +85,7 @@ function byCalls(calls: readonly RecordedChange[]): Undoing | null {
     return reverted === text ? now : encode(reverted, { bom, endings })
   }
   const caveats = new Set(edits.flatMap(({ undo, caveat }) => (undo && caveat) || []))
-  const warnings = [
-    BY_PATCH,
-    ...caveats,
-    ...stays.map(({ label }) => `What “${label}” did to it is not recorded, and stays.`),
-  ]
+  const warnings = [BY_PATCH, ...caveats, ...stays.map(notRecorded)]
   return { apply, warnings, isPartial: stays.length > 0 }
 }
 
@@ -133,36 +126,44 @@ function byDeleting(pair: FilePair): Undoing {
   return { apply, warnings: [MAY_HAVE_EXISTED, ...warnings], isPartial: true, deletes: true }
 }
 
-/**
- * Reverts each run of consecutive changes by the agent separately, newest first, so that others' changes between them
- * stay.
- */
-function keepingOthersChanges(pair: FilePair): Undoing | null {
-  const runs: FilePair[] = []
-  let isOpen = false
-  for (const { author, sides } of pair.recorded()) {
-    if (author !== 'outside') {
-      const [before, after] = sides()
-      if (!before || !after) return null
-      runs.push({ ...pair, before: isOpen ? runs.pop()?.before : before, after })
-    }
-    isOpen = author !== 'outside'
-  }
+/** Reverts each of the agent's parts of the change, newest first, so that others' changes between them stay. */
+function undoingOfOwn(pair: AuthoredPair, own: readonly ChangePart[]): Undoing | null {
+  const steps = own.flatMap((part) => undoingOfAll(part) ?? [])
+  if (steps.length === 0) return null
   async function apply(now: Buffer | null): Promise<Buffer | null> {
     let bytes = now
-    for (const run of runs.toReversed()) bytes = await byMerge(run).apply(bytes)
+    for (const step of steps.toReversed()) bytes = await step.apply(bytes)
     return bytes
   }
-  return { apply, warnings: [OTHERS_STAY], before: runs[0]?.before }
+  const staying = steps.length < own.length ? own.filter((part) => !undoingOfAll(part)) : []
+  const others = pair.parts.filter(({ isReverted }) => !isReverted)
+  const cautions = own.flatMap(({ caution, onlyCopy }) => onlyCopy ?? caution ?? [])
+  const warnings = [
+    ...cautions,
+    ...own.flatMap(({ reason }) => reason ?? []),
+    ...(others.length > 0 ? [OTHERS_STAY, ...others.flatMap(({ reason }) => reason ?? [])] : []),
+    ...steps.flatMap((step) => step.warnings),
+    ...staying.flatMap((part) => (part.calls().length > 0 ? part.calls().map(notRecorded) : `${whyNoDiff(part)}`)),
+  ]
+  const isPartial = cautions.length > 0 || staying.length > 0 || steps.some((step) => step.isPartial)
+  return { apply, warnings: [...new Set(warnings)], isPartial, deletes: steps[0]?.deletes }
 }
 
-function undoingOf(pair: FilePair): Undoing | null {
-  const author = authorOf(pair)
-  if (author === 'both' && pair.from === undefined) return keepingOthersChanges(pair)
-  const undoing = undoingOfAll(pair)
-  if (!undoing || !author) return undoing
-  const warnings = [AUTHOR_NOTES[author], ...undoing.warnings]
-  return { ...undoing, warnings, isPartial: undoing.isPartial || author !== 'either' }
+/** For a change that is not the agent's, which a revert takes out only if the user asks for that file. */
+function onRequest(undoing: Undoing | null, pair: AuthoredPair): Undoing | null {
+  return undoing && { ...undoing, warnings: [...authorNotes(pair), ...undoing.warnings], isPartial: true }
+}
+
+/** The agent's parts as one change. It gives the file's path, kind and mode after the revert. */
+function spanOf(pair: AuthoredPair, own: readonly ChangePart[]): FilePair {
+  const first = own[0]
+  const last = own.at(-1)
+  if (!first || !last) return pair
+  const keepsMode = ({ before, after }: FilePair): boolean =>
+    !before || !after || (after.kind !== 'absent' && isExecutable(before) === isExecutable(after))
+  const change = first.change === 'added' ? 'added' : last.change === 'deleted' ? 'deleted' : 'modified'
+  const from = own.find((part) => part.from !== undefined)?.from
+  return { ...pair, from, change, before: first.before, after: own.every(keepsMode) ? first.after : last.after }
 }
 
 function undoingOfAll(pair: FilePair): Undoing | null {
@@ -215,17 +216,27 @@ export interface Reverting {
 }
 
 /** With `part`, reverts only the hunk or call with that index, and does not move a renamed file back. */
-export async function revertingOf(pairs: readonly FilePair[], part?: number): Promise<Reverting> {
+export async function revertingOf(pairs: readonly AuthoredPair[], part?: number): Promise<Reverting> {
   const files: Reverting['files'] = []
   const unknown: Reverting['unknown'] = []
-  for (const pair of pairs) {
+  for (const whole of pairs) {
+    const own = part === undefined ? whole.parts.filter(({ isReverted }) => isReverted) : []
+    const pair = spanOf(whole, own)
     const { path, from, before, change } = pair
-    const undoing = part === undefined ? undoingOf(pair) : await partOf(pair, part)
-    if (!undoing) unknown.push({ path, reason: `${whyNoDiff(pair)} No recorded edit can be taken out instead.` })
-    else if (from !== undefined && part === undefined) files.push(...movedBack(pair, from, undoing))
+    const undoing =
+      own.length > 0
+        ? undoingOfOwn(whole, own)
+        : onRequest(part === undefined ? undoingOfAll(pair) : await partOf(pair, part), whole)
+    if (!undoing) {
+      const why = whyNoDiff(own.find((each) => each.unknown) ?? pair)
+      unknown.push({
+        path,
+        reason: [...authorNotes(whole), why, 'No recorded edit can be taken out instead.'].join(' '),
+      })
+    } else if (from !== undefined && part === undefined) files.push(...movedBack(pair, from, undoing))
     else {
       const isNew = change === 'added' || undoing.deletes
-      const kind = undoing.before?.kind ?? (isNew ? 'absent' : (existing(before)?.kind ?? 'file'))
+      const kind = isNew ? 'absent' : (existing(before)?.kind ?? 'file')
       const wanted = wantedFor(pair, path, kind, undoing, (disk) => undoing.apply(disk(path)))
       files.push(part !== undefined && change === 'modified' ? { ...wanted, mode: null } : wanted)
     }

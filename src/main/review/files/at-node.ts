@@ -30,7 +30,7 @@ export async function pairsAt(history: FileHistory, moment: string, only?: strin
 export async function changesAt(history: FileHistory, moment: string): Promise<FilePair[]> {
   // A stored first version has no state before it. `pairsAt` shows its files as added.
   if (history.kind === 'stored') return (await pairsAt(history, moment)).filter(({ change }) => change)
-  return history.changes(...endsOf(history, moment))
+  return (await history.compare(...endsOf(history, moment))).filter(({ change }) => change)
 }
 
 export async function filesAt(history: FileHistory, node: string, side: Side): Promise<FileEntry[]> {

@@ -18,6 +18,13 @@ interface State extends Revision {
   file: SnapshotFile | undefined
 }
 
+/** A person, a subagent or another agent can change a file while a step runs. */
+async function isOwnChange(history: FileHistory, { id }: HistoryNode, path: string): Promise<boolean> {
+  if (history.kind === 'stored') return true
+  const [pair] = (await history.changes([id, 'before'], [id, 'after'], path)).files
+  return pair === undefined || pair.parts.some(({ author }) => author === 'agent')
+}
+
 /** Each known state of the file, oldest first; neighbours may still be equal in content. */
 async function* statesOf(history: FileHistory, node: string, side: Side, path: string): AsyncGenerator<State> {
   const rows = history.tree.pathTo(history.tree.rowOf(node))
@@ -42,7 +49,8 @@ async function* statesOf(history: FileHistory, node: string, side: Side, path: s
       lastChange = changedAt
       if ((!file && !snapshot?.whole) || (file?.version ?? 'absent') === version) continue
       version = file?.version ?? 'absent'
-      yield { node: shown(current), prompt: prompt && shown(prompt), authored: isAuthor && at === 'after', file }
+      const authored = isAuthor && at === 'after' && (await isOwnChange(history, current, path))
+      yield { node: shown(current), prompt: prompt && shown(prompt), authored, file }
     }
   }
 }

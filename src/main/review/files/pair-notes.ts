@@ -1,8 +1,12 @@
 // What to show and say about a pair of file states.
-import { AUTHOR_NOTES, type ChangedFile } from '../../../shared/changes.ts'
+
+import type { ChangedFile } from '../../../shared/changes.ts'
 import type { FileEntry, Side } from '../../../shared/views.ts'
+import type { AuthoredPair } from '../../files/authors/authors.ts'
 import type { FilePair } from '../../files/pairs.ts'
 import { existing } from '../../files/snapshot.ts'
+
+const PARTLY = 'Only part of this change is the agent’s.'
 
 export const isHarness = ({ before, after }: FilePair): boolean => Boolean((after ?? before)?.harness)
 
@@ -10,10 +14,17 @@ export const isHarness = ({ before, after }: FilePair): boolean => Boolean((afte
 export const isPrivate = ({ before, after }: FilePair): boolean => Boolean(before?.isPrivate || after?.isPrivate)
 export const PRIVATE = 'It is an ignored file, whose recorded content is never exported.'
 
-export function authorOf({ recorded }: FilePair): ChangedFile['doer'] {
-  const authors = recorded().map(({ author }) => author)
-  if (authors.includes('outside')) return authors.every((author) => author === 'outside') ? 'outside' : 'both'
-  return authors.includes('either') ? 'either' : undefined
+/** Undefined where only the agent changed the file. */
+export function doerOf({ parts }: AuthoredPair): ChangedFile['doer'] {
+  const others = parts.flatMap(({ author }) => (author === 'agent' ? [] : author))
+  if (others.length > 0 && others.length < parts.length) return 'both'
+  return others.find((author) => author === 'unclear' || author === 'either') ?? others[0]
+}
+
+/** Sentences on the parts of a change that are not surely the agent's. */
+export function authorNotes(pair: AuthoredPair): string[] {
+  const reasons = pair.parts.flatMap(({ reason, caution }) => reason ?? caution ?? [])
+  return [...new Set([...(doerOf(pair) === 'both' ? [PARTLY] : []), ...reasons])]
 }
 
 export function entryOf(pair: FilePair, side: Side): FileEntry {
@@ -40,15 +51,14 @@ export function whyNoDiff({ unknown }: FilePair): string | null {
   return `Its content ${sides} is not known. ${unknown.after ?? unknown.before}`
 }
 
-/** The notes to show with the diffs: files that are left out, doubts, and changes by others. */
+/** The notes to show with the diffs: files that are left out, and doubts. */
 export function notesOn(pairs: readonly FilePair[]): string[] {
   return pairs.flatMap((pair) => {
     const { path, unknown, change, before, after } = pair
     if (isHarness(pair) || isPureRename(pair)) return []
     if (unknown && (change || existing(before))) return `${path} is left out. ${whyNoDiff(pair)}`
     const doubts = [before?.doubt, after?.doubt].filter((doubt) => doubt?.isLikely)
-    const author = change && authorOf(pair)
     const notes = doubts.map((doubt) => `${path} may differ from what is shown. ${doubt?.reason}`)
-    return [...new Set(notes), ...(author ? [`${path}: ${AUTHOR_NOTES[author]}`] : [])]
+    return [...new Set(notes)]
   })
 }

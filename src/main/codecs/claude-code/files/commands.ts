@@ -48,10 +48,12 @@ function statedOf(file: Json): StatedEdit | null {
 function diffEvents(path: string, { created, deleted }: Json, reread: () => Json): FileEvent[] {
   const absent: FileEvent = { type: 'content', path, content: 'absent' }
   const whole: FileEvent = { type: 'content', path, content: () => wholeOf(reread()), keeps: created ? [] : undefined }
-  if (created === true) return [absent, { type: 'change', path }, whole]
+  // Claude Code compares the whole project before and after the command, whoever changed it.
+  const change = { type: 'change', path, isObserved: true } as const
+  if (created === true) return [absent, change, whole]
   return deleted === true
-    ? [whole, { type: 'change', path }, absent]
-    : [{ type: 'change', path, edit: () => editOf(reread()), stated: () => statedOf(reread()), mayMixEndings: true }]
+    ? [whole, change, absent]
+    : [{ ...change, edit: () => editOf(reread()), stated: () => statedOf(reread()), mayMixEndings: true }]
 }
 
 function statedChanges(exchange: Exchange, reload: Reload, cwd: string | null): FileEvent[] {
@@ -93,7 +95,7 @@ export function commandEvents(
   const guessed = shellEffects({ command, cwd: before, output: ranToEnd && !mayDiffer ? output : null })
   const stated = statedChanges(exchange, reload, after)
   const except = stated.length > 0 ? new Set(stated.map(({ path }) => path)) : undefined
-  const others = guessed.filter(({ path }) => !except?.has(path))
+  const others = guessed.filter(({ type, path }) => type === 'possible-write' || !except?.has(path))
   const stale = STALE_HINT.exec(str(detail.staleReadFileStateHint) ?? '')?.[1]?.split(', ') ?? []
   return [
     ...stated,

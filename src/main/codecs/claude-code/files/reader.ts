@@ -1,7 +1,7 @@
 // Reads the file events of each record of a transcript, and continues from where it stopped when the file grows.
 import { exists } from '../../../files/constructors.ts'
-import { type FileEvent, RISK } from '../../../files/events.ts'
-import { anyFileMayChange, DAMAGED_RECORD, USERS_TURN } from '../../../files/step-events.ts'
+import { type FileEvent, RISK, USERS_TURN } from '../../../files/events.ts'
+import { anyFileMayChange, DAMAGED_RECORD } from '../../../files/step-events.ts'
 import { textIn } from '../../../history/content.ts'
 import { resolvePath } from '../../../history/paths.ts'
 import { GrowingFile } from '../../../storage/growing-file.ts'
@@ -121,7 +121,10 @@ export class TranscriptReader {
       canRewind && record.isSidechain !== true && parent !== undefined && parent < this.#lastPromptOrChange
     if (role === 'prompt' || role === 'command') this.#takePrompt(role === 'command' ? commandOf(text) : text, context)
     const command = role === 'command' ? tagged(text, 'bash-input') : undefined
-    if (command !== undefined) batch.events = possibleWritesOf({ name: 'Bash', input: { command }, cwd })
+    if (command !== undefined) {
+      batch.by.isUsers = true
+      batch.events = possibleWritesOf({ name: 'Bash', input: { command }, cwd })
+    }
     if (role === 'notification') batch.endsCall = tagged(text, 'tool-use-id')
   }
 

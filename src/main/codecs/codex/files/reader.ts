@@ -2,8 +2,8 @@
 import type { ToolBlock } from '../../../../shared/model.ts'
 import { oneDegreeLower } from '../../../files/assembly/overlaps.ts'
 import type { EventBatch } from '../../../files/event-log.ts'
-import { type FileEvent, RISK } from '../../../files/events.ts'
-import { anyFileMayChange, DAMAGED_RECORD, lazyEvents, originOf, USERS_TURN } from '../../../files/step-events.ts'
+import { type FileEvent, RISK, USERS_TURN } from '../../../files/events.ts'
+import { anyFileMayChange, DAMAGED_RECORD, lazyEvents, originOf } from '../../../files/step-events.ts'
 import type { Action, Call, Fact, Result } from '../../../history/facts.ts'
 import { GrowingFile } from '../../../storage/growing-file.ts'
 import { type LineSpan, recordsAt } from '../../../storage/json-lines.ts'
@@ -163,7 +163,9 @@ export class RolloutReader {
     call?.recorded.add(block.command ?? block.name)
     const since = block.name === PATCH_TOOL ? undefined : (num(payload.started_at_ms) ?? call?.time)
     const events = this.#eventsIn([line], ofItem(call?.cwd ?? this.#reader.cwd))
-    this.#batches.push(this.#batch(label, { events, since, children, call: block.id }))
+    const batch = this.#batch(label, { events, since, children, call: block.id })
+    batch.by.isUsers = obj(payload.item).source === 'user_shell'
+    this.#batches.push(batch)
   }
 
   #takeResult(result: Result, line: RolloutLine): void {

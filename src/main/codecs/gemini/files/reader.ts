@@ -1,6 +1,6 @@
 // The file events of each node of one transcript.
 import { callKey, type KeyedCall } from '../../../files/call-key.ts'
-import { type FileEvent, RISK } from '../../../files/events.ts'
+import { type FileEvent, RISK, USERS_TURN } from '../../../files/events.ts'
 import { shellEffects } from '../../../files/shell/effects.ts'
 import {
   anyFileMayChange,
@@ -8,7 +8,6 @@ import {
   DAMAGED_RECORD,
   type StepBatches,
   type StepEvents,
-  USERS_TURN,
 } from '../../../files/step-events.ts'
 import { pacer } from '../../../io/pacing.ts'
 import { type Json, str, timeOf } from '../../../storage/shape.ts'

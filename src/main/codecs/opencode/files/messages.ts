@@ -75,7 +75,7 @@ export function eventsOfMessage(reader: SessionContext, head: MessageHead, messa
   const calls = callEventsOf(message, (call) => ends.get(call))
   const label = calls.length > 0 ? callsLabel(calls) : fact.label
   const batches = batchesOfStep(reader.session.ref.id, { id: head.id, label }, rereader(reader, head, ends), {
-    calls,
+    calls: isUsersCommand(message) ? calls.map((call) => ({ ...call, isUsers: true })) : calls,
   })
   return {
     head,

@@ -1,8 +1,10 @@
 // A session's file events. The disk never goes back, so they are in file order, across all branches.
+
 import type { HistoryNode } from '../../../../shared/model.ts'
 import { Assembler, type FileEventSource } from '../../../files/assembly/assembler.ts'
 import type { EventBatch } from '../../../files/event-log.ts'
-import { RISK } from '../../../files/events.ts'
+import type { FileEvent } from '../../../files/events.ts'
+import { RISK, USERS_TURN } from '../../../files/events.ts'
 import type { HistoryEvents } from '../../../files/source.ts'
 import {
   anyFileMayChange,
@@ -10,7 +12,6 @@ import {
   DAMAGED_RECORD,
   type StepBatches,
   type StepEvents,
-  USERS_TURN,
 } from '../../../files/step-events.ts'
 import type { ReadState } from '../../../history/line-history.ts'
 import { pathKey, resolvePath } from '../../../history/paths.ts'
@@ -30,7 +31,7 @@ function stepEventsOf(path: string, spans: readonly LineSpan[], cwd: string | nu
     .map(obj)
     .map((entry) => ({ id: idOf(entry), message: obj(entry.message) }))
   const command = entries.find(({ message }) => message.role === 'bashExecution')?.message
-  return { calls: command ? [userCommandEvents(command, cwd)] : callEventsOf(entries, cwd) }
+  return { calls: command ? [{ ...userCommandEvents(command, cwd), isUsers: true }] : callEventsOf(entries, cwd) }
 }
 
 /** From a line on, the tools ran in this folder. */
@@ -79,7 +80,7 @@ async function batchesOf(view: SessionView, steps: StepCache): Promise<EventBatc
     const step = steps.get(node) ?? stepOf(view, node, line)
     steps.set(node, step)
     const isPrompt = node.kind === 'prompt'
-    const initialEvents = isPrompt ? [USERS_TURN] : []
+    const initialEvents: FileEvent[] = isPrompt ? [USERS_TURN] : []
     if (wasCopy && !node.inherited) initialEvents.unshift(FORKED)
     for (; (badLines[0] ?? line) < line; badLines.shift()) initialEvents.push(DAMAGED_RECORD)
     batches.push({ ...step.opening, isPrompt, initialEvents }, ...step.calls, step.closing)

@@ -1,0 +1,182 @@
+// The changes between two ticks of an event log, each with its author, and the calls whose effects are not known.
+
+import { pathKey, resolvePath, selfAndFolders } from '../../history/paths.ts'
+import type { HistoryTree } from '../../history/tree.ts'
+import { RISK } from '../events.ts'
+import type { FileResolver } from '../file-resolver.ts'
+import { type FilePair, pairOfStates, pairUp } from '../pairs.ts'
+import type { HistoryEvents } from '../source.ts'
+import { FileInTrees } from '../trees/file-in-trees.ts'
+import { namesFile } from './attribution.ts'
+import { blindSpotsOf, type CallBlindSpot } from './blind-spots.ts'
+import { Commits } from './committed.ts'
+import { Moves } from './moves.ts'
+import { isOlderThan, localFolder } from './on-disk.ts'
+import { Ownership, type Work } from './ownership.ts'
+import { type ChangePart, FileParts, type Piece } from './parts.ts'
+import { type WritingCall, WritingCalls, writesTo } from './writing-calls.ts'
+
+const OLDER =
+  'It is older than the agent’s command, so a person wrote it or it was moved here. It may be the only copy.'
+
+export interface AuthoredPair extends FilePair {
+  /** The change, split by author, oldest first. */
+  parts: ChangePart[]
+}
+
+export interface WorkChanges {
+  /** Sorted by path. */
+  files: AuthoredPair[]
+  /** The work's calls whose effects are not fully known, in order. */
+  blindSpots: CallBlindSpot[]
+}
+
+/** For a source that stores whole states, where nobody else writes. */
+export function allByAgent(pairs: readonly FilePair[]): WorkChanges {
+  const changed = pairs.filter(({ change }) => change)
+  return {
+    files: changed.map((pair) => ({ ...pair, parts: [{ ...pair, author: 'agent', isReverted: true }] })),
+    blindSpots: [],
+  }
+}
+
+export class Authors {
+  readonly #events: HistoryEvents
+  readonly #resolver: FileResolver
+  readonly #root: string | null
+  readonly #folder: string | null
+  readonly #calls: WritingCalls
+  readonly #ownership: Ownership
+  readonly #commits: Commits
+
+  constructor(events: HistoryEvents, resolver: FileResolver, tree: HistoryTree, root: string | null) {
+    this.#events = events
+    this.#resolver = resolver
+    this.#root = root === null ? null : resolvePath(null, root)
+    this.#calls = new WritingCalls(events.log)
+    this.#ownership = new Ownership(events, tree, this.#calls)
+    this.#folder = localFolder(root)
+    this.#commits = new Commits(this.#folder)
+  }
+
+  async changes(work: Work, only?: string): Promise<WorkChanges> {
+    const calls = this.#ownership.callsOf(work)
+    const files = new Map<string, AuthoredPair>()
+    for (const pair of await this.#changed(work.from, work.to, only))
+      files.set(pair.path, await this.#authored(pair, work, work.to))
+
+    const reach = work.isUndoneAfter ? work.to : this.#reachOf(calls)
+    for (const { path } of reach > work.to ? await this.#changed(work.to, reach, only) : []) {
+      const later = await this.#partsOf(path, work).pieces(work.to, reach)
+      const end = later.findLast((piece) => this.#isWorks(piece, work))?.sides[1]
+      if (!end) continue
+      const pair = await pairOfStates(path, await this.#resolver.stateOf(path, work.from), end.state)
+      if (pair.change) files.set(path, await this.#authored(pair, work, end.tick))
+      else files.delete(path)
+    }
+
+    return {
+      files: [...files.values()].sort((a, b) => (a.path < b.path ? -1 : 1)),
+      blindSpots: only === undefined ? this.#blindSpotsOf(calls, [...files.keys()]) : [],
+    }
+  }
+
+  async blindSpots(work: Work): Promise<CallBlindSpot[]> {
+    const calls = this.#ownership.callsOf(work)
+    if (!calls.some(({ writes }) => writes.some(({ type }) => type === 'possible-write'))) return []
+    const changed = await this.#changed(work.from, work.to, undefined)
+    return this.#blindSpotsOf(
+      calls,
+      changed.map(({ path }) => path),
+    )
+  }
+
+  /** Whether the history's own work changed the file at any time, or, where no snapshot shows it, was meant to. */
+  async wasChangedByAgent(name: string): Promise<boolean> {
+    const { index } = this.#events.log
+    const work = { from: 0, to: index.clock }
+    const path = this.#resolver.absolutePath(name)
+    const isMeant = (call: WritingCall): boolean =>
+      this.#ownership.ownerOf(call, work) === 'agent' &&
+      writesTo(call, path).some((write) =>
+        write.type === 'possible-write'
+          ? !write.git && (write.risk === RISK.likely || namesFile(write, this.#root))
+          : true,
+      )
+    if (new FileInTrees(index, path).lookups().length === 0 && this.#calls.all.some(isMeant)) return true
+    const pieces = await this.#partsOf(name, work).pieces(work.from, work.to)
+    return pieces.some(({ isReverted, author, calls }) => isReverted || (author === 'unclear' && calls.some(isMeant)))
+  }
+
+  #blindSpotsOf(calls: readonly WritingCall[], changed: readonly string[]): CallBlindSpot[] {
+    const listed = changed.map((name) => pathKey(this.#resolver.absolutePath(name)))
+    const context = {
+      index: this.#events.log.index,
+      root: this.#root,
+      listed: { files: new Set(listed), folders: new Set(listed.flatMap(selfAndFolders)) },
+      nodeOf: (call: WritingCall) => this.#ownership.nodeOf(call)?.id ?? call.by.record,
+      startOf: (call: WritingCall) => this.#startOf(call),
+    }
+    return calls.flatMap((call) => blindSpotsOf(call, context))
+  }
+
+  async #changed(from: number, to: number, only: string | undefined): Promise<FilePair[]> {
+    const resolver = this.#resolver
+    const ends =
+      only === undefined
+        ? await resolver.around(from, to)
+        : ([await resolver.at(from, only), await resolver.at(to, only)] as const)
+    return (await pairUp(...ends)).filter(({ change }) => change)
+  }
+
+  /** The last tick at which an effect of these calls can show. Subagents and background commands outlast their step. */
+  #reachOf(calls: readonly WritingCall[]): number {
+    const { index } = this.#events.log
+    const reachOf = ({ to, until, isCutOff }: WritingCall): number =>
+      until > to || isCutOff ? (index.trees.nextTick(until) ?? until) : to
+    return Math.min(
+      index.clock,
+      calls.reduce((last, call) => Math.max(last, reachOf(call)), 0),
+    )
+  }
+
+  /** For a change after the work's own end: whether the work's calls, and no later ones, can have made it. */
+  #isWorks({ isReverted, author, calls }: Piece, work: Work): boolean {
+    const isOwn = (call: WritingCall): boolean => this.#ownership.ownerOf(call, work) === 'agent'
+    return isReverted || ((author === 'unclear' || author === 'either') && calls.every(isOwn))
+  }
+
+  #partsOf(name: string, work: Work): FileParts {
+    const context = {
+      log: this.#events.log,
+      calls: this.#calls,
+      commits: this.#commits,
+      root: this.#root,
+      ownerOf: (call: WritingCall) => this.#ownership.ownerOf(call, work),
+    }
+    const resolver = this.#resolver
+    return new FileParts(context, name, resolver.absolutePath(name), (tick) => resolver.stateOf(name, tick))
+  }
+
+  async #authored(pair: FilePair, work: Work, to: number): Promise<AuthoredPair> {
+    const file = this.#partsOf(pair.path, work)
+    const parts: ChangePart[] = []
+    const moves = new Moves(this.#resolver, this.#root, work.from, (name) => this.#partsOf(name, work))
+    for (const { part, pieces } of await file.runs(await file.pieces(work.from, to))) {
+      const [call] = pieces[0]?.calls ?? []
+      const { isMoved, onlyCopy } =
+        part.isReverted && part.change !== 'deleted' ? await moves.into(part.path, pieces) : {}
+      const start = part.author === 'agent' && call?.by.isCommand && !isMoved ? this.#startOf(call) : undefined
+      const isOlder = start !== undefined && this.#folder !== null && (await isOlderThan(start, this.#folder, part))
+      parts.push(
+        isOlder ? { ...part, author: 'unclear', reason: OLDER, isReverted: false, isOlder } : { ...part, onlyCopy },
+      )
+    }
+    return { ...pair, parts }
+  }
+
+  #startOf(call: WritingCall): number | undefined {
+    const starts = this.#ownership.nodeOf(call)?.tools?.flatMap(({ start }) => start ?? []) ?? []
+    return starts.length > 0 ? Math.min(...starts) : call.stepTime
+  }
+}
