@@ -140,6 +140,7 @@ export class Engine {
   }
 
   async changes({ files }: Opened, scope: Scope, withHarness: boolean): Promise<Printed> {
+    await files.recordOpenCall()
     return printed(await changeSetOf(files, scope), files.root, withHarness)
   }
 

@@ -2,7 +2,6 @@
 
 import type { Scope } from '../../shared/changes.ts'
 import type { HistoryNode } from '../../shared/model.ts'
-import type { Coverage } from '../../shared/recording.ts'
 import type { HistoryTree } from '../history/tree.ts'
 import { Authors, type WorkChanges } from './authors/authors.ts'
 import type { Work } from './authors/ownership.ts'
@@ -16,6 +15,8 @@ import type { EventSource, HistoryEvents } from './source.ts'
 
 type Resolving = HistoryEvents & { resolver: FileResolver; authors?: Authors }
 
+const NOT_RECORDED = { coverage: async () => null, recordOpenCall: async () => undefined }
+
 export class DerivedFiles implements FileHistory {
   readonly tree: HistoryTree
   readonly kind: 'derived' | 'calls'
@@ -23,7 +24,8 @@ export class DerivedFiles implements FileHistory {
   readonly root: string | null
   readonly worktrees = null
   readonly usualSide = 'after'
-  readonly coverage: () => Promise<Coverage | null>
+  readonly coverage: FileHistory['coverage']
+  readonly recordOpenCall: FileHistory['recordOpenCall']
   readonly #source: EventSource
   #current: Resolving | undefined
 
@@ -31,13 +33,14 @@ export class DerivedFiles implements FileHistory {
     tree: HistoryTree,
     kind: 'derived' | 'calls',
     source: EventSource,
-    coverage: FileHistory['coverage'] = async () => null,
+    recorder: Pick<FileHistory, 'coverage' | 'recordOpenCall'> = NOT_RECORDED,
   ) {
     this.tree = tree
     this.kind = kind
     this.caveat = source.caveat
     this.root = source.root
-    this.coverage = coverage
+    this.coverage = recorder.coverage
+    this.recordOpenCall = recorder.recordOpenCall
     this.#source = source
   }
 

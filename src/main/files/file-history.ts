@@ -53,6 +53,11 @@ export interface FileHistory {
   mayChangeFiles(node: HistoryNode): boolean
   /** Whether the file had these bytes at any moment. */
   holds(path: string, bytes: Buffer): Promise<boolean>
+  /**
+   * No hook follows a call that was interrupted. If the history ends in one, this has the recorder take a snapshot of
+   * the project as it is now, so that the call's effects are known.
+   */
+  recordOpenCall(): Promise<void>
   /** Null where the recorder has no snapshot of the history. */
   coverage(): Promise<Coverage | null>
   /** Why a file on disk with these bytes must not be replaced, or null. */

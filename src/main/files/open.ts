@@ -16,6 +16,7 @@ export interface Recordings {
   readonly isHooked: boolean
   /** Adds the snapshots to the events. Returns the same log for as long as neither changes. */
   merge(events: HistoryEvents): Promise<{ events: HistoryEvents; coverage: Coverage | null }>
+  recordOpenCall(): Promise<void>
 }
 
 export interface HistoryContext {
@@ -52,5 +53,11 @@ export async function openFileHistory(tree: HistoryTree, context: HistoryContext
     root: source.root ?? context.project,
     load: async () => (await merged()).events,
   }
-  return new DerivedFiles(tree, 'derived', recorded, async () => (await merged()).coverage)
+  return new DerivedFiles(tree, 'derived', recorded, {
+    coverage: async () => (await merged()).coverage,
+    async recordOpenCall() {
+      await merged()
+      await recordings.recordOpenCall()
+    },
+  })
 }

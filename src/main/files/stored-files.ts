@@ -82,6 +82,8 @@ export class StoredFiles implements FileHistory {
     return false
   }
 
+  async recordOpenCall(): Promise<void> {}
+
   async coverage(): Promise<null> {
     return null
   }

@@ -6,7 +6,7 @@ import type { SourceHistory } from '../files/source.ts'
 import type { HistoryRef, Verified } from '../history/history.ts'
 import { HistoryTree } from '../history/tree.ts'
 import type { SessionScope } from '../recorder/placement/finding.ts'
-import type { RecordedHistory } from '../recorder/placement/recorded.ts'
+import type { RecordedHistory, TakeSnapshot } from '../recorder/placement/recorded.ts'
 import type { Recording } from '../recorder/recordings.ts'
 import type { Vault } from '../vault/vault.ts'
 
@@ -21,13 +21,15 @@ export interface FilesContext extends Pick<HistoryContext, 'project' | 'subagent
   ref: HistoryRef
   /** The vault that may hold its recordings. */
   vault: Vault | null
+  /** Absent where the recordings are not this machine's own, or must only be read. */
+  takeSnapshot?: TakeSnapshot
   /** The tree of the same history before it grew, whose index is reused. */
   earlier?: HistoryTree
 }
 
 async function recordingsOf(
   { graph, fileSource }: SourceHistory,
-  { ref, project, vault }: FilesContext,
+  { ref, project, vault, takeSnapshot }: FilesContext,
 ): Promise<RecordedHistory | null> {
   if (!vault || fileSource?.kind === 'stored') return null
   const scope: SessionScope = { source: ref.source, project: fileSource?.root ?? project, from: Infinity, to: 0 }
@@ -36,7 +38,7 @@ async function recordingsOf(
     scope.to = Math.max(scope.to, endOf(node) ?? node.time ?? 0)
   }
   const { RecordedHistory } = await import('../recorder/placement/recorded.ts')
-  return RecordedHistory.find(vault, ref.id, scope, graph.nodes)
+  return RecordedHistory.find(vault, ref.id, scope, graph.nodes, takeSnapshot)
 }
 
 export async function withFileHistory(history: SourceHistory, context: FilesContext): Promise<HistoryWithFiles> {

@@ -1,12 +1,16 @@
 import type { CallingHistory, Subagents } from '../files/from-calls.ts'
 import type { OpenHistory, OpenOptions } from '../history/history.ts'
 import type { HistoryTree } from '../history/tree.ts'
+import { isFolder } from '../io/files.ts'
+import type { TakeSnapshot } from '../recorder/placement/recorded.ts'
 import { Vault } from '../vault/vault.ts'
 import { vaultOfRecordings } from './copies/extras.ts'
 import { descendantsOf } from './family.ts'
 import { type HistoryWithFiles, withFileHistory } from './file-history.ts'
 import type { Library } from './library.ts'
 import type { ListedHistory } from './listed-history.ts'
+
+const SNAPSHOT_MS = 10_000
 
 const projectOf = ({ summarized }: ListedHistory): string | null => summarized?.summary.project ?? null
 
@@ -21,6 +25,13 @@ async function subagentsOf(library: Library, root: ListedHistory): Promise<Subag
   const childrenOf = ({ ref }: ListedHistory): Subagents =>
     new Map(byParent.get(ref.id)?.map((child) => [child.ref.id, opener(child)]))
   return childrenOf(root)
+}
+
+async function takeSnapshot({ options }: Library, entry: Parameters<TakeSnapshot>[0]): Promise<void> {
+  // A project that is gone, or on a disk that is not mounted, must not look as if the call had deleted it.
+  if (!isFolder(entry.root)) return
+  const { Recorder } = await import('../recorder/recorder.ts')
+  await new Recorder(options.host, options.home).record(entry, performance.now() + SNAPSHOT_MS)
 }
 
 /** For a history that has been read already. `earlier` is its tree before it grew. */
@@ -39,6 +50,7 @@ export async function withFiles(
     project: projectOf(listed),
     vault: vault instanceof Vault ? vault : null,
     subagents: () => subagentsOf(library, listed),
+    takeSnapshot: vault === library.vault ? (entry) => takeSnapshot(library, entry) : undefined,
     earlier,
   })
 }

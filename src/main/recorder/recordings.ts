@@ -15,7 +15,7 @@ export interface RecordingEntry {
   time: number
   /**
    * Hooks record before a `prompt`, `before` and `after` a tool call, and at the `stop` of a turn. The other events
-   * come from `record run`.
+   * come from `record run`, and `settled` also from a look at the project while a call was open.
    */
   event: 'prompt' | 'before' | 'after' | 'stop' | 'start' | 'settled' | 'end'
   source: string

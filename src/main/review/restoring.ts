@@ -178,6 +178,7 @@ export function planRevert(
   { scope, files: names, part, folder }: RevertTarget & { folder: string | null },
 ): Promise<Restoring> {
   return prepare(library, restorer, history, fileHistory, folder, async () => {
+    await fileHistory.recordOpenCall()
     const set = await changeSetOf(fileHistory, scope)
     const pairs =
       names.length > 0 ? [...new Set(names.flatMap((name) => namedPairs(set, fileHistory.root, name)))] : set.pairs

@@ -25,7 +25,9 @@ export function changeCalls(library: Library, histories: OpenHistories, costlyWo
   return {
     changes: (key, scope) =>
       costlyWork.run(`changes ${scope.of}`, async () => {
-        const set = await listedSet(await filesOf(key), scope, true)
+        const files = await filesOf(key)
+        await files.recordOpenCall()
+        const set = await listedSet(files, scope, true)
         const first = await mapPaced(set.pairs.slice(0, FILES_AT_ONCE), (pair) => changesIn(pair, false))
         return { ...(await listOf(set)), first }
       }),

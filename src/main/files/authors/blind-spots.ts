@@ -12,8 +12,8 @@ import { type WritingCall, writesTo } from './writing-calls.ts'
 const TEMPORARY = /^(\/private)?\/(tmp|var\/tmp|var\/folders|dev)(\/|$)|\/AppData\/Local\/Temp(\/|$)/i
 
 export interface CallBlindSpot extends Omit<BlindSpot, 'nodes'> {
-  /** Whether the call could have changed this file of the project without a snapshot showing it. */
-  mayHide(name: string): 'named' | 'possible' | undefined
+  /** How the call could have changed this file of the project unseen: by naming its folder, by a glob, or as any file. */
+  mayHide(name: string): 'folder' | 'glob' | 'any' | undefined
   startedAt: number | undefined
 }
 
@@ -97,7 +97,9 @@ export function blindSpotsOf(call: WritingCall, context: BlindSpotContext): Call
     startedAt: context.startOf(call),
     mayHide(name) {
       const matching = writesTo({ ...call, writes: [...hiding] }, `${root}/${name}`)
-      return matching.length === 0 ? undefined : matching.some((write) => namesFile(write, root)) ? 'named' : 'possible'
+      const naming = matching.filter((write) => namesFile(write, root))
+      if (naming.length > 0) return naming.some((write) => !('suffix' in write && isGlob(write))) ? 'folder' : 'glob'
+      return matching.length > 0 ? 'any' : undefined
     },
   })
   const spots = [...byKind].flatMap(([kind, own]) => {

@@ -1,4 +1,4 @@
-// Tells whether a project's repository has a file's content in a commit that was ever checked out.
+// What the commits that were checked out in a project hold.
 import { dirname, join, relative, resolve, sep } from 'node:path'
 import { Refusal } from '../../../shared/errors.ts'
 import { lstatOf, readBytes, toText } from '../../io/files.ts'
@@ -14,8 +14,8 @@ const textAt = (path: string): string => (lstatOf(path)?.isFile() ? toText(readB
 interface Checkout {
   top: string
   repository: Repository
-  /** From the reflog of HEAD, newest first. */
-  commits: string[]
+  /** From the reflog of HEAD, oldest first. */
+  moves: { from: string; to: string; time: number }[]
 }
 
 function checkoutOf(folder: string): Checkout | null {
@@ -23,10 +23,19 @@ function checkoutOf(folder: string): Checkout | null {
   if (!lstatOf(link)) return dirname(folder) === folder ? null : checkoutOf(dirname(folder))
   const gitdir = resolve(folder, /^gitdir: *(.*\S)/.exec(textAt(link))?.[1] ?? '.git')
   const common = resolve(gitdir, textAt(join(gitdir, 'commondir')).trim())
-  const moves = [...textAt(join(gitdir, 'logs', 'HEAD')).matchAll(/^([0-9a-f]{40}) ([0-9a-f]{40}) /gm)]
-  const commits = new Set(moves.flatMap(([, from = '', to = '']) => [from, to]).reverse())
-  const repository = new Repository(common, folderSource(common, ''))
-  return { top: folder, repository, commits: [...commits].slice(0, MOST_COMMITS) }
+  const lines = textAt(join(gitdir, 'logs', 'HEAD')).matchAll(/^([0-9a-f]{40}) ([0-9a-f]{40}) [^\t\n]*> (\d+) /gm)
+  const moves = Array.from(lines, ([, from = '', to = '', seconds]) => ({ from, to, time: Number(seconds) * 1000 }))
+  return { top: folder, repository: new Repository(common, folderSource(common, '')), moves }
+}
+
+/** A commit's objects may have been pruned, or may be damaged. */
+async function orNone<T>(reading: Promise<readonly T[]>): Promise<readonly T[]> {
+  try {
+    return await reading
+  } catch (error) {
+    if (error instanceof Refusal) return []
+    throw error
+  }
 }
 
 export class Commits {
@@ -38,22 +47,43 @@ export class Commits {
     this.#folder = folder
   }
 
-  /** `path` is absolute. */
+  /** Whether a commit has these bytes at `path`, which is absolute. */
   async hold(path: string, bytes: Buffer): Promise<boolean> {
-    this.#checkout ??= this.#folder === null ? null : checkoutOf(this.#folder)
-    if (!this.#checkout) return false
-    const { top, repository, commits } = this.#checkout
+    const checkout = this.#open()
+    if (!checkout) return false
+    const { top, repository, moves } = checkout
     const names = relative(top, path).split(sep)
     // Git may store a file with LF endings that it checks out with CRLF.
-    const hashes = [bytes, Buffer.from(decode(bytes).text)].map((each) => oidOf({ type: 'blob', content: each }))
-    for (const commit of commits) {
-      try {
-        const entries = await repository.folder(commit, ...names.slice(0, -1))
-        if (entries.some(({ name, oid }) => name === names.at(-1) && hashes.includes(oid))) return true
-      } catch (error) {
-        if (!(error instanceof Refusal)) throw error
-      }
+    const hashes = [bytes, Buffer.from(decode(bytes).text)].map((content) => oidOf({ type: 'blob', content }))
+    const newestFirst = new Set(moves.flatMap(({ from, to }) => [from, to]).reverse())
+    for (const commit of newestFirst.values().take(MOST_COMMITS)) {
+      const entries = await orNone(repository.folder(commit, ...names.slice(0, -1)))
+      if (entries.some(({ name, oid }) => name === names.at(-1) && hashes.includes(oid))) return true
     }
     return false
+  }
+
+  /** The project's files in the commit that was checked out at `time`, by their paths from the project's folder. */
+  async *filesAt(time: number): AsyncGenerator<string> {
+    const checkout = this.#open()
+    // The reflog has whole seconds, so a commit of the same second may have come later.
+    const commit = (checkout?.moves.findLast((move) => move.time + 1000 <= time) ?? checkout?.moves[0])?.to
+    if (!checkout || !commit) return
+    const names = relative(checkout.top, this.#folder as string)
+      .split(sep)
+      .filter(Boolean)
+    const folders = [{ prefix: '', entries: await orNone(checkout.repository.folder(commit, ...names)) }]
+    for (const { prefix, entries } of folders) {
+      for (const { name, kind, oid } of entries) {
+        if (kind === 'tree')
+          folders.push({ prefix: `${prefix}${name}/`, entries: await orNone(checkout.repository.tree(oid)) })
+        else if (kind !== 'submodule') yield prefix + name
+      }
+    }
+  }
+
+  #open(): Checkout | null {
+    this.#checkout ??= this.#folder === null ? null : checkoutOf(this.#folder)
+    return this.#checkout
   }
 }

@@ -18,6 +18,11 @@ import { type PlacedSnapshot, Slots } from './slots.ts'
 import { VaultTrees } from './vault-trees.ts'
 
 const CACHED_RECORDINGS = 500
+/** A call's hook can run this long after the last record of its history. */
+const OPEN_CALL_MARGIN_MS = 60_000
+
+/** Adds a snapshot of the project as it is now to a recording. */
+export type TakeSnapshot = (entry: Omit<RecordingEntry, 'time'>) => Promise<unknown>
 
 export interface RecordedEvents {
   events: HistoryEvents
@@ -52,9 +57,17 @@ export class RecordedHistory implements Recordings {
   readonly #vault: Vault
   readonly #scope: SessionScope
   readonly #nodes: readonly HistoryNode[]
+  readonly #record: TakeSnapshot | undefined
   #current: { base: EventLog; merge(): Promise<RecordedEvents> } | undefined
 
-  private constructor(vault: Vault, scope: SessionScope, nodes: readonly HistoryNode[], isHooked: boolean) {
+  private constructor(
+    vault: Vault,
+    scope: SessionScope,
+    nodes: readonly HistoryNode[],
+    isHooked: boolean,
+    record?: TakeSnapshot,
+  ) {
+    this.#record = record
     this.isHooked = isHooked
     this.#vault = vault
     this.#scope = scope
@@ -67,9 +80,10 @@ export class RecordedHistory implements Recordings {
     session: string,
     scope: SessionScope,
     nodes: readonly HistoryNode[],
+    record?: TakeSnapshot,
   ): RecordedHistory | null {
     const { own, near } = new RecordingFinder(vault).find([session], scope)
-    return own.length + near.length > 0 ? new RecordedHistory(vault, scope, nodes, own.length > 0) : null
+    return own.length + near.length > 0 ? new RecordedHistory(vault, scope, nodes, own.length > 0, record) : null
   }
 
   merge(base: HistoryEvents): Promise<RecordedEvents> {
@@ -85,6 +99,20 @@ export class RecordedHistory implements Recordings {
       this.#current = { base: base.log, merge: throttle(REFRESH_MS, merge) }
     }
     return this.#current.merge()
+  }
+
+  /** Takes one snapshot for each state of the transcript, since a call that still runs may change more. */
+  async recordOpenCall(): Promise<void> {
+    for (const { path } of (this.#record && (await this.#current?.merge())?.recordings) ?? []) {
+      const { entries } = readRecording(path)
+      const open = entries.findLast(({ event }) => event !== 'settled')
+      const last = entries.at(-1)
+      if (open?.event !== 'before' || open.time < this.#scope.from || open.time > this.#scope.to + OPEN_CALL_MARGIN_MS)
+        continue
+      if (last !== open && (last?.time ?? 0) > this.#scope.to) continue
+      await this.#record?.({ event: 'settled', source: open.source, session: open.session, root: open.root })
+      this.#current = undefined
+    }
   }
 
   /** The damage in the recordings that `merge` has used. */

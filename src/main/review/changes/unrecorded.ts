@@ -1,8 +1,11 @@
-import { join } from 'node:path'
+// Names the project's files that a call may have changed unseen. The history does not know them, but the disk shows
+// when each was last changed, and git shows which existed.
+import { join, posix } from 'node:path'
 import { setImmediate } from 'node:timers/promises'
 import { endOf } from '../../../shared/format.ts'
 import type { RestorePlan } from '../../../shared/restore.ts'
 import type { CallBlindSpot } from '../../files/authors/blind-spots.ts'
+import { Commits } from '../../files/authors/committed.ts'
 import { LAG_MS, localFolder } from '../../files/authors/on-disk.ts'
 import type { FileHistory } from '../../files/file-history.ts'
 import { lstatOf, namesIn } from '../../io/files.ts'
@@ -13,20 +16,30 @@ const MOST_NAMED = 200
 const MARGIN_MS = 1000
 const NOT_SEARCHED = new Set(['.git', 'node_modules', '.venv', '__pycache__'])
 
-async function modifiedBetween(root: string, from: number, to: number): Promise<Map<string, number>> {
-  const found = new Map<string, number>()
-  const folders = ['']
-  let entries = 0
-  for (const folder of folders) {
+interface DiskTimes {
+  /** When each file and folder last changed, by its path from the project. The project itself is '.'. */
+  files: Map<string, number>
+  folders: Map<string, number>
+  isWhole: boolean
+}
+
+async function timesOnDisk(root: string): Promise<DiskTimes> {
+  const times: DiskTimes = { files: new Map(), folders: new Map([['.', lstatOf(root)?.ctimeMs ?? 0]]), isWhole: true }
+  for (const folder of times.folders.keys()) {
+    if (times.files.size + times.folders.size > MOST_ENTRIES) return { ...times, isWhole: false }
     for (const name of namesIn(join(root, folder))) {
-      if (++entries > MOST_ENTRIES) return found
       const stats = NOT_SEARCHED.has(name) ? null : lstatOf(join(root, folder, name))
-      if (stats?.isDirectory()) folders.push(`${folder}${name}/`)
-      else if (stats && stats.ctimeMs >= from && stats.ctimeMs <= to) found.set(folder + name, stats.ctimeMs)
+      if (stats) times[stats.isDirectory() ? 'folders' : 'files'].set(posix.join(folder, name), stats.ctimeMs)
     }
     await setImmediate()
   }
-  return found
+  return times
+}
+
+/** When the nearest folder above `path` that exists last gained or lost an entry, or was moved. */
+function folderTimeOf(path: string, times: DiskTimes): number {
+  const folder = posix.dirname(path)
+  return times.folders.get(folder) ?? folderTimeOf(folder, times)
 }
 
 /** `known` are the paths that the plan lists already. */
@@ -39,18 +52,30 @@ export async function changedUnseen(
   const start = spots.reduce((first, { startedAt = Infinity }) => Math.min(first, startedAt), Infinity)
   if (root === null || start === Infinity) return []
   // A later step may have changed the file again, so any time until the history's end counts.
-  const end = history.tree.nodes.reduce((last, node) => Math.max(last, endOf(node) ?? node.time ?? 0), 0)
+  const end = history.tree.nodes.reduce((last, node) => Math.max(last, endOf(node) ?? node.time ?? 0), 0) + MARGIN_MS
   const unknown: RestorePlan['unknown'] = []
-  for (const [path, time] of await modifiedBetween(root, start - LAG_MS, end + MARGIN_MS)) {
-    if (known.has(path) || unknown.length === MOST_NAMED) continue
+  function add(path: string, time: number, what: string, needsName = false): boolean {
+    if (time < start - LAG_MS || time > end || known.has(path) || unknown.length === MOST_NAMED) return false
     const earlier = spots.filter(({ startedAt = Infinity }) => startedAt - LAG_MS <= time)
-    const spot =
-      earlier.findLast((each) => each.mayHide(path) === 'named') ?? earlier.findLast((each) => each.mayHide(path))
-    if (spot)
-      unknown.push({
-        path,
-        reason: `“${spot.label}” may have changed it. It has changed since that call began, and its earlier content is not recorded.`,
-      })
+    const named = earlier.findLast((spot) => spot.mayHide(path) === 'folder')
+    const spot = needsName
+      ? named
+      : (named ??
+        earlier.findLast((each) => each.mayHide(path) === 'glob') ??
+        earlier.findLast((each) => each.mayHide(path)))
+    if (spot) unknown.push({ path, reason: `“${spot.label}” may have ${what}, and nothing records how it was before.` })
+    return spot !== undefined
+  }
+
+  const times = await timesOnDisk(root)
+  // A file keeps its own times when its folder is moved.
+  for (const [path, time] of times.files)
+    if (!add(path, time, 'changed it')) add(path, folderTimeOf(path, times), 'moved it', true)
+  let listed = 0
+  for await (const path of times.isWhole ? new Commits(root).filesAt(start) : []) {
+    if (++listed > MOST_ENTRIES) break
+    if (!times.files.has(path) && !path.split('/').some((name) => NOT_SEARCHED.has(name)))
+      add(path, folderTimeOf(path, times), 'deleted or moved it')
   }
   return unknown
 }
