@@ -20,13 +20,13 @@ import { Library, type LibraryOptions } from '../library/library.ts'
 import type { ListedHistory } from '../library/listed-history.ts'
 import { searchedPaths, worthReporting } from '../library/omitted.ts'
 import { openWithFiles } from '../library/opening.ts'
-import { Restorer, type WriteText, whyFolderIsNeeded } from '../restore/index.ts'
+import { Restorer, type WriteText } from '../restore/index.ts'
 import { changeSetOf } from '../review/changes/change-set.ts'
 import { type Printed, printed } from '../review/changes/printed.ts'
 import { requireContent } from '../review/files/snapshots.ts'
 import { fromProject } from '../review/files/typed-names.ts'
 import { changesReader } from '../review/log/diffs.ts'
-import { planRestore, planRevert, type RestoreChoice, type Restoring } from '../review/restoring.ts'
+import { planRestore, planRevert, type RestoreChoice, type Restoring, whyNotInPlace } from '../review/restoring.ts'
 import type { HistoryCosts } from '../usage/history-costs.ts'
 import type { UsageQuery, UsageReport } from '../usage/report.ts'
 import type { RecorderCommands } from './recording/commands.ts'
@@ -46,8 +46,8 @@ export interface Opened {
 }
 
 /** The choice with its file names made relative to the project. Refuses an in-place restore that needs a folder. */
-function asTyped<Choice extends Pick<RestoreChoice, 'files' | 'folder'>>(root: string | null, choice: Choice): Choice {
-  const whyNot = choice.folder === null ? whyFolderIsNeeded(root) : null
+function asTyped<Choice extends Pick<RestoreChoice, 'files' | 'folder'>>(listed: ListedHistory, root: string | null, choice: Choice): Choice {
+  const whyNot = choice.folder === null ? whyNotInPlace(listed, root) : null
   if (whyNot !== null) throw new Refusal(`${whyNot} Name one with --to DIR.`)
   return { ...choice, files: choice.files.map((name) => fromProject(root, name)) }
 }
@@ -132,11 +132,11 @@ export class Engine {
   /** `choice.files` are names as the user typed them. */
   async planRestore({ listed, files }: Opened, choice: RestoreChoice): Promise<Restoring> {
     requireContent(files)
-    return planRestore(this.#library, this.#restorer, listed, files, asTyped(files.root, choice))
+    return planRestore(this.#library, this.#restorer, listed, files, asTyped(listed, files.root, choice))
   }
 
   async planRevert({ listed, files }: Opened, choice: RevertTarget & { folder: string | null }): Promise<Restoring> {
-    return planRevert(this.#library, this.#restorer, listed, files, asTyped(files.root, choice))
+    return planRevert(this.#library, this.#restorer, listed, files, asTyped(listed, files.root, choice))
   }
 
   async changes({ files }: Opened, scope: Scope, withHarness: boolean): Promise<Printed> {

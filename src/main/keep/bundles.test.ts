@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import { zstdCompressSync } from 'node:zlib'
 import { expect, test } from 'vitest'
 import { put, SESSION } from '../codecs/claude-code/testing/transcripts.ts'
+import { newRun } from '../engine/testing/runs.ts'
 import { sha256 } from '../io/files.ts'
 import { recordedSession } from '../recorder/testing/sessions.ts'
 import { scratchFolder } from '../testing/environment.ts'
@@ -49,6 +50,31 @@ test('a bundle takes recordings and notes along, but no ignored file, and says t
   expect(await receiver.list()).toMatchObject([{ ...notes, kept: true }])
   expect((await cat('plan.md')).out).toBe(files['plan.md'])
   expect((await receiver.run('put-back', SESSION, '--yes')).err).toContain('another machine’s')
+})
+
+test('a bundle, and a kept copy of it, writes only into a chosen folder', async () => {
+  const sender = newKeeper()
+  const receiver = newKeeper()
+  const run = newRun({ 'app.js': 'one\n', '../far': 'one\n' }, { folder: sender.folder })
+  run.prompt('ask')
+  run.edit('near', 'app.js', 'one', 'two')
+  run.edit('far', '../far', 'one', 'two')
+  const path = join(receiver.folder, 'sent.backtrail')
+  await sender.run('export', SESSION, '--in', run.finish().path, '-o', path, '--yes')
+  await receiver.keep(SESSION, [path])
+  for (const command of ['restore', 'revert'])
+    for (const source of [['--in', path], []])
+      expect(await receiver.run(command, SESSION, 'ask', '--yes', ...source)).toMatchObject({
+        code: 1,
+        err: expect.stringMatching(/came in a bundle.*--to DIR/),
+      })
+
+  const chosen = scratchFolder()
+  const far = join(sender.folder, 'far')
+  await receiver.run('restore', SESSION, 'ask', 'app.js', far, '--in', path, '--to', chosen, '--yes')
+  for (const name of ['app.js', join('outside-project', far)])
+    expect(fs.readFileSync(join(chosen, name), 'utf8')).toBe('one\n')
+  expect(['app.js', '../far'].map(run.onDisk)).toEqual(['two\n', 'two\n'])
 })
 
 test('a bundle never replaces the user’s own history of the same id', async () => {

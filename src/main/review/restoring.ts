@@ -25,6 +25,12 @@ import { requireContent, snapshotAt, snapshotFor } from './files/snapshots.ts'
 
 const RUNNING_WARNING = 'This history is still running. The agent may overwrite what you restore, or be misled by it.'
 
+/** Null where the history's files can go back into its recorded project folder. */
+export function whyNotInPlace({ copied }: ListedHistory, root: string | null): string | null {
+  if (copied?.isForeign) return 'This history came in a bundle, so its files go only into a folder that you choose.'
+  return whyFolderIsNeeded(root)
+}
+
 export interface RestoreChoice {
   moment: string
   side?: Side
@@ -81,7 +87,7 @@ async function prepare(
   const { title, unknown, blindSpots, ...request } = await plan()
   const inPlace = folder === null
   const root = folder === null ? fileHistory.root : resolve(folder)
-  const whyNot = inPlace ? whyFolderIsNeeded(root) : null
+  const whyNot = inPlace ? whyNotInPlace(history, root) : null
   if (whyNot !== null || root === null) throw new Refusal(whyNot ?? 'Choose a folder.')
 
   const [entry] = library.entries([history])

@@ -2,9 +2,9 @@
 import { messageOf, Refusal } from '../../../shared/errors.ts'
 import type { EngineCalls, PreparedPlan } from '../../../shared/ipc.ts'
 import type { Library } from '../../library/library.ts'
-import { Restorer, whyFolderIsNeeded } from '../../restore/index.ts'
+import { Restorer } from '../../restore/index.ts'
 import { diffBytes } from '../../review/files/content.ts'
-import { planRestore, planRevert, type Restoring } from '../../review/restoring.ts'
+import { planRestore, planRevert, type Restoring, whyNotInPlace } from '../../review/restoring.ts'
 import type { OpenHistories } from './open-histories.ts'
 import type { Tasks } from './tasks.ts'
 
@@ -43,7 +43,8 @@ export function restoreCalls(
 
   return {
     async whyFolderIsNeeded(key) {
-      return whyFolderIsNeeded((await histories.whole(key)).files.root)
+      const { listed, files } = await histories.whole(key)
+      return whyNotInPlace(listed, files.root)
     },
     planRevert: (key, target, inChosenFolder) =>
       offer(async () => {
