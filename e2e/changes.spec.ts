@@ -145,6 +145,26 @@ test('a conflict shows both sides, and its file is left whole', async ({ start, 
   expect(['cart.js', 'notes.md'].map(run.onDisk)).toEqual([run.text('cart.js'), FILES['notes.md']])
 })
 
+test('each conflict is resolved in the dialog', async ({ start, folder }) => {
+  const run = newRun(FILES, { folder })
+  run.prompt('bad', 'Tidy up')
+  run.edit('notes', 'notes.md', 'two', 'three')
+  for (const line of [5, 30]) run.edit(`edit${line}`, 'cart.js', `line ${line}\n`, `bad ${line}\n`)
+  for (const line of [5, 30]) run.byHand('cart.js', `bad ${line}`, `my ${line}`)
+  const w = await start([run.finish().path])
+  await w.step(/Tidy up/).click()
+  await w.button('Revert turn…').click()
+  await w.dialog.getByRole('option', { name: /notes/ }).locator('.tick').click()
+  await w.dialog.getByRole('option', { name: /cart/ }).click()
+  const choice = (group, name) => w.dialog.getByRole('group', { name: group }).getByRole('button', { name })
+  await choice('Conflict 1', 'Keep current').click()
+  await expect(choice('Conflict 1', 'Keep current')).toHaveAttribute('aria-pressed', 'true')
+  await expect(w.dialog.getByRole('button', { name: /^Revert/ })).toBeDisabled()
+  await choice('Conflict 2', 'Take reverted').click()
+  await confirm(w, 'Revert 1 file')
+  expect(['cart.js', 'notes.md'].map(run.onDisk)).toEqual([numbered(40).replace('line 5\n', 'my 5\n'), 'one\nthree\n'])
+})
+
 test('Detail leads with the diff, and restores and compares', async ({ start, folder }) => {
   const { run, path } = threeTurns(folder)
   const w = await start([path])

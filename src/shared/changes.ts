@@ -1,6 +1,8 @@
 // What a history, or a part of it, changed in the files.
+
 import type { DiffLine, FileDiff } from './diff.ts'
 import { counted } from './format.ts'
+import type { ConflictChoice } from './restore.ts'
 import type { Change, Range, ShownNode } from './views.ts'
 
 /**
@@ -90,6 +92,7 @@ export interface RevertTarget {
   files: string[]
   /** Reverts only one hunk, or one tool call, of the single file in `files`. Counted from 0. */
   part?: number
+  choices?: ConflictChoice[]
 }
 
 export const isAgents = ({ doer }: Pick<ChangedFile, 'doer'>): boolean => doer === undefined || doer === 'both'

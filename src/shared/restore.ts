@@ -3,8 +3,23 @@ import type { Origin } from './model.ts'
 
 export type RestoreAction = 'create' | 'replace' | 'delete' | 'unchanged'
 
+/** Keep what is on disk, take the reverted side, or write both between conflict markers. */
+export const RESOLUTIONS = ['keep', 'revert', 'markers'] as const
+export type Resolution = (typeof RESOLUTIONS)[number]
+
+/** Without `number` it is for all of a file's conflicts, and without `path` for every file. The narrowest one applies. */
+export interface ConflictChoice {
+  path?: string
+  number?: number
+  resolution: Resolution
+}
+
 /** Lines that a revert would change, and that later work changed too. */
 export interface Conflict {
+  /** Counted from 1 in each file. */
+  number: number
+  /** `file` and `binary` are about the whole file. The sides of a binary conflict are empty. */
+  kind: 'lines' | 'file' | 'binary'
   /** The line number in the current file, if it is known. */
   line: number | null
   now: string
@@ -12,6 +27,10 @@ export interface Conflict {
   left: string
   /** The lines as the revert would write them. */
   reverted: string
+  /** The resolutions that are possible here. */
+  choices: Resolution[]
+  /** Null while it is unresolved. */
+  resolution: Resolution | null
 }
 
 export interface PlannedFile {
@@ -23,11 +42,13 @@ export interface PlannedFile {
   origin: Origin
   /**
    * Whether the file is selected by default. A refused file stays selected, so that the user must choose to leave it
-   * out.
+   * out, unless it is `blocked`.
    */
   selected: boolean
   /** Why the file cannot be written. */
   refusal: string | null
+  /** Why the plan goes on without this file, although it was meant to be written: what is in its way. */
+  blocked?: string
   warnings: string[]
   conflicts?: Conflict[]
 }
@@ -60,6 +81,8 @@ export interface RestoreResult {
   id: string | null
   /** The targets that were created, replaced or deleted. */
   changed: string[]
+  /** The files that were meant to be written, but were blocked or refused. Absent if there are none. */
+  notDone?: { path: string; reason: string }[]
 }
 
 export interface PastRestore {

@@ -6,6 +6,7 @@ import manifest from '../../../package.json' with { type: 'json' }
 import { isLink } from '../../shared/links.ts'
 import { NODE_KINDS, STATUSES } from '../../shared/model.ts'
 import { EXPORT_FORMATS } from '../../shared/preferences.ts'
+import { type ConflictChoice, RESOLUTIONS } from '../../shared/restore.ts'
 import { DIMENSIONS, type Dimension } from '../../shared/usage.ts'
 import type { Engine } from '../engine/engine.ts'
 import { printable, SOURCES } from '../engine/text.ts'
@@ -52,6 +53,14 @@ function dimensions(text: string): Dimension[] {
   if (!named.every((name) => name !== undefined))
     throw new InvalidArgumentError(`Give one or more of ${DIMENSIONS.join(', ')}, with commas between.`)
   return [...new Set(named)]
+}
+
+function conflictChoices(text: string, earlier: ConflictChoice[] = []): ConflictChoice[] {
+  const [, path, number, word] = /^(.+?)(?::(\d+))?=(\w+)$/s.exec(text) ?? []
+  const resolution = RESOLUTIONS.find((known) => known === word)
+  if (!resolution)
+    throw new InvalidArgumentError(`Give FILE=CHOICE or FILE:NUMBER=CHOICE. The choices are ${RESOLUTIONS.join(', ')}.`)
+  return [...earlier, { path, number: number === undefined ? undefined : count(1)(number), resolution }]
 }
 
 /** Returns a parser for a date argument. A date without a time means `timeOfDay` on that day, in local time. */
@@ -162,6 +171,17 @@ export function buildProgram(engine: Engine, openWindow: (paths: string[]) => Pr
     .argument('<node>', NODE)
     .argument('[file...]', 'only these files or folders')
     .option('--hunk <number>', 'only this hunk of the one file, from 1, as `changes` prints them', count(1))
+    .addOption(
+      new Option(
+        '--conflicts <choice>',
+        'at each conflict, keep what is there, take the reverted side, or write markers',
+      ).choices(RESOLUTIONS),
+    )
+    .option(
+      '--resolve <file[:number]=choice>',
+      'the same for one file, or one of its conflicts; repeatable',
+      conflictChoices,
+    )
     .option('--to <dir>', 'change the files in this folder, not the project', nonEmpty)
     .action((id, node, files, options) => revert(engine, id, node, files, options))
   commandWithPreview('undo', 'revert the last restore, finished or not')

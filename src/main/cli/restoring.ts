@@ -1,7 +1,7 @@
 import { describeBlindSpots } from '../../shared/changes.ts'
 import { messageOf, Refusal } from '../../shared/errors.ts'
 import { counted, formatBytes, formatTime } from '../../shared/format.ts'
-import type { Conflict, PlannedFile } from '../../shared/restore.ts'
+import type { Conflict, ConflictChoice, PlannedFile, Resolution } from '../../shared/restore.ts'
 import { describeLeftAlone } from '../../shared/restore.ts'
 import type { Engine } from '../engine/engine.ts'
 import type { Restoring } from '../engine/reading.ts'
@@ -16,9 +16,23 @@ const ACTION_STYLES = { create: 'green', replace: 'yellow', delete: 'red', uncha
 const MOST_UNCHANGED = 10
 const MOST_LEFT_ALONE = 20
 
-async function printConflict({ line, now, left, reverted }: Conflict): Promise<void> {
+const HOW_TO_RESOLVE = 'Choose with --conflicts keep|revert|markers, or with --resolve FILE[:NUMBER]=CHOICE.'
+
+async function printConflict({
+  number,
+  kind,
+  line,
+  now,
+  left,
+  reverted,
+  choices,
+  resolution,
+}: Conflict): Promise<void> {
+  const subject = `    Conflict ${number}${kind === 'lines' ? '' : ', the whole file'}: `
+  await print([resolution ? 'dim' : 'yellow', subject + (resolution ?? `choose ${choices.join(' | ')}`)])
+  if (resolution || kind === 'binary') return
   const sides = [
-    [`<<<<<<< now${line === null ? '' : `, at line ${line}`}`, now],
+    [`<<<<<<< now${line === null ? ', not found' : `, at line ${line}`}`, now],
     ['||||||| as the change left it', left],
     ['=======', reverted],
     ['>>>>>>> reverted', ''],
@@ -30,15 +44,16 @@ async function printConflict({ line, now, left, reverted }: Conflict): Promise<v
 }
 
 async function printFile(restoring: Restoring, file: PlannedFile): Promise<void> {
-  const { action, target, origin, selected, refusal, warnings, path } = file
-  await print('  ', [selected ? ACTION_STYLES[action] : 'dim', (selected ? action : 'skipped').padEnd(10)], target, [
+  const { action, target, origin, selected, refusal, blocked, warnings, path } = file
+  const word = blocked ? 'blocked' : selected ? action : 'skipped'
+  await print('  ', [blocked ? 'red' : selected ? ACTION_STYLES[action] : 'dim', word.padEnd(10)], target, [
     'dim',
     `  ${origin}`,
   ])
-  if (refusal) await print(['red', `    ${refusal}`])
+  if (refusal || blocked) await print(['red', `    ${refusal ?? blocked}`])
   for (const conflict of file.conflicts ?? []) await printConflict(conflict)
   for (const warning of warnings) await print(['yellow', `    ${warning}`])
-  if (!selected && !refusal && action !== 'unchanged') await print(['dim', '    Name it to include it.'])
+  if (!selected && !refusal && !blocked && action !== 'unchanged') await print(['dim', '    Name it to include it.'])
   if (!selected || refusal || action === 'unchanged' || action === 'create') return
   const diff = await restoring.contents(path).then(
     ({ disk, wanted }) => diffBytes(disk, wanted, false),
@@ -52,8 +67,8 @@ async function printFiles(restoring: Restoring): Promise<void> {
   const { files } = restoring.plan
   const harness = new Set(files.filter(({ path, selected }) => !selected && restoring.harness?.has(path)))
   const unchanged = files.filter(
-    ({ selected, action, refusal, warnings }) =>
-      selected && action === 'unchanged' && !refusal && warnings.length === 0,
+    ({ selected, action, refusal, conflicts, warnings }) =>
+      selected && action === 'unchanged' && !refusal && !conflicts && warnings.length === 0,
   )
   const folded = new Set(unchanged.length > MOST_UNCHANGED ? unchanged : [])
   const shown = files.filter((file) => !harness.has(file) && !folded.has(file))
@@ -66,6 +81,12 @@ async function printFiles(restoring: Restoring): Promise<void> {
   }
   if (harness.size > 0)
     await print(['dim', `  skipped   ${counted(harness.size, 'file')} of the agent’s own; name one to restore it`])
+}
+
+/** A job that is only partly done must not exit with 0. */
+function failIfBlocked(files: readonly PlannedFile[], outcome: string): void {
+  const lines = files.flatMap(({ path, blocked }) => (blocked ? `  ${path}: ${blocked}` : []))
+  if (lines.length > 0) throw new Refusal([`${counted(lines.length, 'file')} ${outcome}:`, ...lines].join('\n'))
 }
 
 export async function previewAndApply(restoring: Restoring, options: ApplyOptions): Promise<void> {
@@ -81,10 +102,16 @@ export async function previewAndApply(restoring: Restoring, options: ApplyOption
     throw new Refusal('Nothing was written. What those calls changed is not recorded.')
   const selected = plan.files.filter((file) => file.selected)
   const refused = selected.find(({ refusal }) => refusal !== null)
-  if (refused) throw new Refusal(`Nothing was written. ${refused.path}: ${refused.refusal}`)
+  if (refused) {
+    const advice = refused.conflicts?.some(({ resolution }) => !resolution) ? `\n${HOW_TO_RESOLVE}` : ''
+    throw new Refusal(`Nothing was written. ${refused.path}: ${refused.refusal}${advice}`)
+  }
   const changes = selected.filter(({ action }) => action !== 'unchanged').length
   const say = options.json ? warn : print
-  if (options.dryRun) return say('A dry run: nothing was written.')
+  if (options.dryRun) {
+    await say('A dry run: nothing was written.')
+    return failIfBlocked(plan.files, 'would not be written')
+  }
   await requireConsent(options, changes > 0 ? `Change ${counted(changes, 'file')}?` : null)
   const { changed } = await withProgress('Writing', ({ onProgress, signal }) =>
     restoring.apply(
@@ -96,12 +123,17 @@ export async function previewAndApply(restoring: Restoring, options: ApplyOption
   await say(
     changed.length > 0
       ? `Changed ${counted(changed.length, 'file')}. \`backtrail undo\` reverts this.`
-      : 'Nothing needed to change.',
+      : plan.files.some(({ blocked }) => blocked)
+        ? 'Nothing was changed.'
+        : 'Nothing needed to change.',
   )
   const leftAlone = describeLeftAlone(plan, new Set(selected.map(({ path }) => path)))
   if (leftAlone.length > 0) await say('Not put back:')
   for (const line of someOf(leftAlone, MOST_LEFT_ALONE)) await say(`  ${line}`)
+  for (const { path, conflicts } of selected)
+    if (conflicts?.some(({ resolution }) => resolution === 'markers')) await say(`${path} now has conflict markers.`)
   for (const command of restoring.followUp?.(changed) ?? []) await say(`Next, run: ${command}`)
+  failIfBlocked(plan.files, 'not written')
 }
 
 export async function restore(
@@ -123,12 +155,13 @@ export async function revert(
   id: string,
   node: string,
   files: string[],
-  options: ApplyOptions & { to?: string; hunk?: number },
+  options: ApplyOptions & { to?: string; hunk?: number; conflicts?: Resolution; resolve?: ConflictChoice[] },
 ): Promise<void> {
   const choice = {
     scope: { of: 'node', node } as const,
     files,
     part: options.hunk && options.hunk - 1,
+    choices: [...(options.conflicts ? [{ resolution: options.conflicts }] : []), ...(options.resolve ?? [])],
     folder: options.to ?? null,
   }
   await previewAndApply(await engine.planRevert(await engine.open(id, options.in), choice), options)

@@ -5,6 +5,7 @@ import type { Calls, DesktopCalls, EngineCalls } from '../../shared/ipc.ts'
 import { TASKS } from '../../shared/library.ts'
 import { NODE_KINDS, STATUSES } from '../../shared/model.ts'
 import { EXPORT_FORMATS, SWITCHES, THEMES } from '../../shared/preferences.ts'
+import { RESOLUTIONS } from '../../shared/restore.ts'
 import { LANDMARKS } from '../../shared/views.ts'
 
 type Schemas<Api extends Partial<Calls>> = {
@@ -27,6 +28,7 @@ const scope = z.union([
   z.object({ of: z.enum(['turn', 'step', 'node']), node: text }),
   z.object({ of: z.literal('range'), range }),
 ])
+const conflictChoice = z.object({ path: z.optional(text), number: z.optional(index), resolution: z.enum(RESOLUTIONS) })
 const destination = z.union([
   z.object({ moment: text }),
   z.object({ row: z.int() }),
@@ -95,7 +97,11 @@ export const ENGINE_ARGUMENTS: Schemas<EngineCalls> = {
     key,
     z.object({ moment: text, side, files: z.array(text), onlyChanged: z.optional(flag), inChosenFolder: flag }),
   ]),
-  planRevert: z.tuple([key, z.object({ scope, files: z.array(text), part: z.optional(index) }), flag]),
+  planRevert: z.tuple([
+    key,
+    z.object({ scope, files: z.array(text), part: z.optional(index), choices: z.optional(z.array(conflictChoice)) }),
+    flag,
+  ]),
   planPutBack: z.tuple([key]),
   planFromJournal: z.tuple([text, z.enum(['undo', 'finish'])]),
   planDiff: z.tuple([index, text, flag]),

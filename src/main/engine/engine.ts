@@ -46,7 +46,11 @@ export interface Opened {
 }
 
 /** The choice with its file names made relative to the project. Refuses an in-place restore that needs a folder. */
-function asTyped<Choice extends Pick<RestoreChoice, 'files' | 'folder'>>(listed: ListedHistory, root: string | null, choice: Choice): Choice {
+function asTyped<Choice extends Pick<RestoreChoice, 'files' | 'folder'>>(
+  listed: ListedHistory,
+  root: string | null,
+  choice: Choice,
+): Choice {
   const whyNot = choice.folder === null ? whyNotInPlace(listed, root) : null
   if (whyNot !== null) throw new Refusal(`${whyNot} Name one with --to DIR.`)
   return { ...choice, files: choice.files.map((name) => fromProject(root, name)) }
@@ -136,7 +140,8 @@ export class Engine {
   }
 
   async planRevert({ listed, files }: Opened, choice: RevertTarget & { folder: string | null }): Promise<Restoring> {
-    return planRevert(this.#library, this.#restorer, listed, files, asTyped(listed, files.root, choice))
+    const choices = choice.choices?.map((each) => ({ ...each, path: each.path && fromProject(files.root, each.path) }))
+    return planRevert(this.#library, this.#restorer, listed, files, asTyped(listed, files.root, { ...choice, choices }))
   }
 
   async changes({ files }: Opened, scope: Scope, withHarness: boolean): Promise<Printed> {

@@ -1,5 +1,6 @@
 // An edit of a file's text, in the two forms that the file history uses.
 import type { DiffLine } from '../../shared/diff.ts'
+import type { Resolver } from './conflict.ts'
 
 /** The result of an edit on a text that it does not apply to. */
 export const MISMATCH = Symbol('mismatch')
@@ -14,12 +15,12 @@ export interface Edit {
 export interface StatedEdit {
   lines(): DiffLine[]
   /**
-   * Takes the edit out of a text with LF endings. Throws a `Refusal` where its position in that text is not certain.
-   * Absent where the position can never be certain.
+   * Takes the edit out of a text with LF endings. Asks `resolver` where later work changed its lines, and throws a
+   * `Refusal` where it cannot be taken out for another reason. Absent where the position can never be certain.
    */
-  undo?(text: string): string
+  undo?(text: string, resolver: Resolver): string
   /** A sentence on what `undo` may leave in place. */
   caveat?: string
   /** For an edit that records each line's own ending: `undo` for a text with any endings, and whether they differ. */
-  exact?: { undo(text: string): string; isMixed: boolean }
+  exact?: { undo(text: string, resolver: Resolver): string; isMixed: boolean }
 }

@@ -7,10 +7,10 @@
 //   b                 b              B            B
 import { isUtf8 } from 'node:buffer'
 import { diffArrays } from 'diff'
-import { Refusal } from '../../shared/errors.ts'
-import type { Conflict } from '../../shared/restore.ts'
-import { Conflicting } from './conflict.ts'
-import { isUtf16, toLf, withoutBom } from './text-form.ts'
+import { RESOLUTIONS } from '../../shared/restore.ts'
+import { sha256 } from '../io/files.ts'
+import { type Resolver, withMarkers } from './conflict.ts'
+import { decode, encode, isUtf16, toLf, withoutBom } from './text-form.ts'
 
 const DIFF_MS = 10_000
 
@@ -65,18 +65,21 @@ function applied(base: readonly string[], start: number, end: number, regions: r
   return text + base.slice(at, end).join('')
 }
 
-/**
- * Applies to `ours` the changes from `base` to `theirs`. All other lines stay exactly as in `ours`. Throws
- * `Conflicting` where both sides changed the same lines in different ways.
- */
-function mergeLines(base: readonly string[], ours: readonly string[], theirs: readonly string[]): string {
-  const ourRegions = regionsOf(base, ours)
-  const placed: Region[] = []
-  const conflicts: Conflict[] = []
-  // `passed` counts our regions above the current one of theirs. `shift` is the net number of lines that those added.
+/** Regions of theirs, with the regions of ours that overlap them. */
+interface Group {
+  theirs: Region[]
+  ours: Region[]
+  /** The net number of lines that our regions above the group added. */
+  shift: number
+}
+
+/** Regions of theirs that overlap the same region of ours share a group, so that no line is in two conflicts. */
+function groupsOf(ourRegions: readonly Region[], theirRegions: readonly Region[]): Group[] {
+  const groups: Group[] = []
+  // `passed` counts our regions above the current one of theirs.
   let passed = 0
   let shift = 0
-  for (const region of regionsOf(base, theirs)) {
+  for (const region of theirRegions) {
     for (
       let next = ourRegions[passed];
       next && next.end <= region.start && !overlap(next, region);
@@ -86,26 +89,68 @@ function mergeLines(base: readonly string[], ours: readonly string[], theirs: re
     const overlapping: Region[] = []
     for (let index = passed; ourRegions[index] && overlap(ourRegions[index] as Region, region); index++)
       overlapping.push(ourRegions[index] as Region)
-    if (overlapping.length === 0) {
-      placed.push({ ...region, start: region.start + shift, end: region.end + shift })
-      continue
-    }
-    const start = Math.min(region.start, overlapping[0]?.start ?? 0)
-    const end = Math.max(region.end, overlapping.at(-1)?.end ?? 0)
-    const now = applied(base, start, end, overlapping)
-    const reverted = applied(base, start, end, [region])
-    if (toLf(now) !== toLf(reverted))
-      conflicts.push({ line: start + shift + 1, now, left: applied(base, start, end, []), reverted })
+    const last = groups.at(-1)
+    if (last && overlapping[0] && last.ours.at(-1) === overlapping[0]) {
+      last.theirs.push(region)
+      last.ours = last.ours.concat(overlapping.slice(1))
+    } else groups.push({ theirs: [region], ours: overlapping, shift })
   }
-  if (conflicts.length > 0) throw new Conflicting(conflicts)
-  // A line without a newline must stay the last one. Otherwise the merge would join two lines.
-  const lacksFinalNewline = ({ lines, end }: Region): boolean =>
-    end < ours.length && lines.at(-1)?.endsWith('\n') === false
-  const joinsLast = ({ start, lines }: Region): boolean => lines.length > 0 && ours[start - 1]?.endsWith('\n') === false
-  const broken = placed.find((region) => lacksFinalNewline(region) || joinsLast(region))
-  if (!broken) return applied(ours, 0, ours.length, placed)
-  const now = ours.slice(Math.max(0, broken.start - 1), broken.end + 1).join('')
-  throw new Conflicting([{ line: Math.max(1, broken.start), now, left: '', reverted: broken.lines.join('') }])
+  return groups
+}
+
+/**
+ * Applies to `ours` the changes from `base` to `theirs`. All other lines stay exactly as in `ours`. Asks `resolver`
+ * where both sides changed the same lines in different ways.
+ */
+function mergeLines(
+  base: readonly string[],
+  ours: readonly string[],
+  theirs: readonly string[],
+  resolver: Resolver,
+): string {
+  const pieces: string[] = []
+  const ourEnding = endingOf(ours.join(''))
+  let ending = ourEnding ?? '\n'
+  let at = 0
+  function append(text: string): void {
+    if (text === '') return
+    if (pieces.at(-1)?.endsWith('\n') === false) pieces.push(ending)
+    pieces.push(text)
+  }
+  for (const group of groupsOf(regionsOf(base, ours), regionsOf(base, theirs))) {
+    const regions = [...group.theirs, ...group.ours]
+    const start = regions.reduce((least, region) => Math.min(least, region.start), base.length)
+    const end = regions.reduce((most, region) => Math.max(most, region.end), 0)
+    const from = start + group.shift
+    const to = group.ours.reduce((sum, each) => sum + each.lines.length - (each.end - each.start), end + group.shift)
+    const now = ours.slice(from, to).join('')
+    const reverted = applied(base, start, end, group.theirs)
+    append(ours.slice(at, from).join(''))
+    at = to
+    ending = ourEnding ?? endingOf(ours[from] ?? ours[from - 1] ?? '') ?? ending
+    // A line without a newline must stay the last one. Otherwise the merge would join two lines.
+    const joinsLines =
+      reverted !== '' && ((to < ours.length && !reverted.endsWith('\n')) || ours[from - 1]?.endsWith('\n') === false)
+    if (group.ours.length === 0 && !joinsLines) append(reverted)
+    else if (toLf(now) === toLf(reverted)) append(now)
+    else {
+      const key = JSON.stringify(group.theirs[0])
+      const left = applied(base, start, end, [])
+      const resolution = resolver({
+        key,
+        kind: 'lines',
+        line: from + 1,
+        now,
+        left,
+        reverted,
+        choices: [...RESOLUTIONS],
+      })
+      const taken = ourEnding ? endedWith(reverted, ourEnding) : reverted
+      append(resolution === 'keep' ? now : resolution === 'revert' ? taken : withMarkers(now, taken, ending))
+    }
+  }
+  append(ours.slice(at).join(''))
+  return pieces.join('')
 }
 
 type Ending = '\n' | '\r\n'
@@ -123,28 +168,62 @@ const endedWith = (text: string, ending: Ending): string => text.replace(/\r?\n/
  * Merges the lines, and handles line endings for the file as a whole. If the file was converted after the change, the
  * restored lines get its current endings. If the change itself converted the file, that is reverted too.
  */
-function mergeTexts(before: string, after: string, now: string): string {
+function mergeTexts(before: string, after: string, now: string, resolver: Resolver): string {
   const [was, left, is] = [before, after, now].map(endingOf)
   const merged = mergeLines(
     linesOf(after),
     linesOf(now),
     linesOf(is && left && is !== left ? endedWith(before, is) : before),
+    resolver,
   )
   return was && left && was !== left && is === left ? endedWith(merged, was) : merged
 }
 
-/**
- * Returns `now` without the change from `before` to `after`. Throws a `Refusal` on a conflict, or for a binary file
- * that has changed since.
- */
-export function withoutChange(before: Buffer, after: Buffer, now: Buffer): Buffer {
+interface WholeFiles {
+  /** Null is no file. */
+  now: Buffer | null
+  left: Buffer | null
+  reverted: Buffer | null
+  reason: string
+  isLink?: boolean
+}
+
+/** Resolves a conflict that cannot be split into lines, and returns the file's content. */
+export function resolveWholeFile(
+  { now, left, reverted, reason, isLink }: WholeFiles,
+  resolver: Resolver,
+): Buffer | null {
+  const contents = [now, left, reverted].map((bytes) => bytes && decode(bytes))
+  const isBinary = contents.some((content) => content && (!content.bom || content.text.includes('\0')))
+  const [is = '', was = '', wanted = ''] = isBinary ? [] : contents.map((content) => content?.text)
+  const { bom, endings } = contents[0] ?? {}
+  const form = !isBinary && !isLink && bom && endings ? { bom, endings } : null
+  const resolution = resolver({
+    key: [left, reverted].map((bytes) => bytes && sha256(bytes)).join(),
+    kind: isBinary ? 'binary' : 'file',
+    reason,
+    line: 1,
+    now: is,
+    left: was,
+    reverted: wanted,
+    choices: form ? [...RESOLUTIONS] : ['keep', 'revert'],
+  })
+  if (resolution === 'markers' && form) return encode(withMarkers(is, wanted, '\n'), form)
+  return resolution === 'revert' ? reverted : now
+}
+
+/** Returns `now` without the change from `before` to `after`. */
+export function withoutChange(before: Buffer, after: Buffer, now: Buffer, resolver: Resolver): Buffer {
   if (now.equals(after) || now.equals(before)) return before
   const sides = [before, after, now]
   // Other encodings pass through as they are, a character for each byte.
   const isUnicode = sides.every((bytes) => isUtf16(bytes) || isUtf8(bytes))
   const encodings = sides.map((bytes): BufferEncoding => (!isUnicode ? 'latin1' : isUtf16(bytes) ? 'utf16le' : 'utf8'))
   const texts = sides.map((bytes, index) => bytes.toString(encodings[index])) as [string, string, string]
-  if (texts.some((text) => text.includes('\0'))) throw new Refusal('It is binary, and has changed since.')
+  if (texts.some((text) => text.includes('\0'))) {
+    const reason = 'It is binary, and has changed since.'
+    return resolveWholeFile({ now, left: after, reverted: before, reason }, resolver) ?? now
+  }
   const forms = texts.map((text, index) => ({
     encoding: encodings[index],
     bom: text === withoutBom(text) ? '' : '\ufeff',
@@ -152,6 +231,6 @@ export function withoutChange(before: Buffer, after: Buffer, now: Buffer): Buffe
   // The encoding and BOM are reverted too, unless they have changed again since.
   const [was, left, is] = forms
   const form = is?.encoding === left?.encoding && is?.bom === left?.bom ? was : is
-  const merged = mergeTexts(withoutBom(texts[0]), withoutBom(texts[1]), withoutBom(texts[2]))
+  const merged = mergeTexts(withoutBom(texts[0]), withoutBom(texts[1]), withoutBom(texts[2]), resolver)
   return Buffer.from(`${form?.bom}${merged}`, form?.encoding)
 }

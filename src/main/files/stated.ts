@@ -1,7 +1,7 @@
 // Shows and undoes an edit from what its call states, without the file's content at the time of the edit.
 //
 // The file may have changed since, so the added lines are searched for by content and context, as `patch` does. If
-// their position is not unique, the undo is refused. For example, undoing the hunk on the left in a file that has
+// their position is not unique, that is a conflict. For example, undoing the hunk on the left in a file that has
 // gained a line:
 //
 //   hunk        now        result
@@ -12,7 +12,8 @@
 
 import { type DiffLine, diffFragments } from '../../shared/diff.ts'
 import { Refusal } from '../../shared/errors.ts'
-import { Conflicting } from './conflict.ts'
+import { RESOLUTIONS } from '../../shared/restore.ts'
+import { MARKERS, type Resolver, withMarkers } from './conflict.ts'
 import type { StatedEdit } from './edit.ts'
 import type { Hunk } from './hunks.ts'
 
@@ -114,32 +115,77 @@ function findLines(
   return best
 }
 
+/** The lines between the run's context above and below, if each of the two is found exactly once. */
+function spanBetweenContext(
+  lines: readonly string[],
+  { lead, trail, line, isAtEnd }: ChangedRun,
+): [number, number] | null {
+  if (isAtEnd || ![...lead, ...trail].some(hasWords)) return null
+  const placesOf = (context: readonly string[]): number[] =>
+    [...lines.keys()].filter((at) => context.every((text, index) => lines[at + index]?.trim() === text.trim()))
+  // Without context on a side, the run lay at that end of the file.
+  const starts = lead.length > 0 ? placesOf(lead).map((at) => at + lead.length) : line <= 1 ? [0] : []
+  const [start] = starts
+  if (start === undefined || starts.length > 1) return null
+  const last = lines.length - Number(lines.at(-1) === '')
+  const ends = (trail.length > 0 ? placesOf(trail) : [last]).filter((at) => at >= start)
+  return ends.length === 1 ? [start, ends[0] as number] : null
+}
+
+/**
+ * Resolves a run whose added lines are not found. Where its context does not show their place either, no line may be
+ * replaced, and markers are inserted at the run's recorded line with an empty side for the disk.
+ */
+function resolveRun(
+  lines: readonly string[],
+  run: ChangedRun,
+  exactly: (now: readonly string[]) => (string | null)[],
+  resolver: Resolver,
+): string[] {
+  const span = spanBetweenContext(lines, run)
+  const recorded = Math.min(run.line - 1, lines.length - 1)
+  const [start, end] = span ?? [recorded, recorded]
+  const now = lines.slice(start, end)
+  const exact = exactly(now)
+  const reverted = exact.map((each, index) => each ?? (run.removed[index] as string))
+  const joined = (some: readonly string[]): string => some.map((each) => `${each}\n`).join('')
+  const resolution = resolver({
+    key: JSON.stringify(run),
+    kind: 'lines',
+    line: span ? start + 1 : null,
+    now: joined(now),
+    left: joined(run.added),
+    reverted: joined(reverted),
+    choices: span && !exact.includes(null) ? [...RESOLUTIONS] : ['keep', 'markers'],
+  })
+  const cr = (lines[start] || lines[start - 1])?.endsWith('\r') ? '\r' : ''
+  const markers = [MARKERS.start + cr, ...now, MARKERS.middle + cr, ...reverted, MARKERS.end + cr]
+  return [...lines.slice(0, start), ...{ keep: now, revert: reverted, markers }[resolution], ...lines.slice(end)]
+}
+
 /** Replaces the run's added lines with its removed ones. Changes nothing if the run has been undone already. */
 function undoRun(
   lines: readonly string[],
   run: ChangedRun,
   restoreIndentation: IndentationRestorer | undefined,
   text: string,
+  resolver: Resolver,
 ): string[] {
-  const { removed, added, line } = run
+  const { removed, added } = run
   const at = findLines(lines, added, run)
   const undoneAt = findLines(lines, removed, run)
   if (at < 0 && undoneAt >= 0) return [...lines]
-  const joined = (some: readonly string[]): string => some.map((each) => `${each}\n`).join('')
-  if (at < 0) {
-    const now = joined(lines.slice(line - 1, line - 1 + Math.max(1, added.length)))
-    throw new Conflicting([{ line, now, left: joined(added), reverted: joined(removed) }])
-  }
-  const exact = restoreIndentation
-    ? removed.map((each) => restoreIndentation(each, lines.slice(at, at + added.length), text))
-    : removed
+  const exactly = (now: readonly string[]): (string | null)[] =>
+    restoreIndentation ? removed.map((each) => restoreIndentation(each, now, text)) : removed
+  if (at < 0) return resolveRun(lines, run, exactly, resolver)
+  const exact = exactly(lines.slice(at, at + added.length))
   if (!exact.every((each) => each !== null))
     throw new Refusal('Its patch does not tell whether the removed lines began with tabs or spaces.')
   return [...lines.slice(0, at), ...exact, ...lines.slice(at + added.length)]
 }
 
 export function statedHunks(hunks: readonly Hunk[], restoreIndentation?: IndentationRestorer): StatedEdit {
-  function undo(text: string): string {
+  function undo(text: string, resolver: Resolver): string {
     const runs = hunks.flatMap((hunk) => {
       const own = runsOf(hunk)
       const last = own.at(-1)
@@ -149,7 +195,9 @@ export function statedHunks(hunks: readonly Hunk[], restoreIndentation?: Indenta
       }
       return own
     })
-    return runs.reduceRight((lines, run) => undoRun(lines, run, restoreIndentation, text), text.split('\n')).join('\n')
+    return runs
+      .reduceRight((lines, run) => undoRun(lines, run, restoreIndentation, text, resolver), text.split('\n'))
+      .join('\n')
   }
   return { lines: () => linesIn(hunks), undo }
 }
@@ -165,10 +213,16 @@ export interface Fragment {
  * Replaces `to` with `from`, if `to` occurs once and `from` nowhere else. Changes nothing if the edit has been undone
  * already.
  */
-function undoFragment(text: string, { from, to }: Fragment): string {
+function undoFragment(text: string, { from, to }: Fragment, resolver: Resolver): string {
   const at = text.indexOf(to)
   if (at < 0 && text.includes(from)) return text
-  if (at < 0) throw new Conflicting([{ line: null, now: '', left: to, reverted: from }])
+  if (at < 0) {
+    const key = JSON.stringify([from, to])
+    const sides = { now: '', left: to, reverted: from }
+    if (resolver({ key, kind: 'lines', line: null, ...sides, choices: ['keep', 'markers'] }) === 'keep') return text
+    // The edit's place is unknown, so the markers go at the end of the file.
+    return `${text}${text === '' || text.endsWith('\n') ? '' : '\n'}${withMarkers('', from, '\n')}`
+  }
   const rest = [text.slice(0, at), text.slice(at + to.length)] as const
   if (text.includes(to, at + 1) || rest.some((part) => part.includes(from)))
     throw new Refusal('Its edit has no line numbers, and fits more than one place in the file.')
@@ -188,6 +242,8 @@ export function statedFragments(fragments: readonly Fragment[]): StatedEdit {
         ...(index > 0 ? [{ type: 'gap', text: '' } as const] : []),
         ...linesOf(each),
       ]),
-    undo: canUndo ? (text) => fragments.reduceRight(undoFragment, text) : undefined,
+    undo: canUndo
+      ? (text, resolver) => fragments.reduceRight((current, each) => undoFragment(current, each, resolver), text)
+      : undefined,
   }
 }

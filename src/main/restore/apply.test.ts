@@ -155,7 +155,10 @@ describe('undo', () => {
     fs.rmSync(w.at('moved/sub/a'))
     fs.symlinkSync('moved', w.at('made'))
     const before = w.tree()
-    await expect(w.undo()).rejects.toThrow(/made is a symbolic link/)
+    expect((await w.undo()).notDone).toEqual([
+      { path: 'made/sub/a', reason: expect.stringMatching(/made is a symbolic link/) },
+    ])
+    expect(await w.states()).toEqual(['1 done'])
     expect(w.tree()).toEqual(before)
   })
 

@@ -4,7 +4,7 @@ import { attempt } from './disk/errors.ts'
 import { assertUnchanged, Writer } from './disk/writer.ts'
 import type { Journal } from './journal/journal.ts'
 import { findPast, type PastEntry, pastOf } from './journal/past.ts'
-import { chosenSteps, type Intent, intentOf, leavesOut } from './plan/intent.ts'
+import { chosenSteps, type Intent, intentOf, leavesOut, notDoneOf } from './plan/intent.ts'
 import { type Basis, isChange, type Job } from './plan/step.ts'
 import { type Following, Run } from './run.ts'
 
@@ -37,12 +37,13 @@ export async function apply(
 ): Promise<RestoreResult> {
   const { basis } = job
   const chosen = chosenSteps(job, paths)
+  const notDone = notDoneOf(job, chosen)
   const alreadyRight = chosen.filter((step) => !isChange(step))
   // An undo or a finish with no file left to change still has to tidy up and settle its restore.
   const settles = basis !== null && (basis.purpose === 'finish' || !leavesOut(job, chosen))
   if (!settles && alreadyRight.length === chosen.length) {
     alreadyRight.forEach(assertUnchanged)
-    return { id: null, changed: [] }
+    return { id: null, changed: [], notDone }
   }
   return journal.exclusively(async () => {
     const past = pastOf(journal)
@@ -53,6 +54,6 @@ export async function apply(
     const id = basis?.purpose === 'finish' ? basis.id : journal.nextId()
     if (changesAnything(intent) || basis?.state !== 'undone')
       await journal.running(id, () => new Run(journal, id, job, intent, following).carryOut())
-    return { id: changesAnything(intent) ? id : null, changed: intent.steps.map(({ target }) => target) }
+    return { id: changesAnything(intent) ? id : null, changed: intent.steps.map(({ target }) => target), notDone }
   })
 }

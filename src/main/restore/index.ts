@@ -38,7 +38,7 @@ async function contentsOf(steps: ReadonlyMap<string, Step>, path: string): Promi
   if (!step) throw new Refusal(`${path} is not in the plan.`)
   // A refused path may point anywhere, so it is not even read.
   if (step.refusal) throw new Refusal(step.refusal)
-  return { disk: bytesAt(step.target), wanted: await step.wanted() }
+  return { disk: step.before.kind === 'missing' ? null : bytesAt(step.target), wanted: await step.wanted() }
 }
 
 /** Only `apply` and `prune` write anything. */

@@ -60,7 +60,7 @@ async function engineAct(w, step) {
     if (step.crashAt && isWrite(name, args) && ++writes >= step.crashAt) throw systemError('EIO')
   }
   await intercepting(crash, () => prepared.apply(paths)).catch((error) => {
-    if (!(error instanceof Refusal && error.message.includes('injected'))) throw error
+    if (!(error instanceof Refusal && /injected|must be deleted too/.test(error.message))) throw error
   })
   const unnamed = (files) => files.filter(([name]) => !paths.includes(name))
   expect(unnamed(filesOf(w))).toEqual(unnamed(before))

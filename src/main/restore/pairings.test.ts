@@ -26,6 +26,7 @@ function expectedAction(onDisk, wanted) {
   if (wanted === 'missing') return isFolder || onDisk === 'missing' ? 'unchanged' : 'delete'
   if (onDisk === 'missing') return 'create'
   if (wanted === 'directory') return isFolder ? 'create' : 'refused'
+  if (onDisk === 'empty directory') return 'create'
   return isFolder ? 'refused' : 'replace'
 }
 
@@ -42,8 +43,8 @@ describe.each(Object.keys(ON_DISK))('on disk: %s', (onDisk) => {
     expect(planned.refusal ? 'refused' : planned.action).toBe(action)
 
     if (action === 'refused' || action === 'unchanged') {
-      if (action === 'refused') await expect(applyTicked(prepared)).rejects.toThrow(planned.refusal)
-      else expect(await applyTicked(prepared)).toEqual({ id: null, changed: [] })
+      const notDone = action === 'refused' ? [{ path: source.path, reason: planned.refusal }] : undefined
+      expect(await applyTicked(prepared)).toEqual({ id: null, changed: [], notDone })
       expect(w.tree()).toEqual(before)
       expect(fs.existsSync(w.home)).toBe(false)
       return

@@ -5,9 +5,9 @@ import { attempt, explain } from './disk/errors.ts'
 import { type Chunks, checked, removeFile } from './disk/io.ts'
 import { assertReplaceable, patiently } from './disk/locked.ts'
 import { chunksAt } from './disk/observe.ts'
-import { assertUnchanged, changedSincePreview, Writer } from './disk/writer.ts'
+import { assertClearable, assertUnchanged, changedSincePreview, Writer } from './disk/writer.ts'
 import type { Journal } from './journal/journal.ts'
-import type { Intent } from './plan/intent.ts'
+import { foldersInTheWay, type Intent } from './plan/intent.ts'
 import type { Job, Step } from './plan/step.ts'
 
 export type OnProgress = (done: number, total: number) => void
@@ -31,7 +31,7 @@ export class Run {
   readonly #addedObjects: string[] = []
   #visits = 0
   #swapped = 0
-  #pastSwapping = false
+  #hasChangedFolders = false
 
   constructor(journal: Journal, id: string, { basis }: Job, intent: Intent, following: Following) {
     this.#journal = journal
@@ -43,23 +43,27 @@ export class Run {
   }
 
   async carryOut(): Promise<void> {
-    const { record, foldersToMake } = this.#intent
+    const { record, steps, foldersToMake, lateFolders } = this.#intent
+    const late = new Set(lateFolders.map(({ path }) => path))
+    const waiting = steps.filter(({ clearing }) => clearing)
     const writer = this.#writer
     try {
       await this.#pass((step) => this.#keepContent(step))
       this.#journal.save(this.#id, record)
       // Everything is staged before anything is swapped, so a full disk stops the restore with no file changed.
-      writer.makeFolders(foldersToMake)
+      writer.makeFolders(foldersToMake.filter(({ path }) => !late.has(path)))
       await this.#pass((step) => writer.stage(step, this.#journal.objects))
       await this.#pass(async (step) => {
         await patiently(step.target, () => assertReplaceable(step))
         assertUnchanged(step)
       })
-      await this.#pass(async (step) => {
-        await patiently(step.target, () => writer.swap(step))
-        this.#swapped++
-      })
-      this.#pastSwapping = true
+      for (const step of new Map(waiting.map((each) => [each.clearing, each])).values()) assertClearable(step)
+      await this.#swap(steps.filter(({ clearing }) => !clearing))
+      // The deletions are done, so the files that they were in the way of can follow.
+      this.#hasChangedFolders = true
+      writer.removeFolders(foldersInTheWay(waiting))
+      writer.makeFolders(lateFolders)
+      await this.#swap(waiting)
       writer.removeFolders(record.removedFolders)
       writer.sync()
       this.#journal.markDone(this.#id)
@@ -68,12 +72,19 @@ export class Run {
     }
   }
 
-  async #pass(visit: (step: Step) => void | Promise<void>): Promise<void> {
-    const { steps } = this.#intent
+  #swap(steps: readonly Step[]): Promise<void> {
+    return this.#pass(async (step) => {
+      await patiently(step.target, () => this.#writer.swap(step))
+      this.#swapped++
+    }, steps)
+  }
+
+  async #pass(visit: (step: Step) => void | Promise<void>, steps: readonly Step[] = this.#intent.steps): Promise<void> {
     for (const step of steps) {
-      if (this.#swapped === 0 && this.#following.signal?.aborted) throw new Refusal('The restore was cancelled.')
+      if (this.#swapped === 0 && !this.#hasChangedFolders && this.#following.signal?.aborted)
+        throw new Refusal('The restore was cancelled.')
       await visit(step)
-      if (++this.#visits % PASSES === 0) this.#following.onProgress?.(this.#visits / PASSES, steps.length)
+      if (++this.#visits % PASSES === 0) this.#following.onProgress?.(this.#visits / PASSES, this.#intent.steps.length)
       await setImmediate()
     }
   }
@@ -100,7 +111,7 @@ export class Run {
   /** Tidies up, and says where that leaves the user. */
   #giveUp(): string {
     const withdrawn = attempt(() => this.#writer.withdraw())
-    const untouched = withdrawn && this.#swapped === 0 && !this.#pastSwapping
+    const untouched = withdrawn && this.#swapped === 0 && !this.#hasChangedFolders
     if (untouched && this.#purpose !== 'finish' && attempt(() => this.#forget())) return 'Nothing was changed.'
     const progress = `${this.#swapped} of ${this.#intent.steps.length} files`
     return `Restore ${this.#id} stopped after ${progress}. Undo it to roll back, or finish it.`

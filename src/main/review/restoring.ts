@@ -3,7 +3,7 @@
 import { resolve } from 'node:path'
 import type { RevertTarget } from '../../shared/changes.ts'
 import { Refusal } from '../../shared/errors.ts'
-import type { RestorePlan } from '../../shared/restore.ts'
+import type { ConflictChoice, RestorePlan } from '../../shared/restore.ts'
 import type { Side } from '../../shared/views.ts'
 import type { CallBlindSpot } from '../files/authors/blind-spots.ts'
 import type { FileHistory, Point } from '../files/file-history.ts'
@@ -69,7 +69,7 @@ export async function storePaths(library: Library): Promise<string[]> {
   return [...stores.flatMap(({ data }) => data), library.vault.folder]
 }
 
-interface Planning extends Pick<RestoreRequest, 'files' | 'picked' | 'inHistory'> {
+interface Planning extends Pick<RestoreRequest, 'files' | 'picked' | 'inHistory' | 'choices'> {
   /** Given the history's title in quotes. */
   title(history: string): string
   unknown: RestorePlan['unknown']
@@ -176,12 +176,25 @@ export function planRestore(
   })
 }
 
+/** A choice can name a file or a folder. Returns it once for each file of the plan that it names. */
+function withPlanPaths(
+  choice: ConflictChoice,
+  files: readonly { path: string }[],
+  root: string | null,
+): ConflictChoice[] {
+  if (choice.path === undefined) return [choice]
+  const isNamed = isNamedBy(root, choice.path)
+  const named = files.filter(({ path }) => isNamed(path))
+  if (named.length === 0) throw new Refusal(`${choice.path} is not in the plan, so it has no conflict to resolve.`)
+  return named.map(({ path }) => ({ ...choice, path }))
+}
+
 export function planRevert(
   library: Library,
   restorer: Restorer,
   history: ListedHistory,
   fileHistory: FileHistory,
-  { scope, files: names, part, folder }: RevertTarget & { folder: string | null },
+  { scope, files: names, part, choices = [], folder }: RevertTarget & { folder: string | null },
 ): Promise<Restoring> {
   return prepare(library, restorer, history, fileHistory, folder, async () => {
     await fileHistory.recordOpenCall()
@@ -200,6 +213,13 @@ export function planRevert(
     const picked = new Set(names.length > 0 ? files.map(({ path }) => path) : [])
     const listed = new Set(pairs.flatMap(({ path, from }) => [path, from ?? path]))
     unknown.push(...(await changedUnseen(fileHistory, blindSpots, listed)))
-    return { title: (title) => `${title} without ${what}`, files, picked, unknown, blindSpots }
+    return {
+      title: (title) => `${title} without ${what}`,
+      files,
+      picked,
+      unknown,
+      blindSpots,
+      choices: choices.flatMap((choice) => withPlanPaths(choice, files, fileHistory.root)),
+    }
   })
 }

@@ -2,7 +2,7 @@
 import { CircleAlert, CircleHelp, Square, SquareCheck, TriangleAlert } from 'lucide-react'
 import { type ReactNode, useEffect, useState } from 'react'
 import type { PreparedPlan } from '../../shared/ipc.ts'
-import type { PlannedFile } from '../../shared/restore.ts'
+import type { ConflictChoice, PlannedFile } from '../../shared/restore.ts'
 import { Location } from '../content/Location.tsx'
 import { DiffView, LayoutChoice } from '../files/DiffView.tsx'
 import { Button } from '../ui/controls.tsx'
@@ -15,7 +15,7 @@ import { clampIndex, type RowView, VirtualList } from '../ui/VirtualList.tsx'
 import { Conflicts } from './Conflicts.tsx'
 
 function viewOf(
-  { path, target, action, origin, refusal, warnings, conflicts }: PlannedFile,
+  { path, target, action, origin, refusal, blocked, warnings, conflicts }: PlannedFile,
   isTicked: boolean,
 ): RowView {
   const content = (
@@ -23,14 +23,14 @@ function viewOf(
       <span className={`tick ${isTicked ? 'running' : 'muted'}`}>{isTicked ? <SquareCheck /> : <Square />}</span>
       <Location file={path} />
       <span className="fill" />
-      {refusal ? (
+      {refusal || blocked ? (
         <CircleAlert className="failed" />
       ) : (
         warnings.length > 0 && <TriangleAlert className="interrupted" role="img" aria-label="warning" />
       )}
       <span className="minor">{origin}</span>
-      {refusal ? (
-        <span className="change action failed">{conflicts ? 'conflict' : 'refused'}</span>
+      {refusal || (blocked && !isTicked) ? (
+        <span className="change action failed">{blocked ? 'blocked' : conflicts ? 'conflict' : 'refused'}</span>
       ) : (
         <span className={`change action ${action === 'unchanged' ? 'muted' : action}`}>{action}</span>
       )}
@@ -57,17 +57,21 @@ interface Props {
   planned: PreparedPlan
   ticked: ReadonlySet<string>
   onTick(ticked: ReadonlySet<string>): void
+  onChoose(choice: ConflictChoice): void
 }
 
-export function PlanView({ planned: { id, plan }, ticked, onTick }: Props): ReactNode {
+export function PlanView({ planned: { id, plan }, ticked, onTick, onChoose }: Props): ReactNode {
   const { files, unknown } = plan
   const count = files.length + unknown.length
-  const [active, setActive] = useState(() =>
-    Math.max(
-      0,
-      files.findIndex(({ selected, action }) => selected && action !== 'unchanged'),
-    ),
-  )
+  const [active, setActive] = useState(() => {
+    const refused = files.findIndex(({ selected, refusal }) => selected && refusal)
+    return refused >= 0
+      ? refused
+      : Math.max(
+          0,
+          files.findIndex(({ selected, action }) => selected && action !== 'unchanged'),
+        )
+  })
   const [forcedIndex, setForcedIndex] = useState<number>()
   const file = files[active]
   const diff = useCall('planDiff', file && !file.refusal ? [id, file.path, forcedIndex === active] : null)
@@ -127,16 +131,15 @@ export function PlanView({ planned: { id, plan }, ticked, onTick }: Props): Reac
             <span className="minor">on disk → to be written</span>
             <LayoutChoice />
           </div>
-          {file.refusal && <Notice severity="error">{file.refusal}</Notice>}
+          {(file.refusal || file.blocked) && <Notice severity="error">{file.refusal ?? file.blocked}</Notice>}
           {file.warnings.map((warning) => (
             <Notice key={warning} severity="warning">
               {warning}
             </Notice>
           ))}
-          <Scroller key={file.refusal ? file.path : diff.args?.[1]} label="Difference from the disk">
-            {file.refusal ? (
-              <Conflicts conflicts={file.conflicts ?? []} path={file.path} />
-            ) : diff.value ? (
+          <Scroller key={file.refusal || file.conflicts ? file.path : diff.args?.[1]} label="Difference from the disk">
+            <Conflicts conflicts={file.conflicts ?? []} path={file.path} onChoose={onChoose} />
+            {file.refusal ? null : diff.value ? (
               <DiffView
                 diff={diff.value}
                 path={diff.args?.[1] ?? file.path}

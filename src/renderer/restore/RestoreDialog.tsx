@@ -3,6 +3,7 @@ import './restore.css'
 import { type ReactNode, useEffect, useMemo, useState } from 'react'
 import { messageOf } from '../../shared/errors.ts'
 import { counted } from '../../shared/format.ts'
+import type { ConflictChoice } from '../../shared/restore.ts'
 import { TaskProgress } from '../app/TaskProgress.tsx'
 import { call, type Result } from '../bridge.ts'
 import { Location } from '../content/Location.tsx'
@@ -29,9 +30,11 @@ const close = (): void => preview(null)
 function RestorePreview({ asked }: { asked: RestoreRequest }): ReactNode {
   const [attempt, setAttempt] = useState<Attempt>({ request: asked, folder: null })
   const { request } = attempt
-  const { planned, needsFolder, error } = usePlan(attempt)
+  const [resolved, setResolved] = useState<{ attempt: Attempt; choices: ConflictChoice[] }>()
+  const choices = resolved?.attempt === attempt ? resolved.choices : undefined
+  const { planned, needsFolder, error, isStale } = usePlan(attempt, choices)
   const isFromHistory = 'key' in request
-  const [ticks, setTicks] = useState<{ plan: number; paths: ReadonlySet<string> }>()
+  const [ticks, setTicks] = useState<{ attempt: Attempt; paths: ReadonlySet<string> }>()
   const [applying, setApplying] = useState<{ attempt: Attempt; result?: Result<'applyPlan'>; failure?: string }>()
   const { result, failure } = applying?.attempt === attempt ? applying : {}
   const isBusy = applying?.attempt === attempt && !result && failure === undefined
@@ -40,13 +43,15 @@ function RestorePreview({ asked }: { asked: RestoreRequest }): ReactNode {
     () => new Set(files?.filter(({ selected }) => selected).map(({ path }) => path)),
     [files],
   )
-  const ticked = ticks && ticks.plan === planned?.id ? ticks.paths : defaultTicks
+  const ticked = ticks?.attempt === attempt ? ticks.paths : defaultTicks
   const chosen = files?.filter(({ path }) => ticked.has(path)) ?? []
   const refused = chosen.filter(({ refusal }) => refusal !== null).length
+  const conflicted = chosen.filter(({ conflicts }) => conflicts?.some(({ resolution }) => !resolution)).length
+  const blocked = files?.filter((file) => file.blocked && !ticked.has(file.path)).length ?? 0
   const changes = chosen.filter(({ action }) => action !== 'unchanged').length
   const atRisk = chosen.filter(({ warnings }) => warnings.length > 0).length
   // An undo that changes no file can still be applied, because it resolves an interrupted restore.
-  const canApply = planned && !isBusy && refused === 0 && (changes > 0 || 'restore' in request)
+  const canApply = planned && !isBusy && !isStale && refused === 0 && (changes > 0 || 'restore' in request)
   useEffect(() => {
     if (needsFolder) focusSoon('choose-folder')
   }, [needsFolder])
@@ -60,24 +65,32 @@ function RestorePreview({ asked }: { asked: RestoreRequest }): ReactNode {
     )
     setApplying({ attempt, ...outcome })
   }
+  function choose(choice: ConflictChoice): void {
+    if (isBusy) return
+    // A choice for a whole file replaces those for its single conflicts.
+    const others = choices?.filter(({ path }) => choice.number !== undefined || path !== choice.path) ?? []
+    setResolved({ attempt, choices: [...others, choice] })
+  }
   async function chooseFolder(): Promise<void> {
     const folder = await call('chooseFolder')
     if (folder !== null) setAttempt({ request, folder })
   }
 
   const { title, verb, done } = WORDS[request.action]
-  if (result) return <Restored result={result} verb={done} />
+  if (result) return <Restored result={result} verb={done} files={chosen} />
   const safetyNote = request.action === 'putBack' ? 'Only new files are written' : 'Whatever is replaced is kept'
   const footer = (
     <>
-      <span className={`fill ${refused > 0 ? 'failed' : atRisk > 0 ? 'interrupted' : 'muted'}`}>
+      <span className={`fill ${refused > 0 ? 'failed' : atRisk + blocked > 0 ? 'interrupted' : 'muted'}`}>
         {isBusy ? (
           <TaskProgress task="restore" />
+        ) : conflicted > 0 ? (
+          `Choose what to write at each conflict in ${counted(conflicted, 'file')}, or untick to go on.`
         ) : refused > 0 ? (
           `${counted(refused, 'ticked file')} cannot be written. Untick to go on.`
         ) : (
           planned &&
-          `${atRisk > 0 ? `${counted(atRisk, 'ticked file')} with a warning. ` : ''}${safetyNote}, and this can be undone.`
+          `${blocked > 0 ? `${counted(blocked, 'file')} blocked and left out. ` : ''}${atRisk > 0 ? `${counted(atRisk, 'ticked file')} with a warning. ` : ''}${safetyNote}, and this can be undone.`
         )}
       </span>
       <Button disabled={isBusy} onClick={close}>
@@ -136,10 +149,10 @@ function RestorePreview({ asked }: { asked: RestoreRequest }): ReactNode {
       ))}
       {planned ? (
         <PlanView
-          key={planned.id}
           planned={planned}
           ticked={ticked}
-          onTick={(paths) => setTicks({ plan: planned.id, paths })}
+          onTick={(paths) => setTicks({ attempt, paths })}
+          onChoose={choose}
         />
       ) : needsFolder ? (
         <Empty title="Where should the files go?">

@@ -1,6 +1,7 @@
 import { useEffect, useState } from 'react'
 import { messageOf } from '../../shared/errors.ts'
 import type { PreparedPlan } from '../../shared/ipc.ts'
+import type { ConflictChoice } from '../../shared/restore.ts'
 import { call } from '../bridge.ts'
 import type { RestoreRequest } from './store.ts'
 
@@ -10,6 +11,8 @@ export interface Planning {
   /** Why the user has to choose a folder. */
   needsFolder?: string
   error?: string
+  /** The plan is still that of the earlier choices for its conflicts, and must not be applied. */
+  isStale?: boolean
 }
 
 /** A new object each time the user asks for a plan, so that the same folder can be planned again. */
@@ -18,29 +21,29 @@ export interface Attempt {
   folder: string | null
 }
 
-async function plan({ request, folder }: Attempt): Promise<Planning> {
+async function plan({ request, folder }: Attempt, choices: ConflictChoice[] | undefined): Promise<Planning> {
   if ('restore' in request) return { planned: await call('planFromJournal', request.restore, request.action) }
   if (request.action === 'putBack') return { planned: await call('planPutBack', request.of) }
   const needsFolder = folder === null ? await call('whyFolderIsNeeded', request.key) : null
   if (needsFolder !== null) return { needsFolder }
   if (request.action === 'revert')
-    return { planned: await call('planRevert', request.key, request.target, folder !== null) }
+    return { planned: await call('planRevert', request.key, { ...request.target, choices }, folder !== null) }
   return { planned: await call('planRestore', request.key, { ...request.target, inChosenFolder: folder !== null }) }
 }
 
 /**
  * Returns the plan for this attempt and never an earlier one, so that the preview always matches what would be applied.
  */
-export function usePlan(attempt: Attempt): Planning {
-  const [made, setMade] = useState<Planning & { attempt: Attempt }>()
+export function usePlan(attempt: Attempt, choices: ConflictChoice[] | undefined): Planning {
+  const [made, setMade] = useState<Planning & { attempt: Attempt; choices: typeof choices }>()
   useEffect(() => {
     let isWanted = true
-    void plan(attempt)
+    void plan(attempt, choices)
       .catch((error: unknown) => ({ error: messageOf(error) }))
-      .then((planning) => isWanted && setMade({ ...planning, attempt }))
+      .then((planning) => isWanted && setMade({ ...planning, attempt, choices }))
     return () => {
       isWanted = false
     }
-  }, [attempt])
-  return made?.attempt === attempt ? made : {}
+  }, [attempt, choices])
+  return made?.attempt === attempt ? { ...made, isStale: made.choices !== choices } : {}
 }

@@ -1,5 +1,8 @@
 import { codeOf, messageOf, Refusal } from '../../../shared/errors.ts'
 
+/** Something lies in the way of one file. The plan's other files can be written without it. */
+export class Blocked extends Refusal {}
+
 const CAUSES: Record<string, string> = {
   ENOSPC: 'The disk is full',
   EDQUOT: 'The disk quota is used up',

@@ -4,7 +4,7 @@ import { dirname } from 'node:path'
 import { Refusal } from '../../../shared/errors.ts'
 import { readBytes } from '../../io/files.ts'
 import type { FileState } from '../journal/format.ts'
-import { tolerating } from './errors.ts'
+import { Blocked, tolerating } from './errors.ts'
 import { type Chunks, chunksOfFile, hashOf } from './io.ts'
 
 export const MISSING: FileState = { kind: 'missing' }
@@ -66,10 +66,15 @@ function stateOf(target: string, stats: fs.Stats): FileState {
   return { kind: 'file', hash, mode: stats.mode & 0o7777, owner: { uid: stats.uid, gid: stats.gid } }
 }
 
+export function refuseLink({ obstacle }: Approach): void {
+  if (obstacle?.isLink) throw new Blocked(`${obstacle.path} is a symbolic link, and nothing is written through one.`)
+}
+
 /** Throws a `Refusal` where `wanted` could not safely be put there. A folder counts as no file. */
 export function observe(target: string, wanted: FileState['kind']): FileState {
-  const { obstacle, missingFolders } = approachTo(target)
-  if (obstacle?.isLink) throw new Refusal(`${obstacle.path} is a symbolic link, and nothing is written through one.`)
+  const approach = approachTo(target)
+  const { obstacle, missingFolders } = approach
+  refuseLink(approach)
   if (obstacle && wanted !== 'missing') throw new Refusal(`${obstacle.path} is in the way: it is not a folder.`)
   const stats = missingFolders.length === 0 ? entryAt(target) : undefined
   if (!stats) return MISSING

@@ -2,22 +2,45 @@
 import fs from 'node:fs'
 import { dirname, join } from 'node:path'
 import { Refusal } from '../../../shared/errors.ts'
-import type { Change, FileState, Folder, RestoreRecord } from '../journal/format.ts'
+import type { FileState, Folder, RestoreRecord } from '../journal/format.ts'
 import type { Objects } from '../journal/objects.ts'
+import { folded } from '../plan/names.ts'
+import type { Step } from '../plan/step.ts'
 import { tolerating } from './errors.ts'
 import { removeFile, syncFolder, writeNew } from './io.ts'
 import { replace } from './locked.ts'
-import { approachTo, directEntryAt, observe, sameState } from './observe.ts'
+import { ancestorsOf, approachTo, directEntryAt, entryAt, MISSING, observe, sameState } from './observe.ts'
+import { entriesFrom, isDisplaced, obstacleTo } from './obstacles.ts'
 
 /** From a disk without owners or modes, or a user who may not give files away. */
 const NOT_SETTABLE = ['EPERM', 'ENOTSUP', 'EINVAL', 'ENOSYS']
+
+export const STAGED_FILE = /[\\/]\.backtrail-[0-9a-f]{16}-\d+\.tmp$/
 
 export function changedSincePreview(target: string): string {
   return `${target} has changed since the preview.`
 }
 
-export function assertUnchanged({ target, before, after }: Change): void {
-  if (!sameState(observe(target, after.kind), before)) throw new Refusal(changedSincePreview(target))
+/** A step with a clearing has nothing at its target to compare. `assertClearable` checks its obstacle instead. */
+export function assertUnchanged(step: Step): void {
+  const { target, before, after, clearing } = step
+  if (clearing) return
+  const isElsewhere = isDisplaced(step)
+  if (isElsewhere && after.kind !== 'missing') throw new Refusal(changedSincePreview(target))
+  if (!sameState(isElsewhere ? MISSING : observe(target, after.kind), before))
+    throw new Refusal(changedSincePreview(target))
+}
+
+/** The step's obstacle holds nothing but what the plan removes. */
+export function assertClearable(step: Step): void {
+  const { deletions = [], folders = [], at } = step.clearing ?? {}
+  const obstacle = obstacleTo(step)
+  if (!obstacle || obstacle.at !== at) throw new Refusal(changedSincePreview(step.target))
+  const removed = [...deletions.map(({ target }) => target), ...folders]
+  const expected = new Set(removed.map(folded))
+  const found = [...entriesFrom(obstacle.occupant)]
+  if (found.length !== removed.length || found.some(({ path }) => !expected.has(folded(path))))
+    throw new Refusal(changedSincePreview(obstacle.occupant))
 }
 
 function assertDirect(path: string): void {
@@ -39,14 +62,13 @@ function outermostFirst(folders: readonly Folder[]): Folder[] {
 }
 
 export class Writer {
+  /** The name of each target's staged file. */
   readonly #temporaries: Map<string, string>
   readonly #touchedFolders = new Set<string>()
   readonly #madeFolders: Folder[] = []
 
   constructor({ changes, token }: RestoreRecord) {
-    this.#temporaries = new Map(
-      changes.map(({ target }, index) => [target, join(dirname(target), `.backtrail-${token}-${index}.tmp`)]),
-    )
+    this.#temporaries = new Map(changes.map(({ target }, index) => [target, `.backtrail-${token}-${index}.tmp`]))
   }
 
   makeFolders(folders: readonly Folder[]): void {
@@ -60,20 +82,23 @@ export class Writer {
     }
   }
 
-  /** Puts the new content beside its target, synced. */
-  stage({ target, after }: Change, objects: Objects): void {
+  /** Puts the new content beside its target, or beside what is in the target's way, synced. */
+  stage(step: Step, objects: Objects): void {
+    const { after } = step
     if (after.kind === 'missing') return
-    assertDirect(target)
-    const temporary = this.#temporaryFor(target)
+    const temporary = this.#temporaryFor(step)
+    assertDirect(temporary)
     if (after.kind === 'symlink') fs.symlinkSync(objects.read(after.hash), temporary)
     else writeNew(temporary, objects.chunks(after.hash), (fd) => setAccess(fd, after))
   }
 
-  swap(change: Change): void {
-    assertUnchanged(change)
-    if (change.after.kind === 'missing') fs.unlinkSync(change.target)
-    else replace(this.#temporaryFor(change.target), change)
-    this.#touchedFolders.add(dirname(change.target))
+  swap(step: Step): void {
+    // By now the way has been cleared, so the target itself is checked.
+    assertUnchanged({ ...step, clearing: undefined })
+    if (step.after.kind === 'missing') fs.unlinkSync(step.target)
+    else replace(this.#temporaryFor(step), step)
+    this.#touchedFolders.add(dirname(step.target))
+    if (step.clearing) this.#touchedFolders.add(dirname(step.clearing.at))
   }
 
   /** A folder that holds anything stays. */
@@ -88,8 +113,13 @@ export class Writer {
     }
   }
 
+  /** The record does not say in which of its target's folders a file was staged, so each is tried. */
   removeTemporaries(): void {
-    for (const path of this.#temporaries.values()) if (directEntryAt(path)) removeFile(path)
+    for (const [target, name] of this.#temporaries) {
+      const { folder } = approachTo(target)
+      for (const path of [...ancestorsOf(folder), folder].map((each) => join(each, name)))
+        if (entryAt(path)) removeFile(path)
+    }
   }
 
   /** Takes back all that was done short of a swap. */
@@ -102,9 +132,9 @@ export class Writer {
     for (const folder of this.#touchedFolders) syncFolder(folder)
   }
 
-  #temporaryFor(target: string): string {
-    const path = this.#temporaries.get(target)
-    if (!path) throw new Error(`${target} is not in the journal`)
-    return path
+  #temporaryFor({ target, clearing }: Step): string {
+    const name = this.#temporaries.get(target)
+    if (!name) throw new Error(`${target} is not in the journal`)
+    return join(dirname(clearing?.at ?? target), name)
   }
 }

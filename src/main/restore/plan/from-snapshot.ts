@@ -1,16 +1,20 @@
 import { dirname, resolve } from 'node:path'
 import { setImmediate } from 'node:timers/promises'
 import { Refusal } from '../../../shared/errors.ts'
+import type { ConflictChoice } from '../../../shared/restore.ts'
+import { type Resolved, resolving } from '../../files/conflict.ts'
 import type { SnapshotFile } from '../../files/snapshot.ts'
 import { isWithin, sha256, toText } from '../../io/files.ts'
 import { LIMITS } from '../../io/limits.ts'
-import { bytesAt, entryAt, MISSING, observe, sameContent } from '../disk/observe.ts'
+import { approachTo, bytesAt, entryAt, MISSING, refuseLink, sameContent } from '../disk/observe.ts'
+import { isDisplaced } from '../disk/obstacles.ts'
 import type { FileState } from '../journal/format.ts'
+import { clearWays, markContested } from './clearing.ts'
 import { refuseCollisions } from './collisions.ts'
 import { restoredFile } from './modes.ts'
 import { folded, ignoresCase } from './names.ts'
 import { type Destination, destinationFor, place, realPathOf } from './placement.ts'
-import { checkChange, examining, isChange, type Job, newStep, type Step } from './step.ts'
+import { checkChange, examining, isChange, type Job, newStep, type Step, stateNow } from './step.ts'
 import { asItWas, type OnDisk, type Wanted } from './wanted.ts'
 
 export interface RestoreRequest {
@@ -20,6 +24,8 @@ export interface RestoreRequest {
   inPlace: boolean
   /** Paths that the user named: ticked even if they are harness files or lie outside the project. */
   picked: ReadonlySet<string>
+  /** A choice's path is that of one of `files`. */
+  choices?: readonly ConflictChoice[]
   /** Nothing is written within these. */
   stores: string[]
   /** Whether the history holds these bytes, which the restore is about to replace or delete. A merge loses none. */
@@ -31,11 +37,10 @@ export interface RestoreRequest {
 /** Stands for content that has not been read, so that a refused file still shows what was meant for it. */
 const UNREAD: FileState = { kind: 'symlink', hash: '' }
 
-function stepFor(file: Wanted, destination: Destination, picked: ReadonlySet<string>, disk: OnDisk): Step {
+function stepFor(file: Wanted, destination: Destination, picked: ReadonlySet<string>, wanted: Step['wanted']): Step {
   const { path, origin, harness, kind, needs } = file
   const { target, outside, refusal } = place(path, destination)
   const selected = picked.has(path) || !(harness || outside)
-  const wanted = (): Promise<Buffer | null> => file.onto(disk)
   const step = newStep({ path, target, origin, selected, wanted, needs, after: kind === 'absent' ? MISSING : UNREAD })
   if (outside) step.warnings.push('It lies outside the project.')
   return { ...step, refusal }
@@ -90,7 +95,18 @@ export async function planSnapshot(request: RestoreRequest, journalFolder: strin
     refuseStores(target, stores, ignoresCase(target, caseByFolder))
     return target
   }
-  const disk: OnDisk = (path) => bytesAt(targetOf(path))
+  const byTarget = new Map<string, Step>()
+  const disk: OnDisk = (path) => {
+    const target = targetOf(path)
+    if (isDisplaced(byTarget.get(target) ?? { target })) return null
+    refuseLink(approachTo(target))
+    return bytesAt(target)
+  }
+
+  function contentOf(file: Wanted): Promise<Resolved<Buffer | null>> {
+    const choices = request.choices?.filter(({ path }) => path === undefined || path === file.path) ?? []
+    return resolving(choices, (resolver) => file.onto(disk, resolver))
+  }
 
   const modeFor = ({ mode, modeOf }: Wanted): number | null =>
     modeOf === undefined ? mode : (entryAt(targetOf(modeOf))?.mode ?? mode)
@@ -98,28 +114,44 @@ export async function planSnapshot(request: RestoreRequest, journalFolder: strin
   async function examine(step: Step, file: Wanted): Promise<void> {
     if (ignoresCase(step.target, caseByFolder)) onCaselessDisk.add(step)
     refuseStores(step.target, stores, onCaselessDisk.has(step))
-    step.before = observe(step.target, step.after.kind)
-    const bytes = await step.wanted()
-    if (bytes && file.kind === 'symlink') step.after = linkTo(bytes, step, destination.root)
-    else if (bytes) step.after = restoredFile(sha256(bytes), modeFor(file), step.before, umask)
-    if (isChange(step)) heed(step, file, request.picked)
+    const before = stateNow(step)
+    step.before = before
+    const { value: bytes, conflicts, refusal } = await contentOf(file)
+    if (conflicts.length > 0) {
+      step.conflicts = conflicts
+      heed(step, file, request.picked)
+    }
+    if (refusal) throw new Refusal(refusal)
+    if (before.kind === 'symlink' && conflicts.some(({ resolution }) => resolution === 'markers'))
+      throw new Refusal('It is a symbolic link now, which cannot hold conflict markers.')
+    if (!bytes) step.after = MISSING
+    // A file that is kept as it is keeps its kind and its mode too.
+    else if (step.conflicts && before.kind !== 'missing' && before.hash === sha256(bytes)) step.after = before
+    else if (file.kind === 'symlink') step.after = linkTo(bytes, step, destination.root)
+    else step.after = restoredFile(sha256(bytes), modeFor(file), before, umask)
+    if (isChange(step) && !step.conflicts) heed(step, file, request.picked)
     await weighLoss(step, request)
     checkChange(step)
   }
 
   const steps: Step[] = []
-  const placed: Step[] = []
+  const placed = new Map<Step, Wanted>()
   for (const given of request.files) {
     const file = 'onto' in given ? given : asItWas(given, request.inPlace)
-    const step = stepFor(file, destination, request.picked, disk)
+    const step = stepFor(file, destination, request.picked, async () => (await contentOf(file)).value)
     steps.push(step)
     if (step.refusal) continue
-    placed.push(step)
+    placed.set(step, file)
+    byTarget.set(step.target, step)
+  }
+  markContested([...placed.keys()])
+  for (const [step, file] of placed) {
     await examining(step, () => examine(step, file))
     // A file that is written only on request must not stop the others.
     if (step.refusal && step.selected && file.isOptional === true) heed(step, file, request.picked)
     await setImmediate()
   }
-  refuseCollisions(placed, onCaselessDisk)
+  refuseCollisions([...placed.keys()], onCaselessDisk)
+  clearWays([...placed.keys()])
   return { title: request.title, root: destination.root, steps, warnings: [], basis: null }
 }

@@ -1,8 +1,10 @@
 // From the ticked files to the record that announces them.
 import { randomBytes } from 'node:crypto'
 import { Refusal } from '../../../shared/errors.ts'
-import { approachTo, directEntryAt, entryAt } from '../disk/observe.ts'
+import type { RestoreResult } from '../../../shared/restore.ts'
+import { ancestorsOf, approachTo, directEntryAt, entryAt } from '../disk/observe.ts'
 import { type Change, FORMAT_VERSION, type Folder, type RestoreRecord } from '../journal/format.ts'
+import { folded } from './names.ts'
 import { isChange, type Job, type Step } from './step.ts'
 
 const MOST_REFUSALS_NAMED = 20
@@ -12,6 +14,8 @@ export interface Intent {
   /** What is still to do of the record. */
   steps: Step[]
   foldersToMake: Folder[]
+  /** The folders of `foldersToMake` whose place is free only after the deletions. */
+  lateFolders: Folder[]
 }
 
 /** Throws a `Refusal` that names each of `paths` that cannot be written. */
@@ -23,8 +27,12 @@ export function chosenSteps({ steps }: Job, paths: readonly string[]): Step[] {
     ...[...ticked.difference(planned)].map((path) => `${path}: It is not in the plan.`),
     ...chosen.filter(({ refusal }) => refusal).map(({ path, refusal }) => `${path}: ${refusal}`),
     ...chosen
-      .filter(({ needs }) => needs !== undefined && !ticked.has(needs))
+      .filter((step) => step.needs !== undefined && !ticked.has(step.needs) && isChange(step))
       .map(({ path, needs }) => `${path}: It is moved to ${needs}, so both must be written or neither.`),
+    ...chosen.flatMap(({ path, clearing }) => {
+      const staying = clearing?.deletions.find((deletion) => !ticked.has(deletion.path))
+      return staying ? `${path}: ${staying.path} is in the way, so it must be deleted too.` : []
+    }),
   ]
   if (refusals.length === 0) return chosen
   const unnamed = refusals.splice(MOST_REFUSALS_NAMED).length
@@ -37,17 +45,58 @@ export function leavesOut({ steps }: Job, chosen: readonly Step[]): boolean {
   return steps.some((step) => step.selected && !ticked.has(step) && (step.refusal || isChange(step)))
 }
 
+/** The files that the plan was meant to change and that are not written, because something stops them. */
+export function notDoneOf({ steps }: Job, chosen: readonly Step[]): RestoreResult['notDone'] {
+  const ticked = new Set(chosen)
+  const notDone = steps.flatMap((step) => {
+    const reason = step.blocked ?? step.refusal
+    return step.selected && !ticked.has(step) && reason ? { path: step.path, reason } : []
+  })
+  return notDone.length > 0 ? notDone : undefined
+}
+
 /** The folders that the files need, and with `all`, every one of `remembered` that is free to make. */
-function missingFolders(steps: readonly Step[], remembered: readonly Folder[], all: boolean): Folder[] {
-  const paths = new Set<string>()
-  for (const { target, after } of steps)
-    if (after.kind !== 'missing') for (const path of approachTo(target).missingFolders) paths.add(path)
+function missingFolders(
+  steps: readonly Step[],
+  remembered: readonly Folder[],
+  all: boolean,
+): Pick<Intent, 'foldersToMake' | 'lateFolders'> {
+  const vacated = new Set(
+    steps.flatMap(({ target, after, clearing }) => (after.kind === 'missing' ? target : (clearing?.at ?? []))),
+  )
+  const files = new Set(steps.filter(({ after }) => after.kind !== 'missing').map(({ target }) => target))
+  const early = new Set<string>()
+  const late = new Set<string>()
+  /** `way` lists a folder's ancestors and then the folder. Says whether it leads through a place that is vacated. */
+  function addIfLate(way: readonly string[]): boolean {
+    const start = way.findIndex((path) => vacated.has(path))
+    if (start >= 0) for (const path of way.slice(start)) late.add(path)
+    return start >= 0
+  }
+  for (const target of files)
+    if (!addIfLate(ancestorsOf(target))) for (const path of approachTo(target).missingFolders) early.add(path)
   for (const { path } of all ? remembered : []) {
+    const way = [...ancestorsOf(path), path]
+    if (way.some((each) => files.has(each)) || addIfLate(way)) continue
     const approach = approachTo(path)
-    if (!approach.obstacle && !entryAt(path)) for (const folder of [...approach.missingFolders, path]) paths.add(folder)
+    if (!approach.obstacle && !entryAt(path)) for (const folder of [...approach.missingFolders, path]) early.add(folder)
   }
   const modes = new Map(remembered.map(({ path, mode }) => [path, mode]))
-  return [...paths].map((path) => ({ path, mode: modes.get(path) ?? null }))
+  // A folder that is removed and made again in another case keeps its mode.
+  const oldModes = new Map(presentFolders(foldersInTheWay(steps)).map(({ path, mode }) => [folded(path), mode]))
+  const withModes = (paths: Iterable<string>): Folder[] =>
+    [...paths].map((path) => ({ path, mode: modes.get(path) ?? oldModes.get(folded(path)) ?? null }))
+  return { foldersToMake: withModes([...early, ...late]), lateFolders: withModes(late) }
+}
+
+const distinct = (folders: readonly Folder[]): Folder[] => [
+  ...new Map(folders.map((each) => [each.path, each])).values(),
+]
+
+/** The folders that stand in the way of files. */
+export function foldersInTheWay(steps: readonly Step[]): Folder[] {
+  const clearings = new Set(steps.flatMap(({ clearing }) => clearing ?? []))
+  return [...clearings].flatMap(({ folders }) => folders.map((path) => ({ path, mode: null })))
 }
 
 function presentFolders(folders: readonly Folder[]): Folder[] {
@@ -62,10 +111,11 @@ function changeOf({ path, target, origin, before, after }: Step): Change {
 }
 
 function finishing(record: RestoreRecord, steps: Step[], whole: boolean): Intent {
-  const foldersToMake = missingFolders(steps, record.madeFolders, whole)
-  const madeFolders = [...new Map([...record.madeFolders, ...foldersToMake].map((f) => [f.path, f])).values()]
+  const folders = missingFolders(steps, record.madeFolders, whole)
+  const madeFolders = distinct([...record.madeFolders, ...folders.foldersToMake])
+  const removedFolders = distinct([...presentFolders(foldersInTheWay(steps)), ...record.removedFolders])
   const undoes = record.undoes && { id: record.undoes.id, whole: record.undoes.whole && whole }
-  return { record: { ...record, madeFolders, undoes }, steps, foldersToMake }
+  return { record: { ...record, madeFolders, removedFolders, undoes }, steps, ...folders }
 }
 
 export function intentOf(job: Job, chosen: readonly Step[]): Intent {
@@ -73,7 +123,7 @@ export function intentOf(job: Job, chosen: readonly Step[]): Intent {
   const steps = chosen.filter(isChange)
   const whole = !leavesOut(job, chosen)
   if (basis?.purpose === 'finish') return finishing(basis.record, steps, whole)
-  const foldersToMake = missingFolders(steps, basis?.record.removedFolders ?? [], whole)
+  const folders = missingFolders(steps, basis?.record.removedFolders ?? [], whole)
   const record: RestoreRecord = {
     version: FORMAT_VERSION,
     title,
@@ -82,8 +132,8 @@ export function intentOf(job: Job, chosen: readonly Step[]): Intent {
     token: randomBytes(8).toString('hex'),
     undoes: basis && { id: basis.id, whole },
     changes: steps.map(changeOf),
-    madeFolders: foldersToMake,
-    removedFolders: presentFolders(basis?.record.madeFolders ?? []),
+    madeFolders: folders.foldersToMake,
+    removedFolders: presentFolders(distinct([...(basis?.record.madeFolders ?? []), ...foldersInTheWay(steps)])),
   }
-  return { record, steps, foldersToMake }
+  return { record, steps, ...folders }
 }

@@ -1,15 +1,26 @@
 import fs from 'node:fs'
 import { Refusal } from '../../../shared/errors.ts'
 import type { Conflict, PastRestore, PlannedFile, RestoreAction, RestorePlan } from '../../../shared/restore.ts'
-import { Conflicting } from '../../files/conflict.ts'
-import { explain, tolerating } from '../disk/errors.ts'
-import { approachTo, entryAt, MISSING, sameContent, sameState } from '../disk/observe.ts'
+import { Blocked, explain, tolerating } from '../disk/errors.ts'
+import { approachTo, entryAt, MISSING, observe, sameContent, sameState } from '../disk/observe.ts'
+import { isDisplaced, type Location } from '../disk/obstacles.ts'
 import type { Change, FileState, RestoreRecord } from '../journal/format.ts'
 
+/** What must be removed before a file can be created. */
+export interface Clearing {
+  /** The file's target, or the outermost folder of it that is made once the way is clear. */
+  at: string
+  deletions: Step[]
+  folders: string[]
+}
+
 /** One file of a plan. It holds hashes and never bytes, so a plan of any size fits in memory. */
-export interface Step extends Change {
+export interface Step extends Change, Location {
   selected: boolean
   refusal: string | null
+  /** Why the plan goes on without this file. Unless it is also refused, the user can still tick it. */
+  blocked?: string
+  clearing?: Clearing
   warnings: string[]
   conflicts?: Conflict[]
   /** The path of a file that takes this one's content, and so must be written with it. */
@@ -44,7 +55,18 @@ function actionOf(step: Step): RestoreAction {
 export function planOf({ title, root, steps, warnings }: Job): RestorePlan {
   const files = steps.map((step): PlannedFile => {
     const { path, target, origin, selected, refusal, conflicts } = step
-    return { path, target, action: actionOf(step), origin, selected, refusal, warnings: step.warnings, conflicts }
+    const blocked = selected ? step.blocked : undefined
+    return {
+      path,
+      target,
+      action: actionOf(step),
+      origin,
+      selected: selected && blocked === undefined,
+      refusal,
+      blocked,
+      warnings: step.warnings,
+      conflicts,
+    }
   })
   return { title, root, files, unknown: [], blindSpots: [], warnings }
 }
@@ -54,13 +76,25 @@ export function newStep(fields: Omit<Step, 'before' | 'refusal' | 'warnings'>): 
   return { ...fields, before: MISSING, refusal: null, warnings: [] }
 }
 
+/** What is at the step's target now. An obstacle counts as no file, since `clearWays` deals with it. */
+export function stateNow(step: Step): FileState {
+  return isDisplaced(step) ? MISSING : observe(step.target, 'missing')
+}
+
+/** Refuses this file alone. No choice for its conflicts would help, so they are dropped. */
+export function block(step: Step, reason: string): void {
+  step.blocked ??= reason
+  if (step.conflicts || !step.refusal) step.refusal = step.blocked
+  step.conflicts = undefined
+}
+
 /** Whatever goes wrong in `examine` costs that file alone. */
 export async function examining(step: Step, examine: () => void | Promise<void>): Promise<void> {
   try {
     await examine()
   } catch (error) {
-    step.refusal ??= explain(error)
-    if (error instanceof Conflicting) step.conflicts = error.conflicts
+    if (error instanceof Blocked) block(step, error.message)
+    else step.refusal ??= explain(error)
   }
 }
 

@@ -1,4 +1,5 @@
 // What a plan is asked to make of one file.
+import type { Resolver } from '../../files/conflict.ts'
 import type { SnapshotFile } from '../../files/snapshot.ts'
 
 /** The bytes now at one of the plan's paths, or null. Throws a `Refusal` where that path may not be touched. */
@@ -6,7 +7,7 @@ export type OnDisk = (path: string) => Buffer | null
 
 export interface Wanted extends Pick<SnapshotFile, 'path' | 'kind' | 'origin' | 'mode' | 'harness'> {
   /** Null for a file that is to go. It is asked again before the write, and must give the same for the same disk. */
-  onto(disk: OnDisk): Promise<Buffer | null>
+  onto(disk: OnDisk, resolver: Resolver): Promise<Buffer | null>
   /** What the user must know where the file would change. */
   warnings: readonly string[] | ((now: Buffer | null) => string[])
   /** Where it would change the file on disk, it is ticked only if the user named it. */

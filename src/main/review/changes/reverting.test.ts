@@ -3,14 +3,15 @@ import { join } from 'node:path'
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { newRun, numbered } from '../../engine/testing/runs.ts'
+import { ignoreCaseIn } from '../../restore/testing/caseless.ts'
 import { applyTicked, tree } from '../../restore/testing/world.ts'
 import { propertyRuns } from '../../testing/codec-suite.ts'
 import { newEngine } from '../../testing/engine.ts'
 
-async function planned(run, node, { files = [], part, engine = newEngine() } = {}) {
+async function planned(run, node, { files = [], part, choices, engine = newEngine() } = {}) {
   const { id, path } = run.finish()
   const scope = node === null ? { of: 'history' } : { of: 'node', node }
-  return engine.planRevert(await engine.open(id, [path]), { scope, files, part, folder: null })
+  return engine.planRevert(await engine.open(id, [path]), { scope, files, part, choices, folder: null })
 }
 
 const reverted = async (...args) => applyTicked(await planned(...args))
@@ -116,6 +117,26 @@ describe.each([
     expect([run.onDisk('a'), run.onDisk('b')]).toEqual([run.text('a'), numbered(5)])
   })
 
+  test.each([
+    ['keep', 'mine\nmore\n'],
+    ['revert', 'line 3\n'],
+    ['markers', '<<<<<<< now\nmine\nmore\n=======\nline 3\n>>>>>>> reverted\n'],
+  ])('a conflict is resolved by “%s” where its lines have moved to, and undone', async (resolution, lines) => {
+    const form = (text) => FORMS.bom(FORMS.crlf(text))
+    const run = newRun({ a: numbered(30) }, { form })
+    run.prompt('first')
+    run.edit('top', 'a', 'line 3\n', 'top\n', isLarge)
+    run.edit('bottom', 'a', 'line 27\n', 'bottom\n', isLarge)
+    run.byHand('a', 'top\n', 'mine\nmore\n')
+    run.byHand('a', 'line 1\n', 'new\nline 1\n')
+    const before = tree(run.cwd)
+    const engine = newEngine()
+    await reverted(run, 'first', { choices: [{ resolution }], engine })
+    expect(run.onDisk('a')).toBe(form(`new\n${numbered(30).replace('line 3\n', lines)}`))
+    await applyTicked(await engine.planUndo())
+    expect(tree(run.cwd)).toEqual(before)
+  })
+
   test('a second revert changes nothing', async () => {
     const run = twoEdits()
     await reverted(run, 'top')
@@ -135,6 +156,40 @@ test('a file that was made and then changed by hand is not deleted', async () =>
   run.write('make', 'new', 'one\n')
   run.byHand('new', 'one', 'one, and mine')
   expect((await planned(run, 'make')).plan.files).toMatchObject([{ conflicts: [{ now: 'one, and mine\n' }] }])
+})
+
+test('an edit whose place is lost replaces no line', async () => {
+  const run = newRun({ a: numbered(9) })
+  run.prompt('p')
+  run.edit('edit', 'a', 'line 5\n', 'five\n', true)
+  run.byHand('a', run.text('a'), numbered(9, 'mine'))
+  const [file] = (await planned(run, 'edit', { choices: [{ resolution: 'revert' }] })).plan.files
+  expect(file).toMatchObject({ refusal: expect.any(String), conflicts: [{ line: null, choices: ['keep', 'markers'] }] })
+})
+
+test.each([
+  ['keep', { new: '600 mine\n' }],
+  ['revert', { old: '644 one\n' }],
+])('whole files are resolved by “%s”', async (resolution, expected) => {
+  const run = newRun({ old: 'one\n' })
+  run.prompt('p')
+  run.write('make', 'new', 'one\n')
+  run.edit('edit', 'old', 'one', 'two')
+  run.byHand('new', 'one', 'mine')
+  fs.chmodSync(join(run.cwd, 'new'), 0o600)
+  fs.rmSync(join(run.cwd, 'old'))
+  await reverted(run, 'p', { choices: [{ resolution }] })
+  expect(tree(run.cwd)).toEqual(expected)
+})
+
+test('a rename that changes only case is taken back on a disk that ignores case', async () => {
+  const run = newRun({ 'Button.js': numbered(9) })
+  run.prompt('p')
+  run.move('move', 'Button.js', 'button.js')
+  run.byHand('button.js', 'line 2', 'mine')
+  ignoreCaseIn(run.cwd)
+  await reverted(run, 'move')
+  expect(tree(run.cwd)).toEqual({ 'Button.js': `644 ${run.text('button.js')}` })
 })
 
 test('a rename is taken back with the work done since, and with its mode', async () => {

@@ -5,14 +5,14 @@ import { Refusal } from '../../../shared/errors.ts'
 import { counted } from '../../../shared/format.ts'
 import type { AuthoredPair } from '../../files/authors/authors.ts'
 import type { ChangePart } from '../../files/authors/parts.ts'
-import { Conflicting } from '../../files/conflict.ts'
-import { linesOf, withoutChange } from '../../files/merge.ts'
+import type { Resolver } from '../../files/conflict.ts'
+import { linesOf, resolveWholeFile, withoutChange } from '../../files/merge.ts'
 import type { FilePair } from '../../files/pairs.ts'
 import type { RecordedChange, SnapshotFile } from '../../files/snapshot.ts'
 import { existing, isExecutable } from '../../files/snapshot.ts'
 import { decode, encode, isUtf16, withoutBom } from '../../files/text-form.ts'
 import type { OnDisk, Wanted } from '../../restore/index.ts'
-import { diffOfPair, textOf } from '../files/content.ts'
+import { diffOfPair } from '../files/content.ts'
 import { authorNotes, isHarness, isPureRename, whyNoDiff } from '../files/pair-notes.ts'
 
 const BY_PATCH = 'Its content then is not certain, so the recorded edits are taken out one by one.'
@@ -21,7 +21,7 @@ const OTHERS_STAY = 'Only the agent’s own changes are taken out of it.'
 
 /** Gives the content without the change; null is "no file". */
 interface Undoing {
-  apply(now: Buffer | null): Promise<Buffer | null>
+  apply(now: Buffer | null, resolver: Resolver): Promise<Buffer | null>
   warnings: string[]
   /** The undo leaves part of the change in place, so the user must ask for it explicitly. */
   isPartial?: boolean
@@ -34,30 +34,27 @@ async function bytesLike(file: SnapshotFile, now: Buffer | null): Promise<Buffer
   return file.readLike?.(now).bytes ?? file.read()
 }
 
-function wholeFileConflict(now: Buffer, left: Buffer | null, reverted: Buffer | null): Refusal {
-  const shown = (bytes: Buffer | null): string => (bytes && textOf(bytes)) ?? ''
-  const conflicting = new Conflicting([{ line: 1, now: shown(now), left: shown(left), reverted: shown(reverted) }])
-  conflicting.message = left
-    ? 'It was made here, but has changed since.'
-    : 'It was deleted here, but has been made again since.'
-  return conflicting
-}
-
 function byMerge({ before, after }: FilePair, narrow?: (before: Buffer, after: Buffer) => Buffer): Undoing {
   const was = existing(before)
   const left = existing(after)
-  async function apply(now: Buffer | null): Promise<Buffer | null> {
+  async function apply(now: Buffer | null, resolver: Resolver): Promise<Buffer | null> {
     const old = was ? await bytesLike(was, now) : null
     const made = left ? await bytesLike(left, now) : null
-    if (now === null && old && made) throw new Refusal('It has been deleted or moved since.')
+    const isLink = [was, left].some((file) => file?.kind === 'symlink')
+    const reverted = old && made && narrow ? narrow(old, made) : old
+    const conflict = (reason: string): Buffer | null =>
+      resolveWholeFile({ now, left: made, reverted, reason, isLink }, resolver)
+    if (now === null && old && made) return conflict('It has been deleted or moved since.')
     if (now === null) return old
     if (old && made) {
-      if ([was, left].some((file) => file?.kind === 'symlink') && !now.equals(made) && !now.equals(old))
-        throw new Refusal('It is a symbolic link, and has changed since.')
-      return withoutChange(narrow?.(old, made) ?? old, made, now)
+      if (isLink && !now.equals(made) && !now.equals(old))
+        return conflict('It is a symbolic link, and has changed since.')
+      return withoutChange(reverted ?? old, made, now, resolver)
     }
     if (now.equals((old ?? made) as Buffer)) return old
-    throw wholeFileConflict(now, made, old)
+    return conflict(
+      made ? 'It was made here, but has changed since.' : 'It was deleted here, but has been made again since.',
+    )
   }
   const doubts = [before?.doubt?.reason, after?.doubt?.reason].filter((reason) => reason !== undefined)
   const isPartial = Boolean(before?.doubt?.isLikely || after?.doubt?.isLikely)
@@ -69,19 +66,19 @@ function byCalls(calls: readonly RecordedChange[]): Undoing | null {
   const edits = calls.map(({ label, stated }) => ({ label, ...stated?.() }))
   const stays = edits.filter(({ undo }) => !undo)
   if (stays.length === edits.length) return null
-  async function apply(now: Buffer | null): Promise<Buffer | null> {
+  async function apply(now: Buffer | null, resolver: Resolver): Promise<Buffer | null> {
     if (now === null) throw new Refusal('It has been deleted or moved since.')
     const { text, bom, endings } = decode(now)
     if (!bom || !endings) throw new Refusal('It is not UTF-8 or UTF-16 text now.')
     const isMixed = typeof endings === 'object' || edits.some(({ exact }) => exact?.isMixed)
     if (isMixed && bom !== 'utf16le' && edits.every(({ undo, exact }) => exact || !undo)) {
       const withOwnEndings = edits.reduceRight(
-        (current, { exact }) => exact?.undo(current) ?? current,
+        (current, { exact }) => exact?.undo(current, resolver) ?? current,
         withoutBom(now.toString()),
       )
       return encode(withOwnEndings, { bom, endings: 'lf' })
     }
-    const reverted = edits.reduceRight((current, { undo }) => undo?.(current) ?? current, text)
+    const reverted = edits.reduceRight((current, { undo }) => undo?.(current, resolver) ?? current, text)
     return reverted === text ? now : encode(reverted, { bom, endings })
   }
   const caveats = new Set(edits.flatMap(({ undo, caveat }) => (undo && caveat) || []))
@@ -130,9 +127,9 @@ function byDeleting(pair: FilePair): Undoing {
 function undoingOfOwn(pair: AuthoredPair, own: readonly ChangePart[]): Undoing | null {
   const steps = own.flatMap((part) => undoingOfAll(part) ?? [])
   if (steps.length === 0) return null
-  async function apply(now: Buffer | null): Promise<Buffer | null> {
+  async function apply(now: Buffer | null, resolver: Resolver): Promise<Buffer | null> {
     let bytes = now
-    for (const step of steps.toReversed()) bytes = await step.apply(bytes)
+    for (const step of steps.toReversed()) bytes = await step.apply(bytes, resolver)
     return bytes
   }
   const staying = steps.length < own.length ? own.filter((part) => !undoingOfAll(part)) : []
@@ -196,14 +193,17 @@ function wantedFor(pair: FilePair, path: string, kind: Wanted['kind'], undoing: 
 }
 
 function movedBack(pair: FilePair, from: string, undoing: Undoing): Wanted[] {
-  async function contentAtSource(disk: OnDisk): Promise<Buffer | null> {
+  async function contentAtSource(disk: OnDisk, resolver: Resolver): Promise<Buffer | null> {
     const there = disk(from)
     const here = disk(pair.path)
     if (here && there) throw new Refusal(`${from} has been made again since, so ${pair.path} cannot be moved back.`)
     if (!here && !there) throw new Refusal(`${pair.path} has been deleted or moved since.`)
-    return here ? undoing.apply(here) : there
+    return here ? undoing.apply(here, resolver) : there
   }
-  const removal = wantedFor(pair, pair.path, 'absent', undoing, (disk) => contentAtSource(disk).then(() => null))
+  // The file's conflicts are listed once, under the name that it is moved back to.
+  const removal = wantedFor(pair, pair.path, 'absent', undoing, (disk) =>
+    contentAtSource(disk, () => 'keep').then(() => null),
+  )
   return [
     { ...wantedFor(pair, from, 'file', undoing, contentAtSource), modeOf: pair.path },
     { ...removal, needs: from },
@@ -237,7 +237,7 @@ export async function revertingOf(pairs: readonly AuthoredPair[], part?: number)
     else {
       const isNew = change === 'added' || undoing.deletes
       const kind = isNew ? 'absent' : (existing(before)?.kind ?? 'file')
-      const wanted = wantedFor(pair, path, kind, undoing, (disk) => undoing.apply(disk(path)))
+      const wanted = wantedFor(pair, path, kind, undoing, (disk, resolver) => undoing.apply(disk(path), resolver))
       files.push(part !== undefined && change === 'modified' ? { ...wanted, mode: null } : wanted)
     }
   }

@@ -1,5 +1,6 @@
 // The diffs that edits record. Most have lost the indentation that all their lines share, which the file gives back.
 
+import type { Resolver } from '../../../files/conflict.ts'
 import { type Edit, MISMATCH, type StatedEdit } from '../../../files/edit.ts'
 import type { Change } from '../../../files/events.ts'
 import { applyHunks, fits, type Hunk, type HunkSide, offsetOfLine } from '../../../files/hunks.ts'
@@ -53,7 +54,7 @@ function editOf(hunks: readonly Hunk[], quoted: Quoted): Edit {
 }
 
 function statedOf(hunks: readonly Hunk[], quoted: Quoted): StatedEdit {
-  function undo(text: string): string {
+  function undo(text: string, resolver: Resolver): string {
     const lines = text.split('\n')
     const left = hunks.flatMap(({ after }) => after.lines).filter((line) => !isBlank(line))
     const held = new Set(lines)
@@ -62,7 +63,7 @@ function statedOf(hunks: readonly Hunk[], quoted: Quoted): StatedEdit {
       left.slice(0, 2 * CONTEXT_LINES).flatMap((each) => lines.flatMap((line) => indentOf(line, each) ?? [])),
     )
     const [best = ''] = [...indents].sort((a, b) => score(b) - score(a))
-    return statedHunks(indented(hunks, best)).undo?.(text) ?? text
+    return statedHunks(indented(hunks, best)).undo?.(text, resolver) ?? text
   }
   const losesSpaces = quoted.before.some((part) => /\n[ \t]+\n/.test(part))
   return { lines: statedHunks(hunks).lines, undo: losesSpaces ? undefined : undo }
