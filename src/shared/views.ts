@@ -167,8 +167,10 @@ export interface FileDoubt {
   /** The node that recorded the content. It may belong to a child history. */
   node: string
   reason: string
-  /** The history suggests that the file really did change. */
+  /** The history suggests that the file really did change, or the content is pieced together and may never have existed. */
   isLikely: boolean
+  /** A command that names the file, or a folder above it, ran in between. */
+  isGuess?: boolean
 }
 
 export interface FileEntry {

@@ -1,5 +1,5 @@
 // The file events of the operations that several tools have.
-import type { FileEvent } from './events.ts'
+import type { FileEvent, PartialRead } from './events.ts'
 import { offsetOfLine } from './hunks.ts'
 import { statedFragments } from './stated.ts'
 import { toLf, writtenContent } from './text-form.ts'
@@ -7,7 +7,7 @@ import { toLf, writtenContent } from './text-form.ts'
 const fitsAnyText = (): boolean => true
 
 /** The file exists, and nothing is known of its content. */
-export const exists = (path: string): FileEvent => ({ type: 'partial-read', path, fits: fitsAnyText })
+export const exists = (path: string): PartialRead => ({ type: 'partial-read', path, fits: fitsAnyText })
 
 /** A read of `text`, which has LF endings, from the line `start` on. */
 export function readLines(path: string, start: number, text: string): FileEvent {

@@ -14,7 +14,7 @@
 import { type Edit, MISMATCH } from './edit.ts'
 import { type FindPossibleWrite, riskOf } from './event-index.ts'
 import type { DatedFileEvent } from './events.ts'
-import { type Dated, type EventOrigin, type FullContent, RISK } from './events.ts'
+import { type Dated, type EventOrigin, type FullContent, type PartialRead, type PossibleWrite, RISK } from './events.ts'
 import type { Bom, Content, Endings } from './text-form.ts'
 import { type Traits, Version } from './version.ts'
 
@@ -24,6 +24,8 @@ import { type Traits, Version } from './version.ts'
 export interface Observation {
   seenAt: number
   seenBy: EventOrigin
+  /** The content was seen in another file, and carried across this possible write to the copy or move at `seenAt`. */
+  carriedAcross?: Dated<PossibleWrite>
   /** An event that disagrees with the observation. The file changed, unrecorded, somewhere between the two. */
   contradiction?: { at: number; by: EventOrigin }
 }
@@ -56,8 +58,15 @@ export interface Interval {
   changedAt: number
 }
 
-/** An event between two observations: one that does not give the file's full content. */
-type IntermediateEvent = Exclude<DatedFileEvent, Dated<FullContent>>
+/** An event between two observations: one that does not give the file's full content, or a change of its mode. */
+type IntermediateEvent = Exclude<DatedFileEvent, Dated<FullContent>> | Dated<PossibleWrite>
+
+/** A file's content at a copy or move, from the other file. */
+export interface Carried {
+  version: Version
+  seenBy: EventOrigin
+  carriedAcross: Dated<PossibleWrite> | undefined
+}
 
 const kindOf = (endings: Endings): string => (typeof endings === 'string' ? endings : 'mixed')
 const bomsAgree = (a: Bom, b: Bom): boolean => a === b || ([a, b].includes('some') && ![a, b].includes('none'))
@@ -93,11 +102,23 @@ function carry(candidate: Candidate, event: IntermediateEvent, direction: keyof 
   const text = version && !endingsDiffer ? textAcross(event, direction, version.text) : MISMATCH
   if (text === MISMATCH) observation.contradiction ??= event
   if (!version || typeof text !== 'string') return undefined
+  if (event.type === 'possible-write') return { ...candidate, version: version.withoutMode() }
   if (event.type !== 'change') return candidate
   const keepsEndings = !event.mayMixEndings || version.traits.endings.value === 'lf'
   const traits = keepsEndings ? version.traits : { ...version.traits, endings: {} }
   const next = new Version(text, traits, () => textAcross(event, direction, version.text), version)
   return { observation, version: next, isRecorded: false, editedAt: event.at }
+}
+
+function asContent({ path, at, by }: Dated<PartialRead>, version: Version): Dated<FullContent> {
+  const { bom, endings } = version.traits
+  const stored = version.withoutMode().recorded
+  const content = (): Content => ({
+    text: version.text,
+    bom: bom.value,
+    endings: typeof endings.value === 'string' || version.isExample ? endings.value : undefined,
+  })
+  return { type: 'content', path, content: stored?.content ?? content, recorded: stored?.recorded, at, by }
 }
 
 export class Derivation {
@@ -127,30 +148,40 @@ export class Derivation {
   }
 
   /**
-   * The candidate after the file's last event, unless it is contradicted or a write may have named the file by the tick
+   * The content after the file's last event, unless it is contradicted or a write may have named the file by the tick
    * `at`.
    */
-  certainAt(at: number): Candidate | undefined {
-    const candidate = this.#interval.forward
-    return candidate?.version &&
-      !candidate.observation.contradiction &&
-      riskOf(this.#findWrite(candidate.observation.seenAt, at)) < RISK.named
-      ? candidate
-      : undefined
+  contentAt(at: number): Carried | undefined {
+    return this.#carried(this.#interval.forward, at)
   }
 
-  /** Adds the file's next event. For a move, `moved` is the content of the source. */
-  take(event: DatedFileEvent, moved?: Candidate): void {
+  /** As `contentAt`, for the content after the file's first event, which was at the tick `at`. */
+  firstContent(at: number): Carried | undefined {
+    return this.#carried(this.intervals[1]?.backward, at)
+  }
+
+  #carried(candidate: Candidate | undefined, at: number): Carried | undefined {
+    if (!candidate?.version || candidate.observation.contradiction) return undefined
+    const { seenAt, seenBy } = candidate.observation
+    const carriedAcross = this.#findWrite(seenAt, at) ?? candidate.observation.carriedAcross
+    return riskOf(carriedAcross) < RISK.named ? { version: candidate.version, seenBy, carriedAcross } : undefined
+  }
+
+  /**
+   * Adds the file's next event. `carried` is the content of the other file of a copy or move: of the source where
+   * `event` is the change at the destination, and of the destination where it is the read of the source.
+   */
+  take(event: DatedFileEvent | Dated<PossibleWrite>, carried?: Carried): void {
     if (event.type === 'content') this.#takeContent(event)
+    else if (carried && event.type === 'partial-read') this.#takeContent(asContent(event, carried.version), carried)
     else this.#takeIntermediate(event)
-    if (moved?.version) {
-      this.#interval.forward = {
-        ...moved,
-        observation: { ...moved.observation },
-        isRecorded: false,
-        editedAt: event.at,
-      }
-      this.traits.push(moved.version.traits)
+    if (carried && event.type === 'change') {
+      const { seenBy, carriedAcross } = carried
+      // A copy over an existing file keeps that file's mode.
+      const version = event.copiedFrom === undefined ? carried.version : carried.version.withoutMode()
+      const observation = { seenAt: event.at, seenBy, carriedAcross }
+      this.#interval.forward = { observation, version, isRecorded: false, editedAt: event.at }
+      this.traits.push(version.traits)
       this.#firstInterval = this.intervals.length - 1
       this.#pending = []
     }
@@ -179,7 +210,7 @@ export class Derivation {
     this.intervals.push({
       from: event.at,
       forward,
-      exists: exists || isChange,
+      exists: exists || isChange || (event.type === 'possible-write' && interval.exists),
       changedAt: isChange ? event.at : interval.changedAt,
     })
   }
@@ -193,7 +224,7 @@ export class Derivation {
   /**
    * Adds an observation. It either confirms the intervals since the last observation, or is carried back through them.
    */
-  #takeContent(event: Dated<FullContent>): void {
+  #takeContent(event: Dated<FullContent>, carried?: Carried): void {
     const interval = this.#interval
     const known = interval.forward?.version
     const isSameCopy = event.recorded && known?.recorded?.recorded?.name === event.recorded.name
@@ -212,7 +243,7 @@ export class Derivation {
         : Boolean(known && known.text === content.text && formsAgree(known.traits, content))
     const version = content === 'absent' ? null : isSameCopy ? known : this.#versionOf(event, content, agrees)
     const candidate = (): Candidate => ({
-      observation: { seenAt: event.at, seenBy: event.by },
+      observation: { seenAt: event.at, seenBy: carried?.seenBy ?? event.by, carriedAcross: carried?.carriedAcross },
       version,
       isRecorded: event.recorded !== undefined,
       editedAt: event.at,

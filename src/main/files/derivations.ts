@@ -2,18 +2,19 @@
 
 import { pathKey } from '../history/paths.ts'
 import { pacer } from '../io/pacing.ts'
-import { type Candidate, Derivation } from './derivation.ts'
+import { type Carried, Derivation } from './derivation.ts'
 import type { EventIndex } from './event-index.ts'
+import type { Change, Dated } from './events.ts'
 import { FileInTrees } from './trees/file-in-trees.ts'
 
 export type Derived = Pick<Derivation, 'intervals' | 'traits'>
 
 export class Derivations {
   readonly #index: EventIndex
-  /** `until` is the tick of the file's last event. */
+  /** `until` is the tick of the last event that the derivation depends on. */
   readonly #cached = new Map<string, { until: number; derived: Promise<Derived> }>()
-  /** The content that each move carried to its destination, by the move's tick. */
-  readonly #moved = new Map<number, Candidate | undefined>()
+  /** The content that each copy or move carried, by the tick of the event that receives it. */
+  readonly #carried = new Map<number, Carried | undefined>()
   readonly #pace = pacer()
 
   constructor(index: EventIndex) {
@@ -22,7 +23,7 @@ export class Derivations {
 
   /** `path` is needed for a file that occurs only in trees, since the index does not have its spelling. */
   of(key: string, path = this.#index.files.get(key)?.path ?? key): Promise<Derived> {
-    const cached = this.#cached.get(key) ?? { until: this.#lastTick(key), derived: this.#derive(key, path) }
+    const cached = this.#cached.get(key) ?? { until: this.#lastTick(key), derived: this.#derive(path) }
     this.#cached.set(key, cached)
     // A read that failed may succeed later.
     return cached.derived.catch((error: unknown) => {
@@ -41,30 +42,62 @@ export class Derivations {
       if (cached.until < firstDifference && cached.until === this.#lastTick(key)) this.#cached.set(key, cached)
   }
 
+  /** The tick of the last event that the file's derivation depends on. */
   #lastTick(key: string): number {
-    return Math.max(this.#index.eventsOf(key).at(-1)?.at ?? 0, this.#index.trees.lastTick)
+    const events = this.#index.eventsOf(key)
+    if (events.some((event) => 'copiedTo' in event)) return Infinity
+    return Math.max(events.at(-1)?.at ?? 0, this.#index.modeChangesTo(key).at(-1)?.at ?? 0, this.#index.trees.lastTick)
   }
 
-  async #derive(key: string, path: string): Promise<Derived> {
-    const { intervals, traits } = await this.#upTo(key, path, Infinity)
+  async #derive(path: string): Promise<Derived> {
+    const { intervals, traits } = await this.#between(path, 0, Infinity)
     return { intervals, traits }
   }
 
-  async #upTo(key: string, path: string, tick: number): Promise<Derivation> {
-    const derivation = new Derivation(this.#index.possibleWritesTo(key))
+  /**
+   * Derives a file from its events from the tick `from` and before `to`. Content is carried in from other files only
+   * from a side that is open, so each file that is consulted lies further in one direction, and the recursion ends.
+   */
+  async #between(path: string, from: number, to: number): Promise<Derivation> {
+    const derivation = new Derivation(this.#index.possibleWritesTo(pathKey(path)))
     await this.#index.trees.ready()
-    for (const event of new FileInTrees(this.#index, path).allEvents()) {
-      if (event.at >= tick) break
-      const source = event.type === 'change' && event.keepsContent ? event.movedFrom : undefined
-      derivation.take(event, source === undefined ? undefined : await this.#movedAt(source, event.at))
+    const own = new FileInTrees(this.#index, path).allEvents()
+    const modes = this.#index.modeChangesTo(path)
+    for (const event of modes.length === 0 ? own : [...own, ...modes].sort((a, b) => a.at - b.at)) {
+      if (event.at >= to) break
+      if (event.at < from) continue
+      let carried: Carried | undefined
+      if (event.type === 'change' && event.keepsContent && from === 0) carried = await this.#fromSource(event)
+      else if (event.type === 'partial-read' && event.copiedTo && to === Infinity) {
+        carried = await this.#fromDestination(event.copiedTo, event.at)
+        // A doubtful view of the destination is no better than the file's own.
+        if (carried?.carriedAcross && derivation.contentAt(event.at)) carried = undefined
+      }
+      derivation.take(event, carried)
       await this.#pace()
     }
     return derivation
   }
 
   /** The source is derived anew up to the move, since the file may be moved back later. */
-  async #movedAt(source: string, tick: number): Promise<Candidate | undefined> {
-    if (!this.#moved.has(tick)) this.#moved.set(tick, (await this.#upTo(pathKey(source), source, tick)).certainAt(tick))
-    return this.#moved.get(tick)
+  async #fromSource({ movedFrom, copiedFrom, at }: Dated<Change>): Promise<Carried | undefined> {
+    const source = (movedFrom ?? copiedFrom) as string
+    return this.#carry(at, source, async () => (await this.#between(source, 0, at)).contentAt(at))
+  }
+
+  /** The destination's change follows the read of the source, which is at `tick`. */
+  async #fromDestination(destination: string, tick: number): Promise<Carried | undefined> {
+    const at = tick + 1
+    return this.#carry(tick, destination, async () => (await this.#between(destination, at, Infinity)).firstContent(at))
+  }
+
+  async #carry(tick: number, other: string, derive: () => Promise<Carried | undefined>): Promise<Carried | undefined> {
+    if (!this.#carried.has(tick)) {
+      // Under another name, the recorded content of an ignored file would no longer be known to be private.
+      const { isPrivate } = new FileInTrees(this.#index, other).changesUpTo(tick, null)
+      const carried = isPrivate ? undefined : await derive()
+      this.#carried.set(tick, carried?.version.recorded?.recorded?.file?.().kind === 'symlink' ? undefined : carried)
+    }
+    return this.#carried.get(tick)
   }
 }

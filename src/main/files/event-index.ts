@@ -13,6 +13,7 @@ import {
   RISK,
   type Risk,
 } from './events.ts'
+import { mayReach, scopeKey } from './reach.ts'
 import { staleTreesAmong } from './trees/stale.ts'
 import { Trees } from './trees/trees.ts'
 
@@ -37,7 +38,8 @@ export const riskOf = (write: { risk: Risk } | undefined): Risk => write?.risk ?
  */
 function isSameEvent(a: DatedEvent, b: DatedEvent | undefined): boolean {
   if (a.at !== b?.at || a.type !== b.type || a.path !== b.path) return false
-  if (a.type === 'possible-write' && b.type === 'possible-write') return a.risk === b.risk && a.suffix === b.suffix
+  if (a.type === 'possible-write' && b.type === 'possible-write')
+    return a.risk === b.risk && scopeKey(a) === scopeKey(b)
   if (a.type === 'tree' && b.type === 'tree') return a.hash === b.hash
   if (a.by !== b.by) return false
   if (a.type !== 'content' || b.type !== 'content') return true
@@ -59,11 +61,12 @@ export class EventIndex {
   clock = 0
   readonly #stepStarts: number[] = []
   /**
-   * By path, then by risk and suffix. Most possible writes concern every file, so they are looked up on demand instead
+   * By path, then by risk and scope. Most possible writes concern every file, so they are looked up on demand instead
    * of being copied to each file.
    */
   readonly #possibleWrites = new Map<string, Map<string, Dated<PossibleWrite>[]>>()
   readonly #removals = new Map<string, Dated<FullContent>[]>()
+  readonly #modeChanges: Dated<PossibleWrite>[] = []
   readonly #excepted = new Set<string>()
   /** In order of time. */
   readonly #all: DatedEvent[] = []
@@ -86,10 +89,12 @@ export class EventIndex {
       found.actors.add(by.actor)
       return found
     }
-    if (event.type === 'possible-write') {
+    if (event.type === 'possible-write' && event.changesMode) {
+      this.#modeChanges.push(this.#logged({ ...event, at, by }))
+    } else if (event.type === 'possible-write') {
       for (const excepted of event.except ?? []) this.#excepted.add(excepted)
       const lists = getOrAdd(this.#possibleWrites, key, () => new Map<string, Dated<PossibleWrite>[]>())
-      getOrAdd(lists, `${event.risk}${event.onlyKnownFiles}${event.suffix ?? ''}`, () => []).push(
+      getOrAdd(lists, `${event.risk}${event.onlyKnownFiles}${scopeKey(event)}`, () => []).push(
         this.#logged({ ...event, at, by }),
       )
     } else if (event.type === 'tree') {
@@ -128,7 +133,7 @@ export class EventIndex {
    * paths.
    */
   possibleWritesTo(key: string, paths?: readonly string[]): FindPossibleWrite {
-    const concerns = ([first]: Dated<PossibleWrite>[]): boolean => `${key}/`.includes(`${first?.suffix ?? ''}/`)
+    const concerns = ([first]: Dated<PossibleWrite>[]): boolean => first !== undefined && mayReach(first, key)
     const path = this.files.get(key)?.path ?? key
     const firstEventAt = this.files.get(key)?.events[0]?.at ?? 0
     const lists = (paths ?? selfAndFolders(key))
@@ -147,6 +152,11 @@ export class EventIndex {
       }
       return highest
     }
+  }
+
+  /** The commands that may have changed a file's mode, in order of time. */
+  modeChangesTo(path: string): Dated<PossibleWrite>[] {
+    return this.#modeChanges.filter((write) => mayReach(write, path))
   }
 
   isOneStep(a: number, b: number): boolean {

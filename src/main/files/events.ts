@@ -78,7 +78,9 @@ export interface Change {
   stated?(): StatedEdit | null
   /** The file was moved here from that path. */
   movedFrom?: string
-  /** With `movedFrom`: the content is exactly that of the source. */
+  /** The file was copied here from that path. */
+  copiedFrom?: string
+  /** With `movedFrom` or `copiedFrom`: the content is exactly that of the source. */
   keepsContent?: boolean
   /** The tool saw that the file changed during the call or step. Someone else may have changed it. */
   isObserved?: boolean
@@ -95,6 +97,8 @@ export interface PartialRead {
   type: 'partial-read'
   path: string
   fits(text: string): boolean
+  /** The file was read in order to be copied or moved to this path, which is the next event. */
+  copiedTo?: string
 }
 
 /** The actor's tool reported that the file had changed since the tool last saw it. */
@@ -112,12 +116,29 @@ export interface Removal {
   isFile: boolean
 }
 
+/** A file or folder was copied or moved to `target`, or into it if that was a folder. */
+export interface SureTransfer {
+  source: string
+  target: string
+  isMove: boolean
+  /** What the command itself shows the target to be: an existing folder, or the new name of a file. */
+  targetIs?: 'folder' | 'file'
+  /** The source's name is that of a file. */
+  isFileName: boolean
+  /** The temporary names that the source had on its way. */
+  via: string[]
+}
+
 /** Something may have changed the file at `path` or those below it; '' is everywhere. */
 export interface PossibleWrite {
   type: 'possible-write'
   path: string
-  /** Limits the write to paths with this suffix. */
+  /** Limits the write to paths with this suffix, and what lies below them. `mayReach` applies all three limits. */
   suffix?: string
+  /** Limits it to paths that continue with this prefix after `path` and a slash. */
+  prefix?: string
+  /** Limits it to paths that many levels below `path`. */
+  depth?: number
   risk: Risk
   /** `path` is surely a file, and so worth naming even if nothing else does. */
   isFile?: boolean
@@ -136,6 +157,10 @@ export interface PossibleWrite {
   movedFrom?: string
   /** The command was started with `&`, so it may write at any later moment. */
   isDetached?: boolean
+  /** Only the mode may change. The risk, which is that to the content, is then `none`. */
+  changesMode?: boolean
+  /** Set where `cp` or `mv` surely succeeded. `withTransfers` works out which files went where. */
+  transfer?: SureTransfer
   /** Replaces the default explanation, which names the event's origin. */
   why?: string
 }

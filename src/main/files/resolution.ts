@@ -22,12 +22,13 @@ export type Resolution =
   { candidate: Candidate; risk: Risk; doubt?: FileDoubt } | { candidate?: undefined; reason: string }
 
 const NOT_HELD = 'The history does not hold its whole content at that moment.'
+const OTHER_COMMIT = 'Git had put the files of another commit in place, and the history does not hold them.'
 
 export function describeWrite({ why, by, risk }: Dated<PossibleWrite>): string {
   return why ?? `“${by.label}” ${risk === RISK.likely ? 'probably changed' : 'may have changed'} it`
 }
 
-function withDoubt(candidate: Candidate, now: number, risk: Risk, why: string): Resolution {
+function withDoubt(candidate: Candidate, now: number, risk: Risk, why: string, isReplayed = false): Resolution {
   const { seenAt, seenBy } = candidate.observation
   const seen = seenAt <= now ? 'last' : 'next'
   const reason =
@@ -37,21 +38,34 @@ function withDoubt(candidate: Candidate, now: number, risk: Risk, why: string): 
   // A wrong "absent" would delete a file.
   if (!candidate.version && risk >= RISK.named)
     return { reason: `${why}, and the history does not hold it on that side.` }
-  return { candidate, risk, doubt: { seen, node: seenBy.record, reason, isLikely: risk === RISK.likely } }
+  const isLikely = risk === RISK.likely || isReplayed
+  return { candidate, risk, doubt: { seen, node: seenBy.record, reason, isLikely, isGuess: risk >= RISK.named } }
+}
+
+/** Whether the riskiest writes between two ticks include a git command that brings in the files of a commit. */
+function hasCheckout(findWrite: FindPossibleWrite, a: number, b: number): boolean {
+  const to = Math.max(a, b)
+  let write = findWrite(Math.min(a, b), to)
+  while (write && write.risk >= RISK.named && !write.git) write = findWrite(write.at, to)
+  return write?.git !== undefined
 }
 
 /** Rates one candidate for the tick `now`: certain, in doubt, or rejected with a reason. */
 function resolveCandidate(candidate: Candidate, now: number, { findWrite, isOneStep }: RiskContext): Resolution {
   const { editedAt, observation } = candidate
-  const { seenAt, contradiction } = observation
+  const { seenAt, contradiction, carriedAcross } = observation
   // A write that names the file, between the observation and the last edit, means that the edits may have had another
   // base.
   const writeAmongEdits = findWrite(seenAt, editedAt)
   if (writeAmongEdits && writeAmongEdits.risk >= RISK.named)
     return { reason: `${describeWrite(writeAmongEdits)}, so the edits beyond that have no known base.` }
-  const behind = findWrite(seenAt, now)
+  if (hasCheckout(findWrite, seenAt, now) && hasCheckout(findWrite, now, seenAt <= now ? Infinity : 0))
+    return { reason: OTHER_COMMIT }
+  const behind = findWrite(seenAt, now) ?? carriedAcross
+  // Edits that were replayed across a possible write give a text that the file may never have had.
+  const isReplayed = editedAt !== seenAt && (writeAmongEdits ?? carriedAcross) !== undefined
   const byPossibleWrites = behind
-    ? withDoubt(candidate, now, behind.risk, describeWrite(behind))
+    ? withDoubt(candidate, now, behind.risk, describeWrite(behind), isReplayed)
     : { candidate, risk: RISK.none }
   if (!contradiction) return byPossibleWrites
 
@@ -85,6 +99,8 @@ function resolveConfirmed(
   if (!forward) return undefined
   const behind = riskOf(context.findWrite(forward.observation.seenAt, now))
   const ahead = riskOf(context.findWrite(now, end))
+  if (ahead >= RISK.named && hasCheckout(context.findWrite, forward.observation.seenAt, now))
+    return { reason: OTHER_COMMIT }
   if (behind === RISK.likely && ahead >= RISK.named) return resolveCandidate(forward, now, context)
   return { candidate: behind >= RISK.named && backward ? backward : forward, risk: RISK.none }
 }

@@ -74,6 +74,16 @@ export class Version {
     this.#dropPassed()
   }
 
+  /** The same content with an unknown mode. */
+  withoutMode(): Version {
+    const version = new Version(this.text, { ...this.traits, mode: {} }, () => this.text)
+    const { recorded: event } = this
+    version.isExample = this.isExample
+    if (event?.recorded)
+      version.recorded = { ...event, recorded: { name: `${event.recorded.name} copy`, mode: () => null } }
+    return version
+  }
+
   get text(): string {
     const cached = texts.get(this)
     if (cached !== undefined) return cached

@@ -8,6 +8,7 @@ import { EventLog } from '../event-log.ts'
 import type { HistoryEvents } from '../source.ts'
 import { inDiskOrder, type TranscriptEvents } from './order.ts'
 import { withOverlaps } from './overlaps.ts'
+import { withTransfers } from './transfers.ts'
 
 /** The window moves between a session and its subagents, and back to the session before. */
 const CACHED_SESSIONS = 2
@@ -68,7 +69,7 @@ export class AssembledSession {
 export async function assemble(events: SessionEvents, earlier?: AssembledSession): Promise<AssembledSession> {
   const log = new EventLog()
   const pace = pacer()
-  for (const batch of withOverlaps(inDiskOrder(events.transcripts))) {
+  for (const batch of withOverlaps(withTransfers(inDiskOrder(events.transcripts)))) {
     log.add(batch)
     await pace()
   }

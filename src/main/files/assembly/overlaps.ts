@@ -4,11 +4,11 @@
 // 1. What a call shows of a file holds only as far as the overlapping calls left that file alone. Edit tools queue
 //    for a file, and so keep their order among themselves.
 // 2. A command that is still running at another step may act at any moment. Its possible writes are repeated at its
-//    start, and one degree lower at every step and call until it ends.
+//    start, and one degree lower at every step and call until it ends. What it started with `&` never ends.
 
-import { pathKey, selfAndFolders } from '../../history/paths.ts'
 import type { EventBatch } from '../event-log.ts'
 import { type FileEvent, type PossibleWrite, RISK, type Risk } from '../events.ts'
+import { mayReach, scopeKey } from '../reach.ts'
 import type { CallEvents } from '../step-events.ts'
 import type { OrderedBatch } from './order.ts'
 
@@ -65,9 +65,9 @@ function findOverlapping(calls: readonly RunningCall[]): void {
 }
 
 function riskTo(path: string, event: FileEvent): Risk {
-  if (!selfAndFolders(pathKey(path)).includes(pathKey(event.path))) return RISK.none
+  if (!mayReach(event, path)) return RISK.none
   if (!isPossibleWrite(event)) return event.type === 'change' || event.type === 'removal' ? RISK.likely : RISK.none
-  return `${path}/`.includes(`${event.suffix ?? ''}/`) ? event.risk : RISK.none
+  return event.risk
 }
 
 function highestRisk(others: readonly EventBatch[], path: string): { risk: Risk; label: string } {
@@ -83,7 +83,9 @@ function highestRisk(others: readonly EventBatch[], path: string): { risk: Risk;
 
 /** Rule 1. */
 function eventsWithOverlap({ by, events = [] }: EventBatch, overlapping: readonly EventBatch[]): FileEvent[] {
-  const onlyReads = !by.isCommand && events.every(({ type }) => type !== 'change')
+  const onlyReads = events.every(({ type }) =>
+    by.isCommand ? type === 'content' || type === 'partial-read' : type !== 'change',
+  )
   const others = overlapping.filter((other) => onlyReads || by.isCommand || other.by.isCommand)
   // A read may have found the file half written.
   const kept = events.filter(
@@ -115,13 +117,17 @@ export function eventsOfNestedCalls(calls: readonly CallEvents[]): FileEvent[] {
   )
 }
 
-function writesWhileRunning({ batch: { by, events = [] }, isBackground }: RunningCall): PossibleWrite[] {
+function writesWhileRunning({
+  batch: { by, events = [] },
+  isBackground,
+}: Pick<RunningCall, 'batch' | 'isBackground'>): PossibleWrite[] {
   const why = `“${by.label}”, which ran ${isBackground ? 'in the background' : 'at the same time'}, may have changed it`
   return events.filter(isPossibleWrite).map((write) => ({ why, ...write }))
 }
 
 /** A running command may write at any moment, but is less likely to have done so at each single one. */
 export function oneDegreeLower(write: PossibleWrite): PossibleWrite {
+  if (write.changesMode) return write
   return { ...write, risk: write.risk === RISK.likely ? RISK.named : RISK.possible }
 }
 
@@ -132,6 +138,23 @@ export function withOverlaps(ordered: readonly OrderedBatch[]): EventBatch[] {
   const starts = new Map<number, EventBatch[]>()
   /** By the index of the batch that they precede. Of equal writes one is kept, since servers run for days. */
   const repeated = new Map<number, Map<string, PossibleWrite>>()
+
+  function repeat(writes: readonly PossibleWrite[], from: number, last: number, result: number): void {
+    const lowered = writes.map(oneDegreeLower)
+    for (let index = from + 1; index <= last; index++) {
+      const { startsStep, events } = (ordered[index] as OrderedBatch).batch
+      if (index === result || !(startsStep || events?.length || index === last)) continue
+      const here = repeated.get(index) ?? new Map<string, PossibleWrite>()
+      repeated.set(index, here)
+      for (const write of lowered) here.set(`${write.risk} ${scopeKey(write)}`, write)
+    }
+  }
+
+  for (const [index, batch] of batches.entries()) {
+    if (!batch.events?.some((event) => isPossibleWrite(event) && event.isDetached)) continue
+    const detached = writesWhileRunning({ batch, isBackground: true }).filter(({ isDetached }) => isDetached)
+    repeat(detached, index, ordered.length - 1, index)
+  }
 
   for (const call of calls) {
     const { batch, first, result, last, overlapping } = call
@@ -147,14 +170,7 @@ export function withOverlaps(ordered: readonly OrderedBatch[]): EventBatch[] {
       const start = { by: { ...batch.by, record: '', isCommand: undefined }, startsStep: false, initialEvents: writes }
       starts.set(first, [...(starts.get(first) ?? []), start])
     }
-    const lowered = writes.map(oneDegreeLower)
-    for (let index = (startsEarlier ? first : result) + 1; index <= last; index++) {
-      const { startsStep, events } = (ordered[index] as OrderedBatch).batch
-      if (index === result || !(startsStep || events?.length || index === last)) continue
-      const here = repeated.get(index) ?? new Map<string, PossibleWrite>()
-      repeated.set(index, here)
-      for (const write of lowered) here.set(`${write.risk} ${write.path} ${write.suffix}`, write)
-    }
+    repeat(writes, startsEarlier ? first : result, last, result)
   }
 
   return batches.flatMap((batch, index) => {

@@ -1,11 +1,15 @@
 // What a shell command did to files, inferred from its text. Nothing is run.
 
 import { posix } from 'node:path'
-import { type Command, parse, type Redirection, type Statement, type SyntaxNode, type Word } from 'unbash'
+import { type AndOr, type Command, parse, type Redirection, type Statement, type SyntaxNode, type Word } from 'unbash'
 import { resolvePath } from '../../history/paths.ts'
 import { write } from '../constructors.ts'
-import { type FileEvent, type PossibleWrite, RISK, type Risk } from '../events.ts'
-import { effectsOfProgram, type ProgramEffects } from './programs.ts'
+import { type FileEvent, type PossibleWrite, RISK, type Risk, type SureTransfer } from '../events.ts'
+import { hasExtension } from '../reach.ts'
+import { operandsOf, type ProgramEffects, type Transfer } from './arguments.ts'
+import { isRenaming } from './file-programs.ts'
+import { withoutTemporaryFiles, withSureRemovals } from './net-effects.ts'
+import { effectsOfProgram } from './programs.ts'
 import { isLiteral, pathsIn, scopeOf, spellingOf } from './words.ts'
 
 const WRITING = new Set(['>', '>>', '>|', '&>', '&>>', '<>', '>&'])
@@ -28,7 +32,13 @@ type Certainty = 'sure' | 'ran' | 'maybe'
 
 class CommandWalker {
   readonly effects: FileEvent[] = []
+  /** The possible writes that stand for git hooks. */
+  readonly hooks = new Set<FileEvent>()
   readonly #output: string
+  /** The folders that `mkdir` has made. */
+  readonly #folders = new Set<string | null>()
+  /** The writes of the files that `>` has filled with unknown content, by path. */
+  readonly #redirected = new Map<string | null, PossibleWrite>()
   /** Null once the working directory is no longer known. */
   #cwd: string | null
   #depth = 0
@@ -52,13 +62,24 @@ class CommandWalker {
     if (background) this.#detach(command)
     else if (command.type === 'Command') this.#command(command, certainty)
     else if (command.type !== 'AndOr') this.#visit(command)
-    else {
-      const isChain = command.operators.every((operator) => operator === '&&')
-      for (const [index, part] of command.commands.entries()) {
-        if (part.type !== 'Command') this.#visit(part)
-        else this.#command(part, isChain && (certainty === 'sure' || index === 0) ? certainty : 'maybe')
-      }
+    else this.#chain(command, certainty)
+  }
+
+  #chain({ commands, operators }: AndOr, certainty: Certainty): void {
+    const isAll = operators.every((operator) => operator === '&&')
+    const start = this.#cwd
+    let isFolderUncertain = false
+    for (const [index, part] of commands.entries()) {
+      const exits = part.type === 'Command' && part.name?.value === 'exit'
+      // What follows `cd x ||` runs where that failed.
+      if (operators[index - 1] === '||' && this.#cwd !== start && !exits) this.#cwd = null
+      const cwd = this.#cwd
+      const own = isAll && (certainty === 'sure' || index === 0) ? certainty : 'maybe'
+      if (part.type === 'Command') this.#command(part, own)
+      else this.#visit(part)
+      isFolderUncertain ||= index > 0 && own === 'maybe' && this.#cwd !== cwd
     }
+    if (isFolderUncertain) this.#cwd = null
   }
 
   /** A statement that ends in `&` runs in a subshell, which may outlast the command. */
@@ -75,6 +96,7 @@ class CommandWalker {
     if (++this.#depth > DEEPEST) throw new RangeError('The command is nested too deeply.')
     const cwd = this.#cwd
     if (node.type === 'Command') this.#command(node, 'maybe')
+    else if (node.type === 'AndOr') this.#chain(node, 'maybe')
     else if (node.type === 'Statement' && node.background) this.#detach(node.command)
     else {
       if (node.type === 'Redirected') for (const redirect of node.redirects) this.#redirect(redirect)
@@ -82,7 +104,7 @@ class CommandWalker {
         if (typeof child === 'object') this.#visit(child)
     }
     if (['Subshell', 'CommandExpansion', 'Pipeline'].includes(node.type)) this.#cwd = cwd
-    else if (['If', 'For', 'While', 'Case'].includes(node.type) && this.#cwd !== cwd) this.#cwd = null
+    else if (['If', 'For', 'While', 'Case', 'Function'].includes(node.type) && this.#cwd !== cwd) this.#cwd = null
     this.#depth--
   }
 
@@ -108,6 +130,8 @@ class CommandWalker {
     else if (argv[0] === 'wait') {
       for (const effect of this.effects) if (effect.type === 'possible-write') delete effect.isDetached
     } else if (argv.length > 0) this.#apply(effectsOfProgram(argv, input.join('\n')), didWork)
+    if (argv[0] === 'mkdir')
+      for (const name of operandsOf(argv.slice(1))) if (this.#pathOf(name)) this.#folders.add(this.#pathOf(name))
     if (argv.join() === 'cat') this.#hereDocument(command.redirects, didWork)
   }
 
@@ -122,39 +146,66 @@ class CommandWalker {
   }
 
   #apply(program: ProgramEffects, didWork: (path: string) => boolean): void {
-    const { runsCode, names = [], changes = [], files = [], removes = [], scripts = [], moves } = program
-    const { everywhere, git, sources, folder } = program
+    const { runsCode, runsHooks, everywhere, git, folder } = program
+    const { names = [], changes = [], files = [], modes = [], removes = [], scripts = [], transfers = [] } = program
     const shellFolder = this.#cwd
     if (folder !== undefined) this.#cwd = this.#pathOf(folder)
-    const movedTo = (path: string): Partial<PossibleWrite> => {
-      const source = sources?.get(path)
-      return source === undefined ? {} : { movedFrom: this.#pathOf(source) ?? '' }
+    if (runsCode || runsHooks || everywhere) {
+      const anywhere: PossibleWrite = { type: 'possible-write', path: '', risk: everywhere ?? RISK.possible, git }
+      this.effects.push(anywhere)
+      if (runsHooks) this.hooks.add(anywhere)
     }
-    if (runsCode || everywhere)
-      this.effects.push({ type: 'possible-write', path: '', risk: everywhere ?? RISK.possible, git })
-    for (const path of names) this.#addPossibleWrite(path, RISK.named, movedTo(path))
-    for (const path of changes)
-      this.#addPossibleWrite(path, RISK.likely, { ...movedTo(path), git: everywhere ? undefined : git })
-    for (const path of files) this.#addPossibleWrite(path, RISK.likely, { ...movedTo(path), isFile: true })
-    for (const script of scripts) {
-      const cwd = this.#cwd
-      for (const statement of parse(script).commands) this.#visit(statement)
-      this.#cwd = cwd
-    }
-    const [from, to] = moves && didWork(moves[0]) ? moves.map((path) => this.#pathOf(path)) : []
-    if (from && to) this.effects.push({ type: 'change', path: to, movedFrom: from })
-    for (const path of removes) {
-      const resolved = this.#pathOf(path)
-      if (resolved !== null && didWork(path)) this.effects.push({ type: 'removal', path: resolved, isFile: false })
-    }
+    for (const path of names) this.#addPossibleWrite(path, RISK.named)
+    for (const path of changes) this.#addPossibleWrite(path, RISK.likely, { git: everywhere ? undefined : git })
+    for (const path of files) this.#addPossibleWrite(path, RISK.likely, { isFile: true })
+    for (const path of modes) this.#addPossibleWrite(path, RISK.none, { changesMode: true })
+    for (const script of scripts) for (const statement of parse(script).commands) this.#visit(statement)
+    for (const transfer of transfers) this.#transfer(transfer, didWork)
+    for (const path of removes) if (didWork(path)) this.#remove(path)
     this.#cwd = shellFolder
+  }
+
+  #remove(spelling: string): void {
+    const path = this.#pathOf(spelling)
+    if (path !== null) this.effects.push({ type: 'removal', path, isFile: false })
+  }
+
+  /** The destinations come first, so that the source's content is still certain when it arrives there. */
+  #transfer({ source, target, isMove, isIntoFolder, isPlain }: Transfer, didWork: (path: string) => boolean): void {
+    const from = this.#pathOf(source)
+    const to = this.#pathOf(target)
+    const isFileName = hasExtension(source)
+    const isFolder = isIntoFolder || (isFileName && target.endsWith('/')) || this.#folders.has(to)
+    const isFile = !isFolder && isRenaming(source, target)
+    const targetIs = isFolder ? 'folder' : isFile ? 'file' : undefined
+    const risk = isPlain ? RISK.likely : RISK.named
+    const movedFrom = isMove ? (from ?? '') : undefined
+    // An alias can make the program ask before it overwrites, and succeed without doing so.
+    const isSure = isPlain && didWork(source) && !ERROR_MESSAGE.test(this.#output)
+    // In `sort a > t && mv t a`, t exists neither before nor after.
+    const made = isMove && isSure ? this.#redirected.get(from) : undefined
+    const isTemporary = made !== undefined
+    if (made) made.isFile = false
+    const transfer: SureTransfer | undefined =
+      isSure && from && to && !isTemporary
+        ? { source: from, target: to, isMove, targetIs, isFileName, via: [] }
+        : undefined
+    if (!isFolder)
+      this.#addPossibleWrite(target, hasExtension(target) ? risk : RISK.named, { movedFrom, isFile: isFile && isPlain })
+    const inside = `${target}/${posix.basename(source)}`
+    this.#addPossibleWrite(inside, risk, { movedFrom, transfer, isFile: isFolder && isFileName && isPlain })
+    if (isMove) this.#addPossibleWrite(source, risk, { isFile: isFileName && isPlain && !isTemporary })
+    if (isMove && isSure) this.#remove(source)
   }
 
   #redirect(redirect: Redirection): void {
     if (redirect.type !== 'Redirect' || !WRITING.has(redirect.operator) || !redirect.target) return
     const path = spellingOf(redirect.target)
-    if (!/^(\/dev\/|\d+$|-$)/.test(path))
-      this.#addPossibleWrite(path, RISK.likely, { isFile: true, isOutput: redirect.operator === '>' })
+    if (/^(\/dev\/|\d+$|-$)/.test(path)) return
+    this.#addPossibleWrite(path, RISK.likely, { isFile: true, isOutput: redirect.operator === '>' })
+    const added = this.effects.at(-1)
+    if (redirect.operator === '>' && added?.type === 'possible-write' && added.path === this.#pathOf(path))
+      this.#redirected.set(added.path, added)
   }
 
   /** `cat > FILE <<'END'` writes its text as it stands. */
@@ -168,6 +219,7 @@ class CommandWalker {
     const path = this.#pathOf(name)
     if (path === null || name.startsWith('/dev/') || !didWork(name)) return
     if (!document.delimiter?.quoted && /[$`\\]/.test(text)) return
+    this.#redirected.delete(path)
     this.effects.push(...write(path, text))
   }
 
@@ -194,7 +246,7 @@ export function shellEffects(run: ShellRun): FileEvent[] {
   const walk = new CommandWalker(run)
   try {
     walk.script(run.command, run.output !== null)
-    return walk.effects
+    return withSureRemovals(withoutTemporaryFiles(walk.effects), walk.hooks)
   } catch (error) {
     if (!(error instanceof RangeError)) throw error
     return [{ type: 'possible-write', path: '', risk: RISK.named }]

@@ -162,6 +162,7 @@ export class FileInTrees {
   }
 
   #isUndisturbed(a: number, b: number): boolean {
+    if (this.#index.modeChangesTo(this.#path).some(({ at }) => at > a !== at > b)) return false
     return a === b || (this.#after(a) === this.#after(b) && !this.#writeFinder()(a, b))
   }
 

@@ -36,6 +36,6 @@ export function asItWas(file: SnapshotFile, inPlace: boolean): Wanted {
       [isOthersWork && now ? UNTOUCHED : undefined, doubt?.reason, readLike?.(now).note].filter(
         (text) => text !== undefined,
       ),
-    isOptional: doubt?.isLikely || (isOthersWork ? 'over-a-file' : false),
+    isOptional: doubt?.isLikely || (inPlace && doubt?.isGuess) || (isOthersWork ? 'over-a-file' : false),
   }
 }

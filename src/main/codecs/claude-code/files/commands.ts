@@ -4,13 +4,18 @@ import type { Edit, StatedEdit } from '../../../files/edit.ts'
 import type { FileEvent } from '../../../files/events.ts'
 import { type Hunk, hunksOf, patchEdit } from '../../../files/hunks.ts'
 import { shellEffects } from '../../../files/shell/effects.ts'
+import { shellReads } from '../../../files/shell/reads.ts'
 import { statedHunks } from '../../../files/stated.ts'
+import { lazyEvents } from '../../../files/step-events.ts'
 import { type Content, writtenContent } from '../../../files/text-form.ts'
 import { resolvePath } from '../../../history/paths.ts'
 import { arr, type Json, obj, str } from '../../../storage/shape.ts'
 import { CURRENT_VERSION, type Exchange, isOlder, type Reload } from './exchange.ts'
 
 const STALE_HINT = /previously read: (.+?)(?: and \d+ more)?\. Call Read before editing/
+const LONGEST_OUTPUT = 30_000
+const NOT_OUTPUT =
+  /<persisted-output>|<system-reminder>|\[\d+ \w+ truncated\]|^\(\w+ completed with no output\)$|^Shell cwd was reset/m
 
 const diffedFiles = ({ detail }: Exchange): Json[] => arr(obj(detail.bashEditDiff).files).map(obj)
 
@@ -76,6 +81,16 @@ function statedChanges(exchange: Exchange, reload: Reload, cwd: string | null): 
 const noDiff = (): Json => ({})
 const rereader = (reload: Reload, index: number) => (): Json => diffedFiles(reload())[index] ?? {}
 
+/** Claude Code trims a command's output, and cuts a long one. */
+function readsIn({ input, detail, output }: Exchange, cwd: string | null): FileEvent[] {
+  const text = str(detail.stdout) ?? output
+  const isUncut =
+    !detail.persistedOutputPath && !detail.stderr && text.length < LONGEST_OUTPUT && !NOT_OUTPUT.test(text)
+  return shellReads(str(input.command) ?? '', cwd, isUncut ? text : null, 'loose')
+}
+
+const readsOnReload = (reload: Reload, cwd: string | null) => (): FileEvent[] => readsIn(reload(), cwd)
+
 export function runsInBackground({ input, detail, output }: Exchange): boolean {
   return Boolean(input.run_in_background || detail.backgroundTaskId) || /^Command .*background.* with ID/.test(output)
 }
@@ -99,7 +114,10 @@ export function commandEvents(
   const stale = STALE_HINT.exec(str(detail.staleReadFileStateHint) ?? '')?.[1]?.split(', ') ?? []
   return [
     ...stated,
-    ...others.map((each) => (each.type === 'possible-write' && except ? { ...each, except } : each)),
+    ...others.map((each) =>
+      each.type === 'possible-write' && except ? { ...each, except, transfer: undefined } : each,
+    ),
+    ...(ranToEnd && readsIn(exchange, before).length > 0 ? lazyEvents(readsOnReload(reload, before)) : []),
     ...stale.map((name): FileEvent => ({ type: 'modified-externally', path: resolvePath(after, name) })),
   ]
 }

@@ -1,7 +1,8 @@
 // The file events of a command, and of a call of which nothing else is recorded.
 import type { ToolBlock } from '../../../../shared/model.ts'
 import { type FileEvent, RISK } from '../../../files/events.ts'
-import { shellEffects } from '../../../files/shell/effects.ts'
+import { type ShellRun, shellEffects } from '../../../files/shell/effects.ts'
+import { shellReads } from '../../../files/shell/reads.ts'
 import { unknownToolEffects } from '../../../files/unknown-tool.ts'
 import type { Result } from '../../../history/facts.ts'
 import { editedPaths } from '../../../history/patch.ts'
@@ -18,6 +19,27 @@ const WAS_NOT_RUN = /^(apply_patch verification failed|patch rejected|unsupporte
 const OTHER_SHELL = /powershell|pwsh|cmd(\.exe)?$|fish$|nu$/i
 /** Matches a command that only applies a patch from a here-document. `\0` is a placeholder for the patch's text. */
 const PLAIN_PATCH = /^\s*(?:cd +([\w./-]+) *&& *)?apply_patch +<<-? *(['"]?)(\w+)\2\s*\n\0\s*\3\s*$/
+/** What Codex puts in place of the part of a long output that it drops, or of a secret. */
+const CUT =
+  /\b\d+ (\w+ ){1,3}(truncated|omitted)|omitted \d+ |truncated (output|after)|output truncated|^Total output lines|\[REDACTED/im
+/** Codex keeps 64 KiB of a command's output. */
+const LONGEST_OUTPUT = 60_000
+
+/** How Codex ran a command. The older shell tools guess the encoding of output, and a terminal turns LF into CRLF. */
+interface Capture {
+  guessesEncoding: boolean
+  mayBeTerminal: boolean
+}
+
+function commandEvents({ command, cwd, output }: ShellRun, capture: Capture): FileEvent[] {
+  const isAltered = (text: string): boolean =>
+    Buffer.byteLength(text) > LONGEST_OUTPUT ||
+    CUT.test(text) ||
+    (capture.mayBeTerminal && text.includes('\r')) ||
+    (capture.guessesEncoding && /\P{ASCII}/u.test(text))
+  const reads = shellReads(command, cwd, output, 'exact')
+  return [...shellEffects({ command, cwd, output }), ...(reads.length > 0 && isAltered(output ?? '') ? [] : reads)]
+}
 
 /** A folder, which newer versions give as a URL. */
 function folderOf(cwd: string | null, given: unknown): string | null {
@@ -31,14 +53,19 @@ function folderOf(cwd: string | null, given: unknown): string | null {
   }
 }
 
-export function itemEvents(item: Json, cwd: string | null): FileEvent[] {
+/** `usesPipes`: the call that ran the item is known not to have had a terminal. */
+export function itemEvents(item: Json, cwd: string | null, usesPipes = false): FileEvent[] {
   if (item.type === 'FileChange') return patchEvents(item, cwd)
   if (item.status === 'declined') return []
   if (item.type === 'McpToolCall') return unknownToolEffects(obj(item.arguments), cwd)
   if (item.type !== 'CommandExecution') return []
   const isSure = item.exit_code === 0 && !OTHER_SHELL.test(str(arr(item.command)[0]) ?? '')
   const output = isSure ? (str(item.aggregated_output) ?? '') : null
-  return shellEffects({ command: commandOf(item.command) ?? '', cwd: folderOf(cwd, item.cwd), output })
+  const isUnified = str(item.source)?.startsWith('unified_exec') ?? false
+  // An interaction repeats the command of a running process, with only its latest output.
+  const isWhole = item.source !== 'unified_exec_interaction'
+  const run = { command: commandOf(item.command) ?? '', cwd: folderOf(cwd, item.cwd), output }
+  return isWhole ? commandEvents(run, { guessesEncoding: !isUnified, mayBeTerminal: !usesPipes }) : shellEffects(run)
 }
 
 function eventsOfPatch(block: ToolBlock, patch: string, result: Result | undefined, cwd: string | null): FileEvent[] {
@@ -66,7 +93,9 @@ export function callEvents(block: ToolBlock, result: Result | undefined, turnFol
   if (name === 'write_stdin') return shellEffects({ command: str(input.chars) ?? '', cwd: null, output: null })
   if (command === undefined) return unknownToolEffects(input, cwd)
   // A folder on Windows means PowerShell.
-  return shellEffects({ command, cwd, output: result?.exitCode === 0 && cwd?.startsWith('/') ? result.output : null })
+  const output = result?.exitCode === 0 && cwd?.startsWith('/') ? result.output : null
+  const isUnified = name === 'exec_command'
+  return commandEvents({ command, cwd, output }, { guessesEncoding: !isUnified, mayBeTerminal: isUnified })
 }
 
 /** What a script may have done besides the commands and patches that are on record. */

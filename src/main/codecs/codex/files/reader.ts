@@ -54,9 +54,12 @@ const ofCall =
   ([call = {}, output]) =>
     callEvents(callIn(call, null).block, output && resultIn(output), cwd)
 const ofItem =
-  (cwd: string | null): Reread =>
+  (cwd: string | null, usesPipes: boolean): Reread =>
   ([event = {}]) =>
-    itemEvents(itemIn(event) ?? {}, cwd)
+    itemEvents(itemIn(event) ?? {}, cwd, usesPipes)
+/** A command that only prints a file counts as a read. */
+const mayWrite = (events: readonly FileEvent[] = []): boolean =>
+  events.some(({ type }) => type !== 'content' && type !== 'partial-read')
 
 function inBackground(events: readonly FileEvent[], label: string): FileEvent[] {
   const why = `“${label}”, which ran in the background, may have changed it`
@@ -105,7 +108,7 @@ export class RolloutReader {
 
   #batch(label: string, more: Partial<RolloutBatch> = {}, record = this.#node): RolloutBatch {
     const by = originOf(this.piece.thread, record, label)
-    if (more.since !== undefined && more.events?.length) by.isCommand = true
+    if (more.since !== undefined && mayWrite(more.events)) by.isCommand = true
     return { by, startsStep: false, time: this.#time, offset: this.#offset, ...more }
   }
 
@@ -162,7 +165,10 @@ export class RolloutReader {
     if (!isNested && this.#reported.has(id)) return
     call?.recorded.add(block.command ?? block.name)
     const since = block.name === PATCH_TOOL ? undefined : (num(payload.started_at_ms) ?? call?.time)
-    const events = this.#eventsIn([line], ofItem(call?.cwd ?? this.#reader.cwd))
+    // Before it had a `tty` option, and items, Codex gave every `exec_command` a terminal.
+    const usesPipes =
+      payload.type === 'item_completed' && call !== undefined && !/\btty\b/.test(JSON.stringify(call.block.input))
+    const events = this.#eventsIn([line], ofItem(call?.cwd ?? this.#reader.cwd, usesPipes))
     const batch = this.#batch(label, { events, since, children, call: block.id })
     batch.by.isUsers = obj(payload.item).source === 'user_shell'
     this.#batches.push(batch)
@@ -190,7 +196,7 @@ export class RolloutReader {
       batch.events = this.#eventsIn([call.line, line], ofCall(cwd))
       if (!block.edits) batch.since = time
     }
-    if (batch.since !== undefined && batch.events?.length) batch.by.isCommand = true
+    if (batch.since !== undefined && mayWrite(batch.events)) batch.by.isCommand = true
   }
 
   /** An undo restores the whole working tree, so every file with an event counts as changed. */

@@ -2,6 +2,7 @@
 import { readLines } from '../../../files/constructors.ts'
 import { type FileEvent, type FullContent, RISK } from '../../../files/events.ts'
 import { shellEffects } from '../../../files/shell/effects.ts'
+import { shellReads } from '../../../files/shell/reads.ts'
 import { statedFragments } from '../../../files/stated.ts'
 import type { CallEvents } from '../../../files/step-events.ts'
 import { type Content, toLf, withoutBom, writtenContent } from '../../../files/text-form.ts'
@@ -19,6 +20,8 @@ const PART =
 /** What the tool, a hook or the pruning of old output puts in place of a file's text, or after it. */
 const NOT_THE_FILE =
   /^\s*(IMPORTANT: The file content has been|\[File content truncated|Output too large|Tool execution succeeded\.$|Binary content|Cannot display content)|<tool_output_masked>|<hook_context>|<untrusted_context>|\ufffd/
+/** The terminal of older versions forgets the lines before its last thousand. */
+const SCROLLBACK = 1000
 const ADDED_CONTEXT = '\n\n--- Newly Discovered Project Context ---\n'
 /** A hook can turn the result of an edit that has been made into an error. */
 const FAILED_TO_WRITE = /^(Error (writing|executing)|No space left|Tool result blocked|Agent execution stopped by hook)/
@@ -97,9 +100,14 @@ function shellEvents(call: Json, project: string | null): FileEvent[] {
   const { text, exitCode, isInBackground: runsInBackground } = shellOutcome(outputOf(call), screenOf(call))
   const folder = str(dir_path) || str(directory)
   const cwd = folder ? resolvedIn(project, folder) : project
-  const output = call.status === 'success' && exitCode === 0 && !runsInBackground ? text : null
   // Windows runs it in PowerShell, where the same words can mean something else.
-  return shellEffects({ command: str(command) ?? '', cwd, output: project?.startsWith('/') ? output : null })
+  const isSure = call.status === 'success' && exitCode === 0 && !runsInBackground && project?.startsWith('/')
+  const run = { command: str(command) ?? '', cwd, output: isSure ? text : null }
+  // The output passes through a terminal, and is trimmed. It is uncut if the model was sent all that the user saw.
+  const screen = screenOf(call)
+  const isUncut =
+    isSure && text.trim() === screen.trim() && !NOT_THE_FILE.test(text) && screen.split('\n').length < SCROLLBACK
+  return [...shellEffects(run), ...shellReads(run.command, cwd, isUncut ? screen : null, 'loose')]
 }
 
 function eventsOf(call: Json, scope: Scope): FileEvent[] {

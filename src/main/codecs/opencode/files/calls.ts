@@ -4,6 +4,7 @@ import { exists, move, readLines, remove } from '../../../files/constructors.ts'
 import { type FileEvent, RISK } from '../../../files/events.ts'
 import { hunksInPatch } from '../../../files/hunks.ts'
 import { shellEffects } from '../../../files/shell/effects.ts'
+import { shellReads } from '../../../files/shell/reads.ts'
 import { statedFragments } from '../../../files/stated.ts'
 import type { CallEvents } from '../../../files/step-events.ts'
 import { type Content, endingsOf, toLf, withoutBom, writtenContent } from '../../../files/text-form.ts'
@@ -22,6 +23,7 @@ const LEAVES_FILES: ReadonlySet<unknown> = new Set([
 ])
 const NUMBERED = /^(\d+): ?/
 const SECTION = /^\*\*\* (Add|Update|Delete) File: (.+)(?:\r?\n\*\*\* Move to: (.+))?/gm
+const NOT_OUTPUT = /^\(no output\)$|<(bash|shell)_metadata>|\[Old tool result content cleared\]/
 const WAS_STOPPED = /aborted|interrupted/i
 
 /**
@@ -138,7 +140,10 @@ function eventsOfCall(
       cwd: folder,
       output: isDone && metadata.exit === 0 ? (str(output) ?? '') : null,
     }
-    return { isCommand: true, events: shellEffects(run) }
+    // Releases without `truncated` label the two streams, or cut output without a flag.
+    const isBare = metadata.truncated === false && !NOT_OUTPUT.test(run.output ?? '')
+    const reads = shellReads(run.command, folder, isBare ? run.output : null, 'no-bom')
+    return { isCommand: true, events: [...shellEffects(run), ...reads] }
   }
   if (PATCHERS.has(tool)) return { events: patchEvents(str(input.patchText) ?? '', isDone ? metadata : undefined, cwd) }
   if (!FILE_TOOLS.has(tool) || !path) return { isCommand: true, events: unknownToolEffects(input, cwd) }

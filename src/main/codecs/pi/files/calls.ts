@@ -5,6 +5,7 @@ import { readLines, write } from '../../../files/constructors.ts'
 import { type FileEvent, RISK } from '../../../files/events.ts'
 import { offsetOfLine } from '../../../files/hunks.ts'
 import { shellEffects } from '../../../files/shell/effects.ts'
+import { shellReads } from '../../../files/shell/reads.ts'
 import { anyFileMayChange, type CallEvents } from '../../../files/step-events.ts'
 import { toLf, withoutBom, writtenContent } from '../../../files/text-form.ts'
 import { unknownToolEffects } from '../../../files/unknown-tool.ts'
@@ -18,6 +19,7 @@ import { editChange } from './edit.ts'
 const FILE_TOOLS: ReadonlySet<unknown> = new Set(['read', 'write', 'edit'])
 const LEAVES_FILES: ReadonlySet<unknown> = new Set(['read', 'grep', 'find', 'ls'])
 const REFUSED = /^(Could not |Found \d+ occurrences|No changes made|File not found|Validation failed|edits\[|oldText )/
+const NOT_OUTPUT = /^\(no output\)$|\n\[Showing [^\n]+\]$|^STDERR:$/m
 const MORE_LINES = /\n\n\[(\d+ more lines in file|Showing lines \d+-\d+ of [^\]]+)\. Use offset=\d+ to continue\.?\]$/
 
 /** A message, and the id of its entry if it has one. */
@@ -69,13 +71,20 @@ function subagentEvents(input: Json, result: Json | undefined, cwd: string | nul
   return eventsOfNestedCalls(calls)
 }
 
+function commandEvents(command: string, result: Json | undefined, cwd: string | null): FileEvent[] {
+  const blocks = blocksIn(result?.content)
+  const output = result?.isError === false ? textIn(blocks) : null
+  // Details tell of a cut, or are an extension's.
+  const isBare = blocks.length === 1 && Object.keys(obj(result?.details)).length === 0 && !NOT_OUTPUT.test(output ?? '')
+  return [...shellEffects({ command, cwd, output }), ...shellReads(command, cwd, isBare ? output : null, 'no-bom')]
+}
+
 function eventsOf(name: unknown, input: Json, result: Json | undefined, cwd: string | null): FileEvent[] {
   const path = pathIn(input)
   if (FILE_TOOLS.has(name)) return path ? fileToolEvents(name, resolvedIn(cwd, path), input, result) : []
   if (LEAVES_FILES.has(name)) return []
   if (name === 'subagent') return subagentEvents(input, result, cwd)
-  const output = result?.isError === false ? textIn(blocksIn(result.content)) : null
-  if (name === 'bash') return shellEffects({ command: str(input.command) ?? '', cwd, output })
+  if (name === 'bash') return commandEvents(str(input.command) ?? '', result, cwd)
   const { calls, complete } = obj(result?.nestedCalls)
   // Their results are not recorded.
   const nested = arr(calls).flatMap((call) => eventsOf(obj(call).name, obj(obj(call).arguments), undefined, cwd))
