@@ -1,4 +1,4 @@
-import { type BlindSpot, describeBlindSpots } from './changes.ts'
+import { type BlindSpot, describeBlindSpots } from './blind-spots.ts'
 import type { Origin } from './model.ts'
 
 export type RestoreAction = 'create' | 'replace' | 'delete' | 'unchanged'
@@ -70,9 +70,9 @@ export function describeLeftAlone({ files, unknown, blindSpots }: RestorePlan, c
     ({ path, action, warnings }) => !chosen.has(path) && action !== 'unchanged' && warnings.length > 0,
   )
   return [
+    ...describeBlindSpots(blindSpots),
     ...skipped.map(({ path, warnings }) => `${path}: ${warnings[0]}`),
     ...unknown.map(({ path, reason }) => `${path}: ${reason}`),
-    ...describeBlindSpots(blindSpots),
   ]
 }
 

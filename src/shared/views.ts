@@ -167,7 +167,7 @@ export interface FileDoubt {
   /** The node that recorded the content. It may belong to a child history. */
   node: string
   reason: string
-  /** The history suggests that the file really did change, or the content is pieced together and may never have existed. */
+  /** The history suggests that the file really did change. */
   isLikely: boolean
   /** A command that names the file, or a folder above it, ran in between. */
   isGuess?: boolean

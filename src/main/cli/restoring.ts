@@ -1,4 +1,4 @@
-import { describeBlindSpots } from '../../shared/changes.ts'
+import { describeBlindSpots } from '../../shared/blind-spots.ts'
 import { messageOf, Refusal } from '../../shared/errors.ts'
 import { counted, formatBytes, formatTime } from '../../shared/format.ts'
 import type { Conflict, ConflictChoice, PlannedFile, Resolution } from '../../shared/restore.ts'
@@ -6,7 +6,6 @@ import { describeLeftAlone } from '../../shared/restore.ts'
 import type { Engine } from '../engine/engine.ts'
 import type { Restoring } from '../engine/reading.ts'
 import { diffBytes } from '../engine/reading.ts'
-import { someOf } from '../history/labels.ts'
 import { type ApplyOptions, type CommonOptions, type SideOptions, sideIn } from './options.ts'
 import { withProgress } from './progress.ts'
 import { diffLines } from './shared-output.ts'
@@ -129,7 +128,8 @@ export async function previewAndApply(restoring: Restoring, options: ApplyOption
   )
   const leftAlone = describeLeftAlone(plan, new Set(selected.map(({ path }) => path)))
   if (leftAlone.length > 0) await say('Not put back:')
-  for (const line of someOf(leftAlone, MOST_LEFT_ALONE)) await say(`  ${line}`)
+  for (const line of leftAlone.slice(0, MOST_LEFT_ALONE)) await say(`  ${line}`)
+  if (leftAlone.length > MOST_LEFT_ALONE) await say(`  and ${leftAlone.length - MOST_LEFT_ALONE} more`)
   for (const { path, conflicts } of selected)
     if (conflicts?.some(({ resolution }) => resolution === 'markers')) await say(`${path} now has conflict markers.`)
   for (const command of restoring.followUp?.(changed) ?? []) await say(`Next, run: ${command}`)

@@ -26,6 +26,8 @@ export interface Observation {
   seenBy: EventOrigin
   /** The content was seen in another file, and carried across this possible write to the copy or move at `seenAt`. */
   carriedAcross?: Dated<PossibleWrite>
+  /** The content was not seen as it is, but replayed in the other file; see `isReplayed`. */
+  isReplayed?: boolean
   /** An event that disagrees with the observation. The file changed, unrecorded, somewhere between the two. */
   contradiction?: { at: number; by: EventOrigin }
 }
@@ -39,6 +41,8 @@ export interface Candidate {
   isRecorded: boolean
   /** The tick of the last edit that was applied or undone to reach this version, or else of the observation. */
   editedAt: number
+  /** The tick of the first such edit, if any. */
+  firstEditAt?: number
 }
 
 /** The time from one event of the file up to the next. */
@@ -62,10 +66,8 @@ export interface Interval {
 type IntermediateEvent = Exclude<DatedFileEvent, Dated<FullContent>> | Dated<PossibleWrite>
 
 /** A file's content at a copy or move, from the other file. */
-export interface Carried {
+export interface Carried extends Pick<Observation, 'seenBy' | 'carriedAcross' | 'isReplayed'> {
   version: Version
-  seenBy: EventOrigin
-  carriedAcross: Dated<PossibleWrite> | undefined
 }
 
 const kindOf = (endings: Endings): string => (typeof endings === 'string' ? endings : 'mixed')
@@ -107,7 +109,13 @@ function carry(candidate: Candidate, event: IntermediateEvent, direction: keyof 
   const keepsEndings = !event.mayMixEndings || version.traits.endings.value === 'lf'
   const traits = keepsEndings ? version.traits : { ...version.traits, endings: {} }
   const next = new Version(text, traits, () => textAcross(event, direction, version.text), version)
-  return { observation, version: next, isRecorded: false, editedAt: event.at }
+  return {
+    observation,
+    version: next,
+    isRecorded: false,
+    editedAt: event.at,
+    firstEditAt: candidate.firstEditAt ?? event.at,
+  }
 }
 
 function asContent({ path, at, by }: Dated<PartialRead>, version: Version): Dated<FullContent> {
@@ -148,26 +156,6 @@ export class Derivation {
   }
 
   /**
-   * The content after the file's last event, unless it is contradicted or a write may have named the file by the tick
-   * `at`.
-   */
-  contentAt(at: number): Carried | undefined {
-    return this.#carried(this.#interval.forward, at)
-  }
-
-  /** As `contentAt`, for the content after the file's first event, which was at the tick `at`. */
-  firstContent(at: number): Carried | undefined {
-    return this.#carried(this.intervals[1]?.backward, at)
-  }
-
-  #carried(candidate: Candidate | undefined, at: number): Carried | undefined {
-    if (!candidate?.version || candidate.observation.contradiction) return undefined
-    const { seenAt, seenBy } = candidate.observation
-    const carriedAcross = this.#findWrite(seenAt, at) ?? candidate.observation.carriedAcross
-    return riskOf(carriedAcross) < RISK.named ? { version: candidate.version, seenBy, carriedAcross } : undefined
-  }
-
-  /**
    * Adds the file's next event. `carried` is the content of the other file of a copy or move: of the source where
    * `event` is the change at the destination, and of the destination where it is the read of the source.
    */
@@ -176,10 +164,10 @@ export class Derivation {
     else if (carried && event.type === 'partial-read') this.#takeContent(asContent(event, carried.version), carried)
     else this.#takeIntermediate(event)
     if (carried && event.type === 'change') {
-      const { seenBy, carriedAcross } = carried
+      const { version: source, ...seen } = carried
       // A copy over an existing file keeps that file's mode.
-      const version = event.copiedFrom === undefined ? carried.version : carried.version.withoutMode()
-      const observation = { seenAt: event.at, seenBy, carriedAcross }
+      const version = event.copiedFrom === undefined ? source : source.withoutMode()
+      const observation = { seenAt: event.at, ...seen }
       this.#interval.forward = { observation, version, isRecorded: false, editedAt: event.at }
       this.traits.push(version.traits)
       this.#firstInterval = this.intervals.length - 1
@@ -243,7 +231,12 @@ export class Derivation {
         : Boolean(known && known.text === content.text && formsAgree(known.traits, content))
     const version = content === 'absent' ? null : isSameCopy ? known : this.#versionOf(event, content, agrees)
     const candidate = (): Candidate => ({
-      observation: { seenAt: event.at, seenBy: carried?.seenBy ?? event.by, carriedAcross: carried?.carriedAcross },
+      observation: {
+        seenAt: event.at,
+        seenBy: carried?.seenBy ?? event.by,
+        carriedAcross: carried?.carriedAcross,
+        isReplayed: carried?.isReplayed,
+      },
       version,
       isRecorded: event.recorded !== undefined,
       editedAt: event.at,

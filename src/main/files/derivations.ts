@@ -2,9 +2,10 @@
 
 import { pathKey } from '../history/paths.ts'
 import { pacer } from '../io/pacing.ts'
-import { type Carried, Derivation } from './derivation.ts'
-import type { EventIndex } from './event-index.ts'
-import type { Change, Dated } from './events.ts'
+import { type Candidate, type Carried, Derivation } from './derivation.ts'
+import { type EventIndex, riskOf } from './event-index.ts'
+import { type Change, type Dated, RISK } from './events.ts'
+import { isReplayed } from './resolution.ts'
 import { FileInTrees } from './trees/file-in-trees.ts'
 
 export type Derived = Pick<Derivation, 'intervals' | 'traits'>
@@ -71,7 +72,11 @@ export class Derivations {
       else if (event.type === 'partial-read' && event.copiedTo && to === Infinity) {
         carried = await this.#fromDestination(event.copiedTo, event.at)
         // A doubtful view of the destination is no better than the file's own.
-        if (carried?.carriedAcross && derivation.contentAt(event.at)) carried = undefined
+        if (
+          (carried?.carriedAcross || carried?.isReplayed) &&
+          this.#certain(path, derivation.intervals.at(-1)?.forward, event.at)
+        )
+          carried = undefined
       }
       derivation.take(event, carried)
       await this.#pace()
@@ -82,13 +87,28 @@ export class Derivations {
   /** The source is derived anew up to the move, since the file may be moved back later. */
   async #fromSource({ movedFrom, copiedFrom, at }: Dated<Change>): Promise<Carried | undefined> {
     const source = (movedFrom ?? copiedFrom) as string
-    return this.#carry(at, source, async () => (await this.#between(source, 0, at)).contentAt(at))
+    return this.#carry(at, source, async () =>
+      this.#certain(source, (await this.#between(source, 0, at)).intervals.at(-1)?.forward, at),
+    )
   }
 
   /** The destination's change follows the read of the source, which is at `tick`. */
   async #fromDestination(destination: string, tick: number): Promise<Carried | undefined> {
     const at = tick + 1
-    return this.#carry(tick, destination, async () => (await this.#between(destination, at, Infinity)).firstContent(at))
+    return this.#carry(tick, destination, async () =>
+      this.#certain(destination, (await this.#between(destination, at, Infinity)).intervals[1]?.backward, at),
+    )
+  }
+
+  /** The candidate's content at the tick `at`, unless it is contradicted or a write may have named the file. */
+  #certain(path: string, candidate: Candidate | undefined, at: number): Carried | undefined {
+    if (!candidate?.version || candidate.observation.contradiction) return undefined
+    const { version, observation } = candidate
+    const findWrite = this.#index.possibleWritesTo(pathKey(path))
+    const carriedAcross = findWrite(observation.seenAt, at) ?? observation.carriedAcross
+    if (riskOf(carriedAcross) >= RISK.named) return undefined
+    const context = { findWrite, isOneStep: (a: number, b: number) => this.#index.isOneStep(a, b) }
+    return { version, seenBy: observation.seenBy, carriedAcross, isReplayed: isReplayed(candidate, context) }
   }
 
   async #carry(tick: number, other: string, derive: () => Promise<Carried | undefined>): Promise<Carried | undefined> {

@@ -172,9 +172,6 @@ export const USERS_TURN: PossibleWrite = {
   why: 'it may have been changed by hand',
 }
 
-/** Whether a possible write to one of a file's folders, or to the file itself, applies to that file. */
-export const isCoveredBy = ({ suffix = '' }: PossibleWrite, path: string): boolean => `${path}/`.includes(`${suffix}/`)
-
 /** Paths come from `resolvePath`. */
 export type FileEvent = FullContent | TreeSnapshot | Change | PartialRead | ModifiedExternally | Removal | PossibleWrite
 

@@ -19,7 +19,8 @@ export interface RiskContext {
 }
 
 export type Resolution =
-  { candidate: Candidate; risk: Risk; doubt?: FileDoubt } | { candidate?: undefined; reason: string }
+  | { candidate: Candidate; risk: Risk; doubt?: FileDoubt; isReplayed?: boolean }
+  | { candidate?: undefined; reason: string }
 
 const NOT_HELD = 'The history does not hold its whole content at that moment.'
 const OTHER_COMMIT = 'Git had put the files of another commit in place, and the history does not hold them.'
@@ -28,7 +29,7 @@ export function describeWrite({ why, by, risk }: Dated<PossibleWrite>): string {
   return why ?? `“${by.label}” ${risk === RISK.likely ? 'probably changed' : 'may have changed'} it`
 }
 
-function withDoubt(candidate: Candidate, now: number, risk: Risk, why: string, isReplayed = false): Resolution {
+function withDoubt(candidate: Candidate, now: number, risk: Risk, why: string): Resolution {
   const { seenAt, seenBy } = candidate.observation
   const seen = seenAt <= now ? 'last' : 'next'
   const reason =
@@ -38,7 +39,7 @@ function withDoubt(candidate: Candidate, now: number, risk: Risk, why: string, i
   // A wrong "absent" would delete a file.
   if (!candidate.version && risk >= RISK.named)
     return { reason: `${why}, and the history does not hold it on that side.` }
-  const isLikely = risk === RISK.likely || isReplayed
+  const isLikely = risk === RISK.likely
   return { candidate, risk, doubt: { seen, node: seenBy.record, reason, isLikely, isGuess: risk >= RISK.named } }
 }
 
@@ -62,10 +63,8 @@ function resolveCandidate(candidate: Candidate, now: number, { findWrite, isOneS
   if (hasCheckout(findWrite, seenAt, now) && hasCheckout(findWrite, now, seenAt <= now ? Infinity : 0))
     return { reason: OTHER_COMMIT }
   const behind = findWrite(seenAt, now) ?? carriedAcross
-  // Edits that were replayed across a possible write give a text that the file may never have had.
-  const isReplayed = editedAt !== seenAt && (writeAmongEdits ?? carriedAcross) !== undefined
   const byPossibleWrites = behind
-    ? withDoubt(candidate, now, behind.risk, describeWrite(behind), isReplayed)
+    ? withDoubt(candidate, now, behind.risk, describeWrite(behind))
     : { candidate, risk: RISK.none }
   if (!contradiction) return byPossibleWrites
 
@@ -105,6 +104,17 @@ function resolveConfirmed(
   return { candidate: behind >= RISK.named && backward ? backward : forward, risk: RISK.none }
 }
 
+/**
+ * Whether edits were replayed on a text that may have changed unseen, giving one that the file may never have had. That
+ * is so across a possible write. A person can also edit between any two steps without leaving a record, so only the
+ * edits of one step are trusted beyond an observation.
+ */
+export function isReplayed({ observation, firstEditAt, editedAt }: Candidate, context: RiskContext): boolean {
+  if (firstEditAt === undefined) return observation.isReplayed === true
+  const write = context.findWrite(observation.seenAt, editedAt) ?? observation.carriedAcross
+  return write !== undefined || observation.isReplayed === true || !context.isOneStep(firstEditAt, editedAt)
+}
+
 /** `interval` must contain the tick `now`. */
 export function resolveInterval(interval: Interval, now: number, context: RiskContext): Resolution {
   const confirmed = interval.confirmedAt !== undefined && resolveConfirmed(interval, interval.confirmedAt, now, context)
@@ -114,7 +124,7 @@ export function resolveInterval(interval: Interval, now: number, context: RiskCo
   )
   const rank = (resolution: Resolution): number => (resolution.candidate ? resolution.risk : RISK.likely + 1)
   const best = resolutions.toSorted((a, b) => rank(a) - rank(b))[0]
-  if (best) return best
+  if (best) return best.candidate ? { ...best, isReplayed: isReplayed(best.candidate, context) } : best
   const write = context.findWrite(interval.from, now)
   return {
     reason: write?.risk === RISK.likely ? `${describeWrite(write)}, and the result is not recorded.` : NOT_HELD,

@@ -31,6 +31,11 @@ export interface SnapshotFile {
   harness?: boolean
   /** Set where this is the file as it was seen at another step, and something may have changed it in between. */
   doubt?: FileDoubt
+  /**
+   * Set where the content was replayed from edits and nothing confirms it, so that the file may never have had it. Tests
+   * whether a file's present bytes do confirm it.
+   */
+  isReplayConfirmedBy?(disk: Buffer): boolean
   /** Differs between two moments when a recorded call changed the file, or ran a command that was meant to. */
   lastChange?: number
   /** The calls that changed it after the moment whose `lastChange` is given, oldest first. */

@@ -62,11 +62,15 @@ export function stateOf(path: string, timeline: FileTimeline, tick: number): Fil
   const lastChange = Math.max(interval.changedAt, command?.risk === RISK.likely ? command.at : 0)
   const changesSince = (earlier: number): RecordedChange[] => timeline.changesBetween(earlier, tick)
   if (resolution.candidate) {
-    const { candidate, doubt } = resolution
+    const { candidate, doubt, isReplayed } = resolution
+    const last = intervals.at(-1)?.forward
+    const isReplayConfirmedBy = (disk: Buffer): boolean =>
+      last?.observation === candidate.observation && last.version?.text === decode(disk).text
     return {
       ...fileOf(path, candidate.version, candidate.isRecorded, timeline),
       doubt,
       seenAt: candidate.observation.seenAt,
+      isReplayConfirmedBy: isReplayed ? isReplayConfirmedBy : undefined,
       lastChange,
       changesSince,
       isUntouched,

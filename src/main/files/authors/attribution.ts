@@ -48,7 +48,9 @@ const gitOf = (write: Write): 'safe' | 'forced' | undefined => (write.type === '
 export function namesFile(write: Write, root: string | null): boolean {
   if (write.type !== 'possible-write') return true
   const isEverywhere = write.path === '' || (root !== null && pathKey(write.path) === pathKey(root))
-  return write.risk >= RISK.named && (!isEverywhere || Boolean(write.suffix))
+  return (
+    (write.risk >= RISK.named || Boolean(write.changesMode)) && (!isEverywhere || Boolean(write.suffix || write.prefix))
+  )
 }
 
 /** Undefined where the change is not git's: no git command ran, or one destroyed uncommitted work. */

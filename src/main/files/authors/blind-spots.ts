@@ -1,5 +1,5 @@
 // Finds the calls whose effects on files are not fully known, so that a list of changes can say what it may lack.
-import { BLIND_SPOT_REASONS, type BlindSpot } from '../../../shared/changes.ts'
+import { BLIND_SPOT_REASONS, type BlindSpot } from '../../../shared/blind-spots.ts'
 import { pathKey, selfAndFolders, shownPath } from '../../history/paths.ts'
 import type { EventIndex } from '../event-index.ts'
 import { type Dated, type PossibleWrite, RISK } from '../events.ts'
@@ -34,7 +34,7 @@ const isGlob = ({ suffix }: Possible): boolean => suffix !== undefined
 function shownWrite(write: Possible, root: string | null): string {
   const isRoot = write.path === '' || (root !== null && pathKey(write.path) === pathKey(root))
   const path = isRoot ? '' : shownPath(root, write.path)
-  return isGlob(write) ? `${path && `${path}/`}*${write.suffix}` : path
+  return isGlob(write) ? `${path && `${path}/`}${write.prefix ?? ''}*${write.suffix}` : path
 }
 
 /** For a write that names its target: why the snapshots on both sides of the call do not show its effect. */
@@ -58,6 +58,7 @@ function kindOf(
   const { root, listed, index } = context
   const key = pathKey(write.path)
   if (!namesFile(write, root)) return before || write.except ? undefined : 'anywhere'
+  if (write.changesMode) return before ? undefined : 'mode'
   // A script's arguments are mostly what it reads. The script itself is a blind spot already.
   if (write.risk < RISK.likely && !isGlob(write) && (runsCode || before)) return undefined
   if (!isGlob(write) && listed.files.has(key)) return undefined
@@ -111,7 +112,7 @@ export function blindSpotsOf(call: WritingCall, context: BlindSpotContext): Call
       : spot(
           kind,
           shown.map((write) => shownWrite(write, root)),
-          kind === 'named' ? own : [],
+          kind === 'named' || kind === 'mode' ? own : [],
         )
   })
   return lostPaths.length === 0

@@ -13,11 +13,15 @@ export function editsOf(call: WritingCall, path: string): Change[] {
   return edits.length === writes.length ? edits : []
 }
 
+function refuseConflict(): never {
+  throw new Refusal('The edit is not in the text as its call left it.')
+}
+
 function undone(text: string, edits: readonly Change[]): string | undefined {
   let current = text
   for (const { edit, stated } of edits.toReversed()) {
     const exact = edit?.()?.backward(current)
-    const earlier = exact ?? stated?.()?.undo?.(current)
+    const earlier = exact ?? stated?.()?.undo?.(current, refuseConflict)
     if (typeof earlier !== 'string') return undefined
     current = earlier
   }

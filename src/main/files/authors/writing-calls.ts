@@ -1,9 +1,11 @@
 // The tool calls in an event log that can change files, and when each one ran.
+
 import { bisect } from '../../../shared/bisect.ts'
-import { pathKey, selfAndFolders } from '../../history/paths.ts'
+import { pathKey } from '../../history/paths.ts'
 import type { EventBatch, EventLog, TickSpan } from '../event-log.ts'
 import type { Change, Dated, EventOrigin, FileEvent, PossibleWrite, Removal } from '../events.ts'
-import { isCoveredBy, USERS_TURN } from '../events.ts'
+import { USERS_TURN } from '../events.ts'
+import { mayReach } from '../reach.ts'
 
 export type Write = Dated<Change> | Dated<Removal> | Dated<PossibleWrite>
 
@@ -32,12 +34,9 @@ function isOwnWrite(event: FileEvent): event is Change | Removal | PossibleWrite
 
 /** The call's writes that can affect the file. A change that a tool merely observed during the call is not one. */
 export function writesTo({ writes }: WritingCall, path: string): Write[] {
-  const key = pathKey(path)
-  const folders = selfAndFolders(key)
-  return writes.filter((write) => {
-    if (write.type === 'change') return !write.isObserved && pathKey(write.path) === key
-    return folders.includes(pathKey(write.path)) && (write.type === 'removal' || isCoveredBy(write, key))
-  })
+  return writes.filter((write) =>
+    write.type === 'change' ? !write.isObserved && pathKey(write.path) === pathKey(path) : mayReach(write, path),
+  )
 }
 
 /** The ticks of the snapshots that hooks took at the start and the end of calls, by the index of each call's batch. */

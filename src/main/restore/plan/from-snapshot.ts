@@ -60,8 +60,10 @@ function linkTo(bytes: Buffer, step: Step, root: string): FileState {
 
 function heed(step: Step, { warnings, isOptional }: Wanted, picked: ReadonlySet<string>): void {
   const isThere = step.before.kind !== 'missing'
-  step.warnings.push(...(typeof warnings === 'function' ? warnings(isThere ? loadable(step.target) : null) : warnings))
-  if ((isOptional === 'over-a-file' ? isThere : isOptional) && !picked.has(step.path)) step.selected = false
+  const now = (): Buffer | null => (isThere ? loadable(step.target) : null)
+  step.warnings.push(...(typeof warnings === 'function' ? warnings(now()) : warnings))
+  const isLeft = typeof isOptional === 'function' ? isOptional(now()) : isOptional
+  if ((isLeft === 'over-a-file' ? isThere : isLeft) && !picked.has(step.path)) step.selected = false
 }
 
 /** No history yields a file past the limit, so such a one is not loaded. */

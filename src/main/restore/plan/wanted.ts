@@ -11,7 +11,7 @@ export interface Wanted extends Pick<SnapshotFile, 'path' | 'kind' | 'origin' | 
   /** What the user must know where the file would change. */
   warnings: readonly string[] | ((now: Buffer | null) => string[])
   /** Where it would change the file on disk, it is ticked only if the user named it. */
-  isOptional?: boolean | 'over-a-file'
+  isOptional?: boolean | 'over-a-file' | ((now: Buffer | null) => boolean)
   /** The path of a file that takes this one's content. */
   needs?: string
   /** The path of the file whose mode it takes. */
@@ -20,11 +20,14 @@ export interface Wanted extends Pick<SnapshotFile, 'path' | 'kind' | 'origin' | 
 
 const UNTOUCHED =
   'No call of the agent is known to have changed this file, so what is on disk may be someone else’s work.'
+const REPLAYED = 'Its content is replayed from edits, and the file may have been changed between them.'
 
 /** The file as a snapshot has it. Line endings or an encoding that the history does not know follow the disk. */
 export function asItWas(file: SnapshotFile, inPlace: boolean): Wanted {
   const { path, kind, origin, mode, harness, doubt, readLike } = file
   const isOthersWork = inPlace && file.isUntouched
+  const isUnconfirmed = (now: Buffer | null): boolean =>
+    file.isReplayConfirmedBy !== undefined && !(now && file.isReplayConfirmedBy(now))
   return {
     path,
     kind,
@@ -33,9 +36,15 @@ export function asItWas(file: SnapshotFile, inPlace: boolean): Wanted {
     harness,
     onto: async (disk) => (kind === 'absent' ? null : (readLike?.(disk(path)).bytes ?? file.read())),
     warnings: (now) =>
-      [isOthersWork && now ? UNTOUCHED : undefined, doubt?.reason, readLike?.(now).note].filter(
-        (text) => text !== undefined,
-      ),
-    isOptional: doubt?.isLikely || (inPlace && doubt?.isGuess) || (isOthersWork ? 'over-a-file' : false),
+      [
+        isOthersWork && now ? UNTOUCHED : undefined,
+        doubt?.reason,
+        isUnconfirmed(now) ? REPLAYED : undefined,
+        readLike?.(now).note,
+      ].filter((text) => text !== undefined),
+    isOptional:
+      doubt?.isLikely ||
+      (inPlace && doubt?.isGuess) ||
+      (isOthersWork ? 'over-a-file' : file.isReplayConfirmedBy && isUnconfirmed),
   }
 }

@@ -1,8 +1,8 @@
 // The net change of a scope: its files in order, each with its counts and its diff.
 
 import { LRUCache } from 'lru-cache'
+import type { BlindSpot } from '../../../shared/blind-spots.ts'
 import {
-  type BlindSpot,
   type ChangedFile,
   type ChangeList,
   countsOf,

@@ -205,7 +205,7 @@ function movedBack(pair: FilePair, from: string, undoing: Undoing): Wanted[] {
     contentAtSource(disk, () => 'keep').then(() => null),
   )
   return [
-    { ...wantedFor(pair, from, 'file', undoing, contentAtSource), modeOf: pair.path },
+    { ...wantedFor(pair, from, existing(pair.before)?.kind ?? 'file', undoing, contentAtSource), modeOf: pair.path },
     { ...removal, needs: from },
   ]
 }
