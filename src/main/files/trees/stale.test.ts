@@ -142,7 +142,7 @@ test('the changes that a frozen tree missed are not certain for the step that en
   agent.step('end')
   const history = await open()
   const files = await filesOf(history)
-  const changes = await files.changes(['thaw', 'before'], ['thaw', 'after'])
+  const changes = (await files.changes(['thaw', 'before'], ['thaw', 'after'])).files
   expect(changes.filter(({ unknown, before }) => !unknown && !before?.doubt)).toEqual([])
   expect(await statesAt(history, 'end')).toMatchObject({ a: 'two\n', other: 'one\n' })
 })

@@ -131,7 +131,7 @@ test('a question costs the folders that differ, and reads no file', async () => 
   const run = newRun(Object.fromEntries(Array.from({ length: 50 }, (_, at) => [`d${at}/f`, `${at}`])))
   for (const at of [1, 2, 3]) run.shell(`s${at}`, `echo new >> d${at}/f`)
   const snapshots = run.snapshots()
-  expect(await snapshots.changes(['s2', 'before'], ['s2', 'after'])).toMatchObject([{ path: 'd2/f' }])
+  expect((await snapshots.changes(['s2', 'before'], ['s2', 'after'])).files).toMatchObject([{ path: 'd2/f' }])
   expect((await snapshots.at(['s2', 'after'], 'd2/f')).files).toHaveLength(1)
   // Four roots, and three folders before and after.
   expect(run.opened).toEqual(new Array(10).fill('tree'))

@@ -1,7 +1,9 @@
 // Names the project's files that a call may have changed unseen. The history does not know them, but the disk shows
 // when each was last changed, and git shows which existed.
+
 import { join, posix } from 'node:path'
 import { setImmediate } from 'node:timers/promises'
+import { BLIND_SPOT_REASONS } from '../../../shared/blind-spots.ts'
 import { endOf } from '../../../shared/format.ts'
 import type { RestorePlan } from '../../../shared/restore.ts'
 import type { CallBlindSpot } from '../../files/authors/blind-spots.ts'
@@ -9,6 +11,7 @@ import { Commits } from '../../files/authors/committed.ts'
 import { LAG_MS, localFolder } from '../../files/authors/on-disk.ts'
 import type { FileHistory } from '../../files/file-history.ts'
 import { lstatOf, namesIn } from '../../io/files.ts'
+import type { Wanted } from '../../restore/index.ts'
 
 const MOST_ENTRIES = 50_000
 const MOST_NAMED = 200
@@ -40,6 +43,15 @@ async function timesOnDisk(root: string): Promise<DiskTimes> {
 function folderTimeOf(path: string, times: DiskTimes): number {
   const folder = posix.dirname(path)
   return times.folders.get(folder) ?? folderTimeOf(folder, times)
+}
+
+/** Adds a warning to a file of the plan for each `chmod` that reached it, since the plan does not take that back. */
+export function withModeWarnings(file: Wanted, spots: readonly CallBlindSpot[]): Wanted {
+  const changes = spots.filter(({ reason, mayHide }) => reason === BLIND_SPOT_REASONS.mode && mayHide(file.path))
+  if (changes.length === 0 || file.kind === 'absent' || file.mode !== null || typeof file.warnings === 'function')
+    return file
+  const warnings = changes.map(({ label }) => `What “${label}” did to its permissions stays.`)
+  return { ...file, warnings: [...file.warnings, ...new Set(warnings)] }
 }
 
 /** `known` are the paths that the plan lists already. */

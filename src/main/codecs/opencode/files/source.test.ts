@@ -36,7 +36,7 @@ test('a working subagent’s new edit is seen while its parent stays unchanged',
   child.prompt('task')
   const engine = newEngine()
   const history = await engine.open(SESSION, [home])
-  const changedPaths = async () => (await history.files.changes('start', 'end')).map(({ path }) => path)
+  const changedPaths = async () => (await history.files.changes('start', 'end')).files.map(({ path }) => path)
   expect(await changedPaths()).toEqual([])
 
   child.step('work', calls.write('made', 'new\n'))
