@@ -6,6 +6,7 @@ import type { Host } from '../io/host.ts'
 import { obj } from '../storage/shape.ts'
 import { Recorder } from './recorder.ts'
 import { isWorktree, repositoryRootOf } from './scan/ignoring.ts'
+import { hasOpenTurn } from './session-end.ts'
 import { TOOLS } from './tools/index.ts'
 import type { HookEvent } from './tools/tool.ts'
 
@@ -41,6 +42,7 @@ export async function hook(host: Host, home: string, source: string): Promise<Ba
   const { event, session, call } = hookEvent
   const recorder = new Recorder(host, home)
   const root = rootOf(hookEvent)
+  if (hookEvent.endsSession && !hasOpenTurn(recorder.vault, { root, source, session })) return []
   const { isUnfinished } = await recorder.record({ event, source, session, root, call }, DEADLINE_MS)
   const jobs: BackgroundJob[] = isUnfinished ? [['prepare', root]] : []
   if (event !== 'stop') return jobs

@@ -11,13 +11,17 @@ import { allRecordings } from '../../recorder/roots.ts'
 import { Vault } from '../../vault/vault.ts'
 import { holdsHooks, type Install, installsOf, settingsText } from './installs.ts'
 
+const NEWER_HOOKS = 'This release has newer hooks. `backtrail record on` installs them.'
+
 function hookStatus({ installation }: Install, home: string): Pick<ToolStatus, 'isOn' | 'notes'> {
   try {
     const text = settingsText(installation.path)
     if (text === null || !holdsHooks(text)) return { isOn: false, notes: [] }
-    const isCurrent = installation.add(text) === text
-    const fault = isCurrent ? whyLauncherFails(launcherPath(home)) : 'Its hooks are not those of this installation.'
+    const fault = installation.runsLauncher(text)
+      ? whyLauncherFails(launcherPath(home))
+      : 'Its hooks are not those of this installation.'
     const notes = fault ? [`${fault} \`backtrail record on\` mends that.`] : []
+    if (!fault && installation.add(text) !== text) notes.push(NEWER_HOOKS)
     return { isOn: true, notes: [...notes, ...(installation.notes?.(text) ?? [])] }
   } catch (error) {
     return { isOn: false, notes: [messageOf(error)] }

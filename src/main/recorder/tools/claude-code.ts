@@ -16,6 +16,7 @@ const EVENTS: Record<string, [HookEvent['event'], matcher?: string]> = {
   PostToolUse: ['after', WRITERS],
   PostToolUseFailure: ['after', WRITERS],
   Stop: ['stop'],
+  SessionEnd: ['stop'],
 }
 
 const homeOf = ({ env, home }: Host): string => env.CLAUDE_CONFIG_DIR || join(home, '.claude')
@@ -28,14 +29,16 @@ export const claudeCode: Tool = {
     const session = str(input.session_id)
     const cwd = str(input.cwd)
     if (!event || !session || !cwd) return null
-    return { event, session, call: str(input.tool_use_id), project: env.CLAUDE_PROJECT_DIR || cwd, cwd }
+    const project = env.CLAUDE_PROJECT_DIR || cwd
+    if (input.hook_event_name === 'SessionEnd') return { event, session, project, cwd, endsSession: true }
+    return { event, session, call: str(input.tool_use_id), project, cwd }
   },
   async installation(host, launcher) {
     const { hooksInJson, posixCommand } = await import('./json-hooks.ts')
     const hook = { type: 'command', command: posixCommand(launcher, 'claude-code'), timeout: 10 }
     const groups = Object.entries(EVENTS).map(([name, [, matcher]]) => [name, { matcher, hooks: [hook] }])
     return {
-      ...hooksInJson(join(homeOf(host), 'settings.json'), Object.fromEntries(groups)),
+      ...hooksInJson(join(homeOf(host), 'settings.json'), launcher, Object.fromEntries(groups)),
       notes: (text) =>
         /"disableAllHooks"\s*:\s*true/.test(text) ? ['Its setting disableAllHooks keeps the hooks from running.'] : [],
     }

@@ -11,13 +11,14 @@ import type { HookEvent, Tool } from './tool.ts'
 const WRITERS = '^(Bash|apply_patch|js_repl|mcp__.*)$'
 const TIMEOUT = 10
 
-/** Codex allows an interrupt hook 3 s, and warns at every start if the timeout is longer. */
+/** Codex allows the hooks of an interrupt and of a session's end 3 s, and warns at every start if the timeout is longer. */
 const EVENTS: Record<string, [HookEvent['event'], timeout: number, matcher?: string]> = {
   UserPromptSubmit: ['prompt', TIMEOUT],
   PreToolUse: ['before', TIMEOUT, WRITERS],
   PostToolUse: ['after', TIMEOUT, WRITERS],
   Stop: ['stop', TIMEOUT],
   Interrupt: ['stop', 3],
+  SessionEnd: ['stop', 3],
 }
 
 const TRUST = 'Codex skips hooks until you trust them. If you have not, start it and type /hooks.'
@@ -53,6 +54,7 @@ export const codex: Tool = {
     // An ephemeral thread leaves no history to record for.
     const rollout = str(input.transcript_path)
     if (!event || !session || !cwd || !rollout) return null
+    if (input.hook_event_name === 'SessionEnd') return { event, session, project: cwd, endsSession: true }
     // A subagent has the session id of its root agent, whose turn is still in progress.
     if (event === 'prompt' || event === 'stop') return input.agent_id ? null : { event, session, project: cwd }
     const project = turnFolderIn(rollout) ?? cwd
@@ -67,6 +69,9 @@ export const codex: Tool = {
       name,
       { matcher, hooks: [{ type: 'command', command, timeout }] },
     ])
-    return { ...hooksInJson(join(homeOf(host), 'hooks.json'), Object.fromEntries(groups)), notes: () => [TRUST] }
+    return {
+      ...hooksInJson(join(homeOf(host), 'hooks.json'), launcher, Object.fromEntries(groups)),
+      notes: () => [TRUST],
+    }
   },
 }

@@ -14,6 +14,7 @@ const EVENTS: Record<string, [HookEvent['event'], matcher?: string]> = {
   BeforeTool: ['before', WRITERS],
   AfterTool: ['after', WRITERS],
   AfterAgent: ['stop'],
+  SessionEnd: ['stop'],
 }
 
 /** `GEMINI_CLI_HOME` replaces the home folder, not the `.gemini` folder. */
@@ -31,7 +32,8 @@ export const gemini: Tool = {
     const session = str(input.session_id)
     const project = str(input.cwd)
     const call = 'tool_name' in input ? callKey(input.tool_name, input.tool_input) : undefined
-    return event && session && project ? { event, session, project, call } : null
+    if (!event || !session || !project) return null
+    return { event, session, project, call, ...(input.hook_event_name === 'SessionEnd' && { endsSession: true }) }
   },
   async installation(host, launcher) {
     const { hooksInJson, posixCommand } = await import('./json-hooks.ts')
@@ -40,7 +42,7 @@ export const gemini: Tool = {
     const hook = { type: 'command', name: 'Backtrail', command, timeout: 10_000 }
     const groups = Object.entries(EVENTS).map(([name, [, matcher]]) => [name, { matcher, hooks: [hook] }])
     return {
-      ...hooksInJson(join(homeOf(host), 'settings.json'), Object.fromEntries(groups)),
+      ...hooksInJson(join(homeOf(host), 'settings.json'), launcher, Object.fromEntries(groups)),
       notes: (text) =>
         [
           'Gemini CLI runs hooks only in the folders that you have trusted.',

@@ -4,7 +4,7 @@ import { hooksInJson } from './json-hooks.ts'
 
 const ours = (folder) => ({ type: 'command', command: `${folder}/backtrail-hook tool` })
 const installed = (folder) =>
-  hooksInJson('settings.json', {
+  hooksInJson('settings.json', `${folder}/backtrail-hook`, {
     Stop: { matcher: undefined, hooks: [ours(folder)] },
     Before: { matcher: 'Bash', hooks: [ours(folder)] },
   })
@@ -28,6 +28,7 @@ test.each([
 
 test('hooks of another installation are replaced', () => {
   expect(installed('/b').add(add(null))).not.toContain('/a/')
+  expect(['/a', '/b'].map((folder) => installed(folder).runsLauncher(add(null)))).toEqual([true, false])
 })
 
 test('a hook that the user put beside ours, or after it, stays', () => {

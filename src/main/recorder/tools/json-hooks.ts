@@ -13,6 +13,8 @@ export function posixCommand(launcher: string, source: string): string {
 }
 
 const isOurs = (hook: unknown): boolean => String(obj(hook).command).includes(LAUNCHER_NAME)
+/** Each shell escapes the quotes in a path in its own way. */
+const withoutQuotes = (text: string): string => text.replace(/['"\u2018-\u201b]/g, '')
 const isAllOurs = (hooks: readonly unknown[]): boolean => hooks.length > 0 && hooks.every(isOurs)
 const hooksIn = (settings: JsonText): Json => obj(obj(settings.value).hooks)
 
@@ -46,7 +48,7 @@ function addGroup(settings: JsonText, event: string, group: Json): void {
 }
 
 /** `groups` has the entry to add to each event's list under `hooks`. */
-export function hooksInJson(path: string, groups: Record<string, Json>): Installation {
+export function hooksInJson(path: string, launcher: string, groups: Record<string, Json>): Installation {
   return {
     path,
     add(text) {
@@ -59,6 +61,13 @@ export function hooksInJson(path: string, groups: Record<string, Json>): Install
         addGroup(settings, event, group)
       }
       return settings.text
+    },
+    runsLauncher(text) {
+      const hooks = Object.values(hooksIn(settingsIn(path, text)))
+        .flatMap(arr)
+        .flatMap((group) => arr(obj(group).hooks))
+      const wanted = withoutQuotes(launcher.replaceAll('\\', '/'))
+      return hooks.some((hook) => withoutQuotes(String(obj(hook).command)).includes(wanted))
     },
     remove(text) {
       if (!text.includes(LAUNCHER_NAME)) return text

@@ -20,7 +20,7 @@ export const opencode: Tool = {
   async installation(host, launcher) {
     const { pluginFor } = await import('./opencode-plugin.ts')
     return {
-      ...scriptAt(join(settingsOf(host), 'plugins', 'backtrail.js'), pluginFor(launcher)),
+      ...scriptAt(join(settingsOf(host), 'plugins', 'backtrail.js'), launcher, pluginFor(launcher)),
       notes: () => [
         'With any plugin, OpenCode 1.x starts slowly until it has once been online.',
         ...(host.platform === 'win32' ? ['The plugin needs sh on the PATH.'] : []),

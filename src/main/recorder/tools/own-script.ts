@@ -10,17 +10,19 @@ export function eventOfScript(input: Json): HookEvent | null {
   const event = EVENTS.find((each) => each === input.event)
   const session = str(input.session)
   const project = str(input.project)
-  return event && session && project ? { event, session, project, call: str(input.call) } : null
+  if (!event || !session || !project) return null
+  return { event, session, project, call: str(input.call), ...(input.endsSession === true && { endsSession: true }) }
 }
 
 /** `script` starts with `HEADING`. */
-export function scriptAt(path: string, script: string): Installation {
+export function scriptAt(path: string, launcher: string, script: string): Installation {
   return {
     path,
     add(text) {
       if (text?.trim() && !text.includes(HEADING)) throw new Refusal(`${path} was not written by Backtrail.`)
       return script
     },
+    runsLauncher: (text) => text.includes(HEADING) && text.includes(JSON.stringify(launcher)),
     remove: (text) => (text.includes(HEADING) ? null : text),
   }
 }

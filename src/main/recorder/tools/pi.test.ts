@@ -39,6 +39,14 @@ test('the extension waits for one snapshot on each side of a call that can write
   )
 })
 
+test('the end of the session is reported as such', async () => {
+  const launcher = join(scratchFolder(), 'backtrail-hook')
+  writeFileSync(launcher, 'cat >"$0.log"')
+  await (await loaded(launcher))('session_shutdown')
+  const input = JSON.parse(readFileSync(`${launcher}.log`, 'utf8'))
+  expect(pi.eventOf(input, host)).toEqual({ event: 'stop', session: 's', project: '/shop', endsSession: true })
+})
+
 test('it blocks no call once Backtrail is gone, or where pi gives it no session', async () => {
   const raise = await loaded(join(scratchFolder(), 'gone'))
   for (const context of [CONTEXT, {}]) expect(await raise('tool_call', { toolName: 'bash' }, context)).toBeUndefined()

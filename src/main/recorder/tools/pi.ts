@@ -10,9 +10,9 @@ import { spawn } from 'node:child_process'
 const LAUNCHER = ${JSON.stringify(launcher)}
 const CANNOT_WRITE = ['read', 'grep', 'find', 'ls']
 
-function record(event, context, call) {
+function record(event, context, more) {
   return new Promise((done) => {
-    const input = { event, call, session: context.sessionManager.getSessionId(), project: context.cwd }
+    const input = { event, ...more, session: context.sessionManager.getSessionId(), project: context.cwd }
     const child = spawn('sh', [LAUNCHER, 'pi'], { stdio: ['pipe', 'ignore', 'ignore'], windowsHide: true })
     const end = () => done()
     setTimeout(end, 10_000).unref()
@@ -24,17 +24,18 @@ function record(event, context, call) {
 export default function (pi) {
   const running = new Set()
   const after = ({ toolCallId }, context) =>
-    running.delete(toolCallId) ? record('after', context, toolCallId) : undefined
+    running.delete(toolCallId) ? record('after', context, { call: toolCallId }) : undefined
   pi.on('before_agent_start', (_, context) => record('prompt', context))
   pi.on('tool_call', ({ toolName, toolCallId, parentToolCallId }, context) => {
     if (parentToolCallId || CANNOT_WRITE.includes(toolName)) return undefined
     running.add(toolCallId)
-    return record('before', context, toolCallId)
+    return record('before', context, { call: toolCallId })
   })
   pi.on('tool_result', after)
   // A call that another extension blocks has no result.
   pi.on('tool_execution_end', after)
   pi.on('agent_end', (_, context) => record('stop', context))
+  pi.on('session_shutdown', (_, context) => record('stop', context, { endsSession: true }))
 }
 `
 
@@ -51,7 +52,7 @@ export const pi: Tool = {
   async installation(host, launcher) {
     const path = join(homesOf(host)[0], 'extensions', 'backtrail-recorder.js')
     return {
-      ...scriptAt(path, extensionFor(launcher)),
+      ...scriptAt(path, launcher, extensionFor(launcher)),
       notes: () => [
         'A pi that is already running needs /reload.',
         ...(host.platform === 'win32' ? ['The extension needs sh on the PATH, as Git for Windows can put it.'] : []),

@@ -4,10 +4,12 @@ import type { Json } from '../../storage/shape.ts'
 import type { RecordingEntry } from '../recordings.ts'
 
 export interface HookEvent extends Pick<RecordingEntry, 'event' | 'session' | 'call'> {
-  /** The session's current working folder, for agents where it can differ from `project`. */
+  /** The folder that the session started in. */
   project: string
-  /** The one that it works in now, where that can differ. */
+  /** The session's current working folder, for agents where it can differ from `project`. */
   cwd?: string
+  /** Set on a `stop` that comes from the end of the session, not of a turn. */
+  endsSession?: true
 }
 
 /** An edit to one of the agent's files. `add` and `remove` map the file's text to its new text. Null means no file. */
@@ -16,6 +18,8 @@ export interface Installation {
   /** Throws a `Refusal` if the text cannot be parsed. */
   add(text: string | null): string
   remove(text: string): string | null
+  /** Whether the text has hooks that run this installation's launcher. An earlier release may have written them. */
+  runsLauncher(text: string): boolean
   /** What the user must still do in the agent, or should know. */
   notes?(text: string): string[]
 }
