@@ -10,10 +10,6 @@ import { hasOpenTurn } from './session-end.ts'
 import { TOOLS } from './tools/index.ts'
 import type { HookEvent } from './tools/tool.ts'
 
-/**
- * Counted from the start of the process. It leaves time to write what was read before the hook's five seconds are over.
- */
-const DEADLINE_MS = 4000
 const COLLECT_EVERY_MS = 3_600_000
 
 /** Work that a hook starts in a separate background process. */
@@ -35,7 +31,8 @@ function rootOf({ project, cwd = project }: HookEvent): string {
   return project
 }
 
-export async function hook(host: Host, home: string, source: string): Promise<BackgroundJob[]> {
+/** `deadline` is on the clock of `performance.now`. */
+export async function hook(host: Host, home: string, source: string, deadline: number): Promise<BackgroundJob[]> {
   const tool = TOOLS.find((each) => each.source === source)
   const hookEvent = tool?.eventOf(obj(JSON.parse(await text(process.stdin))), host)
   if (!hookEvent || !isAbsolute(hookEvent.project) || !isAbsolute(hookEvent.cwd ?? hookEvent.project)) return []
@@ -43,7 +40,7 @@ export async function hook(host: Host, home: string, source: string): Promise<Ba
   const recorder = new Recorder(host, home)
   const root = rootOf(hookEvent)
   if (hookEvent.endsSession && !hasOpenTurn(recorder.vault, { root, source, session })) return []
-  const { isUnfinished } = await recorder.record({ event, source, session, root, call }, DEADLINE_MS)
+  const { isUnfinished } = await recorder.record({ event, source, session, root, call }, deadline)
   const jobs: BackgroundJob[] = isUnfinished ? [['prepare', root]] : []
   if (event !== 'stop') return jobs
   const { keepSettingsOf } = await import('../vault/copies/settings.ts')

@@ -14,7 +14,7 @@ import { TOOLS } from './tools/index.ts'
 
 /** Detecting that a project is too large takes seconds, so such a project is not scanned again for this long. */
 const DECLINED_FOR_MS = 600_000
-const UNFINISHED = 'The snapshot needed more than a hook’s time, and went on in the background.'
+const UNFINISHED = 'The snapshot needed more time than a hook has.'
 
 export const scansFolder = ({ folder }: Vault): string => join(folder, 'scans')
 
@@ -66,6 +66,8 @@ export class Recorder {
     try {
       const scanned = await this.#withScanLock(entry.root, 'shared', deadline, (scanNow) => {
         time = Date.now()
+        // The agent may have gone on, so the files may already show its next call.
+        if (performance.now() > deadline) throw new OutOfTime(UNFINISHED)
         const result = scanNow()
         const rest = complete(result)
         if (rest) append(this.vault, { time, ...entry, tree: result.tree, ...rest })

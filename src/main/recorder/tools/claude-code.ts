@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import type { Host } from '../../io/host.ts'
 import { str } from '../../storage/shape.ts'
-import type { HookEvent, Tool } from './tool.ts'
+import { type HookEvent, type Tool, WAIT_SECONDS } from './tool.ts'
 
 /**
  * `Task` and `Agent` are listed because a subagent's calls trigger their own hooks. Any tool not listed here may write.
@@ -23,6 +23,7 @@ const homeOf = ({ env, home }: Host): string => env.CLAUDE_CONFIG_DIR || join(ho
 
 export const claudeCode: Tool = {
   source: 'claude-code',
+  leastWaitSeconds: 10,
   homes: (host) => [homeOf(host)],
   eventOf(input, { env }) {
     const [event] = EVENTS[String(input.hook_event_name)] ?? []
@@ -35,7 +36,11 @@ export const claudeCode: Tool = {
   },
   async installation(host, launcher) {
     const { hooksInJson, posixCommand } = await import('./json-hooks.ts')
-    const hook = { type: 'command', command: posixCommand(launcher, 'claude-code'), timeout: 10 }
+    const hook = {
+      type: 'command',
+      command: posixCommand(launcher, 'claude-code', WAIT_SECONDS),
+      timeout: WAIT_SECONDS,
+    }
     const groups = Object.entries(EVENTS).map(([name, [, matcher]]) => [name, { matcher, hooks: [hook] }])
     return {
       ...hooksInJson(join(homeOf(host), 'settings.json'), launcher, Object.fromEntries(groups)),

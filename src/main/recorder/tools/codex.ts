@@ -9,6 +9,7 @@ import type { HookEvent, Tool } from './tool.ts'
  * script or a subagent trigger their own hooks.
  */
 const WRITERS = '^(Bash|apply_patch|js_repl|mcp__.*)$'
+/** Less than for other agents, because Codex skips a hook whose definition has changed until it is trusted again. */
 const TIMEOUT = 10
 
 /** Codex allows the hooks of an interrupt and of a session's end 3 s, and warns at every start if the timeout is longer. */
@@ -46,6 +47,7 @@ function turnFolderIn(rollout: string): string | undefined {
 
 export const codex: Tool = {
   source: 'codex',
+  leastWaitSeconds: TIMEOUT,
   homes: (host) => [homeOf(host)],
   eventOf(input) {
     const [event] = EVENTS[String(input.hook_event_name)] ?? []

@@ -2,7 +2,7 @@ import { join } from 'node:path'
 import { callKey } from '../../files/call-key.ts'
 import type { Host } from '../../io/host.ts'
 import { str } from '../../storage/shape.ts'
-import type { HookEvent, Tool } from './tool.ts'
+import { type HookEvent, type Tool, WAIT_SECONDS } from './tool.ts'
 
 /** `invoke_agent` is listed because a subagent's calls trigger their own hooks. Any tool not listed here may write. */
 const CANNOT_WRITE =
@@ -21,10 +21,11 @@ const EVENTS: Record<string, [HookEvent['event'], matcher?: string]> = {
 const homeOf = ({ env, home }: Host): string => join(env.GEMINI_CLI_HOME || home, '.gemini')
 
 const powerShellCommand = (launcher: string): string =>
-  `try { sh '${launcher.replaceAll('\\', '/').replace(/['\u2018-\u201b]/g, '$&$&')}' gemini *> $null } catch {}; exit 0`
+  `try { sh '${launcher.replaceAll('\\', '/').replace(/['\u2018-\u201b]/g, '$&$&')}' gemini ${WAIT_SECONDS} *> $null } catch {}; exit 0`
 
 export const gemini: Tool = {
   source: 'gemini',
+  leastWaitSeconds: 10,
   homes: (host) => [homeOf(host)],
   /** Gemini CLI gives its hooks no call id, so a key is derived from the tool's name and input. */
   eventOf(input) {
@@ -38,8 +39,8 @@ export const gemini: Tool = {
   async installation(host, launcher) {
     const { hooksInJson, posixCommand } = await import('./json-hooks.ts')
     const isWindows = host.platform === 'win32'
-    const command = isWindows ? powerShellCommand(launcher) : posixCommand(launcher, 'gemini')
-    const hook = { type: 'command', name: 'Backtrail', command, timeout: 10_000 }
+    const command = isWindows ? powerShellCommand(launcher) : posixCommand(launcher, 'gemini', WAIT_SECONDS)
+    const hook = { type: 'command', name: 'Backtrail', command, timeout: WAIT_SECONDS * 1000 }
     const groups = Object.entries(EVENTS).map(([name, [, matcher]]) => [name, { matcher, hooks: [hook] }])
     return {
       ...hooksInJson(join(homeOf(host), 'settings.json'), launcher, Object.fromEntries(groups)),

@@ -8,8 +8,8 @@ import { JsonText } from './json-text.ts'
 import type { Installation } from './tool.ts'
 
 /** The command prints nothing and succeeds, even after Backtrail has been uninstalled. */
-export function posixCommand(launcher: string, source: string): string {
-  return `${quote(launcher.replaceAll('\\', '/'))} ${source} >/dev/null 2>&1 || true`
+export function posixCommand(launcher: string, ...args: (string | number)[]): string {
+  return `${quote(launcher.replaceAll('\\', '/'))} ${args.join(' ')} >/dev/null 2>&1 || true`
 }
 
 const isOurs = (hook: unknown): boolean => String(obj(hook).command).includes(LAUNCHER_NAME)

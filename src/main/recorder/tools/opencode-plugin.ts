@@ -1,5 +1,6 @@
 // OpenCode loads every script in its `plugins` folder, so its settings stay as they are. One script serves all releases.
 import { HEADING } from './own-script.ts'
+import { WAIT_SECONDS } from './tool.ts'
 
 /**
  * `task` and `subagent` are listed because a subagent's calls trigger their own hooks. Any tool not listed here may
@@ -21,8 +22,8 @@ function recorderFor(project) {
     const told = new Promise((done) => {
       // Detached, since "opencode run" ends as its last hook begins.
       const options = { stdio: ['pipe', 'ignore', 'ignore'], detached: process.platform !== 'win32', windowsHide: true }
-      const child = spawn('sh', [LAUNCHER, 'opencode'], options)
-      setTimeout(done, 5000).unref()
+      const child = spawn('sh', [LAUNCHER, 'opencode', '${WAIT_SECONDS}'], options)
+      setTimeout(done, ${WAIT_SECONDS * 1000}).unref()
       child.on('error', done).on('exit', done)
       child.stdin.on('error', () => {}).end(JSON.stringify({ event, session, call, project }))
     }).catch(() => {})

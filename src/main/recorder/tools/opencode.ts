@@ -11,6 +11,7 @@ const settingsOf = ({ env, home }: Host): string =>
 
 export const opencode: Tool = {
   source: 'opencode',
+  leastWaitSeconds: 5,
   homes: (host) => [
     join(xdgDataHome(host), 'opencode'),
     settingsOf(host),

@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import type { Host } from '../../io/host.ts'
 import { eventOfScript, HEADING, scriptAt } from './own-script.ts'
-import type { Tool } from './tool.ts'
+import { type Tool, WAIT_SECONDS } from './tool.ts'
 
 /** The extension runs in pi's own process, where a handler that throws would block the tool call. */
 const extensionFor = (launcher: string): string => `${HEADING}
@@ -13,9 +13,9 @@ const CANNOT_WRITE = ['read', 'grep', 'find', 'ls']
 function record(event, context, more) {
   return new Promise((done) => {
     const input = { event, ...more, session: context.sessionManager.getSessionId(), project: context.cwd }
-    const child = spawn('sh', [LAUNCHER, 'pi'], { stdio: ['pipe', 'ignore', 'ignore'], windowsHide: true })
+    const child = spawn('sh', [LAUNCHER, 'pi', '${WAIT_SECONDS}'], { stdio: ['pipe', 'ignore', 'ignore'], windowsHide: true })
     const end = () => done()
-    setTimeout(end, 10_000).unref()
+    setTimeout(end, ${WAIT_SECONDS * 1000}).unref()
     child.on('error', end).on('exit', end)
     child.stdin.on('error', () => {}).end(JSON.stringify(input))
   }).catch(() => {})
@@ -47,6 +47,7 @@ function homesOf({ env, home }: Host): [string, ...string[]] {
 
 export const pi: Tool = {
   source: 'pi',
+  leastWaitSeconds: 10,
   homes: homesOf,
   eventOf: eventOfScript,
   async installation(host, launcher) {

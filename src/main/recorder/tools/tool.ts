@@ -3,6 +3,9 @@ import type { Host } from '../../io/host.ts'
 import type { Json } from '../../storage/shape.ts'
 import type { RecordingEntry } from '../recordings.ts'
 
+/** How long an agent is set to wait for a hook. Its hooks are told so. Only a heavily loaded machine needs it all. */
+export const WAIT_SECONDS = 30
+
 export interface HookEvent extends Pick<RecordingEntry, 'event' | 'session' | 'call'> {
   /** The folder that the session started in. */
   project: string
@@ -26,6 +29,8 @@ export interface Installation {
 
 export interface Tool {
   source: string
+  /** How long the agent waits for a hook that is not told, such as one that an earlier release installed. */
+  leastWaitSeconds: number
   /**
    * The folders with the agent's settings, credentials and histories. The agent counts as in use if the first one
    * exists.
