@@ -1,5 +1,5 @@
 // The recorder, with the mouse alone.
-import { readFileSync } from 'node:fs'
+import { chmodSync, readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { put } from '../src/main/codecs/claude-code/testing/transcripts.ts'
 import { newRun, numbered } from '../src/main/engine/testing/runs.ts'
@@ -59,4 +59,28 @@ test('untracked work that rm -rf took comes back, and gaps and edits by hand are
   await w.page.getByRole('button', { name: /^Revert 1 file/ }).click()
   await w.button('Done').click()
   expect(['drafts/plan.md', 'notes.md'].map(session.onDisk)).toEqual(['# Plan\n\nA week of work.\n', 'mine\n'])
+})
+
+test('the window repairs the launcher, and Home and the history say that no snapshots were taken', async ({
+  start,
+  folder,
+  home,
+}, info) => {
+  const session = recordedSession({ 'notes.md': 'old\n' }, { folder })
+  const launcher = join(session.state, 'backtrail-hook')
+  const hooks = { Stop: [{ hooks: [{ type: 'command', command: `${launcher} claude-code` }] }] }
+  put(join(home, '.claude/settings.json'), JSON.stringify({ hooks }))
+  chmodSync(put(launcher, '#!/bin/sh\n/gone/node hook.js "$@" >/dev/null\n'), 0o700)
+  await session.prompt('ask', 'Clean up the project')
+  await session.bash('wipe', 'rm notes.md')
+  await session.say('done')
+  session.finish()
+  rmSync(join(session.state, 'vault'), { recursive: true })
+  const w = await start([])
+  await expect(w.page.getByRole('region', { name: 'Recorder' })).toContainText('could not start Backtrail')
+  expect(readFileSync(launcher, 'utf8')).not.toContain('/gone/node')
+  await w.page.screenshot({ path: info.outputPath('home.png') })
+  await w.page.locator('button.run').click()
+  await expect(w.page.getByText(/took no snapshots of this history/)).toContainText('could not start Backtrail')
+  await w.page.screenshot({ path: info.outputPath('history.png') })
 })

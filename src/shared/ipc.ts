@@ -125,6 +125,10 @@ export interface EngineCalls {
   applyRecorder(): Promise<void>
   setRecorderLimits(limits: RecorderLimits): Promise<void>
   coverage(key: string): Promise<Coverage | null>
+  /** The likely reason why the history has no snapshots although the recorder was on. */
+  whyUnrecorded(key: string): Promise<string | null>
+  /** What keeps the recorder from working now. */
+  recorderFaults(): Promise<string[]>
 
   /** Returns null if the user has already answered the offer, or if there is nothing to keep. */
   keepOffer(): Promise<KeepOffer | null>

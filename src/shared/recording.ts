@@ -57,6 +57,9 @@ export interface Coverage {
   isShared: boolean
 }
 
+export const describeUnrecorded = (cause: string): string =>
+  `The recorder was on, but took no snapshots of this history. ${cause}`
+
 export function describeCoverage({ snapshots, isByTime, gaps, isShared }: Coverage): string {
   return [
     `The recorder took ${counted(snapshots, 'snapshot')} of the project${isByTime ? ', matched to steps by time' : ''}.`,

@@ -1,6 +1,7 @@
 import { isUtf8 } from 'node:buffer'
 import { type ChangedFile, isAgents } from '../../shared/changes.ts'
 import { Refusal } from '../../shared/errors.ts'
+import { describeUnrecorded } from '../../shared/recording.ts'
 import type { Engine } from '../engine/engine.ts'
 import { exactFile, isBinary, patchBetween } from '../engine/reading.ts'
 import { type CommonOptions, type SideOptions, sideIn } from './options.ts'
@@ -68,11 +69,10 @@ export async function changes(
   options: PatchOptions & { stat?: boolean },
 ): Promise<void> {
   const scope = node === undefined ? ({ of: 'history' } as const) : ({ of: 'node', node } as const)
-  const { files, patch, comments, notes, blindSpots } = await engine.changes(
-    await engine.open(id, options.in),
-    scope,
-    Boolean(options.harness),
-  )
+  const opened = await engine.open(id, options.in)
+  const { files, patch, comments, notes, blindSpots } = await engine.changes(opened, scope, Boolean(options.harness))
+  const unrecorded = await engine.whyUnrecorded(opened)
+  if (unrecorded) notes.push(describeUnrecorded(unrecorded))
   if (options.json) return printJson({ files, ...patchFields(patch), notes, blindSpots })
   if (options.stat) await printStats(files)
   else await printPatch(Buffer.concat([patch, Buffer.from(comments)]))

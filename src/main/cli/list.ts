@@ -1,15 +1,13 @@
 import { formatTime, NO_PROJECT } from '../../shared/format.ts'
+import type { LibraryEntry } from '../../shared/library.ts'
 import { flatten, nest } from '../../shared/nesting.ts'
 import type { Engine } from '../engine/engine.ts'
 import { titleAfter } from '../engine/text.ts'
 import type { CommonOptions } from './options.ts'
 import { statusPart } from './shared-output.ts'
-import { print, printJson } from './terminal.ts'
+import { print, printJson, warn } from './terminal.ts'
 
-export async function list(engine: Engine, options: CommonOptions): Promise<void> {
-  const entries = await engine.list(options.in)
-  if (options.json) return printJson(entries.map(({ key: _key, places: _places, ...summary }) => summary))
-
+async function printEntries(entries: LibraryEntry[]): Promise<void> {
   for (const [project, histories] of nest(entries)) {
     await print(['bold', project ?? NO_PROJECT])
     for (const { entry, depth } of flatten(histories)) {
@@ -22,4 +20,11 @@ export async function list(engine: Engine, options: CommonOptions): Promise<void
       await print('  ', status, ['dim', facts], id, ['cyan', title])
     }
   }
+}
+
+export async function list(engine: Engine, options: CommonOptions): Promise<void> {
+  const entries = await engine.list(options.in)
+  if (options.json) await printJson(entries.map(({ key: _key, places: _places, ...summary }) => summary))
+  else await printEntries(entries)
+  for (const fault of await engine.recorderFaults()) warn(fault)
 }

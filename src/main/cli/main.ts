@@ -16,6 +16,7 @@ export async function runCli(args: string[], openWindow: (paths: string[]) => Pr
   stopAtOnceOnSignals()
   const engine = new Engine(optionsOfThisProcess(), warn)
   try {
+    await engine.repairRecorder()
     await buildProgram(engine, openWindow).parseAsync(args, { from: 'user' })
   } catch (error) {
     if (!(error instanceof CommanderError)) warn(`backtrail: ${messageOf(error)}`)

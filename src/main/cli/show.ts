@@ -1,6 +1,6 @@
 import { compactNumber, counted, formatTime, shortHash, tokenTotal } from '../../shared/format.ts'
 import { currentStop, runningNode } from '../../shared/liveness.ts'
-import { describeCoverage } from '../../shared/recording.ts'
+import { describeCoverage, describeUnrecorded } from '../../shared/recording.ts'
 import { describeSpend, ESTIMATE_NOTE, formatCost, noCost, rounded, type Spend } from '../../shared/usage.ts'
 import type { Engine, Opened } from '../engine/engine.ts'
 import type { HistoryCosts, HistoryTree } from '../engine/reading.ts'
@@ -26,7 +26,12 @@ function spendFields({ cost, ownCost, unpriced }: Spend): Spend {
 }
 
 /** Prints one node at a time, because the whole history may not fit in one string. */
-async function showJson({ entry, tree, files }: Opened, costs: HistoryCosts | null, brief: boolean): Promise<void> {
+async function showJson(
+  { entry, tree, files }: Opened,
+  costs: HistoryCosts | null,
+  unrecorded: string | null,
+  brief: boolean,
+): Promise<void> {
   const { key: _key, places: _places, ...summary } = entry
   const { nodes, resume, ...graph } = tree.history.graph
   const head = {
@@ -36,6 +41,7 @@ async function showJson({ entry, tree, files }: Opened, costs: HistoryCosts | nu
     ...spendFields(costs?.total ?? { ...noCost(), ownCost: null }),
     resume: resumeCommand(resume),
     recording: await files.coverage(),
+    unrecorded,
   }
   await writeBytes(`${toJson(head).slice(0, -2)},\n  "nodes": [`)
   for (const [row, node] of nodes.entries()) {
@@ -146,7 +152,8 @@ export async function show(engine: Engine, id: string, options: ShowOptions): Pr
   exitWhenStdoutCloses()
   const opened = await engine.open(id, options.in)
   const costs = await engine.costs(opened)
-  if (options.json) return showJson(opened, costs, Boolean(options.brief))
+  const unrecorded = await engine.whyUnrecorded(opened)
+  if (options.json) return showJson(opened, costs, unrecorded, Boolean(options.brief))
 
   const { tree } = opened
   const shorten = idShortener(tree)
@@ -158,6 +165,7 @@ export async function show(engine: Engine, id: string, options: ShowOptions): Pr
     if (!options.brief) await printBody(opened, row)
   }
   await printClosing(opened)
+  if (unrecorded) await print(['yellow', describeUnrecorded(unrecorded)])
   for (const { path, time } of engine.otherCopies(opened))
     await print(['yellow', `It was cut or rewritten. The copy of ${formatTime(time)} is kept too: --in ${path}`])
 }

@@ -112,6 +112,8 @@ export const ENGINE_ARGUMENTS: Schemas<EngineCalls> = {
   applyRecorder: none,
   setRecorderLimits: z.tuple([z.object({ days: z.int().check(z.gte(1)), gigabytes: z.number().check(z.gt(0)) })]),
   coverage: z.tuple([key]),
+  whyUnrecorded: z.tuple([key]),
+  recorderFaults: none,
   keepOffer: none,
   setAutoKeep: z.tuple([flag]),
   keep: z.tuple([z.nullable(key)]),

@@ -29,6 +29,7 @@ import { changesReader } from '../review/log/diffs.ts'
 import { planRestore, planRevert, type RestoreChoice, type Restoring, whyNotInPlace } from '../review/restoring.ts'
 import type { HistoryCosts } from '../usage/history-costs.ts'
 import type { UsageQuery, UsageReport } from '../usage/report.ts'
+import { repairRecorderAtStart } from './recording/at-start.ts'
 import type { RecorderCommands } from './recording/commands.ts'
 import { indexAll, type SearchChoice, type SearchResults, searchAll } from './searching.ts'
 import { type OnDamage, type VerifyResult, verifyAll } from './verifying.ts'
@@ -184,6 +185,21 @@ export class Engine {
 
   async recording(): Promise<RecorderCommands> {
     return new (await import('./recording/commands.ts')).RecorderCommands(this.#options)
+  }
+
+  /** Points the recorder's hooks at this installation, if the recorder is on. */
+  repairRecorder(): Promise<void> {
+    return repairRecorderAtStart(this.#options)
+  }
+
+  /** What keeps the recorder from working. Call it after `list`. */
+  async recorderFaults(): Promise<string[]> {
+    return (await import('./recording/faults.ts')).recorderFaults(this.#library)
+  }
+
+  /** The likely reason why the history has no snapshots although the recorder was on, or null. */
+  async whyUnrecorded(opened: Opened): Promise<string | null> {
+    return (await import('./recording/unrecorded.ts')).whyUnrecorded(this.#library, opened.listed, opened)
   }
 
   async keeping(): Promise<KeepCommands> {

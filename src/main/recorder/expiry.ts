@@ -54,11 +54,27 @@ export function withSizes({ objects }: Vault, logs: readonly Recording[]): [Reco
   })
 }
 
+const deletionMarker = ({ folder }: Vault): string => join(folder, 'deleted')
+
+/** A session that started by this time may have had a recording that has been deleted. */
+export const deletedUpTo = (vault: Vault): number => lstatOf(deletionMarker(vault))?.mtimeMs ?? 0
+
+function markDeleted(vault: Vault, paths: readonly string[]): void {
+  const time = paths.reduce((latest, path) => Math.max(latest, lstatOf(path)?.mtimeMs ?? 0), deletedUpTo(vault))
+  try {
+    fs.writeFileSync(deletionMarker(vault), '', { mode: 0o600 })
+    fs.utimesSync(deletionMarker(vault), time / 1000, time / 1000)
+  } catch {
+    // A full disk must not keep recordings from being deleted.
+  }
+}
+
 /**
  * Also deletes the scan cache of each project that has no recording left. The objects are left to garbage collection.
  */
 export function removeRecordings(vault: Vault, paths: readonly string[]): void {
   const projects = new Set(paths.map((path) => basename(dirname(path))))
+  markDeleted(vault, paths)
   for (const path of paths) fs.rmSync(path, { force: true })
   for (const cacheFile of scanCacheFiles(vault)) {
     const project = basename(cacheFile, '.memory')

@@ -14,7 +14,7 @@ import { TOOLS } from './tools/index.ts'
 
 /** Detecting that a project is too large takes seconds, so such a project is not scanned again for this long. */
 const DECLINED_FOR_MS = 600_000
-const UNFINISHED = 'The snapshot needed more time than a hook has.'
+const UNFINISHED = 'The snapshot needed more time than a hook has. A large project is then read in the background.'
 
 export const scansFolder = ({ folder }: Vault): string => join(folder, 'scans')
 

@@ -15,11 +15,11 @@ export function makeFolder(path: string): void {
 /**
  * Writes atomically. A cache need not be `durable` (fsynced): after a power cut its checksum fails, and it is rebuilt.
  */
-export function writeAtomically(path: string, bytes: Uint8Array | string, durable = true): void {
+export function writeAtomically(path: string, bytes: Uint8Array | string, durable = true, mode = 0o600): void {
   makeFolder(dirname(path))
   const temporary = join(dirname(path), TEMPORARY + randomBytes(8).toString('hex'))
   try {
-    fs.writeFileSync(temporary, bytes, { flag: 'wx', mode: 0o600, flush: durable })
+    fs.writeFileSync(temporary, bytes, { flag: 'wx', mode, flush: durable })
     fs.renameSync(temporary, path)
   } catch (error) {
     fs.rmSync(temporary, { force: true })

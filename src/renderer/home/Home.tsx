@@ -6,6 +6,7 @@ import { toggleSwitch, usePreferences, useSwitch } from '../app/preferences.ts'
 import { call } from '../bridge.ts'
 import { CommandButton } from '../commands/CommandButton.tsx'
 import { useLibrary } from '../library/store.ts'
+import { RecorderFaults } from '../recorder/RecorderFaults.tsx'
 import { Button, Switch } from '../ui/controls.tsx'
 import { Scroller } from '../ui/Scroller.tsx'
 import { useNow } from '../ui/use-now.ts'
@@ -50,6 +51,7 @@ function Section({ title, entries, now, atFirst, action }: SectionProps): ReactN
 
 export function Home(): ReactNode {
   const entries = useLibrary((library) => library.entries)
+  const isReady = useLibrary((library) => library.isReady)
   const seen = usePreferences((preferences) => preferences.seen)
   const isMuted = useSwitch('muted')
   const now = useNow()
@@ -71,6 +73,7 @@ export function Home(): ReactNode {
         <Switch label="Notifications" isOn={!isMuted} onChange={() => toggleSwitch('muted')} />
         <CommandButton command="openFolder" />
       </header>
+      <RecorderFaults version={`${isReady} ${entries.size} ${running.length}`} />
       <Section title="Needs you" entries={needsUser} now={now} atFirst={6} action={dismiss} />
       <Section title="Running" entries={running} now={now} atFirst={MORE_AT_A_TIME} />
       <Section title="Recent" entries={recent} now={now} atFirst={12} />

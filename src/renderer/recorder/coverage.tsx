@@ -1,7 +1,7 @@
 // Shows how much of the open history the recorder captured, or suggests turning the recorder on.
 import './recorder.css'
 import type { ReactNode } from 'react'
-import { type Coverage, describeCoverage } from '../../shared/recording.ts'
+import { type Coverage, describeCoverage, describeUnrecorded } from '../../shared/recording.ts'
 import { CommandButton } from '../commands/CommandButton.tsx'
 import { NodeLink } from '../history/NodeLink.tsx'
 import { useOpen } from '../history/store.ts'
@@ -16,9 +16,23 @@ function useCoverage(): Coverage | null | undefined {
   return useCall('coverage', loaded === 1 ? [key] : null, revision).value
 }
 
-/** Shown only if the recording has gaps, is matched to steps by time, or is shared with another agent. */
+/** Returns undefined while loading, and null unless the history lacks snapshots that it should have. */
+function useWhyUnrecorded(coverage: Coverage | null | undefined): string | null | undefined {
+  const { key, revision } = useOpen(({ info }) => info)
+  const { value, args } = useCall('whyUnrecorded', coverage === null ? [key] : null, revision)
+  return coverage === null && args?.[0] === key ? value : undefined
+}
+
+/** Shown only if the recording is missing, has gaps, is matched to steps by time, or is shared with another agent. */
 export function CoverageBanner(): ReactNode {
   const coverage = useCoverage()
+  const cause = useWhyUnrecorded(coverage)
+  if (cause)
+    return (
+      <Notice severity="warning" actions={<CommandButton command="recorder">Recorder…</CommandButton>}>
+        {describeUnrecorded(cause)}
+      </Notice>
+    )
   if (!coverage || !(coverage.gaps.length > 0 || coverage.isByTime || coverage.isShared)) return null
   if (coverage.gaps.length === 0) return <Notice>{describeCoverage(coverage)}</Notice>
   return (
@@ -39,7 +53,7 @@ export function CoverageBanner(): ReactNode {
 
 /** Suggests the recorder, in views that show files whose content is not known. */
 export function RecorderOffer(): ReactNode {
-  if (useCoverage() !== null) return null
+  if (useWhyUnrecorded(useCoverage()) !== null) return null
   return (
     <div className="recorder-offer">
       <span className="clip">With the recorder on, Backtrail knows every file, whatever a command did to it.</span>

@@ -1,26 +1,16 @@
-// Inspects, plans and applies changes to the recorder's hooks in the agents' settings files.
+// Plans and applies changes to the recorder's hooks in the agents' settings files.
 import fs from 'node:fs'
 import { dirname } from 'node:path'
 import { diffTexts } from '../../../shared/diff.ts'
 import { messageOf, Refusal } from '../../../shared/errors.ts'
 import type { SettingsChange } from '../../../shared/recording.ts'
-import { isFolder, readBytes, statOf } from '../../io/files.ts'
 import type { Host } from '../../io/host.ts'
 import { sourceName } from '../../library/sources.ts'
-import { LAUNCHER_NAME, launcherPath, writeLauncher } from '../../recorder/launcher.ts'
-import { TOOLS } from '../../recorder/tools/index.ts'
-import type { Installation, Tool } from '../../recorder/tools/tool.ts'
 import { saveFile } from '../../restore/index.ts'
-import { hookProgram } from '../this-process.ts'
+import { type HookSettings, hookSettingsOf, settingsText } from './hook-settings.ts'
+import { updateLauncher, updateOnSince } from './repair.ts'
 
 const DIFF_MS = 1000
-const strictUtf8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true })
-
-export interface Install {
-  tool: Tool
-  installation: Installation
-  isPresent: boolean
-}
 
 export interface PlannedSettings {
   changes: SettingsChange[]
@@ -28,35 +18,13 @@ export interface PlannedSettings {
   apply(): Promise<void>
 }
 
-export function installsOf(host: Host, home: string): Promise<Install[]> {
-  return Promise.all(
-    TOOLS.map(async (tool) => ({
-      tool,
-      installation: await tool.installation(host, launcherPath(home)),
-      isPresent: isFolder(tool.homes(host)[0] ?? ''),
-    })),
-  )
-}
-
-/** Returns null if the file does not exist. */
-export function settingsText(path: string): string | null {
-  const bytes = statOf(path) && readBytes(path)
-  try {
-    return bytes && strictUtf8.decode(bytes)
-  } catch {
-    throw new Refusal(`${path} cannot be parsed: it is not UTF-8.`)
-  }
-}
-
-export const holdsHooks = (text: string | null): boolean => text?.includes(LAUNCHER_NAME) ?? false
-
 interface Edit {
   change: SettingsChange
   before: string | null
   after: string | null
 }
 
-function editOf({ tool: { source }, installation }: Install, isOn: boolean): Edit {
+function editOf({ tool: { source }, installation }: HookSettings, isOn: boolean): Edit {
   const { path } = installation
   const change: SettingsChange = { source, name: sourceName(source), path, lines: [], refusal: null, notes: [] }
   try {
@@ -64,7 +32,8 @@ function editOf({ tool: { source }, installation }: Install, isOn: boolean): Edi
     const after = isOn ? installation.add(before) : before && installation.remove(before)
     const diff = diffTexts(before ?? '', after ?? '', DIFF_MS)
     const lines = diff.type === 'text' ? diff.lines.filter(({ type }) => type === 'added' || type === 'removed') : []
-    return { before, after, change: { ...change, lines, notes: (isOn && installation.notes?.(after ?? '')) || [] } }
+    const notes = isOn ? [installation.whyDisabled?.(null) ?? [], installation.notes ?? []].flat() : []
+    return { before, after, change: { ...change, lines, notes } }
   } catch (error) {
     if (!(error instanceof Refusal)) throw error
     return { before: null, after: null, change: { ...change, refusal: messageOf(error) } }
@@ -77,7 +46,7 @@ async function write({ change: { path }, after }: Edit): Promise<void> {
   await saveFile(path, [], (put) => put(after))
 }
 
-function chosen(all: readonly Install[], isOn: boolean, sources: readonly string[]): Install[] {
+function chosen(all: readonly HookSettings[], isOn: boolean, sources: readonly string[]): HookSettings[] {
   const names = all.map(({ tool }) => tool.source).join(', ')
   const other = sources.find((source) => !all.some(({ tool }) => tool.source === source))
   if (other !== undefined)
@@ -94,15 +63,16 @@ export async function planSettings(
   isOn: boolean,
   sources: readonly string[],
 ): Promise<PlannedSettings> {
-  const edits = chosen(await installsOf(host, home), isOn, sources).map((install) => editOf(install, isOn))
+  const edits = chosen(await hookSettingsOf(host, home), isOn, sources).map((install) => editOf(install, isOn))
   async function apply(): Promise<void> {
     const due = edits.filter(({ before, after }) => before !== after)
     const refusal = edits.find(({ change }) => change.refusal)?.change.refusal
     if (refusal) throw new Refusal(`Nothing was written. ${refusal}`)
     const changed = due.find(({ change, before }) => settingsText(change.path) !== before)
     if (changed) throw new Refusal(`Nothing was written. ${changed.change.path} has changed since it was shown.`)
-    if (isOn) writeLauncher(home, hookProgram())
+    if (isOn) updateLauncher(home)
     for (const edit of due) await write(edit)
+    updateOnSince(home, await hookSettingsOf(host, home))
   }
   return { changes: edits.map(({ change }) => change), apply }
 }

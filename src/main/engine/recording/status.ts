@@ -1,34 +1,35 @@
 // The recorder's status: which agents are recorded, when each last succeeded, and how much is stored.
 import { dirname } from 'node:path'
-import { messageOf } from '../../../shared/errors.ts'
 import type { RecorderStatus, ToolStatus } from '../../../shared/recording.ts'
 import type { Host } from '../../io/host.ts'
 import { sourceName } from '../../library/sources.ts'
 import { limitsOf, withSizes } from '../../recorder/expiry.ts'
-import { launcherPath, whyLauncherFails } from '../../recorder/launcher.ts'
 import { type RecordingEntry, readRecording } from '../../recorder/recordings.ts'
 import { allRecordings } from '../../recorder/roots.ts'
 import { Vault } from '../../vault/vault.ts'
-import { holdsHooks, type Install, installsOf, settingsText } from './installs.ts'
+import { launcherFault } from './faults.ts'
+import { type HookSettings, hookSettingsOf } from './hook-settings.ts'
 
 const NEWER_HOOKS = 'This release has newer hooks. `backtrail record on` installs them.'
 
-function hookStatus({ installation }: Install, home: string): Pick<ToolStatus, 'isOn' | 'notes'> {
+/** A release can add hooks, and a user can remove some. Those that remain still work. */
+function hasAllHooks({ installation, text }: HookSettings): boolean {
   try {
-    const text = settingsText(installation.path)
-    if (text === null || !holdsHooks(text)) return { isOn: false, notes: [] }
-    const fault = installation.runsLauncher(text)
-      ? whyLauncherFails(launcherPath(home))
-      : 'Its hooks are not those of this installation.'
-    const notes = fault ? [`${fault} \`backtrail record on\` mends that.`] : []
-    if (!fault && installation.add(text) !== text) notes.push(NEWER_HOOKS)
-    return { isOn: true, notes: [...notes, ...(installation.notes?.(text) ?? [])] }
-  } catch (error) {
-    return { isOn: false, notes: [messageOf(error)] }
+    return installation.add(text) === text
+  } catch {
+    return false
   }
 }
 
-function toolStatus(install: Install, home: string, entries: readonly RecordingEntry[]): ToolStatus {
+function notesOf(settings: HookSettings, home: string): string[] {
+  const { hooks, error, installation } = settings
+  if (hooks === 'off' || hooks === 'unreadable') return error ? [error] : []
+  const fault = error ?? launcherFault(home)
+  const note = fault ?? (hasAllHooks(settings) ? null : NEWER_HOOKS)
+  return [note, installation.whyDisabled?.(null), ...(installation.notes ?? [])].filter((each) => each != null)
+}
+
+function toolStatus(install: HookSettings, home: string, entries: readonly RecordingEntry[]): ToolStatus {
   const { source } = install.tool
   const own = entries.filter((entry) => entry.source === source).sort((a, b) => a.time - b.time)
   const last = own.at(-1)
@@ -37,7 +38,8 @@ function toolStatus(install: Install, home: string, entries: readonly RecordingE
     name: sourceName(source),
     settings: install.installation.path,
     isPresent: install.isPresent,
-    ...hookStatus(install, home),
+    isOn: install.hooks === 'on' || install.hooks === 'elsewhere',
+    notes: notesOf(install, home),
     lastWorked: own.findLast(({ tree }) => tree)?.time ?? null,
     lastGap: last?.gap === undefined ? null : { time: last.time, project: last.root, reason: last.gap },
   }
@@ -50,7 +52,7 @@ export async function recorderStatus(host: Host, home: string): Promise<Recorder
   const entries = logs.flatMap((log) => log.entries)
   const recordings = logs.filter((log) => log.entries.some(({ tree }) => tree))
   return {
-    tools: (await installsOf(host, home)).map((install) => toolStatus(install, home, entries)),
+    tools: (await hookSettingsOf(host, home)).map((install) => toolStatus(install, home, entries)),
     projects: new Set(recordings.map(({ path }) => dirname(path))).size,
     recordings: recordings.length,
     snapshots: entries.filter(({ tree }) => tree).length,

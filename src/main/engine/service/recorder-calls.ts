@@ -2,6 +2,7 @@
 import { Refusal } from '../../../shared/errors.ts'
 import type { EngineCalls } from '../../../shared/ipc.ts'
 import type { Library } from '../../library/library.ts'
+import { repairRecorderAtStart } from '../recording/at-start.ts'
 import type { RecorderCommands } from '../recording/commands.ts'
 import type { PlannedSettings } from '../recording/installs.ts'
 import type { CostlyWork } from './costly-work.ts'
@@ -9,12 +10,22 @@ import type { OpenHistories } from './open-histories.ts'
 
 type RecorderCalls = Pick<
   EngineCalls,
-  'recorderStatus' | 'planRecorder' | 'applyRecorder' | 'setRecorderLimits' | 'coverage'
+  | 'recorderStatus'
+  | 'planRecorder'
+  | 'applyRecorder'
+  | 'setRecorderLimits'
+  | 'coverage'
+  | 'whyUnrecorded'
+  | 'recorderFaults'
 >
 
 export function recorderCalls(library: Library, histories: OpenHistories, costlyWork: CostlyWork): RecorderCalls {
-  const recording = async (): Promise<RecorderCommands> =>
-    new (await import('../recording/commands.ts')).RecorderCommands(library.options)
+  const repair = (): Promise<void> => repairRecorderAtStart(library.options)
+  const repaired = repair()
+  async function recording(): Promise<RecorderCommands> {
+    await repaired
+    return new (await import('../recording/commands.ts')).RecorderCommands(library.options)
+  }
   let offered: PlannedSettings | undefined
   return {
     recorderStatus: async () => (await recording()).status(),
@@ -31,6 +42,16 @@ export function recorderCalls(library: Library, histories: OpenHistories, costly
     async coverage(key) {
       const { files } = await histories.whole(key)
       return costlyWork.run('coverage', () => files.coverage())
+    },
+    async whyUnrecorded(key) {
+      const { listed, pages, files } = await histories.whole(key)
+      await repaired
+      return (await import('../recording/unrecorded.ts')).whyUnrecorded(library, listed, { tree: pages.tree, files })
+    },
+    async recorderFaults() {
+      // The window can stay open for weeks, in which the launcher can break.
+      await repaired.then(repair)
+      return (await import('../recording/faults.ts')).recorderFaults(library)
     },
   }
 }

@@ -19,6 +19,9 @@ const EVENTS: Record<string, [HookEvent['event'], matcher?: string]> = {
   SessionEnd: ['stop'],
 }
 
+/** In order of precedence. Both override the user's settings. */
+const PROJECT_SETTINGS = ['settings.local.json', 'settings.json']
+
 const homeOf = ({ env, home }: Host): string => env.CLAUDE_CONFIG_DIR || join(home, '.claude')
 
 export const claudeCode: Tool = {
@@ -35,17 +38,24 @@ export const claudeCode: Tool = {
     return { event, session, call: str(input.tool_use_id), project, cwd }
   },
   async installation(host, launcher) {
-    const { hooksInJson, posixCommand } = await import('./json-hooks.ts')
+    const { hooksInJson, posixCommand, settingsAt } = await import('./json-hooks.ts')
     const hook = {
       type: 'command',
       command: posixCommand(launcher, 'claude-code', WAIT_SECONDS),
       timeout: WAIT_SECONDS,
     }
     const groups = Object.entries(EVENTS).map(([name, [, matcher]]) => [name, { matcher, hooks: [hook] }])
+    const path = join(homeOf(host), 'settings.json')
     return {
-      ...hooksInJson(join(homeOf(host), 'settings.json'), launcher, Object.fromEntries(groups)),
-      notes: (text) =>
-        /"disableAllHooks"\s*:\s*true/.test(text) ? ['Its setting disableAllHooks keeps the hooks from running.'] : [],
+      ...hooksInJson(path, launcher, Object.fromEntries(groups)),
+      whyDisabled(project) {
+        const ofProject = project === null ? [] : PROJECT_SETTINGS.map((name) => join(project, '.claude', name))
+        const deciding = [...ofProject, path].find((file) => settingsAt(file).disableAllHooks !== undefined)
+        const isDisabled = deciding !== undefined && settingsAt(deciding).disableAllHooks === true
+        return isDisabled ? `disableAllHooks in ${deciding} keeps the hooks from running.` : undefined
+      },
+      likelyCause:
+        'Claude Code probably ran in a sandbox that blocks the hooks, or with options or a policy that leave them out.',
     }
   },
 }

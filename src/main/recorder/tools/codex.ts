@@ -73,7 +73,9 @@ export const codex: Tool = {
     ])
     return {
       ...hooksInJson(join(homeOf(host), 'hooks.json'), launcher, Object.fromEntries(groups)),
-      notes: () => [TRUST],
+      notes: [TRUST],
+      likelyCause:
+        'The hooks were probably not trusted: start Codex and type /hooks. A sandbox around Codex can also block them.',
     }
   },
 }

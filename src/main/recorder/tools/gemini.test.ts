@@ -1,6 +1,9 @@
+import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { gemini as codec } from '../../codecs/gemini/index.ts'
 import { homeOf, PROJECT, prompt, shell, step } from '../../codecs/gemini/testing/sessions.ts'
+import { write } from '../../library/testing/libraries.ts'
+import { scratchFolder } from '../../testing/environment.ts'
 import { openIn } from '../../testing/fixtures.ts'
 import { Slots } from '../placement/slots.ts'
 import { gemini } from './gemini.ts'
@@ -26,11 +29,15 @@ test('hooks go into the settings that GEMINI_CLI_HOME names, and only around cal
 })
 
 test('a setting that turns hooks off is named', async () => {
-  const { notes } = await gemini.installation(host, LAUNCHER)
-  expect(notes('{"hooksConfig": {"enabled": false}}').join()).toContain('hooksConfig')
-  expect(notes('{"hooksConfig": {"notifications": false}, "x": {"enabled": false}}').join()).not.toContain(
-    'hooksConfig',
-  )
+  const project = scratchFolder()
+  const { whyDisabled } = await gemini.installation(host, LAUNCHER)
+  function whyWith(settings) {
+    write(join(project, '.gemini/settings.json'), JSON.stringify(settings))
+    return whyDisabled(project)
+  }
+  expect(whyWith({ hooksConfig: { enabled: false } })).toContain(`hooksConfig in ${project}`)
+  expect(whyWith({ hooksConfig: { disabled: ['Backtrail'] } })).toContain('hooksConfig')
+  expect(whyWith({ hooksConfig: { notifications: false }, x: { enabled: false } })).toBeUndefined()
 })
 
 test('on Windows the command is quoted for PowerShell', async () => {

@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import { callKey } from '../../files/call-key.ts'
 import type { Host } from '../../io/host.ts'
-import { str } from '../../storage/shape.ts'
+import { arr, obj, str } from '../../storage/shape.ts'
 import { type HookEvent, type Tool, WAIT_SECONDS } from './tool.ts'
 
 /** `invoke_agent` is listed because a subagent's calls trigger their own hooks. Any tool not listed here may write. */
@@ -37,20 +37,28 @@ export const gemini: Tool = {
     return { event, session, project, call, ...(input.hook_event_name === 'SessionEnd' && { endsSession: true }) }
   },
   async installation(host, launcher) {
-    const { hooksInJson, posixCommand } = await import('./json-hooks.ts')
+    const { hooksInJson, posixCommand, settingsAt } = await import('./json-hooks.ts')
     const isWindows = host.platform === 'win32'
     const command = isWindows ? powerShellCommand(launcher) : posixCommand(launcher, 'gemini', WAIT_SECONDS)
     const hook = { type: 'command', name: 'Backtrail', command, timeout: WAIT_SECONDS * 1000 }
     const groups = Object.entries(EVENTS).map(([name, [, matcher]]) => [name, { matcher, hooks: [hook] }])
+    const path = join(homeOf(host), 'settings.json')
     return {
-      ...hooksInJson(join(homeOf(host), 'settings.json'), launcher, Object.fromEntries(groups)),
-      notes: (text) =>
-        [
-          'Gemini CLI runs hooks only in the folders that you have trusted.',
-          /"hooksConfig"\s*:\s*\{[^{}]*("enabled"\s*:\s*false|"Backtrail")/.test(text) &&
-            'Its setting hooksConfig keeps the hooks from running.',
-          isWindows && 'The hooks need sh on the PATH, as Git for Windows can put it.',
-        ].filter((note) => note !== false),
+      ...hooksInJson(path, launcher, Object.fromEntries(groups)),
+      notes: [
+        'Gemini CLI runs hooks only in the folders that you have trusted.',
+        ...(isWindows ? ['The hooks need sh on the PATH, as Git for Windows can put it.'] : []),
+      ],
+      whyDisabled(project) {
+        const files = project === null ? [path] : [join(project, '.gemini', 'settings.json'), path]
+        const disabling = files.find((file) => {
+          const { enabled, disabled } = obj(settingsAt(file).hooksConfig)
+          return enabled === false || arr(disabled).includes(hook.name)
+        })
+        return disabling && `hooksConfig in ${disabling} keeps the hooks from running.`
+      },
+      likelyCause:
+        'The folder was probably not trusted in Gemini CLI, or it ran in a sandbox, where the hooks cannot run.',
     }
   },
 }

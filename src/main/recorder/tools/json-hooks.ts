@@ -2,14 +2,24 @@
 import { isDeepStrictEqual } from 'node:util'
 import { quote } from 'shlex'
 import { Refusal } from '../../../shared/errors.ts'
+import { readBytes, toText } from '../../io/files.ts'
 import { arr, isObject, type Json, obj } from '../../storage/shape.ts'
 import { LAUNCHER_NAME } from '../launcher.ts'
 import { JsonText } from './json-text.ts'
-import type { Installation } from './tool.ts'
+import type { SettingsEdit } from './tool.ts'
 
 /** The command prints nothing and succeeds, even after Backtrail has been uninstalled. */
 export function posixCommand(launcher: string, ...args: (string | number)[]): string {
   return `${quote(launcher.replaceAll('\\', '/'))} ${args.join(' ')} >/dev/null 2>&1 || true`
+}
+
+/** The settings in a JSON file with comments. A file that is missing or cannot be parsed has none. */
+export function settingsAt(path: string): Json {
+  try {
+    return obj(new JsonText(path, toText(readBytes(path))).value)
+  } catch {
+    return {}
+  }
 }
 
 const isOurs = (hook: unknown): boolean => String(obj(hook).command).includes(LAUNCHER_NAME)
@@ -48,7 +58,7 @@ function addGroup(settings: JsonText, event: string, group: Json): void {
 }
 
 /** `groups` has the entry to add to each event's list under `hooks`. */
-export function hooksInJson(path: string, launcher: string, groups: Record<string, Json>): Installation {
+export function hooksInJson(path: string, launcher: string, groups: Record<string, Json>): SettingsEdit {
   return {
     path,
     add(text) {

@@ -22,7 +22,8 @@ export const opencode: Tool = {
     const { pluginFor } = await import('./opencode-plugin.ts')
     return {
       ...scriptAt(join(settingsOf(host), 'plugins', 'backtrail.js'), launcher, pluginFor(launcher)),
-      notes: () => [
+      likelyCause: 'OpenCode was probably started before the recorder was on, without plugins, or in a sandbox.',
+      notes: [
         'With any plugin, OpenCode 1.x starts slowly until it has once been online.',
         ...(host.platform === 'win32' ? ['The plugin needs sh on the PATH.'] : []),
       ],

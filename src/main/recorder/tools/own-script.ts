@@ -1,7 +1,7 @@
 // Support for agents that load a script file written entirely by Backtrail. The script builds the hook's input itself.
 import { Refusal } from '../../../shared/errors.ts'
 import { type Json, str } from '../../storage/shape.ts'
-import type { HookEvent, Installation } from './tool.ts'
+import type { HookEvent, SettingsEdit } from './tool.ts'
 
 const EVENTS = ['prompt', 'before', 'after', 'stop'] as const
 export const HEADING = '// Written by `backtrail record on`, and removed by `backtrail record off`.'
@@ -15,7 +15,7 @@ export function eventOfScript(input: Json): HookEvent | null {
 }
 
 /** `script` starts with `HEADING`. */
-export function scriptAt(path: string, launcher: string, script: string): Installation {
+export function scriptAt(path: string, launcher: string, script: string): SettingsEdit {
   return {
     path,
     add(text) {

@@ -54,7 +54,8 @@ export const pi: Tool = {
     const path = join(homesOf(host)[0], 'extensions', 'backtrail-recorder.js')
     return {
       ...scriptAt(path, launcher, extensionFor(launcher)),
-      notes: () => [
+      likelyCause: 'pi was probably started before the recorder was on, without extensions, or in a sandbox.',
+      notes: [
         'A pi that is already running needs /reload.',
         ...(host.platform === 'win32' ? ['The extension needs sh on the PATH, as Git for Windows can put it.'] : []),
       ],

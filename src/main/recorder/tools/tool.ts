@@ -16,15 +16,22 @@ export interface HookEvent extends Pick<RecordingEntry, 'event' | 'session' | 'c
 }
 
 /** An edit to one of the agent's files. `add` and `remove` map the file's text to its new text. Null means no file. */
-export interface Installation {
+export interface SettingsEdit {
   path: string
   /** Throws a `Refusal` if the text cannot be parsed. */
   add(text: string | null): string
   remove(text: string): string | null
   /** Whether the text has hooks that run this installation's launcher. An earlier release may have written them. */
   runsLauncher(text: string): boolean
+}
+
+export interface Installation extends SettingsEdit {
   /** What the user must still do in the agent, or should know. */
-  notes?(text: string): string[]
+  notes?: string[]
+  /** Names the setting that turns hooks off, in the project's settings or the user's. */
+  whyDisabled?(project: string | null): string | undefined
+  /** Why the agent most likely ran no hooks, where nothing else is known. */
+  likelyCause: string
 }
 
 export interface Tool {
