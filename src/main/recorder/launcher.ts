@@ -52,7 +52,7 @@ export function launcherScript(home: string, programs: readonly HookProgram[]): 
 exec >/dev/null 2>&1
 # These are meant for the agent, and would only slow down the hook's start.
 unset NODE_OPTIONS NODE_EXTRA_CA_CERTS
-${attempts.join('\n')}
+${[...new Set(attempts)].join('\n')}
 # Outside the project, so that the project has no say in which Node runs.
 cd /
 for node in ${NODES.join(' \\\n  ')}
