@@ -58,7 +58,7 @@ test('a change between calls is outside them, and a revert of the turn leaves it
   await session.bash('second', "sed -i 's/^line 28$/agent/' shared")
   await session.say('done')
   const { changes, revert } = await opened(session)
-  expect(told(await changes('turn'))).toEqual(['mine modified outside', 'shared modified both'])
+  expect(told(await changes('turn'))).toEqual(['shared modified both', 'mine modified outside'])
   expect(told(await changes('second'))).toEqual(['shared modified'])
   await revert('turn')
   expect(['shared', 'mine'].map(session.onDisk)).toEqual([numbered(30).replace('line 15', 'person'), 'new\n'])
@@ -69,7 +69,7 @@ test('a change while two agents have calls running may be either’s', async () 
   const other = recordedSession({}, { folder: dirname(session.root), id: 'other' })
   await session.prompt('turn')
   await session.bash('alone', 'touch a')
-  await session.bash('both', 'true', { during: () => other.bash('theirs', 'touch b') })
+  await session.bash('both', 'sh -c ./tests || true', { during: () => other.bash('theirs', 'touch b') })
   const { changes, snapshots } = await opened(session)
   expect(told(await changes())).toEqual(['a added', 'b added either'])
   expect((await snapshots.coverage()).isShared).toBe(true)
@@ -87,7 +87,7 @@ test('a call without a snapshot is a gap, and no neighbour is offered as true fo
   const fileAt = async (node) => (await snapshots.at([node, 'after'], 'file')).files[0]
   expect((await fileAt('missed')).doubt.isLikely).toBe(true)
   expect((await fileAt('last')).doubt).toBeUndefined()
-  expect(told(await changes('turn'))).toEqual(['file modified'])
+  expect(told(await changes('turn'))).toEqual(['file modified both'])
 })
 
 test('an ignored file is restored, but its content reaches no patch or export', async () => {

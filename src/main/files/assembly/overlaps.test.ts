@@ -98,17 +98,17 @@ describe('a command that is still running', () => {
     [
       'while its transcript takes further steps may write from its start',
       [step('step'), step('one'), step('two'), command('likely', '/a', { overlaps: 2 })],
-      ['step:', 'command: likely', 'one:', 'two: (named)', 'command: likely'],
+      ['step:', 'command: (likely)', 'one:', 'two: (named)', 'command: likely'],
     ],
     [
       'while a subagent works may write from its start',
       [step('step'), inChild(step('one')), inChild(step('two')), command('likely', '/a'), step('three')],
-      ['step:', 'command: likely', 'one:', 'two: (named)', 'command: likely', 'three:'],
+      ['step:', 'command: (likely)', 'one:', 'two: (named)', 'command: likely', 'three:'],
     ],
     [
       'only within its own step is not repeated',
       [step('step'), command('likely', '/a'), step('one')],
-      ['step:', 'command: likely', 'one:'],
+      ['step:', 'command: (likely)', 'one:'],
     ],
   ])('%s', (_, batches, expected) => {
     expect(described(batches)).toEqual(expected)

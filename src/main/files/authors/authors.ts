@@ -103,7 +103,10 @@ export class Authors {
           ? !write.git && (write.risk === RISK.likely || namesFile(write, this.#root))
           : true,
       )
-    if (new FileInTrees(index, path).lookups().length === 0 && this.#calls.all.some(isMeant)) return true
+    const fileInTrees = new FileInTrees(index, path)
+    // A tool stores copies of the files that it changes.
+    const hasCopy = fileInTrees.events.some((event) => 'recorded' in event)
+    if (fileInTrees.lookups().length === 0 && (hasCopy || this.#calls.all.some(isMeant))) return true
     const pieces = await this.#partsOf(name, work).pieces(work.from, work.to)
     return pieces.some(({ isReverted, author, calls }) => isReverted || (author === 'unclear' && calls.some(isMeant)))
   }

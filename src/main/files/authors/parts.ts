@@ -129,6 +129,8 @@ export class FileParts {
   /** Where the state between two pieces is unknown, it can hide a change by someone else. */
   #continues(last: Piece, next: Piece): boolean {
     if (last.author !== next.author || last.isReverted !== next.isReverted) return false
+    // Whatever the file held in between, the next call left none of it.
+    if (next.pair.change === 'deleted' || (!next.isEdit && next.calls.some(({ by }) => !by.isCommand))) return true
     const between = [last.sides[1], next.sides[0]] as const
     const areEdits = last.isEdit && next.isEdit
     if (between.every(({ state }) => known(state)))

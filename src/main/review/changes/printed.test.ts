@@ -17,7 +17,8 @@ async function expectAccepted(subject, scope) {
   const set = await changeSetOf(subject, scope)
   const { patch, comments, files } = await printed(set, null, true)
   if (patch.length === 0) return false
-  const held = set.pairs.filter(({ path }, index) => !isOutside(path) && files[index].missing === undefined)
+  const isInPatch = ({ path, missing, doer }) => !isOutside(path) && !missing && !/outside|other|git/.test(doer ?? '')
+  const held = set.pairs.filter((_, index) => isInPatch(files[index]))
   await expectApplies(
     Buffer.concat([patch, Buffer.from(comments)]),
     held.flatMap((pair) => (isPureRename(pair) ? someFile(pair.from) : (pair.before ?? []))),

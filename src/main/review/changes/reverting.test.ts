@@ -51,8 +51,10 @@ function play({ edits, form, isLarge }, skipped) {
       const id = `step${index}`
       const old = `line ${line}\n`
       if (kind === 'make') run.write(id, `new${index}.txt`, `new ${index}\n`)
-      else if (kind === 'remove') run.remove(id, `old${index}.txt`)
-      else run.edit(id, name, old, kind === 'grow' ? `grown ${index}\nmore ${index}\n` : `edit ${index}\n`, isLarge)
+      else if (kind === 'remove') {
+        run.read(`look${index}`, `old${index}.txt`)
+        run.remove(id, `old${index}.txt`)
+      } else run.edit(id, name, old, kind === 'grow' ? `grown ${index}\nmore ${index}\n` : `edit ${index}\n`, isLarge)
     }
   }
   run.byHand('a.js', `line ${LINES}\n`, 'typed by hand\n')
