@@ -219,9 +219,9 @@ test.each([
 test.each([
   ['the file has the text of its source', [inOther(read('a')), moveFromOther(), NOW, edit('a', 'b'), NOW], ['a', 'b']],
   [
-    'a possible write to the source does not stop that',
+    'a possible write to the source casts doubt on that',
     [inOther(read('a')), inOther(mayWrite('possible')), moveFromOther(), NOW],
-    ['a'],
+    ['a (last seen, possible)'],
   ],
   [
     'the file is unknown after a command that names the source',

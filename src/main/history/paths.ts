@@ -16,7 +16,9 @@ export function resolvePath(cwd: string | null, path: string): string {
   // Git Bash spells C:\work as /c/work.
   const own = isWindows ? slashed(path).replace(/^\/([a-z])\//i, '$1:/') : path.replace(/^\/+/, '/')
   if (FROM_HOME.test(own)) return own
-  return normalize(cwd === null || own.startsWith('/') || ON_WINDOWS.test(own) ? own : `${slashed(cwd)}/${own}`)
+  return normalize(
+    cwd === null || own.startsWith('/') || ON_WINDOWS.test(own) ? own : `${slashed(cwd).replace(/\/$/, '')}/${own}`,
+  )
 }
 
 export function isFromHome(path: string): boolean {

@@ -61,18 +61,17 @@ function destinationOf(
   after: readonly FileEvent[],
 ): string | undefined {
   const { source, target, targetIs, via } = transfer
-  const inside = posix.join(target, posix.basename(source))
+  const inside = posix.join(target, posix.basename(via.at(-1) ?? source))
   const holdsFiles = (folder: string): boolean =>
     filesAfter(before, folder)
       .keys()
       .some((file) => isBelow(file, folder))
-  if (via.length > 0 && [...via, target].some(holdsFiles)) return undefined
+  if (via.some(holdsFiles)) return undefined
   if (targetIs === 'folder' || holdsFiles(target)) return inside
   const found = filesFoundBy(after, target, false)
   if (filesAfter(before, target).has(target) || found.some((file) => isSame(file, target))) return target
   const isFolder = known.some((file) => isBelow(file, source))
-  if (!isFolder && (known.length > 0 || transfer.isFileName) && found.length > 0)
-    return via.length > 0 ? undefined : inside
+  if (!isFolder && (known.length > 0 || transfer.isFileName) && found.length > 0) return inside
   const fits = (place: string): boolean =>
     found.some((file) => known.some((own) => isSame(file, place + own.slice(source.length))))
   if (fits(inside) !== fits(target)) return fits(inside) ? inside : target

@@ -1,15 +1,18 @@
 import { expect, test } from 'vitest'
 import { RISK } from '../events.ts'
+import { mayReach } from '../reach.ts'
 import { shellEffects } from './effects.ts'
 
 /** Only this function knows the shape of an effect, so the tables do not depend on it. */
 function effectsOf(command, { cwd = '/p', output = '' } = {}) {
   const phrases = shellEffects({ command, cwd, output }).map((effect) => {
-    const { type, path, suffix, movedFrom, isFile } = effect
+    const { type, path, suffix, isFile, transfer, changesMode } = effect
     const place = `${isFile ? 'file ' : ''}${path || 'anywhere'}${suffix ? ` ending ${suffix}` : ''}`
     if (type === 'removal') return `removed ${place}`
     if (type === 'content') return `wrote ${effect.content().text}`
-    if (type === 'change') return movedFrom ? `moved ${movedFrom} to ${place}` : `changed ${place}`
+    if (type === 'change') return `changed ${place}`
+    if (changesMode) return `mode of ${place}`
+    if (transfer) return `${transfer.isMove ? 'moved' : 'copied'} ${transfer.source} to ${transfer.target}`
     const degree = Object.keys(RISK).find((name) => RISK[name] === effect.risk)
     return `${degree} ${place}`
   })
@@ -86,11 +89,18 @@ test.each([
   ['checkout names every file, and its operand may be a path', 'git checkout a', 'named anywhere, likely /p/a'],
   ['checkout with -- likely changes only the paths after it', 'git checkout main -- a', 'likely /p/a'],
   ['any other action names every file', 'git merge -- topic', 'named anywhere'],
+  [
+    'a file may be called list',
+    'git restore list; git rm show',
+    'likely /p/list, likely file /p/show, removed /p/show',
+  ],
+  ['a branch may be called show', 'git checkout show', 'named anywhere, likely /p/show'],
+  ['git expands a quoted glob', "git rm '*.log'", 'named /p ending .log'],
   ['git rm removes', 'git rm a', 'likely file /p/a, removed /p/a'],
   [
     'git mv moves',
     'git mv a.js b.js',
-    'likely /p/b.js/a.js, likely file /p/b.js, likely file /p/a.js, moved /p/a.js to /p/b.js, removed /p/a.js',
+    'likely file /p/b.js, moved /p/a.js to /p/b.js, likely file /p/a.js, removed /p/a.js',
   ],
 ])('git: %s', (_, command, expected, run = {}) => {
   expect(effectsOf(command, run)).toBe(expected)
@@ -103,47 +113,35 @@ test.each([
   ['rm that asks first is not sure', 'rm -i a', 'likely file /p/a'],
   ['rm never removes the working folder', 'rm -rf .', 'likely /p'],
   ['a word after -- is a path', 'rm -- -v', 'likely file /p/-v, removed /p/-v'],
-  ['cp likely changes a target with an extension', 'cp a.js b.js', 'likely /p/b.js/a.js, likely file /p/b.js'],
-  ['a target without an extension may be a folder', 'cp a.js lib', 'named /p/lib, likely /p/lib/a.js'],
-  ['the target of several sources is a folder', 'cp a b lib.d', 'named /p/lib.d, likely /p/lib.d/a, likely /p/lib.d/b'],
-  ['the target of cp -r may be a folder', 'cp -r a lib.d', 'named /p/lib.d, likely /p/lib.d/a'],
-  ['an unknown flag leaves all operands named', 'mv -n a.js b.js', 'named /p/a.js, named /p/b.js, named /p/b.js/a.js'],
-  [
-    'mv moves a file to a name with an extension',
-    'mv a.js b.js',
-    'likely /p/b.js/a.js, likely file /p/b.js, likely file /p/a.js, moved /p/a.js to /p/b.js, removed /p/a.js',
-  ],
-  [
-    'mv moves a file into a folder that ends in a slash',
-    'mv a.js lib/',
-    'likely file /p/lib/a.js, likely file /p/a.js, moved /p/a.js to /p/lib/a.js, removed /p/a.js',
-  ],
-  [
-    'mv to what may be a folder only removes',
-    'mv a.js lib',
-    'named /p/lib, likely /p/lib/a.js, likely /p/a.js, removed /p/a.js',
-  ],
-  [
-    'mv of what may be a folder only removes',
-    'mv src lib/',
-    'named /p/lib, likely /p/lib/src, likely /p/src, removed /p/src',
-  ],
-  [
-    'mv of several files only removes',
-    'mv a.js b.js lib/',
-    'named /p/lib, likely /p/lib/a.js, likely /p/lib/b.js, likely /p/a.js, likely /p/b.js, removed /p/a.js, removed /p/b.js',
-  ],
+  ['rm never removes a folder by way of ..', 'rm -rf src/../', 'likely /p'],
+  ['a build may put back what was removed', 'rm -rf out && sh build.sh', 'likely /p/out, possible anywhere'],
+  ['so may a write below it', 'rm -rf out && tee out/a', 'likely /p/out, likely file /p/out/a'],
+  ['so may a glob that matches it', 'rm a.js && tee *.js', 'likely file /p/a.js, named /p ending .js'],
+  ['so may an earlier detached command', 'tool & rm a', 'possible anywhere, likely file /p/a'],
+  ['a write elsewhere cannot', 'rm a && tee b', 'likely file /p/a, removed /p/a, likely file /p/b'],
+  ['nor can an earlier script', 'tool && rm a', 'possible anywhere, likely file /p/a, removed /p/a'],
+  ['nor can a commit', 'rm a && git commit', 'likely file /p/a, removed /p/a, possible anywhere'],
+  ['a target with the same extension is a file', 'cp a.js b.js', 'likely file /p/b.js, copied /p/a.js to /p/b.js'],
+  ['so is one with the same stem', 'cp a.js a.js.bak', 'likely file /p/a.js.bak, copied /p/a.js to /p/a.js.bak'],
+  ['any other may be a folder', 'cp conf.txt conf.d', 'named /p/conf.d, copied /p/conf.txt to /p/conf.d'],
+  ['the target of several sources is a folder', 'cp a b lib', 'copied /p/a to /p/lib, copied /p/b to /p/lib'],
+  ['cp of a folder’s content is not followed', 'cp -r a/ b', 'named /p/b, named /p/b/a'],
+  ['an unknown flag leaves all operands named', 'mv -n a.js b.js', 'named /p/b.js, named /p/b.js/a.js, named /p/a.js'],
+  ['mv removes its source', 'mv src lib/', 'named /p/lib, moved /p/src to /p/lib, likely /p/src, removed /p/src'],
   ['mv that failed moves nothing', 'mv a.js lib/', 'likely file /p/lib/a.js, likely file /p/a.js', FAILED],
   [
-    'mv from a path with a variable moves nothing known',
-    'mv $X b.js',
-    'named /p/b.js, likely file /p/b.js, named anywhere',
+    'mv that asked first moves nothing',
+    'mv a.js lib/',
+    'likely file /p/lib/a.js, likely file /p/a.js',
+    { output: 'mv: overwrite?' },
   ],
+  ['mv from a path with a variable moves nothing known', 'mv $X b.js', 'likely /p/b.js, named /p/b.js, named anywhere'],
   [
     'mv to a path with a variable only removes',
-    'mv a.js $X.js',
-    'named anywhere ending .js/a.js, named anywhere ending .js, likely file /p/a.js, removed /p/a.js',
+    'mv a.js $X/',
+    'named anywhere ending /a.js, likely file /p/a.js, removed /p/a.js',
   ],
+  ['chmod changes only modes', 'chmod -R +x bin; chmod -x a', 'mode of /p/bin, mode of /p/a'],
 ])('removing, copying and moving: %s', (_, command, expected, run = {}) => {
   expect(effectsOf(command, run)).toBe(expected)
 })
@@ -254,6 +252,11 @@ test.each([
   ['a sure cd leaves the next command sure', 'cd sub; rm a', 'likely file /p/sub/a, removed /p/sub/a'],
   ['cd ends with its subshell', '(cd sub; tee a); tee b', 'likely file /p/sub/a, likely file /p/b'],
   ['cd ends with its sh -c', "sh -c 'cd sub'; tee a", 'likely file /p/a'],
+  ['cd ends with its detached statement', 'cd sub & tee a', 'likely file /p/a'],
+  ['cd after a test makes it unknown', 'test -d sub && cd sub; sed -i s/a/b/ a', 'named anywhere ending /a'],
+  ['cd after a test holds within its chain', 'test -d sub && cd sub && tee a; ls', 'likely file /p/sub/a'],
+  ['cd does not hold for what runs where it fails', 'cd sub || tee a', 'named anywhere ending /a'],
+  ['cd holds where its failure would end the script', 'cd sub || exit 1; tee a', 'likely file /p/sub/a'],
   ['cd outlasts a group', '{ cd sub; }; tee a', 'likely file /p/sub/a'],
   ['cd under a condition makes it unknown', 'if true; then cd sub; fi; tee a', 'named anywhere ending /a'],
   ['a condition without cd leaves it known', 'if true; then ls; fi; tee a', 'likely file /p/a'],
@@ -326,4 +329,18 @@ test.each([
   ['tee a & wait', []],
 ])('detached writes: %s', (command, expected) => {
   expect(valuesOf('isDetached', command)).toEqual(expected)
+})
+
+test.each([
+  ['rm src/*.js', ['src/a.js', 'src/x.js/b'], ['src/a.ts', 'src/a.json', 'src/deep/a.js', 'a.js', 'src2/a.js']],
+  ['rm -r src/test_*', ['src/test_a', 'src/test_b/c'], ['src/a', 'src/deep/test_a']],
+  ['rm */a.js', ['src/a.js'], ['a.js', 'src/ba.js', 'src/deep/a.js']],
+  ['rm src/**/*.js', ['src/a.js', 'src/deep/er/a.js'], ['src/a.ts']],
+  ['rm {src/a,b}.js', ['src/a.js', 'b.js'], ['b.ts']],
+  ['rm src/*/../../a', ['a'], ['b']],
+  ["find src -name '*.js' -delete", ['src/deep/a.js'], ['src/a.ts']],
+  ["find src ! -name '*.js' -delete", ['src/a.ts'], ['a.ts']],
+])('a glob reaches only what it could match: %s', (command, reached, others) => {
+  const [write] = shellEffects({ command, cwd: '/p', output: '' })
+  expect([...reached, ...others].filter((path) => mayReach(write, `/p/${path}`))).toEqual(reached)
 })

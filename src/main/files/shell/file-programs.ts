@@ -20,7 +20,7 @@ function transferOf(args: readonly string[]): { sources: string[]; target: strin
   const attached = args.map((word) => /^(?:--target-directory=|-t)(.+)/.exec(word)?.[1]).find(Boolean)
   const folder = flag < 0 ? attached : args[flag + 1]
   const sources = operandsOf(flag < 0 ? args : args.toSpliced(flag, 2))
-  return { sources, target: folder === undefined ? (sources.pop() ?? '') : `${folder}/` }
+  return { sources, target: folder === undefined ? (sources.pop() ?? '') : `${folder}/.` }
 }
 
 /** Whether the target's name is surely meant for a file: it shares the source's extension, or the rest of its name. */
@@ -39,7 +39,7 @@ export function transfer(args: readonly string[], isMove: boolean): ProgramEffec
   const transfers = sources.map((source) => {
     // On macOS, `cp -r dir/` copies only what is in the folder.
     const isPlain = hasPlainFlags && !endsInDots(source) && (isMove || !source.endsWith('/'))
-    return { source, target, isMove, isIntoFolder: isIntoFolder && isPlain, isPlain }
+    return { source, target, isMove, isIntoFolder: isIntoFolder && (isPlain || endsInDots(target)), isPlain }
   })
   return { transfers }
 }

@@ -33,15 +33,14 @@ function joinMoves(effects: FileEvent[], first: number, second: number): void {
   effects[second - 1] = { ...toTarget, movedFrom: start.source }
   const isOwn = ({ path }: FileEvent): boolean => path === start.source
   if (!effects.slice(first + 1, second - 1).every(isOwn)) return
-  // Had b been a folder, the file would be b/t.
-  if (!isRenaming(start.source, end.target)) return
-  const transfer: SureTransfer = { ...start, target: end.target, targetIs: 'file', via: [...start.via, end.source] }
+  const targetIs = isRenaming(start.source, end.target) ? 'file' : undefined
+  const transfer: SureTransfer = { ...start, target: end.target, targetIs, via: [...start.via, end.source] }
   // The source's own write and its removal must follow the transfer.
   const ofSource = effects.slice(first + 1, second - 1)
   effects.splice(
     first + 1,
     second - first,
-    { ...toTarget, movedFrom: start.source, isFile: true },
+    { ...toTarget, movedFrom: start.source, isFile: targetIs === 'file' },
     { ...later, movedFrom: start.source, transfer },
     ...ofSource,
   )

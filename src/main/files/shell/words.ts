@@ -30,13 +30,13 @@ export function scopeOf(
   cwd: string | null,
   spelling: string,
 ): Pick<PossibleWrite, 'path' | 'prefix' | 'suffix' | 'depth'> {
-  const parts = spelling.replaceAll(ANYTHING, GLOB).split(GLOB)
+  const parts = spelling.replace(/\/+/g, '/').replaceAll(ANYTHING, GLOB).split(GLOB)
   const start = parts[0] ?? ''
   const end = parts.at(-1) ?? ''
   const suffix = (parts.length > 1 ? end : `/${end}`).replace(/^.*\/\.\.?(?=\/|$)|\/$/g, '')
   const isAnywhere = spelling.startsWith(ANYTHING) || (cwd === null && !/^[/~]/.test(start))
   const nameStart = start.lastIndexOf('/') + 1
-  const below = spelling.slice(nameStart).split('/').filter(Boolean)
+  const below = parts.join(GLOB).slice(nameStart).split('/').filter(Boolean)
   if (isAnywhere || below.includes('..')) return { path: '', suffix }
   const spansFolders = spelling.includes(ANYTHING) || spelling.includes(GLOB + GLOB) || below.includes('.')
   return {

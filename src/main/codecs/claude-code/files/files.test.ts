@@ -277,3 +277,11 @@ test('the files follow a transcript that grows', async () => {
   appendFileSync(path, linesOf([{ ...use, parentUuid: 'end' }, result]).join(''))
   expect(await filesOf(await history.update(), 's')).toEqual({ a: 'two\n' })
 })
+
+test.each([
+  ['fits the file', 'a', 'a\n'],
+  ['shows that the file has changed', 'b', 'unknown'],
+])('the trimmed output of cat %s', async (_, output, state) => {
+  const { at } = await backedUp('a\n', bashCall('cat', 'cat a', { output }))
+  expect((await at('end')).a ?? 'unknown').toBe(state)
+})

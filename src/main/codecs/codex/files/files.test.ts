@@ -114,3 +114,23 @@ test.each(['revert', 'fork'])('a turn ends before the turns that a %s left behin
     numbered(9).replace('line 5', 'second'),
   ])
 })
+
+test.each([
+  ['shows the very bytes', '\ufeffé\r\n', {}, '\ufeffé\r\n'],
+  ['shows nothing if it failed', 'a\n', { exit_code: 1 }, undefined],
+  ['shows nothing if it was cut', 'a\n…120 tokens truncated…\nb\n', {}, undefined],
+  ['shows nothing if it may have been cut', 'a\n'.repeat(32_000), {}, undefined],
+  ['shows nothing where a terminal may have added CR', 'a\r\n', { tty: true }, undefined],
+  ['shows nothing where the encoding was guessed', 'é\n', { source: 'agent' }, undefined],
+])('cat %s', async (_, aggregated_output, { tty, ...more }, text) => {
+  const thread = started()
+  thread.script('call_cat', `await tools.exec_command(${JSON.stringify({ cmd: 'cat a', tty })})`, () => ({
+    type: 'CommandExecution',
+    command: ['bash', '-c', 'cat a'],
+    source: 'unified_exec_startup',
+    aggregated_output,
+    exit_code: 0,
+    ...more,
+  }))
+  expect(await textAt(thread, 'call_cat', 'a')).toBe(text)
+})

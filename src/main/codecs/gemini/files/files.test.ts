@@ -124,3 +124,11 @@ describe('a checkpoint that is found by its time', () => {
     expect(await beforeEdit({ a: 'b\n', other: 'x' })).toEqual([{ a: 'a\n' }, { a: 'b\n' }])
   })
 })
+
+test.each([
+  ['fits the file', 'a', 'a\n'],
+  ['shows that the file has changed', 'b', '?'],
+])('the trimmed output of cat %s', async (_, text, state) => {
+  const cat = shell('2', 'cat a', `Output: ${text}\nProcess Group PGID: 7`, { resultDisplay: text })
+  expect((await after(write('1', null, 'a\n'), cat)).a).toBe(state)
+})

@@ -30,6 +30,9 @@ test.each([
   ['a loose match without a patch is unknown', [write('“a”\n'), edit('"a"', 'b')], '?'],
   ['a patch that does not fit is unknown', [write('a\n'), edit('x', 'y', patched('x\n', 'y\n'))], '?'],
   ['a call without a result may have run', [write('a'), ['write', { path: 'a', content: 'b' }]], '?'],
+  ['cat shows the file', [['bash', { command: 'cat a' }, 'a\r\n']], 'a\r\n'],
+  ['but not if it was cut', [['bash', { command: 'cat a' }, 'a\n', { details: { truncation: {} } }]], undefined],
+  ['nor if it printed nothing', [bash('cat a')], undefined],
   ['a command casts doubt', [write('a'), bash('sed -i s/a/b/ a')], '~a'],
 ])('%s', async (_, calls, state) => {
   const history = await open(
@@ -67,4 +70,11 @@ test('versions treat mixed endings differently, so an edit of them says what it 
   const history = await open(header(), prompt('p'), step('w', write('a\r\nb\nc\r\n')), step('s', edit('b', 'x')))
   const [file] = (await snapshotOf(history, 's', 'after')).files
   expect(file.readLike(null).note).toContain('mixed line endings')
+})
+
+test('cat beside a command that writes the file shows nothing', async () => {
+  const cat = ['bash', { command: 'cat a' }, 'a']
+  expect(await statesAt(await open(header(), prompt('p'), step('s', bash('echo b >> a'), cat)), 's')).toEqual({
+    a: '?',
+  })
 })
