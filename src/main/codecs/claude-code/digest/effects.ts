@@ -18,6 +18,9 @@ export function effectsOf(events: readonly FileEvent[]): Effect[] {
       effects.set(path, { path, change: absent.has(path) ? 'added' : 'modified' })
     } else if (type === 'removal') {
       effects.set(path, { path, change: 'deleted', mayBeFolder: !each.isFile })
+    } else if (type === 'possible-write' && each.transfer?.isFileName && each.transfer.targetIs) {
+      const destination = each.transfer.targetIs === 'file' ? each.transfer.target : path
+      effects.set(destination, { path: destination, change: 'modified' })
     } else if (type === 'possible-write' && each.risk === RISK.likely && path && each.suffix === undefined) {
       if (!earlier || earlier.change === 'deleted')
         effects.set(path, { path, change: 'modified', unsure: true, mayBeFolder: !each.isFile })

@@ -133,6 +133,13 @@ test('the quick digest lists a file that was only read before its folder was rem
   expect(quick).toEqual(['remove deleted notes', ...full])
 })
 
+test('the quick digest lists a moved file as the file history does', async () => {
+  const { path } = sessionOf([prompt('p', 'Go on'), readCall('read', 'a.md', 'a\n'), bashCall('move', 'mv a.md b.md')])
+  const [quick, full] = await editsBothWays(path)
+  expect(quick).toEqual(['move deleted a.md', 'move modified b.md'])
+  expect(full).toEqual(quick)
+})
+
 async function everyState(path) {
   const history = await openIn(claudeCode, path)
   const { graph } = history
