@@ -364,7 +364,7 @@ test.each([
   [
     'a read alone gives LF and no BOM',
     [read('a\n'), NOW],
-    ['no BOM, because the history does not record it; LF line endings, for want of any sign.'],
+    ['no BOM, because the history does not record it; LF line endings, because the history does not record it.'],
   ],
   [
     'nothing is assumed where only edits follow a backup',

@@ -83,6 +83,15 @@ async function weighLoss(step: Step, request: RestoreRequest): Promise<void> {
     step.warnings.push('The content on disk is found nowhere in the history. Undo brings it back.')
 }
 
+/** A move whose destination is refused, as for a conflict, must not offer to delete the file alone. */
+function refuseHalfMoves(steps: readonly Step[]): void {
+  const refused = new Set(steps.flatMap(({ path, refusal, blocked }) => (refusal && !blocked ? path : [])))
+  for (const step of steps) {
+    if (step.needs !== undefined && refused.has(step.needs) && isChange(step))
+      step.refusal ??= `It is moved back to ${step.needs}, which cannot be written.`
+  }
+}
+
 /** Reads every source and every target, one at a time, and writes nothing. */
 export async function planSnapshot(request: RestoreRequest, journalFolder: string): Promise<Job> {
   const destination = destinationFor(request.root, request.inPlace)
@@ -153,6 +162,7 @@ export async function planSnapshot(request: RestoreRequest, journalFolder: strin
     if (step.refusal && step.selected && file.isOptional === true) heed(step, file, request.picked)
     await setImmediate()
   }
+  refuseHalfMoves(steps)
   refuseCollisions([...placed.keys()], onCaselessDisk)
   clearWays([...placed.keys()])
   return { title: request.title, root: destination.root, steps, warnings: [], basis: null }

@@ -204,6 +204,18 @@ test('a rename is taken back with the work done since, and with its mode', async
   expect(tree(run.cwd)).toEqual({ 'old.js': `755 ${run.text('new.js')}` })
 })
 
+test('a rename whose content conflicts refuses both of its names', async () => {
+  const run = newRun({ 'old.js': numbered(9) })
+  run.prompt('p')
+  run.edit('edit', 'old.js', 'line 2', 'two')
+  run.move('move', 'old.js', 'new.js')
+  run.byHand('new.js', 'two', 'mine')
+  expect((await planned(run, 'p')).plan.files).toMatchObject([
+    { path: 'old.js', refusal: expect.stringMatching(/same lines/) },
+    { path: 'new.js', refusal: 'It is moved back to old.js, which cannot be written.' },
+  ])
+})
+
 test('a deleted file whose content was never seen is refused, not made empty', async () => {
   const run = newRun({ unseen: 'text\n' })
   run.prompt('p')
