@@ -34,6 +34,8 @@ export interface ChangedFile {
   doubt?: string
   /** Absent where only the agent changed the file. `both` is the agent and any other author. `notes` says more. */
   doer?: Exclude<Author, 'agent'> | 'both'
+  /** Git ignores the file now, or did during the history. Set only for the window, which folds its diff. */
+  isIgnored?: boolean
   /** Whether the file is in the project, outside it, or one of the agent tool's own bookkeeping files. */
   place: 'project' | 'outside' | 'harness'
 }

@@ -142,7 +142,7 @@ export interface EngineCalls {
   changeNotes(key: string, change: NotesChange): Promise<void>
   planForget(key: string): Promise<ForgetPlan>
   forget(key: string): Promise<void>
-  planBundle(key: string): Promise<BundlePlan>
+  planBundle(key: string, withUnchanged: boolean): Promise<BundlePlan>
 }
 
 /** Answered by Electron's main process. */

@@ -82,6 +82,14 @@ export interface Storage {
   kept: KeptHistory[]
 }
 
+/** Why a bundle has a file's name but not its recorded content. */
+export const LEFT_OUT_OF_BUNDLE = {
+  withheld: 'It is an ignored file or a copy of one, so its content was left out of the bundle.',
+  outside: 'It lies outside the project, so its content was left out of the bundle.',
+  unchanged: 'The history did not change it, so its content was left out of the bundle.',
+} as const
+export type LeftOutOfBundle = keyof typeof LEFT_OUT_OF_BUNDLE
+
 /** What a bundle would hold. */
 export interface BundlePlan {
   histories: number
@@ -91,8 +99,10 @@ export interface BundlePlan {
   hasNotes: boolean
   /** The number of snapshots of the whole project. */
   snapshots: number
-  /** The number of ignored files, such as `.env`, whose recorded content is left out. */
+  /** The number of files whose recorded content is never handed on: ignored ones, their copies, and outside ones. */
   withheld: number
+  /** The number of files whose recorded content is left out because the history did not change them. */
+  unchanged: number
   /** The number of distinct secrets found. A bundle does not mask them. */
   secrets: number
 }
@@ -100,11 +110,13 @@ export interface BundlePlan {
 const histories = (count: number): string => counted(count, 'history', 'histories')
 
 export function describeBundle(plan: BundlePlan): string[] {
-  const recorded = plan.snapshots > 0 ? `, with ${counted(plan.snapshots, 'snapshot')} of the whole project` : ''
-  const withheld = `The recorded content of ${counted(plan.withheld, 'ignored file')} is left out.`
+  const recorded = plan.snapshots > 0 ? `, with ${counted(plan.snapshots, 'snapshot')}` : ''
+  const unchanged = `It leaves out the content of ${counted(plan.unchanged, 'file')} that the history did not change.`
+  const withheld = `It leaves out the recorded content of ${counted(plan.withheld, 'private file')}: ignored, copied from an ignored one, or outside the project.`
   return [
     `The bundle holds ${histories(plan.histories)}${plan.hasNotes ? ' and your notes' : ''}${recorded}: ${formatBytes(plan.bytes)} before compression.`,
     `It is exact, so it is not masked: ${counted(plan.secrets, 'secret')} found, and there may be more.`,
+    ...(plan.unchanged > 0 ? [unchanged] : []),
     ...(plan.withheld > 0 ? [withheld] : []),
   ]
 }

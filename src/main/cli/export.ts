@@ -17,6 +17,7 @@ export interface ExportOptions extends CommonOptions {
   children: boolean
   out?: string
   mask: boolean
+  withUnchanged?: boolean
   yes?: boolean
 }
 
@@ -44,9 +45,10 @@ async function exportBundle(engine: Engine, id: string, options: ExportOptions):
     throw new Refusal('A bundle is not text. Name its file: -o NAME.backtrail')
   const keeping = await engine.keeping()
   const { plan, saveAs, writeTo } = await withProgress('Looking for secrets', (watch) =>
-    keeping.prepareBundle(id, options.in, watch),
+    keeping.prepareBundle(id, options.in, { ...watch, withUnchanged: options.withUnchanged }),
   )
   for (const line of describeBundle(plan)) warn(line)
+  if (plan.unchanged > 0 && !options.withUnchanged) warn('To include the unchanged files, add --with-unchanged.')
   if (plan.secrets > 0 && canAsk()) await requireConsent(options, 'Write it?')
   if (out === undefined) return writeTo(writeBytes)
   await withProgress('Exporting', (watch) => saveAs(resolve(out), watch))
@@ -57,6 +59,7 @@ export async function exportHistory(engine: Engine, id: string, options: ExportO
   const format = formatOf(options)
   if (options.out === undefined && format !== 'bundle') exitWhenStdoutCloses()
   if (format === 'bundle') return exportBundle(engine, id, options)
+  if (options.withUnchanged) throw new Refusal('Only a bundle can hold unchanged files. Add --format bundle.')
   const opened = await engine.open(id, options.in)
   const { out, mask, branch = null } = options
   const choice = {

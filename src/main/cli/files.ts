@@ -3,7 +3,7 @@ import { type ChangedFile, isAgents } from '../../shared/changes.ts'
 import { Refusal } from '../../shared/errors.ts'
 import { describeUnrecorded } from '../../shared/recording.ts'
 import type { Engine } from '../engine/engine.ts'
-import { exactFile, isBinary, patchBetween } from '../engine/reading.ts'
+import { exactFile, isBinary } from '../engine/reading.ts'
 import { type CommonOptions, type SideOptions, sideIn } from './options.ts'
 import { print, printJson, type Style, warn, writeBytes, writeContent } from './terminal.ts'
 
@@ -53,12 +53,12 @@ function patchFields(bytes: Buffer): { patch: string; base64: string | undefined
 }
 
 export async function diff(engine: Engine, id: string, from: string, to: string, options: PatchOptions): Promise<void> {
-  const { files } = await engine.open(id, options.in)
-  const { bytes, changed, notes } = await patchBetween(files, from, to, Boolean(options.harness))
+  const opened = await engine.open(id, options.in)
+  const { bytes, changed, notes, withheld } = await engine.patchBetween(opened, from, to, Boolean(options.harness))
   if (options.json)
     return printJson({ files: changed.map(({ path, change }) => ({ path, change })), ...patchFields(bytes), notes })
   await printPatch(bytes)
-  if (changed.length === 0) warn('No file differs.')
+  if (changed.length + withheld.length === 0) warn('No file differs.')
   for (const note of notes) warn(note)
 }
 

@@ -221,6 +221,7 @@ export function buildProgram(engine: Engine, openWindow: (paths: string[]) => Pr
     .option('--no-children', 'leave out the child histories')
     .option('-o, --out <file>', 'write to this file instead of standard output', nonEmpty)
     .option('--no-mask', 'leave API keys, tokens and passwords as they are')
+    .option('--with-unchanged', 'in a bundle, also the files that the history did not change; never ignored ones')
     .option('-y, --yes', 'do not ask before writing a bundle that holds secrets')
     .action((id, options) => exportHistory(engine, id, options))
 

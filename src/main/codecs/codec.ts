@@ -120,6 +120,11 @@ export interface Codec<Ref extends HistoryRef = HistoryRef> {
    * shared file is otherwise left out of a copy.
    */
   extractsOf?(refs: readonly Ref[]): Promise<Extract[]>
+  /**
+   * For a tool that copies content from its snapshots into its records: what a bundle holds in place of those files.
+   * `isWithheld` takes a file's absolute path.
+   */
+  redactedFilesOf?(refs: readonly Ref[], isWithheld: (path: string) => Promise<boolean>): Promise<Extract[]>
   /** Whole files of other histories that this one draws on. */
   borrowedFilesOf?(ref: Ref): Promise<string[]>
   /** How long the tool keeps the history by default. The tool's settings, which can hold keys, are not opened. */

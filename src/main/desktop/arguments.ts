@@ -122,7 +122,7 @@ export const ENGINE_ARGUMENTS: Schemas<EngineCalls> = {
   changeNotes: z.tuple([key, notesChange]),
   planForget: z.tuple([key]),
   forget: z.tuple([key]),
-  planBundle: z.tuple([key]),
+  planBundle: z.tuple([key, flag]),
 }
 
 export const DESKTOP_ARGUMENTS: Schemas<DesktopCalls> = {

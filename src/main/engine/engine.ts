@@ -23,10 +23,12 @@ import { openWithFiles } from '../library/opening.ts'
 import { Restorer, type WriteText } from '../restore/index.ts'
 import { changeSetOf } from '../review/changes/change-set.ts'
 import { type Printed, printed } from '../review/changes/printed.ts'
+import { type Patch, patchBetween } from '../review/files/patch.ts'
 import { requireContent } from '../review/files/snapshots.ts'
 import { fromProject } from '../review/files/typed-names.ts'
 import { changesReader } from '../review/log/diffs.ts'
 import { planRestore, planRevert, type RestoreChoice, type Restoring, whyNotInPlace } from '../review/restoring.ts'
+import { SharingRule } from '../review/sharing/rule.ts'
 import type { HistoryCosts } from '../usage/history-costs.ts'
 import type { UsageQuery, UsageReport } from '../usage/report.ts'
 import { repairRecorderAtStart } from './recording/at-start.ts'
@@ -147,7 +149,12 @@ export class Engine {
 
   async changes({ files }: Opened, scope: Scope, withHarness: boolean): Promise<Printed> {
     await files.recordOpenCall()
-    return printed(await changeSetOf(files, scope), files.root, withHarness)
+    const rule = await SharingRule.of(files, this.#library.options.host)
+    return printed(await changeSetOf(files, scope), files.root, withHarness, rule)
+  }
+
+  async patchBetween({ files }: Opened, from: string, to: string, withHarness: boolean): Promise<Patch> {
+    return patchBetween(files, from, to, withHarness, await SharingRule.of(files, this.#library.options.host))
   }
 
   /** Plans the undo of a restore: by default the last one, finished or not. */

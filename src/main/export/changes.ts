@@ -10,7 +10,8 @@ import type { FilePair } from '../files/pairs.ts'
 import { changesIn } from '../review/changes/change-set.ts'
 import { changesAt } from '../review/files/at-node.ts'
 import { bytesOf, diffBytes, textOf } from '../review/files/content.ts'
-import { isHarness, isPrivate, PRIVATE, whyNoDiff } from '../review/files/pair-notes.ts'
+import { isHarness, whyNoDiff } from '../review/files/pair-notes.ts'
+import { type SharingRule, WITHHELD } from '../review/sharing/rule.ts'
 import type { Masker } from './masking.ts'
 
 export interface FileChange {
@@ -19,9 +20,14 @@ export interface FileChange {
   diff: FileDiff
 }
 
+async function withheldDiff(pair: FilePair, rule: SharingRule): Promise<FileDiff | undefined> {
+  const why = await rule.whyPairIsWithheld(pair)
+  return why && { type: 'unavailable', reason: WITHHELD[why] }
+}
+
 /** Each side is masked as a whole, since a hunk may show only the middle of a private key. */
 async function maskedDiff(pair: FilePair, masker: Masker): Promise<FileDiff> {
-  const reason = isPrivate(pair) ? PRIVATE : whyNoDiff(pair)
+  const reason = whyNoDiff(pair)
   if (reason !== null) return { type: 'unavailable', reason: masker.text(reason) }
   try {
     const before = await bytesOf(pair.before)
@@ -52,7 +58,9 @@ function maskedCall({ label, lines }: StatedChange, masker: Masker): NetFile['di
   return { call, diff: { type: 'text', lines: lines.map((line, index) => ({ ...line, text: lineAt(index + 1) })) } }
 }
 
-export async function netFile(pair: FilePair, file: ChangedFile, masker: Masker): Promise<NetFile> {
+export async function netFile(pair: FilePair, file: ChangedFile, masker: Masker, rule: SharingRule): Promise<NetFile> {
+  const withheld = await withheldDiff(pair, rule)
+  if (withheld) return { ...masker.data(file), diffs: [{ diff: withheld }] }
   const calls = pair.unknown && (await changesIn(pair, false)).calls
   const diffs = calls ? calls.map((call) => maskedCall(call, masker)) : [{ diff: await maskedDiff(pair, masker) }]
   return { ...masker.data(file), diffs }
@@ -64,6 +72,7 @@ export async function otherChanges(
   node: HistoryNode,
   body: NodeBody,
   masker: Masker,
+  rule: SharingRule,
 ): Promise<FileChange[]> {
   const calls = body.blocks.filter((block) => block.type === 'tool')
   const isAllStated = calls.length > 0 && calls.every(({ edits }) => edits?.length)
@@ -75,7 +84,11 @@ export async function otherChanges(
     const { path, change } = pair
     if (!change || isHarness(pair)) continue
     if (stated.some((edited) => edited.endsWith(`/${path}`))) continue
-    changes.push({ path: masker.text(path), change, diff: await maskedDiff(pair, masker) })
+    changes.push({
+      path: masker.text(path),
+      change,
+      diff: (await withheldDiff(pair, rule)) ?? (await maskedDiff(pair, masker)),
+    })
   }
   return changes
 }

@@ -26,7 +26,7 @@ export async function childrenOf(
     taken.add(entry.id)
     const open = async (): Promise<Report> => {
       const { files } = await openWithFiles(library, listed)
-      return new Report(entry, files, null, masker, { signal })
+      return new Report(entry, files, null, masker, { signal }, library.options.host)
     }
     children.push({
       number: children.length + 1,

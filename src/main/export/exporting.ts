@@ -41,7 +41,7 @@ export async function exportToWriter(
   if (!summary) throw new Refusal('The history can no longer be read.')
   const masker = new Masker(request.maskSecrets ? await import('./secrets.ts') : null)
   const { render } = await FORMATS[request.format]()
-  const report = new Report(summary, files, rangeOf(files.tree, request), masker, request)
+  const report = new Report(summary, files, rangeOf(files.tree, request), masker, request, library.options.host)
   if (request.format !== 'json' && !request.withoutChildren)
     report.children = await childrenOf(library, listed, report, masker, request.signal)
   let pending = ''

@@ -13,9 +13,12 @@ import { withKinds } from '../history/readable-body.ts'
 import { resumeCommand } from '../history/resume.ts'
 import { stopTail } from '../history/stop-tail.ts'
 import type { HistoryTree } from '../history/tree.ts'
+import type { Host } from '../io/host.ts'
 import { pacer } from '../io/pacing.ts'
+import { throttle } from '../io/throttle.ts'
 import { changeSetOf, listOf } from '../review/changes/change-set.ts'
 import { isHarness } from '../review/files/pair-notes.ts'
+import { SharingRule } from '../review/sharing/rule.ts'
 import { type FileChange, type NetFile, netFile, otherChanges } from './changes.ts'
 import type { Masker } from './masking.ts'
 
@@ -74,6 +77,7 @@ export class Report {
   readonly overview: Overview
   readonly #tree: HistoryTree
   readonly #files: FileHistory
+  readonly #sharingRule: () => Promise<SharingRule>
   readonly #range: Range | null
   readonly #masker: Masker
   readonly #progress: ProgressOptions
@@ -88,9 +92,11 @@ export class Report {
     range: Range | null,
     masker: Masker,
     progress: ProgressOptions,
+    host: Host,
   ) {
     const { tree } = files
     this.#files = files
+    this.#sharingRule = throttle(Infinity, () => SharingRule.of(files, host))
     this.#tree = tree
     this.#masker = masker
     this.#progress = progress
@@ -134,6 +140,7 @@ export class Report {
     const scope: Scope = this.#range ? { of: 'range', range: this.#range } : { of: 'history' }
     const masker = this.#masker
     const pauseOrCancel = (): Promise<void> => this.#pauseOrCancel()
+    const sharingRule = this.#sharingRule
     let pairs: FilePair[] = []
     let listed: ChangedFile[] = []
     let counts = countsOf([])
@@ -151,7 +158,7 @@ export class Report {
     async function* files(): AsyncGenerator<NetFile> {
       for (const [index, file] of listed.entries()) {
         await pauseOrCancel()
-        yield await netFile(pairs[index] as FilePair, file, masker)
+        yield await netFile(pairs[index] as FilePair, file, masker, await sharingRule())
       }
     }
     return { counts, files, failure }
@@ -172,10 +179,12 @@ export class Report {
       const node = this.#nodes[line.number - 1] as HistoryNode
       const { blocks, fields } = withKinds(await this.#tree.history.body(node.id))
       const notes: NodeBody['blocks'] = []
-      const changes = await otherChanges(this.#files, node, { blocks, fields }, this.#masker).catch((error) => {
-        notes.push({ type: 'note', severity: 'warning', text: `Its files cannot be read: ${messageOf(error)}` })
-        return []
-      })
+      const changes = await this.#sharingRule()
+        .then((rule) => otherChanges(this.#files, node, { blocks, fields }, this.#masker, rule))
+        .catch((error) => {
+          notes.push({ type: 'note', severity: 'warning', text: `Its files cannot be read: ${messageOf(error)}` })
+          return []
+        })
       const parent = this.numberOf(node.parent)
       const body = this.#masker.body({ blocks: [...blocks, ...notes], fields })
       yield { ...line, body, changes, follows: parent === line.number - 1 ? null : parent }

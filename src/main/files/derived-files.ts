@@ -6,6 +6,7 @@ import type { HistoryTree } from '../history/tree.ts'
 import { Authors, type WorkChanges } from './authors/authors.ts'
 import type { Work } from './authors/ownership.ts'
 import { joinSpans } from './event-log.ts'
+import { evidenceOf, type FileEvidence } from './evidence.ts'
 import type { FileHistory, Point, ScopeSpan } from './file-history.ts'
 import { FileResolver } from './file-resolver.ts'
 import { type FilePair, pairUp } from './pairs.ts'
@@ -91,6 +92,10 @@ export class DerivedFiles implements FileHistory {
 
   async holds(path: string, bytes: Buffer): Promise<boolean> {
     return (await this.#load()).resolver.holds(path, bytes)
+  }
+
+  async evidence(): Promise<FileEvidence> {
+    return evidenceOf(await this.#load())
   }
 
   refuseTarget(): null {

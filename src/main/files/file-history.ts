@@ -6,6 +6,7 @@ import type { Coverage } from '../../shared/recording.ts'
 import type { Side } from '../../shared/views.ts'
 import type { HistoryTree } from '../history/tree.ts'
 import type { WorkChanges } from './authors/authors.ts'
+import type { FileEvidence } from './evidence.ts'
 import type { FilePair } from './pairs.ts'
 import type { Snapshot } from './snapshot.ts'
 
@@ -58,6 +59,7 @@ export interface FileHistory {
    * the project as it is now, so that the call's effects are known.
    */
   recordOpenCall(): Promise<void>
+  evidence(): Promise<FileEvidence>
   /** Null where the recorder has no snapshot of the history. */
   coverage(): Promise<Coverage | null>
   /** Why a file on disk with these bytes must not be replaced, or null. */

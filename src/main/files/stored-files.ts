@@ -5,6 +5,7 @@ import type { HistoryNode } from '../../shared/model.ts'
 import type { Side } from '../../shared/views.ts'
 import type { HistoryTree } from '../history/tree.ts'
 import { allByAgent, type WorkChanges } from './authors/authors.ts'
+import { type FileEvidence, NO_EVIDENCE } from './evidence.ts'
 import type { FileHistory, Point, ScopeSpan } from './file-history.ts'
 import { type FilePair, pairUp } from './pairs.ts'
 import { nodesOf } from './scopes.ts'
@@ -83,6 +84,10 @@ export class StoredFiles implements FileHistory {
   }
 
   async recordOpenCall(): Promise<void> {}
+
+  async evidence(): Promise<FileEvidence> {
+    return NO_EVIDENCE
+  }
 
   async coverage(): Promise<null> {
     return null

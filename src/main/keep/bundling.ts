@@ -4,13 +4,14 @@ import { join } from 'node:path'
 import { Refusal } from '../../shared/errors.ts'
 import type { BundlePlan } from '../../shared/keeping.ts'
 import { recordSearchOf } from '../codecs/index.ts'
+import type { FileHistory } from '../files/file-history.ts'
 import { statOf } from '../io/files.ts'
 import { vaultOfRecordings } from '../library/copies/extras.ts'
 import { descendantsOf } from '../library/family.ts'
 import type { Library } from '../library/library.ts'
 import type { ListedHistory } from '../library/listed-history.ts'
 import { openWithFiles } from '../library/opening.ts'
-import { bundleRecordings } from '../recorder/bundle-recordings.ts'
+import { bundleRecordings, snapshotsIn } from '../recorder/bundle-recordings.ts'
 import type { Recording } from '../recorder/recordings.ts'
 import { readRecording } from '../recorder/recordings.ts'
 import { saveFile } from '../restore/index.ts'
@@ -19,9 +20,15 @@ import { EXTRAS, writeBundle } from '../vault/copies/bundle.ts'
 import { addToOverlay } from '../vault/copies/overlay.ts'
 import { notesRoute, notesText } from '../vault/notes.ts'
 import { Vault } from '../vault/vault.ts'
+import { BundleContent } from './bundle-content.ts'
 import { copied, type Family, type FileToCopy, gather } from './gathering.ts'
 import type { KeepOptions } from './keep.ts'
 import { SecretCount } from './secret-count.ts'
+
+export interface BundleOptions extends KeepOptions {
+  /** Also hold the recorded content of the files that the history did not change. */
+  withUnchanged?: boolean
+}
 
 export interface PreparedBundle {
   plan: BundlePlan
@@ -45,7 +52,7 @@ function merged(recordings: readonly Recording[]): Recording[] {
 export async function prepareBundle(
   library: Library,
   listed: ListedHistory,
-  { signal, onProgress }: KeepOptions = {},
+  { signal, onProgress, withUnchanged = false }: BundleOptions = {},
 ): Promise<PreparedBundle> {
   const family: Family = [listed, ...(await descendantsOf(library, listed))]
   addToOverlay(family.flatMap(library.copies.overlaySources()))
@@ -54,14 +61,22 @@ export async function prepareBundle(
   const secrets = new SecretCount(signal)
   const vault = await vaultOfRecordings(library.vault, listed.copied)
   const usedRecordings: Recording[] = []
+  const histories: FileHistory[] = []
+  const hasSnapshots = gathered.originals.some(({ projectBlob }) => projectBlob)
   for (const member of gathered.family) {
     const hasLines = recordSearchOf(member.ref) !== undefined
-    if (hasLines && !vault) continue
-    const { tree, recordings } = await openWithFiles(library, member, { signal })
-    usedRecordings.push(...(await recordings()))
+    if (hasLines && !vault && !hasSnapshots) continue
+    const { tree, files, recordings } = await openWithFiles(library, member, { signal })
+    const used = await recordings()
+    usedRecordings.push(...used)
+    if (!hasLines || hasSnapshots || used.length > 0 || member === listed) histories.push(files)
     if (!hasLines) await secrets.inHistory(tree.history)
   }
-  const { originals } = gathered
+  const logs = merged(usedRecordings)
+  const project = histories[0]?.root ?? null
+  const recordedTrees = vault instanceof Vault ? snapshotsIn(vault, logs, project) : []
+  const content = await BundleContent.of(histories, recordedTrees, library.options.host, withUnchanged)
+  const originals = await content.filter(gathered)
   const notes = gathered.family.flatMap(({ ref }) => library.notes.stored(ref) ?? [])
   for (const each of notes) {
     const make = (): Buffer => Buffer.from(notesText({ ...each, starred: false }))
@@ -73,9 +88,13 @@ export async function prepareBundle(
   }
   const recorded =
     vault instanceof Vault &&
-    usedRecordings.length > 0 &&
-    (await bundleRecordings(vault, merged(usedRecordings), (bytes) => secrets.inBytes(bytes)))
-  const { files = new Map<string, () => Buffer>(), snapshots = 0, withheld = 0 } = recorded || {}
+    logs.length > 0 &&
+    (await bundleRecordings(vault, logs, {
+      project,
+      whyLeftOut: (path) => content.whyLeftOut(path),
+      onContent: (bytes) => secrets.inBytes(bytes),
+    }))
+  const { files = new Map<string, () => Buffer>(), snapshots = 0 } = recorded || {}
   for (const [route, make] of files)
     originals.push({ path: join('/', EXTRAS, 'vault', route), make, mtime: Date.now() })
 
@@ -84,7 +103,7 @@ export async function prepareBundle(
   const writeTo: PreparedBundle['writeTo'] = (write, options = {}) =>
     writeBundle(write, async (put) => {
       let done = 0
-      const manifest = await copied(gathered, null, (chunk) => {
+      const manifest = await copied({ ...gathered, originals }, null, (chunk) => {
         options.signal?.throwIfAborted()
         done += chunk.length
         options.onProgress?.(Math.min(1, done / bytes))
@@ -99,7 +118,8 @@ export async function prepareBundle(
       bytes,
       hasNotes: notes.some(({ name, note, bookmarks }) => name || note || bookmarks.size > 0),
       snapshots,
-      withheld,
+      withheld: content.leftOut.withheld.size + content.leftOut.outside.size,
+      unchanged: content.leftOut.unchanged.size,
       secrets: secrets.total,
     },
     writeTo,

@@ -8,7 +8,7 @@ import type { Library } from '../library/library.ts'
 import type { Restorer } from '../restore/index.ts'
 import type { Restoring } from '../review/restoring.ts'
 import { keepSettingsOf, setAutoKeep } from '../vault/copies/settings.ts'
-import type { PreparedBundle } from './bundling.ts'
+import type { BundleOptions, PreparedBundle } from './bundling.ts'
 import { type PreparedForget, planForget } from './forget.ts'
 import { collectGarbageIfDue } from './garbage-collection.ts'
 import { type KeepOptions, keepAll, keepOne } from './keep.ts'
@@ -72,7 +72,7 @@ export class KeepCommands {
     return storageOf(this.#library)
   }
 
-  async prepareBundle(name: string, paths: Paths, options?: KeepOptions): Promise<PreparedBundle> {
+  async prepareBundle(name: string, paths: Paths, options?: BundleOptions): Promise<PreparedBundle> {
     const { listed } = await this.#finder.history(name, paths)
     return (await import('./bundling.ts')).prepareBundle(this.#library, listed, options)
   }

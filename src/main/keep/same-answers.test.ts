@@ -21,7 +21,7 @@ describe.each(fixtureNames())('%s', (name) => {
     for (const { id, parent } of await engine.list(paths)) {
       if (parent && expected[parent]) continue
       bundles.push(join(sent, `${bundles.length}.backtrail`))
-      await (await keeping.prepareBundle(id, paths)).saveAs(bundles.at(-1))
+      await (await keeping.prepareBundle(id, paths, { withUnchanged: true })).saveAs(bundles.at(-1))
     }
     expect(fingerprint(root)).toEqual(before)
     engine.close()

@@ -1,6 +1,9 @@
-// Packs recordings for a bundle, as a small vault of their own that leaves out the content of ignored files.
+// Packs recordings for a bundle, as a small vault of their own that holds only the content which may leave the machine.
 import { zstdCompressSync } from 'node:zlib'
 import { Refusal } from '../../shared/errors.ts'
+import type { LeftOutOfBundle } from '../../shared/keeping.ts'
+import type { TreeSnapshot } from '../files/events.ts'
+import { resolvePath } from '../history/paths.ts'
 import { sha256 } from '../io/files.ts'
 import { pacer } from '../io/pacing.ts'
 import { isObject } from '../storage/shape.ts'
@@ -8,6 +11,8 @@ import { linesOf } from '../vault/checked-lines.ts'
 import { isHash } from '../vault/objects.ts'
 import { BLOCK_BYTES, packOf } from '../vault/pack.ts'
 import { FORMAT, type Vault } from '../vault/vault.ts'
+import { VaultTrees } from './placement/vault-trees.ts'
+import { realFolder } from './recorder.ts'
 import { projectName, type Recording, type RecordingEntry, readRecording, recordingName } from './recordings.ts'
 import { allRecordings } from './roots.ts'
 import { decodeFolder, encodeFolder, type Item, LEFT_OUT } from './tree.ts'
@@ -20,49 +25,77 @@ export interface BundledRecordings {
   /** The files, by their path relative to the vault's folder. */
   files: Map<string, () => Buffer>
   snapshots: number
-  withheld: number
 }
 
-/** Every folder listing in the recordings, children before their parents. */
-function listingsOf({ objects }: Vault, logs: readonly Recording[]): Map<string, Item[]> {
-  const listings = new Map<string, Item[]>()
-  function visit(hash: string): void {
-    if (listings.has(hash)) return
-    const items = decodeFolder(objects.read(hash))
-    for (const [, kind, inner] of items) if (kind === 'folder') visit(inner)
-    listings.set(hash, items)
-  }
-  for (const { entries } of logs) for (const { tree } of entries) if (tree) visit(tree)
-  return listings
+export interface BundleChoices {
+  /** The project's folder as the history spells it. */
+  project: string | null
+  /** Why the content of the file at this absolute path stays out, or undefined if it goes in. */
+  whyLeftOut(path: string): Promise<LeftOutOfBundle | undefined>
+  /** Called with the content of each file that goes in. */
+  onContent(bytes: Buffer): void
 }
 
-/** `onContent` is called with the content of each file that goes into the bundle. */
+/** A run knows its folder by its real path, and the history may name it through a link. */
+function rootSpeller(project: string | null): (entry: RecordingEntry) => string {
+  const real = project === null ? null : realFolder(project)
+  return ({ root }) => resolvePath(null, project !== null && root === real ? project : root)
+}
+
+/** Every snapshot in the recordings, also those that belong to no step of the history. */
+export function snapshotsIn(vault: Vault, logs: readonly Recording[], project: string | null): TreeSnapshot[] {
+  const store = new VaultTrees(vault.objects)
+  const rootOf = rootSpeller(project)
+  return logs
+    .flatMap(({ entries }) => entries)
+    .flatMap((entry) => (entry.tree ? { type: 'tree' as const, path: rootOf(entry), hash: entry.tree, store } : []))
+}
+
 export async function bundleRecordings(
   vault: Vault,
   logs: readonly Recording[],
-  onContent: (bytes: Buffer) => void,
+  { project, whyLeftOut, onContent }: BundleChoices,
 ): Promise<BundledRecordings> {
-  const listings = listingsOf(vault, logs)
-  // An ignored file's hash is left out too, since a short secret could be guessed from it. A number shows when the file
-  // changed.
-  const ignored = [...listings.values()].flat().filter(([, kind]) => kind === 'ignored')
-  const numbers = new Map(ignored.map(([name, , hash], number) => [`${hash} ${name}`, number]))
+  const pace = pacer()
   const objects = new Map<string, () => Buffer>()
-  const renamed = new Map<string, string>()
-  function bundledItem(item: Item): Item {
-    const [name, kind, hash] = item
-    if (kind === 'folder') return [name, kind, renamed.get(hash) as string]
-    const number = numbers.get(`${hash} ${name}`)
-    if (number !== undefined) return [name, 'file left out', 'withheld', String(number)]
-    if (kind === 'file' || kind === 'link') objects.set(hash, () => vault.objects.read(hash))
-    return item
-  }
   const rewrittenListings = new Map<string, () => Buffer>()
-  for (const [hash, items] of listings) {
-    const bytes = encodeFolder(items.map(bundledItem))
-    renamed.set(hash, sha256(bytes))
-    rewrittenListings.set(sha256(bytes), () => bytes)
+  /** The new hash of each listing, by its old hash and its path. */
+  const renamed = new Map<string, string>()
+  // A file's hash is left out with its content, since a short secret could be guessed from it. A number shows when the
+  // file changed.
+  const numbers = new Map<string, number>()
+
+  async function bundledItem(folder: string, item: Item): Promise<Item> {
+    const [name, kind, hash, more] = item
+    const path = `${folder.replace(/\/$/, '')}/${name}`
+    if (kind === 'folder') return [name, kind, await bundledListing(path, hash)]
+    if (kind === 'file left out' || kind === 'folder left out') return item
+    const why = (await whyLeftOut(path)) ?? (kind === 'ignored' ? 'withheld' : undefined)
+    if (!why) {
+      objects.set(hash, () => vault.objects.read(hash))
+      return item
+    }
+    const version = `${hash} ${more} ${path}`
+    if (!numbers.has(version)) numbers.set(version, numbers.size)
+    return [name, 'file left out', why, String(numbers.get(version))]
   }
+
+  async function bundledListing(folder: string, hash: string): Promise<string> {
+    const known = renamed.get(`${hash} ${folder}`)
+    if (known) return known
+    const items: Item[] = []
+    for (const item of decodeFolder(vault.objects.read(hash))) items.push(await bundledItem(folder, item))
+    const bytes = encodeFolder(items)
+    const newHash = sha256(bytes)
+    renamed.set(`${hash} ${folder}`, newHash)
+    rewrittenListings.set(newHash, () => bytes)
+    await pace()
+    return newHash
+  }
+
+  const rootOf = rootSpeller(project)
+  for (const entry of logs.flatMap(({ entries }) => entries))
+    if (entry.tree) await bundledListing(rootOf(entry), entry.tree)
 
   const files: BundledRecordings['files'] = new Map([['format', () => Buffer.from(`${FORMAT}\n`)]])
   let small: [string, Buffer][] = []
@@ -73,7 +106,6 @@ export async function bundleRecordings(
     small = []
     smallBytes = 0
   }
-  const pace = pacer()
   for (const [hash, read] of new Map([...rewrittenListings, ...objects])) {
     const bytes = read()
     if (objects.has(hash)) onContent(bytes)
@@ -89,14 +121,14 @@ export async function bundleRecordings(
   closePack()
   for (const { entries } of logs) {
     const first = entries[0]
-    const lines = linesOf(entries.map((entry) => ({ ...entry, tree: renamed.get(entry.tree ?? '') })))
+    const lines = linesOf(entries.map((entry) => ({ ...entry, tree: renamed.get(`${entry.tree} ${rootOf(entry)}`) })))
     if (first)
       files.set(`recordings/${projectName(first.root)}/${recordingName(first.source, first.session)}`, () =>
         Buffer.from(lines),
       )
   }
   const snapshots = logs.flatMap(({ entries }) => entries).filter(({ tree }) => tree).length
-  return { files, snapshots, withheld: new Set(ignored.map(([name]) => name)).size }
+  return { files, snapshots }
 }
 
 const isText = (value: unknown): value is string => typeof value === 'string'

@@ -1,4 +1,5 @@
 // The listing of a recorded folder, which is stored as one object, like a tree in git.
+import { LEFT_OUT_OF_BUNDLE } from '../../shared/keeping.ts'
 import type { Objects } from '../vault/objects.ts'
 
 export const LEFT_OUT = {
@@ -8,7 +9,7 @@ export const LEFT_OUT = {
   unreadable: 'It could not be read, so it is not recorded.',
   changing: 'It kept changing while it was read, so it is not recorded.',
   foreign: 'It is another worktree or an agent’s own folder, and those are not recorded.',
-  withheld: 'It is an ignored file, and the content of those stays out of a bundle.',
+  ...LEFT_OUT_OF_BUNDLE,
 } as const
 export type Omission = keyof typeof LEFT_OUT
 

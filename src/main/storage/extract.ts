@@ -7,6 +7,8 @@ export interface Extract {
   stamp?: string
   /** The tool may delete it and go on with the history, and never writes other content at its path. */
   isPrunable?: boolean
+  /** Set where this is a blob in a snapshot of the user's project: its hash. A bundle holds only some of those. */
+  projectBlob?: string
 }
 
 export const linesAt = (path: string, lines: readonly string[]): Extract => ({

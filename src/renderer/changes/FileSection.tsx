@@ -86,7 +86,14 @@ export function FileSection({ scope, file, changes: given, history, children, ..
   const element = useRef<HTMLElement>(null)
   const isNear = useWasNear(element)
   const [isForced, setForced] = useState(false)
-  const fetched = useCall('fileChanges', isForced || (isNear && !given) ? [key, scope, path, isForced] : null, revision)
+  const [wasUnfolded, setUnfolded] = useState(false)
+  // An ignored file often holds secrets, and the screen may be shared.
+  const isFolded = file.isIgnored && !wasUnfolded
+  const fetched = useCall(
+    'fileChanges',
+    isForced || (isNear && !given && !isFolded) ? [key, scope, path, isForced] : null,
+    revision,
+  )
   const changes = isForced ? (fetched.value ?? given) : (given ?? fetched.value)
   const parts = useMemo(() => changes && partsOf(changes), [changes])
   const revert = (part?: number): void => preview({ action: 'revert', key, target: { scope, files: [path], part } })
@@ -123,7 +130,14 @@ export function FileSection({ scope, file, changes: given, history, children, ..
       {notes.map((note) => (
         <Notice key={note}>{note}</Notice>
       ))}
-      {!parts ? (
+      {isFolded ? (
+        <div className="hunk-bar">
+          <span className="fill clip">Git ignores this file, so it may hold secrets.</span>
+          <Button className="link" onClick={() => setUnfolded(true)}>
+            Show diff
+          </Button>
+        </div>
+      ) : !parts ? (
         <div style={{ minHeight: Math.max(LEAST_LINES, (added ?? 0) + (removed ?? 0)) * LINE_HEIGHT }}>
           {fetched.error !== undefined && <Pending error={fetched.error} />}
         </div>

@@ -92,8 +92,12 @@ export function ExportDialog(): ReactNode {
   const [format, setFormat] = useState<Format>('html')
   const [content, setContent] = useState<Content>({ branch: null, range: open.range ?? undefined, maskSecrets: true })
   const [outcome, setOutcome] = useState<{ isBusy?: boolean; saved?: SavedFile | null; failure?: string }>({})
-  const bundle = useCall('planBundle', format === 'bundle' ? [open.info.key] : null)
-  const canSave = !outcome.isBusy && (format !== 'bundle' || bundle.value !== undefined)
+  const [withUnchanged, setWithUnchanged] = useState(false)
+  const bundle = useCall('planBundle', format === 'bundle' ? [open.info.key, withUnchanged] : null)
+  // What is saved is the last plan, so it must be the one for the checkbox as it is now.
+  const plan = bundle.isStale ? undefined : bundle.value
+  const hasUnchanged = withUnchanged || Boolean(bundle.args?.[1] || bundle.value?.unchanged)
+  const canSave = !outcome.isBusy && (format !== 'bundle' || plan !== undefined)
 
   async function save(): Promise<void> {
     if (!canSave) return
@@ -140,7 +144,17 @@ export function ExportDialog(): ReactNode {
           ))}
         </fieldset>
         {format === 'bundle' ? (
-          <BundleFacts plan={bundle.value} error={bundle.error} />
+          <>
+            {hasUnchanged && (
+              <fieldset>
+                <legend>Content</legend>
+                <Tick isOn={withUnchanged} onChange={setWithUnchanged}>
+                  Include the project’s unchanged files, but never ignored ones
+                </Tick>
+              </fieldset>
+            )}
+            <BundleFacts plan={plan} error={bundle.isStale ? undefined : bundle.error} />
+          </>
         ) : (
           <ContentChoices
             open={open}

@@ -54,7 +54,7 @@ function ChangeDetails({ entry, info }: Props & { info: HistoryInfo }): ReactNod
       {!list ? (
         <Pending error={error} />
       ) : file ? (
-        <FileSection history={info} scope={scope} file={file} layout={layout} />
+        <FileSection key={file.path} history={info} scope={scope} file={file} layout={layout} />
       ) : (
         <ChangeWithoutDiff entry={entry} info={info} />
       )}

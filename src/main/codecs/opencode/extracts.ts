@@ -3,7 +3,7 @@
 import { join } from 'node:path'
 import { pacer } from '../../io/pacing.ts'
 import { type Extract, linesAt } from '../../storage/extract.ts'
-import { looseExtract } from '../../storage/git/extracts.ts'
+import { snapshotExtract } from '../../storage/git/extracts.ts'
 import { readInPlace } from '../../storage/sqlite/in-place.ts'
 import { gitdirInCopies, Repositories, treesIn } from './files/repositories.ts'
 import { sessionRows } from './layouts/session-rows.ts'
@@ -36,7 +36,7 @@ export async function extractsOf(refs: readonly SessionRef[]): Promise<Extract[]
         const seen = seenByRoot.get(root) ?? new Set()
         seenByRoot.set(root, seen)
         for (const reached of objects.below(hash, seen, false)) {
-          extracts.push(looseExtract(gitdir, objects, reached))
+          extracts.push(snapshotExtract(gitdir, objects, reached))
           await pace()
         }
       }

@@ -17,6 +17,7 @@ export const opencode: Codec<SessionRef> = {
   restamp: async (ref) => restamp(ref),
   filesOf,
   extractsOf: async (refs) => (await import('./extracts.ts')).extractsOf(refs),
+  redactedFilesOf: async (refs, isWithheld) => (await import('./redaction.ts')).redactedFilesOf(refs, isWithheld),
   retentionOf: ({ layout }) => (layout === '2.x' ? null : { days: 7, onlyFiles: true }),
   whyNoPutBack: ({ layout }) =>
     layout === 'json'

@@ -8,6 +8,8 @@ import { saveFile } from '../../restore/index.ts'
 import { changeSetOf, changesIn, listedSet, listOf, pairIn } from '../../review/changes/change-set.ts'
 import { printed } from '../../review/changes/printed.ts'
 import { storePaths } from '../../review/restoring.ts'
+import { withIgnoredMarked } from '../../review/sharing/marking.ts'
+import { SharingRule } from '../../review/sharing/rule.ts'
 import type { CostlyWork } from './costly-work.ts'
 import type { OpenHistories } from './open-histories.ts'
 
@@ -29,7 +31,7 @@ export function changeCalls(library: Library, histories: OpenHistories, costlyWo
         await files.recordOpenCall()
         const set = await listedSet(files, scope, true)
         const first = await mapPaced(set.pairs.slice(0, FILES_AT_ONCE), (pair) => changesIn(pair, false))
-        return { ...(await listOf(set)), first }
+        return { ...(await withIgnoredMarked(await listOf(set), files, library.options.host)), first }
       }),
     fileChanges: async (key, scope, path, insist) =>
       changesIn(pairIn(await listedSet(await filesOf(key), scope, false), path), insist),
@@ -53,9 +55,11 @@ export function changeCalls(library: Library, histories: OpenHistories, costlyWo
     },
     async savePatchTo(key, scope, path) {
       const files = await filesOf(key)
-      const { patch, comments } = await printed(await changeSetOf(files, scope), files.root, false)
+      const rule = await SharingRule.of(files, library.options.host)
+      const { patch, comments, withheld } = await printed(await changeSetOf(files, scope), files.root, false, rule)
+      const leftOut = withheld.map((note) => `# ${note.replace(/[\r\n]/g, ' ')}\n`).join('')
       await saveFile(path, await storePaths(library), async (write) =>
-        write(Buffer.concat([patch, Buffer.from(comments)])),
+        write(Buffer.concat([patch, Buffer.from(comments + leftOut)])),
       )
     },
   }

@@ -88,10 +88,10 @@ export function keepCalls(watched: WatchedLibrary, tasks: Tasks): KeepCalls {
       pendingForget = undefined
       await backgroundWork.enqueue(apply)
     },
-    planBundle: (key) =>
+    planBundle: (key, withUnchanged) =>
       withProgress('export', 'Looking for secrets', async (progress) => {
         const { prepareBundle } = await import('../../keep/bundling.ts')
-        bundle = [key, await prepareBundle(library, watched.listed(key), progress)]
+        bundle = [key, await prepareBundle(library, watched.listed(key), { ...progress, withUnchanged })]
         return bundle[1].plan
       }),
     saveBundleTo: (key, path) =>

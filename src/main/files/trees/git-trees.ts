@@ -64,6 +64,10 @@ export class GitTrees implements TreeStore {
     return this.#present.has(hash)
   }
 
+  whyMissing(hash: string): string | undefined {
+    return this.#objects.whyLeftOut(hash)
+  }
+
   read(hash: string): Buffer {
     return this.#objects.read(hash, 'blob')
   }

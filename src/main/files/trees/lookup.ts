@@ -23,7 +23,7 @@ export function whyLost(lookup: PresentLookup): string | undefined {
   const { store } = lookup.tree
   const { oid } = lookup.entry
   if (conversionOf(lookup) === 'content') return FILTERED
-  return store.whyLeftOut?.(oid) ?? (store.has(oid) ? undefined : GONE)
+  return store.whyLeftOut?.(oid) ?? (store.has(oid) ? undefined : (store.whyMissing?.(oid) ?? GONE))
 }
 
 /** Encodes `text` with each usual BOM and line ending, and returns the bytes that have the entry's hash, if any. */

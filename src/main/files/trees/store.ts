@@ -24,6 +24,10 @@ export interface TreeStore {
   whyLeftOut?(hash: string): string | undefined
   /** For such a store: the subfolders of a folder that it names without their content, such as the ignored ones. */
   foldersLeftOut?(hash: string): ReadonlySet<string>
+  /** Why a blob that `has` denies is missing, where that is known. */
+  whyMissing?(hash: string): string | undefined
+  /** Whether the subfolder `name` of the folder with this hash was not recorded because it was ignored. */
+  skipsAsIgnored?(hash: string, name: string): boolean
   /** How the stored bytes may differ from the file's. */
   conversionOf(tree: string, route: string): Conversion | undefined
 }

@@ -108,6 +108,13 @@ export class Trees {
     return changed
   }
 
+  /** As `changedAround`, but only the paths, and only those that are known to differ. */
+  differingAround(from: number, to: number): string[] {
+    return this.#all.flatMap((series) =>
+      series.changedAt.slice(series.indexAt(from) + 1, series.indexAt(to - 1) + 2).flat(),
+    )
+  }
+
   /** Whether any tree can be read, at least in part. */
   get hasReadableTree(): boolean {
     return this.#all.some(({ trees }) => trees.some(({ store, hash }) => store.folder(hash)))

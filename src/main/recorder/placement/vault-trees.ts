@@ -11,8 +11,8 @@ const CACHED_ENTRIES = 400_000
 
 interface Listing {
   folder: Folder
-  /** The names of the folders that were not entered. */
-  skipped: ReadonlySet<string>
+  /** Why each folder that was not entered was skipped, by name. */
+  skipped: ReadonlyMap<string, Omission>
 }
 
 /** A file that is left out has a placeholder instead of a hash, which changes when the file does. */
@@ -21,7 +21,10 @@ function entryOf(item: Item): TreeEntry[] {
   const plain = { name, executable: false }
   if (kind === 'folder left out') return []
   if (kind === 'folder') return [{ ...plain, kind: 'tree', oid: item[2] }]
-  if (kind === 'file left out') return [{ ...plain, kind: 'file', oid: `${item[2]}:${item[3]}` }]
+  if (kind === 'file left out') {
+    const isPrivate = item[2] === 'private' || item[2] === 'withheld'
+    return [{ ...plain, kind: 'file', oid: `${item[2]}:${item[3]}`, isPrivate }]
+  }
   if (kind === 'link') return [{ ...plain, kind: 'symlink', oid: item[2] }]
   const mode = item[3]
   return [{ name, kind: 'file', oid: item[2], executable: (mode & 0o100) !== 0, mode, isPrivate: kind === 'ignored' }]
@@ -73,7 +76,11 @@ export class VaultTrees implements TreeStore {
   }
 
   foldersLeftOut(hash: string): ReadonlySet<string> {
-    return this.#listing(hash)?.skipped ?? new Set()
+    return new Set(this.#listing(hash)?.skipped.keys())
+  }
+
+  skipsAsIgnored(hash: string, name: string): boolean {
+    return this.#listing(hash)?.skipped.get(name) === 'ignored'
   }
 
   conversionOf(): undefined {
@@ -86,7 +93,7 @@ export class VaultTrees implements TreeStore {
     try {
       const items = decodeFolder(this.read(hash))
       const folder = new Map(items.flatMap(entryOf).map((entry) => [entry.name, entry]))
-      const skipped = new Set(items.flatMap(([name, kind]) => (kind === 'folder left out' ? name : [])))
+      const skipped = new Map(items.flatMap((item) => (item[1] === 'folder left out' ? [[item[0], item[2]]] : [])))
       this.#listings.set(hash, { folder, skipped })
       return { folder, skipped }
     } catch (error) {

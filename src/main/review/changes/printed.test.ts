@@ -6,6 +6,7 @@ import { factsOf, fixtureNames, refsIn, unpack } from '../../testing/fixtures.ts
 import { filesOf } from '../../testing/states.ts'
 import { isPureRename } from '../files/pair-notes.ts'
 import { isOutside } from '../files/patch.ts'
+import { noRules } from '../sharing/testing/rules.ts'
 import { changeSetOf } from './change-set.ts'
 import { printed } from './printed.ts'
 
@@ -15,7 +16,7 @@ const someFile = (path) => ({ path, kind: 'file', mode: null, read: async () => 
 /** False where there is no patch to apply. */
 async function expectAccepted(subject, scope) {
   const set = await changeSetOf(subject, scope)
-  const { patch, comments, files } = await printed(set, null, true)
+  const { patch, comments, files } = await printed(set, null, true, noRules())
   if (patch.length === 0) return false
   const isInPatch = ({ path, missing, doer }) => !isOutside(path) && !missing && !/outside|other|git/.test(doer ?? '')
   const held = set.pairs.filter((_, index) => isInPatch(files[index]))

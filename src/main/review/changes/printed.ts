@@ -8,6 +8,7 @@ import { whyFolderIsNeeded } from '../../restore/index.ts'
 import { diskSnapshot, formedLike } from '../files/disk.ts'
 import { authorNotes, isHarness } from '../files/pair-notes.ts'
 import { patchOf } from '../files/patch.ts'
+import { type SharingRule, WITHHELD } from '../sharing/rule.ts'
 import { type ChangeSet, changesIn, listOf } from './change-set.ts'
 
 const SIGNS: Record<DiffLine['type'], string> = { added: '+', removed: '-', context: ' ', gap: '@@ ' }
@@ -19,6 +20,8 @@ export interface Printed {
   comments: string
   notes: string[]
   blindSpots: BlindSpot[]
+  /** Those of the notes that name a file whose content may not leave the machine. */
+  withheld: string[]
 }
 
 /** So that the patch applies to the project, line endings that the history does not know are those on disk. */
@@ -41,7 +44,12 @@ function commentsOn({ path, from, missing, calls = [] }: Printed['files'][number
   return ['', `${from === undefined ? '' : `${from} → `}${path}: ${missing}`, ...edits]
 }
 
-export async function printed(set: ChangeSet, root: string | null, withHarness: boolean): Promise<Printed> {
+export async function printed(
+  set: ChangeSet,
+  root: string | null,
+  withHarness: boolean,
+  rule: SharingRule,
+): Promise<Printed> {
   const isOnDisk = root !== null && whyFolderIsNeeded(root) === null
   const pairs = set.pairs
     .filter((pair) => withHarness || !isHarness(pair))
@@ -50,13 +58,16 @@ export async function printed(set: ChangeSet, root: string | null, withHarness: 
   const files: Printed['files'] = list.files
   for (const [index, pair] of pairs.entries()) {
     const file = files[index]
-    if (file && pair.unknown && file.missing) file.calls = (await changesIn(pair, false)).calls
+    if (!file || !pair.unknown || !file.missing) continue
+    const why = await rule.whyPairIsWithheld(pair)
+    if (why) file.missing = `${file.missing} ${WITHHELD[why]}`
+    else file.calls = (await changesIn(pair, false)).calls
   }
   // One file whose stored content is damaged must not hide the others.
   const unreadable = files.filter((file, index) => file.missing && !pairs[index]?.unknown)
   const byOthers = new Set(files.filter(isByOthers).map(({ path }) => path))
   const leftOut = new Set([...byOthers, ...unreadable.map(({ path }) => path)])
-  const { bytes, notes } = await patchOf(pairs.filter(({ path }) => !leftOut.has(path)))
+  const { bytes, notes, withheld } = await patchOf(pairs.filter(({ path }) => !leftOut.has(path)), rule)
   for (const pair of pairs) {
     const said = authorNotes(pair).join(' ')
     if (said) notes.push(`${pair.path}${byOthers.has(pair.path) ? ' is left out.' : ':'} ${said}`)
@@ -73,5 +84,6 @@ export async function printed(set: ChangeSet, root: string | null, withHarness: 
     comments: comments.map((line) => `${`# ${line}`.trimEnd()}\n`).join(''),
     notes,
     blindSpots: list.blindSpots,
+    withheld,
   }
 }

@@ -10,10 +10,6 @@ const PARTLY = 'Only part of this change is the agent’s.'
 
 export const isHarness = ({ before, after }: FilePair): boolean => Boolean((after ?? before)?.harness)
 
-/** A private file's content may be shown and restored locally, but is never written to a file that could be shared. */
-export const isPrivate = ({ before, after }: FilePair): boolean => Boolean(before?.isPrivate || after?.isPrivate)
-export const PRIVATE = 'It is an ignored file, whose recorded content is never exported.'
-
 /** Undefined where only the agent changed the file. */
 export function doerOf({ parts }: AuthoredPair): ChangedFile['doer'] {
   const others = parts.flatMap(({ author }) => (author === 'agent' ? [] : author))

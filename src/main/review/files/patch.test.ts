@@ -9,6 +9,7 @@ import { sha256 } from '../../io/files.ts'
 import { propertyRuns } from '../../testing/codec-suite.ts'
 import { factsOf, refsIn, unpack } from '../../testing/fixtures.ts'
 import { filesOf } from '../../testing/states.ts'
+import { noRules } from '../sharing/testing/rules.ts'
 import { patchBetween, patchOf } from './patch.ts'
 import { snapshotAt } from './snapshots.ts'
 
@@ -85,7 +86,7 @@ function snapshotOf(entries) {
 }
 
 async function expectRoundTrip(before, after) {
-  const { bytes } = await patchOf(await pairUp(before, after))
+  const { bytes } = await patchOf(await pairUp(before, after), noRules())
   await expectApplies(bytes, before.files, after.files)
 }
 
@@ -125,7 +126,7 @@ test.each(['claude-edits', 'claude-branches', 'lernie-shop', 'lernie-compaction'
       const [from, to] = [a, b].map((at) => moments[at % moments.length])
       const before = await snapshotAt(files, from)
       const after = await snapshotAt(files, to)
-      const patch = await patchBetween(files, from, to, true)
+      const patch = await patchBetween(files, from, to, true, noRules())
       const pairs = await pairUp(before, after)
       await expectApplies(
         patch.bytes,
@@ -142,6 +143,9 @@ test.each(['claude-edits', 'claude-branches', 'lernie-shop', 'lernie-compaction'
 test('a path that leaves the project is a note, never part of the patch', async () => {
   const content = { kind: 'file', bytes: Buffer.from('x'), mode: null }
   const paths = ['../up', '/etc/motd', 'C:\\notes.txt', 'a/../../up']
-  const { bytes, notes } = await patchOf(await pairUp(snapshotOf([]), snapshotOf(paths.map((path) => [path, content]))))
+  const { bytes, notes } = await patchOf(
+    await pairUp(snapshotOf([]), snapshotOf(paths.map((path) => [path, content]))),
+    noRules(),
+  )
   expect([bytes.length, notes]).toEqual([0, paths.map((path) => `${path} changed too, but lies outside the project.`)])
 })

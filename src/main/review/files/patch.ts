@@ -8,8 +8,9 @@ import type { FileHistory } from '../../files/file-history.ts'
 import { type FilePair, pairUp } from '../../files/pairs.ts'
 import type { SnapshotFile } from '../../files/snapshot.ts'
 import { existing, isExecutable } from '../../files/snapshot.ts'
+import { type SharingRule, WITHHELD } from '../sharing/rule.ts'
 import { bytesOf, isBinary } from './content.ts'
-import { isHarness, isPrivate, isPureRename, notesOn, PRIVATE } from './pair-notes.ts'
+import { isHarness, isPureRename, notesOn } from './pair-notes.ts'
 import { requiredSnapshot } from './snapshots.ts'
 
 const BASE85 = '0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%&()*+-;<=>?@^_`{|}~'
@@ -97,15 +98,23 @@ export interface Patch {
   /** The pairs that the patch contains. */
   changed: FilePair[]
   notes: string[]
+  /** Those of the notes that name a file whose content may not leave the machine. */
+  withheld: string[]
 }
 
 export function isOutside(path: string): boolean {
   return win32.isAbsolute(path) || posix.normalize(path).startsWith('../')
 }
 
-export async function patchOf(pairs: readonly FilePair[]): Promise<Patch> {
+export async function patchOf(pairs: readonly FilePair[], rule: SharingRule): Promise<Patch> {
   const known = pairs.filter((pair) => pair.change && (!pair.unknown || isPureRename(pair)))
-  const changed = known.filter((pair) => !isOutside(pair.path) && !isPrivate(pair))
+  const changed: FilePair[] = []
+  const withheld: string[] = []
+  for (const pair of known.filter(({ path }) => !isOutside(path))) {
+    const why = await rule.whyPairIsWithheld(pair)
+    if (why) withheld.push(`${pair.path} is left out. ${WITHHELD[why]}`)
+    else changed.push(pair)
+  }
   const parts: Buffer[] = []
   for (const { path, from = path, before, after, unknown } of changed) {
     const lines = unknown
@@ -116,8 +125,7 @@ export async function patchOf(pairs: readonly FilePair[]): Promise<Patch> {
   const outside = known
     .filter(({ path }) => isOutside(path))
     .map(({ path }) => `${path} changed too, but lies outside the project.`)
-  const withheld = known.filter(isPrivate).map(({ path }) => `${path} is left out. ${PRIVATE}`)
-  return { bytes: Buffer.concat(parts), changed, notes: [...notesOn(pairs), ...outside, ...withheld] }
+  return { bytes: Buffer.concat(parts), changed, withheld, notes: [...notesOn(pairs), ...outside, ...withheld] }
 }
 
 export async function patchBetween(
@@ -125,7 +133,11 @@ export async function patchBetween(
   from: string,
   to: string,
   withHarness: boolean,
+  rule: SharingRule,
 ): Promise<Patch> {
   const pairs = await pairUp(await requiredSnapshot(history, from), await requiredSnapshot(history, to))
-  return patchOf(pairs.filter((pair) => withHarness || !isHarness(pair)))
+  return patchOf(
+    pairs.filter((pair) => withHarness || !isHarness(pair)),
+    rule,
+  )
 }

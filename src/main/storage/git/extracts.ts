@@ -27,3 +27,12 @@ export function looseExtract(
   }
   return { path, make, stamp: oid, isPrunable: true }
 }
+
+/** As `looseExtract`, for an object in a snapshot of the user's project. */
+export function snapshotExtract(
+  gitdir: string,
+  objects: ShadowObjects,
+  object: Pick<Reached, 'oid' | 'type'>,
+): Extract {
+  return { ...looseExtract(gitdir, objects, object), projectBlob: object.type === 'blob' ? object.oid : undefined }
+}

@@ -1,10 +1,12 @@
 // The objects of a tool's snapshot repositories. Any copy of an object is the right one, since its hash is checked.
 import { join, resolve } from 'node:path'
 import { Refusal } from '../../../shared/errors.ts'
+import { LEFT_OUT_OF_BUNDLE, type LeftOutOfBundle } from '../../../shared/keeping.ts'
 import { firstBytes, isFolder, pathInside, toText } from '../../io/files.ts'
 import { mountOf } from '../../io/mounts.ts'
 import { runToEnd } from '../../io/pacing.ts'
 import { type ObjectFolder, objectFolder } from './folder.ts'
+import { leftOutAt } from './left-out.ts'
 import type { GitObject } from './object.ts'
 import { checkOid, MissingObject, unreadableObject, verified } from './objects.ts'
 import { isOid } from './refs.ts'
@@ -35,9 +37,12 @@ export interface Reached {
 
 export class ShadowObjects {
   readonly #folders: readonly ObjectFolder[]
+  readonly #root: string
+  #leftOut: Map<string, LeftOutOfBundle> | undefined
 
   /** `gitdirs` are routes from `root`. `borrowed` are whole paths, from `alternatesOf`. */
   constructor(root: string, gitdirs: readonly string[], borrowed: readonly string[] = []) {
+    this.#root = root
     this.#folders = [
       ...gitdirs.map((gitdir) => objectFolder(root, join(gitdir, 'objects'))),
       ...borrowed.map((folder) => objectFolder(folder, '')),
@@ -47,6 +52,13 @@ export class ShadowObjects {
   has(oid: string): boolean {
     if (!isOid(oid)) return false
     return this.#folders.some((folder) => folder.isPacked(oid)) || this.#folders.some((folder) => folder.has(oid))
+  }
+
+  /** For a blob that a bundle leaves out on purpose, a sentence that says so. */
+  whyLeftOut(oid: string): string | undefined {
+    this.#leftOut ??= leftOutAt(this.#root)
+    const why = this.#leftOut.get(oid)
+    return why && LEFT_OUT_OF_BUNDLE[why]
   }
 
   filesOf(oid: string): string[] {

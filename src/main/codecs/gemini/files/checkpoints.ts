@@ -12,7 +12,7 @@ import { resolvePath, shownPath } from '../../../history/paths.ts'
 import { filesAt, isFolder, stampOf } from '../../../io/files.ts'
 import { StampCache } from '../../../io/stamp-cache.ts'
 import { type Extract, linesAt } from '../../../storage/extract.ts'
-import { looseExtract } from '../../../storage/git/extracts.ts'
+import { snapshotExtract } from '../../../storage/git/extracts.ts'
 import { folderSource } from '../../../storage/git/folder.ts'
 import { objectFilesBehind } from '../../../storage/git/reachable.ts'
 import { repositoryRef } from '../../../storage/git/refs.ts'
@@ -226,6 +226,6 @@ export async function checkpointExtracts(transcript: Transcript): Promise<Extrac
   return [
     ...own.flatMap(({ index }) => (index ? { path: index.path, isPrunable: true } : [])),
     ...commits.slice(0, 1).map(({ oid }) => linesAt(join(folder, BRANCH), [oid])),
-    ...reached.map((object) => looseExtract(folder, objects, object)),
+    ...reached.map((object) => snapshotExtract(folder, objects, object)),
   ]
 }

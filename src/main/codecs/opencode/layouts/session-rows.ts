@@ -1,4 +1,5 @@
 // Extracts the rows of some sessions, with only the columns that Backtrail reads.
+import { toText } from '../../../io/files.ts'
 import type { InPlace, Row } from '../../../storage/sqlite/in-place.ts'
 import { RowExtract } from '../../../storage/sqlite/row-extracts.ts'
 import type { SessionRef } from '../records.ts'
@@ -29,16 +30,32 @@ function withoutCookies(row: Row): Row {
   return { ...row, data: Buffer.from(bytes.toString('latin1').replace(RESPONSE_HEADERS, '$1"left out"'), 'latin1') }
 }
 
-export function sessionRows(tables: InPlace, refs: readonly SessionRef[]): Buffer {
+/** Rewrites the JSON of a message, and that of a session's `revert` column. */
+export type Redaction = Record<'message' | 'revert', (json: string) => string>
+
+function rewritten(cell: unknown, rewrite: (json: string) => string): unknown {
+  const text = cell instanceof Uint8Array ? toText(cell) : cell
+  if (typeof text !== 'string') return cell
+  const result = rewrite(text)
+  return result === text ? cell : result
+}
+
+export function sessionRows(tables: InPlace, refs: readonly SessionRef[], redaction?: Redaction): Buffer {
   const layouts = layoutsIn(tables).filter((layout) => refs.some((ref) => ref.layout === layout))
   const columns = Object.fromEntries(layouts.flatMap((layout) => columnsOf(tables, layout)))
   const extract = new RowExtract(columns)
+  function redacted(table: string, row: Row): Record<string, unknown> {
+    if (!redaction) return row
+    const isMessage = layouts.some((layout) => TABLES[layout].messages === table)
+    const data = isMessage ? rewritten(row.data, redaction.message) : row.data
+    return { ...row, data, revert: rewritten(row.revert, redaction.revert) }
+  }
   const take = (table: string, key: string, value: string, order = key): void => {
     const terms = columns[table]?.map((name) => (name === 'data' ? 'CAST(data AS BLOB) AS data' : name))
     for (const row of terms
       ? tables.all(`SELECT ${terms.join()} FROM ${table} WHERE ${key} = ? ORDER BY ${order}`, value)
       : [])
-      extract.add(table, withoutCookies(row))
+      extract.add(table, redacted(table, withoutCookies(row)))
   }
   const sessions = layouts.flatMap((layout) =>
     refs.filter((ref) => ref.layout === layout).map(({ id }) => ({ layout, id })),

@@ -3,6 +3,7 @@ import { execFileSync, spawnSync } from 'node:child_process'
 import fs from 'node:fs'
 import { dirname, join } from 'node:path'
 import { createPatch } from 'diff'
+import { oidOf } from '../../../storage/git/object.ts'
 import { scratchFolder } from '../../../testing/environment.ts'
 import { put } from '../../claude-code/testing/transcripts.ts'
 import { gitdirInCopies } from '../files/repositories.ts'
@@ -134,7 +135,13 @@ export function openCodeProject(files, { hasSnapshots = true } = {}) {
     home,
     root,
     session,
+    database,
     calls: callsIn(root),
+    /** Deletes a blob from the snapshot repository, as when it was borrowed from a project that is gone. */
+    dropBlob(text) {
+      const oid = oidOf({ type: 'blob', content: Buffer.from(text) })
+      fs.rmSync(join(gitdir, 'objects', oid.slice(0, 2), oid.slice(2)))
+    },
     undoFrom: (id, messageID) =>
       database.prepare('UPDATE session SET revert = ? WHERE id = ?').run(JSON.stringify({ messageID }), id),
     byHand: (command) => execFileSync('sh', ['-c', command], { cwd: root, stdio: 'pipe' }),
