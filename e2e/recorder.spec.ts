@@ -84,3 +84,30 @@ test('the window repairs the launcher, and Home and the history say that no snap
   await expect(w.page.getByText(/took no snapshots of this history/)).toContainText('could not start Backtrail')
   await w.page.screenshot({ path: info.outputPath('history.png') })
 })
+
+test('an ignored file’s diff starts folded, and a bundle holds unchanged files only when asked', async ({
+  start,
+  folder,
+}, info) => {
+  const files = { '.gitignore': '.env\n', '.env': 'WORD=swordfish\n', 'app.js': 'listen(1)\n', 'plan.md': '# Plan\n' }
+  const session = recordedSession(files, { folder })
+  await session.prompt('ask', 'Change the port')
+  await session.bash('port', 'echo PORT=2 >> .env && echo "listen(2)" > app.js')
+  await session.say('done')
+  const w = await start([session.finish()])
+  await w.tab(/Changes/)
+  const ignored = w.page.getByRole('article', { name: '.env' })
+  await expect(w.page.getByRole('article', { name: 'app.js' })).toContainText('listen(2)')
+  await expect(ignored).not.toContainText('swordfish')
+  await w.page.screenshot({ path: info.outputPath('folded.png') })
+  await ignored.getByRole('button', { name: 'Show diff' }).click()
+  await expect(ignored).toContainText('swordfish')
+
+  await w.press('ControlOrMeta+E')
+  await w.page.getByRole('radio', { name: /Bundle/ }).click()
+  await expect(w.dialog).toContainText('2 files that the history did not change')
+  await w.page.screenshot({ path: info.outputPath('bundle.png') })
+  await w.dialog.getByRole('checkbox', { name: /unchanged files/ }).check()
+  await expect(w.dialog).toContainText('1 private file')
+  await expect(w.dialog).not.toContainText('did not change')
+})

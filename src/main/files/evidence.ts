@@ -10,11 +10,13 @@ export interface FileEvidence {
   trees: readonly TreeSnapshot[]
   /** The events of each file that a call names. */
   files: readonly { path: string; events: readonly DatedFileEvent[] }[]
+  /** The files and folders that a call moved, or probably did. */
+  moves: readonly { from: string; to: string }[]
   /** The `pathKey` of each file that changed while the history ran, even if it changed back. */
   changed: readonly string[]
 }
 
-export const NO_EVIDENCE: FileEvidence = { trees: [], files: [], changed: [] }
+export const NO_EVIDENCE: FileEvidence = { trees: [], files: [], moves: [], changed: [] }
 
 const isWrite = (event: DatedFileEvent): boolean =>
   event.type === 'change' || (event.type === 'content' && Boolean(event.isRemoval || event.keeps))
@@ -22,9 +24,11 @@ const isWrite = (event: DatedFileEvent): boolean =>
 export async function evidenceOf({ log, family }: HistoryEvents): Promise<FileEvidence> {
   const { index } = log
   await index.trees.ready()
-  const trees = log.batches
-    .flatMap(({ initialEvents = [], events = [] }) => [...initialEvents, ...events])
-    .filter((event) => event.type === 'tree')
+  const all = log.batches.flatMap(({ initialEvents = [], events = [] }) => [...initialEvents, ...events])
+  const trees = all.filter((event) => event.type === 'tree')
+  const moves = all.flatMap((event) =>
+    'movedFrom' in event && event.movedFrom ? { from: event.movedFrom, to: event.path } : [],
+  )
   const files = [...index.files].map(([key, { path }]) => ({ path, events: index.eventsOf(key) }))
   const written = files.filter(({ events }) =>
     events.some((event) => isWrite(event) && family.has(event.by.actor ?? '')),
@@ -32,5 +36,5 @@ export async function evidenceOf({ log, family }: HistoryEvents): Promise<FileEv
   const spans = [...family].flatMap((member) => log.spanOf(member) ?? [])
   const span = spans.length > 0 ? spans.reduce(joinSpans) : undefined
   const differing = span ? index.trees.differingAround(span.before, span.after) : []
-  return { trees, files, changed: [...written.map(({ path }) => path), ...differing].map(pathKey) }
+  return { trees, files, moves, changed: [...written.map(({ path }) => path), ...differing].map(pathKey) }
 }

@@ -49,7 +49,7 @@ export class BundleContent {
     const trees = [...recorded, ...all.flatMap((evidence) => evidence.trees)]
     // Relatives usually share one event log, and so repeat each other's files.
     const files = new Map(all.toReversed().flatMap((each) => each.files.map((file) => [file.path, file] as const)))
-    const evidence = { trees, files: [...files.values()], changed: [] }
+    const evidence = { trees, files: [...files.values()], moves: all.flatMap(({ moves }) => moves), changed: [] }
     return new BundleContent(new SharingRule(project, evidence, host), withUnchanged ? null : changed)
   }
 

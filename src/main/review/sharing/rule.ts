@@ -61,6 +61,7 @@ export class SharingRule {
   readonly #evidence: FileEvidence
   readonly #ignored: IgnoredPaths
   readonly #events: Map<string, readonly DatedFileEvent[]>
+  readonly #movesTo: Map<string, FileEvidence['moves']>
   readonly #isPrivate = new Map<string, boolean>()
   readonly #pace = pacer()
   #known: Promise<KnownContent> | undefined
@@ -70,6 +71,7 @@ export class SharingRule {
     this.#host = host
     this.#evidence = evidence
     this.#ignored = new IgnoredPaths(project, evidence.trees, host)
+    this.#movesTo = Map.groupBy(evidence.moves, ({ to }) => pathKey(to))
     this.#events = new Map(evidence.files.map(({ path, events }) => [pathKey(path), events]))
   }
 
@@ -165,9 +167,7 @@ export class SharingRule {
   /** A file comes along when its folder is moved. */
   #sourcesOfMovesTo(path: string): string[] {
     return selfAndFolders(path).flatMap((target) =>
-      (this.#events.get(pathKey(target)) ?? []).flatMap((event) =>
-        event.type === 'change' && event.movedFrom ? event.movedFrom + path.slice(target.length) : [],
-      ),
+      (this.#movesTo.get(pathKey(target)) ?? []).map(({ from }) => from + path.slice(target.length)),
     )
   }
 

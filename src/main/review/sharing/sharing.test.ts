@@ -229,12 +229,14 @@ describe.each([
 })
 
 test('a kept copy holds everything, and what is made from it does not', async () => {
-  const history = openCode({ '.env': ENV }, [CHANGE, 'echo .env > .gitignore'])
-  await (await history.engine.keeping()).keep(history.id, history.paths)
-  for (const folder of [history.project.home, history.project.root]) fs.rmSync(folder, { recursive: true })
-  const { files } = await history.engine.open(history.id)
+  const { id, paths, project } = openCode({ '.env': ENV }, [CHANGE, 'echo .env > .gitignore'])
+  const state = scratchFolder()
+  await (await newEngine(undefined, undefined, state).keeping()).keep(id, paths)
+  for (const folder of [project.home, project.root]) fs.rmSync(folder, { recursive: true })
+  const engine = newEngine(undefined, undefined, state)
+  const { files } = await engine.open(id)
   expect(String(await (await files.at('start', '.env')).files[0].read())).toBe(ENV)
-  await expectRuleHolds({ ...history, paths: undefined })
+  await expectRuleHolds({ engine, id })
 })
 
 describe('OpenCode’s trees hand on nothing of', () => {
