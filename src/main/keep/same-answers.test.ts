@@ -6,6 +6,19 @@ import { scratchFolder } from '../testing/environment.ts'
 import { factsOf, fingerprint, fixtureNames, unpack } from '../testing/fixtures.ts'
 import { answersOf } from './testing/answers.ts'
 
+/** Files that OpenCode's trees hold, and that git ignores at some moment. A bundle has only their names. */
+const IGNORED = ['gen/out.js', 'kept.log']
+
+function withoutIgnored(answers) {
+  const isKept = (line) => !IGNORED.some((path) => line.startsWith(`# ${path}: `))
+  const sorted = Object.values(answers).sort((a, b) => a.entry.id.localeCompare(b.entry.id))
+  return sorted.map(({ files, changes, ...rest }) => ({
+    ...rest,
+    files: files.filter(([, path]) => !IGNORED.includes(path)),
+    changes: Array.isArray(changes) ? changes.map((text) => text.split('\n').filter(isKept)) : changes,
+  }))
+}
+
 describe.each(fixtureNames())('%s', (name) => {
   test('gives the same answers from the vault and from bundles, once its store has gone', async () => {
     const root = unpack(name)
@@ -30,6 +43,6 @@ describe.each(fixtureNames())('%s', (name) => {
     const later = newEngine(undefined, undefined, home)
     expect(await answersOf(later, undefined)).toEqual(expected)
     expect((await later.list(undefined)).filter(({ kept }) => !kept)).toEqual([])
-    expect(await answersOf(newEngine(), bundles)).toEqual(expected)
+    expect(withoutIgnored(await answersOf(newEngine(), bundles))).toEqual(withoutIgnored(expected))
   })
 })

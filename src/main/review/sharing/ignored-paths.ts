@@ -65,9 +65,9 @@ class RootStates {
     const entryIn = ({ store, hash }: FolderState) => (hash ? store?.folder(hash)?.get(name) : undefined)
     const holders = states.filter((state) => entryIn(state))
     return states.some((state) => {
-      const { store, rules, isSkipped, lostRules } = state
+      const { store, hash, rules, isSkipped, lostRules } = state
       const entry = entryIn(state)
-      if (entry?.isPrivate || isSkipped) return true
+      if (entry?.isPrivate || isSkipped || (hash && store?.skipsAsIgnored?.(hash, name))) return true
       // Git never ignores a tracked file. But only today's index is known, and a file that a snapshot lacks was not
       // tracked then.
       const cameLater = store !== null && !entry && holders.length > 0
