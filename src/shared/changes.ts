@@ -80,6 +80,10 @@ export interface RevertTarget {
 
 export const isAgents = ({ doer }: Pick<ChangedFile, 'doer'>): boolean => doer === undefined || doer === 'both'
 
+/** The agent surely had no part in the change, so a patch or an export only names the file. */
+export const isByOthers = ({ doer }: Pick<ChangedFile, 'doer'>): boolean =>
+  doer === 'outside' || doer === 'other' || doer === 'git'
+
 export function countsOf(files: readonly ChangedFile[], blindSpots: readonly BlindSpot[] = []): ChangeCounts {
   const own = files.filter((file) => file.place !== 'harness' && isAgents(file))
   return {

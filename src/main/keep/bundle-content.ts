@@ -5,8 +5,9 @@ import { codecOf } from '../codecs/index.ts'
 import type { TreeSnapshot } from '../files/events.ts'
 import type { FileEvidence } from '../files/evidence.ts'
 import type { FileHistory } from '../files/file-history.ts'
-import { pathKey, resolvePath } from '../history/paths.ts'
+import { pathKey, resolvePath, shownPath } from '../history/paths.ts'
 import type { Host } from '../io/host.ts'
+import { isChangedBy } from '../review/sharing/changed-files.ts'
 import { SharingRule } from '../review/sharing/rule.ts'
 import { LEFT_OUT_ROUTE, leftOutAt, leftOutText } from '../storage/git/left-out.ts'
 import type { FileToCopy, GatheredFiles } from './gathering.ts'
@@ -18,13 +19,13 @@ export class BundleContent {
     outside: new Set(),
     unchanged: new Set(),
   }
+  /** It is asked by absolute paths. */
   readonly #rule: SharingRule
-  /** By `pathKey`. Null where the user asked for the unchanged files too. */
-  readonly #changed: ReadonlySet<string> | null
+  readonly #withUnchanged: boolean
 
-  private constructor(rule: SharingRule, changed: ReadonlySet<string> | null) {
+  private constructor(rule: SharingRule, withUnchanged: boolean) {
     this.#rule = rule
-    this.#changed = changed
+    this.#withUnchanged = withUnchanged
   }
 
   /** `histories` are those of a family, the ancestor first. `recorded` are all the snapshots of their recordings. */
@@ -50,7 +51,10 @@ export class BundleContent {
     // Relatives usually share one event log, and so repeat each other's files.
     const files = new Map(all.toReversed().flatMap((each) => each.files.map((file) => [file.path, file] as const)))
     const evidence = { trees, files: [...files.values()], moves: all.flatMap(({ moves }) => moves), changed: [] }
-    return new BundleContent(new SharingRule(project, evidence, host), withUnchanged ? null : changed)
+    // Finding a change's author is slow, so it is tried only for the few files that changed at all.
+    const isChanged = async (path: string): Promise<boolean> =>
+      ancestor !== undefined && changed.has(pathKey(path)) && isChangedBy(ancestor, shownPath(project, path))
+    return new BundleContent(new SharingRule(project, evidence, host, isChanged), withUnchanged)
   }
 
   /** Why the recorded content of the file at this absolute path stays out, or undefined if it goes in. */
@@ -62,7 +66,7 @@ export class BundleContent {
 
   /** The gathered files without the tool's snapshots of what is left out, and with the list of those. */
   async filter({ originals, family }: GatheredFiles): Promise<FileToCopy[]> {
-    const isWithheld = async (path: string): Promise<boolean> => (await this.#rule.whyWithheld(path)) !== undefined
+    const isWithheld = async (path: string): Promise<boolean> => (await this.#reasonFor(path)) !== undefined
     const refs = family.map(({ ref }) => ref)
     const redacted = (await codecOf(family[0].ref).redactedFilesOf?.(refs, isWithheld)) ?? []
     const replacements = new Map(redacted.map((extract) => [extract.path, extract]))
@@ -84,7 +88,7 @@ export class BundleContent {
   async #reasonFor(path: string): Promise<LeftOutOfBundle | undefined> {
     if (this.#rule.isOutside(path)) return 'outside'
     if (this.#rule.isIgnored(path)) return 'withheld'
-    if (this.#changed && !this.#changed.has(pathKey(path))) return 'unchanged'
+    if (!this.#withUnchanged && !(await this.#rule.isChanged(path))) return 'unchanged'
     return (await this.#rule.whyWithheld(path)) && 'withheld'
   }
 

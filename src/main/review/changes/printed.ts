@@ -1,6 +1,7 @@
 // A change set as a patch, followed by what is known of the files that it cannot hold.
 import { type BlindSpot, describeBlindSpots } from '../../../shared/blind-spots.ts'
 import type { ChangedFile, StatedChange } from '../../../shared/changes.ts'
+import { isByOthers } from '../../../shared/changes.ts'
 import type { DiffLine } from '../../../shared/diff.ts'
 import type { AuthoredPair } from '../../files/authors/authors.ts'
 import { existing } from '../../files/snapshot.ts'
@@ -33,8 +34,6 @@ function likeDisk(pair: AuthoredPair, root: string): AuthoredPair {
   return { ...pair, before: before && formedLike(before, disk), after: after && formedLike(after, disk) }
 }
 
-const isByOthers = ({ doer }: ChangedFile): boolean => doer === 'outside' || doer === 'other' || doer === 'git'
-
 function commentsOn({ path, from, missing, calls = [] }: Printed['files'][number]): string[] {
   if (missing === undefined) return []
   const edits = calls.flatMap(({ label, lines }) => [
@@ -58,7 +57,7 @@ export async function printed(
   const files: Printed['files'] = list.files
   for (const [index, pair] of pairs.entries()) {
     const file = files[index]
-    if (!file || !pair.unknown || !file.missing) continue
+    if (!file || !pair.unknown || !file.missing || isByOthers(file)) continue
     const why = await rule.whyPairIsWithheld(pair)
     if (why) file.missing = `${file.missing} ${WITHHELD[why]}`
     else file.calls = (await changesIn(pair, false)).calls
@@ -67,7 +66,10 @@ export async function printed(
   const unreadable = files.filter((file, index) => file.missing && !pairs[index]?.unknown)
   const byOthers = new Set(files.filter(isByOthers).map(({ path }) => path))
   const leftOut = new Set([...byOthers, ...unreadable.map(({ path }) => path)])
-  const { bytes, notes, withheld } = await patchOf(pairs.filter(({ path }) => !leftOut.has(path)), rule)
+  const { bytes, notes, withheld } = await patchOf(
+    pairs.filter(({ path }) => !leftOut.has(path)),
+    rule,
+  )
   for (const pair of pairs) {
     const said = authorNotes(pair).join(' ')
     if (said) notes.push(`${pair.path}${byOthers.has(pair.path) ? ' is left out.' : ':'} ${said}`)

@@ -6,7 +6,9 @@
 //   echo PORT=2 >> staging.txt            withheld: the bytes differ now, but they still hold the secret
 //   mv staging.txt settings.txt           withheld: it has the bytes of staging.txt
 import { normalize, posix } from 'node:path'
+import { isByOthers } from '../../../shared/changes.ts'
 import { Refusal } from '../../../shared/errors.ts'
+import type { AuthoredPair } from '../../files/authors/authors.ts'
 import type { DatedFileEvent } from '../../files/events.ts'
 import type { FileEvidence } from '../../files/evidence.ts'
 import type { FileHistory } from '../../files/file-history.ts'
@@ -17,6 +19,8 @@ import { sha256 } from '../../io/files.ts'
 import type { Host } from '../../io/host.ts'
 import { pacer } from '../../io/pacing.ts'
 import { bytesOf } from '../files/content.ts'
+import { doerOf } from '../files/pair-notes.ts'
+import { isChangedBy } from './changed-files.ts'
 import { ignoredOnDisk } from './ignored-on-disk.ts'
 import { IgnoredPaths, isBelow, isLocal } from './ignored-paths.ts'
 import { bytesIn, type Content, TreeContents } from './tree-contents.ts'
@@ -25,6 +29,7 @@ export const WITHHELD = {
   ignored: 'It is an ignored file, whose recorded content is never exported.',
   copy: 'It has had the same content as an ignored file, so its recorded content is never exported.',
   outside: 'It lies outside the project, so its recorded content is never exported.',
+  unchanged: 'The history did not change it, so its recorded content is not exported.',
 } as const
 export type Withheld = keyof typeof WITHHELD
 
@@ -62,11 +67,20 @@ export class SharingRule {
   readonly #ignored: IgnoredPaths
   readonly #events: Map<string, readonly DatedFileEvent[]>
   readonly #movesTo: Map<string, FileEvidence['moves']>
+  readonly #findIfChanged: (path: string) => Promise<boolean>
+  readonly #changed = new Map<string, boolean>()
   readonly #isPrivate = new Map<string, boolean>()
   readonly #pace = pacer()
   #known: Promise<KnownContent> | undefined
 
-  constructor(project: string | null, evidence: FileEvidence, host: Host) {
+  /** `isChanged` tells whether the history changed a file, by its path as snapshots spell it. */
+  constructor(
+    project: string | null,
+    evidence: FileEvidence,
+    host: Host,
+    isChanged: (path: string) => Promise<boolean>,
+  ) {
+    this.#findIfChanged = isChanged
     this.#project = project === null ? null : resolvePath(null, project)
     this.#host = host
     this.#evidence = evidence
@@ -76,12 +90,18 @@ export class SharingRule {
   }
 
   static async of(history: FileHistory, host: Host): Promise<SharingRule> {
-    return new SharingRule(history.root, await history.evidence(), host)
+    return new SharingRule(history.root, await history.evidence(), host, (path) => isChangedBy(history, path))
   }
 
   /** `path` is absolute or relative to the project, here and below. This reads no content but that of ignore rules. */
   isIgnored(path: string): boolean {
     return this.#ignored.has(resolvePath(this.#project, path))
+  }
+
+  async isChanged(path: string): Promise<boolean> {
+    const isChanged = this.#changed.get(path) ?? (await this.#findIfChanged(path))
+    this.#changed.set(path, isChanged)
+    return isChanged
   }
 
   /** Why no version of the file may leave the machine, or undefined if they may. */
@@ -93,10 +113,12 @@ export class SharingRule {
   }
 
   /** As `whyWithheld`, for both names of the pair. Its two sides are checked too, since they may be derived. */
-  async whyPairIsWithheld({ path, from = path, before, after }: FilePair): Promise<Withheld | undefined> {
+  async whyPairIsWithheld(pair: FilePair | AuthoredPair): Promise<Withheld | undefined> {
+    const { path, from = path, before, after } = pair
     const why = (await this.whyWithheld(path)) ?? ((await this.whyWithheld(from)) && 'copy')
     if (why) return why
     if (before?.isPrivate || after?.isPrivate) return 'ignored'
+    if ('parts' in pair ? isByOthers({ doer: doerOf(pair) }) : !(await this.isChanged(path))) return 'unchanged'
     const known = await this.#knownContent()
     for (const file of [before, after]) {
       const bytes = await bytesOf(file).catch(() => null)

@@ -148,6 +148,21 @@ describe('a recording hands on nothing of', () => {
   })
 })
 
+test('a file that only a person changed meanwhile counts as unchanged', async () => {
+  const session = recordedSession(PROJECT)
+  await session.prompt('ask')
+  await session.bash('first', 'echo scratch > short-lived')
+  session.byHand('echo X >> docs/untouched.md && echo bystander > diary')
+  await session.bash('second', 'rm short-lived && sed -i s/1/2/ app.js')
+  await session.say('done')
+  session.finish()
+  const engine = newEngine(hostIn(session.host.home), undefined, session.state)
+  const { path } = await bundleOf({ engine, id: SESSION })
+  await expectRuleHolds({ engine, id: SESSION })
+  const { files } = await newEngine().open(SESSION, [path])
+  expect(String(await (await files.at(['first', 'after'], 'short-lived')).files[0].read())).toBe('scratch\n')
+})
+
 test('files that only look ignored are handed on', async () => {
   const files = { '.gitignore': '*.log\n!kept.log\ndist/\n', 'empty.log': '{}\n', 'tracked.md': 'one\n' }
   const commands = [
@@ -296,5 +311,5 @@ test('Gemini CLI’s checkpoints hand on only what changed and was never ignored
   await expectRuleHolds(history)
   const bundle = await bundleOf(history)
   expect(readBundle(bundle.path).manifest.files.filter(({ path }) => path.includes('/pack/'))).toEqual([])
-  await expectLeftOut(bundle, { '.env': WITHHELD, 'docs/untouched.md': UNCHANGED })
+  await expectLeftOut(bundle, { '.env': WITHHELD, '.gitignore': UNCHANGED, 'docs/untouched.md': UNCHANGED })
 })
