@@ -25,7 +25,6 @@ export async function evidenceOf({ log, family }: HistoryEvents): Promise<FileEv
   const { index } = log
   await index.trees.ready()
   const all = log.batches.flatMap(({ initialEvents = [], events = [] }) => [...initialEvents, ...events])
-  const trees = all.filter((event) => event.type === 'tree')
   const moves = all.flatMap((event) =>
     'movedFrom' in event && event.movedFrom ? { from: event.movedFrom, to: event.path } : [],
   )
@@ -36,5 +35,10 @@ export async function evidenceOf({ log, family }: HistoryEvents): Promise<FileEv
   const spans = [...family].flatMap((member) => log.spanOf(member) ?? [])
   const span = spans.length > 0 ? spans.reduce(joinSpans) : undefined
   const differing = span ? index.trees.differingAround(span.before, span.after) : []
-  return { trees, files, moves, changed: [...written.map(({ path }) => path), ...differing].map(pathKey) }
+  return {
+    trees: index.trees.withStale(),
+    files,
+    moves,
+    changed: [...written.map(({ path }) => path), ...differing].map(pathKey),
+  }
 }

@@ -16,6 +16,7 @@ export class Trees {
   lastTick = 0
   readonly #byFolder = new Map<string, TreeSeries>()
   readonly #all: TreeSeries[] = []
+  readonly #stale: DatedTree[] = []
   readonly #findStale: FindStale
   #compared: Promise<unknown> | undefined
 
@@ -43,6 +44,7 @@ export class Trees {
   /** A stale tree is treated as one that has been pruned, so the next tree's differences are not taken for one step's. */
   *#preparing(series: TreeSeries): Work<void> {
     const stale = new Set(yield* this.#findStale(series.trees))
+    for (const tree of stale) this.#stale.push(tree)
     for (const [index, tree] of series.trees.entries())
       if (stale.has(tree)) series.trees[index] = { ...tree, hash: UNREADABLE }
     yield* series.compareAll()
@@ -106,6 +108,11 @@ export class Trees {
       changed.to = Math.max(changed.to, series.trees[last]?.at ?? Infinity)
     }
     return changed
+  }
+
+  /** The trees of every series, and the stale ones, which still hold content. */
+  withStale(): DatedTree[] {
+    return [...this.#all.flatMap(({ trees }) => trees), ...this.#stale]
   }
 
   /** As `changedAround`, but only the paths, and only those that are known to differ. */

@@ -1,7 +1,6 @@
 // A change set as a patch, followed by what is known of the files that it cannot hold.
 import { type BlindSpot, describeBlindSpots } from '../../../shared/blind-spots.ts'
-import type { ChangedFile, StatedChange } from '../../../shared/changes.ts'
-import { isByOthers } from '../../../shared/changes.ts'
+import { type ChangedFile, isByOthers, type StatedChange } from '../../../shared/changes.ts'
 import type { DiffLine } from '../../../shared/diff.ts'
 import type { AuthoredPair } from '../../files/authors/authors.ts'
 import { existing } from '../../files/snapshot.ts'

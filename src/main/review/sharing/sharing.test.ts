@@ -168,10 +168,10 @@ test('files that only look ignored are handed on', async () => {
   const commands = [
     'echo "{}" > new.json',
     'echo negated > kept.log',
-    'echo built > page.html && mkdir dist && cp page.html dist',
+    'echo built > page.html',
     'echo two >> tracked.md',
   ]
-  const after = 'git add tracked.md && echo "*.md" >> .git/info/exclude'
+  const after = 'mkdir dist && cp page.html dist && git add tracked.md && echo "*.md" >> .git/info/exclude'
   const { engine } = await recorded(files, commands, { after })
   const { patch, withheld } = await engine.changes(await engine.open(SESSION), { of: 'history' }, false)
   expect(withheld).toEqual([])
