@@ -10,7 +10,7 @@ import { answersOf } from './testing/answers.ts'
 const IGNORED = ['gen/out.js', 'kept.log']
 
 function withoutIgnored(answers) {
-  const isKept = (line) => !IGNORED.some((path) => line.startsWith(`# ${path}: `))
+  const isKept = (line) => line !== '#' && !IGNORED.some((path) => line.startsWith(`# ${path}: `))
   const sorted = Object.values(answers).sort((a, b) => a.entry.id.localeCompare(b.entry.id))
   return sorted.map(({ files, changes, ...rest }) => ({
     ...rest,
