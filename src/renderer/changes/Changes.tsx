@@ -1,7 +1,7 @@
 // The net change of the history, a turn, a step or the range, laid out for review.
-import { Download, TriangleAlert, UserPen } from 'lucide-react'
+import { Download, TriangleAlert } from 'lucide-react'
 import { type ReactNode, useRef, useState } from 'react'
-import type { ChangedFile, ChangeList, Scope } from '../../shared/changes.ts'
+import { type ChangedFile, type ChangeList, isAgents, type Scope } from '../../shared/changes.ts'
 import { counted } from '../../shared/format.ts'
 import { showFailure, showStatus } from '../app/messages.ts'
 import { shortPath } from '../app/preferences.ts'
@@ -18,6 +18,8 @@ import { Empty, Pending } from '../ui/notices.tsx'
 import { Scroller } from '../ui/Scroller.tsx'
 import { useCall } from '../ui/use-call.ts'
 import { clampIndex, type RowView, VirtualList } from '../ui/VirtualList.tsx'
+import { AuthorMark } from './AuthorMark.tsx'
+import { BlindSpots } from './BlindSpots.tsx'
 import { FileSection } from './FileSection.tsx'
 import { AddedRemoved, LineCounts } from './LineCounts.tsx'
 import { type Extent, useChanges, useScope } from './store.ts'
@@ -30,7 +32,10 @@ const EXTENTS: [Extent, string][] = [
 ]
 const LETTERS = { added: 'A', modified: 'M', deleted: 'D', renamed: 'R' }
 
-function viewOf({ path, from, change, added, removed, missing, place, doer, notes }: ChangedFile): RowView {
+const isHarness = ({ place }: ChangedFile): boolean => place === 'harness'
+
+function viewOf(file: ChangedFile): RowView {
+  const { path, from, change, added, removed, missing, place } = file
   const content = (
     <>
       <span className={`letter ${change}`} role="img" aria-label={change}>
@@ -38,12 +43,12 @@ function viewOf({ path, from, change, added, removed, missing, place, doer, note
       </span>
       <Location file={path} />
       <span className="fill" />
-      {doer && <UserPen className="muted" role="img" aria-label={notes[0]} />}
+      <AuthorMark file={file} />
       {missing !== undefined && <TriangleAlert className="interrupted" role="img" aria-label="content not known" />}
-      <AddedRemoved added={added} removed={removed} />
+      {isAgents(file) && <AddedRemoved added={added} removed={removed} />}
     </>
   )
-  return { content, className: place, title: from === undefined ? path : `${from} → ${path}` }
+  return { content, className: isAgents(file) ? place : '', title: from === undefined ? path : `${from} → ${path}` }
 }
 
 function Review({ scope, list }: { scope: Scope; list: ChangeList }): ReactNode {
@@ -53,8 +58,13 @@ function Review({ scope, list }: { scope: Scope; list: ChangeList }): ReactNode 
   const pane = useRef<HTMLElement>(null)
   const picked = useRef<Element>(undefined)
   useMatchHighlights(pane)
-  const harness = list.files.length - list.counts.files
-  const files = withHarness ? list.files : list.files.slice(0, list.counts.files)
+  const harness = list.files.filter(isHarness).length
+  // The list has the agent's files first, then other authors', then the harness files.
+  const files = withHarness ? list.files : list.files.filter((file) => !isHarness(file))
+  const headings = [
+    { row: files.findIndex((file) => !isAgents(file) && !isHarness(file)), text: 'By others, or unclear' },
+    { row: files.findIndex(isHarness), text: 'Harness files' },
+  ].filter(({ row }) => row >= 0)
   const sections = (): Element[] => [...(pane.current?.children ?? [])]
 
   function goTo(index: number): void {
@@ -71,7 +81,7 @@ function Review({ scope, list }: { scope: Scope; list: ChangeList }): ReactNode 
     setActive(sections().findIndex((section) => section.getBoundingClientRect().bottom > top + 1))
   }
   const harnessSwitch = harness > 0 && (
-    <Button className="link harness-switch" onClick={() => setWithHarness(!withHarness)}>
+    <Button className="link list-switch" onClick={() => setWithHarness(!withHarness)}>
       {withHarness ? 'Hide' : 'Show'} {counted(harness, 'harness file')}
     </Button>
   )
@@ -84,6 +94,7 @@ function Review({ scope, list }: { scope: Scope; list: ChangeList }): ReactNode 
           id="steps"
           label="Changed files"
           count={files.length}
+          headings={headings}
           active={Math.min(active, files.length - 1)}
           row={(index) => viewOf(files[index] as ChangedFile)}
           onMove={(by) => goTo(clampIndex(active + by, files.length))}
@@ -111,7 +122,13 @@ export function Changes(): ReactNode {
   const extent = useChanges((changes) => changes.extent)
   const { value: list, error, args } = useCall('changes', [key, useScope()], revision)
   // The buttons act on what is shown, which lags the cursor while it moves.
-  const scope = list && list.counts.files > 0 ? args?.[1] : undefined
+  const hasFiles = list?.files.some((file) => !isHarness(file)) ?? false
+  const hasBlindSpots = Boolean(list?.blindSpots.length)
+  const scope = hasFiles || hasBlindSpots ? args?.[1] : undefined
+  // A patch leaves out the files that are known to be others' work.
+  const hasPatch = list?.files.some(
+    (file) => !isHarness(file) && (isAgents(file) || file.doer === 'unclear' || file.doer === 'either'),
+  )
   return (
     <>
       <div className="bar changes-bar">
@@ -130,15 +147,24 @@ export function Changes(): ReactNode {
         <IconButton
           icon={Download}
           label="Save as a patch…"
-          disabled={!scope}
+          disabled={!hasPatch}
           onClick={() => scope && savePatch(key, scope)}
         />
         <Button disabled={!scope} onClick={() => scope && previewRevert({ scope, files: [] })}>
           Revert {extent === 'history' ? 'all' : extent}…
         </Button>
       </div>
+      {list && (
+        <BlindSpots
+          key={String(hasFiles)}
+          spots={list.blindSpots}
+          effect="changed files that are not listed"
+          isOpenAtFirst={!hasFiles}
+          hasLinks
+        />
+      )}
       {list && args ? <Review key={JSON.stringify(args[1])} scope={args[1]} list={list} /> : <Pending error={error} />}
-      {list?.counts.isPartial && <RecorderOffer />}
+      {(list?.counts.isPartial || hasBlindSpots) && <RecorderOffer />}
     </>
   )
 }

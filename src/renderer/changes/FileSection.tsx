@@ -14,6 +14,7 @@ import { Button } from '../ui/controls.tsx'
 import { Notice, Pending } from '../ui/notices.tsx'
 import { useCall } from '../ui/use-call.ts'
 import { useWasNear } from '../ui/use-was-near.ts'
+import { AuthorMark } from './AuthorMark.tsx'
 import { AddedRemoved } from './LineCounts.tsx'
 
 const LINE_HEIGHT = 20
@@ -112,6 +113,7 @@ export function FileSection({ scope, file, changes: given, history, children, ..
         <Location file={path} />
         <span className={`change ${change}`}>{change}</span>
         <AddedRemoved added={added} removed={removed} />
+        <AuthorMark file={file} />
         {doubt !== undefined && (
           <span className="minor doubt" title={doubt}>
             <Info role="img" aria-label={doubt} />

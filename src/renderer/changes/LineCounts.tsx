@@ -13,14 +13,22 @@ export function AddedRemoved({ added, removed }: { added: number | null; removed
   )
 }
 
-/** With `isBrief`, the files are counted only where no line can be. */
+const PARTIAL = 'The content of some files is not known, so only their recorded edits are counted.'
+const BLIND = 'The agent may have changed more: what some calls did is not recorded, or who made a change is unclear.'
+
+/**
+ * `isBrief` is for rows. It counts the files only where no line can be counted, and leaves blind spots to the tooltip,
+ * since nearly every turn runs some script.
+ */
 export function LineCounts({ counts, isBrief }: { counts: ChangeCounts; isBrief?: boolean }): ReactNode {
   const hasLines = counts.added + counts.removed > 0
+  const isPartial = hasLines && counts.isPartial
+  const tooltip = [describeCounts(counts), isPartial && PARTIAL, counts.hasBlindSpots && BLIND]
   return (
-    <span className="counts" title={describeCounts(counts)}>
+    <span className="counts" title={tooltip.filter(Boolean).join('\n')}>
       {!(isBrief && hasLines) && `${counted(counts.files, 'file')} `}
       <AddedRemoved {...counts} />
-      {hasLines && counts.isPartial && ' ?'}
+      {(isPartial || (counts.hasBlindSpots && !isBrief)) && ' ?'}
     </span>
   )
 }

@@ -24,10 +24,11 @@ export function StepChanges({ node, list }: { node: ShownNode; list: ChangeList 
   const hasBase = useFiles(({ base }) => base !== null && base.node.id !== node.id)
   const isTurn = node.kind === 'prompt'
   const changed = list?.counts.files ?? 0
-  const canRevert = list ? changed > 0 : isTurn || Boolean(node.edits)
+  const canRevert = list ? list.files.some(({ place }) => place !== 'harness') : isTurn || Boolean(node.edits)
+  const canReview = canRevert || Boolean(list?.counts.hasBlindSpots)
   const files = shownFiles(node, list)
   const review = (): void => showChanges(isTurn ? 'turn' : 'step')
-  if (!hasFiles && !canRevert) return null
+  if (!hasFiles && !canReview) return null
   return (
     <>
       <div className="step-actions">
@@ -37,9 +38,9 @@ export function StepChanges({ node, list }: { node: ShownNode; list: ChangeList 
         )}
         {hasFiles && <CommandButton command={hasBase ? 'compare' : 'compareDisk'}>Compare…</CommandButton>}
         <span className="fill" />
-        {canRevert && (
+        {canReview && (
           <Button className="link" aria-label="Review the changes" onClick={review}>
-            {list ? <LineCounts counts={list.counts} /> : 'Changes'}
+            {list && (changed > 0 || list.counts.hasBlindSpots) ? <LineCounts counts={list.counts} /> : 'Changes'}
           </Button>
         )}
       </div>

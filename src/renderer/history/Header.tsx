@@ -83,7 +83,7 @@ export function Header({ counts }: { counts: ChangeCounts | undefined }): ReactN
         {project === null ? <span>{NO_PROJECT}</span> : <Location file={project} />}
         <span>{sourceName(source)}</span>
         {startedAt !== null && <span className="optional">{formatTime(startedAt).slice(0, -3)}</span>}
-        {counts && counts.files > 0 && (
+        {counts && (counts.files > 0 || counts.hasBlindSpots) && (
           <span>
             <Button
               className="link"

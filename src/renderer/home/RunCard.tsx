@@ -57,7 +57,7 @@ export const RunCard = memo(function RunCard({ entry, now, isBusy }: Props): Rea
           </strong>
           <EntryBadges entry={entry} />
           <span className="fill" />
-          {changes && changes.files > 0 && (
+          {changes && (changes.files > 0 || changes.hasBlindSpots) && (
             <span className="minor">
               {isApproximate ? (
                 <span title="Those that its calls name. Open it for the net change.">

@@ -1,18 +1,34 @@
 // Lists a restore plan's files with checkboxes, and shows what would happen to the selected file.
 import { CircleAlert, CircleHelp, Square, SquareCheck, TriangleAlert } from 'lucide-react'
-import { type ReactNode, useEffect, useState } from 'react'
+import { type ReactNode, useEffect, useMemo, useState } from 'react'
+import { counted } from '../../shared/format.ts'
 import type { PreparedPlan } from '../../shared/ipc.ts'
 import type { ConflictChoice, PlannedFile } from '../../shared/restore.ts'
+import type { Heading } from '../../shared/views.ts'
 import { Location } from '../content/Location.tsx'
 import { DiffView, LayoutChoice } from '../files/DiffView.tsx'
 import { Button } from '../ui/controls.tsx'
 import { focusSoon } from '../ui/focus.ts'
 import { Empty, Notice, Pending } from '../ui/notices.tsx'
+import { type RowLayout, unequalRows } from '../ui/row-layout.ts'
 import { Scroller } from '../ui/Scroller.tsx'
 import { toggled } from '../ui/sets.ts'
 import { useCall } from '../ui/use-call.ts'
-import { clampIndex, type RowView, VirtualList } from '../ui/VirtualList.tsx'
+import { clampIndex, ROW_HEIGHT, type RowView, VirtualList } from '../ui/VirtualList.tsx'
 import { Conflicts } from './Conflicts.tsx'
+import { type PlanRow, planRows, UNKNOWN_AT_FIRST } from './plan-rows.ts'
+
+const REASON_HEIGHT = 16
+
+const hasReasonLine = ({ file, reason }: PlanRow): boolean => file !== undefined && reason !== undefined
+
+function layoutOf(rows: readonly PlanRow[], headings: readonly Heading[]): RowLayout {
+  const heights = rows.map((row) => ROW_HEIGHT + (hasReasonLine(row) ? REASON_HEIGHT : 0))
+  const withHeadings = heights.map(
+    (height, index) => height + (headings.some(({ row }) => row === index) ? ROW_HEIGHT : 0),
+  )
+  return { ...unequalRows(withHeadings), heightOf: (index) => heights[index] ?? 0 }
+}
 
 function viewOf(
   { path, target, action, origin, refusal, blocked, warnings, conflicts }: PlannedFile,
@@ -62,54 +78,70 @@ interface Props {
 
 export function PlanView({ planned: { id, plan }, ticked, onTick, onChoose }: Props): ReactNode {
   const { files, unknown } = plan
-  const count = files.length + unknown.length
-  const [active, setActive] = useState(() => {
-    const refused = files.findIndex(({ selected, refusal }) => selected && refusal)
-    return refused >= 0
-      ? refused
-      : Math.max(
-          0,
-          files.findIndex(({ selected, action }) => selected && action !== 'unchanged'),
-        )
-  })
-  const [forcedIndex, setForcedIndex] = useState<number>()
-  const file = files[active]
-  const diff = useCall('planDiff', file && !file.refusal ? [id, file.path, forcedIndex === active] : null)
+  const [isUnfolded, setUnfolded] = useState(false)
+  const { rows, headings } = useMemo(() => planRows(plan, isUnfolded), [plan, isUnfolded])
+  const layout = useMemo(() => layoutOf(rows, headings), [rows, headings])
+  const [activePath, setActivePath] = useState(() => files.find(({ selected, refusal }) => selected && refusal)?.path)
+  const active = Math.max(
+    0,
+    rows.findIndex(({ path }) => path === activePath),
+  )
+  const setActive = (index: number): void => setActivePath(rows[index]?.path)
+  const [forcedPath, setForcedPath] = useState<string>()
+  const { file, reason } = rows[active] ?? {}
+  const diff = useCall('planDiff', file && !file.refusal ? [id, file.path, forcedPath === file.path] : null)
   useEffect(() => focusSoon('plan'), [])
-  if (count === 0) return <Empty title="This snapshot names no file" />
+  if (rows.length === 0)
+    return plan.blindSpots.length > 0 ? (
+      <Empty title="What these calls changed is not recorded" />
+    ) : (
+      <Empty title="This snapshot names no file" />
+    )
 
   function tick(index: number): void {
-    const path = files[index]?.path
+    const path = rows[index]?.file?.path
     if (path !== undefined) onTick(toggled(ticked, path))
   }
   function rowAt(index: number): RowView {
-    const planned = files[index]
-    return planned ? viewOf(planned, ticked.has(planned.path)) : unknownView(unknown[index - files.length]?.path ?? '')
+    const row = rows[index] as PlanRow
+    const view = row.file ? viewOf(row.file, ticked.has(row.path)) : unknownView(row.path)
+    if (!hasReasonLine(row)) return view
+    const content = (
+      <>
+        {view.content}
+        <span className="reason clip">{row.reason}</span>
+      </>
+    )
+    return { ...view, content, className: 'with-reason', title: `${view.title}\n${row.reason}` }
   }
   return (
     <div className="side-by-side plan">
       <div className="column">
-        <div className="bar">
-          <span className="fill muted">
-            {ticked.size} of {files.length} ticked{unknown.length > 0 && `, ${unknown.length} unknown`}
-          </span>
-          <Button
-            className="link"
-            onClick={() => onTick(new Set(files.filter(({ selected }) => selected).map(({ path }) => path)))}
-          >
-            Default
-          </Button>
-          <Button className="link" onClick={() => onTick(new Set())}>
-            None
-          </Button>
-        </div>
+        {files.length > 0 && (
+          <div className="bar">
+            <span className="fill muted">
+              {ticked.size} of {files.length} ticked{unknown.length > 0 && `, ${unknown.length} unknown`}
+            </span>
+            <Button
+              className="link"
+              onClick={() => onTick(new Set(files.filter(({ selected }) => selected).map(({ path }) => path)))}
+            >
+              Default
+            </Button>
+            <Button className="link" onClick={() => onTick(new Set())}>
+              None
+            </Button>
+          </div>
+        )}
         <VirtualList
           id="plan"
           label="Files to restore"
-          count={count}
+          count={rows.length}
+          layout={layout}
+          headings={headings}
           active={active}
           row={rowAt}
-          onMove={(by) => setActive(clampIndex(active + by, count))}
+          onMove={(by) => setActive(clampIndex(active + by, rows.length))}
           onPick={(index, { target }) => {
             setActive(index)
             if ((target as Element).closest('.tick')) tick(index)
@@ -120,9 +152,14 @@ export function PlanView({ planned: { id, plan }, ticked, onTick, onChoose }: Pr
             tick(active)
           }}
         />
+        {unknown.length > UNKNOWN_AT_FIRST && (
+          <Button className="link list-switch" onClick={() => setUnfolded(!isUnfolded)}>
+            {isUnfolded ? 'Hide' : 'Show'} {counted(unknown.length - UNKNOWN_AT_FIRST, 'more unknown file')}
+          </Button>
+        )}
       </div>
       {!file ? (
-        <Empty title="This file cannot be put back, and is left alone">{unknown[active - files.length]?.reason}</Empty>
+        <Empty title="This file cannot be put back, and is left alone">{reason}</Empty>
       ) : (
         <div className="column">
           <div className="bar">
@@ -143,7 +180,7 @@ export function PlanView({ planned: { id, plan }, ticked, onTick, onChoose }: Pr
               <DiffView
                 diff={diff.value}
                 path={diff.args?.[1] ?? file.path}
-                onShowAnyway={forcedIndex === active ? undefined : () => setForcedIndex(active)}
+                onShowAnyway={forcedPath === file.path ? undefined : () => setForcedPath(file.path)}
               />
             ) : (
               <Pending error={diff.error} />

@@ -6,6 +6,7 @@ import { counted } from '../../shared/format.ts'
 import type { ConflictChoice } from '../../shared/restore.ts'
 import { TaskProgress } from '../app/TaskProgress.tsx'
 import { call, type Result } from '../bridge.ts'
+import { BlindSpots } from '../changes/BlindSpots.tsx'
 import { Location } from '../content/Location.tsx'
 import { Button, Segmented } from '../ui/controls.tsx'
 import { Dialog } from '../ui/Dialog.tsx'
@@ -77,17 +78,23 @@ function RestorePreview({ asked }: { asked: RestoreRequest }): ReactNode {
   }
 
   const { title, verb, done } = WORDS[request.action]
-  if (result) return <Restored result={result} verb={done} files={chosen} />
+  if (result && planned) return <Restored result={result} verb={done} plan={planned.plan} ticked={ticked} />
+  const isAllUnknown =
+    planned?.plan.files.length === 0 && planned.plan.unknown.length + planned.plan.blindSpots.length > 0
   const safetyNote = request.action === 'putBack' ? 'Only new files are written' : 'Whatever is replaced is kept'
   const footer = (
     <>
-      <span className={`fill ${refused > 0 ? 'failed' : atRisk + blocked > 0 ? 'interrupted' : 'muted'}`}>
+      <span
+        className={`fill ${refused > 0 ? 'failed' : atRisk + blocked > 0 || isAllUnknown ? 'interrupted' : 'muted'}`}
+      >
         {isBusy ? (
           <TaskProgress task="restore" />
         ) : conflicted > 0 ? (
           `Choose what to write at each conflict in ${counted(conflicted, 'file')}, or untick to go on.`
         ) : refused > 0 ? (
           `${counted(refused, 'ticked file')} cannot be written. Untick to go on.`
+        ) : isAllUnknown ? (
+          'No file can be put back, because nothing records how the files were before.'
         ) : (
           planned &&
           `${blocked > 0 ? `${counted(blocked, 'file')} blocked and left out. ` : ''}${atRisk > 0 ? `${counted(atRisk, 'ticked file')} with a warning. ` : ''}${safetyNote}, and this can be undone.`
@@ -97,11 +104,11 @@ function RestorePreview({ asked }: { asked: RestoreRequest }): ReactNode {
         Cancel
       </Button>
       <Button className="primary" title="Ctrl+Enter" disabled={!canApply} onClick={apply}>
-        {planned && changes === 0 && !('restore' in request)
-          ? 'Nothing to change'
-          : planned
-            ? `${verb} ${counted(changes, 'file')}`
-            : verb}
+        {!planned || isAllUnknown
+          ? verb
+          : changes === 0 && !('restore' in request)
+            ? 'Nothing to change'
+            : `${verb} ${counted(changes, 'file')}`}
       </Button>
     </>
   )
@@ -147,6 +154,13 @@ function RestorePreview({ asked }: { asked: RestoreRequest }): ReactNode {
           {warning}
         </Notice>
       ))}
+      {planned && (
+        <BlindSpots
+          spots={planned.plan.blindSpots}
+          effect="changed files that this plan cannot put back"
+          isOpenAtFirst={planned.plan.files.length === 0}
+        />
+      )}
       {planned ? (
         <PlanView
           planned={planned}

@@ -1,9 +1,10 @@
-import type { ReactNode } from 'react'
+import { type ReactNode, useState } from 'react'
 import { counted } from '../../shared/format.ts'
-import type { PlannedFile } from '../../shared/restore.ts'
+import { describeLeftAlone, type RestorePlan } from '../../shared/restore.ts'
 import { copy, showStatus } from '../app/messages.ts'
 import { shortPath } from '../app/preferences.ts'
 import type { Result } from '../bridge.ts'
+import { keyed } from '../content/keyed.ts'
 import { Output } from '../content/Output.tsx'
 import { Button } from '../ui/controls.tsx'
 import { Dialog } from '../ui/Dialog.tsx'
@@ -12,21 +13,49 @@ import { Scroller } from '../ui/Scroller.tsx'
 import { preview } from './store.ts'
 
 const MOST_LISTED = 10
+const MOST_REASONS = 6
+
+function Reasons({ title, lines }: { title: string; lines: readonly string[] }): ReactNode {
+  const [isUnfolded, setUnfolded] = useState(false)
+  if (lines.length === 0) return null
+  return (
+    <>
+      <h3>{title}</h3>
+      <ul className="left-alone" aria-label={title}>
+        {keyed(isUnfolded ? lines : lines.slice(0, MOST_REASONS)).map(([key, line]) => (
+          <li key={key}>{line}</li>
+        ))}
+      </ul>
+      {!isUnfolded && lines.length > MOST_REASONS && (
+        <div>
+          <Button className="link" onClick={() => setUnfolded(true)}>
+            Show {(lines.length - MOST_REASONS).toLocaleString('en-US')} more
+          </Button>
+        </div>
+      )}
+    </>
+  )
+}
 
 export function Restored({
   result: { id, changed, followUp, notDone = [] },
   verb,
-  files,
+  plan,
+  ticked,
 }: {
   result: Result<'applyPlan'>
   verb: string
-  /** The files that were ticked. */
-  files: readonly PlannedFile[]
+  plan: RestorePlan
+  ticked: ReadonlySet<string>
 }): ReactNode {
   const done = `${verb} ${counted(changed.length, 'file')}`
   const title =
     notDone.length > 0 ? `${done}, ${notDone.length} not done` : changed.length > 0 ? done : 'Nothing needed to change'
-  const marked = files.filter(({ conflicts }) => conflicts?.some(({ resolution }) => resolution === 'markers'))
+  const marked = plan.files.filter(
+    ({ path, conflicts }) => ticked.has(path) && conflicts?.some(({ resolution }) => resolution === 'markers'),
+  )
+  // A file that is listed as not done is not listed again.
+  const leftAlone = describeLeftAlone(plan, new Set([...ticked, ...notDone.map(({ path }) => path)]))
   const undo = id === null ? undefined : (): void => preview({ action: 'undo', restore: id })
   function close(): void {
     preview(null)
@@ -51,12 +80,8 @@ export function Restored({
         {marked.length > 0 && (
           <Notice severity="warning">Conflict markers are in {marked.map(({ path }) => path).join(', ')}.</Notice>
         )}
-        {notDone.length > 0 && (
-          <>
-            <h3>Not done</h3>
-            <Output text={notDone.map(({ path, reason }) => `${path}: ${reason}`).join('\n')} maxLines={MOST_LISTED} />
-          </>
-        )}
+        <Reasons title="Not done" lines={notDone.map(({ path, reason }) => `${path}: ${reason}`)} />
+        <Reasons title="Not put back" lines={leftAlone} />
         {followUp.map((command) => (
           <div key={command} className="resume">
             <span className="minor">Next, run</span>

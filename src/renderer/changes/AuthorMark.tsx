@@ -1,0 +1,18 @@
+import { UserPen } from 'lucide-react'
+import type { ReactNode } from 'react'
+import type { ChangedFile } from '../../shared/changes.ts'
+import { LabelledIcon } from '../ui/LabelledIcon.tsx'
+
+const WORDS = { outside: 'outside', git: 'git', other: 'other call', unclear: 'unclear', either: 'unclear' }
+
+/** Says who changed a file, unless the agent alone did. The tooltip has the reason. */
+export function AuthorMark({ file: { doer, notes } }: { file: ChangedFile }): ReactNode {
+  if (doer === undefined) return null
+  const reason = notes.join(' ')
+  if (doer === 'both') return <LabelledIcon icon={UserPen} className="muted" label="partly by others" title={reason} />
+  return (
+    <span className="badge" title={reason}>
+      {WORDS[doer]}
+    </span>
+  )
+}

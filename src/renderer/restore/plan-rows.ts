@@ -1,0 +1,50 @@
+// Sorts a plan's files into groups, so that what it writes by default comes first.
+import { counted } from '../../shared/format.ts'
+import type { PlannedFile, RestorePlan } from '../../shared/restore.ts'
+import type { Heading } from '../../shared/views.ts'
+
+/** A script can leave hundreds of unknown files. More than this many are folded. */
+export const UNKNOWN_AT_FIRST = 5
+
+export interface PlanRow {
+  path: string
+  /** Absent for a file whose content is unknown. */
+  file?: PlannedFile
+  /** Why the plan leaves the file alone by default. */
+  reason?: string
+}
+
+function groupOf({ selected, blocked, action, refusal, conflicts }: PlannedFile) {
+  if (blocked) return 'blocked'
+  // A file whose conflicts are all resolved with `keep` is unchanged, but must not move while the user chooses.
+  if (action === 'unchanged' && !refusal && !conflicts) return 'unchanged'
+  return selected ? 'selected' : 'unselected'
+}
+
+export function planRows(
+  { files, unknown }: RestorePlan,
+  isUnfolded: boolean,
+): { rows: PlanRow[]; headings: Heading[] } {
+  const { selected = [], blocked = [], unselected = [], unchanged = [] } = Object.groupBy(files, groupOf)
+  const plain = (file: PlannedFile): PlanRow => ({ path: file.path, file })
+  const withReason = (file: PlannedFile): PlanRow => ({
+    ...plain(file),
+    reason: file.blocked ?? file.warnings[0] ?? file.refusal ?? undefined,
+  })
+  const groups: [string, PlanRow[]][] = [
+    ['Blocked', blocked.map(withReason)],
+    ['Left alone unless you tick them', unselected.map(withReason)],
+    [
+      `${counted(unknown.length, 'file')} that cannot be put back`,
+      isUnfolded ? unknown : unknown.slice(0, UNKNOWN_AT_FIRST),
+    ],
+    ['Unchanged', unchanged.map(plain)],
+  ]
+  let rows = selected.map(plain)
+  const headings: Heading[] = []
+  for (const [text, group] of groups) {
+    if (group.length > 0) headings.push({ row: rows.length, text })
+    rows = rows.concat(group)
+  }
+  return { rows, headings }
+}
