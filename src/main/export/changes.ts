@@ -28,7 +28,7 @@ async function withheldDiff(pair: FilePair, rule: SharingRule): Promise<FileDiff
 /** Each side is masked as a whole, since a hunk may show only the middle of a private key. */
 async function maskedDiff(pair: FilePair, masker: Masker): Promise<FileDiff> {
   const reason = whyNoDiff(pair)
-  if (reason !== null) return { type: 'unavailable', reason: masker.text(reason) }
+  if (reason !== null) return { type: 'unavailable', reason: masker.label(reason) }
   try {
     const before = await bytesOf(pair.before)
     const after = await bytesOf(pair.after)

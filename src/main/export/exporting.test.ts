@@ -4,6 +4,7 @@ import { afterEach, describe, expect, test } from 'vitest'
 import { EXPORT_FORMATS } from '../../shared/preferences.ts'
 import { Library } from '../library/library.ts'
 import { openWithFiles } from '../library/opening.ts'
+import { recordedSession } from '../recorder/testing/sessions.ts'
 import { scratchFolder } from '../testing/environment.ts'
 import { factsOf, fingerprint, fixtureNames, unpack } from '../testing/fixtures.ts'
 import { exportToFile, exportToWriter } from './exporting.ts'
@@ -14,9 +15,9 @@ afterEach(() => {
   for (const library of libraries.splice(0)) library.close()
 })
 
-async function historiesIn(path) {
+async function historiesIn(path, home = scratchFolder()) {
   const host = { env: {}, home: scratchFolder(), platform: process.platform }
-  const library = new Library({ host, home: scratchFolder(), workerFile: '' })
+  const library = new Library({ host, home, workerFile: '' })
   libraries.push(library)
   await library.add(path)
   const open = async (listed) => {
@@ -106,6 +107,28 @@ test.each(fixtureNames())('%s exports every node in every format, and stays as i
     expect(conversation.match(/^### \d+\. /gm) ?? []).toHaveLength(whole.length)
   }
   expect(fingerprint(folder)).toEqual(before)
+})
+
+test.each(EXPORT_FORMATS)('%s lists other authors’ files apart, and names blind spots masked', async (format) => {
+  const token = `ghp_${'a1B2c3D4e5F6'.repeat(3)}`
+  const session = recordedSession({ deploy: '', 'a.md': 'old\n', 'z.md': 'old\n' })
+  await session.prompt('ask')
+  await session.bash('write', 'echo new > z.md')
+  session.byHand('echo mine > a.md')
+  await session.bash('look', 'true')
+  await session.bash('unseen', `sh deploy ${token}`, { hooks: [] })
+  await session.bash('cut', `sh deploy --with-a-long-flag ${token} ${token}`, { hooks: [] })
+  const [history] = await historiesIn(session.finish(), session.state)
+  const { text } = await history.as(format)
+  expect(text).not.toContain(token.slice(0, 12))
+  if (format === 'json') {
+    const { changes, blindSpots } = JSON.parse(text)
+    expect(changes.map(({ path, doer }) => [path, doer])).toEqual([
+      ['z.md', undefined],
+      ['a.md', 'outside'],
+    ])
+    expect(blindSpots).toMatchObject([{ label: expect.stringContaining('masked secret 1') }, { node: 'cut' }])
+  } else expect(text).toMatch(/1 file, .*masked secret 1.*may have changed.*z\.md.*Changed by others.*a\.md/s)
 })
 
 describe('the example', () => {

@@ -1,7 +1,7 @@
 // The HTML export: a single page that runs no script and fetches nothing.
 /// <reference types="vite/client" />
 
-import { describeCounts } from '../../shared/changes.ts'
+import { isAgents } from '../../shared/changes.ts'
 import { type Diagnostic, toolFailed } from '../../shared/diagnostics.ts'
 import type { FileDiff } from '../../shared/diff.ts'
 import { counted } from '../../shared/format.ts'
@@ -13,7 +13,18 @@ import { classesOf, graphRow, marksOf } from './html-graph.ts'
 import { type Content, coloured, type Html, html, prose } from './html-text.ts'
 import styles from './page.css?raw'
 import type { Child, DiagnosticRow, Report, ReportNode } from './report.ts'
-import { describeImage, endingOf, factsOf, footerText, headingOf, inputOf, omission, SIGNS, tailOf } from './wording.ts'
+import {
+  changesSection,
+  describeImage,
+  endingOf,
+  factsOf,
+  footerText,
+  headingOf,
+  inputOf,
+  omission,
+  SIGNS,
+  tailOf,
+} from './wording.ts'
 
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'"
 /** SVG is excluded, because it is a document that can contain scripts and links. */
@@ -188,10 +199,13 @@ ${html`<title>${overview.title}</title>`.source}<style>\n${styles}</style></head
   for (const { number, title } of children)
     yield html`<a class="row child" href="#c${number}"><span class="label">${title}</span></a>\n`.source
   yield '</nav><main>'
-  const { counts, files, failure } = await report.netChange()
-  if (failure || counts.files > 0)
-    yield html`<h2 id="changes">Changes</h2><p class="faint">${failure ?? describeCounts(counts)}</p>\n`.source
-  for await (const file of files()) yield netFileView(file, counts.files <= OPEN_FILES).source
+  const net = await report.netChange()
+  for await (const part of changesSection(net)) {
+    if ('heading' in part)
+      yield html`<h2 id="${part.id}">${part.heading}</h2>${part.sentences.map((text) => html`<p class="faint">${text}</p>`)}\n`
+        .source
+    else yield netFileView(part, isAgents(part) && net.counts.files <= OPEN_FILES).source
+  }
   yield '<h2 id="conversation">Conversation</h2>\n'
   for await (const entry of report.entries()) yield entryView(entry, 'n', children).source
   yield '<h2 id="stderr">Stderr and failures</h2>\n'

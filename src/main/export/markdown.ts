@@ -1,4 +1,3 @@
-import { describeCounts } from '../../shared/changes.ts'
 import type { Diagnostic } from '../../shared/diagnostics.ts'
 import type { FileDiff } from '../../shared/diff.ts'
 import type { Block, Field, ToolBlock } from '../../shared/model.ts'
@@ -9,7 +8,18 @@ import { diffOfEdit } from '../review/files/content.ts'
 import type { NetFile } from './changes.ts'
 import { fenced, inline, prose } from './markdown-text.ts'
 import type { Child, Report, ReportNode, ReportRow } from './report.ts'
-import { describeImage, endingOf, factsOf, footerText, headingOf, inputOf, omission, SIGNS, tailOf } from './wording.ts'
+import {
+  changesSection,
+  describeImage,
+  endingOf,
+  factsOf,
+  footerText,
+  headingOf,
+  inputOf,
+  omission,
+  SIGNS,
+  tailOf,
+} from './wording.ts'
 
 type Part = string | null | undefined | false
 
@@ -119,9 +129,10 @@ async function* childText({ title, open }: Child): AsyncGenerator<string> {
 
 export async function* render(report: Report): AsyncGenerator<string> {
   yield* overviewText(report, '#', inline(report.overview.title))
-  const { counts, files, failure } = await report.netChange()
-  if (failure || counts.files > 0) yield paragraphs('## Changes', inline(failure ?? describeCounts(counts)))
-  for await (const file of files()) yield netFileText(file)
+  for await (const part of changesSection(await report.netChange()))
+    yield 'heading' in part
+      ? paragraphs(`## ${part.heading}`, ...part.sentences.map((text) => inline(text)))
+      : netFileText(part)
 
   // No line of the graph can close the fence, since each starts with its gutter.
   yield '## Graph\n\n```\n'

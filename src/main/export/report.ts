@@ -1,6 +1,7 @@
 // The content of an export, independent of its format. All of it has been masked, and the formats have no access to
 // anything else.
 
+import type { BlindSpot } from '../../shared/blind-spots.ts'
 import { type ChangeCounts, type ChangedFile, countsOf, type Scope } from '../../shared/changes.ts'
 import { type Diagnostic, diagnosticsOf } from '../../shared/diagnostics.ts'
 import { messageOf, Refusal } from '../../shared/errors.ts'
@@ -55,7 +56,8 @@ export interface DiagnosticRow extends ReportRow {
 
 export interface NetChange {
   counts: ChangeCounts
-  /** Yields one file at a time, since diffs can be large. */
+  blindSpots: BlindSpot[]
+  /** Yields one file at a time, since diffs can be large. The agent's files come before other authors'. */
   files(): AsyncGenerator<NetFile>
   /** Why the changes could not be computed. */
   failure?: string
@@ -69,6 +71,17 @@ export interface Child {
   title: string
   /** Returns the child's report, or the reason why it cannot be read. */
   open(): Promise<Report | string>
+}
+
+/** These sentences quote the labels of calls, which may be cut in the middle of a secret. */
+function withMaskedLabels(file: ChangedFile, masker: Masker): ChangedFile {
+  const { notes, missing, doubt } = file
+  return {
+    ...file,
+    notes: notes.map((note) => masker.label(note)),
+    missing: missing && masker.label(missing),
+    doubt: doubt && masker.label(doubt),
+  }
 }
 
 export class Report {
@@ -144,13 +157,15 @@ export class Report {
     let pairs: FilePair[] = []
     let listed: ChangedFile[] = []
     let counts = countsOf([])
+    let blindSpots: BlindSpot[] = []
     let failure: string | undefined
     try {
       const set = await changeSetOf(this.#files, scope)
       const own = set.pairs.filter((pair) => !isHarness(pair))
       const list = await listOf({ ...set, pairs: own })
       pairs = own
-      listed = list.files
+      listed = list.files.map((file) => withMaskedLabels(file, masker))
+      blindSpots = list.blindSpots.map(({ label, ...spot }) => ({ ...masker.data(spot), label: masker.label(label) }))
       counts = list.counts
     } catch (error) {
       failure = masker.text(`The files cannot be read: ${messageOf(error)}`)
@@ -161,7 +176,7 @@ export class Report {
         yield await netFile(pairs[index] as FilePair, file, masker, await sharingRule())
       }
     }
-    return { counts, files, failure }
+    return { counts, blindSpots, files, failure }
   }
 
   async *lines(wanted: (node: HistoryNode) => boolean = () => true): AsyncGenerator<ReportRow> {

@@ -1,13 +1,15 @@
 // What the Markdown and the HTML export both say, as plain text.
 
-import type { ChangedFile } from '../../shared/changes.ts'
+import { describeBlindSpots } from '../../shared/blind-spots.ts'
+import { type ChangedFile, describeCounts, isAgents } from '../../shared/changes.ts'
 import type { Diagnostic } from '../../shared/diagnostics.ts'
 import { compactNumber, counted, formatBytes, formatTime, tokenTotal } from '../../shared/format.ts'
 import type { Field, ImageBlock, ToolBlock } from '../../shared/model.ts'
 import { askedText } from '../history/call-details.ts'
 import { describeMasking } from '../history/wording.ts'
 import { sourceName } from '../library/sources.ts'
-import type { Report } from './report.ts'
+import type { NetFile } from './changes.ts'
+import type { NetChange, Report } from './report.ts'
 
 const TAIL_LINES = 40
 const TAIL_LENGTH = 8000
@@ -69,4 +71,29 @@ export function footerText({ masked, isMasking }: Report): string {
 export function headingOf({ path, from, change, added, removed }: ChangedFile): { name: string; facts: string } {
   const lines = added || removed ? `, +${added} −${removed}` : ''
   return { name: from === undefined ? path : `${from} → ${path}`, facts: `${change}${lines}` }
+}
+
+/** The Changes section in order: its text, the agent's files, and other authors' files under their own heading. */
+export async function* changesSection({
+  counts,
+  blindSpots,
+  files,
+  failure,
+}: NetChange): AsyncGenerator<{ id: string; heading: string; sentences: string[] } | NetFile> {
+  if (failure || counts.files > 0 || blindSpots.length > 0) {
+    const sentences = [failure ?? describeCounts(counts), ...describeBlindSpots(blindSpots)]
+    yield { id: 'changes', heading: 'Changes', sentences }
+  }
+  let isAmongOthers = false
+  for await (const file of files()) {
+    if (!isAmongOthers && !isAgents(file)) {
+      isAmongOthers = true
+      yield {
+        id: 'others',
+        heading: 'Changed by others, or unclear',
+        sentences: ['These files are not in the totals.'],
+      }
+    }
+    yield file
+  }
 }
