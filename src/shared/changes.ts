@@ -23,7 +23,10 @@ export interface ChangedFile {
   change: Change | 'renamed'
   /** The path that a renamed file had. */
   from?: string
-  /** Counts of lines. If the content is `missing`, they count the recorded edits. Null if nothing can be counted. */
+  /**
+   * Counts of lines. If the content is `missing`, they count the recorded edits, and if the `doer` is `both`, the agent's
+   * part. Null if nothing can be counted.
+   */
   added: number | null
   removed: number | null
   /** Why there is no diff of the whole file. */

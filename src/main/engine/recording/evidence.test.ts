@@ -59,6 +59,7 @@ test('a change between calls is outside them, and a revert of the turn leaves it
   await session.say('done')
   const { changes, revert } = await opened(session)
   expect(told(await changes('turn'))).toEqual(['shared modified both', 'mine modified outside'])
+  expect((await changes('turn')).files[0]).toMatchObject({ added: 2, removed: 2 })
   expect(told(await changes('second'))).toEqual(['shared modified'])
   await revert('turn')
   expect(['shared', 'mine'].map(session.onDisk)).toEqual([numbered(30).replace('line 15', 'person'), 'new\n'])

@@ -10,7 +10,7 @@ import {
   isAgents,
   type Scope,
 } from '../../../shared/changes.ts'
-import { countLines } from '../../../shared/diff.ts'
+import { countLines, type DiffLine } from '../../../shared/diff.ts'
 import { Refusal } from '../../../shared/errors.ts'
 import type { AuthoredPair } from '../../files/authors/authors.ts'
 import type { CallBlindSpot } from '../../files/authors/blind-spots.ts'
@@ -58,11 +58,24 @@ export async function changesIn(pair: FilePair, insist: boolean): Promise<FileCh
   return { calls: pair.calls().map(({ label, stated }) => ({ label, lines: stated?.()?.lines() ?? null })) }
 }
 
+/** Undefined where nothing can be counted. */
+function linesIn(pair: FilePair, { diff, calls }: FileChanges): DiffLine[] | undefined {
+  const stated = calls?.flatMap(({ lines }) => lines ?? [])
+  return diff?.type === 'text' ? diff.lines : isPureRename(pair) || stated?.length ? stated : undefined
+}
+
+async function linesByAgent({ parts }: AuthoredPair): Promise<DiffLine[]> {
+  const own = parts.filter(({ author }) => author === 'agent')
+  return (await mapPaced(own, async (part) => linesIn(part, await changesIn(part, false)) ?? [])).flat()
+}
+
 export async function changedFile(pair: AuthoredPair): Promise<ChangedFile> {
   const { path, from, change, before, after } = pair
-  const { diff, calls } = await changesIn(pair, false)
-  const stated = calls?.flatMap(({ lines }) => lines ?? [])
-  const lines = diff?.type === 'text' ? diff.lines : isPureRename(pair) || stated?.length ? stated : undefined
+  const changes = await changesIn(pair, false)
+  const { diff } = changes
+  const doer = doerOf(pair)
+  const all = linesIn(pair, changes)
+  const lines = all && doer === 'both' ? await linesByAgent(pair) : all
   const doubts = pair.unknown ? [] : [before?.doubt, after?.doubt]
   const reasons = (isLikely: boolean): string[] => [
     ...new Set(doubts.flatMap((doubt) => (doubt?.isLikely === isLikely ? doubt.reason : []))),
@@ -75,7 +88,7 @@ export async function changedFile(pair: AuthoredPair): Promise<ChangedFile> {
     missing:
       diff?.type === 'unavailable' ? diff.reason : isPureRename(pair) ? undefined : (whyNoDiff(pair) ?? undefined),
     notes: [...authorNotes(pair), ...reasons(true)],
-    doer: doerOf(pair),
+    doer,
     doubt: reasons(false).join(' ') || undefined,
     place: placeOf(pair),
   }
