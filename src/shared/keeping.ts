@@ -35,6 +35,8 @@ export interface ForgetPlan {
   histories: string[]
   copies: number
   recordings: number
+  /** The number of further recordings of which a kept fork uses a part. That part stays. */
+  inherited: number
   /** The path of the tool's own copy or of the bundle, which is not removed. Null if there is none. */
   remains: string | null
 }
@@ -148,6 +150,9 @@ export function describeForgetting(plan: ForgetPlan): string[] {
   const held = [counted(plan.copies, 'kept copy', 'kept copies'), counted(plan.recordings, 'recording'), 'its notes']
   return [
     `This removes ${held.join(', ')} and its index entries${children > 0 ? `, with those of ${counted(children, 'child', 'children')}` : ''}. It cannot be undone.`,
+    ...(plan.inherited > 0
+      ? [`A kept fork uses ${counted(plan.inherited, 'more recording')}. The snapshots up to the fork stay for it.`]
+      : []),
     plan.remains === null
       ? 'The tool’s own copy remains wherever it still exists, but Backtrail sees none: this may be the last one.'
       : `The tool’s own copy remains, at ${plan.remains}, and Backtrail still lists it.`,

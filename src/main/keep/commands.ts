@@ -1,4 +1,5 @@
 // Kept histories, notes and bundles, as the commands use them.
+import { Refusal } from '../../shared/errors.ts'
 import type { KeepResult, KeepSettings, Storage } from '../../shared/keeping.ts'
 import type { LibraryEntry } from '../../shared/library.ts'
 import type { NotesChange } from '../../shared/notes.ts'
@@ -9,7 +10,7 @@ import type { Restorer } from '../restore/index.ts'
 import type { Restoring } from '../review/restoring.ts'
 import { keepSettingsOf, setAutoKeep } from '../vault/copies/settings.ts'
 import type { BundleOptions, PreparedBundle } from './bundling.ts'
-import { type PreparedForget, planForget } from './forget.ts'
+import { type PreparedForget, planForget, planUnfinishedForget } from './forget.ts'
 import { collectGarbageIfDue } from './garbage-collection.ts'
 import { type KeepOptions, keepAll, keepOne } from './keep.ts'
 import { changeNotesOf } from './notes.ts'
@@ -56,7 +57,12 @@ export class KeepCommands {
   }
 
   async planForget(name: string, paths: Paths): Promise<PreparedForget> {
-    return planForget(this.#library, (await this.#finder.history(name, paths)).listed)
+    const found = await this.#finder.history(name, paths).catch((error: unknown) => {
+      const unfinished = error instanceof Refusal && planUnfinishedForget(this.#library, name)
+      if (!unfinished) throw error
+      return unfinished
+    })
+    return 'listed' in found ? planForget(this.#library, found.listed) : found
   }
 
   /** Returns the history's updated entry. */

@@ -1,8 +1,7 @@
 // Removes everything that Backtrail has stored about a history and its descendants. The agent's own files are never
 // touched.
-import fs from 'node:fs'
-import { basename, dirname } from 'node:path'
-import { Refusal } from '../../shared/errors.ts'
+import { relative } from 'node:path'
+import { codeOf, messageOf, Refusal } from '../../shared/errors.ts'
 import type { ForgetPlan } from '../../shared/keeping.ts'
 import { originalPath } from '../io/mounts.ts'
 import { refsIn } from '../library/copies/copy-refs.ts'
@@ -11,18 +10,15 @@ import type { Library } from '../library/library.ts'
 import type { ListedHistory } from '../library/listed-history.ts'
 import { keyOf } from '../library/places.ts'
 import { searchedFilesOf } from '../library/search/parts.ts'
-import { SearchIndex } from '../library/search/search-index.ts'
 import { summarizeAll } from '../library/summaries.ts'
-import { removeRecordings } from '../recorder/expiry.ts'
 import { historiesOfRecording } from '../recorder/of-histories.ts'
-import { readRecording } from '../recorder/recordings.ts'
-import { allRecordings, scanCacheFiles } from '../recorder/roots.ts'
+import { type Recording, RUN, readRecordingIfThere } from '../recorder/recordings.ts'
+import { allRecordings } from '../recorder/roots.ts'
 import { addCopies, type Copy, readKeptLog, requireUndamaged, rewriteLog } from '../vault/copies/kept-log.ts'
-import { clearOverlay } from '../vault/copies/overlay.ts'
 import { identityHash } from '../vault/identity.ts'
-import { removeNotes } from '../vault/notes.ts'
-import { collectGarbage } from './garbage-collection.ts'
+import { addErasure, type Erasure, eraseWhileLocked, pendingErasures } from './erasure.ts'
 import type { Family } from './gathering.ts'
+import { inheritedAmong } from './inherited.ts'
 import { makeCopy } from './keep.ts'
 
 export interface PreparedForget {
@@ -30,16 +26,58 @@ export interface PreparedForget {
   apply(): Promise<void>
 }
 
-/** The recordings to delete. One made by `record run` is included only if no other history uses it. */
-async function recordingsOf(library: Library, source: string, ids: ReadonlySet<string>): Promise<string[]> {
-  const logs = allRecordings(library.vault).map(readRecording)
+/** The histories to forget. The first id is the ancestor's. */
+interface Forgotten {
+  source: string
+  ids: ReadonlySet<string>
+}
+
+const holdsOne = (copy: Copy, { source, ids }: Forgotten): boolean =>
+  copy.source === source && copy.members.some(([id]) => ids.has(id))
+const isCopyOf = (copy: Copy, { source, ids }: Forgotten): boolean =>
+  copy.source === source && ids.has(copy.members[0][0])
+
+/**
+ * The histories' own recordings, and those that stayed only for them when their origin was forgotten. One made by
+ * `record run` is included only if no other history worked in its folder meanwhile.
+ */
+async function recordingsOf(library: Library, forgotten: Forgotten): Promise<Recording[]> {
+  const { vault } = library
+  const logs = allRecordings(vault).map(readRecordingIfThere)
   await library.summarize(logs.length > 0 ? undefined : [])
   const served = historiesOfRecording(
     library.entries().map((entry) => ({ ...entry, from: entry.startedAt, to: entry.updatedAt })),
   )
-  const isForgotten = (history: { source: string; id: string }): boolean =>
-    history.source === source && ids.has(history.id)
-  return logs.filter((log) => served(log).length > 0 && served(log).every(isForgotten)).map(({ path }) => path)
+  const isForgotten = ({ source, id }: { source: string; id: string }): boolean =>
+    source === forgotten.source && forgotten.ids.has(id)
+  const own = logs.filter((log) => served(log).length > 0 && served(log).every(isForgotten))
+
+  const forgottenEarlier = readKeptLog(vault).forgotten
+  const leftOver = logs.filter(
+    ({ entries: [first] }) => first && forgottenEarlier.has(identityHash(first.source, first.session)),
+  )
+  const used = await inheritedAmong(vault, leftOver, (copy) => isCopyOf(copy, forgotten))
+  return [...new Set([...own, ...leftOver.filter((log) => used.usedUntil(log) !== undefined)])]
+}
+
+interface RecordingsPlan {
+  /** Of a recording that a kept fork uses, the entries up to the fork stay. */
+  erased: Erasure['recordings']
+  /** The number of recordings that stay for a kept fork, in whole or in part. */
+  inherited: number
+  isCurrent(): boolean
+}
+
+async function planRecordings(library: Library, forgotten: Forgotten): Promise<RecordingsPlan> {
+  const { vault } = library
+  const logs = await recordingsOf(library, forgotten)
+  const { usedUntil, isCurrent } = await inheritedAmong(vault, logs, (copy) => !isCopyOf(copy, forgotten))
+  const erased = logs.flatMap((log): Erasure['recordings'] => {
+    const until = usedUntil(log) ?? null
+    const staysWhole = until === Infinity || (until !== null && log.entries[0]?.source === RUN)
+    return staysWhole ? [] : [[relative(vault.folder, log.path), until]]
+  })
+  return { erased, inherited: logs.filter((log) => usedUntil(log) !== undefined).length, isCurrent }
 }
 
 /** Replaces an ancestor's copy with one that leaves out the members in `ids`. */
@@ -63,51 +101,74 @@ async function copyWithout(library: Library, copy: Copy, ids: ReadonlySet<string
   })
 }
 
-function eraseFromCaches(library: Library, source: string, ids: string[], searched: readonly string[]): void {
-  const keys = library.catalogue.forget(source, ids)
-  library.digests.forget(keys)
-  library.graphs.forget(keys)
-  const index = new SearchIndex(library.options.home)
-  index.erase([...keys, ...searched])
-  index.close()
-  library.copies.refs.keepOnly(readKeptLog(library.vault).copies.map((copy) => library.copies.placeOf(copy).root))
+/** Takes the histories out of kept.log. Returns false if another process has meanwhile kept a copy that is concerned. */
+async function unlist(library: Library, forgotten: Forgotten, keys: string[]): Promise<boolean> {
+  const { vault } = library
+  const { source, ids } = forgotten
+  const ofAncestors = (): Copy[] =>
+    readKeptLog(vault).copies.filter((copy) => holdsOne(copy, forgotten) && !isCopyOf(copy, forgotten))
+  for (const copy of ofAncestors()) await copyWithout(library, copy, ids)
+  const recordings = await planRecordings(library, forgotten)
+  return vault.withExclusiveLock(() => {
+    if (ofAncestors().length > 0 || !recordings.isCurrent()) return false
+    const kept = readKeptLog(vault)
+    addErasure(vault, { source, ids: [...ids], keys, recordings: recordings.erased })
+    rewriteLog(vault, {
+      ...kept,
+      copies: kept.copies.filter((copy) => !isCopyOf(copy, forgotten)),
+      forgotten: new Set([...kept.forgotten, ...[...ids].map((id) => identityHash(source, id))]),
+    })
+    return true
+  })
+}
+
+async function forgetWith(library: Library, id: string, first?: () => Promise<void>): Promise<void> {
+  try {
+    await library.vault.withCollectorLock(async () => {
+      await first?.()
+      await eraseWhileLocked(library)
+    })
+  } catch (error) {
+    const advice = `Forgetting is not finished. Once that is mended, \`backtrail forget ${id}\` finishes it.`
+    throw new Refusal(`${codeOf(error) === 'ENOSPC' ? 'The disk is full.' : messageOf(error)} ${advice}`, {
+      cause: error,
+    })
+  }
 }
 
 export async function planForget(library: Library, listed: ListedHistory): Promise<PreparedForget> {
   const { vault } = library
   vault.requireKnownFormat()
   requireUndamaged(readKeptLog(vault))
-  const { source } = listed.ref
   const family = [listed, ...(await descendantsOf(library, listed))]
-  const ids = new Set(family.map(({ ref }) => ref.id))
-  const holdsOne = (copy: Copy): boolean => copy.source === source && copy.members.some(([id]) => ids.has(id))
-  const recordings = await recordingsOf(library, source, ids)
+  const forgotten = { source: listed.ref.source, ids: new Set(family.map(({ ref }) => ref.id)) }
+  const { erased, inherited } = await planRecordings(library, forgotten)
   const original = listed.copied?.copy ? listed.copied.original : (listed.copied?.holder ?? listed.ref.path)
   const isThere = !listed.copied?.copy || (!listed.copied.isForeign && library.isOriginalTruncated(listed))
-
-  async function apply(): Promise<void> {
-    const searched = family.flatMap((member) => searchedFilesOf(member).map(({ key }) => key))
-    for (const copy of readKeptLog(vault).copies.filter(holdsOne))
-      if (!ids.has(copy.members[0][0])) await copyWithout(library, copy, ids)
-    await vault.withExclusiveLock(() => {
-      const kept = readKeptLog(vault)
-      const forgotten = new Set([...kept.forgotten, ...[...ids].map((id) => identityHash(source, id))])
-      rewriteLog(vault, { ...kept, copies: kept.copies.filter((copy) => !holdsOne(copy)), forgotten })
-      removeRecordings(vault, recordings)
-      // A project's scan cache refers to the project's files too, and would keep them from being garbage-collected.
-      const projects = new Set(recordings.map((path) => basename(dirname(path))))
-      for (const path of scanCacheFiles(vault)) if (projects.has(basename(path, '.memory'))) fs.rmSync(path)
-    })
-    for (const id of ids) removeNotes(library.options.home, { source, id })
-    clearOverlay()
-    await library.relistCopies()
-    eraseFromCaches(library, source, [...ids], searched)
-    await collectGarbage(vault, 0)
-  }
-
-  const copies = readKeptLog(vault).copies.filter(holdsOne).length
   return {
-    plan: { histories: [...ids], copies, recordings: recordings.length, remains: isThere ? original : null },
-    apply,
+    plan: {
+      histories: [...forgotten.ids],
+      copies: readKeptLog(vault).copies.filter((copy) => holdsOne(copy, forgotten)).length,
+      recordings: erased.filter(([, until]) => until === null).length,
+      inherited,
+      remains: isThere ? original : null,
+    },
+    apply: () =>
+      forgetWith(library, listed.ref.id, async () => {
+        const keys = family.flatMap((member) => [member.key, ...searchedFilesOf(member).map(({ key }) => key)])
+        for (let isDone = false; !isDone; ) isDone = await unlist(library, forgotten, keys)
+      }),
+  }
+}
+
+/** The rest of an interrupted forget of the history whose id starts with `name`, or null if there is none. */
+export function planUnfinishedForget(library: Library, name: string): PreparedForget | null {
+  const erasure = pendingErasures(library.vault).find(({ ids: [id] }) => name !== '' && id?.startsWith(name))
+  if (!erasure) return null
+  const recordings = erasure.recordings.filter(([, until]) => until === null).length
+  const inherited = erasure.recordings.length - recordings
+  return {
+    plan: { histories: erasure.ids, copies: 0, recordings, inherited, remains: null },
+    apply: () => forgetWith(library, name),
   }
 }

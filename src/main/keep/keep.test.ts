@@ -168,7 +168,7 @@ test('a damaged copy is named and gives no wrong content, and keeping it by name
   const { path } = user.write(turn(0, noise(300e3)))
   await user.keep()
   const { objects } = new Vault(user.state)
-  const largest = objects.looseHashes().sort((a, b) => objects.storedBytes(b) - objects.storedBytes(a))[0]
+  const largest = objects.looseHashes().sort((a, b) => objects.stat(b).bytes - objects.stat(a).bytes)[0]
   fs.writeFileSync(objects.loosePath(largest), 'rubbish')
   expect(await user.run('verify')).toMatchObject({
     code: 1,

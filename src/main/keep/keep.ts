@@ -1,4 +1,5 @@
 // Copies histories into the vault.
+import { setTimeout } from 'node:timers/promises'
 import { codeOf, messageOf, Refusal } from '../../shared/errors.ts'
 import type { KeepResult } from '../../shared/keeping.ts'
 import { flatten, type NestedHistory, nest } from '../../shared/nesting.ts'
@@ -13,29 +14,47 @@ import { identityHash } from '../vault/identity.ts'
 import type { Writer } from '../vault/writer.ts'
 import { extrasOf } from './bundle-extras.ts'
 import { copied, type Family, gather, prunedSince, weightOf } from './gathering.ts'
-import { hasEveryNode, hasOnlyGrown } from './replacement.ts'
+import { hasOnlyGrown, holdsAllOf } from './replacement.ts'
 
 /**
  * The length of one batch. It limits both the work lost if the process is killed, and the wait for the vault's
  * exclusive lock.
  */
 const BATCH_MS = 1000
+/** Long enough for a process that waits for the exclusive lock to try again. */
+const YIELD_MS = 50
 
 export interface KeepOptions {
   signal?: AbortSignal
   onProgress?(fraction: number): void
 }
 
-/** Groups histories into families, without those for which `isLeftOut` is true and without their descendants. */
-export function familiesIn(
+type IsLeftOut = (history: ListedHistory) => boolean
+
+/**
+ * Groups histories into families, without those for which `isLeftOut` is true. Their descendants are left out too, unless
+ * they are `named` or have a copy, and then start families of their own.
+ */
+function familiesIn(
   library: Library,
   histories: readonly ListedHistory[],
-  isLeftOut: (history: ListedHistory) => boolean,
+  isLeftOut: IsLeftOut,
+  named?: ListedHistory,
 ): Family[] {
   const listed = ({ entry }: NestedHistory): ListedHistory => library.get(entry.key) as ListedHistory
   const isIn = (item: NestedHistory): boolean => !isLeftOut(listed(item))
+  const standsAlone = (history: ListedHistory): boolean =>
+    history === named || library.copies.copiesOf(history.ref).length > 0
   const roots = nest(library.entries(histories)).flatMap(([, nested]) => nested)
-  return roots.filter(isIn).map((root) => flatten([root], isIn).filter(isIn).map(listed) as Family)
+  const families: Family[] = []
+  const taken = new Set<ListedHistory>()
+  for (const item of flatten(roots)) {
+    if (!isIn(item) || taken.has(listed(item)) || (item.depth > 0 && !standsAlone(listed(item)))) continue
+    const family = flatten([item], isIn).filter(isIn).map(listed) as Family
+    for (const member of family) taken.add(member)
+    families.push(family)
+  }
+  return families
 }
 
 function isUpToDate(library: Library, family: Family): boolean {
@@ -101,28 +120,33 @@ export async function makeCopy(
   if (earlier && hasOnlyGrown(before, manifest)) copy.replaces = [earlier.copy]
   else if (earlier && copy.weight >= earlier.weight) {
     await writer.flushAsync()
-    if (await hasEveryNode(library.copies.placeOf(earlier), library.copies.placeOf(copy)))
-      copy.replaces = [earlier.copy]
+    if (await holdsAllOf(library.copies.placeOf(earlier), library.copies.placeOf(copy))) copy.replaces = [earlier.copy]
   }
   return { copy, keepsEarlier: earlier !== null && !copy.replaces, omitted: gathered.omitted, bytes }
 }
 
+/** `leftOutNow` is asked again under the lock, since another process may forget a history while this one runs. */
 async function keepFamilies(
   library: Library,
   families: readonly Family[],
+  leftOutNow: () => IsLeftOut,
   repair: boolean,
   { signal, onProgress }: KeepOptions,
-): Promise<Omit<KeepResult, 'forgotten'>> {
+): Promise<KeepResult> {
   const due = families.filter((family) => (repair && !family[0].copied?.copy) || !isUpToDate(library, family))
   const unchanged = families.flat().length - due.flat().length
-  const result: Omit<KeepResult, 'forgotten'> = { kept: 0, unchanged, rewritten: [], failures: [], bytes: 0 }
+  const result: KeepResult = { kept: 0, unchanged, forgotten: 0, rewritten: [], failures: [], bytes: 0 }
   let next = 0
 
   async function keepSome(writer: Writer): Promise<void> {
     const copies: Copy[] = []
+    const isLeftOut = leftOutNow()
     const until: number = performance.now() + BATCH_MS
     for (; next < due.length && performance.now() < until && !signal?.aborted; next++) {
-      const family = due[next] as Family
+      const planned = due[next] as Family
+      const [family] = planned.some(isLeftOut) ? familiesIn(library, planned, isLeftOut) : [planned]
+      result.forgotten += planned.length - (family?.length ?? 0)
+      if (!family) continue
       const { id } = family[0].ref
       try {
         const newCopy = await makeCopy(library, writer, family, earlierOf(library, family) ?? [null, null], repair)
@@ -147,11 +171,12 @@ async function keepFamilies(
       throw new Refusal(`Keeping stopped, and what was kept before is whole. ${messageOf(error)}`, { cause: error })
     })
     onProgress?.(next / due.length)
+    if (next < due.length && library.vault.isBeingCollected) await setTimeout(YIELD_MS)
   }
   return result
 }
 
-function forgottenIn(library: Library): (history: ListedHistory) => boolean {
+function forgottenIn(library: Library): IsLeftOut {
   const { forgotten } = readKeptLog(library.vault)
   return ({ ref }) => forgotten.size > 0 && forgotten.has(identityHash(ref.source, ref.id))
 }
@@ -164,15 +189,13 @@ export async function keepAll(
 ): Promise<KeepResult> {
   await library.summarize(wanted)
   const families = familiesIn(library, wanted, forgottenIn(library))
-  return {
-    ...(await keepFamilies(library, families, false, options)),
-    forgotten: wanted.length - families.flat().length,
-  }
+  const result = await keepFamilies(library, families, () => forgottenIn(library), false, options)
+  return { ...result, forgotten: result.forgotten + wanted.length - families.flat().length }
 }
 
 /**
- * Keeps a history with its whole family. If the user `named` it, it is kept even if it was forgotten, and every byte is
- * read again, which repairs a damaged copy.
+ * Keeps a history with its whole family. If the user `named` it, every byte is read again, which repairs a damaged copy.
+ * Naming a forgotten history keeps it again, with its descendants. No other forgotten relative comes back.
  */
 export async function keepOne(
   library: Library,
@@ -180,13 +203,17 @@ export async function keepOne(
   named: boolean,
   options: KeepOptions = {},
 ): Promise<KeepResult> {
+  const wasForgotten = forgottenIn(library)
   const sameSource = library.all().filter(({ ref }) => ref.source === history.ref.source)
   await library.summarize(sameSource)
-  const isForgotten = forgottenIn(library)
-  const lineage = lineageOf(library, history)
-  const isNamed = (member: ListedHistory): boolean =>
-    named && (lineage.includes(member) || lineageOf(library, member).includes(history))
-  const families = familiesIn(library, sameSource, (member) => isForgotten(member) && !isNamed(member))
+  const comesBack = (member: ListedHistory): boolean =>
+    named && wasForgotten(history) && lineageOf(library, member).includes(history)
+  const leftOutNow = (): IsLeftOut => {
+    const isForgotten = forgottenIn(library)
+    return (member) => isForgotten(member) && !comesBack(member)
+  }
+  const families = familiesIn(library, sameSource, leftOutNow(), named ? history : undefined)
   const family = families.filter((members) => members.includes(history))
-  return { ...(await keepFamilies(library, family, named, options)), forgotten: family.length > 0 ? 0 : 1 }
+  const result = await keepFamilies(library, family, leftOutNow, named, options)
+  return family.length > 0 ? result : { ...result, forgotten: 1 }
 }

@@ -203,9 +203,12 @@ export class Library {
       done += batch.length
       if (stale.length >= WORTH_THREADS) onProgress?.(done / stale.length)
     }
-    if (stale.length >= WORTH_THREADS)
-      return this.workers.each(byFolder(stale), (jobs, batch) => read(jobs.summarizeAll, batch))
-    for (const batch of inBatches(stale, SUMMARIES_PER_BATCH.here)) {
+    // This thread has opened the kept copies to list them. Each further thread would add its own heap and pack indexes.
+    const inStores = stale.filter(({ copied }) => !copied?.copy)
+    const onThreads = new Set(inStores.length >= WORTH_THREADS ? inStores : [])
+    await this.workers.each(byFolder([...onThreads]), (jobs, batch) => read(jobs.summarizeAll, batch))
+    const here = stale.filter((history) => !onThreads.has(history))
+    for (const batch of inBatches(here, SUMMARIES_PER_BATCH.here)) {
       await setImmediate()
       await read(summarizeAll, batch)
     }

@@ -1,4 +1,4 @@
-// Measures the disk space that files use, or would use in the vault. Runs on a worker thread.
+// Estimates the disk space that files would use in the vault. Runs on a worker thread.
 
 import { basename, dirname } from 'node:path'
 import { zstdCompressSync } from 'node:zlib'
@@ -9,11 +9,6 @@ const SAMPLES = 24
 
 const sizeOf = (path: string): number => lstatOf(path)?.size ?? 0
 const filesBelow = (path: string): string[] => filesAt(dirname(path), basename(path))
-
-/** The total size of each file or folder. */
-export async function bytesAt(paths: readonly string[]): Promise<number[]> {
-  return paths.map((path) => filesBelow(path).reduce((sum, file) => sum + sizeOf(file), 0))
-}
 
 /**
  * Estimates the compressed size of `transcripts` from samples, and adds the other files in `stores` at their full size.

@@ -1,21 +1,22 @@
-// Deletes recordings when they exceed the age or size limit, oldest first. Recordings of kept histories are never
-// deleted.
+// Finds and deletes the recordings that exceed the age or size limit, oldest first.
 
 import fs from 'node:fs'
 import { basename, dirname, join } from 'node:path'
-import { Refusal } from '../../shared/errors.ts'
 import { DAY_MS } from '../../shared/format.ts'
 import type { RecorderLimits } from '../../shared/recording.ts'
+import { bytesAt } from '../io/disk-usage.ts'
 import { lstatOf } from '../io/files.ts'
+import { mapPaced } from '../io/pacing.ts'
 import { readJson } from '../storage/json.ts'
 import { num, obj } from '../storage/shape.ts'
+import { linesOf } from '../vault/checked-lines.ts'
 import { readKeptLog, requireUndamaged } from '../vault/copies/kept-log.ts'
 import { writeAtomically } from '../vault/disk.ts'
 import type { Vault } from '../vault/vault.ts'
 import { historiesOfRecording } from './of-histories.ts'
-import { type Recording, readRecording, recordingsFolder, recordingsIn, timeRangeOf } from './recordings.ts'
-import { allRecordings, scanCacheFiles, treesOf } from './roots.ts'
-import { walkTree } from './tree.ts'
+import { type Recording, readRecordingIfThere, recordingsFolder, recordingsIn, timeRangeOf } from './recordings.ts'
+import { allRecordings, scanCacheFiles } from './roots.ts'
+import { sizesOfRecordings } from './summaries.ts'
 
 const DEFAULT_LIMITS: RecorderLimits = { days: 30, gigabytes: 5 }
 
@@ -34,25 +35,6 @@ export function setLimits(vault: Vault, change: Partial<RecorderLimits>): void {
 }
 
 const lastTimeOf = ({ entries, path }: Recording): number => timeRangeOf(entries)?.[1] ?? lstatOf(path)?.mtimeMs ?? 0
-
-/** Pairs each recording with its size. An object that several recordings share counts for the first of them. */
-export function withSizes({ objects }: Vault, logs: readonly Recording[]): [Recording, number][] {
-  const seen = new Set<string>()
-  const counted = new Set<string>()
-  return logs.map((log) => {
-    let bytes = lstatOf(log.path)?.size ?? 0
-    const count = (hash: string): void => {
-      if (!counted.has(hash)) bytes += objects.storedBytes(hash) ?? 0
-      counted.add(hash)
-    }
-    try {
-      for (const tree of treesOf(log)) walkTree(objects, tree, seen, count)
-    } catch (error) {
-      if (!(error instanceof Refusal)) throw error
-    }
-    return [log, bytes]
-  })
-}
 
 const deletionMarker = ({ folder }: Vault): string => join(folder, 'deleted')
 
@@ -82,8 +64,15 @@ export function removeRecordings(vault: Vault, paths: readonly string[]): void {
   }
 }
 
-export async function expire(vault: Vault): Promise<void> {
-  const { days, gigabytes } = limitsOf(vault)
+/** Drops the entries that follow the last one up to that time. The caller must hold the vault's exclusive lock. */
+export function truncateRecording(path: string, until: number): void {
+  const { entries } = readRecordingIfThere(path)
+  const count = entries.findLastIndex(({ time }) => time <= until) + 1
+  if (count < entries.length) writeAtomically(path, linesOf(entries.slice(0, count)))
+}
+
+/** Returns a function that says whether a recording is that of a history which is kept now. */
+export function isKeptIn(vault: Vault): (log: Recording) => boolean {
   const kept = readKeptLog(vault)
   requireUndamaged(kept)
   const keptFor = historiesOfRecording(
@@ -91,23 +80,26 @@ export async function expire(vault: Vault): Promise<void> {
       members.map(([id, , project, from, to]) => ({ source, id, project, from, to })),
     ),
   )
-  const logs = allRecordings(vault)
-    .map(readRecording)
-    .filter((log) => keptFor(log).length === 0)
-    .sort((a, b) => lastTimeOf(b) - lastTimeOf(a))
-  let total = 0
-  const expired = withSizes(vault, logs).filter(([log, bytes], position) => {
-    total += bytes
-    return Date.now() - lastTimeOf(log) > days * DAY_MS || (position > 0 && total > gigabytes * 1e9)
+  return (log) => keptFor(log).length > 0
+}
+
+/** The recordings that exceed the limits, other than those of kept histories. */
+export async function expiredRecordings(vault: Vault): Promise<Recording[]> {
+  const { days, gigabytes } = limitsOf(vault)
+  const isKept = isKeptIn(vault)
+  const unkept = await mapPaced(allRecordings(vault), (path) => {
+    const log = readRecordingIfThere(path)
+    return isKept(log) ? [] : [{ log, lastTime: lastTimeOf(log) }]
   })
-  // A recording that has gained an entry since it was read is no longer expired.
-  const isUnchanged = ([log]: [Recording, number]): boolean =>
-    readRecording(log.path).entries.length === log.entries.length
-  if (expired.length > 0)
-    await vault.withExclusiveLock(() =>
-      removeRecordings(
-        vault,
-        expired.filter(isUnchanged).map(([{ path }]) => path),
-      ),
-    )
+  const newestFirst = unkept.flat().sort((a, b) => b.lastTime - a.lastTime)
+  const recent = newestFirst.filter(({ lastTime }) => Date.now() - lastTime <= days * DAY_MS)
+  // Sizing the recordings means reading all their listings, which is needless while the whole vault is within the limit.
+  const mayExceed = (await bytesAt(vault.folder)) > gigabytes * 1e9
+  const sizes = await sizesOfRecordings(vault, mayExceed ? recent.map(({ log }) => log.path) : [])
+  let total = 0
+  const firstOver = sizes.findIndex((bytes, position) => {
+    total += bytes
+    return position > 0 && total > gigabytes * 1e9
+  })
+  return newestFirst.slice(firstOver < 0 ? recent.length : firstOver).map(({ log }) => log)
 }

@@ -2,7 +2,7 @@
 import { join } from 'node:path'
 import type { Problem } from '../../shared/model.ts'
 import { pathKey, resolvePath } from '../history/paths.ts'
-import { firstBytes, namesIn, sha256, toText } from '../io/files.ts'
+import { firstBytes, lstatOf, namesIn, sha256, toText } from '../io/files.ts'
 import { appendLines, readLines } from '../vault/checked-lines.ts'
 import type { Vault } from '../vault/vault.ts'
 
@@ -59,6 +59,16 @@ export function append(vault: Vault, entry: RecordingEntry): void {
 export function readRecording(path: string): Recording {
   const { values, problems } = readLines<RecordingEntry>(path)
   return { path, entries: values, problems }
+}
+
+/** A recording that another process has just deleted has no entries. */
+export function readRecordingIfThere(path: string): Recording {
+  try {
+    return readRecording(path)
+  } catch (error) {
+    if (lstatOf(path)) throw error
+    return { path, entries: [], problems: [] }
+  }
 }
 
 /** The time of the recording's first entry. */

@@ -25,7 +25,12 @@ export const encodeFolder = (items: readonly Item[]): Buffer => Buffer.from(JSON
 export const decodeFolder = (bytes: Uint8Array): Item[] => JSON.parse(new TextDecoder().decode(bytes))
 
 /** Calls `visit` for the folder `hash` and each object below it, skipping the folders in `seen`. */
-export function walkTree(objects: Objects, hash: string, seen: Set<string>, visit: (hash: string) => void): void {
+export function walkTree(
+  objects: Objects,
+  hash: string,
+  seen: Pick<Set<string>, 'has' | 'add'>,
+  visit: (hash: string) => void,
+): void {
   if (seen.has(hash)) return
   visit(hash)
   for (const [, kind, inner] of decodeFolder(objects.read(hash))) {

@@ -1,9 +1,8 @@
 // Reads every stored object and checks it against the hash that names it.
-import { basename } from 'node:path'
 import type { Problem } from '../../shared/model.ts'
-import { lstatOf, readBytes } from '../io/files.ts'
+import { lstatOf } from '../io/files.ts'
 import { pacer } from '../io/pacing.ts'
-import { readVerified } from './objects.ts'
+import { isIntact } from './repack.ts'
 import type { Vault } from './vault.ts'
 
 export async function damageInObjects({ objects }: Vault): Promise<Problem[]> {
@@ -18,7 +17,7 @@ export async function damageInObjects({ objects }: Vault): Promise<Problem[]> {
     await pace()
   }
   for (const { path } of objects.packs()) {
-    if (!readVerified(basename(path), () => readBytes(path))) report(path, 'The pack does not have its hash.')
+    if (!isIntact({ path })) report(path, 'The pack does not have its hash.')
     await pace()
   }
   return problems

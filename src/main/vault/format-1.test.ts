@@ -3,7 +3,11 @@ import { execFileSync } from 'node:child_process'
 import fs from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
+import { recordedObjects } from '../recorder/roots.ts'
 import { newUser } from '../testing/command.ts'
+import { collect } from './collect.ts'
+import { keptObjects } from './copies/kept-log.ts'
+import { Vault } from './vault.ts'
 
 const FIXTURES = join(import.meta.dirname, 'fixtures')
 const EXAMPLE = join(import.meta.dirname, '../../../resources/example')
@@ -19,24 +23,47 @@ function userWith(fixture) {
   return user
 }
 
-test('a vault of format 1 opens whole: packed and loose objects, modes, links and an ignored file', async () => {
-  const { run, json, folder } = userWith('format-1.tar.gz')
-  const [{ id }] = await json('list')
-  expect(await run('verify')).toMatchObject({ code: 0, err: '' })
-  expect((await json('record', 'status')).snapshots).toBe(4)
+/** Adds enough small packs and loose objects to make a collection merge the fixture's with them. */
+async function mergePacks({ state }) {
+  const vault = new Vault(state)
+  const hashes = []
+  for (const [batch, count] of [...Array(9).fill(40), ...Array(9).fill(30)].entries())
+    await vault.withSharedLock((writer) => {
+      for (let number = 0; number < count; number++) hashes.push(writer.put(Buffer.from(`${batch} ${number}`)))
+      writer.flush()
+    })
+  await collect(vault, [recordedObjects(vault), keptObjects(vault), (live) => hashes.map((hash) => live.add(hash))], 0)
+  expect([vault.objects.packs().length, vault.objects.looseHashes()]).toEqual([1, []])
+}
 
-  expect((await run('restore', id, 'wipe', '--before', '--to', 'back', '--yes')).code).toBe(0)
-  const back = (name) => join(folder, 'back', name)
-  expect(fs.readdirSync(back('notes'))).toHaveLength(40)
-  expect(fs.readFileSync(back('notes/7.md'), 'utf8')).toBe('note 7\r\n')
-  expect(fs.readFileSync(back('.env'), 'utf8')).toBe('COLOUR=blue\n')
-  expect(fs.statSync(back('run.sh')).mode & 0o100).toBe(0o100)
-  expect(fs.readlinkSync(back('latest'))).toBe('notes/39.md')
-  expect((await run('cat', id, 'wipe', 'run.sh', '--after')).out).toBe('echo two\n')
-})
+const STATES = [
+  ['as it was written', () => undefined],
+  ['once its packs are merged', mergePacks],
+]
 
-test('kept copies of every source, and notes, of format 1 open whole', async () => {
-  const { run, json } = userWith('copies-and-notes-1.tar.gz')
+test.each(STATES)(
+  'a vault of format 1 opens whole %s: objects, modes, links and an ignored file',
+  async (_, prepare) => {
+    const { run, json, folder, state } = userWith('format-1.tar.gz')
+    await prepare({ state })
+    const [{ id }] = await json('list')
+    expect(await run('verify')).toMatchObject({ code: 0, err: '' })
+    expect((await json('record', 'status')).snapshots).toBe(4)
+
+    expect((await run('restore', id, 'wipe', '--before', '--to', 'back', '--yes')).code).toBe(0)
+    const back = (name) => join(folder, 'back', name)
+    expect(fs.readdirSync(back('notes'))).toHaveLength(40)
+    expect(fs.readFileSync(back('notes/7.md'), 'utf8')).toBe('note 7\r\n')
+    expect(fs.readFileSync(back('.env'), 'utf8')).toBe('COLOUR=blue\n')
+    expect(fs.statSync(back('run.sh')).mode & 0o100).toBe(0o100)
+    expect(fs.readlinkSync(back('latest'))).toBe('notes/39.md')
+    expect((await run('cat', id, 'wipe', 'run.sh', '--after')).out).toBe('echo two\n')
+  },
+)
+
+test.each(STATES)('kept copies of every source, and notes, of format 1 open whole %s', async (_, prepare) => {
+  const { run, json, state } = userWith('copies-and-notes-1.tar.gz')
+  await prepare({ state })
   const kept = await json('list')
   expect([kept.length, new Set(kept.map(({ source }) => source)).size]).toEqual([16, 9])
   expect(kept[0]).toMatchObject({ ...NOTES, starred: true, kept: true })

@@ -7,6 +7,7 @@ export const BLOCK_BYTES = 256 << 10
 const HASH_BYTES = 32
 const ENTRY_BYTES = HASH_BYTES + 16
 const COUNT_BYTES = 4
+const CACHED_BLOCKS = 16
 
 export interface PackEntry {
   hash: string
@@ -17,55 +18,86 @@ export interface PackEntry {
   length: number
 }
 
-export function packOf(objects: Iterable<[hash: string, bytes: Buffer]>): Buffer {
-  const frames: Buffer[] = []
-  const entries: PackEntry[] = []
-  let blockStart = 0
-  let offset = 0
-  let block: Buffer[] = []
-  function closeBlock(): void {
-    const frame = zstdCompressSync(Buffer.concat(block))
-    for (const entry of entries.slice(-block.length)) entry.blockBytes = frame.length
-    frames.push(frame)
-    blockStart += frame.length
-    offset = 0
-    block = []
-  }
-  for (const [hash, bytes] of objects) {
-    if (block.length > 0 && offset + bytes.length > BLOCK_BYTES) closeBlock()
-    entries.push({ hash, blockStart, blockBytes: 0, offset, length: bytes.length })
-    block.push(bytes)
-    offset += bytes.length
-  }
-  if (block.length > 0) closeBlock()
+/** Compresses each block as soon as it is full, so that only the compressed pack is held in memory. */
+export class PackBuilder {
+  readonly #frames: Buffer[] = []
+  readonly #entries: PackEntry[] = []
+  #blockStart = 0
+  #offset = 0
+  #block: Buffer[] = []
 
-  const index = Buffer.alloc(entries.length * ENTRY_BYTES + COUNT_BYTES)
-  let at = 0
-  for (const entry of entries.sort((a, b) => (a.hash < b.hash ? -1 : 1))) {
-    at += index.write(entry.hash, at, 'hex')
-    for (const field of [entry.blockStart, entry.blockBytes, entry.offset, entry.length])
-      at = index.writeUInt32BE(field, at)
+  get count(): number {
+    return this.#entries.length
   }
-  index.writeUInt32BE(entries.length, at)
-  return Buffer.concat([...frames, index])
+
+  add(hash: string, bytes: Buffer): void {
+    if (this.#offset + bytes.length > BLOCK_BYTES) this.#closeBlock()
+    this.#entries.push({
+      hash,
+      blockStart: this.#blockStart,
+      blockBytes: 0,
+      offset: this.#offset,
+      length: bytes.length,
+    })
+    this.#block.push(bytes)
+    this.#offset += bytes.length
+  }
+
+  finish(): Buffer {
+    this.#closeBlock()
+    const index = Buffer.alloc(this.count * ENTRY_BYTES + COUNT_BYTES)
+    let at = 0
+    for (const entry of this.#entries.sort((a, b) => (a.hash < b.hash ? -1 : 1))) {
+      at += index.write(entry.hash, at, 'hex')
+      for (const field of [entry.blockStart, entry.blockBytes, entry.offset, entry.length])
+        at = index.writeUInt32BE(field, at)
+    }
+    index.writeUInt32BE(this.count, at)
+    return Buffer.concat([...this.#frames, index])
+  }
+
+  #closeBlock(): void {
+    if (this.#block.length === 0) return
+    const frame = zstdCompressSync(Buffer.concat(this.#block))
+    for (const entry of this.#entries.slice(-this.#block.length)) entry.blockBytes = frame.length
+    this.#frames.push(frame)
+    this.#blockStart += frame.length
+    this.#offset = 0
+    this.#block = []
+  }
 }
+
+export function packOf(objects: Iterable<[hash: string, bytes: Buffer]>): Buffer {
+  const builder = new PackBuilder()
+  for (const [hash, bytes] of objects) builder.add(hash, bytes)
+  return builder.finish()
+}
+
+/** The first four bytes of a hash, as a number. */
+export const prefixOf = (hash: string): number => Number.parseInt(hash.slice(0, 8), 16)
+
+/** The latest decompressed blocks. All packs of a vault share one, so that memory does not grow with their number. */
+export type BlockCache = Map<string, Buffer>
 
 export class Pack {
   readonly path: string
   readonly bytes: number
+  readonly modifiedAt: number
   readonly #index: Buffer
+  readonly #blocks: BlockCache
   #content: number | undefined
-  #last: { start: number; content: Buffer } | undefined
 
   /** A pack whose index is damaged is treated as empty. */
-  constructor(path: string) {
+  constructor(path: string, blocks: BlockCache) {
     this.path = path
-    const { size, index } = withFile(path, (file) => {
+    this.#blocks = blocks
+    const { stats, index } = withFile(path, (file) => {
       const end = file.stats.size - COUNT_BYTES
       const length = end < 0 ? 0 : readAt(file, end, COUNT_BYTES).readUInt32BE() * ENTRY_BYTES
-      return { size: file.stats.size, index: length > end ? Buffer.alloc(0) : readAt(file, end - length, length) }
+      return { stats: file.stats, index: length > end ? Buffer.alloc(0) : readAt(file, end - length, length) }
     })
-    this.bytes = size
+    this.bytes = stats.size
+    this.modifiedAt = stats.mtimeMs
     this.#index = index
   }
 
@@ -77,27 +109,40 @@ export class Pack {
     return Array.from({ length: this.count }, (_, position) => this.#entryAt(position))
   }
 
-  find(hash: string): PackEntry | undefined {
-    const wanted = Buffer.from(hash, 'hex')
-    const order = (position: number): number =>
-      this.#index.compare(wanted, 0, wanted.length, position * ENTRY_BYTES, position * ENTRY_BYTES + HASH_BYTES)
-    const position = bisect(this.count, (each) => order(each) >= 0)
-    return position < this.count && order(position) === 0 ? this.#entryAt(position) : undefined
+  prefixAt(position: number): number {
+    return this.#index.readUInt32BE(position * ENTRY_BYTES)
+  }
+
+  find(hash: string, prefix = prefixOf(hash)): PackEntry | undefined {
+    let position = bisect(this.count, (each) => this.prefixAt(each) >= prefix)
+    for (; position < this.count && this.prefixAt(position) === prefix; position++) {
+      const entry = this.#entryAt(position)
+      if (entry.hash === hash) return entry
+    }
   }
 
   /** Estimates how many of the pack's bytes belong to that object. */
   shareOf({ length }: PackEntry): number {
-    this.#content ??= this.entries().reduce((sum, entry) => sum + entry.length + ENTRY_BYTES, 0)
+    if (this.#content === undefined) {
+      this.#content = this.#index.length
+      for (let end = ENTRY_BYTES; end <= this.#index.length; end += ENTRY_BYTES)
+        this.#content += this.#index.readUInt32BE(end - 4)
+    }
     return (this.bytes * (length + ENTRY_BYTES)) / this.#content
   }
 
   /** The caller must verify the result against its hash. */
   read({ blockStart: start, blockBytes, offset, length }: PackEntry): Buffer {
-    if (this.#last?.start !== start) {
+    const key = `${start} ${this.path}`
+    let block = this.#blocks.get(key)
+    if (!block) {
       const frame = withFile(this.path, (file) => readAt(file, start, Math.min(blockBytes, this.bytes)))
-      this.#last = { start, content: zstdDecompressSync(frame, { maxOutputLength: BLOCK_BYTES }) }
+      block = zstdDecompressSync(frame, { maxOutputLength: BLOCK_BYTES, chunkSize: BLOCK_BYTES >> 2 })
     }
-    return Buffer.from(this.#last.content.subarray(offset, offset + length))
+    this.#blocks.delete(key)
+    this.#blocks.set(key, block)
+    if (this.#blocks.size > CACHED_BLOCKS) this.#blocks.delete(this.#blocks.keys().next().value as string)
+    return Buffer.from(block.subarray(offset, offset + length))
   }
 
   #entryAt(position: number): PackEntry {

@@ -2,13 +2,14 @@
 import { join } from 'node:path'
 import { Refusal } from '../../shared/errors.ts'
 import { firstBytes, lstatOf, toText } from '../io/files.ts'
-import { withLock } from '../storage/sqlite/lock.ts'
+import { isLocked, withLock } from '../storage/sqlite/lock.ts'
 import { writeAtomically } from './disk.ts'
 import { Objects } from './objects.ts'
 import { Writer } from './writer.ts'
 
 export const FORMAT = 'backtrail vault 1'
 const PATIENCE_MS = 60_000
+const COLLECTOR_PATIENCE_MS = 600_000
 const BUSY = 'The vault is busy.'
 
 export class Vault {
@@ -23,6 +24,15 @@ export class Vault {
 
   get formatFile(): string {
     return join(this.folder, 'format')
+  }
+
+  /** Holds what an unfinished `forget` has yet to erase. */
+  get erasuresFolder(): string {
+    return join(this.folder, 'erasures')
+  }
+
+  get hasErasures(): boolean {
+    return lstatOf(this.erasuresFolder) !== null
   }
 
   get exists(): boolean {
@@ -55,6 +65,23 @@ export class Vault {
   /** Runs `act` under the exclusive lock. All writers wait meanwhile, so keep it short. */
   withExclusiveLock<T>(act: (writer: Writer) => T | Promise<T>): Promise<T> {
     return this.#locked('exclusive', PATIENCE_MS, act)
+  }
+
+  /**
+   * Runs `act` while no other process collects garbage or forgets a history. Writers do not wait for this lock. Take it
+   * before the others.
+   */
+  withCollectorLock<T>(act: () => Promise<T>, patienceMs = COLLECTOR_PATIENCE_MS): Promise<T> {
+    this.create()
+    return withLock(this.#collectorLock, { kind: 'exclusive', patienceMs, whenBusy: BUSY }, act)
+  }
+
+  get isBeingCollected(): boolean {
+    return isLocked(this.#collectorLock)
+  }
+
+  get #collectorLock(): string {
+    return join(this.folder, 'collector.lock')
   }
 
   async #locked<T>(

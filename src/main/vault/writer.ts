@@ -4,10 +4,10 @@ import { promisify } from 'node:util'
 import { zstdCompress, zstdCompressSync } from 'node:zlib'
 import { sha256 } from '../io/files.ts'
 import { requireRoom, writeAtomically } from './disk.ts'
-import { LARGEST_OBJECT, type Objects, readVerified } from './objects.ts'
-import { BLOCK_BYTES, type Pack, packOf } from './pack.ts'
+import { LARGEST_OBJECT, type Objects } from './objects.ts'
+import { BLOCK_BYTES, packOf } from './pack.ts'
 
-/** Fewer objects than this are stored loose, because every pack slows down later lookups of missing objects. */
+/** Fewer objects than this are stored loose, which spares a hook reading the packs’ indexes. */
 const LEAST_PACKED = 32
 const PACK_BYTES = 32 << 20
 const MOST_COMPRESSING = 8
@@ -55,15 +55,16 @@ export class Writer {
   }
 
   flush(): void {
-    const packs = this.#pending.size < LEAST_PACKED ? [] : this.#objects.packs()
-    const fresh = [...this.#pending].filter(([hash]) => !packs.some((pack) => hasIntactCopy(pack, hash)))
-    if (fresh.length >= LEAST_PACKED) this.writePack(fresh)
+    const searchesPacks = this.#pending.size >= LEAST_PACKED && this.#objects.packs().length > 0
+    // A copy that is stored already is read and verified, since it may be damaged.
+    const fresh = [...this.#pending].filter(([hash]) => !searchesPacks || !this.#objects.readPacked(hash))
+    if (fresh.length >= LEAST_PACKED) this.#writePack(fresh)
     else for (const [hash, bytes] of fresh) this.#putLoose(hash, bytes)
     this.#pending.clear()
     this.#pendingBytes = 0
   }
 
-  writePack(objects: Iterable<[hash: string, bytes: Buffer]>): void {
+  #writePack(objects: Iterable<[hash: string, bytes: Buffer]>): void {
     const pack = packOf(objects)
     this.#write(join(this.#objects.packFolder, sha256(pack)), pack)
   }
@@ -83,10 +84,4 @@ export class Writer {
     requireRoom(this.#folder, bytes.length)
     writeAtomically(path, bytes)
   }
-}
-
-/** Whether the pack has an intact copy of the object. The copy is read and verified, since it may be damaged. */
-function hasIntactCopy(pack: Pack, hash: string): boolean {
-  const entry = pack.find(hash)
-  return entry !== undefined && readVerified(hash, () => pack.read(entry)) !== null
 }

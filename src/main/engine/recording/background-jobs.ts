@@ -9,5 +9,9 @@ import { Vault } from '../../vault/vault.ts'
 export async function runBackgroundJob(options: LibraryOptions, job: BackgroundJob): Promise<void> {
   if (job[0] === 'prepare') return new Recorder(options.host, options.home).prepare(job[1])
   if (job[0] === 'keep') return (await import('../../keep/after-turn.ts')).keepAfterTurn(options, job[1], job[2])
-  return collectGarbage(new Vault(options.home))
+  const vault = new Vault(options.home)
+  if (vault.isBeingCollected) return
+  if (!vault.hasErasures) return collectGarbage(vault)
+  const library = new (await import('../../library/library.ts')).Library(options)
+  await (await import('../../keep/erasure.ts')).finishErasures(library).finally(() => library.close())
 }

@@ -3,9 +3,8 @@ import { dirname } from 'node:path'
 import type { RecorderStatus, ToolStatus } from '../../../shared/recording.ts'
 import type { Host } from '../../io/host.ts'
 import { sourceName } from '../../library/sources.ts'
-import { limitsOf, withSizes } from '../../recorder/expiry.ts'
-import { type RecordingEntry, readRecording } from '../../recorder/recordings.ts'
-import { allRecordings } from '../../recorder/roots.ts'
+import { limitsOf } from '../../recorder/expiry.ts'
+import { type LatestEntry, recordingSummaries } from '../../recorder/summaries.ts'
 import { Vault } from '../../vault/vault.ts'
 import { launcherFault } from './faults.ts'
 import { type HookSettings, hookSettingsOf } from './hook-settings.ts'
@@ -29,7 +28,7 @@ function notesOf(settings: HookSettings, home: string): string[] {
   return [note, installation.whyDisabled?.(null), ...(installation.notes ?? [])].filter((each) => each != null)
 }
 
-function toolStatus(install: HookSettings, home: string, entries: readonly RecordingEntry[]): ToolStatus {
+function toolStatus(install: HookSettings, home: string, entries: readonly LatestEntry[]): ToolStatus {
   const { source } = install.tool
   const own = entries.filter((entry) => entry.source === source).sort((a, b) => a.time - b.time)
   const last = own.at(-1)
@@ -48,15 +47,15 @@ function toolStatus(install: HookSettings, home: string, entries: readonly Recor
 export async function recorderStatus(host: Host, home: string): Promise<RecorderStatus> {
   const vault = new Vault(home)
   vault.requireKnownFormat()
-  const logs = allRecordings(vault).map(readRecording)
-  const entries = logs.flatMap((log) => log.entries)
-  const recordings = logs.filter((log) => log.entries.some(({ tree }) => tree))
+  const logs = await recordingSummaries(vault)
+  const entries = logs.flatMap(({ latest }) => latest)
+  const recordings = logs.filter(({ snapshots }) => snapshots > 0)
   return {
     tools: (await hookSettingsOf(host, home)).map((install) => toolStatus(install, home, entries)),
     projects: new Set(recordings.map(({ path }) => dirname(path))).size,
     recordings: recordings.length,
-    snapshots: entries.filter(({ tree }) => tree).length,
-    bytes: Math.round(withSizes(vault, logs).reduce((sum, [, bytes]) => sum + bytes, 0)),
+    snapshots: logs.reduce((sum, { snapshots }) => sum + snapshots, 0),
+    bytes: logs.reduce((sum, { bytes }) => sum + bytes, 0),
     limits: limitsOf(vault),
   }
 }

@@ -15,6 +15,7 @@ const POLL_MS = 2000
 /** The largest fraction of time to spend on keeping. A large history is read whole every time that it grows. */
 const KEEPING_SHARE = 0.05
 const LONGEST_PAUSE_MS = 120_000
+const ERASURE_RETRY_MS = 600_000
 /** Progress is shown only for work that takes longer than this. */
 const SHOWN_AFTER_MS = 500
 
@@ -29,6 +30,7 @@ export class BackgroundWork {
   /** Each history's stamp when it was last kept. */
   #stamps = new WeakMap<ListedHistory, string>()
   #pausedUntil = 0
+  #nextErasure = 0
   readonly #queue = pLimit(1)
 
   constructor(library: Library, tasks: Tasks, onFailure: (message: string) => void) {
@@ -92,6 +94,7 @@ export class BackgroundWork {
       await library.relistCopies()
       await library.summarize()
     }
+    await this.#finishForgetting()
     library.rereadNotes()
     for (const failure of library.notes.failures) this.#report(failure)
     if (performance.now() < this.#pausedUntil) return
@@ -108,6 +111,15 @@ export class BackgroundWork {
     this.#stamps = stamps
     this.#pausedUntil = started + Math.min(LONGEST_PAUSE_MS, (performance.now() - started) / KEEPING_SHARE)
     await (await import('../../keep/garbage-collection.ts')).collectGarbageIfDue(library.vault)
+  }
+
+  /** Finishes a forget that a full disk or a kill interrupted, since its history may no longer be listed. */
+  async #finishForgetting(): Promise<void> {
+    const { vault } = this.#library
+    if (performance.now() < this.#nextErasure || !vault.hasErasures || vault.isBeingCollected) return
+    this.#nextErasure = performance.now() + ERASURE_RETRY_MS
+    const { finishErasures } = await import('../../keep/erasure.ts')
+    await this.enqueue(() => finishErasures(this.#library))
   }
 
   /** The histories to keep: every family with a starred history, and all of the user's own if `auto` is on. */

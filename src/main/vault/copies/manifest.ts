@@ -9,6 +9,7 @@ import { addFile, type FileTable, type MountedFile, mountedPath } from '../../io
 export const CHUNK_BYTES = 1 << 20
 export const PRIVATE = 0o600
 const CACHED_BYTES = 24 * CHUNK_BYTES
+const CACHED_CHUNKS = 64
 
 export type Chunk = [hash: string, bytes: number]
 
@@ -45,7 +46,11 @@ export type ReadObject = (hash: string) => Buffer
 
 export const sizeOf = ({ chunks }: CopiedFile): number => chunks.reduce((sum, [, bytes]) => sum + bytes, 0)
 
-const cached = new LRUCache<string, Buffer>({ maxSize: CACHED_BYTES, sizeCalculation: ({ length }) => length + 1 })
+const cached = new LRUCache<string, Buffer>({
+  max: CACHED_CHUNKS,
+  maxSize: CACHED_BYTES,
+  sizeCalculation: ({ length }) => length + 1,
+})
 
 function chunkOf([hash, size]: Chunk, readObject: ReadObject): Buffer {
   const bytes = cached.get(hash) ?? readObject(hash)

@@ -9,6 +9,7 @@ import { isBundle, readBundle } from './bundle.ts'
 import { manifestOf } from './kept-log.ts'
 import { type Manifest, tableOf } from './manifest.ts'
 
+const CACHED_COPIES = 32
 const CACHED_FILES = 300_000
 
 interface OpenedCopy {
@@ -18,6 +19,7 @@ interface OpenedCopy {
 
 const vaults = new Map<string, Vault>()
 const opened = new LRUCache<string, OpenedCopy>({
+  max: CACHED_COPIES,
   maxSize: CACHED_FILES,
   sizeCalculation: ({ table }) => Math.min(table.size, CACHED_FILES / 4),
 })
