@@ -16,6 +16,7 @@ import { printHeading } from './report.ts'
 import { measureShapes } from './shapes.ts'
 import { corpusIn } from './stores/corpus.ts'
 import { measureUsage } from './usage.ts'
+import { measureVault } from './vault.ts'
 import { measureHistory } from './window/history.ts'
 import { measureSearch } from './window/search.ts'
 import { measureYardsticks } from './yardsticks.ts'
@@ -40,11 +41,12 @@ const options = new Command('npm run bench --')
       'shapes',
       'giants',
       'recorder',
+      'vault',
     ]),
   )
   .option(
     '--shape <name>',
-    'of the appends, the files’ sessions, the shapes and the giants, only those whose name holds this',
+    'of the appends, the files’ sessions, the shapes, the giants and the vaults, only those whose name holds this',
   )
   .option('--stores <folder>', 'keep the generated stores here, and use them again')
   .option('--screenshots <folder>', 'save pictures of the window here')
@@ -93,4 +95,5 @@ if (options.only?.includes('giants') ?? !options.large)
   await measureGiants(stores, scratch, options.shape ?? '', options.node, screenshots)
 if (options.only?.includes('recorder') ?? !options.large)
   await measureRecorder(scratch, options.shape ?? '', options.node)
+if (options.only?.includes('vault') ?? !options.large) await measureVault(scratch, options.shape ?? '')
 printLoad('at the end')

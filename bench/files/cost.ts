@@ -16,7 +16,7 @@ export interface Cost {
 }
 
 /** On Electron's Node directly, so that all the work is in one process. Of several runs, the least of each figure. */
-export function costOf(args: readonly string[], scratch: string, rounds: number): Cost {
+export function costOf(args: readonly string[], scratch: string, rounds: number, input = ''): Cost {
   const env = { ...isolatedEnv(scratch), ELECTRON_RUN_AS_NODE: '1', NODE_NO_WARNINGS: '1' }
   const outputFile = join(scratch, 'output')
   const cost = { ms: Infinity, bytes: Infinity, output: () => readFileSync(outputFile, 'utf8') }
@@ -24,7 +24,8 @@ export function costOf(args: readonly string[], scratch: string, rounds: number)
     const output = openSync(outputFile, 'w')
     const { status, stderr } = spawnSync(process.execPath, ['--import', PRINT_USAGE_ON_EXIT, ...args], {
       env,
-      stdio: ['ignore', output, 'pipe'],
+      input,
+      stdio: ['pipe', output, 'pipe'],
       encoding: 'utf8',
       maxBuffer: 2 ** 28,
     })
