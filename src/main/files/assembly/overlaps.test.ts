@@ -108,7 +108,7 @@ describe('a command that is still running', () => {
     [
       'only within its own step is not repeated',
       [step('step'), command('likely', '/a'), step('one')],
-      ['step:', 'command: (likely)', 'one:'],
+      ['step:', 'command: likely', 'one:'],
     ],
   ])('%s', (_, batches, expected) => {
     expect(described(batches)).toEqual(expected)
