@@ -8,26 +8,7 @@ import { setLimits } from './expiry.ts'
 import { readRecording } from './recordings.ts'
 import { allRecordings } from './roots.ts'
 import { recordedSession } from './testing/sessions.ts'
-import { decodeFolder } from './tree.ts'
-
-function listed(vault, hash, prefix = '') {
-  return decodeFolder(vault.objects.read(hash)).flatMap(([name, kind, inner]) => {
-    if (kind === 'folder') return listed(vault, inner, `${prefix}${name}/`)
-    return [[prefix + name, `${kind}: ${kind.endsWith('left out') ? inner : vault.objects.read(inner)}`]]
-  })
-}
-
-async function snapshot({ hook, recorder }) {
-  const { scanned, gap } = await hook('prompt')
-  expect(gap).toBeUndefined()
-  return Object.fromEntries(listed(recorder.vault, scanned.tree))
-}
-
-/** Makes the files seem unchanged for a while, so that a scan trusts their times. */
-function later(ms) {
-  vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + ms, shouldAdvanceTime: true })
-  return { [Symbol.dispose]: () => vi.useRealTimers() }
-}
+import { later, snapshot } from './testing/snapshots.ts'
 
 test('git’s ignore rules hold without git, and nothing is written in the project', async () => {
   const session = recordedSession({
@@ -44,6 +25,7 @@ test('git’s ignore rules hold without git, and nothing is written in the proje
   session.byHand('mkfifo pipe')
   const before = fs.readdirSync(session.root, { recursive: true })
   expect(await snapshot(session)).toEqual({
+    '.git': 'folder left out: git',
     '.gitignore': expect.any(String),
     'a.log': 'ignored: small',
     'big.log': 'file left out: private',

@@ -9,6 +9,7 @@ export const LEFT_OUT = {
   unreadable: 'It could not be read, so it is not recorded.',
   changing: 'It kept changing while it was read, so it is not recorded.',
   foreign: 'It is another worktree or an agent’s own folder, and those are not recorded.',
+  git: 'It is git’s own data, which is not recorded.',
   ...LEFT_OUT_OF_BUNDLE,
 } as const
 export type Omission = keyof typeof LEFT_OUT
@@ -19,6 +20,7 @@ export type Item =
   | [name: string, kind: 'folder', hash: string]
   /** `stamp` changes when the file does. */
   | [name: string, kind: 'file left out', why: Omission, stamp: string]
+  /** An entry that was not looked into. It can also be a `.git` file, or an untracked file in an ignored folder. */
   | [name: string, kind: 'folder left out', why: Omission]
 
 export const encodeFolder = (items: readonly Item[]): Buffer => Buffer.from(JSON.stringify(items))

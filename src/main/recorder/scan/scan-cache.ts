@@ -4,8 +4,19 @@ import { deserialize, serialize } from 'node:v8'
 import { crc32 } from 'node:zlib'
 import { writeAtomically } from '../../vault/disk.ts'
 
-const VERSION = 1
+const VERSION = 2
 const CHECKSUM_BYTES = 4
+
+/** How git sees an entry. A `tracked` one matches an ignore rule, but is in the index. */
+export const KIND = {
+  file: 'f',
+  trackedFile: 't',
+  ignoredFile: 'i',
+  folder: 'F',
+  trackedFolder: 'T',
+  ignoredFolder: 'I',
+  git: 'g',
+} as const
 
 export interface CachedFolder {
   /** The key of the ignore rules that were in force. */
@@ -17,10 +28,7 @@ export interface CachedFolder {
   /** The folder's encoded listing, as it is stored in the vault. */
   listing: Uint8Array
   hash: string
-  /**
-   * One letter for each name: `d` for a folder that was entered, a capital for the reason why one was not, and `f` for
-   * anything else.
-   */
+  /** One letter of `KIND` for each name. */
   kinds: string
   /** The subfolders' hashes, or the reasons why they were left out, as they appear in `listing`. */
   below: string

@@ -5,9 +5,9 @@ import { sha256 } from '../../io/files.ts'
 import type { Host } from '../../io/host.ts'
 import type { Writer } from '../../vault/writer.ts'
 import { decodeFolder, encodeFolder, type Item } from '../tree.ts'
-import { rulesAbove } from './ignoring.ts'
+import { IgnoreRules } from '../../storage/git/worktree/ignore-rules.ts'
 import { readItem } from './read-item.ts'
-import { readScanCache, type ScanCache, writeScanCache } from './scan-cache.ts'
+import { KIND, readScanCache, type ScanCache, writeScanCache } from './scan-cache.ts'
 import { isSameStamp, OutOfTime, STAMP_LENGTH, Survey, type SurveyedFolder, tryLstat } from './survey.ts'
 
 export interface ScanOptions {
@@ -67,21 +67,20 @@ class SnapshotWriter {
     return hash
   }
 
-  #items({ path, rules, names, stamps, cached }: SurveyedFolder, inner: ReadonlyMap<number, Item>): Item[] {
+  #items({ path, names, kinds, stamps, cached }: SurveyedFolder, inner: ReadonlyMap<number, Item>): Item[] {
     const earlier = new Map(cached && decodeFolder(cached.listing).map((item) => [item[0], item]))
-    const positions = new Map(
-      cached?.rules === rules.key ? cached.names.split('/').map((name, position) => [name, position]) : [],
-    )
+    const positions = new Map(cached?.names.split('/').map((name, position) => [name, position]))
     const items = names.flatMap((name, position): Item[] => {
       const was = earlier.get(name)
       const wasAt = positions.get(name)
       const folder = inner.get(position)
       if (folder) return [folder]
-      if (cached && wasAt !== undefined && isSameStamp(stamps, position + 1, cached.stamps, wasAt + 1))
+      const isSameKind = wasAt !== undefined && cached?.kinds[wasAt] === kinds[position]
+      if (cached && isSameKind && isSameStamp(stamps, position + 1, cached.stamps, wasAt + 1))
         return was ? [was] : []
       this.#survey.requireTime()
       const file = path + sep + name
-      const { item, changedAt } = readItem(file, name, rules.ignores(file, false), this.#writer)
+      const { item, changedAt } = readItem(file, name, kinds[position] === KIND.ignoredFile, this.#writer)
       const isTooLarge = item?.[2] === 'large' || item?.[2] === 'private'
       if (changedAt === undefined && !isTooLarge)
         stamps.fill(0, (position + 1) * STAMP_LENGTH, (position + 2) * STAMP_LENGTH)
@@ -99,8 +98,16 @@ export function scan({ root, host, foreign, cacheFile, deadline }: ScanOptions, 
   const cached = readScanCache(cacheFile)
   const survey = new Survey(cached, foreign, deadline)
   const stats = tryLstat(root)
-  const top = stats?.isDirectory() && survey.folder(root, '', stats, rulesAbove(root, host))
-  if (!top) throw new Refusal(`${root} cannot be read.`)
+  if (stats === null) throw new Refusal(`${root} cannot be read.`)
+  const lastTree = cached.get('')?.hash
+  // The root has been removed, and every file with it.
+  if (!stats?.isDirectory()) {
+    const tree = writer.put(encodeFolder([]))
+    writer.flush()
+    return { tree, lastTree, changeTimes: [], skippedFolders: [] }
+  }
+  const top = survey.folder(root, '', stats, IgnoreRules.above(root, host))
+  if (typeof top === 'string') throw new Refusal(`${root} cannot be read.`)
   const snapshotWriter = new SnapshotWriter(survey, writer)
   const saveProgress = (cache: ScanCache): void => {
     writer.flush()
@@ -111,7 +118,7 @@ export function scan({ root, host, foreign, cacheFile, deadline }: ScanOptions, 
     saveProgress(snapshotWriter.cache)
     return {
       tree,
-      lastTree: cached.get('')?.hash,
+      lastTree,
       changeTimes: snapshotWriter.changeTimes,
       skippedFolders: snapshotWriter.skippedFolders,
     }

@@ -4,8 +4,9 @@ import { sep } from 'node:path'
 import { codeOf, Refusal } from '../../../shared/errors.ts'
 import { formatBytes } from '../../../shared/format.ts'
 import type { Omission } from '../tree.ts'
-import { type IgnoreRules, isWorktree } from './ignoring.ts'
-import type { CachedFolder, ScanCache } from './scan-cache.ts'
+import { isWorktree } from '../../storage/git/worktree/git-folder.ts'
+import { gitignoreIn, type IgnoreRules } from '../../storage/git/worktree/ignore-rules.ts'
+import { type CachedFolder, KIND, type ScanCache } from './scan-cache.ts'
 
 export const LARGEST_FILE = 10_000_000
 export const PROJECT_LIMITS = { entries: 250_000, bytes: 2e9, depth: 200 }
@@ -30,7 +31,7 @@ export interface SurveyedFolder {
   kinds: string
   /** Laid out as in `CachedFolder`. A stamp is all zeros if its entry must be read again. */
   stamps: Float64Array
-  /** The subfolders, by their index in `names`: each one's survey, or the reason why it was not entered. */
+  /** By index in `names`: each subfolder's survey, or the reason why an entry was not looked into. */
   folders: Map<number, SurveyedFolder | Omission>
   cached: CachedFolder | undefined
   /** Whether all of the folder's direct entries are unchanged since the last scan. */
@@ -52,6 +53,17 @@ export function tryLstat(path: string): fs.Stats | null | undefined {
   }
 }
 
+/** `was` is the entry's kind in the last scan, if the same rules were in force. It saves testing them again. */
+function kindOf(name: string, isFolder: boolean, rules: IgnoreRules, was: string | undefined): string {
+  const plain = isFolder ? KIND.folder : KIND.file
+  if (was === plain) return plain
+  if (name === '.git') return KIND.git
+  const tracked = isFolder ? KIND.trackedFolder : KIND.trackedFile
+  const ignored = isFolder ? KIND.ignoredFolder : KIND.ignoredFile
+  if (was !== tracked && was !== ignored && !rules.matches(name, isFolder)) return plain
+  return rules.tracks(name, isFolder) ? tracked : ignored
+}
+
 export class Survey {
   readonly #cache: ScanCache
   readonly #foreign: ReadonlySet<string>
@@ -71,15 +83,18 @@ export class Survey {
     if (performance.now() > this.#deadline) throw new OutOfTime('The snapshot took too long.')
   }
 
-  /** Returns null if the folder cannot be listed. */
-  folder(path: string, route: string, stats: fs.Stats, outer: IgnoreRules, depth = 0): SurveyedFolder | null {
+  /** `outer` are the rules that reach the folder from above. Returns the reason if the folder is not entered. */
+  folder(path: string, route: string, stats: fs.Stats, outer: IgnoreRules, depth = 0): SurveyedFolder | Omission {
     const cached = this.#cache.get(route)
     const own = new Float64Array(STAMP_LENGTH)
     this.#stamp(own, 0, stats)
     const isListed = cached !== undefined && isSameStamp(own, 0, cached.stamps, 0)
     const names = isListed ? cached.names.split('/').filter(Boolean) : namesOf(path)
-    if (!names || depth > PROJECT_LIMITS.depth) return null
-    const rules = names.includes('.gitignore') ? outer.within(path) : outer
+    if (!names || depth > PROJECT_LIMITS.depth) return 'unreadable'
+    const hasGit = depth > 0 && names.includes('.git')
+    if (hasGit && isWorktree(path)) return 'foreign'
+    let rules = hasGit ? outer.orNestedRepository(path) : outer
+    if (!rules.isExcluded && names.includes('.gitignore')) rules = rules.with(gitignoreIn(path))
     const isAsBefore = cached?.rules === rules.key && (isListed || cached.names === names.join('/'))
 
     const stamps = new Float64Array((names.length + 1) * STAMP_LENGTH)
@@ -88,35 +103,33 @@ export class Survey {
     let kinds = ''
     let isSame = isAsBefore
     for (let position = 0; position < names.length; position++) {
-      const inner = path + sep + names[position]
+      const name = names[position] as string
+      const inner = path + sep + name
       const entry = tryLstat(inner)
-      this.#count(entry)
-      if (!entry?.isDirectory()) {
-        kinds += 'f'
+      const isFolder = entry?.isDirectory() ?? false
+      const kind = kindOf(name, isFolder, rules, isAsBefore ? cached.kinds[position] : undefined)
+      const why = this.#whyLeftOut(inner, kind, rules)
+      kinds += kind
+      this.#count(why ? null : entry)
+      if (why) folders.set(position, why)
+      else if (entry && isFolder) {
+        const below = rules.inside(name, kind === KIND.trackedFolder)
+        folders.set(position, this.folder(inner, `${route}${name}/`, entry, below, depth + 1))
+      } else {
         if (entry) this.#stamp(stamps, position + 1, entry)
         isSame &&= isSameStamp(stamps, position + 1, (cached as CachedFolder).stamps, position + 1)
-        continue
       }
-      const below = `${route}${names[position]}/`
-      const why = this.#whyNotEntered(inner, below, entry, rules, isAsBefore && cached.kinds[position] === 'd')
-      const surveyed = why ?? this.folder(inner, below, entry, rules, depth + 1) ?? 'unreadable'
-      folders.set(position, surveyed)
-      kinds += typeof surveyed === 'string' ? surveyed.charAt(0).toUpperCase() : 'd'
     }
     return { path, route, rules, names, kinds, stamps, folders, cached, isSame: isSame && kinds === cached?.kinds }
   }
 
-  #whyNotEntered(
-    path: string,
-    route: string,
-    stats: fs.Stats,
-    rules: IgnoreRules,
-    wasEntered: boolean,
-  ): Omission | null {
+  #whyLeftOut(path: string, kind: string, rules: IgnoreRules): Omission | undefined {
+    if (kind === KIND.file || kind === KIND.trackedFile) return undefined
+    if (kind === KIND.git) return 'git'
+    // An ignored folder is entered only for its tracked files.
+    if (kind === KIND.ignoredFile) return rules.isExcluded ? 'ignored' : undefined
     if (this.#foreign.has(path)) return 'foreign'
-    if (!wasEntered && rules.ignores(path, true)) return 'ignored'
-    const mayHaveNewEntries = this.#cache.get(route)?.stamps[2] !== stats.ctimeMs
-    return mayHaveNewEntries && isWorktree(path) ? 'foreign' : null
+    return kind === KIND.ignoredFolder ? 'ignored' : undefined
   }
 
   #stamp(stamps: Float64Array, position: number, { size, mtimeMs, ctimeMs, ino }: fs.Stats): void {
@@ -138,12 +151,9 @@ export class Survey {
   }
 }
 
-function namesOf(path: string): string[] | null {
+export function namesOf(path: string): string[] | null {
   try {
-    return fs
-      .readdirSync(path)
-      .filter((name) => name !== '.git')
-      .sort()
+    return fs.readdirSync(path).sort()
   } catch {
     return null
   }
