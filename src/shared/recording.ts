@@ -48,6 +48,8 @@ export interface Coverage {
   snapshots: number
   /** Some snapshots are matched to steps by time alone. */
   isByTime: boolean
+  /** What a call named for deletion, moving or overwriting, and the recorder did not save before it. */
+  skipped: { path: string; reason: string }[]
   /**
    * The calls that can write files but have no snapshot after them. `node` may be an alias, or a node of a child
    * history.

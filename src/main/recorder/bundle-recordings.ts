@@ -121,7 +121,9 @@ export async function bundleRecordings(
   closePack()
   for (const { entries } of logs) {
     const first = entries[0]
-    const lines = linesOf(entries.map((entry) => ({ ...entry, tree: renamed.get(`${entry.tree} ${rootOf(entry)}`) })))
+    // Targets are private, and so are their paths outside the project.
+    const shared = entries.map(({ targets: _targets, skipped: _skipped, ...entry }) => entry)
+    const lines = linesOf(shared.map((entry) => ({ ...entry, tree: renamed.get(`${entry.tree} ${rootOf(entry)}`) })))
     if (first)
       files.set(`recordings/${projectName(first.root)}/${recordingName(first.source, first.session)}`, () =>
         Buffer.from(lines),
@@ -142,6 +144,8 @@ function isRecordingEntry(entry: unknown): boolean {
     [entry.source, entry.session, entry.root].every(isText) &&
     [entry.call, entry.gap].every((value) => isAbsentOr(isText, value)) &&
     isAbsentOr(isHash, entry.tree) &&
+    entry.targets === undefined &&
+    entry.skipped === undefined &&
     isAbsentOr(isSpan, entry.changed)
   )
 }

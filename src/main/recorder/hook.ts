@@ -4,9 +4,10 @@ import { text } from 'node:stream/consumers'
 import { isWithin, lstatOf } from '../io/files.ts'
 import type { Host } from '../io/host.ts'
 import { isWorktree, repositoryRootOf } from '../storage/git/worktree/git-folder.ts'
-import { obj } from '../storage/shape.ts'
+import { obj, str } from '../storage/shape.ts'
 import { Recorder } from './recorder.ts'
 import { hasOpenTurn } from './session-end.ts'
+import { targetsOfCall } from './targets/of-call.ts'
 import { TOOLS } from './tools/index.ts'
 import type { HookEvent } from './tools/tool.ts'
 
@@ -34,13 +35,18 @@ function rootOf({ project, cwd = project }: HookEvent): string {
 /** `deadline` is on the clock of `performance.now`. */
 export async function hook(host: Host, home: string, source: string, deadline: number): Promise<BackgroundJob[]> {
   const tool = TOOLS.find((each) => each.source === source)
-  const hookEvent = tool?.eventOf(obj(JSON.parse(await text(process.stdin))), host)
+  const input = obj(JSON.parse(await text(process.stdin)))
+  const hookEvent = tool?.eventOf(input, host)
   if (!hookEvent || !isAbsolute(hookEvent.project) || !isAbsolute(hookEvent.cwd ?? hookEvent.project)) return []
   const { event, session, call } = hookEvent
   const recorder = new Recorder(host, home)
   const root = rootOf(hookEvent)
   if (hookEvent.endsSession && !hasOpenTurn(recorder.vault, { root, source, session })) return []
-  const { isUnfinished } = await recorder.record({ event, source, session, root, call }, deadline)
+  const folder = str(input.cwd) ?? hookEvent.project
+  // A command that cannot be analysed must not cost the snapshot.
+  const targets = event === 'before' ? await targetsOfCall(input, folder, host).catch(() => []) : []
+  const entry = { event, source, session, root, call }
+  const { isUnfinished } = await recorder.recordWithTargets(entry, deadline, targets, input.isOptional === true)
   const jobs: BackgroundJob[] = isUnfinished ? [['prepare', root]] : []
   if (event !== 'stop') return jobs
   const { keepSettingsOf } = await import('../vault/copies/settings.ts')

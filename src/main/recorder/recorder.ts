@@ -7,9 +7,13 @@ import type { Host } from '../io/host.ts'
 import { withLock } from '../storage/sqlite/lock.ts'
 import { makeFolder, requireRoom, writeAtomically } from '../vault/disk.ts'
 import { Vault } from '../vault/vault.ts'
+import type { Writer } from '../vault/writer.ts'
 import { append, projectName, type RecordingEntry } from './recordings.ts'
 import { type SnapshotResult, scan } from './scan/scan.ts'
 import { OutOfTime, TooLarge } from './scan/survey.ts'
+import { RunningCalls } from './targets/running-calls.ts'
+import { saveTargets } from './targets/save.ts'
+import { TARGET_LIMITS, type Target } from './targets/target.ts'
 import { TOOLS } from './tools/index.ts'
 
 /** Detecting that a project is too large takes seconds, so such a project is not scanned again for this long. */
@@ -54,22 +58,50 @@ export class Recorder {
   }
 
   /**
+   * Records a hook's snapshot, with the targets of the session's running calls. `targets` are those of a call that is
+   * about to start. With `isOptional`, there is no snapshot unless the scan alone would miss one of them.
+   */
+  async recordWithTargets(
+    entry: Omit<RecordingEntry, 'time'>,
+    deadline: number,
+    targets: readonly Target[] = [],
+    isOptional = false,
+  ): Promise<RecordOutcome> {
+    const root = realFolder(entry.root)
+    const needed = targets.filter(({ path, needsToExist, sparesIgnored }) =>
+      isWithin(root, path) ? !sparesIgnored : !needsToExist || lstatOf(path),
+    )
+    if (isOptional && needed.length === 0) return {}
+    const running = new RunningCalls(join(scansFolder(this.vault), 'calls'), entry)
+    const home = realFolder(this.#host.home)
+    return this.record(entry, deadline, ({ tree, listingOf }, writer) => {
+      running.start(needed.map(({ path }) => path))
+      const paths = running.take()
+      if (paths.length === 0) return {}
+      const until = Math.min(deadline, performance.now() + TARGET_LIMITS.ms)
+      const saved = saveTargets(paths, { root, home, foreign: this.#foreign, tree, listingOf, deadline: until }, writer)
+      if (isOptional && saved.tree === tree && !saved.targets && !saved.skipped) return null
+      return entry.event === 'before' ? saved : { ...saved, skipped: undefined }
+    })
+  }
+
+  /**
    * `complete` returns the entry's other fields, or null to write no entry. `deadline` is on the clock of
    * `performance.now`.
    */
   async record(
     entry: Omit<RecordingEntry, 'time'>,
     deadline: number,
-    complete: (scanned: SnapshotResult) => Partial<RecordingEntry> | null = () => ({}),
+    complete: (scanned: SnapshotResult, writer: Writer) => Partial<RecordingEntry> | null = () => ({}),
   ): Promise<RecordOutcome> {
     let time = Date.now()
     try {
-      const scanned = await this.#withScanLock(entry.root, 'shared', deadline, (scanNow) => {
+      const scanned = await this.#withScanLock(entry.root, 'shared', deadline, (scanNow, writer) => {
         time = Date.now()
         // The agent may have gone on, so the files may already show its next call.
         if (performance.now() > deadline) throw new OutOfTime(UNFINISHED)
         const result = scanNow()
-        const rest = complete(result)
+        const rest = complete(result, writer)
         if (rest) append(this.vault, { time, ...entry, tree: result.tree, ...rest })
         return result
       })
@@ -94,7 +126,7 @@ export class Recorder {
     root: string,
     kind: 'shared' | 'exclusive',
     deadline: number,
-    act: (scanNow: () => SnapshotResult) => T,
+    act: (scanNow: () => SnapshotResult, writer: Writer) => T,
   ): Promise<T> {
     const base = join(scansFolder(this.vault), projectName(root))
     const wasDeclined = Date.now() - (lstatOf(`${base}.declined`)?.mtimeMs ?? 0) < DECLINED_FOR_MS
@@ -107,7 +139,7 @@ export class Recorder {
     makeFolder(dirname(base))
     try {
       return await withLock(`${base}.lock`, { kind, patienceMs: patience(), whenBusy: UNFINISHED }, () =>
-        this.vault.withSharedLock((writer) => act(() => scan({ ...scanning, deadline }, writer)), patience()),
+        this.vault.withSharedLock((writer) => act(() => scan({ ...scanning, deadline }, writer), writer), patience()),
       )
     } catch (error) {
       if (error instanceof TooLarge) writeAtomically(`${base}.declined`, error.message)

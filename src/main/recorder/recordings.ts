@@ -5,6 +5,7 @@ import { pathKey, resolvePath } from '../history/paths.ts'
 import { firstBytes, lstatOf, namesIn, sha256, toText } from '../io/files.ts'
 import { appendLines, readLines } from '../vault/checked-lines.ts'
 import type { Vault } from '../vault/vault.ts'
+import type { Omission } from './tree.ts'
 
 /** The source of the recordings that `record run` makes, whatever agent it runs. */
 export const RUN = 'run'
@@ -26,6 +27,10 @@ export interface RecordingEntry {
   /** The hash of the root folder's listing. If it is absent, `gap` says why. */
   tree?: string
   gap?: string
+  /** The hash of a listing with the running calls' targets that `tree` cannot hold. docs/vault.md has its layout. */
+  targets?: string
+  /** The targets, or parts of them, that were not recorded. */
+  skipped?: [path: string, why: Omission][]
   /** For `record run`: the times of the first and last file change since the previous entry. */
   changed?: [number, number]
 }

@@ -13,7 +13,8 @@ import { walkTree } from './tree.ts'
 
 export const allRecordings = (vault: Vault): string[] => projectFolders(vault).flatMap(recordingsIn)
 
-export const treesOf = ({ entries }: Recording): string[] => entries.flatMap(({ tree }) => tree ?? [])
+export const treesOf = ({ entries }: Recording): string[] =>
+  entries.flatMap(({ tree, targets }) => [tree ?? [], targets ?? []].flat())
 
 export function scanCacheFiles(vault: Vault): string[] {
   return namesIn(scansFolder(vault)).flatMap((name) => (name.endsWith('.memory') ? join(scansFolder(vault), name) : []))

@@ -10,6 +10,12 @@ export const LEFT_OUT = {
   changing: 'It kept changing while it was read, so it is not recorded.',
   foreign: 'It is another worktree or an agent’s own folder, and those are not recorded.',
   git: 'It is git’s own data, which is not recorded.',
+  rebuildable: 'It can be rebuilt, so it is not recorded.',
+  credentials: 'It may hold credentials, so it is not recorded.',
+  'over limit': 'It is past the 10,000 entries, 100 MB or 2 s that are spent on what a call names.',
+  'out of reach': 'It holds the home folder or is on another drive, so it is not recorded.',
+  unlisted: 'Only the files that a call named were recorded in this folder.',
+  absent: 'It did not exist.',
   ...LEFT_OUT_OF_BUNDLE,
 } as const
 export type Omission = keyof typeof LEFT_OUT
@@ -22,6 +28,12 @@ export type Item =
   | [name: string, kind: 'file left out', why: Omission, stamp: string]
   /** An entry that was not looked into. It can also be a `.git` file, or an untracked file in an ignored folder. */
   | [name: string, kind: 'folder left out', why: Omission]
+
+/** In a listing with this item, a name that is not listed may exist. One that does not is left out as `absent`. */
+export const REST: Item = ['*', 'folder left out', 'unlisted']
+
+/** Names one version of a file that is left out. */
+export const stampKey = ([name, , , stamp]: Item): string => `${stamp} ${name}`
 
 export const encodeFolder = (items: readonly Item[]): Buffer => Buffer.from(JSON.stringify(items))
 export const decodeFolder = (bytes: Uint8Array): Item[] => JSON.parse(new TextDecoder().decode(bytes))

@@ -40,7 +40,7 @@ test('what rm -rf took comes back, with its modes and links, and what a command 
     'work/key deleted',
     'work/link deleted',
   ])
-  expect(await snapshots.coverage()).toEqual({ snapshots: 3, isByTime: false, gaps: [], isShared: false })
+  expect(await snapshots.coverage()).toEqual({ snapshots: 3, isByTime: false, gaps: [], skipped: [], isShared: false })
 
   session.byHand('echo mine > later')
   await restore('clean')

@@ -14,6 +14,7 @@ import { inheritedEntries, placeByHooks } from './by-hooks.ts'
 import { placeByRun } from './by-run.ts'
 import { type RecordingFile, RecordingFinder, type SessionScope, stampOfRecordings } from './finding.ts'
 import { gapsIn, mergeSnapshots } from './merge-snapshots.ts'
+import { largeTargetsIn, skippedTargetsIn, withOutsideTargets } from './saved-targets.ts'
 import { type PlacedSnapshot, Slots } from './slots.ts'
 import { VaultTrees } from './vault-trees.ts'
 
@@ -135,19 +136,23 @@ export class RecordedHistory implements Recordings {
     const slots = new Slots(base, this.#nodes)
     const { placed, recordings, concurrentSessions } = this.#place(slots, base.actor, own, near)
     if (placed.length === 0) return { events: base, coverage: null, recordings: [], concurrentSessions: [] }
-    const store = stores.get(this.#vault) ?? new VaultTrees(this.#vault.objects)
-    stores.set(this.#vault, store)
+    const { objects } = this.#vault
+    const shared = stores.get(this.#vault) ?? new VaultTrees(objects)
+    stores.set(this.#vault, shared)
+    const large = largeTargetsIn(objects, placed)
+    const store = large.size > 0 ? new VaultTrees(objects, large) : shared
     const { from, to } = this.#scope
     const coverage: Coverage = {
       snapshots: new Set(placed.flatMap(({ entry }) => (entry.tree ? entry.time : []))).size,
       isByTime: placed.some(({ isByTime }) => isByTime),
       gaps: gapsIn(slots, placed, base.family),
+      skipped: skippedTargetsIn(placed),
       isShared: concurrentSessions.some(({ entries }) =>
         callsIn(entries).some(({ during }) => overlap(during, [from, to])),
       ),
     }
     return {
-      events: { ...base, log: await mergeSnapshots(slots, placed, store) },
+      events: { ...base, log: await mergeSnapshots(slots, withOutsideTargets(objects, placed), store) },
       coverage,
       recordings,
       concurrentSessions,

@@ -9,7 +9,7 @@ const LARGEST_IGNORED = 1_000_000
 const ATTEMPTS = 3
 const { O_RDONLY, O_NOFOLLOW = 0, O_NONBLOCK = 0 } = fs.constants
 
-const stampOf = ({ size, mtimeMs }: fs.Stats): string => `${size} ${mtimeMs}`
+const stampOf = ({ size, mtimeMs, ctimeMs }: fs.Stats): string => `${size} ${mtimeMs} ${ctimeMs}`
 const isSame = (a: fs.Stats, b: fs.Stats): boolean =>
   a.ino === b.ino && a.size === b.size && a.mtimeMs === b.mtimeMs && a.ctimeMs === b.ctimeMs
 
@@ -31,17 +31,20 @@ export interface ReadItem {
   item: Item | null
   /** The file's ctime. */
   changedAt?: number
+  /** The stamp of the content that was stored. */
+  stamp?: string
 }
 
-export function readItem(path: string, name: string, isIgnored: boolean, writer: Writer): ReadItem {
+/** `mostBytes` replaces the usual limits on a file's size. */
+export function readItem(path: string, name: string, isIgnored: boolean, writer: Writer, mostBytes?: number): ReadItem {
   const leftOut = (why: Omission, stamp = ''): ReadItem => ({ item: [name, 'file left out', why, stamp] })
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     const stats = tryLstat(path)
     // A name that is not valid UTF-8 is listed with replacement characters, and no file exists under that name.
     if (stats === null || (!stats && name.includes('\ufffd'))) return leftOut('unreadable')
     if (!stats || !(stats.isFile() || stats.isSymbolicLink())) return { item: null }
-    if (stats.size > LARGEST_FILE) return leftOut('large', stampOf(stats))
-    if (isIgnored && stats.size > LARGEST_IGNORED) return leftOut('private', stampOf(stats))
+    if (stats.size > (mostBytes ?? LARGEST_FILE)) return leftOut('large', stampOf(stats))
+    if (isIgnored && stats.size > (mostBytes ?? LARGEST_IGNORED)) return leftOut('private', stampOf(stats))
     let bytes: Buffer | null = null
     try {
       bytes = contentOf(path, stats)
@@ -51,7 +54,11 @@ export function readItem(path: string, name: string, isIgnored: boolean, writer:
     }
     if (!bytes) continue
     const kind = stats.isSymbolicLink() ? 'link' : isIgnored ? 'ignored' : 'file'
-    return { item: [name, kind, writer.put(bytes), stats.mode & 0o777], changedAt: stats.ctimeMs }
+    return {
+      item: [name, kind, writer.put(bytes), stats.mode & 0o777],
+      changedAt: stats.ctimeMs,
+      stamp: stampOf(stats),
+    }
   }
   return leftOut('changing', String(Date.now()))
 }

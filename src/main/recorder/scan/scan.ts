@@ -3,9 +3,9 @@ import { sep } from 'node:path'
 import { Refusal } from '../../../shared/errors.ts'
 import { sha256 } from '../../io/files.ts'
 import type { Host } from '../../io/host.ts'
+import { IgnoreRules } from '../../storage/git/worktree/ignore-rules.ts'
 import type { Writer } from '../../vault/writer.ts'
 import { decodeFolder, encodeFolder, type Item } from '../tree.ts'
-import { IgnoreRules } from '../../storage/git/worktree/ignore-rules.ts'
 import { readItem } from './read-item.ts'
 import { KIND, readScanCache, type ScanCache, writeScanCache } from './scan-cache.ts'
 import { isSameStamp, OutOfTime, STAMP_LENGTH, Survey, type SurveyedFolder, tryLstat } from './survey.ts'
@@ -28,6 +28,8 @@ export interface SnapshotResult {
   changeTimes: number[]
   /** The folders that were not entered. */
   skippedFolders: string[]
+  /** A folder's encoded listing. `route` is empty for the root, or such as `src/lib/`. */
+  listingOf(route: string): Uint8Array | undefined
 }
 
 /** The second half of a scan: reads the changed files and writes them, and the folder listings, to the vault. */
@@ -76,8 +78,7 @@ class SnapshotWriter {
       const folder = inner.get(position)
       if (folder) return [folder]
       const isSameKind = wasAt !== undefined && cached?.kinds[wasAt] === kinds[position]
-      if (cached && isSameKind && isSameStamp(stamps, position + 1, cached.stamps, wasAt + 1))
-        return was ? [was] : []
+      if (cached && isSameKind && isSameStamp(stamps, position + 1, cached.stamps, wasAt + 1)) return was ? [was] : []
       this.#survey.requireTime()
       const file = path + sep + name
       const { item, changedAt } = readItem(file, name, kinds[position] === KIND.ignoredFile, this.#writer)
@@ -104,7 +105,7 @@ export function scan({ root, host, foreign, cacheFile, deadline }: ScanOptions, 
   if (!stats?.isDirectory()) {
     const tree = writer.put(encodeFolder([]))
     writer.flush()
-    return { tree, lastTree, changeTimes: [], skippedFolders: [] }
+    return { tree, lastTree, changeTimes: [], skippedFolders: [], listingOf: () => undefined }
   }
   const top = survey.folder(root, '', stats, IgnoreRules.above(root, host))
   if (typeof top === 'string') throw new Refusal(`${root} cannot be read.`)
@@ -121,6 +122,7 @@ export function scan({ root, host, foreign, cacheFile, deadline }: ScanOptions, 
       lastTree,
       changeTimes: snapshotWriter.changeTimes,
       skippedFolders: snapshotWriter.skippedFolders,
+      listingOf: (route) => snapshotWriter.cache.get(route)?.listing,
     }
   } catch (error) {
     if (error instanceof OutOfTime) saveProgress(new Map([...cached, ...snapshotWriter.cache]))

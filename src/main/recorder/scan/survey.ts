@@ -3,9 +3,9 @@ import fs from 'node:fs'
 import { sep } from 'node:path'
 import { codeOf, Refusal } from '../../../shared/errors.ts'
 import { formatBytes } from '../../../shared/format.ts'
-import type { Omission } from '../tree.ts'
 import { isWorktree } from '../../storage/git/worktree/git-folder.ts'
 import { gitignoreIn, type IgnoreRules } from '../../storage/git/worktree/ignore-rules.ts'
+import type { Omission } from '../tree.ts'
 import { type CachedFolder, KIND, type ScanCache } from './scan-cache.ts'
 
 export const LARGEST_FILE = 10_000_000

@@ -7,6 +7,7 @@ import { bashCall } from '../../codecs/claude-code/testing/file-calls.ts'
 import { prompt, put, reply, SESSION, sessionOf } from '../../codecs/claude-code/testing/transcripts.ts'
 import { scratchFolder } from '../../testing/environment.ts'
 import { Recorder } from '../recorder.ts'
+import { targetsOfCall } from '../targets/of-call.ts'
 
 /** `folder` has the layout that `isolatedEnv` creates. */
 export function recordedSession(files, { folder = scratchFolder(), id = SESSION } = {}) {
@@ -22,7 +23,10 @@ export function recordedSession(files, { folder = scratchFolder(), id = SESSION 
     records.push({ ...record, timestamp: new Date().toISOString() })
     await setTimeout(2)
   }
-  const hook = (event, call) => recorder.record({ event, call, source: 'claude-code', session: id, root }, Infinity)
+  const hook = async (event, call, command) => {
+    const targets = await targetsOfCall({ tool_name: 'Bash', tool_input: { command } }, root, host)
+    return recorder.recordWithTargets({ event, call, source: 'claude-code', session: id, root }, Infinity, targets)
+  }
   const shell = (command) => execFileSync('sh', ['-c', command], { cwd: root })
   return {
     root,
@@ -40,7 +44,7 @@ export function recordedSession(files, { folder = scratchFolder(), id = SESSION 
     async bash(node, command, { hooks = ['before', 'after'], during } = {}) {
       const [call, result] = bashCall(node, command)
       await note(call)
-      if (hooks.includes('before')) await hook('before', `use-${node}`)
+      if (hooks.includes('before')) await hook('before', `use-${node}`, command)
       shell(command)
       await during?.()
       if (hooks.includes('after')) await hook('after', `use-${node}`)
