@@ -8,7 +8,7 @@ import { withLock } from '../storage/sqlite/lock.ts'
 import { makeFolder, requireRoom, writeAtomically } from '../vault/disk.ts'
 import { Vault } from '../vault/vault.ts'
 import type { Writer } from '../vault/writer.ts'
-import { append, projectName, type RecordingEntry } from './recordings.ts'
+import { append, projectName, type RecordingEntry, RUN } from './recordings.ts'
 import { type SnapshotResult, scan } from './scan/scan.ts'
 import { OutOfTime, TooLarge } from './scan/survey.ts'
 import { RunningCalls } from './targets/running-calls.ts'
@@ -27,6 +27,17 @@ export function realFolder(path: string): string {
     return fs.realpathSync.native(path)
   } catch {
     return path
+  }
+}
+
+/** Electron presents an `.asar` file as a folder. The packaged app needs that for its own code, but not during a scan. */
+function withoutAsar<T>(act: () => T): T {
+  const { noAsar } = process
+  process.noAsar = true
+  try {
+    return act()
+  } finally {
+    process.noAsar = noAsar
   }
 }
 
@@ -100,7 +111,7 @@ export class Recorder {
         time = Date.now()
         // The agent may have gone on, so the files may already show its next call.
         if (performance.now() > deadline) throw new OutOfTime(UNFINISHED)
-        const result = scanNow()
+        const result = scanNow(entry.source === RUN)
         const rest = complete(result, writer)
         if (rest) append(this.vault, { time, ...entry, tree: result.tree, ...rest })
         return result
@@ -119,14 +130,14 @@ export class Recorder {
    * Stores the project's files without writing an entry, so that the next snapshot is quick. Hooks wait until it ends.
    */
   async prepare(root: string): Promise<void> {
-    await this.#withScanLock(root, 'exclusive', Number.POSITIVE_INFINITY, (scanNow) => scanNow())
+    await this.#withScanLock(root, 'exclusive', Number.POSITIVE_INFINITY, (scanNow) => scanNow(true))
   }
 
   async #withScanLock<T>(
     root: string,
     kind: 'shared' | 'exclusive',
     deadline: number,
-    act: (scanNow: () => SnapshotResult, writer: Writer) => T,
+    act: (scanNow: (tracksChanges: boolean) => SnapshotResult, writer: Writer) => T,
   ): Promise<T> {
     const base = join(scansFolder(this.vault), projectName(root))
     const wasDeclined = Date.now() - (lstatOf(`${base}.declined`)?.mtimeMs ?? 0) < DECLINED_FOR_MS
@@ -139,7 +150,10 @@ export class Recorder {
     makeFolder(dirname(base))
     try {
       return await withLock(`${base}.lock`, { kind, patienceMs: patience(), whenBusy: UNFINISHED }, () =>
-        this.vault.withSharedLock((writer) => act(() => scan({ ...scanning, deadline }, writer), writer), patience()),
+        this.vault.withSharedLock(
+          (writer) => withoutAsar(() => act((tracksChanges) => scan({ ...scanning, tracksChanges, deadline }, writer), writer)),
+          patience(),
+        ),
       )
     } catch (error) {
       if (error instanceof TooLarge) writeAtomically(`${base}.declined`, error.message)

@@ -28,7 +28,8 @@ async function opened(session) {
     log: async (name) =>
       (await engine.log(join(session.root, name), undefined)).entries.map(({ node, change }) => `${node} ${change}`),
     restore: async (moment) => apply(await engine.planRestore(history, { moment, files: [], folder: null })),
-    revert: async (node, files = []) => apply(await engine.planRevert(history, { scope: scope(node), files, folder: null })),
+    revert: async (node, files = []) =>
+      apply(await engine.planRevert(history, { scope: scope(node), files, folder: null })),
   }
 }
 
@@ -110,7 +111,9 @@ test('a file that is too large for every snapshot comes back', async () => {
   const { changes, revert, onDisk } = await afterTurn(files, 'echo > dev.db; rm video')
   expect(await changes('turn')).toEqual(['dev.db modified', 'video deleted'])
   await revert('turn')
-  expect(Object.keys(files).map((name) => sha256(onDisk(name)))).toEqual(Object.values(files).map((text) => sha256(text)))
+  expect(Object.keys(files).map((name) => sha256(onDisk(name)))).toEqual(
+    Object.values(files).map((text) => sha256(text)),
+  )
 })
 
 test('a call without a hook after it is covered by the next snapshot', async () => {
@@ -155,6 +158,7 @@ test('a project whose root was removed comes back', async () => {
   await session.prompt('turn')
   await session.bash('wipe', 'cd .. && rm -rf project')
   await session.say('done')
+  fs.mkdirSync(session.root)
   await (await opened(session)).revert('turn')
   expect(Object.keys(FILES).map(session.onDisk)).toEqual(Object.values(FILES))
 })

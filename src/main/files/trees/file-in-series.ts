@@ -74,7 +74,9 @@ export class FileInSeries {
     const differences = this.#allDifferences()
     const next = bisect(differences.length, (index) => (differences[index] as number) > treeIndex)
     for (let at = step > 0 ? next : next - 1; at >= 0 && at < differences.length; at += step) {
-      const beyond = this.#lookUp((differences[at] as number) + Math.min(0, step))
+      // The near side of a difference can be the only tree that shows the file as absent, as in an ignored folder.
+      const far = (differences[at] as number) + Math.min(0, step)
+      const beyond = this.#lookUp(far - step) ?? this.#lookUp(far)
       if (beyond) return beyond
     }
     return undefined

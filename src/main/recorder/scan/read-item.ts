@@ -31,7 +31,8 @@ export interface ReadItem {
   item: Item | null
   /** The file's ctime. */
   changedAt?: number
-  /** The stamp of the content that was stored. */
+  /** The size and the stamp of the content that was stored. */
+  size?: number
   stamp?: string
 }
 
@@ -57,7 +58,7 @@ export function readItem(path: string, name: string, isIgnored: boolean, writer:
     return {
       item: [name, kind, writer.put(bytes), stats.mode & 0o777],
       changedAt: stats.ctimeMs,
-      stamp: stampOf(stats),
+      size: stats.size, stamp: stampOf(stats),
     }
   }
   return leftOut('changing', String(Date.now()))

@@ -4,6 +4,7 @@ import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { plant, randomTree } from '../../storage/git/worktree/testing/random-trees.ts'
 import { Recorder } from '../recorder.ts'
+import { scanCacheFiles } from '../roots.ts'
 import { recordedSession } from '../testing/sessions.ts'
 import { later, listed, snapshot } from '../testing/snapshots.ts'
 
@@ -54,6 +55,22 @@ test('a deeper rule takes a folder back in, and a nested repository has only its
     'lib/tracked': 'file: d',
     'lib/untracked': 'folder left out: ignored',
   })
+})
+
+test('snapshots stay exact while small changes leave the cache as it is', async () => {
+  const session = recordedSession(Object.fromEntries(Array.from({ length: 600 }, (_, n) => [`${n}/file`, 'old'])))
+  using _ = later(10_000)
+  const first = await snapshot(session)
+  const [cacheFile] = scanCacheFiles(session.recorder.vault)
+  const cache = fs.readFileSync(cacheFile)
+  for (const text of ['new', 'old']) {
+    session.byHand(`printf ${text} > 7/file`)
+    expect(await snapshot(session)).toEqual({ ...first, '7/file': `file: ${text}` })
+  }
+  expect(fs.readFileSync(cacheFile).equals(cache)).toBe(true)
+  session.byHand('touch 1?/file')
+  expect(await snapshot(session)).toEqual(first)
+  expect(fs.readFileSync(cacheFile).equals(cache)).toBe(false)
 })
 
 test('the removal of the root is a change', async () => {

@@ -8,7 +8,11 @@ import type { Writer } from '../../vault/writer.ts'
 import { decodeFolder, encodeFolder, type Item } from '../tree.ts'
 import { readItem } from './read-item.ts'
 import { KIND, readScanCache, type ScanCache, writeScanCache } from './scan-cache.ts'
-import { isSameStamp, OutOfTime, STAMP_LENGTH, Survey, type SurveyedFolder, tryLstat } from './survey.ts'
+import { isSameStamp, OutOfTime, STAMP_LENGTH, Survey, type SurveyedFolder, splitNames, tryLstat } from './survey.ts'
+
+const SMALL_FILE_BYTES = 20_000
+/** Rewriting the cache of this many folders takes a few times as long as reading one small file again. */
+const FOLDERS_PER_SMALL_FILE = 100
 
 export interface ScanOptions {
   root: string
@@ -16,6 +20,8 @@ export interface ScanOptions {
   /** Folders never to enter. */
   foreign: ReadonlySet<string>
   cacheFile: string
+  /** The caller uses `lastTree` and `changeTimes`, so the cache must be brought up to date after any change. */
+  tracksChanges: boolean
   /** On the clock of `performance.now`. */
   deadline: number
 }
@@ -37,7 +43,8 @@ class SnapshotWriter {
   readonly cache: ScanCache = new Map()
   readonly changeTimes: number[] = []
   readonly skippedFolders: string[] = []
-  hasCacheChanged = false
+  /** The work that the next scan would repeat with the old cache, counted in small files. */
+  staleWork = 0
   readonly #survey: Survey
   readonly #writer: Writer
 
@@ -50,8 +57,9 @@ class SnapshotWriter {
   folder(folder: SurveyedFolder): string {
     const { path, route, rules, names, kinds, stamps, cached } = folder
     const inner = new Map<number, Item>()
+    const split = folder.folders.size > 0 ? splitNames(names) : []
     for (const [position, each] of folder.folders) {
-      const name = names[position] as string
+      const name = split[position] as string
       if (typeof each === 'string') this.skippedFolders.push(path + sep + name)
       const item: Item =
         typeof each === 'string' ? [name, 'folder left out', each] : [name, 'folder', this.folder(each)]
@@ -64,15 +72,16 @@ class SnapshotWriter {
     const listing = isSame && cached ? cached.listing : encodeFolder(this.#items(folder, inner))
     const hash = isSame && cached ? cached.hash : sha256(listing)
     if (hash !== cached?.hash) this.#writer.put(listing as Buffer)
-    this.hasCacheChanged ||= !isSame || !isSameStamp(stamps, 0, cached?.stamps as Float64Array, 0)
-    this.cache.set(route, { rules: rules.key, names: names.join('/'), stamps, listing, hash, kinds, below })
+    if (!isSame || !isSameStamp(stamps, 0, cached?.stamps as Float64Array, 0))
+      this.staleWork += 1 + listing.length / SMALL_FILE_BYTES
+    this.cache.set(route, { rules: rules.key, names, stamps, listing, hash, kinds, below })
     return hash
   }
 
   #items({ path, names, kinds, stamps, cached }: SurveyedFolder, inner: ReadonlyMap<number, Item>): Item[] {
     const earlier = new Map(cached && decodeFolder(cached.listing).map((item) => [item[0], item]))
     const positions = new Map(cached?.names.split('/').map((name, position) => [name, position]))
-    const items = names.flatMap((name, position): Item[] => {
+    const items = splitNames(names).flatMap((name, position): Item[] => {
       const was = earlier.get(name)
       const wasAt = positions.get(name)
       const folder = inner.get(position)
@@ -81,7 +90,8 @@ class SnapshotWriter {
       if (cached && isSameKind && isSameStamp(stamps, position + 1, cached.stamps, wasAt + 1)) return was ? [was] : []
       this.#survey.requireTime()
       const file = path + sep + name
-      const { item, changedAt } = readItem(file, name, kinds[position] === KIND.ignoredFile, this.#writer)
+      const { item, changedAt, size = 0 } = readItem(file, name, kinds[position] === KIND.ignoredFile, this.#writer)
+      this.staleWork += 1 + size / SMALL_FILE_BYTES
       const isTooLarge = item?.[2] === 'large' || item?.[2] === 'private'
       if (changedAt === undefined && !isTooLarge)
         stamps.fill(0, (position + 1) * STAMP_LENGTH, (position + 2) * STAMP_LENGTH)
@@ -95,7 +105,10 @@ class SnapshotWriter {
 }
 
 /** A scan that runs out of time throws, after saving its progress for the next scan. */
-export function scan({ root, host, foreign, cacheFile, deadline }: ScanOptions, writer: Writer): SnapshotResult {
+export function scan(
+  { root, host, foreign, cacheFile, tracksChanges, deadline }: ScanOptions,
+  writer: Writer,
+): SnapshotResult {
   const cached = readScanCache(cacheFile)
   const survey = new Survey(cached, foreign, deadline)
   const stats = tryLstat(root)
@@ -110,13 +123,13 @@ export function scan({ root, host, foreign, cacheFile, deadline }: ScanOptions, 
   const top = survey.folder(root, '', stats, IgnoreRules.above(root, host))
   if (typeof top === 'string') throw new Refusal(`${root} cannot be read.`)
   const snapshotWriter = new SnapshotWriter(survey, writer)
-  const saveProgress = (cache: ScanCache): void => {
+  const saveProgress = (cache: ScanCache, toleratedWork = 0): void => {
     writer.flush()
-    if (snapshotWriter.hasCacheChanged) writeScanCache(cacheFile, cache)
+    if (snapshotWriter.staleWork > toleratedWork) writeScanCache(cacheFile, cache)
   }
   try {
     const tree = snapshotWriter.folder(top)
-    saveProgress(snapshotWriter.cache)
+    saveProgress(snapshotWriter.cache, tracksChanges ? 0 : cached.size / FOLDERS_PER_SMALL_FILE)
     return {
       tree,
       lastTree,

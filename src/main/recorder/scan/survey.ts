@@ -27,7 +27,8 @@ export interface SurveyedFolder {
   path: string
   route: string
   rules: IgnoreRules
-  names: string[]
+  /** Joined by `/`. Keeping a string for each file would keep the garbage collector busy. */
+  names: string
   kinds: string
   /** Laid out as in `CachedFolder`. A stamp is all zeros if its entry must be read again. */
   stamps: Float64Array
@@ -37,6 +38,8 @@ export interface SurveyedFolder {
   /** Whether all of the folder's direct entries are unchanged since the last scan. */
   isSame: boolean
 }
+
+export const splitNames = (names: string): string[] => (names === '' ? [] : names.split('/'))
 
 export function isSameStamp(a: Float64Array, at: number, b: Float64Array, bAt: number): boolean {
   const i = at * STAMP_LENGTH
@@ -89,13 +92,14 @@ export class Survey {
     const own = new Float64Array(STAMP_LENGTH)
     this.#stamp(own, 0, stats)
     const isListed = cached !== undefined && isSameStamp(own, 0, cached.stamps, 0)
-    const names = isListed ? cached.names.split('/').filter(Boolean) : namesOf(path)
+    const names = isListed ? splitNames(cached.names) : namesOf(path)
     if (!names || depth > PROJECT_LIMITS.depth) return 'unreadable'
     const hasGit = depth > 0 && names.includes('.git')
     if (hasGit && isWorktree(path)) return 'foreign'
     let rules = hasGit ? outer.orNestedRepository(path) : outer
     if (!rules.isExcluded && names.includes('.gitignore')) rules = rules.with(gitignoreIn(path))
-    const isAsBefore = cached?.rules === rules.key && (isListed || cached.names === names.join('/'))
+    const joined = isListed ? cached.names : names.join('/')
+    const isAsBefore = cached?.rules === rules.key && cached.names === joined
 
     const stamps = new Float64Array((names.length + 1) * STAMP_LENGTH)
     stamps.set(own)
@@ -120,7 +124,8 @@ export class Survey {
         isSame &&= isSameStamp(stamps, position + 1, (cached as CachedFolder).stamps, position + 1)
       }
     }
-    return { path, route, rules, names, kinds, stamps, folders, cached, isSame: isSame && kinds === cached?.kinds }
+    isSame &&= kinds === cached?.kinds
+    return { path, route, rules, names: joined, kinds, stamps, folders, cached, isSame }
   }
 
   #whyLeftOut(path: string, kind: string, rules: IgnoreRules): Omission | undefined {

@@ -9,6 +9,7 @@ import type { Target } from './target.ts'
 const WRITING_TOOL = /edit|write|replace|patch|delete|remove|move/i
 const PATH_FIELDS = ['file_path', 'filePath', 'notebook_path', 'path', 'source', 'destination']
 const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.*\S)/gm
+const DEVICE = /^\/(dev(?!\/shm\/)|proc|sys)(\/|$)/
 const HARMLESS_REDIRECT = />&[\d-]|>+ *\/dev\/null/g
 /** A command without any of these has no targets, and its hook need not load the shell parser. */
 const MAY_DESTROY =
@@ -16,6 +17,7 @@ const MAY_DESTROY =
 
 /** A write to a link changes the file that it points to, and a removal the link itself. */
 function resolved(target: Target): Target[] {
+  if (DEVICE.test(target.path)) return []
   const path = join(realPathSoFar(dirname(target.path)), basename(target.path))
   const linked = statOf(path)?.isFile() ? realPathSoFar(path) : path
   return [...new Set([path, linked])].map((each) => ({ ...target, path: each }))

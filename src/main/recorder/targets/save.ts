@@ -16,7 +16,6 @@ import { Draft } from './draft.ts'
 import { CREDENTIALS, isRebuildable, TARGET_LIMITS } from './target.ts'
 
 const MOST_SKIPPED = 20
-const DEVICES = /^\/(dev|proc|sys)(\/|$)/
 
 export interface SaveOptions {
   /** The real paths of the project and the user's home folder. */
@@ -60,7 +59,7 @@ class TargetSaver {
   add(path: string): void {
     const { root } = this.#options
     if (isWithin(path, root)) this.#queueEntries(this.project, root, 0)
-    const why = path === root || DEVICES.test(path) ? undefined : this.#reach(path)
+    const why = path === root ? undefined : this.#reach(path)
     if (why) this.#skip(path, why)
   }
 
@@ -131,12 +130,11 @@ class TargetSaver {
     if (why) return why
     this.#isExhausted ||= ++this.#entries > TARGET_LIMITS.entries || performance.now() > this.#options.deadline
     if (this.#isExhausted) return 'over limit'
-    const stats = tryLstat(path)
-    if (stats?.isDirectory() && stamp === undefined) return this.#readFolder(path, depth)
+    if (tryLstat(path)?.isDirectory() && stamp === undefined) return this.#readFolder(path, depth)
     const read = readItem(path, name, true, this.#writer, TARGET_LIMITS.bytes - this.#bytes)
     const item = read.item ?? [name, 'file left out', 'absent', '']
     if (item[1] === 'file left out' && item[2] !== 'absent') return item[2] === 'large' ? 'over limit' : item[2]
-    this.#bytes += stats?.size ?? 0
+    this.#bytes += read.size ?? 0
     return stamp === undefined || stamp === read.stamp ? item : 'changing'
   }
 
