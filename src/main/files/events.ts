@@ -62,6 +62,8 @@ export interface TreeSnapshot {
   store: TreeStore
   /** A folder below `path`, where only that part of the tree is up to date. */
   within?: string
+  /** A tree of the whole disk at the same moment. It lists only what running calls named outside `path`. */
+  outside?: { path: string; hash: string }
   /** Set where a hook took the snapshot at the start or the end of a call. `batch` is the index of the call's batch. */
   hook?: { batch: number; edge: 'start' | 'end' }
   meanwhile?: Meanwhile

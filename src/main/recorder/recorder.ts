@@ -151,7 +151,8 @@ export class Recorder {
     try {
       return await withLock(`${base}.lock`, { kind, patienceMs: patience(), whenBusy: UNFINISHED }, () =>
         this.vault.withSharedLock(
-          (writer) => withoutAsar(() => act((tracksChanges) => scan({ ...scanning, tracksChanges, deadline }, writer), writer)),
+          (writer) =>
+            withoutAsar(() => act((tracksChanges) => scan({ ...scanning, tracksChanges, deadline }, writer), writer)),
           patience(),
         ),
       )

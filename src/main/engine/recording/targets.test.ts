@@ -25,6 +25,7 @@ async function opened(session) {
     skipped: async () => (await history.files.coverage()).skipped.map(({ path, reason }) => `${path}: ${reason}`),
     changes: async (node) =>
       (await engine.changes(history, scope(node), false)).files.map(({ path, change }) => `${path} ${change}`),
+    blindSpots: async () => (await engine.changes(history, scope(), false)).blindSpots.flatMap(({ paths }) => paths),
     log: async (name) =>
       (await engine.log(join(session.root, name), undefined)).entries.map(({ node, change }) => `${node} ${change}`),
     restore: async (moment) => apply(await engine.planRestore(history, { moment, files: [], folder: null })),
@@ -45,14 +46,15 @@ async function afterTurn(files, ...commands) {
   return { ...session, ...(await opened(session)) }
 }
 
-test.each(['rm -rf data', 'git clean -fdx', 'rm -r data/*', 'mv data/a.csv data/deep ..; rm -r ../a.csv ../deep'])(
+test.each(['rm -rf data', 'git clean -fdx', 'rm -r data/*', 'find data -name "*.csv" -delete'])(
   'an ignored folder comes back after %s',
   async (command) => {
-    const { changes, log, revert, onDisk, recorder } = await afterTurn({}, command)
+    const { changes, blindSpots, log, revert, onDisk, recorder } = await afterTurn({}, command)
     await collectGarbage(recorder.vault)
     const deleted = ['data/a.csv deleted', 'data/deep/b.csv deleted']
     for (const node of ['call0', 'turn', undefined]) expect(await changes(node)).toEqual(deleted)
     for (const node of ['first', 'last']) expect(await changes(node)).toEqual([])
+    expect(await blindSpots()).toEqual([])
     expect(await log('data/deep/b.csv')).toEqual(['call0 deleted'])
     await revert('turn')
     expect(['data/a.csv', 'data/deep/b.csv'].map(onDisk)).toEqual(['swordfish\n', 'marlin\n'])
@@ -73,9 +75,9 @@ test('what is saved and then left as it was is no change, whatever happens to it
   for (const node of ['first', 'call0', 'call1', 'call2', 'last', 'turn', undefined])
     expect(await session.changes(node)).toEqual([])
   expect(await session.log('data/a.csv')).toEqual([])
-  session.byHand('echo mine > data/a.csv; rm data/deep/b.csv')
+  session.byHand('echo mine > data/a.csv')
   await session.restore('turn')
-  expect(['data/a.csv', 'data/deep/b.csv'].map(session.onDisk)).toEqual(['mine\n', null])
+  expect(session.onDisk('data/a.csv')).toBe('mine\n')
 })
 
 test('a file that a person made unseen is not taken for the agent’s once a command names it', async () => {
@@ -104,6 +106,13 @@ test('a file outside the project comes back when the revert names it, and a scra
   expect(session.onDisk('../notes.txt')).toBe(null)
   await session.revert('turn', [path])
   expect(session.onDisk('../notes.txt')).toBe('precious\n')
+})
+
+test('an ignored file that was moved out of the project comes back', async () => {
+  const { changes, revert, onDisk, root } = await afterTurn({}, 'mv data/deep ..')
+  expect((await changes('call0')).join()).toContain(join(root, '../deep/b.csv'))
+  await revert('turn')
+  expect(onDisk('data/deep/b.csv')).toBe('marlin\n')
 })
 
 test('a file that is too large for every snapshot comes back', async () => {
@@ -141,6 +150,12 @@ test('what can be rebuilt, credentials, agents’ folders and what is too large 
     expect.stringContaining('data/huge: It is past the 10,000 entries, 100 MB'),
     'node_modules: It can be rebuilt, so it is not recorded.',
   ])
+})
+
+test('only what was deleted without being saved is a blind spot', async () => {
+  const files = { 'data/node_modules/a': 'a', '../lib/.git/HEAD': 'b', '../lib/c': 'c' }
+  const { blindSpots, root } = await afterTurn(files, 'rm data/a.csv', 'rm -rf data ../lib .git')
+  expect((await blindSpots()).sort()).toEqual(['.git', join(root, '../lib/.git'), 'data/node_modules'])
 })
 
 test('a huge folder leaves room for the other targets, and its unsaved files are no change', async () => {

@@ -6,7 +6,7 @@ import { type Dated, type PossibleWrite, RISK } from '../events.ts'
 import type { DatedTree } from '../trees/series.ts'
 import { entryAt } from '../trees/store.ts'
 import { namesFile } from './attribution.ts'
-import { foldersLost, routeIn } from './snapshot-evidence.ts'
+import { outsideOf, pathsLost, routeIn } from './snapshot-evidence.ts'
 import { type WritingCall, writesTo } from './writing-calls.ts'
 
 const TEMPORARY = /^(\/private)?\/(tmp|var\/tmp|var\/folders|dev)(\/|$)|\/AppData\/Local\/Temp(\/|$)/i
@@ -41,11 +41,13 @@ function shownWrite(write: Possible, root: string | null): string {
 function whyNotInTree(write: Possible, tree: DatedTree, root: string | null): Kind | undefined {
   const route = routeIn(tree, write.path)
   if (route === undefined) {
+    if (tree.outside && !whyNotInTree(write, outsideOf(tree), root)) return undefined
     const isScratch = TEMPORARY.test(write.path) && !TEMPORARY.test(root ?? '')
     return write.path === '' || pathKey(write.path) === pathKey(tree.path) || isScratch ? undefined : 'outside'
   }
   const { store, hash } = tree
-  const isOmitted = [route, `${route}/_`].some((each) => store.mayOmit(hash, each, hash))
+  // The hook before the call has saved what a glob matches.
+  const isOmitted = [route, ...(isGlob(write) ? [] : [`${route}/_`])].some((each) => store.mayOmit(hash, each, hash))
   return isOmitted && !entryAt(store, hash, route) ? 'ignored' : undefined
 }
 
@@ -86,10 +88,7 @@ export function blindSpotsOf(call: WritingCall, context: BlindSpotContext): Call
   const runsCode = writes.some((write) => !namesFile(write, root))
   const byKind = Map.groupBy(writes, (write) => kindOf(write, trees?.[0], runsCode, context))
 
-  const lost = trees ? foldersLost(trees[0].store, trees[0].hash, trees[1].hash) : []
-  const lostPaths = lost
-    .map((route) => `${trees?.[0].path}/${route}`)
-    .filter((path) => writesTo(call, `${path}/_`).length > 0)
+  const lostPaths = (trees ? pathsLost(...trees) : []).filter((path) => writesTo(call, `${path}/_`).length > 0)
   const spot = (kind: Kind, paths: string[], hiding: readonly Possible[]): CallBlindSpot => ({
     node: context.nodeOf(call),
     label: call.by.label,

@@ -2,6 +2,7 @@
 import { pathKey, selfAndFolders } from '../../history/paths.ts'
 import type { TreeEntry } from '../../storage/git/repository.ts'
 import { type DatedTree, isSameEntry } from '../trees/series.ts'
+import { hasFolder } from '../trees/stale.ts'
 import { entryAt, type TreeStore } from '../trees/store.ts'
 import type { WritingCall } from './writing-calls.ts'
 
@@ -29,8 +30,11 @@ export function otherSessionIn([before, after]: [DatedTree, DatedTree], path: st
   return changes.length === 0 ? undefined : changes.flat().some(isThird) ? 'wrote' : 'ran'
 }
 
-/** The routes of the folders that the first tree names without their content, and that the second does not have. */
-export function foldersLost(store: TreeStore, before: string, after: string | undefined, prefix = ''): string[] {
+/** The snapshot's tree of the disk. */
+export const outsideOf = (tree: DatedTree): DatedTree => ({ ...tree, ...tree.outside, outside: undefined })
+
+/** The routes of the folders that the first tree names without their content, and that the second does not list. */
+function foldersLost(store: TreeStore, before: string, after: string | undefined, prefix = ''): string[] {
   if (before === after || !store.foldersLeftOut) return []
   const remaining = after === undefined ? undefined : store.folder(after)
   if (remaining === null) return []
@@ -42,4 +46,17 @@ export function foldersLost(store: TreeStore, before: string, after: string | un
     return foldersLost(store, oid, next?.kind === 'tree' ? next.oid : undefined, `${prefix}${name}/`)
   })
   return [...lost.map((name) => prefix + name), ...below]
+}
+
+/** The absolute paths that were not recorded in the first snapshot, and that are surely gone in the second. */
+export function pathsLost(before: DatedTree, after: DatedTree): string[] {
+  const { store } = before
+  // `folder/*` stands for the files that a partly recorded folder does not list.
+  const isGone = (route: string): boolean =>
+    !store.mayOmit(after.hash, route, before.hash) && (!route.endsWith('/*') || !hasFolder(after, route.slice(0, -2)))
+  const lost = foldersLost(store, before.hash, after.hash).filter(isGone)
+  return [
+    ...lost.map((route) => `${before.path.replace(/\/$/, '')}/${route}`),
+    ...(before.outside && after.outside ? pathsLost(outsideOf(before), outsideOf(after)) : []),
+  ]
 }

@@ -18,7 +18,7 @@ function routeIn({ path: root, within = root }: Tree, path: string): string | un
   return isAtOrBelow(path, within) ? path.slice(root.length).replace(/^\//, '') : undefined
 }
 
-function hasFolder({ store, hash }: Tree, route: string): boolean {
+export function hasFolder({ store, hash }: Tree, route: string): boolean {
   let folder = store.folder(hash)
   for (const name of route.split('/')) {
     const entry = folder?.get(name)

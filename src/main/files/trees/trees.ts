@@ -15,6 +15,8 @@ export class Trees {
   /** The tick of the last snapshot, or 0. */
   lastTick = 0
   readonly #byFolder = new Map<string, TreeSeries>()
+  /** The series of the files outside the project, by the disk's root. */
+  readonly #outside = new Map<string, TreeSeries>()
   readonly #all: TreeSeries[] = []
   readonly #stale: DatedTree[] = []
   readonly #findStale: FindStale
@@ -33,6 +35,14 @@ export class Trees {
     this.#byFolder.set(key, series)
     series.trees.push(tree)
     this.lastTick = tree.at
+    if (tree.outside) this.#addOutside({ ...tree, ...tree.outside, outside: undefined })
+  }
+
+  #addOutside(tree: DatedTree): void {
+    const series = this.#outside.get(tree.path) ?? new TreeSeries(tree)
+    if (!this.#outside.has(tree.path)) this.#all.push(series)
+    this.#outside.set(tree.path, series)
+    series.trees.push(tree)
   }
 
   /** Await this after the last `add`, and before calling any of the methods below. */
@@ -50,8 +60,9 @@ export class Trees {
     yield* series.compareAll()
   }
 
+  /** Without the trees of the disk, which are the `outside` of these. */
   all(): DatedTree[] {
-    return this.#all.flatMap(({ trees }) => trees)
+    return [...this.#byFolder.values()].flatMap(({ trees }) => trees)
   }
 
   /** The tick of the first snapshot after `tick`. */

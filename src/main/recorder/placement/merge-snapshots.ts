@@ -31,7 +31,7 @@ function eventsBySlot(
   const add = (slot: number, event: FileEvent): unknown => bySlot.set(slot, [...(bySlot.get(slot) ?? []), event])
   const latest = new Map<string, PlacedSnapshot>()
   for (const each of placed) {
-    const { slot, entry, hook, meanwhile, isByTime } = each
+    const { slot, entry, outside, hook, meanwhile, isByTime } = each
     if (!entry.tree) continue
     const path = resolvePath(null, entry.root)
     const last = latest.get(path)
@@ -44,7 +44,7 @@ function eventsBySlot(
       if (slotOf(next, BEFORE_BATCH) < slot) add(slotOf(next, BEFORE_BATCH), write)
       add(slot, write)
     }
-    add(slot, { type: 'tree', path, hash: entry.tree, store, hook, meanwhile, isByTime })
+    add(slot, { type: 'tree', path, hash: entry.tree, store, outside, hook, meanwhile, isByTime })
   }
   return bySlot
 }

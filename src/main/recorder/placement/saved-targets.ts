@@ -32,16 +32,15 @@ export function largeTargetsIn(objects: Objects, placed: readonly PlacedSnapshot
 }
 
 /**
- * If any snapshot has targets outside the project, each one is followed by a snapshot of the disk. Most of those list
+ * If any snapshot has targets outside the project, each one gets a tree of the disk. Most of those list
  * nothing, so that two versions of a file count as one change only if no snapshot lies between them.
  */
 export function withOutsideTargets(objects: Objects, placed: readonly PlacedSnapshot[]): readonly PlacedSnapshot[] {
   const disks = placed.map((each) => partOf(objects, each, 'disk'))
   if (!disks.some(Boolean)) return placed
-  return placed.flatMap((each, index) => {
-    const { entry } = each
-    const disk = { ...entry, root: parse(entry.root).root, tree: disks[index] ?? UNLISTED }
-    return entry.tree ? [each, { ...each, entry: disk }] : each
+  return placed.map((each, index) => {
+    const path = resolvePath(null, parse(each.entry.root).root)
+    return { ...each, outside: { path, hash: disks[index] ?? UNLISTED } }
   })
 }
 

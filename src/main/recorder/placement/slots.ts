@@ -24,6 +24,7 @@ export const indexOf = (slot: number): number => Math.floor(slot / 3)
 export interface PlacedSnapshot extends Pick<TreeSnapshot, 'hook' | 'meanwhile' | 'isByTime'> {
   slot: number
   entry: RecordingEntry
+  outside?: TreeSnapshot['outside']
 }
 
 /** A node of the history itself, with the indexes of its first and last batch. */

@@ -58,7 +58,8 @@ export function readItem(path: string, name: string, isIgnored: boolean, writer:
     return {
       item: [name, kind, writer.put(bytes), stats.mode & 0o777],
       changedAt: stats.ctimeMs,
-      size: stats.size, stamp: stampOf(stats),
+      size: stats.size,
+      stamp: stampOf(stats),
     }
   }
   return leftOut('changing', String(Date.now()))
