@@ -66,8 +66,8 @@ async function measureAt(files: number, folder: string, node: string): Promise<v
   const [bare = 0, byGit = 0, byHook = 0] = [0, 1, 2].map((place) => median(rounds.map((times) => times[place] ?? 0)))
   strictEqual(JSON.parse(run(node, [LAUNCHER, 'record', 'status', '--json'])).snapshots, ROUNDS)
   const added = Math.round((bytesIn(join(state, 'vault')) - size) / ROUNDS / 1000)
-  const aim = `${ms(bare + 2 * byGit)}: a start of ${ms(bare)}, and twice git’s ${ms(byGit)}`
-  report(`${work}: a hook, with one changed`, `${ms(byHook)}, ${added} kB`, aim, byHook <= bare + 2 * byGit)
+  const aim = `${ms(bare + byGit)}: a start of ${ms(bare)}, and git’s ${ms(byGit)}`
+  report(`${work}: a hook, with one changed`, `${ms(byHook)}, ${added} kB`, aim, byHook <= bare + byGit)
 }
 
 export async function measureRecorder(scratch: string, named: string, node: string): Promise<void> {

@@ -37,9 +37,17 @@ test('untracked work that rm -rf took comes back, and gaps and edits by hand are
   start,
   folder,
 }, info) => {
-  const session = recordedSession({ 'drafts/plan.md': '# Plan\n\nA week of work.\n', 'notes.md': 'old\n' }, { folder })
+  const session = recordedSession(
+    {
+      'drafts/plan.md': '# Plan\n\nA week of work.\n',
+      'notes.md': 'old\n',
+      '.gitignore': 'node_modules',
+      'node_modules/a.js': '',
+    },
+    { folder },
+  )
   await session.prompt('ask', 'Clean up the project')
-  await session.bash('wipe', 'rm -rf drafts')
+  await session.bash('wipe', 'rm -rf drafts node_modules')
   session.byHand('echo mine > notes.md')
   await session.bash('look', 'true')
   await session.say('done')
@@ -48,6 +56,9 @@ test('untracked work that rm -rf took comes back, and gaps and edits by hand are
   await session.say('built')
   const w = await start([session.finish()])
   await w.page.getByText(/It missed 1 call/).click()
+  await expect(w.page.getByRole('list', { name: 'Gaps in the recording' })).toContainText(
+    'node_modules It can be rebuilt',
+  )
   await w.page.getByRole('list', { name: 'Gaps in the recording' }).getByRole('button').click()
   await expect(w.cursor).toContainText('touch built')
   await w.step(/Clean up/).click()

@@ -62,10 +62,11 @@ export interface Coverage {
 export const describeUnrecorded = (cause: string): string =>
   `The recorder was on, but took no snapshots of this history. ${cause}`
 
-export function describeCoverage({ snapshots, isByTime, gaps, isShared }: Coverage): string {
+export function describeCoverage({ snapshots, isByTime, gaps, skipped, isShared }: Coverage): string {
   return [
     `The recorder took ${counted(snapshots, 'snapshot')} of the project${isByTime ? ', matched to steps by time' : ''}.`,
     gaps.length > 0 && `It missed ${counted(gaps.length, 'call')} that may have changed files.`,
+    skipped.length > 0 && `It did not save ${counted(skipped.length, 'path')} that a call was about to change.`,
     isShared && 'Another agent worked in the same folder, so a change may be either’s.',
   ]
     .filter(Boolean)

@@ -131,7 +131,7 @@ async function printCoverage({ files }: Opened): Promise<void> {
   if (!coverage) return
   await print(['dim', describeCoverage(coverage)])
   for (const { label, reason } of coverage.gaps) await print(['yellow', `  ${label}: ${reason}`])
-  for (const { path, reason } of coverage.skipped) await print(['dim', `  Not saved before a call: ${path}. ${reason}`])
+  for (const { path, reason } of coverage.skipped) await print(['dim', `  ${path}: ${reason}`])
 }
 
 async function printClosing(opened: Opened): Promise<void> {

@@ -46,7 +46,8 @@ export async function hook(host: Host, home: string, source: string, deadline: n
   // A command that cannot be analysed must not cost the snapshot.
   const targets = event === 'before' ? await targetsOfCall(input, folder, host).catch(() => []) : []
   const entry = { event, source, session, root, call }
-  const { isUnfinished } = await recorder.recordWithTargets(entry, deadline, targets, input.isOptional === true)
+  const isOptional = input.sharesSnapshot === true
+  const { isUnfinished } = await recorder.recordWithTargets(entry, deadline, targets, isOptional)
   const jobs: BackgroundJob[] = isUnfinished ? [['prepare', root]] : []
   if (event !== 'stop') return jobs
   const { keepSettingsOf } = await import('../vault/copies/settings.ts')

@@ -18,6 +18,8 @@ import { TOOLS } from './tools/index.ts'
 
 /** Detecting that a project is too large takes seconds, so such a project is not scanned again for this long. */
 const DECLINED_FOR_MS = 600_000
+/** The time that is left for storing the targets that were read. */
+const WRITING_MS = 500
 const UNFINISHED = 'The snapshot needed more time than a hook has. A large project is then read in the background.'
 
 export const scansFolder = ({ folder }: Vault): string => join(folder, 'scans')
@@ -89,7 +91,7 @@ export class Recorder {
       running.start(needed.map(({ path }) => path))
       const paths = running.take()
       if (paths.length === 0) return {}
-      const until = Math.min(deadline, performance.now() + TARGET_LIMITS.ms)
+      const until = Math.min(deadline - WRITING_MS, performance.now() + TARGET_LIMITS.ms)
       const saved = saveTargets(paths, { root, home, foreign: this.#foreign, tree, listingOf, deadline: until }, writer)
       if (isOptional && saved.tree === tree && !saved.targets && !saved.skipped) return null
       return entry.event === 'before' ? saved : { ...saved, skipped: undefined }

@@ -33,16 +33,23 @@ export function CoverageBanner(): ReactNode {
         {describeUnrecorded(cause)}
       </Notice>
     )
-  if (!coverage || !(coverage.gaps.length > 0 || coverage.isByTime || coverage.isShared)) return null
-  if (coverage.gaps.length === 0) return <Notice>{describeCoverage(coverage)}</Notice>
+  if (!coverage) return null
+  const hasList = coverage.gaps.length + coverage.skipped.length > 0
+  if (!(hasList || coverage.isByTime || coverage.isShared)) return null
+  if (!hasList) return <Notice>{describeCoverage(coverage)}</Notice>
   return (
-    <Notice severity="warning">
+    <Notice severity={coverage.gaps.length > 0 ? 'warning' : undefined}>
       <details className="gaps">
         <summary>{describeCoverage(coverage)}</summary>
         <ul aria-label="Gaps in the recording">
           {coverage.gaps.slice(0, MOST_GAPS_LISTED).map(({ node, label, reason }) => (
             <li key={node}>
               <NodeLink node={node}>{label}</NodeLink> {reason}
+            </li>
+          ))}
+          {coverage.skipped.slice(0, MOST_GAPS_LISTED).map(({ path, reason }) => (
+            <li key={path}>
+              <code>{path}</code> {reason}
             </li>
           ))}
         </ul>

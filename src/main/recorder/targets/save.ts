@@ -128,11 +128,15 @@ class TargetSaver {
   #read({ name, path, depth }: Visit, stamp?: string): Item | Draft | Omission {
     const why = this.#whyNeverSaved(path, name)
     if (why) return why
+    const stats = tryLstat(path)
+    const absent: Item = [name, 'file left out', 'absent', '']
+    // A deletion must show even past the limits.
+    if (stats === undefined) return absent
     this.#isExhausted ||= ++this.#entries > TARGET_LIMITS.entries || performance.now() > this.#options.deadline
     if (this.#isExhausted) return 'over limit'
-    if (tryLstat(path)?.isDirectory() && stamp === undefined) return this.#readFolder(path, depth)
+    if (stats?.isDirectory() && stamp === undefined) return this.#readFolder(path, depth)
     const read = readItem(path, name, true, this.#writer, TARGET_LIMITS.bytes - this.#bytes)
-    const item = read.item ?? [name, 'file left out', 'absent', '']
+    const item = read.item ?? absent
     if (item[1] === 'file left out' && item[2] !== 'absent') return item[2] === 'large' ? 'over limit' : item[2]
     this.#bytes += read.size ?? 0
     return stamp === undefined || stamp === read.stamp ? item : 'changing'

@@ -18,14 +18,14 @@ const CANNOT_WRITE = '${CANNOT_WRITE}'.split(' ')
 
 function recorderFor(project) {
   const [sessions, pending] = [new Map(), new Set()]
-  function tell(event, session, call) {
+  function tell(event, session, call, more) {
     const told = new Promise((done) => {
       // Detached, since "opencode run" ends as its last hook begins.
       const options = { stdio: ['pipe', 'ignore', 'ignore'], detached: process.platform !== 'win32', windowsHide: true }
       const child = spawn('sh', [LAUNCHER, 'opencode', '${WAIT_SECONDS}'], options)
       setTimeout(done, ${WAIT_SECONDS * 1000}).unref()
       child.on('error', done).on('exit', done)
-      child.stdin.on('error', () => {}).end(JSON.stringify({ event, session, call, project }))
+      child.stdin.on('error', () => {}).end(JSON.stringify({ event, session, call, project, ...more }))
     }).catch(() => {})
     pending.add(told)
     return told.then(() => void pending.delete(told))
@@ -35,13 +35,16 @@ function recorderFor(project) {
     stateOf(session)
     await tell('prompt', session)
   }
-  // Calls that run together share one snapshot: a second could catch the first call's writes.
-  async function before(tool, session, call) {
+  // Calls that run together share one snapshot: a second could catch the first call's writes. A later call gets
+  // its own only if it names a path that the shared one lacks.
+  async function before(tool, session, call, input) {
     if (CANNOT_WRITE.includes(tool)) return
     const state = stateOf(session)
-    if (state.calls.size === 0) state.ready = tell('before', session, call)
+    const sharesSnapshot = state.calls.size > 0
+    const told = tell('before', session, call, { tool_name: tool, tool_input: input, sharesSnapshot })
+    if (!sharesSnapshot) state.ready = told
     state.calls.add(call)
-    await state.ready
+    await Promise.all([state.ready, told])
   }
   async function after(session, call) {
     if (sessions.get(session)?.calls.delete(call)) await tell('after', session, call)
@@ -62,7 +65,7 @@ async function server({ directory }) {
   const { prompt, before, after, stop, finish } = recorderFor(directory)
   return {
     'chat.message': ({ sessionID }) => prompt(sessionID),
-    'tool.execute.before': ({ tool, sessionID, callID }) => before(tool, sessionID, callID),
+    'tool.execute.before': ({ tool, sessionID, callID }, output) => before(tool, sessionID, callID, output?.args),
     'tool.execute.after': ({ sessionID, callID }) => after(sessionID, callID),
     async event({ event: { type, properties } }) {
       const part = type === 'message.part.updated' ? properties?.part : undefined
@@ -77,7 +80,7 @@ async function server({ directory }) {
 async function setup({ location, session, tool, event }) {
   const { prompt, before, after, stop, finish } = recorderFor(location.directory)
   await session.hook('prompt', ({ sessionID }) => prompt(sessionID))
-  await tool.hook('execute.before', ({ tool: name, sessionID, id }) => before(name, sessionID, id))
+  await tool.hook('execute.before', ({ tool: name, sessionID, id, input }) => before(name, sessionID, id, input))
   await tool.hook('execute.after', ({ sessionID, id }) => after(sessionID, id))
   const leaving = new AbortController()
   async function follow() {

@@ -71,12 +71,18 @@ test.each([
   expect(events.slice(4).sort()).toEqual([CALLS[3], 'stop s /app'])
 })
 
-test('calls that run together share the snapshot before them, and an exit ends the turn', async () => {
+test('calls that run together are each reported, and an exit ends the turn', async () => {
   const events = await eventsOf(`
     const hooks = await (await load()).server({ directory: '/app' })
     await Promise.all(['a', 'b'].map((callID) => hooks['tool.execute.before']({ tool: 'edit', sessionID: 's', callID })))
     await hooks.dispose()`)
-  expect(events.sort()).toEqual(['after s /app a', 'after s /app b', 'before s /app a', 'stop s /app'])
+  expect(events.sort()).toEqual([
+    'after s /app a',
+    'after s /app b',
+    'before s /app a',
+    'before s /app b',
+    'stop s /app',
+  ])
 })
 
 test('once Backtrail is gone, the plugin still neither prints nor fails', async () => {

@@ -26,10 +26,10 @@ export default function (pi) {
   const after = ({ toolCallId }, context) =>
     running.delete(toolCallId) ? record('after', context, { call: toolCallId }) : undefined
   pi.on('before_agent_start', (_, context) => record('prompt', context))
-  pi.on('tool_call', ({ toolName, toolCallId, parentToolCallId }, context) => {
+  pi.on('tool_call', ({ toolName, toolCallId, parentToolCallId, input }, context) => {
     if (parentToolCallId || CANNOT_WRITE.includes(toolName)) return undefined
     running.add(toolCallId)
-    return record('before', context, { call: toolCallId })
+    return record('before', context, { call: toolCallId, tool_name: toolName, tool_input: input })
   })
   pi.on('tool_result', after)
   // A call that another extension blocks has no result.
