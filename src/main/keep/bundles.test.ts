@@ -52,6 +52,27 @@ test('a bundle takes recordings and notes along, but no ignored file, and says t
   expect((await receiver.run('put-back', SESSION, '--yes')).err).toContain('another machine’s')
 })
 
+test('a bundle holds none of the targets that were saved before a call', async () => {
+  const sender = newKeeper()
+  const files = { '.gitignore': 'data\n*.db', 'data/a': 'marlin', '../notes': 'tuna', 'big.db': 'cod'.repeat(4e5) }
+  const session = recordedSession(files, { folder: sender.folder })
+  await session.prompt('ask')
+  await session.bash('wipe', 'rm -r data/a ../notes big.db')
+  session.finish()
+  const path = join(sender.folder, 'sent.backtrail')
+  expect(await sender.run('export', SESSION, '-o', path, '--yes')).toMatchObject({ code: 0 })
+  const receiver = newKeeper()
+  expect(await receiver.run('show', SESSION, '--in', path)).toMatchObject({ code: 0 })
+  for (const name of ['data/a', join(sender.folder, 'notes'), 'big.db']) {
+    expect(await sender.run('cat', SESSION, 'wipe', name, '--before')).toMatchObject({ code: 0 })
+    expect(await receiver.run('cat', SESSION, 'wipe', name, '--before', '--in', path)).toMatchObject({
+      code: 1,
+      out: '',
+    })
+  }
+  expect((await sender.run('changes', SESSION)).out).not.toMatch(/marlin|tuna|codcod/)
+})
+
 test('a bundle, and a kept copy of it, writes only into a chosen folder', async () => {
   const sender = newKeeper()
   const receiver = newKeeper()

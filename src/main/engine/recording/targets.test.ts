@@ -115,6 +115,12 @@ test('an ignored file that was moved out of the project comes back', async () =>
   expect(onDisk('data/deep/b.csv')).toBe('marlin\n')
 })
 
+test('a revert does not delete what a move brought from a folder that was skipped', async () => {
+  const { revert, onDisk } = await afterTurn({ 'node_modules/a.js': 'patched' }, 'mv node_modules data/kept')
+  await revert('turn')
+  expect([onDisk('node_modules/a.js'), onDisk('data/kept/a.js')]).toContain('patched')
+})
+
 test('a file that is too large for every snapshot comes back', async () => {
   const files = { 'dev.db': 'a'.repeat(2e6), video: 'b'.repeat(11e6) }
   const { changes, revert, onDisk } = await afterTurn(files, 'echo > dev.db; rm video')
