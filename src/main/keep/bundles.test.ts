@@ -57,7 +57,7 @@ test('a bundle holds none of the targets that were saved before a call', async (
   const files = { '.gitignore': 'data\n*.db', 'data/a': 'marlin', '../notes': 'tuna', 'big.db': 'cod'.repeat(4e5) }
   const session = recordedSession(files, { folder: sender.folder })
   await session.prompt('ask')
-  await session.bash('wipe', 'rm -r data/a ../notes big.db')
+  await session.bash('wipe', 'cat ../notes > copy; rm -r data/a ../notes big.db')
   session.finish()
   const path = join(sender.folder, 'sent.backtrail')
   expect(await sender.run('export', SESSION, '-o', path, '--yes')).toMatchObject({ code: 0 })
