@@ -27,15 +27,13 @@ function derivedEdit(node: HistoryNode, pair: FilePair, parts: readonly ChangePa
   if (own.length === 0 && (calls.length > 0 || children?.length)) return undefined
   if (pair.before?.kind === 'absent' && pair.after?.kind === 'absent') return undefined
   const isNamed = paths.includes(path)
-  const isUnclear = parts.some(({ author }) => author === 'unclear' || author === 'either')
-  const byAgent = parts.filter(({ author }) => author === 'agent')
-  if (!isNamed && byAgent.length === 0) {
-    if (parts.length > 0 ? !isUnclear : own.length === 0) return undefined
-    if (parts.length > 0) return { path, change: pair.change ?? 'modified', unsure: true }
-  }
-  const isSeen = byAgent.some(
-    ({ unknown, before, after }) =>
-      !unknown && !before?.doubt?.isLikely && after?.origin === 'recorded' && !after.doubt,
+  const possible = parts.filter(({ author }) => author === 'agent' || author === 'unclear' || author === 'either')
+  // Without whole snapshots, a difference between two reads cannot be put down to one step.
+  const inSnapshots = possible.filter(({ before, after }) => before?.hashing ?? after?.hashing)
+  const isOthers = parts.length > 0 && possible.length === 0
+  if (!isNamed && (isOthers || own.length + inSnapshots.length === 0)) return undefined
+  const isSeen = inSnapshots.some(
+    ({ author, before, after }) => author === 'agent' && !before?.doubt?.isLikely && !after?.doubt?.isLikely,
   )
   if (!isSeen && !isNamed && !own.some(({ isCertain }) => isCertain)) return { path, change: 'modified', unsure: true }
   return { path, change: pair.change ?? (pair.after?.kind === 'absent' ? 'deleted' : 'modified') }
