@@ -61,7 +61,7 @@ test('other authors’ files are listed apart, and reverted only when ticked', a
     .locator('.tick')
     .click()
   await capture(w, info, 'plan')
-  await w.button('Revert 3 files').click()
+  await w.apply.click()
   await expect(w.dialog.getByRole('list', { name: 'Not put back' }).getByRole('listitem')).toHaveText([
     /cache/,
     /notes.md/,
@@ -77,7 +77,7 @@ test('a blocked file is listed apart, and the result says that it was not done',
   await w.button('Revert all…').click()
   await planned(w, /plan.md.*blocked/).click()
   await capture(w, info, 'blocked')
-  await w.button('Revert 1 file').click()
+  await w.apply.click()
   await expect(w.dialog.getByRole('list', { name: 'Not done' })).toContainText('docs/plan.md')
   await expect(w.dialog.getByRole('list', { name: 'Not put back' })).not.toContainText('docs/plan.md')
   await capture(w, info, 'not-done')

@@ -48,7 +48,7 @@ test('a dropped file shows each history’s change, and an old version is restor
   await expect(change.getByRole('region', { name: 'Prompt' })).toHaveText('Double the total')
   await expect(change.locator('.is-removed')).toContainText('total = 1')
   await w.button('Restore this version…').click()
-  await w.button('Restore 1 file').click()
+  await w.button('Replace 1 file').click()
   await w.button('Done').click()
   expect(readFileSync(cart, 'utf8')).toBe('total = 2\n')
 
@@ -71,7 +71,7 @@ test('a deleted file is found from the menu, and brought back', async ({ start, 
   await expect(change.locator('.is-removed')).toContainText('legacy()')
   expect(existsSync(old)).toBe(false)
   await w.button('Restore the deleted file…').click()
-  await w.button('Restore 1 file').click()
+  await w.button('Create 1 file').click()
   await w.button('Done').click()
   expect(readFileSync(old, 'utf8')).toBe('legacy()\n')
 })

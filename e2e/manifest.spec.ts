@@ -73,7 +73,7 @@ test('a named version keeps its name in the plan and in past restores', async ({
   await expect(w.panel('Detail').getByRole('heading', { name: 'v4' })).toBeVisible()
   await w.button('Restore…').click()
   await expect(w.dialog).toContainText('“poster.zen” at “first-draft”')
-  await w.button('Restore 1 file').click()
+  await w.apply.click()
   await w.button('Done').click()
   await w.menu('pastRestores')
   await expect(w.dialog.getByRole('article')).toContainText('“poster.zen” at “first-draft”')

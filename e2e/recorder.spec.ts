@@ -67,7 +67,7 @@ test('untracked work that rm -rf took comes back, and gaps and edits by hand are
   await expect(w.page.getByRole('article', { name: 'notes.md' })).toContainText('outside the agent’s calls')
   await w.page.screenshot({ path: info.outputPath('changes.png') })
   await w.button('Revert turn…').click()
-  await w.page.getByRole('button', { name: /^Revert 1 file/ }).click()
+  await w.button('Create 1 file').click()
   await w.button('Done').click()
   expect(['drafts/plan.md', 'notes.md'].map(session.onDisk)).toEqual(['# Plan\n\nA week of work.\n', 'mine\n'])
 })

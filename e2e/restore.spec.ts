@@ -14,9 +14,9 @@ import { ROOT } from './support/window.ts'
 const planned = (w, name) => w.dialog.getByRole('option', { name })
 const heading = (w) => w.dialog.getByRole('heading').first()
 
-async function confirm(w, verb = 'Restore') {
-  await w.dialog.getByRole('button', { name: new RegExp(`^${verb} \\d+ files?$`) }).click()
-  await expect(heading(w)).toHaveText(/^(Restored|Reverted) \d+ files?$/)
+async function confirm(w) {
+  await w.apply.click()
+  await expect(heading(w)).toHaveText(/^(Deleted|Replaced|Created) \d+ files?(, \w+ \d+)*$/)
 }
 
 /** A project with a.txt and b.txt, and a session whose one checkpoint holds older content for both. */
@@ -70,14 +70,14 @@ test('a Claude Code checkpoint goes back in place, and undo keeps later edits', 
   appendFileSync(cart, '// after the restore\n')
   const edited = tree(join(home, 'shop'))
   await w.button('Undo…').click()
-  await confirm(w, 'Revert')
+  await confirm(w)
   expect(tree(join(home, 'shop'))).toEqual(before)
   await w.button('Done').click()
 
   await w.press('Shift+U')
   await expect(w.dialog.getByRole('article')).toHaveCount(2)
   await w.dialog.getByRole('button', { name: 'Undo…' }).first().click()
-  await confirm(w, 'Revert')
+  await confirm(w)
   expect(tree(join(home, 'shop'))).toEqual(edited)
 })
 
@@ -116,7 +116,7 @@ test('a file that changed since the preview stops the restore', async ({ start, 
   await previewAll(w)
   await planned(w, /b\.txt/).waitFor()
   writeFileSync(join(cwd, 'b.txt'), 'b just saved\n')
-  await w.button('Restore 2 files').click()
+  await w.button('Replace 2 files').click()
   await expect(w.dialog.getByRole('alert')).toContainText(/b\.txt.*changed/)
   expect([read('a.txt'), read('b.txt')]).toEqual(['a now\n', 'b just saved\n'])
   await w.button('Preview again').click()
@@ -147,14 +147,11 @@ test('verify links a damaged object to its node, which cannot be restored', asyn
   await w.answerDialogs(folder)
   await w.button('Choose a folder…').click()
   await expect(w.dialog).toContainText(/hash/i)
-  await expect(w.dialog.getByRole('button', { name: /^Restore/ })).toBeDisabled()
+  await expect(w.apply).toBeDisabled()
   expect(existsSync(join(folder, 'hash-mismatch.zen'))).toBe(false)
 })
 
-for (const [choice, verb] of [
-  ['Roll back…', 'Revert'],
-  ['Finish…', 'Restore'],
-]) {
+for (const choice of ['Roll back…', 'Finish…']) {
   test(`after a crash the next start offers: ${choice}`, async ({ start, folder }) => {
     const crashed = world(folder)
     const whole = world(join(folder, 'whole'))
@@ -173,7 +170,7 @@ for (const [choice, verb] of [
     const w = await start()
     await expect(w.dialog.getByRole('alert')).toContainText('A restore was interrupted')
     await w.button(choice).click()
-    await confirm(w, verb)
-    expect(crashed.tree()).toEqual(verb === 'Revert' ? before : whole.tree())
+    await confirm(w)
+    expect(crashed.tree()).toEqual(choice === 'Roll back…' ? before : whole.tree())
   })
 }

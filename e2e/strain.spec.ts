@@ -47,7 +47,7 @@ test('when the engine dies in a restore, the window offers at once to roll back 
     ({ app }) => app.getAppMetrics().find(({ name }) => name === 'Backtrail engine').pid,
   )
   await w.press('Shift+R')
-  const clicked = w.dialog.getByRole('button', { name: 'Restore 600 files' }).click()
+  const clicked = w.dialog.getByRole('button', { name: 'Replace 600 files' }).click()
   while (!readdirSync(cwd).some((name) => name.endsWith('.tmp'))) await setImmediate()
   process.kill(engine, 'SIGKILL')
   await clicked
@@ -55,7 +55,7 @@ test('when the engine dies in a restore, the window offers at once to roll back 
   await expect(w.button('Roll back…')).toBeVisible()
   await w.button('Finish…').click()
   await w.dialog.getByRole('button', { name: /\d+ files$/ }).click()
-  await expect(w.dialog.getByRole('heading').first()).toHaveText(/^Restored/)
+  await expect(w.dialog.getByRole('heading').first()).toHaveText(/^Replaced/)
   expect(readdirSync(cwd).map((name) => readFileSync(join(cwd, name), 'utf8'))).toEqual(names.map(() => 'then'))
 })
 

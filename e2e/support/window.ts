@@ -34,6 +34,8 @@ export async function launch(folder, { paths = [], flags = [], env = {} } = {}) 
     library,
     title,
     dialog,
+    /** The button that applies a plan. */
+    apply: dialog.getByRole('button', { name: /^(Delete|Replace|Create) [\d,]+ files?/ }),
     cursor: graph.getByRole('option', { selected: true }),
     timeline,
     panel: (name) => page.getByRole('tabpanel', { name }),

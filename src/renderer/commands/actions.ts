@@ -205,10 +205,11 @@ const ACTIONS: Record<CommandId, Action> = {
     showStatus('Pick the file, then press R again.')
   }),
   restoreSnapshot: withFiles((moment) => restore(moment, [])),
-  restoreStep: withFiles(({ node: { id, kind } }) =>
+  restoreStep: withFiles(({ node: { id, kind }, side }) =>
     previewRestore({
       moment: id,
-      side: kind === 'version' ? 'after' : 'before',
+      // The state on screen: Files shows the side that it names, and Detail what the step left.
+      side: useLayout.getState().inspector === 'files' ? side : kind === 'prompt' ? 'before' : 'after',
       files: [],
       onlyChanged: kind !== 'prompt',
     }),

@@ -12,6 +12,7 @@ import { Button, Segmented } from '../ui/controls.tsx'
 import { Dialog } from '../ui/Dialog.tsx'
 import { focusSoon } from '../ui/focus.ts'
 import { Empty, Notice, Pending } from '../ui/notices.tsx'
+import { describeEffect } from './effect.ts'
 import { PlanView } from './PlanView.tsx'
 import { SIDE_WORDS } from './PutBack.tsx'
 import { Restored } from './Restored.tsx'
@@ -19,11 +20,11 @@ import { preview, type RestoreRequest, useRestore } from './store.ts'
 import { type Attempt, usePlan } from './use-plan.ts'
 
 const WORDS = {
-  restore: { title: 'Restore', verb: 'Restore', done: 'Restored' },
-  revert: { title: 'Revert', verb: 'Revert', done: 'Reverted' },
-  putBack: { title: 'Put back', verb: 'Put back', done: 'Put back' },
-  undo: { title: 'Undo a restore', verb: 'Revert', done: 'Reverted' },
-  finish: { title: 'Finish a restore', verb: 'Restore', done: 'Restored' },
+  restore: { title: 'Restore', verb: 'Restore' },
+  revert: { title: 'Revert', verb: 'Revert' },
+  putBack: { title: 'Put back', verb: 'Put back' },
+  undo: { title: 'Undo a restore', verb: 'Undo' },
+  finish: { title: 'Finish a restore', verb: 'Finish' },
 }
 
 const close = (): void => preview(null)
@@ -77,8 +78,8 @@ function RestorePreview({ asked }: { asked: RestoreRequest }): ReactNode {
     if (folder !== null) setAttempt({ request, folder })
   }
 
-  const { title, verb, done } = WORDS[request.action]
-  if (result && planned) return <Restored result={result} verb={done} plan={planned.plan} ticked={ticked} />
+  const { title, verb } = WORDS[request.action]
+  if (result && planned) return <Restored result={result} plan={planned.plan} ticked={ticked} />
   const isAllUnknown =
     planned?.plan.files.length === 0 && planned.plan.unknown.length + planned.plan.blindSpots.length > 0
   const safetyNote = request.action === 'putBack' ? 'Only new files are written' : 'Whatever is replaced is kept'
@@ -108,7 +109,7 @@ function RestorePreview({ asked }: { asked: RestoreRequest }): ReactNode {
           ? verb
           : changes === 0 && !('restore' in request)
             ? 'Nothing to change'
-            : `${verb} ${counted(changes, 'file')}`}
+            : describeEffect(chosen, 'planned') || verb}
       </Button>
     </>
   )

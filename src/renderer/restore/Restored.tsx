@@ -1,5 +1,4 @@
 import { type ReactNode, useState } from 'react'
-import { counted } from '../../shared/format.ts'
 import { describeLeftAlone, type RestorePlan } from '../../shared/restore.ts'
 import { copy, showStatus } from '../app/messages.ts'
 import { shortPath } from '../app/preferences.ts'
@@ -10,6 +9,7 @@ import { Button } from '../ui/controls.tsx'
 import { Dialog } from '../ui/Dialog.tsx'
 import { Notice } from '../ui/notices.tsx'
 import { Scroller } from '../ui/Scroller.tsx'
+import { describeEffect } from './effect.ts'
 import { preview } from './store.ts'
 
 const MOST_LISTED = 10
@@ -39,16 +39,16 @@ function Reasons({ title, lines }: { title: string; lines: readonly string[] }):
 
 export function Restored({
   result: { id, changed, followUp, notDone = [] },
-  verb,
   plan,
   ticked,
 }: {
   result: Result<'applyPlan'>
-  verb: string
   plan: RestorePlan
   ticked: ReadonlySet<string>
 }): ReactNode {
-  const done = `${verb} ${counted(changed.length, 'file')}`
+  const written = new Set(changed)
+  const writtenFiles = plan.files.filter(({ path, target }) => ticked.has(path) && written.has(target))
+  const done = describeEffect(writtenFiles, 'done') || 'Changed no file'
   const title =
     notDone.length > 0 ? `${done}, ${notDone.length} not done` : changed.length > 0 ? done : 'Nothing needed to change'
   const marked = plan.files.filter(
