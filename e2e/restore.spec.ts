@@ -50,6 +50,32 @@ test('a zenith version goes back into its .zen file, and zenith sync is suggeste
   await expect(w.step(/working file/).first()).toContainText('tx.apply')
 })
 
+test('a damaged .zen file is repaired, and one without a doc id only when ticked', async ({ start, store, home }) => {
+  const path = rehome(store('zenith-datadir'), home)
+  const poster = join(home, 'shop/poster.zen')
+  const whole = readFileSync(join(path, 'working-files/poster.zen'), 'utf8')
+  put(poster, whole.slice(whole.indexOf('\n') + 1))
+  const w = await start([path])
+  await w.pick('poster.zen')
+  await w.tab('Files')
+  await w.button('Restore all…').click()
+  await confirm(w)
+  const repaired = readFileSync(poster, 'utf8')
+  expect(repaired).toMatch(/^zenith .*doc-id/)
+  await w.button('Done').click()
+
+  put(poster, 'zenith version=1 {\n}\n')
+  await w.button('Restore all…').click()
+  await expect(w.dialog).toContainText('may be another zenith document')
+  await expect(w.button('Nothing to change')).toBeDisabled()
+  await planned(w, /poster/)
+    .locator('.tick')
+    .click()
+  await confirm(w)
+  await expect(w.dialog).not.toContainText('Not done')
+  expect(readFileSync(poster, 'utf8')).toBe(repaired)
+})
+
 test('a Claude Code checkpoint goes back in place, and undo keeps later edits', async ({ start, store, home }) => {
   const path = rehome(store('claude-edits'), home)
   const cart = put(join(home, 'shop/cart.js'), 'typed by hand\r\n')

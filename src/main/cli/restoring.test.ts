@@ -159,4 +159,9 @@ test('a zenith version is restored by revspec, but never over another document',
   writeFileSync(target, '')
   expect((await restore('01KWVB')).out).toContain(`Next, run: zenith sync '${target}'`)
   expect(readFileSync(target)).toEqual((await run('cat', '01KWVB', 'v4', '--in', root)).bytes)
+
+  const whole = readFileSync(target, 'utf8')
+  writeFileSync(target, whole.slice(whole.indexOf('\n') + 1))
+  expect((await restore('01KWVB')).code).toBe(0)
+  expect(readFileSync(target, 'utf8')).toBe(whole)
 })

@@ -8,7 +8,7 @@ import type { HistoryTree } from '../history/tree.ts'
 import type { WorkChanges } from './authors/authors.ts'
 import type { FileEvidence } from './evidence.ts'
 import type { FilePair } from './pairs.ts'
-import type { Snapshot } from './snapshot.ts'
+import type { Objection, Snapshot } from './snapshot.ts'
 
 /** One side of a node (by its id or an alias), or one end of all the work, that of subagents included. */
 export type Point = readonly [node: string, side: Side] | 'start' | 'end'
@@ -63,7 +63,7 @@ export interface FileHistory {
   /** Null where the recorder has no snapshot of the history. */
   coverage(): Promise<Coverage | null>
   /** Why a file on disk with these bytes must not be replaced, or null. */
-  refuseTarget(current: Buffer): string | null
+  refuseTarget(current: Buffer): Objection | null
   /** A command to suggest once `target` has been restored, or null. */
   followUp(target: string): string[] | null
 }

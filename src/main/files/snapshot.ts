@@ -92,3 +92,9 @@ export function existing(file: SnapshotFile | undefined): SnapshotFile | undefin
 export function isExecutable(file: SnapshotFile): boolean {
   return ((file.mode ?? 0) & 0o100) !== 0
 }
+
+/** Why a file on disk should not be replaced. Unless that is certain, the user can overrule it. */
+export interface Objection {
+  reason: string
+  isCertain: boolean
+}

@@ -3,7 +3,7 @@ import type { Side } from '../../shared/views.ts'
 import type { OpenHistory } from '../history/history.ts'
 import { throttle } from '../io/throttle.ts'
 import type { EventLog } from './event-log.ts'
-import type { Snapshot } from './snapshot.ts'
+import type { Objection, Snapshot } from './snapshot.ts'
 
 /** A subagent can keep working while the open history does not change, so its transcript is checked this often. */
 export const REFRESH_MS = 1000
@@ -25,7 +25,7 @@ export interface StoredSource {
   worktrees?: string
   usualSide: Side
   at(node: string, side: Side): Promise<Snapshot | null>
-  refuseTarget?(current: Buffer): string | null
+  refuseTarget?(current: Buffer): Objection | null
   followUp?(target: string): string[]
 }
 

@@ -9,7 +9,7 @@ import { type FileEvidence, NO_EVIDENCE } from './evidence.ts'
 import type { FileHistory, Point, ScopeSpan } from './file-history.ts'
 import { type FilePair, pairUp } from './pairs.ts'
 import { nodesOf } from './scopes.ts'
-import { narrowed, type Snapshot, type SnapshotFile } from './snapshot.ts'
+import { narrowed, type Objection, type Snapshot, type SnapshotFile } from './snapshot.ts'
 import type { StoredSource } from './source.ts'
 
 /** By path, then by version, oldest first. */
@@ -93,7 +93,7 @@ export class StoredFiles implements FileHistory {
     return null
   }
 
-  refuseTarget(current: Buffer): string | null {
+  refuseTarget(current: Buffer): Objection | null {
     return this.#source.refuseTarget?.(current) ?? null
   }
 

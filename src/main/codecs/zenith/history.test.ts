@@ -125,11 +125,14 @@ describe('the working file', () => {
 
   test('is replaced only if it is this document', async () => {
     const { fileSource: snapshots } = await openIn(zenith, oneVersion('a.zen', 'zenith {}'))
-    const verdict = (text) => snapshots.refuseTarget(Buffer.from(text))
+    const verdict = (text) => snapshots.refuseTarget(Buffer.from(text))?.reason ?? null
     expect(verdict(`\ufeff// a note\r\nzenith version=1 doc_id="${DOC_ID}" {`)).toBeNull()
     expect([verdict('zenith {}'), verdict('')]).toEqual([null, null])
     expect(verdict(`/*\nzenith doc-id="${DOC_ID}"\n*/\nzenith doc-id="OTHER" {`)).toContain('its doc id is OTHER')
     expect(verdict(`zenith {\n import doc-id="${DOC_ID}"\n}`)).toContain('no doc id')
+    for (const damaged of ['  page {}\n}', '\0\0\0', 'zenith vers', `zenith doc-id="${DOC_ID.slice(0, 4)}`])
+      expect(verdict(damaged)).toBeNull()
+    expect(verdict('zenith doc-id="OTHER"')).toContain('Move it away')
     expect(snapshots.followUp('/x/a.zen')).toEqual(['zenith', 'sync', '/x/a.zen'])
   })
 })

@@ -3,14 +3,14 @@ import { setImmediate } from 'node:timers/promises'
 import { messageOf } from '../../../shared/errors.ts'
 import type { Problem } from '../../../shared/model.ts'
 import type { Side } from '../../../shared/views.ts'
-import type { Snapshot } from '../../files/snapshot.ts'
+import type { Objection, Snapshot } from '../../files/snapshot.ts'
 import type { StoredSource } from '../../files/source.ts'
 import type { Verified } from '../../history/history.ts'
 import { sha256 } from '../../io/files.ts'
 import { type Container, hasObject, readObject } from './container.ts'
 import type { Item } from './items.ts'
 import type { ZenithRef } from './stores.ts'
-import { docIdIn, fileNameOf, isLocal } from './working-file.ts'
+import { docIdIn, fileNameOf, hasRootNode, isLocal } from './working-file.ts'
 
 const OBJECTS_PER_BATCH = 200
 
@@ -35,14 +35,19 @@ export function snapshotsOf(ref: ZenithRef, container: Container, items: Readonl
         files: [{ path, kind: 'file', version, hashing: 'sha256', origin: 'recorded', mode: null, read }],
       }
     },
-    refuseTarget(current: Buffer): string | null {
+    refuseTarget(current: Buffer): Objection | null {
       const docId = docIdIn(current)
-      if (docId === ref.id || current.length === 0) return null
-      if (docId !== null) return `The file is another zenith document: its doc id is ${docId}, not ${ref.id}.`
+      if (docId === ref.id) return null
+      // A damaged file is what a restore repairs. It may end in the middle of its doc id.
+      if (!hasRootNode(current) && ref.id.startsWith(docId ?? '')) return null
+      if (docId !== null) {
+        const reason = `The file is another zenith document: its doc id is ${docId}, not ${ref.id}. Move it away, or restore into another folder.`
+        return { reason, isCertain: true }
+      }
       // A candidate taken before the id was stamped has none, and is still this document.
       const hash = sha256(current)
       if (items.values().some(({ snapshot }) => snapshot === hash)) return null
-      return `The file has no doc id, so it is not known to be zenith document ${ref.id}.`
+      return { reason: 'The file has no doc id, so it may be another zenith document.', isCertain: false }
     },
     followUp: (target: string): string[] => ['zenith', 'sync', target],
   }

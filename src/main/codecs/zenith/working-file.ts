@@ -12,9 +12,18 @@ export function isZenName(path: string): boolean {
 }
 
 export function docIdIn(document: Buffer): string | null {
+  return /\sdoc[-_]id\s*=\s*#*"?([\w-]+)/.exec(rootNodeIn(document))?.[1] ?? null
+}
+
+/** The root node up to and including its brace, or as much of it as there is. */
+function rootNodeIn(document: Buffer): string {
   const text = toText(document.subarray(0, ROOT_NODE_BYTES)).replace(/\/\/.*|\/\*[\s\S]*?(\*\/|$)/g, '')
-  const root = /^[ \t]*zenith\s[^{]*/m.exec(text)?.[0] ?? ''
-  return /\sdoc[-_]id\s*=\s*#*"?([\w-]+)/.exec(root)?.[1] ?? null
+  return /^[ \t]*zenith\s[^{]*\{?/m.exec(text)?.[0] ?? ''
+}
+
+/** False for a file that is empty, or whose root node is lost or cut short. */
+export function hasRootNode(document: Buffer): boolean {
+  return rootNodeIn(document).endsWith('{')
 }
 
 /** Whether a recorded path is absolute and local. Accessing a network path would contact its host. */

@@ -3,7 +3,7 @@ import { setImmediate } from 'node:timers/promises'
 import { Refusal } from '../../../shared/errors.ts'
 import type { ConflictChoice } from '../../../shared/restore.ts'
 import { type Resolved, resolving } from '../../files/conflict.ts'
-import type { SnapshotFile } from '../../files/snapshot.ts'
+import type { Objection, SnapshotFile } from '../../files/snapshot.ts'
 import { isWithin, sha256, toText } from '../../io/files.ts'
 import { LIMITS } from '../../io/limits.ts'
 import { approachTo, bytesAt, entryAt, MISSING, refuseLink, sameContent } from '../disk/observe.ts'
@@ -31,7 +31,7 @@ export interface RestoreRequest {
   /** Whether the history holds these bytes, which the restore is about to replace or delete. A merge loses none. */
   inHistory?(path: string, bytes: Buffer): Promise<boolean>
   /** Why the file with these bytes must not be replaced, or null. */
-  refuseTarget?(current: Buffer): string | null
+  refuseTarget?(current: Buffer): Objection | null
 }
 
 /** Stands for content that has not been read, so that a refused file still shows what was meant for it. */
@@ -76,8 +76,11 @@ async function weighLoss(step: Step, request: RestoreRequest): Promise<void> {
   if (step.before.kind === 'missing' || sameContent(step.before, step.after)) return
   const bytes = loadable(step.target)
   if (step.before.kind === 'file' && request.refuseTarget) {
-    const refusal = bytes ? request.refuseTarget(bytes) : 'The file on disk is too large to check.'
-    if (refusal) throw new Refusal(refusal)
+    if (!bytes) throw new Refusal('The file on disk is too large to check.')
+    const objection = request.refuseTarget(bytes)
+    if (objection?.isCertain) throw new Refusal(objection.reason)
+    if (objection && request.picked.has(step.path)) step.warnings.push(objection.reason)
+    else if (objection) step.blocked = `${objection.reason} Tick or name the file to replace it anyway.`
   }
   if (request.inHistory && !(bytes && (await request.inHistory(step.path, bytes))))
     step.warnings.push('The content on disk is found nowhere in the history. Undo brings it back.')

@@ -79,9 +79,23 @@ describe('the plan', () => {
   test("asks the source whether a target is another document's", async () => {
     const w = world()
     w.put('a.zen', 'other id')
-    const refuseTarget = (current) => `It holds ${current}.`
+    const refuseTarget = (current) => ({ reason: `It holds ${current}.`, isCertain: true })
     const { plan } = await w.prepare([file('a.zen', 'x'), file('b.zen', 'x')], { refuseTarget })
     expect(plan.files.map(({ refusal }) => refusal)).toEqual(['It holds other id.', null])
+  })
+
+  test('leaves out a target that may be another document’s, unless it is named', async () => {
+    const w = world()
+    for (const name of ['a.zen', 'b.zen']) w.put(name, 'no id')
+    const refuseTarget = () => ({ reason: 'It has no id.', isCertain: false })
+    const { plan } = await w.prepare([file('a.zen', 'x'), file('b.zen', 'x')], {
+      refuseTarget,
+      picked: new Set(['b.zen']),
+    })
+    expect(plan.files).toMatchObject([
+      { selected: false, refusal: null, blocked: expect.stringContaining('Tick or name') },
+      { selected: true, refusal: null, blocked: undefined, warnings: ['It has no id.'] },
+    ])
   })
 })
 
