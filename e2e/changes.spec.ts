@@ -1,6 +1,6 @@
 // Reviewing and reverting, with the mouse alone.
 import { execFileSync } from 'node:child_process'
-import { existsSync, mkdirSync, readFileSync } from 'node:fs'
+import { existsSync, mkdirSync, readFileSync, renameSync } from 'node:fs'
 import { join } from 'node:path'
 import { put } from '../src/main/codecs/claude-code/testing/transcripts.ts'
 import { newRun, numbered } from '../src/main/engine/testing/runs.ts'
@@ -200,6 +200,33 @@ test('Restore… writes the state on screen, and the button and the result name 
   await expect(w.dialog.getByRole('heading').first()).toHaveText('Deleted 2 files, replaced 3, created 1')
 })
 
+test('Compare… asks for a project that has moved, and reverts remember the answer', async ({ start, folder }) => {
+  const { run, path } = threeTurns(folder)
+  const moved = join(folder, 'moved')
+  renameSync(run.cwd, moved)
+  const w = await start([path])
+  await w.answerDialogs(moved)
+  await w.step(/Write notes/).click()
+  await expect(w.cursor).toContainText('Write notes')
+  await w.button('Compare…').click()
+  await expect(w.dialog).toContainText('no longer exists')
+  await expect(w.dialog.getByRole('alert')).toBeHidden()
+  await w.button('Choose a folder…').click()
+  await expect(w.dialog.getByRole('treeitem', { name: /cart/ })).toBeVisible()
+  await w.button('Close').click()
+
+  await w.tab('Changes')
+  for (const hasText of ['bad middle', 'good top']) {
+    await press(file(w, 'cart.js').locator('.hunk', { hasText }), 'Revert hunk…')
+    await confirm(w, 'Replace 1 file')
+  }
+  expect(readFileSync(join(moved, 'cart.js'), 'utf8')).toBe(numbered(40).replace('line 38', 'good bottom'))
+
+  renameSync(moved, join(folder, 'moved again'))
+  await w.button('Revert all…').click()
+  await expect(w.button('Choose a folder…')).toBeVisible()
+})
+
 test('a plan lists the files that it cannot put back', async ({ start, folder }) => {
   const w = await start([threeTurns(folder).path])
   await w.step(/Fix the cart/).click()
@@ -227,7 +254,7 @@ test('a file that a lernie step added is put back as after it, or as before', as
     ['Put back as before this step…', false],
   ]) {
     await w.button(words).click()
-    await w.button('Choose a folder…').click()
+    if (exists) await w.button('Choose a folder…').click()
     await confirm(w, exists ? 'Create 1 file' : 'Delete 1 file')
     expect(existsSync(join(target, 'docs/discounts.md'))).toBe(exists)
   }

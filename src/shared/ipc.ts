@@ -51,8 +51,16 @@ export interface RestoreTarget {
   files: string[]
   /** Restores the files that the node changed instead of `files`, if it changed any. */
   onlyChanged?: boolean
-  /** Writes into the folder last picked with `chooseFolder` instead of the project. */
+  /** Writes into the folder picked for this history with `chooseFolder` instead of the project. */
   inChosenFolder: boolean
+}
+
+/** Where a history's files are compared and written by default. */
+export interface ProjectFolder {
+  /** The folder that the user picked instead of a project folder that cannot be used. */
+  chosen: string | null
+  /** Why the user has yet to pick one. */
+  whyNeeded?: string
 }
 
 export interface PreparedPlan {
@@ -109,8 +117,7 @@ export interface EngineCalls {
   /** Returns counts for the nodes that changed files. A prompt's counts cover its whole turn. */
   changeCounts(key: string, nodes: string[]): Promise<Record<string, ChangeCounts>>
 
-  /** Why the history's own project cannot be used, or null. */
-  whyFolderIsNeeded(key: string): Promise<string | null>
+  projectFolder(key: string): Promise<ProjectFolder>
   planRestore(key: string, target: RestoreTarget): Promise<PreparedPlan>
   planRevert(key: string, target: RevertTarget, inChosenFolder: boolean): Promise<PreparedPlan>
   planPutBack(key: string): Promise<PreparedPlan>
@@ -154,7 +161,7 @@ export interface DesktopCalls {
   forgetPlace(place: string): Promise<void>
   /** Undoes the last `forgetPlace`. */
   rememberPlaceAgain(): Promise<void>
-  chooseFolder(): Promise<string | null>
+  chooseFolder(key: string): Promise<string | null>
   /** Returns null if the user cancels. */
   exportHistory(key: string, choice: ExportChoice): Promise<Exported | null>
   /** Returns the saved file's path, or null if the user cancels. */

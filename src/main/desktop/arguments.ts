@@ -92,7 +92,7 @@ export const ENGINE_ARGUMENTS: Schemas<EngineCalls> = {
   changes: z.tuple([key, scope]),
   fileChanges: z.tuple([key, scope, text, flag]),
   changeCounts: z.tuple([key, z.array(text).check(z.maxLength(MOST_PER_PAGE))]),
-  whyFolderIsNeeded: z.tuple([key]),
+  projectFolder: z.tuple([key]),
   planRestore: z.tuple([
     key,
     z.object({ moment: text, side, files: z.array(text), onlyChanged: z.optional(flag), inChosenFolder: flag }),
@@ -131,7 +131,7 @@ export const DESKTOP_ARGUMENTS: Schemas<DesktopCalls> = {
   openExample: none,
   forgetPlace: z.tuple([text]),
   rememberPlaceAgain: none,
-  chooseFolder: none,
+  chooseFolder: z.tuple([key]),
   exportHistory: z.tuple([
     key,
     z.object({

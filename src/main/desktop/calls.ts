@@ -67,14 +67,14 @@ export function desktopCalls(
     openExample: () => places.open([resourcePath('example')]),
     forgetPlace: (place) => places.forget(place),
     rememberPlaceAgain: () => places.rememberAgain(),
-    async chooseFolder() {
+    async chooseFolder(key) {
       const [folder] = (
         await dialog.showOpenDialog(window, {
           defaultPath: lastOpened,
           properties: ['openDirectory', 'createDirectory'],
         })
       ).filePaths
-      if (folder !== undefined) await engine.calls.setChosenFolder(folder)
+      if (folder !== undefined) await engine.calls.setChosenFolder(key, folder)
       return folder ?? null
     },
     async exportHistory(key, choice) {

@@ -19,7 +19,11 @@ const MOST_NOTES = 3
 const describe = ({ node, side }: Moment): string => `${side === 'before' ? 'Before' : 'After'} “${node.label}”`
 
 function Comparison({ historyKey, from, to }: { historyKey: string; from: Moment; to: Moment | 'disk' }): ReactNode {
-  const [folder, setFolder] = useState<string | null>(null)
+  const [justChosen, setJustChosen] = useState<string | null>(null)
+  const project = useCall('projectFolder', to === 'disk' ? [historyKey] : null)
+  const folder = justChosen ?? project.value?.chosen ?? null
+  const needsFolder = folder === null ? project.value?.whyNeeded : undefined
+  const isReady = to !== 'disk' || (project.value !== undefined && needsFolder === undefined)
   const [picked, setPicked] = useState<string>()
   const [forcedPath, setForcedPath] = useState<string>()
   const target: CompareTarget = {
@@ -27,7 +31,7 @@ function Comparison({ historyKey, from, to }: { historyKey: string; from: Moment
     to: to === 'disk' ? to : { node: to.node.id, side: to.side },
     inChosenFolder: folder !== null,
   }
-  const { value: comparison, error } = useCall('compare', [historyKey, target], folder ?? '')
+  const { value: comparison, error } = useCall('compare', isReady ? [historyKey, target] : null, folder ?? '')
   const path = (
     comparison?.files.find((file) => file.path === picked) ?? comparison?.files.find(({ harness }) => !harness)
   )?.path
@@ -40,10 +44,27 @@ function Comparison({ historyKey, from, to }: { historyKey: string; from: Moment
   useEffect(() => {
     if (hasFiles) focusSoon('compared')
   }, [hasFiles])
+  useEffect(() => {
+    if (needsFolder) focusSoon('choose-folder')
+  }, [needsFolder])
+
+  const chooseFolder = async (): Promise<void> => setJustChosen((await call('chooseFolder', historyKey)) ?? justChosen)
+  const close = (): void => useFiles.setState({ comparison: null })
+  if (needsFolder)
+    return (
+      <Dialog title="Compare" size="small" onClose={close}>
+        <Empty title="Which folder should this be compared with?">
+          {needsFolder}
+          <Button id="choose-folder" className="primary" onClick={chooseFolder}>
+            Choose a folder…
+          </Button>
+        </Empty>
+      </Dialog>
+    )
 
   const notes = comparison?.notes ?? []
   return (
-    <Dialog title="Compare" size="large" onClose={() => useFiles.setState({ comparison: null })}>
+    <Dialog title="Compare" size="large" onClose={close}>
       <div className="bar">
         <span className="clip compared">{describe(from)}</span>
         <ArrowRight role="img" aria-label="against" />
@@ -51,16 +72,14 @@ function Comparison({ historyKey, from, to }: { historyKey: string; from: Moment
           {to === 'disk' ? `The disk now${folder === null ? '' : `, in ${shortPath(folder)}`}` : describe(to)}
         </span>
         <span className="fill" />
-        {to === 'disk' && (
-          <Button onClick={async () => setFolder((await call('chooseFolder')) ?? folder)}>Choose a folder…</Button>
-        )}
+        {to === 'disk' && <Button onClick={chooseFolder}>Choose another folder…</Button>}
         <LayoutChoice />
       </div>
       {notes.length > 0 && (
         <Notice>{`${notes.slice(0, MOST_NOTES).join('\n')}${notes.length > MOST_NOTES ? ` And ${notes.length - MOST_NOTES} more.` : ''}`}</Notice>
       )}
       {!comparison ? (
-        <Pending error={error} />
+        <Pending error={project.error ?? error} />
       ) : !hasFiles ? (
         <Empty title="No file differs" />
       ) : (

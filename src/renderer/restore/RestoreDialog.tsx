@@ -74,7 +74,7 @@ function RestorePreview({ asked }: { asked: RestoreRequest }): ReactNode {
     setResolved({ attempt, choices: [...others, choice] })
   }
   async function chooseFolder(): Promise<void> {
-    const folder = await call('chooseFolder')
+    const folder = isFromHistory ? await call('chooseFolder', request.key) : null
     if (folder !== null) setAttempt({ request, folder })
   }
 

@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'react'
 import { messageOf } from '../../shared/errors.ts'
-import type { PreparedPlan } from '../../shared/ipc.ts'
+import type { PreparedPlan, ProjectFolder } from '../../shared/ipc.ts'
 import type { ConflictChoice } from '../../shared/restore.ts'
 import { call } from '../bridge.ts'
 import type { RestoreRequest } from './store.ts'
@@ -24,11 +24,13 @@ export interface Attempt {
 async function plan({ request, folder }: Attempt, choices: ConflictChoice[] | undefined): Promise<Planning> {
   if ('restore' in request) return { planned: await call('planFromJournal', request.restore, request.action) }
   if (request.action === 'putBack') return { planned: await call('planPutBack', request.of) }
-  const needsFolder = folder === null ? await call('whyFolderIsNeeded', request.key) : null
-  if (needsFolder !== null) return { needsFolder }
+  const { chosen, whyNeeded }: ProjectFolder =
+    folder === null ? await call('projectFolder', request.key) : { chosen: folder }
+  if (whyNeeded !== undefined) return { needsFolder: whyNeeded }
+  const inChosenFolder = chosen !== null
   if (request.action === 'revert')
-    return { planned: await call('planRevert', request.key, { ...request.target, choices }, folder !== null) }
-  return { planned: await call('planRestore', request.key, { ...request.target, inChosenFolder: folder !== null }) }
+    return { planned: await call('planRevert', request.key, { ...request.target, choices }, inChosenFolder) }
+  return { planned: await call('planRestore', request.key, { ...request.target, inChosenFolder }) }
 }
 
 /**

@@ -15,6 +15,7 @@ import type { Pages } from '../history/pages.ts'
 import { replayMarks } from '../history/replay-marks.ts'
 import { timelinePage } from '../history/timeline.ts'
 import { verifyHistory } from '../verifying.ts'
+import type { ChosenFolders } from './chosen-folders.ts'
 import type { CostlyWork } from './costly-work.ts'
 import type { OpenHistories } from './open-histories.ts'
 import type { Tasks } from './tasks.ts'
@@ -38,14 +39,15 @@ export function historyCalls(
   histories: OpenHistories,
   search: Search,
   tasks: Tasks,
-  chosenFolder: () => string,
+  folders: ChosenFolders,
   costlyWork: CostlyWork,
 ): Pick<EngineCalls, PageCalls | CheckCalls | FileCalls> {
   const pages = async (key: string): Promise<Pages> => (await histories.get(key)).pages
   const tree = async (key: string): Promise<HistoryTree> => (await pages(key)).tree
   const wholeTree = async (key: string): Promise<HistoryTree> => (await histories.whole(key)).pages.tree
   const files = async (key: string): Promise<FileHistory> => (await histories.whole(key)).files
-  const folderOf = ({ inChosenFolder }: CompareTarget): string | null => (inChosenFolder ? chosenFolder() : null)
+  const folderOf = (key: string, { inChosenFolder }: CompareTarget): string | null =>
+    inChosenFolder ? folders.required(key) : null
   let finding = new AbortController()
 
   async function withCosts<Item extends { node: ShownNode }>(key: string, items: Item[]): Promise<Item[]> {
@@ -125,8 +127,8 @@ export function historyCalls(
     },
     file: async (key, node, side, path, insist) => fileAt(await files(key), node, side, path, insist),
     blame: async (key, node, side, path) => blame(await files(key), node, side, path),
-    compare: async (key, target) => compare(await files(key), target.from, target.to, folderOf(target)),
+    compare: async (key, target) => compare(await files(key), target.from, target.to, folderOf(key, target)),
     compareFile: async (key, target, path, insist) =>
-      compareFile(await files(key), target.from, target.to, folderOf(target), path, insist),
+      compareFile(await files(key), target.from, target.to, folderOf(key, target), path, insist),
   }
 }

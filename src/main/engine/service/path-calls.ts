@@ -6,7 +6,7 @@ import type { ExportChoice, Exported } from '../../../shared/preferences.ts'
 export interface PathCalls {
   openPlace(path: string): Promise<OpenedPlace>
   forgetPlace(place: string): Promise<void>
-  setChosenFolder(path: string): Promise<void>
+  setChosenFolder(key: string, path: string): Promise<void>
   describe(key: string): Promise<{ path: string; source: string; id: string }>
   exportTo(key: string, choice: ExportChoice, path: string): Promise<Exported>
   savePatchTo(key: string, scope: Scope, path: string): Promise<void>

@@ -4,12 +4,13 @@ import type { EngineCalls, PreparedPlan } from '../../../shared/ipc.ts'
 import type { Library } from '../../library/library.ts'
 import { Restorer } from '../../restore/index.ts'
 import { diffBytes } from '../../review/files/content.ts'
-import { planRestore, planRevert, type Restoring, whyNotInPlace } from '../../review/restoring.ts'
+import { planRestore, planRevert, type Restoring } from '../../review/restoring.ts'
+import type { ChosenFolders } from './chosen-folders.ts'
 import type { OpenHistories } from './open-histories.ts'
 import type { Tasks } from './tasks.ts'
 
 type RestoreCalls =
-  | 'whyFolderIsNeeded'
+  | 'projectFolder'
   | 'planRestore'
   | 'planRevert'
   | 'planPutBack'
@@ -22,7 +23,7 @@ export function restoreCalls(
   library: Library,
   histories: OpenHistories,
   tasks: Tasks,
-  chosenFolder: () => string,
+  folders: ChosenFolders,
 ): Pick<EngineCalls, RestoreCalls> {
   const restorer = new Restorer(library.options.home)
   let offered: { id: number; restoring: Restoring } | null = null
@@ -42,16 +43,16 @@ export function restoreCalls(
   }
 
   return {
-    async whyFolderIsNeeded(key) {
+    async projectFolder(key) {
       const { listed, files } = await histories.whole(key)
-      return whyNotInPlace(listed, files.root)
+      return folders.defaultFor(key, listed, files.root)
     },
     planRevert: (key, target, inChosenFolder) =>
       offer(async () => {
         const { listed, files } = await histories.whole(key)
         return planRevert(library, restorer, listed, files, {
           ...target,
-          folder: inChosenFolder ? chosenFolder() : null,
+          folder: inChosenFolder ? folders.required(key) : null,
         })
       }),
     planRestore: (key, { inChosenFolder, ...choice }) =>
@@ -59,7 +60,7 @@ export function restoreCalls(
         const { listed, files } = await histories.whole(key)
         return planRestore(library, restorer, listed, files, {
           ...choice,
-          folder: inChosenFolder ? chosenFolder() : null,
+          folder: inChosenFolder ? folders.required(key) : null,
         })
       }),
     planPutBack: (key) =>

@@ -1,12 +1,12 @@
 // The engine as the window uses it.
 
 import { setTimeout } from 'node:timers/promises'
-import { Refusal } from '../../../shared/errors.ts'
 import type { Emit, EngineCalls } from '../../../shared/ipc.ts'
 import { exportToFile } from '../../export/exporting.ts'
 import type { LibraryOptions } from '../../library/library.ts'
 import { SOURCES } from '../../library/sources.ts'
 import { changeCalls } from './change-calls.ts'
+import { ChosenFolders } from './chosen-folders.ts'
 import { CostlyWork } from './costly-work.ts'
 import { digestCalls } from './digest-calls.ts'
 import { historyCalls } from './history-calls.ts'
@@ -35,22 +35,17 @@ export function startService(options: LibraryOptions, emit: Emit): Service {
   const poller = setInterval(() => histories.poll(), POLL_MS)
   const costlyWork = new CostlyWork()
   let searching = new AbortController()
-  let folder: string | null = null
-
-  function chosenFolder(): string {
-    if (folder === null) throw new Refusal('Choose a folder first.')
-    return folder
-  }
+  const folders = new ChosenFolders()
 
   return {
-    ...historyCalls(library, histories, search, tasks, chosenFolder, costlyWork),
+    ...historyCalls(library, histories, search, tasks, folders, costlyWork),
     ...changeCalls(library, histories, costlyWork),
     ...digestCalls(watched, tasks),
     ...usageCalls(watched, histories, tasks, costlyWork),
     ...recorderCalls(library, histories, costlyWork),
     ...runSummaryCalls(watched, tasks),
     ...keepCalls(watched, tasks),
-    ...restoreCalls(library, histories, tasks, chosenFolder),
+    ...restoreCalls(library, histories, tasks, folders),
     async library() {
       // Wait briefly, so that a library that loads from the catalogue is sent to the window in one piece.
       await Promise.race([watched.loaded, setTimeout(WHOLE_LIBRARY_MS)])
@@ -74,8 +69,8 @@ export function startService(options: LibraryOptions, emit: Emit): Service {
 
     openPlace: (path) => watched.open(path),
     forgetPlace: (place) => watched.forget(place),
-    async setChosenFolder(path) {
-      folder = path
+    async setChosenFolder(key, path) {
+      folders.set(key, path)
     },
     async describe(key) {
       const { ref, copied } = (await histories.get(key)).listed

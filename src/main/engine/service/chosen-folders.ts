@@ -1,0 +1,28 @@
+// The folder that the user picked for each history. Only a native dialog can set one.
+import { Refusal } from '../../../shared/errors.ts'
+import type { ProjectFolder } from '../../../shared/ipc.ts'
+import type { ListedHistory } from '../../library/listed-history.ts'
+import { whyFolderIsNeeded } from '../../restore/index.ts'
+import { whyNotInPlace } from '../../review/restoring.ts'
+
+export class ChosenFolders {
+  readonly #byKey = new Map<string, string>()
+
+  set(key: string, folder: string): void {
+    this.#byKey.set(key, folder)
+  }
+
+  required(key: string): string {
+    const folder = this.#byKey.get(key)
+    if (folder === undefined) throw new Refusal('Choose a folder first.')
+    return folder
+  }
+
+  /** A usable project folder stays the default, so that one copy made elsewhere does not redirect later reverts. */
+  defaultFor(key: string, listed: ListedHistory, root: string | null): ProjectFolder {
+    const why = whyNotInPlace(listed, root)
+    if (why === null) return { chosen: null }
+    const chosen = this.#byKey.get(key) ?? null
+    return whyFolderIsNeeded(chosen) === null ? { chosen } : { chosen: null, whyNeeded: why }
+  }
+}
