@@ -102,7 +102,7 @@ test('a Claude Code checkpoint goes back in place, and undo keeps later edits', 
 
   await w.press('Shift+U')
   await expect(w.dialog.getByRole('article')).toHaveCount(2)
-  await w.dialog.getByRole('button', { name: 'Undo…' }).first().click()
+  await w.dialog.getByRole('button', { name: 'Redo…' }).click()
   await confirm(w)
   expect(tree(join(home, 'shop'))).toEqual(edited)
 })
@@ -134,6 +134,37 @@ test('only ticked files are written, and one outside the project starts unticked
     .click()
   await confirm(w)
   expect([read('a.txt'), read('b.txt'), read('../.profile')]).toEqual(['a then\n', 'b now\n', 'mine\n'])
+})
+
+test('a second Undo goes further back, and Redo has its own name', async ({ start, home }) => {
+  const { path, read } = smallProject(home)
+  const w = await start([path])
+  await w.tab('Files')
+  await w.button('Restore all…').click()
+  await planned(w, /b\.txt/)
+    .locator('.tick')
+    .click()
+  await confirm(w)
+  await w.button('Done').click()
+  await w.button('Restore all…').click()
+  await confirm(w)
+  await w.button('Done').click()
+  for (const [command, opposite, a, b] of [
+    ['undoRestore', 'Redo…', 'then', 'now'],
+    ['undoRestore', 'Redo…', 'now', 'now'],
+    ['redoRestore', 'Undo…', 'then', 'now'],
+    ['redoRestore', 'Undo…', 'then', 'then'],
+    ['undoRestore', 'Redo…', 'then', 'now'],
+    ['undoRestore', 'Redo…', 'now', 'now'],
+  ]) {
+    await w.menu(command)
+    await confirm(w)
+    await expect(w.button(opposite)).toBeVisible()
+    await w.button('Done').click()
+    expect([read('a.txt'), read('b.txt')]).toEqual([`a ${a}\n`, `b ${b}\n`])
+  }
+  await w.menu('undoRestore')
+  await expect(w.page.getByRole('status')).toContainText('There is no restore to undo')
 })
 
 test('a file that changed since the preview stops the restore', async ({ start, home }) => {

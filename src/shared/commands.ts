@@ -92,6 +92,7 @@ const table = {
   revertStep: { menu: 'Files', label: 'Revert this step…', keys: 'Z' },
   revertTurn: { menu: 'Files', label: 'Revert this turn…', keys: 'Shift+Z' },
   undoRestore: { menu: 'Files', label: 'Undo the last restore…', keys: 'U' },
+  redoRestore: { menu: 'Files', label: 'Redo the undone restore…' },
   pastRestores: { menu: 'Files', label: 'Past restores…', keys: 'Shift+U' },
   recorder: { menu: 'Files', label: 'Recorder…' },
   toggleSide: { menu: 'Files', label: 'Files before or after the step', keys: 'T', divided: true },

@@ -25,7 +25,7 @@ import { askToForget, keepNow, noteKeepingChanged } from '../keeping/store.ts'
 import { showChangedFiles } from '../log/store.ts'
 import { edit, toggleStar } from '../notes/store.ts'
 import { changeSpeed, pause, step, togglePlay } from '../player/store.ts'
-import { preview, previewRestore, previewRevert, previewUndoOfLast } from '../restore/store.ts'
+import { preview, previewRedoOfLast, previewRestore, previewRevert, previewUndoOfLast } from '../restore/store.ts'
 import { useFind, walkMatches } from '../search/find.ts'
 import { fitTimeline, zoomTimeline } from '../timeline/view.ts'
 import { focusSoon } from '../ui/focus.ts'
@@ -217,6 +217,7 @@ const ACTIONS: Record<CommandId, Action> = {
   revertStep: revert('step'),
   revertTurn: revert('turn'),
   undoRestore: always(previewUndoOfLast),
+  redoRestore: always(previewRedoOfLast),
   pastRestores: always(() => show({ dialog: 'pastRestores' })),
   toggleSide: withFiles(({ side }) => {
     show({ inspector: 'files' })

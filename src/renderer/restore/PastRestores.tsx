@@ -9,8 +9,10 @@ import { Empty, Notice, Pending } from '../ui/notices.tsx'
 import { Scroller } from '../ui/Scroller.tsx'
 import { useCall } from '../ui/use-call.ts'
 import { preview } from './store.ts'
+import { isUndo } from './undo-order.ts'
 
 function PastRow({ id, title, time, root, files, state }: PastRestore): ReactNode {
+  const isRedo = state !== 'unfinished' && isUndo({ title })
   return (
     <article className="bar past">
       <div className="fill">
@@ -23,8 +25,8 @@ function PastRow({ id, title, time, root, files, state }: PastRestore): ReactNod
       </div>
       {state !== 'done' && <span className={`badge ${state === 'unfinished' ? 'warning' : ''}`}>{state}</span>}
       {state === 'unfinished' && <Button onClick={() => preview({ action: 'finish', restore: id })}>Finish…</Button>}
-      <Button onClick={() => preview({ action: 'undo', restore: id })}>
-        {state === 'unfinished' ? 'Roll back…' : 'Undo…'}
+      <Button onClick={() => preview({ action: isRedo ? 'redo' : 'undo', restore: id })}>
+        {state === 'unfinished' ? 'Roll back…' : isRedo ? 'Redo…' : 'Undo…'}
       </Button>
     </article>
   )

@@ -24,6 +24,7 @@ const WORDS = {
   revert: { title: 'Revert', verb: 'Revert' },
   putBack: { title: 'Put back', verb: 'Put back' },
   undo: { title: 'Undo a restore', verb: 'Undo' },
+  redo: { title: 'Redo a restore', verb: 'Redo' },
   finish: { title: 'Finish a restore', verb: 'Finish' },
 }
 
@@ -115,7 +116,13 @@ function RestorePreview({ asked }: { asked: RestoreRequest }): ReactNode {
   )
   return (
     <Dialog
-      title={!planned ? title : request.action === 'putBack' ? planned.plan.title : `${title}: ${planned.plan.title}`}
+      title={
+        !planned
+          ? title
+          : isFromHistory || request.action === 'finish'
+            ? `${title}: ${planned.plan.title}`
+            : planned.plan.title
+      }
       size={needsFolder || (error && request.action === 'putBack') ? 'small' : 'large'}
       footer={footer}
       onClose={isBusy ? undefined : close}

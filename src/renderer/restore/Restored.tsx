@@ -11,6 +11,7 @@ import { Notice } from '../ui/notices.tsx'
 import { Scroller } from '../ui/Scroller.tsx'
 import { describeEffect } from './effect.ts'
 import { preview } from './store.ts'
+import { isUndo } from './undo-order.ts'
 
 const MOST_LISTED = 10
 const MOST_REASONS = 6
@@ -56,14 +57,15 @@ export function Restored({
   )
   // A file that is listed as not done is not listed again.
   const leftAlone = describeLeftAlone(plan, new Set([...ticked, ...notDone.map(({ path }) => path)]))
-  const undo = id === null ? undefined : (): void => preview({ action: 'undo', restore: id })
+  const [action, label] = isUndo(plan) ? (['redo', 'Redo'] as const) : (['undo', 'Undo'] as const)
+  const undo = id === null ? undefined : (): void => preview({ action, restore: id })
   function close(): void {
     preview(null)
-    if (undo) showStatus(`${title}.`, { label: 'Undo', run: undo })
+    if (undo) showStatus(`${title}.`, { label, run: undo })
   }
   const footer = (
     <>
-      {undo && <Button onClick={undo}>Undo…</Button>}
+      {undo && <Button onClick={undo}>{label}…</Button>}
       <Button className="primary" data-focus onClick={close}>
         Done
       </Button>

@@ -6,12 +6,13 @@ import { showStatus } from '../app/messages.ts'
 import { call } from '../bridge.ts'
 import { currentHistory } from '../history/store.ts'
 import { pause } from '../player/store.ts'
+import { nextToRedo, nextToUndo } from './undo-order.ts'
 
 export type RestoreRequest =
   | { action: 'restore'; key: string; target: Omit<RestoreTarget, 'inChosenFolder'> }
   | { action: 'revert'; key: string; target: RevertTarget }
   | { action: 'putBack'; of: string }
-  | { action: 'undo' | 'finish'; restore: string }
+  | { action: 'undo' | 'redo' | 'finish'; restore: string }
 
 /** The restore that is being previewed. */
 export const useRestore = create<{ request: RestoreRequest | null }>(() => ({ request: null }))
@@ -33,7 +34,13 @@ export function previewRevert(target: RevertTarget): void {
 }
 
 export async function previewUndoOfLast(): Promise<void> {
-  const [last] = await call('pastRestores')
+  const last = nextToUndo(await call('pastRestores'))
   if (last) preview({ action: 'undo', restore: last.id })
-  else showStatus('Nothing has been restored.')
+  else showStatus('There is no restore to undo.')
+}
+
+export async function previewRedoOfLast(): Promise<void> {
+  const last = nextToRedo(await call('pastRestores'))
+  if (last) preview({ action: 'redo', restore: last.id })
+  else showStatus('There is no restore to redo.')
 }

@@ -22,7 +22,8 @@ export interface Attempt {
 }
 
 async function plan({ request, folder }: Attempt, choices: ConflictChoice[] | undefined): Promise<Planning> {
-  if ('restore' in request) return { planned: await call('planFromJournal', request.restore, request.action) }
+  if ('restore' in request)
+    return { planned: await call('planFromJournal', request.restore, request.action === 'finish' ? 'finish' : 'undo') }
   if (request.action === 'putBack') return { planned: await call('planPutBack', request.of) }
   const { chosen, whyNeeded }: ProjectFolder =
     folder === null ? await call('projectFolder', request.key) : { chosen: folder }
