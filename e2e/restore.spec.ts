@@ -167,6 +167,24 @@ test('a second Undo goes further back, and Redo has its own name', async ({ star
   await expect(w.page.getByRole('status')).toContainText('There is no restore to undo')
 })
 
+test('a plan folds its unchanged files', async ({ start, home }, info) => {
+  const same = Array.from({ length: 8 }, (_, index) => `same${index}.txt`)
+  const { path, cwd } = smallProject(home, Object.fromEntries(same.map((name) => [name, 'a@v1'])))
+  for (const name of same) put(join(cwd, name), 'a then\n')
+  const w = await start([path])
+  await w.tab('Files')
+  await w.button('Restore all…').click()
+  await expect(w.dialog.getByRole('option')).toHaveText([/a\.txt/, /b\.txt/])
+  await expect(w.dialog).toContainText('2 of 2 changes ticked')
+  await w.page.screenshot({ path: info.outputPath('folded.png') })
+  await w.button('Show 8 unchanged files').click()
+  await expect(w.dialog.getByRole('option')).toHaveCount(10)
+  await confirm(w)
+  await w.button('Done').click()
+  await w.button('Restore all…').click()
+  await expect(w.dialog).toContainText('No file would change')
+})
+
 test('a file that changed since the preview stops the restore', async ({ start, home }) => {
   const { path, cwd, read } = smallProject(home)
   const w = await start([path])

@@ -16,7 +16,7 @@ import { toggled } from '../ui/sets.ts'
 import { useCall } from '../ui/use-call.ts'
 import { clampIndex, ROW_HEIGHT, type RowView, VirtualList } from '../ui/VirtualList.tsx'
 import { Conflicts } from './Conflicts.tsx'
-import { type PlanRow, planRows, UNKNOWN_AT_FIRST } from './plan-rows.ts'
+import { isUnchanged, type PlanRow, planRows, UNKNOWN_AT_FIRST } from './plan-rows.ts'
 
 const REASON_HEIGHT = 16
 
@@ -79,7 +79,12 @@ interface Props {
 export function PlanView({ planned: { id, plan }, ticked, onTick, onChoose }: Props): ReactNode {
   const { files, unknown } = plan
   const [isUnfolded, setUnfolded] = useState(false)
-  const { rows, headings } = useMemo(() => planRows(plan, isUnfolded), [plan, isUnfolded])
+  const [showsUnchanged, setShowsUnchanged] = useState(false)
+  const { rows, headings, foldable } = useMemo(
+    () => planRows(plan, isUnfolded, showsUnchanged),
+    [plan, isUnfolded, showsUnchanged],
+  )
+  const changing = useMemo(() => files.filter((each) => !isUnchanged(each)), [files])
   const layout = useMemo(() => layoutOf(rows, headings), [rows, headings])
   const [activePath, setActivePath] = useState(() => files.find(({ selected, refusal }) => selected && refusal)?.path)
   const active = Math.max(
@@ -91,6 +96,12 @@ export function PlanView({ planned: { id, plan }, ticked, onTick, onChoose }: Pr
   const { file, reason } = rows[active] ?? {}
   const diff = useCall('planDiff', file && !file.refusal ? [id, file.path, forcedPath === file.path] : null)
   useEffect(() => focusSoon('plan'), [])
+  const unchangedSwitch = foldable > 0 && (
+    <Button className="link list-switch" onClick={() => setShowsUnchanged(!showsUnchanged)}>
+      {showsUnchanged ? 'Hide' : 'Show'} {counted(foldable, 'unchanged file')}
+    </Button>
+  )
+  if (rows.length === 0 && foldable > 0) return <Empty title="No file would change">{unchangedSwitch}</Empty>
   if (rows.length === 0)
     return plan.blindSpots.length > 0 ? (
       <Empty title="What these calls changed is not recorded" />
@@ -117,10 +128,11 @@ export function PlanView({ planned: { id, plan }, ticked, onTick, onChoose }: Pr
   return (
     <div className="side-by-side plan">
       <div className="column">
-        {files.length > 0 && (
+        {changing.length > 0 && (
           <div className="bar">
             <span className="fill muted">
-              {ticked.size} of {files.length} ticked{unknown.length > 0 && `, ${unknown.length} unknown`}
+              {changing.filter(({ path }) => ticked.has(path)).length} of {counted(changing.length, 'change')} ticked
+              {unknown.length > 0 && `, ${unknown.length} unknown`}
             </span>
             <Button
               className="link"
@@ -157,6 +169,7 @@ export function PlanView({ planned: { id, plan }, ticked, onTick, onChoose }: Pr
             {isUnfolded ? 'Hide' : 'Show'} {counted(unknown.length - UNKNOWN_AT_FIRST, 'more unknown file')}
           </Button>
         )}
+        {unchangedSwitch}
       </div>
       {!file ? (
         <Empty title="This file cannot be put back, and is left alone">{reason}</Empty>

@@ -6,6 +6,9 @@ import type { Heading } from '../../shared/views.ts'
 /** A script can leave hundreds of unknown files. More than this many are folded. */
 export const UNKNOWN_AT_FIRST = 5
 
+/** A whole snapshot holds mostly unchanged files. If there are more than this many, all of them are folded. */
+const MOST_UNCHANGED = 3
+
 export interface PlanRow {
   path: string
   /** Absent for a file whose content is unknown. */
@@ -21,11 +24,15 @@ function groupOf({ selected, blocked, action, refusal, conflicts }: PlannedFile)
   return selected ? 'selected' : 'unselected'
 }
 
+export const isUnchanged = (file: PlannedFile): boolean => groupOf(file) === 'unchanged'
+
 export function planRows(
   { files, unknown }: RestorePlan,
   isUnfolded: boolean,
-): { rows: PlanRow[]; headings: Heading[] } {
+  showsUnchanged: boolean,
+): { rows: PlanRow[]; headings: Heading[]; foldable: number } {
   const { selected = [], blocked = [], unselected = [], unchanged = [] } = Object.groupBy(files, groupOf)
+  const foldable = unchanged.length > MOST_UNCHANGED ? unchanged.length : 0
   const plain = (file: PlannedFile): PlanRow => ({ path: file.path, file })
   const withReason = (file: PlannedFile): PlanRow => ({
     ...plain(file),
@@ -38,7 +45,7 @@ export function planRows(
       `${counted(unknown.length, 'file')} that cannot be put back`,
       isUnfolded ? unknown : unknown.slice(0, UNKNOWN_AT_FIRST),
     ],
-    ['Unchanged', unchanged.map(plain)],
+    ['Unchanged', foldable > 0 && !showsUnchanged ? [] : unchanged.map(plain)],
   ]
   let rows = selected.map(plain)
   const headings: Heading[] = []
@@ -46,5 +53,5 @@ export function planRows(
     if (group.length > 0) headings.push({ row: rows.length, text })
     rows = rows.concat(group)
   }
-  return { rows, headings }
+  return { rows, headings, foldable }
 }
