@@ -132,6 +132,27 @@ test('a hunk, a file and a step are each reverted alone', async ({ start, folder
   expect(run.onDisk('helper.js')).toBe(null)
 })
 
+test('Changes marks the hunks and files that the disk no longer has', async ({ start, folder }, info) => {
+  const w = await start([threeTurns(folder).path])
+  const marked = (hasText) => listed(w).filter({ hasText })
+  await w.tab('Changes')
+  await press(file(w, 'cart.js').locator('.hunk', { hasText: 'bad middle' }), 'Revert hunk…')
+  await confirm(w, 'Replace 1 file')
+  await expect(marked('reverted')).toHaveText([/cart.js.*partly reverted/])
+  await expect(file(w, 'cart.js').locator('.hunk', { hasText: 'reverted' })).toHaveText([/bad middle/])
+  await w.page.screenshot({ path: info.outputPath('reverted.png') })
+
+  await w.button('Revert all…').click()
+  await w.apply.click()
+  await w.button('Done').click()
+  await expect(marked('reverted')).toHaveCount(5)
+  await expect(marked('partly')).toHaveCount(0)
+  await w.button('Undo').click()
+  await w.apply.click()
+  await w.button('Done').click()
+  await expect(marked('reverted')).toHaveText([/cart.js.*partly reverted/])
+})
+
 test('a conflict shows both sides, and its file is left whole', async ({ start, folder }) => {
   const { run, path } = threeTurns(folder)
   run.byHand('cart.js', 'bad middle', 'my middle')

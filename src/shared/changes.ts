@@ -72,6 +72,14 @@ export interface ChangeList {
   first?: FileChanges[]
 }
 
+/** A changed file that on disk no longer has its change, or some parts of it. */
+export interface Reverted {
+  path: string
+  isWhole: boolean
+  /** The hunks or tool calls that are gone, counted from 0. */
+  parts: number[]
+}
+
 export interface RevertTarget {
   scope: Scope
   /** The files to revert. An empty list means all of them. */

@@ -1,6 +1,6 @@
 // The one contract between the window and the rest. No call takes a path to read or write: the window names
 // histories by key, and paths come only from a drop, a native dialog or the command line.
-import type { ChangeCounts, ChangeList, FileChanges, RevertTarget, Scope } from './changes.ts'
+import type { ChangeCounts, ChangeList, FileChanges, Reverted, RevertTarget, Scope } from './changes.ts'
 import type { CommandId } from './commands.ts'
 import type { Diagnostic } from './diagnostics.ts'
 import type { FileDiff } from './diff.ts'
@@ -114,6 +114,7 @@ export interface EngineCalls {
 
   changes(key: string, scope: Scope): Promise<ChangeList>
   fileChanges(key: string, scope: Scope, path: string, ignoreSizeLimit: boolean): Promise<FileChanges>
+  revertedChanges(key: string, scope: Scope): Promise<Reverted[]>
   /** Returns counts for the nodes that changed files. A prompt's counts cover its whole turn. */
   changeCounts(key: string, nodes: string[]): Promise<Record<string, ChangeCounts>>
 

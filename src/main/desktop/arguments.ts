@@ -91,6 +91,7 @@ export const ENGINE_ARGUMENTS: Schemas<EngineCalls> = {
   compareFile: z.tuple([key, compareTarget, text, flag]),
   changes: z.tuple([key, scope]),
   fileChanges: z.tuple([key, scope, text, flag]),
+  revertedChanges: z.tuple([key, scope]),
   changeCounts: z.tuple([key, z.array(text).check(z.maxLength(MOST_PER_PAGE))]),
   projectFolder: z.tuple([key]),
   planRestore: z.tuple([

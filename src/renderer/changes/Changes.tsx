@@ -1,7 +1,7 @@
 // The net change of the history, a turn, a step or the range, laid out for review.
 import { Download, TriangleAlert } from 'lucide-react'
 import { type ReactNode, useRef, useState } from 'react'
-import { type ChangedFile, type ChangeList, isAgents, type Scope } from '../../shared/changes.ts'
+import { type ChangedFile, type ChangeList, isAgents, type Reverted, type Scope } from '../../shared/changes.ts'
 import { counted } from '../../shared/format.ts'
 import { showFailure, showStatus } from '../app/messages.ts'
 import { shortPath } from '../app/preferences.ts'
@@ -22,7 +22,8 @@ import { AuthorMark } from './AuthorMark.tsx'
 import { BlindSpots } from './BlindSpots.tsx'
 import { FileSection } from './FileSection.tsx'
 import { AddedRemoved, LineCounts } from './LineCounts.tsx'
-import { type Extent, useChanges, useScope } from './store.ts'
+import { RevertedMark } from './RevertedMark.tsx'
+import { type Extent, useChanges, useReverted, useScope } from './store.ts'
 
 const EXTENTS: [Extent, string][] = [
   ['history', 'History'],
@@ -34,7 +35,7 @@ const LETTERS = { added: 'A', modified: 'M', deleted: 'D', renamed: 'R' }
 
 const isHarness = ({ place }: ChangedFile): boolean => place === 'harness'
 
-function viewOf(file: ChangedFile): RowView {
+function viewOf(file: ChangedFile, reverted: Reverted | undefined): RowView {
   const { path, from, change, added, removed, missing, place } = file
   const content = (
     <>
@@ -43,6 +44,7 @@ function viewOf(file: ChangedFile): RowView {
       </span>
       <Location file={path} />
       <span className="fill" />
+      {reverted && <RevertedMark isWhole={reverted.isWhole} />}
       <AuthorMark file={file} />
       {missing !== undefined && <TriangleAlert className="interrupted" role="img" aria-label="content not known" />}
       {isAgents(file) && <AddedRemoved added={added} removed={removed} />}
@@ -53,6 +55,7 @@ function viewOf(file: ChangedFile): RowView {
 
 function Review({ scope, list }: { scope: Scope; list: ChangeList }): ReactNode {
   const layout = useFiles((files) => files.layout)
+  const reverted = useReverted(scope)
   const [withHarness, setWithHarness] = useState(false)
   const [active, setActive] = useState(0)
   const pane = useRef<HTMLElement>(null)
@@ -96,7 +99,10 @@ function Review({ scope, list }: { scope: Scope; list: ChangeList }): ReactNode 
           count={files.length}
           headings={headings}
           active={Math.min(active, files.length - 1)}
-          row={(index) => viewOf(files[index] as ChangedFile)}
+          row={(index) => {
+            const file = files[index] as ChangedFile
+            return viewOf(file, reverted.get(file.path))
+          }}
           onMove={(by) => goTo(clampIndex(active + by, files.length))}
           onPick={goTo}
         />
@@ -104,7 +110,14 @@ function Review({ scope, list }: { scope: Scope; list: ChangeList }): ReactNode 
       </div>
       <Scroller ref={pane} label="Diff" onScroll={followScroll}>
         {files.map((file, index) => (
-          <FileSection key={file.path} scope={scope} file={file} changes={list.first?.[index]} layout={layout} />
+          <FileSection
+            key={file.path}
+            scope={scope}
+            file={file}
+            changes={list.first?.[index]}
+            reverted={reverted.get(file.path)}
+            layout={layout}
+          />
         ))}
       </Scroller>
     </div>

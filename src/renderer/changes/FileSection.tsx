@@ -1,7 +1,7 @@
 // Shows one changed file: its diff, or else the tool calls that changed it, with a revert button beside each part.
 import { Info } from 'lucide-react'
 import { type ReactNode, useMemo, useRef, useState } from 'react'
-import type { ChangedFile, FileChanges, Scope, StatedChange } from '../../shared/changes.ts'
+import type { ChangedFile, FileChanges, Reverted, Scope, StatedChange } from '../../shared/changes.ts'
 import { countLines, type DiffLine, hunksIn } from '../../shared/diff.ts'
 import { Diff } from '../content/Diff.tsx'
 import { keyed } from '../content/keyed.ts'
@@ -16,6 +16,7 @@ import { useCall } from '../ui/use-call.ts'
 import { useWasNear } from '../ui/use-was-near.ts'
 import { AuthorMark } from './AuthorMark.tsx'
 import { AddedRemoved } from './LineCounts.tsx'
+import { RevertedMark } from './RevertedMark.tsx'
 
 const LINE_HEIGHT = 20
 const LEAST_LINES = 6
@@ -76,12 +77,21 @@ interface Props extends DiffOptions {
   file: ChangedFile
   /** The file's changes, if they were sent with the list. Otherwise they are fetched when needed. */
   changes?: FileChanges
+  reverted?: Reverted
   /** The history that made the change, if no history is open. */
   history?: { key: string; revision: number }
   children?: ReactNode
 }
 
-export function FileSection({ scope, file, changes: given, history, children, ...options }: Props): ReactNode {
+export function FileSection({
+  scope,
+  file,
+  changes: given,
+  reverted,
+  history,
+  children,
+  ...options
+}: Props): ReactNode {
   const { path, from, change, missing, notes, doubt, added, removed } = file
   const { key, revision } = useOpen(({ info }) => info) ?? history
   const element = useRef<HTMLElement>(null)
@@ -113,6 +123,7 @@ export function FileSection({ scope, file, changes: given, history, children, ..
         <Location file={path} />
         <span className={`change ${change}`}>{change}</span>
         <AddedRemoved added={added} removed={removed} />
+        {reverted && <RevertedMark isWhole={reverted.isWhole} />}
         <AuthorMark file={file} />
         {doubt !== undefined && (
           <span className="minor doubt" title={doubt}>
@@ -153,11 +164,14 @@ export function FileSection({ scope, file, changes: given, history, children, ..
             path={path}
             options={options}
             action={
-              hasParts && (
+              hasParts &&
+              (reverted?.parts.includes(index) ? (
+                <RevertedMark isWhole />
+              ) : (
                 <Button className="link" onClick={() => revert(index)}>
                   {diff ? 'Revert hunk…' : 'Revert edit…'}
                 </Button>
-              )
+              ))
             }
           />
         ))

@@ -1,9 +1,11 @@
 // The scope that the Changes tab shows, and whether changes are counted before the user opens that tab.
+import { useEffect, useMemo, useState } from 'react'
 import { create } from 'zustand'
-import type { ChangeCounts, Scope } from '../../shared/changes.ts'
+import type { ChangeCounts, Reverted, Scope } from '../../shared/changes.ts'
 import { show, useLayout } from '../app/layout.ts'
 import { useIsScrubLagging, useSettledCursor } from '../history/scrubbing.ts'
 import { useHistory, useOpen } from '../history/store.ts'
+import { useWrites } from '../restore/store.ts'
 import { useCall } from '../ui/use-call.ts'
 
 export type Extent = 'history' | 'turn' | 'step' | 'range'
@@ -44,6 +46,20 @@ export function useScope(): Scope {
   const node = useSettledCursor().node.id
   if (of === 'range' && range) return { of, range }
   return of === 'turn' || of === 'step' ? { of, node } : { of: 'history' }
+}
+
+/** The changes that the disk no longer has, by path. It is read again after a write, and on return from another program. */
+export function useReverted(scope: Scope): ReadonlyMap<string, Reverted> {
+  const { key, revision } = useOpen(({ info }) => info)
+  const writes = useWrites()
+  const [returns, setReturns] = useState(0)
+  useEffect(() => {
+    const count = (): void => setReturns((before) => before + 1)
+    window.addEventListener('focus', count)
+    return () => window.removeEventListener('focus', count)
+  }, [])
+  const { value } = useCall('revertedChanges', [key, scope], `${revision} ${writes} ${returns}`)
+  return useMemo(() => new Map(value?.map((each) => [each.path, each])), [value])
 }
 
 export function useTotalCounts(): ChangeCounts | undefined {

@@ -16,7 +16,7 @@ import { describeEffect } from './effect.ts'
 import { PlanView } from './PlanView.tsx'
 import { SIDE_WORDS } from './PutBack.tsx'
 import { Restored } from './Restored.tsx'
-import { preview, type RestoreRequest, useRestore } from './store.ts'
+import { preview, type RestoreRequest, useRestore, useWrites } from './store.ts'
 import { type Attempt, usePlan } from './use-plan.ts'
 
 const WORDS = {
@@ -67,6 +67,7 @@ function RestorePreview({ asked }: { asked: RestoreRequest }): ReactNode {
       (cause: unknown) => ({ failure: messageOf(cause) }),
     )
     setApplying({ attempt, ...outcome })
+    useWrites.setState((count) => count + 1)
   }
   function choose(choice: ConflictChoice): void {
     if (isBusy) return

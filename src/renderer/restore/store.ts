@@ -17,6 +17,9 @@ export type RestoreRequest =
 /** The restore that is being previewed. */
 export const useRestore = create<{ request: RestoreRequest | null }>(() => ({ request: null }))
 
+/** Counts the plans that were applied, so that views of the disk can read it again. */
+export const useWrites = create<number>(() => 0)
+
 export function preview(request: RestoreRequest | null): void {
   pause()
   closeDialog()

@@ -7,13 +7,15 @@ import type { Library } from '../../library/library.ts'
 import { saveFile } from '../../restore/index.ts'
 import { changeSetOf, changesIn, listedSet, listOf, pairIn } from '../../review/changes/change-set.ts'
 import { printed } from '../../review/changes/printed.ts'
+import { revertedAmong } from '../../review/changes/reverted.ts'
 import { storePaths } from '../../review/restoring.ts'
 import { withIgnoredMarked } from '../../review/sharing/marking.ts'
 import { SharingRule } from '../../review/sharing/rule.ts'
+import type { ChosenFolders } from './chosen-folders.ts'
 import type { CostlyWork } from './costly-work.ts'
 import type { OpenHistories } from './open-histories.ts'
 
-type ChangeCalls = Pick<EngineCalls, 'changes' | 'fileChanges' | 'changeCounts'> & {
+type ChangeCalls = Pick<EngineCalls, 'changes' | 'fileChanges' | 'revertedChanges' | 'changeCounts'> & {
   savePatchTo(key: string, scope: Scope, path: string): Promise<void>
 }
 
@@ -21,7 +23,12 @@ const FILES_AT_ONCE = 4
 
 const countsByHistory = new WeakMap<FileHistory, Map<string, ChangeCounts>>()
 
-export function changeCalls(library: Library, histories: OpenHistories, costlyWork: CostlyWork): ChangeCalls {
+export function changeCalls(
+  library: Library,
+  histories: OpenHistories,
+  folders: ChosenFolders,
+  costlyWork: CostlyWork,
+): ChangeCalls {
   const filesOf = async (key: string): Promise<FileHistory> => (await histories.whole(key)).files
 
   return {
@@ -35,6 +42,14 @@ export function changeCalls(library: Library, histories: OpenHistories, costlyWo
       }),
     fileChanges: async (key, scope, path, insist) =>
       changesIn(pairIn(await listedSet(await filesOf(key), scope, false), path), insist),
+    revertedChanges: (key, scope) =>
+      costlyWork.run('reverted', async () => {
+        const { listed, files } = await histories.whole(key)
+        const { chosen, whyNeeded } = folders.defaultFor(key, listed, files.root)
+        const root = chosen ?? files.root
+        if (whyNeeded !== undefined || root === null) return []
+        return revertedAmong((await listedSet(files, scope, false)).pairs, root, chosen === null)
+      }),
     async changeCounts(key, nodes) {
       const files = await filesOf(key)
       const counts = countsByHistory.get(files) ?? new Map<string, ChangeCounts>()

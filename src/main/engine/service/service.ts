@@ -39,7 +39,7 @@ export function startService(options: LibraryOptions, emit: Emit): Service {
 
   return {
     ...historyCalls(library, histories, search, tasks, folders, costlyWork),
-    ...changeCalls(library, histories, costlyWork),
+    ...changeCalls(library, histories, folders, costlyWork),
     ...digestCalls(watched, tasks),
     ...usageCalls(watched, histories, tasks, costlyWork),
     ...recorderCalls(library, histories, costlyWork),

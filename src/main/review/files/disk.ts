@@ -22,12 +22,22 @@ function diskFile(root: string, path: string): SnapshotFile {
   }
 }
 
+/** Leaves out the paths that are not inside the folder. */
+export function diskFilesIn(root: string, paths: readonly string[]): SnapshotFile[] {
+  return paths
+    .filter((path) => !isAbsolute(path) && isWithin(root, join(root, path)))
+    .map((path) => diskFile(root, path))
+}
+
 /** Only the files that `other` names inside the folder are read, so a store cannot point at any other. */
 export function diskSnapshot(root: string, other: Pick<Snapshot, 'files'>): Snapshot {
-  const inside = other.files.filter(
-    ({ path, harness }) => !harness && !isAbsolute(path) && isWithin(root, join(root, path)),
-  )
-  return { files: inside.map(({ path }) => diskFile(root, path)), whole: false }
+  return {
+    files: diskFilesIn(
+      root,
+      other.files.flatMap(({ path, harness }) => (harness ? [] : path)),
+    ),
+    whole: false,
+  }
 }
 
 /** The file as a restore would write it, so that line endings which the history does not know make no difference. */
