@@ -248,6 +248,14 @@ test('Compare… asks for a project that has moved, and reverts remember the ans
   await expect(w.button('Choose a folder…')).toBeVisible()
 })
 
+test('Files shows the recorded edit of a file whose content is not known', async ({ start, folder }, info) => {
+  const w = await start([threeTurns(folder).path])
+  await w.step(/Edit large/).click()
+  await w.tab('Files')
+  await expect(w.panel('Files').locator('.is-added')).toContainText('bad row')
+  await w.page.screenshot({ path: info.outputPath('edits.png') })
+})
+
 test('a plan lists the files that it cannot put back', async ({ start, folder }) => {
   const w = await start([threeTurns(folder).path])
   await w.step(/Fix the cart/).click()

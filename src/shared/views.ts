@@ -1,6 +1,6 @@
 // Pages of an open history, cut to what one view needs.
 import type { Diagnostic } from './diagnostics.ts'
-import type { FileDiff } from './diff.ts'
+import type { DiffLine, FileDiff } from './diff.ts'
 import type { HistoryGraph, HistoryNode, NodeBody, Origin, Outcome, ReplayResult } from './model.ts'
 import type { Spend } from './usage.ts'
 
@@ -199,6 +199,8 @@ export interface FileView {
   content: FileContent
   /** How the node changed the file, or null if it did not. */
   diff: FileDiff | null
+  /** The edits that the node's calls state, where the whole file is not known and so has no diff. */
+  edits?: { label: string; lines: DiffLine[] | null }[]
 }
 
 /** One version of a file, at or before the cursor. */

@@ -15,6 +15,7 @@ import { useCall } from '../ui/use-call.ts'
 import { BlameView } from './BlameView.tsx'
 import { certaintyOf } from './certainty.ts'
 import { DiffView } from './DiffView.tsx'
+import { RecordedEdits } from './RecordedEdits.tsx'
 import { Source } from './Source.tsx'
 import { useFiles } from './store.ts'
 
@@ -121,6 +122,8 @@ export function FilePane({ node, side, path }: { node: string; side: Side; path:
       <Scroller ref={pane} label="File content">
         {mode === 'blame' && file.content.type === 'text' ? (
           <BlameView node={asked[1]} side={asked[2]} path={file.path} text={file.content.text} />
+        ) : mode === 'changes' && file.edits ? (
+          <RecordedEdits edits={file.edits} path={file.path} />
         ) : mode === 'changes' && file.diff && file.diff.type !== 'binary' ? (
           <DiffView
             diff={file.diff}

@@ -17,7 +17,7 @@ import type { CallBlindSpot } from '../../files/authors/blind-spots.ts'
 import type { FileHistory } from '../../files/file-history.ts'
 import type { FilePair } from '../../files/pairs.ts'
 import { mapPaced } from '../../io/pacing.ts'
-import { diffOfPair } from '../files/content.ts'
+import { diffOfPair, statedChanges } from '../files/content.ts'
 import { isNamedBy } from '../files/naming.ts'
 import { authorNotes, doerOf, isHarness, isPureRename, whyNoDiff } from '../files/pair-notes.ts'
 import { isOutside } from '../files/patch.ts'
@@ -55,7 +55,7 @@ export function groupBlindSpots(spots: readonly CallBlindSpot[]): BlindSpot[] {
 
 export async function changesIn(pair: FilePair, insist: boolean): Promise<FileChanges> {
   if (!pair.unknown) return { diff: await diffOfPair(pair, insist) }
-  return { calls: pair.calls().map(({ label, stated }) => ({ label, lines: stated?.()?.lines() ?? null })) }
+  return { calls: statedChanges(pair) }
 }
 
 /** Undefined where nothing can be counted. */

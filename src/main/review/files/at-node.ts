@@ -5,7 +5,7 @@ import type { FileEntry, FileView, Side } from '../../../shared/views.ts'
 import type { FileHistory, Point } from '../../files/file-history.ts'
 import { type FilePair, pairUp } from '../../files/pairs.ts'
 import { sha256 } from '../../io/files.ts'
-import { contentOf, diffOfPair } from './content.ts'
+import { contentOf, diffOfPair, statedChanges } from './content.ts'
 import { entryOf } from './pair-notes.ts'
 import { cautionsOn, requireContent } from './snapshots.ts'
 
@@ -49,7 +49,9 @@ export async function fileAt(
   const [pair] = await pairsAt(history, node, path)
   const file = pair?.[side]
   const diff = pair?.change ? await diffOfPair(pair, insist) : null
-  const view = { path, origin: file?.origin ?? null, doubt: file?.doubt, notes: cautionsOn(file), diff }
+  const stated = pair?.change && pair.unknown ? statedChanges(pair) : []
+  const edits = stated.some(({ lines }) => lines) ? stated : undefined
+  const view = { path, origin: file?.origin ?? null, doubt: file?.doubt, notes: cautionsOn(file), diff, edits }
   const unavailable = (reason: string): FileView => ({
     ...view,
     sha256: null,

@@ -1,6 +1,7 @@
 // What a file's bytes are to a reader: text, an image, or neither.
 
 import { extname } from 'node:path'
+import type { StatedChange } from '../../../shared/changes.ts'
 import { diffFragments, diffTexts, type FileDiff } from '../../../shared/diff.ts'
 import { messageOf } from '../../../shared/errors.ts'
 import type { TextEdit } from '../../../shared/model.ts'
@@ -56,6 +57,10 @@ export function diffBytes(before: Buffer | null, after: Buffer | null, insist: b
 
 export function diffOfEdit({ before, after }: TextEdit): FileDiff {
   return diffFragments(before, after, DIFF_MS.usual)
+}
+
+export function statedChanges(pair: FilePair): StatedChange[] {
+  return pair.calls().map(({ label, stated }) => ({ label, lines: stated?.()?.lines() ?? null }))
 }
 
 export async function bytesOf(file: SnapshotFile | undefined): Promise<Buffer | null> {

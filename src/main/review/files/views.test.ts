@@ -5,11 +5,14 @@ import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { claudeCode } from '../../codecs/claude-code/index.ts'
 import { checkpoint, prompt, put, sessionOf, toolCall } from '../../codecs/claude-code/testing/transcripts.ts'
+import { codex } from '../../codecs/codex/index.ts'
 import { lernie } from '../../codecs/lernie/index.ts'
+import { pi } from '../../codecs/pi/index.ts'
 import { zenith } from '../../codecs/zenith/index.ts'
 import { scratchFolder } from '../../testing/environment.ts'
-import { openIn, unpack } from '../../testing/fixtures.ts'
+import { factsOf, openIn, unpack } from '../../testing/fixtures.ts'
 import { filesOf } from '../../testing/states.ts'
+import { changeSetOf, changesIn as shownIn } from '../changes/change-set.ts'
 import { fileAt, filesAt } from './at-node.ts'
 import { blame } from './blame.ts'
 import { compare, compareFile } from './compare.ts'
@@ -155,4 +158,24 @@ test('a large file waits until the user insists, and a binary one is named as su
   expect([false, true].map((insist) => contentOf('a', large, insist).type)).toEqual(['too-large', 'text'])
   expect([false, true].map((insist) => diffBytes(null, large, insist).type)).toEqual(['too-large', 'text'])
   expect(['a.PNG', 'a.bin'].map((name) => contentOf(name, Buffer.of(0), false).type)).toEqual(['image', 'binary'])
+})
+
+test.each([
+  ['codex-edits', codex],
+  ['pi-chess', pi],
+])('in %s, a file at a step has every edit that the step’s changes show', async (fixture, codec) => {
+  const store = unpack(fixture)
+  let compared = 0
+  for (const { id } of factsOf(fixture).histories) {
+    const history = await fileHistoryOf(codec, store, id)
+    for (const node of history.tree.history.graph.nodes.filter(({ edits }) => edits)) {
+      for (const pair of (await changeSetOf(history, { of: 'step', node: node.id })).pairs) {
+        const { calls } = await shownIn(pair, false)
+        if (!calls?.some(({ lines }) => lines)) continue
+        expect((await fileAt(history, node.id, 'after', pair.path, false)).edits).toEqual(calls)
+        compared++
+      }
+    }
+  }
+  expect(compared).toBeGreaterThan(0)
 })
