@@ -71,6 +71,13 @@ export async function launch(folder, { paths = [], flags = [], env = {} } = {}) 
       await page.keyboard.press('Enter')
     },
     menu: (id) => app.evaluate(({ Menu }, item) => Menu.getApplicationMenu().getMenuItemById(item).click(), id),
+    /** A native context menu cannot be driven, so the next ones pick this command. */
+    answerMenus: (id) =>
+      app.evaluate(({ Menu }, item) => {
+        Menu.prototype.popup = function () {
+          this.getMenuItemById(item).click()
+        }
+      }, id),
     async goTo(node) {
       await timeline.waitFor()
       await page.keyboard.press('ControlOrMeta+G')

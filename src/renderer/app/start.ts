@@ -11,6 +11,7 @@ import { followWhatIsSeen } from '../home/seen.ts'
 import { applyChange, loadLibrary, noteLibraryReady, useLibrary } from '../library/store.ts'
 import { preview } from '../restore/store.ts'
 import { addHits } from '../search/store.ts'
+import { unlessUnsaved } from '../ui/unsaved-text.ts'
 import { restoreLastView } from './last-view.ts'
 import { show } from './layout.ts'
 import { showFailure, useMessages } from './messages.ts'
@@ -62,7 +63,7 @@ export async function start(): Promise<void> {
   on('link', followLink)
   on('places', (places) => usePreferences.setState({ places }))
   on('failure', showFailure)
-  on('command', runCommand)
+  on('command', (command) => unlessUnsaved(() => runCommand(command)))
   on('engine', afterEngineDied)
   // This must precede the `start` call, which opens pending places. Their histories must be in the library by then.
   void loadLibrary().then(showInterruptedRestores)

@@ -13,7 +13,7 @@ export function GoTo(): ReactNode {
     moveTo({ moment: text.trim() }).then(closeDialog, (error: unknown) => setFailure(messageOf(error)))
   }
   return (
-    <Dialog title="Go to" onClose={closeDialog}>
+    <Dialog title="Go to" onClose={closeDialog} closesOnOutsideClick={text === ''}>
       <form className="stack padded" onSubmit={go}>
         <input data-focus aria-label="Node or revspec" value={text} onChange={({ target }) => setText(target.value)} />
         <span className="muted">

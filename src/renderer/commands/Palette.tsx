@@ -48,7 +48,7 @@ export function Palette(): ReactNode {
     event.preventDefault()
   }
   return (
-    <Dialog title="Commands" onClose={closeDialog}>
+    <Dialog title="Commands" onClose={closeDialog} closesOnOutsideClick>
       <div className="bar">
         <input
           data-focus

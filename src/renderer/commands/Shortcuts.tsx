@@ -12,7 +12,7 @@ export function Shortcuts(): ReactNode {
     </span>
   )
   return (
-    <Dialog title="Keyboard shortcuts" size="medium" footer={footer} onClose={closeDialog}>
+    <Dialog title="Keyboard shortcuts" size="medium" footer={footer} onClose={closeDialog} closesOnOutsideClick>
       <Scroller label="Shortcuts" data-focus>
         <div className="shortcuts">
           {MENUS.map((menu) => (

@@ -1,5 +1,6 @@
 // What each command in shared/commands.ts does, and when it is available.
 import type { CommandId } from '../../shared/commands.ts'
+import type { LibraryEntry } from '../../shared/library.ts'
 import { linkTo } from '../../shared/links.ts'
 import type { Cursor, Landmark } from '../../shared/views.ts'
 import { type Layout, show, useLayout } from '../app/layout.ts'
@@ -17,19 +18,20 @@ import {
   moveTo,
   type OpenHistoryState,
   openChild,
+  openHistory,
   parentOfOpen,
   setRange,
 } from '../history/store.ts'
 import { verify } from '../inspector/verification.ts'
-import { askToForget, keepNow, noteKeepingChanged } from '../keeping/store.ts'
 import { showChangedFiles } from '../log/store.ts'
-import { edit, toggleStar } from '../notes/store.ts'
+import { edit } from '../notes/store.ts'
 import { changeSpeed, pause, step, togglePlay } from '../player/store.ts'
 import { preview, previewRedoOfLast, previewRestore, previewRevert, previewUndoOfLast } from '../restore/store.ts'
 import { useFind, walkMatches } from '../search/find.ts'
 import { fitTimeline, zoomTimeline } from '../timeline/view.ts'
 import { focusSoon } from '../ui/focus.ts'
 import { showUsage } from '../usage/store.ts'
+import { ENTRY_ACTIONS } from './entry-actions.ts'
 
 /** Returns the function to run, or a message that says why the command is not available. */
 type Action = () => (() => unknown) | string
@@ -47,6 +49,9 @@ const withHistory =
     const open = currentHistory()
     return open ? () => run(open) : 'Open a history first.'
   }
+
+const withOpenEntry = (command: CommandId): Action =>
+  withHistory((open) => ENTRY_ACTIONS[command]?.(currentEntryOf(open)))
 
 const withCursor =
   (run: (cursor: Cursor, open: OpenHistoryState) => unknown): Action =>
@@ -107,23 +112,23 @@ const ACTIONS: Record<CommandId, Action> = {
   export: withHistory(() => show({ dialog: 'export' })),
   recorder: always(() => show({ dialog: 'recorder' })),
   verify: withHistory(({ info }) => verify(info.key)),
-  reveal: withHistory(({ info }) => call('reveal', info.key)),
+  reveal: withOpenEntry('reveal'),
   copyResume: onlyIf(
     () => currentHistory()?.info.resume,
     'No command resumes this history.',
     withHistory(({ info }) => copy(info.resume ?? '', 'the resume command')),
   ),
-  copyHistoryId: withHistory(({ entry }) => copy(entry.id, 'the history’s id')),
+  copyHistoryId: withOpenEntry('copyHistoryId'),
   copyNodeId: withCursor(({ node }) => copy(node.id, 'the node’s id')),
   copyLink: withCursor(({ node }, { entry }) => copy(linkTo({ ...entry, node: node.id }), 'the link')),
 
-  star: withHistory((open) => toggleStar(currentEntryOf(open)).finally(noteKeepingChanged)),
-  rename: withHistory((open) => edit({ entry: currentEntryOf(open), field: 'name' })),
-  note: withHistory((open) => edit({ entry: currentEntryOf(open), field: 'note' })),
+  star: withOpenEntry('star'),
+  rename: withOpenEntry('rename'),
+  note: withOpenEntry('note'),
   bookmark: withCursor(({ node }, open) => edit({ entry: currentEntryOf(open), field: 'bookmark', node: node.id })),
-  keep: withHistory(({ info }) => keepNow(info.key)),
+  keep: withOpenEntry('keep'),
   putBack: withHistory(({ info }) => preview({ action: 'putBack', of: info.key })),
-  forget: withHistory((open) => askToForget(currentEntryOf(open))),
+  forget: withOpenEntry('forget'),
   storage: always(() => showPage('storage')),
 
   search: always(showing({ sidebar: 'search' }, 'search')),
@@ -264,4 +269,18 @@ export function runCommand(command: CommandId): void {
 export async function offerCommands(commands: readonly CommandId[]): Promise<void> {
   const picked = await call('contextMenu', commands.filter(isAvailable))
   if (picked) runCommand(picked)
+}
+
+/** Shows the context menu of a library entry. Its history is opened only if the picked command needs it. */
+export async function offerCommandsFor(entry: LibraryEntry, commands: readonly CommandId[]): Promise<void> {
+  const isOpen = (): boolean => currentHistory()?.info.key === entry.key
+  if (isOpen()) return offerCommands(commands)
+  const picked = await call('contextMenu', [...commands])
+  if (!picked) return
+  const action = ENTRY_ACTIONS[picked]
+  if (action) await action(entry)
+  else {
+    await openHistory(entry.key)
+    if (isOpen()) runCommand(picked)
+  }
 }

@@ -2,7 +2,7 @@ import { type ReactNode, useMemo, useRef, useState } from 'react'
 import type { LibraryEntry } from '../../shared/library.ts'
 import { hideSidebarIfCramped } from '../app/panes.ts'
 import { useSwitch } from '../app/preferences.ts'
-import { offerCommands } from '../commands/actions.ts'
+import { offerCommandsFor } from '../commands/actions.ts'
 import { openHistory, useHistory } from '../history/store.ts'
 import { focusSoon } from '../ui/focus.ts'
 import { unequalRows } from '../ui/row-layout.ts'
@@ -74,9 +74,10 @@ export function LibraryTree({ entries }: { entries: readonly LibraryEntry[] }): 
         onEnter={() => pick(rows[active]).then(() => rows[active]?.type === 'history' && focusSoon('steps'))}
         onKeyDown={(event) => foldOnArrow(event, rows[active]?.isOpen, () => pick(rows[active], true))}
         onMenu={async (index) => {
-          if (rows[index]?.type !== 'history') return
-          await pick(rows[index])
-          await offerCommands(MENU)
+          const row = rows[index]
+          if (row?.type !== 'history') return
+          setMoved({ id: row.id, from: openKey })
+          await offerCommandsFor(row.entry, MENU)
         }}
       />
     </div>

@@ -7,16 +7,17 @@ import { call } from '../bridge.ts'
 import { Button } from '../ui/controls.tsx'
 import { Dialog } from '../ui/Dialog.tsx'
 import { Notice } from '../ui/notices.tsx'
+import { useReportUnsavedText } from '../ui/unsaved-text.ts'
 import { bookmarkAt, type Editing, useNotes } from './store.ts'
 
 const WORDS = {
   name: {
-    title: 'Rename this history',
+    title: 'Rename',
     label: 'Name',
     hint: 'Only Backtrail shows it. Leave it empty for the tool’s own title.',
   },
-  note: { title: 'Note on this history', label: 'Note', hint: 'Search finds it, and a bundle takes it along.' },
-  bookmark: { title: 'Bookmark this step', label: 'What to remember', hint: 'It may be empty.' },
+  note: { title: 'Note on', label: 'Note', hint: 'Search finds it, and a bundle takes it along.' },
+  bookmark: { title: 'Bookmark this step of', label: 'What to remember', hint: 'It may be empty.' },
 }
 
 function textOf(editing: Editing): string | undefined {
@@ -39,6 +40,7 @@ export function NotesDialog(): ReactNode {
   const editing = useNotes((notes) => notes.editing as Editing)
   const [text, setText] = useState(textOf(editing) ?? '')
   const [failure, setFailure] = useState<string>()
+  useReportUnsavedText(text !== (textOf(editing) ?? ''))
   const { title, label, hint } = WORDS[editing.field]
   const save = (saved: string | null): Promise<void> =>
     call('changeNotes', editing.entry.key, changeOf(editing, saved)).then(closeDialog, (error: unknown) =>
@@ -57,7 +59,7 @@ export function NotesDialog(): ReactNode {
   )
   return (
     <Dialog
-      title={title}
+      title={`${title} “${editing.entry.title}”`}
       footer={footer}
       onClose={closeDialog}
       onConfirm={editing.field === 'note' ? () => save(text) : undefined}

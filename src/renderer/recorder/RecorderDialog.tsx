@@ -11,6 +11,7 @@ import { Switch } from '../ui/controls.tsx'
 import { Dialog } from '../ui/Dialog.tsx'
 import { Notice, Pending } from '../ui/notices.tsx'
 import { Scroller } from '../ui/Scroller.tsx'
+import { useReportUnsavedText } from '../ui/unsaved-text.ts'
 import { useCall } from '../ui/use-call.ts'
 import { type RecorderToggle, SettingsPreview } from './SettingsPreview.tsx'
 
@@ -37,21 +38,30 @@ function ToolRow({ tool, onSwitch }: { tool: ToolStatus; onSwitch(switching: Rec
   )
 }
 
-function Limits({ limits, onSaved }: { limits: RecorderLimits; onSaved(): void }): ReactNode {
-  const [isEdited, setIsEdited] = useState(false)
+interface LimitsProps {
+  limits: RecorderLimits
+  /** The form's unsaved values. The dialog holds them, so that they outlast the preview of a switch. */
+  typed: FormData | null
+  onType(typed: FormData | null): void
+  onSaved(): void
+}
+
+function Limits({ limits, typed, onType, onSaved }: LimitsProps): ReactNode {
+  useReportUnsavedText(typed !== null)
+  const shown = (name: keyof RecorderLimits): string => String(typed?.get(name) ?? limits[name])
   async function save(event: FormEvent<HTMLFormElement>): Promise<void> {
     event.preventDefault()
     const form = new FormData(event.currentTarget)
     const days = Number(form.get('days'))
     const gigabytes = Number(form.get('gigabytes'))
     await call('setRecorderLimits', { days, gigabytes }).catch(showFailure)
-    setIsEdited(false)
+    onType(null)
     onSaved()
   }
   return (
-    <form className="limits" onChange={() => setIsEdited(true)} onSubmit={save}>
+    <form className="limits" onChange={({ currentTarget }) => onType(new FormData(currentTarget))} onSubmit={save}>
       Recordings go after
-      <input type="number" name="days" aria-label="Days" min={1} required defaultValue={limits.days} />
+      <input type="number" name="days" aria-label="Days" min={1} required defaultValue={shown('days')} />
       days or past
       <input
         type="number"
@@ -60,10 +70,10 @@ function Limits({ limits, onSaved }: { limits: RecorderLimits; onSaved(): void }
         min={0.001}
         step="any"
         required
-        defaultValue={limits.gigabytes}
+        defaultValue={shown('gigabytes')}
       />
       GB.
-      {isEdited && <button type="submit">Save, and remove what is past them</button>}
+      {typed && <button type="submit">Save, and remove what is past them</button>}
     </form>
   )
 }
@@ -71,6 +81,7 @@ function Limits({ limits, onSaved }: { limits: RecorderLimits; onSaved(): void }
 export function RecorderDialog(): ReactNode {
   const [version, setVersion] = useState(0)
   const [switching, setSwitching] = useState<RecorderToggle | null>(null)
+  const [typedLimits, setTypedLimits] = useState<FormData | null>(null)
   const { value: status, error } = useCall('recorderStatus', [], version)
   function refresh(): void {
     setSwitching(null)
@@ -104,7 +115,7 @@ export function RecorderDialog(): ReactNode {
               {counted(status.snapshots, 'snapshot')} of {counted(status.projects, 'project')}, in{' '}
               {formatBytes(status.bytes)}.
             </p>
-            <Limits limits={status.limits} onSaved={refresh} />
+            <Limits limits={status.limits} typed={typedLimits} onType={setTypedLimits} onSaved={refresh} />
           </div>
         </Scroller>
       ) : (

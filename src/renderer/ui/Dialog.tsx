@@ -1,21 +1,40 @@
 import { X } from 'lucide-react'
-import { type ReactNode, useId, useLayoutEffect, useRef } from 'react'
-import { IconButton } from './controls.tsx'
+import { type KeyboardEvent, type ReactNode, useId, useLayoutEffect, useRef } from 'react'
+import { Button, IconButton } from './controls.tsx'
+import { Notice } from './notices.tsx'
 import { useOpenDialogs } from './open-dialogs.ts'
+import { unlessUnsaved, useUnsavedText } from './unsaved-text.ts'
 
 interface Props {
   title: string
   size?: 'small' | 'medium' | 'large'
   /** Omit this while the dialog must stay open. */
   onClose?(): void
+  closesOnOutsideClick?: boolean
   /** Called on Ctrl+Enter or ⌘Enter. */
   onConfirm?(): void
   footer?: ReactNode
   children: ReactNode
 }
 
+function DiscardQuestion({ onDiscard }: { onDiscard?(): void }): ReactNode {
+  const actions = (
+    <>
+      <Button onClick={() => useUnsavedText.setState({ isAsking: false })}>Keep editing</Button>
+      <Button onClick={onDiscard}>Discard</Button>
+    </>
+  )
+  return (
+    <Notice severity="warning" isAlert actions={actions}>
+      What you typed is not saved.
+    </Notice>
+  )
+}
+
 /** Modal for as long as it is mounted. Focus starts on the element marked `data-focus`. */
-export function Dialog({ title, size = 'small', onClose, onConfirm, footer, children }: Props): ReactNode {
+export function Dialog(props: Props): ReactNode {
+  const { title, size = 'small', onClose, closesOnOutsideClick, onConfirm, footer, children } = props
+  const unsaved = useUnsavedText()
   const dialog = useRef<HTMLDialogElement>(null)
   const titleId = useId()
   useLayoutEffect(() => {
@@ -28,21 +47,27 @@ export function Dialog({ title, size = 'small', onClose, onConfirm, footer, chil
       useOpenDialogs.setState((count) => count - 1)
     }
   }, [])
+  const requestClose = (): void => unlessUnsaved(() => onClose?.())
+  function onKeyDown({ key, ctrlKey, metaKey }: KeyboardEvent): void {
+    if (key === 'Enter' && (ctrlKey || metaKey)) onConfirm?.()
+    else if (key === 'Escape' && unsaved.exists) requestClose()
+  }
   return (
     <dialog
       ref={dialog}
       className={`dialog ${size}`}
       aria-labelledby={titleId}
-      closedby={onClose ? 'closerequest' : 'none'}
+      closedby={!onClose || unsaved.exists ? 'none' : closesOnOutsideClick ? 'any' : 'closerequest'}
       onClose={onClose}
-      onKeyDown={({ key, ctrlKey, metaKey }) => key === 'Enter' && (ctrlKey || metaKey) && onConfirm?.()}
+      onKeyDown={onKeyDown}
     >
       <header className="bar">
         <h2 id={titleId} className="fill clip">
           {title}
         </h2>
-        <IconButton icon={X} label="Close" disabled={!onClose} onClick={onClose} />
+        <IconButton icon={X} label="Close" disabled={!onClose} onClick={requestClose} />
       </header>
+      {unsaved.isAsking && <DiscardQuestion onDiscard={onClose} />}
       {children}
       {footer && <footer className="bar">{footer}</footer>}
     </dialog>

@@ -6,6 +6,7 @@ import { call } from '../bridge.ts'
 import { Button, Select } from '../ui/controls.tsx'
 import { Dialog } from '../ui/Dialog.tsx'
 import { Notice } from '../ui/notices.tsx'
+import { useReportUnsavedText } from '../ui/unsaved-text.ts'
 import { useUsage } from './store.ts'
 
 /** `otherwise` is the placeholder, which says what an empty field means. */
@@ -21,6 +22,8 @@ const close = (): void => useUsage.setState({ pricing: null })
 
 export function PriceDialog({ model, models, file }: { model: string; models: string[]; file: string }): ReactNode {
   const [failure, setFailure] = useState<string>()
+  const [hasText, setHasText] = useState(false)
+  useReportUnsavedText(hasText)
   function save(event: SubmitEvent<HTMLFormElement>): void {
     event.preventDefault()
     const typed = [...new FormData(event.currentTarget)].filter(([, text]) => text !== '')
@@ -41,7 +44,12 @@ export function PriceDialog({ model, models, file }: { model: string; models: st
   )
   return (
     <Dialog title="Set a price" onClose={close} footer={footer}>
-      <form id="price" className="stack padded" onSubmit={save}>
+      <form
+        id="price"
+        className="stack padded"
+        onSubmit={save}
+        onChange={({ currentTarget }) => setHasText([...new FormData(currentTarget).values()].some(Boolean))}
+      >
         <Select
           label="Model"
           value={model}

@@ -73,7 +73,8 @@ export function startService(options: LibraryOptions, emit: Emit): Service {
       folders.set(key, path)
     },
     async describe(key) {
-      const { ref, copied } = (await histories.get(key)).listed
+      // A history that was deleted while it was open is no longer in the library.
+      const { ref, copied } = library.get(key) ?? (await histories.get(key)).listed
       return { path: copied?.holder ?? ref.path, source: ref.source, id: ref.id }
     },
     exportTo: (key, choice, path) =>

@@ -1,0 +1,39 @@
+// Dialogs, menus and drops lose neither typed text nor the open history.
+import { expect, test } from './support/test.ts'
+
+test('a right-click opens no history, typed text is not lost, and a click outside closes the palette', async ({
+  example: w,
+}, info) => {
+  const row = w.library.getByRole('treeitem', { name: 'Add product search' })
+  await w.answerMenus('note')
+  await row.click({ button: 'right' })
+  const note = w.dialog.getByRole('textbox')
+  await note.fill('Ask about the index.')
+  for (const leave of [() => w.button('Close').click(), () => w.menu('palette'), () => note.press('Escape')]) {
+    await leave()
+    await expect(w.dialog.getByRole('alert')).toContainText('not saved')
+    await w.page.screenshot({ path: info.outputPath('unsaved.png') })
+    await w.button('Keep editing').click()
+    await expect(note).toHaveValue('Ask about the index.')
+  }
+  await w.button('Save').click()
+  await expect(w.dialog).toBeHidden()
+  await expect(w.title).toHaveText('Fix the cart total')
+
+  await w.answerMenus('export')
+  await row.click({ button: 'right' })
+  await w.button('Cancel').click()
+  await expect(w.title).toHaveText('Add product search')
+  await expect(w.page.getByRole('region', { name: 'Notes' })).toContainText('Ask about the index.')
+
+  await w.page.getByRole('button', { name: 'Recorder' }).click()
+  await w.dialog.getByLabel('Days').fill('7')
+  await w.button('Close').click()
+  await w.button('Discard').click()
+  await expect(w.dialog).toBeHidden()
+
+  await w.page.getByRole('button', { name: /^Commands/ }).click()
+  await expect(w.dialog).toBeVisible()
+  await w.page.mouse.click(5, 5)
+  await expect(w.dialog).toBeHidden()
+})
