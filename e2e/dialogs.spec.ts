@@ -1,5 +1,8 @@
 // Dialogs, menus and drops lose neither typed text nor the open history.
+import { join } from 'node:path'
+import { put } from '../src/main/codecs/claude-code/testing/transcripts.ts'
 import { expect, test } from './support/test.ts'
+import { EXAMPLE } from './support/window.ts'
 
 test('a right-click opens no history, typed text is not lost, and a click outside closes the palette', async ({
   example: w,
@@ -36,4 +39,22 @@ test('a right-click opens no history, typed text is not lost, and a click outsid
   await expect(w.dialog).toBeVisible()
   await w.page.mouse.click(5, 5)
   await expect(w.dialog).toBeHidden()
+})
+
+test('a drop without a history leaves the open one, and a dialog names a drop that waits', async ({
+  example: w,
+  home,
+}, info) => {
+  await w.drop(put(join(home, 'picture.png'), Buffer.from('89504e470d0a1a0a', 'hex')))
+  await expect(w.page.getByRole('alert')).toContainText('No history in ~/picture.png')
+  await expect(w.cursor).toContainText('API Error: 429')
+
+  await w.button('Export…').click()
+  await w.drop(join(EXAMPLE, 'pi'))
+  await expect(w.dialog.getByRole('alert')).toContainText('Backtrail will open pi when you close this dialog.')
+  await w.page.screenshot({ path: info.outputPath('waiting.png') })
+  await w.button('Cancel').click()
+  await expect(w.title).toContainText('Pancakes')
+  await w.button('Export…').click()
+  await expect(w.dialog).not.toContainText('will open')
 })

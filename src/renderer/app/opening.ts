@@ -1,6 +1,6 @@
 // Updates the window after places (folders or files) are dropped, chosen or named on the command line, and after one is
 // forgotten.
-import type { OpenResult } from '../../shared/library.ts'
+import type { OpenedPlace, OpenResult } from '../../shared/library.ts'
 import { call } from '../bridge.ts'
 import { closeHistory, currentHistory, openHistory } from '../history/store.ts'
 import { filterLibrary, NO_FILTER, useLibrary } from '../library/store.ts'
@@ -9,14 +9,28 @@ import { focusSoon } from '../ui/focus.ts'
 import { whenNoDialog } from '../ui/open-dialogs.ts'
 import { useLayout } from './layout.ts'
 import { showFailure, showStatus } from './messages.ts'
+import { usePages } from './pages.ts'
 import { baseName, shortPath } from './preferences.ts'
 
 const listed = (paths: string[]): string => new Intl.ListFormat('en-US').format(paths.map(shortPath))
 
+/**
+ * A place without histories is shown as its file log. If that log is empty, it does not replace what the user is
+ * looking at, and the result is undefined.
+ */
+async function placeWithLog(places: OpenedPlace[]): Promise<OpenedPlace | undefined> {
+  if (!currentHistory() && !usePages.getState().page) return places[0]
+  for (const place of places) {
+    const { entries } = await call('fileLog', { path: place.path })
+    if (entries.length > 0) return place
+  }
+  return undefined
+}
+
 export async function showOpened({ places, failures }: OpenResult): Promise<void> {
-  await whenNoDialog()
   const withHistories = places.filter(({ first }) => first !== null)
-  const [shown] = withHistories.length > 0 ? withHistories : places
+  const shown = withHistories[0] ?? (await placeWithLog(places))
+  if (shown) await whenNoDialog(baseName(shown.path))
   if (shown?.first) {
     filterLibrary({ ...NO_FILTER, places: withHistories.map(({ path }) => path) })
     useLayout.setState({ sidebar: 'library' })

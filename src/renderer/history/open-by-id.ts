@@ -31,7 +31,7 @@ export function whenListed(address: HistoryAddress): Promise<LibraryEntry | unde
 
 export async function followLink(address: StepAddress): Promise<void> {
   const { source, id, node } = address
-  await whenNoDialog()
+  await whenNoDialog('the linked history')
   const entry = await whenListed(address)
   if (!entry)
     return showFailure(

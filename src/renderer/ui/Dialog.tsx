@@ -2,7 +2,7 @@ import { X } from 'lucide-react'
 import { type KeyboardEvent, type ReactNode, useId, useLayoutEffect, useRef } from 'react'
 import { Button, IconButton } from './controls.tsx'
 import { Notice } from './notices.tsx'
-import { useOpenDialogs } from './open-dialogs.ts'
+import { useOpenDialogs, useWaitingToOpen } from './open-dialogs.ts'
 import { unlessUnsaved, useUnsavedText } from './unsaved-text.ts'
 
 interface Props {
@@ -34,6 +34,7 @@ function DiscardQuestion({ onDiscard }: { onDiscard?(): void }): ReactNode {
 /** Modal for as long as it is mounted. Focus starts on the element marked `data-focus`. */
 export function Dialog(props: Props): ReactNode {
   const { title, size = 'small', onClose, closesOnOutsideClick, onConfirm, footer, children } = props
+  const waiting = useWaitingToOpen(({ names }) => names)
   const unsaved = useUnsavedText()
   const dialog = useRef<HTMLDialogElement>(null)
   const titleId = useId()
@@ -68,6 +69,11 @@ export function Dialog(props: Props): ReactNode {
         <IconButton icon={X} label="Close" disabled={!onClose} onClick={requestClose} />
       </header>
       {unsaved.isAsking && <DiscardQuestion onDiscard={onClose} />}
+      {waiting.length > 0 && (
+        <Notice isAlert>
+          Backtrail will open {new Intl.ListFormat('en-US').format(waiting)} when you close this dialog.
+        </Notice>
+      )}
       {children}
       {footer && <footer className="bar">{footer}</footer>}
     </dialog>

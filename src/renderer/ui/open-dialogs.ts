@@ -2,17 +2,23 @@ import { create } from 'zustand'
 
 export const useOpenDialogs = create(() => 0)
 
+/** The names of what will be opened once no dialog is open. Each dialog lists them. */
+export const useWaitingToOpen = create<{ names: string[] }>(() => ({ names: [] }))
+
 /**
  * Resolves once no dialog is open. A dialog acts on the history behind it, so no other history may be opened until
- * then.
+ * then. `name` says what is waiting.
  */
-export function whenNoDialog(): Promise<void> {
+export function whenNoDialog(name: string): Promise<void> {
+  if (useOpenDialogs.getState() > 0)
+    useWaitingToOpen.setState(({ names }) => ({ names: [...new Set([...names, name])] }))
   return new Promise((resolve) => {
     // The check is deferred, because one dialog may be closing just as the next opens.
     const unsubscribe = useOpenDialogs.subscribe(() => setTimeout(check))
     function check(): void {
       if (useOpenDialogs.getState() > 0) return
       unsubscribe()
+      useWaitingToOpen.setState({ names: [] })
       resolve()
     }
     check()
