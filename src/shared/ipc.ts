@@ -21,7 +21,16 @@ import type {
 import type { StepAddress } from './links.ts'
 import type { Problem, RawRecord, Replay } from './model.ts'
 import type { NotesChange } from './notes.ts'
-import type { ExportChoice, Exported, LastView, Preferences, SeenTimes, SwitchName, Theme } from './preferences.ts'
+import type {
+  ExportChoice,
+  Exported,
+  LastView,
+  Preferences,
+  SeenTimes,
+  SwitchName,
+  Theme,
+  ViewOptions,
+} from './preferences.ts'
 import type { Coverage, RecorderLimits, RecorderStatus, SettingsChange } from './recording.ts'
 import type { PastRestore, RestorePlan, RestoreResult } from './restore.ts'
 import type { CustomPrice, LibraryUsage, Spend } from './usage.ts'
@@ -183,6 +192,7 @@ export interface DesktopCalls {
   zoom(change: -1 | 0 | 1): Promise<void>
   rememberPane(name: string, size: number): Promise<void>
   rememberView(view: LastView): Promise<void>
+  rememberViewOptions(options: ViewOptions): Promise<void>
   rememberSwitch(name: SwitchName, isOn: boolean): Promise<void>
   rememberSeen(seen: SeenTimes): Promise<void>
 }

@@ -19,6 +19,16 @@ export interface LastView {
   inspector?: string
 }
 
+/** The view options that survive a restart. The renderer defines the values, and ignores those that it does not know. */
+export interface ViewOptions {
+  hiddenPanes?: string[]
+  diffLayout?: string
+  speed?: number
+  /** The library's filters. */
+  source?: string
+  status?: string
+}
+
 export const SWITCHES = ['muted', 'byTime', 'brief', 'outline'] as const
 export type SwitchName = (typeof SWITCHES)[number]
 
@@ -32,6 +42,7 @@ export interface SeenTimes {
 
 export interface Preferences {
   switches: Partial<Record<SwitchName, boolean>>
+  viewOptions: ViewOptions
   seen: SeenTimes
   places: string[]
   theme: Theme

@@ -157,6 +157,11 @@ export const DESKTOP_ARGUMENTS: Schemas<DesktopCalls> = {
   setTheme: z.tuple([z.enum(THEMES)]),
   zoom: z.tuple([z.literal([-1, 0, 1])]),
   rememberPane: z.tuple([z.string().check(z.regex(/^[a-z]{1,20}$/)), z.number().check(z.gte(0), z.lte(100))]),
+  rememberViewOptions: z.tuple([
+    z.partial(
+      z.object({ hiddenPanes: z.array(text), diffLayout: text, speed: z.number(), source: text, status: text }),
+    ),
+  ]),
   rememberView: z.tuple([z.partial(z.object({ step, page: text, steps: text, inspector: text }))]),
 }
 

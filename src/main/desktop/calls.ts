@@ -43,12 +43,13 @@ export function desktopCalls(
 
   return {
     async start() {
-      const { theme, panes, left, switches, seen } = settings.current
+      const { theme, panes, left, switches, viewOptions, seen } = settings.current
       return {
         places: places.recent,
         theme,
         panes,
         switches,
+        viewOptions,
         seen,
         home: homedir(),
         lastView: places.windowIsListening() ? {} : left,
@@ -126,6 +127,7 @@ export function desktopCalls(
       settings.update({ zoom })
     },
     rememberPane: async (name, size) => settings.update({ panes: { ...settings.current.panes, [name]: size } }),
+    rememberViewOptions: async (viewOptions) => settings.updateSoon({ viewOptions }),
     rememberView: async (left) => settings.updateSoon({ left }),
   }
 }

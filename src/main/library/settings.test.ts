@@ -24,6 +24,7 @@ const DEFAULTS = {
   panes: {},
   left: {},
   switches: {},
+  viewOptions: { hiddenPanes: [] },
   seen: { upTo: 0, histories: {} },
 }
 const REMEMBERED = { ...DEFAULTS, ...STORED }
@@ -67,4 +68,11 @@ test.each(['{ "places": ["/a"', '[]'])('%s is set aside, not overwritten', (cont
   updateSettings(home, { zoom: 1 })
   const aside = readdirSync(home).find((name) => name.startsWith('settings.unreadable'))
   expect([readFileSync(join(home, aside), 'utf8'), readSettings(home).zoom]).toEqual([content, 1])
+})
+
+test('view options are optional fields of format 1, and a cleared one is removed', () => {
+  const home = homeWith('{ "version": 1, "viewOptions": { "source": "pi", "speed": "fast", "wrap": true } }')
+  expect(readSettings(home).viewOptions).toEqual({ hiddenPanes: [], source: 'pi' })
+  updateSettings(home, { viewOptions: { source: undefined, speed: 4 } })
+  expect(storedIn(home)).toEqual({ version: 1, viewOptions: { speed: 4, wrap: true } })
 })

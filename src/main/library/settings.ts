@@ -3,7 +3,14 @@
 import { existsSync, mkdirSync, renameSync } from 'node:fs'
 import { join } from 'node:path'
 import { writeFileSync } from 'atomically'
-import { type LastView, type Preferences, type SeenTimes, THEMES, type Theme } from '../../shared/preferences.ts'
+import {
+  type LastView,
+  type Preferences,
+  type SeenTimes,
+  THEMES,
+  type Theme,
+  type ViewOptions,
+} from '../../shared/preferences.ts'
 import { readJson } from '../storage/json.ts'
 import { arr, isObject, type Json, num, obj, str } from '../storage/shape.ts'
 
@@ -19,6 +26,7 @@ export interface Settings {
   panes: Record<string, number>
   left: LastView
   switches: Preferences['switches']
+  viewOptions: ViewOptions
   seen: SeenTimes
 }
 
@@ -49,8 +57,18 @@ function leftView({ step, page, steps, inspector }: Json): LastView {
   return { ...names, step: source && id ? { source, id, node, key } : undefined }
 }
 
+function viewOptionsIn({ hiddenPanes, diffLayout, speed, source, status }: Json): ViewOptions {
+  return {
+    hiddenPanes: arr(hiddenPanes).flatMap((pane) => str(pane) || []),
+    diffLayout: str(diffLayout),
+    speed: num(speed),
+    source: str(source),
+    status: str(status),
+  }
+}
+
 export function readSettings(home: string): Settings {
-  const { places, theme, zoom, window, panes, left, switches, seen } = stored(home) ?? {}
+  const { places, theme, zoom, window, panes, left, switches, viewOptions, seen } = stored(home) ?? {}
   const { x, y, width, height, maximized } = obj(window)
   return {
     places: arr(places).flatMap((place) => str(place) || []),
@@ -59,6 +77,7 @@ export function readSettings(home: string): Settings {
     window: { x: num(x), y: num(y), width: num(width), height: num(height), maximized: maximized === true },
     panes: valuesIn(panes, num),
     switches: valuesIn(switches, (value) => value === true),
+    viewOptions: viewOptionsIn(obj(viewOptions)),
     seen: { upTo: num(obj(seen).upTo) ?? 0, histories: valuesIn(obj(seen).histories, num) },
     left: leftView(obj(left)),
   }
@@ -70,6 +89,7 @@ export function updateSettings(home: string, change: Partial<Settings>): void {
   const current = stored(home)
   if (!current) renameSync(fileIn(home), join(home, `settings.unreadable-${Date.now()}.json`))
   const window = change.window && { window: { ...obj(current?.window), ...change.window } }
-  const settings = { version: FORMAT_VERSION, ...current, ...change, ...window }
+  const viewOptions = change.viewOptions && { viewOptions: { ...obj(current?.viewOptions), ...change.viewOptions } }
+  const settings = { version: FORMAT_VERSION, ...current, ...change, ...window, ...viewOptions }
   writeFileSync(fileIn(home), `${JSON.stringify(settings, null, 2)}\n`, { mode: 0o600 })
 }

@@ -9,6 +9,7 @@ export const usePreferences = create<Preferences>(() => ({
   home: '',
   lastView: {},
   switches: {},
+  viewOptions: {},
   seen: { upTo: 0, histories: {} },
 }))
 

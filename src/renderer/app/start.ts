@@ -17,6 +17,7 @@ import { show } from './layout.ts'
 import { showFailure, useMessages } from './messages.ts'
 import { showOpened } from './opening.ts'
 import { usePreferences } from './preferences.ts'
+import { restoreViewOptions } from './view-options.ts'
 
 async function afterEngineDied(engineState: Events['engine']): Promise<void> {
   useMessages.setState({ progress: {} })
@@ -68,6 +69,7 @@ export async function start(): Promise<void> {
   // This must precede the `start` call, which opens pending places. Their histories must be in the library by then.
   void loadLibrary().then(showInterruptedRestores)
   usePreferences.setState(await call('start'))
+  restoreViewOptions(usePreferences.getState().viewOptions)
   followWhatIsSeen()
   await restoreLastView(usePreferences.getState().lastView)
 }
