@@ -1,6 +1,18 @@
 // What the window remembers, and what follows a range, with the mouse alone.
 import { expect, test } from './support/test.ts'
 
+/** Drags over the first part of the timeline's ruler, and returns the button that names the range. */
+async function selectRange({ page, timeline }) {
+  const { x, y, width } = await timeline.boundingBox()
+  await page.mouse.move(x + 1, y + 4)
+  await page.mouse.down()
+  await page.mouse.move(x + 0.3 * width, y + 4, { steps: 4 })
+  await page.mouse.up()
+  const range = page.getByRole('button', { name: /^Steps 1–\d+/ })
+  await expect(range).toBeVisible()
+  return range
+}
+
 test('view options survive a restart', async ({ example: first, start }) => {
   const select = (w, name) => w.page.getByRole('combobox', { name })
   await first.button('Show or hide the timeline').click()
@@ -17,4 +29,31 @@ test('view options survive a restart', async ({ example: first, start }) => {
   await expect(w.timeline).toBeHidden()
   await w.button('Show or hide the timeline').click()
   await expect(w.timeline).toBeVisible()
+})
+
+test('each history keeps its step, range and compare mark', async ({ example: w }) => {
+  const range = await selectRange(w)
+  await w.answerMenus('markBase')
+  await w.graph.getByRole('option').nth(2).click({ button: 'right' })
+  await expect(w.graph).toContainText('compare from')
+  await w.graph.getByRole('option').nth(1).click()
+  const steps = await range.textContent()
+  async function expectSamePlace() {
+    await expect(w.title).toHaveText('Fix the cart total')
+    await expect(range).toHaveText(steps)
+    await expect(w.cursor).toHaveAttribute('aria-posinset', '2')
+    await expect(w.graph.getByRole('option').nth(2)).toContainText('compare from')
+  }
+  await expectSamePlace()
+
+  await w.pick('Add product search')
+  await expect(range).toBeHidden()
+  await expect(w.button('Clear the compare mark')).toBeHidden()
+  await w.pick('Fix the cart total')
+  await expectSamePlace()
+  for (const page of [/^Usage/, 'History of a file…']) {
+    await w.page.getByRole('navigation').getByRole('button', { name: page }).click()
+    await w.button('Close this view').click()
+    await expectSamePlace()
+  }
 })

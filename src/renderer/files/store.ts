@@ -28,8 +28,13 @@ const INITIAL_STATE = { side: null, path: null, isPinned: false, base: null, com
 
 export const useFiles = create<Files>(() => ({ mode: 'changes', layout: 'unified', ...INITIAL_STATE }))
 
+/** Each history keeps its compare mark while another is shown. */
+const baseByHistory = new Map<string | undefined, Moment | null>()
+
 useHistory.subscribe(({ open }, before) => {
-  if (open?.info.key !== before.open?.info.key) useFiles.setState(INITIAL_STATE)
+  if (open?.info.key === before.open?.info.key) return
+  baseByHistory.set(before.open?.info.key, useFiles.getState().base)
+  useFiles.setState({ ...INITIAL_STATE, base: baseByHistory.get(open?.info.key) ?? null })
 })
 
 export function useSide(): Side {

@@ -9,7 +9,7 @@ export interface CursorTarget {
 }
 
 /** Returns the step where the history stopped, or else its last step. */
-function endOf({ stop, head, rows, status }: HistoryInfo): Destination {
+export function endOf({ stop, head, rows, status }: HistoryInfo): Destination {
   const moment = (status === 'running' ? null : stop?.node) ?? head
   return moment === null ? { row: rows - 1 } : { moment }
 }

@@ -9,6 +9,7 @@ import { call } from '../bridge.ts'
 import { relativeOf, useLibrary } from '../library/store.ts'
 import { latestOnly } from '../ui/latest-only.ts'
 import { type CursorTarget, rangeAfterChange, rangeAfterMove, targetOnChange, targetOnOpening } from './cursor.ts'
+import { recallPosition, rememberPosition } from './positions.ts'
 
 export interface OpenHistoryState {
   info: HistoryInfo
@@ -33,8 +34,6 @@ interface HistoryState {
 
 export const useHistory = create<HistoryState>(() => ({ open: null, opening: null }))
 
-/** The cursor's last node in each history from which the user opened a child, by the history's key. */
-const lastNodeByHistory = new Map<string, string>()
 /** The newest `history` event for the history being opened. It can arrive before the result of `openHistory`. */
 let earlyChange: HistoryInfo | undefined
 /** Where to go once a large history has loaded, unless the user moves first. */
@@ -61,21 +60,33 @@ async function seekOr(info: HistoryInfo, { leaf, moment, otherwise }: CursorTarg
   return found ?? call('seek', info.key, leaf, otherwise)
 }
 
-/** `ifMissing` is the error to show if the history has no such moment. */
+function rememberOpenPosition(): void {
+  const open = currentHistory()
+  if (open && !pendingTarget) rememberPosition(open.info, open.cursor, open.range)
+}
+
+/**
+ * Without a `moment`, the history opens where the user left it. `ifMissing` is the error to show if the history has no
+ * such moment.
+ */
 export async function openHistory(key: string, moment?: string, ifMissing?: string): Promise<void> {
   const entry = useLibrary.getState().entries.get(key)
   if (!entry) return showFailure('That history is no longer in the library.')
+  rememberOpenPosition()
   useHistory.setState({ opening: key })
   useMessages.setState({ failure: null })
   earlyChange = undefined
   const isWanted = (): boolean => useHistory.getState().opening === key
   try {
     const info = await call('openHistory', key)
-    const cursor = await seekOr(info, targetOnOpening(info, moment))
+    const recalled = await recallPosition(info, moment)
+    const cursor = recalled?.cursor ?? (await seekOr(info, targetOnOpening(info, moment)))
     if (!isWanted()) return
     pendingTarget = info.loaded === 1 ? null : { moment }
     isCursorInView = true
     useHistory.setState({ open: { info, entry, cursor, range: null, moveCount: 0 }, opening: null })
+    // The range is set in a second update, so that the views treat it as newly selected.
+    if (recalled?.range) setRange(recalled.range)
     useLibrary.setState({ emptyPlace: null })
     if (earlyChange) applyHistoryChange(earlyChange)
     if (ifMissing && moment !== undefined) await call('seek', key, null, { moment }).catch(() => showFailure(ifMissing))
@@ -87,6 +98,7 @@ export async function openHistory(key: string, moment?: string, ifMissing?: stri
 }
 
 export function closeHistory(): void {
+  rememberOpenPosition()
   useHistory.setState({ open: null, opening: null })
 }
 
@@ -149,12 +161,11 @@ function updateToRevision(info: HistoryInfo): Promise<void> {
   return enqueueMove(async ({ info: before, cursor: from, range }) => {
     if (info.key !== before.key || info.revision < before.revision) return
     if (info.revision === before.revision) return update(info.key, { info })
-    const cursor = await seekOr(
-      info,
-      targetOnChange({ info: before, cursor: from, isInView: isCursorInView, pendingTarget }, info),
-    )
+    const recalled = pendingTarget && (await recallPosition(info, pendingTarget.moment))
+    const target = targetOnChange({ info: before, cursor: from, isInView: isCursorInView, pendingTarget }, info)
+    const cursor = recalled?.cursor ?? (await seekOr(info, target))
     pendingTarget = null
-    update(info.key, { info, cursor, range: rangeAfterChange(range, before, info) })
+    update(info.key, { info, cursor, range: recalled?.range ?? rangeAfterChange(range, before, info) })
   })
 }
 
@@ -162,7 +173,6 @@ export async function openChild(id: string): Promise<void> {
   const open = currentHistory()
   const child = open && relativeOf(open.entry, id)
   if (!open || !child) return showFailure(`The child history ${id} is not among the opened stores.`)
-  if (open.cursor) lastNodeByHistory.set(open.info.key, open.cursor.node.id)
   await openHistory(child.key)
 }
 
@@ -173,5 +183,5 @@ export function parentOfOpen(): LibraryEntry | undefined {
 
 export async function backToParent(): Promise<void> {
   const parent = parentOfOpen()
-  if (parent) await openHistory(parent.key, lastNodeByHistory.get(parent.key))
+  if (parent) await openHistory(parent.key)
 }
