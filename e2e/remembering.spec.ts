@@ -57,3 +57,16 @@ test('each history keeps its step, range and compare mark', async ({ example: w 
     await expectSamePlace()
   }
 })
+
+test('the tabs count only the selected range', async ({ example: w }) => {
+  const count = (name) => w.page.getByRole('tab', { name }).locator('.count')
+  await expect(count('Stderr')).toHaveText('5')
+  const allFiles = await count('Changes').textContent()
+  const range = await selectRange(w)
+  await expect(count('Stderr')).toHaveText('1')
+  await w.tab('Changes')
+  await expect(count('Changes')).not.toHaveText(allFiles)
+  await expect(w.panel('Changes').getByRole('article')).toHaveCount(Number(await count('Changes').textContent()))
+  await range.click()
+  await expect(count('Changes')).toHaveText(allFiles)
+})

@@ -18,6 +18,7 @@ import { type Tab, Tabs } from '../ui/Tabs.tsx'
 import { Banners } from './Banners.tsx'
 import { Header } from './Header.tsx'
 import { useOpen } from './store.ts'
+import { useChangedFileCount } from './tab-counts.ts'
 
 const VIEWS = { graph: Graph, conversation: Conversation, changes: Changes }
 
@@ -49,7 +50,8 @@ export function Workbench(): ReactNode {
   const view = useLayout(({ steps }) => steps)
   const panes = usePanes()
   const counts = useTotalCounts()
-  const steps = <Steps changedFiles={counts?.files} />
+  const changedFiles = useChangedFileCount(counts?.files)
+  const steps = <Steps changedFiles={changedFiles} />
   return (
     <div className="column">
       <Header counts={counts} />

@@ -6,6 +6,7 @@ import { Files } from '../files/Files.tsx'
 import { useSide } from '../files/store.ts'
 import { useSettledCursor } from '../history/scrubbing.ts'
 import { useOpen } from '../history/store.ts'
+import { useDiagnosticCount } from '../history/tab-counts.ts'
 import { type Tab, Tabs } from '../ui/Tabs.tsx'
 import { useCall } from '../ui/use-call.ts'
 import { Detail } from './Detail.tsx'
@@ -16,7 +17,8 @@ import { useProblems } from './verification.ts'
 
 export function Inspector(): ReactNode {
   const current = useLayout(({ inspector }) => inspector)
-  const { key, revision, files, diagnosticCount } = useOpen(({ info }) => info)
+  const { key, revision, files } = useOpen(({ info }) => info)
+  const diagnosticCount = useDiagnosticCount()
   const { count: problemCount } = useProblems()
   const node = useSettledCursor().node.id
   const side = useSide()
