@@ -134,3 +134,20 @@ test('an export honours the selected range', async ({ example: w, folder }) => {
     false,
   ])
 })
+
+test('the offer counts children and places opened later, as the keep does', async ({ start, home, store }) => {
+  sessionOf(turns(1), { home: join(home, '.claude') })
+  const w = await start()
+  const offer = w.page.getByRole('region', { name: 'Keep histories' })
+  await expect(offer).toContainText('for 1 history.')
+  await w.drop(store('claude-subagents'))
+  await expect(offer).toContainText(/for \d+ histories, including \d+ subagents/)
+  await expect(w.button('Keep my histories')).toBeEnabled()
+  const [, offered] = (await offer.textContent()).match(/for (\d+) histories/)
+  await w.button('Keep my histories').click()
+  const status = w.page.getByRole('status')
+  await expect(status).toContainText(/kept/i)
+  // Keeping in the background may have copied some of them first.
+  const counts = (await status.textContent()).match(/\d+(?= histor)/g)
+  expect(counts.reduce((sum, count) => sum + Number(count), 0)).toBe(Number(offered))
+})

@@ -52,8 +52,10 @@ export interface KeptCopies {
 
 /** The figures that the window shows when it offers to keep histories. */
 export interface KeepOffer {
-  /** The number of histories. Child histories are counted neither here nor in `expiring`. */
+  /** The number of histories, including children, as in `KeepResult`. */
   histories: number
+  /** How many of them are child histories. `expiring` does not count these. */
+  children: number
   /**
    * For each tool, how many histories it will delete within a week. With `onlyFiles`, it will delete only their file
    * snapshots.
@@ -123,7 +125,7 @@ export function describeBundle(plan: BundlePlan): string[] {
   ]
 }
 
-export function describeOffer({ histories: all, expiring, bytes }: KeepOffer): string {
+export function describeOffer({ histories: all, children, expiring, bytes }: KeepOffer): string {
   const losses = expiring.map(
     ({ tool, count, onlyFiles }) =>
       `${tool} will delete ${onlyFiles ? 'the file snapshots of ' : ''}${histories(count)}`,
@@ -132,7 +134,9 @@ export function describeOffer({ histories: all, expiring, bytes }: KeepOffer): s
     losses.length > 0
       ? `Within a week, ${new Intl.ListFormat('en-US').format(losses)}, unless you changed ${losses.length > 1 ? 'their' : 'its'} settings.`
       : 'Tools delete old histories, though none is due this week.'
-  return `${week} Copies on this computer take about ${formatBytes(bytes)} for ${histories(all)}.`
+  const included =
+    children > 0 ? `, including ${counted(children, 'subagent or other child', 'subagents and other children')}` : ''
+  return `${week} Copies on this computer take about ${formatBytes(bytes)} for ${histories(all)}${included}.`
 }
 
 export function describeKeeping({ kept, unchanged, forgotten, rewritten, bytes }: KeepResult): string[] {

@@ -34,7 +34,8 @@ export async function keepOffer(library: Library): Promise<KeepOffer | null> {
   const stores = [...new Set(all.flatMap((history) => storeOf(history)?.data ?? []))]
   const transcripts = [...new Set(all.flatMap(({ ref }) => (recordSearchOf(ref) ? ref.path : [])))]
   return {
-    histories: roots.length,
+    histories: all.length,
+    children: all.filter(({ summarized }) => summarized?.summary.parent).length,
     expiring: expiringAmong(roots),
     bytes: await library.workers.borrow((jobs) => jobs.bytesToKeep(stores, transcripts)),
   }

@@ -18,12 +18,13 @@ async function decline(): Promise<void> {
 
 /** Offers to keep histories in the vault. It is shown until the user answers, and never again. */
 export function KeepOffer(): ReactNode {
-  const hasHistories = useLibrary(({ isReady, entries }) => isReady && entries.size > 0)
+  const count = useLibrary(({ isReady, entries }) => (isReady ? entries.size : 0))
   const version = useKeeping((keeping) => keeping.version)
-  const offer = useCall('keepOffer', hasHistories ? [] : null, version).value
+  // The figures follow the library, and the offer can be accepted only while they are current.
+  const { value: offer, isStale } = useCall('keepOffer', count > 0 ? [] : null, `${version} ${count}`)
   const actions = (
     <>
-      <Button className="primary" onClick={() => setAutoKeep(true)}>
+      <Button className="primary" disabled={isStale} onClick={() => setAutoKeep(true)}>
         Keep my histories
       </Button>
       <Button onClick={decline}>No, thanks</Button>
