@@ -122,3 +122,16 @@ test('an ignored file’s diff starts folded, and a bundle holds unchanged files
   await expect(w.dialog).toContainText('1 private file')
   await expect(w.dialog).not.toContainText('did not change')
 })
+
+test('with no agent found, the switch offers a choice of agents', async ({ start, home }, info) => {
+  const w = await start()
+  await w.button('Recorder').click()
+  await w.page.getByRole('switch', { name: 'Record what agents do to files' }).click()
+  await expect(w.dialog).toContainText('Which agent do you want to record?')
+  await w.page.screenshot({ path: info.outputPath('choice.png') })
+  await w.button('Claude Code').click()
+  await expect(w.dialog).toContainText('UserPromptSubmit')
+  await w.button('Turn on').click()
+  await expect(w.page.getByRole('switch', { name: 'Claude Code' })).toBeChecked()
+  expect(readFileSync(join(home, '.claude/settings.json'), 'utf8')).toContain('backtrail-hook')
+})

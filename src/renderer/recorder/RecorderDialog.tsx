@@ -7,7 +7,7 @@ import { closeDialog } from '../app/layout.ts'
 import { showFailure } from '../app/messages.ts'
 import { shortPath } from '../app/preferences.ts'
 import { call } from '../bridge.ts'
-import { Switch } from '../ui/controls.tsx'
+import { Button, Switch } from '../ui/controls.tsx'
 import { Dialog } from '../ui/Dialog.tsx'
 import { Notice, Pending } from '../ui/notices.tsx'
 import { Scroller } from '../ui/Scroller.tsx'
@@ -35,6 +35,35 @@ function ToolRow({ tool, onSwitch }: { tool: ToolStatus; onSwitch(switching: Rec
         </Notice>
       ))}
     </li>
+  )
+}
+
+function ToolChoice({
+  tools,
+  onPick,
+  onCancel,
+}: {
+  tools: ToolStatus[]
+  onPick(source: string): void
+  onCancel(): void
+}): ReactNode {
+  return (
+    <Dialog
+      title="Which agent do you want to record?"
+      footer={<Button onClick={onCancel}>Cancel</Button>}
+      onClose={onCancel}
+    >
+      <div className="stack padded">
+        <p className="muted">
+          Backtrail found none of these agents on this computer. Choose one, and it is recorded from its first session.
+        </p>
+        {tools.map(({ source, name }) => (
+          <Button key={source} onClick={() => onPick(source)}>
+            {name}
+          </Button>
+        ))}
+      </div>
+    </Dialog>
   )
 }
 
@@ -87,6 +116,14 @@ export function RecorderDialog(): ReactNode {
     setSwitching(null)
     setVersion(version + 1)
   }
+  if (switching?.isOn && switching.sources.length === 0 && status?.tools.every(({ isPresent }) => !isPresent))
+    return (
+      <ToolChoice
+        tools={status.tools}
+        onPick={(source) => setSwitching({ isOn: true, sources: [source] })}
+        onCancel={refresh}
+      />
+    )
   if (switching) return <SettingsPreview {...switching} onDone={refresh} />
   const isOn = status?.tools.some((tool) => tool.isOn) ?? false
   return (
