@@ -121,6 +121,7 @@ test('notes are searched and handed on in a bundle, a link opens its step, and t
 
 test('an export honours the selected range', async ({ example: w, folder }) => {
   await w.press('i')
+  const step = await w.timeline.getAttribute('aria-valuenow')
   await w.answerDialogs(join(folder, 'range.md'))
   await w.press('ControlOrMeta+E')
   await expect(w.page.getByRole('checkbox', { name: /selected range/ })).toBeChecked()
@@ -128,6 +129,7 @@ test('an export honours the selected range', async ({ example: w, folder }) => {
   await w.dialog.getByRole('button', { name: 'Export…' }).click()
   await w.button('Done').click()
   const text = fs.readFileSync(join(folder, 'range.md'), 'utf8')
+  expect(text).toMatch(new RegExp(`Range.*Only steps? ${step}(–\\d+)? of one branch`))
   expect([text.includes('API Error: 429'), text.includes('Child history'), text.includes('### 3.')]).toEqual([
     true,
     false,

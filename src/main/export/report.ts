@@ -122,6 +122,11 @@ export class Report {
     this.overview = this.#overviewOf(summary, rows && (this.#nodes.at(-1)?.id ?? null))
   }
 
+  /** The place of the first exported step on its branch, starting at 1. */
+  get firstStep(): number {
+    return (this.#range?.from ?? 0) + 1
+  }
+
   get length(): number {
     return this.#nodes.length
   }

@@ -3,7 +3,7 @@
 import { describeBlindSpots } from '../../shared/blind-spots.ts'
 import { type ChangedFile, describeCounts, isAgents } from '../../shared/changes.ts'
 import type { Diagnostic } from '../../shared/diagnostics.ts'
-import { compactNumber, counted, formatBytes, formatTime, tokenTotal } from '../../shared/format.ts'
+import { compactNumber, formatBytes, formatTime, tokenTotal } from '../../shared/format.ts'
 import type { Field, ImageBlock, ToolBlock } from '../../shared/model.ts'
 import { askedText } from '../history/call-details.ts'
 import { describeMasking } from '../history/wording.ts'
@@ -16,16 +16,17 @@ const TAIL_LENGTH = 8000
 
 export const SIGNS = { added: '+', removed: '-', context: ' ', gap: '@@ ' } as const
 
-export function factsOf({ overview, length }: Report): Field[] {
+export function factsOf({ overview, length, firstStep }: Report): Field[] {
   const { source, id, project, parent, startedAt, updatedAt, toolCalls, toolErrors, tokens, branch, from } = overview
   const times = [...new Set([startedAt, updatedAt].flatMap((time) => (time === null ? [] : formatTime(time))))]
   const ofAll = branch === null ? '' : from ? ', in the whole history' : ', on all branches'
+  const steps = length === 1 ? `step ${firstStep}` : `steps ${firstStep}–${firstStep + length - 1}`
   const facts = {
     Source: sourceName(source),
     Project: project,
     History: id,
     'Started by': parent,
-    Branch: branch !== null && `${counted(length, 'node')}, ${from ? `from ${from} ` : ''}up to ${branch}`,
+    Range: branch !== null && `Only ${steps} of one branch`,
     Time: times.length > 0 && `${times.join(' to ')} (${Intl.DateTimeFormat().resolvedOptions().timeZone})`,
     'Tool calls': toolCalls > 0 && `${toolCalls.toLocaleString('en-US')}, ${toolErrors} failed${ofAll}`,
     Tokens: tokens && `${compactNumber(tokenTotal(tokens))}${ofAll}`,
