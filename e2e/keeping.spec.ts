@@ -46,6 +46,16 @@ test('the offer is made once; then the window keeps up, shows the copy, puts it 
 
   await w.button('Storage').click()
   await expect(w.page.getByRole('switch')).toBeChecked()
+  await expect(w.page.getByRole('rowheader')).toHaveText([
+    'Kept histories',
+    'Recordings',
+    'Other data',
+    'Undo data',
+    'Notes',
+    'Search index',
+    'App cache',
+  ])
+  await w.page.screenshot({ path: info.outputPath('storage.png') })
   await w.button('Forget…').click()
   await expect(w.dialog).toContainText('The tool’s own copy remains')
   await w.page.screenshot({ path: info.outputPath('forget.png') })

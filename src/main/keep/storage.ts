@@ -10,10 +10,10 @@ import { keepSettingsOf } from '../vault/copies/settings.ts'
 import { identityOf } from '../vault/identity.ts'
 
 const FOLDERS = [
-  { folder: 'journal', name: 'Restore journal', about: 'What restores replaced, so that they can be undone' },
+  { folder: 'journal', name: 'Undo data', about: 'Files that restores and reverts replaced' },
   { folder: 'notes', name: 'Notes', about: 'Stars, names, notes and bookmarks' },
-  { folder: 'catalogue', name: 'Index', about: 'A cache for the library, search and usage' },
-  { folder: 'browser', name: 'Window', about: 'A cache of the window’s own' },
+  { folder: 'catalogue', name: 'Search index', about: 'Speeds up the library, search and usage' },
+  { folder: 'browser', name: 'App cache', about: 'Temporary files of this window' },
 ]
 
 async function keptHistories(library: Library): Promise<KeptHistory[]> {
@@ -38,11 +38,11 @@ export async function storageOf(library: Library): Promise<Storage> {
     folder: options.home,
     auto: keepSettingsOf(vault).auto,
     parts: [
-      { name: 'Kept histories', about: 'Copies that outlast their tool’s clean-up', bytes: inCopies },
-      { name: 'Recordings', about: 'The recorder’s snapshots of projects', bytes: recorded },
+      { name: 'Kept histories', about: 'Copies that stay when an agent deletes its own', bytes: inCopies },
+      { name: 'Recordings', about: 'Snapshots of your projects, taken by the recorder', bytes: recorded },
       {
-        name: 'Rest of the vault',
-        about: 'Its lists, and what waits to be cleared',
+        name: 'Other data',
+        about: 'Lists of copies, and unused data not yet deleted',
         bytes: Math.max(0, inVault - inCopies - recorded),
       },
       ...FOLDERS.map(({ name, about }, index) => ({ name, about, bytes: sizes[index] ?? 0 })),

@@ -89,9 +89,9 @@ function Limits({ limits, typed, onType, onSaved }: LimitsProps): ReactNode {
   }
   return (
     <form className="limits" onChange={({ currentTarget }) => onType(new FormData(currentTarget))} onSubmit={save}>
-      Recordings go after
+      Delete recordings after
       <input type="number" name="days" aria-label="Days" min={1} required defaultValue={shown('days')} />
-      days or past
+      days or above
       <input
         type="number"
         name="gigabytes"
@@ -102,7 +102,7 @@ function Limits({ limits, typed, onType, onSaved }: LimitsProps): ReactNode {
         defaultValue={shown('gigabytes')}
       />
       GB.
-      {typed && <button type="submit">Save, and remove what is past them</button>}
+      {typed && <button type="submit">Save, and delete recordings over the limits</button>}
     </form>
   )
 }
