@@ -5,7 +5,7 @@ import { call, on } from '../bridge.ts'
 import { runCommand } from '../commands/actions.ts'
 import { handleKey } from '../commands/keyboard.ts'
 import { followBetweenCopies, followLink } from '../history/open-by-id.ts'
-import { applyHistoryChange, reopenHistory } from '../history/store.ts'
+import { applyHistoryChange, reopenHistory, suspendHistory } from '../history/store.ts'
 import { notifyOf } from '../home/notifying.ts'
 import { followWhatIsSeen } from '../home/seen.ts'
 import { applyChange, loadLibrary, noteLibraryReady, useLibrary } from '../library/store.ts'
@@ -25,6 +25,7 @@ async function afterEngineDied(engineState: Events['engine']): Promise<void> {
     return showFailure('The engine keeps stopping, and was not started again. Restart Backtrail.')
   showFailure('The engine that reads histories stopped, and was started again.')
   isRecovering = true
+  suspendHistory()
   await showInterruptedRestores()
   await loadLibrary()
   await recover()

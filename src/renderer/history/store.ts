@@ -102,6 +102,11 @@ export function closeHistory(): void {
   useHistory.setState({ open: null, opening: null })
 }
 
+/** Ignores moves until `reopenHistory`, because a restarted engine does not have the history open yet. */
+export function suspendHistory(): void {
+  useHistory.setState(({ open, opening }) => ({ opening: opening ?? open?.info.key ?? null }))
+}
+
 /** Called after the engine has restarted, or after the copies or recordings that the history uses have changed. */
 export async function reopenHistory(): Promise<void> {
   const open = currentHistory()
