@@ -81,9 +81,10 @@ export async function attribute(circumstances: Circumstances): Promise<Attributi
   const background = circumstances.background.filter(couldWrite)
 
   if (foreground.length === 0) {
+    if (background.length === 0) return otherSession ? { author: 'other', reason: OTHER_SESSION, calls: [] } : OUTSIDE
+    if (otherSession) return { author: 'either', reason: EITHER, calls: background }
     const reason = `It changed while ${labelsOf(background)} ran in the background, so a person may have changed it.`
-    if (background.length > 0) return { author: 'unclear', reason, calls: background }
-    return otherSession ? { author: 'other', reason: OTHER_SESSION, calls: [] } : OUTSIDE
+    return { author: 'unclear', reason, calls: background }
   }
 
   const naming = [foreground, background].map((calls) => calls.filter(names)).find(({ length }) => length > 0)

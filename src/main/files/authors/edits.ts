@@ -46,7 +46,9 @@ export async function withoutEdits(
 ): Promise<SnapshotFile | undefined> {
   if (before.kind !== 'file' || after.kind !== 'file') return undefined
   try {
-    const first = decode(await before.read()).text
+    const { text: first, bom: firstBom } = decode(await before.read())
+    // A tool that edits a file in another encoding can also rewrite its bytes that are not UTF-8.
+    if (!firstBom) return undefined
     const { text, bom, endings } = decode(await after.read())
     if (redone(first, edits) === text) return before
     const earlier = undone(text, edits)

@@ -163,7 +163,7 @@ export class FileParts {
 
   async #inPeriod(period: Period, before: Side, after: Side): Promise<Piece[]> {
     const { call, timed } = period
-    if (!call && !timed) return this.#unexplained(before, after)
+    if (!call && !timed) return this.#unexplained(before, after, period)
     const running = timed
       ? this.#context.calls.running(...timed)
       : { foreground: [call as WritingCall], background: [] }
@@ -211,7 +211,7 @@ export class FileParts {
       )
     const { foreground, background } = this.#context.calls.running(range.from, range.to)
     const running = { foreground: foreground.filter((call) => !hasOwnPeriod(call)), background }
-    return this.#piece(before, after, range, running, false)
+    return this.#piece(before, after, { ...range, trees: period?.trees }, running, false)
   }
 
   async #piece(

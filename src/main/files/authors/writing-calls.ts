@@ -39,11 +39,20 @@ export function writesTo({ writes }: WritingCall, path: string): Write[] {
   )
 }
 
+const callKeyOf = ({ by, call }: EventBatch): string => `${by.actor} ${call}`
+
 /** The ticks of the snapshots that hooks took at the start and the end of calls, by the index of each call's batch. */
-function hookTicks({ index }: EventLog): Map<number, { start?: number; end?: number }> {
+function hookTicks({ index, batches }: EventLog): Map<number, { start?: number; end?: number }> {
+  const ran = [...batches.keys()].filter((at) => batches[at]?.run && batches[at].call !== undefined)
+  const byCall = Map.groupBy(ran, (at) => callKeyOf(batches[at] as EventBatch))
   const byBatch = new Map<number, { start?: number; end?: number }>()
   for (const { hook, at } of index.trees.all()) {
-    if (hook) byBatch.set(hook.batch, { ...byBatch.get(hook.batch), [hook.edge]: at })
+    if (!hook) continue
+    // Codex has several records with one call's id, and a hook is placed at whichever is nearest in time.
+    const distance = (batch: number): number => Math.abs(batch - hook.batch)
+    const withEvents = byCall.get(callKeyOf(batches[hook.batch] as EventBatch)) ?? [hook.batch]
+    const batch = withEvents.reduce((best, each) => (distance(each) < distance(best) ? each : best))
+    byBatch.set(batch, { ...byBatch.get(batch), [hook.edge]: at })
   }
   return byBatch
 }
@@ -89,7 +98,7 @@ function callsIn(log: EventLog): WritingCall[] {
       stepTime: (log.batches[step] as EventBatch).time,
     }
     calls.push(call)
-    if (run?.isBackground) inBackground.set(`${by.actor} ${batch.call}`, call)
+    if (run?.isBackground) inBackground.set(callKeyOf(batch), call)
   }
   return calls
 }

@@ -1,0 +1,81 @@
+// `changes` and every plan name the calls whose effects are not fully known, and the files that they may have changed.
+import fs from 'node:fs'
+import { setTimeout } from 'node:timers/promises'
+import { expect, test } from 'vitest'
+import { BLIND_SPOT_REASONS, describeBlindSpots } from '../../../shared/blind-spots.ts'
+import { reviewOf } from '../../recorder/testing/reviews.ts'
+import { recordedSession } from '../../recorder/testing/sessions.ts'
+import { LAG_MS } from './on-disk.ts'
+
+const FILES = {
+  '.gitignore': 'uploads/\n.cache/\n',
+  'uploads/users.db': 'rows\n',
+  'app.js': 'one\n',
+  'notes.md': 'notes\n',
+  'scratch/try.js': 'try\n',
+  '../clean.sh': 'rm -rf uploads notes.md',
+  '../fix.sh': 'echo more >> notes.md',
+}
+
+async function after(commands, isRecorded) {
+  const session = recordedSession(FILES, { isRecorded })
+  session.byHand('git init -q && git add -A && git -c user.name=Dev -c user.email=dev@example.com commit -qm First')
+  await setTimeout(2 * LAG_MS)
+  await session.prompt('turn')
+  await session.edit('edit', 'app.js', 'one', 'two')
+  for (const [index, command] of commands.entries())
+    await session.bash(`step${index}`, command, { runs: command.startsWith('npm') ? ':' : command })
+  await session.say('done')
+  return { session, ...(await reviewOf(session)) }
+}
+
+const kindOf = (reason) => Object.keys(BLIND_SPOT_REASONS).find((kind) => BLIND_SPOT_REASONS[kind] === reason)
+const told = ({ blindSpots }) => blindSpots.map(({ reason, paths }) => [kindOf(reason), ...paths].join(' '))
+
+test.each([
+  ['ls && cat app.js', [], []],
+  ['rm -rf scratch', ['named scratch'], ['scratch/try.js']],
+  ['git rm -rq scratch', ['named scratch'], ['scratch/try.js']],
+  ['rm *.md', ['named *.md'], ['notes.md']],
+  ['sed -i s/try/x/ scratch/*.js', ['named scratch/*.js'], ['scratch/try.js']],
+  ['rm -rf .git', ['named .git'], []],
+  ['sh ../fix.sh', ['anywhere'], ['notes.md']],
+  ['chmod +x notes.md', ['mode notes.md'], ['notes.md']],
+])('without the recorder, `%s` is named with the files that it could match', async (command, spots, files) => {
+  const { changes, revert, session } = await after([command], false)
+  const list = await changes('turn')
+  expect(told(list)).toEqual(spots)
+  const plan = await revert('turn')
+  expect(told(plan)).toEqual(spots)
+  expect(plan.unknown.map(({ path }) => path)).toEqual(files)
+  expect(session.onDisk('app.js')).toBe('one\n')
+})
+
+test.each([
+  ['rm -rf scratch *.md', []],
+  ['sh ../fix.sh', []],
+  ['chmod +x notes.md', []],
+  ['rm -rf uploads', ['lost uploads']],
+  ['sh ../clean.sh', ['lost uploads']],
+  ['rm -rf .git', ['lost .git']],
+  ['rm uploads/*.db', ['ignored uploads/*.db']],
+  ['rm ../*.sh', [expect.stringMatching(/^outside .*\*\.sh$/)]],
+])('with the recorder, `%s` has the blind spots %j', async (command, spots) => {
+  const { changes, revert, session } = await after([command], true)
+  expect(told(await changes('turn'))).toEqual(spots)
+  expect(told(await revert('turn'))).toEqual(spots)
+  expect(['app.js', 'notes.md', 'scratch/try.js'].map(session.onDisk)).toEqual(['one\n', 'notes\n', 'try\n'])
+})
+
+test('twenty test runs are one blind spot', async () => {
+  const { blindSpots } = await (await after(Array(20).fill('npm test'), false)).changes()
+  expect(blindSpots).toMatchObject([{ node: 'step0', nodes: { length: 20 } }])
+  expect(describeBlindSpots(blindSpots)).toEqual([expect.stringContaining('(20 times)')])
+})
+
+test('a file that was changed before the script, or after the history, is not named', async () => {
+  const { session, plan } = await after(['npm test'], false)
+  await setTimeout(1100)
+  fs.writeFileSync(`${session.root}/later.md`, 'later\n')
+  expect((await plan()).plan.unknown).toEqual([])
+})
