@@ -7,6 +7,7 @@ export const BLIND_SPOT_REASONS = {
   mode: 'The earlier permissions are not recorded.',
   ignored: 'That is ignored, so its content is not recorded.',
   outside: 'That lies outside the project, so its content is not recorded.',
+  git: 'Git’s own folder is not recorded.',
   lost: 'That folder is gone, and its content was not recorded.',
 } as const
 

@@ -157,6 +157,8 @@ export interface PossibleWrite {
   git?: 'safe' | 'forced'
   /** Set where a move may have put a file or folder at `path`: its source, or '' if the command does not spell it out. */
   movedFrom?: string
+  /** The same for a copy whose source is spelled out. */
+  copiedFrom?: string
   /** The command was started with `&`, so it may write at any later moment. */
   isDetached?: boolean
   /** Only the mode may change. The risk, which is that to the content, is then `none`. */

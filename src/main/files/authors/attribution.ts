@@ -64,10 +64,7 @@ async function byGit(
   const git: Attribution = { author: 'git', reason: `${labelsOf(gitCalls)} brought it from existing commits.`, calls }
   if (writes.every((write) => gitOf(write) === 'safe')) return git
   const isAfterCommitted = await isCommitted('after')
-  const canDestroy = writes.some((write) =>
-    write.type === 'possible-write' ? write.git === 'forced' || (!write.git && write.risk === RISK.likely) : true,
-  )
-  if (isAfterCommitted && canDestroy && !(await isCommitted('before'))) return undefined
+  if (isAfterCommitted && !(await isCommitted('before'))) return undefined
   if (isAfterCommitted && !writes.some((write) => !gitOf(write) && namesFile(write, root))) return git
   const reason = `${labelsOf(gitCalls)} may have brought it from existing commits, or changed it besides.`
   return { author: 'unclear', reason, calls }

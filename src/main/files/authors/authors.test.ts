@@ -3,12 +3,15 @@ import fs from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
 import { describe, expect, test } from 'vitest'
+import { countsOf } from '../../../shared/changes.ts'
 import { hunksBetween } from '../../codecs/claude-code/testing/file-calls.ts'
 import { numbered } from '../../engine/testing/runs.ts'
+import { recordingsFolder } from '../../recorder/recordings.ts'
 import { Run } from '../../recorder/run.ts'
 import { reviewOf } from '../../recorder/testing/reviews.ts'
 import { recordedSession } from '../../recorder/testing/sessions.ts'
 import { blame } from '../../review/files/blame.ts'
+import { filesIn } from '../../testing/fixtures.ts'
 import { LAG_MS } from './on-disk.ts'
 
 const APP = numbered(12)
@@ -23,7 +26,8 @@ async function started(options) {
   return session
 }
 
-const diskOf = (session, expected) => Object.fromEntries(Object.keys(expected).map((name) => [name, session.onDisk(name)]))
+const diskOf = (session, expected) =>
+  Object.fromEntries(Object.keys(expected).map((name) => [name, session.onDisk(name)]))
 const expectOnDisk = (session, expected) => expect(diskOf(session, expected)).toEqual(expected)
 const editApp = (session, options) => session.edit('edit', 'app', 'line 2\n', 'two\n', options)
 
@@ -38,10 +42,16 @@ describe.each([
     ['while an Edit of a large file waits', (s) => editApp(s, { waiting: work(s), isLarge: true })],
     ['during a read', (s) => editApp(s).then(() => s.read('read', 'app', { waiting: work(s) }))],
     ['after a refused call', (s) => editApp(s).then(() => s.refused('no', 'rm app other', { waiting: work(s) }))],
-    ['by a `!` command', (s) => editApp(s).then(() => s.typed('typed', `${TYPE}; echo afternoon > mine; echo by hand > other`))],
+    [
+      'by a `!` command',
+      (s) => editApp(s).then(() => s.typed('typed', `${TYPE}; echo afternoon > mine; echo by hand > other`)),
+    ],
     [
       'between two edits',
-      (s) => editApp(s).then(work(s)).then(() => s.edit('again', 'app', 'line 5\n', 'five\n')),
+      (s) =>
+        editApp(s)
+          .then(work(s))
+          .then(() => s.edit('again', 'app', 'line 5\n', 'five\n')),
     ],
     [
       'while a command waits that names another file',
@@ -70,7 +80,10 @@ describe.each([
   test('where Claude Code’s diff of a command lists a file that the command cannot have changed', async () => {
     const session = await started({ isRecorded })
     const diffOf = (name, before, after) => ({ filePath: join(session.root, name), hunks: hunksBetween(before, after) })
-    const files = [diffOf('app', APP, APP.replace('line 2\n', 'two\n')), { ...diffOf('mine', '', 'mine\n'), created: true }]
+    const files = [
+      diffOf('app', APP, APP.replace('line 2\n', 'two\n')),
+      { ...diffOf('mine', '', 'mine\n'), created: true },
+    ]
     const waiting = () => session.byHand('echo mine > mine')
     await session.bash('sed', SED, { waiting, detail: { bashEditDiff: { files } } })
     const { authors, revert } = await reviewOf(session)
@@ -83,20 +96,22 @@ describe.each([
 test('other authors’ files are listed last, and are not counted', async () => {
   const session = await started()
   await session.write('write', 'new', 'new\n', { waiting: () => session.byHand('echo mine > mine') })
-  const { files, counts } = await (await reviewOf(session)).changes()
-  expect(files.map(({ path, doer }) => [path, doer])).toEqual([['new', undefined], ['mine', 'outside']])
-  expect(counts).toMatchObject({ files: 1, added: 1 })
+  const { files } = await (await reviewOf(session)).changes()
+  expect(files.map(({ path, doer }) => [path, doer])).toEqual([
+    ['new', undefined],
+    ['mine', 'outside'],
+  ])
+  expect(countsOf(files)).toMatchObject({ files: 1, added: 1 })
 })
 
-test('the user’s own command is reverted when it is asked for by itself', async () => {
+test('the user’s own command counts only in the changes of its own node', async () => {
   const session = await started()
   await session.say('done')
   await session.typed('typed', 'rm other')
   await session.prompt('next')
-  const { authors, revert } = await reviewOf(session)
+  const { authors } = await reviewOf(session)
   expect(await authors()).toEqual({ other: 'outside' })
-  await revert('typed')
-  expect(session.onDisk('other')).toBe('other\n')
+  expect(await authors('typed')).toEqual({ other: 'agent' })
 })
 
 test('an edit that also rewrote the bytes that are not UTF-8 is reverted whole', async () => {
@@ -155,7 +170,13 @@ describe('a subagent in the background', () => {
     await parent.say('end')
     return { parent, child }
   }
-  const END = { 'scratch/try': null, app: TYPED.replace('line 2\n', 'two\n'), other: 'parent\n', next: 'next\n', late: 'late\n' }
+  const END = {
+    'scratch/try': null,
+    app: TYPED.replace('line 2\n', 'two\n'),
+    other: 'parent\n',
+    next: 'next\n',
+    late: 'late\n',
+  }
 
   test.each([
     ['remove', { 'scratch/try': 'try\n' }],
@@ -281,7 +302,7 @@ test('a restore in place leaves what the agent never changed, and one into a fol
 test('under `record run`, a change while no call ran is not the agent’s', async () => {
   const session = recordedSession(FILES, { isRecorded: false })
   const run = new Run(session.recorder, session.root)
-  const entries = () => fs.globSync('**/*.jsonl', { cwd: session.state }).map((name) => fs.readFileSync(join(session.state, name), 'utf8'))
+  const entries = () => filesIn(recordingsFolder(session.recorder.vault)).map((path) => fs.readFileSync(path, 'utf8'))
   async function recorded(command) {
     const before = entries().join()
     await setTimeout(2 * LAG_MS)

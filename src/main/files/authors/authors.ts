@@ -11,7 +11,7 @@ import { namesFile } from './attribution.ts'
 import { blindSpotsOf, type CallBlindSpot } from './blind-spots.ts'
 import { Commits } from './committed.ts'
 import { Moves } from './moves.ts'
-import { isOlderThan, localFolder } from './on-disk.ts'
+import { isGone, isOlderThan, localFolder } from './on-disk.ts'
 import { Ownership, type Work } from './ownership.ts'
 import { type ChangePart, FileParts, type Piece } from './parts.ts'
 import { type WritingCall, WritingCalls, writesTo } from './writing-calls.ts'
@@ -106,7 +106,10 @@ export class Authors {
     const fileInTrees = new FileInTrees(index, path)
     // A tool stores copies of the files that it changes.
     const hasCopy = fileInTrees.events.some((event) => 'recorded' in event)
-    if (fileInTrees.lookups().length === 0 && (hasCopy || this.#calls.all.some(isMeant))) return true
+    const naming = fileInTrees.events.flatMap(({ at }) => this.#calls.at(at) ?? [])
+    // The calls that name the file are tried first, because there are far fewer of them.
+    if (fileInTrees.lookups().length === 0 && (hasCopy || naming.some(isMeant) || this.#calls.all.some(isMeant)))
+      return true
     const pieces = await this.#partsOf(name, work).pieces(work.from, work.to)
     return pieces.some(({ isReverted, author, calls }) => isReverted || (author === 'unclear' && calls.some(isMeant)))
   }
@@ -164,12 +167,17 @@ export class Authors {
   async #authored(pair: FilePair, work: Work, to: number): Promise<AuthoredPair> {
     const file = this.#partsOf(pair.path, work)
     const parts: ChangePart[] = []
-    const moves = new Moves(this.#resolver, this.#root, work.from, (name) => this.#partsOf(name, work))
+    const moves = new Moves({
+      resolver: this.#resolver,
+      root: this.#root,
+      start: work.from,
+      partsOf: (name) => this.#partsOf(name, work),
+      isGone: (path) => this.#folder !== null && isGone(path),
+    })
     for (const { part, pieces } of await file.runs(await file.pieces(work.from, to))) {
-      const [call] = pieces[0]?.calls ?? []
-      const { isMoved, onlyCopy } =
-        part.isReverted && part.change !== 'deleted' ? await moves.into(part.path, pieces) : {}
-      const start = part.author === 'agent' && call?.by.isCommand && !isMoved ? this.#startOf(call) : undefined
+      const { madeBy, onlyCopy } =
+        part.isReverted && part.change !== 'deleted' ? await moves.originOf(part.path, pieces) : {}
+      const start = part.author === 'agent' && madeBy?.by.isCommand ? this.#startOf(madeBy) : undefined
       const isOlder = start !== undefined && this.#folder !== null && (await isOlderThan(start, this.#folder, part))
       parts.push(
         isOlder ? { ...part, author: 'unclear', reason: OLDER, isReverted: false, isOlder } : { ...part, onlyCopy },

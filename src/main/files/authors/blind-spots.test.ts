@@ -57,7 +57,7 @@ test.each([
   ['chmod +x notes.md', []],
   ['rm -rf uploads', ['lost uploads']],
   ['sh ../clean.sh', ['lost uploads']],
-  ['rm -rf .git', ['lost .git']],
+  ['rm -rf .git', ['git .git']],
   ['rm uploads/*.db', ['ignored uploads/*.db']],
   ['rm ../*.sh', [expect.stringMatching(/^outside .*\*\.sh$/)]],
 ])('with the recorder, `%s` has the blind spots %j', async (command, spots) => {

@@ -45,6 +45,7 @@ function whyNotInTree(write: Possible, tree: DatedTree, root: string | null): Ki
     const isScratch = TEMPORARY.test(write.path) && !TEMPORARY.test(root ?? '')
     return write.path === '' || pathKey(write.path) === pathKey(tree.path) || isScratch ? undefined : 'outside'
   }
+  if (route.split('/').includes('.git')) return 'git'
   const { store, hash } = tree
   // The hook before the call has saved what a glob matches.
   const isOmitted = [route, ...(isGlob(write) ? [] : [`${route}/_`])].some((each) => store.mayOmit(hash, each, hash))

@@ -85,4 +85,3 @@ test('a file that `git clean` deleted beside a checkout comes back', async () =>
   await (await reviewOf(session)).revert()
   expect(['draft', 'app', 'readme'].map(session.onDisk)).toEqual(['draft\n', THEIRS, null])
 })
-

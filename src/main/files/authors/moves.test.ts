@@ -21,12 +21,13 @@ const FILES = {
 /** The project's files before the commands, and after their revert. */
 async function aroundRevert(commands, isRecorded = true) {
   const session = recordedSession(FILES, { isRecorded })
-  const files = () => Object.fromEntries(Object.entries(tree(session.root)).filter(([, is]) => !is.startsWith('folder')))
+  const files = () =>
+    Object.fromEntries(Object.entries(tree(session.root)).filter(([, is]) => !is.startsWith('folder')))
   const before = files()
   await setTimeout(2 * LAG_MS)
   await session.prompt('turn')
   for (const [index, command] of commands.entries()) await session.bash(`step${index}`, command)
-  await session.read('read', '.gitignore')
+  await session.write('write', 'new', 'new\n')
   await session.say('done')
   const plan = await (await reviewOf(session)).revert()
   return { session, plan, before, after: files() }
@@ -43,10 +44,19 @@ describe.each([
     [['mv data/users.csv b.txt'], ['data/users.csv', 'b.txt']],
     [['mv ../downloads/contract.pdf docs/'], ['../downloads/contract.pdf', 'docs/contract.pdf']],
     [['mv ../downloads/contract.pdf docs/index.md'], ['../downloads/contract.pdf', 'docs/index.md']],
-    [['mv ../downloads/contract.pdf t', 'mv t c.pdf'], ['../downloads/contract.pdf', 't', 'c.pdf']],
+    [
+      ['mv ../downloads/contract.pdf t', 'mv t c.pdf'],
+      ['../downloads/contract.pdf', 't', 'c.pdf'],
+    ],
     [['cp data/users.csv u.csv && rm data/users.csv'], ['data/users.csv', 'u.csv']],
-    [['cp -r data fixtures', 'rm -r data'], ['data/users.csv', 'fixtures/users.csv']],
-    [['sh ../move.sh', 'mv users.csv docs/'], ['data/users.csv', 'users.csv', 'docs/users.csv']],
+    [
+      ['cp -r data fixtures', 'rm -r data'],
+      ['data/users.csv', 'fixtures/users.csv'],
+    ],
+    [
+      ['sh ../move.sh', 'mv users.csv docs/'],
+      ['data/users.csv', 'users.csv', 'docs/users.csv'],
+    ],
   ])('after %j', async (commands, places) => {
     const { session } = await aroundRevert(commands, isRecorded)
     expect(places.map(session.onDisk)).toContain('only copy\n')
@@ -74,5 +84,6 @@ test('the plan says where the only copy came from', async () => {
   const { plan } = await aroundRevert(['mv data fixtures'])
   expect(plan.files).toMatchObject([
     { path: 'fixtures/users.csv', selected: false, warnings: [expect.stringMatching(/data\/users.csv.*only copy/)] },
+    { path: 'new', selected: true },
   ])
 })

@@ -1,76 +1,105 @@
-// Finds the files that a call moved in from a place that a revert cannot restore. Each is the only copy of its content.
+// Follows a file back through moves and copies. If it came from a place that a revert cannot restore, and is no longer
+// there, it is the only copy of its content.
 import { shownPath } from '../../history/paths.ts'
 import type { FileResolver } from '../file-resolver.ts'
-import type { FileState } from '../states.ts'
+import { isWithin } from '../reach.ts'
 import type { FileParts, Piece } from './parts.ts'
 import { type WritingCall, writesTo } from './writing-calls.ts'
 
 /** A limit on following a file back through moves, which can go round in a circle. */
 const MOST_MOVES = 8
 
-const isPresent = (state: FileState | undefined): boolean =>
-  Boolean(state && 'kind' in state && state.kind !== 'absent')
+export interface MovesContext {
+  resolver: FileResolver
+  root: string | null
+  /** The tick that a revert goes back to. */
+  start: number
+  partsOf(name: string): FileParts
+  /** Whether the disk, as it is now, shows that nothing is at this absolute path. */
+  isGone(path: string): boolean
+}
 
-/** Where the call may have moved the file from. A move to one of its folders counts only for a file that `isNew`. */
-function sourcesOf(call: WritingCall, path: string, isNew: boolean): string[] {
+/** Empty where a revert puts the file back at its source. */
+export interface Origin {
+  /** The call during which the file was first written, under whatever name. */
+  madeBy?: WritingCall
+  /** A sentence on where the file came from. */
+  onlyCopy?: string
+}
+
+/**
+ * Where the call may have taken the file from: one path for each reading of the command, whose target may be a file or
+ * a folder. A target that is one of the file's folders counts only for a file that `isNew`.
+ */
+function sourcesOf(call: WritingCall, path: string, isNew: boolean, how: 'movedFrom' | 'copiedFrom'): string[] {
   return writesTo(call, path).flatMap((write) => {
-    if (write.type === 'removal' || write.movedFrom === undefined) return []
+    const source = write.type === 'removal' ? undefined : write[how]
     const below = path.slice(write.path.length)
-    return below !== '' && !isNew ? [] : write.movedFrom && write.movedFrom + below
+    return source === undefined || (below !== '' && !isNew) ? [] : source && source + below
   })
 }
 
 export class Moves {
-  readonly #resolver: FileResolver
-  readonly #root: string | null
-  /** The tick that a revert goes back to. */
-  readonly #start: number
-  readonly #partsOf: (name: string) => FileParts
+  readonly #context: MovesContext
 
-  constructor(resolver: FileResolver, root: string | null, start: number, partsOf: (name: string) => FileParts) {
-    this.#resolver = resolver
-    this.#root = root
-    this.#start = start
-    this.#partsOf = partsOf
+  constructor(context: MovesContext) {
+    this.#context = context
   }
 
-  /** `onlyCopy` is a sentence on where the file came from. */
-  async into(name: string, pieces: readonly Piece[], depth = 0): Promise<{ isMoved?: boolean; onlyCopy?: string }> {
-    const path = this.#resolver.absolutePath(name)
-    let isMoved = false
+  /** `pieces` are consecutive changes of the file by the work that is reverted. */
+  async originOf(name: string, pieces: readonly Piece[], depth = 0): Promise<Origin> {
+    const { resolver, root, isGone } = this.#context
+    const path = resolver.absolutePath(name)
+    let origin: Origin = { madeBy: pieces[0]?.calls[0] }
     for (const { calls, pair } of pieces) {
       for (const call of calls) {
-        const sources = sourcesOf(call, path, !pair.exists.before)
-        isMoved ||= sources.length > 0
-        if (sources.length === 0 || (await this.#isAnyRecoverable(sources, call, depth))) continue
-        const place = sources.at(-1) ? shownPath(this.#root, sources.at(-1) as string) : 'another place'
-        return {
-          isMoved,
-          onlyCopy: `It was moved here from ${place}, which is not recorded, so this is its only copy.`,
+        const moved = sourcesOf(call, path, !pair.exists.before, 'movedFrom')
+        const copied = sourcesOf(call, path, !pair.exists.before, 'copiedFrom')
+        const sources = moved.length > 0 || !copied.every(isGone) ? moved : copied
+        if (sources.length === 0) continue
+        const found = await this.#originOfAny(sources, call, depth)
+        if (found) {
+          if (sources === moved) origin = found
+          continue
         }
+        const place = sources.at(-1) ? shownPath(root, sources.at(-1) as string) : 'another place'
+        const how = sources === moved ? `moved here from ${place}, which is` : `copied from ${place}, which is gone and`
+        return { onlyCopy: `It was ${how} not recorded, so this is its only copy.` }
       }
     }
-    return { isMoved }
+    return origin
   }
 
-  /** `sources` are the readings of one move, whose target may be a file or a folder. */
-  async #isAnyRecoverable(sources: readonly string[], call: WritingCall, depth: number): Promise<boolean> {
-    for (const source of sources) if (await this.#isRecoverable(source, call, depth)) return true
-    return false
-  }
-
-  /** Whether a revert puts the file back at `source`, or the work that is reverted made it there. */
-  async #isRecoverable(source: string, call: WritingCall, depth: number): Promise<boolean> {
-    if (source === '' || depth > MOST_MOVES) return false
-    const name = shownPath(this.#root, source)
-    if (!isPresent(await this.#resolver.stateOf(name, call.ticks.before))) {
-      const earlier = sourcesOf(call, source, true)
-      if (earlier.length > 0) return this.#isAnyRecoverable(earlier, call, depth + 1)
-      return writesTo(call, source).some((write) => write.type === 'possible-write' && write.isOutput)
+  async #originOfAny(sources: readonly string[], call: WritingCall, depth: number): Promise<Origin | undefined> {
+    for (const source of sources) {
+      const origin = await this.#originOfSource(source, call, depth)
+      if (origin) return origin
     }
-    if (isPresent(await this.#resolver.stateOf(name, this.#start))) return true
-    const pieces = await this.#partsOf(name).pieces(this.#start, call.ticks.before)
-    const isAgents = pieces.length > 0 && pieces.every(({ isReverted }) => isReverted)
-    return isAgents && !(await this.into(name, pieces, depth + 1)).onlyCopy
+    return undefined
+  }
+
+  /** Undefined unless a revert puts the file back at `source`, or the work that is reverted made it there. */
+  async #originOfSource(source: string, call: WritingCall, depth: number): Promise<Origin | undefined> {
+    if (source === '' || depth > MOST_MOVES) return undefined
+    const { root, start, partsOf } = this.#context
+    const name = shownPath(root, source)
+    if (!(await this.#isKnownAt(name, call.ticks.before))) {
+      const earlier = sourcesOf(call, source, true, 'movedFrom')
+      if (earlier.length > 0) return this.#originOfAny(earlier, call, depth + 1)
+      const isOutput = writesTo(call, source).some((write) => write.type === 'possible-write' && write.isOutput)
+      return isOutput ? { madeBy: call } : undefined
+    }
+    // By default, a revert writes nothing outside the project.
+    if (await this.#isKnownAt(name, start)) return root !== null && isWithin(source, root) ? {} : undefined
+    const pieces = await partsOf(name).pieces(start, call.ticks.before)
+    if (pieces.length === 0 || !pieces.every(({ isReverted }) => isReverted)) return undefined
+    const origin = await this.originOf(name, pieces, depth + 1)
+    return origin.onlyCopy ? undefined : origin
+  }
+
+  /** Whether the file exists then, with known content. */
+  async #isKnownAt(name: string, tick: number): Promise<boolean> {
+    const state = await this.#context.resolver.stateOf(name, tick)
+    return Boolean(state && 'kind' in state && state.kind !== 'absent')
   }
 }

@@ -13,6 +13,8 @@ export function localFolder(root: string | null): string | null {
   return root !== null && !NETWORK_PATH.test(root) && lstatOf(root) ? resolve(root) : null
 }
 
+export const isGone = (path: string): boolean => !NETWORK_PATH.test(path) && !lstatOf(path)
+
 /**
  * Whether the file, or the content that `pair` gives it, is older than `time`. A command that began then did not write
  * it: a person did while the command waited for permission, or the command moved it there.

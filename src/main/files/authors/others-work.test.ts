@@ -22,16 +22,18 @@ const meanwhile = fc.option(
   { freq: 3 },
 )
 const CALLS = ['tool', 'tool', 'shell', 'shell', 'script', 'read', 'refused', 'server', 'subagent']
-const sessions = fc.array(
+const steps = fc.array(
   fc.record({
     ...change,
     call: fc.constantFrom(...CALLS),
+    isLarge: fc.boolean(),
     startsTurn: fc.constantFrom(false, false, true),
     before: meanwhile,
     during: meanwhile,
   }),
   { minLength: 1, maxLength: MOST_STEPS, size: 'max' },
 )
+const sessions = fc.record({ steps, hasBackups: fc.boolean() })
 
 /** Each change has a line or a file of its own, so that none conflicts with another. */
 function workOf({ kind, name }, number) {
@@ -62,11 +64,11 @@ class Play {
   /** Who has changed each file in this turn, where no snapshots can tell them apart. */
   #inTurn = new Map()
 
-  constructor(isRecorded) {
+  constructor(isRecorded, hasBackups) {
     const old = Array.from({ length: MOST_CHANGES }, (_, number) => [`old${number}.txt`, `old ${number}\n`.repeat(3)])
     const files = [...NAMES.map((name) => [name, numbered(2 * MOST_CHANGES + 2)]), ...old]
     this.isRecorded = isRecorded
-    this.session = recordedSession(Object.fromEntries(files), { isRecorded })
+    this.session = recordedSession(Object.fromEntries(files), { isRecorded, hasBackups })
     this.second = this.session.another()
   }
 
@@ -131,7 +133,7 @@ class Play {
     if (!this.#claim(work, how !== 'tool')) return
     const entry = { ...work, scopes, how, isShared: how === 'script' && this.#hasServer }
     this.works.push(entry)
-    const options = { waiting: () => waiting?.(entry) }
+    const options = { isLarge: planned.isLarge, waiting: () => waiting?.(entry) }
     if (how === 'script') await agent.bash(node, 'sh ../task.sh', { ...options, runs: work.command })
     else if (how === 'shell') await agent.bash(node, work.command, options)
     else if (work.kind === 'create') await agent.write(node, work.name, work.text, options)
@@ -184,8 +186,8 @@ function orNothing(error) {
   if (!(error instanceof Refusal)) throw error
 }
 
-async function check(steps, isRecorded) {
-  const play = new Play(isRecorded)
+async function check({ steps, hasBackups }, isRecorded) {
+  const play = new Play(isRecorded, hasBackups)
   await play.run(steps)
   const { session, works } = play
   const end = new Map(works.map(({ name }) => [name, session.onDisk(name)]))
@@ -196,7 +198,8 @@ async function check(steps, isRecorded) {
     expect(lost, `others’ work after reverting ${scope}`).toEqual([])
     // Without snapshots, only the file tools record enough for a revert.
     const isSure = (work) => !work.isShared && (isRecorded || work.how === 'tool')
-    const isInSureFile = ({ name }) => works.every((work) => work.name !== name || isRecorded || !isOwn(work) || isSure(work))
+    const isInSureFile = ({ name }) =>
+      works.every((work) => work.name !== name || isRecorded || !isOwn(work) || isSure(work))
     const left = works.filter((work) => isOwn(work) && isSure(work) && isInSureFile(work) && isOnDisk(work, session))
     expect(left, `own work after reverting ${scope}`).toEqual([])
     for (const [name, text] of end) {
@@ -211,7 +214,7 @@ test.each([
   ['without', false],
 ])('%s the recorder, a default revert takes out the agent’s work and no other', { timeout: 600_000 }, (_, isRecorded) =>
   fc.assert(
-    fc.asyncProperty(sessions, (steps) => check(steps, isRecorded)),
+    fc.asyncProperty(sessions, (session) => check(session, isRecorded)),
     propertyRuns(15),
   ),
 )

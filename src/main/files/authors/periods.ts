@@ -1,4 +1,5 @@
 // Finds the periods in which a file is known to have changed: between two snapshots, or in a call that writes it.
+import { bisect } from '../../../shared/bisect.ts'
 import { pathKey } from '../../history/paths.ts'
 import type { EventIndex } from '../event-index.ts'
 import { RISK } from '../events.ts'
@@ -18,7 +19,16 @@ export interface Period {
   timed?: [from: number, to: number]
 }
 
-const overlaps = (a: Period, b: Period): boolean => a.from < b.to && b.from < a.to
+const byStart = (a: Period, b: Period): number => a.from - b.from
+
+/** The periods that overlap none of `others`, which do not overlap each other. */
+function apartFrom(periods: readonly Period[], others: readonly Period[]): Period[] {
+  const sorted = others.toSorted(byStart)
+  return periods.filter(({ from, to }) => {
+    const next = sorted[bisect(sorted.length, (index) => (sorted[index] as Period).to > from)]
+    return !next || next.from >= to
+  })
+}
 
 function treePeriod(index: EventIndex, calls: WritingCalls, trees: [DatedTree, DatedTree]): Period {
   const from = trees[0].at
@@ -41,13 +51,15 @@ function callPeriod(call: WritingCall, path: string): Period {
 /** The calls between two ticks that changed the file, or ran a command that was meant to. */
 function callsThatWrite(index: EventIndex, calls: WritingCalls, path: string, from: number, to: number): WritingCall[] {
   const key = pathKey(path)
-  const ticks = index
-    .eventsOf(key)
+  const events = index.eventsOf(key)
+  const after = (tick: number): number => bisect(events.length, (position) => (events[position]?.at ?? 0) > tick)
+  const ticks = events
+    .slice(after(from), after(to))
     .flatMap((event) => (event.type === 'change' || (event.type === 'content' && event.isRemoval) ? event.at : []))
   const findByName = index.possibleWritesTo(key, [key])
   for (let write = findByName(from, to); write?.risk === RISK.likely; write = findByName(write.at, to))
     if (!write.why) ticks.push(write.at)
-  return [...new Set(ticks.flatMap((tick) => (tick > from && tick <= to && calls.at(tick)) || []))]
+  return [...new Set(ticks.flatMap((tick) => calls.at(tick) ?? []))]
 }
 
 /**
@@ -57,11 +69,9 @@ function callsThatWrite(index: EventIndex, calls: WritingCalls, path: string, fr
 export function periodsOf(index: EventIndex, calls: WritingCalls, path: string, from: number, to: number): Period[] {
   const byTrees = new FileInTrees(index, path).changesBetween(from, to).map((trees) => treePeriod(index, calls, trees))
   const timed = byTrees.filter((period) => period.timed)
-  const byCalls = callsThatWrite(index, calls, path, from, to)
-    .map((call) => callPeriod(call, path))
-    .filter((period) => !timed.some((other) => overlaps(period, other)))
-  const untimed = byTrees
-    .filter((period) => !period.timed && !byCalls.some((other) => overlaps(period, other)))
-    .map((period) => ({ ...period, from: Math.max(from, period.from) }))
-  return [...timed, ...byCalls, ...untimed].sort((a, b) => a.from - b.from)
+  const ofCalls = callsThatWrite(index, calls, path, from, to).map((call) => callPeriod(call, path))
+  const byCalls = apartFrom(ofCalls, timed)
+  const farApart = byTrees.filter((period) => !period.timed)
+  const untimed = apartFrom(farApart, byCalls).map((period) => ({ ...period, from: Math.max(from, period.from) }))
+  return [...timed, ...byCalls, ...untimed].sort(byStart)
 }

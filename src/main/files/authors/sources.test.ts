@@ -33,11 +33,15 @@ describe('a Codex command', () => {
   async function started() {
     const { folder, recorder, root, byHand, onDisk, host, state } = recordedSession({ app: APP, old: 'old\n' })
     const thread = newThread({}, { folder, now: Date.now })
-    const paused = (action) => async (...args) => {
-      await setTimeout(3)
-      await action(...args)
-    }
-    const hook = paused((event, call) => recorder.record({ event, call, source: 'codex', session: thread.id, root }, Infinity))
+    const paused =
+      (action) =>
+      async (...args) => {
+        await setTimeout(3)
+        await action(...args)
+      }
+    const hook = paused((event, call) =>
+      recorder.record({ event, call, source: 'codex', session: thread.id, root }, Infinity),
+    )
     const write = paused(thread.write)
     const turn_id = thread.prompt('Fix it')
     await hook('prompt')
@@ -47,7 +51,12 @@ describe('a Codex command', () => {
     /** Returns the function that ends the command. One that `outlasts` its call is answered at once. */
     async function begin(id, cmd, outlasts) {
       const started_at_ms = Date.now()
-      await write('response_item', { type: 'function_call', name: 'exec_command', call_id: id, arguments: JSON.stringify({ cmd }) })
+      await write('response_item', {
+        type: 'function_call',
+        name: 'exec_command',
+        call_id: id,
+        arguments: JSON.stringify({ cmd }),
+      })
       await hook('before', id)
       if (outlasts) await answer(id, 'Process running with session ID 1')
       return async () => {

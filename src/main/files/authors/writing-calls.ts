@@ -83,16 +83,18 @@ function callsIn(log: EventLog): WritingCall[] {
     const step = own.steps[steps - 1] ?? first
     const { start, end } = hooks.get(index) ?? {}
     const result = end ?? ticks.after
-    // A call is in the background from the moment that its own history goes on with another step.
-    const nextStep = own.steps[steps]
     const from = start ?? ticksAt(step).before
+    // A call is in the background once its own history goes on with another step. No hook marks that moment, so a
+    // call with a snapshot at its start counts as in the background throughout.
+    const nextStep = own.steps[steps]
+    const outlastsStep = nextStep !== undefined && nextStep !== index
     const goesOn = run?.isBackground || writes.some((write) => write.type === 'possible-write' && write.isDetached)
     const call: WritingCall = {
       by,
       writes,
       ticks,
       from,
-      to: nextStep === undefined || nextStep === index ? result : Math.max(from, ticksAt(nextStep).before),
+      to: outlastsStep ? (start ?? ticksAt(nextStep).before) : result,
       until: goesOn ? Infinity : result,
       isCutOff: start !== undefined && end === undefined,
       stepTime: (log.batches[step] as EventBatch).time,

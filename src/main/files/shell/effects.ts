@@ -179,7 +179,7 @@ class CommandWalker {
     const isFile = !isFolder && isRenaming(source, target)
     const targetIs = isFolder ? 'folder' : isFile ? 'file' : undefined
     const risk = isPlain ? RISK.likely : RISK.named
-    const movedFrom = isMove ? (from ?? '') : undefined
+    const origin = isMove ? { movedFrom: from ?? '' } : { copiedFrom: from ?? undefined }
     // An alias can make the program ask before it overwrites, and succeed without doing so.
     const isSure = isPlain && didWork(source) && !ERROR_MESSAGE.test(this.#output)
     // In `sort a > t && mv t a`, t exists neither before nor after.
@@ -191,9 +191,9 @@ class CommandWalker {
         ? { source: from, target: to, isMove, targetIs, isFileName, via: [] }
         : undefined
     if (!isFolder)
-      this.#addPossibleWrite(target, hasExtension(target) ? risk : RISK.named, { movedFrom, isFile: isFile && isPlain })
+      this.#addPossibleWrite(target, hasExtension(target) ? risk : RISK.named, { ...origin, isFile: isFile && isPlain })
     const inside = `${target}/${posix.basename(source)}`
-    this.#addPossibleWrite(inside, risk, { movedFrom, transfer, isFile: isFolder && isFileName && isPlain })
+    this.#addPossibleWrite(inside, risk, { ...origin, transfer, isFile: isFolder && isFileName && isPlain })
     if (isMove) this.#addPossibleWrite(source, risk, { isFile: isFileName && isPlain && !isTemporary })
     if (isMove && isSure) this.#remove(source)
   }

@@ -5,6 +5,7 @@ import { join } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
 import { bashCall, editCall, readCall, writeCall } from '../../codecs/claude-code/testing/file-calls.ts'
 import {
+  checkpoint,
   linesOf,
   prompt,
   put,
@@ -26,6 +27,24 @@ function agentIn(project, id, subagents, fields = {}) {
   const { root, onDisk, byHand } = project
   const records = []
   const hook = (event, call) => project.record({ event, call, source: 'claude-code', root })
+
+  /** Like Claude Code, backs a file up before the session's first edit of it, and again at each later prompt. */
+  const tracked = new Set()
+  let lastPrompt
+
+  function backUp(name) {
+    if (onDisk(name) === null) return null
+    const backup = `${records.length}-${name.replace(/\W/g, '')}@v1`
+    project.backups[backup] = onDisk(name)
+    return backup
+  }
+
+  function track(node, name) {
+    if (!project.backups || !lastPrompt || tracked.has(name)) return
+    tracked.add(name)
+    const ids = { messageId: node, snapshotMessageId: lastPrompt }
+    records.push({ type: 'file-history-delta', ...ids, trackingPath: name, backup: { backupFileName: backUp(name) } })
+  }
 
   async function note(record) {
     await setTimeout(2)
@@ -59,6 +78,9 @@ function agentIn(project, id, subagents, fields = {}) {
     note,
     async prompt(node, words = node) {
       await note(prompt(node, words))
+      lastPrompt = node
+      if (project.backups)
+        records.push(checkpoint(node, Object.fromEntries([...tracked].map((name) => [name, backUp(name)]))))
       await hook('prompt')
     },
     async say(node) {
@@ -72,6 +94,7 @@ function agentIn(project, id, subagents, fields = {}) {
     edit(node, name, old, text, options) {
       const path = join(root, name)
       function work() {
+        track(node, name)
         const before = onDisk(name)
         put(path, before.replace(old, text))
         return editCall(node, path, before, old, text, options?.isLarge)
@@ -81,6 +104,7 @@ function agentIn(project, id, subagents, fields = {}) {
     write(node, name, content, options) {
       const path = join(root, name)
       function work() {
+        track(node, name)
         const before = onDisk(name) ?? undefined
         put(path, content)
         return writeCall(node, path, before, content)
@@ -127,7 +151,10 @@ function agentIn(project, id, subagents, fields = {}) {
 }
 
 /** `folder` has the layout that `isolatedEnv` creates. Without `isRecorded`, no hook runs. */
-export function recordedSession(files, { folder = scratchFolder(), id = SESSION, isRecorded = true } = {}) {
+export function recordedSession(
+  files,
+  { folder = scratchFolder(), id = SESSION, isRecorded = true, hasBackups = false } = {},
+) {
   const root = join(folder, 'project')
   const state = join(folder, 'state')
   const host = { home: join(folder, 'home'), env: {}, platform: 'linux' }
@@ -136,6 +163,7 @@ export function recordedSession(files, { folder = scratchFolder(), id = SESSION,
   const recorder = new Recorder(host, state)
   const project = {
     root,
+    backups: hasBackups ? {} : undefined,
     record: (entry) => (isRecorded ? recorder.record({ ...entry, session: id }, Infinity) : undefined),
     byHand: (command) => execFileSync('sh', ['-c', command], { cwd: root, stdio: 'pipe' }),
     onDisk: (name) => (fs.existsSync(join(root, name)) ? fs.readFileSync(join(root, name), 'utf8') : null),
@@ -153,7 +181,12 @@ export function recordedSession(files, { folder = scratchFolder(), id = SESSION,
     another: (otherId = SESSION.replace(/^1+/, '99999999')) => recordedSession({}, { folder, id: otherId, isRecorded }),
     /** Writes the session, under another id for a fork. */
     finish(as = id) {
-      const { path } = sessionOf(agent.records, { cwd: root, id: as, home: join(host.home, '.claude') })
+      const { path } = sessionOf(agent.records, {
+        cwd: root,
+        id: as,
+        backups: project.backups,
+        home: join(host.home, '.claude'),
+      })
       for (const child of subagents) {
         const stem = join(path.replace(/\.jsonl$/, ''), 'subagents', `agent-${child.id}`)
         put(`${stem}.meta.json`, JSON.stringify(child.meta))

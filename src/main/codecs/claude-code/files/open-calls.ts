@@ -77,11 +77,13 @@ export class OpenCalls {
     return eventsOfCall(call, { exchange, reload, cwd, isDeclined, isCut: isIn(this.cutReads, id) })
   }
 
-  /** What the calls that were cut off, or still run, may have done. */
-  unanswered(): Map<RecordBatch, FileEvent[]> {
-    const byBatch = new Map<RecordBatch, FileEvent[]>()
-    for (const call of this.#open.values())
-      byBatch.set(call.batch, [...(byBatch.get(call.batch) ?? []), ...possibleWritesOf(call)])
+  /** What the calls that were cut off, or still run, may have done, with the id of each record's first such call. */
+  unanswered(): Map<RecordBatch, { call: string; events: FileEvent[] }> {
+    const byBatch = new Map<RecordBatch, { call: string; events: FileEvent[] }>()
+    for (const [id, open] of this.#open) {
+      const { call = id, events = [] } = byBatch.get(open.batch) ?? {}
+      byBatch.set(open.batch, { call, events: [...events, ...possibleWritesOf(open)] })
+    }
     return byBatch
   }
 

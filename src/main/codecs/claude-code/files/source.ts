@@ -70,10 +70,12 @@ function batchesOf(
     if (batch.call !== undefined && isCopy(batch.call)) return { by: batch.by, startsStep: false, time: batch.time }
     const atPrompt = backups?.at(batch.by.record, base) ?? []
     const beforeEdit = (edit && backups?.beforeEdit(truePath(edit.path), edit.callRecord, edit.hasFailed, base)) ?? []
+    const open = unanswered.get(batch)
     return {
       ...rest,
+      call: batch.call ?? open?.call,
       initialEvents: [...initialEvents.map(atTruePath), ...atPrompt],
-      events: [...beforeEdit, ...events, ...(unanswered.get(batch) ?? [])].map(atTruePath),
+      events: [...beforeEdit, ...events, ...(open?.events ?? [])].map(atTruePath),
     }
   })
 }
