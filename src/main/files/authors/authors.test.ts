@@ -93,6 +93,30 @@ describe.each([
   })
 })
 
+describe.each([
+  ['with', true],
+  ['without', false],
+])('%s the recorder, the user’s work from between two turns comes back', (_, isRecorded) => {
+  test.each([
+    ['a new file that the agent deleted', 'echo mine > mine.md', 'mine.md', 'rm mine.md', 'mine\n'],
+    ['a new file that the agent moved', 'echo mine > mine.md', 'mine.md', 'mv mine.md moved.md', 'mine\n'],
+    ['a line in the agent’s file, which it then deleted', 'echo mine >> made', 'made', 'rm made', 'made\nmine\n'],
+    ['a line that the agent overwrote with the first content', 'echo mine >> other', 'other', 'echo other > other', 'other\nmine\n'],
+  ])('%s', async (_, byHand, name, command, text) => {
+    const session = await started({ isRecorded })
+    await session.read('first', 'other')
+    await session.write('write', 'made', 'made\n')
+    await session.say('done')
+    session.byHand(byHand)
+    await session.prompt('next')
+    await session.read('read', name)
+    await session.bash('destroy', command)
+    await session.read('last', 'other')
+    await (await reviewOf(session)).revert()
+    expectOnDisk(session, { [name]: text, 'moved.md': null })
+  })
+})
+
 test('other authors’ files are listed last, and are not counted', async () => {
   const session = await started()
   await session.write('write', 'new', 'new\n', { waiting: () => session.byHand('echo mine > mine') })

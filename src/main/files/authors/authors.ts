@@ -40,6 +40,20 @@ export function allByAgent(pairs: readonly FilePair[]): WorkChanges {
   }
 }
 
+/**
+ * For a file that ends as it began: the agent's last change, if that took away someone else's. An example is a file
+ * that the user made and `git clean` then deleted.
+ */
+function destroyedIn({ parts }: AuthoredPair): AuthoredPair | undefined {
+  const last = parts.at(-1)
+  const previous = parts.at(-2)
+  if (last?.author !== 'agent' || !previous || previous.isReverted || previous.author === 'git') return undefined
+  const { path, before, after, change, unknown, exists, calls } = last
+  // If the agent also made the file, taking that out would delete the other author's work again.
+  const kept = parts[0]?.isReverted && parts[0].change === 'added' ? [previous, last] : parts
+  return { path, before, after, change, unknown, exists, calls, parts: kept }
+}
+
 export class Authors {
   readonly #events: HistoryEvents
   readonly #resolver: FileResolver
@@ -62,8 +76,13 @@ export class Authors {
   async changes(work: Work, only?: string): Promise<WorkChanges> {
     const calls = this.#ownership.callsOf(work)
     const files = new Map<string, AuthoredPair>()
-    for (const pair of await this.#changed(work.from, work.to, only))
-      files.set(pair.path, await this.#authored(pair, work, work.to))
+    for (const pair of await this.#pairs(work.from, work.to, only)) {
+      if (pair.change) files.set(pair.path, await this.#authored(pair, work, work.to))
+      else if (pair.before?.lastChange !== pair.after?.lastChange && !pair.unknown) {
+        const destroyed = destroyedIn(await this.#authored(pair, work, work.to))
+        if (destroyed) files.set(pair.path, destroyed)
+      }
+    }
 
     const reach = work.isUndoneAfter ? work.to : this.#reachOf(calls)
     for (const { path } of reach > work.to ? await this.#changed(work.to, reach, only) : []) {
@@ -127,12 +146,17 @@ export class Authors {
   }
 
   async #changed(from: number, to: number, only: string | undefined): Promise<FilePair[]> {
+    return (await this.#pairs(from, to, only)).filter(({ change }) => change)
+  }
+
+  /** The files that differ between two ticks or changed in between, and some others. */
+  async #pairs(from: number, to: number, only: string | undefined): Promise<FilePair[]> {
     const resolver = this.#resolver
     const ends =
       only === undefined
         ? await resolver.around(from, to)
         : ([await resolver.at(from, only), await resolver.at(to, only)] as const)
-    return (await pairUp(...ends)).filter(({ change }) => change)
+    return pairUp(...ends)
   }
 
   /** The last tick at which an effect of these calls can show. Subagents and background commands outlast their step. */

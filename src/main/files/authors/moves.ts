@@ -90,9 +90,11 @@ export class Moves {
       return isOutput ? { madeBy: call } : undefined
     }
     // By default, a revert writes nothing outside the project.
-    if (await this.#isKnownAt(name, start)) return root !== null && isWithin(source, root) ? {} : undefined
+    const putBack = root !== null && isWithin(source, root) ? {} : undefined
+    if (await this.#isKnownAt(name, start)) return putBack
     const pieces = await partsOf(name).pieces(start, call.ticks.before)
-    if (pieces.length === 0 || !pieces.every(({ isReverted }) => isReverted)) return undefined
+    if (pieces.length === 0 || !pieces.every(({ isReverted }) => isReverted))
+      return pieces.at(-1)?.author === 'outside' ? putBack : undefined
     const origin = await this.originOf(name, pieces, depth + 1)
     return origin.onlyCopy ? undefined : origin
   }

@@ -74,12 +74,13 @@ class Play {
 
   async run(steps) {
     const { session, second } = this
+    const hasSubagent = steps.some(({ before, during }) => [before?.who, during?.who].includes('subagent'))
     await second.prompt('second-turn')
     for (const [index, step] of steps.entries()) {
       const startsTurn = index === 0 || step.startsTurn
       if (startsTurn && index > 0) await session.say(`reply${index}`)
       await this.#byOther(step.before)
-      if (startsTurn) await this.#startTurn(`turn${index}`, index === 0 && steps)
+      if (startsTurn) await this.#startTurn(`turn${index}`, index === 0 && hasSubagent)
       await this.#step(`step${index}`, step)
     }
     await session.say('last')
@@ -88,11 +89,11 @@ class Play {
     second.finish()
   }
 
-  async #startTurn(node, steps) {
+  async #startTurn(node, startsSubagent) {
     this.#turn = node
     this.#inTurn.clear()
     await this.session.prompt(node)
-    if (!steps || !steps.some(({ before, during }) => [before?.who, during?.who].includes('subagent'))) return
+    if (!startsSubagent) return
     const agent = await this.session.subagent('spawn')
     this.subagents.push(agent.id)
     this.#background = { agent, scopes: [this.session.id, node, 'spawn', agent.id] }

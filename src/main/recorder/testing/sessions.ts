@@ -30,7 +30,7 @@ function agentIn(project, id, subagents, fields = {}) {
 
   /** Like Claude Code, backs a file up before the session's first edit of it, and again at each later prompt. */
   const tracked = new Set()
-  let lastPrompt
+  let lastPrompt = null
 
   function backUp(name) {
     if (onDisk(name) === null) return null
@@ -136,7 +136,7 @@ function agentIn(project, id, subagents, fields = {}) {
     /** Returns the subagent. With `task`, the call waits for it. Otherwise the subagent is in the background. */
     async subagent(node, task) {
       const input = { description: node, prompt: node }
-      let child
+      let child = null
       async function work() {
         child = await startSubagent(node, task ? 'foreground' : 'background')
         await task?.(child)
