@@ -17,7 +17,7 @@ import { defaultStores } from '../library/places.ts'
 import { type PreparedRestore, type RestoreRequest, type Restorer, whyFolderIsNeeded } from '../restore/index.ts'
 import { changeSetOf, groupBlindSpots, namedPairs } from './changes/change-set.ts'
 import { revertingOf } from './changes/reverting.ts'
-import { changedUnseen, withModeWarnings } from './changes/unrecorded.ts'
+import { changedUnseen, withBlindSpotWarnings } from './changes/unrecorded.ts'
 import { changesAt } from './files/at-node.ts'
 import { isNamedBy, namedFiles, unknownAmong } from './files/naming.ts'
 import { isHarness } from './files/pair-notes.ts'
@@ -215,7 +215,7 @@ export function planRevert(
     unknown.push(...(await changedUnseen(fileHistory, blindSpots, listed)))
     return {
       title: (title) => `${title} without ${what}`,
-      files: files.map((file) => withModeWarnings(file, set.blindSpots)),
+      files: withBlindSpotWarnings(files, set, fileHistory),
       picked,
       unknown,
       blindSpots,

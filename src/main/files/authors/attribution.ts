@@ -89,7 +89,9 @@ export async function attribute(circumstances: Circumstances): Promise<Attributi
   const git = await byGit(calls, circumstances)
   if (git) return git
 
-  const owners = new Set(calls.map(ownerOf))
+  // A background command without a known end may be long over, so naming the file does not settle it.
+  const rivals = calls.every(({ until }) => until === Infinity) ? [...new Set([...foreground, ...calls])] : calls
+  const owners = new Set(rivals.map(ownerOf))
   const isMeant = calls.some((call) =>
     writesTo(call, path).some((write) => write.type !== 'possible-write' || write.risk === RISK.likely),
   )
@@ -100,7 +102,7 @@ export async function attribute(circumstances: Circumstances): Promise<Attributi
     return { author: owners.has('other') ? 'other' : 'outside', reason, calls }
   }
   if (owners.size > 1)
-    return { author: 'unclear', reason: `It changed while ${labelsOf(calls)} ran at the same time.`, calls }
+    return { author: 'unclear', reason: `It changed while ${labelsOf(rivals)} ran at the same time.`, calls }
   if (otherSession === 'wrote' || (otherSession && !naming)) return { author: 'either', reason: EITHER, calls }
   return { author: 'agent', calls }
 }

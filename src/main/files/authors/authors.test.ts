@@ -101,7 +101,13 @@ describe.each([
     ['a new file that the agent deleted', 'echo mine > mine.md', 'mine.md', 'rm mine.md', 'mine\n'],
     ['a new file that the agent moved', 'echo mine > mine.md', 'mine.md', 'mv mine.md moved.md', 'mine\n'],
     ['a line in the agent’s file, which it then deleted', 'echo mine >> made', 'made', 'rm made', 'made\nmine\n'],
-    ['a line that the agent overwrote with the first content', 'echo mine >> other', 'other', 'echo other > other', 'other\nmine\n'],
+    [
+      'a line that the agent overwrote with the first content',
+      'echo mine >> other',
+      'other',
+      'echo other > other',
+      'other\nmine\n',
+    ],
   ])('%s', async (_, byHand, name, command, text) => {
     const session = await started({ isRecorded })
     await session.read('first', 'other')
@@ -246,6 +252,17 @@ describe('a command in the background', () => {
     expect(await authors('turn')).toEqual({ 'scratch/try': 'unclear', mine: 'unclear' })
     await revert('turn')
     expectOnDisk(session, { 'scratch/try': 'try\n', mine: 'mine\n' })
+  })
+
+  test('whose end is not known does not claim a later script’s change of the file that it names', async () => {
+    const session = await started()
+    await session.write('write', 'new', 'new\n')
+    await session.bash('detached', `(sleep 1; ${SED}) &`, { runs: ':' })
+    await session.say('done')
+    await session.prompt('next')
+    await session.bash('format', 'npm run format', { runs: TYPE })
+    await (await reviewOf(session)).revert('turn')
+    expect(session.onDisk('app')).toBe(TYPED)
   })
 
   test('explains nothing after its end', async () => {

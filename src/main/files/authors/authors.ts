@@ -2,6 +2,7 @@
 
 import { pathKey, resolvePath, selfAndFolders } from '../../history/paths.ts'
 import type { HistoryTree } from '../../history/tree.ts'
+import type { TickSpan } from '../event-log.ts'
 import { RISK } from '../events.ts'
 import type { FileResolver } from '../file-resolver.ts'
 import { type FilePair, pairOfStates, pairUp } from '../pairs.ts'
@@ -13,7 +14,7 @@ import { Commits } from './committed.ts'
 import { Moves } from './moves.ts'
 import { isGone, isOlderThan, localFolder } from './on-disk.ts'
 import { Ownership, type Work } from './ownership.ts'
-import { type ChangePart, FileParts, type Piece } from './parts.ts'
+import { type ChangePart, FileParts, type Piece, unseenAround } from './parts.ts'
 import { type WritingCall, WritingCalls, writesTo } from './writing-calls.ts'
 
 const OLDER =
@@ -22,6 +23,8 @@ const OLDER =
 export interface AuthoredPair extends FilePair {
   /** The change, split by author, oldest first. */
   parts: ChangePart[]
+  /** The times around the parts in which the file is only assumed to have stayed the same. */
+  unseen?: TickSpan[]
 }
 
 export interface WorkChanges {
@@ -198,7 +201,8 @@ export class Authors {
       partsOf: (name) => this.#partsOf(name, work),
       isGone: (path) => this.#folder !== null && isGone(path),
     })
-    for (const { part, pieces } of await file.runs(await file.pieces(work.from, to))) {
+    const all = await file.pieces(work.from, to)
+    for (const { part, pieces } of await file.runs(all)) {
       const { madeBy, onlyCopy } =
         part.isReverted && part.change !== 'deleted' ? await moves.originOf(part.path, pieces) : {}
       const start = part.author === 'agent' && madeBy?.by.isCommand ? this.#startOf(madeBy) : undefined
@@ -207,7 +211,8 @@ export class Authors {
         isOlder ? { ...part, author: 'unclear', reason: OLDER, isReverted: false, isOlder } : { ...part, onlyCopy },
       )
     }
-    return { ...pair, parts }
+    const unseen = unseenAround({ tick: work.from, state: pair.before }, all, { tick: to, state: pair.after })
+    return { ...pair, parts, unseen }
   }
 
   #startOf(call: WritingCall): number | undefined {

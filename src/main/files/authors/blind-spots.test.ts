@@ -79,3 +79,17 @@ test('a file that was changed before the script, or after the history, is not na
   fs.writeFileSync(`${session.root}/later.md`, 'later\n')
   expect((await plan()).plan.unknown).toEqual([])
 })
+
+test('a script is named on a reverted file only where it may have changed that file unseen', async () => {
+  const session = recordedSession({ early: 'one\n', late: 'one\n', seen: 'one\n' }, { isRecorded: false })
+  await session.prompt('turn')
+  await session.edit('early', 'early', 'one', 'two')
+  await session.read('read', 'seen')
+  await setTimeout(2 * LAG_MS)
+  await session.bash('format', 'sh format.sh', { runs: 'echo formatted >> late' })
+  await session.edit('late', 'late', 'one', 'two')
+  await session.edit('seen', 'seen', 'one', 'two')
+  const { files } = await (await reviewOf(session)).revert()
+  const warned = files.filter(({ warnings }) => warnings.join().includes('may have changed it too'))
+  expect(warned).toMatchObject([{ path: 'late', selected: true }])
+})

@@ -4,7 +4,7 @@
 //   parts:    A→B agent      B→C outside        C→E agent
 import type { Author } from '../../../shared/changes.ts'
 import { pathKey } from '../../history/paths.ts'
-import type { EventLog } from '../event-log.ts'
+import type { EventLog, TickSpan } from '../event-log.ts'
 import { RISK } from '../events.ts'
 import { type FilePair, pairOfStates } from '../pairs.ts'
 import type { SnapshotFile } from '../snapshot.ts'
@@ -62,6 +62,15 @@ export interface Run {
 }
 
 const known = (state: FileState | undefined): SnapshotFile | undefined => (state && 'kind' in state ? state : undefined)
+
+/** The times before, between and after the pieces at whose ends the file is unknown or in doubt. */
+export function unseenAround(start: Side, pieces: readonly Piece[], end: Side): TickSpan[] {
+  const isSure = ({ state }: Side): boolean => Boolean(known(state) && !known(state)?.doubt)
+  return [...pieces.map(({ sides }) => sides[0]), end].flatMap((next, index) => {
+    const last = pieces[index - 1]?.sides[1] ?? start
+    return last.tick < next.tick && !(isSure(last) && isSure(next)) ? { before: last.tick, after: next.tick } : []
+  })
+}
 
 export class FileParts {
   readonly #context: PartsContext

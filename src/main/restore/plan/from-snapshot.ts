@@ -144,6 +144,8 @@ export async function planSnapshot(request: RestoreRequest, journalFolder: strin
     else if (file.kind === 'symlink') step.after = linkTo(bytes, step, destination.root)
     else step.after = restoredFile(sha256(bytes), modeFor(file), before, umask)
     if (isChange(step) && !step.conflicts) heed(step, file, request.picked)
+    // A revert's warnings say what stays in the file, which matters most where nothing is taken out of it.
+    else if (!step.conflicts && typeof file.warnings !== 'function') step.warnings.push(...file.warnings)
     await weighLoss(step, request)
     checkChange(step)
   }

@@ -11,6 +11,7 @@ import { patchOf } from '../files/patch.ts'
 import { type SharingRule, WITHHELD } from '../sharing/rule.ts'
 import { type ChangeSet, changesIn, listOf } from './change-set.ts'
 
+const NOT_SEEN = 'Some of these files were not seen at the start or the end, so changes by hand may be missing.'
 const SIGNS: Record<DiffLine['type'], string> = { added: '+', removed: '-', context: ' ', gap: '@@ ' }
 
 export interface Printed {
@@ -75,6 +76,7 @@ export async function printed(
   }
   notes.push(...unreadable.map(({ path, missing }) => `${path} is left out. ${missing}`))
   notes.push(...describeBlindSpots(list.blindSpots))
+  if (list.blindSpots.length === 0 && files.some(({ doubt }) => doubt)) notes.push(NOT_SEEN)
   const comments = files
     .filter((file) => !isByOthers(file))
     .flatMap(commentsOn)

@@ -6,12 +6,14 @@ import { setImmediate } from 'node:timers/promises'
 import { BLIND_SPOT_REASONS } from '../../../shared/blind-spots.ts'
 import { endOf } from '../../../shared/format.ts'
 import type { RestorePlan } from '../../../shared/restore.ts'
+import type { AuthoredPair } from '../../files/authors/authors.ts'
 import type { CallBlindSpot } from '../../files/authors/blind-spots.ts'
 import { Commits } from '../../files/authors/committed.ts'
 import { LAG_MS, localFolder } from '../../files/authors/on-disk.ts'
 import type { FileHistory } from '../../files/file-history.ts'
-import { lstatOf, namesIn } from '../../io/files.ts'
+import { isWithin, lstatOf, namesIn } from '../../io/files.ts'
 import type { Wanted } from '../../restore/index.ts'
+import type { ChangeSet } from './change-set.ts'
 
 const MOST_ENTRIES = 50_000
 const MOST_NAMED = 200
@@ -45,13 +47,44 @@ function folderTimeOf(path: string, times: DiskTimes): number {
   return times.folders.get(folder) ?? folderTimeOf(folder, times)
 }
 
-/** Adds a warning to a file of the plan for each `chmod` that reached it, since the plan does not take that back. */
-export function withModeWarnings(file: Wanted, spots: readonly CallBlindSpot[]): Wanted {
-  const changes = spots.filter(({ reason, mayHide }) => reason === BLIND_SPOT_REASONS.mode && mayHide(file.path))
-  if (changes.length === 0 || file.kind === 'absent' || file.mode !== null || typeof file.warnings === 'function')
-    return file
-  const warnings = changes.map(({ label }) => `What “${label}” did to its permissions stays.`)
-  return { ...file, warnings: [...file.warnings, ...new Set(warnings)] }
+/** One for each `chmod` that reached the file, since a plan does not take that back. */
+function modeWarnings({ path, kind, mode }: Wanted, spots: readonly CallBlindSpot[]): string[] {
+  if (kind === 'absent' || mode !== null) return []
+  const changes = spots.filter(({ reason, mayHide }) => reason === BLIND_SPOT_REASONS.mode && mayHide(path))
+  return changes.map(({ label }) => `What “${label}” did to its permissions stays.`)
+}
+
+/** For the first call that may have changed the file unseen. The disk rules out a call that began after its last change. */
+function unseenWarning(
+  { path, unseen = [] }: AuthoredPair,
+  spots: readonly CallBlindSpot[],
+  root: string | null,
+): string[] {
+  if (unseen.length === 0) return []
+  const stats = root !== null && isWithin(root, join(root, path)) ? lstatOf(join(root, path)) : null
+  const spot = spots.find(
+    ({ reason, tick, startedAt = 0, mayHide }) =>
+      reason !== BLIND_SPOT_REASONS.mode &&
+      startedAt - LAG_MS <= (stats?.ctimeMs ?? Infinity) &&
+      unseen.some(({ before, after }) => before < tick && tick <= after) &&
+      mayHide(path),
+  )
+  return spot ? [`“${spot.label}” may have changed it too. That is not recorded, and would stay.`] : []
+}
+
+/** Adds to each file of a plan what blind spots may have done to it. */
+export function withBlindSpotWarnings(
+  files: readonly Wanted[],
+  { pairs, blindSpots }: ChangeSet,
+  history: FileHistory,
+): Wanted[] {
+  const root = localFolder(history.root)
+  const byPath = new Map(pairs.map((pair) => [pair.from ?? pair.path, pair]))
+  return files.map((file) => {
+    const pair = file.kind === 'absent' ? undefined : byPath.get(file.path)
+    const warnings = [...modeWarnings(file, blindSpots), ...(pair ? unseenWarning(pair, blindSpots, root) : [])]
+    return typeof file.warnings === 'function' ? file : { ...file, warnings: [...file.warnings, ...new Set(warnings)] }
+  })
 }
 
 /** `known` are the paths that the plan lists already. */
