@@ -16,6 +16,7 @@ import {
 } from '../../codecs/claude-code/testing/transcripts.ts'
 import { scratchFolder } from '../../testing/environment.ts'
 import { Recorder } from '../recorder.ts'
+import { targetsOfCall } from '../targets/of-call.ts'
 
 const REFUSAL = { output: "The user doesn't want to proceed with this tool use.", isError: true }
 
@@ -26,7 +27,7 @@ const REFUSAL = { output: "The user doesn't want to proceed with this tool use."
 function agentIn(project, id, subagents, fields = {}) {
   const { root, onDisk, byHand } = project
   const records = []
-  const hook = (event, call) => project.record({ event, call, source: 'claude-code', root })
+  const hook = (event, call, command) => project.record({ event, call, source: 'claude-code', root }, command)
 
   /** Like Claude Code, backs a file up before the session's first edit of it, and again at each later prompt. */
   const tracked = new Set()
@@ -55,7 +56,7 @@ function agentIn(project, id, subagents, fields = {}) {
   /** `work` does what the call does, and may return the call's two records with another result. */
   async function call(node, planned, work, { hooks = ['before', 'after'], waiting, during } = {}) {
     await note(planned[0])
-    if (hooks.includes('before')) await hook('before', `use-${node}`)
+    if (hooks.includes('before')) await hook('before', `use-${node}`, planned[0].message.content[0].input.command)
     await waiting?.()
     const [, result] = (await work()) ?? planned
     await during?.()
@@ -164,7 +165,11 @@ export function recordedSession(
   const project = {
     root,
     backups: hasBackups ? {} : undefined,
-    record: (entry) => (isRecorded ? recorder.record({ ...entry, session: id }, Infinity) : undefined),
+    async record(entry, command) {
+      if (!isRecorded) return undefined
+      const targets = await targetsOfCall({ tool_name: 'Bash', tool_input: { command } }, root, host)
+      return recorder.recordWithTargets({ ...entry, session: id }, Infinity, targets)
+    },
     byHand: (command) => execFileSync('sh', ['-c', command], { cwd: root, stdio: 'pipe' }),
     onDisk: (name) => (fs.existsSync(join(root, name)) ? fs.readFileSync(join(root, name), 'utf8') : null),
   }
