@@ -18,7 +18,7 @@ const FILES = {
 }
 
 async function after(commands, isRecorded) {
-  const session = recordedSession(FILES, { isRecorded })
+  const session = recordedSession(FILES, { isRecorded, savesTargets: false })
   session.byHand('git init -q && git add -A && git -c user.name=Dev -c user.email=dev@example.com commit -qm First')
   await setTimeout(2 * LAG_MS)
   await session.prompt('turn')
@@ -60,7 +60,7 @@ test.each([
   ['rm -rf .git', ['git .git']],
   ['rm uploads/*.db', ['ignored uploads/*.db']],
   ['rm ../*.sh', [expect.stringMatching(/^outside .*\*\.sh$/)]],
-])('with the recorder, `%s` has the blind spots %j', async (command, spots) => {
+])('with snapshots alone, `%s` has the blind spots %j', async (command, spots) => {
   const { changes, revert, session } = await after([command], true)
   expect(told(await changes('turn'))).toEqual(spots)
   expect(told(await revert('turn'))).toEqual(spots)

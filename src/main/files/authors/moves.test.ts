@@ -19,8 +19,8 @@ const FILES = {
 }
 
 /** The project's files before the commands, and after their revert. */
-async function aroundRevert(commands, isRecorded = true) {
-  const session = recordedSession(FILES, { isRecorded })
+async function aroundRevert(commands, options) {
+  const session = recordedSession(FILES, options)
   const files = () =>
     Object.fromEntries(Object.entries(tree(session.root)).filter(([, is]) => !is.startsWith('folder')))
   const before = files()
@@ -34,9 +34,10 @@ async function aroundRevert(commands, isRecorded = true) {
 }
 
 describe.each([
-  ['with', true],
-  ['without', false],
-])('%s the recorder, the only copy stays', (_, isRecorded) => {
+  ['with the recorder', {}],
+  ['with snapshots alone', { savesTargets: false }],
+  ['without the recorder', { isRecorded: false }],
+])('%s, the only copy stays', (_, options) => {
   test.each([
     [['mv data fixtures'], ['data/users.csv', 'fixtures/users.csv']],
     [['mv data/* docs/'], ['data/users.csv', 'docs/users.csv']],
@@ -58,7 +59,7 @@ describe.each([
       ['data/users.csv', 'users.csv', 'docs/users.csv'],
     ],
   ])('after %j', async (commands, places) => {
-    const { session } = await aroundRevert(commands, isRecorded)
+    const { session } = await aroundRevert(commands, options)
     expect(places.map(session.onDisk)).toContain('only copy\n')
   })
 })
@@ -81,7 +82,7 @@ test.each([
 })
 
 test('the plan says where the only copy came from', async () => {
-  const { plan } = await aroundRevert(['mv data fixtures'])
+  const { plan } = await aroundRevert(['mv data fixtures'], { savesTargets: false })
   expect(plan.files).toMatchObject([
     { path: 'fixtures/users.csv', selected: false, warnings: [expect.stringMatching(/data\/users.csv.*only copy/)] },
     { path: 'new', selected: true },

@@ -151,10 +151,13 @@ function agentIn(project, id, subagents, fields = {}) {
   return agent
 }
 
-/** `folder` has the layout that `isolatedEnv` creates. Without `isRecorded`, no hook runs. */
+/**
+ * `folder` has the layout that `isolatedEnv` creates. Without `isRecorded`, no hook runs. Without `savesTargets`, hooks
+ * take snapshots only, as when they are not told the command.
+ */
 export function recordedSession(
   files,
-  { folder = scratchFolder(), id = SESSION, isRecorded = true, hasBackups = false } = {},
+  { folder = scratchFolder(), id = SESSION, isRecorded = true, hasBackups = false, savesTargets = true } = {},
 ) {
   const root = join(folder, 'project')
   const state = join(folder, 'state')
@@ -167,6 +170,7 @@ export function recordedSession(
     backups: hasBackups ? {} : undefined,
     async record(entry, command) {
       if (!isRecorded) return undefined
+      if (!savesTargets) return recorder.record({ ...entry, session: id }, Infinity)
       const targets = await targetsOfCall({ tool_name: 'Bash', tool_input: { command } }, root, host)
       return recorder.recordWithTargets({ ...entry, session: id }, Infinity, targets)
     },
