@@ -57,7 +57,8 @@ test.each([
   ['chmod +x notes.md', []],
   ['rm -rf uploads', ['lost uploads']],
   ['sh ../clean.sh', ['lost uploads']],
-  ['rm -rf .git', ['git .git']],
+  ['rm -rf .git', ['lost .git']],
+  ['rm -rf .git/hooks', ['git .git/hooks']],
   ['rm uploads/*.db', ['ignored uploads/*.db']],
   ['rm ../*.sh', [expect.stringMatching(/^outside .*\*\.sh$/)]],
 ])('with snapshots alone, `%s` has the blind spots %j', async (command, spots) => {
