@@ -52,9 +52,12 @@ async function editsOf(node: HistoryNode, files: FileHistory): Promise<NodeEdit[
     [id, 'before'],
     [id, 'after'],
   ] as const
-  const changed = files.kind === 'stored' ? [] : (await files.changes(...ends)).files
+  const differing = await files.compare(...ends)
+  // Finding the authors costs as much again, and is not needed where each call is an edit of a file that it names.
+  const isAllNamed = (node.tools?.length ?? 0) <= paths.length && differing.every(({ path }) => paths.includes(path))
+  const changed = files.kind === 'stored' || isAllNamed ? [] : (await files.changes(...ends)).files
   const parts = new Map(changed.map((pair) => [pair.path, pair.parts]))
-  const pairs = [...(await files.compare(...ends)).filter(({ path }) => !parts.has(path)), ...changed]
+  const pairs = [...differing.filter(({ path }) => !parts.has(path)), ...changed]
   const found = pairs.flatMap(
     (pair) =>
       (files.kind === 'stored' ? storedEdit(node, pair) : derivedEdit(node, pair, parts.get(pair.path) ?? [])) ?? [],

@@ -36,6 +36,8 @@ export function newRun(files, { folder = scratchFolder(), form = (text) => text 
       records.push(writeCall(id, at(name), texts.get(name), text))
       save(name, text, text)
     },
+    /** Records a command, and does not run it. */
+    command: (id, text) => records.push(bashCall(id, text)),
     remove(id, name) {
       records.push(bashCall(id, `rm ${name}`))
       fs.rmSync(at(name))

@@ -15,6 +15,8 @@ export interface CallBlindSpot extends Omit<BlindSpot, 'nodes'> {
   /** How the call could have changed this file of the project unseen: by naming its folder, by a glob, or as any file. */
   mayHide(name: string): 'folder' | 'glob' | 'any' | undefined
   startedAt: number | undefined
+  /** The call is meant to rewrite the project's files, as a formatter is. */
+  isRewriting: boolean
   /** The tick just after the call's own events. */
   tick: number
 }
@@ -98,6 +100,7 @@ export function blindSpotsOf(call: WritingCall, context: BlindSpotContext): Call
     reason: BLIND_SPOT_REASONS[kind],
     paths: [...new Set(paths)],
     startedAt: context.startOf(call),
+    isRewriting: kind === 'anywhere' && hiding.some(({ path, risk }) => path !== '' && risk >= RISK.named),
     tick: call.ticks.after,
     mayHide(name) {
       const matching = writesTo({ ...call, writes: [...hiding] }, `${root}/${name}`)

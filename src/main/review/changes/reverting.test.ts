@@ -204,6 +204,18 @@ test('a rename is taken back with the work done since, and with its mode', async
   expect(tree(run.cwd)).toEqual({ 'old.js': `755 ${run.text('new.js')}` })
 })
 
+test.each([
+  ['npm test', true],
+  ['npm run format', false],
+])('an edit that “%s” follows unseen is selected: %s', async (command, selected) => {
+  const run = newRun({ a: numbered(9) })
+  run.prompt('p')
+  run.edit('edit', 'a', 'line 2', 'two')
+  run.command('after', command)
+  const warnings = expect.arrayContaining([expect.stringContaining(`${command}” may have changed it too`)])
+  expect((await planned(run, 'p')).plan.files).toMatchObject([{ path: 'a', selected, warnings }])
+})
+
 test('a rename whose content conflicts refuses both of its names', async () => {
   const run = newRun({ 'old.js': numbered(9) })
   run.prompt('p')

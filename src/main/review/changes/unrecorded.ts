@@ -54,25 +54,24 @@ function modeWarnings({ path, kind, mode }: Wanted, spots: readonly CallBlindSpo
   return changes.map(({ label }) => `What “${label}” did to its permissions stays.`)
 }
 
-/** For the first call that may have changed the file unseen. The disk rules out a call that began after its last change. */
-function unseenWarning(
+/** The calls that may have changed the file unseen. The disk rules out a call that began after its last change. */
+function unseenCalls(
   { path, unseen = [] }: AuthoredPair,
   spots: readonly CallBlindSpot[],
   root: string | null,
-): string[] {
+): CallBlindSpot[] {
   if (unseen.length === 0) return []
   const stats = root !== null && isWithin(root, join(root, path)) ? lstatOf(join(root, path)) : null
-  const spot = spots.find(
+  return spots.filter(
     ({ reason, tick, startedAt = 0, mayHide }) =>
       reason !== BLIND_SPOT_REASONS.mode &&
       startedAt - LAG_MS <= (stats?.ctimeMs ?? Infinity) &&
       unseen.some(({ before, after }) => before < tick && tick <= after) &&
       mayHide(path),
   )
-  return spot ? [`“${spot.label}” may have changed it too. That is not recorded, and would stay.`] : []
 }
 
-/** Adds to each file of a plan what blind spots may have done to it. */
+/** Adds to each file of a plan what blind spots may have done to it. After a formatter, its revert would be half done. */
 export function withBlindSpotWarnings(
   files: readonly Wanted[],
   { pairs, blindSpots }: ChangeSet,
@@ -82,8 +81,14 @@ export function withBlindSpotWarnings(
   const byPath = new Map(pairs.map((pair) => [pair.from ?? pair.path, pair]))
   return files.map((file) => {
     const pair = file.kind === 'absent' ? undefined : byPath.get(file.path)
-    const warnings = [...modeWarnings(file, blindSpots), ...(pair ? unseenWarning(pair, blindSpots, root) : [])]
-    return typeof file.warnings === 'function' ? file : { ...file, warnings: [...file.warnings, ...new Set(warnings)] }
+    const calls = pair ? unseenCalls(pair, blindSpots, root) : []
+    const rewriting = calls.find(({ isRewriting }) => isRewriting)
+    const call = rewriting ?? calls[0]
+    const warnings = modeWarnings(file, blindSpots)
+    if (call) warnings.push(`“${call.label}” may have changed it too. That is not recorded, and would stay.`)
+    if (typeof file.warnings === 'function') return file
+    const isOptional = file.isOptional || (rewriting !== undefined && pair?.from === undefined)
+    return { ...file, isOptional, warnings: [...file.warnings, ...new Set(warnings)] }
   })
 }
 
