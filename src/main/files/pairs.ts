@@ -37,6 +37,7 @@ async function isSame(a: SnapshotFile, b: SnapshotFile): Promise<boolean> {
   if (a.kind !== b.kind || (a.mode !== null && b.mode !== null && isExecutable(a) !== isExecutable(b))) return false
   if (a.version === b.version) return true
   if (a.hashing !== undefined && a.hashing === b.hashing) return false
+  if (a.textLength !== undefined && b.textLength !== undefined && a.textLength !== b.textLength) return false
   const [left, right] = await Promise.all([a, b].map((file) => file.read().catch(() => null)))
   return Boolean(left && right?.equals(left))
 }

@@ -24,6 +24,8 @@ export interface SnapshotFile {
   version: string
   /** The kind of hash that `version` is, if it is one. Different hashes of one kind mean different bytes. */
   hashing?: string
+  /** The length of its text with LF endings, where that is known without reading it. */
+  textLength?: number
   origin: Origin
   /** Permission bits, or null where the source records none. */
   mode: number | null

@@ -45,6 +45,7 @@ function fileOf(path: string, version: Version | null, isRecorded: boolean, time
     path,
     kind: 'file',
     version: String(version.id),
+    textLength: version.length,
     origin: version.recorded ? 'recorded' : 'derived',
     mode: version.traits.mode.value ?? null,
     ...(version.recorded?.recorded?.file?.() ?? timeline.readerOf(version)),

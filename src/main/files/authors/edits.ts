@@ -55,7 +55,13 @@ export async function withoutEdits(
     if (earlier === first) return before
     if (earlier === undefined || !bom || !endings) return undefined
     const bytes = encode(earlier, { bom, endings })
-    const content = { version: sha256(bytes), hashing: undefined, origin: 'derived', readLike: undefined } as const
+    const content = {
+      version: sha256(bytes),
+      hashing: undefined,
+      textLength: earlier.length,
+      origin: 'derived',
+      readLike: undefined,
+    } as const
     const readLike: SnapshotFile['readLike'] =
       after.readLike &&
       ((disk) => {

@@ -19,8 +19,8 @@ interface State extends Revision {
 }
 
 /** A person, a subagent or another agent can change a file while a step runs. */
-async function isOwnChange(history: FileHistory, { id }: HistoryNode, path: string): Promise<boolean> {
-  if (history.kind === 'stored') return true
+async function isOwnChange(history: FileHistory, { id, paths }: HistoryNode, path: string): Promise<boolean> {
+  if (history.kind === 'stored' || paths?.includes(path)) return true
   const [pair] = (await history.changes([id, 'before'], [id, 'after'], path)).files
   return pair === undefined || pair.parts.some(({ author }) => author === 'agent')
 }
