@@ -30,6 +30,7 @@ async function mixedTurn(folder) {
     'notes.md': 'old\n',
     'docs/plan.md': '# Plan\n',
     'fix.sh': 'echo "export const total = 1" > src/cart.js\n',
+    'wipe.sh': 'rm -rf cache docs\n',
   }
   const session = recordedSession(files, { folder })
   session.byHand(`git init -q -b main && git add . && ${GIT} commit -qm first && git checkout -qb tax`)
@@ -40,7 +41,7 @@ async function mixedTurn(folder) {
   await session.bash('fix', 'sh fix.sh')
   session.byHand('echo mine > notes.md')
   await session.bash('merge', 'git merge -q tax')
-  await session.bash('wipe', 'rm -rf cache docs')
+  await session.bash('wipe', 'sh wipe.sh')
   await session.say('done')
   return session
 }
@@ -56,7 +57,7 @@ test('other authors’ files are listed apart, and reverted only when ticked', a
 
   await w.button('Revert all…').click()
   await expect(w.dialog.getByRole('option', { checked: false })).toHaveText([/notes.md.*outside/, /tax.js.*commits/])
-  await expect(w.dialog).toContainText(/1 call may have .*rm -rf cache docs/)
+  await expect(w.dialog).toContainText(/1 call may have .*sh wipe.sh/)
   await planned(w, /tax.js/)
     .locator('.tick')
     .click()
