@@ -1,4 +1,5 @@
 // Which prompts start a turn, in each source that records prompts sent during one.
+
 import { expect, test } from 'vitest'
 import { claudeCode } from '../codecs/claude-code/index.ts'
 import { prompt, reply, sessionOf, toolCall } from '../codecs/claude-code/testing/transcripts.ts'
@@ -8,6 +9,7 @@ import { locode } from '../codecs/locode/index.ts'
 import { assistant, call, header, result, rolloutOf, text, user } from '../codecs/locode/testing/rollouts.ts'
 import { editingOf } from '../files/edit-list.ts'
 import { refsIn } from '../testing/fixtures.ts'
+import { filesOf } from '../testing/states.ts'
 import { startsTurn } from './nodes.ts'
 
 const openAt = async (codec, path) => codec.open((await refsIn(codec, path))[0])
@@ -67,6 +69,6 @@ test.each([
 })
 
 test('an edit after a mid-turn prompt belongs to the prompt that started the turn', async () => {
-  const { edits } = await editingOf('sess-1-1', '/home/dev/shop', await openAt(locode, locodeRollout()))
+  const { edits } = await editingOf('sess-1-1', '/home/dev/shop', await filesOf(await openAt(locode, locodeRollout())))
   expect(edits.map(({ prompt }) => prompt.label)).toEqual(['Fix it'])
 })
