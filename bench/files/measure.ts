@@ -1,4 +1,4 @@
-// What the account of the files costs, beside a `show --json` of the same session.
+// What the file history costs, beside a `show --json` of the same session.
 import { match, strictEqual } from 'node:assert'
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'

@@ -8,9 +8,10 @@ import { newThread } from '../codecs/codex/testing/threads.ts'
 import { locode } from '../codecs/locode/index.ts'
 import { assistant, call, header, result, rolloutOf, text, user } from '../codecs/locode/testing/rollouts.ts'
 import { editingOf } from '../files/edit-list.ts'
+import { openFileHistory } from '../files/open.ts'
 import { refsIn } from '../testing/fixtures.ts'
-import { filesOf } from '../testing/states.ts'
 import { startsTurn } from './nodes.ts'
+import { HistoryTree } from './tree.ts'
 
 const openAt = async (codec, path) => codec.open((await refsIn(codec, path))[0])
 const fromTeammate = (words) => `<teammate-message teammate_id="lead">\n${words}\n</teammate-message>`
@@ -69,6 +70,8 @@ test.each([
 })
 
 test('an edit after a mid-turn prompt belongs to the prompt that started the turn', async () => {
-  const { edits } = await editingOf('sess-1-1', '/home/dev/shop', await filesOf(await openAt(locode, locodeRollout())))
+  const context = { id: 'sess-1-1', project: '/home/dev/shop', recordings: null, subagents: async () => new Map() }
+  const files = await openFileHistory(new HistoryTree(await openAt(locode, locodeRollout())), context)
+  const { edits } = await editingOf(context.id, context.project, files)
   expect(edits.map(({ prompt }) => prompt.label)).toEqual(['Fix it'])
 })
