@@ -5,7 +5,7 @@ import type { PossibleWrite } from './events.ts'
 type Scope = Pick<PossibleWrite, 'path' | 'prefix' | 'suffix' | 'depth'>
 
 /** Whether `path` is `folder` or lies below it. The folder '' holds every path. */
-export function isWithin(path: string, folder: string): boolean {
+export function isAtOrBelow(path: string, folder: string): boolean {
   const key = pathKey(path)
   const start = pathKey(folder)
   return (
@@ -16,7 +16,7 @@ export function isWithin(path: string, folder: string): boolean {
 
 /** Whether the write may change the file at `path`. */
 export function mayReach(write: Scope, path: string): boolean {
-  if (!isWithin(path, write.path)) return false
+  if (!isAtOrBelow(path, write.path)) return false
   if (!write.prefix && !write.suffix && !write.depth) return true
   const key = pathKey(path)
   // Windows paths are compared in lower case.
@@ -31,10 +31,10 @@ export function mayReach(write: Scope, path: string): boolean {
 
 /** Whether the write may change the file at `path` or, if that is a folder, something in it. */
 export function mayReachInto(write: Scope, path: string): boolean {
-  if (mayReach(write, path) || isWithin(write.path, path)) return true
+  if (mayReach(write, path) || isAtOrBelow(write.path, path)) return true
   // A name with an extension is taken for a file, in which a glob finds nothing.
   const levels = path.slice(write.path.length).split('/').length - 1
-  return isWithin(path, write.path) && !hasExtension(path) && levels < (write.depth ?? Infinity)
+  return isAtOrBelow(path, write.path) && !hasExtension(path) && levels < (write.depth ?? Infinity)
 }
 
 /** `.d` marks a folder, as in `conf.d`. */

@@ -317,3 +317,6 @@ export function hasOnlyGrown(path: string, { offset, fingerprint }: Bookmark): b
   const [seen, ends] = fingerprint.split(' ')
   return (statOf(path)?.size ?? 0) > Number(seen) && withFile(path, (file) => hashOfEnds(file, offset)) === ends
 }
+
+/** On Windows, any access to such a path connects to another machine. */
+export const isNetworkPath = (path: string): boolean => /^[\\/]{2}/.test(path)

@@ -5,13 +5,13 @@ import { posix } from 'node:path'
 import { pathKey } from '../../history/paths.ts'
 import { exists } from '../constructors.ts'
 import { type FileEvent, RISK, type SureTransfer } from '../events.ts'
-import { isWithin, mayReach, mayReachInto } from '../reach.ts'
+import { isAtOrBelow, mayReach, mayReachInto } from '../reach.ts'
 import type { OrderedBatch } from './order.ts'
 
 const transferIn = (event: FileEvent): SureTransfer | undefined =>
   event.type === 'possible-write' ? event.transfer : undefined
 const isSame = (a: string, b: string): boolean => pathKey(a) === pathKey(b)
-const isBelow = (path: string, folder: string): boolean => isWithin(path, folder) && !isSame(path, folder)
+const isBelow = (path: string, folder: string): boolean => isAtOrBelow(path, folder) && !isSame(path, folder)
 const isGone = (event: FileEvent): boolean =>
   event.type === 'removal' || (event.type === 'content' && event.content === 'absent')
 const showsFile = (event: FileEvent): boolean =>
@@ -22,9 +22,9 @@ function filesAfter(events: readonly FileEvent[], path: string): Map<string, boo
   const files = new Map<string, boolean>()
   for (const event of events) {
     if (showsFile(event)) {
-      if (isWithin(event.path, path)) files.set(event.path, true)
+      if (isAtOrBelow(event.path, path)) files.set(event.path, true)
     } else if (isGone(event)) {
-      for (const file of files.keys()) if (isWithin(file, event.path)) files.delete(file)
+      for (const file of files.keys()) if (isAtOrBelow(file, event.path)) files.delete(file)
     } else if (event.type === 'possible-write' && event.risk >= RISK.named) {
       for (const file of files.keys()) if (mayReach(event, file)) files.set(file, false)
     }
@@ -43,11 +43,11 @@ function filesFoundBy(events: readonly FileEvent[], path: string, isStrict: bool
       if (
         isStrict
           ? event.risk > RISK.none && mayReachInto(event, path)
-          : event.transfer && isWithin(path, event.transfer.target)
+          : event.transfer && isAtOrBelow(path, event.transfer.target)
       )
         break
-    } else if (isGone(event) && isWithin(path, event.path)) break
-    else if (event.type !== 'tree' && isWithin(event.path, path) && !first.has(event.path))
+    } else if (isGone(event) && isAtOrBelow(path, event.path)) break
+    else if (event.type !== 'tree' && isAtOrBelow(event.path, path) && !first.has(event.path))
       first.set(event.path, showsFile(event) && (event.type !== 'change' || event.edit !== undefined))
   }
   return [...first].flatMap(([file, wasThere]) => (wasThere ? file : []))

@@ -44,12 +44,17 @@ const labelsOf = (calls: readonly WritingCall[]): string =>
 
 const gitOf = (write: Write): 'safe' | 'forced' | undefined => (write.type === 'possible-write' ? write.git : undefined)
 
+/** The path '' stands for every folder. */
+export function isWholeProject(path: string, root: string | null): boolean {
+  return path === '' || (root !== null && pathKey(path) === pathKey(root))
+}
+
 /** Whether the write names the file, a folder of it within the project, or a glob that matches it. */
 export function namesFile(write: Write, root: string | null): boolean {
   if (write.type !== 'possible-write') return true
-  const isEverywhere = write.path === '' || (root !== null && pathKey(write.path) === pathKey(root))
   return (
-    (write.risk >= RISK.named || Boolean(write.changesMode)) && (!isEverywhere || Boolean(write.suffix || write.prefix))
+    (write.risk >= RISK.named || Boolean(write.changesMode)) &&
+    (!isWholeProject(write.path, root) || Boolean(write.suffix || write.prefix))
   )
 }
 

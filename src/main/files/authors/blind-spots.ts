@@ -1,11 +1,13 @@
 // Finds the calls whose effects on files are not fully known, so that a list of changes can say what it may lack.
+
 import { BLIND_SPOT_REASONS, type BlindSpot } from '../../../shared/blind-spots.ts'
 import { pathKey, selfAndFolders, shownPath } from '../../history/paths.ts'
 import type { EventIndex } from '../event-index.ts'
 import { type Dated, type PossibleWrite, RISK } from '../events.ts'
+import { mayReach } from '../reach.ts'
 import type { DatedTree } from '../trees/series.ts'
 import { entryAt } from '../trees/store.ts'
-import { namesFile } from './attribution.ts'
+import { isWholeProject, namesFile } from './attribution.ts'
 import { outsideOf, pathsLost, routeIn } from './snapshot-evidence.ts'
 import { type WritingCall, writesTo } from './writing-calls.ts'
 
@@ -36,8 +38,7 @@ type Kind = keyof typeof BLIND_SPOT_REASONS
 const isGlob = ({ suffix }: Possible): boolean => suffix !== undefined
 
 function shownWrite(write: Possible, root: string | null): string {
-  const isRoot = write.path === '' || (root !== null && pathKey(write.path) === pathKey(root))
-  const path = isRoot ? '' : shownPath(root, write.path)
+  const path = isWholeProject(write.path, root) ? '' : shownPath(root, write.path)
   return isGlob(write) ? `${path && `${path}/`}${write.prefix ?? ''}*${write.suffix}` : path
 }
 
@@ -47,7 +48,7 @@ function whyNotInTree(write: Possible, tree: DatedTree, root: string | null): Ki
   if (route === undefined) {
     if (tree.outside && !whyNotInTree(write, outsideOf(tree), root)) return undefined
     const isScratch = TEMPORARY.test(write.path) && !TEMPORARY.test(root ?? '')
-    return write.path === '' || pathKey(write.path) === pathKey(tree.path) || isScratch ? undefined : 'outside'
+    return isWholeProject(write.path, tree.path) || isScratch ? undefined : 'outside'
   }
   if (route.split('/').includes('.git')) return 'git'
   const { store, hash } = tree
@@ -103,9 +104,9 @@ export function blindSpotsOf(call: WritingCall, context: BlindSpotContext): Call
     isRewriting: kind === 'anywhere' && hiding.some(({ path, risk }) => path !== '' && risk >= RISK.named),
     tick: call.ticks.after,
     mayHide(name) {
-      const matching = writesTo({ ...call, writes: [...hiding] }, `${root}/${name}`)
+      const matching = hiding.filter((write) => mayReach(write, `${root}/${name}`))
       const naming = matching.filter((write) => namesFile(write, root))
-      if (naming.length > 0) return naming.some((write) => !('suffix' in write && isGlob(write))) ? 'folder' : 'glob'
+      if (naming.length > 0) return naming.every(isGlob) ? 'glob' : 'folder'
       return matching.length > 0 ? 'any' : undefined
     },
   })

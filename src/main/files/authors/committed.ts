@@ -1,15 +1,15 @@
 // What the commits that were checked out in a project hold.
-import { dirname, join, relative, resolve, sep } from 'node:path'
+
+import { join, relative, sep } from 'node:path'
 import { Refusal } from '../../../shared/errors.ts'
 import { lstatOf, readBytes, toText } from '../../io/files.ts'
 import { folderSource } from '../../storage/git/folder.ts'
 import { oidOf } from '../../storage/git/object.ts'
 import { Repository } from '../../storage/git/repository.ts'
+import { commonFolderOf, gitFolderOf, repositoryRootOf } from '../../storage/git/worktree/git-folder.ts'
 import { decode } from '../text-form.ts'
 
 const MOST_COMMITS = 300
-
-const textAt = (path: string): string => (lstatOf(path)?.isFile() ? toText(readBytes(path)) : '')
 
 interface Checkout {
   top: string
@@ -19,13 +19,15 @@ interface Checkout {
 }
 
 function checkoutOf(folder: string): Checkout | null {
-  const link = join(folder, '.git')
-  if (!lstatOf(link)) return dirname(folder) === folder ? null : checkoutOf(dirname(folder))
-  const gitdir = resolve(folder, /^gitdir: *(.*\S)/.exec(textAt(link))?.[1] ?? '.git')
-  const common = resolve(gitdir, textAt(join(gitdir, 'commondir')).trim())
-  const lines = textAt(join(gitdir, 'logs', 'HEAD')).matchAll(/^([0-9a-f]{40}) ([0-9a-f]{40}) [^\t\n]*> (\d+) /gm)
+  const top = repositoryRootOf(folder)
+  const gitFolder = top && gitFolderOf(top)
+  if (!top || !gitFolder) return null
+  const common = commonFolderOf(gitFolder)
+  const reflog = join(gitFolder, 'logs', 'HEAD')
+  const text = lstatOf(reflog)?.isFile() ? toText(readBytes(reflog)) : ''
+  const lines = text.matchAll(/^([0-9a-f]{40}) ([0-9a-f]{40}) [^\t\n]*> (\d+) /gm)
   const moves = Array.from(lines, ([, from = '', to = '', seconds]) => ({ from, to, time: Number(seconds) * 1000 }))
-  return { top: folder, repository: new Repository(common, folderSource(common, '')), moves }
+  return { top, repository: new Repository(common, folderSource(common, '')), moves }
 }
 
 /** A commit's objects may have been pruned, or may be damaged. */

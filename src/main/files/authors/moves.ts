@@ -2,7 +2,7 @@
 // there, it is the only copy of its content.
 import { shownPath } from '../../history/paths.ts'
 import type { FileResolver } from '../file-resolver.ts'
-import { isWithin } from '../reach.ts'
+import { isAtOrBelow } from '../reach.ts'
 import type { FileParts, Piece } from './parts.ts'
 import { type WritingCall, writesTo } from './writing-calls.ts'
 
@@ -90,7 +90,7 @@ export class Moves {
       return isOutput ? { madeBy: call } : undefined
     }
     // By default, a revert writes nothing outside the project.
-    const putBack = root !== null && isWithin(source, root) ? {} : undefined
+    const putBack = root !== null && isAtOrBelow(source, root) ? {} : undefined
     if (await this.#isKnownAt(name, start)) return putBack
     const pieces = await partsOf(name).pieces(start, call.ticks.before)
     if (pieces.length === 0 || !pieces.every(({ isReverted }) => isReverted))

@@ -1,19 +1,18 @@
 // What the project's folder, as it is now, shows about who changed a file.
+
 import { join, resolve } from 'node:path'
-import { isWithin, lstatOf, readBytes } from '../../io/files.ts'
+import { isNetworkPath, isWithin, lstatOf, readBytes } from '../../io/files.ts'
 import type { FilePair } from '../pairs.ts'
 
 /** A file's times can lag behind the clock that an agent reads. */
 export const LAG_MS = 20
-/** Windows would reach for another machine. */
-const NETWORK_PATH = /^[\\/]{2}/
 
 /** The project's folder, if it is on this machine. */
 export function localFolder(root: string | null): string | null {
-  return root !== null && !NETWORK_PATH.test(root) && lstatOf(root) ? resolve(root) : null
+  return root !== null && !isNetworkPath(root) && lstatOf(root) ? resolve(root) : null
 }
 
-export const isGone = (path: string): boolean => !NETWORK_PATH.test(path) && !lstatOf(path)
+export const isGone = (path: string): boolean => !isNetworkPath(path) && !lstatOf(path)
 
 /**
  * Whether the file, or the content that `pair` gives it, is older than `time`. A command that began then did not write

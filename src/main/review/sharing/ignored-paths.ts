@@ -1,18 +1,17 @@
 // Which paths git ignores now, or ignored at any snapshot of a history. The flags in a recording are not enough: a
 // tool's own trees have none, and an earlier recorder did not know all of git's rules.
+
 import { isAbsolute, join, normalize } from 'node:path'
 import { Refusal } from '../../../shared/errors.ts'
 import type { TreeSnapshot } from '../../files/events.ts'
 import { isExact, type TreeStore } from '../../files/trees/store.ts'
 import { pathKey, resolvePath } from '../../history/paths.ts'
-import { toText } from '../../io/files.ts'
+import { isNetworkPath, toText } from '../../io/files.ts'
 import type { Host } from '../../io/host.ts'
 import { gitignoreIn, IgnoreRules } from '../../storage/git/worktree/ignore-rules.ts'
 
 /** What editors, `sed -i`, `patch` and people add to the name of a file's backup. */
 const BACKUP_SUFFIX = /(?<=[^/])(~|\.~\d+~|[._-](bak|backup|bk|copy|old|orig|rej|save|tmp)([._-]?\d[\d._-]*)?)$/i
-/** Windows would reach for another machine. */
-const NETWORK_PATH = /^[\\/]{2}/
 
 /** One folder in one snapshot, or on disk. */
 interface FolderState {
@@ -29,7 +28,7 @@ interface FolderState {
 
 export const asPrefix = (folder: string): string => `${folder.replace(/\/$/, '')}/`
 export const isBelow = (folder: string, path: string): boolean => pathKey(path).startsWith(pathKey(asPrefix(folder)))
-export const isLocal = (path: string): boolean => isAbsolute(path) && !NETWORK_PATH.test(path)
+export const isLocal = (path: string): boolean => isAbsolute(path) && !isNetworkPath(path)
 
 function rulesIn(store: TreeStore, hash: string): string | null {
   try {

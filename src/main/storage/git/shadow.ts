@@ -1,8 +1,9 @@
 // The objects of a tool's snapshot repositories. Any copy of an object is the right one, since its hash is checked.
+
 import { join, resolve } from 'node:path'
 import { Refusal } from '../../../shared/errors.ts'
 import { LEFT_OUT_OF_BUNDLE, type LeftOutOfBundle } from '../../../shared/keeping.ts'
-import { firstBytes, isFolder, pathInside, toText } from '../../io/files.ts'
+import { firstBytes, isFolder, isNetworkPath, pathInside, toText } from '../../io/files.ts'
 import { mountOf } from '../../io/mounts.ts'
 import { runToEnd } from '../../io/pacing.ts'
 import { type ObjectFolder, objectFolder } from './folder.ts'
@@ -13,15 +14,13 @@ import { isOid } from './refs.ts'
 import { parseTree } from './repository.ts'
 
 const ALTERNATES_BYTES = 16 * 1024
-/** Windows would reach for another machine. */
-const NETWORK_PATH = /^[\\/]{2}/
 
 /** The object folders that a repository borrows from. They lie outside the store, so only objects may be read there. */
 export function alternatesOf(root: string, gitdir: string): string[] {
   // A kept copy or a bundle holds all of its objects, and must not lead to this machine's.
   const list = mountOf(root) ? null : pathInside(root, gitdir, 'objects', 'info', 'alternates')
   return (list ? toText(firstBytes(list, ALTERNATES_BYTES)).split(/\r?\n/) : [])
-    .filter((line) => line.trim() !== '' && !line.startsWith('#') && !line.includes('\0') && !NETWORK_PATH.test(line))
+    .filter((line) => line.trim() !== '' && !line.startsWith('#') && !line.includes('\0') && !isNetworkPath(line))
     .map((line) => resolve(root, gitdir, 'objects', line))
     .filter(isFolder)
 }
