@@ -65,6 +65,17 @@ test('a change between calls is outside them, and a revert of the turn leaves it
   expect(['shared', 'mine'].map(session.onDisk)).toEqual([numbered(30).replace('line 15', 'person'), 'new\n'])
 })
 
+test('an edit that a person undid is not counted', async () => {
+  const session = recordedSession({ file: numbered(30) })
+  await session.prompt('turn')
+  await session.bash('first', "sed -i 's/^line 2$/agent/' file")
+  session.byHand("sed -i 's/^agent$/line 2/' file")
+  await session.bash('second', "sed -i 's/^line 28$/agent/' file")
+  await session.say('done')
+  const { changes } = await opened(session)
+  expect((await changes('turn')).files).toMatchObject([{ added: 1, removed: 1 }])
+})
+
 test('a change while two agents have calls running may be either’s', async () => {
   const session = recordedSession({})
   const other = recordedSession({}, { folder: dirname(session.root), id: 'other' })

@@ -23,6 +23,8 @@ import { authorNotes, doerOf, isHarness, isPureRename, whyNoDiff } from '../file
 import { isOutside } from '../files/patch.ts'
 import { withRenames } from './renames.ts'
 
+type LineCounts = ReturnType<typeof countLines>
+
 export interface ChangeSet {
   title: string
   /** The agent's files first, of those the project's; then other authors' files; then the tool's own. */
@@ -64,9 +66,12 @@ function linesIn(pair: FilePair, { diff, calls }: FileChanges): DiffLine[] | und
   return diff?.type === 'text' ? diff.lines : isPureRename(pair) || stated?.length ? stated : undefined
 }
 
-async function linesByAgent({ parts }: AuthoredPair): Promise<DiffLine[]> {
+/** Someone may have undone one of the agent's parts, as a rewind does, so their sum can exceed the whole change. */
+async function countsByAgent({ parts }: AuthoredPair, whole: LineCounts): Promise<LineCounts> {
   const own = parts.filter(({ author }) => author === 'agent')
-  return (await mapPaced(own, async (part) => linesIn(part, await changesIn(part, false)) ?? [])).flat()
+  const lines = await mapPaced(own, async (part) => linesIn(part, await changesIn(part, false)) ?? [])
+  const { added, removed } = countLines(lines.flat())
+  return { added: Math.min(added, whole.added), removed: Math.min(removed, whole.removed) }
 }
 
 export async function changedFile(pair: AuthoredPair): Promise<ChangedFile> {
@@ -74,8 +79,9 @@ export async function changedFile(pair: AuthoredPair): Promise<ChangedFile> {
   const changes = await changesIn(pair, false)
   const { diff } = changes
   const doer = doerOf(pair)
-  const all = linesIn(pair, changes)
-  const lines = all && doer === 'both' ? await linesByAgent(pair) : all
+  const lines = linesIn(pair, changes)
+  const whole = lines && countLines(lines)
+  const counts = whole && doer === 'both' ? await countsByAgent(pair, whole) : whole
   const doubts = pair.unknown ? [] : [before?.doubt, after?.doubt]
   const reasons = (isLikely: boolean): string[] => [
     ...new Set(doubts.flatMap((doubt) => (doubt?.isLikely === isLikely ? doubt.reason : []))),
@@ -84,7 +90,7 @@ export async function changedFile(pair: AuthoredPair): Promise<ChangedFile> {
     path,
     change: from === undefined ? (change ?? 'modified') : 'renamed',
     from,
-    ...(lines ? countLines(lines) : { added: null, removed: null }),
+    ...(counts ?? { added: null, removed: null }),
     missing:
       diff?.type === 'unavailable' ? diff.reason : isPureRename(pair) ? undefined : (whyNoDiff(pair) ?? undefined),
     notes: [...authorNotes(pair), ...reasons(true)],
