@@ -1,5 +1,6 @@
 // The library and search, as the window and the commands see them.
 import type { ChangeCounts } from './changes.ts'
+import type { Finding } from './findings.ts'
 import type { HistorySummary, NodeKind, Status } from './model.ts'
 import type { HistoryNotes } from './notes.ts'
 import type { Cost } from './usage.ts'
@@ -31,6 +32,8 @@ export interface LibraryEntry extends HistorySummary, HistoryNotes {
   warmUp?: true
   /** Damage was found when the history was last read in full or verified. Only the window tracks this. */
   damaged?: true
+  /** The findings in the catalogue, dismissed ones included. Only the window tracks these. */
+  findings?: Pick<Finding, 'id' | 'kind'>[]
 }
 
 export interface LibraryChange {
@@ -50,6 +53,8 @@ export interface RunSummary {
    */
   isApproximate: boolean
   cost: Cost | null
+  /** The gravest first, dismissed ones included. Absent if the history has not been checked. */
+  findings?: Finding[]
 }
 
 export interface SourceInfo {
