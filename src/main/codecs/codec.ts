@@ -5,6 +5,7 @@ import type { Digest } from '../history/digest/digest.ts'
 import type { HistoryRef, OpenOptions, Passage, Summarized } from '../history/history.ts'
 import type { Host } from '../io/host.ts'
 import type { Extract } from '../storage/extract.ts'
+import type { Forker } from './forking.ts'
 
 export type { Host }
 
@@ -134,6 +135,8 @@ export interface Codec<Ref extends HistoryRef = HistoryRef> {
   /** Much cheaper than `open` on a large history, and agrees with it. */
   summarize(ref: Ref, previous?: Summarized): Promise<Summarized>
   open(ref: Ref, options?: OpenOptions): Promise<SourceHistory>
+  /** How the agent continues a conversation from an earlier node. Without it, a fork gets the files and a summary. */
+  forker?: Forker<Ref>
   records?: RecordSearch
   /**
    * Makes the digest faster than opening the history would. It reads only what was added since `previous`, and may

@@ -5,6 +5,7 @@ import { obj } from '../../storage/shape.ts'
 import type { Codec } from '../codec.ts'
 import { factOf, OWN_WORDS } from './facts.ts'
 import { borrowedFilesOf, filesOf } from './files-of.ts'
+import { forker } from './fork.ts'
 import { open } from './history.ts'
 import { defaultPlaces, detect, locationOf, SOURCE } from './layout.ts'
 import { processesIn } from './processes.ts'
@@ -40,5 +41,6 @@ export const claudeCode: Codec<ClaudeRef> = {
   // Imported lazily, like everything that a listing does not need.
   digest: async (...args) => (await import('./digest/digest.ts')).digest(...args),
   hasUnmarkedCopies: true,
+  forker,
   records: { passages, outsideMarkers: SPILL_MARKERS, ownWords: OWN_WORDS },
 }

@@ -5,6 +5,7 @@ import { filesAt, lstatOf } from '../../io/files.ts'
 import { type Extract, linesAt } from '../../storage/extract.ts'
 import { obj } from '../../storage/shape.ts'
 import type { Codec, HistoryFile, RecordSearch } from '../codec.ts'
+import { forker } from './fork.ts'
 import { headerOf } from './header.ts'
 import { open } from './history.ts'
 import { detect, INDEX_FILE, SOURCE } from './layout.ts'
@@ -79,5 +80,6 @@ export const codex: Codec<ThreadRef> = {
   extractsOf: async (refs) => extractsOf(refs),
   summarize: async (ref) => summarize(ref),
   open,
+  forker,
   records: { files: searchedFiles, passages, outsideMarkers: [], ownWords: OWN_WORDS },
 }

@@ -4,6 +4,7 @@ import { obj } from '../../storage/shape.ts'
 import type { Codec } from '../codec.ts'
 import { SPILL_MARKER } from './calls.ts'
 import { extractsOf, filesOf } from './files-of.ts'
+import { forker } from './fork.ts'
 import { open } from './history.ts'
 import { defaultPlaces, detect, SOURCE } from './layout.ts'
 import { factOf, isSummary, OWN_WORDS, roleOf } from './messages.ts'
@@ -38,6 +39,7 @@ export const gemini: Codec<GeminiRef> = {
   retentionOf: () => ({ days: 30 }),
   summarize: async (ref, previous) => summarize(ref, previous),
   open,
+  forker,
   records: {
     covers: (ref) => !filesIn(ref as GeminiRef).some(isOneObject),
     files: (ref) => filesIn(ref as GeminiRef).map((path) => ({ path })),

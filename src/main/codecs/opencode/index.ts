@@ -1,5 +1,6 @@
 import type { Codec } from '../codec.ts'
 import { filesOf } from './files-of.ts'
+import { forker } from './fork.ts'
 import { openSession } from './history.ts'
 import { type SessionRef, SOURCE } from './records.ts'
 import { rowsOf } from './rows.ts'
@@ -25,5 +26,6 @@ export const opencode: Codec<SessionRef> = {
       : 'Its sessions are rows of a database, and Backtrail writes into none.',
   summarize: async (ref) => summarize(ref),
   open: openSession,
+  forker,
   rows: rowsOf,
 }

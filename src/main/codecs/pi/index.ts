@@ -8,6 +8,7 @@ import { isObject, type Json, str, timeOf } from '../../storage/shape.ts'
 import type { Codec } from '../codec.ts'
 import { type FileRef, summarizeFile } from '../history-files.ts'
 import { type Context, contextOf, factOf, OWN_WORDS } from './entries.ts'
+import { forker } from './fork.ts'
 import { openSession } from './history.ts'
 import { defaultPlaces, detect, headerOf, lookUp, SOURCE, sessions, sessionsAt } from './stores.ts'
 
@@ -51,6 +52,7 @@ export const pi: Codec<FileRef> = {
   filesOf: async ({ path }) => filesAt(dirname(path), basename(path)).map((path) => ({ path, shared: false })),
   summarize,
   open: openSession,
+  forker,
   records: {
     passages: ({ path }) => passageIn.bind(null, contextOf(headerOf(path))),
     outsideMarkers: [],
