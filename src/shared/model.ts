@@ -75,6 +75,8 @@ export interface HistoryNode {
   edits?: boolean
   /** The changed files that are known: relative to the project with `/` separators, or absolute when outside it. */
   paths?: string[]
+  /** One of its commands names a git command that can make a commit. */
+  mayCommit?: true
   /** `diagnosticsOf` returns at least one entry for the node's body. */
   hasDiagnostics?: boolean
   /** The node is on a branch that was rewound, undone or rolled back. */

@@ -27,6 +27,7 @@ export class DerivedFiles implements FileHistory {
   readonly usualSide = 'after'
   readonly coverage: FileHistory['coverage']
   readonly recordOpenCall: FileHistory['recordOpenCall']
+  readonly git: FileHistory['git']
   readonly #source: EventSource
   #current: Resolving | undefined
 
@@ -34,6 +35,7 @@ export class DerivedFiles implements FileHistory {
     tree: HistoryTree,
     kind: 'derived' | 'calls',
     source: EventSource,
+    git: FileHistory['git'],
     recorder: Pick<FileHistory, 'coverage' | 'recordOpenCall'> = NOT_RECORDED,
   ) {
     this.tree = tree
@@ -42,6 +44,7 @@ export class DerivedFiles implements FileHistory {
     this.root = source.root
     this.coverage = recorder.coverage
     this.recordOpenCall = recorder.recordOpenCall
+    this.git = git
     this.#source = source
   }
 

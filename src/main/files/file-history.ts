@@ -7,11 +7,12 @@ import type { Side } from '../../shared/views.ts'
 import type { HistoryTree } from '../history/tree.ts'
 import type { WorkChanges } from './authors/authors.ts'
 import type { FileEvidence } from './evidence.ts'
+import type { ProjectGit } from './git/project-git.ts'
 import type { FilePair } from './pairs.ts'
+import type { Point } from './point.ts'
 import type { Objection, Snapshot } from './snapshot.ts'
 
-/** One side of a node (by its id or an alias), or one end of all the work, that of subagents included. */
-export type Point = readonly [node: string, side: Side] | 'start' | 'end'
+export type { Point }
 
 export interface ScopeSpan {
   /** The scope in words, as the object of a sentence. */
@@ -59,6 +60,8 @@ export interface FileHistory {
    * the project as it is now, so that the call's effects are known.
    */
   recordOpenCall(): Promise<void>
+  /** What the project's repository knows of the history. `folder` is where the project is now, if it has moved. */
+  git(folder?: string | null): Promise<ProjectGit>
   evidence(): Promise<FileEvidence>
   /** Null where the recorder has no snapshot of the history. */
   coverage(): Promise<Coverage | null>

@@ -5,6 +5,7 @@ import { throttle } from '../io/throttle.ts'
 import { DerivedFiles } from './derived-files.ts'
 import type { FileHistory } from './file-history.ts'
 import type { Subagents } from './from-calls.ts'
+import { gitOpener } from './git/opening.ts'
 import type { EventSource, HistoryEvents, SourceHistory } from './source.ts'
 import { StoredFiles } from './stored-files.ts'
 
@@ -24,7 +25,7 @@ export interface HistoryContext {
   project: string | null
   /** Null where the recorder has nothing of this session, or of its folder at that time. */
   recordings: Recordings | null
-  /** Called only for a source that records no file content, whose codec does not read its subagents. */
+  /** Opens the subagents: for their commits, and for a source whose codec does not read their files. */
   subagents(): Promise<Subagents>
 }
 
@@ -38,13 +39,15 @@ function sourceOfCalls({ history }: HistoryTree, { id, project, subagents }: His
 
 export async function openFileHistory(tree: HistoryTree, context: HistoryContext): Promise<FileHistory> {
   const { fileSource }: SourceHistory = tree.history
-  if (fileSource?.kind === 'stored') return new StoredFiles(tree, fileSource)
+  const { id, project, subagents } = context
+  const git = gitOpener({ id, tree, subagents }, fileSource ? fileSource.root : project)
+  if (fileSource?.kind === 'stored') return new StoredFiles(tree, fileSource, git)
 
   const source = fileSource ?? sourceOfCalls(tree, context)
   const { recordings } = context
   const hasContent = fileSource !== undefined || (recordings && (await recordings.merge(await source.load())).coverage)
-  if (!hasContent) return new DerivedFiles(tree, 'calls', source)
-  if (!recordings) return new DerivedFiles(tree, 'derived', source)
+  if (!hasContent) return new DerivedFiles(tree, 'calls', source, git)
+  if (!recordings) return new DerivedFiles(tree, 'derived', source, git)
 
   const merged = async (): ReturnType<Recordings['merge']> => recordings.merge(await source.load())
   const recorded: EventSource = {
@@ -53,7 +56,7 @@ export async function openFileHistory(tree: HistoryTree, context: HistoryContext
     root: source.root ?? context.project,
     load: async () => (await merged()).events,
   }
-  return new DerivedFiles(tree, 'derived', recorded, {
+  return new DerivedFiles(tree, 'derived', recorded, git, {
     coverage: async () => (await merged()).coverage,
     async recordOpenCall() {
       await merged()

@@ -22,10 +22,12 @@ export class StoredFiles implements FileHistory {
   readonly root: string | null
   readonly worktrees: string | null
   readonly usualSide: Side
+  readonly git: FileHistory['git']
   readonly #source: StoredSource
   #versions: Promise<Versions> | undefined
 
-  constructor(tree: HistoryTree, source: StoredSource) {
+  constructor(tree: HistoryTree, source: StoredSource, git: FileHistory['git']) {
+    this.git = git
     this.tree = tree
     this.caveat = source.caveat
     this.root = source.root

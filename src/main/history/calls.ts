@@ -13,6 +13,7 @@ export interface CallState {
   /** `pending` means that the call has not begun or is still running, so its missing result is not an interruption. */
   state: 'ok' | 'failed' | 'declined' | 'unanswered' | 'pending'
   hasStderr?: boolean
+  mayCommit?: boolean
   /** True if the call changes files when it succeeds, even if `paths` does not list them. */
   edits?: boolean
   paths?: readonly string[]

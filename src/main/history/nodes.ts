@@ -45,6 +45,7 @@ function spanOf({ name, start, end, state, children }: CallState): ToolSpan {
 function addCalls(node: HistoryNode, calls: readonly CallState[], project: string | null): void {
   node.label = calls.length > 1 ? callsLabel(calls) : (calls[0]?.label ?? '')
   node.tools = calls.map(spanOf)
+  if (calls.some(({ mayCommit }) => mayCommit)) node.mayCommit = true
   for (const { state, hasStderr, edits, paths, changed = [], children } of calls) {
     if (state === 'failed') node.outcome = 'failed'
     else if ((state === 'unanswered' || state === 'declined') && node.outcome === 'ok') node.outcome = 'interrupted'

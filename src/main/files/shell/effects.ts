@@ -13,9 +13,9 @@ import { effectsOfProgram } from './programs.ts'
 import { isLiteral, pathsIn, scopeOf, spellingOf } from './words.ts'
 
 const WRITING = new Set(['>', '>>', '>|', '&>', '&>>', '<>', '>&'])
-const BODIES = ['clause', 'then', 'elif', 'else', 'items', 'body', 'commands', 'command', 'parts', 'script']
+export const BODIES = ['clause', 'then', 'elif', 'else', 'items', 'body', 'commands', 'command', 'parts', 'script']
 const ERROR_MESSAGE = /^(rm|mv|cp): /m
-const DEEPEST = 40
+export const DEEPEST = 40
 
 export interface ShellRun {
   command: string

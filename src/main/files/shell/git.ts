@@ -55,12 +55,20 @@ function gitAction(action: string, args: readonly string[]): ProgramEffects {
   return { everywhere: RISK.named, git: GIT_MERGERS.has(action) ? git : undefined }
 }
 
-export function git(all: readonly string[]): ProgramEffects {
+/** The subcommand, with git's own options before it and its arguments after it. Null where there is none. */
+export function splitGitArguments(
+  all: readonly string[],
+): { options: string[]; action: string; args: string[] } | null {
   const takesValue = (word = ''): boolean => /^(-[Cc]|--git-dir|--work-tree)$/.test(word)
   const start = all.findIndex((word, index) => !isFlag(word) && !takesValue(all[index - 1]))
-  if (start < 0) return {}
-  const effects = gitAction(all[start] as string, all.slice(start + 1).map(expandedByGit))
-  const options = all.slice(0, start)
+  return start < 0 ? null : { options: all.slice(0, start), action: all[start] as string, args: all.slice(start + 1) }
+}
+
+export function git(all: readonly string[]): ProgramEffects {
+  const split = splitGitArguments(all)
+  if (!split) return {}
+  const { options, action, args } = split
+  const effects = gitAction(action, args.map(expandedByGit))
   const folders = options.filter((_, index) => options[index - 1] === '-C')
   const isElsewhere = folders.length > 1 || options.some((word) => word.startsWith('--work-tree'))
   const folder = isElsewhere ? ANYTHING : folders[0]

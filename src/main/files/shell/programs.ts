@@ -53,14 +53,21 @@ function unknownProgram(name: string, args: readonly string[], input: string): P
   return { runsCode: true, names: rewrites && namesNoPath ? ['.'] : names.filter((word) => !word.includes('\n')) }
 }
 
-/** `argv` holds spellings, and `input` the text of a here-document. */
-export function effectsOfProgram(argv: readonly string[], input: string): ProgramEffects {
+/** The command that wrappers such as `env`, `timeout` or `xargs` run. */
+export function unwrapped(argv: readonly string[]): readonly string[] {
   const [program = '', ...args] = argv
   const name = posix.basename(program)
-  if (WRAPPERS.has(name) || name === 'xargs') {
-    const start = args.findIndex((word) => !/^(-|\w+=|[\d.]+[smh]?$|\{\}$)/.test(word))
-    return start < 0 ? {} : effectsOfProgram([...args.slice(start), ...(name === 'xargs' ? [ANYTHING] : [])], input)
-  }
+  if (!WRAPPERS.has(name) && name !== 'xargs') return argv
+  const start = args.findIndex((word) => !/^(-|\w+=|[\d.]+[smh]?$|\{\}$)/.test(word))
+  return start < 0 ? [] : unwrapped([...args.slice(start), ...(name === 'xargs' ? [ANYTHING] : [])])
+}
+
+/** `argv` holds spellings, and `input` the text of a here-document. */
+export function effectsOfProgram(argv: readonly string[], input: string): ProgramEffects {
+  const command = unwrapped(argv)
+  if (command.length === 0 && argv.length > 0) return {}
+  const [program = '', ...args] = command
+  const name = posix.basename(program)
   if (READERS.has(program)) return {}
   if (/^(ba|z)?sh$/.test(name) && /^-\w*c$/.test(args[0] ?? '') && isLiteral(args[1] ?? ''))
     return { scripts: args.slice(1, 2) }

@@ -10,6 +10,7 @@ import { scratchFolder } from '../../testing/environment.ts'
 import { DerivedFiles } from '../derived-files.ts'
 import { MISMATCH } from '../edit.ts'
 import { EventLog } from '../event-log.ts'
+import { gitOpener } from '../git/opening.ts'
 import { pairUp } from '../pairs.ts'
 import { shellEffects } from '../shell/effects.ts'
 import { writtenContent } from '../text-form.ts'
@@ -86,7 +87,12 @@ function newRun(files, { within } = {}) {
       }
       const share = { log, actor: 'a', family: new Set(['a']) }
       const tree = new HistoryTree({ graph: { nodes: [] } })
-      return new DerivedFiles(tree, 'derived', { caveat: '', root: project, load: async () => share })
+      return new DerivedFiles(
+        tree,
+        'derived',
+        { caveat: '', root: project, load: async () => share },
+        gitOpener({ tree }, null),
+      )
     },
   }
 }

@@ -1,6 +1,6 @@
 // An entry is the compact form of a fact: everything that the graph needs, without the text.
 import { diagnosticsOf, toolFailed } from '../../../shared/diagnostics.ts'
-import type { Usage } from '../../../shared/model.ts'
+import type { ToolBlock, Usage } from '../../../shared/model.ts'
 import { sha256 } from '../../io/files.ts'
 import type { Action, Call, Ending, Fact, FactKind, Part, Result, Traits } from '../facts.ts'
 import { oneLine } from '../labels.ts'
@@ -12,6 +12,7 @@ export interface LightCall {
   name: string
   label: string
   isCommand: boolean
+  mayCommit: boolean
   paths: string[] | undefined
   taskHash: string | undefined
 }
@@ -25,6 +26,7 @@ export interface LightResult
 
 export interface LightAction extends Pick<Action, 'id' | 'isNested' | 'label' | 'paths' | 'children'> {
   state: 'ok' | 'failed' | 'declined'
+  mayCommit: boolean
   /** True if the action's call was found, so that the two are shown together. */
   isPaired: boolean
 }
@@ -70,9 +72,14 @@ export function asks({ kind, traits }: Pick<Fact, 'kind' | 'traits'>): boolean {
   return traits?.asks ?? (kind === 'prompt' || kind === 'results')
 }
 
+function mayCommit({ command }: ToolBlock): boolean {
+  return command?.includes('git') === true && /\b(commit|merge|cherry-pick|revert|rebase)\b/.test(command)
+}
+
 function lightCall({ block, label, paths, task }: Call): LightCall {
   const taskHash = task === undefined ? undefined : sha256(task)
-  return { id: block.id, name: block.name, label, isCommand: block.command !== undefined, paths, taskHash }
+  const isCommand = block.command !== undefined
+  return { id: block.id, name: block.name, label, isCommand, mayCommit: mayCommit(block), paths, taskHash }
 }
 
 function lightResult({ id, isError, declined, isCut, exitCode, children, paths, span, stderr }: Result): LightResult {
@@ -81,7 +88,16 @@ function lightResult({ id, isError, declined, isCut, exitCode, children, paths, 
 
 function lightAction({ id, isNested, label, paths, children, block }: Action): LightAction {
   const state = block.declined ? 'declined' : toolFailed(block) ? 'failed' : 'ok'
-  return { id, isNested, label: isNested ? label : '', paths, children, state, isPaired: false }
+  return {
+    id,
+    isNested,
+    label: isNested ? label : '',
+    paths,
+    children,
+    state,
+    mayCommit: mayCommit(block),
+    isPaired: false,
+  }
 }
 
 function isDiagnostic(part: Part): boolean {

@@ -166,6 +166,7 @@ function withActions(call: CallState, actions: readonly LightAction[]): CallStat
     label: named.length > 0 ? callsLabel(named) : call.label,
     state: call.state === 'unanswered' ? call.state : some('failed') ? 'failed' : isDeclined ? 'declined' : call.state,
     hasStderr: call.hasStderr || some('failed'),
+    mayCommit: call.mayCommit || actions.some(({ mayCommit }) => mayCommit),
     changed: actions.flatMap(({ paths }) => paths ?? []),
   }
 }
@@ -179,6 +180,7 @@ function callStateOf(pair: Pair, spawned: ReadonlyMap<string, string>): CallStat
     end: result?.span?.end ?? resultEntry?.time ?? null,
     state: stateOf(result, call.name),
     hasStderr: result?.hasStderr,
+    mayCommit: call.mayCommit,
     paths: result?.paths ? [...(call.paths ?? []), ...result.paths] : call.paths,
     children: childrenOf(pair, spawned),
   }

@@ -89,8 +89,12 @@ function agentIn(project, id, subagents, fields = {}) {
       if (!fields.isSidechain) await hook('stop')
     },
     /** `runs` is what really runs, and `detail` the call's `toolUseResult`. */
-    bash(node, command, { runs = command, detail, ...options } = {}) {
-      return call(node, bashCall(node, command, { output: '', detail }), () => void byHand(runs), options)
+    bash(node, command, { runs = command, detail, recordsOutput = false, ...options } = {}) {
+      function work() {
+        const output = byHand(runs).toString()
+        return recordsOutput ? bashCall(node, command, { output, detail }) : undefined
+      }
+      return call(node, bashCall(node, command, { output: '', detail }), work, options)
     },
     edit(node, name, old, text, options) {
       const path = join(root, name)

@@ -8,11 +8,10 @@ import { paced, type Work } from '../../io/pacing.ts'
 import { PagedFile } from '../../io/paged-file.ts'
 import type { GitObject } from './object.ts'
 import type { ObjectSource } from './objects.ts'
-import { type OffsetOf, Pack } from './pack.ts'
-import { indexIn } from './pack-index.ts'
+import { Pack } from './pack.ts'
+import { indexIn, type PackIndex } from './pack-index.ts'
 
-interface IndexedPack {
-  offsetOf: OffsetOf
+interface IndexedPack extends PackIndex {
   /** Opened once an object in it is wanted. */
   pack(): Pack
 }
@@ -35,6 +34,8 @@ export interface ObjectFolder extends ObjectSource {
   /** By the packs that are known already, which costs no look at the disk. */
   isPacked(oid: string): boolean
   has(oid: string): boolean
+  /** The objects of any type whose hash begins with these hex digits, of which there are at least two. */
+  startingWith(prefix: string): string[]
   /** The files that reading it takes: itself where it is loose, else its packs with their indexes. */
   filesOf(oid: string): string[]
 }
@@ -52,11 +53,11 @@ export function objectFolder(root: string, objects: string): ObjectFolder {
 
   function openPack(index: string): IndexedPack | Error {
     try {
-      const offsetOf = indexIn(new PagedFile(confined(root, packFolder, index)))
+      const { offsetOf, startingWith } = indexIn(new PagedFile(confined(root, packFolder, index)))
       let pack: Pack | undefined
       const open = (): Pack =>
         new Pack(new PagedFile(confined(root, packFolder, index.replace(/idx$/, 'pack'))), offsetOf)
-      return { offsetOf, pack: () => (pack ??= open()) }
+      return { offsetOf, startingWith, pack: () => (pack ??= open()) }
     } catch (error) {
       return new Error(`the index ${index} is damaged`, { cause: error })
     }
@@ -123,5 +124,13 @@ export function objectFolder(root: string, objects: string): ObjectFolder {
     return isPacked(oid)
   }
 
-  return { read: (oid) => paced(reading(oid)), reading, isPacked, has, filesOf }
+  function startingWith(prefix: string): string[] {
+    findPacks()
+    const folder = prefix.slice(0, 2)
+    const loose = namesIn(join(root, objects, folder)).map((name) => folder + name)
+    const inPacks = [...packs.values()].flatMap((each) => (each instanceof Error ? [] : each.startingWith(prefix)))
+    return [...new Set([...loose.filter((oid) => oid.startsWith(prefix)), ...inPacks])]
+  }
+
+  return { read: (oid) => paced(reading(oid)), reading, isPacked, has, startingWith, filesOf }
 }

@@ -1,4 +1,5 @@
 // A pack's `.idx` file, version 2, searched in place.
+import { bisect } from '../../../shared/bisect.ts'
 import type { PagedFile } from '../../io/paged-file.ts'
 import { HASH_BYTES } from './object.ts'
 import type { OffsetOf } from './pack.ts'
@@ -9,8 +10,17 @@ const HASHES = SIGNATURE.length + 256 * 4
 /** Marks an offset that is really a row of the table of 64-bit offsets. */
 const LARGE = 0x80000000
 
+/** More objects than this share no abbreviation that is of any use. */
+const MOST_MATCHES = 16
+
+export interface PackIndex {
+  offsetOf: OffsetOf
+  /** `prefix` is at least two hex digits. */
+  startingWith(prefix: string): string[]
+}
+
 /** Throws for a file that is no whole index. */
-export function indexIn(file: PagedFile): OffsetOf {
+export function indexIn(file: PagedFile): PackIndex {
   const head = file.read(0, HASHES)
   if (head.length < HASHES || !head.subarray(0, SIGNATURE.length).equals(SIGNATURE))
     throw new Error('it is not an index of version 2')
@@ -29,17 +39,25 @@ export function indexIn(file: PagedFile): OffsetOf {
     return Number(large.readBigUInt64BE())
   }
 
-  return (oid) => {
-    const hash = Buffer.from(oid, 'hex')
-    let low = countUpTo(hash.readUInt8() - 1)
-    let high = Math.min(count, countUpTo(hash.readUInt8()))
-    while (low < high) {
-      const row = Math.floor((low + high) / 2)
-      const order = hash.compare(file.read(HASHES + HASH_BYTES * row, HASH_BYTES))
-      if (order === 0) return offsetIn(row)
-      if (order < 0) high = row
-      else low = row + 1
-    }
-    return undefined
+  const hashIn = (row: number): string => file.read(HASHES + HASH_BYTES * row, HASH_BYTES).toString('hex')
+
+  /** The first row whose hash is not below `prefix`. */
+  const rowOf = (prefix: string): number => {
+    const byte = Number.parseInt(prefix.slice(0, 2), 16)
+    const first = countUpTo(byte - 1)
+    return first + bisect(Math.min(count, countUpTo(byte)) - first, (row) => hashIn(first + row) >= prefix)
+  }
+
+  return {
+    offsetOf(oid) {
+      const row = rowOf(oid)
+      return row < count && hashIn(row) === oid ? offsetIn(row) : undefined
+    },
+    startingWith(prefix) {
+      const found: string[] = []
+      for (let row = rowOf(prefix); row < count && found.length < MOST_MATCHES && hashIn(row).startsWith(prefix); row++)
+        found.push(hashIn(row))
+      return found
+    },
   }
 }

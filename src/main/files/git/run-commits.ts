@@ -1,0 +1,128 @@
+// Finds the commits that the calls of a history and its subagents made.
+import type { RunCommit } from '../../../shared/commits.ts'
+import { endOf } from '../../../shared/format.ts'
+import type { OpenHistory } from '../../history/history.ts'
+import type { Checkout } from '../../storage/git/worktree/checkout.ts'
+import { isAmend, isNewCommit, type ReflogEntry, subjectOf } from '../../storage/git/worktree/reflog.ts'
+import type { Subagents } from '../from-calls.ts'
+import { type CallingTranscript, type ShellCall, shellCallsOf } from './calls.ts'
+import { branchAfter, preciseTime } from './head.ts'
+import { isDuring, type Links, linkCalls } from './linking.ts'
+
+/** A subagent in the background can work this long after its parent's last record. */
+const SUBAGENT_MS = 60 * 60_000
+
+export interface Run {
+  id: string
+  history: OpenHistory
+  subagents(): Promise<Subagents>
+}
+
+export interface MadeCommit {
+  commit: RunCommit
+  call: ShellCall
+}
+
+export interface RunInGit {
+  /** Oldest first. */
+  commits: MadeCommit[]
+  /** The call behind each reflog entry that the run wrote. */
+  calls: Links['entries']
+}
+
+export function timeOfRun({ graph: { nodes } }: OpenHistory): { from: number; to: number } {
+  let from = Infinity
+  let to = 0
+  for (const node of nodes) {
+    from = Math.min(from, node.time ?? Infinity)
+    to = Math.max(to, endOf(node) ?? 0)
+  }
+  return { from, to }
+}
+
+async function* subagentsOf(
+  history: OpenHistory,
+  children: Subagents,
+  startedBy?: string,
+): AsyncGenerator<CallingTranscript> {
+  const { nodes, head } = history.graph
+  for (const [actor, open] of children) {
+    const child = await open()
+    const node = startedBy ?? nodes.find((each) => each.children?.includes(actor))?.id ?? head ?? undefined
+    if (node === undefined) continue
+    yield { actor, history: child.history, startedBy: node }
+    yield* subagentsOf(child.history, child.children, node)
+  }
+}
+
+/** The reflog of HEAD since `time`, and the commits that were made in other worktrees, which may be gone by now. */
+function entriesSince(checkout: Checkout, time: number): { entries: ReflogEntry[]; branches: Map<string, string> } {
+  const isRecent = (entry: ReflogEntry): boolean =>
+    entry.time >= time || (entry.time + 1000 > time && (preciseTime(checkout, entry) ?? time) >= time)
+  const entries = checkout.moves.filter(isRecent)
+  const known = new Set(entries.filter(isNewCommit).map(({ to }) => to))
+  const branches = new Map<string, string>()
+  for (const { branch, entries: others } of checkout.otherReflogs(time - 1000)) {
+    for (const entry of others.filter((each) => isRecent(each) && isNewCommit(each))) {
+      if (branch !== null) branches.set(entry.to, branch)
+      if (!known.has(entry.to)) entries.push(entry)
+      known.add(entry.to)
+    }
+  }
+  return { entries: entries.sort((a, b) => a.time - b.time), branches }
+}
+
+/** Without the repository, an amend is taken to replace the run's previous commit on that branch. */
+function markAmended(commits: readonly MadeCommit[], replaced: ReadonlyMap<RunCommit, string | null>): void {
+  for (const [index, { commit, call }] of commits.entries()) {
+    const amends = call.git.some(({ action, args }) => action === 'commit' && args.includes('--amend'))
+    const isLastOfCall = commits[index + 1]?.call !== call
+    const previous = commits[index - 1]?.commit
+    const old = replaced.has(commit)
+      ? commits.find((each) => each.commit.hash === replaced.get(commit))?.commit
+      : amends && isLastOfCall && previous?.branch === commit.branch && previous
+    if (old) old.amendedBy = commit.hash
+  }
+}
+
+export async function runInGit(run: Run, checkout: Checkout | null): Promise<RunInGit> {
+  const { from, to } = timeOfRun(run.history)
+  const { entries, branches } = checkout ? entriesSince(checkout, from) : { entries: [], branches: new Map() }
+  const isWanted = (start: number, end: number): boolean =>
+    entries.some((entry) => isDuring(entry, { from: start, to: end }))
+  const calls = await shellCallsOf({ actor: run.id, history: run.history }, isWanted)
+  let links = linkCalls(entries, calls)
+
+  const hasReflog = (checkout?.moves[0]?.time ?? Infinity) <= to
+  const isUnexplained = (entry: ReflogEntry): boolean => !links.entries.has(entry) && entry.time < to + SUBAGENT_MS
+  if (!hasReflog || entries.some(isUnexplained)) {
+    for await (const transcript of subagentsOf(run.history, await run.subagents()))
+      calls.push(...(await shellCallsOf(transcript, isWanted)))
+    calls.sort((a, b) => a.from - b.from)
+    links = linkCalls(entries, calls)
+  }
+
+  const commits: MadeCommit[] = []
+  const replaced = new Map<RunCommit, string | null>()
+  function add(call: ShellCall, facts: Omit<RunCommit, 'node'>): RunCommit {
+    const { hash, subject, branch } = facts
+    const commit = { hash, subject, node: call.node, branch, ...(call.actor !== run.id && { subagent: call.actor }) }
+    commits.push({ commit, call })
+    return commit
+  }
+  for (const entry of entries.filter(isNewCommit)) {
+    const call = links.entries.get(entry)
+    if (!call || !checkout) continue
+    const position = checkout.moves.indexOf(entry)
+    const printed = call.printed.find(({ hash }) => entry.to.startsWith(hash))
+    const logged = position < 0 ? (branches.get(entry.to) ?? null) : branchAfter(checkout, position + 1)
+    const subject = (await checkout.commit(entry.to))?.subject ?? subjectOf(entry)
+    const commit = add(call, { hash: entry.to, subject, branch: printed ? printed.branch : logged })
+    replaced.set(commit, isAmend(entry) ? entry.from : null)
+  }
+  for (const { commit, call } of links.printed)
+    add(call, { ...commit, hash: (await checkout?.commit(commit.hash))?.oid ?? commit.hash })
+  commits.sort((a, b) => calls.indexOf(a.call) - calls.indexOf(b.call))
+  markAmended(commits, replaced)
+  return { commits, calls: links.entries }
+}
