@@ -1,5 +1,6 @@
 // The one contract between the window and the rest. No call takes a path to read or write: the window names
-// histories by key, and paths come only from a drop, a native dialog or the command line.
+// histories by key, and paths come only from a drop, a native dialog or the command line. A `FileTarget` is only shown
+// to the user, in their editor or file manager.
 import type { ChangeCounts, ChangeList, FileChanges, Reverted, RevertTarget, Scope } from './changes.ts'
 import type { CommandId } from './commands.ts'
 import type { Diagnostic } from './diagnostics.ts'
@@ -21,6 +22,7 @@ import type {
 import type { StepAddress } from './links.ts'
 import type { Problem, RawRecord, Replay } from './model.ts'
 import type { NotesChange } from './notes.ts'
+import type { EditorChoice, Editors, FileTarget, Obstacle } from './opening-files.ts'
 import type {
   ExportChoice,
   Exported,
@@ -127,6 +129,8 @@ export interface EngineCalls {
   /** Returns counts for the nodes that changed files. A prompt's counts cover its whole turn. */
   changeCounts(key: string, nodes: string[]): Promise<Record<string, ChangeCounts>>
 
+  /** The file's absolute path on this machine if it has one, and otherwise as the history records it. */
+  fullPath(target: FileTarget): Promise<string>
   projectFolder(key: string): Promise<ProjectFolder>
   planRestore(key: string, target: RestoreTarget): Promise<PreparedPlan>
   planRevert(key: string, target: RevertTarget, inChosenFolder: boolean): Promise<PreparedPlan>
@@ -180,6 +184,11 @@ export interface DesktopCalls {
   saveBundle(key: string): Promise<string | null>
   openOtherCopy(key: string, time: number): Promise<void>
   reveal(key: string): Promise<void>
+  editors(): Promise<Editors>
+  /** Returns false if the user does not confirm a custom command. */
+  chooseEditor(choice: EditorChoice): Promise<boolean>
+  openInEditor(target: FileTarget): Promise<Obstacle | null>
+  revealFile(target: FileTarget): Promise<Obstacle | null>
   /** Opens or reveals the file that was saved last. */
   showSaved(how: 'open' | 'reveal'): Promise<void>
   /** Shows a desktop notification. Clicking it opens `history`. */

@@ -58,6 +58,12 @@ const price = z.object({
 const notesChange = z.partial(
   z.object({ starred: flag, name: text, note: text, bookmark: z.object({ node: text, text: z.nullable(text) }) }),
 )
+const fileTarget = z.object({
+  path: text,
+  key: z.optional(key),
+  line: z.optional(z.int().check(z.gte(1))),
+  text: z.optional(text),
+})
 const step = z.object({ source: text, id: text, node: z.optional(text), key: z.optional(key) })
 
 export const ENGINE_ARGUMENTS: Schemas<EngineCalls> = {
@@ -93,6 +99,7 @@ export const ENGINE_ARGUMENTS: Schemas<EngineCalls> = {
   fileChanges: z.tuple([key, scope, text, flag]),
   revertedChanges: z.tuple([key, scope]),
   changeCounts: z.tuple([key, z.array(text).check(z.maxLength(MOST_PER_PAGE))]),
+  fullPath: z.tuple([fileTarget]),
   projectFolder: z.tuple([key]),
   planRestore: z.tuple([
     key,
@@ -147,6 +154,10 @@ export const DESKTOP_ARGUMENTS: Schemas<DesktopCalls> = {
   saveBundle: z.tuple([key]),
   openOtherCopy: z.tuple([key, z.number()]),
   reveal: z.tuple([key]),
+  editors: none,
+  chooseEditor: z.tuple([z.object({ id: text, command: z.optional(text) })]),
+  openInEditor: z.tuple([fileTarget]),
+  revealFile: z.tuple([fileTarget]),
   showSaved: z.tuple([z.enum(['open', 'reveal'])]),
   notify: z.tuple([text, text, step]),
   rememberSwitch: z.tuple([z.enum(SWITCHES), flag]),

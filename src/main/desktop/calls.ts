@@ -6,6 +6,7 @@ import { app, type BrowserWindow, clipboard, dialog, nativeTheme, shell } from '
 import type { DesktopCalls, Emit } from '../../shared/ipc.ts'
 import type { SettingsFile } from '../engine/settings-file.ts'
 import { resourcePath } from '../engine/this-process.ts'
+import { editorCalls } from './editor/editor-calls.ts'
 import type { EngineProcess } from './engine-process.ts'
 import { popUpMenu } from './menu.ts'
 import { notify } from './notifications.ts'
@@ -42,6 +43,7 @@ export function desktopCalls(
   }
 
   return {
+    ...editorCalls(window, engine, settings),
     async start() {
       const { theme, panes, left, switches, viewOptions, seen } = settings.current
       return {
@@ -75,8 +77,10 @@ export function desktopCalls(
           properties: ['openDirectory', 'createDirectory'],
         })
       ).filePaths
-      if (folder !== undefined) await engine.calls.setChosenFolder(key, folder)
-      return folder ?? null
+      if (folder === undefined) return null
+      settings.update({ folders: { ...settings.current.folders, [key]: folder } })
+      await engine.calls.setChosenFolder(key, folder)
+      return folder
     },
     async exportHistory(key, choice) {
       const path = await chooseFile(key, choice.format)

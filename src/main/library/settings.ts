@@ -3,6 +3,7 @@
 import { existsSync, mkdirSync, renameSync } from 'node:fs'
 import { join } from 'node:path'
 import { writeFileSync } from 'atomically'
+import type { EditorChoice } from '../../shared/opening-files.ts'
 import {
   type LastView,
   type Preferences,
@@ -28,6 +29,9 @@ export interface Settings {
   switches: Preferences['switches']
   viewOptions: ViewOptions
   seen: SeenTimes
+  editor?: EditorChoice
+  /** The folder that the user chose for a history, by the history's key. */
+  folders?: Record<string, string>
 }
 
 const fileIn = (home: string): string => join(home, 'settings.json')
@@ -68,7 +72,7 @@ function viewOptionsIn({ hiddenPanes, diffLayout, speed, source, status }: Json)
 }
 
 export function readSettings(home: string): Settings {
-  const { places, theme, zoom, window, panes, left, switches, viewOptions, seen } = stored(home) ?? {}
+  const { places, theme, zoom, window, panes, left, switches, viewOptions, seen, editor, folders } = stored(home) ?? {}
   const { x, y, width, height, maximized } = obj(window)
   return {
     places: arr(places).flatMap((place) => str(place) || []),
@@ -80,6 +84,8 @@ export function readSettings(home: string): Settings {
     viewOptions: viewOptionsIn(obj(viewOptions)),
     seen: { upTo: num(obj(seen).upTo) ?? 0, histories: valuesIn(obj(seen).histories, num) },
     left: leftView(obj(left)),
+    editor: isObject(editor) ? { id: str(editor.id), command: str(editor.command) } : undefined,
+    folders: isObject(folders) ? valuesIn(folders, str) : undefined,
   }
 }
 

@@ -1,12 +1,18 @@
-// The folder that the user picked for each history. Only a native dialog can set one.
+// The folder that the user picked for each history. Only a native dialog can set one, and Electron's main process
+// saves it in the settings.
 import { Refusal } from '../../../shared/errors.ts'
 import type { ProjectFolder } from '../../../shared/ipc.ts'
 import type { ListedHistory } from '../../library/listed-history.ts'
+import { readSettings } from '../../library/settings.ts'
 import { whyFolderIsNeeded } from '../../restore/index.ts'
 import { whyNotInPlace } from '../../review/restoring.ts'
 
 export class ChosenFolders {
-  readonly #byKey = new Map<string, string>()
+  readonly #byKey: Map<string, string>
+
+  constructor(home: string) {
+    this.#byKey = new Map(Object.entries(readSettings(home).folders ?? {}))
+  }
 
   set(key: string, folder: string): void {
     this.#byKey.set(key, folder)

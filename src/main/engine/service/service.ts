@@ -11,6 +11,7 @@ import { CostlyWork } from './costly-work.ts'
 import { digestCalls } from './digest-calls.ts'
 import { historyCalls } from './history-calls.ts'
 import { keepCalls } from './keep-calls.ts'
+import { locationCalls } from './location-calls.ts'
 import { OpenHistories } from './open-histories.ts'
 import type { PathCalls } from './path-calls.ts'
 import { recorderCalls } from './recorder-calls.ts'
@@ -35,11 +36,12 @@ export function startService(options: LibraryOptions, emit: Emit): Service {
   const poller = setInterval(() => histories.poll(), POLL_MS)
   const costlyWork = new CostlyWork()
   let searching = new AbortController()
-  const folders = new ChosenFolders()
+  const folders = new ChosenFolders(options.home)
 
   return {
     ...historyCalls(library, histories, search, tasks, folders, costlyWork),
     ...changeCalls(library, histories, folders, costlyWork),
+    ...locationCalls(library, histories, folders),
     ...digestCalls(watched, tasks),
     ...usageCalls(watched, histories, tasks, costlyWork),
     ...recorderCalls(library, histories, costlyWork),

@@ -1,0 +1,31 @@
+// Opening a history's files outside Backtrail: in an editor, or in the file manager.
+
+/** `path` is absolute, or relative to the project of the history `key`. It comes from a store, so it is untrusted. */
+export interface FileTarget {
+  path: string
+  key?: string
+  /** Counted from 1. */
+  line?: number
+  /** The text of that line, by which it is found if it has moved since. */
+  text?: string
+}
+
+/** Why a file was not opened. `needs` tells the window which way forward to offer. */
+export interface Obstacle {
+  needs: 'editor' | 'folder' | 'file'
+  reason: string
+}
+
+export const CUSTOM_EDITOR = 'custom'
+
+export interface EditorChoice {
+  /** A known editor's id, or `CUSTOM_EDITOR`. Absent until the user chooses. */
+  id?: string
+  /** The custom command, with `{file}` and `{line}`. */
+  command?: string
+}
+
+export interface Editors {
+  installed: { id: string; name: string }[]
+  chosen: EditorChoice
+}
