@@ -10,7 +10,12 @@ import type { Change, Range, ShownNode } from './views.ts'
  * The part of a history whose changes are wanted. `turn` is the turn of the prompt at or before `node`. The scope
  * `node` means the whole turn if the node is a prompt, and otherwise that node alone.
  */
-export type Scope = { of: 'history' } | { of: 'turn' | 'step' | 'node'; node: string } | { of: 'range'; range: Range }
+export type Scope =
+  | { of: 'history' }
+  | { of: 'turn' | 'step' | 'node'; node: string }
+  | { of: 'range'; range: Range }
+  /** Everything on the history's current branch that does not lead up to `node`. */
+  | { of: 'since'; node: string }
 
 /**
  * Who made a change. `other` is a call of another step, subagent or session. `either` is unclear between this agent

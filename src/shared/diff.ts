@@ -9,10 +9,19 @@ export interface DiffLine {
 }
 
 export type FileDiff =
-  { type: 'text'; lines: DiffLine[] } | { type: 'binary' | 'too-large' } | { type: 'unavailable'; reason: string }
+  /** `linesAfter` counts the unchanged lines that follow the last hunk. */
+  | { type: 'text'; lines: DiffLine[]; linesAfter?: number }
+  | { type: 'binary' | 'too-large' }
+  | { type: 'unavailable'; reason: string }
 
 const NO_NEWLINE = 'No newline at the end of the file'
 const TYPES = { ' ': 'context', '+': 'added', '-': 'removed' } as const
+
+function lineCount(text: string): number {
+  let count = text === '' || text.endsWith('\n') ? 0 : 1
+  for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) count++
+  return count
+}
 
 /** Returns `too-large` after `timeoutMs`, because the cost grows with the square of the number of changes. */
 export function diffTexts(before: string, after: string, timeoutMs: number): FileDiff {
@@ -38,7 +47,8 @@ export function diffTexts(before: string, after: string, timeoutMs: number): Fil
         })
     }
   }
-  return { type: 'text', lines }
+  const linesAfter = lines.length === 0 ? 0 : lineCount(before) - (oldLine - 1)
+  return { type: 'text', lines, ...(linesAfter > 0 && { linesAfter }) }
 }
 
 /**
@@ -58,6 +68,11 @@ export function hunksIn(lines: readonly DiffLine[]): DiffLine[][] {
     hunks.at(-1)?.push(line)
   }
   return hunks
+}
+
+/** The hunks that add or remove lines. A revert counts its parts among these. */
+export function changedHunks(lines: readonly DiffLine[]): DiffLine[][] {
+  return hunksIn(lines).filter((hunk) => hunk.some(({ type }) => type === 'added' || type === 'removed'))
 }
 
 export function countLines(lines: readonly DiffLine[]): { added: number; removed: number } {

@@ -35,6 +35,7 @@ import type {
 } from './preferences.ts'
 import type { Coverage, RecorderLimits, RecorderStatus, SettingsChange } from './recording.ts'
 import type { PastRestore, RestorePlan, RestoreResult } from './restore.ts'
+import type { HunkOrigin, ReviewPrompt, ReviewState } from './review.ts'
 import type { CustomPrice, LibraryUsage, Spend } from './usage.ts'
 import type {
   Blame,
@@ -125,6 +126,12 @@ export interface EngineCalls {
 
   changes(key: string, scope: Scope): Promise<ChangeList>
   fileChanges(key: string, scope: Scope, path: string, ignoreSizeLimit: boolean): Promise<FileChanges>
+  /** The whole file on the old side of `fileChanges`, from which folded context is expanded. */
+  linesBeforeChange(key: string, scope: Scope, path: string): Promise<string[]>
+  /** Has an entry for each hunk, or each tool call, of `fileChanges`. */
+  hunkOrigins(key: string, scope: Scope, path: string): Promise<HunkOrigin[][]>
+  reviewState(key: string, scope: Scope): Promise<ReviewState>
+  reviewPrompt(key: string): Promise<ReviewPrompt>
   revertedChanges(key: string, scope: Scope): Promise<Reverted[]>
   /** Returns counts for the nodes that changed files. A prompt's counts cover its whole turn. */
   changeCounts(key: string, nodes: string[]): Promise<Record<string, ChangeCounts>>
@@ -137,6 +144,7 @@ export interface EngineCalls {
   planPutBack(key: string): Promise<PreparedPlan>
   planFromJournal(restore: string, action: 'undo' | 'finish'): Promise<PreparedPlan>
   planDiff(plan: number, path: string, ignoreSizeLimit: boolean): Promise<FileDiff>
+  linesBeforePlan(plan: number, path: string): Promise<string[]>
   applyPlan(plan: number, paths: string[]): Promise<RestoreResult & { followUp: string[] }>
   pastRestores(): Promise<PastRestore[]>
 

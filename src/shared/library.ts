@@ -3,6 +3,7 @@ import type { ChangeCounts } from './changes.ts'
 import type { Finding } from './findings.ts'
 import type { HistorySummary, NodeKind, Status } from './model.ts'
 import type { HistoryNotes } from './notes.ts'
+import type { ReviewComment } from './review.ts'
 import type { Cost } from './usage.ts'
 
 export interface LibraryEntry extends HistorySummary, HistoryNotes {
@@ -105,8 +106,10 @@ export interface Hit {
   kind: NodeKind | null
   time: number | null
   snippet: string
-  /** The match is in the user's note on the history, or in a bookmark. */
+  /** The match is in the user's note on the history, in a bookmark or in a review comment. */
   inNotes?: true
+  /** The review comment that matches: its id, its file and its lines. */
+  comment?: Pick<ReviewComment, 'id' | 'path' | 'from' | 'to'>
 }
 
 export interface SearchOutcome {

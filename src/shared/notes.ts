@@ -1,4 +1,5 @@
 // What the user has written about a history. docs/notes.md has the format.
+import type { FileVersions, ReviewComment } from './review.ts'
 
 export const MAX_LENGTH = { name: 300, text: 100_000 }
 
@@ -15,6 +16,7 @@ export interface HistoryNotes {
   /** The note that came in a bundle, where the user has another of their own. */
   receivedNote?: string
   bookmarks?: Bookmark[]
+  comments?: ReviewComment[]
 }
 
 /** Fields that are omitted are left unchanged. */
@@ -25,4 +27,11 @@ export interface NotesChange {
   note?: string
   /** A null `text` removes the bookmark. */
   bookmark?: { node: string; text: string | null }
+  /** Each is added, or replaces the comment with its id. */
+  comments?: ReviewComment[]
+  /** The id of a comment to remove. */
+  removedComment?: string
+  viewed?: { change: FileVersions; isOn: boolean }
+  /** The last node that the review which the user has just finished covers. */
+  reviewedUpTo?: string
 }

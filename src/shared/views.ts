@@ -181,6 +181,8 @@ export interface FileEntry {
   harness: boolean
   exists: boolean
   change: Change | null
+  /** Git ignores the file now, or did during the history. Set only for the Files view, which folds such files. */
+  isIgnored?: boolean
 }
 
 export type FileContent =

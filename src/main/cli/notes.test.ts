@@ -4,6 +4,7 @@ import { expect, test } from 'vitest'
 import { addressOf, linkTo } from '../../shared/links.ts'
 import { SESSION } from '../codecs/claude-code/testing/transcripts.ts'
 import { newKeeper, turns } from '../keep/testing/keepers.ts'
+import { recordedSession } from '../recorder/testing/sessions.ts'
 import { notesRoute } from '../vault/notes.ts'
 
 test('a star keeps a history, and its name, note and bookmarks are searched and outlast the original', async () => {
@@ -54,4 +55,39 @@ test('a link holds any id, needs no quoting, and is refused when it is not whole
   expect(addressOf(linkTo(address))).toEqual(address)
   for (const link of ['backtrail://', 'backtrail://pi', 'backtrail://pi/%E0', 'backtrail://a/b/c/d', 'https://a/b/c/d'])
     expect(addressOf(link)).toBeNull()
+})
+
+test('review comments are listed, searched, resolved and bundled, without an ignored file’s lines', async () => {
+  const sender = newKeeper()
+  const receiver = newKeeper()
+  const files = { '.gitignore': '.env\n', '.env': 'WORD=old\n', 'a.js': 'one\ntwo\n' }
+  const session = recordedSession(files, { folder: sender.folder })
+  await session.prompt('ask')
+  await session.bash('work', 'sh work.sh', { runs: 'echo three >> a.js; echo WORD=open-sesame > .env' })
+  await session.edit('edit', '.env', 'WORD', 'WORDS')
+  session.finish()
+  await sender.run('note', SESSION, 'Spell it out', '--on', 'a.js:2-3')
+  const { note, comments } = await sender.json('note', SESSION, 'Not this one', '--on', '.env:1')
+  const first = { path: 'a.js', from: 2, to: 3, quote: ['two', 'three'], text: 'Spell it out' }
+  expect([note, comments]).toMatchObject([null, [first, { quote: ['WORDS=open-sesame'] }]])
+  for (const flags of [
+    ['x', '--on', 'a.js:4'],
+    ['x', '--on', 'a.js'],
+    ['--on', 'a.js:1'],
+    ['--remove', 'none'],
+  ])
+    expect(await sender.run('note', SESSION, ...flags)).toMatchObject({ code: 1, out: '' })
+  expect((await sender.run('search', 'SPELL')).out).toContain('comment on a.js:2-3')
+  expect((await sender.run('note', SESSION, '--resolve', comments[1].id)).out).toMatch(/\.env:1.*resolved/)
+  expect((await sender.run('note', SESSION, '--prompt')).out).toMatch(
+    /^[^\n]+\n\na\.js:2-3\n```\ntwo\nthree\n```\nSpell it out\n$/,
+  )
+
+  const inBundle = ['--in', join(receiver.folder, 'sent.backtrail')]
+  expect(await sender.json('export', SESSION, '-o', inBundle[1])).toMatchObject({ hasNotes: true })
+  const withheld = { path: '.env', from: 1, quote: [], text: 'Not this one', resolved: true }
+  expect((await receiver.json('note', SESSION, ...inBundle)).comments).toMatchObject([first, withheld])
+  expect((await receiver.json('note', SESSION, '--remove', comments[0].id, ...inBundle)).comments).toMatchObject([
+    withheld,
+  ])
 })

@@ -243,12 +243,24 @@ export function buildProgram(engine: Engine, openWindow: (paths: string[]) => Pr
     (await keeping()).storage(engine, options),
   )
 
-  command('note', 'show or change a history’s note, name and star')
+  command('note', 'show or change a history’s note, name, star and review comments')
     .argument('<id>', ID)
     .argument('[text]', 'the new note; an empty one removes it')
     .option('--name <name>', 'its title in Backtrail; an empty one gives back the tool’s')
     .option('--star', 'star it, which also keeps it')
     .option('--no-star', 'take the star away; the kept copy stays')
+    .option('--on <file:line>', 'make the text a review comment on that line, or on FILE:FIRST-LAST')
+    .option('--resolve <comment>', 'mark the comment with that id as resolved')
+    .option('--remove <comment>', 'remove the comment with that id')
+    .addOption(
+      new Option('--prompt', 'print the open comments and what was reverted, as a prompt for the agent').conflicts([
+        'on',
+        'resolve',
+        'remove',
+        'name',
+        'star',
+      ]),
+    )
     .action((id, text, options) => note(engine, id, text, options))
   command('bookmark', 'bookmark a step, and print the link to it')
     .argument('<id>', ID)

@@ -1,5 +1,6 @@
 import pLimit from 'p-limit'
 import { counted } from '../../shared/format.ts'
+import { placeOf } from '../../shared/review.ts'
 import type { Engine } from '../engine/engine.ts'
 import type { MatchedHistory, SearchChoice } from '../engine/searching.ts'
 import { printable } from '../engine/text.ts'
@@ -14,8 +15,9 @@ function jsonOf({ entry, hits }: MatchedHistory): object[] {
 
 async function printHits({ entry, hits }: MatchedHistory, hasHeading: boolean): Promise<void> {
   if (hasHeading) await print(['bold', entry.title], ['dim', `  ${entry.source} ${entry.id}`])
-  for (const { node, snippet, inNotes } of hits) {
-    const where = inNotes ? (node === null ? 'note' : `${node} bookmark`) : (node ?? 'title')
+  for (const { node, snippet, inNotes, comment } of hits) {
+    const note = comment ? `comment on ${placeOf(comment)}` : 'note'
+    const where = inNotes ? (node === null ? note : `${node} bookmark`) : (node ?? 'title')
     await print(['dim', `  ${where}  `], printable(snippet))
   }
 }

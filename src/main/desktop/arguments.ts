@@ -25,7 +25,7 @@ const moment = z.object({ node: text, side })
 const compareTarget = z.object({ from: moment, to: z.union([moment, z.literal('disk')]), inChosenFolder: flag })
 const scope = z.union([
   z.object({ of: z.literal('history') }),
-  z.object({ of: z.enum(['turn', 'step', 'node']), node: text }),
+  z.object({ of: z.enum(['turn', 'step', 'node', 'since']), node: text }),
   z.object({ of: z.literal('range'), range }),
 ])
 const conflictChoice = z.object({ path: z.optional(text), number: z.optional(index), resolution: z.enum(RESOLUTIONS) })
@@ -55,8 +55,28 @@ const price = z.object({
   cacheWrite: z.optional(rate),
   fast: z.optional(rate),
 })
+const comment = z.object({
+  id: text,
+  path: text,
+  side,
+  from: z.nullable(index),
+  to: z.nullable(index),
+  quote: z.array(text),
+  text,
+  time: z.number(),
+  resolved: z.optional(z.literal(true)),
+})
 const notesChange = z.partial(
-  z.object({ starred: flag, name: text, note: text, bookmark: z.object({ node: text, text: z.nullable(text) }) }),
+  z.object({
+    starred: flag,
+    name: text,
+    note: text,
+    bookmark: z.object({ node: text, text: z.nullable(text) }),
+    comments: z.array(comment),
+    removedComment: text,
+    viewed: z.object({ change: z.object({ path: text, before: text, after: text }), isOn: flag }),
+    reviewedUpTo: text,
+  }),
 )
 const fileTarget = z.object({
   path: text,
@@ -97,6 +117,10 @@ export const ENGINE_ARGUMENTS: Schemas<EngineCalls> = {
   compareFile: z.tuple([key, compareTarget, text, flag]),
   changes: z.tuple([key, scope]),
   fileChanges: z.tuple([key, scope, text, flag]),
+  linesBeforeChange: z.tuple([key, scope, text]),
+  hunkOrigins: z.tuple([key, scope, text]),
+  reviewState: z.tuple([key, scope]),
+  reviewPrompt: z.tuple([key]),
   revertedChanges: z.tuple([key, scope]),
   changeCounts: z.tuple([key, z.array(text).check(z.maxLength(MOST_PER_PAGE))]),
   fullPath: z.tuple([fileTarget]),
@@ -113,6 +137,7 @@ export const ENGINE_ARGUMENTS: Schemas<EngineCalls> = {
   planPutBack: z.tuple([key]),
   planFromJournal: z.tuple([text, z.enum(['undo', 'finish'])]),
   planDiff: z.tuple([index, text, flag]),
+  linesBeforePlan: z.tuple([index, text]),
   applyPlan: z.tuple([index, z.array(text)]),
   pastRestores: none,
   recorderStatus: none,

@@ -8,6 +8,7 @@ import type { LibraryEntry } from '../../shared/library.ts'
 import type { Problem } from '../../shared/model.ts'
 import type { Exported } from '../../shared/preferences.ts'
 import type { PastRestore } from '../../shared/restore.ts'
+import type { ReviewComment, ReviewPrompt } from '../../shared/review.ts'
 import type { ExportRequest } from '../export/exporting.ts'
 import type { FileHistory } from '../files/file-history.ts'
 import type { HistoryTree } from '../history/tree.ts'
@@ -151,6 +152,15 @@ export class Engine {
     await files.recordOpenCall()
     const rule = await SharingRule.of(files, this.#library.options.host)
     return printed(await changeSetOf(files, scope), files.root, withHarness, rule)
+  }
+
+  async reviewPrompt({ listed, files }: Opened): Promise<ReviewPrompt> {
+    return (await import('./reviewing.ts')).promptOfReview(this.#library, listed, files)
+  }
+
+  /** Makes a comment, without saving it. `place` is FILE:LINE or FILE:FIRST-LAST. */
+  async commentAt({ files }: Opened, place: string, text: string): Promise<ReviewComment> {
+    return (await import('../review/comments/quotes.ts')).commentAt(files, place, text)
   }
 
   async patchBetween({ files }: Opened, from: string, to: string, withHarness: boolean): Promise<Patch> {

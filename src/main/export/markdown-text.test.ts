@@ -4,7 +4,8 @@ import { renderToStaticMarkup } from 'react-dom/server'
 import Markdown from 'react-markdown'
 import remarkGfm from 'remark-gfm'
 import { expect, test } from 'vitest'
-import { fenced, inline, prose } from './markdown-text.ts'
+import { fenced } from '../io/printable.ts'
+import { inline, prose } from './markdown-text.ts'
 
 /** The syntax tree that another parser than the export's own makes of it. */
 function parse(text) {

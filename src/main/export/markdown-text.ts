@@ -1,6 +1,6 @@
 // Escapes untrusted text for Markdown, so that in any renderer it fetches nothing and cannot affect the text around it.
 import MarkdownIt from 'markdown-it'
-import { printable } from '../io/printable.ts'
+import { fenced, printable } from '../io/printable.ts'
 
 /** Active markup: an HTML tag, an image, a link definition, or a link that is not http(s). */
 const ACTIVE = /<[a-z/!?]|!\[|\]:|\]\((?!https?:\/\/)/i
@@ -16,13 +16,6 @@ export function inline(text: string): string {
     .replace(/\s+/g, ' ')
     .replace(/[\\`*_[\]>|~&#$]/g, '\\$&')
     .replaceAll('<', '&lt;')
-}
-
-export function fenced(text: string, language = ''): string {
-  const content = printable(text).replace(/\n$/, '')
-  const longest = content.match(/`{3,}/g)?.reduce((most, { length }) => Math.max(most, length), 0) ?? 2
-  const fence = '`'.repeat(longest + 1)
-  return `${fence}${language}\n${content}\n${fence}`
 }
 
 /**

@@ -3,10 +3,10 @@ import type { FileDiff } from '../../shared/diff.ts'
 import type { Block, Field, ToolBlock } from '../../shared/model.ts'
 import { drawGutter } from '../history/gutter.ts'
 import { DOTS, describeProblem, timesOf, whyNoDiff } from '../history/wording.ts'
-import { printable } from '../io/printable.ts'
+import { fenced, printable } from '../io/printable.ts'
 import { diffOfEdit } from '../review/files/content.ts'
 import type { NetFile } from './changes.ts'
-import { fenced, inline, prose } from './markdown-text.ts'
+import { inline, prose } from './markdown-text.ts'
 import type { Child, Report, ReportNode, ReportRow } from './report.ts'
 import {
   changesSection,

@@ -53,6 +53,16 @@ export function nodesOf(tree: HistoryTree, scope: Scope): ScopeNodes {
     return { title: `the steps from ${quotedNode(first)} to ${quotedNode(last)}`, nodes }
   }
   const row = tree.rowOf(scope.node)
+  if (scope.of === 'since') {
+    const earlier = new Set(
+      tree
+        .pathTo(row)
+        .values()
+        .map((each) => tree.at(each)),
+    )
+    const nodes = nodesOf(tree, { of: 'history' }).nodes.filter((node) => !earlier.has(node))
+    return { title: `the steps after ${quotedNode(tree.at(row))}`, nodes }
+  }
   const node = tree.at(row)
   if (scope.of === 'turn' || (scope.of === 'node' && node.kind === 'prompt')) {
     const nodes = nodesAt(scope.of === 'node' && !startsTurn(node) ? restOfTurn(tree, row) : turnAround(tree, row))

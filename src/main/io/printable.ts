@@ -19,3 +19,11 @@ export function printable(text: string): string {
 export function toJson(value: unknown, indent = 2): string {
   return escapeControls(JSON.stringify(value, null, indent))
 }
+
+/** A Markdown code block that the text cannot close. */
+export function fenced(text: string, language = ''): string {
+  const content = printable(text).replace(/\n$/, '')
+  const longest = content.match(/`{3,}/g)?.reduce((most, { length }) => Math.max(most, length), 0) ?? 2
+  const fence = '`'.repeat(longest + 1)
+  return `${fence}${language}\n${content}\n${fence}`
+}

@@ -21,6 +21,7 @@ import { addToOverlay } from '../vault/copies/overlay.ts'
 import { notesRoute, notesText } from '../vault/notes.ts'
 import { Vault } from '../vault/vault.ts'
 import { BundleContent } from './bundle-content.ts'
+import { notesToBundle } from './bundle-notes.ts'
 import { copied, type Family, type FileToCopy, gather } from './gathering.ts'
 import type { KeepOptions } from './keep.ts'
 import { SecretCount } from './secret-count.ts'
@@ -77,9 +78,9 @@ export async function prepareBundle(
   const recordedTrees = vault instanceof Vault ? snapshotsIn(vault, logs, project) : []
   const content = await BundleContent.of(histories, recordedTrees, library.options.host, withUnchanged)
   const originals = await content.filter(gathered)
-  const notes = gathered.family.flatMap(({ ref }) => library.notes.stored(ref) ?? [])
+  const notes = await notesToBundle(library, gathered.family, signal)
   for (const each of notes) {
-    const make = (): Buffer => Buffer.from(notesText({ ...each, starred: false }))
+    const make = (): Buffer => Buffer.from(notesText(each))
     originals.push({ path: join('/', EXTRAS, notesRoute(each)), make, mtime: Date.now() })
   }
   for (const [done, original] of originals.entries()) {
@@ -116,7 +117,7 @@ export async function prepareBundle(
       histories: gathered.members.length,
       files: originals.length,
       bytes,
-      hasNotes: notes.some(({ name, note, bookmarks }) => name || note || bookmarks.size > 0),
+      hasNotes: notes.some(({ name, note, bookmarks, comments }) => name || note || bookmarks.size + comments.size > 0),
       snapshots,
       withheld: content.leftOut.withheld.size + content.leftOut.outside.size,
       unchanged: content.leftOut.unchanged.size,

@@ -11,7 +11,7 @@ import { identityOf } from '../vault/identity.ts'
 
 const FOLDERS = [
   { folder: 'journal', name: 'Undo data', about: 'Files that restores and reverts replaced' },
-  { folder: 'notes', name: 'Notes', about: 'Stars, names, notes and bookmarks' },
+  { folder: 'notes', name: 'Notes', about: 'Stars, names, notes, bookmarks and review comments' },
   { folder: 'catalogue', name: 'Search index', about: 'Speeds up the library, search and usage' },
   { folder: 'browser', name: 'App cache', about: 'Temporary files of this window' },
 ]

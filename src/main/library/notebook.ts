@@ -6,7 +6,15 @@ import { stampOf } from '../io/files.ts'
 import { noteOmission } from '../io/omissions.ts'
 import { EXTRAS } from '../vault/copies/bundle.ts'
 import { identityOf } from '../vault/identity.ts'
-import { changeNotes, type Identity, notesFiles, notesFolder, readNotes, type StoredNotes } from '../vault/notes.ts'
+import {
+  changeNotes,
+  type Identity,
+  notesFiles,
+  notesFolder,
+  readNotes,
+  type StoredNotes,
+  withoutPersonal,
+} from '../vault/notes.ts'
 
 type ByIdentity = Map<string, StoredNotes>
 
@@ -43,9 +51,10 @@ export class Notebook {
     if (this.#own.size + this.#received.size === 0) return undefined
     const own = this.#own.get(identityOf(source, id))
     const received = this.#received.get(identityOf(source, id))
-    if (!own || !received) return own ?? (received && { ...received, starred: false })
+    if (!own || !received) return own ?? (received && withoutPersonal(received))
     const bookmarks = new Map([...received.bookmarks, ...own.bookmarks])
-    return { ...own, name: own.name ?? received.name, note: own.note ?? received.note, bookmarks }
+    const comments = new Map([...received.comments, ...own.comments])
+    return { ...own, name: own.name ?? received.name, note: own.note ?? received.note, bookmarks, comments }
   }
 
   /** The fields that the notes add to a history's library entry. `title` is the agent's own title for the history. */
@@ -55,19 +64,21 @@ export class Notebook {
     const { starred, name, note } = notes
     const receivedNote = this.#received.get(identityOf(history.source, history.id))?.note
     const bookmarks = [...notes.bookmarks].flatMap(([node, text]) => (text === null ? [] : { node, text }))
+    const comments = [...notes.comments.values()].filter((comment) => comment !== null)
     return {
       ...(name && { title: name, toolTitle: title }),
       ...(starred && { starred }),
       ...(note && { note }),
       ...(note && receivedNote && !note.includes(receivedNote) && { receivedNote }),
       ...(bookmarks.length > 0 && { bookmarks }),
+      ...(comments.length > 0 && { comments }),
     }
   }
 
   /** Saves the change. It is visible after the next `refresh`. */
   async change(history: Identity, change: NotesChange): Promise<void> {
     const received = this.#received.get(identityOf(history.source, history.id))
-    await changeNotes(this.#home, history, change, (node) => received?.bookmarks.has(node) ?? false)
+    await changeNotes(this.#home, history, change, received)
     this.#stamp = undefined
   }
 

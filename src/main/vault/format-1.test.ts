@@ -84,3 +84,10 @@ test('a bundle of format 1 opens whole, with its recording and its notes', async
   expect(await run('verify', '1111', ...inBundle)).toMatchObject({ code: 0, err: '' })
   expect((await run('cat', '1111', 'wipe', 'plan.md', '--before', ...inBundle)).out).toBe('# Plan\r\n')
 })
+
+test('a comment is added to notes of format 1, and to those of a bundle of format 1, with nothing lost', async () => {
+  const comment = ['note', '1111', 'Keep this', '--on', '.gitignore:1']
+  const expected = { ...NOTES, comments: [{ path: '.gitignore', from: 1, text: 'Keep this' }] }
+  expect(await userWith('copies-and-notes-1.tar.gz').json(...comment)).toMatchObject({ ...expected, starred: true })
+  expect(await newUser().json(...comment, '--in', join(FIXTURES, 'format-1.backtrail'))).toMatchObject(expected)
+})

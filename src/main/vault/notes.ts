@@ -3,12 +3,14 @@ import fs from 'node:fs'
 import { join } from 'node:path'
 import { Refusal } from '../../shared/errors.ts'
 import { MAX_LENGTH, type NotesChange } from '../../shared/notes.ts'
+import type { FileVersions } from '../../shared/review.ts'
 import { lstatOf, namesIn } from '../io/files.ts'
 import { readJson } from '../storage/json.ts'
 import { arr, isObject, type Json, obj, str } from '../storage/shape.ts'
 import { withLock } from '../storage/sqlite/lock.ts'
 import { makeFolder, writeAtomically } from './disk.ts'
 import { identityHash } from './identity.ts'
+import { commentsIn, type StoredComments, viewedIn, withViewed } from './review-notes.ts'
 
 const FORMAT_VERSION = 1
 const LOCKING = { kind: 'exclusive', patienceMs: 10_000, whenBusy: 'The notes are busy.' } as const
@@ -25,6 +27,9 @@ export interface StoredNotes extends Identity {
   note: string | undefined
   /** The text of each bookmark, by node id. Null marks a bookmark from a bundle that the user removed. */
   bookmarks: Map<string, string | null>
+  comments: StoredComments
+  viewed: FileVersions[]
+  reviewedUpTo: string | undefined
 }
 
 /** `home` is Backtrail's own folder, or the folder with the same layout inside a bundle. */
@@ -53,15 +58,26 @@ function notesIn(record: Json): StoredNotes {
     bookmarks: new Map(
       bookmarks.flatMap((each) => (str(each.node) ? [[String(each.node), text(each.text) ?? null]] : [])),
     ),
+    comments: commentsIn(record.comments),
+    viewed: viewedIn(record.viewed),
+    reviewedUpTo: str(record.reviewedUpTo),
   }
 }
 
 /** Throws a `Refusal` that names the file. */
 export const readNotes = (path: string): StoredNotes => notesIn(recordAt(path))
 
-export function notesText({ bookmarks, ...notes }: StoredNotes, unknownFields: Json = {}): string {
-  const listed = [...bookmarks].map(([node, text]) => ({ node, text }))
-  return `${JSON.stringify({ version: FORMAT_VERSION, ...unknownFields, ...notes, bookmarks: listed }, null, 2)}\n`
+export function notesText({ bookmarks, comments, ...notes }: StoredNotes, unknownFields: Json = {}): string {
+  const lists = {
+    bookmarks: [...bookmarks].map(([node, text]) => ({ node, text })),
+    comments: [...comments].map(([id, comment]) => comment ?? { id, text: null }),
+  }
+  return `${JSON.stringify({ version: FORMAT_VERSION, ...unknownFields, ...notes, ...lists }, null, 2)}\n`
+}
+
+/** The star and what was viewed are one user's own, and do not pass through a bundle. */
+export function withoutPersonal(notes: StoredNotes): StoredNotes {
+  return { ...notes, starred: false, viewed: [], reviewedUpTo: undefined }
 }
 
 export function isStarred(home: string, identity: Identity): boolean {
@@ -69,18 +85,29 @@ export function isStarred(home: string, identity: Identity): boolean {
   return lstatOf(path) !== null && readNotes(path).starred
 }
 
-function requireWithinLimits({ name = '', note = '', bookmark }: NotesChange): void {
+function requireWithinLimits({ name = '', note = '', bookmark, comments = [] }: NotesChange): void {
   if (name.length > MAX_LENGTH.name) throw new Refusal(`A name can have ${MAX_LENGTH.name} characters at most.`)
-  if (Math.max(note.length, bookmark?.text?.length ?? 0) > MAX_LENGTH.text)
-    throw new Refusal(`A note can have ${MAX_LENGTH.text.toLocaleString('en-US')} characters at most.`)
+  if (Math.max(note.length, bookmark?.text?.length ?? 0, ...comments.map(({ text }) => text.length)) > MAX_LENGTH.text)
+    throw new Refusal(`A note or comment can have ${MAX_LENGTH.text.toLocaleString('en-US')} characters at most.`)
 }
 
-/** A file that cannot be read is never overwritten. `isReceived` says whether a bundle has a bookmark at that node. */
+function changeReview(notes: StoredNotes, change: NotesChange, received: StoredNotes | undefined): void {
+  const { comments = [], removedComment, viewed, reviewedUpTo = notes.reviewedUpTo } = change
+  for (const comment of comments) notes.comments.set(comment.id, comment)
+  if (removedComment !== undefined) {
+    if (received?.comments.has(removedComment)) notes.comments.set(removedComment, null)
+    else notes.comments.delete(removedComment)
+  }
+  if (viewed) notes.viewed = withViewed(notes.viewed, viewed.change, viewed.isOn)
+  notes.reviewedUpTo = reviewedUpTo
+}
+
+/** A file that cannot be read is never overwritten. `received` are the history's notes from a bundle. */
 export async function changeNotes(
   home: string,
   { source, id }: Identity,
   change: NotesChange,
-  isReceived: (node: string) => boolean,
+  received: StoredNotes | undefined,
 ): Promise<void> {
   requireWithinLimits(change)
   makeFolder(notesFolder(home))
@@ -90,7 +117,8 @@ export async function changeNotes(
     const notes = notesIn(record)
     const { starred = notes.starred, name = notes.name, note = notes.note, bookmark } = change
     if (bookmark) notes.bookmarks.set(bookmark.node, bookmark.text)
-    if (bookmark?.text === null && !isReceived(bookmark.node)) notes.bookmarks.delete(bookmark.node)
+    if (bookmark?.text === null && !received?.bookmarks.has(bookmark.node)) notes.bookmarks.delete(bookmark.node)
+    changeReview(notes, change, received)
     writeAtomically(path, notesText({ ...notes, starred, name: name?.replace(/\s+/g, ' ').trim(), note }, record))
   })
 }

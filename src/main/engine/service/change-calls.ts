@@ -38,17 +38,16 @@ export function changeCalls(
         await files.recordOpenCall()
         const set = await listedSet(files, scope, true)
         const first = await mapPaced(set.pairs.slice(0, FILES_AT_ONCE), (pair) => changesIn(pair, false))
-        return { ...(await withIgnoredMarked(await listOf(set), files, library.options.host)), first }
+        const list = await listOf(set)
+        return { ...list, files: await withIgnoredMarked(list.files, files, library.options.host), first }
       }),
     fileChanges: async (key, scope, path, insist) =>
       changesIn(pairIn(await listedSet(await filesOf(key), scope, false), path), insist),
     revertedChanges: (key, scope) =>
       costlyWork.run('reverted', async () => {
         const { listed, files } = await histories.whole(key)
-        const { chosen, whyNeeded } = folders.defaultFor(key, listed, files.root)
-        const root = chosen ?? files.root
-        if (whyNeeded !== undefined || root === null) return []
-        return revertedAmong((await listedSet(files, scope, false)).pairs, root, chosen === null)
+        const folder = folders.workingFolder(listed, files.root)
+        return folder ? revertedAmong((await listedSet(files, scope, false)).pairs, folder.path, folder.isProject) : []
       }),
     async changeCounts(key, nodes) {
       const files = await filesOf(key)

@@ -5,6 +5,7 @@ import type { ProjectFolder } from '../../../shared/ipc.ts'
 import type { ListedHistory } from '../../library/listed-history.ts'
 import { readSettings } from '../../library/settings.ts'
 import { whyFolderIsNeeded } from '../../restore/index.ts'
+import type { WorkingFolder } from '../../review/comments/prompt.ts'
 import { whyNotInPlace } from '../../review/restoring.ts'
 
 export class ChosenFolders {
@@ -30,5 +31,12 @@ export class ChosenFolders {
     if (why === null) return { chosen: null }
     const chosen = this.#byKey.get(key) ?? null
     return whyFolderIsNeeded(chosen) === null ? { chosen } : { chosen: null, whyNeeded: why }
+  }
+
+  /** The folder that holds the history's files now, or null if the user has yet to choose one. */
+  workingFolder(listed: ListedHistory, root: string | null): WorkingFolder | null {
+    const { chosen, whyNeeded } = this.defaultFor(listed.key, listed, root)
+    const path = chosen ?? root
+    return whyNeeded !== undefined || path === null ? null : { path, isProject: chosen === null }
   }
 }

@@ -11,6 +11,7 @@ import type { Search } from '../../library/search/search.ts'
 import { fileAt, filesAt } from '../../review/files/at-node.ts'
 import { blame } from '../../review/files/blame.ts'
 import { compare, compareFile } from '../../review/files/compare.ts'
+import { withIgnoredMarked } from '../../review/sharing/marking.ts'
 import type { Pages } from '../history/pages.ts'
 import { replayMarks } from '../history/replay-marks.ts'
 import { timelinePage } from '../history/timeline.ts'
@@ -123,7 +124,9 @@ export function historyCalls(
 
     async files(key, node, side) {
       const whole = await files(key)
-      return costlyWork.run('files', () => filesAt(whole, node, side))
+      return costlyWork.run('files', async () =>
+        withIgnoredMarked(await filesAt(whole, node, side), whole, library.options.host),
+      )
     },
     file: async (key, node, side, path, insist) => fileAt(await files(key), node, side, path, insist),
     blame: async (key, node, side, path) => blame(await files(key), node, side, path),

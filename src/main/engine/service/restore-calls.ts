@@ -4,6 +4,7 @@ import type { EngineCalls, PreparedPlan } from '../../../shared/ipc.ts'
 import type { Library } from '../../library/library.ts'
 import { Restorer } from '../../restore/index.ts'
 import { diffBytes } from '../../review/files/content.ts'
+import { textLines } from '../../review/files/moved-lines.ts'
 import { planRestore, planRevert, type Restoring } from '../../review/restoring.ts'
 import type { ChosenFolders } from './chosen-folders.ts'
 import type { OpenHistories } from './open-histories.ts'
@@ -16,6 +17,7 @@ type RestoreCalls =
   | 'planPutBack'
   | 'planFromJournal'
   | 'planDiff'
+  | 'linesBeforePlan'
   | 'applyPlan'
   | 'pastRestores'
 
@@ -78,6 +80,7 @@ export function restoreCalls(
         return { type: 'unavailable', reason: messageOf(error) }
       }
     },
+    linesBeforePlan: async (plan, path) => textLines((await offeredPlan(plan).contents(path)).disk),
     applyPlan: (plan, paths) =>
       tasks.run('restore', async (report) => {
         const restoring = offeredPlan(plan)

@@ -16,6 +16,7 @@ import { OpenHistories } from './open-histories.ts'
 import type { PathCalls } from './path-calls.ts'
 import { recorderCalls } from './recorder-calls.ts'
 import { restoreCalls } from './restore-calls.ts'
+import { reviewCalls } from './review-calls.ts'
 import { runSummaryCalls } from './run-summary-calls.ts'
 import { Tasks } from './tasks.ts'
 import { usageCalls } from './usage-calls.ts'
@@ -42,6 +43,7 @@ export function startService(options: LibraryOptions, emit: Emit): Service {
     ...historyCalls(library, histories, search, tasks, folders, costlyWork),
     ...changeCalls(library, histories, folders, costlyWork),
     ...locationCalls(library, histories, folders),
+    ...reviewCalls(library, histories, folders, costlyWork),
     ...digestCalls(watched, tasks),
     ...usageCalls(watched, histories, tasks, costlyWork),
     ...recorderCalls(library, histories, costlyWork),

@@ -3,14 +3,14 @@ import type { Hit, LibraryEntry, SearchFilter } from '../../../shared/library.ts
 import { matcherOf } from './matching.ts'
 import { passesFilter } from './scan.ts'
 
-type Texts = (entry: LibraryEntry) => { node: string | null; text: string | undefined }[]
+type Texts = (entry: LibraryEntry) => (Pick<Hit, 'node' | 'comment'> & { text: string | undefined })[]
 
 function hitsIn(textsOf: Texts, entries: readonly LibraryEntry[], terms: string[], filter: SearchFilter): Hit[] {
   const snippetOf = matcherOf(terms)
   return (filter.typed ? [] : entries).flatMap((entry) =>
-    textsOf(entry).flatMap(({ node, text }) => {
+    textsOf(entry).flatMap(({ text, ...where }) => {
       const snippet = text ? snippetOf(text) : null
-      const hit = { key: entry.key, node, kind: null, time: entry.updatedAt }
+      const hit = { key: entry.key, ...where, kind: null, time: entry.updatedAt }
       return snippet !== null && passesFilter(hit, filter) ? { ...hit, snippet } : []
     }),
   )
@@ -23,9 +23,10 @@ export function hitsInTitles(entries: readonly LibraryEntry[], terms: string[], 
 }
 
 export function hitsInNotes(entries: readonly LibraryEntry[], terms: string[], filter: SearchFilter): Hit[] {
-  const texts: Texts = ({ note, receivedNote, bookmarks = [] }) => [
+  const texts: Texts = ({ note, receivedNote, bookmarks = [], comments = [] }) => [
     ...[note, receivedNote].map(ofHistory),
     ...bookmarks,
+    ...comments.map(({ id, path, from, to, text }) => ({ node: null, text, comment: { id, path, from, to } })),
   ]
   return hitsIn(texts, entries, terms, filter).map((hit) => ({ ...hit, inNotes: true }))
 }

@@ -16,6 +16,7 @@ import type { AuthoredPair } from '../../files/authors/authors.ts'
 import type { CallBlindSpot } from '../../files/authors/blind-spots.ts'
 import type { FileHistory } from '../../files/file-history.ts'
 import type { FilePair } from '../../files/pairs.ts'
+import { nodesOf } from '../../files/scopes.ts'
 import { mapPaced } from '../../io/pacing.ts'
 import { diffOfPair, statedChanges } from '../files/content.ts'
 import { isNamedBy } from '../files/naming.ts'
@@ -42,6 +43,9 @@ function rankOf(pair: AuthoredPair): number {
 
 export async function changeSetOf(history: FileHistory, scope: Scope): Promise<ChangeSet> {
   const { title, from, to } = await history.span(scope)
+  // A span without nodes stands for the whole history.
+  if (scope.of === 'since' && nodesOf(history.tree, scope).nodes.length === 0)
+    return { title, pairs: [], blindSpots: [] }
   const { files, blindSpots } = await history.changes(from, to)
   const pairs = await withRenames(files)
   return { title, pairs: pairs.sort((a, b) => rankOf(a) - rankOf(b)), blindSpots }

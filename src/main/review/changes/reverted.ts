@@ -1,6 +1,6 @@
 // Which changes the disk no longer has. A change is gone if its revert would write nothing and meets no conflict.
 import type { Reverted } from '../../../shared/changes.ts'
-import { countLines, hunksIn } from '../../../shared/diff.ts'
+import { changedHunks } from '../../../shared/diff.ts'
 import { Refusal } from '../../../shared/errors.ts'
 import type { AuthoredPair } from '../../files/authors/authors.ts'
 import { mapPaced } from '../../io/pacing.ts'
@@ -42,9 +42,7 @@ async function revertedIn(pair: AuthoredPair, root: string, isProject: boolean):
   if (!unknown && isSame(await bytesOf(after), disk.get(path) ?? null)) return null
 
   const diff = unknown ? undefined : await diffOfPair(pair, false)
-  const hunks = hunksIn(diff?.type === 'text' ? diff.lines : []).filter((hunk) =>
-    Object.values(countLines(hunk)).some(Boolean),
-  )
+  const hunks = changedHunks(diff?.type === 'text' ? diff.lines : [])
   // Only the mode or the line endings changed, and a merge of the content says nothing about those.
   if (diff?.type === 'text' && hunks.length === 0 && pair.change === 'modified' && from === undefined) return null
   const count = unknown ? pair.calls().length : hunks.length

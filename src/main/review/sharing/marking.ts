@@ -1,5 +1,4 @@
-// Marks the ignored files in a list of changes, so that the window can fold their diffs.
-import type { ChangeList } from '../../../shared/changes.ts'
+// Marks the ignored files in a list, so that the window can fold them.
 import type { FileHistory } from '../../files/file-history.ts'
 import type { Host } from '../../io/host.ts'
 import { mapPaced } from '../../io/pacing.ts'
@@ -11,13 +10,16 @@ const REUSED_MS = 5000
 
 const rules = new WeakMap<FileHistory, () => Promise<SharingRule>>()
 
-export async function withIgnoredMarked(list: ChangeList, history: FileHistory, host: Host): Promise<ChangeList> {
-  if (list.files.length === 0) return list
+export async function withIgnoredMarked<File extends { path: string; from?: string; isIgnored?: boolean }>(
+  files: File[],
+  history: FileHistory,
+  host: Host,
+): Promise<File[]> {
+  if (files.length === 0) return files
   const currentRule = rules.get(history) ?? throttle(REUSED_MS, () => SharingRule.of(history, host))
   rules.set(history, currentRule)
   const rule = await currentRule()
-  const files = await mapPaced(list.files, (file) =>
+  return mapPaced(files, (file) =>
     rule.isIgnored(file.path) || rule.isIgnored(file.from ?? file.path) ? { ...file, isIgnored: true } : file,
   )
-  return { ...list, files }
 }
