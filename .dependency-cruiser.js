@@ -28,6 +28,12 @@ const layerRules = LAYERS.flatMap((layer, depth) =>
 
 const rules = [
   { name: 'no-cycles', from: {}, to: { circular: true } },
+  {
+    name: 'no-cycles-between-renderer-folders',
+    scope: 'folder',
+    from: { path: '^src/renderer/' },
+    to: { circular: true },
+  },
   { name: 'no-unresolved-imports', from: {}, to: { path: '^\\.', pathNot: '\\?worker$', couldNotResolve: true } },
   ...layerRules,
   {

@@ -19,18 +19,25 @@ export async function launch(folder, { paths = [], flags = [], env = {} } = {}) 
   const errors = []
   page.on('pageerror', (error) => errors.push(error.message))
   page.on('console', (message) => message.type() === 'error' && errors.push(message.text()))
-  await page.getByRole('tab', { name: 'Library' }).waitFor()
+  const sidebar = page.getByRole('navigation', { name: 'Sidebar' })
+  await sidebar.waitFor()
 
   const graph = page.getByRole('listbox', { name: 'Graph' })
-  const library = page.getByRole('tree', { name: 'Library' })
+  const library = page.getByRole('tree', { name: 'Histories' })
   const title = page.getByRole('main').getByRole('heading', { level: 1 }).first()
   const timeline = page.getByRole('slider', { name: 'Timeline' })
   const dialog = page.getByRole('dialog')
+  const button = (name) => page.getByRole('button', { name, exact: true })
+  const tab = (name) => page.getByRole('tab', { name }).click()
+  /** Picks an item of the menu that is open. */
+  const choose = (name) => page.getByRole('menu').getByText(name, { exact: true }).click()
   return {
     app,
     page,
     errors,
     graph,
+    sidebar,
+    search: page.getByRole('searchbox', { name: 'Search every history' }),
     library,
     title,
     dialog,
@@ -40,8 +47,28 @@ export async function launch(folder, { paths = [], flags = [], env = {} } = {}) 
     timeline,
     panel: (name) => page.getByRole('tabpanel', { name }),
     step: (name) => graph.getByRole('option', { name }),
-    button: (name) => page.getByRole('button', { name, exact: true }),
-    tab: (name) => page.getByRole('tab', { name }).click(),
+    button,
+    tab,
+    choose,
+    async stepMenu(name) {
+      await button('More for this step').click()
+      await choose(name)
+    },
+    async historyMenu(name) {
+      await button('More for this history').click()
+      await choose(name)
+    },
+    async settings(section) {
+      await sidebar.getByRole('button', { name: 'Settings' }).click()
+      await tab(section)
+    },
+    /** Picks an option in the popover of a filter button, and closes the popover again. */
+    async filter(field, option, opener = 'Filter the histories') {
+      await button(opener).click()
+      await page.getByRole('combobox', { name: field }).selectOption(option)
+      await button(opener).click()
+    },
+    expandTimeline: () => button('Expand or collapse the timeline').click(),
 
     async press(...keys) {
       for (const key of keys) await page.keyboard.press(key)
@@ -71,17 +98,10 @@ export async function launch(folder, { paths = [], flags = [], env = {} } = {}) 
       await page.keyboard.press('Enter')
     },
     menu: (id) => app.evaluate(({ Menu }, item) => Menu.getApplicationMenu().getMenuItemById(item).click(), id),
-    /** A native context menu cannot be driven, so the next ones pick this command. */
-    answerMenus: (id) =>
-      app.evaluate(({ Menu }, item) => {
-        Menu.prototype.popup = function () {
-          this.getMenuItemById(item).click()
-        }
-      }, id),
     async goTo(node) {
       await timeline.waitFor()
       await page.keyboard.press('ControlOrMeta+G')
-      await page.getByRole('textbox', { name: 'Node or revspec' }).fill(node)
+      await page.getByRole('textbox', { name: 'Step id or revspec' }).fill(node)
       await page.keyboard.press('Enter')
       await expect(dialog).toBeHidden()
     },

@@ -203,8 +203,6 @@ export interface DesktopCalls {
   notify(title: string, body: string, history: StepAddress): Promise<void>
   copy(text: string): Promise<void>
   openLink(url: string): Promise<void>
-  /** Resolves to the command that was picked. */
-  contextMenu(commands: CommandId[]): Promise<CommandId | null>
   setTheme(theme: Theme): Promise<void>
   zoom(change: -1 | 0 | 1): Promise<void>
   rememberPane(name: string, size: number): Promise<void>

@@ -1,6 +1,5 @@
 // The schemas that validate the arguments of each IPC call. A call that is not listed here cannot be made.
 import * as z from 'zod/mini'
-import { COMMAND_IDS } from '../../shared/commands.ts'
 import type { Calls, DesktopCalls, EngineCalls } from '../../shared/ipc.ts'
 import { TASKS } from '../../shared/library.ts'
 import { NODE_KINDS, STATUSES } from '../../shared/model.ts'
@@ -189,7 +188,6 @@ export const DESKTOP_ARGUMENTS: Schemas<DesktopCalls> = {
   rememberSeen: z.tuple([z.object({ upTo: z.number(), histories: z.record(text, z.number()) })]),
   copy: z.tuple([text]),
   openLink: z.tuple([z.url({ protocol: /^https?$/ })]),
-  contextMenu: z.tuple([z.array(z.enum(COMMAND_IDS))]),
   setTheme: z.tuple([z.enum(THEMES)]),
   zoom: z.tuple([z.literal([-1, 0, 1])]),
   rememberPane: z.tuple([z.string().check(z.regex(/^[a-z]{1,20}$/)), z.number().check(z.gte(0), z.lte(100))]),

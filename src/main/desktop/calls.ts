@@ -8,7 +8,6 @@ import type { SettingsFile } from '../engine/settings-file.ts'
 import { resourcePath } from '../engine/this-process.ts'
 import { editorCalls } from './editor/editor-calls.ts'
 import type { EngineProcess } from './engine-process.ts'
-import { popUpMenu } from './menu.ts'
 import { notify } from './notifications.ts'
 import type { Places } from './places.ts'
 
@@ -119,7 +118,6 @@ export function desktopCalls(
       })
       if (response === 1) await shell.openExternal(new URL(url).href)
     },
-    contextMenu: (commands) => popUpMenu(window, commands),
     async setTheme(theme) {
       nativeTheme.themeSource = theme
       settings.update({ theme })

@@ -1,4 +1,4 @@
-import { type BrowserWindow, Menu, type MenuItemConstructorOptions } from 'electron'
+import { Menu, type MenuItemConstructorOptions } from 'electron'
 import { COMMAND_IDS, COMMANDS, type CommandId, MENUS } from '../../shared/commands.ts'
 import type { Emit } from '../../shared/ipc.ts'
 import type { Places } from './places.ts'
@@ -38,14 +38,4 @@ export function installMenu(places: Places, emit: Emit): void {
       }),
     ]),
   )
-}
-
-export function popUpMenu(window: BrowserWindow, ids: readonly CommandId[]): Promise<CommandId | null> {
-  return new Promise((resolve) => {
-    // A click can be reported just after the menu has closed.
-    Menu.buildFromTemplate(ids.map((id) => itemOf(id, resolve))).popup({
-      window,
-      callback: () => setTimeout(resolve, 200, null),
-    })
-  })
 }

@@ -2,20 +2,24 @@
 import type { LastView } from '../../shared/preferences.ts'
 import { call } from '../bridge.ts'
 import { whenListed } from '../history/open-by-id.ts'
+import { type Page, showPage, usePage } from '../history/pages.ts'
 import { currentHistory, openHistory, useHistory } from '../history/store.ts'
+import { INSPECTOR_TABS, useLayout, VIEWS } from '../shell/layout.ts'
 import { focusSoon } from '../ui/focus.ts'
-import { INSPECTOR_TABS, STEP_VIEWS, useLayout } from './layout.ts'
-import { type PageName, showPage, usePages } from './pages.ts'
 
-/** The pages that can be restored from their name alone. */
-const PAGES: readonly PageName[] = ['usage', 'storage']
+/** The pages that are restored, by the name that they are saved under. */
+const PAGES = new Map<string | undefined, Page>([
+  ['usage', { name: 'usage' }],
+  ['files', { name: 'files' }],
+  ['settings', { name: 'settings', section: 'general' }],
+])
 
 function currentView(): LastView {
   const open = currentHistory()
-  const { steps, inspector } = useLayout.getState()
-  if (!open) return { page: usePages.getState().page ?? undefined }
+  const { view, inspector } = useLayout.getState()
+  if (!open) return { page: usePage.getState().name }
   const { source, id, key } = open.entry
-  return { step: { source, id, key, node: open.cursor?.node.id }, steps, inspector }
+  return { step: { source, id, key, node: open.cursor?.node.id }, steps: view, inspector }
 }
 
 function saveViewOnChange(): void {
@@ -25,18 +29,18 @@ function saveViewOnChange(): void {
     if (JSON.stringify(view) !== sent) void call('rememberView', view)
     sent = JSON.stringify(view)
   }
-  for (const store of [useHistory, useLayout, usePages]) store.subscribe(send)
+  for (const store of [useHistory, useLayout, usePage]) store.subscribe(send)
 }
 
 export async function restoreLastView(lastView: LastView): Promise<void> {
   saveViewOnChange()
-  const page = PAGES.find((name) => name === lastView.page)
+  const page = PAGES.get(lastView.page)
   if (page) return showPage(page)
   const entry = lastView.step && (await whenListed(lastView.step))
   const { open, opening } = useHistory.getState()
-  if (!entry || open || opening !== null || usePages.getState().page) return
-  useLayout.setState(({ steps, inspector }) => ({
-    steps: STEP_VIEWS.find((name) => name === lastView.steps) ?? steps,
+  if (!entry || open || opening !== null || usePage.getState().name !== 'home') return
+  useLayout.setState(({ view, inspector }) => ({
+    view: VIEWS.find((name) => name === lastView.steps) ?? view,
     inspector: INSPECTOR_TABS.find((name) => name === lastView.inspector) ?? inspector,
   }))
   await openHistory(entry.key, lastView.step?.node)

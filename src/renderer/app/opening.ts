@@ -1,16 +1,15 @@
-// Updates the window after places (folders or files) are dropped, chosen or named on the command line, and after one is
-// forgotten.
+// Updates the window after places (folders or files) are dropped, chosen or named on the command line.
+
 import type { OpenedPlace, OpenResult } from '../../shared/library.ts'
 import { call } from '../bridge.ts'
-import { closeHistory, currentHistory, openHistory } from '../history/store.ts'
+import { showLog, usePage } from '../history/pages.ts'
+import { currentHistory, openHistory } from '../history/store.ts'
 import { filterLibrary, NO_FILTER, useLibrary } from '../library/store.ts'
-import { showLog } from '../log/store.ts'
+import { search } from '../search/store.ts'
+import { showFailure, showStatus } from '../shell/messages.ts'
+import { baseName, shortPath } from '../shell/preferences.ts'
 import { focusSoon } from '../ui/focus.ts'
 import { whenNoDialog } from '../ui/open-dialogs.ts'
-import { useLayout } from './layout.ts'
-import { showFailure, showStatus } from './messages.ts'
-import { usePages } from './pages.ts'
-import { baseName, shortPath } from './preferences.ts'
 
 const listed = (paths: string[]): string => new Intl.ListFormat('en-US').format(paths.map(shortPath))
 
@@ -19,7 +18,7 @@ const listed = (paths: string[]): string => new Intl.ListFormat('en-US').format(
  * looking at, and the result is undefined.
  */
 async function placeWithLog(places: OpenedPlace[]): Promise<OpenedPlace | undefined> {
-  if (!currentHistory() && !usePages.getState().page) return places[0]
+  if (!currentHistory() && usePage.getState().name === 'home') return places[0]
   for (const place of places) {
     const { entries } = await call('fileLog', { path: place.path })
     if (entries.length > 0) return place
@@ -33,7 +32,7 @@ export async function showOpened({ places, failures }: OpenResult): Promise<void
   if (shown) await whenNoDialog(baseName(shown.path))
   if (shown?.first) {
     filterLibrary({ ...NO_FILTER, places: withHistories.map(({ path }) => path) })
-    useLayout.setState({ sidebar: 'library' })
+    void search({ query: '' })
     await openHistory(shown.first)
     focusSoon('steps')
   } else if (shown) {
@@ -49,14 +48,4 @@ export async function showOpened({ places, failures }: OpenResult): Promise<void
     place.first === null && place !== shown ? `No history in ${shortPath(place.path)}.` : [],
   )
   if (failures.length + emptyPlaceErrors.length > 0) showFailure([...failures, ...emptyPlaceErrors].join('\n'))
-}
-
-export async function forgetPlace(place: string): Promise<void> {
-  filterLibrary({ places: null })
-  if (currentHistory()?.entry.places.every((each) => each === place)) closeHistory()
-  await call('forgetPlace', place)
-  showStatus(`Forgot ${shortPath(place)}. Nothing in it was changed.`, {
-    label: 'Undo',
-    run: () => call('rememberPlaceAgain'),
-  })
 }

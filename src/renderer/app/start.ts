@@ -2,8 +2,7 @@
 
 import type { Events } from '../../shared/ipc.ts'
 import { call, on } from '../bridge.ts'
-import { runCommand } from '../commands/actions.ts'
-import { handleKey } from '../commands/keyboard.ts'
+import { registerActions, runCommand } from '../commands/run.ts'
 import { followBetweenCopies, followLink } from '../history/open-by-id.ts'
 import { applyHistoryChange, reopenHistory, suspendHistory } from '../history/store.ts'
 import { notifyOf } from '../home/notifying.ts'
@@ -11,12 +10,15 @@ import { followWhatIsSeen } from '../home/seen.ts'
 import { applyChange, loadLibrary, noteLibraryReady, useLibrary } from '../library/store.ts'
 import { preview } from '../restore/store.ts'
 import { addHits } from '../search/store.ts'
+import { openDialog } from '../shell/layout.ts'
+import { showFailure, useMessages } from '../shell/messages.ts'
+import { usePreferences } from '../shell/preferences.ts'
+import { closeMenu } from '../ui/Menu.tsx'
 import { unlessUnsaved } from '../ui/unsaved-text.ts'
+import { ACTIONS } from './actions.ts'
+import { handleKey, handleMouseButton } from './keyboard.ts'
 import { restoreLastView } from './last-view.ts'
-import { show } from './layout.ts'
-import { showFailure, useMessages } from './messages.ts'
 import { showOpened } from './opening.ts'
-import { usePreferences } from './preferences.ts'
 import { restoreViewOptions } from './view-options.ts'
 
 async function afterEngineDied(engineState: Events['engine']): Promise<void> {
@@ -43,13 +45,15 @@ async function recover(): Promise<void> {
 async function showInterruptedRestores(): Promise<void> {
   if (!(await call('pastRestores')).some(({ state }) => state === 'unfinished')) return
   preview(null)
-  show({ dialog: 'pastRestores' })
+  openDialog('interruptedRestores')
 }
 
 export async function start(): Promise<void> {
+  registerActions(ACTIONS)
   // Shows the user any error that nothing else caught.
   window.addEventListener('unhandledrejection', ({ reason }) => showFailure(reason))
   window.addEventListener('keydown', handleKey)
+  window.addEventListener('mouseup', handleMouseButton)
   on('library', (change) => {
     notifyOf(change)
     applyChange(change)
@@ -65,7 +69,10 @@ export async function start(): Promise<void> {
   on('link', followLink)
   on('places', (places) => usePreferences.setState({ places }))
   on('failure', showFailure)
-  on('command', (command) => unlessUnsaved(() => runCommand(command)))
+  on('command', (command) => {
+    closeMenu()
+    unlessUnsaved(() => runCommand(command))
+  })
   on('engine', afterEngineDied)
   // This must precede the `start` call, which opens pending places. Their histories must be in the library by then.
   void loadLibrary().then(showInterruptedRestores)

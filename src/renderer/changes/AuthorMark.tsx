@@ -9,9 +9,10 @@ const WORDS = { outside: 'outside', git: 'git', other: 'other call', unclear: 'u
 export function AuthorMark({ file: { doer, notes } }: { file: ChangedFile }): ReactNode {
   if (doer === undefined) return null
   const reason = notes.join(' ')
-  if (doer === 'both') return <LabelledIcon icon={UserPen} className="muted" label="partly by others" title={reason} />
+  if (doer === 'both')
+    return <LabelledIcon icon={UserPen} className="muted" label="partly by others" tooltip={reason} />
   return (
-    <span className="badge" title={reason}>
+    <span className="badge" data-tooltip={reason}>
       {WORDS[doer]}
     </span>
   )

@@ -1,25 +1,26 @@
 // The net change of the history, a turn, a step or the range, laid out for review.
+
 import { Download, TriangleAlert } from 'lucide-react'
 import { type ReactNode, useRef, useState } from 'react'
 import { type ChangedFile, type ChangeList, isAgents, type Reverted, type Scope } from '../../shared/changes.ts'
 import { counted } from '../../shared/format.ts'
-import { showFailure, showStatus } from '../app/messages.ts'
-import { shortPath } from '../app/preferences.ts'
 import { call } from '../bridge.ts'
+import { BlindSpots } from '../content/BlindSpots.tsx'
+import { LayoutChoice } from '../content/DiffView.tsx'
+import { useDiffLayout } from '../content/diff-layout.ts'
 import { Location } from '../content/Location.tsx'
-import { LayoutChoice } from '../files/DiffView.tsx'
-import { useFiles } from '../files/store.ts'
 import { useOpen } from '../history/store.ts'
+import { useMatchHighlights } from '../history/use-match-highlights.ts'
 import { RecorderOffer } from '../recorder/coverage.tsx'
 import { previewRevert } from '../restore/store.ts'
-import { useMatchHighlights } from '../search/use-match-highlights.ts'
+import { showFailure, showStatus } from '../shell/messages.ts'
+import { shortPath } from '../shell/preferences.ts'
 import { Button, IconButton, Segmented } from '../ui/controls.tsx'
 import { Empty, Pending } from '../ui/notices.tsx'
 import { Scroller } from '../ui/Scroller.tsx'
 import { useCall } from '../ui/use-call.ts'
 import { clampIndex, type RowView, VirtualList } from '../ui/VirtualList.tsx'
 import { AuthorMark } from './AuthorMark.tsx'
-import { BlindSpots } from './BlindSpots.tsx'
 import { FileSection } from './FileSection.tsx'
 import { AddedRemoved, LineCounts } from './LineCounts.tsx'
 import { RevertedMark } from './RevertedMark.tsx'
@@ -54,7 +55,7 @@ function viewOf(file: ChangedFile, reverted: Reverted | undefined): RowView {
 }
 
 function Review({ scope, list }: { scope: Scope; list: ChangeList }): ReactNode {
-  const layout = useFiles((files) => files.layout)
+  const layout = useDiffLayout()
   const reverted = useReverted(scope)
   const [withHarness, setWithHarness] = useState(false)
   const [active, setActive] = useState(0)
@@ -151,7 +152,7 @@ export function Changes(): ReactNode {
           options={hasRange ? EXTENTS : EXTENTS.slice(0, -1)}
           onChange={(picked) => useChanges.setState({ extent: picked })}
         />
-        <span className="clip changes-title" title={list?.title}>
+        <span className="clip changes-title" data-tooltip={list?.title}>
           {list?.title}
         </span>
         {scope && list && <LineCounts counts={list.counts} />}

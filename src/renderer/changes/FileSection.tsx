@@ -4,13 +4,13 @@ import { type ReactNode, useMemo, useRef, useState } from 'react'
 import type { ChangedFile, FileChanges, Reverted, Scope, StatedChange } from '../../shared/changes.ts'
 import { countLines, type DiffLine, hunksIn } from '../../shared/diff.ts'
 import { Diff } from '../content/Diff.tsx'
-import { keyed } from '../content/keyed.ts'
+import { DiffView } from '../content/DiffView.tsx'
 import { Location } from '../content/Location.tsx'
-import { DiffView } from '../files/DiffView.tsx'
+import { LogButton } from '../content/LogButton.tsx'
 import { useOpen } from '../history/store.ts'
-import { LogButton } from '../log/LogButton.tsx'
 import { preview } from '../restore/store.ts'
 import { Button } from '../ui/controls.tsx'
+import { keyed } from '../ui/keyed.ts'
 import { Notice, Pending } from '../ui/notices.tsx'
 import { useCall } from '../ui/use-call.ts'
 import { useWasNear } from '../ui/use-was-near.ts'
@@ -80,7 +80,8 @@ interface Props extends DiffOptions {
   reverted?: Reverted
   /** The history that made the change, if no history is open. */
   history?: { key: string; revision: number }
-  children?: ReactNode
+  /** Leaves out the buttons, where the surrounding view has its own. */
+  isReadOnly?: boolean
 }
 
 export function FileSection({
@@ -89,7 +90,7 @@ export function FileSection({
   changes: given,
   reverted,
   history,
-  children,
+  isReadOnly,
   ...options
 }: Props): ReactNode {
   const { path, from, change, missing, notes, doubt, added, removed } = file
@@ -108,7 +109,7 @@ export function FileSection({
   const changes = isForced ? (fetched.value ?? given) : (given ?? fetched.value)
   const parts = useMemo(() => changes && partsOf(changes), [changes])
   const revert = (part?: number): void => preview({ action: 'revert', key, target: { scope, files: [path], part } })
-  const hasParts = (parts?.length ?? 0) > 1 || from !== undefined
+  const hasParts = !isReadOnly && ((parts?.length ?? 0) > 1 || from !== undefined)
   const diff = changes?.diff
 
   return (
@@ -126,13 +127,13 @@ export function FileSection({
         {reverted && <RevertedMark isWhole={reverted.isWhole} />}
         <AuthorMark file={file} />
         {doubt !== undefined && (
-          <span className="minor doubt" title={doubt}>
+          <span className="minor doubt" data-tooltip={doubt}>
             <Info role="img" aria-label={doubt} />
           </span>
         )}
         <span className="fill" />
-        <LogButton path={path} />
-        <Button onClick={() => revert()}>Revert file…</Button>
+        {!isReadOnly && <LogButton path={path} />}
+        {!isReadOnly && <Button onClick={() => revert()}>Revert file…</Button>}
       </header>
       {missing !== undefined && (
         <Notice severity="warning">
@@ -176,7 +177,6 @@ export function FileSection({
           />
         ))
       )}
-      {children}
     </article>
   )
 }

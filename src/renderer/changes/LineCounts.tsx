@@ -25,7 +25,7 @@ export function LineCounts({ counts, isBrief }: { counts: ChangeCounts; isBrief?
   const isPartial = hasLines && counts.isPartial
   const tooltip = [describeCounts(counts), isPartial && PARTIAL, counts.hasBlindSpots && BLIND]
   return (
-    <span className="counts" title={tooltip.filter(Boolean).join('\n')}>
+    <span className="counts" data-tooltip={tooltip.filter(Boolean).join('\n')}>
       {!(isBrief && hasLines) && `${counted(counts.files, 'file')} `}
       <AddedRemoved {...counts} />
       {(isPartial || (counts.hasBlindSpots && !isBrief)) && ' ?'}

@@ -1,11 +1,13 @@
 // The scope that the Changes tab shows, and whether changes are counted before the user opens that tab.
+
 import { useEffect, useMemo, useState } from 'react'
 import { create } from 'zustand'
 import type { ChangeCounts, Reverted, Scope } from '../../shared/changes.ts'
-import { show, useLayout } from '../app/layout.ts'
 import { useIsScrubLagging, useSettledCursor } from '../history/scrubbing.ts'
 import { useHistory, useOpen } from '../history/store.ts'
+import { keepWithPosition } from '../history/view-state.ts'
 import { useWrites } from '../restore/store.ts'
+import { showView, useLayout } from '../shell/layout.ts'
 import { useCall } from '../ui/use-call.ts'
 
 export type Extent = 'history' | 'turn' | 'step' | 'range'
@@ -26,17 +28,20 @@ useHistory.subscribe(({ open }, before) => {
   else if (!open?.range && useChanges.getState().extent === 'range') useChanges.setState({ extent: 'history' })
 })
 
-useLayout.subscribe(({ steps }) => {
-  if (steps === 'changes') useChanges.setState({ wasTabOpened: true })
+keepWithPosition(useChanges, ['extent'])
+
+useLayout.subscribe(({ view }) => {
+  if (view === 'changes') useChanges.setState({ wasTabOpened: true })
 })
 
 export function showChanges(extent: Extent): void {
   useChanges.setState({ extent })
-  show({ steps: 'changes' })
+  showView('changes')
 }
 
 export function useIsCounted(): boolean {
-  const wasTabOpened = useChanges((changes) => changes.wasTabOpened)
+  const isShown = useLayout(({ view }) => view === 'changes')
+  const wasTabOpened = useChanges((changes) => changes.wasTabOpened) || isShown
   return useOpen(({ info }) => info.loaded === 1 && info.rows > 0 && (wasTabOpened || info.rows <= MOST_ROWS_COUNTED))
 }
 

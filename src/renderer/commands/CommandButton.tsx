@@ -3,14 +3,14 @@ import type { ComponentProps, MouseEvent, ReactNode } from 'react'
 import { COMMANDS, type CommandId } from '../../shared/commands.ts'
 import { Button, IconButton } from '../ui/controls.tsx'
 import { shownKeys } from './accelerators.ts'
-import { runCommand } from './actions.ts'
+import { runCommand } from './run.ts'
 
 type Props = Omit<ComponentProps<'button'>, 'command'> & { command: CommandId }
 
-function behaviourOf(command: CommandId): ComponentProps<'button'> {
+function behaviourOf(command: CommandId): ComponentProps<'button'> & { 'data-tooltip': string } {
   const { label, keys } = COMMANDS[command]
   return {
-    title: keys ? `${label} (${shownKeys(keys)})` : label,
+    'data-tooltip': keys ? `${label} (${shownKeys(keys)})` : label,
     onClick: () => runCommand(command),
     // A click leaves focus where it was, so that Space still plays.
     onMouseDown: (event: MouseEvent) => event.preventDefault(),

@@ -2,12 +2,12 @@ import './commands.css'
 import { type KeyboardEvent, type ReactNode, useState } from 'react'
 import { flushSync } from 'react-dom'
 import { COMMAND_IDS, COMMANDS, type CommandId } from '../../shared/commands.ts'
-import { closeDialog } from '../app/layout.ts'
+import { closeDialog } from '../shell/layout.ts'
 import { Dialog } from '../ui/Dialog.tsx'
 import { Empty } from '../ui/notices.tsx'
 import { clampIndex, type RowView, VirtualList } from '../ui/VirtualList.tsx'
-import { isAvailable, runCommand } from './actions.ts'
 import { Keys } from './CommandButton.tsx'
+import { isAvailable, runCommand } from './run.ts'
 
 function matching(query: string): CommandId[] {
   const words = query.toLowerCase().split(/\s+/)

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react'
 import { COMMAND_IDS, COMMANDS, MENUS } from '../../shared/commands.ts'
-import { closeDialog } from '../app/layout.ts'
+import { closeDialog } from '../shell/layout.ts'
 import { Dialog } from '../ui/Dialog.tsx'
 import { Scroller } from '../ui/Scroller.tsx'
 import { Keys } from './CommandButton.tsx'

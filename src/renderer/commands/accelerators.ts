@@ -4,6 +4,8 @@ const IS_MAC = navigator.userAgent.includes('Macintosh')
 const SHOWN: Record<string, string> = {
   Left: '←',
   Right: '→',
+  Up: '↑',
+  Down: '↓',
   ...(IS_MAC ? { CmdOrCtrl: '⌘', Shift: '⇧', Alt: '⌥' } : { CmdOrCtrl: 'Ctrl' }),
 }
 

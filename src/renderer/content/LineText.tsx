@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react'
-import { useFind } from '../search/find.ts'
+import { useFind } from '../history/find.ts'
 import { Button } from '../ui/controls.tsx'
 import { spansOf, type Token } from './spans.ts'
 

@@ -1,7 +1,7 @@
 // Shows the first or last lines of a long text, with a button for the rest. A find match is never hidden.
 import { type ReactNode, useMemo, useState } from 'react'
 import { counted } from '../../shared/format.ts'
-import { useFind } from '../search/find.ts'
+import { useFind } from '../history/find.ts'
 import { Chunked } from '../ui/Chunked.tsx'
 import { Button } from '../ui/controls.tsx'
 

@@ -7,11 +7,11 @@ import { Output } from './Output.tsx'
 import { useMarkdown } from './use-markdown.ts'
 
 function Link({ href = '', children }: { href?: string; children?: ReactNode }): ReactNode {
-  if (!/^https?:\/\//i.test(href)) return <span title={href}>{children}</span>
+  if (!/^https?:\/\//i.test(href)) return <span data-tooltip={href}>{children}</span>
   return (
     <a
       href={href}
-      title={href}
+      data-tooltip={href}
       onClick={(event) => {
         event.preventDefault()
         void call('openLink', href)

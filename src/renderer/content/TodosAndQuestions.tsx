@@ -2,8 +2,8 @@
 import { Circle, CircleCheck, CircleDot, CircleSlash, type LucideIcon } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { Question, Todo } from '../../shared/model.ts'
+import { keyed } from '../ui/keyed.ts'
 import { LabelledIcon } from '../ui/LabelledIcon.tsx'
-import { keyed } from './keyed.ts'
 
 const STATES: Record<Todo['status'], [LucideIcon, string]> = {
   pending: [Circle, 'To do'],

@@ -50,7 +50,7 @@ export const Turn = memo(function Turn({
           <header>
             <strong className={activity ? 'ok' : outcome}>{isCommand ? 'Command' : KIND_NAMES[kind]}</strong>
             {!hasMessage && (
-              <span className="clip" title={label}>
+              <span className="clip" data-tooltip={label}>
                 {label}
               </span>
             )}
@@ -64,7 +64,7 @@ export const Turn = memo(function Turn({
           <Blocks blocks={blocks} maxLines={EXCERPT_LINES} />
         </StepActivityContext>
       </div>
-      <div className="turn-facts" title={time === null ? undefined : formatTime(time)}>
+      <div className="turn-facts" data-tooltip={time === null ? undefined : formatTime(time)}>
         {counts && (
           <Button className="link" onClick={() => showChanges(kind === 'prompt' ? 'turn' : 'step')}>
             <LineCounts counts={counts} isBrief />

@@ -10,10 +10,11 @@ import { parseAhead } from '../content/use-markdown.ts'
 import { useOpenEntry, useRunning } from '../history/entry.ts'
 import { useIsScrubLagging, usePrefetch } from '../history/scrubbing.ts'
 import { moveTo, reportCursorInView, useOpen } from '../history/store.ts'
+import { useMatchHighlights } from '../history/use-match-highlights.ts'
 import { bookmarkAt } from '../notes/store.ts'
-import { useMatchHighlights } from '../search/use-match-highlights.ts'
 import { Pending } from '../ui/notices.tsx'
 import { Scroller } from '../ui/Scroller.tsx'
+import { RemembersScroll, useScrollMemory } from '../ui/scroll-memory.ts'
 import { useCall } from '../ui/use-call.ts'
 import { useCostedRevision } from '../usage/history-cost.ts'
 import { Turn } from './Turn.tsx'
@@ -57,7 +58,10 @@ export function Turns({ briefPositions }: { briefPositions: readonly number[] | 
   const moveCount = useOpen((open) => open.moveCount)
   const entry = useOpenEntry()
   const scroller = useRef<HTMLElement>(null)
-  const [mounted, setMounted] = useState(around(position))
+  // The pane's own scroll position means nothing once other turns are mounted, so the first turn in view is remembered.
+  const { restored, note } = useScrollMemory('First turn in view')
+  const toRestore = useRef(restored)
+  const [mounted, setMounted] = useState({ ...around(restored?.anchor ?? position), position })
   if (mounted.position !== position) setMounted(mountedRangeFor(mounted, position))
 
   const argsFor = ({ leaf }: Cursor, { from, to }: MountedRange): Parameters<Calls['conversation']> => [
@@ -77,6 +81,7 @@ export function Turns({ briefPositions }: { briefPositions: readonly number[] | 
   useMatchHighlights(scroller)
 
   function revealCursor(): void {
+    if (toRestore.current) return
     const turn = scroller.current?.querySelector('[aria-current="true"]')
     turn?.scrollIntoView({ block: turn.clientHeight > (scroller.current?.clientHeight ?? 0) ? 'start' : 'nearest' })
   }
@@ -93,6 +98,16 @@ export function Turns({ briefPositions }: { briefPositions: readonly number[] | 
     const { scrollHeight, clientHeight } = scroller.current as HTMLElement
     wasShort.current = scrollHeight <= clientHeight
   }, [turns])
+  useLayoutEffect(() => {
+    const { anchor = 0, top = 0 } = toRestore.current ?? {}
+    const element = scroller.current as HTMLElement
+    if (!toRestore.current || !turns) return
+    element.children[anchor - first]?.scrollIntoView({ block: 'start' })
+    element.scrollTop += top
+    // Until the turns below fill the pane, it cannot scroll that far.
+    const isFilled = element.scrollHeight - element.scrollTop - element.clientHeight >= 1
+    if (isFilled || first + turns.length >= length) toRestore.current = undefined
+  }, [turns, first, length])
   // The conversation opens at the cursor, wherever the graph was scrolled to.
   useEffect(() => reportCursorInView(true), [])
 
@@ -116,30 +131,41 @@ export function Turns({ briefPositions }: { briefPositions: readonly number[] | 
     const { scrollHeight, scrollTop, clientHeight } = scroller.current as HTMLElement
     const last = scroller.current?.lastElementChild?.clientHeight ?? 0
     if (isSettled) reportCursorInView(scrollHeight - scrollTop - clientHeight < Math.max(AT_END_PIXELS, last))
+    if (!isScrubLagging) noteFirstInView()
     slide()
   }
 
+  function noteFirstInView(): void {
+    const element = scroller.current as HTMLElement
+    const edge = element.getBoundingClientRect().top
+    const boxOf = (index: number): DOMRect | undefined => element.children[index]?.getBoundingClientRect()
+    const index = bisect(element.children.length, (at) => (boxOf(at)?.bottom ?? edge) > edge)
+    note({ anchor: first + index, top: edge - (boxOf(index)?.top ?? edge) })
+  }
+
   return (
-    <Scroller ref={scroller} id="steps" label="Conversation" className="conversation" onScroll={onScroll}>
-      {turns?.map((content, index) => (
-        <article
-          key={content.node.id}
-          className={`turn ${content.node.kind}`}
-          aria-current={first + index === position}
-          onPointerDown={() => {
-            clicked.current = first + index
-            void moveTo({ position: content.position })
-          }}
-        >
-          <Turn
-            content={content}
-            counts={counts?.[content.node.id]}
-            bookmark={bookmarkAt(entry, content.node.id)}
-            isBrief={briefPositions !== undefined}
-            activity={running.at(content.node.id)}
-          />
-        </article>
-      )) ?? <Pending error={answer.error} />}
-    </Scroller>
+    <RemembersScroll value={false}>
+      <Scroller ref={scroller} id="steps" label="Conversation" className="conversation" onScroll={onScroll}>
+        {turns?.map((content, index) => (
+          <article
+            key={content.node.id}
+            className={`turn ${content.node.kind}`}
+            aria-current={first + index === position}
+            onPointerDown={() => {
+              clicked.current = first + index
+              void moveTo({ position: content.position })
+            }}
+          >
+            <Turn
+              content={content}
+              counts={counts?.[content.node.id]}
+              bookmark={bookmarkAt(entry, content.node.id)}
+              isBrief={briefPositions !== undefined}
+              activity={running.at(content.node.id)}
+            />
+          </article>
+        )) ?? <Pending error={answer.error} />}
+      </Scroller>
+    </RemembersScroll>
   )
 }

@@ -2,10 +2,10 @@
 import { type ReactNode, useState } from 'react'
 import { formatTime } from '../../shared/format.ts'
 import type { Revision, Side } from '../../shared/views.ts'
-import { keyed } from '../content/keyed.ts'
 import { NodeLink } from '../history/NodeLink.tsx'
 import { moveTo, useOpen } from '../history/store.ts'
 import { Button } from '../ui/controls.tsx'
+import { keyed } from '../ui/keyed.ts'
 import { Pending } from '../ui/notices.tsx'
 import { useCall } from '../ui/use-call.ts'
 import { Source } from './Source.tsx'
@@ -59,7 +59,7 @@ export function BlameView({
     return (
       <span
         className={`blame ${startsRun ? 'starts' : ''}`}
-        title={revision && [revision.node.label, revision.prompt?.label].filter(Boolean).join('\n')}
+        data-tooltip={revision && [revision.node.label, revision.prompt?.label].filter(Boolean).join('\n')}
       >
         {startsRun && (
           <NodeLink

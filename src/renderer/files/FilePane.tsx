@@ -3,18 +3,18 @@ import { type ReactNode, useDeferredValue, useLayoutEffect, useRef, useState } f
 import { formatBytes, shortHash } from '../../shared/format.ts'
 import type { Origin } from '../../shared/model.ts'
 import type { FileView, Side } from '../../shared/views.ts'
+import { DiffView } from '../content/DiffView.tsx'
 import { Location } from '../content/Location.tsx'
+import { LogButton } from '../content/LogButton.tsx'
 import { Picture } from '../content/Picture.tsx'
 import { useOpen } from '../history/store.ts'
-import { LogButton } from '../log/LogButton.tsx'
-import { useMatchHighlights } from '../search/use-match-highlights.ts'
+import { useMatchHighlights } from '../history/use-match-highlights.ts'
 import { Button, IconButton, Segmented } from '../ui/controls.tsx'
 import { Empty, Notice, Pending } from '../ui/notices.tsx'
 import { Scroller } from '../ui/Scroller.tsx'
 import { useCall } from '../ui/use-call.ts'
 import { BlameView } from './BlameView.tsx'
 import { certaintyOf } from './certainty.ts'
-import { DiffView } from './DiffView.tsx'
 import { RecordedEdits } from './RecordedEdits.tsx'
 import { Source } from './Source.tsx'
 import { useFiles } from './store.ts'
@@ -92,11 +92,11 @@ export function FilePane({ node, side, path }: { node: string; side: Side; path:
           <Location file={file.path} />
           {file.doubt && <span className="badge warning">{certaintyOf(file)}</span>}
           {file.origin && !file.doubt && (
-            <span className={`badge ${file.origin === 'derived' ? 'warning' : ''}`} title={ORIGINS[file.origin]}>
+            <span className={`badge ${file.origin === 'derived' ? 'warning' : ''}`} data-tooltip={ORIGINS[file.origin]}>
               {file.origin}
             </span>
           )}
-          <span className="minor mono hash" title={file.sha256 ? `SHA-256 ${file.sha256}` : undefined}>
+          <span className="minor mono hash" data-tooltip={file.sha256 ? `SHA-256 ${file.sha256}` : undefined}>
             {file.sha256 && shortHash(file.sha256)}
           </span>
           <LogButton path={file.path} />

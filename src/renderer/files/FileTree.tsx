@@ -1,7 +1,8 @@
 import { type ReactNode, useMemo, useState } from 'react'
 import type { CommandId } from '../../shared/commands.ts'
 import type { FileEntry } from '../../shared/views.ts'
-import { offerCommands } from '../commands/actions.ts'
+import { menuOf } from '../commands/run.ts'
+import { openMenu } from '../ui/Menu.tsx'
 import { toggled } from '../ui/sets.ts'
 import { foldOnArrow, Twisty } from '../ui/Twisty.tsx'
 import { clampIndex, type RowView, VirtualList } from '../ui/VirtualList.tsx'
@@ -22,7 +23,7 @@ function viewOf({ name, depth, isOpen, file, holdsChange }: TreeRow): RowView {
       )}
       {holdsChange && !isOpen && <span className="minor">changed</span>}
       {file && (
-        <span className={`minor origin ${file.doubt?.isLikely ? 'interrupted' : ''}`} title={file.doubt?.reason}>
+        <span className={`minor origin ${file.doubt?.isLikely ? 'interrupted' : ''}`} data-tooltip={file.doubt?.reason}>
           {certaintyOf(file)}
         </span>
       )}
@@ -67,9 +68,9 @@ export function FileTree({ id, files, path, menu, onPick }: Props): ReactNode {
       onPick={(index) => pick(rows[index])}
       onEnter={() => pick(rows[active])}
       onKeyDown={(event) => foldOnArrow(event, rows[active]?.isOpen, () => pick(rows[active]))}
-      onMenu={(index) => {
+      onMenu={(index, anchor) => {
         moveTo(rows[index])
-        if (menu && rows[index]?.file) void offerCommands(menu)
+        if (menu && rows[index]?.file) openMenu(anchor, menuOf([menu]))
       }}
     />
   )

@@ -1,12 +1,14 @@
+import { menuOf } from '../commands/run.ts'
+import { useSettledCursor } from '../history/scrubbing.ts'
+import { MenuButton } from '../ui/Menu.tsx'
+import { useCall } from '../ui/use-call.ts'
 import './files.css'
-import { GitCompare, HardDrive } from 'lucide-react'
 import { type ReactNode, useEffect } from 'react'
-import type { FileEntry, Side } from '../../shared/views.ts'
-import { CommandButton, CommandIcon } from '../commands/CommandButton.tsx'
+import type { FileEntry } from '../../shared/views.ts'
+import { CommandButton } from '../commands/CommandButton.tsx'
 import { useOpen } from '../history/store.ts'
 import { sourceName } from '../library/store.ts'
 import { RecorderOffer } from '../recorder/coverage.tsx'
-import { PutBack } from '../restore/PutBack.tsx'
 import { Segmented } from '../ui/controls.tsx'
 import { Empty, Pending } from '../ui/notices.tsx'
 import { FilePane } from './FilePane.tsx'
@@ -18,14 +20,6 @@ const SIDES = [
   ['after', 'After'],
 ] as const
 
-interface Props {
-  /** The files at `node` and `side`, which lag the cursor while it moves. */
-  entries: FileEntry[] | undefined
-  node: string
-  side: Side
-  error: string | undefined
-}
-
 function fileToShow(entries: readonly FileEntry[], last: string | null): string | undefined {
   const own = entries.filter(({ harness }) => !harness)
   const changed = own.filter(({ change }) => change)
@@ -34,11 +28,18 @@ function fileToShow(entries: readonly FileEntry[], last: string | null): string 
   return (choices.find(({ path }) => path === last) ?? choices.find(({ exists }) => exists) ?? choices[0])?.path
 }
 
-export function Files({ entries, node, side, error }: Props): ReactNode {
+export function Files(): ReactNode {
+  const { key, revision } = useOpen(({ info }) => info)
   const source = useOpen(({ entry }) => entry.source)
   const caveat = useOpen(({ info }) => info.files?.caveat)
-  const { path: last, isPinned, base } = useFiles()
+  const { path: last, isPinned } = useFiles()
   const wantedSide = useSide()
+  const wantedNode = useSettledCursor().node.id
+  const listing = useCall('files', caveat === undefined ? null : [key, wantedNode, wantedSide], revision)
+  const { value: entries, error } = listing
+  // The listing lags the cursor while it moves, and the file that is shown must belong to it.
+  const node = listing.args?.[1] ?? wantedNode
+  const side = listing.args?.[2] ?? wantedSide
   const path = isPinned && last !== null ? last : fileToShow(entries ?? [], last)
   useEffect(() => {
     if (path !== undefined) useFiles.setState({ path })
@@ -65,35 +66,33 @@ export function Files({ entries, node, side, error }: Props): ReactNode {
           onChange={(picked) => useFiles.setState({ side: picked })}
         />
         <span className="fill" />
-        <CommandIcon command={base ? 'compare' : 'markBase'} icon={GitCompare} aria-pressed={base !== null} />
-        <CommandIcon command="compareDisk" icon={HardDrive} />
-        <CommandButton command="restoreSnapshot">Restore all…</CommandButton>
+        <CommandButton command="restoreSnapshot">Restore to here…</CommandButton>
+        {path !== undefined && <CommandButton command="restoreFile" />}
+        <MenuButton
+          label="More for these files"
+          groups={() => menuOf([['markBase', 'clearBase', 'compare', 'compareDisk']])}
+        />
       </div>
-      <div className="files-body">
-        <div className="files">
-          {entries && entries.length > 0 && (
-            <div className="file-tree">
-              <FileTree
-                id="inspector"
-                files={entries}
-                path={path}
-                menu={['restoreFile', 'blame']}
-                onPick={(picked) => useFiles.setState({ path: picked, isPinned: true })}
-              />
-            </div>
-          )}
+      <div className={entries?.length ? 'side-by-side' : 'column'}>
+        {entries && entries.length > 0 && (
           <div className="column">
-            {!entries ? (
-              <Pending error={error} />
-            ) : path === undefined ? (
-              <Empty title={`No project file is known ${side} this step`} />
-            ) : (
-              <>
-                <FilePane node={node} side={side} path={path} />
-                <PutBack node={node} files={[path]} />
-              </>
-            )}
+            <FileTree
+              id="steps"
+              files={entries}
+              path={path}
+              menu={['restoreFile', 'blame']}
+              onPick={(picked) => useFiles.setState({ path: picked, isPinned: true })}
+            />
           </div>
+        )}
+        <div className="column">
+          {!entries ? (
+            <Pending error={error} />
+          ) : path === undefined ? (
+            <Empty title={`No project file is known ${side} this step`} />
+          ) : (
+            <FilePane node={node} side={side} path={path} />
+          )}
         </div>
       </div>
       {entries?.some(({ origin }) => origin === null) && <RecorderOffer />}

@@ -1,7 +1,7 @@
 import { Fragment, type ReactNode } from 'react'
 import type { StatedChange } from '../../shared/changes.ts'
 import { Diff } from '../content/Diff.tsx'
-import { keyed } from '../content/keyed.ts'
+import { keyed } from '../ui/keyed.ts'
 import { Notice } from '../ui/notices.tsx'
 
 /** Stands in for the diff of a file whose whole content is not known. */

@@ -1,7 +1,11 @@
-// The state of the Files tab. Everything but `mode` and `layout` is reset when another history is opened.
+// The state of the Files tab. Each history has its own, except for `mode`.
+
 import { create } from 'zustand'
 import type { ShownNode, Side } from '../../shared/views.ts'
 import { currentHistory, useHistory, useOpen } from '../history/store.ts'
+import { keepWithPosition } from '../history/view-state.ts'
+import { useLayout } from '../shell/layout.ts'
+import { showStatus } from '../shell/messages.ts'
 
 export interface Moment {
   node: ShownNode
@@ -10,7 +14,6 @@ export interface Moment {
 
 interface Files {
   mode: 'changes' | 'file' | 'blame'
-  layout: 'unified' | 'split'
   /** Null for the side that the source itself records. */
   side: Side | null
   /** The file that is shown. */
@@ -26,24 +29,29 @@ interface Files {
 
 const INITIAL_STATE = { side: null, path: null, isPinned: false, base: null, comparison: null }
 
-export const useFiles = create<Files>(() => ({ mode: 'changes', layout: 'unified', ...INITIAL_STATE }))
+export const useFiles = create<Files>(() => ({ mode: 'changes', ...INITIAL_STATE }))
 
-/** Each history keeps its compare mark while another is shown. */
-const baseByHistory = new Map<string | undefined, Moment | null>()
-
-useHistory.subscribe(({ open }, before) => {
-  if (open?.info.key === before.open?.info.key) return
-  baseByHistory.set(before.open?.info.key, useFiles.getState().base)
-  useFiles.setState({ ...INITIAL_STATE, base: baseByHistory.get(open?.info.key) ?? null })
-})
+useHistory.subscribe(({ open }, before) => open?.info.key !== before.open?.info.key && useFiles.setState(INITIAL_STATE))
+keepWithPosition(useFiles, ['side', 'path', 'isPinned', 'base'])
 
 export function useSide(): Side {
   const recorded = useOpen(({ info }) => info.files?.side ?? 'after')
   return useFiles(({ side }) => side) ?? recorded
 }
 
-/** Null where the open history keeps no files. */
+/** A step is shown with what it did, and a prompt with the files that the agent was then given. */
+export const momentOf = (node: ShownNode): Moment => ({ node, side: node.kind === 'prompt' ? 'before' : 'after' })
+
+/** The state of the files that is on screen. Null where the open history keeps no files. */
 export function currentMoment(): Moment | null {
   const { info, cursor } = currentHistory() ?? {}
-  return info?.files && cursor ? { node: cursor.node, side: useFiles.getState().side ?? info.files.side } : null
+  if (!info?.files || !cursor) return null
+  if (useLayout.getState().view !== 'files') return momentOf(cursor.node)
+  return { node: cursor.node, side: useFiles.getState().side ?? info.files.side }
+}
+
+export function compareSteps(earlier: ShownNode, later: ShownNode): void {
+  const info = currentHistory()?.info
+  if (info?.files) useFiles.setState({ comparison: { key: info.key, from: momentOf(earlier), to: momentOf(later) } })
+  else showStatus('This history records no files, so its steps cannot be compared.')
 }

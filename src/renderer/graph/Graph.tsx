@@ -1,16 +1,19 @@
+import { STEP_MENU } from '../commands/menus.ts'
+import { useSwitch } from '../shell/preferences.ts'
+import { openMenu } from '../ui/Menu.tsx'
 import './graph.css'
 import { type ReactNode, useEffect, useState } from 'react'
 import type { Calls } from '../../shared/ipc.ts'
 import type { Cursor, Row } from '../../shared/views.ts'
 import { showChanges, useCounts } from '../changes/store.ts'
-import { offerCommands, runCommand } from '../commands/actions.ts'
-import { useFiles } from '../files/store.ts'
+import { menuOf, runCommand } from '../commands/run.ts'
+import { compareSteps, useFiles } from '../files/store.ts'
 import { useOpenEntry, useRunning } from '../history/entry.ts'
+import { useFind } from '../history/find.ts'
 import { useIsScrubLagging, usePrefetch } from '../history/scrubbing.ts'
 import { moveTo, openChild, reportCursorInView, useOpen } from '../history/store.ts'
-import { useDamagedNodes } from '../inspector/verification.ts'
+import { useDamagedNodes } from '../history/verification.ts'
 import { bookmarkAt } from '../notes/store.ts'
-import { useFind } from '../search/find.ts'
 import { useCall } from '../ui/use-call.ts'
 import { clampIndex, VirtualList } from '../ui/VirtualList.tsx'
 import { useCostedRevision } from '../usage/history-cost.ts'
@@ -41,6 +44,8 @@ export function Graph(): ReactNode {
   const count = range ? range.to - range.from + 1 : total
   const active = activeIndex(cursor, range)
   const running = useRunning()
+  const showsCosts = useSwitch('costs')
+  const showsTimes = useSwitch('times')
   const damaged = useDamagedNodes()
 
   const [visible, setVisible] = useState<Viewport>({ first: 0, last: 0, active: -1 })
@@ -99,6 +104,8 @@ export function Graph(): ReactNode {
               bookmark={bookmarkAt(entry, id)}
               damage={damaged.get(id)}
               activity={running.at(id)}
+              showsCost={showsCosts}
+              showsTime={showsTimes}
             />
           ),
           className: `graph-row ${kind} ${abandoned ? 'abandoned' : ''} ${hasCursorSnapshot ? 'is-twin' : ''} ${matchClass}`,
@@ -106,7 +113,10 @@ export function Graph(): ReactNode {
         }
       }}
       onMove={(by) => moveTo((from) => destinationOf(clampIndex(indexOf(from, range) + by, count), range))}
-      onPick={async (index, { target, detail: clicks }) => {
+      onPick={async (index, { target, detail: clicks, ctrlKey, metaKey, shiftKey }) => {
+        const picked = rowAt(index)?.node
+        if (picked && index !== active && (ctrlKey || metaKey || shiftKey))
+          return index < active ? compareSteps(picked, cursor.node) : compareSteps(cursor.node, picked)
         const nextSameSnapshot = (target as Element).closest('.snapshot') && rowAt(index)?.nextSameSnapshot
         if (nextSameSnapshot) return moveTo({ moment: nextSameSnapshot })
         const child = rowAt(index)?.node.children?.[0]
@@ -116,24 +126,10 @@ export function Graph(): ReactNode {
         if (wantsChanges) showChanges(rowAt(index)?.node.kind === 'prompt' ? 'turn' : 'step')
         else if (child !== undefined && wantsChild) await openChild(child)
       }}
-      onEnter={() => runCommand(cursor.node.children?.length ? 'openChild' : 'showDetail')}
-      onMenu={async (index) => {
+      onEnter={() => runCommand(cursor.node.children?.length ? 'openChild' : 'showStep')}
+      onMenu={async (index, anchor) => {
         await moveTo(destinationOf(index, range))
-        await offerCommands([
-          'openChild',
-          'revertStep',
-          'revertTurn',
-          'restoreSnapshot',
-          'markBase',
-          'clearBase',
-          'compare',
-          'compareDisk',
-          'rangeStart',
-          'rangeEnd',
-          'bookmark',
-          'copyLink',
-          'copyNodeId',
-        ])
+        openMenu(anchor, menuOf(STEP_MENU))
       }}
     />
   )

@@ -21,15 +21,31 @@ interface Props {
   /** The message of a problem that refers to this node. */
   damage: string | undefined
   activity: StepActivity
+  showsCost: boolean
+  showsTime: boolean
 }
 
 function SnapshotHash({ hash, nextSameSnapshot }: { hash: string; nextSameSnapshot: string | undefined }): ReactNode {
   const title =
     nextSameSnapshot === undefined ? `Snapshot ${hash}` : `Go to ${nextSameSnapshot}, which holds the same snapshot`
   return (
-    <span className={`snapshot mono ${nextSameSnapshot === undefined ? '' : 'has-twin'}`} title={title}>
+    <span className={`snapshot mono ${nextSameSnapshot === undefined ? '' : 'has-twin'}`} data-tooltip={title}>
       {nextSameSnapshot !== undefined && <Link2 />}
       {shortHash(hash)}
+    </span>
+  )
+}
+
+/** How long a step took. A row without a duration, such as a prompt, shows its time of day. */
+function Duration({ node }: Pick<Row, 'node'>): ReactNode {
+  const duration = durationOf(node)
+  const time = node.time === null ? undefined : formatTime(node.time)
+  return (
+    <span
+      className="minor took"
+      data-tooltip={time && `${duration === null ? 'At' : 'How long it took, from'} ${time}`}
+    >
+      {duration !== null ? formatDuration(duration) : node.kind !== 'step' && time?.slice(-8, -3)}
     </span>
   )
 }
@@ -42,9 +58,10 @@ export const GraphRow = memo(function GraphRow({
   bookmark,
   damage,
   activity,
+  showsCost,
+  showsTime,
 }: Props): ReactNode {
   const { node } = row
-  const duration = durationOf(node)
   const isInProgress = activity !== undefined && node.outcome === 'interrupted'
   const outcome = isInProgress ? 'ok' : node.outcome
   // A first version has no earlier version to be compared with, so it shows no line counts.
@@ -55,17 +72,17 @@ export const GraphRow = memo(function GraphRow({
       <span className={`label clip ${outcome}`}>{node.label}</span>
       <BookmarkIcon text={bookmark} />
       {isInProgress && <span className={`badge ${activity === 'waiting' ? 'warning' : 'name'}`}>{activity}</span>}
-      {damage && <LabelledIcon icon={TriangleAlert} label="Damaged" title={damage} className="interrupted" />}
+      {damage && <LabelledIcon icon={TriangleAlert} label="Damaged" tooltip={damage} className="interrupted" />}
       <Marks node={node} />
       {isBase && <span className="badge name">compare from</span>}
       {node.children?.length ? (
-        <span className="badge name child" title="Open the child agent (Enter)">
-          <CornerDownRight /> {node.children.length > 1 ? `${node.children.length} agents` : 'agent'}
+        <span className="badge name child" data-tooltip="Open the subagent (Enter)">
+          <CornerDownRight /> {node.children.length > 1 ? `${node.children.length} subagents` : 'subagent'}
         </span>
       ) : null}
       <span className="fill" />
       {node.author && (
-        <span className="minor clip author" title={`By ${node.author}`}>
+        <span className="minor clip author" data-tooltip={`By ${node.author}`}>
           {node.author}
         </span>
       )}
@@ -79,21 +96,8 @@ export const GraphRow = memo(function GraphRow({
         node.edits && node.kind !== 'version' && <LabelledIcon icon={FilePen} className="muted" label="Changed files" />
       )}
       {node.snapshot && <SnapshotHash hash={node.snapshot} nextSameSnapshot={row.nextSameSnapshot} />}
-      <CostLabel spend={row.spend} />
-      <span
-        className="minor took"
-        title={
-          node.time === null
-            ? undefined
-            : `${duration === null ? 'At' : 'How long it took, from'} ${formatTime(node.time)}`
-        }
-      >
-        {duration !== null
-          ? formatDuration(duration)
-          : node.time !== null && node.kind !== 'step'
-            ? formatTime(node.time).slice(-8, -3)
-            : ''}
-      </span>
+      {showsCost && <CostLabel spend={row.spend} />}
+      {showsTime && <Duration node={node} />}
     </>
   )
 })

@@ -8,7 +8,7 @@ export function Marks({ node }: { node: ShownNode }): ReactNode {
   const badges = node.marks?.filter(({ kind }) => kind !== 'heading') ?? []
   const byText = new Map([...badges, ...retried].map(({ kind, text }) => [text, kind]))
   return [...byText].map(([text, kind]) => (
-    <span key={text} className={`badge ${kind}`} title={text}>
+    <span key={text} className={`badge ${kind}`} data-tooltip={text}>
       {text}
     </span>
   ))

@@ -4,7 +4,7 @@ import { moveTo } from './store.ts'
 
 export function NodeLink({ node, children }: { node: string; children: string }): ReactNode {
   return (
-    <Button className="link" title={children} onClick={() => moveTo({ moment: node })}>
+    <Button className="link" data-tooltip={children} onClick={() => moveTo({ moment: node })}>
       {children}
     </Button>
   )

@@ -2,8 +2,8 @@
 
 import type { LibraryEntry } from '../../shared/library.ts'
 import type { StepAddress } from '../../shared/links.ts'
-import { showFailure } from '../app/messages.ts'
 import { sourceName, useLibrary } from '../library/store.ts'
+import { showFailure } from '../shell/messages.ts'
 import { whenNoDialog } from '../ui/open-dialogs.ts'
 import { currentHistory, openHistory, useHistory } from './store.ts'
 

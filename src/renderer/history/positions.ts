@@ -1,30 +1,48 @@
-// Where the user left each history, so that opening it again returns there.
+// Where the user is in a history, so that opening it again, or going back to it, returns there.
 import type { Cursor, HistoryInfo, Range } from '../../shared/views.ts'
 import { call } from '../bridge.ts'
+import { type Layout, useLayout } from '../shell/layout.ts'
+import { restoreScroll, type ScrollPositions, useScrollPositions } from '../ui/scroll-memory.ts'
 import { endOf, rangeAfterMove } from './cursor.ts'
+import { saveViewState } from './view-state.ts'
 
-export interface Position {
-  cursor: Cursor
+export interface Selection {
+  cursor: Cursor | null
   range: Range | null
 }
 
-const positionByHistory = new Map<string, Position>()
+export interface Position extends Selection {
+  /** The history is to open at its end, wherever that is by then. */
+  followsEnd: boolean
+  layout: Omit<Layout, 'dialog'>
+  scroll: ScrollPositions
+  restoreViewState(): void
+}
 
-/** A history that is left where it opens by default has no position, so that it opens at its new end if it grows. */
-export function rememberPosition(info: HistoryInfo, cursor: Cursor | null, range: Range | null): void {
+export function positionOf({ info, cursor, range }: Selection & { info: HistoryInfo }): Position {
   const end = endOf(info)
   const isAtEnd = 'moment' in end ? cursor?.node.id === end.moment : cursor?.row === info.rows - 1
-  if (!cursor || (isAtEnd && !range)) positionByHistory.delete(info.key)
-  else positionByHistory.set(info.key, { cursor, range })
+  const { dialog: _dialog, ...layout } = useLayout.getState()
+  const scroll = useScrollPositions.getState()
+  return { cursor, range, followsEnd: isAtEnd && !range, layout, scroll, restoreViewState: saveViewState() }
+}
+
+/** Shows the views as they were at `left`. They are scrolled as before only if the cursor is on the same step. */
+export function restoreViews(left: Position, cursor: Cursor | null): void {
+  useLayout.setState(left.layout)
+  restoreScroll(cursor?.node.id === left.cursor?.node.id ? left.scroll : {})
 }
 
 /**
- * Returns the remembered position, moved to `moment` if one is given. Returns null if there is none, or if the history
- * no longer has that step.
+ * Returns the cursor and range of `left`, with the cursor moved to `moment` if one is given. Returns null if the history
+ * should open as if for the first time, or no longer has that step.
  */
-export async function recallPosition(info: HistoryInfo, moment: string | undefined): Promise<Position | null> {
-  const left = positionByHistory.get(info.key)
-  if (!left || info.loaded !== 1) return null
+export async function recallSelection(
+  info: HistoryInfo,
+  moment: string | undefined,
+  left: Position | undefined,
+): Promise<Selection | null> {
+  if (!left?.cursor || left.followsEnd || info.loaded !== 1) return null
   const seek = (leaf: string | null, node: string): Promise<Cursor | null> =>
     call('seek', info.key, leaf, { moment: node }).catch(() => null)
   // A range counts positions on its branch, so it is dropped if that branch was cut or rewritten meanwhile.

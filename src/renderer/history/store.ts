@@ -4,12 +4,13 @@ import pLimit from 'p-limit'
 import { create } from 'zustand'
 import type { LibraryEntry } from '../../shared/library.ts'
 import type { Cursor, Destination, HistoryInfo, Range } from '../../shared/views.ts'
-import { showFailure, useMessages } from '../app/messages.ts'
 import { call } from '../bridge.ts'
 import { relativeOf, useLibrary } from '../library/store.ts'
+import { showFailure, useMessages } from '../shell/messages.ts'
 import { latestOnly } from '../ui/latest-only.ts'
+import { restoreScroll } from '../ui/scroll-memory.ts'
 import { type CursorTarget, rangeAfterChange, rangeAfterMove, targetOnChange, targetOnOpening } from './cursor.ts'
-import { recallPosition, rememberPosition } from './positions.ts'
+import { type Position, positionOf, recallSelection, restoreViews } from './positions.ts'
 
 export interface OpenHistoryState {
   info: HistoryInfo
@@ -24,6 +25,8 @@ export interface OpenHistoryState {
   range: Range | null
   /** Counts the user's moves. Each brings the cursor into view, even one that leaves it where it is. */
   moveCount: number
+  /** Counts the moves to a step by its id, as a link makes them. Back returns to the place before each. */
+  jumpCount: number
 }
 
 interface HistoryState {
@@ -37,7 +40,8 @@ export const useHistory = create<HistoryState>(() => ({ open: null, opening: nul
 /** The newest `history` event for the history being opened. It can arrive before the result of `openHistory`. */
 let earlyChange: HistoryInfo | undefined
 /** Where to go once a large history has loaded, unless the user moves first. */
-let pendingTarget: { moment: string | undefined } | null = null
+let pendingTarget: { moment: string | undefined; left: Position | undefined } | null = null
+const positionByHistory = new Map<string, Position>()
 let isCursorInView = true
 const moveQueue = pLimit(1)
 
@@ -62,7 +66,7 @@ async function seekOr(info: HistoryInfo, { leaf, moment, otherwise }: CursorTarg
 
 function rememberOpenPosition(): void {
   const open = currentHistory()
-  if (open && !pendingTarget) rememberPosition(open.info, open.cursor, open.range)
+  if (open && !pendingTarget) positionByHistory.set(open.info.key, positionOf(open))
 }
 
 /**
@@ -70,26 +74,39 @@ function rememberOpenPosition(): void {
  * such moment.
  */
 export async function openHistory(key: string, moment?: string, ifMissing?: string): Promise<void> {
+  rememberOpenPosition()
+  await load(key, moment, positionByHistory.get(key))
+  if (ifMissing && moment !== undefined && currentHistory()?.info.key === key)
+    await call('seek', key, null, { moment }).catch(() => showFailure(ifMissing))
+}
+
+export function returnToPosition(key: string, position: Position): Promise<void> {
+  rememberOpenPosition()
+  return load(key, undefined, { ...position, followsEnd: false })
+}
+
+async function load(key: string, moment: string | undefined, left: Position | undefined): Promise<void> {
   const entry = useLibrary.getState().entries.get(key)
   if (!entry) return showFailure('That history is no longer in the library.')
-  rememberOpenPosition()
   useHistory.setState({ opening: key })
   useMessages.setState({ failure: null })
   earlyChange = undefined
   const isWanted = (): boolean => useHistory.getState().opening === key
   try {
     const info = await call('openHistory', key)
-    const recalled = await recallPosition(info, moment)
+    const recalled = await recallSelection(info, moment, left)
     const cursor = recalled?.cursor ?? (await seekOr(info, targetOnOpening(info, moment)))
     if (!isWanted()) return
-    pendingTarget = info.loaded === 1 ? null : { moment }
+    pendingTarget = info.loaded === 1 ? null : { moment, left }
     isCursorInView = true
-    useHistory.setState({ open: { info, entry, cursor, range: null, moveCount: 0 }, opening: null })
+    useHistory.setState({ open: { info, entry, cursor, range: null, moveCount: 0, jumpCount: 0 }, opening: null })
     // The range is set in a second update, so that the views treat it as newly selected.
     if (recalled?.range) setRange(recalled.range)
+    left?.restoreViewState()
+    if (left && moment === undefined) restoreViews(left, cursor)
+    else restoreScroll({})
     useLibrary.setState({ emptyPlace: null })
     if (earlyChange) applyHistoryChange(earlyChange)
-    if (ifMissing && moment !== undefined) await call('seek', key, null, { moment }).catch(() => showFailure(ifMissing))
   } catch (error) {
     if (!isWanted()) return
     closeHistory()
@@ -126,20 +143,28 @@ function enqueueMove(work: (open: OpenHistoryState) => Promise<void>): Promise<v
   })
 }
 
+/** Resolves once the moves that were asked for so far have been made. */
+export const movesDone = (): Promise<void> => moveQueue(() => undefined)
+
 /** The new cursor is shown only after `prepare` has finished with it. */
 export function moveTo(
   to: Destination | ((cursor: Cursor) => Destination),
   prepare?: (cursor: Cursor) => Promise<unknown>,
 ): Promise<void> {
   pendingTarget = null
-  return enqueueMove(async ({ info, cursor: from, range, moveCount }) => {
+  return enqueueMove(async ({ info, cursor: from, range, moveCount, jumpCount }) => {
     if (!from) return
     const destination = typeof to === 'function' ? to(from) : to
     const cursor = await call('seek', info.key, from.leaf, destination)
     await prepare?.(cursor)
     isCursorInView = true
     const hasEnded = range && !rangeAfterMove(range, from, cursor, destination)
-    update(info.key, { cursor, moveCount: moveCount + 1, ...(hasEnded && { range: null }) })
+    update(info.key, {
+      cursor,
+      moveCount: moveCount + 1,
+      jumpCount: jumpCount + Number('moment' in destination),
+      ...(hasEnded && { range: null }),
+    })
   })
 }
 
@@ -166,7 +191,7 @@ function updateToRevision(info: HistoryInfo): Promise<void> {
   return enqueueMove(async ({ info: before, cursor: from, range }) => {
     if (info.key !== before.key || info.revision < before.revision) return
     if (info.revision === before.revision) return update(info.key, { info })
-    const recalled = pendingTarget && (await recallPosition(info, pendingTarget.moment))
+    const recalled = pendingTarget && (await recallSelection(info, pendingTarget.moment, pendingTarget.left))
     const target = targetOnChange({ info: before, cursor: from, isInView: isCursorInView, pendingTarget }, info)
     const cursor = recalled?.cursor ?? (await seekOr(info, target))
     pendingTarget = null
@@ -186,7 +211,7 @@ export function parentOfOpen(): LibraryEntry | undefined {
   return entry?.parent == null ? undefined : relativeOf(entry, entry.parent)
 }
 
-export async function backToParent(): Promise<void> {
+export async function openParent(): Promise<void> {
   const parent = parentOfOpen()
   if (parent) await openHistory(parent.key)
 }

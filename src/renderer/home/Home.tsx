@@ -2,12 +2,11 @@
 import './home.css'
 import { type ReactNode, useEffect, useMemo, useState } from 'react'
 import type { LibraryEntry } from '../../shared/library.ts'
-import { toggleSwitch, usePreferences, useSwitch } from '../app/preferences.ts'
 import { call } from '../bridge.ts'
-import { CommandButton } from '../commands/CommandButton.tsx'
 import { useLibrary } from '../library/store.ts'
 import { RecorderFaults } from '../recorder/RecorderFaults.tsx'
-import { Button, Switch } from '../ui/controls.tsx'
+import { usePreferences } from '../shell/preferences.ts'
+import { Button } from '../ui/controls.tsx'
 import { Scroller } from '../ui/Scroller.tsx'
 import { useNow } from '../ui/use-now.ts'
 import { sectionsOf } from './attention.ts'
@@ -53,7 +52,6 @@ export function Home(): ReactNode {
   const entries = useLibrary((library) => library.entries)
   const isReady = useLibrary((library) => library.isReady)
   const seen = usePreferences((preferences) => preferences.seen)
-  const isMuted = useSwitch('muted')
   const now = useNow()
   const { needsUser, running, recent } = useMemo(
     () => sectionsOf([...entries.values()], seen, now),
@@ -70,8 +68,6 @@ export function Home(): ReactNode {
       <header>
         <h1>Home</h1>
         <span className="muted clip fill">{needsUser.length === 0 && 'Nothing needs you.'}</span>
-        <Switch label="Notifications" isOn={!isMuted} onChange={() => toggleSwitch('muted')} />
-        <CommandButton command="openFolder" />
       </header>
       <RecorderFaults version={`${isReady} ${entries.size} ${running.length}`} />
       <Section title="Needs you" entries={needsUser} now={now} atFirst={6} action={dismiss} />

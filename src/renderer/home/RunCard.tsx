@@ -3,14 +3,15 @@ import { counted, formatTime, NO_PROJECT } from '../../shared/format.ts'
 import type { LibraryEntry, RunSummary } from '../../shared/library.ts'
 import { describeSilence, PROCESS_ENDED } from '../../shared/liveness.ts'
 import { ESTIMATE_NOTE, formatCost } from '../../shared/usage.ts'
-import { show } from '../app/layout.ts'
-import { baseName } from '../app/preferences.ts'
 import { LineCounts } from '../changes/LineCounts.tsx'
 import { showChanges } from '../changes/store.ts'
-import { openHistory } from '../history/store.ts'
+import { endOf } from '../history/cursor.ts'
+import { currentHistory, moveTo, openHistory } from '../history/store.ts'
 import { ageOf } from '../library/age.ts'
 import { EntryBadges } from '../library/EntryBadges.tsx'
 import { SourceIcon } from '../library/SourceIcon.tsx'
+import { showInspector, showView } from '../shell/layout.ts'
+import { baseName } from '../shell/preferences.ts'
 import { focusSoon } from '../ui/focus.ts'
 import { StatusIcon } from '../ui/StatusIcon.tsx'
 import { useCall } from '../ui/use-call.ts'
@@ -26,11 +27,17 @@ function stateOf(entry: LibraryEntry, summary: RunSummary | null | undefined, no
   return [lead, summary?.reason].filter(Boolean).join(' ') || (status === 'failed' ? 'Failed' : 'Interrupted')
 }
 
-async function open({ key }: LibraryEntry, summary: RunSummary | null | undefined): Promise<void> {
-  const hasChanges = !summary || summary.changes?.files
-  show({ steps: hasChanges ? 'changes' : 'conversation' })
+/** A failed run opens on its stderr tail, and any other on what it changed or said. */
+async function open({ key, status }: LibraryEntry, summary: RunSummary | null | undefined): Promise<void> {
   await openHistory(key)
-  if (hasChanges) showChanges('history')
+  const info = currentHistory()?.info
+  if (info?.key !== key) return
+  if (status === 'failed') {
+    showView('graph')
+    showInspector(info.loaded < 1 || info.diagnosticCount > 0 ? 'stderr' : 'step')
+    if (info.loaded === 1 && info.rows > 0) await moveTo(endOf(info))
+  } else if (!summary || summary.changes?.files) showChanges('history')
+  else showView('conversation')
   focusSoon('steps')
 }
 
@@ -46,13 +53,13 @@ export const RunCard = memo(function RunCard({ entry, now, isBusy }: Props): Rea
   const card = useRef<HTMLButtonElement>(null)
   const summary = useCall('runSummary', useWasNear(card) ? [key] : null, `${updatedAt} ${status}`).value
   const { reply, changes, isApproximate, cost } = summary ?? {}
-  const state = isBusy && status !== 'running' ? 'A child agent is working' : stateOf(entry, summary, now)
+  const state = isBusy && status !== 'running' ? 'A subagent is working' : stateOf(entry, summary, now)
   return (
     <li>
       <button ref={card} type="button" className="run" onClick={() => open(entry, summary)}>
         <StatusIcon {...entry} />
         <span className="run-line">
-          <strong className="clip" title={title}>
+          <strong className="clip" data-tooltip={title}>
             {title}
           </strong>
           <EntryBadges entry={entry} />
@@ -60,7 +67,7 @@ export const RunCard = memo(function RunCard({ entry, now, isBusy }: Props): Rea
           {changes && (changes.files > 0 || changes.hasBlindSpots) && (
             <span className="minor">
               {isApproximate ? (
-                <span title="Those that its calls name. Open it for the net change.">
+                <span data-tooltip="Those that its calls name. Open it for the net change.">
                   about {counted(changes.files, 'file')}
                 </span>
               ) : (
@@ -68,24 +75,24 @@ export const RunCard = memo(function RunCard({ entry, now, isBusy }: Props): Rea
               )}
             </span>
           )}
-          <span className="minor run-cost" title={ESTIMATE_NOTE}>
+          <span className="minor run-cost" data-tooltip={ESTIMATE_NOTE}>
             {cost && formatCost(cost)}
           </span>
         </span>
         {state && (
-          <span className={`clip run-state ${waitingFor ? 'waiting' : status}`} title={state}>
+          <span className={`clip run-state ${waitingFor ? 'waiting' : status}`} data-tooltip={state}>
             {state}
           </span>
         )}
         <span className="run-line muted">
           <SourceIcon source={source} />
-          <span className="clip run-project" title={project ?? undefined}>
+          <span className="clip run-project" data-tooltip={project ?? undefined}>
             {filedUnder === null ? NO_PROJECT : baseName(filedUnder)}
           </span>
-          <span className="clip fill" title={reply ?? undefined}>
+          <span className="clip fill" data-tooltip={reply ?? undefined}>
             {reply}
           </span>
-          <span className="minor" title={updatedAt === null ? undefined : formatTime(updatedAt)}>
+          <span className="minor" data-tooltip={updatedAt === null ? undefined : formatTime(updatedAt)}>
             {ageOf(updatedAt, now)}
           </span>
         </span>

@@ -1,8 +1,8 @@
 import type { LibraryChange } from '../../shared/library.ts'
-import { baseName, usePreferences } from '../app/preferences.ts'
 import { call } from '../bridge.ts'
 import { currentHistory } from '../history/store.ts'
 import { useLibrary } from '../library/store.ts'
+import { baseName, usePreferences } from '../shell/preferences.ts'
 import { notificationTitle } from './attention.ts'
 
 /**

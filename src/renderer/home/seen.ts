@@ -1,10 +1,10 @@
 // A run that stopped needs the user until they have looked at it.
 import type { LibraryEntry } from '../../shared/library.ts'
-import { usePreferences } from '../app/preferences.ts'
 import { call } from '../bridge.ts'
 import { currentEntryOf } from '../history/entry.ts'
 import { currentHistory, useHistory } from '../history/store.ts'
 import { useLibrary } from '../library/store.ts'
+import { usePreferences } from '../shell/preferences.ts'
 import { isUnseen, withSeen } from './attention.ts'
 
 export function markSeen(entries: readonly LibraryEntry[]): void {

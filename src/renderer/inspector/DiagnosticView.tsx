@@ -8,15 +8,15 @@ export function DiagnosticView({ diagnostic, maxLines }: { diagnostic: Diagnosti
   return (
     <div>
       <div className="diagnostic-title">
-        <code className={`clip ${severity === 'error' ? 'failed' : 'muted'}`} title={title}>
+        <code className={`clip ${severity === 'error' ? 'failed' : 'muted'}`} data-tooltip={title}>
           {title}
         </code>
         {merged && (
-          <span className="badge" title="The source does not keep stderr apart from stdout.">
+          <span className="badge" data-tooltip="The source does not keep stderr apart from stdout.">
             merged with stdout
           </span>
         )}
-        {omittedBytes ? <span className="badge">after the first {formatBytes(omittedBytes)}</span> : null}
+        {omittedBytes ? <span className="badge">first {formatBytes(omittedBytes)} left out</span> : null}
       </div>
       <Output text={text.trim() === '' ? '(no output)' : text} maxLines={maxLines} isTail />
     </div>

@@ -1,15 +1,15 @@
 import type { ReactNode } from 'react'
 import { counted } from '../../shared/format.ts'
 import type { Problem } from '../../shared/model.ts'
-import { TaskProgress } from '../app/TaskProgress.tsx'
 import { CommandButton } from '../commands/CommandButton.tsx'
 import { Location } from '../content/Location.tsx'
 import { NodeLink } from '../history/NodeLink.tsx'
 import { useOpen } from '../history/store.ts'
+import { useVerification } from '../history/verification.ts'
+import { TaskProgress } from '../shell/TaskProgress.tsx'
 import { Chunked } from '../ui/Chunked.tsx'
 import { Empty, Notice } from '../ui/notices.tsx'
 import { Scroller } from '../ui/Scroller.tsx'
-import { useVerification } from './verification.ts'
 
 function ProblemView({ file, line, message, node }: Problem): ReactNode {
   return (
@@ -18,7 +18,7 @@ function ProblemView({ file, line, message, node }: Problem): ReactNode {
       <div className="diagnostic-title">
         <Location file={file} line={line} />
         <span className="fill" />
-        {node !== undefined && <NodeLink node={node}>Go to its node</NodeLink>}
+        {node !== undefined && <NodeLink node={node}>Go to its step</NodeLink>}
       </div>
     </article>
   )
@@ -30,7 +30,7 @@ export function Problems(): ReactNode {
   const problems = result?.problems ?? seen
   const summary = result
     ? `${result.cancelled ? 'Cancelled. So far' : 'Verified every record and object'}: ${problems.length > 0 ? counted(problems.length, 'problem') : 'no damage'}.`
-    : `${counted(problemCount, 'problem')} met while reading${problemCount > seen.length ? `; the first ${seen.length} are listed` : ''}.`
+    : `${counted(problemCount, 'problem')} found while reading${problemCount > seen.length ? `; the first ${seen.length} are listed` : ''}.`
   return (
     <>
       <div className="bar">

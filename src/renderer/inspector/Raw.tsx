@@ -1,15 +1,12 @@
-import { memo, type ReactNode, useRef } from 'react'
+import { memo, type ReactNode } from 'react'
 import type { RawRecord } from '../../shared/model.ts'
-import { copy } from '../app/messages.ts'
 import { Code } from '../content/Code.tsx'
-import { keyed } from '../content/keyed.ts'
 import { Location } from '../content/Location.tsx'
-import { useSettledCursor } from '../history/scrubbing.ts'
 import { useOpen } from '../history/store.ts'
-import { useMatchHighlights } from '../search/use-match-highlights.ts'
+import { copy } from '../shell/messages.ts'
 import { Button } from '../ui/controls.tsx'
-import { Empty, Pending } from '../ui/notices.tsx'
-import { Scroller } from '../ui/Scroller.tsx'
+import { keyed } from '../ui/keyed.ts'
+import { Pending } from '../ui/notices.tsx'
 import { useCall } from '../ui/use-call.ts'
 
 const EXCERPT_LINES = 120
@@ -43,19 +40,16 @@ const Record = memo(function Record({ file, line, text }: RawRecord): ReactNode 
   )
 })
 
-export function Raw(): ReactNode {
+export function Raw({ node }: { node: string }): ReactNode {
   const { key, revision } = useOpen(({ info }) => info)
-  const node = useSettledCursor().node.id
   const { value: records, error } = useCall('raw', [key, node], revision)
-  const pane = useRef<HTMLElement>(null)
-  useMatchHighlights(pane)
   return (
-    <Scroller ref={pane} id="inspector" label="Raw records" className="stack padded">
+    <section aria-label="Raw records" className="stack">
       {!records && <Pending error={error} />}
-      {records?.length === 0 && <Empty title="This node has no record of its own" />}
+      {records?.length === 0 && <span className="muted">This step has no record of its own.</span>}
       {keyed(records ?? []).map(([index, record]) => (
         <Record key={index} {...record} />
       ))}
-    </Scroller>
+    </section>
   )
 }

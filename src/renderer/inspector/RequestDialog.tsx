@@ -2,13 +2,13 @@
 import { type ReactNode, useMemo, useState } from 'react'
 import { diffTexts } from '../../shared/diff.ts'
 import type { ModelRequest, ReplayResult } from '../../shared/model.ts'
-import { closeDialog } from '../app/layout.ts'
-import { keyed } from '../content/keyed.ts'
+import { DiffView } from '../content/DiffView.tsx'
 import { Output } from '../content/Output.tsx'
-import { DiffView } from '../files/DiffView.tsx'
 import { currentHistory } from '../history/store.ts'
+import { closeDialog } from '../shell/layout.ts'
 import { Segmented } from '../ui/controls.tsx'
 import { Dialog } from '../ui/Dialog.tsx'
+import { keyed } from '../ui/keyed.ts'
 import { Empty, Notice, Pending } from '../ui/notices.tsx'
 import { Scroller } from '../ui/Scroller.tsx'
 import { useCall } from '../ui/use-call.ts'
@@ -88,7 +88,7 @@ export function RequestDialog(): ReactNode {
             ))}
           </div>
         ) : (
-          <Empty title="No request is recorded for this node" />
+          <Empty title="No request is recorded for this step" />
         )}
       </Scroller>
     </Dialog>

@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react'
 import { describeOffer } from '../../shared/keeping.ts'
-import { showStatus } from '../app/messages.ts'
-import { showPage } from '../app/pages.ts'
+import { showSettings } from '../history/pages.ts'
 import { useLibrary } from '../library/store.ts'
+import { showStatus } from '../shell/messages.ts'
 import { Button } from '../ui/controls.tsx'
 import { Notice } from '../ui/notices.tsx'
 import { useCall } from '../ui/use-call.ts'
@@ -10,9 +10,9 @@ import { setAutoKeep, useKeeping } from './store.ts'
 
 async function decline(): Promise<void> {
   await setAutoKeep(false)
-  showStatus('Nothing is copied. You can change that under Storage.', {
-    label: 'Storage',
-    run: () => showPage('storage'),
+  showStatus('Nothing is copied. You can change that in Settings.', {
+    label: 'Open Settings',
+    run: () => showSettings('storage'),
   })
 }
 

@@ -1,8 +1,8 @@
 import { create } from 'zustand'
 import { describeKeeping } from '../../shared/keeping.ts'
-import { show } from '../app/layout.ts'
-import { showFailure, showStatus } from '../app/messages.ts'
 import { call } from '../bridge.ts'
+import { openDialog } from '../shell/layout.ts'
+import { showFailure, showStatus } from '../shell/messages.ts'
 
 interface KeepingState {
   /** Increases when the user changes what is kept, so that views fetch their data again. */
@@ -33,5 +33,5 @@ export async function setAutoKeep(isOn: boolean): Promise<void> {
 
 export function askToForget({ key, title }: { key: string; title: string }): void {
   useKeeping.setState({ forgetting: { key, title } })
-  show({ dialog: 'forget' })
+  openDialog('forget')
 }

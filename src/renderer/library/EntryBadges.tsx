@@ -1,21 +1,21 @@
-import '../notes/notes.css'
+import './library.css'
 import { FolderGit2, GitFork, Star, StickyNote, TriangleAlert } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { LibraryEntry } from '../../shared/library.ts'
-import { shortPath } from '../app/preferences.ts'
+import { shortPath } from '../shell/preferences.ts'
 import { LabelledIcon } from '../ui/LabelledIcon.tsx'
 
 export function EntryBadges({ entry }: { entry: LibraryEntry }): ReactNode {
   const { starred, note, fork, worktree, damaged, kept, bundle, project } = entry
   return (
     <>
-      {starred && <LabelledIcon icon={Star} label="starred" title="Starred" className="starred" />}
-      {note && <LabelledIcon icon={StickyNote} label="note" title={note} className="muted" />}
+      {starred && <LabelledIcon icon={Star} label="starred" tooltip="Starred" className="starred" />}
+      {note && <LabelledIcon icon={StickyNote} label="note" tooltip={note} className="muted" />}
       {fork && (
         <LabelledIcon
           icon={GitFork}
           label="fork"
-          title="A fork: it starts with a copy of another history"
+          tooltip="A fork: it starts with a copy of another history"
           className="muted"
         />
       )}
@@ -23,7 +23,7 @@ export function EntryBadges({ entry }: { entry: LibraryEntry }): ReactNode {
         <LabelledIcon
           icon={FolderGit2}
           label="worktree"
-          title={`In the worktree ${shortPath(project ?? '')}`}
+          tooltip={`In the worktree ${shortPath(project ?? '')}`}
           className="muted"
         />
       )}
@@ -31,17 +31,17 @@ export function EntryBadges({ entry }: { entry: LibraryEntry }): ReactNode {
         <LabelledIcon
           icon={TriangleAlert}
           label="damaged"
-          title="Damaged: see its Problems tab"
+          tooltip="Damaged: part of it cannot be read"
           className="interrupted"
         />
       )}
       {kept && (
-        <span className="badge" title="Its tool no longer has it">
+        <span className="badge" data-tooltip="Its agent deleted it. This is the copy that Backtrail kept.">
           kept
         </span>
       )}
       {bundle && (
-        <span className="badge" title={`From ${shortPath(bundle)}`}>
+        <span className="badge" data-tooltip={`From ${shortPath(bundle)}`}>
           bundle
         </span>
       )}

@@ -22,7 +22,7 @@ export function SourceIcon({ source }: { source: string }): ReactNode {
       className="source-icon"
       role="img"
       aria-label={name}
-      title={name}
+      data-tooltip={name}
       style={style}
       data-letters={monogramOf(name)}
     />

@@ -4,9 +4,9 @@ import type { LibraryEntry } from '../../shared/library.ts'
 import type { Status } from '../../shared/model.ts'
 import { flatten, type NestedHistory, nest } from '../../shared/nesting.ts'
 import { projectKey } from '../../shared/projects.ts'
+import { wordsIn } from '../../shared/searchable.ts'
 
 export interface LibraryFilter {
-  text: string
   source: string | null
   status: Status | null
   places: string[] | null
@@ -45,19 +45,24 @@ export function isMinor({ status, warmUp, starred, note, damaged }: LibraryEntry
 
 export function filterEntries(
   entries: Iterable<LibraryEntry>,
-  { text, source, status, places, only }: LibraryFilter,
+  { source, status, places, only }: LibraryFilter,
 ): LibraryEntry[] {
-  const words = text.toLowerCase().split(/\s+/).filter(Boolean)
   return [...entries].filter(
     (entry) =>
       (source === null || entry.source === source) &&
       (status === null || entry.status === status) &&
       (only === null || entry[only]) &&
-      (places === null || places.some((place) => entry.places.includes(place))) &&
-      words.every((word) =>
-        `${entry.title} ${entry.toolTitle ?? ''} ${entry.project ?? ''} ${entry.id}`.toLowerCase().includes(word),
-      ),
+      (places === null || places.some((place) => entry.places.includes(place))),
   )
+}
+
+/** Returns the entries whose title, project or id holds every word of `text`. */
+export function entriesNamed(entries: Iterable<LibraryEntry>, text: string): LibraryEntry[] {
+  const words = wordsIn(text.toLowerCase())
+  return [...entries].filter(({ title, toolTitle = '', project, id }) => {
+    const name = `${title} ${toolTitle} ${project ?? ''} ${id}`.toLowerCase()
+    return words.length > 0 && words.every((word) => name.includes(word))
+  })
 }
 
 /** Returns `histories` without the warm-ups and empty sessions at any depth, and appends those to `minor`. */

@@ -16,7 +16,7 @@ interface LibraryState {
   toggledIds: ReadonlySet<string>
 }
 
-export const NO_FILTER: LibraryFilter = { text: '', source: null, status: null, places: null, only: null }
+export const NO_FILTER: LibraryFilter = { source: null, status: null, places: null, only: null }
 
 export const useLibrary = create<LibraryState>(() => ({
   entries: new Map(),

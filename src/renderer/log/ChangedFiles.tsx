@@ -3,17 +3,18 @@
 import { type ReactNode, useMemo, useState } from 'react'
 import type { ChangedPath } from '../../shared/file-log.ts'
 import { counted } from '../../shared/format.ts'
-import { PageHeader } from '../app/PageHeader.tsx'
-import { baseName, shortPath } from '../app/preferences.ts'
 import { Location } from '../content/Location.tsx'
+import { showLog } from '../history/pages.ts'
 import { ageOf } from '../library/age.ts'
 import { useLibraryVersion } from '../library/use-library-version.ts'
+import { PageHeader } from '../shell/PageHeader.tsx'
+import { baseName, shortPath } from '../shell/preferences.ts'
 import { Segmented } from '../ui/controls.tsx'
 import { focusSoon } from '../ui/focus.ts'
 import { Empty, Pending } from '../ui/notices.tsx'
 import { useCall } from '../ui/use-call.ts'
 import { clampIndex, type RowView, VirtualList } from '../ui/VirtualList.tsx'
-import { showLog, useLog } from './store.ts'
+import { useLog } from './store.ts'
 
 const KINDS = [
   ['all', 'All'],

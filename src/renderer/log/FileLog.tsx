@@ -1,25 +1,24 @@
 // Lists every change to one file or folder, newest first, and shows the selected change beside the list.
 import './log.css'
-import { ArrowLeft } from 'lucide-react'
 import { Fragment, type ReactNode } from 'react'
 import type { LogEntry, LogTarget } from '../../shared/file-log.ts'
 import { counted, formatTime } from '../../shared/format.ts'
 import type { LibraryEntry } from '../../shared/library.ts'
-import { PageHeader } from '../app/PageHeader.tsx'
-import { leavePageFor } from '../app/pages.ts'
-import { baseName, shortPath } from '../app/preferences.ts'
-import { Welcome } from '../app/Welcome.tsx'
 import { CommandButton } from '../commands/CommandButton.tsx'
+import { showLog } from '../history/pages.ts'
+import { openHistory } from '../history/store.ts'
 import { SourceIcon } from '../library/SourceIcon.tsx'
 import { useLibrary } from '../library/store.ts'
 import { useLibraryVersion } from '../library/use-library-version.ts'
+import { Welcome } from '../library/Welcome.tsx'
+import { PageHeader } from '../shell/PageHeader.tsx'
+import { baseName, shortPath } from '../shell/preferences.ts'
 import { Button } from '../ui/controls.tsx'
 import { Empty, Notice, Pending } from '../ui/notices.tsx'
 import { useCall } from '../ui/use-call.ts'
 import { clampIndex, type RowView, VirtualList } from '../ui/VirtualList.tsx'
-import { ChangedFiles } from './ChangedFiles.tsx'
 import { LoggedChange } from './LoggedChange.tsx'
-import { logEntryId, showLog, useLog } from './store.ts'
+import { logEntryId, useLog } from './store.ts'
 
 const ENTRY_HEIGHT = 64
 const MOST_FOLDERS = 4
@@ -51,7 +50,7 @@ function Folders({ path }: { path: string }): ReactNode {
     <span className="folders mono">
       {folders.map((folder, index) => (
         <Fragment key={folder}>
-          <Button className="link" title={`Changes in ${folder}`} onClick={() => showLog({ path: folder })}>
+          <Button className="link" data-tooltip={`Changes in ${folder}`} onClick={() => showLog({ path: folder })}>
             {index === 0 ? shortPath(folder) : baseName(folder)}
           </Button>
           {path.charAt(folder.length)}
@@ -61,9 +60,9 @@ function Folders({ path }: { path: string }): ReactNode {
   )
 }
 
-function Entries({ target }: { target: LogTarget }): ReactNode {
+export function FileLog({ target, wasDropped }: { target: LogTarget; wasDropped: boolean }): ReactNode {
   const { value: log, error } = useCall('fileLog', [target], useLibraryVersion())
-  const { picked, wasDropped } = useLog()
+  const picked = useLog((state) => state.picked)
   const histories = useLibrary((library) => library.entries)
   if (!log) return <Pending error={error} />
   const { path, entries, failures } = log
@@ -76,9 +75,11 @@ function Entries({ target }: { target: LogTarget }): ReactNode {
   const entry = entries[active]
   const pick = (index: number): void => useLog.setState({ picked: logEntryId(entries[index] as LogEntry) })
   const back = (
-    <CommandButton command="changedFiles" className="parent">
-      <ArrowLeft /> Files
-    </CommandButton>
+    <span className="crumb">
+      <CommandButton command="changedFiles" className="link">
+        Files
+      </CommandButton>
+    </span>
   )
   return (
     <div className="column">
@@ -106,7 +107,7 @@ function Entries({ target }: { target: LogTarget }): ReactNode {
               row={(index) => viewOf(entries[index] as LogEntry, histories.get(entries[index]?.key ?? ''), path)}
               onMove={(by) => pick(clampIndex(active + by, entries.length))}
               onPick={pick}
-              onEnter={() => leavePageFor(entry.key, entry.node)}
+              onEnter={() => openHistory(entry.key, entry.node)}
             />
           </div>
           <LoggedChange key={logEntryId(entry)} entry={entry} />
@@ -116,9 +117,4 @@ function Entries({ target }: { target: LogTarget }): ReactNode {
       )}
     </div>
   )
-}
-
-export function FileLog(): ReactNode {
-  const target = useLog((log) => log.target)
-  return target ? <Entries key={JSON.stringify(target)} target={target} /> : <ChangedFiles />
 }

@@ -1,13 +1,14 @@
 // One change of a file's log: its prompt, its diff, and the ways to put it back.
+
 import type { ReactNode } from 'react'
 import type { LogEntry } from '../../shared/file-log.ts'
 import type { HistoryInfo, Side } from '../../shared/views.ts'
-import { leavePageFor } from '../app/pages.ts'
 import { FileSection } from '../changes/FileSection.tsx'
 import { Blocks } from '../content/Blocks.tsx'
-import { LayoutChoice } from '../files/DiffView.tsx'
+import { LayoutChoice } from '../content/DiffView.tsx'
+import { useDiffLayout } from '../content/diff-layout.ts'
 import { Source } from '../files/Source.tsx'
-import { useFiles } from '../files/store.ts'
+import { openHistory } from '../history/store.ts'
 import { useLibrary } from '../library/store.ts'
 import { preview } from '../restore/store.ts'
 import { Button } from '../ui/controls.tsx'
@@ -35,7 +36,7 @@ function ChangeWithoutDiff({ entry: { key, node, path }, info }: Props & { info:
 function ChangeDetails({ entry, info }: Props & { info: HistoryInfo }): ReactNode {
   const { key, node, path, prompt, label, unsure } = entry
   const scope = { of: 'step', node } as const
-  const layout = useFiles((files) => files.layout)
+  const layout = useDiffLayout()
   const { value: list, error } = useCall('changes', [key, scope])
   const promptContent = useCall('content', list && prompt ? [key, prompt.node, false] : null).value
   const file = list?.files.find((each) => each.path === path || each.from === path)
@@ -71,7 +72,7 @@ export function LoggedChange({ entry }: Props): ReactNode {
     <Button
       className={className}
       disabled={!info || (info.loaded === 1 && !info.files)}
-      title={info && !info.files ? NO_CONTENT : undefined}
+      data-tooltip={info && !info.files ? NO_CONTENT : undefined}
       onClick={() => preview({ action: 'restore', key, target: { moment: node, side, files: [path] } })}
     >
       {words}
@@ -84,7 +85,7 @@ export function LoggedChange({ entry }: Props): ReactNode {
           ? restoring('before', 'Restore the deleted file…', 'primary')
           : restoring('after', 'Restore this version…', 'primary')}
         {change === 'modified' && restoring('before', 'Restore the one before…')}
-        <Button title={title} onClick={() => leavePageFor(key, node)}>
+        <Button data-tooltip={title} onClick={() => openHistory(key, node)}>
           Show in its history
         </Button>
         <span className="fill" />

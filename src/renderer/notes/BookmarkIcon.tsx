@@ -7,7 +7,7 @@ import { LabelledIcon } from '../ui/LabelledIcon.tsx'
 export function BookmarkIcon({ text }: { text: string | undefined }): ReactNode {
   return (
     text !== undefined && (
-      <LabelledIcon icon={Bookmark} label="Bookmarked" title={text || undefined} className="bookmarked" />
+      <LabelledIcon icon={Bookmark} label="Bookmarked" tooltip={text || undefined} className="bookmarked" />
     )
   )
 }

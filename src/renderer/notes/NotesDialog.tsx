@@ -2,21 +2,21 @@ import './notes.css'
 import { type ReactNode, useState } from 'react'
 import { messageOf } from '../../shared/errors.ts'
 import { MAX_LENGTH, type NotesChange } from '../../shared/notes.ts'
-import { closeDialog } from '../app/layout.ts'
 import { call } from '../bridge.ts'
+import { closeDialog } from '../shell/layout.ts'
 import { Button } from '../ui/controls.tsx'
 import { Dialog } from '../ui/Dialog.tsx'
 import { Notice } from '../ui/notices.tsx'
-import { useReportUnsavedText } from '../ui/unsaved-text.ts'
+import { unlessUnsaved, useReportUnsavedText } from '../ui/unsaved-text.ts'
 import { bookmarkAt, type Editing, useNotes } from './store.ts'
 
 const WORDS = {
   name: {
     title: 'Rename',
     label: 'Name',
-    hint: 'Only Backtrail shows it. Leave it empty for the tool’s own title.',
+    hint: 'Only Backtrail shows it. Leave it empty for the agent’s own title.',
   },
-  note: { title: 'Note on', label: 'Note', hint: 'Search finds it, and a bundle takes it along.' },
+  note: { title: 'Note on', label: 'Note', hint: 'Search finds this note, and a bundle includes it.' },
   bookmark: { title: 'Bookmark this step of', label: 'What to remember', hint: 'It may be empty.' },
 }
 
@@ -51,8 +51,12 @@ export function NotesDialog(): ReactNode {
     <>
       {editing.field !== 'name' && textOf(editing) !== undefined && <Button onClick={() => save(null)}>Remove</Button>}
       <span className="fill" />
-      <Button onClick={closeDialog}>Cancel</Button>
-      <Button className="primary" title={editing.field === 'note' ? 'Ctrl+Enter' : 'Enter'} onClick={() => save(text)}>
+      <Button onClick={() => unlessUnsaved(closeDialog)}>Cancel</Button>
+      <Button
+        className="primary"
+        data-tooltip={editing.field === 'note' ? 'Ctrl+Enter' : 'Enter'}
+        onClick={() => save(text)}
+      >
         Save
       </Button>
     </>

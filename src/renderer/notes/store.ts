@@ -1,10 +1,10 @@
 // Edits stars, names, notes and bookmarks. The saved values arrive as part of the library's entries.
 import { create } from 'zustand'
 import type { LibraryEntry } from '../../shared/library.ts'
-import { show } from '../app/layout.ts'
-import { showStatus } from '../app/messages.ts'
 import { call } from '../bridge.ts'
-import { pause } from '../player/store.ts'
+import { pause } from '../history/playback.ts'
+import { openDialog } from '../shell/layout.ts'
+import { showStatus } from '../shell/messages.ts'
 
 /** What the open dialog edits. It stays the same whatever the cursor does meanwhile. */
 export type Editing = { entry: LibraryEntry } & ({ field: 'name' | 'note' } | { field: 'bookmark'; node: string })
@@ -14,7 +14,7 @@ export const useNotes = create<{ editing: Editing | null }>(() => ({ editing: nu
 export function edit(editing: Editing): void {
   pause()
   useNotes.setState({ editing })
-  show({ dialog: 'notes' })
+  openDialog('notes')
 }
 
 export async function toggleStar({ key, starred }: LibraryEntry): Promise<void> {

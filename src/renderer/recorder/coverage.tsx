@@ -1,11 +1,11 @@
 // Shows how much of the open history the recorder captured, or suggests turning the recorder on.
+import type { HistoryNotice } from '../history/notice.ts'
 import './recorder.css'
 import type { ReactNode } from 'react'
 import { type Coverage, describeCoverage, describeUnrecorded } from '../../shared/recording.ts'
 import { CommandButton } from '../commands/CommandButton.tsx'
 import { NodeLink } from '../history/NodeLink.tsx'
 import { useOpen } from '../history/store.ts'
-import { Notice } from '../ui/notices.tsx'
 import { useCall } from '../ui/use-call.ts'
 
 const MOST_GAPS_LISTED = 200
@@ -23,39 +23,37 @@ function useWhyUnrecorded(coverage: Coverage | null | undefined): string | null 
   return coverage === null && args?.[0] === key ? value : undefined
 }
 
-/** Shown only if the recording is missing, has gaps, is matched to steps by time, or is shared with another agent. */
-export function CoverageBanner(): ReactNode {
+function GapList({ gaps, skipped }: Coverage): ReactNode {
+  return (
+    <ul className="gaps" aria-label="Gaps in the recording">
+      {gaps.slice(0, MOST_GAPS_LISTED).map(({ node, label, reason }) => (
+        <li key={node}>
+          <NodeLink node={node}>{label}</NodeLink> {reason}
+        </li>
+      ))}
+      {skipped.slice(0, MOST_GAPS_LISTED).map(({ path, reason }) => (
+        <li key={path}>
+          <code>{path}</code> {reason}
+        </li>
+      ))}
+    </ul>
+  )
+}
+
+/** There is a notice if the recording is missing, has gaps, is matched to steps by time, or is shared with another agent. */
+export function useCoverageNotices(): HistoryNotice[] {
   const coverage = useCoverage()
   const cause = useWhyUnrecorded(coverage)
-  if (cause)
-    return (
-      <Notice severity="warning" actions={<CommandButton command="recorder">Recorder…</CommandButton>}>
-        {describeUnrecorded(cause)}
-      </Notice>
-    )
-  if (!coverage) return null
+  const name = 'Recording'
+  if (cause) {
+    const actions = <CommandButton command="recorder" />
+    return [{ name, severity: 'warning', text: describeUnrecorded(cause), actions }]
+  }
+  if (!coverage) return []
   const hasList = coverage.gaps.length + coverage.skipped.length > 0
-  if (!(hasList || coverage.isByTime || coverage.isShared)) return null
-  if (!hasList) return <Notice>{describeCoverage(coverage)}</Notice>
-  return (
-    <Notice severity={coverage.gaps.length > 0 ? 'warning' : undefined}>
-      <details className="gaps">
-        <summary>{describeCoverage(coverage)}</summary>
-        <ul aria-label="Gaps in the recording">
-          {coverage.gaps.slice(0, MOST_GAPS_LISTED).map(({ node, label, reason }) => (
-            <li key={node}>
-              <NodeLink node={node}>{label}</NodeLink> {reason}
-            </li>
-          ))}
-          {coverage.skipped.slice(0, MOST_GAPS_LISTED).map(({ path, reason }) => (
-            <li key={path}>
-              <code>{path}</code> {reason}
-            </li>
-          ))}
-        </ul>
-      </details>
-    </Notice>
-  )
+  if (!(hasList || coverage.isByTime || coverage.isShared)) return []
+  const severity = coverage.gaps.length > 0 ? 'warning' : 'info'
+  return [{ name, severity, text: describeCoverage(coverage), details: hasList && <GapList {...coverage} /> }]
 }
 
 /** Suggests the recorder, in views that show files whose content is not known. */

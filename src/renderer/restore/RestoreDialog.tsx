@@ -4,20 +4,24 @@ import { type ReactNode, useEffect, useMemo, useState } from 'react'
 import { messageOf } from '../../shared/errors.ts'
 import { counted } from '../../shared/format.ts'
 import type { ConflictChoice } from '../../shared/restore.ts'
-import { TaskProgress } from '../app/TaskProgress.tsx'
 import { call, type Result } from '../bridge.ts'
-import { BlindSpots } from '../changes/BlindSpots.tsx'
+import { BlindSpots } from '../content/BlindSpots.tsx'
 import { Location } from '../content/Location.tsx'
+import { TaskProgress } from '../shell/TaskProgress.tsx'
 import { Button, Segmented } from '../ui/controls.tsx'
 import { Dialog } from '../ui/Dialog.tsx'
 import { focusSoon } from '../ui/focus.ts'
 import { Empty, Notice, Pending } from '../ui/notices.tsx'
 import { describeEffect } from './effect.ts'
 import { PlanView } from './PlanView.tsx'
-import { SIDE_WORDS } from './PutBack.tsx'
 import { Restored } from './Restored.tsx'
 import { preview, type RestoreRequest, useRestore, useWrites } from './store.ts'
 import { type Attempt, usePlan } from './use-plan.ts'
+
+const SIDES = [
+  ['before', 'Before this step'],
+  ['after', 'After this step'],
+] as const
 
 const WORDS = {
   restore: { title: 'Restore', verb: 'Restore' },
@@ -106,7 +110,7 @@ function RestorePreview({ asked }: { asked: RestoreRequest }): ReactNode {
       <Button disabled={isBusy} onClick={close}>
         Cancel
       </Button>
-      <Button className="primary" title="Ctrl+Enter" disabled={!canApply} onClick={apply}>
+      <Button className="primary" data-tooltip="Ctrl+Enter" disabled={!canApply} onClick={apply}>
         {!planned || isAllUnknown
           ? verb
           : changes === 0 && !('restore' in request)
@@ -141,7 +145,7 @@ function RestorePreview({ asked }: { asked: RestoreRequest }): ReactNode {
             <Segmented
               label="Which state"
               value={request.target.side}
-              options={SIDE_WORDS}
+              options={SIDES}
               onChange={(side) =>
                 isBusy || setAttempt({ ...attempt, request: { ...request, target: { ...request.target, side } } })
               }

@@ -1,11 +1,11 @@
 import { create } from 'zustand'
 import type { RevertTarget } from '../../shared/changes.ts'
 import type { RestoreTarget } from '../../shared/ipc.ts'
-import { closeDialog } from '../app/layout.ts'
-import { showStatus } from '../app/messages.ts'
 import { call } from '../bridge.ts'
+import { pause } from '../history/playback.ts'
 import { currentHistory } from '../history/store.ts'
-import { pause } from '../player/store.ts'
+import { closeDialog } from '../shell/layout.ts'
+import { showStatus } from '../shell/messages.ts'
 import { nextToRedo, nextToUndo } from './undo-order.ts'
 
 export type RestoreRequest =

@@ -1,10 +1,11 @@
+import './search.css'
 import { type ReactNode, useMemo, useState } from 'react'
 import type { Hit, LibraryEntry } from '../../shared/library.ts'
 import { literalPattern, wordsIn } from '../../shared/searchable.ts'
-import { baseName } from '../app/preferences.ts'
-import { keyed } from '../content/keyed.ts'
 import { ageOf } from '../library/age.ts'
 import { useLibrary } from '../library/store.ts'
+import { baseName } from '../shell/preferences.ts'
+import { keyed } from '../ui/keyed.ts'
 import { unequalRows } from '../ui/row-layout.ts'
 import { StatusIcon } from '../ui/StatusIcon.tsx'
 import { clampIndex, type RowView, VirtualList } from '../ui/VirtualList.tsx'
@@ -31,7 +32,7 @@ function viewOf({ hit, count, hidden }: HitRow, entry: LibraryEntry | undefined,
   const content = (
     <>
       {count !== undefined && entry && (
-        <div className="hit-history" style={{ height: HEIGHTS.title }} title={entry.title}>
+        <div className="hit-history" style={{ height: HEIGHTS.title }} data-tooltip={entry.title}>
           <div className="hit-title">
             <StatusIcon {...entry} />
             <span className="fill clip">{entry.title}</span>

@@ -3,9 +3,9 @@ import { formatTime } from '../../shared/format.ts'
 import type { SearchFilter } from '../../shared/library.ts'
 import { NODE_KINDS } from '../../shared/model.ts'
 import { groupByProject } from '../../shared/projects.ts'
-import { baseName, shortPath } from '../app/preferences.ts'
 import { SourceFilter, StatusFilter } from '../library/filters.tsx'
 import { useLibrary } from '../library/store.ts'
+import { baseName, shortPath } from '../shell/preferences.ts'
 import { Button, Select } from '../ui/controls.tsx'
 import { search, useSearch } from './store.ts'
 
@@ -28,10 +28,10 @@ function startOfDay(daysAgo: number): number {
 const narrow = (change: SearchFilter): Promise<void> =>
   search({ filter: { ...useSearch.getState().filter, ...change } })
 
-export function QuickFilters(): ReactNode {
+function QuickFilters(): ReactNode {
   const { since, until, typed } = useSearch((state) => state.filter)
   return (
-    <div className="whole chips">
+    <div className="chips">
       {PERIODS.map(([label, days]) => {
         const isOn = since === startOfDay(days) && until === undefined
         return (
@@ -60,6 +60,7 @@ export function SearchFilters(): ReactNode {
   )
   return (
     <>
+      <QuickFilters />
       <Select
         label="Project"
         value={filter.project}
@@ -70,7 +71,7 @@ export function SearchFilters(): ReactNode {
         onChange={(project) => narrow({ project })}
       />
       <Select
-        label="Kind of node"
+        label="Kind of step"
         value={filter.kind}
         options={[[undefined, 'Any kind'], ...NODE_KINDS.map((kind) => [kind, `${kind}s`] as const)]}
         onChange={(kind) => narrow({ kind })}

@@ -3,10 +3,10 @@ import { create } from 'zustand'
 import { messageOf } from '../../shared/errors.ts'
 import type { Events } from '../../shared/ipc.ts'
 import type { Hit, SearchFilter, SearchOutcome } from '../../shared/library.ts'
-import { show, useLayout } from '../app/layout.ts'
 import { call } from '../bridge.ts'
+import { setFindQuery } from '../history/find.ts'
 import { currentHistory, moveTo, openHistory, setRange } from '../history/store.ts'
-import { setFindQuery } from './find.ts'
+import { showStep } from '../shell/layout.ts'
 
 interface Search {
   query: string
@@ -46,7 +46,7 @@ export async function search(change: Partial<Pick<Search, 'query' | 'filter'>>):
 }
 
 export async function openHit({ key, node, inNotes }: Hit): Promise<void> {
-  if (useLayout.getState().steps !== 'conversation') show({ inspector: 'detail' })
+  showStep()
   if (currentHistory()?.info.key !== key) {
     await openHistory(key, node ?? undefined)
   } else if (node !== null) {

@@ -29,7 +29,7 @@ export function Overview({ span: { from, to }, length, x }: Props): ReactNode {
       aria-controls="timeline"
       aria-orientation="horizontal"
       aria-valuenow={Math.round((100 * from) / (length - (to - from))) || 0}
-      title="The part of the timeline that is shown. Drag to move it."
+      data-tooltip="The part of the timeline that is shown. Drag to move it."
       onPointerDown={(event) => {
         event.currentTarget.setPointerCapture(event.pointerId)
         dragOffset.current = xAt(event) >= from && xAt(event) <= to ? xAt(event) - from : (to - from) / 2

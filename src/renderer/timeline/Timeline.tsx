@@ -1,3 +1,4 @@
+import { barsOfStrip, drawStrip, STRIP_HEIGHT } from './draw-strip.ts'
 import './timeline.css'
 import {
   type PointerEvent,
@@ -10,27 +11,27 @@ import {
   useSyncExternalStore,
   type WheelEvent,
 } from 'react'
-import type { Cursor, Destination } from '../../shared/views.ts'
+import type { Cursor, Destination, TimelinePage } from '../../shared/views.ts'
 import { call } from '../bridge.ts'
 import { useOpenEntry } from '../history/entry.ts'
+import { useFind } from '../history/find.ts'
+import { pause } from '../history/playback.ts'
 import { scrubTo } from '../history/scrubbing.ts'
 import { moveTo, setRange, useOpen } from '../history/store.ts'
-import { pause } from '../player/store.ts'
-import { useFind } from '../search/find.ts'
 import { useCall } from '../ui/use-call.ts'
 import { useSize } from '../ui/use-size.ts'
-import { CONTEXT_HEIGHT, drawTimeline, heightOf } from './draw.ts'
-import { barAt, LANE_HEIGHT, RULER_HEIGHT } from './hit-test.ts'
+import { CONTEXT_HEIGHT, drawLanes, heightOf } from './draw.ts'
+import { barAt, LANE_HEIGHT, laneAt, RULER_HEIGHT } from './hit-test.ts'
 import { Overview } from './Overview.tsx'
 import { Band, HoverPreview, Playhead, RangeBand } from './overlays.tsx'
 import { fitTimeline, keepInView, panTimeline, type TimeWindow, useTimelineView, zoomTimeline } from './view.ts'
 
 const USUAL_HEIGHT = RULER_HEIGHT + 3 * LANE_HEIGHT + CONTEXT_HEIGHT + 4
 const ZOOM_PER_WHEEL_PIXEL = 1.003
-/** A shorter drag on the ruler is a click. */
+/** A shorter drag is a click. */
 const LEAST_RANGE_PIXELS = 4
 /** How far the playhead's drag handle extends on each side. */
-const HANDLE_PIXELS = 7
+const HANDLE_PIXELS = 6
 const OVERVIEW_HEIGHT = 11
 
 const darkScheme = matchMedia('(prefers-color-scheme: dark)')
@@ -47,7 +48,21 @@ async function selectRange(key: string, leaf: string, { from, to }: TimeWindow):
   setRange(range)
 }
 
-export function Timeline(): ReactNode {
+function LaneNames({ page }: { page: TimelinePage | undefined }): ReactNode {
+  return (
+    <ul className="lane-names minor" aria-label="Lanes" style={{ paddingTop: RULER_HEIGHT }}>
+      {page?.lanes.map(({ lane, name }) => (
+        <li key={lane} style={{ lineHeight: `${LANE_HEIGHT}px` }}>
+          {name}
+        </li>
+      ))}
+      {page && page.peakContext > 0 && <li style={{ lineHeight: `${CONTEXT_HEIGHT}px` }}>Context</li>}
+    </ul>
+  )
+}
+
+/** Without lanes, everything is drawn in one strip. */
+export function Timeline({ hasLanes }: { hasLanes: boolean }): ReactNode {
   const { key, revision } = useOpen(({ info }) => info)
   const cursor = useOpen((open) => open.cursor as Cursor)
   const zoomed = useTimelineView((view) => view.zoomed)
@@ -83,8 +98,8 @@ export function Timeline(): ReactNode {
   useEffect(() => keepInView(cursor.x), [cursor.x])
   // biome-ignore lint/correctness/useExhaustiveDependencies: the colours are read from the theme as it is drawn
   useLayoutEffect(() => {
-    if (page && canvas.current) drawTimeline(canvas.current, page, { from, to }, width)
-  }, [page, from, to, width, isDark])
+    if (page && canvas.current) (hasLanes ? drawLanes : drawStrip)(canvas.current, page, { from, to }, width)
+  }, [page, from, to, width, isDark, hasLanes])
 
   function xAt({ clientX }: { clientX: number }): number {
     const fraction = (clientX - (track.current?.getBoundingClientRect().left ?? 0)) / width
@@ -93,7 +108,8 @@ export function Timeline(): ReactNode {
 
   function destinationAt(event: PointerEvent): Destination {
     const { left, top } = event.currentTarget.getBoundingClientRect()
-    const bar = page && barAt(page, (x) => fractionOf(x) * width, width, event.clientX - left, event.clientY - top)
+    const bars = page && (hasLanes ? laneAt(page, event.clientY - top) : barsOfStrip(page))
+    const bar = bars && barAt(bars, (x) => fractionOf(x) * width, width, event.clientX - left)
     return bar ? { position: bar.position } : { x: xAt(event) }
   }
 
@@ -102,11 +118,8 @@ export function Timeline(): ReactNode {
     event.currentTarget.setPointerCapture(event.pointerId)
     pause()
     pressedAt.current = event.clientX
-    const isOnRuler = event.clientY - event.currentTarget.getBoundingClientRect().top < RULER_HEIGHT
-    const isOnHandle = isOnRuler && Math.abs(fractionOf(xAt(event)) - fractionOf(cursor.x)) * width <= HANDLE_PIXELS
-    if (event.shiftKey || (isOnRuler && !isOnHandle)) return void setDrag({ from: xAt(event), to: xAt(event) })
-    setDrag('scrub')
-    if (!isOnHandle) scrubTo(destinationAt(event))
+    const isOnPlayhead = Math.abs(fractionOf(xAt(event)) - fractionOf(cursor.x)) * width <= HANDLE_PIXELS
+    setDrag(isOnPlayhead && !event.shiftKey ? 'scrub' : { from: xAt(event), to: xAt(event) })
   }
 
   function onPointerMove(event: PointerEvent): void {
@@ -129,11 +142,12 @@ export function Timeline(): ReactNode {
     return () => removeEventListener('pointerrawupdate', listener)
   }, [isScrubbing])
 
-  function onPointerUp(): void {
+  function onPointerUp(event: PointerEvent): void {
     setDrag(null)
-    if (!drag || drag === 'scrub') return
-    if (Math.abs(fractionOf(drag.to) - fractionOf(drag.from)) * width < LEAST_RANGE_PIXELS) scrubTo({ x: drag.to })
-    else void selectRange(key, cursor.leaf, drag)
+    if (!drag) return
+    const isClick = pressedAt.current !== null && Math.abs(event.clientX - pressedAt.current) < LEAST_RANGE_PIXELS
+    if (isClick) scrubTo(destinationAt(event))
+    else if (drag !== 'scrub') void selectRange(key, cursor.leaf, drag)
   }
 
   function onWheel(event: WheelEvent): void {
@@ -142,16 +156,10 @@ export function Timeline(): ReactNode {
     else zoomTimeline(ZOOM_PER_WHEEL_PIXEL ** -deltaY, xAt(event))
   }
 
+  const height = hasLanes ? (tallest || USUAL_HEIGHT) + 1 : STRIP_HEIGHT
   return (
-    <div className="timeline" style={{ height: (tallest || USUAL_HEIGHT) + 1 + (zoomed ? OVERVIEW_HEIGHT : 0) }}>
-      <ul className="lane-names minor" aria-label="Lanes" style={{ paddingTop: RULER_HEIGHT }}>
-        {page?.lanes.map(({ lane, name }) => (
-          <li key={lane} style={{ lineHeight: `${LANE_HEIGHT}px` }}>
-            {name}
-          </li>
-        ))}
-        {page && page.peakContext > 0 && <li style={{ lineHeight: `${CONTEXT_HEIGHT}px` }}>Context</li>}
-      </ul>
+    <div className="timeline" style={{ height: height + (zoomed ? OVERVIEW_HEIGHT : 0) }}>
+      {hasLanes && <LaneNames page={page} />}
       <div
         ref={track}
         id="timeline"
@@ -171,12 +179,7 @@ export function Timeline(): ReactNode {
         onWheel={onWheel}
       >
         <div className="track-clip">
-          <canvas ref={canvas} style={{ height: page && heightOf(page) }} />
-          <div
-            className="ruler"
-            style={{ height: RULER_HEIGHT }}
-            title="Drag here to select a range. Drag below to scrub. The wheel zooms, and with Shift it pans."
-          />
+          <canvas ref={canvas} style={{ height: hasLanes ? page && heightOf(page) : STRIP_HEIGHT }} />
           {drag && drag !== 'scrub' ? (
             <Band from={fractionOf(drag.from)} to={fractionOf(drag.to)} />
           ) : (

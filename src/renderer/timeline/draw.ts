@@ -1,20 +1,14 @@
-// Paints one page of the timeline. The playhead, the range and the hover are elements above it, so moving them paints nothing.
+// Paints the expanded timeline. The playhead, the range and the hover are elements above it, so moving them paints nothing.
+
 import { compactNumber, formatDuration, formatTime } from '../../shared/format.ts'
 import type { Bar, Lane, TimelinePage } from '../../shared/views.ts'
 import { boxOf, CAP_PIXELS, isFailedOrInterrupted, LANE_HEIGHT, NARROWEST_BAR, RULER_HEIGHT } from './hit-test.ts'
+import { type Painter, painterOf } from './painter.ts'
 import type { TimeWindow } from './view.ts'
 
 export const CONTEXT_HEIGHT = 26
 const BAR_HEIGHT = 15
 const NARROWEST_LABEL = 44
-
-interface Painter {
-  context: CanvasRenderingContext2D
-  width: number
-  height: number
-  pixelOf(x: number): number
-  colour(token: string): string
-}
 
 export function heightOf({ lanes, peakContext }: TimelinePage): number {
   return RULER_HEIGHT + lanes.length * LANE_HEIGHT + (peakContext > 0 ? CONTEXT_HEIGHT : 0) + 4
@@ -100,6 +94,20 @@ function drawCrowdedLane(painter: Painter, lane: Lane, bars: readonly Bar[], top
   }
 }
 
+export function drawLane(painter: Painter, lane: Lane, bars: readonly Bar[], top: number): void {
+  const failures = bars.filter(isFailedOrInterrupted)
+  if (failures.length * NARROWEST_BAR > painter.width / 4) drawCrowdedLane(painter, lane, bars, top)
+  // Failures are drawn last, so that no neighbouring bar covers them.
+  else
+    for (const bar of [...bars.filter((each) => !isFailedOrInterrupted(each)), ...failures])
+      drawBar(painter, lane, bar, top)
+}
+
+export function drawMatches({ context, pixelOf, colour }: Painter, { matches }: TimelinePage, top: number): void {
+  context.fillStyle = colour('match')
+  for (const x of matches) context.fillRect(pixelOf(x) - 1, top, 5, 8)
+}
+
 /** A prompt has no duration, so its label is drawn to its right, up to the next prompt. */
 function drawPromptLabels({ context, width, pixelOf, colour }: Painter, { lanes, folds }: TimelinePage): void {
   const bars = lanes[0]?.lane === 'prompts' ? lanes[0].bars : []
@@ -138,45 +146,14 @@ function drawContext({ context, width, pixelOf, colour }: Painter, page: Timelin
   context.fillText(text, left, middle)
 }
 
-export function drawTimeline(
-  canvas: HTMLCanvasElement,
-  page: TimelinePage,
-  { from, to }: TimeWindow,
-  width: number,
-): void {
-  const height = heightOf(page)
-  canvas.width = Math.round(width * devicePixelRatio)
-  canvas.height = Math.round(height * devicePixelRatio)
-  const context = canvas.getContext('2d') as CanvasRenderingContext2D
-  const style = getComputedStyle(canvas)
-  const colours = new Map<string, string>()
-  const painter: Painter = {
-    context,
-    width,
-    height,
-    pixelOf: (x) => ((x - from) / (to - from)) * width,
-    colour(token) {
-      if (!colours.has(token)) colours.set(token, style.getPropertyValue(`--${token}`))
-      return colours.get(token) as string
-    },
-  }
-  context.scale(devicePixelRatio, devicePixelRatio)
-  context.font = `10.5px ${style.fontFamily}`
-  context.textBaseline = 'middle'
+export function drawLanes(canvas: HTMLCanvasElement, page: TimelinePage, span: TimeWindow, width: number): void {
+  const painter = painterOf(canvas, span, width, heightOf(page))
 
   drawFolds(painter, page)
   drawRuler(painter, page)
   drawPromptLabels(painter, page)
-  for (const [index, { lane, bars }] of page.lanes.entries()) {
-    const top = RULER_HEIGHT + index * LANE_HEIGHT + 2
-    const failures = bars.filter(isFailedOrInterrupted)
-    if (failures.length * NARROWEST_BAR > width / 4) drawCrowdedLane(painter, lane, bars, top)
-    // Failures are drawn last, so that no neighbouring bar covers them.
-    else
-      for (const bar of [...bars.filter((each) => !isFailedOrInterrupted(each)), ...failures])
-        drawBar(painter, lane, bar, top)
-  }
+  for (const [index, { lane, bars }] of page.lanes.entries())
+    drawLane(painter, lane, bars, RULER_HEIGHT + index * LANE_HEIGHT + 2)
   if (page.peakContext > 0) drawContext(painter, page, RULER_HEIGHT + page.lanes.length * LANE_HEIGHT)
-  context.fillStyle = painter.colour('match')
-  for (const x of page.matches) context.fillRect(painter.pixelOf(x) - 1, RULER_HEIGHT - 7, 5, 8)
+  drawMatches(painter, page, RULER_HEIGHT - 7)
 }

@@ -17,9 +17,13 @@ export function boxOf({ from, to }: Bar, pixelOf: PixelOf, edge: number): { left
   return { left, width: Math.max(NARROWEST_BAR, Math.min(edge, pixelOf(to)) - left - 1) }
 }
 
-/** Returns the topmost bar at a point: a failed or interrupted one if there is any, and otherwise the latest. */
-export function barAt({ lanes }: TimelinePage, pixelOf: PixelOf, edge: number, x: number, y: number): Bar | undefined {
-  const { bars = [] } = lanes[Math.floor((y - RULER_HEIGHT) / LANE_HEIGHT)] ?? {}
+/** Returns the bars of the lane at a height in the expanded timeline. */
+export function laneAt({ lanes }: TimelinePage, y: number): Bar[] {
+  return lanes[Math.floor((y - RULER_HEIGHT) / LANE_HEIGHT)]?.bars ?? []
+}
+
+/** Returns the topmost bar at a pixel: a failed or interrupted one if there is any, and otherwise the last. */
+export function barAt(bars: readonly Bar[], pixelOf: PixelOf, edge: number, x: number): Bar | undefined {
   const isHit = (bar: Bar, margin: number): boolean => {
     const { left, width } = boxOf(bar, pixelOf, edge)
     return x >= left - margin && x <= left + width + margin

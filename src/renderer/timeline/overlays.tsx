@@ -2,8 +2,8 @@
 import { type ReactNode, useEffect, useRef } from 'react'
 import { compactNumber, durationOf, formatDuration, formatTime } from '../../shared/format.ts'
 import type { Cursor, Destination, IdleGap } from '../../shared/views.ts'
+import { dwellMs, usePlayer } from '../history/playback.ts'
 import { useOpen } from '../history/store.ts'
-import { dwellMs, usePlayer } from '../player/store.ts'
 import { useCall } from '../ui/use-call.ts'
 
 type FractionOf = (x: number) => number
@@ -66,6 +66,7 @@ export function HoverPreview({
             : `${fold.isWait ? 'Waited for you' : 'Idle'} for ${formatDuration(fold.idleMs)}`}
         </div>
         {fold === undefined && <div className="minor clip">{facts.filter(Boolean).join(' · ')}</div>}
+        <div className="minor clip">Drag to select a range. Drag the playhead to scrub. The wheel zooms.</div>
       </div>
     </>
   )

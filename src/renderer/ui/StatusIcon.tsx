@@ -37,9 +37,9 @@ export function StatusIcon({ status, waitingFor }: Pick<LibraryEntry, 'status' |
       <LabelledIcon
         icon={MessageCircleQuestion}
         label="waiting"
-        title={`Waiting for you: ${waitingFor}`}
+        tooltip={`Waiting for you: ${waitingFor}`}
         className="status waiting"
       />
     )
-  return <LabelledIcon icon={ICONS[status]} label={status} title={TOOLTIPS[status]} className={`status ${status}`} />
+  return <LabelledIcon icon={ICONS[status]} label={status} tooltip={TOOLTIPS[status]} className={`status ${status}`} />
 }

@@ -11,6 +11,7 @@ import {
   useRef,
 } from 'react'
 import type { Heading } from '../../shared/views.ts'
+import { anchorAtPointer, anchorBelow, type MenuAnchor } from './Menu.tsx'
 import { equalRows, type RowLayout } from './row-layout.ts'
 import { useScrollToRow } from './use-scroll-to-row.ts'
 import { useSize } from './use-size.ts'
@@ -55,7 +56,7 @@ interface Props {
   onMove(by: number): void
   onPick(index: number, event: MouseEvent): void
   onEnter?(): void
-  onMenu?(index: number): void
+  onMenu?(index: number, anchor: MenuAnchor): void
   onKeyDown?(event: KeyboardEvent): void
   onVisible?(visible: VisibleRows): void
 }
@@ -72,7 +73,7 @@ export function VirtualList(props: Props): ReactNode {
   const { total, topOf, heightOf, indexAt } = props.layout ?? equalRows(count, rowHeight, headings)
   const headingOf = (index: number): string | undefined => headings.find(({ row }) => row === index)?.text
   const scale = total > TALLEST ? (total - height) / (TALLEST - height) : 1
-  const { scrollTop, onScroll } = useScrollToRow(scroller, {
+  const { scrollTop, onScroll } = useScrollToRow(scroller, label, {
     active,
     top: topOf(active),
     bottom: topOf(active + 1),
@@ -103,11 +104,13 @@ export function VirtualList(props: Props): ReactNode {
     if (event.altKey || event.ctrlKey || event.metaKey) return
     const page = Math.max(1, last - first - 1)
     const by = { ArrowDown: 1, ArrowUp: -1, PageDown: page, PageUp: -page, End: count, Home: -count }[event.key]
+    const asksForMenu = event.key === 'ContextMenu' || (event.key === 'F10' && event.shiftKey)
     if (by !== undefined) props.onMove(by)
     else if (event.key === 'Enter' && props.onEnter) props.onEnter()
-    else if (event.key === 'ContextMenu' && props.onMenu) props.onMenu(active)
+    else if (asksForMenu && props.onMenu)
+      props.onMenu(active, anchorBelow(document.getElementById(`${id}-${active}`) ?? event.currentTarget))
     else props.onKeyDown?.(event)
-    if (by !== undefined || event.key === 'Enter' || event.key === 'ContextMenu') event.preventDefault()
+    if (by !== undefined || event.key === 'Enter' || asksForMenu) event.preventDefault()
   }
 
   const rows: ReactNode[] = []
@@ -134,14 +137,14 @@ export function VirtualList(props: Props): ReactNode {
       ...(kind === 'listbox' && { 'aria-posinset': index + 1, 'aria-setsize': count }),
       ...aria,
       onClick: (event: MouseEvent) => props.onPick(index, event),
-      onContextMenu: () => props.onMenu?.(index),
+      onContextMenu: (event: MouseEvent) => event.defaultPrevented || props.onMenu?.(index, anchorAtPointer(event)),
     }
     rows.push(
       <div
         key={index + keyShift}
         id={`${id}-${index}`}
         className={`row ${className}`}
-        title={title}
+        data-tooltip={title}
         style={{ height: heightOf(index) }}
         {...attributes}
       >

@@ -5,7 +5,7 @@ type IconButtonProps = ComponentProps<'button'> & { icon: LucideIcon; label: str
 
 export function IconButton({ icon: Icon, label, ...rest }: IconButtonProps): ReactNode {
   return (
-    <button type="button" className="icon-button" aria-label={label} title={label} {...rest}>
+    <button type="button" className="icon-button" aria-label={label} data-tooltip={label} {...rest}>
       <Icon />
     </button>
   )
@@ -38,7 +38,7 @@ export function Select<Value>({ label, value, options, onChange }: ChoiceProps<V
   return (
     <select
       aria-label={label}
-      title={label}
+      data-tooltip={label}
       value={Math.max(
         0,
         options.findIndex(([option]) => option === value),

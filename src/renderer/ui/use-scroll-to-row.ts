@@ -1,5 +1,6 @@
 import { type RefObject, type UIEvent, useLayoutEffect, useState } from 'react'
 import { flushSync } from 'react-dom'
+import { useScrollMemory } from './scroll-memory.ts'
 
 const NEAR_ROWS = 2
 
@@ -38,9 +39,11 @@ function scrollTopToReveal(scrollTop: number, { top, bottom, height, scale }: Li
  */
 export function useScrollToRow(
   scroller: RefObject<HTMLElement | null>,
+  label: string,
   geometry: ListGeometry,
 ): { scrollTop: number; onScroll(event: UIEvent): void } {
   const { active, top, revealKey, height, scale, spare } = geometry
+  const { restored, note } = useScrollMemory(label)
   const [scrollTop, setScrollTop] = useState(0)
   const [seen, setSeen] = useState({ active: -1, revealKey, height: 0 })
   const hasMoved = active !== seen.active || revealKey !== seen.revealKey
@@ -48,7 +51,8 @@ export function useScrollToRow(
   if (active >= 0 && height > 0 && (hasMoved || height !== seen.height)) {
     const below = top - scrollTop * scale
     const wasInView = below >= 0 && below < seen.height
-    const next = hasMoved || wasInView ? scrollTopToReveal(scrollTop, geometry) : scrollTop
+    const revealing = hasMoved || wasInView ? scrollTopToReveal(scrollTop, geometry) : scrollTop
+    const next = restored && seen.height === 0 ? restored.top : revealing
     setSeen({ active, revealKey, height })
     setScrollTop(next)
     if (next !== scrollTop) setGoal({ scrollTop: next })
@@ -60,6 +64,7 @@ export function useScrollToRow(
     setScrollTop(scroller.current.scrollTop)
   }, [goal, scroller])
   function onScroll({ currentTarget: { scrollTop: now } }: UIEvent): void {
+    note({ top: now })
     // After a scroll beyond the spare rows, the new rows must be rendered in this frame, or the list would flash blank.
     if (Math.abs(now - scrollTop) * scale > spare) flushSync(() => setScrollTop(now))
     else setScrollTop(now)

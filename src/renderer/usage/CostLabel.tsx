@@ -1,14 +1,14 @@
 import type { ReactNode } from 'react'
 import { describeSpend, ESTIMATE_NOTE, formatCost, type Spend } from '../../shared/usage.ts'
+import { showPage } from '../history/pages.ts'
 import { Button } from '../ui/controls.tsx'
 import { useHistoryCost } from './history-cost.ts'
-import { showUsage } from './store.ts'
 
 /** Shows the cost of a prompt's turn or of a step. */
 export function CostLabel({ spend }: { spend: Spend | undefined }): ReactNode {
   if (!spend || spend.cost === null) return null
   return (
-    <span className="minor spend" title={describeSpend(spend)}>
+    <span className="minor spend" data-tooltip={describeSpend(spend)}>
       {formatCost(spend)}
     </span>
   )
@@ -24,8 +24,8 @@ export function HistoryCost(): ReactNode {
       <Button
         className="link"
         aria-label={`Cost: ${spend ? describeSpend(spend) : error}`}
-        title={title}
-        onClick={showUsage}
+        data-tooltip={title}
+        onClick={() => showPage({ name: 'usage' })}
       >
         {text}
       </Button>

@@ -1,12 +1,12 @@
 import { type ReactNode, type SubmitEvent, useState } from 'react'
 import { messageOf } from '../../shared/errors.ts'
 import type { CustomPrice } from '../../shared/usage.ts'
-import { shortPath } from '../app/preferences.ts'
 import { call } from '../bridge.ts'
+import { shortPath } from '../shell/preferences.ts'
 import { Button, Select } from '../ui/controls.tsx'
 import { Dialog } from '../ui/Dialog.tsx'
 import { Notice } from '../ui/notices.tsx'
-import { useReportUnsavedText } from '../ui/unsaved-text.ts'
+import { unlessUnsaved, useReportUnsavedText } from '../ui/unsaved-text.ts'
 import { useUsage } from './store.ts'
 
 /** `otherwise` is the placeholder, which says what an empty field means. */
@@ -36,7 +36,7 @@ export function PriceDialog({ model, models, file }: { model: string; models: st
   const footer = (
     <>
       <span className="fill" />
-      <Button onClick={close}>Cancel</Button>
+      <Button onClick={() => unlessUnsaved(close)}>Cancel</Button>
       <Button type="submit" form="price" className="primary">
         Save
       </Button>

@@ -4,9 +4,9 @@ import { type ReactNode, useMemo, useState } from 'react'
 import { counted, NO_PROJECT } from '../../shared/format.ts'
 import { treeLocationsOf } from '../../shared/nesting.ts'
 import { totalOf, UNKNOWN_MODEL, type UsageCell, valueIn } from '../../shared/usage.ts'
-import { leavePageFor } from '../app/pages.ts'
-import { baseName, shortPath } from '../app/preferences.ts'
+import { openHistory } from '../history/store.ts'
 import { sourceName, useLibrary } from '../library/store.ts'
+import { baseName, shortPath } from '../shell/preferences.ts'
 import { Button } from '../ui/controls.tsx'
 import { focusSoon } from '../ui/focus.ts'
 import { StatusIcon } from '../ui/StatusIcon.tsx'
@@ -119,7 +119,7 @@ export function Spending({ cells, span }: { cells: UsageCell[]; span: DateRange 
             return { content, title }
           }}
           onMove={setMoved}
-          onPick={({ id }) => leavePageFor(id)}
+          onPick={({ id }) => openHistory(id)}
         />
       </div>
     </>

@@ -3,8 +3,8 @@ import './usage.css'
 import { type ReactNode, useMemo } from 'react'
 import { compactNumber, counted, describeTokens, formatTime, tokenTotal } from '../../shared/format.ts'
 import { ESTIMATE_NOTE, formatCost, formatDollars, type LibraryUsage, totalOf } from '../../shared/usage.ts'
-import { PageHeader } from '../app/PageHeader.tsx'
 import { useLibraryVersion } from '../library/use-library-version.ts'
+import { PageHeader } from '../shell/PageHeader.tsx'
 import { Button, Segmented, Select } from '../ui/controls.tsx'
 import { Empty, Notice, Pending } from '../ui/notices.tsx'
 import { useCall } from '../ui/use-call.ts'
@@ -38,7 +38,6 @@ function Report({ usage: { cells: all, failures, pricesFile } }: { usage: Librar
   const total = totalOf(cells)
   const models = [...new Set(all.flatMap(({ model }) => model ?? []))].sort()
   const toPrice = cells.find(({ model, unpriced }) => model !== null && unpriced.length > 0)?.model
-  const price = (model: string | null | undefined) => () => useUsage.setState({ pricing: model ?? null })
   const more = total.unpriced.length - MOST_NAMED
 
   return (
@@ -47,7 +46,7 @@ function Report({ usage: { cells: all, failures, pricesFile } }: { usage: Librar
         {total.calls > 0 && (
           <>
             <strong className="usage-total">{formatCost(total)}</strong>
-            <span title={describeTokens(total)}>{compactNumber(tokenTotal(total))} tokens</span>
+            <span data-tooltip={describeTokens(total)}>{compactNumber(tokenTotal(total))} tokens</span>
           </>
         )}
         <span className="clip">
@@ -74,8 +73,6 @@ function Report({ usage: { cells: all, failures, pricesFile } }: { usage: Librar
           options={MEASURES}
           onChange={(measure) => useUsage.setState({ measure })}
         />
-        <span className="fill" />
-        {models.length > 0 && <Button onClick={price(toPrice ?? models[0])}>Set a price…</Button>}
       </div>
       {failures[0] && (
         <Notice severity="warning">
@@ -83,7 +80,10 @@ function Report({ usage: { cells: all, failures, pricesFile } }: { usage: Librar
         </Notice>
       )}
       {total.unpriced.length > 0 && (
-        <Notice severity="warning">
+        <Notice
+          severity="warning"
+          actions={toPrice && <Button onClick={() => useUsage.setState({ pricing: toPrice })}>Set a price…</Button>}
+        >
           Unpriced, and left out of the cost: {total.unpriced.slice(0, MOST_NAMED).join(', ')}
           {more > 0 && ` and ${more} more`}.
         </Notice>

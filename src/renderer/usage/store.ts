@@ -1,6 +1,5 @@
 // The state of the usage page. It is kept while a history is open, so that the page is unchanged when the user returns.
 import { create } from 'zustand'
-import { showPage } from '../app/pages.ts'
 import type { Measure, Split } from './series.ts'
 
 interface UsageView {
@@ -27,7 +26,3 @@ export const useUsage = create<UsageView>(() => ({
   pricing: null,
   pricesVersion: 0,
 }))
-
-export function showUsage(): void {
-  showPage('usage')
-}

@@ -1,0 +1,60 @@
+// Find-in-history: the query, and the rows of the open history that hold it.
+import { create } from 'zustand'
+import { literalPattern, wordsIn } from '../../shared/searchable.ts'
+import { call } from '../bridge.ts'
+import { currentHistory, moveTo, setRange, useHistory } from './store.ts'
+
+interface Find {
+  isOpen: boolean
+  query: string
+  /** The query came from a search of every history, and is matched the same way: as words in any order. */
+  asWords: boolean
+  pattern: RegExp | null
+  /** The matching rows, in ascending order. Null until the results arrive. */
+  matches: ReadonlySet<number> | null
+  /** Increases with each result, so that the timeline fetches its match markers again. */
+  revision: number
+}
+
+const CLOSED = { isOpen: false, query: '', asWords: false, pattern: null, matches: null }
+
+export const useFind = create<Find>(() => ({ ...CLOSED, revision: 0 }))
+
+useHistory.subscribe(({ open }, before) => {
+  if (open?.entry.id !== before.open?.entry.id) useFind.setState(CLOSED)
+})
+
+let lastRequestId = 0
+let matchesLoaded: Promise<void> = Promise.resolve()
+
+export function setFindQuery(query: string, asWords = false): void {
+  const terms = asWords ? wordsIn(query) : [query]
+  useFind.setState({ isOpen: true, query, asWords, pattern: terms[0] ? literalPattern(...terms) : null })
+}
+
+export function refreshMatches(key: string, query: string): void {
+  const requestId = ++lastRequestId
+  matchesLoaded = call('find', key, query, useFind.getState().asWords)
+    // A history that was closed meanwhile has no matches.
+    .catch(() => [])
+    .then((rows) => {
+      if (requestId === lastRequestId && currentHistory()?.info.key === key)
+        useFind.setState(({ revision }) => ({ matches: query === '' ? null : new Set(rows), revision: revision + 1 }))
+    })
+}
+
+export function closeFind(): void {
+  const open = currentHistory()
+  useFind.setState(CLOSED)
+  if (open) refreshMatches(open.info.key, '')
+}
+
+/** Moves to the next or previous match, wrapping around at either end. */
+export async function walkMatches(direction: 1 | -1): Promise<void> {
+  await matchesLoaded
+  const rows = [...(useFind.getState().matches ?? [])]
+  if (direction < 0) rows.reverse()
+  if (rows.length === 0) return
+  setRange(null)
+  await moveTo(({ row: from }) => ({ row: rows.find((row) => (row - from) * direction > 0) ?? (rows[0] as number) }))
+}

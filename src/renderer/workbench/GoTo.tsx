@@ -1,0 +1,36 @@
+import { type ReactNode, type SubmitEvent, useState } from 'react'
+import { messageOf } from '../../shared/errors.ts'
+import { moveTo } from '../history/store.ts'
+import { closeDialog } from '../shell/layout.ts'
+import { Dialog } from '../ui/Dialog.tsx'
+import { Notice } from '../ui/notices.tsx'
+
+export function GoTo(): ReactNode {
+  const [text, setText] = useState('')
+  const [failure, setFailure] = useState<string>()
+  function go(event: SubmitEvent): void {
+    event.preventDefault()
+    moveTo({ moment: text.trim() }).then(closeDialog, (error: unknown) => setFailure(messageOf(error)))
+  }
+  return (
+    <Dialog title="Go to" onClose={closeDialog} closesOnOutsideClick={text === ''}>
+      <form className="stack padded" onSubmit={go}>
+        <input
+          data-focus
+          aria-label="Step id or revspec"
+          value={text}
+          onChange={({ target }) => setText(target.value)}
+        />
+        <span className="muted">
+          Type a step’s id, or the start of it. For a document you can also type a revspec, such as <code>@head~2</code>{' '}
+          or <code>@latest:NAME</code>.
+        </span>
+        {failure && (
+          <Notice severity="error" isAlert>
+            {failure}
+          </Notice>
+        )}
+      </form>
+    </Dialog>
+  )
+}
