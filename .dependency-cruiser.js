@@ -11,7 +11,7 @@ const LAYERS = [
   ['codecs', 'recorder'],
   ['files'],
   ['history', 'vault'],
-  ['storage'],
+  ['storage', 'secrets'],
   ['io'],
 ]
 

@@ -1,4 +1,5 @@
 import type { Block, NodeBody, ToolBlock } from './model.ts'
+import { describeTestRun, testRunOf, wholeOutputOf } from './test-runs.ts'
 
 /** One entry of the Stderr tab. */
 export interface Diagnostic {
@@ -16,8 +17,14 @@ export function toolFailed(tool: Pick<ToolBlock, 'isError' | 'exitCode' | 'decli
 
 function toolDiagnostics(tool: ToolBlock): Diagnostic[] {
   const failed = toolFailed(tool)
-  if (!failed && !tool.stderr) return []
   const title = `${tool.command ?? tool.name}${tool.exitCode ? ` (exit ${tool.exitCode})` : ''}`
+  const tests = testRunOf(tool)
+  // Most runners report failures on stdout.
+  if (tests && !tests.passed)
+    return [
+      { title: `${title} · ${describeTestRun(tests)}`, text: wholeOutputOf(tool), severity: 'error', merged: true },
+    ]
+  if (!failed && !tool.stderr) return []
   const merged = tool.stderr === undefined && tool.command !== undefined
   return [{ title, text: tool.stderr || (tool.output ?? ''), severity: failed ? 'error' : 'warning', merged }]
 }

@@ -27,6 +27,22 @@ export interface Mark {
   text: string
 }
 
+export interface TestCounts {
+  passed: number
+  failed: number
+  skipped: number
+}
+
+/** What a test runner's summary says. */
+export interface TestRun {
+  runner: string
+  passed: boolean
+  /** Null if the output has the verdict but no counts. */
+  counts: TestCounts | null
+  /** Set where the counts are not of tests. */
+  unit?: 'package'
+}
+
 export interface ToolSpan {
   name: string
   start: number | null
@@ -36,6 +52,7 @@ export interface ToolSpan {
   child?: string
   /** The call's time was spent waiting for the user. */
   waits?: true
+  tests?: TestRun
 }
 
 /** The light part of a node, kept in memory for the whole history. */

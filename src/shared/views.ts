@@ -1,7 +1,7 @@
 // Pages of an open history, cut to what one view needs.
 import type { Diagnostic } from './diagnostics.ts'
 import type { DiffLine, FileDiff } from './diff.ts'
-import type { HistoryGraph, HistoryNode, NodeBody, Origin, Outcome, ReplayResult } from './model.ts'
+import type { HistoryGraph, HistoryNode, NodeBody, Origin, Outcome, ReplayResult, TestRun } from './model.ts'
 import type { Spend } from './usage.ts'
 
 /** Whether files are taken as they were before a node ran, or after. */
@@ -97,6 +97,8 @@ export interface Bar {
   position: number
   outcome: Outcome | 'running'
   retried: boolean
+  /** Set for a test run. Of merged bars, a failed run counts. */
+  tests?: TestRun
   label: string
 }
 

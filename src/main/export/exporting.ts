@@ -39,7 +39,7 @@ export async function exportToWriter(
   await library.summarize([listed])
   const [summary] = library.entries([listed])
   if (!summary) throw new Refusal('The history can no longer be read.')
-  const masker = new Masker(request.maskSecrets ? await import('./secrets.ts') : null)
+  const masker = new Masker(request.maskSecrets ? await import('../secrets/secrets.ts') : null)
   const { render } = await FORMATS[request.format]()
   const report = new Report(summary, files, rangeOf(files.tree, request), masker, request, library.options.host)
   if (request.format !== 'json' && !request.withoutChildren)

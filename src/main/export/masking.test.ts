@@ -1,7 +1,7 @@
 import { generateKeyPairSync } from 'node:crypto'
 import { describe, expect, test } from 'vitest'
+import * as secrets from '../secrets/secrets.ts'
 import { Masker } from './masking.ts'
-import * as secrets from './secrets.ts'
 
 const mask = (text) => new Masker(secrets).text(text)
 const MASK = '[masked secret 1]'

@@ -3,7 +3,7 @@ import { stripVTControlCharacters } from 'node:util'
 import { LRUCache } from 'lru-cache'
 import { bisect } from '../../shared/bisect.ts'
 import type { Block, ImageBlock, NodeBody } from '../../shared/model.ts'
-import type { TextRange } from './secrets.ts'
+import type { TextRange } from '../secrets/secrets.ts'
 
 /** No rule matches a shorter text. */
 const SHORTEST_SECRET = 7

@@ -1,6 +1,6 @@
 // Joins a tool call with its result for a body, and reduces both to a state for a node.
 import { toolFailed } from '../../shared/diagnostics.ts'
-import type { ToolBlock } from '../../shared/model.ts'
+import type { TestRun, ToolBlock } from '../../shared/model.ts'
 import type { Action, Result } from './facts.ts'
 import { toolBlock } from './tools.ts'
 
@@ -14,6 +14,7 @@ export interface CallState {
   state: 'ok' | 'failed' | 'declined' | 'unanswered' | 'pending'
   hasStderr?: boolean
   mayCommit?: boolean
+  tests?: TestRun
   /** True if the call changes files when it succeeds, even if `paths` does not list them. */
   edits?: boolean
   paths?: readonly string[]

@@ -35,10 +35,11 @@ export interface NodeFacts {
   hasDiagnostics?: boolean
 }
 
-function spanOf({ name, start, end, state, children }: CallState): ToolSpan {
+function spanOf({ name, start, end, state, children, tests }: CallState): ToolSpan {
   const span: ToolSpan = { name, start, end, failed: state === 'failed' }
   if (children?.[0]) span.child = children[0]
   if (state === 'declined' || asksUser(name)) span.waits = true
+  if (tests) span.tests = tests
   return span
 }
 
@@ -46,10 +47,10 @@ function addCalls(node: HistoryNode, calls: readonly CallState[], project: strin
   node.label = calls.length > 1 ? callsLabel(calls) : (calls[0]?.label ?? '')
   node.tools = calls.map(spanOf)
   if (calls.some(({ mayCommit }) => mayCommit)) node.mayCommit = true
-  for (const { state, hasStderr, edits, paths, changed = [], children } of calls) {
+  for (const { state, hasStderr, tests, edits, paths, changed = [], children } of calls) {
     if (state === 'failed') node.outcome = 'failed'
     else if ((state === 'unanswered' || state === 'declined') && node.outcome === 'ok') node.outcome = 'interrupted'
-    if (state === 'failed' || hasStderr) node.hasDiagnostics = true
+    if (state === 'failed' || hasStderr || tests?.passed === false) node.hasDiagnostics = true
     if (children?.length) node.children = union(node.children, children)
     const done = state === 'ok' && paths ? changed.concat(paths) : changed
     if (done.length > 0 || (state === 'ok' && edits)) node.edits = true

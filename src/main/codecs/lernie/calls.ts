@@ -1,5 +1,6 @@
 // A step's tool calls: the response's `tool_use` blocks, joined with the folders under `tools/`.
 import type { ToolBlock } from '../../../shared/model.ts'
+import { testRunOf } from '../../../shared/test-runs.ts'
 import { type CallState, stateOf } from '../../history/calls.ts'
 import { oneLine } from '../../history/labels.ts'
 import { callLabel, patchAwareBlock } from '../../history/patch.ts'
@@ -101,5 +102,14 @@ export function callStateOf({ block, label, start, end, started }: Call, running
   const { name, output, stderr, child } = block
   const state =
     output === null && (running || !started) ? 'pending' : stateOf(output === null ? undefined : block, name)
-  return { name, label, start, end, state, hasStderr: Boolean(stderr), children: child ? [child] : undefined }
+  return {
+    name,
+    label,
+    start,
+    end,
+    state,
+    hasStderr: Boolean(stderr),
+    tests: testRunOf(block),
+    children: child ? [child] : undefined,
+  }
 }

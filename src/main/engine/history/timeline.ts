@@ -30,6 +30,7 @@ function addBar(bars: Bar[], bar: Bar, pixel: number): void {
   }
   last.to = Math.max(last.to, bar.to)
   last.retried ||= bar.retried
+  if (bar.tests && last.tests?.passed !== false) last.tests = bar.tests
   if (bar.outcome !== 'ok' && last.outcome !== 'failed') {
     last.outcome = bar.outcome
     last.position = bar.position
@@ -65,6 +66,7 @@ function addBarsOf(
       retried: false,
       label: tools.length === 1 ? label : tool.name,
     }
+    if (tool.tests) bar.tests = tool.tests
     addBar(tool.child ? bars.agents : bars.tools, bar, pixel)
   }
   if (children?.length && !tools.some(({ child }) => child))

@@ -11,6 +11,7 @@ import { Folding } from './folding.ts'
 import { type Group, NONE_SPAWNED, stepsOfTurn } from './group.ts'
 import type { Damage } from './links.ts'
 import { type GraphOptions, NodeCache, withUnnamedChildren } from './node-cache.ts'
+import { TestResults } from './test-results.ts'
 
 export type BuiltGraph = Omit<HistoryGraph, 'resume' | 'problems' | 'notices'>
 
@@ -19,6 +20,7 @@ export class Builder {
   /** The index in `entries` of each key, and of each id that differs from its key. */
   readonly #indexOf = new Map<string, number>()
   readonly #indexOfId = new Map<string, number>()
+  readonly #testResults = new TestResults()
   #damage: Damage[] = []
   #folding = new Folding(this.#entries, this.#indexOf)
   #nodes = new NodeCache(this.#folding)
@@ -46,7 +48,7 @@ export class Builder {
       this.#repeated = id
       return false
     }
-    const entry = entryOf(fact, this.#entries.length, this.#lastReply)
+    const entry = this.#entryOf(fact, this.#entries.length)
     // A record that follows a rewritten old record does not branch from the original. Only a prompt does.
     const followsRepeat = entry.parent === this.#repeated && entry.kind !== 'prompt'
     // The previous record is the default parent, so its key need not be stored either.
@@ -62,7 +64,7 @@ export class Builder {
 
   /** Replaces the fact at `place` with one of the same id, for a source that writes a record again when it changes. */
   replace(place: number, fact: Fact): void {
-    this.#entries[place] = entryOf(fact, place, this.#lastReply)
+    this.#entries[place] = this.#entryOf(fact, place)
     this.#hasReplaced ||= place < this.#folding.owners.length
   }
 
@@ -75,6 +77,12 @@ export class Builder {
     }
     this.#damage = this.#damage.filter(({ entry }) => entry.index < size)
     this.#startOver()
+  }
+
+  #entryOf(fact: Fact, index: number): BuilderEntry {
+    const entry = entryOf(fact, index, this.#lastReply)
+    if (entry.calls || entry.results) this.#testResults.mark(fact, entry)
+    return entry
   }
 
   #startOver(): void {

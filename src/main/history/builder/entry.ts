@@ -1,6 +1,7 @@
 // An entry is the compact form of a fact: everything that the graph needs, without the text.
 import { diagnosticsOf, toolFailed } from '../../../shared/diagnostics.ts'
-import type { ToolBlock, Usage } from '../../../shared/model.ts'
+import type { TestRun, ToolBlock, Usage } from '../../../shared/model.ts'
+import { testRunOf } from '../../../shared/test-runs.ts'
 import { sha256 } from '../../io/files.ts'
 import type { Action, Call, Ending, Fact, FactKind, Part, Result, Traits } from '../facts.ts'
 import { oneLine } from '../labels.ts'
@@ -20,6 +21,7 @@ export interface LightCall {
 export interface LightResult
   extends Pick<Result, 'id' | 'isError' | 'declined' | 'isCut' | 'exitCode' | 'children' | 'paths' | 'span'> {
   hasStderr: boolean
+  tests?: TestRun
   /** True if the result's call was found, so that the two are shown together. */
   isPaired: boolean
 }
@@ -27,6 +29,7 @@ export interface LightResult
 export interface LightAction extends Pick<Action, 'id' | 'isNested' | 'label' | 'paths' | 'children'> {
   state: 'ok' | 'failed' | 'declined'
   mayCommit: boolean
+  tests?: TestRun
   /** True if the action's call was found, so that the two are shown together. */
   isPaired: boolean
 }
@@ -96,6 +99,7 @@ function lightAction({ id, isNested, label, paths, children, block }: Action): L
     children,
     state,
     mayCommit: mayCommit(block),
+    tests: testRunOf(block),
     isPaired: false,
   }
 }

@@ -1,5 +1,6 @@
 // A group holds the entries of one node. This file derives the node's fields from them.
 import type { NodeKind, Outcome, Usage } from '../../../shared/model.ts'
+import { joinTestRuns } from '../../../shared/test-summaries.ts'
 import { type CallState, stateOf } from '../calls.ts'
 import type { FactKind } from '../facts.ts'
 import { callsLabel } from '../labels.ts'
@@ -119,6 +120,8 @@ const failedAlone = (result: LightResult): boolean => !result.isPaired && stateO
 
 const actionFailedAlone = ({ action }: BuilderEntry): boolean => action?.state === 'failed' && !action.isPaired
 
+const testsFailedAlone = ({ action }: BuilderEntry): boolean => action?.tests?.passed === false && !action.isPaired
+
 function outcomeOf(group: Group): Outcome {
   const { lead, pairs } = group
   if (lead.kind === 'retry' || lead.results?.some(failedAlone) || actionFailedAlone(lead)) return 'failed'
@@ -167,6 +170,7 @@ function withActions(call: CallState, actions: readonly LightAction[]): CallStat
     state: call.state === 'unanswered' ? call.state : some('failed') ? 'failed' : isDeclined ? 'declined' : call.state,
     hasStderr: call.hasStderr || some('failed'),
     mayCommit: call.mayCommit || actions.some(({ mayCommit }) => mayCommit),
+    tests: joinTestRuns(actions.flatMap(({ tests }) => tests ?? [])) ?? call.tests,
     changed: actions.flatMap(({ paths }) => paths ?? []),
   }
 }
@@ -181,6 +185,7 @@ function callStateOf(pair: Pair, spawned: ReadonlyMap<string, string>): CallStat
     state: stateOf(result, call.name),
     hasStderr: result?.hasStderr,
     mayCommit: call.mayCommit,
+    tests: result?.tests,
     paths: result?.paths ? [...(call.paths ?? []), ...result.paths] : call.paths,
     children: childrenOf(pair, spawned),
   }
@@ -212,6 +217,7 @@ export function nodeFactsOf(group: Group, spawned: ReadonlyMap<string, string>):
     contextTokens,
     hasDiagnostics:
       actionFailedAlone(lead) ||
+      testsFailedAlone(lead) ||
       entries.some(
         ({ hasDiagnostics, results }) =>
           hasDiagnostics || results?.some((each) => failedAlone(each) || (each.hasStderr && !each.isPaired)),

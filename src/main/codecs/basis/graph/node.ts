@@ -1,7 +1,8 @@
-// Builds the graph node of a draft, without loading any entry's content.
+// Builds the graph node of a draft, and loads content only to read the output of commands.
 
 import { diagnosticsOf } from '../../../../shared/diagnostics.ts'
-import type { HistoryNode } from '../../../../shared/model.ts'
+import type { HistoryNode, TestRun } from '../../../../shared/model.ts'
+import { testRunOf } from '../../../../shared/test-runs.ts'
 import { type CallState, pairResults, stateOf } from '../../../history/calls.ts'
 import { oneLine } from '../../../history/labels.ts'
 import { type NodeFacts, nodeOf } from '../../../history/nodes.ts'
@@ -9,7 +10,7 @@ import { resolvedIn } from '../../../history/paths.ts'
 import { contextSize } from '../../../history/tools.ts'
 import type { TranscriptEntry } from '../entries.ts'
 import type { Agent } from '../records.ts'
-import { notesOf } from './body.ts'
+import { bodyOf, notesOf } from './body.ts'
 import type { Draft } from './draft.ts'
 
 const EVENT_NAMES = new Map([
@@ -35,8 +36,16 @@ function labelOf({ kind, entries: [entry] }: Draft): string {
   return oneLine(entry.preview ? `${headingOf(entry)}: ${entry.preview}` : headingOf(entry))
 }
 
-function callStatesOf({ entries, round, children }: Draft, { baseDir }: Agent): CallState[] {
+/** By the id of each call. */
+function testRunsOf(draft: Draft): Map<string, TestRun | undefined> {
+  const tools = bodyOf(draft).blocks.filter((block) => block.type === 'tool')
+  return new Map(tools.map((tool) => [tool.id, testRunOf(tool)]))
+}
+
+function callStatesOf(draft: Draft, { baseDir }: Agent): CallState[] {
+  const { entries, round, children } = draft
   const calls = entries.flatMap((entry) => entry.calls)
+  const testRuns = calls.some(({ isCommand }) => isCommand) ? testRunsOf(draft) : undefined
   const results = pairResults(
     calls,
     entries.flatMap((entry) => entry.results),
@@ -51,6 +60,7 @@ function callStatesOf({ entries, round, children }: Draft, { baseDir }: Agent): 
       end: wholeMs(trace?.end),
       state: stateOf(isError === undefined ? undefined : { isError }, name),
       hasStderr: Boolean(trace?.stderr),
+      tests: testRuns?.get(id),
       edits,
       paths: paths?.map((path) => resolvedIn(baseDir ?? null, path)),
       children: children.filter(({ call }) => call === id).map((child) => child.id),
