@@ -5,6 +5,7 @@ import type { ChangeCounts, ChangeList, FileChanges, Reverted, RevertTarget, Sco
 import type { CommandId } from './commands.ts'
 import type { Diagnostic } from './diagnostics.ts'
 import type { FileDiff } from './diff.ts'
+import type { FileBlame } from './file-blame.ts'
 import type { ChangedPath, FileLog, LogTarget } from './file-log.ts'
 import type { BundlePlan, ForgetPlan, KeepOffer, KeepResult, KeptCopies, Storage } from './keeping.ts'
 import type {
@@ -94,6 +95,8 @@ export interface EngineCalls {
   search(id: number, query: string, filter: SearchFilter): Promise<SearchOutcome>
   /** The path is only compared with those that histories name. */
   fileLog(target: LogTarget): Promise<FileLog>
+  /** The file on disk that the history changed under the name `path`. Its lines are looked up in every history. */
+  fileBlame(key: string, path: string): Promise<FileBlame>
   changedPaths(): Promise<ChangedPath[]>
   /** Returns what Home shows about a history, or null if the call is cancelled. */
   runSummary(key: string): Promise<RunSummary | null>

@@ -10,6 +10,7 @@ import { type ConflictChoice, RESOLUTIONS } from '../../shared/restore.ts'
 import { DIMENSIONS, type Dimension } from '../../shared/usage.ts'
 import type { Engine } from '../engine/engine.ts'
 import { printable, SOURCES } from '../engine/text.ts'
+import { blame } from './blame.ts'
 import { replay, verify } from './checks.ts'
 import { exportHistory } from './export.ts'
 import { cat, changes, diff } from './files.ts'
@@ -142,6 +143,9 @@ export function buildProgram(engine: Engine, openWindow: (paths: string[]) => Pr
     .option('-p, --patch', 'show each change’s diff')
     .option('--limit <count>', 'only the newest changes', count(1))
     .action((file, options) => log(engine, file, options))
+  command('blame', 'for each line of a file as it is now, show the step and prompt that wrote it')
+    .argument('<file>', 'FILE, or FILE:LINE for one line', nonEmpty)
+    .action((file, options) => blame(engine, file, options))
   command('usage', 'sum up tokens, and estimate their cost at list prices')
     .addOption(
       new Option('--by <list>', `a row for each ${DIMENSIONS.join(', ')}; or several, as day,model`)

@@ -89,6 +89,7 @@ export const ENGINE_ARGUMENTS: Schemas<EngineCalls> = {
   library: none,
   cancel: z.tuple([z.enum(TASKS)]),
   search: z.tuple([index, text, filter]),
+  fileBlame: z.tuple([key, text]),
   fileLog: z.tuple([z.object({ path: text, key: z.optional(key) })]),
   changedPaths: none,
   runSummary: z.tuple([key]),

@@ -2,6 +2,7 @@
 
 import type { FileChanges, RevertTarget, Scope } from '../../shared/changes.ts'
 import { Refusal } from '../../shared/errors.ts'
+import type { FileBlame } from '../../shared/file-blame.ts'
 import type { FileLog, LogEntry } from '../../shared/file-log.ts'
 import type { OtherCopy } from '../../shared/keeping.ts'
 import type { LibraryEntry } from '../../shared/library.ts'
@@ -111,9 +112,17 @@ export class Engine {
     this.#finder.warnOfOmitted(await this.#finder.stores(paths))
     const library = this.#library
     const log = await (await import('../review/log/typed.ts')).logOfName(library, name, this.#warn)
-    const listed = [...new Set(log.entries.map(({ key }) => key))].flatMap((key) => library.get(key) ?? [])
-    await library.summarize(listed)
-    return { ...log, histories: new Map(library.entries(listed).map((entry) => [entry.key, entry])) }
+    return { ...log, histories: await this.#entriesOf(log.entries) }
+  }
+
+  /** `name` is a file, and may end in `:LINE`. `histories` are those of the steps, by key. */
+  async blame(
+    name: string,
+    paths: Paths,
+  ): Promise<FileBlame & { line?: number; histories: Map<string, LibraryEntry> }> {
+    this.#finder.warnOfOmitted(await this.#finder.stores(paths))
+    const blame = await (await import('../review/blame/typed.ts')).blameOfName(this.#library, name)
+    return { ...blame, histories: await this.#entriesOf(blame.steps) }
   }
 
   async usage(query: UsageQuery, paths: Paths): Promise<UsageReport> {
@@ -229,6 +238,13 @@ export class Engine {
 
   close(): void {
     this.#library.close()
+  }
+
+  async #entriesOf(rows: readonly { key: string }[]): Promise<Map<string, LibraryEntry>> {
+    const library = this.#library
+    const listed = [...new Set(rows.map(({ key }) => key))].flatMap((key) => library.get(key) ?? [])
+    await library.summarize(listed)
+    return new Map(library.entries(listed).map((entry) => [entry.key, entry]))
   }
 
   async #load(paths: Paths): Promise<void> {

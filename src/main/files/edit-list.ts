@@ -9,11 +9,14 @@ import { pacer } from '../io/pacing.ts'
 import type { ChangePart } from './authors/parts.ts'
 import type { FileHistory } from './file-history.ts'
 import type { FilePair } from './pairs.ts'
+import { writingsOf } from './writings.ts'
 
 /** A tool that keeps two logs writes one change to both within this time. */
 const TWINS_MS = 2000
+/** A step that changes more files than this ran a generator or an installer. Reading them all would take too long. */
+const MOST_WRITINGS = 200
 
-type NodeEdit = Pick<FileEdit, 'path' | 'change' | 'unsure'> & { version?: string }
+type NodeEdit = Pick<FileEdit, 'path' | 'change' | 'unsure' | 'writings'> & { version?: string }
 
 /**
  * Undefined where the node did not make the change: a subagent's calls and a person's edits also fall within a node.
@@ -58,10 +61,16 @@ async function editsOf(node: HistoryNode, files: FileHistory): Promise<NodeEdit[
   const changed = files.kind === 'stored' || isAllNamed ? [] : (await files.changes(...ends)).files
   const parts = new Map(changed.map((pair) => [pair.path, pair.parts]))
   const pairs = [...differing.filter(({ path }) => !parts.has(path)), ...changed]
-  const found = pairs.flatMap(
-    (pair) =>
-      (files.kind === 'stored' ? storedEdit(node, pair) : derivedEdit(node, pair, parts.get(pair.path) ?? [])) ?? [],
-  )
+  const found: NodeEdit[] = []
+  for (const pair of pairs) {
+    const edit = files.kind === 'stored' ? storedEdit(node, pair) : derivedEdit(node, pair, parts.get(pair.path) ?? [])
+    if (!edit) continue
+    // A git command such as `stash pop` brings back lines that someone else may have written.
+    const isByGit = !paths.includes(pair.path) && /\bgit (?!add|commit|diff|log|mv|status)/.test(node.label)
+    if (!edit.unsure && !isByGit && found.length < MOST_WRITINGS)
+      edit.writings = await writingsOf(pair, parts.get(pair.path))
+    found.push(edit)
+  }
   const compared = new Set(pairs.map(({ path }) => path))
   const named = children?.length && files.kind !== 'stored' ? [] : paths.filter((path) => !compared.has(path))
   return [...found, ...named.map((path): NodeEdit => ({ path, change: 'modified' }))]

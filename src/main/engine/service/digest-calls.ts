@@ -1,9 +1,13 @@
 // The calls that span the library, and are answered from its digests.
+import { resolve } from 'node:path'
 import { Refusal } from '../../../shared/errors.ts'
 import type { EngineCalls } from '../../../shared/ipc.ts'
 import { resolvePath, shownPath } from '../../history/paths.ts'
+import { isNetworkPath, isWithin } from '../../io/files.ts'
 import { changedPaths, logOf } from '../../review/log/log.ts'
 import { matcherOf } from '../../review/log/matching.ts'
+import { otherSpellings } from '../../review/log/typed.ts'
+import type { ChosenFolders } from './chosen-folders.ts'
 import type { Tasks } from './tasks.ts'
 import type { WatchedLibrary } from './watched-library.ts'
 
@@ -19,7 +23,11 @@ export async function updateDigests(watched: WatchedLibrary, tasks: Tasks, withE
   })
 }
 
-export function digestCalls(watched: WatchedLibrary, tasks: Tasks): Pick<EngineCalls, 'fileLog' | 'changedPaths'> {
+export function digestCalls(
+  watched: WatchedLibrary,
+  tasks: Tasks,
+  folders: ChosenFolders,
+): Pick<EngineCalls, 'fileLog' | 'fileBlame' | 'changedPaths'> {
   const { library } = watched
 
   return {
@@ -32,6 +40,19 @@ export function digestCalls(watched: WatchedLibrary, tasks: Tasks): Pick<EngineC
       const histories = key !== undefined && root === null ? own : library.all()
       const entries = logOf(library, histories, matcherOf([whole, ...watched.linksTo(whole)]))
       return { path: shownPath(null, whole), entries, failures }
+    },
+    async fileBlame(key, path) {
+      const { blameFile } = await import('../../review/blame/blame-file.ts')
+      const failures = await updateDigests(watched, tasks, true)
+      const listed = watched.listed(key)
+      const [editing] = library.digests.editing([listed], ({ paths }) => paths.includes(path))
+      if (!editing) throw new Refusal('The history did not change this file.')
+      const folder = folders.workingFolder(listed, editing.root)
+      if (!folder) throw new Refusal('Its project is not on this machine. Open the history to choose its folder.')
+      const file = resolve(folder.path, path)
+      if (!isWithin(folder.path, file) && (!folder.isProject || isNetworkPath(file)))
+        throw new Refusal('The file lies outside the project.')
+      return blameFile(library, [file, ...otherSpellings(file)], async () => failures)
     },
     async changedPaths() {
       await updateDigests(watched, tasks, true)

@@ -44,7 +44,7 @@ export function startService(options: LibraryOptions, emit: Emit): Service {
     ...changeCalls(library, histories, folders, costlyWork),
     ...locationCalls(library, histories, folders),
     ...reviewCalls(library, histories, folders, costlyWork),
-    ...digestCalls(watched, tasks),
+    ...digestCalls(watched, tasks, folders),
     ...usageCalls(watched, histories, tasks, costlyWork),
     ...recorderCalls(library, histories, costlyWork),
     ...runSummaryCalls(watched, tasks),

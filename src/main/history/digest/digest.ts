@@ -2,6 +2,7 @@
 import type { Charge, Tokens, Usage } from '../../../shared/model.ts'
 import type { Change } from '../../../shared/views.ts'
 import { chargesOf } from '../tools.ts'
+import type { Writing } from './writing.ts'
 
 export type Terms = Omit<Charge, keyof Tokens | 'model'>
 
@@ -45,6 +46,8 @@ export interface FileEdit {
   /** The path may be a folder, in which case the edit applies to everything in it. */
   mayBeFolder?: boolean
   inherited?: boolean
+  /** The lines that each of its calls wrote, in order. The catalogue gives them only on request. */
+  writings?: Writing[]
 }
 
 export interface Editing {

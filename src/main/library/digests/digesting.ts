@@ -3,7 +3,7 @@
 
 import { messageOf } from '../../../shared/errors.ts'
 import { codecOf } from '../../codecs/index.ts'
-import type { Digest, Editing } from '../../history/digest/digest.ts'
+import type { Digest, Editing, FileEdit } from '../../history/digest/digest.ts'
 import { digestOfGraph } from '../../history/digest/from-graph.ts'
 import type { HistoryRef, OpenHistory } from '../../history/history.ts'
 import { statOf } from '../../io/files.ts'
@@ -19,6 +19,8 @@ export interface DigestRow {
   touched: string | null
   spending: string
   edits: string | null
+  /** The `writings` of each edit. They are much larger than the rest of it, and only `blame` reads them. */
+  writings: string | null
   memo: string
 }
 
@@ -40,10 +42,16 @@ export interface DigestJob {
 
 export type DigestResult = { row: DigestRow; failure?: undefined } | { row?: undefined; failure: string }
 
-function digestIn({ age, touched, spending, edits, memo }: DigestRow): Digest {
+export function editsIn({ edits, writings }: Partial<Pick<DigestRow, 'edits' | 'writings'>>): FileEdit[] {
+  const all: FileEdit[] = JSON.parse(edits ?? '[]')
+  for (const [index, each] of JSON.parse(writings ?? '[]').entries()) (all[index] as FileEdit).writings = each
+  return all
+}
+
+function digestIn({ age, touched, spending, edits, writings, memo }: DigestRow): Digest {
   const { root, recordings }: Touched = JSON.parse(touched ?? '{}')
   // A codec can continue only from edits that it listed itself.
-  const editing = edits === null || recordings !== undefined ? null : { root, edits: JSON.parse(edits) }
+  const editing = edits === null || recordings !== undefined ? null : { root, edits: editsIn({ edits, writings }) }
   return { createdAt: JSON.parse(age)[0], spending: JSON.parse(spending), editing, memo: JSON.parse(memo) }
 }
 
@@ -59,7 +67,8 @@ function rowOf(
       ? JSON.stringify({ ...where, paths: [...new Set(edits.map((edit) => edit.path))], recordings: recordings?.stamp })
       : null,
     spending: JSON.stringify(spending),
-    edits: edits ? JSON.stringify(edits) : null,
+    edits: edits ? JSON.stringify(edits.map(({ writings: _, ...edit }) => edit)) : null,
+    writings: edits ? JSON.stringify(edits.map(({ writings = [] }) => writings)) : null,
     memo: JSON.stringify(memo),
   }
 }

@@ -3,7 +3,7 @@
 import { join } from 'node:path'
 import pLimit from 'p-limit'
 import { codecOf } from '../../codecs/index.ts'
-import type { Editing, FileEdit, Spending } from '../../history/digest/digest.ts'
+import type { Editing, Spending } from '../../history/digest/digest.ts'
 import type { HistoryRef } from '../../history/history.ts'
 import { statOf } from '../../io/files.ts'
 import type { Vault } from '../../vault/vault.ts'
@@ -11,13 +11,14 @@ import { CacheDatabase } from '../cache-database.ts'
 import type { Copies } from '../copies/copies.ts'
 import type { ListedHistory } from '../listed-history.ts'
 import type { Workers } from '../workers.ts'
-import { type DigestJob, type DigestRow, digestAll, type Touched } from './digesting.ts'
+import { type DigestJob, type DigestRow, digestAll, editsIn, type Touched } from './digesting.ts'
 import { recordingsByHistory } from './recordings.ts'
 
 // The small columns come first, so that SQLite can read them without skipping over the large ones.
 const SCHEMA = `CREATE TABLE digests (
-  key TEXT PRIMARY KEY, stamp TEXT NOT NULL, age TEXT NOT NULL, touched TEXT, spending TEXT NOT NULL, edits TEXT, memo TEXT NOT NULL)`
-const ALL_COLUMNS = ['stamp', 'age', 'touched', 'spending', 'edits', 'memo'] as const
+  key TEXT PRIMARY KEY, stamp TEXT NOT NULL, age TEXT NOT NULL, touched TEXT, spending TEXT NOT NULL, edits TEXT, memo TEXT NOT NULL,
+  writings TEXT)`
+const ALL_COLUMNS = ['stamp', 'age', 'touched', 'spending', 'edits', 'memo', 'writings'] as const
 
 const BATCH_BYTES = 16 * 1024 * 1024
 /** Less than this is read on the current thread, which finishes before a worker would have started. */
@@ -123,13 +124,15 @@ export class Digests {
   editing(
     histories: readonly ListedHistory[],
     isWanted: (touched: Touched, history: ListedHistory) => boolean,
+    withWritings = false,
   ): (Aged & Editing)[] {
     const wanted = this.#read(histories, ['touched'])
       .filter(([history, { touched }]) => touched !== null && isWanted(JSON.parse(touched), history))
       .map(([history]) => history)
-    return this.#read(wanted, ['age', 'touched', 'edits']).map(([history, row]) => {
+    const columns = ['age', 'touched', 'edits', ...(withWritings ? (['writings'] as const) : [])] as const
+    return this.#read(wanted, columns).map(([history, row]) => {
       const { root = null, worktrees }: Partial<Touched> = JSON.parse(row.touched ?? '{}')
-      const edits: FileEdit[] = JSON.parse(row.edits ?? '[]')
+      const edits = editsIn({ edits: row.edits, writings: withWritings ? row.writings : null })
       return { history, age: JSON.parse(row.age), root, worktrees, edits }
     })
   }
@@ -169,7 +172,7 @@ export class Digests {
 
   #write(rows: readonly (readonly [key: string, row: DigestRow | undefined])[]): void {
     const isSaved = this.#cache.use('write', (database) => {
-      const insert = database.prepare('INSERT OR REPLACE INTO digests VALUES (?, ?, ?, ?, ?, ?, ?)')
+      const insert = database.prepare('INSERT OR REPLACE INTO digests VALUES (?, ?, ?, ?, ?, ?, ?, ?)')
       const remove = database.prepare('DELETE FROM digests WHERE key = ?')
       for (const [key, row] of rows) {
         if (row) insert.run(key, ...ALL_COLUMNS.map((column) => row[column]))

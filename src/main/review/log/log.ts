@@ -2,12 +2,13 @@
 import type { ChangedPath, LogEntry } from '../../../shared/file-log.ts'
 import type { FileEdit } from '../../history/digest/digest.ts'
 import { projectPath, resolvePath, shownPath } from '../../history/paths.ts'
+import type { Touched } from '../../library/digests/digesting.ts'
 import { byAge } from '../../library/digests/digests.ts'
 import type { Library } from '../../library/library.ts'
 import type { ListedHistory } from '../../library/listed-history.ts'
-import { isBelow, keyOfPath, type Match, type Matcher, type Where } from './matching.ts'
+import { isBelow, keyOfPath, type Match, type Matcher } from './matching.ts'
 
-interface FoundEdit extends FileEdit {
+export interface FoundEdit extends FileEdit {
   history: ListedHistory
   root: string | null
   /** With `/` separators. */
@@ -15,22 +16,31 @@ interface FoundEdit extends FileEdit {
   match: Match
 }
 
-export type Wanted = (where: Where, history: ListedHistory) => ReturnType<Matcher>
+export type Wanted = (touched: Touched, history: ListedHistory) => ReturnType<Matcher>
 
 /** What two calls of one step did to a file, together. */
 function joined(first: FoundEdit, second: FoundEdit): FoundEdit {
   const isNew = first.change === 'added' && second.change !== 'deleted'
   const change = isNew ? 'added' : second.change === 'added' ? 'modified' : second.change
-  return { ...second, change, unsure: first.unsure && second.unsure, label: first.unsure ? second.label : first.label }
+  const writings = [...(first.writings ?? []), ...(second.writings ?? [])]
+  const label = first.unsure ? second.label : first.label
+  return { ...second, change, unsure: first.unsure && second.unsure, label, writings }
 }
 
 /** Oldest first, each under the history that made it. A fork's copy counts only where its source is gone. */
-function editsIn(library: Library, histories: readonly ListedHistory[], wanted: Wanted): FoundEdit[] {
-  const editing = library.digests.editing(histories, (touched, history) => touched.paths.some(wanted(touched, history)))
+export function editsIn(
+  library: Library,
+  histories: readonly ListedHistory[],
+  wanted: Wanted,
+  withWritings = false,
+): FoundEdit[] {
+  const isWanted = (touched: Touched, history: ListedHistory): boolean => touched.paths.some(wanted(touched, history))
+  const editing = library.digests.editing(histories, isWanted, withWritings)
   const found = new Map<string, FoundEdit>()
   for (const { history, edits, root, worktrees } of editing.sort(byAge)) {
-    const matchOf = wanted({ root, worktrees }, history)
-    for (const [path, ofPath] of Map.groupBy(edits, (edit) => edit.path)) {
+    const byPath = Map.groupBy(edits, (edit) => edit.path)
+    const matchOf = wanted({ root, worktrees, paths: [...byPath.keys()] }, history)
+    for (const [path, ofPath] of byPath) {
       const match = matchOf(path)
       const file = resolvePath(root, path)
       for (const edit of match ? ofPath : []) {

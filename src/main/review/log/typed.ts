@@ -10,7 +10,7 @@ import { logOf } from './log.ts'
 import { matcherOf } from './matching.ts'
 
 /** A tool may identify a document by its content, so this points the document's histories at its current path. */
-async function pointAtDocument(library: Library, path: string): Promise<void> {
+export async function pointAtDocument(library: Library, path: string): Promise<void> {
   const working = statOf(path)?.isFile() && placeAt(path)
   if (!working) return
   for (const store of library.stores()) {
@@ -21,16 +21,19 @@ async function pointAtDocument(library: Library, path: string): Promise<void> {
   }
 }
 
+/** The path with its symbolic links resolved. */
+export function otherSpellings(path: string): string[] {
+  const real = isAbsolute(path) ? [join(realPathSoFar(dirname(path)), basename(path)), realPathSoFar(path)] : []
+  return [...new Set(real)].filter((each) => each !== path)
+}
+
 export async function logOfName(library: Library, name: string, warn: Warn): Promise<FileLog> {
   // A path of another system is taken as it is.
   const path = win32.isAbsolute(name) && !isAbsolute(name) ? name : resolve(name)
   await pointAtDocument(library, path)
   const histories = library.all()
   const failures = await library.digests.update(histories, { withEdits: true })
-  const spellings = isAbsolute(path)
-    ? [path, join(realPathSoFar(dirname(path)), basename(path)), realPathSoFar(path)]
-    : [path]
-  const entries = logOf(library, histories, matcherOf([...new Set(spellings)]))
+  const entries = logOf(library, histories, matcherOf([path, ...otherSpellings(path)]))
   if (entries.length > 0 || win32.isAbsolute(name) || /^\.\.?([\\/]|$)/.test(name) || statOf(path))
     return { path, entries, failures }
 

@@ -13,6 +13,7 @@ import { wasDeclined } from '../parts.ts'
 import { contentOf } from '../record.ts'
 import { type Effect, effectsOf } from './effects.ts'
 import type { Step } from './steps.ts'
+import { writingsIn } from './writings.ts'
 
 /** A call that was cut off waits for ever. */
 const MOST_WAITING = 100
@@ -121,12 +122,14 @@ export class Edits {
       isCut: (): boolean => false,
     }
     // An earlier call of the same reply can have moved the shell.
-    const effects = effectsOf(eventsOfCall({ name, input, cwd: this.#cwd ?? waiting.cwd }, answer))
+    const events = eventsOfCall({ name, input, cwd: this.#cwd ?? waiting.cwd }, answer)
+    const effects = effectsOf(events)
     const { root, edits } = this.#editing
     for (const effect of effects.flatMap((each) => this.#withKnownFiles(each))) {
       const path = projectPath(root, effect.path)
       const time = timeOf(record.timestamp)
-      edits.push({ ...effect, path, node, call, time, label: toolLabel(name, input, waiting.cwd), prompt })
+      const writings = writingsIn(events, effect.path, root)
+      edits.push({ ...effect, path, node, call, time, label: toolLabel(name, input, waiting.cwd), prompt, writings })
     }
   }
 }
