@@ -66,9 +66,10 @@ async function editsOf(node: HistoryNode, files: FileHistory): Promise<NodeEdit[
     const edit = files.kind === 'stored' ? storedEdit(node, pair) : derivedEdit(node, pair, parts.get(pair.path) ?? [])
     if (!edit) continue
     // A git command such as `stash pop` brings back lines that someone else may have written.
-    const isByGit = !paths.includes(pair.path) && /\bgit (?!add|commit|diff|log|mv|status)/.test(node.label)
+    const isByGit =
+      /\bgit (?!add|commit|diff|log|mv|status)/.test(node.label) && !pair.calls().some(({ stated }) => stated)
     if (!edit.unsure && !isByGit && found.length < MOST_WRITINGS)
-      edit.writings = await writingsOf(pair, parts.get(pair.path))
+      edit.writings = await writingsOf(pair, pairs, parts.get(pair.path))
     found.push(edit)
   }
   const compared = new Set(pairs.map(({ path }) => path))

@@ -73,3 +73,10 @@ export function encode(text: string, { bom, endings }: Form): Buffer {
     endings === 'lf' ? text : endings === 'crlf' ? text.replaceAll('\n', '\r\n') : withEndingsLike(endings.like, text)
   return Buffer.from(bom === 'none' ? ended : BOM + ended, bom === 'utf16le' ? 'utf16le' : 'utf8')
 }
+
+/** The text with LF endings, in which bytes that are not UTF-8 are replaced. Null for a binary file. */
+export function lossyText(bytes: Buffer): string | null {
+  const { text, bom } = decode(bytes)
+  const lossy = bom ? text : toLf(bytes.toString())
+  return lossy.includes('\0') ? null : lossy
+}

@@ -3,14 +3,13 @@ import { type Writing, writingBetween, writingOfDiff } from '../history/digest/w
 import type { ChangePart } from './authors/parts.ts'
 import type { FilePair } from './pairs.ts'
 import type { SnapshotFile } from './snapshot.ts'
-import { decode } from './text-form.ts'
+import { lossyText } from './text-form.ts'
 
 /** Undefined for a link, a binary file or one that cannot be read. */
 async function textOf(file: SnapshotFile | undefined): Promise<string | undefined> {
   if (file?.kind !== 'file') return file?.kind === 'symlink' ? undefined : ''
   const bytes = await file.read().catch(() => null)
-  const content = bytes && decode(bytes)
-  return content?.bom && !content.text.includes('\0') ? content.text : undefined
+  return (bytes && lossyText(bytes)) ?? undefined
 }
 
 async function writingsOfPair(pair: FilePair): Promise<Writing[]> {
@@ -35,8 +34,20 @@ async function writingsOfPair(pair: FilePair): Promise<Writing[]> {
   return [isSure || !isOverwritten ? writing : { ...writing, mayRepeat: true }]
 }
 
-/** `parts` are those of the file's change, where its authors were worked out. */
-export async function writingsOf(pair: FilePair, parts: readonly ChangePart[] | undefined): Promise<Writing[]> {
+/** The path that a new file's very content had before the step, which a script may have moved. */
+function sourceOf({ change, after }: FilePair, step: readonly FilePair[]): string | undefined {
+  if (change !== 'added' || !after?.hashing) return undefined
+  return step.find((other) => other.change === 'deleted' && other.before?.version === after.version)?.path
+}
+
+/** `step` has all the files that the step changed. `parts` are those of the file's change, where its authors were worked out. */
+export async function writingsOf(
+  pair: FilePair,
+  step: readonly FilePair[],
+  parts: readonly ChangePart[] | undefined,
+): Promise<Writing[]> {
+  const movedFrom = sourceOf(pair, step)
+  if (movedFrom !== undefined) return [{ hunks: [], movedFrom }]
   const writings: Writing[] = []
   for (const each of parts?.filter(({ author, caution }) => author === 'agent' && !caution) ?? [pair])
     writings.push(...(await writingsOfPair(each)))

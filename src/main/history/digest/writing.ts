@@ -26,10 +26,13 @@ export interface HashedLine {
   hash: number
 }
 
-/** Tools show a leading tab as two spaces. The lowest two bits say whether the line has words, and whether it is long. */
+/**
+ * Indentation does not count, since tools alter it in the diffs that they record. The lowest two bits say whether the
+ * line has words, and whether it is long.
+ */
 export function hashOfLine(line: string): number {
-  const text = line.replace(/^\ufeff|\r$/g, '').replace(/^\t+/, (tabs) => '  '.repeat(tabs.length))
-  const kind = !/[\p{L}\p{N}]/u.test(text) ? 0 : text.trim().length < LONG_LINE ? 1 : 3
+  const text = line.trim()
+  const kind = !/[\p{L}\p{N}]/u.test(text) ? 0 : text.length < LONG_LINE ? 1 : 3
   return (crc32(text) >>> 3) * 4 + kind
 }
 

@@ -2,10 +2,10 @@
 import { dirname } from 'node:path'
 import { Refusal } from '../../../shared/errors.ts'
 import type { BlamedStep, FileBlame } from '../../../shared/file-blame.ts'
-import { decode } from '../../files/text-form.ts'
+import { lossyText } from '../../files/text-form.ts'
 import { hashOfLine, linesOfText, MOST_CHARACTERS } from '../../history/digest/writing.ts'
 import { resolvePath } from '../../history/paths.ts'
-import { readBytes, statOf, toText } from '../../io/files.ts'
+import { readBytes, statOf } from '../../io/files.ts'
 import { inMib } from '../../io/limits.ts'
 import { pacer } from '../../io/pacing.ts'
 import type { Library } from '../../library/library.ts'
@@ -28,10 +28,8 @@ function linesOfFile(path: string): string[] {
   if (!stats) throw new Refusal(`${path} does not exist. Its log lists what was done to it.`)
   if (!stats.isFile()) throw new Refusal(`${path} is not a file.`)
   if (stats.size > MOST_BYTES) throw new Refusal(`${path} is larger than ${inMib(MOST_BYTES)}.`)
-  const bytes = readBytes(path)
-  const content = decode(bytes)
-  const text = content.bom ? content.text : decode(Buffer.from(toText(bytes))).text
-  if (text.includes('\0')) throw new Refusal(`${path} is binary.`)
+  const text = lossyText(readBytes(path))
+  if (text === null) throw new Refusal(`${path} is binary.`)
   return linesOfText(text)
 }
 
@@ -89,7 +87,7 @@ async function committedLines(checkout: Checkout | null, path: string, time: num
   const entry = commit && (await checkout?.entryAt(commit, path))
   const bytes =
     checkout && entry && entry.kind === 'file' ? await unlessMissing(checkout.repository.blob(entry.oid)) : null
-  return new Set(bytes ? linesOfText(decode(bytes).text).map(hashOfLine) : [])
+  return new Set(bytes ? linesOfText(lossyText(bytes) ?? '').map(hashOfLine) : [])
 }
 
 /** `spellings` are absolute paths of one file. `updateDigests` returns why some histories could not be read. */
