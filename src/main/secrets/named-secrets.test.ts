@@ -143,3 +143,25 @@ test.each(cases(HOLDING))('%s: finds the secret in %j, and no more', (_, around)
 test.each(cases(ORDINARY))('%s: finds none in %j', (_, text) => {
   expect(found(text)).toEqual([])
 })
+
+test.each([
+  'getpass("Enter the password: ", stream, "utf-8")',
+  "console.log('password: ' + mask(user) + '!')",
+  'cout << "Password: " << hidden << "\\n";',
+  'label = "New password: " if fresh else "Again"',
+  "echo 'password='.$hash.'&next';",
+  'print("The user\'s password: "); read(line); print("ok")',
+  '{"code":"ask(\\"Password: \\", user, \\"x\\")"}',
+])('the code between two string literals is no secret: %s', (code) => {
+  expect(findSecrets(code)).toEqual([])
+})
+
+test.each([
+  'ask("Password: ", { password: "+aB3dE6gH9" })',
+  '{"user": "a", "password": "+aB3dE6gH9"}',
+  "Don't use password: '+aB3dE6gH9'",
+  'run("login password: \\"+aB3dE6gH9\\"")',
+])('a secret that starts like code is still found: %s', (code) => {
+  expect(findSecrets(code)).toHaveLength(1)
+  expect(JSON.stringify(findSecrets(code))).toContain(String(code.indexOf('+aB3')))
+})

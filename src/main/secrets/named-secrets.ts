@@ -38,6 +38,10 @@ const LOOK_BACK = 80
 
 const NEXT_LINE = /(?:[|>][+-]?|\\|\()?\r?\n[ \t]{1,80}/y
 const OPENING_QUOTE = /(?:[bBrRuUfL@]|br|rb|u8|\[\]byte\(|String::from\(|""(?="))?(?=\\?["'`])/y
+const QUOTE_BEFORE_CODE = /\\?["'`](?:[\s,;)\]}+]|\.\w+\(|\.\$|\.\.|<<|\|\||&\w+&|%\()/y
+/** Skips the apostrophe in a word such as "user's". */
+const QUOTES = /\w\w'(?:s|t|re|ll|ve)\b|\\?["'`]/g
+const LONGEST_LINE = 400
 const VALUES = {
   quoted: /\\?(["'`])((?:\\(?!\1)|(?!\1)[^\n\\]){4,1024}|[^\s"'`\\]{4,})\\?\1/dy,
   /** The value of a variable in a shell or an .env file. */
@@ -106,10 +110,23 @@ function bareForms(separator: Separator, name: string, spelled: string, before: 
   }
 }
 
+/**
+ * Whether the quote at `at` ends a string literal that holds the name, as in `ask("Password: ", user, "…")`. An
+ * unmatched quote earlier in the line is not enough, because it may be prose: code must follow too.
+ */
+function endsLiteral(text: string, at: number): boolean {
+  if (endOf(QUOTE_BEFORE_CODE, text, at) < 0) return false
+  const quote = text.slice(at, text[at] === '\\' ? at + 2 : at + 1)
+  const before = text.slice(Math.max(0, at - LONGEST_LINE), at)
+  const quotes = before.slice(before.lastIndexOf('\n') + 1).match(QUOTES) ?? []
+  return quotes.filter((each) => each === quote).length % 2 === 1
+}
+
 /** Returns where the value ends, and its span if it is a secret. Returns null if there is no value. */
 function valueAt(text: string, at: number, name: string, bare: Form[]): { end: number; secret?: TextRange } | null {
   const below = endOf(NEXT_LINE, text, at)
   const quote = endOf(OPENING_QUOTE, text, Math.max(at, below))
+  if (quote === at && endsLiteral(text, at)) return { end: at }
   const forms: Form[] = quote >= 0 ? ['quoted'] : below >= 0 && bare.length > 0 ? ['alone'] : bare
   for (const form of forms) {
     VALUES[form].lastIndex = Math.max(at, below, quote)
