@@ -4,7 +4,7 @@ import { describeCoverage, describeUnrecorded } from '../../shared/recording.ts'
 import { describeSpend, ESTIMATE_NOTE, formatCost, noCost, rounded, type Spend } from '../../shared/usage.ts'
 import type { Engine, Opened } from '../engine/engine.ts'
 import type { HistoryCosts, HistoryTree } from '../engine/reading.ts'
-import { drawGutter, resumeCommand, stopTail, withKinds } from '../engine/reading.ts'
+import { drawGutter, forPrinting, resumeCommand, stopTail } from '../engine/reading.ts'
 import { DOTS, describeProblem, sourceName, timesOf, toJson } from '../engine/text.ts'
 import { bodyText } from './body-text.ts'
 import { printNotes } from './notes.ts'
@@ -45,7 +45,7 @@ async function showJson(
   }
   await writeBytes(`${toJson(head).slice(0, -2)},\n  "nodes": [`)
   for (const [row, node] of nodes.entries()) {
-    const body = brief ? {} : withKinds(await tree.history.body(node.id))
+    const body = brief ? {} : forPrinting(node, await tree.history.body(node.id))
     const spend = costs?.of(node)
     await writeBytes(`${row > 0 ? ',' : ''}\n    ${toJson({ ...node, ...(spend && spendFields(spend)), ...body }, 0)}`)
   }

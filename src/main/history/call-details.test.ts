@@ -2,7 +2,7 @@ import { expect, test } from 'vitest'
 import { detailsOf } from './call-details.ts'
 import { kindOf } from './call-kinds.ts'
 import { toolBlock } from './tools.ts'
-import { splitAdded, unwrapped, withoutFrame } from './wrappers.ts'
+import { unwrapped, withoutFrame } from './wrappers.ts'
 
 const call = (name, input, output = null) => ({ ...toolBlock('id', name, input), output })
 const ASKED = {
@@ -53,17 +53,16 @@ test('a server’s tool is not taken for a shell by its arguments', () => {
   expect(['mcp__db__run', 'run'].map((name) => kindOf(call(name, { command: 'drop' })))).toEqual(['mcp', 'shell'])
 })
 
-test('tags that are a file’s or the user’s own stay', () => {
+test('tags that are a file’s own stay', () => {
   for (const output of ['<my-element>\n</my-element>', '3→<system-reminder>x</system-reminder>', '<tasks>\n</task>'])
     expect(withoutFrame(output)).toBe(output)
-  for (const own of ['What is <system-reminder> for?', '```\n<system-reminder>x</system-reminder>\n```'])
-    expect(splitAdded(own)).toEqual({ own, added: [] })
-  expect(splitAdded('Hi\n<system-reminder>x</system-reminder>')).toEqual({ own: 'Hi', added: ['x'] })
 })
 
 test('a reminder is set apart from the output that it came with', () => {
   const output = '1→let carts\n\n<system-reminder>\nBe careful.\n</system-reminder>\n'
-  expect(unwrapped({ type: 'tool', output }, false)).toEqual([
-    { type: 'tool', output: '1→let carts', details: { reminders: ['Be careful.'] } },
-  ])
+  expect(unwrapped({ type: 'tool', output }, false)).toEqual({
+    type: 'tool',
+    output: '1→let carts',
+    details: { reminders: ['Be careful.'] },
+  })
 })

@@ -103,7 +103,7 @@ export interface Traits {
   inline?: boolean
   /** The record's parent may be in another history, so a missing parent is not damage. */
   looseParent?: boolean
-  /** A copy of a prompt, which is shown only where the prompt itself is not recorded. */
+  /** A copy of a prompt or an event, which is shown only where the original is not recorded. */
   echo?: boolean
   /** A reply that the agent made up without calling a model. */
   synthetic?: boolean
@@ -137,7 +137,7 @@ interface Common {
   /** The parent record, by its key or its index among the facts. Null for a root; by default the previous record. */
   parent?: string | number | null
   time: number | null
-  /** The label may have any length. A step with tool calls is labelled by those instead. */
+  /** The label may have any length, and may hold injected markup: the builder removes that. A step with tool calls is labelled by those instead. */
   label: string
   parts: Part[]
   /** Called only when a body is built. */

@@ -34,6 +34,8 @@ export interface Summarized {
   isFork?: boolean
   /** For a source that does not mark its forks: histories with one `id` share their start, and the oldest made it. */
   origin?: { id: string; openedAt: number | null; bornAt: number | null }
+  /** The id of a history whose ending this one explains, so that its summary has to be made again. */
+  continues?: string
   /** The tool started this session by itself, to warm up a model. */
   isWarmUp?: boolean
   /** The folder that the library files it under, where that is not its project. */

@@ -1,6 +1,8 @@
 import { stripVTControlCharacters } from 'node:util'
+import { parseJson } from '../storage/json.ts'
 
 const LABEL_LENGTH = 160
+const LONGEST_JSON = 256 * 1024
 /** Does not match a single space, because replacing each one would cost more than the rest of building a label. */
 const SPACING = /\s{2,}|[^\S ]/g
 
@@ -15,6 +17,18 @@ export function oneLine(text: string, most: number = LABEL_LENGTH): string {
       : [line.slice(0, 1), line.slice(1)]
   // Joining makes a copy: a slice would keep the whole of a huge string alive.
   return pieces.join('').toWellFormed()
+}
+
+function stringsIn(value: unknown): string[] {
+  if (typeof value === 'string') return [value]
+  if (typeof value !== 'object' || value === null) return []
+  return Object.entries(value).flatMap(([key, item]) => (key === 'type' ? [] : stringsIn(item)))
+}
+
+/** If the text is a JSON array or object, returns its strings, which read better in a label. Other text is unchanged. */
+export function withoutJsonSyntax(text: string): string {
+  if (text.length > LONGEST_JSON || !/^\s*(?:\[\s*[[{"]|\{\s*")/.test(text)) return text
+  return stringsIn(parseJson(text).value).filter(Boolean).join(' · ') || text
 }
 
 /** The label of a step with several tool calls: "Read a.js · Edit a.js ×2". */

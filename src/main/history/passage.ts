@@ -6,17 +6,11 @@ import { nodeKindOf } from './builder/group.ts'
 import { withResult } from './calls.ts'
 import type { Fact, Part } from './facts.ts'
 import type { Passage } from './history.ts'
-import { oneLine } from './labels.ts'
-import { splitAdded } from './wrappers.ts'
+import { labelled, typedIn } from './message-labels.ts'
 
 function blockOf(part: Part): Block {
   if (part.type === 'call' || part.type === 'action') return part.block
   return part.type === 'result' ? withResult(undefined, part) : part
-}
-
-/** Returns the text that the user typed, without what an editor or the agent added to it. */
-export function typedIn(blocks: readonly Part[] | readonly Block[]): string {
-  return blocks.flatMap((block) => (block.type === 'text' ? splitAdded(block.text).own : [])).join('\n')
 }
 
 function typedOf({ kind, label, parts, traits }: Fact): string | undefined {
@@ -25,9 +19,10 @@ function typedOf({ kind, label, parts, traits }: Fact): string | undefined {
 }
 
 export function passageOf(fact: Fact): Passage | null {
-  const { id, kind, time, label, parts } = fact
+  const { id, time, parts } = fact
+  const { kind, label } = labelled(fact)
   const content = searchableText(parts.map(blockOf))
-  const labels = [label && oneLine(label), ...parts.filter(isCall).map((call) => call.label)]
+  const labels = [label, ...parts.filter(isCall).map((call) => call.label)]
   const text = [content, ...labels.filter((each) => !content.startsWith(each))].filter(Boolean).join('\n')
   return text
     ? { node: id, kind: kind === 'results' ? 'step' : nodeKindOf(kind), time, text, typed: typedOf(fact) }

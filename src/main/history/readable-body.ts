@@ -3,7 +3,7 @@ import type { Block, HistoryNode, NodeBody } from '../../shared/model.ts'
 import { detailsOf } from './call-details.ts'
 import { kindOf } from './call-kinds.ts'
 import { subjectOf } from './tools.ts'
-import { unwrapped } from './wrappers.ts'
+import { unwrapped, withInjectedApart } from './wrappers.ts'
 
 const STARTS_WITH_TAG = /^\s*<[a-z]+[-_][a-z]/
 const OUTPUT_TITLE = /output|^command$/i
@@ -13,20 +13,20 @@ function isAgentText(block: Block, { kind }: HistoryNode): boolean {
   return block.folded === true || kind === 'compaction' || STARTS_WITH_TAG.test(block.text)
 }
 
-export function forReading(node: HistoryNode, { blocks, fields }: NodeBody): NodeBody {
-  const detailed = blocks.map((block): Block => {
-    if (block.type !== 'tool') return block
-    return {
-      ...block,
-      kind: kindOf(block),
-      details: { subject: subjectOf(block.name, block.input), ...detailsOf(block) },
-    }
-  })
-  return { fields, blocks: detailed.flatMap((block) => unwrapped(block, isAgentText(block, node))) }
+/** A body as commands and exports show it. Tool output stays as it was recorded. */
+export function forPrinting(node: HistoryNode, { blocks, fields }: NodeBody): NodeBody {
+  const shown = (block: Block): Block[] =>
+    block.type === 'tool' ? [{ ...block, kind: kindOf(block) }] : withInjectedApart(block, node.kind)
+  return { blocks: blocks.flatMap(shown), fields }
 }
 
-export function withKinds({ blocks, fields }: NodeBody): NodeBody {
-  return { blocks: blocks.map((block) => (block.type === 'tool' ? { ...block, kind: kindOf(block) } : block)), fields }
+export function forReading(node: HistoryNode, body: NodeBody): NodeBody {
+  const { blocks, fields } = forPrinting(node, body)
+  const detailed = blocks.map((block): Block => {
+    if (block.type !== 'tool') return block
+    return { ...block, details: { subject: subjectOf(block.name, block.input), ...detailsOf(block) } }
+  })
+  return { fields, blocks: detailed.map((block) => unwrapped(block, isAgentText(block, node))) }
 }
 
 export { askedText } from './call-details.ts'

@@ -4,7 +4,7 @@ import { Builder } from './builder/builder.ts'
 import { asks } from './builder/entry.ts'
 import type { Fact } from './facts.ts'
 import type { Latest } from './history.ts'
-import { oneLine } from './labels.ts'
+import { labelled } from './message-labels.ts'
 
 export interface Opening {
   startedAt: number | null
@@ -18,10 +18,9 @@ export interface Opening {
 export function openingOf(facts: Iterable<Fact>): Opening {
   const opening: Opening = { startedAt: null, request: null, firstLabel: null }
   for (const fact of facts) {
-    const { kind, traits, time } = fact
-    opening.startedAt ??= time
-    const label = traits?.inline || traits?.synthetic || kind === 'output' ? '' : oneLine(fact.label)
-    if (!label) continue
+    const { kind, traits, label } = labelled(fact)
+    opening.startedAt ??= fact.time
+    if (!label || traits?.inline || traits?.synthetic || kind === 'output') continue
     if ((kind === 'prompt' || kind === 'command') && asks(fact)) return { ...opening, request: label }
     // A slash command that the model never sees, such as one that picks the model, says nothing of the work.
     if (kind !== 'command' || !label.startsWith('/')) opening.firstLabel ??= label

@@ -3,7 +3,7 @@ import type { Charge, TextEdit, Tokens, ToolBlock, Usage } from '../../shared/mo
 import { arr, type Json, obj, str } from '../storage/shape.ts'
 import { askedIn, todosIn } from './call-details.ts'
 import { kindOfName } from './call-kinds.ts'
-import { oneLine } from './labels.ts'
+import { oneLine, withoutJsonSyntax } from './labels.ts'
 
 const SUBJECT_KEYS = [
   'command',
@@ -50,7 +50,7 @@ const SUBJECT_LENGTH = 400
 /** Returns what a call acts on, such as its command or path, truncated if it is long. */
 export function subjectOf(name: string, input: unknown, project: string | null = null): string {
   const args = obj(input)
-  const subject = str(input) || (statedSubject(name, args) ?? subjectIn(args))
+  const subject = withoutJsonSyntax(str(input) || (statedSubject(name, args) ?? subjectIn(args)))
   const inProject = project && subject.startsWith(project) && /[\\/]/.test(subject.charAt(project.length))
   return (inProject ? subject.slice(project.length + 1) : subject).slice(0, SUBJECT_LENGTH)
 }

@@ -212,6 +212,12 @@ export class Library {
       await setImmediate()
       await read(summarizeAll, batch)
     }
+
+    const continued = new Set(stale.flatMap(({ summarized }) => summarized?.continues ?? []))
+    const outdated = (continued.size > 0 ? this.all() : []).filter(
+      ({ ref, summarized }) => continued.has(ref.id) && summarized?.summary.status === 'interrupted',
+    )
+    if (outdated.length > 0) await read(summarizeAll, outdated)
   }
 
   announce(histories: readonly ListedHistory[], removed: string[] = []): void {

@@ -26,6 +26,11 @@ export function num(value: unknown): number | undefined {
   return typeof value === 'number' && Number.isFinite(value) ? value : undefined
 }
 
+/** A count of tokens. Some gateways write counts as strings. */
+export function countOf(value: unknown): number | undefined {
+  return num(typeof value === 'string' && value.trim() ? Number(value) : value)
+}
+
 /** An ISO date, or Unix milliseconds. */
 export function timeOf(value: unknown): number | null {
   const time = typeof value === 'string' ? Date.parse(value) : num(value)

@@ -1,6 +1,8 @@
 // Reduces a transcript entry to what the graph needs. The entry's content is read again on demand.
+
 import type { RawRecord } from '../../../shared/model.ts'
 import { oneLine } from '../../history/labels.ts'
+import { promptLabel, replyLabel } from '../../history/message-labels.ts'
 import { arr, isObject, type Json, obj, str } from '../../storage/shape.ts'
 import { timeOfId } from './times.ts'
 import { type Call, callOf } from './tools.ts'
@@ -68,12 +70,14 @@ export function entryOf(value: Json, fallbackId: string, source: EntrySource): T
     id: str(result.tool_use_id) ?? '',
     isError: result.is_error === true,
   }))
+  const type = str(kind.type) ?? typeByRole(message, results.length > 0)
+  const labelOf = type === 'user_turn' ? promptLabel : replyLabel
   return {
     id,
     parentId: str(value.parent_id) ?? null,
     time: timeOfId(id),
-    type: str(kind.type) ?? typeByRole(message, results.length > 0),
-    preview: oneLine(summary ?? textOf(message)),
+    type,
+    preview: labelOf(summary ?? textOf(message)),
     calls: blocksOfType(message, 'ToolUse').map(callOf),
     results,
     delegation: kind.delegation ? delegationOf(delegation) : null,

@@ -1,6 +1,7 @@
 import type { Status } from '../../../shared/model.ts'
 import type { Summarized } from '../../history/history.ts'
 import { oneLine } from '../../history/labels.ts'
+import { promptLabel } from '../../history/message-labels.ts'
 import { asText, obj } from '../../storage/shape.ts'
 import { textOf } from './entries.ts'
 import { type Agent, type AgentOverview, type BasisRef, SOURCE } from './records.ts'
@@ -30,7 +31,7 @@ function titleOf({ agent, memory, firstPrompt }: AgentOverview): string {
     return oneLine(agent.teammate.role ? `${agent.name}: ${agent.teammate.role}` : agent.name)
   }
   return (
-    firstPrompt || oneLine(textOf(memory?.lostPrompt ?? {}) || (memory ? '(no prompt)' : `Unreadable: ${agent.id}`))
+    firstPrompt || promptLabel(textOf(memory?.lostPrompt ?? {}) || (memory ? '(no prompt)' : `Unreadable: ${agent.id}`))
   )
 }
 

@@ -1,19 +1,30 @@
 // Converts each record of a transcript to a fact (see history/facts.ts).
+
 import type { Field } from '../../../shared/model.ts'
 import { plain, textIn } from '../../history/content.ts'
 import type { Cause, Fact, Other, Part, Reply, Traits } from '../../history/facts.ts'
+import { eventLabel } from '../../history/message-labels.ts'
 import { asText, fieldsOf, type Json, num, obj, str, timeOf } from '../../storage/shape.ts'
 import { endingIn, hookParts } from './hooks.ts'
 import type { TranscriptLocation } from './layout.ts'
 import { partsOf } from './parts.ts'
-import { apiErrorOf, commandOf, contentOf, identify, type Role, stderrOf, stdoutOf, tagged } from './record.ts'
+import {
+  apiErrorOf,
+  commandOf,
+  contentOf,
+  identify,
+  isNotification,
+  type Role,
+  stderrOf,
+  stdoutOf,
+  tagged,
+} from './record.ts'
 import { spendingOf } from './usage.ts'
 
 /** Every word that a fact can contain although its record does not. Search needs these to skip lines safely. */
 export const OWN_WORDS = `Attempt 1 failed, API error, Compacted tokens, Conversation compacted, Interrupted by the user,
   A background task reported, image, Tool, Stop hook, It timed out or was cancelled`
 
-const ADDED_CONTEXT = /^(?:<(ide_\w+|system-reminder)>.*?<\/\1>\s*)+/s
 const TEAMMATE_TAG = /<teammate-message\b(?:[^>"]|"[^"]*")*>\s*|\n?<\/teammate-message>/g
 const TEAMMATE = /^\s*(?:.*\n)?<teammate-message\b[^>]*?\bteammate_id="([^"]*)"/
 /** The stop reasons which mean that a reply without tool calls is not a finished answer. */
@@ -32,6 +43,7 @@ const ASIDE: Traits = { aside: true, passive: true }
 const ASKING_ASIDE: Traits = { aside: true, asks: true }
 const MID_TURN: Traits = { ...ASIDE, midTurn: true, mark: 'mid-turn' }
 const ECHO: Traits = { ...MID_TURN, echo: true }
+const NOTIFICATION_ECHO: Traits = { ...ASIDE, echo: true }
 
 /** Avoids `toLocaleString`, which takes 20 ms to load its tables. */
 const withCommas = (count: number): string => String(count).replace(/\B(?=(\d{3})+$)/g, ',')
@@ -46,23 +58,20 @@ function fieldsIn(record: Json): Field[] {
   })
 }
 
-/** An editor adds the open file or selection as tagged blocks before what was typed. */
-function typedText(blocks: readonly Json[]): string {
-  const text = textIn(blocks)
-  if (blocks.length === 1 && text && !text.startsWith('<')) return text
-  const typed = blocks.map((block) => textIn([block]).replace(ADDED_CONTEXT, '')).filter(Boolean)
-  return typed.join('\n') || text || (blocks.some(({ type }) => type === 'image') ? '(image)' : '')
-}
-
 function newFact(kind: Other['kind'], label: string, parts: Part[], traits?: Traits): Other {
   return { kind, id: '', parent: undefined, time: null, label, parts, traits, ending: undefined, fields: undefined }
 }
 
 function promptOf(record: Json, blocks: readonly Json[], traits?: Traits): Other {
   const sender = TEAMMATE.exec(textIn(blocks))?.[1]
-  if (sender === undefined) return newFact('prompt', typedText(blocks), partsOf(blocks, record, null), traits)
+  if (sender === undefined) {
+    const origin = str(obj(record.origin ?? obj(record.attachment).origin).kind) ?? 'human'
+    const parts = partsOf(blocks, record, null)
+    if (origin === 'human') return newFact('prompt', textIn(blocks), parts, traits)
+    return newFact('prompt', eventLabel(textIn(blocks)), parts, { ...traits, fromAgent: true })
+  }
   const bare = blocks.map((block) => ({ ...block, text: str(block.text)?.replace(TEAMMATE_TAG, '') }))
-  return newFact('prompt', typedText(bare), partsOf(bare, record, null), {
+  return newFact('prompt', textIn(bare), partsOf(bare, record, null), {
     ...traits,
     fromAgent: true,
     mark: `from ${sender}`,
@@ -71,7 +80,7 @@ function promptOf(record: Json, blocks: readonly Json[], traits?: Traits): Other
 
 function replyOf(record: Json, id: string, blocks: readonly Json[]): Reply {
   const message = obj(record.message)
-  const label = typedText(blocks)
+  const label = textIn(blocks)
   const stopReason = str(message.stop_reason)
   // Every field is there from the start, so that V8 gives all replies one compact shape.
   const reply: Reply = {
@@ -191,6 +200,8 @@ function factForRole(
   if (role === 'call') return replyOf(record, id, blocks)
   if (role === 'result') return newFact('results', '', partsOf(blocks, record, location))
   if (role === 'prompt') return promptOf(record, blocks)
+  if (role === 'absorbed' && isNotification(textIn(blocks)))
+    return { ...eventOf(record, 'notification', textIn(blocks)), traits: NOTIFICATION_ECHO }
   if (role === 'queued' || role === 'absorbed') return promptOf(record, blocks, role === 'queued' ? MID_TURN : ECHO)
   const fact = eventOf(record, role, textIn(blocks))
   fact.ending ??= endingIn(record)
@@ -220,8 +231,10 @@ export function factOf(record: Json, isAgent: boolean, location: TranscriptLocat
   // Uses `bind`, because V8 treats a function literal assigned to a property as long-lived, which
   // would retain the record.
   fact.fields = fieldsIn.bind(null, record)
-  // A fork starts at its compaction, whose logical parent is in the source session.
-  if (fact.parent && str(record.parentUuid) === undefined) fact.traits = { ...fact.traits, looseParent: true }
+  // A fork starts at its compaction, whose logical parent is in the source session. A hook's progress can name
+  // a record that was never written.
+  if (fact.parent && (str(record.parentUuid) === undefined || record.type === 'progress'))
+    fact.traits = { ...fact.traits, looseParent: true }
   if (record.isSidechain === true && !isAgent && record.agentId === undefined)
     fact.traits = { ...fact.traits, inline: true }
   return fact

@@ -1,15 +1,17 @@
 // Opens a transcript as a history, and adds what the shared graph builder cannot know.
+
 import { join } from 'node:path'
 import type { HistoryNode, Resume } from '../../../shared/model.ts'
 import { type EventSource, eventSource, type SourceHistory } from '../../files/source.ts'
 import type { GraphOptions } from '../../history/builder/node-cache.ts'
 import type { Fact } from '../../history/facts.ts'
 import type { HistoryRef, OpenHistory, OpenOptions } from '../../history/history.ts'
-import { oneLine } from '../../history/labels.ts'
 import { type LineSource, openLines, type ReadState } from '../../history/line-history.ts'
+import { promptLabel } from '../../history/message-labels.ts'
 import { sumTokens } from '../../history/tools.ts'
 import { lstatOf } from '../../io/files.ts'
 import { type Json, str, timeOf } from '../../storage/shape.ts'
+import { type AcceptedPlan, acceptedPlanOf, withAcceptedPlan } from './accepted-plan.ts'
 import { Budget } from './budget.ts'
 import { factOf } from './facts.ts'
 import { readHead } from './head.ts'
@@ -26,12 +28,13 @@ const CAVEAT =
   'Claude Code records the files that its tools read and edit. What a command or a person changed is known only once it sees the file again.'
 const COPIED_NOTICE =
   'This transcript lies outside its store, so its checkpoints and large results may be out of reach.'
+const NO_BACKUPS_NOTICE = 'This store has no file-history folder, so the backups of edited files are missing.'
 const CLEANED_NOTICE = 'Claude Code has cleaned up old backups or large results of this session.'
 const LOWER_BOUND_NOTICE = 'Token totals are a lower bound: the calls that compact a conversation are not recorded.'
 
 function withGivenPrompt(history: OpenHistory, text: string): OpenHistory {
   const { graph } = history
-  const label = oneLine(text)
+  const label = promptLabel(text)
   const prompt: HistoryNode = {
     id: GIVEN_PROMPT,
     parent: null,
@@ -58,6 +61,7 @@ class Transcript implements LineSource {
   readonly #budget = new Budget()
   /** When each call that has no result yet began to run, which is after any wait for permission. */
   readonly #started = new Map<unknown, number | null>()
+  readonly #plan: AcceptedPlan | null
   #isAtStart = true
   #project: string | null = null
   #sessionId: string | null = null
@@ -67,11 +71,12 @@ class Transcript implements LineSource {
   constructor(path: string, location: TranscriptLocation) {
     this.#path = path
     this.#location = location
+    this.#plan = acceptedPlanOf(path)
   }
 
   factOf(record: Json): Fact | null {
     const { isAgent } = this.#location
-    const fact = factOf(record, isAgent, this.#location)
+    const fact = withAcceptedPlan(factOf(record, isAgent, this.#location), this.#plan)
     // A side question starts at a record of its parent's file.
     if (fact?.parent && isAgent && this.#isAtStart) fact.traits = { ...fact.traits, looseParent: true }
     for (const part of fact && this.#started.size > 0 ? fact.parts : []) {
@@ -115,18 +120,25 @@ class Transcript implements LineSource {
   complete(history: OpenHistory, reading: ReadState): SourceHistory {
     const { graph } = history
     const location = this.#location
-    const { problems, cleanedUp } = this.#sideFiles.missingFiles(location, reading.builder.updatedAt)
+    const { problems, cleanedUp, lacksBackups } = this.#sideFiles.missingFiles(location, reading.builder.updatedAt)
     graph.tokens ??= sumTokens([])
     graph.resume = this.#resume()
-    if (location.home !== null) for (const problem of problems) graph.problems.push({ file: this.#path, ...problem })
+    if (location.home !== null)
+      for (const { line, message, node } of problems) graph.problems.push({ file: this.#path, line, message, node })
     if (location.home === null && (problems.length > 0 || cleanedUp)) graph.notices.push(COPIED_NOTICE)
+    else if (lacksBackups) graph.notices.push(NO_BACKUPS_NOTICE)
     else if (cleanedUp) graph.notices.push(CLEANED_NOTICE)
     if (graph.nodes.some(({ kind }) => kind === 'compaction')) graph.notices.push(LOWER_BOUND_NOTICE)
     const given = graph.nodes[0]?.kind === 'step' && str(flatAgentInput(this.#path, location, this.#sessionId).prompt)
     const whole = typeof given === 'string' ? withGivenPrompt(history, given) : history
     const load: EventSource['load'] = async () =>
       (await import('./files/source.ts')).loadEvents(this.#path, this.#sessionId)
-    return { ...whole, fileSource: eventSource({ caveat: CAVEAT, root: this.#project, load }) }
+    const update: OpenHistory['update'] = async (ref) => {
+      const updated = (await history.update?.(ref)) ?? null
+      // The records of a plan that turns out to be accepted have been read as a refusal.
+      return updated?.graph.status === 'interrupted' && !this.#plan && acceptedPlanOf(this.#path) ? null : updated
+    }
+    return { ...whole, update, fileSource: eventSource({ caveat: CAVEAT, root: this.#project, load }) }
   }
 
   #resume(): Resume | null {

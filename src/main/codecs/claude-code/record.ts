@@ -28,7 +28,6 @@ const USER_PREFIXES: [string, Role][] = [
   ['<bash-input', 'command'],
   ['<local-command-', 'output'],
   ['<bash-', 'output'],
-  ['<task-notification>', 'notification'],
   ['[Request interrupted by user', 'interruption'],
 ]
 
@@ -47,11 +46,17 @@ export function tagged(text: string, name: string): string | undefined {
   return start < 0 || end < start ? undefined : text.slice(start + name.length + 2, end)
 }
 
+/** Newer versions can put a warning before the tag. */
+export function isNotification(text: string): boolean {
+  return text.startsWith('<task-notification>') || text.startsWith('[SYSTEM NOTIFICATION')
+}
+
 function userRole(record: Json, parts: readonly Json[]): Role {
   if (parts.some((part) => part.type === 'tool_result')) return 'result'
   if (record.isCompactSummary === true) return 'summary'
   if (record.isMeta === true) return 'meta'
   const text = textIn(parts)
+  if (isNotification(text)) return 'notification'
   return USER_PREFIXES.find(([prefix]) => text.startsWith(prefix))?.[1] ?? 'prompt'
 }
 
@@ -70,7 +75,7 @@ function nodeRole(record: Json, parts: readonly Json[]): Role {
   if (record.type === 'system') return systemRole(record)
   if (record.type === 'queue-operation') return record.reason === 'absorbed_mid_turn' ? 'absorbed' : 'folded'
   if (obj(record.attachment).type !== 'queued_command') return 'folded'
-  return textIn(parts).startsWith('<task-notification>') ? 'notification' : 'queued'
+  return isNotification(textIn(parts)) ? 'notification' : 'queued'
 }
 
 /**

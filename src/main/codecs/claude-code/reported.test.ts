@@ -1,12 +1,17 @@
 // The kinds of fault that users of Claude Code have reported. The fixture claude-reported holds a real case of most.
+
 import { dirname, join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { diagnosticsOf } from '../../../shared/diagnostics.ts'
+import { passageOf } from '../../history/passage.ts'
+import { libraryOf } from '../../library/testing/libraries.ts'
 import { readWhole } from '../../testing/codec-suite.ts'
 import { newEngine } from '../../testing/engine.ts'
+import { scratchFolder } from '../../testing/environment.ts'
 import { refsIn } from '../../testing/fixtures.ts'
+import { factOf } from './facts.ts'
 import { claudeCode } from './index.ts'
-import { prompt, put, reply, SESSION, sessionOf, toolCall } from './testing/transcripts.ts'
+import { checkpoint, prompt, put, reply, SESSION, sessionOf, toolCall } from './testing/transcripts.ts'
 
 async function readAt(path) {
   const [ref] = await refsIn(claudeCode, path)
@@ -233,4 +238,62 @@ test('the resume command names the last folder that the session moved to', async
     { ...reply('a', 'Hi'), cwd: '/home/dev/b/src' },
   ])
   expect(graph.resume.cwd).toBe('/home/dev/b')
+})
+
+describe('a background task’s notification during a turn', () => {
+  const text = '<task-notification>\n<task-id>a</task-id>\n<summary>The count is in</summary>\n</task-notification>'
+  const echo = { type: 'queue-operation', operation: 'remove', reason: 'absorbed_mid_turn', content: text }
+  const queued = attached('n', { type: 'queued_command', prompt: text })
+
+  test.each([
+    ['with the queue’s copy', [echo, queued]],
+    ['as the queue’s copy alone', [echo]],
+  ])('is one event %s, and was not typed', async (_, records) => {
+    const { graph } = await read([asked, toolCall('c', 'Bash', { command: 'ls' }), records, reply('r', 'Done')])
+    expect(graph.nodes.map(({ kind }) => kind)).toEqual(['prompt', 'step', 'event', 'step'])
+    expect(graph.nodes[2].label).toBe('The count is in')
+    expect(records.map((record) => passageOf(factOf(record, false)).typed).filter(Boolean)).toEqual([])
+  })
+})
+
+test('a message whose origin is not a person was not typed', () => {
+  const fact = factOf(prompt('c', '<relay from="ci">The build failed</relay>', { origin: { kind: 'relay' } }), false)
+  expect(fact.label).toBe('The build failed')
+  expect(passageOf(fact).typed).toBeUndefined()
+})
+
+test('a plan is declined, until the next session shows that it was accepted with a cleared context', async () => {
+  const refusal = { output: "The user doesn't want to proceed with this tool use.", isError: true }
+  const interruption = prompt('i', '[Request interrupted by user for tool use]')
+  const { home, path } = sessionOf([asked, toolCall('c', 'ExitPlanMode', { plan: 'A' }, refusal), interruption])
+  const goOn = (id, from) =>
+    sessionOf([prompt(id, `Implement the following plan:\n\nA\n\nread the full transcript at: ${from}`)], { home, id })
+  goOn('other', '/elsewhere/unrelated.jsonl')
+  const cache = scratchFolder()
+  const listedStatus = async () =>
+    (await libraryOf([home], { home: cache })).entries().find(({ id }) => id === SESSION).status
+  const declined = await readAt(path)
+  expect([await listedStatus(), declined.graph.stop.reason]).toEqual([
+    'interrupted',
+    expect.stringContaining('declined'),
+  ])
+
+  goOn('next', `C:\\Users\\dev\\.claude\\${SESSION}.jsonl`)
+  const { graph } = await readAt(path)
+  expect([await listedStatus(), graph.status, graph.toolErrors]).toEqual(['complete', 'complete', 0])
+  expect(graph.nodes.map(({ id, outcome }) => `${id} ${outcome}`)).toEqual(['p ok', 'c ok', 'i ok'])
+  expect(await declined.history.update()).toBeNull()
+})
+
+test('a hook’s progress may name a parent that was never written', async () => {
+  const progress = { type: 'progress', uuid: 'h', parentUuid: 'absent', data: { type: 'hook_progress' } }
+  const { graph, problems } = await read([asked, reply('r', 'Done'), progress, prompt('q', 'More')])
+  expect([problems, graph.nodes.at(-1).parent]).toEqual([[], 'r'])
+})
+
+test('a store without file-history gives one notice, and a backup that is missing from it is damage', async () => {
+  const records = [checkpoint('p', { a: 'a@v1', b: 'b@v1' }), asked, reply('r', 'Done')]
+  const copied = await read(records)
+  expect([copied.problems, copied.graph.notices]).toEqual([[], [expect.stringContaining('no file-history')]])
+  expect((await readAt(sessionOf(records, { backups: { 'a@v1': '' } }).path)).problems).toHaveLength(1)
 })

@@ -1,7 +1,8 @@
 // Which of the backups and large results that a transcript names are gone, and whether Claude Code removed them by design.
+import { join } from 'node:path'
 import { codeOf, messageOf } from '../../../shared/errors.ts'
 import type { Problem } from '../../../shared/model.ts'
-import { statOf } from '../../io/files.ts'
+import { lstatOf, statOf } from '../../io/files.ts'
 import { type Json, obj, str, timeOf } from '../../storage/shape.ts'
 import type { TranscriptLocation } from './layout.ts'
 import { backupPath, spillPath } from './side-files.ts'
@@ -22,7 +23,7 @@ interface FileReference {
 
 export interface MissingFiles {
   /** The missing files that Claude Code's clean-up does not explain. */
-  problems: Omit<Problem, 'file'>[]
+  problems: (Omit<Problem, 'file'> & { isAbsent: boolean })[]
   /** The message of each of those problems, by the backup's name. */
   byName: Map<string, string>
   cleanedUp: boolean
@@ -61,7 +62,7 @@ function missingAmong(
     ({ isAbsent, time }) => !isAbsent || time === null || oldestKept - time < SHORTEST_CLEANUP_MS,
   )
   return {
-    problems: lost.map(({ line, message, node }) => ({ line, message, node })),
+    problems: lost.map(({ line, message, node, isAbsent }) => ({ line, message, node, isAbsent })),
     byName: new Map(lost.map(({ name, message }) => [name, message])),
     cleanedUp: lost.length < faults.length,
   }
@@ -94,15 +95,20 @@ export class SideFiles {
   }
 
   /** `lastTime` is the time of the transcript's last record. */
-  missingFiles(location: TranscriptLocation, lastTime: number | null): MissingFiles {
+  missingFiles(location: TranscriptLocation, lastTime: number | null): MissingFiles & { lacksBackups: boolean } {
     const firstKept = this.#checkpoints.size - KEPT_CHECKPOINTS
     const unpruned = [...this.#backups].filter(
       ([name, { checkpoint = 0 }]) => checkpoint >= firstKept || name.endsWith('@v1'),
     )
     const backups = missingAmong(unpruned, (name) => backupPath(location, name), lastTime)
     const spills = missingAmong([...this.#spills], (recorded) => spillPath(location, recorded), lastTime)
+    // A store that was copied without any backups is incomplete, not damaged. A name that is not a file's still is.
+    const { home } = location
+    const hasFolder = home === null || lstatOf(join(home, 'file-history')) !== null
+    const damaged = backups.problems.filter(({ isAbsent }) => hasFolder || !isAbsent)
     return {
-      problems: [...backups.problems, ...spills.problems],
+      lacksBackups: damaged.length < backups.problems.length,
+      problems: [...damaged, ...spills.problems],
       byName: backups.byName,
       cleanedUp: backups.cleanedUp || spills.cleanedUp,
     }

@@ -1,10 +1,13 @@
 // Summarises a history for the library, from the start and end of its file.
+
 import { relative } from 'node:path'
 import type { Summarized } from '../../history/history.ts'
 import { oneLine } from '../../history/labels.ts'
 import { readClosing } from '../../history/line-history.ts'
+import { storedTitle } from '../../history/message-labels.ts'
 import { confined, hasOnlyGrown, statOf } from '../../io/files.ts'
 import { type Json, str } from '../../storage/shape.ts'
+import { acceptedPlanOf, PLAN_REQUEST, planSourceOf } from './accepted-plan.ts'
 import { factOf } from './facts.ts'
 import { readHead, type TranscriptHead } from './head.ts'
 import { locationOf, SOURCE, type TranscriptLocation } from './layout.ts'
@@ -33,7 +36,9 @@ function agentTitle(path: string, location: TranscriptLocation, head: Transcript
   const given = str(meta.description) ?? head.request
   if (given) return given
   const input = flatAgentInput(path, location, head.sessionId)
-  return str(input.description) ?? str(input.prompt) ?? (location.session === null ? 'Warm-up' : 'Subagent')
+  return (
+    storedTitle(str(input.description) ?? str(input.prompt)) || (location.session === null ? 'Warm-up' : 'Subagent')
+  )
 }
 
 function sessionMemo(path: string, previous: SummaryMemo | undefined): SummaryMemo {
@@ -72,10 +77,7 @@ export function summarize(ref: ClaudeRef, previous?: Summarized): Summarized {
   const meta = location.isAgent ? agentMeta(path) : {}
   const memo = location.isAgent ? undefined : sessionMemo(path, previous?.memo as SummaryMemo | undefined)
   const title = memo
-    ? memo.titles.custom ||
-      ref.desktopTitle ||
-      memo.titles.ai ||
-      memo.summary ||
+    ? [memo.titles.custom, ref.desktopTitle, memo.titles.ai, memo.summary].map(storedTitle).find(Boolean) ||
       head.request ||
       head.firstLabel ||
       'Empty session'
@@ -87,12 +89,13 @@ export function summarize(ref: ClaudeRef, previous?: Summarized): Summarized {
       project: head.cwd,
       parent: location.isAgent ? (str(meta.parentAgentId) ?? location.session ?? head.sessionId) : null,
       title: oneLine(title),
-      status,
+      status: status === 'interrupted' && !openEnded && acceptedPlanOf(path) ? 'complete' : status,
       startedAt: head.startedAt,
       updatedAt,
     },
     openEnded,
     latest,
+    continues: (head.request?.startsWith(PLAN_REQUEST) && planSourceOf(path)) || undefined,
     ...(location.isAgent ? { isWarmUp: WARM_UP.test(title) } : forkingOf(path, head, updatedAt)),
     memo,
   }

@@ -1,30 +1,26 @@
 // The tokens of one model call.
+
 import type { Charge, Tokens, Usage } from '../../../shared/model.ts'
 import { contextSize, joinUsage, sumTokens } from '../../history/tools.ts'
-import { arr, type Json, num, obj, str } from '../../storage/shape.ts'
+import { arr, countOf, type Json, obj, str } from '../../storage/shape.ts'
 
 /** The API leaves these iterations out of a call's own counts. */
 const COUNTED_APART = new Set<unknown>(['advisor_message', 'compaction'])
 
-/** Some gateways write counts as strings. */
-function countOf(value: unknown): number {
-  return num(typeof value === 'string' ? Number(value) : value) ?? 0
-}
-
 function tokensIn(usage: Json): Tokens {
   return {
-    input: countOf(usage.input_tokens),
-    output: countOf(usage.output_tokens),
-    cacheRead: countOf(usage.cache_read_input_tokens),
-    cacheWrite: countOf(usage.cache_creation_input_tokens),
+    input: countOf(usage.input_tokens) ?? 0,
+    output: countOf(usage.output_tokens) ?? 0,
+    cacheRead: countOf(usage.cache_read_input_tokens) ?? 0,
+    cacheWrite: countOf(usage.cache_creation_input_tokens) ?? 0,
   }
 }
 
 /** Adds the pricing details of `usage` and of the whole `call` to the counts. Only non-default details are set. */
 function chargeOf(tokens: Tokens, usage: Json, call: Json): Charge {
   const charge: Charge = tokens
-  const hour = countOf(obj(usage.cache_creation).ephemeral_1h_input_tokens)
-  const searches = countOf(obj(usage.server_tool_use).web_search_requests)
+  const hour = countOf(obj(usage.cache_creation).ephemeral_1h_input_tokens) ?? 0
+  const searches = countOf(obj(usage.server_tool_use).web_search_requests) ?? 0
   if (hour > 0) charge.cacheWriteHour = Math.min(hour, tokens.cacheWrite)
   if (searches > 0) charge.webSearches = searches
   if (call.speed === 'fast') charge.fast = true
@@ -73,12 +69,12 @@ export function billsIn({ modelUsage, hasUnknownModelCost }: Json): (Charge & { 
     const used = obj(value)
     return {
       model,
-      input: countOf(used.inputTokens),
-      output: countOf(used.outputTokens),
-      cacheRead: countOf(used.cacheReadInputTokens),
-      cacheWrite: countOf(used.cacheCreationInputTokens),
-      cacheWriteHour: countOf(used.cacheCreationEphemeral1hInputTokens),
-      recordedCost: countOf(used.costUSD),
+      input: countOf(used.inputTokens) ?? 0,
+      output: countOf(used.outputTokens) ?? 0,
+      cacheRead: countOf(used.cacheReadInputTokens) ?? 0,
+      cacheWrite: countOf(used.cacheCreationInputTokens) ?? 0,
+      cacheWriteHour: countOf(used.cacheCreationEphemeral1hInputTokens) ?? 0,
+      recordedCost: countOf(used.costUSD) ?? 0,
     }
   })
 }

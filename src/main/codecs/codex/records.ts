@@ -1,27 +1,33 @@
 // Converts each line of a rollout to a fact, in isolation. `turns.ts` adds what depends on earlier lines.
+
 import { hash } from 'node:crypto'
 import { counted } from '../../../shared/format.ts'
 import type { Field, Usage } from '../../../shared/model.ts'
 import { apiError } from '../../history/api-error.ts'
-import { plain, unknownRecord } from '../../history/content.ts'
+import { blocksIn, plain, unknownRecord } from '../../history/content.ts'
+import { elementsIn } from '../../history/elements.ts'
 import type { Ending, Fact, Part, Traits } from '../../history/facts.ts'
 import { maskCredentials } from '../../history/urls.ts'
-import { asText, fieldsOf, type Json, num, obj, str, timeOf } from '../../storage/shape.ts'
+import { arr, asText, countOf, fieldsOf, type Json, num, obj, str, timeOf } from '../../storage/shape.ts'
 import { partsOfCall, resultIn } from './calls.ts'
 import { imagesOf, isBare, isBareHeader, payloadOf, textOf, textsOf } from './content.ts'
+import { openEnvelope } from './envelope.ts'
+import { type Goal, goalIn } from './goals.ts'
 import { bareTime } from './header.ts'
 import { actionIn, itemIn } from './items.ts'
 
 /** Every word that a passage can hold and its line does not. */
 export const OWN_WORDS = `Thread started, Forked from, Continued from an earlier turn, Rolled back 1234567890 turns,
   Interrupted by the user, The turn was aborted, Conversation compacted, Task, (encrypted), Answer from, Message from,
-  Undid the last turn’s changes, Undo failed, image, exec_command, apply_patch, spawn_agent, Unknown record: no type, HTTP`
+  Undid the last turn’s changes, Undo failed, image, exec_command, apply_patch, spawn_agent, Unknown record: no type, HTTP,
+  Hook feedback, Goal`
 
 const ASKS: Traits = { asks: true }
 const SILENT: Traits = { asks: false }
-const INJECTED = /^\s*(<[a-z_ -]+>|# AGENTS\.md instructions)/
+const GOAL: Traits = { asks: false, mark: 'goal' }
+const HOOK_FEEDBACK = /^\s*<hook_prompt[\s>]/
+const INJECTED = /^\s*(<[a-z_ -]+(>|=")|# AGENTS\.md instructions)/
 const BARE_INJECTED = /^\s*<(user_instructions|environment_context)>/
-const IDE_REQUEST = '## My request for Codex:'
 const SUMMARY_PREFACE = /^Another language model started to solve this problem.*\n/
 const IGNORED_ITEMS = /^(additional_tools|configuration_update|ghost_snapshot|compaction\w*|context_compaction)$/
 /** Some gateways give every call the same short id, so a shorter id is not taken to be unique. */
@@ -51,11 +57,30 @@ function headerFact(meta: Json): FactFields {
   return { kind: 'event', label: source ? `Forked from ${source}` : start, parts: [], fields }
 }
 
-function promptFact(text: string, images: Part[] = []): FactFields {
-  const at = text.lastIndexOf(IDE_REQUEST)
-  const request = at < 0 ? text : text.slice(at + IDE_REQUEST.length).trimStart()
-  const context = plain('Context from the editor', text.slice(0, Math.max(0, at)), true)
-  return { kind: 'prompt', label: request || '(image)', parts: [...context, ...textParts(request), ...images] }
+function promptFact(text: string, images: Part[] = [], hasImages = images.length > 0): FactFields {
+  const { context, request, attachments } = openEnvelope(text)
+  const label = request.trim() ? request : attachments.join(', ') || (hasImages ? '(image)' : '')
+  return {
+    kind: 'prompt',
+    label,
+    parts: [...plain('Context from the editor', context, true), ...textParts(request), ...images],
+  }
+}
+
+/** The event names a prompt's images, but does not hold them. */
+function namesImages({ content, images, local_images }: Json): boolean {
+  return (
+    [...arr(images), ...arr(local_images)].length > 0 ||
+    blocksIn(content).some(({ type }) => /image/i.test(asText(type)))
+  )
+}
+
+/** A goal asks for no reply by itself: it can be set and left paused. */
+function goalFact({ objective, from }: Goal): FactFields {
+  const parts = textParts(objective)
+  return from === 'turn'
+    ? { kind: 'event', label: `Goal: ${objective}`, parts }
+    : { kind: 'prompt', label: objective, parts, traits: GOAL }
 }
 
 /** Except in the bare layout, a prompt has its own event, and this duplicate message adds only the images. */
@@ -64,6 +89,13 @@ function userMessageFact(record: Json, content: unknown): FactFields | null {
   const images = imagesOf(content)
   if (isBare(record) && !BARE_INJECTED.test(texts[0] ?? '')) return promptFact(texts.join('\n'), images)
   if (images.length > 0) return { kind: 'note', label: '', parts: images }
+  if (HOOK_FEEDBACK.test(texts[0] ?? '')) {
+    const feedback = texts
+      .flatMap(elementsIn)
+      .map((element) => element.content.trim())
+      .join('\n\n')
+    return { kind: 'event', label: `Hook feedback: ${feedback}`, parts: textParts(feedback) }
+  }
   if (!INJECTED.test(texts[0] ?? '') || texts[0]?.startsWith('<user_shell_command>')) return null
   return { kind: 'note', label: '', parts: texts.flatMap((text) => plain('Added context', text, true)) }
 }
@@ -101,7 +133,7 @@ function responseFact(record: Json, item: Json, project: string | null): FactFie
 }
 
 function usageFact(usage: Json, model?: string): FactFields {
-  const count = (name: string): number => Math.max(0, num(usage[`${name}_tokens`]) ?? 0)
+  const count = (name: string): number => Math.max(0, countOf(usage[`${name}_tokens`]) ?? 0)
   const cacheRead = count('cached_input')
   const cacheWrite = count('cache_write_input')
   const spent: Usage = {
@@ -129,7 +161,7 @@ function errorFact({ message, codex_error_info }: Json): FactFields {
 }
 
 function itemFact(item: Json, project: string | null): FactFields | null {
-  if (item.type === 'UserMessage') return promptFact(textOf(item.content))
+  if (item.type === 'UserMessage') return promptFact(textOf(item.content), [], namesImages(item))
   const action = actionIn(item, project)
   if (!action) return null
   if (item.source === 'user_shell') return { kind: 'event', label: `! ${action.block.command ?? ''}`, parts: [action] }
@@ -166,6 +198,8 @@ function eventFact(event: Json, project: string | null): FactFields | null {
 
 function factFieldsOf(record: Json, project: string | null): FactFields | null {
   const payload = payloadOf(record)
+  const goal = goalIn(record)
+  if (goal) return goalFact(goal)
   if (isBareHeader(record)) return { ...headerFact({ ...record, cwd: project }), time: bareTime(record) }
   if (isBare(record)) return 'record_type' in record ? null : responseFact(record, payload, project)
   switch (record.type) {
@@ -203,6 +237,9 @@ export function callIdOf({ parts: [part] }: Fact): string | undefined {
 
 /** Derives an id from a record's content alone, so that a search hit can point to it without knowing its line. */
 export function aliasOf(record: Json, fact: Fact): string {
+  // Only the first of a goal's many records becomes a node.
+  const goal = goalIn(record)
+  if (goal) return hash('sha1', goal.objective).slice(0, 12)
   const call = callIdOf(fact) ?? ''
   if (call.length >= SHORTEST_UNIQUE_ID) return call
   const [part] = fact.parts

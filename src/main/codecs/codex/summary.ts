@@ -1,11 +1,13 @@
 // Summarises a thread for the library, from the start and end of its active branch.
+
 import type { Fact } from '../../history/facts.ts'
 import type { Summarized } from '../../history/history.ts'
-import { oneLine } from '../../history/labels.ts'
+import { labelled, storedTitle } from '../../history/message-labels.ts'
 import { type Closing, closingOf } from '../../history/summary.ts'
 import { statOf } from '../../io/files.ts'
 import { plainSize, recordsFrom } from '../../storage/growing-file.ts'
 import { timeOf } from '../../storage/shape.ts'
+import { openEnvelope } from './envelope.ts'
 import { SOURCE } from './layout.ts'
 import { activeRanges, type LinkedRollout, lineageOf, startOf } from './lineage.ts'
 import { factOf } from './records.ts'
@@ -33,7 +35,8 @@ function firstPrompt(ranges: readonly ByteRange[], project: string | null): stri
   for (const { piece, start, end } of ranges) {
     const prompt = recordsFrom(piece.path, start, end)
       .map((record) => factOf(record, project))
-      .find((fact) => fact?.kind === 'prompt')
+      .flatMap((fact) => (fact?.kind === 'prompt' ? [labelled(fact)] : []))
+      .find(({ kind, label }) => kind === 'prompt' && label)
     if (prompt) return prompt.label
   }
   return undefined
@@ -78,7 +81,11 @@ export function summarize(ref: ThreadRef): Summarized {
     return { piece, start: Math.min(startOf(piece), size), end: size }
   })
   const { status, openEnded, updatedAt, latest } = closingIn(ranges, header.cwd)
-  const title = ref.name ?? header.agentPath ?? firstPrompt(ranges, header.cwd) ?? 'Thread without a prompt'
+  const title =
+    storedTitle(openEnvelope(ref.name ?? '').request) ||
+    storedTitle(header.agentPath) ||
+    firstPrompt(ranges, header.cwd) ||
+    'Thread without a prompt'
   const changedAt = Math.trunc(statOf(ref.path)?.mtimeMs ?? 0)
   const memo: SummaryMemo = {
     hasBase: lineage.pieces.some((piece) => piece.header.base),
@@ -90,7 +97,7 @@ export function summarize(ref: ThreadRef): Summarized {
       id: ref.id,
       project: header.cwd,
       parent: header.parent ?? null,
-      title: oneLine(title),
+      title,
       status,
       startedAt: header.time,
       updatedAt: updatedAt ?? (header.isBare ? changedAt : header.time),

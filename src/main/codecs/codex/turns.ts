@@ -1,5 +1,6 @@
 // Reads a thread's lines in order, and adds to each fact what depends on earlier lines: its step, its turn's outcome,
 // the script that it belongs to, and whether its tokens were already counted.
+
 import { LRUCache } from 'lru-cache'
 import type { Usage } from '../../../shared/model.ts'
 import type { Ending, Fact, Reply, Traits } from '../../history/facts.ts'
@@ -7,6 +8,7 @@ import type { LineSpan } from '../../storage/json-lines.ts'
 import { type Json, num, obj, str, timeOf } from '../../storage/shape.ts'
 import { SCRIPT_TOOL } from './calls.ts'
 import { payloadOf } from './content.ts'
+import { type Goal, goalIn } from './goals.ts'
 import { type LinkedRollout, startOf } from './lineage.ts'
 import { aliasOf, callIdOf, factOf } from './records.ts'
 import { UsageDeduplicator } from './usage-deduplicator.ts'
@@ -90,6 +92,7 @@ export class TurnReader {
   #awaitsUsage = false
   #model: string | undefined
   #isFast = false
+  #objective: string | undefined
   /** Context and images that are held back, because they are recorded before the prompt that they belong to. */
   #held: [Fact, RolloutLine][] = []
 
@@ -121,9 +124,11 @@ export class TurnReader {
     if (ordinal > 1 && span.offset < startOf(this.#piece)) return
     if (fact && (fact.label || fact.parts.length > 0)) fact.aliases = [aliasOf(record, fact)]
 
+    const goal = goalIn(record)
     if (record.type === 'event_msg' && payload.type === 'task_started') this.#startTurn(payload, line)
     else if (record.type === 'event_msg' && payload.type === 'task_complete') this.#endTurn(fact, line)
     else if (!fact) this.#takeBookkeeping(line)
+    else if (goal) this.#takeGoal(fact, goal, line)
     else if (fact.kind === 'usage') {
       if (isCounted) this.#takeUsage(fact, fact.usage, line)
     } else if (fact.kind === 'note') this.#held.push([fact, line])
@@ -140,10 +145,14 @@ export class TurnReader {
     }
   }
 
+  #nodeIdOf({ ordinal }: RolloutLine): string {
+    return `${ordinal}-${this.#piece.id.slice(-8)}`
+  }
+
   #emit(fact: Fact, line: RolloutLine, joins = false): void {
-    const { id, end, copyEnd } = this.#piece
+    const { end, copyEnd } = this.#piece
     // Only a fact that can start a node gets an id. Most lines just join a node, and ids for all would use much memory.
-    if (!joins && fact.kind !== 'note' && fact.kind !== 'usage') fact.id = `${line.ordinal}-${id.slice(-8)}`
+    if (!joins && fact.kind !== 'note' && fact.kind !== 'usage') fact.id = this.#nodeIdOf(line)
     if (end !== undefined || (line.span.offset < copyEnd && line.ordinal > 1)) fact.traits = inherited(fact.traits)
     if (this.#parent !== undefined) fact.parent = this.#parent !== null && this.#parent >= 0 ? this.#parent : null
     this.#parent = undefined
@@ -211,8 +220,25 @@ export class TurnReader {
     Object.assign(turn, { hasPrompt: true, lastMessage: 'other' })
     this.#closeStep()
     // A prompt that starts with a tag is mistaken for context too, so that duplicate is blanked.
-    const isDuplicate = ({ parts: [part] }: Fact): boolean => part?.type === 'plain' && part.text === fact.label
+    const [sent = ''] = fact.parts.flatMap((part) => ('text' in part ? part.text : []))
+    const isDuplicate = ({ parts: [part] }: Fact): boolean =>
+      part?.type === 'plain' && sent !== '' && (part.text.startsWith(sent) || sent.startsWith(part.text))
     this.#held = this.#held.map(([held, at]) => [isDuplicate(held) ? blank(held) : held, at])
+    this.#emitWithHeld(fact, line)
+  }
+
+  /** A goal is shown where it is set or changed. Unlike a prompt, a rollback does not count it. */
+  #takeGoal(fact: Fact, { objective }: Goal, line: RolloutLine): void {
+    if (objective === this.#objective) {
+      // The objective in the form of a tool's output has a node id that links may name.
+      const isOutput = payloadOf(line.record).type === 'function_call_output'
+      if (isOutput) this.#held.push([blank({ time: fact.time, aliases: [this.#nodeIdOf(line)] }), line])
+      else this.#sink.pass?.(line)
+      return
+    }
+    this.#objective = objective
+    const { isOpen, hasPrompt, steps } = this.#turn
+    if (fact.kind === 'prompt' && isOpen && (hasPrompt || steps > 0)) fact.traits = { ...fact.traits, midTurn: true }
     this.#emitWithHeld(fact, line)
   }
 

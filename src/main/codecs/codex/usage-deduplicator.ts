@@ -1,7 +1,7 @@
 // Counts each model call's tokens once, although Codex repeats them many times. The running totals cannot be used as
 // figures: they include a fork's source, and can reset or decrease. But a new total does identify a new call.
 import type { Usage } from '../../../shared/model.ts'
-import { type Json, num, obj } from '../../storage/shape.ts'
+import { countOf, type Json, obj } from '../../storage/shape.ts'
 
 const TOTALS = ['input', 'cached_input', 'output', 'reasoning_output', 'total']
 
@@ -19,6 +19,6 @@ export class UsageDeduplicator {
     if (input + output + cacheRead + cacheWrite === 0 || this.#recorded.has(own)) return false
     const totals = obj(obj(obj(payload).info).total_token_usage)
     const { size } = this.#totals
-    return this.#totals.add(TOTALS.map((name) => num(totals[`${name}_tokens`])).join()).size > size
+    return this.#totals.add(TOTALS.map((name) => countOf(totals[`${name}_tokens`])).join()).size > size
   }
 }

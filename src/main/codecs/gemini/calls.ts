@@ -17,6 +17,8 @@ const SPILL = new RegExp(`^.{0,200}${SPILL_MARKER}(.+)`)
 
 /** What a fact needs to know of its session. */
 export interface SessionContext {
+  /** When `--session-file` made the session. Older messages are copies from the file that it was given. */
+  importedAt: number | null
   id: string
   project: string | null
   /** The project's folder in the store. */

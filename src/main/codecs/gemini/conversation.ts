@@ -86,6 +86,32 @@ export class Conversation {
     else if (Array.isArray(obj($set).messages ?? record.messages)) this.#takeList(messagesIn(record), where)
   }
 
+  /** Adds a subagent's messages as a side branch of the last node. They are never in the session's list. */
+  takeSubagent(records: readonly Json[], where: MessageLocation): void {
+    let parent = this.#head?.place ?? null
+    for (const record of records) {
+      const { id } = record
+      const role = roleOf(record)
+      if (typeof id !== 'string' || role === 'hidden' || this.#known.has(id)) continue
+      const time = timeOf(record.timestamp)
+      const message: Message = {
+        id,
+        role,
+        where,
+        isAlone: false,
+        time,
+        parent,
+        followsSummary: false,
+        isOldestLayout: false,
+      }
+      const fact = this.#factOf(message, record)
+      this.#known.set(id, message)
+      message.place = this.shown.push(message) - 1
+      this.builder.add({ ...fact, traits: { ...fact.traits, inline: true } })
+      parent = message.place
+    }
+  }
+
   #takeLine(record: Json, where: MessageLocation): void {
     const known = this.#known.get(record.id as string)
     const message = known ?? this.#addMessage(record, where, where.span !== undefined)

@@ -1,16 +1,21 @@
 // Where Gemini CLI keeps things, and how its folders and files are recognised.
+
 import { basename, dirname, join } from 'node:path'
 import { firstBytes, isFolder, namesIn, realPath, toText } from '../../io/files.ts'
 import { pastStrayLines } from '../../storage/json-lines.ts'
 import type { Host, Place, Store } from '../codec.ts'
 import { worthSniffing } from '../places.ts'
+import { headerOf, unlessUnreadable } from './records.ts'
 
 export const SOURCE = 'gemini'
 export const CHATS = 'chats'
-export const SESSION_NAME = /^session-\d{4}-\d\d-\d\dT\d\d-\d\d-(?:\d+-)?([\w-]+)\.jsonl?$/
+/** An imported session has Unix milliseconds in place of the date. */
+export const SESSION_NAME = /^session-(?:\d{4}-\d\d-\d\dT\d\d-\d\d|\d{13})-(?:\d+-)?([\w-]+)\.jsonl?$/
 export const HASH_NAME = /^[0-9a-f]{64}$/
 
 const HEADER = /^\s*\{\s*"sessionId"\s*:\s*"[^"]*"\s*,\s*"projectHash"/
+/** A program such as `jq -S` can put any of the header's keys first. */
+const HEADER_KEY = /^\s*\{\s*"(?:sessionId|projectHash|startTime|lastUpdated|kind|directories|summary|messages)"\s*:/
 const HEADER_BYTES = 1024
 
 /** Where a session's file is within its store. Each field is null for a file that was copied out of it. */
@@ -28,6 +33,10 @@ export function locationOf(path: string): SessionLocation {
   const folder = basename(chats) === CHATS ? dirname(chats) : null
   const home = folder !== null && basename(dirname(folder)) === 'tmp' ? dirname(dirname(folder)) : null
   return { folder, home, parent: isChild ? basename(dirname(path)) : null }
+}
+
+export function importTimeOf(path: string): number | null {
+  return Number(/^session-(\d{13})-/.exec(basename(path))?.[1]) || null
 }
 
 /** `GEMINI_CLI_HOME` replaces `~`. The second path is the one used in the macOS sandbox. */
@@ -48,12 +57,19 @@ function isTmp(path: string): boolean {
 
 const isHomeFile = (name: string): boolean => ['projects.json', 'installation_id', 'oauth_creds.json'].includes(name)
 
+function isSessionFile(path: string): boolean {
+  const start = toText(pastStrayLines(firstBytes(path, HEADER_BYTES)))
+  return (
+    HEADER.test(start) || (HEADER_KEY.test(start) && 'projectHash' in (unlessUnreadable(() => headerOf(path)) ?? {}))
+  )
+}
+
 /** The whole home counts as the store, so that the search for stores never opens its keys. */
 function storePathAt(place: Place): string | null {
   const { path, names } = place
   if (!names) {
     if (!SESSION_NAME.test(basename(path)) && !worthSniffing(place)) return null
-    return HEADER.test(toText(pastStrayLines(firstBytes(path, HEADER_BYTES)))) ? path : null
+    return isSessionFile(path) ? path : null
   }
   const tmp = join(path, 'tmp')
   if (basename(path) === '.gemini' || (names.has('tmp') && isTmp(tmp))) return isFolder(tmp) ? realPath(tmp) : tmp

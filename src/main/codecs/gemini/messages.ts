@@ -1,9 +1,10 @@
 // Converts each message to a fact (see history/facts.ts).
+
 import type { Usage } from '../../../shared/model.ts'
 import { apiError } from '../../history/api-error.ts'
 import { plain } from '../../history/content.ts'
 import type { Ending, Fact, Other, Part, Reply, Traits } from '../../history/facts.ts'
-import { arr, asText, isObject, type Json, num, obj, str, timeOf } from '../../storage/shape.ts'
+import { arr, asText, countOf, isObject, type Json, obj, str, timeOf } from '../../storage/shape.ts'
 import { callsIn, imageOf, partsOfCalls, type SessionContext } from './calls.ts'
 
 /** Every word that a fact can contain although its line does not. Search needs these to skip lines safely. */
@@ -32,6 +33,9 @@ export type Role =
   | 'loaded'
 
 const INJECTED = /^\s*<(session_context|hook_context)>/
+const WORKSPACE_FOLDERS = /^- \*\*Workspace Directories:\*\*((?:\r?\n {2}- .+)+)/m
+/** Versions without `displayContent` append the content of each `@file` to the prompt. */
+const REFERENCED_FILES = /^--- Content from referenced files ---/m
 const COMMAND =
   /^I ran the following shell command:\s*```sh\n(.*?)\n```\s*(?:This produced the following result:\s*```\n(.*)\n```)?/s
 const PLACEHOLDER = '[The previous response was interrupted'
@@ -55,6 +59,14 @@ export function textOf(content: unknown): string {
   return said.flatMap(({ text }) => str(text) || []).join('\n')
 }
 
+/** The folders that the injected context lists. */
+export function workspaceFoldersIn({ content }: Json): string[] {
+  const lists = partsIn(content).flatMap(
+    (part) => (isInjected(part) && WORKSPACE_FOLDERS.exec(asText(part.text))?.[1]) || [],
+  )
+  return lists.flatMap((list) => list.split(/\r?\n {2}- /).slice(1))
+}
+
 export const followsSummary = ({ content }: Json): boolean => textOf(content) === AFTER_SUMMARY
 export const isSummary = ({ content }: Json): boolean => textOf(content).includes('<state_snapshot>')
 
@@ -75,7 +87,7 @@ export function roleOf(message: Json): Role {
 /** `input` includes the cached tokens, and `output` leaves out the thoughts. */
 function usageIn(tokens: Json): Usage {
   const { input, output, cached, thoughts, tool } = tokens
-  const count = (value: unknown): number => num(value) ?? 0
+  const count = (value: unknown): number => countOf(value) ?? 0
   return {
     input: Math.max(0, count(input) - count(cached)) + count(tool),
     output: count(output) + count(thoughts),
@@ -105,7 +117,7 @@ function stepOf(message: Json, context: SessionContext): FactFields {
     callId: str(message.id),
     model: str(message.model),
     usage: isObject(tokens) ? usageIn(tokens) : undefined,
-    contextTokens: num(obj(tokens).input),
+    contextTokens: countOf(obj(tokens).input),
     // Older versions write a step's calls only once they have ended.
     traits: completesTask ? FINAL : text.trim() ? undefined : ASKS,
   }
@@ -114,14 +126,14 @@ function stepOf(message: Json, context: SessionContext): FactFields {
 function promptOf({ content, displayContent }: Json): FactFields {
   const sent = textOf(content)
   const parts = partsIn(content)
-  const typed = textOf(displayContent) || sent
+  const typed = textOf(displayContent) || (sent.split(REFERENCED_FILES)[0] ?? '').trimEnd()
   return {
     kind: 'prompt',
-    label: typed || '(image)',
+    label: typed,
     parts: [
       ...(typed ? [{ type: 'text', text: typed } as const] : []),
       ...parts.flatMap((part) => imageOf(part) ?? []),
-      ...plain('As it was sent', sent === typed ? '' : sent, true),
+      ...plain('As it was sent', sent.trimEnd() === typed.trimEnd() ? '' : sent, true),
     ],
   }
 }
@@ -183,5 +195,7 @@ function factFieldsOf(message: Json, role: Role, context: SessionContext): FactF
 }
 
 export function factOf(message: Json, role: Role, context: SessionContext): Fact {
-  return { ...factFieldsOf(message, role, context), id: str(message.id) ?? '', time: timeOf(message.timestamp) }
+  const fact = { ...factFieldsOf(message, role, context), id: str(message.id) ?? '', time: timeOf(message.timestamp) }
+  const isCopy = context.importedAt !== null && fact.time !== null && fact.time < context.importedAt
+  return isCopy ? { ...fact, traits: { ...fact.traits, inherited: true } } : fact
 }

@@ -1,9 +1,11 @@
 // A session holds only the hash of its project's path. This finds the path.
+
 import { posix, win32 } from 'node:path'
 import { firstBytes, pathInside, readBytes, sha256, statOf, toText } from '../../io/files.ts'
 import { parseJson } from '../../storage/json.ts'
 import { arr, type Json, obj, str } from '../../storage/shape.ts'
 import { locationOf } from './layout.ts'
+import { workspaceFoldersIn } from './messages.ts'
 import { headerOf, messagesIn, recordsIn } from './records.ts'
 
 export const ROOT_FILE = '.project_root'
@@ -32,7 +34,8 @@ function* candidatesFor(path: string): Generator<string> {
   for (const record of recordsIn(path)) {
     const calls = messagesIn(record).flatMap(({ toolCalls }) => arr(toolCalls).map(obj))
     const named = calls.flatMap(({ args, resultDisplay }) => [obj(resultDisplay).filePath, ...Object.values(obj(args))])
-    for (const each of [...arr(record.directories ?? obj(record.$set).directories), ...named])
+    const listed = messagesIn(record).flatMap(workspaceFoldersIn)
+    for (const each of [...listed, ...arr(record.directories ?? obj(record.$set).directories), ...named])
       yield* selfAndAbove(str(each) ?? '')
   }
 }

@@ -1,5 +1,7 @@
 // Reads a session's file as records, in either layout, and finds a message in it again.
+import { basename } from 'node:path'
 import { LRUCache } from 'lru-cache'
+import { Refusal } from '../../../shared/errors.ts'
 import type { Problem, RawRecord } from '../../../shared/model.ts'
 import { firstBytes, readBytes, stampOf, toText } from '../../io/files.ts'
 import { recordsFrom } from '../../storage/growing-file.ts'
@@ -21,7 +23,8 @@ export interface MessageLocation {
 
 /** Detects the old layout, a single JSON object, even if the file was renamed. */
 export function isOneObject(path: string): boolean {
-  if (/\.jsonl?$/.test(path)) return path.endsWith('.json')
+  if (path.endsWith('.json')) return true
+  if (/^session-.*\.jsonl$/.test(basename(path))) return false
   return /^\s*\{\r?\n/.test(toText(firstBytes(path, HEAD_BYTES)))
 }
 
@@ -43,6 +46,16 @@ export function readOneObject(path: string): { records: Json[]; problem?: Proble
   }
 }
 
+/** An unreadable file is still listed. The error is reported when it is opened. */
+export function unlessUnreadable<T>(read: () => T): T | undefined {
+  try {
+    return read()
+  } catch (error) {
+    if (error instanceof Refusal) return undefined
+    throw error
+  }
+}
+
 /** Skips damaged records. */
 export function recordsIn(path: string): Iterable<Json> {
   return isOneObject(path) ? readOneObject(path).records : recordsFrom(path)
@@ -51,7 +64,7 @@ export function recordsIn(path: string): Iterable<Json> {
 /** Returns an empty object if the file does not start with a header. */
 export function headerOf(path: string): Json {
   const quick = isOneObject(path) ? headerBefore(toText(firstBytes(path, HEAD_BYTES))) : {}
-  const [first = {}] = 'sessionId' in quick ? [quick] : recordsIn(path)
+  const [first = {}] = 'sessionId' in quick && 'projectHash' in quick ? [quick] : recordsIn(path)
   return 'sessionId' in first ? first : {}
 }
 

@@ -1,6 +1,5 @@
 // Lists sessions. A history is a session id, which upgrades and resumes can leave in several files.
 import { basename, dirname, join, parse } from 'node:path'
-import { Refusal } from '../../../shared/errors.ts'
 import { isSameProject } from '../../../shared/projects.ts'
 import type { HistoryRef } from '../../history/history.ts'
 import { isFolder, lstatOf, namesIn, pathInside, sha256, stampOf, statOf } from '../../io/files.ts'
@@ -9,24 +8,16 @@ import type { Place, Store } from '../codec.ts'
 import { CHATS, HASH_NAME, locationOf, SESSION_NAME, SOURCE } from './layout.ts'
 import { roleOf } from './messages.ts'
 import { knownProjects, projectOf, statedProject } from './project.ts'
-import { headerOf, messagesIn, recordsIn } from './records.ts'
+import { headerOf, isOneObject, messagesIn, readOneObject, recordsIn, unlessUnreadable } from './records.ts'
 
 export interface GeminiRef extends HistoryRef {
   /** Older files of the same session. They are read before `path`, as one conversation with it. */
   earlier: string[]
+  /** The files of subagents that recorded under this session's id, as some versions do. */
+  subagents: string[]
 }
 
-export const filesIn = ({ earlier, path }: GeminiRef): string[] => [...earlier, path]
-
-/** An unreadable file is still listed. The error is reported when it is opened. */
-function unlessUnreadable<T>(read: () => T): T | undefined {
-  try {
-    return read()
-  } catch (error) {
-    if (error instanceof Refusal) return undefined
-    throw error
-  }
-}
+export const filesIn = ({ earlier, path, subagents }: GeminiRef): string[] => [...earlier, path, ...subagents]
 
 function statedId(path: string): string | undefined {
   const own = str(headerOf(path).sessionId)
@@ -58,19 +49,28 @@ function filesToRead(paths: readonly string[]): string[] {
   return prompted.length > 0 ? inOrder : inOrder.slice(-1)
 }
 
+/** `kind` can come after the messages, so the whole header is read. */
+function isSubagent(path: string): boolean {
+  return unlessUnreadable(() => isOneObject(path) && readOneObject(path).records[0]?.kind === 'subagent') ?? false
+}
+
 function refsOf(paths: readonly string[]): GeminiRef[] {
   const isHistory = (path: string): boolean => {
     const stats = statOf(path) ?? lstatOf(path)
     return stats !== null && !stats.isDirectory() && !(stats.isFile() && stats.size === 0)
   }
   return [...Map.groupBy(new Set(paths.filter(isHistory)), idOf)].map(([id, all]) => {
-    const chosen = filesToRead(all)
+    const ofSubagents = all.length > 1 ? all.filter(isSubagent) : []
+    const own = all.filter((path) => !ofSubagents.includes(path))
+    const chosen = filesToRead(own.length > 0 ? own : all)
+    const subagents = own.length > 0 ? filesToRead(ofSubagents) : []
     return {
       source: SOURCE,
       id,
       path: chosen.at(-1) as string,
-      stamp: stampOf(...chosen),
+      stamp: stampOf(...chosen, ...subagents),
       earlier: chosen.slice(0, -1),
+      subagents,
     }
   })
 }

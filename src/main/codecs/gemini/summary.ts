@@ -1,6 +1,6 @@
 // Summarises a session for the library. Of a JSON Lines file, only the start and the end are parsed.
 import type { Summarized } from '../../history/history.ts'
-import { oneLine } from '../../history/labels.ts'
+import { labelled, storedTitle } from '../../history/message-labels.ts'
 import { readTailUntil } from '../../storage/growing-file.ts'
 import { type LastFound, lastIn } from '../../storage/last-record.ts'
 import { type Json, obj, str, timeOf } from '../../storage/shape.ts'
@@ -31,8 +31,10 @@ function openingIn(records: Iterable<Json>, context: SessionContext): { header: 
   let header: Json = {}
   for (const record of records) {
     if ('sessionId' in record) header = record
-    const prompt = messagesIn(record).find((message) => roleOf(message) === 'prompt' && !isSummary(message))
-    if (prompt) return { header, request: factOf(prompt, 'prompt', context).label }
+    const prompts = messagesIn(record).filter((message) => roleOf(message) === 'prompt' && !isSummary(message))
+    const labels = prompts.map((prompt) => labelled(factOf(prompt, 'prompt', context)))
+    const request = labels.find(({ kind, label }) => kind === 'prompt' && label)?.label
+    if (request) return { header, request }
   }
   return { header }
 }
@@ -60,13 +62,14 @@ export function summarize(ref: GeminiRef, previous?: Summarized): Summarized {
       id,
       project: context.project,
       parent: parent === id ? null : parent,
-      title: oneLine(given ?? '') || oneLine(request ?? '') || 'Session without a prompt',
+      title: storedTitle(given) || request || 'Session without a prompt',
       status,
       startedAt,
       updatedAt: closing.updatedAt ?? startedAt,
     },
     openEnded,
     latest: closing.builder.latest(),
+    isFork: context.importedAt !== null,
     memo,
   }
 }

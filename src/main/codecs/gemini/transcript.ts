@@ -3,19 +3,19 @@ import { setTimeout } from 'node:timers/promises'
 import type { Problem } from '../../../shared/model.ts'
 import { stampOf } from '../../io/files.ts'
 import { GrowingFile } from '../../storage/growing-file.ts'
-import type { Json } from '../../storage/shape.ts'
+import { type Json, timeOf } from '../../storage/shape.ts'
 import type { SessionContext } from './calls.ts'
 import { Conversation } from './conversation.ts'
-import { locationOf } from './layout.ts'
+import { importTimeOf, locationOf } from './layout.ts'
 import { projectOf } from './project.ts'
 import { isOneObject, type MessageLocation, readOneObject } from './records.ts'
-import { filesIn, type GeminiRef } from './refs.ts'
+import type { GeminiRef } from './refs.ts'
 
 const REWRITE_MS = 100
 const NO_HEADER = 'The file has no header, so Gemini CLI cannot resume it.'
 
 export function contextOf({ id, path }: Pick<GeminiRef, 'id' | 'path'>): SessionContext {
-  return { id, project: projectOf(path), folder: locationOf(path).folder }
+  return { id, project: projectOf(path), folder: locationOf(path).folder, importedAt: importTimeOf(path) }
 }
 
 /** Reads the file again if it looks damaged: it is rewritten in place, so it can briefly be empty or truncated. */
@@ -39,6 +39,8 @@ export class Transcript {
   header: Json = {}
   #file: GrowingFile | undefined
   #problemCount = 0
+  /** Subagents that are waiting for their place in the conversation. */
+  #subagents: { path: string; startedAt: number; records: Json[] }[] = []
 
   constructor(ref: GeminiRef) {
     this.ref = ref
@@ -51,7 +53,8 @@ export class Transcript {
   }
 
   async read(afterChunk?: (fraction: number) => void): Promise<this> {
-    const paths = filesIn(this.ref)
+    const paths = [...this.ref.earlier, this.ref.path]
+    for (const path of this.ref.subagents) this.#readSubagent(path)
     for (const [index, path] of paths.entries()) {
       this.header = {}
       this.#file = isOneObject(path) ? undefined : new GrowingFile(path, this.problems)
@@ -60,6 +63,7 @@ export class Transcript {
       if (!('sessionId' in this.header) && !this.isTorn && !this.problems.some(({ file }) => file === path))
         this.problems.push({ file: path, line: 1, message: NO_HEADER })
     }
+    this.#takeSubagentsBefore(Infinity)
     return this
   }
 
@@ -82,7 +86,21 @@ export class Transcript {
     for (const record of records) this.#take(record, { path })
   }
 
+  #readSubagent(path: string): void {
+    const { records, problem } = readOneObject(path)
+    if (problem) this.problems.push(problem)
+    this.#subagents.push({ path, startedAt: timeOf(records[0]?.startTime) ?? Infinity, records })
+  }
+
+  #takeSubagentsBefore(time: number): void {
+    const started = this.#subagents.filter(({ startedAt }) => startedAt < time || time === Infinity)
+    if (started.length === 0) return
+    this.#subagents = this.#subagents.filter((subagent) => !started.includes(subagent))
+    for (const { path, records } of started) this.conversation.takeSubagent(records, { path })
+  }
+
   #take(record: Json, where: MessageLocation): void {
+    this.#takeSubagentsBefore(timeOf(record.timestamp) ?? 0)
     const { length } = this.conversation.shown
     if (this.problems.length > this.#problemCount) this.afterDamage.add(length)
     this.#problemCount = this.problems.length

@@ -1,7 +1,9 @@
 // Reads the conversation from the tree at the branch's tip, for a git bundle that came without its step folders.
+
 import { diagnosticsOf } from '../../../shared/diagnostics.ts'
 import type { Block } from '../../../shared/model.ts'
-import { callsLabel, oneLine } from '../../history/labels.ts'
+import { callsLabel } from '../../history/labels.ts'
+import { replyLabel } from '../../history/message-labels.ts'
 import type { Repository } from '../../storage/git/repository.ts'
 import { asText, type Json, obj, str } from '../../storage/shape.ts'
 import { addResults, newCall } from './calls.ts'
@@ -17,7 +19,7 @@ function replyEntry(id: string, content: readonly Json[], results: readonly Json
     type === 'text' || type === 'thinking' ? ({ type, text: asText(text) } as const) : [],
   )
   const blocks: Block[] = [...said, ...calls.map(({ block }) => block)]
-  const label = callsLabel(calls) || oneLine(said.at(-1)?.text ?? 'Empty reply')
+  const label = callsLabel(calls) || replyLabel(said.at(-1)?.text ?? 'Empty reply')
   const outcome = calls.some(({ block }) => block.isError) ? 'failed' : 'ok'
   const hasDiagnostics = diagnosticsOf({ blocks }).length > 0
   return {

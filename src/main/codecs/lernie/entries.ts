@@ -1,8 +1,10 @@
 // Builds the nodes between steps: messages and compactions.
+
 import { join } from 'node:path'
 import { messageOf } from '../../../shared/errors.ts'
 import type { Block, HistoryNode, Mark, NodeBody, Problem, RawRecord } from '../../../shared/model.ts'
 import { oneLine } from '../../history/labels.ts'
+import { promptLabel, replyLabel } from '../../history/message-labels.ts'
 import { readBytes, toText } from '../../io/files.ts'
 import type { Repository } from '../../storage/git/repository.ts'
 import { fieldsOf, timeOf } from '../../storage/shape.ts'
@@ -35,7 +37,7 @@ export function messageEntry(agent: string, id: string, source: string, file: st
   const fromChild = parentOf(from) === agent
   const isPrompt = from === 'user' || (from === parentOf(agent) && !epitaph)
   const badEnd = epitaph && epitaph !== 'final-response'
-  const label = oneLine(text) || (epitaph ?? 'Empty message')
+  const label = (isPrompt ? promptLabel(text) : replyLabel(text)) || (epitaph ?? 'Empty message')
   const sender = header.from_name ?? (fromChild ? 'a child' : 'another agent')
   const node: HistoryNode = {
     id,

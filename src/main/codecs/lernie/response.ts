@@ -1,7 +1,8 @@
 // `response.json`: the adapter's events as JSON Lines, one segment for each attempt at the model call.
+
 import type { Tokens } from '../../../shared/model.ts'
 import { type JsonLine, linesIn } from '../../storage/json-lines.ts'
-import { asText, isObject, type Json, num, obj, str } from '../../storage/shape.ts'
+import { asText, countOf, isObject, type Json, num, obj, str } from '../../storage/shape.ts'
 
 const COUNTERS = [
   'input_tokens',
@@ -79,7 +80,7 @@ function addEvent(attempt: Attempt, event: Json): void {
       text: attempt.content.get(event.index)?.text ?? '',
     })
   } else if (event.type === 'usage') {
-    for (const counter of COUNTERS) attempt.usage[counter] = num(event[counter]) ?? attempt.usage[counter]
+    for (const counter of COUNTERS) attempt.usage[counter] = countOf(event[counter]) ?? attempt.usage[counter]
   } else if (event.type === 'message_start') {
     attempt.model = str(event.model)
   } else if (event.type === 'finish') {

@@ -1,6 +1,8 @@
 // One step folder: a model call, its attempts and its tools.
+
 import type { Block, LogBlock, NodeBody, RawRecord, Status } from '../../../shared/model.ts'
 import { oneLine } from '../../history/labels.ts'
+import { replyLabel } from '../../history/message-labels.ts'
 import { readBytes } from '../../io/files.ts'
 import { parseJson } from '../../storage/json.ts'
 import { badLine } from '../../storage/json-lines.ts'
@@ -76,7 +78,7 @@ export function labelOf(step: Step): string {
   if (error) return oneLine(`${error.code}: ${error.message}`)
   if (diedAtStartup(step)) return 'The model adapter died at startup'
   const said = replyOf(step.last) || step.staged || contentOf(step.last, 'thinking')[0]?.text
-  return oneLine(said ?? '') || (step.response?.outcome === 'complete' ? 'Empty reply' : 'Model call')
+  return replyLabel(said ?? '') || (step.response?.outcome === 'complete' ? 'Empty reply' : 'Model call')
 }
 
 function contentBlock({ kind, details, text }: Content, note: string): Block {

@@ -3,7 +3,7 @@
 import { join } from 'node:path'
 import type { Status } from '../../../shared/model.ts'
 import type { Summarized } from '../../history/history.ts'
-import { oneLine } from '../../history/labels.ts'
+import { promptLabel } from '../../history/message-labels.ts'
 import { statOf } from '../../io/files.ts'
 import { displayPath } from '../../io/mounts.ts'
 import { timeOf } from '../../storage/shape.ts'
@@ -33,7 +33,7 @@ async function titleOf(ref: AgentRef, firstStep: string | undefined): Promise<st
     (await textOnBranch(ref, 'goal.md'))
   // The roles that the harness starts by itself all get the same long goal.
   const [, initial, rest] = /^You are the (\w)(\w*) for branch/.exec(goal ?? '') ?? []
-  return initial ? initial.toUpperCase() + rest : oneLine(goal ?? '') || ref.id
+  return initial ? initial.toUpperCase() + rest : promptLabel(goal ?? '') || ref.id
 }
 
 /** A step that failed or is still running records no end time, so the mtime of its response is used. */

@@ -74,7 +74,7 @@ export function contentOf(message: Json, callId: string, project: string | null,
   }
   if (role === 'user' && (said.length > 0 || blocks.some(({ type }) => type === 'image'))) {
     const traits = blocks.some(({ text }) => MID_RUN.test(str(text) ?? '')) ? SENT_MID_RUN : undefined
-    return { kind: 'prompt', label: said.length > 0 ? said.join('\n') : '(image)', parts, traits }
+    return { kind: 'prompt', label: said.join('\n'), parts, traits }
   }
   const results = parts.filter((part) => part.type === 'result')
   const ending = results.some(({ isError, output }) => isError && output.includes(CANCELLED))

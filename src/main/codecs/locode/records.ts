@@ -1,9 +1,10 @@
 // Converts each line of a rollout to a fact (see history/facts.ts).
+
 import type { Field, Tokens } from '../../../shared/model.ts'
 import { plain, unknownRecord } from '../../history/content.ts'
 import type { Ending, Fact } from '../../history/facts.ts'
 import { maskCredentials } from '../../history/urls.ts'
-import { asText, fieldsOf, type Json, num, obj, str, timeOf } from '../../storage/shape.ts'
+import { asText, countOf, fieldsOf, type Json, obj, str, timeOf } from '../../storage/shape.ts'
 import type { FileRef } from '../history-files.ts'
 import { contentOf, isMessage } from './messages.ts'
 
@@ -61,13 +62,13 @@ function usageFields(usage: Json): Field[] {
 }
 
 function tokensIn(usage: Json, { api_schema }: Json): Tokens {
-  const input = num(usage.input_tokens) ?? 0
-  const cacheRead = num(usage.cache_read_tokens) ?? 0
+  const input = countOf(usage.input_tokens) ?? 0
+  const cacheRead = countOf(usage.cache_read_tokens) ?? 0
   return {
     input: api_schema === 'openai-responses' ? Math.max(0, input - cacheRead) : input,
-    output: num(usage.output_tokens) ?? 0,
+    output: countOf(usage.output_tokens) ?? 0,
     cacheRead,
-    cacheWrite: num(usage.cache_creation_tokens) ?? 0,
+    cacheWrite: countOf(usage.cache_creation_tokens) ?? 0,
   }
 }
 

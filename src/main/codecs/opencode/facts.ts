@@ -9,6 +9,7 @@ import { spendingOf } from './usage.ts'
 
 const RAN_A_COMMAND = 'The following tool was executed by the user'
 const UNFINISHED: ReadonlySet<unknown> = new Set(['tool-calls', 'unknown'])
+const EMPTY_REPLY: Ending = { cause: 'error', message: 'The reply was empty.' }
 const CUT_SHORT: Part = { type: 'note', severity: 'warning', text: 'The reply was cut at the output limit.' }
 
 type FactFields = Pick<Other, 'kind' | 'label'> & Partial<Omit<Other, 'kind'>>
@@ -27,6 +28,14 @@ function endingOf({ info }: Message): Ending | undefined {
   if (name === 'MessageAbortedError') return { cause: 'user' }
   const status = num(obj(data).statusCode)
   return { cause: 'error', code: status === undefined ? str(name) : `HTTP ${status}`, message: str(obj(data).message) }
+}
+
+/** A reply that has output tokens and no parts at all was not empty: its parts are missing from the store. */
+function isEmptyReply({ info, parts }: Message, output = 0): boolean {
+  const hasContent = parts.some(
+    ({ type, text }) => type === 'tool' || type === 'file' || (type === 'text' && str(text)?.trim()),
+  )
+  return info.finish === 'stop' && !hasContent && (parts.length > 0 || output === 0)
 }
 
 function notesOf(ending: Ending | undefined): Part[] {
@@ -125,7 +134,7 @@ function baseFactOf(message: Message, session: Session): Fact {
   if (role !== 'assistant')
     return { ...common, ...spent, ...(role === 'user' ? promptOf(message) : otherOf(message, shown)) }
 
-  const ending = endingOf(message)
+  const ending = endingOf(message) ?? (isEmptyReply(message, spending.usage?.output) ? EMPTY_REPLY : undefined)
   const traits: Traits = isOpen(message) || UNFINISHED.has(info.finish) ? { asks: true } : { final: true }
   const parts = [...shown, ...notesOf(ending), ...(info.finish === 'length' ? [CUT_SHORT] : [])]
   if (isUsersCommand(message)) return { ...common, kind: 'output', label: '', parts, traits, ending }
@@ -136,7 +145,13 @@ function baseFactOf(message: Message, session: Session): Fact {
     ...common,
     ...spending,
     kind: 'reply',
-    label: textOf(message, true) || (ending?.cause === 'error' ? (ending.message ?? '') : ''),
+    label:
+      textOf(message, true) ||
+      (ending?.cause === 'error'
+        ? (ending.message ?? '')
+        : parts.length === 0 && info.finish
+          ? 'A reply that is not recorded'
+          : ''),
     parts,
     traits,
     ending: ending ?? (info.finish === 'unknown' ? { cause: 'cut-off' } : undefined),

@@ -2,7 +2,7 @@
 import { Refusal } from '../../../shared/errors.ts'
 import type { Fact } from '../../history/facts.ts'
 import type { Summarized } from '../../history/history.ts'
-import { oneLine } from '../../history/labels.ts'
+import { storedTitle } from '../../history/message-labels.ts'
 import { type Closing, closingOf, openingOf } from '../../history/summary.ts'
 import { factOf, undoTraitsOf } from './facts.ts'
 import { type MessageHead, type Records, type Session, type SessionRef, SOURCE } from './records.ts'
@@ -36,7 +36,7 @@ export function summarize(ref: SessionRef): Summarized {
   const records = recordsOf(ref)
   const session = requiredSession(records, ref)
   const { status, openEnded, updatedAt, latest } = closing(records, session)
-  const given = NO_TITLE.test(session.title) ? '' : oneLine(session.title)
+  const given = NO_TITLE.test(session.title) ? '' : storedTitle(session.title)
   const opening = given ? undefined : openingOf(factsIn(records, session, records.heads(MESSAGES_PER_PROBE)))
   return {
     summary: {

@@ -1,21 +1,24 @@
 // Converts each line of a session to a fact (see history/facts.ts).
+
 import { unknownRecord } from '../../history/content.ts'
 import type { Fact, Traits } from '../../history/facts.ts'
 import { sha256 } from '../../io/files.ts'
 import { asText, fieldsOf, type Json, obj, str, timeOf } from '../../storage/shape.ts'
+import { childrenIn } from './children.ts'
 import { commandOf, customOf, type FactFields, promptOf, replyOf, resultsOf, usageIn } from './messages.ts'
-import { isHeader } from './stores.ts'
+import { isHeader, isTitle } from './stores.ts'
 
 /** Every word that a fact can contain although its line does not. Search needs these to skip lines safely. */
 export const OWN_WORDS =
   'image unnamed tool A call to that did not run Failed HTTP Interrupted by the user Empty reply Subagent no output ' +
-  'It exited with code was cancelled Extension Conversation compacted Summary of the branch left Unknown record type'
+  'It exited with code was cancelled Extension Conversation compacted Summary of the branch left Unknown record type skill:'
 
 const COPY: Traits = { inherited: true }
 const FOLDED: FactFields = { kind: 'note', label: '', parts: [] }
 
 /** What is known from the lines before an entry. */
 export interface Context {
+  path: string
   project: string | null
   /** When the session was forked. Older entries are copies from its source. */
   forkedAt: number | null
@@ -28,9 +31,9 @@ export function sourceOfFork({ parentSession, branchedFrom }: Json): string | un
   return str(parentSession) || str(branchedFrom) || undefined
 }
 
-export function contextOf(header: Json): Context {
+export function contextOf(path: string, header: Json): Context {
   const forkedAt = sourceOfFork(header) ? timeOf(header.timestamp) : null
-  return { project: str(header.cwd) || null, forkedAt, repliedAt: null }
+  return { path, project: str(header.cwd) || null, forkedAt, repliedAt: null }
 }
 
 /** Version 1 has no ids. A hash of the entry is used, because it does not depend on where reading starts. */
@@ -38,14 +41,14 @@ export function idOf(entry: Json): string {
   return str(entry.id) || sha256(JSON.stringify(entry)).slice(0, 12)
 }
 
-function messageOf(message: Json, id: string, { project, repliedAt }: Context): FactFields | undefined {
+function messageOf(message: Json, id: string, { path, project, repliedAt }: Context): FactFields | undefined {
   switch (message.role) {
     case 'user':
       return promptOf(message)
     case 'assistant':
       return replyOf(message, id, project)
     case 'toolResult':
-      return resultsOf(message, repliedAt)
+      return resultsOf(message, repliedAt, childrenIn(message, path))
     case 'bashExecution':
       return commandOf(message)
     case 'custom':
@@ -89,7 +92,7 @@ function factFieldsOf(entry: Json, id: string, context: Context): FactFields | u
 }
 
 export function factOf(context: Context, entry: Json): Fact | null {
-  if (isHeader(entry)) return null
+  if (isHeader(entry) || isTitle(entry)) return null
   const id = idOf(entry)
   const time = timeOf(entry.timestamp)
   const isCopy = context.forkedAt !== null && time !== null && time < context.forkedAt

@@ -10,6 +10,7 @@ import { type LineSource, openLines, type ReadState } from '../../history/line-h
 import { totalsOf } from '../../history/nodes.ts'
 import { type Json, obj, str } from '../../storage/shape.ts'
 import type { FileRef } from '../history-files.ts'
+import { childrenIn } from './children.ts'
 import { type Context, contextOf, factOf, sourceOfFork } from './entries.ts'
 import type { Move } from './files/source.ts'
 import { headerOf } from './stores.ts'
@@ -31,7 +32,7 @@ class Session implements LineSource {
   constructor(ref: FileRef) {
     this.#ref = ref
     this.#header = headerOf(ref.path)
-    this.#context = contextOf(this.#header)
+    this.#context = contextOf(ref.path, this.#header)
   }
 
   factOf(entry: Json): Fact | null {
@@ -45,7 +46,10 @@ class Session implements LineSource {
     if (entry.type === 'label') this.#labels.set(str(entry.targetId) ?? '', oneLine(str(entry.label) ?? ''))
     if (entry.type !== 'usage') this.#context.model = fact?.model ?? this.#context.model
     if (fact?.kind === 'reply') this.#context.repliedAt = fact.time
-    if ('summary' in entry || toolName === 'subagent') this.#hasUncounted ||= !fact?.usage && !fact?.traits?.inherited
+    const children = childrenIn(obj(entry.message), this.#ref.path)
+    const areStored = children.length > 0 && children.every(({ ref }) => ref)
+    if ('summary' in entry || (toolName === 'subagent' && !areStored))
+      this.#hasUncounted ||= !fact?.usage && !fact?.traits?.inherited
   }
 
   graphOptions(): GraphOptions {

@@ -1,6 +1,6 @@
 import { basename, dirname } from 'node:path'
 import type { Passage, Summarized } from '../../history/history.ts'
-import { oneLine } from '../../history/labels.ts'
+import { storedTitle } from '../../history/message-labels.ts'
 import { passageOf } from '../../history/passage.ts'
 import { filesAt } from '../../io/files.ts'
 import { type LastFound, lastIn } from '../../storage/last-record.ts'
@@ -16,13 +16,13 @@ const nameIn = ({ type, name }: Json): string | undefined => (type === 'session_
 
 async function summarize(ref: FileRef, previous?: Summarized): Promise<Summarized> {
   const header = headerOf(ref.path)
-  const context = contextOf(header)
+  const context = contextOf(ref.path, header)
   const { summary, ...rest } = summarizeFile(ref, factOf.bind(null, context))
   const name = lastIn(ref.path, '"session_info"', nameIn, previous?.memo as LastFound | undefined)
   // A fork's entries can all be older than the fork.
   const startedAt = timeOf(header.timestamp) ?? summary.startedAt
   const updatedAt = startedAt === null ? summary.updatedAt : Math.max(startedAt, summary.updatedAt ?? 0)
-  const title = oneLine(name.value ?? '') || summary.title
+  const title = storedTitle(name.value ?? str(header.title)) || summary.title
   return {
     summary: { ...summary, title, startedAt, updatedAt },
     ...rest,
@@ -54,7 +54,7 @@ export const pi: Codec<FileRef> = {
   open: openSession,
   forker,
   records: {
-    passages: ({ path }) => passageIn.bind(null, contextOf(headerOf(path))),
+    passages: ({ path }) => passageIn.bind(null, contextOf(path, headerOf(path))),
     outsideMarkers: [],
     ownWords: OWN_WORDS,
   },

@@ -1,28 +1,33 @@
 // Converts a message entry to a fact, according to its role.
+
 import type { ImageBlock, Usage } from '../../../shared/model.ts'
 import { apiError } from '../../history/api-error.ts'
 import { blocksIn, otherPart, plain, textIn } from '../../history/content.ts'
 import type { Call, Ending, Other, Part, Reply, Result } from '../../history/facts.ts'
 import { callOf } from '../../history/patch.ts'
-import { arr, asText, type Json, num, obj, str, timeOf } from '../../storage/shape.ts'
+import { arr, asText, countOf, type Json, num, obj, str, timeOf } from '../../storage/shape.ts'
+import type { Child } from './children.ts'
+import { promptPartsOf } from './prompts.ts'
 
 export type FactFields = Omit<Other, 'id' | 'time'> | Omit<Reply, 'id' | 'time'>
 
 export const SHELL_TOOLS: ReadonlySet<unknown> = new Set(['bash', 'powershell'])
 const STATUS_LINE_LENGTH = 60
 const ABORTED: Ending = { cause: 'user' }
+/** Escape during a call can be recorded as a model call that failed with one of these messages. */
+const ABORT_MESSAGE = /^(?:AbortError: )?(?:(?:This|The) operation|Request) was aborted\.?$/
 
 /** Returns undefined if no tokens were counted, as when the call was refused. */
 export function usageIn({ usage, provider }: Json): Usage | undefined {
   const counted = obj(usage)
-  const input = num(counted.input) ?? 0
-  const output = num(counted.output) ?? 0
-  const cacheRead = num(counted.cacheRead) ?? 0
-  const cacheWrite = num(counted.cacheWrite) ?? 0
-  const cacheWriteHour = num(counted.cacheWrite1h)
+  const input = countOf(counted.input) ?? 0
+  const output = countOf(counted.output) ?? 0
+  const cacheRead = countOf(counted.cacheRead) ?? 0
+  const cacheWrite = countOf(counted.cacheWrite) ?? 0
+  const cacheWriteHour = countOf(counted.cacheWrite1h)
   if (input + output + cacheRead + cacheWrite === 0) return undefined
   const spent: Usage = { input, output, cacheRead, cacheWrite }
-  const recordedCost = num(obj(counted.cost).total)
+  const recordedCost = countOf(obj(counted.cost).total)
   if (str(provider)) spent.provider = str(provider)
   if (cacheWriteHour) spent.cacheWriteHour = cacheWriteHour
   if (recordedCost) spent.recordedCost = recordedCost
@@ -62,7 +67,10 @@ function callIn({ id, name, arguments: input }: Json, project: string | null): C
 
 export function promptOf({ content }: Json): FactFields {
   const blocks = blocksIn(content)
-  return { kind: 'prompt', label: textIn(blocks) || '(image)', parts: blocks.flatMap(partOf) }
+  const parts = blocks.flatMap((block) =>
+    block.type === 'text' ? promptPartsOf(str(block.text) ?? '') : partOf(block),
+  )
+  return { kind: 'prompt', label: parts.flatMap((part) => (part.type === 'text' ? part.text : [])).join('\n'), parts }
 }
 
 export function replyOf(message: Json, id: string, project: string | null): FactFields {
@@ -74,9 +82,10 @@ export function replyOf(message: Json, id: string, project: string | null): Fact
     if (didRun(message)) return callIn(block, project)
     return plain(`A call to ${asText(block.name)} that did not run`, asText(block.arguments))
   })
-  const ending = stopReason === 'error' ? apiError(error) : stopReason === 'aborted' ? ABORTED : undefined
-  if (stopReason === 'error') parts.push({ type: 'note', severity: 'error', code: ending?.code, text: error })
-  const endingLabel = stopReason === 'error' ? `Failed: ${ending?.message}` : ending && 'Interrupted by the user'
+  const hasFailed = stopReason === 'error' && !ABORT_MESSAGE.test(error)
+  const ending = hasFailed ? apiError(error) : didRun(message) ? undefined : ABORTED
+  if (hasFailed) parts.push({ type: 'note', severity: 'error', code: ending?.code, text: error })
+  const endingLabel = hasFailed ? `Failed: ${ending?.message}` : ending && 'Interrupted by the user'
   return {
     kind: 'reply',
     label:
@@ -109,8 +118,17 @@ function transcriptOf({ agent, model, messages }: Json): Part[] {
   return plain(['Subagent', str(agent), str(model)].filter(Boolean).join(' · '), turns.join('\n\n'), true)
 }
 
+/** A result's usage is the sum of its children's. A child with a session in the store counts its own calls there. */
+function usageBesides(message: Json, children: readonly Child[]): Usage | undefined {
+  if (!children.some(({ ref }) => ref)) return usageIn(message)
+  const others = children.filter(({ ref }) => !ref).map(({ result }) => obj(result.usage))
+  const sumOf = (name: string): number => others.reduce((sum, usage) => sum + (countOf(usage[name]) ?? 0), 0)
+  const counts = Object.fromEntries(['input', 'output', 'cacheRead', 'cacheWrite'].map((name) => [name, sumOf(name)]))
+  return usageIn(message) && usageIn({ usage: { ...counts, cost: { total: sumOf('cost') } } })
+}
+
 /** `calledAt` is when the reply that made the call ended. */
-export function resultsOf(message: Json, calledAt: number | null): FactFields {
+export function resultsOf(message: Json, calledAt: number | null, children: readonly Child[] = []): FactFields {
   const blocks = blocksIn(message.content)
   const output = textIn(blocks)
   const isError = message.isError === true
@@ -125,12 +143,13 @@ export function resultsOf(message: Json, calledAt: number | null): FactFields {
     isCut: /(^|\n)Command aborted$/.test(status) || (isError && output === 'Operation aborted'),
     exitCode: exitCode === undefined ? undefined : Number(exitCode),
     images: blocks.flatMap((block) => imageOf(block) ?? []),
+    children: children.flatMap(({ ref }) => (ref?.parent ? ref.id : [])),
     // The results of a step are written together, once its slowest call has ended.
     span: calledAt === null || duration === undefined ? undefined : { start: calledAt, end: calledAt + duration },
   }
   const nested = plain('Calls that the tool made itself', asText(obj(message.nestedCalls).calls), true)
   const parts = [result, ...subagentsIn(message).flatMap(transcriptOf), ...nested]
-  return { kind: 'results', label: '', parts, usage: usageIn(message) }
+  return { kind: 'results', label: '', parts, usage: usageBesides(message, children) }
 }
 
 export function commandOf({ command, output, exitCode, cancelled }: Json): FactFields {

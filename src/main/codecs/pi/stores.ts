@@ -1,6 +1,6 @@
 // Recognises pi's folders and files, and lists the sessions in them.
 import { basename, dirname, join } from 'node:path'
-import { filesAt, firstBytes, isFolder, namesIn, pathInside, realPath } from '../../io/files.ts'
+import { filesAt, firstBytes, isFolder, lstatOf, namesIn, pathInside, realPath } from '../../io/files.ts'
 import { recordsFrom } from '../../storage/growing-file.ts'
 import { linesIn, pastStrayLines } from '../../storage/json-lines.ts'
 import { type Json, obj, str } from '../../storage/shape.ts'
@@ -12,21 +12,31 @@ export const SOURCE = 'pi'
 
 const SESSION_NAME = /^\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-\d{3}Z_(.+)\.jsonl$/
 const PROJECT_FOLDER = /^--.*--$/
+/** How many folders can lie between a session's file and its subagent's. */
+const DEEPEST_CHILD = 4
 const HEAD_BYTES = 16 * 1024
 
 export function isHeader({ type, id }: Json): boolean {
   return type === 'session' && typeof id === 'string'
 }
 
-/** Returns an empty object if the first record is not a header. */
-export function headerOf(path: string): Json {
-  const [first = {}] = recordsFrom(path)
-  return isHeader(first) ? first : {}
+/** Oh My Pi, a fork of pi, writes this record before the header. */
+export const isTitle = ({ type }: Json): boolean => type === 'title'
+
+function headerAmong([first = {}, second = {}]: Iterable<Json>): Json {
+  const header = isTitle(first) ? { ...second, title: first.title } : first
+  return isHeader(header) ? header : {}
 }
 
-function startsWithHeader(path: string): boolean {
-  const [first] = linesIn(pastStrayLines(firstBytes(path, HEAD_BYTES)))
-  return isHeader(obj(first?.value)) && 'cwd' in obj(first?.value)
+/** Returns an empty object if the file does not start with a header. */
+export function headerOf(path: string): Json {
+  return headerAmong(recordsFrom(path))
+}
+
+/** Reads only the first bytes, of a file that may be anything. */
+function sniffedHeaderOf(path: string): Json {
+  const [first, second] = linesIn(pastStrayLines(firstBytes(path, HEAD_BYTES)))
+  return headerAmong([obj(first?.value), obj(second?.value)])
 }
 
 export function folderNameOf(cwd: string): string {
@@ -61,7 +71,7 @@ function storePathAt(place: Place): string | null {
   const { path, names } = place
   if (!names) {
     const isRecovered = SESSION_NAME.test(basename(path)) && PROJECT_FOLDER.test(basename(dirname(path)))
-    return isRecovered || (worthSniffing(place) && startsWithHeader(path)) ? path : null
+    return isRecovered || (worthSniffing(place) && 'cwd' in sniffedHeaderOf(path)) ? path : null
   }
   const sessions = join(path, 'sessions')
   const hasSettings = ['auth.json', 'settings.json', 'models.json'].some((name) => names.has(name))
@@ -76,14 +86,44 @@ export function detect(place: Place): Store | null {
   return path === null ? null : { source: SOURCE, path, data: [path] }
 }
 
+const folderNamedAfter = (file: string): string => file.replace(/\.jsonl$/, '')
+
+/** A subagent's session lies somewhere in a folder that is named after its parent's file. */
+export function parentFileOf(path: string): string | undefined {
+  let folder = dirname(path)
+  for (let depth = 0; depth < DEEPEST_CHILD && !PROJECT_FOLDER.test(basename(folder)); depth++) {
+    const isNamedAfterSession = basename(folder) === 'session' || SESSION_NAME.test(`${basename(folder)}.jsonl`)
+    if (isNamedAfterSession && lstatOf(`${folder}.jsonl`)?.isFile()) return `${folder}.jsonl`
+    folder = dirname(folder)
+  }
+  return undefined
+}
+
+const idIn = (path: string, header: Json): string | undefined =>
+  (isHeader(header) && str(header.id)) || SESSION_NAME.exec(basename(path))?.[1]
+
 export const sessions = new HistoryFiles(SOURCE, /\.jsonl$/, (path, first) => {
-  const id = (isHeader(first) && str(first.id)) || SESSION_NAME.exec(basename(path))?.[1]
-  return id ? { id, project: str(first.cwd) || null, parent: null } : null
+  const header = isTitle(first) ? sniffedHeaderOf(path) : first
+  const id = idIn(path, header)
+  if (!id) return null
+  const parentFile = parentFileOf(path)
+  return {
+    id,
+    project: str(header.cwd) || null,
+    parent: (parentFile && idIn(parentFile, sniffedHeaderOf(parentFile))) || null,
+  }
 })
+
+/** The sessions of a session's subagents, and of theirs. */
+export function descendantsOf(file: string): FileRef[] {
+  const name = basename(folderNamedAfter(file))
+  const files = isFolder(folderNamedAfter(file)) ? filesAt(dirname(file), name) : []
+  return files.flatMap((path) => (path.endsWith('.jsonl') && sessions.refAt(path)) || []).filter(({ parent }) => parent)
+}
 
 /** Extensions keep more sessions in folders of their own, at any depth. */
 export function sessionsAt(path: string): FileRef[] {
-  if (!isFolder(path)) return [sessions.refAt(path)].filter((ref) => ref !== null)
+  if (!isFolder(path)) return [sessions.refAt(path) ?? [], descendantsOf(path)].flat()
   const top = namesIn(path).flatMap((name) => (isFolder(join(path, name)) && pathInside(path, name)) || [])
   const nested = top.flatMap((folder) =>
     namesIn(folder)

@@ -1,10 +1,12 @@
 // An entry is the compact form of a fact: everything that the graph needs, without the text.
+
 import { diagnosticsOf, toolFailed } from '../../../shared/diagnostics.ts'
 import type { TestRun, ToolBlock, Usage } from '../../../shared/model.ts'
 import { testRunOf } from '../../../shared/test-runs.ts'
 import { sha256 } from '../../io/files.ts'
 import type { Action, Call, Ending, Fact, FactKind, Part, Result, Traits } from '../facts.ts'
 import { oneLine } from '../labels.ts'
+import { labelled } from '../message-labels.ts'
 
 const NO_TRAITS: Traits = Object.freeze({})
 
@@ -63,7 +65,7 @@ export interface BuilderEntry {
   action?: LightAction
   aliases?: string[]
   ending?: Ending
-  /** Set for a prompt that another record may repeat. */
+  /** Set for a prompt or an event that another record may repeat. */
   textHash?: string
 }
 
@@ -120,8 +122,8 @@ function reuseIfEqual(text: string | undefined, earlier: string | undefined): st
 }
 
 export function entryOf(fact: Fact, index: number, lastReply: BuilderEntry | undefined): BuilderEntry {
-  const { id, key = id, parent, kind, traits = NO_TRAITS, time, parts } = fact
-  const label = fact.label && oneLine(fact.label)
+  const { id, key = id, parent, time, parts } = fact
+  const { kind, label, traits = NO_TRAITS } = labelled(fact)
   const hasDiagnostics = parts.some(isDiagnostic)
   const entry: BuilderEntry =
     fact.kind === 'reply'
@@ -165,6 +167,7 @@ export function entryOf(fact: Fact, index: number, lastReply: BuilderEntry | und
   if (fact.kind !== 'reply' && fact.model) entry.model = fact.model
   if (fact.aliases?.length) entry.aliases = fact.aliases
   if (fact.ending) entry.ending = { ...fact.ending, message: oneLine(fact.ending.message ?? '') }
-  if (kind === 'prompt' && (traits.aside || traits.inline)) entry.textHash = sha256(textOf(fact))
+  if (fact.kind === 'prompt' && (traits.aside || traits.inline)) entry.textHash = sha256(textOf(fact))
+  if (fact.kind === 'event' && traits.aside) entry.textHash = sha256(fact.label + textOf(fact))
   return entry
 }

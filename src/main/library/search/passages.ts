@@ -2,7 +2,7 @@ import { stripVTControlCharacters } from 'node:util'
 import { searchableText } from '../../../shared/searchable.ts'
 import { codecOf } from '../../codecs/index.ts'
 import type { HistoryRef, Passage } from '../../history/history.ts'
-import { typedIn } from '../../history/passage.ts'
+import { typedIn } from '../../history/message-labels.ts'
 
 /** Strips terminal colour codes. The window does not show them as text, so a match may span one. */
 export function withoutColours(text: string): string {

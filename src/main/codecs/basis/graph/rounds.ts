@@ -1,7 +1,8 @@
 // A round is one model call, its failed attempts and the tools it asked for. Entries record none of its
 // times, tokens or stderr: those come from a database's audit events and from a CLI task's events.
+
 import type { NoteBlock, RawRecord, Tokens } from '../../../../shared/model.ts'
-import { asText, isObject, type Json, num, str } from '../../../storage/shape.ts'
+import { asText, countOf, isObject, type Json, num, str } from '../../../storage/shape.ts'
 import type { AuditEvent } from '../records.ts'
 
 export interface ToolTrace {
@@ -45,13 +46,13 @@ export function traceOf(round: Round, event: Json): ToolTrace {
 
 /** Every provider but Anthropic counts cache reads within its input. */
 export function tokensOf(usage: Json, provider: string | undefined): Tokens {
-  const cacheRead = num(usage.cache_read_input_tokens ?? usage.cache_read_tokens) ?? 0
-  const input = num(usage.input_tokens) ?? 0
+  const cacheRead = countOf(usage.cache_read_input_tokens ?? usage.cache_read_tokens) ?? 0
+  const input = countOf(usage.input_tokens) ?? 0
   return {
     input: provider === 'anthropic' ? input : Math.max(0, input - cacheRead),
-    output: num(usage.output_tokens) ?? 0,
+    output: countOf(usage.output_tokens) ?? 0,
     cacheRead,
-    cacheWrite: num(usage.cache_creation_input_tokens ?? usage.cache_creation_tokens) ?? 0,
+    cacheWrite: countOf(usage.cache_creation_input_tokens ?? usage.cache_creation_tokens) ?? 0,
   }
 }
 

@@ -1,6 +1,6 @@
 // Turns entries into draft nodes: links them to parents, merges results into steps, and places compactions.
 import { parentsFirst } from '../../../history/graph.ts'
-import { oneLine } from '../../../history/labels.ts'
+import { replyLabel } from '../../../history/message-labels.ts'
 import type { TranscriptEntry } from '../entries.ts'
 import type { Transcript } from '../records.ts'
 import { type Draft, draftOf, inTimeOrder, lastIndexAtOrBefore } from './draft.ts'
@@ -100,7 +100,7 @@ export function matchRounds(drafts: readonly Draft[], rounds: readonly Round[]):
   const timed = rounds[0]?.start !== undefined
   const free = new Set(rounds)
   const answered = rounds.filter((round) => round.answered)
-  const byContent = Map.groupBy(answered, ({ tools, text }) => tools.keys().next().value ?? oneLine(text))
+  const byContent = Map.groupBy(answered, ({ tools, text }) => tools.keys().next().value ?? replyLabel(text))
   for (const step of steps) {
     const [entry] = step.entries
     const round =

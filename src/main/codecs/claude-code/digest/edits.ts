@@ -1,7 +1,7 @@
 // The files that a transcript's calls changed, without opening its history. It reads the same file events as the file
 // history does, and tests hold the two equal.
 import type { Editing, FileEdit } from '../../../history/digest/digest.ts'
-import { oneLine } from '../../../history/labels.ts'
+import { labelled } from '../../../history/message-labels.ts'
 import { projectPath } from '../../../history/paths.ts'
 import { toolLabel } from '../../../history/tools.ts'
 import { type Json, obj, str, timeOf } from '../../../storage/shape.ts'
@@ -69,8 +69,9 @@ export class Edits {
     else if (results.length > 0) for (const block of results) this.#answer(block, record, cwd)
     else if (record.type === 'user') {
       const fact = factOf(record, this.#isAgent)
-      const asks = fact?.kind === 'prompt' || (fact?.kind === 'command' && fact.traits?.asks)
-      if (asks) this.#prompts[whose] = { node: fact.id, label: oneLine(fact.label) }
+      const shown = fact && labelled(fact)
+      const asks = shown?.kind === 'prompt' || (shown?.kind === 'command' && shown.traits?.asks)
+      if (fact && asks) this.#prompts[whose] = { node: fact.id, label: shown.label || '(empty)' }
     }
     this.#cwd = cwd
   }

@@ -1,8 +1,10 @@
 // Reads the file events of each record of a transcript, and continues from where it stopped when the file grows.
+
 import { exists } from '../../../files/constructors.ts'
 import { type FileEvent, RISK, USERS_TURN } from '../../../files/events.ts'
 import { anyFileMayChange, DAMAGED_RECORD } from '../../../files/step-events.ts'
 import { textIn } from '../../../history/content.ts'
+import { promptLabel } from '../../../history/message-labels.ts'
 import { resolvePath } from '../../../history/paths.ts'
 import { GrowingFile } from '../../../storage/growing-file.ts'
 import type { LineSpan } from '../../../storage/json-lines.ts'
@@ -129,7 +131,7 @@ export class TranscriptReader {
   }
 
   #takePrompt(text: string, { record, batch, index }: RecordContext): void {
-    batch.by.label = labelOf(text)
+    batch.by.label = labelOf(promptLabel(text))
     batch.startsStep = true
     batch.isPrompt = true
     this.#replyId = undefined
