@@ -21,6 +21,8 @@ export interface LibraryEntry extends HistorySummary, HistoryNotes {
   /** For a running history: `waitingFor` is what it needs from the user, and `doing` is its current call or wait. */
   waitingFor?: string
   doing?: string
+  /** Where a waiting history's agent runs, such as "tmux pane %3 (pts/1)". */
+  terminal?: string
   /**
    * For a history whose records stop mid-run: `exit` if its process is known to have ended, or `silence` if that is
    * only assumed from a lack of new records.

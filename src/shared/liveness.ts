@@ -10,21 +10,28 @@ const UNITS = [
   ['minute', 60_000],
 ] as const
 
-export function describeSilence({ updatedAt }: LibraryEntry, now = Date.now()): string {
+function describeSilence({ updatedAt }: LibraryEntry, now = Date.now()): string {
   if (updatedAt === null || updatedAt > now) return 'No further activity'
   const [unit, ms] = UNITS.find(([, length]) => now - updatedAt >= length) ?? []
   return `No activity for ${unit && ms ? counted(Math.floor((now - updatedAt) / ms), unit) : 'under a minute'}`
 }
 
-export const PROCESS_ENDED = 'Its process was killed or closed'
+/** `reason` is what the records say, for a history with `endedBy`. */
+export function describeEnd(entry: LibraryEntry, reason = '', now = Date.now()): string {
+  const lead = entry.endedBy === 'exit' ? 'Its process was killed or closed' : describeSilence(entry, now)
+  if (entry.status !== 'unknown') return `${lead}. ${reason}`.trim()
+  return `${lead}, but it may still be running. ${reason.replace(/^It stopped /, 'Its records stop ')}`.trim()
+}
+
+/** Where to go to answer a waiting agent, such as "/home/dev/shop, tmux pane %3 (pts/1)". */
+export function describePlace({ project, terminal }: Pick<LibraryEntry, 'project' | 'terminal'>): string {
+  return [project, terminal].filter(Boolean).join(', ')
+}
 
 export function currentStop(entry: LibraryEntry, { stop }: Pick<HistoryGraph, 'stop'>, now = Date.now()): Stop | null {
   if (!stop || entry.status === 'running') return null
   if (!entry.endedBy || !stop.reason.startsWith('It stopped ')) return stop
-  return {
-    ...stop,
-    reason: `${entry.endedBy === 'exit' ? PROCESS_ENDED : describeSilence(entry, now)}. ${stop.reason}`,
-  }
+  return { ...stop, reason: describeEnd(entry, stop.reason, now) }
 }
 
 /** Returns the step in progress. Its tool calls have no result yet, but it must not be shown as interrupted. */

@@ -15,7 +15,7 @@ async function printEntries(entries: LibraryEntry[]): Promise<void> {
       const indent = depth > 0 ? `${'  '.repeat(depth - 1)}└ ` : ''
       const status = statusPart(entry.status, 12)
       const facts = `${time.padEnd(17)} ${entry.source.padEnd(12)}`
-      const id = `${indent}${entry.id}  ${entry.waitingFor ? `[waiting: ${entry.waitingFor}] ` : ''}${entry.starred ? '★ ' : ''}${entry.kept ? '[kept] ' : entry.bundle ? '[bundle] ' : ''}`
+      const id = `${indent}${entry.id}  ${entry.waitingFor ? `[waiting: ${entry.waitingFor}${entry.terminal ? `, in ${entry.terminal}` : ''}] ` : ''}${entry.starred ? '★ ' : ''}${entry.kept ? '[kept] ' : entry.bundle ? '[bundle] ' : ''}`
       const title = titleAfter(`  ${status[1]}${facts}${id}`, entry.title, process.stdout.columns)
       await print('  ', status, ['dim', facts], id, ['cyan', title])
     }

@@ -106,7 +106,7 @@ async function printStop({ entry, tree }: Opened): Promise<void> {
 async function printHeading({ entry, tree }: Opened, spend: Spend | null): Promise<void> {
   const { toolCalls, toolErrors, tokens, problems } = tree.history.graph
   const facts = [
-    entry.waitingFor && `waiting for: ${entry.waitingFor}`,
+    entry.waitingFor && `waiting for: ${entry.waitingFor}${entry.terminal ? `, in ${entry.terminal}` : ''}`,
     entry.starred && 'starred',
     entry.kept && 'kept',
     entry.bundle && `from ${entry.bundle}`,

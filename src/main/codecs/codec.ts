@@ -46,6 +46,8 @@ export interface RecordedProcess {
   /** `alive` means that the process runs, but its activity is unknown. */
   state: 'busy' | 'waiting' | 'idle' | 'alive' | 'gone'
   waitingFor?: string
+  /** Lets the library find the terminal in which the process waits. */
+  pid?: number
   startedAt: number | null
 }
 

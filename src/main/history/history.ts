@@ -23,6 +23,17 @@ export interface Latest {
   call?: string
   /** That call asks the user something. */
   asksUser?: boolean
+  /** When that call was made. */
+  calledAt?: number
+  /**
+   * `possible` if each call without a result starts a process or ends at once, so that only a wait for approval explains
+   * a pause without a process. `never` if the agent is set not to ask the user.
+   */
+  approval?: 'possible' | 'never'
+  /** The history ends with a call that the user declined. */
+  wasDeclined?: boolean
+  /** The time of the last record of the step or prompt at which the history stops. */
+  time?: number
 }
 
 export interface Summarized {

@@ -14,10 +14,10 @@ export interface ProcessIdentity {
 }
 
 /** Indexes into the fields that follow the program's name in `/proc/PID/stat`. */
-const FIELDS = { state: 0, start: 19 }
+const FIELDS = { state: 0, parent: 1, terminalDevice: 4, start: 19 }
 const BOOT_SLACK_MS = 60_000
 
-function readOrEmpty(read: () => string): string {
+export function readOrEmpty(read: () => string): string {
   try {
     return read().trim()
   } catch {
@@ -25,7 +25,38 @@ function readOrEmpty(read: () => string): string {
   }
 }
 
-const systemFile = (path: string): string => readOrEmpty(() => readFileSync(path, 'latin1'))
+export const systemFile = (path: string): string => readOrEmpty(() => readFileSync(path, 'utf8'))
+const pidNamespace = (): string => readOrEmpty(() => readlinkSync('/proc/self/ns/pid'))
+
+interface ProcStat {
+  name: string
+  parent: number
+  terminalDevice: number
+  start: string
+  /** The process has exited, and is only listed until its parent notices. */
+  hasEnded: boolean
+}
+
+/** Linux only. Returns null if there is no such process. */
+export function procStatOf(pid: number): ProcStat | null {
+  const stat = systemFile(`/proc/${pid}/stat`)
+  const nameEnd = stat.lastIndexOf(')')
+  const fields = stat.slice(nameEnd + 2).split(' ')
+  const start = fields[FIELDS.start]
+  if (start === undefined) return null
+  return {
+    name: stat.slice(stat.indexOf('(') + 1, nameEnd),
+    parent: Number(fields[FIELDS.parent]),
+    terminalDevice: Number(fields[FIELDS.terminalDevice]),
+    start,
+    hasEnded: /[ZX]/.test(fields[FIELDS.state] ?? ''),
+  }
+}
+
+/** Where the pids that this process sees are valid. A home folder can be shared with other machines and containers. */
+export function localDomain(): string {
+  return process.platform === 'linux' ? `linux:${systemFile('/etc/machine-id')}:${pidNamespace()}` : process.platform
+}
 
 function isLocalDomain(domain: string): boolean {
   const [system, machine = '', ...namespace] = domain.split(':')
@@ -33,10 +64,10 @@ function isLocalDomain(domain: string): boolean {
   if (system !== 'linux') return true
   const ownMachine = systemFile('/etc/machine-id')
   const isOtherMachine = /^[0-9a-f]{32}$/.test(machine) && ownMachine !== '' && machine !== ownMachine
-  return !isOtherMachine && namespace.join(':') === readOrEmpty(() => readlinkSync('/proc/self/ns/pid'))
+  return !isOtherMachine && namespace.join(':') === pidNamespace()
 }
 
-function exists(pid: number): boolean {
+export function exists(pid: number): boolean {
   try {
     return process.kill(pid, 0)
   } catch (error) {
@@ -51,9 +82,8 @@ export function isAlive({ pid, start, domain, startedAt }: ProcessIdentity): boo
     if (domain !== undefined && !isLocalDomain(domain)) return null
     return exists(pid) && (startedAt ?? Infinity) > Date.now() - uptime() * 1000 - BOOT_SLACK_MS
   }
-  const stat = systemFile(`/proc/${pid}/stat`)
-  const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ')
+  const stat = procStatOf(pid)
   // The same pid with the same start time is the same process, whatever the recorded domain says.
-  if (fields[FIELDS.start] === start) return !/[ZX]/.test(fields[FIELDS.state] ?? '')
+  if (stat?.start === start) return !stat.hasEnded
   return domain === undefined || isLocalDomain(domain) ? false : null
 }

@@ -23,6 +23,7 @@ import { type Holder, type ListedHistory, storeOf } from './listed-history.ts'
 import { type Liveness, livenessOf, notRunning } from './liveness.ts'
 import { Notebook } from './notebook.ts'
 import { keyOf, type PlaceContents, refsOf, resolvePlace, type Selection } from './places.ts'
+import { ProcessWatch } from './process-watch.ts'
 import { Processes } from './processes.ts'
 import { type SummaryJob, type SummaryResult, summarizeAll } from './summaries.ts'
 import { Workers } from './workers.ts'
@@ -52,6 +53,7 @@ export class Library {
   readonly notes: Notebook
   readonly damage: Damage
   readonly processes = new Processes()
+  readonly #processWatch: ProcessWatch
   readonly #forks = new Forks()
   /** Maps each child's id to its parent's id. */
   readonly #parents = new Map<string, string>()
@@ -71,6 +73,13 @@ export class Library {
     this.copies = new Copies(options.home, options.host, this)
     this.notes = new Notebook(options.home)
     this.damage = new Damage(options.home, this)
+    this.#processWatch = new ProcessWatch(options.host, options.home, {
+      all: () => this.all(),
+      get: (key) => this.get(key),
+      sessionOf: (id) => this.#sessionOf(id),
+      read: (histories) => this.#readSummaries(histories),
+      announce: (histories) => this.announce(histories),
+    })
     allowMounts()
   }
 
@@ -117,9 +126,16 @@ export class Library {
     return changed.size > 0 ? this.all().filter(({ ref }) => changed.has(this.#sessionOf(ref.id))) : []
   }
 
-  livenessOf({ ref, summarized, grewAt, copied }: ListedHistory): Liveness | undefined {
+  livenessOf(history: ListedHistory): Liveness | undefined {
+    const { summarized, grewAt, copied } = history
     if (!summarized || copied) return summarized && notRunning(summarized)
-    return livenessOf(summarized, grewAt, this.processes.of(ref.path, summarized, this.#sessionOf(ref.id)))
+    const recorded = this.#recordedProcessOf(history)
+    const terminal = this.#processWatch.terminalOf(history, recorded?.pid)
+    return livenessOf(summarized, grewAt, recorded ? { ...recorded, terminal } : this.#processWatch.of(history))
+  }
+
+  #recordedProcessOf({ ref, summarized, copied }: ListedHistory): ReturnType<Processes['of']> {
+    return summarized && !copied ? this.processes.of(ref.path, summarized, this.#sessionOf(ref.id)) : undefined
   }
 
   /** Reads the notes again, and announces the histories whose notes may have changed. */
@@ -182,11 +198,25 @@ export class Library {
     return entries.sort((a, b) => (b.updatedAt ?? 0) - (a.updatedAt ?? 0))
   }
 
-  /** Updates summaries: from the catalogue if the history's stamp is unchanged, and otherwise from the store. */
+  /**
+   * Updates summaries: from the catalogue if the history's stamp is unchanged, and otherwise from the store. Then looks
+   * for the processes of those that stop mid-turn.
+   */
   async summarize(
     histories: readonly ListedHistory[] = this.all(),
     onProgress?: (fraction: number) => void,
   ): Promise<void> {
+    await this.#readSummaries(histories, onProgress)
+    const waiting = histories.flatMap((history) => {
+      const recorded = this.#recordedProcessOf(history)
+      const isWaiting =
+        recorded?.state === 'waiting' || (recorded?.state === 'alive' && history.summarized?.latest?.asksUser)
+      return isWaiting && recorded.pid ? { pid: recorded.pid, history } : []
+    })
+    await this.#processWatch.refresh(histories, waiting)
+  }
+
+  async #readSummaries(histories: readonly ListedHistory[], onProgress?: (fraction: number) => void): Promise<void> {
     const unread = histories.filter(({ summarized }) => !summarized)
     const catalogued = unread.length > 0 ? this.catalogue.read(unread.map(({ key }) => key)) : undefined
     for (const history of unread) {
@@ -227,6 +257,7 @@ export class Library {
   }
 
   close(): void {
+    this.#processWatch.close()
     this.workers.close()
     this.catalogue.close()
     this.digests.close()

@@ -1,7 +1,8 @@
-// Decides whether a history is still running, from the agent's record of its process or else from its last write.
+// Decides whether a history is still running, from what is known of its process or else from its last write.
 import type { LibraryEntry } from '../../shared/library.ts'
 import type { RecordedProcess } from '../codecs/codec.ts'
 import type { Summarized } from '../history/history.ts'
+import { INPUT } from '../recorder/session-state.ts'
 
 /** How long a history counts as running after it was seen to grow. */
 const GROWING_MS = 4000
@@ -9,11 +10,21 @@ const GROWING_MS = 4000
 const WATCHED_SILENCE_MS = 300_000
 const UNWATCHED_SILENCE_MS = 20_000
 
-export type Liveness = Pick<LibraryEntry, 'status' | 'waitingFor' | 'doing' | 'endedBy'>
+export type Liveness = Pick<LibraryEntry, 'status' | 'waitingFor' | 'doing' | 'terminal' | 'endedBy'>
 
-function running({ latest, openEnded }: Summarized, waitingFor: string | undefined): Liveness {
+export interface ProcessState extends Pick<LibraryEntry, 'waitingFor' | 'terminal'> {
+  /** `possible` means that a process of the agent runs, and may or may not be this history's. */
+  state: RecordedProcess['state'] | 'possible'
+}
+
+function running({ latest, openEnded }: Summarized, waitingFor: string | undefined, terminal?: string): Liveness {
   const doing = latest?.call ?? (openEnded && !waitingFor ? 'Waiting for the model' : undefined)
-  return { status: 'running', ...(doing && { doing }), ...(waitingFor && { waitingFor }) }
+  return {
+    status: 'running',
+    ...(doing && { doing }),
+    ...(waitingFor && { waitingFor }),
+    ...(waitingFor && terminal && { terminal }),
+  }
 }
 
 /** The status of a history that no process is writing, such as a kept copy. */
@@ -25,7 +36,7 @@ export function notRunning({ summary: { status }, openEnded }: Summarized): Live
 export function livenessOf(
   summarized: Summarized,
   grewAt: number | null,
-  process?: Pick<RecordedProcess, 'state' | 'waitingFor'>,
+  process?: ProcessState,
   now = Date.now(),
 ): Liveness {
   const { summary, openEnded, latest } = summarized
@@ -33,15 +44,20 @@ export function livenessOf(
   switch (process?.state) {
     case 'busy':
     case 'waiting':
-      return running(summarized, process.waitingFor)
+      return running(summarized, process.waitingFor, process.terminal)
     case 'idle':
       return { status }
     case 'gone':
       return openEnded ? { status, endedBy: 'exit' } : { status }
   }
   const within = (time: number | null, ms: number): boolean => time !== null && Math.abs(now - time) < ms
+  // After a declined call, some agents end the turn without recording so, and wait for the next prompt.
+  const hasProcess = process !== undefined && !latest?.wasDeclined
   const isLive = openEnded
-    ? process !== undefined || within(grewAt, WATCHED_SILENCE_MS) || within(summary.updatedAt, UNWATCHED_SILENCE_MS)
+    ? (hasProcess && process.state === 'alive') ||
+      within(grewAt, WATCHED_SILENCE_MS) ||
+      within(summary.updatedAt, UNWATCHED_SILENCE_MS)
     : status === 'running' || (status === 'complete' && within(grewAt, GROWING_MS))
-  return isLive ? running(summarized, latest?.asksUser ? 'input needed' : undefined) : notRunning(summarized)
+  if (isLive) return running(summarized, latest?.asksUser ? INPUT : undefined, process?.terminal)
+  return hasProcess && openEnded ? { status: 'unknown', endedBy: 'silence' } : notRunning(summarized)
 }

@@ -49,7 +49,7 @@ export class Processes {
     path: string,
     { summary }: Summarized,
     session: string,
-  ): Pick<RecordedProcess, 'state' | 'waitingFor'> | undefined {
+  ): Pick<RecordedProcess, 'state' | 'waitingFor' | 'pid'> | undefined {
     const found = this.#byId
       .get(session)
       ?.find(({ source, folder }) => source === summary.source && isWithin(folder, path))
@@ -57,6 +57,6 @@ export class Processes {
     // If the history was written after the process ended, something that records no process has continued it.
     if (!found || updatedAt > (found.goneAt ?? Infinity) + FINAL_WRITE_MS) return undefined
     if (session === summary.id || found.state === 'gone') return found
-    return { state: updatedAt < (found.startedAt ?? 0) ? 'gone' : 'alive' }
+    return { state: updatedAt < (found.startedAt ?? 0) ? 'gone' : 'alive', pid: found.pid }
   }
 }

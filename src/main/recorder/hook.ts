@@ -7,6 +7,7 @@ import { isWorktree, repositoryRootOf } from '../storage/git/worktree/git-folder
 import { obj, str } from '../storage/shape.ts'
 import { Recorder } from './recorder.ts'
 import { hasOpenTurn } from './session-end.ts'
+import { noteSessionState, type StateChange } from './session-state.ts'
 import { targetsOfCall } from './targets/of-call.ts'
 import { TOOLS } from './tools/index.ts'
 import type { HookEvent } from './tools/tool.ts'
@@ -32,11 +33,20 @@ function rootOf({ project, cwd = project }: HookEvent): string {
   return project
 }
 
+/** The hooks around a call say nothing that the history does not, so they are spared the write. */
+function stateChangeOf({ event, session, endsSession }: HookEvent): StateChange | null {
+  if (event === 'prompt') return { session, state: 'busy', isPrompt: true }
+  return event === 'stop' ? { session, state: endsSession ? 'ended' : 'idle' } : null
+}
+
 /** `deadline` is on the clock of `performance.now`. */
 export async function hook(host: Host, home: string, source: string, deadline: number): Promise<BackgroundJob[]> {
   const tool = TOOLS.find((each) => each.source === source)
   const input = obj(JSON.parse(await text(process.stdin)))
   const hookEvent = tool?.eventOf(input, host)
+  const change = hookEvent ? stateChangeOf(hookEvent) : tool?.waitOf?.(input)
+  // A state that cannot be noted must not cost the snapshot.
+  if (change && tool?.program) await noteSessionState(host, home, source, tool.program, change).catch(() => undefined)
   if (!hookEvent || !isAbsolute(hookEvent.project) || !isAbsolute(hookEvent.cwd ?? hookEvent.project)) return []
   const { event, session, call } = hookEvent
   const recorder = new Recorder(host, home)

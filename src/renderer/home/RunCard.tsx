@@ -1,7 +1,7 @@
 import { memo, type ReactNode, useRef } from 'react'
 import { counted, formatTime, NO_PROJECT } from '../../shared/format.ts'
 import type { LibraryEntry, RunSummary } from '../../shared/library.ts'
-import { describeSilence, PROCESS_ENDED } from '../../shared/liveness.ts'
+import { describeEnd } from '../../shared/liveness.ts'
 import { ESTIMATE_NOTE, formatCost } from '../../shared/usage.ts'
 import { LineCounts } from '../changes/LineCounts.tsx'
 import { showChanges } from '../changes/store.ts'
@@ -22,9 +22,9 @@ function stateOf(entry: LibraryEntry, summary: RunSummary | null | undefined, no
   const { status, waitingFor, doing, endedBy } = entry
   if (waitingFor) return `Waiting for you (${waitingFor})${doing ? `: ${doing}` : ''}`
   if (status === 'running') return doing ?? 'Working'
+  if (endedBy) return describeEnd(entry, summary?.reason ?? '', now)
   if (status !== 'failed' && status !== 'interrupted') return undefined
-  const lead = endedBy && `${endedBy === 'exit' ? PROCESS_ENDED : describeSilence(entry, now)}.`
-  return [lead, summary?.reason].filter(Boolean).join(' ') || (status === 'failed' ? 'Failed' : 'Interrupted')
+  return summary?.reason ?? (status === 'failed' ? 'Failed' : 'Interrupted')
 }
 
 /** A failed run opens on its stderr tail, and any other on what it changed or said. */

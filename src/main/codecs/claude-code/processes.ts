@@ -21,7 +21,7 @@ function processIn(path: string, home: string): RecordedProcess | [] {
   const alive = isAlive({ pid, start, domain: str(record.pidDomain), startedAt })
   const state = alive ? (STATES.find((known) => known === record.status) ?? 'alive') : 'gone'
   const waitingFor = state === 'waiting' ? oneLine(str(record.waitingFor) ?? '') || 'input needed' : undefined
-  return alive === null ? [] : { id, folder: home, state, waitingFor, startedAt }
+  return alive === null ? [] : { id, folder: home, state, waitingFor, pid, startedAt }
 }
 
 export function processesIn({ data }: Store): RecordedProcess[] {

@@ -14,6 +14,7 @@ export const SHELL_TOOL = 'exec_command'
 export const PATCH_TOOL = 'apply_patch'
 
 const SHELL_TOOLS = new Set([SHELL_TOOL, 'shell', 'shell_command', 'local_shell', 'container.exec'])
+const INSTANT_TOOLS = new Set([PATCH_TOOL, 'request_permissions', 'update_plan'])
 const PATCH = /\*\*\* Begin Patch\r?\n[\s\S]*\n\*\*\* End Patch/
 const HEADER_LINE =
   /(?:Chunk ID|Wall time|Original token count|Total output lines|Script completed|Exit code: (-?\d+)|Process exited with code (-?\d+))\b.*\n/g
@@ -42,9 +43,19 @@ export function commandLiteralsIn(script: string): string[] {
   )
 }
 
+const toolsIn = (script: string): Set<string> => new Set(script.match(/(?<=\btools\.)\w+(?=\()/g))
+
+/** Whether the call, once it is approved, starts a process or ends at once. A script must use only such tools. */
+export function pausesOnlyForApproval({ block: { name, input } }: Call): boolean {
+  const isScript = name === SCRIPT_TOOL && typeof input === 'string'
+  const tools = isScript ? [...toolsIn(input)] : [name]
+  if (isScript && /\b(setTimeout|sleep)\(/.test(input)) return false
+  return tools.length > 0 && tools.every((tool) => SHELL_TOOLS.has(tool) || INSTANT_TOOLS.has(tool))
+}
+
 function scriptLabel(script: string): string {
   const [command] = commandLiteralsIn(script)
-  const tools = new Set(script.match(/(?<=\btools\.)\w+(?=\()/g))
+  const tools = toolsIn(script)
   return oneLine(`${SCRIPT_TOOL} ${command ?? ([...tools].join(', ') || script)}`)
 }
 

@@ -1,12 +1,13 @@
 // Summarises a thread for the library, from the start and end of its active branch.
 
 import type { Fact } from '../../history/facts.ts'
-import type { Summarized } from '../../history/history.ts'
+import type { Latest, Summarized } from '../../history/history.ts'
 import { labelled, storedTitle } from '../../history/message-labels.ts'
 import { type Closing, closingOf } from '../../history/summary.ts'
 import { statOf } from '../../io/files.ts'
 import { plainSize, recordsFrom } from '../../storage/growing-file.ts'
 import { timeOf } from '../../storage/shape.ts'
+import { pausesOnlyForApproval } from './calls.ts'
 import { openEnvelope } from './envelope.ts'
 import { SOURCE } from './layout.ts'
 import { activeRanges, type LinkedRollout, lineageOf, startOf } from './lineage.ts'
@@ -52,6 +53,13 @@ function lastBytesOf(ranges: readonly ByteRange[], bytes: number): ByteRange[] {
   return cut.filter(({ start, end }) => start < end).reverse()
 }
 
+function approvalIn(facts: readonly Fact[]): Latest['approval'] {
+  const parts = facts.slice(facts.findLastIndex(({ kind }) => kind === 'prompt') + 1).flatMap(({ parts }) => parts)
+  const answered = new Set(parts.flatMap((part) => (part.type === 'result' ? part.id : [])))
+  const open = parts.flatMap((part) => (part.type === 'call' && !answered.has(part.block.id) ? part : []))
+  return open.length > 0 && open.every(pausesOnlyForApproval) ? 'possible' : undefined
+}
+
 function closingIn(ranges: readonly ByteRange[], project: string | null): Closing {
   const size = ranges.reduce((sum, { start, end }) => sum + end - start, 0)
   for (let bytes = FIRST_TAIL; ; bytes *= 8) {
@@ -69,7 +77,10 @@ function closingIn(ranges: readonly ByteRange[], project: string | null): Closin
     }
     const closing = closingOf(facts)
     const isLongEnough = reader.hasTurnStart || (bytes >= LONGEST_TAIL && !reader.hasRolledBack)
-    if (bytes >= size || (closing.certainty !== 'none' && isLongEnough)) return { ...closing, updatedAt }
+    if (bytes >= size || (closing.certainty !== 'none' && isLongEnough)) {
+      const approval = closing.openEnded ? (reader.asksUser ? approvalIn(facts) : 'never') : undefined
+      return { ...closing, updatedAt, latest: { ...closing.latest, approval } }
+    }
   }
 }
 

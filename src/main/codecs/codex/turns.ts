@@ -75,6 +75,8 @@ export class TurnReader {
   hasRolledBack = false
   /** The folder that the last turn ran in. */
   cwd: string | null
+  /** False if the last turn's policy never asks for approval, or asks a model. */
+  asksUser = true
   readonly #project: string | null
   readonly #sink: Sink
   readonly #usages = new UsageDeduplicator()
@@ -176,6 +178,8 @@ export class TurnReader {
     const settings = type === 'turn_context' ? payload : obj(payload.thread_settings)
     if (str(settings.model) && settings.model !== this.#model) this.#model = str(settings.model)
     this.cwd = str(settings.cwd) || this.cwd
+    if (settings.approval_policy)
+      this.asksUser = settings.approval_policy !== 'never' && (settings.approvals_reviewer ?? 'user') === 'user'
     if (payload.thread_settings || settings.service_tier)
       this.#isFast = /^(priority|fast)$/.test(str(settings.service_tier) ?? '')
     if (obj(metadata).compaction_output === true) this.#closeStep()

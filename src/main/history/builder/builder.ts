@@ -104,9 +104,19 @@ export class Builder {
 
   latest(): Latest {
     const { openEnded, group } = this.finalState()
-    const call = openEnded ? group?.pairs.find(({ result }) => !result)?.call : undefined
     const said = this.#entries.findLast(({ kind, label, traits }) => kind === 'reply' && label && !traits.inline)
-    return { reply: said?.label, call: call?.label, asksUser: (call && asksUser(call.name)) || undefined }
+    if (!openEnded || !group) return { reply: said?.label }
+    const open = group.pairs.filter(({ result }) => !result)
+    const [first] = open
+    return {
+      reply: said?.label,
+      call: first?.call.label,
+      asksUser: (first && asksUser(first.call.name)) || undefined,
+      calledAt: first?.callEntry.time ?? undefined,
+      approval: first && open.every(({ call }) => call.isCommand) ? 'possible' : undefined,
+      wasDeclined: (!first && group.pairs.some(({ result }) => result?.declined)) || undefined,
+      time: group.entries.findLast(({ time, traits }) => time !== null && !traits.passive)?.time ?? undefined,
+    }
   }
 
   /** Returns a new graph, and never alters an earlier one. The methods below cover the facts added up to this call. */

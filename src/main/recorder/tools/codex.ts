@@ -2,6 +2,7 @@ import { join } from 'node:path'
 import { isWithin, readAt, statOf, toText, withFile } from '../../io/files.ts'
 import type { Host } from '../../io/host.ts'
 import { str } from '../../storage/shape.ts'
+import { APPROVAL } from '../session-state.ts'
 import type { HookEvent, Tool } from './tool.ts'
 
 /**
@@ -13,9 +14,10 @@ const WRITERS = '^(Bash|apply_patch|js_repl|mcp__.*)$'
 const TIMEOUT = 10
 
 /** Codex allows the hooks of an interrupt and of a session's end 3 s, and warns at every start if the timeout is longer. */
-const EVENTS: Record<string, [HookEvent['event'], timeout: number, matcher?: string]> = {
+const EVENTS: Record<string, [HookEvent['event'] | null, timeout: number, matcher?: string]> = {
   UserPromptSubmit: ['prompt', TIMEOUT],
   PreToolUse: ['before', TIMEOUT, WRITERS],
+  PermissionRequest: [null, TIMEOUT],
   PostToolUse: ['after', TIMEOUT, WRITERS],
   Stop: ['stop', TIMEOUT],
   Interrupt: ['stop', 3],
@@ -24,6 +26,8 @@ const EVENTS: Record<string, [HookEvent['event'], timeout: number, matcher?: str
 
 const TRUST = 'Codex skips hooks until you trust them. If you have not, start it and type /hooks.'
 const TURN_CONTEXT = '"type":"turn_context","payload":'
+/** The path of a thread's lock or of one of its rollouts, whose first UUID is the thread's id. */
+const THREAD_FILE = /(?:thread-writer-locks.|rollout-[\dT-]{19}-)([0-9a-f-]{36})[\w-]*\.(?:lock|jsonl)$/
 const TAIL_BYTES = [2 ** 18, 2 ** 22, 2 ** 26]
 
 const homeOf = ({ env, home }: Host): string => env.CODEX_HOME || join(home, '.codex')
@@ -63,6 +67,19 @@ export const codex: Tool = {
     // A patch that is run as a shell command appears in the history under that command's id.
     const call = str(input.parent_tool_use_id) ?? str(input.tool_use_id)
     return { event, session, call, project, cwd: isWithin(project, cwd) ? cwd : project }
+  },
+  program: {
+    name: /^codex($|-x86_64|-aarch64)/,
+    script: /[\\/]codex(\.js)?"?( |$)/,
+    server: / app-server .*--listen (?!stdio)/,
+    sessionOfOpenFile: (path) => THREAD_FILE.exec(path)?.[1],
+    asksApproval: true,
+    helper: /^codex-code-mode/,
+    sessionVariable: 'CODEX_THREAD_ID',
+  },
+  waitOf(input) {
+    const session = input.hook_event_name === 'PermissionRequest' && (str(input.agent_id) || str(input.session_id))
+    return session ? { session, state: 'waiting', waitingFor: APPROVAL } : null
   },
   async installation(host, launcher) {
     const { hooksInJson, posixCommand } = await import('./json-hooks.ts')

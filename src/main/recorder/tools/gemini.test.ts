@@ -21,7 +21,7 @@ test('hooks go into the settings that GEMINI_CLI_HOME names, and only around cal
     ['replace', 'run_shell_command', 'mcp_fs_read_file', 'read_file', 'invoke_agent'].filter(isHooked),
   ).toHaveLength(3)
   const eventOf = (name) => gemini.eventOf({ hook_event_name: name, session_id: 's', cwd: '/shop' }, host)
-  expect([...Object.keys(hooks), 'Notification'].map(eventOf)).toEqual([
+  expect(Object.keys(hooks).map(eventOf)).toEqual([
     ...['prompt', 'before', 'after', 'stop'].map((event) => ({ event, session: 's', project: '/shop' })),
     { event: 'stop', session: 's', project: '/shop', endsSession: true },
     null,

@@ -2,6 +2,7 @@ import { join } from 'node:path'
 import { callKey } from '../../files/call-key.ts'
 import type { Host } from '../../io/host.ts'
 import { arr, obj, str } from '../../storage/shape.ts'
+import { APPROVAL, INPUT } from '../session-state.ts'
 import { type HookEvent, type Tool, WAIT_SECONDS } from './tool.ts'
 
 /** `invoke_agent` is listed because a subagent's calls trigger their own hooks. Any tool not listed here may write. */
@@ -9,12 +10,14 @@ const CANNOT_WRITE =
   'read_file|read_many_files|list_directory|glob|grep_search|search_file_content|google_web_search|web_fetch|write_todos|get_internal_docs|activate_skill|ask_user|update_topic|invoke_agent|complete_task'
 const WRITERS = `^(?!(${CANNOT_WRITE})$)`
 
-const EVENTS: Record<string, [HookEvent['event'], matcher?: string]> = {
+/** An event without a snapshot only says that the agent waits. */
+const EVENTS: Record<string, [HookEvent['event'] | null, matcher?: string]> = {
   BeforeAgent: ['prompt'],
   BeforeTool: ['before', WRITERS],
   AfterTool: ['after', WRITERS],
   AfterAgent: ['stop'],
   SessionEnd: ['stop'],
+  Notification: [null],
 }
 
 /** `GEMINI_CLI_HOME` replaces the home folder, not the `.gemini` folder. */
@@ -35,6 +38,17 @@ export const gemini: Tool = {
     const call = 'tool_name' in input ? callKey(input.tool_name, input.tool_input) : undefined
     if (!event || !session || !project) return null
     return { event, session, project, call, ...(input.hook_event_name === 'SessionEnd' && { endsSession: true }) }
+  },
+  program: {
+    name: /^gemini$/,
+    script: /[\\/](gemini(\.js)?"?( |$)|@google[\\/]gemini-cli[\\/])/,
+    asksApproval: true,
+    sandbox: /^\S*(docker|podman) run .*gemini/,
+  },
+  waitOf(input) {
+    const session = input.notification_type === 'ToolPermission' && str(input.session_id)
+    const waitingFor = obj(input.details).type === 'ask_user' ? INPUT : APPROVAL
+    return session ? { session, state: 'waiting', waitingFor } : null
   },
   async installation(host, launcher) {
     const { hooksInJson, posixCommand, settingsAt } = await import('./json-hooks.ts')

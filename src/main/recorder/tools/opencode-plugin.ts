@@ -18,8 +18,8 @@ const CANNOT_WRITE = '${CANNOT_WRITE}'.split(' ')
 
 function recorderFor(project) {
   const [sessions, pending] = [new Map(), new Set()]
-  function tell(event, session, call, more) {
-    const told = new Promise((done) => {
+  function tell(event, session, call, more, earlier) {
+    const start = () => new Promise((done) => {
       // Detached, since "opencode run" ends as its last hook begins.
       const options = { stdio: ['pipe', 'ignore', 'ignore'], detached: process.platform !== 'win32', windowsHide: true }
       const child = spawn('sh', [LAUNCHER, 'opencode', '${WAIT_SECONDS}'], options)
@@ -27,10 +27,11 @@ function recorderFor(project) {
       child.on('error', done).on('exit', done)
       child.stdin.on('error', () => {}).end(JSON.stringify({ event, session, call, project, ...more }))
     }).catch(() => {})
+    const told = earlier ? earlier.then(start) : start()
     pending.add(told)
     return told.then(() => void pending.delete(told))
   }
-  const stateOf = (session) => sessions.get(session) ?? sessions.set(session, { calls: new Set() }).get(session)
+  const stateOf = (session) => sessions.get(session) ?? sessions.set(session, { calls: new Set(), requests: new Set() }).get(session)
   async function prompt(session) {
     stateOf(session)
     await tell('prompt', session)
@@ -51,18 +52,30 @@ function recorderFor(project) {
   }
   function stop(session) {
     for (const call of sessions.get(session)?.calls ?? []) after(session, call)
-    if (sessions.delete(session)) tell('stop', session)
+    const queue = sessions.get(session)?.queue
+    if (sessions.delete(session)) tell('stop', session, undefined, undefined, queue)
+  }
+  // A session waits for as long as one of its requests has no answer. Nothing awaits these hooks, so they are queued.
+  function request(type, { sessionID, id, requestID } = {}) {
+    const [, kind, step] = /^(permission|question)\.(?:v2\.)?(asked|replied|rejected)$/.exec(type) ?? []
+    const state = kind && sessions.get(sessionID)
+    if (!state) return
+    if (step === 'asked') state.requests.add(id)
+    else state.requests.delete(requestID)
+    if (step !== 'asked' && state.requests.size > 0) return
+    const more = { isApproval: kind === 'permission' }
+    state.queue = tell(step === 'asked' ? 'asked' : 'answered', sessionID, undefined, more, state.queue)
   }
   async function finish() {
     for (const session of sessions.keys()) stop(session)
     await Promise.all(pending)
   }
-  return { prompt, before, after, stop, finish }
+  return { prompt, before, after, stop, request, finish }
 }
 
 // 1.x. A call that fails has no hook after it, so its part tells.
 async function server({ directory }) {
-  const { prompt, before, after, stop, finish } = recorderFor(directory)
+  const { prompt, before, after, stop, request, finish } = recorderFor(directory)
   return {
     'chat.message': ({ sessionID }) => prompt(sessionID),
     'tool.execute.before': ({ tool, sessionID, callID }, output) => before(tool, sessionID, callID, output?.args),
@@ -71,6 +84,7 @@ async function server({ directory }) {
       const part = type === 'message.part.updated' ? properties?.part : undefined
       if (part?.state?.status === 'error') after(part.sessionID, part.callID)
       if (type === 'session.idle') stop(properties?.sessionID)
+      request(type, properties)
     },
     dispose: finish,
   }
@@ -78,7 +92,7 @@ async function server({ directory }) {
 
 // 2.x.
 async function setup({ location, session, tool, event }) {
-  const { prompt, before, after, stop, finish } = recorderFor(location.directory)
+  const { prompt, before, after, stop, request, finish } = recorderFor(location.directory)
   await session.hook('prompt', ({ sessionID }) => prompt(sessionID))
   await tool.hook('execute.before', ({ tool: name, sessionID, id, input }) => before(name, sessionID, id, input))
   await tool.hook('execute.after', ({ sessionID, id }) => after(sessionID, id))
@@ -86,6 +100,7 @@ async function setup({ location, session, tool, event }) {
   async function follow() {
     for await (const { type, data } of event.subscribe({ signal: leaving.signal }))
       if (/^session\.execution\.(succeeded|failed|interrupted)$/.test(type)) stop(data.sessionID)
+      else request(type, data)
   }
   follow().catch(() => {})
   return () => (leaving.abort(), finish())

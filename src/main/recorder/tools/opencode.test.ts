@@ -23,7 +23,7 @@ async function eventsOf(script, hasLauncher = true) {
   load((await opencode.installation(hostIn(), launcher)).add(null), script, { NOTES: notes })
   const inputs = fs.readFileSync(notes, 'utf8').split('\n').filter(Boolean)
   return inputs.map((line) =>
-    Object.values(opencode.eventOf(JSON.parse(line)))
+    Object.values(opencode.eventOf(JSON.parse(line)) ?? opencode.waitOf(JSON.parse(line)))
       .join(' ')
       .trim(),
   )
@@ -110,4 +110,17 @@ test('it follows the variables, can be added twice, and spares another plugin of
   expect(add(add(null))).toBe(add(null))
   expect(() => add('export default {}')).toThrow('was not written by Backtrail')
   expect(remove('export default {}')).toBe('export default {}')
+})
+
+test('a session waits until the last of its requests is answered', async () => {
+  const events = await eventsOf(`
+    const hooks = await (await load()).server({ directory: '/app' })
+    const event = (type, more) => hooks.event({ event: { type, properties: { sessionID: 's', ...more } } })
+    await hooks['chat.message']({ sessionID: 's' })
+    await event('permission.asked', { id: 'a' })
+    await event('question.asked', { id: 'b' })
+    await event('permission.replied', { requestID: 'a' })
+    await event('question.rejected', { requestID: 'b' })
+    await hooks.dispose()`)
+  expect(events.slice(1)).toEqual(['s waiting approval true', 's waiting input needed true', 's busy', 'stop s /app'])
 })

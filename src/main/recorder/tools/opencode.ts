@@ -1,6 +1,6 @@
 import { isAbsolute, join } from 'node:path'
 import { type Host, xdgDataHome } from '../../io/host.ts'
-import { eventOfScript, scriptAt } from './own-script.ts'
+import { eventOfScript, scriptAt, waitOfScript } from './own-script.ts'
 import type { Tool } from './tool.ts'
 
 const xdg = (value: string | undefined, usual: string): string => (value && isAbsolute(value) ? value : usual)
@@ -18,6 +18,13 @@ export const opencode: Tool = {
     join(xdg(host.env.XDG_STATE_HOME, join(host.home, '.local', 'state')), 'opencode'),
   ],
   eventOf: eventOfScript,
+  program: {
+    name: /^\.?opencode([-.]|$)/,
+    script: /[\\/]opencode"?( |$)/,
+    server: /opencode\S* (serve|web|acp)( |$)/,
+    asksApproval: true,
+  },
+  waitOf: waitOfScript,
   async installation(host, launcher) {
     const { pluginFor } = await import('./opencode-plugin.ts')
     return {

@@ -1,6 +1,7 @@
 // Support for agents that load a script file written entirely by Backtrail. The script builds the hook's input itself.
 import { Refusal } from '../../../shared/errors.ts'
 import { type Json, str } from '../../storage/shape.ts'
+import { APPROVAL, INPUT, type StateChange } from '../session-state.ts'
 import type { HookEvent, SettingsEdit } from './tool.ts'
 
 const EVENTS = ['prompt', 'before', 'after', 'stop'] as const
@@ -12,6 +13,13 @@ export function eventOfScript(input: Json): HookEvent | null {
   const project = str(input.project)
   if (!event || !session || !project) return null
   return { event, session, project, call: str(input.call), ...(input.endsSession === true && { endsSession: true }) }
+}
+
+export function waitOfScript({ event, session: given, isApproval }: Json): StateChange | null {
+  const session = str(given)
+  if (session && event === 'answered') return { session, state: 'busy' }
+  if (!session || event !== 'asked') return null
+  return { session, state: 'waiting', waitingFor: isApproval === true ? APPROVAL : INPUT, reportsAnswer: true }
 }
 
 /** `script` starts with `HEADING`. */

@@ -58,3 +58,17 @@ test('only a file that Backtrail wrote is replaced or removed', async () => {
   expect([add(add(null)), remove(add(null)), remove('// mine')]).toEqual([add(null), null, '// mine'])
   expect(() => add('// mine')).toThrow('was not written by Backtrail')
 })
+
+test('a dialog of another extension is reported as a wait, and in order', async () => {
+  const launcher = join(scratchFolder(), 'backtrail-hook')
+  writeFileSync(launcher, 'cat >>"$0.log"; echo >>"$0.log"')
+  const raise = await loaded(launcher)
+  for (const name of ['ui_prompt_start', 'ui_prompt_end']) raise(name, { kind: 'confirm' })
+  await raise('agent_end')
+  const inputs = readFileSync(`${launcher}.log`, 'utf8').trim().split('\n')
+  expect(inputs.map((line) => pi.waitOf(JSON.parse(line)))).toMatchObject([
+    { session: 's', state: 'waiting', waitingFor: 'approval' },
+    { session: 's', state: 'busy' },
+    null,
+  ])
+})

@@ -1,6 +1,6 @@
 import { join } from 'node:path'
 import type { Host } from '../../io/host.ts'
-import { eventOfScript, HEADING, scriptAt } from './own-script.ts'
+import { eventOfScript, HEADING, scriptAt, waitOfScript } from './own-script.ts'
 import { type Tool, WAIT_SECONDS } from './tool.ts'
 
 /** The extension runs in pi's own process, where a handler that throws would block the tool call. */
@@ -34,7 +34,12 @@ export default function (pi) {
   pi.on('tool_result', after)
   // A call that another extension blocks has no result.
   pi.on('tool_execution_end', after)
-  pi.on('agent_end', (_, context) => record('stop', context))
+  // pi does not wait for these two handlers, so they are queued to keep their order.
+  let queue = Promise.resolve()
+  const enqueue = (event, context, more) => void (queue = queue.then(() => record(event, context, more)))
+  pi.on('ui_prompt_start', ({ kind }, context) => enqueue('asked', context, { isApproval: kind === 'confirm' }))
+  pi.on('ui_prompt_end', (_, context) => enqueue('answered', context))
+  pi.on('agent_end', (_, context) => queue.then(() => record('stop', context)))
   pi.on('session_shutdown', (_, context) => record('stop', context, { endsSession: true }))
 }
 `
@@ -50,6 +55,8 @@ export const pi: Tool = {
   leastWaitSeconds: 10,
   homes: homesOf,
   eventOf: eventOfScript,
+  program: { name: /^pi$/, script: /^pi( |$)|[\\/](\.?bin[\\/]pi( |$)|pi-coding-agent[\\/]dist[\\/])/ },
+  waitOf: waitOfScript,
   async installation(host, launcher) {
     const path = join(homesOf(host)[0], 'extensions', 'backtrail-recorder.js')
     return {

@@ -2,6 +2,8 @@
 import type { Host } from '../../io/host.ts'
 import type { Json } from '../../storage/shape.ts'
 import type { RecordingEntry } from '../recordings.ts'
+import type { StateChange } from '../session-state.ts'
+import type { AgentProgram } from './program.ts'
 
 /** How long an agent is set to wait for a hook. Its hooks are told so. Only a heavily loaded machine needs it all. */
 export const WAIT_SECONDS = 30
@@ -45,6 +47,10 @@ export interface Tool {
   homes(host: Host): string[]
   /** Parses the input of a hook. Returns null if there is nothing to record. */
   eventOf(input: Json, host: Host): HookEvent | null
+  /** For an agent that keeps no record of its own processes. Its hooks then note the state of each session. */
+  program?: AgentProgram
+  /** Parses the input of a hook that says that the agent waits for the user, or has its answer. */
+  waitOf?(input: Json): StateChange | null
   /**
    * Asynchronous, so that its code is imported lazily and does not slow hooks down. `launcher` is the program that a
    * hook runs, with the source's name as its argument.
