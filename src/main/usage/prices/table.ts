@@ -14,9 +14,19 @@ const RATE_KEYS = {
   cacheWriteHour: 'cache_write_1h_mtok',
 } as const
 
+/** Above 272,000 input tokens, OpenAI charges 1.5 times as much for output and twice as much for the rest. */
+function openAiTariff(input: number, output: number, cacheRead: number, cacheWrite: number): Tariff {
+  const long = { input: input * 2, output: output * 1.5, cacheRead: cacheRead * 2, cacheWrite: cacheWrite * 2 }
+  return {
+    rates: ratesFrom({ input, output, cacheRead, cacheWrite }),
+    tiers: [{ above: 272_000, rates: ratesFrom(long) }],
+    webSearch: 0.01,
+  }
+}
+
 /**
- * Models that are newer than the table, which takes precedence once it has them. The prices are those that Claude Code
- * uses for its own totals.
+ * Models that are newer than the table, which takes precedence once it has them. Anthropic's prices are those that Claude
+ * Code uses for its own totals, and OpenAI's are those in pi's list of models. A version's dot is written as a hyphen.
  */
 const NEWER: Record<string, Tariff> = {
   'claude-opus-5-6': {
@@ -30,6 +40,10 @@ const NEWER: Record<string, Tariff> = {
     tiers: [],
     webSearch: 0.01,
   },
+  'gpt-6-3-astra': openAiTariff(8, 40, 0.4, 10),
+  'gpt-6-2-astra': openAiTariff(8, 40, 0.4, 10),
+  'gpt-6-2-sol': openAiTariff(2, 10, 0.1, 2.5),
+  'gpt-6-1-terra': openAiTariff(1, 5, 0.05, 1.25),
 }
 
 const periodsOf = ({ prices }: ModelInfo): ConditionalPrice[] => (Array.isArray(prices) ? prices : [{ prices }])
