@@ -2,13 +2,13 @@
 import { counted } from './format.ts'
 
 export const BLIND_SPOT_REASONS = {
-  anywhere: 'It can change any file, and no snapshot shows which.',
-  named: 'What it did there is not recorded.',
+  anywhere: 'The call may have changed any file, and no snapshot shows which.',
+  named: 'What the call did there is not recorded.',
   mode: 'The earlier permissions are not recorded.',
-  ignored: 'That is ignored, so its content is not recorded.',
-  outside: 'That lies outside the project, so its content is not recorded.',
+  ignored: 'That path is git-ignored, so its content is not recorded.',
+  outside: 'That path is outside the project, so its content is not recorded.',
   git: 'Git’s own folder is not recorded.',
-  lost: 'That folder is gone, and its content was not recorded.',
+  lost: 'That folder no longer exists, and its content was not recorded.',
 } as const
 
 /** Calls whose effects on files are not fully known. Equal calls make one entry. */

@@ -115,7 +115,7 @@ export function countsOf(files: readonly ChangedFile[], blindSpots: readonly Bli
 export function describeCounts({ files, added, removed, isPartial, hasBlindSpots }: ChangeCounts): string {
   const lines = `+${added.toLocaleString('en-US')} −${removed.toLocaleString('en-US')}`
   const total = added + removed === 0 ? counted(files, 'file') : `${counted(files, 'file')}, ${lines}`
-  return hasBlindSpots || (isPartial && added + removed > 0) ? `${total} as far as is recorded` : total
+  return hasBlindSpots || (isPartial && added + removed > 0) ? `${total} (may be incomplete)` : total
 }
 
 export function mayHaveChanges({ kind, edits, tools, children }: ShownNode): boolean {

@@ -88,9 +88,9 @@ export interface Storage {
 
 /** Why a bundle has a file's name but not its recorded content. */
 export const LEFT_OUT_OF_BUNDLE = {
-  withheld: 'It is an ignored file or a copy of one, so its content was left out of the bundle.',
-  outside: 'It lies outside the project, so its content was left out of the bundle.',
-  unchanged: 'The history did not change it, so its content was left out of the bundle.',
+  withheld: 'The file is git-ignored or is a copy of an ignored file, so its content was left out of the bundle.',
+  outside: 'The file is outside the project, so its content was left out of the bundle.',
+  unchanged: 'The history did not change this file, so its content was left out of the bundle.',
 } as const
 export type LeftOutOfBundle = keyof typeof LEFT_OUT_OF_BUNDLE
 
@@ -118,8 +118,8 @@ export function describeBundle(plan: BundlePlan): string[] {
   const unchanged = `It leaves out the content of ${counted(plan.unchanged, 'file')} that the history did not change.`
   const withheld = `It leaves out the recorded content of ${counted(plan.withheld, 'private file')}: ignored, copied from an ignored one, or outside the project.`
   return [
-    `The bundle holds ${histories(plan.histories)}${plan.hasNotes ? ' and your notes' : ''}${recorded}: ${formatBytes(plan.bytes)} before compression.`,
-    `It is exact, so it is not masked: ${counted(plan.secrets, 'secret')} found, and there may be more.`,
+    `The bundle contains ${histories(plan.histories)}${plan.hasNotes ? ' and your notes' : ''}${recorded}: ${formatBytes(plan.bytes)} before compression.`,
+    `Secrets are not masked in a bundle. Backtrail found ${counted(plan.secrets, 'secret')}, and there may be more.`,
     ...(plan.unchanged > 0 ? [unchanged] : []),
     ...(plan.withheld > 0 ? [withheld] : []),
   ]
@@ -133,7 +133,7 @@ export function describeOffer({ histories: all, children, expiring, bytes }: Kee
   const week =
     losses.length > 0
       ? `Within a week, ${new Intl.ListFormat('en-US').format(losses)}, unless you changed ${losses.length > 1 ? 'their' : 'its'} settings.`
-      : 'Tools delete old histories, though none is due this week.'
+      : 'Agents delete old histories, but none will be deleted this week.'
   const included =
     children > 0 ? `, including ${counted(children, 'subagent or other child', 'subagents and other children')}` : ''
   return `${week} Copies on this computer take about ${formatBytes(bytes)} for ${histories(all)}${included}.`
@@ -145,7 +145,7 @@ export function describeKeeping({ kept, unchanged, forgotten, rewritten, bytes }
     ...(kept > 0 || unchanged === 0 ? [`Kept ${histories(kept)}: ${formatBytes(bytes)} before compression.`] : []),
     ...(unchanged > 0 ? [upToDate] : []),
     ...(forgotten > 0 ? [`Left out: ${histories(forgotten)} that you told Backtrail to forget.`] : []),
-    ...rewritten.map((id) => `${id} was cut or rewritten, so its earlier copy stays as well.`),
+    ...rewritten.map((id) => `${id} was shortened or rewritten, so its earlier copy is also kept.`),
   ]
 }
 
@@ -155,10 +155,12 @@ export function describeForgetting(plan: ForgetPlan): string[] {
   return [
     `This removes ${held.join(', ')} and its index entries${children > 0 ? `, with those of ${counted(children, 'child', 'children')}` : ''}. It cannot be undone.`,
     ...(plan.inherited > 0
-      ? [`A kept fork uses ${counted(plan.inherited, 'more recording')}. The snapshots up to the fork stay for it.`]
+      ? [
+          `A kept fork uses ${counted(plan.inherited, 'more recording')}. The snapshots from before the fork are not deleted.`,
+        ]
       : []),
     plan.remains === null
-      ? 'The tool’s own copy remains wherever it still exists, but Backtrail sees none: this may be the last one.'
-      : `The tool’s own copy remains, at ${plan.remains}, and Backtrail still lists it.`,
+      ? 'Backtrail cannot find the agent’s own copy, so this may be the last one.'
+      : `The agent’s own copy at ${plan.remains} is not deleted, and Backtrail still lists it.`,
   ]
 }

@@ -30,4 +30,5 @@ export function addressOf(link: string): StepAddress | null {
   }
 }
 
-export const notALink = (link: string): string => `${link} is not a whole link. One reads ${START}SOURCE/ID/NODE.`
+export const notALink = (link: string): string =>
+  `${link} is not a complete link. A link has the form ${START}SOURCE/ID/NODE.`

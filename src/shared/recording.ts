@@ -67,7 +67,7 @@ export function describeCoverage({ snapshots, isByTime, gaps, skipped, isShared 
     `The recorder took ${counted(snapshots, 'snapshot')} of the project${isByTime ? ', matched to steps by time' : ''}.`,
     gaps.length > 0 && `It missed ${counted(gaps.length, 'call')} that may have changed files.`,
     skipped.length > 0 && `It did not save ${counted(skipped.length, 'path')} that a call was about to change.`,
-    isShared && 'Another agent worked in the same folder, so a change may be either’s.',
+    isShared && 'Another agent worked in the same folder, so either agent may have made a change.',
   ]
     .filter(Boolean)
     .join(' ')

@@ -32,7 +32,7 @@ function linesOf(block: Block, isRunning: boolean): string[] {
     case 'note':
       return [`${block.code ?? block.severity}: ${block.text}`]
     case 'log':
-      return [`${block.title}${block.omittedBytes ? ', its end' : ''}:`, block.text]
+      return [`${block.title}${block.omittedBytes ? ' (last lines)' : ''}:`, block.text]
     case 'plain':
       return block.folded ? [] : [`${block.title}:`, block.text]
     case 'thinking':

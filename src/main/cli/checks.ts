@@ -15,7 +15,7 @@ export async function verify(engine: Engine, id: string | undefined, options: Co
   if (options.json) await printJson(damage)
   else if (histories > 0 || hasVault)
     await print(
-      `Checked ${counted(histories, 'history', 'histories')}${hasVault ? ' and the vault' : ''}: ${damage.length > 0 ? counted(damage.length, 'problem') : 'no damage'}.`,
+      `Checked ${counted(histories, 'history', 'histories')}${hasVault ? ' and Backtrail’s storage' : ''}: ${damage.length > 0 ? counted(damage.length, 'problem') : 'no damage'}.`,
     )
   if (damage.length > 0) process.exitCode = 1
 }

@@ -40,9 +40,9 @@ function rangeOf({ tree }: Opened, { from, to }: ExportOptions): Range | undefin
 async function exportBundle(engine: Engine, id: string, options: ExportOptions): Promise<void> {
   const { out } = options
   if (options.branch || options.from || options.to || !options.children)
-    throw new Refusal('A bundle is the whole history, so it takes no --branch, --from, --to or --no-children.')
+    throw new Refusal('A bundle always contains the whole history. Remove --branch, --from, --to and --no-children.')
   if (out === undefined && process.stdout.isTTY)
-    throw new Refusal('A bundle is not text. Name its file: -o NAME.backtrail')
+    throw new Refusal('A bundle is a binary file. Give it a name with -o NAME.backtrail')
   const keeping = await engine.keeping()
   const { plan, saveAs, writeTo } = await withProgress('Looking for secrets', (watch) =>
     keeping.prepareBundle(id, options.in, { ...watch, withUnchanged: options.withUnchanged }),
@@ -59,7 +59,7 @@ export async function exportHistory(engine: Engine, id: string, options: ExportO
   const format = formatOf(options)
   if (options.out === undefined && format !== 'bundle') exitWhenStdoutCloses()
   if (format === 'bundle') return exportBundle(engine, id, options)
-  if (options.withUnchanged) throw new Refusal('Only a bundle can hold unchanged files. Add --format bundle.')
+  if (options.withUnchanged) throw new Refusal('Only a bundle can include unchanged files. Add --format bundle.')
   const opened = await engine.open(id, options.in)
   const { out, mask, branch = null } = options
   const choice = {

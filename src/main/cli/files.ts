@@ -83,7 +83,7 @@ export async function changes(
 async function printStats(files: readonly ChangedFile[]): Promise<void> {
   const others = files.filter((file) => !isAgents(file))
   for (const file of files.filter(isAgents)) await printStat(file)
-  if (others.length > 0) await print(['bold', 'Not clearly the agent’s:'])
+  if (others.length > 0) await print(['bold', 'Changes that may not be the agent’s:'])
   for (const file of others) await printStat(file)
 }
 

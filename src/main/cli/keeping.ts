@@ -10,8 +10,8 @@ import { print, printJson, requireConsent, warn } from './terminal.ts'
 const MOST_LISTED = 10
 
 const AUTO = {
-  on: 'From now on, the window keeps histories as they change, and the recorder’s hooks keep one when its turn ends.',
-  off: 'Histories are no longer kept as they change. What has been kept stays.',
+  on: 'Histories are now kept automatically: as they change while the window is open, and after each turn if the recorder is on.',
+  off: 'Histories are no longer kept automatically. Existing copies are not deleted.',
 }
 
 export async function keep(
@@ -24,7 +24,7 @@ export async function keep(
     keeping.setAuto(options.auto === 'on')
     if (options.json) return printJson(keeping.settings())
     await print(AUTO[options.auto])
-    if (options.auto === 'on') await print(['dim', '`backtrail keep` copies those that are there now.'])
+    if (options.auto === 'on') await print(['dim', 'Run `backtrail keep` to copy the existing histories now.'])
     return
   }
   const result = await withProgress('Keeping', (watch) => keeping.keep(id, options.in, watch))
@@ -32,7 +32,7 @@ export async function keep(
   else for (const line of describeKeeping(result)) await print(line)
   for (const failure of result.failures) warn(`${failure.id}: ${failure.message}`)
   const failed = new Set(result.failures.map((failure) => failure.id)).size
-  if (failed > 0) throw new Refusal(`${counted(failed, 'history', 'histories')} could not be kept whole.`)
+  if (failed > 0) throw new Refusal(`${counted(failed, 'history', 'histories')} could not be copied completely.`)
 }
 
 export async function putBack(engine: Engine, id: string, options: ApplyOptions): Promise<void> {
@@ -44,7 +44,7 @@ export async function forget(engine: Engine, id: string, options: ApplyOptions):
   const say = options.json ? warn : print
   if (options.json) await printJson(plan)
   for (const line of describeForgetting(plan)) await say(line)
-  if (options.dryRun) return say('A dry run: nothing was removed.')
+  if (options.dryRun) return say('This was a dry run. Nothing was removed.')
   await requireConsent(options, `Forget ${plan.histories[0]}?`)
   await apply()
   await say(`Forgot ${plan.histories[0]}.`)

@@ -18,7 +18,7 @@ async function printEntry(entry: LogEntry, history: LibraryEntry, asked: string)
   const { time, change, unsure, file, node, label, prompt } = entry
   await print(
     ['dim', `${time === null ? 'at an unknown time ' : formatTime(time)}  `],
-    [CHANGE_STYLES[change], unsure ? 'perhaps modified' : change],
+    [CHANGE_STYLES[change], unsure ? 'possibly modified' : change],
     ['bold', file === asked ? '' : `  ${file}`],
   )
   await print('  ', ['cyan', `${history.id} ${node}`], ['dim', `  ${history.source}  ${quoted(history.title)}`])
@@ -43,7 +43,7 @@ export async function log(engine: Engine, name: string, options: LogOptions): Pr
     await printEntry(entry, history, path)
     for (const line of changes?.diff ? diffLines(changes.diff) : []) await print('    ', line)
     for (const { label, lines } of changes?.calls ?? []) {
-      await print(['dim', `    ${label}${lines ? ', as it is recorded:' : ' does not say what it changed.'}`])
+      await print(['dim', `    ${label}${lines ? ' (recorded edit):' : ' has no recorded diff.'}`])
       for (const line of diffLines({ type: 'text', lines: lines ?? [] })) await print('    ', line)
     }
     await print()

@@ -39,7 +39,7 @@ test('without --in, the default stores and the remembered places are read', asyn
   expect(idsOf(await json('list'))).toEqual(idsIn('claude-edits', 'locode-home', 'zenith-bundle'))
 })
 
-test('a working folder finds its histories in the default stores, and no others', async () => {
+test('a working folder finds its histories in the agents’ default folders, and no others', async () => {
   const { json, home, folder } = newUser({ ZENITH_DATA_DIR: join(unpack('zenith-datadir'), 'zenith') })
   const project = join(folder, 'café shop')
   const lookAlike = join(folder, 'caf_-shop')
@@ -79,5 +79,5 @@ test('of two copies of a history, the newer is read and the choice is reported',
   )
   const { out, err } = await newUser().run('show', SESSION, '--in', older.home, '--in', newer.home)
   expect(out).toMatch(/^On 2026-02-01/)
-  expect(err).toContain(`2 stores hold ${SESSION}. Reading ${newer.path}`)
+  expect(err).toContain(`2 stores contain ${SESSION}. Reading ${newer.path}`)
 })

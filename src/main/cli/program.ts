@@ -22,8 +22,8 @@ import { index, search } from './search.ts'
 import { show } from './show.ts'
 import { usage } from './usage.ts'
 
-const ID = 'a history’s id as `list` gives it, a unique prefix of one, a link, or the history’s path'
-const NODE = 'a node’s id as `show` gives it, an alias, or for zenith a revspec'
+const ID = 'a history: its id from `list` (a unique prefix is enough), a link to it, or its path'
+const NODE = 'a prompt, step or version: its id from `show`, the id of one of its records, or a zenith revspec'
 
 const EXAMPLES = `
 Examples:
@@ -45,14 +45,14 @@ function size(text: string): number {
 }
 
 function nonEmpty(text: string): string {
-  if (text === '') throw new InvalidArgumentError('It is empty.')
+  if (text === '') throw new InvalidArgumentError('The value must not be empty.')
   return text
 }
 
 function dimensions(text: string): Dimension[] {
   const named = text.split(',').map((name) => DIMENSIONS.find((known) => known === name.trim().toLowerCase()))
   if (!named.every((name) => name !== undefined))
-    throw new InvalidArgumentError(`Give one or more of ${DIMENSIONS.join(', ')}, with commas between.`)
+    throw new InvalidArgumentError(`Give one or more of ${DIMENSIONS.join(', ')}, separated by commas.`)
   return [...new Set(named)]
 }
 
@@ -85,7 +85,7 @@ export function buildProgram(engine: Engine, openWindow: (paths: string[]) => Pr
     .showHelpAfterError('(add --help for usage)')
     .helpCommand(true)
     .addHelpText('after', EXAMPLES)
-    .argument('[path...]', 'open the window on these files, folders or backtrail:// links')
+    .argument('[path...]', 'open the window with these files, folders or backtrail:// links')
     .action((paths: string[]) => {
       const missing = paths.find((path) => !isLink(path) && !existsSync(path))
       if (missing !== undefined) program.error(`error: ${missing} is neither a command nor a path that exists`)
@@ -98,57 +98,57 @@ export function buildProgram(engine: Engine, openWindow: (paths: string[]) => Pr
       .description(description)
       .option(
         '--in <path>',
-        'read this store, folder or file instead of every known store; repeatable',
+        'read histories from this folder or file instead of the agents’ default folders; can be repeated',
         (path, paths: string[] = []) => [...paths, nonEmpty(path)],
       )
       .option('--json', 'print JSON')
   const commandWithPreview = (name: string, description: string, parent = program): Command =>
     command(name, description, parent)
       .option('--dry-run', 'print the plan and write nothing')
-      .option('-y, --yes', 'do not ask')
+      .option('-y, --yes', 'do not ask for confirmation')
 
   const withSideOptions = (base: Command): Command =>
     base
-      .addOption(new Option('--before', 'as the files were before the node').conflicts('after'))
-      .option('--after', 'as they were after it')
+      .addOption(new Option('--before', 'use the files as they were before the node').conflicts('after'))
+      .option('--after', 'use the files as they were after the node')
 
-  command('list', 'list every history, children too')
+  command('list', 'list all histories, including those of subagents')
     .argument('[path...]', 'the same as --in')
     .action((paths: string[], options) =>
       list(engine, paths.length > 0 ? { ...options, in: [...(options.in ?? []), ...paths] } : options),
     )
   command('show', 'show a history’s graph and content, and why it stopped')
     .argument('<id>', ID)
-    .option('--brief', 'the graph without its content')
+    .option('--brief', 'show only the graph')
     .action((id, options) => show(engine, id, options))
   withSideOptions(command('cat', 'print a file’s exact bytes at a node'))
     .argument('<id>', ID)
     .argument('<node>', NODE)
-    .argument('[file]', 'project-relative or absolute')
+    .argument('[file]', 'the file’s path, absolute or relative to the project')
     .action((id, node, file, options) => cat(engine, id, node, file, options))
   command('diff', 'print a patch between the files at two nodes, for git apply')
     .argument('<id>', ID)
     .argument('<from>', NODE)
     .argument('<to>', NODE)
-    .option('--harness', 'include the agent’s own bookkeeping files')
+    .option('--harness', 'include the files that the agent keeps for its own use')
     .action((id, from, to, options) => diff(engine, id, from, to, options))
-  command('changes', 'print the net change of a history and its children, of a prompt’s turn, or of a step')
+  command('changes', 'print the diff of a history with its subagents, of one turn, or of one step')
     .argument('<id>', ID)
     .argument('[node]', NODE)
-    .option('--harness', 'include the agent’s own bookkeeping files')
-    .option('--stat', 'print each file’s counts of lines, not the patch')
+    .option('--harness', 'include the files that the agent keeps for its own use')
+    .option('--stat', 'print the number of changed lines in each file instead of the patch')
     .action((id, node, options) => changes(engine, id, node, options))
   command('log', 'list each change to a file or folder, in every history, newest first')
-    .argument('<file>', 'it need not exist any more', nonEmpty)
+    .argument('<file>', 'the file or folder, which may have been deleted', nonEmpty)
     .option('-p, --patch', 'show each change’s diff')
-    .option('--limit <count>', 'only the newest changes', count(1))
+    .option('--limit <count>', 'show at most this many changes', count(1))
     .action((file, options) => log(engine, file, options))
   command('blame', 'for each line of a file as it is now, show the step and prompt that wrote it')
     .argument('<file>', 'FILE, or FILE:LINE for one line', nonEmpty)
     .action((file, options) => blame(engine, file, options))
-  command('usage', 'sum up tokens, and estimate their cost at list prices')
+  command('usage', 'add up tokens, and estimate their cost at list prices')
     .addOption(
-      new Option('--by <list>', `a row for each ${DIMENSIONS.join(', ')}; or several, as day,model`)
+      new Option('--by <list>', `group by ${DIMENSIONS.join(', ')}, or by several, such as day,model`)
         .argParser(dimensions)
         .default(['day'], 'day'),
     )
@@ -158,47 +158,51 @@ export function buildProgram(engine: Engine, openWindow: (paths: string[]) => Pr
       if (options.since > options.until) self.error('error: --since is later than --until')
       return usage(engine, options)
     })
-  command('verify', 'check every record and object')
+  command('verify', 'check histories and Backtrail’s storage for damage')
     .argument('[id]', ID)
     .action((id, options) => verify(engine, id, options))
-  command('replay', 'lernie: rebuild each request from its commit, and compare')
+  command('replay', 'rebuild each request of a lernie agent from its commit, and compare it with the recorded one')
     .argument('<id>', ID)
     .action((id, options) => replay(engine, id, options))
   withSideOptions(commandWithPreview('restore', 'put files back as they were at a node'))
     .argument('<id>', ID)
     .argument('<node>', NODE)
     .argument('[file...]', 'only these files or folders')
-    .option('--to <dir>', 'write into this folder, not the project', nonEmpty)
+    .option('--to <dir>', 'write into this folder instead of the project', nonEmpty)
     .action((id, node, files, options) => restore(engine, id, node, files, options))
-  commandWithPreview('revert', 'take only a prompt’s turn or a step out of the files as they are now')
+  commandWithPreview('revert', 'remove the changes of one turn or step from the current files, and keep later work')
     .argument('<id>', ID)
     .argument('<node>', NODE)
     .argument('[file...]', 'only these files or folders')
-    .option('--hunk <number>', 'only this hunk of the one file, from 1, as `changes` prints them', count(1))
+    .option(
+      '--hunk <number>',
+      'revert only this hunk of one file; hunks are numbered from 1 in the order that `changes` prints',
+      count(1),
+    )
     .addOption(
       new Option(
         '--conflicts <choice>',
-        'at each conflict, keep what is there, take the reverted side, or write markers',
+        'at each conflict, keep the current lines, use the reverted lines, or write conflict markers',
       ).choices(RESOLUTIONS),
     )
     .option(
       '--resolve <file[:number]=choice>',
-      'the same for one file, or one of its conflicts; repeatable',
+      'like --conflicts, for one file or one of its conflicts; can be repeated',
       conflictChoices,
     )
-    .option('--to <dir>', 'change the files in this folder, not the project', nonEmpty)
+    .option('--to <dir>', 'change the files in this folder instead of the project', nonEmpty)
     .action((id, node, files, options) => revert(engine, id, node, files, options))
-  commandWithPreview('undo', 'revert the last restore, finished or not')
-    .argument('[restore]', 'another restore, by its id')
+  commandWithPreview('undo', 'undo the last restore or revert, even one that was interrupted')
+    .argument('[restore]', 'the id of an earlier restore to undo instead')
     .addOption(new Option('--list', 'list past restores').conflicts(['finish', 'dryRun', 'yes']))
     .option('--finish', 'finish an interrupted restore instead')
     .action((id, options) => undo(engine, id, options))
-  command('prune', 'drop old restores from the journal; they can then no longer be undone')
-    .requiredOption('--older-than <days>', 'their least age', count(0))
+  command('prune', 'delete the undo data of old restores; they can then no longer be undone')
+    .requiredOption('--older-than <days>', 'only restores that are at least this many days old', count(0))
     .action((options) => prune(engine, options))
-  command('search', 'find text, whatever its case, in every history')
-    .argument('<query>', 'taken literally; put -- before one that starts with a dash', nonEmpty)
-    .option('--words', 'match its words in any order; quotes make a phrase')
+  command('search', 'search all histories for text, ignoring case')
+    .argument('<query>', 'the exact text to find; if it starts with a dash, put -- before it', nonEmpty)
+    .option('--words', 'match the words in any order; put a phrase in quotes')
     .option('--typed', 'only prompts and commands that you typed')
     .option('--project <path>', 'only this project', nonEmpty)
     .addOption(new Option('--source <source>', 'only this source').choices(SOURCES.map(({ source }) => source)))
@@ -214,7 +218,7 @@ export function buildProgram(engine: Engine, openWindow: (paths: string[]) => Pr
   command('export', 'write a history as one self-contained file')
     .argument('<id>', ID)
     .addOption(
-      new Option('--format <format>', 'the kind of file (default: by --out, else md)').choices([
+      new Option('--format <format>', 'the file format (default: from the extension of --out, otherwise md)').choices([
         ...EXPORT_FORMATS,
         'bundle',
       ]),
@@ -225,34 +229,35 @@ export function buildProgram(engine: Engine, openWindow: (paths: string[]) => Pr
     .option('--no-children', 'leave out the child histories')
     .option('-o, --out <file>', 'write to this file instead of standard output', nonEmpty)
     .option('--no-mask', 'leave API keys, tokens and passwords as they are')
-    .option('--with-unchanged', 'in a bundle, also the files that the history did not change; never ignored ones')
-    .option('-y, --yes', 'do not ask before writing a bundle that holds secrets')
+    .option('--with-unchanged', 'also put unchanged files in a bundle; git-ignored files are never included')
+    .option('-y, --yes', 'do not ask before writing a bundle that contains secrets')
     .action((id, options) => exportHistory(engine, id, options))
 
   const keeping = (): Promise<typeof import('./keeping.ts')> => import('./keeping.ts')
-  command('keep', 'copy histories into the vault, so that they outlast their tool’s clean-up')
-    .argument('[id]', `${ID}; by default, all`)
-    .addOption(new Option('--auto <state>', 'keep them from now on, as they change').choices(['on', 'off']))
+  command('keep', 'keep copies of histories, which remain when the agent deletes its own')
+    .argument('[id]', `${ID} (default: all histories)`)
+    .addOption(new Option('--auto <state>', 'keep histories automatically as they change').choices(['on', 'off']))
     .action(async (id, options, self: Command) => {
-      if (id !== undefined && options.auto) self.error('error: --auto is for all histories, and takes no id')
+      if (id !== undefined && options.auto)
+        self.error('error: --auto applies to all histories, so it cannot be used with an id')
       return (await keeping()).keep(engine, id, options)
     })
-  commandWithPreview('put-back', 'return a kept history to its tool, so that it can be resumed')
+  commandWithPreview('put-back', 'copy a kept history back into the agent’s folder, so that it can be resumed')
     .argument('<id>', ID)
     .action(async (id, options) => (await keeping()).putBack(engine, id, options))
-  commandWithPreview('forget', 'remove Backtrail’s own copy, recordings and notes of a history, for good')
+  commandWithPreview('forget', 'permanently delete Backtrail’s copy, recordings and notes of a history')
     .argument('<id>', ID)
     .action(async (id, options) => (await keeping()).forget(engine, id, options))
-  command('storage', 'say what takes the space in Backtrail’s own folder').action(async (options) =>
+  command('storage', 'show how much disk space Backtrail uses, and for what').action(async (options) =>
     (await keeping()).storage(engine, options),
   )
 
   command('note', 'show or change a history’s note, name, star and review comments')
     .argument('<id>', ID)
     .argument('[text]', 'the new note; an empty one removes it')
-    .option('--name <name>', 'its title in Backtrail; an empty one gives back the tool’s')
-    .option('--star', 'star it, which also keeps it')
-    .option('--no-star', 'take the star away; the kept copy stays')
+    .option('--name <name>', 'rename the history in Backtrail; an empty name brings back the original title')
+    .option('--star', 'star the history and keep a copy of it')
+    .option('--no-star', 'remove the star; the kept copy is not deleted')
     .option('--on <file:line>', 'make the text a review comment on that line, or on FILE:FIRST-LAST')
     .option('--resolve <comment>', 'mark the comment with that id as resolved')
     .option('--remove <comment>', 'remove the comment with that id')
@@ -269,24 +274,24 @@ export function buildProgram(engine: Engine, openWindow: (paths: string[]) => Pr
   command('bookmark', 'bookmark a step, and print the link to it')
     .argument('<id>', ID)
     .argument('<node>', NODE)
-    .argument('[text]', 'what to remember about it')
-    .option('--remove', 'take the bookmark away')
+    .argument('[text]', 'a note for the bookmark')
+    .option('--remove', 'remove the bookmark')
     .action((id, node, text, options) => bookmark(engine, id, node, text, options))
 
   const record = program.command('record').description('take snapshots of a project while an agent works in it')
   const recording = (): Promise<typeof import('./record.ts')> => import('./record.ts')
-  commandWithPreview('on', 'add the recorder’s hooks to the tools’ settings', record)
-    .argument('[source...]', 'by default, every tool that has been used here')
+  commandWithPreview('on', 'add the recorder’s hooks to the agents’ settings', record)
+    .argument('[source...]', 'the agents to record (default: all that have been used on this computer)')
     .action(async (sources, options) => (await recording()).setHooks(engine, true, sources, options))
-  commandWithPreview('off', 'take the hooks out again', record)
-    .argument('[source...]', 'by default, all')
+  commandWithPreview('off', 'remove the recorder’s hooks from the agents’ settings', record)
+    .argument('[source...]', 'the agents to stop recording (default: all)')
     .action(async (sources, options) => (await recording()).setHooks(engine, false, sources, options))
-  command('status', 'say what is on, when it last worked and how much it holds', record).action(async (options) =>
-    (await recording()).recordStatus(engine, options),
+  command('status', 'show which agents are recorded, their last snapshots and the space used', record).action(
+    async (options) => (await recording()).recordStatus(engine, options),
   )
-  command('limits', 'set when recordings go, oldest first', record)
-    .option('--days <count>', 'their greatest age', count(1))
-    .option('--gigabytes <size>', 'the most that they may take together', size)
+  command('limits', 'set when old recordings are deleted', record)
+    .option('--days <count>', 'delete recordings after this many days', count(1))
+    .option('--gigabytes <size>', 'delete the oldest recordings when the total exceeds this size', size)
     .action(async (options) => (await recording()).recordLimits(engine, options))
   record
     .command('run')

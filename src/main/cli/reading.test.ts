@@ -252,8 +252,8 @@ test('replay matches every step until a request is edited', async () => {
 
 test.each([
   [['replay'], 'cannot be replayed'],
-  [['cat', '1'], 'keeps no files'],
-  [['restore', '1', '--yes'], 'keeps no files'],
+  [['cat', '1'], 'has no files'],
+  [['restore', '1', '--yes'], 'has no files'],
 ])('%j says what a source does not record', async ([command, ...args], message) => {
   const result = await newUser().run(command, 'sess-1785230042987', ...args, '--in', unpack('locode-home'))
   expect(result).toMatchObject({ code: 1, out: '', err: expect.stringContaining(message) })
@@ -294,7 +294,7 @@ describe('usage', () => {
     [['lst'], 'neither a command nor a path'],
     [['show'], "missing required argument 'id'"],
     [['list', '--jsn'], 'Did you mean --json?'],
-    [['list', '--in', ''], 'It is empty.'],
+    [['list', '--in', ''], 'must not be empty'],
     [['search', 'a', '--since', '2026-02-31'], 'Give a date'],
     [['prune', '--older-than', '1.5'], 'Give a whole number'],
     [['undo', '--list', '--finish'], 'cannot be used with'],
@@ -316,7 +316,7 @@ test('a folder with no history says what was looked for, and a missing one is re
   expect(listed).toMatchObject({ code: 0, out: '[]\n' })
   expect(listed.err).toMatch(/^No history was found/)
   for (const { codec } of SOURCES) expect(listed.err).toContain(`${codec.name}: ${codec.lookedFor}`)
-  expect(await run('verify')).toMatchObject({ code: 0, out: '', err: expect.stringContaining('default stores') })
+  expect(await run('verify')).toMatchObject({ code: 0, out: '', err: expect.stringContaining('default folders') })
   const missing = await run('list', '--in', join(empty, 'gone'))
   expect(missing).toMatchObject({ code: 1, err: expect.stringContaining('does not exist') })
 })

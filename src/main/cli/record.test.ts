@@ -102,6 +102,6 @@ test('a source that keeps no files has them from a run, matched by time', async 
   const { nodes, recording } = await json('show', rollout, '--brief')
   expect(recording).toMatchObject({ isByTime: true, gaps: [] })
   const reverted = await run('revert', rollout, nodes[1].id, '--yes')
-  expect(reverted.out).toContain('matched to this step by time')
+  expect(reverted.out).toContain('matched to this step by its time')
   expect(fs.readFileSync(join(project, 'file'), 'utf8')).toBe('content')
 })

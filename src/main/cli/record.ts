@@ -22,14 +22,14 @@ export async function setHooks(engine: Engine, isOn: boolean, sources: string[],
   if (refusal) throw new Refusal(`Nothing was written. ${refusal}`)
   const due = changes.filter(({ lines }) => lines.length > 0).length
   const say = options.json ? warn : print
-  if (options.dryRun) return say('A dry run: nothing was written.')
+  if (options.dryRun) return say('This was a dry run. Nothing was written.')
   if (due > 0) await requireConsent(options, `Change ${counted(due, 'file')}?`)
   await apply()
   const names = changes.map(({ name }) => name).join(', ')
   await say(
     isOn
-      ? `The recorder is on for ${names}, from their next sessions.`
-      : `The recorder is off${sources.length > 0 ? ` for ${names}` : ''}. What it has recorded stays.`,
+      ? `The recorder is on for ${names}. Recording starts with the next session.`
+      : `The recorder is off${sources.length > 0 ? ` for ${names}` : ''}. Existing recordings are not deleted.`,
   )
 }
 
@@ -49,7 +49,10 @@ export async function recordStatus(engine: Engine, options: CommonOptions): Prom
   await print(
     `${counted(snapshots, 'snapshot')} of ${counted(projects, 'project')} in ${counted(recordings, 'recording')}: ${formatBytes(bytes)}.`,
   )
-  await print(['dim', `Recordings go after ${counted(limits.days, 'day')} or past ${limits.gigabytes} GB.`])
+  await print([
+    'dim',
+    `Recordings are deleted after ${counted(limits.days, 'day')}, or when they exceed ${limits.gigabytes} GB.`,
+  ])
 }
 
 export async function recordLimits(engine: Engine, options: CommonOptions & Partial<RecorderLimits>): Promise<void> {

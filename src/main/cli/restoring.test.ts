@@ -39,7 +39,7 @@ test('--dry-run prints the plan and writes nothing', async () => {
     - edited by hand
     + original
   create    ${project}/src/gone.js  recorded
-A dry run: nothing was written.
+This was a dry run. Nothing was written.
 `,
   })
   const plan = await json('restore', SESSION, 'p', 'cart.js', '--dry-run')
@@ -124,7 +124,7 @@ test('it never writes into a store', async () => {
   const { run, store } = scene()
   const before = fingerprint(store)
   const result = await run('restore', SESSION, 'p', '--to', join(store, 'projects'), '--yes')
-  expect(result).toMatchObject({ code: 1, err: expect.stringContaining('holds histories') })
+  expect(result).toMatchObject({ code: 1, err: expect.stringContaining('contains histories') })
   expect(fingerprint(store)).toEqual(before)
 })
 
@@ -140,7 +140,7 @@ test('lernie needs a folder, and its own files are counted but left out', async 
   const restore = (...args) => run('restore', SHOP_AGENT, '003', '--in', root, '--yes', ...args)
   expect(await restore()).toMatchObject({ code: 1, err: expect.stringContaining('--to DIR') })
   const { out } = await restore('--to', 'out')
-  expect(out).toContain('skipped   26 files of the agent’s own')
+  expect(out).toContain('skipped   26 files that the agent keeps for its own use')
   expect(out).not.toContain('soul.md')
   expect(readdirSync(join(folder, 'out'))).toEqual(['README.md', 'package.json', 'src', 'test'])
   await restore('--to', 'out', 'soul.md')

@@ -52,7 +52,8 @@ async function printFile(restoring: Restoring, file: PlannedFile): Promise<void>
   if (refusal || blocked) await print(['red', `    ${refusal ?? blocked}`])
   for (const conflict of file.conflicts ?? []) await printConflict(conflict)
   for (const warning of warnings) await print(['yellow', `    ${warning}`])
-  if (!selected && !refusal && !blocked && action !== 'unchanged') await print(['dim', '    Name it to include it.'])
+  if (!selected && !refusal && !blocked && action !== 'unchanged')
+    await print(['dim', '    To include this file, add its path to the command.'])
   if (!selected || refusal || action === 'unchanged' || action === 'create') return
   const diff = await restoring.contents(path).then(
     ({ disk, wanted }) => diffBytes(disk, wanted, false),
@@ -79,7 +80,10 @@ async function printFiles(restoring: Restoring): Promise<void> {
     await print(['yellow', `    ${reason}`])
   }
   if (harness.size > 0)
-    await print(['dim', `  skipped   ${counted(harness.size, 'file')} of the agent’s own; name one to restore it`])
+    await print([
+      'dim',
+      `  skipped   ${counted(harness.size, 'file')} that the agent keeps for its own use; to restore one, add its path to the command`,
+    ])
 }
 
 /** A job that is only partly done must not exit with 0. */
@@ -108,7 +112,7 @@ export async function previewAndApply(restoring: Restoring, options: ApplyOption
   const changes = selected.filter(({ action }) => action !== 'unchanged').length
   const say = options.json ? warn : print
   if (options.dryRun) {
-    await say('A dry run: nothing was written.')
+    await say('This was a dry run. Nothing was written.')
     return failIfBlocked(plan.files, 'would not be written')
   }
   await requireConsent(options, changes > 0 ? `Change ${counted(changes, 'file')}?` : null)
@@ -121,7 +125,7 @@ export async function previewAndApply(restoring: Restoring, options: ApplyOption
   )
   await say(
     changed.length > 0
-      ? `Changed ${counted(changed.length, 'file')}. \`backtrail undo\` reverts this.`
+      ? `Changed ${counted(changed.length, 'file')}. \`backtrail undo\` undoes this.`
       : plan.files.some(({ blocked }) => blocked)
         ? 'Nothing was changed.'
         : 'Nothing needed to change.',

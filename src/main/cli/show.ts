@@ -142,7 +142,7 @@ async function printClosing(opened: Opened): Promise<void> {
   if (command || notices.length + problems.length > 0) await print()
   if (command) await print(['bold', 'Resume: '], command)
   if (command && entry.kept)
-    await print(['dim', `Its tool no longer has it. First run: backtrail put-back ${entry.id}`])
+    await print(['dim', `The agent no longer has this history. First run: backtrail put-back ${entry.id}`])
   for (const notice of notices) await print(['dim', notice])
   await printCoverage(opened)
   if (problems.length > 0) await print(['red', `Damaged: ${counted(problems.length, 'problem')}`])
@@ -168,5 +168,8 @@ export async function show(engine: Engine, id: string, options: ShowOptions): Pr
   await printClosing(opened)
   if (unrecorded) await print(['yellow', describeUnrecorded(unrecorded)])
   for (const { path, time } of engine.otherCopies(opened))
-    await print(['yellow', `It was cut or rewritten. The copy of ${formatTime(time)} is kept too: --in ${path}`])
+    await print([
+      'yellow',
+      `This history was shortened or rewritten. To read the copy from ${formatTime(time)}, add --in ${path}`,
+    ])
 }

@@ -97,6 +97,6 @@ const confirm = async (question: string): Promise<boolean> =>
 /** Throws unless the user has agreed. `question` is null where there is nothing to ask. */
 export async function requireConsent({ yes }: { yes?: boolean }, question: string | null): Promise<void> {
   if (yes) return
-  if (!canAsk()) throw new Refusal('Nothing was written. Without a terminal to ask on, add --yes.')
+  if (!canAsk()) throw new Refusal('Nothing was written. There is no terminal to ask for confirmation, so add --yes.')
   if (question !== null && !(await confirm(question))) throw new Refusal('Nothing was written.')
 }

@@ -59,7 +59,7 @@ test('a model without a price is named, until the user gives it one', async () =
   const file = join(user.state, 'prices.json')
   const { out, err, code } = await user.run('usage', '--by', 'model')
   expect(out).toMatch(/acme.*unpriced\nTotal.*\$1\.00\+\n/)
-  expect(err).toMatch(/Unpriced, and left out of the cost: acme.*prices\.json/)
+  expect(err).toMatch(/The cost leaves out these models, which have no price: acme.*prices\.json/)
   expect([code, (out + err).includes('\u001b')]).toEqual([0, false])
   expect(await user.json('usage', '--by', 'model')).toMatchObject([{ cost: 1 }, { cost: null, unpriced: [model] }])
 

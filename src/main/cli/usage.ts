@@ -58,8 +58,7 @@ async function printTable({ rows, total }: UsageReport, by: readonly Dimension[]
   }
   await print(['bold', aligned(foot)])
   await print()
-  const recorded =
-    total.recordedCost > 0 ? `, with ${formatDollars(total.recordedCost)} from the tools’ own figures` : ''
+  const recorded = total.recordedCost > 0 ? `, with ${formatDollars(total.recordedCost)} reported by the agents` : ''
   await print(['dim', `${ESTIMATE_NOTE}${recorded}.`])
 }
 
@@ -70,6 +69,8 @@ export async function usage(engine: Engine, { by, since, until, ...options }: Us
   else if (rows.length > 0) await printTable(report, by)
   else warn(`No tokens are recorded${since === undefined && until === undefined ? '' : ' in that period'}.`)
   if (total.unpriced.length > 0)
-    warn(`Unpriced, and left out of the cost: ${total.unpriced.join(', ')}. Add prices in ${pricesFile}.`)
+    warn(
+      `The cost leaves out these models, which have no price: ${total.unpriced.join(', ')}. Add prices in ${pricesFile}.`,
+    )
   for (const failure of failures) warn(failure)
 }

@@ -14,7 +14,7 @@ export const CODECS: readonly Codec[] = [claudeCode, opencode, codex, gemini, pi
 
 export function codecOf({ source }: { source: string }): Codec {
   const codec = CODECS.find((candidate) => candidate.source === source)
-  if (!codec) throw new Error(`No codec reads ${source}.`)
+  if (!codec) throw new Error(`Backtrail cannot read histories from ${source}.`)
   return codec
 }
 

@@ -7,7 +7,7 @@ import type { Service } from '../engine/service/service.ts'
 
 /** An engine that crashes this often is not restarted, because something in a store would only crash it again. */
 const CRASH_LIMIT = { count: 5, withinMs: 60_000 }
-const STOPPED = 'The engine stopped.'
+const STOPPED = 'Backtrail’s background process stopped.'
 
 type Remote = BirpcReturn<Service, { emit: Emit }>
 

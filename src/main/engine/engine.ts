@@ -57,7 +57,7 @@ function asTyped<Choice extends Pick<RestoreChoice, 'files' | 'folder'>>(
   choice: Choice,
 ): Choice {
   const whyNot = choice.folder === null ? whyNotInPlace(listed, root) : null
-  if (whyNot !== null) throw new Refusal(`${whyNot} Name one with --to DIR.`)
+  if (whyNot !== null) throw new Refusal(`${whyNot} Choose a folder with --to DIR.`)
   return { ...choice, files: choice.files.map((name) => fromProject(root, name)) }
 }
 
@@ -184,7 +184,7 @@ export class Engine {
   /** Plans the rest of a restore: by default the last one that was interrupted. */
   async planFinish(restore?: string): Promise<Restoring> {
     const unfinished = restore ?? (await this.pastRestores()).find(({ state }) => state === 'unfinished')?.id
-    if (unfinished === undefined) throw new Refusal('No restore is unfinished.')
+    if (unfinished === undefined) throw new Refusal('There is no interrupted restore to finish.')
     return this.#restorer.prepareFinish(unfinished)
   }
 

@@ -53,7 +53,7 @@ export interface NetFile extends ChangedFile {
 
 function maskedCall({ label, lines }: StatedChange, masker: Masker): NetFile['diffs'][number] {
   const call = masker.label(label)
-  if (!lines) return { call, diff: { type: 'unavailable', reason: 'It does not say what it changed.' } }
+  if (!lines) return { call, diff: { type: 'unavailable', reason: 'The call has no recorded diff.' } }
   const lineAt = masker.lines(lines.map(({ text }) => text).join('\n'))
   return { call, diff: { type: 'text', lines: lines.map((line, index) => ({ ...line, text: lineAt(index + 1) })) } }
 }

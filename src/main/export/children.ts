@@ -32,7 +32,7 @@ export async function childrenOf(
       number: children.length + 1,
       id: masker.text(entry.id),
       title: masker.label(entry.title),
-      open: () => open().catch((error: unknown) => masker.text(`It cannot be read: ${messageOf(error)}`)),
+      open: () => open().catch((error: unknown) => masker.text(`This history cannot be read: ${messageOf(error)}`)),
     })
   }
   return children

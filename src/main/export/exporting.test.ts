@@ -260,7 +260,7 @@ describe('a file', () => {
     fs.symlinkSync(folder, join(elsewhere, 'folder'))
     fs.symlinkSync(session, join(elsewhere, 'file'))
     for (const file of [session, join(folder, 'a.json'), join(elsewhere, 'folder/a.json'), join(elsewhere, 'file')])
-      await expect(save(file)).rejects.toThrow('is in the store')
+      await expect(save(file)).rejects.toThrow('contains histories')
     expect(fingerprint(store)).toEqual(before)
   })
 

@@ -115,7 +115,7 @@ export class Report {
     this.#progress = progress
     this.#range = range
     const rows = range && tree.pathTo(tree.rowOf(range.leaf)).subarray(range.from, range.to + 1)
-    if (rows?.length === 0) throw new Refusal('The range holds no step.')
+    if (rows?.length === 0) throw new Refusal('The range contains no steps.')
     this.#nodes = rows ? Array.from(rows, (row) => tree.at(row)) : tree.nodes
     this.#numbers = new Map(this.#nodes.map(({ id }, index) => [id, index + 1]))
     this.#gutter = rows ? layOut(rows.map((_, index) => index - 1)) : tree.gutter

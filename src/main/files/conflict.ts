@@ -81,5 +81,5 @@ export async function resolving<T>(
   const first = await attempt([], numbers, revert)
   const resolved = numbers.size > 0 && choices.length > 0 ? await attempt(choices, numbers, revert) : first
   const stray = choices.find(({ number = 0 }) => number > numbers.size)
-  return stray ? { ...resolved, refusal: `It has no conflict ${stray.number}.` } : resolved
+  return stray ? { ...resolved, refusal: `The file has no conflict ${stray.number}.` } : resolved
 }

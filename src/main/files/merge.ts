@@ -221,7 +221,7 @@ export function withoutChange(before: Buffer, after: Buffer, now: Buffer, resolv
   const encodings = sides.map((bytes): BufferEncoding => (!isUnicode ? 'latin1' : isUtf16(bytes) ? 'utf16le' : 'utf8'))
   const texts = sides.map((bytes, index) => bytes.toString(encodings[index])) as [string, string, string]
   if (texts.some((text) => text.includes('\0'))) {
-    const reason = 'It is binary, and has changed since.'
+    const reason = 'The file is binary, and was changed again later.'
     return resolveWholeFile({ now, left: after, reverted: before, reason }, resolver) ?? now
   }
   const forms = texts.map((text, index) => ({

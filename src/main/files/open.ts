@@ -9,7 +9,7 @@ import { gitOpener } from './git/opening.ts'
 import type { EventSource, HistoryEvents, SourceHistory } from './source.ts'
 import { StoredFiles } from './stored-files.ts'
 
-const RECORDER_CAVEAT = 'The recorder took snapshots of the whole project, but for ignored folders and large files.'
+const RECORDER_CAVEAT = 'The recorder took snapshots of the whole project, except for ignored folders and large files.'
 
 /** The recorder's snapshots that may concern one history. */
 export interface Recordings {

@@ -31,7 +31,7 @@ interface PairEnd {
   isWhole: boolean
 }
 
-const NOT_RECORDED = 'Nothing is recorded of it.'
+const NOT_RECORDED = 'Nothing is recorded about this file.'
 
 async function isSame(a: SnapshotFile, b: SnapshotFile): Promise<boolean> {
   if (a.kind !== b.kind || (a.mode !== null && b.mode !== null && isExecutable(a) !== isExecutable(b))) return false

@@ -188,38 +188,38 @@ test.each([
   [
     'a last seen file names the read and the possible write',
     [read('a'), mayWrite('possible'), NOW],
-    ['Last seen at “read”. Since then, “possible write” may have changed it.'],
+    ['The file was last recorded at “read”. Since then, “possible write” may have changed it.'],
   ],
   [
     'a next seen file names the read and the likely write',
     [NOW, mayWrite('likely'), read('a')],
-    ['Next seen at “read”. Until then, “likely write” probably changed it.'],
+    ['The file was next recorded at “read”. Until then, “likely write” probably changed it.'],
   ],
   [
     'an edit without a base names the command before it',
     [read('a'), mayWrite('named'), edit('a', 'b'), NOW],
-    ['“named write” may have changed it, so the edits beyond that have no known base.'],
+    ['“named write” may have changed it, so its content cannot be rebuilt from the recorded edits.'],
   ],
   [
     'a contradiction names the first event that shows it',
     [read('a'), externalModification(), edit('a', 'b'), NOW, partialRead('z')],
-    ['It was changed in a way that is not recorded, as “external modification” shows.'],
+    ['The file was changed in a way that is not recorded, as “external modification” shows.'],
   ],
   [
     'a command that names the file is blamed for a change that is not recorded',
     [read('a'), mayWrite('named'), NOW, mayWrite('named'), read('b')],
-    ['Last seen at “read”. Since then, “named write” may have changed it.'],
+    ['The file was last recorded at “read”. Since then, “named write” may have changed it.'],
   ],
   [
     'a merely possible write is not blamed for a change that is not recorded',
     [read('a'), mayWrite('possible'), NOW, mayWrite('possible'), read('b')],
-    ['Last seen at “read”. Since then, it probably changed in a way that is not recorded.'],
+    ['The file was last recorded at “read”. Since then, it probably changed in a way that is not recorded.'],
   ],
   [
     'a file that is never read names only a likely write',
     [opaqueChange(), mayWrite('named'), NOW, mayWrite('likely'), NOW],
     [
-      'The history does not hold its whole content at that moment.',
+      'The file’s full content at that moment is not recorded.',
       '“likely write” probably changed it, and the result is not recorded.',
     ],
   ],

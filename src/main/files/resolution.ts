@@ -22,8 +22,8 @@ export type Resolution =
   | { candidate: Candidate; risk: Risk; doubt?: FileDoubt; isReplayed?: boolean }
   | { candidate?: undefined; reason: string }
 
-const NOT_HELD = 'The history does not hold its whole content at that moment.'
-const OTHER_COMMIT = 'Git had put the files of another commit in place, and the history does not hold them.'
+const NOT_HELD = 'The file’s full content at that moment is not recorded.'
+const OTHER_COMMIT = 'Git had checked out the files of another commit, and their content is not recorded.'
 
 export function describeWrite({ why, by, risk }: Dated<PossibleWrite>): string {
   return why ?? `“${by.label}” ${risk === RISK.likely ? 'probably changed' : 'may have changed'} it`
@@ -34,11 +34,11 @@ function withDoubt(candidate: Candidate, now: number, risk: Risk, why: string): 
   const seen = seenAt <= now ? 'last' : 'next'
   const reason =
     seen === 'last'
-      ? `Last seen at “${seenBy.label}”. Since then, ${why}.`
-      : `Next seen at “${seenBy.label}”. Until then, ${why}.`
+      ? `The file was last recorded at “${seenBy.label}”. Since then, ${why}.`
+      : `The file was next recorded at “${seenBy.label}”. Until then, ${why}.`
   // A wrong "absent" would delete a file.
   if (!candidate.version && risk >= RISK.named)
-    return { reason: `${why}, and the history does not hold it on that side.` }
+    return { reason: `${why}, and its content at that moment is not recorded.` }
   const isLikely = risk === RISK.likely
   return { candidate, risk, doubt: { seen, node: seenBy.record, reason, isLikely, isGuess: risk >= RISK.named } }
 }
@@ -59,7 +59,7 @@ function resolveCandidate(candidate: Candidate, now: number, { findWrite, isOneS
   // base.
   const writeAmongEdits = findWrite(seenAt, editedAt)
   if (writeAmongEdits && writeAmongEdits.risk >= RISK.named)
-    return { reason: `${describeWrite(writeAmongEdits)}, so the edits beyond that have no known base.` }
+    return { reason: `${describeWrite(writeAmongEdits)}, so its content cannot be rebuilt from the recorded edits.` }
   if (hasCheckout(findWrite, seenAt, now) && hasCheckout(findWrite, now, seenAt <= now ? Infinity : 0))
     return { reason: OTHER_COMMIT }
   const behind = findWrite(seenAt, now) ?? carriedAcross
@@ -77,7 +77,7 @@ function resolveCandidate(candidate: Candidate, now: number, { findWrite, isOneS
   const isExplained = (tick: number): boolean =>
     !isPast(tick) && riskOf(findWrite(seenAt, tick)) < riskOf(findWrite(tick, contradiction.at))
   if (!isExplained(editedAt) && (writeAmongEdits || isPast(editedAt) || !isOneStep(seenAt, editedAt)))
-    return { reason: `It was changed in a way that is not recorded, as “${contradiction.by.label}” shows.` }
+    return { reason: `The file was changed in a way that is not recorded, as “${contradiction.by.label}” shows.` }
   if (isExplained(now) || (!behind && !isPast(now) && isOneStep(editedAt, now))) return byPossibleWrites
   const why =
     riskOf(behind) >= RISK.named && behind ? describeWrite(behind) : 'it probably changed in a way that is not recorded'

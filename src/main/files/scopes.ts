@@ -49,7 +49,7 @@ export function nodesOf(tree: HistoryTree, scope: Scope): ScopeNodes {
     const nodes = nodesAt(tree.pathTo(tree.rowOf(leaf)).subarray(from, to + 1))
     const first = nodes[0]
     const last = nodes.at(-1)
-    if (!first || !last) throw new Refusal('The range holds no step.')
+    if (!first || !last) throw new Refusal('The range contains no steps.')
     return { title: `the steps from ${quotedNode(first)} to ${quotedNode(last)}`, nodes }
   }
   const row = tree.rowOf(scope.node)

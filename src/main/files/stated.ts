@@ -180,7 +180,7 @@ function undoRun(
   if (at < 0) return resolveRun(lines, run, exactly, resolver)
   const exact = exactly(lines.slice(at, at + added.length))
   if (!exact.every((each) => each !== null))
-    throw new Refusal('Its patch does not tell whether the removed lines began with tabs or spaces.')
+    throw new Refusal('The patch does not record whether the removed lines began with tabs or spaces.')
   return [...lines.slice(0, at), ...exact, ...lines.slice(at + added.length)]
 }
 
@@ -225,7 +225,7 @@ function undoFragment(text: string, { from, to }: Fragment, resolver: Resolver):
   }
   const rest = [text.slice(0, at), text.slice(at + to.length)] as const
   if (text.includes(to, at + 1) || rest.some((part) => part.includes(from)))
-    throw new Refusal('Its edit has no line numbers, and fits more than one place in the file.')
+    throw new Refusal('The edit has no line numbers, and fits more than one place in the file.')
   return rest.join(from)
 }
 

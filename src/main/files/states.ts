@@ -15,9 +15,9 @@ import { bytesWithHash, fileFromTree, isPresent, whyLost } from './trees/lookup.
 import type { Version } from './version.ts'
 import type { readerFor } from './version-bytes.ts'
 
-const NO_HOME = 'It lies in a home folder that the history does not name.'
-const BY_TIME = 'Its snapshot is matched to this step by time.'
-const COPY_GONE = 'The tool’s own copy of it is gone, and nothing else holds it.'
+const NO_HOME = 'The file is in a home folder whose path is not recorded.'
+const BY_TIME = 'The snapshot was matched to this step by its time, so it may be from just before or after.'
+const COPY_GONE = 'The agent’s backup of this file is missing, and there is no other copy.'
 
 export type FileState = SnapshotFile | UnknownFile
 
@@ -104,7 +104,7 @@ export function stateOf(path: string, timeline: FileTimeline, tick: number): Fil
 }
 
 function doubtOn({ tree: { by, isByTime }, whyLeftOut }: TreeLookup): FileDoubt | undefined {
-  const reason = whyLeftOut ? `Its later content could not be put back. ${whyLeftOut}` : isByTime && BY_TIME
+  const reason = whyLeftOut ? `The file’s later content cannot be restored. ${whyLeftOut}` : isByTime && BY_TIME
   return reason ? { seen: 'last', node: by.record, reason, isLikely: whyLeftOut !== undefined } : undefined
 }
 

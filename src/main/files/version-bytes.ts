@@ -43,7 +43,7 @@ function recordedReader(content: () => Content | null): Reader {
   return {
     async read() {
       const bytes = content()?.bytes
-      if (!bytes) throw new Refusal('Its stored copy has gone since the history was read.')
+      if (!bytes) throw new Refusal('The file’s backup was deleted after the history was opened.')
       return bytes
     },
   }

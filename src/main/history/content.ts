@@ -38,7 +38,7 @@ export function resultOf(block: Json): Result {
 export function otherPart(block: Json): Part {
   const { url, data } = obj(block.source)
   if (block.type === 'image' && str(url))
-    return { type: 'plain', title: 'Image by address, not fetched', text: asText(url) }
+    return { type: 'plain', title: 'Image URL (not downloaded)', text: asText(url) }
   const isBulky = typeof data === 'string' || block.type === 'redacted_thinking'
   const title = str(block.type) ?? 'Unknown block'
   return imageOf(block) ?? { type: 'plain', title, text: isBulky ? '' : asText(block), folded: true }

@@ -20,7 +20,7 @@ export function describeProblem({ file, line, message }: Problem): string {
 
 export function whyNoDiff(diff: Exclude<FileDiff, { type: 'text' }>): string {
   if (diff.type === 'unavailable') return diff.reason
-  return diff.type === 'binary' ? 'A binary file.' : 'Too large to compare.'
+  return diff.type === 'binary' ? 'The file is binary.' : 'The file is too large to compare.'
 }
 
 /** `masked` is null where masking was off. */

@@ -195,7 +195,7 @@ export function isWithin(folder: string, path: string): boolean {
 export function confined(root: string, ...parts: string[]): string {
   const path = join(root, ...parts)
   try {
-    if (!isWithin(root, path)) throw new Error('it lies outside the store')
+    if (!isWithin(root, path)) throw new Error('it is outside the store')
     const real = realPath(path)
     if (real !== path && !isWithin(realPath(root), real)) throw new Error('it links to outside the store')
     return real

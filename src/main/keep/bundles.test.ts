@@ -33,7 +33,7 @@ test('a bundle takes recordings and notes along, but no ignored file, and says t
   await sender.run('bookmark', SESSION, 'wipe', 'here')
   const path = join(receiver.folder, 'sent.backtrail')
   expect((await sender.onTerminal('n\n', 'export', SESSION, '-o', path)).out).toMatch(
-    /not masked: 1 secret found.*Write it\?/s,
+    /not masked in a bundle. Backtrail found 1 secret.*Write it\?/s,
   )
   expect(fs.existsSync(path)).toBe(false)
   expect((await sender.run('export', SESSION, '--format', 'bundle', '-o', path)).err).toContain('1 secret found')
@@ -49,7 +49,7 @@ test('a bundle takes recordings and notes along, but no ignored file, and says t
   fs.rmSync(path)
   expect(await receiver.list()).toMatchObject([{ ...notes, kept: true }])
   expect((await cat('plan.md')).out).toBe(files['plan.md'])
-  expect((await receiver.run('put-back', SESSION, '--yes')).err).toContain('another machine’s')
+  expect((await receiver.run('put-back', SESSION, '--yes')).err).toContain('another computer')
 })
 
 test('a bundle holds none of the targets that were saved before a call', async () => {
@@ -131,7 +131,7 @@ test('a truncated, changed or converted bundle is refused by name, and never giv
   expect(await outcomeOf(Buffer.from(whole.toString('latin1').replaceAll('\n', '\r\n'), 'latin1'))).toContain(
     'line endings',
   )
-  expect(await outcomeOf(whole.with(17, 0x32))).toContain('later release')
+  expect(await outcomeOf(whole.with(17, 0x32))).toContain('newer version')
 })
 
 test.each([

@@ -58,7 +58,7 @@ export async function prepareBundle(
   const family: Family = [listed, ...(await descendantsOf(library, listed))]
   addToOverlay(family.flatMap(library.copies.overlaySources()))
   const gathered = await gather(family)
-  if (gathered.omitted[0]) throw new Refusal(`The bundle would not be whole. ${gathered.omitted[0]}`)
+  if (gathered.omitted[0]) throw new Refusal(`The bundle would be incomplete. ${gathered.omitted[0]}`)
   const secrets = new SecretCount(signal)
   const vault = await vaultOfRecordings(library.vault, listed.copied)
   const usedRecordings: Recording[] = []

@@ -97,7 +97,10 @@ export async function eraseWhileLocked(library: Library): Promise<void> {
     fs.renameSync(path, path + OBJECTS_ONLY)
   }
   const [damaged] = await collectWhileLocked(vault, 0)
-  if (damaged) throw new Refusal(`${damaged} is damaged, so nothing can be taken out of it. See \`backtrail verify\`.`)
+  if (damaged)
+    throw new Refusal(
+      `${damaged} is damaged, so nothing can be deleted from it. For details, run \`backtrail verify\`.`,
+    )
   fs.rmSync(vault.erasuresFolder, { recursive: true, force: true })
 }
 

@@ -90,7 +90,8 @@ async function copyWithout(library: Library, copy: Copy, ids: ReadonlySet<string
     const copied = { ...place, original: originalPath(ref.path), isForeign: copy.isForeign ?? false }
     return { key: keyOf(ref), ref, copied, summarized: summaries[at], holders: new Map(), grewAt: null }
   })
-  if (family.length === 0) throw new Refusal(`The copy of ${copy.members[0][0]}, which holds it too, cannot be read.`)
+  if (family.length === 0)
+    throw new Refusal(`The copy of ${copy.members[0][0]}, which also contains this history, cannot be read.`)
   await library.vault.withSharedLock(async (writer) => {
     const newCopy = await makeCopy(library, writer, family as Family, [null, null], false)
     const stamps = newCopy.copy.members.map(
@@ -129,7 +130,7 @@ async function forgetWith(library: Library, id: string, first?: () => Promise<vo
       await eraseWhileLocked(library)
     })
   } catch (error) {
-    const advice = `Forgetting is not finished. Once that is mended, \`backtrail forget ${id}\` finishes it.`
+    const advice = `The history is only partly deleted. Fix the problem, then run \`backtrail forget ${id}\` again.`
     throw new Refusal(`${codeOf(error) === 'ENOSPC' ? 'The disk is full.' : messageOf(error)} ${advice}`, {
       cause: error,
     })

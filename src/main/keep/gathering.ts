@@ -65,7 +65,8 @@ export async function gather(given: Family): Promise<GatheredFiles> {
   const [root] = given
   const store = root.copied ? manifestAt(root.copied).store : storeOf(root)?.path
   const [[originals, family], omissions] = await withOmissions(() => originalsOf(given))
-  if (store === undefined || originals.length === 0) throw new Refusal(omissions[0]?.message ?? 'Its files have gone.')
+  if (store === undefined || originals.length === 0)
+    throw new Refusal(omissions[0]?.message ?? 'The history’s files no longer exist.')
   const members = family.map(memberOf) as Manifest['members']
   const omitted = omissions.map(({ message }) => message)
   return { source: root.ref.source, store: originalPath(store), members, originals, family, omitted }

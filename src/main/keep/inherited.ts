@@ -36,7 +36,7 @@ function mayUse(recordings: readonly Recording[]): (copy: Copy) => boolean {
 async function usesOf(vault: Vault, { copy, members: [[rootId, , project]] }: Copy): Promise<Uses> {
   const refs = await refsIn({ root: keptRoot(vault.folder, copy), holder: vault.folder, copy })
   const root = refs.find(({ id }) => id === rootId)
-  if (!root) throw new Error(`The copy does not hold ${rootId}.`)
+  if (!root) throw new Error(`The copy does not contain ${rootId}.`)
   const children = refs.filter(({ id }) => id !== rootId)
   const summaries = (await summarizeAll(children.map((ref) => ({ ref })))).map(({ summary }) => summary)
   const childrenOf = (parent: string): Subagents =>

@@ -86,7 +86,7 @@ test('put-back asks, only creates files, gives the same bytes and can be undone'
   const user = newKeeper()
   const { path } = user.write(turns(2), { backups: { 'a@v1': 'old\r\n', 'b@v1': 'other' } })
   const before = fingerprint(user.store)
-  expect((await user.run('put-back', SESSION, '--yes')).err).toContain('has not been kept')
+  expect((await user.run('put-back', SESSION, '--yes')).err).toContain('nothing to put back')
   await user.keep()
   user.deleteStore()
   expect((await user.run('put-back', SESSION)).code).toBe(1)
@@ -100,7 +100,7 @@ test('put-back asks, only creates files, gives the same bytes and can be undone'
   user.write(turns(1), { backups: { 'a@v1': 'theirs' } })
   expect(await user.run('put-back', SESSION, '--yes')).toMatchObject({
     code: 1,
-    err: expect.stringContaining('nothing is overwritten'),
+    err: expect.stringContaining('will not be overwritten'),
   })
   fs.rmSync(path)
   await user.run('put-back', SESSION, '--yes')
@@ -153,7 +153,7 @@ test('forget leaves no trace in Backtrail’s folder, spares the rest, and is no
   await user.keep()
   for (const command of ['index', 'usage']) await user.run(command)
   expect((await user.run('forget', SESSION)).code).toBe(1)
-  expect((await user.run('forget', SESSION, '--yes')).out).toContain(`own copy remains, at ${path}`)
+  expect((await user.run('forget', SESSION, '--yes')).out).toContain(`own copy at ${path}`)
   const holders = filesIn(user.state).filter((file) => /xyzzyplugh|11111111-2222/.test(fs.readFileSync(file, 'latin1')))
   expect(holders).toEqual([])
   const { objects } = new Vault(user.state)
@@ -172,7 +172,7 @@ test('a damaged copy is named and gives no wrong content, and keeping it by name
   fs.writeFileSync(objects.loosePath(largest), 'rubbish')
   expect(await user.run('verify')).toMatchObject({
     code: 1,
-    out: expect.stringContaining(`copy of ${SESSION} is not whole`),
+    out: expect.stringContaining(`copy of ${SESSION} is incomplete`),
   })
   fs.renameSync(path, `${path}.away`)
   const shown = await user.run('show', SESSION)
@@ -237,7 +237,7 @@ test.runIf(canMount)('a full disk stops a keep with a message, and loses nothing
   fs.mkdirSync(user.state)
   const env = { ...isolatedEnv(user.folder), BACKTRAIL_HOME: scratchFolder(), ELECTRON_RUN_AS_NODE: '1' }
   const said = execFileSync('unshare', ['-rm', 'sh', '-c', script, 'sh', process.execPath, LAUNCHER], { env })
-  expect(String(said)).toMatch(/Keeping stopped, and what was kept before is whole.*nearly full/)
+  expect(String(said)).toMatch(/Copying stopped. Earlier copies are not affected.*nearly full/)
   user.deleteStore()
   expect(await damageInVault(new Vault(user.state))).toEqual([])
   expect(await user.nodes()).toHaveLength(4)

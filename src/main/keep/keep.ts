@@ -168,7 +168,7 @@ async function keepFamilies(
   while (next < due.length) {
     signal?.throwIfAborted()
     await library.vault.withSharedLock(keepSome).catch((error: unknown) => {
-      throw new Refusal(`Keeping stopped, and what was kept before is whole. ${messageOf(error)}`, { cause: error })
+      throw new Refusal(`Copying stopped. Earlier copies are not affected. ${messageOf(error)}`, { cause: error })
     })
     onProgress?.(next / due.length)
     if (next < due.length && library.vault.isBeingCollected) await setTimeout(YIELD_MS)

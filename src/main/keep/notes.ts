@@ -15,5 +15,5 @@ export async function changeNotesOf(
   library.rereadNotes()
   if (!change.starred) return
   const [failure] = (await keepOne(library, listed, true, options)).failures
-  if (failure) throw new Refusal(`It is starred, but could not be kept whole. ${failure.message}`)
+  if (failure) throw new Refusal(`The history is starred, but could not be copied completely. ${failure.message}`)
 }

@@ -24,13 +24,16 @@ const existingAbove = (path: string): string =>
 function copyFor(library: Library, { ref, copied }: ListedHistory): CopyPlace {
   if (copied?.isForeign)
     throw new Refusal(
-      'This history came in a bundle. Its paths are another machine’s, so it is not put into a tool here.',
+      'This history came in a bundle. Its paths are from another computer, so it cannot be put back into an agent on this one.',
     )
   const historyCopy = library.copies
     .copiesOf(ref)
     .findLast(({ copy, member }) => !copy.isForeign && member[1] === originalPath(ref.path))
   const place = copied ?? (historyCopy && library.copies.placeOf(historyCopy.copy))
-  if (!place) throw new Refusal('This history has not been kept, and its tool still has it.')
+  if (!place)
+    throw new Refusal(
+      'There is nothing to put back: Backtrail has no copy of this history, and the agent still has it.',
+    )
   return place
 }
 
@@ -43,7 +46,7 @@ export async function planPutBack(library: Library, restorer: Restorer, listed: 
   const original = normalize(copied?.original ?? ref.path)
   if (copied && existsSync(original) && files.some(({ path }) => normalize(path) === original))
     throw new Refusal(
-      `${original} is there, and nothing is overwritten. Move it away to put the kept copy in its place.`,
+      `${original} already exists and will not be overwritten. Move it away to put the kept copy in its place.`,
     )
 
   const wanted = files
@@ -67,7 +70,7 @@ export async function planPutBack(library: Library, restorer: Restorer, listed: 
   const expiry = expiryOf({ ...ref, path: original }, entry?.updatedAt ?? Date.now())
   if (expiry && expiry.time < Date.now())
     prepared.plan.warnings.push(
-      `It is older than ${sourceName(ref.source)} keeps histories by default, so it may be deleted again at the next start. Lengthen that time in the tool’s settings first.`,
+      `By default, ${sourceName(ref.source)} deletes histories of this age, so it may delete this one again when it next starts. First increase the retention period in its settings.`,
     )
   return { ...prepared, followUp: () => (resume ? [resume] : []) }
 }

@@ -42,7 +42,7 @@ export async function storageOf(library: Library): Promise<Storage> {
       { name: 'Recordings', about: 'Snapshots of your projects, taken by the recorder', bytes: recorded },
       {
         name: 'Other data',
-        about: 'Lists of copies, and unused data not yet deleted',
+        about: 'The index of kept histories, and unused data that will be deleted',
         bytes: Math.max(0, inVault - inCopies - recorded),
       },
       ...FOLDERS.map(({ name, about }, index) => ({ name, about, bytes: sizes[index] ?? 0 })),

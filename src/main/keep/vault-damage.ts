@@ -20,7 +20,7 @@ function damageInCopies(vault: Vault, check: (hash: string) => unknown): Problem
         {
           file: keptRoot(vault.folder, copy),
           line: null,
-          message: `The kept copy of ${id} is not whole. ${messageOf(error)}`,
+          message: `The kept copy of ${id} is incomplete. ${messageOf(error)}`,
         },
       ]
     }

@@ -29,7 +29,7 @@ export interface ResolvedHistory {
 }
 
 function nothingFound(paths: Paths): string {
-  const where = paths ? `in or for ${paths.map((path) => resolve(path)).join(', ')}` : 'in the default stores'
+  const where = paths ? `in or for ${paths.map((path) => resolve(path)).join(', ')}` : 'in the agents’ default folders'
   return [
     `No history was found ${where}. Backtrail looked for:`,
     ...SOURCES.map(({ name, lookedFor }) => `  ${name}: ${lookedFor}`),
@@ -79,7 +79,7 @@ export class Finder {
       const { cutShort } = await this.#library.add(path)
       if (cutShort)
         this.#warn(
-          `The search of ${path} stopped at ${SEARCH_LIMITS.depth} levels or ${SEARCH_LIMITS.folders} folders. Name a folder nearer the store to see more.`,
+          `The search of ${path} stopped at ${SEARCH_LIMITS.depth} levels or ${SEARCH_LIMITS.folders} folders. To find more, open a folder that is closer to the histories.`,
         )
     }
   }
@@ -98,7 +98,7 @@ export class Finder {
     const [newest] = library.entries(matches)
     if (!newest) throw new Refusal(`No history has the id ${id}. \`backtrail list\` shows them all.`)
     if (matches.length > 1)
-      this.#warn(`${matches.length} stores hold ${newest.id}. Reading ${newest.path}; use --in for another.`)
+      this.#warn(`${matches.length} stores contain ${newest.id}. Reading ${newest.path}; use --in for another.`)
     return newest
   }
 
@@ -108,7 +108,7 @@ export class Finder {
     const roots = nest(this.#library.entries()).flatMap(([, histories]) => histories.map(({ entry }) => entry))
     const ids = roots.map(({ id }) => id)
     if (ids.length > 1) throw ambiguous(`are in ${path}. Name one`, ids)
-    if (!roots[0]) throw new Refusal(`${path} holds no history.`)
+    if (!roots[0]) throw new Refusal(`${path} contains no history.`)
     return roots[0]
   }
 }

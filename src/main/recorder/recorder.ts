@@ -20,7 +20,8 @@ import { TOOLS } from './tools/index.ts'
 const DECLINED_FOR_MS = 600_000
 /** The time that is left for storing the targets that were read. */
 const WRITING_MS = 500
-const UNFINISHED = 'The snapshot needed more time than a hook has. A large project is then read in the background.'
+const UNFINISHED =
+  'The snapshot took longer than a hook may run. Backtrail continues to read a large project in the background.'
 
 export const scansFolder = ({ folder }: Vault): string => join(folder, 'scans')
 
@@ -66,7 +67,7 @@ export class Recorder {
   whyDeclined(root: string): string | null {
     const real = realFolder(root)
     if (dirname(real) === real) return `${root} is the root of a disk.`
-    if (isWithin(real, realFolder(this.#host.home))) return `${root} is the home folder, or holds it.`
+    if (isWithin(real, realFolder(this.#host.home))) return `${root} is the home folder, or contains it.`
     return this.#foreign.has(real) ? `${root} is an agent’s own folder, or Backtrail’s.` : null
   }
 

@@ -3,19 +3,20 @@ import { LEFT_OUT_OF_BUNDLE } from '../../shared/keeping.ts'
 import type { Objects } from '../vault/objects.ts'
 
 export const LEFT_OUT = {
-  ignored: 'It is an ignored folder, and those are not recorded.',
-  private: 'It is ignored and over 1 MB, so it is not recorded.',
-  large: 'It is over 10 MB, so it is not recorded.',
-  unreadable: 'It could not be read, so it is not recorded.',
-  changing: 'It kept changing while it was read, so it is not recorded.',
-  foreign: 'It is another worktree or an agent’s own folder, and those are not recorded.',
-  git: 'It is git’s own data, which is not recorded.',
-  rebuildable: 'It can be rebuilt, so it is not recorded.',
-  credentials: 'It may hold credentials, so it is not recorded.',
-  'over limit': 'It is past the 10,000 entries, 100 MB or 2 s that are spent on what a call names.',
-  'out of reach': 'It holds the home folder or is on another drive, so it is not recorded.',
+  ignored: 'Git-ignored folders are not recorded.',
+  private: 'Git-ignored files over 1 MB are not recorded.',
+  large: 'Files over 10 MB are not recorded.',
+  unreadable: 'The recorder could not read this path.',
+  changing: 'The file kept changing while it was read, so it is not recorded.',
+  foreign: 'Other worktrees and the agents’ own folders are not recorded.',
+  git: 'Git’s own data is not recorded.',
+  rebuildable: 'Files that can be rebuilt are not recorded.',
+  credentials: 'This path may contain credentials, so it is not recorded.',
+  'over limit':
+    'The recorder reached its limit for one tool call (10,000 files and folders, 100 MB or 2 seconds) before this path.',
+  'out of reach': 'This path contains the home folder or is on another drive, so it is not recorded.',
   unlisted: 'Only the files that a call named were recorded in this folder.',
-  absent: 'It did not exist.',
+  absent: 'This path did not exist.',
   ...LEFT_OUT_OF_BUNDLE,
 } as const
 export type Omission = keyof typeof LEFT_OUT

@@ -69,7 +69,7 @@ export class Restorer {
   }
 
   async prune({ olderThanDays }: { olderThanDays: number }): Promise<Pruned> {
-    if (!(olderThanDays >= 0)) throw new Refusal('The age to prune at must be zero days or more.')
+    if (!(olderThanDays >= 0)) throw new Refusal('The number of days must be 0 or more.')
     const journal = this.#journal
     return refusing(() => journal.exclusively(async () => prune(journal, Date.now() - olderThanDays * DAY_MS)))
   }

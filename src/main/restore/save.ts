@@ -19,7 +19,10 @@ function targetFor(path: string, stores: readonly string[]): string {
   const spelled = ignoresCase(target, new Map()) ? folded : String
   const holds = (folder: string): boolean => [target, named].some((file) => isWithin(spelled(folder), spelled(file)))
   const store = stores.map(realPathOf).find(holds)
-  if (store) throw new Refusal(`${path} is in the store ${store}, which Backtrail never changes. Choose another place.`)
+  if (store)
+    throw new Refusal(
+      `${path} is inside ${store}, which contains histories, so Backtrail does not write there. Choose another place.`,
+    )
   if (!isFolder(dirname(target))) throw new Refusal(`The folder ${dirname(target)} does not exist.`)
   if (entryAt(target)?.isFile() === false) throw new Refusal(`${path} is not a regular file.`)
   return target

@@ -27,7 +27,8 @@ const RUNNING_WARNING = 'This history is still running. The agent may overwrite 
 
 /** Null where the history's files can go back into its recorded project folder. */
 export function whyNotInPlace({ copied }: ListedHistory, root: string | null): string | null {
-  if (copied?.isForeign) return 'This history came in a bundle, so its files go only into a folder that you choose.'
+  if (copied?.isForeign)
+    return 'This history came in a bundle, so its files can only be written to a folder that you choose.'
   return whyFolderIsNeeded(root)
 }
 
@@ -205,7 +206,7 @@ export function planRevert(
     if (pairs.length + blindSpots.length === 0)
       throw new Refusal(`No file is known to have been changed by ${set.title}.`)
     if (part !== undefined && (names.length !== 1 || pairs.length !== 1))
-      throw new Refusal('Name the one file that the hunk is of.')
+      throw new Refusal('To revert a hunk, name exactly one file.')
     const { files, unknown } = await revertingOf(pairs, part)
     if (files.length + blindSpots.length === 0)
       throw new Refusal(unknown.map(({ path, reason }) => `${path} cannot be reverted. ${reason}`).join('\n'))

@@ -36,13 +36,13 @@ test('a file that is cut short gives what it holds, and is damage', async () => 
   const records = recordsOf(20_000)
   const bytes = compressed(records)
   const found = await read(saved(bytes.subarray(0, bytes.length / 2)))
-  expect(found.problems).toEqual(['The file does not decompress: it is cut short.'])
+  expect(found.problems).toEqual(['The file cannot be decompressed: it is truncated.'])
   expect(found.records.length).toBeGreaterThan(5000)
   expect(found.records).toEqual(records.slice(0, found.records.length))
 })
 
 test('what is no Zstandard is damage', async () => {
-  expect((await read(saved('{"n":1}\n'))).problems).toEqual([expect.stringContaining('does not decompress')])
+  expect((await read(saved('{"n":1}\n'))).problems).toEqual([expect.stringContaining('cannot be decompressed')])
 })
 
 test('a file that inflates without end is stopped', async () => {

@@ -62,7 +62,7 @@ function inflate(source: OpenFile, write: (bytes: Buffer) => void): string | und
   }
   stream.close()
   // The decoder takes a frame that stops short for one with more to come.
-  return failure ?? (size < (declaredSize(readAt(source, 0, 18)) ?? 1) ? 'it is cut short' : undefined)
+  return failure ?? (size < (declaredSize(readAt(source, 0, 18)) ?? 1) ? 'it is truncated' : undefined)
 }
 
 /** The copy has no name, so nobody else can open it, and it goes with the process however that ends. */
@@ -74,7 +74,7 @@ function copyOf(path: string, source: OpenFile): Copy {
     fd = target
     fs.unlinkSync(name)
     const failure = inflate(source, (bytes) => fs.writeFileSync(target, bytes))
-    return { ...fileOf(fd), holders: 1, damage: failure && `The file does not decompress: ${failure}.` }
+    return { ...fileOf(fd), holders: 1, damage: failure && `The file cannot be decompressed: ${failure}.` }
   } catch (error) {
     if (fd !== undefined) fs.closeSync(fd)
     throw new Refusal(`Cannot decompress ${path} into ${tmpdir()}: ${messageOf(error)}.`, { cause: error })

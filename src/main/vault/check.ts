@@ -13,11 +13,11 @@ export async function damageInObjects({ objects }: Vault): Promise<Problem[]> {
     if (lstatOf(file)) problems.push({ file, line: null, message })
   }
   for (const hash of objects.looseHashes()) {
-    if (!objects.readLoose(hash)) report(objects.loosePath(hash), `The object ${hash} does not have its hash.`)
+    if (!objects.readLoose(hash)) report(objects.loosePath(hash), `The object ${hash} does not match its hash.`)
     await pace()
   }
   for (const { path } of objects.packs()) {
-    if (!isIntact({ path })) report(path, 'The pack does not have its hash.')
+    if (!isIntact({ path })) report(path, 'The pack does not match its hash.')
     await pace()
   }
   return problems

@@ -13,7 +13,11 @@ import { identityHash } from './identity.ts'
 import { commentsIn, type StoredComments, viewedIn, withViewed } from './review-notes.ts'
 
 const FORMAT_VERSION = 1
-const LOCKING = { kind: 'exclusive', patienceMs: 10_000, whenBusy: 'The notes are busy.' } as const
+const LOCKING = {
+  kind: 'exclusive',
+  patienceMs: 10_000,
+  whenBusy: 'Another Backtrail process is saving notes. Try again.',
+} as const
 
 export interface Identity {
   source: string
@@ -42,7 +46,7 @@ export const notesFiles = (home: string): string[] =>
 function recordAt(path: string): Json {
   const record = readJson(path)
   if (!isObject(record) || record.version !== FORMAT_VERSION || !str(record.source) || !str(record.id))
-    throw new Refusal(`${path} is damaged, or of a later release of Backtrail.`)
+    throw new Refusal(`${path} is damaged, or was written by a newer version of Backtrail.`)
   return record
 }
 

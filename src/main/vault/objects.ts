@@ -95,7 +95,7 @@ export class Objects {
 
   /** Reads any intact copy of the object. Throws a `Refusal` that names the object and the damaged file. */
   read(hash: string): Buffer {
-    if (!isHash(hash)) throw new Refusal(`The vault’s object ${hash} is missing.`)
+    if (!isHash(hash)) throw new Refusal(`The stored object ${hash} is missing.`)
     // Garbage collection may move the object meanwhile. It writes the new pack before it removes the old file.
     do {
       const bytes = this.readPacked(hash) ?? (lstatOf(this.loosePath(hash)) && this.readLoose(hash))
@@ -104,7 +104,7 @@ export class Objects {
     const files = [this.loosePath(hash), ...this.#packs.copiesOf(hash).map(({ pack }) => pack.path)]
     const damaged = files.findLast((path) => lstatOf(path))
     throw new Refusal(
-      damaged ? `The vault’s object ${hash} is damaged, in ${damaged}.` : `The vault’s object ${hash} is missing.`,
+      damaged ? `The stored object ${hash} is damaged, in ${damaged}.` : `The stored object ${hash} is missing.`,
     )
   }
 

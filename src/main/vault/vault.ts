@@ -10,7 +10,7 @@ import { Writer } from './writer.ts'
 export const FORMAT = 'backtrail vault 1'
 const PATIENCE_MS = 60_000
 const COLLECTOR_PATIENCE_MS = 600_000
-const BUSY = 'The vault is busy.'
+const BUSY = 'Another Backtrail process is using the storage. Try again.'
 
 export class Vault {
   readonly folder: string
@@ -46,7 +46,9 @@ export class Vault {
   /** Throws a `Refusal` for a vault that this release must not read or change. */
   requireKnownFormat(): void {
     if (this.exists && !this.isReadable)
-      throw new Refusal(`${this.formatFile} is damaged, or of a later release of Backtrail. It should say “${FORMAT}”.`)
+      throw new Refusal(
+        `${this.formatFile} is damaged, or was written by a newer version of Backtrail. It should say “${FORMAT}”.`,
+      )
   }
 
   create(): void {

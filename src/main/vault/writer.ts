@@ -26,7 +26,7 @@ export class Writer {
 
   /** Returns the object's hash. The caller must not modify `bytes` afterwards. */
   put(bytes: Buffer): string {
-    if (bytes.length > LARGEST_OBJECT) throw new RangeError('The object is too large for the vault.')
+    if (bytes.length > LARGEST_OBJECT) throw new RangeError('The file is too large to store.')
     const hash = sha256(bytes)
     if (bytes.length > BLOCK_BYTES) this.#putLoose(hash, bytes)
     else if (!this.#pending.has(hash)) {

@@ -103,7 +103,7 @@ export const basis: Codec<BasisRef> = {
   restamp,
   filesOf,
   extractsOf: async (refs) => (await import('./extracts.ts')).extractsOf(refs),
-  whyNoPutBack: () => 'Its agents share a database or a log of runs, and Backtrail writes into neither.',
+  whyNoPutBack: () => 'Its agents share one database or run log, which Backtrail never changes.',
 
   async summarize(ref) {
     const overview = await backendOf(ref.agentStore)

@@ -25,9 +25,9 @@ import { checkedPath } from './summary.ts'
 /** The node for a 2.0.x agent's prompt, which only its parent recorded. */
 const GIVEN_PROMPT = 'prompt'
 const CAVEAT =
-  'Claude Code records the files that its tools read and edit. What a command or a person changed is known only once it sees the file again.'
+  'Claude Code records the files that its tools read and edit. A change by a command or a person is known only after Claude Code reads the file again.'
 const COPIED_NOTICE =
-  'This transcript lies outside its store, so its checkpoints and large results may be out of reach.'
+  'This transcript is outside its .claude folder, so its checkpoints and large tool results may be missing.'
 const NO_BACKUPS_NOTICE = 'This store has no file-history folder, so the backups of edited files are missing.'
 const CLEANED_NOTICE = 'Claude Code has cleaned up old backups or large results of this session.'
 const LOWER_BOUND_NOTICE = 'Token totals are a lower bound: the calls that compact a conversation are not recorded.'

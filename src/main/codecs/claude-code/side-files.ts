@@ -13,7 +13,8 @@ function confinedIn(root: string, folder: string, ...route: string[]): string {
 }
 
 export function backupPath({ home, session, id }: TranscriptLocation, name: string): string {
-  if (home === null) throw new Refusal(`The backup ${name} is not here: the transcript was copied out of its store.`)
+  if (home === null)
+    throw new Refusal(`The backup ${name} is missing, because the transcript was copied out of its .claude folder.`)
   if (name !== win32.basename(name)) throw new Refusal(`The backup name ${name} is not a file name.`)
   return confinedIn(home, 'file-history', session ?? id, name)
 }

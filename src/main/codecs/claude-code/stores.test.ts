@@ -42,7 +42,7 @@ describe('opening', () => {
       problems: [],
       resume: { argv: ['claude', '--resume', SESSION] },
     })
-    expect(graph.notices).toEqual([expect.stringContaining('outside its store')])
+    expect(graph.notices).toEqual([expect.stringContaining('outside its .claude folder')])
   })
 
   test('the default place follows CLAUDE_CONFIG_DIR', () => {

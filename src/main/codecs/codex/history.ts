@@ -17,8 +17,8 @@ import type { ThreadRef } from './refs.ts'
 import { TurnReader } from './turns.ts'
 
 const CAVEAT =
-  'Codex records only its patches. A file’s content is known if a patch made or deleted it; one that was only edited has its diffs.'
-const BARE_NOTICE = 'This early layout records no times, model or tokens, and Codex can no longer resume it.'
+  'Codex records only its patches. A file’s content is known if a patch created or deleted it. For a file that was only edited, only the diffs are known.'
+const BARE_NOTICE = 'This early file format records no times, model or tokens, and Codex can no longer resume it.'
 
 /** Codex resumes a named subagent only through the thread that its work began in. */
 function resumeOf({ id, path }: ThreadRef, { isBare, isIntact, agentPath, root, parent, cwd }: Header): Resume | null {

@@ -59,7 +59,7 @@ export function lineageOf({ id, home, files }: ThreadRef, firstCopyEnd?: number)
     const { base, isIntact } = header
     if (!base) return isIntact ? null : undefined
     const report = (what: string): void =>
-      void problems.push({ file: path, line: 1, message: `It goes on from ${what}.` })
+      void problems.push({ file: path, line: 1, message: `This session continues from ${what}.` })
     const rollout = files.find((file) => file.id === base.rollout) ?? findRollout(home, base.rollout)
     if (!rollout) return void report(`the rollout ${base.rollout}, which is missing`)
     if (begun.has(rollout.id) && !pieces.has(rollout.id)) return void report('itself')
@@ -72,7 +72,7 @@ export function lineageOf({ id, home, files }: ThreadRef, firstCopyEnd?: number)
       return { piece, offset }
     } catch (error) {
       if (!(error instanceof Refusal)) throw error
-      return void report(`a file that is out of reach. ${error.message.replace(/\.$/, '')}`)
+      return void report(`a file that cannot be read. ${error.message.replace(/\.$/, '')}`)
     }
   }
 

@@ -22,7 +22,7 @@ export const WITHDRAWAL: Fact = {
   label: '',
   parts: [],
   traits: { asks: true },
-  ending: { cause: 'error', message: 'Gemini CLI took the prompt back, and recorded no reason' },
+  ending: { cause: 'error', message: 'Gemini CLI removed the prompt from the conversation, and recorded no reason' },
 }
 
 export interface Message {

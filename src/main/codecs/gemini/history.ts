@@ -17,10 +17,10 @@ import { childIdsOf, type GeminiRef } from './refs.ts'
 import { Transcript } from './transcript.ts'
 
 const CAVEAT =
-  'Gemini CLI records the files that its tools read and edit, and with checkpoints on, the whole project before an edit that waits for approval. What a command or a person changed is known only once it sees the file again.'
+  'Gemini CLI records the files that its tools read and edit. With checkpoints on, it also records the whole project before each edit that needs approval. A change by a command or a person is known only after Gemini CLI reads the file again.'
 const UNCOUNTED = 'Token totals are a lower bound: the calls that compress a conversation are not recorded.'
 const MERGED =
-  'Token totals are a lower bound: this version adds a reply with only calls to the step before, uncounted.'
+  'Token totals are a lower bound: this version of Gemini CLI records no tokens for a reply that has only tool calls.'
 
 function bodyOf({ conversation, context }: Transcript, node: string, setting: GraphOptions): NodeBody {
   function factAt(place: number): Fact | null {

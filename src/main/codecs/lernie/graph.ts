@@ -33,12 +33,14 @@ function noticesOf({ ref, steps, repository }: Agent, scanned: readonly ScannedS
   const format = !repository && unreadFormatIn(ref.layout)
   return [
     format && unreadFormatNotice(format),
-    ref.layout.git === null && 'This copy has no repository, so there are no files and no replay.',
+    ref.layout.git === null &&
+      'This copy has no repository, so its files cannot be shown and its requests cannot be replayed.',
     ref.layout.git !== null &&
       steps.length === 0 &&
       !ref.locked &&
       'There are no step records for this agent, so its calls, tokens and ending are unknown.',
-    unbundled > 0 && `The bundle lacks the commits of ${unbundled} of the steps, as after a compaction or a retarget.`,
+    unbundled > 0 &&
+      `The bundle lacks the commits of ${unbundled} of the steps. This happens after a compaction or a retarget.`,
     scanned.at(-1)?.torn && UNFINISHED_LINE_NOTICE,
   ].filter((notice) => typeof notice === 'string')
 }

@@ -39,7 +39,7 @@ export const lernie: Codec<AgentRef> = {
   ownerOf,
   filesOf,
   extractsOf,
-  whyNoPutBack: () => 'An agent is a branch of a repository that others share, and Backtrail changes none.',
+  whyNoPutBack: () => 'Its agents are branches of one shared repository, which Backtrail never changes.',
   summarize,
   open: openAgent,
 }

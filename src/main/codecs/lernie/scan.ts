@@ -89,7 +89,7 @@ export async function scanStep(agent: Agent, index: number): Promise<ScannedStep
   const running = agent.ref.locked === true && index === agent.steps.length - 1
   const step = await wholeStep(agent, index, folder, LOG_TAIL_BYTES)
   const commit = str(step.meta?.commit) ?? null
-  if (step.meta && commit === null) folder.report('meta.json', 'It names no commit.')
+  if (step.meta && commit === null) folder.report('meta.json', 'The file names no commit.')
   const pending = mayHaveNewMessages(folder)
     ? (pendingInputFor(folder) ?? (await pendingInputInCommit(agent, commit)))
     : null

@@ -144,7 +144,7 @@ describe('tokens', () => {
   test('are a lower bound when a run has several calls', async () => {
     const { graph } = await read(...run, usage(counts))
     expect(graph.nodes.map(({ contextTokens }) => contextTokens)).toEqual([undefined, undefined, undefined, 160])
-    expect(graph.notices).toEqual([expect.stringContaining('1 model call has no count')])
+    expect(graph.notices).toEqual([expect.stringContaining('1 model call has no token count')])
   })
 
   test('are the run’s sum in an older rollout, and so no context size', async () => {

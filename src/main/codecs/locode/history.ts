@@ -26,7 +26,7 @@ function complete({ id, header, project }: Rollout, history: OpenHistory, readin
   if (graph.tokens && uncounted > 0) {
     const calls = uncounted === 1 ? '1 model call has' : `${uncounted} model calls have`
     graph.notices.push(
-      `Token totals are a lower bound: locode records only the last call of a run, and ${calls} no count.`,
+      `Token totals are a lower bound: locode records only the last call of a run, and ${calls} no token count.`,
     )
   }
   return history

@@ -26,7 +26,7 @@ import { recordsOf } from './stores.ts'
 import { requiredSession } from './summary.ts'
 
 const CAVEAT =
-  'OpenCode records the whole project around each step, apart from ignored and large files. Without such a snapshot, as outside git or after a week, only what its tools and diffs show is known.'
+  'OpenCode records the whole project around each step, apart from ignored and large files. It takes no snapshots outside a git repository, and deletes them after a week. Without them, only what its tools and diffs show is known.'
 const ONLY_IN_FILES = 'Only releases up to 1.1 can resume this session, since it is not in the database.'
 
 /** What is kept of a message, beside its fact in the builder. */
@@ -172,7 +172,9 @@ class SessionHistory {
       notices: [
         ...(layout === 'json' ? [ONLY_IN_FILES] : []),
         ...(summaries.some((each) => each.hasSha256Snapshot) ? [unreadFormatNotice('SHA-256')] : []),
-        ...(uncounted > 0 ? ['Token totals are a lower bound: OpenCode keeps no count of a call that was cut.'] : []),
+        ...(uncounted > 0
+          ? ['Token totals are a lower bound: OpenCode records no tokens for an interrupted model call.']
+          : []),
       ],
     }
   }

@@ -22,8 +22,8 @@ export const opencode: Codec<SessionRef> = {
   retentionOf: ({ layout }) => (layout === '2.x' ? null : { days: 7, onlyFiles: true }),
   whyNoPutBack: ({ layout }) =>
     layout === 'json'
-      ? 'It reads sessions of that layout only once, when it first makes its database.'
-      : 'Its sessions are rows of a database, and Backtrail writes into none.',
+      ? 'It imports sessions in this older format only once, when it creates its database.'
+      : 'Its sessions are stored in a database, which Backtrail never changes.',
   summarize: async (ref) => summarize(ref),
   open: openSession,
   forker,

@@ -76,7 +76,7 @@ test('of the project’s repository, only objects are opened', async ({ skip }) 
   expect(opened.filter((path) => !/^objects\/([0-9a-f]{2}\/[0-9a-f]{38}|pack\/.+\.(idx|pack))$/.test(path))).toEqual([])
 })
 
-test('a borrowed object that does not have its hash is refused', async () => {
+test('a borrowed object that does not match its hash is refused', async () => {
   const root = unpack('opencode-messy')
   const readme = async () => (await firstFiles(root)).find(({ path }) => path === 'docs/b.md')
   const { version } = await readme()

@@ -16,9 +16,9 @@ import type { Move } from './files/source.ts'
 import { headerOf } from './stores.ts'
 
 const CAVEAT =
-  'pi keeps no copies of files, so their content comes from its reads, writes and edits. What a command or a person changed is known only once it reads the file again.'
+  'pi keeps no copies of files, so their content comes from its reads, writes and edits. A change by a command or a person is known only after pi reads the file again.'
 const NO_HEADER = 'The first line is not a session header, so pi refuses this file.'
-const UNCOUNTED = 'Token totals are a lower bound: not every summary or subagent has a count that pi adds up.'
+const UNCOUNTED = 'Token totals are a lower bound: pi does not count the tokens of every summary or subagent.'
 
 class Session implements LineSource {
   readonly #ref: FileRef
@@ -66,7 +66,9 @@ class Session implements LineSource {
       // Unlike their tokens, copied calls count here too.
       const { toolCalls, toolErrors } = totalsOf(nodes)
       Object.assign(graph, { toolCalls, toolErrors })
-      graph.notices.push(`A fork of ${source.split(/[\\/]/).at(-1)}. The tokens of what it copied count only there.`)
+      graph.notices.push(
+        `This session is a fork of ${source.split(/[\\/]/).at(-1)}. The tokens of the copied messages are counted only in that session.`,
+      )
     }
     if (this.#hasUncounted) graph.notices.push(UNCOUNTED)
     if (this.#labels.size > 0) graph.nodes = nodes.map((node) => this.#named(node))

@@ -42,7 +42,7 @@ test('a wrong length or count never yields more than the bundle holds', () => {
 
 test('a compression bomb is refused', () => {
   const { faults } = parseBundle(bundleOf(Buffer.alloc(LIMITS.fileBytes + 1)))
-  expect(faults).toEqual(['The bundle inflates to more than the limit of 256 MiB.'])
+  expect(faults).toEqual(['The bundle decompresses to more than the limit of 256 MiB.'])
 })
 
 test('entry names and the doc id never reach the disk', async () => {
@@ -63,7 +63,7 @@ test('a file that is a bundle only by name is listed, with the cause', async () 
   writeFileSync(path, '<html>')
   const { graph } = await openIn(zenith, path)
   expect(graph.problems).toEqual([
-    { file: path, line: null, message: 'The file does not start as a zenith bundle does.' },
+    { file: path, line: null, message: 'The file is not a zenith bundle: its header is wrong.' },
   ])
 })
 

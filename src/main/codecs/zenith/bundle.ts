@@ -17,8 +17,8 @@ export interface Bundle {
 /** Describes why zlib failed, as a phrase that follows a subject such as "The bundle". */
 export function inflateFault(error: unknown): string {
   return codeOf(error) === 'ERR_BUFFER_TOO_LARGE'
-    ? `inflates to more than the limit of ${inMib(LIMITS.fileBytes)}`
-    : `does not inflate (${messageOf(error)})`
+    ? `decompresses to more than the limit of ${inMib(LIMITS.fileBytes)}`
+    : `cannot be decompressed (${messageOf(error)})`
 }
 
 function inflatePayload(stream: Buffer, faults: string[]): Buffer {
@@ -27,7 +27,7 @@ function inflatePayload(stream: Buffer, faults: string[]): Buffer {
     return inflateSync(stream, { maxOutputLength })
   } catch (error) {
     if (codeOf(error) !== 'Z_BUF_ERROR') throw new Refusal(`The bundle ${inflateFault(error)}.`)
-    faults.push('The bundle is cut short.')
+    faults.push('The bundle is truncated.')
     return inflateSync(stream, { maxOutputLength, finishFlush: constants.Z_SYNC_FLUSH })
   }
 }
@@ -35,7 +35,8 @@ function inflatePayload(stream: Buffer, faults: string[]): Buffer {
 function readEntries(payload: Buffer, bundle: Bundle): void {
   let at = 0
   const take = (length: number): Buffer => {
-    if (length > payload.length - at) throw new Refusal(`The bundle ends after ${bundle.entries.size} whole entries.`)
+    if (length > payload.length - at)
+      throw new Refusal(`The bundle ends after ${bundle.entries.size} complete entries.`)
     at += length
     return payload.subarray(at - length, at)
   }
@@ -51,7 +52,7 @@ export function parseBundle(bytes: Buffer): Bundle {
   const bundle: Bundle = { docId: null, entries: new Map(), faults: [] }
   try {
     if (!bytes.subarray(0, BUNDLE_MAGIC.length).equals(BUNDLE_MAGIC))
-      throw new Refusal('The file does not start as a zenith bundle does.')
+      throw new Refusal('The file is not a zenith bundle: its header is wrong.')
     readEntries(inflatePayload(bytes.subarray(BUNDLE_MAGIC.length), bundle.faults), bundle)
   } catch (error) {
     if (!(error instanceof Refusal)) throw error

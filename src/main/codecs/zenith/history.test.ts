@@ -183,7 +183,7 @@ describe('damage', () => {
       }),
     )
     expect(graph.nodes.map(({ id }) => id)).toEqual(['r0', 'r1', 'run0', 'run0/b', 'run0/a'])
-    const causes = ['not valid JSON', 'no valid seq', 'not an earlier record', 'The head, r9', 'descends from itself']
+    const causes = ['not valid JSON', 'no valid seq', 'not an earlier record', 'The head, r9', 'is its own ancestor']
     expect(graph.problems).toMatchObject(causes.map((cause) => ({ message: expect.stringContaining(cause) })))
   })
 

@@ -17,7 +17,8 @@ import { fileNameOf, markWorkingFile } from './working-file.ts'
 import { candidateItems, previewItems, runItems } from './workspace.ts'
 
 const JOURNAL_PREFIX = 'journal:'
-const LONE_MANIFEST_NOTICE = 'This is a manifest on its own: the document’s id, path, head and contents are not in it.'
+const LONE_MANIFEST_NOTICE =
+  'Only the manifest was opened. It does not contain the document’s id, path, head or content.'
 
 interface Groups {
   journal: Manifest

@@ -18,7 +18,7 @@ const stampOf = ({ record }: Revision): number => num(record.value.timestamp_ms)
 
 function fromHead({ head }: Manifest, spec: string, suffix: string): string {
   const steps = suffix === '' ? 0n : suffix === '^' ? 1n : suffix[0] === '~' ? unsigned(suffix.slice(1), 64n) : null
-  if (steps === null) refuse(`${spec} is not a revspec: after the head comes ^ or ~N.`)
+  if (steps === null) refuse(`${spec} is not a revspec: only ^ or ~N can follow the head.`)
   let revision = head ?? refuse('There is no head: nothing is recorded.')
   for (let left = steps; left > 0n; left--) {
     if (!revision.parent) {
@@ -47,7 +47,7 @@ function bySeqOrId({ revisions }: Manifest, spec: string): Revision {
   if (seq !== null) return revisions.find((one) => seqOf(one) === Number(seq)) ?? refuse(`No record has seq ${seq}.`)
   const matches = revisions.filter(({ record }) => record.id.startsWith(spec))
   const exact = matches.find(({ record }) => record.id === spec)
-  if (!exact && matches.length > 1) refuse(`${spec} is the start of ${matches.length} ids.`)
+  if (!exact && matches.length > 1) refuse(`${spec} is ambiguous: ${matches.length} ids start with it.`)
   const isLabel = revisions.some(({ record }) => record.value.label === spec)
   return exact ?? matches[0] ?? refuse(`No record matches ${spec}.${isLabel ? ` Try @latest:${spec}.` : ''}`)
 }

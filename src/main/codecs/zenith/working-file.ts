@@ -42,7 +42,7 @@ export function markWorkingFile(items: readonly Item[], working: string | null, 
   if (working === null) {
     if (recorded === null) return ['The store does not record where the working file is.']
     return [
-      `The recorded path, ${recorded}, does not locate a .zen file. Open the file to see which version it equals.`,
+      `The recorded path, ${recorded}, does not lead to a .zen file. Open the file to see which version it equals.`,
     ]
   }
   if (!statOf(working)?.isFile()) return [`No version equals the working file: there is no file at ${working}.`]

@@ -67,9 +67,9 @@ function stepItems(context: Context, run: LogRecord, runId: string): Item[] {
   })
   const ids = new Set(steps.map(({ id }) => id))
   for (const { id, parent } of steps) {
-    if (parent !== null && !ids.has(parent)) report(context, run, id, `The parent of ${id}, ${parent}, is no step.`)
+    if (parent !== null && !ids.has(parent)) report(context, run, id, `The parent of ${id}, ${parent}, is not a step.`)
   }
-  const ordered = parentsFirst(steps, ({ id }) => report(context, run, id, `Step ${id} descends from itself.`))
+  const ordered = parentsFirst(steps, ({ id }) => report(context, run, id, `Step ${id} is its own ancestor.`))
   return ordered.map(({ id, parent, step }) => {
     const item = stepOf(id, step, run)
     item.node.parent = parent ?? runId

@@ -155,7 +155,7 @@ describe('a long history that was opened before', () => {
   test('shows whole before it is read, with no files until then', async () => {
     const { again, info } = await remembered()
     const live = await again()
-    const notices = [expect.stringContaining('as it was last read')]
+    const notices = [expect.stringContaining('still loading')]
     expect(live.info()).toEqual({ ...info, revision: 1, notices })
     expect([await textAt(live, 1999), live.pages.tree.history.fileSource]).toEqual(['Prompt 1999', undefined])
     expect(await textAt(live, 0)).toBe('Prompt 0')

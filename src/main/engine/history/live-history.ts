@@ -62,13 +62,13 @@ export class LiveHistory {
   }
 
   get pages(): Pages {
-    if (!this.#pages) throw new Error('The history is not ready.')
+    if (!this.#pages) throw new Error('The history is still loading.')
     return this.#pages
   }
 
   /** Await `loaded` first. */
   get files(): FileHistory {
-    if (!this.#files) throw new Error('The history has not been read to its end.')
+    if (!this.#files) throw new Error('The history has not finished loading.')
     return this.#files
   }
 

@@ -12,8 +12,7 @@ const LONG = { least: 2000, most: 100_000 }
 /** About as many bodies as the conversation view mounts at first. */
 const BODIES = 24
 const LARGEST_BODY = 100_000
-const NOTICE =
-  'This is the history as it was last read. It is being read again, and the other steps’ content will follow.'
+const NOTICE = 'The history is still loading. The content of its steps will appear when it has loaded.'
 
 export const isWorthCaching = (nodes: number): boolean => nodes >= LONG.least && nodes <= LONG.most
 

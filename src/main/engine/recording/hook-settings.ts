@@ -6,7 +6,7 @@ import { LAUNCHER_NAME, launcherPath } from '../../recorder/launcher.ts'
 import { TOOLS } from '../../recorder/tools/index.ts'
 import type { Installation, Tool } from '../../recorder/tools/tool.ts'
 
-const ELSEWHERE = 'Its hooks are not those of this installation. `backtrail record on` replaces them.'
+const ELSEWHERE = 'The hooks belong to another installation of Backtrail. `backtrail record on` replaces them.'
 const strictUtf8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true })
 
 export interface HookSettings {

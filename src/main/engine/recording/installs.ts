@@ -52,7 +52,8 @@ function chosen(all: readonly HookSettings[], isOn: boolean, sources: readonly s
   if (other !== undefined)
     throw new Refusal(`Hooks can be set for ${names}, but not ${other}. \`backtrail record run\` records any agent.`)
   const some = all.filter(({ tool, isPresent }) => (sources.length > 0 ? sources.includes(tool.source) : isPresent))
-  if (isOn && some.length === 0) throw new Refusal(`No tool with hooks has been used here yet. Name one: ${names}.`)
+  if (isOn && some.length === 0)
+    throw new Refusal(`No agent that supports hooks has been used on this computer yet. Name one of these: ${names}.`)
   return some
 }
 
@@ -69,7 +70,7 @@ export async function planSettings(
     const refusal = edits.find(({ change }) => change.refusal)?.change.refusal
     if (refusal) throw new Refusal(`Nothing was written. ${refusal}`)
     const changed = due.find(({ change, before }) => settingsText(change.path) !== before)
-    if (changed) throw new Refusal(`Nothing was written. ${changed.change.path} has changed since it was shown.`)
+    if (changed) throw new Refusal(`Nothing was written. ${changed.change.path} has changed since the preview.`)
     if (isOn) updateLauncher(home)
     for (const edit of due) await write(edit)
     updateOnSince(home, await hookSettingsOf(host, home))

@@ -149,12 +149,12 @@ test('what can be rebuilt, credentials, agents’ folders and what is too large 
   expect(never.filter((name) => session.recorder.vault.objects.has(sha256(name)))).toEqual([])
   expect(session.recorder.vault.objects.has(sha256('marlin\n'))).toBe(true)
   expect((await (await opened(session)).skipped()).sort()).toEqual([
-    `${session.host.home}/.claude: It is another worktree or an agent’s own folder, and those are not recorded.`,
-    `${session.host.home}/.ssh/key: It may hold credentials, so it is not recorded.`,
-    expect.stringContaining(`${session.host.home}: It holds the home folder`),
-    'data/auth.json: It may hold credentials, so it is not recorded.',
-    expect.stringContaining('data/huge: It is past the 10,000 entries, 100 MB'),
-    'node_modules: It can be rebuilt, so it is not recorded.',
+    `${session.host.home}/.claude: Other worktrees and the agents’ own folders are not recorded.`,
+    `${session.host.home}/.ssh/key: This path may contain credentials, so it is not recorded.`,
+    expect.stringContaining(`${session.host.home}: This path contains the home folder`),
+    'data/auth.json: This path may contain credentials, so it is not recorded.',
+    expect.stringContaining('data/huge: The recorder reached its limit'),
+    'node_modules: Files that can be rebuilt are not recorded.',
   ])
 })
 
@@ -171,7 +171,7 @@ test('a huge folder leaves room for the other targets, and its unsaved files are
   await session.bash('wipe', 'test -e nothing && rm -r data; rm ../notes.txt')
   const { changes, skipped } = await opened(session)
   expect(await changes('wipe')).toEqual([`${join(session.root, '../notes.txt')} deleted`])
-  expect(await skipped()).toEqual([expect.stringMatching(/^data: It is past/)])
+  expect(await skipped()).toEqual([expect.stringMatching(/^data: The recorder reached its limit/)])
 })
 
 test('a project whose root was removed comes back', async () => {

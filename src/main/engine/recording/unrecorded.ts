@@ -14,7 +14,7 @@ import { hookSettingsOf } from './hook-settings.ts'
 const MARGIN_MS = 60_000
 
 export const CANNOT_START =
-  'hooks could not start Backtrail. It or its Node had been moved or removed, or a sandbox hid them.'
+  'hooks could not start Backtrail. Backtrail or Node.js had been moved or removed, or a sandbox blocked access to them.'
 
 /**
  * Whether the hooks should have left a recording of this history, by its summary alone. They should not for a history

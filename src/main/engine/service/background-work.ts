@@ -106,7 +106,8 @@ export class BackgroundWork {
     // If keeping fails or is cancelled, it is tried again after the longest pause.
     this.#pausedUntil = started + LONGEST_PAUSE_MS
     const result = await this.keep(wanted)
-    for (const { id, message } of result?.failures ?? []) this.#report(`${id} could not be kept whole. ${message}`)
+    for (const { id, message } of result?.failures ?? [])
+      this.#report(`${id} could not be copied completely. ${message}`)
     if (!result) return
     this.#stamps = stamps
     this.#pausedUntil = started + Math.min(LONGEST_PAUSE_MS, (performance.now() - started) / KEEPING_SHARE)

@@ -16,7 +16,7 @@ export async function updateDigests(watched: WatchedLibrary, tasks: Tasks, withE
   const { library } = watched
   await watched.loaded
   return tasks.run('digest', async (report, signal) => {
-    const onProgress = (fraction: number): void => report('Reading whole histories', fraction)
+    const onProgress = (fraction: number): void => report('Reading all steps', fraction)
     const failures = await library.digests.update(library.all(), { withEdits, signal, onProgress })
     if (signal.aborted) throw new Refusal('Reading the histories was cancelled.')
     return failures

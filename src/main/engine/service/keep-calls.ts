@@ -67,7 +67,7 @@ export function keepCalls(watched: WatchedLibrary, tasks: Tasks): KeepCalls {
     keptCopies: async (key) => keptCopiesOf(library, watched.listed(key)),
     async otherCopy(key, time) {
       const copy = otherCopiesOf(library, watched.listed(key)).find((each) => each.time === time)
-      if (!copy) throw new Refusal('That copy is no longer in the vault.')
+      if (!copy) throw new Refusal('That copy has been deleted.')
       return copy.path
     },
     async storage() {

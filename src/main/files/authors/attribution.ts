@@ -6,9 +6,13 @@ import { RISK } from '../events.ts'
 import { type Write, type WritingCall, writesTo } from './writing-calls.ts'
 
 const MOST_NAMED = 2
-const OUTSIDE: Attribution = { author: 'outside', reason: 'It was changed outside the agent’s calls.', calls: [] }
-const EITHER = 'Another agent had a call running in the same folder, so the change may be either’s.'
-const OTHER_SESSION = 'It changed during a call of another agent in the same folder.'
+const OUTSIDE: Attribution = {
+  author: 'outside',
+  reason: 'The file was changed outside the agent’s tool calls.',
+  calls: [],
+}
+const EITHER = 'Another agent was running a tool call in the same folder, so either agent may have made the change.'
+const OTHER_SESSION = 'The file changed while another agent was running a tool call in the same folder.'
 
 export interface Attribution {
   author: Author
@@ -66,12 +70,16 @@ async function byGit(
   const writes = calls.flatMap((call) => writesTo(call, path))
   const gitCalls = calls.filter((call) => writesTo(call, path).some(gitOf))
   if (gitCalls.length === 0) return undefined
-  const git: Attribution = { author: 'git', reason: `${labelsOf(gitCalls)} brought it from existing commits.`, calls }
+  const git: Attribution = {
+    author: 'git',
+    reason: `${labelsOf(gitCalls)} took this content from existing commits.`,
+    calls,
+  }
   if (writes.every((write) => gitOf(write) === 'safe')) return git
   const isAfterCommitted = await isCommitted('after')
   if (isAfterCommitted && !(await isCommitted('before'))) return undefined
   if (isAfterCommitted && !writes.some((write) => !gitOf(write) && namesFile(write, root))) return git
-  const reason = `${labelsOf(gitCalls)} may have brought it from existing commits, or changed it besides.`
+  const reason = `${labelsOf(gitCalls)} may have taken this content from existing commits, or may have edited the file.`
   return { author: 'unclear', reason, calls }
 }
 
@@ -85,7 +93,7 @@ export async function attribute(circumstances: Circumstances): Promise<Attributi
   if (foreground.length === 0) {
     if (background.length === 0) return otherSession ? { author: 'other', reason: OTHER_SESSION, calls: [] } : OUTSIDE
     if (otherSession) return { author: 'either', reason: EITHER, calls: background }
-    const reason = `It changed while ${labelsOf(background)} ran in the background, so a person may have changed it.`
+    const reason = `The file changed while ${labelsOf(background)} ran in the background, so a person may have changed it.`
     return { author: 'unclear', reason, calls: background }
   }
 
@@ -101,13 +109,17 @@ export async function attribute(circumstances: Circumstances): Promise<Attributi
     writesTo(call, path).some((write) => write.type !== 'possible-write' || write.risk === RISK.likely),
   )
   if (!isTimed && (hasUsersTurn || !isMeant))
-    return { author: 'unclear', reason: `${labelsOf(calls)} may have changed it, or a person did meanwhile.`, calls }
+    return {
+      author: 'unclear',
+      reason: `${labelsOf(calls)} may have changed the file, or a person may have changed it at the same time.`,
+      calls,
+    }
   if (!owners.has('agent')) {
-    const reason = `It was changed by ${labelsOf(calls)}, ${owners.has('other') ? 'a call of another step or agent' : 'a command of the user’s'}.`
+    const reason = `The file was changed by ${labelsOf(calls)}, ${owners.has('other') ? 'a call of another step or agent' : 'a command that the user ran'}.`
     return { author: owners.has('other') ? 'other' : 'outside', reason, calls }
   }
   if (owners.size > 1)
-    return { author: 'unclear', reason: `It changed while ${labelsOf(rivals)} ran at the same time.`, calls }
+    return { author: 'unclear', reason: `The file changed while ${labelsOf(rivals)} ran at the same time.`, calls }
   if (otherSession === 'wrote' || (otherSession && !naming)) return { author: 'either', reason: EITHER, calls }
   return { author: 'agent', calls }
 }

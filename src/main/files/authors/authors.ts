@@ -18,7 +18,7 @@ import { type ChangePart, FileParts, type Piece, unseenAround } from './parts.ts
 import { type WritingCall, WritingCalls, writesTo } from './writing-calls.ts'
 
 const OLDER =
-  'It is older than the agent’s command, so a person wrote it or it was moved here. It may be the only copy.'
+  'The file is older than the agent’s command, so a person wrote it or it was moved here. It may be the only copy.'
 
 export interface AuthoredPair extends FilePair {
   /** The change, split by author, oldest first. */

@@ -91,6 +91,6 @@ test('a script is named on a reverted file only where it may have changed that f
   await session.edit('late', 'late', 'one', 'two')
   await session.edit('seen', 'seen', 'one', 'two')
   const { files } = await (await reviewOf(session)).revert()
-  const warned = files.filter(({ warnings }) => warnings.join().includes('may have changed it too'))
+  const warned = files.filter(({ warnings }) => warnings.join().includes('may also have changed this file'))
   expect(warned).toMatchObject([{ path: 'late', selected: true }])
 })

@@ -14,7 +14,7 @@ export function editsOf(call: WritingCall, path: string): Change[] {
 }
 
 function refuseConflict(): never {
-  throw new Refusal('The edit is not in the text as its call left it.')
+  throw new Refusal('The edit was not found in the file’s content after the call.')
 }
 
 function undone(text: string, edits: readonly Change[]): string | undefined {

@@ -63,8 +63,8 @@ export class Moves {
           continue
         }
         const place = sources.at(-1) ? shownPath(root, sources.at(-1) as string) : 'another place'
-        const how = sources === moved ? `moved here from ${place}` : `copied from ${place}, which is gone`
-        return { onlyCopy: `It was ${how}. A revert does not put it back there, so this is its only copy.` }
+        const how = sources === moved ? `moved here from ${place}` : `copied from ${place}, which no longer exists`
+        return { onlyCopy: `The file was ${how}. A revert does not put it back there, so this is its only copy.` }
       }
     }
     return origin

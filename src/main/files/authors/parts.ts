@@ -17,8 +17,9 @@ import { namesLink, otherSessionIn } from './snapshot-evidence.ts'
 import { type WritingCall, type WritingCalls, writesTo } from './writing-calls.ts'
 
 const MAY_HOLD_OTHERS =
-  'It was not seen just before and after the agent’s call, so part of the change may be a person’s.'
-const MAY_BE_OLDER = 'It was not seen just before the agent’s call, so the content to put back may be out of date.'
+  'The file was not recorded just before and after the agent’s call, so a person may have made part of the change.'
+const MAY_BE_OLDER =
+  'The file was not recorded just before the agent’s call, so the content to put back may be out of date.'
 
 export interface ChangePart extends FilePair {
   author: Author

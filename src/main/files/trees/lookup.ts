@@ -7,9 +7,10 @@ import { type Content, decode, type Endings, encode } from '../text-form.ts'
 import type { TreeLookup } from './file-in-series.ts'
 import { isExact } from './store.ts'
 
-const GONE = 'The snapshot lists it, but its content is no longer in the tool’s repository or the project’s.'
-const FILTERED = 'Git passes it through a filter, such as LFS, so the snapshot does not hold its own bytes.'
-const CONVERTED = 'Git may have changed its line endings to LF when it stored the snapshot.'
+const GONE = 'The snapshot lists this file, but its content is no longer in the agent’s repository or the project’s.'
+const FILTERED =
+  'Git passes this file through a filter, such as LFS, so the snapshot does not contain its real content.'
+const CONVERTED = 'Git may have changed the file’s line endings to LF when it stored the snapshot.'
 
 export type PresentLookup = TreeLookup & { entry: TreeEntry }
 
@@ -47,7 +48,7 @@ function convertedBack(read: () => Buffer, usual: Endings): SnapshotFile['readLi
     if (!mayBeConverted(content)) return { bytes: stored }
     if (!disk && usual === 'lf') return { bytes: stored, note: CONVERTED }
     const endings = (disk?.includes('\n') && decode(disk).endings) || usual
-    const note = `${CONVERTED} A restore gives it ${disk ? 'those on disk' : 'CRLF, as a checkout would'}.`
+    const note = `${CONVERTED} A restore uses ${disk ? 'the line endings of the file on disk' : 'CRLF, as a checkout would'}.`
     return { bytes: encode(content.text, { bom: content.bom ?? 'none', endings }), note }
   }
 }

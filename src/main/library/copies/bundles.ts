@@ -11,7 +11,7 @@ export const BUNDLE_EXTENSION = '.backtrail'
 
 async function bundleAt(holder: string): Promise<CopyPlace> {
   const place = { root: bundleRoot(holder), holder, copy: undefined }
-  if ((await refsIn(place)).length === 0) throw new Refusal(`The bundle ${holder} holds no history that can be read.`)
+  if ((await refsIn(place)).length === 0) throw new Refusal(`The bundle ${holder} contains no readable history.`)
   return place
 }
 

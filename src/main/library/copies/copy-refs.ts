@@ -17,7 +17,8 @@ export type CopyPlace = Omit<Mount, 'table'>
 export async function refsIn(place: CopyPlace, host?: Host): Promise<HistoryRef[]> {
   const { source, store, members } = manifestAt(place)
   const codec = CODECS.find((each) => each.source === source)
-  if (!codec) throw new Refusal(`${place.holder} holds a history of ${source}, which this release cannot read.`)
+  if (!codec)
+    throw new Refusal(`${place.holder} contains a history from ${source}, which this version of Backtrail cannot read.`)
   const path = mountedPath(place.root, store)
   const ids = new Set(members.map(([id]) => id))
   return (await codec.list({ source, path, data: [path] }, host)).filter(({ id }) => ids.has(id))

@@ -88,7 +88,7 @@ async function textsAfter({ files }, nodes) {
   const texts = {}
   for (const node of nodes) {
     const [file] = (await files.at([node, 'after'], 'app'))?.files ?? []
-    texts[node] = file && (!file.doubt || file.doubt.reason.includes('by time')) ? String(await file.read()) : null
+    texts[node] = file && (!file.doubt || file.doubt.reason.includes('by its time')) ? String(await file.read()) : null
   }
   return texts
 }

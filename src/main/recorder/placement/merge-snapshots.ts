@@ -17,8 +17,8 @@ import {
 } from './slots.ts'
 
 const SOME_TIME = 'it changed at some time between two snapshots'
-const NO_SNAPSHOT = 'No snapshot was taken after it.'
-const NOT_YET = 'The recorder had not begun.'
+const NO_SNAPSHOT = 'No snapshot was taken after this call.'
+const NOT_YET = 'The recorder had not started yet.'
 
 const startsStep = (batch: EventBatch): boolean => batch.startsStep
 

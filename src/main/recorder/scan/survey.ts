@@ -151,7 +151,7 @@ export class Survey {
     if (++this.#entries % ENTRIES_PER_DEADLINE_CHECK === 0) this.requireTime()
     if (this.#entries > PROJECT_LIMITS.entries || this.#bytes > PROJECT_LIMITS.bytes)
       throw new TooLarge(
-        `The project holds over ${PROJECT_LIMITS.entries.toLocaleString('en-US')} entries or ${formatBytes(PROJECT_LIMITS.bytes)} outside its ignored folders.`,
+        `The project has more than ${PROJECT_LIMITS.entries.toLocaleString('en-US')} files and folders or ${formatBytes(PROJECT_LIMITS.bytes)} outside its ignored folders.`,
       )
   }
 }

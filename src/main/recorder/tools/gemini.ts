@@ -61,7 +61,7 @@ export const gemini: Tool = {
       ...hooksInJson(path, launcher, Object.fromEntries(groups)),
       notes: [
         'Gemini CLI runs hooks only in the folders that you have trusted.',
-        ...(isWindows ? ['The hooks need sh on the PATH, as Git for Windows can put it.'] : []),
+        ...(isWindows ? ['The hooks need sh on the PATH. Git for Windows provides it.'] : []),
       ],
       whyDisabled(project) {
         const files = project === null ? [path] : [join(project, '.gemini', 'settings.json'), path]

@@ -41,8 +41,8 @@ test('a hook that the user put beside ours, or after it, stays', () => {
 
 test.each([
   ['{\n"a": 1,,\n}', /cannot be parsed.*line 2/],
-  ['[]', /does not hold settings/],
-  ['{"hooks": []}', /does not hold settings/],
+  ['[]', /must be JSON objects/],
+  ['{"hooks": []}', /must be JSON objects/],
   ['{"hooks": {"Stop": null}}', /hooks.Stop is not a list/],
 ])('%j is refused', (text, message) => {
   expect(() => add(text)).toThrow(message)

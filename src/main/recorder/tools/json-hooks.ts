@@ -32,7 +32,7 @@ function settingsIn(path: string, text: string): JsonText {
   const settings = new JsonText(path, text.trim() === '' ? '{}\n' : text)
   const { value } = settings
   if (!isObject(value) || (value.hooks !== undefined && !isObject(value.hooks)))
-    throw new Refusal(`${path} does not hold settings with an object of hooks.`)
+    throw new Refusal(`${path} is not valid: the settings and their "hooks" must be JSON objects.`)
   return settings
 }
 

@@ -31,7 +31,7 @@ export const opencode: Tool = {
       ...scriptAt(join(settingsOf(host), 'plugins', 'backtrail.js'), launcher, pluginFor(launcher)),
       likelyCause: 'OpenCode was probably started before the recorder was on, without plugins, or in a sandbox.',
       notes: [
-        'With any plugin, OpenCode 1.x starts slowly until it has once been online.',
+        'With any plugin installed, OpenCode 1.x starts slowly until it has been run once with a network connection.',
         ...(host.platform === 'win32' ? ['The plugin needs sh on the PATH.'] : []),
       ],
     }

@@ -63,8 +63,8 @@ export const pi: Tool = {
       ...scriptAt(path, launcher, extensionFor(launcher)),
       likelyCause: 'pi was probably started before the recorder was on, without extensions, or in a sandbox.',
       notes: [
-        'A pi that is already running needs /reload.',
-        ...(host.platform === 'win32' ? ['The extension needs sh on the PATH, as Git for Windows can put it.'] : []),
+        'If pi is already running, type /reload in it.',
+        ...(host.platform === 'win32' ? ['The extension needs sh on the PATH. Git for Windows provides it.'] : []),
       ],
     }
   },

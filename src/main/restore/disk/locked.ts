@@ -24,7 +24,9 @@ export async function patiently(target: string, act: () => void): Promise<void> 
     } catch (error) {
       if (!isInUse(error)) throw error
       if (pause === null)
-        throw new Refusal(`${target} is open in another program, or may not be changed.`, { cause: error })
+        throw new Refusal(`${target} is open in another program, or you do not have permission to change it.`, {
+          cause: error,
+        })
       await setTimeout(pause)
     }
   }

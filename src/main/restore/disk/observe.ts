@@ -67,7 +67,8 @@ function stateOf(target: string, stats: fs.Stats): FileState {
 }
 
 export function refuseLink({ obstacle }: Approach): void {
-  if (obstacle?.isLink) throw new Blocked(`${obstacle.path} is a symbolic link, and nothing is written through one.`)
+  if (obstacle?.isLink)
+    throw new Blocked(`${obstacle.path} is a symbolic link, and Backtrail never writes through links.`)
 }
 
 /** Throws a `Refusal` where `wanted` could not safely be put there. A folder counts as no file. */

@@ -55,7 +55,7 @@ export class NewerJournal extends Refusal {}
 export function readVersioned(path: string): unknown {
   const value = readJson(path)
   const version = num(obj(value).version)
-  if (version === undefined) throw new Refusal(`${path} states no format version.`)
+  if (version === undefined) throw new Refusal(`${path} has no format version.`)
   if (version <= FORMAT_VERSION) return value
   throw new NewerJournal(
     `${path} has journal format ${version}, and this Backtrail reads up to ${FORMAT_VERSION}. Update Backtrail to restore or undo.`,
@@ -71,7 +71,7 @@ export function readRecord(path: string): RestoreRecord {
 export function serialized(value: { version: number }): Buffer[] {
   const bytes = Buffer.from(`${JSON.stringify(value)}\n`)
   // A record that could not be read again could not be undone.
-  if (bytes.length > LIMITS.fileBytes) throw new Refusal('These are too many files for one restore.')
+  if (bytes.length > LIMITS.fileBytes) throw new Refusal('There are too many files for one restore.')
   return [bytes]
 }
 

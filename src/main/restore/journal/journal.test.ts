@@ -112,7 +112,7 @@ describe('a damaged copy', () => {
     const w = await restoredOnce()
     const early = await w.restorer.prepareUndo()
     fs.writeFileSync(w.inJournal('objects', sha256('old')), 'rot')
-    await expect(w.undo()).rejects.toThrow(/^a: The journal's copy .* is damaged/)
+    await expect(w.undo()).rejects.toThrow(/^a: The backup .* is damaged/)
     await expect(applyTicked(early)).rejects.toThrow(/is damaged\. Nothing was changed/)
     expect(w.tree()).toEqual({ a: '644 new' })
   })
@@ -159,6 +159,6 @@ describe('prune', () => {
   })
 
   test.each([-1, Number.NaN])('refuses an age of %d', async (olderThanDays) => {
-    await expect(world().restorer.prune({ olderThanDays })).rejects.toThrow('zero days or more')
+    await expect(world().restorer.prune({ olderThanDays })).rejects.toThrow('must be 0 or more')
   })
 })

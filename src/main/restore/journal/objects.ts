@@ -39,6 +39,6 @@ export class Objects {
   }
 
   #checked(chunks: Chunks, hash: string): Chunks {
-    return checked(chunks, hash, `The journal's copy ${this.pathOf(hash)} is damaged.`)
+    return checked(chunks, hash, `The backup ${this.pathOf(hash)} is damaged.`)
   }
 }

@@ -26,7 +26,10 @@ function removeAll(folder: string, isGarbage: (name: string) => boolean): number
 export function prune(journal: Journal, cutoff: number): Pruned {
   const past = pastOf(journal).reverse()
   const damage = past.find((entry) => entry.damage)?.damage
-  if (damage) throw new Refusal(`${damage} Nothing was pruned, since it may need any content. Repair or delete it.`)
+  if (damage)
+    throw new Refusal(
+      `${damage} Nothing was pruned, because that restore may need any of the backups. Repair or delete the file.`,
+    )
   // Oldest first: a restore that outlived its undo would look as if it had never been undone.
   const old = past.filter(({ restore }) => restore.time <= cutoff && restore.state !== 'unfinished')
   for (const { restore } of old) journal.remove(restore.id)

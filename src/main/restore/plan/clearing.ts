@@ -43,7 +43,7 @@ function clearingOf({ at, occupant }: Obstacle, deletionOf: (path: string) => St
     if (deletion) clearing.deletions.push(deletion)
     else if (isFolder && !entersGit(path)) clearing.folders.push(path)
     else if (path === occupant) return `${occupant} is in the way, and this plan does not delete it.`
-    else return `The folder ${occupant} is in the way. It holds ${path}, which this plan does not delete.`
+    else return `The folder ${occupant} is in the way. It contains ${path}, which this plan does not delete.`
   }
   return clearing
 }
@@ -57,7 +57,7 @@ function blockDependents(steps: readonly Step[]): void {
       const destination = step.needs === undefined ? undefined : byPath.get(step.needs)
       const staying = step.clearing?.deletions.find(isLeftOut)
       if (destination && isLeftOut(destination) && isChange(step))
-        step.blocked = `It is moved to ${destination.path}, which is left out.`
+        step.blocked = `The file would be moved to ${destination.path}, which is not selected.`
       else if (staying) step.blocked = `${staying.path} is in the way, and its deletion is not selected.`
       else continue
       isSettled = false

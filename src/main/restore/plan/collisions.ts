@@ -14,7 +14,7 @@ export function refuseCollisions(steps: readonly Step[], onCaselessDisk: Readonl
   const byTarget = Map.groupBy(steps, (step) => keyOf(step, step.target))
   for (const step of steps) {
     const twin = byTarget.get(keyOf(step, step.target))?.find((other) => other !== step && !isRename(step, other))
-    if (twin) block(step, `On this disk it is the same file as ${twin.path}.`)
+    if (twin) block(step, `On this disk, this path is the same file as ${twin.path}.`)
     if (step.after.kind === 'missing') continue
     for (const folder of ancestorsOf(step.target)) {
       const file = byTarget.get(keyOf(step, folder))?.find(({ after }) => after.kind !== 'missing')

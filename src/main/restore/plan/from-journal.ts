@@ -36,7 +36,7 @@ export async function planUndo(journal: Journal, { id, state }: PastRestore): Pr
   const steps = await stepsTo('before', record.changes, journal.objects)
   for (const [index, step] of steps.entries()) {
     if (editedSince(record.changes[index] as Change, step)) {
-      step.warnings.push('It has changed since that restore. Undoing this undo brings the change back.')
+      step.warnings.push('The file has changed since that restore. Redo brings the change back.')
       // An unfinished restore may never have reached this file.
       step.selected = state !== 'unfinished'
     }
@@ -59,7 +59,7 @@ export async function planFinish(journal: Journal, { id, state }: PastRestore): 
   for (const [index, step] of steps.entries()) {
     if (editedSince(record.changes[index] as Change, step)) {
       // The record has no copy of this content.
-      step.refusal = 'It has changed since the restore stopped, so it is left as it is.'
+      step.refusal = 'The file has changed since the restore stopped, so it is left as it is.'
       step.selected = false
     }
   }

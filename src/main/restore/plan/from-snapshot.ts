@@ -42,19 +42,19 @@ function stepFor(file: Wanted, destination: Destination, picked: ReadonlySet<str
   const { target, outside, refusal } = place(path, destination)
   const selected = picked.has(path) || !(harness || outside)
   const step = newStep({ path, target, origin, selected, wanted, needs, after: kind === 'absent' ? MISSING : UNREAD })
-  if (outside) step.warnings.push('It lies outside the project.')
+  if (outside) step.warnings.push('The file is outside the project.')
   return { ...step, refusal }
 }
 
 function refuseStores(target: string, stores: readonly string[], caseless: boolean): void {
   const store = stores.find((path) => (caseless ? isWithin(folded(path), folded(target)) : isWithin(path, target)))
-  if (store) throw new Refusal(`It lies within ${store}, which holds histories or Backtrail's journal.`)
+  if (store) throw new Refusal(`The file is inside ${store}, which contains histories or Backtrail’s undo data.`)
 }
 
 function linkTo(bytes: Buffer, step: Step, root: string): FileState {
-  if (bytes.length === 0 || bytes.includes(0)) throw new Refusal('It is a symbolic link to an impossible path.')
+  if (bytes.length === 0 || bytes.includes(0)) throw new Refusal('The file is a symbolic link to an invalid path.')
   const pointee = resolve(dirname(step.target), toText(bytes))
-  if (!isWithin(root, pointee)) step.warnings.push(`It is a symbolic link to ${pointee}, outside the folder.`)
+  if (!isWithin(root, pointee)) step.warnings.push(`The file is a symbolic link to ${pointee}, outside the folder.`)
   return { kind: 'symlink', hash: sha256(bytes) }
 }
 
@@ -80,7 +80,8 @@ async function weighLoss(step: Step, request: RestoreRequest): Promise<void> {
     const objection = request.refuseTarget(bytes)
     if (objection?.isCertain) throw new Refusal(objection.reason)
     if (objection && request.picked.has(step.path)) step.warnings.push(objection.reason)
-    else if (objection) step.blocked = `${objection.reason} Tick or name the file to replace it anyway.`
+    else if (objection)
+      step.blocked = `${objection.reason} To replace the file anyway, select it or add its path to the command.`
   }
   if (request.inHistory && !(bytes && (await request.inHistory(step.path, bytes))))
     step.warnings.push('The content on disk is found nowhere in the history. Undo brings it back.')
@@ -91,7 +92,7 @@ function refuseHalfMoves(steps: readonly Step[]): void {
   const refused = new Set(steps.flatMap(({ path, refusal, blocked }) => (refusal && !blocked ? path : [])))
   for (const step of steps) {
     if (step.needs !== undefined && refused.has(step.needs) && isChange(step))
-      step.refusal ??= `It is moved back to ${step.needs}, which cannot be written.`
+      step.refusal ??= `The file would be moved back to ${step.needs}, which cannot be written.`
   }
 }
 
@@ -137,7 +138,7 @@ export async function planSnapshot(request: RestoreRequest, journalFolder: strin
     }
     if (refusal) throw new Refusal(refusal)
     if (before.kind === 'symlink' && conflicts.some(({ resolution }) => resolution === 'markers'))
-      throw new Refusal('It is a symbolic link now, which cannot hold conflict markers.')
+      throw new Refusal('The file is now a symbolic link, which cannot contain conflict markers.')
     if (!bytes) step.after = MISSING
     // A file that is kept as it is keeps its kind and its mode too.
     else if (step.conflicts && before.kind !== 'missing' && before.hash === sha256(bytes)) step.after = before

@@ -24,11 +24,11 @@ export function chosenSteps({ steps }: Job, paths: readonly string[]): Step[] {
   const ticked = new Set(paths)
   const chosen = steps.filter(({ path }) => ticked.has(path))
   const refusals = [
-    ...[...ticked.difference(planned)].map((path) => `${path}: It is not in the plan.`),
+    ...[...ticked.difference(planned)].map((path) => `${path}: The file is not in the plan.`),
     ...chosen.filter(({ refusal }) => refusal).map(({ path, refusal }) => `${path}: ${refusal}`),
     ...chosen
       .filter((step) => step.needs !== undefined && !ticked.has(step.needs) && isChange(step))
-      .map(({ path, needs }) => `${path}: It is moved to ${needs}, so both must be written or neither.`),
+      .map(({ path, needs }) => `${path}: The file would be moved to ${needs}, so select both paths or neither.`),
     ...chosen.flatMap(({ path, clearing }) => {
       const staying = clearing?.deletions.find((deletion) => !ticked.has(deletion.path))
       return staying ? `${path}: ${staying.path} is in the way, so it must be deleted too.` : []

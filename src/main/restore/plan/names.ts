@@ -22,12 +22,13 @@ export function entersGit(path: string): boolean {
 
 /** Why a snapshot's path, split into `names`, cannot be used. */
 export function badNames(names: readonly string[], platform: NodeJS.Platform): string | null {
-  if (names.length === 0) return 'Its path names no file.'
+  if (names.length === 0) return 'The path has no file name.'
   for (const name of names) {
-    if (name === '..') return 'Its path contains "..", which could leave the folder.'
-    if (name.includes('\0') || !name.isWellFormed()) return 'Its path holds a character that no file name can.'
+    if (name === '..') return 'The path contains "..", which could lead outside the folder.'
+    if (name.includes('\0') || !name.isWellFormed())
+      return 'The path contains a character that is not allowed in file names.'
     if ((platform === 'linux' ? Buffer.byteLength(name) : name.length) > LONGEST_NAME)
-      return 'A name in its path is too long.'
+      return 'A name in the path is too long.'
     if (platform === 'win32' && BAD_ON_WINDOWS.test(name)) return `"${name}" is not a safe file name on Windows.`
   }
   return null

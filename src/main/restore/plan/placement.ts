@@ -32,7 +32,7 @@ function isFromAnotherOs(path: string): boolean {
 
 /** Null when a restore in place is possible. */
 export function whyFolderIsNeeded(recordedRoot: string | null): string | null {
-  if (!recordedRoot) return 'This history records no folder to put its files back in.'
+  if (!recordedRoot) return 'This history does not record its project folder.'
   if (isFromAnotherOs(recordedRoot)) return `The project folder ${recordedRoot} is from another operating system.`
   if (!isAbsolute(recordedRoot)) return `The project folder is recorded only as the relative path ${recordedRoot}.`
   return isFolder(recordedRoot) ? null : `The project folder ${recordedRoot} no longer exists.`
@@ -66,7 +66,7 @@ function placeAbsolute(path: string, { root, givenRoot, inPlace }: Destination):
   const refusal = badNames(names, process.platform)
   if (!inPlace) return { ...under(root, [OUTSIDE_FOLDER, ...names], true), refusal }
   if (isFromAnotherOs(path))
-    return { target: path, outside: true, refusal: 'Its path is from another operating system.' }
+    return { target: path, outside: true, refusal: 'The path is from another operating system.' }
   const project = [root, givenRoot].find((folder) => isWithin(folder, path))
   if (project && !refusal) return under(root, namesOf(relative(project, path), sep), false)
   return { target: resolve(path), outside: true, refusal }
@@ -80,8 +80,8 @@ function usesShortName(target: string): boolean {
 export function place(path: string, destination: Destination): Placement {
   const isRelative = !path.startsWith('/') && !WINDOWS_PATH.test(path)
   const placement = isRelative ? under(destination.root, namesOf(path, '/'), false) : placeAbsolute(path, destination)
-  if (entersGit(placement.target)) placement.refusal ??= 'Nothing is written into .git.'
+  if (entersGit(placement.target)) placement.refusal ??= 'Backtrail never writes into .git.'
   if (!placement.refusal && usesShortName(placement.target))
-    placement.refusal = `On Windows its path is another name for ${realPathOf(placement.target)}.`
+    placement.refusal = `On Windows this path is another name for ${realPathOf(placement.target)}.`
   return placement
 }

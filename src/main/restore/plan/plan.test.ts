@@ -70,7 +70,7 @@ describe('the plan', () => {
     const read = () => Promise.reject(new Refusal('Object 1234 has the wrong hash.'))
     const prepared = await w.prepare([file('good', 'x'), file('bad', 'x', null, { read })])
     await expect(applyTicked(prepared)).rejects.toThrow('bad: Object 1234 has the wrong hash.\nNothing was changed.')
-    await expect(prepared.apply(['good', 'typo'])).rejects.toThrow('typo: It is not in the plan.')
+    await expect(prepared.apply(['good', 'typo'])).rejects.toThrow('typo: The file is not in the plan.')
     expect(tree(w.folder)).toEqual({ project: 'folder 755' })
     await prepared.apply(['good'])
     expect(w.tree()).toEqual({ good: '644 x' })
@@ -93,7 +93,7 @@ describe('the plan', () => {
       picked: new Set(['b.zen']),
     })
     expect(plan.files).toMatchObject([
-      { selected: false, refusal: null, blocked: expect.stringContaining('Tick or name') },
+      { selected: false, refusal: null, blocked: expect.stringContaining('To replace the file anyway') },
       { selected: true, refusal: null, blocked: undefined, warnings: ['It has no id.'] },
     ])
   })
@@ -110,14 +110,14 @@ describe('where it writes', () => {
     ['.git. /config', /\.git/],
     ['GIT~1/config', /\.git/],
     ['.g\u200cit/config', /\.git/],
-    ['', /names no file/],
-    ['./', /names no file/],
+    ['', /has no file name/],
+    ['./', /has no file name/],
     ['a\0b', /character/],
     ['a\ud800', /character/],
     ['x'.repeat(256), /too long/],
     ['C:\\Users\\dev\\a', /another operating system/],
-    ['store/a', /holds histories/],
-    ['store', /holds histories/],
+    ['store/a', /contains histories/],
+    ['store', /contains histories/],
     ['pipe', /pipe/],
   ])('refuses %j', async (path, reason) => {
     const w = world()
@@ -164,7 +164,7 @@ describe('where it writes', () => {
     fs.symlinkSync('.git', w.at('innocent'))
     for (const root of [w.at('innocent'), w.at('store/new'), w.inJournal('objects')]) {
       const { refusal } = await w.planned(file('a', 'x'), { root, inPlace: false, stores: [w.at('store')] })
-      expect(refusal).toMatch(/into \.git|holds histories/)
+      expect(refusal).toMatch(/into \.git|contains histories/)
     }
   })
 
@@ -200,10 +200,10 @@ describe('where it writes', () => {
     const { plan } = await w.prepare([link('a', w.folder), file('a/b', 'x'), file('c', '1'), file('./c', '2')])
     expect(plan.files.map(({ refusal }) => refusal)).toEqual([
       ...Array(2).fill('a cannot be both a file and the folder of a/b.'),
-      'On this disk it is the same file as ./c.',
-      'On this disk it is the same file as c.',
+      'On this disk, this path is the same file as ./c.',
+      'On this disk, this path is the same file as c.',
     ])
-    expect(plan.files[0].warnings).toEqual([`It is a symbolic link to ${w.folder}, outside the folder.`])
+    expect(plan.files[0].warnings).toEqual([`The file is a symbolic link to ${w.folder}, outside the folder.`])
   })
 
   test('names that differ in case or accents collide only on a disk that ignores the difference', async () => {
@@ -226,7 +226,7 @@ describe('where it writes', () => {
     const w = world()
     w.put('plain', 'x')
     expect(whyFolderIsNeeded(w.root)).toBeNull()
-    expect(whyFolderIsNeeded(null)).toMatch(/records no folder/)
+    expect(whyFolderIsNeeded(null)).toMatch(/does not record its project folder/)
     expect(whyFolderIsNeeded(w.at('gone'))).toMatch(/no longer exists/)
     expect(whyFolderIsNeeded('.')).toMatch(/relative/)
     expect(whyFolderIsNeeded('C:\\dev')).toMatch(/another operating system/)
@@ -266,7 +266,7 @@ describe('modes', () => {
     const w = world()
     w.put('a', 'same', 0o600)
     expect(await w.planned(file('a', 'same', 0o644))).toMatchObject({ action: 'unchanged', warnings: [] })
-    const warnings = ['Only its mode changes, from 600 to 700.']
+    const warnings = ['Only the file’s permissions change, from 600 to 700.']
     expect(await w.planned(file('a', 'same', 0o755))).toMatchObject({ action: 'replace', warnings })
     await w.restore([file('a', 'same', 0o755)])
     expect(w.tree()).toEqual({ a: described('same', 0o700) })

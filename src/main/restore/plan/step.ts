@@ -113,7 +113,7 @@ function octal(state: FileState): string {
 
 function cautions({ target, before, after }: Change): string[] {
   const applying: [boolean, string][] = [
-    [sameContent(before, after), `Only its mode changes, from ${octal(before)} to ${octal(after)}.`],
+    [sameContent(before, after), `Only the file’s permissions change, from ${octal(before)} to ${octal(after)}.`],
     [before.kind === 'file' && (before.mode & 0o200) === 0, 'The file on disk is read-only.'],
     [
       before.kind === 'file' && (entryAt(target)?.nlink ?? 1) > 1,

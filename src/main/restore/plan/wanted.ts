@@ -20,7 +20,7 @@ export interface Wanted extends Pick<SnapshotFile, 'path' | 'kind' | 'origin' | 
 
 const UNTOUCHED =
   'No call of the agent is known to have changed this file, so what is on disk may be someone else’s work.'
-const REPLAYED = 'Its content is replayed from edits, and the file may have been changed between them.'
+const REPLAYED = 'The content is rebuilt from recorded edits, and the file may have been changed between them.'
 
 /** The file as a snapshot has it. Line endings or an encoding that the history does not know follow the disk. */
 export function asItWas(file: SnapshotFile, inPlace: boolean): Wanted {

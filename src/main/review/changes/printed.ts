@@ -11,7 +11,7 @@ import { patchOf } from '../files/patch.ts'
 import { type SharingRule, WITHHELD } from '../sharing/rule.ts'
 import { type ChangeSet, changesIn, listOf } from './change-set.ts'
 
-const NOT_SEEN = 'Some of these files were not seen at the start or the end, so changes by hand may be missing.'
+const NOT_SEEN = 'Some of these files were not recorded at the start or the end, so manual changes may be missing.'
 const SIGNS: Record<DiffLine['type'], string> = { added: '+', removed: '-', context: ' ', gap: '@@ ' }
 
 export interface Printed {
@@ -37,7 +37,7 @@ function likeDisk(pair: AuthoredPair, root: string): AuthoredPair {
 function commentsOn({ path, from, missing, calls = [] }: Printed['files'][number]): string[] {
   if (missing === undefined) return []
   const edits = calls.flatMap(({ label, lines }) => [
-    `${label}${lines ? ':' : ' does not say what it changed.'}`,
+    `${label}${lines ? ':' : ' has no recorded diff.'}`,
     ...(lines ?? []).map(({ type, text }) => SIGNS[type] + text),
   ])
   return ['', `${from === undefined ? '' : `${from} → `}${path}: ${missing}`, ...edits]

@@ -18,7 +18,7 @@ type Disk = ReadonlyMap<string, Buffer | null>
 const isSame = (a: Buffer | null, b: Buffer | null): boolean => (a && b ? a.equals(b) : a === b)
 
 function refuse(): never {
-  throw new Refusal('The disk does not tell.')
+  throw new Refusal('The file on disk does not show whether the change was reverted.')
 }
 
 async function isGone(pair: AuthoredPair, disk: Disk, part?: number): Promise<boolean> {

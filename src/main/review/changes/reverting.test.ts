@@ -148,7 +148,7 @@ describe.each([
   test('a file that has been deleted since is not made again', async () => {
     const run = twoEdits()
     fs.rmSync(join(run.cwd, 'a'))
-    expect((await planned(run, 'top')).plan.files[0].refusal).toMatch(/deleted or moved since/)
+    expect((await planned(run, 'top')).plan.files[0].refusal).toMatch(/deleted or moved later/)
   })
 })
 
@@ -212,7 +212,7 @@ test.each([
   run.prompt('p')
   run.edit('edit', 'a', 'line 2', 'two')
   run.command('after', command)
-  const warnings = expect.arrayContaining([expect.stringContaining(`${command}” may have changed it too`)])
+  const warnings = expect.arrayContaining([expect.stringContaining(`${command}” may also have changed this file`)])
   expect((await planned(run, 'p')).plan.files).toMatchObject([{ path: 'a', selected, warnings }])
 })
 
@@ -224,7 +224,7 @@ test('a rename whose content conflicts refuses both of its names', async () => {
   run.byHand('new.js', 'two', 'mine')
   expect((await planned(run, 'p')).plan.files).toMatchObject([
     { path: 'old.js', refusal: expect.stringMatching(/same lines/) },
-    { path: 'new.js', refusal: 'It is moved back to old.js, which cannot be written.' },
+    { path: 'new.js', refusal: 'The file would be moved back to old.js, which cannot be written.' },
   ])
 })
 

@@ -15,9 +15,9 @@ import type { OnDisk, Wanted } from '../../restore/index.ts'
 import { diffOfPair } from '../files/content.ts'
 import { authorNotes, isHarness, isPureRename, whyNoDiff } from '../files/pair-notes.ts'
 
-const BY_PATCH = 'Its content then is not certain, so the recorded edits are taken out one by one.'
-const MAY_HAVE_EXISTED = 'It was added here, but whether that replaced an older file is not recorded.'
-const OTHERS_STAY = 'Only the agent’s own changes are taken out of it.'
+const BY_PATCH = 'The file’s content at that time is not certain, so the recorded edits are reverted one by one.'
+const MAY_HAVE_EXISTED = 'The file was written here, but the history does not record whether it replaced an older file.'
+const OTHERS_STAY = 'Only the agent’s own changes to this file are reverted.'
 
 /** Gives the content without the change; null is "no file". */
 interface Undoing {
@@ -28,7 +28,8 @@ interface Undoing {
   deletes?: boolean
 }
 
-const notRecorded = ({ label }: { label: string }): string => `What “${label}” did to it is not recorded, and stays.`
+const notRecorded = ({ label }: { label: string }): string =>
+  `What “${label}” did to this file is not recorded, so it is not reverted.`
 
 async function bytesLike(file: SnapshotFile, now: Buffer | null): Promise<Buffer> {
   return file.readLike?.(now).bytes ?? file.read()
@@ -44,16 +45,18 @@ function byMerge({ before, after }: FilePair, narrow?: (before: Buffer, after: B
     const reverted = old && made && narrow ? narrow(old, made) : old
     const conflict = (reason: string): Buffer | null =>
       resolveWholeFile({ now, left: made, reverted, reason, isLink }, resolver)
-    if (now === null && old && made) return conflict('It has been deleted or moved since.')
+    if (now === null && old && made) return conflict('The file was deleted or moved later.')
     if (now === null) return old
     if (old && made) {
       if (isLink && !now.equals(made) && !now.equals(old))
-        return conflict('It is a symbolic link, and has changed since.')
+        return conflict('The file is a symbolic link, and was changed again later.')
       return withoutChange(reverted ?? old, made, now, resolver)
     }
     if (now.equals((old ?? made) as Buffer)) return old
     return conflict(
-      made ? 'It was made here, but has changed since.' : 'It was deleted here, but has been made again since.',
+      made
+        ? 'The file was created here, but was changed later.'
+        : 'The file was deleted here, but was created again later.',
     )
   }
   const doubts = [before?.doubt?.reason, after?.doubt?.reason].filter((reason) => reason !== undefined)
@@ -67,9 +70,9 @@ function byCalls(calls: readonly RecordedChange[]): Undoing | null {
   const stays = edits.filter(({ undo }) => !undo)
   if (stays.length === edits.length) return null
   async function apply(now: Buffer | null, resolver: Resolver): Promise<Buffer | null> {
-    if (now === null) throw new Refusal('It has been deleted or moved since.')
+    if (now === null) throw new Refusal('The file was deleted or moved later.')
     const { text, bom, endings } = decode(now)
-    if (!bom || !endings) throw new Refusal('It is not UTF-8 or UTF-16 text now.')
+    if (!bom || !endings) throw new Refusal('The file is no longer UTF-8 or UTF-16 text.')
     const isMixed = typeof endings === 'object' || edits.some(({ exact }) => exact?.isMixed)
     if (isMixed && bom !== 'utf16le' && edits.every(({ undo, exact }) => exact || !undo)) {
       const withOwnEndings = edits.reduceRight(
@@ -93,7 +96,8 @@ function withoutHunk(hunk: readonly DiffLine[]): (before: Buffer, after: Buffer)
     return [(numbers[0] ?? 1) - 1, numbers.at(-1) ?? 0]
   }
   return (before, after) => {
-    if (isUtf16(before) !== isUtf16(after)) throw new Refusal('Its encoding changed, so it can only be reverted whole.')
+    if (isUtf16(before) !== isUtf16(after))
+      throw new Refusal('The file’s encoding changed, so only the whole file can be reverted.')
     const encoding = isUtf16(after) ? 'utf16le' : 'latin1'
     const old = linesOf(before.toString(encoding))
     const made = linesOf(after.toString(encoding))
@@ -196,8 +200,8 @@ function movedBack(pair: FilePair, from: string, undoing: Undoing): Wanted[] {
   async function contentAtSource(disk: OnDisk, resolver: Resolver): Promise<Buffer | null> {
     const there = disk(from)
     const here = disk(pair.path)
-    if (here && there) throw new Refusal(`${from} has been made again since, so ${pair.path} cannot be moved back.`)
-    if (!here && !there) throw new Refusal(`${pair.path} has been deleted or moved since.`)
+    if (here && there) throw new Refusal(`${from} was created again later, so ${pair.path} cannot be moved back.`)
+    if (!here && !there) throw new Refusal(`${pair.path} was deleted or moved later.`)
     return here ? undoing.apply(here, resolver) : there
   }
   // The file's conflicts are listed once, under the name that it is moved back to.
@@ -231,7 +235,7 @@ export async function revertingOf(pairs: readonly AuthoredPair[], part?: number)
       const why = whyNoDiff(own.find((each) => each.unknown) ?? pair)
       unknown.push({
         path,
-        reason: [...authorNotes(whole), why, 'No recorded edit can be taken out instead.'].join(' '),
+        reason: [...authorNotes(whole), why, 'There is no recorded edit to revert instead.'].join(' '),
       })
     } else if (from !== undefined && part === undefined) files.push(...movedBack(pair, from, undoing))
     else {

@@ -51,7 +51,7 @@ function folderTimeOf(path: string, times: DiskTimes): number {
 function modeWarnings({ path, kind, mode }: Wanted, spots: readonly CallBlindSpot[]): string[] {
   if (kind === 'absent' || mode !== null) return []
   const changes = spots.filter(({ reason, mayHide }) => reason === BLIND_SPOT_REASONS.mode && mayHide(path))
-  return changes.map(({ label }) => `What “${label}” did to its permissions stays.`)
+  return changes.map(({ label }) => `What “${label}” did to the file’s permissions is not reverted.`)
 }
 
 /** The calls that may have changed the file unseen. The disk rules out a call that began after its last change. */
@@ -85,7 +85,10 @@ export function withBlindSpotWarnings(
     const rewriting = calls.find(({ isRewriting }) => isRewriting)
     const call = rewriting ?? calls[0]
     const warnings = modeWarnings(file, blindSpots)
-    if (call) warnings.push(`“${call.label}” may have changed it too. That is not recorded, and would stay.`)
+    if (call)
+      warnings.push(
+        `“${call.label}” may also have changed this file. That change is not recorded, so it would not be reverted.`,
+      )
     if (typeof file.warnings === 'function') return file
     const isOptional = file.isOptional || (rewriting !== undefined && pair?.from === undefined)
     return { ...file, isOptional, warnings: [...file.warnings, ...new Set(warnings)] }
@@ -113,7 +116,8 @@ export async function changedUnseen(
       : (named ??
         earlier.findLast((each) => each.mayHide(path) === 'glob') ??
         earlier.findLast((each) => each.mayHide(path)))
-    if (spot) unknown.push({ path, reason: `“${spot.label}” may have ${what}, and nothing records how it was before.` })
+    if (spot)
+      unknown.push({ path, reason: `“${spot.label}” may have ${what}, and its earlier content is not recorded.` })
     return spot !== undefined
   }
 

@@ -20,7 +20,7 @@ async function bothSides(
   to: ComparisonEnd,
   folder: string | null,
 ): Promise<[Snapshot, Snapshot]> {
-  if (from === 'disk') throw new Refusal('The disk can only be the second of the two.')
+  if (from === 'disk') throw new Refusal('The files on disk can only be the second side of a comparison.')
   const before = await requiredSnapshot(history, from.node, from.side)
   if (to !== 'disk') return [before, await requiredSnapshot(history, to.node, to.side)]
   const root = folder ?? history.root
@@ -51,7 +51,12 @@ export async function compareFile(
 ): Promise<FileDiff> {
   const [before, after] = await bothSides(history, from, to, folder)
   if (to === 'disk' && !fileIn(after, path))
-    return { type: 'unavailable', reason: `${path} lies outside the project’s own files, so the disk is not read.` }
+    return {
+      type: 'unavailable',
+      reason: `${path} is outside the project’s files, so it is not compared with the disk.`,
+    }
   const [pair] = await pairUp(narrowed(before, path), narrowed(after, path))
-  return pair ? diffOfPair(pair, insist) : { type: 'unavailable', reason: `${path} is in neither of the two.` }
+  return pair
+    ? diffOfPair(pair, insist)
+    : { type: 'unavailable', reason: `${path} is on neither side of the comparison.` }
 }

@@ -44,7 +44,7 @@ export function isPureRename({ from, unknown, calls }: FilePair): boolean {
 export function whyNoDiff({ unknown }: FilePair): string | null {
   if (!unknown) return null
   const sides = unknown.before && unknown.after ? 'before or after' : unknown.before ? 'before' : 'after'
-  return `Its content ${sides} is not known. ${unknown.after ?? unknown.before}`
+  return `The file’s content ${sides} the change is not known. ${unknown.after ?? unknown.before}`
 }
 
 /** The notes to show with the diffs: files that are left out, and doubts. */

@@ -147,5 +147,5 @@ test('a path that leaves the project is a note, never part of the patch', async 
     await pairUp(snapshotOf([]), snapshotOf(paths.map((path) => [path, content]))),
     noRules(),
   )
-  expect([bytes.length, notes]).toEqual([0, paths.map((path) => `${path} changed too, but lies outside the project.`)])
+  expect([bytes.length, notes]).toEqual([0, paths.map((path) => `${path} also changed, but is outside the project.`)])
 })

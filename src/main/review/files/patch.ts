@@ -124,7 +124,7 @@ export async function patchOf(pairs: readonly FilePair[], rule: SharingRule): Pr
   }
   const outside = known
     .filter(({ path }) => isOutside(path))
-    .map(({ path }) => `${path} changed too, but lies outside the project.`)
+    .map(({ path }) => `${path} also changed, but is outside the project.`)
   return { bytes: Buffer.concat(parts), changed, withheld, notes: [...notesOn(pairs), ...outside, ...withheld] }
 }
 

@@ -5,7 +5,7 @@ import type { FileHistory } from '../../files/file-history.ts'
 import type { Snapshot, SnapshotFile } from '../../files/snapshot.ts'
 
 export function requireContent({ kind }: FileHistory): void {
-  if (kind === 'calls') throw new Refusal('This history keeps no files: its source records none.')
+  if (kind === 'calls') throw new Refusal('This history has no files, because its agent does not record them.')
 }
 
 /** `moment` is a node as the user spelled it. With `only`, no other file is listed. */

@@ -109,7 +109,7 @@ describe('compare', () => {
     const history = await fileHistoryOf(claudeCode, sessionOf(records, { backups: { v: 'x' } }).home)
     expect(await compare(history, end('p'), end('s'), null)).toMatchObject({
       files: [{ path: 'b', change: 'modified', origin: null }],
-      notes: [expect.stringMatching(/^b is left out. Its content after is not known.*sed -i/)],
+      notes: [expect.stringMatching(/^b is left out. The file’s content after the change is not known.*sed -i/)],
     })
   })
 
@@ -119,7 +119,7 @@ describe('compare', () => {
     put(join(project, 'bystander'), '')
     const history = await branching(project)
     expect(changesIn((await compare(history, end('made'), 'disk', null)).files)).toEqual(['deleted a.txt'])
-    await expect(compare(await shop(), end('009'), 'disk', null)).rejects.toThrow('records no folder')
+    await expect(compare(await shop(), end('009'), 'disk', null)).rejects.toThrow('does not record its project folder')
   })
 
   test('with the disk reads nothing outside the folder', async () => {

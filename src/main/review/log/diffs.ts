@@ -11,7 +11,7 @@ import { changeSetOf, changesIn } from '../changes/change-set.ts'
 import { SharingRule, WITHHELD } from '../sharing/rule.ts'
 
 const HISTORIES_KEPT = 4
-const NO_DIFFERENCE = 'The record shows no difference in the file across this step.'
+const NO_DIFFERENCE = 'The recorded file is the same before and after this step.'
 
 export function changesReader(library: Library): (entry: LogEntry) => Promise<FileChanges> {
   async function open(key: string): Promise<[FileHistory, SharingRule]> {

@@ -26,10 +26,10 @@ import { IgnoredPaths, isBelow, isLocal } from './ignored-paths.ts'
 import { bytesIn, type Content, TreeContents } from './tree-contents.ts'
 
 export const WITHHELD = {
-  ignored: 'It is an ignored file, whose recorded content is never exported.',
-  copy: 'It has had the same content as an ignored file, so its recorded content is never exported.',
-  outside: 'It lies outside the project, so its recorded content is never exported.',
-  unchanged: 'The history did not change it, so its recorded content is not exported.',
+  ignored: 'The file is git-ignored, so its recorded content is never exported.',
+  copy: 'The file has had the same content as a git-ignored file, so its recorded content is never exported.',
+  outside: 'The file is outside the project, so its recorded content is never exported.',
+  unchanged: 'The history did not change this file, so its recorded content is not exported.',
 } as const
 export type Withheld = keyof typeof WITHHELD
 

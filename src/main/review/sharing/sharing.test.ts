@@ -189,8 +189,8 @@ test('a withheld file is named, can still be read here, and is marked for the wi
   const opened = await engine.open(SESSION)
   const { notes } = await engine.changes(opened, { of: 'history' }, false)
   expect(notes).toEqual([
-    expect.stringMatching(/^\.env is left out\. It is an ignored file/),
-    expect.stringMatching(/^copy is left out\. It has had the same content as an ignored file/),
+    expect.stringMatching(/^\.env is left out\. The file is git-ignored/),
+    expect.stringMatching(/^copy is left out\. The file has had the same content as a git-ignored file/),
   ])
   expect(String(await (await opened.files.at('start', '.env')).files[0].read())).toBe(ENV)
   const list = await listOf(await changeSetOf(opened.files, { of: 'history' }))
@@ -208,8 +208,8 @@ async function expectLeftOut({ engine, id, paths }, reasons) {
   expect(Object.fromEntries(unknown.map(({ path, reason }) => [path, reason]))).toEqual(reasons)
 }
 
-const UNCHANGED = 'The history did not change it, so its content was left out of the bundle.'
-const WITHHELD = 'It is an ignored file or a copy of one, so its content was left out of the bundle.'
+const UNCHANGED = 'The history did not change this file, so its content was left out of the bundle.'
+const WITHHELD = 'The file is git-ignored or is a copy of an ignored file, so its content was left out of the bundle.'
 
 function openCode(files, commands) {
   const project = openCodeProject({ ...PROJECT, ...files })

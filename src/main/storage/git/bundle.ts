@@ -28,7 +28,7 @@ interface Scanned {
 async function scan(file: PagedFile, start: number): Promise<Scanned> {
   const header = file.read(start, PACK_HEADER_BYTES)
   if (header.length < PACK_HEADER_BYTES || header.toString('latin1', 0, 4) !== 'PACK')
-    throw new Error('the bundle holds no pack')
+    throw new Error('the bundle contains no pack')
   const scanned: Scanned = { whole: [], deltas: new Map(), damage: null }
   const pace = pacer()
   try {

@@ -15,13 +15,13 @@ export class Cursor {
 
   byte(): number {
     const byte = this.#bytes[this.at++]
-    if (byte === undefined) throw new Error('it is cut short')
+    if (byte === undefined) throw new Error('it is truncated')
     return byte
   }
 
   take(length: number): Buffer {
     this.at += length
-    if (this.at > this.#bytes.length) throw new Error('it is cut short')
+    if (this.at > this.#bytes.length) throw new Error('it is truncated')
     return this.#bytes.subarray(this.at - length, this.at)
   }
 

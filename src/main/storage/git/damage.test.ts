@@ -45,10 +45,10 @@ test.each([
   ['declares a gigabyte', [entry([0xb0, 0x80, 0x80, 0x80, 0x20], 'x')], 'limit of 256 MiB'],
   ['would build a gigabyte', onX([1, 0x80, 0x80, 0x80, 0x80, 4]), 'limit of 256 MiB'],
   ['is longer than it declares', [entry([0x31], 'x'.repeat(1000))], 'more than it declares'],
-  ['is shorter than it declares', [entry([0x35], 'x')], 'cut short'],
+  ['is shorter than it declares', [entry([0x35], 'x')], 'truncated'],
   ['has no known type', [entry([0x51], 'x')], 'no known type'],
   ['copies from beyond its base', onX([1, 2, 0x90, 2]), 'malformed'],
-  ['leaves part of its result unwritten', onX([1, 2, 0x90, 1]), 'cut short'],
+  ['leaves part of its result unwritten', onX([1, 2, 0x90, 1]), 'truncated'],
   ['was made for another base', onX([2, 1, 0x90, 1]), 'does not fit'],
   ['has its base before the file', [entry([0x64, 0x7f], [1, 1, 0x90, 1])], 'before the pack'],
 ])('an entry that %s is refused, in a pack and in a bundle', async (_what, entries, why) => {

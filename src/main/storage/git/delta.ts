@@ -19,6 +19,6 @@ export function applyDelta(base: Buffer, delta: Buffer): Buffer {
     if (length === 0 || start + length > from.length || filled + length > size) throw new Error('a delta is malformed')
     filled += from.copy(result, filled, start, start + length)
   }
-  if (filled !== size) throw new Error('a delta is cut short')
+  if (filled !== size) throw new Error('a delta is truncated')
   return result
 }

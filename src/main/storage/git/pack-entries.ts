@@ -52,6 +52,6 @@ export function inflateEntry(file: PagedFile, { data, size }: PackEntry): { byte
   // zlib adds less than the first margin to bytes that do not compress. Another writer may add more.
   const result =
     inflated(file.read(data, size + (size >> 8) + 64), size) ?? inflated(file.read(data, 2 * size + 4096), size)
-  if (result?.buffer.length !== size) throw new Error('an entry of the pack is cut short')
+  if (result?.buffer.length !== size) throw new Error('an entry of the pack is truncated')
   return { bytes: result.buffer, end: data + result.engine.bytesWritten }
 }

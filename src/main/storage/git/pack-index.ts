@@ -29,13 +29,13 @@ export function indexIn(file: PagedFile): PackIndex {
   // A checksum of each entry lies between the hashes and the offsets.
   const offsets = HASHES + count * (HASH_BYTES + 4)
   const largeOffsets = offsets + count * 4
-  if (file.size < largeOffsets) throw new Error('it is cut short')
+  if (file.size < largeOffsets) throw new Error('it is truncated')
 
   const offsetIn = (row: number): number => {
     const offset = file.read(offsets + 4 * row, 4).readUInt32BE()
     if (offset < LARGE) return offset
     const large = file.read(largeOffsets + 8 * (offset - LARGE), 8)
-    if (large.length < 8) throw new Error('its index names an offset that it does not hold')
+    if (large.length < 8) throw new Error('its index names an offset that is not in the pack')
     return Number(large.readBigUInt64BE())
   }
 

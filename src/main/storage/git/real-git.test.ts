@@ -140,7 +140,7 @@ test('damage at the end of a pack or a bundle costs only the objects there', asy
   for (const path of [packFile('.pack'), join(root, 'bundle')]) put(path, fs.readFileSync(path).subarray(0, -25))
   for (const damaged of [source, bundleSource(root, 'bundle')]) {
     const results = await Promise.allSettled(objects.map(({ oid, type }) => readVerified(damaged, oid, type)))
-    expect(results.flatMap(({ reason }) => reason?.message ?? [])).toEqual([expect.stringContaining('cut short')])
+    expect(results.flatMap(({ reason }) => reason?.message ?? [])).toEqual([expect.stringContaining('truncated')])
   }
 })
 

@@ -48,8 +48,7 @@ function createTables(database: DatabaseSync, columns: unknown): Map<unknown, In
   const inserts = new Map<unknown, Insert>()
   for (const [table, listed] of Object.entries(obj(columns))) {
     const names = arr(listed).map(String)
-    if (![table, ...names].every((name) => NAME.test(name)))
-      throw new Error('it has a name that no table or column has')
+    if (![table, ...names].every((name) => NAME.test(name))) throw new Error('it has an invalid table or column name')
     database.exec(`CREATE TABLE "${table}" (${names.map((name) => `"${name}"`).join()})`)
     for (const key of names.filter((name) => KEY.test(name)))
       database.exec(`CREATE INDEX "${table} ${key}" ON "${table}" ("${key}")`)
@@ -65,11 +64,11 @@ export function databaseOfExtract(path: string): DatabaseSync {
     let inserts: Map<unknown, Insert> | undefined
     database.exec('BEGIN')
     for (const { bytes } of chunksOf(path)) {
-      if (bytes === null) throw new Error('it holds a row that is over the size limit')
+      if (bytes === null) throw new Error('it contains a row that is over the size limit')
       for (const { value } of linesIn(bytes)) {
         const [table, ...cells] = arr(value)
         const insert = inserts?.get(table)
-        if (inserts && !insert) throw new Error('it holds a line that is no row')
+        if (inserts && !insert) throw new Error('it contains a line that is not a row')
         insert?.(cells.map(cellOf))
         inserts ??= createTables(database, value)
       }

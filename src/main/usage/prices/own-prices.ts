@@ -50,7 +50,7 @@ function stored(path: string): Json {
   const { value, error } = parseJson(text || '{"models":{}}')
   if (error !== undefined) throw new Refusal(`${path} is ${error}.`)
   if (!isObject(value) || !isObject(value.models))
-    throw new Refusal(`${path} must hold {"version": ${FORMAT_VERSION}, "models": {…}}.`)
+    throw new Refusal(`${path} must contain {"version": ${FORMAT_VERSION}, "models": {…}}.`)
   if ((value.version ?? FORMAT_VERSION) !== FORMAT_VERSION)
     throw new Refusal(`${path} has version ${JSON.stringify(value.version)}, and this release reads ${FORMAT_VERSION}.`)
   return value

@@ -99,7 +99,7 @@ describe('prices.json', () => {
 
   test.each([
     ['{"models": ', 'is not valid JSON'],
-    ['{"m": {"input": 1, "output": 1}}', 'must hold {"version": 1, "models"'],
+    ['{"m": {"input": 1, "output": 1}}', 'must contain {"version": 1, "models"'],
     ['{"version": 2, "models": {}}', 'has version 2'],
     ['{"models": {"m": 3}}', '"m" must be an object'],
     ['{"models": {"m": {"input": 1}}}', '"m" has no "output"'],

@@ -47,7 +47,7 @@ export async function writeBundle(
   })
   const index = Buffer.from(JSON.stringify({ manifest, frames }))
   const fault = faultIn(manifest, offset) ?? (index.length > BUNDLE_LIMITS.indexBytes ? 'its index is too large' : null)
-  if (fault) throw new Refusal(`No bundle can hold this history: ${fault}.`)
+  if (fault) throw new Refusal(`This history cannot be written as a bundle: ${fault}.`)
   const trailer = Buffer.alloc(TRAILER_BYTES)
   trailer.write(sha256(index), trailer.writeUIntBE(offset, 0, OFFSET_BYTES), 'hex')
   await write(Buffer.concat([zstdCompressSync(index), trailer]))
@@ -96,7 +96,7 @@ function faultIn(given: unknown, bundleBytes: number): string | null {
   if (!isListOf(given.members, isMember)) return 'its list of histories is not valid'
   if (!isListOf(given.files, isFile)) return 'it names a file in a way that is not allowed'
   const { members, files } = given as unknown as Manifest
-  if (members.length === 0) return 'it holds no history'
+  if (members.length === 0) return 'it contains no history'
   if (members.length > BUNDLE_LIMITS.members || files.length > BUNDLE_LIMITS.files)
     return 'it has too many histories or files'
   const most = Math.max(LIMITS.fileBytes, bundleBytes * LIMITS.inflation)
@@ -114,7 +114,7 @@ export function readBundle(path: string): Bundle {
 
   const heading = toText(firstBytes(path, HEADING.length))
   if (heading.endsWith('\r')) throw refusal('its line endings were converted, as if it were text. Copy it again')
-  if (heading !== HEADING) throw refusal('it is damaged, or of a later release of Backtrail')
+  if (heading !== HEADING) throw refusal('it is damaged, or was written by a newer version of Backtrail')
   const [size, trailer] = withFile(path, (file) => {
     const { size } = file.stats
     return [size, readAt(file, Math.max(0, size - TRAILER_BYTES), TRAILER_BYTES)] as const
@@ -127,7 +127,7 @@ export function readBundle(path: string): Bundle {
     BUNDLE_LIMITS.indexBytes,
   )
   const { value } = index ? parseJson(index) : {}
-  if (!isObject(value) || !isObject(value.frames)) throw refusal('it is cut short or damaged')
+  if (!isObject(value) || !isObject(value.frames)) throw refusal('it is truncated or damaged')
   const fault = faultIn(value.manifest, size)
   if (fault) throw refusal(fault)
 

@@ -75,7 +75,9 @@ export function addCopies(vault: Vault, copies: readonly Copy[]): void {
  */
 export function requireUndamaged({ problems: [problem] }: KeptLog): void {
   if (problem)
-    throw new Refusal(`Line ${problem.line} of ${problem.file} is damaged. Mend it, or remove it to give up that copy.`)
+    throw new Refusal(
+      `Line ${problem.line} of ${problem.file} is damaged. Repair the line, or delete it to discard that copy.`,
+    )
 }
 
 /** The caller must hold the vault's exclusive lock. Leaves no trace of the copies that are not in `kept`. */

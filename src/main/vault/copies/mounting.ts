@@ -50,7 +50,7 @@ function open(holder: string, copy: string | undefined): OpenedCopy | null {
 
 export function manifestAt({ holder, copy }: Pick<Mount, 'holder' | 'copy'>): Manifest {
   const found = open(holder, copy)
-  if (!found) throw new Refusal(copy ? `${holder} holds no such copy.` : `${holder} is not a bundle of Backtrail’s.`)
+  if (!found) throw new Refusal(copy ? `${holder} does not contain that copy.` : `${holder} is not a Backtrail bundle.`)
   return found.manifest
 }
 

@@ -28,7 +28,7 @@ export function notesOf(round: Round | undefined): Block[] {
 function imageBlock(source: Json): Block | undefined {
   const { media_type: mediaType, data } = obj(source.Bytes)
   const url = str(obj(source.Url).url)
-  if (url !== undefined) return { type: 'plain', title: 'Image at an address (not fetched)', text: url }
+  if (url !== undefined) return { type: 'plain', title: 'Image URL (not downloaded)', text: url }
   if (typeof mediaType !== 'string' || !Array.isArray(data)) return undefined
   const bytes = Buffer.from(data.map((byte) => (typeof byte === 'number' ? byte : 0)))
   return { type: 'image', mediaType, data: bytes.toString('base64') }

@@ -42,7 +42,7 @@ function noticesOf({ agent, notices, audit }: Conversation, journal: Journal, dr
   if (audit.length === 0 && journal.usage.length > 0) {
     if (journal.hasSideUsage) all.add('The tokens include those spent by subagents and on compaction.')
     if (drafts.some(({ kind, round, outcome }) => kind === 'step' && !outcome && !round?.tokens)) {
-      all.add('The tokens are a lower bound: only steps that a CLI task drove record them.')
+      all.add('The tokens are a lower bound: basis records them only for tasks started from its command line.')
     }
   }
   return [...all]

@@ -13,7 +13,7 @@ import { plainError } from './stop.ts'
 import type { Thread } from './thread.ts'
 
 export const UNFINISHED: Mark = { kind: 'warning', text: 'unfinished' }
-const REBUILT = 'The transcript no longer holds this step. It is rebuilt from the audit and task events.'
+const REBUILT = 'The transcript no longer contains this step. It is rebuilt from the audit and task events.'
 /** A time step, in milliseconds, that is smaller than the gap between any two records. */
 const EPSILON_MS = 0.001
 

@@ -8,7 +8,7 @@ import { firstPromptIn } from './files.ts'
 import { noFindings, readEntryLog } from './lines.ts'
 
 const LONE_LOG_NOTICE =
-  'This transcript is without its agent.json and state.json, so its workspace and status are unknown.'
+  'The agent.json and state.json of this transcript are missing, so its workspace and status are unknown.'
 
 const SNIFFED_BYTES = 16 * 1024
 

@@ -57,7 +57,8 @@ export async function readSavedTranscripts(
   )
   for (const recorded of new Set(paths.toReversed())) {
     const log = await read(recorded)
-    if (log.length === 0) findings.notices.push(`What a compaction replaced is not shown: ${recorded} was not found.`)
+    if (log.length === 0)
+      findings.notices.push(`The messages from before a compaction are not shown: ${recorded} was not found.`)
     // Entries without ids could not be merged with the rest.
     logs.unshift(log.filter(({ time }) => time !== null))
     for (const { id } of log) known.add(id)

@@ -7,7 +7,7 @@ import { updated } from './changes.ts'
 
 const SECTION = /^[ \t]*\*\*\* (Add|Update|Delete) File: (.+)$/m
 const CAVEAT =
-  'This version of Codex could also change line endings and spacing without recording it. Such changes stay.'
+  'This version of Codex could also change line endings and spacing without recording it. Such changes are not reverted.'
 
 interface Chunk {
   /** The `@@` context lines, which are searched for before the chunk itself. */

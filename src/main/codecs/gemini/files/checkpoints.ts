@@ -174,7 +174,7 @@ export async function lostCheckpoints(transcript: Transcript): Promise<Problem[]
           file: path,
           line: null,
           node: str(step.id),
-          message: `The checkpoint is lost. ${messageOf(error)}`,
+          message: `The checkpoint cannot be read. ${messageOf(error)}`,
         })
       })
     }

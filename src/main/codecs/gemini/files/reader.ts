@@ -85,7 +85,7 @@ export class TranscriptReader {
       )
       // Whether a rewind took the edits out of the files is not recorded.
       for (const path of new Set(rewound))
-        initialEvents.push({ type: 'possible-write', path, risk: RISK.likely, why: 'a rewind may have put it back' })
+        initialEvents.push({ type: 'possible-write', path, risk: RISK.likely, why: 'a rewind may have restored it' })
       if (afterDamage.has(place)) initialEvents.push(DAMAGED_RECORD)
       const message = shown[place]
       const label = message && labels.get(message.id)
