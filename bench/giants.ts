@@ -49,7 +49,7 @@ const GIANTS: Giant[] = [
 
 /** The memory before the click is taken as soon as the library shows, so what any indexing takes counts too. */
 async function measure(app: App, { name, work, firstPrompt, lastAnswer }: Giant, screenshots?: string): Promise<void> {
-  await app.pointAt(`${LIBRARY_ROW}[title^="${firstPrompt}"]`)
+  await app.pointAt(`${LIBRARY_ROW}[data-tooltip^="${firstPrompt}"]`)
   const idle = await app.usage()
   await setTimeout(SETTLE_MS)
   const firstRows = await app.watchFor(hasText, [GRAPH, firstPrompt])

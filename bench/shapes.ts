@@ -40,22 +40,22 @@ async function scrollToLastNode(app: App): Promise<string> {
   if ((await app.page.evaluate(() => devicePixelRatio)) !== 2) throw new Error('The display scale is not 2.')
   await app.latency(() => app.page.locator(GRAPH).press('Home'), isCursorAt, 'Node 1')
   await app.pointAt(GRAPH)
-  await app.latency(() => app.page.mouse.wheel(0, 1e8), hasElement, `${GRAPH} [title="Node 500000"]`)
+  await app.latency(() => app.page.mouse.wheel(0, 1e8), hasElement, `${GRAPH} [data-tooltip="Node 500000"]`)
   const { x, y, width, height } = await app.boxOf(GRAPH)
   await app.latency(() => app.page.mouse.click(x + width / 2, y + height - 10), isCursorAt, 'Node 500000')
   return `the wheel reaches the last node, ${await scrubbing(app)}`
 }
 
 async function findOneAgent(app: App): Promise<string> {
-  const filter = app.page.getByRole('searchbox', { name: 'Filter the library' })
-  const time = await app.latency(() => filter.fill('Agent 1234,'), hasText, ['.tally', '4,999 hidden'])
+  const filter = app.page.getByRole('searchbox', { name: 'Search every history' })
+  const time = await app.latency(() => filter.fill('Agent 1234,'), hasText, ['.sidebar-heading', 'In titles1'])
   await app.latency(() => app.page.locator(LIBRARY_ROW).last().click(), isCursorAt, 'Agent 1234, entry 20.')
-  return `filter ${ms(time)}`
+  return `found by its title in ${ms(time)}`
 }
 
 async function showEndOfLog(app: App): Promise<string> {
   const pane = '[aria-label="Failures and stderr"]'
-  const time = await app.latency(() => app.page.keyboard.press('5'), hasText, [pane, 'The last line of the log.'])
+  const time = await app.latency(() => app.page.keyboard.press('6'), hasText, [pane, 'The last line of the log.'])
   return `its last line in ${ms(time)}`
 }
 

@@ -44,7 +44,8 @@ test('the changes of the history, a turn, a step and a range', async ({ start, f
   const w = await start([threeTurns(folder).path])
   await expect(w.step(/Tidy up/)).toContainText('+4 −3')
   await expect(w.step(/Write notes/)).toContainText('+1 −1')
-  await press(w.page, /^Changed 5 files, \+7 −5/)
+  await expect(w.page.locator('.facts')).toContainText('5 files +7 −5')
+  await w.tab('Changes')
   await expect(listed(w)).toHaveText([/M.*cart.js\+4 −3/, /A.*helper/, /M.*large.js\+1 −1/, /R.*new.js/, /M.*notes/])
   await expect(file(w, 'new.js')).toContainText(/old.js→new.js/)
   await expect(file(w, 'large.js')).toContainText(/not known.*recorded edits.*bad row/)
@@ -57,6 +58,7 @@ test('the changes of the history, a turn, a step and a range', async ({ start, f
     .locator('.counts')
     .click()
   await expect(listed(w)).toHaveText([/cart/, /large/, /notes/])
+  await w.expandTimeline()
   await w.button('Next step').click()
   await w.button('Step').click()
   await expect(listed(w)).toHaveText([/cart.js\+2 −1/])
@@ -186,30 +188,27 @@ test('each conflict is resolved in the dialog', async ({ start, folder }) => {
   expect(['cart.js', 'notes.md'].map(run.onDisk)).toEqual([numbered(40).replace('line 5\n', 'my 5\n'), 'one\nthree\n'])
 })
 
-test('Detail leads with the diff, and restores and compares', async ({ start, folder }) => {
+test('Step leads with the diff, and restores and compares', async ({ start, folder }) => {
   const { run, path } = threeTurns(folder)
   const w = await start([path])
   await w.step(/Write notes/).click()
-  await expect(w.panel('Detail').locator('.line.is-removed').first()).toContainText('two')
-  await w.button('Compare…').click()
+  await expect(w.panel('Step').locator('.line.is-removed').first()).toContainText('two')
+  await w.stepMenu('Compare with the disk…')
   await expect(w.dialog.getByRole('treeitem', { name: /cart/ })).toBeVisible()
   await w.button('Close').click()
-  await w.button('Restore…').click()
+  await w.stepMenu('Restore only this step’s files…')
   await expect(w.dialog.getByRole('option')).toHaveText([/notes.md.*unchanged/])
-  await press(w.dialog, 'Put back as before this step')
+  await press(w.dialog, 'Before this step')
   await confirm(w, 'Replace 1 file')
   expect(run.onDisk('notes.md')).toBe(FILES['notes.md'])
 })
 
-test('Restore… writes the state on screen, and the button and the result name the effect', async ({
-  start,
-  folder,
-}) => {
+test('Restore writes the state on screen, and the button and the result name the effect', async ({ start, folder }) => {
   const { run, path } = threeTurns(folder)
   run.byHand('helper.js', 'helper', 'broken')
   const w = await start([path])
   await w.step(/Write helper/).click()
-  await w.button('Restore…').click()
+  await w.button('Restore to here…').click()
   await w.button('Replace 1 file').click()
   await expect(w.dialog.getByRole('heading').first()).toHaveText('Replaced 1 file')
   expect(run.onDisk('helper.js')).toBe('helper\n')
@@ -229,7 +228,7 @@ test('Compare… asks for a project that has moved, and reverts remember the ans
   await w.answerDialogs(moved)
   await w.step(/Write notes/).click()
   await expect(w.cursor).toContainText('Write notes')
-  await w.button('Compare…').click()
+  await w.stepMenu('Compare with the disk…')
   await expect(w.dialog).toContainText('no longer exists')
   await expect(w.dialog.getByRole('alert')).toBeHidden()
   await w.button('Choose a folder…').click()
@@ -260,7 +259,7 @@ test('a plan lists the files that it cannot put back', async ({ start, folder })
   const w = await start([threeTurns(folder).path])
   await w.step(/Fix the cart/).click()
   await expect(w.cursor).toContainText('Fix the cart')
-  await w.button('Restore…').click()
+  await w.button('Restore to here…').click()
   await w.dialog.getByRole('option', { name: /large.js.*unknown/ }).click()
   await expect(w.dialog).toContainText('does not hold its whole content')
 })
@@ -279,10 +278,15 @@ test('a file that a lernie step added is put back as after it, or as before', as
   await w.tab('Files')
   await expect(w.panel('Files').getByRole('treeitem', { name: /discounts.md.*added/ })).toBeVisible()
   for (const [words, exists] of [
-    ['as after it…', true],
-    ['Put back as before this step…', false],
+    ['After', true],
+    ['Before', false],
   ]) {
     await w.button(words).click()
+    await w
+      .panel('Files')
+      .getByRole('treeitem', { name: /discounts.md/ })
+      .click()
+    await w.button('Restore this file…').click()
     if (exists) await w.button('Choose a folder…').click()
     await confirm(w, exists ? 'Create 1 file' : 'Delete 1 file')
     expect(existsSync(join(target, 'docs/discounts.md'))).toBe(exists)

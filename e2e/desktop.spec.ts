@@ -34,7 +34,7 @@ test('open-file opens its path', async ({ start }) => {
 
 test('the window, its panes, the theme and the zoom are remembered', async ({ example: first, start }) => {
   await first.resize(1200, 700)
-  const divider = (w) => w.page.getByRole('separator', { name: 'Width of the library' })
+  const divider = (w) => w.page.getByRole('separator', { name: 'Width of the sidebar' })
   const usual = await divider(first).getAttribute('aria-valuenow')
   await divider(first).press('ArrowRight')
   await expect(divider(first)).not.toHaveAttribute('aria-valuenow', usual)
@@ -53,17 +53,13 @@ test('the window, its panes, the theme and the zoom are remembered', async ({ ex
 })
 
 test('context menus copy and reveal', async ({ example: w }) => {
-  const picking = (id) =>
-    w.app.evaluate(({ Menu, shell }, item) => {
-      shell.showItemInFolder = (path) => Object.assign(globalThis, { revealed: path })
-      Menu.prototype.popup = function () {
-        this.getMenuItemById(item).click()
-      }
-    }, id)
-  await picking('copyNodeId')
+  await w.app.evaluate(({ shell }) => {
+    shell.showItemInFolder = (path) => Object.assign(globalThis, { revealed: path })
+  })
   await w.step(/Compacted/).click({ button: 'right' })
+  await w.choose('Copy the step’s id')
   await expect.poll(w.clipboard).toMatch(/^9540dda0-/)
-  await picking('reveal')
   await w.library.getByRole('treeitem', { name: 'Add product search' }).click({ button: 'right' })
+  await w.choose('Reveal in the file manager')
   await expect.poll(() => w.app.evaluate(() => globalThis.revealed)).toMatch(/a93c41d7.*\.jsonl$/)
 })

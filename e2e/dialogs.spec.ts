@@ -8,11 +8,16 @@ test('a right-click opens no history, typed text is not lost, and a click outsid
   example: w,
 }, info) => {
   const row = w.library.getByRole('treeitem', { name: 'Add product search' })
-  await w.answerMenus('note')
   await row.click({ button: 'right' })
+  await w.choose('Write a note…')
   const note = w.dialog.getByRole('textbox')
   await note.fill('Ask about the index.')
-  for (const leave of [() => w.button('Close').click(), () => w.menu('palette'), () => note.press('Escape')]) {
+  for (const leave of [
+    () => w.button('Close').click(),
+    () => w.button('Cancel').click(),
+    () => w.menu('palette'),
+    () => note.press('Escape'),
+  ]) {
     await leave()
     await expect(w.dialog.getByRole('alert')).toContainText('not saved')
     await w.page.screenshot({ path: info.outputPath('unsaved.png') })
@@ -23,19 +28,26 @@ test('a right-click opens no history, typed text is not lost, and a click outsid
   await expect(w.dialog).toBeHidden()
   await expect(w.title).toHaveText('Fix the cart total')
 
-  await w.answerMenus('export')
   await row.click({ button: 'right' })
+  await w.choose('Share…')
   await w.button('Cancel').click()
   await expect(w.title).toHaveText('Add product search')
-  await expect(w.page.getByRole('region', { name: 'Notes' })).toContainText('Ask about the index.')
+  await expect(await w.notes()).toContainText('Ask about the index.')
 
-  await w.page.getByRole('button', { name: 'Recorder' }).click()
-  await w.dialog.getByLabel('Days').fill('7')
-  await w.button('Close').click()
+  await w.button('Edit').click()
+  await note.fill('Never mind.')
+  await w.button('Cancel').click()
   await w.button('Discard').click()
   await expect(w.dialog).toBeHidden()
 
-  await w.page.getByRole('button', { name: /^Commands/ }).click()
+  await w.settings('Recorder')
+  await w.page.getByLabel('Days').fill('7')
+  await w.button('Back').click()
+  await w.button('Forward').click()
+  await expect(w.page.getByLabel('Days')).toHaveValue('7')
+
+  await w.tab('General')
+  await w.page.getByRole('button', { name: /^Command palette/ }).click()
   await expect(w.dialog).toBeVisible()
   await w.page.mouse.click(5, 5)
   await expect(w.dialog).toBeHidden()
@@ -49,12 +61,12 @@ test('a drop without a history leaves the open one, and a dialog names a drop th
   await expect(w.page.getByRole('alert')).toContainText('No history in ~/picture.png')
   await expect(w.cursor).toContainText('API Error: 429')
 
-  await w.button('Export…').click()
+  await w.button('Share…').click()
   await w.drop(join(EXAMPLE, 'pi'))
   await expect(w.dialog.getByRole('alert')).toContainText('Backtrail will open pi when you close this dialog.')
   await w.page.screenshot({ path: info.outputPath('waiting.png') })
   await w.button('Cancel').click()
   await expect(w.title).toContainText('Pancakes')
-  await w.button('Export…').click()
+  await w.button('Share…').click()
   await expect(w.dialog).not.toContainText('will open')
 })

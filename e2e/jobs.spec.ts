@@ -10,10 +10,10 @@ const SESSION = '5e1f0c2a-7b3d-4e68-9a41-c8d2f6b07e15'
 
 async function openByTitle(w, title) {
   await w.library.waitFor()
-  await w.press('ControlOrMeta+L')
+  await w.press('ControlOrMeta+Shift+F')
   await w.page.keyboard.type(title)
   await expect(w.library.getByRole('treeitem').filter({ has: w.page.getByRole('img') })).toHaveCount(1)
-  await w.press('Enter', 'Enter')
+  await w.press('ArrowDown', 'Enter')
   await expect(w.title).toHaveText(title)
   await expect(w.graph).toBeFocused()
 }
@@ -23,11 +23,11 @@ test('find the run in which an error appeared', async ({ start, home }) => {
   const w = await start()
   await w.press('ControlOrMeta+Shift+F')
   await w.page.keyboard.type('subtotal is not defined')
-  await expect(w.panel('Search')).toContainText('1 match in 1 history')
+  await expect(w.sidebar).toContainText('1 match in 1 history')
   await w.press('Enter')
   await expect(w.title).toHaveText('Fix the cart total')
   await expect(w.cursor).toContainText('Bash npm test')
-  await expect(w.panel('Detail').getByText('subtotal is not defined').first()).toBeInViewport()
+  await expect(w.panel('Step').getByText('subtotal is not defined').first()).toBeInViewport()
 })
 
 test('learn why the agent stopped, and resume it', async ({ start, folder }) => {
@@ -52,7 +52,7 @@ test('find the prompt that broke a file, put back the version before it, and und
     'Last thing: a coupon',
   )
   await w.press('Shift+P')
-  await expect(w.cursor).toContainText('Last thing: a coupon')
+  await expect(w.page.locator('.step-name')).toContainText('Last thing: a coupon')
   await w.press('r')
   await expect(w.button('Replace 1 file')).toBeEnabled()
   await w.press('ControlOrMeta+Enter')
@@ -71,7 +71,7 @@ test('compare two branches of a zenith document', async ({ start, store }) => {
   await w.timeline.waitFor()
   await openByTitle(w, 'poster.zen')
   await w.press('Home', ...Array(5).fill('ArrowDown'))
-  await expect(w.panel('Detail')).toContainText('r5')
+  await expect(w.cursor).toContainText('r5')
   await w.press('m')
   await w.goTo('journal:@head')
   await expect(w.cursor).toContainText('head')

@@ -44,7 +44,7 @@ test('the offer is made once; then the window keeps up, shows the copy, puts it 
   await w.button('Done').click()
   await expect(w.button('Put back…')).toBeHidden()
 
-  await w.button('Storage').click()
+  await w.settings('Storage')
   await expect(w.page.getByRole('switch')).toBeChecked()
   await expect(w.page.getByRole('rowheader')).toHaveText([
     'Kept histories',
@@ -65,7 +65,7 @@ test('the offer is made once; then the window keeps up, shows the copy, puts it 
   await w.app.close()
 
   const again = await start()
-  await expect(again.title).toHaveText('Storage')
+  await expect(again.title).toHaveText('Settings')
   expect(await again.page.evaluate(() => window.backtrail.call('keepOffer'))).toEqual({ value: null })
 })
 
@@ -96,10 +96,7 @@ test('notes are searched and handed on in a bundle, a link opens its step, and t
   const link = await w.clipboard()
   await w.press('Shift+ArrowLeft', 'ControlOrMeta+Shift+F')
   await w.page.keyboard.type('zebra')
-  await w
-    .panel('Search')
-    .getByRole('option', { name: /bookmark/ })
-    .click()
+  await w.sidebar.getByRole('option', { name: /bookmark/ }).click()
   await expect(w.cursor).toContainText(step)
   await w.page.screenshot({ path: info.outputPath('notes.png') })
 
@@ -111,18 +108,18 @@ test('notes are searched and handed on in a bundle, a link opens its step, and t
   await w.page.screenshot({ path: info.outputPath('bundle.png') })
   await w.dialog.getByRole('button', { name: 'Export…' }).click()
   await w.button('Done').click()
-  await w.tab('Raw')
+  await w.tab('Stderr')
   await w.app.close()
 
   const again = await start()
   await expect(again.cursor).toContainText(step)
-  await expect(again.panel('Raw')).toBeVisible()
+  await expect(again.panel('Stderr')).toBeVisible()
   await again.app.close()
 
   const colleague = await start([link], { env: { BACKTRAIL_HOME: join(folder, 'colleague') } })
   await expect(colleague.page.getByRole('alert')).toContainText('not in the library')
   await colleague.drop(bundle)
-  await expect(colleague.page.getByRole('region', { name: 'Notes' })).toContainText(/quota.*zebra/s)
+  await expect(await colleague.notes()).toContainText(/quota.*zebra/s)
   await expect(colleague.cursor).toContainText('API Error: 429')
   await colleague.app.close()
   const linked = await start([link], { env: { BACKTRAIL_HOME: join(folder, 'colleague') } })

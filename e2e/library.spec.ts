@@ -67,9 +67,9 @@ test('the library folds warm-ups, marks forks and damage, files worktrees under 
   await row(/2 warm-ups/).click()
   await expect(row(/Warmup/)).toHaveCount(2)
   await w.page.screenshot({ path: info.outputPath('library.png') })
-  await w.page.getByRole('combobox', { name: 'Order' }).selectOption('By time')
+  await w.filter('Order', 'By time')
   await expect(w.library.getByRole('treeitem').nth(1)).toHaveText(/Elsewhere.*blog/)
-  await w.button('Only damaged').click()
+  await w.filter('Marked', 'Only damaged')
   await expect(w.library.getByRole('treeitem')).toHaveText([/bad line/])
 })
 
@@ -77,25 +77,27 @@ test('a zenith document is one row, and every symbol of a row has a tooltip', as
   const untitled = (list) =>
     list.evaluate(
       (element) =>
-        [...element.querySelectorAll('[role=img]')].filter((sign) => !sign.title && !sign.querySelector('title'))
-          .length,
+        [...element.querySelectorAll('[role=img]')].filter(
+          (sign) => !sign.dataset.tooltip && !sign.querySelector('title'),
+        ).length,
     )
   expect([await untitled(w.library), await untitled(w.graph)]).toEqual([0, 0])
-  await w.page.getByRole('searchbox', { name: 'Filter the library' }).fill('poster')
+  await w.search.fill('poster')
   await expect(w.library.getByRole('treeitem')).toHaveText([/^shop/, /^poster.zen/])
 })
 
-test('what Verify finds marks the row, the header, the tab and the node', async ({ start, folder }) => {
+test('what Verify finds marks the row, the notice line, the tab and the node', async ({ start, folder }) => {
   cpSync(join(EXAMPLE, 'zenith'), join(folder, 'zenith'), { recursive: true })
   const [object] = globSync(join(folder, 'zenith/docs/01KWV*/objects/*/*')).sort()
   writeFileSync(object, 'rubbish')
   const w = await start([join(folder, 'zenith')])
   await w.pick('poster.zen')
-  await expect(w.button('damaged')).toBeHidden()
+  const notice = w.page.getByRole('region', { name: 'Damage' })
+  await expect(notice).toBeHidden()
   await w.command('Verify this history')
-  await expect(w.button('damaged')).toBeVisible()
+  await expect(notice).toBeVisible()
   await expect(w.page.getByRole('tab', { name: /Problems \d/ })).toBeVisible()
   await expect(w.library.getByRole('img', { name: 'damaged' })).toHaveCount(1)
-  await w.button('Go to its node').first().click()
+  await w.button('Go to its step').first().click()
   await expect(w.cursor.getByRole('img', { name: 'Damaged' })).toBeVisible()
 })

@@ -74,27 +74,27 @@ test('a half-written last line is not damage', async ({ live: w }) => {
   const next = w.take()
   w.append(whole + next.slice(0, 40))
   await expect(w.cursor).toContainText('step-60.')
-  await expect(w.button('damaged')).toHaveCount(0)
+  await expect(w.page.getByRole('region', { name: 'Damage' })).toHaveCount(0)
   w.append(next.slice(40))
   await expect(w.cursor).toContainText('step-61.')
-  await expect(w.button('damaged')).toHaveCount(0)
+  await expect(w.page.getByRole('region', { name: 'Damage' })).toHaveCount(0)
 })
 
 test('a file that is cut short is read again, and that is said', async ({ live: w }) => {
   writeFileSync(w.path, linesOf(records.slice(0, 4)).join(''))
-  await expect(w.page.getByRole('alert')).toContainText('rewritten or cut short')
+  await expect(w.page.getByRole('region', { name: 'Changed on disk' })).toContainText('rewritten or cut short')
   await expect(w.graph.getByRole('option')).toHaveCount(4)
 })
 
 test('a file that is rewritten at the same length is read again', async ({ live: w }) => {
   writeFileSync(w.path, readFileSync(w.path, 'utf8').replace('Keep going', 'Stop there'))
-  await expect(w.page.getByRole('alert')).toContainText('rewritten or cut short')
+  await expect(w.page.getByRole('region', { name: 'Changed on disk' })).toContainText('rewritten or cut short')
   await expect(w.title).toHaveText('Stop there')
 })
 
 test('a file that is deleted is said to be', async ({ live: w }) => {
   rmSync(w.path)
-  await expect(w.page.getByRole('alert').first()).toContainText('deleted while it was open')
+  await expect(w.page.getByRole('region', { name: 'Changed on disk' })).toContainText('deleted while it was open')
   await w.press('ArrowLeft')
   await expect(w.cursor).toContainText('step-58.')
 })

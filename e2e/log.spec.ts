@@ -54,7 +54,7 @@ test('a dropped file shows each history’s change, and an old version is restor
 
   await w.button('Show in its history').click()
   await expect(w.cursor).toContainText('Edit src/cart.js')
-  await w.button('Go back').click()
+  await w.button('Back').click()
   await expect(entries.last()).toHaveAttribute('aria-selected', 'true')
 })
 
@@ -92,7 +92,7 @@ test('a folder is dropped through a link, leads up to its parent, and follows a 
   await expect(entries.first()).toContainText('Four', { timeout: 20_000 })
 })
 
-test('a file on show has a button to its log, which closes back to where it was', async ({ start, home }) => {
+test('a file on show has a button to its log, and Back returns to it', async ({ start, home }) => {
   twoSessions(home)
   const w = await start()
   await w.pick('Double the total')
@@ -101,8 +101,8 @@ test('a file on show has a button to its log, which closes back to where it was'
   await expect(w.panel('Files').locator('.file-bar')).toContainText('cart.js')
   await w.panel('Files').getByRole('button', { name: 'History of this file' }).click()
   await expect(partsOf(w).entries).toHaveCount(2)
-  await w.button('Close this view').click()
-  await expect(w.cursor).toContainText('Edit src/cart.js')
+  await w.button('Back').click()
+  await expect(w.panel('Files').locator('.file-bar')).toContainText('cart.js')
 })
 
 test('a file that nothing changed says so', async ({ start, home }) => {
@@ -116,13 +116,13 @@ test('every source in the example has its changes, with their diffs', async ({ s
   const w = await start([EXAMPLE])
   const { files, change } = partsOf(w)
   await expect(w.cursor).toBeVisible()
-  await w.button('History of a file…').click()
+  await w.button('Files').click()
   await expect(files.first()).toBeVisible()
   const count = await files.count()
   expect(count).toBeGreaterThan(8)
   for (let index = 0; index < count; index++) {
     await files.nth(index).click()
     await expect(change.getByRole('article'), await w.title.textContent()).toBeVisible()
-    await w.button('Files').click()
+    await w.button('Back').click()
   }
 })

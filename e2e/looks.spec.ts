@@ -28,7 +28,7 @@ function tour(w, store, home) {
     },
     async stopped() {
       await w.drop(installExampleSessions(home))
-      await w.page.getByRole('region', { name: 'Where it stopped' }).waitFor()
+      await w.page.getByRole('region', { name: 'Why it stopped' }).waitFor()
     },
     async home() {
       await w.button('Home').click()
@@ -38,13 +38,24 @@ function tour(w, store, home) {
       await w.pick('Fix the cart total')
       await w.cursor.waitFor()
     },
-    stderr: () => showing(['5'], w.panel('Stderr').getByRole('article')),
-    raw: () => showing(['6'], w.panel('Raw').locator('.line')),
-    files: () => showing(['Shift+E', '2', '4'], w.panel('Files').locator('.is-added')),
-    detail: () => showing(['3'], w.panel('Detail').locator('.is-added')),
-    changes: () => showing(['8'], w.panel('Changes').locator('.is-added')),
+    stderr: () => showing(['6'], w.panel('Stderr').getByRole('article')),
+    raw: () => showing(['8'], w.page.getByRole('region', { name: 'Raw records' }).locator('.line')),
+    async step() {
+      await w.page.locator('summary#details').click()
+      await showing(['Shift+E'], w.panel('Step').locator('.is-added'))
+    },
+    async menu() {
+      await w.button('More for this step').click()
+      await showing([], w.page.getByRole('menuitem'))
+    },
+    async lanes() {
+      await w.press('Escape')
+      await showing(['ControlOrMeta+Shift+T', '2'], w.page.getByRole('list', { name: 'Lanes' }).getByText('Context'))
+    },
+    files: () => showing(['ControlOrMeta+Shift+T', '4'], w.panel('Files').locator('.is-added')),
+    changes: () => showing(['3'], w.panel('Changes').locator('.is-added')),
     revert: () => showing(['Shift+Z'], w.dialog.getByRole('option')),
-    blame: () => showing(['Escape', '4', 'b', '1'], w.panel('Files').locator('.blame.starts')),
+    blame: () => showing(['Escape', '4', 'b'], w.panel('Files').locator('.blame.starts')),
     async compare() {
       await w.press('m')
       await w.goTo('7d8ecac9')
@@ -52,8 +63,11 @@ function tour(w, store, home) {
     },
     restore: () => showing(['Escape', 'Shift+R'], w.dialog.locator('.is-added')),
     restored: () => showing(['ControlOrMeta+Enter'], w.button('Done')),
-    past: () => showing(['Escape', 'Shift+U'], w.dialog.getByRole('article')),
-    export: () => showing(['Escape', 'ControlOrMeta+E'], w.dialog.getByRole('radio')),
+    past: () => showing(['Escape', 'Shift+U'], w.panel('Past restores').getByRole('article')),
+    async export() {
+      await showing(['Alt+ArrowLeft'], w.timeline)
+      await showing(['1', 'ControlOrMeta+E'], w.dialog.getByRole('radio'))
+    },
     async bundle() {
       await w.page.getByRole('radio', { name: /Bundle/ }).click()
       await w.dialog.getByText(/not masked/).waitFor()
@@ -62,18 +76,21 @@ function tour(w, store, home) {
       await showing(['Escape', 's', 'n'], w.dialog.getByRole('textbox'))
       await w.page.keyboard.type('The quota ran out before the tests did.')
     },
-    noted: () => showing(['ControlOrMeta+Enter'], w.page.getByRole('region', { name: 'Notes' })),
+    async noted() {
+      await w.press('ControlOrMeta+Enter')
+      await showing([], await w.notes())
+    },
     palette: () => showing(['Escape', 'ControlOrMeta+K'], w.dialog.getByRole('option')),
     shortcuts: () => showing(['Escape', '?'], w.dialog.locator('kbd')),
     async search() {
       await w.press('Escape', 'ControlOrMeta+Shift+F')
       await w.page.keyboard.type('日期')
-      await w.panel('Search').getByRole('option').first().click()
-      await w.button('Filters').click()
+      await w.sidebar.getByRole('option').first().click()
+      await w.button('Filter the search').click()
       await expect(w.title).toHaveText('排查日期格式')
     },
     async changedFiles() {
-      await w.press('Escape')
+      await w.button('Clear the search').click()
       await showing(['ControlOrMeta+Shift+H'], w.page.getByRole('option', { name: 'cart.js' }))
     },
     async fileLog() {
@@ -82,13 +99,30 @@ function tour(w, store, home) {
     },
     usage: () => showing(['ControlOrMeta+U'], w.page.getByRole('listbox', { name: 'Models' }).getByRole('option')),
     async price() {
-      await w.button('Set a price…').click()
+      await w.settings('Prices')
+      await w.page
+        .getByRole('button', { name: /^Set a price/ })
+        .first()
+        .click()
       await w.dialog.waitFor()
     },
     async storage() {
       await w.press('Escape')
-      await w.button('Storage').click()
+      await w.settings('Storage')
       await w.page.getByRole('listbox', { name: 'Kept histories' }).waitFor()
+    },
+    async settings() {
+      await w.tab('General')
+      await w.button('Filter the histories').click()
+    },
+    async recorder() {
+      await w.press('Escape')
+      await w.tab('Recorder')
+      await w.page.getByLabel('Days').waitFor()
+    },
+    async folders() {
+      await w.tab('Opened folders')
+      await w.page.getByRole('list', { name: 'Folders and files' }).waitFor()
     },
     async reading() {
       await w.drop(sessionOf(everyKindOfCall(), { home: join(home, 'reading/.claude') }).path)
@@ -99,19 +133,19 @@ function tour(w, store, home) {
       await w.press('1')
       await w.press('Escape')
       await opening(store('lernie-failures'), 'Reconcile the March statement')
-      await w.panel('Detail').getByText('keyring is locked').first().waitFor()
+      await w.panel('Step').getByText('keyring is locked').first().waitFor()
     },
     request: () => showing(['w'], w.dialog.getByRole('heading', { name: 'system' })),
     async zenith() {
       await w.press('Escape')
       await opening(store('zenith-datadir'), 'banner.zen')
       await w.goTo('prev0')
-      await w.panel('Detail').locator('.critique').waitFor()
+      await w.panel('Step').locator('.critique').waitFor()
     },
     async manifest() {
       await w.pick('poster.zen')
       await w.goTo('v3')
-      await w.panel('Detail').getByText('Same snapshot as').waitFor()
+      await w.panel('Step').getByText('Same snapshot as').waitFor()
     },
     async damage() {
       await opening(store('zenith-damaged'), 'malformed-line.zen')
@@ -123,7 +157,7 @@ function tour(w, store, home) {
 
 /** What is wider than its place without being made to scroll or to end in an ellipsis. */
 function spilling() {
-  return [...document.querySelectorAll('html, .bar, .row, .facts, .title-line, .filters, .notice, dialog')]
+  return [...document.querySelectorAll('html, .bar, .row, .facts, .title-line, .floating, .notice, dialog')]
     .filter((element) => element.scrollWidth > element.clientWidth + 1)
     .map((element) => `${element.className}: ${element.textContent.slice(0, 60)}`)
 }
@@ -131,7 +165,7 @@ function spilling() {
 // Contrast depends on the theme alone, and spilling on the size alone.
 for (const [theme, width, height] of [
   ['light', 1024, 640],
-  ['dark', 1920, 1080],
+  ['dark', 1440, 900],
 ]) {
   test(`${theme} at ${width}×${height}`, async ({ start, store, folder }, testInfo) => {
     test.slow()

@@ -51,32 +51,33 @@ test('rows that hold one snapshot lead to each other', async ({ start, store, ho
   }
   await w.button('v4 “first-draft”').click()
   await expect(w.cursor).toContainText('v4 ·')
-  await expect(w.panel('Detail').getByRole('term')).toHaveText([
+  await w.page.locator('summary#details').click()
+  await expect(w.panel('Step').getByRole('term')).toHaveText([
     'Seq',
     'Parent',
     'Snapshot',
     'Op kind',
     'Label',
     'Time',
-    'Node',
+    'Id',
   ])
 
   await rowOf(w, 'r7').locator('.snapshot').click()
   await expect(w.cursor).toContainText('r7 ·')
   await expect(w.graph.locator('.is-twin')).toHaveCount(0)
-  await expect(w.panel('Detail')).not.toContainText('Same snapshot')
+  await expect(w.panel('Step')).not.toContainText('Same snapshot')
 })
 
 test('a named version keeps its name in the plan and in past restores', async ({ start, store, home }) => {
   const w = await poster({ start, store, home })
   await pick(w, 'v4')
-  await expect(w.panel('Detail').getByRole('heading', { name: 'v4' })).toBeVisible()
-  await w.button('Restore…').click()
+  await expect(w.panel('Step').getByRole('heading', { name: 'v4' })).toBeVisible()
+  await w.button('Restore to here…').click()
   await expect(w.dialog).toContainText('“poster.zen” at “first-draft”')
   await w.apply.click()
   await w.button('Done').click()
   await w.menu('pastRestores')
-  await expect(w.dialog.getByRole('article')).toContainText('“poster.zen” at “first-draft”')
+  await expect(w.panel('Past restores').getByRole('article')).toContainText('“poster.zen” at “first-draft”')
   await w.button('Undo…').click()
   await expect(w.dialog).toContainText(/Undo.*“first-draft”/)
 })

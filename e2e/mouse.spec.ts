@@ -22,6 +22,7 @@ function redMarks(canvas) {
 test('a click on either edge of any red mark selects a step that failed', async ({ start }) => {
   const w = await start([join(EXAMPLE, 'lernie')])
   await w.theme('light')
+  await w.expandTimeline()
   const canvas = w.timeline.locator('canvas')
   await expect.poll(async () => (await canvas.evaluate(redMarks)).length).toBeGreaterThan(1)
   for (const position of await canvas.evaluate(redMarks)) {
@@ -54,6 +55,7 @@ test('the handle scrubs, Show ends a range that hides its step, and a zoomed tim
 
   const overview = w.page.getByRole('scrollbar')
   await expect(overview).toBeHidden()
+  await w.expandTimeline()
   await w.button('Zoom the timeline in').click({ clickCount: 3 })
   const drawn = await w.drawing()
   const bar = await overview.boundingBox()
@@ -89,11 +91,11 @@ test('all that is dropped at once is shown or explained, and a drop waits for a 
     shell.openPath = async (path) => globalThis.asked.push(`open ${path}`) && ''
     shell.showItemInFolder = (path) => globalThis.asked.push(`reveal ${path}`)
   })
-  await w.button('Export…').click()
+  await w.button('Share…').click()
   await w.drop(join(folder, 'cut'))
-  await expect(w.page.locator('select[aria-label=Place] option', { hasText: 'cut' })).toHaveCount(1)
+  await expect(w.dialog).toContainText('Backtrail will open')
   await w.dialog.getByRole('button', { name: 'Export…' }).click()
-  for (const name of ['Open', 'Reveal']) await w.button(name).click()
+  for (const name of ['Open', 'Reveal']) await w.dialog.getByRole('button', { name, exact: true }).click()
   await expect
     .poll(() => w.app.evaluate(() => globalThis.asked))
     .toEqual(['open', 'reveal'].map((how) => `${how} ${join(folder, 'out.html')}`))
@@ -101,9 +103,10 @@ test('all that is dropped at once is shown or explained, and a drop waits for a 
   await w.button('Done').click()
   await expect(w.panel('Problems').or(w.page.getByRole('region', { name: 'Problems' }))).toContainText('runtime.sqlite')
 
-  await w.button('Forget this place').click()
+  await w.settings('Opened folders')
+  await w.button('Forget cut').click()
   await expect(w.page.getByRole('status')).toContainText(/Forgot .*cut/)
-  await expect(w.title).toHaveText('Home')
+  await expect(w.button('Forget cut')).toBeHidden()
   await w.button('Undo').click()
   await expect(w.page.getByRole('region', { name: 'Problems' })).toContainText('runtime.sqlite')
 })
@@ -111,29 +114,31 @@ test('all that is dropped at once is shown or explained, and a drop waits for a 
 test('at 200% the panes give way to the content, and each comes back by its button', async ({ example: w }, info) => {
   await w.resize(1400, 850)
   await w.app.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].webContents.setZoomFactor(2))
-  const panes = { sidebar: w.library, timeline: w.timeline, inspector: w.panel('Detail') }
+  const panes = { 'Show the sidebar': w.library, 'Show or hide the inspector': w.panel('Step') }
   for (const pane of Object.values(panes)) await expect(pane).toBeHidden()
   const room = await w.graph.evaluate(({ clientWidth, clientHeight }) => [
     clientWidth / innerWidth,
     clientHeight / innerHeight,
   ])
-  expect([room[0] > 0.95, room[1] > 0.45]).toEqual([true, true])
+  expect([room[0] > 0.9, room[1] > 0.45]).toEqual([true, true])
   const picture = await w.app.evaluate(async ({ BrowserWindow }) =>
     (await BrowserWindow.getAllWindows()[0].capturePage()).toPNG().toString('base64'),
   )
   put(info.outputPath('enlarged.png'), Buffer.from(picture, 'base64'))
   for (const [name, pane] of Object.entries(panes)) {
-    await w.button(`Show or hide the ${name}`).click()
+    await w.button(name).click()
     await expect(pane).toBeVisible()
-    await w.button(`Show or hide the ${name}`).click()
+    await w.historyMenu(name.replace('Show the', 'Show or hide the'))
     await expect(pane).toBeHidden()
   }
 })
 
-test('the header counts every call that shows as failed', async ({ start }) => {
+test('About this history counts every call that shows as failed', async ({ start }) => {
   const w = await start([join(EXAMPLE, 'locode')])
   await w.resize(1400, 1200)
   await w.tab('Conversation')
-  await expect(w.page.locator('.history-header')).toContainText('2 failed')
+  await w.historyMenu('About this history…')
+  await expect(w.dialog).toContainText('2 failed')
+  await w.button('Close').click()
   await expect(w.page.getByRole('region', { name: 'Conversation' }).locator('.has-failed')).toHaveCount(2)
 })

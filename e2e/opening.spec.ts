@@ -11,8 +11,8 @@ test('the first run offers a drop target and the example', async ({ start }) => 
   await expect(w.title).toHaveText('Drop a folder here')
   await w.button('Open the example').click()
   await expect(w.title).toHaveText('Fix the cart total')
-  await w.page.getByRole('searchbox', { name: 'Filter the library' }).fill('no such title')
-  await expect(w.panel('Library')).toContainText('16 hidden')
+  await w.search.fill('no such title')
+  await expect(w.sidebar).toContainText('No history holds that text')
 })
 
 test('a folder without a history says what was looked for', async ({ start, home }) => {
@@ -67,14 +67,14 @@ test('a store that an environment variable names is listed, and kept current', a
 
 test('the library filters by text, source and status', async ({ example: w }) => {
   const histories = w.library.locator('.history-row')
-  await w.page.getByRole('searchbox', { name: 'Filter the library' }).fill('POSTER')
+  await w.search.fill('POSTER')
   await expect(histories).toHaveCount(1)
-  await expect(w.panel('Library')).toContainText('15 hidden')
-  await w.button('Show all').click()
-  await w.page.getByRole('combobox', { name: 'Source' }).selectOption('basis')
+  await w.button('Clear the search').click()
+  await w.filter('Source', 'basis')
   await expect(histories).toHaveCount(2)
+  await expect(w.sidebar).toContainText('14 hidden')
   await w.button('Show all').click()
-  await w.page.getByRole('combobox', { name: 'Status' }).selectOption('failed')
+  await w.filter('Status', 'failed')
   await expect(histories).toHaveCount(1)
   await expect(w.library).toContainText('Fix the cart total')
 })
@@ -85,7 +85,7 @@ test('a malformed line is named, and hides nothing else', async ({ start, home }
   writeFileSync(join(project, `${crypto.randomUUID()}.jsonl`), Buffer.from([0xff, 0xfe, 0, 1, 10]))
   const w = await start([path])
   await expect(w.step(/After the damage/)).toBeVisible()
-  await w.button('damaged').click()
+  await w.page.getByRole('region', { name: 'Damage' }).getByRole('button', { name: 'Show' }).click()
   await expect(w.panel('Problems')).toContainText('555555555555.jsonl:2')
 })
 
@@ -108,7 +108,7 @@ test('when the engine dies the window says so, starts it again and keeps its pla
     await w.press('Shift+ArrowLeft')
     await expect(w.cursor).toContainText('The total ignores quantity', { timeout: 1000 })
   }).toPass()
-  await expect(w.panel('Detail').getByRole('alert')).toHaveCount(0)
+  await expect(w.panel('Step').getByRole('alert')).toHaveCount(0)
 })
 
 test('opened places are remembered, until they are forgotten', async ({ start }) => {
@@ -118,7 +118,7 @@ test('opened places are remembered, until they are forgotten', async ({ start })
 
   const second = await start()
   await expect(second.library).toContainText('poster.zen')
-  await second.page.getByRole('combobox', { name: 'Place' }).selectOption({ index: 2 })
-  await second.button('Forget this place').click()
-  await expect(second.panel('Library')).toContainText('No histories yet')
+  await second.settings('Opened folders')
+  await second.button('Forget example').click()
+  await expect(second.sidebar).toContainText('No histories yet')
 })

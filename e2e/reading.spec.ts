@@ -14,8 +14,10 @@ test('the conversation reads well: one line a call, checklists, answers, Markdow
   const talk = w.page.getByRole('region', { name: 'Conversation' })
   const call = (name) => talk.getByRole('button', { name })
   await expect(talk).toContainText('Keep the carts in a database')
-  await expect(w.panel('Detail')).toContainText('Stop reason')
-  await expect(w.panel('Detail')).not.toContainText('The carts are in SQLite now')
+  await w.button('Show or hide the inspector').click()
+  await w.page.locator('summary#details').click()
+  await expect(w.panel('Step')).toContainText('Stop reason')
+  await expect(w.panel('Step')).not.toContainText('The carts are in SQLite now')
   await w.page.screenshot({ path: info.outputPath('conversation.png') })
   await expect(call(/^Read cart.js/)).toHaveAttribute('aria-expanded', 'false')
   await expect(talk).toContainText('no such table: carts')
@@ -52,8 +54,8 @@ test('the conversation reads well: one line a call, checklists, answers, Markdow
   await w.page.screenshot({ path: info.outputPath('brief.png') })
 
   const { x, y, width } = await w.timeline.boundingBox()
-  await w.page.mouse.move(x + width * 0.1, y + 28)
-  await expect(w.page.getByRole('tooltip')).toHaveText('Waited for you for 10 min 2 s')
+  await w.page.mouse.move(x + width * 0.1, y + 12)
+  await expect(w.page.getByRole('tooltip')).toContainText('Waited for you for 10 min 2 s')
 })
 
 test('search takes words and phrases, groups by history, and narrows to today and to what was typed', async ({
@@ -73,7 +75,7 @@ test('search takes words and phrases, groups by history, and narrows to today an
   const hits = w.page.getByRole('listbox', { name: 'Search results' })
   const status = w.page.getByRole('status', { name: 'Search status' })
   await w.press('ControlOrMeta+Shift+F')
-  const box = w.page.getByRole('searchbox', { name: 'Search every history' })
+  const box = w.search
   await box.fill('database carts keep')
   await expect(hits.locator('mark')).toHaveText(['Keep', 'carts', 'database'])
   await box.fill('"database carts"')
@@ -84,6 +86,7 @@ test('search takes words and phrases, groups by history, and narrows to today an
   await hits.getByText(/Show \d more/).click()
   await expect(hits).not.toContainText(/completed|in_progress|<|Postgres/)
   await w.page.screenshot({ path: info.outputPath('search.png') })
+  await w.button('Filter the search').click()
   await w.button('Only what I typed').click()
   await expect(hits.locator('.hit-text')).toHaveText([
     'Back the database up',
@@ -94,13 +97,14 @@ test('search takes words and phrases, groups by history, and narrows to today an
   await expect(status).toHaveText('1 match in 1 history')
   await w.button('Last week').click()
   await expect(status).toHaveText('3 matches in 2 histories')
+  await w.button('Filter the search').click()
 
   await hits
     .getByRole('option', { name: /Keep the carts/ })
     .first()
     .click()
   await expect(w.page.getByRole('textbox', { name: 'Find in this history' })).toHaveValue('database')
-  await w.tab('Library')
+  await w.button('Clear the search').click()
   await w.pick('Back the database up')
   await expect(w.page.getByRole('textbox', { name: 'Find in this history' })).toBeHidden()
 })

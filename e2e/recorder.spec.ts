@@ -55,7 +55,8 @@ test('untracked work that rm -rf took comes back, and gaps and edits by hand are
   await session.bash('missed', 'touch built', { hooks: [] })
   await session.say('built')
   const w = await start([session.finish()])
-  await w.page.getByText(/It missed 1 call/).click()
+  await w.page.getByRole('button', { name: /^(Details|\d more)$/ }).click()
+  await expect(w.dialog).toContainText('It missed 1 call')
   await expect(w.page.getByRole('list', { name: 'Gaps in the recording' })).toContainText(
     'node_modules It can be rebuilt',
   )
@@ -125,7 +126,7 @@ test('an ignored file’s diff starts folded, and a bundle holds unchanged files
 
 test('with no agent found, the switch offers a choice of agents', async ({ start, home }, info) => {
   const w = await start()
-  await w.button('Recorder').click()
+  await w.settings('Recorder')
   await w.page.getByRole('switch', { name: 'Record what agents do to files' }).click()
   await expect(w.dialog).toContainText('Which agent do you want to record?')
   await w.page.screenshot({ path: info.outputPath('choice.png') })

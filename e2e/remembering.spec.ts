@@ -1,7 +1,7 @@
 // What the window remembers, and what follows a range, with the mouse alone.
 import { expect, test } from './support/test.ts'
 
-/** Drags over the first part of the timeline's ruler, and returns the button that names the range. */
+/** Drags over the first part of the timeline, and returns the button that names the range. */
 async function selectRange({ page, timeline }) {
   const { x, y, width } = await timeline.boundingBox()
   await page.mouse.move(x + 1, y + 4)
@@ -15,9 +15,9 @@ async function selectRange({ page, timeline }) {
 
 test('view options survive a restart', async ({ example: first, start }) => {
   const select = (w, name) => w.page.getByRole('combobox', { name })
-  await first.button('Show or hide the timeline').click()
+  await first.expandTimeline()
   await select(first, 'Speed').selectOption('8×')
-  await select(first, 'Source').selectOption('Claude Code')
+  await first.filter('Source', 'Claude Code')
   await first.tab(/Changes/)
   await first.button('Side by side').click()
   await first.app.close()
@@ -25,16 +25,14 @@ test('view options survive a restart', async ({ example: first, start }) => {
   const w = await start()
   await expect(w.button('Side by side')).toHaveAttribute('aria-pressed', 'true')
   await expect(select(w, 'Speed').locator(':checked')).toHaveText('8×')
+  await w.button('Filter the histories').click()
   await expect(select(w, 'Source').locator(':checked')).toHaveText('Claude Code')
-  await expect(w.timeline).toBeHidden()
-  await w.button('Show or hide the timeline').click()
-  await expect(w.timeline).toBeVisible()
 })
 
 test('each history keeps its step, range and compare mark', async ({ example: w }) => {
   const range = await selectRange(w)
-  await w.answerMenus('markBase')
   await w.graph.getByRole('option').nth(2).click({ button: 'right' })
+  await w.choose('Compare from here')
   await expect(w.graph).toContainText('compare from')
   await w.graph.getByRole('option').nth(1).click()
   const steps = await range.textContent()
@@ -51,9 +49,9 @@ test('each history keeps its step, range and compare mark', async ({ example: w 
   await expect(w.button('Clear the compare mark')).toBeHidden()
   await w.pick('Fix the cart total')
   await expectSamePlace()
-  for (const page of [/^Usage/, 'History of a file…']) {
+  for (const page of ['Usage', 'Files', 'Settings']) {
     await w.page.getByRole('navigation').getByRole('button', { name: page }).click()
-    await w.button('Close this view').click()
+    await w.button('Back').click()
     await expectSamePlace()
   }
 })

@@ -4,16 +4,16 @@ import { expect, test } from './support/test.ts'
 
 const position = async (w) => Number(await w.timeline.getAttribute('aria-valuenow'))
 
-/** A point of the timeline: `share` of the way along, on its ruler or on its lanes. */
-async function pointAt(w, share, part = 'lanes') {
+/** A point of the timeline, `share` of the way along. */
+async function pointAt(w, share) {
   const { x, y, width, height } = await w.timeline.boundingBox()
-  return [x + width * share, y + (part === 'ruler' ? 5 : height / 2)]
+  return [x + width * share, y + height / 2]
 }
 
-async function drag(w, from, to, part) {
-  await w.page.mouse.move(...(await pointAt(w, from, part)))
+async function drag(w, from, to) {
+  await w.page.mouse.move(...from)
   await w.page.mouse.down()
-  await w.page.mouse.move(...(await pointAt(w, to, part)), { steps: 40 })
+  await w.page.mouse.move(...(await pointAt(w, to)), { steps: 40 })
   await w.page.mouse.up()
 }
 
@@ -42,6 +42,7 @@ test('it plays to the end, over the idle gaps, and pauses', async ({ example: w 
   await w.button('Pause').click()
   await expect(w.button('Play')).toBeVisible()
   expect(await position(w)).toBeLessThan(33)
+  await w.expandTimeline()
   await w.press(']', ']', ']', 'Space')
   await expect(w.page.getByRole('combobox', { name: 'Speed' }).locator(':checked')).toHaveText('16×')
   await expect(w.cursor).toContainText('API Error: 429')
@@ -60,10 +61,11 @@ test('a history without times plays by order', async ({ start, home }) => {
 
 test('the conversation, the files and stderr follow the one cursor', async ({ example: w }) => {
   await w.press('2')
-  await w.tab('Files')
   await w.goTo('e2a4e629')
   await expect(w.panel('Conversation').locator('[aria-current="true"]')).toContainText('src/money.js')
+  await w.tab('Files')
   await expect(w.panel('Files').getByRole('treeitem', { selected: true })).toContainText('money.js')
+  await w.button('Show or hide the inspector').click()
   await w.tab('Stderr')
   await expect(w.panel('Stderr').locator('[aria-current="true"]')).toContainText('exit 1')
   const first = await w.panel('Stderr').locator('[aria-current="true"]').textContent()
@@ -72,15 +74,13 @@ test('the conversation, the files and stderr follow the one cursor', async ({ ex
   expect(first).not.toContain('subtotal is not defined')
 })
 
-for (const [steps, inspector] of [
-  ['Graph', 'Files'],
-  ['Conversation', 'Detail'],
-]) {
-  test(`scrubbing never blanks ${steps} or ${inspector}`, async ({ example: w }) => {
-    await w.tab(steps)
-    await w.tab(inspector)
+for (const view of ['Graph', 'Conversation', 'Files']) {
+  test(`scrubbing never blanks ${view} or Step`, async ({ example: w }) => {
+    await w.tab(view)
+    await w.press('5')
     await expect(w.page.getByRole('main').getByText('Loading…')).toHaveCount(0)
-    await expect(w.panel(inspector)).toContainText(/cart|429/)
+    await expect(w.panel(view)).toContainText(/cart|429/)
+    await expect(w.panel('Step')).toContainText('Details')
     await w.page.evaluate(() => {
       window.frames_ = { drawn: 0, blank: 0 }
       const look = () => {
@@ -92,7 +92,8 @@ for (const [steps, inspector] of [
       }
       look()
     })
-    await drag(w, 0.99, 0.001)
+    const { x, y } = await w.page.locator('.playhead').boundingBox()
+    await drag(w, [x, y + 10], 0.001)
     await expect(w.timeline).toHaveAttribute('aria-valuenow', '1')
     const { drawn, blank } = await w.page.evaluate(() => window.frames_)
     expect(drawn).toBeGreaterThan(10)
@@ -101,6 +102,7 @@ for (const [steps, inspector] of [
 }
 
 test('the timeline has lanes, and previews steps and folded gaps under the pointer', async ({ example: w }) => {
+  await w.expandTimeline()
   await expect(w.page.getByRole('list', { name: 'Lanes' }).getByRole('listitem')).toHaveText([
     'Prompts',
     'Model',
@@ -108,7 +110,7 @@ test('the timeline has lanes, and previews steps and folded gaps under the point
     'Agents',
     'Context',
   ])
-  const tooltip = w.page.getByRole('tooltip')
+  const tooltip = w.timeline.getByRole('tooltip')
   await w.page.mouse.move(...(await pointAt(w, 0.001)))
   await expect(tooltip).toContainText('The total ignores quantity')
   expect(await position(w)).toBe(33)
@@ -125,6 +127,7 @@ test('the timeline zooms and pans', async ({ example: w }) => {
     await w.page.mouse.click(...(await pointAt(w, 0.002)))
     await w.page.mouse.move(...(await pointAt(w, 0.5)))
   }
+  await w.expandTimeline()
   await w.page.getByRole('list', { name: 'Lanes' }).getByText('Context').waitFor()
   const whole = await w.drawing()
   await w.page.mouse.move(...(await pointAt(w, 0.5)))
@@ -147,7 +150,7 @@ test('the timeline zooms and pans', async ({ example: w }) => {
 test('a range filters the steps and stderr', async ({ example: w }) => {
   await w.tab('Stderr')
   await expect(w.panel('Stderr').getByRole('article')).toHaveCount(5)
-  await drag(w, 0.001, 0.3, 'ruler')
+  await drag(w, await pointAt(w, 0.001), 0.3)
   const chip = w.page.getByRole('button', { name: /^Steps 1–\d+/ })
   const steps = Number((await chip.textContent()).match(/–(\d+)/)[1])
   await expect(w.graph.getByRole('option')).toHaveCount(steps)

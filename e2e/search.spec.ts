@@ -7,7 +7,7 @@ const status = (w) => w.page.getByRole('status', { name: 'Search status' })
 
 async function searchFor(w, query) {
   await w.press('ControlOrMeta+Shift+F')
-  await w.page.getByRole('searchbox', { name: 'Search every history' }).fill(query)
+  await w.search.fill(query)
   await expect(status(w)).toHaveText(/\d+ match/)
 }
 
@@ -20,19 +20,19 @@ test('it finds part of an identifier and a two-character word, and takes no synt
   await searchFor(w, '"(4.35 * 3)"')
   await expect(hits(w).first().locator('mark')).toHaveText('(4.35 * 3)')
   await searchFor(w, 'total" OR "cart*')
-  await expect(w.panel('Search')).toContainText('No history holds that text')
+  await expect(w.sidebar).toContainText('No history holds that text')
 })
 
 test('filters narrow it', async ({ example: w }) => {
   await searchFor(w, 'discount')
   await expect(status(w)).toHaveText(/in \d+ histories$/)
-  await w.button('Filters').click()
+  await w.button('Filter the search').click()
   await w.page.getByRole('combobox', { name: 'Source' }).selectOption('Claude Code')
   await w.page.getByRole('combobox', { name: 'Status' }).selectOption('failed')
-  await w.page.getByRole('combobox', { name: 'Kind of node' }).selectOption('prompts')
+  await w.page.getByRole('combobox', { name: 'Kind of step' }).selectOption('prompts')
   await expect(hits(w)).toHaveText([/before the discount/])
   await w.page.getByLabel('To', { exact: true }).fill('2020-01-01')
-  await expect(w.panel('Search')).toContainText('Filters are narrowing the search')
+  await expect(w.sidebar).toContainText('Search without the filters')
 })
 
 test('a hit deep in long output opens with the match in view', async ({ start, home }) => {
@@ -43,10 +43,11 @@ test('a hit deep in long output opens with the match in view', async ({ start, h
   await searchFor(w, 'THE_NEEDLE')
   await hits(w).first().click()
   await expect(w.cursor).toContainText('Bash make')
-  await expect(w.panel('Detail').getByText('the_needle here')).toBeInViewport()
+  await expect(w.panel('Step').getByText('the_needle here')).toBeInViewport()
 })
 
 test('find walks the matches of a history, and marks them on the timeline', async ({ example: w }) => {
+  await w.expandTimeline()
   await w.page.getByRole('list', { name: 'Lanes' }).getByText('Context').waitFor()
   const unmarked = await w.drawing()
   await w.press('ControlOrMeta+F')

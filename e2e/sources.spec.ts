@@ -19,14 +19,13 @@ for (const { fixture: name, title, stderr } of SOURCES.map(({ window }) => windo
     for (let row = 2; row <= rows; row++) {
       await w.press('ArrowDown')
       await expect(w.cursor).toHaveAttribute('aria-posinset', String(row))
-      await expect(w.panel('Detail').getByRole('heading').first()).not.toBeEmpty()
+      await expect(w.panel('Step').getByRole('heading').first()).not.toBeEmpty()
     }
 
     await w.tab('Stderr')
     await expect(w.panel('Stderr').getByRole('article').first()).toBeVisible()
     await expect(w.panel('Stderr')).toContainText(stderr)
-    await w.tab('Raw')
-    await expect(w.panel('Raw').getByRole('button', { name: 'Copy' }).first()).toBeVisible()
+    await expect((await w.raw()).getByRole('button', { name: 'Copy' }).first()).toBeVisible()
     await w.app.close()
     expect(fingerprint(path)).toEqual(before)
   })
@@ -44,7 +43,7 @@ test('the graph marks a rewound branch, a compaction and the head, and a child o
   await w.goTo('d316b018')
   await w.press('1', 'Enter')
   await expect(w.title).toHaveText('Find callers')
-  await w.button('Back to Fix the cart total').click()
+  await w.button('Up to Fix the cart total').click()
   await expect(w.title).toHaveText('Fix the cart total')
   await expect(w.cursor).toContainText('Agent Find callers')
 })
@@ -96,8 +95,8 @@ test('zenith: a revspec, the working file and a preview beside its critiques', a
 
   await w.pick('banner.zen')
   await w.goTo('prev0')
-  const image = w.panel('Detail').locator('.critique img')
-  const critique = w.panel('Detail').locator('.critique .notice')
+  const image = w.panel('Step').locator('.critique img')
+  const critique = w.panel('Step').locator('.critique .notice')
   await expect(image).toBeVisible()
   await expect(critique.first()).toBeVisible()
   expect((await critique.first().boundingBox()).x).toBeGreaterThan((await image.boundingBox()).x)

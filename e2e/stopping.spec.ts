@@ -14,7 +14,7 @@ test('each kind of ending has its sentence and its evidence', async ({ start, st
   await w.pick('Draft the dunning letter')
   await expect(why(w)).toContainText(/adapter/i)
   await w.pick('Reconcile the March statement')
-  await expect(w.panel('Detail')).toContainText('keyring is locked')
+  await expect(w.panel('Step')).toContainText('keyring is locked')
   await w.pick('Migrate the invoices')
   await expect(where(w)).toContainText('Half-written reply')
   await w.pick('Watch the export job')
@@ -29,8 +29,8 @@ test('a command that exits non-zero is gathered although locode does not flag it
   await w.tab('Stderr')
   await w.panel('Stderr').getByRole('button', { name: /cmake/ }).last().click()
   await expect(w.cursor).toContainText('cmake')
-  await w.tab('Detail')
-  await expect(w.panel('Detail')).toContainText(/exit [1-9]/)
+  await w.tab('Step')
+  await expect(w.panel('Step')).toContainText(/exit [1-9]/)
 })
 
 test('lernie’s requests match their commits, until one is edited', async ({ start, store }) => {

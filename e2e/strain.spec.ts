@@ -97,7 +97,7 @@ test('on a slow page the details catch up with a drag, and a long history reopen
   await first.page.mouse.down()
   await first.page.mouse.move(x - 5, y + height / 2, { steps: 12 })
   // The button is still down.
-  for (const pane of [first.cursor, first.panel('Detail')]) await expect(pane).toContainText('Line 0.')
+  for (const pane of [first.cursor, first.panel('Step')]) await expect(pane).toContainText('Line 0.')
   await first.page.mouse.up()
   await first.press('Shift+ArrowRight')
   await expect(first.cursor).toContainText('Line 1999.')
@@ -107,8 +107,8 @@ test('on a slow page the details catch up with a drag, and a long history reopen
   await first.app.close()
 
   const again = await start([path])
-  await expect(again.panel('Detail')).toContainText('Line 1999.')
+  await expect(again.panel('Step')).toContainText('Line 1999.')
   await again.goTo('p700')
-  await expect(again.panel('Detail')).toContainText('Line 700.')
+  await expect(again.panel('Step')).toContainText('Line 700.')
   await expect(again.page.getByText('as it was last read')).toBeHidden()
 })

@@ -60,14 +60,15 @@ test('HTML, script links and remote images stay text in every view', async ({ st
     shell.openExternal = async (url) => seen.push(`opened ${url}`)
     dialog.showMessageBox = async (_window, { detail }) => ({ response: 0 * seen.push(`asked ${detail}`) })
   })
-  await expect(w.panel('Detail')).toContainText('<script>window.ran = true</script>')
-  for (const name of ['script', 'file', 'web']) await w.panel('Detail').getByText(name, { exact: true }).last().click()
+  await expect(w.panel('Step')).toContainText('<script>window.ran = true</script>')
+  for (const name of ['script', 'file', 'web']) await w.panel('Step').getByText(name, { exact: true }).last().click()
   await expect.poll(() => w.app.evaluate(() => seen)).toEqual([`asked ${bait}/link`])
 
   for (const node of ['a', 'b', 'c']) {
     await w.goTo(node)
     await w.tab('Graph')
-    for (const tab of ['Detail', 'Conversation', 'Stderr', 'Raw', 'Files']) {
+    await expect(await w.raw()).toContainText('window.ran')
+    for (const tab of ['Step', 'Stderr', 'Conversation', 'Files']) {
       await w.tab(tab)
       await expect(w.panel(tab)).toContainText('window.ran')
       await expectInert(w.page)
@@ -76,7 +77,7 @@ test('HTML, script links and remote images stay text in every view', async ({ st
   await w.page.getByRole('treeitem', { name: /^logo\.svg/ }).click()
   await w.press('ControlOrMeta+Shift+F')
   await w.page.keyboard.type('onerror')
-  await expect(w.panel('Search').locator('mark').first()).toBeVisible()
+  await expect(w.sidebar.locator('mark').first()).toBeVisible()
   await expectInert(w.page)
   expect(w.page.url()).toBe('app://backtrail/index.html')
 })
@@ -85,7 +86,7 @@ test('its HTML export is as inert in an ordinary browser window', async ({ start
   const w = await start([hostileSession(home, bait)])
   const report = join(folder, 'report.html')
   await w.answerDialogs(report)
-  await w.button('Export…').click()
+  await w.button('Share…').click()
   await w.dialog.getByRole('button', { name: 'Export…' }).click()
   await w.button('Done').waitFor()
   const opening = w.app.waitForEvent('window')

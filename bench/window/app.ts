@@ -54,7 +54,7 @@ export class App {
     const electron = await _electron.launch({ executablePath: process.execPath, args, env })
     try {
       const app = new App(electron, await electron.firstWindow())
-      await app.page.getByRole('tab', { name: 'Library' }).waitFor()
+      await app.page.getByRole('navigation', { name: 'Sidebar' }).waitFor()
       const result = await work(app)
       const errors = [...app.#errors, ...(await app.page.getByRole('alert').allTextContents())]
       if (errors.length > 0) throw new Error(`The window reported: ${errors.join('\n')}`)

@@ -11,13 +11,14 @@ const WHEEL_PIXELS = { notch: 120, fling: 3000 }
 
 /** From the end of the timeline to its start, so that each move lands far from the last. */
 async function scrub(app: App, follow: (move: () => Promise<void>) => Promise<number>): Promise<number[]> {
-  // The timeline takes its height, and gets its playhead, once its lanes are known.
+  // The timeline gets its playhead once its lanes are known.
   await app.page.locator('.playhead').waitFor()
   const { x, y, width, height } = await app.boxOf(TIMELINE)
   const moveTo = (step: number): Promise<void> =>
     app.page.mouse.move(x + width * (1 - (step + 1) / (INPUTS + 2)), y + height / 2)
-  await moveTo(0)
+  await app.pointAt('.playhead')
   await app.page.mouse.down()
+  await moveTo(0)
   await app.page.waitForTimeout(500)
   const latencies = await repeated(INPUTS, (step) => follow(() => moveTo(step + 1)))
   await app.page.mouse.up()
@@ -56,7 +57,8 @@ export async function scrollGraph(app: App): Promise<number[]> {
 /** What the wheel takes when the page has nothing to draw. It leaves the window empty. */
 export async function scrollEmptyList(app: App): Promise<number[]> {
   await app.page.evaluate(() => {
-    document.body.innerHTML = '<div role="listbox" aria-label="Graph" tabindex="0"><p role="option" title="Row"></div>'
+    document.body.innerHTML =
+      '<div role="listbox" aria-label="Graph" tabindex="0"><p role="option" data-tooltip="Row"></div>'
     const list = document.querySelector('div')
     const row = document.querySelector('p')
     list?.style.setProperty('overflow', 'auto')

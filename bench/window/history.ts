@@ -27,7 +27,10 @@ interface Opened {
 }
 
 async function checkTokens(app: App, { corpus }: Run): Promise<void> {
-  const details = await app.page.locator('[title*="read from cache"]').getAttribute('title')
+  await app.page.getByRole('button', { name: 'More for this history' }).click()
+  await app.page.getByRole('menuitem', { name: 'About this history…' }).click()
+  const details = await app.page.locator('dialog dd', { hasText: 'read from cache' }).textContent()
+  await app.page.keyboard.press('Escape')
   const shown = details?.split('\n').map((line) => Number(line.replace(/\D/g, '')))
   const { input, output, cacheRead, cacheWrite } = corpus.truth.giant.tokens
   deepStrictEqual(shown, [input, output, cacheRead, cacheWrite])
@@ -37,7 +40,7 @@ async function checkTokens(app: App, { corpus }: Run): Promise<void> {
 export async function openLargeHistory(app: App, run: Run): Promise<Opened> {
   forgetGraphs(envOf(run))
   const { firstPrompt, lastAnswer } = run.corpus.truth.giant
-  await app.pointAt(`${LIBRARY_ROW}[title^="${firstPrompt}"]`)
+  await app.pointAt(`${LIBRARY_ROW}[data-tooltip^="${firstPrompt}"]`)
   await setTimeout(SETTLE_MS)
   const idle = await app.usage()
   const firstRows = await app.watchFor(hasText, [GRAPH, firstPrompt])
@@ -59,7 +62,7 @@ export async function openLargeHistory(app: App, run: Run): Promise<Opened> {
 async function openAgain(app: App, run: Run): Promise<number> {
   const { firstPrompt, lastAnswer } = run.corpus.truth.giant
   await setTimeout(SETTLE_MS)
-  const row = app.page.locator(`${LIBRARY_ROW}[title^="${firstPrompt}"]`)
+  const row = app.page.locator(`${LIBRARY_ROW}[data-tooltip^="${firstPrompt}"]`)
   const time = await app.latency(() => row.click(), isCursorAt, lastAnswer)
   await checkTokens(app, run)
   return time
@@ -67,9 +70,9 @@ async function openAgain(app: App, run: Run): Promise<number> {
 
 async function measureReturn(app: App, { corpus, yardsticks }: Run): Promise<void> {
   const { firstPrompt, lastAnswer } = corpus.truth.giant
-  const large = `${LIBRARY_ROW}[title^="${firstPrompt}"]`
+  const large = `${LIBRARY_ROW}[data-tooltip^="${firstPrompt}"]`
   const delays = await repeated(5, async () => {
-    await app.page.locator(`${LIBRARY_ROW}:not([title^="${firstPrompt}"]):has([role=img])`).first().click()
+    await app.page.locator(`${LIBRARY_ROW}:not([data-tooltip^="${firstPrompt}"]):has([role=img])`).first().click()
     await setTimeout(1000)
     return app.latency(() => app.page.locator(large).click(), isCursorAt, lastAnswer)
   })

@@ -14,7 +14,7 @@ const PAUSE_MS = 500
 
 async function showSearch(app: App): Promise<void> {
   await app.page.locator(LIBRARY_ROW).first().waitFor()
-  await app.page.getByRole('tab', { name: 'Search' }).click()
+  await app.page.getByRole('searchbox', { name: 'Search every history' }).click()
 }
 
 async function timeSearch(app: App, { query, hits }: Needle): Promise<number> {

@@ -2,7 +2,7 @@
 
 export const GRAPH = '[role=listbox][aria-label=Graph]'
 export const HOME_RUN = '.home .run'
-export const LIBRARY_ROW = '[role=tree][aria-label=Library] [role=treeitem]'
+export const LIBRARY_ROW = '[role=tree][aria-label=Histories] [role=treeitem]'
 
 export function hasElement(selector: string): boolean {
   return document.querySelector(selector) !== null
@@ -15,7 +15,8 @@ export function hasText([selector, text]: [selector: string, text: string]): boo
 /** The whole history is read, and the cursor's row, which has this label, is on the screen. */
 export function isCursorAt(label: string): boolean {
   const row = document.querySelector<HTMLElement>('[aria-label=Graph] [aria-selected=true]')
-  if (!row?.title.includes(label) || document.querySelector('[aria-label="Reading the history"]')) return false
+  if (!row?.dataset.tooltip?.includes(label) || document.querySelector('[aria-label="Reading the history"]'))
+    return false
   const { x, y, width, height } = row.getBoundingClientRect()
   return row.contains(document.elementFromPoint(x + width / 2, y + height / 2))
 }
@@ -24,7 +25,7 @@ export function isCursorAt(label: string): boolean {
 export function hasGraphFollowed(position: string | null): boolean {
   const slider = document.querySelector('[aria-label=Timeline]')
   const row = document.querySelector<HTMLElement>('[aria-label=Graph] [aria-selected=true]')
-  return slider?.ariaValueNow !== position && row?.title === slider?.ariaValueText
+  return slider?.ariaValueNow !== position && row?.dataset.tooltip === slider?.ariaValueText
 }
 
 /** The current turn is no longer the one with this text. */
@@ -38,6 +39,6 @@ export function hasGraphScrolled(scrollTop: number): boolean {
   const list = document.querySelector('[aria-label=Graph]') as HTMLElement
   const { x, top, bottom, width } = list.getBoundingClientRect()
   const isFilled = (y: number): boolean =>
-    Boolean(document.elementFromPoint(x + width / 2, y)?.closest('[role=option][title]'))
+    Boolean(document.elementFromPoint(x + width / 2, y)?.closest('[role=option][data-tooltip]'))
   return list.scrollTop !== scrollTop && isFilled(top + 8) && isFilled(bottom - 8)
 }

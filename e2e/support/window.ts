@@ -68,6 +68,20 @@ export async function launch(folder, { paths = [], flags = [], env = {} } = {}) 
       await page.getByRole('combobox', { name: field }).selectOption(option)
       await button(opener).click()
     },
+    /** Opens the disclosures of the Step tab down to the raw record, and returns that. */
+    async raw() {
+      await tab('Step')
+      for (const id of ['details', 'raw']) {
+        const summary = page.locator(`summary#${id}`)
+        if (!(await summary.evaluate(({ parentElement }) => parentElement.open))) await summary.click()
+      }
+      return page.getByRole('region', { name: 'Raw records' })
+    },
+    /** Opens the popover of the header's notes button, and returns it. */
+    async notes() {
+      await button('Notes and bookmarks').click()
+      return page.getByRole('dialog', { name: 'Notes' })
+    },
     expandTimeline: () => button('Expand or collapse the timeline').click(),
 
     async press(...keys) {

@@ -30,6 +30,16 @@ const VIEWS: Record<ViewName, () => ReactNode> = {
   files: Files,
 }
 
+/** Files shows no list of steps, so this says which step its files belong to. */
+function StepName(): ReactNode {
+  const label = useOpen(({ cursor }) => cursor?.node.label)
+  return (
+    <span className="minor fill clip step-name" data-tooltip={label}>
+      At: {label}
+    </span>
+  )
+}
+
 function MainView({ changedFiles }: { changedFiles: number | undefined }): ReactNode {
   const current = useLayout(({ view }) => view)
   const hasInspector = useIsInspectorShown()
@@ -42,7 +52,13 @@ function MainView({ changedFiles }: { changedFiles: number | undefined }): React
   ]
   const extra = (
     <>
-      {current === 'conversation' ? <ReadingSwitches /> : <span className="fill" />}
+      {current === 'conversation' ? (
+        <ReadingSwitches />
+      ) : current === 'files' ? (
+        <StepName />
+      ) : (
+        <span className="fill" />
+      )}
       {(current !== 'graph' || !hasInspector) && (
         <CommandIcon command="toggleInspector" icon={PanelRight} aria-pressed={hasInspector} />
       )}
