@@ -4,7 +4,7 @@ import { describeCoverage, describeUnrecorded } from '../../shared/recording.ts'
 import { describeSpend, ESTIMATE_NOTE, formatCost, noCost, rounded, type Spend } from '../../shared/usage.ts'
 import type { Engine, Opened } from '../engine/engine.ts'
 import type { HistoryCosts, HistoryTree } from '../engine/reading.ts'
-import { drawGutter, forPrinting, resumeCommand, stopTail } from '../engine/reading.ts'
+import { drawGutter, forPrinting, resumeCommand, stopTail, withKinds } from '../engine/reading.ts'
 import { DOTS, describeProblem, sourceName, timesOf, toJson } from '../engine/text.ts'
 import { bodyText } from './body-text.ts'
 import { printNotes } from './notes.ts'
@@ -45,7 +45,7 @@ async function showJson(
   }
   await writeBytes(`${toJson(head).slice(0, -2)},\n  "nodes": [`)
   for (const [row, node] of nodes.entries()) {
-    const body = brief ? {} : forPrinting(node, await tree.history.body(node.id))
+    const body = brief ? {} : withKinds(await tree.history.body(node.id))
     const spend = costs?.of(node)
     await writeBytes(`${row > 0 ? ',' : ''}\n    ${toJson({ ...node, ...(spend && spendFields(spend)), ...body }, 0)}`)
   }
@@ -83,7 +83,11 @@ async function printNode(tree: HistoryTree, row: number, shownId: string, spend:
 async function printBody({ tree, entry }: Opened, row: number): Promise<void> {
   const node = tree.at(row)
   const gutter = tree.gutter(row)
-  const text = bodyText(node, await tree.history.body(node.id), node.id === runningNode(entry, tree.history.graph))
+  const text = bodyText(
+    node,
+    forPrinting(node, await tree.history.body(node.id)),
+    node.id === runningNode(entry, tree.history.graph),
+  )
   const margin = `${drawGutter({ ...gutter, from: -1 }, gutter.continues ? '│' : ' ')}  `
   if (text !== '') await printText(text, margin, 'dim')
 }

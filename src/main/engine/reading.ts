@@ -1,7 +1,7 @@
 // What the commands read from a history that `Engine.open` has opened, and the types of the engine's results.
 export type { ProgressOptions } from '../export/report.ts'
 export { drawGutter } from '../history/gutter.ts'
-export { askedText, forPrinting } from '../history/readable-body.ts'
+export { askedText, forPrinting, withKinds } from '../history/readable-body.ts'
 export { resumeCommand } from '../history/resume.ts'
 export { stopTail } from '../history/stop-tail.ts'
 export type { HistoryTree } from '../history/tree.ts'

@@ -181,7 +181,7 @@ async function* childView({ number, title, open }: Child, children: readonly Chi
   const isRead = typeof report !== 'string'
   yield html`<h2 id="c${number}" class="child">Child history: ${title} ${isRead && statusView(report)}</h2>\n`
   yield isRead ? await overviewView(report, anchor) : html`<p class="faint">${report}</p>`
-  for await (const entry of isRead ? report.entries() : []) yield entryView(entry, anchor, children)
+  for await (const entry of isRead ? report.readableEntries() : []) yield entryView(entry, anchor, children)
 }
 
 export async function* render(report: Report): AsyncGenerator<string> {
@@ -207,7 +207,7 @@ ${html`<title>${overview.title}</title>`.source}<style>\n${styles}</style></head
     else yield netFileView(part, isAgents(part) && net.counts.files <= OPEN_FILES).source
   }
   yield '<h2 id="conversation">Conversation</h2>\n'
-  for await (const entry of report.entries()) yield entryView(entry, 'n', children).source
+  for await (const entry of report.readableEntries()) yield entryView(entry, 'n', children).source
   yield '<h2 id="stderr">Stderr and failures</h2>\n'
   let isQuiet = true
   for await (const row of report.diagnosticRows()) {

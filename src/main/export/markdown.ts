@@ -124,7 +124,7 @@ async function* childText({ title, open }: Child): AsyncGenerator<string> {
   const heading = `Child history: ${inline(title)}`
   if (typeof report === 'string') return yield paragraphs(`## ${heading}`, inline(report))
   yield* overviewText(report, '##', heading)
-  for await (const entry of report.entries()) yield entryText(entry)
+  for await (const entry of report.readableEntries()) yield entryText(entry)
 }
 
 export async function* render(report: Report): AsyncGenerator<string> {
@@ -139,7 +139,7 @@ export async function* render(report: Report): AsyncGenerator<string> {
   for await (const line of report.lines())
     yield `${drawGutter(line.gutter, DOTS[line.node.outcome])}${printable(headline(line)).replace(/\s+/g, ' ')}\n`
   yield '```\n\n## Conversation\n\n'
-  for await (const entry of report.entries()) yield entryText(entry)
+  for await (const entry of report.readableEntries()) yield entryText(entry)
 
   let heading = '## Stderr and failures'
   for await (const row of report.diagnosticRows()) {

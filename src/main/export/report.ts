@@ -10,7 +10,7 @@ import type { Gutter, Range } from '../../shared/views.ts'
 import type { FileHistory } from '../files/file-history.ts'
 import type { FilePair } from '../files/pairs.ts'
 import { layOut } from '../history/gutter.ts'
-import { forPrinting } from '../history/readable-body.ts'
+import { forPrinting, withKinds } from '../history/readable-body.ts'
 import { resumeCommand } from '../history/resume.ts'
 import { stopTail } from '../history/stop-tail.ts'
 import type { HistoryTree } from '../history/tree.ts'
@@ -194,10 +194,15 @@ export class Report {
     }
   }
 
+  /** Injected text is set apart after masking, which recognises some secrets by the tags around them. */
+  async *readableEntries(): AsyncGenerator<ReportNode> {
+    for await (const entry of this.entries()) yield { ...entry, body: forPrinting(entry.node, entry.body) }
+  }
+
   async *entries(): AsyncGenerator<ReportNode> {
     for await (const line of this.lines()) {
       const node = this.#nodes[line.number - 1] as HistoryNode
-      const { blocks, fields } = forPrinting(node, await this.#tree.history.body(node.id))
+      const { blocks, fields } = withKinds(await this.#tree.history.body(node.id))
       const notes: NodeBody['blocks'] = []
       const changes = await this.#sharingRule()
         .then((rule) => otherChanges(this.#files, node, { blocks, fields }, this.#masker, rule))

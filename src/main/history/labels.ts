@@ -1,10 +1,14 @@
 import { stripVTControlCharacters } from 'node:util'
 import { parseJson } from '../storage/json.ts'
+import { str } from '../storage/shape.ts'
 
 const LABEL_LENGTH = 160
 const LONGEST_JSON = 256 * 1024
 /** Does not match a single space, because replacing each one would cost more than the rest of building a label. */
 const SPACING = /\s{2,}|[^\S ]/g
+
+/** A label keeps a key or a tag with such a name, because the masking of secrets finds the value by it. */
+export const SECRET_NAME = /key|secret|token|passw|passphrase/i
 
 /** The start of `text` on one line, for a label or title. */
 export function oneLine(text: string, most: number = LABEL_LENGTH): string {
@@ -22,7 +26,13 @@ export function oneLine(text: string, most: number = LABEL_LENGTH): string {
 function stringsIn(value: unknown): string[] {
   if (typeof value === 'string') return [value]
   if (typeof value !== 'object' || value === null) return []
-  return Object.entries(value).flatMap(([key, item]) => (key === 'type' ? [] : stringsIn(item)))
+  // As in `{"name": "DB_PASSWORD", "value": "…"}`.
+  if ('value' in value && SECRET_NAME.test(Object.values(value).filter(str).join()))
+    return [JSON.stringify(value, null, ' ')]
+  return Object.entries(value).flatMap(([key, item]) => {
+    if (SECRET_NAME.test(key)) return `${key}: ${JSON.stringify(item)}`
+    return key === 'type' ? [] : stringsIn(item)
+  })
 }
 
 /** If the text is a JSON array or object, returns its strings, which read better in a label. Other text is unchanged. */

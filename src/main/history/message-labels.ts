@@ -4,7 +4,7 @@ import { withDirectiveTitles } from './directives.ts'
 import { elementsIn, replaceElements } from './elements.ts'
 import type { Fact, Part } from './facts.ts'
 import { splitPrompt, splitReply, startsWithWrapper } from './injected.ts'
-import { oneLine, withoutJsonSyntax } from './labels.ts'
+import { oneLine, SECRET_NAME, withoutJsonSyntax } from './labels.ts'
 import { withoutTags } from './wrappers.ts'
 
 const ANY_TAG = /<\/?[A-Za-z][\w.:-]*(?:\s[^<>]{0,2000})?\/?>/g
@@ -19,9 +19,11 @@ const hasMarkup = (text: string): boolean => MARKUP.test(text.slice(0, LABEL_REA
 
 /** Removes the tags of the elements that stand apart, and keeps what they say. A notice can have a summary for that. */
 function contentOfElements(text: string): string {
-  return replaceElements(text, elementsIn(text), ({ content }) => {
+  const elements = elementsIn(text).filter(({ name }) => !SECRET_NAME.test(name))
+  return replaceElements(text, elements, ({ content }) => {
     const start = content.slice(0, LONGEST_READ)
-    return `${withoutJsonSyntax((/^\s*<summary>([^<]+)<\/summary>/m.exec(start)?.[1] ?? start).replace(ANY_TAG, ' '))} `
+    const said = /^\s*<summary>([^<]+)<\/summary>/m.exec(start)?.[1] ?? start
+    return `${withoutJsonSyntax(said.replace(ANY_TAG, (tag) => (SECRET_NAME.test(tag) ? tag : ' ')))} `
   })
 }
 

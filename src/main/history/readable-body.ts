@@ -13,15 +13,17 @@ function isAgentText(block: Block, { kind }: HistoryNode): boolean {
   return block.folded === true || kind === 'compaction' || STARTS_WITH_TAG.test(block.text)
 }
 
-/** A body as commands and exports show it. Tool output stays as it was recorded. */
-export function forPrinting(node: HistoryNode, { blocks, fields }: NodeBody): NodeBody {
-  const shown = (block: Block): Block[] =>
-    block.type === 'tool' ? [{ ...block, kind: kindOf(block) }] : withInjectedApart(block, node.kind)
-  return { blocks: blocks.flatMap(shown), fields }
+export function withKinds({ blocks, fields }: NodeBody): NodeBody {
+  return { blocks: blocks.map((block) => (block.type === 'tool' ? { ...block, kind: kindOf(block) } : block)), fields }
+}
+
+/** A body as the terminal and documents show it. Tool output stays as it was recorded. */
+export function forPrinting({ kind }: Pick<HistoryNode, 'kind'>, { blocks, fields }: NodeBody): NodeBody {
+  return { blocks: blocks.flatMap((block) => withInjectedApart(block, kind)), fields }
 }
 
 export function forReading(node: HistoryNode, body: NodeBody): NodeBody {
-  const { blocks, fields } = forPrinting(node, body)
+  const { blocks, fields } = withKinds(forPrinting(node, body))
   const detailed = blocks.map((block): Block => {
     if (block.type !== 'tool') return block
     return { ...block, details: { subject: subjectOf(block.name, block.input), ...detailsOf(block) } }

@@ -1,8 +1,10 @@
 // Agents wrap the text that they send to a model in tags. For reading, the tags are removed and their content is kept.
 // The raw view still shows the original record.
+
 import type { Block, NodeKind, ToolBlock } from '../../shared/model.ts'
 import { withDirectivesAsText } from './directives.ts'
 import { splitPrompt, splitReply } from './injected.ts'
+import { SECRET_NAME } from './labels.ts'
 
 /** Matches a tag whose name has several words, as no HTML element's does, or one of the few others that agents use. */
 const OWN_TAG = /<\/?(?:[a-z]+(?:[-_][a-z]+)+|INSTRUCTIONS|shell|skill|cwd|usage)(?: [^<>\n]{0,300})?>/g
@@ -21,7 +23,7 @@ const SECTION_TAG = /^<\/?((?:modified|read)-files|dispatching-branch-goal|propo
 
 export function withoutTags(text: string): string {
   return text
-    .replace(OWN_TAG, (tag) => (tag[1] === '/' ? '' : ' '))
+    .replace(OWN_TAG, (tag) => (SECRET_NAME.test(tag) ? tag : tag[1] === '/' ? '' : ' '))
     .replace(/^ /gm, '')
     .replace(/\n{3,}/g, '\n\n')
     .trim()

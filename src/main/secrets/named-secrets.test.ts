@@ -1,5 +1,7 @@
 // Both rates of masking, on code as it is ordinarily written. docs/export.md gives the counts.
+
 import { expect, test } from 'vitest'
+import { promptLabel, replyLabel } from '../history/message-labels.ts'
 import { findSecrets } from './secrets.ts'
 
 const VALUES = ['aB3dE6gH9jK2mN5p', 'Tr0ub4dor&3x', '%9fKq7ZpLm4w']
@@ -164,4 +166,13 @@ test.each([
 ])('a secret that starts like code is still found: %s', (code) => {
   expect(findSecrets(code)).toHaveLength(1)
   expect(JSON.stringify(findSecrets(code))).toContain(String(code.indexOf('+aB3')))
+})
+
+test.each([
+  '{"user": "app", "password": "hunter two"}',
+  '[{"name": "DB_PASSWORD", "value": "aB3dE6gH9"}]',
+  '<api_key>aB3dE6gH9</api_key>',
+  '<session_state>\n<password>aB3dE6gH9</password>\n</session_state>',
+])('a label keeps the name by which the secret in %j is found', (message) => {
+  for (const label of [promptLabel(message), replyLabel(message)]) expect(findSecrets(label)).toHaveLength(1)
 })
