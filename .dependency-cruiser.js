@@ -4,7 +4,7 @@
 const LAYERS = [
   ['desktop', 'cli'],
   ['engine'],
-  ['keep'],
+  ['keep', 'fork', 'bisect'],
   ['export'],
   ['review', 'usage'],
   ['library', 'restore'],

@@ -1,12 +1,22 @@
 // The one contract between the window and the rest. No call takes a path to read or write: the window names
 // histories by key, and paths come only from a drop, a native dialog or the command line. A `FileTarget` is only shown
 // to the user, in their editor or file manager.
+
+import type {
+  BisectPlan,
+  BisectProgress,
+  BisectRange,
+  BisectRequest,
+  BisectResult,
+  BisectSuggestion,
+} from './bisecting.ts'
 import type { ChangeCounts, ChangeList, FileChanges, Reverted, RevertTarget, Scope } from './changes.ts'
 import type { CommandId } from './commands.ts'
 import type { Diagnostic } from './diagnostics.ts'
 import type { FileDiff } from './diff.ts'
 import type { FileBlame } from './file-blame.ts'
 import type { ChangedPath, FileLog, LogTarget } from './file-log.ts'
+import type { AttemptComparison, Fork, ForkPlan, MadeFork, RemovalPlan } from './fork.ts'
 import type { BundlePlan, ForgetPlan, KeepOffer, KeepResult, KeptCopies, Storage } from './keeping.ts'
 import type {
   Hit,
@@ -151,6 +161,23 @@ export interface EngineCalls {
   applyPlan(plan: number, paths: string[]): Promise<RestoreResult & { followUp: string[] }>
   pastRestores(): Promise<PastRestore[]>
 
+  /** `inChosenFolder` makes the fork in the folder that was picked with `chooseForkFolder`. */
+  planFork(
+    key: string,
+    target: { node: string; branch?: string; inChosenFolder: boolean },
+  ): Promise<{ id: number; plan: ForkPlan }>
+  applyFork(plan: number): Promise<MadeFork>
+  forks(): Promise<Fork[]>
+  /** `hasPrompt` is false if the prompt cannot be passed safely on the command line. */
+  forkCommand(fork: string, prompt: string): Promise<{ command: string; hasPrompt: boolean }>
+  forkSummary(fork: string): Promise<string>
+  planForkRemoval(fork: string): Promise<RemovalPlan>
+  removeFork(fork: string): Promise<void>
+  compareAttempts(key: string): Promise<AttemptComparison>
+  attemptDiff(key: string, path: string, ignoreSizeLimit: boolean): Promise<FileDiff>
+  suggestBisect(key: string, request: BisectRequest): Promise<BisectSuggestion>
+  planBisect(key: string, range: BisectRange): Promise<BisectPlan>
+
   recorderStatus(): Promise<RecorderStatus>
   /** If `sources` is empty, the plan covers every tool that is in use. */
   planRecorder(isOn: boolean, sources: string[]): Promise<SettingsChange[]>
@@ -187,6 +214,10 @@ export interface DesktopCalls {
   /** Undoes the last `forgetPlace`. */
   rememberPlaceAgain(): Promise<void>
   chooseFolder(key: string): Promise<string | null>
+  chooseForkFolder(key: string): Promise<string | null>
+  openForkInTerminal(fork: string, prompt: string): Promise<{ hasPrompt: boolean }>
+  /** Asks the user to confirm the command, and returns null if they do not. Progress arrives as `bisect` events. */
+  bisect(key: string, range: BisectRange, command: string): Promise<BisectResult | null>
   /** Returns null if the user cancels. */
   exportHistory(key: string, choice: ExportChoice): Promise<Exported | null>
   /** Returns the saved file's path, or null if the user cancels. */
@@ -224,6 +255,7 @@ export interface Events {
   progress: { task: Task; progress: Progress | null }
   history: HistoryInfo
   hits: { id: number; hits: Hit[] }
+  bisect: BisectProgress
   opened: OpenResult
   link: StepAddress
   places: string[]

@@ -1,6 +1,7 @@
 // The library and search, as the window and the commands see them.
 import type { ChangeCounts } from './changes.ts'
 import type { Finding } from './findings.ts'
+import type { ForkOrigin } from './fork.ts'
 import type { HistorySummary, NodeKind, Status } from './model.ts'
 import type { HistoryNotes } from './notes.ts'
 import type { ReviewComment } from './review.ts'
@@ -32,6 +33,8 @@ export interface LibraryEntry extends HistorySummary, HistoryNotes {
   filedUnder?: string
   worktree?: true
   fork?: true
+  /** The history ran in the folder of a fork that Backtrail made, whose id is `fork`. */
+  attemptOf?: ForkOrigin & { fork: string }
   warmUp?: true
   /** Damage was found when the history was last read in full or verified. Only the window tracks this. */
   damaged?: true
@@ -72,7 +75,19 @@ export interface Progress {
   fraction: number | null
 }
 
-export const TASKS = ['open', 'scan', 'index', 'digest', 'verify', 'restore', 'export', 'keep', 'runSummary'] as const
+export const TASKS = [
+  'open',
+  'scan',
+  'index',
+  'digest',
+  'verify',
+  'restore',
+  'export',
+  'keep',
+  'runSummary',
+  'fork',
+  'bisect',
+] as const
 export type Task = (typeof TASKS)[number]
 
 export interface OpenedPlace {

@@ -18,22 +18,30 @@ function sharedStart(a: string, b: string): number {
  * Of several histories with the same id, returns the one whose path is closest to `from`'s. Ids repeat when the library
  * holds two copies of a store.
  */
-export function nearest<T extends LibraryEntry>(candidates: readonly T[], from: LibraryEntry): T | undefined {
-  const sameSource = candidates.filter(({ source, key }) => source === from.source && key !== from.key)
+export function nearest<T extends LibraryEntry>(
+  candidates: readonly T[],
+  from: LibraryEntry,
+  ofSource = from.source,
+): T | undefined {
+  const sameSource = candidates.filter(({ source, key }) => source === ofSource && key !== from.key)
   return sameSource.sort((a, b) => sharedStart(b.path, from.path) - sharedStart(a.path, from.path))[0]
 }
 
 /**
  * Projects and their histories keep the given order. Children are sorted oldest first. Histories without a project come
- * last.
+ * last. `withAttempts` is for display: it also puts each new attempt under its origin, of whose work it is no part.
  */
-export function nest(entries: readonly LibraryEntry[]): [project: string | null, histories: NestedHistory[]][] {
+export function nest(
+  entries: readonly LibraryEntry[],
+  withAttempts = false,
+): [project: string | null, histories: NestedHistory[]][] {
   const byId = Map.groupBy(entries, ({ id }) => id)
   const nested = new Map(entries.map((entry): [LibraryEntry, NestedHistory] => [entry, { entry, children: [] }]))
   const parents = new Map<LibraryEntry, LibraryEntry>()
   const roots: NestedHistory[] = []
   for (const [entry, item] of nested) {
-    const parent = entry.parent === null ? undefined : nearest(byId.get(entry.parent) ?? [], entry)
+    const { source, id } = (withAttempts && entry.attemptOf) || { source: entry.source, id: entry.parent }
+    const parent = id === null ? undefined : nearest(byId.get(id) ?? [], entry, source)
     let ancestor = parent
     while (ancestor && ancestor !== entry) ancestor = parents.get(ancestor)
     const closesCycle = ancestor === entry

@@ -8,14 +8,14 @@ import { statusPart } from './shared-output.ts'
 import { print, printJson, warn } from './terminal.ts'
 
 async function printEntries(entries: LibraryEntry[]): Promise<void> {
-  for (const [project, histories] of nest(entries)) {
+  for (const [project, histories] of nest(entries, true)) {
     await print(['bold', project ?? NO_PROJECT])
     for (const { entry, depth } of flatten(histories)) {
       const time = entry.updatedAt === null ? '' : formatTime(entry.updatedAt).slice(0, -3)
       const indent = depth > 0 ? `${'  '.repeat(depth - 1)}└ ` : ''
       const status = statusPart(entry.status, 12)
       const facts = `${time.padEnd(17)} ${entry.source.padEnd(12)}`
-      const id = `${indent}${entry.id}  ${entry.waitingFor ? `[waiting: ${entry.waitingFor}${entry.terminal ? `, in ${entry.terminal}` : ''}] ` : ''}${entry.starred ? '★ ' : ''}${entry.kept ? '[kept] ' : entry.bundle ? '[bundle] ' : ''}`
+      const id = `${indent}${entry.id}  ${entry.waitingFor ? `[waiting: ${entry.waitingFor}${entry.terminal ? `, in ${entry.terminal}` : ''}] ` : ''}${entry.starred ? '★ ' : ''}${entry.attemptOf ? '[new attempt] ' : ''}${entry.kept ? '[kept] ' : entry.bundle ? '[bundle] ' : ''}`
       const title = titleAfter(`  ${status[1]}${facts}${id}`, entry.title, process.stdout.columns)
       await print('  ', status, ['dim', facts], id, ['cyan', title])
     }

@@ -1,7 +1,7 @@
 // The commands and their arguments.
 
 import { existsSync } from 'node:fs'
-import { Command, InvalidArgumentError, Option } from 'commander'
+import { Command, type CommandOptions, InvalidArgumentError, Option } from 'commander'
 import manifest from '../../../package.json' with { type: 'json' }
 import { isLink } from '../../shared/links.ts'
 import { NODE_KINDS, STATUSES } from '../../shared/model.ts'
@@ -92,9 +92,9 @@ export function buildProgram(engine: Engine, openWindow: (paths: string[]) => Pr
       return openWindow(paths)
     })
 
-  const command = (name: string, description: string, parent = program): Command =>
+  const command = (name: string, description: string, parent = program, options?: CommandOptions): Command =>
     parent
-      .command(name)
+      .command(name, options)
       .description(description)
       .option(
         '--in <path>',
@@ -232,6 +232,36 @@ export function buildProgram(engine: Engine, openWindow: (paths: string[]) => Pr
     .option('--with-unchanged', 'also put unchanged files in a bundle; git-ignored files are never included')
     .option('-y, --yes', 'do not ask before writing a bundle that contains secrets')
     .action((id, options) => exportHistory(engine, id, options))
+
+  const PROJECT = ['--project <dir>', 'where the project is now, if it has moved', nonEmpty] as const
+  const forking = (): Promise<typeof import('./fork.ts')> => import('./fork.ts')
+  commandWithPreview('fork', 'try again from a node, in a new working folder with the files of that moment')
+    .argument('<id>', ID)
+    .argument('<node>', 'a prompt means just before it, and a step just after it')
+    .option('--to <dir>', 'the new folder (default: beside the project)', nonEmpty)
+    .option('--branch <name>', 'the new branch', nonEmpty)
+    .option(...PROJECT)
+    .action(async (id, node, options) => (await forking()).fork(engine, id, node, options))
+  const forks = program.command('forks').description('list, compare and remove the forks that `fork` made')
+  command('list', 'list the forks, each with the command that continues it', forks, { isDefault: true }).action(
+    async (options) => (await forking()).listForks(engine, options),
+  )
+  command('compare', 'list the files in which a new attempt differs from the first', forks)
+    .argument('<id>', 'the new attempt’s id as `list` gives it')
+    .option(...PROJECT)
+    .action(async (id, options) => (await forking()).compareAttempt(engine, id, options))
+  commandWithPreview('remove', 'delete a fork’s folder, and its branch unless that has new commits', forks)
+    .argument('<fork>', 'its folder or its id')
+    .option('--force', 'with --yes, also delete work that is not committed')
+    .action(async (name, options) => (await forking()).removeFork(engine, name, options))
+  command('bisect', 'find the step after which a command fails: backtrail bisect ID -- COMMAND')
+    .argument('<id>', ID)
+    .argument('<command...>', 'a program with its arguments, or one line for the shell')
+    .option('--good <node>', 'where the command passes (default: the start)')
+    .option('--bad <node>', 'where it fails (default: the end)')
+    .option(...PROJECT)
+    .option('-y, --yes', 'do not ask')
+    .action(async (id, words, options) => (await import('./bisect.ts')).bisect(engine, id, words, options))
 
   const keeping = (): Promise<typeof import('./keeping.ts')> => import('./keeping.ts')
   command('keep', 'keep copies of histories, which remain when the agent deletes its own')

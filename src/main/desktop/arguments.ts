@@ -18,6 +18,8 @@ const flag = z.boolean()
 const key = z.string().check(z.regex(/^[0-9a-f]{20}$/))
 const index = z.int().check(z.gte(0))
 const none = z.tuple([])
+const forkId = z.string().check(z.regex(/^[0-9a-f]{12}$/))
+const bisectRange = z.partial(z.object({ good: text, bad: text }))
 const side = z.enum(['before', 'after'])
 const range = z.object({ leaf: text, from: index, to: index })
 const moment = z.object({ node: text, side })
@@ -140,6 +142,17 @@ export const ENGINE_ARGUMENTS: Schemas<EngineCalls> = {
   linesBeforePlan: z.tuple([index, text]),
   applyPlan: z.tuple([index, z.array(text)]),
   pastRestores: none,
+  planFork: z.tuple([key, z.object({ node: text, branch: z.optional(text), inChosenFolder: flag })]),
+  applyFork: z.tuple([index]),
+  forks: none,
+  forkCommand: z.tuple([forkId, text]),
+  forkSummary: z.tuple([forkId]),
+  planForkRemoval: z.tuple([forkId]),
+  removeFork: z.tuple([forkId]),
+  compareAttempts: z.tuple([key]),
+  attemptDiff: z.tuple([key, text, flag]),
+  suggestBisect: z.tuple([key, z.object({ bad: text, good: z.optional(text), command: z.optional(text) })]),
+  planBisect: z.tuple([key, bisectRange]),
   recorderStatus: none,
   planRecorder: z.tuple([flag, z.array(text)]),
   applyRecorder: none,
@@ -165,6 +178,9 @@ export const DESKTOP_ARGUMENTS: Schemas<DesktopCalls> = {
   forgetPlace: z.tuple([text]),
   rememberPlaceAgain: none,
   chooseFolder: z.tuple([key]),
+  chooseForkFolder: z.tuple([key]),
+  openForkInTerminal: z.tuple([forkId, text]),
+  bisect: z.tuple([key, bisectRange, text]),
   exportHistory: z.tuple([
     key,
     z.object({

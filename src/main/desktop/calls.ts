@@ -10,6 +10,7 @@ import { editorCalls } from './editor/editor-calls.ts'
 import type { EngineProcess } from './engine-process.ts'
 import { notify } from './notifications.ts'
 import type { Places } from './places.ts'
+import { retryCalls } from './retry-calls.ts'
 
 const OPENABLE_EXTENSIONS = /\.(html?|md|json|txt)$/i
 const ZOOM = { step: 0.5, least: -3, most: 4 }
@@ -42,6 +43,7 @@ export function desktopCalls(
   }
 
   return {
+    ...retryCalls(window, engine),
     ...editorCalls(window, engine, settings),
     async start() {
       const { theme, panes, left, switches, viewOptions, seen } = settings.current

@@ -1,5 +1,5 @@
 // An app started from the Dock or a desktop menu lacks the variables that the user's shell sets, so it would look for
-// stores in the wrong folders.
+// stores in the wrong folders, and would not find an agent or a test command.
 import { spawnSync } from 'node:child_process'
 
 /** Matches the variables that relocate an agent tool's folder or Backtrail's own. */
@@ -18,5 +18,6 @@ export function adoptShellVariables(env: NodeJS.ProcessEnv): void {
   for (const line of stdout?.split('\0').slice(1) ?? []) {
     const [, name, value] = FOLDER_VARIABLE.exec(line) ?? []
     if (name) env[name] ??= value
+    else if (line.startsWith('PATH=')) env.PATH = line.slice('PATH='.length)
   }
 }

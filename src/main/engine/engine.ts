@@ -35,6 +35,7 @@ import type { HistoryCosts } from '../usage/history-costs.ts'
 import type { UsageQuery, UsageReport } from '../usage/report.ts'
 import { repairRecorderAtStart } from './recording/at-start.ts'
 import type { RecorderCommands } from './recording/commands.ts'
+import type { RetryCommands } from './retrying.ts'
 import { indexAll, type SearchChoice, type SearchResults, searchAll } from './searching.ts'
 import { type OnDamage, type VerifyResult, verifyAll } from './verifying.ts'
 
@@ -230,6 +231,10 @@ export class Engine {
 
   async keeping(): Promise<KeepCommands> {
     return new (await import('../keep/commands.ts')).KeepCommands(this.#library, this.#finder, this.#restorer)
+  }
+
+  async retrying(): Promise<RetryCommands> {
+    return new (await import('./retrying.ts')).RetryCommands(this.#library)
   }
 
   otherCopies({ listed }: Opened): OtherCopy[] {

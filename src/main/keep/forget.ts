@@ -15,6 +15,7 @@ import { historiesOfRecording } from '../recorder/of-histories.ts'
 import { type Recording, RUN, readRecordingIfThere } from '../recorder/recordings.ts'
 import { allRecordings } from '../recorder/roots.ts'
 import { addCopies, type Copy, readKeptLog, requireUndamaged, rewriteLog } from '../vault/copies/kept-log.ts'
+import { forgetConversations } from '../vault/forks.ts'
 import { identityHash } from '../vault/identity.ts'
 import { addErasure, type Erasure, eraseWhileLocked, pendingErasures } from './erasure.ts'
 import type { Family } from './gathering.ts'
@@ -158,6 +159,8 @@ export async function planForget(library: Library, listed: ListedHistory): Promi
       forgetWith(library, listed.ref.id, async () => {
         const keys = family.flatMap((member) => [member.key, ...searchedFilesOf(member).map(({ key }) => key)])
         for (let isDone = false; !isDone; ) isDone = await unlist(library, forgotten, keys)
+        forgetConversations(library.options.home, forgotten.source, forgotten.ids)
+        library.attempts.refresh(true)
       }),
   }
 }

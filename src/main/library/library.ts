@@ -12,6 +12,7 @@ import { allowMounts } from '../vault/copies/mounting.ts'
 import { addToOverlay, clearOverlay } from '../vault/copies/overlay.ts'
 import { identityOf } from '../vault/identity.ts'
 import { Vault } from '../vault/vault.ts'
+import { Attempts } from './attempts.ts'
 import { Catalogue } from './catalogue.ts'
 import { Copies, type Row } from './copies/copies.ts'
 import { Damage } from './damage.ts'
@@ -51,6 +52,7 @@ export class Library {
   readonly vault: Vault
   readonly copies: Copies
   readonly notes: Notebook
+  readonly attempts: Attempts
   readonly damage: Damage
   readonly processes = new Processes()
   readonly #processWatch: ProcessWatch
@@ -72,6 +74,7 @@ export class Library {
     this.vault = new Vault(options.home)
     this.copies = new Copies(options.home, options.host, this)
     this.notes = new Notebook(options.home)
+    this.attempts = new Attempts(options.home)
     this.damage = new Damage(options.home, this)
     this.#processWatch = new ProcessWatch(options.host, options.home, {
       all: () => this.all(),
@@ -191,6 +194,8 @@ export class Library {
       if (summarized.filedUnder) entry.filedUnder = summarized.filedUnder
       if (summarized.mainProject) Object.assign(entry, { filedUnder: summarized.mainProject, worktree: true })
       if (this.#forks.isFork(summarized)) entry.fork = true
+      const fork = this.attempts.forkOf(summarized.summary)
+      if (fork) entry.attemptOf = { ...fork.origin, fork: fork.id }
       if (summarized.isWarmUp) entry.warmUp = true
       if (this.damage.has(key)) entry.damaged = true
       return [entry]
@@ -217,6 +222,7 @@ export class Library {
   }
 
   async #readSummaries(histories: readonly ListedHistory[], onProgress?: (fraction: number) => void): Promise<void> {
+    this.attempts.refresh()
     const unread = histories.filter(({ summarized }) => !summarized)
     const catalogued = unread.length > 0 ? this.catalogue.read(unread.map(({ key }) => key)) : undefined
     for (const history of unread) {

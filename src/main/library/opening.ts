@@ -4,6 +4,7 @@ import type { HistoryTree } from '../history/tree.ts'
 import { isFolder } from '../io/files.ts'
 import type { TakeSnapshot } from '../recorder/placement/recorded.ts'
 import { Vault } from '../vault/vault.ts'
+import { asAttempt } from './attempts.ts'
 import { vaultOfRecordings } from './copies/extras.ts'
 import { descendantsOf } from './family.ts'
 import { type HistoryWithFiles, withFileHistory } from './file-history.ts'
@@ -45,7 +46,8 @@ export async function withFiles(
   if (typeof vault === 'string')
     history.graph.problems.push({ file: listed.copied?.holder ?? '', line: null, message: vault })
   if (!listed.summarized) await library.summarize([listed])
-  return withFileHistory(history, {
+  const fork = listed.summarized && library.attempts.forkOf(listed.summarized.summary)
+  return withFileHistory(fork ? asAttempt(history, fork) : history, {
     ref: listed.ref,
     project: projectOf(listed),
     vault: vault instanceof Vault ? vault : null,

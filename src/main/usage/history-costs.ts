@@ -30,7 +30,9 @@ function copiedNodes(nodes: readonly HistoryNode[], { copies }: Relatives): Set<
   const waiting = Map.groupBy(new Map(copies.map((row) => [row[0], row])).values(), (row) => countsOf(chargeIn(row)))
   const isCopy = ({ usage }: HistoryNode): boolean =>
     usage !== undefined && chargesOf(usage).filter((charge) => waiting.get(countsOf(charge))?.pop()).length > 0
-  return new Set(copies.length > 0 ? nodes.filter(isCopy).map(({ id }) => id) : [])
+  // The copies of a new attempt are marked already, and have no usage.
+  const isMarked = nodes.some(({ inherited }) => inherited)
+  return new Set(copies.length > 0 && !isMarked ? nodes.filter(isCopy).map(({ id }) => id) : [])
 }
 
 export class HistoryCosts {

@@ -1,10 +1,12 @@
 import './app.css'
 import { X } from 'lucide-react'
 import type { ReactNode } from 'react'
+import { BisectDialog } from '../bisect/BisectDialog.tsx'
 import { Palette } from '../commands/Palette.tsx'
 import { Shortcuts } from '../commands/Shortcuts.tsx'
 import { ExportDialog } from '../export/ExportDialog.tsx'
 import { CompareDialog } from '../files/CompareDialog.tsx'
+import { ForkDialog } from '../fork/ForkDialog.tsx'
 import { usePage } from '../history/pages.ts'
 import { useHistory } from '../history/store.ts'
 import { Home } from '../home/Home.tsx'
@@ -121,6 +123,8 @@ export function App(): ReactNode {
       <KeepOffer />
       <OpenDialog />
       <CompareDialog />
+      <ForkDialog />
+      <BisectDialog />
       <RestoreDialog />
       <DropTarget />
       <Menu />

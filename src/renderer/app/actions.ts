@@ -4,10 +4,12 @@ import type { CommandId } from '../../shared/commands.ts'
 import type { LibraryEntry } from '../../shared/library.ts'
 import { linkTo } from '../../shared/links.ts'
 import type { Cursor, Landmark } from '../../shared/views.ts'
+import { openBisect } from '../bisect/store.ts'
 import { call } from '../bridge.ts'
 import { showChanges } from '../changes/store.ts'
 import type { Action } from '../commands/run.ts'
 import { currentMoment, type Moment, useFiles } from '../files/store.ts'
+import { canTryAgain, showFork } from '../fork/store.ts'
 import { rangeWith } from '../history/cursor.ts'
 import { currentEntryOf } from '../history/entry.ts'
 import { useFind, walkMatches } from '../history/find.ts'
@@ -99,6 +101,11 @@ const onlyIf =
   (isMet: () => unknown, otherwise: string, action: Action): Action =>
   () =>
     isMet() ? action() : otherwise
+
+const ofAttempt =
+  (action: Action): Action =>
+  (entry) =>
+    (entry ?? currentHistory()?.entry)?.attemptOf ? action(entry) : 'This history is not a new attempt.'
 
 const inView = (view: ViewName): Action =>
   withCursor(() => {
@@ -267,6 +274,18 @@ export const ACTIONS: Record<CommandId, Action> = {
   reviewStep: withCursor(({ node }) => showChanges(node.kind === 'prompt' ? 'turn' : 'step')),
   revertStep: revert('step'),
   revertTurn: revert('turn'),
+  tryAgain: onlyIf(
+    () => canTryAgain(currentHistory()?.cursor?.node),
+    'Go to a prompt or a step first.',
+    withCursor(({ node }, { info }) => showFork({ action: 'make', key: info.key, node: node.id })),
+  ),
+  compareAttempts: ofAttempt(withEntry(({ key }) => showFork({ action: 'compare', key }))),
+  removeFork: ofAttempt(withEntry(({ attemptOf }) => showFork({ action: 'remove', id: attemptOf?.fork ?? '' }))),
+  bisect: onlyIf(
+    () => currentHistory()?.cursor?.node.tools?.some(({ failed }) => failed),
+    'Go to a step whose command failed first.',
+    withCursor(({ node }) => openBisect({ bad: node.id })),
+  ),
   undoRestore: always(previewUndoOfLast),
   redoRestore: always(previewRedoOfLast),
   pastRestores: always(() => showSettings('restores')),

@@ -1,6 +1,7 @@
 // Connects the stores to the main process.
 
 import type { Events } from '../../shared/ipc.ts'
+import { useBisect } from '../bisect/store.ts'
 import { call, on } from '../bridge.ts'
 import { registerActions, runCommand } from '../commands/run.ts'
 import { followBetweenCopies, followLink } from '../history/open-by-id.ts'
@@ -64,6 +65,7 @@ export async function start(): Promise<void> {
     useMessages.setState((now) => ({ progress: { ...now.progress, [task]: progress } })),
   )
   on('history', applyHistoryChange)
+  on('bisect', (progress) => useBisect.setState({ progress }))
   on('hits', addHits)
   on('opened', showOpened)
   on('link', followLink)

@@ -4,6 +4,7 @@ import type { CommandId } from '../../shared/commands.ts'
 export const STEP_MENU: readonly (readonly CommandId[])[] = [
   ['openChild'],
   ['restoreSnapshot', 'restoreStep', 'revertStep', 'revertTurn'],
+  ['tryAgain', 'bisect'],
   ['reviewStep', 'markBase', 'clearBase', 'compare', 'compareDisk'],
   ['rangeStart', 'rangeEnd'],
   ['bookmark', 'copyLink', 'copyNodeId'],
@@ -13,5 +14,6 @@ export const STEP_MENU: readonly (readonly CommandId[])[] = [
 export const HISTORY_MENU: readonly (readonly CommandId[])[] = [
   ['rename', 'note'],
   ['about', 'verify', 'reveal', 'copyResume', 'copyHistoryId'],
+  ['compareAttempts', 'removeFork'],
   ['keep', 'forget'],
 ]

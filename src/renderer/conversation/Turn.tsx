@@ -7,9 +7,11 @@ import { LineCounts } from '../changes/LineCounts.tsx'
 import { showChanges } from '../changes/store.ts'
 import { Blocks } from '../content/Blocks.tsx'
 import { StepActivityContext } from '../content/ToolCall.tsx'
+import { canTryAgain, showFork } from '../fork/store.ts'
 import type { StepActivity } from '../history/entry.ts'
 import { KIND_NAMES } from '../history/kind-names.ts'
 import { Marks } from '../history/Marks.tsx'
+import { useOpen } from '../history/store.ts'
 import { BookmarkIcon } from '../notes/BookmarkIcon.tsx'
 import { Button } from '../ui/controls.tsx'
 import { CostLabel } from '../usage/CostLabel.tsx'
@@ -35,6 +37,7 @@ export const Turn = memo(function Turn({
   isBrief,
   activity,
 }: Props): ReactNode {
+  const key = useOpen(({ info }) => info.key)
   const { kind, label, outcome, time, marks, retries } = node
   const blocks = (isBrief ? body.blocks.filter(isMessageBlock) : body.blocks).filter(
     (block) => block.type !== 'plain' || kind !== 'event' || block.text.trim() !== label,
@@ -57,6 +60,11 @@ export const Turn = memo(function Turn({
             <BookmarkIcon text={bookmark} />
             <Marks node={node} />
             <span className="fill" />
+            {kind === 'prompt' && canTryAgain(node) && (
+              <Button className="link on-hover" onClick={() => showFork({ action: 'make', key, node: node.id })}>
+                Try again from here…
+              </Button>
+            )}
             <span className="minor">{time !== null && formatTime(time).slice(-8, -3)}</span>
           </header>
         )}

@@ -122,8 +122,10 @@ export function Graph(): ReactNode {
         const child = rowAt(index)?.node.children?.[0]
         const wantsChanges = (target as Element).closest('.counts') !== null
         const wantsChild = clicks === 2 || (target as Element).closest('.child') !== null
+        const wantsFork = (target as Element).closest('.try-again') !== null
         await moveTo(destinationOf(index, range))
-        if (wantsChanges) showChanges(rowAt(index)?.node.kind === 'prompt' ? 'turn' : 'step')
+        if (wantsFork) runCommand('tryAgain')
+        else if (wantsChanges) showChanges(rowAt(index)?.node.kind === 'prompt' ? 'turn' : 'step')
         else if (child !== undefined && wantsChild) await openChild(child)
       }}
       onEnter={() => runCommand(cursor.node.children?.length ? 'openChild' : 'showStep')}

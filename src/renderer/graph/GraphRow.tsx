@@ -5,6 +5,7 @@ import { durationOf, formatDuration, formatTime, shortHash } from '../../shared/
 import type { ReplayResult } from '../../shared/model.ts'
 import type { Row } from '../../shared/views.ts'
 import { LineCounts } from '../changes/LineCounts.tsx'
+import { canTryAgain } from '../fork/store.ts'
 import type { StepActivity } from '../history/entry.ts'
 import { Marks } from '../history/Marks.tsx'
 import { BookmarkIcon } from '../notes/BookmarkIcon.tsx'
@@ -81,6 +82,11 @@ export const GraphRow = memo(function GraphRow({
         </span>
       ) : null}
       <span className="fill" />
+      {node.kind === 'prompt' && canTryAgain(node) && (
+        <span className="badge name try-again on-hover" aria-hidden>
+          Try again from here…
+        </span>
+      )}
       {node.author && (
         <span className="minor clip author" data-tooltip={`By ${node.author}`}>
           {node.author}

@@ -4,7 +4,7 @@ import type { LogTarget } from '../../shared/file-log.ts'
 import { closeDialog } from '../shell/layout.ts'
 import { closeHistory, useHistory } from './store.ts'
 
-export const SETTINGS_SECTIONS = ['general', 'recorder', 'storage', 'prices', 'folders', 'restores'] as const
+export const SETTINGS_SECTIONS = ['general', 'recorder', 'storage', 'prices', 'folders', 'restores', 'forks'] as const
 export type SettingsSection = (typeof SETTINGS_SECTIONS)[number]
 
 export type Page =

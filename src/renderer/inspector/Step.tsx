@@ -1,5 +1,7 @@
 import { type ReactNode, useDeferredValue, useLayoutEffect, useRef, useState } from 'react'
+import { isFailedCommand } from '../../shared/bisecting.ts'
 import { StepChanges, shownFiles } from '../changes/StepChanges.tsx'
+import { CommandButton } from '../commands/CommandButton.tsx'
 import { Blocks } from '../content/Blocks.tsx'
 import { EditsAreShown } from '../content/CallContent.tsx'
 import { StepActivityContext } from '../content/ToolCall.tsx'
@@ -61,6 +63,11 @@ function NodeView({
             <Blocks blocks={body.blocks} />
           </StepActivityContext>
         </EditsAreShown>
+      )}
+      {body.blocks.some(isFailedCommand) && (
+        <div>
+          <CommandButton command="bisect" className="link" />
+        </div>
       )}
       {stop?.node === node.id && entry.status !== 'running' && <StopDetails stop={stop} blocks={body.blocks} />}
       {unlinked?.map((child) => (

@@ -6,12 +6,20 @@ import { shortPath } from '../shell/preferences.ts'
 import { LabelledIcon } from '../ui/LabelledIcon.tsx'
 
 export function EntryBadges({ entry }: { entry: LibraryEntry }): ReactNode {
-  const { starred, note, fork, worktree, damaged, kept, bundle, project } = entry
+  const { starred, note, fork, worktree, damaged, kept, bundle, project, attemptOf } = entry
   return (
     <>
       {starred && <LabelledIcon icon={Star} label="starred" tooltip="Starred" className="starred" />}
       {note && <LabelledIcon icon={StickyNote} label="note" tooltip={note} className="muted" />}
-      {fork && (
+      {attemptOf && (
+        <LabelledIcon
+          icon={GitFork}
+          label="new attempt"
+          tooltip={`A new attempt, in ${shortPath(project ?? '')}`}
+          className="muted"
+        />
+      )}
+      {fork && !attemptOf && (
         <LabelledIcon
           icon={GitFork}
           label="fork"
@@ -19,7 +27,7 @@ export function EntryBadges({ entry }: { entry: LibraryEntry }): ReactNode {
           className="muted"
         />
       )}
-      {worktree && (
+      {worktree && !attemptOf && (
         <LabelledIcon
           icon={FolderGit2}
           label="worktree"

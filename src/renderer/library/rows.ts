@@ -112,7 +112,7 @@ const newestFirst = (a: LibraryEntry, b: LibraryEntry): number =>
   (b.updatedAt ?? 0) - (a.updatedAt ?? 0) || a.id.localeCompare(b.id)
 
 export function libraryRows(entries: readonly LibraryEntry[], arrangement: Arrangement): LibraryRow[] {
-  const projects = nest(entries.toSorted(newestFirst))
+  const projects = nest(entries.toSorted(newestFirst), true)
   if (arrangement.isByTime) {
     const all = projects.flatMap(([, histories]) => histories).sort((a, b) => newestFirst(a.entry, b.entry))
     return groupRows('all', all, 0, arrangement)

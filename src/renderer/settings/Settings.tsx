@@ -1,5 +1,6 @@
 import './settings.css'
 import type { ReactNode } from 'react'
+import { ForkSettings } from '../fork/ForkSettings.tsx'
 import { SETTINGS_SECTIONS, type SettingsSection, showSettings } from '../history/pages.ts'
 import { StorageSettings } from '../keeping/StorageSettings.tsx'
 import { RecorderSettings } from '../recorder/RecorderSettings.tsx'
@@ -17,6 +18,7 @@ const SECTIONS: Record<SettingsSection, { label: string; Content(): ReactNode }>
   prices: { label: 'Prices', Content: PriceSettings },
   folders: { label: 'Opened folders', Content: OpenedFolders },
   restores: { label: 'Past restores', Content: PastRestores },
+  forks: { label: 'Forks', Content: ForkSettings },
 }
 
 const TABS = SETTINGS_SECTIONS.map((name) => ({ name, label: SECTIONS[name].label }))

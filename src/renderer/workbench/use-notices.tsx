@@ -3,6 +3,7 @@ import type { ReactNode } from 'react'
 import { counted } from '../../shared/format.ts'
 import { currentStop, runningNode } from '../../shared/liveness.ts'
 import { CommandButton } from '../commands/CommandButton.tsx'
+import { useAttemptNotices } from '../fork/use-attempt-notices.tsx'
 import { useOpenEntry } from '../history/entry.ts'
 import type { HistoryNotice } from '../history/notice.ts'
 import { moveTo, useOpen } from '../history/store.ts'
@@ -75,6 +76,7 @@ export function useNotices(): HistoryNotice[] {
     ...changed,
     ...useRunNotices(),
     ...useDamageNotices(),
+    ...useAttemptNotices(),
     ...useCoverageNotices(),
     ...useKeptNotices(),
     ...fromSource.map((text): HistoryNotice => ({ name: 'About the record', severity: 'info', text })),

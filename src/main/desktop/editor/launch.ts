@@ -8,7 +8,7 @@ import { CUSTOM_EDITOR, type EditorChoice } from '../../../shared/opening-files.
 import { customWords } from './custom-command.ts'
 import { installedEditors, type Machine } from './known-editors.ts'
 
-/** An editor that is still running after this long has started. */
+/** A program that is still running after this long has started. */
 const START_MS = 1500
 
 /** These would make an editor that is built on Electron run as Node, or pass for Backtrail on the desktop. */
@@ -31,10 +31,15 @@ export async function launchEditor(choice: EditorChoice, machine: Machine, file:
   const args = template.map((word) =>
     word.replace(/\{(file|line)\}/g, (_, name) => String(name === 'file' ? file : line)),
   )
+  await launchDetached([program, ...args], machine)
+}
+
+/** Starts a program that outlasts Backtrail. Throws a `Refusal` if it does not start, or stops at once. */
+export async function launchDetached([program = '', ...args]: readonly string[], machine: Machine): Promise<void> {
   const env = Object.fromEntries(Object.entries(machine.env).filter(([name]) => !OWN_VARIABLE.test(name)))
-  const editor = spawn(program, args, { cwd: machine.home, env, detached: true, stdio: 'ignore' })
-  editor.unref()
-  const [status] = await Promise.race([once(editor, 'exit'), setTimeout(START_MS, [0])]).catch((error: unknown) => {
+  const child = spawn(program, args, { cwd: machine.home, env, detached: true, stdio: 'ignore' })
+  child.unref()
+  const [status] = await Promise.race([once(child, 'exit'), setTimeout(START_MS, [0])]).catch((error: unknown) => {
     throw new Refusal(`${basename(program)} could not be started: ${messageOf(error)}`)
   })
   if (status !== 0)

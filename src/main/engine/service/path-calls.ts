@@ -1,3 +1,4 @@
+import type { BisectRange, BisectResult } from '../../../shared/bisecting.ts'
 import type { Scope } from '../../../shared/changes.ts'
 import type { OpenedPlace } from '../../../shared/library.ts'
 import type { FileTarget, Obstacle } from '../../../shared/opening-files.ts'
@@ -10,6 +11,8 @@ export interface PathCalls {
   forgetPlace(place: string): Promise<void>
   setChosenFolder(key: string, path: string): Promise<void>
   locateFile(target: FileTarget): Promise<LocatedFile | Obstacle>
+  setForkFolder(key: string, path: string): Promise<void>
+  runBisect(key: string, range: BisectRange, command: string): Promise<BisectResult>
   describe(key: string): Promise<{ path: string; source: string; id: string }>
   exportTo(key: string, choice: ExportChoice, path: string): Promise<Exported>
   savePatchTo(key: string, scope: Scope, path: string): Promise<void>

@@ -16,6 +16,7 @@ import { OpenHistories } from './open-histories.ts'
 import type { PathCalls } from './path-calls.ts'
 import { recorderCalls } from './recorder-calls.ts'
 import { restoreCalls } from './restore-calls.ts'
+import { retryCalls } from './retry-calls.ts'
 import { reviewCalls } from './review-calls.ts'
 import { runSummaryCalls } from './run-summary-calls.ts'
 import { Tasks } from './tasks.ts'
@@ -50,6 +51,7 @@ export function startService(options: LibraryOptions, emit: Emit): Service {
     ...runSummaryCalls(watched, tasks),
     ...keepCalls(watched, tasks),
     ...restoreCalls(library, histories, tasks, folders),
+    ...retryCalls(library, histories, tasks, folders, emit),
     async library() {
       // Wait briefly, so that a library that loads from the catalogue is sent to the window in one piece.
       await Promise.race([watched.loaded, setTimeout(WHOLE_LIBRARY_MS)])
