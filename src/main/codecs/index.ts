@@ -3,6 +3,7 @@ import { basis } from './basis/index.ts'
 import { claudeCode } from './claude-code/index.ts'
 import type { Codec, RecordSearch } from './codec.ts'
 import { codex } from './codex/index.ts'
+import { copilot } from './copilot/index.ts'
 import { gemini } from './gemini/index.ts'
 import { lernie } from './lernie/index.ts'
 import { locode } from './locode/index.ts'
@@ -10,7 +11,7 @@ import { opencode } from './opencode/index.ts'
 import { pi } from './pi/index.ts'
 import { zenith } from './zenith/index.ts'
 
-export const CODECS: readonly Codec[] = [claudeCode, opencode, codex, gemini, pi, lernie, zenith, basis, locode]
+export const CODECS: readonly Codec[] = [claudeCode, opencode, codex, gemini, copilot, pi, lernie, zenith, basis, locode]
 
 export function codecOf({ source }: { source: string }): Codec {
   const codec = CODECS.find((candidate) => candidate.source === source)

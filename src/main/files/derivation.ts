@@ -106,8 +106,10 @@ function carry(candidate: Candidate, event: IntermediateEvent, direction: keyof 
   if (!version || typeof text !== 'string') return undefined
   if (event.type === 'possible-write') return { ...candidate, version: version.withoutMode() }
   if (event.type !== 'change') return candidate
+  if (event.needsUniformEndings && typeof knownEndings === 'object') return undefined
   const keepsEndings = !event.mayMixEndings || version.traits.endings.value === 'lf'
-  const traits = keepsEndings ? version.traits : { ...version.traits, endings: {} }
+  let traits = keepsEndings ? version.traits : { ...version.traits, endings: {} }
+  if (event.dropsBom) traits = { ...traits, bom: { value: direction === 'forward' ? 'none' : 'utf8', isNew: true } }
   const next = new Version(text, traits, () => textAcross(event, direction, version.text), version)
   return {
     observation,

@@ -92,6 +92,10 @@ export interface Change {
   endings?: 'lf' | 'crlf'
   /** The edit's new lines may end in LF whatever the other lines do. */
   mayMixEndings?: boolean
+  /** What the edit does to a file with mixed line endings is not known. */
+  needsUniformEndings?: boolean
+  /** The file had a UTF-8 BOM, and the edit removed it. */
+  dropsBom?: boolean
 }
 
 /** A read of part of the file. `fits` tests whether a whole text is consistent with it. */

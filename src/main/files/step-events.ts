@@ -68,9 +68,9 @@ function withoutContent(event: FileEvent, read: () => StepEvents, call: number, 
 }
 
 /** The events of one call without their content. `read` must give the same events each time. */
-export function lazyEvents(read: () => FileEvent[]): FileEvent[] {
+export function lazyEvents(read: () => FileEvent[], first = read()): FileEvent[] {
   const step = (): StepEvents => ({ calls: [{ label: '', events: read() }] })
-  return read().map((each, index) => withoutContent(each, step, 0, index))
+  return first.map((each, index) => withoutContent(each, step, 0, index))
 }
 
 export function originOf(actor: string, record: string, label: string): EventOrigin {

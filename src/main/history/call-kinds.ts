@@ -8,7 +8,7 @@ const NAMES: [CallKind, RegExp][] = [
   ['question', /^(askuser(question)?|ask|question(naire)?|requestuserinput)$/],
   ['plan', /^(exitplanmode|planexit)$/],
   ['agent', /^(agent|task|subagent|spawn|spawnagent|invokeagent|delegatetoagent|dispatch)$/],
-  ['read', /^(read(many)?(files?)?|viewimage|grep(search)?|glob|ls|list(dir(ectory)?)?|find)$/],
+  ['read', /^(read(many)?(files?)?|view(image)?|grep(search)?|rg|glob|ls|list(dir(ectory)?)?|find)$/],
   ['edit', /^((multi|notebook)?edit|write(file)?|(apply)?patch|(search)?replace)$/],
 ]
 const MCP = /^mcp_/

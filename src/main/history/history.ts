@@ -13,6 +13,8 @@ export interface HistoryRef {
   site?: string
   /** When the agent last wrote to the history, for a source whose `stamp` also changes with a move or a rename. */
   writtenAt?: number
+  /** How many other histories its file holds. When that changes, its store is listed again. */
+  innerHistories?: number
 }
 
 /** The end of a history, in a few words. */

@@ -63,12 +63,12 @@ export function toolLabel(name: string, input: unknown, project: string | null =
 function editsOf(args: Json): TextEdit[] {
   const path = str(args.file_path) ?? str(args.filePath) ?? str(args.path)
   if (path === undefined) return []
-  const content = str(args.content)
+  const content = str(args.content ?? args.file_text)
   if (content !== undefined) return [{ path, before: '', after: content }]
-  if ((args.old_string ?? args.oldString ?? args.oldText ?? args.edits) === undefined) return []
+  if ((args.old_string ?? args.oldString ?? args.oldText ?? args.old_str ?? args.edits) === undefined) return []
   return [args, ...arr(args.edits).map(obj)].flatMap((edit) => {
-    const before = str(edit.old_string ?? edit.oldString ?? edit.oldText)
-    const after = str(edit.new_string ?? edit.newString ?? edit.newText)
+    const before = str(edit.old_string ?? edit.oldString ?? edit.oldText ?? edit.old_str)
+    const after = str(edit.new_string ?? edit.newString ?? edit.newText ?? edit.new_str)
     return before === undefined || after === undefined ? [] : [{ path, before, after }]
   })
 }

@@ -43,7 +43,7 @@ async function lineHashes(path: string): Promise<Set<string>> {
 const nameOf = ({ path }: CopiedFile): string => posix.basename(path, '.zst')
 
 /**
- * Checks the files that a tool does not rewrite in its normal work. Extracts, shared files, JSON documents and git's
+ * Checks the files that a tool does not rewrite in its normal work. Extracts, shared files, JSON and YAML documents and git's
  * refs do change, and are left to `hasEveryNode`.
  */
 async function hasEveryFile(earlier: CopyPlace, now: CopyPlace): Promise<boolean> {
@@ -59,7 +59,7 @@ async function hasEveryFile(earlier: CopyPlace, now: CopyPlace): Promise<boolean
       if ((await lineHashes(path)).isSubsetOf(lines)) continue
       return false
     }
-    const isState = file.path.endsWith('.json') || GIT_REF.test(toText(firstBytes(path, LONGEST_GIT_REF + 1)))
+    const isState = /\.(json|yaml)$/.test(file.path) || GIT_REF.test(toText(firstBytes(path, LONGEST_GIT_REF + 1)))
     if (file.isPrunable || !isState) return false
   }
   return true

@@ -148,11 +148,12 @@ export class LibraryWatcher {
     return true
   }
 
-  /** Returns false if the history no longer exists. */
+  /** Returns false if the store must be listed again: the history is gone, or others have appeared in its file. */
   async #restamp(history: ListedHistory): Promise<boolean> {
     const ref = await codecOf(history.ref).restamp(history.ref)
-    if (ref) this.#library.restamp(history, ref)
-    return ref !== null
+    if (!ref || ref.innerHistories !== history.ref.innerHistories) return false
+    this.#library.restamp(history, ref)
+    return true
   }
 
   async #tick(): Promise<void> {

@@ -299,7 +299,9 @@ export function describeCodec(codec, textFile) {
         const expected = []
         for (const ref of family) {
           const own = await codec.filesOf(ref)
-          const others = refs.filter((other) => other !== ref).map(({ path }) => path)
+          // A session's log may hold its subagents too.
+          const isInner = (other) => other.path === ref.path && family.includes(other) && ref === family[0]
+          const others = refs.filter((other) => other !== ref && !isInner(other)).map(({ path }) => path)
           const isOthers = ({ path, shared }) => !shared && others.some((other) => isWithin(other, path))
           expect(own.filter(isOthers), 'files of another history that are not marked as shared').toEqual([])
           files.push(...own.map(({ path }) => path))
