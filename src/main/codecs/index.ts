@@ -11,7 +11,18 @@ import { opencode } from './opencode/index.ts'
 import { pi } from './pi/index.ts'
 import { zenith } from './zenith/index.ts'
 
-export const CODECS: readonly Codec[] = [claudeCode, opencode, codex, gemini, copilot, pi, lernie, zenith, basis, locode]
+export const CODECS: readonly Codec[] = [
+  claudeCode,
+  opencode,
+  codex,
+  gemini,
+  copilot,
+  pi,
+  lernie,
+  zenith,
+  basis,
+  locode,
+]
 
 export function codecOf({ source }: { source: string }): Codec {
   const codec = CODECS.find((candidate) => candidate.source === source)

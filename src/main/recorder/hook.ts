@@ -54,7 +54,8 @@ export async function hook(host: Host, home: string, source: string, deadline: n
   if (hookEvent.endsSession && !hasOpenTurn(recorder.vault, { root, source, session })) return []
   const folder = str(input.cwd) ?? hookEvent.project
   // A command that cannot be analysed must not cost the snapshot.
-  const targets = event === 'before' ? await targetsOfCall(input, folder, host).catch(() => []) : []
+  const targets =
+    event === 'before' ? await targetsOfCall(hookEvent.request ?? input, folder, host).catch(() => []) : []
   const entry = { event, source, session, root, call }
   const isOptional = input.sharesSnapshot === true
   const { isUnfinished } = await recorder.recordWithTargets(entry, deadline, targets, isOptional)

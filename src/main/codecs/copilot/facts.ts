@@ -30,7 +30,8 @@ function promptOf(data: Json, fromAgent: boolean): FactFields {
   if (isInjected(data)) return { kind: 'note', label: '', parts: plain('Injected context', withoutTags(text), true) }
   const attachments = arr(data.attachments).map(obj)
   const names = attachments.flatMap(
-    ({ displayName, path, filePath, url, type }) => [displayName, path, filePath, url, type].map(str).find(Boolean) ?? [],
+    ({ displayName, path, filePath, url, type }) =>
+      [displayName, path, filePath, url, type].map(str).find(Boolean) ?? [],
   )
   return {
     kind: 'prompt',
@@ -166,7 +167,8 @@ export function factOf(ref: CopilotRef, record: Json, cwd = ref.project): Fact |
   const { subagent } = ref
   const isTask = subagent?.hasPrompt === false && type === 'tool.execution_start' && data.toolCallId === subagent.call
   if (isTask) return { ...promptOf({ content: obj(data.arguments).prompt }, true), id, time }
-  const fields = isOwn(event, ref) && (type ? factFieldsOf(event, ref, cwd) : unknownRecord(record))
+  const fields: FactFields | null | false =
+    isOwn(event, ref) && (type ? factFieldsOf(event, ref, cwd) : unknownRecord(record))
   if (!fields) return null
   return { ...fields, id, time, ...(isCopy(event, ref.forkedAt) && { traits: { ...fields.traits, inherited: true } }) }
 }

@@ -14,7 +14,9 @@ const besideLog = (log: string, ...route: string[]): string[] =>
 export async function filesOf({ path, subagent }: CopilotRef): Promise<HistoryFile[]> {
   const log = filesAt(dirname(path), basename(path))
   if (subagent || log.length === 0) return log.map((file) => ({ path: file, shared: true }))
-  const states = [WORKSPACE, `${SNAPSHOTS}/index.json`, `${SNAPSHOTS}/tracking.json`].flatMap((name) => besideLog(path, name))
+  const states = [WORKSPACE, `${SNAPSHOTS}/index.json`, `${SNAPSHOTS}/tracking.json`].flatMap((name) =>
+    besideLog(path, name),
+  )
   return [
     ...[...log, ...states].map((file) => ({ path: file, shared: false })),
     ...besideLog(path, SNAPSHOTS, 'backups').map((file) => ({ path: file, shared: false, isPrunable: true })),

@@ -2,7 +2,7 @@
 import type { Usage } from '../../../shared/model.ts'
 import { type EventSource, eventSource, type SourceHistory } from '../../files/source.ts'
 import type { GraphOptions } from '../../history/builder/node-cache.ts'
-import type { Fact } from '../../history/facts.ts'
+import type { Fact, Other } from '../../history/facts.ts'
 import type { OpenHistory, OpenOptions } from '../../history/history.ts'
 import { type LineSource, openLines, type ReadState } from '../../history/line-history.ts'
 import type { RecordVisitor } from '../../storage/growing-file.ts'
@@ -30,7 +30,7 @@ class Session implements LineSource {
   /** The builder counts neither these calls nor their errors. */
   readonly #copied = { toolCalls: 0, toolErrors: 0 }
   /** The last usage record, until the step that it precedes claims it. */
-  #unclaimed: { call: unknown; place: number; fact: Fact } | undefined
+  #unclaimed: { call: unknown; place: number; fact: Other } | undefined
 
   constructor(ref: CopilotRef) {
     this.#ref = ref
@@ -43,7 +43,7 @@ class Session implements LineSource {
     return isCount ? this.#countOf(event) : factOf(this.#ref, record, this.#cwd)
   }
 
-  #countOf(event: LogEvent, usage?: Usage, model?: string): Fact {
+  #countOf(event: LogEvent, usage?: Usage, model?: string): Other {
     const traits = { inherited: isCopy(event, this.#ref.forkedAt) }
     return { kind: 'note', id: event.id, time: event.time, label: '', parts: [], usage, model, traits }
   }
@@ -80,7 +80,8 @@ class Session implements LineSource {
       if (part.type === 'result' && part.isError) this.#copied.toolErrors++
     }
     const counted = this.#unclaimed
-    if (fact.kind !== 'reply' || !counted || counted.call !== data.apiCallId || counted.place >= builder.size) return fact
+    if (fact.kind !== 'reply' || !counted || counted.call !== data.apiCallId || counted.place >= builder.size)
+      return fact
     this.#unclaimed = undefined
     builder.replace(counted.place, { ...counted.fact, usage: undefined })
     return { ...fact, usage: counted.fact.usage, model: counted.fact.model ?? fact.model }

@@ -3,6 +3,7 @@ import { isObject } from '../../storage/shape.ts'
 import type { Codec } from '../codec.ts'
 import { factOf, OWN_WORDS } from './facts.ts'
 import { extractsOf, filesOf, redactedFilesOf } from './files-of.ts'
+import { forker } from './fork.ts'
 import { openSession } from './history.ts'
 import { type CopilotRef, defaultPlaces, detect, refsAt, restamp, SOURCE } from './stores.ts'
 import { summarize } from './summary.ts'
@@ -17,15 +18,18 @@ export const copilot: Codec<CopilotRef> = {
   defaultPlaces,
   detect,
   list: async ({ path }) => refsAt(path),
-  lookUp: async ({ path }, working) => (working.names ? refsAt(path).filter(({ project }) => project === working.path) : []),
+  lookUp: async ({ path }, working) =>
+    working.names ? refsAt(path).filter(({ project }) => project === working.path) : [],
   restamp: async (ref) => restamp(ref),
   ownerOf: (route) => (UNREAD.test(route) ? null : undefined),
   filesOf,
   extractsOf,
   redactedFilesOf,
-  whyNoPutBack: ({ subagent, session }) => (subagent ? `It lies in the log of the session ${session}. Put that back.` : null),
+  whyNoPutBack: ({ subagent, session }) =>
+    subagent ? `It lies in the log of the session ${session}. Put that back.` : null,
   summarize,
   open: openSession,
+  forker,
   records: {
     files: (ref) => {
       const { path, subagent } = ref as CopilotRef

@@ -73,12 +73,15 @@ export class Outline {
     const parsed = (line: Buffer): LogEvent => eventOf(obj(parseJson(line).value))
     if (this.forkedAt !== null && !this.forkedInto) {
       const resumes = [...linesAround(bytes, '"session.resume"')].map(parsed)
-      this.forkedInto = resumes.map((event) => (isCopy(event, this.forkedAt) ? undefined : folderIn(event))).find(Boolean)
+      this.forkedInto = resumes
+        .map((event) => (isCopy(event, this.forkedAt) ? undefined : folderIn(event)))
+        .find(Boolean)
     }
     for (const line of linesAround(bytes, '"task"')) {
       const { type, agent, data } = parsed(line)
       const title = oneLine(str(obj(data.arguments).description) ?? '')
-      if (type === 'tool.execution_start') this.#tasks.set(data.toolCallId, { caller: agent, title, start: startOf(line) })
+      if (type === 'tool.execution_start')
+        this.#tasks.set(data.toolCallId, { caller: agent, title, start: startOf(line) })
     }
     for (const line of linesAround(bytes, '"agentId"')) {
       if (line.includes('"subagent.started"')) this.#add(parsed(line), startOf(line))

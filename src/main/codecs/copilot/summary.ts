@@ -19,7 +19,9 @@ async function nameOf(log: string): Promise<string> {
   const { parse } = await import('yaml')
   try {
     // The failsafe schema reads a name such as 2024 as text.
-    const { name, summary } = obj(parse(toText(firstBytes(path, WORKSPACE_BYTES)), { schema: 'failsafe', logLevel: 'error' }))
+    const { name, summary } = obj(
+      parse(toText(firstBytes(path, WORKSPACE_BYTES)), { schema: 'failsafe', logLevel: 'error' }),
+    )
     return oneLine(str(name ?? summary) ?? '')
   } catch {
     return ''
@@ -28,7 +30,10 @@ async function nameOf(log: string): Promise<string> {
 
 function summarizeSubagent(ref: CopilotRef, subagent: Subagent): Summarized {
   const { source, id, path, project, parent } = ref
-  const facts = () => recordsFrom(path, subagent.start, subagent.end).flatMap((record) => [factOf(ref, record)].filter((fact) => fact !== null))
+  const facts = () =>
+    recordsFrom(path, subagent.start, subagent.end).flatMap((record) =>
+      [factOf(ref, record)].filter((fact) => fact !== null),
+    )
   const { request, startedAt } = openingOf(facts())
   const { status, openEnded, updatedAt, latest } = closingOf(facts())
   const title = subagent.title || (request ?? 'Subagent')

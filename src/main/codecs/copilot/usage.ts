@@ -1,6 +1,7 @@
 // Reads token counts. Versions before 1.0.102 record them only as a total when a run ends.
-import type { Charge, Tokens, Usage } from '../../../shared/model.ts'
+
 import { tokenTotal } from '../../../shared/format.ts'
+import type { Charge, Tokens, Usage } from '../../../shared/model.ts'
 import { joinUsage } from '../../history/tools.ts'
 import { type Json, num, obj, str } from '../../storage/shape.ts'
 import type { LogEvent } from './records.ts'
@@ -53,7 +54,11 @@ export class RunTotals {
     this.#previous = metrics
     this.#steps.clear()
     const charges = Object.entries(metrics).map(
-      ([model, each]): Charge => ({ ...tokensIn(obj(obj(each).usage), obj(obj(earlier[model]).usage)), model, summed: true }),
+      ([model, each]): Charge => ({
+        ...tokensIn(obj(obj(each).usage), obj(obj(earlier[model]).usage)),
+        model,
+        summed: true,
+      }),
     )
     return joinUsage(charges.filter((charge) => tokenTotal(charge) > 0))
   }

@@ -1,4 +1,4 @@
-// Finds the targets of a tool call in a hook's input. All five agents use one of a few names for each field.
+// Finds the targets of a tool call in a hook's input. All agents use one of a few names for each field.
 import { basename, dirname, join, resolve } from 'node:path'
 import { realPathSoFar, statOf } from '../../io/files.ts'
 import type { Host } from '../../io/host.ts'
@@ -6,7 +6,7 @@ import { expandHome } from '../../storage/git/worktree/config.ts'
 import { arr, type Json, obj, str } from '../../storage/shape.ts'
 import type { Target } from './target.ts'
 
-const WRITING_TOOL = /edit|write|replace|patch|delete|remove|move/i
+const WRITING_TOOL = /edit|write|replace|patch|delete|remove|move|^create$/i
 const PATH_FIELDS = ['file_path', 'filePath', 'notebook_path', 'path', 'source', 'destination']
 const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.*\S)/gm
 const DEVICE = /^\/(dev(?!\/shm\/)|proc|sys)(\/|$)/

@@ -23,9 +23,6 @@ const EVENTS: Record<string, [HookEvent['event'] | null, matcher?: string]> = {
 /** `GEMINI_CLI_HOME` replaces the home folder, not the `.gemini` folder. */
 const homeOf = ({ env, home }: Host): string => join(env.GEMINI_CLI_HOME || home, '.gemini')
 
-const powerShellCommand = (launcher: string): string =>
-  `try { sh '${launcher.replaceAll('\\', '/').replace(/['\u2018-\u201b]/g, '$&$&')}' gemini ${WAIT_SECONDS} *> $null } catch {}; exit 0`
-
 export const gemini: Tool = {
   source: 'gemini',
   leastWaitSeconds: 10,
@@ -51,9 +48,9 @@ export const gemini: Tool = {
     return session ? { session, state: 'waiting', waitingFor } : null
   },
   async installation(host, launcher) {
-    const { hooksInJson, posixCommand, settingsAt } = await import('./json-hooks.ts')
+    const { hooksInJson, posixCommand, powerShellCommand, settingsAt } = await import('./json-hooks.ts')
     const isWindows = host.platform === 'win32'
-    const command = isWindows ? powerShellCommand(launcher) : posixCommand(launcher, 'gemini', WAIT_SECONDS)
+    const command = (isWindows ? powerShellCommand : posixCommand)(launcher, 'gemini', WAIT_SECONDS)
     const hook = { type: 'command', name: 'Backtrail', command, timeout: WAIT_SECONDS * 1000 }
     const groups = Object.entries(EVENTS).map(([name, [, matcher]]) => [name, { matcher, hooks: [hook] }])
     const path = join(homeOf(host), 'settings.json')

@@ -13,6 +13,12 @@ export function posixCommand(launcher: string, ...args: (string | number)[]): st
   return `${quote(launcher.replaceAll('\\', '/'))} ${args.join(' ')} >/dev/null 2>&1 || true`
 }
 
+/** The same for PowerShell, which runs the launcher through sh. */
+export function powerShellCommand(launcher: string, ...args: (string | number)[]): string {
+  const path = launcher.replaceAll('\\', '/').replace(/['\u2018-\u201b]/g, '$&$&')
+  return `try { sh '${path}' ${args.join(' ')} *> $null } catch {}; exit 0`
+}
+
 /** The settings in a JSON file with comments. A file that is missing or cannot be parsed has none. */
 export function settingsAt(path: string): Json {
   try {
@@ -25,6 +31,8 @@ export function settingsAt(path: string): Json {
 const isOurs = (hook: unknown): boolean => String(obj(hook).command).includes(LAUNCHER_NAME)
 /** Each shell escapes the quotes in a path in its own way. */
 const withoutQuotes = (text: string): string => text.replace(/['"\u2018-\u201b]/g, '')
+export const namesLauncher = (command: string, launcher: string): boolean =>
+  withoutQuotes(command).includes(withoutQuotes(launcher.replaceAll('\\', '/')))
 const isAllOurs = (hooks: readonly unknown[]): boolean => hooks.length > 0 && hooks.every(isOurs)
 const hooksIn = (settings: JsonText): Json => obj(obj(settings.value).hooks)
 
@@ -76,8 +84,7 @@ export function hooksInJson(path: string, launcher: string, groups: Record<strin
       const hooks = Object.values(hooksIn(settingsIn(path, text)))
         .flatMap(arr)
         .flatMap((group) => arr(obj(group).hooks))
-      const wanted = withoutQuotes(launcher.replaceAll('\\', '/'))
-      return hooks.some((hook) => withoutQuotes(String(obj(hook).command)).includes(wanted))
+      return hooks.some((hook) => namesLauncher(String(obj(hook).command), launcher))
     },
     remove(text) {
       if (!text.includes(LAUNCHER_NAME)) return text

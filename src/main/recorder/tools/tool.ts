@@ -15,6 +15,8 @@ export interface HookEvent extends Pick<RecordingEntry, 'event' | 'session' | 'c
   cwd?: string
   /** Set on a `stop` that comes from the end of the session, not of a turn. */
   endsSession?: true
+  /** The call's `tool_name` and `tool_input`, for an agent whose hooks get them under other names. */
+  request?: Json
 }
 
 /** An edit to one of the agent's files. `add` and `remove` map the file's text to its new text. Null means no file. */

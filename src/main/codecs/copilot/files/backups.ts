@@ -23,7 +23,8 @@ export interface NamingCall {
 const HASH = /^[0-9a-f]{64}$/
 
 function storedContent(log: string, path: string, image: Json): FullContent | undefined {
-  if (image.kind === 'absent') return { type: 'content', path, content: 'absent', recorded: { name: '', mode: () => null } }
+  if (image.kind === 'absent')
+    return { type: 'content', path, content: 'absent', recorded: { name: '', mode: () => null } }
   const name = str(image.backupFile) ?? ''
   if (image.kind !== 'content' || !HASH.test(name)) return undefined
   function content(): Content | null {
@@ -37,15 +38,23 @@ function storedContent(log: string, path: string, image: Json): FullContent | un
     }
   }
   const mode = num(image.mode)
-  return { type: 'content', path, content, recorded: { name: `${name} ${mode}`, mode: () => (mode ? mode & 0o777 : null) } }
+  return {
+    type: 'content',
+    path,
+    content,
+    recorded: { name: `${name} ${mode}`, mode: () => (mode ? mode & 0o777 : null) },
+  }
 }
 
 /** The file has this hash. A text fits if it does with or without a BOM, and with either line ending. */
 function hashCheck(path: string, hash: string): FileEvent {
-  const forms = (['none', 'utf8', 'utf16le'] as const).flatMap((bom) => (['lf', 'crlf'] as const).map((endings) => ({ bom, endings })))
+  const forms = (['none', 'utf8', 'utf16le'] as const).flatMap((bom) =>
+    (['lf', 'crlf'] as const).map((endings) => ({ bom, endings })),
+  )
   // `decode` gives a binary file its hash as its text.
   const isSameBinary = (text: string): boolean => text === Buffer.from(hash, 'hex').toString('utf16le')
-  const fits = (text: string): boolean => isSameBinary(text) || forms.some((form) => sha256(encode(text, form)) === hash)
+  const fits = (text: string): boolean =>
+    isSameBinary(text) || forms.some((form) => sha256(encode(text, form)) === hash)
   return { type: 'partial-read', path, fits }
 }
 
@@ -66,26 +75,38 @@ export function placeBackups(
     sides[side].push(...events)
     placed.set(batch, sides)
   }
-  const byPath = Map.groupBy(calls.flatMap((call) => call.named.map((key) => ({ key, call }))), ({ key }) => key)
+  const byPath = Map.groupBy(
+    calls.flatMap((call) => call.named.map((key) => ({ key, call }))),
+    ({ key }) => key,
+  )
   for (const { path, preimage, postimage } of files) {
     const naming = byPath.get(pathKey(path))?.map(({ call }) => call) ?? []
     const [first] = naming
     const last = naming.at(-1)
     if (!first || !last) continue
-    const hasRisk = ({ batch }: NamingCall, risk: number): boolean => batch.events?.some((event) => riskTo(path, event) >= risk) ?? false
+    const hasRisk = ({ batch }: NamingCall, risk: number): boolean =>
+      batch.events?.some((event) => riskTo(path, event) >= risk) ?? false
     const isSure = (call: NamingCall): boolean => call.isEdit || (!call.hasSubshell && hasRisk(call, RISK.likely))
 
     // The backup was made at `latest` or at an earlier call that names the file. That matters only if the file may
     // have changed in between.
     const latest = naming.find(isSure) ?? last
-    const isExact = !calls.slice(calls.indexOf(first), calls.indexOf(latest)).some((call) => hasRisk(call, RISK.possible))
-    const doubt: FileEvent = { type: 'possible-write', path, risk: RISK.possible, why: 'its backup may be from a later call' }
+    const isExact = !calls
+      .slice(calls.indexOf(first), calls.indexOf(latest))
+      .some((call) => hasRisk(call, RISK.possible))
+    const doubt: FileEvent = {
+      type: 'possible-write',
+      path,
+      risk: RISK.possible,
+      why: 'its backup may be from a later call',
+    }
     const backup = storedContent(log, path, preimage)
     if (backup) add(isExact ? latest : first, 'before', isExact ? [backup] : [doubt, backup, doubt])
 
     const hash = str(postimage.contentHash)
     if ((naming.length > 1 && !isSure(last)) || last.batch.run?.isBackground) continue
-    if (postimage.kind === 'absent' && preimage.kind === 'content') add(last, 'after', [{ type: 'removal', path, isFile: true }])
+    if (postimage.kind === 'absent' && preimage.kind === 'content')
+      add(last, 'after', [{ type: 'removal', path, isFile: true }])
     else if (postimage.kind === 'content' && hash) add(last, 'after', [hashCheck(path, hash)])
   }
   return placed

@@ -48,7 +48,8 @@ function patchedFiles({ input, cwd }: ToolCall): PatchedFile[] {
 
 /** The files that a call to one of the `EDIT_TOOLS` names. */
 export function editedFiles(call: ToolCall): string[] {
-  if (call.name === 'apply_patch') return patchedFiles(call).flatMap(({ path, movedTo }) => (movedTo ? [path, movedTo] : path))
+  if (call.name === 'apply_patch')
+    return patchedFiles(call).flatMap(({ path, movedTo }) => (movedTo ? [path, movedTo] : path))
   const path = str(obj(call.input).path)
   return path ? [resolvedIn(call.cwd, path)] : []
 }
@@ -61,10 +62,15 @@ function viewEvents(path: string, { view_range: range }: Json, result: Json): Fi
   const lines = linesOf(diff, ' ')
   const start = num(arr(range)[0])
   if (range !== undefined && range !== null)
-    return [start && start > 0 && lines.length > 0 ? readLines(path, start, withoutBom(lines.join('\n'))) : exists(path)]
+    return [
+      start && start > 0 && lines.length > 0 ? readLines(path, start, withoutBom(lines.join('\n'))) : exists(path),
+    ]
   // Up to 1.0.78, each line starts with its number. An empty file shows its diff in place of its content.
   const unnumbered = shown.replace(/(^|\n)\d+\. /g, '$1')
-  const text = lines.length === 0 && /@@ -\d,0 /.test(diff) ? '' : [shown, unnumbered].find((each) => toLf(each) === lines.join('\n'))
+  const text =
+    lines.length === 0 && /@@ -\d,0 /.test(diff)
+      ? ''
+      : [shown, unnumbered].find((each) => toLf(each) === lines.join('\n'))
   return [text === undefined ? exists(path) : { type: 'content', path, content: () => writtenContent(text) }]
 }
 
@@ -80,11 +86,20 @@ function replacement(path: string, input: Json): Change {
     },
     backward: () => null,
   }
-  return { type: 'change', path, edit: () => edit, stated: () => statedFragments([{ from, to }]), needsUniformEndings: true }
+  return {
+    type: 'change',
+    path,
+    edit: () => edit,
+    stated: () => statedFragments([{ from, to }]),
+    needsUniformEndings: true,
+  }
 }
 
 /** Neither `create` nor a patch writes a new file over an old one. */
-const creation = (path: string, text: string): FileEvent[] => [{ type: 'content', path, content: 'absent' }, ...write(path, text)]
+const creation = (path: string, text: string): FileEvent[] => [
+  { type: 'content', path, content: 'absent' },
+  ...write(path, text),
+]
 
 function patchEvents({ action, path, movedTo, text }: PatchedFile, diff: string | undefined): FileEvent[] {
   if (action === 'Add') return creation(path, patchEdits(text)[0]?.after ?? '')
@@ -113,8 +128,11 @@ function editEvents(call: ToolCall): FileEvent[] {
   }
   const diffs = diffsIn(result)
   if (name === 'apply_patch') {
-    const isFor = (diff: string | undefined, path: string): boolean => diff?.split('\n', 1)[0]?.includes(path.slice(path.lastIndexOf('/') + 1)) ?? false
-    return patchedFiles(call).flatMap((file, index) => patchEvents(file, isFor(diffs[index], file.path) ? diffs[index] : undefined))
+    const isFor = (diff: string | undefined, path: string): boolean =>
+      diff?.split('\n', 1)[0]?.includes(path.slice(path.lastIndexOf('/') + 1)) ?? false
+    return patchedFiles(call).flatMap((file, index) =>
+      patchEvents(file, isFor(diffs[index], file.path) ? diffs[index] : undefined),
+    )
   }
   const input = obj(call.input)
   const created = str(input.file_text)
@@ -130,7 +148,10 @@ function commandEvents({ input, cwd, result }: ToolCall): FileEvent[] {
   const succeeded = exitCode === 0 ? output : null
   const isCut = /^Output too large to read at once/.test(output)
   // The output has lost its last line ending, so it can only check content that is known.
-  return [...shellEffects({ command, cwd, output: succeeded }), ...shellReads(command, cwd, isCut ? null : succeeded, 'loose')]
+  return [
+    ...shellEffects({ command, cwd, output: succeeded }),
+    ...shellReads(command, cwd, isCut ? null : succeeded, 'loose'),
+  ]
 }
 
 export function eventsOfCall(call: ToolCall): FileEvent[] {

@@ -51,7 +51,14 @@ export function changeOf(path: string, diff: string | undefined): Change | undef
   if (!diff || !hunks) return undefined
   const [before, after] = [' -', ' +'].map((signs) => bomOf(linesOf(diff, signs)[0] ?? ''))
   const dropsBom = hunks[0]?.before.start === 1 && before !== 'none' && after === 'none'
-  return { type: 'change', path, edit: () => editOf(hunks), stated: () => statedOf(hunks), dropsBom, needsUniformEndings: true }
+  return {
+    type: 'change',
+    path,
+    edit: () => editOf(hunks),
+    stated: () => statedOf(hunks),
+    dropsBom,
+    needsUniformEndings: true,
+  }
 }
 
 /** The text of a file that the diff deletes, with LF endings. Undefined if the diff does not show it exactly. */

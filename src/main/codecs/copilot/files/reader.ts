@@ -2,7 +2,7 @@
 import type { Spawn } from '../../../files/assembly/order.ts'
 import { callKey } from '../../../files/call-key.ts'
 import type { EventBatch } from '../../../files/event-log.ts'
-import { type FileEvent, RISK, USERS_TURN } from '../../../files/events.ts'
+import { RISK, USERS_TURN } from '../../../files/events.ts'
 import { anyFileMayChange, DAMAGED_RECORD, lazyEvents, originOf } from '../../../files/step-events.ts'
 import { callLabel, patchAwareBlock } from '../../../history/patch.ts'
 import { pathKey, resolvedIn } from '../../../history/paths.ts'
@@ -12,7 +12,7 @@ import { arr, type Json, obj, str } from '../../../storage/shape.ts'
 import { eventOf, folderIn, isCopy, isInjected, type LogEvent, outputOf, wasDenied } from '../records.ts'
 import type { CopilotRef } from '../stores.ts'
 import type { NamingCall } from './backups.ts'
-import { EDIT_TOOLS, editedFiles, eventsOfCall, LEAVES_FILES, SHELL_TOOLS, type ToolCall } from './calls.ts'
+import { EDIT_TOOLS, editedFiles, eventsOfCall, LEAVES_FILES, type ToolCall } from './calls.ts'
 
 const FORKED = anyFileMayChange(RISK.possible, 'the session that this one was forked from may have changed it')
 const LOST_CALL = anyFileMayChange(RISK.named, 'a call that is not recorded may have changed it')
@@ -73,7 +73,12 @@ export class LogReader {
 
   #agent(id: string | undefined): Agent {
     const { session } = this.#ref
-    const agent = this.agents.get(id ?? session) ?? { id: id ?? session, parent: id && session, batches: [], spawns: [] }
+    const agent = this.agents.get(id ?? session) ?? {
+      id: id ?? session,
+      parent: id && session,
+      batches: [],
+      spawns: [],
+    }
     this.agents.set(agent.id, agent)
     return agent
   }
@@ -84,7 +89,8 @@ export class LogReader {
   }
 
   #noteDamage(time: number | null): void {
-    if (this.file.problems.length > this.#problems) this.#note(this.#agent(undefined), time, { initialEvents: [DAMAGED_RECORD] })
+    if (this.file.problems.length > this.#problems)
+      this.#note(this.#agent(undefined), time, { initialEvents: [DAMAGED_RECORD] })
     this.#problems = this.file.problems.length
   }
 
@@ -108,13 +114,20 @@ export class LogReader {
       const startsTurn = data.delivery !== 'steering' && !isInjected(data)
       if (startsTurn) this.#abandonCalls(agent, time)
       if (!event.agent) this.sequence.push({ prompt: id, startsTurn })
-      if (!isInjected(data)) start(str(data.content) ?? '', { isPrompt: true, initialEvents: startsTurn && !event.agent ? [USERS_TURN] : [] })
+      if (!isInjected(data))
+        start(str(data.content) ?? '', {
+          isPrompt: true,
+          initialEvents: startsTurn && !event.agent ? [USERS_TURN] : [],
+        })
     } else if (type === 'assistant.message') {
       const requests = arr(data.toolRequests).map(obj)
-      const isSameStep = data.apiCallId !== undefined && data.apiCallId === agent.modelCall && data.chunkIndex !== undefined
+      const isSameStep =
+        data.apiCallId !== undefined && data.apiCallId === agent.modelCall && data.chunkIndex !== undefined
       agent.modelCall = data.apiCallId
       const [first] = requests
-      const step = start(first ? this.#labelOf(str(first.name) ?? '', first.arguments) : (str(data.content) ?? ''), { startsStep: !isSameStep })
+      const step = start(first ? this.#labelOf(str(first.name) ?? '', first.arguments) : (str(data.content) ?? ''), {
+        startsStep: !isSameStep,
+      })
       for (const [request, { toolCallId }] of requests.entries()) begin(toolCallId, step, request)
     } else if (type === 'tool.user_requested') {
       begin(data.toolCallId, start(`! ${str(obj(data.arguments).command)}`))
@@ -122,7 +135,12 @@ export class LogReader {
       call.possiblePaths = arr(obj(data.shellToolInfo).possiblePaths).flatMap((path) => str(path) ?? [])
     } else if (type === 'subagent.started' && call && call.agent !== agent) {
       agent.parent = call.agent.id
-      call.spawn = { child: agent.id, label: str(data.agentDisplayName) ?? 'task', from: call.step, riskIfMissing: RISK.none }
+      call.spawn = {
+        child: agent.id,
+        label: str(data.agentDisplayName) ?? 'task',
+        from: call.step,
+        riskIfMissing: RISK.none,
+      }
       call.agent.spawns.push(call.spawn)
     } else if (type === 'tool.execution_complete') {
       if (call) this.#finish(call, event, span)
@@ -131,7 +149,9 @@ export class LogReader {
     } else if (type === 'session.info' && data.infoType === 'rewind') {
       // A rewind that restores files misses what scripts wrote in the turns that it removes.
       const risk = /unchanged/.test(str(data.message) ?? '') ? RISK.named : RISK.possible
-      const at = start('the rewind', { initialEvents: [anyFileMayChange(risk, 'a turn that was rewound may have changed it')] })
+      const at = start('the rewind', {
+        initialEvents: [anyFileMayChange(risk, 'a turn that was rewound may have changed it')],
+      })
       this.rewinds.push(agent.batches[at] as EventBatch)
     } else if (type === 'system.notification') {
       this.#endShell(obj(data.kind).shellId, time)
@@ -146,7 +166,8 @@ export class LogReader {
 
   /** An older version leaves a killed call without a result when it resumes. */
   #abandonCalls(agent: Agent, time: number | null): void {
-    for (const call of this.open.values()) if (call.agent === agent) this.#close(call, this.batchOf(call, time ?? call.time))
+    for (const call of this.open.values())
+      if (call.agent === agent) this.#close(call, this.batchOf(call, time ?? call.time))
   }
 
   #endShell(shell: unknown, time: number | null): void {
@@ -159,7 +180,10 @@ export class LogReader {
     const { output, exitCode } = outputOf(data)
     const naming = this.batchOf(call, time ?? call.time, span)
     const { batch } = naming
-    const shell = exitCode === undefined && batch.by.isCommand ? /shellId: ([^\s>]+)[^\n]*>$/.exec(output.slice(-500))?.[1] : undefined
+    const shell =
+      exitCode === undefined && batch.by.isCommand
+        ? /shellId: ([^\s>]+)[^\n]*>$/.exec(output.slice(-500))?.[1]
+        : undefined
     if (shell && batch.run) {
       batch.run.isBackground = true
       this.#shells.set(shell, { ...call, isDetached: output.includes('detached') })
@@ -207,7 +231,9 @@ export class LogReader {
 }
 
 function readCall(path: string, { span, request, cwd }: OpenCall, resultAt: LineSpan | undefined): ToolCall {
-  const [asked = {}, result] = recordsAt(path, resultAt ? [span, resultAt] : [span]).map((record): Json => obj(obj(record).data))
+  const [asked = {}, result] = recordsAt(path, resultAt ? [span, resultAt] : [span]).map(
+    (record): Json => obj(obj(record).data),
+  )
   const own = request === undefined ? asked : obj(arr(asked.toolRequests)[request])
   return { name: str(own.name ?? own.toolName) ?? '', input: own.arguments, cwd, result }
 }

@@ -30,7 +30,10 @@ function withBackups(log: string, reader: LogReader, running: readonly NamingCal
     if (!rewind) continue
     const why = 'a turn that was rewound changed it'
     const writes = files.map(({ path }): FileEvent => ({ type: 'possible-write', path, risk: RISK.likely, why }))
-    replaced.set(rewind, { ...rewind, initialEvents: [...((replaced.get(rewind) ?? rewind).initialEvents ?? []), ...writes] })
+    replaced.set(rewind, {
+      ...rewind,
+      initialEvents: [...((replaced.get(rewind) ?? rewind).initialEvents ?? []), ...writes],
+    })
   }
   return replaced
 }
@@ -46,7 +49,10 @@ const source: FileEventSource<CopilotRef, LogReader> = {
     const transcripts = [...reader.agents.values()].map((agent) => {
       const own = running.map(({ batch }) => batch).filter(({ by }) => by.actor === agent.id)
       // Each call that is still running also overlaps those before it in this list.
-      const last = own.map((batch, index) => ({ ...(replaced.get(batch) ?? batch), run: { overlaps: (batch.run?.overlaps ?? 0) + index } }))
+      const last = own.map((batch, index) => ({
+        ...(replaced.get(batch) ?? batch),
+        run: { overlaps: (batch.run?.overlaps ?? 0) + index },
+      }))
       return { ...agent, batches: [...agent.batches.map((batch) => replaced.get(batch) ?? batch), ...last] }
     })
     return { transcripts }
