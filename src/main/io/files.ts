@@ -318,5 +318,11 @@ export function hasOnlyGrown(path: string, { offset, fingerprint }: Bookmark): b
   return (statOf(path)?.size ?? 0) > Number(seen) && withFile(path, (file) => hashOfEnds(file, offset)) === ends
 }
 
+/** Whether two files have the same first `length` bytes, judging by both ends of that part. */
+export function startsAlike(a: string, b: string, length: number): boolean {
+  const hashOf = (path: string): string => withFile(path, (file) => hashOfEnds(file, length))
+  return hashOf(a) === hashOf(b)
+}
+
 /** On Windows, any access to such a path connects to another machine. */
 export const isNetworkPath = (path: string): boolean => /^[\\/]{2}/.test(path)

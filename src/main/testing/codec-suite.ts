@@ -119,7 +119,9 @@ async function expectFacts(codec, path, name) {
       const pairs = (await changeSetOf(await filesOf(history), { of: 'history' })).pairs.filter(
         (pair) => !isHarness(pair),
       )
-      expect(Object.fromEntries(pairs.map(({ path, change }) => [path, change]))).toEqual(changes)
+      expect(Object.fromEntries(pairs.map(({ path, change, from }) => [path, from ? 'renamed' : change]))).toEqual(
+        changes,
+      )
     }
   }
   return nodes

@@ -5,6 +5,7 @@ import { factOf, OWN_WORDS } from './facts.ts'
 import { extractsOf, filesOf, redactedFilesOf } from './files-of.ts'
 import { forker } from './fork.ts'
 import { openSession } from './history.ts'
+import { processesIn } from './processes.ts'
 import { type CopilotRef, defaultPlaces, detect, refsAt, restamp, SOURCE } from './stores.ts'
 import { summarize } from './summary.ts'
 
@@ -22,6 +23,7 @@ export const copilot: Codec<CopilotRef> = {
     working.names ? refsAt(path).filter(({ project }) => project === working.path) : [],
   restamp: async (ref) => restamp(ref),
   ownerOf: (route) => (UNREAD.test(route) ? null : undefined),
+  processesIn,
   filesOf,
   extractsOf,
   redactedFilesOf,

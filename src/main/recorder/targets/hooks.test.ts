@@ -53,6 +53,14 @@ test.each([
   expect(holds('precious')).toBe(true)
 })
 
+test('copilot', async () => {
+  const { hook, holds } = await recorded('copilot')
+  hook({ sessionId: 's', toolName: 'bash', toolArgs: { command: 'ls data' } })
+  expect([holds('a file to the recorder'), holds('precious')]).toEqual([true, false])
+  hook({ sessionId: 's', toolName: 'apply_patch', toolArgs: '*** Begin Patch\n*** Delete File: data/a\n' })
+  expect(holds('precious')).toBe(true)
+})
+
 test('pi', async () => {
   const { play, holds } = await recorded('pi')
   play(
