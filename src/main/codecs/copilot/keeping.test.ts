@@ -58,7 +58,7 @@ test('a bundle leaves out the backup of an ignored file, and a subagent’s bund
   const other = newUser()
   async function bundleOf(id) {
     const path = join(user.folder, `${id}.backtrail`)
-    expect(await user.run('bundle', id, '--out', path, '--yes')).toMatchObject({ code: 0 })
+    expect(await user.run('export', id, '--out', path)).toMatchObject({ code: 0 })
     return async (...args) => (await other.run(...args, '--in', path)).out
   }
   const session = await bundleOf(SESSION)
