@@ -15,6 +15,8 @@ export interface CallRun {
   overlaps: number
   /** The call kept running after its result, until a batch whose `endsCall` names it. */
   isBackground?: boolean
+  /** The tool runs the hooks before all of a step's calls first, and only then starts the calls. */
+  isHookedAtStep?: boolean
 }
 
 /** The file events of one record. `by.record` is a node id or an alias in the history `by.actor`. */

@@ -89,14 +89,15 @@ export class Slots {
   /**
    * The slot for a snapshot taken before the call whose batch is `result`. That is the start of the call's step, unless
    * an earlier batch of the step may have written. It is then just before the call's own events. A batch of another
-   * history counts only if it was recorded before the snapshot's `time`, since it may have run at the same time.
+   * history, or of a step whose hooks run first, counts only if it was recorded before the snapshot's `time`.
    */
   before(result: number, time: number): number {
-    const { actor } = (this.batches[result] as EventBatch).by
+    const { by, run } = this.batches[result] as EventBatch
+    const { actor } = by
     for (let index = result; index >= 0; index--) {
       const batch = this.batches[index] as EventBatch
       if (index < result && mayWrite(batch)) {
-        if (batch.by.actor === actor) break
+        if (batch.by.actor === actor && !run?.isHookedAtStep) break
         if ((this.times[index] as number) <= time) return slotOf(index, AFTER_EVENTS)
       }
       if (batch.startsStep && batch.by.actor === actor) return slotOf(index, BEFORE_EVENTS)

@@ -79,6 +79,9 @@ test('a hook finds its call by the input, given as an object or as JSON, and amo
     return slots.batches[slots.resultOf(call, Date.parse(start.timestamp))].call
   }
   const [, , a, b] = events
+  // The hooks of both calls ran before either call did.
+  const [first, second] = ['a-0', 'a-1'].map((id) => slots.before(slots.resultOf(id, 0), Date.parse(a[1].timestamp)))
+  expect(second).toBe(first)
   expect([found({ command: 'make' }, a), found('{"command":"lint"}', a), found({ command: 'make' }, b)]).toEqual([
     'a-0',
     'a-1',

@@ -220,7 +220,7 @@ export class LogReader {
       moments: [id],
       call: id,
       keyed: { key: callKey(name, input), from: open.time, to: end },
-      run: { overlaps: agent.batches.length - step - 1 },
+      run: { overlaps: agent.batches.length - step - 1, isHookedAtStep: true },
       time: Number.isFinite(end) ? end : open.time,
     }
     const onlyReads = READER.test(command) && events.every(({ type }) => type === 'partial-read' || type === 'content')

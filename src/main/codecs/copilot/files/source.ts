@@ -51,7 +51,7 @@ const source: FileEventSource<CopilotRef, LogReader> = {
       // Each call that is still running also overlaps those before it in this list.
       const last = own.map((batch, index) => ({
         ...(replaced.get(batch) ?? batch),
-        run: { overlaps: (batch.run?.overlaps ?? 0) + index },
+        run: { ...batch.run, overlaps: (batch.run?.overlaps ?? 0) + index },
       }))
       return { ...agent, batches: [...agent.batches.map((batch) => replaced.get(batch) ?? batch), ...last] }
     })
