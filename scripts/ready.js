@@ -41,7 +41,9 @@ function ensureDependencies() {
 
 export function ensureBuilt() {
   ensureDependencies()
-  const sources = readdirSync('src', { recursive: true, encoding: 'utf8' }).map((path) => join('src', path))
+  const sources = ['src', 'resources/skills'].flatMap((folder) =>
+    readdirSync(folder, { recursive: true, encoding: 'utf8' }).map((path) => join(folder, path)),
+  )
   if ([...BUILD_INPUTS, ...sources].every((path) => changedAt(path) <= changedAt(BUILT))) return
   say('Building…')
   run(process.execPath, [BUILDER, 'build', '--logLevel', 'warn'], ASIDE)

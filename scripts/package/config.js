@@ -10,7 +10,7 @@ export const CONFIG = {
   directories: { app: STAGED_APP, output: OUTPUT, buildResources: 'resources' },
   // biome-ignore lint/suspicious/noTemplateCurlyInString: electron-builder expands these
   artifactName: '${name}-${version}-${os}-${arch}.${ext}',
-  extraResources: [{ from: 'resources', filter: ['example/**', 'icon.png'] }],
+  extraResources: [{ from: 'resources', filter: ['example/**', 'skills/**', 'icon.png'] }],
   electronLanguages: ['en-US', 'en'],
   // The one native module ships prebuilt for Node-API, which every Electron has.
   npmRebuild: false,

@@ -98,6 +98,11 @@ for (const [name, install] of Object.entries(INSTALLS)) {
 
     test('carries the whole example', () => assert.equal(output('diff', '-r', EXAMPLE, installed.example), ''))
 
+    test('carries the skill', () => {
+      assert.equal(output('diff', '-r', join(EXAMPLE, '../skills'), join(installed.example, '../skills')), '')
+      assert.match(quietly(['skill']), /^---\nname: backtrail\n/)
+    })
+
     test('prints the example where there is no display', () => {
       const { status, stdout, stderr } = backtrail([])
       assert.equal(status, 0)

@@ -20,6 +20,7 @@ import { bookmark, note } from './notes.ts'
 import { prune, restore, revert, undo } from './restoring.ts'
 import { index, search } from './search.ts'
 import { show } from './show.ts'
+import { writeBytes } from './terminal.ts'
 import { usage } from './usage.ts'
 
 const ID = 'a history: its id from `list` (a unique prefix is enough), a link to it, or its path'
@@ -215,6 +216,10 @@ export function buildProgram(engine: Engine, openWindow: (paths: string[]) => Pr
   command('index', 'bring the search index up to date, as the window does in the background').action((options) =>
     index(engine, options),
   )
+  program
+    .command('skill')
+    .description('print a SKILL.md that teaches an agent to use these commands')
+    .action(async () => writeBytes((await import('../../../resources/skills/backtrail/SKILL.md?raw')).default))
   command('export', 'write a history as one self-contained file')
     .argument('<id>', ID)
     .addOption(

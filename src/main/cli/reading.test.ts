@@ -22,7 +22,7 @@ describe.each([...EVERYDAY_FIXTURES, 'basis-shared-wal'])('%s', (name) => {
     for (const { id, source, parent, status = expect.any(String) } of histories)
       expect(listed.find((entry) => entry.id === id)).toMatchObject({ source, parent, status })
 
-    const { contains, edges: _edges, snapshots: _snapshots, damaged: _damaged, ...rest } = histories[0]
+    const { contains, absent: _absent, edges: _edges, snapshots: _snapshots, damaged: _damaged, ...rest } = histories[0]
     const { usage: _usage, cost: _cost, changes: _changes, ...fields } = rest
     expect(await json('show', fields.id, '--in', root)).toMatchObject(fields)
     const problems = await json('verify', '--in', root)

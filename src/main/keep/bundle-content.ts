@@ -66,7 +66,8 @@ export class BundleContent {
 
   /** The gathered files without the tool's snapshots of what is left out, and with the list of those. */
   async filter({ originals, family }: GatheredFiles): Promise<FileToCopy[]> {
-    const isWithheld = async (path: string): Promise<boolean> => (await this.#reasonFor(path)) !== undefined
+    const isWithheld = async (path: string, isReported = false): Promise<boolean> =>
+      (await (isReported ? this.whyLeftOut(path) : this.#reasonFor(path))) !== undefined
     const refs = family.map(({ ref }) => ref)
     const redacted = (await codecOf(family[0].ref).redactedFilesOf?.(refs, isWithheld)) ?? []
     const replacements = new Map(redacted.map((extract) => [extract.path, extract]))

@@ -3,7 +3,7 @@
 import { join } from 'node:path'
 import { Refusal } from '../../shared/errors.ts'
 import type { BundlePlan } from '../../shared/keeping.ts'
-import { recordSearchOf } from '../codecs/index.ts'
+import { codecOf, recordSearchOf } from '../codecs/index.ts'
 import type { FileHistory } from '../files/file-history.ts'
 import { statOf } from '../io/files.ts'
 import { vaultOfRecordings } from '../library/copies/extras.ts'
@@ -63,7 +63,8 @@ export async function prepareBundle(
   const vault = await vaultOfRecordings(library.vault, listed.copied)
   const usedRecordings: Recording[] = []
   const histories: FileHistory[] = []
-  const hasSnapshots = gathered.originals.some(({ projectBlob }) => projectBlob)
+  const hasSnapshots =
+    codecOf(listed.ref).redactedFilesOf !== undefined || gathered.originals.some(({ projectBlob }) => projectBlob)
   for (const member of gathered.family) {
     const hasLines = recordSearchOf(member.ref) !== undefined
     if (hasLines && !vault && !hasSnapshots) continue

@@ -43,14 +43,14 @@ export async function extractsOf(refs: readonly CopilotRef[]): Promise<Extract[]
  */
 export async function redactedFilesOf(
   [ref]: readonly CopilotRef[],
-  isWithheld: (path: string) => Promise<boolean>,
+  isWithheld: (path: string, isReported: boolean) => Promise<boolean>,
 ): Promise<Extract[]> {
-  if (!ref) return []
+  if (!ref || ref.subagent) return []
   const files = snapshotsOf(ref.path).turns.flatMap((turn) => turn.files)
   const byBackup = Map.groupBy(files, ({ preimage }) => preimage.backupFile)
   const leftOut: Extract[] = []
   for (const backup of besideLog(ref.path, SNAPSHOTS, 'backups')) {
-    const verdicts = await Promise.all(byBackup.get(basename(backup))?.map(({ path }) => isWithheld(path)) ?? [true])
+    const verdicts = await Promise.all(byBackup.get(basename(backup))?.map(({ path }) => isWithheld(path, true)) ?? [true])
     if (verdicts.includes(true)) leftOut.push({ path: backup, make: () => null })
   }
   return leftOut
