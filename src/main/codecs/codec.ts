@@ -128,7 +128,10 @@ export interface Codec<Ref extends HistoryRef = HistoryRef> {
    * `isWithheld` takes a file's absolute path. With `isReported`, the bundle counts a withheld file among those that it
    * leaves out.
    */
-  redactedFilesOf?(refs: readonly Ref[], isWithheld: (path: string, isReported?: boolean) => Promise<boolean>): Promise<Extract[]>
+  redactedFilesOf?(
+    refs: readonly Ref[],
+    isWithheld: (path: string, isReported?: boolean) => Promise<boolean>,
+  ): Promise<Extract[]>
   /** Whole files of other histories that this one draws on. */
   borrowedFilesOf?(ref: Ref): Promise<string[]>
   /** How long the tool keeps the history by default. The tool's settings, which can hold keys, are not opened. */

@@ -50,7 +50,9 @@ export async function redactedFilesOf(
   const byBackup = Map.groupBy(files, ({ preimage }) => preimage.backupFile)
   const leftOut: Extract[] = []
   for (const backup of besideLog(ref.path, SNAPSHOTS, 'backups')) {
-    const verdicts = await Promise.all(byBackup.get(basename(backup))?.map(({ path }) => isWithheld(path, true)) ?? [true])
+    const verdicts = await Promise.all(
+      byBackup.get(basename(backup))?.map(({ path }) => isWithheld(path, true)) ?? [true],
+    )
     if (verdicts.includes(true)) leftOut.push({ path: backup, make: () => null })
   }
   return leftOut
