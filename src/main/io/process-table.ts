@@ -5,7 +5,7 @@ import { readdirSync, readlinkSync } from 'node:fs'
 import { uptime } from 'node:os'
 import { win32 } from 'node:path'
 import type { Host } from './host.ts'
-import { procStatOf, readOrEmpty, systemFile } from './processes.ts'
+import { procStatOf, readOrEmpty, systemFile, TICK_MS } from './processes.ts'
 
 export interface RunningProcess {
   pid: number
@@ -32,8 +32,6 @@ export interface ProcessDetails {
 type System = Pick<Host, 'platform' | 'env'>
 
 const DEADLINE_MS = 10_000
-/** /proc counts 100 clock ticks a second, whatever the kernel's own rate. */
-const TICK_MS = 10
 const FIRST_PTS_MAJOR = 136
 const POSIX_ENV = { PATH: '/bin:/usr/bin:/usr/sbin', LC_ALL: 'C', TZ: 'UTC' }
 const PS_ROW = /^ *(\d+) +(\d+) +(\S+) +(\S+) +(\w+ \w+ +\d+ [\d:]+ \d+) +(.*)$/gm

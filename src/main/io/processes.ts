@@ -16,6 +16,8 @@ export interface ProcessIdentity {
 /** Indexes into the fields that follow the program's name in `/proc/PID/stat`. */
 const FIELDS = { state: 0, parent: 1, terminalDevice: 4, start: 19 }
 const BOOT_SLACK_MS = 60_000
+/** /proc counts 100 clock ticks a second, whatever the kernel's own rate. */
+export const TICK_MS = 10
 
 export function readOrEmpty(read: () => string): string {
   try {
@@ -86,4 +88,15 @@ export function isAlive({ pid, start, domain, startedAt }: ProcessIdentity): boo
   // The same pid with the same start time is the same process, whatever the recorded domain says.
   if (stat?.start === start) return !stat.hasEnded
   return domain === undefined || isLocalDomain(domain) ? false : null
+}
+
+/**
+ * For a record that has only a pid, and was written at `time`. On Linux, a process that started later only reuses the
+ * pid.
+ */
+export function isAliveSince(pid: number, time: number): boolean {
+  if (!isAlive({ pid, start: undefined, domain: undefined, startedAt: time })) return false
+  const stat = process.platform === 'linux' ? procStatOf(pid) : null
+  const startedAt = stat && Date.now() - uptime() * 1000 + Number(stat.start) * TICK_MS
+  return !stat?.hasEnded && (startedAt ?? 0) < time + BOOT_SLACK_MS
 }

@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs'
+import { rmSync, utimesSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
 import { append, libraryOf, linesOf, titlesOf, write } from '../../library/testing/libraries.ts'
@@ -60,11 +60,17 @@ test('only what the user typed is a prompt, and what repeats the conversation is
 test('the chunks of one model call are one step, whose tokens count once', async () => {
   const chunk = (id, chunkIndex) =>
     event('assistant.message', { content: id, apiCallId: 'call', chunkIndex, outputTokens: 999 }, { id })
-  const { graph } = await sessionOf(header(), prompt('p'), counted('call', 5), chunk('a', 0), chunk('b', 1))
+  const { graph } = await sessionOf(header(), prompt('p'), counted('call', '5'), chunk('a', 0), chunk('b', 1))
   expect(graph.nodes.map(({ id, usage }) => [id, usage])).toEqual([
     ['p', undefined],
     ['a', { input: 10, output: 5, cacheRead: 90, cacheWrite: 0 }],
   ])
+})
+
+test('a fast model’s calls are marked as fast', async () => {
+  const usage = { model: 'claude-opus-4.8-fast', outputTokens: 1 }
+  const { graph } = await sessionOf(header(), prompt('p'), event('session.usage_record', { usage }))
+  expect(graph.nodes[0].usage.fast).toBe(true)
 })
 
 test('tokens count before their step is written, and move to it when it is', async () => {
@@ -109,6 +115,7 @@ test.each([
 test.each([
   ['name: 2024', '2024'],
   ['name: |-\n  Two\n  lines', 'Two lines'],
+  ['name: <system_reminder>Be brief', 'The prompt'],
   ['name: "unclosed', 'The prompt'],
 ])('the title in %j', async (yaml, title) => {
   const log = writeSession([header(), prompt('p', 'The prompt')])
@@ -166,7 +173,12 @@ test('a lock says whether the session runs, and a request for permission that it
   const entry = async () => (await libraryOf([home])).entries()[0]
   write(join(dirname(log), 'inuse.4194305.lock'), '')
   expect(await entry()).toMatchObject({ status: 'interrupted', endedBy: 'exit' })
-  write(join(dirname(log), `inuse.${process.pid}.lock`), '')
+  const lock = write(join(dirname(log), `inuse.${process.pid}.lock`), '')
+  const beforeThisProcess = new Date(performance.timeOrigin - 120_000)
+  utimesSync(lock, beforeThisProcess, beforeThisProcess)
+  expect(await entry()).toMatchObject({ status: 'interrupted', endedBy: 'exit' })
+  rmSync(lock)
+  write(lock, '')
   append(log, event('permission.requested', { requestId: 'r' }))
   expect(await entry()).toMatchObject({ status: 'running', waitingFor: 'approval' })
   append(log, event('permission.completed', { requestId: 'r' }))

@@ -2,7 +2,7 @@
 import { basename, dirname, join } from 'node:path'
 import { Refusal } from '../../../shared/errors.ts'
 import { lstatOf, namesIn, stampOf } from '../../io/files.ts'
-import { isAlive } from '../../io/processes.ts'
+import { isAliveSince } from '../../io/processes.ts'
 import { StampCache } from '../../io/stamp-cache.ts'
 import { plainSize, recordsFrom } from '../../storage/growing-file.ts'
 import { obj } from '../../storage/shape.ts'
@@ -49,8 +49,8 @@ export function processesIn({ path }: Store): RecordedProcess[] {
     locks
       .get(folder, stampOf(folder), () => locksIn(folder))
       .map(({ pid, startedAt }): RecordedProcess => {
-        const record = { id: basename(folder), folder, startedAt }
-        if (!isAlive({ pid, startedAt, start: undefined, domain: undefined })) return { ...record, state: 'gone' }
+        const record = { id: basename(folder), folder, pid, startedAt }
+        if (!isAliveSince(pid, startedAt)) return { ...record, state: 'gone' }
         const log = join(folder, LOG)
         const isWaiting = waits.get(log, stampOf(log), () => awaitsApproval(log))
         return isWaiting ? { ...record, state: 'waiting', waitingFor: 'approval' } : { ...record, state: 'alive' }

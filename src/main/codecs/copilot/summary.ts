@@ -1,6 +1,6 @@
 // What the library shows of a session or a subagent, without reading the whole log.
 import type { Summarized } from '../../history/history.ts'
-import { oneLine } from '../../history/labels.ts'
+import { storedTitle } from '../../history/message-labels.ts'
 import { closingOf, openingOf } from '../../history/summary.ts'
 import { firstBytes, toText } from '../../io/files.ts'
 import { recordsFrom } from '../../storage/growing-file.ts'
@@ -22,7 +22,7 @@ async function nameOf(log: string): Promise<string> {
     const { name, summary } = obj(
       parse(toText(firstBytes(path, WORKSPACE_BYTES)), { schema: 'failsafe', logLevel: 'error' }),
     )
-    return oneLine(str(name ?? summary) ?? '')
+    return storedTitle(str(name ?? summary))
   } catch {
     return ''
   }

@@ -1,33 +1,34 @@
 // Reads token counts. Versions before 1.0.102 record them only as a total when a run ends.
 
 import { tokenTotal } from '../../../shared/format.ts'
-import type { Charge, Tokens, Usage } from '../../../shared/model.ts'
+import type { Charge, Usage } from '../../../shared/model.ts'
 import { joinUsage } from '../../history/tools.ts'
-import { type Json, num, obj, str } from '../../storage/shape.ts'
+import { countOf, type Json, obj, str } from '../../storage/shape.ts'
 import type { LogEvent } from './records.ts'
 
 /** `totalNanoAiu` is GitHub's own charge. */
 const NANO_AIU_PER_DOLLAR = 1e11
 
 /** `earlier` is subtracted. `inputTokens` includes the cached tokens. */
-function tokensIn(usage: Json, earlier: Json = {}): Tokens {
-  const counted = (name: string): number => Math.max(0, (num(usage[name]) ?? 0) - (num(earlier[name]) ?? 0))
+function chargeIn(model: unknown, usage: Json, earlier: Json = {}): Charge {
+  const counted = (name: string): number => Math.max(0, (countOf(usage[name]) ?? 0) - (countOf(earlier[name]) ?? 0))
   const cacheRead = counted('cacheReadTokens')
   const cacheWrite = counted('cacheWriteTokens')
   const input = Math.max(0, counted('inputTokens') - cacheRead - cacheWrite)
-  return { input, output: counted('outputTokens'), cacheRead, cacheWrite }
+  const fast = /^claude-.*-fast$/.test(str(model) ?? '')
+  return { input, output: counted('outputTokens'), cacheRead, cacheWrite, ...(fast && { fast }) }
 }
 
 /** The usage of one call. Undefined if no tokens were counted. */
 export function usageIn(usage: Json): Usage | undefined {
-  const tokens = tokensIn(usage)
-  const charged = num(usage.totalNanoAiu ?? obj(usage.copilotUsage).totalNanoAiu)
+  const tokens = chargeIn(usage.model, usage)
+  const charged = countOf(usage.totalNanoAiu ?? obj(usage.copilotUsage).totalNanoAiu)
   if (tokenTotal(tokens) === 0) return undefined
   return charged ? { ...tokens, recordedCost: charged / NANO_AIU_PER_DOLLAR } : tokens
 }
 
 function requestsIn(metrics: Json): number {
-  return Object.values(metrics).reduce((sum: number, each) => sum + (num(obj(obj(each).requests).count) ?? 0), 0)
+  return Object.values(metrics).reduce((sum: number, each) => sum + (countOf(obj(obj(each).requests).count) ?? 0), 0)
 }
 
 /** Works out what each run added to the totals in `session.shutdown`. It must see the events of all agents. */
@@ -55,7 +56,7 @@ export class RunTotals {
     this.#steps.clear()
     const charges = Object.entries(metrics).map(
       ([model, each]): Charge => ({
-        ...tokensIn(obj(obj(each).usage), obj(obj(earlier[model]).usage)),
+        ...chargeIn(model, obj(obj(each).usage), obj(obj(earlier[model]).usage)),
         model,
         summed: true,
       }),

@@ -127,12 +127,14 @@ describe('prices.json', () => {
 
 /**
  * What each agent uses or offers first when the user has chosen nothing, as its records spell it: Claude Code 2.1, Codex
- * 0.177, Gemini CLI 0.72, and pi 1.11 with the large providers. Update it with each release of an agent. OpenCode picks
+ * 0.177, Copilot CLI 1.0, Gemini CLI 0.72, and pi 1.11 with the large providers. Update it with each release of an agent. OpenCode picks
  * among the provider's own models, and records their cost itself.
  */
 const DEFAULT_MODELS = {
   'claude-code': 'claude-opus-5-6 claude-opus-5-6[1m] claude-sonnet-5-6 claude-haiku-5-5 claude-haiku-4-5-20251001',
   codex: 'gpt-6.3-astra gpt-6.2-sol gpt-6.2-astra gpt-6-astra gpt-6.1-sol gpt-6.1-terra gpt-6-sol gpt-6-luna gpt-5.5',
+  copilot:
+    'claude-sonnet-5.5 claude-sonnet-5 claude-fable-5.1 claude-opus-5.5 claude-opus-4.8 claude-sonnet-4.6 claude-haiku-5.5 claude-haiku-4.5 gpt-6.1-sol gpt-5.5 gpt-5.4-mini gpt-5-mini gemini-4-argon gemini-3.8-flash',
   gemini:
     'gemini-2.5-pro gemini-3.1-pro-preview gemini-3.1-pro-preview-customtools gemini-3-flash-preview gemini-3.5-flash gemini-3.8-flash gemini-3.1-flash-lite gemini-3.5-flash-lite',
   pi: 'claude-opus-5-5 us.anthropic.claude-opus-5-5 gpt-6.2-sol gpt-6.1-sol gemini-4-argon',

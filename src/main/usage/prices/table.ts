@@ -135,6 +135,8 @@ export function listedSchedule(provider: string | undefined, model: string): Sch
     modelIn(undefined, name),
     modelIn(undefined, bare),
     modelIn(undefined, bare.replace(BEDROCK_ID, '')),
+    // Copilot CLI writes the versions of Claude with a dot.
+    bare.startsWith('claude-') ? modelIn(undefined, bare.replace('.', '-')) : undefined,
   ].find(isPriced)
   if (listed) return scheduleOf(listed)
   const plain = bare
