@@ -8,7 +8,7 @@ const LAYERS = [
   ['export'],
   ['review', 'usage'],
   ['library', 'restore'],
-  ['codecs', 'recorder'],
+  ['codecs', 'recorder', 'findings'],
   ['files'],
   ['history', 'vault'],
   ['storage', 'secrets'],

@@ -4,22 +4,13 @@ import { appendFileSync } from 'node:fs'
 import { QUESTION } from '../src/main/codecs/claude-code/testing/reading.ts'
 import { startProcess } from '../src/main/codecs/claude-code/testing/running.ts'
 import { linesOf, prompt, reply, sessionOf, toolCall } from '../src/main/codecs/claude-code/testing/transcripts.ts'
+import { listenForNotifications } from './support/notifications.ts'
 import { installExampleSessions } from './support/stores.ts'
 import { expect, test } from './support/test.ts'
 
 const ago = (minutes, records) =>
   records.flat().map((record) => ({ ...record, timestamp: new Date(Date.now() - minutes * 60_000).toISOString() }))
 const section = (w, name) => w.page.getByRole('region', { name, exact: true })
-
-async function listenForNotifications({ app }) {
-  await app.evaluate(({ Notification }) => {
-    globalThis.shown = []
-    Notification.prototype.show = function () {
-      globalThis.shown.push(this)
-    }
-  })
-  return () => app.evaluate(() => globalThis.shown.map(({ title, body }) => `${title} | ${body}`))
-}
 
 test('a quiet agent stays running, says when it waits, and shows as dead once it is killed', async ({
   start,

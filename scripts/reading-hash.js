@@ -4,7 +4,18 @@ import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 
 /** The library, and all that it may import. */
-const FOLDERS = ['main/library', 'main/codecs', 'main/history', 'main/vault', 'main/storage', 'main/io', 'shared']
+const FOLDERS = [
+  'main/library',
+  'main/codecs',
+  'main/findings',
+  'main/files',
+  'main/secrets',
+  'main/history',
+  'main/vault',
+  'main/storage',
+  'main/io',
+  'shared',
+]
 const FOR_TESTS = /\.test\.ts$|\/(testing|fixtures)\//
 
 /**

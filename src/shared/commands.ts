@@ -18,6 +18,7 @@ const table = {
   export: { menu: 'File', label: 'Share…', keys: 'CmdOrCtrl+E', divided: true },
   about: { menu: 'File', label: 'About this history…' },
   verify: { menu: 'File', label: 'Verify this history' },
+  showDismissed: { menu: 'File', label: 'Show dismissed findings again' },
   reveal: { menu: 'File', label: 'Reveal in the file manager' },
   copyResume: { menu: 'File', label: 'Copy the resume command', keys: 'CmdOrCtrl+Shift+C', divided: true },
   copyHistoryId: { menu: 'File', label: 'Copy the history’s id' },

@@ -17,6 +17,7 @@ import type { FileDiff } from './diff.ts'
 import type { FileBlame } from './file-blame.ts'
 import type { ChangedPath, FileLog, LogTarget } from './file-log.ts'
 import type { AttemptComparison, Fork, ForkPlan, MadeFork, RemovalPlan } from './fork.ts'
+import type { Finding } from './findings.ts'
 import type { BundlePlan, ForgetPlan, KeepOffer, KeepResult, KeptCopies, Storage } from './keeping.ts'
 import type {
   Hit,
@@ -58,6 +59,7 @@ import type {
   DiagnosticsPage,
   FileEntry,
   FileView,
+  GreenToRed,
   HistoryInfo,
   NodeContent,
   Outline,
@@ -110,6 +112,8 @@ export interface EngineCalls {
   changedPaths(): Promise<ChangedPath[]>
   /** Returns what Home shows about a history, or null if the call is cancelled. */
   runSummary(key: string): Promise<RunSummary | null>
+  /** The gravest first, dismissed ones included. The history need not be open. */
+  findings(key: string): Promise<Finding[]>
   usage(): Promise<LibraryUsage>
   setPrice(model: string, price: CustomPrice): Promise<void>
 
@@ -123,6 +127,7 @@ export interface EngineCalls {
   outline(key: string, leaf: string): Promise<Outline>
   content(key: string, node: string, whole: boolean): Promise<NodeContent>
   raw(key: string, node: string): Promise<RawRecord[]>
+  greenToRed(key: string, node: string): Promise<GreenToRed | null>
   stopTail(key: string): Promise<Diagnostic | null>
   diagnostics(key: string, range: Range | null, at: { start: number } | { row: number }): Promise<DiagnosticsPage>
   /** Returns the rows that match the query. Later `timeline` calls mark these matches. */
@@ -244,6 +249,8 @@ export interface DesktopCalls {
   rememberViewOptions(options: ViewOptions): Promise<void>
   rememberSwitch(name: SwitchName, isOn: boolean): Promise<void>
   rememberSeen(seen: SeenTimes): Promise<void>
+  /** `history` is a key of `Preferences.dismissed`. */
+  rememberDismissed(history: string, findings: string[]): Promise<void>
 }
 
 export type Calls = EngineCalls & DesktopCalls

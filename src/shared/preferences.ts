@@ -44,6 +44,8 @@ export interface Preferences {
   switches: Partial<Record<SwitchName, boolean>>
   viewOptions: ViewOptions
   seen: SeenTimes
+  /** The ids of the findings that the user dismissed, keyed by each history's source and id. */
+  dismissed: Record<string, string[]>
   places: string[]
   theme: Theme
   panes: Record<string, number>

@@ -75,6 +75,13 @@ export interface Range {
   to: number
 }
 
+/** The last test run that passed, the first that failed after it, and the steps after the one up to the other. */
+export interface GreenToRed {
+  green: string
+  red: string
+  range: Range
+}
+
 export const LANDMARKS = ['prompt', 'edit', 'failure'] as const
 export type Landmark = (typeof LANDMARKS)[number]
 

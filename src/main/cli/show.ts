@@ -1,3 +1,4 @@
+import type { Finding } from '../../shared/findings.ts'
 import { compactNumber, counted, formatTime, shortHash, tokenTotal } from '../../shared/format.ts'
 import { currentStop, runningNode } from '../../shared/liveness.ts'
 import { describeCoverage, describeUnrecorded } from '../../shared/recording.ts'
@@ -7,6 +8,7 @@ import type { HistoryCosts, HistoryTree } from '../engine/reading.ts'
 import { drawGutter, forPrinting, resumeCommand, stopTail, withKinds } from '../engine/reading.ts'
 import { DOTS, describeProblem, sourceName, timesOf, toJson } from '../engine/text.ts'
 import { bodyText } from './body-text.ts'
+import { printFindings, testRunsIn, testsPart } from './findings.ts'
 import { printNotes } from './notes.ts'
 import type { CommonOptions } from './options.ts'
 import { statusPart } from './shared-output.ts'
@@ -30,6 +32,7 @@ async function showJson(
   { entry, tree, files }: Opened,
   costs: HistoryCosts | null,
   unrecorded: string | null,
+  findings: readonly Finding[],
   brief: boolean,
 ): Promise<void> {
   const { key: _key, places: _places, ...summary } = entry
@@ -42,6 +45,8 @@ async function showJson(
     resume: resumeCommand(resume),
     recording: await files.coverage(),
     unrecorded,
+    tests: testRunsIn(nodes),
+    findings,
   }
   await writeBytes(`${toJson(head).slice(0, -2)},\n  "nodes": [`)
   for (const [row, node] of nodes.entries()) {
@@ -75,6 +80,7 @@ async function printNode(tree: HistoryTree, row: number, shownId: string, spend:
     drawGutter(tree.gutter(row), DOTS[node.outcome]),
     ['cyan', `${shownId}  `],
     [node.outcome === 'failed' ? 'red' : node.kind === 'prompt' ? 'bold' : 'reset', label],
+    testsPart(node),
     ['yellow', marks.map((mark) => ` [${mark}]`).join('')],
     ['dim', facts.map((fact) => (fact ? `  ${fact}` : '')).join('')],
   )
@@ -158,12 +164,14 @@ export async function show(engine: Engine, id: string, options: ShowOptions): Pr
   const opened = await engine.open(id, options.in)
   const costs = await engine.costs(opened)
   const unrecorded = await engine.whyUnrecorded(opened)
-  if (options.json) return showJson(opened, costs, unrecorded, Boolean(options.brief))
+  const findings = await engine.findings(opened)
+  if (options.json) return showJson(opened, costs, unrecorded, findings, Boolean(options.brief))
 
   const { tree } = opened
   const shorten = idShortener(tree)
   await printHeading(opened, costs?.total ?? null)
   await printNotes(opened.entry)
+  await printFindings(findings, shorten)
   if (tree.nodes.length > 0) await print()
   for (const [row, node] of tree.nodes.entries()) {
     await printNode(tree, row, shorten(node.id), costs?.of(node) ?? null)

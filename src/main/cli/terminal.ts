@@ -7,7 +7,7 @@ import { codeOf, messageOf, Refusal } from '../../shared/errors.ts'
 import { escapeControls, printable, toJson } from '../engine/text.ts'
 
 export type Style = Parameters<typeof styleText>[0]
-type Part = string | [Style, string]
+export type Part = string | [Style, string]
 
 let isStdoutOpen = true
 let isOnlyPrinting = false

@@ -46,7 +46,7 @@ export function desktopCalls(
     ...retryCalls(window, engine),
     ...editorCalls(window, engine, settings),
     async start() {
-      const { theme, panes, left, switches, viewOptions, seen } = settings.current
+      const { theme, panes, left, switches, viewOptions, seen, dismissed } = settings.current
       return {
         places: places.recent,
         theme,
@@ -54,6 +54,7 @@ export function desktopCalls(
         switches,
         viewOptions,
         seen,
+        dismissed,
         home: homedir(),
         lastView: places.windowIsListening() ? {} : left,
       }
@@ -109,6 +110,8 @@ export function desktopCalls(
     notify: async (title, body, history) => notify(window, emit, title, body, history),
     rememberSwitch: async (name, isOn) => settings.update({ switches: { ...settings.current.switches, [name]: isOn } }),
     rememberSeen: async (seen) => settings.updateSoon({ seen }),
+    rememberDismissed: async (history, ids) =>
+      settings.update({ dismissed: { ...settings.current.dismissed, [history]: ids } }),
     copy: async (text) => clipboard.writeText(text),
     async openLink(url) {
       // A link's text can say anything, so the user sees where it really goes.

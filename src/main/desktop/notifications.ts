@@ -12,7 +12,8 @@ const asText = (text: string): string => text.replaceAll('<', '‹').replaceAll(
 const shown = new Map<string, Notification>()
 
 export function notify(window: BrowserWindow, emit: Emit, title: string, body: string, history: StepAddress): void {
-  const name = `${history.source} ${history.id}`
+  // One about a single step, such as lost work, is not replaced when the run ends.
+  const name = `${history.source} ${history.id} ${history.node}`
   const notification = new Notification({ title, body: asText(body) })
   shown.get(name)?.close()
   shown.set(name, notification)

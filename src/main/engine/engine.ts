@@ -4,6 +4,7 @@ import type { FileChanges, RevertTarget, Scope } from '../../shared/changes.ts'
 import { Refusal } from '../../shared/errors.ts'
 import type { FileBlame } from '../../shared/file-blame.ts'
 import type { FileLog, LogEntry } from '../../shared/file-log.ts'
+import type { Finding } from '../../shared/findings.ts'
 import type { OtherCopy } from '../../shared/keeping.ts'
 import type { LibraryEntry } from '../../shared/library.ts'
 import type { Problem } from '../../shared/model.ts'
@@ -140,6 +141,10 @@ export class Engine {
       this.#warn(error.message)
       return null
     })
+  }
+
+  async findings({ listed, files }: Opened): Promise<Finding[]> {
+    return (await import('../library/findings/reading.ts')).readFindings(this.#library, listed, files)
   }
 
   /** Gives the function that works out an entry's diff. It keeps the last few histories open. */

@@ -1,6 +1,7 @@
 // A row of the graph, with its piece of the gutter as a drawing.
 import { durationOf, formatDuration } from '../../shared/format.ts'
 import type { HistoryNode } from '../../shared/model.ts'
+import { briefTestRun, testsOf } from '../../shared/test-runs.ts'
 import type { Gutter } from '../../shared/views.ts'
 import { type Content, type Html, html } from './html-text.ts'
 import type { ReportRow } from './report.ts'
@@ -32,8 +33,12 @@ export function classesOf({ kind, outcome, abandoned }: HistoryNode): string {
   return `${kind} ${outcome}${abandoned ? ' abandoned' : ''}`
 }
 
-export function marksOf({ marks = [] }: HistoryNode): Content {
-  return marks.map(({ text }) => html`<span class="mark">${text}</span>`)
+export function marksOf(node: HistoryNode): Content {
+  const tests = testsOf(node)
+  return [
+    tests && html`<span class="mark ${tests.passed ? 'complete' : 'failed'}">${briefTestRun(tests)}</span>`,
+    (node.marks ?? []).map(({ text }) => html`<span class="mark">${text}</span>`),
+  ]
 }
 
 export function graphRow({ number, node, gutter }: ReportRow): Html {

@@ -4,6 +4,7 @@
 import { isAgents } from '../../shared/changes.ts'
 import { type Diagnostic, toolFailed } from '../../shared/diagnostics.ts'
 import type { FileDiff } from '../../shared/diff.ts'
+import { FINDING_NAMES } from '../../shared/findings.ts'
 import { counted } from '../../shared/format.ts'
 import type { Block, Field, ImageBlock, NodeKind, ToolBlock } from '../../shared/model.ts'
 import { describeProblem, timesOf, whyNoDiff } from '../history/wording.ts'
@@ -167,7 +168,11 @@ async function overviewView(report: Report, anchor: string): Promise<Html> {
     stop &&
     html`<section class="stop"><h2>Why it stopped</h2><p>${stop.reason} ${stoppedAt && html`<a href="#${anchor}${stoppedAt}">Go to ${stoppedAt}</a>`}</p>
 ${stop.partialReply && panel('Half-written reply', pre(stop.partialReply))}${stopDiagnostic && tailView(stopDiagnostic)}</section>`
-  return html`${fieldList(factsOf(report))}
+  const findings = report.findings.map(({ kind, text, node }) => {
+    const number = report.numberOf(node)
+    return html`<p><b>${FINDING_NAMES[kind]}:</b> ${text} <a href="#${anchor}${number}">Go to ${number}</a></p>`
+  })
+  return html`${fieldList(factsOf(report))}${findings.length > 0 && html`<section class="stop findings"><h2>Findings</h2>${findings}</section>`}
 ${notices.map((notice) => html`<p class="faint">${notice}</p>`)}${why}
 ${resume && panel('To resume', pre(resume))}
 ${problems.length > 0 && panel(`Damaged: ${counted(problems.length, 'problem')}`, pre(problems.map(describeProblem).join('\n')), 'error')}`

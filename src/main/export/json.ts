@@ -5,7 +5,7 @@ import type { Report } from './report.ts'
 export async function* render(report: Report): AsyncGenerator<string> {
   const { files, blindSpots, failure } = await report.netChange()
   const notices = [...report.overview.notices, ...(failure ? [failure] : [])]
-  yield `${toJson({ ...report.overview, notices, blindSpots }).slice(0, -2)},\n  "changes": [`
+  yield `${toJson({ ...report.overview, notices, findings: report.findings, blindSpots }).slice(0, -2)},\n  "changes": [`
   let comma = ''
   for await (const file of files()) {
     yield `${comma}\n    ${toJson(file, 0)}`

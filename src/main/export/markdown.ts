@@ -1,6 +1,8 @@
 import type { Diagnostic } from '../../shared/diagnostics.ts'
 import type { FileDiff } from '../../shared/diff.ts'
+import { FINDING_NAMES } from '../../shared/findings.ts'
 import type { Block, Field, ToolBlock } from '../../shared/model.ts'
+import { briefTestRun, testsOf } from '../../shared/test-runs.ts'
 import { drawGutter } from '../history/gutter.ts'
 import { DOTS, describeProblem, timesOf, whyNoDiff } from '../history/wording.ts'
 import { fenced, printable } from '../io/printable.ts'
@@ -70,7 +72,9 @@ function blockParts(block: Block): Part[] {
 }
 
 function headline({ number, node }: ReportRow): string {
-  return `${number}. ${node.label}${(node.marks ?? []).map(({ text }) => ` [${text}]`).join('')}`
+  const tests = testsOf(node)
+  const marks = [...(tests ? [briefTestRun(tests)] : []), ...(node.marks ?? []).map(({ text }) => text)]
+  return `${number}. ${node.label}${marks.map((text) => ` [${text}]`).join('')}`
 }
 
 function entryText(entry: ReportNode): string {
@@ -109,6 +113,11 @@ async function* overviewText(report: Report, level: string, title: string): Asyn
     ...notices.map((value) => ({ name: 'Note', value })),
   ]
   yield paragraphs(`${level} ${title}`, facts.map((fact) => `- ${fieldText(fact)}`).join('\n'))
+  const findings = report.findings.map(
+    ({ kind, text, node }) =>
+      `- ${fieldText({ name: FINDING_NAMES[kind], value: text })} (step ${report.numberOf(node)})`,
+  )
+  if (findings.length > 0) yield paragraphs(`${level}# Findings`, findings.join('\n'))
   if (stop) {
     const stopDiagnostic = await report.stopDiagnostic()
     yield paragraphs(`${level}# Why it stopped`, prose(inline(stop.reason)))

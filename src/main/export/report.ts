@@ -5,6 +5,7 @@ import type { BlindSpot } from '../../shared/blind-spots.ts'
 import { type ChangeCounts, type ChangedFile, countsOf, type Scope } from '../../shared/changes.ts'
 import { type Diagnostic, diagnosticsOf } from '../../shared/diagnostics.ts'
 import { messageOf, Refusal } from '../../shared/errors.ts'
+import type { Finding } from '../../shared/findings.ts'
 import type { HistoryGraph, HistoryNode, HistorySummary, NodeBody } from '../../shared/model.ts'
 import type { Gutter, Range } from '../../shared/views.ts'
 import type { FileHistory } from '../files/file-history.ts'
@@ -87,6 +88,8 @@ function withMaskedLabels(file: ChangedFile, masker: Masker): ChangedFile {
 export class Report {
   /** All descendants, depth first. The list is empty in a child's own report. */
   children: Child[] = []
+  /** Those at the exported nodes. A child's are among its parent's. */
+  findings: Finding[] = []
   readonly overview: Overview
   readonly #tree: HistoryTree
   readonly #files: FileHistory
@@ -138,6 +141,14 @@ export class Report {
   /** The number of masked secrets. It is final only after the rest of the report has been read. */
   get masked(): number {
     return this.#masker.count
+  }
+
+  setFindings(findings: readonly Finding[]): void {
+    const exported = findings.filter(({ node }) => this.#numbers.has(node))
+    this.findings = exported.map((finding) => ({
+      ...this.#masker.data({ ...finding, text: '' }),
+      text: this.#masker.label(finding.text),
+    }))
   }
 
   numberOf(node: string | null | undefined): number | null {

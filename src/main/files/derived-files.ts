@@ -5,6 +5,7 @@ import type { HistoryNode } from '../../shared/model.ts'
 import type { HistoryTree } from '../history/tree.ts'
 import { Authors, type WorkChanges } from './authors/authors.ts'
 import type { Work } from './authors/ownership.ts'
+import type { WritingCall } from './authors/writing-calls.ts'
 import { joinSpans } from './event-log.ts'
 import { evidenceOf, type FileEvidence } from './evidence.ts'
 import type { FileHistory, Point, ScopeSpan } from './file-history.ts'
@@ -72,6 +73,12 @@ export class DerivedFiles implements FileHistory {
     const current = await this.#load()
     const work = this.#workOf(current, from, to)
     return work ? (await this.#authorsOf(current)).blindSpots(work) : []
+  }
+
+  async writingCalls(): Promise<WritingCall[]> {
+    const current = await this.#load()
+    const work = this.#workOf(current, 'start', 'end')
+    return work ? (await this.#authorsOf(current)).callsOf(work) : []
   }
 
   async wasChangedByAgent(path: string): Promise<boolean> {

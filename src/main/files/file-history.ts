@@ -6,6 +6,7 @@ import type { Coverage } from '../../shared/recording.ts'
 import type { Side } from '../../shared/views.ts'
 import type { HistoryTree } from '../history/tree.ts'
 import type { WorkChanges } from './authors/authors.ts'
+import type { WritingCall } from './authors/writing-calls.ts'
 import type { FileEvidence } from './evidence.ts'
 import type { ProjectGit } from './git/project-git.ts'
 import type { FilePair } from './pairs.ts'
@@ -49,6 +50,8 @@ export interface FileHistory {
   changes(from: Point, to: Point, path?: string): Promise<WorkChanges>
   /** Only the `blindSpots` of `changes`. */
   blindSpots(from: Point, to: Point): Promise<WorkChanges['blindSpots']>
+  /** The calls of the history and its subagents that can change files, in order. None where whole states are stored. */
+  writingCalls(): Promise<WritingCall[]>
   /** Whether a call of the history or its subagents changed the file at any time. */
   wasChangedByAgent(path: string): Promise<boolean>
   /** False for a node whose files are always those of its parent. */

@@ -60,6 +60,10 @@ export class StoredFiles implements FileHistory {
     return allByAgent(await pairUp(await this.at(from, path), await this.at(to, path)))
   }
 
+  async writingCalls(): Promise<[]> {
+    return []
+  }
+
   async blindSpots(): Promise<[]> {
     return []
   }

@@ -67,6 +67,7 @@ function eraseFromCaches(library: Library, { source, ids, keys: listedKeys }: Er
   const keys = [...library.catalogue.forget(source, ids), ...listedKeys]
   library.digests.forget(keys)
   library.graphs.forget(keys)
+  library.findings.forget(keys)
   const index = new SearchIndex(library.options.home)
   index.erase(keys)
   index.close()

@@ -18,6 +18,7 @@ import { Copies, type Row } from './copies/copies.ts'
 import { Damage } from './damage.ts'
 import { Digests } from './digests/digests.ts'
 import type { DiscoverOptions } from './discover.ts'
+import { FindingsCache } from './findings/cache.ts'
 import { Forks } from './forks.ts'
 import { GraphCache } from './graphs.ts'
 import { type Holder, type ListedHistory, storeOf } from './listed-history.ts'
@@ -54,6 +55,7 @@ export class Library {
   readonly notes: Notebook
   readonly attempts: Attempts
   readonly damage: Damage
+  readonly findings: FindingsCache
   readonly processes = new Processes()
   readonly #processWatch: ProcessWatch
   readonly #forks = new Forks()
@@ -83,6 +85,7 @@ export class Library {
       read: (histories) => this.#readSummaries(histories),
       announce: (histories) => this.announce(histories),
     })
+    this.findings = new FindingsCache(options.home)
     allowMounts()
   }
 
@@ -198,6 +201,8 @@ export class Library {
       if (fork) entry.attemptOf = { ...fork.origin, fork: fork.id }
       if (summarized.isWarmUp) entry.warmUp = true
       if (this.damage.has(key)) entry.damaged = true
+      const findings = this.findings.of(history)
+      if (findings?.length) entry.findings = findings.map(({ id, kind }) => ({ id, kind }))
       return [entry]
     })
     return entries.sort((a, b) => (b.updatedAt ?? 0) - (a.updatedAt ?? 0))
@@ -269,6 +274,7 @@ export class Library {
     this.digests.close()
     this.graphs.close()
     this.damage.close()
+    this.findings.close()
     this.copies.refs.close()
     clearOverlay()
   }

@@ -29,6 +29,7 @@ export interface Settings {
   switches: Preferences['switches']
   viewOptions: ViewOptions
   seen: SeenTimes
+  dismissed: Preferences['dismissed']
   editor?: EditorChoice
   /** The folder that the user chose for a history, by the history's key. */
   folders?: Record<string, string>
@@ -72,7 +73,8 @@ function viewOptionsIn({ hiddenPanes, diffLayout, speed, source, status }: Json)
 }
 
 export function readSettings(home: string): Settings {
-  const { places, theme, zoom, window, panes, left, switches, viewOptions, seen, editor, folders } = stored(home) ?? {}
+  const { places, theme, zoom, window, panes, left, switches, viewOptions, seen, dismissed, editor, folders } =
+    stored(home) ?? {}
   const { x, y, width, height, maximized } = obj(window)
   return {
     places: arr(places).flatMap((place) => str(place) || []),
@@ -83,6 +85,7 @@ export function readSettings(home: string): Settings {
     switches: valuesIn(switches, (value) => value === true),
     viewOptions: viewOptionsIn(obj(viewOptions)),
     seen: { upTo: num(obj(seen).upTo) ?? 0, histories: valuesIn(obj(seen).histories, num) },
+    dismissed: valuesIn(dismissed, (ids) => arr(ids).flatMap((id) => str(id) || [])),
     left: leftView(obj(left)),
     editor: isObject(editor) ? { id: str(editor.id), command: str(editor.command) } : undefined,
     folders: isObject(folders) ? valuesIn(folders, str) : undefined,

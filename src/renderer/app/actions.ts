@@ -10,6 +10,7 @@ import { showChanges } from '../changes/store.ts'
 import type { Action } from '../commands/run.ts'
 import { currentMoment, type Moment, useFiles } from '../files/store.ts'
 import { canTryAgain, showFork } from '../fork/store.ts'
+import { hasDismissed, showDismissed } from '../findings/store.ts'
 import { rangeWith } from '../history/cursor.ts'
 import { currentEntryOf } from '../history/entry.ts'
 import { useFind, walkMatches } from '../history/find.ts'
@@ -154,6 +155,7 @@ export const ACTIONS: Record<CommandId, Action> = {
   about: withHistory(() => openDialog('about')),
   settings: always(() => showSettings('general')),
   verify: withHistory(({ info }) => verify(info.key)),
+  showDismissed: () => (hasDismissed() ? showDismissed : 'No finding of this history is dismissed.'),
   reveal: withEntry(({ key }) => call('reveal', key)),
   copyResume: (entry) =>
     !entry && !currentHistory()?.info.resume

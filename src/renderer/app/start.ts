@@ -4,6 +4,7 @@ import type { Events } from '../../shared/ipc.ts'
 import { useBisect } from '../bisect/store.ts'
 import { call, on } from '../bridge.ts'
 import { registerActions, runCommand } from '../commands/run.ts'
+import { notifyOfLostWork } from '../findings/notifying.ts'
 import { followBetweenCopies, followLink } from '../history/open-by-id.ts'
 import { applyHistoryChange, reopenHistory, suspendHistory } from '../history/store.ts'
 import { notifyOf } from '../home/notifying.ts'
@@ -57,6 +58,7 @@ export async function start(): Promise<void> {
   window.addEventListener('mouseup', handleMouseButton)
   on('library', (change) => {
     notifyOf(change)
+    notifyOfLostWork(change)
     applyChange(change)
     followBetweenCopies()
   })

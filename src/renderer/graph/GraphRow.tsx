@@ -6,6 +6,7 @@ import type { ReplayResult } from '../../shared/model.ts'
 import type { Row } from '../../shared/views.ts'
 import { LineCounts } from '../changes/LineCounts.tsx'
 import { canTryAgain } from '../fork/store.ts'
+import { StepMarks } from '../findings/marks.tsx'
 import type { StepActivity } from '../history/entry.ts'
 import { Marks } from '../history/Marks.tsx'
 import { BookmarkIcon } from '../notes/BookmarkIcon.tsx'
@@ -74,6 +75,7 @@ export const GraphRow = memo(function GraphRow({
       <BookmarkIcon text={bookmark} />
       {isInProgress && <span className={`badge ${activity === 'waiting' ? 'warning' : 'name'}`}>{activity}</span>}
       {damage && <LabelledIcon icon={TriangleAlert} label="Damaged" tooltip={damage} className="interrupted" />}
+      <StepMarks node={node} />
       <Marks node={node} />
       {isBase && <span className="badge name">compare from</span>}
       {node.children?.length ? (

@@ -52,10 +52,11 @@ export function Home(): ReactNode {
   const entries = useLibrary((library) => library.entries)
   const isReady = useLibrary((library) => library.isReady)
   const seen = usePreferences((preferences) => preferences.seen)
+  const dismissed = usePreferences((preferences) => preferences.dismissed)
   const now = useNow()
   const { needsUser, running, recent } = useMemo(
-    () => sectionsOf([...entries.values()], seen, now),
-    [entries, seen, now],
+    () => sectionsOf([...entries.values()], seen, now, dismissed),
+    [entries, seen, now, dismissed],
   )
   useEffect(() => () => void call('cancel', 'runSummary').catch(() => undefined), [])
   const dismiss = needsUser.some(({ waitingFor }) => !waitingFor) && (

@@ -1,19 +1,23 @@
 import { memo, type ReactNode, useRef } from 'react'
+import type { Finding } from '../../shared/findings.ts'
 import { counted, formatTime, NO_PROJECT } from '../../shared/format.ts'
 import type { LibraryEntry, RunSummary } from '../../shared/library.ts'
 import { describeEnd } from '../../shared/liveness.ts'
 import { ESTIMATE_NOTE, formatCost } from '../../shared/usage.ts'
 import { LineCounts } from '../changes/LineCounts.tsx'
 import { showChanges } from '../changes/store.ts'
+import { FindingLine } from '../findings/marks.tsx'
+import { showFinding } from '../findings/showing.ts'
 import { endOf } from '../history/cursor.ts'
 import { currentHistory, moveTo, openHistory } from '../history/store.ts'
 import { ageOf } from '../library/age.ts'
 import { EntryBadges } from '../library/EntryBadges.tsx'
+import { EntryStatus } from '../library/EntryStatus.tsx'
+import { undismissed } from '../library/findings.ts'
 import { SourceIcon } from '../library/SourceIcon.tsx'
 import { showInspector, showView } from '../shell/layout.ts'
-import { baseName } from '../shell/preferences.ts'
+import { baseName, usePreferences } from '../shell/preferences.ts'
 import { focusSoon } from '../ui/focus.ts'
-import { StatusIcon } from '../ui/StatusIcon.tsx'
 import { useCall } from '../ui/use-call.ts'
 import { useWasNear } from '../ui/use-was-near.ts'
 
@@ -27,8 +31,12 @@ function stateOf(entry: LibraryEntry, summary: RunSummary | null | undefined, no
   return summary?.reason ?? (status === 'failed' ? 'Failed' : 'Interrupted')
 }
 
-/** A failed run opens on its stderr tail, and any other on what it changed or said. */
-async function open({ key, status }: LibraryEntry, summary: RunSummary | null | undefined): Promise<void> {
+/** A failed run opens on its stderr tail, one with findings on the gravest, and any other on what it changed or said. */
+async function open(
+  { key, status }: LibraryEntry,
+  summary: RunSummary | null | undefined,
+  finding: Finding | undefined,
+): Promise<void> {
   await openHistory(key)
   const info = currentHistory()?.info
   if (info?.key !== key) return
@@ -36,7 +44,8 @@ async function open({ key, status }: LibraryEntry, summary: RunSummary | null | 
     showView('graph')
     showInspector(info.loaded < 1 || info.diagnosticCount > 0 ? 'stderr' : 'step')
     if (info.loaded === 1 && info.rows > 0) await moveTo(endOf(info))
-  } else if (!summary || summary.changes?.files) showChanges('history')
+  } else if (finding) await showFinding(finding)
+  else if (!summary || summary.changes?.files) showChanges('history')
   else showView('conversation')
   focusSoon('steps')
 }
@@ -51,13 +60,22 @@ interface Props {
 export const RunCard = memo(function RunCard({ entry, now, isBusy }: Props): ReactNode {
   const { key, title, source, project, filedUnder = project, status, waitingFor, updatedAt } = entry
   const card = useRef<HTMLButtonElement>(null)
-  const summary = useCall('runSummary', useWasNear(card) ? [key] : null, `${updatedAt} ${status}`).value
+  const summary = useCall(
+    'runSummary',
+    useWasNear(card) ? [key] : null,
+    `${updatedAt} ${status} ${entry.findings?.map(({ id }) => id)}`,
+  ).value
+  const findings = undismissed(
+    entry,
+    summary?.findings,
+    usePreferences(({ dismissed }) => dismissed),
+  )
   const { reply, changes, isApproximate, cost } = summary ?? {}
   const state = isBusy && status !== 'running' ? 'A subagent is working' : stateOf(entry, summary, now)
   return (
     <li>
-      <button ref={card} type="button" className="run" onClick={() => open(entry, summary)}>
-        <StatusIcon {...entry} />
+      <button ref={card} type="button" className="run" onClick={() => open(entry, summary, findings[0])}>
+        <EntryStatus entry={entry} />
         <span className="run-line">
           <strong className="clip" data-tooltip={title}>
             {title}
@@ -84,6 +102,7 @@ export const RunCard = memo(function RunCard({ entry, now, isBusy }: Props): Rea
             {state}
           </span>
         )}
+        <FindingLine findings={findings} />
         <span className="run-line muted">
           <SourceIcon source={source} />
           <span className="clip run-project" data-tooltip={project ?? undefined}>

@@ -31,6 +31,19 @@ test('those that wait come first, and one that stopped needs the user until it i
   expect(idsIn(sectionsOf([run('failed', 'failed', 0.5)], seen, NOW))[0]).toBe('failed')
 })
 
+test('a run with findings needs the user until it is seen, and comes first until they are dismissed or it is old', () => {
+  const findings = [{ id: 'question a', kind: 'question' }]
+  const runs = [
+    run('failed', 'failed'),
+    run('asks', 'complete', 2, { findings }),
+    run('old', 'complete', 30, { findings }),
+  ]
+  expect(idsIn(sectionsOf(runs, UNSEEN, NOW))).toEqual(['asks failed', '', 'old'])
+  const seen = withSeen(UNSEEN, runs, NOW)
+  expect(idsIn(sectionsOf(runs, seen, NOW))[2]).toBe('asks failed old')
+  expect(idsIn(sectionsOf(runs, seen, NOW, { 's asks': ['question a'] }))[2]).toBe('failed asks old')
+})
+
 test.each([
   [run('a', 'running'), run('a', 'complete'), 'Finished'],
   [undefined, run('a', 'failed'), 'Failed'],

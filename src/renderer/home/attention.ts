@@ -2,6 +2,7 @@
 import { DAY_MS } from '../../shared/format.ts'
 import type { LibraryEntry } from '../../shared/library.ts'
 import type { SeenTimes } from '../../shared/preferences.ts'
+import { type Dismissed, undismissed } from '../library/findings.ts'
 import { isMinor } from '../library/rows.ts'
 
 /** A run that stopped longer ago than this no longer needs the user, even if they have not seen it. */
@@ -20,9 +21,8 @@ export const qualifiedId = ({ source, id }: Pick<LibraryEntry, 'source' | 'id'>)
 const hasStopped = ({ status }: LibraryEntry): boolean => status === 'failed' || status === 'interrupted'
 
 export function isUnseen(entry: LibraryEntry, { upTo, histories }: SeenTimes, now: number): boolean {
-  return (
-    hasStopped(entry) && (entry.updatedAt ?? 0) > Math.max(upTo, now - STALE_MS, histories[qualifiedId(entry)] ?? 0)
-  )
+  const needsLook = hasStopped(entry) || (entry.findings !== undefined && entry.status !== 'running')
+  return needsLook && (entry.updatedAt ?? 0) > Math.max(upTo, now - STALE_MS, histories[qualifiedId(entry)] ?? 0)
 }
 
 export function withSeen(seen: SeenTimes, entries: readonly LibraryEntry[], now: number): SeenTimes {
@@ -34,10 +34,15 @@ export function withSeen(seen: SeenTimes, entries: readonly LibraryEntry[], now:
 }
 
 /**
- * Groups the runs for Home. Those waiting for the user come first, then the newest. A parent counts as running while
+ * Groups the runs for Home. Those waiting for the user come first, then recent ones with findings, then the newest. A parent counts as running while
  * one of its children is.
  */
-export function sectionsOf(entries: readonly LibraryEntry[], seen: SeenTimes, now: number): Sections {
+export function sectionsOf(
+  entries: readonly LibraryEntry[],
+  seen: SeenTimes,
+  now: number,
+  dismissed: Dismissed = {},
+): Sections {
   const names = new Set(entries.map(qualifiedId))
   const isChild = ({ source, parent }: LibraryEntry): boolean =>
     parent !== null && names.has(qualifiedId({ source, id: parent }))
@@ -46,11 +51,17 @@ export function sectionsOf(entries: readonly LibraryEntry[], seen: SeenTimes, no
       parent && status === 'running' ? qualifiedId({ source, id: parent }) : [],
     ),
   )
+  const hasFindings = (entry: LibraryEntry): boolean =>
+    entry.findings !== undefined &&
+    (entry.updatedAt ?? 0) > now - STALE_MS &&
+    undismissed(entry, entry.findings, dismissed).length > 0
   const runs = entries
     .filter((entry) => !isChild(entry) && !isMinor(entry))
     .sort(
       (a, b) =>
-        Number(Boolean(b.waitingFor)) - Number(Boolean(a.waitingFor)) || (b.updatedAt ?? 0) - (a.updatedAt ?? 0),
+        Number(Boolean(b.waitingFor)) - Number(Boolean(a.waitingFor)) ||
+        Number(hasFindings(b)) - Number(hasFindings(a)) ||
+        (b.updatedAt ?? 0) - (a.updatedAt ?? 0),
     )
   const {
     needsUser = [],

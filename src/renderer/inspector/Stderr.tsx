@@ -1,6 +1,7 @@
 // Every failure and diagnostic of the history, newest first, scrolled to the last one up to the cursor.
 import { type ReactNode, useLayoutEffect, useRef, useState } from 'react'
 import { formatTime } from '../../shared/format.ts'
+import { GreenToRed } from '../findings/GreenToRed.tsx'
 import { NodeLink } from '../history/NodeLink.tsx'
 import { useSettledCursor } from '../history/scrubbing.ts'
 import { useOpen } from '../history/store.ts'
@@ -55,6 +56,7 @@ export function Stderr(): ReactNode {
             {keyed(diagnostics).map(([index, diagnostic]) => (
               <DiagnosticView key={index} diagnostic={diagnostic} maxLines={TAIL_LINES} />
             ))}
+            <GreenToRed node={node} />
           </article>
         ))}
       </Scroller>

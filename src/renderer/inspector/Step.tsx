@@ -5,6 +5,8 @@ import { CommandButton } from '../commands/CommandButton.tsx'
 import { Blocks } from '../content/Blocks.tsx'
 import { EditsAreShown } from '../content/CallContent.tsx'
 import { StepActivityContext } from '../content/ToolCall.tsx'
+import { GreenToRed } from '../findings/GreenToRed.tsx'
+import { StepMarks } from '../findings/marks.tsx'
 import { useOpenEntry, useRunning } from '../history/entry.ts'
 import { useFind } from '../history/find.ts'
 import { KIND_NAMES } from '../history/kind-names.ts'
@@ -47,9 +49,11 @@ function NodeView({
         <h2 className={`clip ${activity ? '' : node.outcome}`} data-tooltip={node.label}>
           {isLabelRepeated ? KIND_NAMES[node.kind] : node.label}
         </h2>
+        <StepMarks node={node} />
         <Marks node={node} />
       </div>
       <StepActions node={node} changes={changes} />
+      <GreenToRed node={node} />
       {sameSnapshot && <SameSnapshotLinks {...sameSnapshot} />}
       <StepChanges node={node} list={changes} />
       {clipped && (

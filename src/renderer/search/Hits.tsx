@@ -3,11 +3,11 @@ import { type ReactNode, useMemo, useState } from 'react'
 import type { Hit, LibraryEntry } from '../../shared/library.ts'
 import { literalPattern, wordsIn } from '../../shared/searchable.ts'
 import { ageOf } from '../library/age.ts'
+import { EntryStatus } from '../library/EntryStatus.tsx'
 import { useLibrary } from '../library/store.ts'
 import { baseName } from '../shell/preferences.ts'
 import { keyed } from '../ui/keyed.ts'
 import { unequalRows } from '../ui/row-layout.ts'
-import { StatusIcon } from '../ui/StatusIcon.tsx'
 import { clampIndex, type RowView, VirtualList } from '../ui/VirtualList.tsx'
 import { type HitRow, hitRows } from './hit-rows.ts'
 import { openHit } from './store.ts'
@@ -34,7 +34,7 @@ function viewOf({ hit, count, hidden }: HitRow, entry: LibraryEntry | undefined,
       {count !== undefined && entry && (
         <div className="hit-history" style={{ height: HEIGHTS.title }} data-tooltip={entry.title}>
           <div className="hit-title">
-            <StatusIcon {...entry} />
+            <EntryStatus entry={entry} />
             <span className="fill clip">{entry.title}</span>
             <span className="count">{count.toLocaleString('en-US')}</span>
           </div>

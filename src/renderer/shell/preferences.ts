@@ -11,6 +11,7 @@ export const usePreferences = create<Preferences>(() => ({
   switches: {},
   viewOptions: {},
   seen: { upTo: 0, histories: {} },
+  dismissed: {},
 }))
 
 export const useSwitch = (name: SwitchName): boolean => usePreferences(({ switches }) => switches[name] ?? false)

@@ -2,10 +2,10 @@
 import { counted, formatTime, NO_PROJECT } from '../../shared/format.ts'
 import { ageOf } from '../library/age.ts'
 import { EntryBadges } from '../library/EntryBadges.tsx'
+import { EntryStatus } from '../library/EntryStatus.tsx'
 import type { LibraryRow } from '../library/rows.ts'
 import { SourceIcon } from '../library/SourceIcon.tsx'
 import { baseName, shortPath } from '../shell/preferences.ts'
-import { StatusIcon } from '../ui/StatusIcon.tsx'
 import { Twisty } from '../ui/Twisty.tsx'
 import { ROW_HEIGHT, type RowView } from '../ui/VirtualList.tsx'
 
@@ -74,7 +74,7 @@ export function viewOf(row: LibraryRow, { width, isByTime, openKey, now }: RowCo
   const content = (
     <>
       {twisty}
-      <StatusIcon {...entry} />
+      <EntryStatus entry={entry} />
       <div className="fill">
         <div className={heightOf(row, width, isByTime) === HEIGHTS.twoLines ? 'two-lines' : 'clip'}>{title}</div>
         <div className="entry-facts minor">

@@ -13,6 +13,7 @@ import {
 } from 'react'
 import type { Cursor, Destination, TimelinePage } from '../../shared/views.ts'
 import { call } from '../bridge.ts'
+import { TimelineMarks } from '../findings/marks.tsx'
 import { useOpenEntry } from '../history/entry.ts'
 import { useFind } from '../history/find.ts'
 import { pause } from '../history/playback.ts'
@@ -186,6 +187,7 @@ export function Timeline({ hasLanes }: { hasLanes: boolean }): ReactNode {
             <RangeBand fractionOf={fractionOf} />
           )}
           {page && <Playhead cursor={cursor} fractionOf={fractionOf} />}
+          {page && <TimelineMarks fractionOf={fractionOf} />}
         </div>
         {hover && (
           <HoverPreview

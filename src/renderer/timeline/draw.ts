@@ -1,6 +1,7 @@
 // Paints the expanded timeline. The playhead, the range and the hover are elements above it, so moving them paints nothing.
 
 import { compactNumber, formatDuration, formatTime } from '../../shared/format.ts'
+import { briefTestRun } from '../../shared/test-runs.ts'
 import type { Bar, Lane, TimelinePage } from '../../shared/views.ts'
 import { boxOf, CAP_PIXELS, isFailedOrInterrupted, LANE_HEIGHT, NARROWEST_BAR, RULER_HEIGHT } from './hit-test.ts'
 import { type Painter, painterOf } from './painter.ts'
@@ -61,8 +62,11 @@ function drawFolds({ context, height, pixelOf, colour }: Painter, { folds }: Tim
 function drawBar({ context, width: edge, pixelOf, colour }: Painter, lane: Lane, bar: Bar, top: number): void {
   const { left, width } = boxOf(bar, pixelOf, edge)
   const middle = top + BAR_HEIGHT / 2
+  const hasPassed = bar.outcome === 'ok' && bar.tests?.passed === true
   context.fillStyle = colour(
-    { ok: `lane-${lane}`, failed: 'failure', interrupted: 'warning', running: 'accent' }[bar.outcome],
+    { ok: hasPassed ? 'success' : `lane-${lane}`, failed: 'failure', interrupted: 'warning', running: 'accent' }[
+      bar.outcome
+    ],
   )
   context.fillRect(left, top, width, BAR_HEIGHT)
   if (bar.retried) {
@@ -70,14 +74,15 @@ function drawBar({ context, width: edge, pixelOf, colour }: Painter, lane: Lane,
     context.fillRect(left, top + BAR_HEIGHT - 3, Math.max(6, width), 4)
   }
   // Failures have a shape as well as a colour.
-  const sign = bar.outcome === 'failed' ? '✕' : bar.outcome === 'interrupted' ? '‖' : bar.retried ? '↻' : ''
-  const text = width < NARROWEST_LABEL ? sign : `${sign} ${bar.label}`.trim()
+  const sign =
+    bar.outcome === 'failed' ? '✕' : bar.outcome === 'interrupted' ? '‖' : hasPassed ? '✓' : bar.retried ? '↻' : ''
+  const text = width < NARROWEST_LABEL ? sign : `${sign} ${bar.tests ? briefTestRun(bar.tests) : bar.label}`.trim()
   if (text === '') return
   if (width < 12) {
     if (isFailedOrInterrupted(bar)) context.fillRect(left - CAP_PIXELS, top - 1, width + 2 * CAP_PIXELS, 3)
     return
   }
-  context.fillStyle = colour(bar.outcome === 'ok' && lane !== 'prompts' ? 'text' : 'surface')
+  context.fillStyle = colour(bar.outcome === 'ok' && lane !== 'prompts' && !hasPassed ? 'text' : 'surface')
   context.fillText(fitted(context, text, width + Math.min(0, left) - 6), Math.max(0, left) + 3, middle + 0.5)
 }
 

@@ -1,7 +1,10 @@
 // The elements drawn over the timeline's canvas. Their positions are fractions of its width.
 import { type ReactNode, useEffect, useRef } from 'react'
+import { FINDING_NAMES } from '../../shared/findings.ts'
 import { compactNumber, durationOf, formatDuration, formatTime } from '../../shared/format.ts'
+import { describeTestRun, testsOf } from '../../shared/test-runs.ts'
 import type { Cursor, Destination, IdleGap } from '../../shared/views.ts'
+import { useFindings } from '../findings/store.ts'
 import { dwellMs, usePlayer } from '../history/playback.ts'
 import { useOpen } from '../history/store.ts'
 import { useCall } from '../ui/use-call.ts'
@@ -48,13 +51,16 @@ export function HoverPreview({
   const key = useOpen(({ info }) => info.key)
   const leaf = useOpen(({ cursor }) => cursor?.leaf ?? null)
   const node = useCall('seek', [key, leaf, at]).value?.node
+  const findings = useFindings()
   if (!node) return null
+  const tests = testsOf(node)
   const duration = durationOf(node)
   const facts = [
     node.time !== null && formatTime(node.time),
     duration !== null && formatDuration(duration),
     node.contextTokens && `${compactNumber(node.contextTokens)} tokens of context`,
-    node.outcome !== 'ok' && node.outcome,
+    tests ? describeTestRun(tests) : node.outcome !== 'ok' && node.outcome,
+    ...findings.map((finding) => finding.node === node.id && FINDING_NAMES[finding.kind]),
   ]
   return (
     <>

@@ -9,11 +9,11 @@ import { HISTORY_MENU } from '../commands/menus.ts'
 import { menuItemOf, menuOf } from '../commands/run.ts'
 import { useOpenEntry } from '../history/entry.ts'
 import { parentOfOpen, useOpen } from '../history/store.ts'
+import { EntryStatus } from '../library/EntryStatus.tsx'
 import { sourceName } from '../library/store.ts'
 import { NotesPopover } from '../notes/NotesPopover.tsx'
 import { baseName, shortPath, usePreferences } from '../shell/preferences.ts'
 import { MenuButton, type MenuGroups } from '../ui/Menu.tsx'
-import { StatusIcon } from '../ui/StatusIcon.tsx'
 import { HistoryCost } from '../usage/CostLabel.tsx'
 
 function headerMenu(): MenuGroups {
@@ -23,7 +23,7 @@ function headerMenu(): MenuGroups {
     { ...menuItemOf('toggleTimes'), isChecked: times },
   ]
   return [
-    ...menuOf([['find', 'goTo'], ...HISTORY_MENU, ['putBack', 'undoRestore']]),
+    ...menuOf([['find', 'goTo', 'showDismissed'], ...HISTORY_MENU, ['putBack', 'undoRestore']]),
     columns,
     ...menuOf([['toggleInspector', 'toggleSidebar']]),
   ]
@@ -49,7 +49,8 @@ function Breadcrumbs(): ReactNode {
 }
 
 export function Header({ counts }: { counts: ChangeCounts | undefined }): ReactNode {
-  const { title, status, source, startedAt, starred = false, kept, toolTitle, waitingFor } = useOpenEntry()
+  const entry = useOpenEntry()
+  const { title, status, source, startedAt, starred = false, kept, toolTitle, waitingFor } = entry
   const loaded = useOpen(({ info }) => info.loaded)
   useEffect(() => {
     document.title = `${title} — Backtrail`
@@ -69,7 +70,7 @@ export function Header({ counts }: { counts: ChangeCounts | undefined }): ReactN
         </h1>
         <span className={`state ${waitingFor ? 'waiting' : status}`}>
           <span aria-hidden className="state-icon">
-            <StatusIcon status={status} waitingFor={waitingFor} />
+            <EntryStatus entry={entry} />
           </span>
           {waitingFor ? 'waiting' : status}
         </span>

@@ -4,6 +4,7 @@ import { counted } from '../../shared/format.ts'
 import { currentStop, runningNode } from '../../shared/liveness.ts'
 import { CommandButton } from '../commands/CommandButton.tsx'
 import { useAttemptNotices } from '../fork/use-attempt-notices.tsx'
+import { useFindingNotices } from '../findings/use-finding-notices.tsx'
 import { useOpenEntry } from '../history/entry.ts'
 import type { HistoryNotice } from '../history/notice.ts'
 import { moveTo, useOpen } from '../history/store.ts'
@@ -75,6 +76,7 @@ export function useNotices(): HistoryNotice[] {
   return [
     ...changed,
     ...useRunNotices(),
+    ...useFindingNotices(),
     ...useDamageNotices(),
     ...useAttemptNotices(),
     ...useCoverageNotices(),

@@ -16,7 +16,7 @@ const INSTANTS_SHARE = 0.1
 const IS_LANDMARK: Record<Landmark, (node: HistoryNode) => boolean> = {
   prompt: ({ kind }) => kind === 'prompt',
   edit: ({ edits, kind }) => Boolean(edits) || kind === 'version',
-  failure: ({ outcome }) => outcome !== 'ok',
+  failure: ({ outcome, tools }) => outcome !== 'ok' || Boolean(tools?.some(({ tests }) => tests?.passed === false)),
 }
 
 const isBrief = ({ kind, tools, label }: HistoryNode): boolean =>

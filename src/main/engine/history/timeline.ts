@@ -62,7 +62,7 @@ function addBarsOf(
       from,
       to: branch.placeOf(position, tool.end) ?? (time === null || isRunning ? nextX : from),
       position,
-      outcome: tool.failed ? 'failed' : tool.end === null ? unanswered : 'ok',
+      outcome: tool.failed || tool.tests?.passed === false ? 'failed' : tool.end === null ? unanswered : 'ok',
       retried: false,
       label: tools.length === 1 ? label : tool.name,
     }

@@ -12,6 +12,7 @@ import { fileAt, filesAt } from '../../review/files/at-node.ts'
 import { blame } from '../../review/files/blame.ts'
 import { compare, compareFile } from '../../review/files/compare.ts'
 import { withIgnoredMarked } from '../../review/sharing/marking.ts'
+import { greenToRed } from '../history/green-to-red.ts'
 import type { Pages } from '../history/pages.ts'
 import { replayMarks } from '../history/replay-marks.ts'
 import { timelinePage } from '../history/timeline.ts'
@@ -30,6 +31,7 @@ type PageCalls =
   | 'outline'
   | 'content'
   | 'raw'
+  | 'greenToRed'
   | 'stopTail'
   | 'diagnostics'
 type CheckCalls = 'find' | 'replay' | 'replayMarks' | 'verify'
@@ -81,6 +83,11 @@ export function historyCalls(
       return (await withCosts(key, [content]))[0] ?? content
     },
     raw: async (key, node) => (await tree(key)).history.raw((await tree(key)).node(node).id),
+    async greenToRed(key, node) {
+      const shown = await pages(key)
+      const branch = shown.branch(node)
+      return greenToRed(branch, branch.positionOf(shown.tree.rowOf(node)))
+    },
     stopTail: async (key) => stopTail(await tree(key)),
     diagnostics: async (key, range, at) => (await pages(key)).diagnostics(range, at),
 

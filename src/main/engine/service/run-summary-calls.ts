@@ -18,7 +18,7 @@ const LONGEST_COOLDOWN_MS = 30_000
 /** The user may be about to leave Home to open a history, and reading a large one would delay that. */
 const LARGE_ONES_AFTER_MS = 1000
 
-export function runSummaryCalls(watched: WatchedLibrary, tasks: Tasks): Pick<EngineCalls, 'runSummary'> {
+export function runSummaryCalls(watched: WatchedLibrary, tasks: Tasks): Pick<EngineCalls, 'runSummary' | 'findings'> {
   const cache = new LRUCache<string, { stamp: string; summary: RunSummary; cooldownEndsAt: number }>({ max: 500 })
   /** Large histories are read on worker threads. They have their own queue, so that small ones do not wait for them. */
   const queues = { small: pLimit(1), large: pLimit(1) }
@@ -47,7 +47,9 @@ export function runSummaryCalls(watched: WatchedLibrary, tasks: Tasks): Pick<Eng
       tasks.run('runSummary', async (_report, signal) => {
         await watched.loaded
         await setTimeout(Math.max(0, (cache.get(key)?.cooldownEndsAt ?? 0) - performance.now()))
-        return summarize(key, signal)
+        const summary = await summarize(key, signal)
+        return summary && { ...summary, findings: watched.findings.cached(watched.listed(key)) }
       }),
+    findings: async (key) => watched.findings.current(watched.listed(key)),
   }
 }

@@ -3,7 +3,7 @@ import { resolve } from 'node:path'
 import { messageOf, Refusal } from '../../../shared/errors.ts'
 import { counted } from '../../../shared/format.ts'
 import type { Emit } from '../../../shared/ipc.ts'
-import type { LibraryEntry, OpenedPlace } from '../../../shared/library.ts'
+import type { LibraryChange, LibraryEntry, OpenedPlace } from '../../../shared/library.ts'
 import { resolvePath } from '../../history/paths.ts'
 import { addKnownPlaces } from '../../library/known-places.ts'
 import { Library, type LibraryOptions } from '../../library/library.ts'
@@ -11,6 +11,7 @@ import type { ListedHistory } from '../../library/listed-history.ts'
 import { Search } from '../../library/search/search.ts'
 import { LibraryWatcher } from '../../library/watching.ts'
 import { BackgroundWork } from './background-work.ts'
+import { FindingsChecker } from './findings-checker.ts'
 import type { Tasks } from './tasks.ts'
 
 /** Indexing is delayed, so that it neither slows down the first screen nor runs for every appended line. */
@@ -22,6 +23,7 @@ export class WatchedLibrary {
   readonly library: Library
   readonly search: Search
   readonly backgroundWork: BackgroundWork
+  readonly findings: FindingsChecker
   /** Settles once every known place is listed and summarized. */
   readonly loaded: Promise<void>
   isLoaded = false
@@ -36,7 +38,13 @@ export class WatchedLibrary {
   #isClosed = false
 
   constructor(options: LibraryOptions, tasks: Tasks, emit: Emit, onFileEvent: () => void) {
-    this.library = new Library({ ...options, onChange: (change) => this.#isFollowed && emit('library', change) })
+    const onChange = (change: LibraryChange): void => {
+      if (this.#isFollowed) emit('library', change)
+      this.findings.noteChange(change.entries)
+    }
+    this.library = new Library({ ...options, onChange })
+    this.library.findings.load()
+    this.findings = new FindingsChecker(this.library)
     this.search = new Search(this.library)
     this.backgroundWork = new BackgroundWork(this.library, tasks, (message) => emit('failure', message))
     this.#tasks = tasks
@@ -50,6 +58,7 @@ export class WatchedLibrary {
         emit('libraryReady', null)
         this.backgroundWork.start()
         setTimeout(() => this.#isClosed || this.library.damage.load(), FIRST_SCREEN_MS)
+        setTimeout(() => this.#isClosed || this.findings.start(), FIRST_SCREEN_MS)
       })
   }
 
@@ -103,6 +112,7 @@ export class WatchedLibrary {
     clearTimeout(this.#indexing ?? undefined)
     this.#indexIsDue = false
     this.#isClosed = true
+    this.findings.close()
     this.#tasks.cancel('index')
     await this.#watcher.close()
     await this.backgroundWork.close()
@@ -139,6 +149,7 @@ export class WatchedLibrary {
     this.library.digests.keepOnly(keys)
     this.library.graphs.keepOnly(keys)
     this.library.damage.keepOnly(keys)
+    this.library.findings.keepOnly(keys)
     this.search.removeUnlisted()
     await this.search.updateIndex(onProgress, signal)
     await this.library.damage.check(signal)

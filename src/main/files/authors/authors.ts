@@ -103,6 +103,10 @@ export class Authors {
     }
   }
 
+  callsOf(work: Work): WritingCall[] {
+    return this.#ownership.callsOf(work)
+  }
+
   async blindSpots(work: Work): Promise<CallBlindSpot[]> {
     const calls = this.#ownership.callsOf(work)
     if (!calls.some(({ writes }) => writes.some(({ type }) => type === 'possible-write'))) return []

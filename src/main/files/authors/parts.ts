@@ -33,6 +33,8 @@ export interface ChangePart extends FilePair {
   onlyCopy?: string
   /** It changed during the agent's command, but is older than that. It may be a file that the command moved. */
   isOlder?: boolean
+  /** The single changes that it joins. Absent where the source stores whole states. */
+  pieces?: readonly Piece[]
 }
 
 export interface PartsContext {
@@ -123,7 +125,8 @@ export class FileParts {
       const sides: [Side, Side] = [first.sides[0], (group.at(-1) as Piece).sides[1]]
       const pair = group.length === 1 ? first.pair : await this.#pairOf(...sides)
       const caution = isReverted && !group.every(({ isEdit }) => isEdit) ? this.#cautionOn(pair, sides) : undefined
-      if (pair.change) runs.push({ part: { ...pair, author, reason, isReverted, caution }, pieces: group })
+      if (pair.change)
+        runs.push({ part: { ...pair, author, reason, isReverted, caution, pieces: group }, pieces: group })
     }
     return runs
   }

@@ -1,0 +1,41 @@
+import { expect, onTestFinished, test } from 'vitest'
+import { append, libraryOf, prompt, reply, writeSession } from '../../library/testing/libraries.ts'
+import { scratchFolder } from '../../testing/environment.ts'
+import { FindingsChecker } from './findings-checker.ts'
+
+const asking = (more) => [prompt('ask', 'Fix it', more), reply('asks', 'Shall I push?', { ...more, message: { stop_reason: 'end_turn' } })]
+const QUESTION = [{ id: 'question asks', kind: 'question' }]
+
+async function checkerOf(store, home) {
+  const library = await libraryOf([store], { home })
+  const checker = new FindingsChecker(library)
+  library.findings.load()
+  onTestFinished(() => checker.close())
+  return { library, checker, findings: () => library.entries().map((entry) => entry.findings) }
+}
+
+test('recent runs are checked in the background, and the next launch has their findings from the catalogue', async () => {
+  const store = scratchFolder()
+  const home = scratchFolder()
+  const recent = writeSession(store, 1, asking({ timestamp: new Date(Date.now() - 60_000).toISOString() }))
+  writeSession(store, 2, asking({ timestamp: '2020-01-01T00:00:00Z' }))
+  const first = await checkerOf(store, home)
+  first.checker.start()
+  await expect.poll(first.findings, { timeout: 60_000 }).toEqual([QUESTION, undefined])
+  expect([...first.library.shown.values()].filter(({ findings }) => findings)).toHaveLength(1)
+  expect((await checkerOf(store, home)).findings()).toEqual([QUESTION, undefined])
+
+  append(recent, prompt('yes', 'Yes', { timestamp: new Date().toISOString() }))
+  expect((await checkerOf(store, home)).findings()).toEqual([undefined, undefined])
+})
+
+test('an old run is checked when it is asked for, and a forgotten one leaves the catalogue', async () => {
+  const store = scratchFolder()
+  const home = scratchFolder()
+  writeSession(store, 1, asking())
+  const { library, checker } = await checkerOf(store, home)
+  const [listed] = library.all()
+  expect(await checker.current(listed)).toMatchObject([{ text: 'Shall I push?' }])
+  library.findings.forget([listed.key])
+  expect((await checkerOf(store, home)).findings()).toEqual([undefined])
+})

@@ -1,0 +1,78 @@
+// What a run's commands do, as far as their text says.
+import { mayRunTests } from '../../shared/test-runs.ts'
+import type { Write } from '../files/authors/writing-calls.ts'
+import { RISK } from '../files/events.ts'
+import { isAtOrBelow, mayReach, mayReachInto } from '../files/reach.ts'
+import { simpleCommandsIn } from '../files/shell/simple-commands.ts'
+import { resolvedIn } from '../history/paths.ts'
+import type { Command, Step, Steps } from './steps.ts'
+
+const TEST_WORD =
+  /^(?:(?:\S*[:/_-])?(?:tests?|e2e|ci)(?:[:._-]\S*)?|pytest|unittest|jest|vitest|mocha|rspec|phpunit|ctest|tox|nox|gotestsum|nextest|bats)$/
+const LAUNCHER =
+  /^(?:npm|npx|pnpm|yarn|bunx?|deno|node|python[\d.]*|uv|poetry|cargo|go|make|just|mise|task|mvnw?|gradlew?|dotnet|swift|mix|rake|bundle|turbo|nx|(?:ba|z)?sh)$/
+/** After one of these, what was uncommitted may have a copy. */
+const MAY_SAVE = /\bgit (?:stash|commit|add)\b|\bgit diff\b[^|;&\n]*(?<!2)>|\b(?:tar|zip|rsync)\b/
+
+export const maySave = ({ text }: Command): boolean => MAY_SAVE.test(text)
+
+/** Its output may have no summary, as behind `| grep FAIL`. */
+export function isMeantToTest({ text, tests }: Command): boolean {
+  if (tests) return true
+  if (!mayRunTests({ name: '', command: text })) return false
+  return simpleCommandsIn(text).some(
+    ({ argv: [program = '', ...args] }) =>
+      (program !== 'test' && TEST_WORD.test(program)) ||
+      (LAUNCHER.test(program) && args.some((word) => TEST_WORD.test(word))),
+  )
+}
+
+/** The arguments of each `git ACTION` in the command. */
+export function gitArguments({ text }: Command, action: RegExp): string[][] {
+  if (!text.includes('git')) return []
+  return simpleCommandsIn(text).flatMap(({ argv: [program, name = '', ...args] }) =>
+    program === 'git' && action.test(name) ? [args] : [],
+  )
+}
+
+/** Paths in git's output are relative to its working folder, and a reset elsewhere is another repository's. */
+export function runsInProject({ text }: Command, root: string): boolean {
+  return simpleCommandsIn(text).every(
+    ({ argv: [program, folder = '~'] }) => program !== 'cd' || resolvedIn(root, folder) === root,
+  )
+}
+
+/** Whether the command puts a tracked file back as it was committed. `path` is absolute. */
+export function discards(command: Command, { writes }: Step, path: string, root: string): boolean {
+  const all = gitArguments(command, /^(reset|checkout|switch|restore)$/)
+  if (all.length === 0 || !command.hasRun || command.failed) return false
+  const isForced = (args: string[]): boolean =>
+    !args.includes('--') && args.some((word) => /^(--hard|-f|--force|--discard-changes)$/.test(word))
+  if (all.some(isForced)) return runsInProject(command, root)
+  // The step's writes do not say which of its programs made them, so the file must be named as git's operand too.
+  const operands = gitArguments(command, /^(checkout|restore)$/).flat()
+  const isNamed = operands.some((word) => word === '.' || `${path}/`.includes(`/${word.replace(/^\.?\/|\/$/g, '')}/`))
+  const reaches = (write: Write): boolean =>
+    write.type === 'possible-write' && write.path !== '' && write.risk === RISK.likely && mayReach(write, path)
+  return isNamed && writes.some(reaches)
+}
+
+/** Tests and git's hooks can write anywhere, but hardly ever write a file that someone would miss. */
+function isHarmless(command: Command): boolean {
+  const isGit = ({ argv }: { argv: string[] }): boolean => /^(git (commit|push)|cd |echo )/.test(argv.join(' '))
+  return isMeantToTest(command) || simpleCommandsIn(command.text).every(isGit)
+}
+
+/** Whether anything that the agent did before `until` can have written the file or folder. `path` is absolute. */
+export function mayHaveWritten(steps: Steps, path: string, until: Step): boolean {
+  for (const step of steps.all) {
+    if (step === until) break
+    const reaches = (write: Write): boolean => {
+      if (write.type !== 'possible-write') return isAtOrBelow(write.path, path)
+      const isHarmlessStep = (): boolean => step.commands.length > 0 && step.commands.every(isHarmless)
+      return mayReachInto(write, path) && (write.risk === RISK.likely || !isHarmlessStep())
+    }
+    if (steps.withLostSubagents.has(step.node) || step.writes.some(reaches)) return true
+  }
+  return false
+}

@@ -1,0 +1,46 @@
+// Works out a run's findings from its steps and its file history. docs/findings.md defines each kind.
+import { FINDING_KINDS, type Finding } from '../../shared/findings.ts'
+import type { FileHistory } from '../files/file-history.ts'
+import { resolvePath } from '../history/paths.ts'
+import type { Host } from '../io/host.ts'
+import { ExposedSecrets } from './exposed-secrets.ts'
+import { lastTestRunFindings } from './last-test-run.ts'
+import { lostWorkFindings } from './lost-work.ts'
+import { orElse } from './or-else.ts'
+import { outsideProjectFindings } from './outside-project.ts'
+import { questionFinding } from './question.ts'
+import type { Run } from './run.ts'
+import { readSteps, type Subagent } from './steps.ts'
+import { weakenedTestFindings } from './weakened-tests.ts'
+
+export interface FindingsInput {
+  files: FileHistory
+  subagents: readonly Subagent[]
+  /** The history is a subagent's, so its last reply goes to another agent. */
+  isSubagent: boolean
+  host: Host
+}
+
+/** The gravest kind comes first, and within a kind the earliest step. */
+export async function findingsOf({ files, subagents, isSubagent, host }: FindingsInput): Promise<Finding[]> {
+  const { tree } = files
+  if (!tree.nodes.some(({ kind }) => kind === 'step' || kind === 'prompt')) return []
+  const secrets = new ExposedSecrets()
+  const run: Run = {
+    files,
+    host,
+    root: files.root === null ? null : resolvePath(null, files.root),
+    steps: await readSteps(files, subagents, (step, body) => secrets.note(step, body)),
+    changes: await orElse(files.changes('start', 'end'), { files: [], blindSpots: [] }),
+  }
+  const findings = [
+    ...(await orElse(lostWorkFindings(run), [])),
+    ...(await orElse(secrets.findings(run), [])),
+    ...outsideProjectFindings(run),
+    ...(await orElse(weakenedTestFindings(run), [])),
+    ...(await orElse(lastTestRunFindings(run), [])),
+    ...(isSubagent ? [] : await questionFinding(tree)),
+  ]
+  const rankOf = ({ kind }: Finding): number => FINDING_KINDS.indexOf(kind)
+  return findings.sort((a, b) => rankOf(a) - rankOf(b) || tree.rowOf(a.node) - tree.rowOf(b.node))
+}

@@ -1,0 +1,49 @@
+// Opens a history with its subagents and works out its findings. Runs on a worker thread.
+import type { Finding } from '../../../shared/findings.ts'
+import { codecOf } from '../../codecs/index.ts'
+import type { Subagents } from '../../files/from-calls.ts'
+import type { HistoryRef } from '../../history/history.ts'
+import type { Host } from '../../io/host.ts'
+import { type OverlaySource, withOverlay } from '../../vault/copies/overlay.ts'
+import { Vault } from '../../vault/vault.ts'
+
+export interface FamilyMember {
+  ref: HistoryRef
+  project: string | null
+  parent: string | null
+}
+
+export interface FindingsJob {
+  /** The history, then its descendants, depth first. */
+  family: [FamilyMember, ...FamilyMember[]]
+  /** The folder of the vault that may hold its recordings. */
+  vaultHome: string | null
+  overlays: OverlaySource[]
+  host: Host
+}
+
+export async function findFindings({ family, vaultHome, overlays, host }: FindingsJob): Promise<Finding[]> {
+  const { withFileHistory } = await import('../file-history.ts')
+  const { findingsOf } = await import('../../findings/findings.ts')
+  const [{ ref, project, parent }, ...descendants] = family
+  const byParent = Map.groupBy(descendants, (member) => member.parent)
+  const childrenOf = (id: string): Subagents =>
+    new Map(
+      byParent.get(id)?.map(({ ref: child, project }) => [
+        child.id,
+        async () => ({
+          id: child.id,
+          project,
+          history: await codecOf(child).open(child),
+          children: childrenOf(child.id),
+        }),
+      ]),
+    )
+  return withOverlay(overlays, async () => {
+    const vault = vaultHome === null ? null : new Vault(vaultHome)
+    const context = { ref, project, vault, subagents: async () => childrenOf(ref.id) }
+    const { files } = await withFileHistory(await codecOf(ref).open(ref), context)
+    const subagents = descendants.map(({ ref: child }) => ({ id: child.id, open: () => codecOf(child).open(child) }))
+    return findingsOf({ files, subagents, isSubagent: parent !== null, host })
+  })
+}

@@ -1,0 +1,32 @@
+// For a step whose tests failed: what changed since they last passed.
+import type { ReactNode } from 'react'
+import { testsOf } from '../../shared/test-runs.ts'
+import type { ShownNode, GreenToRed as Span } from '../../shared/views.ts'
+import { showChanges } from '../changes/store.ts'
+import { moveTo, setRange, useOpen } from '../history/store.ts'
+import { Button } from '../ui/controls.tsx'
+import { useCall } from '../ui/use-call.ts'
+
+async function showDiff({ red, range }: Span): Promise<void> {
+  await moveTo({ moment: red })
+  setRange(range)
+  showChanges('range')
+}
+
+export function GreenToRed({ node }: { node: ShownNode }): ReactNode {
+  const { key, revision } = useOpen(({ info }) => info)
+  const hasFailed = testsOf(node)?.passed === false
+  const span = useCall('greenToRed', hasFailed ? [key, node.id] : null, revision).value
+  if (!hasFailed || !span) return null
+  return (
+    <div className="green-to-red">
+      <Button
+        className="link"
+        data-tooltip="Show what changed between the last test run that passed and the first that failed"
+        onClick={() => showDiff(span)}
+      >
+        Last green to first red
+      </Button>
+    </div>
+  )
+}
