@@ -26,6 +26,7 @@ const DEFAULTS = {
   switches: {},
   viewOptions: { hiddenPanes: [] },
   seen: { upTo: 0, histories: {} },
+  dismissed: {},
 }
 const REMEMBERED = { ...DEFAULTS, ...STORED }
 
