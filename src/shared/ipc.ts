@@ -16,8 +16,8 @@ import type { Diagnostic } from './diagnostics.ts'
 import type { FileDiff } from './diff.ts'
 import type { FileBlame } from './file-blame.ts'
 import type { ChangedPath, FileLog, LogTarget } from './file-log.ts'
-import type { AttemptComparison, Fork, ForkPlan, MadeFork, RemovalPlan } from './fork.ts'
 import type { Finding } from './findings.ts'
+import type { AttemptComparison, Fork, ForkPlan, MadeFork, RemovalPlan } from './fork.ts'
 import type { BundlePlan, ForgetPlan, KeepOffer, KeepResult, KeptCopies, Storage } from './keeping.ts'
 import type {
   Hit,

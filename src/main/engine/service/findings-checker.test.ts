@@ -3,7 +3,10 @@ import { append, libraryOf, prompt, reply, writeSession } from '../../library/te
 import { scratchFolder } from '../../testing/environment.ts'
 import { FindingsChecker } from './findings-checker.ts'
 
-const asking = (more) => [prompt('ask', 'Fix it', more), reply('asks', 'Shall I push?', { ...more, message: { stop_reason: 'end_turn' } })]
+const asking = (more) => [
+  prompt('ask', 'Fix it', more),
+  reply('asks', 'Shall I push?', { ...more, message: { stop_reason: 'end_turn' } }),
+]
 const QUESTION = [{ id: 'question asks', kind: 'question' }]
 
 async function checkerOf(store, home) {
