@@ -33,7 +33,7 @@ const COMPLAINT = /^(-?(\S*\/)?(cat|sed|head|nl|(ba|z|da)?sh)|\S*\/(\.?\w*(profi
 const NUMBERED = /^ *(\d+)\t/
 
 /** Undefined unless all the words are literal and nothing is redirected. */
-function argvOf({ name, args, prefix, redirects }: Command): string[] | undefined {
+export function argvOf({ name, args, prefix, redirects }: Command): string[] | undefined {
   const argv = [name, ...args].map((word) => (word?.type === 'Word' ? spellingOf(word) : ''))
   return prefix.length + redirects.length === 0 && argv.every((word) => word && isLiteral(word)) ? argv : undefined
 }

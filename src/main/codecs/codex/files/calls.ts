@@ -1,6 +1,8 @@
 // The file events of a command, and of a call of which nothing else is recorded.
+
 import type { ToolBlock } from '../../../../shared/model.ts'
 import { type FileEvent, RISK } from '../../../files/events.ts'
+import { shellAbsences } from '../../../files/shell/absences.ts'
 import { type ShellRun, shellEffects } from '../../../files/shell/effects.ts'
 import { shellReads } from '../../../files/shell/reads.ts'
 import { unknownToolEffects } from '../../../files/unknown-tool.ts'
@@ -65,7 +67,9 @@ export function itemEvents(item: Json, cwd: string | null, usesPipes = false): F
   // An interaction repeats the command of a running process, with only its latest output.
   const isWhole = item.source !== 'unified_exec_interaction'
   const run = { command: commandOf(item.command) ?? '', cwd: folderOf(cwd, item.cwd), output }
-  return isWhole ? commandEvents(run, { guessesEncoding: !isUnified, mayBeTerminal: !usesPipes }) : shellEffects(run)
+  if (!isWhole) return shellEffects(run)
+  const missing = item.exit_code ? shellAbsences(run.command, run.cwd, str(item.aggregated_output) ?? '') : []
+  return [...missing, ...commandEvents(run, { guessesEncoding: !isUnified, mayBeTerminal: !usesPipes })]
 }
 
 function eventsOfPatch(block: ToolBlock, patch: string, result: Result | undefined, cwd: string | null): FileEvent[] {
@@ -95,7 +99,11 @@ export function callEvents(block: ToolBlock, result: Result | undefined, turnFol
   // A folder on Windows means PowerShell.
   const output = result?.exitCode === 0 && cwd?.startsWith('/') ? result.output : null
   const isUnified = name === 'exec_command'
-  return commandEvents({ command, cwd, output }, { guessesEncoding: !isUnified, mayBeTerminal: isUnified })
+  const missing = result?.exitCode ? shellAbsences(command, cwd, result.output) : []
+  return [
+    ...missing,
+    ...commandEvents({ command, cwd, output }, { guessesEncoding: !isUnified, mayBeTerminal: isUnified }),
+  ]
 }
 
 /** What a script may have done besides the commands and patches that are on record. */

@@ -1,3 +1,6 @@
+import { rmSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { setTimeout } from 'node:timers/promises'
 import { describe, expect, test } from 'vitest'
 import { numbered } from '../../../engine/testing/runs.ts'
 import { applyTicked } from '../../../restore/testing/world.ts'
@@ -133,4 +136,45 @@ test.each([
     ...more,
   }))
   expect(await textAt(thread, 'call_cat', 'a')).toBe(text)
+})
+
+describe('a file that a patch adds', () => {
+  const added = (thread, name) => ({
+    type: 'FileChange',
+    changes: { [join(thread.cwd, name)]: { type: 'add', content: 'new\n' } },
+  })
+
+  test.each([
+    ['was absent if it was born during the patch', 'b', '*** Add File: b', null],
+    ['is unknown before if it is older', 'a', '*** Add File: a', undefined],
+    ['is unknown before if the patch deleted it first', 'a', '*** Delete File: a\\n*** Add File: a', undefined],
+  ])('%s', async (_, name, patch, before) => {
+    const thread = newThread({ a: 'old\n' }, { now: Date.now })
+    // The old file must be older than the clocks can disagree.
+    await setTimeout(50)
+    thread.prompt('Go')
+    thread.script('call_add', `await tools.apply_patch("${patch}\\n+new")`, () => {
+      if (patch.includes('Delete')) rmSync(join(thread.cwd, name))
+      writeFileSync(join(thread.cwd, name), 'new\n')
+      return added(thread, name)
+    })
+    expect(await textAt(thread, 'call_add', name, 'before')).toBe(before)
+  })
+
+  test.each([
+    ['cat b', 'cat: b: No such file or directory', null],
+    ['pwd && sed -n 1,80p b', "/shop\nsed: can't read b: No such file or directory", null],
+    ['ls a b', "ls: cannot access 'b': No such file or directory\na", null],
+    ['cd docs && cat b', 'cat: b: No such file or directory', undefined],
+    ['cat log c', 'cat: b: No such file or directory', undefined],
+  ])('after `%s` printed %j, is %s before', async (cmd, output, before) => {
+    const thread = started()
+    const failed = { type: 'CommandExecution', command: ['bash', '-lc', cmd], exit_code: 1, status: 'failed' }
+    thread.script('call_look', 'await tools.exec_command(look)', () => ({
+      ...failed,
+      aggregated_output: `${output}\n`,
+    }))
+    thread.add('call_add', 'b', 'new\n')
+    expect(await textAt(thread, 'call_add', 'b', 'before')).toBe(before)
+  })
 })

@@ -1,4 +1,5 @@
 // Reads the file events of each record of a rollout, and continues from where it stopped when the file grows.
+
 import type { ToolBlock } from '../../../../shared/model.ts'
 import { oneDegreeLower } from '../../../files/assembly/overlaps.ts'
 import type { EventBatch } from '../../../files/event-log.ts'
@@ -7,13 +8,14 @@ import { anyFileMayChange, DAMAGED_RECORD, lazyEvents, originOf } from '../../..
 import type { Action, Call, Fact, Result } from '../../../history/facts.ts'
 import { GrowingFile } from '../../../storage/growing-file.ts'
 import { type LineSpan, recordsAt } from '../../../storage/json-lines.ts'
-import { type Json, num, obj, str } from '../../../storage/shape.ts'
+import { asText, type Json, num, obj, str } from '../../../storage/shape.ts'
 import { callIn, PATCH_TOOL, resultIn, SCRIPT_TOOL } from '../calls.ts'
 import { payloadOf } from '../content.ts'
 import { itemIn } from '../items.ts'
 import type { LinkedRollout } from '../lineage.ts'
 import { type RolloutLine, TurnReader } from '../turns.ts'
 import { callEvents, itemEvents, scriptWrites } from './calls.ts'
+import { withNewFiles } from './new-files.ts'
 
 export interface RolloutBatch extends EventBatch {
   /** Never less than that of the batch before. */
@@ -123,6 +125,10 @@ export class RolloutReader {
     return lazyEvents(events)
   }
 
+  #withNewFiles(events: FileEvent[], { block, time }: OpenCall): FileEvent[] {
+    return withNewFiles(events, () => ({ input: asText(block.input), start: time, end: this.#time }))
+  }
+
   #damage(): RolloutBatch[] {
     return this.file.problems.length > this.#badLines ? [this.#batch('', { events: [DAMAGED_RECORD] })] : []
   }
@@ -169,7 +175,12 @@ export class RolloutReader {
     const usesPipes =
       payload.type === 'item_completed' && call !== undefined && !/\btty\b/.test(JSON.stringify(call.block.input))
     const events = this.#eventsIn([line], ofItem(call?.cwd ?? this.#reader.cwd, usesPipes))
-    const batch = this.#batch(label, { events, since, children, call: block.id })
+    const batch = this.#batch(label, {
+      events: call ? this.#withNewFiles(events, call) : events,
+      since,
+      children,
+      call: block.id,
+    })
     batch.by.isUsers = obj(payload.item).source === 'user_shell'
     this.#batches.push(batch)
   }
@@ -193,7 +204,7 @@ export class RolloutReader {
     if (isScript(block)) Object.assign(batch, { since: time, events: this.#possibleWritesOf(call) })
     else if (recorded.size === 0) {
       this.#reported.add(id)
-      batch.events = this.#eventsIn([call.line, line], ofCall(cwd))
+      batch.events = this.#withNewFiles(this.#eventsIn([call.line, line], ofCall(cwd)), call)
       if (!block.edits) batch.since = time
     }
     if (batch.since !== undefined && mayWrite(batch.events)) batch.by.isCommand = true
