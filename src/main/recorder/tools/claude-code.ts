@@ -48,6 +48,10 @@ export const claudeCode: Tool = {
     const path = join(homeOf(host), 'settings.json')
     return {
       ...hooksInJson(path, launcher, Object.fromEntries(groups)),
+      notes:
+        host.platform === 'win32'
+          ? ['The hooks need Git Bash. Without it, Claude Code runs them in PowerShell, where they fail.']
+          : [],
       whyDisabled(project) {
         const ofProject = project === null ? [] : PROJECT_SETTINGS.map((name) => join(project, '.claude', name))
         const deciding = [...ofProject, path].find((file) => settingsAt(file).disableAllHooks !== undefined)

@@ -3,7 +3,7 @@ import { callKey } from '../../files/call-key.ts'
 import type { Host } from '../../io/host.ts'
 import { arr, obj, str } from '../../storage/shape.ts'
 import { APPROVAL, INPUT } from '../session-state.ts'
-import { type HookEvent, type Tool, WAIT_SECONDS } from './tool.ts'
+import { type HookEvent, NEEDS_SH, type Tool, WAIT_SECONDS } from './tool.ts'
 
 /** `invoke_agent` is listed because a subagent's calls trigger their own hooks. Any tool not listed here may write. */
 const CANNOT_WRITE =
@@ -56,10 +56,7 @@ export const gemini: Tool = {
     const path = join(homeOf(host), 'settings.json')
     return {
       ...hooksInJson(path, launcher, Object.fromEntries(groups)),
-      notes: [
-        'Gemini CLI runs hooks only in the folders that you have trusted.',
-        ...(isWindows ? ['The hooks need sh on the PATH. Git for Windows provides it.'] : []),
-      ],
+      notes: ['Gemini CLI runs hooks only in the folders that you have trusted.', ...(isWindows ? [NEEDS_SH] : [])],
       whyDisabled(project) {
         const files = project === null ? [path] : [join(project, '.gemini', 'settings.json'), path]
         const disabling = files.find((file) => {
