@@ -1,5 +1,6 @@
 // Opens a session as a history, and adds what the shared graph builder cannot know.
 
+import { Refusal } from '../../../shared/errors.ts'
 import type { HistoryNode } from '../../../shared/model.ts'
 import { type EventSource, eventSource, type SourceHistory } from '../../files/source.ts'
 import type { GraphOptions } from '../../history/builder/node-cache.ts'
@@ -8,12 +9,13 @@ import type { OpenHistory, OpenOptions } from '../../history/history.ts'
 import { oneLine } from '../../history/labels.ts'
 import { type LineSource, openLines, type ReadState } from '../../history/line-history.ts'
 import { totalsOf } from '../../history/nodes.ts'
+import { StampCache } from '../../io/stamp-cache.ts'
 import { type Json, obj, str } from '../../storage/shape.ts'
 import type { FileRef } from '../history-files.ts'
 import { childrenIn } from './children.ts'
 import { type Context, contextOf, factOf, sourceOfFork } from './entries.ts'
-import type { Move } from './files/source.ts'
-import { headerOf } from './stores.ts'
+import type { Move, SessionView } from './files/source.ts'
+import { descendantsOf, headerOf } from './stores.ts'
 
 const CAVEAT =
   'pi keeps no copies of files, so their content comes from its reads, writes and edits. A change by a command or a person is known only after pi reads the file again.'
@@ -27,7 +29,10 @@ class Session implements LineSource {
   /** By the id of the entry that each names. */
   readonly #labels = new Map<string, string>()
   readonly #moves: Move[] = []
+  readonly #descendants = new StampCache<Promise<SessionView | undefined>>()
   #hasUncounted = false
+  /** What the file events are read from, once the session has been opened. */
+  view: SessionView | undefined
 
   constructor(ref: FileRef) {
     this.#ref = ref
@@ -76,9 +81,26 @@ class Session implements LineSource {
     else graph.resume = { cwd: project, argv: ['pi', '--session', path] }
 
     const stamp = `${reading.builder.size} ${reading.file.problems.length}`
-    const view = { id: this.#ref.id, header: this.#header, moves: this.#moves, reading, nodes, stamp }
-    const load: EventSource['load'] = async () => (await import('./files/source.ts')).loadEvents(view)
+    const view = {
+      id: this.#ref.id,
+      parent: this.#ref.parent,
+      header: this.#header,
+      moves: this.#moves,
+      reading,
+      nodes,
+      stamp,
+    }
+    this.view = view
+    const load: EventSource['load'] = async () =>
+      (await import('./files/source.ts')).loadEvents(view, await this.#readDescendants())
     return { ...history, fileSource: eventSource({ caveat: CAVEAT, root: project, load }) }
+  }
+
+  async #readDescendants(): Promise<SessionView[]> {
+    const views: (SessionView | undefined)[] = []
+    for (const ref of descendantsOf(this.#ref.path))
+      views.push(await this.#descendants.get(ref.path, ref.stamp, () => viewOf(ref)))
+    return views.filter((view) => view !== undefined)
   }
 
   #named(node: HistoryNode): HistoryNode {
@@ -86,6 +108,15 @@ class Session implements LineSource {
     const marks = names.map((text) => ({ kind: 'name' as const, text }))
     return marks.length > 0 ? { ...node, marks: [...marks, ...(node.marks ?? [])] } : node
   }
+}
+
+/** Undefined for a session that cannot be read, which then counts as a missing subagent. */
+async function viewOf(ref: FileRef): Promise<SessionView | undefined> {
+  const session = new Session(ref)
+  await openLines(ref.path, session).catch((error: unknown) => {
+    if (!(error instanceof Refusal)) throw error
+  })
+  return session.view
 }
 
 export function openSession(ref: FileRef, options?: OpenOptions): Promise<OpenHistory> {

@@ -1,8 +1,10 @@
 // Cases from users' reports, beyond those of the fixture pi-reported.
+
 import { rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { readWhole } from '../../testing/codec-suite.ts'
+import { newUser } from '../../testing/command.ts'
 import { filesIn, openIn, refsIn, unpack } from '../../testing/fixtures.ts'
 import { pi } from './index.ts'
 import { header, homeOf, NAME, PROJECT, prompt, reply, said, step } from './testing/sessions.ts'
@@ -48,6 +50,22 @@ test('a result counts the tokens of only those children that are not in the stor
   expect((await openIn(pi, home, 'one')).graph.tokens.input).toBe(1010)
   rmSync(join(home, 'sessions', folder), { recursive: true })
   expect((await openIn(pi, home, 'one')).graph.tokens.input).toBe(1110)
+})
+
+test('a session’s changes include its subagent’s, or else name the call as a blind spot', async () => {
+  const folder = `--home-dev-shop--/${NAME.replace('.jsonl', '')}`
+  const details = { results: [{ sessionFile: `/elsewhere/${folder}/run/run-0/session.jsonl` }] }
+  const home = homeOf([header(), prompt('p'), step('s', ['subagent', {}, 'ok', { details }]), reply('r')])
+  const write = ['write', { path: 'a.txt', content: 'a' }, 'Successfully wrote 1 bytes to a.txt']
+  homeOf([header({ id: 'child' }), prompt('c'), step('w', write)], `${folder}/run/run-0/session.jsonl`, home)
+  const changes = () => newUser().json('changes', 'one', '--in', home)
+  const withChild = await changes()
+  expect([withChild.files.map(({ path, doer }) => [path, doer]), withChild.blindSpots]).toEqual([
+    [['a.txt', undefined]],
+    [],
+  ])
+  rmSync(join(home, 'sessions', folder), { recursive: true })
+  expect(await changes()).toMatchObject({ files: [], blindSpots: [{ node: 's' }] })
 })
 
 test('a title before the header names the session, and is no damage', async () => {

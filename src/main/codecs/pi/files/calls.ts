@@ -93,8 +93,15 @@ function eventsOf(name: unknown, input: Json, result: Json | undefined, cwd: str
   return [...unknownToolEffects(input, cwd), ...nested, ...lost]
 }
 
-/** `entries` are a reply and the messages that follow it in its step. */
-export function callEventsOf(entries: readonly MessageEntry[], cwd: string | null): CallEvents[] {
+/**
+ * `entries` are a reply and the messages that follow it in its step. `isDelegated` recognises a result whose work was all
+ * done in child sessions, which have their own events.
+ */
+export function callEventsOf(
+  entries: readonly MessageEntry[],
+  cwd: string | null,
+  isDelegated?: (result: Json) => boolean,
+): CallEvents[] {
   const reply = entries.find(({ message }) => message.role === 'assistant')?.message
   if (!reply || !didRun(reply)) return []
   const calls = blocksIn(reply.content).filter(({ type }) => type === 'toolCall')
@@ -106,7 +113,7 @@ export function callEventsOf(entries: readonly MessageEntry[], cwd: string | nul
       moments: [str(id), answer?.id].filter((each) => each !== undefined),
       isCommand: !FILE_TOOLS.has(name) && !LEAVES_FILES.has(name),
       isParallel: index > 0,
-      events: eventsOf(name, obj(input), answer?.message, cwd),
+      events: answer && isDelegated?.(answer.message) ? [] : eventsOf(name, obj(input), answer?.message, cwd),
     }
   })
 }

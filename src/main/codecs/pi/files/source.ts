@@ -2,6 +2,7 @@
 
 import type { HistoryNode } from '../../../../shared/model.ts'
 import { Assembler, type FileEventSource } from '../../../files/assembly/assembler.ts'
+import type { Spawn, TranscriptEvents } from '../../../files/assembly/order.ts'
 import type { EventBatch } from '../../../files/event-log.ts'
 import type { FileEvent } from '../../../files/events.ts'
 import { RISK, USERS_TURN } from '../../../files/events.ts'
@@ -18,6 +19,7 @@ import { pathKey, resolvePath } from '../../../history/paths.ts'
 import { pacer } from '../../../io/pacing.ts'
 import { type LineSpan, recordsAt } from '../../../storage/json-lines.ts'
 import { type Json, obj, str } from '../../../storage/shape.ts'
+import { childrenIn } from '../children.ts'
 import { idOf, sourceOfFork } from '../entries.ts'
 import { folderNameOf, projectFolderIn } from '../stores.ts'
 import { callEventsOf, userCommandEvents } from './calls.ts'
@@ -31,7 +33,13 @@ function stepEventsOf(path: string, spans: readonly LineSpan[], cwd: string | nu
     .map(obj)
     .map((entry) => ({ id: idOf(entry), message: obj(entry.message) }))
   const command = entries.find(({ message }) => message.role === 'bashExecution')?.message
-  return { calls: command ? [{ ...userCommandEvents(command, cwd), isUsers: true }] : callEventsOf(entries, cwd) }
+  function isDelegated(result: Json): boolean {
+    const children = childrenIn(result, path)
+    return children.length > 0 && children.every(({ ref }) => ref?.parent)
+  }
+  return {
+    calls: command ? [{ ...userCommandEvents(command, cwd), isUsers: true }] : callEventsOf(entries, cwd, isDelegated),
+  }
 }
 
 /** From a line on, the tools ran in this folder. */
@@ -43,6 +51,7 @@ export interface Move {
 /** A session as far as its history has read it. */
 export interface SessionView {
   id: string
+  parent: string | null
   header: Json
   moves: readonly Move[]
   reading: ReadState
@@ -69,41 +78,50 @@ function stepOf(view: SessionView, node: HistoryNode, line: number): StepBatches
   return batchesOfStep(view.id, node, stepEventsOf.bind(null, file.path, own, stated ?? str(view.header.cwd) ?? null))
 }
 
-async function batchesOf(view: SessionView, steps: StepCache): Promise<EventBatch[]> {
+/** A subagent's prompts are not the user's, and what it inherited is already among its parent's events. */
+async function transcriptOf(view: SessionView, steps: StepCache, isRoot: boolean): Promise<TranscriptEvents> {
   const { builder, spans, file } = view.reading
   const batches: EventBatch[] = []
+  const spawns: Spawn[] = []
   const pace = pacer()
   const badLines = file.problems.map(({ line }) => line ?? 0)
   let wasCopy = false
   for (const node of view.nodes) {
+    if (node.inherited && !isRoot) continue
     const { line } = spans.at(builder.groupOf(node.id).lead.index)
     const step = steps.get(node) ?? stepOf(view, node, line)
     steps.set(node, step)
     const isPrompt = node.kind === 'prompt'
-    const initialEvents: FileEvent[] = isPrompt ? [USERS_TURN] : []
+    const initialEvents: FileEvent[] = isPrompt && isRoot ? [USERS_TURN] : []
     if (wasCopy && !node.inherited) initialEvents.unshift(FORKED)
     for (; (badLines[0] ?? line) < line; badLines.shift()) initialEvents.push(DAMAGED_RECORD)
+    const from = batches.length
     batches.push({ ...step.opening, isPrompt, initialEvents }, ...step.calls, step.closing)
+    for (const child of node.children ?? [])
+      spawns.push({ child, label: node.label, from, to: batches.length - 1, riskIfMissing: RISK.named })
     wasCopy = node.inherited === true
     await pace()
   }
-  return batches
+  return { id: view.id, parent: (!isRoot && view.parent) || undefined, batches, spawns }
 }
 
-const source: FileEventSource<SessionView, StepCache> = {
+/** A session together with its subagents' sessions, at any depth. */
+type Family = SessionView & { descendants?: readonly SessionView[] }
+
+const source: FileEventSource<Family, StepCache> = {
   keyOf: ({ id }) => id,
   stampOf: ({ stamp }) => stamp,
   read: async (_view, outdated) => outdated ?? new WeakMap(),
-  relatives: () => [],
-  events: async ([{ ref, reader }]) => ({
-    transcripts: [{ id: ref.id, batches: await batchesOf(ref, reader), spawns: [] }],
+  relatives: ({ descendants = [] }) => [...descendants],
+  events: async (read) => ({
+    transcripts: await Promise.all(read.map(({ ref, reader }, index) => transcriptOf(ref, reader, index === 0))),
   }),
 }
 
-const assemblers = new WeakMap<ReadState, Assembler<SessionView, StepCache>>()
+const assemblers = new WeakMap<ReadState, Assembler<Family, StepCache>>()
 
-export async function loadEvents(view: SessionView): Promise<HistoryEvents> {
+export async function loadEvents(view: SessionView, descendants: readonly SessionView[]): Promise<HistoryEvents> {
   const assembler = assemblers.get(view.reading) ?? new Assembler(source)
   assemblers.set(view.reading, assembler)
-  return (await assembler.load(view)).eventsOf(view.id)
+  return (await assembler.load({ ...view, descendants })).eventsOf(view.id)
 }
