@@ -80,6 +80,16 @@ test('a message that nobody typed is an event, and names no history', () => {
   expect(shown('event', notice.label)).toMatchObject([{ type: 'plain', title: 'Injected context', folded: true }])
 })
 
+test('a message in which the user only attached a file still starts a turn, but names no history', () => {
+  const attached = prompt(
+    'a',
+    '<system_instruction>An app</system_instruction>\n<system_instruction>Read a.md</system_instruction>',
+  )
+  expect(nodesOf(attached)).toEqual(['prompt: Read a.md'])
+  expect(passageOf(attached).typed).toBe('')
+  expect(openingOf([attached, prompt('p', 'Ship it')]).request).toBe('Ship it')
+})
+
 test('only a prompt with an image is labelled as one', () => {
   const image = { type: 'image', mediaType: 'image/png', data: '' }
   const withContext = prompt('b', '<ide_opened_file>a.js</ide_opened_file>')

@@ -11,6 +11,8 @@ const ANY_TAG = /<\/?[A-Za-z][\w.:-]*(?:\s[^<>]{0,2000})?\/?>/g
 const MARKUP = /<|::|^\s*[[{]/
 /** Some clients store a message's content blocks as JSON in its text. */
 const CONTENT_BLOCKS = /^\s*\[\s*\{\s*"(?:type"\s*:\s*"(?:input_)?text"|text"\s*:)/
+/** An app words a message in such a wrapper when the user sends only a file, a selection or a review comment. */
+const SENT_BY_USER = /instruction|attach|selection|^ide[-_]/i
 /** Markup further into a text than this cannot reach its label. */
 const LABEL_REACH = 400
 const LONGEST_READ = 8000
@@ -69,7 +71,10 @@ export function typedIn(parts: readonly (Part | Block)[]): string {
     .join('\n')
 }
 
-type Labelled = Pick<Fact, 'kind' | 'label' | 'traits'>
+interface Labelled extends Pick<Fact, 'kind' | 'label' | 'traits'> {
+  /** The message holds only injected text, so its label makes a poor title. */
+  isInjected?: boolean
+}
 
 function labelledPrompt({ kind, label, parts, traits }: Fact): Labelled {
   const image = parts.some(({ type }) => type === 'image') ? '(image)' : ''
@@ -81,13 +86,16 @@ function labelledPrompt({ kind, label, parts, traits }: Fact): Labelled {
   if (typed) return { kind, traits, label: typed }
   const notice = oneLine(wrapperLabel(texts.join('\n')))
   if (splits.some(({ shown }) => shown.trim())) return { kind, traits, label: notice }
-  // Nobody typed this message, so it starts no turn. The model still has to answer it.
-  return { kind: 'event', traits: { asks: true, ...traits, midTurn: undefined }, label: notice }
+  const last = splits.flatMap(({ injected }) => injected).at(-1)
+  if (last && SENT_BY_USER.test(last.name))
+    return { kind, traits, label: oneLine(withoutTags(last.content.slice(0, LONGEST_READ))), isInjected: true }
+  // Nobody sent this message, so it starts no turn. The model still has to answer it.
+  return { kind: 'event', traits: { asks: true, ...traits, midTurn: undefined }, label: notice, isInjected: true }
 }
 
 /**
- * Returns the fact's kind, traits and one-line label as they are shown. A prompt that holds only injected text becomes
- * an event. Everything that shows a fact's label takes it from here.
+ * Returns the fact's kind, traits and one-line label as they are shown. A prompt that is only a notice becomes an
+ * event. Everything that shows a fact's label takes it from here.
  */
 export function labelled(fact: Fact): Labelled {
   const { kind, label, traits } = fact

@@ -18,10 +18,10 @@ export interface Opening {
 export function openingOf(facts: Iterable<Fact>): Opening {
   const opening: Opening = { startedAt: null, request: null, firstLabel: null }
   for (const fact of facts) {
-    const { kind, traits, label } = labelled(fact)
+    const { kind, traits, label, isInjected } = labelled(fact)
     opening.startedAt ??= fact.time
     if (!label || traits?.inline || traits?.synthetic || kind === 'output') continue
-    if ((kind === 'prompt' || kind === 'command') && asks(fact)) return { ...opening, request: label }
+    if ((kind === 'prompt' || kind === 'command') && asks(fact) && !isInjected) return { ...opening, request: label }
     // A slash command that the model never sees, such as one that picks the model, says nothing of the work.
     if (kind !== 'command' || !label.startsWith('/')) opening.firstLabel ??= label
   }

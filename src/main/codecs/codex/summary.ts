@@ -37,7 +37,7 @@ function firstPrompt(ranges: readonly ByteRange[], project: string | null): stri
     const prompt = recordsFrom(piece.path, start, end)
       .map((record) => factOf(record, project))
       .flatMap((fact) => (fact?.kind === 'prompt' ? [labelled(fact)] : []))
-      .find(({ kind, label }) => kind === 'prompt' && label)
+      .find(({ label, isInjected }) => label && !isInjected)
     if (prompt) return prompt.label
   }
   return undefined

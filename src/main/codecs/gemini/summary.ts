@@ -33,7 +33,7 @@ function openingIn(records: Iterable<Json>, context: SessionContext): { header: 
     if ('sessionId' in record) header = record
     const prompts = messagesIn(record).filter((message) => roleOf(message) === 'prompt' && !isSummary(message))
     const labels = prompts.map((prompt) => labelled(factOf(prompt, 'prompt', context)))
-    const request = labels.find(({ kind, label }) => kind === 'prompt' && label)?.label
+    const request = labels.find(({ label, isInjected }) => label && !isInjected)?.label
     if (request) return { header, request }
   }
   return { header }
