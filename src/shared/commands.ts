@@ -97,6 +97,8 @@ const table = {
   restoreSnapshot: { menu: 'Files', label: 'Restore to here…', keys: 'Shift+R' },
   restoreStep: { menu: 'Files', label: 'Restore only this step’s files…' },
   reviewStep: { menu: 'Files', label: 'Show this step in Changes' },
+  reviewComments: { menu: 'Files', label: 'Review comments…' },
+  copyReview: { menu: 'Files', label: 'Copy the review as a prompt' },
   revertStep: { menu: 'Files', label: 'Revert this step…', keys: 'Z' },
   revertTurn: { menu: 'Files', label: 'Revert this turn…', keys: 'Shift+Z' },
   tryAgain: { menu: 'Files', label: 'Try again from here…', keys: 'Y' },

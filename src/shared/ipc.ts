@@ -138,6 +138,8 @@ export interface EngineCalls {
 
   files(key: string, node: string, side: Side): Promise<FileEntry[]>
   file(key: string, node: string, side: Side, path: string, ignoreSizeLimit: boolean): Promise<FileView>
+  /** The whole file on the old side of the diff that `file` gives. */
+  linesBeforeStep(key: string, node: string, path: string): Promise<string[]>
   blame(key: string, node: string, side: Side, path: string): Promise<Blame>
   compare(key: string, target: CompareTarget): Promise<Comparison>
   compareFile(key: string, target: CompareTarget, path: string, ignoreSizeLimit: boolean): Promise<FileDiff>

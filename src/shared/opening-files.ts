@@ -4,6 +4,8 @@
 export interface FileTarget {
   path: string
   key?: string
+  /** The path is already this machine's, as a plan's targets are, so no history's folder applies to it. */
+  isLocal?: boolean
   /** Counted from 1. */
   line?: number
   /** The text of that line, by which it is found if it has moved since. */
@@ -14,6 +16,8 @@ export interface FileTarget {
 export interface Obstacle {
   needs: 'editor' | 'folder' | 'file'
   reason: string
+  /** The history's project is not here, so the file is looked for in a folder that the user chooses. */
+  canChooseFolder?: boolean
 }
 
 export const CUSTOM_EDITOR = 'custom'

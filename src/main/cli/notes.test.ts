@@ -67,7 +67,7 @@ test('review comments are listed, searched, resolved and bundled, without an ign
   await session.edit('edit', '.env', 'WORD', 'WORDS')
   session.finish()
   await sender.run('note', SESSION, 'Spell it out', '--on', 'a.js:2-3')
-  const { note, comments } = await sender.json('note', SESSION, 'Not this one', '--on', '.env:1')
+  const { note, comments } = await sender.json('note', SESSION, 'Not one', '--on', '.env:1')
   const first = { path: 'a.js', from: 2, to: 3, quote: ['two', 'three'], text: 'Spell it out' }
   expect([note, comments]).toMatchObject([null, [first, { quote: ['WORDS=open-sesame'] }]])
   for (const flags of [
@@ -77,7 +77,7 @@ test('review comments are listed, searched, resolved and bundled, without an ign
     ['--remove', 'none'],
   ])
     expect(await sender.run('note', SESSION, ...flags)).toMatchObject({ code: 1, out: '' })
-  expect((await sender.run('search', 'SPELL')).out).toContain('comment on a.js:2-3')
+  expect((await sender.run('search', 'T O')).out).toMatch(/comment on a\.js:2-3.*comment on \.env:1/s)
   expect((await sender.run('note', SESSION, '--resolve', comments[1].id)).out).toMatch(/\.env:1.*resolved/)
   expect((await sender.run('note', SESSION, '--prompt')).out).toMatch(
     /^[^\n]+\n\na\.js:2-3\n```\ntwo\nthree\n```\nSpell it out\n$/,
@@ -85,7 +85,7 @@ test('review comments are listed, searched, resolved and bundled, without an ign
 
   const inBundle = ['--in', join(receiver.folder, 'sent.backtrail')]
   expect(await sender.json('export', SESSION, '-o', inBundle[1])).toMatchObject({ hasNotes: true })
-  const withheld = { path: '.env', from: 1, quote: [], text: 'Not this one', resolved: true }
+  const withheld = { path: '.env', from: 1, quote: [], text: 'Not one', resolved: true }
   expect((await receiver.json('note', SESSION, ...inBundle)).comments).toMatchObject([first, withheld])
   expect((await receiver.json('note', SESSION, '--remove', comments[0].id, ...inBundle)).comments).toMatchObject([
     withheld,

@@ -116,6 +116,7 @@ export const ENGINE_ARGUMENTS: Schemas<EngineCalls> = {
   verify: z.tuple([key]),
   files: z.tuple([key, text, side]),
   file: z.tuple([key, text, side, text, flag]),
+  linesBeforeStep: z.tuple([key, text, text]),
   blame: z.tuple([key, text, side, text]),
   compare: z.tuple([key, compareTarget]),
   compareFile: z.tuple([key, compareTarget, text, flag]),

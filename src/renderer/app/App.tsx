@@ -2,6 +2,7 @@ import './app.css'
 import { X } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { BisectDialog } from '../bisect/BisectDialog.tsx'
+import { AllComments } from '../changes/AllComments.tsx'
 import { Palette } from '../commands/Palette.tsx'
 import { Shortcuts } from '../commands/Shortcuts.tsx'
 import { ExportDialog } from '../export/ExportDialog.tsx'
@@ -18,6 +19,7 @@ import { Welcome } from '../library/Welcome.tsx'
 import { ChangedFiles } from '../log/ChangedFiles.tsx'
 import { FileLog } from '../log/FileLog.tsx'
 import { NotesDialog } from '../notes/NotesDialog.tsx'
+import { OpeningDialog } from '../paths/OpeningDialog.tsx'
 import { InterruptedRestores } from '../restore/PastRestores.tsx'
 import { RestoreDialog } from '../restore/RestoreDialog.tsx'
 import { Settings } from '../settings/Settings.tsx'
@@ -48,6 +50,7 @@ const DIALOGS: Record<DialogName, () => ReactNode> = {
   interruptedRestores: InterruptedRestores,
   request: RequestDialog,
   notes: NotesDialog,
+  comments: AllComments,
   forget: ForgetDialog,
 }
 
@@ -126,6 +129,7 @@ export function App(): ReactNode {
       <ForkDialog />
       <BisectDialog />
       <RestoreDialog />
+      <OpeningDialog />
       <DropTarget />
       <Menu />
       <Tooltip />

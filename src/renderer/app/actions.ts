@@ -8,6 +8,7 @@ import { openBisect } from '../bisect/store.ts'
 import { call } from '../bridge.ts'
 import { showChanges } from '../changes/store.ts'
 import type { Action } from '../commands/run.ts'
+import { copyReview } from '../comments/CommentsDialog.tsx'
 import { currentMoment, type Moment, useFiles } from '../files/store.ts'
 import { hasDismissed, showDismissed } from '../findings/store.ts'
 import { canTryAgain, showFork } from '../fork/store.ts'
@@ -274,6 +275,8 @@ export const ACTIONS: Record<CommandId, Action> = {
     withFiles(({ node, side }) => previewRestore({ moment: node.id, side, files: [], onlyChanged: true })),
   ),
   reviewStep: withCursor(({ node }) => showChanges(node.kind === 'prompt' ? 'turn' : 'step')),
+  reviewComments: withCursor(() => openDialog('comments')),
+  copyReview: withCursor((_cursor, { info }) => copyReview(info.key)),
   revertStep: revert('step'),
   revertTurn: revert('turn'),
   tryAgain: onlyIf(

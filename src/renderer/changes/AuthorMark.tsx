@@ -3,7 +3,7 @@ import type { ReactNode } from 'react'
 import type { ChangedFile } from '../../shared/changes.ts'
 import { LabelledIcon } from '../ui/LabelledIcon.tsx'
 
-const WORDS = { outside: 'outside', git: 'git', other: 'other call', unclear: 'unclear', either: 'unclear' }
+const WORDS = { outside: 'not the agent', git: 'from git', other: 'other call', unclear: 'unclear', either: 'unclear' }
 
 /** Says who changed a file, unless the agent alone did. The tooltip has the reason. */
 export function AuthorMark({ file: { doer, notes } }: { file: ChangedFile }): ReactNode {

@@ -1,75 +1,49 @@
-// Shows one changed file: its diff, or else the tool calls that changed it, with a revert button beside each part.
-import { Info } from 'lucide-react'
-import { type ReactNode, useMemo, useRef, useState } from 'react'
-import type { ChangedFile, FileChanges, Reverted, Scope, StatedChange } from '../../shared/changes.ts'
-import { countLines, type DiffLine, hunksIn } from '../../shared/diff.ts'
-import { Diff } from '../content/Diff.tsx'
-import { DiffView } from '../content/DiffView.tsx'
+// Shows one changed file: its header, and its diff or else the tool calls that changed it.
+import { ChevronDown, ChevronRight, Info } from 'lucide-react'
+import { type ReactNode, useRef, useState } from 'react'
+import type { ChangedFile, FileChanges, Reverted, Scope } from '../../shared/changes.ts'
+import { CommentCard } from '../comments/CommentCard.tsx'
+import { useWantedComment } from '../comments/store.ts'
+import { atLine } from '../content/DiffView.tsx'
 import { Location } from '../content/Location.tsx'
-import { LogButton } from '../content/LogButton.tsx'
 import { useOpen } from '../history/store.ts'
+import { menuHandlers, pathMenu } from '../paths/path-menu.ts'
 import { preview } from '../restore/store.ts'
-import { Button } from '../ui/controls.tsx'
-import { keyed } from '../ui/keyed.ts'
+import { Button, IconButton } from '../ui/controls.tsx'
+import { MenuButton, type MenuGroups, type MenuItem, openMenu } from '../ui/Menu.tsx'
 import { Notice, Pending } from '../ui/notices.tsx'
 import { useCall } from '../ui/use-call.ts'
 import { useWasNear } from '../ui/use-was-near.ts'
 import { AuthorMark } from './AuthorMark.tsx'
+import { type DiffOptions, type FileComments, Hunks, LINE_HEIGHT } from './Hunks.tsx'
 import { AddedRemoved } from './LineCounts.tsx'
 import { RevertedMark } from './RevertedMark.tsx'
 
-const LINE_HEIGHT = 20
 const LEAST_LINES = 6
 
-interface DiffOptions {
-  layout: 'unified' | 'split'
-  /** How many lines of each part show at first. */
-  maxLines?: number
+const revertFile = (key: string, scope: Scope, path: string): void =>
+  preview({ action: 'revert', key, target: { scope, files: [path] } })
+
+/** With `changes`, the editor opens at the first changed line. */
+export function fileMenu(
+  key: string,
+  scope: Scope,
+  { path }: ChangedFile,
+  changes?: FileChanges,
+  others: MenuItem[] = [],
+): MenuGroups {
+  const lines = changes?.diff?.type === 'text' ? changes.diff.lines : []
+  const first = lines.find(({ type }) => type === 'added' || type === 'removed')
+  return [
+    ...pathMenu(atLine({ key, path }, lines, first)),
+    [...others, { label: 'Revert file…', run: () => revertFile(key, scope, path) }],
+  ]
 }
 
-interface Part extends StatedChange {
-  layout?: 'fragment'
-}
-
-function partsOf({ diff, calls }: FileChanges): Part[] {
-  const isNumbered = (lines: DiffLine[] | null): boolean => Boolean(lines?.[0]?.before ?? lines?.[0]?.after)
-  if (calls) return calls.map((call) => (isNumbered(call.lines) ? call : { ...call, layout: 'fragment' }))
-  return hunksIn(diff.type === 'text' ? diff.lines : [])
-    .filter((hunk) => Object.values(countLines(hunk)).some(Boolean))
-    .map(([first, ...rest]) =>
-      first?.type === 'gap' ? { label: first.text, lines: rest } : { label: '', lines: [first as DiffLine, ...rest] },
-    )
-}
-
-function PartView({
-  part: { label, lines, layout },
-  path,
-  options,
-  action,
-}: {
-  part: Part
-  path: string
-  options: DiffOptions
-  action: ReactNode
-}): ReactNode {
-  const element = useRef<HTMLDivElement>(null)
-  const isShown = useWasNear(element)
-  return (
-    <div ref={element} className="hunk">
-      {(label || action) && (
-        <div className="hunk-bar">
-          <span className="fill clip">{lines ? label : `${label} does not say what it changed.`}</span>
-          {lines && action}
-        </div>
-      )}
-      {lines &&
-        (isShown ? (
-          <Diff lines={lines} path={path} layout={layout ?? options.layout} maxLines={options.maxLines} />
-        ) : (
-          <div style={{ height: Math.min(lines.length, options.maxLines ?? lines.length) * LINE_HEIGHT }} />
-        ))}
-    </div>
-  )
+export interface FileReview extends FileComments {
+  /** Undefined until that is known. */
+  isViewed: boolean | undefined
+  setViewed(isOn: boolean): void
 }
 
 interface Props extends DiffOptions {
@@ -80,41 +54,97 @@ interface Props extends DiffOptions {
   reverted?: Reverted
   /** The history that made the change, if no history is open. */
   history?: { key: string; revision: number }
-  /** Leaves out the buttons, where the surrounding view has its own. */
+  /** Leaves the ways to write the file to its menu, where the surrounding view has buttons of its own. */
   isReadOnly?: boolean
+  /** More items for the file's menu. */
+  actions?: MenuItem[]
+  review?: FileReview
 }
 
-export function FileSection({
-  scope,
-  file,
-  changes: given,
-  reverted,
-  history,
-  isReadOnly,
-  ...options
-}: Props): ReactNode {
+export function FileSection(props: Props): ReactNode {
+  const { scope, file, changes: given, reverted, history, isReadOnly, actions, review, layout, maxLines } = props
   const { path, from, change, missing, notes, doubt, added, removed } = file
   const { key, revision } = useOpen(({ info }) => info) ?? history
   const element = useRef<HTMLElement>(null)
-  const isNear = useWasNear(element)
+  const hasWantedComment = useWantedComment((wanted) => review?.comments.some(({ id }) => id === wanted?.id) ?? false)
+  const [wasWanted, setWanted] = useState(false)
+  const isNear = useWasNear(element) || wasWanted
   const [isForced, setForced] = useState(false)
   const [wasUnfolded, setUnfolded] = useState(false)
+  // A viewed file is collapsed, unless the user has chosen otherwise since marking it.
+  const isViewed = review?.isViewed ?? false
+  const [chosen, setChosen] = useState<boolean>()
+  const isCollapsed = chosen ?? isViewed
+  if (hasWantedComment && (chosen !== false || !wasWanted)) {
+    setWanted(true)
+    setChosen(false)
+  }
   // An ignored file often holds secrets, and the screen may be shared.
   const isFolded = file.isIgnored && !wasUnfolded
   const fetched = useCall(
     'fileChanges',
-    isForced || (isNear && !given && !isFolded) ? [key, scope, path, isForced] : null,
+    isForced || (isNear && !given && !isFolded && !isCollapsed) ? [key, scope, path, isForced] : null,
     revision,
   )
   const changes = isForced ? (fetched.value ?? given) : (given ?? fetched.value)
-  const parts = useMemo(() => changes && partsOf(changes), [changes])
-  const revert = (part?: number): void => preview({ action: 'revert', key, target: { scope, files: [path], part } })
-  const hasParts = !isReadOnly && ((parts?.length ?? 0) > 1 || from !== undefined)
-  const diff = changes?.diff
+  const menu = (): MenuGroups => fileMenu(key, scope, file, changes, actions)
+
+  function collapse(next: boolean | undefined): void {
+    setChosen(next)
+    // The header of a long file sticks to the top. Without this, collapsing it would jump past the files below.
+    const isAbove =
+      (element.current?.getBoundingClientRect().top ?? 0) <
+      (element.current?.parentElement?.getBoundingClientRect().top ?? 0)
+    if (isAbove) element.current?.scrollIntoView({ block: 'start' })
+  }
+  const body = (
+    <>
+      {missing !== undefined && (
+        <Notice severity="warning">
+          {missing}
+          {changes?.calls?.some(({ lines }) => lines) && ' These are its recorded edits.'}
+        </Notice>
+      )}
+      {notes.map((note) => (
+        <Notice key={note}>{note}</Notice>
+      ))}
+      {isFolded ? (
+        <>
+          <div className="hunk-bar">
+            <span className="fill clip">Git ignores this file, so it may hold secrets.</span>
+            <Button className="link" onClick={() => setUnfolded(true)}>
+              Show diff
+            </Button>
+          </div>
+          {review?.comments.map((comment) => (
+            <CommentCard key={comment.id} comment={comment} />
+          ))}
+        </>
+      ) : !changes ? (
+        <div style={{ minHeight: Math.max(LEAST_LINES, (added ?? 0) + (removed ?? 0)) * LINE_HEIGHT }}>
+          {fetched.error !== undefined && <Pending error={fetched.error} />}
+        </div>
+      ) : (
+        <Hunks
+          {...{ scope, file, changes, reverted, isReadOnly, isNear, layout, maxLines }}
+          history={{ key, revision }}
+          comments={review}
+          onShowAnyway={isForced ? undefined : () => setForced(true)}
+        />
+      )}
+    </>
+  )
 
   return (
     <article ref={element} className="changed-file" aria-label={path} data-path={path}>
-      <header className="bar">
+      <header className="bar" {...menuHandlers((anchor) => openMenu(anchor, menu()))}>
+        {review && (
+          <IconButton
+            icon={isCollapsed ? ChevronRight : ChevronDown}
+            label={isCollapsed ? 'Expand the file' : 'Collapse the file'}
+            onClick={() => collapse(!isCollapsed)}
+          />
+        )}
         {from !== undefined && (
           <>
             <Location file={from} />
@@ -132,51 +162,26 @@ export function FileSection({
           </span>
         )}
         <span className="fill" />
-        {!isReadOnly && <LogButton path={path} />}
-        {!isReadOnly && <Button onClick={() => revert()}>Revert file…</Button>}
+        {review && (
+          <label className="viewed">
+            <input
+              type="checkbox"
+              checked={isViewed}
+              disabled={review.isViewed === undefined}
+              onChange={({ target }) => {
+                collapse(undefined)
+                review.setViewed(target.checked)
+              }}
+            />
+            Viewed
+          </label>
+        )}
+        {!isReadOnly && <Button onClick={() => revertFile(key, scope, path)}>Revert file…</Button>}
+        <span className={isReadOnly ? 'on-hover' : undefined}>
+          <MenuButton label="More for this file" groups={menu} />
+        </span>
       </header>
-      {missing !== undefined && (
-        <Notice severity="warning">
-          {missing}
-          {changes?.calls?.some(({ lines }) => lines) && ' These are its recorded edits.'}
-        </Notice>
-      )}
-      {notes.map((note) => (
-        <Notice key={note}>{note}</Notice>
-      ))}
-      {isFolded ? (
-        <div className="hunk-bar">
-          <span className="fill clip">Git ignores this file, so it may hold secrets.</span>
-          <Button className="link" onClick={() => setUnfolded(true)}>
-            Show diff
-          </Button>
-        </div>
-      ) : !parts ? (
-        <div style={{ minHeight: Math.max(LEAST_LINES, (added ?? 0) + (removed ?? 0)) * LINE_HEIGHT }}>
-          {fetched.error !== undefined && <Pending error={fetched.error} />}
-        </div>
-      ) : diff && diff.type !== 'unavailable' && parts.length === 0 ? (
-        <DiffView diff={diff} path={path} onShowAnyway={isForced ? undefined : () => setForced(true)} />
-      ) : (
-        keyed(parts).map(([name, part], index) => (
-          <PartView
-            key={name}
-            part={part}
-            path={path}
-            options={options}
-            action={
-              hasParts &&
-              (reverted?.parts.includes(index) ? (
-                <RevertedMark isWhole />
-              ) : (
-                <Button className="link" onClick={() => revert(index)}>
-                  {diff ? 'Revert hunk…' : 'Revert edit…'}
-                </Button>
-              ))
-            }
-          />
-        ))
-      )}
+      {!isCollapsed && body}
     </article>
   )
 }

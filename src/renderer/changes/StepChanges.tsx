@@ -3,10 +3,13 @@ import type { ReactNode } from 'react'
 import type { ChangeList } from '../../shared/changes.ts'
 import { counted } from '../../shared/format.ts'
 import type { ShownNode } from '../../shared/views.ts'
+import { useIsScrubLagging } from '../history/scrubbing.ts'
+import { useOpen } from '../history/store.ts'
+import { previewRestore } from '../restore/store.ts'
 import { Button } from '../ui/controls.tsx'
 import { FileSection } from './FileSection.tsx'
 import { LineCounts } from './LineCounts.tsx'
-import { showChanges } from './store.ts'
+import { showChanges, useReverted } from './store.ts'
 
 const EXCERPT_LINES = 30
 
@@ -17,13 +20,20 @@ export function shownFiles(node: ShownNode, list: ChangeList | undefined): Chang
 
 export function StepChanges({ node, list }: { node: ShownNode; list: ChangeList | undefined }): ReactNode {
   const files = shownFiles(node, list)
+  const scope = { of: 'node', node: node.id } as const
+  const isScrubLagging = useIsScrubLagging()
+  const reverted = useReverted(files.length > 0 && !isScrubLagging ? scope : undefined)
+  const canRestore = useOpen(({ info }) => info.files !== null)
+  const restore = (path: string): void => previewRestore({ moment: node.id, side: 'after', files: [path] })
   const unshown = (list?.counts.files ?? 0) - files.length
   return (
     <>
       {files.map((file, index) => (
         <FileSection
           key={file.path}
-          scope={{ of: 'node', node: node.id }}
+          scope={scope}
+          reverted={reverted.get(file.path)}
+          actions={canRestore ? [{ label: 'Restore this file…', run: () => restore(file.path) }] : []}
           file={file}
           changes={list?.first?.[index]}
           layout="unified"

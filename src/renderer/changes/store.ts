@@ -3,14 +3,15 @@
 import { useEffect, useMemo, useState } from 'react'
 import { create } from 'zustand'
 import type { ChangeCounts, Reverted, Scope } from '../../shared/changes.ts'
+import type { ReviewComment } from '../../shared/review.ts'
+import { useWantedComment } from '../comments/store.ts'
 import { useIsScrubLagging, useSettledCursor } from '../history/scrubbing.ts'
 import { useHistory, useOpen } from '../history/store.ts'
 import { keepWithPosition } from '../history/view-state.ts'
 import { useWrites } from '../restore/store.ts'
-import { showView, useLayout } from '../shell/layout.ts'
+import { closeDialog, showView, useLayout } from '../shell/layout.ts'
 import { useCall } from '../ui/use-call.ts'
-
-export type Extent = 'history' | 'turn' | 'step' | 'range'
+import { EXTENTS, type Extent, type Selection } from './extents.ts'
 
 /**
  * The first count reads the whole history again. A history with more rows than this is counted only once the user opens
@@ -18,9 +19,11 @@ export type Extent = 'history' | 'turn' | 'step' | 'range'
  */
 const MOST_ROWS_COUNTED = 4000
 
-const INITIAL_STATE = { extent: 'history', wasTabOpened: false } as const
+const INITIAL_STATE = { extent: 'history', wasTabOpened: false, reviewedUpTo: null } as const
 
-export const useChanges = create<{ extent: Extent; wasTabOpened: boolean }>(() => INITIAL_STATE)
+export const useChanges = create<{ extent: Extent; wasTabOpened: boolean; reviewedUpTo: string | null }>(
+  () => INITIAL_STATE,
+)
 
 useHistory.subscribe(({ open }, before) => {
   if (open?.info.key !== before.open?.info.key) useChanges.setState(INITIAL_STATE)
@@ -28,7 +31,7 @@ useHistory.subscribe(({ open }, before) => {
   else if (!open?.range && useChanges.getState().extent === 'range') useChanges.setState({ extent: 'history' })
 })
 
-keepWithPosition(useChanges, ['extent'])
+keepWithPosition(useChanges, ['extent', 'reviewedUpTo'])
 
 useLayout.subscribe(({ view }) => {
   if (view === 'changes') useChanges.setState({ wasTabOpened: true })
@@ -39,22 +42,31 @@ export function showChanges(extent: Extent): void {
   showView('changes')
 }
 
+export function showComment({ id, path }: Pick<ReviewComment, 'id' | 'path'>): void {
+  closeDialog()
+  useWantedComment.setState({ id, path }, true)
+  showChanges('history')
+}
+
 export function useIsCounted(): boolean {
   const isShown = useLayout(({ view }) => view === 'changes')
   const wasTabOpened = useChanges((changes) => changes.wasTabOpened) || isShown
   return useOpen(({ info }) => info.loaded === 1 && info.rows > 0 && (wasTabOpened || info.rows <= MOST_ROWS_COUNTED))
 }
 
-export function useScope(): Scope {
-  const of = useChanges(({ extent }) => extent)
+export function useSelection(): Selection {
+  const reviewedUpTo = useChanges((changes) => changes.reviewedUpTo)
   const range = useOpen((open) => open.range)
   const node = useSettledCursor().node.id
-  if (of === 'range' && range) return { of, range }
-  return of === 'turn' || of === 'step' ? { of, node } : { of: 'history' }
+  return { node, range, reviewedUpTo }
+}
+
+export function useScope(): Scope {
+  return EXTENTS[useChanges(({ extent }) => extent)].scope(useSelection()) ?? { of: 'history' }
 }
 
 /** The changes that the disk no longer has, by path. It is read again after a write, and on return from another program. */
-export function useReverted(scope: Scope): ReadonlyMap<string, Reverted> {
+export function useReverted(scope: Scope | undefined): ReadonlyMap<string, Reverted> {
   const { key, revision } = useOpen(({ info }) => info)
   const writes = useWrites()
   const [returns, setReturns] = useState(0)
@@ -63,7 +75,8 @@ export function useReverted(scope: Scope): ReadonlyMap<string, Reverted> {
     window.addEventListener('focus', count)
     return () => window.removeEventListener('focus', count)
   }, [])
-  const { value } = useCall('revertedChanges', [key, scope], `${revision} ${writes} ${returns}`)
+  const answer = useCall('revertedChanges', scope ? [key, scope] : null, `${revision} ${writes} ${returns}`)
+  const value = JSON.stringify(answer.args?.[1]) === JSON.stringify(scope) ? answer.value : undefined
   return useMemo(() => new Map(value?.map((each) => [each.path, each])), [value])
 }
 

@@ -1,5 +1,7 @@
 // Shows a tool call's input as names and values, with nested values below their name.
 import type { ReactNode } from 'react'
+import { LivePath } from '../paths/LivePath.tsx'
+import { asPath } from '../paths/paths-in-text.ts'
 import { Output } from './Output.tsx'
 
 /** A value that exceeds these limits is shown as JSON. */
@@ -11,6 +13,8 @@ const isNested = (value: unknown): value is object => typeof value === 'object' 
 function Value({ value, depth, maxLines }: { value: unknown; depth: number; maxLines?: number }): ReactNode {
   if (typeof value === 'string' && (value.includes('\n') || value.length > SHORT_LENGTH))
     return <Output text={value} maxLines={maxLines} />
+  const target = typeof value === 'string' && asPath(value)
+  if (target) return <LivePath target={target}>{value}</LivePath>
   if (!isNested(value)) return <code>{value === '' ? '""' : String(value)}</code>
   const entries = Object.entries(value)
   if (entries.length === 0) return <code>{JSON.stringify(value)}</code>

@@ -3,6 +3,7 @@ import { type ReactNode, useState } from 'react'
 import { formatBytes } from '../../shared/format.ts'
 import type { Block } from '../../shared/model.ts'
 import { useFind } from '../history/find.ts'
+import { offerPathAtPointer } from '../paths/path-menu.ts'
 import { keyed } from '../ui/keyed.ts'
 import { Notice } from '../ui/notices.tsx'
 import { Markdown } from './Markdown.tsx'
@@ -91,7 +92,12 @@ export function Blocks({ blocks, maxLines }: { blocks: readonly Block[]; maxLine
   const others = blocks.filter(({ type }) => type !== 'image')
   const isCritique =
     images.length > 0 && others.length > 0 && others.every(({ type }) => type === 'note' || type === 'plain')
-  if (!isCritique) return <div className="stack">{views(blocks)}</div>
+  if (!isCritique)
+    return (
+      <div className="stack" {...{ onContextMenu: offerPathAtPointer }}>
+        {views(blocks)}
+      </div>
+    )
   return (
     <div className="critique">
       <div className="stack">{views(images)}</div>

@@ -5,6 +5,7 @@ import { diffFragments } from '../../shared/diff.ts'
 import type { TextEdit, ToolBlock } from '../../shared/model.ts'
 import { useFind } from '../history/find.ts'
 import { currentHistory } from '../history/store.ts'
+import { LivePath } from '../paths/LivePath.tsx'
 import { keyed } from '../ui/keyed.ts'
 import { Arguments } from './Arguments.tsx'
 import { Code } from './Code.tsx'
@@ -79,10 +80,14 @@ export function CallContent({ tool, maxLines }: { tool: ToolBlock; maxLines?: nu
   ]
   return (
     <>
-      {command !== undefined && <Code text={command} hint="sh" maxLines={maxLines} />}
+      {command !== undefined && <Code text={command} hint="sh" what="the command" maxLines={maxLines} />}
       {keyed(repeatsDiff ? [] : edits).map(([key, edit]) => (
         <div key={key}>
-          {!isAboutOne && <div className="caption">{inProject(edit.path)}</div>}
+          {!isAboutOne && (
+            <div className="caption">
+              <LivePath target={{ path: inProject(edit.path) }}>{inProject(edit.path)}</LivePath>
+            </div>
+          )}
           <Edit {...edit} maxLines={maxLines} />
         </div>
       ))}
@@ -96,7 +101,7 @@ export function CallContent({ tool, maxLines }: { tool: ToolBlock; maxLines?: nu
       )}
       {reminders && (
         <div>
-          <div className="caption">Told to the model</div>
+          <div className="caption">Reminders for the model</div>
           <Output text={reminders.join('\n\n')} maxLines={maxLines} />
         </div>
       )}

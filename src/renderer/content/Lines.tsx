@@ -1,5 +1,5 @@
 // Shows the first or last lines of a long text, with a button for the rest. A find match is never hidden.
-import { type ReactNode, useMemo, useState } from 'react'
+import { type ComponentProps, type ReactNode, useMemo, useState } from 'react'
 import { counted } from '../../shared/format.ts'
 import { useFind } from '../history/find.ts'
 import { Chunked } from '../ui/Chunked.tsx'
@@ -12,7 +12,9 @@ export interface Excerpt {
   isTail?: boolean
 }
 
-interface Props extends Excerpt {
+interface Props extends Excerpt, ComponentProps<'div'> {
+  /** A line to mount at once, even if it is far from the viewport. */
+  eager?: number
   texts: readonly string[]
   className: string
   line(index: number): ReactNode
@@ -21,7 +23,16 @@ interface Props extends Excerpt {
 /** Hiding fewer lines than this would save nothing. */
 const LEAST_HIDDEN = 4
 
-export function Lines({ texts, className, line, maxLines = Number.POSITIVE_INFINITY, isTail }: Props): ReactNode {
+export function Lines({
+  texts,
+  className,
+  line,
+  maxLines = Number.POSITIVE_INFINITY,
+  isTail,
+  eager = -1,
+  children,
+  ...rest
+}: Props): ReactNode {
   const pattern = useFind((find) => find.pattern)
   const [isExpanded, setExpanded] = useState(false)
   const match = useMemo(() => (pattern ? texts.findIndex((text) => text.search(pattern) >= 0) : -1), [texts, pattern])
@@ -33,9 +44,10 @@ export function Lines({ texts, className, line, maxLines = Number.POSITIVE_INFIN
     </Button>
   )
   return (
-    <div className={`lines ${className}`}>
+    <div className={`lines ${className}`} {...rest}>
+      {children}
       {isTail && more}
-      <Chunked count={texts.length - hidden} eager={match} line={(index) => line(first + index)} />
+      <Chunked count={texts.length - hidden} eager={match < 0 ? eager : match} line={(index) => line(first + index)} />
       {!isTail && more}
     </div>
   )

@@ -1,4 +1,6 @@
 import { memo, type ReactNode, useMemo } from 'react'
+import { offerPathAtPointer } from '../paths/path-menu.ts'
+import { CopyButton } from './CopyButton.tsx'
 import { type Excerpt, Lines } from './Lines.tsx'
 import { LineText } from './LineText.tsx'
 import { type StyledText, terminalLines } from './terminal-lines.ts'
@@ -29,6 +31,9 @@ export const Output = memo(function Output({ text, ...excerpt }: Excerpt & { tex
           {partsOf(lines[index])}
         </div>
       )}
-    />
+      onContextMenu={offerPathAtPointer}
+    >
+      <CopyButton what="the text" text={() => texts.join('\n')} />
+    </Lines>
   )
 })

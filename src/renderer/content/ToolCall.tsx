@@ -15,10 +15,13 @@ import {
 import { createContext, type ReactNode, use, useState } from 'react'
 import { toolFailed } from '../../shared/diagnostics.ts'
 import type { CallKind, ToolBlock } from '../../shared/model.ts'
+import type { FileTarget } from '../../shared/opening-files.ts'
 import { searchableText } from '../../shared/searchable.ts'
 import type { StepActivity } from '../history/entry.ts'
 import { useFind } from '../history/find.ts'
 import { openChild } from '../history/store.ts'
+import { menuHandlers, offerPaths } from '../paths/path-menu.ts'
+import { pathsIn } from '../paths/paths-in-text.ts'
 import { Button } from '../ui/controls.tsx'
 import { CallContent, inProject } from './CallContent.tsx'
 
@@ -46,6 +49,14 @@ function subjectOf({ kind, command, edits = [], details }: ToolBlock, isOpen: bo
   if (isOpen && (kind === 'shell' || todos || questions || (kind === 'plan' && request))) return ''
   if (edits.length > 0 && kind !== 'mcp') return [...new Set(edits.map(({ path }) => inProject(path)))].join(', ')
   return inProject((command ?? subject).slice(0, 400))
+}
+
+/** The files that a call edits or reads, or else those that its command names. */
+function pathsOf({ kind, command, edits = [], details: { subject } = {} }: ToolBlock): FileTarget[] {
+  if (edits.length > 0) return edits.map(({ path }) => ({ path: inProject(path) }))
+  if (subject && command === undefined && /^([\\/]|\w:[\\/])/.test(subject) && (kind === 'read' || kind === 'edit'))
+    return [{ path: inProject(subject) }]
+  return pathsIn(command ?? subject ?? '').map(({ path, line }) => ({ path: inProject(path), line }))
 }
 
 function CallStatus({ tool }: { tool: ToolBlock }): ReactNode {
@@ -76,6 +87,7 @@ export function ToolCall({ tool, maxLines }: { tool: ToolBlock; maxLines?: numbe
           aria-expanded={isOpen}
           onMouseDown={(event) => event.preventDefault()}
           onClick={() => setChosen(!isOpen)}
+          {...menuHandlers((anchor) => offerPaths(anchor, pathsOf(tool)))}
         >
           <Icon />
           <strong>{kind === 'mcp' ? name.replace(/^mcp_+/, '').replace('__', ' › ') : name}</strong>

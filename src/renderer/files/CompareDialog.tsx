@@ -3,6 +3,7 @@ import { type ReactNode, useEffect, useState } from 'react'
 import type { CompareTarget } from '../../shared/ipc.ts'
 import { call } from '../bridge.ts'
 import { DiffView, LayoutChoice } from '../content/DiffView.tsx'
+import { splitLines } from '../content/Lines.tsx'
 import { Location } from '../content/Location.tsx'
 import { shortPath } from '../shell/preferences.ts'
 import { Button } from '../ui/controls.tsx'
@@ -17,6 +18,11 @@ import { type Moment, useFiles } from './store.ts'
 const MOST_NOTES = 3
 
 const describe = ({ node, side }: Moment): string => `${side === 'before' ? 'Before' : 'After'} “${node.label}”`
+
+async function linesAt(key: string, { node, side }: Moment, path: string): Promise<string[]> {
+  const { content } = await call('file', key, node.id, side, path, true)
+  return content.type === 'text' ? splitLines(content.text) : []
+}
 
 function Comparison({ historyKey, from, to }: { historyKey: string; from: Moment; to: Moment | 'disk' }): ReactNode {
   const [justChosen, setJustChosen] = useState<string | null>(null)
@@ -88,14 +94,16 @@ function Comparison({ historyKey, from, to }: { historyKey: string; from: Moment
             <FileTree id="compared" files={comparison.files} path={path} onPick={setPicked} />
           </div>
           <div className="column">
-            <div className="bar">{diff.args && <Location file={diff.args[2]} />}</div>
-            <Scroller key={diff.args?.[2]} label="Difference">
+            <div className="bar">{diff.args && <Location file={diff.args[2]} target={{ path: diff.args[2] }} />}</div>
+            <Scroller key={diff.args?.[2]} label="Diff">
               {path === undefined ? (
-                <Empty title="Only harness files differ" />
+                <Empty title="Only the agent’s internal files differ" />
               ) : diff.value ? (
                 <DiffView
                   diff={diff.value}
                   path={diff.args?.[2] ?? path}
+                  target={{ path }}
+                  loadSource={() => linesAt(historyKey, from, path)}
                   onShowAnyway={forcedPath === path ? undefined : () => setForcedPath(path)}
                 />
               ) : (

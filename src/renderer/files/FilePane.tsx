@@ -1,20 +1,22 @@
 import { Pin } from 'lucide-react'
 import { type ReactNode, useDeferredValue, useLayoutEffect, useRef, useState } from 'react'
 import { formatBytes, shortHash } from '../../shared/format.ts'
-import type { Origin } from '../../shared/model.ts'
 import type { FileView, Side } from '../../shared/views.ts'
+import { call } from '../bridge.ts'
 import { DiffView } from '../content/DiffView.tsx'
 import { Location } from '../content/Location.tsx'
-import { LogButton } from '../content/LogButton.tsx'
 import { Picture } from '../content/Picture.tsx'
 import { useOpen } from '../history/store.ts'
 import { useMatchHighlights } from '../history/use-match-highlights.ts'
+import { menuHandlers, pathMenu } from '../paths/path-menu.ts'
+import { copy } from '../shell/messages.ts'
 import { Button, IconButton, Segmented } from '../ui/controls.tsx'
+import { MenuButton, type MenuGroups, openMenu } from '../ui/Menu.tsx'
 import { Empty, Notice, Pending } from '../ui/notices.tsx'
 import { Scroller } from '../ui/Scroller.tsx'
 import { useCall } from '../ui/use-call.ts'
 import { BlameView } from './BlameView.tsx'
-import { certaintyOf } from './certainty.ts'
+import { DoubtMark } from './DoubtMark.tsx'
 import { RecordedEdits } from './RecordedEdits.tsx'
 import { Source } from './Source.tsx'
 import { useFiles } from './store.ts'
@@ -25,10 +27,7 @@ const MODES = [
   ['blame', 'Blame'],
 ] as const
 
-const ORIGINS: Record<Origin, string> = {
-  recorded: 'The tool stored these very bytes.',
-  derived: 'Worked out from the reads and edits that the tool recorded.',
-}
+const REBUILT = 'The tool kept no copy of this version. It is rebuilt from the reads and edits in the history.'
 
 function Content({
   file: { path, content, diff },
@@ -85,21 +84,25 @@ export function FilePane({ node, side, path }: { node: string; side: Side; path:
   if (!file || !asked) return <Pending error={answer.error} />
 
   const showAnyway = (): void => setForcedPath(path)
+  const { content, sha256 } = file
+  const menu = (): MenuGroups => [
+    ...pathMenu({ path: file.path }),
+    [
+      ...(content.type === 'text' ? [{ label: 'Copy the content', run: () => copy(content.text, 'the content') }] : []),
+      ...(sha256 ? [{ label: `Copy its SHA-256 (${shortHash(sha256)})`, run: () => copy(sha256, 'the hash') }] : []),
+    ],
+  ]
   return (
     <>
-      <div className="bar file-bar">
+      <div className="bar file-bar" {...menuHandlers((anchor) => openMenu(anchor, menu()))}>
         <span className="file-name">
           <Location file={file.path} />
-          {file.doubt && <span className="badge warning">{certaintyOf(file)}</span>}
-          {file.origin && !file.doubt && (
-            <span className={`badge ${file.origin === 'derived' ? 'warning' : ''}`} data-tooltip={ORIGINS[file.origin]}>
-              {file.origin}
+          {file.doubt && <DoubtMark doubt={file.doubt} />}
+          {file.origin === 'derived' && !file.doubt && (
+            <span className="badge" data-tooltip={REBUILT}>
+              rebuilt from edits
             </span>
           )}
-          <span className="minor mono hash" data-tooltip={file.sha256 ? `SHA-256 ${file.sha256}` : undefined}>
-            {file.sha256 && shortHash(file.sha256)}
-          </span>
-          <LogButton path={file.path} />
           <IconButton
             icon={Pin}
             label="Keep this file in view"
@@ -113,6 +116,7 @@ export function FilePane({ node, side, path }: { node: string; side: Side; path:
           options={MODES}
           onChange={(picked) => useFiles.setState({ mode: picked, isPinned: isPinned || picked === 'blame' })}
         />
+        <MenuButton label="More for this file" groups={menu} />
       </div>
       {file.notes.map((note) => (
         <Notice key={note} severity="warning">
@@ -126,7 +130,10 @@ export function FilePane({ node, side, path }: { node: string; side: Side; path:
           <RecordedEdits edits={file.edits} path={file.path} />
         ) : mode === 'changes' && file.diff && file.diff.type !== 'binary' ? (
           <DiffView
+            key={`${asked[1]} ${file.path}`}
             diff={file.diff}
+            target={{ path: file.path }}
+            loadSource={() => call('linesBeforeStep', key, asked[1], file.path)}
             path={file.path}
             layout="unified"
             onShowAnyway={forcedPath === path ? undefined : showAnyway}

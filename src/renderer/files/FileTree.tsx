@@ -1,77 +1,73 @@
-import { type ReactNode, useMemo, useState } from 'react'
+import { type ReactNode, useMemo } from 'react'
 import type { CommandId } from '../../shared/commands.ts'
 import type { FileEntry } from '../../shared/views.ts'
 import { menuOf } from '../commands/run.ts'
-import { openMenu } from '../ui/Menu.tsx'
-import { toggled } from '../ui/sets.ts'
-import { foldOnArrow, Twisty } from '../ui/Twisty.tsx'
-import { clampIndex, type RowView, VirtualList } from '../ui/VirtualList.tsx'
-import { certaintyOf } from './certainty.ts'
-import { type TreeRow, treeRows } from './tree-rows.ts'
+import { FileList, useFileRows } from '../paths/FileList.tsx'
+import { pathMenu } from '../paths/path-menu.ts'
+import type { TreeRow } from '../paths/tree-rows.ts'
+import type { RowView } from '../ui/VirtualList.tsx'
+import { DoubtMark } from './DoubtMark.tsx'
 
 const FILE_ROW_HEIGHT = 24
 
-function viewOf({ name, depth, isOpen, file, holdsChange }: TreeRow): RowView {
-  const content = (
+function folderView({ name, isOpen, files, path }: TreeRow<FileEntry>): ReactNode {
+  return (
     <>
-      <Twisty depth={depth} isOpen={isOpen} />
-      <span className={`fill clip ${file ? (file.exists || !file.origin ? '' : 'gone') : 'muted'}`}>{name}</span>
-      {file?.change ? (
-        <span className={`change ${file.change}`}>{file.change}</span>
+      <span className="fill clip muted">{name}</span>
+      {!isOpen && files.some(({ change }) => change) && <span className="change modified">changed</span>}
+      {path === undefined && <span className="count">{files.length}</span>}
+    </>
+  )
+}
+
+function fileView(name: string, { exists, origin, change, doubt }: FileEntry): ReactNode {
+  const isGone = origin !== null && !exists
+  return (
+    <>
+      <span className={`fill clip ${isGone ? 'gone' : ''}`}>{name}</span>
+      {origin === null && <span className="minor">content unknown</span>}
+      {doubt?.isLikely && <DoubtMark doubt={doubt} />}
+      {change ? (
+        <span className={`change ${change}`}>{change}</span>
       ) : (
-        file?.origin && !file.exists && <span className="minor">absent</span>
-      )}
-      {holdsChange && !isOpen && <span className="minor">changed</span>}
-      {file && (
-        <span className={`minor origin ${file.doubt?.isLikely ? 'interrupted' : ''}`} data-tooltip={file.doubt?.reason}>
-          {certaintyOf(file)}
-        </span>
+        isGone && <span className="minor">does not exist</span>
       )}
     </>
   )
-  return { content, title: file?.path, aria: { 'aria-level': depth + 1, 'aria-expanded': isOpen } }
 }
+
+const viewOf = (row: TreeRow<FileEntry>): RowView => ({
+  content: row.file ? fileView(row.name, row.file) : folderView(row),
+})
 
 interface Props {
   id: string
   files: readonly FileEntry[]
   path: string | undefined
+  /** Commands for a file's menu, which act on the selected file. */
   menu?: CommandId[]
   onPick(path: string): void
 }
 
-export function FileTree({ id, files, path, menu, onPick }: Props): ReactNode {
-  const [toggledIds, setToggledIds] = useState<ReadonlySet<string>>(new Set())
-  const [folder, setFolder] = useState<{ id: string; from: string | undefined }>()
-  const rows = useMemo(() => treeRows(files, toggledIds), [files, toggledIds])
-  const activeId = folder && folder.from === path ? folder.id : path
-  const active = rows.findIndex((row) => row.id === activeId)
-
-  function moveTo(row: TreeRow | undefined): void {
-    setFolder(row && !row.file ? { id: row.id, from: path } : undefined)
-    if (row?.file) onPick(row.file.path)
-  }
-  function pick(row: TreeRow | undefined): void {
-    moveTo(row)
-    if (row && !row.file) setToggledIds(toggled(toggledIds, row.id))
-  }
+export function FileTree({ id, files, path, menu = [], onPick }: Props): ReactNode {
+  const groups = useMemo(
+    () => [
+      { files: files.filter(({ harness, isIgnored }) => !harness && !isIgnored) },
+      { files: files.filter(({ harness, isIgnored }) => !harness && isIgnored), foldedAs: 'Ignored files' },
+      { files: files.filter(({ harness }) => harness), foldedAs: 'The agent’s internal files' },
+    ],
+    [files],
+  )
   return (
-    <VirtualList
+    <FileList
       id={id}
-      kind="tree"
       label="Files"
-      count={rows.length}
-      active={active}
+      list={useFileRows(groups, true)}
+      path={path}
       rowHeight={FILE_ROW_HEIGHT}
-      row={(index) => viewOf(rows[index] as TreeRow)}
-      onMove={(by) => moveTo(rows[clampIndex(active + by, rows.length)])}
-      onPick={(index) => pick(rows[index])}
-      onEnter={() => pick(rows[active])}
-      onKeyDown={(event) => foldOnArrow(event, rows[active]?.isOpen, () => pick(rows[active]))}
-      onMenu={(index, anchor) => {
-        moveTo(rows[index])
-        if (menu && rows[index]?.file) openMenu(anchor, menuOf([menu]))
-      }}
+      view={viewOf}
+      menu={({ file }, own) => [...pathMenu({ path: own }, !file), ...(file ? menuOf([menu]) : [])]}
+      onPick={(file) => onPick(file.path)}
     />
   )
 }

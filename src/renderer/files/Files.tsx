@@ -20,8 +20,9 @@ const SIDES = [
   ['after', 'After'],
 ] as const
 
+/** An ignored file often holds secrets, so it is shown only when the user picks it. */
 function fileToShow(entries: readonly FileEntry[], last: string | null): string | undefined {
-  const own = entries.filter(({ harness }) => !harness)
+  const own = entries.filter(({ harness, isIgnored }) => !harness && !isIgnored)
   const changed = own.filter(({ change }) => change)
   const present = own.filter(({ exists }) => exists)
   const choices = [changed, present].find((some) => some.length > 0) ?? own
@@ -89,7 +90,13 @@ export function Files(): ReactNode {
           {!entries ? (
             <Pending error={error} />
           ) : path === undefined ? (
-            <Empty title={`No project file is known ${side} this step`} />
+            <Empty
+              title={
+                entries.some(({ isIgnored }) => isIgnored)
+                  ? 'Pick a file to see it'
+                  : `No project file is known ${side} this step`
+              }
+            />
           ) : (
             <FilePane node={node} side={side} path={path} />
           )}
@@ -97,7 +104,7 @@ export function Files(): ReactNode {
       </div>
       {entries?.some(({ origin }) => origin === null) && <RecorderOffer />}
       <details className="caveat">
-        <summary className="clip">What {sourceName(source)} cannot know</summary>
+        <summary className="clip">What {sourceName(source)} does not record</summary>
         {caveat}
       </details>
     </>

@@ -16,7 +16,7 @@ function ProblemView({ file, line, message, node }: Problem): ReactNode {
     <article className="trouble">
       <div className="failed">{message}</div>
       <div className="diagnostic-title">
-        <Location file={file} line={line} />
+        <Location file={file} line={line} target={{ path: file, line: line ?? undefined, isLocal: true }} />
         <span className="fill" />
         {node !== undefined && <NodeLink node={node}>Go to its step</NodeLink>}
       </div>

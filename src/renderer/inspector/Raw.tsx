@@ -29,7 +29,7 @@ const Record = memo(function Record({ file, line, text }: RawRecord): ReactNode 
   return (
     <div>
       <div className="diagnostic-title">
-        <Location file={file} line={line} />
+        <Location file={file} line={line} target={{ path: file, line: line ?? undefined, isLocal: true }} />
         <span className="fill" />
         <Button className="link" onClick={() => copy(text, 'the record')}>
           Copy

@@ -7,10 +7,12 @@ import { Location } from '../content/Location.tsx'
 import { showLog } from '../history/pages.ts'
 import { ageOf } from '../library/age.ts'
 import { useLibraryVersion } from '../library/use-library-version.ts'
+import { pathMenu } from '../paths/path-menu.ts'
 import { PageHeader } from '../shell/PageHeader.tsx'
 import { baseName, shortPath } from '../shell/preferences.ts'
 import { Segmented } from '../ui/controls.tsx'
 import { focusSoon } from '../ui/focus.ts'
+import { openMenu } from '../ui/Menu.tsx'
 import { Empty, Pending } from '../ui/notices.tsx'
 import { useCall } from '../ui/use-call.ts'
 import { clampIndex, type RowView, VirtualList } from '../ui/VirtualList.tsx'
@@ -91,6 +93,10 @@ export function ChangedFiles(): ReactNode {
           row={(index) => viewOf(files[index] as ChangedPath)}
           onMove={(by) => setMoved(clampIndex(active + by, files.length))}
           onPick={open}
+          onMenu={(index, anchor) => {
+            setMoved(index)
+            openMenu(anchor, pathMenu({ path: (files[index] as ChangedPath).file }))
+          }}
           onEnter={() => open(active)}
         />
       )}

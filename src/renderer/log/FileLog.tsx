@@ -11,9 +11,11 @@ import { SourceIcon } from '../library/SourceIcon.tsx'
 import { useLibrary } from '../library/store.ts'
 import { useLibraryVersion } from '../library/use-library-version.ts'
 import { Welcome } from '../library/Welcome.tsx'
+import { pathMenu } from '../paths/path-menu.ts'
 import { PageHeader } from '../shell/PageHeader.tsx'
 import { baseName, shortPath } from '../shell/preferences.ts'
 import { Button } from '../ui/controls.tsx'
+import { openMenu } from '../ui/Menu.tsx'
 import { Empty, Notice, Pending } from '../ui/notices.tsx'
 import { useCall } from '../ui/use-call.ts'
 import { clampIndex, type RowView, VirtualList } from '../ui/VirtualList.tsx'
@@ -107,6 +109,11 @@ export function FileLog({ target, wasDropped }: { target: LogTarget; wasDropped:
               row={(index) => viewOf(entries[index] as LogEntry, histories.get(entries[index]?.key ?? ''), path)}
               onMove={(by) => pick(clampIndex(active + by, entries.length))}
               onPick={pick}
+              onMenu={(index, anchor) => {
+                const { key, path: own } = entries[index] as LogEntry
+                pick(index)
+                openMenu(anchor, pathMenu({ key, path: own }))
+              }}
               onEnter={() => openHistory(entry.key, entry.node)}
             />
           </div>

@@ -28,7 +28,7 @@ function ChangeWithoutDiff({ entry: { key, node, path }, info }: Props & { info:
   return (
     <>
       <Notice>The record shows no difference in the file across this step.</Notice>
-      {content?.type === 'text' && <Source text={content.text} path={path} />}
+      {content?.type === 'text' && <Source text={content.text} path={path} history={key} />}
     </>
   )
 }

@@ -1,20 +1,22 @@
 // Lists a restore plan's files with checkboxes, and shows what would happen to the selected file.
-import { CircleAlert, CircleHelp, Square, SquareCheck, TriangleAlert } from 'lucide-react'
+import { CircleAlert, CircleHelp, Square, SquareCheck, SquareMinus, TriangleAlert } from 'lucide-react'
 import { type ReactNode, useEffect, useMemo, useState } from 'react'
 import { counted } from '../../shared/format.ts'
 import type { PreparedPlan } from '../../shared/ipc.ts'
+import type { FileTarget } from '../../shared/opening-files.ts'
 import type { ConflictChoice, PlannedFile } from '../../shared/restore.ts'
-import type { Heading } from '../../shared/views.ts'
+import { call } from '../bridge.ts'
 import { DiffView, LayoutChoice } from '../content/DiffView.tsx'
 import { Location } from '../content/Location.tsx'
+import { FileList, MOST_IN_PLAIN_LIST, useFileRows } from '../paths/FileList.tsx'
+import { pathMenu } from '../paths/path-menu.ts'
+import type { TreeRow } from '../paths/tree-rows.ts'
 import { Button } from '../ui/controls.tsx'
 import { focusSoon } from '../ui/focus.ts'
 import { Empty, Notice, Pending } from '../ui/notices.tsx'
-import { type RowLayout, unequalRows } from '../ui/row-layout.ts'
 import { Scroller } from '../ui/Scroller.tsx'
-import { toggled } from '../ui/sets.ts'
 import { useCall } from '../ui/use-call.ts'
-import { clampIndex, ROW_HEIGHT, type RowView, VirtualList } from '../ui/VirtualList.tsx'
+import type { RowView } from '../ui/VirtualList.tsx'
 import { Conflicts } from './Conflicts.tsx'
 import { isUnchanged, type PlanRow, planRows, UNKNOWN_AT_FIRST } from './plan-rows.ts'
 
@@ -22,29 +24,25 @@ const REASON_HEIGHT = 16
 
 const hasReasonLine = ({ file, reason }: PlanRow): boolean => file !== undefined && reason !== undefined
 
-function layoutOf(rows: readonly PlanRow[], headings: readonly Heading[]): RowLayout {
-  const heights = rows.map((row) => ROW_HEIGHT + (hasReasonLine(row) ? REASON_HEIGHT : 0))
-  const withHeadings = heights.map(
-    (height, index) => height + (headings.some(({ row }) => row === index) ? ROW_HEIGHT : 0),
-  )
-  return { ...unequalRows(withHeadings), heightOf: (index) => heights[index] ?? 0 }
-}
+const extraHeight = ({ file }: TreeRow<PlanRow>): number => (file && hasReasonLine(file) ? REASON_HEIGHT : 0)
+
+const plannedIn = ({ files }: TreeRow<PlanRow>): PlannedFile[] => files.flatMap(({ file }) => file ?? [])
 
 function viewOf(
-  { path, target, action, origin, refusal, blocked, warnings, conflicts }: PlannedFile,
+  name: string,
+  { target, action, refusal, blocked, warnings, conflicts }: PlannedFile,
   isTicked: boolean,
 ): RowView {
   const content = (
     <>
       <span className={`tick ${isTicked ? 'running' : 'muted'}`}>{isTicked ? <SquareCheck /> : <Square />}</span>
-      <Location file={path} />
+      <Location file={name} />
       <span className="fill" />
       {refusal || blocked ? (
         <CircleAlert className="failed" />
       ) : (
         warnings.length > 0 && <TriangleAlert className="interrupted" role="img" aria-label="warning" />
       )}
-      <span className="minor">{origin}</span>
       {refusal || (blocked && !isTicked) ? (
         <span className="change action failed">{blocked ? 'blocked' : conflicts ? 'conflict' : 'refused'}</span>
       ) : (
@@ -55,13 +53,30 @@ function viewOf(
   return { content, title: target, aria: { 'aria-checked': isTicked } }
 }
 
-function unknownView(path: string): RowView {
+function folderView(name: string, files: readonly PlannedFile[], ticked: ReadonlySet<string>): RowView {
+  const count = files.filter(({ path }) => ticked.has(path)).length
+  const state = count === 0 ? false : count === files.length || 'mixed'
+  const Tick = state === 'mixed' ? SquareMinus : state ? SquareCheck : Square
+  const content = (
+    <>
+      {files.length > 0 && (
+        <span className={`tick ${state ? 'running' : 'muted'}`}>
+          <Tick />
+        </span>
+      )}
+      <span className="fill clip muted">{name}</span>
+    </>
+  )
+  return { content, aria: files.length > 0 ? { 'aria-checked': state } : undefined }
+}
+
+function unknownView(name: string, path: string): RowView {
   const content = (
     <>
       <span className="tick muted">
         <CircleHelp />
       </span>
-      <Location file={path} />
+      <Location file={name} />
       <span className="fill" />
       <span className="change action muted">unknown</span>
     </>
@@ -80,20 +95,20 @@ export function PlanView({ planned: { id, plan }, ticked, onTick, onChoose }: Pr
   const { files, unknown } = plan
   const [isUnfolded, setUnfolded] = useState(false)
   const [showsUnchanged, setShowsUnchanged] = useState(false)
-  const { rows, headings, foldable } = useMemo(
+  const { groups, foldable } = useMemo(
     () => planRows(plan, isUnfolded, showsUnchanged),
     [plan, isUnfolded, showsUnchanged],
   )
-  const changing = useMemo(() => files.filter((each) => !isUnchanged(each)), [files])
-  const layout = useMemo(() => layoutOf(rows, headings), [rows, headings])
-  const [activePath, setActivePath] = useState(() => files.find(({ selected, refusal }) => selected && refusal)?.path)
-  const active = Math.max(
+  const count = groups.reduce(
+    (sum, group) => sum + (group.listed === 0 ? 0 : Math.min(group.files.length, group.listed ?? Infinity)),
     0,
-    rows.findIndex(({ path }) => path === activePath),
   )
-  const setActive = (index: number): void => setActivePath(rows[index]?.path)
+  const list = useFileRows(groups, count > MOST_IN_PLAIN_LIST)
+  const changing = useMemo(() => files.filter((each) => !isUnchanged(each)), [files])
+  const [activePath, setActivePath] = useState(() => files.find(({ selected, refusal }) => selected && refusal)?.path)
+  const active = list.files.find(({ path }) => path === activePath) ?? list.files[0]
   const [forcedPath, setForcedPath] = useState<string>()
-  const { file, reason } = rows[active] ?? {}
+  const { file, reason } = active ?? {}
   const diff = useCall('planDiff', file && !file.refusal ? [id, file.path, forcedPath === file.path] : null)
   useEffect(() => focusSoon('plan'), [])
   const unchangedSwitch = foldable > 0 && (
@@ -101,21 +116,32 @@ export function PlanView({ planned: { id, plan }, ticked, onTick, onChoose }: Pr
       {showsUnchanged ? 'Hide' : 'Show'} {counted(foldable, 'unchanged file')}
     </Button>
   )
-  if (rows.length === 0 && foldable > 0) return <Empty title="No file would change">{unchangedSwitch}</Empty>
-  if (rows.length === 0)
+  if (count === 0 && foldable > 0) return <Empty title="No file would change">{unchangedSwitch}</Empty>
+  if (count === 0)
     return plan.blindSpots.length > 0 ? (
       <Empty title="What these calls changed is not recorded" />
     ) : (
       <Empty title="This snapshot names no file" />
     )
 
-  function tick(index: number): void {
-    const path = rows[index]?.file?.path
-    if (path !== undefined) onTick(toggled(ticked, path))
+  const listed = new Set(list.files.map(({ path }) => path))
+  const filteredOut = changing.filter(({ path }) => ticked.has(path) && !listed.has(path)).length
+  // The plan's folder need not be the history's project, so its paths are made absolute.
+  const targetOf = (path: string): FileTarget => ({
+    isLocal: true,
+    path:
+      files.find((each) => each.path === path)?.target ?? (/^([\\/]|\w:)/.test(path) ? path : `${plan.root}/${path}`),
+  })
+
+  /** A folder's tick applies to the files that are listed in it, so a filter narrows it. */
+  function tick(row: TreeRow<PlanRow>): void {
+    const paths = new Set(plannedIn(row).map(({ path }) => path))
+    if (paths.size > 0) onTick(paths.isSubsetOf(ticked) ? ticked.difference(paths) : ticked.union(paths))
   }
-  function rowAt(index: number): RowView {
-    const row = rows[index] as PlanRow
-    const view = row.file ? viewOf(row.file, ticked.has(row.path)) : unknownView(row.path)
+  function rowAt(treeRow: TreeRow<PlanRow>): RowView {
+    const { name, file: row } = treeRow
+    if (!row) return folderView(name, plannedIn(treeRow), ticked)
+    const view = row.file ? viewOf(name, row.file, ticked.has(row.path)) : unknownView(name, row.path)
     if (!hasReasonLine(row)) return view
     const content = (
       <>
@@ -145,25 +171,22 @@ export function PlanView({ planned: { id, plan }, ticked, onTick, onChoose }: Pr
             </Button>
           </div>
         )}
-        <VirtualList
+        <FileList
           id="plan"
           label="Files to restore"
-          count={rows.length}
-          layout={layout}
-          headings={headings}
-          active={active}
-          row={rowAt}
-          onMove={(by) => setActive(clampIndex(active + by, rows.length))}
-          onPick={(index, { target }) => {
-            setActive(index)
-            if ((target as Element).closest('.tick')) tick(index)
-          }}
-          onKeyDown={(event) => {
-            if (event.key !== ' ') return
-            event.preventDefault()
-            tick(active)
-          }}
+          list={list}
+          path={active?.path}
+          extraHeight={extraHeight}
+          view={rowAt}
+          menu={(row, path) => pathMenu(targetOf(path), !row.file)}
+          onPick={({ path }) => setActivePath(path)}
+          onTick={tick}
         />
+        {filteredOut > 0 && (
+          <div className="tally interrupted">
+            The filter hides {counted(filteredOut, 'ticked change')}, which will still be written.
+          </div>
+        )}
         {unknown.length > UNKNOWN_AT_FIRST && (
           <Button className="link list-switch" onClick={() => setUnfolded(!isUnfolded)}>
             {isUnfolded ? 'Hide' : 'Show'} {counted(unknown.length - UNKNOWN_AT_FIRST, 'more unknown file')}
@@ -171,12 +194,22 @@ export function PlanView({ planned: { id, plan }, ticked, onTick, onChoose }: Pr
         )}
         {unchangedSwitch}
       </div>
-      {!file ? (
+      {!active ? (
+        <Empty title="No file is selected" />
+      ) : !file ? (
         <Empty title="This file cannot be put back, and is left alone">{reason}</Empty>
       ) : (
         <div className="column">
           <div className="bar">
-            <Location file={file.target} />
+            <Location file={file.target} target={targetOf(file.path)} />
+            {file.origin === 'derived' && (
+              <span
+                className="badge"
+                data-tooltip="The tool kept no copy of this version. It is rebuilt from the reads and edits in the history."
+              >
+                rebuilt from edits
+              </span>
+            )}
             <span className="fill" />
             <span className="minor">on disk → to be written</span>
             <LayoutChoice />
@@ -192,6 +225,7 @@ export function PlanView({ planned: { id, plan }, ticked, onTick, onChoose }: Pr
             {file.refusal ? null : diff.value ? (
               <DiffView
                 diff={diff.value}
+                loadSource={() => call('linesBeforePlan', id, file.path)}
                 path={diff.args?.[1] ?? file.path}
                 onShowAnyway={forcedPath === file.path ? undefined : () => setForcedPath(file.path)}
               />

@@ -80,10 +80,11 @@ function RestorePreview({ asked }: { asked: RestoreRequest }): ReactNode {
     setResolved({ attempt, choices: [...others, choice] })
   }
   async function chooseFolder(): Promise<void> {
-    const folder = isFromHistory ? await call('chooseFolder', request.key) : null
-    if (folder !== null) setAttempt({ request, folder })
+    const picked = isFromHistory ? await call('chooseFolder', request.key) : null
+    if (picked !== null) setAttempt({ request, folder: picked })
   }
 
+  const folder = attempt.folder ?? planned?.plan.root ?? ''
   const { title, verb } = WORDS[request.action]
   if (result && planned) return <Restored result={result} plan={planned.plan} ticked={ticked} />
   const isAllUnknown =
@@ -136,7 +137,7 @@ function RestorePreview({ asked }: { asked: RestoreRequest }): ReactNode {
       {isFromHistory && !needsFolder && (
         <div className="bar">
           <span className="muted">Into</span>
-          <Location file={attempt.folder ?? planned?.plan.root ?? ''} />
+          <Location file={folder} target={folder ? { path: folder, isLocal: true } : undefined} isFolder />
           <Button className="link choose-another" disabled={isBusy} onClick={chooseFolder}>
             Choose another folder…
           </Button>

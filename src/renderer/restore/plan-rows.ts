@@ -1,7 +1,7 @@
 // Sorts a plan's files into groups, so that what it writes by default comes first.
 import { counted } from '../../shared/format.ts'
 import type { PlannedFile, RestorePlan } from '../../shared/restore.ts'
-import type { Heading } from '../../shared/views.ts'
+import type { FileGroup } from '../paths/tree-rows.ts'
 
 /** A script can leave hundreds of unknown files. More than this many are folded. */
 export const UNKNOWN_AT_FIRST = 5
@@ -30,7 +30,7 @@ export function planRows(
   { files, unknown }: RestorePlan,
   isUnfolded: boolean,
   showsUnchanged: boolean,
-): { rows: PlanRow[]; headings: Heading[]; foldable: number } {
+): { groups: FileGroup<PlanRow>[]; foldable: number } {
   const { selected = [], blocked = [], unselected = [], unchanged = [] } = Object.groupBy(files, groupOf)
   const foldable = unchanged.length > MOST_UNCHANGED ? unchanged.length : 0
   const plain = (file: PlannedFile): PlanRow => ({ path: file.path, file })
@@ -38,20 +38,16 @@ export function planRows(
     ...plain(file),
     reason: file.blocked ?? file.warnings[0] ?? file.refusal ?? undefined,
   })
-  const groups: [string, PlanRow[]][] = [
-    ['Blocked', blocked.map(withReason)],
-    ['Left alone unless you tick them', unselected.map(withReason)],
-    [
-      `${counted(unknown.length, 'file')} that cannot be put back`,
-      isUnfolded ? unknown : unknown.slice(0, UNKNOWN_AT_FIRST),
-    ],
-    ['Unchanged', foldable > 0 && !showsUnchanged ? [] : unchanged.map(plain)],
+  const groups = [
+    { files: selected.map(plain) },
+    { files: blocked.map(withReason), heading: 'Blocked' },
+    { files: unselected.map(withReason), heading: 'Left alone unless you tick them' },
+    {
+      files: unknown,
+      heading: `${counted(unknown.length, 'file')} that cannot be put back`,
+      listed: isUnfolded ? undefined : UNKNOWN_AT_FIRST,
+    },
+    { files: unchanged.map(plain), heading: 'Unchanged', listed: foldable > 0 && !showsUnchanged ? 0 : undefined },
   ]
-  let rows = selected.map(plain)
-  const headings: Heading[] = []
-  for (const [text, group] of groups) {
-    if (group.length > 0) headings.push({ row: rows.length, text })
-    rows = rows.concat(group)
-  }
-  return { rows, headings, foldable }
+  return { groups, foldable }
 }

@@ -5,6 +5,8 @@ import { literalPattern, wordsIn } from '../../shared/searchable.ts'
 import { ageOf } from '../library/age.ts'
 import { EntryStatus } from '../library/EntryStatus.tsx'
 import { useLibrary } from '../library/store.ts'
+import { offerPaths } from '../paths/path-menu.ts'
+import { pathsIn } from '../paths/paths-in-text.ts'
 import { baseName } from '../shell/preferences.ts'
 import { keyed } from '../ui/keyed.ts'
 import { unequalRows } from '../ui/row-layout.ts'
@@ -28,7 +30,7 @@ function marked(snippet: string, pattern: RegExp): ReactNode {
 }
 
 function viewOf({ hit, count, hidden }: HitRow, entry: LibraryEntry | undefined, pattern: RegExp): RowView {
-  const { snippet, inNotes, node } = hit
+  const { snippet, inNotes, node, comment } = hit
   const content = (
     <>
       {count !== undefined && entry && (
@@ -45,7 +47,8 @@ function viewOf({ hit, count, hidden }: HitRow, entry: LibraryEntry | undefined,
       )}
       <div className="hit-text" style={{ height: HEIGHTS.hit }}>
         <div className="two-lines">
-          {inNotes && <span className="badge">{node === null ? 'note' : 'bookmark'}</span>} {marked(snippet, pattern)}
+          {inNotes && <span className="badge">{comment ? 'comment' : node === null ? 'note' : 'bookmark'}</span>}{' '}
+          {marked(snippet, pattern)}
         </div>
       </div>
       {hidden && <div className="more-hits">Show {hidden.toLocaleString('en-US')} more</div>}
@@ -94,6 +97,14 @@ export function Hits({ hits, query }: { hits: readonly Hit[]; query: string }): 
       onPick={(index, { target }) =>
         (target as Element).closest('.more-hits') ? unfold(rows[index] as HitRow) : open(rows[index])
       }
+      onMenu={(index, anchor) => {
+        const { key, snippet, comment } = (rows[index] as HitRow).hit
+        const paths = comment ? [{ path: comment.path, line: comment.from ?? undefined }] : pathsIn(snippet)
+        offerPaths(
+          anchor,
+          paths.map(({ path, line }) => ({ key, path, line })),
+        )
+      }}
       onEnter={() => open(rows[active])}
     />
   )

@@ -4,6 +4,7 @@ import { messageOf } from '../../shared/errors.ts'
 import type { Events } from '../../shared/ipc.ts'
 import type { Hit, SearchFilter, SearchOutcome } from '../../shared/library.ts'
 import { call } from '../bridge.ts'
+import { showComment } from '../changes/store.ts'
 import { setFindQuery } from '../history/find.ts'
 import { currentHistory, moveTo, openHistory, setRange } from '../history/store.ts'
 import { showStep } from '../shell/layout.ts'
@@ -45,7 +46,7 @@ export async function search(change: Partial<Pick<Search, 'query' | 'filter'>>):
   if (id === lastId) useSearch.setState({ outcome })
 }
 
-export async function openHit({ key, node, inNotes }: Hit): Promise<void> {
+export async function openHit({ key, node, inNotes, comment }: Hit): Promise<void> {
   showStep()
   if (currentHistory()?.info.key !== key) {
     await openHistory(key, node ?? undefined)
@@ -53,5 +54,6 @@ export async function openHit({ key, node, inNotes }: Hit): Promise<void> {
     setRange(null)
     await moveTo({ moment: node })
   }
+  if (comment) showComment(comment)
   if (node !== null && !inNotes) setFindQuery(useSearch.getState().results.query, true)
 }

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react'
 import { CommandButton } from '../commands/CommandButton.tsx'
+import { EditorChoice } from '../paths/EditorChoice.tsx'
 import { setTheme, toggleSwitch, usePreferences, useSwitch } from '../shell/preferences.ts'
 import { Segmented, Switch } from '../ui/controls.tsx'
 import { Scroller } from '../ui/Scroller.tsx'
@@ -28,6 +29,10 @@ export function General(): ReactNode {
           <CommandButton command="zoomReset" />
           <CommandButton command="zoomIn" />
         </div>
+      </section>
+      <section>
+        <h2>Editor</h2>
+        <EditorChoice />
       </section>
       <section>
         <h2>Graph</h2>

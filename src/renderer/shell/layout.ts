@@ -3,7 +3,16 @@ import { create } from 'zustand'
 import { togglePane, usePanes } from './panes.ts'
 
 export type DialogName =
-  'palette' | 'shortcuts' | 'goTo' | 'about' | 'export' | 'interruptedRestores' | 'request' | 'notes' | 'forget'
+  | 'palette'
+  | 'shortcuts'
+  | 'goTo'
+  | 'about'
+  | 'export'
+  | 'interruptedRestores'
+  | 'request'
+  | 'notes'
+  | 'comments'
+  | 'forget'
 
 export const VIEWS = ['graph', 'conversation', 'changes', 'files'] as const
 export type ViewName = (typeof VIEWS)[number]

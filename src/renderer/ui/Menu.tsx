@@ -24,6 +24,7 @@ import {
 import { flushSync } from 'react-dom'
 import { create } from 'zustand'
 import { IconButton } from './controls.tsx'
+import { keyed } from './keyed.ts'
 
 export interface MenuItem {
   label: string
@@ -61,6 +62,9 @@ export function anchorAtPointer(event: SyntheticEvent & { clientX: number; clien
   event.preventDefault()
   return { ...anchorBelow(event.currentTarget), box: new DOMRect(event.clientX, event.clientY, 0, 0) }
 }
+
+export const asksForMenu = ({ key, shiftKey }: KeyboardEvent): boolean =>
+  key === 'ContextMenu' || (key === 'F10' && shiftKey)
 
 export function openMenu(anchor: MenuAnchor, allGroups: MenuGroups): void {
   const groups = allGroups.filter((group) => group.length > 0)
@@ -114,8 +118,8 @@ function MenuList({ box, groups, button }: OpenMenu): ReactNode {
       style={floatingStyles}
       {...getFloatingProps({ role: 'menu', 'aria-label': 'Actions', tabIndex: -1, onKeyDown })}
     >
-      {items.map((item, index) => (
-        <Fragment key={item.label}>
+      {keyed(items).map(([key, item], index) => (
+        <Fragment key={key}>
           {index > 0 && groups.some(([first]) => first === item) && <hr />}
           <button
             ref={(element) => {

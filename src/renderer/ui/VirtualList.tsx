@@ -11,7 +11,7 @@ import {
   useRef,
 } from 'react'
 import type { Heading } from '../../shared/views.ts'
-import { anchorAtPointer, anchorBelow, type MenuAnchor } from './Menu.tsx'
+import { anchorAtPointer, anchorBelow, asksForMenu, type MenuAnchor } from './Menu.tsx'
 import { equalRows, type RowLayout } from './row-layout.ts'
 import { useScrollToRow } from './use-scroll-to-row.ts'
 import { useSize } from './use-size.ts'
@@ -104,13 +104,12 @@ export function VirtualList(props: Props): ReactNode {
     if (event.altKey || event.ctrlKey || event.metaKey) return
     const page = Math.max(1, last - first - 1)
     const by = { ArrowDown: 1, ArrowUp: -1, PageDown: page, PageUp: -page, End: count, Home: -count }[event.key]
-    const asksForMenu = event.key === 'ContextMenu' || (event.key === 'F10' && event.shiftKey)
     if (by !== undefined) props.onMove(by)
     else if (event.key === 'Enter' && props.onEnter) props.onEnter()
-    else if (asksForMenu && props.onMenu)
+    else if (asksForMenu(event) && props.onMenu)
       props.onMenu(active, anchorBelow(document.getElementById(`${id}-${active}`) ?? event.currentTarget))
     else props.onKeyDown?.(event)
-    if (by !== undefined || event.key === 'Enter' || asksForMenu) event.preventDefault()
+    if (by !== undefined || event.key === 'Enter' || asksForMenu(event)) event.preventDefault()
   }
 
   const rows: ReactNode[] = []

@@ -27,6 +27,11 @@ export function locationCalls(
       const local = localPath(path, project)
       return typeof local === 'string' ? local : shownPath(null, resolvedIn(project.root, path))
     },
-    locateFile: async (target) => locateFile(target, await projectOf(target.key)),
+    async locateFile(target) {
+      const project = await projectOf(target.key)
+      const found = locateFile(target, project)
+      const canChooseFolder = project.chosen !== null || project.whyNeeded !== undefined
+      return 'needs' in found ? { ...found, canChooseFolder } : found
+    },
   }
 }

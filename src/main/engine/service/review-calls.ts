@@ -1,9 +1,10 @@
-// The calls behind a review in Changes. Comments and viewed marks are written through `changeNotes`.
+// The calls behind a review of diffs. Comments and viewed marks are written through `changeNotes`.
 import type { EngineCalls } from '../../../shared/ipc.ts'
 import type { Library } from '../../library/library.ts'
 import { listedSet, pairIn } from '../../review/changes/change-set.ts'
 import { hunkOrigins } from '../../review/changes/hunk-origins.ts'
 import { reviewState } from '../../review/comments/review-state.ts'
+import { pairsAt } from '../../review/files/at-node.ts'
 import { bytesOf } from '../../review/files/content.ts'
 import { textLines } from '../../review/files/moved-lines.ts'
 import { promptOfReview } from '../reviewing.ts'
@@ -16,7 +17,7 @@ export function reviewCalls(
   histories: OpenHistories,
   folders: ChosenFolders,
   costlyWork: CostlyWork,
-): Pick<EngineCalls, 'reviewState' | 'reviewPrompt' | 'hunkOrigins' | 'linesBeforeChange'> {
+): Pick<EngineCalls, 'reviewState' | 'reviewPrompt' | 'hunkOrigins' | 'linesBeforeChange' | 'linesBeforeStep'> {
   return {
     reviewState: (key, scope) =>
       costlyWork.run('review', async () => {
@@ -35,6 +36,10 @@ export function reviewCalls(
         const { files } = await histories.whole(key)
         return hunkOrigins(files, scope, pairIn(await listedSet(files, scope, false), path))
       }),
+    async linesBeforeStep(key, node, path) {
+      const [pair] = await pairsAt((await histories.whole(key)).files, node, path)
+      return textLines(await bytesOf(pair?.before))
+    },
     async linesBeforeChange(key, scope, path) {
       const { files } = await histories.whole(key)
       return textLines(await bytesOf(pairIn(await listedSet(files, scope, false), path).before))

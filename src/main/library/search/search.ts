@@ -143,7 +143,10 @@ export class Search {
       if (stop.aborted) return
       for (const failure of scanned.failures) failures.add(failure)
       const room = most - seen.size
-      const hits = scanned.hits.filter(({ key, node }) => !seen.has(`${key} ${node}`) && seen.add(`${key} ${node}`))
+      const hits = scanned.hits.filter(({ key, node, comment }) => {
+        const id = `${key} ${comment?.id ?? node}`
+        return !seen.has(id) && seen.add(id)
+      })
       for (const { key } of hits) keysHit.add(key)
       if (hits.length > 0 && room > 0) onHits(hits.slice(0, room))
       if (hits.length > room) full.abort()

@@ -1,0 +1,39 @@
+// The scopes that Changes offers. To add one, add its name and its entry here.
+import type { Scope } from '../../shared/changes.ts'
+import type { Range } from '../../shared/views.ts'
+
+export type Extent = 'history' | 'turn' | 'step' | 'range' | 'review'
+
+/** What an extent's scope is made from. */
+export interface Selection {
+  node: string
+  range: Range | null
+  /** The last node that the user's last review covered. */
+  reviewedUpTo: string | null
+}
+
+interface ExtentKind {
+  label: string
+  /** The label of the button that reverts all of it. */
+  revert: string
+  /** Null while the extent is not on offer. */
+  scope(selection: Selection): Scope | null
+}
+
+export const EXTENTS: Record<Extent, ExtentKind> = {
+  history: { label: 'History', revert: 'Revert all…', scope: () => ({ of: 'history' }) },
+  turn: { label: 'Turn', revert: 'Revert turn…', scope: ({ node }) => ({ of: 'turn', node }) },
+  step: { label: 'Step', revert: 'Revert step…', scope: ({ node }) => ({ of: 'step', node }) },
+  range: { label: 'Range', revert: 'Revert range…', scope: ({ range }) => range && { of: 'range', range } },
+  review: {
+    label: 'Since my last review',
+    revert: 'Revert these…',
+    scope: ({ reviewedUpTo }) => (reviewedUpTo === null ? null : { of: 'since', node: reviewedUpTo }),
+  },
+}
+
+export function extentsOnOffer(selection: Selection): [Extent, string][] {
+  return Object.entries(EXTENTS).flatMap(([extent, { label, scope }]) =>
+    scope(selection) ? [[extent as Extent, label]] : [],
+  )
+}
