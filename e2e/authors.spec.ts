@@ -51,7 +51,7 @@ test('other authors’ files are listed apart, and reverted only when ticked', a
   const w = await start([session.finish()])
   await expect(w.page.locator('.facts')).toContainText('2 files +1 −2 ?')
   await w.tab('Changes')
-  await expect(listed(w)).toHaveText([/plan.md/, /cart.js/, /notes.md.*outside/, /tax.js.*git/])
+  await expect(listed(w)).toHaveText([/plan.md/, /cart.js/, /notes.md.*not the agent/, /tax.js.*git/])
   await expect(listed(w).nth(2)).toHaveAttribute('aria-description', 'By others, or unclear')
   await expect(w.page.getByRole('article', { name: 'src/tax.js' })).toContainText('from existing commits')
   await capture(w, info, 'changes')
@@ -101,7 +101,9 @@ test('blind spots show without any file, fold, and lead to their steps', async (
   await expect(w.page.locator('.facts')).toContainText(/0 files.*\?/)
   await w.tab('Changes')
   await expect(blindSpots(w.page)).toHaveText([/sh test.sh \(20 times\)/, /sh generate.sh/])
-  await expect(w.button('Save as a patch…')).toBeDisabled()
+  await w.button('More for these changes').click()
+  await expect(w.page.getByRole('menu')).not.toContainText('Save as a patch…')
+  await w.button('More for these changes').click()
   await capture(w, info, 'blind-spots')
 
   await w.button('Revert all…').click()
@@ -111,7 +113,7 @@ test('blind spots show without any file, fold, and lead to their steps', async (
   await expect(w.button('Revert')).toBeDisabled()
   await capture(w, info, 'unknown')
   await w.dialog.getByRole('button', { name: /^Show \d+ more unknown files/ }).click()
-  await expect(w.dialog.getByRole('option').nth(5)).toBeAttached()
+  await expect(w.dialog.getByRole('treeitem').nth(5)).toBeAttached()
   await w.button('Cancel').click()
 
   await blindSpots(w.page)

@@ -178,7 +178,7 @@ test('a plan folds its unchanged files', async ({ start, home }, info) => {
   await expect(w.dialog).toContainText('2 of 2 changes ticked')
   await w.page.screenshot({ path: info.outputPath('folded.png') })
   await w.button('Show 8 unchanged files').click()
-  await expect(w.dialog.getByRole('option')).toHaveCount(10)
+  await expect(w.dialog.getByRole('treeitem')).toHaveCount(10)
   await confirm(w)
   await w.button('Done').click()
   await w.button('Restore to here…').click()
