@@ -263,7 +263,7 @@ test('a plan lists the files that it cannot put back', async ({ start, folder })
   await expect(w.cursor).toContainText('Fix the cart')
   await w.button('Restore to here…').click()
   await w.dialog.getByRole('option', { name: /large.js.*unknown/ }).click()
-  await expect(w.dialog).toContainText('does not hold its whole content')
+  await expect(w.dialog).toContainText('full content at that moment is not recorded')
 })
 
 test('a file that a lernie step added is put back as after it, or as before', async ({ start, store, folder }) => {
