@@ -63,6 +63,7 @@ test('a bar leads to its histories, and a history to the cost of each prompt and
   await expect(w.page.locator('.turn-facts')).toHaveText([/\$17\.00/, /\$1\.00/, /\$12\.00/, /\$4\.00/])
 
   await facts.getByRole('button', { name: 'Cost:' }).click()
+  await w.button('All usage').click()
   await expect(bar(/January 2, 2026: \$17\.50/)).toHaveAttribute('aria-selected', 'true')
 })
 

@@ -12,6 +12,7 @@ import type {
 } from './bisecting.ts'
 import type { ChangeCounts, ChangeList, FileChanges, Reverted, RevertTarget, Scope } from './changes.ts'
 import type { CommandId } from './commands.ts'
+import type { CostCauses } from './cost-causes.ts'
 import type { Diagnostic } from './diagnostics.ts'
 import type { FileDiff } from './diff.ts'
 import type { FileBlame } from './file-blame.ts'
@@ -120,6 +121,7 @@ export interface EngineCalls {
   openHistory(key: string): Promise<HistoryInfo>
   /** Returns null if the history spent nothing. */
   historyCost(key: string): Promise<Spend | null>
+  costCauses(key: string): Promise<CostCauses>
   seek(key: string, leaf: string | null, to: Destination): Promise<Cursor>
   rows(key: string, start: number, count: number, range: Range | null): Promise<Row[]>
   timeline(key: string, leaf: string, from: number, to: number | null, pixels: number): Promise<TimelinePage>

@@ -12,6 +12,7 @@ import type { Engine } from '../engine/engine.ts'
 import { printable, SOURCES } from '../engine/text.ts'
 import { blame } from './blame.ts'
 import { replay, verify } from './checks.ts'
+import { cost } from './cost.ts'
 import { exportHistory } from './export.ts'
 import { cat, changes, diff } from './files.ts'
 import { list } from './list.ts'
@@ -159,6 +160,9 @@ export function buildProgram(engine: Engine, openWindow: (paths: string[]) => Pr
       if (options.since > options.until) self.error('error: --since is later than --until')
       return usage(engine, options)
     })
+  command('cost', 'say why a history cost so much: its largest results and its cache misses')
+    .argument('<id>', ID)
+    .action((id, options) => cost(engine, id, options))
   command('verify', 'check histories and Backtrail’s storage for damage')
     .argument('[id]', ID)
     .action((id, options) => verify(engine, id, options))

@@ -1,4 +1,5 @@
 import type { Finding } from '../../shared/findings.ts'
+import { describeMisses } from '../../shared/cost-causes.ts'
 import { compactNumber, counted, formatTime, shortHash, tokenTotal } from '../../shared/format.ts'
 import { currentStop, runningNode } from '../../shared/liveness.ts'
 import { describeCoverage, describeUnrecorded } from '../../shared/recording.ts'
@@ -23,7 +24,7 @@ export interface ShowOptions extends CommonOptions {
   brief?: boolean
 }
 
-function spendFields({ cost, ownCost, unpriced }: Spend): Spend {
+export function spendFields({ cost, ownCost, unpriced }: Spend): Spend {
   return { cost: rounded(cost), ownCost: rounded(ownCost), unpriced }
 }
 
@@ -58,7 +59,7 @@ async function showJson(
 }
 
 /** Shortens a UUID to its first characters if the other commands would resolve that prefix to the same node. */
-function idShortener(tree: HistoryTree): (id: string) => string {
+export function idShortener(tree: HistoryTree): (id: string) => string {
   const nodesByPrefix = Map.groupBy(tree.nodes, ({ id }) => id.slice(0, SHORT_ID_LENGTH))
   return (id) => {
     const start = id.slice(0, SHORT_ID_LENGTH)
@@ -170,6 +171,9 @@ export async function show(engine: Engine, id: string, options: ShowOptions): Pr
   const { tree } = opened
   const shorten = idShortener(tree)
   await printHeading(opened, costs?.total ?? null)
+  const misses = costs?.cacheMisses(tree.history.graph) ?? []
+  if (misses.length > 0)
+    await print(['dim', `${describeMisses(misses)}. \`backtrail cost ${opened.entry.id}\` says why.`])
   await printNotes(opened.entry)
   await printFindings(findings, shorten)
   if (tree.nodes.length > 0) await print()

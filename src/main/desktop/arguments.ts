@@ -100,6 +100,7 @@ export const ENGINE_ARGUMENTS: Schemas<EngineCalls> = {
   setPrice: z.tuple([text, price]),
   openHistory: z.tuple([key]),
   historyCost: z.tuple([key]),
+  costCauses: z.tuple([key]),
   seek: z.tuple([key, z.nullable(text), destination]),
   rows: z.tuple([key, index, index.check(z.lte(MOST_PER_PAGE)), z.nullable(range)]),
   timeline: z.tuple([key, text, z.number(), z.nullable(z.number()), z.number().check(z.gte(1), z.lte(20_000))]),
@@ -205,7 +206,9 @@ export const DESKTOP_ARGUMENTS: Schemas<DesktopCalls> = {
   showSaved: z.tuple([z.enum(['open', 'reveal'])]),
   notify: z.tuple([text, text, step]),
   rememberSwitch: z.tuple([z.enum(SWITCHES), flag]),
-  rememberSeen: z.tuple([z.object({ upTo: z.number(), histories: z.record(text, z.number()) })]),
+  rememberSeen: z.tuple([
+    z.object({ upTo: z.number(), since: z.optional(z.number()), histories: z.record(text, z.number()) }),
+  ]),
   rememberDismissed: z.tuple([text, z.array(text)]),
   copy: z.tuple([text]),
   openLink: z.tuple([z.url({ protocol: /^https?$/ })]),

@@ -134,9 +134,8 @@ export class Engine {
   }
 
   /** Null, with a warning, where the user's prices cannot be read. */
-  async costs({ listed, tree }: Opened): Promise<HistoryCosts | null> {
-    const { HistoryCosts } = await import('../usage/history-costs.ts')
-    return HistoryCosts.of(this.#library, listed, tree.history.graph).catch((error: unknown) => {
+  async costs(opened: Opened): Promise<HistoryCosts | null> {
+    return this.requireCosts(opened).catch((error: unknown) => {
       if (!(error instanceof Refusal)) throw error
       this.#warn(error.message)
       return null
@@ -145,6 +144,11 @@ export class Engine {
 
   async findings({ listed, files }: Opened): Promise<Finding[]> {
     return (await import('../library/findings/reading.ts')).readFindings(this.#library, listed, files)
+  }
+
+  async requireCosts({ listed, tree }: Opened): Promise<HistoryCosts> {
+    const { HistoryCosts } = await import('../usage/history-costs.ts')
+    return HistoryCosts.of(this.#library, listed, tree.history.graph)
   }
 
   /** Gives the function that works out an entry's diff. It keeps the last few histories open. */

@@ -1,12 +1,17 @@
 // The cost of an open history, and of each of its prompts and steps.
+import type { CacheMiss, CostCauses } from '../../shared/cost-causes.ts'
 import { tokenTotal } from '../../shared/format.ts'
 import type { Charge, HistoryGraph, HistoryNode } from '../../shared/model.ts'
 import { addCost, type Cost, noCost, type Spend, UNKNOWN_MODEL } from '../../shared/usage.ts'
+import type { OpenHistory } from '../history/history.ts'
 import { startsTurn } from '../history/nodes.ts'
 import { chargesOf } from '../history/tools.ts'
 import type { Library } from '../library/library.ts'
 import type { ListedHistory } from '../library/listed-history.ts'
 import { chargeIn, isEmpty } from './by-history.ts'
+import { cacheMissesOf } from './causes/cache-misses.ts'
+import { largestResultsOf } from './causes/largest-results.ts'
+import { modelCallsOf, type Pricer } from './causes/model-calls.ts'
 import { Prices } from './prices/prices.ts'
 import { type Relatives, relativesOf } from './relatives.ts'
 
@@ -82,6 +87,23 @@ export class HistoryCosts {
   of(node: Omit<HistoryNode, 'aliases'>): Spend | null {
     return orNull(this.#turns.get(node.id) ?? this.#costOfNode(node))
   }
+
+  /** Of the history's own calls. Its subagents have theirs. */
+  cacheMisses({ nodes }: HistoryGraph): CacheMiss[] {
+    return cacheMissesOf(modelCallsOf(nodes, this.#copied), this.#listedPrice)
+  }
+
+  async causes(history: OpenHistory, project: string | null): Promise<CostCauses> {
+    const calls = modelCallsOf(history.graph.nodes, this.#copied)
+    return {
+      largestResults: await largestResultsOf(calls, this.#listedPrice, (node) => history.body(node), project),
+      cacheMisses: cacheMissesOf(calls, this.#listedPrice),
+    }
+  }
+
+  /** A cost that the agent recorded is one sum for the call, and cannot be split among its tokens. */
+  readonly #listedPrice: Pricer = ({ node }, charge) =>
+    this.#prices.listed(node.model ?? null, node.endTime ?? node.time, charge)
 
   #costOfNode(node: Omit<HistoryNode, 'aliases'>): Spend {
     const spend = noSpend()

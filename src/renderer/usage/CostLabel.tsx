@@ -1,7 +1,9 @@
 import type { ReactNode } from 'react'
-import { describeSpend, ESTIMATE_NOTE, formatCost, type Spend } from '../../shared/usage.ts'
+import { describeSpend, formatCost, type Spend } from '../../shared/usage.ts'
 import { showPage } from '../history/pages.ts'
 import { Button } from '../ui/controls.tsx'
+import { Popover } from '../ui/Popover.tsx'
+import { CostDetails } from './CostDetails.tsx'
 import { useHistoryCost } from './history-cost.ts'
 
 /** Shows the cost of a prompt's turn or of a step. */
@@ -16,18 +18,38 @@ export function CostLabel({ spend }: { spend: Spend | undefined }): ReactNode {
 
 export function HistoryCost(): ReactNode {
   const { spend, error } = useHistoryCost()
-  if (!spend && error === undefined) return null
-  const text = spend ? formatCost(spend) : 'cost unknown'
-  const title = spend ? `${describeSpend(spend)}\n${ESTIMATE_NOTE}` : error
+  if (spend)
+    return (
+      <span>
+        <Popover
+          label="Cost details"
+          className="cost-details"
+          closesOnClick
+          button={(button) => (
+            <Button
+              className="link"
+              aria-label={`Cost: ${describeSpend(spend)}`}
+              data-tooltip="Why it cost this much"
+              {...button}
+            >
+              {formatCost(spend)}
+            </Button>
+          )}
+        >
+          <CostDetails spend={spend} />
+        </Popover>
+      </span>
+    )
+  if (error === undefined) return null
   return (
     <span>
       <Button
         className="link"
-        aria-label={`Cost: ${spend ? describeSpend(spend) : error}`}
-        data-tooltip={title}
+        aria-label={`Cost: ${error}`}
+        data-tooltip={error}
         onClick={() => showPage({ name: 'usage' })}
       >
-        {text}
+        cost unknown
       </Button>
     </span>
   )

@@ -15,7 +15,7 @@ export function usageCalls(
   histories: OpenHistories,
   tasks: Tasks,
   costlyWork: CostlyWork,
-): Pick<EngineCalls, 'usage' | 'historyCost' | 'setPrice'> {
+): Pick<EngineCalls, 'usage' | 'historyCost' | 'costCauses' | 'setPrice'> {
   const { library } = watched
   const { home } = library.options
   return {
@@ -35,6 +35,12 @@ export function usageCalls(
         throw error
       }
       return live.costs.total
+    },
+    async costCauses(key) {
+      const { costs, listed, pages } = await histories.whole(key)
+      const { history } = pages.tree
+      const known = costs ?? (await HistoryCosts.of(library, listed, history.graph))
+      return known.causes(history, listed.summarized?.summary.project ?? null)
     },
     setPrice: async (model, price) => saveOwnPrice(home, model, price),
   }

@@ -1,6 +1,6 @@
 // Claude Code records that spend round sums.
 import { join } from 'node:path'
-import { linesOf, reply, sessionId, write } from '../../library/testing/libraries.ts'
+import { linesOf, reply, result, sessionId, write } from '../../library/testing/libraries.ts'
 
 export const HAIKU = 'claude-haiku-4-5'
 export const OPUS = 'claude-opus-4-5'
@@ -28,4 +28,31 @@ export function writeSubagent(root, number, agentId, records) {
   const path = join(root, 'projects/-home-dev-shop', sessionId(number), 'subagents', `agent-${agentId}.jsonl`)
   const own = { isSidechain: true, agentId, sessionId: sessionId(number) }
   return write(path, linesOf(records.map((record) => ({ ...record, ...own }))))
+}
+
+/** A step at `minute` with these token counts. With `reads`, it also reads files: each name with the size of its text. */
+export function cached(
+  uuid,
+  minute,
+  [input, read, written],
+  { model = HAIKU, hour = false, reads = {}, ...more } = {},
+) {
+  const usage = {
+    input_tokens: input,
+    cache_read_input_tokens: read,
+    cache_creation_input_tokens: written,
+    ...(hour && { cache_creation: { ephemeral_1h_input_tokens: written } }),
+  }
+  const files = Object.entries(reads)
+  const calls = files.map(([name]) => ({
+    type: 'tool_use',
+    id: `use-${uuid}-${name}`,
+    name: 'Read',
+    input: { file_path: name },
+  }))
+  const second = minute * 60
+  return [
+    spent(uuid, 0, { model, usage, second, ...(files.length > 0 && { content: calls }), ...more }),
+    ...files.map(([name, bytes]) => result(`${uuid}-${name}-result`, `${uuid}-${name}`, 'x'.repeat(bytes), { second })),
+  ]
 }
