@@ -38,6 +38,8 @@ export interface CostCauses {
   cacheMisses: CacheMiss[]
 }
 
+export const OVERLAP_NOTE = 'The two lists overlap, because a miss pays again for the results too.'
+
 export const describeTokenCount = (tokens: number): string => `${compactNumber(tokens)} tokens`
 
 export function describeCause(miss: MissCause): string {

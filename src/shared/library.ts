@@ -29,6 +29,8 @@ export interface LibraryEntry extends HistorySummary, HistoryNotes {
    * only assumed from a lack of new records.
    */
   endedBy?: 'exit' | 'silence'
+  /** When its last turn ended, if the agent has since written more, such as a title or a record of its exit. */
+  endedAt?: number
   /** The project to list the history under: the one that its worktree was made from, or its document's folder. */
   filedUnder?: string
   worktree?: true

@@ -23,11 +23,6 @@ export function describeEnd(entry: LibraryEntry, reason = '', now = Date.now()):
   return `${lead}, but it may still be running. ${reason.replace(/^It stopped /, 'Its records stop ')}`.trim()
 }
 
-/** Where to go to answer a waiting agent, such as "/home/dev/shop, tmux pane %3 (pts/1)". */
-export function describePlace({ project, terminal }: Pick<LibraryEntry, 'project' | 'terminal'>): string {
-  return [project, terminal].filter(Boolean).join(', ')
-}
-
 export function currentStop(entry: LibraryEntry, { stop }: Pick<HistoryGraph, 'stop'>, now = Date.now()): Stop | null {
   if (!stop || entry.status === 'running') return null
   if (!entry.endedBy || !stop.reason.startsWith('It stopped ')) return stop

@@ -36,6 +36,8 @@ export type SwitchName = (typeof SWITCHES)[number]
 export interface SeenTimes {
   /** The time that applies to every history. */
   upTo: number
+  /** When the window first ran. A run that was complete by then is not unread. */
+  since?: number
   /** Later times for individual histories, keyed by source and id. */
   histories: Record<string, number>
 }

@@ -1,4 +1,4 @@
-import { describeCause, describeMisses, describeTokenCount } from '../../shared/cost-causes.ts'
+import { describeCause, describeMisses, describeTokenCount, OVERLAP_NOTE } from '../../shared/cost-causes.ts'
 import { counted, formatTime } from '../../shared/format.ts'
 import { describeSpend, ESTIMATE_NOTE, formatDollars, noCost } from '../../shared/usage.ts'
 import type { Engine } from '../engine/engine.ts'
@@ -36,4 +36,5 @@ export async function cost(engine: Engine, id: string, options: CommonOptions): 
     const time = miss.time === null ? '' : `  ${formatTime(miss.time)}`
     await print(figuresOf(miss), ['cyan', `  ${shorten(miss.node)}  `], describeCause(miss), ['dim', time])
   }
+  if (causes.largestResults.length > 0 && causes.cacheMisses.length > 0) await print(['dim', OVERLAP_NOTE])
 }

@@ -1,5 +1,5 @@
-import type { Finding } from '../../shared/findings.ts'
 import { describeMisses } from '../../shared/cost-causes.ts'
+import type { Finding } from '../../shared/findings.ts'
 import { compactNumber, counted, formatTime, shortHash, tokenTotal } from '../../shared/format.ts'
 import { currentStop, runningNode } from '../../shared/liveness.ts'
 import { describeCoverage, describeUnrecorded } from '../../shared/recording.ts'

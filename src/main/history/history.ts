@@ -34,7 +34,7 @@ export interface Latest {
   approval?: 'possible' | 'never'
   /** The history ends with a call that the user declined. */
   wasDeclined?: boolean
-  /** The time of the last record of the step or prompt at which the history stops. */
+  /** The time of the record that decides the status. Only bookkeeping follows it. */
   time?: number
 }
 

@@ -194,6 +194,8 @@ export class Library {
         ...(copied && (copied.copy ? { kept: true } : { bundle: copied.holder })),
         places: [...new Set(holders.values())],
       }
+      const endedAt = summarized.latest?.time ?? Infinity
+      if (!summarized.openEnded && endedAt < (entry.updatedAt ?? 0)) entry.endedAt = endedAt
       if (summarized.filedUnder) entry.filedUnder = summarized.filedUnder
       if (summarized.mainProject) Object.assign(entry, { filedUnder: summarized.mainProject, worktree: true })
       if (this.#forks.isFork(summarized)) entry.fork = true

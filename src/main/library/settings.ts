@@ -84,7 +84,11 @@ export function readSettings(home: string): Settings {
     panes: valuesIn(panes, num),
     switches: valuesIn(switches, (value) => value === true),
     viewOptions: viewOptionsIn(obj(viewOptions)),
-    seen: { upTo: num(obj(seen).upTo) ?? 0, histories: valuesIn(obj(seen).histories, num) },
+    seen: {
+      upTo: num(obj(seen).upTo) ?? 0,
+      since: num(obj(seen).since),
+      histories: valuesIn(obj(seen).histories, num),
+    },
     dismissed: valuesIn(dismissed, (ids) => arr(ids).flatMap((id) => str(id) || [])),
     left: leftView(obj(left)),
     editor: isObject(editor) ? { id: str(editor.id), command: str(editor.command) } : undefined,

@@ -1,17 +1,16 @@
-// Lists recent runs across all projects: first those that need the user, then those that are running.
+// Lists recent runs across all projects: first those that need the user, then the running, the unread and the rest.
 import './home.css'
-import { type ReactNode, useEffect, useMemo, useState } from 'react'
+import { type ReactNode, useEffect, useState } from 'react'
 import type { LibraryEntry } from '../../shared/library.ts'
 import { call } from '../bridge.ts'
 import { useLibrary } from '../library/store.ts'
 import { RecorderFaults } from '../recorder/RecorderFaults.tsx'
-import { usePreferences } from '../shell/preferences.ts'
 import { Button } from '../ui/controls.tsx'
 import { Scroller } from '../ui/Scroller.tsx'
 import { useNow } from '../ui/use-now.ts'
-import { sectionsOf } from './attention.ts'
 import { RunCard } from './RunCard.tsx'
 import { markSeen } from './seen.ts'
+import { useSections } from './use-sections.ts'
 
 const MORE_AT_A_TIME = 25
 
@@ -20,10 +19,9 @@ interface SectionProps {
   entries: LibraryEntry[]
   now: number
   atFirst: number
-  action?: ReactNode
 }
 
-function Section({ title, entries, now, atFirst, action }: SectionProps): ReactNode {
+function Section({ title, entries, now, atFirst }: SectionProps): ReactNode {
   const [most, setMost] = useState(atFirst)
   if (entries.length === 0) return null
   return (
@@ -31,8 +29,6 @@ function Section({ title, entries, now, atFirst, action }: SectionProps): ReactN
       <header>
         <h2>{title}</h2>
         <span className="count">{entries.length.toLocaleString('en-US')}</span>
-        <span className="fill" />
-        {action}
       </header>
       <ul>
         {entries.slice(0, most).map((entry) => (
@@ -49,30 +45,27 @@ function Section({ title, entries, now, atFirst, action }: SectionProps): ReactN
 }
 
 export function Home(): ReactNode {
-  const entries = useLibrary((library) => library.entries)
+  const size = useLibrary((library) => library.entries.size)
   const isReady = useLibrary((library) => library.isReady)
-  const seen = usePreferences((preferences) => preferences.seen)
-  const dismissed = usePreferences((preferences) => preferences.dismissed)
   const now = useNow()
-  const { needsUser, running, recent } = useMemo(
-    () => sectionsOf([...entries.values()], seen, now, dismissed),
-    [entries, seen, now, dismissed],
-  )
+  const { needsUser, running, unread, recent } = useSections()
   useEffect(() => () => void call('cancel', 'runSummary').catch(() => undefined), [])
-  const dismiss = needsUser.some(({ waitingFor }) => !waitingFor) && (
-    <Button className="link" onClick={() => markSeen(needsUser)}>
-      Mark all as seen
-    </Button>
-  )
+  const inbox = [...needsUser, ...unread]
   return (
     <Scroller id="home" label="Home" className="home">
       <header>
         <h1>Home</h1>
-        <span className="muted clip fill">{needsUser.length === 0 && 'Nothing needs you.'}</span>
+        <span className="muted clip fill">{inbox.length === 0 && 'Nothing needs you.'}</span>
+        {inbox.some(({ waitingFor }) => !waitingFor) && (
+          <Button className="link" onClick={() => markSeen(inbox)}>
+            Mark all as read
+          </Button>
+        )}
       </header>
-      <RecorderFaults version={`${isReady} ${entries.size} ${running.length}`} />
-      <Section title="Needs you" entries={needsUser} now={now} atFirst={6} action={dismiss} />
+      <RecorderFaults version={`${isReady} ${size} ${running.length}`} />
+      <Section title="Needs you" entries={needsUser} now={now} atFirst={6} />
       <Section title="Running" entries={running} now={now} atFirst={MORE_AT_A_TIME} />
+      <Section title="Unread" entries={unread} now={now} atFirst={12} />
       <Section title="Recent" entries={recent} now={now} atFirst={12} />
     </Scroller>
   )

@@ -1,4 +1,4 @@
-import { memo, type ReactNode, useRef } from 'react'
+import { type MouseEvent, memo, type ReactNode, useRef } from 'react'
 import type { Finding } from '../../shared/findings.ts'
 import { counted, formatTime, NO_PROJECT } from '../../shared/format.ts'
 import type { LibraryEntry, RunSummary } from '../../shared/library.ts'
@@ -16,10 +16,13 @@ import { EntryStatus } from '../library/EntryStatus.tsx'
 import { undismissed } from '../library/findings.ts'
 import { SourceIcon } from '../library/SourceIcon.tsx'
 import { showInspector, showView } from '../shell/layout.ts'
-import { baseName, usePreferences } from '../shell/preferences.ts'
+import { baseName, shortPath, usePreferences } from '../shell/preferences.ts'
 import { focusSoon } from '../ui/focus.ts'
+import { anchorAtPointer, openMenu } from '../ui/Menu.tsx'
 import { useCall } from '../ui/use-call.ts'
 import { useWasNear } from '../ui/use-was-near.ts'
+import { isUnread } from './attention.ts'
+import { markSeen } from './seen.ts'
 
 /** Describes what the agent is doing, or why it stopped. */
 function stateOf(entry: LibraryEntry, summary: RunSummary | null | undefined, now: number): string | undefined {
@@ -31,18 +34,21 @@ function stateOf(entry: LibraryEntry, summary: RunSummary | null | undefined, no
   return summary?.reason ?? (status === 'failed' ? 'Failed' : 'Interrupted')
 }
 
-/** A failed run opens on its stderr tail, one with findings on the gravest, and any other on what it changed or said. */
+/**
+ * A failed run opens on its stderr tail, a waiting one on the call that waits, one with findings on the gravest, and any
+ * other on what it changed or said.
+ */
 async function open(
-  { key, status }: LibraryEntry,
+  { key, status, waitingFor }: LibraryEntry,
   summary: RunSummary | null | undefined,
   finding: Finding | undefined,
 ): Promise<void> {
   await openHistory(key)
   const info = currentHistory()?.info
   if (info?.key !== key) return
-  if (status === 'failed') {
+  if (status === 'failed' || waitingFor) {
     showView('graph')
-    showInspector(info.loaded < 1 || info.diagnosticCount > 0 ? 'stderr' : 'step')
+    showInspector(!waitingFor && (info.loaded < 1 || info.diagnosticCount > 0) ? 'stderr' : 'step')
     if (info.loaded === 1 && info.rows > 0) await moveTo(endOf(info))
   } else if (finding) await showFinding(finding)
   else if (!summary || summary.changes?.files) showChanges('history')
@@ -72,9 +78,21 @@ export const RunCard = memo(function RunCard({ entry, now, isBusy }: Props): Rea
   )
   const { reply, changes, isApproximate, cost } = summary ?? {}
   const state = isBusy && status !== 'running' ? 'A subagent is working' : stateOf(entry, summary, now)
+  const unread = usePreferences(({ seen }) => isUnread(entry, seen))
+  const lastLine = waitingFor ? entry.terminal : reply
+  const folder = waitingFor && project ? shortPath(project) : filedUnder && baseName(filedUnder)
+  function onContextMenu(event: MouseEvent): void {
+    openMenu(anchorAtPointer(event), [[{ label: 'Mark as read', run: () => markSeen([entry]) }]])
+  }
   return (
     <li>
-      <button ref={card} type="button" className="run" onClick={() => open(entry, summary, findings[0])}>
+      <button
+        ref={card}
+        type="button"
+        className={`run ${unread || waitingFor ? 'unread' : ''}`}
+        onClick={() => open(entry, summary, findings[0])}
+        onContextMenu={unread ? onContextMenu : undefined}
+      >
         <EntryStatus entry={entry} />
         <span className="run-line">
           <strong className="clip" data-tooltip={title}>
@@ -106,10 +124,10 @@ export const RunCard = memo(function RunCard({ entry, now, isBusy }: Props): Rea
         <span className="run-line muted">
           <SourceIcon source={source} />
           <span className="clip run-project" data-tooltip={project ?? undefined}>
-            {filedUnder === null ? NO_PROJECT : baseName(filedUnder)}
+            {folder ?? NO_PROJECT}
           </span>
-          <span className="clip fill" data-tooltip={reply ?? undefined}>
-            {reply}
+          <span className="clip fill" data-tooltip={lastLine ?? undefined}>
+            {lastLine}
           </span>
           <span className="minor" data-tooltip={updatedAt === null ? undefined : formatTime(updatedAt)}>
             {ageOf(updatedAt, now)}

@@ -5,14 +5,18 @@ import type { SeenTimes } from '../../shared/preferences.ts'
 import { type Dismissed, undismissed } from '../library/findings.ts'
 import { isMinor } from '../library/rows.ts'
 
-/** A run that stopped longer ago than this no longer needs the user, even if they have not seen it. */
-const STALE_MS = 14 * DAY_MS
+/** Findings put a run first for this long. At the first launch, only the runs this recent that need a look are unread. */
+const RECENT_MS = 14 * DAY_MS
+/** A record can reach the library this long after its time, for example through a synced folder. */
+const LATE_MS = DAY_MS
 /** A run that Backtrail never saw running causes a notification only if its last record is this recent. */
 const FRESH_MS = 60_000
 
 export interface Sections {
   needsUser: LibraryEntry[]
   running: LibraryEntry[]
+  /** Those that finished, and have not been opened since. */
+  unread: LibraryEntry[]
   recent: LibraryEntry[]
 }
 
@@ -20,22 +24,55 @@ export const qualifiedId = ({ source, id }: Pick<LibraryEntry, 'source' | 'id'>)
 
 const hasStopped = ({ status }: LibraryEntry): boolean => status === 'failed' || status === 'interrupted'
 
-export function isUnseen(entry: LibraryEntry, { upTo, histories }: SeenTimes, now: number): boolean {
-  const needsLook = hasStopped(entry) || (entry.findings !== undefined && entry.status !== 'running')
-  return needsLook && (entry.updatedAt ?? 0) > Math.max(upTo, now - STALE_MS, histories[qualifiedId(entry)] ?? 0)
+const needsLook = (entry: LibraryEntry): boolean =>
+  hasStopped(entry) || (entry.findings !== undefined && entry.status !== 'running')
+
+/** The time up to which the user has seen the history. */
+function seenUpTo(entry: LibraryEntry, { upTo, since = Infinity, histories }: SeenTimes): number {
+  return Math.max(upTo, needsLook(entry) ? since - RECENT_MS : since, histories[qualifiedId(entry)] ?? 0)
 }
 
-export function withSeen(seen: SeenTimes, entries: readonly LibraryEntry[], now: number): SeenTimes {
-  const times = [
-    ...Object.entries(seen.histories),
-    ...entries.map((entry) => [qualifiedId(entry), entry.updatedAt ?? 0] as const),
-  ]
-  return { ...seen, histories: Object.fromEntries(times.filter(([, time]) => time > now - STALE_MS)) }
+const lastActivityOf = ({ endedAt, updatedAt }: LibraryEntry): number => endedAt ?? updatedAt ?? 0
+
+export function isUnread(entry: LibraryEntry, seen: SeenTimes): boolean {
+  return (needsLook(entry) || entry.status === 'complete') && lastActivityOf(entry) > seenUpTo(entry, seen)
+}
+
+export function withSeen(seen: SeenTimes, entries: readonly LibraryEntry[]): SeenTimes {
+  const times = entries.map((entry) => [qualifiedId(entry), entry.updatedAt ?? 0])
+  return { ...seen, histories: { ...seen.histories, ...Object.fromEntries(times) } }
 }
 
 /**
- * Groups the runs for Home. Those waiting for the user come first, then recent ones with findings, then the newest. A parent counts as running while
- * one of its children is.
+ * Replaces the times of single histories by one for all, up to the oldest run that is unread or may become so. That
+ * keeps the settings small. `entries` must be the whole library.
+ */
+export function compacted(seen: SeenTimes, entries: readonly LibraryEntry[], now: number): SeenTimes {
+  const { needsUser, running, unread } = sectionsOf(entries, seen, now)
+  const oldest = [...needsUser, ...running, ...unread].reduce(
+    (time, entry) => Math.min(time, lastActivityOf(entry)),
+    now,
+  )
+  const upTo = Math.max(seen.upTo, oldest - LATE_MS)
+  const later = Object.entries(seen.histories).filter(([, time]) => time > upTo)
+  return { ...seen, upTo, histories: Object.fromEntries(later) }
+}
+
+/** The subagents that are running, by the qualified id of the run that they belong to. */
+function runningSubagents(byName: ReadonlyMap<string, LibraryEntry>): Map<string, LibraryEntry[]> {
+  const children = byName.values().filter(({ parent, status }) => parent !== null && status === 'running')
+  return Map.groupBy(children, (child) => {
+    const line = new Set([child])
+    // A set's iterator also visits members added during the loop, and a cycle of parents adds nothing.
+    for (const { source, parent } of line)
+      line.add((parent && byName.get(qualifiedId({ source, id: parent }))) || child)
+    return qualifiedId([...line].at(-1) ?? child)
+  })
+}
+
+/**
+ * Groups the runs for Home. Those waiting for the user come first, then recent ones with findings, then the newest. A
+ * run counts as running or waiting while one of its subagents is.
  */
 export function sectionsOf(
   entries: readonly LibraryEntry[],
@@ -43,35 +80,33 @@ export function sectionsOf(
   now: number,
   dismissed: Dismissed = {},
 ): Sections {
-  const names = new Set(entries.map(qualifiedId))
+  const byName = new Map(entries.map((entry) => [qualifiedId(entry), entry]))
   const isChild = ({ source, parent }: LibraryEntry): boolean =>
-    parent !== null && names.has(qualifiedId({ source, id: parent }))
-  const busy = new Set(
-    entries.flatMap(({ source, parent, status }) =>
-      parent && status === 'running' ? qualifiedId({ source, id: parent }) : [],
-    ),
-  )
+    parent !== null && byName.has(qualifiedId({ source, id: parent }))
+  const busy = runningSubagents(byName)
+  const withSubagentsWait = (entry: LibraryEntry): LibraryEntry => {
+    const child = entry.waitingFor ? undefined : busy.get(qualifiedId(entry))?.find(({ waitingFor }) => waitingFor)
+    return child ? { ...entry, waitingFor: child.waitingFor, doing: child.doing, terminal: child.terminal } : entry
+  }
   const hasFindings = (entry: LibraryEntry): boolean =>
     entry.findings !== undefined &&
-    (entry.updatedAt ?? 0) > now - STALE_MS &&
+    (entry.updatedAt ?? 0) > now - RECENT_MS &&
     undismissed(entry, entry.findings, dismissed).length > 0
   const runs = entries
     .filter((entry) => !isChild(entry) && !isMinor(entry))
+    .map(withSubagentsWait)
     .sort(
       (a, b) =>
         Number(Boolean(b.waitingFor)) - Number(Boolean(a.waitingFor)) ||
         Number(hasFindings(b)) - Number(hasFindings(a)) ||
         (b.updatedAt ?? 0) - (a.updatedAt ?? 0),
     )
-  const {
-    needsUser = [],
-    running = [],
-    recent = [],
-  } = Object.groupBy(runs, (entry) => {
-    if (entry.waitingFor || isUnseen(entry, seen, now)) return 'needsUser'
-    return entry.status === 'running' || busy.has(qualifiedId(entry)) ? 'running' : 'recent'
+  const sections = Object.groupBy(runs, (entry): keyof Sections => {
+    if (entry.waitingFor || (needsLook(entry) && isUnread(entry, seen))) return 'needsUser'
+    if (entry.status === 'running' || busy.has(qualifiedId(entry))) return 'running'
+    return isUnread(entry, seen) ? 'unread' : 'recent'
   })
-  return { needsUser, running, recent }
+  return { needsUser: [], running: [], unread: [], recent: [], ...sections }
 }
 
 /**
@@ -80,8 +115,9 @@ export function sectionsOf(
  */
 export function notificationTitle(before: LibraryEntry | undefined, entry: LibraryEntry, now: number): string | null {
   const { status, waitingFor, doing, updatedAt, endedBy, parent, kept, bundle } = entry
-  if (parent !== null || kept || bundle) return null
+  if (kept || bundle) return null
   if (waitingFor) return before?.waitingFor === waitingFor && before.doing === doing ? null : 'Waiting for you'
+  if (parent !== null) return null
   const isFresh = updatedAt !== before?.updatedAt && now - (updatedAt ?? 0) < FRESH_MS
   if (before?.status !== 'running' && !isFresh) return null
   if (status === 'interrupted') return endedBy === 'exit' ? 'Stopped' : null

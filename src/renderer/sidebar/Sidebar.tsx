@@ -16,6 +16,7 @@ import { CommandButton, CommandIcon } from '../commands/CommandButton.tsx'
 import { useNavigation } from '../history/navigation.ts'
 import { type Page, usePage } from '../history/pages.ts'
 import { useHistory } from '../history/store.ts'
+import { INBOX_COUNT_ID, InboxCount } from '../home/InboxCount.tsx'
 import { useSearch } from '../search/store.ts'
 import { TaskProgress } from '../shell/TaskProgress.tsx'
 import { Library } from './Library.tsx'
@@ -26,14 +27,20 @@ interface PageLinkProps {
   icon: LucideIcon
   /** The pages that this link stands for. */
   pages: Page['name'][]
+  describedBy?: string
   children: ReactNode
 }
 
-function PageLink({ command, icon: Icon, pages, children }: PageLinkProps): ReactNode {
+function PageLink({ command, icon: Icon, pages, describedBy, children }: PageLinkProps): ReactNode {
   const page = usePage(({ name }) => name)
   const isCurrent = useHistory(({ open }) => !open && pages.includes(page))
   return (
-    <CommandButton command={command} className="page-link" aria-current={isCurrent && 'page'}>
+    <CommandButton
+      command={command}
+      className="page-link"
+      aria-current={isCurrent && 'page'}
+      aria-describedby={describedBy}
+    >
       <Icon />
       {children}
     </CommandButton>
@@ -75,8 +82,9 @@ export function Sidebar(): ReactNode {
         <SearchResults />
       ) : (
         <>
-          <PageLink command="home" icon={House} pages={['home']}>
+          <PageLink command="home" icon={House} pages={['home']} describedBy={INBOX_COUNT_ID}>
             Home
+            <InboxCount />
           </PageLink>
           <PageLink command="changedFiles" icon={FileClock} pages={['files', 'log']}>
             Files
@@ -103,7 +111,8 @@ export function CollapsedSidebar(): ReactNode {
     <nav className="sidebar is-collapsed" aria-label="Sidebar">
       <CommandIcon command="toggleSidebar" icon={PanelLeft} aria-label="Show the sidebar" />
       <BackAndForward />
-      <CommandIcon command="home" icon={House} />
+      <CommandIcon command="home" icon={House} aria-describedby={INBOX_COUNT_ID} />
+      <InboxCount />
     </nav>
   )
 }

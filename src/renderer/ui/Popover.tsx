@@ -21,17 +21,19 @@ interface Props {
   button(props: ComponentProps<'button'>): ReactNode
   /** A click on any button in the popover closes it. */
   closesOnClick?: boolean
+  /** Which edge of the button the panel lines up with. */
+  align?: 'start' | 'end'
   /** Mounted only while the popover is open. */
   children: ReactNode
 }
 
 /** A small panel below a button. Esc or a click outside closes it. */
-export function Popover({ label, className = '', button, closesOnClick, children }: Props): ReactNode {
+export function Popover({ label, className = '', button, closesOnClick, align = 'end', children }: Props): ReactNode {
   const [isOpen, setOpen] = useState(false)
   const { refs, floatingStyles, context } = useFloating({
     open: isOpen,
     onOpenChange: setOpen,
-    placement: 'bottom-end',
+    placement: `bottom-${align}`,
     strategy: 'fixed',
     middleware: [offset(4), flip(), shift({ padding: 8 })],
     whileElementsMounted: autoUpdate,

@@ -1,7 +1,7 @@
 // What a history cost and why, with a way to each step that drove the cost.
 import './cost-details.css'
 import type { ReactNode } from 'react'
-import { describeCause, describeMisses, describeTokenCount } from '../../shared/cost-causes.ts'
+import { describeCause, describeMisses, describeTokenCount, OVERLAP_NOTE } from '../../shared/cost-causes.ts'
 import { counted, formatTime } from '../../shared/format.ts'
 import { describeSpend, ESTIMATE_NOTE, formatDollars, type Spend } from '../../shared/usage.ts'
 import { CommandButton } from '../commands/CommandButton.tsx'
@@ -80,6 +80,9 @@ export function CostDetails({ spend }: { spend: Spend }): ReactNode {
             ))}
           </ul>
         </section>
+      )}
+      {causes && causes.largestResults.length > 0 && causes.cacheMisses.length > 0 && (
+        <footer className="minor">{OVERLAP_NOTE}</footer>
       )}
     </>
   )

@@ -24,6 +24,7 @@ export function HistoryCost(): ReactNode {
         <Popover
           label="Cost details"
           className="cost-details"
+          align="start"
           closesOnClick
           button={(button) => (
             <Button

@@ -10,6 +10,7 @@ import type { HistoryNotice } from '../history/notice.ts'
 import { moveTo, useOpen } from '../history/store.ts'
 import { useProblems } from '../history/verification.ts'
 import { useKeptNotices } from '../keeping/use-kept-notices.tsx'
+import { waitingPlace } from '../library/waiting-place.ts'
 import { useCoverageNotices } from '../recorder/coverage.tsx'
 import { showStep } from '../shell/layout.ts'
 import { Button } from '../ui/controls.tsx'
@@ -35,9 +36,11 @@ function useRunNotices(): HistoryNotice[] {
   const { status, kept, bundle, waitingFor, doing = '' } = entry
   const stop = currentStop(entry, info, Math.max(useNow(), entry.updatedAt ?? 0))
   if (waitingFor) {
-    const lead = `Waiting for you (${waitingFor})${doing && ':'}`
+    const place = waitingPlace(entry)
+    const lead = `Waiting for you (${waitingFor})`
+    const text = [place && `in ${place}`, doing].filter(Boolean).join(': ')
     const actions = <ShowButton node={runningNode(entry, info)} />
-    return [{ name: 'Waiting for you', severity: 'warning', lead, text: doing, actions }]
+    return [{ name: 'Waiting for you', severity: 'warning', lead, text, actions }]
   }
   if (!stop || info.loaded < 1) return []
   const actions = (

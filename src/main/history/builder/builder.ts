@@ -103,9 +103,9 @@ export class Builder {
   }
 
   latest(): Latest {
-    const { openEnded, group } = this.finalState()
+    const { openEnded, group, time } = this.finalState()
     const said = this.#entries.findLast(({ kind, label, traits }) => kind === 'reply' && label && !traits.inline)
-    if (!openEnded || !group) return { reply: said?.label }
+    if (!openEnded || !group) return { reply: said?.label, time }
     const open = group.pairs.filter(({ result }) => !result)
     const [first] = open
     return {
@@ -115,7 +115,7 @@ export class Builder {
       calledAt: first?.callEntry.time ?? undefined,
       approval: first && open.every(({ call }) => call.isCommand) ? 'possible' : undefined,
       wasDeclined: (!first && group.pairs.some(({ result }) => result?.declined)) || undefined,
-      time: group.entries.findLast(({ time, traits }) => time !== null && !traits.passive)?.time ?? undefined,
+      time,
     }
   }
 

@@ -15,6 +15,8 @@ export interface FinalState {
   openEnded: boolean
   /** The node that decides the status. Absent for an empty history, or a tail that is too short. */
   group?: Group
+  /** The time of the record that decides the status. */
+  time?: number
   ending?: Ending
   /** A compaction lies between that node and the end. */
   isBehindCompaction?: boolean
@@ -63,7 +65,8 @@ export function finalStateOf(entries: readonly BuilderEntry[], { owners, links }
   for (let index = entries.findLastIndex(isActive); index >= 0; index = links.parents[index] ?? -1) {
     const entry = entries[index] as BuilderEntry
     const group = owners[index]
-    if (group && decidesStatus(entry, group)) return { ...finalStateAt(entry, group, entries), isBehindCompaction }
+    if (group && decidesStatus(entry, group))
+      return { ...finalStateAt(entry, group, entries), time: entry.time ?? undefined, isBehindCompaction }
     isBehindCompaction ||= entry.kind === 'compaction'
   }
   return { status: 'empty', openEnded: false }
