@@ -29,9 +29,6 @@ const test = base.extend({
 })
 
 test('it grows, shows as running, and is followed only at its end', async ({ live: w }) => {
-  // The offer appears late and shortens the list, which then scrolls to keep the cursor in view. Chromium adds that
-  // distance to a wheel scroll that is under way, so the wheel would stop short of the first row.
-  await w.page.getByRole('region', { name: 'Keep histories' }).waitFor()
   w.append(w.take())
   await expect(w.cursor).toContainText('step-60.')
   await expect(w.page.locator('.history-header .state')).toHaveText('running')

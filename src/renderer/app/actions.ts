@@ -20,6 +20,7 @@ import { showPage, showSettings } from '../history/pages.ts'
 import { changeSpeed, pause, step, togglePlay } from '../history/playback.ts'
 import {
   currentHistory,
+  movesDone,
   moveTo,
   type OpenHistoryState,
   openChild,
@@ -92,9 +93,11 @@ const withFiles =
     const moment = currentMoment()
     const key = currentHistory()?.info.key
     if (!moment || key === undefined) return 'Open a history whose source records files.'
-    return () => {
+    return async () => {
       pause()
-      return run(moment, key)
+      // A click on a step just before this one may not have moved the cursor yet.
+      await movesDone()
+      return run(currentMoment() ?? moment, key)
     }
   }
 
@@ -145,7 +148,11 @@ function restore({ node, side }: Moment, files: string[]): void {
 }
 
 const revert = (of: 'step' | 'turn'): Action =>
-  withCursor(({ node }) => previewRevert({ scope: { of, node: node.id }, files: [] }))
+  withCursor(async (cursor) => {
+    await movesDone()
+    const { node } = currentHistory()?.cursor ?? cursor
+    previewRevert({ scope: { of, node: node.id }, files: [] })
+  })
 
 export const ACTIONS: Record<CommandId, Action> = {
   openFolder: always(() => call('chooseAndOpen', 'folder')),

@@ -15,7 +15,7 @@ import { moveTo, openChild, reportCursorInView, useOpen } from '../history/store
 import { useDamagedNodes } from '../history/verification.ts'
 import { bookmarkAt } from '../notes/store.ts'
 import { useCall } from '../ui/use-call.ts'
-import { clampIndex, VirtualList } from '../ui/VirtualList.tsx'
+import { clampIndex, ROW_HEIGHT, VirtualList } from '../ui/VirtualList.tsx'
 import { useCostedRevision } from '../usage/history-cost.ts'
 import { GraphRow } from './GraphRow.tsx'
 import {
@@ -48,7 +48,8 @@ export function Graph(): ReactNode {
   const showsTimes = useSwitch('times')
   const damaged = useDamagedNodes()
 
-  const [visible, setVisible] = useState<Viewport>({ first: 0, last: 0, active: -1 })
+  // Until the list has been measured, it is taken to be as tall as the window, so that the first page fills it.
+  const [visible, setVisible] = useState<Viewport>({ first: 0, last: Math.ceil(innerHeight / ROW_HEIGHT), active: -1 })
   const [shown, setShown] = useState<ScrollTarget>({ active: -1, moveCount })
   const [fetched, setFetched] = useState<RowRange>({ first: 0, last: 0 })
   if (rowsToFetch(fetched, visible, active) !== fetched) setFetched(rowsToFetch(fetched, visible, active))

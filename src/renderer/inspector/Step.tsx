@@ -47,7 +47,7 @@ function NodeView({
     <div className="stack padded">
       <div className="node-title">
         <h2 className={`clip ${activity ? '' : node.outcome}`} data-tooltip={node.label}>
-          {isLabelRepeated ? KIND_NAMES[node.kind] : node.label}
+          {isLabelRepeated ? (node.outcome === 'failed' ? 'Error' : KIND_NAMES[node.kind]) : node.label}
         </h2>
         <StepMarks node={node} />
         <Marks node={node} />

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react'
 import { describeOffer } from '../../shared/keeping.ts'
-import { showSettings } from '../history/pages.ts'
+import { showSettings, usePage } from '../history/pages.ts'
+import { useHistory } from '../history/store.ts'
 import { useLibrary } from '../library/store.ts'
 import { showStatus } from '../shell/messages.ts'
 import { Button } from '../ui/controls.tsx'
@@ -16,12 +17,17 @@ async function decline(): Promise<void> {
   })
 }
 
-/** Offers to keep histories in the vault. It is shown until the user answers, and never again. */
+/**
+ * Offers to keep histories in the vault. It is shown until the user answers: on Home, and everywhere if an agent is
+ * about to delete a history.
+ */
 export function KeepOffer(): ReactNode {
   const count = useLibrary(({ isReady, entries }) => (isReady ? entries.size : 0))
   const version = useKeeping((keeping) => keeping.version)
   // The figures follow the library, and the offer can be accepted only while they are current.
   const { value: offer, isStale } = useCall('keepOffer', count > 0 ? [] : null, `${version} ${count}`)
+  const page = usePage(({ name }) => name)
+  const isOnHome = useHistory(({ open }) => !open && page === 'home')
   const actions = (
     <>
       <Button className="primary" disabled={isStale} onClick={() => setAutoKeep(true)}>
@@ -31,7 +37,8 @@ export function KeepOffer(): ReactNode {
     </>
   )
   return (
-    offer && (
+    offer &&
+    (isOnHome || offer.expiring.length > 0) && (
       <section className="keep-offer" aria-label="Keep histories">
         <Notice severity={offer.expiring.length > 0 ? 'warning' : 'info'} actions={actions}>
           {describeOffer(offer)}

@@ -98,7 +98,9 @@ export function VirtualList(props: Props): ReactNode {
     mounted.current = { start, end, keyShift }
   })
   const report = useEffectEvent((visible: VisibleRows): void => props.onVisible?.(visible))
-  useLayoutEffect(() => report({ first, last, active }), [first, last, active])
+  useLayoutEffect(() => {
+    if (height > 0) report({ first, last, active })
+  }, [first, last, active, height])
 
   function onKeyDown(event: KeyboardEvent): void {
     if (event.altKey || event.ctrlKey || event.metaKey) return
