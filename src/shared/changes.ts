@@ -14,6 +14,8 @@ export type Scope =
   | { of: 'history' }
   | { of: 'turn' | 'step' | 'node'; node: string }
   | { of: 'range'; range: Range }
+  /** A commit of the run, and the step that made it. */
+  | { of: 'commit'; hash: string; node: string }
   /** Everything on the history's current branch that does not lead up to `node`. */
   | { of: 'since'; node: string }
 

@@ -1,4 +1,5 @@
 // What git knows of a run: its commits, its branch, and what of it is not committed.
+import { counted, shortHash } from './format.ts'
 
 /** A commit that a call of the history, or of one of its subagents, made. */
 export interface RunCommit {
@@ -13,6 +14,29 @@ export interface RunCommit {
   subagent?: string
   /** The later commit of the run that replaced this one with `--amend`. */
   amendedBy?: string
+}
+
+export function describeCommit({ hash, subject, amendedBy }: RunCommit): string {
+  return `${shortHash(hash)} ${subject}${amendedBy === undefined ? '' : ' (amended later)'}`
+}
+
+export interface GitStatus {
+  /** The branch on which the run ended. */
+  branch: string | null
+  /** Oldest first. */
+  commits: RunCommit[]
+  /** The files that the agent changed and that no commit has yet. Null where that is not known. */
+  uncommitted: string[] | null
+}
+
+/** The parts of a line such as "fix/cart · 2 commits · 3 files uncommitted". An amended commit is not counted. */
+export function describeGit({ branch, commits, uncommitted }: GitStatus): string[] {
+  const count = commits.filter(({ amendedBy }) => amendedBy === undefined).length
+  return [
+    branch ?? [],
+    count > 0 ? counted(count, 'commit') : [],
+    uncommitted?.length ? `${counted(uncommitted.length, 'file')} uncommitted` : [],
+  ].flat()
 }
 
 /** What was checked out in a working tree. */

@@ -13,6 +13,7 @@ import type {
 import type { ChangeCounts, ChangeList, FileChanges, Reverted, RevertTarget, Scope } from './changes.ts'
 import type { CommandId } from './commands.ts'
 import type { CostCauses } from './cost-causes.ts'
+import type { GitStatus, RunCommit } from './commits.ts'
 import type { Diagnostic } from './diagnostics.ts'
 import type { FileDiff } from './diff.ts'
 import type { FileBlame } from './file-blame.ts'
@@ -147,6 +148,10 @@ export interface EngineCalls {
   compareFile(key: string, target: CompareTarget, path: string, ignoreSizeLimit: boolean): Promise<FileDiff>
 
   changes(key: string, scope: Scope): Promise<ChangeList>
+  /** Null outside git. What is uncommitted needs the history's changes, which are costly for a long one. */
+  gitStatus(key: string, withUncommitted: boolean): Promise<GitStatus | null>
+  /** The commits on a branch of the history, each with its place on the timeline. */
+  commitPlaces(key: string, leaf: string): Promise<(RunCommit & { x: number })[]>
   fileChanges(key: string, scope: Scope, path: string, ignoreSizeLimit: boolean): Promise<FileChanges>
   /** The whole file on the old side of `fileChanges`, from which folded context is expanded. */
   linesBeforeChange(key: string, scope: Scope, path: string): Promise<string[]>

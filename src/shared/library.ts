@@ -1,5 +1,7 @@
 // The library and search, as the window and the commands see them.
+
 import type { ChangeCounts } from './changes.ts'
+import type { GitStatus } from './commits.ts'
 import type { Finding } from './findings.ts'
 import type { ForkOrigin } from './fork.ts'
 import type { HistorySummary, NodeKind, Status } from './model.ts'
@@ -61,6 +63,8 @@ export interface RunSummary {
    */
   isApproximate: boolean
   cost: Cost | null
+  /** Absent or null outside git, and for a history that is too large to open in the background. */
+  git?: GitStatus | null
   /** The gravest first, dismissed ones included. Absent if the history has not been checked. */
   findings?: Finding[]
 }

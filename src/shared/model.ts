@@ -284,7 +284,8 @@ export interface RawRecord {
   text: string
 }
 
-export type Origin = 'recorded' | 'derived'
+/** `committed` is git's version of a file that the history does not confirm. */
+export type Origin = 'recorded' | 'derived' | 'committed'
 
 /** A model request in readable form. */
 export interface ModelRequest {

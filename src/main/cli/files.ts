@@ -68,8 +68,8 @@ export async function changes(
   node: string | undefined,
   options: PatchOptions & { stat?: boolean },
 ): Promise<void> {
-  const scope = node === undefined ? ({ of: 'history' } as const) : ({ of: 'node', node } as const)
   const opened = await engine.open(id, options.in)
+  const scope = node === undefined ? ({ of: 'history' } as const) : await engine.scopeNamed(opened, node)
   const { files, patch, comments, notes, blindSpots } = await engine.changes(opened, scope, Boolean(options.harness))
   const unrecorded = await engine.whyUnrecorded(opened)
   if (unrecorded) notes.push(describeUnrecorded(unrecorded))

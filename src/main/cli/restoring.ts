@@ -1,6 +1,6 @@
 import { describeBlindSpots } from '../../shared/blind-spots.ts'
 import { messageOf, Refusal } from '../../shared/errors.ts'
-import { counted, formatBytes, formatTime } from '../../shared/format.ts'
+import { counted, describeOrigin, formatBytes, formatTime } from '../../shared/format.ts'
 import type { Conflict, ConflictChoice, PlannedFile, Resolution } from '../../shared/restore.ts'
 import { describeLeftAlone } from '../../shared/restore.ts'
 import type { Engine } from '../engine/engine.ts'
@@ -47,7 +47,7 @@ async function printFile(restoring: Restoring, file: PlannedFile): Promise<void>
   const word = blocked ? 'blocked' : selected ? action : 'skipped'
   await print('  ', [blocked ? 'red' : selected ? ACTION_STYLES[action] : 'dim', word.padEnd(10)], target, [
     'dim',
-    `  ${origin}`,
+    `  ${describeOrigin(origin)}`,
   ])
   if (refusal || blocked) await print(['red', `    ${refusal ?? blocked}`])
   for (const conflict of file.conflicts ?? []) await printConflict(conflict)
@@ -103,6 +103,8 @@ export async function previewAndApply(restoring: Restoring, options: ApplyOption
   }
   if (plan.files.length === 0 && plan.blindSpots.length > 0)
     throw new Refusal('Nothing was written. What those calls changed is not recorded.')
+  if (plan.files.length > 0 && plan.files.every(({ origin, selected }) => origin === 'committed' && !selected))
+    throw new Refusal('Nothing was written. The history does not hold these files. Name one to write it as committed.')
   const selected = plan.files.filter((file) => file.selected)
   const refused = selected.find(({ refusal }) => refusal !== null)
   if (refused) {
@@ -161,14 +163,15 @@ export async function revert(
   files: string[],
   options: ApplyOptions & { to?: string; hunk?: number; conflicts?: Resolution; resolve?: ConflictChoice[] },
 ): Promise<void> {
+  const opened = await engine.open(id, options.in)
   const choice = {
-    scope: { of: 'node', node } as const,
+    scope: await engine.scopeNamed(opened, node),
     files,
     part: options.hunk && options.hunk - 1,
     choices: [...(options.conflicts ? [{ resolution: options.conflicts }] : []), ...(options.resolve ?? [])],
     folder: options.to ?? null,
   }
-  await previewAndApply(await engine.planRevert(await engine.open(id, options.in), choice), options)
+  await previewAndApply(await engine.planRevert(opened, choice), options)
 }
 
 export async function undo(

@@ -1,5 +1,6 @@
 import { describeMisses } from '../../shared/cost-causes.ts'
 import type { Finding } from '../../shared/findings.ts'
+import { describeCommit, describeGit, type GitStatus, type RunCommit } from '../../shared/commits.ts'
 import { compactNumber, counted, formatTime, shortHash, tokenTotal } from '../../shared/format.ts'
 import { currentStop, runningNode } from '../../shared/liveness.ts'
 import { describeCoverage, describeUnrecorded } from '../../shared/recording.ts'
@@ -38,12 +39,15 @@ async function showJson(
 ): Promise<void> {
   const { key: _key, places: _places, ...summary } = entry
   const { nodes, resume, ...graph } = tree.history.graph
+  const git = await files.git()
   const head = {
     ...graph,
     ...summary,
     stop: currentStop(entry, graph),
     ...spendFields(costs?.total ?? { ...noCost(), ownCost: null }),
     resume: resumeCommand(resume),
+    branch: await git.branch(),
+    commits: await git.commits(),
     recording: await files.coverage(),
     unrecorded,
     tests: testRunsIn(nodes),
@@ -68,13 +72,20 @@ export function idShortener(tree: HistoryTree): (id: string) => string {
   }
 }
 
-async function printNode(tree: HistoryTree, row: number, shownId: string, spend: Spend | null): Promise<void> {
+async function printNode(
+  tree: HistoryTree,
+  row: number,
+  shownId: string,
+  spend: Spend | null,
+  commits: readonly RunCommit[],
+): Promise<void> {
   const node = tree.at(row)
   const heading = node.marks?.find(({ kind }) => kind === 'heading')
   if (heading && row > 0) await print()
   if (heading) await print(['bold', heading.text])
   const badges = (node.marks ?? []).filter((mark) => mark !== heading)
-  const marks = [...badges.map(({ text }) => text), ...(node.children ?? []).map((child) => `→ ${child}`)]
+  const made = commits.filter((commit) => commit.node === node.id).map((commit) => `◆ ${describeCommit(commit)}`)
+  const marks = [...badges.map(({ text }) => text), ...made, ...(node.children ?? []).map((child) => `→ ${child}`)]
   const label = node.label.startsWith(`${node.id} · `) ? node.label.slice(`${node.id} · `.length) : node.label
   const facts = [node.snapshot && shortHash(node.snapshot), node.author, ...timesOf(node), spend && formatCost(spend)]
   await print(
@@ -114,7 +125,7 @@ async function printStop({ entry, tree }: Opened): Promise<void> {
   await printText(last.text.trimEnd().split('\n').slice(-TAIL_LINES).join('\n'), '  ')
 }
 
-async function printHeading({ entry, tree }: Opened, spend: Spend | null): Promise<void> {
+async function printHeading({ entry, tree }: Opened, spend: Spend | null, git: GitStatus): Promise<void> {
   const { toolCalls, toolErrors, tokens, problems } = tree.history.graph
   const facts = [
     entry.waitingFor && `waiting for: ${entry.waitingFor}${entry.terminal ? `, in ${entry.terminal}` : ''}`,
@@ -122,6 +133,7 @@ async function printHeading({ entry, tree }: Opened, spend: Spend | null): Promi
     entry.kept && 'kept',
     entry.bundle && `from ${entry.bundle}`,
     entry.project,
+    ...describeGit(git),
     entry.parent && `child of ${entry.parent}`,
     toolCalls > 0 && counted(toolCalls, 'tool call'),
     toolErrors > 0 && counted(toolErrors, 'tool error'),
@@ -170,7 +182,9 @@ export async function show(engine: Engine, id: string, options: ShowOptions): Pr
 
   const { tree } = opened
   const shorten = idShortener(tree)
-  await printHeading(opened, costs?.total ?? null)
+  const git = await opened.files.git()
+  const commits = await git.commits()
+  await printHeading(opened, costs?.total ?? null, { branch: await git.branch(), commits, uncommitted: null })
   const misses = costs?.cacheMisses(tree.history.graph) ?? []
   if (misses.length > 0)
     await print(['dim', `${describeMisses(misses)}. \`backtrail cost ${opened.entry.id}\` says why.`])
@@ -178,7 +192,7 @@ export async function show(engine: Engine, id: string, options: ShowOptions): Pr
   await printFindings(findings, shorten)
   if (tree.nodes.length > 0) await print()
   for (const [row, node] of tree.nodes.entries()) {
-    await printNode(tree, row, shorten(node.id), costs?.of(node) ?? null)
+    await printNode(tree, row, shorten(node.id), costs?.of(node) ?? null, commits)
     if (!options.brief) await printBody(opened, row)
   }
   await printClosing(opened)

@@ -28,6 +28,7 @@ const scope = z.union([
   z.object({ of: z.literal('history') }),
   z.object({ of: z.enum(['turn', 'step', 'node', 'since']), node: text }),
   z.object({ of: z.literal('range'), range }),
+  z.object({ of: z.literal('commit'), hash: text, node: text }),
 ])
 const conflictChoice = z.object({ path: z.optional(text), number: z.optional(index), resolution: z.enum(RESOLUTIONS) })
 const destination = z.union([
@@ -127,6 +128,8 @@ export const ENGINE_ARGUMENTS: Schemas<EngineCalls> = {
   hunkOrigins: z.tuple([key, scope, text]),
   reviewState: z.tuple([key, scope]),
   reviewPrompt: z.tuple([key]),
+  gitStatus: z.tuple([key, flag]),
+  commitPlaces: z.tuple([key, text]),
   revertedChanges: z.tuple([key, scope]),
   changeCounts: z.tuple([key, z.array(text).check(z.maxLength(MOST_PER_PAGE))]),
   fullPath: z.tuple([fileTarget]),

@@ -173,6 +173,14 @@ export class Engine {
     return printed(await changeSetOf(files, scope), files.root, withHarness, rule)
   }
 
+  /** `name` is a node, or else the hash of one of the history's commits. */
+  async scopeNamed({ tree, files }: Opened, name: string): Promise<Scope> {
+    const mayBeCommit =
+      /^[0-9a-f]{7,64}$/.test(name) && !tree.history.resolve && !tree.nodes.some(({ id }) => id.startsWith(name))
+    const commit = mayBeCommit ? await (await files.git()).commitNamed(name) : undefined
+    return commit ? { of: 'commit', hash: commit.hash, node: commit.node } : { of: 'node', node: name }
+  }
+
   async reviewPrompt({ listed, files }: Opened): Promise<ReviewPrompt> {
     return (await import('./reviewing.ts')).promptOfReview(this.#library, listed, files)
   }

@@ -1,5 +1,5 @@
 // What Home shows of a history: its last reply, what it changed and what it cost.
-import { type ChangeCounts, countsOf } from '../../shared/changes.ts'
+import { countsOf } from '../../shared/changes.ts'
 import { Refusal } from '../../shared/errors.ts'
 import type { RunSummary } from '../../shared/library.ts'
 import { oneLine } from '../history/labels.ts'
@@ -9,6 +9,7 @@ import type { ListedHistory } from '../library/listed-history.ts'
 import { openWithFiles } from '../library/opening.ts'
 import { readCostOf } from '../library/weight.ts'
 import { changeSetOf, listOf } from '../review/changes/change-set.ts'
+import { gitStatusOf } from '../review/git/status.ts'
 import { HistoryCosts } from '../usage/history-costs.ts'
 import { Prices } from '../usage/prices/prices.ts'
 import { familyCost } from '../usage/relatives.ts'
@@ -49,11 +50,12 @@ async function lastReplyIn(tree: HistoryTree): Promise<string | null> {
 async function byOpening(library: Library, listed: ListedHistory): Promise<RunSummary> {
   const { tree, files } = await openWithFiles(library, listed)
   const { graph } = tree.history
-  const count = async (): Promise<ChangeCounts> => (await listOf(await changeSetOf(files, { of: 'history' }))).counts
+  const set = tree.nodes.length > 0 ? await orNull(changeSetOf(files, { of: 'history' })) : null
   return {
     reply: gistOf(await lastReplyIn(tree)),
     reason: graph.stop?.reason ?? null,
-    changes: tree.nodes.length > 0 ? await orNull(count()) : null,
+    changes: (set && (await orNull(listOf(set))))?.counts ?? null,
+    git: await orNull(gitStatusOf(files, set?.pairs ?? null, library.options.host)),
     isApproximate: false,
     cost: (await orNull(HistoryCosts.of(library, listed, graph)))?.total ?? null,
   }

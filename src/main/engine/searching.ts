@@ -66,7 +66,9 @@ export async function searchAll(
     found.push(hits)
     if (onMatched) matchedIn(hits).forEach(onMatched)
   }
-  const outcome = await withSearch(library, (search) => search.run(query, { filter, asWords, most, onHits }))
+  const outcome = await withSearch(library, (search) =>
+    search.run(query, { filter, asWords, most, workingFolder: resolve(), onHits }),
+  )
   const all = new Map(matchedIn(found.flat()).map((each) => [each.entry, each]))
   return { ...outcome, matched: entries.flatMap((entry) => all.get(entry) ?? []), histories: entries.length }
 }

@@ -28,6 +28,8 @@ export interface Observation {
   carriedAcross?: Dated<PossibleWrite>
   /** The content was not seen as it is, but replayed in the other file; see `isReplayed`. */
   isReplayed?: boolean
+  /** The content is that of a commit. */
+  isCommitted?: boolean
   /** An event that disagrees with the observation. The file changed, unrecorded, somewhere between the two. */
   contradiction?: { at: number; by: EventOrigin }
 }
@@ -238,6 +240,7 @@ export class Derivation {
         seenBy: carried?.seenBy ?? event.by,
         carriedAcross: carried?.carriedAcross,
         isReplayed: carried?.isReplayed,
+        isCommitted: event.isCommitted,
       },
       version,
       isRecorded: event.recorded !== undefined,

@@ -4,7 +4,7 @@ import { pathKey } from '../history/paths.ts'
 import { pacer } from '../io/pacing.ts'
 import { type Candidate, type Carried, Derivation } from './derivation.ts'
 import { type EventIndex, riskOf } from './event-index.ts'
-import { type Change, type Dated, RISK } from './events.ts'
+import { type Change, type Dated, type FullContent, RISK } from './events.ts'
 import { isReplayed } from './resolution.ts'
 import { FileInTrees } from './trees/file-in-trees.ts'
 
@@ -16,10 +16,13 @@ export class Derivations {
   readonly #cached = new Map<string, { until: number; derived: Promise<Derived> }>()
   /** The content that each copy or move carried, by the tick of the event that receives it. */
   readonly #carried = new Map<number, Carried | undefined>()
+  readonly #observed: ReadonlyMap<string, readonly Dated<FullContent>[]>
   readonly #pace = pacer()
 
-  constructor(index: EventIndex) {
+  /** `observed` are further observations, by the key of their file. Each comes just after the event with its tick. */
+  constructor(index: EventIndex, observed: ReadonlyMap<string, readonly Dated<FullContent>[]> = new Map()) {
     this.#index = index
+    this.#observed = observed
   }
 
   /** `path` is needed for a file that occurs only in trees, since the index does not have its spelling. */
@@ -63,8 +66,8 @@ export class Derivations {
     const derivation = new Derivation(this.#index.possibleWritesTo(pathKey(path)))
     await this.#index.trees.ready()
     const own = new FileInTrees(this.#index, path).allEvents()
-    const modes = this.#index.modeChangesTo(path)
-    for (const event of modes.length === 0 ? own : [...own, ...modes].sort((a, b) => a.at - b.at)) {
+    const others = [...this.#index.modeChangesTo(path), ...(this.#observed.get(pathKey(path)) ?? [])]
+    for (const event of others.length === 0 ? own : [...own, ...others].sort((a, b) => a.at - b.at)) {
       if (event.at >= to) break
       if (event.at < from) continue
       let carried: Carried | undefined

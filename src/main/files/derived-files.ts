@@ -6,7 +6,7 @@ import type { HistoryTree } from '../history/tree.ts'
 import { Authors, type WorkChanges } from './authors/authors.ts'
 import type { Work } from './authors/ownership.ts'
 import type { WritingCall } from './authors/writing-calls.ts'
-import { joinSpans } from './event-log.ts'
+import { type EventLog, joinSpans } from './event-log.ts'
 import { evidenceOf, type FileEvidence } from './evidence.ts'
 import type { FileHistory, Point, ScopeSpan } from './file-history.ts'
 import { FileResolver } from './file-resolver.ts'
@@ -30,7 +30,7 @@ export class DerivedFiles implements FileHistory {
   readonly recordOpenCall: FileHistory['recordOpenCall']
   readonly git: FileHistory['git']
   readonly #source: EventSource
-  #current: Resolving | undefined
+  #current: { log: EventLog; resolving: Promise<Resolving> } | undefined
 
   constructor(
     tree: HistoryTree,
@@ -118,9 +118,17 @@ export class DerivedFiles implements FileHistory {
 
   async #load(): Promise<Resolving> {
     const events = await this.#source.load()
-    if (this.#current?.log !== events.log)
-      this.#current = { ...events, resolver: new FileResolver(events.log, this.root, events.family) }
-    return this.#current
+    if (this.#current?.log !== events.log) this.#current = { log: events.log, resolving: this.#resolving(events) }
+    return this.#current.resolving
+  }
+
+  async #resolving(events: HistoryEvents): Promise<Resolving> {
+    const { log, family } = events
+    await log.index.trees.ready()
+    // Whole snapshots show the disk itself, so commits would add nothing.
+    const needsGit = this.root !== null && this.kind === 'derived' && !log.index.trees.hasReadableTree
+    const git = needsGit ? await (await this.git()).observations(log, this.root) : undefined
+    return { ...events, resolver: new FileResolver(log, this.root, family, git) }
   }
 
   async #authorsOf(current: Resolving): Promise<Authors> {

@@ -37,6 +37,8 @@ export interface FullContent {
   content: 'absent' | (() => Content | null)
   /** Set where the tool stored the exact bytes. Equal names mean equal bytes. `damage` says why they are lost. */
   recorded?: { name: string; mode(): number | null; damage?: string; file?(): Omit<SnapshotFile, 'path'> }
+  /** The content is that of a commit; see `GitObservations`. */
+  isCommitted?: boolean
   /** The file has just been removed, perhaps with its folder. */
   isRemoval?: boolean
   /** The file has just been written, and the write preserved these traits. */

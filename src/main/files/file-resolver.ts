@@ -7,6 +7,7 @@ import type { Derivations } from './derivations.ts'
 import { type EventIndex, riskOf } from './event-index.ts'
 import type { EventLog } from './event-log.ts'
 import { RISK } from './events.ts'
+import type { GitObservations } from './git/observations.ts'
 import { changesBetween } from './recorded-changes.ts'
 import { resolveInterval } from './resolution.ts'
 import type { Snapshot, SnapshotFile, UnknownFile } from './snapshot.ts'
@@ -22,6 +23,7 @@ export class FileResolver {
   /** The root with a final slash, or nothing. */
   readonly #prefix: string
   readonly #derivations: Derivations
+  readonly #git: GitObservations | undefined
   /** The event index's key for each path as snapshots spell it. */
   readonly #keys = new Map<string, string>()
   readonly #timelines = new Map<string, Promise<FileTimeline>>()
@@ -30,13 +32,20 @@ export class FileResolver {
   #changePoints: Promise<ChangePoints> | undefined
 
   /** With `actors`, only the files that those histories touched, and those of whole trees. */
-  constructor({ index, derivations }: EventLog, root: string | null, actors?: ReadonlySet<string | undefined>) {
+  constructor(
+    { index, derivations }: EventLog,
+    root: string | null,
+    actors?: ReadonlySet<string | undefined>,
+    git?: GitObservations,
+  ) {
+    this.#git = git
     this.#index = index
     this.#root = root
     this.#prefix = root === null ? '' : `${resolvePath(null, root).replace(/\/$/, '')}/`
     this.#derivations = derivations
     for (const [key, entry] of index.files)
       if (!actors || !entry.actors.isDisjointFrom(actors)) this.#keys.set(shownPath(root, entry.path), key)
+    for (const path of git?.paths ?? []) if (!this.#keys.has(path)) this.#keys.set(path, pathKey(this.#prefix + path))
   }
 
   /** `tick` is on the event index's clock. */
@@ -174,7 +183,8 @@ export class FileResolver {
   async #buildTimeline(key: string, path: string): Promise<FileTimeline> {
     const index = this.#index
     const findWrite = index.possibleWritesTo(key)
-    const { intervals, traits } = await this.#derivations.of(key, this.absolutePath(path))
+    const plain = await this.#derivations.of(key, this.absolutePath(path))
+    const { intervals, traits } = (await this.#git?.derive(this.absolutePath(path), plain)) ?? plain
     await this.#pace()
     const findWriteByName = index.possibleWritesTo(key, [key])
     // A tool stores copies of the files that it changes.

@@ -6,6 +6,7 @@ import { DerivedFiles } from './derived-files.ts'
 import type { FileHistory } from './file-history.ts'
 import type { Subagents } from './from-calls.ts'
 import { gitOpener } from './git/opening.ts'
+import type { GitSources } from './git/project-git.ts'
 import type { EventSource, HistoryEvents, SourceHistory } from './source.ts'
 import { StoredFiles } from './stored-files.ts'
 
@@ -27,6 +28,8 @@ export interface HistoryContext {
   recordings: Recordings | null
   /** Opens the subagents: for their commits, and for a source whose codec does not read their files. */
   subagents(): Promise<Subagents>
+  /** Absent where the answers must depend on the history alone, as for a digest that is cached. */
+  git?: GitSources
 }
 
 function sourceOfCalls({ history }: HistoryTree, { id, project, subagents }: HistoryContext): EventSource {
@@ -40,7 +43,7 @@ function sourceOfCalls({ history }: HistoryTree, { id, project, subagents }: His
 export async function openFileHistory(tree: HistoryTree, context: HistoryContext): Promise<FileHistory> {
   const { fileSource }: SourceHistory = tree.history
   const { id, project, subagents } = context
-  const git = gitOpener({ id, tree, subagents }, fileSource ? fileSource.root : project)
+  const git = gitOpener({ id, tree, subagents, sources: context.git }, fileSource ? fileSource.root : project)
   if (fileSource?.kind === 'stored') return new StoredFiles(tree, fileSource, git)
 
   const source = fileSource ?? sourceOfCalls(tree, context)

@@ -124,6 +124,9 @@ export function resolveInterval(interval: Interval, now: number, context: RiskCo
   )
   const rank = (resolution: Resolution): number => (resolution.candidate ? resolution.risk : RISK.likely + 1)
   const best = resolutions.toSorted((a, b) => rank(a) - rank(b))[0]
+  // A script may have made the file that was later committed, so that version is no guess at what came before.
+  if (best?.candidate?.observation.isCommitted && best.doubt?.seen === 'next' && !interval.forward)
+    return { reason: NOT_HELD }
   if (best) return best.candidate ? { ...best, isReplayed: isReplayed(best.candidate, context) } : best
   const write = context.findWrite(interval.from, now)
   return {

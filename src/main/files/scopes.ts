@@ -53,6 +53,8 @@ export function nodesOf(tree: HistoryTree, scope: Scope): ScopeNodes {
     return { title: `the steps from ${quotedNode(first)} to ${quotedNode(last)}`, nodes }
   }
   const row = tree.rowOf(scope.node)
+  if (scope.of === 'commit')
+    return { title: `the steps up to ${quotedNode(tree.at(row))}`, nodes: nodesAt(tree.pathTo(row)) }
   if (scope.of === 'since') {
     const earlier = new Set(
       tree

@@ -34,7 +34,7 @@ export interface FileTimeline extends RiskContext {
 
 const capitalised = (reason: string): string => reason.charAt(0).toUpperCase() + reason.slice(1)
 
-function absentFile(path: string, isRecorded: boolean): SnapshotFile {
+export function absentFile(path: string, isRecorded: boolean): SnapshotFile {
   const read = (): Promise<Buffer> => Promise.reject(new Refusal(`${path} did not exist at that moment.`))
   return { path, kind: 'absent', version: 'absent', origin: isRecorded ? 'recorded' : 'derived', mode: null, read }
 }

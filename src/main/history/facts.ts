@@ -2,6 +2,9 @@
 // the graph from facts.
 import type { Block, Field, ImageBlock, TextEdit, ToolBlock, Usage } from '../../shared/model.ts'
 
+/** The name of the field in which a codec gives the branch that the tool recorded. */
+export const GIT_BRANCH_FIELD = 'Git branch'
+
 export interface Call {
   type: 'call'
   /** The call's block, without its result. */

@@ -22,6 +22,7 @@ import { notesRoute, notesText } from '../vault/notes.ts'
 import { Vault } from '../vault/vault.ts'
 import { BundleContent } from './bundle-content.ts'
 import { notesToBundle } from './bundle-notes.ts'
+import { commitLinksToBundle } from './commit-links.ts'
 import { copied, type Family, type FileToCopy, gather } from './gathering.ts'
 import type { KeepOptions } from './keep.ts'
 import { SecretCount } from './secret-count.ts'
@@ -84,6 +85,7 @@ export async function prepareBundle(
     const make = (): Buffer => Buffer.from(notesText(each))
     originals.push({ path: join('/', EXTRAS, notesRoute(each)), make, mtime: Date.now() })
   }
+  originals.push(...(await commitLinksToBundle(library, gathered.family)))
   for (const [done, original] of originals.entries()) {
     await secrets.inFile(original)
     onProgress?.(done / originals.length)

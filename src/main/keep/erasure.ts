@@ -12,6 +12,7 @@ import { removeRecordings, truncateRecording } from '../recorder/expiry.ts'
 import { scanCacheFiles } from '../recorder/roots.ts'
 import { clearCaches } from '../vault/caches.ts'
 import { linesOf, readLines } from '../vault/checked-lines.ts'
+import { removeLinks } from '../vault/commit-links.ts'
 import { readKeptLog } from '../vault/copies/kept-log.ts'
 import { clearOverlay } from '../vault/copies/overlay.ts'
 import { writeAtomically } from '../vault/disk.ts'
@@ -80,7 +81,10 @@ async function eraseAllButObjects(library: Library, erasure: Erasure): Promise<v
   const { source, ids } = erasure
   const isForgotten = await vault.withExclusiveLock(() => {
     if (!isInForce(vault, erasure)) return false
-    for (const id of ids) removeNotes(library.options.home, { source, id })
+    for (const id of ids) {
+      removeNotes(library.options.home, { source, id })
+      removeLinks(library.options.home, { source, id })
+    }
     eraseRecordings(vault, erasure)
     return true
   })

@@ -173,6 +173,8 @@ async function keepFamilies(
     onProgress?.(next / due.length)
     if (next < due.length && library.vault.isBeingCollected) await setTimeout(YIELD_MS)
   }
+  const { keepCommitLinks } = await import('./commit-links.ts')
+  await keepCommitLinks(library, families.flat(), (history) => forgottenIn(library)(history), signal)
   return result
 }
 

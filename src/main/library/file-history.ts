@@ -17,7 +17,7 @@ export interface HistoryWithFiles {
   recordings(): Promise<Recording[]>
 }
 
-export interface FilesContext extends Pick<HistoryContext, 'project' | 'subagents'> {
+export interface FilesContext extends Pick<HistoryContext, 'project' | 'subagents' | 'git'> {
   ref: HistoryRef
   /** The vault that may hold its recordings. */
   vault: Vault | null
@@ -42,7 +42,7 @@ async function recordingsOf(
 }
 
 export async function withFileHistory(history: SourceHistory, context: FilesContext): Promise<HistoryWithFiles> {
-  const { ref, project, subagents, earlier } = context
+  const { ref, project, subagents, git, earlier } = context
   const recordings = await recordingsOf(history, context)
   async function* verify(): AsyncIterable<Verified> {
     yield* history.verify?.() ?? []
@@ -50,7 +50,7 @@ export async function withFileHistory(history: SourceHistory, context: FilesCont
     yield { done: 1, total: 1, problems: (await recordings?.damage()) ?? [] }
   }
   const tree = new HistoryTree(recordings ? { ...history, verify } : history, earlier)
-  const files = await openFileHistory(tree, { id: ref.id, project, recordings, subagents })
+  const files = await openFileHistory(tree, { id: ref.id, project, recordings, subagents, git })
   return {
     tree,
     files,

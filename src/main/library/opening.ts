@@ -5,6 +5,7 @@ import { isFolder } from '../io/files.ts'
 import type { TakeSnapshot } from '../recorder/placement/recorded.ts'
 import { Vault } from '../vault/vault.ts'
 import { asAttempt } from './attempts.ts'
+import { gitContextOf } from './commit-context.ts'
 import { vaultOfRecordings } from './copies/extras.ts'
 import { descendantsOf } from './family.ts'
 import { type HistoryWithFiles, withFileHistory } from './file-history.ts'
@@ -52,6 +53,7 @@ export async function withFiles(
     project: projectOf(listed),
     vault: vault instanceof Vault ? vault : null,
     subagents: () => subagentsOf(library, listed),
+    git: gitContextOf(library, listed),
     takeSnapshot: vault === library.vault ? (entry) => takeSnapshot(library, entry) : undefined,
     earlier,
   })

@@ -16,7 +16,7 @@ import { type Job, planOf, type Step } from './plan/step.ts'
 import type { OnProgress } from './run.ts'
 
 export { whyFolderIsNeeded } from './plan/placement.ts'
-export type { OnDisk, Wanted } from './plan/wanted.ts'
+export { asItWas, type OnDisk, type Wanted } from './plan/wanted.ts'
 export { saveFile, type WriteText } from './save.ts'
 export type { RestoreRequest }
 

@@ -19,9 +19,11 @@ import { changeSetOf, groupBlindSpots, namedPairs } from './changes/change-set.t
 import { revertingOf } from './changes/reverting.ts'
 import { changedUnseen, withBlindSpotWarnings } from './changes/unrecorded.ts'
 import { changesAt } from './files/at-node.ts'
-import { isNamedBy, namedFiles, unknownAmong } from './files/naming.ts'
+import { isNamedBy, namedFiles, pickedAmong, unknownAmong } from './files/naming.ts'
 import { isHarness } from './files/pair-notes.ts'
 import { requireContent, snapshotAt, snapshotFor } from './files/snapshots.ts'
+import { committedReverts } from './git/as-committed.ts'
+import { gitWarnings, type RevertedChange } from './git/plan-warnings.ts'
 
 const RUNNING_WARNING = 'This history is still running. The agent may overwrite what you restore, or be misled by it.'
 
@@ -75,6 +77,9 @@ interface Planning extends Pick<RestoreRequest, 'files' | 'picked' | 'inHistory'
   title(history: string): string
   unknown: RestorePlan['unknown']
   blindSpots: CallBlindSpot[]
+  /** The moment that is restored, or the end of the change that is reverted. */
+  point: Point
+  reverted?: RevertedChange
 }
 
 async function prepare(
@@ -85,7 +90,7 @@ async function prepare(
   folder: string | null,
   plan: () => Promise<Planning>,
 ): Promise<Restoring> {
-  const { title, unknown, blindSpots, ...request } = await plan()
+  const { title, unknown, blindSpots, point, reverted, ...request } = await plan()
   const inPlace = folder === null
   const root = folder === null ? fileHistory.root : resolve(folder)
   const whyNot = inPlace ? whyNotInPlace(history, root) : null
@@ -100,7 +105,16 @@ async function prepare(
     stores: await storePaths(library),
     refuseTarget: (current) => fileHistory.refuseTarget(current),
   })
-  prepared.plan.unknown = unknown.map(({ path, reason }) => ({ path, reason }))
+  const { plan: shown } = prepared
+  // Git's version is of no use where the disk has it already, and what the file held before is then still unknown.
+  const isUnknown = new Set(unknown.map(({ path }) => path))
+  shown.files = shown.files.filter(
+    ({ path, action, refusal }) =>
+      !isUnknown.has(path) || (action !== 'unchanged' && refusal === null) || request.picked.has(path),
+  )
+  const isOffered = new Set(shown.files.flatMap(({ path, action }) => (action === 'unchanged' ? [] : path)))
+  shown.unknown = unknown.flatMap(({ path, reason }) => (isOffered.has(path) ? [] : { path, reason }))
+  shown.warnings.push(...(await gitWarnings(fileHistory, shown, point, reverted)))
   prepared.plan.blindSpots = groupBlindSpots(blindSpots)
   const isItsProject = fileHistory.root !== null && resolve(fileHistory.root) === root
   if (isItsProject && entry?.status === 'running') prepared.plan.warnings.unshift(RUNNING_WARNING)
@@ -170,7 +184,8 @@ export function planRestore(
       blindSpots: wanted.length > 0 ? [] : await fileHistory.blindSpots(...span),
       title: (title) => `${title} ${sideWord(fileHistory, moment, side)} ${momentName(fileHistory, moment)}`,
       files: inPlace ? await mapPaced(files, (file) => withAuthor(fileHistory, file)) : files,
-      picked: new Set(picked.map(({ path }) => path)),
+      point,
+      picked: pickedAmong(picked, fileHistory.root, names),
       inHistory: (path, bytes) => fileHistory.holds(path, bytes),
       unknown: unknownAmong(snapshot, fileHistory.root, wanted),
     }
@@ -200,24 +215,35 @@ export function planRevert(
   return prepare(library, restorer, history, fileHistory, folder, async () => {
     await fileHistory.recordOpenCall()
     const set = await changeSetOf(fileHistory, scope)
-    const pairs =
-      names.length > 0 ? [...new Set(names.flatMap((name) => namedPairs(set, fileHistory.root, name)))] : set.pairs
+    const { root } = fileHistory
+    const { from: start, to: point } = await fileHistory.span(scope)
+    const listed = new Set(set.pairs.flatMap(({ path, from }) => [path, from ?? path]))
+    const unlisted = names.filter((name) => !listed.values().some(isNamedBy(root, name)))
+    const unseen =
+      names.length === 0 || unlisted.length > 0 ? await changedUnseen(fileHistory, set.blindSpots, listed) : []
+    const isUnseen = (name: string): boolean =>
+      unlisted.includes(name) && unseen.some(({ path }) => isNamedBy(root, name)(path))
+    const named = names.filter((name) => !isUnseen(name)).flatMap((name) => namedPairs(set, root, name))
+    const pairs = names.length > 0 ? [...new Set(named)] : set.pairs
     const blindSpots = names.length > 0 ? [] : set.blindSpots
-    if (pairs.length + blindSpots.length === 0)
+    if (names.length + pairs.length + blindSpots.length === 0)
       throw new Refusal(`No file is known to have been changed by ${set.title}.`)
     if (part !== undefined && (names.length !== 1 || pairs.length !== 1))
       throw new Refusal('To revert a hunk, name exactly one file.')
     const { files, unknown } = await revertingOf(pairs, part)
+    unknown.push(
+      ...unseen.filter(({ path }) => names.length === 0 || unlisted.some((name) => isNamedBy(root, name)(path))),
+    )
+    if (part === undefined) files.push(...(await committedReverts(fileHistory, start, unknown, pairs)))
     if (files.length + blindSpots.length === 0)
       throw new Refusal(unknown.map(({ path, reason }) => `${path} cannot be reverted. ${reason}`).join('\n'))
     const what = part === undefined ? set.title : `hunk ${part + 1} of ${pairs[0]?.path} in ${set.title}`
-    const picked = new Set(names.length > 0 ? files.map(({ path }) => path) : [])
-    const listed = new Set(pairs.flatMap(({ path, from }) => [path, from ?? path]))
-    unknown.push(...(await changedUnseen(fileHistory, blindSpots, listed)))
     return {
       title: (title) => `${title} without ${what}`,
       files: withBlindSpotWarnings(files, set, fileHistory),
-      picked,
+      picked: pickedAmong(files, root, names),
+      point,
+      reverted: { start, pairs },
       unknown,
       blindSpots,
       choices: choices.flatMap((choice) => withPlanPaths(choice, files, fileHistory.root)),

@@ -2,7 +2,15 @@
 
 import type { Field } from '../../../shared/model.ts'
 import { plain, textIn } from '../../history/content.ts'
-import type { Cause, Fact, Other, Part, Reply, Traits } from '../../history/facts.ts'
+import {
+  type Cause,
+  type Fact,
+  GIT_BRANCH_FIELD,
+  type Other,
+  type Part,
+  type Reply,
+  type Traits,
+} from '../../history/facts.ts'
 import { eventLabel } from '../../history/message-labels.ts'
 import { asText, fieldsOf, type Json, num, obj, str, timeOf } from '../../storage/shape.ts'
 import { endingIn, hookParts } from './hooks.ts'
@@ -53,7 +61,7 @@ function fieldsIn(record: Json): Field[] {
     Trigger: obj(record.compactMetadata).trigger,
     'Forked from': obj(record.forkedFrom).sessionId,
     Folder: record.cwd,
-    'Git branch': record.gitBranch,
+    [GIT_BRANCH_FIELD]: record.gitBranch,
     'Claude Code': record.version,
   })
 }

@@ -6,7 +6,7 @@ import type { Field, Usage } from '../../../shared/model.ts'
 import { apiError } from '../../history/api-error.ts'
 import { blocksIn, plain, unknownRecord } from '../../history/content.ts'
 import { elementsIn } from '../../history/elements.ts'
-import type { Ending, Fact, Part, Traits } from '../../history/facts.ts'
+import { type Ending, type Fact, GIT_BRANCH_FIELD, type Part, type Traits } from '../../history/facts.ts'
 import { maskCredentials } from '../../history/urls.ts'
 import { arr, asText, countOf, fieldsOf, type Json, num, obj, str, timeOf } from '../../storage/shape.ts'
 import { partsOfCall, resultIn } from './calls.ts'
@@ -50,7 +50,7 @@ function headerFact(meta: Json): FactFields {
       Client: meta.originator,
       'Codex version': meta.cli_version,
       Provider: meta.model_provider,
-      'Git branch': branch,
+      [GIT_BRANCH_FIELD]: branch,
       'Git commit': commit_hash,
       'Git remote': maskCredentials(str(repository_url) ?? ''),
     })

@@ -6,6 +6,7 @@ import pLimit from 'p-limit'
 import type { EngineCalls } from '../../../shared/ipc.ts'
 import type { RunSummary } from '../../../shared/library.ts'
 import { descendantsOf } from '../../library/family.ts'
+import { Checkout } from '../../storage/git/worktree/checkout.ts'
 import type { Tasks } from './tasks.ts'
 import type { WatchedLibrary } from './watched-library.ts'
 
@@ -26,7 +27,9 @@ export function runSummaryCalls(watched: WatchedLibrary, tasks: Tasks): Pick<Eng
   async function summarize(key: string, signal: AbortSignal): Promise<RunSummary | null> {
     const listed = watched.listed(key)
     const family = [listed, ...(await descendantsOf(watched.library, listed))] as const
-    const stamp = family.map(({ ref }) => ref.stamp).join()
+    const project = listed.summarized?.summary.project
+    // A commit changes what is uncommitted, although the history stays the same.
+    const stamp = [...family.map(({ ref }) => ref.stamp), project && Checkout.around(project)?.stamp].join()
     const last = cache.get(key)
     if (last?.stamp === stamp) return last.summary
     const { runSummaryOf, isLarge } = await import('../run-summary.ts')

@@ -9,6 +9,7 @@ import { changeCalls } from './change-calls.ts'
 import { ChosenFolders } from './chosen-folders.ts'
 import { CostlyWork } from './costly-work.ts'
 import { digestCalls } from './digest-calls.ts'
+import { gitCalls } from './git-calls.ts'
 import { historyCalls } from './history-calls.ts'
 import { keepCalls } from './keep-calls.ts'
 import { locationCalls } from './location-calls.ts'
@@ -45,6 +46,7 @@ export function startService(options: LibraryOptions, emit: Emit): Service {
     ...changeCalls(library, histories, folders, costlyWork),
     ...locationCalls(library, histories, folders),
     ...reviewCalls(library, histories, folders, costlyWork),
+    ...gitCalls(library, histories, costlyWork),
     ...digestCalls(watched, tasks, folders),
     ...usageCalls(watched, histories, tasks, costlyWork),
     ...recorderCalls(library, histories, costlyWork),

@@ -25,6 +25,8 @@ export interface AuthoredPair extends FilePair {
   parts: ChangePart[]
   /** The times around the parts in which the file is only assumed to have stayed the same. */
   unseen?: TickSpan[]
+  /** A commit has the change, and nothing shows that it was made during the history. */
+  isOnlyInCommit?: boolean
 }
 
 export interface WorkChanges {

@@ -1,14 +1,18 @@
 // The shell calls of a history and its subagents, read as what they asked of git and what git answered.
 import { toolFailed } from '../../../shared/diagnostics.ts'
 import { endOf } from '../../../shared/format.ts'
-import type { HistoryNode, ToolBlock } from '../../../shared/model.ts'
+import type { Block, HistoryNode, ToolBlock } from '../../../shared/model.ts'
 import type { OpenHistory } from '../../history/history.ts'
 import { pacer } from '../../io/pacing.ts'
+import { obj, str } from '../../storage/shape.ts'
 import { splitGitArguments } from '../shell/git.ts'
 import { type SimpleCommand, simpleCommandsIn } from '../shell/simple-commands.ts'
 
 /** As in `[main (root-commit) a1b2c3d] Fix the total`. Git translates "root-commit" and "detached HEAD". */
 const COMMIT_LINE = /(?<!\S)\[([^\]\n]{1,300}?)(?: \([^)\n]{1,40}\))? ([0-9a-f]{7,64})\] ([^\r\n]*)/g
+
+/** An agent often runs `git add`, `git status` and `git diff` as steps of their own before it commits. */
+const STEPS_BEFORE_COMMIT = 3
 
 /** One `git` command within a call. */
 export interface GitCommand {
@@ -29,7 +33,11 @@ export interface ShellCall {
   record: string
   /** The step of the history in question: `record` itself, or the step that started the subagent. */
   node: string
-  block: ToolBlock
+  id: string
+  /** The folder that the call names for its command, if any. */
+  folder: string | undefined
+  /** The shell calls just before it, oldest first, which may have staged what it commits. */
+  earlier: ShellCall[]
   /** The calls of the step ran between these times. */
   from: number
   to: number
@@ -74,7 +82,21 @@ function gitCommandOf({ argv: [program, ...all], isRepeated }: SimpleCommand): G
   return split ? [{ action: split.action, args: split.args, isRepeated }] : []
 }
 
-/** Reads only the steps that name a git command that can commit, or that ran at a time that `isWanted` accepts. */
+type ParsedCall = Pick<ShellCall, 'id' | 'folder' | 'commands' | 'git' | 'printed' | 'hasFailed'>
+
+/** A history that grows keeps the objects of its unchanged nodes, so their bodies are read only once. */
+const parsedByNode = new WeakMap<HistoryNode, ParsedCall[]>()
+
+function parsed(block: Block): ParsedCall[] {
+  if (block.type !== 'tool' || block.command === undefined || block.declined) return []
+  const { workdir, dir_path, directory, cwd } = obj(block.input)
+  const commands = simpleCommandsIn(block.command)
+  const git = commands.flatMap(gitCommandOf)
+  const folder = str(workdir ?? dir_path ?? directory ?? cwd)
+  return [{ id: block.id, folder, commands, git, printed: printedIn(block), hasFailed: toolFailed(block) }]
+}
+
+/** Reads only the steps that may commit and those just before, and the steps that ran at a time that `isWanted` accepts. */
 export async function shellCallsOf(
   { actor, history, startedBy }: CallingTranscript,
   isWanted: (from: number, to: number) => boolean,
@@ -82,24 +104,29 @@ export async function shellCallsOf(
   const calls: ShellCall[] = []
   const pace = pacer()
   const { nodes } = history.graph
+  let earlier: ShellCall[] = []
   for (const [row, node] of nodes.entries()) {
-    if (node.kind !== 'step' || !node.tools) continue
-    const times = timeOfCalls(node, nodes[row + 1])
-    if (!node.mayCommit && !(times && isWanted(times.from, times.to))) continue
-    for (const block of (await history.body(node.id)).blocks) {
-      if (block.type !== 'tool' || block.command === undefined || block.declined) continue
-      const commands = simpleCommandsIn(block.command)
-      calls.push({
+    const times = node.kind === 'step' && node.tools ? timeOfCalls(node, nodes[row + 1]) : undefined
+    if (times === undefined) continue
+    let mayStage = false
+    for (let next = row; next <= row + STEPS_BEFORE_COMMIT; next++) mayStage ||= nodes[next]?.mayCommit === true
+    if (!mayStage && !(times && isWanted(times.from, times.to))) {
+      earlier = []
+      continue
+    }
+    const own = parsedByNode.get(node) ?? (await history.body(node.id)).blocks.flatMap(parsed)
+    parsedByNode.set(node, own)
+    for (const each of own) {
+      const call = {
+        ...each,
         actor,
         record: node.id,
         node: startedBy ?? node.id,
-        block,
+        earlier,
         ...(times ?? { from: 0, to: 0 }),
-        commands,
-        git: commands.flatMap(gitCommandOf),
-        printed: printedIn(block),
-        hasFailed: toolFailed(block),
-      })
+      }
+      calls.push(call)
+      earlier = [...earlier.slice(-2 * STEPS_BEFORE_COMMIT), call]
     }
     await pace()
   }

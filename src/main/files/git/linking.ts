@@ -27,7 +27,7 @@ export interface Links {
   printed: { commit: PrintedCommit; call: ShellCall }[]
 }
 
-export const isDuring = ({ time }: ReflogEntry, { from, to }: { from: number; to: number }): boolean =>
+export const isDuring = ({ time }: Pick<ReflogEntry, 'time'>, { from, to }: { from: number; to: number }): boolean =>
   time + 1000 > from && time <= to
 
 /** The first `-m` of `git commit`, as it is spelled. */

@@ -10,7 +10,7 @@ import { branchAfter, preciseTime } from './head.ts'
 import { isDuring, type Links, linkCalls } from './linking.ts'
 
 /** A subagent in the background can work this long after its parent's last record. */
-const SUBAGENT_MS = 60 * 60_000
+export const SUBAGENT_MS = 60 * 60_000
 
 export interface Run {
   id: string
@@ -21,6 +21,8 @@ export interface Run {
 export interface MadeCommit {
   commit: RunCommit
   call: ShellCall
+  /** `git commit` made it in the project's own working tree, and not to conclude a merge. */
+  isPlainCommit: boolean
 }
 
 export interface RunInGit {
@@ -104,10 +106,10 @@ export async function runInGit(run: Run, checkout: Checkout | null): Promise<Run
 
   const commits: MadeCommit[] = []
   const replaced = new Map<RunCommit, string | null>()
-  function add(call: ShellCall, facts: Omit<RunCommit, 'node'>): RunCommit {
+  function add(call: ShellCall, facts: Omit<RunCommit, 'node'>, isPlainCommit = false): RunCommit {
     const { hash, subject, branch } = facts
     const commit = { hash, subject, node: call.node, branch, ...(call.actor !== run.id && { subagent: call.actor }) }
-    commits.push({ commit, call })
+    commits.push({ commit, call, isPlainCommit })
     return commit
   }
   for (const entry of entries.filter(isNewCommit)) {
@@ -117,7 +119,8 @@ export async function runInGit(run: Run, checkout: Checkout | null): Promise<Run
     const printed = call.printed.find(({ hash }) => entry.to.startsWith(hash))
     const logged = position < 0 ? (branches.get(entry.to) ?? null) : branchAfter(checkout, position + 1)
     const subject = (await checkout.commit(entry.to))?.subject ?? subjectOf(entry)
-    const commit = add(call, { hash: entry.to, subject, branch: printed ? printed.branch : logged })
+    const isPlainCommit = position >= 0 && /^commit( \((amend|initial)\))?:/.test(entry.message)
+    const commit = add(call, { hash: entry.to, subject, branch: printed ? printed.branch : logged }, isPlainCommit)
     replaced.set(commit, isAmend(entry) ? entry.from : null)
   }
   for (const { commit, call } of links.printed)

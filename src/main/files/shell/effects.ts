@@ -30,6 +30,13 @@ export interface ShellRun {
  */
 type Certainty = 'sure' | 'ran' | 'maybe'
 
+/** The spelling of the file that a redirection writes to, if it does. */
+export function fileWrittenBy(redirect: Redirection): string | undefined {
+  if (redirect.type !== 'Redirect' || !WRITING.has(redirect.operator) || !redirect.target) return undefined
+  const path = spellingOf(redirect.target)
+  return /^(\/dev\/|\d+$|-$)/.test(path) ? undefined : path
+}
+
 class CommandWalker {
   readonly effects: FileEvent[] = []
   /** The possible writes that stand for git hooks. */
@@ -199,9 +206,8 @@ class CommandWalker {
   }
 
   #redirect(redirect: Redirection): void {
-    if (redirect.type !== 'Redirect' || !WRITING.has(redirect.operator) || !redirect.target) return
-    const path = spellingOf(redirect.target)
-    if (/^(\/dev\/|\d+$|-$)/.test(path)) return
+    const path = fileWrittenBy(redirect)
+    if (path === undefined) return
     this.#addPossibleWrite(path, RISK.likely, { isFile: true, isOutput: redirect.operator === '>' })
     const added = this.effects.at(-1)
     if (redirect.operator === '>' && added?.type === 'possible-write' && added.path === this.#pathOf(path))

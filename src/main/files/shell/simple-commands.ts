@@ -1,7 +1,7 @@
 // The programs that a shell command runs, with their arguments, in the order of its text. Nothing is run.
 import { posix } from 'node:path'
 import { parse, type SyntaxNode, type Word } from 'unbash'
-import { BODIES, DEEPEST } from './effects.ts'
+import { BODIES, DEEPEST, fileWrittenBy } from './effects.ts'
 import { unwrapped } from './programs.ts'
 import { isLiteral, spellingOf } from './words.ts'
 
@@ -10,6 +10,8 @@ export interface SimpleCommand {
   argv: string[]
   /** The text of its here-documents. */
   input: string
+  /** It redirects its output to a file. */
+  writes: boolean
   /** The command is in a loop or a function, so it may run several times. */
   isRepeated: boolean
 }
@@ -22,12 +24,13 @@ export function simpleCommandsIn(script: string): SimpleCommand[] {
       const repeats = isRepeated || ['For', 'ArithmeticFor', 'While', 'Function'].includes(node.type)
       for (const child of BODIES.flatMap((key) => Reflect.get(node, key) ?? []))
         if (typeof child === 'object') visit(child, depth + 1, repeats)
+      if (node.type === 'Redirected' && node.redirects.some(fileWrittenBy))
+        found.push({ argv: [':'], input: '', writes: true, isRepeated })
       return
     }
     const words = [node.name, ...node.args].filter((word): word is Word => word?.type === 'Word')
     for (const word of words) if (word.parts) visit(word, depth + 1, isRepeated)
-    const [program, ...args] = unwrapped(words.map(spellingOf))
-    if (program === undefined) return
+    const [program = ':', ...args] = unwrapped(words.map(spellingOf))
     const name = posix.basename(program)
     const [flag = '', inner = ''] = args
     if (/^(ba|z)?sh$/.test(name) && /^-\w*c$/.test(flag) && isLiteral(inner)) {
@@ -35,7 +38,12 @@ export function simpleCommandsIn(script: string): SimpleCommand[] {
       return
     }
     const input = node.redirects.flatMap((redirect) => (redirect.type === 'HereDoc' ? redirect.body.text : []))
-    found.push({ argv: [name, ...args], input: input.join('\n'), isRepeated })
+    found.push({
+      argv: [name, ...args],
+      input: input.join('\n'),
+      writes: node.redirects.some((redirect) => fileWrittenBy(redirect) !== undefined),
+      isRepeated,
+    })
   }
   try {
     for (const statement of parse(script).commands) visit(statement, 0, false)

@@ -38,10 +38,10 @@ export function bytesWithHash({ tree: { store }, entry }: PresentLookup, text: s
 }
 
 /** Git converts only text, and leaves no CRLF in what it converts. */
-const mayBeConverted = ({ text, endings, bytes }: Content): boolean =>
+export const mayBeConverted = ({ text, endings, bytes }: Content): boolean =>
   endings === 'lf' && text.includes('\n') && !bytes?.includes(0)
 
-function convertedBack(read: () => Buffer, usual: Endings): SnapshotFile['readLike'] {
+export function convertedBack(read: () => Buffer, usual: Endings): SnapshotFile['readLike'] {
   return (disk) => {
     const stored = read()
     const content = decode(stored)

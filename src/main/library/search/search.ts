@@ -1,6 +1,7 @@
 // Searches a library. Results never depend on the index: whatever it does not cover is scanned.
 
 import { Refusal } from '../../../shared/errors.ts'
+import { shortHash } from '../../../shared/format.ts'
 import type { Hit, LibraryEntry, SearchFilter, SearchOutcome } from '../../../shared/library.ts'
 import { isSameProject } from '../../../shared/projects.ts'
 import { wordsIn } from '../../../shared/searchable.ts'
@@ -16,13 +17,14 @@ import { gramsOf } from './grams.ts'
 import { GRAPH_COST_BYTES, type IndexJob } from './indexing.ts'
 import { isUnchangedUpTo, type SearchedFile, searchedFilesOf } from './parts.ts'
 import { areRowsUnchanged, costOfRows } from './rows.ts'
-import { type ScanQuery, type ScanRange, type ScanResult, scanAll } from './scan.ts'
+import { passesFilter, type ScanQuery, type ScanRange, type ScanResult, scanAll } from './scan.ts'
 import { type ByteRange, type IndexLookup, SearchIndex } from './search-index.ts'
 
 const BATCH_BYTES = 16 * 1024 * 1024
 /** Less than this is scanned on the calling thread, which is quicker than starting a worker. */
 const WORTH_THREADS_BYTES = 4 * 1024 * 1024
 const JOBS_PER_CALL = 2000
+const MOST_MENTIONS = 1000
 
 export interface SearchOptions {
   filter?: SearchFilter
@@ -30,6 +32,8 @@ export interface SearchOptions {
   asWords?: boolean
   /** Searches only the history with this key. */
   within?: string
+  /** The folder that the user is in. Its repository is asked for the commits of projects that have moved. */
+  workingFolder?: string
   most?: number
   signal?: AbortSignal
   onHits(hits: Hit[]): void
@@ -121,7 +125,7 @@ export class Search {
   /** Newest histories first; one hit for each record that holds the query. */
   async run(
     query: string,
-    { filter = {}, asWords, within, most = Number.POSITIVE_INFINITY, signal, onHits }: SearchOptions,
+    { filter = {}, asWords, within, workingFolder, most = Number.POSITIVE_INFINITY, signal, onHits }: SearchOptions,
   ): Promise<SearchOutcome> {
     const terms = asWords ? wordsIn(query) : [query]
     if (!terms[0]) throw new Refusal('The query is empty.')
@@ -129,10 +133,7 @@ export class Search {
     const entries = library
       .entries(library.all().filter(({ key }) => key === (within ?? key)))
       .filter((entry) => isWanted(entry, filter))
-    const grams = gramsOf(terms)
-    const lookup = grams.length > 0 ? this.#index.lookUp(grams) : null
-    const overlaysOf = library.copies.overlaySources()
-    const scanRanges = entries.flatMap(({ key }) => scanRangesOf(library.get(key) as ListedHistory, lookup, overlaysOf))
+    const scanRanges = this.#rangesFor(terms, entries)
 
     const full = new AbortController()
     const stop = AbortSignal.any([full.signal, ...(signal ? [signal] : [])])
@@ -151,12 +152,38 @@ export class Search {
       if (hits.length > 0 && room > 0) onHits(hits.slice(0, room))
       if (hits.length > room) full.abort()
     }
+    const hash = query.trim().toLowerCase()
+    if (/^[0-9a-f]{7,64}$/.test(hash) && !filter.typed) {
+      const mentioning = await this.#keysWith(shortHash(hash), entries, stop)
+      const { hitsInCommits } = await import('./commit-hits.ts')
+      const hits = await hitsInCommits(library, entries, { hash, mentioning, workingFolder, signal: stop })
+      take({ hits: hits.filter((hit) => passesFilter(hit, filter)), failures: [] })
+    }
     take({ hits: hitsInNotes(entries, terms, filter), failures: [] })
     // Asking for one extra hit shows whether the results are truncated.
     await this.#scan(scanRanges, { terms, filter, most: most + 1 }, stop, take)
     const unmatched = entries.filter(({ key }) => !keysHit.has(key))
     take({ hits: hitsInTitles(unmatched, terms, filter), failures: [] })
     return { truncated: full.signal.aborted, failures: [...failures] }
+  }
+
+  #rangesFor(terms: string[], entries: readonly LibraryEntry[]): ScanRange[] {
+    const library = this.#library
+    const grams = gramsOf(terms)
+    const lookup = grams.length > 0 ? this.#index.lookUp(grams) : null
+    const overlaysOf = library.copies.overlaySources()
+    return entries.flatMap(({ key }) => scanRangesOf(library.get(key) as ListedHistory, lookup, overlaysOf))
+  }
+
+  /** The histories whose text has `term` where `git commit` prints a hash. */
+  async #keysWith(term: string, entries: readonly LibraryEntry[], signal: AbortSignal): Promise<Set<string>> {
+    const keys = new Set<string>()
+    const printed = new RegExp(` ${term}[0-9a-f]*\\] `)
+    const query: ScanQuery = { terms: [term], filter: {}, most: MOST_MENTIONS }
+    await this.#scan(this.#rangesFor([term], entries), query, signal, ({ hits }) => {
+      for (const { key, snippet } of hits) if (printed.test(snippet)) keys.add(key)
+    })
+    return keys
   }
 
   /** `take` receives the results in the order of `scanRanges`, whichever thread finishes first. */

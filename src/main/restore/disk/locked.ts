@@ -33,7 +33,7 @@ export async function patiently(target: string, act: () => void): Promise<void> 
 }
 
 /** Finds, without changing anything, what would stop a swap. */
-export function assertReplaceable({ target, before }: Change): void {
+export function assertReplaceable({ target, before }: Pick<Change, 'target' | 'before'>): void {
   if (before.kind !== 'file') return
   try {
     if (IS_WINDOWS) fs.closeSync(fs.openSync(target, fs.constants.O_RDONLY | EXCLUSIVE))
@@ -46,7 +46,7 @@ export function assertReplaceable({ target, before }: Change): void {
 }
 
 /** Windows renames nothing over a read-only file. */
-export function replace(temporary: string, { target, before }: Change): void {
+export function replace(temporary: string, { target, before }: Pick<Change, 'target' | 'before'>): void {
   const mode = IS_WINDOWS && before.kind === 'file' && !(before.mode & WRITABLE) ? before.mode : null
   if (mode !== null) fs.chmodSync(target, mode | WRITABLE)
   try {

@@ -107,7 +107,8 @@ function presentFolders(folders: readonly Folder[]): Folder[] {
 }
 
 function changeOf({ path, target, origin, before, after }: Step): Change {
-  return { path, target, origin, before, after }
+  // The journal's format has two origins, and git recorded the bytes of a committed file.
+  return { path, target, origin: origin === 'committed' ? 'recorded' : origin, before, after }
 }
 
 function finishing(record: RestoreRecord, steps: Step[], whole: boolean): Intent {

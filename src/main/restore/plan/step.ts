@@ -1,5 +1,6 @@
 import fs from 'node:fs'
 import { Refusal } from '../../../shared/errors.ts'
+import type { Origin } from '../../../shared/model.ts'
 import type { Conflict, PastRestore, PlannedFile, RestoreAction, RestorePlan } from '../../../shared/restore.ts'
 import { Blocked, explain, tolerating } from '../disk/errors.ts'
 import { approachTo, entryAt, MISSING, observe, sameContent, sameState } from '../disk/observe.ts'
@@ -15,7 +16,8 @@ export interface Clearing {
 }
 
 /** One file of a plan. It holds hashes and never bytes, so a plan of any size fits in memory. */
-export interface Step extends Change, Location {
+export interface Step extends Omit<Change, 'origin'>, Location {
+  origin: Origin
   selected: boolean
   refusal: string | null
   /** Why the plan goes on without this file. Unless it is also refused, the user can still tick it. */
@@ -42,7 +44,7 @@ export interface Job extends Omit<RestorePlan, 'files' | 'unknown' | 'blindSpots
   basis: Basis | null
 }
 
-export function isChange({ before, after }: Change): boolean {
+export function isChange({ before, after }: Pick<Change, 'before' | 'after'>): boolean {
   return !sameState(before, after)
 }
 
@@ -111,7 +113,7 @@ function octal(state: FileState): string {
   return state.kind === 'file' ? state.mode.toString(8) : ''
 }
 
-function cautions({ target, before, after }: Change): string[] {
+function cautions({ target, before, after }: Step): string[] {
   const applying: [boolean, string][] = [
     [sameContent(before, after), `Only the file’s permissions change, from ${octal(before)} to ${octal(after)}.`],
     [before.kind === 'file' && (before.mode & 0o200) === 0, 'The file on disk is read-only.'],

@@ -22,6 +22,7 @@ import { diffOfPair, statedChanges } from '../files/content.ts'
 import { isNamedBy } from '../files/naming.ts'
 import { authorNotes, doerOf, isHarness, isPureRename, whyNoDiff } from '../files/pair-notes.ts'
 import { isOutside } from '../files/patch.ts'
+import { changesOfCommit } from '../git/commit-changes.ts'
 import { withRenames } from './renames.ts'
 
 type LineCounts = ReturnType<typeof countLines>
@@ -46,9 +47,11 @@ export async function changeSetOf(history: FileHistory, scope: Scope): Promise<C
   // A span without nodes stands for the whole history.
   if (scope.of === 'since' && nodesOf(history.tree, scope).nodes.length === 0)
     return { title, pairs: [], blindSpots: [] }
-  const { files, blindSpots } = await history.changes(from, to)
+  const { files, ...rest } = await (scope.of === 'commit'
+    ? changesOfCommit(history, scope.hash)
+    : history.changes(from, to))
   const pairs = await withRenames(files)
-  return { title, pairs: pairs.sort((a, b) => rankOf(a) - rankOf(b)), blindSpots }
+  return { title, ...rest, pairs: pairs.sort((a, b) => rankOf(a) - rankOf(b)) }
 }
 
 export function groupBlindSpots(spots: readonly CallBlindSpot[]): BlindSpot[] {

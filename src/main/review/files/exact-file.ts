@@ -4,7 +4,7 @@ import type { FileHistory } from '../../files/file-history.ts'
 import type { SnapshotFile } from '../../files/snapshot.ts'
 import { sha256 } from '../../io/files.ts'
 import { namedFile } from './naming.ts'
-import { cautionsOn, snapshotFor } from './snapshots.ts'
+import { cautionsOn, requiredSnapshot, snapshotFor } from './snapshots.ts'
 import { fromProject } from './typed-names.ts'
 
 export interface ExactFile extends Pick<SnapshotFile, 'path' | 'kind' | 'origin' | 'doubt'> {
@@ -23,7 +23,10 @@ export async function exactFile(
 ): Promise<ExactFile> {
   const { root } = history
   const wanted = name && fromProject(root, name)
-  const file = namedFile(await snapshotFor(history, moment, side, wanted ? [wanted] : []), root, wanted)
+  const snapshot = await (wanted
+    ? snapshotFor(history, moment, side, [wanted])
+    : requiredSnapshot(history, moment, side))
+  const file = namedFile(snapshot, root, wanted)
   if (file.kind === 'absent') throw new Refusal(`${file.path} did not exist ${side ?? 'at'} ${moment}.`)
   const { path, kind, origin, doubt } = file
   const bytes = await file.read()

@@ -27,6 +27,16 @@ function findIn<File extends { path: string }>(
   return files.find(({ path }) => path === name) ?? files.find(({ path }) => spellingsOf(path, root).includes(wanted))
 }
 
+/** The files that a plan selects because they were named. Git's version of a file needs its own name, not its folder's. */
+export function pickedAmong(
+  files: readonly Pick<SnapshotFile, 'path' | 'origin'>[],
+  root: string | null,
+  names: readonly string[],
+): Set<string> {
+  const picked = files.filter((file) => file.origin !== 'committed' || names.some((name) => findIn([file], root, name)))
+  return new Set(names.length > 0 ? picked.map(({ path }) => path) : [])
+}
+
 /** Whether a path is `name`, or lies in the folder of that name. */
 export function isNamedBy(root: string | null, name: string): (path: string) => boolean {
   const file = plain(name)

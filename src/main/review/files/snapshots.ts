@@ -3,6 +3,7 @@ import { Refusal } from '../../../shared/errors.ts'
 import type { Side } from '../../../shared/views.ts'
 import type { FileHistory } from '../../files/file-history.ts'
 import type { Snapshot, SnapshotFile } from '../../files/snapshot.ts'
+import { withCommitted } from '../git/as-committed.ts'
 
 export function requireContent({ kind }: FileHistory): void {
   if (kind === 'calls') throw new Refusal('This history has no files, because its agent does not record them.')
@@ -25,7 +26,10 @@ export async function requiredSnapshot(files: FileHistory, moment: string, side?
   return snapshot
 }
 
-/** Where `names` is just the path of one known file, the other files are not worked out. */
+/**
+ * The files at a moment, with git's version of those that are unknown. Where `names` is just the path of one known file,
+ * the other files are not worked out.
+ */
 export async function snapshotFor(
   files: FileHistory,
   moment: string,
@@ -33,7 +37,10 @@ export async function snapshotFor(
   names: readonly string[],
 ): Promise<Snapshot> {
   const narrow = names.length === 1 ? await snapshotAt(files, moment, side, names[0]) : null
-  return narrow?.files.length ? narrow : requiredSnapshot(files, moment, side)
+  const known = narrow?.files.length ? narrow : await snapshotAt(files, moment, side)
+  const point = [files.tree.resolve(moment), side ?? files.usualSide] as const
+  const snapshot = await withCommitted(files, point, known ?? { files: [], whole: false }, names)
+  return known || snapshot.files.length > 0 ? snapshot : requiredSnapshot(files, moment, side)
 }
 
 /** Why what `read` gives may not be the file's exact bytes at that moment. */

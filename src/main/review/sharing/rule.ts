@@ -118,6 +118,7 @@ export class SharingRule {
     const why = (await this.whyWithheld(path)) ?? ((await this.whyWithheld(from)) && 'copy')
     if (why) return why
     if (before?.isPrivate || after?.isPrivate) return 'ignored'
+    if ('parts' in pair && pair.isOnlyInCommit) return 'unchanged'
     if ('parts' in pair ? isByOthers({ doer: doerOf(pair) }) : !(await this.isChanged(path))) return 'unchanged'
     const known = await this.#knownContent()
     for (const file of [before, after]) {

@@ -17,6 +17,8 @@ export interface Commit {
   parent: string | null
   subject: string
   time: number | null
+  /** A rebase, a cherry-pick and an amend keep this time. */
+  authorTime: number | null
 }
 
 export interface TreeEntry {
@@ -39,6 +41,7 @@ function parseCommit(oid: string, text: string): Commit {
     parent: header(/^parent (\w+)/m) ?? null,
     subject: text.slice(end + 2).split('\n', 1)[0] ?? '',
     time: timeOf(Number(header(/^committer .* (\d+) \S+$/m)) * 1000),
+    authorTime: timeOf(Number(header(/^author .* (\d+) \S+$/m)) * 1000),
   }
 }
 

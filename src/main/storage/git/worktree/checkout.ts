@@ -1,5 +1,6 @@
 // A working tree on this machine, with its repository's objects, its HEAD and its reflogs.
 import { join, relative, sep } from 'node:path'
+import { LRUCache } from 'lru-cache'
 import type { Head } from '../../../../shared/commits.ts'
 import { Refusal } from '../../../../shared/errors.ts'
 import { filesAt, isNetworkPath, lstatOf, stampOf, subfoldersIn } from '../../../io/files.ts'
@@ -19,6 +20,9 @@ export async function unlessMissing<T>(reading: Promise<T>): Promise<T | null> {
   }
 }
 
+/** Many histories share a project, and a running one is opened anew each time that it grows. */
+const recent = new LRUCache<string, Checkout>({ max: 4 })
+
 export class Checkout {
   /** The top level of the working tree. */
   readonly top: string
@@ -27,6 +31,8 @@ export class Checkout {
   readonly common: string
   readonly repository: Repository
   readonly objects: ObjectFolder
+  /** Of HEAD and its reflog, when this object was made. */
+  readonly stamp: string
   #moves: ReflogEntry[] | undefined
 
   private constructor(top: string, gitFolder: string, common: string) {
@@ -35,6 +41,7 @@ export class Checkout {
     this.common = common
     this.objects = objectFolder(common, 'objects')
     this.repository = new Repository(common, this.objects)
+    this.stamp = this.#stampNow()
   }
 
   /** The working tree that contains `folder`, or null. */
@@ -44,11 +51,20 @@ export class Checkout {
     const gitFolder = top && gitFolderOf(top)
     if (!top || !gitFolder || isNetworkPath(gitFolder)) return null
     const common = commonFolderOf(gitFolder)
-    return isNetworkPath(common) ? null : new Checkout(top, gitFolder, common)
+    if (isNetworkPath(common)) return null
+    const fresh = new Checkout(top, gitFolder, common)
+    const known = recent.get(top)
+    const checkout = known?.gitFolder === gitFolder && known.isCurrent ? known : fresh
+    recent.set(top, checkout)
+    return checkout
   }
 
-  /** Changes whenever HEAD moves. */
-  get stamp(): string {
+  /** False once HEAD has moved since this object was made. */
+  get isCurrent(): boolean {
+    return this.stamp === this.#stampNow()
+  }
+
+  #stampNow(): string {
     return stampOf(join(this.gitFolder, 'HEAD'), join(this.gitFolder, 'logs', 'HEAD'))
   }
 

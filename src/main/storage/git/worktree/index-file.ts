@@ -6,9 +6,12 @@ import { readBytes } from '../../../io/files.ts'
 const HEADER_BYTES = 12
 const STAT_BYTES = 40
 const EXTENDED_FLAG = 0x4000
+const ASSUME_UNCHANGED_FLAG = 0x8000
 
 interface IndexFile {
   paths: string[]
+  /** An entry has `assume-unchanged` or an extended flag, such as `skip-worktree`. */
+  hasFlags: boolean
   /** The `link` extension of a split index: the shared index's hash, then a bitmap of the entries deleted from it. */
   link?: Buffer
 }
@@ -20,9 +23,11 @@ function parse(bytes: Buffer, hashBytes: number): IndexFile {
   const paths: string[] = []
   let at = HEADER_BYTES
   let path = ''
+  let hasFlags = false
   for (let left = bytes.readUInt32BE(8); left > 0; left--) {
     const start = at
     at += STAT_BYTES + hashBytes
+    hasFlags ||= (bytes.readUInt16BE(at) & (EXTENDED_FLAG | ASSUME_UNCHANGED_FLAG)) !== 0
     at += bytes.readUInt16BE(at) & EXTENDED_FLAG ? 4 : 2
     let prefix = ''
     if (version === 4) {
@@ -38,8 +43,9 @@ function parse(bytes: Buffer, hashBytes: number): IndexFile {
     at = version === 4 ? end + 1 : start + ((end - start + 8) & ~7)
   }
   for (; at + 8 <= bytes.length - hashBytes; at += 8 + bytes.readUInt32BE(at + 4))
-    if (text.startsWith('link', at)) return { paths, link: bytes.subarray(at + 8, at + 8 + bytes.readUInt32BE(at + 4)) }
-  return { paths }
+    if (text.startsWith('link', at))
+      return { paths, hasFlags, link: bytes.subarray(at + 8, at + 8 + bytes.readUInt32BE(at + 4)) }
+  return { paths, hasFlags }
 }
 
 /** The paths whose bit is clear in an EWAH bitmap. Each marker word gives a run of equal words, and a count of literal ones. */
@@ -74,6 +80,17 @@ export function trackedPaths(gitFolder: string, hashBytes: number): string[] {
     return [...withoutDeleted(shared.paths, link.subarray(hashBytes)), ...paths.filter(Boolean)].sort()
   } catch (error) {
     if (error instanceof Refusal || error instanceof RangeError) return []
+    throw error
+  }
+}
+
+/** Whether `git add -A` may pass over a tracked file that has changed. True too where the index cannot be read. */
+export function mayHideChanges(gitFolder: string, hashBytes: number): boolean {
+  try {
+    const { hasFlags, link } = parse(readBytes(join(gitFolder, 'index')), hashBytes)
+    return hasFlags || link !== undefined
+  } catch (error) {
+    if (error instanceof Refusal || error instanceof RangeError) return true
     throw error
   }
 }
