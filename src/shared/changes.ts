@@ -75,6 +75,8 @@ export interface ChangeList {
   files: ChangedFile[]
   counts: ChangeCounts
   blindSpots: BlindSpot[]
+  /** The files are those of a commit. Without its objects, a commit's scope lists the steps that led to it instead. */
+  isCommit?: boolean
   /** The diffs of the first few `files`, sent with the list so that they show without another request. */
   first?: FileChanges[]
 }

@@ -20,6 +20,11 @@ export function describeCommit({ hash, subject, amendedBy }: RunCommit): string 
   return `${shortHash(hash)} ${subject}${amendedBy === undefined ? '' : ' (amended later)'}`
 }
 
+/** Without those that a later amend replaced. */
+export function currentCommits(commits: readonly RunCommit[]): RunCommit[] {
+  return commits.filter(({ amendedBy }) => amendedBy === undefined)
+}
+
 export interface GitStatus {
   /** The branch on which the run ended. */
   branch: string | null
@@ -29,9 +34,9 @@ export interface GitStatus {
   uncommitted: string[] | null
 }
 
-/** The parts of a line such as "fix/cart · 2 commits · 3 files uncommitted". An amended commit is not counted. */
+/** The parts of a line such as "fix/cart · 2 commits · 3 files uncommitted". */
 export function describeGit({ branch, commits, uncommitted }: GitStatus): string[] {
-  const count = commits.filter(({ amendedBy }) => amendedBy === undefined).length
+  const count = currentCommits(commits).length
   return [
     branch ?? [],
     count > 0 ? counted(count, 'commit') : [],

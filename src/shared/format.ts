@@ -1,5 +1,5 @@
 // Formats numbers, sizes and times the same way in the window, the terminal and exports.
-import type { HistoryNode, Origin, Tokens } from './model.ts'
+import type { HistoryNode, Tokens } from './model.ts'
 
 // Created on first use, because creating it would add 15 ms to the start of every command.
 let compact: Intl.NumberFormat | undefined
@@ -62,7 +62,5 @@ export function durationOf(node: Timed): number | null {
 }
 
 export const NO_PROJECT = 'No recorded workspace'
-
-export const describeOrigin = (origin: Origin): string => (origin === 'committed' ? 'as committed' : origin)
 
 export const shortHash = (hash: string): string => hash.slice(0, 7)

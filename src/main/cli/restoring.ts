@@ -1,6 +1,6 @@
 import { describeBlindSpots } from '../../shared/blind-spots.ts'
 import { messageOf, Refusal } from '../../shared/errors.ts'
-import { counted, describeOrigin, formatBytes, formatTime } from '../../shared/format.ts'
+import { counted, formatBytes, formatTime } from '../../shared/format.ts'
 import type { Conflict, ConflictChoice, PlannedFile, Resolution } from '../../shared/restore.ts'
 import { describeLeftAlone } from '../../shared/restore.ts'
 import type { Engine } from '../engine/engine.ts'
@@ -47,7 +47,7 @@ async function printFile(restoring: Restoring, file: PlannedFile): Promise<void>
   const word = blocked ? 'blocked' : selected ? action : 'skipped'
   await print('  ', [blocked ? 'red' : selected ? ACTION_STYLES[action] : 'dim', word.padEnd(10)], target, [
     'dim',
-    `  ${describeOrigin(origin)}`,
+    `  ${origin === 'committed' ? 'as committed' : origin}`,
   ])
   if (refusal || blocked) await print(['red', `    ${refusal ?? blocked}`])
   for (const conflict of file.conflicts ?? []) await printConflict(conflict)

@@ -1,6 +1,6 @@
+import { describeCommit, describeGit, type GitStatus, type RunCommit } from '../../shared/commits.ts'
 import { describeMisses } from '../../shared/cost-causes.ts'
 import type { Finding } from '../../shared/findings.ts'
-import { describeCommit, describeGit, type GitStatus, type RunCommit } from '../../shared/commits.ts'
 import { compactNumber, counted, formatTime, shortHash, tokenTotal } from '../../shared/format.ts'
 import { currentStop, runningNode } from '../../shared/liveness.ts'
 import { describeCoverage, describeUnrecorded } from '../../shared/recording.ts'

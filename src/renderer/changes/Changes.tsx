@@ -2,17 +2,19 @@
 
 import { type ReactNode, useEffect } from 'react'
 import { type ChangeList, isAgents, type Scope } from '../../shared/changes.ts'
+import { describeCommit } from '../../shared/commits.ts'
 import { call } from '../bridge.ts'
 import { menuOf } from '../commands/run.ts'
 import { copyReview } from '../comments/CommentsDialog.tsx'
 import { BlindSpots } from '../content/BlindSpots.tsx'
 import { useDiffLayout } from '../content/diff-layout.ts'
+import { useCommits } from '../git/store.ts'
 import { useOpen } from '../history/store.ts'
 import { RecorderOffer } from '../recorder/coverage.tsx'
 import { previewRevert } from '../restore/store.ts'
 import { showFailure, showStatus } from '../shell/messages.ts'
 import { shortPath } from '../shell/preferences.ts'
-import { Button, Segmented } from '../ui/controls.tsx'
+import { Button, Segmented, Select } from '../ui/controls.tsx'
 import { MenuButton, type MenuGroups } from '../ui/Menu.tsx'
 import { Pending } from '../ui/notices.tsx'
 import { useCall } from '../ui/use-call.ts'
@@ -37,6 +39,7 @@ export function Changes(): ReactNode {
   const { key, revision } = useOpen(({ info }) => info)
   const extent = useChanges((changes) => changes.extent)
   const selection = useSelection()
+  const commits = useCommits()
   const { value: list, error, args, requestKey } = useCall('changes', [key, useScope()], revision)
   // The buttons act on what is shown, which lags the cursor while it moves.
   const scope = list && args?.[1]
@@ -80,9 +83,21 @@ export function Changes(): ReactNode {
             useChanges.setState({ extent: picked, reviewedUpTo: reviewedUpTo ?? selection.reviewedUpTo })
           }
         />
-        <span className="clip changes-title" data-tooltip={list?.title}>
-          {list?.title}
-        </span>
+        {extent === 'commit' && (
+          <span className="commit-choice">
+            <Select
+              label="Commit"
+              value={selection.commit?.hash ?? null}
+              options={commits.map((each) => [each.hash, describeCommit(each)] as const)}
+              onChange={(commit) => useChanges.setState({ commit })}
+            />
+          </span>
+        )}
+        {!list?.isCommit && (
+          <span className="clip changes-title" data-tooltip={list?.title}>
+            {list?.title}
+          </span>
+        )}
         {canRevert && list && <LineCounts counts={list.counts} />}
         <span className="fill" />
         {hasFeedback && (

@@ -1,13 +1,17 @@
 // The scopes that Changes offers. To add one, add its name and its entry here.
+
 import type { Scope } from '../../shared/changes.ts'
+import type { RunCommit } from '../../shared/commits.ts'
 import type { Range } from '../../shared/views.ts'
 
-export type Extent = 'history' | 'turn' | 'step' | 'range' | 'review'
+export type Extent = 'history' | 'turn' | 'step' | 'range' | 'commit' | 'review'
 
 /** What an extent's scope is made from. */
 export interface Selection {
   node: string
   range: Range | null
+  /** The commit that the user picked, or else the run's last. */
+  commit: RunCommit | undefined
   /** The last node that the user's last review covered. */
   reviewedUpTo: string | null
 }
@@ -25,6 +29,11 @@ export const EXTENTS: Record<Extent, ExtentKind> = {
   turn: { label: 'Turn', revert: 'Revert turn…', scope: ({ node }) => ({ of: 'turn', node }) },
   step: { label: 'Step', revert: 'Revert step…', scope: ({ node }) => ({ of: 'step', node }) },
   range: { label: 'Range', revert: 'Revert range…', scope: ({ range }) => range && { of: 'range', range } },
+  commit: {
+    label: 'Commit',
+    revert: 'Revert commit…',
+    scope: ({ commit }) => (commit ? { of: 'commit', hash: commit.hash, node: commit.node } : null),
+  },
   review: {
     label: 'Since my last review',
     revert: 'Revert these…',

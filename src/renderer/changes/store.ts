@@ -1,16 +1,19 @@
 // The scope that the Changes tab shows, and whether changes are counted before the user opens that tab.
 
-import { useEffect, useMemo, useState } from 'react'
+import { useMemo } from 'react'
 import { create } from 'zustand'
 import type { ChangeCounts, Reverted, Scope } from '../../shared/changes.ts'
+import type { RunCommit } from '../../shared/commits.ts'
 import type { ReviewComment } from '../../shared/review.ts'
 import { useWantedComment } from '../comments/store.ts'
+import { useCommits } from '../git/store.ts'
 import { useIsScrubLagging, useSettledCursor } from '../history/scrubbing.ts'
 import { useHistory, useOpen } from '../history/store.ts'
 import { keepWithPosition } from '../history/view-state.ts'
 import { useWrites } from '../restore/store.ts'
 import { closeDialog, showView, useLayout } from '../shell/layout.ts'
 import { useCall } from '../ui/use-call.ts'
+import { useReturns } from '../ui/use-returns.ts'
 import { EXTENTS, type Extent, type Selection } from './extents.ts'
 
 /**
@@ -19,11 +22,14 @@ import { EXTENTS, type Extent, type Selection } from './extents.ts'
  */
 const MOST_ROWS_COUNTED = 4000
 
-const INITIAL_STATE = { extent: 'history', wasTabOpened: false, reviewedUpTo: null } as const
+const INITIAL_STATE = { extent: 'history', wasTabOpened: false, reviewedUpTo: null, commit: null } as const
 
-export const useChanges = create<{ extent: Extent; wasTabOpened: boolean; reviewedUpTo: string | null }>(
-  () => INITIAL_STATE,
-)
+export const useChanges = create<{
+  extent: Extent
+  wasTabOpened: boolean
+  reviewedUpTo: string | null
+  commit: string | null
+}>(() => INITIAL_STATE)
 
 useHistory.subscribe(({ open }, before) => {
   if (open?.info.key !== before.open?.info.key) useChanges.setState(INITIAL_STATE)
@@ -31,7 +37,7 @@ useHistory.subscribe(({ open }, before) => {
   else if (!open?.range && useChanges.getState().extent === 'range') useChanges.setState({ extent: 'history' })
 })
 
-keepWithPosition(useChanges, ['extent', 'reviewedUpTo'])
+keepWithPosition(useChanges, ['extent', 'reviewedUpTo', 'commit'])
 
 useLayout.subscribe(({ view }) => {
   if (view === 'changes') useChanges.setState({ wasTabOpened: true })
@@ -40,6 +46,11 @@ useLayout.subscribe(({ view }) => {
 export function showChanges(extent: Extent): void {
   useChanges.setState({ extent })
   showView('changes')
+}
+
+export function showCommit({ hash }: RunCommit): void {
+  useChanges.setState({ commit: hash })
+  showChanges('commit')
 }
 
 export function showComment({ id, path }: Pick<ReviewComment, 'id' | 'path'>): void {
@@ -58,7 +69,9 @@ export function useSelection(): Selection {
   const reviewedUpTo = useChanges((changes) => changes.reviewedUpTo)
   const range = useOpen((open) => open.range)
   const node = useSettledCursor().node.id
-  return { node, range, reviewedUpTo }
+  const picked = useChanges((changes) => changes.commit)
+  const commits = useCommits()
+  return { node, range, reviewedUpTo, commit: commits.find(({ hash }) => hash === picked) ?? commits.at(-1) }
 }
 
 export function useScope(): Scope {
@@ -69,12 +82,7 @@ export function useScope(): Scope {
 export function useReverted(scope: Scope | undefined): ReadonlyMap<string, Reverted> {
   const { key, revision } = useOpen(({ info }) => info)
   const writes = useWrites()
-  const [returns, setReturns] = useState(0)
-  useEffect(() => {
-    const count = (): void => setReturns((before) => before + 1)
-    window.addEventListener('focus', count)
-    return () => window.removeEventListener('focus', count)
-  }, [])
+  const returns = useReturns()
   const answer = useCall('revertedChanges', scope ? [key, scope] : null, `${revision} ${writes} ${returns}`)
   const value = JSON.stringify(answer.args?.[1]) === JSON.stringify(scope) ? answer.value : undefined
   return useMemo(() => new Map(value?.map((each) => [each.path, each])), [value])

@@ -1,11 +1,12 @@
 import { STEP_MENU } from '../commands/menus.ts'
+import { useCommits } from '../git/store.ts'
 import { useSwitch } from '../shell/preferences.ts'
 import { openMenu } from '../ui/Menu.tsx'
 import './graph.css'
 import { type ReactNode, useEffect, useState } from 'react'
 import type { Calls } from '../../shared/ipc.ts'
 import type { Cursor, Row } from '../../shared/views.ts'
-import { showChanges, useCounts } from '../changes/store.ts'
+import { showChanges, showCommit, useCounts } from '../changes/store.ts'
 import { menuOf, runCommand } from '../commands/run.ts'
 import { compareSteps, useFiles } from '../files/store.ts'
 import { useOpenEntry, useRunning } from '../history/entry.ts'
@@ -46,6 +47,7 @@ export function Graph(): ReactNode {
   const running = useRunning()
   const showsCosts = useSwitch('costs')
   const showsTimes = useSwitch('times')
+  const commits = useCommits()
   const damaged = useDamagedNodes()
 
   // Until the list has been measured, it is taken to be as tall as the window, so that the first page fills it.
@@ -123,9 +125,12 @@ export function Graph(): ReactNode {
         const child = rowAt(index)?.node.children?.[0]
         const wantsChanges = (target as Element).closest('.counts') !== null
         const wantsChild = clicks === 2 || (target as Element).closest('.child') !== null
+        const hash = (target as Element).closest('[data-commit]')?.getAttribute('data-commit')
+        const commit = commits.find((each) => each.hash === hash)
         const wantsFork = (target as Element).closest('.try-again') !== null
         await moveTo(destinationOf(index, range))
         if (wantsFork) runCommand('tryAgain')
+        else if (commit) showCommit(commit)
         else if (wantsChanges) showChanges(rowAt(index)?.node.kind === 'prompt' ? 'turn' : 'step')
         else if (child !== undefined && wantsChild) await openChild(child)
       }}

@@ -7,6 +7,7 @@ import type { Row } from '../../shared/views.ts'
 import { LineCounts } from '../changes/LineCounts.tsx'
 import { StepMarks } from '../findings/marks.tsx'
 import { canTryAgain } from '../fork/store.ts'
+import { CommitMarks } from '../git/marks.tsx'
 import type { StepActivity } from '../history/entry.ts'
 import { Marks } from '../history/Marks.tsx'
 import { BookmarkIcon } from '../notes/BookmarkIcon.tsx'
@@ -75,6 +76,7 @@ export const GraphRow = memo(function GraphRow({
       <BookmarkIcon text={bookmark} />
       {isInProgress && <span className={`badge ${activity === 'waiting' ? 'warning' : 'name'}`}>{activity}</span>}
       {damage && <LabelledIcon icon={TriangleAlert} label="Damaged" tooltip={damage} className="interrupted" />}
+      <CommitMarks node={node.id} />
       <StepMarks node={node} />
       <Marks node={node} />
       {isBase && <span className="badge name">compare from</span>}

@@ -8,6 +8,7 @@ import { LineCounts } from '../changes/LineCounts.tsx'
 import { showChanges } from '../changes/store.ts'
 import { FindingLine } from '../findings/marks.tsx'
 import { showFinding } from '../findings/showing.ts'
+import { GitLine } from '../git/marks.tsx'
 import { endOf } from '../history/cursor.ts'
 import { currentHistory, moveTo, openHistory } from '../history/store.ts'
 import { ageOf } from '../library/age.ts'
@@ -20,6 +21,7 @@ import { baseName, shortPath, usePreferences } from '../shell/preferences.ts'
 import { focusSoon } from '../ui/focus.ts'
 import { anchorAtPointer, openMenu } from '../ui/Menu.tsx'
 import { useCall } from '../ui/use-call.ts'
+import { useReturns } from '../ui/use-returns.ts'
 import { useWasNear } from '../ui/use-was-near.ts'
 import { isUnread } from './attention.ts'
 import { markSeen } from './seen.ts'
@@ -69,7 +71,7 @@ export const RunCard = memo(function RunCard({ entry, now, isBusy }: Props): Rea
   const summary = useCall(
     'runSummary',
     useWasNear(card) ? [key] : null,
-    `${updatedAt} ${status} ${entry.findings?.map(({ id }) => id)}`,
+    `${updatedAt} ${status} ${useReturns()} ${entry.findings?.map(({ id }) => id)}`,
   ).value
   const findings = undismissed(
     entry,
@@ -126,6 +128,7 @@ export const RunCard = memo(function RunCard({ entry, now, isBusy }: Props): Rea
           <span className="clip run-project" data-tooltip={project ?? undefined}>
             {folder ?? NO_PROJECT}
           </span>
+          <GitLine status={summary?.git} />
           <span className="clip fill" data-tooltip={lastLine ?? undefined}>
             {lastLine}
           </span>

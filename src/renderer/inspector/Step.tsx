@@ -7,6 +7,7 @@ import { EditsAreShown } from '../content/CallContent.tsx'
 import { StepActivityContext } from '../content/ToolCall.tsx'
 import { GreenToRed } from '../findings/GreenToRed.tsx'
 import { StepMarks } from '../findings/marks.tsx'
+import { CommitMarks } from '../git/marks.tsx'
 import { useOpenEntry, useRunning } from '../history/entry.ts'
 import { useFind } from '../history/find.ts'
 import { KIND_NAMES } from '../history/kind-names.ts'
@@ -49,6 +50,7 @@ function NodeView({
         <h2 className={`clip ${activity ? '' : node.outcome}`} data-tooltip={node.label}>
           {isLabelRepeated ? (node.outcome === 'failed' ? 'Error' : KIND_NAMES[node.kind]) : node.label}
         </h2>
+        <CommitMarks node={node.id} />
         <StepMarks node={node} />
         <Marks node={node} />
       </div>

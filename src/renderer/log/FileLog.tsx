@@ -14,16 +14,21 @@ import { Welcome } from '../library/Welcome.tsx'
 import { pathMenu } from '../paths/path-menu.ts'
 import { PageHeader } from '../shell/PageHeader.tsx'
 import { baseName, shortPath } from '../shell/preferences.ts'
-import { Button } from '../ui/controls.tsx'
+import { Button, Segmented } from '../ui/controls.tsx'
 import { openMenu } from '../ui/Menu.tsx'
 import { Empty, Notice, Pending } from '../ui/notices.tsx'
 import { useCall } from '../ui/use-call.ts'
 import { clampIndex, type RowView, VirtualList } from '../ui/VirtualList.tsx'
+import { LogBlame } from './LogBlame.tsx'
 import { LoggedChange } from './LoggedChange.tsx'
 import { logEntryId, useLog } from './store.ts'
 
 const ENTRY_HEIGHT = 64
 const MOST_FOLDERS = 4
+const VIEWS = [
+  ['changes', 'Changes'],
+  ['blame', 'Blame'],
+] as const
 
 function viewOf(entry: LogEntry, history: LibraryEntry | undefined, asked: string): RowView {
   const { time, change, unsure, file, prompt, label } = entry
@@ -65,6 +70,7 @@ function Folders({ path }: { path: string }): ReactNode {
 export function FileLog({ target, wasDropped }: { target: LogTarget; wasDropped: boolean }): ReactNode {
   const { value: log, error } = useCall('fileLog', [target], useLibraryVersion())
   const picked = useLog((state) => state.picked)
+  const view = useLog((state) => state.view)
   const histories = useLibrary((library) => library.entries)
   if (!log) return <Pending error={error} />
   const { path, entries, failures } = log
@@ -76,6 +82,9 @@ export function FileLog({ target, wasDropped }: { target: LogTarget; wasDropped:
   )
   const entry = entries[active]
   const pick = (index: number): void => useLog.setState({ picked: logEntryId(entries[index] as LogEntry) })
+  const [newest, ...older] = entries
+  // The log of a folder lists the files below it.
+  const isFile = newest !== undefined && newest.change !== 'deleted' && baseName(newest.file) === baseName(path)
   const back = (
     <span className="crumb">
       <CommandButton command="changedFiles" className="link">
@@ -97,7 +106,19 @@ export function FileLog({ target, wasDropped }: { target: LogTarget; wasDropped:
           {counted(failures.length, 'history', 'histories')} could not be read. {failures[0]}
         </Notice>
       )}
-      {entry ? (
+      {isFile && (
+        <div className="bar">
+          <Segmented
+            label="View of the file"
+            value={view}
+            options={VIEWS}
+            onChange={(next) => useLog.setState({ view: next })}
+          />
+        </div>
+      )}
+      {isFile && view === 'blame' ? (
+        <LogBlame key={path} entries={[newest, ...older]} />
+      ) : entry ? (
         <div className="side-by-side file-log">
           <div className="column">
             <VirtualList

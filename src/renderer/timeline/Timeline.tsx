@@ -14,6 +14,7 @@ import {
 import type { Cursor, Destination, TimelinePage } from '../../shared/views.ts'
 import { call } from '../bridge.ts'
 import { TimelineMarks } from '../findings/marks.tsx'
+import { TimelineCommits } from '../git/marks.tsx'
 import { useOpenEntry } from '../history/entry.ts'
 import { useFind } from '../history/find.ts'
 import { pause } from '../history/playback.ts'
@@ -187,6 +188,7 @@ export function Timeline({ hasLanes }: { hasLanes: boolean }): ReactNode {
             <RangeBand fractionOf={fractionOf} />
           )}
           {page && <Playhead cursor={cursor} fractionOf={fractionOf} />}
+          {page && <TimelineCommits fractionOf={fractionOf} width={width} />}
           {page && <TimelineMarks fractionOf={fractionOf} />}
         </div>
         {hover && (

@@ -5,6 +5,7 @@ import { compactNumber, durationOf, formatDuration, formatTime } from '../../sha
 import { describeTestRun, testsOf } from '../../shared/test-runs.ts'
 import type { Cursor, Destination, IdleGap } from '../../shared/views.ts'
 import { useFindings } from '../findings/store.ts'
+import { CommitLines } from '../git/marks.tsx'
 import { dwellMs, usePlayer } from '../history/playback.ts'
 import { useOpen } from '../history/store.ts'
 import { useCall } from '../ui/use-call.ts'
@@ -72,6 +73,7 @@ export function HoverPreview({
             : `${fold.isWait ? 'Waited for you' : 'Idle'} for ${formatDuration(fold.idleMs)}`}
         </div>
         {fold === undefined && <div className="minor clip">{facts.filter(Boolean).join(' · ')}</div>}
+        {fold === undefined && <CommitLines node={node.id} />}
         <div className="minor clip">Drag to select a range. Drag the playhead to scrub. The wheel zooms.</div>
       </div>
     </>

@@ -15,6 +15,7 @@ import { NotesPopover } from '../notes/NotesPopover.tsx'
 import { baseName, shortPath, usePreferences } from '../shell/preferences.ts'
 import { MenuButton, type MenuGroups } from '../ui/Menu.tsx'
 import { HistoryCost } from '../usage/CostLabel.tsx'
+import { GitFacts } from './GitFacts.tsx'
 
 function headerMenu(): MenuGroups {
   const { costs = false, times = false } = usePreferences.getState().switches
@@ -90,6 +91,7 @@ export function Header({ counts }: { counts: ChangeCounts | undefined }): ReactN
       <div className="facts">
         <span>{sourceName(source)}</span>
         {startedAt !== null && <span className="optional">{formatTime(startedAt).slice(0, -3)}</span>}
+        <GitFacts />
         {counts && (counts.files > 0 || counts.hasBlindSpots) && (
           <span>
             <LineCounts counts={counts} />

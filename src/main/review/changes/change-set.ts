@@ -32,6 +32,7 @@ export interface ChangeSet {
   /** The agent's files first, of those the project's; then other authors' files; then the tool's own. */
   pairs: AuthoredPair[]
   blindSpots: CallBlindSpot[]
+  isCommit?: boolean
 }
 
 const placeOf = (pair: FilePair): ChangedFile['place'] =>
@@ -107,10 +108,10 @@ export async function changedFile(pair: AuthoredPair): Promise<ChangedFile> {
   }
 }
 
-export async function listOf({ title, pairs, blindSpots: spots }: ChangeSet): Promise<ChangeList> {
+export async function listOf({ title, pairs, blindSpots: spots, isCommit }: ChangeSet): Promise<ChangeList> {
   const files = await mapPaced(pairs, changedFile)
   const blindSpots = groupBlindSpots(spots)
-  return { title, files, counts: countsOf(files, blindSpots), blindSpots }
+  return { title, files, counts: countsOf(files, blindSpots), blindSpots, ...(isCommit && { isCommit }) }
 }
 
 const recent = new WeakMap<FileHistory, LRUCache<string, Promise<ChangeSet>>>()

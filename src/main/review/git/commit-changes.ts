@@ -41,7 +41,10 @@ function startOfWork(commits: readonly RunCommit[], commit: RunCommit): Point {
 }
 
 /** Without the commit's objects, this is the work since the run's previous commit, and the title says so. */
-export async function changesOfCommit(history: FileHistory, hash: string): Promise<WorkChanges & { title: string }> {
+export async function changesOfCommit(
+  history: FileHistory,
+  hash: string,
+): Promise<WorkChanges & { title: string; isCommit?: boolean }> {
   const git = await history.git()
   const commits = await git.commits()
   const commit = commits.find((each) => each.hash.startsWith(hash) || hash.startsWith(each.hash))
@@ -76,5 +79,5 @@ export async function changesOfCommit(history: FileHistory, hash: string): Promi
     )
     pairs.push(await authored({ ...pair, change: pair.change ?? 'modified' }))
   }
-  return { title: name, files: pairs, blindSpots: [] }
+  return { title: name, files: pairs, blindSpots: [], isCommit: true }
 }
