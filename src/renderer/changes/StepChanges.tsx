@@ -1,9 +1,8 @@
 // The files that a step changed, at the top of the Step tab.
-import type { ReactNode } from 'react'
+import { type ReactNode, useEffect, useState } from 'react'
 import type { ChangeList } from '../../shared/changes.ts'
 import { counted } from '../../shared/format.ts'
 import type { ShownNode } from '../../shared/views.ts'
-import { useIsScrubLagging } from '../history/scrubbing.ts'
 import { useOpen } from '../history/store.ts'
 import { previewRestore } from '../restore/store.ts'
 import { Button } from '../ui/controls.tsx'
@@ -12,6 +11,7 @@ import { LineCounts } from './LineCounts.tsx'
 import { showChanges, useReverted } from './store.ts'
 
 const EXCERPT_LINES = 30
+const REST_MS = 200
 
 /** Returns the files whose diffs the Step tab shows. A prompt shows none, so that its text comes first. */
 export function shownFiles(node: ShownNode, list: ChangeList | undefined): ChangeList['files'] {
@@ -21,8 +21,13 @@ export function shownFiles(node: ShownNode, list: ChangeList | undefined): Chang
 export function StepChanges({ node, list }: { node: ShownNode; list: ChangeList | undefined }): ReactNode {
   const files = shownFiles(node, list)
   const scope = { of: 'node', node: node.id } as const
-  const isScrubLagging = useIsScrubLagging()
-  const reverted = useReverted(files.length > 0 && !isScrubLagging ? scope : undefined)
+  // Reading the disk waits until the cursor rests, so that scrubbing asks for nothing more.
+  const [hasRested, setRested] = useState(false)
+  useEffect(() => {
+    const timer = setTimeout(() => setRested(true), REST_MS)
+    return () => clearTimeout(timer)
+  }, [])
+  const reverted = useReverted(files.length > 0 && hasRested ? scope : undefined)
   const canRestore = useOpen(({ info }) => info.files !== null)
   const restore = (path: string): void => previewRestore({ moment: node.id, side: 'after', files: [path] })
   const unshown = (list?.counts.files ?? 0) - files.length

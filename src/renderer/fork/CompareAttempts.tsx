@@ -51,7 +51,7 @@ export function CompareAttempts({ historyKey }: { historyKey: string }): ReactNo
             <FileTree id="compared" files={entries} path={path} onPick={setPicked} />
           </div>
           <div className="column">
-            <div className="bar">{diff.args && <Location file={diff.args[1]} />}</div>
+            <div className="bar">{diff.args && <Location file={diff.args[1]} target={{ path: diff.args[1] }} />}</div>
             <Scroller key={diff.args?.[1]} label="Difference">
               {diff.value ? (
                 <DiffView

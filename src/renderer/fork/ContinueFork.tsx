@@ -91,7 +91,7 @@ export function ContinueFork({ fork, made, plan }: { fork: Fork; made?: MadeFork
         <dl className="form">
           <dt>Folder</dt>
           <dd>
-            <Location file={fork.folder} />
+            <Location file={fork.folder} target={{ path: fork.folder, isLocal: true }} isFolder />
             <Button className="link fixed" onClick={() => showFork({ action: 'remove', id: fork.id })}>
               Remove…
             </Button>
