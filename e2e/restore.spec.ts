@@ -85,7 +85,7 @@ test('a Claude Code checkpoint goes back in place, and undo keeps later edits', 
   await w.goTo('a79ac597')
   await previewAll(w)
   await planned(w, /cart\.js/).click()
-  await expect(planned(w, /cart\.js/)).toContainText(/recorded\s*replace/)
+  await expect(planned(w, /cart\.js/)).toContainText(/cart\.js\s*replace/)
   await expect(w.dialog).toContainText(/nowhere in (the|this) history/)
   await expect(w.dialog.locator('.is-removed')).toContainText('typed by hand')
   expect(tree(join(home, 'shop'))).toEqual(before)
