@@ -40,6 +40,8 @@ export interface LibraryEntry extends HistorySummary, HistoryNotes {
   /** The history ran in the folder of a fork that Backtrail made, whose id is `fork`. */
   attemptOf?: ForkOrigin & { fork: string }
   warmUp?: true
+  /** The history is a list of a document's versions, so its status says nothing about a run. */
+  document?: true
   /** Damage was found when the history was last read in full or verified. Only the window tracks this. */
   damaged?: true
   /** The findings in the catalogue, dismissed ones included. Only the window tracks these. */

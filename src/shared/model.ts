@@ -61,6 +61,8 @@ export interface HistoryNode {
   parent: string | null
   /** Native ids of the records folded into this node. */
   aliases: string[]
+  /** The aliases that the commands print as nodes of their own, and that bookmarks can therefore name. */
+  mergedIds?: string[]
   kind: NodeKind
   label: string
   /** `failed` also when one of its tool calls failed or a command exited non-zero. */

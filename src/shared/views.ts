@@ -31,6 +31,8 @@ export interface HistoryInfo extends Omit<HistoryGraph, 'nodes' | 'resume'> {
   /** Null where the source keeps no files. `side` is the one that the source itself records. */
   files: { caveat: string; side: Side } | null
   canReplay: boolean
+  /** False for the versions of a document, which have no prompts, turns, stderr or outcome. */
+  hasConversation: boolean
   /** What happened to the history's own files on disk while it was open. */
   storeChange: 'rewritten' | 'deleted' | null
 }

@@ -51,6 +51,8 @@ export interface Summarized {
   continues?: string
   /** The tool started this session by itself, to warm up a model. */
   isWarmUp?: boolean
+  /** The history is a list of a document's versions, not an agent's run. */
+  isDocument?: boolean
   /** The folder that the library files it under, where that is not its project. */
   filedUnder?: string
   /** The project that its worktree was made from. The library finds that out. */
@@ -70,6 +72,11 @@ export interface OpenHistory {
   replay?(node: string): Promise<Replay | null>
   /** Checks every object that the records name; yields the problems beyond `graph.problems`, a batch at a time. */
   verify?(): AsyncIterable<Verified>
+  /**
+   * For a source that records one state in several logs: the history with one node for each such state. The other
+   * nodes' ids become aliases. The window shows this form, and the commands print every record.
+   */
+  forWindow?(): Promise<OpenHistory>
   /** Reads only what was added since. Null when the history was rewritten or cut, and must be opened again. */
   update?(ref: HistoryRef): Promise<OpenHistory | null>
 }

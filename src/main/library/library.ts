@@ -202,6 +202,7 @@ export class Library {
       const fork = this.attempts.forkOf(summarized.summary)
       if (fork) entry.attemptOf = { ...fork.origin, fork: fork.id }
       if (summarized.isWarmUp) entry.warmUp = true
+      if (summarized.isDocument) entry.document = true
       if (this.damage.has(key)) entry.damaged = true
       const findings = this.findings.of(history)
       if (findings?.length) entry.findings = findings.map(({ id, kind }) => ({ id, kind }))

@@ -95,7 +95,7 @@ export function Graph(): ReactNode {
         if (!row) return undefined
         const isMatch = range ? undefined : matches?.has(index)
         const matchClass = isMatch === undefined ? '' : isMatch ? 'is-match' : 'is-dimmed'
-        const { id, kind, abandoned, label, snapshot } = row.node
+        const { id, kind, abandoned, label, snapshot, mergedIds = [] } = row.node
         const hasCursorSnapshot = row.nextSameSnapshot !== undefined && snapshot === cursor.node.snapshot
         return {
           content: (
@@ -104,7 +104,7 @@ export function Graph(): ReactNode {
               replay={replays?.[id]}
               counts={counts?.[id]}
               isBase={id === base}
-              bookmark={bookmarkAt(entry, id)}
+              bookmark={[id, ...mergedIds].map((each) => bookmarkAt(entry, each)).find((text) => text !== undefined)}
               damage={damaged.get(id)}
               activity={running.at(id)}
               showsCost={showsCosts}

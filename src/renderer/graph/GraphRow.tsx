@@ -30,7 +30,7 @@ interface Props {
 
 function SnapshotHash({ hash, nextSameSnapshot }: { hash: string; nextSameSnapshot: string | undefined }): ReactNode {
   const title =
-    nextSameSnapshot === undefined ? `Snapshot ${hash}` : `Go to ${nextSameSnapshot}, which holds the same snapshot`
+    nextSameSnapshot === undefined ? `Snapshot ${hash}` : `Go to ${nextSameSnapshot}, which has the same snapshot`
   return (
     <span className={`snapshot mono ${nextSameSnapshot === undefined ? '' : 'has-twin'}`} data-tooltip={title}>
       {nextSameSnapshot !== undefined && <Link2 />}

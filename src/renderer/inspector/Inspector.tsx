@@ -1,5 +1,6 @@
 import './inspector.css'
 import type { ReactNode } from 'react'
+import { useOpen } from '../history/store.ts'
 import { useProblems } from '../history/verification.ts'
 import { type InspectorTab, showInspector, useLayout } from '../shell/layout.ts'
 import { type Tab, Tabs } from '../ui/Tabs.tsx'
@@ -14,10 +15,9 @@ export function Inspector(): ReactNode {
   const current = useLayout(({ inspector }) => inspector)
   const diagnosticCount = useDiagnosticCount()
   const { count: problemCount } = useProblems()
-  const tabs: Tab<InspectorTab>[] = [
-    { name: 'step', label: 'Step' },
-    { name: 'stderr', label: 'Stderr', count: diagnosticCount, isAlarming: true },
-  ]
+  const hasConversation = useOpen(({ info }) => info.hasConversation)
+  const tabs: Tab<InspectorTab>[] = [{ name: 'step', label: 'Step' }]
+  if (hasConversation) tabs.push({ name: 'stderr', label: 'Stderr', count: diagnosticCount, isAlarming: true })
   if (problemCount > 0 || current === 'problems')
     tabs.push({ name: 'problems', label: 'Problems', count: problemCount, isAlarming: true })
   const Pane = PANES[current]

@@ -80,6 +80,7 @@ function Selections(): ReactNode {
 function AllControls(): ReactNode {
   const speed = usePlayer((player) => player.speed)
   const hasBase = useFiles(({ base }) => base !== null)
+  const hasConversation = useOpen(({ info }) => info.hasConversation)
   const hasSelection = useOpen(({ range }) => range !== null) || hasBase
   return (
     <div className="bar player">
@@ -96,7 +97,7 @@ function AllControls(): ReactNode {
       />
       <Selections />
       {!hasSelection &&
-        JUMPS.map(([label, back, forth]) => (
+        JUMPS.filter(([, back]) => hasConversation || back !== 'previousPrompt').map(([label, back, forth]) => (
           <span key={label} className="jump minor">
             <CommandIcon command={back} icon={ChevronLeft} />
             {label}

@@ -3,6 +3,7 @@ import {
   CircleDashed,
   CircleHelp,
   CirclePause,
+  FileClock,
   type LucideIcon,
   MessageCircleQuestion,
   Radio,
@@ -31,7 +32,15 @@ const TOOLTIPS: Record<Status, string> = {
   unknown: 'Unknown: how it ended cannot be read',
 }
 
-export function StatusIcon({ status, waitingFor }: Pick<LibraryEntry, 'status' | 'waitingFor'>): ReactNode {
+export function StatusIcon({
+  status,
+  waitingFor,
+  document,
+}: Pick<LibraryEntry, 'status' | 'waitingFor' | 'document'>): ReactNode {
+  if (document)
+    return (
+      <LabelledIcon icon={FileClock} label="document" tooltip="The versions of a document" className="status muted" />
+    )
   if (waitingFor)
     return (
       <LabelledIcon

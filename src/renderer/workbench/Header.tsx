@@ -52,6 +52,7 @@ function Breadcrumbs(): ReactNode {
 export function Header({ counts }: { counts: ChangeCounts | undefined }): ReactNode {
   const entry = useOpenEntry()
   const { title, status, source, startedAt, starred = false, kept, toolTitle, waitingFor } = entry
+  const hasConversation = useOpen(({ info }) => info.hasConversation)
   const loaded = useOpen(({ info }) => info.loaded)
   useEffect(() => {
     document.title = `${title} — Backtrail`
@@ -69,12 +70,14 @@ export function Header({ counts }: { counts: ChangeCounts | undefined }): ReactN
         >
           {title}
         </h1>
-        <span className={`state ${waitingFor ? 'waiting' : status}`}>
-          <span aria-hidden className="state-icon">
-            <EntryStatus entry={entry} />
+        {hasConversation && (
+          <span className={`state ${waitingFor ? 'waiting' : status}`}>
+            <span aria-hidden className="state-icon">
+              <EntryStatus entry={entry} />
+            </span>
+            {waitingFor ? 'waiting' : status}
           </span>
-          {waitingFor ? 'waiting' : status}
-        </span>
+        )}
         {kept && <span className="badge name">kept</span>}
         <span className="fill" />
         {loaded < 1 && <progress aria-label="Reading the history" value={loaded} />}

@@ -43,10 +43,11 @@ function StepName(): ReactNode {
 function MainView({ changedFiles }: { changedFiles: number | undefined }): ReactNode {
   const current = useLayout(({ view }) => view)
   const hasInspector = useIsInspectorShown()
+  const hasConversation = useOpen(({ info }) => info.hasConversation)
   const View = VIEWS[current]
   const tabs: Tab<ViewName>[] = [
     { name: 'graph', label: 'Graph' },
-    { name: 'conversation', label: 'Conversation' },
+    ...(hasConversation ? [{ name: 'conversation', label: 'Conversation' } as const] : []),
     { name: 'changes', label: 'Changes', count: changedFiles },
     { name: 'files', label: 'Files' },
   ]

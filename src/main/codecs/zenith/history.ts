@@ -9,8 +9,9 @@ import { timeOf } from '../../storage/shape.ts'
 import { type Container, ENTRIES, hasObject, openContainer, readJsonEntry } from './container.ts'
 import { addMark, contextFor, type Item } from './items.ts'
 import { endsOfLog, LOG_NAMES, type LogName, type LogRecord, rawOf, readLog } from './logs.ts'
-import { applyState, type Manifest, manifestOf } from './manifest.ts'
+import { applyState, LATEST, type Manifest, manifestOf } from './manifest.ts'
 import { resolveRevspec } from './revspec.ts'
+import { singleGraphItems } from './single-graph.ts'
 import { snapshotsOf, verifyObjects } from './snapshots.ts'
 import type { ZenithRef } from './stores.ts'
 import { fileNameOf, markWorkingFile } from './working-file.ts'
@@ -47,7 +48,7 @@ export function summarizeDocument(ref: ZenithRef): Summarized {
     startedAt: times[0] ?? null,
     updatedAt: times.at(-1) ?? null,
   }
-  return { summary, openEnded: false, filedUnder: /^(.+)[\\/]/.exec(ref.recordedPath ?? '')?.[1] }
+  return { summary, openEnded: false, isDocument: true, filedUnder: /^(.+)[\\/]/.exec(ref.recordedPath ?? '')?.[1] }
 }
 
 async function readGroups(container: Container, signal?: AbortSignal): Promise<Groups> {
@@ -58,7 +59,7 @@ async function readGroups(container: Container, signal?: AbortSignal): Promise<G
   const journal = await manifestOf(context, await log('journal'))
   applyState(context, journal, state)
   const versions = await manifestOf(context, await log('versions'))
-  if (versions.head) addMark(versions.head.node, 'info', 'latest')
+  if (versions.head) addMark(versions.head.node, 'info', LATEST)
   const workspace = {
     Candidates: candidateItems(context, await log('candidates')),
     Runs: runItems(context, await log('runs')),
@@ -95,35 +96,49 @@ export async function openDocument(ref: ZenithRef, { signal }: OpenOptions = {})
   readJsonEntry(container, ENTRIES.meta)
   const groups = await readGroups(container, signal)
   const { journal, versions, items } = groups
-  const byId = new Map(items.map((item) => [item.node.id, item]))
-  const itemAt = (id: string): Item => {
-    const item = byId.get(id)
-    if (!item) throw new Refusal(`${id} is not a record of this history.`)
-    return item
-  }
   const alone = ref.form === 'manifest'
-  const graph: HistoryGraph = {
-    nodes: items.map(({ node }) => node),
-    head: (journal.head ?? versions.head ?? items.at(-1))?.node.id ?? null,
-    status: statusOf(items.length > 0),
-    toolCalls: 0,
-    toolErrors: 0,
-    tokens: null,
-    stop: null,
-    resume: null,
-    problems: container.problems,
-    notices: alone ? [LONE_MANIFEST_NOTICE] : markWorkingFile(items, ref.workingFile, ref.recordedPath),
+  const head = (journal.head ?? versions.head ?? items.at(-1))?.node.id ?? ''
+  const notices = alone ? [LONE_MANIFEST_NOTICE] : markWorkingFile(items, ref.workingFile, ref.recordedPath)
+  const revisions = [...journal.revisions, ...versions.revisions]
+
+  function historyOf(shown: readonly Item[]): SourceHistory {
+    const byId = new Map(shown.flatMap((item) => [item.node.id, ...item.node.aliases].map((id) => [id, item] as const)))
+    const itemAt = (id: string): Item => {
+      const item = byId.get(id)
+      if (!item) throw new Refusal(`${id} is not a record of this history.`)
+      return item
+    }
+    const graph: HistoryGraph = {
+      nodes: shown.map(({ node }) => node),
+      head: byId.get(head)?.node.id ?? null,
+      status: statusOf(shown.length > 0),
+      toolCalls: 0,
+      toolErrors: 0,
+      tokens: null,
+      stop: null,
+      resume: null,
+      problems: container.problems,
+      notices,
+    }
+    const history: SourceHistory = {
+      graph,
+      body: async (id) => itemAt(id).body(),
+      raw: async (id) => itemAt(id).records.map(rawOf),
+      resolve: (spelling) => itemAt(resolveIn(groups, spelling)).node.id,
+    }
+    if (alone) return history
+    return {
+      ...history,
+      fileSource: snapshotsOf(ref, container, byId),
+      verify: () => verifyObjects(container, revisions, items),
+    }
   }
-  const history: SourceHistory = {
-    graph,
-    body: async (id) => itemAt(id).body(),
-    raw: async (id) => itemAt(id).records.map(rawOf),
-    resolve: (spelling) => itemAt(resolveIn(groups, spelling)).node.id,
-  }
-  if (alone) return history
+
   return {
-    ...history,
-    fileSource: snapshotsOf(ref, container, byId),
-    verify: () => verifyObjects(container, [...journal.revisions, ...versions.revisions], items),
+    ...historyOf(items),
+    forWindow: async () =>
+      historyOf(
+        await singleGraphItems(container, journal.revisions, versions.revisions, items.slice(revisions.length)),
+      ),
   }
 }

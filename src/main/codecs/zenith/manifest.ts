@@ -10,6 +10,9 @@ import { ENTRIES } from './container.ts'
 import { addMark, type Context, type Item, labelOf, report } from './items.ts'
 import type { LogRecord } from './logs.ts'
 
+/** The mark of the last version. */
+export const LATEST = 'latest'
+
 export interface Revision extends Item {
   record: LogRecord
   parent: Revision | undefined

@@ -78,7 +78,7 @@ export class LiveHistory {
   }
 
   info(): HistoryInfo {
-    const { tree, diagnosticRows, headings, failedCalls } = this.pages
+    const { tree, diagnosticRows, headings, failedCalls, hasConversation } = this.pages
     const { nodes, resume, problems, notices, ...rest } = tree.history.graph
     const { files, canReplay } = this.#cached ?? abilitiesOf(tree.history, this.#files)
     return {
@@ -96,6 +96,7 @@ export class LiveHistory {
       failedCalls,
       files,
       canReplay,
+      hasConversation,
       storeChange: this.#storeChange,
     }
   }
@@ -144,7 +145,7 @@ export class LiveHistory {
       if (performance.now() >= firstRowsAt) showProgress(fraction, soFar)
     }
     const read = await this.#library.open(this.listed, { signal, onProgress })
-    const { tree, files } = await withFiles(this.#library, this.listed, read, this.#pages?.tree)
+    const { tree, files } = await this.#withFiles(read, this.#pages?.tree)
     signal.throwIfAborted()
     this.#cached = undefined
     this.#fraction = 1
@@ -152,6 +153,10 @@ export class LiveHistory {
     this.#show(tree)
     this.#cacheAfter(CACHE_AFTER_MS.opening)
     this.#busy = false
+  }
+
+  async #withFiles(read: OpenHistory, earlier: HistoryTree | undefined): ReturnType<typeof withFiles> {
+    return withFiles(this.#library, this.listed, (await read.forWindow?.()) ?? read, earlier)
   }
 
   async #loadCached(): Promise<CachedGraph | undefined> {
@@ -188,16 +193,15 @@ export class LiveHistory {
     // A read that failed may have stopped halfway, so the next one starts over.
     const updated = this.#failure === null ? await earlier.history.update?.(ref) : null
     const read = updated ?? (await codec.open(ref, { signal: this.#closed.signal }))
-    const { tree, files } = await withFiles(this.#library, this.listed, read, earlier)
+    const { tree, files } = await this.#withFiles(read, earlier)
     // The stamp is stored only after a read that succeeded, so that a failed read is tried again.
     this.#stamp = ref.stamp
     const lostNodes =
       !updated &&
-      earlier.nodes.some(({ id, label, kind }) => {
+      earlier.nodes.some(({ id, label, kind, snapshot }) => {
         const now = tree.nodes[tree.find(id) ?? -1]
-        return kind === 'prompt' || kind === 'version'
-          ? now?.label !== label
-          : !now && tree.nodes.length < earlier.nodes.length
+        if (kind === 'version') return !now || now.snapshot !== snapshot
+        return kind === 'prompt' ? now?.label !== label : !now && tree.nodes.length < earlier.nodes.length
       })
     this.#storeChange = lostNodes ? 'rewritten' : this.#storeChange === 'deleted' ? null : this.#storeChange
     this.#failure = null

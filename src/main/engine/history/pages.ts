@@ -27,16 +27,18 @@ export class Pages {
   readonly diagnosticRows: number[] = []
   readonly headings: Heading[] = []
   failedCalls = 0
+  hasConversation = true
   readonly #twins: Twins
   readonly #branches = new LRUCache<string, Branch>({ max: 4 })
 
   constructor(tree: HistoryTree) {
     this.tree = tree
     this.#twins = new Twins(tree)
-    tree.nodes.forEach(({ hasDiagnostics, marks, outcome, tools }, row) => {
+    tree.nodes.forEach(({ hasDiagnostics, kind, marks, outcome, tools }, row) => {
       if (outcome === 'failed') this.failedCalls += tools?.filter(({ failed }) => failed).length ?? 0
+      if (kind === 'version' || kind === 'run') this.hasConversation = false
       if (hasDiagnostics) this.diagnosticRows.push(row)
-      const heading = marks?.find(({ kind }) => kind === 'heading')
+      const heading = marks?.find((mark) => mark.kind === 'heading')
       if (heading) this.headings.push({ row, text: heading.text })
     })
   }
