@@ -1,11 +1,16 @@
 // Starts the real app in a home of its own, and gives tests the window's parts by their accessible names.
-import { join } from 'node:path'
+import { cpSync, rmSync } from 'node:fs'
+import { dirname, join } from 'node:path'
 import { _electron, expect } from '@playwright/test'
 import { ensureRuntime } from '../../bin/setup/runtime.js'
-import { isolatedEnv } from '../../src/main/testing/environment.ts'
+import { isolatedEnv, scratchFolder } from '../../src/main/testing/environment.ts'
 
 export const ROOT = join(import.meta.dirname, '../..')
-export const EXAMPLE = join(ROOT, 'resources/example')
+export const BUILT_IN_EXAMPLE = join(ROOT, 'resources/example')
+/** A copy of the example. The app treats it like any other folder of histories. */
+export const EXAMPLE = join(scratchFolder(), 'example')
+cpSync(BUILT_IN_EXAMPLE, EXAMPLE, { recursive: true, preserveTimestamps: true })
+process.on('exit', () => rmSync(dirname(EXAMPLE), { recursive: true, force: true }))
 
 /** `folder` holds the app's HOME and BACKTRAIL_HOME. */
 export async function launch(folder, { paths = [], flags = [], env = {} } = {}) {

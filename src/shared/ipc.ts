@@ -86,6 +86,8 @@ export interface RestoreTarget {
 export interface ProjectFolder {
   /** The folder that the user picked instead of a project folder that cannot be used. */
   chosen: string | null
+  /** `chosen` is the scratch folder that Backtrail made for an example. */
+  isScratch?: true
   /** Why the user has yet to pick one. */
   whyNeeded?: string
 }

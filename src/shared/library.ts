@@ -42,6 +42,8 @@ export interface LibraryEntry extends HistorySummary, HistoryNotes {
   warmUp?: true
   /** The history is a list of a document's versions, so its status says nothing about a run. */
   document?: true
+  /** The history is part of the built-in example. */
+  example?: true
   /** Damage was found when the history was last read in full or verified. Only the window tracks this. */
   damaged?: true
   /** The findings in the catalogue, dismissed ones included. Only the window tracks these. */
@@ -103,6 +105,8 @@ export interface OpenedPlace {
   histories: number
   /** The history to show first. */
   first: string | null
+  /** The step to show first, where that is not the history's last. */
+  node?: string
   /** The search was cancelled, or reached a limit. */
   cutShort: boolean
 }

@@ -1,11 +1,8 @@
-import { isWithin } from '../io/files.ts'
-import { resourcePath } from '../io/resources.ts'
-import { placeAt } from '../library/discover.ts'
+import { isExample } from '../library/example.ts'
 import type { Library } from '../library/library.ts'
 import type { ListedHistory } from '../library/listed-history.ts'
 
 /** The histories that are kept without being named: all except those of bundles and the built-in example. */
 export function ownHistories(library: Library): ListedHistory[] {
-  const example = placeAt(resourcePath('example'))?.path
-  return library.all().filter(({ ref, copied }) => (copied ? copied.copy : !example || !isWithin(example, ref.path)))
+  return library.all().filter((history) => (history.copied ? history.copied.copy : !isExample(history)))
 }

@@ -8,6 +8,7 @@ import { readSettings } from './settings.ts'
  * skipped.
  */
 export async function addKnownPlaces(library: Library, afterEach?: () => Promise<void>): Promise<void> {
+  library.countsExample = false
   for (const place of [DEFAULT_PLACE, ...readSettings(library.options.home).places]) {
     await library.add(place).catch((error: unknown) => {
       if (!(error instanceof Refusal)) throw error

@@ -19,6 +19,7 @@ import { Damage } from './damage.ts'
 import { Digests } from './digests/digests.ts'
 import type { DiscoverOptions } from './discover.ts'
 import { FindingsCache } from './findings/cache.ts'
+import { isExample } from './example.ts'
 import { Forks } from './forks.ts'
 import { GraphCache } from './graphs.ts'
 import { type Holder, type ListedHistory, storeOf } from './listed-history.ts'
@@ -58,6 +59,8 @@ export class Library {
   readonly findings: FindingsCache
   readonly processes = new Processes()
   readonly #processWatch: ProcessWatch
+  /** False where the library has all known places. The example counts only for a command that names its folder. */
+  countsExample = true
   readonly #forks = new Forks()
   /** Maps each child's id to its parent's id. */
   readonly #parents = new Map<string, string>()
@@ -176,6 +179,11 @@ export class Library {
     return this.#truncated.size === 0 ? all : all.filter(({ key }) => !this.#truncated.has(key))
   }
 
+  /** The histories that count as the user's work, in usage and in a file's log. */
+  counted(): ListedHistory[] {
+    return this.countsExample ? this.all() : this.all().filter((history) => !isExample(history))
+  }
+
   get(key: string): ListedHistory | undefined {
     return this.#histories.get(key)
   }
@@ -203,6 +211,7 @@ export class Library {
       if (fork) entry.attemptOf = { ...fork.origin, fork: fork.id }
       if (summarized.isWarmUp) entry.warmUp = true
       if (summarized.isDocument) entry.document = true
+      if (isExample(history)) entry.example = true
       if (this.damage.has(key)) entry.damaged = true
       const findings = this.findings.of(history)
       if (findings?.length) entry.findings = findings.map(({ id, kind }) => ({ id, kind }))

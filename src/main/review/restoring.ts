@@ -1,5 +1,6 @@
 // From a moment or a change of a history to a plan, for the window and the commands alike.
 
+import { isExample } from '../library/example.ts'
 import { resolve } from 'node:path'
 import type { RevertTarget } from '../../shared/changes.ts'
 import { Refusal } from '../../shared/errors.ts'
@@ -28,8 +29,9 @@ import { gitWarnings, type RevertedChange } from './git/plan-warnings.ts'
 const RUNNING_WARNING = 'This history is still running. The agent may overwrite what you restore, or be misled by it.'
 
 /** Null where the history's files can go back into its recorded project folder. */
-export function whyNotInPlace({ copied }: ListedHistory, root: string | null): string | null {
-  if (copied?.isForeign)
+export function whyNotInPlace(history: ListedHistory, root: string | null): string | null {
+  if (isExample(history)) return 'This history is an example, so it has no project folder on this computer.'
+  if (history.copied?.isForeign)
     return 'This history came in a bundle, so its files can only be written to a folder that you choose.'
   return whyFolderIsNeeded(root)
 }

@@ -7,7 +7,7 @@ import { cellsOf } from './cells.ts'
 import type { Prices } from './prices/prices.ts'
 
 export async function libraryCells(library: Library, prices: Prices, period: Period = {}): Promise<UsageCell[]> {
-  const usages = usageByHistory(library.digests.spending(library.all()))
+  const usages = usageByHistory(library.digests.spending(library.counted()))
   const cells = new Map(usages.map((each) => [each, cellsOf(each, prices, each.spending.bills ?? [], period)]))
 
   // A child's calls are included in the total that its root history recorded. Finding the root requires the summaries.

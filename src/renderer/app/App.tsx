@@ -57,7 +57,7 @@ const DIALOGS: Record<DialogName, () => ReactNode> = {
 const WIDEST_SIDEBAR_AT_FIRST = 300
 
 function FirstScreen(): ReactNode {
-  const hasHistories = useLibrary(({ entries }) => entries.size > 0)
+  const hasHistories = useLibrary(({ entries }) => entries.values().some(({ example }) => !example))
   const isReady = useLibrary((library) => library.isReady)
   return hasHistories ? <Home /> : isReady ? <Welcome /> : <Pending />
 }

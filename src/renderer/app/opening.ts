@@ -1,5 +1,6 @@
 // Updates the window after places (folders or files) are dropped, chosen or named on the command line.
 
+import { showInspector, showView } from '../shell/layout.ts'
 import type { OpenedPlace, OpenResult } from '../../shared/library.ts'
 import { call } from '../bridge.ts'
 import { showLog, usePage } from '../history/pages.ts'
@@ -33,7 +34,11 @@ export async function showOpened({ places, failures }: OpenResult): Promise<void
   if (shown?.first) {
     filterLibrary({ ...NO_FILTER, places: withHistories.map(({ path }) => path) })
     void search({ query: '' })
-    await openHistory(shown.first)
+    await openHistory(shown.first, shown.node)
+    if (shown.node !== undefined) {
+      showView('graph')
+      showInspector('step')
+    }
     focusSoon('steps')
   } else if (shown) {
     useLibrary.setState({ emptyPlace: shown.path })
@@ -42,7 +47,7 @@ export async function showOpened({ places, failures }: OpenResult): Promise<void
 
   const cutShort = places.flatMap(({ path, cutShort }) => (cutShort ? path : []))
   if (cutShort.length > 0)
-    showStatus(`Not all of ${listed(cutShort)} was searched. Open a folder nearer the store to see more.`)
+    showStatus(`Not all of ${listed(cutShort)} was searched. To find more, open a folder that is closer to the histories.`)
   else if (withHistories.length > 1) showStatus(`Opened ${listed(withHistories.map(({ path }) => baseName(path)))}.`)
   const emptyPlaceErrors = places.flatMap((place) =>
     place.first === null && place !== shown ? `No history in ${shortPath(place.path)}.` : [],

@@ -93,7 +93,7 @@ export function sectionsOf(
     (entry.updatedAt ?? 0) > now - RECENT_MS &&
     undismissed(entry, entry.findings, dismissed).length > 0
   const runs = entries
-    .filter((entry) => !isChild(entry) && !isMinor(entry))
+    .filter((entry) => !isChild(entry) && !isMinor(entry) && !entry.example)
     .map(withSubagentsWait)
     .sort(
       (a, b) =>
@@ -115,7 +115,7 @@ export function sectionsOf(
  */
 export function notificationTitle(before: LibraryEntry | undefined, entry: LibraryEntry, now: number): string | null {
   const { status, waitingFor, doing, updatedAt, endedBy, parent, kept, bundle } = entry
-  if (kept || bundle || entry.document) return null
+  if (kept || bundle || entry.document || entry.example) return null
   if (waitingFor) return before?.waitingFor === waitingFor && before.doing === doing ? null : 'Waiting for you'
   if (parent !== null) return null
   const isFresh = updatedAt !== before?.updatedAt && now - (updatedAt ?? 0) < FRESH_MS

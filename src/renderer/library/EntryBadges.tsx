@@ -6,7 +6,7 @@ import { shortPath } from '../shell/preferences.ts'
 import { LabelledIcon } from '../ui/LabelledIcon.tsx'
 
 export function EntryBadges({ entry }: { entry: LibraryEntry }): ReactNode {
-  const { starred, note, fork, worktree, damaged, kept, bundle, project, attemptOf } = entry
+  const { starred, note, fork, worktree, damaged, kept, bundle, example, project, attemptOf } = entry
   return (
     <>
       {starred && <LabelledIcon icon={Star} label="starred" tooltip="Starred" className="starred" />}
@@ -42,6 +42,11 @@ export function EntryBadges({ entry }: { entry: LibraryEntry }): ReactNode {
           tooltip="Damaged: part of it cannot be read"
           className="interrupted"
         />
+      )}
+      {example && (
+        <span className="badge" data-tooltip="An example that comes with Backtrail">
+          example
+        </span>
       )}
       {kept && (
         <span className="badge" data-tooltip="Its agent deleted it. This is the copy that Backtrail kept.">

@@ -39,7 +39,7 @@ function RestorePreview({ asked }: { asked: RestoreRequest }): ReactNode {
   const { request } = attempt
   const [resolved, setResolved] = useState<{ attempt: Attempt; choices: ConflictChoice[] }>()
   const choices = resolved?.attempt === attempt ? resolved.choices : undefined
-  const { planned, needsFolder, error, isStale } = usePlan(attempt, choices)
+  const { planned, needsFolder, error, isStale, isScratch } = usePlan(attempt, choices)
   const isFromHistory = 'key' in request
   const [ticks, setTicks] = useState<{ attempt: Attempt; paths: ReadonlySet<string> }>()
   const [applying, setApplying] = useState<{ attempt: Attempt; result?: Result<'applyPlan'>; failure?: string }>()
@@ -162,6 +162,9 @@ function RestorePreview({ asked }: { asked: RestoreRequest }): ReactNode {
         >
           {failure}
         </Notice>
+      )}
+      {isScratch && (
+        <Notice>This is an example, so the files go to a scratch folder that started with its last known files.</Notice>
       )}
       {planned?.plan.warnings.map((warning) => (
         <Notice key={warning} severity="warning">

@@ -10,6 +10,8 @@ export interface Planning {
   planned?: PreparedPlan
   /** Why the user has to choose a folder. */
   needsFolder?: string
+  /** The plan writes into the scratch folder of an example. */
+  isScratch?: boolean
   error?: string
   /** The plan is still that of the earlier choices for its conflicts, and must not be applied. */
   isStale?: boolean
@@ -25,13 +27,13 @@ async function plan({ request, folder }: Attempt, choices: ConflictChoice[] | un
   if ('restore' in request)
     return { planned: await call('planFromJournal', request.restore, request.action === 'finish' ? 'finish' : 'undo') }
   if (request.action === 'putBack') return { planned: await call('planPutBack', request.of) }
-  const { chosen, whyNeeded }: ProjectFolder =
+  const { chosen, whyNeeded, isScratch }: ProjectFolder =
     folder === null ? await call('projectFolder', request.key) : { chosen: folder }
   if (whyNeeded !== undefined) return { needsFolder: whyNeeded }
   const inChosenFolder = chosen !== null
   if (request.action === 'revert')
-    return { planned: await call('planRevert', request.key, { ...request.target, choices }, inChosenFolder) }
-  return { planned: await call('planRestore', request.key, { ...request.target, inChosenFolder }) }
+    return { planned: await call('planRevert', request.key, { ...request.target, choices }, inChosenFolder), isScratch }
+  return { planned: await call('planRestore', request.key, { ...request.target, inChosenFolder }), isScratch }
 }
 
 /**

@@ -51,7 +51,7 @@ function Breadcrumbs(): ReactNode {
 
 export function Header({ counts }: { counts: ChangeCounts | undefined }): ReactNode {
   const entry = useOpenEntry()
-  const { title, status, source, startedAt, starred = false, kept, toolTitle, waitingFor } = entry
+  const { title, status, source, startedAt, starred = false, kept, example, toolTitle, waitingFor } = entry
   const hasConversation = useOpen(({ info }) => info.hasConversation)
   const loaded = useOpen(({ info }) => info.loaded)
   useEffect(() => {
@@ -78,6 +78,7 @@ export function Header({ counts }: { counts: ChangeCounts | undefined }): ReactN
             {waitingFor ? 'waiting' : status}
           </span>
         )}
+        {example && <span className="badge name">example</span>}
         {kept && <span className="badge name">kept</span>}
         <span className="fill" />
         {loaded < 1 && <progress aria-label="Reading the history" value={loaded} />}

@@ -19,6 +19,7 @@ import { Player } from '../timeline/Player.tsx'
 import { Empty } from '../ui/notices.tsx'
 import { RemembersScroll } from '../ui/scroll-memory.ts'
 import { type Tab, Tabs } from '../ui/Tabs.tsx'
+import { ExampleHint } from './ExampleHint.tsx'
 import { FindBar } from './FindBar.tsx'
 import { Header } from './Header.tsx'
 import { NoticeLine } from './NoticeLine.tsx'
@@ -102,6 +103,7 @@ export function Workbench(): ReactNode {
               )
             }
           />
+          <ExampleHint />
         </>
       ) : isDamaged ? (
         <Problems />

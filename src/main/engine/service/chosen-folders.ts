@@ -1,5 +1,8 @@
 // The folder that the user picked for each history. Only a native dialog can set one, and Electron's main process
 // saves it in the settings.
+import type { FileHistory } from '../../files/file-history.ts'
+import { isExample } from '../../library/example.ts'
+import { fillScratchFolder, scratchFolderOf } from './scratch-folder.ts'
 import { Refusal } from '../../../shared/errors.ts'
 import type { ProjectFolder } from '../../../shared/ipc.ts'
 import type { ListedHistory } from '../../library/listed-history.ts'
@@ -10,8 +13,10 @@ import { whyNotInPlace } from '../../review/restoring.ts'
 
 export class ChosenFolders {
   readonly #byKey: Map<string, string>
+  readonly #home: string
 
   constructor(home: string) {
+    this.#home = home
     this.#byKey = new Map(Object.entries(readSettings(home).folders ?? {}))
   }
 
@@ -29,8 +34,20 @@ export class ChosenFolders {
   defaultFor(key: string, listed: ListedHistory, root: string | null): ProjectFolder {
     const why = whyNotInPlace(listed, root)
     if (why === null) return { chosen: null }
-    const chosen = this.#byKey.get(key) ?? null
-    return whyFolderIsNeeded(chosen) === null ? { chosen } : { chosen: null, whyNeeded: why }
+    const scratch = isExample(listed) ? scratchFolderOf(this.#home, listed) : null
+    const chosen = this.#byKey.get(key) ?? scratch
+    if (whyFolderIsNeeded(chosen) !== null) return { chosen: null, whyNeeded: why }
+    return chosen === scratch ? { chosen, isScratch: true } : { chosen }
+  }
+
+  /** Like `defaultFor`, but an example that has no usable folder is given its scratch folder. */
+  async prepare(listed: ListedHistory, files: FileHistory): Promise<ProjectFolder> {
+    if (isExample(listed) && whyFolderIsNeeded(this.#byKey.get(listed.key) ?? null) !== null) {
+      const scratch = scratchFolderOf(this.#home, listed)
+      await fillScratchFolder(scratch, files)
+      this.set(listed.key, scratch)
+    }
+    return this.defaultFor(listed.key, listed, files.root)
   }
 
   /** The folder that holds the history's files now, or null if the user has yet to choose one. */

@@ -1,4 +1,5 @@
 // The calls that span the library, and are answered from its digests.
+import { isExample } from '../../library/example.ts'
 import { resolve } from 'node:path'
 import { Refusal } from '../../../shared/errors.ts'
 import type { EngineCalls } from '../../../shared/ipc.ts'
@@ -37,7 +38,8 @@ export function digestCalls(
       const root = library.digests.editing(own, () => true)[0]?.root ?? null
       const whole = resolvePath(root, path)
       // Where the history does not say which folder it means, another's file of that name is not known to be the same.
-      const histories = key !== undefined && root === null ? own : library.all()
+      const related = own.some(isExample) ? library.all().filter(isExample) : library.counted()
+      const histories = key !== undefined && root === null ? own : related
       const entries = logOf(library, histories, matcherOf([whole, ...watched.linksTo(whole)]))
       return { path: shownPath(null, whole), entries, failures }
     },

@@ -18,7 +18,8 @@ export function locationCalls(
     const listed = open?.listed ?? library.get(key ?? '')
     if (!listed) return { root: null, chosen: null, isForeign: false }
     const root = open ? open.files.root : (listed.summarized?.summary.project ?? null)
-    return { root, ...folders.defaultFor(listed.key, listed, root), isForeign: Boolean(listed.copied?.isForeign) }
+    const folder = open ? await folders.prepare(listed, open.files) : folders.defaultFor(listed.key, listed, root)
+    return { root, ...folder, isForeign: Boolean(listed.copied?.isForeign) }
   }
 
   return {

@@ -47,7 +47,7 @@ export function restoreCalls(
   return {
     async projectFolder(key) {
       const { listed, files } = await histories.whole(key)
-      return folders.defaultFor(key, listed, files.root)
+      return folders.prepare(listed, files)
     },
     planRevert: (key, target, inChosenFolder) =>
       offer(async () => {

@@ -1,4 +1,6 @@
 // The window's library: loads every place, watches it, and indexes it in the background.
+import { EXAMPLE_START } from '../../../shared/example.ts'
+import { exampleFolder } from '../../library/example.ts'
 import { resolve } from 'node:path'
 import { messageOf, Refusal } from '../../../shared/errors.ts'
 import { counted } from '../../../shared/format.ts'
@@ -94,6 +96,8 @@ export class WatchedLibrary {
       roots.find(({ status }) => status !== 'empty') ??
       entries[0]
     if (entries.length === 0) this.library.remove(place)
+    const start = place === exampleFolder() && entries.find(({ id }) => id === EXAMPLE_START.history)
+    if (start) return { path: place, histories: entries.length, first: start.key, node: EXAMPLE_START.node, cutShort }
     return { path: place, histories: entries.length, first: first?.key ?? null, cutShort }
   }
 

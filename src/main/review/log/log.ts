@@ -100,7 +100,7 @@ export function logOf(library: Library, histories: readonly ListedHistory[], wan
 
 /** Every file that is known to have been changed, the latest first. */
 export function changedPaths(library: Library): ChangedPath[] {
-  const entries = logOf(library, library.all(), () => () => 'within')
+  const entries = logOf(library, library.counted(), () => () => 'within')
   return [...Map.groupBy(entries, ({ file }) => file)].flatMap(([file, own]) => {
     const [last] = own as [LogEntry]
     // Commands write logs and scratch files everywhere.

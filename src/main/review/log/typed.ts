@@ -31,7 +31,7 @@ export async function logOfName(library: Library, name: string, warn: Warn): Pro
   // A path of another system is taken as it is.
   const path = win32.isAbsolute(name) && !isAbsolute(name) ? name : resolve(name)
   await pointAtDocument(library, path)
-  const histories = library.all()
+  const histories = library.counted()
   const failures = await library.digests.update(histories, { withEdits: true })
   const entries = logOf(library, histories, matcherOf([path, ...otherSpellings(path)]))
   if (entries.length > 0 || win32.isAbsolute(name) || /^\.\.?([\\/]|$)/.test(name) || statOf(path))
