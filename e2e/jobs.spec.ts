@@ -71,7 +71,7 @@ test('compare two branches of a zenith document', async ({ start, store }) => {
   await w.timeline.waitFor()
   await openByTitle(w, 'poster.zen')
   await w.press('Home', ...Array(5).fill('ArrowDown'))
-  await expect(w.cursor).toContainText('r5')
+  await expect(w.cursor).toContainText('size.title 72 → 110')
   await w.press('m')
   await w.goTo('journal:@head')
   await expect(w.cursor).toContainText('head')

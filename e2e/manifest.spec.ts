@@ -1,15 +1,12 @@
 // zenith's manifest graph, with the mouse alone.
 import { cpSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { put } from '../src/main/codecs/claude-code/testing/transcripts.ts'
-import { jsonl, revision } from '../src/main/codecs/zenith/testing/stores.ts'
 import { rehome } from './support/stores.ts'
 import { expect, test } from './support/test.ts'
 
 const POSTER = 'zenith/docs/01KWVB9WK834XY6W5JMMK0XESY'
 
-const rowOf = (w, id) => w.step(new RegExp(`\\b${id} ·`))
-const pick = (w, id) => rowOf(w, id).locator('.label').click()
+const pick = (w, text) => w.step(text).locator('.label').click()
 
 /** The poster, with an author on `r1`, in a window that has room for all its rows. */
 async function poster({ start, store, home }) {
@@ -23,55 +20,54 @@ async function poster({ start, store, home }) {
   return w
 }
 
-test('rows come under headings, with hash, author and counts', async ({ start, store, home }) => {
+test('a snapshot of both logs is one row, which says what changed', async ({ start, store, home }) => {
   const w = await poster({ start, store, home })
-  await expect(w.graph.locator('.list-heading')).toHaveText(['Journal', 'Versions'])
-  await expect(w.graph.locator('.list-heading + .row .label')).toHaveText([/^r0 ·/, /^v0 ·/])
-  await expect(rowOf(w, 'r1')).toContainText(/layout-agent\+\d+ −\d+8b015b5/)
-  for (const id of ['r2', 'r6', 'v1', 'v11']) await expect(rowOf(w, id)).toContainText(/\+\d+ −\d+/)
-  // It only gives a name to the version before it.
-  await expect(rowOf(w, 'v4').locator('.counts')).toHaveCount(0)
+  await expect(w.graph.getByRole('option')).toHaveCount(15)
+  await expect(w.graph.locator('.list-heading')).toHaveCount(0)
+  await expect(w.step('text.title added')).toContainText(/layout-agent\+\d+ −\d+8b015b5/)
+  await expect(w.step('first-draft')).toContainText('Theme: color.bg #ffffff → #fff7ed')
+  await expect(w.cursor).toContainText('size.title 72 → 96')
+  await expect(w.page.locator('.position')).toHaveText('9 / 11')
 
-  const counts = await rowOf(w, 'v2').locator('.counts').textContent()
-  await rowOf(w, 'v2').locator('.counts').click()
-  await expect(w.panel('Changes').locator('.is-added').first()).toBeVisible()
-  const [added, removed] = await Promise.all(
-    ['.is-added', '.is-removed'].map((line) => w.panel('Changes').locator(line).count()),
-  )
-  expect(counts).toBe(`+${added} −${removed}`)
+  await w.step('color.accent #15803d → #7c2d12').locator('.counts').click()
+  await expect(w.panel('Changes').locator('.is-added')).toHaveCount(1)
+  await expect(w.panel('Changes').locator('.is-added')).toContainText('#7c2d12')
 })
 
-test('rows that hold one snapshot lead to each other', async ({ start, store, home }) => {
-  const w = await poster({ start, store, home })
-  await pick(w, 'r3')
-  await expect(w.graph.locator('.is-twin .label')).toHaveText([/^r3 /, /^r10 /, /^v3 /, /^v4 /, /^v11 /])
-  for (const next of ['r10', 'v3', 'v4', 'v11', 'r3']) {
-    await w.cursor.locator('.snapshot').click()
-    await expect(w.cursor).toContainText(`${next} ·`)
-  }
-  await w.button('v4 “first-draft”').click()
-  await expect(w.cursor).toContainText('v4 ·')
-  await w.page.locator('summary#details').click()
-  await expect(w.panel('Step').getByRole('term')).toHaveText([
-    'Seq',
-    'Parent',
-    'Snapshot',
-    'Op kind',
-    'Label',
-    'Time',
-    'Id',
-  ])
+test('a document has no conversation, stderr or status', async ({ example: w }) => {
+  await w.tab('Stderr')
+  await w.tab('Conversation')
+  await w.pick('banner.zen')
+  await expect(w.page.getByRole('tab')).toHaveText([/^Graph/, /^Changes/, /^Files/, /^Step/])
+  await expect(w.graph.locator('.list-heading').first()).toHaveText(/Edits|Candidates/)
+  await expect(w.page.locator('.history-header')).not.toContainText('complete')
+  await w.button('More for this step').click()
+  await expect(w.page.getByRole('menu')).not.toContainText('turn')
+})
 
-  await rowOf(w, 'r7').locator('.snapshot').click()
-  await expect(w.cursor).toContainText('r7 ·')
-  await expect(w.graph.locator('.is-twin')).toHaveCount(0)
+test('rows with the same snapshot lead to each other, and a version’s id finds its row', async ({ start, store, home }) => {
+  const w = await poster({ start, store, home })
+  await pick(w, 'first-draft')
+  await expect(w.graph.locator('.is-twin .label')).toHaveText([/^Theme/, /^Restore/])
+  await w.cursor.locator('.snapshot').click()
+  await expect(w.cursor).toContainText('Restore:')
+  await w.button('r3 “first-draft”').click()
+  await expect(w.cursor).toContainText('first-draft')
+  await w.page.locator('summary#details').click()
+  await expect(w.panel('Step')).toContainText('v3, v4')
+
+  await w.goTo('v9')
+  await expect(w.cursor).toContainText('sent-to-printer')
   await expect(w.panel('Step')).not.toContainText('Same snapshot')
+  await w.search.fill('first-draft')
+  await w.page.getByRole('listbox', { name: 'Search results' }).getByText('first-draft').last().click()
+  await expect(w.cursor).toContainText('first-draft')
 })
 
 test('a named version keeps its name in the plan and in past restores', async ({ start, store, home }) => {
   const w = await poster({ start, store, home })
-  await pick(w, 'v4')
-  await expect(w.panel('Step').getByRole('heading', { name: 'v4' })).toBeVisible()
+  await pick(w, 'first-draft')
+  await expect(w.panel('Step').getByRole('heading', { name: /^Theme/ })).toBeVisible()
   await w.button('Restore to here…').click()
   await expect(w.dialog).toContainText('“poster.zen” at “first-draft”')
   await w.apply.click()
@@ -80,25 +76,4 @@ test('a named version keeps its name in the plan and in past restores', async ({
   await expect(w.panel('Past restores').getByRole('article')).toContainText('“poster.zen” at “first-draft”')
   await w.button('Undo…').click()
   await expect(w.dialog).toContainText(/Undo.*“first-draft”/)
-})
-
-test('a link reaches a row far away, and brings its heading into view', async ({ start, home }) => {
-  const chain = (prefix) =>
-    Array.from({ length: 300 }, (_, n) =>
-      revision(`${prefix}${n}`, n ? `${prefix}${n - 1}` : null, `${n}`, { op_kind: 'tx.apply' }),
-    )
-  const folder = join(home, POSTER)
-  put(join(folder, 'session/journal.jsonl'), jsonl(chain('r')))
-  put(join(folder, 'versions.jsonl'), jsonl(chain('v')))
-  const w = await start([folder])
-  await w.cursor.locator('.snapshot').click()
-  await expect(w.cursor).toContainText('v299 ·')
-  await expect(w.cursor).toBeInViewport({ ratio: 0.99 })
-  await w.graph.hover()
-  await w.page.mouse.wheel(0, -100_000)
-  await rowOf(w, 'r0').locator('.snapshot').click()
-  await expect(w.cursor).toContainText('v0 ·')
-  await expect(w.graph.getByText('Versions')).toBeInViewport({ ratio: 0.99 })
-  await w.cursor.locator('.snapshot').click()
-  await expect(w.graph.getByText('Journal')).toBeInViewport({ ratio: 0.99 })
 })

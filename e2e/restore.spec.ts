@@ -47,7 +47,7 @@ test('a zenith version goes back into its .zen file, and zenith sync is suggeste
   expect(hashOf(poster)).toBe(recordedHashes('zenith-datadir', '01KWVB', 'r2').undefined)
   await expect(w.dialog).toContainText(`zenith sync ${poster}`)
   await w.button('Done').click()
-  await expect(w.step(/working file/).first()).toContainText('tx.apply')
+  await expect(w.step(/working file/).first()).toContainText('text.when added')
 })
 
 test('a damaged .zen file is repaired, and one without a doc id only when ticked', async ({ start, store, home }) => {

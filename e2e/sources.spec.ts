@@ -3,6 +3,7 @@
 import { fingerprint } from '../src/main/testing/fixtures.ts'
 import { SOURCES } from '../src/main/testing/sources.ts'
 import { expect, test } from './support/test.ts'
+import { EXAMPLE } from './support/window.ts'
 
 for (const { fixture: name, title, stderr } of SOURCES.map(({ window }) => window)) {
   test(`${name}: drop it, walk its graph and read its stderr`, async ({ start, store }) => {
@@ -32,8 +33,7 @@ for (const { fixture: name, title, stderr } of SOURCES.map(({ window }) => windo
 }
 
 test('the graph marks a rewound branch, a compaction and the head, and a child opens in place', async ({ start }) => {
-  const w = await start()
-  await w.button('Open the example').click()
+  const w = await start([EXAMPLE])
   await expect(w.title).toHaveText('Fix the cart total')
   await expect(w.step(/API Error: 429/)).toHaveAttribute('aria-selected', 'true')
   await expect(w.step(/Compacted 26,354 tokens/)).toBeVisible()

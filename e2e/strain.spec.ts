@@ -110,5 +110,5 @@ test('on a slow page the details catch up with a drag, and a long history reopen
   await expect(again.panel('Step')).toContainText('Line 1999.')
   await again.goTo('p700')
   await expect(again.panel('Step')).toContainText('Line 700.')
-  await expect(again.page.getByText('as it was last read')).toBeHidden()
+  await expect(again.page.getByText('is still loading')).toBeHidden()
 })

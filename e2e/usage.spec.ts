@@ -25,7 +25,7 @@ function partsOf({ page }) {
   return {
     options,
     bar: (name) => page.getByRole('listbox', { name: /by day/ }).getByRole('option', { name }),
-    histories: options('Histories, with their children'),
+    histories: options('Histories, with their subagents'),
     facts: page.locator('.facts'),
   }
 }
@@ -98,7 +98,7 @@ test('an unpriced model is named, and is counted once the user gives it a price'
   await expect(w.page.getByRole('alert')).toContainText('prices.json is not valid JSON')
   write(file, '')
   await w.button('Try again').click()
-  await expect(w.page.getByText('Unpriced, and left out of the cost: <b>acme.')).toBeVisible()
+  await expect(w.page.getByText('The cost leaves out these models, which have no price: <b>acme.')).toBeVisible()
   await expect(options('Models')).toHaveText([/\$1\.00/, /<b>acme3Munpriced/])
   await expect(facts).toContainText('$1.00+')
 
@@ -107,7 +107,7 @@ test('an unpriced model is named, and is counted once the user gives it a price'
   await w.dialog.getByLabel('Output').fill('10')
   await w.button('Save').click()
   await expect(options('Models')).toHaveText([/<b>acme.*\$7\.50/, /\$1\.00/])
-  await expect(w.page.getByText('Unpriced, and')).toBeHidden()
+  await expect(w.page.getByText('The cost leaves out')).toBeHidden()
   expect(JSON.parse(readFileSync(file, 'utf8'))).toEqual({
     version: 1,
     models: { '<b>acme': { input: 2.5, output: 10 } },

@@ -62,12 +62,12 @@ function ContentChoices({ open: { range, cursor }, format, content, choose }: Co
           isOn={content.branch !== null}
           onChange={(isOn) => choose({ branch: isOn ? (cursor?.leaf ?? null) : null })}
         >
-          Only the branch that the cursor is on
+          Only the branch of the selected step
         </Tick>
       )}
       {format !== 'json' && (
         <Tick isOn={!content.withoutChildren} onChange={(isOn) => choose({ withoutChildren: !isOn })}>
-          Include child histories
+          Include subagents
         </Tick>
       )}
       <Tick isOn={content.maskSecrets} onChange={(maskSecrets) => choose({ maskSecrets })}>

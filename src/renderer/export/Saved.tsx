@@ -30,7 +30,7 @@ export function Saved({ path, masked }: SavedFile): ReactNode {
         <Notice severity={masked === null ? 'warning' : 'info'}>
           {masked === null
             ? 'Secrets were not masked, so'
-            : `Masked ${counted(masked, 'secret')}. Masking knows only common formats, so`}{' '}
+            : `Masked ${counted(masked, 'secret')}. Masking finds only common formats, so`}{' '}
           read the file before you share it.
         </Notice>
       </div>

@@ -12,7 +12,7 @@ export function RecordedEdits({ edits, path }: { edits: StatedChange[]; path: st
       {keyed(edits).map(([key, { label, lines }]) => (
         <Fragment key={key}>
           <div className="lines">
-            <div className="line gap">{lines ? label : `${label} does not say what it changed.`}</div>
+            <div className="line gap">{lines ? label : `${label} has no recorded diff.`}</div>
           </div>
           {lines && (
             <Diff lines={lines} path={path} layout={(lines[0]?.before ?? lines[0]?.after) ? 'unified' : 'fragment'} />

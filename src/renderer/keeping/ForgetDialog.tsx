@@ -41,7 +41,7 @@ export function ForgetDialog(): ReactNode {
         Cancel
       </Button>
       <Button className="danger" disabled={!plan || isBusy || failure !== undefined} onClick={forget}>
-        Forget for good
+        Forget permanently
       </Button>
     </>
   )

@@ -11,7 +11,7 @@ import { setAutoKeep, useKeeping } from './store.ts'
 
 async function decline(): Promise<void> {
   await setAutoKeep(false)
-  showStatus('Nothing is copied. You can change that in Settings.', {
+  showStatus('No histories will be copied. You can change that in Settings.', {
     label: 'Open Settings',
     run: () => showSettings('storage'),
   })

@@ -20,9 +20,9 @@ export function noteKeepingChanged(): void {
 /** Copies a history into the vault, or all histories if `key` is null. */
 export async function keepNow(key: string | null): Promise<void> {
   const result = await call('keep', key).finally(noteKeepingChanged)
-  showStatus(result ? describeKeeping(result).join(' ') : 'Keeping was cancelled. What was copied so far stays.')
+  showStatus(result ? describeKeeping(result).join(' ') : 'Copying was cancelled. The copies made so far are kept.')
   const [failure] = result?.failures ?? []
-  if (failure) showFailure(`${failure.id} could not be kept whole. ${failure.message}`)
+  if (failure) showFailure(`${failure.id} could not be copied completely. ${failure.message}`)
 }
 
 export async function setAutoKeep(isOn: boolean): Promise<void> {

@@ -22,7 +22,7 @@ export function useKeptNotices(): HistoryNotice[] {
     (other): HistoryNotice => ({
       name: 'Earlier copy',
       severity: 'warning',
-      text: `This history was cut or rewritten. The copy of ${minute(other)} is kept too.`,
+      text: `This history was shortened or rewritten. The copy from ${minute(other)} is also kept.`,
       actions: <Button onClick={() => call('openOtherCopy', key, other)}>Open that copy</Button>,
     }),
   )

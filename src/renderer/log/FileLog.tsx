@@ -35,7 +35,7 @@ function viewOf(entry: LogEntry, history: LibraryEntry | undefined, asked: strin
   const content = (
     <>
       <div className="entry-line">
-        <span className={change}>{unsure ? 'perhaps modified' : change}</span>
+        <span className={change}>{unsure ? 'possibly modified' : change}</span>
         <span className="fill clip mono">{file !== asked && baseName(file)}</span>
         <span className="minor">{time !== null && formatTime(time).slice(0, -3)}</span>
       </div>

@@ -16,7 +16,7 @@ import { type RecorderToggle, SettingsPreview } from './SettingsPreview.tsx'
 
 function ToolRow({ tool, onSwitch }: { tool: ToolStatus; onSwitch(switching: RecorderToggle): void }): ReactNode {
   const { source, name, isOn, isPresent, lastWorked, lastGap, notes } = tool
-  const state = isOn ? 'No snapshot yet' : isPresent ? 'Off' : 'Not used here'
+  const state = isOn ? 'No snapshot yet' : isPresent ? 'Off' : 'Not used on this computer'
   return (
     <li>
       <div className="recorder-row">
@@ -121,8 +121,8 @@ export function RecorderSettings(): ReactNode {
         onChange={() => setSwitching({ isOn: !isOn, sources: [] })}
       />
       <p className="muted">
-        Backtrail takes a snapshot of the project around each call that can write, so you can take back what a shell
-        command did too. It works with this window closed, and writes nothing in the project.
+        Backtrail takes a snapshot of the project around each tool call that can write, so you can also revert what a shell
+        command did. It works with this window closed, and writes nothing in the project.
       </p>
       <ul aria-label="Tools">
         {status.tools.map((tool) => (

@@ -46,7 +46,7 @@ export function SettingsPreview({ isOn, sources, onDone }: RecorderToggle & { on
       <span className="fill minor">
         {canApply &&
           changes &&
-          `This changes ${counted(changes.length, 'file')}. All else in ${changes.length === 1 ? 'it' : 'them'} stays.`}
+          `This changes ${counted(changes.length, 'file')}. Your other settings are not changed.`}
       </span>
       <Button data-focus onClick={onDone}>
         Cancel

@@ -61,7 +61,7 @@ export function RecorderOffer(): ReactNode {
   if (useWhyUnrecorded(useCoverage()) !== null) return null
   return (
     <div className="recorder-offer">
-      <span className="clip">With the recorder on, Backtrail knows every file, whatever a command did to it.</span>
+      <span className="clip">With the recorder on, Backtrail also records what shell commands do to files.</span>
       <CommandButton command="recorder" className="link">
         Set up the recorder…
       </CommandButton>

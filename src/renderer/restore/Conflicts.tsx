@@ -8,7 +8,7 @@ const EXCERPT_LINES = 20
 const SIDES = [
   ['now', 'On disk now'],
   ['reverted', 'The revert would write'],
-  ['left', 'As the change left it'],
+  ['left', 'Just after the change'],
 ] as const
 const LABELS: Record<Resolution, string> = { keep: 'Keep current', revert: 'Take reverted', markers: 'Write markers' }
 
@@ -71,7 +71,7 @@ export function Conflicts({ conflicts, path, onChoose }: Props): ReactNode {
               <figure key={side} className={`side-${side}`}>
                 <figcaption className="minor">{title}</figcaption>
                 {conflict[side] === '' ? (
-                  <em className="muted">{conflict.kind === 'file' ? 'No file, or an empty one' : 'No lines'}</em>
+                  <em className="muted">{conflict.kind === 'file' ? 'The file is missing or empty' : 'No lines'}</em>
                 ) : (
                   <Code text={conflict[side]} hint={path} maxLines={EXCERPT_LINES} />
                 )}

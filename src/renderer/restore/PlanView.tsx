@@ -121,7 +121,7 @@ export function PlanView({ planned: { id, plan }, ticked, onTick, onChoose }: Pr
     return plan.blindSpots.length > 0 ? (
       <Empty title="What these calls changed is not recorded" />
     ) : (
-      <Empty title="This snapshot names no file" />
+      <Empty title="This snapshot has no files" />
     )
 
   const listed = new Set(list.files.map(({ path }) => path))

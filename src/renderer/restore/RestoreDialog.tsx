@@ -89,7 +89,7 @@ function RestorePreview({ asked }: { asked: RestoreRequest }): ReactNode {
   if (result && planned) return <Restored result={result} plan={planned.plan} ticked={ticked} />
   const isAllUnknown =
     planned?.plan.files.length === 0 && planned.plan.unknown.length + planned.plan.blindSpots.length > 0
-  const safetyNote = request.action === 'putBack' ? 'Only new files are written' : 'Whatever is replaced is kept'
+  const safetyNote = request.action === 'putBack' ? 'Only new files are written' : 'Replaced files are backed up'
   const footer = (
     <>
       <span
@@ -98,14 +98,14 @@ function RestorePreview({ asked }: { asked: RestoreRequest }): ReactNode {
         {isBusy ? (
           <TaskProgress task="restore" />
         ) : conflicted > 0 ? (
-          `Choose what to write at each conflict in ${counted(conflicted, 'file')}, or untick to go on.`
+          `Choose what to write at each conflict in ${counted(conflicted, 'file')}, or deselect those files.`
         ) : refused > 0 ? (
-          `${counted(refused, 'ticked file')} cannot be written. Untick to go on.`
+          `${counted(refused, 'selected file')} cannot be written. Deselect those files to continue.`
         ) : isAllUnknown ? (
-          'No file can be put back, because nothing records how the files were before.'
+          'No file can be put back, because the files’ earlier content is not recorded.'
         ) : (
           planned &&
-          `${blocked > 0 ? `${counted(blocked, 'file')} blocked and left out. ` : ''}${atRisk > 0 ? `${counted(atRisk, 'ticked file')} with a warning. ` : ''}${safetyNote}, and this can be undone.`
+          `${blocked > 0 ? `${counted(blocked, 'file')} blocked and left out. ` : ''}${atRisk > 0 ? `${counted(atRisk, 'selected file')} with a warning. ` : ''}${safetyNote}, and this can be undone.`
         )}
       </span>
       <Button disabled={isBusy} onClick={close}>

@@ -77,7 +77,7 @@ export function Restored({
         {changed.length > 0 ? (
           <Output text={changed.map(shortPath).join('\n')} maxLines={MOST_LISTED} />
         ) : (
-          notDone.length === 0 && 'The disk already holds these files.'
+          notDone.length === 0 && 'The files on disk already have this content.'
         )}
         {marked.length > 0 && (
           <Notice severity="warning">Conflict markers are in {marked.map(({ path }) => path).join(', ')}.</Notice>

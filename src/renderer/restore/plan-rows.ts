@@ -41,7 +41,7 @@ export function planRows(
   const groups = [
     { files: selected.map(plain) },
     { files: blocked.map(withReason), heading: 'Blocked' },
-    { files: unselected.map(withReason), heading: 'Left alone unless you tick them' },
+    { files: unselected.map(withReason), heading: 'Left alone unless you select them' },
     {
       files: unknown,
       heading: `${counted(unknown.length, 'file')} that cannot be put back`,

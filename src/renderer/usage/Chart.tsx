@@ -63,7 +63,7 @@ export function Chart({ label, bars, measure, picked, onPick, onEnter }: Props):
         {describedBar ? (
           describe(describedBar)
         ) : (
-          <span className="muted">Click a bar to see the histories behind it.</span>
+          <span className="muted">Click a bar to see its histories.</span>
         )}
       </div>
       <div className="chart-plot" ref={plot}>

@@ -15,7 +15,7 @@ const FIELDS: [name: keyof CustomPrice, label: string, otherwise?: string][] = [
   ['output', 'Output'],
   ['cacheRead', 'Cache read', 'as input'],
   ['cacheWrite', 'Cache write', 'as input'],
-  ['fast', 'Factor for fast mode', 'unpriced'],
+  ['fast', 'Multiplier for fast mode', 'unpriced'],
 ]
 
 const close = (): void => useUsage.setState({ pricing: null })
@@ -56,7 +56,7 @@ export function PriceDialog({ model, models, file }: { model: string; models: st
           options={models.map((name) => [name, name] as const)}
           onChange={(pricing) => useUsage.setState({ pricing })}
         />
-        <span className="muted">Dollars for a million tokens. Your price takes the place of the table’s.</span>
+        <span className="muted">Prices are in dollars per million tokens. Your price replaces the built-in one.</span>
         {FIELDS.map(([name, label, otherwise], at) => (
           <label key={name} className="price-field">
             {label}
@@ -72,7 +72,7 @@ export function PriceDialog({ model, models, file }: { model: string; models: st
           </label>
         ))}
         <span className="muted price-file">
-          It is kept in <code>{shortPath(file)}</code>, where it can be edited or removed.
+          It is saved in <code>{shortPath(file)}</code>, where it can be edited or removed.
         </span>
         {failure && (
           <Notice severity="error" isAlert>

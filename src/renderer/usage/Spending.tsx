@@ -94,7 +94,7 @@ export function Spending({ cells, span }: { cells: UsageCell[]; span: DateRange 
         />
         <Breakdown
           id="usage-histories"
-          label="Histories, with their children"
+          label="Histories, with their subagents"
           heading={
             <>
               <h2>{counted(histories.length, 'history', 'histories')}</h2>

@@ -51,7 +51,7 @@ function Report({ usage: { cells: all, failures, pricesFile } }: { usage: Librar
         )}
         <span className="clip">
           {ESTIMATE_NOTE}
-          {total.recordedCost > 0 && `, with ${formatDollars(total.recordedCost)} from the tools’ own figures`}
+          {total.recordedCost > 0 && `, with ${formatDollars(total.recordedCost)} reported by the agents`}
         </span>
       </PageHeader>
       <div className="bar">
@@ -84,14 +84,14 @@ function Report({ usage: { cells: all, failures, pricesFile } }: { usage: Librar
           severity="warning"
           actions={toPrice && <Button onClick={() => useUsage.setState({ pricing: toPrice })}>Set a price…</Button>}
         >
-          Unpriced, and left out of the cost: {total.unpriced.slice(0, MOST_NAMED).join(', ')}
+          The cost leaves out these models, which have no price: {total.unpriced.slice(0, MOST_NAMED).join(', ')}
           {more > 0 && ` and ${more} more`}.
         </Notice>
       )}
       {cells.length > 0 ? (
         <Spending cells={cells} span={span} />
       ) : all.length > 0 ? (
-        <Empty title="Nothing was spent in this period">Pick another above.</Empty>
+        <Empty title="Nothing was spent in this period">Choose another period above.</Empty>
       ) : (
         <Empty title="No history has recorded any tokens">Usage will appear here once an agent has run.</Empty>
       )}
