@@ -1,7 +1,6 @@
 // The built-in example, with the mouse alone.
-import { readFileSync } from 'node:fs'
+import { globSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { globSync } from 'node:fs'
 import { installExampleSessions } from './support/stores.ts'
 import { expect, test } from './support/test.ts'
 import { BUILT_IN_EXAMPLE } from './support/window.ts'
@@ -43,7 +42,10 @@ test('a restore and a revert go to a scratch folder, and can be undone', async (
 
   await w.graph.hover()
   await w.page.mouse.wheel(0, 5000)
-  await w.step(/Last thing/).locator('.label').click()
+  await w
+    .step(/Last thing/)
+    .locator('.label')
+    .click()
   await w.button('Revert turn…').click()
   await expect(w.dialog).toContainText('scratch folder')
   await w.apply.click()

@@ -45,7 +45,11 @@ test('a document has no conversation, stderr or status', async ({ example: w }) 
   await expect(w.page.getByRole('menu')).not.toContainText('turn')
 })
 
-test('rows with the same snapshot lead to each other, and a version’s id finds its row', async ({ start, store, home }) => {
+test('rows with the same snapshot lead to each other, and a version’s id finds its row', async ({
+  start,
+  store,
+  home,
+}) => {
   const w = await poster({ start, store, home })
   await pick(w, 'first-draft')
   await expect(w.graph.locator('.is-twin .label')).toHaveText([/^Theme/, /^Restore/])

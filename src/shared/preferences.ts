@@ -29,7 +29,18 @@ export interface ViewOptions {
   status?: string
 }
 
-export const SWITCHES = ['muted', 'byTime', 'brief', 'outline', 'lanes', 'costs', 'times', 'details', 'raw', 'exampleHintSeen'] as const
+export const SWITCHES = [
+  'muted',
+  'byTime',
+  'brief',
+  'outline',
+  'lanes',
+  'costs',
+  'times',
+  'details',
+  'raw',
+  'exampleHintSeen',
+] as const
 export type SwitchName = (typeof SWITCHES)[number]
 
 /** Which records the user has seen. A history counts as seen if its last record is no later than its time here. */

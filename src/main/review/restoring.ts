@@ -1,6 +1,5 @@
 // From a moment or a change of a history to a plan, for the window and the commands alike.
 
-import { isExample } from '../library/example.ts'
 import { resolve } from 'node:path'
 import type { RevertTarget } from '../../shared/changes.ts'
 import { Refusal } from '../../shared/errors.ts'
@@ -12,6 +11,7 @@ import type { Snapshot, SnapshotFile } from '../files/snapshot.ts'
 import { resumeCommand } from '../history/resume.ts'
 import { quoted, quotedNode } from '../history/wording.ts'
 import { mapPaced } from '../io/pacing.ts'
+import { isExample } from '../library/example.ts'
 import type { Library } from '../library/library.ts'
 import type { ListedHistory } from '../library/listed-history.ts'
 import { defaultStores } from '../library/places.ts'

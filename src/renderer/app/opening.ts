@@ -1,12 +1,12 @@
 // Updates the window after places (folders or files) are dropped, chosen or named on the command line.
 
-import { showInspector, showView } from '../shell/layout.ts'
 import type { OpenedPlace, OpenResult } from '../../shared/library.ts'
 import { call } from '../bridge.ts'
 import { showLog, usePage } from '../history/pages.ts'
 import { currentHistory, openHistory } from '../history/store.ts'
 import { filterLibrary, NO_FILTER, useLibrary } from '../library/store.ts'
 import { search } from '../search/store.ts'
+import { showInspector, showView } from '../shell/layout.ts'
 import { showFailure, showStatus } from '../shell/messages.ts'
 import { baseName, shortPath } from '../shell/preferences.ts'
 import { focusSoon } from '../ui/focus.ts'
@@ -47,7 +47,9 @@ export async function showOpened({ places, failures }: OpenResult): Promise<void
 
   const cutShort = places.flatMap(({ path, cutShort }) => (cutShort ? path : []))
   if (cutShort.length > 0)
-    showStatus(`Not all of ${listed(cutShort)} was searched. To find more, open a folder that is closer to the histories.`)
+    showStatus(
+      `Not all of ${listed(cutShort)} was searched. To find more, open a folder that is closer to the histories.`,
+    )
   else if (withHistories.length > 1) showStatus(`Opened ${listed(withHistories.map(({ path }) => baseName(path)))}.`)
   const emptyPlaceErrors = places.flatMap((place) =>
     place.first === null && place !== shown ? `No history in ${shortPath(place.path)}.` : [],

@@ -121,8 +121,8 @@ export function RecorderSettings(): ReactNode {
         onChange={() => setSwitching({ isOn: !isOn, sources: [] })}
       />
       <p className="muted">
-        Backtrail takes a snapshot of the project around each tool call that can write, so you can also revert what a shell
-        command did. It works with this window closed, and writes nothing in the project.
+        Backtrail takes a snapshot of the project around each tool call that can write, so you can also revert what a
+        shell command did. It works with this window closed, and writes nothing in the project.
       </p>
       <ul aria-label="Tools">
         {status.tools.map((tool) => (

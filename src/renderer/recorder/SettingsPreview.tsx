@@ -44,9 +44,7 @@ export function SettingsPreview({ isOn, sources, onDone }: RecorderToggle & { on
   const footer = (
     <>
       <span className="fill minor">
-        {canApply &&
-          changes &&
-          `This changes ${counted(changes.length, 'file')}. Your other settings are not changed.`}
+        {canApply && changes && `This changes ${counted(changes.length, 'file')}. Your other settings are not changed.`}
       </span>
       <Button data-focus onClick={onDone}>
         Cancel

@@ -60,11 +60,7 @@ export function Chart({ label, bars, measure, picked, onPick, onEnter }: Props):
   return (
     <div className="chart">
       <div className="chart-readout clip" aria-hidden>
-        {describedBar ? (
-          describe(describedBar)
-        ) : (
-          <span className="muted">Click a bar to see its histories.</span>
-        )}
+        {describedBar ? describe(describedBar) : <span className="muted">Click a bar to see its histories.</span>}
       </div>
       <div className="chart-plot" ref={plot}>
         {ticks.map((tick) => (

@@ -1,15 +1,16 @@
 // The folder that the user picked for each history. Only a native dialog can set one, and Electron's main process
 // saves it in the settings.
-import type { FileHistory } from '../../files/file-history.ts'
-import { isExample } from '../../library/example.ts'
-import { fillScratchFolder, scratchFolderOf } from './scratch-folder.ts'
+
 import { Refusal } from '../../../shared/errors.ts'
 import type { ProjectFolder } from '../../../shared/ipc.ts'
+import type { FileHistory } from '../../files/file-history.ts'
+import { isExample } from '../../library/example.ts'
 import type { ListedHistory } from '../../library/listed-history.ts'
 import { readSettings } from '../../library/settings.ts'
 import { whyFolderIsNeeded } from '../../restore/index.ts'
 import type { WorkingFolder } from '../../review/comments/prompt.ts'
 import { whyNotInPlace } from '../../review/restoring.ts'
+import { fillScratchFolder, scratchFolderOf } from './scratch-folder.ts'
 
 export class ChosenFolders {
   readonly #byKey: Map<string, string>

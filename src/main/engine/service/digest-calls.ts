@@ -1,10 +1,11 @@
 // The calls that span the library, and are answered from its digests.
-import { isExample } from '../../library/example.ts'
+
 import { resolve } from 'node:path'
 import { Refusal } from '../../../shared/errors.ts'
 import type { EngineCalls } from '../../../shared/ipc.ts'
 import { resolvePath, shownPath } from '../../history/paths.ts'
 import { isNetworkPath, isWithin } from '../../io/files.ts'
+import { isExample } from '../../library/example.ts'
 import { changedPaths, logOf } from '../../review/log/log.ts'
 import { matcherOf } from '../../review/log/matching.ts'
 import { otherSpellings } from '../../review/log/typed.ts'

@@ -1,12 +1,13 @@
 // The window's library: loads every place, watches it, and indexes it in the background.
-import { EXAMPLE_START } from '../../../shared/example.ts'
-import { exampleFolder } from '../../library/example.ts'
+
 import { resolve } from 'node:path'
 import { messageOf, Refusal } from '../../../shared/errors.ts'
+import { EXAMPLE_START } from '../../../shared/example.ts'
 import { counted } from '../../../shared/format.ts'
 import type { Emit } from '../../../shared/ipc.ts'
 import type { LibraryChange, LibraryEntry, OpenedPlace } from '../../../shared/library.ts'
 import { resolvePath } from '../../history/paths.ts'
+import { exampleFolder } from '../../library/example.ts'
 import { addKnownPlaces } from '../../library/known-places.ts'
 import { Library, type LibraryOptions } from '../../library/library.ts'
 import type { ListedHistory } from '../../library/listed-history.ts'
