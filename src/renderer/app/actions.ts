@@ -32,7 +32,7 @@ import {
 import { verify } from '../history/verification.ts'
 import { askToForget, keepNow, noteKeepingChanged } from '../keeping/store.ts'
 import { edit, toggleStar } from '../notes/store.ts'
-import { preview, previewRedoOfLast, previewRestore, previewRevert previewUndoOfLast } from '../restore/store.ts'
+import { preview, previewRedoOfLast, previewRestore, previewRevert, previewUndoOfLast } from '../restore/store.ts'
 import {
   type InspectorTab,
   openDialog,
