@@ -1,5 +1,6 @@
 // What each command in shared/commands.ts does, and when it is available.
 
+import { hasConversation } from '../history/applicable-views.ts'
 import type { CommandId } from '../../shared/commands.ts'
 import type { LibraryEntry } from '../../shared/library.ts'
 import { linkTo } from '../../shared/links.ts'
@@ -112,6 +113,9 @@ const ofAttempt =
   (entry) =>
     (entry ?? currentHistory()?.entry)?.attemptOf ? action(entry) : 'This history is not a new attempt.'
 
+const withConversation = (action: Action): Action =>
+  onlyIf(hasConversation, 'This history has no conversation: it records the versions of a document.', action)
+
 const inView = (view: ViewName): Action =>
   withCursor(() => {
     showView(view)
@@ -198,20 +202,20 @@ export const ACTIONS: Record<CommandId, Action> = {
     showPage({ name: 'home' })
     focusSoon('home')
   }),
-  brief: withCursor(toggleConversationSwitch('brief')),
-  outline: withCursor(toggleConversationSwitch('outline')),
-  toggleCosts: withCursor(() => toggleSwitch('costs')),
+  brief: withConversation(withCursor(toggleConversationSwitch('brief'))),
+  outline: withConversation(withCursor(toggleConversationSwitch('outline'))),
+  toggleCosts: withConversation(withCursor(() => toggleSwitch('costs'))),
   toggleTimes: withCursor(() => toggleSwitch('times')),
   toggleSidebar: always(() => togglePane('sidebar')),
   toggleTimeline: withCursor(() => toggleSwitch('lanes')),
   toggleInspector: withCursor(toggleInspector),
   notifications: always(() => showStatus(`Notifications are ${toggleSwitch('muted') ? 'off' : 'on'}.`)),
   showGraph: inView('graph'),
-  showConversation: inView('conversation'),
+  showConversation: withConversation(inView('conversation')),
   showChanges: inView('changes'),
   showFiles: inView('files'),
   showStep: inInspector('step'),
-  showStderr: inInspector('stderr'),
+  showStderr: withConversation(inInspector('stderr')),
   showProblems: inInspector('problems'),
   showRaw: withCursor(() => {
     showInspector('step')
@@ -243,8 +247,8 @@ export const ACTIONS: Record<CommandId, Action> = {
   previous: withCursor(() => step(-1)),
   first: withCursor((_cursor, { range }) => moveTo({ position: range?.from ?? 0 })),
   last: withCursor(({ length }, { range }) => moveTo({ position: range?.to ?? length })),
-  nextPrompt: jump('prompt', 1),
-  previousPrompt: jump('prompt', -1),
+  nextPrompt: withConversation(jump('prompt', 1)),
+  previousPrompt: withConversation(jump('prompt', -1)),
   nextEdit: jump('edit', 1),
   previousEdit: jump('edit', -1),
   nextFailure: jump('failure', 1),
@@ -285,9 +289,9 @@ export const ACTIONS: Record<CommandId, Action> = {
   reviewComments: withCursor(() => openDialog('comments')),
   copyReview: withCursor((_cursor, { info }) => copyReview(info.key)),
   revertStep: revert('step'),
-  revertTurn: revert('turn'),
+  revertTurn: withConversation(revert('turn')),
   tryAgain: onlyIf(
-    () => canTryAgain(currentHistory()?.cursor?.node),
+    () => hasConversation() && canTryAgain(currentHistory()?.cursor?.node),
     'Go to a prompt or a step first.',
     withCursor(({ node }, { info }) => showFork({ action: 'make', key: info.key, node: node.id })),
   ),
