@@ -41,5 +41,5 @@ export async function bisect(
   await print(['bold', `The first bad step is ${firstBad} ${quoted(label)}.`])
   await print(`It changed ${paths.join(', ')}.`)
   await changes(engine, id, firstBad, { in: options.in })
-  await print(`To take it out, run: ${join(['backtrail', 'revert', opened.entry.id, firstBad])}`)
+  await print(`To revert it, run: ${join(['backtrail', 'revert', opened.entry.id, firstBad])}`)
 }

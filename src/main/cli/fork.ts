@@ -95,7 +95,7 @@ export async function removeFork(
   if (options.dryRun) return say('A dry run: nothing was removed.')
   if (losesWork(plan) && options.yes && !options.force)
     throw new Refusal('Nothing was removed, since work was done in the fork. Commit it, or add --force to delete it.')
-  await requireConsent(options, losesWork(plan) ? 'Delete that work for good?' : 'Remove the fork?')
+  await requireConsent(options, losesWork(plan) ? 'Delete that work permanently?' : 'Remove the fork?')
   await apply()
   await say(`Removed ${plan.folder}.`)
 }

@@ -12,7 +12,7 @@ import { openWithFiles } from '../library/opening.ts'
 import { diffOfPair } from '../review/files/content.ts'
 import { ProjectStates } from '../review/project-state/project-states.ts'
 
-const GONE = 'The folder of one attempt is gone, and its history does not hold this file.'
+const GONE = 'The folder of one attempt no longer exists, and its history does not record this file.'
 
 export interface ComparedAttempts extends AttemptComparison {
   diff(path: string, ignoreSizeLimit: boolean): Promise<FileDiff>

@@ -23,7 +23,7 @@ export interface NewFile extends Pick<SnapshotFile, 'path' | 'kind' | 'version' 
 export function checkedNewFolder(path: string, forbidden: readonly string[]): string {
   const { root } = destinationFor(path, false)
   const holder = forbidden.map(realPathOf).find((folder) => isWithin(folder, root))
-  if (holder) throw new Refusal(`${root} lies within ${holder}, which must stay as it is. Choose another folder.`)
+  if (holder) throw new Refusal(`${root} is inside ${holder}, which must stay as it is. Choose another folder.`)
   if (entryAt(root) && fs.readdirSync(root).length > 0) throw new Refusal(`${root} is not empty. Choose a new folder.`)
   return root
 }
@@ -54,7 +54,7 @@ function copy(source: NonNullable<NewFile['copyOf']>, target: string): void {
   const stats = entryAt(source.path)
   if (!isAsListed(stats)) {
     fs.rmSync(target, { force: true })
-    throw new Refusal('It was changed after the plan was made.')
+    throw new Refusal('The file was changed after the plan was made.')
   }
   // A build tool compares modification times.
   fs.utimesSync(target, stats.atimeMs / 1000, stats.mtimeMs / 1000)
@@ -88,7 +88,7 @@ export class NewFolder {
         } catch (error) {
           const code = codeOf(error)
           if (code === undefined ? !(error instanceof Refusal) : FATAL.includes(code)) throw error
-          failures.push({ path: file.path, reason: `It could not be written. ${explain(error)}` })
+          failures.push({ path: file.path, reason: `The file could not be written. ${explain(error)}` })
         }
         onProgress?.(index / files.length)
         await pace()

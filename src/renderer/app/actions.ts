@@ -1,6 +1,5 @@
 // What each command in shared/commands.ts does, and when it is available.
 
-import { hasConversation } from '../history/applicable-views.ts'
 import type { CommandId } from '../../shared/commands.ts'
 import type { LibraryEntry } from '../../shared/library.ts'
 import { linkTo } from '../../shared/links.ts'
@@ -13,6 +12,7 @@ import { copyReview } from '../comments/CommentsDialog.tsx'
 import { currentMoment, type Moment, useFiles } from '../files/store.ts'
 import { hasDismissed, showDismissed } from '../findings/store.ts'
 import { canTryAgain, showFork } from '../fork/store.ts'
+import { hasConversation } from '../history/applicable-views.ts'
 import { rangeWith } from '../history/cursor.ts'
 import { currentEntryOf } from '../history/entry.ts'
 import { useFind, walkMatches } from '../history/find.ts'

@@ -51,10 +51,10 @@ export function digestCalls(
       const [editing] = library.digests.editing([listed], ({ paths }) => paths.includes(path))
       if (!editing) throw new Refusal('The history did not change this file.')
       const folder = folders.workingFolder(listed, editing.root)
-      if (!folder) throw new Refusal('Its project is not on this machine. Open the history to choose its folder.')
+      if (!folder) throw new Refusal('The project is not on this machine. Open the history to choose its folder.')
       const file = resolve(folder.path, path)
       if (!isWithin(folder.path, file) && (!folder.isProject || isNetworkPath(file)))
-        throw new Refusal('The file lies outside the project.')
+        throw new Refusal('The file is outside the project.')
       return blameFile(library, [file, ...otherSpellings(file)], async () => failures)
     },
     async changedPaths() {

@@ -27,7 +27,7 @@ export interface ProjectLocation extends ProjectFolder {
 export function localPath(path: string, { root, chosen, whyNeeded, isForeign }: ProjectLocation): string | Obstacle {
   const name = projectPath(root, path)
   const notHere: Obstacle = { needs: 'file', reason: `${name} is not on this machine.` }
-  if (/\p{Cc}/u.test(name)) return { needs: 'file', reason: 'The path holds a control character.' }
+  if (/\p{Cc}/u.test(name)) return { needs: 'file', reason: 'The path contains a control character.' }
   // Windows sends the user's credentials to any server whose share is looked at.
   if (win32.isAbsolute(name)) return isForeign || !isAbsolute(name) || isNetworkPath(name) ? notHere : normalize(name)
   const folder = chosen ?? root

@@ -3,9 +3,9 @@ import { Refusal } from '../../../shared/errors.ts'
 import type { SnapshotFile, UnknownFile } from '../../files/snapshot.ts'
 import { decode } from '../../files/text-form.ts'
 
-const AS_COMMITTED = 'It is given as committed.'
-const MAYBE_UNCOMMITTED = `It has changed since, and may have held uncommitted work then. ${AS_COMMITTED}`
-const NEWER = 'It was made or changed after that moment, and nothing holds its earlier content.'
+const AS_COMMITTED = 'The committed version is used.'
+const MAYBE_UNCOMMITTED = `The file changed later, and may have had uncommitted changes at that moment. ${AS_COMMITTED}`
+const NEWER = 'The file was created or changed after that moment, and its earlier content is not recorded.'
 const REPLAYED = 'Its content is replayed from edits, and the file may have been changed between them.'
 
 export interface Evidence {

@@ -22,7 +22,7 @@ import { type CommittedFiles, committedFiles } from './committed.ts'
 import { ProjectDisk } from './disk.ts'
 import { choose, type Uncertainty } from './evidence.ts'
 
-const ONLY_RECORDED = 'Only the files that the history holds are known.'
+const ONLY_RECORDED = 'Only the files that the history records are known.'
 
 export type StateFile = SnapshotFile & NewFile
 
