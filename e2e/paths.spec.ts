@@ -139,7 +139,7 @@ test('Files, Changes and a plan have folders and a filter, and ignored files are
     .locator('.tick')
     .click()
   await filterIn(w.dialog).fill('cart')
-  await expect(w.dialog).toContainText('The filter hides 3 ticked changes')
+  await expect(w.dialog).toContainText('The filter hides 3 selected changes')
   await row(w.dialog, /cart/).click()
   await w.dialog.getByRole('button', { name: '6 unchanged lines' }).first().click()
   await expect(w.dialog.getByText('line 1', { exact: true })).toBeVisible()

@@ -175,7 +175,7 @@ test('a plan folds its unchanged files', async ({ start, home }, info) => {
   await w.tab('Files')
   await w.button('Restore to here…').click()
   await expect(w.dialog.getByRole('option')).toHaveText([/a\.txt/, /b\.txt/])
-  await expect(w.dialog).toContainText('2 of 2 changes ticked')
+  await expect(w.dialog).toContainText('2 of 2 changes selected')
   await w.page.screenshot({ path: info.outputPath('folded.png') })
   await w.button('Show 8 unchanged files').click()
   await expect(w.dialog.getByRole('treeitem')).toHaveCount(10)

@@ -4,7 +4,7 @@ import type { OpenedPlace, OpenResult } from '../../shared/library.ts'
 import { call } from '../bridge.ts'
 import { showLog, usePage } from '../history/pages.ts'
 import { currentHistory, openHistory } from '../history/store.ts'
-import { filterLibrary, NO_FILTER, useLibrary } from '../library/store.ts'
+import { filterLibrary, firstEntries, NO_FILTER, useLibrary } from '../library/store.ts'
 import { search } from '../search/store.ts'
 import { showInspector, showView } from '../shell/layout.ts'
 import { showFailure, showStatus } from '../shell/messages.ts'
@@ -28,6 +28,8 @@ async function placeWithLog(places: OpenedPlace[]): Promise<OpenedPlace | undefi
 }
 
 export async function showOpened({ places, failures }: OpenResult): Promise<void> {
+  // At startup, a place that is already in the catalogue can open before the library's entries have arrived.
+  await firstEntries()
   const withHistories = places.filter(({ first }) => first !== null)
   const shown = withHistories[0] ?? (await placeWithLog(places))
   if (shown) await whenNoDialog(baseName(shown.path))

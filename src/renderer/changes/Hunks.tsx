@@ -115,7 +115,7 @@ export function Hunks(props: Props): ReactNode {
   const revertLabel = diff ? 'Revert hunk…' : 'Revert edit…'
 
   function partView({ label, fold, lines: own, isFragment }: Part, index: number): ReactNode {
-    if (!own) return <div className="hunk-bar">{label} does not say what it changed.</div>
+    if (!own) return <div className="hunk-bar">{label} has no recorded diff.</div>
     const isReverted = canRevertPart && reverted?.parts.includes(index)
     const revert = (): void => preview({ action: 'revert', key, target: { scope, files: [path], part: index } })
     const comment = (picked: readonly DiffLine[], isExtension = false): void =>

@@ -9,6 +9,7 @@ export type Extent = 'history' | 'turn' | 'step' | 'range' | 'commit' | 'review'
 /** What an extent's scope is made from. */
 export interface Selection {
   node: string
+  hasTurns: boolean
   range: Range | null
   /** The commit that the user picked, or else the run's last. */
   commit: RunCommit | undefined
@@ -26,7 +27,11 @@ interface ExtentKind {
 
 export const EXTENTS: Record<Extent, ExtentKind> = {
   history: { label: 'History', revert: 'Revert all…', scope: () => ({ of: 'history' }) },
-  turn: { label: 'Turn', revert: 'Revert turn…', scope: ({ node }) => ({ of: 'turn', node }) },
+  turn: {
+    label: 'Turn',
+    revert: 'Revert turn…',
+    scope: ({ node, hasTurns }) => (hasTurns ? { of: 'turn', node } : null),
+  },
   step: { label: 'Step', revert: 'Revert step…', scope: ({ node }) => ({ of: 'step', node }) },
   range: { label: 'Range', revert: 'Revert range…', scope: ({ range }) => range && { of: 'range', range } },
   commit: {

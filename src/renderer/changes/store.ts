@@ -71,7 +71,9 @@ export function useSelection(): Selection {
   const node = useSettledCursor().node.id
   const picked = useChanges((changes) => changes.commit)
   const commits = useCommits()
-  return { node, range, reviewedUpTo, commit: commits.find(({ hash }) => hash === picked) ?? commits.at(-1) }
+  const hasTurns = useOpen(({ info }) => info.hasConversation)
+  const commit = commits.find(({ hash }) => hash === picked) ?? commits.at(-1)
+  return { node, hasTurns, range, reviewedUpTo, commit }
 }
 
 export function useScope(): Scope {

@@ -16,7 +16,7 @@ export function notifyOfLostWork(change: LibraryChange): void {
   const { switches, dismissed } = usePreferences.getState()
   for (const entry of switches.muted ? [] : change.entries) {
     // A run that ended before the window opened is found on Home.
-    if (!entry.findings || entry.parent !== null || entry.kept || entry.bundle) continue
+    if (!entry.findings || entry.parent !== null || entry.kept || entry.bundle || entry.example) continue
     if ((entry.updatedAt ?? 0) < performance.timeOrigin) continue
     const known = useLibrary.getState().entries.get(entry.key)?.findings ?? []
     const fresh = undismissed(entry, entry.findings, dismissed).findLast(

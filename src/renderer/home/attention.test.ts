@@ -82,3 +82,12 @@ test.each([
 ])('change %# is news or not', (before, entry, news) => {
   expect(notificationTitle(before, entry, NOW)).toBe(news)
 })
+
+test('the example is not on Home, and neither it nor a document causes a notification', () => {
+  const example = run('example', 'failed', 0, { example: true })
+  expect(idsIn(sectionsOf([example], UNSEEN, NOW)).join('')).toBe('')
+  const titles = [example, run('poster', 'complete', 0, { document: true }), run('own', 'failed')].map((entry) =>
+    notificationTitle(undefined, entry, NOW),
+  )
+  expect(titles).toEqual([null, null, 'Failed'])
+})

@@ -43,7 +43,7 @@ export function EntryBadges({ entry }: { entry: LibraryEntry }): ReactNode {
           className="interrupted"
         />
       )}
-      {example && (
+      {example && entry.parent === null && (
         <span className="badge" data-tooltip="An example that comes with Backtrail">
           example
         </span>

@@ -37,6 +37,9 @@ export function loadLibrary(): Promise<void> {
   return loading
 }
 
+/** Resolves once the first entries have arrived. */
+export const firstEntries = (): Promise<void> => loading
+
 /** The `libraryReady` event can arrive before the entries do, so this waits for them. */
 export async function noteLibraryReady(): Promise<void> {
   await loading

@@ -157,7 +157,7 @@ export function PlanView({ planned: { id, plan }, ticked, onTick, onChoose }: Pr
         {changing.length > 0 && (
           <div className="bar">
             <span className="fill muted">
-              {changing.filter(({ path }) => ticked.has(path)).length} of {counted(changing.length, 'change')} ticked
+              {changing.filter(({ path }) => ticked.has(path)).length} of {counted(changing.length, 'change')} selected
               {unknown.length > 0 && `, ${unknown.length} unknown`}
             </span>
             <Button
@@ -184,7 +184,7 @@ export function PlanView({ planned: { id, plan }, ticked, onTick, onChoose }: Pr
         />
         {filteredOut > 0 && (
           <div className="tally interrupted">
-            The filter hides {counted(filteredOut, 'ticked change')}, which will still be written.
+            The filter hides {counted(filteredOut, 'selected change')}, which will still be written.
           </div>
         )}
         {unknown.length > UNKNOWN_AT_FIRST && (

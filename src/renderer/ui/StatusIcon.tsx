@@ -3,7 +3,7 @@ import {
   CircleDashed,
   CircleHelp,
   CirclePause,
-  FileClock,
+  FileText,
   type LucideIcon,
   MessageCircleQuestion,
   Radio,
@@ -39,7 +39,7 @@ export function StatusIcon({
 }: Pick<LibraryEntry, 'status' | 'waitingFor' | 'document'>): ReactNode {
   if (document)
     return (
-      <LabelledIcon icon={FileClock} label="document" tooltip="The versions of a document" className="status muted" />
+      <LabelledIcon icon={FileText} label="document" tooltip="The versions of a document" className="status muted" />
     )
   if (waitingFor)
     return (
