@@ -65,9 +65,18 @@ function listLinux(): RunningProcess[] {
     const stat = /^\d+$/.test(entry) && procStatOf(Number(entry))
     if (!stat || stat.hasEnded) return []
     const { name, parent, start, terminalDevice } = stat
-    const command = systemFile(`/proc/${entry}/cmdline`).replaceAll('\0', ' ').trim()
-    const startedAt = bootedAt + Number(start) * TICK_MS
-    return { pid: Number(entry), parent, name, command, start, startedAt, tty: linuxTty(terminalDevice) }
+    return {
+      pid: Number(entry),
+      parent,
+      name,
+      start,
+      startedAt: bootedAt + Number(start) * TICK_MS,
+      tty: linuxTty(terminalDevice),
+      // Read on demand, because few are needed, and reading that of a process which is stuck on a disk can block.
+      get command(): string {
+        return systemFile(`/proc/${entry}/cmdline`).replaceAll('\0', ' ').trim()
+      },
+    }
   })
 }
 

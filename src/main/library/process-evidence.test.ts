@@ -47,6 +47,11 @@ test('a pid that another process has by now is not the hook’s process', () => 
   expect(stateOf('pi', [running(9, 'pi', { start: '4' })], { hooked })).toBe('interrupted, exit')
 })
 
+test('the end of a turn holds until the next record', () => {
+  const after = (time) => stateOf('pi', [running(9, 'pi')], { hooked: { state: 'idle', time } })
+  expect([after(WRITTEN + 100), after(WRITTEN - 100)]).toEqual(['interrupted', 'running'])
+})
+
 test('a process that only resumed a killed thread does not run its turn', () => {
   const openFiles = [`/home/dev/.codex/thread-writer-locks/${ID}.lock`]
   const agent = running(9, 'codex', { openFiles, startedAt: WRITTEN - 5000 })

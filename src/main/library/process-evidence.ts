@@ -14,7 +14,7 @@ import type { ProcessState } from './liveness.ts'
 
 /** macOS gives start times in whole seconds. */
 const CLOCK_SLACK_MS = 1000
-/** An agent may still write for this long after its hook has said that the turn or the session is over. */
+/** An agent may still write for this long after its hook has said that the session is over. */
 const FINAL_WRITE_MS = 5000
 /** A command that needs no approval has started by then, and one that has ended has its result. */
 const START_MS = 3000
@@ -44,6 +44,9 @@ export interface Evidence extends ProcessState {
   isRunningCommand?: boolean
 }
 
+/** Bookkeeping does not count: a process that resumes a killed session may write some, and not continue the turn. */
+const writtenAtOf = ({ summary, latest }: Summarized): number => latest?.time ?? summary.updatedAt ?? 0
+
 export class EvidenceReader {
   readonly #snapshot: ProcessSnapshot
   readonly #subject: Subject
@@ -53,9 +56,7 @@ export class EvidenceReader {
   constructor(snapshot: ProcessSnapshot, subject: Subject) {
     this.#snapshot = snapshot
     this.#subject = subject
-    const { summary, latest } = subject.summarized
-    // A process that resumes a killed session may write its settings there, but does not continue the turn.
-    const writtenAt = latest?.time ?? summary.updatedAt ?? 0
+    const writtenAt = writtenAtOf(subject.summarized)
     this.#agents = snapshot.table.all.filter(
       (each) => each.startedAt <= writtenAt + CLOCK_SLACK_MS && isProgram(subject.program, each),
     )
@@ -64,9 +65,10 @@ export class EvidenceReader {
   /** Returns undefined if nothing is known, as for an agent in a container or on another machine. */
   read(): Evidence | undefined {
     const { hooked, summarized } = this.#subject
-    const isHookLatest = hooked && (summarized.summary.updatedAt ?? 0) <= hooked.time + FINAL_WRITE_MS
-    if (isHookLatest && hooked.state === 'idle') return { state: 'idle' }
-    if (isHookLatest && hooked.state === 'ended') return { state: 'gone' }
+    const writtenAt = writtenAtOf(summarized)
+    // A queued prompt starts the next turn at once, so any later record outdates the end of a turn.
+    if (hooked?.state === 'idle' && writtenAt <= hooked.time) return { state: 'idle' }
+    if (hooked?.state === 'ended' && writtenAt <= hooked.time + FINAL_WRITE_MS) return { state: 'gone' }
 
     const owner = this.#agents.find((each) => this.#owns(each))
     if (owner) return this.#stateIn([owner])

@@ -11,7 +11,7 @@ import { launcherPath } from '../recorder/launcher.ts'
 import { newUser } from '../testing/command.ts'
 import { scratchFolder } from '../testing/environment.ts'
 import { startAgent } from './testing/agents.ts'
-import { hostIn, libraryOf, write } from './testing/libraries.ts'
+import { hostIn, libraryOf, prompt, sessionId, write, writeSession } from './testing/libraries.ts'
 
 const POLL = { timeout: 30_000, interval: 250 }
 const stamped = (records, time = Date.now()) => records.flat().map((each) => ({ ...each, timestamp: new Date(time) }))
@@ -120,6 +120,15 @@ describe.runIf(process.platform === 'linux')('on Linux', () => {
     await library.summarize()
     const states = statesIn(library)
     expect(threads.map(({ id }) => states[id])).toEqual(cases.map(([state]) => state))
+  })
+
+  test('an agent that records its own process is found in its terminal too', async () => {
+    const home = join(scratchFolder(), '.claude')
+    const { pid } = await agentIn('claude', home, { pane: '%9' })
+    writeSession(home, 1, [prompt('ask', 'Build it')])
+    const record = { pid, sessionId: sessionId(1), startedAt: Date.now(), status: 'waiting' }
+    write(join(home, 'sessions', `${pid}.json`), JSON.stringify(record))
+    expect(statesIn(await libraryOf([home]))).toEqual({ [sessionId(1)]: 'running, input needed, tmux pane %9' })
   })
 
   test('hooks tell the sessions of one folder apart, and report a wait, a turn’s end and a kill', async () => {

@@ -4,7 +4,7 @@ import { text } from 'node:stream/consumers'
 import { isWithin, lstatOf } from '../io/files.ts'
 import type { Host } from '../io/host.ts'
 import { isWorktree, repositoryRootOf } from '../storage/git/worktree/git-folder.ts'
-import { obj, str } from '../storage/shape.ts'
+import { type Json, obj, str } from '../storage/shape.ts'
 import { Recorder } from './recorder.ts'
 import { hasOpenTurn } from './session-end.ts'
 import { noteSessionState, type StateChange } from './session-state.ts'
@@ -45,10 +45,23 @@ export async function hook(host: Host, home: string, source: string, deadline: n
   const input = obj(JSON.parse(await text(process.stdin)))
   const hookEvent = tool?.eventOf(input, host)
   const change = hookEvent ? stateChangeOf(hookEvent) : tool?.waitOf?.(input)
-  // A state that cannot be noted must not cost the snapshot.
-  if (change && tool?.program) await noteSessionState(host, home, source, tool.program, change).catch(() => undefined)
-  if (!hookEvent || !isAbsolute(hookEvent.project) || !isAbsolute(hookEvent.cwd ?? hookEvent.project)) return []
-  const { event, session, call } = hookEvent
+  // Finding the agent's process can be slow or fail, and neither may cost the snapshot.
+  const noted = change && tool?.program && noteSessionState(host, home, source, tool.program, change).catch(() => {})
+  try {
+    return hookEvent ? await takeSnapshot(host, home, { ...hookEvent, source, input }, deadline) : []
+  } finally {
+    await noted
+  }
+}
+
+async function takeSnapshot(
+  host: Host,
+  home: string,
+  hookEvent: HookEvent & { source: string; input: Json },
+  deadline: number,
+): Promise<BackgroundJob[]> {
+  if (!isAbsolute(hookEvent.project) || !isAbsolute(hookEvent.cwd ?? hookEvent.project)) return []
+  const { event, session, call, source, input } = hookEvent
   const recorder = new Recorder(host, home)
   const root = rootOf(hookEvent)
   if (hookEvent.endsSession && !hasOpenTurn(recorder.vault, { root, source, session })) return []

@@ -76,3 +76,14 @@ test('on Windows a hook has a command that PowerShell and cmd both pass to sh', 
   )
   expect(await hookOn('linux')).not.toHaveProperty('commandWindows')
 })
+
+test('adding the hook for approvals leaves the earlier ones as they are, so that Codex still trusts them', async () => {
+  const { add, runsLauncher } = await codex.installation(
+    { home: '/home/dev', env: {}, platform: 'linux' },
+    '/a/backtrail-hook',
+  )
+  const { PermissionRequest, ...earlier } = JSON.parse(add(null)).hooks
+  const text = JSON.stringify({ hooks: earlier })
+  expect(runsLauncher(text)).toBe(true)
+  expect(JSON.parse(add(text)).hooks).toEqual({ ...earlier, PermissionRequest })
+})
