@@ -27,7 +27,9 @@ export function todosIn(input: Json): Todo[] {
 }
 
 export const askedIn = (input: Json): Json[] =>
-  (Array.isArray(input.questions) ? input.questions.map(obj) : [input]).filter(({ question }) => str(question))
+  (Array.isArray(input.questions) ? input.questions.map(obj) : [{ question: input.message, ...input }]).filter(
+    ({ question }) => str(question),
+  )
 
 /**
  * Finds a question's answer: in JSON output by the question's id, text or index, or in text of the form
@@ -35,6 +37,8 @@ export const askedIn = (input: Json): Json[] =>
  */
 function answerTo(asked: readonly Json[], place: number, output: string): string | null {
   const { id, question } = asked[place] as Json
+  const [, only] = /^User (?:responded|selected): ([\s\S]*)/.exec(output) ?? []
+  if (only !== undefined && asked.length === 1) return only
   const answers = obj(obj(parseJson(output).value).answers)
   const given = answers[str(id) ?? ''] ?? answers[String(question)] ?? answers[place]
   const listed = arr(obj(given).answers ?? given).flatMap((each) => str(each) ?? [])

@@ -346,9 +346,10 @@ export class Library {
     const joined: ListedHistory[] = []
     const keys = rows.map(({ ref, copied }) => {
       const key = keyOf(ref)
-      const history = this.#histories.get(key) ?? { key, ref, copied, holders: new Map(), grewAt: null }
+      const history: ListedHistory = this.#histories.get(key) ?? { key, ref, copied, holders: new Map(), grewAt: null }
       this.#histories.set(key, history)
       this.restamp(history, ref)
+      history.listedInnerHistories = ref.innerHistories
       if (!history.holders.has(holder)) joined.push(history)
       history.holders.set(holder, place)
       return key

@@ -25,6 +25,8 @@ export interface ListedHistory {
   summarized?: Summarized
   summarizedStamp?: string
   grewAt: number | null
+  /** The ref's `innerHistories` when its store was last listed. The ref itself is also renewed between listings. */
+  listedInnerHistories?: number
 }
 
 /** The store that a history was found in. Undefined for a copy. */

@@ -151,9 +151,8 @@ export class LibraryWatcher {
   /** Returns false if the store must be listed again: the history is gone, or others have appeared in its file. */
   async #restamp(history: ListedHistory): Promise<boolean> {
     const ref = await codecOf(history.ref).restamp(history.ref)
-    if (!ref || ref.innerHistories !== history.ref.innerHistories) return false
-    this.#library.restamp(history, ref)
-    return true
+    if (ref) this.#library.restamp(history, ref)
+    return ref !== null && ref.innerHistories === history.listedInnerHistories
   }
 
   async #tick(): Promise<void> {

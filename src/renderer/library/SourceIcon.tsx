@@ -6,10 +6,12 @@ import { useLibrary } from './store.ts'
 const HUE_STEP = 137.5
 const FIRST_HUE = 45
 
-/** "CC" for Claude Code, "Co" for Codex. */
-function monogramOf(name: string): string {
+/** "CC" for Claude Code and "Co" for Codex. Copilot CLI starts like that earlier name, so it gets "Cp". */
+function monogramOf(name: string, earlier: readonly { name: string }[]): string {
   const capitals = name.match(/[A-Z]/g) ?? []
-  return capitals.length === 2 ? capitals.join('') : name.slice(0, 2)
+  if (capitals.length === 2) return capitals.join('')
+  const isTaken = earlier.some((other) => other.name.startsWith(name.slice(0, 2)))
+  return name.charAt(0) + name.charAt(isTaken ? 2 : 1)
 }
 
 export function SourceIcon({ source }: { source: string }): ReactNode {
@@ -24,7 +26,7 @@ export function SourceIcon({ source }: { source: string }): ReactNode {
       aria-label={name}
       data-tooltip={name}
       style={style}
-      data-letters={monogramOf(name)}
+      data-letters={monogramOf(name, sources.slice(0, Math.max(0, index)))}
     />
   )
 }

@@ -13,7 +13,7 @@ import { usageIn } from './usage.ts'
 
 /** Every word that a fact can contain although its line does not. Search needs these to skip lines safely. */
 export const OWN_WORDS =
-  'Attached Injected context unnamed tool Empty reply prompt no output It exited with code Conversation compacted ' +
+  'Attached Command Injected context unnamed tool Empty reply prompt no output It exited with code Conversation compacted ' +
   'Compaction failed HTTP Interrupted by the user Unknown record type'
 
 type FactFields = Omit<Other, 'id' | 'time'> | Omit<Reply, 'id' | 'time'>
@@ -66,7 +66,7 @@ function replyOf({ id, data }: LogEvent, project: string | null, cwd: string | n
 function resultOf(data: Json): FactFields {
   const { output, exitCode } = outputOf(data)
   if (data.isUserRequested === true) {
-    const parts = plain('', output || '(no output)')
+    const parts = plain('Output', output || '(no output)')
     if (exitCode) parts.push({ type: 'note', severity: 'warning', text: `It exited with code ${exitCode}.` })
     return { kind: 'output', label: '', parts }
   }
@@ -125,7 +125,7 @@ function factFieldsOf(event: LogEvent, { project, subagent }: CopilotRef, cwd: s
       return resultOf(data)
     case 'tool.user_requested': {
       const label = `! ${str(obj(data.arguments).command) ?? asText(data.toolName)}`
-      return { kind: 'command', label, parts: plain('', label) }
+      return { kind: 'command', label, parts: plain('Command', label) }
     }
     case 'session.compaction_complete':
       return compactionOf(data)

@@ -20,5 +20,7 @@ test('a fork keeps every result of the chosen step, and goes on in the new folde
     const { argv } = await copilot.forker.fork(ref, point, { folder: '/retry', connect: (use) => use(server) })
     expect(argv).toEqual(['copilot', '--resume=forked', '-C', '/retry'])
   }
-  expect(requests).toEqual(['r', 'q', undefined].map((toEventId) => ['sessions.fork', { sessionId: SESSION, toEventId }]))
+  expect(requests).toEqual(
+    ['r', 'q', undefined].map((toEventId) => ['sessions.fork', { sessionId: SESSION, toEventId }]),
+  )
 })

@@ -1,6 +1,7 @@
 import { rmSync, utimesSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
+import { detailsOf } from '../../history/call-details.ts'
 import { append, libraryOf, linesOf, titlesOf, write } from '../../library/testing/libraries.ts'
 import { LibraryWatcher } from '../../library/watching.ts'
 import { readWhole, stringsIn } from '../../testing/codec-suite.ts'
@@ -65,6 +66,12 @@ test('the chunks of one model call are one step, whose tokens count once', async
     ['p', undefined],
     ['a', { input: 10, output: 5, cacheRead: 90, cacheWrite: 0 }],
   ])
+})
+
+test('a question is shown with its answer', async () => {
+  const asked = ['ask_user', { message: 'How many?' }, { result: { content: 'User responded: two' } }]
+  const { bodies } = await sessionOf(header(), prompt('p'), step('s', asked))
+  expect(detailsOf(bodies[1].blocks[0]).questions).toEqual([{ text: 'How many?', options: [], answer: 'two' }])
 })
 
 test('a fast model’s calls are marked as fast', async () => {
@@ -157,6 +164,9 @@ test('a subagent that starts in a watched log is listed', async () => {
     ...step('s', ['task', { description: 'Helper' }]),
     ...ofAgent('child', event('subagent.started', { toolCallId: 's-0' })),
   )
+  // The window follows an open history by itself, and may notice the growth first.
+  const [session] = library.all()
+  library.restamp(session, await copilot.restamp(session.ref))
   await expect.poll(() => titlesOf(library.shown), { timeout: 30_000 }).toEqual(['Helper', 'Session'])
 })
 
