@@ -45,7 +45,7 @@ test('each command in the skill finds what it should, and changes nothing in the
     containing(SESSION, 'create cart.js', 'notes.md', '+round(total)', `${SESSION} made`, 'Round the total'),
   )
   expect(await outputs(recover, { NODE: 'removed', FILE: 'notes.md' })).toEqual(
-    containing(`${SESSION} removed`, 'my notes\n', 'nothing was written'),
+    containing(`${SESSION} removed`, 'my notes\n', 'dry run'),
   )
   expect([others, fingerprint(project)]).toEqual([[], before])
 })

@@ -17,6 +17,12 @@ export interface FileRef extends HistoryRef {
 /** Identifies a history, or returns null if the file is not one. `first` is empty if the first line is damaged. */
 type Identify = (path: string, first: Json) => Pick<FileRef, 'id' | 'project' | 'parent'> | null
 
+/** Reads only the start of the file. Returns an empty object if its first record is damaged. */
+export function firstRecordOf(path: string): Json {
+  const [first] = linesIn(pastStrayLines(firstBytes(path, HEAD_BYTES)))
+  return obj(first?.value)
+}
+
 export class HistoryFiles {
   readonly #source: string
   readonly #name: RegExp
@@ -36,8 +42,7 @@ export class HistoryFiles {
     const stats = statOf(path) ?? lstatOf(path)
     if (!stats || stats.isDirectory() || (stats.isFile() && stats.size === 0)) return null
     const stamp = stampOf(path)
-    const [first] = linesIn(pastStrayLines(firstBytes(path, HEAD_BYTES)))
-    const identity = this.#identify(path, obj(first?.value))
+    const identity = this.#identify(path, firstRecordOf(path))
     if (!identity) return null
     const { id, project, parent } = identity
     return { source: this.#source, id, path, stamp, project, parent: parent === id ? null : parent }

@@ -1,8 +1,9 @@
 // The file events of the operations that several tools have.
+import { sha256 } from '../io/files.ts'
 import type { FileEvent, PartialRead } from './events.ts'
 import { offsetOfLine } from './hunks.ts'
 import { statedFragments } from './stated.ts'
-import { toLf, writtenContent } from './text-form.ts'
+import { encode, placeholderOf, toLf, writtenContent } from './text-form.ts'
 
 const fitsAnyText = (): boolean => true
 
@@ -15,6 +16,16 @@ export function readLines(path: string, start: number, text: string): FileEvent 
     const at = offsetOfLine(whole, start)
     return at >= 0 && whole.startsWith(text, at)
   }
+  return { type: 'partial-read', path, fits }
+}
+
+/** The file has this SHA-256. A text fits if it does with or without a BOM, and with either line ending. */
+export function hasHash(path: string, hash: string): FileEvent {
+  const forms = (['none', 'utf8', 'utf16le'] as const).flatMap((bom) =>
+    (['lf', 'crlf'] as const).map((endings) => ({ bom, endings })),
+  )
+  const fits = (text: string): boolean =>
+    text === placeholderOf(hash) || forms.some((form) => sha256(encode(text, form)) === hash)
   return { type: 'partial-read', path, fits }
 }
 

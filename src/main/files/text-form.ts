@@ -39,6 +39,8 @@ export function writtenContent(raw: string): Content {
 
 export const isUtf16 = (bytes: Buffer): boolean => bytes[0] === 0xff && bytes[1] === 0xfe && bytes.length % 2 === 0
 
+export const placeholderOf = (hash: string): string => Buffer.from(hash, 'hex').toString('utf16le')
+
 /**
  * Binary content gets a placeholder text made from its hash, which equals only that of the same bytes and matches no
  * edit.
@@ -46,7 +48,7 @@ export const isUtf16 = (bytes: Buffer): boolean => bytes[0] === 0xff && bytes[1]
 export function decode(bytes: Buffer): Content {
   if (isUtf16(bytes)) return { ...writtenContent(bytes.toString('utf16le')), bom: 'utf16le', bytes }
   if (isUtf8(bytes)) return { ...writtenContent(bytes.toString()), bytes }
-  return { text: Buffer.from(sha256(bytes), 'hex').toString('utf16le'), bytes }
+  return { text: placeholderOf(sha256(bytes)), bytes }
 }
 
 /** A new line ends in CRLF only if the line that it replaces or follows did, and most lines do. */

@@ -200,7 +200,7 @@ export function openLines(path: string, source: LineSource, options?: OpenOption
   return new LineHistory(path, source).open(options)
 }
 
-function* factsIn(records: Iterable<Json>, factOf: FactReader): Generator<Fact> {
+export function* factsIn(records: Iterable<Json>, factOf: FactReader): Generator<Fact> {
   let ordinal = 0
   for (const record of records) {
     const fact = factOf(record, ++ordinal)

@@ -1,5 +1,5 @@
 // Opens a session or a subagent as a history, and adds what the shared graph builder cannot know.
-import type { Usage } from '../../../shared/model.ts'
+import type { Problem, Usage } from '../../../shared/model.ts'
 import { type EventSource, eventSource, type SourceHistory } from '../../files/source.ts'
 import type { GraphOptions } from '../../history/builder/node-cache.ts'
 import type { Fact, Other } from '../../history/facts.ts'
@@ -11,6 +11,7 @@ import { factOf, isOwn } from './facts.ts'
 import { eventOf, folderIn, isCopy, type LogEvent } from './records.ts'
 import { snapshotsOf } from './snapshots.ts'
 import type { CopilotRef } from './stores.ts'
+import { workspaceOf } from './summary.ts'
 import { RunTotals, usageIn } from './usage.ts'
 
 const CAVEAT =
@@ -23,6 +24,7 @@ const HIDDEN = /^(system\.message$|model\.|hook\.)/
 
 class Session implements LineSource {
   readonly #ref: CopilotRef
+  readonly #workspaceProblem: Problem | undefined
   readonly #totals = new RunTotals()
   readonly #spawned = new Map<string, string>()
   #cwd: string | null
@@ -32,7 +34,8 @@ class Session implements LineSource {
   /** The last usage record, until the step that it precedes claims it. */
   #unclaimed: { call: unknown; place: number; fact: Other } | undefined
 
-  constructor(ref: CopilotRef) {
+  constructor(ref: CopilotRef, workspaceProblem: Problem | undefined) {
+    this.#workspaceProblem = workspaceProblem
     this.#ref = ref
     this.#cwd = ref.project
   }
@@ -97,6 +100,7 @@ class Session implements LineSource {
     graph.toolCalls += this.#copied.toolCalls
     graph.toolErrors += this.#copied.toolErrors
     const { damage } = snapshotsOf(path)
+    if (this.#workspaceProblem) graph.problems.push(this.#workspaceProblem)
     if (damage) graph.problems.push({ ...damage, line: null })
     if (forkedAt !== null && !subagent) graph.notices.push(FORKED)
     if (this.#wasRewound) graph.notices.push(REWOUND)
@@ -107,6 +111,7 @@ class Session implements LineSource {
   }
 }
 
-export function openSession(ref: CopilotRef, options?: OpenOptions): Promise<OpenHistory> {
-  return openLines(ref.path, new Session(ref), options)
+export async function openSession(ref: CopilotRef, options?: OpenOptions): Promise<OpenHistory> {
+  const problem = ref.subagent ? undefined : (await workspaceOf(ref.path)).problem
+  return openLines(ref.path, new Session(ref, problem), options)
 }

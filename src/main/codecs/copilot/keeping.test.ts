@@ -27,13 +27,13 @@ test('a kept copy follows a session that goes on, survives a rewind, and can be 
   fs.rmSync(folder, { recursive: true })
   expect(await user.run('put-back', SESSION, '--yes')).toMatchObject({ code: 0 })
   expect(fingerprint(folder)).toEqual(whole)
-  expect((await user.run('show', SESSION)).out).not.toContain('is kept too')
+  expect((await user.run('show', SESSION)).out).not.toContain('@kept')
 
   fs.rmSync(join(folder, 'rewind-file-snapshots/backups', sha256('precious')))
   writeSession([...first, event('session.info', { infoType: 'rewind', message: 'Rewound.' })], { home })
   async function expectCutTurn() {
     const { out } = await user.run('show', SESSION)
-    const [, copy] = /is kept too: --in (.+)/.exec(out)
+    const [, copy] = /--in (.+@kept\S+)/.exec(out)
     expect(out).not.toContain('Clear up')
     expect((await user.run('cat', SESSION, 'q', 'a', '--in', copy)).out).toBe('precious')
   }

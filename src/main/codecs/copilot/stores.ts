@@ -1,10 +1,9 @@
 // Recognises Copilot CLI's folders and files, and lists the sessions and subagents in them.
 import { basename, dirname, join, parse } from 'node:path'
-import { firstBytes, isFolder, lstatOf, namesIn, pathInside, realPath, stampOf, statOf } from '../../io/files.ts'
-import { linesIn, pastStrayLines } from '../../storage/json-lines.ts'
+import { isFolder, lstatOf, namesIn, pathInside, realPath, stampOf, statOf } from '../../io/files.ts'
 import { obj, str } from '../../storage/shape.ts'
 import type { Host, Place, Store } from '../codec.ts'
-import { type FileRef, HistoryFiles } from '../history-files.ts'
+import { type FileRef, firstRecordOf, HistoryFiles } from '../history-files.ts'
 import { worthSniffing } from '../places.ts'
 import { outlineOf, type Subagent } from './outline.ts'
 import { isHeader } from './records.ts'
@@ -14,8 +13,6 @@ export const SESSIONS = 'session-state'
 export const LOG = 'events.jsonl'
 export const WORKSPACE = 'workspace.yaml'
 export const SNAPSHOTS = 'rewind-file-snapshots'
-
-const HEAD_BYTES = 16 * 1024
 
 export interface CopilotRef extends FileRef {
   /** The id of the session whose log this is. */
@@ -33,10 +30,7 @@ export function sideFile(log: string, ...route: string[]): string | null {
   return basename(log) === LOG ? pathInside(dirname(log), ...route) : null
 }
 
-function startsWithHeader(path: string): boolean {
-  const [first] = linesIn(pastStrayLines(firstBytes(path, HEAD_BYTES)))
-  return isHeader(obj(first?.value))
-}
+const startsWithHeader = (path: string): boolean => isHeader(firstRecordOf(path))
 
 function holdsSessions(path: string): boolean {
   const isSession = (name: string): boolean =>

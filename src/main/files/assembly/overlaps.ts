@@ -64,7 +64,8 @@ function findOverlapping(calls: readonly RunningCall[]): void {
   }
 }
 
-function riskTo(path: string, event: FileEvent): Risk {
+/** How likely the event is to have changed the file. */
+export function riskTo(path: string, event: FileEvent): Risk {
   if (!mayReach(event, path)) return RISK.none
   if (!isPossibleWrite(event)) return event.type === 'change' || event.type === 'removal' ? RISK.likely : RISK.none
   return event.risk

@@ -1,9 +1,10 @@
 // Places a turn's backups among its calls. The index says only which turn each belongs to.
 import { Refusal } from '../../../../shared/errors.ts'
+import { riskTo } from '../../../files/assembly/overlaps.ts'
+import { hasHash, remove } from '../../../files/constructors.ts'
 import type { EventBatch } from '../../../files/event-log.ts'
 import { type FileEvent, type FullContent, RISK } from '../../../files/events.ts'
-import { mayReach } from '../../../files/reach.ts'
-import { type Content, decode, encode } from '../../../files/text-form.ts'
+import { type Content, decode } from '../../../files/text-form.ts'
 import { pathKey } from '../../../history/paths.ts'
 import { readBytes, sha256 } from '../../../io/files.ts'
 import { type Json, num, str } from '../../../storage/shape.ts'
@@ -44,23 +45,6 @@ function storedContent(log: string, path: string, image: Json): FullContent | un
     content,
     recorded: { name: `${name} ${mode}`, mode: () => (mode ? mode & 0o777 : null) },
   }
-}
-
-/** The file has this hash. A text fits if it does with or without a BOM, and with either line ending. */
-function hashCheck(path: string, hash: string): FileEvent {
-  const forms = (['none', 'utf8', 'utf16le'] as const).flatMap((bom) =>
-    (['lf', 'crlf'] as const).map((endings) => ({ bom, endings })),
-  )
-  // `decode` gives a binary file its hash as its text.
-  const isSameBinary = (text: string): boolean => text === Buffer.from(hash, 'hex').toString('utf16le')
-  const fits = (text: string): boolean =>
-    isSameBinary(text) || forms.some((form) => sha256(encode(text, form)) === hash)
-  return { type: 'partial-read', path, fits }
-}
-
-const riskTo = (path: string, event: FileEvent): number => {
-  if (!mayReach(event, path)) return RISK.none
-  return event.type === 'possible-write' ? event.risk : /change|removal/.test(event.type) ? RISK.likely : RISK.none
 }
 
 /** The events that go before and after those of each call. `calls` are the turn's, in order. */
@@ -105,9 +89,8 @@ export function placeBackups(
 
     const hash = str(postimage.contentHash)
     if ((naming.length > 1 && !isSure(last)) || last.batch.run?.isBackground) continue
-    if (postimage.kind === 'absent' && preimage.kind === 'content')
-      add(last, 'after', [{ type: 'removal', path, isFile: true }])
-    else if (postimage.kind === 'content' && hash) add(last, 'after', [hashCheck(path, hash)])
+    if (postimage.kind === 'absent' && preimage.kind === 'content') add(last, 'after', [remove(path)])
+    else if (postimage.kind === 'content' && hash) add(last, 'after', [hasHash(path, hash)])
   }
   return placed
 }
