@@ -17,7 +17,15 @@ export interface Truth {
   subagents: number
   bytes: number
   tokens: Tokens
-  giant: { id: string; file: string; bytes: number; firstPrompt: string; lastAnswer: string; tokens: Tokens }
+  giant: {
+    id: string
+    file: string
+    cwd: string
+    bytes: number
+    firstPrompt: string
+    lastAnswer: string
+    tokens: Tokens
+  }
   needles: [Needle, ...Needle[]]
 }
 

@@ -28,7 +28,7 @@ export interface Observation {
   carriedAcross?: Dated<PossibleWrite>
   /** The content was not seen as it is, but replayed in the other file; see `isReplayed`. */
   isReplayed?: boolean
-  /** The content is that of a commit. */
+  /** A commit of the run changed the file to this content. */
   isCommitted?: boolean
   /** An event that disagrees with the observation. The file changed, unrecorded, somewhere between the two. */
   contradiction?: { at: number; by: EventOrigin }

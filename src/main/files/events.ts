@@ -37,7 +37,7 @@ export interface FullContent {
   content: 'absent' | (() => Content | null)
   /** Set where the tool stored the exact bytes. Equal names mean equal bytes. `damage` says why they are lost. */
   recorded?: { name: string; mode(): number | null; damage?: string; file?(): Omit<SnapshotFile, 'path'> }
-  /** The content is that of a commit; see `GitObservations`. */
+  /** A commit of the run changed the file to this content; see `GitObservations`. */
   isCommitted?: boolean
   /** The file has just been removed, perhaps with its folder. */
   isRemoval?: boolean

@@ -24,8 +24,15 @@ export interface CallingHistory {
   children: Subagents
 }
 
-/** A function to open each subagent of a history. By id, oldest first. */
-export type Subagents = ReadonlyMap<string, () => Promise<CallingHistory>>
+export interface Subagent {
+  open(): Promise<CallingHistory>
+  /** The times of its first and last record, where they are at hand. */
+  from?: number | null
+  to?: number | null
+}
+
+/** By id, oldest first. */
+export type Subagents = ReadonlyMap<string, Subagent>
 
 function eventsOfCall(call: ToolBlock, project: string | null): FileEvent[] {
   const { command, edits, output, declined, input } = call
@@ -74,7 +81,7 @@ export async function eventsFromCalls(root: CallingHistory): Promise<HistoryEven
   const transcripts = new Map<string, TranscriptEvents>()
   async function add(history: CallingHistory, parent?: string): Promise<void> {
     transcripts.set(history.id, { ...(await transcriptOf(history)), parent })
-    for (const [id, open] of history.children) if (!transcripts.has(id)) await add(await open(), history.id)
+    for (const [id, { open }] of history.children) if (!transcripts.has(id)) await add(await open(), history.id)
   }
   await add(root)
   return (await assemble({ transcripts: [...transcripts.values()] })).eventsOf(root.id)

@@ -49,7 +49,7 @@ async function usesOf(vault: Vault, { copy, members: [[rootId, , project]] }: Co
           history: await codecOf(ref).open(ref),
           children: childrenOf(id),
         })
-        return summaries[position]?.parent === parent ? [[id, open] as const] : []
+        return summaries[position]?.parent === parent ? [[id, { open }] as const] : []
       }),
     )
   const history = await codecOf(root).open(root)

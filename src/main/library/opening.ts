@@ -1,4 +1,4 @@
-import type { CallingHistory, Subagents } from '../files/from-calls.ts'
+import type { CallingHistory, Subagent, Subagents } from '../files/from-calls.ts'
 import type { OpenHistory, OpenOptions } from '../history/history.ts'
 import type { HistoryTree } from '../history/tree.ts'
 import { isFolder } from '../io/files.ts'
@@ -24,8 +24,12 @@ async function subagentsOf(library: Library, root: ListedHistory): Promise<Subag
     history: await library.open(listed),
     children: childrenOf(listed),
   })
+  const subagentOf = (listed: ListedHistory): Subagent => {
+    const { startedAt, updatedAt } = listed.summarized?.summary ?? {}
+    return { open: opener(listed), from: startedAt, to: updatedAt }
+  }
   const childrenOf = ({ ref }: ListedHistory): Subagents =>
-    new Map(byParent.get(ref.id)?.map((child) => [child.ref.id, opener(child)]))
+    new Map(byParent.get(ref.id)?.map((child) => [child.ref.id, subagentOf(child)]))
   return childrenOf(root)
 }
 

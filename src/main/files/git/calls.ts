@@ -4,6 +4,7 @@ import { endOf } from '../../../shared/format.ts'
 import type { Block, HistoryNode, ToolBlock } from '../../../shared/model.ts'
 import type { OpenHistory } from '../../history/history.ts'
 import { pacer } from '../../io/pacing.ts'
+import { unlessMissing } from '../../storage/git/worktree/checkout.ts'
 import { obj, str } from '../../storage/shape.ts'
 import { splitGitArguments } from '../shell/git.ts'
 import { type SimpleCommand, simpleCommandsIn } from '../shell/simple-commands.ts'
@@ -114,9 +115,9 @@ export async function shellCallsOf(
       earlier = []
       continue
     }
-    const own = parsedByNode.get(node) ?? (await history.body(node.id)).blocks.flatMap(parsed)
-    parsedByNode.set(node, own)
-    for (const each of own) {
+    const own = parsedByNode.get(node) ?? (await unlessMissing(history.body(node.id)))?.blocks.flatMap(parsed)
+    if (own) parsedByNode.set(node, own)
+    for (const each of own ?? []) {
       const call = {
         ...each,
         actor,

@@ -1,6 +1,7 @@
 import fs from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
+import { reviewOf } from '../../recorder/testing/reviews.ts'
 import { gitOf, sessionInGit } from './testing/repositories.ts'
 
 const commitsOf = async (session, folder) => (await gitOf(session, folder)).commits()
@@ -74,6 +75,19 @@ test('a subagent’s commit is at the step that started it', async () => {
   expect(await commitsOf(session)).toMatchObject([
     { subject: 'Delegated', node: 'task', subagent: expect.stringContaining(child.id) },
   ])
+})
+
+test('a damaged reflog and a lost object leave the printed commits, and the files', async () => {
+  const session = await sessionInGit()
+  await session.edit('edit', 'app', 'one', 'two')
+  await session.run('commit', 'git commit -am Loud')
+  const hash = session.hashOf()
+  session.byHand(
+    `printf 'junk\\0\\n' >> .git/logs/HEAD; rm -f .git/objects/${hash.slice(0, 2)}/*; echo junk > .git/objects/pack/a.idx`,
+  )
+  const { files } = (await reviewOf(session)).history
+  expect(await (await files.git()).commits()).toMatchObject([{ hash, subject: 'Loud' }])
+  expect((await files.changes('start', 'end')).files).toMatchObject([{ path: 'app', change: 'modified' }])
 })
 
 test('a commit in a worktree is found after the worktree is removed', async () => {

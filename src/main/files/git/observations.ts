@@ -126,7 +126,10 @@ export class GitObservations {
       const ticks = [...(writesFirst ? [] : [place.before]), ...(isSure ? [place.after] : [])]
       if (ticks.every((tick) => this.#isKnown(plain, path, tick))) continue
       const observation = await this.#observation(hash, path, batch.by)
-      if (observation) found[isSure ? 'sure' : 'tentative'].push(...ticks.map((at) => ({ ...observation, at })))
+      if (observation)
+        found[isSure ? 'sure' : 'tentative'].push(
+          ...ticks.map((at) => ({ ...observation, at, isCommitted: paths.has(name) })),
+        )
     }
     return found
   }
@@ -186,7 +189,6 @@ export class GitObservations {
       type: 'content',
       path,
       by: { ...by, isCommand: true },
-      isCommitted: true,
       content: () => (isConverted ? { text: stored.text, bom: stored.bom } : stored),
       recorded: isConverted ? undefined : { name: `commit ${file.version}`, mode: () => file.mode },
     }

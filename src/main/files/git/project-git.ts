@@ -147,8 +147,8 @@ export class ProjectGit {
   /** Only for the file history, whose event log is `log` and whose project is recorded at `root`. */
   async observations(log: EventLog, root: string): Promise<GitObservations | undefined> {
     const { files } = this
-    if (!files) return undefined
     const { to } = timeOfRun(this.#context.tree.history)
+    if (!files || (files.checkout.moves[0]?.time ?? Infinity) > to) return undefined
     const first = (await this.headAt('start'))?.commit ?? []
     const { calls, commits } = await this.#runInGit()
     const later = [...calls.keys()].filter(({ time }) => time <= to).map((entry) => entry.to)

@@ -2,9 +2,9 @@
 import type { RunCommit } from '../../../shared/commits.ts'
 import { endOf } from '../../../shared/format.ts'
 import type { OpenHistory } from '../../history/history.ts'
-import type { Checkout } from '../../storage/git/worktree/checkout.ts'
+import { type Checkout, unlessMissing } from '../../storage/git/worktree/checkout.ts'
 import { isAmend, isNewCommit, type ReflogEntry, subjectOf } from '../../storage/git/worktree/reflog.ts'
-import type { Subagents } from '../from-calls.ts'
+import type { Subagent, Subagents } from '../from-calls.ts'
 import { type CallingTranscript, type ShellCall, shellCallsOf } from './calls.ts'
 import { branchAfter, preciseTime } from './head.ts'
 import { isDuring, type Links, linkCalls } from './linking.ts'
@@ -42,18 +42,20 @@ export function timeOfRun({ graph: { nodes } }: OpenHistory): { from: number; to
   return { from, to }
 }
 
+/** Leaves out a subagent that cannot be read. Its own history says why. */
 async function* subagentsOf(
   history: OpenHistory,
   children: Subagents,
+  isWanted: (child: Subagent) => boolean,
   startedBy?: string,
 ): AsyncGenerator<CallingTranscript> {
   const { nodes, head } = history.graph
-  for (const [actor, open] of children) {
-    const child = await open()
-    const node = startedBy ?? nodes.find((each) => each.children?.includes(actor))?.id ?? head ?? undefined
-    if (node === undefined) continue
+  for (const [actor, subagent] of children) {
+    const child = isWanted(subagent) ? await unlessMissing(subagent.open()) : null
+    const node = child && (startedBy ?? nodes.find((each) => each.children?.includes(actor))?.id ?? head)
+    if (!child || !node) continue
     yield { actor, history: child.history, startedBy: node }
-    yield* subagentsOf(child.history, child.children, node)
+    yield* subagentsOf(child.history, child.children, isWanted, node)
   }
 }
 
@@ -96,9 +98,11 @@ export async function runInGit(run: Run, checkout: Checkout | null): Promise<Run
   let links = linkCalls(entries, calls)
 
   const hasReflog = (checkout?.moves[0]?.time ?? Infinity) <= to
-  const isUnexplained = (entry: ReflogEntry): boolean => !links.entries.has(entry) && entry.time < to + SUBAGENT_MS
-  if (!hasReflog || entries.some(isUnexplained)) {
-    for await (const transcript of subagentsOf(run.history, await run.subagents()))
+  const unexplained = entries.filter((entry) => !links.entries.has(entry) && entry.time < to + SUBAGENT_MS)
+  const mayHaveCommitted = (child: Subagent): boolean =>
+    !hasReflog || unexplained.some((entry) => isDuring(entry, { from: child.from ?? 0, to: child.to ?? Infinity }))
+  if (!hasReflog || unexplained.length > 0) {
+    for await (const transcript of subagentsOf(run.history, await run.subagents(), mayHaveCommitted))
       calls.push(...(await shellCallsOf(transcript, isWanted)))
     calls.sort((a, b) => a.from - b.from)
     links = linkCalls(entries, calls)

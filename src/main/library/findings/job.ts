@@ -31,12 +31,14 @@ export async function findFindings({ family, vaultHome, overlays, host }: Findin
     new Map(
       byParent.get(id)?.map(({ ref: child, project }) => [
         child.id,
-        async () => ({
-          id: child.id,
-          project,
-          history: await codecOf(child).open(child),
-          children: childrenOf(child.id),
-        }),
+        {
+          open: async () => ({
+            id: child.id,
+            project,
+            history: await codecOf(child).open(child),
+            children: childrenOf(child.id),
+          }),
+        },
       ]),
     )
   return withOverlay(overlays, async () => {

@@ -10,7 +10,7 @@ import { type Commit, Repository, type TreeEntry } from '../repository.ts'
 import { commonFolderOf, gitFolderOf, repositoryRootOf, textAt } from './git-folder.ts'
 import { type ReflogEntry, readReflog } from './reflog.ts'
 
-/** A commit's objects may have been pruned, or may be damaged. */
+/** Null where the reading is refused, as for an object that has been pruned or is damaged. */
 export async function unlessMissing<T>(reading: Promise<T>): Promise<T | null> {
   try {
     return await reading
