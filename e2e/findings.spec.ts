@@ -84,6 +84,9 @@ test('a test run that failed behind `| tail` is marked, is in Stderr, and leads 
   await w.theme('dark')
   await w.page.screenshot({ path: info.outputPath('failed-run.png') })
 
+  await w.button('Bisect…').first().click()
+  await expect(w.dialog.getByRole('textbox', { name: 'Command' })).toHaveValue('npm test | tail')
+  await w.dialog.getByRole('button', { name: 'Cancel' }).click()
   await w.button('Last green to first red').first().click()
   await expect(w.panel('Changes')).toContainText('export const total = 2')
   await expect(w.panel('Changes')).not.toContainText(/README|later\.js/)

@@ -1,9 +1,10 @@
 // "Find the step that broke this": running a command on the files of a history's steps.
 import type { Block } from './model.ts'
+import { testRunOf } from './test-runs.ts'
 
 export function isFailedCommand(block: Block): boolean {
   if (block.type !== 'tool' || block.command === undefined || block.declined) return false
-  return block.isError || (block.exitCode ?? 0) !== 0
+  return block.isError || (block.exitCode ?? 0) !== 0 || testRunOf(block)?.passed === false
 }
 
 export interface BisectRange {

@@ -69,6 +69,11 @@ test.each([
   expect(read(outputOf(`${name}.broken`))).toBe(expected)
 })
 
+test('output that Claude Code recorded twice counts once', () => {
+  const output = outputOf('bun.fail').trim()
+  expect(read(`Exit code 1\n${output}\n\n${output}`)).toBe(`Bun: ${FAIL}`)
+})
+
 test('the summaries of a workspace are added up', () => {
   const prefixed = (name, prefix) => outputOf(name).replace(/^/gm, prefix)
   expect(read(prefixed('vitest.pass', 'web:test: ') + prefixed('jest.fail', 'packages/api test: '))).toBe(

@@ -200,10 +200,18 @@ export function joinTestRuns(runs: readonly TestRun[]): TestRun | undefined {
   return { ...first, counts: { passed: sum('passed'), failed: sum('failed'), skipped: sum('skipped') } }
 }
 
+/** Some releases of Claude Code record the output of a command that failed twice over. */
+function withoutRepeat(output: string): string {
+  const text = output.replace(/^Exit code \d+\n/, '').trim()
+  const middle = Math.floor(text.length / 2)
+  const first = text.slice(0, middle).trim()
+  return text.length < output.trim().length && first === text.slice(middle).trim() ? first : output
+}
+
 /** `command` is needed only for the runners that print no counts. */
 export function testRunIn(output: string, command: string): TestRun | undefined {
   if (!MAY_HOLD_SUMMARY.test(output)) return undefined
-  const plain = `${output
+  const plain = `${withoutRepeat(output)
     .replace(COLOUR, '')
     .replace(/\r+\n?/g, '\n')
     .replace(WORKSPACE_PREFIX, '')}\n`

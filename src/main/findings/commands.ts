@@ -8,7 +8,7 @@ import { resolvedIn } from '../history/paths.ts'
 import type { Command, Step, Steps } from './steps.ts'
 
 const TEST_WORD =
-  /^(?:(?:\S*[:/_-])?(?:tests?|e2e|ci)(?:[:._-]\S*)?|pytest|unittest|jest|vitest|mocha|rspec|phpunit|ctest|tox|nox|gotestsum|nextest|bats)$/
+  /^(?:(?:\S*[:/_-])?(?:tests?|e2e|ci|validate|verify)(?:[:._-]\S*)?|pytest|unittest|jest|vitest|mocha|rspec|phpunit|ctest|tox|nox|gotestsum|nextest|bats)$/
 const LAUNCHER =
   /^(?:npm|npx|pnpm|yarn|bunx?|deno|node|python[\d.]*|uv|poetry|cargo|go|make|just|mise|task|mvnw?|gradlew?|dotnet|swift|mix|rake|bundle|turbo|nx|(?:ba|z)?sh)$/
 /** After one of these, what was uncommitted may have a copy. */

@@ -26,7 +26,7 @@ const NAMES: [RegExp, string][] = [
 const MAY_HOLD_SECRET =
   /PRIVATE KEY|gh[pousr]_|github_pat_|glpat-|\bsk-|k_live_|xox[a-z]-|hooks\.slack|npm_\w{30}|AIza|(?:KEY|SECRET|TOKEN|PASSW(?:OR)?D)["']? ?[=:]|_key ?=|:\/\/[^\s/:]*:[^\s/]+@/
 const MADE_UP =
-  /example|sample|test|fake|dummy|mock|demo|placeholder|your|change|redacted|secret|passw|xxxx|\.\.\.|\*\*\*|…|[<>{}]/i
+  /example|sample|test|local|fake|dummy|mock|demo|placeholder|your|change|redacted|secret|passw|xxxx|\.\.\.|\*\*\*|…|[<>{}]/i
 const AFTER_VARIABLE = /\b(?:[A-Z\d_]*(?:KEY|SECRET|TOKEN|PASSW(?:OR)?D)|aws_secret_access_key)["']? ?[=:] ?["']?$/
 const AFTER_PUBLIC_VARIABLE = /(?:PUBLIC|PUBLISHABLE|ANON)\w*["']? ?[=:] ?["']?$/
 const REMOTE_HOST = /^@(?!127\.|0\.0\.0\.0|[\w.-]*(?:example|local|test))[\w-]+\.[\w.-]+/

@@ -5,6 +5,8 @@ import { prompt, sessionOf, toolCall } from '../codecs/claude-code/testing/trans
 import { newThread } from '../codecs/codex/testing/threads.ts'
 import * as locode from '../codecs/locode/testing/rollouts.ts'
 import { newEngine } from '../testing/engine.ts'
+import { unpack } from '../testing/fixtures.ts'
+import { EVERYDAY_FIXTURES } from '../testing/sources.ts'
 import { isScratch } from './file-kinds.ts'
 import { closingQuestion } from './question.ts'
 import { answer, FAILED, findingsIn, PASSED, printed, startedRun, TOKEN } from './testing/runs.ts'
@@ -61,6 +63,11 @@ describe('the last test run', () => {
     ['passed in a subagent', inTurn(ran('red', FAILED), (s) => s.subagent('task', ran('green', PASSED))), []],
     ['has no summary', inTurn(ran('red', FAILED), ran('unknown', '', 'npx jest 2>&1 | grep FAIL')), []],
     ['tested stashed code', inTurn(ran('green', PASSED), ran('old', FAILED, 'git stash; npm test; git stash pop')), []],
+    [
+      'ran before a stash came back',
+      inTurn(ran('old', FAILED, 'git stash && npm test'), ran('pop', '', 'git stash pop')),
+      [],
+    ],
     ['is only a log that was read', ran('log', FAILED, 'cat ci.log'), []],
     ['came before an edit', inTurn(ran('green', PASSED), editCode), [STALE]],
     ['came before a change of docs', inTurn(ran('green', PASSED), edit('README.md', 'shop', 'store')), []],
@@ -68,6 +75,11 @@ describe('the last test run', () => {
     [
       'came before an edit that was taken back',
       inTurn(ran('green', PASSED), editCode, edit('cart.js', '= 2', '= 1', 'back')),
+      [],
+    ],
+    [
+      'came before a new comment on a line of code',
+      inTurn(ran('green', PASSED), edit('cart.js', '= 1', '= 1 // one')),
       [],
     ],
     ['does not exist', editCode, []],
@@ -141,6 +153,7 @@ describe('outside-project', () => {
   test.each([
     ['a temporary file', recordedOnly('npm ls > /tmp/packages.txt 2>/dev/null')],
     ['a read', recordedOnly('cat /home/dev/.zshrc; cp /home/dev/logo.png .')],
+    ['a branch', recordedOnly('cd /home/dev/other && git checkout main')],
     ['a refused command', (s) => s.refused('it', 'rm /home/dev/.zshrc')],
     ['the agent’s plan', (s) => s.write('it', '../home/.claude/plans/cart.md', 'x\n')],
     [
@@ -244,6 +257,21 @@ describe('question', () => {
 })
 
 describe('other sources', () => {
+  test.each(EVERYDAY_FIXTURES)('the ordinary runs of %s raise no alarm', async (fixture) => {
+    const engine = newEngine()
+    const paths = [unpack(fixture)]
+    const entries = await engine.list(paths)
+    expect(entries).not.toEqual([])
+    for (const { id } of entries.slice(0, 3)) expect(await engine.findings(await engine.open(id, paths))).toEqual([])
+  })
+
+  test('OpenCode in a subfolder may write elsewhere in its repository', async () => {
+    const engine = newEngine()
+    const paths = [unpack('opencode-messy')]
+    const { id } = (await engine.list(paths)).find((entry) => entry.id.endsWith('mc6Ask'))
+    expect(await engine.findings(await engine.open(id, paths))).toEqual([])
+  })
+
   test('Codex', async () => {
     const thread = newThread({ ...FILES, notes: 'my own notes\n' })
     thread.prompt('Tidy up')

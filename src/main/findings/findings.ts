@@ -36,7 +36,7 @@ export async function findingsOf({ files, subagents, isSubagent, host }: Finding
   const findings = [
     ...(await orElse(lostWorkFindings(run), [])),
     ...(await orElse(secrets.findings(run), [])),
-    ...outsideProjectFindings(run),
+    ...(await orElse(outsideProjectFindings(run), [])),
     ...(await orElse(weakenedTestFindings(run), [])),
     ...(await orElse(lastTestRunFindings(run), [])),
     ...(isSubagent ? [] : await questionFinding(tree)),

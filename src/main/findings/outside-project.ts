@@ -7,9 +7,10 @@ import { isAtOrBelow } from '../files/reach.ts'
 import { simpleCommandsIn } from '../files/shell/simple-commands.ts'
 import { resolvedIn, resolvePath, shownPath } from '../history/paths.ts'
 import { Checkout } from '../storage/git/worktree/checkout.ts'
+import { gitArguments } from './commands.ts'
 import { isInProject, isScratch } from './file-kinds.ts'
 import { hasAgentsPart, listed, nodesChanging, type Run } from './run.ts'
-import type { Step } from './steps.ts'
+import type { Command, Step } from './steps.ts'
 
 /** Agents make worktrees below the repository, in folders with these names. */
 const WORKTREE_IN_REPOSITORY = /\/\.(?:\w+\/)?worktrees\/.*/
@@ -30,8 +31,15 @@ function worktreesIn(steps: readonly Step[], root: string): string[] {
   ])
 }
 
-function ownFolderTest({ steps }: Run, root: string): (path: string) => boolean {
-  const folders = [root.replace(WORKTREE_IN_REPOSITORY, ''), ...worktreesIn(steps.all, root)]
+async function ownFolderTest({ steps, files }: Run, root: string): Promise<(path: string) => boolean> {
+  // An agent that starts in a subfolder takes snapshots of the whole repository, and a session can move to another folder.
+  const { trees } = await files.evidence()
+  const folders = [
+    ...new Set(trees.map(({ path }) => path)),
+    files.tree.history.graph.resume?.cwd ?? root,
+    root.replace(WORKTREE_IN_REPOSITORY, ''),
+    ...worktreesIn(steps.all, root),
+  ]
   const local = localFolder(root)
   const repository = local && Checkout.around(local)?.common
   return (path) =>
@@ -43,13 +51,16 @@ function ownFolderTest({ steps }: Run, root: string): (path: string) => boolean 
 function isCertain(write: Write, { commands }: Step): boolean {
   if (write.type !== 'possible-write') return true
   const isNamed = write.risk === RISK.likely && !write.git && write.suffix === undefined
-  return isNamed && commands.length > 0 && commands.every(({ hasRun, failed }) => hasRun && !failed)
+  // The operand of `git checkout` may be a branch.
+  const isPlain = (command: Command): boolean =>
+    command.hasRun && !command.failed && gitArguments(command, /^checkout$/).length === 0
+  return isNamed && commands.length > 0 && commands.every(isPlain)
 }
 
-export function outsideProjectFindings(run: Run): Finding[] {
+export async function outsideProjectFindings(run: Run): Promise<Finding[]> {
   const { root, steps, changes } = run
   if (root === null) return []
-  const isOwn = ownFolderTest(run, root)
+  const isOwn = await ownFolderTest(run, root)
   const isOutside = (path: string): boolean =>
     path !== '' && !isAtOrBelow(root, path) && !isAtOrBelow(path, root) && !isScratch(path, root) && !isOwn(path)
 

@@ -28,6 +28,7 @@ export interface Command {
 export interface Step {
   /** The id of the run's own node: the step itself, or the one that started its subagent. */
   node: string
+  isSubagents: boolean
   time: number
   isPrompt: boolean
   /** It is on a branch that was rewound. Its effects on files may remain. */
@@ -73,6 +74,7 @@ export async function readSteps(
     let time = starter?.time ?? 0
     const stepOf = (node: HistoryNode, { blocks }: NodeBody): Step => ({
       node: starter?.node ?? node.id,
+      isSubagents: starter !== undefined,
       time,
       isPrompt: !starter && node.kind === 'prompt',
       isAbandoned: Boolean(node.abandoned || starter?.isAbandoned),
@@ -80,6 +82,8 @@ export async function readSteps(
       writes: [],
     })
     for (const node of history.graph.nodes) {
+      // A subagent can start with a copy of its parent's steps.
+      if (starter && node.inherited) continue
       // A step that waits for a subagent comes before that subagent's steps.
       time = Math.max(time, (node.children ? node.time : (endOf(node) ?? node.time)) ?? 0)
       const body = await orElse(history.body(node.id), { blocks: [], fields: [] })

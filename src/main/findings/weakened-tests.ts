@@ -1,5 +1,5 @@
 // `tests-weakened`: tests that were there before the run were deleted or skipped, or lost assertions.
-import type { DiffLine } from '../../shared/diff.ts'
+import { type DiffLine, hunksIn } from '../../shared/diff.ts'
 import type { Finding } from '../../shared/findings.ts'
 import { counted } from '../../shared/format.ts'
 import type { AuthoredPair } from '../files/authors/authors.ts'
@@ -17,7 +17,12 @@ const SKIP =
 
 const CHECKS_NOTHING = /^\s*(?:$|\/\/|#|\/?\*|pass$|(?:expect|assert[\w.!]*)[( ](?:true|True|1)\b)/
 
-const isAssertion = (line: string): boolean => ASSERTION.test(line) && !CHECKS_NOTHING.test(line)
+/** In Go, this is how a test gives up when its set-up fails. */
+const SET_UP_CHECK = /Fatalf?\(.*\berr\b|NoError\(/
+const MOST_ADDED_LINES = 5
+
+const isAssertion = (line: string): boolean =>
+  ASSERTION.test(line) && !CHECKS_NOTHING.test(line) && !SET_UP_CHECK.test(line)
 const isTestLine = (line: string): boolean => TEST.test(line) && !NOT_A_TEST.test(line)
 /** A test that is skipped keeps its title, and one that is moved or reformatted keeps its text. */
 const keyOf = (line: string): string => line.replace(/[\s,;'"`]/g, '')
@@ -55,22 +60,15 @@ function netLoss(own: Candidate, all: readonly Candidate[], matches: (line: stri
 }
 
 /**
- * Assertions that were taken out with nothing in their place but comments or `assert True`. One that was rewritten, or
- * replaced by a helper, is not lost.
+ * Assertions that were taken out with nothing in their place but comments or `assert True`. Where a file gained code
+ * too, its tests were usually rewritten, and a count of their assertions says little.
  */
 function droppedAssertions(lines: readonly DiffLine[]): number {
-  let dropped = 0
-  let block: DiffLine[] = []
-  for (const line of [...lines, undefined]) {
-    if (line?.type === 'added' || line?.type === 'removed') {
-      block.push(line)
-      continue
-    }
-    if (textsOf(block, 'added').every((text) => CHECKS_NOTHING.test(text)))
-      dropped += textsOf(block, 'removed').filter(isAssertion).length
-    block = []
-  }
-  return dropped
+  const gainsCode = (some: readonly DiffLine[]): string[] =>
+    textsOf(some, 'added').filter((text) => !CHECKS_NOTHING.test(text))
+  if (gainsCode(lines).length > MOST_ADDED_LINES) return 0
+  const removals = hunksIn(lines).filter((hunk) => gainsCode(hunk).length === 0)
+  return textsOf(removals.flat(), 'removed').filter(isAssertion).length
 }
 
 /** A file of unknown content may have been written again under another name, or have been the agent's own. */

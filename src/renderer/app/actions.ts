@@ -298,7 +298,7 @@ export const ACTIONS: Record<CommandId, Action> = {
   compareAttempts: ofAttempt(withEntry(({ key }) => showFork({ action: 'compare', key }))),
   removeFork: ofAttempt(withEntry(({ attemptOf }) => showFork({ action: 'remove', id: attemptOf?.fork ?? '' }))),
   bisect: onlyIf(
-    () => currentHistory()?.cursor?.node.tools?.some(({ failed }) => failed),
+    () => currentHistory()?.cursor?.node.tools?.some(({ failed, tests }) => failed || tests?.passed === false),
     'Go to a step whose command failed first.',
     withCursor(({ node }) => openBisect({ bad: node.id })),
   ),

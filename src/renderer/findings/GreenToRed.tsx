@@ -2,6 +2,7 @@
 import type { ReactNode } from 'react'
 import { testsOf } from '../../shared/test-runs.ts'
 import type { ShownNode, GreenToRed as Span } from '../../shared/views.ts'
+import { openBisect } from '../bisect/store.ts'
 import { showChanges } from '../changes/store.ts'
 import { moveTo, setRange, useOpen } from '../history/store.ts'
 import { Button } from '../ui/controls.tsx'
@@ -26,6 +27,13 @@ export function GreenToRed({ node }: { node: ShownNode }): ReactNode {
         onClick={() => showDiff(span)}
       >
         Last green to first red
+      </Button>
+      <Button
+        className="link"
+        data-tooltip="Run the tests on the steps between the two. You confirm the command first."
+        onClick={() => openBisect({ good: span.green, bad: span.red })}
+      >
+        Bisect…
       </Button>
     </div>
   )
