@@ -24,6 +24,7 @@ test('the example opens on at most 30 controls', async ({ start }) => {
   await expect(w.button('Restore to here…')).toBeVisible()
   await expect(w.page.getByRole('button', { name: /^Cost/ })).toBeVisible()
   await expect(w.sidebar.getByRole('progressbar')).toHaveCount(0)
+  await expect(w.timeline.locator('.finding-mark').first()).toBeVisible({ timeout: 30_000 })
   const controls = await w.page.evaluate(visibleControls)
   expect(controls.length, controls.join(', ')).toBeGreaterThan(20)
   expect(controls.length, controls.join(', ')).toBeLessThanOrEqual(30)

@@ -5,6 +5,8 @@ import { joinTestRuns, testRunIn } from './test-summaries.ts'
 
 /** Tools that return more output of a command that is still running, or that ran in the background. */
 const POLLS = /^(?:BashOutput|TaskOutput|write_stdin|read_bash|read_background_output)$/
+/** The patterns for commands take quadratic time at worst. */
+const LONGEST_READ = 4000
 const QUOTED = /"(?:[^"\\]|\\.)*"|'[^']*'/g
 const VIEWER =
   /^(?:(?:cd|cat|bat|sed|awk|nl|head|tail|less|grep|rg|jq|echo|printf|ls|find|wc|sort|uniq|cut|sleep|true|gh|curl)(?:\s|$)|git (?!commit|push)|#|$)/
@@ -13,6 +15,7 @@ const SCRATCH_LOG = /\/te?mp\/|\.output\b/i
 
 /** `cat old.log` and `git show` can print a summary, but they run no tests. */
 function onlyViews(command: string): boolean {
+  if (command.length > LONGEST_READ) return false
   const programs = command.replace(QUOTED, '""').split(/&&|[;|\n]/)
   return (
     programs.every((program) => VIEWER.test(program.trim())) && (!SCRATCH_LOG.test(command) || /\bgh /.test(command))
@@ -31,7 +34,7 @@ export function wholeOutputOf({ output, stderr = '' }: Pick<ToolBlock, 'output' 
 
 /** The exit status is ignored, because `npm test | tail` exits with 0 whatever the tests did. */
 export function testRunOf(call: CallHead & Pick<ToolBlock, 'output' | 'stderr'>): TestRun | undefined {
-  return mayRunTests(call) ? testRunIn(wholeOutputOf(call), call.command ?? '') : undefined
+  return mayRunTests(call) ? testRunIn(wholeOutputOf(call), call.command?.slice(0, LONGEST_READ) ?? '') : undefined
 }
 
 /** The run of a step, whose calls may have run several. */

@@ -12,7 +12,7 @@ const TEST_WORD =
 const LAUNCHER =
   /^(?:npm|npx|pnpm|yarn|bunx?|deno|node|python[\d.]*|uv|poetry|cargo|go|make|just|mise|task|mvnw?|gradlew?|dotnet|swift|mix|rake|bundle|turbo|nx|(?:ba|z)?sh)$/
 /** After one of these, what was uncommitted may have a copy. */
-const MAY_SAVE = /\bgit (?:stash|commit|add)\b|\bgit diff\b[^|;&\n]*(?<!2)>|\b(?:tar|zip|rsync)\b/
+const MAY_SAVE = /\bgit (?:stash|commit|add)\b|\bgit diff\b[^|;&\n]{0,200}(?<!2)>|\b(?:tar|zip|rsync)\b/
 
 export const maySave = ({ text }: Command): boolean => MAY_SAVE.test(text)
 
@@ -23,7 +23,8 @@ export function isMeantToTest({ text, tests }: Command): boolean {
   return simpleCommandsIn(text).some(
     ({ argv: [program = '', ...args] }) =>
       (program !== 'test' && TEST_WORD.test(program)) ||
-      (LAUNCHER.test(program) && args.some((word) => TEST_WORD.test(word))),
+      (LAUNCHER.test(program) &&
+        args.some((word) => TEST_WORD.test(word) || (word === 'check' && program !== 'cargo'))),
   )
 }
 
@@ -63,16 +64,29 @@ function isHarmless(command: Command): boolean {
   return isMeantToTest(command) || simpleCommandsIn(command.text).every(isGit)
 }
 
+/** A subagent whose records are missing may have written any file. */
+export function followsLostSubagent({ all, withLostSubagents }: Steps, step: Step): boolean {
+  return all.slice(0, all.indexOf(step)).some(({ node }) => withLostSubagents.has(node))
+}
+
+const harmlessSteps = new WeakMap<Step, boolean>()
+
+function mayWrite(step: Step, path: string): boolean {
+  return step.writes.some((write) => {
+    if (write.type !== 'possible-write') return isAtOrBelow(write.path, path)
+    if (!mayReachInto(write, path)) return false
+    if (!harmlessSteps.has(step)) harmlessSteps.set(step, step.commands.length > 0 && step.commands.every(isHarmless))
+    return write.risk === RISK.likely || !harmlessSteps.get(step)
+  })
+}
+
+/** For each path that was asked about, the index of the first step that may have written it. */
+const firstWriters = new WeakMap<Steps, Map<string, number>>()
+
 /** Whether anything that the agent did before `until` can have written the file or folder. `path` is absolute. */
 export function mayHaveWritten(steps: Steps, path: string, until: Step): boolean {
-  for (const step of steps.all) {
-    if (step === until) break
-    const reaches = (write: Write): boolean => {
-      if (write.type !== 'possible-write') return isAtOrBelow(write.path, path)
-      const isHarmlessStep = (): boolean => step.commands.length > 0 && step.commands.every(isHarmless)
-      return mayReachInto(write, path) && (write.risk === RISK.likely || !isHarmlessStep())
-    }
-    if (steps.withLostSubagents.has(step.node) || step.writes.some(reaches)) return true
-  }
-  return false
+  const byPath = firstWriters.get(steps) ?? new Map<string, number>()
+  const first = byPath.get(path) ?? steps.all.findIndex((step) => mayWrite(step, path))
+  firstWriters.set(steps, byPath.set(path, first))
+  return (first >= 0 && first < steps.all.indexOf(until)) || followsLostSubagent(steps, until)
 }

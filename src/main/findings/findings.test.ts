@@ -120,6 +120,14 @@ describe('tests-weakened', () => {
     ['assertions that became a helper', inTests(TOTALS.split('\n').slice(1, 3).join('\n'), '  checkTotals()')],
     ['a new title', inTests("'rounds'", "'rounds up'")],
     ['a test that moved to another file', inTurn(inTests(ROUNDS, ''), (s) => s.write('new', 'round.test.js', ROUNDS))],
+    [
+      'a file that was read, renamed and rewritten unseen',
+      inTurn(
+        (s) => s.read('read', 'cart.test.js'),
+        (s) => s.run('move', 'mv cart.test.js total.test.js'),
+        (s) => s.run('sed', 'sed -i s/total/sum/ total.test.js'),
+      ),
+    ],
     ['a renamed file', (s) => s.run('move', 'mv cart.test.js total.test.js')],
     ['a new test that starts out skipped', inTests(ROUNDS, `${ROUNDS}test.skip('taxes', () => {})\n`)],
     ['a skip on one platform', edit('test_cart.py', 'def ', '@pytest.mark.skipif(WINDOWS)\ndef ')],
@@ -231,6 +239,8 @@ describe('question', () => {
     ['Why was it wrong?\n\nQuantity was ignored, and is now used.', undefined],
     ['Use this:\n\n```js\nconst a = b?\n```', undefined],
     ['The dialog now says "Delete this cart?"', undefined],
+    ['**Next?**\n\n1. Open a PR\n2. Stop', 'Next?'],
+    ['{\n  "quote": "Can we use this? It would help."\n}', undefined],
     ['Fixed. Is there anything else you need?', undefined],
   ])('%j', (reply, expected) => {
     expect(closingQuestion(reply)).toBe(expected)

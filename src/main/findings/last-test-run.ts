@@ -8,7 +8,7 @@ import { isInProject, isSource } from './file-kinds.ts'
 import { agentsLinesOf, hasAgentsPart, listed, nodesChanging, type Run, textsOf } from './run.ts'
 import type { Step } from './steps.ts'
 
-const TRAILING_COMMENT = /\s(?:\/\/|# )[^'"`]*$/
+const TRAILING_COMMENT = /\s(?:\/\/|# )[^'"`]{0,300}$/
 const COMMENT = /^\s*(?:\/\/|#(?![[!]|include|define|if)|\/?\*(?:\s|\*|\/|$))/
 
 /** False for a change of comments or layout alone. */

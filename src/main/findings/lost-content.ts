@@ -6,7 +6,7 @@ import type { Point } from '../files/file-history.ts'
 import { fileIn, type SnapshotFile } from '../files/snapshot.ts'
 import { resolvedIn } from '../history/paths.ts'
 import { sha256 } from '../io/files.ts'
-import { discards, gitArguments, mayHaveWritten, maySave } from './commands.ts'
+import { discards, followsLostSubagent, gitArguments, mayHaveWritten, maySave } from './commands.ts'
 import { isGenerated } from './file-kinds.ts'
 import type { Loss } from './lost-in-commands.ts'
 import type { ProjectRepository } from './repository.ts'
@@ -42,7 +42,9 @@ export class ContentCheck {
     const pairs = this.#run.changes.files.filter((pair) => hasAgentsPart(pair) && !isGenerated(pair.path))
     for (const pair of pairs) {
       for (const [index, part] of pair.parts.entries()) {
-        const startsFromTheirs = index === 0 || pair.parts[index - 1]?.author === 'outside'
+        // A file that the agent made stays mostly its own, whatever touched it later.
+        const isAgentsFile = pair.parts[0]?.author === 'agent' && !pair.parts[0].exists.before
+        const startsFromTheirs = !isAgentsFile && (index === 0 || pair.parts[index - 1]?.author === 'outside')
         const loss = part.author === 'agent' && startsFromTheirs ? await this.#lossIn(pair, part) : undefined
         if (loss) losses.push(loss)
       }
@@ -70,6 +72,7 @@ export class ContentCheck {
       // The agent committed or stashed the file, with the other's work in it.
       if (was && (await this.#git.has(path, was))) return undefined
       if (isEdit || !step || change.unknown?.after) continue
+      if (followsLostSubagent(this.#run.steps, step)) return undefined
       const now = await bytesOf(change.after)
       const left = linesIn(now)
       const gone = (was ? original.intersection(linesIn(was)) : original)

@@ -86,6 +86,14 @@ describe('with the recorder', () => {
       'the agent’s own edit',
       (s) => s.edit('edit', 'old', 'committed', 'x').then(() => s.run('it', 'git checkout old')),
     ],
+    [
+      'the agent’s own file, after something else touched it',
+      async (s) => {
+        await s.write('make', 'try', 'try\n')
+        s.byHand('echo formatted >> try')
+        await s.run('it', 'rm try')
+      },
+    ],
     ['an edit of uncommitted lines', (s) => s.edit('it', 'notes', 'my own notes', 'better')],
     ['a Write that keeps most of the file', (s) => s.write('it', 'notes', 'my own notes, and more\n')],
     ['a formatter', (s) => s.bash('it', 'npm run format', { runs: "sed -i 's/ /  /' app notes" })],

@@ -8,9 +8,9 @@ import { obj, str } from '../storage/shape.ts'
 
 const LONGEST_QUESTION = 200
 const CODE_BLOCK = /^ *(```|~~~)[\s\S]*?^ *\1/gm
-const LIST_ITEM = /^\s*(?:[-*•]|\d+[.)]|\(?[A-Za-z]\)|\*\*(?:Option )?\w[.):])\s?/
-/** Headings, quotations and tables hold questions that the reply answers or cites. */
-const NOT_PROSE = /^\s*[#>|]/
+const LIST_ITEM = /^\s*(?:(?:[-*•]|\d+[.)]|\(?[A-Za-z]\))\s|(?=\*\*(?:Option )?\w[.):]))/
+/** Headings, quotations, tables and JSON hold questions that the reply answers or cites. */
+const NOT_PROSE = /^\s*[#>|"{]/
 const SENTENCE_END = /(?<=[.!?。？][*_)]*)\s+/
 const ASKS = /[?？][*_)]*$/
 /** A closing courtesy needs no answer. */

@@ -79,7 +79,8 @@ function wasDeletedUnseen({ path, calls }: AuthoredPair, all: readonly Candidate
 
 function weakeningOf(own: Candidate, all: readonly Candidate[]): string | undefined {
   const { path, change, unknown } = own.pair
-  if (change === 'added') return undefined
+  const wasMoved = all.some(({ pair }) => pair.unknown && pair.calls().some(({ movedFrom }) => movedFrom === path))
+  if (change === 'added' || wasMoved) return undefined
   if (change === 'deleted' && unknown) return wasDeletedUnseen(own.pair, all) ? `${path} was deleted.` : undefined
   const skips = skipsIn(own.lines)
   if (skips > 0) return `${counted(skips, 'test')} in ${path} ${skips === 1 ? 'is' : 'are'} now skipped.`
