@@ -72,6 +72,8 @@ describe('show', () => {
     expect((await newUser().run('show', '1111', '--in', path)).out).toBe(`Fix the total
 Claude Code ${SESSION} · interrupted · /home/dev/ann's shop · 2 tool calls · 1 tool error
 
+Tests failing: The last test run failed (Mocha: 1 failed).  s2
+
 ● p1  Fix the total
 ● s1  Edit cart.js
 │   Edit cart.js
@@ -80,13 +82,13 @@ Claude Code ${SESSION} · interrupted · /home/dev/ann's shop · 2 tool calls ·
 │   done
 ├─● p2  Round it [rewound]
 ● p3  Test it
-✕ s2  Bash npm test
+✕ s2  Bash npm test [Mocha: 1 failed]
     $ npm test
     Exit code 1
     1 failing
 
 Why it stopped: No further activity. It stopped after \`npm test\` failed, before the model replied.
-Last error output: npm test (exit 1) (stderr merged with stdout)
+Last error output: npm test (exit 1) · Mocha: 1 failed (stderr merged with stdout)
   Exit code 1
   1 failing
 

@@ -41,15 +41,24 @@ export class ContentCheck {
     const losses = [...this.#lostFolders(), ...(await this.#discardedUnseen())]
     const pairs = this.#run.changes.files.filter((pair) => hasAgentsPart(pair) && !isGenerated(pair.path))
     for (const pair of pairs) {
+      if (await this.#isAgentsFile(pair)) continue
       for (const [index, part] of pair.parts.entries()) {
-        // A file that the agent made stays mostly its own, whatever touched it later.
-        const isAgentsFile = pair.parts[0]?.author === 'agent' && !pair.parts[0].exists.before
-        const startsFromTheirs = !isAgentsFile && (index === 0 || pair.parts[index - 1]?.author === 'outside')
+        const startsFromTheirs = index === 0 || pair.parts[index - 1]?.author === 'outside'
         const loss = part.author === 'agent' && startsFromTheirs ? await this.#lossIn(pair, part) : undefined
         if (loss) losses.push(loss)
       }
     }
     return { losses, judged: pairs.flatMap(({ path, unknown }) => (unknown ? [] : path)) }
+  }
+
+  /** A file that the agent made stays mostly its own, whatever touched it later. */
+  async #isAgentsFile({ path, parts: [first, ...later] }: AuthoredPair): Promise<boolean> {
+    if (first?.author === 'agent') return !first.exists.before
+    // A file that ends as it began is listed without the part in which the agent added it.
+    if (first?.change !== 'modified' || later.length === 0) return false
+    const start = await this.#run.files.at('start', path)
+    const file = fileIn(start, path)
+    return file ? file.kind === 'absent' : start?.whole === true
   }
 
   /** The file's lines, if git never had it. Content that was first seen after a command may be that command's output. */
