@@ -37,8 +37,7 @@ test('a prompt is tried again, compared with the first attempt, and removed', as
   const w = await start([], { env: { TERMINAL: terminal } })
   await w.pick('Fix the total')
   await w.step('Add the tax').hover()
-  await w.page.screenshot({ path: info.outputPath('row.png') })
-  await w.step('Add the tax').getByText(TRY_AGAIN).click()
+  await w.step('Add the tax').getByText('Try again').click()
   await expect(w.dialog.getByRole('listitem')).toContainText('.env')
   await capture(w, info, 'plan')
   const branch = w.dialog.getByRole('textbox', { name: 'New branch' })
@@ -97,6 +96,7 @@ test('a moved project is located, and a step or a turn is tried again in a chose
   const w = await start()
   await w.pick('Fix the total')
   await w.step('Edit src/tax.js').click()
+  await expect(w.cursor).toContainText('Edit src/tax.js')
   await w.stepMenu(TRY_AGAIN)
   await w.answerDialogs(join(folder, 'moved'))
   await w.button('Locate the project…').click()
@@ -113,6 +113,24 @@ test('a moved project is located, and a step or a turn is tried again in a chose
   await w.page.getByRole('article').filter({ hasText: 'Round it' }).hover()
   await w.button(TRY_AGAIN).click()
   await expect(w.dialog).toContainText('Try again from before “Round it”')
+})
+
+test('the prompt is offered for pasting where the agent’s command cannot carry it', async ({
+  start,
+  store,
+  folder,
+}) => {
+  const w = await start([store('gemini-garden')])
+  await w.graph.getByRole('option').last().click()
+  await w.stepMenu(TRY_AGAIN)
+  await w.answerDialogs(join(folder, 'new'))
+  await w.button('Choose a folder…').click()
+  await w.button('Create folder').click()
+  await w.dialog.getByRole('textbox', { name: 'First prompt' }).fill('Water the roses')
+  await w.button('Copy prompt').click()
+  await expect.poll(w.clipboard).toBe('Water the roses')
+  await w.button('Copy command').click()
+  await expect.poll(w.clipboard).toMatch(/new && gemini --session-file \S+$/)
 })
 
 test('a failed command leads to the first bad step and its revert', async ({ start, folder }, info) => {

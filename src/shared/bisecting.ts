@@ -71,6 +71,6 @@ export interface BisectRequest {
 /** What the window offers for a step whose command failed. */
 export interface BisectSuggestion extends Required<BisectRange> {
   command: string
-  /** The nodes that can be chosen as the good one, oldest first. */
+  /** The nodes that can be chosen as the good one, oldest first. Each label starts with the node's position. */
   earlier: NamedNode[]
 }

@@ -54,7 +54,7 @@ export type MadeFork = Fork & Pick<ForkPlan, 'unknown' | 'whyNoConversation'>
 
 export interface RemovalPlan {
   folder: string
-  /** The files that were added or changed in the fork, and that no commit on its branch holds. */
+  /** The files that were added or changed in the fork, and that no commit on its branch holds. An ignored folder is one path. */
   unsaved: string[]
   /** The fork is on a detached HEAD at this commit, which no branch may hold. */
   detachedAt: string | null

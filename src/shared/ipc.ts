@@ -184,7 +184,7 @@ export interface EngineCalls {
   ): Promise<{ id: number; plan: ForkPlan }>
   applyFork(plan: number): Promise<MadeFork>
   forks(): Promise<Fork[]>
-  /** `hasPrompt` is false if the prompt cannot be passed safely on the command line. */
+  /** `hasPrompt` is false if the prompt cannot be passed on the command line. */
   forkCommand(fork: string, prompt: string): Promise<{ command: string; hasPrompt: boolean }>
   forkSummary(fork: string): Promise<string>
   planForkRemoval(fork: string): Promise<RemovalPlan>
@@ -231,7 +231,7 @@ export interface DesktopCalls {
   rememberPlaceAgain(): Promise<void>
   chooseFolder(key: string): Promise<string | null>
   chooseForkFolder(key: string): Promise<string | null>
-  openForkInTerminal(fork: string, prompt: string): Promise<{ hasPrompt: boolean }>
+  openForkInTerminal(fork: string, prompt: string): Promise<void>
   /** Asks the user to confirm the command, and returns null if they do not. Progress arrives as `bisect` events. */
   bisect(key: string, range: BisectRange, command: string): Promise<BisectResult | null>
   /** Returns null if the user cancels. */

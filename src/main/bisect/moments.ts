@@ -1,4 +1,5 @@
 // The moments of a branch at which the command is worth running, and the files to run it on.
+import { bisect } from '../../shared/bisect.ts'
 import type { BisectRange } from '../../shared/bisecting.ts'
 import { Refusal } from '../../shared/errors.ts'
 import type { UnknownPath } from '../../shared/fork.ts'
@@ -35,11 +36,13 @@ export async function momentsOf(states: ProjectStates, { good, bad }: BisectRang
   let previous: Moment = { node: first, point: good === undefined ? [first.id, 'before'] : pointOf(history, first.id) }
   const moments = [previous]
   const writeTimes = [...(disk?.files.values() ?? [])].flatMap(({ since, isIgnored }) => (isIgnored ? [] : since))
+  writeTimes.sort((a, b) => a - b)
   async function mayDiffer(from: Moment['point'], to: Moment['point']): Promise<boolean> {
     if ((await history.compare(from, to)).some(({ change }) => change)) return true
     const after = states.timeOf(from) ?? Infinity
     const upTo = states.timeOf(to) ?? 0
-    if (writeTimes.some((time) => time > after && time <= upTo)) return true
+    const nextWrite = writeTimes[bisect(writeTimes.length, (index) => (writeTimes[index] as number) > after)]
+    if (nextWrite !== undefined && nextWrite <= upTo) return true
     return (await states.headAt(from))?.commit !== (await states.headAt(to))?.commit
   }
   const pace = pacer()

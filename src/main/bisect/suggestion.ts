@@ -3,6 +3,7 @@ import { type BisectRequest, type BisectSuggestion, isFailedCommand } from '../.
 import type { HistoryNode, ToolBlock } from '../../shared/model.ts'
 import type { FileHistory } from '../files/file-history.ts'
 import type { HistoryTree } from '../history/tree.ts'
+import { quoted } from '../history/wording.ts'
 import { pacer } from '../io/pacing.ts'
 
 /** How many earlier steps are read in search of a run of the same command that passed. */
@@ -31,9 +32,9 @@ export async function suggestionFor(
   const node = tree.node(bad)
   const calls = await commandsIn(tree, node)
   const failed = command ?? (calls.findLast(isFailedCommand) ?? calls.at(-1))?.command ?? ''
-  const before = Array.from(tree.pathTo(tree.rowOf(bad)), (row) => tree.at(row))
-    .slice(0, -1)
-    .filter(({ inherited }) => !inherited)
+  const branch = Array.from(tree.pathTo(tree.rowOf(bad)), (row) => tree.at(row))
+  const positions = new Map(branch.map(({ id }, index) => [id, index + 1]))
+  const before = branch.slice(0, -1).filter(({ inherited }) => !inherited)
   const steps = before.filter(({ tools }) => tools?.length)
   const pace = pacer()
   let passed = good === undefined ? undefined : tree.node(good)
@@ -47,6 +48,9 @@ export async function suggestionFor(
     command: withRelativePaths(failed, root),
     good: (passed ?? before[0] ?? node).id,
     bad: node.id,
-    earlier: earlier.map(({ id, label }) => ({ node: id, label })),
+    earlier: earlier.map(({ id, kind, label }) => ({
+      node: id,
+      label: `${positions.get(id)}. ${kind === 'prompt' ? 'Before' : 'After'} ${quoted(label)}`,
+    })),
   }
 }

@@ -80,7 +80,7 @@ async function sayRemoval(say: Say, { folder, branch, unsaved, detachedAt }: Rem
   await say(`Delete ${folder}`)
   if (branch) await say(`${branch.isKept ? 'Keep' : 'Delete'} the branch ${branch.name}`)
   if (detachedAt) await say(`It is on a detached HEAD at ${shortHash(detachedAt)}, which may be on no branch.`)
-  if (unsaved.length > 0) await say(`${counted(unsaved.length, 'file')} made or changed there and not committed:`)
+  if (unsaved.length > 0) await say('Made or changed there, and not committed:')
   await sayList(say, unsaved)
 }
 

@@ -32,6 +32,8 @@ export interface Forker<Ref> {
   program: string
   /** The option that passes a first prompt to an interactive session. Absent if the prompt is a plain argument. */
   promptOption?: string
+  /** A prompt on the command line does not work when the agent continues a session, so the user must paste it. */
+  takesNoPromptOnResume?: boolean
   /** The arguments that start `program` as a JSON-RPC server on standard input and output, if `fork` needs one. */
   server?: { args: string[]; framing: Framing }
   /** Why the conversation cannot be continued there, or null. It is called for the plan, so it writes and runs nothing. */

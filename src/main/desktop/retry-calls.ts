@@ -22,9 +22,8 @@ export function retryCalls(window: BrowserWindow, engine: EngineProcess): RetryC
       return filePaths[0] ?? null
     },
     async openForkInTerminal(id, prompt) {
-      const { command, hasPrompt } = await engine.calls.forkCommand(id, prompt)
+      const { command } = await engine.calls.forkCommand(id, prompt)
       await launchDetached(terminalWords(command, host), host)
-      return { hasPrompt }
     },
     async bisect(key, range, command) {
       // The command comes from a store, by way of a page that shows untrusted text. Here none of it can be out of view.

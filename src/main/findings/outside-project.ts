@@ -41,7 +41,8 @@ async function ownFolderTest({ steps, files }: Run, root: string): Promise<(path
     ...worktreesIn(steps.all, root),
   ]
   const local = localFolder(root)
-  const repository = local && Checkout.around(local)?.common
+  // A fork's conversation still names the worktree that it came from, which is not its own.
+  const repository = local && !files.tree.nodes[0]?.inherited && Checkout.around(local)?.common
   return (path) =>
     folders.some((folder) => isAtOrBelow(path, resolvePath(null, folder))) ||
     (Boolean(repository) && Checkout.around(path)?.common === repository)

@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { flatten, nest } from '../../shared/nesting.ts'
 import { put, SESSION } from '../codecs/claude-code/testing/transcripts.ts'
+import { sessionInGit } from '../files/git/testing/repositories.ts'
 import { hostIn } from '../library/testing/libraries.ts'
 import { newEngine } from '../testing/engine.ts'
 import { scratchFolder } from '../testing/environment.ts'
@@ -81,6 +82,22 @@ test('the files of a folder that was renamed since are not taken for old ones', 
     'src/tax.js': 'tax = 0\n',
   })
   expect(fs.readdirSync(fork.folder)).not.toContain('dist')
+})
+
+test('nor are they once the renamed folder has gained a file', async () => {
+  const session = await shopSession()
+  await settle()
+  await session.bash('rename', 'mv out lib && sleep 0.02 && touch lib/more')
+  expect(filesIn((await forked(session, 'second')).folder)).not.toHaveProperty(['lib/built'])
+})
+
+test('a file that a formatter changed before the agent read it is given as committed', async () => {
+  const formatted = await sessionInGit({ 'src/old.js': 'a  =  1\n' })
+  await settle()
+  await formatted.bash('format', 'node format.js src', { runs: 'echo a = 1 > src/old.js' })
+  await formatted.read('look', 'src/old.js')
+  const fork = await forked(formatted, 'turn')
+  expect([filesIn(fork.folder), pathsOf(fork)]).toEqual([{ 'src/old.js': 'a  =  1\n' }, ['src/old.js']])
 })
 
 test('a moved project gives what the history holds, or everything once it is located', async () => {
@@ -163,15 +180,18 @@ test('removing lists the work done in a fork, and keeps a branch that has commit
   const fork = await forked(session, 'second')
   await settle()
   session.byHand(
-    `cd ${fork.folder}; echo 9 > src/tax.js; git commit -qm Nine src; echo KEY=2 > .env; mv ../project/out old`,
+    `cd ${fork.folder}; echo 9 > src/tax.js; git commit -qm Nine src; echo KEY=2 > .env; mv ../project/out old; touch out/a out/b`,
   )
   const stale = await removal(session, fork)
-  expect(stale.plan).toMatchObject({ unsaved: ['.env', 'old/built'], branch: { isKept: true } })
+  expect(stale.plan).toMatchObject({ unsaved: ['old/built', '.env', 'out/'], branch: { isKept: true } })
   put(join(fork.folder, 'newer'), '')
   await expect(stale.apply()).rejects.toThrow('has changed since')
   session.git(`-C ${fork.folder} checkout -q --detach`)
   const { plan, apply } = await removal(session, fork)
-  expect(plan).toMatchObject({ unsaved: ['.env', 'newer', 'old/built', 'src/tax.js'], detachedAt: expect.any(String) })
+  expect(plan).toMatchObject({
+    unsaved: ['newer', 'old/built', 'src/tax.js', '.env', 'out/'],
+    detachedAt: expect.any(String),
+  })
   await apply()
   expect([fs.existsSync(fork.folder), session.git('log -1 --format=%s main-retry')]).toEqual([false, 'Nine'])
 })
@@ -206,6 +226,14 @@ test('a new attempt is listed under its origin, with only its own work, and is c
   const later = await retrying.compare(await engine.open(ATTEMPT))
   expect(later.files).toEqual(differences.slice(2))
   expect(pathsOf(later)).toEqual(['src/cart.js', 'src/rates.js'])
+})
+
+test('a new attempt that writes to the original folder is flagged', async () => {
+  const session = await shopSession()
+  await continueIn(await forked(session, 'second'), session.host.home, join(session.root, 'src/tax.js'))
+  const engine = engineOf(session)
+  const findings = await engine.findings(await engine.open(ATTEMPT))
+  expect(findings.filter(({ kind }) => kind === 'outside-project')).toMatchObject([{ node: 'seven' }])
 })
 
 test('forgetting a history deletes its forks’ copies of the conversation, and no folder', async () => {
@@ -243,6 +271,12 @@ test('a stored fork of format 1 opens, and one of a later format is left alone',
   )
   put(join(home, 'forks/ba9876543210.json'), JSON.stringify({ version: 2, ...fields }))
   expect(readForks(home)).toEqual([{ id: '0123456789ab', ...fields, resume: { cwd: '/new/app', argv: ['pi'] } }])
+})
+
+test.each(['opencode', 'gemini'])('%s is given a prompt only for a new session', (source) => {
+  const withPrompt = (argv) => commandWithPrompt({ resume: { cwd: '/new', argv }, origin: { source } }, 'a b')
+  expect(withPrompt(['agent']).command).toMatch(/^cd \/new && agent --prompt\S* 'a b'$/)
+  expect(withPrompt(['agent', '-s', 'id'])).toEqual({ command: 'cd /new && agent -s id', hasPrompt: false })
 })
 
 test.each([

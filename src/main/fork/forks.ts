@@ -40,8 +40,8 @@ export function findFork(library: Library, name: string): StoredFork {
 }
 
 /**
- * The fork's command with a first prompt. `hasPrompt` is false where the prompt cannot be passed safely, as with some
- * characters on Windows.
+ * The fork's command with a first prompt. `hasPrompt` is false where the agent does not take one, or where it cannot be
+ * quoted safely, as with some characters on Windows.
  */
 export function commandWithPrompt(
   { resume, origin }: StoredFork,
@@ -49,12 +49,14 @@ export function commandWithPrompt(
 ): { command: string; hasPrompt: boolean } {
   const command = resumeCommand(resume)
   if (!resume || command === null) throw new Refusal('This fork has no command that continues its conversation.')
-  const option = CODECS.find(({ source }) => source === origin.source)?.forker?.promptOption
+  const forker = CODECS.find(({ source }) => source === origin.source)?.forker
+  const option = forker?.promptOption
   // An agent would take a leading dash for an option, and a single word may be one of its subcommands.
   const prompt = printable(typed.trim())
     .replaceAll('\t', '  ')
     .replace(/^(?=-|\S+$)/, ' ')
   if (prompt === '') return { command, hasPrompt: true }
+  if (forker?.takesNoPromptOnResume && resume.argv.length > 1) return { command, hasPrompt: false }
   const words = option ? [option, prompt] : [prompt]
   if (!WINDOWS_PATH.test(resume.cwd ?? ''))
     return { command: [command, ...words.map(quote)].join(' '), hasPrompt: true }

@@ -5,13 +5,14 @@ import { Refusal } from '../../shared/errors.ts'
 import type { RemovalPlan } from '../../shared/fork.ts'
 import { isFolder, lstatOf } from '../io/files.ts'
 import { mapPaced } from '../io/pacing.ts'
-import type { Library } from '../library/library.ts'
+import type { Library, LibraryOptions } from '../library/library.ts'
 import { refusing } from '../restore/disk/errors.ts'
 import { bytesAt } from '../restore/disk/observe.ts'
 import { removeFolder, stampsIn } from '../restore/new-folder.ts'
 import { oidOf } from '../storage/git/object.ts'
 import { repositoryRef } from '../storage/git/refs.ts'
 import { Checkout } from '../storage/git/worktree/checkout.ts'
+import { GitIgnore } from '../storage/git/worktree/git-ignore.ts'
 import { readJson } from '../storage/json.ts'
 import { type Json, obj } from '../storage/shape.ts'
 import { forkFiles, STAMPS_FILE, type StoredFork, writeFork } from '../vault/forks.ts'
@@ -57,7 +58,20 @@ function branchOf({ git }: StoredFork, checkout: Checkout | null): RemovalPlan['
   return { name: git.branch, isKept: tip !== git.commit || checkout?.branch() !== git.branch }
 }
 
-async function survey(home: string, fork: StoredFork): Promise<{ plan: RemovalPlan; stamps: Map<string, string> }> {
+/** Ignored files come last, each ignored folder as one path, so that installed dependencies do not hide the work. */
+function forListing(paths: readonly string[], ignore: GitIgnore): string[] {
+  function outermostIgnored(path: string): string {
+    const folders = Array.from(path.matchAll(/\//g), ({ index }) => path.slice(0, index + 1))
+    return folders.find((folder) => ignore.statusOf(folder.slice(0, -1), true).isIgnored) ?? path
+  }
+  const groups = Object.groupBy(paths.toSorted(), (path) => (ignore.statusOf(path).isIgnored ? 'ignored' : 'others'))
+  return [...(groups.others ?? []), ...new Set(groups.ignored?.map(outermostIgnored))]
+}
+
+async function survey(
+  { home, host }: LibraryOptions,
+  fork: StoredFork,
+): Promise<{ plan: RemovalPlan; stamps: Map<string, string> }> {
   const { folder, git } = fork
   const stamps = lstatOf(folder)?.isDirectory() ? stampsIn(folder) : new Map<string, string>()
   const written = writtenStamps(home, fork)
@@ -70,17 +84,25 @@ async function survey(home: string, fork: StoredFork): Promise<{ plan: RemovalPl
   )
   const head = checkout?.head()
   const detachedAt = head && head.branch === null && head.commit !== git?.commit ? head.commit : null
-  return { plan: { folder, unsaved: unsaved.flat().sort(), detachedAt, branch: branchOf(fork, checkout) }, stamps }
+  return {
+    plan: {
+      folder,
+      unsaved: forListing(unsaved.flat(), new GitIgnore(folder, host)),
+      detachedAt,
+      branch: branchOf(fork, checkout),
+    },
+    stamps,
+  }
 }
 
 export async function planRemoval(library: Library, fork: StoredFork): Promise<PreparedRemoval> {
   const { home, host } = library.options
   const { folder, git } = fork
   if (lstatOf(folder)?.isDirectory() === false) throw new Refusal(`${folder} is no longer the fork’s folder.`)
-  const shown = await refusing(() => survey(home, fork))
+  const shown = await refusing(() => survey(library.options, fork))
 
   async function apply(): Promise<void> {
-    if (!isDeepStrictEqual(await survey(home, fork), shown))
+    if (!isDeepStrictEqual(await survey(library.options, fork), shown))
       throw new Refusal(`${folder} has changed since the plan was made, so nothing was removed.`)
     const worktree = git && isFolder(git.repository) ? { ...git, folder } : null
     if (worktree && checkoutOf(fork)) await removeWorktree(host.env, worktree)

@@ -14,8 +14,8 @@ import { FirstBadStep } from './FirstBadStep.tsx'
 import { closeBisect, useBisect } from './store.ts'
 
 const VERDICTS = {
-  good: { word: 'passes', className: 'complete' },
-  bad: { word: 'fails', className: 'failed' },
+  good: { word: '✓ passes', className: 'complete' },
+  bad: { word: '✕ fails', className: 'failed' },
   skipped: { word: 'skipped', className: 'muted' },
 }
 
@@ -31,7 +31,9 @@ function Runs({ isRunning }: { isRunning: boolean }): ReactNode {
       {tested.map(({ node, label, verdict }, index) => (
         // biome-ignore lint/suspicious/noArrayIndexKey: runs are only appended, and a step can be tested on both sides.
         <Fragment key={`${node} ${index}`}>
-          <dt className={VERDICTS[verdict].className}>{VERDICTS[verdict].word}</dt>
+          <dt>
+            <span className={VERDICTS[verdict].className}>{VERDICTS[verdict].word}</span>
+          </dt>
           <dd>
             <span className="clip">{label}</span>
           </dd>

@@ -9,10 +9,9 @@ import { Dialog } from '../ui/Dialog.tsx'
 import { Notice, Pending } from '../ui/notices.tsx'
 import { Scroller } from '../ui/Scroller.tsx'
 import { useReportUnsavedText } from '../ui/unsaved-text.ts'
+import { useCall } from '../ui/use-call.ts'
 import { closeFork, showFork } from './store.ts'
 import { UnknownPaths } from './UnknownPaths.tsx'
-
-const PASTE_PROMPT = 'The prompt cannot be passed on that command line, so paste it into the agent.'
 
 /** `made` and `plan` are given for a fork that has just been made. */
 export function ContinueFork({ fork, made, plan }: { fork: Fork; made?: MadeFork; plan?: ForkPlan }): ReactNode {
@@ -20,6 +19,7 @@ export function ContinueFork({ fork, made, plan }: { fork: Fork; made?: MadeFork
   const [prompt, setPrompt] = useState(offered)
   const [usedPrompt, setUsedPrompt] = useState(offered)
   const [{ done, failure }, setOutcome] = useState<{ done?: string; failure?: string }>({})
+  const mustPaste = useCall('forkCommand', fork.command === null ? null : [fork.id, prompt]).value?.hasPrompt === false
   useReportUnsavedText(prompt !== usedPrompt)
   const failed = made?.unknown.filter(
     (each) => !plan?.unknown.some(({ path, reason }) => path === each.path && reason === each.reason),
@@ -34,13 +34,17 @@ export function ContinueFork({ fork, made, plan }: { fork: Fork; made?: MadeFork
     }
   }
   const copyCommand = attempt(async () => {
-    const { command, hasPrompt } = await call('forkCommand', fork.id, prompt)
-    await call('copy', command)
-    return hasPrompt ? 'Copied the command.' : `Copied the command. ${PASTE_PROMPT}`
+    await call('copy', (await call('forkCommand', fork.id, prompt)).command)
+    return 'Copied the command.'
+  })
+  const copyPrompt = attempt(async () => {
+    await call('copy', prompt)
+    return 'Copied the prompt.'
   })
   const openTerminal = attempt(async () => {
-    const { hasPrompt } = await call('openForkInTerminal', fork.id, prompt)
-    return hasPrompt ? 'Opened a terminal.' : `Opened a terminal. ${PASTE_PROMPT}`
+    await call('openForkInTerminal', fork.id, prompt)
+    if (mustPaste) await call('copy', prompt)
+    return mustPaste ? 'Opened a terminal, and copied the prompt.' : 'Opened a terminal.'
   })
   const copySummary = attempt(async () => {
     await call(
@@ -122,6 +126,11 @@ export function ContinueFork({ fork, made, plan }: { fork: Fork; made?: MadeFork
             />
           </dd>
         </dl>
+        {mustPaste && (
+          <Notice actions={<Button onClick={copyPrompt}>Copy prompt</Button>}>
+            The command cannot carry this prompt. Paste it once the agent has started.
+          </Notice>
+        )}
         <UnknownPaths heading={`Left out (${failed?.length})`} paths={failed ?? []} />
       </Scroller>
     </Dialog>

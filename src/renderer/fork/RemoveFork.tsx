@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from 'react'
 import { messageOf } from '../../shared/errors.ts'
 import { losesWork } from '../../shared/fork.ts'
-import { counted, shortHash } from '../../shared/format.ts'
+import { shortHash } from '../../shared/format.ts'
 import { call } from '../bridge.ts'
 import { showStatus } from '../shell/messages.ts'
 import { shortPath } from '../shell/preferences.ts'
@@ -52,7 +52,7 @@ export function RemoveFork({ id }: { id: string }): ReactNode {
           <div className="wraps">
             This deletes <code>{shortPath(plan.folder)}</code>.{' '}
             {branch &&
-              `The branch ${branch.name} ${branch.isKept ? 'is kept' : 'has no new commits, and is deleted too'}. `}
+              `The branch “${branch.name}” ${branch.isKept ? 'is kept' : 'has no new commits, and is deleted too'}. `}
             The sessions that ran there stay.
           </div>
           {detachedAt && (
@@ -62,9 +62,7 @@ export function RemoveFork({ id }: { id: string }): ReactNode {
           )}
           {unsaved.length > 0 && (
             <>
-              <Notice severity="warning">
-                {counted(unsaved.length, 'file')} made or changed there and not committed. Deleting cannot be undone.
-              </Notice>
+              <Notice severity="warning">This work is not committed. Deleting it cannot be undone.</Notice>
               <pre>{[...unsaved.slice(0, MOST_LISTED), ...(unsaved.length > MOST_LISTED ? ['…'] : [])].join('\n')}</pre>
             </>
           )}

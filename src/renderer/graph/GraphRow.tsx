@@ -87,8 +87,12 @@ export const GraphRow = memo(function GraphRow({
       ) : null}
       <span className="fill" />
       {node.kind === 'prompt' && canTryAgain(node) && (
-        <span className="badge name try-again on-hover" aria-hidden>
-          Try again from here…
+        <span
+          className="badge name try-again on-hover"
+          data-tooltip="Try again from here, in a new folder (Y)"
+          aria-hidden
+        >
+          Try again
         </span>
       )}
       {node.author && (

@@ -28,6 +28,8 @@ function* recordsUpTo(ref: GeminiRef, point: ForkPoint): Generator<Json> {
 export const forker: Forker<GeminiRef> = {
   program: 'gemini',
   promptOption: '--prompt-interactive',
+  // It sends that prompt before it has loaded the conversation, so the model would get the prompt alone.
+  takesNoPromptOnResume: true,
   whyNot: ({ path }) => ('sessionId' in headerOf(path) ? null : 'The session has no header, so Gemini CLI refuses it.'),
   fork: async (ref, point, { save }) => ({
     argv: ['gemini', '--session-file', save('conversation.jsonl', recordsUpTo(ref, point))],

@@ -74,6 +74,8 @@ function exportOf(ref: SessionRef, point: ForkPoint, folder: string): Json & { i
 export const forker: Forker<SessionRef> = {
   program: 'opencode',
   promptOption: '--prompt',
+  // With `--session`, the option is silently ignored.
+  takesNoPromptOnResume: true,
   whyNot: ({ layout }) =>
     layout === '2.x' ? 'Backtrail cannot continue a session of OpenCode 2 in another folder.' : null,
   async fork(ref, point, { folder, save }) {

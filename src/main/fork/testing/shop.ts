@@ -64,8 +64,7 @@ export async function shopSession({ hasGit = true, ...options } = {}) {
 }
 
 /** Does what Claude Code does with a fork's command: copies the conversation, and then works in the new folder. */
-export async function continueIn({ folder, summary }, home) {
-  const path = join(folder, 'src/tax.js')
+export async function continueIn({ folder, summary }, home, path = join(folder, 'src/tax.js')) {
   const before = fs.readFileSync(path, 'utf8')
   const copy = fs.readFileSync(join(summary, '../conversation.jsonl'), 'utf8').trimEnd().split('\n')
   put(path, 'tax = 7\n')

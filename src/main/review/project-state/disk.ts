@@ -98,6 +98,11 @@ export class ProjectDisk {
     return this.#ignore.statusOf(path).isIgnored
   }
 
+  /** Whether this is a folder that has been moved, or whose entries have changed, after `time`. */
+  hasChangedSince(folder: string, time: number): boolean {
+    return (this.#folders.get(folder) ?? 0) > time
+  }
+
   /** Whether there is no such file now, and the nearest folder above it has had the same entries since `time`. */
   wasAbsentAt(path: string, time: number): boolean {
     if (lstatOf(join(this.top, path))) return false

@@ -1,11 +1,12 @@
 // Chooses one file's content at a moment from what the history, the disk and the commit say of it.
 import { Refusal } from '../../../shared/errors.ts'
-import type { SnapshotFile, UnknownFile } from '../../files/snapshot.ts'
+import { isExecutable, type SnapshotFile, type UnknownFile } from '../../files/snapshot.ts'
 import { decode } from '../../files/text-form.ts'
 
 const AS_COMMITTED = 'The committed version is used.'
 const MAYBE_UNCOMMITTED = `The file changed later, and may have had uncommitted changes at that moment. ${AS_COMMITTED}`
 const NEWER = 'The file was created or changed after that moment, and its earlier content is not recorded.'
+const MODE = 'Whether it was executable is not recorded, so that is as committed.'
 const REPLAYED = 'Its content is replayed from edits, and the file may have been changed between them.'
 
 export interface Evidence {
@@ -40,7 +41,7 @@ async function bytesOf(file: SnapshotFile | undefined): Promise<Buffer | null> {
   }
 }
 
-/** Line endings, an encoding or a mode that the history does not know follow the disk, or else the commit. */
+/** Line endings, an encoding or a mode that the history does not know follow the disk or the commit. */
 async function fromHistory(told: SnapshotFile, { committed, now }: Evidence): Promise<Choice> {
   const { doubt, readLike, isReplayConfirmedBy } = told
   const like = readLike || isReplayConfirmedBy ? await bytesOf(now ?? committed) : null
@@ -48,8 +49,10 @@ async function fromHistory(told: SnapshotFile, { committed, now }: Evidence): Pr
   const reason = doubt?.reason ?? (isUnconfirmed ? REPLAYED : undefined)
   const uncertain = reason === undefined ? undefined : ({ kind: 'assumed', reason } as const)
   if (told.kind === 'absent') return { uncertain: doubt?.isGuess ? uncertain : undefined }
-  const mode = told.mode ?? (now ?? committed)?.mode ?? null
+  const mode = told.mode ?? (committed ?? now)?.mode ?? null
   const file = { ...told, mode, read: async () => readLike?.(like).bytes ?? told.read() }
+  if (told.mode === null && now && committed && isExecutable(now) !== isExecutable(committed))
+    return { file, uncertain: uncertain ?? { kind: 'assumed', reason: MODE } }
   const stored = uncertain && !doubt?.isGuess ? await bytesOf(committed) : null
   const isAsCommitted = stored && (await bytesOf(file))?.equals(stored)
   return { file, uncertain: isAsCommitted ? undefined : uncertain }
@@ -69,7 +72,9 @@ export async function choose(evidence: Evidence): Promise<Choice> {
   const known = told && 'kind' in told && told.damage === undefined && !told.doubt?.isLikely ? told : undefined
   const isCertain = known && !known.doubt && (known.origin === 'recorded' || known.kind === 'absent')
   if (isUnchanged && !(isCertain && (known.kind === 'absent' || !now))) return { file: now }
-  if (known) return fromHistory(known, evidence)
+  // A command that named the file, such as a formatter, ran before the history first saw it.
+  const isSeenTooLate = known?.doubt?.seen === 'next' && known.doubt.isGuess && !known.lastChange
+  if (known && !(isSeenTooLate && committed)) return fromHistory(known, evidence)
   if (!told?.lastChange && committed) return fromCommit(committed, now)
   if (!told?.lastChange && isMadeLater) return {}
   if (!told) return { uncertain: { kind: 'newer', reason: NEWER } }

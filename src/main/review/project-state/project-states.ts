@@ -51,6 +51,13 @@ function startsWithWholeWrite(pair: FilePair | undefined): boolean {
   return lines?.every(({ type }) => type === 'added' || type === 'gap') === true && !pair?.exists.before
 }
 
+/** For `mv out lib`, a blind spot names `out` and `lib/out`, since it is not known whether `lib` was a folder already. */
+function withMoveTargets(paths: readonly string[]): string[] {
+  const isTarget = (path: string): boolean =>
+    paths.some((other) => other !== path && posix.basename(other) === posix.basename(path))
+  return [...paths, ...paths.filter(isTarget).map(posix.dirname)]
+}
+
 export class ProjectStates {
   readonly history: FileHistory
   readonly warnings: string[] = []
@@ -132,6 +139,10 @@ export class ProjectStates {
     const told = new Map(statesIn(await history.at(point)).map((state) => [this.#pathOf(state.path), state]))
     const later = disk && point !== 'end' ? await history.compare(point, 'end') : []
     const changedLater = new Map(later.filter(({ change }) => change).map((pair) => [this.#pathOf(pair.path), pair]))
+    // Moving a folder leaves the times of its files as they were.
+    const namedLater = (disk && point !== 'end' ? await history.blindSpots(point, 'end') : [])
+      .flatMap(({ paths }) => withMoveTargets(paths).map((path) => `${this.#pathOf(path)?.replace(/\/$/, '')}/`))
+      .filter((folder) => disk?.hasChangedSince(folder, time ?? 0))
     const state: ProjectState = {
       head: committed && head,
       time,
@@ -146,6 +157,7 @@ export class ProjectStates {
       const isUnchanged =
         time !== null &&
         !changedLater.has(path) &&
+        !namedLater.some((folder) => path.startsWith(folder)) &&
         (onDisk ? onDisk.since <= time : disk?.wasAbsentAt(path, time) === true)
       const { file, uncertain } = await choose({
         told: told.get(path) ?? (isUnchanged && onDisk ? undefined : await this.#askFor(path, point)),
