@@ -5,7 +5,7 @@ import { SOURCES } from '../src/main/testing/sources.ts'
 import { expect, test } from './support/test.ts'
 import { EXAMPLE } from './support/window.ts'
 
-for (const { fixture: name, title, stderr } of SOURCES.map(({ window }) => window)) {
+for (const { fixture: name, title, stderr, isDocument } of SOURCES.map(({ window }) => window)) {
   test(`${name}: drop it, walk its graph and read its stderr`, async ({ start, store }) => {
     const path = store(name)
     const before = fingerprint(path)
@@ -23,9 +23,14 @@ for (const { fixture: name, title, stderr } of SOURCES.map(({ window }) => windo
       await expect(w.panel('Step').getByRole('heading').first()).not.toBeEmpty()
     }
 
-    await w.tab('Stderr')
-    await expect(w.panel('Stderr').getByRole('article').first()).toBeVisible()
-    await expect(w.panel('Stderr')).toContainText(stderr)
+    if (isDocument) {
+      await w.graph.getByRole('img', { name: 'failed step' }).click()
+      await expect(w.panel('Step')).toContainText(stderr)
+    } else {
+      await w.tab('Stderr')
+      await expect(w.panel('Stderr').getByRole('article').first()).toBeVisible()
+      await expect(w.panel('Stderr')).toContainText(stderr)
+    }
     await expect((await w.raw()).getByRole('button', { name: 'Copy' }).first()).toBeVisible()
     await w.app.close()
     expect(fingerprint(path)).toEqual(before)

@@ -79,7 +79,7 @@ export async function listForks(engine: Engine, options: CommonOptions): Promise
 async function sayRemoval(say: Say, { folder, branch, unsaved, detachedAt }: RemovalPlan): Promise<void> {
   await say(`Delete ${folder}`)
   if (branch) await say(`${branch.isKept ? 'Keep' : 'Delete'} the branch ${branch.name}`)
-  if (detachedAt) await say(`It is on a detached HEAD at ${shortHash(detachedAt)}, which may be on no branch.`)
+  if (detachedAt) await say(`The fork is on a detached HEAD at ${shortHash(detachedAt)}, which may be on no branch.`)
   if (unsaved.length > 0) await say('Made or changed there, and not committed:')
   await sayList(say, unsaved)
 }

@@ -24,7 +24,7 @@ import { summaryOf, textOfNode } from './summary.ts'
 
 const NO_COMMIT =
   'The commit of that moment is not known, or is no longer in the repository, so this is a plain folder.'
-const SUBMODULE = 'It is a submodule. `git submodule update --init` checks it out.'
+const SUBMODULE = 'This path is a submodule. `git submodule update --init` checks it out.'
 const COPIED = 'That node was copied from the first attempt, whose files were elsewhere. Try again from it there.'
 
 export interface ForkChoice {

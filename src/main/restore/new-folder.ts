@@ -148,7 +148,7 @@ export class NewFolder {
 
   #targetOf(path: string): string {
     const { target, outside, refusal } = place(path, { root: this.root, givenRoot: this.root, inPlace: false })
-    if (refusal || outside) throw new Refusal(refusal ?? 'It lies outside the project.')
+    if (refusal || outside) throw new Refusal(refusal ?? 'The file is outside the project.')
     refuseLink(approachTo(target))
     fs.mkdirSync(dirname(target), { recursive: true })
     return target

@@ -28,7 +28,7 @@ export const copilot: Codec<CopilotRef> = {
   extractsOf,
   redactedFilesOf,
   whyNoPutBack: ({ subagent, session }) =>
-    subagent ? `It lies in the log of the session ${session}. Put that back.` : null,
+    subagent ? `This subagent is stored in the log of the session ${session}. Put that session back instead.` : null,
   summarize,
   open: openSession,
   forker,

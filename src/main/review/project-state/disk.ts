@@ -15,8 +15,8 @@ const DEPENDENCIES_IF_IGNORED = /^(vendor|deps|Pods|\.bundle|\.yarn|\.dart_tool|
 /** Renaming a folder sets its change time alone. Adding or removing an entry sets both times together. */
 const SAME_TIME_MS = 1
 
-const LARGE = 'It is ignored and large, so it is not copied. Install or build it again.'
-const NESTED = 'It is a repository of its own, so it is not copied.'
+const LARGE = 'This path is git-ignored and large, so it is not copied. Install or build it again.'
+const NESTED = 'This folder is a separate repository, so it is not copied.'
 
 export interface DiskFile {
   stats: fs.Stats

@@ -18,5 +18,5 @@ export const profile = {
     ['zenith-datadir', /\/docs\/[^/]+$/],
     ['zenith-cli', /\/scratch$/],
   ],
-  window: { fixture: 'zenith-datadir', title: 'banner.zen', stderr: /no node with id rect.cta/ },
+  window: { fixture: 'zenith-datadir', title: 'banner.zen', stderr: /no node with id rect.cta/, isDocument: true },
 }
