@@ -20,7 +20,9 @@ const scrollTopOf = (pane) => pane.evaluate(({ scrollTop }) => Math.round(scroll
 test('the example opens on at most 30 controls', async ({ start }) => {
   const w = await start()
   await w.button('Open the example').click()
-  await w.button('Got it').click()
+  await expect(w.button('Got it')).toBeVisible()
+  // Controls that appear under the pointer are not counted.
+  await w.title.hover()
   await expect(w.button('Restore to here…')).toBeVisible()
   await expect(w.page.getByRole('button', { name: /^Cost/ })).toBeVisible()
   await expect(w.sidebar.getByRole('progressbar')).toHaveCount(0)

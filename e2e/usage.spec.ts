@@ -50,7 +50,7 @@ test('a bar leads to its histories, and a history to the cost of each prompt and
   await w.button(`Clear ${OPUS}`).click()
 
   await histories.first().click()
-  await expect(w.button('Cost: $13.00, of which $10.00 in child agents')).toHaveText('$13.00')
+  await expect(w.button('Cost: $13.00, of which $10.00 in subagents')).toHaveText('$13.00')
   await expect(w.graph).not.toContainText('$')
   await w.historyMenu('Cost of each step')
   await expect(w.graph.getByRole('option')).toHaveText([/Build the cart.*\$13\.00/, /\$1\.00/, /\$12\.00/])

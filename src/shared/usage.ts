@@ -113,13 +113,13 @@ export function childrensCost({ cost, ownCost }: Spend): number {
   return (cost ?? 0) - (ownCost ?? 0)
 }
 
-/** "$1.20+, of which $0.40 in child agents; no price for acme-1". */
+/** "$1.20+, of which $0.40 in subagents; no price for acme-1". */
 export function describeSpend(spend: Spend): string {
   if (spend.cost === null) return `no price for ${spend.unpriced.join(', ')}`
   const children = childrensCost(spend)
   return [
     formatCost(spend),
-    children > 0 ? `, of which ${formatDollars(children)} in child agents` : '',
+    children > 0 ? `, of which ${formatDollars(children)} in subagents` : '',
     spend.unpriced.length > 0 ? `; no price for ${spend.unpriced.join(', ')}` : '',
   ].join('')
 }

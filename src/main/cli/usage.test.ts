@@ -46,7 +46,7 @@ test('rows split by any list of keys, and follow a session as it grows', async (
     ].join('\n'),
   )
   expect((await user.run('show', sessionId(1), '--brief')).out).toMatch(
-    /Cost: \$1,016.00, of which \$4.00 in child agents\.[\s\S]*Build the shop.*\$1,016.00\n.*\$5.00\n.*\$11.00\n/,
+    /Cost: \$1,016.00, of which \$4.00 in subagents\.[\s\S]*Build the shop.*\$1,016.00\n.*\$5.00\n.*\$11.00\n/,
   )
   const shown = await user.json('show', sessionId(1), '--brief')
   expect(shown).toMatchObject({ cost: 1016, ownCost: 1012, unpriced: [] })

@@ -95,7 +95,7 @@ export function ToolCall({ tool, maxLines }: { tool: ToolBlock; maxLines?: numbe
         </Button>
         {child !== undefined && (
           <Button className="link" onClick={() => openChild(child)}>
-            <CornerDownRight /> Open the child agent
+            <CornerDownRight /> Open the subagent
           </Button>
         )}
         <CallStatus tool={tool} />

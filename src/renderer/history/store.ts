@@ -202,7 +202,8 @@ function updateToRevision(info: HistoryInfo): Promise<void> {
 export async function openChild(id: string): Promise<void> {
   const open = currentHistory()
   const child = open && relativeOf(open.entry, id)
-  if (!open || !child) return showFailure(`The child history ${id} is not among the opened stores.`)
+  if (!open || !child)
+    return showFailure(`The subagent’s history, ${id}, is in none of the folders that Backtrail reads.`)
   await openHistory(child.key)
 }
 

@@ -1,5 +1,7 @@
 import { type ReactNode, useDeferredValue, useLayoutEffect, useRef, useState } from 'react'
 import { isFailedCommand } from '../../shared/bisecting.ts'
+import { toolFailed } from '../../shared/diagnostics.ts'
+import type { Block } from '../../shared/model.ts'
 import { StepChanges, shownFiles } from '../changes/StepChanges.tsx'
 import { CommandButton } from '../commands/CommandButton.tsx'
 import { Blocks } from '../content/Blocks.tsx'
@@ -26,6 +28,11 @@ import { StepDetails } from './StepDetails.tsx'
 import { StopDetails } from './StopDetails.tsx'
 import { type NodeDetail, useDetail } from './use-detail.ts'
 
+function isPlainEdit(block: Block): boolean {
+  if (block.type !== 'tool' || block.kind === 'mcp' || block.command !== undefined) return false
+  return Boolean(block.edits?.length) && block.output !== null && !block.stderr && !block.declined && !toolFailed(block)
+}
+
 function NodeView({
   content,
   changes,
@@ -41,6 +48,9 @@ function NodeView({
   const isShownInConversation = useLayout(({ view }) => view === 'conversation') && !isWhole
   const isLabelRepeated = !node.tools?.length && body.blocks.some(({ type }) => type === 'text' || type === 'note')
   const showsAllFiles = Boolean(changes?.counts.files) && shownFiles(node, changes).length === changes?.counts.files
+  // An edit that went well says nothing that its diff does not, unless it holds a match of the find bar.
+  const isFinding = useFind(({ pattern }) => pattern !== null)
+  const folded = showsAllFiles && !isFinding ? body.blocks.filter(isPlainEdit) : []
   const unlinked = node.children?.filter(
     (child) => !body.blocks.some((block) => block.type === 'tool' && block.child === child),
   )
@@ -66,7 +76,7 @@ function NodeView({
       {!isShownInConversation && (
         <EditsAreShown value={showsAllFiles}>
           <StepActivityContext value={activity}>
-            <Blocks blocks={body.blocks} />
+            <Blocks blocks={body.blocks.filter((block) => !folded.includes(block))} />
           </StepActivityContext>
         </EditsAreShown>
       )}
@@ -83,7 +93,7 @@ function NodeView({
           </Button>
         </div>
       ))}
-      <StepDetails content={content} />
+      <StepDetails content={content} calls={folded} />
     </div>
   )
 }

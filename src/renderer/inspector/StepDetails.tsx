@@ -1,10 +1,13 @@
 // A step's times, tokens, ids and raw record. They are folded, and stay as the user leaves them from step to step.
+
 import type { ReactNode } from 'react'
 import { durationOf, formatDuration, formatTime } from '../../shared/format.ts'
-import type { Field } from '../../shared/model.ts'
+import type { Block, Field } from '../../shared/model.ts'
 import type { SwitchName } from '../../shared/preferences.ts'
 import { describeSpend } from '../../shared/usage.ts'
 import type { NodeContent } from '../../shared/views.ts'
+import { Blocks } from '../content/Blocks.tsx'
+import { EditsAreShown } from '../content/CallContent.tsx'
 import { useOpen } from '../history/store.ts'
 import { openDialog } from '../shell/layout.ts'
 import { setSwitch, useSwitch } from '../shell/preferences.ts'
@@ -62,12 +65,16 @@ function Disclosure({ name, label, children }: { name: SwitchName; label: string
   )
 }
 
-export function StepDetails({ content }: { content: NodeContent }): ReactNode {
+/** `calls` are the step's calls that are not shown above. */
+export function StepDetails({ content, calls }: { content: NodeContent; calls: Block[] }): ReactNode {
   const canReplay = useOpen(({ info }) => info.canReplay)
   return (
     <div className="stack step-details">
       {canReplay && content.node.kind === 'step' && <Request node={content.node.id} />}
       <Disclosure name="details" label="Details">
+        <EditsAreShown value>
+          <Blocks blocks={calls} />
+        </EditsAreShown>
         <Fields fields={fieldsOf(content)} />
         <Disclosure name="raw" label="Raw record">
           <Raw node={content.node.id} />
