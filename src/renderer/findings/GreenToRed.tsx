@@ -14,7 +14,8 @@ async function showDiff({ red, range }: Span): Promise<void> {
   showChanges('range')
 }
 
-export function GreenToRed({ node }: { node: ShownNode }): ReactNode {
+/** The Step tab offers to bisect any command that failed, so it needs no second offer. */
+export function GreenToRed({ node, offersBisect }: { node: ShownNode; offersBisect?: boolean }): ReactNode {
   const { key, revision } = useOpen(({ info }) => info)
   const hasFailed = testsOf(node)?.passed === false
   const span = useCall('greenToRed', hasFailed ? [key, node.id] : null, revision).value
@@ -28,13 +29,15 @@ export function GreenToRed({ node }: { node: ShownNode }): ReactNode {
       >
         Last green to first red
       </Button>
-      <Button
-        className="link"
-        data-tooltip="Run the tests on the steps between the two. You confirm the command first."
-        onClick={() => openBisect({ good: span.green, bad: span.red })}
-      >
-        Bisect…
-      </Button>
+      {offersBisect && (
+        <Button
+          className="link"
+          data-tooltip="Run the tests on the steps between the two. You confirm the command first."
+          onClick={() => openBisect({ good: span.green, bad: span.red })}
+        >
+          Bisect…
+        </Button>
+      )}
     </div>
   )
 }

@@ -56,7 +56,7 @@ export function Stderr(): ReactNode {
             {keyed(diagnostics).map(([index, diagnostic]) => (
               <DiagnosticView key={index} diagnostic={diagnostic} maxLines={TAIL_LINES} />
             ))}
-            <GreenToRed node={node} />
+            <GreenToRed node={node} offersBisect />
           </article>
         ))}
       </Scroller>
