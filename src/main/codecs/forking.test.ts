@@ -80,6 +80,24 @@ test('Codex forks by id after a whole turn of the active branch, and from a copy
   expect(routes.size).toBe(2)
 })
 
+test('a copy for Codex holds nothing of the reply or the prompt that comes next', async () => {
+  const codec = codecOf({ source: 'codex' })
+  let count = 0
+  for (const fixture of ['codex-edits', 'codex-branches', 'codex-failures']) {
+    for await (const each of pointsIn(codec, fixture)) {
+      const { tree, kept, last } = each.point
+      const next = tree.nodes[tree.rowOf(last.id) + 1]
+      const text = next?.label.slice(0, 20)
+      if (!next || !isSpoken(next) || next.tools || next.kind === 'compaction') continue
+      if (kept.some(({ label }) => label.includes(text))) continue
+      const messages = (await forkAt(codec, each)).records.filter(({ payload }) => /message$/.test(payload.type))
+      expect(JSON.stringify(messages)).not.toContain(text)
+      count++
+    }
+  }
+  expect(count).toBeGreaterThan(5)
+})
+
 test('OpenCode imports the messages up to the cut under new ids, without the old snapshots', async () => {
   const codec = codecOf({ source: 'opencode' })
   let count = 0

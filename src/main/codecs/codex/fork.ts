@@ -18,6 +18,13 @@ const MESSAGE_EVENTS = new Map<unknown, string>([
 const eventOf = (record: Json): unknown => record.type === 'event_msg' && payloadOf(record).type
 const endsTurn = (record: Json): boolean => eventOf(record) === 'task_complete' || eventOf(record) === 'turn_aborted'
 
+/** A prompt and a reply are each recorded twice, and the first record comes before the one that starts their node. */
+function announcesNext(record: Json): boolean {
+  const { type, role, item } = payloadOf(record)
+  if (record.type === 'response_item') return type === 'message' && role === 'user'
+  return type === 'item_completed' && /^(AgentMessage|Reasoning)$/.test(String(obj(item).type))
+}
+
 /** Yields each record with its line number, up to the byte offset `end`. */
 function* numberedRecords(path: string, end?: number): Generator<[Json, number]> {
   const position = { offset: 0, line: 1 }
@@ -38,6 +45,7 @@ async function recordsUpTo(ref: ThreadRef, { tree, last }: ForkPoint): Promise<J
   if (!lead?.line || ranges.length === 0) throw new Refusal('The history has changed on disk since it was read.')
 
   const records: Json[] = []
+  let throughLead = 0
   const nextLine = (next?.file === lead.file && next.line) || Infinity
   for (const { piece, end } of ranges) {
     for (const [record, line] of numberedRecords(piece.path, end)) {
@@ -45,8 +53,10 @@ async function recordsUpTo(ref: ThreadRef, { tree, last }: ForkPoint): Promise<J
       const leavesTurn = eventOf(record) === 'task_started' || eventOf(record) === 'thread_rolled_back'
       if (isPastLead && (line >= nextLine || leavesTurn)) break
       if (record.type !== 'session_meta' || records.length === 0) records.push(record)
+      if (!isPastLead) throughLead = records.length
     }
   }
+  while (records.length > throughLead && announcesNext(records.at(-1) as Json)) records.pop()
   return records
 }
 
