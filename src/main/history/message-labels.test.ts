@@ -118,7 +118,7 @@ test.each([
 
 test('directives and plans are shown as text, except in a code fence', () => {
   const reply = '<proposed_plan>\nA\n</proposed_plan>\n::code-comment{title="T" body="B" file="a.js" start=3}'
-  expect(shown('step', reply)[0].text).toBe('**proposed plan:**\nA\n\n\n**T** (`a.js`)\nB\n')
+  expect(shown('step', reply)[0].text).toBe('**Proposed plan:**\nA\n\n\n**T** (`a.js`)\nB\n')
   const quoted = '```\n::git-stage{cwd="/a"}\n```'
   expect(shown('step', quoted)).toEqual([text(quoted)])
 })

@@ -50,7 +50,8 @@ export function unwrapped(block: Block, isAgentText: boolean): Block {
 }
 
 function readable(text: string): string {
-  const heading = (tag: string, name: string): string => (tag[1] === '/' ? '' : `**${name.replace(/[-_]/g, ' ')}:**`)
+  const heading = (tag: string, name: string): string =>
+    tag[1] === '/' ? '' : `**${name.charAt(0).toUpperCase()}${name.slice(1).replace(/[-_]/g, ' ')}:**`
   return withDirectivesAsText(text).replace(SECTION_TAG, heading)
 }
 
