@@ -194,7 +194,7 @@ test('a withheld file is named, can still be read here, and is marked for the wi
   ])
   expect(String(await (await opened.files.at('start', '.env')).files[0].read())).toBe(ENV)
   const list = await listOf(await changeSetOf(opened.files, { of: 'history' }))
-  const { files } = await withIgnoredMarked(list, opened.files, session.host)
+  const files = await withIgnoredMarked(list.files, opened.files, session.host)
   expect(files.filter(({ isIgnored }) => isIgnored).map(({ path }) => path)).toEqual(['.env'])
 })
 
