@@ -29,6 +29,8 @@ export interface Subagent {
   /** The times of its first and last record, where they are at hand. */
   from?: number | null
   to?: number | null
+  /** False if its records, and those of its own subagents, surely have no match. Quicker than opening it. */
+  mayHaveText?(pattern: RegExp): boolean
 }
 
 /** By id, oldest first. */

@@ -36,7 +36,7 @@ test('a bundle takes recordings and notes along, but no ignored file, and says t
     /not masked in a bundle. Backtrail found 1 secret.*Write it\?/s,
   )
   expect(fs.existsSync(path)).toBe(false)
-  expect((await sender.run('export', SESSION, '--format', 'bundle', '-o', path)).err).toContain('1 secret found')
+  expect((await sender.run('export', SESSION, '--format', 'bundle', '-o', path)).err).toContain('found 1 secret')
   fs.rmSync(sender.folder, { recursive: true })
 
   const cat = (name, ...flags) => receiver.run('cat', SESSION, 'wipe', name, '--before', ...flags)

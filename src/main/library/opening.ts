@@ -1,8 +1,10 @@
+import { recordSearchOf } from '../codecs/index.ts'
 import type { CallingHistory, Subagent, Subagents } from '../files/from-calls.ts'
 import type { OpenHistory, OpenOptions } from '../history/history.ts'
 import type { HistoryTree } from '../history/tree.ts'
-import { isFolder } from '../io/files.ts'
+import { firstBytes, isFolder } from '../io/files.ts'
 import type { TakeSnapshot } from '../recorder/placement/recorded.ts'
+import { isCompressed } from '../storage/zstd.ts'
 import { Vault } from '../vault/vault.ts'
 import { asAttempt } from './attempts.ts'
 import { gitContextOf } from './commit-context.ts'
@@ -13,8 +15,16 @@ import type { Library } from './library.ts'
 import type { ListedHistory } from './listed-history.ts'
 
 const SNAPSHOT_MS = 10_000
+const MOST_SCANNED_BYTES = 32 << 20
 
 const projectOf = ({ summarized }: ListedHistory): string | null => summarized?.summary.project ?? null
+
+/** Only a transcript that is one file of plain lines is looked at. */
+function mayMatch({ ref }: ListedHistory, pattern: RegExp): boolean {
+  if (!recordSearchOf(ref) || isCompressed(ref.path)) return true
+  const bytes = firstBytes(ref.path, MOST_SCANNED_BYTES)
+  return bytes.length === MOST_SCANNED_BYTES || pattern.test(bytes.toString('latin1'))
+}
 
 async function subagentsOf(library: Library, root: ListedHistory): Promise<Subagents> {
   const byParent = Map.groupBy(await descendantsOf(library, root), ({ summarized }) => summarized?.summary.parent)
@@ -26,7 +36,8 @@ async function subagentsOf(library: Library, root: ListedHistory): Promise<Subag
   })
   const subagentOf = (listed: ListedHistory): Subagent => {
     const { startedAt, updatedAt } = listed.summarized?.summary ?? {}
-    return { open: opener(listed), from: startedAt, to: updatedAt }
+    const mayHaveText = (pattern: RegExp): boolean => byParent.has(listed.ref.id) || mayMatch(listed, pattern)
+    return { open: opener(listed), from: startedAt, to: updatedAt, mayHaveText }
   }
   const childrenOf = ({ ref }: ListedHistory): Subagents =>
     new Map(byParent.get(ref.id)?.map((child) => [child.ref.id, subagentOf(child)]))

@@ -77,6 +77,13 @@ test('a subagent’s commit is at the step that started it', async () => {
   ])
 })
 
+test('a commit that a subagent printed is known without the repository', async () => {
+  const session = await sessionInGit(undefined, CHANGE)
+  await session.subagent('task', (agent) => agent.bash('commit', 'git commit -am Loud', { recordsOutput: true }))
+  session.byHand('rm -rf .git')
+  expect(await subjectsOf(session)).toEqual(['task: Loud'])
+})
+
 test('a damaged reflog and a lost object leave the printed commits, and the files', async () => {
   const session = await sessionInGit()
   await session.edit('edit', 'app', 'one', 'two')

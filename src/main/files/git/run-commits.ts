@@ -12,6 +12,9 @@ import { isDuring, type Links, linkCalls } from './linking.ts'
 /** A subagent in the background can work this long after its parent's last record. */
 export const SUBAGENT_MS = 60 * 60_000
 
+/** The end of the bracket in `[main a1b2c3d] Subject`. Without a reflog, only a commit that was printed is found. */
+const PRINTED_HASH = / [0-9a-f]{7,64}\] /
+
 export interface Run {
   id: string
   history: OpenHistory
@@ -100,7 +103,9 @@ export async function runInGit(run: Run, checkout: Checkout | null): Promise<Run
   const hasReflog = (checkout?.moves[0]?.time ?? Infinity) <= to
   const unexplained = entries.filter((entry) => !links.entries.has(entry) && entry.time < to + SUBAGENT_MS)
   const mayHaveCommitted = (child: Subagent): boolean =>
-    !hasReflog || unexplained.some((entry) => isDuring(entry, { from: child.from ?? 0, to: child.to ?? Infinity }))
+    !hasReflog
+      ? (child.mayHaveText?.(PRINTED_HASH) ?? true)
+      : unexplained.some((entry) => isDuring(entry, { from: child.from ?? 0, to: child.to ?? Infinity }))
   if (!hasReflog || unexplained.length > 0) {
     for await (const transcript of subagentsOf(run.history, await run.subagents(), mayHaveCommitted))
       calls.push(...(await shellCallsOf(transcript, isWanted)))
