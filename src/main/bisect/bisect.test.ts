@@ -110,6 +110,7 @@ test.each([
   expect(withRelativePaths(command, '/a/shop')).toBe(expected)
 })
 
-test('on Windows a command goes through the shell, with its arguments quoted', () => {
-  expect(invocationOf(['npm', 'test', 'a b'], 'win32')).toEqual({ program: 'npm test "a b"', args: [], shell: true })
+test('on Windows a line goes to cmd, and a program with arguments does not', () => {
+  expect(invocationOf(['npm test | more'], 'win32')).toEqual({ program: 'npm test | more', args: [], shell: true })
+  expect(invocationOf(['npm', 'test', 'a b'], 'win32')).toEqual({ program: 'npm', args: ['test', 'a b'], shell: false })
 })

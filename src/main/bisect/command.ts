@@ -1,10 +1,9 @@
 // Runs the user's command once, in the scratch folder.
-import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { existsSync } from 'node:fs'
 import { setTimeout } from 'node:timers/promises'
 import { codeOf, messageOf, Refusal } from '../../shared/errors.ts'
-import { programEnvironment, stopProcessTree } from '../io/programs.ts'
+import { programEnvironment, startProgram, stopProcessTree } from '../io/programs.ts'
 
 const OUTPUT_KEPT = 4000
 const DRAIN_MS = 500
@@ -19,19 +18,16 @@ export interface CommandResult {
 
 /**
  * One word is a line for the shell, in which a failure anywhere in a pipeline counts, as in `npm test | tail`. Several
- * words are a program and its arguments. Windows needs a shell for those too, since `npm` is a batch file.
+ * words are a program and its arguments.
  */
 export function invocationOf(
   words: readonly string[],
   platform: NodeJS.Platform,
 ): { program: string; args: string[]; shell: boolean } {
   const [first = '', ...args] = words
-  if (platform === 'win32') {
-    const quoted = words.map((word) => (/^[\w@+=:,./\\-]+$/.test(word) ? word : `"${word.replaceAll('"', '""')}"`))
-    return { program: args.length > 0 ? quoted.join(' ') : first, args: [], shell: true }
-  }
   if (args.length > 0) return { program: first, args, shell: false }
-  if (existsSync(BASH)) return { program: BASH, args: ['-o', 'pipefail', '-c', first], shell: false }
+  if (platform !== 'win32' && existsSync(BASH))
+    return { program: BASH, args: ['-o', 'pipefail', '-c', first], shell: false }
   return { program: first, args: [], shell: true }
 }
 
@@ -44,7 +40,7 @@ export async function runCommand(
 ): Promise<CommandResult> {
   signal?.throwIfAborted()
   const { program, args, shell } = invocationOf(words, process.platform)
-  const child = spawn(program, args, {
+  const child = startProgram(program, args, {
     cwd,
     env: { ...programEnvironment(env), PWD: cwd },
     shell,

@@ -1,8 +1,8 @@
 // Runs another program as if the user had started it directly, passing on its input, output, signals and exit status.
-import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { constants } from 'node:os'
 import { codeOf, messageOf } from '../../shared/errors.ts'
+import { programEnvironment, startProgram } from '../engine/programs.ts'
 import { warn } from './terminal.ts'
 
 /**
@@ -23,13 +23,11 @@ export type ExitStatus = number | NodeJS.Signals
  * a handler when it raises that signal again.
  */
 export async function passThrough([program = '', ...args]: readonly string[]): Promise<ExitStatus> {
-  // The launcher sets these for Backtrail alone.
-  const env = { ...process.env, NODE_NO_WARNINGS: undefined, ELECTRON_RUN_AS_NODE: undefined }
   // The handlers are installed before the program starts. Otherwise an early signal would end Backtrail and leave the
   // program running.
   for (const signal of FORWARDED_SIGNALS) process.on(signal, () => child.kill(signal))
   for (const signal of KEYBOARD_SIGNALS) process.on(signal, () => process.stdin.isTTY || child.kill(signal))
-  const child = spawn(program, args, { stdio: 'inherit', env })
+  const child = startProgram(program, args, { stdio: 'inherit', env: programEnvironment(process.env) })
   try {
     const [code, signal] = await once(child, 'exit')
     return code ?? signal

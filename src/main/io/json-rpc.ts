@@ -1,8 +1,7 @@
 // A JSON-RPC client for a program that serves on its standard input and output.
-import { spawn } from 'node:child_process'
 import { setTimeout } from 'node:timers/promises'
 import { codeOf, Refusal } from '../../shared/errors.ts'
-import { programEnvironment, stopProcessTree } from './programs.ts'
+import { onPathOnly, programEnvironment, startProgram, stopProcessTree } from './programs.ts'
 
 const DEADLINE_MS = 60_000
 /** A server gets this long to save its work and exit after its input is closed. */
@@ -45,7 +44,7 @@ function messageIn(text: string): Message {
   }
 }
 
-/** `argv` must not come from a store: on Windows it passes through a shell, which a program installed by npm needs. */
+/** The program is never taken from `cwd`, which holds a project's files. */
 export async function withJsonRpc<T>(
   argv: readonly string[],
   { cwd, env, framing }: { cwd: string; env: NodeJS.ProcessEnv; framing: Framing },
@@ -53,11 +52,10 @@ export async function withJsonRpc<T>(
 ): Promise<T> {
   const [program = '', ...args] = argv
   const name = `\`${argv.join(' ')}\``
-  const options = { cwd, env: programEnvironment(env), windowsHide: true }
-  const child =
-    process.platform === 'win32'
-      ? spawn(argv.join(' '), { ...options, shell: true })
-      : spawn(program, args, { ...options, detached: true })
+  const file = onPathOnly(program, env, process.platform)
+  if (file === null) throw new Refusal(`${program} was not found.`)
+  const options = { cwd, env: programEnvironment(env), detached: process.platform !== 'win32', windowsHide: true }
+  const child = startProgram(file, args, options)
   const waiting = new Map<unknown, (message: Message) => void>()
   let unread = Buffer.alloc(0)
   let stderr = ''
