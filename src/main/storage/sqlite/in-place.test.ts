@@ -4,7 +4,7 @@ import { DatabaseSync } from 'node:sqlite'
 import { expect, onTestFinished, test } from 'vitest'
 import { scratchFolder } from '../../testing/environment.ts'
 import { fingerprint } from '../../testing/fixtures.ts'
-import { readInPlace } from './in-place.ts'
+import { readInPlace, uriOf } from './in-place.ts'
 
 const namesIn = (path) => readInPlace(path, (tables) => tables.all('SELECT name FROM birds').map(({ name }) => name))
 
@@ -62,4 +62,13 @@ test('a file that is no database is refused by name', () => {
   const path = join(scratchFolder(), 'birds.db')
   fs.writeFileSync(path, 'wren\n'.repeat(100))
   expect(() => namesIn(path)).toThrow(`Cannot read ${path}: file is not a database.`)
+})
+
+test.each([
+  ['win32', 'C:\\Users\\é 100%\\a.db', 'file:///C:/Users/é 100%25/a.db'],
+  ['win32', '\\\\wsl.localhost\\Ubuntu\\a.db', 'file:////wsl.localhost/Ubuntu/a.db'],
+  ['win32', '\\\\?\\C:\\a.db', 'file:////%3F/C:/a.db'],
+  ['linux', '/a\\b/#1?.db', 'file:///a\\b/%231%3F.db'],
+])('on %s, the URI of %s has no host', (platform, path, uri) => {
+  expect(uriOf(path, platform)).toBe(uri)
 })

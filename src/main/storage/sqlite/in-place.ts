@@ -1,11 +1,10 @@
 // Reads a database where it lies, for one that is too large or too private to copy. Nothing on disk changes.
 import fs from 'node:fs'
-import { basename, dirname } from 'node:path'
+import { basename, dirname, resolve } from 'node:path'
 import { DatabaseSync, type SQLInputValue, type StatementSync } from 'node:sqlite'
-import { pathToFileURL } from 'node:url'
 import { LRUCache } from 'lru-cache'
 import { messageOf, Refusal } from '../../../shared/errors.ts'
-import { confined, isMounted, lstatOf, stampOf } from '../../io/files.ts'
+import { confined, isMounted, isNetworkPath, lstatOf, stampOf } from '../../io/files.ts'
 import { databaseOfExtract } from './row-extracts.ts'
 import { storedColumns } from './tables.ts'
 import { holdsCommit } from './wal.ts'
@@ -21,7 +20,7 @@ const WAYS = {
   alone: 'immutable=1',
   /** Through the log's index, which a writer may be using. */
   shared: 'mode=ro&readonly_shm=1',
-  /** The log has no index, so no writer is at work. One is built in memory, which takes a connection without locks. */
+  /** The log has no index that can be used. One is built in memory, which takes a connection without locks. */
   unindexed: `mode=ro&vfs=${process.platform === 'win32' ? 'win32' : 'unix'}-none`,
 }
 
@@ -77,6 +76,18 @@ function disconnect(path: string): void {
   connection?.database.close()
 }
 
+/**
+ * SQLite refuses a URI with a host. So the path of a network share or of WSL follows an empty one, as in
+ * `file:////wsl.localhost/Ubuntu/home`.
+ */
+export function uriOf(absolute: string, platform: NodeJS.Platform): string {
+  const path = platform === 'win32' ? absolute.replaceAll('\\', '/').replace(/^(?=\w:)/, '/') : absolute
+  return `file://${path.replace(/[%?#]/g, encodeURIComponent)}`
+}
+
+/** The log's index is shared memory, which Windows does not share with WSL or with another machine. */
+const canShareIndex = (path: string): boolean => process.platform !== 'win32' || !isNetworkPath(path)
+
 /** `state` stays the same for as long as a connection of that way serves. */
 function lookAt(path: string): { way: Way; state: string } {
   const [main, log, index] = ['', '-wal', '-shm'].map((suffix) => {
@@ -84,7 +95,7 @@ function lookAt(path: string): { way: Way; state: string } {
     if (stats && !stats.isFile()) throw new Error(`${basename(path)}${suffix} is not a regular file`)
     return stats
   })
-  const way = !log?.size ? 'alone' : index ? 'shared' : 'unindexed'
+  const way = !log?.size ? 'alone' : index && canShareIndex(path) ? 'shared' : 'unindexed'
   const marks = [main, log, index].map((stats) =>
     way === 'shared' ? stats?.ino : [stats?.ino, stats?.size, stats?.mtimeMs],
   )
@@ -95,7 +106,7 @@ function connect(path: string, way: Way, state: string): Connection {
   fs.accessSync(path, fs.constants.R_OK)
   // Without locks, SQLite would delete a log that holds nothing.
   const options = WAYS[way === 'unindexed' && !holdsCommit(`${path}-wal`) ? 'alone' : way]
-  const database = new DatabaseSync(`${pathToFileURL(path).href}?${options}`, {
+  const database = new DatabaseSync(`${uriOf(resolve(path), process.platform)}?${options}`, {
     readOnly: true,
     timeout: BUSY_MS,
     defensive: false,
