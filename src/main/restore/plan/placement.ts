@@ -61,15 +61,22 @@ function under(folder: string, names: string[], outside: boolean): Placement {
   return { target: resolve(join(folder, names.join(sep))), outside, refusal: badNames(names, process.platform) }
 }
 
+/** macOS keeps three of its folders in /private, behind links that only the system can change. */
+export function withoutSystemLink(path: string, platform: NodeJS.Platform): string {
+  return platform === 'darwin' ? path.replace(/^\/(tmp|var|etc)(?=\/|$)/, '/private$&') : path
+}
+
 function placeAbsolute(path: string, { root, givenRoot, inPlace }: Destination): Placement {
   const names = WINDOWS_PATH.test(path) ? namesOf(path.replace(/^(\w):/, '$1'), /[\\/]/) : namesOf(path, '/')
   const refusal = badNames(names, process.platform)
   if (!inPlace) return { ...under(root, [OUTSIDE_FOLDER, ...names], true), refusal }
   if (isFromAnotherOs(path))
     return { target: path, outside: true, refusal: 'The path is from another operating system.' }
-  const project = [root, givenRoot].find((folder) => isWithin(folder, path))
-  if (project && !refusal) return under(root, namesOf(relative(project, path), sep), false)
-  return { target: resolve(path), outside: true, refusal }
+  const target = withoutSystemLink(resolve(path), process.platform)
+  const folders = [root, withoutSystemLink(givenRoot, process.platform)]
+  const project = folders.find((folder) => isWithin(folder, target))
+  if (project && !refusal) return under(root, namesOf(relative(project, target), sep), false)
+  return { target, outside: true, refusal }
 }
 
 /** Windows gives a long name a second one, such as PROGRA~1, by which a path would get past every check of names. */

@@ -11,7 +11,7 @@ import { intercepting, isWrite } from '../testing/intercept.ts'
 import { mixed } from '../testing/scenes.ts'
 import { absent, applyTicked, described, file, link, tree, world } from '../testing/world.ts'
 import { badNames } from './names.ts'
-import { place } from './placement.ts'
+import { place, withoutSystemLink } from './placement.ts'
 
 const NOWHERE = 'The content on disk is found nowhere in the history. Undo brings it back.'
 
@@ -271,4 +271,11 @@ describe('modes', () => {
     await w.restore([file('a', 'same', 0o755)])
     expect(w.tree()).toEqual({ a: described('same', 0o700) })
   })
+})
+
+test('on macOS, the links that lead into /private are resolved, and no others', () => {
+  const paths = ['/tmp/a', '/var/folders/a', '/etc', '/tmpfs/a', '/Users/tmp/a']
+  const resolved = ['/private/tmp/a', '/private/var/folders/a', '/private/etc', '/tmpfs/a', '/Users/tmp/a']
+  expect(paths.map((path) => withoutSystemLink(path, 'darwin'))).toEqual(resolved)
+  expect(paths.map((path) => withoutSystemLink(path, 'linux'))).toEqual(paths)
 })
