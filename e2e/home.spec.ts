@@ -87,6 +87,23 @@ test('a run shows its reply, files and cost, opens on its changes, and needs the
   await expect(section(again, 'Recent')).toContainText('The one that failed')
 })
 
+test('a notification that cannot be shown becomes a badge, until the window has the focus', async ({ start }) => {
+  const w = await start()
+  await w.app.evaluate(({ app, BrowserWindow, Notification }) => {
+    globalThis.badges = []
+    app.setBadgeCount = (count) => globalThis.badges.push(count)
+    BrowserWindow.getAllWindows()[0].isFocused = () => false
+    Notification.isSupported = () => true
+    Notification.prototype.show = function () {
+      this.emit('failed')
+    }
+  })
+  for (const id of ['one', 'two'])
+    await w.page.evaluate((id) => window.backtrail.call('notify', 'Finished', '', { source: 'claude-code', id }), id)
+  await w.app.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].emit('focus'))
+  expect(await w.app.evaluate(() => globalThis.badges)).toEqual([1, 2, 0])
+})
+
 test('finishing and failing raise a notification each, until they are turned off', async ({ start, home }) => {
   const store = installExampleSessions(home)
   const w = await start()

@@ -35,6 +35,8 @@ export const CONFIG = {
     target: 'dmg',
     category: 'public.app-category.developer-tools',
     extendInfo: {
+      // Every hook starts this binary, and its Dock icon would appear before any code could hide it. The window shows it.
+      LSUIElement: true,
       // The second lets the Dock icon take a drop, without becoming the default app of anything else.
       CFBundleDocumentTypes: [
         {

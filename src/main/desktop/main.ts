@@ -58,6 +58,8 @@ async function run(home: string): Promise<void> {
   app.on('will-quit', () => engine.stop())
 
   await app.whenReady()
+  // The packaged app starts without a Dock icon on macOS, because every hook starts it too.
+  if (app.isPackaged) await app.dock?.show()
   // The engine starts first, so that it reads the library while the window is being created.
   engine.start()
   nativeTheme.themeSource = settings.current.theme
