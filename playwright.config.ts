@@ -2,6 +2,7 @@ import { defineConfig } from '@playwright/test'
 
 export default defineConfig({
   testDir: 'e2e',
+  testMatch: '*.spec.ts',
   // The windows share one display, and with it the clipboard and the keyboard's focus.
   workers: 1,
   forbidOnly: true,

@@ -1,6 +1,6 @@
 // The entry point of a hook, and of the background jobs that a hook starts. It never fails, and prints nothing. Its
 // last arguments are Backtrail's own folder, then a background job, or a source's name and the seconds that it waits.
-import { join } from 'node:path'
+import { join, normalize } from 'node:path'
 import { thisHost } from '../library/home.ts'
 import { type BackgroundJob, hook, isBackgroundJob } from '../recorder/hook.ts'
 import { deadlineOf, timeUsed, wasStarved } from '../recorder/time-limit.ts'
@@ -11,7 +11,9 @@ const WRITING_MS = 800
 /** The input gets this long to arrive even after a late start, so that the hook can at least record a gap. */
 const LEAST_INPUT_MS = 2000
 
-const [home = '', ...job] = process.argv.slice(Math.max(2, process.argv.indexOf('--') + 1))
+const [folder = '', ...job] = process.argv.slice(Math.max(2, process.argv.indexOf('--') + 1))
+/** The batch file passes its folder with a dot at the end. */
+const home = normalize(folder)
 
 async function record([source = '', seconds]: string[]): Promise<void> {
   const start = timeUsed()

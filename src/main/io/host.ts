@@ -1,5 +1,5 @@
 // The user's machine, and where its programs keep their data.
-import { isAbsolute, join } from 'node:path'
+import { isAbsolute, join, win32 } from 'node:path'
 
 /** The user whose stores are searched for. Codecs never read `process.env` or the home folder themselves. */
 export interface Host {
@@ -19,3 +19,13 @@ export function osDataHome(host: Host, windows: 'Roaming' | 'Local'): string {
   if (host.platform !== 'win32') return xdgDataHome(host)
   return host.env[windows === 'Roaming' ? 'APPDATA' : 'LOCALAPPDATA'] ?? join(host.home, 'AppData', windows)
 }
+
+/** Windows PowerShell by its full path, so that no file in the working folder can stand in for it. */
+export const powerShellPath = (env: NodeJS.ProcessEnv): string =>
+  win32.join(
+    env.SystemRoot ?? env.SYSTEMROOT ?? 'C:\\Windows',
+    'System32',
+    'WindowsPowerShell',
+    'v1.0',
+    'powershell.exe',
+  )

@@ -3,8 +3,7 @@
 import { execFile } from 'node:child_process'
 import { readdirSync, readlinkSync } from 'node:fs'
 import { uptime } from 'node:os'
-import { win32 } from 'node:path'
-import type { Host } from './host.ts'
+import { type Host, powerShellPath } from './host.ts'
 import { procStatOf, readOrEmpty, systemFile, TICK_MS } from './processes.ts'
 
 export interface RunningProcess {
@@ -125,7 +124,7 @@ export function parseWindowsProcesses(output: string): RunningProcess[] {
 
 async function listWindows(env: System['env']): Promise<RunningProcess[]> {
   if (!env.SystemRoot) return []
-  const powerShell = win32.join(env.SystemRoot, 'System32', 'WindowsPowerShell', 'v1.0', 'powershell.exe')
+  const powerShell = powerShellPath(env)
   const args = ['-NoProfile', '-NonInteractive', '-Command', WINDOWS_QUERY]
   return parseWindowsProcesses(await outputOf(powerShell, args, env))
 }

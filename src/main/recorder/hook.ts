@@ -1,10 +1,10 @@
 // The code that runs for each of an agent's hooks. It must start fast, so it imports nothing from the engine.
 import { dirname, isAbsolute, join } from 'node:path'
-import { text } from 'node:stream/consumers'
 import { isWithin, lstatOf } from '../io/files.ts'
 import type { Host } from '../io/host.ts'
 import { isWorktree, repositoryRootOf } from '../storage/git/worktree/git-folder.ts'
 import { type Json, obj, str } from '../storage/shape.ts'
+import { readHookInput } from './hook-input.ts'
 import { Recorder } from './recorder.ts'
 import { hasOpenTurn } from './session-end.ts'
 import { noteSessionState, type StateChange } from './session-state.ts'
@@ -42,7 +42,10 @@ function stateChangeOf({ event, session, endsSession }: HookEvent): StateChange 
 /** `deadline` is on the clock of `performance.now`. */
 export async function hook(host: Host, home: string, source: string, deadline: number): Promise<BackgroundJob[]> {
   const tool = TOOLS.find((each) => each.source === source)
-  const input = obj(JSON.parse(await text(process.stdin)))
+  const given = await readHookInput(host.platform)
+  // Without its input, a hook cannot tell which recording has the gap.
+  if (given === '' && tool) (await import('./launcher.ts')).addToTrace(home)
+  const input = obj(JSON.parse(given))
   const hookEvent = tool?.eventOf(input, host)
   const change = hookEvent ? stateChangeOf(hookEvent) : tool?.waitOf?.(input)
   // Finding the agent's process can be slow or fail, and neither may cost the snapshot.

@@ -28,9 +28,11 @@ export interface HookProgram {
 }
 
 export const launcherPath = (home: string): string => join(home, LAUNCHER_NAME)
+/** Windows has this launcher too. The script stays there for Git Bash, and for hooks that an earlier release installed. */
+export const batchFileOf = (launcher: string): string => `${launcher}.cmd`
 
 /** The script creates the first of these files when it cannot start any program, and touches the second each time. */
-const traceFiles = (home: string): [first: string, last: string] => [
+export const traceFiles = (home: string): [first: string, last: string] => [
   join(home, 'hook-failed-first'),
   join(home, 'hook-failed-last'),
 ]
@@ -95,6 +97,13 @@ export function whyLauncherFails(home: string): string | null {
 export function readTrace(home: string): [from: number, to: number] | null {
   const times = traceFiles(home).flatMap((path) => lstatOf(path)?.mtimeMs ?? [])
   return times.length > 0 ? [Math.min(...times), Math.max(...times)] : null
+}
+
+/** Notes a failed hook as the script does. */
+export function addToTrace(home: string): void {
+  const [first, last] = traceFiles(home)
+  if (!lstatOf(first)) fs.writeFileSync(first, '\n')
+  fs.writeFileSync(last, '\n')
 }
 
 export function removeTrace(home: string): void {

@@ -2,8 +2,9 @@ import { mkdirSync, mkdtempSync, realpathSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 
+/** Windows spells some of these in another case, and cannot start programs without those from `SystemRoot` on. */
 const PASSED_ON =
-  /^(PATH|LANG|DISPLAY|XAUTHORITY|ELECTRON_OVERRIDE_DIST_PATH|SystemRoot|NODE_COMPILE_CACHE|BACKTRAIL_TEST_\w+)$/
+  /^(PATH|LANG|DISPLAY|XAUTHORITY|ELECTRON_OVERRIDE_DIST_PATH|NODE_COMPILE_CACHE|BACKTRAIL_TEST_\w+|SystemRoot|SystemDrive|ComSpec|PATHEXT|TEMP|TMP)$/i
 
 /** An environment whose home and Backtrail data lie under `folder`, without the variables that locate stores. */
 export function isolatedEnv(folder: string): Record<string, string> {
@@ -15,5 +16,5 @@ export function isolatedEnv(folder: string): Record<string, string> {
 
 /** Creates a temporary folder. Under vitest, it is removed when the test file ends. */
 export function scratchFolder(parent = tmpdir()): string {
-  return realpathSync(mkdtempSync(join(parent, 'scratch-')))
+  return realpathSync.native(mkdtempSync(join(parent, 'scratch-')))
 }

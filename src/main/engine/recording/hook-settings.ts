@@ -2,11 +2,13 @@
 import { messageOf, Refusal } from '../../../shared/errors.ts'
 import { isFolder, readBytes, statOf } from '../../io/files.ts'
 import type { Host } from '../../io/host.ts'
-import { LAUNCHER_NAME, launcherPath } from '../../recorder/launcher.ts'
+import { batchFileOf, LAUNCHER_NAME, launcherPath } from '../../recorder/launcher.ts'
 import { TOOLS } from '../../recorder/tools/index.ts'
 import type { Installation, Tool } from '../../recorder/tools/tool.ts'
 
 const ELSEWHERE = 'The hooks belong to another installation of Backtrail. `backtrail record on` replaces them.'
+const NEEDS_SH =
+  'The hooks are from an earlier release, and fail on Windows without sh. `backtrail record on` replaces them.'
 const strictUtf8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true })
 
 export interface HookSettings {
@@ -18,6 +20,8 @@ export interface HookSettings {
   text: string
   /** Set if `hooks` is `elsewhere` or `unreadable`. */
   error?: string
+  /** Set if the hooks are on, in an earlier form that may not run here. */
+  outdated?: string
 }
 
 /** Returns null if the file does not exist. */
@@ -44,7 +48,11 @@ export function hookSettingsOf(host: Host, home: string): Promise<HookSettings[]
   return Promise.all(
     TOOLS.map(async (tool) => {
       const installation = await tool.installation(host, launcherPath(home))
-      return { tool, installation, isPresent: isFolder(tool.homes(host)[0] ?? ''), ...hooksOf(installation) }
+      const found = hooksOf(installation)
+      const needsSh =
+        host.platform === 'win32' && found.hooks === 'on' && !found.text.includes(batchFileOf(LAUNCHER_NAME))
+      const isPresent = isFolder(tool.homes(host)[0] ?? '')
+      return { tool, installation, isPresent, ...found, outdated: needsSh ? NEEDS_SH : undefined }
     }),
   )
 }

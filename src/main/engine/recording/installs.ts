@@ -71,7 +71,7 @@ export async function planSettings(
     if (refusal) throw new Refusal(`Nothing was written. ${refusal}`)
     const changed = due.find(({ change, before }) => settingsText(change.path) !== before)
     if (changed) throw new Refusal(`Nothing was written. ${changed.change.path} has changed since the preview.`)
-    if (isOn) updateLauncher(home)
+    if (isOn) updateLauncher(host, home)
     for (const edit of due) await write(edit)
     updateOnSince(home, await hookSettingsOf(host, home))
   }

@@ -95,3 +95,14 @@ test('a start writes nothing while the launcher is right, or while the recorder 
   await run('record', 'on', 'claude-code', '--yes')
   expect((await run('list')).err).not.toContain('recorder')
 })
+
+test('a hook that gets no input is reported', async () => {
+  const { run, state, inShell } = newUser()
+  await run('record', 'on', 'claude-code', '--yes')
+  expect(await inShell(`${quote(join(state, 'backtrail-hook'))} claude-code`)).toMatchObject({
+    code: 0,
+    out: '',
+    err: '',
+  })
+  expect((await run('list')).err).toContain('gave them no input')
+})

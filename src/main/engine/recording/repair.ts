@@ -1,9 +1,11 @@
 // Keeps the launcher able to start Backtrail. It writes only in Backtrail's own folder, never in an agent's settings.
 import { isDeepStrictEqual } from 'node:util'
-import { lstatOf } from '../../io/files.ts'
+import { firstBytes, lstatOf, toText } from '../../io/files.ts'
 import type { Host } from '../../io/host.ts'
+import { batchLauncher } from '../../recorder/batch-launcher.ts'
 import { copyHookCode } from '../../recorder/hook-code.ts'
 import {
+  batchFileOf,
   canLauncherRun,
   type HookProgram,
   launcherPath,
@@ -16,6 +18,7 @@ import {
   writeLauncher,
 } from '../../recorder/launcher.ts'
 import { type RecorderState, readState, stateFile, writeState } from '../../recorder/state.ts'
+import { writeAtomically } from '../../vault/disk.ts'
 import { bundlesFolder, hookProgram, spareHookPrograms } from '../this-process.ts'
 import { type HookSettings, hookSettingsOf } from './hook-settings.ts'
 
@@ -40,13 +43,21 @@ function newOutage(home: string, { programs, onSince }: RecorderState): [from: n
   return isDead && since.length > 0 ? [Math.min(...since), Date.now()] : readTrace(home)
 }
 
+function updateBatchFile(host: Host, home: string, programs: readonly HookProgram[]): void {
+  const path = batchFileOf(launcherPath(home))
+  const script = batchLauncher(home, host.home, programs)
+  if (toText(firstBytes(path, Infinity)) !== script) writeAtomically(path, script)
+}
+
 /** Brings the launcher, the copy of the hook's code and the state up to date. Writes only what differs. */
-export function updateLauncher(home: string): void {
+export function updateLauncher(host: Host, home: string): void {
   const state = readState(home)
   const outage = newOutage(home, state)
   const programs = programsWith(hookProgram(), state.programs)
-  const script = launcherScript(home, [...programs, ...spareHookPrograms()])
+  const attempts = [...programs, ...spareHookPrograms()]
+  const script = launcherScript(home, attempts)
   if (readLauncher(home) !== script || !canLauncherRun(home)) writeLauncher(home, script)
+  if (host.platform === 'win32') updateBatchFile(host, home, attempts)
   const outages = outage ? [...state.outages, outage].slice(-MOST_OUTAGES) : state.outages
   if (outage || !isDeepStrictEqual(programs, state.programs)) writeState(home, { ...state, programs, outages })
   if (outage) removeTrace(home)
@@ -70,5 +81,5 @@ export function updateOnSince(home: string, settings: readonly HookSettings[]): 
 export async function repairRecorder(host: Host, home: string): Promise<void> {
   const settings = await hookSettingsOf(host, home)
   updateOnSince(home, settings)
-  if (settings.some(({ hooks }) => hooks === 'on')) updateLauncher(home)
+  if (settings.some(({ hooks }) => hooks === 'on')) updateLauncher(host, home)
 }

@@ -23,7 +23,7 @@ function hasAllHooks({ installation, text }: HookSettings): boolean {
 function notesOf(settings: HookSettings, home: string): string[] {
   const { hooks, error, installation } = settings
   if (hooks === 'off' || hooks === 'unreadable') return error ? [error] : []
-  const fault = error ?? launcherFault(home)
+  const fault = error ?? settings.outdated ?? launcherFault(home)
   const note = fault ?? (hasAllHooks(settings) ? null : NEWER_HOOKS)
   return [note, installation.whyDisabled?.(null), ...(installation.notes ?? [])].filter((each) => each != null)
 }

@@ -14,7 +14,7 @@ import { hookSettingsOf } from './hook-settings.ts'
 const MARGIN_MS = 60_000
 
 export const CANNOT_START =
-  'hooks could not start Backtrail. Backtrail or Node.js had been moved or removed, or a sandbox blocked access to them.'
+  'hooks could not start Backtrail. Backtrail or Node.js had been moved or removed, or a sandbox blocked access to them or gave them no input.'
 
 /**
  * Whether the hooks should have left a recording of this history, by its summary alone. They should not for a history
@@ -52,13 +52,14 @@ export async function whyUnrecorded(
   const { project = null, startedAt, updatedAt } = listed.summarized?.summary ?? {}
   const settings = (await hookSettingsOf(host, home)).find(({ tool }) => tool.source === listed.ref.source)
   if (!settings) return null
-  const { error, installation } = settings
+  const { error, outdated, installation } = settings
   const wasOut = [...readState(home).outages, readTrace(home)].some(
     (outage) => outage && outage[0] <= (updatedAt ?? Infinity) + MARGIN_MS && outage[1] >= (startedAt ?? 0) - MARGIN_MS,
   )
   return (
     error ??
     installation.whyDisabled?.(project) ??
+    outdated ??
     whyLauncherFails(home) ??
     (wasOut ? `The ${CANNOT_START}` : installation.likelyCause)
   )

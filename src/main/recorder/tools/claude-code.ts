@@ -38,20 +38,19 @@ export const claudeCode: Tool = {
     return { event, session, call: str(input.tool_use_id), project, cwd }
   },
   async installation(host, launcher) {
-    const { hooksInJson, posixCommand, settingsAt } = await import('./json-hooks.ts')
+    const { hooksInJson, settingsAt } = await import('./json-hooks.ts')
+    const { bashOrPowerShellCommand, posixCommand } = await import('./hook-commands.ts')
+    // A hook can name its shell, but a release that ignores that would block every call with Bash's syntax error.
+    const commandFor = host.platform === 'win32' ? bashOrPowerShellCommand : posixCommand
     const hook = {
       type: 'command',
-      command: posixCommand(launcher, 'claude-code', WAIT_SECONDS),
+      command: commandFor(launcher, 'claude-code', WAIT_SECONDS),
       timeout: WAIT_SECONDS,
     }
     const groups = Object.entries(EVENTS).map(([name, [, matcher]]) => [name, { matcher, hooks: [hook] }])
     const path = join(homeOf(host), 'settings.json')
     return {
       ...hooksInJson(path, launcher, Object.fromEntries(groups)),
-      notes:
-        host.platform === 'win32'
-          ? ['The hooks need Git Bash. Without it, Claude Code runs them in PowerShell, where they fail.']
-          : [],
       whyDisabled(project) {
         const ofProject = project === null ? [] : PROJECT_SETTINGS.map((name) => join(project, '.claude', name))
         const deciding = [...ofProject, path].find((file) => settingsAt(file).disableAllHooks !== undefined)

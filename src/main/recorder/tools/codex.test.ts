@@ -66,17 +66,6 @@ test('what commands destroy comes back through the installed hooks, also while a
   expect(Object.keys(files).map(thread.onDisk)).toEqual(Object.values(files))
 })
 
-test('on Windows a hook has a command that PowerShell and cmd both pass to sh', async () => {
-  async function hookOn(platform) {
-    const { add } = await codex.installation(hostIn(undefined, {}, platform), 'C:\\Dev data\\backtrail-hook')
-    return JSON.parse(add(null)).hooks.Stop[0].hooks[0]
-  }
-  expect((await hookOn('win32')).commandWindows).toBe(
-    `sh -c "'C:/Dev data/backtrail-hook' codex >/dev/null 2>&1 || true"`,
-  )
-  expect(await hookOn('linux')).not.toHaveProperty('commandWindows')
-})
-
 test('adding the hook for approvals leaves the earlier ones as they are, so that Codex still trusts them', async () => {
   const { add, runsLauncher } = await codex.installation(
     { home: '/home/dev', env: {}, platform: 'linux' },

@@ -3,7 +3,7 @@ import { isWithin, readAt, statOf, toText, withFile } from '../../io/files.ts'
 import type { Host } from '../../io/host.ts'
 import { str } from '../../storage/shape.ts'
 import { APPROVAL } from '../session-state.ts'
-import { type HookEvent, NEEDS_SH, type Tool } from './tool.ts'
+import type { HookEvent, Tool } from './tool.ts'
 
 /**
  * The tools that may write files, listed because Codex's matchers cannot exclude names. Commands and patches run by a
@@ -82,18 +82,17 @@ export const codex: Tool = {
     return session ? { session, state: 'waiting', waitingFor: APPROVAL } : null
   },
   async installation(host, launcher) {
-    const { hooksInJson, posixCommand } = await import('./json-hooks.ts')
+    const { hooksInJson } = await import('./json-hooks.ts')
+    const { posixCommand, powerShellOrCmdCommand } = await import('./hook-commands.ts')
     const command = posixCommand(launcher, 'codex')
-    const isWindows = host.platform === 'win32'
-    // On Windows, Codex runs a hook in PowerShell or in cmd. Both pass this on, unless it holds one of their own signs.
-    const commandWindows = isWindows && !/["$%`!]/.test(command) ? `sh -c "${command}"` : undefined
+    const commandWindows = host.platform === 'win32' ? powerShellOrCmdCommand(launcher, 'codex') : undefined
     const groups = Object.entries(EVENTS).map(([name, [, timeout, matcher]]) => [
       name,
       { matcher, hooks: [{ type: 'command', command, commandWindows, timeout }] },
     ])
     return {
       ...hooksInJson(join(homeOf(host), 'hooks.json'), launcher, Object.fromEntries(groups)),
-      notes: [TRUST, ...(isWindows ? [NEEDS_SH] : [])],
+      notes: [TRUST],
       likelyCause:
         'The hooks were probably not trusted: start Codex and type /hooks. A sandbox around Codex can also block them.',
     }

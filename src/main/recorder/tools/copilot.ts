@@ -56,12 +56,13 @@ export const copilot: Tool = {
   },
   async installation(host, launcher) {
     const { LAUNCHER_NAME } = await import('../launcher.ts')
-    const { namesLauncher, posixCommand, powerShellCommand } = await import('./json-hooks.ts')
-    // A hook that fails denies the call. Both commands succeed even if the launcher, or sh, is missing.
+    const { namesLauncher, posixCommand, powerShellCommand, powerShellThroughSh } = await import('./hook-commands.ts')
+    const forPowerShell = host.platform === 'win32' ? powerShellCommand : powerShellThroughSh
+    // A hook that fails denies the call. Both commands succeed even if the launcher is missing.
     const hook = {
       type: 'command',
       bash: posixCommand(launcher, 'copilot', WAIT_SECONDS),
-      powershell: powerShellCommand(launcher, 'copilot', WAIT_SECONDS),
+      powershell: forPowerShell(launcher, 'copilot', WAIT_SECONDS),
       timeoutSec: TIMEOUT_SECONDS,
     }
     const hooks = Object.fromEntries(Object.entries(MATCHERS).map(([name, matcher]) => [name, [{ matcher, ...hook }]]))
@@ -87,10 +88,7 @@ export const copilot: Tool = {
         return null
       },
       runsLauncher: (text) => commandsIn(text).some((command) => namesLauncher(command, launcher)),
-      notes: [
-        'A Copilot CLI that is already running needs a restart.',
-        ...(host.platform === 'win32' ? ['The hooks need sh on the PATH, as Git for Windows can put it.'] : []),
-      ],
+      notes: ['A Copilot CLI that is already running needs a restart.'],
       likelyCause:
         'Copilot CLI was probably started before the recorder was on, or with disableAllHooks or a policy that leaves the hooks out.',
     }

@@ -40,11 +40,17 @@ test('a setting that turns hooks off is named', async () => {
   expect(whyWith({ hooksConfig: { notifications: false }, x: { enabled: false } })).toBeUndefined()
 })
 
-test('on Windows the command is quoted for PowerShell', async () => {
-  const { add } = await gemini.installation({ ...host, platform: 'win32' }, LAUNCHER)
-  expect(JSON.parse(add(null)).hooks.BeforeAgent[0].hooks[0].command).toContain(
-    `sh '/home/dev/Dev’’s data/backtrail-hook'`,
-  )
+test.each([
+  [{}, undefined, false],
+  [{}, true, true],
+  [{}, { enabled: false }, false],
+  [{ GEMINI_SANDBOX: 'sandbox-exec' }, false, true],
+  [{ GEMINI_SANDBOX: 'False' }, 'docker', false],
+])('with %j and the sandbox set to %j, `record run` is advised: %s', async (env, sandbox, isAdvised) => {
+  const home = scratchFolder()
+  write(join(home, '.gemini/settings.json'), JSON.stringify({ tools: { sandbox } }))
+  const { notes } = await gemini.installation({ ...host, home, env }, LAUNCHER)
+  expect(notes.join().includes('record run')).toBe(isAdvised)
 })
 
 test('a hook finds its call by the input, and among equal calls by the time', async () => {

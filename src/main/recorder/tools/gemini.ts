@@ -1,9 +1,9 @@
 import { join } from 'node:path'
 import { callKey } from '../../files/call-key.ts'
 import type { Host } from '../../io/host.ts'
-import { arr, obj, str } from '../../storage/shape.ts'
+import { arr, isObject, obj, str } from '../../storage/shape.ts'
 import { APPROVAL, INPUT } from '../session-state.ts'
-import { type HookEvent, NEEDS_SH, type Tool, WAIT_SECONDS } from './tool.ts'
+import { type HookEvent, type Tool, WAIT_SECONDS } from './tool.ts'
 
 /** `invoke_agent` is listed because a subagent's calls trigger their own hooks. Any tool not listed here may write. */
 const CANNOT_WRITE =
@@ -20,13 +20,24 @@ const EVENTS: Record<string, [HookEvent['event'] | null, matcher?: string]> = {
   Notification: [null],
 }
 
+const SANDBOX =
+  'Gemini CLI’s sandbox keeps the hooks from saving snapshots. To record a sandboxed session, start it with `backtrail record run -- gemini`.'
+
+/** `$GEMINI_SANDBOX` overrides `tools.sandbox`, which is a switch, a program's name, or an object with `enabled`. */
+function usesSandbox({ env }: Host, setting: unknown): boolean {
+  const variable = env.GEMINI_SANDBOX?.trim().toLowerCase()
+  if (variable) return variable !== '0' && variable !== 'false'
+  return Boolean(isObject(setting) ? setting.enabled : setting)
+}
+
 /** `GEMINI_CLI_HOME` replaces the home folder, not the `.gemini` folder. */
 const homeOf = ({ env, home }: Host): string => join(env.GEMINI_CLI_HOME || home, '.gemini')
 
 export const gemini: Tool = {
   source: 'gemini',
   leastWaitSeconds: 10,
-  homes: (host) => [homeOf(host)],
+  /** The sandbox on macOS allows no writes to the first folder, so sessions go to the second. */
+  homes: (host) => [homeOf(host), join(homeOf(host), '..', '.cache', '.gemini')],
   /** Gemini CLI gives its hooks no call id, so a key is derived from the tool's name and input. */
   eventOf(input) {
     const [event] = EVENTS[String(input.hook_event_name)] ?? []
@@ -48,15 +59,17 @@ export const gemini: Tool = {
     return session ? { session, state: 'waiting', waitingFor } : null
   },
   async installation(host, launcher) {
-    const { hooksInJson, posixCommand, powerShellCommand, settingsAt } = await import('./json-hooks.ts')
+    const { hooksInJson, settingsAt } = await import('./json-hooks.ts')
+    const { posixCommand, powerShellCommand } = await import('./hook-commands.ts')
     const isWindows = host.platform === 'win32'
     const command = (isWindows ? powerShellCommand : posixCommand)(launcher, 'gemini', WAIT_SECONDS)
     const hook = { type: 'command', name: 'Backtrail', command, timeout: WAIT_SECONDS * 1000 }
     const groups = Object.entries(EVENTS).map(([name, [, matcher]]) => [name, { matcher, hooks: [hook] }])
     const path = join(homeOf(host), 'settings.json')
+    const isSandboxed = usesSandbox(host, obj(settingsAt(path).tools).sandbox)
     return {
       ...hooksInJson(path, launcher, Object.fromEntries(groups)),
-      notes: ['Gemini CLI runs hooks only in the folders that you have trusted.', ...(isWindows ? [NEEDS_SH] : [])],
+      notes: ['Gemini CLI runs hooks only in the folders that you have trusted.', ...(isSandboxed ? [SANDBOX] : [])],
       whyDisabled(project) {
         const files = project === null ? [path] : [join(project, '.gemini', 'settings.json'), path]
         const disabling = files.find((file) => {
@@ -65,8 +78,9 @@ export const gemini: Tool = {
         })
         return disabling && `hooksConfig in ${disabling} keeps the hooks from running.`
       },
-      likelyCause:
-        'The folder was probably not trusted in Gemini CLI, or it ran in a sandbox, where the hooks cannot run.',
+      likelyCause: isSandboxed
+        ? SANDBOX
+        : `The folder was probably not trusted in Gemini CLI, or it ran with --sandbox. ${SANDBOX}`,
     }
   },
 }

@@ -1,23 +1,12 @@
 // Adds hooks to a tool's JSON settings and takes them out again. All else in the file stays as it is written.
 import { isDeepStrictEqual } from 'node:util'
-import { quote } from 'shlex'
 import { Refusal } from '../../../shared/errors.ts'
 import { readBytes, toText } from '../../io/files.ts'
 import { arr, isObject, type Json, obj } from '../../storage/shape.ts'
 import { LAUNCHER_NAME } from '../launcher.ts'
+import { namesLauncher } from './hook-commands.ts'
 import { JsonText } from './json-text.ts'
 import type { SettingsEdit } from './tool.ts'
-
-/** The command prints nothing and succeeds, even after Backtrail has been uninstalled. */
-export function posixCommand(launcher: string, ...args: (string | number)[]): string {
-  return `${quote(launcher.replaceAll('\\', '/'))} ${args.join(' ')} >/dev/null 2>&1 || true`
-}
-
-/** The same for PowerShell, which runs the launcher through sh. */
-export function powerShellCommand(launcher: string, ...args: (string | number)[]): string {
-  const path = launcher.replaceAll('\\', '/').replace(/['\u2018-\u201b]/g, '$&$&')
-  return `try { sh '${path}' ${args.join(' ')} *> $null } catch {}; exit 0`
-}
 
 /** The settings in a JSON file with comments. A file that is missing or cannot be parsed has none. */
 export function settingsAt(path: string): Json {
@@ -29,10 +18,6 @@ export function settingsAt(path: string): Json {
 }
 
 const isOurs = (hook: unknown): boolean => String(obj(hook).command).includes(LAUNCHER_NAME)
-/** Each shell escapes the quotes in a path in its own way. */
-const withoutQuotes = (text: string): string => text.replace(/['"\u2018-\u201b]/g, '')
-export const namesLauncher = (command: string, launcher: string): boolean =>
-  withoutQuotes(command).includes(withoutQuotes(launcher.replaceAll('\\', '/')))
 const isAllOurs = (hooks: readonly unknown[]): boolean => hooks.length > 0 && hooks.every(isOurs)
 const hooksIn = (settings: JsonText): Json => obj(obj(settings.value).hooks)
 

@@ -1,4 +1,5 @@
 // OpenCode loads every script in its `plugins` folder, so its settings stay as they are. One script serves all releases.
+import { spawnCode } from './hook-commands.ts'
 import { HEADING } from './own-script.ts'
 import { WAIT_SECONDS } from './tool.ts'
 
@@ -10,7 +11,7 @@ const CANNOT_WRITE =
   'read glob grep list lsp codesearch webfetch websearch todowrite todoread question skill invalid task subagent'
 
 /** The plugin runs in OpenCode's own process, where a hook that throws would fail the tool call. */
-export const pluginFor = (launcher: string): string => String.raw`${HEADING}
+export const pluginFor = (platform: NodeJS.Platform, launcher: string): string => String.raw`${HEADING}
 import { spawn } from 'node:child_process'
 
 const LAUNCHER = ${JSON.stringify(launcher)}
@@ -22,7 +23,7 @@ function recorderFor(project) {
     const start = () => new Promise((done) => {
       // Detached, since "opencode run" ends as its last hook begins.
       const options = { stdio: ['pipe', 'ignore', 'ignore'], detached: process.platform !== 'win32', windowsHide: true }
-      const child = spawn('sh', [LAUNCHER, 'opencode', '${WAIT_SECONDS}'], options)
+      const child = ${spawnCode(platform, launcher, 'opencode', 'options')}
       setTimeout(done, ${WAIT_SECONDS * 1000}).unref()
       child.on('error', done).on('exit', done)
       child.stdin.on('error', () => {}).end(JSON.stringify({ event, session, call, project, ...more }))

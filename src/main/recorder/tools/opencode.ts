@@ -28,11 +28,10 @@ export const opencode: Tool = {
   async installation(host, launcher) {
     const { pluginFor } = await import('./opencode-plugin.ts')
     return {
-      ...scriptAt(join(settingsOf(host), 'plugins', 'backtrail.js'), launcher, pluginFor(launcher)),
+      ...scriptAt(join(settingsOf(host), 'plugins', 'backtrail.js'), launcher, pluginFor(host.platform, launcher)),
       likelyCause: 'OpenCode was probably started before the recorder was on, without plugins, or in a sandbox.',
       notes: [
         'With any plugin installed, OpenCode 1.x starts slowly until it has been run once with a network connection.',
-        ...(host.platform === 'win32' ? ['The plugin needs sh on the PATH.'] : []),
       ],
     }
   },

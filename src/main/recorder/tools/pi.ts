@@ -4,7 +4,7 @@ import { eventOfScript, HEADING, scriptAt, waitOfScript } from './own-script.ts'
 import { type Tool, WAIT_SECONDS } from './tool.ts'
 
 /** The extension runs in pi's own process, where a handler that throws would block the tool call. */
-const extensionFor = (launcher: string): string => `${HEADING}
+const extensionFor = (launcher: string, spawnLauncher: string): string => `${HEADING}
 import { spawn } from 'node:child_process'
 
 const LAUNCHER = ${JSON.stringify(launcher)}
@@ -13,7 +13,7 @@ const CANNOT_WRITE = ['read', 'grep', 'find', 'ls']
 function record(event, context, more) {
   return new Promise((done) => {
     const input = { event, ...more, session: context.sessionManager.getSessionId(), project: context.cwd }
-    const child = spawn('sh', [LAUNCHER, 'pi', '${WAIT_SECONDS}'], { stdio: ['pipe', 'ignore', 'ignore'], windowsHide: true })
+    const child = ${spawnLauncher}
     const end = () => done()
     setTimeout(end, ${WAIT_SECONDS * 1000}).unref()
     child.on('error', end).on('exit', end)
@@ -58,14 +58,13 @@ export const pi: Tool = {
   program: { name: /^pi$/, script: /^pi( |$)|[\\/](\.?bin[\\/]pi( |$)|pi-coding-agent[\\/]dist[\\/])/ },
   waitOf: waitOfScript,
   async installation(host, launcher) {
+    const { spawnCode } = await import('./hook-commands.ts')
+    const options = "{ stdio: ['pipe', 'ignore', 'ignore'], windowsHide: true }"
     const path = join(homesOf(host)[0], 'extensions', 'backtrail-recorder.js')
     return {
-      ...scriptAt(path, launcher, extensionFor(launcher)),
+      ...scriptAt(path, launcher, extensionFor(launcher, spawnCode(host.platform, launcher, 'pi', options))),
       likelyCause: 'pi was probably started before the recorder was on, without extensions, or in a sandbox.',
-      notes: [
-        'If pi is already running, type /reload in it.',
-        ...(host.platform === 'win32' ? ['The extension needs sh on the PATH. Git for Windows provides it.'] : []),
-      ],
+      notes: ['If pi is already running, type /reload in it.'],
     }
   },
 }

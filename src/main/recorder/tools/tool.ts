@@ -59,5 +59,3 @@ export interface Tool {
    */
   installation(host: Host, launcher: string): Promise<Installation>
 }
-
-export const NEEDS_SH = 'The hooks need sh on the PATH. Git for Windows provides it.'

@@ -1,6 +1,5 @@
 import fs from 'node:fs'
 import { join, relative } from 'node:path'
-import { split } from 'shlex'
 import { expect, test } from 'vitest'
 import {
   checkpoint,
@@ -9,11 +8,11 @@ import {
   SESSION,
   sessionOf,
   toolCall,
-} from '../src/main/codecs/claude-code/testing/transcripts.ts'
-import { filesIn } from '../src/main/testing/fixtures.ts'
-import { onWindows, windowsUser } from './wine.ts'
+} from '../../src/main/codecs/claude-code/testing/transcripts.ts'
+import { filesIn } from '../../src/main/testing/fixtures.ts'
+import { NODE, onWindows, windowsUser } from './user.ts'
 
-const EXAMPLE = onWindows(join(import.meta.dirname, '../resources/example'))
+const EXAMPLE = onWindows(join(import.meta.dirname, '../../resources/example'))
 const NOW = { 'a.txt': 'a now\r\n', 'notes~1.md': 'notes now', 'src/café.js': 'let two\n' }
 const THEN = { 'a.txt': 'a then\r\n', 'notes~1.md': 'notes then', 'src/café.js': 'let one\n' }
 
@@ -44,7 +43,9 @@ function scene(tracked = {}) {
     },
   )
   const files = () =>
-    Object.fromEntries(filesIn(project).map((each) => [relative(project, each), fs.readFileSync(each, 'utf8')]))
+    Object.fromEntries(
+      filesIn(project).map((each) => [relative(project, each).replaceAll('\\', '/'), fs.readFileSync(each, 'utf8')]),
+    )
   return { ...user, project, cwd, path, files }
 }
 
@@ -64,7 +65,7 @@ async function holdOpen({ node, folder }, path) {
 test('list and search read the default store and the example', async () => {
   const { json, cwd } = scene()
   expect(await json('list')).toMatchObject([{ id: SESSION, project: cwd }])
-  expect((await json('show', SESSION)).resume).toMatch(/^Set-Location -LiteralPath 'Z:.*my shop'; if/)
+  expect((await json('show', SESSION)).resume).toMatch(/^Set-Location -LiteralPath '\w:.*my shop'; if/)
   await json('index')
   expect(await json('search', 'LEDGER')).toMatchObject([{ history: SESSION, node: 'p' }])
   expect(await json('search', 'subtotal is not defined', '--in', EXAMPLE)).not.toEqual([])
@@ -113,15 +114,26 @@ test('a kept history outlives its file, and is put back', async () => {
 })
 
 test('a hook takes a snapshot, from which a deleted file comes back', async () => {
-  const { run, json, node, state, project, cwd, files } = scene()
+  const { run, json, cmd, state, project, cwd, files } = scene()
   put(join(project, 'data/never read.bin'), '\0\r\n')
   expect(await run('record', 'on', 'claude-code', '--yes')).toMatchObject({ code: 0 })
-  // Wine has no Git Bash, so the launcher's command is run without it.
-  const [, ...args] = split(/^(.*) "\$@" /m.exec(fs.readFileSync(join(state, 'backtrail-hook'), 'utf8'))[1])
   const event = { hook_event_name: 'PreToolUse', session_id: SESSION, cwd, tool_name: 'Edit', tool_use_id: 'use-edit' }
-  expect(await node([...args, 'claude-code'], JSON.stringify(event))).toMatchObject({ code: 0, out: '' })
+  const launcher = `${onWindows(state)}\\backtrail-hook.cmd claude-code`
+  expect(await cmd(launcher, JSON.stringify(event))).toMatchObject({ code: 0, out: '' })
   expect(await json('record', 'status')).toMatchObject({ snapshots: 1 })
   fs.rmSync(join(project, 'data'), { recursive: true })
   expect(await run('restore', SESSION, 'edit', 'data', '--before', '--yes')).toMatchObject({ code: 0 })
   expect(files()).toEqual({ ...NOW, 'data/never read.bin': '\0\r\n' })
+})
+
+test('`record run` starts a batch file as npm writes them, with its arguments and exit status', async () => {
+  const { run, folder } = windowsUser()
+  const script = put(
+    join(folder, 'bin/agent.cjs'),
+    'console.log(JSON.stringify(process.argv.slice(2))); process.exit(3)',
+  )
+  put(join(folder, 'agent.cmd'), `@"${onWindows(NODE)}" "${onWindows(script)}" %*\r\n`)
+  const args = ['fix a & b', "it's (é)"]
+  const { code, out } = await run('record', 'run', '--', 'agent', ...args)
+  expect([code, out.trim()]).toEqual([3, JSON.stringify(args)])
 })

@@ -1,4 +1,0 @@
-import { defineConfig } from 'vitest/config'
-import unit from '../vitest.config.ts'
-
-export default defineConfig({ test: { ...unit.test, include: ['windows/*.test.ts'], hookTimeout: 120_000 } })
