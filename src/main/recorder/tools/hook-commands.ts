@@ -26,13 +26,19 @@ export function powerShellThroughSh(launcher: string, ...args: Arguments): strin
   return `try { sh ${singleQuoted(withSlashes(launcher))} ${args.join(' ')} *> $null } catch {}; exit 0`
 }
 
-/**
- * For PowerShell on Windows. cmd gets its line through a variable, because versions of PowerShell differ in how they
- * pass quotes on, and because cmd would expand a `%NAME%` in the path. `/d` skips the user's AutoRun commands.
- */
+/** For PowerShell on Windows. */
 export function powerShellCommand(launcher: string, ...args: Arguments): string {
-  const line = powerShellText(`"${batchFileOf(launcher)}" ${args.join(' ')} 2>nul`)
-  return `try { $env:BACKTRAIL_HOOK = ${line}; $null = cmd.exe /d /v:off /c %BACKTRAIL_HOOK% } catch {}; exit 0`
+  const steps = [
+    `$hook = ${powerShellText(batchFileOf(launcher))}`,
+    '$null = Get-Item -Force -LiteralPath $hook -ErrorAction Stop',
+    // cmd complains when it starts in a network folder, such as a project in WSL.
+    'Set-Location $PSHOME',
+    // Versions of PowerShell differ in how they pass quotes on, and cmd would expand a `%NAME%` in the path itself.
+    '$env:BACKTRAIL_HOOK = [char]34 + $hook + [char]34',
+    // `/d` skips the user's AutoRun commands.
+    `$null = cmd.exe /d /v:off /c %BACKTRAIL_HOOK% ${args.join(' ')}`,
+  ]
+  return `try { ${steps.join('; ')} } catch {}; exit 0`
 }
 
 /**
