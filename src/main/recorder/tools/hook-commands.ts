@@ -56,7 +56,8 @@ export function bashOrPowerShellCommand(launcher: string, ...args: Arguments): s
  */
 export function powerShellOrCmdCommand(launcher: string, ...args: Arguments): string {
   const { dir, base } = win32.parse(batchFileOf(launcher))
-  const forCmd = `2>nul cd /d ${dir.replace(/[&^%!]/g, '^$&')}&& .\\${base} ${args.join(' ')} >nul 2>&1 & exit 0`
+  const run = `(if exist ${base} .\\${base} ${args.join(' ')} >nul 2>&1)`
+  const forCmd = `2>nul cd /d ${dir.replace(/[&^%!]/g, '^$&')}&& ${run} & exit 0`
   return `echo $null; ${powerShellCommand(launcher, ...args)} # >nul & ${forCmd}`
 }
 
