@@ -7,6 +7,8 @@ import { IS_WINE, onWindows, POWERSHELLS, urlOnWindows, windowsUser } from './us
 
 /** Wine's cmd expands a variable's value a second time, and so loses a percent sign. */
 const FOLDER = `José & O'Neil (${IS_WINE ? 'work' : '100% %OS%'})`
+/** Gives the PowerShell of Linux the drive that Wine has. */
+const DRIVE = IS_WINE ? '$null = New-PSDrive Z FileSystem /; ' : ''
 const QUIET = { code: 0, out: '', err: '' }
 
 const firstHook = (text, event) => JSON.parse(text).hooks[event][0].hooks[0]
@@ -42,7 +44,7 @@ test.for(Object.keys(COMMANDS))('the hook of %s runs in PowerShell', async (sour
   skip(POWERSHELLS.length === 0, 'PowerShell is not installed')
   for (const shell of POWERSHELLS) {
     const user = await recording(source)
-    const command = COMMANDS[source](fs.readFileSync(user.path, 'utf8'))
+    const command = DRIVE + COMMANDS[source](fs.readFileSync(user.path, 'utf8'))
     await expectRecording(user, () => user.exec([shell, '-NoProfile', '-Command', command], user.input))
   }
 })

@@ -57,7 +57,7 @@ export function bashOrPowerShellCommand(launcher: string, ...args: Arguments): s
 export function powerShellOrCmdCommand(launcher: string, ...args: Arguments): string {
   const { dir, base } = win32.parse(batchFileOf(launcher))
   const run = `(if exist ${base} .\\${base} ${args.join(' ')} >nul 2>&1)`
-  const forCmd = `2>nul cd /d ${dir.replace(/[&^%!]/g, '^$&')}&& ${run} & exit 0`
+  const forCmd = `cd /d ${dir.replace(/[&^%!]/g, '^$&')} 2>nul && ${run} & exit 0`
   return `echo $null; ${powerShellCommand(launcher, ...args)} # >nul & ${forCmd}`
 }
 
