@@ -84,7 +84,7 @@ test('commits are marked, counted, reviewed one by one, and named in a plan', as
 
 test('a line of a dropped file leads to its prompt and its step', async ({ start, folder }, info) => {
   const run = await committingRun(folder)
-  run.byHand("sed -i '1i // By hand' src/cart.js")
+  run.byHand("{ echo '// By hand'; cat src/cart.js; } > new && mv new src/cart.js")
   const w = await start()
   await expect(w.page.locator('button.run')).toBeVisible()
   await w.drop(join(run.root, 'src/cart.js'))

@@ -3,6 +3,7 @@ import fs from 'node:fs'
 import { join } from 'node:path'
 import { put } from '../src/main/codecs/claude-code/testing/transcripts.ts'
 import { newRun, numbered } from '../src/main/engine/testing/runs.ts'
+import { needs } from '../src/main/testing/system.ts'
 import { expect, test } from './support/test.ts'
 
 const RIGHT = { button: 'right' }
@@ -24,6 +25,7 @@ function shop(folder) {
 
 /** Installs two editors that only log their arguments, so that the user has to choose one. */
 function installEditors(folder) {
+  needs('executable shell scripts')
   const log = join(folder, 'editor.log')
   for (const name of ['code', 'subl', 'my-editor'])
     fs.chmodSync(put(join(folder, 'bin', name), `#!/bin/sh\necho ${name} "$@" > '${log}'\n`), 0o755)

@@ -4,6 +4,7 @@ import { join } from 'node:path'
 import { put } from '../src/main/codecs/claude-code/testing/transcripts.ts'
 import { newRun, numbered } from '../src/main/engine/testing/runs.ts'
 import { recordedSession } from '../src/main/recorder/testing/sessions.ts'
+import { needs } from '../src/main/testing/system.ts'
 import { expect, test } from './support/test.ts'
 
 test('an unknown file offers the recorder, whose switch shows its change and asks', async ({
@@ -78,6 +79,7 @@ test('the window repairs the launcher, and Home and the history say that no snap
   folder,
   home,
 }, info) => {
+  needs('executable shell scripts')
   const session = recordedSession({ 'notes.md': 'old\n' }, { folder })
   const launcher = join(session.state, 'backtrail-hook')
   const hooks = { Stop: [{ hooks: [{ type: 'command', command: `${launcher} claude-code` }] }] }

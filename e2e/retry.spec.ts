@@ -4,6 +4,7 @@ import { join } from 'node:path'
 import { counterSession } from '../src/main/bisect/testing/counter.ts'
 import { put } from '../src/main/codecs/claude-code/testing/transcripts.ts'
 import { BEFORE_SECOND, continueIn, filesIn, shopSession, TOKEN } from '../src/main/fork/testing/shop.ts'
+import { needs } from '../src/main/testing/system.ts'
 import { expect, test } from './support/test.ts'
 
 const TRY_AGAIN = 'Try again from here…'
@@ -29,6 +30,7 @@ const answerQuestion = (w, response) =>
   }, response)
 
 test('a prompt is tried again, compared with the first attempt, and removed', async ({ start, folder, home }, info) => {
+  needs('executable shell scripts')
   const session = await shopSession({ folder })
   session.finish()
   session.byHand('echo KEY=2 > .env')

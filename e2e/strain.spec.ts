@@ -11,6 +11,7 @@ import {
   reply,
   sessionOf,
 } from '../src/main/codecs/claude-code/testing/transcripts.ts'
+import { needs } from '../src/main/testing/system.ts'
 import { expect, test } from './support/test.ts'
 
 const said = (id, text) => reply(id, [{ type: 'text', text }])
@@ -77,6 +78,7 @@ test('a slow page that follows a fast writer reaches its end, and obeys a key me
 })
 
 test('a launch from the desktop finds the store that the shell names', async ({ start, home }) => {
+  needs('executable shell scripts')
   const { home: store } = sessionOf([prompt('p', 'Kept elsewhere')], { home: join(home, 'my claude') })
   put(join(home, '.profile'), `echo Welcome\nexport CLAUDE_CONFIG_DIR='${store}'\n`)
   const w = await start([], { env: { SHELL: '/bin/sh' } })

@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import { test as base, expect } from '@playwright/test'
 import { scratchFolder } from '../../src/main/testing/environment.ts'
 import { unpack } from '../../src/main/testing/fixtures.ts'
+import { skipWith } from '../../src/main/testing/system.ts'
 import { EXAMPLE, launch } from './window.ts'
 
 export { expect }
@@ -10,9 +11,10 @@ export { expect }
 export const test = base.extend({
   // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
   async folder({}, use) {
+    skipWith((reason) => base.skip(true, reason))
     const folder = scratchFolder()
     await use(folder)
-    rmSync(folder, { recursive: true, force: true })
+    rmSync(folder, { recursive: true, force: true, maxRetries: 10 })
   },
   /** The app's HOME. */
   home: ({ folder }, use) => use(join(folder, 'home')),

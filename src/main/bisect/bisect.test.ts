@@ -4,7 +4,9 @@ import { join } from 'node:path'
 import { expect, test, vi } from 'vitest'
 import { SESSION } from '../codecs/claude-code/testing/transcripts.ts'
 import { filesIn, settle } from '../fork/testing/shop.ts'
+import { exists, procStatOf } from '../io/processes.ts'
 import { newEngine } from '../testing/engine.ts'
+import { needs } from '../testing/system.ts'
 import { invocationOf } from './command.ts'
 import { suggestionFor, withRelativePaths } from './suggestion.ts'
 import { counterSession } from './testing/counter.ts'
@@ -79,6 +81,7 @@ test('a script’s change is found by the file’s time, and a person’s is not
 })
 
 test('cancelling stops the command with all that it started, and cleans up', async () => {
+  needs('signals')
   const session = await counterSession()
   const started = join(session.folder, 'started')
   const controller = new AbortController()
@@ -90,7 +93,7 @@ test('cancelling stops the command with all that it started, and cleans up', asy
   const pid = await vi.waitUntil(() => fs.existsSync(started) && Number(fs.readFileSync(started, 'utf8')), 60_000)
   controller.abort()
   await expect(running).rejects.toThrow('Cancelled')
-  const isGone = () => !fs.existsSync(`/proc/${pid}`) || fs.readFileSync(`/proc/${pid}/stat`, 'utf8').includes(') Z ')
+  const isGone = () => !exists(pid) || procStatOf(pid)?.hasEnded
   await vi.waitUntil(isGone, 60_000)
   expect(scratchFolders()).toEqual([])
 })

@@ -1,6 +1,5 @@
 // Runs the built command on each store with limits on memory and CPU time. A process that exceeds them is killed.
 
-import { execFileSync } from 'node:child_process'
 import fs from 'node:fs'
 import { dirname, join } from 'node:path'
 import { constants, deflateRawSync } from 'node:zlib'
@@ -13,8 +12,10 @@ import { newUser } from '../testing/command.ts'
 import { scratchFolder } from '../testing/environment.ts'
 import { factsOf, filesIn, unpack } from '../testing/fixtures.ts'
 import { SOURCES } from '../testing/sources.ts'
+import { has, makeFifo, needs } from '../testing/system.ts'
 
-const CAPS = 'ulimit -c 0 -d 1000000 -t 20'
+const MEMORY_LIMIT = 'a limit on a process’s memory'
+const CAPS = has(MEMORY_LIMIT) ? 'ulimit -c 0 -d 1000000 -t 20' : 'true'
 const GIB = 2 ** 30
 
 const capped = (...args) => newUser().inShell(`${CAPS} && exec "$@"`, ...args)
@@ -33,6 +34,7 @@ function bomb() {
 }
 
 test('the cap stops a program that takes a gibibyte', async () => {
+  needs(MEMORY_LIMIT)
   const taking = (bytes) => newUser().inShell(`${CAPS} && exec "$1" -e 'Buffer.alloc(${bytes})'`)
   expect((await taking(GIB / 8)).code).toBe(0)
   expect((await taking(GIB)).code).not.toBe(0)
@@ -144,7 +146,7 @@ test.each(RECORDS)('a record of 50 MB in %s is no damage', async (name, pattern)
 })
 
 const REPLACEMENTS = {
-  'a FIFO': (path) => execFileSync('mkfifo', [path]),
+  'a FIFO': (path) => makeFifo(path),
   'a link to itself': (path) => fs.symlinkSync(path, path),
 }
 

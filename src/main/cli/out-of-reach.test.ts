@@ -7,14 +7,16 @@ import { newUser } from '../testing/command.ts'
 import { scratchFolder } from '../testing/environment.ts'
 import { factsOf, filesIn, fingerprint, unpack } from '../testing/fixtures.ts'
 import { SOURCES } from '../testing/sources.ts'
+import { needs } from '../testing/system.ts'
 
 /** When the tests run as root, drops the capabilities that let root ignore file permissions. */
-const AS_OWNER = process.getuid() === 0 ? 'setpriv --bounding-set=-dac_override,-dac_read_search' : ''
+const AS_OWNER = process.getuid?.() === 0 ? 'setpriv --bounding-set=-dac_override,-dac_read_search' : ''
 const run = (...args) => newUser().inShell(`exec ${AS_OWNER} "$@"`, ...args)
 
 const pathsIn = (root) => [root, ...fs.readdirSync(root, { recursive: true }).map((name) => join(root, name))].sort()
 
 async function withModes(paths, change, use) {
+  needs('file modes and owners')
   const modes = paths.map((path) => [path, fs.statSync(path).mode])
   for (const [path, mode] of modes) fs.chmodSync(path, change(mode))
   try {

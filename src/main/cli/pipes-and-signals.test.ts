@@ -4,6 +4,7 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { checkpoint, prompt, put, SESSION, sessionOf, toolCall } from '../codecs/claude-code/testing/transcripts.ts'
 import { newUser } from '../testing/command.ts'
+import { needs } from '../testing/system.ts'
 
 /** Both streams go to a pipe that nobody reads. */
 const UNREAD = 'exec 3> >(:); wait $!; "$@" >&3 2>&3'
@@ -48,6 +49,7 @@ test('a signal stops a command at once while it is planning', async () => {
 })
 
 test('Ctrl+C before the first file is swapped leaves the project as it was', async () => {
+  needs('signals')
   const { inShell, contents, json } = withFiles(1500)
   const { code, err } = await inShell(signalled('INT', 'shop/.backtrail-*'), 'restore', SESSION, 'p', '--yes')
   expect([code, err]).toEqual([1, expect.stringContaining('cancelled. Nothing was changed.')])
@@ -55,6 +57,7 @@ test('Ctrl+C before the first file is swapped leaves the project as it was', asy
 })
 
 test('a hang-up during an export leaves no file', async () => {
+  needs('signals')
   const calls = Array.from({ length: 4000 }, (_, index) => toolCall(`c${index}`, 'Bash', { command: 'make' }))
   const { inShell, folder } = withFiles(1, calls)
   const { code } = await inShell(signalled('HUP', '.backtrail-*'), 'export', SESSION, '-o', 'report.html')

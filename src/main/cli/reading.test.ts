@@ -53,8 +53,7 @@ test('list nests a child under its parent, below their project', async () => {
 
 test('list fits its titles to a terminal', async () => {
   const { path } = sessionOf([prompt('p', 'word '.repeat(100))])
-  const script = 'script -qec "stty cols 130; $(printf "%q " "$@")" /dev/null'
-  const { out } = await newUser({ NO_COLOR: '1' }).inShell(script, 'list', path)
+  const { out } = await newUser({ NO_COLOR: '1' }).inShellOnTerminal('stty cols 130; exec "$@"', 'list', path)
   expect(out.split('\r\n')[1]).toMatch(/^.{129}…$/)
 })
 

@@ -6,6 +6,7 @@ import { put } from '../codecs/claude-code/testing/transcripts.ts'
 import { call, header, line, result, text } from '../codecs/locode/testing/rollouts.ts'
 import { filesAt } from '../io/files.ts'
 import { newUser } from '../testing/command.ts'
+import { needs, SH } from '../testing/system.ts'
 
 const SETTINGS = '{\n  "model": "mine"\n}\n'
 
@@ -50,7 +51,7 @@ test('a hook prints nothing, exits 0 whatever it is given, and stores nothing of
   const { command } = JSON.parse(settings()).hooks.PreToolUse[0].hooks[0]
   const event = { hook_event_name: 'PreToolUse', session_id: '../s', cwd: project, tool_input: { command: 'sesame' } }
   const env = { HOME: home, ANTHROPIC_API_KEY: 'sesame', NODE_OPTIONS: '--require=/nowhere' }
-  const hook = (input) => spawnSync('/bin/sh', ['-c', command], { input, env, encoding: 'utf8' })
+  const hook = (input) => spawnSync(SH, ['-c', command], { input, env, encoding: 'utf8' })
   for (const input of ['', 'not JSON', JSON.stringify({ ...event, cwd: 'relative' }), JSON.stringify(event)])
     expect(hook(input)).toMatchObject({ status: 0, stdout: '', stderr: '' })
   expect(await json('record', 'status')).toMatchObject({
@@ -66,6 +67,7 @@ test('a hook prints nothing, exits 0 whatever it is given, and stores nothing of
 })
 
 test('run passes input, output, the exit status and signals through', async () => {
+  needs('signals')
   const { inShell } = withClaude()
   const running = (script) => inShell(`cd project; ${script}`, 'record', 'run', '--')
   expect(await running(`echo in | "$@" sh -c 'cat; echo "err$ELECTRON_RUN_AS_NODE" >&2; exit 7'`)).toMatchObject({

@@ -3,6 +3,7 @@ import fs from 'node:fs'
 import { dirname, join } from 'node:path'
 import { expect, test } from 'vitest'
 import { scratchFolder } from '../testing/environment.ts'
+import { needs } from '../testing/system.ts'
 import { terminalWords } from './terminal.ts'
 
 function machineWith(platform, programs, env = {}) {
@@ -12,6 +13,7 @@ function machineWith(platform, programs, env = {}) {
 }
 
 test('Linux uses the user’s terminal, and its script runs the line and deletes itself', () => {
+  needs('executable shell scripts')
   const machine = machineWith('linux', ['xterm', 'gnome-terminal'], { TERMINAL: 'gnome-terminal' })
   const [program, option, shell, script] = terminalWords("echo 'a  b'", machine)
   expect([program, option]).toEqual([join(machine.home, 'gnome-terminal'), '--'])

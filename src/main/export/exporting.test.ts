@@ -7,6 +7,7 @@ import { openWithFiles } from '../library/opening.ts'
 import { recordedSession } from '../recorder/testing/sessions.ts'
 import { scratchFolder } from '../testing/environment.ts'
 import { factsOf, fingerprint, fixtureNames, unpack } from '../testing/fixtures.ts'
+import { needs } from '../testing/system.ts'
 import { exportToFile, exportToWriter } from './exporting.ts'
 
 const EXAMPLE = join(import.meta.dirname, '../../../resources/example')
@@ -237,6 +238,7 @@ describe('a file', () => {
   })
 
   test('keeps its old bytes when the export is cancelled, and its mode when it is replaced', async () => {
+    needs('file modes and owners')
     const { save } = await sessionOf('some words '.repeat(100), { repeats: 30 })
     const folder = scratchFolder()
     const controller = new AbortController()

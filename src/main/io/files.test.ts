@@ -1,9 +1,9 @@
-import { execFileSync } from 'node:child_process'
 import { symlinkSync } from 'node:fs'
 import { join, relative } from 'node:path'
 import { expect, test } from 'vitest'
 import { write } from '../library/testing/libraries.ts'
 import { scratchFolder } from '../testing/environment.ts'
+import { makeFifo } from '../testing/system.ts'
 import { filesAt } from './files.ts'
 
 test.each([
@@ -20,6 +20,6 @@ test.each([
   for (const path of ['own/a', 'own/deep/b', 'secret', '../outside']) write(join(root, path), '')
   symlinkSync('../secret', join(root, 'own/file-link'))
   symlinkSync('..', join(root, 'own/up'))
-  execFileSync('mkfifo', [join(root, 'own/fifo')])
+  makeFifo(join(root, 'own/fifo'))
   expect(filesAt(root, route).map((path) => relative(root, path))).toEqual(expected)
 })

@@ -1,4 +1,3 @@
-import { spawnSync } from 'node:child_process'
 import { randomBytes, randomUUID } from 'node:crypto'
 import fs from 'node:fs'
 import { join } from 'node:path'
@@ -11,6 +10,7 @@ import { setLimits } from '../recorder/expiry.ts'
 import { readRecording } from '../recorder/recordings.ts'
 import { allRecordings } from '../recorder/roots.ts'
 import { recordedSession } from '../recorder/testing/sessions.ts'
+import { needs } from '../testing/system.ts'
 import { readKeptLog } from '../vault/copies/kept-log.ts'
 import { Vault } from '../vault/vault.ts'
 import { collectGarbage } from './garbage-collection.ts'
@@ -123,8 +123,6 @@ async function sharingAPack() {
   return { user, secret }
 }
 
-const canMount = spawnSync('unshare', ['-rm', 'mount', '-t', 'tmpfs', 'none', '/tmp']).status === 0
-
 /** Runs `script` with Backtrail's folder on a disk that has `free` kB left until the script removes `$FILLER`. */
 function onFullDisk(user, free, script) {
   const inside = put(
@@ -138,26 +136,26 @@ function onFullDisk(user, free, script) {
   return user.inShell(`unshare -rm sh ${inside} "$@"`)
 }
 
-test.runIf(canMount)('on a disk too full to record on, a forget finishes', async () => {
+test('on a disk too full to record on, a forget finishes', async () => {
+  needs('mounts of its own')
   const { user, secret } = await sharingAPack()
   const { out, code } = await onFullDisk(user, 600, `"$@" forget ${SESSION} --yes`)
   expect([code, out, holds(user, secret)]).toEqual([0, expect.stringContaining('Forgot'), false])
   expect(await damageInVault(new Vault(user.state))).toEqual([])
 })
 
-test.runIf(canMount).each([0, 40])(
-  'with %i kB free, a forget says that it failed, and can be repeated',
-  async (free) => {
-    const { user, secret } = await sharingAPack()
-    const { err, out } = await onFullDisk(user, free, `"$@" forget ${SESSION} --yes`)
-    expect([err, out]).toEqual([expect.stringContaining('The disk is full'), expect.not.stringContaining('Forgot')])
-    expect((await user.run('forget', SESSION.slice(0, 8), '--yes')).code).toBe(0)
-    expect([holds(user, secret), new Vault(user.state).hasErasures, keptIds(user).length]).toEqual([false, false, 1])
-    expect(await damageInVault(new Vault(user.state))).toEqual([])
-  },
-)
+test.each([0, 40])('with %i kB free, a forget says that it failed, and can be repeated', async (free) => {
+  needs('mounts of its own')
+  const { user, secret } = await sharingAPack()
+  const { err, out } = await onFullDisk(user, free, `"$@" forget ${SESSION} --yes`)
+  expect([err, out]).toEqual([expect.stringContaining('The disk is full'), expect.not.stringContaining('Forgot')])
+  expect((await user.run('forget', SESSION.slice(0, 8), '--yes')).code).toBe(0)
+  expect([holds(user, secret), new Vault(user.state).hasErasures, keptIds(user).length]).toEqual([false, false, 1])
+  expect(await damageInVault(new Vault(user.state))).toEqual([])
+})
 
-test.runIf(canMount)('the next collection in the background finishes an interrupted forget', async () => {
+test('the next collection in the background finishes an interrupted forget', async () => {
+  needs('mounts of its own')
   const { user, secret } = await sharingAPack()
   await onFullDisk(user, 40, `"$@" forget ${SESSION} --yes`)
   expect([holds(user, secret), keptIds(user).length]).toEqual([true, 1])

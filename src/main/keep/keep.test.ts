@@ -1,4 +1,4 @@
-import { execFileSync, spawn, spawnSync } from 'node:child_process'
+import { execFileSync, spawn } from 'node:child_process'
 import { randomBytes, randomUUID } from 'node:crypto'
 import { once } from 'node:events'
 import fs from 'node:fs'
@@ -14,6 +14,7 @@ import { hostIn, libraryOf } from '../library/testing/libraries.ts'
 import { isolatedEnv, scratchFolder } from '../testing/environment.ts'
 import { filesIn, fingerprint } from '../testing/fixtures.ts'
 import { HOMES, install } from '../testing/sources.ts'
+import { needs, SH } from '../testing/system.ts'
 import { readKeptLog } from '../vault/copies/kept-log.ts'
 import { Vault } from '../vault/vault.ts'
 import { collectGarbage } from './garbage-collection.ts'
@@ -226,9 +227,8 @@ test('kills during a keep lose nothing that was kept', async () => {
   expect(await user.nodes()).toHaveLength(14)
 })
 
-const canMount = spawnSync('unshare', ['-rm', 'mount', '-t', 'tmpfs', 'none', '/tmp']).status === 0
-
-test.runIf(canMount)('a full disk stops a keep with a message, and loses nothing that was kept', async () => {
+test('a full disk stops a keep with a message, and loses nothing that was kept', async () => {
+  needs('mounts of its own')
   const user = newKeeper()
   const { path } = user.write(turns(2))
   const more = put(join(user.folder, 'more'), linesOf(turn(2, noise(6e6))).join(''))
@@ -253,7 +253,7 @@ test('with --auto on, the recorder’s hook keeps a history when its turn ends',
   expect(fs.existsSync(log)).toBe(false)
   const { command } = JSON.parse(fs.readFileSync(join(user.store, 'settings.json'), 'utf8')).hooks.Stop[0].hooks[0]
   const input = JSON.stringify({ hook_event_name: 'Stop', session_id: SESSION, cwd })
-  execFileSync('/bin/sh', ['-c', command], { input, env: isolatedEnv(user.folder) })
+  execFileSync(SH, ['-c', command], { input, env: isolatedEnv(user.folder) })
   await expect.poll(() => fs.existsSync(log), { timeout: 60_000 }).toBe(true)
   user.deleteStore()
   expect(await user.list()).toMatchObject([{ kept: true }])

@@ -3,13 +3,14 @@ import { spawnSync } from 'node:child_process'
 import { symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
-import { describe, expect, onTestFinished, test, vi } from 'vitest'
+import { beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest'
 import { newThread } from '../codecs/codex/testing/threads.ts'
 import * as gemini from '../codecs/gemini/testing/sessions.ts'
 import * as pi from '../codecs/pi/testing/sessions.ts'
 import { launcherPath } from '../recorder/launcher.ts'
 import { newUser } from '../testing/command.ts'
 import { scratchFolder } from '../testing/environment.ts'
+import { needs } from '../testing/system.ts'
 import { startAgent } from './testing/agents.ts'
 import { hostIn, libraryOf, prompt, sessionId, write, writeSession } from './testing/libraries.ts'
 
@@ -50,10 +51,12 @@ function codexCall(thread, input, settings = {}) {
   thread.write('response_item', { type: 'custom_tool_call', call_id: 'call', name: 'exec', input })
 }
 
+beforeEach(() => needs('/proc'))
+
 // Linux's `ps` and `lsof` take the same options as those of macOS.
 const PLATFORMS = spawnSync('lsof', ['-v']).error ? ['linux'] : ['linux', 'darwin']
 
-describe.runIf(process.platform === 'linux').each(PLATFORMS)('as on %s', (platform) => {
+describe.each(PLATFORMS)('as on %s', (platform) => {
   const open = (store) => libraryOf([store], { host: hostIn(scratchFolder(), {}, platform) })
 
   test('a quiet session runs for as long as its agent does, also behind a link', async () => {
@@ -96,7 +99,7 @@ describe.runIf(process.platform === 'linux').each(PLATFORMS)('as on %s', (platfo
   })
 })
 
-describe.runIf(process.platform === 'linux')('on Linux', () => {
+describe('on Linux', () => {
   test('Codex waits only where the user can be asked, whatever its other threads run', async () => {
     const folder = scratchFolder()
     const command = 'await tools.exec_command({ cmd: "make" })'

@@ -3,9 +3,11 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { put } from '../codecs/claude-code/testing/transcripts.ts'
 import { scratchFolder } from '../testing/environment.ts'
+import { needs } from '../testing/system.ts'
 import { hostsInWsl } from './wsl.ts'
 
 test('finds the homes in the distributions that wsl.exe lists as running, and none without it', async () => {
+  needs('executable shell scripts')
   const SystemRoot = scratchFolder()
   const share = scratchFolder()
   const windows = { platform: 'win32', home: '', env: { SystemRoot, PATH: process.env.PATH } }

@@ -4,6 +4,7 @@ import { expect, test, vi } from 'vitest'
 import { sha256 } from '../io/files.ts'
 import { collectGarbage } from '../keep/garbage-collection.ts'
 import { newEngine } from '../testing/engine.ts'
+import { makeFifo } from '../testing/system.ts'
 import { setLimits } from './expiry.ts'
 import { readRecording } from './recordings.ts'
 import { allRecordings } from './roots.ts'
@@ -22,7 +23,7 @@ test('git’s ignore rules hold without git, and nothing is written in the proje
     'sub/kept.log': 'kept',
     'tree/.git': 'gitdir: ../.git/worktrees/tree',
   })
-  session.byHand('mkfifo pipe')
+  makeFifo(join(session.root, 'pipe'))
   const before = fs.readdirSync(session.root, { recursive: true })
   expect(await snapshot(session)).toEqual({
     '.git': 'folder left out: git',

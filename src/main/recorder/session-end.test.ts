@@ -4,6 +4,7 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { SESSION } from '../codecs/claude-code/testing/transcripts.ts'
 import { newUser } from '../testing/command.ts'
+import { SH } from '../testing/system.ts'
 import { recordedSession } from './testing/sessions.ts'
 
 async function withRecorder() {
@@ -14,7 +15,7 @@ async function withRecorder() {
   const settings = JSON.parse(fs.readFileSync(path, 'utf8'))
   const input = JSON.stringify({ hook_event_name: 'SessionEnd', session_id: SESSION, cwd: session.root })
   const end = () =>
-    execFileSync('/bin/sh', ['-c', settings.hooks.SessionEnd[0].hooks[0].command], { input, env: { HOME: user.home } })
+    execFileSync(SH, ['-c', settings.hooks.SessionEnd[0].hooks[0].command], { input, env: { HOME: user.home } })
   return { user, session, path, settings, end }
 }
 

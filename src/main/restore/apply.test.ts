@@ -2,6 +2,7 @@ import fs from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { LIMITS } from '../io/limits.ts'
+import { needs } from '../testing/system.ts'
 import { intercepting, stoppingAtSwap } from './testing/intercept.ts'
 import { mixed } from './testing/scenes.ts'
 import { absent, applyTicked, described, file, tree, world } from './testing/world.ts'
@@ -92,6 +93,7 @@ describe('apply', () => {
   })
 
   test('the owner and group are kept', async () => {
+    needs('file modes and owners')
     const w = abcWorld()
     const isRoot = process.getuid() === 0
     const owner = { uid: isRoot ? 1234 : process.getuid(), gid: isRoot ? 2345 : process.getgroups().at(-1) }
@@ -120,6 +122,7 @@ describe('apply', () => {
 
 describe('undo', () => {
   test('keeps later edits, for the undo of the undo to bring back', async () => {
+    needs('file modes and owners')
     const w = abcWorld()
     await w.restore([...ABC, file('made/d', 'new')])
     w.put('a', 'later')

@@ -3,6 +3,7 @@ import fs from 'node:fs'
 import { tmpdir } from 'node:os'
 import { expect, test } from 'vitest'
 import { scratchFolder } from '../testing/environment.ts'
+import { needs } from '../testing/system.ts'
 import { startChild } from './testing/spawn.ts'
 
 /** Mounts made in it are seen by no other process, and end with the child. */
@@ -34,6 +35,7 @@ test('a read-only disk is refused, before or after the preview', async (context)
 })
 
 test('permissions, as a user other than root meets them', async () => {
+  needs('file modes and owners')
   fs.chmodSync(tmpdir(), 0o711)
   const { before, lockedLate, files, restored, undone } = await startChild(['unprivileged', scratchFolder()]).ended
   expect(lockedLate).toMatch(/^Permission is denied .* Nothing was changed\.$/)

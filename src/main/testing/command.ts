@@ -3,15 +3,21 @@ import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { join } from 'node:path'
 import { buffer, text } from 'node:stream/consumers'
-import { join as shellJoin } from 'shlex'
-import { isolatedEnv, scratchFolder } from './environment.ts'
+import { isolatedEnv, scratchFolder, temporaryFolderAt } from './environment.ts'
+import { onPseudoTerminal } from './system.ts'
 
 const LAUNCHER = [process.execPath, join(import.meta.dirname, '../../../bin/backtrail.js')]
 const HANG_MS = 100_000
 
 export function newUser(variables = {}) {
   const folder = scratchFolder()
-  const env = { ...isolatedEnv(folder), TMPDIR: folder, TZ: 'UTC', ELECTRON_RUN_AS_NODE: '1', ...variables }
+  const env = {
+    ...isolatedEnv(folder),
+    ...temporaryFolderAt(folder),
+    TZ: 'UTC',
+    ELECTRON_RUN_AS_NODE: '1',
+    ...variables,
+  }
 
   async function exec([program, ...args], typed) {
     const child = spawn(program, args, { env, cwd: folder, timeout: HANG_MS, killSignal: 'SIGKILL' })
@@ -38,7 +44,10 @@ export function newUser(variables = {}) {
     },
     /** `script` is shell code in which "$@" is the command. */
     inShell: (script, ...args) => exec(['bash', '-c', script, 'bash', ...LAUNCHER, ...args]),
+    /** As `inShell`, on a pseudo-terminal. */
+    inShellOnTerminal: (script, ...args) =>
+      exec(onPseudoTerminal(['bash', '-c', script, 'bash', ...LAUNCHER, ...args]), ''),
     /** On a real pseudo-terminal, where both streams arrive in `out`. */
-    onTerminal: (typed, ...args) => exec(['script', '-qec', shellJoin([...LAUNCHER, ...args]), '/dev/null'], typed),
+    onTerminal: (typed, ...args) => exec(onPseudoTerminal([...LAUNCHER, ...args]), typed),
   }
 }

@@ -14,6 +14,13 @@ export function isolatedEnv(folder: string): Record<string, string> {
   return { ...Object.fromEntries(kept), HOME, USERPROFILE: HOME, BACKTRAIL_HOME: join(folder, 'state') }
 }
 
+/** Windows has other names for the variable. */
+export const temporaryFolderAt = (folder: string): Record<string, string> => ({
+  TMPDIR: folder,
+  TEMP: folder,
+  TMP: folder,
+})
+
 /** Creates a temporary folder. Under vitest, it is removed when the test file ends. */
 export function scratchFolder(parent = tmpdir()): string {
   return realpathSync.native(mkdtempSync(join(parent, 'scratch-')))

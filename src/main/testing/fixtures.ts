@@ -22,9 +22,14 @@ export function factsOf(name) {
   return JSON.parse(readFileSync(archives.get(name).replace(/\.tar\.gz$/, '.expected.json'), 'utf8'))
 }
 
+/** `tar` is given no path, because Git's on Windows takes a drive letter for the name of a host. */
+export function extract(archive, into) {
+  execFileSync('tar', ['-xzf', '-', '--no-same-owner'], { cwd: into, input: readFileSync(archive) })
+}
+
 /** Unpacks a fresh copy, and returns its folder. */
 export function unpack(name, into = scratchFolder()) {
-  execFileSync('tar', ['-xzf', archives.get(name), '--no-same-owner', '-C', into])
+  extract(archives.get(name), into)
   return join(into, name)
 }
 

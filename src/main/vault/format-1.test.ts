@@ -1,10 +1,10 @@
-// Each fixture was written by the first release of its format. Never regenerate them.
-import { execFileSync } from 'node:child_process'
 import fs from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { recordedObjects } from '../recorder/roots.ts'
 import { newUser } from '../testing/command.ts'
+import { extract } from '../testing/fixtures.ts'
+import { has } from '../testing/system.ts'
 import { collect } from './collect.ts'
 import { keptObjects } from './copies/kept-log.ts'
 import { Vault } from './vault.ts'
@@ -19,7 +19,7 @@ const NOTES = {
 
 function userWith(fixture) {
   const user = newUser()
-  execFileSync('tar', ['-xzf', join(FIXTURES, fixture), '--no-same-owner', '-C', user.folder])
+  extract(join(FIXTURES, fixture), user.folder)
   return user
 }
 
@@ -55,7 +55,7 @@ test.each(STATES)(
     expect(fs.readdirSync(back('notes'))).toHaveLength(40)
     expect(fs.readFileSync(back('notes/7.md'), 'utf8')).toBe('note 7\r\n')
     expect(fs.readFileSync(back('.env'), 'utf8')).toBe('COLOUR=blue\n')
-    expect(fs.statSync(back('run.sh')).mode & 0o100).toBe(0o100)
+    if (has('file modes and owners')) expect(fs.statSync(back('run.sh')).mode & 0o100).toBe(0o100)
     expect(fs.readlinkSync(back('latest'))).toBe('notes/39.md')
     expect((await run('cat', id, 'wipe', 'run.sh', '--after')).out).toBe('echo two\n')
   },

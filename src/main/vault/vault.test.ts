@@ -1,4 +1,4 @@
-import { execFileSync, spawn, spawnSync } from 'node:child_process'
+import { execFileSync, spawn } from 'node:child_process'
 import { once } from 'node:events'
 import fs from 'node:fs'
 import { join } from 'node:path'
@@ -13,6 +13,7 @@ import { allRecordings } from '../recorder/roots.ts'
 import { recordingSummaries } from '../recorder/summaries.ts'
 import { encodeFolder } from '../recorder/tree.ts'
 import { isolatedEnv, scratchFolder } from '../testing/environment.ts'
+import { has, needs } from '../testing/system.ts'
 import { collect } from './collect.ts'
 import { Vault } from './vault.ts'
 
@@ -75,13 +76,15 @@ test('eight writers at once, which also collect, lose nothing', async () => {
   await Promise.all(Array.from({ length: 8 }, () => once(start(6), 'exit')))
   expect(marks().filter(({ tree }) => tree)).toHaveLength(48)
   expect(await damageInVault(vault)).toEqual([])
-  const modes = execFileSync('find', [vault.folder, '-printf', '%y%m\n'], { encoding: 'utf8' })
-  expect(new Set(modes.trim().split('\n'))).toEqual(new Set(['d700', 'f600']))
+  const entries = ['', ...fs.readdirSync(vault.folder, { recursive: true })].map((name) =>
+    fs.lstatSync(join(vault.folder, name)),
+  )
+  if (has('file modes and owners'))
+    expect(new Set(entries.map(({ mode }) => mode))).toEqual(new Set([0o40700, 0o100600]))
 })
 
-const canMount = spawnSync('unshare', ['-rm', 'mount', '-t', 'tmpfs', 'none', '/tmp']).status === 0
-
-test.runIf(canMount)('a disk that fills up stops the recorder, and leaves the vault intact', async () => {
+test('a disk that fills up stops the recorder, and leaves the vault intact', async () => {
+  needs('mounts of its own')
   const { env, root } = newWorld()
   const disk = scratchFolder()
   const copy = scratchFolder()

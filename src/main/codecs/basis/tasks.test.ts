@@ -49,7 +49,7 @@ describe.each([DATABASE, FILES])('%s', (store) => {
     expect((await task.read()).graph.resume?.argv[1]).toBe(store === FILES ? 'spawn' : undefined)
   })
 
-  test.runIf(process.platform === 'linux')('an agent is running for as long as its lock is held', async () => {
+  test('an agent is running for as long as its lock is held', async () => {
     const { ref, folder, read } = await taskOf(store, 'Explain the')
     expect((await basis.summarize({ ...ref, driven: null })).openEnded).toBe(true)
     const lease = join(dirname(ref.agentStore), 'leases', `x-${Buffer.from(`agent:${ref.id}`).toString('hex')}.lock`)

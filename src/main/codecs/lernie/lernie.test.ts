@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process'
 import fs from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
@@ -8,6 +7,7 @@ import { scratchFolder } from '../../testing/environment.ts'
 import { openIn, refsIn, unpack } from '../../testing/fixtures.ts'
 import { whileLocked } from '../../testing/locks.ts'
 import { snapshotOf } from '../../testing/states.ts'
+import { makeFifo } from '../../testing/system.ts'
 import { lernie } from './index.ts'
 
 const SHOP = '20261225T161409Z-199cff04'
@@ -186,7 +186,7 @@ describe('damaged steps', () => {
     fs.writeFileSync(at('003/meta.json'), '{')
     fs.writeFileSync(at('008/request.json'), '{')
     fs.rmSync(at('004/response.json'))
-    execFileSync('mkfifo', [at('004/response.json')])
+    makeFifo(at('004/response.json'))
     fs.writeFileSync(join(root, '../secret'), 'not for the window')
     fs.rmSync(at('005/stderr.log'))
     fs.symlinkSync(join(root, '../secret'), at('005/stderr.log'))
@@ -219,7 +219,7 @@ describe('damaged steps', () => {
 })
 
 describe('a live agent', () => {
-  test.runIf(process.platform === 'linux')('is running for as long as its inbox is locked', async () => {
+  test('is running for as long as its inbox is locked', async () => {
     const root = unpack('lernie-failures')
     const dead = await refIn(root, KILLED)
     const live = await whileLocked(join(root, 'inbox', KILLED), () => lernie.restamp(dead))

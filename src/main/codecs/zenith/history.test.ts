@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process'
 import { readFileSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { deflateSync } from 'node:zlib'
@@ -10,6 +9,7 @@ import { propertyRuns, readWhole } from '../../testing/codec-suite.ts'
 import { scratchFolder } from '../../testing/environment.ts'
 import { openIn, refsIn, unpack } from '../../testing/fixtures.ts'
 import { snapshotOf } from '../../testing/states.ts'
+import { makeFifo } from '../../testing/system.ts'
 import { zenith } from './index.ts'
 import { DOC_ID, documentOf, jsonl, objectOf, objectPath, revision } from './testing/stores.ts'
 
@@ -106,7 +106,7 @@ describe('the working file', () => {
   test('is not read unless it is a regular .zen file', async () => {
     const folder = scratchFolder()
     writeFileSync(join(folder, 'secret'), 'a')
-    execFileSync('mkfifo', [join(folder, 'pipe.zen')])
+    makeFifo(join(folder, 'pipe.zen'))
     for (const name of ['secret', 'pipe.zen'])
       expect(marked((await whole(oneVersion(join(folder, name)))).graph, 'working file')).toEqual([])
   })
@@ -162,7 +162,7 @@ describe('damage', () => {
       ...Object.fromEntries(['link', 'pipe'].map((text) => [`${objectPath(sha256(text))}.keep`, ''])),
     })
     symlinkSync(outside, join(folder, objectPath(sha256('link'))))
-    execFileSync('mkfifo', [join(folder, objectPath(sha256('pipe'))), join(folder, 'runs.jsonl')])
+    makeFifo(join(folder, objectPath(sha256('pipe'))), join(folder, 'runs.jsonl'))
     const causes = ['not a regular file', 'outside the store', 'not a regular file', 'the limit of', 'not a SHA-256']
     expect((await whole(folder)).problems).toMatchObject(
       causes.map((cause) => ({ message: expect.stringContaining(cause) })),

@@ -2,6 +2,7 @@ import fs from 'node:fs'
 import { dirname, join } from 'node:path'
 import { expect, test } from 'vitest'
 import { scratchFolder } from '../../testing/environment.ts'
+import { needs } from '../../testing/system.ts'
 import { customWords } from './custom-command.ts'
 import { installedEditors } from './known-editors.ts'
 import { launchEditor } from './launch.ts'
@@ -49,6 +50,7 @@ test.each([
 })
 
 test('a file’s name reaches the editor as one argument, whatever it holds', async () => {
+  needs('executable shell scripts')
   const { machine, logged } = machineWith('linux', ['bin/code', 'bin/idea', 'my tools/edit'])
   const file = '/work/--wait $(touch made) `id`; "$&" {line}.js'
   await launchEditor({ id: 'code' }, machine, file, 7)
@@ -62,6 +64,7 @@ test('a file’s name reaches the editor as one argument, whatever it holds', as
 })
 
 test('says why the editor did not start', async () => {
+  needs('executable shell scripts')
   const { machine } = machineWith('linux', ['bin/code', 'bin/subl'], '#!/bin/sh\nexit 3\n')
   await expect(launchEditor({}, machine, '/a', 1)).rejects.toThrow('Choose the editor')
   await expect(launchEditor({ id: 'gone' }, machine, '/a', 1)).rejects.toThrow('no longer installed')

@@ -4,6 +4,7 @@ import { expect, test } from 'vitest'
 import { sha256 } from '../../io/files.ts'
 import { recordedSession } from '../../recorder/testing/sessions.ts'
 import { newEngine } from '../../testing/engine.ts'
+import { needs } from '../../testing/system.ts'
 import { numbered } from '../testing/runs.ts'
 
 async function opened(session, as) {
@@ -29,6 +30,7 @@ async function opened(session, as) {
 const told = ({ files }) => files.map(({ path, change, doer }) => [path, change, doer].join(' ').trim())
 
 test('what rm -rf took comes back, with its modes and links, and what a command made goes', async () => {
+  needs('file modes and owners')
   const session = recordedSession({ 'work/draft.md': 'draft\r\n', 'work/key': Buffer.from([0, 255]), kept: 'kept' })
   session.byHand('chmod 600 work/key && ln -s draft.md work/link')
   await session.prompt('clean')

@@ -7,11 +7,13 @@ import { expect, test } from 'vitest'
 import { put } from '../../codecs/claude-code/testing/transcripts.ts'
 import { filesAt, stampOf } from '../../io/files.ts'
 import { newUser } from '../../testing/command.ts'
+import { needs } from '../../testing/system.ts'
 
 const CHECKOUT = join(import.meta.dirname, '../../../..')
 
 /** Turns the recorder on from a second installation, and then moves that away. */
 async function afterMove() {
+  needs('executable shell scripts')
   const user = newUser()
   const installed = join(user.folder, 'it’s "installed"')
   const project = join(user.folder, 'project')

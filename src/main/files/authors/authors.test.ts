@@ -12,6 +12,7 @@ import { reviewOf } from '../../recorder/testing/reviews.ts'
 import { recordedSession } from '../../recorder/testing/sessions.ts'
 import { blame } from '../../review/files/blame.ts'
 import { filesIn } from '../../testing/fixtures.ts'
+import { needs } from '../../testing/system.ts'
 import { LAG_MS } from './on-disk.ts'
 
 const APP = numbered(12)
@@ -319,6 +320,7 @@ describe('the disk as it is now', () => {
   })
 
   test('does not make a change of the mode look older', async () => {
+    needs('file modes and owners')
     const session = await started()
     await setTimeout(2 * LAG_MS)
     await session.bash('script', 'sh make.sh', { runs: 'chmod +x app' })

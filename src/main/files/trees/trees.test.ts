@@ -7,6 +7,7 @@ import { HistoryTree } from '../../history/tree.ts'
 import { alternatesOf, ShadowObjects } from '../../storage/git/shadow.ts'
 import { putLoose, treeOf, wrap } from '../../storage/git/testing/objects.ts'
 import { scratchFolder } from '../../testing/environment.ts'
+import { needs, runInShell } from '../../testing/system.ts'
 import { DerivedFiles } from '../derived-files.ts'
 import { MISMATCH } from '../edit.ts'
 import { EventLog } from '../event-log.ts'
@@ -54,7 +55,7 @@ function newRun(files, { within } = {}) {
     shell: (id, command, isKilled) =>
       step(
         id,
-        () => execFileSync('sh', ['-c', command], { cwd: project, stdio: 'pipe' }),
+        () => runInShell(command, project),
         shellEffects({ command, cwd: project, output: isKilled ? null : '' }),
         isKilled,
       ),
@@ -113,6 +114,7 @@ async function changes(run, id) {
 }
 
 test('a script’s changes are recorded, with links, modes and what did not exist', async () => {
+  needs('file modes and owners')
   const run = newRun({ a: '1', 'src/b': '2', 'src/deep/c': '3' })
   run.shell('s', 'sh -c "$(echo rm -r src/deep)"; printf 4 > src/deep; ln -s a link; chmod +x a')
   expect(await shown(run, 's', 'before')).toEqual({

@@ -6,6 +6,7 @@ import { join } from 'node:path'
 import { createInterface } from 'node:readline'
 import { quote } from 'shlex'
 import { scratchFolder } from '../../testing/environment.ts'
+import { needs } from '../../testing/system.ts'
 
 function linkToShell(name) {
   const path = join(scratchFolder(), name)
@@ -15,6 +16,8 @@ function linkToShell(name) {
 
 /** The process exits with the test's own, because it reads a pipe from it. With `pane`, its parent is named tmux. */
 export async function startAgent(name, cwd, { env = {}, pane = '' } = {}) {
+  // Only Linux names a process after the link that started it.
+  needs('/proc')
   mkdirSync(cwd, { recursive: true })
   const program = linkToShell(name)
   const [command, ...args] = pane ? [linkToShell('tmux'), '-c', `${quote(program)}; true`] : [program]

@@ -1,5 +1,3 @@
-// A Claude Code session that really changes a project, with the recorder's hooks around its calls.
-import { execFileSync } from 'node:child_process'
 import fs from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
@@ -15,6 +13,7 @@ import {
   toolCall,
 } from '../../codecs/claude-code/testing/transcripts.ts'
 import { scratchFolder } from '../../testing/environment.ts'
+import { runInShell } from '../../testing/system.ts'
 import { Recorder } from '../recorder.ts'
 import { targetsOfCall } from '../targets/of-call.ts'
 
@@ -178,7 +177,7 @@ export function recordedSession(
       const targets = await targetsOfCall({ tool_name: 'Bash', tool_input: { command } }, root, host)
       return recorder.recordWithTargets({ ...entry, session: id }, Infinity, targets)
     },
-    byHand: (command) => execFileSync('sh', ['-c', command], { cwd: root, stdio: 'pipe' }),
+    byHand: (command) => runInShell(command, root),
     onDisk: (name) => (fs.existsSync(join(root, name)) ? fs.readFileSync(join(root, name), 'utf8') : null),
   }
   const subagents = []

@@ -1,9 +1,10 @@
-import { execFileSync } from 'node:child_process'
 import fs from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { sha256 } from '../../io/files.ts'
 import { LIMITS } from '../../io/limits.ts'
+import { extract } from '../../testing/fixtures.ts'
+import { needs } from '../../testing/system.ts'
 import { stoppingAtSwap } from '../testing/intercept.ts'
 import { mixed } from '../testing/scenes.ts'
 import { applyTicked, file, tree, world } from '../testing/world.ts'
@@ -21,13 +22,8 @@ async function restoredOnce() {
 describe('a version 1 journal', () => {
   function opened() {
     const w = world()
-    execFileSync('tar', [
-      '-xpzf',
-      join(import.meta.dirname, 'fixtures/version-1.tar.gz'),
-      '--no-same-owner',
-      '-C',
-      w.folder,
-    ])
+    needs('file modes and owners')
+    extract(join(import.meta.dirname, 'fixtures/version-1.tar.gz'), w.folder)
     for (const id of [1, 2, 3, 4])
       edit(w.inJournal('restores', `${id}.json`), (text) => text.replaceAll('/home/dev/project', w.root))
     return w

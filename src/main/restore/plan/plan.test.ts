@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process'
 import fs from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import fc from 'fast-check'
@@ -6,6 +5,7 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { Refusal } from '../../../shared/errors.ts'
 import { isWithin } from '../../io/files.ts'
 import { propertyRuns } from '../../testing/codec-suite.ts'
+import { makeFifo } from '../../testing/system.ts'
 import { whyFolderIsNeeded } from '../index.ts'
 import { intercepting, isWrite } from '../testing/intercept.ts'
 import { mixed } from '../testing/scenes.ts'
@@ -122,7 +122,7 @@ describe('where it writes', () => {
   ])('refuses %j', async (path, reason) => {
     const w = world()
     w.put('store/log', 'x')
-    execFileSync('mkfifo', [w.at('pipe')])
+    makeFifo(w.at('pipe'))
     fs.symlinkSync(w.at('store'), join(w.folder, 'alias'))
     const before = tree(w.folder)
     for (const source of [file(path, 'x'), absent(path)]) {

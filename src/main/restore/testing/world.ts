@@ -3,6 +3,7 @@ import fs from 'node:fs'
 import { dirname, join } from 'node:path'
 import { sha256 } from '../../io/files.ts'
 import { scratchFolder } from '../../testing/environment.ts'
+import { has, needs } from '../../testing/system.ts'
 import { Restorer } from '../index.ts'
 
 export function file(path, content, mode = null, rest = {}) {
@@ -21,7 +22,8 @@ export function tree(folder, prefix = '') {
   const entries = fs.readdirSync(folder).flatMap((name) => {
     const path = join(folder, name)
     const stats = fs.lstatSync(path)
-    const mode = stats.mode & 0o7777
+    // Windows reports 666 for every file and folder that can be written.
+    const mode = has('file modes and owners') ? stats.mode & 0o7777 : stats.isDirectory() ? 0o755 : 0o644
     if (stats.isSymbolicLink()) return [[prefix + name, `link ${fs.readlinkSync(path, 'latin1')}`]]
     if (stats.isFile()) return [[prefix + name, described(stats.size ? fs.readFileSync(path) : '', mode)]]
     if (!stats.isDirectory()) return [[prefix + name, 'special']]
@@ -51,6 +53,7 @@ export function world(folder = scratchFolder(), { root = join(folder, 'project')
     inJournal: (...parts) => join(home, 'journal', ...parts),
     tree: () => tree(root),
     put(path, content, mode = 0o644) {
+      if (mode !== 0o644) needs('file modes and owners')
       fs.mkdirSync(dirname(join(root, path)), { recursive: true })
       fs.writeFileSync(join(root, path), content)
       fs.chmodSync(join(root, path), mode)

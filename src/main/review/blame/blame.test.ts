@@ -45,7 +45,8 @@ describe.each([false, true])('with the recorder: %s', (isRecorded) => {
     const second = first.another()
     await second.prompt('later')
     await second.edit('quantity', 'app.js', 'item.price', 'item.price * item.quantity')
-    first.byHand("sed -i -e '1i // By hand' -e 's/let sum = 0/let sum = 1/' -e 's/$/\\r/' app.js")
+    const byHand = `// By hand\n${first.onDisk('app.js')}`.replace('let sum = 0', 'let sum = 1')
+    fs.writeFileSync(join(first.root, 'app.js'), byHand.replaceAll('\n', '\r\n'))
     expect(await blamed([first, second])).toEqual([
       'loop: for (const item of items)',
       'quantity: sum += item.price * item.quantity',

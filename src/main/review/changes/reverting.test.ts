@@ -7,6 +7,7 @@ import { ignoreCaseIn } from '../../restore/testing/caseless.ts'
 import { applyTicked, tree } from '../../restore/testing/world.ts'
 import { propertyRuns } from '../../testing/codec-suite.ts'
 import { newEngine } from '../../testing/engine.ts'
+import { needs } from '../../testing/system.ts'
 
 async function planned(run, node, { files = [], part, choices, engine = newEngine() } = {}) {
   const { id, path } = run.finish()
@@ -173,6 +174,7 @@ test.each([
   ['keep', { new: '600 mine\n' }],
   ['revert', { old: '644 one\n' }],
 ])('whole files are resolved by “%s”', async (resolution, expected) => {
+  needs('file modes and owners')
   const run = newRun({ old: 'one\n' })
   run.prompt('p')
   run.write('make', 'new', 'one\n')
@@ -195,6 +197,7 @@ test('a rename that changes only case is taken back on a disk that ignores case'
 })
 
 test('a rename is taken back with the work done since, and with its mode', async () => {
+  needs('file modes and owners')
   const run = newRun({ 'old.js': numbered(9) })
   run.prompt('p')
   run.move('move', 'old.js', 'new.js')

@@ -1,8 +1,8 @@
-import { execFileSync } from 'node:child_process'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { write } from '../../library/testing/libraries.ts'
 import { scratchFolder } from '../../testing/environment.ts'
+import { makeFifo } from '../../testing/system.ts'
 import { locateFile } from './locating.ts'
 
 function project() {
@@ -38,7 +38,7 @@ test('a line that has moved is found by its text, unless that is ambiguous', () 
 
 test('nothing is opened but a file or folder of this machine', () => {
   const { root, path, here } = project()
-  execFileSync('mkfifo', [join(root, 'pipe')])
+  makeFifo(join(root, 'pipe'))
   write(join(root, 'a\nb'), '')
   for (const name of ['missing.js', 'pipe', 'a\nb', 'C:\\shop\\a.js'])
     expect(locateFile({ path: name }, here)).toMatchObject({ needs: 'file' })

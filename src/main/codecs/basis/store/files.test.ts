@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process'
 import { appendFileSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import fc from 'fast-check'
@@ -7,6 +6,7 @@ import { UNFINISHED_LINE_NOTICE } from '../../../storage/json-lines.ts'
 import { propertyRuns } from '../../../testing/codec-suite.ts'
 import { scratchFolder } from '../../../testing/environment.ts'
 import { refsIn } from '../../../testing/fixtures.ts'
+import { makeFifo } from '../../../testing/system.ts'
 import { basis } from '../index.ts'
 import { agentFolderOf, jsonLines, prompt, readAll, readOne, recorded, reply, write } from '../testing/stores.ts'
 
@@ -83,7 +83,7 @@ test('every intact entry is shown in order, and every lost one is reported', asy
 })
 
 test.each([
-  ['a FIFO', (path) => execFileSync('mkfifo', [path]), 'not a regular file'],
+  ['a FIFO', (path) => makeFifo(path), 'not a regular file'],
   [
     'a link out of the store',
     (path) => symlinkSync(write(join(scratchFolder(), 'x'), '{}'), path),

@@ -1,4 +1,4 @@
-import { execFileSync, spawnSync } from 'node:child_process'
+import { spawnSync } from 'node:child_process'
 import { closeSync, openSync, readdirSync, readFileSync, statSync, truncateSync, writeSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
@@ -8,6 +8,7 @@ import { expect, onTestFinished, test, vi } from 'vitest'
 import { Tables } from '../../../storage/sqlite/tables.ts'
 import { scratchFolder } from '../../../testing/environment.ts'
 import { fingerprint, refsIn } from '../../../testing/fixtures.ts'
+import { makeFifo } from '../../../testing/system.ts'
 import { basis } from '../index.ts'
 import { change, databaseOf, idAt, jsonLines, prompt, readAll, readOne, reply, write } from '../testing/stores.ts'
 import { databases } from './tables.ts'
@@ -141,7 +142,7 @@ test('a database that cannot be read is reported, and hides no other', async () 
   writeSync(garbled, 'Something else entirely')
   closeSync(garbled)
   write(join(workspaces, 'c/runtime.sqlite'), '')
-  execFileSync('mkfifo', [join(workspaces, 'c/runtime-00.sqlite')])
+  makeFifo(join(workspaces, 'c/runtime-00.sqlite'))
   expect((await readAll(workspaces)).map(({ problems }) => problems[0]?.message)).toEqual([
     undefined,
     expect.stringContaining('not a database'),

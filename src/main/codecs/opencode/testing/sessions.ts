@@ -1,10 +1,11 @@
 // OpenCode sessions that really change a project, written to a real database and a real snapshot repository.
-import { execFileSync, spawnSync } from 'node:child_process'
+import { spawnSync } from 'node:child_process'
 import fs from 'node:fs'
 import { dirname, join } from 'node:path'
 import { createPatch } from 'diff'
 import { oidOf } from '../../../storage/git/object.ts'
 import { scratchFolder } from '../../../testing/environment.ts'
+import { runInShell } from '../../../testing/system.ts'
 import { put } from '../../claude-code/testing/transcripts.ts'
 import { gitdirInCopies } from '../files/repositories.ts'
 import { tides } from './database.ts'
@@ -24,7 +25,7 @@ function callsIn(root) {
   }
   return {
     bash: (command) => () => {
-      execFileSync('sh', ['-c', command], { cwd: root, stdio: 'pipe' })
+      runInShell(command, root)
       return part('bash', { command }, { exit: 0 })
     },
     read: (name) => () => {
@@ -144,7 +145,7 @@ export function openCodeProject(files, { hasSnapshots = true } = {}) {
     },
     undoFrom: (id, messageID) =>
       database.prepare('UPDATE session SET revert = ? WHERE id = ?').run(JSON.stringify({ messageID }), id),
-    byHand: (command) => execFileSync('sh', ['-c', command], { cwd: root, stdio: 'pipe' }),
+    byHand: (command) => runInShell(command, root),
     onDisk: (name) => (fs.existsSync(join(root, name)) ? fs.readFileSync(join(root, name), 'utf8') : null),
   }
 }
