@@ -3,7 +3,6 @@
 import { stripVTControlCharacters } from 'node:util'
 import type { Finding } from '../../shared/findings.ts'
 import type { Block, NodeBody } from '../../shared/model.ts'
-import { localFolder } from '../files/authors/on-disk.ts'
 import { subjectOf } from '../history/tools.ts'
 import { findSecrets } from '../secrets/secrets.ts'
 import { repositoryRootOf } from '../storage/git/worktree/git-folder.ts'
@@ -97,7 +96,7 @@ export class ExposedSecrets {
 }
 
 async function writtenSecrets(run: Run): Promise<Finding[]> {
-  const folder = localFolder(run.root)
+  const { folder } = run
   if (folder !== null && repositoryRootOf(folder) === null) return []
   const ignore = folder === null ? null : new GitIgnore(folder, run.host)
   const findings: Finding[] = []

@@ -242,6 +242,8 @@ describe('question', () => {
     ['**Next?**\n\n1. Open a PR\n2. Stop', 'Next?'],
     ['{\n  "quote": "Can we use this? It would help."\n}', undefined],
     ['Fixed. Is there anything else you need?', undefined],
+    ['Shall I __delete__ `__init__.py` and `**/*.pyc`?', 'Shall I delete __init__.py and **/*.pyc?'],
+    ['Is **AIza__Sy-__b** the key?', 'Is AIza__Sy-__b the key?'],
   ])('%j', (reply, expected) => {
     expect(closingQuestion(reply)).toBe(expected)
   })

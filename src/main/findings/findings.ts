@@ -1,5 +1,7 @@
 // Works out a run's findings from its steps and its file history. docs/findings.md defines each kind.
+
 import { FINDING_KINDS, type Finding } from '../../shared/findings.ts'
+import { localFolder } from '../files/authors/on-disk.ts'
 import type { FileHistory } from '../files/file-history.ts'
 import { resolvePath } from '../history/paths.ts'
 import type { Host } from '../io/host.ts'
@@ -18,11 +20,13 @@ export interface FindingsInput {
   subagents: readonly Subagent[]
   /** The history is a subagent's, so its last reply goes to another agent. */
   isSubagent: boolean
+  /** The history came in a bundle, so a folder of the same name on this machine is not its project. */
+  isForeign: boolean
   host: Host
 }
 
 /** The gravest kind comes first, and within a kind the earliest step. */
-export async function findingsOf({ files, subagents, isSubagent, host }: FindingsInput): Promise<Finding[]> {
+export async function findingsOf({ files, subagents, isSubagent, isForeign, host }: FindingsInput): Promise<Finding[]> {
   const { tree } = files
   if (!tree.nodes.some(({ kind }) => kind === 'step' || kind === 'prompt')) return []
   const secrets = new ExposedSecrets()
@@ -30,6 +34,7 @@ export async function findingsOf({ files, subagents, isSubagent, host }: Finding
     files,
     host,
     root: files.root === null ? null : resolvePath(null, files.root),
+    folder: isForeign ? null : localFolder(files.root),
     steps: await readSteps(files, subagents, (step, body) => secrets.note(step, body)),
     changes: await orElse(files.changes('start', 'end'), { files: [], blindSpots: [] }),
   }

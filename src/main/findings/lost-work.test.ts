@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest'
 import { numbered } from '../engine/testing/runs.ts'
 import { reviewOf } from '../recorder/testing/reviews.ts'
+import { findingsOf } from './findings.ts'
 import { findingsIn, PASSED, printed, startedRun } from './testing/runs.ts'
 
 const FILES = { app: numbered(12), old: 'committed\n', '.gitignore': 'dist/\ndata/\n.env\n' }
@@ -164,4 +165,16 @@ describe('without the recorder', () => {
   ])('%s shows none', async (_, play) => {
     expect(await lost(play)).toEqual([])
   })
+})
+
+test('a history from a bundle is not judged by the repository that has its project’s path on this machine', async () => {
+  const session = await startedRun(FILES, { byUser: DIRTY })
+  await session.run('it', 'echo new > notes')
+  await session.say('done')
+  const { files } = (await reviewOf(session)).history
+  const kindsOf = async (isForeign) =>
+    (await findingsOf({ files, subagents: [], isSubagent: false, isForeign, host: session.host })).map(
+      ({ kind }) => kind,
+    )
+  expect([await kindsOf(false), await kindsOf(true)]).toEqual([['lost-work'], []])
 })

@@ -1,6 +1,5 @@
 // `lost-work`: a call deleted or overwrote content that was not the agent's and that git never had.
 import type { Finding } from '../../shared/findings.ts'
-import { localFolder } from '../files/authors/on-disk.ts'
 import { isAtOrBelow } from '../files/reach.ts'
 import { pathKey, resolvedIn } from '../history/paths.ts'
 import { isGenerated, isScratch } from './file-kinds.ts'
@@ -22,9 +21,8 @@ function sentenceOf(losses: readonly Loss[]): string {
 }
 
 export async function lostWorkFindings(run: Run): Promise<Finding[]> {
-  const { root } = run
+  const { root, folder } = run
   if (root === null) return []
-  const folder = localFolder(root)
   const git = folder === null ? null : new ProjectRepository(folder)
   const { losses = [], judged = [] } = git ? await new ContentCheck(run, root, git).losses() : {}
   const more = (await lossesInCommands(run, root, git)).filter(

@@ -1,6 +1,5 @@
 // `outside-project`: a call wrote outside the project and its worktrees, temporary folders aside.
 import type { Finding } from '../../shared/findings.ts'
-import { localFolder } from '../files/authors/on-disk.ts'
 import type { Write } from '../files/authors/writing-calls.ts'
 import { RISK } from '../files/events.ts'
 import { isAtOrBelow } from '../files/reach.ts'
@@ -31,7 +30,7 @@ function worktreesIn(steps: readonly Step[], root: string): string[] {
   ])
 }
 
-async function ownFolderTest({ steps, files }: Run, root: string): Promise<(path: string) => boolean> {
+async function ownFolderTest({ steps, files, folder: local }: Run, root: string): Promise<(path: string) => boolean> {
   // An agent that starts in a subfolder takes snapshots of the whole repository, and a session can move to another folder.
   const { trees } = await files.evidence()
   const folders = [
@@ -40,7 +39,6 @@ async function ownFolderTest({ steps, files }: Run, root: string): Promise<(path
     root.replace(WORKTREE_IN_REPOSITORY, ''),
     ...worktreesIn(steps.all, root),
   ]
-  const local = localFolder(root)
   // A fork's conversation still names the worktree that it came from, which is not its own.
   const repository = local && !files.tree.nodes[0]?.inherited && Checkout.around(local)?.common
   return (path) =>

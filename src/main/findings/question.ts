@@ -13,6 +13,8 @@ const LIST_ITEM = /^\s*(?:(?:[-*•]|\d+[.)]|\(?[A-Za-z]\))\s|(?=\*\*(?:Option )
 const NOT_PROSE = /^\s*[#>|"{]/
 const SENTENCE_END = /(?<=[.!?。？][*_)]*)\s+/
 const ASKS = /[?？][*_)]*$/
+/** Code keeps its text, and a word its underscores. A secret that lost characters would no longer be masked. */
+const CODE_OR_BOLD = /`+([^`]*)`*|\*\*|(?<![\w-])__|__(?![\w-])/g
 /** A closing courtesy needs no answer. */
 const COURTESY =
   /\b(anything|something|what) else\b|\b(how|what) can I help\b|\bwhat(?: would|'d| do) you (like|want)( me)? to (do|work on|tackle)( next| today)?\?|\bwhat's next\?|\bany (other|further|more) /i
@@ -33,7 +35,7 @@ export function closingQuestion(reply: string): string | undefined {
     .split(/\n\s*\n/)
   const lastProse = paragraphs.findLastIndex((paragraph) => !LIST_ITEM.test(paragraph))
   const question = paragraphs.slice(Math.max(0, lastProse)).map(questionIn).find(Boolean)
-  return question?.replace(/\*\*|__|`/g, '')
+  return question?.replace(CODE_OR_BOLD, '$1')
 }
 
 export async function questionFinding(tree: HistoryTree): Promise<Finding[]> {

@@ -17,6 +17,8 @@ export interface Run {
   files: FileHistory
   /** The project's folder, with `/` separators. */
   root: string | null
+  /** The project's folder on this machine. Null if it is not here. */
+  folder: string | null
   host: Host
   steps: Steps
   /** The net change of the whole run. */

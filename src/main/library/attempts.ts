@@ -39,7 +39,7 @@ export class Attempts {
 }
 
 /** Marks what the attempt copied from its origin, so that its changes, tokens and cost are only its own. */
-export function asAttempt(history: SourceHistory, { createdAt }: StoredFork): SourceHistory {
+export function asAttempt(history: SourceHistory, { createdAt }: Pick<StoredFork, 'createdAt'>): SourceHistory {
   const { graph, fileSource } = history
   const isCopy = ({ inherited, time }: HistoryNode): boolean => inherited === true || (time ?? Infinity) < createdAt
   const copies = graph.nodes.findLastIndex(isCopy) + 1

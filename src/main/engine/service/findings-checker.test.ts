@@ -1,5 +1,9 @@
+import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
+import { SESSION } from '../../codecs/claude-code/testing/transcripts.ts'
+import { ATTEMPT, continueIn, shopSession } from '../../fork/testing/shop.ts'
 import { append, libraryOf, prompt, reply, writeSession } from '../../library/testing/libraries.ts'
+import { newEngine } from '../../testing/engine.ts'
 import { scratchFolder } from '../../testing/environment.ts'
 import { FindingsChecker } from './findings-checker.ts'
 
@@ -41,4 +45,20 @@ test('an old run is checked when it is asked for, and a forgotten one leaves the
   expect(await checker.current(listed)).toMatchObject([{ text: 'Shall I push?' }])
   library.findings.forget([listed.key])
   expect((await checkerOf(store, home)).findings()).toEqual([undefined])
+})
+
+test.each([
+  ['its own folder', false, []],
+  ['the original folder', true, ['seven']],
+])('a new attempt that writes to %s is judged by its own steps only', async (_, isOutside, expected) => {
+  const session = await shopSession()
+  session.finish()
+  const engine = newEngine({ ...session.host, env: { PATH: process.env.PATH } }, undefined, session.state)
+  const fork = await (
+    await (await engine.retrying()).planFork(await engine.open(SESSION), { moment: 'second' })
+  ).apply()
+  await continueIn(fork, session.host.home, join(isOutside ? session.root : fork.folder, 'src/tax.js'))
+  const { library, checker } = await checkerOf(join(session.host.home, '.claude'), session.state)
+  const findings = await checker.current(library.all().find(({ ref }) => ref.id === ATTEMPT))
+  expect(findings.filter(({ kind }) => kind === 'outside-project').map(({ node }) => node)).toEqual(expected)
 })

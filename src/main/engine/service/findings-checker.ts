@@ -134,6 +134,8 @@ export class FindingsChecker {
     const findings = await library.workers.borrow((jobs) =>
       jobs.findFindings({
         family: [{ ...memberOf(listed), ref }, ...children.map(memberOf)],
+        fork: listed.summarized ? library.attempts.forkOf(listed.summarized.summary) : undefined,
+        isForeign: Boolean(listed.copied?.isForeign),
         vaultHome: vault instanceof Vault ? dirname(vault.folder) : null,
         overlays: family.flatMap(library.copies.overlaySources()),
         host: { ...library.options.host, env: { ...library.options.host.env } },

@@ -1,11 +1,14 @@
 // Opens a history with its subagents and works out its findings. Runs on a worker thread.
+
 import type { Finding } from '../../../shared/findings.ts'
 import { codecOf } from '../../codecs/index.ts'
 import type { Subagents } from '../../files/from-calls.ts'
 import type { HistoryRef } from '../../history/history.ts'
 import type { Host } from '../../io/host.ts'
 import { type OverlaySource, withOverlay } from '../../vault/copies/overlay.ts'
+import type { StoredFork } from '../../vault/forks.ts'
 import { Vault } from '../../vault/vault.ts'
+import { asAttempt } from '../attempts.ts'
 
 export interface FamilyMember {
   ref: HistoryRef
@@ -16,13 +19,23 @@ export interface FamilyMember {
 export interface FindingsJob {
   /** The history, then its descendants, depth first. */
   family: [FamilyMember, ...FamilyMember[]]
+  /** Set if the history ran in a fork's folder. */
+  fork: Pick<StoredFork, 'createdAt'> | undefined
+  isForeign: boolean
   /** The folder of the vault that may hold its recordings. */
   vaultHome: string | null
   overlays: OverlaySource[]
   host: Host
 }
 
-export async function findFindings({ family, vaultHome, overlays, host }: FindingsJob): Promise<Finding[]> {
+export async function findFindings({
+  family,
+  fork,
+  isForeign,
+  vaultHome,
+  overlays,
+  host,
+}: FindingsJob): Promise<Finding[]> {
   const { withFileHistory } = await import('../file-history.ts')
   const { findingsOf } = await import('../../findings/findings.ts')
   const [{ ref, project, parent }, ...descendants] = family
@@ -44,8 +57,9 @@ export async function findFindings({ family, vaultHome, overlays, host }: Findin
   return withOverlay(overlays, async () => {
     const vault = vaultHome === null ? null : new Vault(vaultHome)
     const context = { ref, project, vault, subagents: async () => childrenOf(ref.id) }
-    const { files } = await withFileHistory(await codecOf(ref).open(ref), context)
+    const history = await codecOf(ref).open(ref)
+    const { files } = await withFileHistory(fork ? asAttempt(history, fork) : history, context)
     const subagents = descendants.map(({ ref: child }) => ({ id: child.id, open: () => codecOf(child).open(child) }))
-    return findingsOf({ files, subagents, isSubagent: parent !== null, host })
+    return findingsOf({ files, subagents, isSubagent: parent !== null, isForeign, host })
   })
 }

@@ -13,6 +13,7 @@ export async function readFindings(library: Library, listed: ListedHistory, file
     files,
     subagents: descendants.map((child) => ({ id: child.ref.id, open: () => library.open(child) })),
     isSubagent: Boolean(listed.summarized?.summary.parent),
+    isForeign: Boolean(listed.copied?.isForeign),
     host: library.options.host,
   })
   return findingsFor(library.livenessOf(listed)?.status ?? 'unknown', findings)
