@@ -1,4 +1,5 @@
 // Plans and makes a fork. docs/fork.md says what it promises.
+
 import { randomBytes } from 'node:crypto'
 import fs from 'node:fs'
 import { join, resolve } from 'node:path'
@@ -8,6 +9,7 @@ import { codecOf } from '../codecs/index.ts'
 import type { ProgressOptions } from '../export/report.ts'
 import type { FileHistory } from '../files/file-history.ts'
 import { quotedNode } from '../history/wording.ts'
+import { isWithin, realPathSoFar } from '../io/files.ts'
 import type { Library } from '../library/library.ts'
 import type { ListedHistory } from '../library/listed-history.ts'
 import { refusing } from '../restore/disk/errors.ts'
@@ -79,13 +81,9 @@ export async function planFork(
   const point = pointOf(history, node.id)
   const states = await ProjectStates.open(library, listed, history, choice.movedTo)
   const { top, checkout } = states
-  const named =
-    choice.folder ??
-    (top &&
-      folderBeside(
-        top,
-        liveForks(library).map(({ folder }) => folder),
-      ))
+  const taken = liveForks(library).map(({ folder }) => folder)
+  // The scratch folder of an example is inside Backtrail's own folder, where no fork may go.
+  const named = choice.folder ?? (top && !isWithin(realPathSoFar(home), top) && folderBeside(top, taken))
   if (!named)
     throw new Refusal('The project is not on this machine, so there is no default for the new folder. Choose one.')
   const forbidden = [home, ...(await storePaths(library)), ...(top && history.kind !== 'stored' ? [top] : [])]

@@ -51,10 +51,10 @@ export function commandWithPrompt(
   if (!resume || command === null) throw new Refusal('This fork has no command that continues its conversation.')
   const forker = CODECS.find(({ source }) => source === origin.source)?.forker
   const option = forker?.promptOption
-  // An agent would take a leading dash for an option, and a single word may be one of its subcommands.
+  // An agent would take a leading dash for an option, a leading @ for a file to attach, and a single word for a subcommand.
   const prompt = printable(typed.trim())
     .replaceAll('\t', '  ')
-    .replace(/^(?=-|\S+$)/, ' ')
+    .replace(/^(?=[-@]|\S+$)/, ' ')
   if (prompt === '') return { command, hasPrompt: true }
   if (forker?.takesNoPromptOnResume && resume.argv.length > 1) return { command, hasPrompt: false }
   const words = option ? [option, prompt] : [prompt]

@@ -1,8 +1,11 @@
 // The conversation so far as Markdown, with its secrets masked, for an agent that cannot be given the conversation itself.
+
 import type { HistoryNode } from '../../shared/model.ts'
 import { Masker } from '../export/masking.ts'
+import { forPrinting } from '../history/readable-body.ts'
 import type { HistoryTree } from '../history/tree.ts'
 import { pacer } from '../io/pacing.ts'
+import { printable } from '../io/printable.ts'
 
 export interface SummaryFacts {
   title: string
@@ -11,13 +14,14 @@ export interface SummaryFacts {
   folderNote: string | null
 }
 
-/** What the user or the model wrote in a node. */
-export async function textOfNode(tree: HistoryTree, { id }: HistoryNode): Promise<string> {
-  const { blocks } = await tree.history.body(id)
-  return blocks
-    .flatMap((block) => (block.type === 'text' ? block.text : []))
-    .join('\n\n')
-    .trim()
+/**
+ * What the user or the model wrote in a node, without injected text. It is pasted into a terminal, which would act on
+ * control characters. Masking comes first, since it recognises some secrets by the tags around them.
+ */
+export async function textOfNode(tree: HistoryTree, node: HistoryNode, masker = new Masker(null)): Promise<string> {
+  const texts = (await tree.history.body(node.id)).blocks.filter((block) => block.type === 'text')
+  const { blocks } = forPrinting(node, masker.body({ blocks: texts, fields: [] }))
+  return printable(blocks.flatMap((block) => (block.type === 'text' ? block.text : [])).join('\n\n')).trim()
 }
 
 /** Prompts and replies are given whole. Each step's calls take one line, without their output. */
@@ -33,11 +37,11 @@ export async function summaryOf(tree: HistoryTree, kept: readonly HistoryNode[],
     const heading = node.kind === 'prompt' ? '## User' : '## Agent'
     if (heading !== speaker || node.kind === 'prompt') parts.push(heading)
     speaker = heading
-    const text = await textOfNode(tree, node)
-    if (text) parts.push(masker.text(text))
+    const text = await textOfNode(tree, node, masker)
+    if (text) parts.push(text)
     if (node.tools?.length)
       parts.push(`- ${masker.label(node.label)}${node.outcome === 'ok' ? '' : ` (${node.outcome})`}`)
     await pace()
   }
-  return `${parts.join('\n\n')}\n`
+  return `${printable(parts.join('\n\n'))}\n`
 }
