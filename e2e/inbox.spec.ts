@@ -1,6 +1,8 @@
 // Home as an inbox: what is unread, and where an agent waits.
+
 import { join } from 'node:path'
 import { newThread } from '../src/main/codecs/codex/testing/threads.ts'
+import { TOKEN } from '../src/main/findings/testing/runs.ts'
 import { startAgent } from '../src/main/library/testing/agents.ts'
 import { append, chat, prompt, reply, writeSession } from '../src/main/library/testing/libraries.ts'
 import { listenForNotifications } from './support/notifications.ts'
@@ -43,6 +45,20 @@ test('a finished run is unread until it is opened, also across a restart, but no
   await last.button('Mark all as read').click()
   await expect(countOn(last)).toBeHidden()
   await expect(last.page.getByRole('main')).toContainText('Nothing needs you.')
+})
+
+test('a notification masks a secret in the command that waits for approval', async ({ start, home }) => {
+  const thread = newThread({}, { now: Date.now, folder: home })
+  const agent = await startAgent('codex', thread.cwd)
+  await agent.holdOpen(thread.path)
+  thread.prompt('Deploy the shop')
+  const w = await start()
+  const shown = await listenForNotifications(w)
+  await expect(section(w, 'Running')).toContainText('Deploy the shop')
+  const input = `await tools.exec_command({ cmd: "login ${TOKEN}" })`
+  thread.write('response_item', { type: 'custom_tool_call', call_id: 'call', name: 'exec', input })
+  await expect.poll(shown).toEqual([expect.stringContaining('exec login [masked secret 1]')])
+  await agent.kill()
 })
 
 test('Codex waiting for approval says where, and notifies', async ({ start, home }, info) => {

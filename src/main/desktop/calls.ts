@@ -107,7 +107,11 @@ export function desktopCalls(
       const failure = await shell.openPath(lastChosen)
       if (failure) throw new Error(failure)
     },
-    notify: async (title, body, history) => notify(window, emit, title, body, history),
+    async notify(title, body, history) {
+      // The body can quote a prompt or a command, and the system shows it on the lock screen and keeps it.
+      const { withoutSecrets } = await import('../engine/masking.ts')
+      notify(window, emit, title, withoutSecrets(body), history)
+    },
     rememberSwitch: async (name, isOn) => settings.update({ switches: { ...settings.current.switches, [name]: isOn } }),
     rememberSeen: async (seen) => settings.updateSoon({ seen }),
     rememberDismissed: async (history, ids) =>

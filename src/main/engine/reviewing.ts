@@ -15,5 +15,6 @@ export async function promptOfReview(
 ): Promise<ReviewPrompt> {
   const comments = library.entries([listed])[0]?.comments ?? []
   const rule = await SharingRule.of(files, library.options.host)
-  return reviewPrompt(files, comments, folders.workingFolder(listed, files.root), rule)
+  const { linesWithoutSecrets: mask } = await import('./masking.ts')
+  return reviewPrompt(files, comments, folders.workingFolder(listed, files.root), { rule, mask })
 }

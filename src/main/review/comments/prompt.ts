@@ -25,6 +25,13 @@ export interface WorkingFolder {
   isProject: boolean
 }
 
+/** What limits the file content in a prompt, which goes to a model. */
+export interface Quoting {
+  rule: SharingRule
+  /** Returns the lines with their secrets masked. */
+  mask(lines: readonly string[]): string[]
+}
+
 /** Null if there is no such file, and undefined if it cannot be read. */
 async function onDisk(folder: WorkingFolder | null, path: string): Promise<Buffer | null | undefined> {
   const [file] = folder ? diskFilesIn(folder.path, [path]) : []
@@ -37,7 +44,11 @@ function excerpt(lines: readonly string[], language = ''): string {
 }
 
 /** The agent reads the file on disk, so the comment gets the line numbers that its lines have there. */
-async function commentText(comment: ReviewComment, folder: WorkingFolder | null, rule: SharingRule): Promise<string> {
+async function commentText(
+  comment: ReviewComment,
+  folder: WorkingFolder | null,
+  { rule, mask }: Quoting,
+): Promise<string> {
   const { path, side, from, quote, text } = comment
   const disk = side === 'after' && quote.length > 0 ? await onDisk(folder, path) : undefined
   const line = disk === undefined ? undefined : findLines(textLines(disk), quote, from)
@@ -49,7 +60,7 @@ async function commentText(comment: ReviewComment, folder: WorkingFolder | null,
         ? ' (these lines have changed or moved since)'
         : ''
   const shared = (await forSharing(comment, rule)).quote
-  return [place + remark, ...(shared.length > 0 ? [excerpt(shared)] : []), text.trim()].join('\n')
+  return [place + remark, ...(shared.length > 0 ? [excerpt(mask(shared))] : []), text.trim()].join('\n')
 }
 
 /** A transcript may not record line endings, so they are ignored. */
@@ -75,7 +86,7 @@ async function revertText(
   pair: AuthoredPair,
   reverted: Reverted | undefined,
   folder: WorkingFolder,
-  rule: SharingRule,
+  { rule, mask }: Quoting,
 ): Promise<string | undefined> {
   const { path, from, change, unknown } = pair
   if (reverted?.isWhole) {
@@ -90,15 +101,17 @@ async function revertText(
     ? `I reverted part of your change${calls.length > 0 ? ` (${calls.join('; ')})` : ''}.`
     : 'It has changed since your last edit, by a revert or by other work.'
   if (!lines?.length || (await rule.whyPairIsWithheld(pair))) return `${path}: ${what}`
-  const diff = lines.map(({ type, text }) => SIGNS[type] + text)
+  // The user may have put a real key where the agent left a placeholder.
+  const texts = mask(lines.map(({ text }) => text))
+  const diff = lines.map(({ type }, index) => SIGNS[type] + texts[index])
   return `${path}: ${what} From your version to the file now:\n${excerpt(diff, 'diff')}`
 }
 
-async function revertTexts(history: FileHistory, folder: WorkingFolder, rule: SharingRule): Promise<string[]> {
+async function revertTexts(history: FileHistory, folder: WorkingFolder, quoting: Quoting): Promise<string[]> {
   const { pairs } = await changeSetOf(history, { of: 'history' })
   const own = pairs.filter((pair) => !isHarness(pair) && isAgents({ doer: doerOf(pair) }))
   const reverted = new Map((await revertedAmong(own, folder.path, folder.isProject)).map((each) => [each.path, each]))
-  const texts = await mapPaced(own, (pair) => revertText(pair, reverted.get(pair.path), folder, rule))
+  const texts = await mapPaced(own, (pair) => revertText(pair, reverted.get(pair.path), folder, quoting))
   return texts.filter((text) => text !== undefined)
 }
 
@@ -106,11 +119,11 @@ export async function reviewPrompt(
   history: FileHistory,
   comments: readonly ReviewComment[],
   folder: WorkingFolder | null,
-  rule: SharingRule,
+  quoting: Quoting,
 ): Promise<ReviewPrompt> {
   const open = inReadingOrder(comments.filter(({ resolved }) => !resolved))
-  const texts = await mapPaced(open, (comment) => commentText(comment, folder, rule))
-  const reverts = folder && (await revertTexts(history, folder, rule))
+  const texts = await mapPaced(open, (comment) => commentText(comment, folder, quoting))
+  const reverts = folder && (await revertTexts(history, folder, quoting))
   const sections = [
     ...(texts.length > 0 ? ['I reviewed your changes. Please address these comments.', ...texts] : []),
     ...(reverts?.length

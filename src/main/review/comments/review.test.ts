@@ -2,6 +2,7 @@ import fs from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { newRun, numbered } from '../../engine/testing/runs.ts'
+import { TOKEN } from '../../findings/testing/runs.ts'
 import { applyTicked } from '../../restore/testing/world.ts'
 import { newEngine } from '../../testing/engine.ts'
 import { withViewed } from '../../vault/review-notes.ts'
@@ -126,6 +127,19 @@ test('the prompt quotes no ignored file', async () => {
   const { text } = await prompt()
   expect(text).toContain('.env:1\nNot this one.')
   expect(text).not.toMatch(/sesame|hush/)
+})
+
+test('the prompt masks a secret in a quoted line, and one that the user has put into the file since', async () => {
+  const run = newRun({ 'config.js': 'url = 1\nkey = TODO\n' })
+  run.prompt('first')
+  run.edit('set', 'config.js', 'url = 1', `old = '${TOKEN}'`)
+  const { comment, prompt } = await opened(run)
+  await comment('config.js:1', 'Not here.')
+  fs.appendFileSync(join(run.cwd, 'config.js'), `mine = '${TOKEN.replace('Z', 'Y')}'\n`)
+  const { text } = await prompt()
+  expect(text).toContain("```\nold = '[masked secret 1]'\n```\nNot here.")
+  expect(text).toContain("+mine = '[masked secret 2]'")
+  expect(text).not.toContain('ghp_')
 })
 
 test('each hunk names the steps that wrote or removed its lines, and none for a change by hand', async () => {
