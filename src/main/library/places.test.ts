@@ -21,7 +21,8 @@ describe.each(HOMES)('$source in $path', (usual) => {
     expect(await defaultSources(hostIn(home))).toEqual([source])
   })
 
-  test.runIf(variable)('is found instead where its variable says', async () => {
+  if (!variable) return
+  test('is found instead where its variable says', async () => {
     const home = scratchFolder()
     install(usual, join(home, path))
     expect(await defaultSources(hostIn(home, { [variable]: '' }))).toEqual([source])

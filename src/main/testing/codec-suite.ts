@@ -248,10 +248,32 @@ async function withOnly(root, paths, use) {
   renameSync(aside, root)
 }
 
+const linesOf = (path) => readFileSync(path, 'latin1').split('\n')
+
+/** Each line that is a whole record. A broken last line may be one that is still being written, so it is left out. */
+const recordLinesIn = (root, textFile) =>
+  filesIn(root)
+    .filter((path) => textFile.test(path) && /\.jsonl?$/.test(path))
+    .flatMap((path) =>
+      linesOf(path)
+        .slice(0, -2)
+        .flatMap((line, index) => (/^{.*}$/.test(line) ? [{ path, index }] : [])),
+    )
+
+/** The first history that is one file of lines. Undefined if there is none, or if it is damaged or empty. */
+async function intactTranscriptIn(codec, place) {
+  const ref = (await refsIn(codec, place)).find(({ path }) => path.endsWith('.jsonl'))
+  const read = ref && (await readWhole(codec, ref))
+  return read?.problems.length === 0 && read.graph.nodes.length > 0 ? { ref, graph: read.graph } : undefined
+}
+
 /** `textFile` matches the paths that hold records as text, and so may have been through an editor. */
 export function describeCodec(codec, textFile) {
-  describe.each(fixtureNames(codec.source))('%s', (name) => {
+  describe.each(fixtureNames(codec.source))('%s', async (name) => {
     const { open, search = [] } = factsOf(name)
+    const sample = unpack(name)
+    // An error here would stop every codec's tests. The test meets it again, and reports it.
+    const hasTranscript = await intactTranscriptIn(codec, join(sample, open)).catch(() => true)
     let clean = null
 
     test('reads as its facts say, and changes nothing', async () => {
@@ -274,24 +296,22 @@ export function describeCodec(codec, textFile) {
       expect(await expectFacts(codec, join(SAVED_AS[how](root, textFiles), open), name)).toEqual(clean)
     })
 
-    test('recognises a transcript under a stray first line, in its store and by itself', async ({ skip }) => {
-      const place = join(unpack(name), open)
-      const [ref] = (await refsIn(codec, place)).filter(({ path }) => path.endsWith('.jsonl'))
-      skip(!ref, 'no history is one file of lines')
-      const { graph, problems } = await readWhole(codec, ref)
-      skip(problems.length > 0 || graph.nodes.length === 0, 'it is damaged or empty as it is')
-      const alone = join(scratchFolder(), 'pasted.jsonl')
-      chmodSync(ref.path, 0o644)
-      writeFileSync(ref.path, `# From Tuesday {draft}\n\n${readFileSync(ref.path, 'latin1')}`, 'latin1')
-      cpSync(ref.path, alone)
-      const strayed = await readWhole(
-        codec,
-        (await refsIn(codec, place)).find(({ id }) => id === ref.id),
-      )
-      expect(strayed.graph.nodes).toEqual(graph.nodes)
-      expect(strayed.problems).toMatchObject([{ file: ref.path, line: 1 }])
-      expect(await refsIn(codec, alone)).toHaveLength(1)
-    })
+    if (hasTranscript)
+      test('recognises a transcript under a stray first line, in its store and by itself', async () => {
+        const place = join(unpack(name), open)
+        const { ref, graph } = await intactTranscriptIn(codec, place)
+        const alone = join(scratchFolder(), 'pasted.jsonl')
+        chmodSync(ref.path, 0o644)
+        writeFileSync(ref.path, `# From Tuesday {draft}\n\n${readFileSync(ref.path, 'latin1')}`, 'latin1')
+        cpSync(ref.path, alone)
+        const strayed = await readWhole(
+          codec,
+          (await refsIn(codec, place)).find(({ id }) => id === ref.id),
+        )
+        expect(strayed.graph.nodes).toEqual(graph.nodes)
+        expect(strayed.problems).toMatchObject([{ file: ref.path, line: 1 }])
+        expect(await refsIn(codec, alone)).toHaveLength(1)
+      })
 
     test('reads the same from a copy of only the files of a history and its descendants', async () => {
       const root = unpack(name)
@@ -321,32 +341,24 @@ export function describeCodec(codec, textFile) {
       }
     })
 
-    test('never loses a broken line in silence', async ({ skip }) => {
-      const root = unpack(name)
-      const linesOf = (path) => readFileSync(path, 'latin1').split('\n')
-      const records = filesIn(root)
-        .filter((path) => textFile.test(path) && /\.jsonl?$/.test(path))
-        // A broken last line may be one that is still being written.
-        .flatMap((path) =>
-          linesOf(path)
-            .slice(0, -2)
-            .flatMap((line, index) => (/^{.*}$/.test(line) ? [{ path, index }] : [])),
-        )
-      skip(records.length === 0, 'the store has no lines of text')
-      const intact = await everythingIn(codec, join(root, open))
-      const reported = fc.asyncProperty(fc.noBias(fc.constantFrom(...records)), async ({ path, index }) => {
-        const lines = linesOf(path)
-        chmodSync(path, 0o644)
-        writeFileSync(path, lines.with(index, lines[index].slice(0, -1)).join('\n'), 'latin1')
-        try {
-          const { shown, reports } = await everythingIn(codec, join(root, open))
-          if (reports <= intact.reports) expect(shown).toEqual(intact.shown)
-        } finally {
-          writeFileSync(path, lines.join('\n'), 'latin1')
-        }
+    if (recordLinesIn(sample, textFile).length > 0)
+      test('never loses a broken line in silence', async () => {
+        const root = unpack(name)
+        const records = recordLinesIn(root, textFile)
+        const intact = await everythingIn(codec, join(root, open))
+        const reported = fc.asyncProperty(fc.noBias(fc.constantFrom(...records)), async ({ path, index }) => {
+          const lines = linesOf(path)
+          chmodSync(path, 0o644)
+          writeFileSync(path, lines.with(index, lines[index].slice(0, -1)).join('\n'), 'latin1')
+          try {
+            const { shown, reports } = await everythingIn(codec, join(root, open))
+            if (reports <= intact.reports) expect(shown).toEqual(intact.shown)
+          } finally {
+            writeFileSync(path, lines.join('\n'), 'latin1')
+          }
+        })
+        await fc.assert(reported, propertyRuns(5))
       })
-      await fc.assert(reported, propertyRuns(5))
-    })
 
     test('survives damage to any of its files', async () => {
       const root = unpack(name)
