@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process'
 import { setTimeout } from 'node:timers/promises'
 import { isolatedEnv, scratchFolder } from '../src/main/testing/environment.ts'
-import { mb, ms, report, reportAtMost } from './report.ts'
+import { mb, ms, report, reportAtMost, reportingFailure } from './report.ts'
 import { forgetGraphs, LAUNCHER } from './run.ts'
 import { FIRST_PROMPT, LAST_ANSWER, writeLongThread } from './stores/codex.ts'
 import { generated } from './stores/generated.ts'
@@ -77,9 +77,10 @@ export async function measureGiants(
   for (const giant of GIANTS.filter(({ name }) => name.includes(named))) {
     const store = generated(stores, giant.name, 1.1 * giant.bytes, (folder) => giant.write(folder, giant.bytes))
     const env = { ...isolatedEnv(scratchFolder(scratch)), [giant.variable]: store }
-    await App.use(env, (app) => measure(app, { ...giant, work: `${giant.work}, while it is indexed` }))
+    const work = `${giant.work}, while it is indexed`
+    await reportingFailure(work, () => App.use(env, (app) => measure(app, { ...giant, work })))
     forgetGraphs(env)
     execFileSync(node, [LAUNCHER, 'index'], { env, stdio: 'ignore' })
-    await App.use(env, (app) => measure(app, giant, screenshots))
+    await reportingFailure(giant.work, () => App.use(env, (app) => measure(app, giant, screenshots)))
   }
 }

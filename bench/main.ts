@@ -12,7 +12,7 @@ import { measureKeep } from './keep.ts'
 import { measureLaunch } from './launch/measure.ts'
 import { measureLog } from './log.ts'
 import { measureRecorder } from './recorder.ts'
-import { printHeading } from './report.ts'
+import { printHeading, reportingFailure } from './report.ts'
 import { measureShapes } from './shapes.ts'
 import { corpusIn } from './stores/corpus.ts'
 import { measureUsage } from './usage.ts'
@@ -20,6 +20,15 @@ import { measureVault } from './vault.ts'
 import { measureHistory } from './window/history.ts'
 import { measureSearch } from './window/search.ts'
 import { measureYardsticks } from './yardsticks.ts'
+
+interface Setting {
+  stores: string
+  scratch: string
+  screenshots: string | undefined
+  node: string
+  /** Only the shapes whose name holds this are measured. */
+  named: string
+}
 
 const PARTS = {
   log: measureLog,
@@ -31,18 +40,19 @@ const PARTS = {
   keep: measureKeep,
 }
 
+const PARTS_WITH_OWN_STORES: Record<string, (setting: Setting) => Promise<void>> = {
+  appends: ({ scratch, named }) => measureAppends(scratch, named),
+  files: ({ stores, scratch, named }) => measureFiles(stores, scratch, named),
+  shapes: measureShapes,
+  giants: ({ stores, scratch, named, node, screenshots }) => measureGiants(stores, scratch, named, node, screenshots),
+  recorder: ({ scratch, named, node }) => measureRecorder(scratch, named, node),
+  vault: ({ scratch, named }) => measureVault(scratch, named),
+}
+
 const options = new Command('npm run bench --')
   .option('--large', 'ten times the size: a 10 GB store with a 2 GB history')
   .addOption(
-    new Option('--only <part...>', 'only these parts').choices([
-      ...Object.keys(PARTS),
-      'appends',
-      'files',
-      'shapes',
-      'giants',
-      'recorder',
-      'vault',
-    ]),
+    new Option('--only <part...>', 'only these parts').choices(Object.keys({ ...PARTS, ...PARTS_WITH_OWN_STORES })),
   )
   .option(
     '--shape <name>',
@@ -84,16 +94,10 @@ if (parts.length > 0) {
   const rounds = options.large ? 1 : 5
   const yardsticks = await measureYardsticks(corpus, rounds)
   printHeading()
-  for (const [, measure] of parts)
-    await measure({ corpus, yardsticks, rounds, scratch, node: options.node, screenshots, ccusage })
+  const run = { corpus, yardsticks, rounds, scratch, node: options.node, screenshots, ccusage }
+  for (const [name, measure] of parts) await reportingFailure(name, () => measure(run))
 } else printHeading()
-if (options.only?.includes('appends') ?? !options.large) await measureAppends(scratch, options.shape ?? '')
-if (options.only?.includes('files') ?? !options.large) await measureFiles(stores, scratch, options.shape ?? '')
-if (options.only?.includes('shapes') ?? !options.large)
-  await measureShapes({ stores, scratch, screenshots, named: options.shape ?? '' })
-if (options.only?.includes('giants') ?? !options.large)
-  await measureGiants(stores, scratch, options.shape ?? '', options.node, screenshots)
-if (options.only?.includes('recorder') ?? !options.large)
-  await measureRecorder(scratch, options.shape ?? '', options.node)
-if (options.only?.includes('vault') ?? !options.large) await measureVault(scratch, options.shape ?? '')
+const setting = { stores, scratch, screenshots, node: options.node, named: options.shape ?? '' }
+for (const [name, measure] of Object.entries(PARTS_WITH_OWN_STORES))
+  if (options.only?.includes(name) ?? !options.large) await reportingFailure(name, () => measure(setting))
 printLoad('at the end')

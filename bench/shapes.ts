@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
 import { isolatedEnv, scratchFolder } from '../src/main/testing/environment.ts'
-import { mb, ms, report, reportRelative } from './report.ts'
+import { mb, ms, report, reportingFailure, reportRelative } from './report.ts'
 import { writeManyAgents } from './stores/basis.ts'
 import { writeLongSession } from './stores/claude-code.ts'
 import { generated } from './stores/generated.ts'
@@ -138,6 +138,8 @@ export async function measureShapes({ stores, scratch, screenshots, named }: Sha
   for (const shape of SHAPES.filter(({ name }) => name.includes(named))) {
     const store = generated(stores, shape.name, STORE_BYTES, shape.write)
     const env = isolatedEnv(scratchFolder(scratch))
-    await App.use(env, (app) => measureShape(app, shape, store, screenshots), shape.flags)
+    await reportingFailure(shape.work, () =>
+      App.use(env, (app) => measureShape(app, shape, store, screenshots), shape.flags),
+    )
   }
 }

@@ -3,13 +3,13 @@ import { match, strictEqual } from 'node:assert'
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { build } from 'vite'
-import { mb, ms, report } from '../report.ts'
+import { mb, ms, report, reportingFailure } from '../report.ts'
 import { LAUNCHER } from '../run.ts'
 import { type Editing, FIRST_FILE, LAST_NODE, PROJECT, SESSION, writeEditing } from '../stores/editing.ts'
 import { generated, writeInto } from '../stores/generated.ts'
 import { type Cost, costOf } from './cost.ts'
 
-const MOST_TIMES_SHOW = 3
+const MOST_TIMES_SHOW = 2.5
 const ROUNDS = 3
 /** Room for the largest of these stores. */
 const STORE_BYTES = 100e6
@@ -102,11 +102,12 @@ export async function measureFiles(stores: string, scratch: string, named: strin
     const folder = name.replaceAll(',', '').replaceAll(' ', '-')
     const store = generated(stores, folder, STORE_BYTES, (out) => writeEditing(out, editing))
     const show = costOf(command(store, 'show', SESSION, '--json'), scratch, ROUNDS)
-    for (const { work, prepare, check } of rows) {
-      const cost = costOf(await prepare({ store, editing, scratch }), scratch, ROUNDS)
-      check(cost.output(), editing)
-      const isReached = cost.ms <= MOST_TIMES_SHOW * show.ms && cost.bytes <= MOST_TIMES_SHOW * show.bytes
-      report(`${name}: ${work}`, described(cost, show), `${MOST_TIMES_SHOW} S`, isReached)
-    }
+    for (const { work, prepare, check } of rows)
+      await reportingFailure(`${name}: ${work}`, async () => {
+        const cost = costOf(await prepare({ store, editing, scratch }), scratch, ROUNDS)
+        check(cost.output(), editing)
+        const isReached = cost.ms <= MOST_TIMES_SHOW * show.ms && cost.bytes <= MOST_TIMES_SHOW * show.bytes
+        report(`${name}: ${work}`, described(cost, show), `${MOST_TIMES_SHOW} S`, isReached)
+      })
   }
 }

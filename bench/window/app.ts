@@ -6,7 +6,7 @@ import { windowArguments } from '../../bin/window.js'
 import { updateSettings } from '../../src/main/library/settings.ts'
 import { ROOT } from '../run.ts'
 
-const GIVE_UP_MS = 300_000
+const GIVE_UP_MS = 120_000
 
 /** Runs in the page, so it can use nothing but its argument. */
 export type Shown<T> = (argument: T) => boolean

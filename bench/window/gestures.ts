@@ -1,5 +1,5 @@
 // Scrubbing and scrolling. Each input follows as soon as the last one is painted; each function gives their latencies.
-import { ms, report } from '../report.ts'
+import { ms, report, reportingFailure } from '../report.ts'
 import { percentile, repeated } from '../timing.ts'
 import type { App } from './app.ts'
 import { GRAPH, hasConversationFollowed, hasGraphFollowed, hasGraphScrolled } from './shown.ts'
@@ -18,7 +18,8 @@ async function scrub(app: App, follow: (move: () => Promise<void>) => Promise<nu
     app.page.mouse.move(x + width * (1 - (step + 1) / (INPUTS + 2)), y + height / 2)
   await app.pointAt('.playhead')
   await app.page.mouse.down()
-  await moveTo(0)
+  // The first move can wait behind the work that follows an opening. Its result must not be taken for the second's.
+  await follow(() => moveTo(0))
   await app.page.waitForTimeout(500)
   const latencies = await repeated(INPUTS, (step) => follow(() => moveTo(step + 1)))
   await app.page.mouse.up()
@@ -73,7 +74,11 @@ export function taskText(longest: number): string {
   return longest > 0 ? `longest task ${ms(longest)}` : 'no task over 50 ms'
 }
 
-export async function measureGesture(app: App, work: string, gesture: typeof scrubGraph): Promise<void> {
+export function measureGesture(app: App, work: string, gesture: typeof scrubGraph): Promise<void> {
+  return reportingFailure(work, () => reportGesture(app, work, gesture))
+}
+
+async function reportGesture(app: App, work: string, gesture: typeof scrubGraph): Promise<void> {
   const latencies: number[] = []
   const longest = await app.longestTask(async () => latencies.push(...(await gesture(app))))
   const p95 = percentile(latencies, 0.95)
