@@ -8,7 +8,7 @@ import { findSecrets } from '../secrets/secrets.ts'
 import { repositoryRootOf } from '../storage/git/worktree/git-folder.ts'
 import { GitIgnore } from '../storage/git/worktree/git-ignore.ts'
 import { isInProject, isSample } from './file-kinds.ts'
-import { agentsLinesOf, hasAgentsPart, listed, nodesChanging, type Run, textsOf } from './run.ts'
+import { agentsLinesOf, hasAgentsPart, listed, mayHaveAdded, nodesChanging, type Run, textsOf } from './run.ts'
 import type { Step } from './steps.ts'
 
 const NAMES: [RegExp, string][] = [
@@ -103,6 +103,7 @@ async function writtenSecrets(run: Run): Promise<Finding[]> {
   for (const pair of run.changes.files) {
     const { path, after } = pair
     if (!isInProject(path) || isSample(path) || after?.isPrivate || !hasAgentsPart(pair)) continue
+    if (!(await mayHaveAdded(pair, MAY_HOLD_SECRET))) continue
     const lines = await agentsLinesOf(pair)
     const removed = textsOf(lines, 'removed').join('\n')
     const [secret, name] =

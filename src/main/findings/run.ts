@@ -50,14 +50,27 @@ async function linesOf(pair: FilePair): Promise<DiffLine[]> {
 
 const diffs = new WeakMap<AuthoredPair, Promise<DiffLine[]>>()
 
-/** The diff of the agent's parts of a change. Where content is unknown, the edits as their calls state them. */
-export function agentsLinesOf(pair: AuthoredPair): Promise<DiffLine[]> {
+function agentsPartsOf(pair: AuthoredPair): FilePair[] {
   const own = pair.parts.filter(({ author }) => author === 'agent')
   // An edit between two unknown states is in the whole pair's calls once, but can be in those of several parts.
-  const compared = own.length === pair.parts.length ? [pair] : own
-  const lines = diffs.get(pair) ?? Promise.all(compared.map(linesOf)).then((all) => all.flat())
+  return own.length === pair.parts.length ? [pair] : own
+}
+
+/** The diff of the agent's parts of a change. Where content is unknown, the edits as their calls state them. */
+export function agentsLinesOf(pair: AuthoredPair): Promise<DiffLine[]> {
+  const lines = diffs.get(pair) ?? Promise.all(agentsPartsOf(pair).map(linesOf)).then((all) => all.flat())
   diffs.set(pair, lines)
   return lines
+}
+
+/** False if no line that the agent added can match `pattern`. This is much quicker to tell than the diff. */
+export async function mayHaveAdded(pair: AuthoredPair, pattern: RegExp): Promise<boolean> {
+  for (const { unknown, after } of agentsPartsOf(pair)) {
+    if (unknown) return true
+    const bytes = await bytesOf(after)
+    if (bytes && bytes.length <= LARGEST_DIFFED_BYTES && pattern.test(textIn(bytes) ?? '')) return true
+  }
+  return false
 }
 
 export const textsOf = (lines: readonly DiffLine[], type: DiffLine['type']): string[] =>

@@ -132,14 +132,17 @@ export class FindingsChecker {
     const vault = await vaultOfRecordings(library.vault, listed.copied)
     const started = performance.now()
     const findings = await library.workers.borrow((jobs) =>
-      jobs.findFindings({
-        family: [{ ...memberOf(listed), ref }, ...children.map(memberOf)],
-        fork: listed.summarized ? library.attempts.forkOf(listed.summarized.summary) : undefined,
-        isForeign: Boolean(listed.copied?.isForeign),
-        vaultHome: vault instanceof Vault ? dirname(vault.folder) : null,
-        overlays: family.flatMap(library.copies.overlaySources()),
-        host: { ...library.options.host, env: { ...library.options.host.env } },
-      }),
+      jobs.findFindings(
+        {
+          family: [{ ...memberOf(listed), ref }, ...children.map(memberOf)],
+          fork: listed.summarized ? library.attempts.forkOf(listed.summarized.summary) : undefined,
+          isForeign: Boolean(listed.copied?.isForeign),
+          vaultHome: vault instanceof Vault ? dirname(vault.folder) : null,
+          overlays: family.flatMap(library.copies.overlaySources()),
+          host: { ...library.options.host, env: { ...library.options.host.env } },
+        },
+        library.workers.moves,
+      ),
     )
     const cooldown = Math.min(cooldownLimitOf(bytes), (performance.now() - started) * COOLDOWN_FACTOR)
     this.#cooldownEnds.set(key, performance.now() + cooldown)

@@ -6,6 +6,7 @@ import type { ShownNode } from '../../../shared/views.ts'
 import type { FileHistory } from '../../files/file-history.ts'
 import { stopTail } from '../../history/stop-tail.ts'
 import type { HistoryTree } from '../../history/tree.ts'
+import { countMove } from '../../io/giving-way.ts'
 import type { Library } from '../../library/library.ts'
 import type { Search } from '../../library/search/search.ts'
 import { fileAt, filesAt } from '../../review/files/at-node.ts'
@@ -53,6 +54,11 @@ export function historyCalls(
     inChosenFolder ? folders.required(key) : null
   let finding = new AbortController()
 
+  function noteMove(): void {
+    costlyWork.noteMove()
+    countMove(library.workers.moves)
+  }
+
   async function withCosts<Item extends { node: ShownNode }>(key: string, items: Item[]): Promise<Item[]> {
     const { costs } = await histories.get(key)
     return costs ? items.map((item) => ({ ...item, spend: costs.of(item.node) ?? undefined })) : items
@@ -61,13 +67,13 @@ export function historyCalls(
   return {
     openHistory: async (key) => (await histories.show(key)).info(),
     async seek(key, leaf, to) {
-      costlyWork.noteMove()
+      noteMove()
       const live = await histories.get(key)
       if ('moment' in to && live.pages.tree.find(to.moment) === undefined) await live.loaded
       return live.pages.seek(leaf, to)
     },
     async rows(key, start, count, range) {
-      costlyWork.noteMove()
+      noteMove()
       return withCosts(key, (await pages(key)).rows(start, count, range))
     },
     async timeline(key, leaf, from, to, pixels) {

@@ -4,6 +4,7 @@ import type { Finding } from '../../../shared/findings.ts'
 import { codecOf } from '../../codecs/index.ts'
 import type { Subagents } from '../../files/from-calls.ts'
 import type { HistoryRef } from '../../history/history.ts'
+import { givingWayTo, type MoveCounter } from '../../io/giving-way.ts'
 import type { Host } from '../../io/host.ts'
 import { type OverlaySource, withOverlay } from '../../vault/copies/overlay.ts'
 import type { StoredFork } from '../../vault/forks.ts'
@@ -28,7 +29,11 @@ export interface FindingsJob {
   host: Host
 }
 
-export async function findFindings({
+export function findFindings(job: FindingsJob, moves: MoveCounter): Promise<Finding[]> {
+  return givingWayTo(moves, () => findingsOfFamily(job))
+}
+
+async function findingsOfFamily({
   family,
   fork,
   isForeign,

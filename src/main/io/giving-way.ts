@@ -1,0 +1,34 @@
+// Slows a worker thread's background job while the user scrubs or scrolls, which needs every core of a small machine.
+
+const CHECK_EVERY_MS = 10
+const PAUSE_MS = 150
+
+/** Counts the user's moves. All threads see the same count. */
+export type MoveCounter = Int32Array<SharedArrayBuffer>
+
+export const newMoveCounter = (): MoveCounter => new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT))
+
+export function countMove(moves: MoveCounter): void {
+  Atomics.add(moves, 0, 1)
+}
+
+/**
+ * Blocks this thread for a moment after each move, so it is only for a worker thread. `work` must let the event loop run
+ * often. It still advances between the pauses, because the cursor never stops during playback.
+ */
+export async function givingWayTo<T>(moves: MoveCounter, work: () => Promise<T>): Promise<T> {
+  let seen = Atomics.load(moves, 0)
+  const timer = setInterval(() => {
+    const count = Atomics.load(moves, 0)
+    if (count === seen) return
+    seen = count
+    Atomics.wait(moves, 0, count, PAUSE_MS)
+    // The next check would be overdue by now, and leave `work` no time.
+    timer.refresh()
+  }, CHECK_EVERY_MS)
+  try {
+    return await work()
+  } finally {
+    clearInterval(timer)
+  }
+}
