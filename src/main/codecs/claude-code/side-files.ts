@@ -1,15 +1,17 @@
 // Locates the files next to a transcript: backups, large results and subagent metadata. Their names are untrusted.
 import { join, relative, win32 } from 'node:path'
 import { Refusal } from '../../../shared/errors.ts'
-import { confined, readBytes, statOf, toText } from '../../io/files.ts'
+import { confined, isWithin, readBytes, statOf, toText } from '../../io/files.ts'
 import { readJson } from '../../storage/json.ts'
 import { type Json, obj } from '../../storage/shape.ts'
 import { locationOf, type TranscriptLocation } from './layout.ts'
 
 /** `folder` must itself be inside `root`. If it were a symlink, the names in records could reach into any folder. */
 function confinedIn(root: string, folder: string, ...route: string[]): string {
-  confined(root, folder, ...route)
-  return confined(join(root, folder), ...route)
+  const real = confined(root, folder, ...route)
+  const inner = join(root, folder)
+  // A path without any symlink need not be resolved a second time.
+  return real === join(inner, ...route) && isWithin(inner, real) ? real : confined(inner, ...route)
 }
 
 export function backupPath({ home, session, id }: TranscriptLocation, name: string): string {

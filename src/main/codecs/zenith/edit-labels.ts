@@ -1,5 +1,6 @@
 // The labels of the rows in the single graph.
 import { LRUCache } from 'lru-cache'
+import { oneLine } from '../../history/labels.ts'
 import { toText } from '../../io/files.ts'
 import { arr, str } from '../../storage/shape.ts'
 import { describeChange, listOf } from './change-label.ts'
@@ -41,8 +42,9 @@ export class EditLabels {
     const earlier = before === snapshot ? null : this.#elementsAt(before)
     const later = earlier && this.#elementsAt(snapshot)
     const change = earlier && later && describeChange(earlier, later, affected)
-    if (change) return operation === OPERATIONS.get(PLAIN_EDIT) ? change : `${operation}: ${change}`
-    return affected.length > 0 ? `${operation}: ${listOf(affected)}` : operation
+    if (change) return oneLine(operation === OPERATIONS.get(PLAIN_EDIT) ? change : `${operation}: ${change}`)
+    if (affected.length > 0) return oneLine(`${operation}: ${listOf(affected)}`)
+    return operation === OPERATIONS.get(kind) ? operation : oneLine(operation)
   }
 
   /** Null for a snapshot that cannot be read. Opening the row, or verifying the history, reports why. */

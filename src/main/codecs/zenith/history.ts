@@ -102,7 +102,11 @@ export async function openDocument(ref: ZenithRef, { signal }: OpenOptions = {})
   const revisions = [...journal.revisions, ...versions.revisions]
 
   function historyOf(shown: readonly Item[]): SourceHistory {
-    const byId = new Map(shown.flatMap((item) => [item.node.id, ...item.node.aliases].map((id) => [id, item] as const)))
+    const byId = new Map<string, Item>()
+    for (const item of shown) {
+      byId.set(item.node.id, item)
+      for (const alias of item.node.aliases) byId.set(alias, item)
+    }
     const itemAt = (id: string): Item => {
       const item = byId.get(id)
       if (!item) throw new Refusal(`${id} is not a record of this history.`)

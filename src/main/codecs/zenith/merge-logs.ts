@@ -43,6 +43,7 @@ export function mergeLogs(journal: readonly Revision[], versions: readonly Revis
     return row
   }
   const journalRows = journal.map(addRow)
+  if (versions.length === 0) return journalRows
   const indexesByHash = Map.groupBy(journal.keys(), (index) => journal[index]?.snapshot)
   indexesByHash.delete(undefined)
   const [root] = journalRows

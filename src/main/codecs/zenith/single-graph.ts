@@ -1,6 +1,5 @@
 // The items of the graph that the window shows: the journal and the versions as one tree, then the other logs.
 import type { Field, HistoryNode, Mark, NodeBody } from '../../../shared/model.ts'
-import { oneLine } from '../../history/labels.ts'
 import { mapPaced } from '../../io/pacing.ts'
 import type { Container } from './container.ts'
 import { EditLabels } from './edit-labels.ts'
@@ -9,6 +8,7 @@ import { LATEST, type Revision } from './manifest.ts'
 import { type MergedRow, mergeLogs } from './merge-logs.ts'
 
 function marksOf(revisions: readonly Revision[]): Mark[] {
+  if (revisions.every(({ node }) => !node.marks)) return []
   const marks = revisions.flatMap(({ node }) => node.marks ?? [])
   const kept = marks.filter(({ kind, text }) => kind !== 'heading' && !(kind === 'info' && text === LATEST))
   return [...new Map(kept.map((mark) => [`${mark.kind} ${mark.text}`, mark])).values()]
@@ -32,12 +32,13 @@ function itemOf(row: MergedRow, labels: EditLabels): Item {
     parent: parent?.revision.node.id ?? null,
     aliases,
     mergedIds: aliases,
-    label: oneLine(labels.of(revision, parent?.revision.snapshot)),
+    label: labels.of(revision, parent?.revision.snapshot),
     marks: marksOf(all),
     author: all.find((each) => each.node.author)?.node.author,
     edits: revision.snapshot !== parent?.revision.snapshot,
   }
-  return { node, records: all.flatMap(({ records }) => records), snapshot: revision.snapshot, body: () => bodyOf(row) }
+  const records = folded.length > 0 ? all.flatMap((each) => each.records) : revision.records
+  return { node, records, snapshot: revision.snapshot, body: () => bodyOf(row) }
 }
 
 /** A row keeps the id of its journal record, and the ids of its versions become aliases. */

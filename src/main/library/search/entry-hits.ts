@@ -7,13 +7,16 @@ type Texts = (entry: LibraryEntry) => (Pick<Hit, 'node' | 'comment'> & { text: s
 
 function hitsIn(textsOf: Texts, entries: readonly LibraryEntry[], terms: string[], filter: SearchFilter): Hit[] {
   const snippetOf = matcherOf(terms)
-  return (filter.typed ? [] : entries).flatMap((entry) =>
-    textsOf(entry).flatMap(({ text, ...where }) => {
-      const snippet = text ? snippetOf(text) : null
-      const hit = { key: entry.key, ...where, kind: null, time: entry.updatedAt }
-      return snippet !== null && passesFilter(hit, filter) ? { ...hit, snippet } : []
-    }),
-  )
+  const hits: Hit[] = []
+  for (const entry of filter.typed ? [] : entries) {
+    for (const candidate of textsOf(entry)) {
+      const snippet = candidate.text ? snippetOf(candidate.text) : null
+      if (snippet === null) continue
+      const { text: _text, ...where } = candidate
+      hits.push({ key: entry.key, ...where, kind: null, time: entry.updatedAt, snippet })
+    }
+  }
+  return hits.filter((hit) => passesFilter(hit, filter))
 }
 
 const ofHistory = (text: string | undefined): ReturnType<Texts>[number] => ({ node: null, text })

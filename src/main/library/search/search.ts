@@ -90,13 +90,15 @@ function scanRangesOf(
   overlaysOf: (history: ListedHistory) => OverlaySource[],
 ): ScanRange[] {
   const { key, ref } = history
-  return searchedFilesOf(history).flatMap((part) =>
-    rangesToRead(history, part, lookup).flatMap((range) => {
+  const scanRanges: ScanRange[] = []
+  for (const part of searchedFilesOf(history)) {
+    for (const range of rangesToRead(history, part, lookup)) {
       const start = Math.max(range.start, part.start)
       const end = Math.min(range.end, part.end)
-      return start < end ? { key, ref, path: part.path, start, end, overlays: overlaysOf(history) } : []
-    }),
-  )
+      if (start < end) scanRanges.push({ key, ref, path: part.path, start, end, overlays: overlaysOf(history) })
+    }
+  }
+  return scanRanges
 }
 
 function inBatches(scanRanges: readonly ScanRange[]): ScanRange[][] {
