@@ -1,4 +1,5 @@
-// Loaded into an app's main process: prints when its page has painted $BENCH_SELECTOR, and quits.
+// Loaded into an app's main process: prints when its page has painted $BENCH_SELECTOR, and quits
+// $BENCH_STAY_MS later.
 // A debugger, as Playwright attaches one, would add the same second to both launches and flatter their ratio.
 const { app } = require('electron')
 
@@ -15,6 +16,6 @@ const PAINTED = `new Promise((resolve) => {
 app.on('web-contents-created', (_event, contents) => {
   contents.once('dom-ready', async () => {
     console.log(`painted at ${await contents.mainFrame.executeJavaScript(PAINTED)}`)
-    app.quit()
+    setTimeout(() => app.quit(), Number(process.env.BENCH_STAY_MS))
   })
 })

@@ -224,6 +224,8 @@ export interface EngineCalls {
 export interface DesktopCalls {
   /** Signals that the window is ready for events. Paths and links that were waiting are then opened. */
   start(): Promise<Preferences>
+  /** The newest runs that had ended when the window last listed them. It does not wait for the engine. */
+  lastListed(): Promise<LibraryEntry[]>
   chooseAndOpen(what: 'folder' | 'file'): Promise<void>
   openExample(): Promise<void>
   forgetPlace(place: string): Promise<void>

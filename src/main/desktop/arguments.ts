@@ -180,6 +180,7 @@ export const ENGINE_ARGUMENTS: Schemas<EngineCalls> = {
 
 export const DESKTOP_ARGUMENTS: Schemas<DesktopCalls> = {
   start: none,
+  lastListed: none,
   chooseAndOpen: z.tuple([z.enum(['folder', 'file'])]),
   openExample: none,
   forgetPlace: z.tuple([text]),

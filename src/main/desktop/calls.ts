@@ -4,8 +4,9 @@ import { homedir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { app, type BrowserWindow, clipboard, dialog, nativeTheme, shell } from 'electron'
 import type { DesktopCalls, Emit } from '../../shared/ipc.ts'
+import { readLastListed } from '../engine/last-listed.ts'
 import type { SettingsFile } from '../engine/settings-file.ts'
-import { resourcePath } from '../engine/this-process.ts'
+import { optionsOfThisProcess, resourcePath } from '../engine/this-process.ts'
 import { editorCalls } from './editor/editor-calls.ts'
 import type { EngineProcess } from './engine-process.ts'
 import { notify } from './notifications.ts'
@@ -45,6 +46,7 @@ export function desktopCalls(
   return {
     ...retryCalls(window, engine),
     ...editorCalls(window, engine, settings),
+    lastListed: async () => readLastListed(optionsOfThisProcess().home),
     async start() {
       const { theme, panes, left, switches, viewOptions, seen, dismissed } = settings.current
       return {

@@ -6,6 +6,7 @@ import fs from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { Refusal } from '../../shared/errors.ts'
 import { namesIn, sha256 } from '../io/files.ts'
+import { forgetLastListed } from '../library/last-listed.ts'
 import type { Library } from '../library/library.ts'
 import { SearchIndex } from '../library/search/search-index.ts'
 import { removeRecordings, truncateRecording } from '../recorder/expiry.ts'
@@ -69,6 +70,7 @@ function eraseFromCaches(library: Library, { source, ids, keys: listedKeys }: Er
   library.digests.forget(keys)
   library.graphs.forget(keys)
   library.findings.forget(keys)
+  forgetLastListed(library.options.home)
   const index = new SearchIndex(library.options.home)
   index.erase(keys)
   index.close()

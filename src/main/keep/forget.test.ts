@@ -5,6 +5,7 @@ import { expect, test, vi } from 'vitest'
 import { linesOf, put, SESSION } from '../codecs/claude-code/testing/transcripts.ts'
 import { runBackgroundJob } from '../engine/recording/background-jobs.ts'
 import { sha256 } from '../io/files.ts'
+import { readLastListed, writeLastListed } from '../library/last-listed.ts'
 import { hostIn, WORKER_FILE } from '../library/testing/libraries.ts'
 import { setLimits } from '../recorder/expiry.ts'
 import { readRecording } from '../recorder/recordings.ts'
@@ -67,6 +68,14 @@ function withChild() {
   put(join(project, SESSION, 'subagents/agent-a1.jsonl'), linesOf(turn(5, 'the child’s task')).join(''))
   return user
 }
+
+test('a forgotten history leaves the runs that Home shows at launch', async () => {
+  const user = withChild()
+  await user.keep()
+  writeLastListed(user.state, [{ id: SESSION, title: 'Private', status: 'complete' }])
+  await forget(user, SESSION)
+  expect(readLastListed(user.state)).toEqual([])
+})
 
 test('a star brings back no forgotten child, and no forgotten parent', async () => {
   const user = withChild()

@@ -4,11 +4,8 @@ import { mkdirSync, rmSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { DatabaseSync } from 'node:sqlite'
 import { sha256, statOf } from '../io/files.ts'
+import { READER } from './reader.ts'
 
-/** Set by the build, from scripts/reading-hash.js. Undefined where the sources run as they are, as in unit tests. */
-declare const READING_HASH: string | undefined
-
-const READER = typeof READING_HASH === 'string' ? READING_HASH : 'sources'
 const BUSY_WAIT_MS = 2000
 const PAGE_BYTES = 4096
 const SQLITE_BUSY = 5

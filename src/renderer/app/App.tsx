@@ -14,7 +14,7 @@ import { Home } from '../home/Home.tsx'
 import { RequestDialog } from '../inspector/RequestDialog.tsx'
 import { ForgetDialog } from '../keeping/ForgetDialog.tsx'
 import { KeepOffer } from '../keeping/KeepOffer.tsx'
-import { useLibrary } from '../library/store.ts'
+import { showsLastListed, useLibrary } from '../library/store.ts'
 import { Welcome } from '../library/Welcome.tsx'
 import { ChangedFiles } from '../log/ChangedFiles.tsx'
 import { FileLog } from '../log/FileLog.tsx'
@@ -59,7 +59,8 @@ const WIDEST_SIDEBAR_AT_FIRST = 300
 function FirstScreen(): ReactNode {
   const hasHistories = useLibrary(({ entries }) => entries.values().some(({ example }) => !example))
   const isReady = useLibrary((library) => library.isReady)
-  return hasHistories ? <Home /> : isReady ? <Welcome /> : <Pending />
+  const isRefreshing = useLibrary(showsLastListed)
+  return hasHistories || isRefreshing ? <Home /> : isReady ? <Welcome /> : <Pending />
 }
 
 function CurrentPage(): ReactNode {

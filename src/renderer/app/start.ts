@@ -80,7 +80,9 @@ export async function start(): Promise<void> {
   on('engine', afterEngineDied)
   // This must precede the `start` call, which opens pending places. Their histories must be in the library by then.
   void loadLibrary().then(showInterruptedRestores)
-  usePreferences.setState(await call('start'))
+  const [lastListed, preferences] = await Promise.all([call('lastListed'), call('start')])
+  useLibrary.setState({ lastListed })
+  usePreferences.setState(preferences)
   restoreViewOptions(usePreferences.getState().viewOptions)
   followWhatIsSeen()
   await restoreLastView(usePreferences.getState().lastView)

@@ -3,7 +3,7 @@ import './home.css'
 import { type ReactNode, useEffect, useState } from 'react'
 import type { LibraryEntry } from '../../shared/library.ts'
 import { call } from '../bridge.ts'
-import { useLibrary } from '../library/store.ts'
+import { showsLastListed, useLibrary } from '../library/store.ts'
 import { RecorderFaults } from '../recorder/RecorderFaults.tsx'
 import { Button } from '../ui/controls.tsx'
 import { Scroller } from '../ui/Scroller.tsx'
@@ -23,12 +23,13 @@ interface SectionProps {
 
 function Section({ title, entries, now, atFirst }: SectionProps): ReactNode {
   const [most, setMost] = useState(atFirst)
+  const isRefreshing = useLibrary(showsLastListed)
   if (entries.length === 0) return null
   return (
     <section aria-label={title}>
       <header>
         <h2>{title}</h2>
-        <span className="count">{entries.length.toLocaleString('en-US')}</span>
+        {!isRefreshing && <span className="count">{entries.length.toLocaleString('en-US')}</span>}
       </header>
       <ul>
         {entries.slice(0, most).map((entry) => (
@@ -47,16 +48,19 @@ function Section({ title, entries, now, atFirst }: SectionProps): ReactNode {
 export function Home(): ReactNode {
   const size = useLibrary((library) => library.entries.size)
   const isReady = useLibrary((library) => library.isReady)
+  const isRefreshing = useLibrary(showsLastListed)
   const now = useNow()
-  const { needsUser, running, unread, recent } = useSections()
+  const { needsUser, running, unread, recent } = useSections(isRefreshing)
   useEffect(() => () => void call('cancel', 'runSummary').catch(() => undefined), [])
   const inbox = [...needsUser, ...unread]
   return (
     <Scroller id="home" label="Home" className="home">
       <header>
         <h1>Home</h1>
-        <span className="muted clip fill">{inbox.length === 0 && 'Nothing needs you.'}</span>
-        {inbox.some(({ waitingFor }) => !waitingFor) && (
+        <span className="muted clip fill">
+          {isRefreshing ? 'Refreshing…' : inbox.length === 0 && 'Nothing needs you.'}
+        </span>
+        {!isRefreshing && inbox.some(({ waitingFor }) => !waitingFor) && (
           <Button className="link" onClick={() => markSeen(inbox)}>
             Mark all as read
           </Button>

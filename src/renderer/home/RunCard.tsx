@@ -10,6 +10,7 @@ import { FindingLine } from '../findings/marks.tsx'
 import { showFinding } from '../findings/showing.ts'
 import { GitLine } from '../git/marks.tsx'
 import { endOf } from '../history/cursor.ts'
+import { whenListed } from '../history/open-by-id.ts'
 import { currentHistory, moveTo, openHistory } from '../history/store.ts'
 import { ageOf } from '../library/age.ts'
 import { EntryBadges } from '../library/EntryBadges.tsx'
@@ -41,10 +42,12 @@ function stateOf(entry: LibraryEntry, summary: RunSummary | null | undefined, no
  * other on what it changed or said.
  */
 async function open(
-  { key, status, waitingFor }: LibraryEntry,
+  shown: LibraryEntry,
   summary: RunSummary | null | undefined,
   finding: Finding | undefined,
 ): Promise<void> {
+  // At launch, a card can be shown before the library has its history.
+  const { key, status, waitingFor } = (await whenListed(shown)) ?? shown
   await openHistory(key)
   const info = currentHistory()?.info
   if (info?.key !== key) return

@@ -6,6 +6,8 @@ import type { LibraryFilter } from './rows.ts'
 
 interface LibraryState {
   entries: ReadonlyMap<string, LibraryEntry>
+  /** The runs that Home shows at launch, until the first entries arrive. They may be out of date. */
+  lastListed: LibraryEntry[]
   sources: SourceInfo[]
   /** Every remembered place has been read. */
   isReady: boolean
@@ -20,6 +22,7 @@ export const NO_FILTER: LibraryFilter = { source: null, status: null, places: nu
 
 export const useLibrary = create<LibraryState>(() => ({
   entries: new Map(),
+  lastListed: [],
   sources: [],
   isReady: false,
   emptyPlace: null,
@@ -36,6 +39,10 @@ export function loadLibrary(): Promise<void> {
   )
   return loading
 }
+
+/** Whether Home shows `lastListed` instead of the entries. */
+export const showsLastListed = ({ entries, isReady, lastListed }: LibraryState): boolean =>
+  !isReady && entries.size === 0 && lastListed.some(({ example }) => !example)
 
 /** Resolves once the first entries have arrived. */
 export const firstEntries = (): Promise<void> => loading

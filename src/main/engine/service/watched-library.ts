@@ -9,6 +9,7 @@ import type { LibraryChange, LibraryEntry, OpenedPlace } from '../../../shared/l
 import { resolvePath } from '../../history/paths.ts'
 import { exampleFolder } from '../../library/example.ts'
 import { addKnownPlaces } from '../../library/known-places.ts'
+import { writeLastListed } from '../../library/last-listed.ts'
 import { Library, type LibraryOptions } from '../../library/library.ts'
 import type { ListedHistory } from '../../library/listed-history.ts'
 import { Search } from '../../library/search/search.ts'
@@ -21,6 +22,8 @@ import type { Tasks } from './tasks.ts'
 const INDEX_DELAY_MS = { afterOpening: 3000, afterChange: 20_000 }
 /** The time after which the first screen is assumed to be drawn. */
 export const FIRST_SCREEN_MS = 500
+/** Enough runs to fill Home at the next launch, and how long a change waits to be saved for it. */
+const LAST_LISTED = { runs: 60, delayMs: 5000 }
 
 export class WatchedLibrary {
   readonly library: Library
@@ -37,6 +40,7 @@ export class WatchedLibrary {
   readonly #links = new Map<string, string>()
   #indexing: NodeJS.Timeout | null = null
   #indexIsDue = false
+  #savingList: NodeJS.Timeout | undefined
   #isFollowed = false
   #isClosed = false
 
@@ -44,6 +48,7 @@ export class WatchedLibrary {
     const onChange = (change: LibraryChange): void => {
       if (this.#isFollowed) emit('library', change)
       this.findings.noteChange(change.entries)
+      if (this.isLoaded) this.#saveListAfter(change.removed.length > 0 ? 0 : LAST_LISTED.delayMs)
     }
     this.library = new Library({ ...options, onChange })
     this.library.findings.load()
@@ -60,6 +65,7 @@ export class WatchedLibrary {
         this.isLoaded = true
         emit('libraryReady', null)
         this.backgroundWork.start()
+        this.#saveListAfter(FIRST_SCREEN_MS)
         setTimeout(() => this.#isClosed || this.library.damage.load(), FIRST_SCREEN_MS)
         setTimeout(() => this.#isClosed || this.findings.start(), FIRST_SCREEN_MS)
       })
@@ -117,6 +123,7 @@ export class WatchedLibrary {
     clearTimeout(this.#indexing ?? undefined)
     this.#indexIsDue = false
     this.#isClosed = true
+    clearTimeout(this.#savingList)
     this.findings.close()
     this.#tasks.cancel('index')
     await this.#watcher.close()
@@ -131,6 +138,18 @@ export class WatchedLibrary {
     )
     this.#watcher.sync()
     this.#scheduleIndex(INDEX_DELAY_MS.afterOpening)
+  }
+
+  #saveListAfter(delay: number): void {
+    if (this.#isClosed || (this.#savingList && delay > 0)) return
+    clearTimeout(this.#savingList)
+    this.#savingList = setTimeout(() => {
+      this.#savingList = undefined
+      const timeOf = ({ summarized }: ListedHistory): number => summarized?.summary.updatedAt ?? 0
+      const runs = this.library.all().filter(({ summarized }) => summarized?.summary.parent === null)
+      const newest = runs.sort((a, b) => timeOf(b) - timeOf(a)).slice(0, LAST_LISTED.runs)
+      writeLastListed(this.library.options.home, this.library.entries(newest))
+    }, delay)
   }
 
   #scheduleIndex(delay: number): void {

@@ -1,0 +1,1 @@
+export { readLastListed } from '../library/last-listed.ts'
