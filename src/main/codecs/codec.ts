@@ -63,8 +63,11 @@ export interface Retention {
 export interface RecordSearch {
   /** False for a history in another layout, which is then searched through its graph. */
   covers?(ref: HistoryRef): boolean
-  /** Where its records are not just all of `ref.path`: the lines that start from `start` up to `end` in each file. */
-  files?(ref: HistoryRef, summarized?: Summarized): { path: string; start?: number; end?: number }[]
+  /**
+   * Where its records are not just all of `ref.path`: the lines that start from `start` up to `end` in each file. A file
+   * is indexed once for each `reader`, so histories for which `passages` reads one file differently need their own.
+   */
+  files?(ref: HistoryRef, summarized?: Summarized): { path: string; start?: number; end?: number; reader?: string }[]
   /** Gives the function that reads one parsed line of that history. */
   passages(ref: HistoryRef): (record: unknown) => Passage | null
   /** One of these occurs in every line whose passage holds text from outside that line. */

@@ -35,7 +35,7 @@ export const copilot: Codec<CopilotRef> = {
   records: {
     files: (ref) => {
       const { path, subagent } = ref as CopilotRef
-      return [{ path, start: subagent?.start, end: subagent?.end }]
+      return [{ path, start: subagent?.start, end: subagent?.end, reader: subagent ? ref.id : undefined }]
     },
     passages: (ref) => (record) => {
       const fact = isObject(record) ? factOf(ref as CopilotRef, record) : null

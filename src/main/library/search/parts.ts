@@ -15,8 +15,8 @@ export interface SearchedFile extends ByteRange {
 export function searchedFilesOf({ key, ref, summarized }: ListedHistory): SearchedFile[] {
   const files = recordSearchOf(ref)?.files?.(ref, summarized)
   if (!files) return [{ key, path: ref.path, stamp: ref.stamp, start: 0, end: Infinity }]
-  return files.map(({ path, start = 0, end = Infinity }) => ({
-    key: sha256(path).slice(0, key.length),
+  return files.map(({ path, start = 0, end = Infinity, reader = '' }) => ({
+    key: sha256(path + reader).slice(0, key.length),
     path,
     stamp: stampOf(path),
     start,
