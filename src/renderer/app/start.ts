@@ -5,6 +5,7 @@ import { useBisect } from '../bisect/store.ts'
 import { call, on } from '../bridge.ts'
 import { registerActions, runCommand } from '../commands/run.ts'
 import { notifyOfLostWork } from '../findings/notifying.ts'
+import { recordPlace } from '../history/navigation.ts'
 import { followBetweenCopies, followLink } from '../history/open-by-id.ts'
 import { applyHistoryChange, reopenHistory, suspendHistory } from '../history/store.ts'
 import { notifyOf } from '../home/notifying.ts'
@@ -55,6 +56,7 @@ export async function start(): Promise<void> {
   // Shows the user any error that nothing else caught.
   window.addEventListener('unhandledrejection', ({ reason }) => showFailure(reason))
   window.addEventListener('keydown', handleKey)
+  for (const input of ['pointerdown', 'keydown']) window.addEventListener(input, recordPlace, { capture: true })
   window.addEventListener('mouseup', handleMouseButton)
   on('library', (change) => {
     notifyOf(change)

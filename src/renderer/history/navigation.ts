@@ -35,7 +35,8 @@ function isNewEntry(before: Entry, now: Entry): boolean {
   return before.key !== now.key || before.position.layout.view !== now.position.layout.view || hasJumped
 }
 
-function record(): void {
+/** The app also calls this as each click or key press begins, because Chromium delays timers while input arrives. */
+export function recordPlace(): void {
   if (isTravelling || useHistory.getState().opening !== null) return
   const now = currentEntry()
   if (isNewEntry(shown, now))
@@ -50,7 +51,7 @@ function recordSoon(): void {
   setTimeout(async () => {
     await movesDone()
     isScheduled = false
-    record()
+    recordPlace()
   })
 }
 
@@ -60,7 +61,7 @@ for (const store of [useHistory, usePage, useLayout, useScrollPositions, useView
 const exists = (entry: Entry): boolean => 'page' in entry || useLibrary.getState().entries.has(entry.key)
 
 async function travel(from: 'back' | 'forward', to: 'back' | 'forward'): Promise<void> {
-  record()
+  recordPlace()
   const remaining = useNavigation.getState()[from].filter(exists)
   const entry = remaining.pop()
   useNavigation.setState({ [from]: remaining })
