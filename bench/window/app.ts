@@ -18,7 +18,7 @@ function watch(isShown: () => boolean, giveUpMs: number): { times: Promise<{ inp
   const onInput = ({ timeStamp }: Event): void => {
     input = performance.timeOrigin + timeStamp
   }
-  for (const type of ['pointerdown', 'pointermove', 'wheel', 'keydown', 'beforeinput', 'drop'])
+  for (const type of ['pointerdown', 'pointerrawupdate', 'pointermove', 'wheel', 'keydown', 'beforeinput', 'drop'])
     addEventListener(type, onInput, { capture: true, passive: true, signal: listening.signal })
   const started = performance.now()
   const times = new Promise<{ input: number; painted: number }>((resolve, reject) => {

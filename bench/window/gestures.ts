@@ -26,18 +26,19 @@ async function scrub(app: App, follow: (move: () => Promise<void>) => Promise<nu
   return latencies
 }
 
+function positionIn(app: App): Promise<string | null> {
+  return app.page.evaluate((at) => document.querySelector(at)?.ariaValueNow ?? null, TIMELINE)
+}
+
 export function scrubGraph(app: App): Promise<number[]> {
-  return scrub(app, async (move) => {
-    const position = await app.page.evaluate((at) => document.querySelector(at)?.ariaValueNow ?? null, TIMELINE)
-    return app.latency(move, hasGraphFollowed, position)
-  })
+  return scrub(app, async (move) => app.latency(move, hasGraphFollowed, await positionIn(app)))
 }
 
 export async function scrubConversation(app: App): Promise<number[]> {
   await app.page.keyboard.press('2')
   const latencies = await scrub(app, async (move) => {
     const text = await app.page.evaluate(() => document.querySelector('.turn[aria-current=true]')?.textContent)
-    return app.latency(move, hasConversationFollowed, text)
+    return app.latency(move, hasConversationFollowed, [await positionIn(app), text])
   })
   await app.page.keyboard.press('1')
   return latencies

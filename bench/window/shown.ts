@@ -28,8 +28,9 @@ export function hasGraphFollowed(position: string | null): boolean {
   return slider?.ariaValueNow !== position && row?.dataset.tooltip === slider?.ariaValueText
 }
 
-/** The current turn is no longer the one with this text. */
-export function hasConversationFollowed(text: string | undefined): boolean {
+/** The playhead has left `position`, and the current turn is no longer the one with this text. */
+export function hasConversationFollowed([position, text]: [string | null, string | undefined]): boolean {
+  if (document.querySelector('[aria-label=Timeline]')?.ariaValueNow === position) return false
   const turn = document.querySelector('[aria-label=Conversation] [aria-current=true]')
   return turn !== null && turn.textContent !== text
 }

@@ -111,7 +111,7 @@ export function Graph(): ReactNode {
               showsTime={showsTimes}
             />
           ),
-          className: `graph-row ${kind} ${abandoned ? 'abandoned' : ''} ${hasCursorSnapshot ? 'is-twin' : ''} ${matchClass}`,
+          className: `graph-row ${kind} ${abandoned ? 'abandoned' : ''} ${snapshot ? 'has-snapshot' : ''} ${hasCursorSnapshot ? 'is-twin' : ''} ${matchClass}`,
           title: label,
         }
       }}
