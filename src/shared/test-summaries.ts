@@ -13,6 +13,8 @@ const FAILED: Summary = { counts: null, isBroken: true }
 
 interface Runner {
   name: string
+  /** `read` finds nothing in an output without one of these, and looking for them is much quicker. */
+  clues: string[]
   /** What the runner counts, if that is not tests. */
   unit?: TestRun['unit']
   read(output: string, command: string): Summary[]
@@ -146,39 +148,55 @@ function dotnet(output: string): Summary[] {
 }
 
 const RUNNERS: Runner[] = [
-  { name: 'Node', read: node },
-  { name: 'Jest', read: wordsAfterNumbers(/^Tests: +(?:\d+ \w+, )*\d+ total$/gm, /^Test Suites: +\d+ failed/m) },
+  { name: 'Node', clues: ['fail', 'test_runner'], read: node },
+  {
+    name: 'Jest',
+    clues: ['Tests:'],
+    read: wordsAfterNumbers(/^Tests: +(?:\d+ \w+, )*\d+ total$/gm, /^Test Suites: +\d+ failed/m),
+  },
   {
     name: 'Vitest',
+    clues: ['Tests  '],
     read: wordsAfterNumbers(
       /^ *Tests {2}(?:\d+ [a-z ]+(?:\| \d+ [a-z ]+)*\(\d+\)|no tests)$/gm,
       /^ *(?:Test Files {2}\d+ failed|Errors {2}\d+ error)/m,
     ),
   },
-  { name: 'Mocha', read: mocha },
-  { name: 'Bun', read: wordsAfterNumbers(/^ ?\d+ pass\n(?: ?\d+ (?:skip|todo|filtered out)\n)* ?\d+ fail$/gm) },
+  { name: 'Mocha', clues: [' passing', ' failing', 'Context.'], read: mocha },
+  {
+    name: 'Bun',
+    clues: [' fail'],
+    read: wordsAfterNumbers(/^ ?\d+ pass\n(?: ?\d+ (?:skip|todo|filtered out)\n)* ?\d+ fail$/gm),
+  },
   {
     // Failures are listed first, so a pass counts only after the blank line that starts the summary.
     name: 'Playwright',
+    clues: [' failed\n', ' flaky\n', ' interrupted\n', ' passed ('],
     read: wordsAfterNumbers(
       /^(?: *\d+ (?:failed|flaky|interrupted)\n(?: {4}\S.* › .*\n)+)+(?: *\d+ (?:skipped|did not run)\n)*(?: *\d+ passed \([\d.]+[msh]+\))?|(?<=\n\n)(?: *\d+ skipped\n)? *\d+ passed \([\d.]+[msh]+\)$/gm,
     ),
   },
   {
     name: 'pytest',
+    clues: [' in '],
     read: wordsAfterNumbers(/^(?:=+ )?\d+ [a-z]+(?:, \d+ [a-z ]+)* in [\d.]+(?:s| seconds)(?: \([\d:]+\))?(?: =+)?$/gm),
   },
-  { name: 'unittest', read: unittest },
-  { name: 'nextest', read: wordsAfterNumbers(/^ *Summary \[ *[\d.]+s\] [\d/]+ tests? run: .*/gm) },
+  { name: 'unittest', clues: ['Ran '], read: unittest },
+  {
+    name: 'nextest',
+    clues: ['Summary ['],
+    read: wordsAfterNumbers(/^ *Summary \[ *[\d.]+s\] [\d/]+ tests? run: .*/gm),
+  },
   {
     name: 'cargo',
+    clues: ['test result: '],
     read: wordsAfterNumbers(/^test result: (?:ok|FAILED)\. \d+ passed;.*/gm, /^error: (?:doc)?test failed, to rerun/m),
   },
-  { name: 'gotestsum', read: gotestsum },
-  { name: 'go', unit: 'package', read: go },
-  { name: 'Maven', read: maven },
-  { name: 'Gradle', read: gradle },
-  { name: 'dotnet', read: dotnet },
+  { name: 'gotestsum', clues: ['DONE '], read: gotestsum },
+  { name: 'go', clues: ['ok  ', 'FAIL'], unit: 'package', read: go },
+  { name: 'Maven', clues: ['Tests run', '[ERROR]', 'BUILD ', 'Finished at'], read: maven },
+  { name: 'Gradle', clues: [' completed, ', 'BUILD '], read: gradle },
+  { name: 'dotnet', clues: ['Failed:', 'Total tests', 'Test summary', 'Test run summary'], read: dotnet },
 ]
 
 function runOf({ name, unit }: Runner, summaries: readonly Summary[]): TestRun | undefined {
@@ -215,7 +233,8 @@ export function testRunIn(output: string, command: string): TestRun | undefined 
     .replace(COLOUR, '')
     .replace(/\r+\n?/g, '\n')
     .replace(WORKSPACE_PREFIX, '')}\n`
-  const runs = RUNNERS.flatMap((runner) => runOf(runner, runner.read(plain, command)) ?? [])
+  const candidates = RUNNERS.filter(({ clues }) => clues.some((clue) => plain.includes(clue)))
+  const runs = candidates.flatMap((runner) => runOf(runner, runner.read(plain, command)) ?? [])
   // gotestsum repeats the lines of `go test`.
   return joinTestRuns(runs.filter(({ runner }) => runner !== 'go' || !runs.some((run) => run.runner === 'gotestsum')))
 }
