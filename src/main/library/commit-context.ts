@@ -4,11 +4,19 @@ import type { GitSources } from '../files/git/project-git.ts'
 import { isFolder, isNetworkPath } from '../io/files.ts'
 import { readLinks } from '../vault/commit-links.ts'
 import { EXTRAS } from '../vault/copies/bundle.ts'
-import type { Library } from './library.ts'
+import type { LibraryOptions } from './library.ts'
 import type { ListedHistory } from './listed-history.ts'
 import { readSettings } from './settings.ts'
 
-export function gitContextOf({ options }: Library, { key, ref, copied }: ListedHistory): GitSources {
+/** Plain data, so that it can be sent to a worker thread. */
+export interface GitSubject extends Pick<ListedHistory, 'key' | 'ref'> {
+  copied?: { root: string; isForeign: boolean } | null
+}
+
+export function gitContextOf(
+  { options }: { options: Pick<LibraryOptions, 'home' | 'host'> },
+  { key, ref, copied }: GitSubject,
+): GitSources {
   const { host, home } = options
   return {
     host,

@@ -1,6 +1,7 @@
 import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
 import { SESSION } from '../../codecs/claude-code/testing/transcripts.ts'
+import { findingsIn, startedRun, TOKEN } from '../../findings/testing/runs.ts'
 import { ATTEMPT, continueIn, shopSession } from '../../fork/testing/shop.ts'
 import { append, libraryOf, prompt, reply, writeSession } from '../../library/testing/libraries.ts'
 import { newEngine } from '../../testing/engine.ts'
@@ -61,4 +62,16 @@ test.each([
   const { library, checker } = await checkerOf(join(session.host.home, '.claude'), session.state)
   const findings = await checker.current(library.all().find(({ ref }) => ref.id === ATTEMPT))
   expect(findings.filter(({ kind }) => kind === 'outside-project').map(({ node }) => node)).toEqual(expected)
+})
+
+test('the window and the commands both use commits as evidence', async () => {
+  const session = await startedRun({ 'cart.js': 'total\n' }, { isRecorded: false })
+  await session.write('add', 'config.js', 'key = none\n')
+  await session.bash('fill', 'node fill.js > config.js', { runs: `echo "key = '${TOKEN}'" > config.js` })
+  await session.bash('commit', 'git add -A && git commit -m Key')
+  await session.say('done')
+  const expected = await findingsIn(session)
+  expect(expected).toMatchObject([{ kind: 'secret' }])
+  const { library, checker } = await checkerOf(join(session.host.home, '.claude'), session.state)
+  expect(await checker.current(library.all()[0])).toEqual(expected)
 })

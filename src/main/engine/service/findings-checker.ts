@@ -121,7 +121,7 @@ export class FindingsChecker {
     this.#closed.signal.throwIfAborted()
     if (readCostOf(listed.ref) > largest) return []
     const children = await descendantsOf(library, listed)
-    const { key, ref } = listed
+    const { key, ref, copied } = listed
     const descendants = sha256(children.map((child) => child.ref.stamp).join())
     const last = library.findings.load().get(key)
     if (last?.stamp === ref.stamp && last.descendants === descendants) return last.findings
@@ -129,14 +129,16 @@ export class FindingsChecker {
     const bytes = family.reduce((sum, member) => sum + readCostOf(member.ref), 0)
     if (bytes > largest) return []
 
-    const vault = await vaultOfRecordings(library.vault, listed.copied)
+    const vault = await vaultOfRecordings(library.vault, copied)
     const started = performance.now()
     const findings = await library.workers.borrow((jobs) =>
       jobs.findFindings(
         {
           family: [{ ...memberOf(listed), ref }, ...children.map(memberOf)],
           fork: listed.summarized ? library.attempts.forkOf(listed.summarized.summary) : undefined,
-          isForeign: Boolean(listed.copied?.isForeign),
+          key,
+          copied: copied && { root: copied.root, isForeign: copied.isForeign },
+          home: library.options.home,
           vaultHome: vault instanceof Vault ? dirname(vault.folder) : null,
           overlays: family.flatMap(library.copies.overlaySources()),
           host: { ...library.options.host, env: { ...library.options.host.env } },

@@ -10,6 +10,7 @@ import { type OverlaySource, withOverlay } from '../../vault/copies/overlay.ts'
 import type { StoredFork } from '../../vault/forks.ts'
 import { Vault } from '../../vault/vault.ts'
 import { asAttempt } from '../attempts.ts'
+import { type GitSubject, gitContextOf } from '../commit-context.ts'
 
 export interface FamilyMember {
   ref: HistoryRef
@@ -22,7 +23,9 @@ export interface FindingsJob {
   family: [FamilyMember, ...FamilyMember[]]
   /** Set if the history ran in a fork's folder. */
   fork: Pick<StoredFork, 'createdAt'> | undefined
-  isForeign: boolean
+  key: string
+  copied: GitSubject['copied']
+  home: string
   /** The folder of the vault that may hold its recordings. */
   vaultHome: string | null
   overlays: OverlaySource[]
@@ -33,14 +36,8 @@ export function findFindings(job: FindingsJob, moves: MoveCounter): Promise<Find
   return givingWayTo(moves, () => findingsOfFamily(job))
 }
 
-async function findingsOfFamily({
-  family,
-  fork,
-  isForeign,
-  vaultHome,
-  overlays,
-  host,
-}: FindingsJob): Promise<Finding[]> {
+async function findingsOfFamily(job: FindingsJob): Promise<Finding[]> {
+  const { family, fork, key, copied, home, vaultHome, overlays, host } = job
   const { withFileHistory } = await import('../file-history.ts')
   const { findingsOf } = await import('../../findings/findings.ts')
   const [{ ref, project, parent }, ...descendants] = family
@@ -61,10 +58,11 @@ async function findingsOfFamily({
     )
   return withOverlay(overlays, async () => {
     const vault = vaultHome === null ? null : new Vault(vaultHome)
-    const context = { ref, project, vault, subagents: async () => childrenOf(ref.id) }
+    const git = gitContextOf({ options: { home, host } }, { key, ref, copied })
+    const context = { ref, project, vault, git, subagents: async () => childrenOf(ref.id) }
     const history = await codecOf(ref).open(ref)
     const { files } = await withFileHistory(fork ? asAttempt(history, fork) : history, context)
     const subagents = descendants.map(({ ref: child }) => ({ id: child.id, open: () => codecOf(child).open(child) }))
-    return findingsOf({ files, subagents, isSubagent: parent !== null, isForeign, host })
+    return findingsOf({ files, subagents, isSubagent: parent !== null, isForeign: Boolean(copied?.isForeign), host })
   })
 }
