@@ -10,6 +10,7 @@ import { scratchFolder } from '../testing/environment.ts'
 import { fingerprint, unpack } from '../testing/fixtures.ts'
 import { readForks } from '../vault/forks.ts'
 import { commandWithPrompt } from './forks.ts'
+import { folderIn } from './names.ts'
 import { ATTEMPT, BEFORE_SECOND, continueIn, filesIn, settle, shopSession, TOKEN } from './testing/shop.ts'
 
 const ENV = { PATH: process.env.PATH }
@@ -179,6 +180,13 @@ test('a project inside Backtrail’s own folder, as that of an example is, has n
   const scratch = join(session.state, 'example/shop')
   fs.cpSync(session.root, scratch, { recursive: true })
   await expect(planned(session, 'second', {}, scratch)).rejects.toThrow('there is no default for the new folder')
+})
+
+test('a picked folder is used itself only if it is empty, without even a .DS_Store', () => {
+  const picked = scratchFolder()
+  expect(folderIn(picked, '/work/shop')).toBe(picked)
+  put(join(picked, '.DS_Store'), '')
+  expect(folderIn(picked, '/work/shop')).toBe(join(picked, 'shop-retry'))
 })
 
 test('a cancelled fork leaves nothing behind', async () => {

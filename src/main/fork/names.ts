@@ -1,4 +1,6 @@
 // The names of a fork's folder and branch.
+import { readdirSync } from 'node:fs'
+import { basename, join } from 'node:path'
 import { Refusal } from '../../shared/errors.ts'
 import { lstatOf } from '../io/files.ts'
 import { repositoryRefs } from '../storage/git/refs.ts'
@@ -17,6 +19,13 @@ function firstFree(base: string, isTaken: (name: string) => boolean): string {
 
 export function folderBeside(original: string, others: readonly string[]): string {
   return firstFree(original, (path) => lstatOf(path) !== null || others.includes(path))
+}
+
+/** A dialog can only pick a folder that exists. Unless that is empty, even of hidden files, the fork goes into it. */
+export function folderIn(picked: string, project: string | null): string {
+  return readdirSync(picked).length === 0
+    ? picked
+    : folderBeside(join(picked, basename(project ?? '') || 'project'), [])
 }
 
 /** `base` is the branch of that moment. Refuses a `given` name that git would not accept. */

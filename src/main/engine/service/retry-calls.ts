@@ -1,5 +1,3 @@
-// The calls for forks and bisect. The window can only carry out the plan that it was last shown.
-import { basename, join } from 'node:path'
 import { Refusal } from '../../../shared/errors.ts'
 import type { Emit, EngineCalls } from '../../../shared/ipc.ts'
 import { planBisect } from '../../bisect/bisect.ts'
@@ -7,9 +5,9 @@ import { suggestionFor } from '../../bisect/suggestion.ts'
 import { type ComparedAttempts, compareAttempts } from '../../fork/compare.ts'
 import { type PreparedFork, planFork } from '../../fork/create.ts'
 import { commandWithPrompt, findFork, liveForks, shownFork } from '../../fork/forks.ts'
-import { folderBeside } from '../../fork/names.ts'
+import { folderIn } from '../../fork/names.ts'
 import { type PreparedRemoval, planRemoval } from '../../fork/remove.ts'
-import { namesIn, readBytes, toText } from '../../io/files.ts'
+import { readBytes, toText } from '../../io/files.ts'
 import type { Library } from '../../library/library.ts'
 import type { ListedHistory } from '../../library/listed-history.ts'
 import type { ChosenFolders } from './chosen-folders.ts'
@@ -68,9 +66,7 @@ export function retryCalls(
       return { id, plan: fork.plan }
     },
     async setForkFolder(key, path) {
-      const { root } = (await histories.whole(key)).files
-      // A dialog can only pick a folder that exists. Unless that is empty, the fork goes into it.
-      chosenFolder = namesIn(path).length === 0 ? path : folderBeside(join(path, basename(root ?? '') || 'project'), [])
+      chosenFolder = folderIn(path, (await histories.whole(key)).files.root)
     },
     applyFork: (id) =>
       tasks.run('fork', async (report, signal) => {
