@@ -1,6 +1,8 @@
 // A run's commits and a file's blame, with the mouse alone.
+
 import { join } from 'node:path'
 import { sessionInGit } from '../src/main/files/git/testing/repositories.ts'
+import { capture } from './support/screenshots.ts'
 import { expect, test } from './support/test.ts'
 
 const CART =
@@ -26,17 +28,6 @@ async function committingRun(folder) {
   await session.run('remove', 'rm old.js')
   await session.say('done')
   return { ...session, path: session.finish() }
-}
-
-async function capture(w, info, name) {
-  for (const [theme, width, height] of [
-    ['dark', 1440, 900],
-    ['light', 1024, 640],
-  ]) {
-    await w.theme(theme)
-    await w.resize(width, height)
-    await w.page.screenshot({ path: info.outputPath(`${name}-${theme}.png`) })
-  }
 }
 
 test('commits are marked, counted, reviewed one by one, and named in a plan', async ({ start, folder }, info) => {

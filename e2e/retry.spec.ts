@@ -1,24 +1,15 @@
 // "Try again from here" and "Find the step that broke this".
+
 import fs from 'node:fs'
 import { join } from 'node:path'
 import { counterSession } from '../src/main/bisect/testing/counter.ts'
 import { put } from '../src/main/codecs/claude-code/testing/transcripts.ts'
 import { BEFORE_SECOND, continueIn, filesIn, shopSession, TOKEN } from '../src/main/fork/testing/shop.ts'
 import { needs } from '../src/main/testing/system.ts'
+import { capture } from './support/screenshots.ts'
 import { expect, test } from './support/test.ts'
 
 const TRY_AGAIN = 'Try again from here…'
-
-async function capture(w, info, name) {
-  for (const [theme, width, height] of [
-    ['dark', 1440, 900],
-    ['light', 1024, 640],
-  ]) {
-    await w.theme(theme)
-    await w.resize(width, height)
-    await w.page.screenshot({ path: info.outputPath(`${name}-${theme}.png`) })
-  }
-}
 
 /** Answers the system's question about a command, and keeps what it showed. */
 const answerQuestion = (w, response) =>

@@ -20,7 +20,7 @@ export function describeCommit({ hash, subject, amendedBy }: RunCommit): string 
   return `${shortHash(hash)} ${subject}${amendedBy === undefined ? '' : ' (amended later)'}`
 }
 
-/** Without those that a later amend replaced. */
+/** Leaves out the commits that a later amend replaced. */
 export function currentCommits(commits: readonly RunCommit[]): RunCommit[] {
   return commits.filter(({ amendedBy }) => amendedBy === undefined)
 }

@@ -12,7 +12,7 @@ export interface FileTarget {
   text?: string
 }
 
-/** Why a file was not opened. `needs` tells the window which way forward to offer. */
+/** Why a file was not opened. `needs` tells the window what to ask the user for. */
 export interface Obstacle {
   needs: 'editor' | 'folder' | 'file'
   reason: string

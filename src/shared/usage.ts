@@ -109,7 +109,7 @@ export function formatCost({ cost, unpriced }: Cost): string {
   return `${formatDollars(cost)}${unpriced.length > 0 ? '+' : ''}`
 }
 
-export function childrensCost({ cost, ownCost }: Spend): number {
+function childrensCost({ cost, ownCost }: Spend): number {
   return (cost ?? 0) - (ownCost ?? 0)
 }
 

@@ -27,7 +27,7 @@ export async function momentsOf(states: ProjectStates, { good, bad }: BisectRang
   const { tree } = history
   const last = bad ?? tree.history.graph.head
   if (last === null) throw new Refusal('The history has no steps.')
-  const branch = Array.from(tree.pathTo(tree.rowOf(last)), (row) => tree.at(row))
+  const branch = tree.branchTo(last)
   const start = good === undefined ? branch.findIndex(({ inherited }) => !inherited) : branch.indexOf(tree.node(good))
   const first = branch[start]
   if (!first || start === branch.length - 1)

@@ -1,28 +1,21 @@
 // The temporary folder that the command runs in.
+
 import fs from 'node:fs'
 import { tmpdir } from 'node:os'
 import { basename, join } from 'node:path'
-import { codeOf } from '../../shared/errors.ts'
 import { lstatOf, namesIn, realPath } from '../io/files.ts'
+import { exists } from '../io/processes.ts'
 import { refusing } from '../restore/disk/errors.ts'
 import { NewFolder, removeFolder } from '../restore/new-folder.ts'
 
 const PREFIX = 'backtrail-bisect-'
-
-function hasExited(pid: number): boolean {
-  try {
-    return !process.kill(pid, 0)
-  } catch (error) {
-    return codeOf(error) === 'ESRCH'
-  }
-}
 
 /** A process that was killed leaves its scratch folder behind, with a copy of the dependencies. */
 async function removeAbandoned(): Promise<void> {
   for (const name of namesIn(tmpdir())) {
     const pid = new RegExp(`^${PREFIX}(\\d+)-\\w{6}$`).exec(name)?.[1]
     const isOwn = pid !== undefined && lstatOf(join(tmpdir(), name))?.uid === (process.getuid?.() ?? 0)
-    if (isOwn && hasExited(Number(pid))) await removeFolder(join(tmpdir(), name)).catch(() => undefined)
+    if (isOwn && !exists(Number(pid))) await removeFolder(join(tmpdir(), name)).catch(() => undefined)
   }
 }
 

@@ -32,7 +32,7 @@ export async function suggestionFor(
   const node = tree.node(bad)
   const calls = await commandsIn(tree, node)
   const failed = command ?? (calls.findLast(isFailedCommand) ?? calls.at(-1))?.command ?? ''
-  const branch = Array.from(tree.pathTo(tree.rowOf(bad)), (row) => tree.at(row))
+  const branch = tree.branchTo(bad)
   const positions = new Map(branch.map(({ id }, index) => [id, index + 1]))
   const before = branch.slice(0, -1).filter(({ inherited }) => !inherited)
   const steps = before.filter(({ tools }) => tools?.length)

@@ -7,6 +7,7 @@ import type { DesktopCalls, Emit } from '../../shared/ipc.ts'
 import { readLastListed } from '../engine/last-listed.ts'
 import type { SettingsFile } from '../engine/settings-file.ts'
 import { optionsOfThisProcess, resourcePath } from '../engine/this-process.ts'
+import { confirm, pickFolder } from './dialogs.ts'
 import { editorCalls } from './editor/editor-calls.ts'
 import type { EngineProcess } from './engine-process.ts'
 import { notify } from './notifications.ts'
@@ -75,13 +76,8 @@ export function desktopCalls(
     forgetPlace: (place) => places.forget(place),
     rememberPlaceAgain: () => places.rememberAgain(),
     async chooseFolder(key) {
-      const [folder] = (
-        await dialog.showOpenDialog(window, {
-          defaultPath: lastOpened,
-          properties: ['openDirectory', 'createDirectory'],
-        })
-      ).filePaths
-      if (folder === undefined) return null
+      const folder = await pickFolder(window, lastOpened)
+      if (folder === null) return null
       settings.update({ folders: { ...settings.current.folders, [key]: folder } })
       await engine.calls.setChosenFolder(key, folder)
       return folder
@@ -121,13 +117,8 @@ export function desktopCalls(
     copy: async (text) => clipboard.writeText(text),
     async openLink(url) {
       // A link's text can say anything, so the user sees where it really goes.
-      const { response } = await dialog.showMessageBox(window, {
-        message: 'Open this link in your browser?',
-        detail: new URL(url).href,
-        buttons: ['Cancel', 'Open'],
-        cancelId: 0,
-      })
-      if (response === 1) await shell.openExternal(new URL(url).href)
+      const { href } = new URL(url)
+      if (await confirm(window, 'Open this link in your browser?', href, 'Open')) await shell.openExternal(href)
     },
     async setTheme(theme) {
       nativeTheme.themeSource = theme

@@ -1,9 +1,11 @@
 // The calls for forks and bisect that need the desktop.
+
 import { homedir } from 'node:os'
-import { type BrowserWindow, dialog } from 'electron'
+import type { BrowserWindow } from 'electron'
 import type { DesktopCalls } from '../../shared/ipc.ts'
 import { escapeControls } from '../engine/text.ts'
 import { optionsOfThisProcess } from '../engine/this-process.ts'
+import { confirm, pickFolder } from './dialogs.ts'
 import { launchDetached } from './editor/launch.ts'
 import type { EngineProcess } from './engine-process.ts'
 import { terminalWords } from './terminal.ts'
@@ -14,12 +16,9 @@ export function retryCalls(window: BrowserWindow, engine: EngineProcess): RetryC
   const { host } = optionsOfThisProcess()
   return {
     async chooseForkFolder(key) {
-      const { filePaths } = await dialog.showOpenDialog(window, {
-        defaultPath: homedir(),
-        properties: ['openDirectory', 'createDirectory'],
-      })
-      if (filePaths[0] !== undefined) await engine.calls.setForkFolder(key, filePaths[0])
-      return filePaths[0] ?? null
+      const folder = await pickFolder(window, homedir())
+      if (folder !== null) await engine.calls.setForkFolder(key, folder)
+      return folder
     },
     async openForkInTerminal(id, prompt) {
       const { command } = await engine.calls.forkCommand(id, prompt)
@@ -27,15 +26,13 @@ export function retryCalls(window: BrowserWindow, engine: EngineProcess): RetryC
     },
     async bisect(key, range, command) {
       // The command comes from a store, by way of a page that shows untrusted text. Here none of it can be out of view.
-      const { response } = await dialog.showMessageBox(window, {
-        message: 'Run this command?',
-        detail: `${escapeControls(command)
-          .replace(/\s*\n\s*/g, ' ↵ ')
-          .replace(/\s+/g, ' ')}\n\nIt also runs the code that the agent wrote, with your permissions.`,
-        buttons: ['Cancel', 'Run'],
-        cancelId: 0,
-      })
-      return response === 1 ? engine.calls.runBisect(key, range, command) : null
+      const line = escapeControls(command)
+        .replace(/\s*\n\s*/g, ' ↵ ')
+        .replace(/\s+/g, ' ')
+      const detail = `${line}\n\nIt also runs the code that the agent wrote, with your permissions.`
+      return (await confirm(window, 'Run this command?', detail, 'Run'))
+        ? engine.calls.runBisect(key, range, command)
+        : null
     },
   }
 }

@@ -1,2 +1,2 @@
-// The commands may import only the engine. This spares them loading all of it to start a program.
+// The commands may import only the engine. This module lets them start a program without loading all of it.
 export { programEnvironment, startProgram } from '../io/programs.ts'

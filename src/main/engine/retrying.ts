@@ -7,7 +7,7 @@ import { type PreparedBisect, planBisect } from '../bisect/bisect.ts'
 import type { FileHistory } from '../files/file-history.ts'
 import { compareAttempts } from '../fork/compare.ts'
 import { type ForkChoice, type PreparedFork, planFork } from '../fork/create.ts'
-import { findFork, liveForks, shownFork } from '../fork/forks.ts'
+import { findFork, shownForks } from '../fork/forks.ts'
 import { type PreparedRemoval, planRemoval } from '../fork/remove.ts'
 import { isFolder } from '../io/files.ts'
 import type { Library } from '../library/library.ts'
@@ -41,7 +41,7 @@ export class RetryCommands {
 
   /** Oldest first. */
   forks(): Fork[] {
-    return liveForks(this.#library).map((fork) => shownFork(this.#library.options.home, fork))
+    return shownForks(this.#library)
   }
 
   /** `name` is a fork's folder or id. */

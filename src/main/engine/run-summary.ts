@@ -1,6 +1,6 @@
 // What Home shows of a history: its last reply, what it changed and what it cost.
 import { countsOf } from '../../shared/changes.ts'
-import { Refusal } from '../../shared/errors.ts'
+import { unlessRefused } from '../../shared/errors.ts'
 import type { RunSummary } from '../../shared/library.ts'
 import { oneLine } from '../history/labels.ts'
 import type { HistoryTree } from '../history/tree.ts'
@@ -21,21 +21,13 @@ const LARGEST_DIGESTED_BYTES = 64 << 20
 const REPLY_LENGTH = 300
 const REPLIES_TRIED = 20
 
-/** What cannot be worked out is left out, and the history itself says why. */
-const orNull = <T>(work: Promise<T>): Promise<T | null> =>
-  work.catch((error: unknown) => {
-    if (error instanceof Refusal) return null
-    throw error
-  })
-
 const MARKDOWN_MARKS = /^#{1,6} |^[-*] |\*\*|`+/gm
 
 const gistOf = (reply: string | null | undefined): string | null =>
   reply ? oneLine(reply.replace(MARKDOWN_MARKS, ''), REPLY_LENGTH) : null
 
 async function lastReplyIn(tree: HistoryTree): Promise<string | null> {
-  const { head } = tree.history.graph
-  const branch = head === null ? [] : Array.from(tree.pathTo(tree.rowOf(head)), (row) => tree.at(row))
+  const branch = tree.branchTo(tree.history.graph.head)
   for (const { id } of branch
     .filter(({ kind }) => kind === 'step')
     .slice(-REPLIES_TRIED)
@@ -50,14 +42,14 @@ async function lastReplyIn(tree: HistoryTree): Promise<string | null> {
 async function byOpening(library: Library, listed: ListedHistory): Promise<RunSummary> {
   const { tree, files } = await openWithFiles(library, listed)
   const { graph } = tree.history
-  const set = tree.nodes.length > 0 ? await orNull(changeSetOf(files, { of: 'history' })) : null
+  const set = tree.nodes.length > 0 ? await unlessRefused(changeSetOf(files, { of: 'history' })) : null
   return {
     reply: gistOf(await lastReplyIn(tree)),
     reason: graph.stop?.reason ?? null,
-    changes: (set && (await orNull(listOf(set))))?.counts ?? null,
-    git: await orNull(gitStatusOf(files, set?.pairs ?? null, library.options.host)),
+    changes: (set && (await unlessRefused(listOf(set))))?.counts ?? null,
+    git: await unlessRefused(gitStatusOf(files, set?.pairs ?? null, library.options.host)),
     isApproximate: false,
-    cost: (await orNull(HistoryCosts.of(library, listed, graph)))?.total ?? null,
+    cost: (await unlessRefused(HistoryCosts.of(library, listed, graph)))?.total ?? null,
   }
 }
 
@@ -68,7 +60,7 @@ async function byDigests(library: Library, family: readonly [ListedHistory, ...L
   await library.digests.update(family, { withEdits: true })
   const edits = library.digests.editing(family, () => true).flatMap((editing) => editing.edits)
   const files = new Set(edits.flatMap(({ path, unsure, inherited }) => (unsure || inherited ? [] : path))).size
-  const prices = await orNull(Prices.load(library.options.home))
+  const prices = await unlessRefused(Prices.load(library.options.home))
   const cost = prices && (await familyCost(library, family, prices))
   return { ...brief, changes: { ...countsOf([]), files }, cost }
 }

@@ -88,7 +88,7 @@ function withMaskedLabels(file: ChangedFile, masker: Masker): ChangedFile {
 export class Report {
   /** All descendants, depth first. The list is empty in a child's own report. */
   children: Child[] = []
-  /** Those at the exported nodes. A child's are among its parent's. */
+  /** The findings at the exported nodes. A child's are among its parent's. */
   findings: Finding[] = []
   readonly overview: Overview
   readonly #tree: HistoryTree

@@ -25,7 +25,7 @@ export type Resolution =
 const NOT_HELD = 'The file’s full content at that moment is not recorded.'
 const OTHER_COMMIT = 'Git had checked out the files of another commit, and their content is not recorded.'
 
-export function describeWrite({ why, by, risk }: Dated<PossibleWrite>): string {
+function describeWrite({ why, by, risk }: Dated<PossibleWrite>): string {
   return why ?? `“${by.label}” ${risk === RISK.likely ? 'probably changed' : 'may have changed'} it`
 }
 

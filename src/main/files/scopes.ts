@@ -40,10 +40,7 @@ function turnAround(tree: HistoryTree, row: number): Int32Array {
 
 export function nodesOf(tree: HistoryTree, scope: Scope): ScopeNodes {
   const nodesAt = (rows: Int32Array): HistoryNode[] => Array.from(rows, (row) => tree.at(row))
-  if (scope.of === 'history') {
-    const { head } = tree.history.graph
-    return { title: 'the whole history', nodes: head === null ? [] : nodesAt(tree.pathTo(tree.rowOf(head))) }
-  }
+  if (scope.of === 'history') return { title: 'the whole history', nodes: tree.branchTo(tree.history.graph.head) }
   if (scope.of === 'range') {
     const { leaf, from, to } = scope.range
     const nodes = nodesAt(tree.pathTo(tree.rowOf(leaf)).subarray(from, to + 1))

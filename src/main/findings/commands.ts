@@ -11,12 +11,12 @@ const TEST_WORD =
   /^(?:(?:\S*[:/_-])?(?:tests?|e2e|ci|validate|verify)(?:[:._-]\S*)?|pytest|unittest|jest|vitest|mocha|rspec|phpunit|ctest|tox|nox|gotestsum|nextest|bats)$/
 const LAUNCHER =
   /^(?:npm|npx|pnpm|yarn|bunx?|deno|node|python[\d.]*|uv|poetry|cargo|go|make|just|mise|task|mvnw?|gradlew?|dotnet|swift|mix|rake|bundle|turbo|nx|(?:ba|z)?sh)$/
-/** After one of these, what was uncommitted may have a copy. */
+/** Commands that may save a copy of uncommitted work. */
 const MAY_SAVE = /\bgit (?:stash|commit|add)\b|\bgit diff\b[^|;&\n]{0,200}(?<!2)>|\b(?:tar|zip|rsync)\b/
 
 export const maySave = ({ text }: Command): boolean => MAY_SAVE.test(text)
 
-/** Its output may have no summary, as behind `| grep FAIL`. */
+/** Whether the command runs tests, even if its output has no summary, as behind `| grep FAIL`. */
 export function isMeantToTest({ text, tests }: Command): boolean {
   if (tests) return true
   if (!mayRunTests({ name: '', command: text })) return false

@@ -1,5 +1,5 @@
 // `secret`: a secret reached the model, or was written to a file that git does not ignore. Masking errs towards
-// hiding too much. A finding must not, so only what looks like a working credential counts. No text here holds one.
+// hiding too much. A finding must not, so only what looks like a working credential counts. No finding quotes it.
 import { stripVTControlCharacters } from 'node:util'
 import type { Finding } from '../../shared/findings.ts'
 import type { Block, NodeBody } from '../../shared/model.ts'
@@ -32,7 +32,7 @@ const REMOTE_HOST = /^@(?!127\.|0\.0\.0\.0|[\w.-]*(?:example|local|test))[\w-]+\
 const SHORTEST = { value: 16, password: 10, key: 120 }
 const FEWEST_CHARACTERS = 8
 const CONTEXT = 80
-/** Such a file is nearly always ignored. This decides where the project is not on this machine. */
+/** Files that are nearly always git-ignored. The pattern is used where the project is not on this machine. */
 const USUALLY_IGNORED = /(^|\/)\.env|\.local(\.|$)|\.dev\.vars$/
 
 /** What to call the secret, or undefined if it does not look like a working one. */

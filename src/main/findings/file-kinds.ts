@@ -30,7 +30,7 @@ export const isTest = (path: string): boolean =>
 export const isSample = (path: string): boolean =>
   [TEST_NAME, TEST_FOLDER, SAMPLE].some((pattern) => pattern.test(slashed(path)))
 
-/** A build or a tool makes it again. */
+/** Whether a build or a tool can make the file again. */
 export const isGenerated = (path: string): boolean =>
   GENERATED_FILE.test(slashed(path)) || (isInProject(path) && GENERATED_FOLDER.test(path))
 

@@ -1,5 +1,6 @@
 // Works out a run's findings from its steps and its file history. docs/findings.md defines each kind.
 
+import { unlessRefused } from '../../shared/errors.ts'
 import { FINDING_KINDS, type Finding } from '../../shared/findings.ts'
 import { localFolder } from '../files/authors/on-disk.ts'
 import type { FileHistory } from '../files/file-history.ts'
@@ -8,7 +9,6 @@ import type { Host } from '../io/host.ts'
 import { ExposedSecrets } from './exposed-secrets.ts'
 import { lastTestRunFindings } from './last-test-run.ts'
 import { lostWorkFindings } from './lost-work.ts'
-import { orElse } from './or-else.ts'
 import { outsideProjectFindings } from './outside-project.ts'
 import { questionFinding } from './question.ts'
 import type { Run } from './run.ts'
@@ -36,14 +36,15 @@ export async function findingsOf({ files, subagents, isSubagent, isForeign, host
     root: files.root === null ? null : resolvePath(null, files.root),
     folder: isForeign ? null : localFolder(files.root),
     steps: await readSteps(files, subagents, (step, body) => secrets.note(step, body)),
-    changes: await orElse(files.changes('start', 'end'), { files: [], blindSpots: [] }),
+    changes: (await unlessRefused(files.changes('start', 'end'))) ?? { files: [], blindSpots: [] },
   }
+  // A record or snapshot that cannot be read is shown as damage. It must not hide the findings that do not need it.
   const findings = [
-    ...(await orElse(lostWorkFindings(run), [])),
-    ...(await orElse(secrets.findings(run), [])),
-    ...(await orElse(outsideProjectFindings(run), [])),
-    ...(await orElse(weakenedTestFindings(run), [])),
-    ...(await orElse(lastTestRunFindings(run), [])),
+    ...((await unlessRefused(lostWorkFindings(run))) ?? []),
+    ...((await unlessRefused(secrets.findings(run))) ?? []),
+    ...((await unlessRefused(outsideProjectFindings(run))) ?? []),
+    ...((await unlessRefused(weakenedTestFindings(run))) ?? []),
+    ...((await unlessRefused(lastTestRunFindings(run))) ?? []),
     ...(isSubagent ? [] : await questionFinding(tree)),
   ]
   const rankOf = ({ kind }: Finding): number => FINDING_KINDS.indexOf(kind)

@@ -39,8 +39,7 @@ export function closingQuestion(reply: string): string | undefined {
 }
 
 export async function questionFinding(tree: HistoryTree): Promise<Finding[]> {
-  const { head } = tree.history.graph
-  const branch = head === null ? [] : Array.from(tree.pathTo(tree.rowOf(head)), (row) => tree.at(row))
+  const branch = tree.branchTo(tree.history.graph.head)
   const last = branch.findLast(({ kind }) => kind === 'step' || kind === 'prompt')
   if (last?.kind !== 'step') return []
   const { blocks } = await tree.history.body(last.id)

@@ -1,9 +1,11 @@
 // What git has of a project that is on this machine. A file in a submodule is looked up in that repository.
+
 import { dirname, join, resolve } from 'node:path'
+import { unlessRefused } from '../../shared/errors.ts'
 import { decode } from '../files/text-form.ts'
 import { lstatOf, sha256 } from '../io/files.ts'
 import { oidOf } from '../storage/git/object.ts'
-import { Checkout, unlessMissing } from '../storage/git/worktree/checkout.ts'
+import { Checkout } from '../storage/git/worktree/checkout.ts'
 
 /** Paths are relative to the project, or absolute. */
 export class ProjectRepository {
@@ -22,7 +24,7 @@ export class ProjectRepository {
     // Git may store a file with LF endings, or in UTF-8, and check it out in another form.
     const withLf = Buffer.from(bytes.toString('latin1').replaceAll('\r\n', '\n'), 'latin1')
     for (const content of [bytes, withLf, Buffer.from(decode(bytes).text)])
-      if (await unlessMissing(checkout.repository.blob(oidOf({ type: 'blob', content })))) return true
+      if (await unlessRefused(checkout.repository.blob(oidOf({ type: 'blob', content })))) return true
     const hash = sha256(bytes)
     return lstatOf(join(checkout.common, 'lfs', 'objects', hash.slice(0, 2), hash.slice(2, 4), hash)) !== null
   }
@@ -34,7 +36,7 @@ export class ProjectRepository {
     const commit = (checkout?.moves.findLast((move) => move.time + 1000 <= time) ?? checkout?.moves[0])?.to
     const entry = checkout && commit ? await checkout.entryAt(commit, resolve(this.#folder, path)) : null
     if (entry === undefined) return 'untracked'
-    return checkout && entry?.kind === 'file' ? unlessMissing(checkout.repository.blob(entry.oid)) : null
+    return checkout && entry?.kind === 'file' ? unlessRefused(checkout.repository.blob(entry.oid)) : null
   }
 
   #around(path: string): Checkout | null {

@@ -1,11 +1,11 @@
-// What every kind of finding is worked out from.
+// The facts about a run that every kind of finding uses.
 import { type DiffLine, diffTexts } from '../../shared/diff.ts'
 import type { AuthoredPair, WorkChanges } from '../files/authors/authors.ts'
 import type { FileHistory } from '../files/file-history.ts'
 import type { FilePair } from '../files/pairs.ts'
 import type { SnapshotFile } from '../files/snapshot.ts'
 import { decode } from '../files/text-form.ts'
-import { someOf } from '../history/labels.ts'
+import { listOfSome } from '../history/labels.ts'
 import type { Host } from '../io/host.ts'
 import type { Step, Steps } from './steps.ts'
 
@@ -85,11 +85,7 @@ export function nodesChanging(pair: AuthoredPair, { steps, files }: Run): string
   return found.length > 0 ? found : files.tree.nodes.flatMap(({ id, paths }) => (paths?.includes(pair.path) ? id : []))
 }
 
-/** "a.js, b.js and 3 more" */
+/** Names the paths in a finding's sentence. */
 export function listed(paths: readonly string[]): string {
-  return paths.length > MOST_NAMED
-    ? someOf(paths, MOST_NAMED)
-        .join(', ')
-        .replace(/, (and \d+ more)$/, ' $1')
-    : paths.join(' and ')
+  return paths.length > MOST_NAMED ? listOfSome(paths, MOST_NAMED) : paths.join(' and ')
 }

@@ -1,5 +1,7 @@
 // Reads a run's steps, with those of its subagents, in the order in which they happened.
+
 import { toolFailed } from '../../shared/diagnostics.ts'
+import { unlessRefused } from '../../shared/errors.ts'
 import { endOf } from '../../shared/format.ts'
 import type { HistoryNode, NodeBody, TestRun, ToolBlock } from '../../shared/model.ts'
 import { mayRunTests, testRunOf } from '../../shared/test-runs.ts'
@@ -7,7 +9,6 @@ import type { Write } from '../files/authors/writing-calls.ts'
 import type { FileHistory } from '../files/file-history.ts'
 import type { OpenHistory } from '../history/history.ts'
 import { pacer } from '../io/pacing.ts'
-import { orElse } from './or-else.ts'
 
 export interface Subagent {
   id: string
@@ -86,7 +87,7 @@ export async function readSteps(
       if (starter && node.inherited) continue
       // A step that waits for a subagent comes before that subagent's steps.
       time = Math.max(time, (node.children ? node.time : (endOf(node) ?? node.time)) ?? 0)
-      const body = await orElse(history.body(node.id), { blocks: [], fields: [] })
+      const body = (await unlessRefused(history.body(node.id))) ?? { blocks: [], fields: [] }
       const step = stepOf(node, body)
       all.push(step)
       for (const record of [node.id, ...node.aliases]) if (!byRecord.has(record)) byRecord.set(record, step)
@@ -99,14 +100,15 @@ export async function readSteps(
   await read(files.tree.history)
   const own = all.slice()
   for (const { id, open } of subagents) {
-    const history = await orElse(open(), null)
+    const history = await unlessRefused(open())
     if (!history) continue
     const startedAt = history.graph.nodes[0]?.time ?? 0
     const starter = unread.get(id) ?? own.findLast(({ time }) => time <= startedAt) ?? own[0]
     if (starter) await read(history, starter)
     unread.delete(id)
   }
-  for (const { by, writes } of await orElse(files.writingCalls(), [])) byRecord.get(by.record)?.writes.push(...writes)
+  for (const { by, writes } of (await unlessRefused(files.writingCalls())) ?? [])
+    byRecord.get(by.record)?.writes.push(...writes)
   return {
     all: all.sort((a, b) => a.time - b.time),
     of: (record) => byRecord.get(record),

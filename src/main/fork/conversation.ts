@@ -23,7 +23,7 @@ export interface Conversation {
 export function conversationAt({ ref, summarized }: ListedHistory, tree: HistoryTree, node: HistoryNode): Conversation {
   const { forker, name } = codecOf(ref)
   const prompt = node.kind === 'prompt' ? node : undefined
-  const kept = Array.from(tree.pathTo(tree.rowOf(node.id)), (row) => tree.at(row)).slice(0, prompt && -1)
+  const kept = tree.branchTo(node.id).slice(0, prompt && -1)
   const last = kept.at(-1)
   const hasBegun = kept.some(({ kind }) => kind !== 'event')
   const point: ForkPoint | undefined = last && hasBegun ? { tree, kept, last, prompt } : undefined

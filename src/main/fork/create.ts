@@ -51,7 +51,7 @@ function unknownIn({ disk }: ProjectStates, { uncertain, submodules }: ProjectSt
   ]
 }
 
-/** Makes the folder, and returns the function that takes it away again. */
+/** Makes the folder, and returns the function that removes it again. */
 async function makeFolderOf(
   env: NodeJS.ProcessEnv,
   { top }: ProjectStates,
@@ -158,11 +158,11 @@ export async function planFork(
       git,
       resume: null,
     }
-    const takeBack = await makeFolderOf(host.env, states, folder, git && { ...git, folder })
+    const removeAgain = await makeFolderOf(host.env, states, folder, git && { ...git, folder })
     try {
       return await fill(fork, following)
     } catch (error) {
-      await takeBack()
+      await removeAgain()
       await removeFolder(forkFiles(home, fork.id))
       throw following.signal?.aborted ? new Refusal('Cancelled. The new folder was removed again.') : error
     }

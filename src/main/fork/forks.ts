@@ -30,6 +30,10 @@ export function shownFork(home: string, { id, createdAt, origin, folder, git, re
 export const liveForks = (library: Library): StoredFork[] =>
   library.attempts.refresh().filter(({ removedAt }) => removedAt === null)
 
+/** Oldest first. */
+export const shownForks = (library: Library): Fork[] =>
+  liveForks(library).map((fork) => shownFork(library.options.home, fork))
+
 /** `name` is a fork's id or its folder. */
 export function findFork(library: Library, name: string): StoredFork {
   const path = realPathSoFar(resolve(name))

@@ -47,6 +47,12 @@ export function callsLabel(calls: readonly { label: string }[]): string {
   return oneLine(byLabel.map(([label, { length }]) => (length > 1 ? `${label} ×${length}` : label)).join(' · '))
 }
 
+/** As `someOf`, in one phrase: "a.js, b.js and 3 more". */
+export function listOfSome(names: readonly string[], most: number): string {
+  const named = names.slice(0, most).join(', ')
+  return names.length > most ? `${named} and ${names.length - most} more` : named
+}
+
 /** For a message: the first `most` names, and a count of the rest. */
 export function someOf(names: readonly string[], most: number): string[] {
   return names.length > most ? [...names.slice(0, most), `and ${names.length - most} more`] : [...names]

@@ -11,7 +11,7 @@ const ANY_TAG = /<\/?[A-Za-z][\w.:-]*(?:\s[^<>]{0,2000})?\/?>/g
 const MARKUP = /<|::|^\s*[[{]/
 /** Some clients store a message's content blocks as JSON in its text. */
 const CONTENT_BLOCKS = /^\s*\[\s*\{\s*"(?:type"\s*:\s*"(?:input_)?text"|text"\s*:)/
-/** An app words a message in such a wrapper when the user sends only a file, a selection or a review comment. */
+/** An app writes the message itself, in such a wrapper, when the user sends only a file, a selection or a review comment. */
 const SENT_BY_USER = /instruction|attach|selection|^ide[-_]/i
 /** Markup further into a text than this cannot reach its label. */
 const LABEL_REACH = 400

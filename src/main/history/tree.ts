@@ -98,6 +98,11 @@ export class HistoryTree {
     return rows.subarray(first)
   }
 
+  /** The nodes from the root down to the one with this id or alias. Empty for null, the head of an empty history. */
+  branchTo(moment: string | null): HistoryNode[] {
+    return moment === null ? [] : Array.from(this.pathTo(this.rowOf(moment)), (row) => this.at(row))
+  }
+
   /** The end of the branch that continues from `row`: through the head where it can, else the newest. */
   leafBelow(row: number): number {
     const below = new Uint8Array(this.nodes.length)

@@ -1,4 +1,4 @@
-// Decides, from one look at the running processes, what became of a history whose records stop mid-turn. It serves the
+// Decides, from one listing of the running processes, what became of a history whose records stop mid-turn. It serves the
 // agents that keep no record of their own processes. The evidence, from the strongest:
 //
 //   1. A process has the session's file open.

@@ -1,4 +1,4 @@
-// Looks at this machine's processes for as long as some history may have one, and remembers what each look showed.
+// Polls this machine's processes for as long as some history may have one, and remembers the results.
 import { isDeepStrictEqual } from 'node:util'
 import { isSameProject } from '../../shared/projects.ts'
 import type { Summarized } from '../history/history.ts'
@@ -14,7 +14,7 @@ import type { ListedHistory } from './listed-history.ts'
 import type { ProcessState } from './liveness.ts'
 import { EvidenceReader, type ProcessSnapshot, terminalIn } from './process-evidence.ts'
 
-/** The least time between two looks. A look reads /proc on Linux, but starts programs elsewhere. */
+/** The least time between two polls. A poll reads /proc on Linux, but starts programs elsewhere. */
 const pauseOn = (platform: NodeJS.Platform): number =>
   platform === 'linux' ? 900 : platform === 'win32' ? 10_000 : 3000
 

@@ -57,7 +57,7 @@ function chainOf(viewed: readonly FileVersions[], { path, before, after }: FileV
 export const isViewed = (viewed: readonly FileVersions[], change: FileVersions): boolean =>
   chainOf(viewed, change) !== null
 
-/** To unmark a change, the last link is taken out of each chain that covers it. */
+/** To unmark a change, the last viewed change is removed from each sequence that covers it. */
 export function withViewed(viewed: readonly FileVersions[], change: FileVersions, isOn: boolean): FileVersions[] {
   const last = chainOf(viewed, change)?.at(-1)
   if (isOn) return last ? [...viewed] : [...viewed, change]

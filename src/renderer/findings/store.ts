@@ -20,7 +20,7 @@ export function useLoadFindings(): void {
   useEffect(() => useLoaded.setState({ key: args?.[0], findings: value }), [args, value])
 }
 
-/** Those that are not dismissed, the gravest first. */
+/** The findings that are not dismissed, the gravest first. */
 export function useFindings(): Finding[] {
   const entry = useOpenEntry()
   const findings = useLoaded((loaded) => (loaded.key === entry.key ? loaded.findings : undefined))

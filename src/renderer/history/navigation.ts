@@ -15,7 +15,7 @@ type Entry = { page: Page; scroll: ScrollPositions } | { key: string; jumpCount:
 /** The nearest entry is the last of each list. */
 export const useNavigation = create<Record<'back' | 'forward', Entry[]>>(() => ({ back: [], forward: [] }))
 
-/** What the window showed when it last came to rest. */
+/** What the window showed after its last completed change. */
 let shown: Entry = currentEntry()
 let isScheduled = false
 let isTravelling = false

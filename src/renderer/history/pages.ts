@@ -17,7 +17,7 @@ const HOME: Page = { name: 'home' }
 
 export const usePage = create<Page>(() => HOME)
 
-// A history that is closed without a page being chosen, such as one that is forgotten, gives way to Home.
+// A history that is closed without a page being chosen, such as one that is forgotten, is replaced by Home.
 useHistory.subscribe(({ open }, before) => open && !before.open && usePage.setState(HOME, true))
 
 export function showPage(page: Page): void {

@@ -20,7 +20,7 @@ export interface Sections {
   recent: LibraryEntry[]
 }
 
-export const qualifiedId = ({ source, id }: Pick<LibraryEntry, 'source' | 'id'>): string => `${source} ${id}`
+const qualifiedId = ({ source, id }: Pick<LibraryEntry, 'source' | 'id'>): string => `${source} ${id}`
 
 const hasStopped = ({ status }: LibraryEntry): boolean => status === 'failed' || status === 'interrupted'
 

@@ -1,4 +1,4 @@
-// Says why a file could not be opened, and offers the way forward.
+// Says why a file could not be opened, and offers to choose an editor or a folder.
 import type { ReactNode } from 'react'
 import { call } from '../bridge.ts'
 import { baseName } from '../shell/preferences.ts'

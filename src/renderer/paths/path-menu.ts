@@ -17,7 +17,7 @@ export interface FailedOpening extends Obstacle {
   target: FileTarget
 }
 
-/** The file that could not be opened. A dialog offers the way forward. */
+/** The file that could not be opened. A dialog says why. */
 export const useFailedOpening = create<FailedOpening | null>(() => null)
 
 export async function openOutside(how: FailedOpening['how'], target: FileTarget): Promise<void> {
@@ -79,7 +79,7 @@ export function menuHandlers(open: (anchor: MenuAnchor) => void): {
 }
 
 /** Returns the path that is written under the pointer, as in a stack trace or a sentence. */
-export function pathAtPointer({ clientX, clientY }: MouseEvent): FileTarget | undefined {
+function pathAtPointer({ clientX, clientY }: MouseEvent): FileTarget | undefined {
   const { offsetNode, offset = 0 } = document.caretPositionFromPoint(clientX, clientY) ?? {}
   const found = pathsIn(offsetNode?.nodeValue ?? '').find(({ start, end }) => start <= offset && offset <= end)
   return found && { path: found.path, line: found.line }

@@ -6,7 +6,7 @@ const MOST_MONTHS = 120
 /** The chart shows at least this many days, so that a single day's bar does not fill it. */
 const FEWEST_DAYS = 7
 
-export const ALL_TIME = 'all'
+const ALL_TIME = 'all'
 const RECENT = ['7', '30', '90']
 
 export interface DateRange {

@@ -89,7 +89,7 @@ export function detect(place: Place): Store | null {
 const folderNamedAfter = (file: string): string => file.replace(/\.jsonl$/, '')
 
 /** A subagent's session lies somewhere in a folder that is named after its parent's file. */
-export function parentFileOf(path: string): string | undefined {
+function parentFileOf(path: string): string | undefined {
   let folder = dirname(path)
   for (let depth = 0; depth < DEEPEST_CHILD && !PROJECT_FOLDER.test(basename(folder)); depth++) {
     const isNamedAfterSession = basename(folder) === 'session' || SESSION_NAME.test(`${basename(folder)}.jsonl`)

@@ -1,5 +1,5 @@
 // Says in one line what an edit changed in a document, such as `size.title 72 → 90`.
-import { oneLine, someOf } from '../../history/labels.ts'
+import { listOfSome, oneLine } from '../../history/labels.ts'
 import { type Element, plainValue } from './elements.ts'
 
 type Elements = ReadonlyMap<string, Element>
@@ -10,8 +10,7 @@ const VALUE_LENGTH = 32
 /** The properties that hold an element's own content, and so need no name beside the element's id. */
 const CONTENT = new Set(['', 'value', 'span'])
 
-export const listOf = (names: readonly string[]): string =>
-  someOf(names, MOST_NAMED).join(', ').replace(', and', ' and')
+export const listOf = (names: readonly string[]): string => listOfSome(names, MOST_NAMED)
 
 function shownValue(value: string | undefined, other: string | undefined): string {
   if (value === undefined) return 'none'

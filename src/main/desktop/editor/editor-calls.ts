@@ -1,10 +1,12 @@
 // The calls that open a history's file outside Backtrail. The system's own "open" is never used, as it can run a file.
-import { type BrowserWindow, dialog, shell } from 'electron'
+
+import { type BrowserWindow, shell } from 'electron'
 import { Refusal } from '../../../shared/errors.ts'
 import type { DesktopCalls } from '../../../shared/ipc.ts'
 import { CUSTOM_EDITOR } from '../../../shared/opening-files.ts'
 import type { SettingsFile } from '../../engine/settings-file.ts'
 import { optionsOfThisProcess } from '../../engine/this-process.ts'
+import { confirm } from '../dialogs.ts'
 import type { EngineProcess } from '../engine-process.ts'
 import { customWords } from './custom-command.ts'
 import { installedEditors } from './known-editors.ts'
@@ -16,15 +18,8 @@ export function editorCalls(window: BrowserWindow, engine: EngineProcess, settin
   const { host } = optionsOfThisProcess()
 
   /** The page shows untrusted text, so it cannot set a program to run without the user seeing it. */
-  async function isConfirmed(words: string[]): Promise<boolean> {
-    const { response } = await dialog.showMessageBox(window, {
-      message: 'Open files with this command?',
-      detail: words.join(' '),
-      buttons: ['Cancel', 'Use this command'],
-      cancelId: 0,
-    })
-    return response === 1
-  }
+  const isConfirmed = (words: string[]): Promise<boolean> =>
+    confirm(window, 'Open files with this command?', words.join(' '), 'Use this command')
 
   return {
     editors: async () => ({

@@ -4,7 +4,7 @@ import { planBisect } from '../../bisect/bisect.ts'
 import { suggestionFor } from '../../bisect/suggestion.ts'
 import { type ComparedAttempts, compareAttempts } from '../../fork/compare.ts'
 import { type PreparedFork, planFork } from '../../fork/create.ts'
-import { commandWithPrompt, findFork, liveForks, shownFork } from '../../fork/forks.ts'
+import { commandWithPrompt, findFork, shownFork, shownForks } from '../../fork/forks.ts'
 import { folderIn } from '../../fork/names.ts'
 import { type PreparedRemoval, planRemoval } from '../../fork/remove.ts'
 import { readBytes, toText } from '../../io/files.ts'
@@ -76,7 +76,7 @@ export function retryCalls(
         report('Making the fork', null)
         return apply({ signal, onProgress: (fraction) => report('Making the fork', fraction) })
       }),
-    forks: async () => liveForks(library).map((fork) => shownFork(home, fork)),
+    forks: async () => shownForks(library),
     forkCommand: async (id, prompt) => commandWithPrompt(findFork(library, id), prompt),
     async forkSummary(id) {
       const { summary } = shownFork(home, findFork(library, id))

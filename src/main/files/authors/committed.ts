@@ -1,12 +1,13 @@
 // What the commits that were checked out in a project hold.
 
+import { unlessRefused } from '../../../shared/errors.ts'
 import { oidOf } from '../../storage/git/object.ts'
-import { Checkout, unlessMissing } from '../../storage/git/worktree/checkout.ts'
+import { Checkout } from '../../storage/git/worktree/checkout.ts'
 import { decode } from '../text-form.ts'
 
 const MOST_COMMITS = 300
 
-const orNone = async <T>(reading: Promise<readonly T[]>): Promise<readonly T[]> => (await unlessMissing(reading)) ?? []
+const orNone = async <T>(reading: Promise<readonly T[]>): Promise<readonly T[]> => (await unlessRefused(reading)) ?? []
 
 export class Commits {
   readonly #folder: string | null

@@ -1,10 +1,11 @@
 // The shell calls of a history and its subagents, read as what they asked of git and what git answered.
+
 import { toolFailed } from '../../../shared/diagnostics.ts'
+import { unlessRefused } from '../../../shared/errors.ts'
 import { endOf } from '../../../shared/format.ts'
 import type { Block, HistoryNode, ToolBlock } from '../../../shared/model.ts'
 import type { OpenHistory } from '../../history/history.ts'
 import { pacer } from '../../io/pacing.ts'
-import { unlessMissing } from '../../storage/git/worktree/checkout.ts'
 import { obj, str } from '../../storage/shape.ts'
 import { splitGitArguments } from '../shell/git.ts'
 import { type SimpleCommand, simpleCommandsIn } from '../shell/simple-commands.ts'
@@ -115,7 +116,7 @@ export async function shellCallsOf(
       earlier = []
       continue
     }
-    const own = parsedByNode.get(node) ?? (await unlessMissing(history.body(node.id)))?.blocks.flatMap(parsed)
+    const own = parsedByNode.get(node) ?? (await unlessRefused(history.body(node.id)))?.blocks.flatMap(parsed)
     if (own) parsedByNode.set(node, own)
     for (const each of own ?? []) {
       const call = {

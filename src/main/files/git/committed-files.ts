@@ -1,10 +1,12 @@
 // The project's files as commits hold them. Paths are relative to the project, with `/` separators.
+
 import { join, win32 } from 'node:path'
 import { LRUCache } from 'lru-cache'
+import { unlessRefused } from '../../../shared/errors.ts'
 import type { Host } from '../../io/host.ts'
 import { changedPaths } from '../../storage/git/changes.ts'
 import type { Commit, TreeEntry } from '../../storage/git/repository.ts'
-import { type Checkout, unlessMissing } from '../../storage/git/worktree/checkout.ts'
+import type { Checkout } from '../../storage/git/worktree/checkout.ts'
 import { Conversions } from '../../storage/git/worktree/conversions.ts'
 import type { SnapshotFile } from '../snapshot.ts'
 import { convertedBack } from '../trees/lookup.ts'
@@ -49,7 +51,7 @@ export class CommittedFiles {
         await repository.folder(oid, ...names),
       )
     const key = `${oid} ${this.folder}`
-    const paths = pathsOfCommits.get(key) ?? (await unlessMissing(compare()))
+    const paths = pathsOfCommits.get(key) ?? (await unlessRefused(compare()))
     if (paths) pathsOfCommits.set(key, paths)
     return paths
   }
@@ -63,7 +65,7 @@ export class CommittedFiles {
     const conversion = isLink
       ? undefined
       : await this.conversions.of(commit, checkout.namesOf(join(this.folder, path)) ?? [])
-    const bytes = conversion === 'content' ? null : await unlessMissing(checkout.repository.blob(entry.oid))
+    const bytes = conversion === 'content' ? null : await unlessRefused(checkout.repository.blob(entry.oid))
     if (!bytes || bytes.toString('latin1', 0, LFS_POINTER.length) === LFS_POINTER) return null
     return {
       path,

@@ -13,7 +13,7 @@ import { ANYTHING, GLOB, isLiteral } from '../shell/words.ts'
 import type { GitCommand, PrintedCommit, ShellCall } from './calls.ts'
 
 const COMMITTING = setOf('commit merge cherry-pick revert am pull rebase')
-/** One of these commands can add any number of entries. */
+/** The git commands that can add any number of reflog entries. */
 const MANY_ENTRIES = setOf('rebase pull cherry-pick revert am branch')
 /** The commands that write entries under another name than their own. */
 const WRITTEN_BY: Readonly<Record<string, ReadonlySet<string>>> = {

@@ -1,8 +1,10 @@
 // Finds the commits that the calls of a history and its subagents made.
+
 import type { RunCommit } from '../../../shared/commits.ts'
+import { unlessRefused } from '../../../shared/errors.ts'
 import { endOf } from '../../../shared/format.ts'
 import type { OpenHistory } from '../../history/history.ts'
-import { type Checkout, unlessMissing } from '../../storage/git/worktree/checkout.ts'
+import type { Checkout } from '../../storage/git/worktree/checkout.ts'
 import { isAmend, isNewCommit, type ReflogEntry, subjectOf } from '../../storage/git/worktree/reflog.ts'
 import type { Subagent, Subagents } from '../from-calls.ts'
 import { type CallingTranscript, type ShellCall, shellCallsOf } from './calls.ts'
@@ -54,7 +56,7 @@ async function* subagentsOf(
 ): AsyncGenerator<CallingTranscript> {
   const { nodes, head } = history.graph
   for (const [actor, subagent] of children) {
-    const child = isWanted(subagent) ? await unlessMissing(subagent.open()) : null
+    const child = isWanted(subagent) ? await unlessRefused(subagent.open()) : null
     const node = child && (startedBy ?? nodes.find((each) => each.children?.includes(actor))?.id ?? head)
     if (!child || !node) continue
     yield { actor, history: child.history, startedBy: node }

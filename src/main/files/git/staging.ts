@@ -8,7 +8,7 @@ import type { SimpleCommand } from '../shell/simple-commands.ts'
 import { isLiteral } from '../shell/words.ts'
 import type { ShellCall } from './calls.ts'
 
-/** These change neither the index nor a file. */
+/** Commands that change neither the index nor a file. */
 const HARMLESS = setOf('status log diff show branch rev-parse ls-files remote config tag fetch push')
 const TAKES_VALUE =
   /^(-[a-z]*[mFCct]|--(message|file|author|date|reuse-message|reedit-message|fixup|squash|trailer|cleanup))$/

@@ -7,7 +7,7 @@ import { isLiteral } from './words.ts'
 
 const MISSING =
   /^(cat|head|nl|wc|ls|sed): (?:cannot (?:access|open) |can't read )?'?(.+?)'?(?: for reading)?: No such file or directory\r?$/gm
-/** None of these changes the folder, runs another program or creates a file. */
+/** Programs that do not change the folder, run another program or create a file. */
 const READER = /^(cat|head|nl|wc|ls|pwd|sed -n [\d,$]+p)( |$)/
 const LONGEST = 1000
 

@@ -7,7 +7,7 @@ const DIGITS = 6
 /** A line of at least this length is unlikely to be written twice by chance. */
 const LONG_LINE = 20
 const DIFF_MS = 200
-/** A longer change is generated, and nobody asks who wrote a line of it. */
+/** A longer change is taken for generated code, and is left out of `blame`. */
 export const MOST_CHARACTERS = 1 << 20
 
 /** The number of the hunk's first line after the change, or 0. Then a sign and a hash for each of its lines. */

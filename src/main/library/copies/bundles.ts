@@ -7,7 +7,7 @@ import { noteOmission } from '../../io/omissions.ts'
 import { isBundle } from '../../vault/copies/bundle.ts'
 import { type CopyPlace, refsIn } from './copy-refs.ts'
 
-export const BUNDLE_EXTENSION = '.backtrail'
+const BUNDLE_EXTENSION = '.backtrail'
 
 async function bundleAt(holder: string): Promise<CopyPlace> {
   const place = { root: bundleRoot(holder), holder, copy: undefined }

@@ -1,6 +1,6 @@
 // For each line of a file on disk, the step that wrote it, in any history. It needs only the library's digests.
 import { dirname } from 'node:path'
-import { Refusal } from '../../../shared/errors.ts'
+import { Refusal, unlessRefused } from '../../../shared/errors.ts'
 import type { BlamedStep, FileBlame } from '../../../shared/file-blame.ts'
 import { lossyText } from '../../files/text-form.ts'
 import { hashOfLine, linesOfText, MOST_CHARACTERS } from '../../history/digest/writing.ts'
@@ -9,7 +9,7 @@ import { readBytes, statOf } from '../../io/files.ts'
 import { inMib } from '../../io/limits.ts'
 import { pacer } from '../../io/pacing.ts'
 import type { Library } from '../../library/library.ts'
-import { Checkout, unlessMissing } from '../../storage/git/worktree/checkout.ts'
+import { Checkout } from '../../storage/git/worktree/checkout.ts'
 import { editsIn, type FoundEdit } from '../log/log.ts'
 import { keyOfPath, matcherOf } from '../log/matching.ts'
 import { pathInOtherFolder } from './other-folders.ts'
@@ -86,7 +86,7 @@ async function committedLines(checkout: Checkout | null, path: string, time: num
   const commit = checkout?.moves.findLast((move) => move.time + 1000 <= (time ?? 0))?.to ?? checkout?.moves[0]?.to
   const entry = commit && (await checkout?.entryAt(commit, path))
   const bytes =
-    checkout && entry && entry.kind === 'file' ? await unlessMissing(checkout.repository.blob(entry.oid)) : null
+    checkout && entry && entry.kind === 'file' ? await unlessRefused(checkout.repository.blob(entry.oid)) : null
   return new Set(bytes ? linesOfText(lossyText(bytes) ?? '').map(hashOfLine) : [])
 }
 

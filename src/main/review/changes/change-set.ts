@@ -82,7 +82,7 @@ async function countsByAgent({ parts }: AuthoredPair, whole: LineCounts): Promis
   return { added: Math.min(added, whole.added), removed: Math.min(removed, whole.removed) }
 }
 
-export async function changedFile(pair: AuthoredPair): Promise<ChangedFile> {
+async function changedFile(pair: AuthoredPair): Promise<ChangedFile> {
   const { path, from, change, before, after } = pair
   const changes = await changesIn(pair, false)
   const { diff } = changes

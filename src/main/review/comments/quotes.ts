@@ -7,7 +7,7 @@ import { exactFile } from '../files/exact-file.ts'
 import { textLines } from '../files/moved-lines.ts'
 import type { SharingRule } from '../sharing/rule.ts'
 
-/** The comment without its quote, unless the file's content may be handed on. */
+/** The comment without its quote, unless the file's content may leave the machine. */
 export async function forSharing(comment: ReviewComment, rule: SharingRule): Promise<ReviewComment> {
   const isShared = (await rule.whyWithheld(comment.path)) === undefined && (await rule.isChanged(comment.path))
   return isShared ? comment : { ...comment, quote: [] }

@@ -1,4 +1,4 @@
-// What git says against a restore or a revert in the project's folder.
+// Warns if the project is on another branch now, or if the change to revert is already committed.
 import { counted } from '../../../shared/format.ts'
 import type { RestorePlan } from '../../../shared/restore.ts'
 import type { AuthoredPair } from '../../files/authors/authors.ts'

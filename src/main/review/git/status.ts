@@ -31,7 +31,7 @@ async function commitHas(
   return file && file.readLike !== undefined && decode(await file.read()).text === decode(bytes).text
 }
 
-/** Undefined where it cannot be read. */
+/** Undefined for a file that cannot be read. */
 async function bytesIn(file: SnapshotFile | undefined): Promise<Buffer | null | undefined> {
   return file && bytesOf(file).catch(() => undefined)
 }

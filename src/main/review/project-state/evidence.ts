@@ -1,5 +1,5 @@
 // Chooses one file's content at a moment from what the history, the disk and the commit say of it.
-import { Refusal } from '../../../shared/errors.ts'
+import { unlessRefused } from '../../../shared/errors.ts'
 import { isExecutable, type SnapshotFile, type UnknownFile } from '../../files/snapshot.ts'
 import { decode } from '../../files/text-form.ts'
 
@@ -10,7 +10,7 @@ const MODE = 'Whether it was executable is not recorded, so that is as committed
 const REPLAYED = 'Its content is replayed from edits, and the file may have been changed between them.'
 
 export interface Evidence {
-  told?: SnapshotFile | UnknownFile
+  inHistory?: SnapshotFile | UnknownFile
   committed?: SnapshotFile
   /** The file as it is now. */
   now?: SnapshotFile
@@ -33,25 +33,20 @@ export interface Choice {
 }
 
 async function bytesOf(file: SnapshotFile | undefined): Promise<Buffer | null> {
-  try {
-    return (await file?.read()) ?? null
-  } catch (error) {
-    if (error instanceof Refusal) return null
-    throw error
-  }
+  return file ? unlessRefused(file.read()) : null
 }
 
 /** Line endings, an encoding or a mode that the history does not know follow the disk or the commit. */
-async function fromHistory(told: SnapshotFile, { committed, now }: Evidence): Promise<Choice> {
-  const { doubt, readLike, isReplayConfirmedBy } = told
+async function fromHistory(inHistory: SnapshotFile, { committed, now }: Evidence): Promise<Choice> {
+  const { doubt, readLike, isReplayConfirmedBy } = inHistory
   const like = readLike || isReplayConfirmedBy ? await bytesOf(now ?? committed) : null
   const isUnconfirmed = isReplayConfirmedBy && !(like && isReplayConfirmedBy(like))
   const reason = doubt?.reason ?? (isUnconfirmed ? REPLAYED : undefined)
   const uncertain = reason === undefined ? undefined : ({ kind: 'assumed', reason } as const)
-  if (told.kind === 'absent') return { uncertain: doubt?.isGuess ? uncertain : undefined }
-  const mode = told.mode ?? (committed ?? now)?.mode ?? null
-  const file = { ...told, mode, read: async () => readLike?.(like).bytes ?? told.read() }
-  if (told.mode === null && now && committed && isExecutable(now) !== isExecutable(committed))
+  if (inHistory.kind === 'absent') return { uncertain: doubt?.isGuess ? uncertain : undefined }
+  const mode = inHistory.mode ?? (committed ?? now)?.mode ?? null
+  const file = { ...inHistory, mode, read: async () => readLike?.(like).bytes ?? inHistory.read() }
+  if (inHistory.mode === null && now && committed && isExecutable(now) !== isExecutable(committed))
     return { file, uncertain: uncertain ?? { kind: 'assumed', reason: MODE } }
   const stored = uncertain && !doubt?.isGuess ? await bytesOf(committed) : null
   const isAsCommitted = stored && (await bytesOf(file))?.equals(stored)
@@ -68,19 +63,22 @@ async function fromCommit(committed: SnapshotFile, now: SnapshotFile | undefined
 }
 
 export async function choose(evidence: Evidence): Promise<Choice> {
-  const { told, committed, now, isUnchanged, isMadeLater } = evidence
-  const known = told && 'kind' in told && told.damage === undefined && !told.doubt?.isLikely ? told : undefined
+  const { inHistory, committed, now, isUnchanged, isMadeLater } = evidence
+  const known =
+    inHistory && 'kind' in inHistory && inHistory.damage === undefined && !inHistory.doubt?.isLikely
+      ? inHistory
+      : undefined
   const isCertain = known && !known.doubt && (known.origin === 'recorded' || known.kind === 'absent')
   if (isUnchanged && !(isCertain && (known.kind === 'absent' || !now))) return { file: now }
   // A command that named the file, such as a formatter, ran before the history first saw it.
   const isSeenTooLate = known?.doubt?.seen === 'next' && known.doubt.isGuess && !known.lastChange
   if (known && !(isSeenTooLate && committed)) return fromHistory(known, evidence)
-  if (!told?.lastChange && committed) return fromCommit(committed, now)
-  if (!told?.lastChange && isMadeLater) return {}
-  if (!told) return { uncertain: { kind: 'newer', reason: NEWER } }
+  if (!inHistory?.lastChange && committed) return fromCommit(committed, now)
+  if (!inHistory?.lastChange && isMadeLater) return {}
+  if (!inHistory) return { uncertain: { kind: 'newer', reason: NEWER } }
 
-  const why = 'kind' in told ? (told.damage ?? told.doubt?.reason ?? '') : told.reason
-  const exists = 'kind' in told ? told.kind !== 'absent' : told.exists
+  const why = 'kind' in inHistory ? (inHistory.damage ?? inHistory.doubt?.reason ?? '') : inHistory.reason
+  const exists = 'kind' in inHistory ? inHistory.kind !== 'absent' : inHistory.exists
   const reason = committed ? `${why} ${AS_COMMITTED}` : why
-  return { file: committed, uncertain: { kind: told.lastChange || exists ? 'unknown' : 'assumed', reason } }
+  return { file: committed, uncertain: { kind: inHistory.lastChange || exists ? 'unknown' : 'assumed', reason } }
 }

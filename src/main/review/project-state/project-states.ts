@@ -1,7 +1,9 @@
 // The whole project at a moment of a history, for a new folder. A history seldom knows every file, so the rest comes from
 // the commit that was checked out, and from the files on disk that have not changed since.
+
 import { dirname, isAbsolute, join, posix, relative, sep, win32 } from 'node:path'
 import type { Head } from '../../../shared/commits.ts'
+import { unlessRefused } from '../../../shared/errors.ts'
 import type { UnknownPath } from '../../../shared/fork.ts'
 import { endOf } from '../../../shared/format.ts'
 import type { FileHistory, Point } from '../../files/file-history.ts'
@@ -14,7 +16,7 @@ import type { Library } from '../../library/library.ts'
 import type { ListedHistory } from '../../library/listed-history.ts'
 import { whyFolderIsNeeded } from '../../restore/index.ts'
 import type { NewFile } from '../../restore/new-folder.ts'
-import { type Checkout, unlessMissing } from '../../storage/git/worktree/checkout.ts'
+import type { Checkout } from '../../storage/git/worktree/checkout.ts'
 import { GitIgnore } from '../../storage/git/worktree/git-ignore.ts'
 import { diskFilesIn } from '../files/disk.ts'
 import { storePaths, whyNotInPlace } from '../restoring.ts'
@@ -136,7 +138,7 @@ export class ProjectStates {
     const time = this.timeOf(point)
     const head = await this.headAt(point)
     const committed = head && (await this.#committed(head.commit))
-    const told = new Map(statesIn(await history.at(point)).map((state) => [this.#pathOf(state.path), state]))
+    const inHistory = new Map(statesIn(await history.at(point)).map((state) => [this.#pathOf(state.path), state]))
     const later = disk && point !== 'end' ? await history.compare(point, 'end') : []
     const changedLater = new Map(later.filter(({ change }) => change).map((pair) => [this.#pathOf(pair.path), pair]))
     // Moving a folder leaves the times of its files as they were.
@@ -151,7 +153,11 @@ export class ProjectStates {
       submodules: committed?.submodules ?? [],
     }
     const pace = pacer()
-    for (const path of new Set([...told.keys(), ...(committed?.files.keys() ?? []), ...(disk?.files.keys() ?? [])])) {
+    for (const path of new Set([
+      ...inHistory.keys(),
+      ...(committed?.files.keys() ?? []),
+      ...(disk?.files.keys() ?? []),
+    ])) {
       if (path === null) continue
       const onDisk = disk?.files.get(path)
       const isUnchanged =
@@ -160,7 +166,7 @@ export class ProjectStates {
         !namedLater.some((folder) => path.startsWith(folder)) &&
         (onDisk ? onDisk.since <= time : disk?.wasAbsentAt(path, time) === true)
       const { file, uncertain } = await choose({
-        told: told.get(path) ?? (isUnchanged && onDisk ? undefined : await this.#askFor(path, point)),
+        inHistory: inHistory.get(path) ?? (isUnchanged && onDisk ? undefined : await this.#askFor(path, point)),
         committed: committed?.files.get(path),
         now: this.fileNow(path),
         isUnchanged,
@@ -192,18 +198,18 @@ export class ProjectStates {
   }
 
   /** Null for a file outside the repository, or outside a project that is in none. */
-  #pathOf(told: string): string | null {
+  #pathOf(given: string): string | null {
     const { root } = this.history
-    const isOutside = win32.isAbsolute(told)
-    if (isOutside && (root === null || !isAbsolute(told))) return null
-    const route = isOutside ? relative(root as string, told).replaceAll(sep, '/') : told
+    const isOutside = win32.isAbsolute(given)
+    if (isOutside && (root === null || !isAbsolute(given))) return null
+    const route = isOutside ? relative(root as string, given).replaceAll(sep, '/') : given
     const path = posix.normalize(this.subfolder + route)
     return path.startsWith('../') || win32.isAbsolute(path) ? null : path
   }
 
   #committed(commit: string): Promise<CommittedFiles | null> {
     const { repository } = this.checkout as Checkout
-    const files = this.#commits.get(commit) ?? unlessMissing(committedFiles(repository, commit))
+    const files = this.#commits.get(commit) ?? unlessRefused(committedFiles(repository, commit))
     this.#commits.set(commit, files)
     return files
   }

@@ -10,7 +10,7 @@ const HASHES = SIGNATURE.length + 256 * 4
 /** Marks an offset that is really a row of the table of 64-bit offsets. */
 const LARGE = 0x80000000
 
-/** More objects than this share no abbreviation that is of any use. */
+/** An abbreviated hash that matches more objects than this is too short to be useful. */
 const MOST_MATCHES = 16
 
 export interface PackIndex {

@@ -59,7 +59,7 @@ function chunkOf([hash, size]: Chunk, readObject: ReadObject): Buffer {
   return bytes
 }
 
-export function mountedFile({ chunks, mtime, mode = PRIVATE }: CopiedFile, readObject: ReadObject): MountedFile {
+function mountedFile({ chunks, mtime, mode = PRIVATE }: CopiedFile, readObject: ReadObject): MountedFile {
   const starts = [0]
   for (const [, bytes] of chunks) starts.push((starts.at(-1) as number) + bytes)
   let inode: number | undefined

@@ -2,23 +2,13 @@
 import { join, relative, sep } from 'node:path'
 import { LRUCache } from 'lru-cache'
 import type { Head } from '../../../../shared/commits.ts'
-import { Refusal } from '../../../../shared/errors.ts'
+import { unlessRefused } from '../../../../shared/errors.ts'
 import { filesAt, isNetworkPath, lstatOf, stampOf, subfoldersIn } from '../../../io/files.ts'
 import { type ObjectFolder, objectFolder } from '../folder.ts'
 import { isOid, repositoryRef } from '../refs.ts'
 import { type Commit, Repository, type TreeEntry } from '../repository.ts'
 import { commonFolderOf, gitFolderOf, repositoryRootOf, textAt } from './git-folder.ts'
 import { type ReflogEntry, readReflog } from './reflog.ts'
-
-/** Null where the reading is refused, as for an object that has been pruned or is damaged. */
-export async function unlessMissing<T>(reading: Promise<T>): Promise<T | null> {
-  try {
-    return await reading
-  } catch (error) {
-    if (error instanceof Refusal) return null
-    throw error
-  }
-}
 
 /** Many histories share a project, and a running one is opened anew each time that it grows. */
 const recent = new LRUCache<string, Checkout>({ max: 4 })
@@ -117,7 +107,7 @@ export class Checkout {
   /** By its hash or an abbreviation. Null if the repository has no such commit, or several. */
   async commit(hash: string): Promise<Commit | null> {
     const oids = isOid(hash) ? [hash] : this.objects.startingWith(hash)
-    const commits = await Promise.all(oids.map((oid) => unlessMissing(this.repository.commit(oid))))
+    const commits = await Promise.all(oids.map((oid) => unlessRefused(this.repository.commit(oid))))
     const found = commits.filter((commit) => commit !== null)
     return found.length === 1 ? (found[0] as Commit) : null
   }
@@ -125,7 +115,7 @@ export class Checkout {
   /** What a commit has at an absolute path. Undefined where it has nothing, and null where that cannot be read. */
   async entryAt(commit: string, path: string): Promise<TreeEntry | undefined | null> {
     const names = this.namesOf(path)
-    const entries = names && (await unlessMissing(this.repository.folder(commit, ...names.slice(0, -1))))
+    const entries = names && (await unlessRefused(this.repository.folder(commit, ...names.slice(0, -1))))
     return entries === null ? null : entries.find(({ name }) => name === names?.at(-1))
   }
 }

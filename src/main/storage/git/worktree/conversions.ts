@@ -1,9 +1,11 @@
 // What can make a committed file differ from the file on disk: line-ending conversion, filters and hooks.
+
 import { join, resolve } from 'node:path'
+import { unlessRefused } from '../../../../shared/errors.ts'
 import { statOf, toText } from '../../../io/files.ts'
 import type { Host } from '../../../io/host.ts'
 import { type Attributes, attributeRules, type Conversion, conversionBy } from '../attributes.ts'
-import { type Checkout, unlessMissing } from './checkout.ts'
+import type { Checkout } from './checkout.ts'
 import { expandHome, isTrue, readConfig, userGitFolder } from './config.ts'
 import { textAt } from './git-folder.ts'
 
@@ -34,7 +36,7 @@ export class Conversions {
     const { top, repository } = this.#checkout
     const onDisk = await this.#by(names, async (route) => textAt(join(top, ...route)))
     const inCommit = await this.#by(names, async (route) =>
-      toText(Buffer.from((await unlessMissing(repository.text(commit, ...route))) ?? '')),
+      toText(Buffer.from((await unlessRefused(repository.text(commit, ...route))) ?? '')),
     )
     return inCommit === 'content' ? inCommit : (onDisk ?? inCommit)
   }

@@ -2,7 +2,7 @@
 import { Refusal } from '../../../../shared/errors.ts'
 import { lstatOf, readTail } from '../../../io/files.ts'
 
-/** About 80,000 entries. */
+/** The most that is read of a reflog, which is about 80,000 entries. */
 const MOST_BYTES = 16 << 20
 const ENTRY = /^([0-9a-f]{40}) ([0-9a-f]{40}) [^\t\n]*> (\d+) [^\t\n]*(?:\t([^\r\n]*))?/gm
 
