@@ -2,9 +2,9 @@
 import { join } from 'node:path'
 import type { GitSources } from '../files/git/project-git.ts'
 import { isFolder, isNetworkPath } from '../io/files.ts'
+import type { Host } from '../io/host.ts'
 import { readLinks } from '../vault/commit-links.ts'
 import { EXTRAS } from '../vault/copies/bundle.ts'
-import type { LibraryOptions } from './library.ts'
 import type { ListedHistory } from './listed-history.ts'
 import { readSettings } from './settings.ts'
 
@@ -14,7 +14,7 @@ export interface GitSubject extends Pick<ListedHistory, 'key' | 'ref'> {
 }
 
 export function gitContextOf(
-  { options }: { options: Pick<LibraryOptions, 'home' | 'host'> },
+  { options }: { options: { home: string; host: Host } },
   { key, ref, copied }: GitSubject,
 ): GitSources {
   const { host, home } = options

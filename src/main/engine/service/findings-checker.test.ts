@@ -52,7 +52,8 @@ test.each([
   ['its own folder', false, []],
   ['the original folder', true, ['seven']],
 ])('a new attempt that writes to %s is judged by its own steps only', async (_, isOutside, expected) => {
-  const session = await shopSession()
+  // In git, the original could pass for another worktree. Outside git, the copied steps could pass for writes to it.
+  const session = await shopSession({ hasGit: isOutside })
   session.finish()
   const engine = newEngine({ ...session.host, env: { PATH: process.env.PATH } }, undefined, session.state)
   const fork = await (
