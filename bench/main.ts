@@ -1,4 +1,4 @@
-// `npm run bench`. docs/performance.md describes each row.
+// `npm run bench`. docs/reference/performance.md describes each row.
 import { mkdirSync, rmSync } from 'node:fs'
 import { cpus, loadavg, totalmem } from 'node:os'
 import { join, resolve } from 'node:path'

@@ -1,4 +1,4 @@
-// Facts about a run's effects that need a look. docs/findings.md defines each kind.
+// Facts about a run's effects that need a look. docs/reference/findings.md defines each kind.
 import type { Status } from './model.ts'
 
 /** The gravest comes first. */

@@ -1,4 +1,4 @@
-// What the user has written about a history. docs/notes.md has the format.
+// What the user has written about a history. docs/internals/formats.md has the format.
 import type { FileVersions, ReviewComment } from './review.ts'
 
 export const MAX_LENGTH = { name: 300, text: 100_000 }

@@ -1,4 +1,4 @@
-// Finds the step after which a command fails. docs/bisect.md explains the search and its refusals.
+// Finds the step after which a command fails. docs/reference/fork.md explains the search and its refusals.
 import { dirname, resolve } from 'node:path'
 import type {
   BisectPlan,

@@ -1,5 +1,5 @@
 // How a source continues a conversation from an earlier node, in another folder. The agent always writes the new session
-// itself, so Backtrail never writes to a store. docs/fork.md lists each source's route.
+// itself, so Backtrail never writes to a store. docs/reference/fork.md lists each source's route.
 import { Refusal } from '../../shared/errors.ts'
 import type { HistoryNode, Resume } from '../../shared/model.ts'
 import type { HistoryTree } from '../history/tree.ts'

@@ -1,4 +1,4 @@
-// A history, or a branch or a range of it, as one self-contained file. docs/export.md says what it holds.
+// A history, or a branch or a range of it, as one self-contained file. docs/reference/sharing.md says what it holds.
 import { Refusal } from '../../shared/errors.ts'
 import type { ExportChoice, Exported, ExportFormat } from '../../shared/preferences.ts'
 import type { Range } from '../../shared/views.ts'

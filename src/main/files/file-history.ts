@@ -1,4 +1,5 @@
-// The one interface through which every feature asks about a history's files. docs/files.md explains the answers.
+// The one interface through which every feature asks about a history's files. docs/internals/file-history.md explains
+// how the answers are found.
 
 import type { Scope } from '../../shared/changes.ts'
 import type { HistoryNode } from '../../shared/model.ts'

@@ -1,4 +1,4 @@
-// Works out a run's findings from its steps and its file history. docs/findings.md defines each kind.
+// Works out a run's findings from its steps and its file history. docs/reference/findings.md defines each kind.
 
 import { unlessRefused } from '../../shared/errors.ts'
 import { FINDING_KINDS, type Finding } from '../../shared/findings.ts'

@@ -1,4 +1,4 @@
-// Plans and makes a fork. docs/fork.md says what it promises.
+// Plans and makes a fork. docs/reference/fork.md says what it promises.
 
 import { randomBytes } from 'node:crypto'
 import fs from 'node:fs'

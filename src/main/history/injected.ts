@@ -1,6 +1,13 @@
 // Tells the text that a person typed from the text that an agent, an editor or a hook injected into the same message.
 // Most stores do not mark the difference, and new wrappers appear all the time. So an element is judged by its name,
-// its place and the words around it. docs/builder.md has the rules as a table.
+// its place and the words around it. Of the closed elements that start a line outside a code fence:
+//
+//   <user_query>          wraps the person's own words                       unwrapped
+//   <system-reminder>     is a known wrapper                                 injected
+//   <div>, <task>         has a name of one word, or looks like HTML         typed
+//   <workspace_snapshot>  has an agent's term in its name                    injected
+//   <error_log>           is named like a section of a prompt                typed
+//   <weather_feed>        is anything else                                   probably injected
 import { type Element, elementsIn, replaceElements } from './elements.ts'
 
 const anyOf = (words: string): string => `(?:${words.trim().split(/\s+/).join('|')})`

@@ -27,7 +27,10 @@ export interface RecordingEntry {
   /** The hash of the root folder's listing. If it is absent, `gap` says why. */
   tree?: string
   gap?: string
-  /** The hash of a listing with the running calls' targets that `tree` cannot hold. docs/vault.md has its layout. */
+  /**
+   * The hash of a listing with the running calls' targets that `tree` cannot hold. docs/internals/formats.md has its
+   * layout.
+   */
   targets?: string
   /** The targets, or parts of them, that were not recorded. */
   skipped?: [path: string, why: Omission][]

@@ -1,4 +1,4 @@
-// Plan, preview, apply, undo. docs/restore.md states the promises.
+// Plan, preview, apply, undo. docs/reference/restore.md states the promises.
 
 import { resolve } from 'node:path'
 import { Refusal } from '../../shared/errors.ts'

@@ -1,4 +1,4 @@
-// Both rates of masking, on code as it is ordinarily written. docs/export.md gives the counts.
+// Both rates of masking, on code as it is ordinarily written. docs/reference/sharing.md gives the counts.
 
 import { expect, test } from 'vitest'
 import { promptLabel, replyLabel } from '../history/message-labels.ts'

@@ -1,4 +1,4 @@
-// What is stored of each fork, in a folder of its own. docs/fork.md describes the format.
+// What is stored of each fork, in a folder of its own. docs/internals/formats.md describes the format.
 import fs from 'node:fs'
 import { join } from 'node:path'
 import { Refusal } from '../../shared/errors.ts'

@@ -1,4 +1,4 @@
-// Many small objects in one file, compressed together. docs/vault.md has the layout.
+// Many small objects in one file, compressed together. docs/internals/formats.md has the layout.
 import { zstdCompressSync, zstdDecompressSync } from 'node:zlib'
 import { bisect } from '../../shared/bisect.ts'
 import { readAt, withFile } from '../io/files.ts'

@@ -1,4 +1,4 @@
-// Backtrail's own store of recordings and kept histories. It is user data; docs/vault.md has its format.
+// Backtrail's own store of recordings and kept histories. It is user data; docs/internals/formats.md has its format.
 import { join } from 'node:path'
 import { Refusal } from '../../shared/errors.ts'
 import { firstBytes, lstatOf, toText } from '../io/files.ts'

@@ -1,4 +1,5 @@
-// Decides who made one change of one file, from the calls that ran while it happened. docs/review.md has the table.
+// Decides who made one change of one file, from the calls that ran while it happened. docs/reference/changes.md has the
+// table.
 import type { Author } from '../../../shared/changes.ts'
 import { someOf } from '../../history/labels.ts'
 import { pathKey } from '../../history/paths.ts'

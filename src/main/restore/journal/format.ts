@@ -1,4 +1,5 @@
-// The journal's format, which docs/restore.md describes. It is user data: every later release must read version 1.
+// The journal's format, which docs/internals/formats.md describes. It is user data: every later release must read
+// version 1.
 import { isAbsolute } from 'node:path'
 import * as z from 'zod/mini'
 import { Refusal } from '../../../shared/errors.ts'

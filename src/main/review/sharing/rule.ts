@@ -1,4 +1,4 @@
-// Decides which recorded content may go into a patch, an export or a bundle. docs/security.md states the rule.
+// Decides which recorded content may go into a patch, an export or a bundle. docs/reference/sharing.md states the rule.
 //
 // A file that once had an ignored file's bytes is withheld at every moment, and so are its own copies. For example:
 //

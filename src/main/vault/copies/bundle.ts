@@ -1,5 +1,4 @@
-// A bundle is a copy of a history in a single file. Its content is untrusted. docs/bundles.md has the format and the
-// limits.
+// A bundle is a copy of a history in a single file. Its content is untrusted. docs/internals/formats.md has the format.
 import { zstdCompressSync } from 'node:zlib'
 import { Refusal } from '../../../shared/errors.ts'
 import { firstBytes, readAt, sha256, toText, withFile } from '../../io/files.ts'
