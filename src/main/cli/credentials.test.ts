@@ -10,6 +10,7 @@ import { hostIn, libraryOf } from '../library/testing/libraries.ts'
 import { newUser } from '../testing/command.ts'
 import { filesIn } from '../testing/fixtures.ts'
 import { HOMES, install } from '../testing/sources.ts'
+import { slashed } from '../testing/system.ts'
 
 const PRIVATE = [
   '.credentials.json',
@@ -25,7 +26,9 @@ const PRIVATE = [
 ]
 
 const isDocumented = (file) =>
-  HOMES.some(({ path, read }) => file.startsWith(`${path}/`) && read.test(relative(path, file)))
+  HOMES.some(
+    ({ path, read }) => slashed(file).startsWith(`${slashed(path)}/`) && read.test(slashed(relative(path, file))),
+  )
 
 const markUnread = (path) => utimesSync(path, 0, statSync(path).mtime)
 const wasRead = (path) => statSync(path).atimeMs > 0
@@ -39,7 +42,7 @@ function userWithTools(withHistories) {
   }
   const files = filesIn(user.home)
   for (const path of files) markUnread(path)
-  return { ...user, filesRead: () => files.filter(wasRead).map((path) => relative(user.home, path)) }
+  return { ...user, filesRead: () => files.filter(wasRead).map((path) => slashed(relative(user.home, path))) }
 }
 
 function skipWithoutAccessTimes(skip) {
@@ -75,7 +78,7 @@ test('the files of a history are among the documented paths', async () => {
   const { home } = userWithTools(true)
   const library = await libraryOf([DEFAULT_PLACE], { host: hostIn(home) })
   const files = await Promise.all(library.all().map(({ ref }) => codecOf(ref).filesOf(ref)))
-  const paths = files.flat().map(({ path }) => relative(home, path))
+  const paths = files.flat().map(({ path }) => slashed(relative(home, path)))
   for (const { path } of HOMES) expect(paths.join('\n')).toContain(path)
   expect(paths.filter((path) => !isDocumented(path))).toEqual([])
 })

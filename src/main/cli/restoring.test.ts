@@ -4,6 +4,7 @@ import { expect, test } from 'vitest'
 import { checkpoint, prompt, put, SESSION, sessionOf } from '../codecs/claude-code/testing/transcripts.ts'
 import { newUser } from '../testing/command.ts'
 import { filesIn, fingerprint, unpack } from '../testing/fixtures.ts'
+import { slashed } from '../testing/system.ts'
 
 const SHOP_AGENT = '20261225T161409Z-199cff04'
 
@@ -20,7 +21,8 @@ function scene(tracked = {}, more = {}) {
     home: join(user.home, '.claude'),
     backups: { 'cart@v1': 'original\r\n', 'gone@v1': 'deleted since\n' },
   })
-  const files = () => Object.fromEntries(filesIn(project).map((p) => [relative(project, p), readFileSync(p, 'utf8')]))
+  const files = () =>
+    Object.fromEntries(filesIn(project).map((p) => [slashed(relative(project, p)), readFileSync(p, 'utf8')]))
   return { ...user, project, store: home, files, before: files() }
 }
 

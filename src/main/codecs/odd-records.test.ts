@@ -8,6 +8,7 @@ import { parseJson } from '../storage/json.ts'
 import { propertyRuns, readWhole, stringsIn } from '../testing/codec-suite.ts'
 import { factsOf, filesIn, refsIn, shapeOfPath, unpack } from '../testing/fixtures.ts'
 import { SOURCES } from '../testing/sources.ts'
+import { slashed } from '../testing/system.ts'
 import { codecOf } from './index.ts'
 
 const STORES = SOURCES.flatMap(({ source, oddRecords }) => oddRecords.map((name) => [source, name]))
@@ -56,7 +57,7 @@ async function sceneOf(source, name) {
       record,
       index,
       all,
-      kind: shapeOfPath(relative(root, path)),
+      kind: shapeOfPath(slashed(relative(root, path))),
     })),
   )
   const intact = await shownIn(codec, opened)

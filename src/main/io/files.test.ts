@@ -3,7 +3,7 @@ import { join, relative } from 'node:path'
 import { expect, test } from 'vitest'
 import { write } from '../library/testing/libraries.ts'
 import { scratchFolder } from '../testing/environment.ts'
-import { makeFifo } from '../testing/system.ts'
+import { makeFifo, slashed } from '../testing/system.ts'
 import { filesAt } from './files.ts'
 
 test.each([
@@ -21,5 +21,5 @@ test.each([
   symlinkSync('../secret', join(root, 'own/file-link'))
   symlinkSync('..', join(root, 'own/up'))
   makeFifo(join(root, 'own/fifo'))
-  expect(filesAt(root, route).map((path) => relative(root, path))).toEqual(expected)
+  expect(filesAt(root, route).map((path) => slashed(relative(root, path)))).toEqual(expected)
 })

@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { scratchFolder } from '../testing/environment.ts'
 import { HOMES, install } from '../testing/sources.ts'
+import { slashed } from '../testing/system.ts'
 import { backtrailHome } from './home.ts'
 import { DEFAULT_PLACE } from './places.ts'
 import { chat, hostIn, libraryOf, titlesOf, writeSession } from './testing/libraries.ts'
@@ -60,5 +61,5 @@ test.each([
   ['darwin', {}, '/me/Library/Application Support/backtrail'],
   ['darwin', { BACKTRAIL_HOME: '/own' }, '/own'],
 ])('Backtrail’s own folder on %s with %o', (platform, env, expected) => {
-  expect(backtrailHome(hostIn('/me', env, platform))).toBe(expected)
+  expect(slashed(backtrailHome(hostIn('/me', env, platform)))).toBe(expected)
 })

@@ -41,7 +41,7 @@ describe('apply', () => {
         fs.utimesSync(w.at('dir/b'), mtime, mtime)
       },
       'a deletion': (w) => fs.rmSync(w.at('dir/b')),
-      'a new mode': (w) => fs.chmodSync(w.at('dir/b'), 0o600),
+      'a new mode': (w) => fs.chmodSync(w.at('dir/b'), 0o400),
       'a file where there was none': (w) => w.put('c', 'mine'),
       'an edit to a file that needed no change': (w) => w.put('same', 'mine'),
       'a folder swapped for a link'(w) {

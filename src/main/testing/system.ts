@@ -1,5 +1,6 @@
 // What differs between Linux, macOS and Windows for the tests. A test that needs what its system lacks is skipped.
 import { execFileSync, spawnSync } from 'node:child_process'
+import { sep } from 'node:path'
 import { join as shellJoin } from 'shlex'
 import { onPathOnly } from '../io/programs.ts'
 
@@ -35,6 +36,9 @@ export function skipWith(skip) {
 export function needs(feature) {
   if (!has(feature)) skipCurrentTest(`It needs ${feature}, which this system lacks.`)
 }
+
+/** A path or a list of paths, spelled as on Linux, so that one expectation serves every system. */
+export const slashed = (paths) => (Array.isArray(paths) ? paths.map(slashed) : paths.replaceAll(sep, '/'))
 
 export function makeFifo(...paths) {
   needs('FIFOs')

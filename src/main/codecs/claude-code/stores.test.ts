@@ -6,6 +6,7 @@ import { readWhole } from '../../testing/codec-suite.ts'
 import { scratchFolder } from '../../testing/environment.ts'
 import { openIn, refsIn, unpack } from '../../testing/fixtures.ts'
 import { snapshotOf } from '../../testing/states.ts'
+import { slashed } from '../../testing/system.ts'
 import { claudeCode } from './index.ts'
 import { checkpoint, linesOf, prompt, put, SESSION, sessionOf, spilled, toolCall } from './testing/transcripts.ts'
 
@@ -47,7 +48,9 @@ describe('opening', () => {
 
   test('the default place follows CLAUDE_CONFIG_DIR', () => {
     const places = (env) =>
-      claudeCode.defaultPlaces({ env, home: '/h', platform: 'linux' }).filter((path) => !path.includes('/Claude'))
+      slashed(claudeCode.defaultPlaces({ env, home: '/h', platform: 'linux' })).filter(
+        (path) => !path.includes('/Claude'),
+      )
     expect(places({ CLAUDE_CONFIG_DIR: '' })).toEqual(['/h/.claude', '/h/.config/claude'])
     expect(places({ CLAUDE_CONFIG_DIR: '/c' })).toEqual(['/c'])
   })

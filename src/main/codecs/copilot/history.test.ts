@@ -9,6 +9,7 @@ import { newEngine } from '../../testing/engine.ts'
 import { scratchFolder } from '../../testing/environment.ts'
 import { refsIn, unpack } from '../../testing/fixtures.ts'
 import { statesAt } from '../../testing/states.ts'
+import { has, slashed } from '../../testing/system.ts'
 import { copilot } from './index.ts'
 import { bash, create, event, header, ofAgent, prompt, reply, SESSION, step, writeSession } from './testing/sessions.ts'
 
@@ -134,7 +135,7 @@ test.each([
 test('an early session’s flat file is listed, unless a folder has replaced it', async () => {
   const store = dirname(dirname(writeSession([header(), prompt('p')])))
   for (const id of [SESSION, 'early']) write(join(store, `${id}.jsonl`), linesOf([header(id), prompt('p')]))
-  expect((await refsIn(copilot, store)).map(({ path }) => path.slice(store.length))).toEqual([
+  expect((await refsIn(copilot, store)).map(({ path }) => slashed(path.slice(store.length)))).toEqual([
     `/${SESSION}/events.jsonl`,
     '/early.jsonl',
   ])
@@ -187,7 +188,8 @@ test('a lock says whether the session runs, and a request for permission that it
   const lock = write(join(dirname(log), `inuse.${process.pid}.lock`), '')
   const beforeThisProcess = new Date(performance.timeOrigin - 120_000)
   utimesSync(lock, beforeThisProcess, beforeThisProcess)
-  expect(await entry()).toMatchObject({ status: 'interrupted', endedBy: 'exit' })
+  // Only /proc tells that the pid was reused.
+  if (has('/proc')) expect(await entry()).toMatchObject({ status: 'interrupted', endedBy: 'exit' })
   rmSync(lock)
   write(lock, '')
   append(log, event('permission.requested', { requestId: 'r' }))

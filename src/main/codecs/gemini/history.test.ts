@@ -7,6 +7,7 @@ import { hostIn } from '../../library/testing/libraries.ts'
 import { readWhole } from '../../testing/codec-suite.ts'
 import { scratchFolder } from '../../testing/environment.ts'
 import { openIn, refsIn, unpack } from '../../testing/fixtures.ts'
+import { slashed } from '../../testing/system.ts'
 import { gemini } from './index.ts'
 import { shellOutcome } from './shell.ts'
 import {
@@ -177,7 +178,9 @@ describe('stores', () => {
   })
 
   test('GEMINI_CLI_HOME stands for the home folder', () => {
-    expect(gemini.defaultPlaces(hostIn('/home/dev', { GEMINI_CLI_HOME: '/work' }))[0]).toBe('/work/.gemini/tmp')
+    expect(slashed(gemini.defaultPlaces(hostIn('/home/dev', { GEMINI_CLI_HOME: '/work' })))[0]).toBe(
+      '/work/.gemini/tmp',
+    )
   })
 
   test('a file without its header keeps its id, and says what is wrong', async () => {

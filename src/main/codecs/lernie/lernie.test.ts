@@ -7,7 +7,7 @@ import { scratchFolder } from '../../testing/environment.ts'
 import { openIn, refsIn, unpack } from '../../testing/fixtures.ts'
 import { whileLocked } from '../../testing/locks.ts'
 import { snapshotOf } from '../../testing/states.ts'
-import { makeFifo } from '../../testing/system.ts'
+import { makeFifo, slashed } from '../../testing/system.ts'
 import { lernie } from './index.ts'
 
 const SHOP = '20261225T161409Z-199cff04'
@@ -72,7 +72,7 @@ describe('finding agents', () => {
   })
 
   test('under the homes of both names', () => {
-    const places = lernie.defaultPlaces({ env: { LITANY_HOME: '/l' }, home: '/h', platform: 'darwin' })
+    const places = slashed(lernie.defaultPlaces({ env: { LITANY_HOME: '/l' }, home: '/h', platform: 'darwin' }))
     expect(places).toEqual(
       ['/h/.local/share/lernie', '/l'].flatMap((home) => [`${home}/workspaces`, `${home}/replays`]),
     )

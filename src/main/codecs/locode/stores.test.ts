@@ -4,6 +4,7 @@ import { expect, test } from 'vitest'
 import { placeAt } from '../../library/discover.ts'
 import { scratchFolder } from '../../testing/environment.ts'
 import { fixtureNames, refsIn, unpack } from '../../testing/fixtures.ts'
+import { slashed } from '../../testing/system.ts'
 import { locode } from './index.ts'
 import { header, line, rolloutOf, text, user } from './testing/rollouts.ts'
 
@@ -73,7 +74,7 @@ test('a working folder is looked up by its encoded name, hashed or not', async (
 })
 
 test('the default place follows LOCODE_HOME unless it is empty', () => {
-  const at = (LOCODE_HOME) => locode.defaultPlaces({ env: { LOCODE_HOME }, home: '/h', platform: 'linux' })
+  const at = (LOCODE_HOME) => slashed(locode.defaultPlaces({ env: { LOCODE_HOME }, home: '/h', platform: 'linux' }))
   expect([at('/l'), at('')]).toEqual([['/l/sessions'], ['/h/.locode/sessions']])
 })
 

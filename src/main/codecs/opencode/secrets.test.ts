@@ -10,6 +10,7 @@ import { newUser } from '../../testing/command.ts'
 import { isolatedEnv } from '../../testing/environment.ts'
 import { filesIn, openIn, unpack } from '../../testing/fixtures.ts'
 import { snapshotOf } from '../../testing/states.ts'
+import { slashed } from '../../testing/system.ts'
 import { opencode } from './index.ts'
 import { TIDES, tides } from './testing/database.ts'
 
@@ -71,7 +72,7 @@ test('of the project’s repository, only objects are opened', async ({ skip }) 
   for (const path of filesIn(git)) fs.utimesSync(path, 0, 1)
   const files = await firstFiles(root)
   expect(String(await files.find(({ path }) => path === 'docs/b.md').read())).toBe('old\n')
-  const opened = filesIn(git).flatMap((path) => (fs.statSync(path).atimeMs > 0 ? relative(git, path) : []))
+  const opened = filesIn(git).flatMap((path) => (fs.statSync(path).atimeMs > 0 ? slashed(relative(git, path)) : []))
   skip(opened.length === 0, 'the temporary folder keeps no access times')
   expect(opened.filter((path) => !/^objects\/([0-9a-f]{2}\/[0-9a-f]{38}|pack\/.+\.(idx|pack))$/.test(path))).toEqual([])
 })

@@ -6,6 +6,7 @@ import { hostIn } from '../../library/testing/libraries.ts'
 import { readWhole } from '../../testing/codec-suite.ts'
 import { scratchFolder } from '../../testing/environment.ts'
 import { refsIn, unpack } from '../../testing/fixtures.ts'
+import { slashed } from '../../testing/system.ts'
 import { pi } from './index.ts'
 import { folderNameOf } from './stores.ts'
 import { entry, header, homeOf, NAME, prompt, reply, said, step } from './testing/sessions.ts'
@@ -96,5 +97,5 @@ test('two projects that share a folder each find their own sessions, nested ones
 
 test('both variables name places, and may start with ~', () => {
   const env = { PI_CODING_AGENT_DIR: '~/pi', PI_CODING_AGENT_SESSION_DIR: '/flat' }
-  expect(pi.defaultPlaces(hostIn('/home/dev', env))).toEqual(['/home/dev/pi/sessions', '/flat'])
+  expect(slashed(pi.defaultPlaces(hostIn('/home/dev', env)))).toEqual(['/home/dev/pi/sessions', '/flat'])
 })

@@ -4,6 +4,7 @@ import { expect, test } from 'vitest'
 import { placeAt } from '../../library/discover.ts'
 import { scratchFolder } from '../../testing/environment.ts'
 import { fixtureNames, refsIn, unpack } from '../../testing/fixtures.ts'
+import { slashed } from '../../testing/system.ts'
 import { zenith } from './index.ts'
 import { documentOf, jsonl, revision } from './testing/stores.ts'
 
@@ -44,7 +45,7 @@ test('other stores and an ordinary project are not claimed', async () => {
 })
 
 test('the default place follows the variable, then the platform', () => {
-  const at = (env, platform) => zenith.defaultPlaces({ env, home: '/h', platform })
+  const at = (env, platform) => slashed(zenith.defaultPlaces({ env, home: '/h', platform }))
   expect(at({ ZENITH_DATA_DIR: '/z' }, 'linux')).toEqual(['/z/docs'])
   expect(at({ ZENITH_DATA_DIR: '' }, 'linux')).toEqual(['/h/.local/share/zenith/docs'])
   expect(at({}, 'darwin')).toEqual(['/h/Library/Application Support/zenith/docs'])

@@ -2,7 +2,7 @@ import fs from 'node:fs'
 import { dirname, join } from 'node:path'
 import { expect, test } from 'vitest'
 import { scratchFolder } from '../../testing/environment.ts'
-import { needs } from '../../testing/system.ts'
+import { needs, slashed } from '../../testing/system.ts'
 import { customWords } from './custom-command.ts'
 import { installedEditors } from './known-editors.ts'
 import { launchEditor } from './launch.ts'
@@ -23,7 +23,7 @@ function machineWith(platform, programs, script = LOGS_ARGUMENTS) {
     machine,
     found: () =>
       installedEditors(machine).flatMap(({ words: [path] }) =>
-        path.startsWith(home) ? path.slice(home.length + 1) : [],
+        path.startsWith(home) ? slashed(path.slice(home.length + 1)) : [],
       ),
     logged: () => fs.readFileSync(join(home, 'log'), 'utf8').split('\n').slice(0, -1),
   }

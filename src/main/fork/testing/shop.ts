@@ -6,6 +6,7 @@ import { writeCall } from '../../codecs/claude-code/testing/file-calls.ts'
 import { linesOf, prompt, put, reply, SESSION } from '../../codecs/claude-code/testing/transcripts.ts'
 import { GIT_INIT } from '../../files/git/testing/repositories.ts'
 import { recordedSession } from '../../recorder/testing/sessions.ts'
+import { slashed } from '../../testing/system.ts'
 
 export const ATTEMPT = SESSION.replace(/^1+/, '77777777')
 export const TOKEN = `ghp_${'a1B2c3D4e5F6'.repeat(3)}`
@@ -26,7 +27,7 @@ export const filesIn = (folder) =>
     fs
       .readdirSync(folder, { recursive: true, withFileTypes: true })
       .filter((entry) => entry.isFile())
-      .map((entry) => join(entry.parentPath, entry.name).slice(folder.length + 1))
+      .map((entry) => slashed(join(entry.parentPath, entry.name).slice(folder.length + 1)))
       .filter((path) => !/^\.git(\/|$)/.test(path))
       .map((path) => [path, fs.readFileSync(join(folder, path), 'utf8')]),
   )

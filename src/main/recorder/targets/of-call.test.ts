@@ -1,5 +1,6 @@
 import { join, relative } from 'node:path'
 import { expect, test } from 'vitest'
+import { slashed } from '../../testing/system.ts'
 import { recordedSession } from '../testing/sessions.ts'
 import { targetsOfCall } from './of-call.ts'
 
@@ -9,7 +10,9 @@ byHand('ln -s data/a.csv link && ln -s data folder-link')
 
 async function targetsOf(tool_name, tool_input) {
   const targets = await targetsOfCall({ tool_name, tool_input }, root, { ...host, env: { OUT: join(root, 'out') } })
-  const shown = targets.map(({ path, sparesIgnored }) => (relative(root, path) || '.') + (sparesIgnored ? '?' : ''))
+  const shown = targets.map(
+    ({ path, sparesIgnored }) => (slashed(relative(root, path)) || '.') + (sparesIgnored ? '?' : ''),
+  )
   return [...new Set(shown)].sort().join(' ')
 }
 

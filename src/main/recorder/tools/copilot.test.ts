@@ -6,6 +6,7 @@ import { bash, header, PROJECT, prompt, step, writeSession } from '../../codecs/
 import { write } from '../../library/testing/libraries.ts'
 import { scratchFolder } from '../../testing/environment.ts'
 import { openIn } from '../../testing/fixtures.ts'
+import { slashed } from '../../testing/system.ts'
 import { Slots } from '../placement/slots.ts'
 import { copilot } from './copilot.ts'
 
@@ -19,7 +20,7 @@ test('the hooks have a file of their own, and run only around calls that can wri
     LAUNCHER,
   )
   const text = add(null)
-  expect([path, runsLauncher(text), remove(text)]).toEqual(['/work/hooks/backtrail-recorder.json', true, null])
+  expect([slashed(path), runsLauncher(text), remove(text)]).toEqual(['/work/hooks/backtrail-recorder.json', true, null])
   expect([runsLauncher(`\ufeff${text}`), runsLauncher(text.replaceAll('/home/dev', '/home/other'))]).toEqual([
     true,
     false,

@@ -5,6 +5,7 @@ import { homeOf, PROJECT, prompt, shell, step } from '../../codecs/gemini/testin
 import { write } from '../../library/testing/libraries.ts'
 import { scratchFolder } from '../../testing/environment.ts'
 import { openIn } from '../../testing/fixtures.ts'
+import { slashed } from '../../testing/system.ts'
 import { Slots } from '../placement/slots.ts'
 import { gemini } from './gemini.ts'
 
@@ -14,7 +15,7 @@ const LAUNCHER = '/home/dev/Dev’s data/backtrail-hook'
 test('hooks go into the settings that GEMINI_CLI_HOME names, and only around calls that can write', async () => {
   const { path, add, remove } = await gemini.installation({ ...host, env: { GEMINI_CLI_HOME: '/work' } }, LAUNCHER)
   const settings = '{\n  // mine\n  "theme": "dark"\n}\n'
-  expect([path, remove(add(settings))]).toEqual(['/work/.gemini/settings.json', settings])
+  expect([slashed(path), remove(add(settings))]).toEqual(['/work/.gemini/settings.json', settings])
   const { hooks } = JSON.parse(add(null))
   const isHooked = (name) => new RegExp(hooks.AfterTool[0].matcher).test(name)
   expect(
