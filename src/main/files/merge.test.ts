@@ -71,6 +71,6 @@ test('in a sequence of merges, a conflict keeps its number when an earlier choic
   const choices = ['revert', 'revert', 'keep'].map((resolution, index) => ({ number: index + 1, resolution }))
   expect(await resolving(choices, twoSteps)).toMatchObject({ value: 'a\n-\nours\n', refusal: null })
   expect((await resolving([{ resolution: 'revert' }, { number: 4, resolution: 'keep' }], twoSteps)).refusal).toBe(
-    'It has no conflict 4.',
+    'The file has no conflict 4.',
   )
 })

@@ -46,6 +46,8 @@ test.each([
     ['bin/code.cmd', 'bin/code', 'Program Files/JetBrains/IntelliJ IDEA 2025.2/bin/idea64.exe'],
   ],
 ])('finds the editors of %s', (platform, editors, others) => {
+  // A PATH that is split at colons cannot hold a drive letter.
+  if (platform !== 'win32') needs('POSIX file names')
   expect(machineWith(platform, [...editors, ...others]).found()).toEqual(editors)
 })
 

@@ -2,21 +2,24 @@
 import { spawnSync } from 'node:child_process'
 import fs from 'node:fs'
 import { join } from 'node:path'
+import { pathToFileURL } from 'node:url'
 import { expect, test } from 'vitest'
 import { hostIn, write } from '../../library/testing/libraries.ts'
 import { newUser } from '../../testing/command.ts'
 import { scratchFolder } from '../../testing/environment.ts'
+import { needs, slashed } from '../../testing/system.ts'
 import { opencode } from './opencode.ts'
 
 function load(plugin, script, env = {}) {
   const copy = write(join(scratchFolder(), 'plugin.mjs'), plugin)
-  const code = `const load = async () => (await import(${JSON.stringify(copy)})).default; ${script}`
+  const code = `const load = async () => (await import(${JSON.stringify(pathToFileURL(copy))})).default; ${script}`
   const options = { env: { ELECTRON_RUN_AS_NODE: '1', PATH: process.env.PATH, ...env }, encoding: 'utf8' }
   const { status, stdout, stderr } = spawnSync(process.execPath, [write(`${copy}.run.mjs`, code)], options)
   expect([status, stdout, stderr]).toEqual([0, '', ''])
 }
 
 async function eventsOf(script, hasLauncher = true) {
+  needs('POSIX file names')
   const launcher = join(scratchFolder(), 'it\'s "$HOME" `x`', 'backtrail-hook')
   const notes = write(join(scratchFolder(), 'notes'), '')
   if (hasLauncher) write(launcher, 'read -r line; printf "%s\\n" "$line" >> "$NOTES"; echo noise; exit 1')
@@ -104,9 +107,9 @@ test('`record on` writes the plugin, whose hooks record, and `record off` takes 
 
 test('it follows the variables, can be added twice, and spares another plugin of its name', async () => {
   const installation = (env) => opencode.installation(hostIn('/h', env), '/h/backtrail-hook')
-  expect((await installation({ XDG_CONFIG_HOME: '/x' })).path).toBe('/x/opencode/plugins/backtrail.js')
+  expect(slashed((await installation({ XDG_CONFIG_HOME: '/x' })).path)).toBe('/x/opencode/plugins/backtrail.js')
   const { path, add, remove } = await installation({ XDG_CONFIG_HOME: '/x', OPENCODE_CONFIG_DIR: '/o' })
-  expect(path).toBe('/o/plugins/backtrail.js')
+  expect(slashed(path)).toBe('/o/plugins/backtrail.js')
   expect(add(add(null))).toBe(add(null))
   expect(() => add('export default {}')).toThrow('was not written by Backtrail')
   expect(remove('export default {}')).toBe('export default {}')

@@ -1,7 +1,9 @@
 import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { pathToFileURL } from 'node:url'
 import { expect, test } from 'vitest'
 import { scratchFolder } from '../../testing/environment.ts'
+import { needs, slashed } from '../../testing/system.ts'
 import { pi } from './pi.ts'
 
 const host = { home: '/home/dev', env: { PI_CODING_AGENT_DIR: '~/pi' }, platform: 'linux' }
@@ -12,12 +14,13 @@ async function loaded(launcher) {
   const file = join(scratchFolder(), 'extension.mjs')
   const handlers = {}
   writeFileSync(file, (await pi.installation(host, launcher)).add(null))
-  const { default: start } = await import(file)
+  const { default: start } = await import(pathToFileURL(file).href)
   start({ on: (name, handler) => Object.assign(handlers, { [name]: handler }) })
   return (name, event = {}, context = CONTEXT) => handlers[name](event, context)
 }
 
 test('the extension waits for one snapshot on each side of a call that can write', async () => {
+  needs('POSIX file names')
   const launcher = join(scratchFolder(), `it's "backtrail-hook"`)
   writeFileSync(launcher, 'cat >>"$0.log"; echo >>"$0.log"')
   const raise = await loaded(launcher)
@@ -54,7 +57,7 @@ test('it blocks no call once Backtrail is gone, or where pi gives it no session'
 
 test('only a file that Backtrail wrote is replaced or removed', async () => {
   const { path, add, remove } = await pi.installation(host, '/a/backtrail-hook')
-  expect(path).toBe('/home/dev/pi/extensions/backtrail-recorder.js')
+  expect(slashed(path)).toBe('/home/dev/pi/extensions/backtrail-recorder.js')
   expect([add(add(null)), remove(add(null)), remove('// mine')]).toEqual([add(null), null, '// mine'])
   expect(() => add('// mine')).toThrow('was not written by Backtrail')
 })
