@@ -4,6 +4,7 @@ import { DatabaseSync } from 'node:sqlite'
 import { expect, onTestFinished, test } from 'vitest'
 import { scratchFolder } from '../../testing/environment.ts'
 import { fingerprint } from '../../testing/fixtures.ts'
+import { has } from '../../testing/system.ts'
 import { readInPlace, uriOf } from './in-place.ts'
 
 const namesIn = (path) => readInPlace(path, (tables) => tables.all('SELECT name FROM birds').map(({ name }) => name))
@@ -26,7 +27,7 @@ test.each([
   ['with an empty log', ['-wal'], ['wren'], 0],
 ])('a database %s is read, and no file changes', (_, suffixes, names, logBytes) => {
   const [{ path }, folder] = [writing(), scratchFolder()]
-  const copy = join(folder, 'a #1 100%?.db')
+  const copy = join(folder, has('POSIX file names') ? 'a #1 100%?.db' : 'a #1 100%.db')
   for (const suffix of ['', ...suffixes]) fs.copyFileSync(path + suffix, copy + suffix)
   if (logBytes !== undefined) fs.truncateSync(`${copy}-wal`, logBytes)
   const before = fingerprint(folder)
