@@ -1,6 +1,16 @@
 /** An expected failure, with a message written for the user. Commands exit 1 on it. */
 export class Refusal extends Error {}
 
+/** Returns undefined if `work` throws a `Refusal`, as for an unreadable file. Any other error is a fault, and is thrown. */
+export function unlessRefused<T>(work: () => T): T | undefined {
+  try {
+    return work()
+  } catch (error) {
+    if (error instanceof Refusal) return undefined
+    throw error
+  }
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error)
 }

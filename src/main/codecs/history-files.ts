@@ -23,6 +23,11 @@ export function firstRecordOf(path: string): Json {
   return obj(first?.value)
 }
 
+/** The real paths of the subfolders, without those that link to somewhere outside `path`. */
+export function foldersInside(path: string): string[] {
+  return namesIn(path).flatMap((name) => (isFolder(join(path, name)) && pathInside(path, name)) || [])
+}
+
 export class HistoryFiles {
   readonly #source: string
   readonly #name: RegExp
@@ -63,8 +68,7 @@ export class HistoryFiles {
   at(path: string): FileRef[] {
     const single = this.refAt(path)
     if (single) return this.#withDescendants(single)
-    const subfolders = namesIn(path).flatMap((name) => (isFolder(join(path, name)) && pathInside(path, name)) || [])
-    return [...new Set([...subfolders, path])].flatMap((folder) => this.inFolder(folder))
+    return [...new Set([...foldersInside(path), path])].flatMap((folder) => this.inFolder(folder))
   }
 
   #withDescendants(ref: FileRef): FileRef[] {

@@ -1,6 +1,6 @@
 // The file events of the operations that several tools have.
 import { sha256 } from '../io/files.ts'
-import type { FileEvent, PartialRead } from './events.ts'
+import type { FileEvent, PartialRead, Risk } from './events.ts'
 import { offsetOfLine } from './hunks.ts'
 import { statedFragments } from './stated.ts'
 import { encode, placeholderOf, toLf, writtenContent } from './text-form.ts'
@@ -35,6 +35,10 @@ export function write(path: string, text: string, mayCreate?: boolean): FileEven
     { type: 'change', path, mayCreate, stated: () => statedFragments([{ from: '', to: toLf(text) }]) },
     { type: 'content', path, content: () => writtenContent(text), keeps: ['mode'] },
   ]
+}
+
+export function possibleWrite(path: string, risk: Risk, why?: string): FileEvent {
+  return { type: 'possible-write', path, risk, ...(why && { why }) }
 }
 
 export const remove = (path: string): FileEvent => ({ type: 'removal', path, isFile: true })

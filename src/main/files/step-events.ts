@@ -39,6 +39,21 @@ export function anyFileMayChange(risk: Risk, why: string): FileEvent {
 }
 
 export const DAMAGED_RECORD: FileEvent = anyFileMayChange(RISK.named, 'a damaged record may have changed it')
+/** For a result whose call is missing from the transcript. */
+export const UNRECORDED_CALL: FileEvent = anyFileMayChange(
+  RISK.named,
+  'a call that is not recorded may have changed it',
+)
+/** For the end of the records that a fork copied. */
+export const FORKED: FileEvent = anyFileMayChange(
+  RISK.possible,
+  'the session that this one was forked from may have changed it',
+)
+
+/** A command that only prints a file counts as a read. */
+export function mayWrite(events: readonly FileEvent[] = []): boolean {
+  return events.some(({ type }) => type !== 'content' && type !== 'partial-read')
+}
 
 /** The last step that was read again. The events of one step are usually needed in a row. */
 let latest: { read: () => StepEvents; step: StepEvents } | undefined

@@ -44,6 +44,16 @@ export function otherPart(block: Json): Part {
   return imageOf(block) ?? { type: 'plain', title, text: isBulky ? '' : asText(block), folded: true }
 }
 
+/** Returns a text part, or no part if the text is empty. */
+export function textParts(text: string | undefined): Part[] {
+  return text ? [{ type: 'text', text }] : []
+}
+
+/** Returns a part with the model's reasoning, or no part if that is empty. */
+export function thinkingParts(text: string | undefined): Part[] {
+  return text ? [{ type: 'thinking', text }] : []
+}
+
 /** Returns a plain-text part, or no part if the text is empty. */
 export function plain(title: string, text: string, folded = false): Part[] {
   return text ? [{ type: 'plain', title, text, folded }] : []

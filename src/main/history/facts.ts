@@ -203,3 +203,6 @@ export interface Other extends Common {
 
 export type Fact = Reply | Spending | Other
 export type FactKind = Fact['kind']
+
+/** A fact without what its record's envelope gives. */
+export type FactFields = Omit<Other, 'id' | 'time'> | Omit<Reply, 'id' | 'time'>

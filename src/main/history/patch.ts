@@ -60,3 +60,8 @@ export function callOf(id: string, name: string, input: unknown, project: string
   const block = patchAwareBlock(id, name, input)
   return { type: 'call', block, label: callLabel(block, project), paths: editedPaths(block) }
 }
+
+/** As `callOf`, from a record's fields, any of which may be missing or of the wrong type. */
+export function recordedCall(id: unknown, name: unknown, input: unknown, project: string | null): Call {
+  return callOf(str(id) ?? '', str(name) ?? 'unnamed tool', input ?? null, project)
+}

@@ -19,6 +19,7 @@ export class GrowingFile {
   readonly #end: number | undefined
   readonly #position: ReadPosition = { offset: 0, line: 1 }
   #ordinal = 0
+  #problemsTaken = 0
   #torn: LineSpan | null = null
   #bookmark: Bookmark | null = null
   #stamp = ''
@@ -67,6 +68,18 @@ export class GrowingFile {
       this.#end,
     )
     this.#bookmark = bookmark(this.path, this.#position.offset)
+  }
+
+  /** Whether a problem has been found since the last call of `takeNewDamage`. */
+  get hasNewDamage(): boolean {
+    return this.problems.length > this.#problemsTaken
+  }
+
+  /** Returns `hasNewDamage` and resets it, for a reader that marks each damaged place once. */
+  takeNewDamage(): boolean {
+    const { hasNewDamage } = this
+    this.#problemsTaken = this.problems.length
+    return hasNewDamage
   }
 
   /** False for a file that was cut or rewritten. The change that prompts the question may have been read already. */

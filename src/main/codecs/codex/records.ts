@@ -4,7 +4,7 @@ import { hash } from 'node:crypto'
 import { counted } from '../../../shared/format.ts'
 import type { Field, Usage } from '../../../shared/model.ts'
 import { apiError } from '../../history/api-error.ts'
-import { blocksIn, plain, unknownRecord } from '../../history/content.ts'
+import { blocksIn, plain, textParts, thinkingParts, unknownRecord } from '../../history/content.ts'
 import { elementsIn } from '../../history/elements.ts'
 import { type Ending, type Fact, GIT_BRANCH_FIELD, type Part, type Traits } from '../../history/facts.ts'
 import { maskCredentials } from '../../history/urls.ts'
@@ -34,8 +34,6 @@ const IGNORED_ITEMS = /^(additional_tools|configuration_update|ghost_snapshot|co
 const SHORTEST_UNIQUE_ID = 12
 
 type FactFields = Pick<Fact, 'kind' | 'label' | 'parts'> & Partial<Fact>
-
-const textParts = (text: string): Part[] => (text ? [{ type: 'text', text }] : [])
 
 function headerFact(meta: Json): FactFields {
   const { branch, commit_hash, repository_url } = obj(meta.git)
@@ -124,7 +122,7 @@ function responseFact(record: Json, item: Json, project: string | null): FactFie
   }
   if (type === 'reasoning') {
     const text = [...textsOf(item.summary), ...textsOf(item.content)].join('\n\n')
-    return { kind: 'reply', label: '', parts: text ? [{ type: 'thinking', text }] : [] }
+    return { kind: 'reply', label: '', parts: thinkingParts(text) }
   }
   if (type.endsWith('_call')) return { kind: 'reply', label: '', parts: partsOfCall(item, project) }
   if (type.endsWith('_output')) return { kind: 'results', label: '', parts: [resultIn(item)] }

@@ -1,9 +1,9 @@
 // Converts each event of a log to a fact (see history/facts.ts).
 import type { ImageBlock } from '../../../shared/model.ts'
 import { apiError } from '../../history/api-error.ts'
-import { plain, unknownRecord } from '../../history/content.ts'
-import type { Ending, Fact, Other, Part, Reply } from '../../history/facts.ts'
-import { callOf } from '../../history/patch.ts'
+import { plain, textParts, thinkingParts, unknownRecord } from '../../history/content.ts'
+import type { Ending, Fact, FactFields, Part } from '../../history/facts.ts'
+import { recordedCall } from '../../history/patch.ts'
 import { resolvedIn } from '../../history/paths.ts'
 import { withoutTags } from '../../history/wrappers.ts'
 import { arr, asText, fieldsOf, type Json, num, obj, str } from '../../storage/shape.ts'
@@ -15,10 +15,6 @@ import { usageIn } from './usage.ts'
 export const OWN_WORDS =
   'Attached Command Injected context unnamed tool Empty reply prompt no output It exited with code Conversation compacted ' +
   'Compaction failed HTTP Interrupted by the user Unknown record type'
-
-type FactFields = Omit<Other, 'id' | 'time'> | Omit<Reply, 'id' | 'time'>
-
-const textParts = (type: 'text' | 'thinking', text: string | undefined): Part[] => (text ? [{ type, text }] : [])
 
 function imageOf({ data, mimeType }: Json): ImageBlock | [] {
   const isImage = typeof data === 'string' && typeof mimeType === 'string' && mimeType.startsWith('image/')
@@ -36,7 +32,7 @@ function promptOf(data: Json, fromAgent: boolean): FactFields {
   return {
     kind: 'prompt',
     label: text.trim() || names.join(', ') || 'Empty prompt',
-    parts: [...textParts('text', text), ...attachments.flatMap(imageOf), ...plain('Attached', names.join('\n'))],
+    parts: [...textParts(text), ...attachments.flatMap(imageOf), ...plain('Attached', names.join('\n'))],
     traits: { midTurn: data.delivery === 'steering', fromAgent: fromAgent || /^agent-/.test(str(data.source) ?? '') },
   }
 }
@@ -45,7 +41,7 @@ function replyOf({ id, data }: LogEvent, project: string | null, cwd: string | n
   const calls = arr(data.toolRequests)
     .map(obj)
     .map(({ toolCallId, name, arguments: input }) => {
-      const call = callOf(str(toolCallId) ?? '', str(name) ?? 'unnamed tool', input ?? null, project)
+      const call = recordedCall(toolCallId, name, input, project)
       return { ...call, paths: call.paths?.map((path) => resolvedIn(cwd, path)) }
     })
   const text = str(data.content)
@@ -55,7 +51,7 @@ function replyOf({ id, data }: LogEvent, project: string | null, cwd: string | n
   return {
     kind: 'reply',
     label: text?.trim() || reasoning || (calls.length > 0 ? '' : 'Empty reply'),
-    parts: [...textParts('thinking', reasoning), ...textParts('text', text), ...calls],
+    parts: [...thinkingParts(reasoning), ...textParts(text), ...calls],
     aliases: calls.flatMap(({ block }) => block.id || []),
     callId: str(data.apiCallId) || id,
     model: str(data.model),
@@ -93,7 +89,7 @@ function compactionOf(data: Json): FactFields {
   return {
     kind: 'compaction',
     label: 'Conversation compacted',
-    parts: textParts('text', withoutTags((str(data.summaryContent) ?? '').replace(/<\/?(overview|history)>/g, ''))),
+    parts: textParts(withoutTags((str(data.summaryContent) ?? '').replace(/<\/?(overview|history)>/g, ''))),
     fields: () => fieldsOf({ 'Tokens before': data.preCompactionTokens }),
     ...spent,
   }
@@ -143,7 +139,7 @@ function factFieldsOf(event: LogEvent, { project, subagent }: CopilotRef, cwd: s
       return data.success === false ? null : { kind: 'note', label: '', parts: [], traits: { final: true } }
     case 'system.notification': {
       const text = withoutTags(str(data.content) ?? '')
-      return { kind: 'event', label: text, parts: textParts('text', text) }
+      return { kind: 'event', label: text, parts: textParts(text) }
     }
     case 'session.info':
     case 'session.warning': {

@@ -1,6 +1,6 @@
 // Finds the subagents in a session's log, which holds their events too. Listing needs this of every log, so it searches
 // the bytes and parses only a few lines. After an append, it searches only the new bytes.
-import { Refusal } from '../../../shared/errors.ts'
+import { unlessRefused } from '../../../shared/errors.ts'
 import { oneLine } from '../../history/labels.ts'
 import { type Bookmark, bookmark, hasOnlyGrown, stampOf } from '../../io/files.ts'
 import { StampCache } from '../../io/stamp-cache.ts'
@@ -30,7 +30,7 @@ export class Outline {
   /** Without those that a fork copied. */
   readonly subagents = new Map<string, Subagent>()
   /** Set if the session is a fork. Events before this time are copies. */
-  readonly forkedAt: number | null = null
+  readonly forkedAt: number | null
   /** The folder in which a fork went on. Its header names that of its source. */
   forkedInto: string | undefined
   readonly #path: string
@@ -39,14 +39,10 @@ export class Outline {
 
   constructor(path: string) {
     this.#path = path
-    try {
-      const [header = {}, second = {}] = recordsFrom(path)
-      const startedAt = isHeader(header) ? timeOf(obj(header.data).startTime) : null
-      if (isCopy(eventOf(second), startedAt)) this.forkedAt = startedAt
-    } catch (error) {
-      // The history reports an unreadable log when it is opened.
-      if (!(error instanceof Refusal)) throw error
-    }
+    // The history reports an unreadable log when it is opened.
+    const [header = {}, second = {}] = unlessRefused(() => [...recordsFrom(path).take(2)]) ?? []
+    const startedAt = isHeader(header) ? timeOf(obj(header.data).startTime) : null
+    this.forkedAt = isCopy(eventOf(second), startedAt) ? startedAt : null
   }
 
   /** False for a log that was cut or rewritten, as by a rewind. */
@@ -56,15 +52,13 @@ export class Outline {
 
   readOn(): this {
     let read = this.#read?.offset ?? 0
-    try {
+    unlessRefused(() => {
       for (const { bytes, offset, length, terminated } of chunksOf(this.#path, { start: read })) {
         if (bytes) this.#search(bytes, offset)
         if (terminated) read = offset + length
       }
       this.#read = bookmark(this.#path, read)
-    } catch (error) {
-      if (!(error instanceof Refusal)) throw error
-    }
+    })
     return this
   }
 

@@ -3,7 +3,7 @@ import { basename, dirname, join, parse } from 'node:path'
 import { isFolder, lstatOf, namesIn, pathInside, realPath, stampOf, statOf } from '../../io/files.ts'
 import { obj, str } from '../../storage/shape.ts'
 import type { Host, Place, Store } from '../codec.ts'
-import { type FileRef, firstRecordOf, HistoryFiles } from '../history-files.ts'
+import { type FileRef, firstRecordOf, foldersInside, HistoryFiles } from '../history-files.ts'
 import { worthSniffing } from '../places.ts'
 import { outlineOf, type Subagent } from './outline.ts'
 import { isHeader } from './records.ts'
@@ -87,10 +87,7 @@ function logsAt(path: string): FileRef[] {
   const logIn = (folder: string): FileRef[] => logs.inFolder(folder, (file) => basename(file) === LOG)
   if (!isFolder(path)) return [logs.refAt(path)].filter((ref) => ref !== null)
   if (lstatOf(join(path, LOG))) return logIn(path)
-  const inFolders = namesIn(path).flatMap((name) => {
-    const folder = isFolder(join(path, name)) && pathInside(path, name)
-    return folder ? logIn(folder) : []
-  })
+  const inFolders = foldersInside(path).flatMap(logIn)
   // Early versions wrote ID.jsonl, and later ones copy it into a folder.
   const ids = new Set(inFolders.map(({ id }) => id))
   return [...inFolders, ...logs.inFolder(path).filter(({ id }) => !ids.has(id))]

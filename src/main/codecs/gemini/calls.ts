@@ -2,7 +2,7 @@
 import { join, win32 } from 'node:path'
 import type { ImageBlock } from '../../../shared/model.ts'
 import type { Part, Result } from '../../history/facts.ts'
-import { callOf } from '../../history/patch.ts'
+import { recordedCall } from '../../history/patch.ts'
 import { toolLabel } from '../../history/tools.ts'
 import { filesAt, readBytes, toText } from '../../io/files.ts'
 import { arr, asText, type Json, obj, str, timeOf } from '../../storage/shape.ts'
@@ -107,7 +107,7 @@ export function partsOfCalls(message: Json, context: SessionContext): Part[] {
   return callsIn(message).flatMap((call, index, calls): Part[] => {
     const previous = calls[index - 1]
     if (previous && hasEnded(previous) && previous.timestamp !== call.timestamp) start = timeOf(previous.timestamp)
-    const made = callOf(str(call.id) ?? '', str(call.name) ?? 'unnamed tool', call.args ?? null, context.project)
+    const made = recordedCall(call.id, call.name, call.args, context.project)
     const own = { ...made, label: labelOf(call, context.project) }
     return hasEnded(call) ? [own, resultOf(call, start, context)] : [own]
   })

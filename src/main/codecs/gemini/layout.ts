@@ -1,11 +1,12 @@
 // Where Gemini CLI keeps things, and how its folders and files are recognised.
 
 import { basename, dirname, join } from 'node:path'
+import { unlessRefused } from '../../../shared/errors.ts'
 import { firstBytes, isFolder, namesIn, realPath, toText } from '../../io/files.ts'
 import { pastStrayLines } from '../../storage/json-lines.ts'
 import type { Host, Place, Store } from '../codec.ts'
 import { worthSniffing } from '../places.ts'
-import { headerOf, unlessUnreadable } from './records.ts'
+import { headerOf } from './records.ts'
 
 export const SOURCE = 'gemini'
 export const CHATS = 'chats'
@@ -59,9 +60,7 @@ const isHomeFile = (name: string): boolean => ['projects.json', 'installation_id
 
 function isSessionFile(path: string): boolean {
   const start = toText(pastStrayLines(firstBytes(path, HEADER_BYTES)))
-  return (
-    HEADER.test(start) || (HEADER_KEY.test(start) && 'projectHash' in (unlessUnreadable(() => headerOf(path)) ?? {}))
-  )
+  return HEADER.test(start) || (HEADER_KEY.test(start) && 'projectHash' in (unlessRefused(() => headerOf(path)) ?? {}))
 }
 
 /** The whole home counts as the store, so that the search for stores never opens its keys. */

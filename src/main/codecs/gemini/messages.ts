@@ -2,8 +2,8 @@
 
 import type { Usage } from '../../../shared/model.ts'
 import { apiError } from '../../history/api-error.ts'
-import { plain } from '../../history/content.ts'
-import type { Ending, Fact, Other, Part, Reply, Traits } from '../../history/facts.ts'
+import { plain, textParts } from '../../history/content.ts'
+import type { Ending, Fact, FactFields, Other, Part, Traits } from '../../history/facts.ts'
 import { arr, asText, countOf, isObject, type Json, obj, str, timeOf } from '../../storage/shape.ts'
 import { callsIn, imageOf, partsOfCalls, type SessionContext } from './calls.ts'
 
@@ -45,8 +45,6 @@ const AFTER_SUMMARY = 'Got it. Thanks for the additional context!'
 const PASSIVE: Traits = { passive: true }
 const ASKS: Traits = { asks: true }
 const FINAL: Traits = { final: true }
-
-type FactFields = Omit<Other, 'id' | 'time'> | Omit<Reply, 'id' | 'time'>
 
 function partsIn(content: unknown): Json[] {
   return (Array.isArray(content) ? content : [content ?? '']).map((part) => (isObject(part) ? part : { text: part }))
@@ -105,7 +103,7 @@ function stepOf(message: Json, context: SessionContext): FactFields {
     .map(({ subject, description }) => [str(subject) && `**${subject}**`, str(description)].filter(Boolean).join('\n'))
   const parts: Part[] = [
     ...(thoughts.some(Boolean) ? [{ type: 'thinking', text: thoughts.join('\n\n') } as const] : []),
-    ...(text ? [{ type: 'text', text } as const] : []),
+    ...textParts(text),
     ...partsOfCalls(message, context),
   ]
   const completesTask = calls.some(({ name, status }) => name === 'complete_task' && status === 'success')

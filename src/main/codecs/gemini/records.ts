@@ -1,7 +1,6 @@
 // Reads a session's file as records, in either layout, and finds a message in it again.
 import { basename } from 'node:path'
 import { LRUCache } from 'lru-cache'
-import { Refusal } from '../../../shared/errors.ts'
 import type { Problem, RawRecord } from '../../../shared/model.ts'
 import { firstBytes, readBytes, stampOf, toText } from '../../io/files.ts'
 import { recordsFrom } from '../../storage/growing-file.ts'
@@ -43,16 +42,6 @@ export function readOneObject(path: string): { records: Json[]; problem?: Proble
   return {
     records: [headerBefore(text), ...whole.filter(isObject)],
     problem: { file: path, line: null, message: `The file is ${error ?? 'not a session: it has no messages'}.` },
-  }
-}
-
-/** An unreadable file is still listed. The error is reported when it is opened. */
-export function unlessUnreadable<T>(read: () => T): T | undefined {
-  try {
-    return read()
-  } catch (error) {
-    if (error instanceof Refusal) return undefined
-    throw error
   }
 }
 

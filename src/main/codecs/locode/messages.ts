@@ -1,7 +1,7 @@
 // Converts a rollout's message to a fact, for each of locode's three harnesses.
 import { blocksIn, otherPart, resultOf, textIn } from '../../history/content.ts'
 import type { Fact, Part, Result, Traits } from '../../history/facts.ts'
-import { callOf } from '../../history/patch.ts'
+import { recordedCall } from '../../history/patch.ts'
 import { type Json, str } from '../../storage/shape.ts'
 
 const INJECTED = /^\s*<(system-reminder|environment_context|user_info)>/
@@ -49,8 +49,7 @@ function partOf(role: string, block: Json, project: string | null, childIds: rea
     return text
       ? { type: 'thinking', text }
       : { type: 'note', severity: 'info', text: 'The reasoning is not readable.' }
-  if (block.type === 'tool_use' && role === 'assistant')
-    return callOf(str(block.id) ?? '', str(block.name) ?? 'unnamed tool', block.input ?? null, project)
+  if (block.type === 'tool_use' && role === 'assistant') return recordedCall(block.id, block.name, block.input, project)
   if (block.type !== 'tool_result' || role === 'assistant') return otherPart(block)
   const result = withExitCode(resultOf(block))
   return { ...result, children: childIds.filter((child) => result.output.includes(child)) }

@@ -1,8 +1,8 @@
 // Converts the parts of a message to text, calls and results.
 import { win32 } from 'node:path'
-import { Refusal } from '../../../shared/errors.ts'
+import { unlessRefused } from '../../../shared/errors.ts'
 import type { ImageBlock } from '../../../shared/model.ts'
-import { plain } from '../../history/content.ts'
+import { plain, textParts, thinkingParts } from '../../history/content.ts'
 import type { Call, Part, Result } from '../../history/facts.ts'
 import { callOf } from '../../history/patch.ts'
 import { filesAt, namesIn, pathInside, readBytes, toText } from '../../io/files.ts'
@@ -57,13 +57,8 @@ export function spillOf(home: string, { state }: Json): string | undefined {
 }
 
 function wholeOutput(home: string, part: Json): string | null {
-  try {
-    const path = spillOf(home, part)
-    return path ? toText(readBytes(path)) : null
-  } catch (error) {
-    if (error instanceof Refusal) return null
-    throw error
-  }
+  const path = spillOf(home, part)
+  return path ? (unlessRefused(() => toText(readBytes(path))) ?? null) : null
 }
 
 export function callIn(id: string, name: string, input: unknown, project: string | null): Call {
@@ -103,13 +98,9 @@ function shownOf(part: Json): Part[] {
   const text = str(part.text) ?? ''
   switch (part.type) {
     case 'text':
-      return part.synthetic || part.ignored
-        ? plain('Added by OpenCode', text, true)
-        : text
-          ? [{ type: 'text', text }]
-          : []
+      return part.synthetic || part.ignored ? plain('Added by OpenCode', text, true) : textParts(text)
     case 'reasoning':
-      return text ? [{ type: 'thinking', text }] : []
+      return thinkingParts(text)
     case 'file':
       return [
         imageOf(part) ?? { type: 'plain', title: 'Attached file', text: str(part.filename) ?? str(part.mime) ?? '' },

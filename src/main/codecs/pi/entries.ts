@@ -1,11 +1,11 @@
 // Converts each line of a session to a fact (see history/facts.ts).
 
 import { unknownRecord } from '../../history/content.ts'
-import type { Fact, Traits } from '../../history/facts.ts'
+import type { Fact, FactFields, Traits } from '../../history/facts.ts'
 import { sha256 } from '../../io/files.ts'
 import { asText, fieldsOf, type Json, obj, str, timeOf } from '../../storage/shape.ts'
 import { childrenIn } from './children.ts'
-import { commandOf, customOf, type FactFields, promptOf, replyOf, resultsOf, usageIn } from './messages.ts'
+import { commandOf, customOf, promptOf, replyOf, resultsOf, usageIn } from './messages.ts'
 import { isHeader, isTitle } from './stores.ts'
 
 /** Every word that a fact can contain although its line does not. Search needs these to skip lines safely. */

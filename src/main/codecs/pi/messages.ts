@@ -2,14 +2,12 @@
 
 import type { ImageBlock, Usage } from '../../../shared/model.ts'
 import { apiError } from '../../history/api-error.ts'
-import { blocksIn, otherPart, plain, textIn } from '../../history/content.ts'
-import type { Call, Ending, Other, Part, Reply, Result } from '../../history/facts.ts'
-import { callOf } from '../../history/patch.ts'
+import { blocksIn, otherPart, plain, textIn, textParts, thinkingParts } from '../../history/content.ts'
+import type { Call, Ending, FactFields, Part, Result } from '../../history/facts.ts'
+import { recordedCall } from '../../history/patch.ts'
 import { arr, asText, countOf, type Json, num, obj, str, timeOf } from '../../storage/shape.ts'
 import type { Child } from './children.ts'
 import { promptPartsOf } from './prompts.ts'
-
-export type FactFields = Omit<Other, 'id' | 'time'> | Omit<Reply, 'id' | 'time'>
 
 export const SHELL_TOOLS: ReadonlySet<unknown> = new Set(['bash', 'powershell'])
 const STATUS_LINE_LENGTH = 60
@@ -54,13 +52,13 @@ function imageOf({ type, data, mimeType }: Json): ImageBlock | undefined {
 }
 
 function partOf(block: Json): Part[] {
-  if (block.type === 'text') return str(block.text) ? [{ type: 'text', text: asText(block.text) }] : []
-  if (block.type === 'thinking') return str(block.thinking) ? [{ type: 'thinking', text: asText(block.thinking) }] : []
+  if (block.type === 'text') return textParts(str(block.text))
+  if (block.type === 'thinking') return thinkingParts(str(block.thinking))
   return [imageOf(block) ?? otherPart(block)]
 }
 
 function callIn({ id, name, arguments: input }: Json, project: string | null): Call {
-  const call = callOf(str(id) ?? '', str(name) ?? 'unnamed tool', input ?? null, project)
+  const call = recordedCall(id, name, input, project)
   const path = name === 'edit' || name === 'write' ? pathIn(obj(input)) : undefined
   return path ? { ...call, paths: [path] } : call
 }

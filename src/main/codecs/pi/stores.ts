@@ -5,7 +5,7 @@ import { recordsFrom } from '../../storage/growing-file.ts'
 import { linesIn, pastStrayLines } from '../../storage/json-lines.ts'
 import { type Json, obj, str } from '../../storage/shape.ts'
 import type { Host, Place, Store } from '../codec.ts'
-import { type FileRef, HistoryFiles } from '../history-files.ts'
+import { type FileRef, foldersInside, HistoryFiles } from '../history-files.ts'
 import { worthSniffing } from '../places.ts'
 
 export const SOURCE = 'pi'
@@ -124,7 +124,7 @@ export function descendantsOf(file: string): FileRef[] {
 /** Extensions keep more sessions in folders of their own, at any depth. */
 export function sessionsAt(path: string): FileRef[] {
   if (!isFolder(path)) return [sessions.refAt(path) ?? [], descendantsOf(path)].flat()
-  const top = namesIn(path).flatMap((name) => (isFolder(join(path, name)) && pathInside(path, name)) || [])
+  const top = foldersInside(path)
   const nested = top.flatMap((folder) =>
     namesIn(folder)
       .filter((name) => !SESSION_NAME.test(name))

@@ -2,7 +2,7 @@
 
 import type { Spawn } from '../../../files/assembly/order.ts'
 import { type FileEvent, RISK } from '../../../files/events.ts'
-import { anyFileMayChange } from '../../../files/step-events.ts'
+import { UNRECORDED_CALL } from '../../../files/step-events.ts'
 import { toolLabel } from '../../../history/tools.ts'
 import type { LineSpan } from '../../../storage/json-lines.ts'
 import { type Json, obj, str } from '../../../storage/shape.ts'
@@ -60,8 +60,7 @@ export class OpenCalls {
     const id = str(block.tool_use_id) ?? ''
     const open = this.#open.get(id)
     this.#open.delete(id)
-    if (!open)
-      return block.is_error ? [] : [anyFileMayChange(RISK.named, 'a call that is not recorded may have changed it')]
+    if (!open) return block.is_error ? [] : [UNRECORDED_CALL]
 
     const call = { ...open, cwd: lastCwd ?? open.cwd }
     const exchange = exchangeOf(call.input, record, block)

@@ -34,7 +34,6 @@ export class TranscriptReader {
   #base: Base = { folder: null, hasMoved: false }
   #cwd: string | null = null
   #replyId: string | undefined
-  #badLines = 0
   /** The last prompt, until the model has answered. */
   #freshPrompt: RecordBatch | undefined
   /** The index of the batch of the last prompt or file change. */
@@ -67,8 +66,7 @@ export class TranscriptReader {
     const by = { record: id, label: '', actor: this.location.id }
     const batch: RecordBatch = { by, startsStep: false, time, base: this.#base }
     const context = { record, span, batch, cwd: str(record.cwd) ?? this.#cwd, index: this.batches.length }
-    if (this.file.problems.length > this.#badLines) batch.initialEvents = [DAMAGED_RECORD]
-    this.#badLines = this.file.problems.length
+    if (this.file.takeNewDamage()) batch.initialEvents = [DAMAGED_RECORD]
     if (role === 'call') this.#takeCalls(blocks, context)
     else if (role === 'result') this.#takeResults(blocks, context)
     else if (role === 'folded') batch.events = this.#takeAttachment(context)

@@ -4,7 +4,7 @@ import type { ToolBlock } from '../../../../shared/model.ts'
 import { oneDegreeLower } from '../../../files/assembly/overlaps.ts'
 import type { EventBatch } from '../../../files/event-log.ts'
 import { type FileEvent, RISK, USERS_TURN } from '../../../files/events.ts'
-import { anyFileMayChange, DAMAGED_RECORD, lazyEvents, originOf } from '../../../files/step-events.ts'
+import { DAMAGED_RECORD, lazyEvents, mayWrite, originOf, UNRECORDED_CALL } from '../../../files/step-events.ts'
 import type { Action, Call, Fact, Result } from '../../../history/facts.ts'
 import { GrowingFile } from '../../../storage/growing-file.ts'
 import { type LineSpan, recordsAt } from '../../../storage/json-lines.ts'
@@ -59,9 +59,6 @@ const ofItem =
   (cwd: string | null, usesPipes: boolean): Reread =>
   ([event = {}]) =>
     itemEvents(itemIn(event) ?? {}, cwd, usesPipes)
-/** A command that only prints a file counts as a read. */
-const mayWrite = (events: readonly FileEvent[] = []): boolean =>
-  events.some(({ type }) => type !== 'content' && type !== 'partial-read')
 
 function inBackground(events: readonly FileEvent[], label: string): FileEvent[] {
   const why = `“${label}”, which ran in the background, may have changed it`
@@ -91,7 +88,6 @@ export class RolloutReader {
   #node = ''
   #time = 0
   #offset = 0
-  #badLines = 0
 
   constructor(piece: LinkedRollout) {
     this.piece = piece
@@ -105,7 +101,7 @@ export class RolloutReader {
   }
 
   batches(): RolloutBatch[] {
-    return [...this.#batches, ...this.#unfinished(), ...this.#damage()]
+    return [...this.#batches, ...this.#unfinished(), ...(this.file.hasNewDamage ? [this.#damage()] : [])]
   }
 
   #batch(label: string, more: Partial<RolloutBatch> = {}, record = this.#node): RolloutBatch {
@@ -129,15 +125,14 @@ export class RolloutReader {
     return withNewFiles(events, () => ({ input: asText(block.input), start: time, end: this.#time }))
   }
 
-  #damage(): RolloutBatch[] {
-    return this.file.problems.length > this.#badLines ? [this.#batch('', { events: [DAMAGED_RECORD] })] : []
+  #damage(): RolloutBatch {
+    return this.#batch('', { events: [DAMAGED_RECORD] })
   }
 
   #take(fact: Fact, line: RolloutLine): void {
     const [part] = fact.parts
     const payload = payloadOf(line.record)
-    this.#batches.push(...this.#damage())
-    this.#badLines = this.file.problems.length
+    if (this.file.takeNewDamage()) this.#batches.push(this.#damage())
     // If the previous turn was killed, its calls are still open when the next turn begins.
     if (payload.type === 'task_started' || (fact.kind === 'prompt' && !fact.traits?.midTurn)) this.#closeCalls()
     this.#time = Math.max(this.#time, num(payload.completed_at_ms) ?? fact.time ?? 0)
@@ -189,9 +184,7 @@ export class RolloutReader {
     const { id, children } = result
     const call = this.#open.get(id)
     if (!call) {
-      this.#batches.push(
-        this.#batch('', { events: [anyFileMayChange(RISK.named, 'a call that is not recorded may have changed it')] }),
-      )
+      this.#batches.push(this.#batch('', { events: [UNRECORDED_CALL] }))
       return
     }
     const { block, label, step, time, cwd, recorded } = call

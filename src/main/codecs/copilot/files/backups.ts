@@ -1,7 +1,7 @@
 // Places a turn's backups among its calls. The index says only which turn each belongs to.
-import { Refusal } from '../../../../shared/errors.ts'
+import { unlessRefused } from '../../../../shared/errors.ts'
 import { riskTo } from '../../../files/assembly/overlaps.ts'
-import { hasHash, remove } from '../../../files/constructors.ts'
+import { hasHash, possibleWrite, remove } from '../../../files/constructors.ts'
 import type { EventBatch } from '../../../files/event-log.ts'
 import { type FileEvent, type FullContent, RISK } from '../../../files/events.ts'
 import { type Content, decode } from '../../../files/text-form.ts'
@@ -29,14 +29,9 @@ function storedContent(log: string, path: string, image: Json): FullContent | un
   const name = str(image.backupFile) ?? ''
   if (image.kind !== 'content' || !HASH.test(name)) return undefined
   function content(): Content | null {
-    try {
-      const file = sideFile(log, SNAPSHOTS, 'backups', name)
-      const bytes = file === null ? null : readBytes(file)
-      return bytes && sha256(bytes) === image.contentHash ? decode(bytes) : null
-    } catch (error) {
-      if (error instanceof Refusal) return null
-      throw error
-    }
+    const file = sideFile(log, SNAPSHOTS, 'backups', name)
+    const bytes = file === null ? undefined : unlessRefused(() => readBytes(file))
+    return bytes && sha256(bytes) === image.contentHash ? decode(bytes) : null
   }
   const mode = num(image.mode)
   return {
@@ -78,12 +73,7 @@ export function placeBackups(
     const isExact = !calls
       .slice(calls.indexOf(first), calls.indexOf(latest))
       .some((call) => hasRisk(call, RISK.possible))
-    const doubt: FileEvent = {
-      type: 'possible-write',
-      path,
-      risk: RISK.possible,
-      why: 'its backup may be from a later call',
-    }
+    const doubt = possibleWrite(path, RISK.possible, 'its backup may be from a later call')
     const backup = storedContent(log, path, preimage)
     if (backup) add(isExact ? latest : first, 'before', isExact ? [backup] : [doubt, backup, doubt])
 

@@ -1,5 +1,5 @@
 // The file events of one call.
-import { exists, move, readLines, remove, write } from '../../../files/constructors.ts'
+import { exists, move, possibleWrite, readLines, remove, write } from '../../../files/constructors.ts'
 import type { Edit } from '../../../files/edit.ts'
 import { type Change, type FileEvent, RISK } from '../../../files/events.ts'
 import { shellEffects } from '../../../files/shell/effects.ts'
@@ -124,7 +124,7 @@ function editEvents(call: ToolCall): FileEvent[] {
     const changed = arr(result.fileEdits).flatMap((each) => str(obj(each).path) ?? [])
     if (changed.length > 0) return changed.map((path) => ({ type: 'change', path: resolvedIn(call.cwd, path) }))
     const isUntouched = paths.length === 1 || outputOf(result).output.startsWith('Failed to apply patch')
-    return isUntouched ? [] : paths.map((path) => ({ type: 'possible-write', path, risk: RISK.named }))
+    return isUntouched ? [] : paths.map((path) => possibleWrite(path, RISK.named))
   }
   const diffs = diffsIn(result)
   if (name === 'apply_patch') {

@@ -3,7 +3,15 @@ import type { Spawn } from '../../../files/assembly/order.ts'
 import { callKey } from '../../../files/call-key.ts'
 import type { EventBatch } from '../../../files/event-log.ts'
 import { RISK, USERS_TURN } from '../../../files/events.ts'
-import { anyFileMayChange, DAMAGED_RECORD, lazyEvents, originOf } from '../../../files/step-events.ts'
+import {
+  anyFileMayChange,
+  DAMAGED_RECORD,
+  FORKED,
+  lazyEvents,
+  mayWrite,
+  originOf,
+  UNRECORDED_CALL,
+} from '../../../files/step-events.ts'
 import { callLabel, patchAwareBlock } from '../../../history/patch.ts'
 import { pathKey, resolvedIn } from '../../../history/paths.ts'
 import { GrowingFile } from '../../../storage/growing-file.ts'
@@ -14,8 +22,6 @@ import type { CopilotRef } from '../stores.ts'
 import type { NamingCall } from './backups.ts'
 import { EDIT_TOOLS, editedFiles, eventsOfCall, LEAVES_FILES, type ToolCall } from './calls.ts'
 
-const FORKED = anyFileMayChange(RISK.possible, 'the session that this one was forked from may have changed it')
-const LOST_CALL = anyFileMayChange(RISK.named, 'a call that is not recorded may have changed it')
 /** Copilot CLI makes no backup for these programs. */
 const READER = /^(cat|head|tail|grep|rg|wc|ls) /
 const SUBSHELL = /(^|[;&|\n])\s*\(/
@@ -56,7 +62,6 @@ export class LogReader {
   readonly #shells = new Map<unknown, OpenCall & { isDetached: boolean }>()
   #cwd: string | null
   #wasCopy = false
-  #problems = 0
 
   constructor(ref: CopilotRef) {
     this.#ref = ref
@@ -89,9 +94,7 @@ export class LogReader {
   }
 
   #noteDamage(time: number | null): void {
-    if (this.file.problems.length > this.#problems)
-      this.#note(this.#agent(undefined), time, { initialEvents: [DAMAGED_RECORD] })
-    this.#problems = this.file.problems.length
+    if (this.file.takeNewDamage()) this.#note(this.#agent(undefined), time, { initialEvents: [DAMAGED_RECORD] })
   }
 
   #take(event: LogEvent, span: LineSpan): void {
@@ -144,7 +147,7 @@ export class LogReader {
       call.agent.spawns.push(call.spawn)
     } else if (type === 'tool.execution_complete') {
       if (call) this.#finish(call, event, span)
-      else if (data.success !== false) this.#note(agent, time, { initialEvents: [LOST_CALL] })
+      else if (data.success !== false) this.#note(agent, time, { initialEvents: [UNRECORDED_CALL] })
       this.#endShell(outputOf(data).shell, time)
     } else if (type === 'session.info' && data.infoType === 'rewind') {
       // A rewind that restores files misses what scripts wrote in the turns that it removes.
@@ -223,7 +226,7 @@ export class LogReader {
       run: { overlaps: agent.batches.length - step - 1, isHookedAtStep: true },
       time: Number.isFinite(end) ? end : open.time,
     }
-    const onlyReads = READER.test(command) && events.every(({ type }) => type === 'partial-read' || type === 'content')
+    const onlyReads = READER.test(command) && !mayWrite(events)
     const named = isEdit ? editedFiles(call) : onlyReads ? [] : open.possiblePaths.map((path) => resolvedIn(cwd, path))
     const wasRefused = result !== undefined && wasDenied(result)
     return { batch, named: named.map(pathKey), isEdit: isEdit && !wasRefused, hasSubshell: SUBSHELL.test(command) }

@@ -1,7 +1,8 @@
 // The file events of a session and its subagents.
 import { assemblersOf, type FileEventSource } from '../../../files/assembly/assembler.ts'
+import { possibleWrite } from '../../../files/constructors.ts'
 import type { EventBatch } from '../../../files/event-log.ts'
-import { type FileEvent, RISK } from '../../../files/events.ts'
+import { RISK } from '../../../files/events.ts'
 import type { HistoryEvents } from '../../../files/source.ts'
 import { stampOf } from '../../../io/files.ts'
 import { snapshotsOf } from '../snapshots.ts'
@@ -29,7 +30,7 @@ function withBackups(log: string, reader: LogReader, running: readonly NamingCal
     const rewind = !turns.has(prompt) && reader.rewinds.find((each) => (each.time ?? 0) >= (time ?? 0))
     if (!rewind) continue
     const why = 'a turn that was rewound changed it'
-    const writes = files.map(({ path }): FileEvent => ({ type: 'possible-write', path, risk: RISK.likely, why }))
+    const writes = files.map(({ path }) => possibleWrite(path, RISK.likely, why))
     replaced.set(rewind, {
       ...rewind,
       initialEvents: [...((replaced.get(rewind) ?? rewind).initialEvents ?? []), ...writes],

@@ -1,5 +1,5 @@
 // The file events of a step's calls.
-import { readLines } from '../../../files/constructors.ts'
+import { possibleWrite, readLines } from '../../../files/constructors.ts'
 import { type FileEvent, type FullContent, RISK } from '../../../files/events.ts'
 import { shellEffects } from '../../../files/shell/effects.ts'
 import { shellReads } from '../../../files/shell/reads.ts'
@@ -123,7 +123,7 @@ function eventsOf(call: Json, scope: Scope): FileEvent[] {
   if (status === 'success') return editEvents(path, call, scope)
   if (!hasEnded(call)) return [{ type: 'change', path }]
   const mayHaveWritten = status === 'cancelled' || FAILED_TO_WRITE.test(outputOf(call))
-  return mayHaveWritten ? [{ type: 'possible-write', path, risk: RISK.named }] : []
+  return mayHaveWritten ? [possibleWrite(path, RISK.named)] : []
 }
 
 /**

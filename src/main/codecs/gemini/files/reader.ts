@@ -1,5 +1,6 @@
 // The file events of each node of one transcript.
 import { callKey, type KeyedCall } from '../../../files/call-key.ts'
+import { possibleWrite } from '../../../files/constructors.ts'
 import { type FileEvent, RISK, USERS_TURN } from '../../../files/events.ts'
 import { shellEffects } from '../../../files/shell/effects.ts'
 import {
@@ -85,7 +86,7 @@ export class TranscriptReader {
       )
       // Whether a rewind took the edits out of the files is not recorded.
       for (const path of new Set(rewound))
-        initialEvents.push({ type: 'possible-write', path, risk: RISK.likely, why: 'a rewind may have restored it' })
+        initialEvents.push(possibleWrite(path, RISK.likely, 'a rewind may have restored it'))
       if (afterDamage.has(place)) initialEvents.push(DAMAGED_RECORD)
       const message = shown[place]
       const label = message && labels.get(message.id)

@@ -1,6 +1,6 @@
 // The file events of a step's calls. They matter where no snapshot helps: an ignored file, a killed step, a pruned
 // tree.
-import { exists, move, readLines, remove } from '../../../files/constructors.ts'
+import { exists, move, possibleWrite, readLines, remove } from '../../../files/constructors.ts'
 import { type FileEvent, RISK } from '../../../files/events.ts'
 import { hunksInPatch } from '../../../files/hunks.ts'
 import { shellEffects } from '../../../files/shell/effects.ts'
@@ -78,7 +78,7 @@ function written(path: string, raw: string, existed: boolean | undefined): FileE
       content: () => (existed === false ? content : { ...content, bom: undefined }),
       keeps: ['mode'],
     },
-    { type: 'possible-write', path, risk: RISK.possible, why: 'a formatter may have rewritten it' },
+    possibleWrite(path, RISK.possible, 'a formatter may have rewritten it'),
   ]
 }
 

@@ -1,7 +1,7 @@
 // The file events of a step's calls.
 
 import { eventsOfNestedCalls } from '../../../files/assembly/overlaps.ts'
-import { readLines, write } from '../../../files/constructors.ts'
+import { possibleWrite, readLines, write } from '../../../files/constructors.ts'
 import { type FileEvent, RISK } from '../../../files/events.ts'
 import { offsetOfLine } from '../../../files/hunks.ts'
 import { shellEffects } from '../../../files/shell/effects.ts'
@@ -49,7 +49,7 @@ function fileToolEvents(name: unknown, path: string, input: Json, result: Json |
   if (!result) return [{ type: 'change', path }]
   const output = textIn(blocksIn(result.content))
   const written = str(input.content)
-  if (result.isError === true) return REFUSED.test(output) ? [] : [{ type: 'possible-write', path, risk: RISK.named }]
+  if (result.isError === true) return REFUSED.test(output) ? [] : [possibleWrite(path, RISK.named)]
   if (name === 'edit') return [editChange(path, input, result)]
   if (written === undefined) return [{ type: 'change', path }]
   return write(path, written, true)

@@ -7,13 +7,7 @@ import type { EventBatch } from '../../../files/event-log.ts'
 import type { FileEvent } from '../../../files/events.ts'
 import { RISK, USERS_TURN } from '../../../files/events.ts'
 import type { HistoryEvents } from '../../../files/source.ts'
-import {
-  anyFileMayChange,
-  batchesOfStep,
-  DAMAGED_RECORD,
-  type StepBatches,
-  type StepEvents,
-} from '../../../files/step-events.ts'
+import { batchesOfStep, DAMAGED_RECORD, FORKED, type StepBatches, type StepEvents } from '../../../files/step-events.ts'
 import type { ReadState } from '../../../history/line-history.ts'
 import { pathKey, resolvePath } from '../../../history/paths.ts'
 import { pacer } from '../../../io/pacing.ts'
@@ -23,8 +17,6 @@ import { childrenIn } from '../children.ts'
 import { idOf, sourceOfFork } from '../entries.ts'
 import { folderNameOf, projectFolderIn } from '../stores.ts'
 import { callEventsOf, userCommandEvents } from './calls.ts'
-
-const FORKED = anyFileMayChange(RISK.possible, 'the session that this one was forked from may have changed it')
 
 const isSameFolder = (a: string, b: string): boolean => pathKey(resolvePath(null, a)) === pathKey(resolvePath(null, b))
 
