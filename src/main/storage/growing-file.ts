@@ -62,6 +62,9 @@ export class GrowingFile {
         if (this.#ordinal > 0 || isObject(line.value) || !isStray(this.#startOf(line))) this.#ordinal++
         if (isObject(line.value)) visit(line.value, line, this.#ordinal)
         else this.problems.push(badLine(this.path, line))
+        if (!line.recovered) return
+        const { start, value } = line.recovered
+        visit(value, { line: line.line, offset: line.offset + start, length: line.length - start }, this.#ordinal)
       },
       this.#position,
       () => afterChunk?.(this.#position.offset / size),
@@ -91,7 +94,10 @@ export class GrowingFile {
 /** Reads little at a time, for a caller that stops early. Passes over damage, and the rest of a line that `start` cuts. */
 export function* recordsFrom(path: string, start = 0, end?: number): Generator<Json> {
   for (const { bytes } of chunksOf(path, { start, end, chunkBytes: GLANCE_BYTES })) {
-    for (const { value } of bytes ? linesIn(bytes) : []) if (isObject(value)) yield value
+    for (const { value, recovered } of bytes ? linesIn(bytes) : []) {
+      const record = value ?? recovered?.value
+      if (isObject(record)) yield record
+    }
   }
 }
 

@@ -4,6 +4,7 @@ import type { Problem, RawRecord } from '../../shared/model.ts'
 import { type OpenFile, readAt, toText } from '../io/files.ts'
 import { inMib, LIMITS } from '../io/limits.ts'
 import { type Parsed, parseJson } from './json.ts'
+import { type RecoveredRecord, recordAfterTear } from './torn-line.ts'
 import { openPlain, withPlain } from './zstd.ts'
 
 export const NEWLINE = 0x0a
@@ -26,7 +27,8 @@ export interface LineSpan {
   length: number
 }
 
-export type JsonLine = LineSpan & Parsed & { terminated: boolean }
+/** `recovered` is set for a damaged line that ends with a whole record. */
+export type JsonLine = LineSpan & Parsed & { terminated: boolean; recovered?: RecoveredRecord }
 
 /** Whole lines, or the file's unterminated end. `bytes` is null for one line over the limit, and is valid only until the next chunk. */
 export interface Chunk {
@@ -117,8 +119,11 @@ export function* linesIn(bytes: Buffer, position: ReadPosition = { offset: 0, li
     const { length } = content
     // No write in progress looks like that, so it is damage even at the file's end.
     if (isJoined) yield { line, offset, length, terminated: true, error: JOINED_ERROR }
-    else if (parsed.error !== undefined) yield { line, offset, length, terminated, error: parsed.error }
-    else yield { line, offset, length, terminated, value: parsed.value }
+    else if (parsed.error === undefined) yield { line, offset, length, terminated, value: parsed.value }
+    else {
+      const recovered = terminated ? recordAfterTear(content) : undefined
+      yield { line, offset, length, terminated, error: parsed.error, recovered }
+    }
   }
 }
 

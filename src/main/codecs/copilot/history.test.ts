@@ -198,3 +198,13 @@ test('a lock says whether the session runs, and a request for permission that it
   const { status, doing, waitingFor } = await entry()
   expect([status, doing, waitingFor]).toEqual(['running', 'bash make', undefined])
 })
+
+test('an event on the same line as a torn one is read, and the line is reported', async () => {
+  const opening = [header(), prompt('p'), reply('r')]
+  const rest = [prompt('q', 'After the crash'), reply('s')]
+  const log = write(writeSession(opening), `${linesOf(opening)}{"type":"abort","data":{"rea${linesOf(rest)}`)
+  const history = await copilot.open((await refsIn(copilot, log))[0])
+  expect(history.graph.nodes.map(({ id }) => id)).toEqual(['p', 'r', 'q', 's'])
+  expect(history.graph.problems).toMatchObject([{ line: 4 }])
+  expect((await history.body('q')).blocks).toMatchObject([{ text: 'After the crash' }])
+})

@@ -1,6 +1,7 @@
 // Finds the subagents in a session's log, which holds their events too. Listing needs this of every log, so it searches
 // the bytes and parses only a few lines. After an append, it searches only the new bytes.
 import { unlessRefused } from '../../../shared/errors.ts'
+import { valueOfLine } from '../../storage/torn-line.ts'
 import { oneLine } from '../../history/labels.ts'
 import { type Bookmark, bookmark, hasOnlyGrown, stampOf } from '../../io/files.ts'
 import { StampCache } from '../../io/stamp-cache.ts'
@@ -64,7 +65,7 @@ export class Outline {
 
   #search(bytes: Buffer, offset: number): void {
     const startOf = (line: Buffer): number => offset + line.byteOffset - bytes.byteOffset
-    const parsed = (line: Buffer): LogEvent => eventOf(obj(parseJson(line).value))
+    const parsed = (line: Buffer): LogEvent => eventOf(obj(valueOfLine(line)))
     if (this.forkedAt !== null && !this.forkedInto) {
       const resumes = [...linesAround(bytes, '"session.resume"')].map(parsed)
       this.forkedInto = resumes

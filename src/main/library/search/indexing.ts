@@ -46,7 +46,9 @@ function indexRecords({ key, path, ref, indexed }: IndexJob, records: RecordSear
       stamp = null
       break
     }
-    const texts = [...(bytes ? linesIn(bytes) : [])].flatMap(({ value }) => passageOf(value)?.text ?? [])
+    const texts = [...(bytes ? linesIn(bytes) : [])].flatMap(
+      ({ value, recovered }) => passageOf(value ?? recovered?.value)?.text ?? [],
+    )
     if (texts.length > 0)
       chunks.push({ start: offset, end: offset + length, terms: gramsOf(texts.map(withoutColours)).join(' ') })
     // An unterminated line is indexed now, and again once it is complete.

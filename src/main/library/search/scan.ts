@@ -4,8 +4,8 @@ import type { Hit, SearchFilter } from '../../../shared/library.ts'
 import type { RecordSearch, Rows } from '../../codecs/codec.ts'
 import { codecOf, recordSearchOf } from '../../codecs/index.ts'
 import type { HistoryRef, Passage } from '../../history/history.ts'
-import { parseJson } from '../../storage/json.ts'
 import { chunksOf } from '../../storage/json-lines.ts'
+import { valueOfLine } from '../../storage/torn-line.ts'
 import { type OverlaySource, withOverlay } from '../../vault/copies/overlay.ts'
 import { type LineFilter, lineFilterFor } from './line-filter.ts'
 import { matcherOf } from './matching.ts'
@@ -53,7 +53,7 @@ function* candidatePassages(
   })) {
     for (const line of bytes ? lineFilter(bytes) : []) {
       if (offset + line.start >= end) return
-      const passage = passageOf(parseJson((bytes as Buffer).subarray(line.start, line.end)).value)
+      const passage = passageOf(valueOfLine((bytes as Buffer).subarray(line.start, line.end)))
       if (passage) yield passage
     }
     if (offset + length >= end) return

@@ -2,9 +2,9 @@
 import type { Digest } from '../../../history/digest/digest.ts'
 import type { HistoryRef } from '../../../history/history.ts'
 import { type Bookmark, bookmark, hasOnlyGrown } from '../../../io/files.ts'
-import { parseJson } from '../../../storage/json.ts'
 import { chunksOf, NEWLINE } from '../../../storage/json-lines.ts'
 import { isObject, timeOf } from '../../../storage/shape.ts'
+import { valueOfLine } from '../../../storage/torn-line.ts'
 import { locationOf } from '../layout.ts'
 import { checkedPath } from '../summary.ts'
 import type { EditsMemo } from './edits.ts'
@@ -47,7 +47,7 @@ export async function digest(ref: HistoryRef, withEdits: boolean, previous?: Dig
   }
 
   function take(line: Buffer): boolean {
-    const { value: record } = parseJson(line)
+    const record = valueOfLine(line)
     if (!isObject(record)) return false
     if (!record.forkedFrom) made.createdAt ??= timeOf(record.timestamp)
     const step = steps.take(record)
