@@ -87,6 +87,9 @@ export interface Rows {
   passages(start: number, end: number): (Passage | null)[]
 }
 
+/** For each ref, the `memo` of its cached summary. Undefined if there is none for the ref's stamp. */
+export type MemosOf = (refs: readonly HistoryRef[]) => unknown[]
+
 export interface Codec<Ref extends HistoryRef = HistoryRef> {
   source: string
   /** As people write it: "Claude Code". */
@@ -99,11 +102,12 @@ export interface Codec<Ref extends HistoryRef = HistoryRef> {
   detect(place: Place): Store | null
   /**
    * An absent or empty store gives no histories, and one that is unreadable never hides the others. `host` is for
-   * what is kept about them outside the store, such as a title.
+   * what is kept about them outside the store, such as a title. `memosOf` is for a source that must read a file to
+   * find the histories in it.
    */
-  list(store: Store, host?: Host): Promise<Ref[]>
+  list(store: Store, host?: Host, memosOf?: MemosOf): Promise<Ref[]>
   /** The histories in `store` of a working folder or document, by the tool's own rule. Asked once for each spelling. */
-  lookUp(store: Store, working: Place, host?: Host): Promise<Ref[]>
+  lookUp(store: Store, working: Place, host?: Host, memosOf?: MemosOf): Promise<Ref[]>
   /** The ref with its stamp as it is now, or null when the history is gone. Cheap. */
   restamp(ref: Ref): Promise<Ref | null>
   /**

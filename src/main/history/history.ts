@@ -57,7 +57,7 @@ export interface Summarized {
   filedUnder?: string
   /** The project that its worktree was made from. The library finds that out. */
   mainProject?: string
-  /** Plain JSON that comes back in `previous`, to avoid reading the same bytes again. */
+  /** Plain JSON that comes back in `previous`, and through `MemosOf`, to avoid reading the same bytes again. */
   memo?: unknown
 }
 

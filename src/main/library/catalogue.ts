@@ -1,7 +1,9 @@
 // Caches each history's summary, so that an unchanged history is never read twice.
 import { join } from 'node:path'
+import type { MemosOf } from '../codecs/codec.ts'
 import type { Summarized } from '../history/history.ts'
 import { CacheDatabase } from './cache-database.ts'
+import { keyOf } from './places.ts'
 
 const SCHEMA =
   'CREATE TABLE histories (key TEXT PRIMARY KEY, stamp TEXT NOT NULL, summarized TEXT NOT NULL) WITHOUT ROWID'
@@ -31,6 +33,14 @@ export class Catalogue {
       )
     })
     return found ?? new Map()
+  }
+
+  readonly memosOf: MemosOf = (refs) => {
+    const rows = refs.length > 0 ? this.read(refs.map(keyOf)) : undefined
+    return refs.map((ref) => {
+      const row = rows?.get(keyOf(ref))
+      return row?.stamp === ref.stamp ? row.summarized.memo : undefined
+    })
   }
 
   write(rows: readonly (readonly [key: string, row: CachedSummary])[]): void {

@@ -337,7 +337,9 @@ export class Library {
   async #list(selection: Selection, place: string): Promise<void> {
     const { host } = this.options
     const isKnownLarge = (this.#keysOf.get(selection)?.length ?? 0) >= WORTH_THREADS
-    const refs = isKnownLarge ? this.workers.borrow((jobs) => jobs.refsOf(selection, host)) : refsOf(selection, host)
+    const refs = isKnownLarge
+      ? this.workers.borrow((jobs) => jobs.refsOf(selection, host))
+      : refsOf(selection, host, this.catalogue.memosOf)
     const rows = (await refs).flatMap((ref) => (isInOverlay(ref.path) ? [] : { ref }))
     if (this.#places.get(place)?.selections.includes(selection)) this.#hold(selection, place, rows)
   }

@@ -3,7 +3,7 @@
 import { resolve } from 'node:path'
 import { Refusal } from '../../shared/errors.ts'
 import { spellingsOf } from '../../shared/projects.ts'
-import type { Host, Place, Store } from '../codecs/codec.ts'
+import type { Host, MemosOf, Place, Store } from '../codecs/codec.ts'
 import { CODECS, codecOf } from '../codecs/index.ts'
 import type { HistoryRef } from '../history/history.ts'
 import { isWithin, realPathSoFar, sha256 } from '../io/files.ts'
@@ -75,12 +75,12 @@ export async function resolvePlace(
   return { place: place.path, selections, copies, cutShort }
 }
 
-export async function refsOf({ store, working }: Selection, host: Host): Promise<HistoryRef[]> {
+export async function refsOf({ store, working }: Selection, host: Host, memosOf?: MemosOf): Promise<HistoryRef[]> {
   const codec = codecOf(store)
-  if (!working) return codec.list(store, host)
+  if (!working) return codec.list(store, host, memosOf)
   const refs = new Map<string, HistoryRef>()
   for (const path of spellingsOf(working.path)) {
-    for (const ref of await codec.lookUp(store, { ...working, path }, host))
+    for (const ref of await codec.lookUp(store, { ...working, path }, host, memosOf))
       if (!refs.has(keyOf(ref))) refs.set(keyOf(ref), ref)
   }
   return [...refs.values()]

@@ -18,9 +18,9 @@ export const copilot: Codec<CopilotRef> = {
   lookedFor: 'a .copilot folder, its session-state folder or one session in it, or a session’s events.jsonl',
   defaultPlaces,
   detect,
-  list: async ({ path }) => refsAt(path),
-  lookUp: async ({ path }, working) =>
-    working.names ? refsAt(path).filter(({ project }) => project === working.path) : [],
+  list: async ({ path }, _host, memosOf) => refsAt(path, memosOf),
+  lookUp: async ({ path }, working, _host, memosOf) =>
+    working.names ? refsAt(path, memosOf).filter(({ project }) => project === working.path) : [],
   restamp: async (ref) => restamp(ref),
   ownerOf: (route) => (UNREAD.test(route) ? null : undefined),
   processesIn,

@@ -1,14 +1,13 @@
 // Finds the subagents in a session's log, which holds their events too. Listing needs this of every log, so it searches
 // the bytes and parses only a few lines. After an append, it searches only the new bytes.
 import { unlessRefused } from '../../../shared/errors.ts'
-import { valueOfLine } from '../../storage/torn-line.ts'
 import { oneLine } from '../../history/labels.ts'
 import { type Bookmark, bookmark, hasOnlyGrown, stampOf } from '../../io/files.ts'
 import { StampCache } from '../../io/stamp-cache.ts'
 import { recordsFrom } from '../../storage/growing-file.ts'
-import { parseJson } from '../../storage/json.ts'
 import { chunksOf, linesAround } from '../../storage/json-lines.ts'
 import { obj, str, timeOf } from '../../storage/shape.ts'
+import { valueOfLine } from '../../storage/torn-line.ts'
 import { eventOf, folderIn, isCopy, isHeader, type LogEvent } from './records.ts'
 
 /** A quote inside a JSON string is escaped, so this matches only a real field. */
@@ -27,12 +26,19 @@ export interface Subagent {
   hasPrompt: boolean
 }
 
-export class Outline {
-  /** Without those that a fork copied. */
-  readonly subagents = new Map<string, Subagent>()
+/** Plain JSON. It is cached with the session's summary, so that a log that has not changed is not searched again. */
+export interface Outline {
+  /** By id, without those that a fork copied. */
+  subagents: [string, Subagent][]
   /** Set if the session is a fork. Events before this time are copies. */
-  readonly forkedAt: number | null
+  forkedAt: number | null
   /** The folder in which a fork went on. Its header names that of its source. */
+  forkedInto?: string
+}
+
+class OutlineReader {
+  readonly subagents = new Map<string, Subagent>()
+  readonly forkedAt: number | null
   forkedInto: string | undefined
   readonly #path: string
   readonly #tasks = new Map<unknown, Pick<Subagent, 'caller' | 'title' | 'start'>>()
@@ -97,8 +103,11 @@ export class Outline {
   }
 }
 
-const outlines = new StampCache<Outline>()
+const readers = new StampCache<OutlineReader>()
 
 export function outlineOf(path: string): Outline {
-  return outlines.get(path, stampOf(path), (earlier) => (earlier?.canReadOn() ? earlier : new Outline(path)).readOn())
+  const { subagents, forkedAt, forkedInto } = readers.get(path, stampOf(path), (earlier) =>
+    (earlier?.canReadOn() ? earlier : new OutlineReader(path)).readOn(),
+  )
+  return { subagents: structuredClone([...subagents]), forkedAt, forkedInto }
 }

@@ -2,10 +2,10 @@
 import { basename, dirname, join, parse } from 'node:path'
 import { isFolder, lstatOf, namesIn, pathInside, realPath, stampOf, statOf } from '../../io/files.ts'
 import { obj, str } from '../../storage/shape.ts'
-import type { Host, Place, Store } from '../codec.ts'
+import type { Host, MemosOf, Place, Store } from '../codec.ts'
 import { type FileRef, firstRecordOf, foldersInside, HistoryFiles } from '../history-files.ts'
 import { worthSniffing } from '../places.ts'
-import { outlineOf, type Subagent } from './outline.ts'
+import { type Outline, outlineOf, type Subagent } from './outline.ts'
 import { isHeader } from './records.ts'
 
 export const SOURCE = 'copilot'
@@ -19,6 +19,8 @@ export interface CopilotRef extends FileRef {
   session: string
   forkedAt: number | null
   subagent?: Subagent
+  /** Set for a session. */
+  outline?: Outline
 }
 
 export function defaultPlaces({ env, home }: Host): string[] {
@@ -65,22 +67,26 @@ const logs = new HistoryFiles(SOURCE, /\.jsonl$/, (path, first) => {
   return { id, project: str(obj(header.context).cwd) || null, parent: null }
 })
 
+/** A session also changes with the files beside its log. */
+function withSessionStamp(log: FileRef): FileRef {
+  const beside = [WORKSPACE, join(SNAPSHOTS, 'index.json')].map((name) => join(dirname(log.path), name))
+  return basename(log.path) === LOG ? { ...log, stamp: stampOf(log.path, ...beside) } : log
+}
+
 /** A session, followed by its subagents. */
-function familyOf(log: FileRef): CopilotRef[] {
+function familyOf(log: FileRef, outline = outlineOf(log.path)): CopilotRef[] {
   const { id, path } = log
-  const { subagents, forkedAt, forkedInto } = outlineOf(path)
-  const shared = { ...log, project: forkedInto ?? log.project, session: id, forkedAt }
-  const beside = [WORKSPACE, join(SNAPSHOTS, 'index.json')].map((name) => join(dirname(path), name))
-  const stamp = basename(path) === LOG ? stampOf(path, ...beside) : log.stamp
+  const subagents = new Map(outline.subagents)
+  const shared = { ...log, project: outline.forkedInto ?? log.project, session: id, forkedAt: outline.forkedAt }
   // A subagent's stamp changes only with its own events, so that it is not read again whenever its session goes on.
   const children = [...subagents].map(([own, subagent]) => ({
     ...shared,
     id: own,
     parent: subagents.has(subagent.caller ?? '') ? (subagent.caller as string) : id,
     stamp: `${subagent.start}-${subagent.end}`,
-    subagent: { ...subagent },
+    subagent,
   }))
-  return [{ ...shared, stamp, writtenAt: statOf(path)?.mtimeMs, innerHistories: children.length }, ...children]
+  return [{ ...shared, outline, writtenAt: statOf(path)?.mtimeMs, innerHistories: children.length }, ...children]
 }
 
 function logsAt(path: string): FileRef[] {
@@ -93,9 +99,13 @@ function logsAt(path: string): FileRef[] {
   return [...inFolders, ...logs.inFolder(path).filter(({ id }) => !ids.has(id))]
 }
 
-export const refsAt = (path: string): CopilotRef[] => logsAt(path).flatMap(familyOf)
+export function refsAt(path: string, memosOf?: MemosOf): CopilotRef[] {
+  const sessions = logsAt(path).map(withSessionStamp)
+  const cached = memosOf?.(sessions) ?? []
+  return sessions.flatMap((log, index) => familyOf(log, cached[index] as Outline | undefined))
+}
 
 export function restamp({ id, path, session }: CopilotRef): CopilotRef | null {
   const log = logs.refAt(path)
-  return (log && familyOf({ ...log, id: session }).find((ref) => ref.id === id)) ?? null
+  return (log && familyOf(withSessionStamp({ ...log, id: session })).find((ref) => ref.id === id)) ?? null
 }

@@ -45,5 +45,5 @@ export async function summarize(ref: CopilotRef): Promise<Summarized> {
   const { summary, ...rest } = summarizeFile(ref, (record) => factOf(ref, record))
   const title = (await workspaceOf(ref.path)).name || summary.title
   const startedAt = ref.forkedAt ?? summary.startedAt
-  return { summary: { ...summary, title, startedAt }, ...rest, isFork: ref.forkedAt !== null }
+  return { summary: { ...summary, title, startedAt }, ...rest, isFork: ref.forkedAt !== null, memo: ref.outline }
 }

@@ -14,7 +14,7 @@ export async function pointAtDocument(library: Library, path: string): Promise<v
   const working = statOf(path)?.isFile() && placeAt(path)
   if (!working) return
   for (const store of library.stores()) {
-    for (const ref of await refsOf({ store, working }, library.options.host)) {
+    for (const ref of await refsOf({ store, working }, library.options.host, library.catalogue.memosOf)) {
       const history = library.get(keyOf(ref))
       if (history) history.ref = ref
     }
