@@ -2,7 +2,7 @@
 export class Refusal extends Error {}
 
 /** Returns undefined if `work` throws a `Refusal`, as for an unreadable file. Any other error is a fault, and is thrown. */
-export function unlessRefused<T>(work: () => T): T | undefined {
+export function unlessRefusedSync<T>(work: () => T): T | undefined {
   try {
     return work()
   } catch (error) {

@@ -2,7 +2,7 @@
 import { hash } from 'node:crypto'
 import fs from 'node:fs'
 import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path'
-import { codeOf, messageOf, Refusal, unlessRefused } from '../../shared/errors.ts'
+import { codeOf, messageOf, Refusal, unlessRefusedSync } from '../../shared/errors.ts'
 import { inMib, LIMITS } from './limits.ts'
 import { deferredOverlays, type MountedEntry, mountOf, prunedFileOverlay, statsOf } from './mounts.ts'
 import { noteOmission } from './omissions.ts'
@@ -207,7 +207,7 @@ export function confined(root: string, ...parts: string[]): string {
 
 /** Like `confined`, but returns null if the path is missing or leads out of `root`. */
 export function pathInside(root: string, ...parts: string[]): string | null {
-  return unlessRefused(() => confined(root, ...parts)) ?? null
+  return unlessRefusedSync(() => confined(root, ...parts)) ?? null
 }
 
 export interface OpenFile {

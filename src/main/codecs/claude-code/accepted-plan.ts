@@ -1,7 +1,7 @@
 // A plan that is accepted with "clear context" ends its session with the same records as a refusal: a rejected
 // ExitPlanMode call and an interruption. Only the next session tells them apart, by naming this one's transcript.
 import { basename, dirname, join } from 'node:path'
-import { unlessRefused } from '../../../shared/errors.ts'
+import { unlessRefusedSync } from '../../../shared/errors.ts'
 import { textIn } from '../../history/content.ts'
 import type { Fact } from '../../history/facts.ts'
 import { lstatOf, namesIn, stampOf } from '../../io/files.ts'
@@ -29,7 +29,7 @@ const planSources = new StampCache<string | null>(50_000)
 export function planSourceOf(path: string): string | null {
   return planSources.get(path, stampOf(path), () => {
     const isPrompt = (record: Json): boolean => identify(record)?.role === 'prompt'
-    const prompt = unlessRefused(() => recordsFrom(path).take(OPENING_RECORDS).find(isPrompt))
+    const prompt = unlessRefusedSync(() => recordsFrom(path).take(OPENING_RECORDS).find(isPrompt))
     const text = textIn(contentOf(prompt ?? {}))
     return (text.startsWith(PLAN_REQUEST) && [...text.matchAll(TRANSCRIPT_NAME)].at(-1)?.[1]) || null
   })

@@ -1,7 +1,7 @@
 // Finds the transcripts of a working folder. Entering a worktree or running `/cd` moves a transcript to the project
 // folder of the new working folder.
 import { basename, dirname, join } from 'node:path'
-import { unlessRefused } from '../../../shared/errors.ts'
+import { unlessRefusedSync } from '../../../shared/errors.ts'
 import { projectKey } from '../../../shared/projects.ts'
 import { lstatOf, namesIn, pathInside, stampOf, stampOfStats, statOf } from '../../io/files.ts'
 import { mapPaced } from '../../io/pacing.ts'
@@ -49,7 +49,7 @@ function isNamedAfter(folder: string, cwd: string): boolean {
 /** The folders that a session moved to, and those that it left for a worktree. */
 function movesIn(path: string, start: number): string[] {
   const folders = new Set<string | undefined>()
-  unlessRefused(() => {
+  unlessRefusedSync(() => {
     for (const { bytes } of chunksOf(path, { start })) {
       for (const line of MOVE_KEYS.flatMap((key) => (bytes ? [...linesAround(bytes, key)] : []))) {
         const { type, relocatedCwd, worktreeSession } = obj(parseJson(line).value)

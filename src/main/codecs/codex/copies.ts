@@ -1,6 +1,6 @@
 // An older fork or a subagent starts with a copy of its source's lines. This finds where the copy ends: no record marks
 // the end, and the copied lines have new timestamps.
-import { unlessRefused } from '../../../shared/errors.ts'
+import { unlessRefusedSync } from '../../../shared/errors.ts'
 import { sha256 } from '../../io/files.ts'
 import { recordsFrom } from '../../storage/growing-file.ts'
 import { parseJson } from '../../storage/json.ts'
@@ -98,7 +98,7 @@ function firstLineNotIn(source: string, path: string): number {
 export function copyEndOf(home: string, rollout: Rollout, { forkedFrom, base, parent, time }: Header): number {
   if (!forkedFrom || base || rollout.id !== rollout.thread) return 0
   let end = Infinity
-  unlessRefused(() => {
+  unlessRefusedSync(() => {
     const { offset, hasCopiedTurn } = firstOwnTurn(rollout, time, () => findRollout(home, forkedFrom))
     end = ownGoalBefore(rollout.path, offset, time)
     // Before turns had ids, the only way to find the end is to compare with the source.

@@ -1,5 +1,5 @@
 // What a rollout's first line says of its thread.
-import { unlessRefused } from '../../../shared/errors.ts'
+import { unlessRefusedSync } from '../../../shared/errors.ts'
 import { stampOf } from '../../io/files.ts'
 import { StampCache } from '../../io/stamp-cache.ts'
 import { chunksOf, type JsonLine, linesIn, pastStrayLines } from '../../storage/json-lines.ts'
@@ -80,5 +80,5 @@ function read(path: string): Header {
 
 /** An unreadable file gives an empty header. The error is reported when the history is opened. */
 export function headerOf(path: string): Header {
-  return unlessRefused(() => headerCache.get(path, stampOf(path), () => read(path))) ?? NO_HEADER
+  return unlessRefusedSync(() => headerCache.get(path, stampOf(path), () => read(path))) ?? NO_HEADER
 }

@@ -1,7 +1,7 @@
 // The threads of a store, each with its files and its name.
 import { basename, dirname, parse } from 'node:path'
 import { LRUCache } from 'lru-cache'
-import { unlessRefused } from '../../../shared/errors.ts'
+import { unlessRefusedSync } from '../../../shared/errors.ts'
 import { isSameProject } from '../../../shared/projects.ts'
 import type { HistoryRef } from '../../history/history.ts'
 import { isFolder, isWithin, lstatOf, pathInside, stampOf, statOf } from '../../io/files.ts'
@@ -31,7 +31,7 @@ function threadNames(home: string): Map<string, string> {
 
 function readThreadNames(path: string | null): Map<string, string> {
   const names = new Map<string, string>()
-  unlessRefused(() => {
+  unlessRefusedSync(() => {
     for (const { id, thread_name } of path ? recordsFrom(path) : []) names.set(str(id) ?? '', str(thread_name) ?? '')
   })
   return names

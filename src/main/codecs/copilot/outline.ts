@@ -1,6 +1,6 @@
 // Finds the subagents in a session's log, which holds their events too. Listing needs this of every log, so it searches
 // the bytes and parses only a few lines. After an append, it searches only the new bytes.
-import { unlessRefused } from '../../../shared/errors.ts'
+import { unlessRefusedSync } from '../../../shared/errors.ts'
 import { oneLine } from '../../history/labels.ts'
 import { type Bookmark, bookmark, hasOnlyGrown, stampOf } from '../../io/files.ts'
 import { StampCache } from '../../io/stamp-cache.ts'
@@ -47,7 +47,7 @@ class OutlineReader {
   constructor(path: string) {
     this.#path = path
     // The history reports an unreadable log when it is opened.
-    const [header = {}, second = {}] = unlessRefused(() => [...recordsFrom(path).take(2)]) ?? []
+    const [header = {}, second = {}] = unlessRefusedSync(() => [...recordsFrom(path).take(2)]) ?? []
     const startedAt = isHeader(header) ? timeOf(obj(header.data).startTime) : null
     this.forkedAt = isCopy(eventOf(second), startedAt) ? startedAt : null
   }
@@ -59,7 +59,7 @@ class OutlineReader {
 
   readOn(): this {
     let read = this.#read?.offset ?? 0
-    unlessRefused(() => {
+    unlessRefusedSync(() => {
       for (const { bytes, offset, length, terminated } of chunksOf(this.#path, { start: read })) {
         if (bytes) this.#search(bytes, offset)
         if (terminated) read = offset + length

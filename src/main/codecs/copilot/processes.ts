@@ -1,6 +1,6 @@
 // An open session has a file `inuse.PID.lock` in its folder, whether it is idle or not. A kill leaves the file behind.
 import { basename, dirname, join } from 'node:path'
-import { unlessRefused } from '../../../shared/errors.ts'
+import { unlessRefusedSync } from '../../../shared/errors.ts'
 import { lstatOf, namesIn, stampOf } from '../../io/files.ts'
 import { isAliveSince } from '../../io/processes.ts'
 import { StampCache } from '../../io/stamp-cache.ts'
@@ -27,7 +27,7 @@ function locksIn(folder: string): { pid: number; startedAt: number }[] {
 /** Whether the log ends with a request for permission that has no answer. */
 function awaitsApproval(log: string): boolean {
   const callsByRequest = new Map<unknown, unknown>()
-  unlessRefused(() => {
+  unlessRefusedSync(() => {
     for (const record of recordsFrom(log, Math.max(0, plainSize(log) - TAIL_BYTES))) {
       const { type, data } = eventOf(record)
       if (type === 'permission.requested') callsByRequest.set(data.requestId, obj(data.permissionRequest).toolCallId)

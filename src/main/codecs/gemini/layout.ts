@@ -1,7 +1,7 @@
 // Where Gemini CLI keeps things, and how its folders and files are recognised.
 
 import { basename, dirname, join } from 'node:path'
-import { unlessRefused } from '../../../shared/errors.ts'
+import { unlessRefusedSync } from '../../../shared/errors.ts'
 import { firstBytes, isFolder, namesIn, realPath, toText } from '../../io/files.ts'
 import { pastStrayLines } from '../../storage/json-lines.ts'
 import type { Host, Place, Store } from '../codec.ts'
@@ -60,7 +60,9 @@ const isHomeFile = (name: string): boolean => ['projects.json', 'installation_id
 
 function isSessionFile(path: string): boolean {
   const start = toText(pastStrayLines(firstBytes(path, HEADER_BYTES)))
-  return HEADER.test(start) || (HEADER_KEY.test(start) && 'projectHash' in (unlessRefused(() => headerOf(path)) ?? {}))
+  return (
+    HEADER.test(start) || (HEADER_KEY.test(start) && 'projectHash' in (unlessRefusedSync(() => headerOf(path)) ?? {}))
+  )
 }
 
 /** The whole home counts as the store, so that the search for stores never opens its keys. */

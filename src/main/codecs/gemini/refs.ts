@@ -1,6 +1,6 @@
 // Lists sessions. A history is a session id, which upgrades and resumes can leave in several files.
 import { basename, dirname, join, parse } from 'node:path'
-import { unlessRefused } from '../../../shared/errors.ts'
+import { unlessRefusedSync } from '../../../shared/errors.ts'
 import { isSameProject } from '../../../shared/projects.ts'
 import type { HistoryRef } from '../../history/history.ts'
 import { isFolder, lstatOf, namesIn, pathInside, sha256, stampOf, statOf } from '../../io/files.ts'
@@ -28,7 +28,7 @@ function statedId(path: string): string | undefined {
 }
 
 function idOf(path: string): string {
-  return unlessRefused(() => statedId(path)) || SESSION_NAME.exec(basename(path))?.[1] || parse(path).name
+  return unlessRefusedSync(() => statedId(path)) || SESSION_NAME.exec(basename(path))?.[1] || parse(path).name
 }
 
 function hasPrompt(path: string): boolean {
@@ -41,7 +41,7 @@ function hasPrompt(path: string): boolean {
  */
 function filesToRead(paths: readonly string[]): string[] {
   if (paths.length === 1) return [...paths]
-  const prompted = paths.filter((path) => unlessRefused(() => hasPrompt(path)) ?? true)
+  const prompted = paths.filter((path) => unlessRefusedSync(() => hasPrompt(path)) ?? true)
   const rank = (path: string): number =>
     2 * Number(path.endsWith('.jsonl')) + Number(!HASH_NAME.test(basename(dirname(dirname(path)))))
   const ranked = (prompted.length > 0 ? prompted : paths).toSorted((a, b) => rank(a) - rank(b))
@@ -52,7 +52,7 @@ function filesToRead(paths: readonly string[]): string[] {
 
 /** `kind` can come after the messages, so the whole header is read. */
 function isSubagent(path: string): boolean {
-  return unlessRefused(() => isOneObject(path) && readOneObject(path).records[0]?.kind === 'subagent') ?? false
+  return unlessRefusedSync(() => isOneObject(path) && readOneObject(path).records[0]?.kind === 'subagent') ?? false
 }
 
 function refsOf(paths: readonly string[]): GeminiRef[] {
@@ -133,7 +133,7 @@ export function lookUp(store: Store, working: Place): GeminiRef[] {
   const isWorkingFolder = (project: string | null | undefined): boolean =>
     Boolean(project && isSameProject(project, working.path))
   if (!isFolder(store.path) || !holdsProjects(store.path))
-    return list(store).filter(({ path }) => isWorkingFolder(unlessRefused(() => projectOf(path))))
+    return list(store).filter(({ path }) => isWorkingFolder(unlessRefusedSync(() => projectOf(path))))
   const withHistories = inside(store.path, () => true).filter((folder) => isFolder(join(folder, CHATS)))
   if (withHistories.length === 0) return []
   const listed = Object.entries(knownProjects(dirname(store.path))).find(([project]) => isWorkingFolder(project))?.[1]

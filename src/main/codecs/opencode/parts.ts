@@ -1,6 +1,6 @@
 // Converts the parts of a message to text, calls and results.
 import { win32 } from 'node:path'
-import { unlessRefused } from '../../../shared/errors.ts'
+import { unlessRefusedSync } from '../../../shared/errors.ts'
 import type { ImageBlock } from '../../../shared/model.ts'
 import { plain, textParts, thinkingParts } from '../../history/content.ts'
 import type { Call, Part, Result } from '../../history/facts.ts'
@@ -58,7 +58,7 @@ export function spillOf(home: string, { state }: Json): string | undefined {
 
 function wholeOutput(home: string, part: Json): string | null {
   const path = spillOf(home, part)
-  return path ? (unlessRefused(() => toText(readBytes(path))) ?? null) : null
+  return path ? (unlessRefusedSync(() => toText(readBytes(path))) ?? null) : null
 }
 
 export function callIn(id: string, name: string, input: unknown, project: string | null): Call {

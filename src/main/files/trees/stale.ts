@@ -1,7 +1,7 @@
 // Finds a tool's snapshots that its own calls contradict. When `git add` fails, OpenCode and Gemini CLI keep reporting
 // their last tree, and nothing in their records marks it as old.
 import { bisect } from '../../../shared/bisect.ts'
-import { unlessRefused } from '../../../shared/errors.ts'
+import { unlessRefusedSync } from '../../../shared/errors.ts'
 import { pathKey, selfAndFolders } from '../../history/paths.ts'
 import type { Work } from '../../io/pacing.ts'
 import { MISMATCH } from '../edit.ts'
@@ -43,7 +43,7 @@ function contradictsExistence(event: DatedEvent, tree: Tree, next: Tree | undefi
 function storedText({ store, hash }: Tree, route: string): string | undefined {
   const entry = entryAt(store, hash, route)
   if (entry?.kind !== 'file' || store.conversionOf(hash, route) === 'content') return undefined
-  return unlessRefused(() => decode(store.read(entry.oid)).text)
+  return unlessRefusedSync(() => decode(store.read(entry.oid)).text)
 }
 
 /** The text after an event. `MISMATCH` is a state that surely differs from `stored`, and null one that is not known. */

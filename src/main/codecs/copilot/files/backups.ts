@@ -1,5 +1,5 @@
 // Places a turn's backups among its calls. The index says only which turn each belongs to.
-import { unlessRefused } from '../../../../shared/errors.ts'
+import { unlessRefusedSync } from '../../../../shared/errors.ts'
 import { riskTo } from '../../../files/assembly/overlaps.ts'
 import { hasHash, possibleWrite, remove } from '../../../files/constructors.ts'
 import type { EventBatch } from '../../../files/event-log.ts'
@@ -30,7 +30,7 @@ function storedContent(log: string, path: string, image: Json): FullContent | un
   if (image.kind !== 'content' || !HASH.test(name)) return undefined
   function content(): Content | null {
     const file = sideFile(log, SNAPSHOTS, 'backups', name)
-    const bytes = file === null ? undefined : unlessRefused(() => readBytes(file))
+    const bytes = file === null ? undefined : unlessRefusedSync(() => readBytes(file))
     return bytes && sha256(bytes) === image.contentHash ? decode(bytes) : null
   }
   const mode = num(image.mode)
