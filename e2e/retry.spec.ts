@@ -50,6 +50,7 @@ test('a prompt is tried again, compared with the first attempt, and removed', as
   await w.button('Open in terminal').click()
   await expect(w.dialog.getByRole('status')).toHaveText('Opened a terminal.')
   expect(fs.readFileSync(join(folder, 'line'), 'utf8')).toContain(await w.clipboard())
+  await prompt.fill(`Make it 7, with ${TOKEN}`)
   await w.button('Copy summary').click()
   await expect.poll(w.clipboard).toMatch(/## User.*Make it 7/s)
   expect(await w.clipboard()).not.toContain(TOKEN)

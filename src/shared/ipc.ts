@@ -186,7 +186,8 @@ export interface EngineCalls {
   forks(): Promise<Fork[]>
   /** `hasPrompt` is false if the prompt cannot be passed on the command line. */
   forkCommand(fork: string, prompt: string): Promise<{ command: string; hasPrompt: boolean }>
-  forkSummary(fork: string): Promise<string>
+  /** The fork's summary followed by `prompt`, with secrets masked in both. */
+  forkSummary(fork: string, prompt: string): Promise<string>
   planForkRemoval(fork: string): Promise<RemovalPlan>
   removeFork(fork: string): Promise<void>
   compareAttempts(key: string): Promise<AttemptComparison>

@@ -111,6 +111,10 @@ test.each([
   ['cat /a/shop-old/x /b/a/shop/x', 'cat /a/shop-old/x /b/a/shop/x'],
 ])('%s does not reach the original project', (command, expected) => {
   expect(withRelativePaths(command, '/a/shop')).toBe(expected)
+  for (const home of ['~', '$HOME'])
+    expect(withRelativePaths(command.replace(/(?<![\w/])\/a(?=\/shop(?![\w-]))/g, home), '/a/shop', '/a')).toBe(
+      expected,
+    )
 })
 
 test('on Windows a line goes to cmd, and a program with arguments does not', () => {

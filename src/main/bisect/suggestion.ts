@@ -1,4 +1,5 @@
 // The command and the range that the window offers for a step whose command failed.
+import { homedir } from 'node:os'
 import { type BisectRequest, type BisectSuggestion, isFailedCommand } from '../../shared/bisecting.ts'
 import type { HistoryNode, ToolBlock } from '../../shared/model.ts'
 import type { FileHistory } from '../files/file-history.ts'
@@ -16,10 +17,18 @@ async function commandsIn(tree: HistoryTree, { id }: HistoryNode): Promise<ToolB
   )
 }
 
-/** A command that names the project by its path would run on the original instead of the scratch folder. */
-export function withRelativePaths(command: string, root: string | null): string {
+const literal = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')
+
+/**
+ * A command that names the project by its path would run on the original instead of the scratch folder. A shell also
+ * accepts `~` and `$HOME` for the start of that path.
+ */
+export function withRelativePaths(command: string, root: string | null, home = homedir()): string {
   if (!root) return command
-  const path = root.replace(/[\\/]$/, '').replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')
+  const folder = root.replace(/[\\/]$/, '')
+  const path = folder.startsWith(`${home}/`)
+    ? String.raw`(?:${literal(home)}|~|\$HOME|\$\{HOME\})${literal(folder.slice(home.length))}`
+    : literal(folder)
   return command
     .replace(new RegExp(`^\\s*cd\\s+(["']?)${path}/?\\1\\s*(&&|;)\\s*`), '')
     .replace(new RegExp(`(?<![\\w./-])${path}(?![\\w.-])`, 'g'), '.')

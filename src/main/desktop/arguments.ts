@@ -153,7 +153,7 @@ export const ENGINE_ARGUMENTS: Schemas<EngineCalls> = {
   applyFork: z.tuple([index]),
   forks: none,
   forkCommand: z.tuple([forkId, text]),
-  forkSummary: z.tuple([forkId]),
+  forkSummary: z.tuple([forkId, text]),
   planForkRemoval: z.tuple([forkId]),
   removeFork: z.tuple([forkId]),
   compareAttempts: z.tuple([key]),

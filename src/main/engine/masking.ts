@@ -1,4 +1,5 @@
-// Masks the secrets in notifications and in a review's prompt. Import this module late, since the rules take long to load.
+// Masks the secrets in notifications and in prompts that the user copies. Import this module late, since the rules
+// take long to load.
 import { Masker } from '../export/masking.ts'
 import * as detector from '../secrets/secrets.ts'
 

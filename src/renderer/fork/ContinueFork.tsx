@@ -47,10 +47,7 @@ export function ContinueFork({ fork, made, plan }: { fork: Fork; made?: MadeFork
     return mustPaste ? 'Opened a terminal, and copied the prompt.' : 'Opened a terminal.'
   })
   const copySummary = attempt(async () => {
-    await call(
-      'copy',
-      `${await call('forkSummary', fork.id)}${prompt.trim() && `\n## What to do now\n\n${prompt.trim()}\n`}`,
-    )
+    await call('copy', await call('forkSummary', fork.id, prompt))
     return 'Copied the summary and the prompt.'
   })
   const footer = (

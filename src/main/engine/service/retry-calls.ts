@@ -78,10 +78,12 @@ export function retryCalls(
       }),
     forks: async () => shownForks(library),
     forkCommand: async (id, prompt) => commandWithPrompt(findFork(library, id), prompt),
-    async forkSummary(id) {
+    async forkSummary(id, prompt) {
       const { summary } = shownFork(home, findFork(library, id))
       if (summary === null) throw new Refusal('The summary is no longer kept.')
-      return toText(readBytes(summary))
+      const { linesWithoutSecrets } = await import('../masking.ts')
+      const masked = linesWithoutSecrets(prompt.trim().split('\n')).join('\n')
+      return `${toText(readBytes(summary))}${masked && `\n## What to do now\n\n${masked}\n`}`
     },
     async planForkRemoval(id) {
       const prepared = await planRemoval(library, findFork(library, id))
