@@ -4,6 +4,7 @@ import fc from 'fast-check'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { searchableText } from '../../../shared/searchable.ts'
 import { codecOf } from '../../codecs/index.ts'
+import { valueOfLine } from '../../storage/torn-line.ts'
 import { propertyRuns } from '../../testing/codec-suite.ts'
 import { scratchFolder } from '../../testing/environment.ts'
 import { unpack } from '../../testing/fixtures.ts'
@@ -176,15 +177,10 @@ describe('the index', () => {
       if (indexes) await index()
       if (how === 'half') appendFileSync(path, line.slice(40))
       await relist()
+      // A record that is appended after a cut is on the torn line, and is found there.
       const records = readFileSync(path, 'utf8')
         .split('\n')
-        .flatMap((json) => {
-          try {
-            return [JSON.parse(json)]
-          } catch {
-            return []
-          }
-        })
+        .flatMap((json) => valueOfLine(Buffer.from(json)) ?? [])
       for (const query of [text, other.slice(0, 3), text.slice(0, 2)]) {
         const holds = ({ message }) => (message.content[0].text ?? 'Go').toLowerCase().includes(query.toLowerCase())
         const found = (await nodes(query)).filter((node) => node !== null)
