@@ -18,12 +18,14 @@ async function scrub(app: App, follow: (move: () => Promise<void>) => Promise<nu
     app.page.mouse.move(x + width * (1 - (step + 1) / (INPUTS + 2)), y + height / 2)
   await app.pointAt('.playhead')
   await app.page.mouse.down()
-  // The first move can wait behind the work that follows an opening. Its result must not be taken for the second's.
-  await follow(() => moveTo(0))
-  await app.page.waitForTimeout(500)
-  const latencies = await repeated(INPUTS, (step) => follow(() => moveTo(step + 1)))
-  await app.page.mouse.up()
-  return latencies
+  try {
+    // The first move can wait behind the work that follows an opening. Its result must not be taken for the second's.
+    await follow(() => moveTo(0))
+    await app.page.waitForTimeout(500)
+    return await repeated(INPUTS, (step) => follow(() => moveTo(step + 1)))
+  } finally {
+    await app.page.mouse.up()
+  }
 }
 
 function positionIn(app: App): Promise<string | null> {
