@@ -48,13 +48,11 @@ export function StepChanges({ node, list }: { node: ShownNode; list: ChangeList 
       ))}
       {list && (unshown > 0 || list.counts.hasBlindSpots) && (
         <div>
-          <Button
-            className="link"
-            aria-label="Review the changes"
-            onClick={() => showChanges(node.kind === 'prompt' ? 'turn' : 'step')}
-          >
+          <Button className="link" onClick={() => showChanges(node.kind === 'prompt' ? 'turn' : 'step')}>
             {files.length > 0 && unshown > 0 ? (
               `And ${counted(unshown, 'more file')}`
+            ) : list.counts.files === 0 ? (
+              'Its effect on files is not recorded'
             ) : (
               <LineCounts counts={list.counts} />
             )}
