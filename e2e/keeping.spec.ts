@@ -104,7 +104,7 @@ test('notes are searched and handed on in a bundle, a link opens its step, and t
   await w.answerDialogs(bundle)
   await w.press('ControlOrMeta+E')
   await w.page.getByRole('radio', { name: /Bundle/ }).click()
-  await expect(w.dialog).toContainText(/2 histories and your notes.*not masked: 0 secrets found/)
+  await expect(w.dialog).toContainText(/2 histories and your notes.*not masked.*found 0 secrets/)
   await w.page.screenshot({ path: info.outputPath('bundle.png') })
   await w.dialog.getByRole('button', { name: 'Export…' }).click()
   await w.button('Done').click()

@@ -80,6 +80,7 @@ test('Back and Forward return to the history, step, view and scroll position', a
     .step(/Edit src.checkout/)
     .last()
     .click()
+  await expect(w.cursor).toContainText('Edit src/checkout.js')
   await w.graph.hover()
   await w.page.mouse.wheel(0, -10_000)
   await expect.poll(() => scrollTopOf(w.graph)).toBe(0)

@@ -119,7 +119,7 @@ export function describeBundle(plan: BundlePlan): string[] {
   const withheld = `It leaves out the recorded content of ${counted(plan.withheld, 'private file')}: ignored, copied from an ignored one, or outside the project.`
   return [
     `The bundle contains ${histories(plan.histories)}${plan.hasNotes ? ' and your notes' : ''}${recorded}: ${formatBytes(plan.bytes)} before compression.`,
-    `Secrets are not masked in a bundle. Backtrail found ${counted(plan.secrets, 'secret')}, and there may be more.`,
+    `Secrets are not masked in a bundle. Backtrail found ${counted(plan.secrets, 'secret')}, and may have missed some.`,
     ...(plan.unchanged > 0 ? [unchanged] : []),
     ...(plan.withheld > 0 ? [withheld] : []),
   ]

@@ -15,9 +15,11 @@ const lastNotified = new Map<string, string>()
 /** Must be called before the change is applied to the library store, because it compares old and new entries. */
 export function notifyOf(change: LibraryChange): void {
   const { entries, isReady } = useLibrary.getState()
-  if (!isReady || usePreferences.getState().switches.muted) return
+  if (usePreferences.getState().switches.muted) return
   for (const entry of change.entries) {
     const { key, source, id, title, project, parent, waitingFor, doing, updatedAt } = entry
+    // While the library loads, every history is new to the window. One that it has already shown as running is not.
+    if (!isReady && entries.get(key)?.status !== 'running') continue
     const heading = notificationTitle(entries.get(key), entry, Date.now())
     if (heading === null || lastNotified.get(key) === `${heading} ${updatedAt}`) continue
     // Some agents report a subagent's wait as their own too.
