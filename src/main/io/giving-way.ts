@@ -1,7 +1,8 @@
 // Slows a worker thread's background job while the user scrubs or scrolls, which needs every core of a small machine.
 
 const CHECK_EVERY_MS = 10
-const PAUSE_MS = 150
+/** A pause is as long as the job has run so far. A short job is hardly delayed, and a long one sits out a whole scroll. */
+const PAUSE_MS = { least: 150, most: 600 }
 
 /** Counts the user's moves. All threads see the same count. */
 export type MoveCounter = Int32Array<SharedArrayBuffer>
@@ -17,12 +18,13 @@ export function countMove(moves: MoveCounter): void {
  * often. It still advances between the pauses, because the cursor never stops during playback.
  */
 export async function givingWayTo<T>(moves: MoveCounter, work: () => Promise<T>): Promise<T> {
+  const started = performance.now()
   let seen = Atomics.load(moves, 0)
   const timer = setInterval(() => {
     const count = Atomics.load(moves, 0)
     if (count === seen) return
     seen = count
-    Atomics.wait(moves, 0, count, PAUSE_MS)
+    Atomics.wait(moves, 0, count, Math.min(PAUSE_MS.most, Math.max(PAUSE_MS.least, performance.now() - started)))
     // The next check would be overdue by now, and leave `work` no time.
     timer.refresh()
   }, CHECK_EVERY_MS)
