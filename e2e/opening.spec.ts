@@ -20,7 +20,8 @@ test('a folder without a history says what was looked for', async ({ start, home
   put(join(home, 'notes/todo.txt'), 'Nothing here')
   await w.drop(join(home, 'notes'))
   await expect(w.title).toHaveText('No history in ~/notes')
-  for (const { name } of CODECS) await expect(w.page.getByRole('term').filter({ hasText: name })).toBeVisible()
+  for (const { name } of CODECS)
+    await expect(w.page.getByRole('term').and(w.page.getByText(name, { exact: true }))).toBeVisible()
 })
 
 test('a path that does not exist is named', async ({ start, folder }) => {

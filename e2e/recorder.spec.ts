@@ -59,7 +59,7 @@ test('untracked work that rm -rf took comes back, and gaps and edits by hand are
   await w.page.getByRole('button', { name: /^(Details|\d more)$/ }).click()
   await expect(w.dialog).toContainText('It missed 1 call')
   await expect(w.page.getByRole('list', { name: 'Gaps in the recording' })).toContainText(
-    'node_modules It can be rebuilt',
+    'node_modules Files that can be rebuilt',
   )
   await w.page.getByRole('list', { name: 'Gaps in the recording' }).getByRole('button').click()
   await expect(w.cursor).toContainText('touch built')
