@@ -5,6 +5,12 @@ import { undismissed } from '../library/findings.ts'
 import { useLibrary } from '../library/store.ts'
 import { baseName, usePreferences } from '../shell/preferences.ts'
 
+/**
+ * The finding of each run that seemed to have ended before the window opened, and so is left for Home. A check can read
+ * new steps before the library has noticed them, so the finding is announced if the run turns out to have gone on.
+ */
+const heldBack = new Map<string, string>()
+
 async function notify({ key, source, id, title, project }: LibraryEntry, findingId: string): Promise<void> {
   const finding = (await call('findings', key)).find((each) => each.id === findingId)
   const heading = project === null ? 'Lost work' : `Lost work: ${baseName(project)}`
@@ -15,13 +21,17 @@ async function notify({ key, source, id, title, project }: LibraryEntry, finding
 export function notifyOfLostWork(change: LibraryChange): void {
   const { switches, dismissed } = usePreferences.getState()
   for (const entry of switches.muted ? [] : change.entries) {
-    // A run that ended before the window opened is found on Home.
     if (!entry.findings || entry.parent !== null || entry.kept || entry.bundle || entry.example) continue
-    if ((entry.updatedAt ?? 0) < performance.timeOrigin) continue
     const known = useLibrary.getState().entries.get(entry.key)?.findings ?? []
     const fresh = undismissed(entry, entry.findings, dismissed).findLast(
-      ({ id, kind }) => kind === 'lost-work' && !known.some((each) => each.id === id),
+      ({ id, kind }) =>
+        kind === 'lost-work' && (!known.some((each) => each.id === id) || heldBack.get(entry.key) === id),
     )
-    if (fresh) notify(entry, fresh.id).catch(() => undefined)
+    if (!fresh) continue
+    if ((entry.updatedAt ?? 0) < performance.timeOrigin) heldBack.set(entry.key, fresh.id)
+    else {
+      heldBack.delete(entry.key)
+      notify(entry, fresh.id).catch(() => undefined)
+    }
   }
 }
