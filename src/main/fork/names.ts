@@ -21,9 +21,9 @@ export function folderBeside(original: string, others: readonly string[]): strin
   return firstFree(original, (path) => lstatOf(path) !== null || others.includes(path))
 }
 
-/** A dialog can only pick a folder that exists. Unless that is empty, even of hidden files, the fork goes into it. */
+/** The fork is the picked folder if that is new or empty, even of hidden files. Otherwise it goes inside. */
 export function folderIn(picked: string, project: string | null): string {
-  return readdirSync(picked).length === 0
+  return lstatOf(picked) === null || readdirSync(picked).length === 0
     ? picked
     : folderBeside(join(picked, basename(project ?? '') || 'project'), [])
 }
