@@ -47,7 +47,10 @@ test.each([
   expect(told(list)).toEqual(spots)
   const plan = await revert('turn')
   expect(told(plan)).toEqual(spots)
-  expect(plan.unknown.map(({ path }) => path)).toEqual(files)
+  // A file that git tracks is offered as committed, and not selected. Any other is listed as unknown.
+  const offered = plan.files.filter(({ origin }) => origin === 'committed')
+  expect([...plan.unknown, ...offered].map(({ path }) => path)).toEqual(files)
+  expect(offered.filter(({ selected }) => selected)).toEqual([])
   expect(session.onDisk('app.js')).toBe('one\n')
 })
 
