@@ -97,7 +97,7 @@ test('the home folder, a disk’s root and a huge tree are declined', async () =
   byHand('for n in $(seq 210); do truncate -s 10000000 $n; done')
   expect(await gapAt(host.home)).toMatch(/home folder/)
   expect(await gapAt('/')).toMatch(/root of a disk/)
-  expect(await gapAt(root)).toMatch(/over 250,000 entries or 2/)
+  expect(await gapAt(root)).toMatch(/more than 250,000 files and folders or 2/)
   expect(recorder.vault.objects.looseHashes()).toEqual([])
 })
 
