@@ -66,7 +66,7 @@ test('untracked work that rm -rf took comes back, and gaps and edits by hand are
   await w.step(/Clean up/).click()
   await w.tab(/Changes/)
   await w.button('Turn').click()
-  await expect(w.page.getByRole('article', { name: 'notes.md' })).toContainText('outside the agent’s calls')
+  await expect(w.page.getByRole('article', { name: 'notes.md' })).toContainText('outside the agent’s tool calls')
   await w.page.screenshot({ path: info.outputPath('changes.png') })
   await w.button('Revert turn…').click()
   await w.button('Create 1 file').click()
