@@ -2,7 +2,7 @@
 import { availableParallelism } from 'node:os'
 import { Worker } from 'node:worker_threads'
 import { type BirpcReturn, createBirpc } from 'birpc'
-import { newMoveCounter } from '../io/giving-way.ts'
+import { newInputCounter } from '../io/input-pause.ts'
 import type { Jobs } from './jobs.ts'
 
 const MOST_WORKERS = 4
@@ -16,8 +16,8 @@ interface Thread {
 
 export class Workers {
   readonly size = Math.min(MOST_WORKERS, Math.max(2, availableParallelism()))
-  /** A long background job gives way to the moves that are counted here. */
-  readonly moves = newMoveCounter()
+  /** Counts the user's scrubs and scrolls. A long background job pauses after each one. */
+  readonly inputs = newInputCounter()
   readonly #file: string
   readonly #idle = new Set<Thread>()
   readonly #all = new Set<Thread>()

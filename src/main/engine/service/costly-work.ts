@@ -11,7 +11,7 @@ export class CostlyWork {
   readonly #costs = new Map<string, number>()
   #movedAt = Number.NEGATIVE_INFINITY
 
-  noteMove(): void {
+  noteInput(): void {
     this.#movedAt = performance.now()
   }
 

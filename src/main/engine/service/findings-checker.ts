@@ -143,7 +143,7 @@ export class FindingsChecker {
           overlays: family.flatMap(library.copies.overlaySources()),
           host: { ...library.options.host, env: { ...library.options.host.env } },
         },
-        library.workers.moves,
+        library.workers.inputs,
       ),
     )
     const cooldown = Math.min(cooldownLimitOf(bytes), (performance.now() - started) * COOLDOWN_FACTOR)

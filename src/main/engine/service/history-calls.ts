@@ -6,7 +6,7 @@ import type { ShownNode } from '../../../shared/views.ts'
 import type { FileHistory } from '../../files/file-history.ts'
 import { stopTail } from '../../history/stop-tail.ts'
 import type { HistoryTree } from '../../history/tree.ts'
-import { countMove } from '../../io/giving-way.ts'
+import { countInput } from '../../io/input-pause.ts'
 import type { Library } from '../../library/library.ts'
 import type { Search } from '../../library/search/search.ts'
 import { fileAt, filesAt } from '../../review/files/at-node.ts'
@@ -54,9 +54,9 @@ export function historyCalls(
     inChosenFolder ? folders.required(key) : null
   let finding = new AbortController()
 
-  function noteMove(): void {
-    costlyWork.noteMove()
-    countMove(library.workers.moves)
+  function noteInput(): void {
+    costlyWork.noteInput()
+    countInput(library.workers.inputs)
   }
 
   async function withCosts<Item extends { node: ShownNode }>(key: string, items: Item[]): Promise<Item[]> {
@@ -67,13 +67,13 @@ export function historyCalls(
   return {
     openHistory: async (key) => (await histories.show(key)).info(),
     async seek(key, leaf, to) {
-      noteMove()
+      noteInput()
       const live = await histories.get(key)
       if ('moment' in to && live.pages.tree.find(to.moment) === undefined) await live.loaded
       return live.pages.seek(leaf, to)
     },
     async rows(key, start, count, range) {
-      noteMove()
+      noteInput()
       return withCosts(key, (await pages(key)).rows(start, count, range))
     },
     async timeline(key, leaf, from, to, pixels) {

@@ -4,7 +4,7 @@ import type { Finding } from '../../../shared/findings.ts'
 import { codecOf } from '../../codecs/index.ts'
 import type { Subagents } from '../../files/from-calls.ts'
 import type { HistoryRef } from '../../history/history.ts'
-import { givingWayTo, type MoveCounter } from '../../io/giving-way.ts'
+import { pausingOnInput, type InputCounter } from '../../io/input-pause.ts'
 import type { Host } from '../../io/host.ts'
 import { type OverlaySource, withOverlay } from '../../vault/copies/overlay.ts'
 import type { StoredFork } from '../../vault/forks.ts'
@@ -32,8 +32,8 @@ export interface FindingsJob {
   host: Host
 }
 
-export function findFindings(job: FindingsJob, moves: MoveCounter): Promise<Finding[]> {
-  return givingWayTo(moves, () => findingsOfFamily(job))
+export function findFindings(job: FindingsJob, inputs: InputCounter): Promise<Finding[]> {
+  return pausingOnInput(inputs, () => findingsOfFamily(job))
 }
 
 async function findingsOfFamily(job: FindingsJob): Promise<Finding[]> {

@@ -1,21 +1,21 @@
 import { setTimeout } from 'node:timers/promises'
 import { expect, onTestFinished, test, vi } from 'vitest'
-import { countMove, givingWayTo, newMoveCounter } from './giving-way.ts'
+import { countInput, pausingOnInput, newInputCounter } from './input-pause.ts'
 
-test('a job pauses once for the moves made while it runs, and not for earlier or later ones', async () => {
+test('a job pauses once for the inputs made while it runs, and not for earlier or later ones', async () => {
   const wait = vi.spyOn(Atomics, 'wait')
   onTestFinished(() => wait.mockRestore())
-  const moves = newMoveCounter()
-  countMove(moves)
-  const result = await givingWayTo(moves, async () => {
+  const inputs = newInputCounter()
+  countInput(inputs)
+  const result = await pausingOnInput(inputs, async () => {
     await setTimeout(30)
     expect(wait).not.toHaveBeenCalled()
-    countMove(moves)
-    countMove(moves)
+    countInput(inputs)
+    countInput(inputs)
     await expect.poll(() => wait.mock.results).toEqual([{ type: 'return', value: 'timed-out' }])
     return 'done'
   })
-  countMove(moves)
+  countInput(inputs)
   await setTimeout(30)
   expect(result).toBe('done')
   expect(wait).toHaveBeenCalledOnce()
