@@ -25,6 +25,12 @@ export interface FindingsInput {
   host: Host
 }
 
+/** Where the project is now, if it was moved with its repository and the user has chosen its new folder. */
+async function movedFolderOf(files: FileHistory): Promise<string | null> {
+  const git = await files.git()
+  return git.files && (await unlessRefused(git.wasCheckedOutAtStart())) ? git.files.folder : null
+}
+
 /** The gravest kind comes first, and within a kind the earliest step. */
 export async function findingsOf({ files, subagents, isSubagent, isForeign, host }: FindingsInput): Promise<Finding[]> {
   const { tree } = files
@@ -34,7 +40,7 @@ export async function findingsOf({ files, subagents, isSubagent, isForeign, host
     files,
     host,
     root: files.root === null ? null : resolvePath(null, files.root),
-    folder: isForeign ? null : localFolder(files.root),
+    folder: isForeign ? null : (localFolder(files.root) ?? (await movedFolderOf(files))),
     steps: await readSteps(files, subagents, (step, body) => secrets.note(step, body)),
     changes: (await unlessRefused(files.changes('start', 'end'))) ?? { files: [], blindSpots: [] },
   }

@@ -113,7 +113,7 @@ class UncommittedWork {
     const isPlain = ({ argv }: { argv: string[] }): boolean =>
       argv[0] === 'rm' && !argv.some((word) => /^-\w*f|^--force$/.test(word))
     if (removals.length === 0 || !removals.every(isPlain) || mayHaveWritten(this.#steps, path, step)) return false
-    return (await this.#git.committedAt(path, step.time)) === 'untracked'
+    return (await this.#git.committedAt(shownPath(this.#root, path), step.time)) === 'untracked'
   }
 }
 

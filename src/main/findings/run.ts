@@ -17,7 +17,7 @@ export interface Run {
   files: FileHistory
   /** The project's folder, with `/` separators. */
   root: string | null
-  /** The project's folder on this machine. Null if it is not here. */
+  /** Where the project is now on this machine, which differs from `root` if it was moved. Null if it is not here. */
   folder: string | null
   host: Host
   steps: Steps

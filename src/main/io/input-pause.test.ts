@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises'
 import { expect, onTestFinished, test, vi } from 'vitest'
-import { countInput, pausingOnInput, newInputCounter } from './input-pause.ts'
+import { countInput, newInputCounter, pausingOnInput } from './input-pause.ts'
 
 test('a job pauses once for the inputs made while it runs, and not for earlier or later ones', async () => {
   const wait = vi.spyOn(Atomics, 'wait')

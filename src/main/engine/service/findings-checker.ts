@@ -6,6 +6,7 @@ import pLimit from 'p-limit'
 import type { Finding } from '../../../shared/findings.ts'
 import { DAY_MS } from '../../../shared/format.ts'
 import type { LibraryEntry } from '../../../shared/library.ts'
+import { localFolder } from '../../files/authors/on-disk.ts'
 import { sha256 } from '../../io/files.ts'
 import { vaultOfRecordings } from '../../library/copies/extras.ts'
 import { descendantsOf, lineageOf } from '../../library/family.ts'
@@ -82,6 +83,13 @@ export class FindingsChecker {
     return asked
   }
 
+  /** For when the user has chosen the folder of a project that was moved, whose repository can then be asked. */
+  checkAgain(listed: ListedHistory): void {
+    if (localFolder(listed.summarized?.summary.project ?? null) !== null) return
+    // A history that cannot be read says why when it is opened.
+    this.#background(() => this.#check(listed, Infinity, true)).catch(() => undefined)
+  }
+
   close(): void {
     this.#closed.abort()
   }
@@ -116,7 +124,7 @@ export class FindingsChecker {
       .catch(() => this.#due.delete(listed.key))
   }
 
-  async #check(listed: ListedHistory, largest: number): Promise<Finding[]> {
+  async #check(listed: ListedHistory, largest: number, ignoresCache = false): Promise<Finding[]> {
     const library = this.#library
     this.#closed.signal.throwIfAborted()
     if (readCostOf(listed.ref) > largest) return []
@@ -124,7 +132,7 @@ export class FindingsChecker {
     const { key, ref, copied } = listed
     const descendants = sha256(children.map((child) => child.ref.stamp).join())
     const last = library.findings.load().get(key)
-    if (last?.stamp === ref.stamp && last.descendants === descendants) return last.findings
+    if (!ignoresCache && last?.stamp === ref.stamp && last.descendants === descendants) return last.findings
     const family = [listed, ...children]
     const bytes = family.reduce((sum, member) => sum + readCostOf(member.ref), 0)
     if (bytes > largest) return []

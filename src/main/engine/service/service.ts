@@ -79,6 +79,8 @@ export function startService(options: LibraryOptions, emit: Emit): Service {
     forgetPlace: (place) => watched.forget(place),
     async setChosenFolder(key, path) {
       folders.set(key, path)
+      const listed = library.get(key)
+      if (listed) watched.findings.checkAgain(listed)
     },
     async describe(key) {
       // A history that was deleted while it was open is no longer in the library.

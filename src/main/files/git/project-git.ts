@@ -161,6 +161,17 @@ export class ProjectGit {
     )
   }
 
+  /**
+   * Whether the folder was part of this repository when the run began. A folder that the user chose for a moved project
+   * may instead be a fresh clone, or an empty folder for a restore.
+   */
+  async wasCheckedOutAtStart(): Promise<boolean> {
+    const { files } = this
+    const head = await this.headAt('start')
+    if (!files || !head) return false
+    return files.folder === files.checkout.top || (await files.entry(head.commit, '.'))?.kind === 'tree'
+  }
+
   /** Null where it is not known: outside git, before the first commit, or once the reflog has expired. */
   async headAt(point: Point): Promise<Head | null> {
     const { checkout } = this
