@@ -52,11 +52,12 @@ export async function whyUnrecorded(
   const { project = null, startedAt, updatedAt } = listed.summarized?.summary ?? {}
   const settings = (await hookSettingsOf(host, home)).find(({ tool }) => tool.source === listed.ref.source)
   if (!settings) return null
-  const { error, outdated, installation } = settings
+  const { tool, error, outdated, installation } = settings
   const wasOut = [...readState(home).outages, readTrace(home)].some(
     (outage) => outage && outage[0] <= (updatedAt ?? Infinity) + MARGIN_MS && outage[1] >= (startedAt ?? 0) - MARGIN_MS,
   )
   return (
+    tool.whyNeverRecorded?.(host, listed.ref.path) ??
     error ??
     installation.whyDisabled?.(project) ??
     outdated ??

@@ -78,3 +78,13 @@ test('a hook finds its call by the input, and among equal calls by the time', as
   }
   expect(Object.values(hooks).map(found)).toEqual(Object.keys(hooks))
 })
+
+test.each([
+  ['darwin', '.cache/.gemini', expect.stringMatching(/ran in the macOS sandbox.*record run/)],
+  ['darwin', '.gemini', undefined],
+  ['linux', '.cache/.gemini', undefined],
+])('on %s, whether a session in ~/%s is known to have run in the sandbox', (platform, store, cause) => {
+  const home = scratchFolder()
+  const path = join(home, store, 'tmp/shop/chats/session-1.jsonl')
+  expect(gemini.whyNeverRecorded({ platform, home, env: {} }, path)).toEqual(cause)
+})

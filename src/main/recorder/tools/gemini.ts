@@ -1,5 +1,6 @@
 import { join } from 'node:path'
 import { callKey } from '../../files/call-key.ts'
+import { isWithin } from '../../io/files.ts'
 import type { Host } from '../../io/host.ts'
 import { arr, isObject, obj, str } from '../../storage/shape.ts'
 import { APPROVAL, INPUT } from '../session-state.ts'
@@ -33,11 +34,21 @@ function usesSandbox({ env }: Host, setting: unknown): boolean {
 /** `GEMINI_CLI_HOME` replaces the home folder, not the `.gemini` folder. */
 const homeOf = ({ env, home }: Host): string => join(env.GEMINI_CLI_HOME || home, '.gemini')
 
+/** The sandbox on macOS allows no writes to `.gemini`, so Gemini CLI stores those sessions, and only those, here. */
+const sandboxHomeOf = (host: Host): string => join(homeOf(host), '..', '.cache', '.gemini')
+
 export const gemini: Tool = {
   source: 'gemini',
   leastWaitSeconds: 10,
-  /** The sandbox on macOS allows no writes to the first folder, so sessions go to the second. */
-  homes: (host) => [homeOf(host), join(homeOf(host), '..', '.cache', '.gemini')],
+  homes: (host) => [homeOf(host), sandboxHomeOf(host)],
+  /**
+   * The hooks run inside the sandbox, so the agent's commands could write wherever the hooks can. Backtrail's folder
+   * holds the undo data and the script that other agents run outside any sandbox, so it is never opened to this one.
+   */
+  whyNeverRecorded: (host, path) =>
+    host.platform === 'darwin' && isWithin(sandboxHomeOf(host), path)
+      ? `The session ran in the macOS sandbox. ${SANDBOX}`
+      : undefined,
   /** Gemini CLI gives its hooks no call id, so a key is derived from the tool's name and input. */
   eventOf(input) {
     const [event] = EVENTS[String(input.hook_event_name)] ?? []

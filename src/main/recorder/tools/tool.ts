@@ -47,6 +47,8 @@ export interface Tool {
    * exists.
    */
   homes(host: Host): string[]
+  /** Why no hook can have recorded the session that is stored at `path`, where that path alone shows it. */
+  whyNeverRecorded?(host: Host, path: string): string | undefined
   /** Parses the input of a hook. Returns null if there is nothing to record. */
   eventOf(input: Json, host: Host): HookEvent | null
   /** For an agent that keeps no record of its own processes. Its hooks then note the state of each session. */
