@@ -15,6 +15,7 @@ import { type Edit, MISMATCH } from './edit.ts'
 import { type FindPossibleWrite, riskOf } from './event-index.ts'
 import type { DatedFileEvent } from './events.ts'
 import { type Dated, type EventOrigin, type FullContent, type PartialRead, type PossibleWrite, RISK } from './events.ts'
+import { modeAfter } from './shell/chmod.ts'
 import type { Bom, Content, Endings } from './text-form.ts'
 import { type Traits, Version } from './version.ts'
 
@@ -106,7 +107,11 @@ function carry(candidate: Candidate, event: IntermediateEvent, direction: keyof 
   const text = version && !endingsDiffer ? textAcross(event, direction, version.text) : MISMATCH
   if (text === MISMATCH) observation.contradiction ??= event
   if (!version || typeof text !== 'string') return undefined
-  if (event.type === 'possible-write') return { ...candidate, version: version.withoutMode() }
+  if (event.type === 'possible-write') {
+    const newMode = direction === 'forward' ? event.newMode : undefined
+    const mode = newMode === undefined ? undefined : modeAfter(newMode, version.traits.mode.value)
+    return { ...candidate, version: version.withMode(mode) }
+  }
   if (event.type !== 'change') return candidate
   if (event.needsUniformEndings && typeof knownEndings === 'object') return undefined
   const keepsEndings = !event.mayMixEndings || version.traits.endings.value === 'lf'
@@ -124,7 +129,7 @@ function carry(candidate: Candidate, event: IntermediateEvent, direction: keyof 
 
 function asContent({ path, at, by }: Dated<PartialRead>, version: Version): Dated<FullContent> {
   const { bom, endings } = version.traits
-  const stored = version.withoutMode().recorded
+  const stored = version.withMode(undefined).recorded
   const content = (): Content => ({
     text: version.text,
     bom: bom.value,
@@ -170,7 +175,7 @@ export class Derivation {
     if (carried && event.type === 'change') {
       const { version: source, ...seen } = carried
       // A copy over an existing file keeps that file's mode.
-      const version = event.copiedFrom === undefined ? source : source.withoutMode()
+      const version = event.copiedFrom === undefined ? source : source.withMode(undefined)
       const observation = { seenAt: event.at, ...seen }
       this.#interval.forward = { observation, version, isRecorded: false, editedAt: event.at }
       this.traits.push(version.traits)

@@ -39,7 +39,7 @@ export const riskOf = (write: { risk: Risk } | undefined): Risk => write?.risk ?
 function isSameEvent(a: DatedEvent, b: DatedEvent | undefined): boolean {
   if (a.at !== b?.at || a.type !== b.type || a.path !== b.path) return false
   if (a.type === 'possible-write' && b.type === 'possible-write')
-    return a.risk === b.risk && scopeKey(a) === scopeKey(b)
+    return a.risk === b.risk && a.newMode === b.newMode && scopeKey(a) === scopeKey(b)
   if (a.type === 'tree' && b.type === 'tree') return a.hash === b.hash
   if (a.by !== b.by) return false
   if (a.type !== 'content' || b.type !== 'content') return true
@@ -156,7 +156,9 @@ export class EventIndex {
 
   /** The commands that may have changed a file's mode, in order of time. */
   modeChangesTo(path: string): Dated<PossibleWrite>[] {
-    return this.#modeChanges.filter((write) => mayReach(write, path))
+    return this.#modeChanges
+      .filter((write) => mayReach(write, path))
+      .map((write) => (pathKey(write.path) === pathKey(path) ? write : { ...write, newMode: undefined }))
   }
 
   isOneStep(a: number, b: number): boolean {

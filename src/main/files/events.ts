@@ -137,6 +137,8 @@ export interface SureTransfer {
   via: string[]
 }
 
+export type NewMode = number | 'executable' | 'not executable'
+
 /** Something may have changed the file at `path` or those below it; '' is everywhere. */
 export interface PossibleWrite {
   type: 'possible-write'
@@ -169,6 +171,8 @@ export interface PossibleWrite {
   isDetached?: boolean
   /** Only the mode may change. The risk, which is that to the content, is then `none`. */
   changesMode?: boolean
+  /** With `changesMode`, where the command surely succeeded: the mode of `path` itself, not of the files below it. */
+  newMode?: NewMode
   /** Set where `cp` or `mv` surely succeeded. `withTransfers` works out which files went where. */
   transfer?: SureTransfer
   /** Replaces the default explanation, which names the event's origin. */

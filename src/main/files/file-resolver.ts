@@ -202,6 +202,7 @@ export class FileResolver {
       findWriteByName,
       isChanged,
       isUntouched,
+      modeChangedBy: index.modeChangesTo(key).at(-1)?.by.label,
       changesBetween: (from, to) => changesBetween(index.eventsOf(key), findWriteByName, this.#root, from, to),
       readerOf: readerFor(traits),
       isOneStep: (a, b) => index.isOneStep(a, b),

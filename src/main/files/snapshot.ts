@@ -29,6 +29,8 @@ export interface SnapshotFile {
   origin: Origin
   /** Permission bits, or null where the source records none. */
   mode: number | null
+  /** Set where `mode` is null although a command of the history may have changed it. A sentence that says so. */
+  modeWarning?: string
   /** The tool's own bookkeeping rather than the user's work. */
   harness?: boolean
   /** Set where this is the file as it was seen at another step, and something may have changed it in between. */

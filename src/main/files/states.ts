@@ -29,6 +29,8 @@ export interface FileTimeline extends RiskContext {
   /** A recorded call changed the file, or ran a command that was meant to. */
   isChanged: boolean
   isUntouched: boolean
+  /** The label of the last command that may have changed the file's mode. */
+  modeChangedBy: string | undefined
   changesBetween(from: number, to: number): RecordedChange[]
 }
 
@@ -41,7 +43,7 @@ export function absentFile(path: string, isRecorded: boolean): SnapshotFile {
 
 function fileOf(path: string, version: Version | null, isRecorded: boolean, timeline: FileTimeline): SnapshotFile {
   if (!version) return absentFile(path, isRecorded)
-  return {
+  const file: SnapshotFile = {
     path,
     kind: 'file',
     version: String(version.id),
@@ -50,6 +52,9 @@ function fileOf(path: string, version: Version | null, isRecorded: boolean, time
     mode: version.traits.mode.value ?? null,
     ...(version.recorded?.recorded?.file?.() ?? timeline.readerOf(version)),
   }
+  if (file.kind === 'file' && file.mode === null && timeline.modeChangedBy !== undefined)
+    file.modeWarning = `“${timeline.modeChangedBy}” may have changed the file’s permissions. Those of that moment are not recorded, so they are not restored.`
+  return file
 }
 
 /** Undefined for an unknown file that nothing changed. */

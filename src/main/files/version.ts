@@ -74,9 +74,9 @@ export class Version {
     this.#dropPassed()
   }
 
-  /** The same content with an unknown mode. */
-  withoutMode(): Version {
-    const version = new Version(this.text, { ...this.traits, mode: {} }, () => this.text)
+  /** The same content with another mode. Undefined is an unknown one. */
+  withMode(mode: number | undefined): Version {
+    const version = new Version(this.text, { ...this.traits, mode: { value: mode } }, () => this.text)
     const { recorded: event } = this
     version.isExample = this.isExample
     if (event?.recorded)

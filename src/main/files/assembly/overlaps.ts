@@ -123,7 +123,8 @@ function writesWhileRunning({
   isBackground,
 }: Pick<RunningCall, 'batch' | 'isBackground'>): PossibleWrite[] {
   const why = `“${by.label}”, which ran ${isBackground ? 'in the background' : 'at the same time'}, may have changed it`
-  return events.filter(isPossibleWrite).map((write) => ({ why, ...write }))
+  // A `chmod` has surely taken effect only at the call's end.
+  return events.filter(isPossibleWrite).map(({ newMode, ...write }) => ({ why, ...write }))
 }
 
 /** A running command may write at any moment, but is less likely to have done so at each single one. */

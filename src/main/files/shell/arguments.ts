@@ -1,5 +1,5 @@
 // The arguments of a program, and what they say that it does to files.
-import type { PossibleWrite, Risk } from '../events.ts'
+import type { NewMode, PossibleWrite, Risk } from '../events.ts'
 
 /** One source of `cp` or `mv`. */
 export interface Transfer {
@@ -29,6 +29,8 @@ export interface ProgramEffects {
   removes?: string[]
   /** Files or folders whose mode it is meant to change. */
   modes?: string[]
+  /** The mode that `modes` have if the program succeeds. */
+  newMode?: NewMode
   /** What it copies or moves. */
   transfers?: Transfer[]
   /** Applies to `everywhere` if that is set, and otherwise to `changes`. */

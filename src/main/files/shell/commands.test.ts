@@ -156,7 +156,7 @@ test.each([
 
 test.each([
   ['holds before chmod', [backup('a.sh', 'x', 0o644), NOW, run('chmod +x a.sh')], 0o644],
-  ['is unknown after it', [backup('a.sh', 'x', 0o644), run('chmod +x a.sh'), read('a.sh', 'x'), NOW], null],
+  ['is unknown after a glob', [backup('a.sh', 'x', 0o644), run('chmod +x *.sh'), read('a.sh', 'x'), NOW], null],
   ['is not carried back across it', [NOW, run('chmod +x *.sh'), backup('a.sh', 'x', 0o755)], null],
   ['is learned again', [backup('a.sh', 'x', 0o644), run('chmod +x a.sh'), NOW, backup('a.sh', 'x', 0o755)], 0o755],
   ['goes with a move', [backup('b.sh', 'x', 0o755), run('mv b.sh a.sh'), NOW], 0o755],

@@ -14,7 +14,7 @@ import { isLiteral, pathsIn, scopeOf, spellingOf } from './words.ts'
 
 const WRITING = new Set(['>', '>>', '>|', '&>', '&>>', '<>', '>&'])
 export const BODIES = ['clause', 'then', 'elif', 'else', 'items', 'body', 'commands', 'command', 'parts', 'script']
-const ERROR_MESSAGE = /^(rm|mv|cp): /m
+const ERROR_MESSAGE = /^(rm|mv|cp|chmod): /m
 export const DEEPEST = 40
 
 export interface ShellRun {
@@ -165,7 +165,10 @@ class CommandWalker {
     for (const path of names) this.#addPossibleWrite(path, RISK.named)
     for (const path of changes) this.#addPossibleWrite(path, RISK.likely, { git: everywhere ? undefined : git })
     for (const path of files) this.#addPossibleWrite(path, RISK.likely, { isFile: true })
-    for (const path of modes) this.#addPossibleWrite(path, RISK.none, { changesMode: true })
+    for (const path of modes) {
+      const newMode = this.#pathOf(path) !== null && didWork(path) ? program.newMode : undefined
+      this.#addPossibleWrite(path, RISK.none, { changesMode: true, newMode })
+    }
     for (const script of scripts) for (const statement of parse(script).commands) this.#visit(statement)
     for (const transfer of transfers) this.#transfer(transfer, didWork)
     for (const path of removes) if (didWork(path)) this.#remove(path)

@@ -2,6 +2,7 @@
 import { posix } from 'node:path'
 import { RISK } from '../events.ts'
 import { hasFlag, isFlag, operandsOf, type ProgramEffects, setOf } from './arguments.ts'
+import { chmod } from './chmod.ts'
 import { remove, transfer } from './file-programs.ts'
 import { git } from './git.ts'
 import { ANYTHING, isLiteral, pathsIn } from './words.ts'
@@ -79,8 +80,7 @@ export function effectsOfProgram(argv: readonly string[], input: string): Progra
     case 'cp':
       return transfer(args, program === 'mv')
     case 'chmod':
-      // A mode such as `-x` looks like a flag.
-      return { modes: args.filter((word) => !/^(-[Rfvch]+|--.*)$/.test(word)).slice(1) }
+      return chmod(args)
     case 'sed':
       return sed(args)
     case 'tee':

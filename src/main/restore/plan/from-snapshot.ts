@@ -147,6 +147,7 @@ export async function planSnapshot(request: RestoreRequest, journalFolder: strin
     if (isChange(step) && !step.conflicts) heed(step, file, request.picked)
     // A revert's warnings say what stays in the file, which matters most where nothing is taken out of it.
     else if (!step.conflicts && typeof file.warnings !== 'function') step.warnings.push(...file.warnings)
+    if (file.modeWarning) step.warnings.push(file.modeWarning)
     await weighLoss(step, request)
     checkChange(step)
   }

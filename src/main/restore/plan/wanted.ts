@@ -5,7 +5,7 @@ import type { SnapshotFile } from '../../files/snapshot.ts'
 /** The bytes now at one of the plan's paths, or null. Throws a `Refusal` where that path may not be touched. */
 export type OnDisk = (path: string) => Buffer | null
 
-export interface Wanted extends Pick<SnapshotFile, 'path' | 'kind' | 'origin' | 'mode' | 'harness'> {
+export interface Wanted extends Pick<SnapshotFile, 'path' | 'kind' | 'origin' | 'mode' | 'modeWarning' | 'harness'> {
   /** Null for a file that is to go. It is asked again before the write, and must give the same for the same disk. */
   onto(disk: OnDisk, resolver: Resolver): Promise<Buffer | null>
   /** What the user must know where the file would change. */
@@ -24,7 +24,7 @@ const REPLAYED = 'The content is rebuilt from recorded edits, and the file may h
 
 /** The file as a snapshot has it. Line endings or an encoding that the history does not know follow the disk. */
 export function asItWas(file: SnapshotFile, inPlace: boolean): Wanted {
-  const { path, kind, origin, mode, harness, doubt, readLike } = file
+  const { path, kind, origin, mode, modeWarning, harness, doubt, readLike } = file
   const isOthersWork = inPlace && file.isUntouched
   const isUnconfirmed = (now: Buffer | null): boolean =>
     file.isReplayConfirmedBy !== undefined && !(now && file.isReplayConfirmedBy(now))
@@ -33,6 +33,7 @@ export function asItWas(file: SnapshotFile, inPlace: boolean): Wanted {
     kind,
     origin,
     mode,
+    modeWarning,
     harness,
     onto: async (disk) => (kind === 'absent' ? null : (readLike?.(disk(path)).bytes ?? file.read())),
     warnings: (now) =>
