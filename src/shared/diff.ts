@@ -1,4 +1,4 @@
-import { structuredPatch } from 'diff'
+import { linesBefore, unifiedHunks } from './unified-hunks.ts'
 
 export interface DiffLine {
   type: 'context' | 'added' | 'removed' | 'gap'
@@ -17,20 +17,14 @@ export type FileDiff =
 const NO_NEWLINE = 'No newline at the end of the file'
 const TYPES = { ' ': 'context', '+': 'added', '-': 'removed' } as const
 
-function lineCount(text: string): number {
-  let count = text === '' || text.endsWith('\n') ? 0 : 1
-  for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) count++
-  return count
-}
-
-/** Returns `too-large` after `timeoutMs`, because the cost grows with the square of the number of changes. */
+/** Returns `too-large` after `timeoutMs`. */
 export function diffTexts(before: string, after: string, timeoutMs: number): FileDiff {
-  const patch = structuredPatch('', '', before, after, '', '', { context: 3, timeout: timeoutMs })
-  if (!patch) return { type: 'too-large' }
+  const hunks = unifiedHunks(before, after, timeoutMs)
+  if (!hunks) return { type: 'too-large' }
   const lines: DiffLine[] = []
   let oldLine = 1
   let newLine = 1
-  for (const hunk of patch.hunks) {
+  for (const hunk of hunks) {
     const skipped = hunk.oldStart - oldLine
     if (skipped > 0) lines.push({ type: 'gap', text: `${skipped} unchanged ${skipped === 1 ? 'line' : 'lines'}` })
     oldLine = hunk.oldStart
@@ -47,7 +41,7 @@ export function diffTexts(before: string, after: string, timeoutMs: number): Fil
         })
     }
   }
-  const linesAfter = lines.length === 0 ? 0 : lineCount(before) - (oldLine - 1)
+  const linesAfter = lines.length === 0 ? 0 : linesBefore(before, before.length) - (oldLine - 1)
   return { type: 'text', lines, ...(linesAfter > 0 && { linesAfter }) }
 }
 

@@ -1,7 +1,7 @@
 // One state of a file. A long history has too many to keep, so a text is recomputed from its events when needed.
 import { LRUCache } from 'lru-cache'
+import { commonEnd, commonStart } from '../../shared/common-ends.ts'
 import { Refusal } from '../../shared/errors.ts'
-import { commonEnd, commonStart } from './common-ends.ts'
 import type { FullContent } from './events.ts'
 import type { Bom, Endings } from './text-form.ts'
 

@@ -2,10 +2,10 @@
 import { join } from 'node:path'
 import { codeOf, messageOf } from '../../../shared/errors.ts'
 import type { Problem } from '../../../shared/model.ts'
-import { lstatOf, statOf } from '../../io/files.ts'
+import { lstatOf } from '../../io/files.ts'
 import { type Json, obj, str, timeOf } from '../../storage/shape.ts'
 import type { TranscriptLocation } from './layout.ts'
-import { backupPath, spillPath } from './side-files.ts'
+import { backupFinder, type SideFile, sideFileAt, spillPath } from './side-files.ts'
 
 const KEPT_CHECKPOINTS = 100
 /** The smallest possible `cleanupPeriodDays`. Backtrail does not open the settings to find the real value. */
@@ -29,12 +29,10 @@ export interface MissingFiles {
   cleanedUp: boolean
 }
 
-function faultIn(locate: () => string): { message: string; isAbsent: boolean } | null {
+function faultIn(locate: () => SideFile): { message: string; isAbsent: boolean } | null {
   try {
-    const path = locate()
-    return statOf(path)?.isFile()
-      ? null
-      : { message: `Cannot read ${path}: it is not a regular file.`, isAbsent: false }
+    const { path, stats } = locate()
+    return stats?.isFile() ? null : { message: `Cannot read ${path}: it is not a regular file.`, isAbsent: false }
   } catch (error) {
     return { message: messageOf(error), isAbsent: error instanceof Error && codeOf(error.cause) === 'ENOENT' }
   }
@@ -46,7 +44,7 @@ function faultIn(locate: () => string): { message: string; isAbsent: boolean } |
  */
 function missingAmong(
   files: readonly [string, FileReference][],
-  locate: (name: string) => string,
+  locate: (name: string) => SideFile,
   lastTime: number | null,
 ): MissingFiles {
   const faults = files.flatMap(([name, reference]) => {
@@ -100,8 +98,8 @@ export class SideFiles {
     const unpruned = [...this.#backups].filter(
       ([name, { checkpoint = 0 }]) => checkpoint >= firstKept || name.endsWith('@v1'),
     )
-    const backups = missingAmong(unpruned, (name) => backupPath(location, name), lastTime)
-    const spills = missingAmong([...this.#spills], (recorded) => spillPath(location, recorded), lastTime)
+    const backups = missingAmong(unpruned, backupFinder(location), lastTime)
+    const spills = missingAmong([...this.#spills], (recorded) => sideFileAt(spillPath(location, recorded)), lastTime)
     // A store that was copied without any backups is incomplete, not damaged. A name that is not a file's still is.
     const { home } = location
     const hasFolder = home === null || lstatOf(join(home, 'file-history')) !== null

@@ -1,6 +1,7 @@
 // Follows lines from one text into the next. Only the part between their common start and end is diffed.
 import { diffArrays } from 'diff'
-import { commonEnd, commonStart } from '../../files/common-ends.ts'
+import { commonEnd, commonStart } from '../../../shared/common-ends.ts'
+import { linesBefore } from '../../../shared/unified-hunks.ts'
 
 const DIFF_MS = 2000
 
@@ -11,12 +12,6 @@ function commonLines(a: string, b: string): [head: number, tail: number] {
   const end = commonEnd(a, b, head)
   const startsLine = (text: string): boolean => end === text.length || text[text.length - end - 1] === '\n'
   return [head, end === 0 || (startsLine(a) && startsLine(b)) ? end : a.length - a.indexOf('\n', a.length - end) - 1]
-}
-
-function linesBefore(text: string, offset: number): number {
-  let count = 0
-  for (let at = 0; at < offset; at = text.indexOf('\n', at) + 1) count++
-  return count
 }
 
 /**

@@ -3,7 +3,7 @@
 import { createHash } from 'node:crypto'
 import { posix, win32 } from 'node:path'
 import { deflateSync } from 'node:zlib'
-import { structuredPatch } from 'diff'
+import { unifiedHunks } from '../../../shared/unified-hunks.ts'
 import type { FileHistory } from '../../files/file-history.ts'
 import { type FilePair, pairUp } from '../../files/pairs.ts'
 import type { SnapshotFile } from '../../files/snapshot.ts'
@@ -55,7 +55,7 @@ function binaryLiteral(bytes: Buffer): string[] {
 
 function hunks(before: string, after: string): string[] | undefined {
   const range = (start: number, count: number): string => `${count === 0 ? start - 1 : start},${count}`
-  return structuredPatch('', '', before, after, '', '', { context: 3, timeout: DIFF_MS })?.hunks.flatMap((hunk) => [
+  return unifiedHunks(before, after, DIFF_MS)?.flatMap((hunk) => [
     `@@ -${range(hunk.oldStart, hunk.oldLines)} +${range(hunk.newStart, hunk.newLines)} @@`,
     ...hunk.lines,
   ])

@@ -4,10 +4,10 @@ import { codeOf } from '../../../../shared/errors.ts'
 import type { FileEvent, FullContent } from '../../../files/events.ts'
 import { type Content, decode } from '../../../files/text-form.ts'
 import { pathKey, resolvePath } from '../../../history/paths.ts'
-import { readBytes, statOf } from '../../../io/files.ts'
+import { readBytes } from '../../../io/files.ts'
 import { type Json, obj, str } from '../../../storage/shape.ts'
 import type { TranscriptLocation } from '../layout.ts'
-import { backupPath } from '../side-files.ts'
+import { backupFinder, type SideFile } from '../side-files.ts'
 
 export interface Backup {
   key: string
@@ -76,25 +76,30 @@ export function realPathOf({ key, folder }: Backup, base: string | null): string
   return folder === undefined ? named : resolvePath(folder, posix.basename(resolvePath(folder, key)))
 }
 
-function contentEventOf(location: TranscriptLocation, path: string, name: string | null, damage?: string): FullContent {
+function contentEventOf(
+  find: (name: string) => SideFile,
+  path: string,
+  name: string | null,
+  damage?: string,
+): FullContent {
   if (name === null) return { type: 'content', path, content: 'absent', recorded: { name: '', mode: () => null } }
   // Hundreds of checkpoints can name one backup that has been pruned.
   let isGone = false
-  const orNull = <T>(use: (file: string) => T): T | null => {
+  const orNull = <T>(use: (file: SideFile) => T): T | null => {
     try {
-      return isGone ? null : use(backupPath(location, name))
+      return isGone ? null : use(find(name))
     } catch (error) {
       isGone = error instanceof Error && codeOf(error.cause) === 'ENOENT'
       return null
     }
   }
   // A store copied read-only must not make the restored file read-only.
-  const modeOf = (file: string): number => ((statOf(file)?.mode ?? 0o644) & 0o777) | 0o200
-  // Finding the file safely costs more than reading it, so its mode is taken along with its content.
+  const modeOf = ({ stats }: SideFile): number => ((stats?.mode ?? 0o644) & 0o777) | 0o200
+  // The mode is taken along with the content, which saves finding the file again.
   let mode: number | null = null
-  const read = (file: string): Content => {
+  const read = (file: SideFile): Content => {
     mode ??= modeOf(file)
-    return decode(readBytes(file))
+    return decode(readBytes(file.path))
   }
   return {
     type: 'content',
@@ -107,7 +112,7 @@ function contentEventOf(location: TranscriptLocation, path: string, name: string
 /** Walks a session from its start, and gives each backup as a content event at the moment when it was taken. */
 export class BackupPlacer {
   readonly #checkpoints: Checkpoints
-  readonly #location: TranscriptLocation
+  readonly #findBackup: (name: string) => SideFile
   readonly #lost: ReadonlyMap<string, string>
   readonly #truePath: (path: string) => string
   readonly #events = new Map<Backup, { base: Base; event: FullContent }>()
@@ -124,7 +129,7 @@ export class BackupPlacer {
     this.#truePath = truePath
     this.#lost = lost
     this.#checkpoints = checkpoints
-    this.#location = location
+    this.#findBackup = backupFinder(location)
   }
 
   at(record: string, base: Base): FileEvent[] {
@@ -149,7 +154,7 @@ export class BackupPlacer {
   }
 
   #eventAt(path: string, { name }: Backup): FullContent {
-    return contentEventOf(this.#location, path, name, this.#lost.get(name ?? ''))
+    return contentEventOf(this.#findBackup, path, name, this.#lost.get(name ?? ''))
   }
 
   #eventOf(backup: Backup, base: Base): FullContent {
