@@ -3,8 +3,11 @@ import { posix } from 'node:path'
 
 const ON_WINDOWS = /^([A-Za-z]:|[\\/]{2}[^\\/])/
 const FROM_HOME = /^~([\\/]|$)/
+/** Most paths are normal already, and this test is much quicker than normalizing them. */
+const MAY_BE_UNNORMALIZED = /^\.|\/[./]|\/$|^$/
 
 function normalize(path: string): string {
+  if (!MAY_BE_UNNORMALIZED.test(path)) return path
   const isShare = /^\/\/[^/]/.test(path)
   return `${isShare ? '/' : ''}${posix.normalize(path).replace(/(.)\/$/, '$1')}`
 }

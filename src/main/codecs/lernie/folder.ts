@@ -14,8 +14,8 @@ export class Folder {
   readonly problems: Problem[]
   readonly #root: string
   readonly #location: string
-  readonly #links: readonly string[]
-  readonly #isInside: boolean
+  /** The entries that are known not to lead out of the root. */
+  readonly #inside: ReadonlySet<string>
 
   /** Pass `isInside` if the folder is already known not to lead out of `root`. */
   constructor(root: string, path: string, problems: Problem[] = [], isInside = false) {
@@ -25,20 +25,16 @@ export class Folder {
     this.problems = problems
     const [names, links] = namesAndLinksIn(this.#location)
     this.names = names
-    this.#links = links
-    this.#isInside = isInside || (names.length > 0 && pathInside(root, path) !== null)
+    const isSafe = isInside || (names.length > 0 && pathInside(root, path) !== null)
+    this.#inside = new Set(isSafe ? names.filter((name) => !links.includes(name)) : [])
   }
 
   file(name = ''): string {
     return name ? this.#location + sep + name : this.#location
   }
 
-  folder(name: string): Folder {
-    return new Folder(this.#root, this.path + sep + name, this.problems, this.#holds(name))
-  }
-
-  #holds(name: string): boolean {
-    return this.#isInside && this.names.includes(name) && !this.#links.includes(name)
+  folder(name: string, problems: Problem[] = this.problems): Folder {
+    return new Folder(this.#root, this.path + sep + name, problems, this.#inside.has(name))
   }
 
   report(name: string, message: string, line: number | null = null): void {
@@ -49,7 +45,7 @@ export class Folder {
   read<T>(name: string, use: (path: string) => T): T | null {
     if (!this.names.includes(name)) return null
     try {
-      return use(this.#holds(name) ? this.file(name) : confined(this.#root, this.path, name))
+      return use(this.#inside.has(name) ? this.file(name) : confined(this.#root, this.path, name))
     } catch (error) {
       if (!(error instanceof Refusal)) throw error
       this.report(name, error.message)

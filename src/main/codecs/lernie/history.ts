@@ -112,9 +112,10 @@ async function read(
     const rest = { status: 'unknown' as const, stop: null, resume: null, problems: [...problems], notices: [] }
     return viewOf({ ...chainOf(entries), ...rest }, [...entries], agent, git?.trees)
   }
+  const folder = stepFolder(ref, '')
   const pace = pacer(options.signal)
   for (const index of steps.keys()) {
-    const step = finished[index] ?? (await scanStep(agent, index))
+    const step = finished[index] ?? (await scanStep(agent, folder, index))
     scanned.push(step)
     await timeline.addStep(step, index)
     if (scanned.length % STEPS_PER_REPORT === 0) options.onProgress?.(scanned.length / steps.length, soFar)

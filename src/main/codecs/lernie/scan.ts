@@ -83,9 +83,10 @@ function stepNode(agent: AgentRef, id: string, step: Step, running: boolean): Hi
   return node
 }
 
-export async function scanStep(agent: Agent, index: number): Promise<ScannedStep> {
+/** `steps` is the agent's folder. */
+export async function scanStep(agent: Agent, steps: Folder, index: number): Promise<ScannedStep> {
   const name = agent.steps[index] as string
-  const folder = stepFolder(agent.ref, name)
+  const folder = steps.folder(name, [])
   const running = agent.ref.locked === true && index === agent.steps.length - 1
   const step = await wholeStep(agent, index, folder, LOG_TAIL_BYTES)
   const commit = str(step.meta?.commit) ?? null

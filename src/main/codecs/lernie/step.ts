@@ -28,7 +28,8 @@ export interface Step {
 
 function stagedText(folder: Folder): string {
   // The file is left unclosed until the call succeeds.
-  const text = folder.read('staging.json', (path) => readBytes(path).toString().trim()) ?? ''
+  const text = folder.read('staging.json', (path) => readBytes(path).toString().trim())
+  if (!text) return ''
   const staged = parseJson(`${text}]}`).value ?? parseJson(text).value
   return arr(obj(staged).content)
     .flatMap((block) => str(obj(block).text) ?? [])

@@ -87,9 +87,9 @@ export function objectFolder(root: string, objects: string): ObjectFolder {
   }
 
   function* reading(oid: string): Work<GitObject | null> {
-    if (statOf(join(root, looseOf(oid)))) return readLoose(confined(root, looseOf(oid)))
     const known = yield* packed(oid)
     if ('content' in known) return known
+    if (statOf(join(root, looseOf(oid)))) return readLoose(confined(root, looseOf(oid)))
     // A `git gc` may replace the packs while a history is open.
     findPacks()
     const found = yield* packed(oid)
