@@ -15,8 +15,9 @@ export function foldingTable(): Uint16Array {
 export function casesOf(char: string): string[] {
   if (char.length > 1) return [char]
   const folding = foldingTable()
-  const folded = folding[char.charCodeAt(0)]
+  const folded = folding[char.charCodeAt(0)] as number
   const cases: string[] = []
-  for (let unit = 0; unit < folding.length; unit++) if (folding[unit] === folded) cases.push(String.fromCharCode(unit))
+  for (let unit = folding.indexOf(folded); unit >= 0; unit = folding.indexOf(folded, unit + 1))
+    cases.push(String.fromCharCode(unit))
   return cases
 }

@@ -1,5 +1,7 @@
 // Searches titles and notes, which the library has without reading the histories.
 import type { Hit, LibraryEntry, SearchFilter } from '../../../shared/library.ts'
+import type { Library } from '../library.ts'
+import type { ListedHistory } from '../listed-history.ts'
 import { matcherOf } from './matching.ts'
 import { passesFilter } from './scan.ts'
 
@@ -17,6 +19,18 @@ function hitsIn(textsOf: Texts, entries: readonly LibraryEntry[], terms: string[
     }
   }
   return hits.filter((hit) => passesFilter(hit, filter))
+}
+
+/** The histories that have notes or whose title matches. No other can have a hit in its entry. */
+export function mayMatchEntry(
+  { notes }: Library,
+  histories: readonly ListedHistory[],
+  terms: string[],
+): ListedHistory[] {
+  const snippetOf = matcherOf(terms)
+  return histories.filter(
+    ({ ref, summarized }) => notes.stored(ref) || snippetOf(summarized?.summary.title ?? '') !== null,
+  )
 }
 
 const ofHistory = (text: string | undefined): ReturnType<Texts>[number] => ({ node: null, text })

@@ -32,7 +32,7 @@ export interface IndexUpdate {
 }
 
 export interface IndexLookup {
-  indexed: Map<string, IndexPosition>
+  indexed: ReadonlyMap<string, IndexPosition>
   /** For each history, the indexed chunks that contain every term. */
   candidates: Map<string, ByteRange[]>
 }
@@ -45,6 +45,7 @@ function remove(database: DatabaseSync, key: string): void {
 
 export class SearchIndex {
   readonly #cache: CacheDatabase
+  #positions: { database: DatabaseSync; version: string; indexed: IndexLookup['indexed'] } | undefined
 
   constructor(home: string) {
     this.#cache = new CacheDatabase(join(home, 'catalogue', 'search.sqlite'), SCHEMA)
@@ -53,7 +54,7 @@ export class SearchIndex {
   /** Reads both parts of the result in one transaction, so that they are consistent during concurrent writes. */
   lookUp(terms: readonly string[]): IndexLookup {
     const found = this.#cache.use('read', (database): IndexLookup => {
-      const rows = database.prepare('SELECT * FROM indexed').all() as unknown as (IndexPosition & { key: string })[]
+      const indexed = this.#positionsIn(database)
       const match = terms
         .slice(0, MOST_QUERY_TERMS)
         .map((term) => `"${term}"`)
@@ -62,9 +63,22 @@ export class SearchIndex {
         'SELECT key, start, end FROM grams JOIN chunks ON id = grams.rowid WHERE grams MATCH ? ORDER BY id',
       )
       const chunks = (match ? select.all(match) : []) as unknown as (ByteRange & { key: string })[]
-      return { indexed: new Map(rows.map((row) => [row.key, row])), candidates: Map.groupBy(chunks, ({ key }) => key) }
+      return { indexed, candidates: Map.groupBy(chunks, ({ key }) => key) }
     })
     return found ?? { indexed: new Map(), candidates: new Map() }
+  }
+
+  /** Reading every position takes longer than the rest of a search, so they are kept until the database changes. */
+  #positionsIn(database: DatabaseSync): IndexLookup['indexed'] {
+    // `data_version` counts other connections' commits, and `total_changes` this one's.
+    const version = JSON.stringify(
+      database.prepare('SELECT data_version, total_changes() FROM pragma_data_version').get(),
+    )
+    if (this.#positions?.database !== database || this.#positions.version !== version) {
+      const rows = database.prepare('SELECT * FROM indexed').all() as unknown as (IndexPosition & { key: string })[]
+      this.#positions = { database, version, indexed: new Map(rows.map((row) => [row.key, row])) }
+    }
+    return this.#positions.indexed
   }
 
   /** Returns false if the index could not be written. */

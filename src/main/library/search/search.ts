@@ -12,7 +12,7 @@ import type { OverlaySource } from '../../vault/copies/overlay.ts'
 import type { Jobs } from '../jobs.ts'
 import type { Library } from '../library.ts'
 import type { ListedHistory } from '../listed-history.ts'
-import { hitsInNotes, hitsInTitles } from './entry-hits.ts'
+import { hitsInNotes, hitsInTitles, mayMatchEntry } from './entry-hits.ts'
 import { gramsOf } from './grams.ts'
 import { GRAPH_COST_BYTES, type IndexJob } from './indexing.ts'
 import { isUnchangedUpTo, type SearchedFile, searchedFilesOf } from './parts.ts'
@@ -132,10 +132,9 @@ export class Search {
     const terms = asWords ? wordsIn(query) : [query]
     if (!terms[0]) throw new Refusal('The query is empty.')
     const library = this.#library
-    const entries = library
-      .entries(library.all().filter(({ key }) => key === (within ?? key)))
-      .filter((entry) => isWanted(entry, filter))
-    const scanRanges = this.#rangesFor(terms, entries)
+    const histories = this.#historiesFor(filter, within)
+    const scanRanges = this.#rangesFor(terms, histories)
+    const entries = library.entries(mayMatchEntry(library, histories, terms))
 
     const full = new AbortController()
     const stop = AbortSignal.any([full.signal, ...(signal ? [signal] : [])])
@@ -156,9 +155,10 @@ export class Search {
     }
     const hash = query.trim().toLowerCase()
     if (/^[0-9a-f]{7,64}$/.test(hash) && !filter.typed) {
-      const mentioning = await this.#keysWith(shortHash(hash), entries, stop)
+      const mentioning = await this.#keysWith(shortHash(hash), histories, stop)
       const { hitsInCommits } = await import('./commit-hits.ts')
-      const hits = await hitsInCommits(library, entries, { hash, mentioning, workingFolder, signal: stop })
+      const all = library.entries(histories)
+      const hits = await hitsInCommits(library, all, { hash, mentioning, workingFolder, signal: stop })
       take({ hits: hits.filter((hit) => passesFilter(hit, filter)), failures: [] })
     }
     take({ hits: hitsInNotes(entries, terms, filter), failures: [] })
@@ -169,20 +169,29 @@ export class Search {
     return { truncated: full.signal.aborted, failures: [...failures] }
   }
 
-  #rangesFor(terms: string[], entries: readonly LibraryEntry[]): ScanRange[] {
+  /** Newest first. Entries are made only for a filter, because making thousands takes longer than an indexed search. */
+  #historiesFor(filter: SearchFilter, within: string | undefined): ListedHistory[] {
+    const library = this.#library
+    const all = library.all().filter(({ key, summarized }) => summarized && key === (within ?? key))
+    const timeOf = ({ summarized }: ListedHistory): number => summarized?.summary.updatedAt ?? 0
+    if (Object.values(filter).every((value) => value === undefined)) return all.sort((a, b) => timeOf(b) - timeOf(a))
+    return library.entries(all).flatMap((entry) => (isWanted(entry, filter) && library.get(entry.key)) || [])
+  }
+
+  #rangesFor(terms: string[], histories: readonly ListedHistory[]): ScanRange[] {
     const library = this.#library
     const grams = gramsOf(terms)
     const lookup = grams.length > 0 ? this.#index.lookUp(grams) : null
     const overlaysOf = library.copies.overlaySources()
-    return entries.flatMap(({ key }) => scanRangesOf(library.get(key) as ListedHistory, lookup, overlaysOf))
+    return histories.flatMap((history) => scanRangesOf(history, lookup, overlaysOf))
   }
 
   /** The histories whose text has `term` where `git commit` prints a hash. */
-  async #keysWith(term: string, entries: readonly LibraryEntry[], signal: AbortSignal): Promise<Set<string>> {
+  async #keysWith(term: string, histories: readonly ListedHistory[], signal: AbortSignal): Promise<Set<string>> {
     const keys = new Set<string>()
     const printed = new RegExp(` ${term}[0-9a-f]*\\] `)
     const query: ScanQuery = { terms: [term], filter: {}, most: MOST_MENTIONS }
-    await this.#scan(this.#rangesFor([term], entries), query, signal, ({ hits }) => {
+    await this.#scan(this.#rangesFor([term], histories), query, signal, ({ hits }) => {
       for (const { key, snippet } of hits) if (printed.test(snippet)) keys.add(key)
     })
     return keys
