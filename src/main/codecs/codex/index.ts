@@ -67,6 +67,9 @@ function passages({ path }: HistoryRef): (value: unknown) => Passage | null {
   }
 }
 
+/** The oldest rollouts have this field in their header, whose label names a folder that only a later line records. */
+const BARE_HEADER_FIELD = '"instructions"'
+
 export const codex: Codec<ThreadRef> = {
   source: SOURCE,
   name: 'Codex',
@@ -81,5 +84,5 @@ export const codex: Codec<ThreadRef> = {
   summarize: async (ref) => summarize(ref),
   open,
   forker,
-  records: { files: searchedFiles, passages, outsideMarkers: [], ownWords: OWN_WORDS },
+  records: { files: searchedFiles, passages, outsideMarkers: [BARE_HEADER_FIELD], ownWords: OWN_WORDS },
 }
