@@ -92,6 +92,8 @@ async function listWithPs(): Promise<RunningProcess[]> {
   const list = (...columns: string[]): Promise<string> =>
     outputOf('ps', ['-A', '-ww', ...columns.flatMap((column) => ['-o', `${column}=`])])
   const [rows, names] = await Promise.all([list('pid', 'ppid', 'tty', 'stat', 'lstart', 'args'), list('pid', 'ucomm')])
+  // Without their names, the agents' processes would seem to have ended.
+  if (names === '') return []
   const nameByPid = new Map([...names.matchAll(/^ *(\d+) +(.*?) *$/gm)].map(([, pid, name]) => [pid, name]))
   return [...rows.matchAll(PS_ROW)].flatMap(([, pid, parent, tty = '', state = '', start = '', command = '']) =>
     state.startsWith('Z')

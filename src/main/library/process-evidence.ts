@@ -16,7 +16,7 @@ import type { ProcessState } from './liveness.ts'
 const CLOCK_SLACK_MS = 1000
 /** An agent may still write for this long after its hook has said that the session is over. */
 const FINAL_WRITE_MS = 5000
-/** A command that needs no approval has started by then, and one that has ended has its result. */
+/** Within this time, a command that needs no approval starts, and one that has ended gets its result recorded. */
 const START_MS = 3000
 
 export interface ProcessSnapshot {
@@ -26,13 +26,14 @@ export interface ProcessSnapshot {
   details: ReadonlyMap<number, ProcessDetails>
 }
 
-export interface Subject {
+export interface WatchedSession {
   summarized: Summarized
   program: AgentProgram
   /** The id of the history's root ancestor. A subagent runs in that session's process. */
   session: string
   /** The session's folder, with links resolved. */
   folder: string | null
+  /** What the recorder's hooks last reported of the session. */
   hooked: SessionState | undefined
   /** How many sessions of this agent in this folder, this one included, have a record later than `time`. */
   sessionsSince(time: number): number
@@ -44,27 +45,30 @@ export interface Evidence extends ProcessState {
   isRunningCommand?: boolean
 }
 
-/** Bookkeeping does not count: a process that resumes a killed session may write some, and not continue the turn. */
+/**
+ * The time of the conversation's last record. Bookkeeping records do not count, since a process that resumes a killed
+ * session may write some without continuing the turn.
+ */
 const writtenAtOf = ({ summary, latest }: Summarized): number => latest?.time ?? summary.updatedAt ?? 0
 
 export class EvidenceReader {
   readonly #snapshot: ProcessSnapshot
-  readonly #subject: Subject
+  readonly #session: WatchedSession
   /** The agent's processes that could have written the history's last record. */
   readonly #agents: RunningProcess[]
 
-  constructor(snapshot: ProcessSnapshot, subject: Subject) {
+  constructor(snapshot: ProcessSnapshot, session: WatchedSession) {
     this.#snapshot = snapshot
-    this.#subject = subject
-    const writtenAt = writtenAtOf(subject.summarized)
+    this.#session = session
+    const writtenAt = writtenAtOf(session.summarized)
     this.#agents = snapshot.table.all.filter(
-      (each) => each.startedAt <= writtenAt + CLOCK_SLACK_MS && isProgram(subject.program, each),
+      (each) => each.startedAt <= writtenAt + CLOCK_SLACK_MS && isProgram(session.program, each),
     )
   }
 
   /** Returns undefined if nothing is known, as for an agent in a container or on another machine. */
   read(): Evidence | undefined {
-    const { hooked, summarized } = this.#subject
+    const { hooked, summarized } = this.#session
     const writtenAt = writtenAtOf(summarized)
     // A queued prompt starts the next turn at once, so any later record outdates the end of a turn.
     if (hooked?.state === 'idle' && writtenAt <= hooked.time) return { state: 'idle' }
@@ -75,35 +79,36 @@ export class EvidenceReader {
 
     // If the hook's process has ended, only one that started later can have continued the session.
     const earliest = hooked?.process ? hooked.time : Number.NEGATIVE_INFINITY
-    const suspects = this.#outermost(this.#agents.filter((each) => each.startedAt > earliest && this.#mayOwn(each)))
-    if (suspects.length === 0) return hooked?.process ? { state: 'gone' } : undefined
-    if (this.#isOneOf(suspects)) return this.#stateIn(suspects)
+    const candidates = this.#outermost(this.#agents.filter((each) => each.startedAt > earliest && this.#mayOwn(each)))
+    if (candidates.length === 0) return hooked?.process ? { state: 'gone' } : undefined
+    if (this.#isOneOf(candidates)) return this.#stateIn(candidates)
     if (!this.#isWaitingByHook()) return { state: 'possible' }
-    const { state, waitingFor, isRunningCommand } = this.#stateIn(suspects)
+    const { state, waitingFor, isRunningCommand } = this.#stateIn(candidates)
     return { state: state === 'waiting' ? state : 'possible', waitingFor, isRunningCommand }
   }
 
   /** The sessions whose files the process has open. Undefined if that says nothing for this agent, or on this system. */
   #sessionsOpenIn({ pid }: RunningProcess): (string | undefined)[] | undefined {
-    const { sessionOfOpenFile } = this.#subject.program
+    const { sessionOfOpenFile } = this.#session.program
     return sessionOfOpenFile && this.#snapshot.details.get(pid)?.openFiles?.map(sessionOfOpenFile)
   }
 
   #owns(agent: RunningProcess): boolean {
-    const { hooked, summarized } = this.#subject
+    const { hooked, summarized } = this.#session
     const isNamedByHook = agent.pid === hooked?.process?.pid && agent.start === hooked.process.start
     return this.#sessionsOpenIn(agent)?.includes(summarized.summary.id) ?? isNamedByHook
   }
 
   #isInFolder({ pid }: RunningProcess): boolean {
     const cwd = this.#snapshot.details.get(pid)?.cwd
-    return cwd !== undefined && isSameProject(cwd, this.#subject.folder)
+    return cwd !== undefined && isSameProject(cwd, this.#session.folder)
   }
 
   #isServer({ command }: RunningProcess): boolean {
-    return this.#subject.program.server?.test(command) ?? false
+    return this.#session.program.server?.test(command) ?? false
   }
 
+  /** Whether nothing rules out that the process runs the session. */
   #mayOwn(agent: RunningProcess): boolean {
     if (this.#sessionsOpenIn(agent)) return false
     const details = this.#snapshot.details.get(agent.pid)
@@ -123,12 +128,12 @@ export class EvidenceReader {
    */
   #isOneOf(agents: readonly RunningProcess[]): boolean {
     const since = Math.min(...agents.map(({ startedAt }) => startedAt))
-    return agents.every((each) => this.#isInFolder(each)) && this.#subject.sessionsSince(since) <= agents.length
+    return agents.every((each) => this.#isInFolder(each)) && this.#session.sessionsSince(since) <= agents.length
   }
 
   /** Whether one of the agents has a child process that started at `time` or later, and may be the session's. */
   #hasCommandSince(agents: readonly RunningProcess[], time: number): boolean {
-    const { program, summarized, session } = this.#subject
+    const { program, summarized, session } = this.#session
     const { table, details } = this.#snapshot
     const own = new Set(agents.map(({ pid }) => pid))
     for (const { pid, parent } of this.#agents) if (own.has(parent)) own.add(pid)
@@ -142,7 +147,7 @@ export class EvidenceReader {
 
   /** Whether a hook reported a wait, and the history has not moved on since. */
   #isWaitingByHook(): boolean {
-    const { hooked, summarized } = this.#subject
+    const { hooked, summarized } = this.#session
     const { summary, latest } = summarized
     if (hooked?.state !== 'waiting' || latest?.approval === 'never') return false
     return hooked.reportsAnswer || (latest?.calledAt ?? summary.updatedAt ?? 0) <= hooked.time
@@ -150,7 +155,7 @@ export class EvidenceReader {
 
   /** The state of a session that one of `agents` runs. */
   #stateIn(agents: readonly RunningProcess[]): Evidence {
-    const { hooked, summarized, program, commandSeenAt } = this.#subject
+    const { hooked, summarized, program, commandSeenAt } = this.#session
     const { latest } = summarized
     const alive: Evidence = { state: 'alive', terminal: this.#terminalOf(agents) }
     const reported = this.#isWaitingByHook() ? hooked : undefined

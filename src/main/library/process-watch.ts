@@ -47,12 +47,12 @@ export class ProcessWatch {
   readonly #home: string
   readonly #histories: Histories
   readonly #watched = new WeakMap<ListedHistory, Watched>()
-  /** The histories that the next look is for. One without a process is left out until it is written to again. */
+  /** The histories that the next poll checks. One without a process is left out until it is written to again. */
   readonly #due = new Set<ListedHistory>()
   /** The terminals of the processes that agents have recorded themselves, and that wait for the user. */
   readonly #terminals = new WeakMap<ListedHistory, { pid: number; terminal: string | undefined }>()
-  #looking: Promise<void> | undefined
-  #nextLook = 0
+  #polling: Promise<void> | undefined
+  #nextPoll = 0
   #isClosed = false
 
   constructor(host: Host, home: string, histories: Histories) {
@@ -65,7 +65,7 @@ export class ProcessWatch {
     const { updatedAt, found } = this.#watched.get(history) ?? {}
     if (!found || !history.summarized?.openEnded) return undefined
     if (updatedAt === history.summarized.summary.updatedAt || found.state === 'possible') return found
-    // Until the next look, new records mean that a wait is over.
+    // Until the next poll, new records mean that a wait is over.
     return found.state === 'gone' || found.state === 'idle' ? undefined : { state: 'alive' }
   }
 
@@ -75,7 +75,7 @@ export class ProcessWatch {
   }
 
   /**
-   * Takes note of new summaries, looks if that is due, and announces what has changed. It waits for the look only if a
+   * Registers new summaries, polls if that is due, and announces what has changed. It waits for the poll only if a
    * status would be wrong without it. A history that was just seen to grow is running anyway.
    */
   async refresh(summarized: readonly ListedHistory[], waiting: Waiting): Promise<void> {
@@ -89,36 +89,43 @@ export class ProcessWatch {
     const isUrgent = (): boolean =>
       fresh.some((history) => history.grewAt === null && this.#due.has(history) && !this.#watched.has(history)) ||
       waiting.some(({ pid, history }) => this.#terminals.get(history)?.pid !== pid)
-    while (this.#looking && isUrgent()) await this.#looking
-    if (isUrgent()) return this.#startLook(waiting)
-    if (this.#due.size > 0 && !this.#looking && performance.now() >= this.#nextLook) void this.#startLook(waiting)
+    while (this.#polling && isUrgent()) await this.#polling
+    if (isUrgent()) return this.#startPoll(waiting)
+    if (this.#due.size > 0 && !this.#polling && performance.now() >= this.#nextPoll) void this.#startPoll(waiting)
   }
 
   close(): void {
     this.#isClosed = true
   }
 
-  /** A look that fails leaves the statuses to the times of the records. */
-  #startLook(waiting: Waiting): Promise<void> {
-    this.#looking = this.#look(waiting)
-      .catch(() => this.#due.clear())
-      .finally(() => {
-        this.#looking = undefined
-        this.#nextLook = performance.now() + pauseOn(this.#host.platform)
-      })
-    return this.#looking
+  /**
+   * For a poll that failed. A history whose process was seen earlier is polled again, or it would count as running for
+   * ever. The status of any other follows from the times of its records.
+   */
+  #dropUnconfirmed(): void {
+    for (const history of this.#due) if (!this.#watched.get(history)?.found) this.#due.delete(history)
   }
 
-  async #look(waiting: Waiting): Promise<void> {
+  #startPoll(waiting: Waiting): Promise<void> {
+    this.#polling = this.#poll(waiting)
+      .catch(() => this.#dropUnconfirmed())
+      .finally(() => {
+        this.#polling = undefined
+        this.#nextPoll = performance.now() + pauseOn(this.#host.platform)
+      })
+    return this.#polling
+  }
+
+  async #poll(waiting: Waiting): Promise<void> {
     const due = [...this.#due]
     const snapshot = await this.#takeSnapshot(waiting.map(({ pid }) => pid))
     if (this.#isClosed) return
     const located = waiting.filter(({ pid, history }) => this.#terminals.get(history)?.pid !== pid)
     for (const { pid, history } of located)
       this.#terminals.set(history, { pid, terminal: snapshot && terminalIn(snapshot, snapshot.table.get(pid)) })
-    if (!snapshot) return this.#due.clear()
+    if (!snapshot) return this.#dropUnconfirmed()
 
-    // A command may have read only the history that it shows. The others in its folder could be the process's too.
+    // A command such as `show` has summarized only one history, but the process may belong to another in its folder.
     const isRunning = (program?: AgentProgram): boolean =>
       !!program && snapshot.table.all.some((each) => isProgram(program, each))
     const sources = new Set(due.flatMap((history) => (isRunning(programOf(history)) ? history.ref.source : [])))
@@ -128,7 +135,7 @@ export class ProcessWatch {
       )
     this.#histories.announce([
       ...located.map(({ history }) => history),
-      ...due.filter((history) => this.#judge(history, snapshot)),
+      ...due.filter((history) => this.#updateState(history, snapshot)),
     ])
   }
 
@@ -147,7 +154,7 @@ export class ProcessWatch {
   }
 
   /** Returns whether the history's state has changed. */
-  #judge(history: ListedHistory, snapshot: ProcessSnapshot): boolean {
+  #updateState(history: ListedHistory, snapshot: ProcessSnapshot): boolean {
     const { summarized, ref, key } = history
     const program = programOf(history)
     if (!summarized?.openEnded || !program || this.#histories.get(key) !== history) {
