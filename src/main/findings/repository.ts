@@ -2,6 +2,7 @@
 
 import { dirname, join, resolve } from 'node:path'
 import { unlessRefused } from '../../shared/errors.ts'
+import { committedBytesAt } from '../files/git/times.ts'
 import { decode } from '../files/text-form.ts'
 import { lstatOf, sha256 } from '../io/files.ts'
 import { oidOf } from '../storage/git/object.ts'
@@ -32,11 +33,7 @@ export class ProjectRepository {
   /** The file in the commit that was checked out at `time`. Null where that is not known, and for a folder. */
   async committedAt(path: string, time: number): Promise<Buffer | 'untracked' | null> {
     const checkout = this.#around(path)
-    // The reflog has whole seconds, so a commit of the same second may have come later.
-    const commit = (checkout?.moves.findLast((move) => move.time + 1000 <= time) ?? checkout?.moves[0])?.to
-    const entry = checkout && commit ? await checkout.entryAt(commit, resolve(this.#folder, path)) : null
-    if (entry === undefined) return 'untracked'
-    return checkout && entry?.kind === 'file' ? unlessRefused(checkout.repository.blob(entry.oid)) : null
+    return checkout && committedBytesAt(checkout, resolve(this.#folder, path), time)
   }
 
   #around(path: string): Checkout | null {

@@ -1,7 +1,7 @@
 // Stores the commits of the histories that are kept or bundled, since a reflog expires and a repository can be deleted.
 import { join } from 'node:path'
 import { Refusal } from '../../shared/errors.ts'
-import { SUBAGENT_MS } from '../files/git/run-commits.ts'
+import { mayHaveRunAt } from '../files/git/times.ts'
 import { gitContextOf } from '../library/commit-context.ts'
 import type { Library } from '../library/library.ts'
 import type { ListedHistory } from '../library/listed-history.ts'
@@ -25,16 +25,13 @@ async function* currentLinks(
   histories: readonly ListedHistory[],
   isStored: (listed: ListedHistory) => boolean,
 ): AsyncGenerator<CommitLinks> {
-  const byProject = new Map<string | null, number[]>()
+  const byFolder = new Map<string | null, number[]>()
   for (const listed of histories.filter(({ copied }) => !copied?.isForeign)) {
     const { project = null, startedAt, updatedAt } = listed.summarized?.summary ?? {}
-    const times = byProject.get(project) ?? commitTimesIn(gitContextOf(library, listed).folderOf(project))
-    byProject.set(project, times)
-    if (
-      !times.some((time) => time + 1000 > (startedAt ?? 0) && time < (updatedAt ?? 0) + SUBAGENT_MS) ||
-      isStored(listed)
-    )
-      continue
+    const folder = gitContextOf(library, listed).folderOf(project)
+    const times = byFolder.get(folder) ?? commitTimesIn(folder)
+    byFolder.set(folder, times)
+    if (!times.some((time) => mayHaveRunAt(time, startedAt, updatedAt)) || isStored(listed)) continue
     const { source, id, stamp } = listed.ref
     try {
       const { files } = await openWithFiles(library, listed)

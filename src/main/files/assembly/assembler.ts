@@ -41,7 +41,7 @@ export interface FileEventSource<Ref, Reader> {
   events(transcripts: [ReadTranscript<Ref, Reader>, ...ReadTranscript<Ref, Reader>[]]): Promise<SessionEvents>
 }
 
-export class AssembledSession {
+class AssembledSession {
   readonly log: EventLog
   readonly revision: number | undefined
   readonly #ids: ReadonlySet<string>

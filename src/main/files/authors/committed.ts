@@ -3,6 +3,7 @@
 import { unlessRefused } from '../../../shared/errors.ts'
 import { oidOf } from '../../storage/git/object.ts'
 import { Checkout } from '../../storage/git/worktree/checkout.ts'
+import { commitAt } from '../git/times.ts'
 import { decode } from '../text-form.ts'
 
 const MOST_COMMITS = 300
@@ -36,8 +37,7 @@ export class Commits {
   /** The project's files in the commit that was checked out at `time`, by their paths from the project's folder. */
   async *filesAt(time: number): AsyncGenerator<string> {
     const checkout = this.#open()
-    // The reflog has whole seconds, so a commit of the same second may have come later.
-    const commit = (checkout?.moves.findLast((move) => move.time + 1000 <= time) ?? checkout?.moves[0])?.to
+    const commit = checkout && commitAt(checkout, time)
     if (!checkout || !commit) return
     const names = checkout.namesOf(this.#folder as string) ?? []
     const folders = [{ prefix: '', entries: await orNone(checkout.repository.folder(commit, ...names)) }]

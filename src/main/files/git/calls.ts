@@ -3,15 +3,18 @@
 import { toolFailed } from '../../../shared/diagnostics.ts'
 import { unlessRefused } from '../../../shared/errors.ts'
 import { endOf } from '../../../shared/format.ts'
-import type { Block, HistoryNode, ToolBlock } from '../../../shared/model.ts'
+import type { Block, HistoryNode } from '../../../shared/model.ts'
 import type { OpenHistory } from '../../history/history.ts'
 import { pacer } from '../../io/pacing.ts'
 import { obj, str } from '../../storage/shape.ts'
 import { splitGitArguments } from '../shell/git.ts'
 import { type SimpleCommand, simpleCommandsIn } from '../shell/simple-commands.ts'
+import type { TimeSpan } from './times.ts'
 
 /** As in `[main (root-commit) a1b2c3d] Fix the total`. Git translates "root-commit" and "detached HEAD". */
 const COMMIT_LINE = /(?<!\S)\[([^\]\n]{1,300}?)(?: \([^)\n]{1,40}\))? ([0-9a-f]{7,64})\] ([^\r\n]*)/g
+
+const ADD_ERROR = /^fatal: .*(pathspec|index\.lock|adding files|outside repository)/im
 
 /** An agent often runs `git add`, `git status` and `git diff` as steps of their own before it commits. */
 const STEPS_BEFORE_COMMIT = 3
@@ -47,6 +50,8 @@ export interface ShellCall {
   git: GitCommand[]
   printed: PrintedCommit[]
   hasFailed: boolean
+  /** A `git add` failed. The call can succeed all the same, as in `git add missing; git commit`. */
+  hasFailedAdd: boolean
 }
 
 export interface CallingTranscript {
@@ -57,7 +62,7 @@ export interface CallingTranscript {
 }
 
 /** When a step's calls ran. A call without a result ran until the next node, or may still be running. */
-export function timeOfCalls(node: HistoryNode, next: HistoryNode | undefined): { from: number; to: number } | null {
+export function timeOfCalls(node: HistoryNode, next: HistoryNode | undefined): TimeSpan | null {
   const { tools = [], time } = node
   const starts = tools.flatMap(({ start }) => start ?? time ?? [])
   if (starts.length === 0) return null
@@ -68,15 +73,12 @@ export function timeOfCalls(node: HistoryNode, next: HistoryNode | undefined): {
   return { from: tools.some(({ start, end }) => start === end) ? Math.min(from, time ?? from) : from, to }
 }
 
-function printedIn({ output, stderr }: ToolBlock): PrintedCommit[] {
-  return Array.from(
-    `${output ?? ''}\n${stderr ?? ''}`.matchAll(COMMIT_LINE),
-    ([, name = '', hash = '', subject = '']) => ({
-      hash,
-      subject,
-      branch: name.includes(' ') ? null : name,
-    }),
-  )
+function printedIn(output: string): PrintedCommit[] {
+  return Array.from(output.matchAll(COMMIT_LINE), ([, name = '', hash = '', subject = '']) => ({
+    hash,
+    subject,
+    branch: name.includes(' ') ? null : name,
+  }))
 }
 
 function gitCommandOf({ argv: [program, ...all], isRepeated }: SimpleCommand): GitCommand[] {
@@ -84,18 +86,21 @@ function gitCommandOf({ argv: [program, ...all], isRepeated }: SimpleCommand): G
   return split ? [{ action: split.action, args: split.args, isRepeated }] : []
 }
 
-type ParsedCall = Pick<ShellCall, 'id' | 'folder' | 'commands' | 'git' | 'printed' | 'hasFailed'>
+type ParsedCall = Pick<ShellCall, 'id' | 'folder' | 'commands' | 'git' | 'printed' | 'hasFailed' | 'hasFailedAdd'>
 
 /** A history that grows keeps the objects of its unchanged nodes, so their bodies are read only once. */
 const parsedByNode = new WeakMap<HistoryNode, ParsedCall[]>()
 
-function parsed(block: Block): ParsedCall[] {
+function parseCall(block: Block): ParsedCall[] {
   if (block.type !== 'tool' || block.command === undefined || block.declined) return []
   const { workdir, dir_path, directory, cwd } = obj(block.input)
   const commands = simpleCommandsIn(block.command)
   const git = commands.flatMap(gitCommandOf)
   const folder = str(workdir ?? dir_path ?? directory ?? cwd)
-  return [{ id: block.id, folder, commands, git, printed: printedIn(block), hasFailed: toolFailed(block) }]
+  const output = `${block.output ?? ''}\n${block.stderr ?? ''}`
+  const printed = printedIn(output)
+  const hasFailedAdd = ADD_ERROR.test(output)
+  return [{ id: block.id, folder, commands, git, printed, hasFailed: toolFailed(block), hasFailedAdd }]
 }
 
 /** Reads only the steps that may commit and those just before, and the steps that ran at a time that `isWanted` accepts. */
@@ -116,7 +121,7 @@ export async function shellCallsOf(
       earlier = []
       continue
     }
-    const own = parsedByNode.get(node) ?? (await unlessRefused(history.body(node.id)))?.blocks.flatMap(parsed)
+    const own = parsedByNode.get(node) ?? (await unlessRefused(history.body(node.id)))?.blocks.flatMap(parseCall)
     if (own) parsedByNode.set(node, own)
     for (const each of own ?? []) {
       const call = {

@@ -2,6 +2,7 @@ import fs from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { reviewOf } from '../../recorder/testing/reviews.ts'
+import { Commits } from '../authors/committed.ts'
 import { gitOf, sessionInGit } from './testing/repositories.ts'
 
 const commitsOf = async (session, folder) => (await gitOf(session, folder)).commits()
@@ -158,7 +159,6 @@ test('the commit of a moment is unknown once the reflog has expired', async () =
 
 test('git had the content of its commits, and no other', async () => {
   const session = await sessionInGit(undefined, `${CHANGE}; git commit -qam Second`)
-  const git = await gitOf(session)
-  const had = (text) => git.everHad('app', Buffer.from(text))
+  const had = (text) => new Commits(session.root).hold(join(session.root, 'app'), Buffer.from(text))
   expect(await Promise.all(['one\n', 'one\r\nmore\r\n', 'draft\n'].map(had))).toEqual([true, true, false])
 })

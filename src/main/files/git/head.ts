@@ -6,6 +6,7 @@ import { isOid } from '../../storage/git/refs.ts'
 import type { Checkout } from '../../storage/git/worktree/checkout.ts'
 import { isNewCommit, isNoCommit, type ReflogEntry } from '../../storage/git/worktree/reflog.ts'
 import type { ShellCall } from './calls.ts'
+import { GIT_PRECISION_MS } from './times.ts'
 
 export interface Moment {
   time: number
@@ -22,7 +23,7 @@ export function preciseTime(checkout: Checkout, entry: ReflogEntry): number | un
   ]
   return files
     .map((path) => (path && lstatOf(path)?.mtimeMs) || 0)
-    .find((mtime) => mtime >= time && mtime < time + 1000)
+    .find((mtime) => mtime >= time && mtime < time + GIT_PRECISION_MS)
 }
 
 /** How many entries of the reflog of HEAD were written before the moment. */
@@ -32,7 +33,7 @@ export function movesBefore(checkout: Checkout, calls: ReadonlyMap<ReflogEntry, 
     const call = calls.get(entry)
     if (call && call.record === step?.node) return step.isDone
     if (call && (call.to <= time || call.from >= time)) return call.to <= time
-    if (entry.time > time || entry.time + 1000 <= time) return entry.time <= time
+    if (entry.time > time || entry.time + GIT_PRECISION_MS <= time) return entry.time <= time
     return (preciseTime(checkout, entry) ?? entry.time) <= time
   }
   // An entry that no call explains is placed by its time alone, so it cannot precede a later one that is explained.

@@ -11,6 +11,7 @@ import { hasFlag, setOf } from '../shell/arguments.ts'
 import { effectsOfProgram } from '../shell/programs.ts'
 import { ANYTHING, GLOB, isLiteral } from '../shell/words.ts'
 import type { GitCommand, PrintedCommit, ShellCall } from './calls.ts'
+import { isDuring } from './times.ts'
 
 const COMMITTING = setOf('commit merge cherry-pick revert am pull rebase')
 /** The git commands that can add any number of reflog entries. */
@@ -26,9 +27,6 @@ export interface Links {
   /** The commits that calls printed and that no reflog has. */
   printed: { commit: PrintedCommit; call: ShellCall }[]
 }
-
-export const isDuring = ({ time }: Pick<ReflogEntry, 'time'>, { from, to }: { from: number; to: number }): boolean =>
-  time + 1000 > from && time <= to
 
 /** The first `-m` of `git commit`, as it is spelled. */
 function messageOf({ args }: GitCommand): string | undefined {
@@ -59,15 +57,10 @@ function fits(spelling: string, subject: string): boolean {
 
 function canWrite(command: GitCommand, entry: ReflogEntry): boolean {
   const action = actionOf(entry)
-  if (action === 'Branch')
-    return (
-      command.action === 'branch' &&
-      hasFlag(
-        command.args.map((word) => word.toLowerCase()),
-        'm',
-        'move',
-      )
-    )
+  if (action === 'Branch') {
+    const flags = command.args.map((word) => word.toLowerCase())
+    return command.action === 'branch' && hasFlag(flags, 'm', 'move')
+  }
   const target = entry.message.split(' ').at(-1)
   const mayName = (word: string): boolean =>
     word === target || word === '-' || word.endsWith(`/${target}`) || !isLiteral(word)
@@ -90,69 +83,102 @@ function passesSubject({ commands }: ShellCall, subject: string): boolean {
   )
 }
 
+function statesSubject(command: GitCommand, call: ShellCall, entry: ReflogEntry): boolean {
+  return statedSubjects(command, call)?.includes(firstLine(subjectOf(entry))) ?? false
+}
+
+/** False only if the command states another subject than the entry's. */
+function allowsSubject(command: GitCommand, call: ShellCall, entry: ReflogEntry): boolean {
+  return statedSubjects(command, call)?.some((subject) => fits(subject, subjectOf(entry))) ?? true
+}
+
+/** Has one method for each of the rules at the top of this file. Each skips the entries that are linked already. */
+class Linker {
+  readonly links: Links = { entries: new Map(), printed: [] }
+  readonly #entries: readonly ReflogEntry[]
+  readonly #calls: readonly ShellCall[]
+  /** The commands that have written the one entry that they can write. */
+  readonly #used = new Set<GitCommand>()
+
+  constructor(entries: readonly ReflogEntry[], calls: readonly ShellCall[]) {
+    this.#entries = entries
+    this.#calls = calls
+  }
+
+  byPrintedHash(): void {
+    const newCommits = this.#entries.filter(isNewCommit)
+    const seen = new Set<string>()
+    for (const call of this.#calls) {
+      const canCommit = call.git.some(({ action }) => COMMITTING.has(action))
+      for (const commit of call.printed) {
+        if (seen.has(commit.hash)) continue
+        const entry = newCommits.find(({ to }) => to.startsWith(commit.hash))
+        // Any other call may only have printed an old log.
+        if (!canCommit && !(entry && isDuring(entry.time, call))) continue
+        seen.add(commit.hash)
+        if (!entry) {
+          this.links.printed.push({ commit, call })
+          continue
+        }
+        const commands = this.#unusedCommands(call, entry)
+        this.#link(entry, call, commands.find((each) => statesSubject(each, call, entry)) ?? commands[0])
+      }
+    }
+  }
+
+  bySubject(): void {
+    // A call that failed may have been tried again within the same second.
+    const successesFirst = this.#calls.toSorted((a, b) => Number(a.hasFailed) - Number(b.hasFailed))
+    for (const entry of this.#unlinked().filter(isNewCommit)) {
+      for (const call of successesFirst.filter((each) => isDuring(entry.time, each))) {
+        const command = this.#unusedCommands(call, entry).find((each) => statesSubject(each, call, entry))
+        if (!command && !passesSubject(call, subjectOf(entry))) continue
+        this.#link(entry, call, command)
+        break
+      }
+    }
+  }
+
+  byCommand(): void {
+    const guessedCommits = new Map<ReflogEntry, ShellCall>()
+    for (const entry of this.#unlinked()) {
+      const isCommit = actionOf(entry) === 'commit'
+      for (const call of this.#calls.filter((each) => isDuring(entry.time, each) && !(isCommit && each.hasFailed))) {
+        const command = this.#unusedCommands(call, entry).find((each) => !isCommit || allowsSubject(each, call, entry))
+        if (!command) continue
+        this.#link(entry, call, command)
+        if (isNewCommit(entry)) guessedCommits.set(entry, call)
+        break
+      }
+    }
+    // If another commit fits the call as well, one of the two is someone else's, and nothing says which.
+    const unexplained = this.#unlinked().filter(isNewCommit)
+    for (const [entry, call] of guessedCommits) {
+      const fitsCall = (other: ReflogEntry): boolean =>
+        isDuring(other.time, call) && call.git.some((each) => canWrite(each, other) && allowsSubject(each, call, other))
+      if (unexplained.some(fitsCall)) this.links.entries.delete(entry)
+    }
+  }
+
+  #unlinked(): ReflogEntry[] {
+    return this.#entries.filter((entry) => !this.links.entries.has(entry))
+  }
+
+  #unusedCommands(call: ShellCall, entry: ReflogEntry): GitCommand[] {
+    return call.git.filter((command) => !this.#used.has(command) && canWrite(command, entry))
+  }
+
+  #link(entry: ReflogEntry, call: ShellCall, command: GitCommand | undefined): void {
+    this.links.entries.set(entry, call)
+    if (command && !command.isRepeated && !MANY_ENTRIES.has(command.action)) this.#used.add(command)
+  }
+}
+
 /** `entries` and `calls` are in order of time, and no commit has two entries that make it. */
 export function linkCalls(entries: readonly ReflogEntry[], calls: readonly ShellCall[]): Links {
-  const links: Links = { entries: new Map(), printed: [] }
-  const used = new Set<GitCommand>()
-  const made = entries.filter(isNewCommit)
-  const freeCommands = (call: ShellCall, entry: ReflogEntry): GitCommand[] =>
-    call.git.filter((command) => !used.has(command) && canWrite(command, entry))
-  const states = (command: GitCommand, call: ShellCall, entry: ReflogEntry): boolean =>
-    statedSubjects(command, call)?.includes(firstLine(subjectOf(entry))) ?? false
-  function link(entry: ReflogEntry, call: ShellCall, command: GitCommand | undefined): void {
-    links.entries.set(entry, call)
-    if (command && !command.isRepeated && !MANY_ENTRIES.has(command.action)) used.add(command)
-  }
-
-  const seen = new Set<string>()
-  for (const call of calls) {
-    const commits = call.git.some(({ action }) => COMMITTING.has(action))
-    for (const commit of call.printed) {
-      if (seen.has(commit.hash)) continue
-      const entry = made.find(({ to }) => to.startsWith(commit.hash))
-      if (!commits && !(entry && isDuring(entry, call))) continue
-      seen.add(commit.hash)
-      const free = entry ? freeCommands(call, entry) : []
-      if (entry) link(entry, call, free.find((command) => states(command, call, entry)) ?? free[0])
-      else links.printed.push({ commit, call })
-    }
-  }
-
-  // A call that failed may have been tried again within the same second.
-  const successesFirst = calls.toSorted((a, b) => Number(a.hasFailed) - Number(b.hasFailed))
-  for (const entry of made.filter((each) => !links.entries.has(each))) {
-    for (const call of successesFirst.filter((each) => isDuring(entry, each))) {
-      const command = freeCommands(call, entry).find((each) => states(each, call, entry))
-      if (!command && !passesSubject(call, subjectOf(entry))) continue
-      link(entry, call, command)
-      break
-    }
-  }
-
-  const guessed: ReflogEntry[] = []
-  for (const entry of entries.filter((each) => !links.entries.has(each))) {
-    const isCommit = actionOf(entry) === 'commit'
-    for (const call of calls.filter((each) => isDuring(entry, each) && !(isCommit && each.hasFailed))) {
-      const command = freeCommands(call, entry).find(
-        (each) => !isCommit || (statedSubjects(each, call)?.some((subject) => fits(subject, subjectOf(entry))) ?? true),
-      )
-      if (!command) continue
-      link(entry, call, command)
-      guessed.push(entry)
-      break
-    }
-  }
-  const unexplained = made.filter((entry) => !links.entries.has(entry))
-  for (const entry of guessed.filter(isNewCommit)) {
-    const call = links.entries.get(entry) as ShellCall
-    const couldBeOwn = (other: ReflogEntry): boolean =>
-      isDuring(other, call) &&
-      call.git.some(
-        (command) =>
-          canWrite(command, other) &&
-          (statedSubjects(command, call)?.some((subject) => fits(subject, subjectOf(other))) ?? true),
-      )
-    if (unexplained.some(couldBeOwn)) links.entries.delete(entry)
-  }
-  return links
+  const linker = new Linker(entries, calls)
+  linker.byPrintedHash()
+  linker.bySubject()
+  linker.byCommand()
+  return linker.links
 }

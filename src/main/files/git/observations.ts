@@ -19,11 +19,13 @@ import { mayBeConverted } from '../trees/lookup.ts'
 import type { ShellCall } from './calls.ts'
 import type { CommittedFiles } from './committed-files.ts'
 import type { RunInGit } from './run-commits.ts'
-import { covers, type Staging, stagingOf } from './staging.ts'
+import { ALL_TRACKED, covers, type Staging, stagingOf } from './staging.ts'
 
 /** A larger commit holds generated or imported files. Only those that the history names are looked at. */
 const MOST_UNNAMED = 200
+/** How many checked-out versions of a file are tried as the base of its first edit. */
 const MOST_BASES = 5
+/** How often a file is derived again after dropping the observations that its events do not confirm. */
 const MOST_ROUNDS = 4
 
 type Observation = Dated<FullContent>
@@ -62,6 +64,7 @@ export class GitObservations {
     const observations = new GitObservations(log, root, files, heads)
     for (const [index, { commit, call, isPlainCommit }] of run.commits.entries()) {
       const commits = call.git.filter(({ action }) => action === 'commit').length
+      // Only a call's last commit is used, and only if each `git commit` in that call made one.
       const isLast = run.commits[index + 1]?.call !== call && run.commits[index - commits + 1]?.call === call
       const place = isPlainCommit && isLast && observations.#placeOf(call)
       const staging = place && stagingOf([...call.earlier, call], root)
@@ -99,6 +102,7 @@ export class GitObservations {
     return sure.length > 0 ? derive(sure) : plain
   }
 
+  /** The file's versions in the run's commits. A `tentative` one counts only if the file's events lead to it. */
   async #committed(path: string, plain: Derived): Promise<Record<'sure' | 'tentative', Observation[]>> {
     const { index } = this.#log
     const name = shownPath(this.#root, path)
@@ -112,7 +116,7 @@ export class GitObservations {
         riskOf(findWrite(place.after, next)) >= RISK.named || events.some(({ at }) => at > place.after && at <= next)
       const staging = paths.has(name)
         ? staged.findLast((each) => covers(each, path))
-        : staged.findLast((each) => each.paths.includes('') && changesNext() && this.#seesEveryChange())
+        : staged.findLast((each) => each.paths.includes(ALL_TRACKED) && changesNext() && this.#gitSeesEveryChange())
       const stagedAt = staging && Math.min(this.#placeOf(staging.call)?.after ?? Number.NaN, place.before)
       if (stagedAt === undefined || !(stagedAt <= place.before)) continue
       const isChangedSince = events.some(({ type, at }) => type === 'change' && at > stagedAt && at <= place.before)
@@ -134,7 +138,8 @@ export class GitObservations {
     return found
   }
 
-  #seesEveryChange(): boolean {
+  /** False if a file is marked `assume-unchanged` or `skip-worktree`, so that `git add` would skip it. */
+  #gitSeesEveryChange(): boolean {
     this.#mayHideChanges ??= mayHideChanges(this.#files.checkout.gitFolder, HASH_BYTES)
     return !this.#mayHideChanges
   }

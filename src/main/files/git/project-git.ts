@@ -1,5 +1,3 @@
-// What the project's repository knows of a history. It is read with Backtrail's own reader, and git is never run.
-import { resolve } from 'node:path'
 import type { Head, RunCommit } from '../../../shared/commits.ts'
 import { endOf, shortHash } from '../../../shared/format.ts'
 import { GIT_BRANCH_FIELD } from '../../history/facts.ts'
@@ -8,7 +6,6 @@ import { resolvePath } from '../../history/paths.ts'
 import type { HistoryTree } from '../../history/tree.ts'
 import type { Host } from '../../io/host.ts'
 import { Checkout } from '../../storage/git/worktree/checkout.ts'
-import { Commits } from '../authors/committed.ts'
 import { localFolder } from '../authors/on-disk.ts'
 import type { EventLog } from '../event-log.ts'
 import type { Point } from '../point.ts'
@@ -16,9 +13,9 @@ import type { SnapshotFile } from '../snapshot.ts'
 import { timeOfCalls } from './calls.ts'
 import { CommittedFiles } from './committed-files.ts'
 import { headAfter, type Moment, movesBefore } from './head.ts'
-import { isDuring } from './linking.ts'
 import { GitObservations } from './observations.ts'
 import { type Run, type RunInGit, runInGit, timeOfRun } from './run-commits.ts'
+import { isDuring } from './times.ts'
 
 const MOST_COMMITS = 300
 
@@ -42,20 +39,16 @@ export class ProjectGit {
   readonly files: CommittedFiles | null
   /** As `checkout`, but also the repository around a folder that is gone, such as a worktree inside its project. */
   readonly #nearest: Checkout | null
-  readonly #folder: string | null
   readonly #context: GitContext
-  readonly #contents: Commits
   #run: Promise<RunInGit> | undefined
 
   constructor(context: GitContext, folder: string | null) {
     this.#context = context
-    this.#folder = localFolder(folder)
-    this.#nearest = folder === null ? null : Checkout.around(this.#folder ?? folder)
-    this.checkout = this.#folder === null ? null : this.#nearest
-    const { checkout } = this
+    const local = localFolder(folder)
+    this.#nearest = folder === null ? null : Checkout.around(local ?? folder)
+    this.checkout = local === null ? null : this.#nearest
     const host = context.sources?.host
-    this.files = checkout && host ? new CommittedFiles(checkout, this.#folder as string, host) : null
-    this.#contents = new Commits(this.#folder)
+    this.files = this.checkout && local !== null && host ? new CommittedFiles(this.checkout, local, host) : null
   }
 
   /** False once HEAD has moved since the repository was read. */
@@ -100,7 +93,7 @@ export class ProjectGit {
       const row = tree.rowOf(commit.node)
       const step = timeOfCalls(tree.at(row), tree.nodes[row + 1])
       // The original may have been pruned. Its subject and the time of its step then have to match.
-      const fitsStep = step !== null && isDuring({ time: wanted.authorTime }, step) && commit.subject === wanted.subject
+      const fitsStep = step !== null && isDuring(wanted.authorTime, step) && commit.subject === wanted.subject
       if (object ? object.authorTime === wanted.authorTime : fitsStep) sameAuthorTime.push(commit)
     }
     const current = sameAuthorTime.filter(({ amendedBy }) => amendedBy === undefined)
@@ -130,7 +123,7 @@ export class ProjectGit {
   /** The commits that HEAD has moved to since the run began, newest first. */
   commitsSinceStart(): string[] {
     const { from } = timeOfRun(this.#context.tree.history)
-    const moves = this.checkout?.moves.filter(({ time }) => time + 1000 > from) ?? []
+    const moves = this.checkout?.moves.filter(({ time }) => isDuring(time, { from, to: Infinity })) ?? []
     return [...new Set(moves.map(({ to }) => to).reverse())].slice(0, MOST_COMMITS)
   }
 
@@ -178,14 +171,6 @@ export class ProjectGit {
     const moment = this.#momentOf(point)
     if (!checkout || !moment) return null
     return headAfter(checkout, movesBefore(checkout, (await this.#runInGit()).calls, moment))
-  }
-
-  /**
-   * Whether a commit that was checked out has these bytes at `path`, which is absolute or relative to the project. Null
-   * where there is no repository to ask.
-   */
-  async everHad(path: string, bytes: Buffer): Promise<boolean | null> {
-    return this.checkout && this.#contents.hold(resolve(this.#folder as string, path), bytes)
   }
 
   #runInGit(): Promise<RunInGit> {

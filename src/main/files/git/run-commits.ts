@@ -9,10 +9,8 @@ import { isAmend, isNewCommit, type ReflogEntry, subjectOf } from '../../storage
 import type { Subagent, Subagents } from '../from-calls.ts'
 import { type CallingTranscript, type ShellCall, shellCallsOf } from './calls.ts'
 import { branchAfter, preciseTime } from './head.ts'
-import { isDuring, type Links, linkCalls } from './linking.ts'
-
-/** A subagent in the background can work this long after its parent's last record. */
-export const SUBAGENT_MS = 60 * 60_000
+import { type Links, linkCalls } from './linking.ts'
+import { GIT_PRECISION_MS, isDuring, mayHaveRunAt, type TimeSpan } from './times.ts'
 
 /** The end of the bracket in `[main a1b2c3d] Subject`. Without a reflog, only a commit that was printed is found. */
 const PRINTED_HASH = / [0-9a-f]{7,64}\] /
@@ -37,7 +35,7 @@ export interface RunInGit {
   calls: Links['entries']
 }
 
-export function timeOfRun({ graph: { nodes } }: OpenHistory): { from: number; to: number } {
+export function timeOfRun({ graph: { nodes } }: OpenHistory): TimeSpan {
   let from = Infinity
   let to = 0
   for (const node of nodes) {
@@ -67,11 +65,11 @@ async function* subagentsOf(
 /** The reflog of HEAD since `time`, and the commits that were made in other worktrees, which may be gone by now. */
 function entriesSince(checkout: Checkout, time: number): { entries: ReflogEntry[]; branches: Map<string, string> } {
   const isRecent = (entry: ReflogEntry): boolean =>
-    entry.time >= time || (entry.time + 1000 > time && (preciseTime(checkout, entry) ?? time) >= time)
+    entry.time >= time || (entry.time + GIT_PRECISION_MS > time && (preciseTime(checkout, entry) ?? time) >= time)
   const entries = checkout.moves.filter(isRecent)
   const known = new Set(entries.filter(isNewCommit).map(({ to }) => to))
   const branches = new Map<string, string>()
-  for (const { branch, entries: others } of checkout.otherReflogs(time - 1000)) {
+  for (const { branch, entries: others } of checkout.otherReflogs(time - GIT_PRECISION_MS)) {
     for (const entry of others.filter((each) => isRecent(each) && isNewCommit(each))) {
       if (branch !== null) branches.set(entry.to, branch)
       if (!known.has(entry.to)) entries.push(entry)
@@ -81,16 +79,19 @@ function entriesSince(checkout: Checkout, time: number): { entries: ReflogEntry[
   return { entries: entries.sort((a, b) => a.time - b.time), branches }
 }
 
-/** Without the repository, an amend is taken to replace the run's previous commit on that branch. */
+/**
+ * `replaced` has each commit that a reflog has, with the hash that it amended or null. Without a reflog, an amend is
+ * taken to replace the run's previous commit on that branch.
+ */
 function markAmended(commits: readonly MadeCommit[], replaced: ReadonlyMap<RunCommit, string | null>): void {
   for (const [index, { commit, call }] of commits.entries()) {
     const amends = call.git.some(({ action, args }) => action === 'commit' && args.includes('--amend'))
     const isLastOfCall = commits[index + 1]?.call !== call
     const previous = commits[index - 1]?.commit
-    const old = replaced.has(commit)
-      ? commits.find((each) => each.commit.hash === replaced.get(commit))?.commit
-      : amends && isLastOfCall && previous?.branch === commit.branch && previous
-    if (old) old.amendedBy = commit.hash
+    const logged = commits.find((each) => each.commit.hash === replaced.get(commit))?.commit
+    const guessed = amends && isLastOfCall && previous?.branch === commit.branch ? previous : undefined
+    const amended = replaced.has(commit) ? logged : guessed
+    if (amended) amended.amendedBy = commit.hash
   }
 }
 
@@ -98,16 +99,16 @@ export async function runInGit(run: Run, checkout: Checkout | null): Promise<Run
   const { from, to } = timeOfRun(run.history)
   const { entries, branches } = checkout ? entriesSince(checkout, from) : { entries: [], branches: new Map() }
   const isWanted = (start: number, end: number): boolean =>
-    entries.some((entry) => isDuring(entry, { from: start, to: end }))
+    entries.some((entry) => isDuring(entry.time, { from: start, to: end }))
   const calls = await shellCallsOf({ actor: run.id, history: run.history }, isWanted)
   let links = linkCalls(entries, calls)
 
   const hasReflog = (checkout?.moves[0]?.time ?? Infinity) <= to
-  const unexplained = entries.filter((entry) => !links.entries.has(entry) && entry.time < to + SUBAGENT_MS)
+  const unexplained = entries.filter((entry) => !links.entries.has(entry) && mayHaveRunAt(entry.time, from, to))
   const mayHaveCommitted = (child: Subagent): boolean =>
     !hasReflog
       ? (child.mayHaveText?.(PRINTED_HASH) ?? true)
-      : unexplained.some((entry) => isDuring(entry, { from: child.from ?? 0, to: child.to ?? Infinity }))
+      : unexplained.some((entry) => isDuring(entry.time, { from: child.from ?? 0, to: child.to ?? Infinity }))
   if (!hasReflog || unexplained.length > 0) {
     for await (const transcript of subagentsOf(run.history, await run.subagents(), mayHaveCommitted))
       calls.push(...(await shellCallsOf(transcript, isWanted)))

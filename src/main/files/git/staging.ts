@@ -12,13 +12,19 @@ import type { ShellCall } from './calls.ts'
 const HARMLESS = setOf('status log diff show branch rev-parse ls-files remote config tag fetch push')
 const TAKES_VALUE =
   /^(-[a-z]*[mFCct]|--(message|file|author|date|reuse-message|reedit-message|fixup|squash|trailer|cleanup))$/
-const STAGES_PART =
+const ADDS_PART =
   /^(-[a-zA-Z]*[pienN][a-zA-Z]*|--(patch|interactive|edit|dry-run|intent-to-add|refresh|pathspec-from-file.*))$/
+const COMMITS_PART = /^(-[a-zA-Z]*p[a-zA-Z]*|--(patch|interactive|pathspec-from-file.*|fixup=reword:.*))$/
 
-/** The files and folders, as absolute paths, that a call staged as they were on disk. '' is every tracked file. */
+/** Among a staging's paths, this stands for every tracked file. */
+export const ALL_TRACKED = ''
+
+/** The files and folders, as absolute paths, that a call staged as they were on disk. */
 export interface Staged {
   call: ShellCall
   paths: string[]
+  /** The folder in which git ran. Null where that is not known. */
+  folder: string | null
 }
 
 export interface Staging {
@@ -37,28 +43,61 @@ function operandsIn(args: readonly string[]): string[] {
   ]
 }
 
-function pathsStagedBy(action: string, args: readonly string[], cwd: string | null): string[] | null {
+interface StagingCommand {
+  paths: string[]
+  /** `git commit PATH` commits only that path, and leaves out whatever else is staged. */
+  ignoresIndex: boolean
+}
+
+/** What `git add` or `git commit` stages whole. Null if it may stage a file in part. */
+function parseStaging(action: string, args: readonly string[], cwd: string | null): StagingCommand | null {
   const flags = args
     .filter((word, index) => isFlag(word) && !TAKES_VALUE.test(args[index - 1] ?? ''))
     .map((word) => word.replace(/^(-[a-z]*?[mF]).+/s, '$1'))
-  const isPartial =
-    action === 'add'
-      ? flags.some((word) => STAGES_PART.test(word))
-      : hasFlag(flags, 'p', 'patch') || flags.includes('--interactive')
   const operands = operandsIn(args)
+  const isAdd = action === 'add'
+  const isPartial = flags.some((word) => (isAdd ? ADDS_PART : COMMITS_PART).test(word))
   if (isPartial || operands.some((word) => word.startsWith(':'))) return null
-  if (operands.length > 0) return cwd === null ? [] : operands.filter(isLiteral).map((word) => resolvePath(cwd, word))
-  const isAll =
-    action === 'add'
-      ? hasFlag(flags, 'A', 'all') || hasFlag(flags, 'u', 'update')
-      : flags.some((word) => /^(-[a-z]*a[a-zA-Z]*|--all)$/.test(word))
-  return isAll ? [''] : []
+
+  const ignoresIndex = !isAdd && (operands.length > 0 || hasFlag(flags, 'o', 'only')) && !hasFlag(flags, 'i', 'include')
+  if (operands.length > 0)
+    return { paths: cwd === null ? [] : operands.filter(isLiteral).map((word) => resolvePath(cwd, word)), ignoresIndex }
+  const isAll = isAdd
+    ? hasFlag(flags, 'A', 'all') || hasFlag(flags, 'u', 'update')
+    : flags.some((word) => /^(-[a-z]*a[a-zA-Z]*|--all)$/.test(word))
+  return { paths: isAll ? [ALL_TRACKED] : [], ignoresIndex }
 }
 
 const folderAfter = (cwd: string | null, word: string | undefined): string | null =>
   word !== undefined && isLiteral(word) && !isFlag(word) && (cwd !== null || posix.isAbsolute(word))
     ? resolvePath(cwd, word)
     : null
+
+/** Whether git's own options, before its command, leave the repository and the conversion of files as they are. */
+function arePlainOptions(options: readonly string[]): boolean {
+  const isPlain = (word: string, index: number): boolean =>
+    /^(-[Cc]|--no-pager)$/.test(word) || /^-[Cc]$/.test(options[index - 1] ?? '')
+  return options.every(isPlain) && !options.some((word) => /^(core|filter)\./i.test(word))
+}
+
+/** What one command does to the files and the index. `unknown` is any change but the staging of whole files. */
+function effectOf(
+  { argv, input, writes, hidesErrors, isRepeated }: SimpleCommand,
+  cwd: string | null,
+): (StagingCommand & { commits: boolean; folder: string | null }) | 'none' | 'unknown' {
+  if (writes) return 'unknown'
+  const git = argv[0] === 'git' ? splitGitArguments(argv.slice(1)) : null
+  if (!git) return Object.keys(effectsOfProgram(argv, input)).length > 0 ? 'unknown' : 'none'
+  const { action, args, options } = git
+  if (HARMLESS.has(action)) return 'none'
+  if ((action !== 'add' && action !== 'commit') || isRepeated || !arePlainOptions(options)) return 'unknown'
+  const folder = options.includes('-C') ? folderAfter(cwd, options[options.indexOf('-C') + 1]) : cwd
+  const staging = parseStaging(action, args, folder)
+  if (!staging) return 'unknown'
+  // One missing path makes `git add` stage none of the others.
+  const mayHaveFailed = action === 'add' && hidesErrors && operandsIn(args).length > 1
+  return mayHaveFailed ? 'none' : { ...staging, commits: action === 'commit', folder }
+}
 
 /** `calls` end with the one that made the commit, with its last `git commit`. Null where they show no whole staging. */
 export function stagingOf(calls: readonly ShellCall[], root: string): Staging | null {
@@ -67,36 +106,36 @@ export function stagingOf(calls: readonly ShellCall[], root: string): Staging | 
   let writesFirst = false
   for (const call of calls) {
     let cwd: string | null = resolvePath(root, call.folder ?? '.')
-    const take = ({ argv, input, writes, isRepeated }: SimpleCommand): void => {
-      const git = argv[0] === 'git' ? splitGitArguments(argv.slice(1)) : null
-      const folder = git?.options.includes('-C') ? folderAfter(cwd, git.options[git.options.indexOf('-C') + 1]) : cwd
-      const isPlain = git?.options.every(
-        (word, index) =>
-          word === '-C' || word === '--no-pager' || /^-[Cc]$/.test(git.options[index - 1] ?? '') || word === '-c',
-      )
-      const stages = git && isPlain && !isRepeated && (git.action === 'add' || git.action === 'commit')
-      const paths =
-        stages && !git.options.some((word) => /^(core|filter)\./i.test(word))
-          ? pathsStagedBy(git.action, git.args, folder)
-          : null
-      if (argv[0] === 'cd' || argv[0] === 'pushd' || argv[0] === 'popd') cwd = folderAfter(cwd, argv[1])
-      else if (paths && !writes) {
-        staged.push({ call, paths })
-        if (git?.action === 'commit') committed = staged.splice(0)
-      } else if (writes || (git ? !HARMLESS.has(git.action) : Object.keys(effectsOfProgram(argv, input)).length > 0)) {
+    committed = null
+    writesFirst = false
+    for (const command of call.commands) {
+      const [program = '', operand] = command.argv
+      if (/^(cd|pushd|popd)$/.test(program)) {
+        cwd = folderAfter(cwd, operand)
+        continue
+      }
+      const effect = effectOf(command, cwd)
+      if (effect === 'none') continue
+      if (effect === 'unknown') {
         staged = []
         committed = null
         writesFirst = true
+      } else if (effect.commits) {
+        // A `git add -A` in another folder may have been another repository's.
+        const own = staged.filter(({ paths, folder }) => folder === effect.folder || !paths.includes(ALL_TRACKED))
+        committed = [...(effect.ignoresIndex ? [] : own), { call, ...effect }]
+        staged = []
+      } else {
+        // A `git add` that fails stages nothing, and the index may then hold an older version.
+        staged = call.hasFailedAdd ? [] : [...staged, { call, ...effect }]
       }
     }
-    committed = null
-    writesFirst = false
-    call.commands.forEach(take)
-    if (call.hasFailed && call !== calls.at(-1)) staged = []
+    if (call.hasFailed) staged = []
   }
   return committed && { staged: committed, writesFirst }
 }
 
 export function covers({ paths }: Staged, path: string): boolean {
-  return paths.some((each) => each === '' || `${pathKey(path)}/`.startsWith(`${pathKey(each).replace(/\/$/, '')}/`))
+  const isAtOrAbove = (each: string): boolean => `${pathKey(path)}/`.startsWith(`${pathKey(each).replace(/\/$/, '')}/`)
+  return paths.some((each) => each === ALL_TRACKED || isAtOrAbove(each))
 }

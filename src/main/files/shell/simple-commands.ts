@@ -12,6 +12,8 @@ export interface SimpleCommand {
   input: string
   /** It redirects its output to a file. */
   writes: boolean
+  /** It redirects to /dev/null, so its errors may be missing from the output. */
+  hidesErrors?: boolean
   /** The command is in a loop or a function, so it may run several times. */
   isRepeated: boolean
 }
@@ -42,6 +44,9 @@ export function simpleCommandsIn(script: string): SimpleCommand[] {
       argv: [name, ...args],
       input: input.join('\n'),
       writes: node.redirects.some((redirect) => fileWrittenBy(redirect) !== undefined),
+      hidesErrors: node.redirects.some(
+        (redirect) => redirect.type === 'Redirect' && redirect.target && spellingOf(redirect.target) === '/dev/null',
+      ),
       isRepeated,
     })
   }

@@ -3,14 +3,14 @@ import { Refusal } from '../../../shared/errors.ts'
 import { shortHash } from '../../../shared/format.ts'
 import type { Hit, LibraryEntry } from '../../../shared/library.ts'
 import { localFolder } from '../../files/authors/on-disk.ts'
-import { SUBAGENT_MS } from '../../files/git/run-commits.ts'
+import { mayHaveRunAt } from '../../files/git/times.ts'
 import type { Commit } from '../../storage/git/repository.ts'
 import { Checkout } from '../../storage/git/worktree/checkout.ts'
 import { allLinks } from '../../vault/commit-links.ts'
 import { gitContextOf } from '../commit-context.ts'
 import type { Library } from '../library.ts'
-import type { ListedHistory } from '../listed-history.ts'
 import { openWithFiles } from '../opening.ts'
+import { readSettings } from '../settings.ts'
 
 export interface CommitQuery {
   /** In lower case. */
@@ -23,9 +23,7 @@ export interface CommitQuery {
 }
 
 const ranAt = ({ startedAt, updatedAt }: LibraryEntry, { time, authorTime }: Commit): boolean =>
-  [time, authorTime].some(
-    (each) => each !== null && each + 1000 > (startedAt ?? 0) && each < (updatedAt ?? 0) + SUBAGENT_MS,
-  )
+  [time, authorTime].some((each) => each !== null && mayHaveRunAt(each, startedAt, updatedAt))
 
 export async function hitsInCommits(
   library: Library,
@@ -44,13 +42,16 @@ export async function hitsInCommits(
   const kept = allLinks(library.options.home).filter(({ commits }) =>
     commits.some((each) => each.hash.startsWith(hash)),
   )
+  const chosenFolders = readSettings(library.options.home).folders
   const folders = new Map<string, string | null>()
 
   const hits: Hit[] = []
   for (const entry of entries) {
     if (signal?.aborted) break
-    const listed = library.get(entry.key) as ListedHistory
-    const known = `${entry.project} ${listed.copied?.isForeign}`
+    const listed = library.get(entry.key)
+    // The history may have been deleted since the search began.
+    if (!listed) continue
+    const known = `${entry.project} ${listed.copied?.isForeign} ${chosenFolders?.[entry.key]}`
     if (!folders.has(known)) folders.set(known, gitContextOf(library, listed).folderOf(entry.project))
     const own = folders.get(known) ?? null
     const hasMoved = localFolder(own) === null && !(own !== null && (await commitIn(own)))

@@ -1,7 +1,8 @@
 // For each line of a file on disk, the step that wrote it, in any history. It needs only the library's digests.
 import { dirname } from 'node:path'
-import { Refusal, unlessRefused } from '../../../shared/errors.ts'
+import { Refusal } from '../../../shared/errors.ts'
 import type { BlamedStep, FileBlame } from '../../../shared/file-blame.ts'
+import { committedBytesAt } from '../../files/git/times.ts'
 import { lossyText } from '../../files/text-form.ts'
 import { hashOfLine, linesOfText, MOST_CHARACTERS } from '../../history/digest/writing.ts'
 import { resolvePath } from '../../history/paths.ts'
@@ -13,7 +14,7 @@ import { Checkout } from '../../storage/git/worktree/checkout.ts'
 import { editsIn, type FoundEdit } from '../log/log.ts'
 import { keyOfPath, matcherOf } from '../log/matching.ts'
 import { pathInOtherFolder } from './other-folders.ts'
-import { LineTracer, type Share } from './tracing.ts'
+import { type LineCounts, LineTracer } from './tracing.ts'
 
 const MOST_MOVES = 10
 const MOST_BYTES = 4 * MOST_CHARACTERS
@@ -33,8 +34,8 @@ function linesOfFile(path: string): string[] {
   return linesOfText(text)
 }
 
-/** The steps that wrote to the file, oldest first, with those that wrote it under its earlier names. */
-function editsOfFile(library: Library, spellings: readonly string[], moves = 0): Candidate[] {
+/** The steps that wrote to the file under this name, oldest first. */
+function editsUnderName(library: Library, spellings: readonly string[]): Candidate[] {
   const file = resolvePath(null, spellings[0] as string)
   const own = matcherOf(spellings)
   const found = editsIn(
@@ -47,14 +48,28 @@ function editsOfFile(library: Library, spellings: readonly string[], moves = 0):
     },
     true,
   )
-  const edits = found.map((edit) => ({ ...edit, isElsewhere: edit.match !== 'within' }))
-  const move = edits.findLast(({ writings }) => writings?.some(({ movedFrom }) => movedFrom))
-  const source = move?.writings?.find(({ movedFrom }) => movedFrom)?.movedFrom
-  if (!move || source === undefined || moves === MOST_MOVES) return edits
-  const earlier = editsOfFile(library, [resolvePath(move.root, source)], moves + 1)
-    .filter(({ time }) => (time ?? 0) <= (move.time ?? 0))
-    .map((edit) => ({ ...edit, isElsewhere: edit.isElsewhere || move.isElsewhere }))
-  return [...earlier, ...edits].sort((a, b) => (a.time ?? 0) - (b.time ?? 0))
+  return found.map((edit) => ({ ...edit, isElsewhere: edit.match !== 'within' }))
+}
+
+/** The steps that wrote to the file, oldest first, with those that wrote it under its earlier names. */
+function editsOfFile(library: Library, spellings: readonly string[]): Candidate[] {
+  const sourceOf = ({ writings }: Candidate): string | undefined => writings?.find((each) => each.movedFrom)?.movedFrom
+  const idOf = ({ history, call, file }: Candidate): string => `${history.key} ${call} ${file}`
+  let edits = editsUnderName(library, spellings)
+  let all = edits
+  for (let moves = 0; moves < MOST_MOVES; moves++) {
+    const move = edits.findLast(sourceOf)
+    const source = move && sourceOf(move)
+    if (!move || source === undefined) break
+    // After the move, the old name may belong to another file.
+    edits = editsUnderName(library, [resolvePath(move.root, source)])
+      .filter(({ time }) => (time ?? 0) <= (move.time ?? 0))
+      .map((edit) => ({ ...edit, isElsewhere: edit.isElsewhere || move.isElsewhere }))
+    // A file that is moved away and back has one name twice, and each edit must still be undone only once.
+    const known = new Set(all.map(idOf))
+    all = [...edits.filter((edit) => !known.has(idOf(edit))), ...all]
+  }
+  return all.sort((a, b) => (a.time ?? 0) - (b.time ?? 0))
 }
 
 /**
@@ -63,31 +78,32 @@ function editsOfFile(library: Library, spellings: readonly string[], moves = 0):
  */
 async function trace(lines: readonly string[], edits: readonly Candidate[]): Promise<LineTracer<Candidate>> {
   const tracer = new LineTracer<Candidate>(lines)
-  const shares = new Map<string | null, Share>()
+  const countsByFolder = new Map<string | null, LineCounts>()
   const folderOf = ({ isElsewhere, root }: Candidate): string | null => (isElsewhere ? keyOfPath(root ?? '') : null)
   const pace = pacer()
   for (const edit of edits.toReversed()) {
     if (tracer.isDone) break
-    const share = shares.get(folderOf(edit)) ?? { written: 0, found: 0 }
-    shares.set(folderOf(edit), share)
-    for (const writing of edit.writings?.toReversed() ?? []) tracer.take(writing, edit, share)
+    const counts = countsByFolder.get(folderOf(edit)) ?? { written: 0, found: 0 }
+    countsByFolder.set(folderOf(edit), counts)
+    for (const writing of edit.writings?.toReversed() ?? []) tracer.take(writing, edit, counts)
     await pace()
   }
   const isUnrelated = (edit: Candidate): boolean => {
-    const { written = 0, found = 0 } = shares.get(folderOf(edit)) ?? {}
+    const { written = 0, found = 0 } = countsByFolder.get(folderOf(edit)) ?? {}
     return edit.isElsewhere && found * 2 < written
   }
   const related = edits.filter((edit) => !isUnrelated(edit))
   return related.length < edits.length ? trace(lines, related) : tracer
 }
 
-/** The lines that the file had in the commit that was checked out before `time`. */
-async function committedLines(checkout: Checkout | null, path: string, time: number | null): Promise<Set<number>> {
-  const commit = checkout?.moves.findLast((move) => move.time + 1000 <= (time ?? 0))?.to ?? checkout?.moves[0]?.to
-  const entry = commit && (await checkout?.entryAt(commit, path))
-  const bytes =
-    checkout && entry && entry.kind === 'file' ? await unlessRefused(checkout.repository.blob(entry.oid)) : null
-  return new Set(bytes ? linesOfText(lossyText(bytes) ?? '').map(hashOfLine) : [])
+/** The lines that git had before the edit, under the file's present `path` or under the name that it had then. */
+async function committedLines(checkout: Checkout, path: string, { file, time }: Candidate): Promise<Set<number>> {
+  const lines = new Set<number>()
+  for (const name of [path, file]) {
+    const bytes = await committedBytesAt(checkout, name, time ?? 0)
+    if (bytes instanceof Buffer) for (const line of linesOfText(lossyText(bytes) ?? '')) lines.add(hashOfLine(line))
+  }
+  return lines
 }
 
 /** `spellings` are absolute paths of one file. `updateDigests` returns why some histories could not be read. */
@@ -104,8 +120,8 @@ export async function blameFile(
   // A step that wrote over unknown content gets no credit for the lines that git already had.
   const checkout = tracer.repeated.size > 0 ? Checkout.around(dirname(path)) : null
   for (const [edit, lines] of Map.groupBy(tracer.repeated, (line) => tracer.steps[line] as Candidate)) {
-    const committed = await committedLines(checkout, path, edit.time)
-    for (const line of lines) if (committed.has(hashOfLine(texts[line] as string))) tracer.steps[line] = undefined
+    const committed = checkout && (await committedLines(checkout, path, edit))
+    for (const line of lines) if (committed?.has(hashOfLine(texts[line] as string))) tracer.steps[line] = undefined
   }
 
   const edits = [...new Set(tracer.steps)].filter((edit) => edit !== undefined)

@@ -25,7 +25,7 @@ interface ChangedRun {
 }
 
 /** Of the lines with words that a call added: how many there were, and how many were found. */
-export interface Share {
+export interface LineCounts {
   written: number
   found: number
 }
@@ -55,6 +55,7 @@ export class LineTracer<Step> {
   /** The text as it was before the calls so far, and for each of its lines the line of the file that it is, or -1. */
   #text: number[]
   #lines: number[]
+  /** How many of the file's lines an older step could still be credited with. */
   #unsettled: number
 
   constructor(lines: readonly string[]) {
@@ -68,15 +69,15 @@ export class LineTracer<Step> {
     return this.#unsettled === 0
   }
 
-  take(writing: Writing, step: Step, share: Share): void {
+  take(writing: Writing, step: Step, counts: LineCounts): void {
     // The last hunk comes first, so that undoing it leaves the line numbers of the others as they are.
-    for (const hunk of writing.hunks.toReversed()) this.#takeHunk(hunk, writing, step, share)
+    for (const hunk of writing.hunks.toReversed()) this.#takeHunk(hunk, writing, step, counts)
   }
 
-  #takeHunk([line, packed]: PackedHunk, { mayRepeat }: Writing, step: Step, share: Share): void {
+  #takeHunk([line, packed]: PackedHunk, { mayRepeat }: Writing, step: Step, counts: LineCounts): void {
     const lines = unpacked(packed)
     const after = hashesOf(lines, '-')
-    share.written += lines.filter(({ sign, hash }) => sign === '+' && hasWords(hash)).length
+    counts.written += lines.filter(({ sign, hash }) => sign === '+' && hasWords(hash)).length
     if (after.length === 0 || this.#isUndone(lines, after)) return
     const hasContext = lines.some(({ sign, hash }) => sign === ' ' && hasWords(hash))
     const positions = locate(after, this.#text, line - 1, hasContext)
@@ -87,7 +88,7 @@ export class LineTracer<Step> {
       const withWords = found.filter((position) => hasWords(this.#text[position] as number)).length
       // A blank line or a brace beside the context says nothing once the rest of the run is gone.
       if (withWords === 0 && found.length < end - start) continue
-      share.found += withWords
+      counts.found += withWords
       for (const position of found) this.#credit(this.#lines[position] as number, step, mayRepeat === true)
       if (mayRepeat) continue
       for (const position of found) dropped.add(position)
