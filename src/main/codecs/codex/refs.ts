@@ -69,7 +69,7 @@ function refOf(home: string, files: Rollout[], names: ReadonlyMap<string, string
 }
 
 /** Returns `ids` and their descendants. One pass is enough: a child is newer than its parent, and ids sort by age. */
-export function withDescendants(ids: Iterable<string>, threads: ReadonlyMap<string, Rollout[]>): Set<string> {
+function withDescendants(ids: Iterable<string>, threads: ReadonlyMap<string, Rollout[]>): Set<string> {
   const family = new Set(ids)
   const [oldest = ''] = [...family].sort()
   for (const [id, [first]] of threads)

@@ -9,7 +9,7 @@ import { arr, asText, countOf, type Json, num, obj, str, timeOf } from '../../st
 import type { Child } from './children.ts'
 import { promptPartsOf } from './prompts.ts'
 
-export const SHELL_TOOLS: ReadonlySet<unknown> = new Set(['bash', 'powershell'])
+const SHELL_TOOLS: ReadonlySet<unknown> = new Set(['bash', 'powershell'])
 const STATUS_LINE_LENGTH = 60
 const ABORTED: Ending = { cause: 'user' }
 /** Escape during a call can be recorded as a model call that failed with one of these messages. */

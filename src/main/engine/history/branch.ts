@@ -58,7 +58,6 @@ function measure(nodes: readonly HistoryNode[]): { gaps: Float64Array; spans: Fl
 }
 
 export class Branch {
-  readonly tree: HistoryTree
   readonly rows: Int32Array
   readonly nodes: HistoryNode[]
   /** Where each node starts on the axis; one more entry holds the axis's length. */
@@ -70,7 +69,6 @@ export class Branch {
   #briefPositions: number[] | undefined
 
   constructor(tree: HistoryTree, leaf: number) {
-    this.tree = tree
     this.rows = tree.pathTo(leaf)
     this.nodes = Array.from(this.rows, (row) => tree.at(row))
     const { gaps, spans, waits } = measure(this.nodes)

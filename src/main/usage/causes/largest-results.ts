@@ -16,7 +16,7 @@ const MOST_GROWTH_FACTOR = 2
 const CLEARED_BELOW = 0.8
 
 /** What it costs to have one more token in a call's context, in that call and in all that continue it. */
-interface Carried {
+interface CarryingCost {
   calls: number
   dollarsPerToken: number | null
 }
@@ -24,9 +24,9 @@ interface Carried {
 const keepsContext = ({ previous, first, followsCompaction }: ModelCall): boolean =>
   previous !== undefined && !followsCompaction && contextSize(first) >= contextSize(previous.last) * CLEARED_BELOW
 
-/** For each call, what carrying its results cost the calls after it. */
-function carriedAfter(calls: readonly ModelCall[], price: Pricer): Map<ModelCall, Carried> {
-  const carried = new Map<ModelCall, Carried>()
+/** For each call, what the calls after it paid to keep its results in their context. */
+function carryingCostsOf(calls: readonly ModelCall[], price: Pricer): Map<ModelCall, CarryingCost> {
+  const carried = new Map<ModelCall, CarryingCost>()
   for (const call of calls.toReversed()) {
     if (!call.previous || !keepsContext(call)) continue
     const sum = carried.get(call.previous) ?? { calls: 0, dollarsPerToken: null }
@@ -72,7 +72,7 @@ export async function largestResultsOf(
   bodyOf: (node: string) => Promise<NodeBody>,
   project: string | null,
 ): Promise<LargeResult[]> {
-  const carried = carriedAfter(calls, price)
+  const carried = carryingCostsOf(calls, price)
   let largest: LargeResult[] = []
   for (const [call, growth] of growthAfter(calls)) {
     if (growth < (largest[MOST_RESULTS - 1]?.tokens ?? LEAST_TOKENS)) break

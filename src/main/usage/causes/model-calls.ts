@@ -17,6 +17,7 @@ export interface ModelCall {
 /** The list price of a request of this call, or undefined if there is none. */
 export type Pricer = (call: ModelCall, charge: Charge) => number | undefined
 
+/** For a node: the nearest model call at or above it, and whether a compaction lies between the two. */
 interface Link {
   call?: ModelCall
   isCompacted?: boolean
@@ -28,7 +29,7 @@ function ownChargesOf({ kind, usage, model }: HistoryNode): Charge[] {
   return chargesOf(usage).filter((charge) => (charge.model ?? model) === model && contextSize(charge) > 0)
 }
 
-/** A step that began while a call of its ancestor was running is a subagent's, recorded in the same file. */
+/** A step that ended while a tool call of its ancestor was still running is a subagent's, recorded in the same file. */
 function isSubagentOf({ node }: ModelCall, { endTime, time }: HistoryNode): boolean {
   return node.tools?.some(({ end }) => end !== null && end > (endTime ?? time ?? end)) ?? false
 }

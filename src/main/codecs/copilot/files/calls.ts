@@ -14,7 +14,7 @@ import { outputOf, wasDenied } from '../records.ts'
 import { changeOf, deletedText, diffsIn, linesOf } from './diffs.ts'
 
 export const EDIT_TOOLS: ReadonlySet<string> = new Set(['create', 'edit', 'apply_patch'])
-export const SHELL_TOOLS: ReadonlySet<string> = new Set(['bash', 'local_shell'])
+const SHELL_TOOLS: ReadonlySet<string> = new Set(['bash', 'local_shell'])
 /** A subagent's calls are in the log, so the calls that drive one change nothing themselves. */
 export const LEAVES_FILES =
   /^(view|grep|rg|glob|task|task_complete|(read|write)_agent|list_agents|(read|stop|list)_(bash|powershell)|ask_user|exit_plan_mode|report_intent|update_todo|skill|sql|session_store_sql|store_memory|web_(fetch|search)|fetch_copilot_cli_documentation)$/

@@ -21,7 +21,7 @@ export function linesOf(diff: string, signs: string): string[] {
   return lines.flatMap((line) => (line && signs.includes(line.charAt(0)) ? line.slice(1) : []))
 }
 
-export function hunksIn(diff: string | undefined): Hunk[] | null {
+function hunksIn(diff: string | undefined): Hunk[] | null {
   return diff?.includes('\n@@ ') ? hunksInPatch(`--- a\n+++ b${diff.slice(diff.indexOf('\n@@ '))}\n`) : null
 }
 
