@@ -12,7 +12,7 @@ import { newUser } from '../testing/command.ts'
 import { scratchFolder } from '../testing/environment.ts'
 import { factsOf, filesIn, unpack } from '../testing/fixtures.ts'
 import { SOURCES } from '../testing/sources.ts'
-import { has, makeFifo, needs } from '../testing/system.ts'
+import { has, makeFifo, needs, slashed } from '../testing/system.ts'
 
 const MEMORY_LIMIT = 'a limit on a process’s memory'
 const CAPS = has(MEMORY_LIMIT) ? 'ulimit -c 0 -d 1000000 -t 20' : 'true'
@@ -92,7 +92,7 @@ const RECORDS = SOURCES.map(({ recordFile }) => recordFile)
 
 function storeWith(name, pattern, change) {
   const root = unpack(name)
-  const file = filesIn(root).find((path) => pattern.test(path))
+  const file = filesIn(root).find((path) => pattern.test(slashed(path)))
   change(file)
   return { root, file }
 }
@@ -111,15 +111,14 @@ function withSecondLine(write) {
 }
 
 test.each(RECORDS)('100,000 nested arrays in %s cost only their line', async (name, pattern) => {
-  const nested = `{"type":"user","uuid":"deep","payload":${'['.repeat(100_000)}${']'.repeat(100_000)}}`
-  const { root, file } = storeWith(
-    name,
-    pattern,
-    withSecondLine((path) => fs.appendFileSync(path, nested)),
-  )
+  const field = `"payload":${'['.repeat(100_000)}${']'.repeat(100_000)}`
+  // OpenCode's oldest layout has one record in each file, whose first line is its opening brace.
+  const isOneRecord = (path) => /\/storage\/.*\.json$/.test(slashed(path))
+  const nest = (path) =>
+    fs.appendFileSync(path, isOneRecord(path) ? `${field},` : `{"type":"user","uuid":"deep",${field}}`)
+  const { root, file } = storeWith(name, pattern, withSecondLine(nest))
   const message = expect.stringContaining(`limit of ${LIMITS.nesting} levels`)
-  // OpenCode's oldest layout has one record in each file.
-  const line = /\/storage\/.*\.json$/.test(file) ? null : 2
+  const line = isOneRecord(file) ? null : 2
   expect(await problemsIn(root)).toMatchObject([{ file, line, message }])
 })
 
