@@ -175,8 +175,9 @@ for (const [theme, width, height] of [
     for (const [view, reach] of Object.entries(tour(w, store, join(folder, LONG_NAME)))) {
       await test.step(view, reach)
       await w.page.screenshot({ path: testInfo.outputPath(`${view}.png`), animations: 'disabled' })
-      // The usual mode opens a second page, which Electron cannot do.
-      const { violations, passes } = await new AxeBuilder({ page: w.page }).setLegacyMode().analyze()
+      // The usual mode opens a second page, which Electron cannot do. Describing every element that passes is slow.
+      const axe = new AxeBuilder({ page: w.page }).setLegacyMode().options({ resultTypes: ['violations'] })
+      const { violations, passes } = await axe.analyze()
       expect(passes.map(({ id }) => id)).toContain('color-contrast')
       const serious = violations
         .filter(({ impact }) => impact === 'serious' || impact === 'critical')

@@ -4,11 +4,21 @@ import { test as base, expect } from '@playwright/test'
 import { scratchFolder } from '../../src/main/testing/environment.ts'
 import { unpack } from '../../src/main/testing/fixtures.ts'
 import { skipWith } from '../../src/main/testing/system.ts'
+import { startOwnDisplay } from './display.ts'
 import { EXAMPLE, launch } from './window.ts'
 
 export { expect }
 
 export const test = base.extend({
+  display: [
+    // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
+    async ({}, use, { parallelIndex }) => {
+      const stop = process.platform === 'linux' ? await startOwnDisplay(parallelIndex) : undefined
+      await use()
+      await stop?.()
+    },
+    { scope: 'worker', auto: true },
+  ],
   // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
   async folder({}, use) {
     skipWith((reason) => base.skip(true, reason))
